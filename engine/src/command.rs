@@ -1,0 +1,138 @@
+//! Commands and turns: all that enters the simulation from outside.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use crate::{KeyRange, State};
+
+/// The largest encoded command. An order for 200,000 scattered ships fits.
+pub const MAX_COMMAND_BYTES: usize = 256 * 1024;
+
+/// The commands of one step, as the host sealed them.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Turn {
+    /// The step that this turn produces.
+    pub step: u64,
+    /// Counts changes of host.
+    pub epoch: u32,
+    /// What runs, in order.
+    pub commands: Vec<Stamped>,
+}
+
+/// A command, and what the host wrote beside it.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Stamped {
+    /// Who issued it.
+    pub issuer: Issuer,
+    /// The issuer's sequence number, or the request's id. A repeat does nothing.
+    pub seq: u64,
+    /// The keys granted to it.
+    pub keys: KeyRange,
+    /// What it does.
+    pub command: GameCommand,
+}
+
+/// Where a command came from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Issuer {
+    /// The host or one of its planners.
+    Host,
+    /// A request made by simulation code.
+    Request,
+    /// A player.
+    Player(PlayerId),
+}
+
+/// Anything that changes a match from outside.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum GameCommand {
+    /// An encoded [`Game::Command`](crate::Game::Command). Make it with [`play`](Self::play).
+    Play(Vec<u8>),
+    /// Stops game time. Steps, and so commands, go on.
+    Pause,
+    /// Starts game time again.
+    Resume,
+    /// Sets how fast steps pass.
+    Speed(Speed),
+    /// A player comes in. Only the host issues it.
+    Join {
+        /// Who.
+        player: PlayerId,
+        /// What to call them.
+        name: String,
+        /// Their seat, or `None` for a spectator.
+        seat: Option<u16>,
+    },
+    /// A player goes. Only the host issues it.
+    Leave(PlayerId),
+    /// Does nothing. It settles a request that the host would not admit.
+    Void,
+}
+
+impl GameCommand {
+    /// Wraps one of the game's own commands.
+    pub fn play(command: &impl State) -> Self {
+        Self::Play(command.to_bytes())
+    }
+
+    /// About how many bytes it adds to a turn.
+    pub fn size(&self) -> usize {
+        const STAMP_BYTES: usize = 16;
+        STAMP_BYTES
+            + match self {
+                Self::Play(bytes) => bytes.len(),
+                Self::Join { name, .. } => name.len(),
+                _ => 0,
+            }
+    }
+}
+
+/// A player in one match. Ids are not reused.
+#[derive(State, Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct PlayerId(pub(crate) u32);
+
+/// How fast steps pass, from a tenth to a hundred times normal.
+#[derive(State, Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Speed(u32);
+
+impl Speed {
+    /// The game's own step rate.
+    pub const NORMAL: Self = Self(100);
+
+    /// This percentage of normal, if it is from 10 to 10,000.
+    pub fn from_percent(percent: u32) -> Option<Self> {
+        Some(Self(percent)).filter(|speed| speed.percent() == percent)
+    }
+
+    /// The speed as a percentage of normal.
+    pub fn percent(self) -> u32 {
+        self.0.clamp(10, 10_000)
+    }
+}
+
+/// Why a command was not carried out, in words for its issuer.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Refusal(String);
+
+impl Refusal {
+    /// A refusal for this reason.
+    pub fn new(reason: impl Into<String>) -> Self {
+        Self(reason.into())
+    }
+}
+
+impl fmt::Display for Refusal {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+impl std::error::Error for Refusal {}
+
+impl From<crate::state::DecodeError> for Refusal {
+    fn from(error: crate::state::DecodeError) -> Self {
+        Self(error.to_string())
+    }
+}

@@ -1,0 +1,95 @@
+//! Saves and replays.
+//!
+//! Both are a preamble (a magic number, the format version and the rules version) and then
+//! checked chunks. The first chunk names the game and carries its schemas.
+
+mod chunk;
+mod header;
+mod playback;
+mod recorder;
+mod replay;
+mod save;
+
+use std::path::{Path, PathBuf};
+
+pub use header::{FORMAT_VERSION, FileKind};
+pub use playback::{Divergence, Playback};
+pub use recorder::Recorder;
+pub use replay::{Replay, ReplayInfo};
+pub use save::Save;
+
+/// A file that could not be read or written, and why.
+#[derive(Debug, thiserror::Error)]
+#[error("{}: {problem}", path.display())]
+#[non_exhaustive]
+pub struct FileError {
+    /// The file.
+    pub path: PathBuf,
+    /// What is wrong.
+    pub problem: Problem,
+}
+
+/// What is wrong with a file.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Problem {
+    /// The system refused.
+    #[error("{0}")]
+    Io(#[from] std::io::Error),
+    /// It does not start with the magic number that was expected.
+    #[error("it is not a {expected}{}", found.map(|kind| format!(" but a {kind}")).unwrap_or_default())]
+    WrongKind {
+        /// What was wanted.
+        expected: FileKind,
+        /// What it is, if that is known.
+        found: Option<FileKind>,
+    },
+    /// A later release wrote it.
+    #[error("it has {what} version {found}, and this build knows up to {known}; use a newer build")]
+    Newer {
+        /// "format" or "rules".
+        what: &'static str,
+        /// The file's version.
+        found: u32,
+        /// This build's.
+        known: u32,
+    },
+    /// It belongs to another game on this engine.
+    #[error("it belongs to the game {0:?}")]
+    OtherGame(String),
+    /// It ends too early to be of use.
+    #[error("it is cut short at byte {0}, before the end of a whole state; use another copy")]
+    CutShort(u64),
+    /// Some bytes are not what was written.
+    #[error("it is damaged at byte {offset}: {cause}; use another copy")]
+    Damaged {
+        /// Where the damaged chunk starts.
+        offset: u64,
+        /// What is wrong there.
+        cause: String,
+    },
+    /// It is whole, and holds a state that this build cannot take up.
+    #[error("its state cannot be used: {0}")]
+    Unusable(#[from] crate::Refusal),
+    /// A replay does not hold the step asked for.
+    #[error("it holds steps {first} to {last}, and not step {step}")]
+    NoSuchStep {
+        /// The step asked for.
+        step: u64,
+        /// The replay's first.
+        first: u64,
+        /// The replay's last.
+        last: u64,
+    },
+}
+
+impl Problem {
+    fn damaged(offset: u64, cause: impl ToString) -> Self {
+        Self::Damaged { offset, cause: cause.to_string() }
+    }
+}
+
+/// Does `work`, and names the file in any error.
+fn at<T>(path: &Path, work: impl FnOnce() -> Result<T, Problem>) -> Result<T, FileError> {
+    work().map_err(|problem| FileError { path: path.to_owned(), problem })
+}

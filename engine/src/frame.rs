@@ -1,0 +1,143 @@
+//! All the state of a match.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::time::Duration;
+
+use crate::state::{Schema, migrate};
+use crate::{CommandCtx, Game, PlayerId, Refusal, Speed, State, codec};
+
+/// A finished step, to read from any thread for as long as is needed.
+pub type Snapshot<G> = Arc<Frame<G>>;
+
+/// How long after it is issued a command runs.
+const HORIZON: Duration = Duration::from_millis(400);
+
+/// The state of a match after one step: the game's world, and the engine's own books.
+#[derive(State, Clone)]
+pub struct Frame<G: Game> {
+    pub(crate) step: u64,
+    pub(crate) tick: u64,
+    pub(crate) seed: u64,
+    pub(crate) paused: bool,
+    pub(crate) speed: Speed,
+    pub(crate) next_key: u32,
+    pub(crate) commands_run: u64,
+    /// The last of the host's commands that has run.
+    pub(crate) host_seq: u64,
+    pub(crate) next_player: u32,
+    pub(crate) players: BTreeMap<PlayerId, Player>,
+    pub(crate) next_request: u64,
+    /// What simulation code has asked for and no turn has yet settled, by id.
+    pub(crate) requests: BTreeMap<u64, G::Command>,
+    pub(crate) world: G::World,
+}
+
+/// Someone in the match.
+#[derive(State, Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Player {
+    /// What to call them.
+    pub name: String,
+    /// Their seat, or `None` for a spectator.
+    pub seat: Option<u16>,
+    /// The last of their commands that has run.
+    pub last_seq: u64,
+}
+
+impl<G: Game> Frame<G> {
+    /// Step 0 of a new match.
+    pub fn create(game: &G, setup: &G::Setup, seed: u64) -> Result<Self, Refusal> {
+        let mut cx = CommandCtx::genesis(seed);
+        let world = game.create(&mut cx, setup)?;
+        Ok(Self {
+            step: 0,
+            tick: 0,
+            seed,
+            paused: false,
+            speed: Speed::NORMAL,
+            next_key: cx.grant().next(),
+            commands_run: 0,
+            host_seq: 0,
+            next_player: 0,
+            players: BTreeMap::new(),
+            next_request: 0,
+            requests: BTreeMap::new(),
+            world,
+        })
+    }
+
+    /// The frame as compressed bytes, for a file or a joining peer.
+    pub fn pack(&self) -> Vec<u8> {
+        codec::compress(&self.to_bytes())
+    }
+
+    /// Reads and checks what [`pack`](Self::pack) wrote when frames had this `schema`.
+    pub fn unpack(game: &G, packed: &[u8], schema: &Schema) -> Result<Self, Refusal> {
+        let bytes = codec::decompress(packed)?;
+        let frame = Self::from_bytes(&migrate(&bytes, schema, &Self::schema())?)?;
+        let counters =
+            [frame.step, frame.tick, frame.commands_run, frame.host_seq, frame.next_request];
+        if counters.iter().any(|&count| count > 1 << 48) || frame.next_player > 1 << 30 {
+            return Err(Refusal::new("a counter is past anything that a match can reach"));
+        }
+        game.validate(&frame.world)?;
+        Ok(frame)
+    }
+
+    /// The game's world.
+    pub fn world(&self) -> &G::World {
+        &self.world
+    }
+
+    /// How many turns have run. It counts on while the game is paused.
+    pub fn step(&self) -> u64 {
+        self.step
+    }
+
+    /// Game time, which stops while the game is paused.
+    pub fn tick(&self) -> u64 {
+        self.tick
+    }
+
+    /// What every random stream derives from.
+    pub fn seed(&self) -> u64 {
+        self.seed
+    }
+
+    /// Whether game time is stopped.
+    pub fn is_paused(&self) -> bool {
+        self.paused
+    }
+
+    /// How fast steps pass.
+    pub fn speed(&self) -> Speed {
+        self.speed
+    }
+
+    /// How many commands have been carried out.
+    pub fn commands_run(&self) -> u64 {
+        self.commands_run
+    }
+
+    /// Who is in the match.
+    pub fn players(&self) -> &BTreeMap<PlayerId, Player> {
+        &self.players
+    }
+
+    /// How many requests simulation code has made, and how many of them still wait for a turn.
+    pub fn requests(&self) -> (u64, usize) {
+        (self.next_request, self.requests.len())
+    }
+
+    /// The wall time from one step to the next, at the present speed.
+    pub fn step_period(&self) -> Duration {
+        Duration::from_secs(100) / (G::STEPS_PER_SECOND * self.speed.percent())
+    }
+
+    /// How many steps ahead an issuer asks for: 400 ms of wall time, rounded up.
+    pub fn horizon(&self) -> u64 {
+        let steps_in_100_s = u64::from(G::STEPS_PER_SECOND * self.speed.percent());
+        (steps_in_100_s * HORIZON.as_millis() as u64).div_ceil(100_000)
+    }
+}

@@ -1,0 +1,93 @@
+//! The one trait between the engine and a game.
+
+use crate::{CommandCtx, Refusal, State, TickCtx};
+
+/// The rules of a game. The value holds code and no state: all that changes is in the world.
+pub trait Game: Clone + Send + Sync + 'static {
+    /// Tells this game's files and peers from another's.
+    const NAME: &'static str;
+    /// Raise it whenever the same turns would give another state.
+    const RULES_VERSION: u32;
+    /// Steps in a second, at normal speed.
+    const STEPS_PER_SECOND: u32;
+
+    /// All that is synced.
+    type World: State;
+    /// What players, planners and requests ask for.
+    type Command: State;
+    /// What a new world is made from.
+    type Setup;
+    /// Buffers kept between ticks to save allocating. A tick must not read what an earlier one
+    /// left there.
+    type Scratch: Default + Send;
+
+    /// Makes the world of step 0.
+    fn create(&self, cx: &mut CommandCtx, setup: &Self::Setup) -> Result<Self::World, Refusal>;
+
+    /// Checks a world that came from a file or a peer, so that ticking it cannot panic.
+    fn validate(&self, world: &Self::World) -> Result<(), Refusal>;
+
+    /// The names of the seats that players can take, in order.
+    fn seats(&self, world: &Self::World) -> Vec<String>;
+
+    /// On the host only: checks a command before it enters a turn, may rewrite it, and counts
+    /// the keys that it needs.
+    fn admit(
+        &self,
+        world: &Self::World,
+        origin: Origin,
+        command: Self::Command,
+    ) -> Result<Admitted<Self::Command>, Refusal>;
+
+    /// On every peer: applies a command whole, or refuses it and changes nothing.
+    fn execute(
+        &self,
+        cx: &mut CommandCtx,
+        world: &mut Self::World,
+        command: Self::Command,
+    ) -> Result<(), Refusal>;
+
+    /// Moves the world on by one tick. It is not called while the game is paused.
+    fn tick(
+        &self,
+        cx: &mut TickCtx<'_, Self>,
+        world: &mut Self::World,
+        scratch: &mut Self::Scratch,
+    );
+
+    /// Who has won. The match ends on the step that gives a name.
+    fn winner(&self, _world: &Self::World) -> Option<String> {
+        None
+    }
+
+    /// Alters the world in the named way, to prove that a desync is noticed.
+    fn corrupt(&self, _world: &mut Self::World, what: &str) -> Result<(), Refusal> {
+        Err(Refusal::new(format!("this game has no {what:?} to corrupt")))
+    }
+}
+
+/// On whose behalf a command runs. It is the same on every peer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Origin {
+    /// A player in this seat, who is not trusted.
+    Seat(u16),
+    /// One of the host's planners.
+    Planner,
+    /// The simulation itself, through a request or while the world is made.
+    Simulation,
+}
+
+/// A command that may enter a turn.
+#[derive(Debug)]
+pub struct Admitted<C> {
+    pub(crate) command: C,
+    pub(crate) keys: u32,
+}
+
+impl<C> Admitted<C> {
+    /// Admits `command`, which creates at most `keys` things.
+    pub fn new(command: C, keys: u32) -> Self {
+        Self { command, keys }
+    }
+}

@@ -1,0 +1,193 @@
+//! What only the host does: it runs planners, admits commands, grants keys and seals turns.
+
+mod planner;
+mod roster;
+mod runner;
+mod sequencer;
+
+pub use planner::{Cadence, Memory, PlanCtx, Planner};
+use roster::Roster;
+use runner::PlannerState;
+pub use runner::{Pace, Planners};
+use sequencer::{Queued, Sequencer};
+use serde::{Deserialize, Serialize};
+
+use crate::files::Save;
+use crate::{
+    Game, GameCommand, Issuer, PlayerId, Refusal, Simulation, StepError, Stepped, Turn, Workers,
+};
+
+/// A [`Simulation`] together with the right to decide its turns.
+///
+/// Alone, it is solo play or a headless run. A network host wraps one and sends on its turns.
+pub struct Authority<G: Game> {
+    simulation: Simulation<G>,
+    sequencer: Sequencer,
+    roster: Roster,
+    planners: Planners<G>,
+}
+
+/// The next turn, and what was left out of it.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Sealed {
+    /// The turn to run and to send.
+    pub turn: Turn,
+    /// The commands that were due and not admitted.
+    pub rejected: Vec<Rejected>,
+}
+
+/// A command that was not carried out.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Rejected {
+    /// Who issued it.
+    pub issuer: Issuer,
+    /// Its sequence number.
+    pub seq: u64,
+    /// Why.
+    pub reason: Refusal,
+}
+
+/// What a save holds beside the synced state: queued commands and the planners' memory.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct HostState {
+    epoch: u32,
+    pub(crate) queue: Vec<Queued>,
+    planners: Vec<PlannerState>,
+}
+
+impl<G: Game> Authority<G> {
+    /// Takes up a match. Those who were in it leave on the next step, unless they
+    /// [`join`](Self::join) again first.
+    pub fn new(game: G, save: Save<G>, workers: Workers, pace: Pace) -> Self {
+        let HostState { epoch, queue, planners } = save.host;
+        Self {
+            roster: Roster::resume(&save.frame, &queue),
+            sequencer: Sequencer::resume(epoch, queue),
+            planners: Planners::resume(pace, planners),
+            simulation: Simulation::new(game, save.frame, workers),
+        }
+    }
+
+    /// The match.
+    pub fn simulation(&self) -> &Simulation<G> {
+        &self.simulation
+    }
+
+    /// Plants a fault in steps to come.
+    pub fn corrupt(&mut self, corruption: crate::Corruption) {
+        self.simulation.corrupt(corruption);
+    }
+
+    /// Adds one of the host's planners. It takes up the saved memory of its name.
+    pub fn add_planner(&mut self, planner: Box<dyn Planner<G>>) {
+        self.planners.add(Issuer::Host, planner);
+    }
+
+    /// Lets a planner play for `player`, with a player's rights.
+    pub fn add_bot(&mut self, player: PlayerId, bot: Box<dyn Planner<G>>) {
+        self.planners.add(Issuer::Player(player), bot);
+    }
+
+    /// Brings a player in with the next turn, in a seat or as a spectator.
+    pub fn join(&mut self, name: &str, seat: Option<u16>) -> PlayerId {
+        self.roster.join(name, seat)
+    }
+
+    /// Takes a player out, once the commands that they have already given have run.
+    pub fn leave(&mut self, player: PlayerId) {
+        self.roster.leave(player);
+    }
+
+    /// The sequence number that a player's next command must have, at least.
+    pub fn next_seq(&self, player: PlayerId) -> u64 {
+        self.roster.next_seq(player)
+    }
+
+    /// Queues a remote player's command for the step that they asked for, or the next open one
+    /// if that has passed. A sequence number that has been seen does nothing.
+    pub fn submit(
+        &mut self,
+        player: PlayerId,
+        seq: u64,
+        step: u64,
+        command: GameCommand,
+    ) -> Result<(), Refusal> {
+        if !self.roster.accept(player, seq)? {
+            return Ok(());
+        }
+        let now = self.simulation.snapshot();
+        let step = step.min(now.step() + 2 * now.horizon());
+        self.sequencer.queue(Queued { issuer: Issuer::Player(player), seq, step, command })
+    }
+
+    /// Queues a command from this machine, a horizon ahead. Returns a player's sequence number.
+    pub fn issue(&mut self, issuer: Issuer, command: GameCommand) -> Result<u64, Refusal> {
+        let now = self.simulation.snapshot();
+        self.issue_for(now.step() + now.horizon(), issuer, command)
+    }
+
+    /// Queues a command of the host's for the very next turn, as when a match is set up.
+    pub fn issue_at_once(&mut self, command: GameCommand) -> Result<(), Refusal> {
+        self.issue_for(0, Issuer::Host, command).map(drop)
+    }
+
+    fn issue_for(
+        &mut self,
+        step: u64,
+        issuer: Issuer,
+        command: GameCommand,
+    ) -> Result<u64, Refusal> {
+        match issuer {
+            Issuer::Player(player) => {
+                let seq = self.next_seq(player);
+                self.submit(player, seq, step, command).map(|()| seq)
+            }
+            Issuer::Host => {
+                self.sequencer.queue(Queued { issuer, seq: 0, step, command }).map(|()| 0)
+            }
+            Issuer::Request => Err(Refusal::new("only simulation code makes requests")),
+        }
+    }
+
+    /// Starts the planners that are due, and queues what finished ones have issued. Returns
+    /// the issuer and sequence number of each command. With [`Pace::Threads`] it never waits.
+    pub fn plan(&mut self) -> Vec<(Issuer, u64)> {
+        let mut queued = Vec::new();
+        for (issuer, command) in self.planners.poll(self.simulation.snapshot()) {
+            match self.issue(issuer, command) {
+                Ok(seq) => queued.push((issuer, seq)),
+                Err(reason) => tracing::warn!("a planner's command was dropped: {reason}"),
+            }
+        }
+        queued
+    }
+
+    /// Decides the next turn. [`step`](Self::step) it before sealing another: keys are granted
+    /// from the state that it will run on.
+    pub fn seal(&mut self) -> Sealed {
+        self.sequencer.seal(self.simulation.game(), self.simulation.snapshot(), &mut self.roster)
+    }
+
+    /// Runs the turn that was just sealed.
+    pub fn step(&mut self, turn: Turn) -> Result<Stepped<G>, StepError> {
+        self.simulation.step(turn)
+    }
+
+    /// Plans, seals and steps: one step of a match with no clock and no network.
+    pub fn advance(&mut self) -> Result<Stepped<G>, StepError> {
+        self.plan();
+        let Sealed { turn, rejected } = self.seal();
+        let mut stepped = self.step(turn)?;
+        stepped.rejected.splice(..0, rejected);
+        Ok(stepped)
+    }
+
+    /// All that is needed to go on from the last step.
+    pub fn save(&self) -> Save<G> {
+        let (epoch, queue) = self.sequencer.save();
+        let host = HostState { epoch, queue, planners: self.planners.save() };
+        Save { frame: (**self.simulation.snapshot()).clone(), host }
+    }
+}

@@ -1,0 +1,117 @@
+//! Planners: slow judgement that runs outside the simulation and speaks through commands.
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use crate::{Frame, Game, GameCommand, HostRng, Snapshot};
+
+/// Code that reads a snapshot and issues commands. It runs on one machine only, so it may take
+/// its time and need not be deterministic. A bot is a planner with a seat.
+///
+/// A headless run is repeatable if a cycle depends on nothing but its context and its memory.
+pub trait Planner<G: Game>: Send + 'static {
+    /// Names its thread, its random stream and its memory in a save. It must be unique.
+    fn name(&self) -> String;
+
+    /// When its cycles start.
+    fn cadence(&self) -> Cadence;
+
+    /// How much it may issue, on average.
+    fn bytes_per_second(&self) -> u32 {
+        4096
+    }
+
+    /// One cycle. If it panics, its commands and its changes to `memory` are dropped.
+    fn plan(&self, cx: &mut PlanCtx<G>, memory: &mut Memory);
+}
+
+/// When a planner's next cycle starts. Neither kind starts before its last orders have run.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Cadence {
+    /// As soon as there is a new step to look at, also while the game is paused.
+    Continuous,
+    /// A horizon after its last cycle ended, while game time runs.
+    Intermittent,
+}
+
+/// The context of one planning cycle.
+pub struct PlanCtx<G: Game> {
+    snapshot: Snapshot<G>,
+    rng: HostRng,
+    pub(super) credit: i64,
+    pub(super) commands: Vec<GameCommand>,
+}
+
+impl<G: Game> PlanCtx<G> {
+    pub(super) fn new(snapshot: Snapshot<G>, name: &str, credit: i64) -> Self {
+        let rng = HostRng::new(snapshot.seed(), snapshot.step(), name);
+        Self { snapshot, rng, credit, commands: Vec::new() }
+    }
+
+    /// The step that this cycle looks at.
+    pub fn frame(&self) -> &Frame<G> {
+        &self.snapshot
+    }
+
+    /// The same, to hold while issuing commands.
+    pub fn snapshot(&self) -> Snapshot<G> {
+        self.snapshot.clone()
+    }
+
+    /// A random stream that the simulation never sees.
+    pub fn host_rng(&mut self) -> &mut HostRng {
+        &mut self.rng
+    }
+
+    /// How many bytes of the budget are left.
+    pub fn budget(&self) -> usize {
+        self.credit.max(0) as usize
+    }
+
+    /// Issues a command, unless the budget is spent, and says whether it did. One command may
+    /// overdraw the budget; later cycles then pay it back.
+    pub fn issue(&mut self, command: &G::Command) -> bool {
+        if self.credit <= 0 {
+            return false;
+        }
+        let command = GameCommand::play(command);
+        self.credit -= command.size() as i64;
+        self.commands.push(command);
+        true
+    }
+}
+
+/// What a planner keeps from cycle to cycle. It is saved, but never synced or hashed.
+///
+/// It is held encoded, by field name. Every cycle thus starts as one after a reload would, and
+/// a later release can add a field with `#[serde(default)]`.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, serde::Deserialize)]
+pub struct Memory(Vec<u8>);
+
+impl Memory {
+    /// Lends the memory to `work` as a `T`. It starts from the default if it holds no `T`.
+    ///
+    /// # Panics
+    /// If `T`'s `Serialize` fails.
+    pub fn with<T, R>(&mut self, work: impl FnOnce(&mut T) -> R) -> R
+    where
+        T: Serialize + DeserializeOwned + Default,
+    {
+        let mut value = self.read();
+        let result = work(&mut value);
+        self.0.clear();
+        ciborium::into_writer(&value, &mut self.0).expect("a planner's memory encodes");
+        result
+    }
+
+    fn read<T: DeserializeOwned + Default>(&self) -> T {
+        if self.0.is_empty() {
+            return T::default();
+        }
+        ciborium::from_reader(&self.0[..]).unwrap_or_else(|error| {
+            tracing::warn!("a planner cannot read its saved memory, and starts afresh: {error}");
+            T::default()
+        })
+    }
+}

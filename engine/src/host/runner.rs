@@ -1,0 +1,167 @@
+//! Running planners, so that none can hold up a step.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
+
+use serde::{Deserialize, Serialize};
+
+use super::{Cadence, Memory, PlanCtx, Planner};
+use crate::{Game, GameCommand, Issuer, Snapshot};
+
+/// How many horizons a planner sits out after it panics.
+const PANIC_REST: u64 = 12;
+
+/// Where planners run.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Pace {
+    /// Each on a thread of its own, as in live play.
+    Threads,
+    /// Between steps, on the caller's thread, so that one seed gives one result.
+    Inline,
+}
+
+/// A set of planners. The host's [`Authority`](super::Authority) has one, and so does a client
+/// that a bot plays.
+pub struct Planners<G: Game> {
+    pace: Pace,
+    slots: Vec<Slot<G>>,
+    /// Saved planners that have not been added. A later save keeps them.
+    dormant: Vec<PlannerState>,
+}
+
+/// A planner as of its last finished cycle.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub(super) struct PlannerState {
+    name: String,
+    memory: Memory,
+    next_step: u64,
+    /// The bytes that it may still issue, as of `credit_step`.
+    credit: i64,
+    credit_step: u64,
+}
+
+struct Slot<G: Game> {
+    issuer: Issuer,
+    cadence: Cadence,
+    bytes_per_second: u32,
+    state: PlannerState,
+    busy: bool,
+    home: Home<G>,
+}
+
+enum Home<G: Game> {
+    Inline(Box<dyn Planner<G>>),
+    Thread(SyncSender<Cycle<G>>, Receiver<Finished>),
+}
+
+type Cycle<G> = (Snapshot<G>, PlannerState);
+/// `None` after a panic.
+type Finished = Option<(PlannerState, Vec<GameCommand>)>;
+
+impl<G: Game> Planners<G> {
+    /// An empty set.
+    pub fn new(pace: Pace) -> Self {
+        Self::resume(pace, Vec::new())
+    }
+
+    pub(super) fn resume(pace: Pace, saved: Vec<PlannerState>) -> Self {
+        Self { pace, slots: Vec::new(), dormant: saved }
+    }
+
+    pub(super) fn save(&self) -> Vec<PlannerState> {
+        self.slots.iter().map(|slot| &slot.state).chain(&self.dormant).cloned().collect()
+    }
+
+    /// Adds a planner whose commands are `issuer`'s.
+    ///
+    /// # Panics
+    /// If its name is taken, or the system will not start its thread.
+    pub fn add(&mut self, issuer: Issuer, planner: Box<dyn Planner<G>>) {
+        let name = planner.name();
+        assert!(self.slots.iter().all(|slot| slot.state.name != name), "two planners are {name:?}");
+        let (cadence, bytes_per_second) = (planner.cadence(), planner.bytes_per_second());
+        let state = match self.dormant.iter().position(|state| state.name == name) {
+            Some(place) => self.dormant.remove(place),
+            None => PlannerState { name, credit: bytes_per_second.into(), ..Default::default() },
+        };
+        let home = match self.pace {
+            Pace::Inline => Home::Inline(planner),
+            Pace::Threads => spawn(&state.name, planner),
+        };
+        self.slots.push(Slot { issuer, cadence, bytes_per_second, state, busy: false, home });
+    }
+
+    /// Starts the cycles that are due, and returns the commands of those that have ended. The
+    /// caller asks for them to run a horizon after `now`.
+    pub fn poll(&mut self, now: &Snapshot<G>) -> Vec<(Issuer, GameCommand)> {
+        let mut issued = Vec::new();
+        for slot in &mut self.slots {
+            if let Some(finished) = slot.poll(now) {
+                let issuer = slot.issuer;
+                issued.extend(slot.finish(finished, now).into_iter().map(|c| (issuer, c)));
+            }
+        }
+        issued
+    }
+}
+
+impl<G: Game> Slot<G> {
+    fn poll(&mut self, now: &Snapshot<G>) -> Option<Finished> {
+        let rests = self.cadence == Cadence::Intermittent && now.is_paused();
+        let due = !self.busy && !rests && now.step() >= self.state.next_step;
+        match &self.home {
+            Home::Inline(planner) => {
+                due.then(|| run(&**planner, (now.clone(), self.topped_up(now))))
+            }
+            Home::Thread(start, finished) => {
+                if due {
+                    self.busy = start.try_send((now.clone(), self.topped_up(now))).is_ok();
+                }
+                finished.try_recv().ok()
+            }
+        }
+    }
+
+    /// The state to start a cycle from. The budget fills with time, up to one second's worth.
+    fn topped_up(&self, now: &Snapshot<G>) -> PlannerState {
+        let steps = now.step().saturating_sub(self.state.credit_step);
+        let elapsed_us = now.step_period().as_micros() * u128::from(steps);
+        let earned = elapsed_us * u128::from(self.bytes_per_second) / 1_000_000;
+        let credit = self.state.credit.saturating_add(earned.try_into().unwrap_or(i64::MAX));
+        let credit = credit.min(self.bytes_per_second.into());
+        PlannerState { credit, credit_step: now.step(), ..self.state.clone() }
+    }
+
+    fn finish(&mut self, finished: Finished, now: &Snapshot<G>) -> Vec<GameCommand> {
+        self.busy = false;
+        let Some((state, commands)) = finished else {
+            tracing::error!("the planner {:?} panicked; it will try again", self.state.name);
+            self.state.next_step = now.step() + PANIC_REST * now.horizon();
+            return Vec::new();
+        };
+        let next_step = if commands.is_empty() && self.cadence == Cadence::Continuous {
+            state.credit_step + 1
+        } else {
+            now.step() + now.horizon()
+        };
+        self.state = PlannerState { next_step, ..state };
+        commands
+    }
+}
+
+fn run<G: Game>(planner: &dyn Planner<G>, (snapshot, mut state): Cycle<G>) -> Finished {
+    let mut cx = PlanCtx::new(snapshot, &state.name, state.credit);
+    catch_unwind(AssertUnwindSafe(|| planner.plan(&mut cx, &mut state.memory))).ok()?;
+    Some((PlannerState { credit: cx.credit, ..state }, cx.commands))
+}
+
+/// The thread is never joined, so a planner that is stuck cannot hold up the end of a match.
+fn spawn<G: Game>(name: &str, planner: Box<dyn Planner<G>>) -> Home<G> {
+    let (start, cycles) = sync_channel(1);
+    let (finish, finished) = sync_channel(1);
+    std::thread::Builder::new()
+        .name(format!("planner-{}", name.escape_debug()))
+        .spawn(move || cycles.iter().try_for_each(|cycle| finish.send(run(&*planner, cycle)).ok()))
+        .expect("the system starts a planner's thread");
+    Home::Thread(start, finished)
+}

@@ -1,0 +1,168 @@
+//! The host's queue of commands, and the sealing of turns from it.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Rejected, Roster, Sealed};
+use crate::step::origin_of;
+use crate::{
+    Frame, Game, GameCommand, Issuer, KeyRange, MAX_COMMAND_BYTES, Refusal, Stamped, State, Turn,
+};
+
+/// A turn takes no more queued commands once it is this large. The rest wait for the next.
+const TURN_BYTES: usize = 2 * MAX_COMMAND_BYTES;
+/// How much of the queue one player may hold, in bytes and in commands.
+const PLAYER_SHARE: (usize, usize) = (4 * MAX_COMMAND_BYTES, 512);
+/// The same for the host, whose planners keep to their own budgets well inside it.
+const HOST_SHARE: (usize, usize) = (16 * MAX_COMMAND_BYTES, 8192);
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Queued {
+    pub(super) issuer: Issuer,
+    /// A player's. The host numbers its own commands as it seals them.
+    pub(super) seq: u64,
+    pub(super) step: u64,
+    pub(crate) command: GameCommand,
+}
+
+pub(super) struct Sequencer {
+    epoch: u32,
+    /// In order of arrival.
+    queue: Vec<Queued>,
+}
+
+impl Sequencer {
+    pub(super) fn resume(epoch: u32, queue: Vec<Queued>) -> Self {
+        Self { epoch, queue }
+    }
+
+    pub(super) fn save(&self) -> (u32, Vec<Queued>) {
+        (self.epoch, self.queue.clone())
+    }
+
+    pub(super) fn queue(&mut self, mut new: Queued) -> Result<(), Refusal> {
+        if matches!(&new.command, GameCommand::Play(bytes) if bytes.len() > MAX_COMMAND_BYTES) {
+            return Err(too_large());
+        }
+        let from_player = new.issuer != Issuer::Host;
+        let (mut bytes, mut count) = (new.command.size(), 1);
+        for earlier in self.queue.iter().filter(|queued| queued.issuer == new.issuer) {
+            bytes += earlier.command.size();
+            count += 1;
+            if from_player {
+                // Overtaking would make the earlier command look like a repeat.
+                new.step = new.step.max(earlier.step);
+            }
+        }
+        let share = if from_player { PLAYER_SHARE } else { HOST_SHARE };
+        if bytes > share.0 || count > share.1 {
+            return Err(Refusal::new("too many commands are already waiting"));
+        }
+        self.queue.push(new);
+        Ok(())
+    }
+
+    /// The turn after `frame`: joins, requests, the commands that are due, and leaves.
+    pub(super) fn seal<G: Game>(
+        &mut self,
+        game: &G,
+        frame: &Frame<G>,
+        roster: &mut Roster,
+    ) -> Sealed {
+        let step = frame.step + 1;
+        let turn = Turn { step, epoch: self.epoch, commands: Vec::new() };
+        let mut draft = Draft {
+            game,
+            frame,
+            host_seq: frame.host_seq,
+            next_key: frame.next_key,
+            bytes: 0,
+            sealed: Sealed { turn, rejected: Vec::new() },
+        };
+        roster.joins(frame).into_iter().for_each(|join| draft.add_unchecked(join));
+        for (&id, request) in &frame.requests {
+            if draft.bytes < TURN_BYTES {
+                draft.add(Issuer::Request, id, None, GameCommand::play(request));
+            }
+        }
+        for queued in std::mem::take(&mut self.queue) {
+            if queued.step > step || draft.bytes >= TURN_BYTES {
+                self.queue.push(queued);
+            } else if let Issuer::Player(id) = queued.issuer {
+                draft.add(queued.issuer, queued.seq, roster.seat(id), queued.command);
+            } else {
+                draft.host_seq += 1;
+                draft.add(Issuer::Host, draft.host_seq, None, queued.command);
+            }
+        }
+        roster.leaves(&self.queue).into_iter().for_each(|leave| draft.add_unchecked(leave));
+        draft.sealed
+    }
+}
+
+struct Draft<'a, G: Game> {
+    game: &'a G,
+    frame: &'a Frame<G>,
+    host_seq: u64,
+    next_key: u32,
+    bytes: usize,
+    sealed: Sealed,
+}
+
+impl<G: Game> Draft<'_, G> {
+    fn add_unchecked(&mut self, command: GameCommand) {
+        self.host_seq += 1;
+        self.push(Issuer::Host, self.host_seq, KeyRange::default(), command);
+    }
+
+    fn add(&mut self, issuer: Issuer, seq: u64, seat: Option<u16>, command: GameCommand) {
+        match self.admit(issuer, seat, command) {
+            Ok((command, keys)) => self.push(issuer, seq, keys, command),
+            Err(reason) => {
+                self.sealed.rejected.push(Rejected { issuer, seq, reason });
+                if issuer == Issuer::Request {
+                    self.push(issuer, seq, KeyRange::default(), GameCommand::Void);
+                }
+            }
+        }
+    }
+
+    fn push(&mut self, issuer: Issuer, seq: u64, keys: KeyRange, command: GameCommand) {
+        self.bytes += command.size();
+        self.sealed.turn.commands.push(Stamped { issuer, seq, keys, command });
+    }
+
+    fn admit(
+        &mut self,
+        issuer: Issuer,
+        seat: Option<u16>,
+        command: GameCommand,
+    ) -> Result<(GameCommand, KeyRange), Refusal> {
+        let origin = origin_of(issuer, seat)?;
+        let bytes = match command {
+            GameCommand::Play(bytes) => bytes,
+            GameCommand::Pause | GameCommand::Resume | GameCommand::Speed(_) => {
+                return Ok((command, KeyRange::default()));
+            }
+            GameCommand::Join { .. } | GameCommand::Leave(_) | GameCommand::Void => {
+                return Err(Refusal::new("only the host seats players and settles requests"));
+            }
+        };
+        let admitted =
+            self.game.admit(&self.frame.world, origin, G::Command::from_bytes(&bytes)?)?;
+        let bytes = admitted.command.to_bytes();
+        if bytes.len() > MAX_COMMAND_BYTES {
+            return Err(too_large());
+        }
+        let mut keys = KeyRange::default();
+        if admitted.keys > 0 {
+            keys = KeyRange { first: self.next_key, count: admitted.keys };
+            let end = self.next_key.checked_add(admitted.keys);
+            self.next_key = end.ok_or_else(|| Refusal::new("the match has used up its keys"))?;
+        }
+        Ok((GameCommand::Play(bytes), keys))
+    }
+}
+
+fn too_large() -> Refusal {
+    Refusal::new(format!("it is past the limit of {MAX_COMMAND_BYTES} bytes for a command"))
+}

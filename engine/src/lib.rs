@@ -1,0 +1,51 @@
+//! A deterministic, multithreaded lockstep simulation engine.
+//!
+//! A game implements [`Game`]: its world is [`State`], and changes only through commands and
+//! ticks. The engine does the rest:
+//!
+//! - a [`Simulation`] runs one [`Turn`] a step on a thread pool, hashes all state into a
+//!   [`HashTree`], and publishes a [`Snapshot`];
+//! - an [`Authority`] adds what only the host does: it runs [`Planner`]s, grants keys and seals
+//!   turns;
+//! - [`files`] holds saves and replays.
+//!
+//! The engine knows nothing of ships, planets or sockets. `examples/orchard` in the repository
+//! is a whole game in one file.
+
+// Lets the derives name this crate from inside it.
+extern crate self as phalanx_engine;
+
+pub mod codec;
+pub mod files;
+pub mod math;
+pub mod state;
+pub mod table;
+
+mod command;
+mod frame;
+mod game;
+mod host;
+mod key;
+mod key_set;
+mod rng;
+mod sim_thread;
+mod step;
+
+pub use command::{
+    GameCommand, Issuer, MAX_COMMAND_BYTES, PlayerId, Refusal, Speed, Stamped, Turn,
+};
+pub use frame::{Frame, Player, Snapshot};
+pub use game::{Admitted, Game, Origin};
+pub use host::{
+    Authority, Cadence, HostState, Memory, Pace, PlanCtx, Planner, Planners, Rejected, Sealed,
+};
+pub use key::{Grant, Key, KeyKind, KeyRange};
+pub use key_set::KeySet;
+pub use phalanx_derive::{Row, State};
+pub use rng::{HostRng, SimRng};
+pub use sim_thread::{SimLink, SimThread, StepClock};
+pub use state::{Checksum, HashTree, State};
+pub use step::{
+    CommandCtx, Corruption, JobCtx, Jobs, Pool, Simulation, StageCtx, StepError, Stepped, TickCtx,
+    Workers,
+};

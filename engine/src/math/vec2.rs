@@ -1,0 +1,140 @@
+use std::ops::{Add, Mul, Neg, Sub};
+
+use serde::{Deserialize, Serialize};
+
+use super::Fx;
+use crate::State;
+
+/// A point or an offset in the plane.
+#[derive(State, Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Vec2 {
+    /// Rightward.
+    pub x: Fx,
+    /// Upward.
+    pub y: Fx,
+}
+
+impl Vec2 {
+    /// The origin.
+    pub const ZERO: Self = Self::new(Fx::ZERO, Fx::ZERO);
+
+    /// A vector from its parts.
+    #[inline]
+    pub const fn new(x: Fx, y: Fx) -> Self {
+        Self { x, y }
+    }
+
+    /// A vector of whole numbers.
+    pub const fn int(x: i32, y: i32) -> Self {
+        Self::new(Fx::int(x), Fx::int(y))
+    }
+
+    /// The average of some points, or `None` of none.
+    pub fn mean(points: impl IntoIterator<Item = Self>) -> Option<Self> {
+        let (x, y, count) = points
+            .into_iter()
+            .fold((0, 0, 0), |(x, y, n), p| (x + p.x.wide(), y + p.y.wide(), n + 1));
+        (count > 0).then(|| Self::new(Fx::from_wide(x / count), Fx::from_wide(y / count)))
+    }
+
+    /// The exact squared length. Compare it with [`Fx::squared`].
+    #[inline]
+    pub const fn length_squared(self) -> u64 {
+        self.x.squared() + self.y.squared()
+    }
+
+    /// The length, rounded down.
+    pub const fn length(self) -> Fx {
+        Fx::from_wide(self.length_squared().isqrt() as i64)
+    }
+
+    /// Whether `other` is at most `distance` away.
+    #[inline]
+    pub fn is_within(self, distance: Fx, other: Self) -> bool {
+        (other - self).length_squared() <= distance.squared()
+    }
+
+    /// The exact dot product, on the scale of [`length_squared`](Self::length_squared).
+    #[inline]
+    pub const fn dot(self, other: Self) -> i64 {
+        (self.x.wide() * other.x.wide()).saturating_add(self.y.wide() * other.y.wide())
+    }
+
+    /// This vector turned a quarter turn anticlockwise.
+    pub fn perpendicular(self) -> Self {
+        Self::new(-self.y, self.x)
+    }
+
+    /// This direction at another length, to one part in a thousand. Zero stays zero.
+    ///
+    /// Every moving ship and shot calls this on every tick, so a table stands in for the square
+    /// root and both divisions.
+    #[inline]
+    pub fn with_length(self, length: Fx) -> Self {
+        let squared = self.length_squared();
+        if squared == 0 {
+            return Self::ZERO;
+        }
+        // Scaled by 2^half, the length lies in 2^31..2^32.
+        let half = squared.leading_zeros() / 2;
+        let inverse = INVERSE_ROOTS[((squared << (2 * half)) >> (64 - ROOT_BITS)) as usize];
+        let scale = |part: Fx| {
+            let unit = ((u64::from(part.bits().unsigned_abs()) << half) * u64::from(inverse)) >> 17;
+            let size = ((unit * u64::from(length.bits().unsigned_abs())) >> 30) as i64;
+            Fx::from_wide(if (part.bits() ^ length.bits()) < 0 { -size } else { size })
+        };
+        Self::new(scale(self.x), scale(self.y))
+    }
+
+    /// This vector, shortened to `length` if it is longer.
+    #[inline]
+    pub fn at_most(self, length: Fx) -> Self {
+        if self.length_squared() > length.squared() { self.with_length(length) } else { self }
+    }
+}
+
+const ROOT_BITS: u32 = 12;
+
+/// 2^47 over the root of the middle of each bucket of squares in 2^62..2^64.
+static INVERSE_ROOTS: [u16; 1 << ROOT_BITS] = {
+    let mut table = [0; 1 << ROOT_BITS];
+    let mut bucket = table.len() / 4;
+    while bucket < table.len() {
+        let middle = (2 * bucket as u64 + 1) << (63 - ROOT_BITS);
+        table[bucket] = ((1 << 47) / middle.isqrt()) as u16;
+        bucket += 1;
+    }
+    table
+};
+
+impl Add for Vec2 {
+    type Output = Self;
+    #[inline]
+    fn add(self, other: Self) -> Self {
+        Self::new(self.x + other.x, self.y + other.y)
+    }
+}
+
+impl Sub for Vec2 {
+    type Output = Self;
+    #[inline]
+    fn sub(self, other: Self) -> Self {
+        Self::new(self.x - other.x, self.y - other.y)
+    }
+}
+
+impl Neg for Vec2 {
+    type Output = Self;
+    #[inline]
+    fn neg(self) -> Self {
+        Self::new(-self.x, -self.y)
+    }
+}
+
+impl Mul<Fx> for Vec2 {
+    type Output = Self;
+    #[inline]
+    fn mul(self, factor: Fx) -> Self {
+        Self::new(self.x * factor, self.y * factor)
+    }
+}

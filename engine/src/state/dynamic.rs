@@ -1,0 +1,76 @@
+//! State whose type is known only at run time.
+
+use std::sync::Arc;
+
+use super::reader::write_blob;
+use super::{Decoded, Reader, Schema, State, Value, migrate};
+
+/// Any state, held as its schema and its encoding.
+///
+/// It lets a world hold data for code that it does not know, such as a mod's, and still hash,
+/// save and print it by field name.
+///
+/// ```
+/// use phalanx_engine::{State, state::Dynamic};
+///
+/// #[derive(State, Clone)]
+/// struct Old { raids: u16 }
+/// #[derive(State, Clone, Debug, PartialEq)]
+/// struct New { loot: u32, raids: u32 }
+///
+/// let stored = Dynamic::of(&Old { raids: 3 });
+/// assert_eq!(stored.get(), Ok(New { loot: 0, raids: 3 }));
+/// ```
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Dynamic {
+    schema: Arc<[u8]>,
+    bytes: Arc<[u8]>,
+}
+
+impl Dynamic {
+    /// Wraps a value.
+    pub fn of<T: State>(value: &T) -> Self {
+        Self { schema: T::schema().to_bytes().into(), bytes: value.to_bytes().into() }
+    }
+
+    /// The value as a `T`. If it was stored as another type, fields carry over by name.
+    pub fn get<T: State>(&self) -> Decoded<T> {
+        T::from_bytes(&migrate(&self.bytes, &Schema::from_bytes(&self.schema)?, &T::schema())?)
+    }
+
+    /// The value, whatever its type.
+    pub fn value(&self) -> Decoded<Value> {
+        Value::from_bytes(&self.bytes, &Schema::from_bytes(&self.schema)?)
+    }
+
+    /// A copy in which the first number or flag is wrong, to plant a fault with. `None` if the
+    /// value holds neither.
+    pub fn corrupted(&self) -> Option<Self> {
+        let (schema, mut value) = (Schema::from_bytes(&self.schema).ok()?, self.value().ok()?);
+        let bytes = value.corrupt().then(|| value.to_bytes(&schema))?.ok()?;
+        Some(Self { schema: self.schema.clone(), bytes: bytes.into() })
+    }
+
+    /// Reads the encoded form, and the value in it.
+    pub(crate) fn read(input: &mut Reader<'_>) -> Decoded<(Self, Value)> {
+        let (schema, bytes) = (input.blob()?, input.blob()?);
+        let parsed = Schema::from_bytes(schema)?;
+        let value = input.inside(bytes, |input| Value::decode(input, &parsed))?;
+        Ok((Self { schema: schema.into(), bytes: bytes.into() }, value))
+    }
+}
+
+impl State for Dynamic {
+    fn schema() -> Schema {
+        Schema::Dynamic
+    }
+
+    fn encode(&self, out: &mut Vec<u8>) {
+        write_blob(out, &self.schema);
+        write_blob(out, &self.bytes);
+    }
+
+    fn decode(input: &mut Reader<'_>) -> Decoded<Self> {
+        Ok(Self::read(input)?.0)
+    }
+}

@@ -1,0 +1,183 @@
+//! `State` for the standard types that are safe to sync.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use super::reader::write_blob;
+use super::{DecodeError, Decoded, Reader, Schema, State, TreeBuilder, write_len};
+use crate::math::Fx;
+use crate::{Key, KeyKind};
+
+macro_rules! integers {
+    ($($schema:ident: $($int:ty),*;)*) => {$($(
+        #[diagnostic::do_not_recommend]
+        impl State for $int {
+            fn schema() -> Schema {
+                Schema::$schema(size_of::<Self>() as u8)
+            }
+            #[inline]
+            fn encode(&self, out: &mut Vec<u8>) {
+                out.extend_from_slice(&self.to_le_bytes());
+            }
+            #[inline]
+            fn decode(input: &mut Reader<'_>) -> Decoded<Self> {
+                input.array().map(Self::from_le_bytes)
+            }
+        }
+    )*)*};
+}
+
+integers! {
+    Unsigned: u8, u16, u32, u64;
+    Signed: i8, i16, i32, i64;
+}
+
+impl State for () {
+    fn schema() -> Schema {
+        Schema::Record(Vec::new())
+    }
+    fn encode(&self, out: &mut Vec<u8>) {
+        out.push(0);
+    }
+    fn decode(input: &mut Reader<'_>) -> Decoded<Self> {
+        input.tag(1).map(drop)
+    }
+}
+
+impl State for bool {
+    fn schema() -> Schema {
+        Schema::Bool
+    }
+    fn encode(&self, out: &mut Vec<u8>) {
+        out.push(u8::from(*self));
+    }
+    fn decode(input: &mut Reader<'_>) -> Decoded<Self> {
+        Ok(input.tag(2)? == 1)
+    }
+}
+
+impl State for Fx {
+    fn schema() -> Schema {
+        Schema::Fixed
+    }
+    #[inline]
+    fn encode(&self, out: &mut Vec<u8>) {
+        self.bits().encode(out);
+    }
+    #[inline]
+    fn decode(input: &mut Reader<'_>) -> Decoded<Self> {
+        i32::decode(input).map(Self::from_bits)
+    }
+}
+
+impl<K: KeyKind> State for Key<K> {
+    fn schema() -> Schema {
+        Schema::Key(K::NAME.into())
+    }
+    #[inline]
+    fn encode(&self, out: &mut Vec<u8>) {
+        self.number().encode(out);
+    }
+    #[inline]
+    fn decode(input: &mut Reader<'_>) -> Decoded<Self> {
+        u32::decode(input).map(Self::new)
+    }
+}
+
+impl State for String {
+    fn schema() -> Schema {
+        Schema::Text
+    }
+    fn encode(&self, out: &mut Vec<u8>) {
+        write_blob(out, self.as_bytes());
+    }
+    fn decode(input: &mut Reader<'_>) -> Decoded<Self> {
+        let text = str::from_utf8(input.blob()?);
+        text.map(Self::from).map_err(|_| DecodeError::new("a text is not UTF-8"))
+    }
+}
+
+impl<T: State> State for Option<T> {
+    fn schema() -> Schema {
+        Schema::Option(Box::new(T::schema()))
+    }
+    fn encode(&self, out: &mut Vec<u8>) {
+        self.is_some().encode(out);
+        self.iter().for_each(|value| value.encode(out));
+    }
+    fn decode(input: &mut Reader<'_>) -> Decoded<Self> {
+        bool::decode(input)?.then(|| T::decode(input)).transpose()
+    }
+}
+
+impl<T: State> State for Vec<T> {
+    fn schema() -> Schema {
+        Schema::List(Box::new(T::schema()))
+    }
+    fn encode(&self, out: &mut Vec<u8>) {
+        write_len(out, self.len() as u64);
+        self.iter().for_each(|item| item.encode(out));
+    }
+    fn decode(input: &mut Reader<'_>) -> Decoded<Self> {
+        input.list(T::decode)
+    }
+}
+
+impl<T: State + Ord> State for BTreeSet<T> {
+    fn schema() -> Schema {
+        Vec::<T>::schema()
+    }
+    fn encode(&self, out: &mut Vec<u8>) {
+        write_len(out, self.len() as u64);
+        self.iter().for_each(|item| item.encode(out));
+    }
+    fn decode(input: &mut Reader<'_>) -> Decoded<Self> {
+        let pairs = sorted_pairs(input, |_| Ok(()))?;
+        Ok(pairs.into_iter().map(|(item, ())| item).collect())
+    }
+}
+
+impl<K: State + Ord, V: State> State for BTreeMap<K, V> {
+    fn schema() -> Schema {
+        Schema::Map(Box::new(K::schema()), Box::new(V::schema()))
+    }
+    fn encode(&self, out: &mut Vec<u8>) {
+        write_len(out, self.len() as u64);
+        for (key, value) in self {
+            key.encode(out);
+            value.encode(out);
+        }
+    }
+    fn decode(input: &mut Reader<'_>) -> Decoded<Self> {
+        Ok(sorted_pairs(input, V::decode)?.into_iter().collect())
+    }
+}
+
+/// Shares a value that seldom changes between snapshots.
+impl<T: State> State for Arc<T> {
+    fn schema() -> Schema {
+        T::schema()
+    }
+    fn encode(&self, out: &mut Vec<u8>) {
+        T::encode(self, out);
+    }
+    fn decode(input: &mut Reader<'_>) -> Decoded<Self> {
+        T::decode(input).map(Self::new)
+    }
+    fn digest(&self, tree: &mut TreeBuilder) -> u64 {
+        T::digest(self, tree)
+    }
+}
+
+/// Reads a map's entries. Any other order would be a second encoding of one value.
+pub(crate) fn sorted_pairs<K: State + Ord, V>(
+    input: &mut Reader<'_>,
+    mut value: impl FnMut(&mut Reader<'_>) -> Decoded<V>,
+) -> Decoded<Vec<(K, V)>> {
+    let pairs = input.list(|input| Ok((K::decode(input)?, value(input)?)))?;
+    if pairs.is_sorted_by(|a, b| a.0 < b.0) {
+        Ok(pairs)
+    } else {
+        Err(DecodeError::new("keys are repeated or out of order"))
+    }
+}

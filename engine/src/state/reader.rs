@@ -1,0 +1,162 @@
+//! Reading the canonical encoding from bytes that may be hostile.
+
+use std::fmt;
+
+/// The result of decoding.
+pub type Decoded<T> = Result<T, DecodeError>;
+
+/// Why bytes are not the value that was expected, and in which field.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct DecodeError {
+    path: String,
+    cause: String,
+}
+
+impl DecodeError {
+    /// An error with this cause.
+    pub fn new(cause: impl Into<String>) -> Self {
+        Self { path: String::new(), cause: cause.into() }
+    }
+
+    #[cold]
+    pub(crate) fn within(mut self, field: &str) -> Self {
+        let dot = if self.path.is_empty() { "" } else { "." };
+        self.path = format!("{}{dot}{}", field.escape_debug(), self.path);
+        self
+    }
+}
+
+impl fmt::Display for DecodeError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.path.as_str() {
+            "" => f.write_str(&self.cause),
+            path => write!(f, "{} (in {path})", self.cause),
+        }
+    }
+}
+
+impl std::error::Error for DecodeError {}
+
+/// A cursor over encoded state.
+#[derive(Debug)]
+pub struct Reader<'a> {
+    bytes: &'a [u8],
+    depth: u32,
+}
+
+impl<'a> Reader<'a> {
+    /// How deeply values may nest, so that crafted bytes cannot overflow the stack.
+    const MAX_DEPTH: u32 = 64;
+
+    pub(crate) fn whole<T>(
+        bytes: &'a [u8],
+        read: impl FnOnce(&mut Self) -> Decoded<T>,
+    ) -> Decoded<T> {
+        Self { bytes: &[], depth: 0 }.inside(bytes, read)
+    }
+
+    /// Reads all of `bytes`, as a value nested in the one being read.
+    pub(crate) fn inside<T>(
+        &self,
+        bytes: &'a [u8],
+        read: impl FnOnce(&mut Self) -> Decoded<T>,
+    ) -> Decoded<T> {
+        let mut reader = Self { bytes, depth: self.depth };
+        let value = read(&mut reader)?;
+        match reader.bytes.len() {
+            0 => Ok(value),
+            extra => Err(DecodeError::new(format!("{extra} bytes follow the end of the data"))),
+        }
+    }
+
+    /// Reads a named field, so that an error in it says where it is.
+    pub fn field<T>(
+        &mut self,
+        name: &str,
+        read: impl FnOnce(&mut Self) -> Decoded<T>,
+    ) -> Decoded<T> {
+        self.nested(read).map_err(|error| error.within(name))
+    }
+
+    /// Reads the tag of one of `count` variants.
+    #[inline]
+    pub fn tag(&mut self, count: u8) -> Decoded<u8> {
+        match self.array()? {
+            [tag] if tag < count => Ok(tag),
+            [tag] => Err(DecodeError::new(format!("{tag} is not one of {count} variants"))),
+        }
+    }
+
+    pub(crate) fn nested<T>(&mut self, read: impl FnOnce(&mut Self) -> Decoded<T>) -> Decoded<T> {
+        if self.depth == Self::MAX_DEPTH {
+            return Err(DecodeError::new("the data nests too deeply"));
+        }
+        self.depth += 1;
+        let value = read(self);
+        self.depth -= 1;
+        value
+    }
+
+    #[inline]
+    pub(crate) fn array<const N: usize>(&mut self) -> Decoded<[u8; N]> {
+        let (head, rest) = self.bytes.split_first_chunk().ok_or_else(ended)?;
+        self.bytes = rest;
+        Ok(*head)
+    }
+
+    pub(crate) fn take(&mut self, count: usize) -> Decoded<&'a [u8]> {
+        self.bytes.split_off(..count).ok_or_else(ended)
+    }
+
+    pub(crate) fn varint(&mut self) -> Decoded<u64> {
+        let mut value = 0;
+        for shift in (0..63).step_by(7) {
+            let [byte] = self.array()?;
+            value |= u64::from(byte & 0x7f) << shift;
+            match byte {
+                0 if shift > 0 => break,
+                ..0x80 => return Ok(value),
+                _ => {}
+            }
+        }
+        Err(DecodeError::new("a length is malformed"))
+    }
+
+    /// Reads a count of items. Each takes at least a byte, so what is left bounds it.
+    pub(crate) fn len(&mut self) -> Decoded<usize> {
+        let len = self.varint()?;
+        usize::try_from(len).ok().filter(|&len| len <= self.bytes.len()).ok_or_else(ended)
+    }
+
+    pub(crate) fn blob(&mut self) -> Decoded<&'a [u8]> {
+        let len = self.len()?;
+        self.take(len)
+    }
+
+    pub(crate) fn list<T>(
+        &mut self,
+        mut read: impl FnMut(&mut Self) -> Decoded<T>,
+    ) -> Decoded<Vec<T>> {
+        let len = self.len()?;
+        self.nested(|input| (0..len).map(|_| read(input)).collect())
+    }
+}
+
+#[cold]
+fn ended() -> DecodeError {
+    DecodeError::new("the data ends early")
+}
+
+/// Appends a number below 2^63, seven bits to a byte.
+pub(crate) fn write_len(out: &mut Vec<u8>, mut value: u64) {
+    while value >= 0x80 {
+        out.push(value as u8 | 0x80);
+        value >>= 7;
+    }
+    out.push(value as u8);
+}
+
+pub(crate) fn write_blob(out: &mut Vec<u8>, bytes: &[u8]) {
+    write_len(out, bytes.len() as u64);
+    out.extend_from_slice(bytes);
+}

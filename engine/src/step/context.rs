@@ -1,0 +1,189 @@
+//! What simulation code is given. Only the engine builds these, and none can tell whether it
+//! runs on the host, read a clock, or issue a command.
+
+use std::collections::BTreeMap;
+
+use super::{Jobs, Workers};
+use crate::{Frame, Game, Grant, KeyRange, Origin, SimRng};
+
+/// How many requests may wait for a turn. Later ones are dropped, alike on every peer.
+const MAX_REQUESTS: usize = 4096;
+
+/// The context of one running command.
+#[derive(Debug)]
+pub struct CommandCtx {
+    tick: u64,
+    origin: Origin,
+    grant: Grant,
+    rng: SimRng,
+}
+
+impl CommandCtx {
+    pub(crate) fn new<G: Game>(
+        frame: &Frame<G>,
+        origin: Origin,
+        keys: KeyRange,
+        index: usize,
+    ) -> Self {
+        let rng = SimRng::new(frame.seed, frame.step, "command", index as u64);
+        Self { tick: frame.tick, origin, grant: Grant::new(keys), rng }
+    }
+
+    pub(crate) fn genesis(seed: u64) -> Self {
+        let grant = Grant::new(KeyRange { first: 1, count: u32::MAX });
+        Self { tick: 0, origin: Origin::Simulation, grant, rng: SimRng::new(seed, 0, "create", 0) }
+    }
+
+    /// Game time.
+    pub fn tick(&self) -> u64 {
+        self.tick
+    }
+
+    /// On whose behalf the command runs.
+    pub fn origin(&self) -> Origin {
+        self.origin
+    }
+
+    /// The keys that the host granted to this command.
+    pub fn grant(&mut self) -> &mut Grant {
+        &mut self.grant
+    }
+
+    /// This command's own random stream.
+    pub fn rng(&mut self) -> &mut SimRng {
+        &mut self.rng
+    }
+}
+
+/// What random streams derive from, and game time.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Moment {
+    seed: u64,
+    step: u64,
+    pub(super) tick: u64,
+}
+
+impl Moment {
+    pub(super) fn rng(self, name: &str, key: u64) -> SimRng {
+        SimRng::new(self.seed, self.step, name, key)
+    }
+}
+
+pub(super) fn tick<G: Game>(
+    game: &G,
+    frame: &mut Frame<G>,
+    scratch: &mut G::Scratch,
+    workers: &Workers,
+) {
+    frame.tick += 1;
+    let Frame { seed, step, tick, requests, next_request, world, .. } = frame;
+    let moment = Moment { seed: *seed, step: *step, tick: *tick };
+    game.tick(&mut TickCtx { moment, workers, requests, next_request }, world, scratch);
+}
+
+/// The context of a tick: game time, random streams, and the ways to work in parallel.
+///
+/// Each of those hands a task only shared references and what is its own, and returns results
+/// in the order of the items, so the number of threads cannot show.
+pub struct TickCtx<'a, G: Game> {
+    moment: Moment,
+    workers: &'a Workers,
+    requests: &'a mut BTreeMap<u64, G::Command>,
+    next_request: &'a mut u64,
+}
+
+impl<G: Game> TickCtx<'_, G> {
+    /// Game time. The first tick is 1.
+    pub fn tick(&self) -> u64 {
+        self.moment.tick
+    }
+
+    /// The random stream of this step for a purpose and a key.
+    pub fn rng(&self, name: &str, key: u64) -> SimRng {
+        self.moment.rng(name, key)
+    }
+
+    /// Runs `work` here, as part of the phase that `phalanx bench` reports under `name`.
+    pub fn phase<R>(&self, name: &'static str, work: impl FnOnce() -> R) -> R {
+        self.workers.timed(name, work)
+    }
+
+    /// Runs the phase `name` on each item in parallel.
+    pub fn each<T: Send, R: Send>(
+        &self,
+        name: &'static str,
+        items: impl IntoIterator<Item = T>,
+        work: impl Fn(T) -> R + Sync,
+    ) -> Vec<R> {
+        self.fork(items, |item| self.phase(name, || work(item)))
+    }
+
+    /// Like [`each`](Self::each), for work that is made of phases of its own.
+    pub fn fork<T: Send, R: Send>(
+        &self,
+        items: impl IntoIterator<Item = T>,
+        work: impl Fn(T) -> R + Sync,
+    ) -> Vec<R> {
+        self.workers.map(items.into_iter().collect(), work)
+    }
+
+    /// Starts a set of planning jobs that all read `input`.
+    pub fn jobs<'j, I: Sync>(&'j self, input: &'j I) -> Jobs<'j, I> {
+        Jobs::new(self.moment, self.workers, input)
+    }
+
+    /// Runs a stage on each item in parallel. Each comes with the key that its random stream
+    /// derives from. Their requests are queued in the order of the items.
+    pub fn stage<T: Send, R: Send>(
+        &mut self,
+        name: &'static str,
+        items: impl IntoIterator<Item = (u64, T)>,
+        work: impl Fn(&mut StageCtx<G::Command>, T) -> R + Sync,
+    ) -> Vec<R> {
+        let moment = self.moment;
+        let done = self.each(name, items, |(key, item)| {
+            let rng = moment.rng(name, key);
+            let mut cx = StageCtx { tick: moment.tick, rng, requests: Vec::new() };
+            (work(&mut cx, item), cx.requests)
+        });
+        let mut results = Vec::with_capacity(done.len());
+        for (result, requests) in done {
+            results.push(result);
+            for command in
+                requests.into_iter().take(MAX_REQUESTS.saturating_sub(self.requests.len()))
+            {
+                self.requests.insert(*self.next_request, command);
+                *self.next_request += 1;
+            }
+        }
+        results
+    }
+}
+
+/// The context of one item in a stage, where `C` is the game's command.
+#[derive(Debug)]
+pub struct StageCtx<C> {
+    tick: u64,
+    rng: SimRng,
+    requests: Vec<C>,
+}
+
+impl<C> StageCtx<C> {
+    /// Game time.
+    pub fn tick(&self) -> u64 {
+        self.tick
+    }
+
+    /// This item's own random stream.
+    pub fn rng(&mut self) -> &mut SimRng {
+        &mut self.rng
+    }
+
+    /// Asks for a command. The request is state, and the host turns it into exactly one command
+    /// however many peers made it.
+    pub fn request(&mut self, command: C) {
+        if self.requests.len() < MAX_REQUESTS {
+            self.requests.push(command);
+        }
+    }
+}

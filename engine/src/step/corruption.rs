@@ -1,0 +1,62 @@
+//! Planted faults, which prove that desyncs are noticed.
+
+use std::fmt;
+use std::str::FromStr;
+
+use super::StepError;
+use crate::{Frame, Game};
+
+/// A change to one peer's state just before a checksum. It is written `WHAT@STEP` for once, or
+/// `WHAT@STEP..` for every step from then on.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Corruption {
+    what: String,
+    step: u64,
+    recurs: bool,
+}
+
+impl Corruption {
+    /// The kind that the engine alters itself. It passes the others to [`Game::corrupt`].
+    pub const KEY_COUNTER: &'static str = "key-counter";
+
+    /// What it alters.
+    pub fn what(&self) -> &str {
+        &self.what
+    }
+
+    /// Whether it acts on any step from `first` to `last`.
+    pub fn acts_between(&self, first: u64, last: u64) -> bool {
+        first <= last && self.step <= last && (self.recurs || self.step >= first)
+    }
+
+    pub(super) fn apply<G: Game>(&self, game: &G, frame: &mut Frame<G>) -> Result<(), StepError> {
+        if !self.acts_between(frame.step, frame.step) {
+            return Ok(());
+        }
+        if self.what == Self::KEY_COUNTER {
+            // Far enough that later grants do not overtake it and hide the fault.
+            frame.next_key = frame.next_key.wrapping_add(10_000_019);
+            return Ok(());
+        }
+        game.corrupt(&mut frame.world, &self.what)
+            .map_err(|cause| StepError::Corruption { corruption: self.clone(), cause })
+    }
+}
+
+impl FromStr for Corruption {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let parts = text.split_once('@').and_then(|(what, when)| {
+            let step = when.strip_suffix("..").unwrap_or(when).parse().ok()?;
+            Some(Self { what: what.to_owned(), step, recurs: when.ends_with("..") })
+        });
+        parts.ok_or_else(|| "write WHAT@STEP or WHAT@STEP.., such as ship@50".to_owned())
+    }
+}
+
+impl fmt::Display for Corruption {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}@{}{}", self.what, self.step, if self.recurs { ".." } else { "" })
+    }
+}

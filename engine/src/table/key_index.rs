@@ -1,0 +1,48 @@
+//! Finding rows by key in a hot loop.
+
+use crate::Key;
+
+/// Scratch that finds a key's row in about constant time.
+///
+/// It cuts the span of the keys into about one bucket a row. Rows can therefore refer to each
+/// other by key, and nothing needs renumbering when one is removed.
+#[derive(Debug, Default)]
+pub struct KeyIndex {
+    lowest: u32,
+    shift: u32,
+    /// The first row of each bucket, and then the row count.
+    starts: Vec<u32>,
+}
+
+impl KeyIndex {
+    /// Indexes these keys, which ascend.
+    pub fn rebuild<K>(&mut self, keys: &[Key<K>]) {
+        self.starts.clear();
+        let (Some(first), Some(last)) = (keys.first(), keys.last()) else { return };
+        let span = last.number() - first.number();
+        self.lowest = first.number();
+        self.shift = (span / 4 / keys.len() as u32).checked_ilog2().map_or(0, |log| log + 1);
+        self.starts.resize((span >> self.shift) as usize + 2, keys.len() as u32);
+        for (row, key) in keys.iter().enumerate().rev() {
+            self.starts[((key.number() - self.lowest) >> self.shift) as usize] = row as u32;
+        }
+        // An empty bucket starts where the next one does.
+        let mut next = u32::MAX;
+        for start in self.starts.iter_mut().rev() {
+            next = next.min(*start);
+            *start = next;
+        }
+    }
+
+    /// The row of `key` among `keys`, which are those last indexed.
+    #[inline]
+    pub fn find<K>(&self, keys: &[Key<K>], key: Key<K>) -> Option<usize> {
+        let bucket = (key.number().checked_sub(self.lowest)? >> self.shift) as usize;
+        let start = *self.starts.get(bucket)? as usize;
+        if *keys.get(start)? == key {
+            return Some(start);
+        }
+        let end = *self.starts.get(bucket + 1)? as usize;
+        keys[start..end].binary_search(&key).ok().map(|offset| start + offset)
+    }
+}

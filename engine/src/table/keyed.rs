@@ -1,0 +1,93 @@
+//! Tables whose rows have primary keys.
+//!
+//! Rows stay in key order, so their order follows from the state and never from its history.
+
+use super::{Row, Table};
+use crate::{Key, KeyKind, KeySet};
+
+/// A [`Row`] with a field named `key`.
+pub trait KeyedRow: Row {
+    /// What the key names.
+    type Kind: KeyKind;
+    /// This row's key.
+    fn key(&self) -> Key<Self::Kind>;
+    #[doc(hidden)]
+    fn keys(columns: &Self::Columns) -> &[Key<Self::Kind>];
+}
+
+/// Lets `#[derive(Row)]` find the kind behind an alias of [`Key`].
+#[doc(hidden)]
+pub trait IsKey {
+    type Kind: KeyKind;
+}
+
+impl<K: KeyKind> IsKey for Key<K> {
+    type Kind = K;
+}
+
+/// A row on its way between tables, with its run-time columns.
+#[derive(Clone, Debug)]
+pub struct Traveller<R> {
+    /// The row, which may be changed on the way.
+    pub row: R,
+    extra: Vec<(String, i32)>,
+}
+
+impl<R: KeyedRow> Table<R> {
+    /// The row with this key.
+    pub fn find(&self, key: Key<R::Kind>) -> Option<usize> {
+        R::keys(self).binary_search(&key).ok()
+    }
+
+    /// The rows whose keys are in the set, ascending.
+    pub fn rows_of(&self, set: &KeySet<R::Kind>) -> Vec<u32> {
+        let keys = R::keys(self);
+        let mut rows = Vec::new();
+        for run in set.runs() {
+            let first = keys.partition_point(|key| key < run.start());
+            let count = keys[first..].iter().take_while(|key| *key <= run.end()).count();
+            rows.extend(first as u32..(first + count) as u32);
+        }
+        rows
+    }
+
+    /// Whether the keys ascend, as they must. Check it of a table that was read from outside.
+    pub fn is_in_key_order(&self) -> bool {
+        R::keys(self).is_sorted_by(|a, b| a < b)
+    }
+
+    /// Adds rows in their places by key.
+    pub fn insert(&mut self, mut rows: Vec<R>) {
+        rows.sort_by_key(R::key);
+        let keys = R::keys(self);
+        let place = |row: &R| keys.partition_point(|&key| key < row.key()) as u32;
+        let places: Vec<u32> = match rows.first() {
+            Some(first) if (place(first) as usize) < keys.len() => rows.iter().map(place).collect(),
+            _ => Vec::new(),
+        };
+        self.insert_at(&places, &rows);
+    }
+
+    /// Removes these rows, which must ascend, for another table to [`receive`](Self::receive).
+    pub fn send(&mut self, rows: &[u32]) -> Vec<Traveller<R>> {
+        let traveller = |row: usize| {
+            let set = self.extra.iter().filter(|(_, cells)| cells[row] != 0);
+            let extra = set.map(|(name, cells)| (name.clone(), cells[row])).collect();
+            Traveller { row: self.row(row), extra }
+        };
+        let travellers = rows.iter().map(|&row| traveller(row as usize)).collect();
+        self.remove(rows);
+        travellers
+    }
+
+    /// Adds rows that another table has [sent](Self::send).
+    pub fn receive(&mut self, travellers: Vec<Traveller<R>>) {
+        self.insert(travellers.iter().map(|traveller| traveller.row).collect());
+        for traveller in travellers.iter().filter(|traveller| !traveller.extra.is_empty()) {
+            let row = self.find(traveller.row.key()).expect("it was just inserted");
+            for (column, value) in &traveller.extra {
+                self.set_extra(column, row, *value);
+            }
+        }
+    }
+}
