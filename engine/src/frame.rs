@@ -13,6 +13,9 @@ pub type Snapshot<G> = Arc<Frame<G>>;
 /// How long after it is issued a command runs.
 const HORIZON: Duration = Duration::from_millis(400);
 
+/// Far more players than a match can see, and far from overflow.
+pub(crate) const MAX_PLAYER_ID: u32 = 1 << 30;
+
 /// The state of a match after one step: the game's world, and the engine's own books.
 #[derive(State, Clone)]
 pub struct Frame<G: Game> {
@@ -76,9 +79,10 @@ impl<G: Game> Frame<G> {
     pub fn unpack(game: &G, packed: &[u8], schema: &Schema) -> Result<Self, Refusal> {
         let bytes = codec::decompress(packed)?;
         let frame = Self::from_bytes(&migrate(&bytes, schema, &Self::schema())?)?;
+        let last_player = frame.players.keys().map(|id| id.0).fold(frame.next_player, u32::max);
         let counters =
             [frame.step, frame.tick, frame.commands_run, frame.host_seq, frame.next_request];
-        if counters.iter().any(|&count| count > 1 << 48) || frame.next_player > 1 << 30 {
+        if counters.iter().any(|&count| count > 1 << 48) || last_player > MAX_PLAYER_ID {
             return Err(Refusal::new("a counter is past anything that a match can reach"));
         }
         game.validate(&frame.world)?;

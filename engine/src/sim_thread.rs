@@ -12,9 +12,9 @@ use crate::{Game, GameCommand, Refusal, Snapshot};
 const MAX_WAITING: usize = 256;
 
 /// A match running on its own thread, as the UI holds it. Nothing here waits for a step, so a
-/// slow step lowers game speed and never frame rate.
+/// slow step lowers game speed and never frame rate. Dropping it asks the match to end.
 pub struct SimThread<G: Game, R> {
-    shared: Arc<Shared<G>>,
+    shared: StopOnDrop<G>,
     commands: SyncSender<GameCommand>,
     thread: JoinHandle<R>,
 }
@@ -30,6 +30,15 @@ struct Shared<G: Game> {
     stop: AtomicBool,
 }
 
+/// Keeps a match from running on with nobody left to stop it.
+struct StopOnDrop<G: Game>(Arc<Shared<G>>);
+
+impl<G: Game> Drop for StopOnDrop<G> {
+    fn drop(&mut self) {
+        self.0.stop.store(true, Ordering::Relaxed);
+    }
+}
+
 impl<G: Game, R: Send + 'static> SimThread<G, R> {
     /// Starts a thread that runs `play`.
     ///
@@ -40,12 +49,16 @@ impl<G: Game, R: Send + 'static> SimThread<G, R> {
         let (commands, receiver) = sync_channel(MAX_WAITING);
         let link = SimLink { shared: shared.clone(), commands: receiver };
         let thread = std::thread::Builder::new().name("sim".into()).spawn(move || play(&link));
-        Self { shared, commands, thread: thread.expect("the system starts the sim thread") }
+        Self {
+            shared: StopOnDrop(shared),
+            commands,
+            thread: thread.expect("the system starts the sim thread"),
+        }
     }
 
     /// The last two published steps, the older first, to interpolate between.
     pub fn published(&self) -> Option<[Snapshot<G>; 2]> {
-        self.shared.published.lock().unwrap_or_else(PoisonError::into_inner).clone()
+        self.shared.0.published.lock().unwrap_or_else(PoisonError::into_inner).clone()
     }
 
     /// Gives a command as the local player.
@@ -57,7 +70,7 @@ impl<G: Game, R: Send + 'static> SimThread<G, R> {
 
     /// Asks the match to end.
     pub fn stop(&self) {
-        self.shared.stop.store(true, Ordering::Relaxed);
+        self.shared.0.stop.store(true, Ordering::Relaxed);
     }
 
     /// Whether it has ended.

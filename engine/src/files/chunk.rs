@@ -9,7 +9,7 @@ use std::path::Path;
 
 use serde::de::DeserializeOwned;
 
-use super::Problem;
+use super::{Problem, refuse_unless_file};
 use crate::codec;
 use crate::state::hash_bytes;
 
@@ -66,12 +66,9 @@ pub(super) struct ChunkReader {
 
 impl ChunkReader {
     pub(super) fn open(path: &Path) -> Result<Self, Problem> {
-        // Checked first, because opening a pipe would wait for a writer.
-        let metadata = std::fs::metadata(path)?;
-        if !metadata.is_file() {
-            return Err(io::Error::other("it is not a file").into());
-        }
-        Ok(Self { file: BufReader::new(File::open(path)?), offset: 0, len: metadata.len() })
+        refuse_unless_file(path)?;
+        let file = File::open(path)?;
+        Ok(Self { len: file.metadata()?.len(), file: BufReader::new(file), offset: 0 })
     }
 
     pub(super) fn file_len(&self) -> u64 {

@@ -89,6 +89,14 @@ impl Problem {
     }
 }
 
+/// Refuses a folder, a pipe or a device before it is opened: a pipe would wait for its other end.
+fn refuse_unless_file(path: &Path) -> std::io::Result<()> {
+    if path.metadata().is_ok_and(|existing| !existing.is_file()) {
+        return Err(std::io::Error::other("it is not a file"));
+    }
+    Ok(())
+}
+
 /// Does `work`, and names the file in any error.
 fn at<T>(path: &Path, work: impl FnOnce() -> Result<T, Problem>) -> Result<T, FileError> {
     work().map_err(|problem| FileError { path: path.to_owned(), problem })

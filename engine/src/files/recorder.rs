@@ -8,7 +8,7 @@ use std::thread::JoinHandle;
 
 use super::chunk::{self, Kind};
 use super::header::{Header, write_keyframe};
-use super::{FileError, FileKind, at};
+use super::{FileError, FileKind, at, refuse_unless_file};
 use crate::{Game, Snapshot, Stepped, codec};
 
 /// Steps from one keyframe to the next.
@@ -34,6 +34,7 @@ impl<G: Game> Recorder<G> {
     /// Starts a replay at this step, replacing any file at `path`.
     pub fn create(path: &Path, start: Snapshot<G>) -> Result<Self, FileError> {
         at(path, || {
+            refuse_unless_file(path)?;
             let mut file = File::create(path)?;
             Header::write::<G>(&mut file, FileKind::Replay)?;
             // At most two keyframes fit, which bounds the states that a slow disk keeps alive.

@@ -7,7 +7,7 @@ use tempfile::NamedTempFile;
 
 use super::chunk::{self, ChunkReader, Kind};
 use super::header::{Header, write_keyframe};
-use super::{FileError, FileKind, Problem, at};
+use super::{FileError, FileKind, Problem, at, refuse_unless_file};
 use crate::{Frame, Game, HostState, State, codec};
 
 /// All that a host needs to take up a match.
@@ -69,9 +69,7 @@ fn replace(
 
 /// An empty file in the same folder, from which a rename is atomic.
 fn draft_beside(path: &Path) -> io::Result<NamedTempFile> {
-    if path.metadata().is_ok_and(|existing| !existing.is_file()) {
-        return Err(io::Error::other("it is not a file"));
-    }
+    refuse_unless_file(path)?;
     let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty());
     // Made like any other file, so that it has the usual permissions.
     let create = |draft: &Path| std::fs::File::create_new(draft);

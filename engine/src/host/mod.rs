@@ -6,7 +6,7 @@ mod runner;
 mod sequencer;
 
 pub use planner::{Cadence, Memory, PlanCtx, Planner};
-use roster::Roster;
+use roster::{Roster, SavedMember};
 use runner::PlannerState;
 pub use runner::{Pace, Planners};
 use sequencer::{Queued, Sequencer};
@@ -49,21 +49,23 @@ pub struct Rejected {
     pub reason: Refusal,
 }
 
-/// What a save holds beside the synced state: queued commands and the planners' memory.
+/// What a save holds beside the synced state: the roster, queued commands and the
+/// planners' memory.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct HostState {
     epoch: u32,
     pub(crate) queue: Vec<Queued>,
     planners: Vec<PlannerState>,
+    members: Vec<SavedMember>,
 }
 
 impl<G: Game> Authority<G> {
     /// Takes up a match. Those who were in it leave on the next step, unless they
     /// [`join`](Self::join) again first.
     pub fn new(game: G, save: Save<G>, workers: Workers, pace: Pace) -> Self {
-        let HostState { epoch, queue, planners } = save.host;
+        let HostState { epoch, queue, planners, members } = save.host;
         Self {
-            roster: Roster::resume(&save.frame, &queue),
+            roster: Roster::resume(&save.frame, members),
             sequencer: Sequencer::resume(epoch, queue),
             planners: Planners::resume(pace, planners),
             simulation: Simulation::new(game, save.frame, workers),
@@ -187,7 +189,8 @@ impl<G: Game> Authority<G> {
     /// All that is needed to go on from the last step.
     pub fn save(&self) -> Save<G> {
         let (epoch, queue) = self.sequencer.save();
-        let host = HostState { epoch, queue, planners: self.planners.save() };
+        let host =
+            HostState { epoch, queue, planners: self.planners.save(), members: self.roster.save() };
         Save { frame: (**self.simulation.snapshot()).clone(), host }
     }
 }

@@ -2,7 +2,10 @@
 
 use std::collections::BTreeMap;
 
+use serde::{Deserialize, Serialize};
+
 use super::sequencer::Queued;
+use crate::frame::MAX_PLAYER_ID;
 use crate::{Frame, Game, GameCommand, Issuer, Player, PlayerId, Refusal};
 
 /// Far more commands than a match can hold, and far from overflow.
@@ -19,15 +22,41 @@ struct Member {
     leaving: bool,
 }
 
+/// A member, as a save holds them.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(super) struct SavedMember {
+    id: PlayerId,
+    name: String,
+    seat: Option<u16>,
+    last_seq: u64,
+}
+
 impl Roster {
-    pub(super) fn resume<G: Game>(frame: &Frame<G>, queue: &[Queued]) -> Self {
-        let member = |(&id, player): (&PlayerId, &Player)| {
-            let queued = queue.iter().filter(|queued| queued.issuer == Issuer::Player(id));
-            let last_seq = queued.map(|queued| queued.seq).fold(player.last_seq, u64::max);
-            let player = Player { last_seq: last_seq.min(MAX_SEQ), ..player.clone() };
+    /// `saved` knows what the frame does not: joins that have not run, and sequence numbers
+    /// that are queued or were refused.
+    pub(super) fn resume<G: Game>(frame: &Frame<G>, saved: Vec<SavedMember>) -> Self {
+        let mut players = frame.players.clone();
+        for SavedMember { id, name, seat, last_seq } in saved {
+            if id.0 < MAX_PLAYER_ID {
+                let player = players.entry(id).or_insert(Player { name, seat, last_seq });
+                player.last_seq = player.last_seq.max(last_seq);
+            }
+        }
+        let after_last = players.last_key_value().map_or(0, |(id, _)| id.0.saturating_add(1));
+        let member = |(id, player): (PlayerId, Player)| {
+            let player = Player { last_seq: player.last_seq.min(MAX_SEQ), ..player };
             (id, Member { player, leaving: true })
         };
-        Self { members: frame.players.iter().map(member).collect(), next_id: frame.next_player }
+        let members = players.into_iter().map(member).collect();
+        Self { members, next_id: frame.next_player.max(after_last) }
+    }
+
+    pub(super) fn save(&self) -> Vec<SavedMember> {
+        let saved = |(&id, member): (&PlayerId, &Member)| {
+            let Player { name, seat, last_seq } = member.player.clone();
+            SavedMember { id, name, seat, last_seq }
+        };
+        self.members.iter().map(saved).collect()
     }
 
     /// Someone who comes back before their leave has run carries on as the same player, so a

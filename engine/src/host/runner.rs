@@ -124,9 +124,10 @@ impl<G: Game> Slot<G> {
 
     /// The state to start a cycle from. The budget fills with time, up to one second's worth.
     fn topped_up(&self, now: &Snapshot<G>) -> PlannerState {
-        let steps = now.step().saturating_sub(self.state.credit_step);
-        let elapsed_us = now.step_period().as_micros() * u128::from(steps);
-        let earned = elapsed_us * u128::from(self.bytes_per_second) / 1_000_000;
+        // A difference of totals keeps the fractions, which at speed are all that a step earns.
+        let per_million_steps = now.step_period().as_micros() * u128::from(self.bytes_per_second);
+        let total = |step: u64| per_million_steps * u128::from(step) / 1_000_000;
+        let earned = total(now.step()).saturating_sub(total(self.state.credit_step));
         let credit = self.state.credit.saturating_add(earned.try_into().unwrap_or(i64::MAX));
         let credit = credit.min(self.bytes_per_second.into());
         PlannerState { credit, credit_step: now.step(), ..self.state.clone() }

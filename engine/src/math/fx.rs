@@ -89,7 +89,8 @@ impl Fx {
 
     /// The number nearest to a float, for loaders. `None` if it is out of range or not a number.
     pub fn from_f64(value: f64) -> Option<Self> {
-        I20F12::checked_from_num(value).map(Self)
+        // The lowest bit pattern has no mirror image.
+        I20F12::checked_from_num(value).filter(|&number| number != I20F12::MIN).map(Self)
     }
 
     /// The exact value, for display.

@@ -55,7 +55,7 @@ impl Dynamic {
     pub(crate) fn read(input: &mut Reader<'_>) -> Decoded<(Self, Value)> {
         let (schema, bytes) = (input.blob()?, input.blob()?);
         let parsed = Schema::from_bytes(schema)?;
-        let value = input.inside(bytes, |input| Value::decode(input, &parsed))?;
+        let value = input.dynamic(bytes, schema.len(), |input| Value::decode(input, &parsed))?;
         Ok((Self { schema: schema.into(), bytes: bytes.into() }, value))
     }
 }

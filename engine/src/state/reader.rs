@@ -42,28 +42,73 @@ impl std::error::Error for DecodeError {}
 pub struct Reader<'a> {
     bytes: &'a [u8],
     depth: u32,
+    /// How much memory copies of a schema's names may still take.
+    name_budget: usize,
+    in_dynamic: bool,
 }
 
 impl<'a> Reader<'a> {
     /// How deeply values may nest, so that crafted bytes cannot overflow the stack.
     const MAX_DEPTH: u32 = 64;
+    /// About what a named entry takes beside its name.
+    const ENTRY_BYTES: usize = 64;
+    /// Enough for a one-byte field inside a few records.
+    const BUDGET_PER_BYTE: usize = 256;
+    /// Covers a small world of empty tables, which have many names and few bytes.
+    const SPARE_BUDGET: usize = 16 << 20;
 
     pub(crate) fn whole<T>(
         bytes: &'a [u8],
         read: impl FnOnce(&mut Self) -> Decoded<T>,
     ) -> Decoded<T> {
-        Self { bytes: &[], depth: 0 }.inside(bytes, read)
+        let name_budget = Self::name_budget(bytes.len()).saturating_add(Self::SPARE_BUDGET);
+        Self { bytes, depth: 0, name_budget, in_dynamic: false }.all(read)
     }
 
-    /// Reads all of `bytes`, as a value nested in the one being read.
-    pub(crate) fn inside<T>(
-        &self,
+    /// Like [`whole`](Self::whole), for bytes that this process has just encoded.
+    pub(crate) fn trusted<T>(
         bytes: &'a [u8],
         read: impl FnOnce(&mut Self) -> Decoded<T>,
     ) -> Decoded<T> {
-        let mut reader = Self { bytes, depth: self.depth };
-        let value = read(&mut reader)?;
-        match reader.bytes.len() {
+        Self { bytes, depth: 0, name_budget: usize::MAX, in_dynamic: false }.all(read)
+    }
+
+    /// Reads all of `bytes`, the value of a `Dynamic` whose schema is `schema_len` long.
+    ///
+    /// The outermost one has limits of its own. Otherwise one that passes in a command could
+    /// fail deeper down in the world, and the state could be neither loaded nor sent.
+    pub(crate) fn dynamic<T>(
+        &mut self,
+        bytes: &'a [u8],
+        schema_len: usize,
+        read: impl FnOnce(&mut Self) -> Decoded<T>,
+    ) -> Decoded<T> {
+        if !self.in_dynamic {
+            let name_budget = Self::name_budget(bytes.len() + schema_len);
+            return Self { bytes, depth: 0, name_budget, in_dynamic: true }.all(read);
+        }
+        let rest = std::mem::replace(&mut self.bytes, bytes);
+        let value = self.nested(|input| input.all(read));
+        self.bytes = rest;
+        value
+    }
+
+    /// Copies a name from a schema. A long name on each item of a long list would otherwise
+    /// take memory as the square of the input.
+    pub(crate) fn copy_name(&mut self, name: &str) -> Decoded<String> {
+        let left = self.name_budget.checked_sub(name.len() + Self::ENTRY_BYTES);
+        self.name_budget =
+            left.ok_or_else(|| DecodeError::new("the data unpacks to too much for its size"))?;
+        Ok(name.to_owned())
+    }
+
+    fn name_budget(input_len: usize) -> usize {
+        input_len.saturating_mul(Self::BUDGET_PER_BYTE)
+    }
+
+    fn all<T>(&mut self, read: impl FnOnce(&mut Self) -> Decoded<T>) -> Decoded<T> {
+        let value = read(self)?;
+        match self.bytes.len() {
             0 => Ok(value),
             extra => Err(DecodeError::new(format!("{extra} bytes follow the end of the data"))),
         }

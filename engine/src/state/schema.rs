@@ -1,6 +1,6 @@
 //! The run-time description of state.
 
-use super::{Decoded, Reader, State};
+use super::{DecodeError, Decoded, Reader, State};
 
 /// The shape of an encoded value. Files carry it, so that a later release can add a field.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -105,7 +105,13 @@ impl Schema {
                 let name = String::decode(input)?;
                 Ok((name, bool::decode(input)?.then(|| Self::decode(input)).transpose()?))
             })?),
-            _ => Self::Table(input.list(field)?),
+            _ => match input.list(field)? {
+                // Its rows would take no bytes, so nothing would bound their number.
+                columns if columns.is_empty() => {
+                    return Err(DecodeError::new("a table has no columns"));
+                }
+                columns => Self::Table(columns),
+            },
         })
     }
 }

@@ -58,7 +58,8 @@ impl Value {
     /// # Panics
     /// If a handwritten `State` disagrees with its own schema.
     pub fn of<T: State>(value: &T) -> Self {
-        Self::from_bytes(&value.to_bytes(), &T::schema()).expect("state matches its schema")
+        Reader::trusted(&value.to_bytes(), |input| Self::decode(input, &T::schema()))
+            .expect("state matches its schema")
     }
 
     /// Decodes exactly one value of this schema.
@@ -78,7 +79,7 @@ impl Value {
             Schema::Fixed => Self::Fixed(Fx::decode(input)?),
             Schema::Text => Self::Text(String::decode(input)?),
             Schema::KeySet => Self::KeySet(KeySet::decode(input)?),
-            Schema::Dynamic => Self::Dynamic(Box::new(input.nested(Dynamic::read)?)),
+            Schema::Dynamic => Self::Dynamic(Box::new(Dynamic::read(input)?)),
             Schema::Option(item) => {
                 Self::Option(bool::decode(input)?.then(|| boxed(input, item)).transpose()?)
             }
@@ -94,7 +95,7 @@ impl Value {
                 let count = variants.len().min(u8::MAX.into()) as u8;
                 let (name, payload) = &variants[usize::from(input.tag(count)?)];
                 let payload = payload.as_ref().map(|schema| boxed(input, schema)).transpose()?;
-                Self::Variant(name.clone(), payload)
+                Self::Variant(input.copy_name(name)?, payload)
             }
             Schema::Table(columns) => {
                 let rows = input.len()?;
@@ -140,7 +141,7 @@ fn named<T>(
     read: impl Fn(&mut Reader<'_>, &Schema) -> Decoded<T>,
 ) -> Decoded<Vec<(String, T)>> {
     let field = |(name, schema): &(String, Schema)| {
-        Ok((name.clone(), input.field(name, |input| read(input, schema))?))
+        Ok((input.copy_name(name)?, input.field(name, |input| read(input, schema))?))
     };
     fields.iter().map(field).collect()
 }

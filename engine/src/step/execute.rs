@@ -9,7 +9,8 @@ use crate::{
 pub(super) fn turn<G: Game>(game: &G, frame: &mut Frame<G>, turn: &Turn) -> Vec<Rejected> {
     let mut rejected = Vec::new();
     for (index, stamped) in turn.commands.iter().enumerate() {
-        if !mark_as_run(frame, stamped) {
+        // The host has already reported why it voided a request.
+        if !mark_as_run(frame, stamped) || stamped.command == GameCommand::Void {
             continue;
         }
         match command(game, frame, stamped, index) {
@@ -81,7 +82,7 @@ fn command<G: Game>(
             frame.next_player = frame.next_player.max(player.0.saturating_add(1));
         }
         GameCommand::Leave(player) => drop(frame.players.remove(player)),
-        GameCommand::Void => return Err(Refusal::new("the host did not admit it")),
+        GameCommand::Void => {}
     }
     Ok(())
 }

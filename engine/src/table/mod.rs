@@ -46,7 +46,7 @@ pub trait Row: Copy + Send + Sync + 'static {
 /// #[derive(Row, Clone, Copy)]
 /// struct Spark { heat: i32, age: u16 }
 ///
-/// let mut sparks = Table::default();
+/// let mut sparks = Table::<Spark>::default();
 /// sparks.append(&[Spark { heat: 9, age: 0 }, Spark { heat: 4, age: 0 }]);
 /// let snapshot = sparks.clone();
 /// sparks.heat.edit()[0] -= 1;
