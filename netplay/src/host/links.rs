@@ -1,0 +1,179 @@
+//! The life of each link to the host: a stranger, then a member, then dismissed.
+
+use std::time::Duration;
+
+use phalanx_engine::{Game, PlayerId};
+
+use super::judge::Judge;
+use super::{Host, MAX_PEERS};
+use crate::channel::{Channel, PATIENCE};
+use crate::client::LOAD_TIMEOUT;
+use crate::message::{MAX_TO_HOST_BYTES, ToClient, ToHost};
+use crate::text::printable;
+use crate::{Event, LinkId, Output};
+
+/// The most links, with those that are coming and going.
+const MAX_LINKS: usize = 3 * MAX_PEERS;
+/// How long a new link has to say hello.
+const HELLO_TIMEOUT: Duration = Duration::from_secs(10);
+/// How long a last message is repeated for an end that does not acknowledge it.
+const LINGER: Duration = Duration::from_secs(5);
+
+pub(super) struct Remote {
+    pub(super) channel: Channel,
+    pub(super) standing: Standing,
+}
+
+pub(super) enum Standing {
+    Stranger { since: Duration },
+    Member(Member),
+    Dismissed { since: Duration },
+}
+
+pub(super) struct Member {
+    pub(super) name: String,
+    pub(super) player: PlayerId,
+    pub(super) seat: Option<u16>,
+    pub(super) judge: Judge,
+    /// When it was welcomed, last reported, or was told of the end.
+    pub(super) progress_at: Duration,
+}
+
+impl Remote {
+    pub(super) fn member(&self) -> Option<&Member> {
+        match &self.standing {
+            Standing::Member(member) => Some(member),
+            _ => None,
+        }
+    }
+}
+
+impl<G: Game> Host<G> {
+    pub(super) fn open(&mut self, now: Duration, link: LinkId) {
+        if self.is_over() || self.remotes.len() >= MAX_LINKS {
+            let reason = if self.is_over() { "the match is over" } else { "the host is too busy" };
+            return self.outputs.push_back(Output::Close(link, reason.to_owned()));
+        }
+        let channel = Channel::new(now, MAX_TO_HOST_BYTES);
+        let standing = Standing::Stranger { since: now };
+        self.remotes.entry(link).or_insert(Remote { channel, standing });
+    }
+
+    pub(super) fn receive(&mut self, now: Duration, link: LinkId, datagram: &[u8]) {
+        let Some(remote) = self.remotes.get_mut(&link) else { return };
+        remote.channel.handle_datagram(now, datagram, &mut self.stats);
+        while let Some(remote) = self.remotes.get_mut(&link) {
+            let heard = match remote.channel.poll_message() {
+                Ok(Some(message)) => self.hear(now, link, message),
+                Ok(None) => return,
+                Err(fault) => Err(fault.to_string()),
+            };
+            if let Err(fault) = heard {
+                self.close(link, &fault);
+            }
+        }
+    }
+
+    fn hear(&mut self, now: Duration, link: LinkId, message: ToHost) -> Result<(), String> {
+        let is_over = self.is_over();
+        let Some(Remote { channel, standing }) = self.remotes.get_mut(&link) else { return Ok(()) };
+        match (standing, message) {
+            (Standing::Dismissed { .. }, _) => {}
+            (Standing::Stranger { .. }, ToHost::Hello { protocol, introduction }) => {
+                self.greet(now, link, protocol, &introduction);
+            }
+            (Standing::Member(_), ToHost::Command { .. }) if is_over => {}
+            (Standing::Member(member), ToHost::Command { seq, step, command }) => {
+                if let Err(reason) = self.authority.submit(member.player, seq, step, command) {
+                    channel.send(&ToClient::Rejected(reason.to_string()));
+                }
+            }
+            (Standing::Member(member), ToHost::Report { step, checksum }) => {
+                member.progress_at = now;
+                if let Some(verdict) = member.judge.report(&self.roots, step, checksum)? {
+                    self.stats.desyncs += u64::from(verdict.is_desync());
+                    self.events.push_back(verdict.event(member.name.clone()));
+                    channel.send(&ToClient::Verdict(verdict));
+                }
+            }
+            (Standing::Member(_), ToHost::Leave) => self.say_farewell(now, link),
+            _ => return Err("it spoke out of turn".to_owned()),
+        }
+        Ok(())
+    }
+
+    /// Closes the links that are done or lost, and dismisses those that have reported the end.
+    pub(super) fn tend_links(&mut self, now: Duration) {
+        for link in self.links() {
+            let remote = &self.remotes[&link];
+            if let Err(reason) = self.check(now, remote) {
+                self.close(link, &reason);
+            } else if remote.member().is_some_and(|member| self.has_finished(member)) {
+                self.say_farewell(now, link);
+            }
+        }
+    }
+
+    fn has_finished(&self, member: &Member) -> bool {
+        self.is_over() && member.judge.has_judged(self.authority.simulation().snapshot().step())
+    }
+
+    /// Gives the reason to close a link, if there is one.
+    fn check(&self, now: Duration, Remote { channel, standing }: &Remote) -> Result<(), String> {
+        channel.check(now).map_err(|fault| fault.to_string())?;
+        match standing {
+            Standing::Stranger { since } if now >= *since + HELLO_TIMEOUT => {
+                Err(format!("it did not say hello in {HELLO_TIMEOUT:?}"))
+            }
+            Standing::Dismissed { since } if channel.backlog() == 0 || now >= *since + LINGER => {
+                Err("farewell".to_owned())
+            }
+            Standing::Member(Member { judge, progress_at, .. }) => {
+                let idle = now.saturating_sub(*progress_at);
+                if self.is_over() && idle >= PATIENCE {
+                    return Err(format!("it reported nothing for {PATIENCE:?} after the end"));
+                }
+                if !judge.is_ready() && idle >= LOAD_TIMEOUT {
+                    return Err(format!("it did not load the match in {LOAD_TIMEOUT:?}"));
+                }
+                judge.check(&self.roots)
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn say_farewell(&mut self, now: Duration, link: LinkId) {
+        let member = self.remotes.get(&link).and_then(Remote::member);
+        let desynced = member.is_some_and(|member| member.judge.is_desynced());
+        self.dismiss(now, link, &ToClient::Farewell { desynced });
+    }
+
+    /// Sends a last message. The link stays open until it is acknowledged.
+    pub(super) fn dismiss(&mut self, now: Duration, link: LinkId, last: &ToClient) {
+        let Some(remote) = self.remotes.get_mut(&link) else { return };
+        remote.channel.send(last);
+        let standing = std::mem::replace(&mut remote.standing, Standing::Dismissed { since: now });
+        self.release(standing, None);
+    }
+
+    pub(super) fn close(&mut self, link: LinkId, reason: &str) {
+        self.outputs.push_back(Output::Close(link, format!("it dropped this peer ({reason})")));
+        self.forget(link, reason);
+    }
+
+    pub(super) fn forget(&mut self, link: LinkId, reason: &str) {
+        if let Some(remote) = self.remotes.remove(&link) {
+            self.release(remote.standing, Some(printable(reason)));
+        }
+    }
+
+    /// Frees a member's seat, and says that they have gone unless they saw the match out.
+    fn release(&mut self, standing: Standing, fault: Option<String>) {
+        let Standing::Member(member) = standing else { return };
+        self.left_desynced |= member.judge.is_desynced();
+        self.authority.leave(member.player);
+        if !self.has_finished(&member) {
+            self.events.push_back(Event::Left { name: member.name, fault });
+        }
+    }
+}

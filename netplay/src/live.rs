@@ -1,0 +1,66 @@
+//! Driving a peer on the wall clock.
+
+use std::time::{Duration, Instant};
+
+use phalanx_engine::{Game, SimLink};
+
+use crate::{Event, Outcome, Peer, Transport};
+
+/// The most inputs taken between two looks at the clock, so that a flood cannot hold up a step.
+const MAX_INPUTS: usize = 4096;
+
+/// Plays a match to its end, showing each event to `observe`. Run it as the body of a
+/// [`SimThread`](phalanx_engine::SimThread).
+///
+/// ```
+/// use phalanx_engine::{Pace, SimThread, Workers};
+/// use phalanx_netplay::{Host, HostOptions, live, quic::Quic};
+///
+/// let frame = phalanx_orchard::start(2, 7);
+/// let authority = phalanx_orchard::host(frame.into(), Workers::new(1), Pace::Threads);
+/// let host = Host::new(authority, HostOptions::new().player("Ada").steps(3))?;
+/// let transport = Quic::listen("127.0.0.1:0")?;
+/// let sim = SimThread::spawn(|link| live(host, transport, link, |_event| {}));
+/// assert_eq!(sim.join().last.unwrap().snapshot.step(), 3);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub fn live<G: Game>(
+    mut peer: impl Peer<G>,
+    mut transport: impl Transport,
+    link: &SimLink<G>,
+    mut observe: impl FnMut(&Event<G>),
+) -> Outcome<G> {
+    let start = Instant::now();
+    let mut flush = |peer: &mut dyn Peer<G>, transport: &mut dyn Transport| {
+        while let Some(output) = peer.poll_output(start.elapsed()) {
+            transport.send(output);
+        }
+        while let Some(event) = peer.poll_event() {
+            match &event {
+                Event::Loaded { snapshot, .. } => link.publish(snapshot.clone()),
+                Event::Stepped(stepped) => link.publish(stepped.snapshot.clone()),
+                _ => {}
+            }
+            observe(&event);
+        }
+    };
+    flush(&mut peer, &mut transport);
+    while !peer.has_ended() {
+        let now = start.elapsed();
+        let mut patience = peer.next_wake(now).saturating_sub(now);
+        for _ in 0..MAX_INPUTS {
+            let Some(input) = transport.receive(patience) else { break };
+            peer.handle_input(start.elapsed(), input);
+            patience = Duration::ZERO;
+        }
+        link.commands().for_each(|command| peer.handle_command(start.elapsed(), command));
+        if link.should_stop() {
+            peer.handle_stop(start.elapsed());
+        }
+        // Acknowledgements and commands must not wait behind a step.
+        flush(&mut peer, &mut transport);
+        peer.handle_time(start.elapsed());
+        flush(&mut peer, &mut transport);
+    }
+    peer.outcome()
+}

@@ -1,0 +1,91 @@
+//! How a match ended for one peer.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use phalanx_engine::files::Save;
+use phalanx_engine::{Checksum, Game, Simulation, Snapshot, StepError};
+
+/// How a match ended for one peer.
+#[non_exhaustive]
+pub struct Outcome<G: Game> {
+    /// The last state, even after a failure. A client that never got in has none.
+    pub last: Option<LastStep<G>>,
+    /// Whether a desync was left standing: this client's, or on a host any client's.
+    pub desynced: bool,
+    /// Why the match could not go on, if it could not.
+    pub failure: Option<Failure>,
+    /// What was measured.
+    pub stats: Stats,
+}
+
+/// The last step that a peer finished.
+#[non_exhaustive]
+pub struct LastStep<G: Game> {
+    /// The state after it.
+    pub snapshot: Snapshot<G>,
+    /// The hash of that state.
+    pub checksum: Checksum,
+    /// Who has won.
+    pub winner: Option<String>,
+    /// All that is needed to host the match from here.
+    pub save: Save<G>,
+}
+
+impl<G: Game> LastStep<G> {
+    pub(crate) fn new(simulation: &Simulation<G>, save: Save<G>) -> Self {
+        let snapshot = simulation.snapshot().clone();
+        // A step that failed halfway has changed the live world, so ask of the published one.
+        let winner = simulation.game().winner(snapshot.world());
+        Self { snapshot, checksum: simulation.checksum(), winner, save }
+    }
+}
+
+/// Why a match could not go on. The text is safe to print.
+#[derive(Clone, Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Failure {
+    /// The host would not let this client in.
+    #[error("the host refused: {0}")]
+    Refused(String),
+    /// No host answered in this long.
+    #[error("no host answered in {0:?}; check the address, and that UDP can reach it")]
+    Unreachable(Duration),
+    /// The host went silent, closed the link or broke the protocol.
+    #[error("the host is lost: {0}")]
+    HostLost(String),
+    /// The state that the host sent is not one that this build can take up.
+    #[error("the host's state cannot be used: {0}; run the same build as the host")]
+    BadState(String),
+    /// A step did not finish.
+    #[error(transparent)]
+    Step(Arc<StepError>),
+}
+
+/// What a peer measured.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Stats {
+    /// How many desync episodes began.
+    pub desyncs: u64,
+    /// How long a client waited for turns that were due. A host waits for nobody.
+    pub stalled_ms: u64,
+    /// From issue to execution, for this peer's own commands and its planners'.
+    pub command_delay_ms: Option<Percentiles>,
+    /// The bytes of datagrams and parcels that came, without the transport's own headers.
+    pub bytes_in: u64,
+    /// The same of the datagrams that were sent, and of the parcels that were packed.
+    pub bytes_out: u64,
+    /// How many datagrams were dropped as malformed.
+    pub junk_datagrams: u64,
+}
+
+/// The middle and the tail of a set of measurements.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Percentiles {
+    /// The median.
+    pub p50: u64,
+    /// What 99 in 100 do not exceed.
+    pub p99: u64,
+}

@@ -1,0 +1,53 @@
+//! Text from other peers.
+
+use phalanx_engine::Refusal;
+
+/// The longest name that a player may have.
+pub const MAX_NAME_CHARS: usize = 32;
+
+/// The most of a peer's words that is kept.
+const MAX_TEXT_CHARS: usize = 400;
+
+/// Refuses a name that could not be printed as it is.
+pub(crate) fn check_name(name: &str) -> Result<(), Refusal> {
+    if name.trim().is_empty() || name.chars().count() > MAX_NAME_CHARS {
+        return Err(Refusal::new(format!("a name must have 1 to {MAX_NAME_CHARS} characters")));
+    }
+    if name.chars().any(is_steering) {
+        return Err(Refusal::new("a name cannot hold control characters"));
+    }
+    Ok(())
+}
+
+/// The start of `text`, with escapes for what would steer a terminal or forge a line of a log.
+pub(crate) fn printable(text: &str) -> String {
+    let mut safe = String::new();
+    for character in text.chars().take(MAX_TEXT_CHARS) {
+        if is_steering(character) {
+            safe.extend(character.escape_default());
+        } else {
+            safe.push(character);
+        }
+    }
+    safe
+}
+
+/// Controls, line separators, and the marks that reverse the direction of writing.
+fn is_steering(character: char) -> bool {
+    character.is_control() || matches!(character, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn text_cannot_steer_a_terminal() {
+        assert_eq!(printable("é\n\x1b[2J\u{202e}"), r"é\n\u{1b}[2J\u{202e}");
+        assert_eq!(printable(&"x".repeat(9999)).len(), MAX_TEXT_CHARS);
+        assert_eq!(check_name("Zoë O'Neil"), Ok(()));
+        for name in ["", " ", "a\nb", &"x".repeat(MAX_NAME_CHARS + 1)] {
+            assert!(check_name(name).is_err(), "{name:?}");
+        }
+    }
+}
