@@ -1,0 +1,67 @@
+//! A rectangle of new ships.
+
+use phalanx_engine::math::{Fx, Vec2};
+use phalanx_engine::{Refusal, State};
+
+use super::formation::Ranks;
+use crate::ShipType;
+use crate::limits::{MAX_SHIPS, check_count, check_point};
+
+/// Ships of one type, to be created in ranks.
+#[derive(State, Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Block {
+    /// The name of their type.
+    pub ship: String,
+    /// How many.
+    pub count: u32,
+    /// The block's centre.
+    pub at: Vec2,
+    /// Ships in a rank, which runs along y. By default the block is square.
+    pub abreast: Option<u32>,
+    /// From one ship to the next. By default two and a half radii.
+    pub spacing: Option<Fx>,
+    /// Each ship starts with an order to attack-move by this much.
+    pub advance: Option<Vec2>,
+}
+
+impl Block {
+    /// An idle square of ships.
+    pub fn new(ship: impl Into<String>, count: u32, at: Vec2) -> Self {
+        Self { ship: ship.into(), count, at, abreast: None, spacing: None, advance: None }
+    }
+
+    /// Refuses a block of this type that is too large, or that starts or ends out of bounds.
+    pub fn check(&self, ship_type: &ShipType) -> Result<(), Refusal> {
+        check_count("ships", self.count.into(), MAX_SHIPS)?;
+        if self.abreast == Some(0) || self.spacing.is_some_and(|spacing| spacing < Fx::ZERO) {
+            return Err(Refusal::new("abreast must be at least 1, and spacing at least 0"));
+        }
+        let half = self.ranks(ship_type).half_size();
+        for corner in [self.at - half, self.at + half] {
+            check_point(corner)?;
+            check_point(corner + self.advance.unwrap_or_default())?;
+        }
+        Ok(())
+    }
+
+    /// Where each ship starts, front rank first. The block faces the way that it advances, or
+    /// else the planet's centre, so that two opposed blocks are mirror images.
+    pub(super) fn positions(&self, ship_type: &ShipType) -> impl Iterator<Item = Vec2> + use<> {
+        let heading = self.advance.map(|by| by.x).filter(|&x| x != Fx::ZERO).unwrap_or(-self.at.x);
+        let (ranks, at) = (self.ranks(ship_type), self.at);
+        (0..self.count).map(move |place| {
+            let offset = ranks.offset(place);
+            at + Vec2::new(if heading < Fx::ZERO { offset.x } else { -offset.x }, offset.y)
+        })
+    }
+
+    fn ranks(&self, ship_type: &ShipType) -> Ranks {
+        let square = Ranks::square(self.count, ship_type.radius);
+        Ranks {
+            abreast: self.abreast.unwrap_or(square.abreast),
+            spacing: self.spacing.unwrap_or(square.spacing),
+            ..square
+        }
+    }
+}

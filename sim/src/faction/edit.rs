@@ -1,0 +1,40 @@
+//! The changes that a faction's code can make to the world, from a stage or a command.
+
+use phalanx_engine::Refusal;
+use phalanx_engine::state::Dynamic;
+
+use crate::world::missing;
+use crate::{Faction, FactionKey, PlanetKey, ShipField, ShipKey, World};
+
+pub(super) fn set_field(
+    world: &mut World,
+    planet: PlanetKey,
+    ship: ShipKey,
+    field: ShipField,
+    value: i32,
+) -> Result<(), Refusal> {
+    let ships = &mut world.planet_mut(planet)?.ships;
+    let row = ships.find(ship).ok_or_else(|| missing(ship))?;
+    ships.set_extra(field.name(), row, value);
+    Ok(())
+}
+
+pub(super) fn set_owner(
+    world: &mut World,
+    planet: PlanetKey,
+    owner: Option<FactionKey>,
+) -> Result<(), Refusal> {
+    owner.map(|owner| world.slot_of(owner)).transpose()?;
+    world.planet_mut(planet)?.owner = owner;
+    Ok(())
+}
+
+pub(super) fn update_shared<F: Faction>(world: &mut World, update: impl FnOnce(&mut F::Shared)) {
+    let mut shared = world.shared::<F>();
+    update(&mut shared);
+    world.shared.insert(F::KIND.into(), Dynamic::of(&shared));
+}
+
+pub(super) fn store_data(world: &mut World, faction: FactionKey, data: Dynamic) {
+    world.factions.get_mut(faction).expect("factions are never removed").data = data;
+}

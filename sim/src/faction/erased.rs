@@ -1,0 +1,120 @@
+//! Factions behind one type, so that a game can hold any mix of them.
+//!
+//! Their data is held encoded and is decoded for each call. The world is therefore plain data
+//! that loads without their code, and nothing can hide in it from the checksum.
+
+use phalanx_engine::state::Dynamic;
+use phalanx_engine::{CommandCtx, Memory, PlanCtx, Refusal, StageCtx};
+
+use super::stage::{Effect, StageNumber};
+use super::{Execution, Planning, Stage, edit};
+use crate::{Command, Faction, FactionKey, SpaceWar, World};
+
+pub(crate) trait AnyFaction: Send + Sync {
+    fn new_data(&self) -> Dynamic;
+
+    /// Refuses stored data that this code cannot read.
+    fn check(&self, world: &World, data: &Dynamic) -> Result<(), Refusal>;
+
+    fn stage(
+        &self,
+        number: StageNumber,
+        cx: &mut StageCtx<Command>,
+        world: &World,
+        faction: FactionKey,
+    ) -> Vec<Effect>;
+
+    fn keys_needed(&self, world: &World, payload: &Dynamic) -> Result<u32, Refusal>;
+
+    fn execute(
+        &self,
+        game: &SpaceWar,
+        cx: &mut CommandCtx,
+        world: &mut World,
+        faction: FactionKey,
+        payload: &Dynamic,
+    ) -> Result<(), Refusal>;
+
+    fn plan(
+        &self,
+        cx: &mut PlanCtx<SpaceWar>,
+        world: &World,
+        faction: FactionKey,
+        memory: &mut Memory,
+    );
+}
+
+impl<F: Faction> AnyFaction for F {
+    fn new_data(&self) -> Dynamic {
+        Dynamic::of(&F::Data::default())
+    }
+
+    fn check(&self, world: &World, data: &Dynamic) -> Result<(), Refusal> {
+        data.get::<F::Data>()?;
+        world.shared.get(F::KIND).map(Dynamic::get::<F::Shared>).transpose()?;
+        Ok(())
+    }
+
+    fn stage(
+        &self,
+        number: StageNumber,
+        cx: &mut StageCtx<Command>,
+        world: &World,
+        faction: FactionKey,
+    ) -> Vec<Effect> {
+        let mut data = data_of::<F>(world, faction);
+        let mut stage = Stage::new(cx, world, faction);
+        match number {
+            StageNumber::One => self.stage1(&mut stage, &mut data),
+            StageNumber::Two => self.stage2(&mut stage, &mut data),
+            StageNumber::Three => self.stage3(&mut stage, &mut data),
+        }
+        stage.finish(Dynamic::of(&data))
+    }
+
+    fn keys_needed(&self, world: &World, payload: &Dynamic) -> Result<u32, Refusal> {
+        Ok(Faction::keys_needed(self, world, &payload.get()?))
+    }
+
+    fn execute(
+        &self,
+        game: &SpaceWar,
+        cx: &mut CommandCtx,
+        world: &mut World,
+        faction: FactionKey,
+        payload: &Dynamic,
+    ) -> Result<(), Refusal> {
+        let (command, mut data) = (payload.get()?, data_of::<F>(world, faction));
+        // The copy shares every column, so it costs little.
+        let before = world.clone();
+        let done = Faction::execute(
+            self,
+            &mut Execution::new(game, cx, world, faction),
+            &mut data,
+            command,
+        );
+        match done {
+            Ok(()) => edit::store_data(world, faction, Dynamic::of(&data)),
+            Err(_) => *world = before,
+        }
+        done
+    }
+
+    fn plan(
+        &self,
+        cx: &mut PlanCtx<SpaceWar>,
+        world: &World,
+        faction: FactionKey,
+        memory: &mut Memory,
+    ) {
+        memory.with(|memory| Faction::plan(self, &mut Planning::new(cx, world, faction), memory));
+    }
+}
+
+pub(super) fn data_of<F: Faction>(world: &World, faction: FactionKey) -> F::Data {
+    world.factions[faction].data.get().expect("a faction's data is checked when it is loaded")
+}
+
+pub(super) fn own_command<F: Faction>(faction: FactionKey, command: &F::Command) -> Command {
+    Command::Own { faction, payload: Dynamic::of(command) }
+}

@@ -1,0 +1,105 @@
+//! Carrying out a faction's own command.
+
+use std::marker::PhantomData;
+
+use phalanx_engine::{CommandCtx, Refusal, SimRng};
+
+use super::edit;
+use crate::command::{create, orders};
+use crate::{
+    Block, Faction, FactionKey, NewFaction, NewPlanet, Order, PlanetKey, ShipField, ShipKey,
+    ShipSet, SpaceWar, World,
+};
+
+/// What a faction's own command is given, on every peer.
+///
+/// It holds the keys that the host granted, so it alone can create things. Each change takes
+/// effect at once, and all are undone if the command returns an error.
+pub struct Execution<'a, F: Faction> {
+    game: &'a SpaceWar,
+    cx: &'a mut CommandCtx,
+    world: &'a mut World,
+    faction: FactionKey,
+    kind: PhantomData<F>,
+}
+
+impl<'a, F: Faction> Execution<'a, F> {
+    pub(super) fn new(
+        game: &'a SpaceWar,
+        cx: &'a mut CommandCtx,
+        world: &'a mut World,
+        faction: FactionKey,
+    ) -> Self {
+        Self { game, cx, world, faction, kind: PhantomData }
+    }
+
+    /// The world, with what this command has done so far.
+    pub fn world(&self) -> &World {
+        self.world
+    }
+
+    /// The faction whose command it is.
+    pub fn faction(&self) -> FactionKey {
+        self.faction
+    }
+
+    /// Game time.
+    pub fn tick(&self) -> u64 {
+        self.cx.tick()
+    }
+
+    /// A random stream that is this command's alone, and the same on every peer.
+    pub fn rng(&mut self) -> &mut SimRng {
+        self.cx.rng()
+    }
+
+    /// Creates ships for this faction, at a key each.
+    pub fn spawn(&mut self, planet: PlanetKey, block: &Block) -> Result<Vec<ShipKey>, Refusal> {
+        create::ships(self.cx, self.world, self.faction, planet, block)
+    }
+
+    /// Creates a planet, at [`NewPlanet::keys_needed`] keys.
+    pub fn create_planet(&mut self, planet: &NewPlanet) -> Result<PlanetKey, Refusal> {
+        create::planet(self.cx, self.world, planet)
+    }
+
+    /// Creates a faction, at one key.
+    pub fn create_faction(&mut self, faction: &NewFaction) -> Result<FactionKey, Refusal> {
+        create::faction(self.game, self.cx, self.world, faction)
+    }
+
+    /// Orders some of this faction's ships.
+    pub fn order(
+        &mut self,
+        planet: PlanetKey,
+        ships: &ShipSet,
+        order: Order,
+    ) -> Result<(), Refusal> {
+        orders::give(self.world, self.faction, planet, ships, order)
+    }
+
+    /// Sets a field on a ship.
+    pub fn set_field(
+        &mut self,
+        planet: PlanetKey,
+        ship: ShipKey,
+        field: ShipField,
+        value: i32,
+    ) -> Result<(), Refusal> {
+        edit::set_field(self.world, planet, ship, field, value)
+    }
+
+    /// Gives a planet to a faction, or to none.
+    pub fn set_owner(
+        &mut self,
+        planet: PlanetKey,
+        owner: Option<FactionKey>,
+    ) -> Result<(), Refusal> {
+        edit::set_owner(self.world, planet, owner)
+    }
+
+    /// Changes the data that all factions of this kind share.
+    pub fn update_shared(&mut self, update: impl FnOnce(&mut F::Shared)) {
+        edit::update_shared::<F>(self.world, update);
+    }
+}

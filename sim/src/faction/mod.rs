@@ -1,0 +1,127 @@
+//! The API that factions are written against.
+
+mod edit;
+mod erased;
+mod execution;
+mod planning;
+mod stage;
+
+pub(crate) use erased::AnyFaction;
+pub use execution::Execution;
+use phalanx_engine::{Refusal, State};
+pub use planning::Planning;
+pub(crate) use planning::planner;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+pub use stage::Stage;
+pub(crate) use stage::run_stages;
+
+use crate::World;
+
+/// The kind of faction that is a seat. It runs no code: its ships keep their orders and fight
+/// on whether or not anyone sits in it.
+pub const PLAYER: &str = "player";
+
+/// A kind of faction: the code behind any number of factions in a match.
+///
+/// It has two halves, and the types keep them apart:
+///
+/// - **Stages** and [`execute`](Self::execute) run on every peer, and are the only code that
+///   changes synced data. They must be quick.
+/// - [`plan`](Self::plan) runs on the host alone. It may take seconds, and acts by issuing
+///   commands.
+///
+/// The value itself must hold nothing that changes: what lasts goes in the four types below.
+///
+/// ```
+/// use phalanx_engine::{State, math::Vec2};
+/// use phalanx_sim::{Block, Command, Faction, SpaceWar, Stage};
+///
+/// /// Gains a ship a second at each of its planets.
+/// struct Hive;
+///
+/// #[derive(State, Clone, Default)]
+/// struct Brood {
+///     hatched: u32,
+/// }
+///
+/// impl Faction for Hive {
+///     const KIND: &'static str = "hive";
+///     type Data = Brood;
+///     type Shared = ();
+///     type Command = ();
+///     type Memory = ();
+///
+///     fn stage1(&self, cx: &mut Stage<'_, Self>, brood: &mut Brood) {
+///         let faction = cx.faction();
+///         for planet in cx.world().planets().filter(|planet| planet.owner() == Some(faction)) {
+///             let block = Block::new("dart", 1, Vec2::ZERO);
+///             cx.request(Command::Spawn { faction, planet: planet.key(), block });
+///             brood.hatched += 1;
+///         }
+///     }
+/// }
+///
+/// let game = SpaceWar::new().with_faction(Hive);
+/// assert!(game.kinds().any(|kind| kind == "hive"));
+/// ```
+#[allow(unused_variables, reason = "the names document the hooks")]
+pub trait Faction: Sized + Send + Sync + 'static {
+    /// What a scenario's `kind` calls it.
+    const KIND: &'static str;
+
+    /// Synced data that each faction of this kind has.
+    type Data: State + Default;
+    /// Synced data on the world, which all factions of this kind share.
+    type Shared: State + Default;
+    /// The commands that it defines for itself.
+    type Command: State;
+    /// What each faction's planner remembers. It is saved, and never leaves the host.
+    type Memory: Serialize + DeserializeOwned + Default;
+
+    /// Runs once a game-second, in parallel with every other faction's stage 1.
+    fn stage1(&self, cx: &mut Stage<'_, Self>, data: &mut Self::Data) {}
+
+    /// Runs next, and sees all that the first stages did.
+    fn stage2(&self, cx: &mut Stage<'_, Self>, data: &mut Self::Data) {}
+
+    /// Runs last, and sees all that the second stages did.
+    fn stage3(&self, cx: &mut Stage<'_, Self>, data: &mut Self::Data) {}
+
+    /// How many ships, planets, wormholes and factions a command of its own creates, at most.
+    /// The host grants it that many keys.
+    fn keys_needed(&self, world: &World, command: &Self::Command) -> u32 {
+        0
+    }
+
+    /// Carries out a command of its own. If it returns an error, all that it did is undone.
+    fn execute(
+        &self,
+        cx: &mut Execution<'_, Self>,
+        data: &mut Self::Data,
+        command: Self::Command,
+    ) -> Result<(), Refusal> {
+        Err(Refusal::new(format!("{} has no commands of its own", Self::KIND)))
+    }
+
+    /// One cycle of a faction's planner. Factions of one kind take turns on one thread.
+    fn plan(&self, cx: &mut Planning<'_, Self>, memory: &mut Self::Memory) {}
+}
+
+/// A synced number on ships, which goes with them from planet to planet.
+///
+/// Planets where no ship has had it set pay nothing for it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct ShipField(&'static str);
+
+impl ShipField {
+    /// The field of this name. Start it with your faction's kind, as in `"hunters.prowls"`.
+    pub const fn new(name: &'static str) -> Self {
+        Self(name)
+    }
+
+    /// Its name.
+    pub const fn name(self) -> &'static str {
+        self.0
+    }
+}

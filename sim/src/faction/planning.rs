@@ -1,0 +1,118 @@
+//! Faction planners: the slow thinking that only the host does.
+
+use std::collections::BTreeMap;
+use std::marker::PhantomData;
+use std::sync::Arc;
+
+use phalanx_engine::{Cadence, HostRng, Memory, PlanCtx, Planner};
+use serde::{Deserialize, Serialize};
+
+use super::AnyFaction;
+use super::erased::{data_of, own_command};
+use crate::{Command, Faction, FactionKey, Order, PlanetKey, ShipSet, SpaceWar, World};
+
+/// What a faction's planner is given: a finished step to read, and a way to issue commands.
+/// They run a horizon later, by when the world has moved on a little.
+pub struct Planning<'a, F: Faction> {
+    cx: &'a mut PlanCtx<SpaceWar>,
+    world: &'a World,
+    faction: FactionKey,
+    kind: PhantomData<F>,
+}
+
+impl<'a, F: Faction> Planning<'a, F> {
+    pub(super) fn new(
+        cx: &'a mut PlanCtx<SpaceWar>,
+        world: &'a World,
+        faction: FactionKey,
+    ) -> Self {
+        Self { cx, world, faction, kind: PhantomData }
+    }
+
+    /// The world as this cycle began.
+    pub fn world(&self) -> &'a World {
+        self.world
+    }
+
+    /// The faction that is planning.
+    pub fn faction(&self) -> FactionKey {
+        self.faction
+    }
+
+    /// A copy of its synced data.
+    pub fn data(&self) -> F::Data {
+        data_of::<F>(self.world, self.faction)
+    }
+
+    /// Game time.
+    pub fn tick(&self) -> u64 {
+        self.cx.frame().tick()
+    }
+
+    /// A random stream that the simulation never sees.
+    pub fn host_rng(&mut self) -> &mut HostRng {
+        self.cx.host_rng()
+    }
+
+    /// Issues a command. False if this kind's byte budget is spent, and it was not issued.
+    pub fn issue(&mut self, command: &Command) -> bool {
+        self.cx.issue(command)
+    }
+
+    /// Issues one of this faction's own commands.
+    pub fn issue_own(&mut self, command: &F::Command) -> bool {
+        self.issue(&own_command::<F>(self.faction, command))
+    }
+
+    /// Issues an order to some of this faction's ships.
+    pub fn order(&mut self, planet: PlanetKey, ships: ShipSet, order: Order) -> bool {
+        self.issue(&Command::Order { faction: self.faction, planet, ships, order })
+    }
+}
+
+pub(crate) fn planner(kind: &'static str, code: Arc<dyn AnyFaction>) -> Box<dyn Planner<SpaceWar>> {
+    Box::new(KindPlanner { kind, code })
+}
+
+/// Plans for every faction of one kind, in turn.
+struct KindPlanner {
+    kind: &'static str,
+    code: Arc<dyn AnyFaction>,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+struct Memories {
+    by_faction: BTreeMap<FactionKey, Memory>,
+    /// Who goes first moves round, so that nobody always finds the budget spent.
+    cycles: u64,
+}
+
+impl Planner<SpaceWar> for KindPlanner {
+    fn name(&self) -> String {
+        format!("faction {}", self.kind)
+    }
+
+    fn cadence(&self) -> Cadence {
+        Cadence::Intermittent
+    }
+
+    fn bytes_per_second(&self) -> u32 {
+        2048
+    }
+
+    fn plan(&self, cx: &mut PlanCtx<SpaceWar>, memory: &mut Memory) {
+        let snapshot = cx.snapshot();
+        let world = snapshot.world();
+        let mut factions: Vec<_> =
+            world.factions().filter(|faction| faction.kind() == self.kind).collect();
+        memory.with(|memories: &mut Memories| {
+            let first = memories.cycles.checked_rem(factions.len() as u64).unwrap_or(0);
+            factions.rotate_left(first as usize);
+            memories.cycles = memories.cycles.wrapping_add(1);
+            for faction in factions {
+                let memory = memories.by_faction.entry(faction.key()).or_default();
+                self.code.plan(cx, world, faction.key(), memory);
+            }
+        });
+    }
+}

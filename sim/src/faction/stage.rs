@@ -1,0 +1,130 @@
+//! Faction stages: the once-a-second logic that every peer runs.
+
+use std::marker::PhantomData;
+
+use phalanx_engine::state::Dynamic;
+use phalanx_engine::{Refusal, SimRng, StageCtx, TickCtx};
+
+use super::edit;
+use super::erased::own_command;
+use crate::command::orders;
+use crate::{
+    Command, Faction, FactionKey, Order, PlanetKey, ShipField, ShipSet, ShipView, SpaceWar, World,
+};
+
+#[derive(Clone, Copy)]
+pub(crate) enum StageNumber {
+    One,
+    Two,
+    Three,
+}
+
+pub(crate) type Effect = Box<dyn FnOnce(&mut World) -> Result<(), Refusal> + Send>;
+
+pub(crate) fn run_stages(game: &SpaceWar, cx: &mut TickCtx<'_, SpaceWar>, world: &mut World) {
+    use StageNumber::{One, Three, Two};
+    for (name, number) in [("stage 1", One), ("stage 2", Two), ("stage 3", Three)] {
+        let factions = world.factions().filter_map(|faction| {
+            let code = game.kind(faction.kind()).ok()??;
+            Some((faction.key().number().into(), (faction.key(), code)))
+        });
+        let effects =
+            cx.stage(name, factions, |cx, (faction, code)| code.stage(number, cx, world, faction));
+        for effect in effects.into_iter().flatten() {
+            // One that cannot be carried out does nothing, on every peer alike.
+            let _ = effect(world);
+        }
+    }
+}
+
+/// What a faction's stage is given.
+///
+/// It reads the world as the stage began. What it does to the world takes effect when all
+/// factions have run this stage, in faction order. It cannot create anything: it can only
+/// [`request`](Self::request) a command that does.
+pub struct Stage<'a, F: Faction> {
+    cx: &'a mut StageCtx<Command>,
+    world: &'a World,
+    faction: FactionKey,
+    effects: Vec<Effect>,
+    kind: PhantomData<F>,
+}
+
+impl<'a, F: Faction> Stage<'a, F> {
+    pub(super) fn new(
+        cx: &'a mut StageCtx<Command>,
+        world: &'a World,
+        faction: FactionKey,
+    ) -> Self {
+        Self { cx, world, faction, effects: Vec::new(), kind: PhantomData }
+    }
+
+    pub(super) fn finish(mut self, data: Dynamic) -> Vec<Effect> {
+        let faction = self.faction;
+        self.later(move |world| {
+            edit::store_data(world, faction, data);
+            Ok(())
+        });
+        self.effects
+    }
+
+    /// The world as this stage began.
+    pub fn world(&self) -> &'a World {
+        self.world
+    }
+
+    /// The faction that is running.
+    pub fn faction(&self) -> FactionKey {
+        self.faction
+    }
+
+    /// Game time.
+    pub fn tick(&self) -> u64 {
+        self.cx.tick()
+    }
+
+    /// A random stream that is this faction's alone, and the same on every peer.
+    pub fn rng(&mut self) -> &mut SimRng {
+        self.cx.rng()
+    }
+
+    /// Asks for a command. It runs once, in the next turn, however many peers there are.
+    pub fn request(&mut self, command: Command) {
+        self.cx.request(command);
+    }
+
+    /// Asks for one of this faction's own commands.
+    pub fn request_own(&mut self, command: &F::Command) {
+        self.request(own_command::<F>(self.faction, command));
+    }
+
+    /// Orders some of this faction's ships. Unlike a command, it costs no bandwidth.
+    pub fn order(&mut self, planet: PlanetKey, ships: ShipSet, order: Order) {
+        let faction = self.faction;
+        self.later(move |world| orders::give(world, faction, planet, &ships, order));
+    }
+
+    /// Sets a field on a ship.
+    pub fn set_field(&mut self, ship: ShipView<'_>, field: ShipField, value: i32) {
+        let (planet, ship) = (ship.planet().key(), ship.key());
+        self.later(move |world| edit::set_field(world, planet, ship, field, value));
+    }
+
+    /// Gives a planet to a faction, or to none.
+    pub fn set_owner(&mut self, planet: PlanetKey, owner: Option<FactionKey>) {
+        self.later(move |world| edit::set_owner(world, planet, owner));
+    }
+
+    /// Changes the data that all factions of this kind share. `update` sees what the factions
+    /// before this one have done to it.
+    pub fn update_shared(&mut self, update: impl FnOnce(&mut F::Shared) + Send + 'static) {
+        self.later(move |world| {
+            edit::update_shared::<F>(world, update);
+            Ok(())
+        });
+    }
+
+    fn later(&mut self, effect: impl FnOnce(&mut World) -> Result<(), Refusal> + Send + 'static) {
+        self.effects.push(Box::new(effect));
+    }
+}

@@ -1,0 +1,55 @@
+//! The cover job: which forcefield shelters each ship.
+
+use phalanx_engine::JobCtx;
+use phalanx_engine::math::Fx;
+
+use super::{Grid, NO_ROW, Scene};
+
+/// The most generators that a ship considers in one row of cells.
+const MAX_CONSIDERED: usize = 32;
+
+#[derive(Default)]
+pub(crate) struct Cover {
+    /// By row. Empty if no forcefield is up.
+    shelters: Vec<u32>,
+    generators: Vec<u32>,
+    grid: Grid,
+}
+
+impl Cover {
+    /// The row of the nearest allied generator that is up and reaches this ship.
+    pub(crate) fn shelter_of(&self, row: usize) -> Option<usize> {
+        self.shelters
+            .get(row)
+            .filter(|&&shelter| shelter != NO_ROW)
+            .map(|&shelter| shelter as usize)
+    }
+}
+
+pub(super) fn job(_: &JobCtx, scene: &Scene<'_>, cover: &mut Cover) {
+    let (stats, ships) = (scene.stats, &*scene.planet.ships);
+    let reach = |row: usize| stats.kind(ships.kind[row]).forcefield;
+    let Cover { shelters, generators, grid } = cover;
+    shelters.clear();
+    generators.clear();
+    let all = (0..).zip(ships.shield.iter().zip(&*ships.kind));
+    let up = all.filter(|&(_, (&shield, &kind))| {
+        shield > Fx::ZERO && stats.kind(kind).forcefield > Fx::ZERO
+    });
+    generators.extend(up.map(|(row, _)| row as u32));
+    let Some(widest) = generators.iter().map(|&row| reach(row as usize)).max() else { return };
+
+    // A little over the widest field, so that rounding cannot put its edge two cells away.
+    grid.rebuild(widest + widest / 64 + Fx::ONE, ships, generators, reach);
+    shelters.extend((0..ships.key.len()).map(|row| {
+        let (at, alliance) = (ships.position(row), stats.alliance(ships.faction[row]));
+        let runs = grid.runs(grid.locate(at));
+        let near = runs.into_iter().flat_map(|run| run.take(MAX_CONSIDERED));
+        near.map(|entry| grid.rows[entry] as usize)
+            .filter(|&generator| stats.alliance(ships.faction[generator]) == alliance)
+            .map(|generator| ((ships.position(generator) - at).length_squared(), generator))
+            .filter(|&(squared, generator)| squared <= reach(generator).squared())
+            .min()
+            .map_or(NO_ROW, |(_, generator)| generator as u32)
+    }));
+}

@@ -1,0 +1,75 @@
+//! Planning jobs: what each planet works out about itself before anything in it moves.
+
+mod cover;
+mod crowd;
+mod grid;
+mod sight;
+mod strength;
+
+pub(crate) use crowd::Crowd;
+pub(crate) use grid::{CELL, Grid, LANES};
+use phalanx_engine::table::KeyIndex;
+use phalanx_engine::{JobCtx, TickCtx};
+pub(crate) use sight::Sight;
+
+use crate::stats::Stats;
+use crate::world::{Planet, Tally};
+use crate::{PlanetKey, SpaceWar, World};
+
+/// Ships without a target look for one on every third tick. All ships at a planet do so on the
+/// same tick, so that neither side shoots first, and planets take turns.
+const SEARCH_TICKS: u64 = 3;
+
+/// Stands for no ship in a column of rows.
+pub(crate) const NO_ROW: u32 = u32::MAX;
+
+/// What every job reads.
+struct Scene<'a> {
+    stats: &'a Stats,
+    /// As it is after this turn's commands, with the last tick's strengths.
+    planet: &'a Planet,
+    searching: bool,
+}
+
+/// What the jobs found. It lasts for one tick of one planet; only the strengths become state.
+#[derive(Default)]
+pub(crate) struct Results {
+    pub(crate) index: KeyIndex,
+    pub(crate) crowd: Crowd,
+    pub(crate) sight: Sight,
+    pub(crate) cover: cover::Cover,
+    strength: Vec<Tally>,
+}
+
+pub(crate) fn run(
+    cx: &TickCtx<'_, SpaceWar>,
+    stats: &Stats,
+    key: PlanetKey,
+    planet: &mut Planet,
+    results: &mut Results,
+) {
+    let its_turn = (cx.tick() + u64::from(key.number())).is_multiple_of(SEARCH_TICKS);
+    let mut alliances = planet.strength.iter().map(|tally| stats.alliance(tally.faction));
+    let contested = alliances.next().is_some_and(|first| alliances.any(|other| other != first));
+    let scene = Scene { stats, planet, searching: its_turn && contested };
+    cx.jobs(&scene)
+        .job("sight", &mut results.sight, sight::job)
+        .job("strength", &mut results.strength, strength::job)
+        .job("key index", &mut results.index, index_keys)
+        .job("cover", &mut results.cover, cover::job)
+        .job("crowd", &mut results.crowd, crowd::job)
+        .run();
+    planet.strength.clone_from(&results.strength);
+}
+
+fn index_keys(_: &JobCtx, scene: &Scene<'_>, index: &mut KeyIndex) {
+    index.rebuild(&scene.planet.ships.key);
+}
+
+/// Gives a new world its strengths, so that planners can read step 0.
+pub(crate) fn count_strength_everywhere(world: &mut World) {
+    let stats = Stats::of(world);
+    for (_, planet) in world.planets.iter_mut() {
+        strength::count(&stats, &planet.ships, &mut planet.strength);
+    }
+}

@@ -1,0 +1,57 @@
+//! The most that a match may hold. Whatever lies past a limit is refused, by name.
+
+use phalanx_engine::Refusal;
+use phalanx_engine::math::{Fx, Vec2};
+
+/// Ships in a match.
+pub const MAX_SHIPS: u32 = 4_000_000;
+/// Planets in a match.
+pub const MAX_PLANETS: u32 = 10_000;
+/// Wormholes in a match.
+pub const MAX_WORMHOLES: u32 = 40_000;
+/// Factions in a match.
+pub const MAX_FACTIONS: u32 = 256;
+/// Ship types in a match.
+pub const MAX_SHIP_TYPES: u32 = 1024;
+/// How far from a planet's centre anything may be, along either axis.
+pub const MAX_COORDINATE: Fx = Fx::int(100_000);
+/// Characters in a name.
+pub const MAX_NAME_CHARS: usize = 64;
+
+/// Refuses a name that is empty, too long, or holds a control character.
+pub fn check_name(name: &str) -> Result<(), Refusal> {
+    let problem = if name.trim().is_empty() {
+        "a name cannot be empty".into()
+    } else if name.chars().count() > MAX_NAME_CHARS {
+        format!("a name is past the limit of {MAX_NAME_CHARS} characters")
+    } else if name.chars().any(char::is_control) {
+        format!("the name {name:?} holds a control character")
+    } else {
+        return Ok(());
+    };
+    Err(Refusal::new(problem))
+}
+
+/// Refuses a point that lies past [`MAX_COORDINATE`].
+pub fn check_point(point: Vec2) -> Result<(), Refusal> {
+    if clamp_point(point) == point {
+        return Ok(());
+    }
+    let limit = MAX_COORDINATE;
+    Err(Refusal::new(format!("it reaches past the limit of ±{limit} for coordinates")))
+}
+
+/// The nearest point that is within [`MAX_COORDINATE`].
+#[inline]
+pub fn clamp_point(point: Vec2) -> Vec2 {
+    let limit = MAX_COORDINATE.bits();
+    let clamp = |part: Fx| Fx::from_bits(part.bits().clamp(-limit, limit));
+    Vec2::new(clamp(point.x), clamp(point.y))
+}
+
+pub(crate) fn check_count(what: &str, count: u64, limit: u32) -> Result<(), Refusal> {
+    if count <= u64::from(limit) {
+        return Ok(());
+    }
+    Err(Refusal::new(format!("{count} {what} is past the limit of {limit}")))
+}

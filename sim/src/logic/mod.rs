@@ -1,0 +1,76 @@
+//! World logic: what ships and shots do in a tick.
+//!
+//! A phase works on chunks of rows in parallel. A chunk writes only its own rows; what it does
+//! to others comes back as effects, which are applied in row order.
+
+mod aim;
+mod fire;
+mod movement;
+mod separation;
+mod shots;
+mod travel;
+mod upkeep;
+
+use std::ops::Range;
+
+use phalanx_engine::TickCtx;
+pub(crate) use travel::travel;
+pub(crate) use upkeep::remove_the_dead;
+
+use crate::SpaceWar;
+use crate::jobs::Results;
+use crate::stats::Stats;
+use crate::world::Planet;
+
+/// Rows in one parallel task.
+const CHUNK: usize = 4096;
+
+/// What the phases of one planet's tick pass on to each other, by row.
+#[derive(Default)]
+pub(crate) struct Buffers {
+    /// The row of each ship's target, if it has one in range.
+    aims: Vec<u32>,
+    pushes: Vec<separation::Push>,
+}
+
+/// What a planet's tick means for the rest of the world.
+pub(crate) struct Report {
+    pub(crate) shots_fired: u64,
+    /// The rows of travelling ships that have reached their goal.
+    at_gates: Vec<u32>,
+}
+
+/// What every phase reads.
+#[derive(Clone, Copy)]
+struct Phase<'a> {
+    cx: &'a TickCtx<'a, SpaceWar>,
+    stats: &'a Stats,
+    jobs: &'a Results,
+}
+
+/// Every ship aims and fires from where all stood when the tick began, and the dead act until
+/// it ends, so no key is ahead of another.
+pub(crate) fn run(
+    cx: &TickCtx<'_, SpaceWar>,
+    stats: &Stats,
+    planet: &mut Planet,
+    jobs: &Results,
+    Buffers { aims, pushes }: &mut Buffers,
+) -> Report {
+    let phase = Phase { cx, stats, jobs };
+    let Planet { ships, shots, .. } = planet;
+    aim::keep_targets(phase, ships, aims);
+    aim::find_targets(phase, ships, aims);
+    shots::fly(phase, ships, shots);
+    let shots_fired = fire::fire(phase, ships, aims, shots);
+    separation::push_apart(phase, ships, pushes);
+    let at_gates = movement::advance(phase, ships, aims, pushes);
+    upkeep::recharge(phase, ships);
+    Report { shots_fired, at_gates }
+}
+
+/// Cuts a column into chunks, each with the rows that it covers.
+fn chunks<T>(cells: &mut [T]) -> impl Iterator<Item = (Range<usize>, &mut [T])> {
+    let starts = (0..).step_by(CHUNK);
+    starts.zip(cells.chunks_mut(CHUNK)).map(|(start, chunk)| (start..start + chunk.len(), chunk))
+}

@@ -1,0 +1,135 @@
+//! A planet: the space in which ships meet.
+
+use phalanx_engine::State;
+use phalanx_engine::math::{Fx, Vec2};
+use phalanx_engine::table::Table;
+
+use super::{Ship, Shot};
+use crate::{FactionKey, PlanetKey, ShipKey, ShipView, ShotView, World, WormholeKey};
+
+#[derive(State, Clone, Default)]
+pub(crate) struct Planet {
+    pub(crate) name: String,
+    pub(crate) owner: Option<FactionKey>,
+    /// In order of their wormholes' keys.
+    pub(crate) gates: Vec<Gate>,
+    pub(crate) ships: Table<Ship>,
+    pub(crate) shots: Table<Shot>,
+    /// The strength job's last result, in slot order.
+    pub(crate) strength: Vec<Tally>,
+}
+
+/// One end of a wormhole.
+#[derive(State, Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Gate {
+    /// The wormhole. Its other end has the same key.
+    pub wormhole: WormholeKey,
+    /// Where it leads.
+    pub to: PlanetKey,
+    /// Where this end is.
+    pub at: Vec2,
+}
+
+impl Gate {
+    /// How near a ship must come to pass through.
+    pub const RADIUS: Fx = Fx::int(160);
+}
+
+#[derive(State, Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Tally {
+    pub(crate) faction: u8,
+    pub(crate) ships: u32,
+    pub(crate) strength: u64,
+}
+
+/// What one faction had at a planet when the last tick began.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Strength {
+    /// The faction.
+    pub faction: FactionKey,
+    /// How many ships.
+    pub ships: u32,
+    /// The sum of their [strengths](crate::ShipType::strength), less for damage.
+    pub strength: u64,
+}
+
+impl Planet {
+    pub(crate) fn gate(&self, wormhole: WormholeKey) -> Option<&Gate> {
+        let place = self.gates.binary_search_by_key(&wormhole, |gate| gate.wormhole);
+        place.ok().map(|place| &self.gates[place])
+    }
+}
+
+/// One planet of a [`World`].
+#[derive(Clone, Copy)]
+pub struct PlanetView<'a> {
+    pub(super) world: &'a World,
+    pub(super) key: PlanetKey,
+    pub(super) planet: &'a Planet,
+}
+
+impl<'a> PlanetView<'a> {
+    /// Its key.
+    pub fn key(self) -> PlanetKey {
+        self.key
+    }
+
+    /// Its name.
+    pub fn name(self) -> &'a str {
+        &self.planet.name
+    }
+
+    /// The faction that owns it.
+    pub fn owner(self) -> Option<FactionKey> {
+        self.planet.owner
+    }
+
+    /// The wormholes that start here.
+    pub fn gates(self) -> &'a [Gate] {
+        &self.planet.gates
+    }
+
+    /// The ships here, in key order.
+    pub fn ships(self) -> impl ExactSizeIterator<Item = ShipView<'a>> + Clone {
+        (0..self.planet.ships.len()).map(move |row| ShipView { at: self, row })
+    }
+
+    /// One faction's ships here, in key order.
+    pub fn ships_of(self, faction: FactionKey) -> impl Iterator<Item = ShipView<'a>> + Clone {
+        let slot = self.world.slot_of(faction).ok();
+        self.ships().filter(move |ship| Some(self.planet.ships.faction[ship.row]) == slot)
+    }
+
+    /// The ship with this key, if it is here.
+    pub fn ship(self, key: ShipKey) -> Option<ShipView<'a>> {
+        self.planet.ships.find(key).map(|row| ShipView { at: self, row })
+    }
+
+    /// The shots in flight here.
+    pub fn shots(self) -> impl ExactSizeIterator<Item = ShotView<'a>> {
+        (0..self.planet.shots.len()).map(move |row| ShotView { at: self, row })
+    }
+
+    /// Each faction that has ships here.
+    pub fn strengths(self) -> impl Iterator<Item = Strength> + Clone {
+        self.planet.strength.iter().map(move |tally| Strength {
+            faction: self.world.faction_in(tally.faction).key(),
+            ships: tally.ships,
+            strength: tally.strength,
+        })
+    }
+
+    /// One faction's strength here.
+    pub fn strength_of(self, faction: FactionKey) -> u64 {
+        self.strengths().find(|entry| entry.faction == faction).map_or(0, |entry| entry.strength)
+    }
+
+    /// The strength here of all who are hostile to `faction`.
+    pub fn threat_to(self, faction: FactionKey) -> u64 {
+        let hostile =
+            self.strengths().filter(|entry| self.world.are_hostile(faction, entry.faction));
+        hostile.fold(0, |sum, entry| sum.saturating_add(entry.strength))
+    }
+}
