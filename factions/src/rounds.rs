@@ -1,0 +1,51 @@
+//! How the continuous planners share their attention between planets.
+
+use phalanx_sim::{PlanetKey, PlanetView, World};
+use serde::{Deserialize, Serialize};
+
+/// A cycle takes on no further planet once it has this many ships to look at.
+const SHIPS_PER_CYCLE: usize = 30_000;
+/// The most planets in a cycle, so that each gets a useful share of the byte budget.
+const PLANETS_PER_CYCLE: usize = 8;
+
+/// Where a planner has got to in its round of the galaxy. Its work and its traffic in one cycle
+/// thus stay the same as the ship count grows.
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Rounds {
+    last_step: u64,
+    last_planet: PlanetKey,
+}
+
+impl Rounds {
+    /// The next few planets that are `wanted`, or none if the last were under `pause` steps ago.
+    pub(crate) fn next<'a>(
+        &mut self,
+        world: &'a World,
+        step: u64,
+        pause: u64,
+        wanted: impl Fn(PlanetView<'_>) -> bool,
+    ) -> Vec<PlanetView<'a>> {
+        if step.abs_diff(self.last_step) < pause {
+            return Vec::new();
+        }
+        let last = self.last_planet;
+        let later = world.planets().filter(|planet| planet.key() > last);
+        let earlier = world.planets().filter(|planet| planet.key() <= last);
+        let (mut planets, mut ships) = (Vec::new(), 0);
+        for planet in later.chain(earlier).filter(|&planet| wanted(planet)) {
+            planets.push(planet);
+            ships += planet.ships().len();
+            self.last_planet = planet.key();
+            if ships >= SHIPS_PER_CYCLE || planets.len() == PLANETS_PER_CYCLE {
+                break;
+            }
+        }
+        self.last_step = step;
+        planets
+    }
+}
+
+/// Whether enemies share a planet.
+pub(crate) fn is_contested(planet: PlanetView<'_>) -> bool {
+    planet.strengths().next().is_some_and(|first| planet.threat_to(first.faction) > 0)
+}
