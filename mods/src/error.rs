@@ -1,0 +1,128 @@
+//! What is wrong with a file, told so that its author can mend it.
+
+use std::fmt;
+
+/// How many characters of a long line are shown on each side of the fault.
+const EXCERPT_REACH: usize = 60;
+
+/// How many characters of a name are quoted.
+const QUOTE_CHARS: usize = 80;
+
+/// Why a scenario or a pack could not be loaded.
+///
+/// It prints as `file:line:column: cause`, then the line itself, then what to do. All text from
+/// the file is escaped, so printing it cannot drive a terminal.
+///
+/// ```text
+/// duel.toml:9:8: unknown ship "troper"
+/// 9 | ship = "troper"
+///   |        ^
+/// Did you mean "trooper"?
+/// ```
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct LoadError {
+    file: String,
+    place: Option<Box<Place>>,
+    cause: String,
+    advice: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+struct Place {
+    line: usize,
+    column: usize,
+    /// The line's text on either side of the fault.
+    before: String,
+    after: String,
+}
+
+impl LoadError {
+    /// An error about a file as a whole.
+    pub(crate) fn new(file: &str, cause: impl AsRef<str>, advice: impl AsRef<str>) -> Self {
+        let [file, cause, advice] = [file, cause.as_ref(), advice.as_ref()].map(escape);
+        Self { file, place: None, cause, advice }
+    }
+
+    /// Places the error at a byte of `text`.
+    pub(crate) fn at(self, text: &str, offset: usize) -> Self {
+        let (head, tail) = text.split_at(text.floor_char_boundary(offset));
+        let before = head.rsplit('\n').next().unwrap_or_default();
+        let after = tail.split('\n').next().unwrap_or_default();
+        let column = before.chars().count() + 1;
+        let before = match before.char_indices().nth_back(EXCERPT_REACH) {
+            Some((start, _)) => format!("...{}", &before[start..]),
+            None => before.to_owned(),
+        };
+        let after = shorten(after, EXCERPT_REACH);
+        let [before, after] = [before, after].map(|part| escape(&part.replace('\t', " ")));
+        let place = Place { line: line_of(text, offset), column, before, after };
+        Self { place: Some(Box::new(place)), ..self }
+    }
+
+    /// The line and the column, counted in characters from 1. `None` if the fault lies with the
+    /// file as a whole.
+    pub fn position(&self) -> Option<(usize, usize)> {
+        self.place.as_ref().map(|place| (place.line, place.column))
+    }
+
+    /// What is wrong.
+    pub fn cause(&self) -> &str {
+        &self.cause
+    }
+
+    /// What to do about it.
+    pub fn advice(&self) -> &str {
+        &self.advice
+    }
+}
+
+impl fmt::Display for LoadError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { file, place, cause, advice } = self;
+        let Some(Place { line, column, before, after }) = place.as_deref() else {
+            return write!(f, "{file}: {cause}\n{advice}");
+        };
+        let (margin, indent) = (line.to_string().len(), before.chars().count());
+        writeln!(f, "{file}:{line}:{column}: {cause}")?;
+        writeln!(f, "{line} | {before}{after}")?;
+        write!(f, "{:margin$} | {:indent$}^\n{advice}", "", "")
+    }
+}
+
+impl std::error::Error for LoadError {}
+
+/// The line that a byte is on, from 1.
+pub(crate) fn line_of(text: &str, offset: usize) -> usize {
+    text.bytes().take(offset).filter(|&byte| byte == b'\n').count() + 1
+}
+
+/// A name from a file, as a message shows it.
+pub(crate) fn quote(name: &str) -> String {
+    format!("\"{}\"", shorten(name, QUOTE_CHARS))
+}
+
+pub(crate) fn shorten(text: &str, chars: usize) -> String {
+    match text.char_indices().nth(chars) {
+        Some((end, _)) => format!("{}...", &text[..end]),
+        None => text.to_owned(),
+    }
+}
+
+/// Whether a character acts on a terminal, or on the order of the text around it.
+pub(crate) fn is_control(c: char) -> bool {
+    c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
+/// Spells out control characters, and those that cannot be seen.
+fn escape(text: &str) -> String {
+    let mut escaped = String::new();
+    for c in text.chars() {
+        let invisible = matches!(c, '\u{a0}' | '\u{61c}' | '\u{200b}'..='\u{200f}' | '\u{feff}');
+        if is_control(c) || invisible {
+            escaped.extend(c.escape_default());
+        } else {
+            escaped.push(c);
+        }
+    }
+    escaped
+}

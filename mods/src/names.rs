@@ -1,0 +1,78 @@
+//! The names that a file defines, and its references to them.
+
+use std::collections::BTreeMap;
+
+use phalanx_sim::limits::{MAX_NAME_CHARS, check_name};
+use toml::Spanned;
+
+use crate::LoadError;
+use crate::error::{is_control, quote};
+use crate::source::{Source, Span};
+use crate::spelling::advise;
+
+/// The things of one kind that a file has defined, and what each name stands for.
+pub(crate) struct Names<T> {
+    kind: &'static str,
+    defined: BTreeMap<String, (Span, T)>,
+}
+
+impl<T> Names<T> {
+    /// `kind` is what messages call one of them.
+    pub(crate) fn new(kind: &'static str) -> Self {
+        Self { kind, defined: BTreeMap::new() }
+    }
+
+    /// Adds a name, unless it is malformed or taken.
+    pub(crate) fn define(
+        &mut self,
+        source: &Source,
+        name: &Spanned<String>,
+        value: T,
+    ) -> Result<(), LoadError> {
+        let text = source.name(name)?;
+        if let Some((first, _)) = self.defined.get(&text) {
+            let (kind, first, second) = (self.kind, source.line(first), source.line(&name.span()));
+            let cause = format!(
+                "the {kind} {} is defined twice, on lines {first} and {second}",
+                quote(&text)
+            );
+            return Err(source.error(name.span(), cause, "Rename or remove one of the two."));
+        }
+        self.defined.insert(text, (name.span(), value));
+        Ok(())
+    }
+
+    /// What a name stands for.
+    pub(crate) fn find(&self, source: &Source, name: &Spanned<String>) -> Result<&T, LoadError> {
+        let found = self.defined.get(name.get_ref()).map(|(_, value)| value);
+        found
+            .ok_or_else(|| source.unknown(self.kind, name, self.defined.keys().map(String::as_str)))
+    }
+}
+
+impl Source {
+    /// A name that the game accepts, and that is safe to print.
+    pub(crate) fn name(&self, name: &Spanned<String>) -> Result<String, LoadError> {
+        let text = name.get_ref();
+        let cause = match check_name(text) {
+            Err(refusal) => refusal.to_string(),
+            Ok(()) if text.chars().any(is_control) => {
+                format!("the name {} holds a control character", quote(text))
+            }
+            Ok(()) => return Ok(text.clone()),
+        };
+        let advice = format!("Use a name of 1 to {MAX_NAME_CHARS} printable characters.");
+        Err(self.error(name.span(), cause, advice))
+    }
+
+    /// The error for a name that is not among the `known` ones of its kind.
+    pub(crate) fn unknown<'a>(
+        &self,
+        kind: &str,
+        name: &Spanned<String>,
+        known: impl IntoIterator<Item = &'a str>,
+    ) -> LoadError {
+        let cause = format!("unknown {kind} {}", quote(name.get_ref()));
+        self.error(name.span(), cause, advise(name.get_ref(), known))
+    }
+}

@@ -1,0 +1,162 @@
+//! Numbers as they are written, and their conversion to the game's units.
+
+use std::fmt::{self, Display};
+use std::ops::RangeInclusive;
+
+use phalanx_engine::math::{Fx, Vec2};
+use phalanx_sim::TICKS_PER_SECOND;
+use phalanx_sim::limits::MAX_COORDINATE;
+use serde::de::{Deserialize, Deserializer, Error, Visitor};
+use toml::Spanned;
+
+use crate::LoadError;
+use crate::error::shorten;
+use crate::source::Source;
+
+/// How much of a number a message repeats.
+const SHOWN_CHARS: usize = 40;
+
+/// A number written either as `60` or as `60.0`.
+#[derive(Clone, Copy)]
+pub(crate) enum Number {
+    /// Apart from floats, which would lose the last digits of a seed.
+    Integer(i128),
+    Float(f64),
+}
+
+/// `[x, y]`. The length is checked later, where the message can name the key.
+pub(crate) type Pair = Spanned<Vec<Spanned<Number>>>;
+
+impl Number {
+    /// The value, if it has no fraction. A float too large for the type saturates.
+    pub(crate) fn whole(self) -> Option<i128> {
+        match self {
+            Self::Integer(value) => Some(value),
+            Self::Float(value) => (value.fract() == 0.0).then_some(value as i128),
+        }
+    }
+
+    fn float(self) -> f64 {
+        match self {
+            Self::Integer(value) => value as f64,
+            Self::Float(value) => value,
+        }
+    }
+}
+
+/// Each of these reads the value of `key`, or refuses it and gives the allowed range.
+impl Source {
+    /// A count or a seed.
+    pub(crate) fn whole<T>(
+        &self,
+        key: &str,
+        number: &Spanned<Number>,
+        range: RangeInclusive<T>,
+    ) -> Result<T, LoadError>
+    where
+        T: TryFrom<i128> + PartialOrd + Display,
+    {
+        let value = number.get_ref().whole().and_then(|value| T::try_from(value).ok());
+        value
+            .filter(|value| range.contains(value))
+            .ok_or_else(|| self.out_of_range(key, number, "a whole number", range))
+    }
+
+    /// A length, a speed or an amount.
+    pub(crate) fn fixed(
+        &self,
+        key: &str,
+        number: &Spanned<Number>,
+        range: RangeInclusive<Fx>,
+    ) -> Result<Fx, LoadError> {
+        // Compared before rounding, so that a tiny negative number does not pass as zero.
+        let range = range.start().to_f64()..=range.end().to_f64();
+        let value = Some(number.get_ref().float()).filter(|value| range.contains(value));
+        value
+            .and_then(Fx::from_f64)
+            .ok_or_else(|| self.out_of_range(key, number, "a number", range))
+    }
+
+    /// A time in seconds, as the nearest number of ticks from 1 to `most`.
+    pub(crate) fn ticks(
+        &self,
+        key: &str,
+        number: &Spanned<Number>,
+        most: u16,
+    ) -> Result<u16, LoadError> {
+        let (seconds, rate) = (number.get_ref().float(), f64::from(TICKS_PER_SECOND));
+        let range = 0.0..=f64::from(most) / rate;
+        if !range.contains(&seconds) {
+            return Err(self.out_of_range(key, number, "a number of seconds", range));
+        }
+        Ok(((seconds * rate).round() as u16).max(1))
+    }
+
+    /// A place on a planet.
+    pub(crate) fn point(&self, key: &str, pair: &Pair) -> Result<Vec2, LoadError> {
+        self.pair(key, pair, MAX_COORDINATE)
+    }
+
+    /// The way from one place on a planet to another, which can span its whole width.
+    pub(crate) fn offset(&self, key: &str, pair: &Pair) -> Result<Vec2, LoadError> {
+        self.pair(key, pair, MAX_COORDINATE * 2)
+    }
+
+    fn pair(&self, key: &str, pair: &Pair, reach: Fx) -> Result<Vec2, LoadError> {
+        let [x, y] = &pair.get_ref()[..] else {
+            let cause = format!("`{key}` takes two numbers, and has {}", pair.get_ref().len());
+            let advice = format!("Write `{key} = [x, y]`, with a point in any fraction.");
+            return Err(self.error(pair.span(), cause, advice));
+        };
+        Ok(Vec2::new(self.fixed(key, x, -reach..=reach)?, self.fixed(key, y, -reach..=reach)?))
+    }
+
+    fn out_of_range(
+        &self,
+        key: &str,
+        number: &Spanned<Number>,
+        kind: &str,
+        range: RangeInclusive<impl Display>,
+    ) -> LoadError {
+        let written = shorten(self.written(number.span()), SHOWN_CHARS);
+        let (least, most) = range.into_inner();
+        let cause = format!("`{key}` cannot be {written}: its limits are {least} and {most}");
+        self.error(number.span(), cause, format!("Write {kind} from {least} to {most}."))
+    }
+}
+
+impl<'de> Deserialize<'de> for Number {
+    fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
+        input.deserialize_any(NumberVisitor)
+    }
+}
+
+struct NumberVisitor;
+
+impl Visitor<'_> for NumberVisitor {
+    type Value = Number;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("a number")
+    }
+
+    fn visit_i64<E: Error>(self, value: i64) -> Result<Number, E> {
+        Ok(Number::Integer(value.into()))
+    }
+
+    fn visit_u64<E: Error>(self, value: u64) -> Result<Number, E> {
+        Ok(Number::Integer(value.into()))
+    }
+
+    fn visit_i128<E: Error>(self, value: i128) -> Result<Number, E> {
+        Ok(Number::Integer(value))
+    }
+
+    fn visit_u128<E: Error>(self, value: u128) -> Result<Number, E> {
+        Ok(Number::Float(value as f64))
+    }
+
+    fn visit_f64<E: Error>(self, value: f64) -> Result<Number, E> {
+        Ok(Number::Float(value))
+    }
+}

@@ -1,0 +1,135 @@
+//! `[[planet]]`, its copies and its links.
+
+use std::collections::BTreeSet;
+use std::ops::Range;
+
+use phalanx_sim::limits::{MAX_PLANETS, MAX_SHIPS, MAX_WORMHOLES};
+use phalanx_sim::{PlanetSetup, Setup};
+use serde::Deserialize;
+use toml::Spanned;
+
+use super::fleets::FleetTable;
+use crate::LoadError;
+use crate::error::quote;
+use crate::names::Names;
+use crate::number::Number;
+use crate::source::Source;
+
+/// A planet, or several alike.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a [[planet]] table")]
+pub(super) struct PlanetTable {
+    /// What links call it.
+    name: Spanned<String>,
+    /// The faction that owns it. By default none does.
+    owner: Option<Spanned<String>>,
+    /// The planets that it has a wormhole to. The name of one with copies stands for them all.
+    #[serde(default)]
+    links: Vec<Spanned<String>>,
+    /// Makes it that many times, as `NAME-1`, `NAME-2` and so on, each with its links and fleets.
+    copies: Option<Spanned<Number>>,
+    /// Its ships.
+    #[serde(default)]
+    fleet: Vec<FleetTable>,
+}
+
+/// Places in the setup's list of planets: of one planet, or of all the copies of one.
+type Places = Range<usize>;
+
+/// Adds the planets and their wormholes to `setup`.
+pub(super) fn add(
+    source: &Source,
+    tables: &[PlanetTable],
+    factions: &Names<usize>,
+    setup: &mut Setup,
+) -> Result<(), LoadError> {
+    if tables.is_empty() {
+        let advice = "Add a [[planet]] table, with a `name`.";
+        return Err(source.lacks("the scenario has no planets", advice));
+    }
+    let mut names = Names::new("planet");
+    let mut groups = Vec::new();
+    let mut ships = 0;
+    for table in tables {
+        let places = table.name_copies(source, &mut names, &mut setup.planets)?;
+        let owner = table.owner.as_ref().map(|owner| factions.find(source, owner)).transpose()?;
+        let mut fleets = Vec::new();
+        for fleet in &table.fleet {
+            let (faction, block) = fleet.load(source, &setup.rules, factions)?;
+            ships += u64::from(block.count) * places.len() as u64;
+            source.check_total(fleet.count.span(), "ships", ships, MAX_SHIPS)?;
+            fleets.push((faction, block));
+        }
+        groups.push((places, owner.copied(), fleets));
+    }
+    let mut wormholes = BTreeSet::new();
+    for (table, (places, ..)) in tables.iter().zip(&groups) {
+        table.link(source, places, &names, &mut wormholes)?;
+    }
+    setup.links.extend(wormholes);
+    // Copying the fleets is all that can be large, so it waits until nothing can be refused.
+    for (places, owner, fleets) in groups {
+        for planet in &mut setup.planets[places] {
+            planet.owner = owner;
+            planet.fleets.clone_from(&fleets);
+        }
+    }
+    Ok(())
+}
+
+impl PlanetTable {
+    /// Adds an empty planet for each copy, and returns their places.
+    fn name_copies(
+        &self,
+        source: &Source,
+        names: &mut Names<Places>,
+        planets: &mut Vec<PlanetSetup>,
+    ) -> Result<Places, LoadError> {
+        let (count, span) = match &self.copies {
+            Some(copies) => (source.whole("copies", copies, 1..=MAX_PLANETS)?, copies.span()),
+            None => (1, self.name.span()),
+        };
+        let places = planets.len()..planets.len() + count as usize;
+        source.check_total(span, "planets", places.end as u64, MAX_PLANETS)?;
+        names.define(source, &self.name, places.clone())?;
+        for (place, number) in places.clone().zip(1..) {
+            let mut name = self.name.clone();
+            if self.copies.is_some() {
+                name.get_mut().push_str(&format!("-{number}"));
+                names.define(source, &name, place..place + 1)?;
+            }
+            planets.push(PlanetSetup::new(name.into_inner()));
+        }
+        Ok(places)
+    }
+
+    /// Adds the wormholes of the planets at `places`, each as its lower end and then its higher.
+    fn link(
+        &self,
+        source: &Source,
+        places: &Places,
+        names: &Names<Places>,
+        wormholes: &mut BTreeSet<(usize, usize)>,
+    ) -> Result<(), LoadError> {
+        // Passing over repeats bounds the work by the number of wormholes.
+        let mut seen = BTreeSet::new();
+        for link in self.links.iter().filter(|link| seen.insert(link.get_ref())) {
+            let ends = names.find(source, link)?;
+            if places.contains(&ends.start) {
+                let cause =
+                    format!("the link to {} joins a planet to itself", quote(link.get_ref()));
+                return Err(source.error(link.span(), cause, "Remove it, or name another planet."));
+            }
+            for from in places.clone() {
+                wormholes.extend(ends.clone().map(|to| (from.min(to), from.max(to))));
+                source.check_total(
+                    link.span(),
+                    "wormholes",
+                    wormholes.len() as u64,
+                    MAX_WORMHOLES,
+                )?;
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,109 @@
+//! The text of one file, and errors that point into it.
+
+mod encoding;
+mod syntax;
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::ops::Range;
+use std::path::Path;
+
+use serde::de::DeserializeOwned;
+
+use crate::LoadError;
+use crate::error::line_of;
+
+/// The largest file that the loader reads.
+pub const MAX_FILE_BYTES: usize = 8 << 20;
+
+/// Some bytes of a [`Source`]'s text.
+pub(crate) type Span = Range<usize>;
+
+/// A file as clean text: UTF-8 with no byte order mark, and LF at the end of each line.
+pub(crate) struct Source {
+    file: String,
+    text: String,
+}
+
+impl Source {
+    /// Decodes the bytes of the file that messages call `file`.
+    pub(crate) fn new(bytes: &[u8], file: &str) -> Result<Self, LoadError> {
+        if bytes.len() > MAX_FILE_BYTES {
+            let cause = format!("the file is past the limit of {} MiB", MAX_FILE_BYTES >> 20);
+            let advice = "Check that it is the right file. `copies` repeats a planet in one line.";
+            return Err(LoadError::new(file, cause, advice));
+        }
+        Ok(Self { file: file.to_owned(), text: encoding::decode(bytes, file)? })
+    }
+
+    pub(crate) fn read(path: &Path) -> Result<Self, LoadError> {
+        let file = path.display().to_string();
+        let unreadable = |error: io::Error| match error.kind() {
+            io::ErrorKind::NotFound => {
+                LoadError::new(&file, "there is no such file", "Check the path.")
+            }
+            _ => LoadError::new(
+                &file,
+                format!("it cannot be read: {error}"),
+                "Check the path and the file's permissions.",
+            ),
+        };
+        // Checked first, because opening a pipe would wait for a writer.
+        let metadata = path.metadata().map_err(unreadable)?;
+        if !metadata.is_file() {
+            let what = if metadata.is_dir() { "a folder" } else { "a pipe or a device" };
+            let cause = format!("it is {what}, not a file");
+            return Err(LoadError::new(&file, cause, "Give the path of a TOML file."));
+        }
+        let mut bytes = Vec::new();
+        File::open(path)
+            .and_then(|opened| opened.take(MAX_FILE_BYTES as u64 + 1).read_to_end(&mut bytes))
+            .map_err(unreadable)?;
+        Self::new(&bytes, &file)
+    }
+
+    /// The text as TOML of this shape.
+    pub(crate) fn parse<T: DeserializeOwned>(&self) -> Result<T, LoadError> {
+        toml::from_str(&self.text).map_err(|error| syntax::explain(self, &error))
+    }
+
+    /// An error at the start of `span`.
+    pub(crate) fn error(
+        &self,
+        span: Span,
+        cause: impl AsRef<str>,
+        advice: impl AsRef<str>,
+    ) -> LoadError {
+        LoadError::new(&self.file, cause, advice).at(&self.text, span.start)
+    }
+
+    /// An error about something that the file lacks.
+    pub(crate) fn lacks(&self, cause: &str, advice: &str) -> LoadError {
+        LoadError::new(&self.file, cause, advice)
+    }
+
+    /// Refuses a total of `count` things that what stands at `span` has taken past `limit`.
+    pub(crate) fn check_total(
+        &self,
+        span: Span,
+        what: &str,
+        count: u64,
+        limit: u32,
+    ) -> Result<(), LoadError> {
+        if count <= u64::from(limit) {
+            return Ok(());
+        }
+        let cause = format!("this makes at least {count} {what}, past the limit of {limit}");
+        Err(self.error(span, cause, format!("Use fewer {what}.")))
+    }
+
+    /// The line that `span` starts on.
+    pub(crate) fn line(&self, span: &Span) -> usize {
+        line_of(&self.text, span.start)
+    }
+
+    /// What the author wrote at `span`.
+    pub(crate) fn written(&self, span: Span) -> &str {
+        self.text.get(span).unwrap_or_default()
+    }
+}

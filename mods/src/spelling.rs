@@ -1,0 +1,46 @@
+//! Finding what a misspelt name was meant to be.
+
+use crate::error::quote;
+
+/// How many characters are compared, which bounds the work on a very long name.
+const COMPARED_CHARS: usize = 80;
+
+/// How many known names a message lists.
+const LISTED_NAMES: usize = 12;
+
+/// The known name that is spelt most like `word`, whatever the letter case. `None` if none is
+/// close enough to have been meant. Of equals, the first wins.
+///
+/// ```
+/// use phalanx_mods::nearest;
+///
+/// assert_eq!(nearest("Clahs", ["million", "clash"]), Some("clash"));
+/// assert_eq!(nearest("chess", ["million", "war"]), None);
+/// ```
+pub fn nearest<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let fold = |name: &str| -> String {
+        name.trim().chars().take(COMPARED_CHARS).flat_map(char::to_lowercase).collect()
+    };
+    let word = fold(word);
+    let close = known.into_iter().filter_map(|name| {
+        let folded = fold(name);
+        let distance = strsim::osa_distance(&word, &folded);
+        let longer = word.chars().count().max(folded.chars().count());
+        (distance <= longer.div_ceil(2)).then_some((distance, name))
+    });
+    close.min_by_key(|&(distance, _)| distance).map(|(_, name)| name)
+}
+
+/// What to do about an unknown name: take the nearest, or else choose from those there are.
+pub(crate) fn advise<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> String {
+    let known: Vec<&str> = known.into_iter().collect();
+    if let Some(name) = nearest(word, known.iter().copied()) {
+        return format!("Did you mean {}?", quote(name));
+    }
+    let listed: Vec<String> = known.iter().take(LISTED_NAMES).map(|name| quote(name)).collect();
+    match known.len() - listed.len() {
+        _ if known.is_empty() => "Remove it: none is known here.".to_owned(),
+        0 => format!("Use one of {}.", listed.join(", ")),
+        more => format!("Use one of {}, or of the {more} others.", listed.join(", ")),
+    }
+}

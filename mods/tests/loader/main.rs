@@ -1,0 +1,71 @@
+//! The loader's promises, one topic a module, in one binary so that it links once.
+
+mod built_in;
+mod files;
+mod limits;
+mod meaning;
+mod mistakes;
+
+use phalanx_mods::{LoadError, Scenario};
+use phalanx_sim::SpaceWar;
+
+/// A scenario that uses every key, for tests to alter.
+const DUEL: &str = r#"name = "Duel"
+seed = 7
+
+[[ship_type]]
+name = "trooper"
+hull = 500
+shield = 50
+recharge = 2
+speed = 60
+radius = 12
+forcefield = 90
+weapon = { range = 300, reload = 1, damage = 10, shot_speed = 450 }
+
+[[faction]]
+name = "red"
+kind = "player"
+team = 1
+
+[[faction]]
+name = "blå"
+kind = "player"
+
+[[planet]]
+name = "home"
+owner = "blå"
+links = ["field"]
+
+[[planet]]
+name = "field"
+copies = 2
+
+[[planet.fleet]]
+faction = "red"
+ship = "trooper"
+count = 20
+at = [-760, 0]
+abreast = 5
+spacing = 32
+advance = [1520, 0]
+"#;
+
+fn parse(bytes: impl AsRef<[u8]>) -> Result<Scenario, LoadError> {
+    Scenario::parse(bytes.as_ref(), "duel.toml", &SpaceWar::new())
+}
+
+/// [`DUEL`] with the one place that reads `from` changed.
+fn changed(from: &str, to: &str) -> String {
+    assert_eq!(DUEL.matches(from).count(), 1, "{from}");
+    DUEL.replace(from, to)
+}
+
+/// Checks that the file is refused on this line, with a message that holds each of `words`.
+#[track_caller]
+fn assert_refused(bytes: impl AsRef<[u8]>, line: usize, words: &[&str]) {
+    let Err(error) = parse(bytes) else { panic!("it loads, and should give {words:?}") };
+    assert_eq!(error.position().map(|(line, _)| line), Some(line), "{error}");
+    let message = format!("{} {}", error.cause(), error.advice());
+    assert!(words.iter().all(|word| message.contains(word)), "{words:?} are not all in:\n{error}");
+}
