@@ -32,6 +32,7 @@ pub(super) fn server() -> io::Result<ServerConfig> {
 }
 
 pub(super) fn client() -> io::Result<ClientConfig> {
+    #[allow(deprecated, reason = "it lacks only post-quantum keys, and quinn serves with it too")]
     let provider = Arc::new(crypto::ring::default_provider());
     let verifier = Arc::new(AnyHost(provider.signature_verification_algorithms));
     let tls = rustls::ClientConfig::builder_with_provider(provider)

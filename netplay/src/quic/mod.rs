@@ -167,3 +167,33 @@ fn endpoint(
     let _inside = runtime.enter();
     Endpoint::new(EndpointConfig::default(), server, socket, Arc::new(TokioRuntime))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Parcel;
+
+    fn next(end: &mut Quic) -> Input {
+        end.receive(Duration::from_secs(60)).expect("something comes")
+    }
+
+    #[test]
+    fn a_large_parcel_is_packed_elsewhere_and_arrives_whole() {
+        let mut host = Quic::listen("127.0.0.1:0").unwrap();
+        let mut client = Quic::connect(&host.local_addr().to_string()).unwrap();
+        let (Input::Connected(link), Input::Connected(_)) = (next(&mut host), next(&mut client))
+        else {
+            panic!("both ends connect first");
+        };
+        let bytes = || (0..8_000_000u32).map(|index| (index % 251) as u8).collect::<Vec<_>>();
+        let caller = std::thread::current().id();
+        let parcel = Parcel::new(move || {
+            assert_ne!(std::thread::current().id(), caller);
+            bytes()
+        });
+        host.send(Output::Parcel(link, parcel));
+        assert!(matches!(next(&mut client), Input::Parcel(_, arrived) if arrived == bytes()));
+        host.send(Output::Close(link, "done".to_owned()));
+        assert!(matches!(next(&mut client), Input::Closed(_, reason) if reason == "done"));
+    }
+}

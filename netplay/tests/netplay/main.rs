@@ -1,0 +1,9 @@
+//! Matches of orchard, in virtual time on the fake network and a few over QUIC on loopback.
+
+mod commands;
+mod desyncs;
+mod ending;
+mod joining;
+mod lockstep;
+mod quic;
+mod setup;
