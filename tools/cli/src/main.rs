@@ -1,1 +1,44 @@
-fn main() {}
+//! The `phalanx` command. It only wires the libraries together, and holds no game rules.
+
+mod args;
+mod commands;
+mod exit;
+mod keepsakes;
+mod narration;
+mod session;
+mod source;
+mod summary;
+mod terminal;
+
+use std::process::ExitCode;
+
+use args::{Cli, Command, ReplayCommand};
+use clap::Parser;
+use commands::{bench, demo, dump, host, join, replay, run};
+use exit::Exit;
+
+fn main() -> ExitCode {
+    let cli = Cli::parse();
+    terminal::init(cli.verbose);
+    match dispatch(cli.command) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(exit) => exit.report(),
+    }
+}
+
+fn dispatch(command: Option<Command>) -> Result<(), Exit> {
+    match command {
+        None => {
+            terminal::note("This build has no window to open, so here is `phalanx demo`.\n");
+            demo::demo(&args::Demo::default())
+        }
+        Some(Command::Demo(args)) => demo::demo(&args),
+        Some(Command::Run(args)) => run::run(&args),
+        Some(Command::Host(args)) => host::host(&args),
+        Some(Command::Join(args)) => join::join(&args),
+        Some(Command::Bench(args)) => bench::bench(&args),
+        Some(Command::Replay(ReplayCommand::Info(args))) => replay::info(&args),
+        Some(Command::Replay(ReplayCommand::Verify(args))) => replay::verify(&args),
+        Some(Command::Replay(ReplayCommand::Dump(args))) => dump::dump(&args),
+    }
+}

@@ -1,0 +1,229 @@
+//! The command line. These docs are its help text.
+
+use std::path::PathBuf;
+
+use clap::{Args, Parser, Subcommand, ValueEnum};
+use phalanx_engine::{Corruption, Speed, Workers};
+use phalanx_netplay::quic::DEFAULT_LISTEN;
+use phalanx_sim::CORRUPTIONS;
+
+/// A deterministic, multithreaded space war in lockstep.
+#[derive(Parser)]
+#[command(name = "phalanx", version, after_help = EXIT_STATUS)]
+pub(crate) struct Cli {
+    #[command(subcommand)]
+    pub(crate) command: Option<Command>,
+    /// Log more, such as each command that is refused
+    #[arg(long, short, global = true)]
+    pub(crate) verbose: bool,
+}
+
+const EXIT_STATUS: &str = "Exit status: 0 for success; 1 for a desync left standing or a match \
+that could not go on; 2 for bad usage or bad input.";
+
+const GAME: &str =
+    "A built-in scenario (skirmish, clash, million, brawl), a scenario file or a save";
+
+#[derive(Subcommand)]
+pub(crate) enum Command {
+    /// Play a short match on loopback, a host and two bots, and narrate it
+    Demo(Demo),
+    /// Host a match
+    Host(Host),
+    /// Join a match, in the next free seat
+    Join(Join),
+    /// Simulate with no clock and no network; the same input gives the same checksum
+    Run(Run),
+    /// Time each phase of the step
+    Bench(Bench),
+    /// Look into a recorded match
+    #[command(subcommand)]
+    Replay(ReplayCommand),
+}
+
+#[derive(Subcommand)]
+pub(crate) enum ReplayCommand {
+    /// Say what a replay holds
+    Info(ReplayFile),
+    /// Re-simulate from the start, and compare every step
+    Verify(ReplayFile),
+    /// Print one step's state as JSON
+    Dump(Dump),
+}
+
+#[derive(Args, Default)]
+pub(crate) struct Demo {
+    /// End after this step [default: 900]
+    #[arg(long, value_name = "N")]
+    pub(crate) steps: Option<u64>,
+    #[command(flatten)]
+    pub(crate) common: Common,
+}
+
+#[derive(Args)]
+pub(crate) struct Host {
+    #[arg(help = GAME)]
+    pub(crate) game: PathBuf,
+    /// The address to listen on: HOST, HOST:PORT or :PORT
+    #[arg(long, value_name = "ADDR", default_value = DEFAULT_LISTEN)]
+    pub(crate) listen: String,
+    /// Start once N remote peers are ready [default: 1 if dedicated, or else 0]
+    #[arg(long, value_name = "N")]
+    pub(crate) wait: Option<usize>,
+    /// Take no seat
+    #[arg(long, conflicts_with = "bot")]
+    pub(crate) dedicated: bool,
+    /// Game speed, from 0.1 to 100 times normal
+    #[arg(long, value_name = "X", default_value = "1", value_parser = speed)]
+    pub(crate) speed: Speed,
+    /// Replace the scenario's seed
+    #[arg(long, value_name = "N")]
+    pub(crate) seed: Option<u64>,
+    #[command(flatten)]
+    pub(crate) peer: Peer,
+}
+
+#[derive(Args)]
+pub(crate) struct Join {
+    /// The host: HOST, HOST:PORT or [IPV6]:PORT
+    #[arg(value_name = "ADDR")]
+    #[allow(rustdoc::broken_intra_doc_links, reason = "the brackets are typed as they stand")]
+    pub(crate) address: String,
+    /// Watch, and take no seat
+    #[arg(long, conflicts_with = "bot")]
+    pub(crate) spectate: bool,
+    /// How long to keep trying the host
+    #[arg(long, value_name = "SECONDS", default_value_t = 30)]
+    pub(crate) timeout: u32,
+    #[command(flatten)]
+    pub(crate) peer: Peer,
+}
+
+/// What `host` and `join` share.
+#[derive(Args)]
+pub(crate) struct Peer {
+    /// What the others call you [default: host or player]
+    #[arg(long, value_name = "S")]
+    pub(crate) name: Option<String>,
+    /// Stop after this step; the host's limit ends the match for all
+    #[arg(long, value_name = "N")]
+    pub(crate) steps: Option<u64>,
+    /// How packets travel
+    #[arg(long, value_enum, default_value_t)]
+    pub(crate) transport: Transport,
+    #[command(flatten)]
+    pub(crate) play: Play,
+}
+
+#[derive(Clone, Copy, Default, ValueEnum)]
+pub(crate) enum Transport {
+    /// Encrypted, over UDP
+    #[default]
+    Quic,
+}
+
+#[derive(Args)]
+pub(crate) struct Run {
+    #[arg(help = GAME)]
+    pub(crate) game: PathBuf,
+    /// Stop after this step, counted from the start of the match
+    #[arg(long, value_name = "N")]
+    pub(crate) steps: u64,
+    /// Replace the scenario's seed
+    #[arg(long, value_name = "N")]
+    pub(crate) seed: Option<u64>,
+    #[command(flatten)]
+    pub(crate) play: Play,
+}
+
+/// What every command that plays a match takes.
+#[derive(Args, Default)]
+pub(crate) struct Play {
+    /// Let the built-in bot play this seat (in `run`, the first)
+    #[arg(long)]
+    pub(crate) bot: bool,
+    /// Alter this peer's state, once (ship@50) or from then on (ship@50..)
+    #[arg(long, value_name = "WHAT@STEP", value_parser = corruption)]
+    pub(crate) corrupt: Vec<Corruption>,
+    /// Record a replay
+    #[arg(long, value_name = "FILE")]
+    pub(crate) record: Option<PathBuf>,
+    /// Write a save at the end
+    #[arg(long, value_name = "FILE")]
+    pub(crate) save: Option<PathBuf>,
+    #[command(flatten)]
+    pub(crate) common: Common,
+}
+
+#[derive(Args)]
+pub(crate) struct Bench {
+    #[arg(help = GAME, default_value = "clash")]
+    pub(crate) game: PathBuf,
+    /// Stop after this step [default: 600 steps on]
+    #[arg(long, value_name = "N")]
+    pub(crate) steps: Option<u64>,
+    #[command(flatten)]
+    pub(crate) common: Common,
+}
+
+#[derive(Args)]
+pub(crate) struct ReplayFile {
+    /// The replay
+    pub(crate) file: PathBuf,
+    #[command(flatten)]
+    pub(crate) common: Common,
+}
+
+#[derive(Args)]
+pub(crate) struct Dump {
+    /// The step to print
+    #[arg(long, value_name = "N")]
+    pub(crate) step: u64,
+    #[command(flatten)]
+    pub(crate) replay: ReplayFile,
+}
+
+/// What every command takes.
+#[derive(Args, Default)]
+pub(crate) struct Common {
+    /// Threads for the simulation [default: one for each core]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=256))]
+    threads: Option<u16>,
+    /// Start parallel work in a random order, to test determinism
+    #[arg(long, value_name = "SEED", num_args = 0..=1, default_missing_value = "1")]
+    shuffle: Option<u64>,
+    /// Open no window
+    #[arg(long)]
+    headless: bool,
+    /// End standard output with one line of JSON
+    #[arg(long)]
+    pub(crate) json: bool,
+}
+
+impl Common {
+    pub(crate) fn workers(&self) -> Workers {
+        let workers = Workers::new(self.threads.unwrap_or(0).into());
+        match self.shuffle {
+            Some(seed) => workers.shuffled(seed),
+            None => workers,
+        }
+    }
+}
+
+fn speed(text: &str) -> Result<Speed, String> {
+    let percent = text.parse::<f64>().map(|times| (times * 100.0).round() as u32);
+    percent
+        .ok()
+        .and_then(Speed::from_percent)
+        .ok_or_else(|| "write a number from 0.1 to 100".into())
+}
+
+fn corruption(text: &str) -> Result<Corruption, String> {
+    let corruption: Corruption = text.parse()?;
+    let kinds = [&CORRUPTIONS[..], &[Corruption::KEY_COUNTER]].concat();
+    if kinds.contains(&corruption.what()) {
+        Ok(corruption)
+    } else {
+        Err(format!("WHAT is one of {}", kinds.join(", ")))
+    }
+}

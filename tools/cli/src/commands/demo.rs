@@ -1,0 +1,67 @@
+//! `phalanx demo`.
+
+use std::path::Path;
+
+use phalanx_engine::{Pace, Speed};
+use phalanx_factions::base_game;
+use phalanx_netplay::quic::Quic;
+use phalanx_netplay::{Client, ClientOptions, Host, HostOptions};
+
+use crate::args::{Demo, Play};
+use crate::exit::Exit;
+use crate::keepsakes::Keepsakes;
+use crate::narration::Chronicle;
+use crate::session::{self, GLANCE, Session};
+use crate::{source, terminal};
+
+const DEFAULT_STEPS: u64 = 900;
+const TIMES_NORMAL_SPEED: u32 = 8;
+const BOTS: [&str; 2] = ["Ada", "Bram"];
+
+pub(crate) fn demo(args: &Demo) -> Result<(), Exit> {
+    let steps = args.steps.unwrap_or(DEFAULT_STEPS).max(1);
+    let nothing_kept = || Keepsakes::new(&Play::default());
+    let authority =
+        source::authority(Path::new("skirmish"), None, args.common.workers(), Pace::Threads)?;
+    let speed = Speed::from_percent(100 * TIMES_NORMAL_SPEED).expect("the speed is in range");
+    let options = HostOptions::new().player("host").bot(session::bot).wait(BOTS.len());
+    let host = Host::new(authority, options.steps(steps).speed(speed))?;
+    let transport = Quic::listen("127.0.0.1:0")?;
+    let address = transport.local_addr().to_string();
+
+    terminal::catch_interrupts();
+    terminal::say(format_args!(
+        "A host and two bots play {steps} steps over QUIC on {address}, at {TIMES_NORMAL_SPEED} times speed."
+    ))?;
+    let tell = |line: String| drop(terminal::say(format_args!("      {line}")));
+    let mut sessions = vec![("host", Session::start(host, transport, nothing_kept()?, tell))];
+    for name in BOTS {
+        let options = ClientOptions::new(name).bot(session::bot);
+        let client = Client::new(base_game(), args.common.workers(), Pace::Threads, options)?;
+        sessions
+            .push((name, Session::start(client, Quic::connect(&address)?, nothing_kept()?, drop)));
+    }
+
+    let mut chronicle = Chronicle::default();
+    while sessions[0].1.is_running() {
+        let news = sessions[0].1.latest().map(|latest| chronicle.news(&latest));
+        news.into_iter().flatten().try_for_each(terminal::say)?;
+        std::thread::sleep(GLANCE);
+    }
+
+    let ends: Vec<_> =
+        sessions.into_iter().map(|(name, session)| (name, session.watch(None))).collect();
+    terminal::say("\nEach peer ran its own simulation, and the host compared every step:")?;
+    for (name, ended) in &ends {
+        if let Some(last) = &ended.outcome.last {
+            terminal::say(format_args!(
+                "  {name:<5} step {}, checksum {}",
+                last.snapshot.step(),
+                last.checksum
+            ))?;
+        }
+    }
+    terminal::say("")?;
+    ends[0].1.print(args.common.json)?;
+    ends.into_iter().try_for_each(|(_, ended)| ended.verdict())
+}

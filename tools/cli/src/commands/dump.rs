@@ -1,0 +1,70 @@
+//! `phalanx replay dump`.
+
+use phalanx_engine::state::Value;
+use phalanx_sim::{ShipView, World};
+use serde::{Serialize, Serializer};
+
+use super::replay::open;
+use crate::args::Dump;
+use crate::exit::Exit;
+use crate::terminal;
+
+#[derive(Serialize)]
+struct Step<'a> {
+    step: u64,
+    checksum: String,
+    #[serde(serialize_with = "list_ships")]
+    ships: &'a World,
+    /// Every field, as it is stored.
+    state: Value,
+}
+
+#[derive(Serialize)]
+struct Ship<'a> {
+    key: u32,
+    planet: &'a str,
+    faction: Option<&'a str>,
+    r#type: &'a str,
+    x: f64,
+    y: f64,
+    hull: f64,
+    shield: f64,
+}
+
+pub(crate) fn dump(args: &Dump) -> Result<(), Exit> {
+    let mut replay = open(&args.replay.file)?;
+    let playback = replay.seek(args.step, args.replay.common.workers())?;
+    if let Some(divergence) = playback.divergence() {
+        let (shown, step) = (args.replay.file.display(), divergence.step);
+        terminal::note(format_args!(
+            "{shown}: this re-simulation parts from the recording at step {step}"
+        ));
+    }
+    let (frame, checksum) = (playback.simulation().snapshot(), playback.simulation().checksum());
+    terminal::say_json(&Step {
+        step: frame.step(),
+        checksum: checksum.to_string(),
+        ships: frame.world(),
+        state: Value::of(&**frame),
+    })
+}
+
+/// One at a time, because there may be millions.
+fn list_ships<S: Serializer>(world: &World, out: S) -> Result<S::Ok, S::Error> {
+    out.collect_seq(
+        world.planets().flat_map(|planet| planet.ships()).map(|ship| describe(world, ship)),
+    )
+}
+
+fn describe<'a>(world: &'a World, ship: ShipView<'a>) -> Ship<'a> {
+    Ship {
+        key: ship.key().number(),
+        planet: ship.planet().name(),
+        faction: world.faction(ship.faction()).map(|faction| faction.name()),
+        r#type: &ship.ship_type().name,
+        x: ship.position().x.to_f64(),
+        y: ship.position().y.to_f64(),
+        hull: ship.hull().to_f64(),
+        shield: ship.shield().to_f64(),
+    }
+}

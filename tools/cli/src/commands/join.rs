@@ -1,0 +1,44 @@
+//! `phalanx join`.
+
+use std::time::Duration;
+
+use phalanx_engine::Pace;
+use phalanx_factions::base_game;
+use phalanx_netplay::quic::Quic;
+use phalanx_netplay::{Client, ClientOptions};
+
+use crate::args::{Join, Peer, Transport};
+use crate::exit::Exit;
+use crate::keepsakes::Keepsakes;
+use crate::session::{self, Session};
+use crate::{source, terminal};
+
+pub(crate) fn join(args: &Join) -> Result<(), Exit> {
+    let Peer { name, steps, transport, play } = &args.peer;
+    let keepsakes = Keepsakes::new(play)?;
+    let last = steps.unwrap_or(u64::MAX);
+    source::check_steps(0, last, &play.corrupt)?;
+
+    let options = ClientOptions::new(name.as_deref().unwrap_or("player"));
+    let mut options = options.steps(last).timeout(Duration::from_secs(args.timeout.into()));
+    options = play.corrupt.iter().cloned().fold(options, ClientOptions::corrupt);
+    if args.spectate {
+        options = options.spectate();
+    }
+    if play.bot {
+        options = options.bot(session::bot);
+    }
+    let client = Client::new(base_game(), play.common.workers(), Pace::Threads, options)?;
+    let transport = match transport {
+        Transport::Quic => Quic::connect(&args.address)?,
+    };
+
+    terminal::catch_interrupts();
+    terminal::note(format_args!("calling {}", args.address));
+    let ended = Session::start(client, transport, keepsakes, terminal::note).watch(*steps);
+    ended.print(play.common.json)?;
+    let played = ended.played();
+    ended.verdict()?;
+    // Only now is it known which steps the host had left to play.
+    played.map_or(Ok(()), |(first, last)| source::check_steps(first, last, &play.corrupt))
+}

@@ -1,0 +1,9 @@
+//! One file for each subcommand.
+
+pub(crate) mod bench;
+pub(crate) mod demo;
+pub(crate) mod dump;
+pub(crate) mod host;
+pub(crate) mod join;
+pub(crate) mod replay;
+pub(crate) mod run;

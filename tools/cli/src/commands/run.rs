@@ -1,0 +1,97 @@
+//! `phalanx run`.
+
+use std::time::{Duration, Instant};
+
+use phalanx_engine::{Authority, GameCommand, Pace, Stepped};
+use phalanx_factions::Bot;
+use phalanx_sim::SpaceWar;
+use serde_json::json;
+
+use crate::args::Run;
+use crate::exit::Exit;
+use crate::keepsakes::Keepsakes;
+use crate::summary::{StepTimes, Summary};
+use crate::{source, terminal};
+
+pub(crate) fn run(args: &Run) -> Result<(), Exit> {
+    let play = &args.play;
+    let mut keepsakes = Keepsakes::new(play)?;
+    let mut authority =
+        source::authority(&args.game, args.seed, play.common.workers(), Pace::Inline)?;
+    let start = authority.simulation().snapshot().clone();
+    source::check_steps(start.step(), args.steps, &play.corrupt)?;
+    play.corrupt.iter().for_each(|corruption| authority.corrupt(corruption.clone()));
+    if play.bot {
+        if start.world().seats().next().is_none() {
+            let shown = args.game.display();
+            return Err(Exit::BadInput(format!(
+                "{shown}: no faction is a player, so --bot has no seat"
+            )));
+        }
+        let player = authority.join("bot", Some(0));
+        authority.add_bot(player, Box::new(Bot::new(0)));
+    }
+    keepsakes.start(&start);
+    drop(start);
+
+    let timings = simulate(&mut authority, args.steps, |stepped| keepsakes.record(stepped));
+    let written = keepsakes.finish(&authority.save());
+    let step_ms = timings?.steps.ms();
+    let simulation = authority.simulation();
+    let text = format!("a step took {:.2} ms (p99 {:.2})", step_ms.mean, step_ms.p99);
+    let summary = Summary::of(simulation.snapshot(), simulation.checksum());
+    summary.print(play.common.json, &json!({ "step_ms": step_ms }), &text)?;
+    written?;
+    check_not_interrupted()
+}
+
+#[derive(Default)]
+pub(super) struct Timings {
+    /// With the checksum and the published snapshot, and without planners.
+    pub(super) steps: StepTimes,
+    pub(super) planning: Duration,
+}
+
+/// Steps as fast as it can, to step `last`, a victory or Ctrl-C.
+pub(super) fn simulate(
+    authority: &mut Authority<SpaceWar>,
+    last: u64,
+    mut observe: impl FnMut(&Stepped<SpaceWar>),
+) -> Result<Timings, Exit> {
+    if authority.simulation().snapshot().is_paused() {
+        authority.issue_at_once(GameCommand::Resume)?;
+    }
+    terminal::catch_interrupts();
+    let first = authority.simulation().snapshot().step();
+    let bar = terminal::progress(first, last);
+    let mut timings = Timings::default();
+    for _ in first..last {
+        if terminal::is_interrupted() || authority.simulation().winner().is_some() {
+            break;
+        }
+        let began = Instant::now();
+        authority.plan();
+        let planned = Instant::now();
+        let turn = authority.seal().turn;
+        let stepped = authority.step(turn)?;
+        timings.steps.add(planned.elapsed());
+        timings.planning += planned - began;
+        for rejected in &stepped.rejected {
+            tracing::debug!(
+                "step {}: a command was refused: {}",
+                stepped.turn.step,
+                rejected.reason
+            );
+        }
+        observe(&stepped);
+        bar.inc(1);
+    }
+    Ok(timings)
+}
+
+pub(super) fn check_not_interrupted() -> Result<(), Exit> {
+    if terminal::is_interrupted() {
+        return Err(Exit::Finding("interrupted before the last step".into()));
+    }
+    Ok(())
+}

@@ -1,0 +1,66 @@
+//! The ways in which a command fails, and their exit statuses.
+
+use std::process::ExitCode;
+
+use phalanx_engine::files::FileError;
+use phalanx_engine::{Refusal, StepError};
+use phalanx_mods::LoadError;
+use phalanx_netplay::Failure;
+use phalanx_netplay::quic::QuicError;
+
+use crate::terminal;
+
+#[derive(Debug)]
+pub(crate) enum Exit {
+    /// Status 1: a desync left standing, or a match that could not go on.
+    Finding(String),
+    /// Status 2: bad usage or bad input.
+    BadInput(String),
+}
+
+impl Exit {
+    pub(crate) fn report(self) -> ExitCode {
+        let (status, message) = match self {
+            Self::Finding(message) => (1, message),
+            Self::BadInput(message) => (2, message),
+        };
+        terminal::note(format_args!("error: {message}"));
+        ExitCode::from(status)
+    }
+}
+
+macro_rules! bad_input {
+    ($($error:ty),*) => {$(
+        impl From<$error> for Exit {
+            fn from(error: $error) -> Self {
+                Self::BadInput(error.to_string())
+            }
+        }
+    )*};
+}
+
+bad_input!(FileError, LoadError, QuicError, Refusal);
+
+impl From<&StepError> for Exit {
+    fn from(error: &StepError) -> Self {
+        match error {
+            StepError::Corruption { .. } => Self::BadInput(error.to_string()),
+            _ => Self::Finding(error.to_string()),
+        }
+    }
+}
+
+impl From<StepError> for Exit {
+    fn from(error: StepError) -> Self {
+        Self::from(&error)
+    }
+}
+
+impl From<Failure> for Exit {
+    fn from(failure: Failure) -> Self {
+        match failure {
+            Failure::Step(error) => Self::from(&*error),
+            _ => Self::Finding(failure.to_string()),
+        }
+    }
+}

@@ -1,0 +1,88 @@
+//! A live match, told in lines of text.
+
+use phalanx_engine::{Frame, Snapshot};
+use phalanx_netplay::Event;
+use phalanx_sim::{FactionKey, PlanetView, SpaceWar, TICKS_PER_SECOND, World};
+
+/// What to tell a player about an event of the network's.
+pub(crate) fn event(event: &Event<SpaceWar>, world: Option<&World>) -> Option<String> {
+    let role = |seat: &Option<u16>| match seat
+        .map(|seat| world.and_then(|w| w.seats().nth(seat.into())))
+    {
+        Some(Some(faction)) => format!("as {}", faction.name()),
+        Some(None) => "in a new seat".into(),
+        None => "with no seat".into(),
+    };
+    Some(match event {
+        Event::Loaded { snapshot, seat, .. } => {
+            format!(
+                "in {:?} from step {}, {}",
+                snapshot.world().name(),
+                snapshot.step(),
+                role(seat)
+            )
+        }
+        Event::Joined { name, seat, .. } => format!("{name} joins {}", role(seat)),
+        Event::Left { name, fault: None, .. } => format!("{name} leaves"),
+        Event::Left { name, fault: Some(fault), .. } => format!("{name} is gone: {fault}"),
+        Event::Desync { name, step, expected, actual, .. } => {
+            format!("desync: on step {step}, {name} has checksum {actual} and the host {expected}")
+        }
+        Event::Agreed { name, step, .. } => {
+            format!("{name} agrees with the host again from step {step}")
+        }
+        Event::Rejected { reason, .. } => {
+            tracing::debug!("a command was refused: {reason}");
+            return None;
+        }
+        _ => return None,
+    })
+}
+
+/// Tells of the war, by comparing published steps.
+#[derive(Default)]
+pub(crate) struct Chronicle {
+    last: Option<Snapshot<SpaceWar>>,
+}
+
+impl Chronicle {
+    /// What has happened since the last step that it was shown.
+    pub(crate) fn news(&mut self, now: &Snapshot<SpaceWar>) -> Vec<String> {
+        let Some(before) = self.last.replace(now.clone()) else { return Vec::new() };
+        let world = now.world();
+        let name = |key: FactionKey| world.faction(key).map_or("", |faction| faction.name());
+        let news = world.planets().filter_map(|planet| {
+            let (place, owner) = (planet.name(), planet.owner().map_or("nobody", name));
+            let Some(was) = before.world().planet(planet.key()) else {
+                let link = planet.gates().first().and_then(|gate| world.planet(gate.to));
+                return Some(format!(
+                    "{owner} shape {place}, off {}",
+                    link.map_or("nowhere", PlanetView::name)
+                ));
+            };
+            let sides = || {
+                planet
+                    .strengths()
+                    .map(|s| format!("{} {}", s.ships, name(s.faction)))
+                    .collect::<Vec<_>>()
+            };
+            match (is_contested(was), is_contested(planet)) {
+                (false, true) => Some(format!("battle at {place}: {}", sides().join(", "))),
+                (true, false) => {
+                    Some(format!("{place} falls quiet, held by {}", sides().join(", ")))
+                }
+                _ => (was.owner() != planet.owner()).then(|| format!("{owner} claim {place}")),
+            }
+        });
+        news.map(|line| format!("{}  {line}", clock(now))).collect()
+    }
+}
+
+fn is_contested(planet: PlanetView<'_>) -> bool {
+    planet.strengths().any(|entry| planet.threat_to(entry.faction) > 0)
+}
+
+fn clock(frame: &Frame<SpaceWar>) -> String {
+    let seconds = frame.tick() / u64::from(TICKS_PER_SECOND);
+    format!("{}:{:02}", seconds / 60, seconds % 60)
+}

@@ -1,0 +1,139 @@
+//! A live match on the sim thread, as `host`, `join` and `demo` run it.
+
+use std::time::Duration;
+
+use phalanx_engine::{Frame, Planner, SimThread, Snapshot};
+use phalanx_factions::Bot;
+use phalanx_netplay::quic::Quic;
+use phalanx_netplay::{Event, Outcome, Peer, Stats, live};
+use phalanx_sim::SpaceWar;
+use serde_json::{Value, json};
+
+use crate::exit::Exit;
+use crate::keepsakes::Keepsakes;
+use crate::summary::Summary;
+use crate::{narration, terminal};
+
+/// How often the main thread looks at a running match.
+pub(crate) const GLANCE: Duration = Duration::from_millis(20);
+
+pub(crate) fn bot(_: &Frame<SpaceWar>, seat: u16) -> Box<dyn Planner<SpaceWar>> {
+    Box::new(Bot::new(seat))
+}
+
+pub(crate) struct Session(SimThread<SpaceWar, (Outcome<SpaceWar>, Keepsakes, u64)>);
+
+impl Session {
+    /// Starts to play. `tell` is given a line for each thing that happens on the network.
+    pub(crate) fn start(
+        peer: impl Peer<SpaceWar> + Send + 'static,
+        transport: Quic,
+        mut keepsakes: Keepsakes,
+        tell: fn(String),
+    ) -> Self {
+        Self(SimThread::spawn(move |link| {
+            let mut latest: Option<Snapshot<SpaceWar>> = None;
+            let mut first_step = 0;
+            let outcome = live(peer, transport, link, |event| {
+                match event {
+                    Event::Loaded { snapshot, .. } => {
+                        first_step = snapshot.step();
+                        keepsakes.start(latest.insert(snapshot.clone()));
+                    }
+                    Event::Stepped(stepped) => {
+                        keepsakes.record(stepped);
+                        latest = Some(stepped.snapshot.clone());
+                    }
+                    _ => {}
+                }
+                narration::event(event, latest.as_ref().map(|frame| frame.world())).map(tell);
+            });
+            (outcome, keepsakes, first_step)
+        }))
+    }
+
+    /// The last published step.
+    pub(crate) fn latest(&self) -> Option<Snapshot<SpaceWar>> {
+        self.0.published().map(|[_, latest]| latest)
+    }
+
+    /// Whether it is still going. It passes on Ctrl-C.
+    pub(crate) fn is_running(&self) -> bool {
+        if terminal::is_interrupted() {
+            self.0.stop();
+        }
+        !self.0.is_finished()
+    }
+
+    /// Waits for the end, with a progress bar if it is known which step that is.
+    pub(crate) fn watch(self, last_step: Option<u64>) -> Ended {
+        let mut bar = None;
+        while self.is_running() {
+            if let Some((latest, last)) = self.latest().zip(last_step) {
+                bar.get_or_insert_with(|| terminal::progress(latest.step(), last))
+                    .set_position(latest.step());
+            }
+            std::thread::sleep(GLANCE);
+        }
+        let (outcome, keepsakes, first_step) = self.0.join();
+        let written = outcome.last.as_ref().map_or(Ok(()), |last| keepsakes.finish(&last.save));
+        Ended { outcome, first_step, written }
+    }
+}
+
+pub(crate) struct Ended {
+    pub(crate) outcome: Outcome<SpaceWar>,
+    first_step: u64,
+    written: Result<(), Exit>,
+}
+
+impl Ended {
+    /// The step that this peer started from, and its last.
+    pub(crate) fn played(&self) -> Option<(u64, u64)> {
+        self.outcome.last.as_ref().map(|last| (self.first_step, last.snapshot.step()))
+    }
+
+    /// Prints how the match ended, as far as it got.
+    pub(crate) fn print(&self, json: bool) -> Result<(), Exit> {
+        let Some(last) = &self.outcome.last else { return Ok(()) };
+        let stats = &self.outcome.stats;
+        Summary::of(&last.snapshot, last.checksum).print(
+            json,
+            &stats_json(stats),
+            &stats_text(stats),
+        )
+    }
+
+    pub(crate) fn verdict(self) -> Result<(), Exit> {
+        self.outcome.failure.map_or(Ok(()), |failure| Err(Exit::from(failure)))?;
+        self.written?;
+        if self.outcome.desynced {
+            return Err(Exit::Finding("the match ended with a desync left standing".into()));
+        }
+        Ok(())
+    }
+}
+
+fn stats_json(stats: &Stats) -> Value {
+    let delay = stats.command_delay_ms;
+    json!({
+        "desyncs": stats.desyncs,
+        // Desyncs are detected and reported; nothing repairs them.
+        "repairs": 0,
+        "repair_bytes": 0,
+        "stalled_ms": stats.stalled_ms,
+        "command_delay_ms": { "p50": delay.map(|ms| ms.p50), "p99": delay.map(|ms| ms.p99) },
+        "bytes_in": stats.bytes_in,
+        "bytes_out": stats.bytes_out,
+    })
+}
+
+fn stats_text(stats: &Stats) -> String {
+    let Stats { desyncs, stalled_ms, bytes_in, bytes_out, .. } = stats;
+    let delay =
+        stats.command_delay_ms.map(|ms| format!(", command delay {} ms (p99 {})", ms.p50, ms.p99));
+    let delay = delay.unwrap_or_default();
+    format!(
+        "desyncs {desyncs}, stalled {stalled_ms} ms{delay}, bytes in {bytes_in}, out {bytes_out}"
+    )
+}

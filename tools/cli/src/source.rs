@@ -1,0 +1,60 @@
+//! Turning a `GAME` argument into a match.
+
+use std::path::Path;
+
+use phalanx_engine::files::{FileKind, Save};
+use phalanx_engine::{Authority, Corruption, Frame, Pace, Workers};
+use phalanx_factions::{base_game, host_planners};
+use phalanx_mods::Scenario;
+use phalanx_sim::SpaceWar;
+
+use crate::exit::Exit;
+
+/// Loads `source`, and takes it up as its host, with every planner.
+pub(crate) fn authority(
+    source: &Path,
+    seed: Option<u64>,
+    workers: Workers,
+    pace: Pace,
+) -> Result<Authority<SpaceWar>, Exit> {
+    let game = base_game();
+    let mut authority = Authority::new(game.clone(), load(&game, source, seed)?, workers, pace);
+    host_planners(&game).into_iter().for_each(|planner| authority.add_planner(planner));
+    Ok(authority)
+}
+
+fn load(game: &SpaceWar, source: &Path, seed: Option<u64>) -> Result<Save<SpaceWar>, Exit> {
+    let shown = source.display();
+    let word = source.to_str().filter(|text| !text.contains(['.', '/', '\\']));
+    let scenario = match word {
+        // A word that names no file is a built-in scenario, or a misspelling of one.
+        Some(name) if Scenario::built_in_names().any(|known| known == name) || !source.exists() => {
+            Scenario::built_in(name, game)?
+        }
+        _ if FileKind::of(source).is_none() => Scenario::read(source, game)?,
+        _ if seed.is_some() => {
+            return Err(Exit::BadInput(format!(
+                "{shown}: a save has its own seed; leave out --seed"
+            )));
+        }
+        _ => return Ok(Save::read(game, source)?),
+    };
+    let frame = Frame::create(game, &scenario.setup, seed.unwrap_or(scenario.seed));
+    frame.map(Save::from).map_err(|cause| Exit::BadInput(format!("{shown}: {cause}")))
+}
+
+/// Refuses a step limit that has passed, and a fault that would never be planted.
+pub(crate) fn check_steps(now: u64, last: u64, corruptions: &[Corruption]) -> Result<(), Exit> {
+    if last < now {
+        return Err(Exit::BadInput(format!(
+            "the save is from step {now}, which is past --steps {last}; \
+             --steps counts from the start of the match"
+        )));
+    }
+    match corruptions.iter().find(|corruption| !corruption.acts_between(now + 1, last)) {
+        Some(corruption) => Err(Exit::BadInput(format!(
+            "--corrupt {corruption} would do nothing: choose a step after {now}, and within --steps"
+        ))),
+        None => Ok(()),
+    }
+}

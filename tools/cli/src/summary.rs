@@ -1,0 +1,142 @@
+//! How a match stands, as text or JSON.
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use phalanx_engine::{Checksum, Frame, Game};
+use phalanx_factions::base_game;
+use phalanx_sim::SpaceWar;
+use serde::Serialize;
+
+use crate::exit::Exit;
+use crate::terminal;
+
+/// The fields that every command's `--json` has.
+#[derive(Serialize)]
+pub(crate) struct Summary {
+    step: u64,
+    checksum: String,
+    ships: u64,
+    planets: usize,
+    shots_fired: u64,
+    ships_destroyed: u64,
+    commands: u64,
+    winner: Option<String>,
+    factions: Vec<Side>,
+}
+
+#[derive(Serialize)]
+struct Side {
+    name: String,
+    ships: usize,
+    ships_lost: u64,
+}
+
+impl Summary {
+    pub(crate) fn of(frame: &Frame<SpaceWar>, checksum: Checksum) -> Self {
+        let world = frame.world();
+        let mut sides: BTreeMap<_, _> = world
+            .factions()
+            .map(|f| {
+                (f.key(), Side { name: f.name().into(), ships: 0, ships_lost: f.ships_lost() })
+            })
+            .collect();
+        for ship in world.planets().flat_map(|planet| planet.ships()) {
+            sides.entry(ship.faction()).and_modify(|side| side.ships += 1);
+        }
+        Self {
+            step: frame.step(),
+            checksum: checksum.to_string(),
+            ships: world.ship_count(),
+            planets: world.planets().len(),
+            shots_fired: world.shots_fired(),
+            ships_destroyed: world.ships_destroyed(),
+            commands: frame.commands_run(),
+            winner: base_game().winner(world),
+            factions: sides.into_values().collect(),
+        }
+    }
+
+    /// Prints the summary, with a command's own `details`: as fields, or as the given `text`.
+    pub(crate) fn print(
+        &self,
+        json: bool,
+        details: &impl Serialize,
+        text: &str,
+    ) -> Result<(), Exit> {
+        #[derive(Serialize)]
+        struct Line<'a, T> {
+            #[serde(flatten)]
+            summary: &'a Summary,
+            #[serde(flatten)]
+            details: &'a T,
+        }
+        if json {
+            return terminal::say_json(&Line { summary: self, details });
+        }
+        let Self { step, checksum, ships, planets, shots_fired, ships_destroyed, commands, .. } =
+            self;
+        terminal::say(format_args!(
+            "step {step}, checksum {checksum}\n\
+             ships {ships}, planets {planets}, shots fired {shots_fired}, \
+             ships destroyed {ships_destroyed}, commands {commands}\n{text}"
+        ))?;
+        self.winner.iter().try_for_each(|winner| terminal::say(format_args!("{winner} won")))
+    }
+}
+
+/// How long steps took, in bounded memory.
+#[derive(Default)]
+pub(crate) struct StepTimes {
+    total: Duration,
+    /// How many steps took each time, in microseconds cut to three digits.
+    counts: BTreeMap<u64, u64>,
+}
+
+#[derive(Clone, Copy, Serialize)]
+pub(crate) struct StepMs {
+    pub(crate) mean: f64,
+    pub(crate) p99: f64,
+}
+
+impl StepTimes {
+    pub(crate) fn add(&mut self, time: Duration) {
+        let micros = time.as_micros() as u64;
+        let unit = 10_u64.pow(micros.max(1).ilog10().saturating_sub(2));
+        self.total += time;
+        *self.counts.entry(micros.next_multiple_of(unit)).or_default() += 1;
+    }
+
+    pub(crate) fn count(&self) -> u64 {
+        self.counts.values().sum()
+    }
+
+    pub(crate) fn ms(&self) -> StepMs {
+        let (count, mut seen) = (self.count(), 0);
+        let tail = self.counts.iter().find(|(_, steps)| {
+            seen += *steps;
+            seen * 100 >= count * 99
+        });
+        StepMs {
+            mean: milliseconds(self.total.div_f64(count.max(1) as f64)),
+            p99: tail.map_or(0.0, |(&micros, _)| milliseconds(Duration::from_micros(micros))),
+        }
+    }
+}
+
+/// To the microsecond.
+pub(crate) fn milliseconds(time: Duration) -> f64 {
+    time.as_micros() as f64 / 1000.0
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_tail_leaves_out_one_step_in_a_hundred() {
+        let mut times = StepTimes::default();
+        (1..=200).for_each(|ms| times.add(Duration::from_millis(ms)));
+        assert_eq!((times.ms().mean, times.ms().p99), (100.5, 198.0));
+    }
+}

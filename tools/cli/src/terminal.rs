@@ -1,0 +1,93 @@
+//! Output, progress bars and Ctrl-C. Results go to standard output, and all else to standard
+//! error.
+
+use std::fmt::Display;
+use std::io::{self, BufWriter, Write};
+use std::sync::LazyLock;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use indicatif::{MultiProgress, ProgressBar, ProgressFinish, ProgressStyle};
+use serde::Serialize;
+use tracing::Level;
+
+use crate::exit::Exit;
+
+static INTERRUPTED: AtomicBool = AtomicBool::new(false);
+
+/// Lets a line be printed without tearing a bar.
+static BARS: LazyLock<MultiProgress> = LazyLock::new(MultiProgress::new);
+
+pub(crate) fn init(verbose: bool) {
+    let level = if verbose { Level::DEBUG } else { Level::WARN };
+    tracing_subscriber::fmt().with_max_level(level).with_writer(io::stderr).without_time().init();
+}
+
+/// From now on the first Ctrl-C or SIGTERM only sets [`is_interrupted`], so that a match can end
+/// cleanly and write its files. A second ends the process.
+pub(crate) fn catch_interrupts() {
+    let caught = ctrlc::set_handler(|| {
+        if INTERRUPTED.swap(true, Ordering::Relaxed) {
+            std::process::exit(130);
+        }
+    });
+    if let Err(error) = caught {
+        tracing::warn!("Ctrl-C will end the match without saving: {error}");
+    }
+}
+
+pub(crate) fn is_interrupted() -> bool {
+    INTERRUPTED.load(Ordering::Relaxed)
+}
+
+/// Prints a line to standard error.
+pub(crate) fn note(line: impl Display) {
+    // With standard error gone there is nowhere left to complain.
+    let _ = BARS.suspend(|| writeln!(io::stderr(), "{}", printable(line)));
+}
+
+/// Prints a line to standard output.
+pub(crate) fn say(line: impl Display) -> Result<(), Exit> {
+    write_out(|out| writeln!(out, "{}", printable(line)))
+}
+
+/// Prints one line of JSON to standard output.
+pub(crate) fn say_json(value: &impl Serialize) -> Result<(), Exit> {
+    write_out(|out| {
+        serde_json::to_writer(&mut *out, value)?;
+        writeln!(out)
+    })
+}
+
+fn write_out(write: impl FnOnce(&mut BufWriter<io::Stdout>) -> io::Result<()>) -> Result<(), Exit> {
+    let mut out = BufWriter::new(io::stdout());
+    match BARS.suspend(|| write(&mut out).and_then(|()| out.flush())) {
+        // A reader such as `head` has all that it wants.
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+            Err(Exit::Finding(format!("cannot write to standard output: {error}")))
+        }
+        _ => Ok(()),
+    }
+}
+
+/// File names and names from files can hold anything, and must not drive the terminal.
+fn printable(text: impl Display) -> String {
+    let mut safe = String::new();
+    for character in text.to_string().chars() {
+        if character.is_control() && !matches!(character, '\n' | '\t') {
+            safe.extend(character.escape_default());
+        } else {
+            safe.push(character);
+        }
+    }
+    safe
+}
+
+/// A bar from step `first` to step `last`. It shows only on a terminal, and goes when dropped.
+pub(crate) fn progress(first: u64, last: u64) -> ProgressBar {
+    let style = ProgressStyle::with_template("{wide_bar} step {pos}/{len}, {eta} left")
+        .expect("the template is well formed");
+    let bar = ProgressBar::new(last).with_style(style).with_finish(ProgressFinish::AndClear);
+    let bar = BARS.add(bar.with_position(first));
+    bar.reset_eta();
+    bar
+}
