@@ -40,7 +40,7 @@ impl Vec2 {
     /// The exact squared length. Compare it with [`Fx::squared`].
     #[inline]
     pub const fn length_squared(self) -> u64 {
-        self.x.squared() + self.y.squared()
+        self.x.squared().wrapping_add(self.y.squared())
     }
 
     /// The length, rounded down.
@@ -69,25 +69,22 @@ impl Vec2 {
     ///
     /// Every moving ship and shot calls this on every tick, so a table stands in for the square
     /// root and both divisions.
-    #[inline]
+    #[inline(always)]
     pub fn with_length(self, length: Fx) -> Self {
+        // Scaled by 2^half, any length but zero lies in 2^31..2^32. No product below overflows,
+        // and saying so spares the checks.
         let squared = self.length_squared();
-        if squared == 0 {
-            return Self::ZERO;
-        }
-        // Scaled by 2^half, the length lies in 2^31..2^32.
-        let half = squared.leading_zeros() / 2;
-        let inverse = INVERSE_ROOTS[((squared << (2 * half)) >> (64 - ROOT_BITS)) as usize];
+        let half = (squared | 1).leading_zeros() / 2;
+        let inverse = INVERSE_ROOTS[(squared.wrapping_shl(2 * half) >> (64 - ROOT_BITS)) as usize];
         let scale = |part: Fx| {
-            let unit = ((u64::from(part.bits().unsigned_abs()) << half) * u64::from(inverse)) >> 17;
-            let size = ((unit * u64::from(length.bits().unsigned_abs())) >> 30) as i64;
-            Fx::from_wide(if (part.bits() ^ length.bits()) < 0 { -size } else { size })
+            let unit = (part.wide() << half).wrapping_mul(inverse.into()) / (1 << 17);
+            Fx::from_wide(unit.wrapping_mul(length.wide()) / (1 << 30))
         };
         Self::new(scale(self.x), scale(self.y))
     }
 
     /// This vector, shortened to `length` if it is longer.
-    #[inline]
+    #[inline(always)]
     pub fn at_most(self, length: Fx) -> Self {
         if self.length_squared() > length.squared() { self.with_length(length) } else { self }
     }

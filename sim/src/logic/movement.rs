@@ -11,7 +11,7 @@ use crate::stats::TypeStats;
 use crate::world::{Duty, ShipColumns};
 
 /// The crowding at which a ship stops pressing on. It sets how tightly a crowd can pack.
-const JAM: i32 = 256;
+const JAM: i32 = 128;
 
 /// A jammed ship this many radii from its goal takes it as reached: something else is there.
 const NEAR_ENOUGH: i32 = 6;
@@ -97,7 +97,7 @@ fn approach(stats: &TypeStats, to_goal: Vec2, push: Push) -> Intent {
     let squared = to_goal.length_squared();
     if squared <= stats.stride.squared() {
         Intent::Finish(to_goal)
-    } else if squared <= (stats.radius * NEAR_ENOUGH).squared() && push.crowding >= JAM / 2 {
+    } else if squared <= (stats.radius * NEAR_ENOUGH).squared() && push.crowding >= JAM * 3 / 4 {
         Intent::Finish(Vec2::ZERO)
     } else {
         Intent::Go(to_goal)
