@@ -1,1 +1,11 @@
-//! x
+//! What the whole-product tests share: matches of either game, and ways to compare them.
+//!
+//! The tests are in `tests/promises`, one file for each promise.
+
+mod network;
+mod subject;
+mod trace;
+
+pub use network::{Lockstep, lan, lossy};
+pub use subject::{CLASH, Subject};
+pub use trace::{Parting, Trace};

@@ -1,0 +1,34 @@
+//! The promises that Phalanx makes, one in each file. They share a binary so that it links once.
+
+/// Makes a test for each game from a function that is generic over the game.
+macro_rules! for_both_games {
+    ($($promise:ident),+) => {$(
+        mod $promise {
+            use phalanx_tests::Subject;
+
+            #[test]
+            fn space_war() {
+                super::$promise(Subject::skirmish());
+            }
+
+            #[test]
+            fn orchard() {
+                super::$promise(Subject::orchard());
+            }
+        }
+    )+};
+}
+
+mod battle;
+mod desyncs;
+mod huge_order;
+mod keys;
+mod lockstep;
+mod misbehaviour;
+mod planners;
+mod queries;
+mod replays;
+mod saves;
+mod seeds;
+mod stale_order;
+mod threads;
