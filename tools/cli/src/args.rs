@@ -54,7 +54,7 @@ pub(crate) enum ReplayCommand {
 #[derive(Args, Default)]
 pub(crate) struct Demo {
     /// End after this step [default: 900]
-    #[arg(long, value_name = "N")]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
     pub(crate) steps: Option<u64>,
     #[command(flatten)]
     pub(crate) common: Common,

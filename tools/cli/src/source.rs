@@ -9,6 +9,7 @@ use phalanx_mods::Scenario;
 use phalanx_sim::SpaceWar;
 
 use crate::exit::Exit;
+use crate::terminal;
 
 /// Loads `source`, and takes it up as its host, with every planner.
 pub(crate) fn authority(
@@ -29,10 +30,15 @@ fn load(game: &SpaceWar, source: &Path, seed: Option<u64>) -> Result<Save<SpaceW
     let scenario = match word {
         // A word that names no file is a built-in scenario, or a misspelling of one.
         Some(name) if Scenario::built_in_names().any(|known| known == name) || !source.exists() => {
+            if source.is_file() {
+                terminal::note(format_args!(
+                    "playing the built-in {name}; for the file of that name, write ./{name}"
+                ));
+            }
             Scenario::built_in(name, game)?
         }
         _ if FileKind::of(source).is_none() => Scenario::read(source, game)?,
-        _ if seed.is_some() => {
+        _ if seed.is_some() && FileKind::of(source) == Some(FileKind::Save) => {
             return Err(Exit::BadInput(format!(
                 "{shown}: a save has its own seed; leave out --seed"
             )));

@@ -19,7 +19,7 @@ const TIMES_NORMAL_SPEED: u32 = 8;
 const BOTS: [&str; 2] = ["Ada", "Bram"];
 
 pub(crate) fn demo(args: &Demo) -> Result<(), Exit> {
-    let steps = args.steps.unwrap_or(DEFAULT_STEPS).max(1);
+    let steps = args.steps.unwrap_or(DEFAULT_STEPS);
     let nothing_kept = || Keepsakes::new(&Play::default());
     let authority =
         source::authority(Path::new("skirmish"), None, args.common.workers(), Pace::Threads)?;

@@ -5,7 +5,7 @@ use std::time::Duration;
 use phalanx_engine::Pace;
 use phalanx_factions::base_game;
 use phalanx_netplay::quic::Quic;
-use phalanx_netplay::{Client, ClientOptions};
+use phalanx_netplay::{Client, ClientOptions, Failure};
 
 use crate::args::{Join, Peer, Transport};
 use crate::exit::Exit;
@@ -38,6 +38,10 @@ pub(crate) fn join(args: &Join) -> Result<(), Exit> {
     let ended = Session::start(client, transport, keepsakes, terminal::note).watch(*steps);
     ended.print(play.common.json)?;
     let played = ended.played();
+    if let Some(failure @ Failure::Unreachable(_)) = &ended.outcome.failure {
+        // A client knows its host only as a link, so it cannot say whom it called.
+        return Err(Exit::Finding(format!("{}: {failure}", args.address)));
+    }
     ended.verdict()?;
     // Only now is it known which steps the host had left to play.
     played.map_or(Ok(()), |(first, last)| source::check_steps(first, last, &play.corrupt))
