@@ -1,0 +1,7 @@
+//! The real `phalanx` binary, run as a user runs it. All traffic stays on loopback.
+
+mod bad_input;
+mod matches;
+mod process;
+mod replay;
+mod run;

@@ -1,0 +1,200 @@
+//! Running the binary in a folder of its own, with a deadline.
+
+use std::fs::{self, File};
+use std::path::PathBuf;
+use std::process::{Child, Command, Stdio};
+use std::time::{Duration, Instant};
+
+use serde_json::Value;
+use tempfile::TempDir;
+
+/// Turns a hang into a failure. No test that passes waits for it.
+const HUNG_AFTER: Duration = Duration::from_secs(180);
+const GLANCE: Duration = Duration::from_millis(5);
+
+/// A small scenario in which ships are firing within a second.
+pub(crate) const DUEL: &str = r#"name = "Duel"
+seed = 3
+
+[[faction]]
+name = "red"
+kind = "player"
+
+[[faction]]
+name = "blue"
+kind = "player"
+
+[[planet]]
+name = "field"
+
+[[planet.fleet]]
+faction = "red"
+ship = "dart"
+count = 25
+at = [-150, 0]
+
+[[planet.fleet]]
+faction = "blue"
+ship = "cutter"
+count = 9
+at = [150, 40]
+"#;
+
+/// A working folder that starts with only `duel.toml` in it.
+pub(crate) struct Folder(TempDir);
+
+/// A running `phalanx`. It is killed when dropped.
+pub(crate) struct Process {
+    child: Child,
+    line: String,
+    deadline: Instant,
+    /// Output goes to files, which unlike pipes never fill and block it.
+    logs: TempDir,
+}
+
+/// What a `phalanx` left when it ended.
+#[derive(Debug)]
+pub(crate) struct Output {
+    line: String,
+    status: Option<i32>,
+    pub(crate) stdout: String,
+    pub(crate) stderr: String,
+}
+
+impl Folder {
+    pub(crate) fn new() -> Self {
+        let folder = Self(tempfile::tempdir().unwrap());
+        folder.write("duel.toml", DUEL);
+        folder
+    }
+
+    pub(crate) fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    pub(crate) fn read(&self, name: &str) -> Vec<u8> {
+        fs::read(self.path(name)).unwrap()
+    }
+
+    pub(crate) fn write(&self, name: &str, content: impl AsRef<[u8]>) {
+        fs::write(self.path(name), content).unwrap();
+    }
+
+    /// Starts `phalanx` with the words of `line`.
+    pub(crate) fn start(&self, line: &str) -> Process {
+        let logs = tempfile::tempdir().unwrap();
+        let log = |name| File::create(logs.path().join(name)).unwrap();
+        let child = Command::new(env!("CARGO_BIN_EXE_phalanx"))
+            .args(line.split_whitespace())
+            .current_dir(self.0.path())
+            .stdin(Stdio::null())
+            .stdout(log("stdout"))
+            .stderr(log("stderr"))
+            .spawn()
+            .unwrap();
+        Process { child, line: line.into(), deadline: Instant::now() + HUNG_AFTER, logs }
+    }
+
+    pub(crate) fn run(&self, line: &str) -> Output {
+        self.start(line).finish()
+    }
+
+    /// Runs a command that must succeed, with `--json`.
+    #[track_caller]
+    pub(crate) fn json(&self, line: &str) -> Value {
+        self.run(&format!("{line} --json")).assert_status(0).json()
+    }
+}
+
+impl Process {
+    /// Waits until a host says where it listens.
+    pub(crate) fn address(&mut self) -> String {
+        self.wait_for(|host| {
+            let has_ended = host.child.try_wait().unwrap().is_some();
+            let stderr = host.log("stderr");
+            let address = || Some(stderr.split_once("listening on ")?.1.split_once('\n')?.0.into());
+            let address = address();
+            assert!(address.is_some() || !has_ended, "the host never listened:\n{stderr}");
+            address
+        })
+    }
+
+    pub(crate) fn finish(mut self) -> Output {
+        let status = self.wait_for(|process| process.child.try_wait().unwrap()).code();
+        let (stdout, stderr) = (self.log("stdout"), self.log("stderr"));
+        Output { line: self.line.clone(), status, stdout, stderr }
+    }
+
+    fn wait_for<T>(&mut self, mut look: impl FnMut(&mut Self) -> Option<T>) -> T {
+        loop {
+            if let Some(found) = look(self) {
+                return found;
+            }
+            assert!(
+                Instant::now() < self.deadline,
+                "`{}` hangs:\n{}",
+                self.line,
+                self.log("stderr")
+            );
+            std::thread::sleep(GLANCE);
+        }
+    }
+
+    fn log(&self, name: &str) -> String {
+        String::from_utf8_lossy(&fs::read(self.logs.path().join(name)).unwrap()).into_owned()
+    }
+}
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        // One that has ended leaves nothing to do.
+        let _ = self.child.kill();
+        let _ = self.child.wait();
+    }
+}
+
+impl Output {
+    /// Also checks that no thread panicked, which need not show in the status.
+    #[track_caller]
+    pub(crate) fn assert_status(self, status: i32) -> Self {
+        let Self { line, stderr, .. } = &self;
+        assert_eq!(self.status, Some(status), "`{line}`:\n{stderr}");
+        assert!(!stderr.contains("panicked"), "`{line}`:\n{stderr}");
+        self
+    }
+
+    /// Checks that it failed with this status, and that its error has each of `parts`.
+    #[track_caller]
+    pub(crate) fn assert_error(self, status: i32, parts: &[&str]) -> Self {
+        let error = self.stderr.split_once("error: ").map_or("", |(_, error)| error);
+        for part in parts {
+            assert!(
+                error.contains(part),
+                "`{}` does not say {part:?}:\n{}",
+                self.line,
+                self.stderr
+            );
+        }
+        self.assert_status(status)
+    }
+
+    /// The last line of standard output.
+    #[track_caller]
+    pub(crate) fn json(&self) -> Value {
+        let last = self.stdout.lines().last().unwrap_or_default();
+        serde_json::from_str(last).unwrap_or_else(|error| panic!("{error}: {self:?}"))
+    }
+}
+
+/// The fields that `run`, `host`, `join` and `replay verify` all give, checked for their types.
+#[track_caller]
+pub(crate) fn summary(json: &Value) -> Value {
+    const COUNTS: [&str; 6] =
+        ["step", "ships", "planets", "shots_fired", "ships_destroyed", "commands"];
+    COUNTS.iter().for_each(|name| assert!(json[name].is_u64(), "{name} in {json}"));
+    let checksum = json["checksum"].as_str();
+    assert!(checksum.is_some_and(|hex| u64::from_str_radix(hex, 16).is_ok()), "{json}");
+    assert!(json.get("winner").is_some_and(|it| it.is_null() || it.is_string()), "{json}");
+    let names = COUNTS.into_iter().chain(["checksum", "winner"]);
+    names.map(|name| (name, json[name].clone())).collect()
+}
