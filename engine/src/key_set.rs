@@ -49,6 +49,7 @@ impl<K: KeyKind> FromIterator<Key<K>> for KeySet<K> {
 
 /// Each run is its gap from the first key that could start it, doubled, plus one if a length
 /// follows.
+#[diagnostic::do_not_recommend]
 impl<K: KeyKind> State for KeySet<K> {
     fn schema() -> Schema {
         Schema::KeySet

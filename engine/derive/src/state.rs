@@ -15,6 +15,7 @@ pub(crate) fn expand(input: &DeriveInput, engine: &Path) -> syn::Result<TokenStr
     let name = &input.ident;
     let (generics, arguments, bounds) = input.generics.split_for_impl();
     Ok(quote! {
+        #[diagnostic::do_not_recommend]
         impl #generics #engine::State for #name #arguments #bounds { #methods }
     })
 }

@@ -60,6 +60,7 @@ impl Dynamic {
     }
 }
 
+#[diagnostic::do_not_recommend]
 impl State for Dynamic {
     fn schema() -> Schema {
         Schema::Dynamic

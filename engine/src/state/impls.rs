@@ -32,6 +32,7 @@ integers! {
     Signed: i8, i16, i32, i64;
 }
 
+#[diagnostic::do_not_recommend]
 impl State for () {
     fn schema() -> Schema {
         Schema::Record(Vec::new())
@@ -44,6 +45,7 @@ impl State for () {
     }
 }
 
+#[diagnostic::do_not_recommend]
 impl State for bool {
     fn schema() -> Schema {
         Schema::Bool
@@ -56,6 +58,7 @@ impl State for bool {
     }
 }
 
+#[diagnostic::do_not_recommend]
 impl State for Fx {
     fn schema() -> Schema {
         Schema::Fixed
@@ -70,6 +73,7 @@ impl State for Fx {
     }
 }
 
+#[diagnostic::do_not_recommend]
 impl<K: KeyKind> State for Key<K> {
     fn schema() -> Schema {
         Schema::Key(K::NAME.into())
@@ -84,6 +88,7 @@ impl<K: KeyKind> State for Key<K> {
     }
 }
 
+#[diagnostic::do_not_recommend]
 impl State for String {
     fn schema() -> Schema {
         Schema::Text
@@ -97,6 +102,7 @@ impl State for String {
     }
 }
 
+#[diagnostic::do_not_recommend]
 impl<T: State> State for Option<T> {
     fn schema() -> Schema {
         Schema::Option(Box::new(T::schema()))
@@ -110,6 +116,7 @@ impl<T: State> State for Option<T> {
     }
 }
 
+#[diagnostic::do_not_recommend]
 impl<T: State> State for Vec<T> {
     fn schema() -> Schema {
         Schema::List(Box::new(T::schema()))
@@ -123,6 +130,7 @@ impl<T: State> State for Vec<T> {
     }
 }
 
+#[diagnostic::do_not_recommend]
 impl<T: State + Ord> State for BTreeSet<T> {
     fn schema() -> Schema {
         Vec::<T>::schema()
@@ -137,6 +145,7 @@ impl<T: State + Ord> State for BTreeSet<T> {
     }
 }
 
+#[diagnostic::do_not_recommend]
 impl<K: State + Ord, V: State> State for BTreeMap<K, V> {
     fn schema() -> Schema {
         Schema::Map(Box::new(K::schema()), Box::new(V::schema()))
@@ -154,6 +163,7 @@ impl<K: State + Ord, V: State> State for BTreeMap<K, V> {
 }
 
 /// Shares a value that seldom changes between snapshots.
+#[diagnostic::do_not_recommend]
 impl<T: State> State for Arc<T> {
     fn schema() -> Schema {
         T::schema()

@@ -91,6 +91,7 @@ impl<K: KeyKind, V: Clone> Clone for Keyed<K, V> {
     }
 }
 
+#[diagnostic::do_not_recommend]
 impl<K: KeyKind, V: State> State for Keyed<K, V> {
     fn schema() -> Schema {
         Schema::Map(Box::new(Key::<K>::schema()), Box::new(V::schema()))

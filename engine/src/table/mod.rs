@@ -152,6 +152,7 @@ impl<R: Row> DerefMut for Table<R> {
     }
 }
 
+#[diagnostic::do_not_recommend]
 impl<R: Row> State for Table<R> {
     fn schema() -> Schema {
         Schema::Table(R::schema())
