@@ -5,7 +5,7 @@ use phalanx_engine::math::Fx;
 
 use super::{Grid, NO_ROW, Scene};
 
-/// The most generators that a ship considers in one row of cells.
+/// The most allied generators that a ship considers in one row of cells.
 const MAX_CONSIDERED: usize = 32;
 
 #[derive(Default)]
@@ -13,7 +13,9 @@ pub(crate) struct Cover {
     /// By row. Empty if no forcefield is up.
     shelters: Vec<u32>,
     generators: Vec<u32>,
-    grid: Grid,
+    /// One for each alliance with a field up, so that enemy generators cannot crowd a ship's own
+    /// out of those that it considers.
+    grids: Vec<Grid>,
 }
 
 impl Cover {
@@ -29,7 +31,7 @@ impl Cover {
 pub(super) fn job(_: &JobCtx, scene: &Scene<'_>, cover: &mut Cover) {
     let (stats, ships) = (scene.stats, &*scene.planet.ships);
     let reach = |row: usize| stats.kind(ships.kind[row]).forcefield;
-    let Cover { shelters, generators, grid } = cover;
+    let Cover { shelters, generators, grids } = cover;
     shelters.clear();
     generators.clear();
     let all = (0..).zip(ships.shield.iter().zip(&*ships.kind));
@@ -37,16 +39,28 @@ pub(super) fn job(_: &JobCtx, scene: &Scene<'_>, cover: &mut Cover) {
         shield > Fx::ZERO && stats.kind(kind).forcefield > Fx::ZERO
     });
     generators.extend(up.map(|(row, _)| row as u32));
-    let Some(widest) = generators.iter().map(|&row| reach(row as usize)).max() else { return };
+    if generators.is_empty() {
+        return;
+    }
 
-    // A little over the widest field, so that rounding cannot put its edge two cells away.
-    grid.rebuild(widest + widest / 64 + Fx::ONE, ships, generators, reach);
+    let alliance = |row: u32| usize::from(stats.alliance(ships.faction[row as usize]));
+    generators.sort_unstable_by_key(|&row| (alliance(row), row));
+    let mut grid_of = [None; 256];
+    for (place, allies) in generators.chunk_by(|&a, &b| alliance(a) == alliance(b)).enumerate() {
+        if place == grids.len() {
+            grids.push(Grid::default());
+        }
+        let widest = allies.iter().map(|&row| reach(row as usize)).fold(Fx::ZERO, Fx::max);
+        // A little over the widest field, so that rounding cannot put its edge two cells away.
+        grids[place].rebuild(widest + widest / 64 + Fx::ONE, ships, allies, reach);
+        grid_of[alliance(allies[0])] = Some(place as u8);
+    }
     shelters.extend((0..ships.key.len()).map(|row| {
-        let (at, alliance) = (ships.position(row), stats.alliance(ships.faction[row]));
+        let Some(place) = grid_of[alliance(row as u32)] else { return NO_ROW };
+        let (at, grid) = (ships.position(row), &grids[usize::from(place)]);
         let runs = grid.runs(grid.locate(at));
         let near = runs.into_iter().flat_map(|run| run.take(MAX_CONSIDERED));
         near.map(|entry| grid.rows[entry] as usize)
-            .filter(|&generator| stats.alliance(ships.faction[generator]) == alliance)
             .map(|generator| ((ships.position(generator) - at).length_squared(), generator))
             .filter(|&(squared, generator)| squared <= reach(generator).squared())
             .min()
