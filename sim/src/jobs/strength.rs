@@ -25,7 +25,9 @@ pub(super) fn count(stats: &Stats, ships: &ShipColumns, tallies: &mut Vec<Tally>
         let left = amounts
             .fold(0_i64, |sum, (hull, shield)| sum.wrapping_add(hull.wide() + shield.wide()));
         let stats = stats.kind(kind);
-        let strength = i128::from(left) * i128::from(stats.strength) / i128::from(stats.toughness);
+        // Rounded up, or a planet held by a crippled ship would read as clear.
+        let strength = (u128::from(left.unsigned_abs()) * u128::from(stats.strength))
+            .div_ceil(stats.toughness.unsigned_abs().into());
 
         let place = tallies.partition_point(|tally| tally.faction < faction);
         if tallies.get(place).is_none_or(|tally| tally.faction != faction) {
