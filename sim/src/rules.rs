@@ -49,7 +49,7 @@ pub struct Weapon {
     pub reload_ticks: u16,
     /// What one shot does.
     pub damage: Fx,
-    /// How far a shot flies in a second.
+    /// How far a shot flies in a second. It is never so slow that its range takes over 30 s.
     pub shot_speed: Fx,
 }
 

@@ -8,6 +8,9 @@ use crate::{ShipType, TICKS_PER_SECOND, World};
 /// How many size classes there are. Each holds radii up to four times those of the one before.
 pub(crate) const SIZE_CLASSES: usize = 6;
 
+/// The longest that a shot takes to cross its range. It bounds the shots that a gun has in flight.
+const MAX_FLIGHT_TICKS: i32 = 30 * TICKS_PER_SECOND as i32;
+
 pub(crate) struct Stats {
     types: Vec<TypeStats>,
     /// By faction slot. Ships are hostile unless these are equal.
@@ -61,7 +64,7 @@ impl TypeStats {
             Some(weapon) => (weapon.range, weapon.reload_ticks, weapon.damage, weapon.shot_speed),
             None => (Fx::ZERO, 0, Fx::ZERO, Fx::ONE),
         };
-        let shot_stride = per_tick(shot_speed);
+        let shot_stride = per_tick(shot_speed).max(range / MAX_FLIGHT_TICKS);
         Self {
             stride: per_tick(ship.speed),
             radius: ship.radius,
@@ -76,7 +79,7 @@ impl TypeStats {
             reload_ticks,
             damage,
             shot_stride,
-            shot_ticks: (2 * range.wide() / shot_stride.wide() + 2).min(600) as u16,
+            shot_ticks: (2 * range.wide() / shot_stride.wide() + 2) as u16,
             strength: ship.strength(),
             toughness: ship.toughness(),
         }
