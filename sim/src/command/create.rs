@@ -1,5 +1,7 @@
 //! Everything that takes a key from a grant.
 
+use std::collections::BTreeSet;
+
 use phalanx_engine::math::{Angle, Fx};
 use phalanx_engine::state::Dynamic;
 use phalanx_engine::{CommandCtx, Refusal, State};
@@ -118,6 +120,9 @@ pub(crate) fn planet_among(
     check_count("ships", ship_count + new.ship_count(), MAX_SHIPS)?;
     new.owner.map(|owner| world.slot_of(owner)).transpose()?;
     new.links.iter().try_for_each(|&link| world.planet_state(link).map(drop))?;
+    if new.links.iter().collect::<BTreeSet<_>>().len() < new.links.len() {
+        return Err(Refusal::new("it is linked to one planet twice"));
+    }
     let garrison =
         new.garrison.iter().map(|entry| Muster::check(world, entry.faction, &entry.block));
     let garrison = garrison.collect::<Result<Vec<_>, _>>()?;

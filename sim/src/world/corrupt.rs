@@ -59,11 +59,11 @@ impl World {
     }
 
     fn invent_a_ship(&mut self) -> Option<()> {
-        let (planet, row) = self.victim()?;
         // No API makes a key without a grant, so this one is decoded from made-up bytes.
         let forge = |number: u32| -> Decoded<ShipKey> { Key::from_bytes(&number.to_bytes()) };
         let mut forged = (0..u32::MAX).rev().filter_map(|number| forge(number).ok());
-        let key = forged.find(|&key| planet.ships.find(key).is_none())?;
+        let key = forged.find(|&key| self.ship(key).is_none())?;
+        let (planet, row) = self.victim()?;
         planet.ships.insert(vec![Ship { key, ..planet.ships.row(row) }]);
         Some(())
     }

@@ -7,7 +7,7 @@ use super::Planet;
 use crate::limits::{
     MAX_FACTIONS, MAX_PLANETS, MAX_SHIPS, MAX_WORMHOLES, check_count, check_name, check_point,
 };
-use crate::{PlanetKey, SpaceWar, World};
+use crate::{PlanetKey, ShipKey, SpaceWar, World};
 
 /// Far more than a match can count, and far from overflow.
 const MAX_COUNTER: u64 = 1 << 60;
@@ -32,7 +32,16 @@ impl World {
             self.validate_planet(key, planet)
                 .map_err(|cause| Refusal::new(format!("{key}: {cause}")))?;
         }
-        Ok(())
+        self.validate_ship_keys()
+    }
+
+    /// Two ships with one key would break a table's order on the day that they met.
+    fn validate_ship_keys(&self) -> Result<(), Refusal> {
+        let tables = self.planets.iter().map(|(_, planet)| &*planet.ships.key);
+        let mut keys: Vec<ShipKey> = tables.flatten().copied().collect();
+        keys.sort();
+        ensure(keys.first() != Some(&ShipKey::NONE), "a ship has no key")?;
+        ensure(keys.is_sorted_by(|a, b| a < b), "two ships have one key")
     }
 
     fn validate_planet(&self, key: PlanetKey, planet: &Planet) -> Result<(), Refusal> {
