@@ -58,10 +58,7 @@ fn decide(world: &World, faction: FactionKey, planet: PlanetView<'_>) -> Option<
     let strength = squad::strength(&ships);
     let prey = squad::prey(world, faction, planet.key());
     let beatable = prey.into_iter().find(|&(_, threat)| threat < strength - strength / 4);
-    let home = || {
-        let home = squad::stronghold(world, faction)?.key();
-        world.routes_to(home).next_gate(planet.key()).map(|_| home)
-    };
+    let home = || squad::refuge(world, faction, planet.key()).filter(|&home| home != planet.key());
     Some((squad::keys(&ships), Order::Travel(beatable.map(|prey| prey.0).or_else(home)?)))
 }
 

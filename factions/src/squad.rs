@@ -5,9 +5,7 @@ use phalanx_sim::{FactionKey, Order, PlanetKey, PlanetView, ShipSet, ShipView, W
 
 /// A faction's ships at a planet that can move.
 pub(crate) fn mobile_ships(planet: PlanetView<'_>, faction: FactionKey) -> Vec<ShipView<'_>> {
-    if !planet.strengths().any(|entry| entry.faction == faction) {
-        return Vec::new();
-    }
+    // The planet's strengths are no short cut: they miss the ships that came on this tick.
     planet.ships_of(faction).filter(|ship| ship.ship_type().speed > Fx::ZERO).collect()
 }
 
@@ -20,9 +18,12 @@ pub(crate) fn keys<'a>(ships: impl IntoIterator<Item = &'a ShipView<'a>>) -> Shi
     ships.into_iter().map(|ship| ship.key()).collect()
 }
 
-/// Sends those of `ships` that have nothing to do at the nearest enemy. All are at one planet.
+/// Sends those of `ships` that are armed and have nothing to do at the nearest enemy. All are
+/// at one planet.
 pub(crate) fn engage(world: &World, ships: &[ShipView<'_>]) -> Option<(ShipSet, Order)> {
-    let is_free = |ship: &&ShipView<'_>| ship.order().is_none() && ship.target().is_none();
+    let is_free = |ship: &&ShipView<'_>| {
+        ship.order().is_none() && ship.target().is_none() && ship.ship_type().weapon.is_some()
+    };
     let free: Vec<_> = ships.iter().filter(is_free).collect();
     let centre = Vec2::mean(free.iter().map(|ship| ship.position()))?;
     let (planet, faction) = (free[0].planet(), free[0].faction());
@@ -50,7 +51,21 @@ pub(crate) fn prey(world: &World, faction: FactionKey, from: PlanetKey) -> Vec<(
 
 /// The planet of its own where a faction is strongest.
 pub(crate) fn stronghold(world: &World, faction: FactionKey) -> Option<PlanetView<'_>> {
-    let owned = world.planets().filter(|planet| planet.owner() == Some(faction));
+    strongest(world.planets(), faction)
+}
+
+/// The same, among the planets that can be reached from `from`.
+pub(crate) fn refuge(world: &World, faction: FactionKey, from: PlanetKey) -> Option<PlanetKey> {
+    let routes = world.routes_to(from);
+    let reachable = world.planets().filter(|planet| routes.hops(planet.key()).is_some());
+    strongest(reachable, faction).map(PlanetView::key)
+}
+
+fn strongest<'a>(
+    planets: impl Iterator<Item = PlanetView<'a>>,
+    faction: FactionKey,
+) -> Option<PlanetView<'a>> {
+    let owned = planets.filter(|planet| planet.owner() == Some(faction));
     owned.max_by_key(|planet| (planet.strength_of(faction), planet.key()))
 }
 

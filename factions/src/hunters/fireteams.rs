@@ -56,7 +56,7 @@ impl Fireteams {
             let rally = if threat == 0 {
                 Some(team.planet)
             } else if threat / 2 > squad::strength(&team.views(roll)) {
-                squad::stronghold(world, faction).map(|home| home.key())
+                squad::refuge(world, faction, team.planet)
             } else {
                 None
             };
