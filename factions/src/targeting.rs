@@ -12,7 +12,8 @@ const PAUSE_STEPS: u64 = 5;
 const MAX_CANDIDATES: usize = 48;
 
 /// Ships fire on the nearest enemy by themselves. This planner finds the enemies that are most
-/// worth finishing, and puts on each just enough more guns to do it in one volley.
+/// worth finishing, and puts on each just enough more guns to do it in one volley. Those
+/// come from lesser targets, and from targets that have more on them than they need.
 #[derive(Clone, Copy, Debug)]
 pub struct Targeting;
 
@@ -49,26 +50,32 @@ struct Gun {
     key: ShipKey,
     at: Vec2,
     range: Fx,
-    damage: Fx,
+    /// In the bits of an `Fx`.
+    damage: i64,
     target: ShipKey,
 }
 
+/// What each target will have left after the shots in flight and one more from each gun on it,
+/// in the bits of an `Fx`. Below zero is overkill.
+type Ledger = AHashMap<ShipKey, i64>;
+
 /// Every faction gets the same share of the bytes, so that the planner favours none.
 fn volleys_at(planet: PlanetView<'_>, bytes: usize) -> Vec<Volley> {
-    // What is already on its way to each target: shots in flight, and one more from each gun.
-    let mut incoming = AHashMap::<ShipKey, Fx>::new();
-    for shot in planet.shots() {
-        *incoming.entry(shot.target()).or_default() +=
-            shot.fired_by().weapon.as_ref().map_or(Fx::ZERO, |w| w.damage);
-    }
     let factions =
         planet.strengths().map(|entry| planet.ships_of(entry.faction).filter_map(gun_of).collect());
     let sides: Vec<Vec<Gun>> = factions.filter(|guns: &Vec<Gun>| !guns.is_empty()).collect();
-    for gun in sides.iter().flatten() {
-        *incoming.entry(gun.target).or_default() += gun.damage;
+    let shots = planet
+        .shots()
+        .filter_map(|shot| Some((shot.target(), shot.fired_by().weapon.as_ref()?.damage.wide())));
+    let mut left = Ledger::new();
+    for (target, damage) in sides.iter().flatten().map(|gun| (gun.target, gun.damage)).chain(shots)
+    {
+        let whole =
+            || planet.ship(target).map_or(0, |ship| ship.hull().wide() + ship.shield().wide());
+        *left.entry(target).or_insert_with(whole) -= damage;
     }
     let share = bytes / sides.len().max(1);
-    sides.into_iter().flat_map(|guns| volleys_of(planet, guns, &incoming, share)).collect()
+    sides.into_iter().flat_map(|guns| volleys_of(planet, guns, &mut left, share)).collect()
 }
 
 fn gun_of(ship: ShipView<'_>) -> Option<Gun> {
@@ -78,7 +85,7 @@ fn gun_of(ship: ShipView<'_>) -> Option<Gun> {
         key: ship.key(),
         at: ship.position(),
         range: weapon.range,
-        damage: weapon.damage,
+        damage: weapon.damage.wide(),
         target,
     })
 }
@@ -86,37 +93,23 @@ fn gun_of(ship: ShipView<'_>) -> Option<Gun> {
 fn volleys_of(
     planet: PlanetView<'_>,
     mut guns: Vec<Gun>,
-    incoming: &AHashMap<ShipKey, Fx>,
+    left: &mut Ledger,
     mut bytes: usize,
 ) -> Vec<Volley> {
-    let left = |enemy: ShipView<'_>| enemy.hull() + enemy.shield() - incoming[&enemy.key()];
-    let mut seen = AHashSet::new();
-    let targets =
-        guns.iter().filter(|gun| seen.insert(gun.target)).filter_map(|gun| planet.ship(gun.target));
-    let (doomed, mut candidates): (Vec<_>, Vec<_>) =
-        targets.partition(|&enemy| left(enemy) <= Fx::ZERO);
-    // The least damage for the most strength comes first.
-    candidates.sort_by_cached_key(|&enemy| {
-        (left(enemy).wide() / i64::from(enemy.ship_type().strength()), enemy.key())
-    });
-    candidates.truncate(MAX_CANDIDATES);
-
-    // Guns on these targets are counted in `incoming`, so they must stay where they are.
-    let spoken_for: AHashSet<ShipKey> =
-        doomed.iter().chain(&candidates).map(|enemy| enemy.key()).collect();
-    guns.retain(|gun| !spoken_for.contains(&gun.target));
-
     let mut volleys = Vec::new();
-    for enemy in candidates {
-        let (at, mut left) = (enemy.position(), left(enemy));
+    for enemy in candidates(planet, &guns, left) {
+        // Its own guns stay on it, whatever the lesser targets after it need.
+        guns.retain(|gun| gun.target != enemy.key());
+        let (at, mut needed) = (enemy.position(), left[&enemy.key()]);
         let chosen = guns.extract_if(.., |gun| {
-            let needed = left > Fx::ZERO && gun.at.is_within(gun.range, at);
-            if needed {
-                left -= gun.damage;
+            let taken = needed > 0 && gun.at.is_within(gun.range, at) && release(gun, left);
+            if taken {
+                needed -= gun.damage;
             }
-            needed
+            taken
         });
         let volley = Volley::new(enemy.key(), chosen.map(|gun| gun.key).collect());
+        left.insert(enemy.key(), needed);
         let Some(rest) = bytes.checked_sub(volley.to_bytes().len()) else { break };
         if !volley.guns.is_empty() {
             volleys.push(volley);
@@ -124,4 +117,28 @@ fn volleys_of(
         }
     }
     volleys
+}
+
+/// The targets that will outlive what is aimed at them: the least damage for the most strength
+/// comes first.
+fn candidates<'a>(planet: PlanetView<'a>, guns: &[Gun], left: &Ledger) -> Vec<ShipView<'a>> {
+    let mut seen = AHashSet::new();
+    let targets =
+        guns.iter().map(|gun| gun.target).filter(|&key| left[&key] > 0 && seen.insert(key));
+    let mut candidates: Vec<_> = targets.filter_map(|key| planet.ship(key)).collect();
+    candidates.sort_by_cached_key(|&enemy| {
+        (left[&enemy.key()] / i64::from(enemy.ship_type().strength()), enemy.key())
+    });
+    candidates.truncate(MAX_CANDIDATES);
+    candidates
+}
+
+/// Takes a gun off its target, unless that would save the target.
+fn release(gun: &Gun, left: &mut Ledger) -> bool {
+    let left = left.entry(gun.target).or_default();
+    let decisive = *left <= 0 && *left + gun.damage > 0;
+    if !decisive {
+        *left += gun.damage;
+    }
+    !decisive
 }
