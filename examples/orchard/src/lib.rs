@@ -11,6 +11,8 @@
 //! # Ok::<(), phalanx_engine::StepError>(())
 //! ```
 
+#![deny(clippy::float_arithmetic)]
+
 use phalanx_engine::files::Save;
 use phalanx_engine::table::Table;
 use phalanx_engine::{
