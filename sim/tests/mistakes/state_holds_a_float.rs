@@ -1,0 +1,6 @@
+#[derive(phalanx_engine::State, Clone)]
+struct Data {
+    field: f32,
+}
+
+fn main() {}

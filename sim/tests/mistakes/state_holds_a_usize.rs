@@ -1,0 +1,6 @@
+#[derive(phalanx_engine::State, Clone)]
+struct Data {
+    field: usize,
+}
+
+fn main() {}
