@@ -1,0 +1,37 @@
+//! Ships keep out of each other's way.
+
+use phalanx_engine::math::Vec2;
+use phalanx_sim::{Block, Order};
+
+use crate::arena::{Arena, RED, heap};
+
+#[test]
+fn ships_on_one_point_spread_out() {
+    let mut arena = Arena::new();
+    let ships = arena.spawn(RED, heap("drone", 200, Vec2::ZERO));
+    arena.run(200);
+    assert!(arena.least_gap(&ships) >= 8, "two are {} apart", arena.least_gap(&ships));
+    assert!(ships.iter().all(|&ship| arena.is_near(ship, 400, Vec2::ZERO)));
+}
+
+#[test]
+fn small_ships_give_way_to_large_ones() {
+    let mut arena = Arena::new();
+    let barge = arena.one(RED, "barge", 0, 0);
+    let drones = arena.spawn(RED, Block::new("drone", 9, Vec2::int(40, 5)));
+    arena.run(100);
+    assert_eq!(arena.ship(barge).position(), Vec2::ZERO);
+    assert!(drones.iter().all(|&drone| !arena.is_near(drone, 95, Vec2::ZERO)));
+}
+
+#[test]
+fn structures_never_move() {
+    let mut arena = Arena::new();
+    let mut ships = arena.spawn(RED, heap("post", 3, Vec2::ZERO));
+    ships.extend([arena.one(RED, "barge", 10, 0), arena.one(RED, "drone", 0, 3)]);
+    arena.order(&ships, Order::Move(Vec2::int(-900, 0))).unwrap();
+    arena.run(50);
+    let moved: Vec<_> = ships.iter().map(|&ship| !arena.is_near(ship, 0, Vec2::ZERO)).collect();
+    assert_eq!(moved, [false, false, false, true, true]);
+    assert!(arena.are_idle(&ships[..3]));
+}
