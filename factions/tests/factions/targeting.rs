@@ -1,0 +1,71 @@
+//! The targeting planner finishes ships, wastes no guns, and says little.
+
+use phalanx_engine::Planner;
+use phalanx_engine::math::Vec2;
+use phalanx_factions::Targeting;
+use phalanx_sim::{Block, Command, PLAYER};
+
+use crate::galaxy::{Galaxy, Layout};
+
+/// Blocks of the first faction's guns and of the second's unarmed targets, along the x axis.
+fn range(blocks: &[(usize, u32, &str, i32)]) -> Layout {
+    let layout = Layout::new(&[PLAYER; 2], &[None], &[]);
+    blocks.iter().fold(layout, |layout, &(faction, count, ship, x)| {
+        layout.block(0, faction, Block::new(ship, count, Vec2::int(x, 0)))
+    })
+}
+
+/// How many guns the planner's first command moves, and the type of ship that it puts them on.
+fn first_volleys(galaxy: &mut Galaxy) -> Vec<(u64, String)> {
+    let start = galaxy.world().clone();
+    galaxy.run_until(20, |galaxy| !galaxy.commands.is_empty());
+    let Command::Focus { volleys, .. } = &galaxy.commands[0] else { panic!("it only focuses") };
+    let name = |ship| start.ship(ship).unwrap().ship_type().name.clone();
+    volleys.iter().map(|volley| (volley.guns.len(), name(volley.target))).collect()
+}
+
+#[test]
+fn a_wounded_ship_gets_just_enough_guns_to_finish_it() {
+    let layout = range(&[
+        (1, 1, "post", -200),
+        (0, 3, "sentry", -100),
+        (0, 9, "sentry", 120),
+        (1, 1, "aegis", 260),
+    ]);
+    let mut galaxy = layout.start(vec![Box::new(Targeting)]);
+    // Three guns have hit it once and will again, which leaves 40 of its 100.
+    assert_eq!(first_volleys(&mut galaxy), [(4, "post".into())]);
+    galaxy.run_until(12, |galaxy| galaxy.count(0, 1) == 1);
+    let mut unaided = layout.start(Vec::new());
+    unaided.run(galaxy.host.simulation().snapshot().step() as u32);
+    assert_eq!(unaided.count(0, 1), 2);
+}
+
+#[test]
+fn guns_that_a_doomed_ship_does_not_need_go_to_another() {
+    let layout = range(&[
+        (1, 1, "post", -230),
+        (0, 9, "sentry", -100),
+        (0, 1, "sentry", 120),
+        (1, 1, "aegis", 260),
+    ]);
+    let mut galaxy = layout.start(vec![Box::new(Targeting)]);
+    // Nine hits leave 10, so one gun stays.
+    assert_eq!(first_volleys(&mut galaxy), [(8, "aegis".into())]);
+}
+
+#[test]
+fn it_keeps_to_its_byte_budget_in_a_large_war() {
+    let mut layout = Layout::new(&[PLAYER; 2], &[None; 4], &[]);
+    for (planet, (faction, x)) in (0..4).flat_map(|p| [(p, (0, -400)), (p, (1, 400))]) {
+        let mut block = Block::new("cutter", 400, Vec2::int(x, 0));
+        block.advance = Some(Vec2::int(-2 * x, 0));
+        layout = layout.block(planet, faction, block);
+    }
+    let mut galaxy = layout.start(vec![Box::new(Targeting)]);
+    galaxy.run(100);
+    let per_second = Targeting.bytes_per_second() as usize;
+    // It starts with a second's worth in hand.
+    assert!((3 * per_second..=11 * per_second).contains(&galaxy.bytes), "{} bytes", galaxy.bytes);
+    assert_eq!(galaxy.refusals, [""; 0]);
+}
