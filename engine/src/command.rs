@@ -44,6 +44,16 @@ pub enum Issuer {
     Player(PlayerId),
 }
 
+impl fmt::Display for Issuer {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Host => f.write_str("the host"),
+            Self::Request => f.write_str("a request"),
+            Self::Player(id) => write!(f, "player {}", id.0),
+        }
+    }
+}
+
 /// Anything that changes a match from outside.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]

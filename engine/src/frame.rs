@@ -79,14 +79,17 @@ impl<G: Game> Frame<G> {
     pub fn unpack(game: &G, packed: &[u8], schema: &Schema) -> Result<Self, Refusal> {
         let bytes = codec::decompress(packed)?;
         let frame = Self::from_bytes(&migrate(&bytes, schema, &Self::schema())?)?;
-        let last_player = frame.players.keys().map(|id| id.0).fold(frame.next_player, u32::max);
-        let counters =
-            [frame.step, frame.tick, frame.commands_run, frame.host_seq, frame.next_request];
+        frame.validate(game).map(|()| frame)
+    }
+
+    /// Checks a frame that came from a file or a peer, so that stepping it cannot panic.
+    pub fn validate(&self, game: &G) -> Result<(), Refusal> {
+        let last_player = self.players.keys().map(|id| id.0).fold(self.next_player, u32::max);
+        let counters = [self.step, self.tick, self.commands_run, self.host_seq, self.next_request];
         if counters.iter().any(|&count| count > 1 << 48) || last_player > MAX_PLAYER_ID {
             return Err(Refusal::new("a counter is past anything that a match can reach"));
         }
-        game.validate(&frame.world)?;
-        Ok(frame)
+        game.validate(&self.world)
     }
 
     /// The game's world.

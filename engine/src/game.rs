@@ -60,6 +60,11 @@ pub trait Game: Clone + Send + Sync + 'static {
         None
     }
 
+    /// The packs or mods that are loaded, for reports.
+    fn mods(&self, _world: &Self::World) -> Vec<String> {
+        Vec::new()
+    }
+
     /// Alters the world in the named way, to prove that a desync is noticed.
     fn corrupt(&self, _world: &mut Self::World, what: &str) -> Result<(), Refusal> {
         Err(Refusal::new(format!("this game has no {what:?} to corrupt")))

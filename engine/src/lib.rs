@@ -7,7 +7,8 @@
 //!   [`HashTree`], and publishes a [`Snapshot`];
 //! - an [`Authority`] adds what only the host does: it runs [`Planner`]s, grants keys and seals
 //!   turns;
-//! - [`files`] holds saves and replays.
+//! - [`repair`] finds and mends what differs between two states;
+//! - [`files`] holds saves, replays and reports.
 //!
 //! The engine knows nothing of ships, planets or sockets. `examples/orchard` in the repository
 //! is a whole game in one file.
@@ -18,6 +19,7 @@ extern crate self as phalanx_engine;
 pub mod codec;
 pub mod files;
 pub mod math;
+pub mod repair;
 pub mod state;
 pub mod table;
 
@@ -47,5 +49,5 @@ pub use sim_thread::{SimLink, SimThread, StepClock};
 pub use state::{Checksum, HashTree, State};
 pub use step::{
     CommandCtx, Corruption, JobCtx, Jobs, Pool, Simulation, StageCtx, StepError, Stepped, TickCtx,
-    Workers,
+    Workers, Write,
 };

@@ -108,15 +108,19 @@ impl Game for SpaceWar {
         let reports = cx.fork(world.planets.iter_mut(), |(key, planet)| {
             scratch.0.with(|(results, buffers)| {
                 jobs::run(cx, &stats, key, planet, results);
-                logic::run(cx, &stats, planet, results, buffers)
+                logic::run(cx, &stats, key, planet, results, buffers)
             })
         });
         world.shots_fired += reports.iter().map(|report| report.shots_fired).sum::<u64>();
-        cx.phase("travel", || logic::travel(cx, world, reports));
+        cx.write("travel", world, |world| cx.phase("travel", || logic::travel(cx, world, reports)));
         if cx.tick().is_multiple_of(TICKS_PER_SECOND.into()) {
             faction::run_stages(self, cx, world);
         }
-        logic::remove_the_dead(cx, world);
+        cx.write("the removal of the dead", world, |world| logic::remove_the_dead(cx, world));
+    }
+
+    fn mods(&self, _: &World) -> Vec<String> {
+        self.kinds.keys().map(|kind| format!("faction kind {kind}")).collect()
     }
 
     fn corrupt(&self, world: &mut World, what: &str) -> Result<(), Refusal> {

@@ -28,9 +28,14 @@ pub(super) enum Kind {
     Step,
     /// Marks a replay that was closed properly.
     End,
+    /// A step, and the checksums that supersede those recorded from it on.
+    Repair,
+    /// A `Note`.
+    Note,
 }
 
-const KINDS: [Kind; 5] = [Kind::Header, Kind::Keyframe, Kind::Host, Kind::Step, Kind::End];
+const KINDS: [Kind; 7] =
+    [Kind::Header, Kind::Keyframe, Kind::Host, Kind::Step, Kind::End, Kind::Repair, Kind::Note];
 
 pub(super) fn write(out: &mut impl Write, kind: Kind, payload: &[u8]) -> io::Result<()> {
     let len = u32::try_from(payload.len()).map_err(io::Error::other)?;
@@ -76,7 +81,10 @@ impl ChunkReader {
     }
 
     pub(super) fn seek(&mut self, offset: u64) -> Result<(), Problem> {
-        self.offset = self.file.seek(SeekFrom::Start(offset))?;
+        // Seeking throws the buffer away, and most reads follow on from the last.
+        if offset != self.offset {
+            self.offset = self.file.seek(SeekFrom::Start(offset))?;
+        }
         Ok(())
     }
 

@@ -68,13 +68,19 @@ pub(super) struct Header {
 
 impl Header {
     pub(super) fn write<G: Game>(out: &mut impl Write, kind: FileKind) -> io::Result<()> {
-        let versions = [FORMAT_VERSION, G::RULES_VERSION].map(u32::to_le_bytes);
+        let (frame_schema, command_schema) = (Frame::<G>::schema(), G::Command::schema());
+        Self { rules_version: G::RULES_VERSION, frame_schema, command_schema }.copy::<G>(out, kind)
+    }
+
+    /// Starts a file that has the same rules and schemas as the one that this was read from.
+    pub(super) fn copy<G: Game>(&self, out: &mut impl Write, kind: FileKind) -> io::Result<()> {
+        let versions = [FORMAT_VERSION, self.rules_version].map(u32::to_le_bytes);
         out.write_all(&[&kind.magic(), versions.as_flattened()].concat())?;
         let stored = Stored {
-            rules_version: G::RULES_VERSION,
+            rules_version: self.rules_version,
             game: G::NAME.into(),
-            frame_schema: Frame::<G>::schema().to_bytes(),
-            command_schema: G::Command::schema().to_bytes(),
+            frame_schema: self.frame_schema.to_bytes(),
+            command_schema: self.command_schema.to_bytes(),
         };
         chunk::write(out, Kind::Header, &codec::encode(&stored))
     }

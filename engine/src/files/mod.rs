@@ -1,10 +1,14 @@
-//! Saves and replays.
+//! Saves, replays and reports.
 //!
-//! Both are a preamble (a magic number, the format version and the rules version) and then
+//! All are a preamble (a magic number, the format version and the rules version) and then
 //! checked chunks. The first chunk names the game and carries its schemas.
 
+mod atomic;
 mod chunk;
+mod excerpt;
 mod header;
+mod index;
+mod notes;
 mod playback;
 mod recorder;
 mod replay;
@@ -12,10 +16,13 @@ mod save;
 
 use std::path::{Path, PathBuf};
 
+pub use excerpt::Excerpt;
 pub use header::{FORMAT_VERSION, FileKind};
+pub use index::{Recorded, ReplayInfo};
+pub use notes::{Build, Desync, Note, Side};
 pub use playback::{Divergence, Playback};
-pub use recorder::Recorder;
-pub use replay::{Replay, ReplayInfo};
+pub use recorder::{Recorder, Repair};
+pub use replay::Replay;
 pub use save::Save;
 
 /// A file that could not be read or written, and why.
@@ -71,6 +78,9 @@ pub enum Problem {
     /// It is whole, and holds a state that this build cannot take up.
     #[error("its state cannot be used: {0}")]
     Unusable(#[from] crate::Refusal),
+    /// One of a replay's steps cannot be run.
+    #[error(transparent)]
+    Step(crate::StepError),
     /// A replay does not hold the step asked for.
     #[error("it holds steps {first} to {last}, and not step {step}")]
     NoSuchStep {

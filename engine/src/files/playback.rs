@@ -1,16 +1,13 @@
 //! Re-simulating a replay.
 
-use super::chunk::Kind;
-use super::{FileError, Problem, Replay, at};
-use crate::state::Schema;
-use crate::{Checksum, Frame, Game, Simulation, State, Turn, Workers};
+use super::{FileError, Problem, Replay};
+use crate::{Checksum, Frame, Game, Simulation, Workers};
 
-/// A replay being played forward, with every step compared to the recording.
+/// A replay being played forward, with every step compared to the recording. If it has strayed
+/// by the time that it passes a keyframe, it snaps to that.
 pub struct Playback<'a, G: Game> {
     replay: &'a mut Replay<G>,
     simulation: Simulation<G>,
-    workers: Workers,
-    command_schema: Schema,
     divergence: Option<Divergence>,
 }
 
@@ -28,8 +25,8 @@ pub struct Divergence {
 
 impl<'a, G: Game> Playback<'a, G> {
     pub(super) fn new(replay: &'a mut Replay<G>, frame: Frame<G>, workers: Workers) -> Self {
-        let simulation = Simulation::new(replay.game.clone(), frame, workers.clone());
-        Self { replay, simulation, workers, command_schema: G::Command::schema(), divergence: None }
+        let simulation = Simulation::new(replay.game.clone(), frame, workers);
+        Self { replay, simulation, divergence: None }
     }
 
     /// The match as far as it has been played.
@@ -44,31 +41,21 @@ impl<'a, G: Game> Playback<'a, G> {
 
     /// Plays the next step. False if there is none.
     pub fn advance(&mut self) -> Result<bool, FileError> {
-        if self.simulation.snapshot().step() >= self.replay.info.last_step {
+        let step = self.simulation.snapshot().step() + 1;
+        let Some(recorded) = self.replay.recorded(step).map(|recorded| recorded.checksum) else {
             return Ok(false);
+        };
+        let stepped = self.simulation.step(self.replay.turn(step)?);
+        let simulated = stepped.map_err(|error| self.replay.fault(Problem::Step(error)))?.checksum;
+        if simulated == recorded {
+            return Ok(true);
         }
-        let path = self.replay.path.clone();
-        at(&path, || self.play_step()).map(|()| true)
-    }
-
-    fn play_step(&mut self) -> Result<(), Problem> {
-        let older = self.replay.has_older_rules();
-        let Replay { game, file, header, info, .. } = &mut *self.replay;
-        let chunk = file.require(Kind::Step)?;
-        let (mut turn, recorded): (Turn, Checksum) = chunk.decode()?;
-        let step = turn.step;
-        header.upgrade(&self.command_schema, turn.commands.iter_mut().map(|c| &mut c.command));
-        let simulated = self.simulation.step(turn).map_err(|error| chunk.damaged(error))?.checksum;
-        if simulated != recorded && !older {
+        if !self.replay.has_older_rules() {
             self.divergence.get_or_insert(Divergence { step, recorded, simulated });
         }
-        if info.keyframes.binary_search(&step).is_ok() {
-            let keyframe = file.require(Kind::Keyframe)?;
-            if older {
-                let frame = header.frame(game, &keyframe)?;
-                self.simulation = Simulation::new(game.clone(), frame, self.workers.clone());
-            }
+        if self.replay.info().keyframes.binary_search(&step).is_ok() {
+            self.simulation.replace(self.replay.keyframe(step)?);
         }
-        Ok(())
+        Ok(true)
     }
 }

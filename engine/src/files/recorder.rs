@@ -8,8 +8,8 @@ use std::thread::JoinHandle;
 
 use super::chunk::{self, Kind};
 use super::header::{Header, write_keyframe};
-use super::{FileError, FileKind, at, refuse_unless_file};
-use crate::{Game, Snapshot, Stepped, codec};
+use super::{FileError, FileKind, Note, at, refuse_unless_file};
+use crate::{Checksum, Game, Snapshot, Stepped, codec};
 
 /// Steps from one keyframe to the next.
 const KEYFRAME_STEPS: u64 = 300;
@@ -22,12 +22,13 @@ pub struct Recorder<G: Game> {
     path: PathBuf,
     entries: SyncSender<Entry<G>>,
     writer: JoinHandle<io::Result<()>>,
+    /// The last state, unless it has been written as a keyframe.
+    unwritten: Option<Snapshot<G>>,
 }
 
 enum Entry<G: Game> {
     Keyframe(Snapshot<G>),
-    Step(Vec<u8>),
-    End,
+    Chunk(Kind, Vec<u8>),
 }
 
 impl<G: Game> Recorder<G> {
@@ -37,41 +38,78 @@ impl<G: Game> Recorder<G> {
             refuse_unless_file(path)?;
             let mut file = File::create(path)?;
             Header::write::<G>(&mut file, FileKind::Replay)?;
-            // At most two keyframes fit, which bounds the states that a slow disk keeps alive.
+            // Few keyframes fit, which bounds the states that a slow disk keeps alive.
             let (entries, queue) = sync_channel(2 * KEYFRAME_STEPS as usize);
             let write = move || {
                 write_keyframe(&mut file, &start)?;
                 drop(start);
                 queue.iter().try_for_each(|entry| match entry {
                     Entry::Keyframe(frame) => write_keyframe::<G>(&mut file, &frame),
-                    Entry::Step(payload) => chunk::write(&mut file, Kind::Step, &payload),
-                    Entry::End => chunk::write(&mut file, Kind::End, &[]),
+                    Entry::Chunk(kind, payload) => chunk::write(&mut file, kind, &payload),
                 })
             };
             let writer = std::thread::Builder::new().name("recorder".into()).spawn(write)?;
-            Ok(Self { path: path.to_owned(), entries, writer })
+            Ok(Self { path: path.to_owned(), entries, writer, unwritten: None })
         })
     }
 
     /// Adds a step. A failure to write does not stop the match: [`finish`](Self::finish)
     /// reports it.
-    pub fn record(&self, stepped: &Stepped<G>) {
-        self.send(Entry::Step(codec::encode(&(&stepped.turn, stepped.checksum))));
+    pub fn record(&mut self, stepped: &Stepped<G>) {
+        self.send(Entry::Chunk(Kind::Step, codec::encode(&(&stepped.turn, stepped.checksum))));
+        self.unwritten = Some(stepped.snapshot.clone());
         if stepped.turn.step.is_multiple_of(KEYFRAME_STEPS) {
-            self.send(Entry::Keyframe(stepped.snapshot.clone()));
+            self.write_last_state();
         }
     }
 
-    /// Marks the replay as whole, and waits until it is written.
-    pub fn finish(self) -> Result<(), FileError> {
-        self.send(Entry::End);
+    /// Marks a repair, which supersedes the checksums of the last steps recorded.
+    pub fn record_repair(&mut self, repair: &Repair<G>) {
+        self.send(Entry::Chunk(
+            Kind::Repair,
+            codec::encode(&(repair.first_step, &repair.checksums)),
+        ));
+        self.send(Entry::Keyframe(repair.patched.clone()));
+        self.unwritten =
+            Some(repair.latest.clone()).filter(|now| now.step() > repair.patched.step());
+    }
+
+    /// Adds a note.
+    pub fn note(&mut self, note: &Note) {
+        self.send(Entry::Chunk(Kind::Note, note.to_bytes()));
+    }
+
+    /// Adds the last state as a keyframe, marks the replay as whole, and waits until it is
+    /// written.
+    pub fn finish(mut self) -> Result<(), FileError> {
+        self.write_last_state();
+        self.send(Entry::Chunk(Kind::End, Vec::new()));
         drop(self.entries);
         let written = self.writer.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
         at(&self.path, || Ok(written?))
+    }
+
+    fn write_last_state(&mut self) {
+        if let Some(state) = self.unwritten.take() {
+            self.send(Entry::Keyframe(state));
+        }
     }
 
     fn send(&self, entry: Entry<G>) {
         // The writer hangs up only on an error, which it keeps.
         let _ = self.entries.send(entry);
     }
+}
+
+/// A peer's recent past, as a repair has rewritten it.
+#[derive(Clone)]
+pub struct Repair<G: Game> {
+    /// The first step that was wrong.
+    pub first_step: u64,
+    /// The checksum of each step from that one to the latest.
+    pub checksums: Vec<Checksum>,
+    /// The state that the host's patch gave.
+    pub patched: Snapshot<G>,
+    /// The state that re-simulating from there gave.
+    pub latest: Snapshot<G>,
 }

@@ -2,43 +2,23 @@
 
 use std::path::{Path, PathBuf};
 
-use super::chunk::{ChunkReader, Kind};
-use super::header::{Header, split_keyframe};
-use super::{FileError, FileKind, Playback, Problem, at};
-use crate::{Checksum, Game, Turn, Workers};
+use super::atomic::replace;
+use super::chunk::{self, Chunk, ChunkReader, Kind};
+use super::header::Header;
+use super::index::Index;
+use super::{FileError, FileKind, Note, Playback, Problem, Recorded, ReplayInfo, at};
+use crate::state::Schema;
+use crate::{Checksum, Frame, Game, State, Turn, Workers, codec};
 
 /// A recorded match: a keyframe, then each turn with the checksum that it gave, and further
 /// keyframes to seek by. It runs no planners.
 pub struct Replay<G: Game> {
     pub(super) game: G,
-    pub(super) path: PathBuf,
-    pub(super) file: ChunkReader,
-    pub(super) header: Header,
-    pub(super) info: ReplayInfo,
-    /// Where each of `info.keyframes` starts.
-    keyframe_offsets: Vec<u64>,
-}
-
-/// What a replay holds.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct ReplayInfo {
-    /// The rules that it was recorded under.
-    pub rules_version: u32,
-    /// The step that it starts from.
-    pub first_step: u64,
-    /// The last step that it holds whole.
-    pub last_step: u64,
-    /// The checksum recorded for that step.
-    pub checksum: Checksum,
-    /// How many commands its turns carry.
-    pub commands: u64,
-    /// The steps that it holds a full state of.
-    pub keyframes: Vec<u64>,
-    /// Whether it was cut short.
-    pub truncated: bool,
-    /// The size of the file.
-    pub bytes: u64,
+    path: PathBuf,
+    file: ChunkReader,
+    header: Header,
+    index: Index,
+    command_schema: Schema,
 }
 
 impl<G: Game> Replay<G> {
@@ -48,33 +28,59 @@ impl<G: Game> Replay<G> {
         at(path, || {
             let mut file = ChunkReader::open(path)?;
             let header = Header::read::<G>(&mut file, FileKind::Replay)?;
-            let (info, keyframe_offsets) = scan(&mut file, header.rules_version)?;
-            Ok(Self { game, path: path.to_owned(), file, header, info, keyframe_offsets })
+            let mut index = Index::scan(&mut file, header.rules_version)?;
+            let command_schema = G::Command::schema();
+            for note in &mut index.notes {
+                if let Note::Panic { turn, .. } = note {
+                    header
+                        .upgrade(&command_schema, turn.commands.iter_mut().map(|c| &mut c.command));
+                }
+            }
+            Ok(Self { game, path: path.to_owned(), file, header, index, command_schema })
         })
     }
 
     /// What it holds.
     pub fn info(&self) -> &ReplayInfo {
-        &self.info
+        &self.index.info
+    }
+
+    /// Its notes, in the order that they were made.
+    pub fn notes(&self) -> &[Note] {
+        &self.index.notes
+    }
+
+    /// What it says of a step, if it holds that step.
+    pub fn recorded(&self, step: u64) -> Option<Recorded> {
+        self.index.step(step).map(|(recorded, _)| recorded)
     }
 
     /// Whether it was recorded under older rules. It then plays only roughly, and snaps to each
     /// keyframe.
     pub fn has_older_rules(&self) -> bool {
-        self.info.rules_version < G::RULES_VERSION
+        self.info().rules_version < G::RULES_VERSION
     }
 
-    /// Starts to play from the last keyframe that is not after `step`.
+    /// The turn that produces a step after the first.
+    pub fn turn(&mut self, step: u64) -> Result<Turn, FileError> {
+        let offset =
+            self.index.step(step).filter(|_| step > self.info().first_step).map(|step| step.1);
+        let chunk = self.chunk(step, offset, Kind::Step)?;
+        let (mut turn, _): (Turn, Checksum) = at(&self.path, || chunk.decode())?;
+        self.header.upgrade(&self.command_schema, turn.commands.iter_mut().map(|c| &mut c.command));
+        Ok(turn)
+    }
+
+    /// The last keyframe that is not after `step`.
+    pub fn keyframe(&mut self, step: u64) -> Result<Frame<G>, FileError> {
+        let nearest = self.index.step(step).and(self.index.keyframes.range(..=step).next_back());
+        let chunk = self.chunk(step, nearest.map(|(_, &offset)| offset), Kind::Keyframe)?;
+        at(&self.path, || self.header.frame(&self.game, &chunk))
+    }
+
+    /// Starts to play from that keyframe.
     pub fn play_near(&mut self, step: u64, workers: Workers) -> Result<Playback<'_, G>, FileError> {
-        let ReplayInfo { first_step: first, last_step: last, .. } = self.info;
-        let frame = at(&self.path, || {
-            if !(first..=last).contains(&step) {
-                return Err(Problem::NoSuchStep { step, first, last });
-            }
-            let later = self.info.keyframes.partition_point(|&keyframe| keyframe <= step);
-            self.file.seek(self.keyframe_offsets[later - 1])?;
-            self.header.frame(&self.game, &self.file.require(Kind::Keyframe)?)
-        })?;
+        let frame = self.keyframe(step)?;
         Ok(Playback::new(self, frame, workers))
     }
 
@@ -84,46 +90,45 @@ impl<G: Game> Replay<G> {
         while playback.simulation().snapshot().step() < step && playback.advance()? {}
         Ok(playback)
     }
-}
 
-fn scan(file: &mut ChunkReader, rules_version: u32) -> Result<(ReplayInfo, Vec<u64>), Problem> {
-    let start = file.require(Kind::Keyframe)?;
-    let (first_step, checksum, _) = split_keyframe(&start)?;
-    let mut offsets = vec![start.offset];
-    let mut info = ReplayInfo {
-        rules_version,
-        first_step,
-        last_step: first_step,
-        checksum,
-        commands: 0,
-        keyframes: vec![first_step],
-        truncated: true,
-        bytes: file.file_len(),
-    };
-    while let Some(chunk) = file.next()? {
-        match chunk.kind {
-            Kind::Step => {
-                let (turn, checksum): (Turn, Checksum) = chunk.decode()?;
-                if turn.step.checked_sub(1) != Some(info.last_step) {
-                    return Err(chunk.damaged("a turn is out of order"));
-                }
-                (info.last_step, info.checksum) = (turn.step, checksum);
-                info.commands += turn.commands.len() as u64;
+    /// Writes a copy that starts at the last keyframe not after `step`, and has more notes.
+    pub fn copy_from(&mut self, step: u64, notes: &[Note], to: &Path) -> Result<(), FileError> {
+        let start = self.info().keyframes.iter().copied().rfind(|&keyframe| keyframe <= step);
+        let start = start.unwrap_or(self.info().first_step);
+        let mut chunks = Vec::new();
+        for step in start..=self.info().last_step {
+            let (recorded, offset) = self.index.step(step).expect("it is between the ends");
+            if step > start {
+                let stored = self.chunk(step, Some(offset), Kind::Step)?;
+                let (turn, _): (Turn, Checksum) = at(&self.path, || stored.decode())?;
+                chunks.push((Kind::Step, codec::encode(&(turn, recorded.checksum))));
             }
-            Kind::Keyframe => {
-                let (step, checksum, _) = split_keyframe(&chunk)?;
-                if (step, checksum) != (info.last_step, info.checksum) {
-                    return Err(chunk.damaged("a keyframe is not of the step before it"));
-                }
-                info.keyframes.push(step);
-                offsets.push(chunk.offset);
+            if let Some(&offset) = self.index.keyframes.get(&step) {
+                chunks.push((
+                    Kind::Keyframe,
+                    self.chunk(step, Some(offset), Kind::Keyframe)?.payload,
+                ));
             }
-            Kind::End => {
-                info.truncated = false;
-                break;
-            }
-            Kind::Header | Kind::Host => return Err(chunk.damaged("a chunk is out of place")),
         }
+        chunks.extend(self.notes().iter().chain(notes).map(|note| (Kind::Note, note.to_bytes())));
+        chunks.push((Kind::End, Vec::new()));
+        at(to, || {
+            replace(to, |mut out| {
+                self.header.copy::<G>(&mut out, FileKind::Replay)?;
+                chunks.iter().try_for_each(|(kind, payload)| chunk::write(&mut out, *kind, payload))
+            })
+        })
     }
-    Ok((info, offsets))
+
+    pub(super) fn fault(&self, problem: Problem) -> FileError {
+        FileError { path: self.path.clone(), problem }
+    }
+
+    fn chunk(&mut self, step: u64, offset: Option<u64>, kind: Kind) -> Result<Chunk, FileError> {
+        let ReplayInfo { first_step: first, last_step: last, .. } = self.index.info;
+        at(&self.path, || {
+            self.file.seek(offset.ok_or(Problem::NoSuchStep { step, first, last })?)?;
+            self.file.require(kind)
+        })
+    }
 }

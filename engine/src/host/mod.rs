@@ -77,6 +77,11 @@ impl<G: Game> Authority<G> {
         &self.simulation
     }
 
+    /// Where its planners run.
+    pub fn pace(&self) -> Pace {
+        self.planners.pace
+    }
+
     /// Plants a fault in steps to come.
     pub fn corrupt(&mut self, corruption: crate::Corruption) {
         self.simulation.corrupt(corruption);

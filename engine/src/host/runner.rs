@@ -23,7 +23,7 @@ pub enum Pace {
 /// A set of planners. The host's [`Authority`](super::Authority) has one, and so does a client
 /// that a bot plays.
 pub struct Planners<G: Game> {
-    pace: Pace,
+    pub(super) pace: Pace,
     slots: Vec<Slot<G>>,
     /// Saved planners that have not been added. A later save keeps them.
     dormant: Vec<PlannerState>,

@@ -37,6 +37,7 @@ impl fmt::Debug for Checksum {
 pub struct HashTree {
     /// Each node follows its descendants, so the root is last.
     nodes: Vec<Node>,
+    bytes: usize,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -57,12 +58,17 @@ impl HashTree {
     pub fn of(value: &impl State) -> Self {
         let mut tree = TreeBuilder::default();
         tree.field("", |tree| value.digest(tree));
-        Self { nodes: tree.nodes }
+        Self { nodes: tree.nodes, bytes: tree.bytes }
     }
 
     /// The hash of the whole.
     pub fn root(&self) -> Checksum {
         Checksum(self.nodes[self.nodes.len() - 1].hash)
+    }
+
+    /// How many bytes were hashed, which is about the size of the value.
+    pub fn bytes(&self) -> usize {
+        self.bytes
     }
 
     /// The paths of the smallest parts that differ, such as `world.planets[7].ships.hull`.
@@ -108,6 +114,7 @@ pub struct TreeBuilder {
     nodes: Vec<Node>,
     /// What the open branches will hash: their finished children, and the leaf being encoded.
     pending: Vec<u8>,
+    bytes: usize,
 }
 
 impl TreeBuilder {
@@ -121,6 +128,7 @@ impl TreeBuilder {
         let start = self.pending.len();
         add(self);
         let hash = hash_bytes(&self.pending[start..]);
+        self.bytes += self.pending.len() - start;
         self.pending.truncate(start);
         hash
     }
@@ -155,6 +163,7 @@ impl TreeBuilder {
             part
         });
         for part in parts.collect::<Vec<_>>() {
+            self.bytes += part.bytes;
             self.nodes.extend(part.nodes);
             self.pending.extend(part.pending);
         }

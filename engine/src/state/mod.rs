@@ -19,8 +19,8 @@ pub use dynamic::Dynamic;
 pub(crate) use impls::sorted_pairs;
 pub use keyed::Keyed;
 pub use migrate::migrate;
-pub(crate) use reader::write_len;
 pub use reader::{DecodeError, Decoded, Reader};
+pub(crate) use reader::{write_blob, write_len};
 pub use schema::Schema;
 pub use value::{AnyKind, TableValue, Value};
 

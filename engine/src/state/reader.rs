@@ -149,6 +149,11 @@ impl<'a> Reader<'a> {
         Ok(*head)
     }
 
+    /// What has not been read.
+    pub(crate) fn rest(&self) -> &'a [u8] {
+        self.bytes
+    }
+
     pub(crate) fn take(&mut self, count: usize) -> Decoded<&'a [u8]> {
         self.bytes.split_off(..count).ok_or_else(ended)
     }

@@ -1,5 +1,7 @@
 //! State as a tree with names, read through its schema.
 
+use std::fmt;
+
 use serde::ser::{Serialize, Serializer};
 
 use super::{DecodeError, Decoded, Dynamic, Reader, Schema, State, sorted_pairs};
@@ -38,10 +40,14 @@ pub enum Value {
 
 /// The columns of a table.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct TableValue {
-    pub(super) rows: usize,
-    pub(super) columns: Vec<(String, Vec<Value>)>,
-    pub(super) extra: Vec<(String, Vec<Value>)>,
+    /// How many cells each column has.
+    pub rows: usize,
+    /// The fields of its rows.
+    pub columns: Vec<(String, Vec<Value>)>,
+    /// The columns added at run time.
+    pub extra: Vec<(String, Vec<Value>)>,
 }
 
 /// The kind of a key that was read through a schema.
@@ -67,7 +73,7 @@ impl Value {
         Reader::whole(bytes, |input| Self::decode(input, schema))
     }
 
-    pub(super) fn decode(input: &mut Reader<'_>, schema: &Schema) -> Decoded<Self> {
+    pub(crate) fn decode(input: &mut Reader<'_>, schema: &Schema) -> Decoded<Self> {
         let boxed = |input: &mut Reader<'_>, schema| {
             input.nested(|input| Self::decode(input, schema)).map(Box::new)
         };
@@ -173,4 +179,34 @@ impl Serialize for Value {
             Self::Dynamic(dynamic) => dynamic.1.serialize(out),
         }
     }
+}
+
+/// One line for a person to read, with numbers in game units.
+impl fmt::Display for Value {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Bool(flag) => flag.fmt(f),
+            Self::Int(number) => number.fmt(f),
+            Self::Fixed(number) => number.fmt(f),
+            Self::Text(text) => write!(f, "{text:?}"),
+            Self::KeySet(keys) => write!(f, "{} keys", keys.len()),
+            Self::Option(None) => f.write_str("none"),
+            Self::Option(Some(value)) => value.fmt(f),
+            Self::List(items) => f.debug_list().entries(items.iter().map(shown)).finish(),
+            Self::Map(entries) => {
+                f.debug_map().entries(entries.iter().map(|(k, v)| (shown(k), shown(v)))).finish()
+            }
+            Self::Record(fields) => {
+                f.debug_map().entries(fields.iter().map(|(k, v)| (shown(k), shown(v)))).finish()
+            }
+            Self::Variant(name, None) => name.fmt(f),
+            Self::Variant(name, Some(payload)) => write!(f, "{name}({payload})"),
+            Self::Table(table) => write!(f, "{} rows", table.rows),
+            Self::Dynamic(dynamic) => dynamic.1.fmt(f),
+        }
+    }
+}
+
+fn shown(value: impl fmt::Display) -> impl fmt::Debug {
+    fmt::from_fn(move |f| value.fmt(f))
 }

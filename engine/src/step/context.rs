@@ -2,9 +2,10 @@
 //! runs on the host, read a clock, or issue a command.
 
 use std::collections::BTreeMap;
+use std::fmt::Display;
 
-use super::{Jobs, Workers};
-use crate::{Frame, Game, Grant, KeyRange, Origin, SimRng};
+use super::{Jobs, Scope, Trace, Workers};
+use crate::{Frame, Game, Grant, Key, KeyRange, Origin, SimRng, State};
 
 /// How many requests may wait for a turn. Later ones are dropped, alike on every peer.
 const MAX_REQUESTS: usize = 4096;
@@ -74,11 +75,12 @@ pub(super) fn tick<G: Game>(
     frame: &mut Frame<G>,
     scratch: &mut G::Scratch,
     workers: &Workers,
+    trace: &Trace<'_>,
 ) {
     frame.tick += 1;
     let Frame { seed, step, tick, requests, next_request, world, .. } = frame;
     let moment = Moment { seed: *seed, step: *step, tick: *tick };
-    game.tick(&mut TickCtx { moment, workers, requests, next_request }, world, scratch);
+    game.tick(&mut TickCtx { moment, workers, trace, requests, next_request }, world, scratch);
 }
 
 /// The context of a tick: game time, random streams, and the ways to work in parallel.
@@ -88,6 +90,7 @@ pub(super) fn tick<G: Game>(
 pub struct TickCtx<'a, G: Game> {
     moment: Moment,
     workers: &'a Workers,
+    trace: &'a Trace<'a>,
     requests: &'a mut BTreeMap<u64, G::Command>,
     next_request: &'a mut u64,
 }
@@ -125,6 +128,27 @@ impl<G: Game> TickCtx<'_, G> {
         work: impl Fn(T) -> R + Sync,
     ) -> Vec<R> {
         self.workers.map(items.into_iter().collect(), work)
+    }
+
+    /// Runs `work`, and tells a desync hunt that `writer` made the changes to the world.
+    pub fn write<R>(
+        &self,
+        writer: impl Display,
+        world: &mut G::World,
+        work: impl FnOnce(&mut G::World) -> R,
+    ) -> R {
+        self.trace.writing(writer, Scope::World, world, work)
+    }
+
+    /// Like [`write`](Self::write), for one thing in the world that has a key.
+    pub fn write_part<K, T: State, R>(
+        &self,
+        writer: impl Display,
+        key: Key<K>,
+        part: &mut T,
+        work: impl FnOnce(&mut T) -> R,
+    ) -> R {
+        self.trace.writing(writer, Scope::Keyed(key.number()), part, work)
     }
 
     /// Starts a set of planning jobs that all read `input`.

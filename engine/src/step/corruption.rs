@@ -29,10 +29,7 @@ impl Corruption {
         first <= last && self.step <= last && (self.recurs || self.step >= first)
     }
 
-    pub(super) fn apply<G: Game>(&self, game: &G, frame: &mut Frame<G>) -> Result<(), StepError> {
-        if !self.acts_between(frame.step, frame.step) {
-            return Ok(());
-        }
+    fn apply<G: Game>(&self, game: &G, frame: &mut Frame<G>) -> Result<(), StepError> {
         if self.what == Self::KEY_COUNTER {
             // Far enough that later grants do not overtake it and hide the fault.
             frame.next_key = frame.next_key.wrapping_add(10_000_019);
@@ -41,6 +38,19 @@ impl Corruption {
         game.corrupt(&mut frame.world, &self.what)
             .map_err(|cause| StepError::Corruption { corruption: self.clone(), cause })
     }
+}
+
+/// Plants the faults of this step. One that is for once is spent, so re-simulating spares it.
+pub(super) fn apply_due<G: Game>(
+    corruptions: &mut Vec<Corruption>,
+    game: &G,
+    frame: &mut Frame<G>,
+) -> Result<(), StepError> {
+    let step = frame.step;
+    let mut due = corruptions.iter().filter(|corruption| corruption.acts_between(step, step));
+    due.try_for_each(|corruption| corruption.apply(game, frame))?;
+    corruptions.retain(|corruption| corruption.recurs || corruption.step != step);
+    Ok(())
 }
 
 impl FromStr for Corruption {

@@ -1,23 +1,31 @@
 //! Running a turn's commands.
 
+use super::{Scope, Trace};
 use crate::{
     CommandCtx, Frame, Game, GameCommand, Issuer, Origin, Player, Refusal, Rejected, Stamped,
     State, Turn,
 };
 
 /// Runs each command that has not run before, and returns those that were refused.
-pub(super) fn turn<G: Game>(game: &G, frame: &mut Frame<G>, turn: &Turn) -> Vec<Rejected> {
+pub(super) fn turn<G: Game>(
+    game: &G,
+    frame: &mut Frame<G>,
+    turn: &Turn,
+    trace: &Trace<'_>,
+) -> Vec<Rejected> {
     let mut rejected = Vec::new();
     for (index, stamped) in turn.commands.iter().enumerate() {
-        // The host has already reported why it voided a request.
-        if !mark_as_run(frame, stamped) || stamped.command == GameCommand::Void {
-            continue;
-        }
-        match command(game, frame, stamped, index) {
-            Ok(()) => frame.commands_run += 1,
-            Err(reason) => {
-                rejected.push(Rejected { issuer: stamped.issuer, seq: stamped.seq, reason });
+        let writer = format_args!("command {} of the turn, from {}", index + 1, stamped.issuer);
+        let done = trace.writing(writer, Scope::Frame, frame, |frame| {
+            // The host has already reported why it voided a request.
+            if mark_as_run(frame, stamped) && stamped.command != GameCommand::Void {
+                command(game, frame, stamped, index)?;
+                frame.commands_run += 1;
             }
+            Ok(())
+        });
+        if let Err(reason) = done {
+            rejected.push(Rejected { issuer: stamped.issuer, seq: stamped.seq, reason });
         }
     }
     rejected

@@ -5,8 +5,11 @@ mod corruption;
 mod execute;
 mod jobs;
 mod pool;
+mod trace;
 mod workers;
 
+use std::any::Any;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
 pub use context::{CommandCtx, StageCtx, TickCtx};
@@ -14,8 +17,12 @@ pub use corruption::Corruption;
 pub(crate) use execute::origin_of;
 pub use jobs::{JobCtx, Jobs};
 pub use pool::Pool;
+pub use trace::Write;
+use trace::{Scope, Trace};
 pub use workers::Workers;
 
+use crate::files::Build;
+use crate::repair::Path;
 use crate::{Checksum, Frame, Game, HashTree, Refusal, Rejected, Snapshot, Turn};
 
 /// A match on one peer: its state, and the threads that step it.
@@ -46,13 +53,21 @@ pub struct Stepped<G: Game> {
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum StepError {
-    /// The turn is for another step. Nothing has changed.
+    /// The turn is for another step.
     #[error("the turn for step {given} came when step {expected} was next")]
     OutOfOrder {
         /// The step that is next.
         expected: u64,
         /// The turn's step.
         given: u64,
+    },
+    /// The game's code panicked.
+    #[error("the simulation panicked on step {}: {message}", turn.step)]
+    Panic {
+        /// The turn that it was running.
+        turn: Turn,
+        /// What the panic said.
+        message: String,
     },
     /// A planted fault found nothing to alter.
     #[error("cannot corrupt {corruption}: {cause}")]
@@ -73,25 +88,69 @@ impl<G: Game> Simulation<G> {
         Self { game, frame, scratch, workers, corruptions: Vec::new(), snapshot, tree }
     }
 
-    /// Runs the next turn.
+    /// Runs the next turn. After an error the match is as it was before.
     pub fn step(&mut self, turn: Turn) -> Result<Stepped<G>, StepError> {
+        self.run(turn, &Trace::default())
+    }
+
+    /// The same, and also says what changed the values at these paths, in order.
+    pub fn step_watching(
+        &mut self,
+        turn: Turn,
+        paths: &[Path],
+    ) -> Result<(Stepped<G>, Vec<Write>), StepError> {
+        let trace = Trace::new(paths);
+        Ok((self.run(turn, &trace)?, trace.finish()))
+    }
+
+    fn run(&mut self, turn: Turn, trace: &Trace<'_>) -> Result<Stepped<G>, StepError> {
         let expected = self.frame.step + 1;
         if turn.step != expected {
             return Err(StepError::OutOfOrder { expected, given: turn.step });
         }
-        let Self { game, frame, scratch, workers, corruptions, snapshot, tree } = self;
-        let workers = &*workers;
-        workers.install(|| {
-            frame.step = turn.step;
-            let rejected = workers.timed("commands", || execute::turn(game, frame, &turn));
-            if !frame.paused {
-                context::tick(game, frame, scratch, workers);
+        let workers = self.workers.clone();
+        let done = catch_unwind(AssertUnwindSafe(|| workers.install(|| self.phases(&turn, trace))));
+        let error = match done {
+            Ok(Ok(rejected)) => {
+                return Ok(Stepped {
+                    turn,
+                    snapshot: self.snapshot.clone(),
+                    checksum: self.checksum(),
+                    rejected,
+                });
             }
-            corruptions.iter().try_for_each(|corruption| corruption.apply(game, frame))?;
-            *tree = workers.timed("checksum", || HashTree::of(frame));
-            workers.timed("publish", || *snapshot = Arc::new(frame.clone()));
-            Ok(Stepped { turn, snapshot: snapshot.clone(), checksum: tree.root(), rejected })
-        })
+            Ok(Err(error)) => error,
+            Err(panic) => StepError::Panic { turn, message: message_of(&*panic) },
+        };
+        (self.frame, self.scratch) = ((*self.snapshot).clone(), G::Scratch::default());
+        Err(error)
+    }
+
+    fn phases(&mut self, turn: &Turn, trace: &Trace<'_>) -> Result<Vec<Rejected>, StepError> {
+        let Self { game, frame, scratch, workers, corruptions, snapshot, tree } = self;
+        frame.step = turn.step;
+        let rejected = workers.timed("commands", || execute::turn(game, frame, turn, trace));
+        if !frame.paused {
+            trace.writing("the tick", Scope::Frame, frame, |frame| {
+                context::tick(game, frame, scratch, workers, trace)
+            });
+        }
+        corruption::apply_due(corruptions, game, frame)?;
+        *tree = workers.timed("checksum", || HashTree::of(frame));
+        workers.timed("publish", || *snapshot = Arc::new(frame.clone()));
+        Ok(rejected)
+    }
+
+    /// Goes on from another state, as after a repair.
+    pub fn replace(&mut self, frame: Frame<G>) {
+        self.tree = self.workers.install(|| HashTree::of(&frame));
+        self.snapshot = Arc::new(frame.clone());
+        self.frame = frame;
+    }
+
+    /// This program and its threads, for a report.
+    pub fn build(&self) -> Build {
+        Build::current(self.workers.threads(), self.game.mods(&self.frame.world))
     }
 
     /// Plants a fault in steps to come.
@@ -123,4 +182,9 @@ impl<G: Game> Simulation<G> {
     pub fn winner(&self) -> Option<String> {
         self.game.winner(&self.frame.world)
     }
+}
+
+fn message_of(panic: &(dyn Any + Send)) -> String {
+    let text = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref().copied());
+    text.unwrap_or("it gave no message").to_owned()
 }

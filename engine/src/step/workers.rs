@@ -57,7 +57,9 @@ impl Workers {
         phases.map(|p| p.lock().unwrap_or_else(PoisonError::into_inner).clone()).unwrap_or_default()
     }
 
-    pub(crate) fn install<R: Send>(&self, work: impl FnOnce() -> R + Send) -> R {
+    /// Runs `work` on one of the threads. Steps taken inside it need no hand-over, which is most
+    /// of the cost of a tiny one.
+    pub fn install<R: Send>(&self, work: impl FnOnce() -> R + Send) -> R {
         self.pool.install(work)
     }
 

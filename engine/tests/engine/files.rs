@@ -22,7 +22,7 @@ fn scratch() -> (TempDir, PathBuf) {
 
 /// Returns the checksum of each step, from the one that `host` is at.
 fn record<G: Game>(mut host: Authority<G>, steps: u64, path: &Path) -> Vec<Checksum> {
-    let recorder = Recorder::create(path, host.simulation().snapshot().clone()).unwrap();
+    let mut recorder = Recorder::create(path, host.simulation().snapshot().clone()).unwrap();
     let mut checksums = vec![host.simulation().checksum()];
     for _ in 0..steps {
         let stepped = host.advance().unwrap();
@@ -109,7 +109,10 @@ fn seeking_equals_linear_play() {
     let (_folder, path) = scratch();
     let checksums = record(host(&[Command::Hatch(1)]), 620, &path);
     let (mut replay, workers) = (Replay::open(HIVE, &path).unwrap(), Workers::new(1));
-    assert_eq!((&replay.info().keyframes[..], replay.info().commands), (&[0, 300, 600][..], 206));
+    assert_eq!(
+        (&replay.info().keyframes[..], replay.info().commands),
+        (&[0, 300, 600, 620][..], 206)
+    );
     for step in [620, 0, 301, 299, 600, 1, 300, 599] {
         let playback = replay.seek(step, workers.clone()).unwrap();
         assert_eq!(playback.simulation().checksum(), checksums[step as usize]);
@@ -125,7 +128,9 @@ fn a_planted_corruption_diverges_on_its_step() {
         host.corrupt(fault.parse().unwrap());
         let checksums = record(host, 12, &path);
         let mut replay = Replay::open(HIVE, &path).unwrap();
-        let divergence = replay.seek(12, Workers::new(1)).unwrap().divergence().unwrap();
+        let mut playback = replay.play_near(0, Workers::new(1)).unwrap();
+        while playback.advance().unwrap() {}
+        let divergence = playback.divergence().unwrap();
         assert_eq!((divergence.step, divergence.recorded), (7, checksums[7]));
     }
 }
@@ -141,7 +146,7 @@ fn a_replay_under_older_rules_snaps_to_each_keyframe() {
         assert!(playback.advance().unwrap());
         playback.simulation().checksum() == checksums[step]
     });
-    assert_eq!(agreed.collect::<Vec<_>>(), [300]);
+    assert_eq!(agreed.collect::<Vec<_>>(), [300, 305]);
     assert_eq!(playback.divergence(), None);
 }
 

@@ -164,13 +164,15 @@ impl Game for Orchard {
     fn tick(&self, cx: &mut TickCtx<'_, Self>, world: &mut World, outlook: &mut Outlook) {
         let Outlook { light, bees } = outlook;
         cx.jobs(world).job("light", light, measure_light).job("bees", bees, count_bees).run();
-        cx.each("grow", world.plots.iter_mut().enumerate(), |(index, plot)| {
-            let mut rng = cx.rng("grow", index as u64);
-            let vigour = light[index] + bees[index] + if plot.wet > 0 { 20 } else { 0 };
-            plot.wet = plot.wet.saturating_sub(1);
-            for fruit in plot.trees.fruit.edit() {
-                *fruit = fruit.saturating_add(rng.chance(vigour, 400).into()).min(MAX_FRUIT);
-            }
+        cx.write("growth", world, |world| {
+            cx.each("grow", world.plots.iter_mut().enumerate(), |(index, plot)| {
+                let mut rng = cx.rng("grow", index as u64);
+                let vigour = light[index] + bees[index] + if plot.wet > 0 { 20 } else { 0 };
+                plot.wet = plot.wet.saturating_sub(1);
+                for fruit in plot.trees.fruit.edit() {
+                    *fruit = fruit.saturating_add(rng.chance(vigour, 400).into()).min(MAX_FRUIT);
+                }
+            })
         });
         if cx.tick().is_multiple_of(Self::STEPS_PER_SECOND.into()) {
             let plots = (0..world.plots.len() as u16).map(|plot| (plot.into(), plot));

@@ -28,11 +28,16 @@ pub(crate) fn run_stages(game: &SpaceWar, cx: &mut TickCtx<'_, SpaceWar>, world:
             let code = game.kind(faction.kind()).ok()??;
             Some((faction.key().number().into(), (faction.key(), code)))
         });
-        let effects =
-            cx.stage(name, factions, |cx, (faction, code)| code.stage(number, cx, world, faction));
-        for effect in effects.into_iter().flatten() {
-            // One that cannot be carried out does nothing, on every peer alike.
-            let _ = effect(world);
+        let effects = cx.stage(name, factions, |cx, (faction, code)| {
+            (faction, code.stage(number, cx, world, faction))
+        });
+        for (faction, effects) in effects {
+            let state = &world.factions[faction];
+            let writer = format!("{name} of the faction {} ({})", state.name, state.kind);
+            // An effect that cannot be carried out does nothing, on every peer alike.
+            cx.write(writer, world, |world| {
+                effects.into_iter().for_each(|effect| drop(effect(world)))
+            });
         }
     }
 }

@@ -59,7 +59,9 @@ pub(crate) fn run(
         .job("cover", &mut results.cover, cover::job)
         .job("crowd", &mut results.crowd, crowd::job)
         .run();
-    planet.strength.clone_from(&results.strength);
+    cx.write_part("the strength job", key, planet, |planet| {
+        planet.strength.clone_from(&results.strength)
+    });
 }
 
 fn index_keys(_: &JobCtx, scene: &Scene<'_>, index: &mut KeyIndex) {

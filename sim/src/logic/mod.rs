@@ -17,10 +17,10 @@ use phalanx_engine::TickCtx;
 pub(crate) use travel::travel;
 pub(crate) use upkeep::remove_the_dead;
 
-use crate::SpaceWar;
 use crate::jobs::Results;
 use crate::stats::Stats;
 use crate::world::Planet;
+use crate::{PlanetKey, SpaceWar};
 
 /// Rows in one parallel task.
 const CHUNK: usize = 4096;
@@ -53,19 +53,24 @@ struct Phase<'a> {
 pub(crate) fn run(
     cx: &TickCtx<'_, SpaceWar>,
     stats: &Stats,
+    key: PlanetKey,
     planet: &mut Planet,
     jobs: &Results,
     Buffers { aims, pushes }: &mut Buffers,
 ) -> Report {
     let phase = Phase { cx, stats, jobs };
-    let Planet { ships, shots, .. } = planet;
-    aim::keep_targets(phase, ships, aims);
-    aim::find_targets(phase, ships, aims);
-    shots::fly(phase, ships, shots);
-    let shots_fired = fire::fire(phase, ships, aims, shots);
-    separation::push_apart(phase, ships, pushes);
-    let at_gates = movement::advance(phase, ships, aims, pushes);
-    upkeep::recharge(phase, ships);
+    aim::keep_targets(phase, &planet.ships, aims);
+    aim::find_targets(phase, &planet.ships, aims);
+    cx.write_part("shots in flight", key, planet, |p| {
+        shots::fly(phase, &mut p.ships, &mut p.shots)
+    });
+    let shots_fired = cx
+        .write_part("firing", key, planet, |p| fire::fire(phase, &mut p.ships, aims, &mut p.shots));
+    separation::push_apart(phase, &planet.ships, pushes);
+    let at_gates = cx.write_part("movement", key, planet, |p| {
+        movement::advance(phase, &mut p.ships, aims, pushes)
+    });
+    cx.write_part("recharging", key, planet, |p| upkeep::recharge(phase, &mut p.ships));
     Report { shots_fired, at_gates }
 }
 

@@ -12,7 +12,7 @@ fn record<G: Game>(subject: &Subject<G>) -> (Trace, Replay<G>, TempDir) {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("match.replay");
     let mut host = subject.solo(subject.start(), Workers::new(1));
-    let recorder = Recorder::create(&path, host.simulation().snapshot().clone()).unwrap();
+    let mut recorder = Recorder::create(&path, host.simulation().snapshot().clone()).unwrap();
     let mut live = Trace::default();
     live.note(host.simulation());
     for _ in 0..subject.steps {

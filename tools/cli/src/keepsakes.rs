@@ -35,8 +35,8 @@ impl Keepsakes {
         self.recorder = self.record.as_ref().map(|path| Recorder::create(path, snapshot.clone()));
     }
 
-    pub(crate) fn record(&self, stepped: &Stepped<SpaceWar>) {
-        if let Some(Ok(recorder)) = &self.recorder {
+    pub(crate) fn record(&mut self, stepped: &Stepped<SpaceWar>) {
+        if let Some(Ok(recorder)) = &mut self.recorder {
             recorder.record(stepped);
         }
     }

@@ -1,0 +1,96 @@
+//! What a replay says besides its turns: who recorded it, and what went wrong.
+
+use std::sync::LazyLock;
+
+use serde::{Deserialize, Serialize};
+
+use crate::repair::Differences;
+use crate::state::hash_bytes;
+use crate::{Checksum, Turn};
+
+/// Something noted in a replay or a report. Its text may come from another machine.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Note {
+    /// The program that wrote the file.
+    Build(Build),
+    /// The end of its log.
+    Log(String),
+    /// A client's state parted from the host's.
+    Desync(Box<Desync>),
+    /// The turn after the file's last step made the simulation panic.
+    Panic {
+        /// That turn.
+        turn: Turn,
+        /// What the panic said.
+        message: String,
+    },
+}
+
+/// All that two ends learnt about one desync.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Desync {
+    /// The first step whose checksums differ.
+    pub first_step: u64,
+    /// The step whose states were compared: the first, if both ends still held it.
+    pub compared_step: u64,
+    /// The host.
+    pub host: Side,
+    /// The client.
+    pub client: Side,
+    /// What differed on the compared step. The host's values are on the left.
+    pub differences: Differences,
+}
+
+/// One end of a [`Desync`].
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Side {
+    /// What it is called.
+    pub name: String,
+    /// What it ran on.
+    pub build: Build,
+    /// Its checksum of the first step that differs.
+    pub checksum: Checksum,
+}
+
+/// A program, and what it ran on.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Build {
+    /// The engine's version, and a hash of the executable.
+    pub id: String,
+    /// The processor and the operating system.
+    pub platform: String,
+    /// How many threads ran the simulation.
+    pub threads: u32,
+    /// The game's [mods](crate::Game::mods).
+    pub mods: Vec<String>,
+}
+
+impl Build {
+    /// This program. The first call reads the executable.
+    pub fn current(threads: usize, mods: Vec<String>) -> Self {
+        static ID: LazyLock<String> = LazyLock::new(|| {
+            let version = env!("CARGO_PKG_VERSION");
+            match std::env::current_exe().and_then(std::fs::read) {
+                Ok(program) => format!("{version}+{:012x}", hash_bytes(&program) >> 16),
+                Err(_) => format!("{version}+unknown"),
+            }
+        });
+        let platform = format!("{}-{}", std::env::consts::ARCH, std::env::consts::OS);
+        Self { id: ID.clone(), platform, threads: threads as u32, mods }
+    }
+}
+
+impl Note {
+    /// By field name, so that a later release can add to a note.
+    pub(super) fn to_bytes(&self) -> Vec<u8> {
+        let mut bytes = Vec::new();
+        ciborium::into_writer(self, &mut bytes).expect("a note encodes");
+        bytes
+    }
+
+    pub(super) fn from_bytes(bytes: &[u8]) -> Result<Self, String> {
+        ciborium::from_reader(bytes).map_err(|_| "a note is malformed".to_owned())
+    }
+}

@@ -1,0 +1,204 @@
+//! The side of a repair that has the good state.
+
+use std::collections::BTreeMap;
+
+use super::parts::{Part, Shape};
+use super::patch::{self, Need};
+use super::sketch::{Answers, Bucket, FAN_OUT, Question, Questions, Short, Sketch};
+use crate::State;
+use crate::state::{DecodeError, Decoded, Schema};
+
+/// A part smaller than this is sent rather than asked about.
+const SMALL_BYTES: usize = 1024;
+/// So is a bucket of this many rows.
+const FEW_ROWS: usize = 24;
+/// The bytes of questions and answers after which it looks inside no further entry or table. A
+/// state that differs everywhere thus costs little more than its differing entries do.
+const SEARCH_BUDGET: usize = 8 << 10;
+/// The bytes after which it stops even telling entries apart.
+const HARD_BUDGET: usize = 96 << 10;
+
+/// Works out, from hashes alone, which parts of its state another machine lacks.
+pub struct Differ {
+    schema: Schema,
+    bytes: Vec<u8>,
+    search: Search,
+}
+
+#[derive(Default)]
+struct Search {
+    salt: u64,
+    /// To be answered in the next round.
+    open: Vec<Question>,
+    needs: BTreeMap<Vec<u32>, Need>,
+    spent: usize,
+}
+
+impl Differ {
+    /// Starts from the good state. Give each attempt another `salt`.
+    pub fn new<T: State>(good: &T, salt: u64) -> Self {
+        let (schema, bytes) = (T::schema(), good.to_bytes());
+        let mut search = Search { salt, ..Search::default() };
+        search.look_into(&Part::of(&bytes, &schema), Vec::new());
+        Self { schema, bytes, search }
+    }
+
+    /// Asks nothing, and sends everything.
+    pub fn from_nothing<T: State>(good: &T) -> Self {
+        let search = Search { needs: [(Vec::new(), Need::Whole)].into(), ..Search::default() };
+        Self { schema: T::schema(), bytes: good.to_bytes(), search }
+    }
+
+    /// What to ask next, or `None` once the [`patch`](Self::patch) is known.
+    pub fn questions(&self) -> Option<Questions> {
+        let Search { salt, open, .. } = &self.search;
+        (!open.is_empty()).then(|| Questions { salt: *salt, questions: open.clone() })
+    }
+
+    /// Takes the answers to the last questions.
+    pub fn hear(&mut self, answers: &Answers) -> Decoded<()> {
+        if answers.0.len() != self.search.open.len() {
+            return Err(DecodeError::new("the answers do not fit the questions"));
+        }
+        let root = Part::of(&self.bytes, &self.schema);
+        for (question, theirs) in std::mem::take(&mut self.search.open).into_iter().zip(&answers.0)
+        {
+            self.search.compare(&root, &question, theirs);
+        }
+        Ok(())
+    }
+
+    /// The parts that the other side lacks, compressed.
+    pub fn patch(&self) -> Vec<u8> {
+        patch::make(&Part::of(&self.bytes, &self.schema), &self.search.needs)
+    }
+}
+
+impl Search {
+    /// Asks about a part that may differ, or else sends it.
+    fn look_into(&mut self, part: &Part<'_>, path: Vec<u32>) {
+        if !is_worth_asking(part) {
+            self.needs.insert(path, Need::Whole);
+            return;
+        }
+        // A record's large fields are asked about along with it, which saves a round trip each.
+        if let Shape::Record(fields) = &part.shape {
+            for (field, id) in fields.iter().zip(0..).filter(|(field, _)| is_worth_asking(field)) {
+                self.look_into(field, child(&path, id));
+            }
+        }
+        self.ask(part, path, Bucket::default());
+    }
+
+    fn ask(&mut self, part: &Part<'_>, path: Vec<u32>, bucket: Bucket) {
+        let (list, answer_bytes) = match &part.shape {
+            Shape::Record(fields) => (false, 4 * fields.len()),
+            Shape::Entries(entries) => {
+                match entries.iter().filter(|e| bucket.contains(e.id)).count() {
+                    count if count <= FAN_OUT || !bucket.can_split() => (true, 9 * count),
+                    _ => (false, 4 * FAN_OUT),
+                }
+            }
+            Shape::Table(_) | Shape::Leaf => (false, 4 * FAN_OUT),
+        };
+        self.spent += answer_bytes + 2 * path.len() + 8;
+        self.open.push(Question { path, bucket, list });
+    }
+
+    fn compare(&mut self, root: &Part<'_>, question: &Question, theirs: &Sketch) {
+        let Question { path, bucket, .. } = question;
+        let part = root.find(path).expect("questions are about this state");
+        match (question.sketch(root, self.salt), theirs) {
+            (Sketch::Split(ours), Sketch::Split(theirs)) if ours.len() == theirs.len() => {
+                let differing: Vec<usize> =
+                    (0..ours.len()).filter(|&n| ours[n] != theirs[n]).collect();
+                self.follow_split(part, question, &differing);
+            }
+            (Sketch::Listed(ours), Sketch::Listed(theirs)) => {
+                self.follow_list(part, path, &ours, theirs)
+            }
+            _ if *bucket == Bucket::default() => drop(self.needs.insert(path.clone(), Need::Whole)),
+            _ => self.need(path, *bucket),
+        }
+    }
+
+    fn follow_split(
+        &mut self,
+        part: &Part<'_>,
+        Question { path, bucket, .. }: &Question,
+        differing: &[usize],
+    ) {
+        match &part.shape {
+            Shape::Record(fields) => {
+                let unasked = differing.iter().filter(|&&field| !is_worth_asking(&fields[field]));
+                self.needs.extend(unasked.map(|&field| (child(path, field as u32), Need::Whole)));
+            }
+            Shape::Table(_) if differing.len() == FAN_OUT && *bucket == Bucket::default() => {
+                self.needs.insert(path.clone(), Need::Whole);
+            }
+            Shape::Table(rows) => {
+                let is_large = rows.count >> bucket.child(0).bits.min(31) > FEW_ROWS;
+                // Splitting many buckets would spend the budget on a table that is mostly wrong.
+                let affordable = self.spent + differing.len() * 4 * FAN_OUT <= SEARCH_BUDGET;
+                for smaller in differing.iter().map(|&index| bucket.child(index)) {
+                    if is_large && affordable && smaller.can_split() {
+                        self.ask(part, path.clone(), smaller);
+                    } else {
+                        self.need(path, smaller);
+                    }
+                }
+            }
+            Shape::Entries(_) | Shape::Leaf => {
+                for smaller in differing.iter().map(|&index| bucket.child(index)) {
+                    if self.spent < HARD_BUDGET {
+                        self.ask(part, path.clone(), smaller);
+                    } else {
+                        self.need(path, smaller);
+                    }
+                }
+            }
+        }
+    }
+
+    fn follow_list(
+        &mut self,
+        part: &Part<'_>,
+        path: &[u32],
+        ours: &[(u32, Short)],
+        theirs: &[(u32, Short)],
+    ) {
+        let mut theirs: BTreeMap<u32, Short> = theirs.iter().copied().collect();
+        for &(id, hash) in ours {
+            match (theirs.remove(&id), part.find(&[id])) {
+                (Some(same), _) if same == hash => {}
+                (Some(_), Some(entry)) if self.spent < SEARCH_BUDGET => {
+                    self.look_into(entry, child(path, id))
+                }
+                _ => self.need(path, Bucket::of_only(id)),
+            }
+        }
+        theirs.into_keys().for_each(|surplus| self.need(path, Bucket::of_only(surplus)));
+    }
+
+    fn need(&mut self, path: &[u32], bucket: Bucket) {
+        if let Need::Buckets(buckets) =
+            self.needs.entry(path.to_vec()).or_insert(Need::Buckets(Vec::new()))
+        {
+            buckets.push(bucket);
+        }
+    }
+}
+
+fn is_worth_asking(part: &Part<'_>) -> bool {
+    part.bytes.len() >= SMALL_BYTES
+        && match &part.shape {
+            Shape::Leaf => false,
+            // Rows without keys, such as shots, cannot be matched.
+            Shape::Table(rows) => rows.key_kind().is_some(),
+            Shape::Record(_) | Shape::Entries(_) => true,
+        }
+}
+
+fn child(path: &[u32], id: u32) -> Vec<u32> {
+    [path, &[id]].concat()
+}

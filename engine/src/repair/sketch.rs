@@ -1,0 +1,154 @@
+//! The questions that a differ asks, and the hashes that answer them.
+
+use serde::{Deserialize, Serialize};
+use twox_hash::XxHash3_64;
+
+use super::parts::{Part, Shape};
+
+/// A bucket splits into two to the power of this.
+const SPLIT_BITS: u8 = 7;
+/// How many buckets that is, and the most entries that are listed one by one.
+pub(super) const FAN_OUT: usize = 1 << SPLIT_BITS;
+
+/// One round of a [`Differ`](super::Differ)'s questions.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Questions {
+    /// Varies the hashes, so that a collision cannot happen twice.
+    pub(super) salt: u64,
+    pub(super) questions: Vec<Question>,
+}
+
+/// A [`Patcher`](super::Patcher)'s answer to each of some [`Questions`].
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Answers(pub(super) Vec<Sketch>);
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(super) struct Question {
+    /// Field numbers and entry ids, from the root.
+    pub(super) path: Vec<u32>,
+    /// Which of the entries or rows there.
+    pub(super) bucket: Bucket,
+    /// Whether to list the bucket's entries, rather than split it.
+    pub(super) list: bool,
+}
+
+/// A hash need not be long: the whole state is checked once it is patched.
+pub(super) type Short = [u8; 4];
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(super) enum Sketch {
+    /// A hash of each field of a record, or of each smaller bucket.
+    Split(Vec<Short>),
+    /// The id and hash of each entry.
+    Listed(Vec<(u32, Short)>),
+    /// There is nothing there that can be compared.
+    Unlike,
+}
+
+/// The ids that, once scrambled, start with some bits. Scrambling spreads any pattern of keys.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub(super) struct Bucket {
+    pub(super) prefix: u32,
+    pub(super) bits: u8,
+}
+
+impl Bucket {
+    pub(super) fn of_only(id: u32) -> Self {
+        Self { prefix: scramble(id), bits: 32 }
+    }
+
+    pub(super) fn contains(self, id: u32) -> bool {
+        top_bits(id, self.bits) == self.prefix
+    }
+
+    pub(super) fn can_split(self) -> bool {
+        self.bits <= 32 - SPLIT_BITS
+    }
+
+    pub(super) fn child(self, index: usize) -> Self {
+        Self { prefix: self.prefix << SPLIT_BITS | index as u32, bits: self.bits + SPLIT_BITS }
+    }
+
+    /// Which of this bucket's children an id in it belongs to.
+    pub(super) fn child_of(self, id: u32) -> usize {
+        top_bits(id, self.bits + SPLIT_BITS) as usize % FAN_OUT
+    }
+}
+
+/// Some buckets, for asking whether an id is in any of them.
+pub(super) struct Buckets {
+    sorted: Vec<Bucket>,
+    lengths: Vec<u8>,
+}
+
+impl Buckets {
+    pub(super) fn new(buckets: &[Bucket]) -> Self {
+        let (mut sorted, mut lengths): (Vec<_>, Vec<_>) =
+            buckets.iter().map(|&b| (b, b.bits)).unzip();
+        sorted.sort_unstable();
+        lengths.sort_unstable();
+        lengths.dedup();
+        Self { sorted, lengths }
+    }
+
+    pub(super) fn contain(&self, id: u32) -> bool {
+        let bucket = |&bits: &u8| Bucket { prefix: top_bits(id, bits), bits };
+        self.lengths.iter().map(bucket).any(|bucket| self.sorted.binary_search(&bucket).is_ok())
+    }
+}
+
+fn scramble(id: u32) -> u32 {
+    id.wrapping_mul(0x9E37_79B9)
+}
+
+fn top_bits(id: u32, bits: u8) -> u32 {
+    (u64::from(scramble(id)) >> (32 - bits.min(32))) as u32
+}
+
+impl Question {
+    pub(super) fn sketch(&self, root: &Part<'_>, salt: u64) -> Sketch {
+        let hash = |bytes: &[u8]| XxHash3_64::oneshot_with_seed(salt, bytes) as u32;
+        let bucket = self.bucket;
+        let split = |start: u32, members: &mut dyn Iterator<Item = (u32, u32)>| {
+            let mut sums = [start; FAN_OUT];
+            for (id, hash) in members {
+                let sum = &mut sums[bucket.child_of(id)];
+                *sum = sum.wrapping_add(hash);
+            }
+            Sketch::Split(sums.map(u32::to_le_bytes).into())
+        };
+        match root.find(&self.path).map(|part| &part.shape) {
+            Some(Shape::Record(fields)) => {
+                Sketch::Split(fields.iter().map(|field| hash(field.bytes).to_le_bytes()).collect())
+            }
+            Some(Shape::Entries(entries)) if self.list || bucket.can_split() => {
+                let members = entries.iter().filter(|entry| bucket.contains(entry.id));
+                let mut members = members.map(|entry| {
+                    let hash =
+                        XxHash3_64::oneshot_with_seed(salt ^ u64::from(entry.id), entry.part.bytes);
+                    (entry.id, hash as u32)
+                });
+                if !self.list {
+                    return split(0, &mut members);
+                }
+                let listed: Vec<_> = members.map(|(id, hash)| (id, hash.to_le_bytes())).collect();
+                if listed.len() <= 2 * FAN_OUT { Sketch::Listed(listed) } else { Sketch::Unlike }
+            }
+            Some(Shape::Table(rows)) if bucket.can_split() => {
+                let mut bytes = Vec::new();
+                let mut members =
+                    (0..rows.count).filter(|&row| bucket.contains(rows.id(row))).map(|row| {
+                        bytes.clear();
+                        rows.columns
+                            .iter()
+                            .for_each(|cells| bytes.extend_from_slice(cells.cell(row)));
+                        (rows.id(row), hash(&bytes))
+                    });
+                // Tables with other run-time columns thus differ in every bucket, and go whole.
+                let names = format!("{:?}", rows.extra_names().collect::<Vec<_>>());
+                split(hash(names.as_bytes()), &mut members)
+            }
+            _ => Sketch::Unlike,
+        }
+    }
+}

@@ -1,0 +1,96 @@
+//! Finding out what wrote a value, by watching a step.
+
+use std::fmt::Display;
+use std::sync::{Mutex, PoisonError};
+
+use crate::State;
+use crate::repair::{Path, Segment, visit_differences};
+
+/// One change to a watched value during a step.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Write {
+    /// Which of the watched paths, by its place in their list.
+    pub watched: usize,
+    /// The command, phase or stage that changed it.
+    pub writer: String,
+}
+
+/// What a part of the state is, for telling where its fields are.
+#[derive(Clone, Copy)]
+pub(super) enum Scope {
+    Frame,
+    World,
+    /// The thing with this primary key.
+    Keyed(u32),
+}
+
+/// Watches some paths. With none, as in every ordinary step, it costs nothing.
+#[derive(Default)]
+pub(super) struct Trace<'a> {
+    watched: &'a [Path],
+    writes: Mutex<Vec<Write>>,
+}
+
+impl<'a> Trace<'a> {
+    pub(super) fn new(watched: &'a [Path]) -> Self {
+        Self { watched, writes: Mutex::default() }
+    }
+
+    pub(super) fn finish(self) -> Vec<Write> {
+        self.writes.into_inner().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Runs `work` on `part`, and puts down to `writer` each watched value that it changes,
+    /// unless a writer inside `work` has owned up to it.
+    #[inline]
+    pub(super) fn writing<T: State, R>(
+        &self,
+        writer: impl Display,
+        scope: Scope,
+        part: &mut T,
+        work: impl FnOnce(&mut T) -> R,
+    ) -> R {
+        let inside: Vec<(usize, &[Segment])> = self
+            .watched
+            .iter()
+            .enumerate()
+            .filter_map(|(n, path)| Some((n, scope.strip(path)?)))
+            .collect();
+        if inside.is_empty() {
+            return work(part);
+        }
+        let writes = || self.writes.lock().unwrap_or_else(PoisonError::into_inner);
+        let (before, earlier) = (part.to_bytes(), writes().len());
+        let result = work(part);
+        visit_differences(&before, &part.to_bytes(), &T::schema(), &mut |changed, _| {
+            // Making or removing a thing writes all of its fields, and the other way round.
+            for (watched, _) in
+                inside.iter().filter(|(_, path)| path.iter().zip(changed).all(|(a, b)| a == b))
+            {
+                let mut writes = writes();
+                if writes[earlier..].iter().all(|write| write.watched != *watched) {
+                    writes.push(Write { watched: *watched, writer: writer.to_string() });
+                }
+            }
+        });
+        result
+    }
+}
+
+impl Scope {
+    /// The rest of a path from this scope on, if it passes through.
+    fn strip(self, path: &Path) -> Option<&[Segment]> {
+        let place = match self {
+            Self::Frame => return Some(&path.0),
+            Self::World => {
+                path.0.first().filter(|first| **first == Segment::Field("world".into())).map(|_| 0)
+            }
+            Self::Keyed(key) => path
+                .0
+                .iter()
+                .position(|s| matches!(s, Segment::Key { number, .. } if *number == key)),
+        };
+        Some(&path.0[place? + 1..])
+    }
+}
