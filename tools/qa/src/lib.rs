@@ -1,0 +1,1 @@
+//! Desync hunts and soak tests, for any [`Game`](phalanx_engine::Game).
