@@ -4,6 +4,9 @@
 //! no I/O, which takes time as an argument. [`live`] drives one on the wall clock over a
 //! [`Transport`] such as [`quic::Quic`], and [`fake::Harness`] drives a whole match in virtual time.
 //!
+//! The host compares each client's checksum of every step with its own. On a desync it repairs
+//! that client while everyone plays on, and both ends make a report.
+//!
 //! ```
 //! use phalanx_engine::{Pace, Workers};
 //! use phalanx_netplay::fake::{Conditions, Harness, Node};
@@ -24,9 +27,11 @@
 pub mod fake;
 pub mod quic;
 
+mod case;
 mod channel;
 mod client;
 mod delay;
+mod history;
 mod host;
 mod live;
 mod message;

@@ -39,6 +39,9 @@ pub fn live<G: Game>(
             match &event {
                 Event::Loaded { snapshot, .. } => link.publish(snapshot.clone()),
                 Event::Stepped(stepped) => link.publish(stepped.snapshot.clone()),
+                Event::Repaired { rewritten: Some(repair), .. } => {
+                    link.publish(repair.latest.clone())
+                }
                 _ => {}
             }
             observe(&event);

@@ -1,7 +1,13 @@
 //! What the two ends say to each other over a channel.
 
+use std::time::Duration;
+
+use phalanx_engine::files::Build;
+use phalanx_engine::repair::{Answers, Differences, Questions};
 use phalanx_engine::{Checksum, Game, GameCommand, MAX_COMMAND_BYTES, PlayerId, Turn, codec};
 use serde::{Deserialize, Serialize};
+
+use crate::ClientOptions;
 
 /// Raised whenever a message changes.
 pub const PROTOCOL_VERSION: u32 = 1;
@@ -10,6 +16,9 @@ pub const PROTOCOL_VERSION: u32 = 1;
 pub(crate) const MAX_TO_HOST_BYTES: usize = MAX_COMMAND_BYTES + 1024;
 /// The largest [`ToClient`], with room to spare over the fullest turn.
 pub(crate) const MAX_TO_CLIENT_BYTES: usize = 8 * MAX_COMMAND_BYTES;
+
+/// How long one attempt at a repair may take, with the transfer of its patch.
+pub(crate) const REPAIR_TIMEOUT: Duration = Duration::from_secs(120);
 
 #[derive(Debug, Serialize, Deserialize)]
 pub(crate) enum ToHost {
@@ -28,8 +37,23 @@ pub(crate) enum ToHost {
         step: u64,
         checksum: Checksum,
     },
-    /// No more reports will come.
+    /// No later step will be reported.
     Leave,
+    Mending {
+        round: u32,
+        news: Mending,
+    },
+}
+
+/// What a client says about an attempt at a repair.
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) enum Mending {
+    Answers(Answers),
+    /// What differed on the pinned step, for the host's report.
+    Evidence(Differences),
+    /// The patch fits. If it was to be applied, the reports start again from the pinned step.
+    Patched,
+    Failed(String),
 }
 
 /// The part of a hello that may change between versions.
@@ -39,6 +63,8 @@ pub(crate) struct Introduction {
     pub(crate) rules: u32,
     pub(crate) name: String,
     pub(crate) spectate: bool,
+    pub(crate) repair: bool,
+    pub(crate) build: Build,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -49,7 +75,20 @@ pub(crate) enum ToClient {
     Turn(Turn),
     /// A command never entered a turn.
     Rejected(String),
-    Verdict(Verdict),
+    /// An episode opens. It is to have a report if the host's build comes with it.
+    Desync {
+        verdict: Verdict,
+        report: Option<Build>,
+    },
+    /// It closes.
+    Agreed(Verdict),
+    Pin(Pin),
+    Ask {
+        round: u32,
+        questions: Questions,
+    },
+    /// This client keeps diverging, starting with this field.
+    Diagnosis(Option<String>),
     /// No more turns will come.
     End,
     /// Every report has been judged.
@@ -68,7 +107,31 @@ pub(crate) struct Welcome {
     pub(crate) checksum: Checksum,
 }
 
-/// A report that opened or closed a desync episode.
+/// Starts an attempt at a repair. Questions follow, and then a patch as a parcel.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Pin {
+    pub(crate) round: u32,
+    pub(crate) step: u64,
+    /// The host's, from the first step that differs to the pinned one.
+    pub(crate) checksums: Vec<Checksum>,
+    /// False if the patch is only to give a report its evidence.
+    pub(crate) apply: bool,
+}
+
+/// A patch as a parcel: its round, a check of that, and the patch. The patch itself is checked
+/// by the state that it gives.
+pub(crate) fn seal_patch(round: u32, patch: &[u8]) -> Vec<u8> {
+    [&round.to_le_bytes(), &(!round).to_le_bytes(), patch].concat()
+}
+
+pub(crate) fn open_patch(parcel: &[u8]) -> Option<(u32, &[u8])> {
+    let (round, rest) = parcel.split_first_chunk()?;
+    let (check, patch) = rest.split_first_chunk()?;
+    let round = u32::from_le_bytes(*round);
+    (u32::from_le_bytes(*check) == !round).then_some((round, patch))
+}
+
+/// A client's report of a step, beside the host's checksum of it.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(crate) struct Verdict {
     pub(crate) step: u64,
@@ -77,9 +140,10 @@ pub(crate) struct Verdict {
 }
 
 impl ToHost {
-    pub(crate) fn hello<G: Game>(name: &str, spectate: bool) -> Self {
+    pub(crate) fn hello<G: Game>(options: &ClientOptions<G>, build: Build) -> Self {
         let (game, rules) = (G::NAME.to_owned(), G::RULES_VERSION);
-        let introduction = Introduction { game, rules, name: name.to_owned(), spectate };
+        let (name, spectate, repair) = (options.name.clone(), options.spectate, options.repair);
+        let introduction = Introduction { game, rules, name, spectate, repair, build };
         Self::Hello { protocol: PROTOCOL_VERSION, introduction: codec::encode(&introduction) }
     }
 }

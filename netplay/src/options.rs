@@ -17,12 +17,21 @@ pub struct HostOptions<G: Game> {
     pub(crate) steps: u64,
     pub(crate) speed: Option<Speed>,
     pub(crate) resume: bool,
+    pub(crate) repair: bool,
 }
 
 impl<G: Game> HostOptions<G> {
     /// A host that takes no seat, starts at once and has no step limit.
     pub fn new() -> Self {
-        Self { player: None, bot: None, wait: 0, steps: u64::MAX, speed: None, resume: false }
+        Self {
+            player: None,
+            bot: None,
+            wait: 0,
+            steps: u64::MAX,
+            speed: None,
+            resume: false,
+            repair: true,
+        }
     }
 
     /// Puts a local player in the first seat.
@@ -57,6 +66,11 @@ impl<G: Game> HostOptions<G> {
     pub fn resume(self) -> Self {
         Self { resume: true, ..self }
     }
+
+    /// Reports desyncs, and repairs no client.
+    pub fn no_repair(self) -> Self {
+        Self { repair: false, ..self }
+    }
 }
 
 impl<G: Game> Default for HostOptions<G> {
@@ -73,6 +87,7 @@ pub struct ClientOptions<G: Game> {
     pub(crate) bot: Option<MakeBot<G>>,
     pub(crate) steps: u64,
     pub(crate) timeout: Duration,
+    pub(crate) repair: bool,
     pub(crate) corruptions: Vec<Corruption>,
 }
 
@@ -85,6 +100,7 @@ impl<G: Game> ClientOptions<G> {
             bot: None,
             steps: u64::MAX,
             timeout: Duration::from_secs(30),
+            repair: true,
             corruptions: Vec::new(),
         }
     }
@@ -110,6 +126,11 @@ impl<G: Game> ClientOptions<G> {
     /// How long the host has to answer.
     pub fn timeout(self, timeout: Duration) -> Self {
         Self { timeout, ..self }
+    }
+
+    /// Reports its desyncs, and is not repaired.
+    pub fn no_repair(self) -> Self {
+        Self { repair: false, ..self }
     }
 
     /// Plants a fault in this client's state.

@@ -68,6 +68,10 @@ pub enum Failure {
 pub struct Stats {
     /// How many desync episodes began.
     pub desyncs: u64,
+    /// How many patches were applied: by this client, or on a host by any.
+    pub repairs: u64,
+    /// What their pins, questions, answers and patches took, both ways, each counted once.
+    pub repair_bytes: u64,
     /// How long a client waited for turns that were due. A host waits for nobody.
     pub stalled_ms: u64,
     /// From issue to execution, for this peer's own commands and its planners'.

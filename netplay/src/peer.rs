@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use phalanx_engine::files::{Excerpt, Repair};
 use phalanx_engine::{Checksum, Game, GameCommand, Refusal, Snapshot, Stepped};
 
 use crate::{Input, Outcome, Output};
@@ -42,7 +43,7 @@ pub trait Peer<G: Game> {
     fn outcome(&self) -> Outcome<G>;
 }
 
-/// Something that happened to a peer. All text in it is safe to print.
+/// Something that happened to a peer. All text in it is safe to print, except in a report.
 #[non_exhaustive]
 pub enum Event<G: Game> {
     /// This peer has the state that it will step from. It comes once, before any step.
@@ -82,6 +83,28 @@ pub enum Event<G: Game> {
         expected: Checksum,
         /// The client's.
         actual: Checksum,
+    },
+    /// The report of a desync, to keep. Both ends make one.
+    Report(Excerpt<G>),
+    /// A client has been patched.
+    #[non_exhaustive]
+    Repaired {
+        /// The client.
+        name: String,
+        /// The step that was patched.
+        step: u64,
+        /// What it cost.
+        bytes: u64,
+        /// On that client, its past as it now stands. Its steps are not shown again.
+        rewritten: Option<Repair<G>>,
+    },
+    /// A client keeps diverging, so its repairs grow rarer. It is said once.
+    #[non_exhaustive]
+    Diagnosis {
+        /// The client.
+        name: String,
+        /// The first field that differed when last it was compared.
+        field: Option<String>,
     },
     /// A desync is over: the checksums agree again.
     #[non_exhaustive]

@@ -48,7 +48,10 @@ pub(super) fn apply_due<G: Game>(
 ) -> Result<(), StepError> {
     let step = frame.step;
     let mut due = corruptions.iter().filter(|corruption| corruption.acts_between(step, step));
-    due.try_for_each(|corruption| corruption.apply(game, frame))?;
+    // One that recurs may run out of things to alter, once it has been planted.
+    due.try_for_each(|fault| {
+        fault.apply(game, frame).or_else(|e| if step > fault.step { Ok(()) } else { Err(e) })
+    })?;
     corruptions.retain(|corruption| corruption.recurs || corruption.step != step);
     Ok(())
 }

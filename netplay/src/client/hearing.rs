@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use phalanx_engine::{Game, Refusal};
+use phalanx_engine::{Game, Refusal, codec};
 
 use super::{Client, Phase};
 use crate::message::ToClient;
@@ -24,6 +24,8 @@ impl<G: Game> Client<G> {
     }
 
     fn hear(&mut self, now: Duration, message: ToClient) -> Result<(), Failure> {
+        let is_mending = matches!(message, ToClient::Pin(_) | ToClient::Ask { .. });
+        let bytes = if is_mending { codec::encode(&message).len() as u64 } else { 0 };
         match (self.phase, message) {
             (_, ToClient::Refused(reason)) => return Err(Failure::Refused(printable(&reason))),
             (Phase::Calling, ToClient::Welcome(welcome)) => {
@@ -37,16 +39,23 @@ impl<G: Game> Client<G> {
             (_, ToClient::Rejected(reason)) => {
                 self.events.push_back(Event::Rejected { reason: Refusal::new(printable(&reason)) });
             }
-            (_, ToClient::Verdict(verdict)) => {
-                self.agreement.handle_verdict(verdict);
+            (_, ToClient::Desync { verdict, report }) => self.hear_desync(verdict, report),
+            (_, ToClient::Agreed(verdict)) => {
+                self.desynced = false;
                 self.events.push_back(verdict.event(self.options.name.clone()));
+            }
+            (_, ToClient::Pin(pin)) => self.hear_pin(pin, bytes),
+            (_, ToClient::Ask { round, questions }) => self.hear_questions(round, questions, bytes),
+            (_, ToClient::Diagnosis(field)) => {
+                let (name, field) = (self.options.name.clone(), field.as_deref().map(printable));
+                self.events.push_back(Event::Diagnosis { name, field });
             }
             (_, ToClient::End) => {
                 self.is_over = true;
                 self.playout.stop_waiting(now);
             }
             (_, ToClient::Farewell { desynced }) => {
-                self.agreement.desynced = desynced;
+                self.desynced = desynced;
                 self.end(now, None);
             }
         }

@@ -1,21 +1,23 @@
 //! A client: it plays the host's turns, and reports its checksum of each.
 
-mod agreement;
 mod hearing;
+mod mending;
 mod playing;
 mod playout;
 
 use std::collections::VecDeque;
 use std::time::Duration;
 
-use agreement::Agreement;
+use mending::Pinned;
+use phalanx_engine::files::Build;
 use phalanx_engine::{Game, GameCommand, Pace, Refusal, Workers};
 use playing::Replica;
 use playout::Playout;
 
+use crate::case::Case;
 use crate::channel::{Channel, PATIENCE};
 use crate::delay::Delays;
-use crate::message::{MAX_TO_CLIENT_BYTES, ToHost, Welcome};
+use crate::message::{MAX_TO_CLIENT_BYTES, REPAIR_TIMEOUT, ToHost, Welcome, open_patch};
 use crate::peer::POLL_PERIOD;
 use crate::text::{check_name, printable};
 use crate::{ClientOptions, Event, Failure, Input, LastStep, LinkId, Outcome, Output, Peer, Stats};
@@ -31,13 +33,16 @@ pub struct Client<G: Game> {
     options: ClientOptions<G>,
     phase: Phase,
     host: Option<(LinkId, Channel)>,
-    /// The packed state, which may come before the welcome.
+    /// The packed state or a patch. Either may come before the message that it belongs to.
     parcel: Option<Vec<u8>>,
     replica: Option<Replica<G>>,
     playout: Playout,
     /// Whether the host has said that no more turns will come.
     is_over: bool,
-    agreement: Agreement,
+    /// The host judges every report. A client only follows its verdicts.
+    desynced: bool,
+    case: Option<Case<G>>,
+    pinned: Option<Pinned<G>>,
     failure: Option<Failure>,
     outputs: VecDeque<Output>,
     events: VecDeque<Event<G>>,
@@ -83,7 +88,9 @@ impl<G: Game> Client<G> {
             replica: None,
             playout: Playout::default(),
             is_over: false,
-            agreement: Agreement::default(),
+            desynced: false,
+            case: None,
+            pinned: None,
             failure: None,
             outputs: VecDeque::new(),
             events: VecDeque::new(),
@@ -106,12 +113,17 @@ impl<G: Game> Client<G> {
         match input {
             Input::Connected(link) if self.host.is_none() && !self.has_ended() => {
                 self.host = Some((link, Channel::new(now, MAX_TO_CLIENT_BYTES)));
-                self.send(&ToHost::hello::<G>(&self.options.name, self.options.spectate));
+                let build = Build::current(self.workers.threads(), Vec::new());
+                self.send(&ToHost::hello(&self.options, build));
             }
             Input::Datagram(link, bytes) if self.is_host(link) => self.receive(now, &bytes)?,
             Input::Parcel(link, packed) if self.is_host(link) => {
                 self.stats.bytes_in += packed.len() as u64;
-                self.parcel = Some(packed).filter(|_| self.replica.is_none());
+                // A patch that was given up on may come after the one that replaces it.
+                let round = |parcel: &[u8]| open_patch(parcel).map(|(round, _)| round);
+                if self.parcel.as_deref().and_then(round) <= round(&packed) {
+                    self.parcel = Some(packed);
+                }
             }
             Input::Closed(link, reason) if self.is_host(link) => {
                 return Err(match self.phase {
@@ -128,6 +140,8 @@ impl<G: Game> Client<G> {
         if let Some((_, channel)) = &self.host {
             channel.check(now).map_err(|fault| Failure::HostLost(fault.to_string()))?;
         }
+        self.mend(now)?;
+        let patience = if self.pinned.is_some() { REPAIR_TIMEOUT } else { PATIENCE };
         match self.phase {
             Phase::Calling if now >= self.options.timeout => {
                 Err(Failure::Unreachable(self.options.timeout))
@@ -138,8 +152,8 @@ impl<G: Game> Client<G> {
                 None => Err(Failure::HostLost(format!("it sent no state in {LOAD_TIMEOUT:?}"))),
             },
             Phase::Playing => self.play(now),
-            Phase::Leaving { since } if now >= since + PATIENCE => {
-                Err(Failure::HostLost(format!("it did not say farewell in {PATIENCE:?}")))
+            Phase::Leaving { since } if now >= since + patience => {
+                Err(Failure::HostLost(format!("it did not say farewell in {patience:?}")))
             }
             Phase::Calling | Phase::Leaving { .. } | Phase::Ended => Ok(()),
         }
@@ -161,6 +175,7 @@ impl<G: Game> Client<G> {
         }
         self.playout.stop_waiting(now);
         (self.phase, self.failure) = (Phase::Ended, failure);
+        self.events.extend(self.case.take().map(Case::close));
         self.events.push_back(Event::Ended);
     }
 }
@@ -219,10 +234,9 @@ impl<G: Game> Peer<G> for Client<G> {
         });
         Outcome {
             last,
-            desynced: self.agreement.desynced,
+            desynced: self.desynced,
             failure: self.failure.clone(),
             stats: Stats {
-                desyncs: self.agreement.episodes,
                 stalled_ms: self.playout.stalled().as_millis() as u64,
                 command_delay_ms: self.delays.percentiles(),
                 ..self.stats.clone()

@@ -8,6 +8,7 @@ use phalanx_engine::{
 };
 
 use super::{Client, Phase};
+use crate::history::History;
 use crate::message::{ToHost, Welcome};
 use crate::text::printable;
 use crate::{Event, Failure};
@@ -17,6 +18,8 @@ const MAX_UNSENT_BYTES: usize = 4 * MAX_COMMAND_BYTES;
 
 pub(super) struct Replica<G: Game> {
     pub(super) simulation: Simulation<G>,
+    pub(super) history: History<G>,
+    pub(super) first_step: u64,
     bot: Planners<G>,
     player: PlayerId,
     next_seq: u64,
@@ -48,11 +51,19 @@ impl<G: Game> Client<G> {
         if let Some((make, seat)) = self.options.bot.take().zip(seat) {
             bot.add(Issuer::Player(player), make(&snapshot, seat));
         }
-        self.replica = Some(Replica { simulation, bot, player, next_seq, has_caught_up: false });
+        let (history, first_step) = (History::new(snapshot.clone()), snapshot.step());
+        self.replica = Some(Replica {
+            simulation,
+            history,
+            first_step,
+            bot,
+            player,
+            next_seq,
+            has_caught_up: false,
+        });
         self.phase = Phase::Playing;
-        let step = snapshot.step();
         self.events.push_back(Event::Loaded { snapshot, seat });
-        self.report(now, step, checksum);
+        self.report(now, first_step, checksum);
         Ok(())
     }
 
@@ -83,6 +94,8 @@ impl<G: Game> Client<G> {
         self.delays.player_ran(now, me, &turn);
         let before = replica.simulation.snapshot().clone();
         let stepped = replica.simulation.step(turn).map_err(|error| Failure::Step(error.into()))?;
+        replica.history.push(&stepped, replica.simulation.tree().bytes());
+        self.pinned.iter_mut().for_each(|pinned| pinned.follow(&stepped));
         replica.has_caught_up |= self.playout.held() as u64 <= stepped.snapshot.horizon() / 2;
         self.events.extend(comings_and_goings(&before, &stepped.snapshot, me));
         for rejected in stepped.rejected.iter().filter(|r| r.issuer == Issuer::Player(me)) {

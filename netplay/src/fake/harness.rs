@@ -36,7 +36,7 @@ struct Running<G: Game> {
 pub struct Log<G: Game> {
     /// Its latest state. Earlier ones are not kept: see them with [`Harness::watch`].
     pub snapshot: Option<Snapshot<G>>,
-    /// Its checksum of each step that it ran.
+    /// Its checksum of each step that it ran, as repairs have left it.
     pub checksums: BTreeMap<u64, Checksum>,
     /// The turns that it ran.
     pub turns: Vec<Turn>,
@@ -212,6 +212,11 @@ impl<G: Game> Log<G> {
             }
             Event::Loaded { ref snapshot, .. } => {
                 self.snapshot = Some(snapshot.clone());
+                self.events.push(event);
+            }
+            Event::Repaired { rewritten: Some(ref repair), .. } => {
+                self.checksums.extend((repair.first_step..).zip(repair.checksums.iter().copied()));
+                self.snapshot = Some(repair.latest.clone());
                 self.events.push(event);
             }
             _ => self.events.push(event),

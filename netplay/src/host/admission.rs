@@ -7,6 +7,7 @@ use phalanx_engine::{Game, codec};
 
 use super::judge::Judge;
 use super::links::{Member, Remote, Standing};
+use super::ward::Ward;
 use super::{Host, MAX_PEERS};
 use crate::message::{Introduction, ToClient, Welcome};
 use crate::text::{check_name, printable};
@@ -18,9 +19,9 @@ const MAX_PENDING_JOINS: usize = 4096;
 impl<G: Game> Host<G> {
     pub(super) fn greet(&mut self, now: Duration, link: LinkId, protocol: u32, hello: &[u8]) {
         let admitted = read_hello::<G>(protocol, hello)
-            .and_then(|hello| Ok((self.find_place(hello.spectate)?, hello.name)));
+            .and_then(|hello| Ok((self.find_place(hello.spectate)?, hello)));
         match admitted {
-            Ok((seat, name)) => self.welcome(now, link, name, seat),
+            Ok((seat, hello)) => self.welcome(now, link, hello, seat),
             Err(reason) => self.refuse(now, link, &reason),
         }
     }
@@ -34,7 +35,7 @@ impl<G: Game> Host<G> {
         self.members().filter(|member| member.judge.is_ready()).count()
     }
 
-    fn members(&self) -> impl Iterator<Item = &Member> {
+    pub(super) fn members(&self) -> impl Iterator<Item = &Member<G>> {
         self.remotes.values().filter_map(Remote::member)
     }
 
@@ -58,7 +59,10 @@ impl<G: Game> Host<G> {
         free.map(Some).ok_or_else(full)
     }
 
-    fn welcome(&mut self, now: Duration, link: LinkId, name: String, seat: Option<u16>) {
+    fn welcome(&mut self, now: Duration, link: LinkId, hello: Introduction, seat: Option<u16>) {
+        let Introduction { name, mut build, repair, .. } = hello;
+        // A client has no mods of its own: it takes the host's with the state.
+        build.mods.clone_from(&self.build.mods);
         let Some(remote) = self.remotes.get_mut(&link) else { return };
         let player = self.authority.join(&name, seat);
         self.pending_joins += 1;
@@ -68,7 +72,10 @@ impl<G: Game> Host<G> {
         remote.channel.send(&ToClient::Welcome(Welcome { player, seat, next_seq, checksum }));
         self.events.push_back(Event::Joined { name: name.clone(), seat });
         let judge = Judge::new(snapshot.step());
-        remote.standing = Standing::Member(Member { name, player, seat, judge, progress_at: now });
+        let ward = Ward::new(build, repair && self.repair);
+        let member =
+            Member { name, player, seat, judge, ward, leaves_after: None, progress_at: now };
+        remote.standing = Standing::Member(Box::new(member));
         let sent = self.parcel_bytes.clone();
         let parcel = Parcel::new(move || {
             let packed = snapshot.pack();

@@ -29,6 +29,11 @@ impl Roots {
         self.roots.push_back(root);
     }
 
+    /// Those of the steps from `first` to `last` that are still held.
+    pub(super) fn between(&self, first: u64, last: u64) -> Vec<Checksum> {
+        (first.max(self.first)..=last).map_while(|step| self.get(step)).collect()
+    }
+
     fn get(&self, step: u64) -> Option<Checksum> {
         self.roots.get(usize::try_from(step.checked_sub(self.first)?).ok()?).copied()
     }
@@ -38,28 +43,35 @@ impl Roots {
 pub(super) struct Judge {
     first: u64,
     next: u64,
-    desynced: bool,
+    agrees: bool,
 }
 
 impl Judge {
     /// For a client that is sent the state of this step.
     pub(super) fn new(step: u64) -> Self {
-        Self { first: step, next: step, desynced: false }
+        Self { first: step, next: step, agrees: true }
     }
 
-    /// Takes a report, and gives a verdict if it opens or closes an episode.
+    /// Takes a report. They come one for each step, in order.
     pub(super) fn report(
         &mut self,
         roots: &Roots,
         step: u64,
         actual: Checksum,
-    ) -> Result<Option<Verdict>, String> {
+    ) -> Result<Verdict, String> {
         let expected = roots.get(step).filter(|_| step == self.next);
         let expected = expected.ok_or_else(|| format!("it reported step {step} out of turn"))?;
+        if !self.is_ready() && actual != expected {
+            return Err("it did not load the state that it was sent".to_owned());
+        }
         self.next += 1;
-        let verdict = Verdict { step, expected, actual };
-        let was_desynced = std::mem::replace(&mut self.desynced, verdict.is_desync());
-        Ok((self.desynced != was_desynced).then_some(verdict))
+        self.agrees = actual == expected;
+        Ok(Verdict { step, expected, actual })
+    }
+
+    /// The client has gone back to a patched step, and reports again from that one on.
+    pub(super) fn rewind(&mut self, step: u64) {
+        self.next = self.next.min(step);
     }
 
     /// Whether the client's next report can still be judged.
@@ -78,7 +90,13 @@ impl Judge {
         self.next > step
     }
 
+    /// The last step reported.
+    pub(super) fn last(&self) -> u64 {
+        self.next.saturating_sub(1)
+    }
+
+    /// Whether that report differed.
     pub(super) fn is_desynced(&self) -> bool {
-        self.desynced
+        !self.agrees
     }
 }

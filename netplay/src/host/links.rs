@@ -5,7 +5,9 @@ use std::time::Duration;
 use phalanx_engine::{Game, PlayerId};
 
 use super::judge::Judge;
+use super::ward::Ward;
 use super::{Host, MAX_PEERS};
+use crate::case::Case;
 use crate::channel::{Channel, PATIENCE};
 use crate::client::LOAD_TIMEOUT;
 use crate::message::{MAX_TO_HOST_BYTES, ToClient, ToHost};
@@ -19,28 +21,31 @@ const HELLO_TIMEOUT: Duration = Duration::from_secs(10);
 /// How long a last message is repeated for an end that does not acknowledge it.
 const LINGER: Duration = Duration::from_secs(5);
 
-pub(super) struct Remote {
+pub(super) struct Remote<G: Game> {
     pub(super) channel: Channel,
-    pub(super) standing: Standing,
+    pub(super) standing: Standing<G>,
 }
 
-pub(super) enum Standing {
+pub(super) enum Standing<G: Game> {
     Stranger { since: Duration },
-    Member(Member),
+    Member(Box<Member<G>>),
     Dismissed { since: Duration },
 }
 
-pub(super) struct Member {
+pub(super) struct Member<G: Game> {
     pub(super) name: String,
     pub(super) player: PlayerId,
     pub(super) seat: Option<u16>,
     pub(super) judge: Judge,
+    pub(super) ward: Ward<G>,
+    /// Its last step, once it has said that it is leaving.
+    pub(super) leaves_after: Option<u64>,
     /// When it was welcomed, last reported, or was told of the end.
     pub(super) progress_at: Duration,
 }
 
-impl Remote {
-    pub(super) fn member(&self) -> Option<&Member> {
+impl<G: Game> Remote<G> {
+    pub(super) fn member(&self) -> Option<&Member<G>> {
         match &self.standing {
             Standing::Member(member) => Some(member),
             _ => None,
@@ -90,13 +95,16 @@ impl<G: Game> Host<G> {
             }
             (Standing::Member(member), ToHost::Report { step, checksum }) => {
                 member.progress_at = now;
-                if let Some(verdict) = member.judge.report(&self.roots, step, checksum)? {
-                    self.stats.desyncs += u64::from(verdict.is_desync());
-                    self.events.push_back(verdict.event(member.name.clone()));
-                    channel.send(&ToClient::Verdict(verdict));
-                }
+                self.hear_report(link, step, checksum)?;
             }
-            (Standing::Member(_), ToHost::Leave) => self.say_farewell(now, link),
+            (Standing::Member(member), ToHost::Mending { round, news }) => {
+                member.progress_at = now;
+                self.hear_mending(now, link, round, news)?;
+            }
+            (Standing::Member(member), ToHost::Leave) => {
+                member.leaves_after.get_or_insert(member.judge.last());
+                member.progress_at = now;
+            }
             _ => return Err("it spoke out of turn".to_owned()),
         }
         Ok(())
@@ -105,21 +113,35 @@ impl<G: Game> Host<G> {
     /// Closes the links that are done or lost, and dismisses those that have reported the end.
     pub(super) fn tend_links(&mut self, now: Duration) {
         for link in self.links() {
-            let remote = &self.remotes[&link];
+            self.mend(now, link);
+            let Some(remote) = self.remotes.get(&link) else { continue };
             if let Err(reason) = self.check(now, remote) {
                 self.close(link, &reason);
-            } else if remote.member().is_some_and(|member| self.has_finished(member)) {
+            } else if remote.member().is_some_and(|member| self.may_go(member)) {
                 self.say_farewell(now, link);
             }
         }
     }
 
-    fn has_finished(&self, member: &Member) -> bool {
+    /// A member's last step, once that is known.
+    pub(super) fn end_of(&self, member: &Member<G>) -> Option<u64> {
+        let latest = self.authority.simulation().snapshot().step();
+        member.leaves_after.or(self.is_over().then_some(latest))
+    }
+
+    /// Whether a member has reported its last step, and has had its last repair.
+    fn may_go(&self, member: &Member<G>) -> bool {
+        let is_there = self.end_of(member).is_some_and(|end| member.judge.has_judged(end));
+        let gave_up_loading = member.leaves_after.is_some() && !member.judge.is_ready();
+        is_there && !member.ward.holds_client() || gave_up_loading
+    }
+
+    fn has_finished(&self, member: &Member<G>) -> bool {
         self.is_over() && member.judge.has_judged(self.authority.simulation().snapshot().step())
     }
 
     /// Gives the reason to close a link, if there is one.
-    fn check(&self, now: Duration, Remote { channel, standing }: &Remote) -> Result<(), String> {
+    fn check(&self, now: Duration, Remote { channel, standing }: &Remote<G>) -> Result<(), String> {
         channel.check(now).map_err(|fault| fault.to_string())?;
         match standing {
             Standing::Stranger { since } if now >= *since + HELLO_TIMEOUT => {
@@ -128,9 +150,13 @@ impl<G: Game> Host<G> {
             Standing::Dismissed { since } if channel.backlog() == 0 || now >= *since + LINGER => {
                 Err("farewell".to_owned())
             }
-            Standing::Member(Member { judge, progress_at, .. }) => {
+            Standing::Member(member) => {
+                let Member { judge, ward, progress_at, .. } = &**member;
+                // An attempt has a time-out of its own, and may first have to wait for others.
+                let is_awaited = self.end_of(member).is_some_and(|end| !judge.has_judged(end))
+                    && ward.attempt.is_none();
                 let idle = now.saturating_sub(*progress_at);
-                if self.is_over() && idle >= PATIENCE {
+                if is_awaited && idle >= PATIENCE {
                     return Err(format!("it reported nothing for {PATIENCE:?} after the end"));
                 }
                 if !judge.is_ready() && idle >= LOAD_TIMEOUT {
@@ -168,8 +194,9 @@ impl<G: Game> Host<G> {
     }
 
     /// Frees a member's seat, and says that they have gone unless they saw the match out.
-    fn release(&mut self, standing: Standing, fault: Option<String>) {
-        let Standing::Member(member) = standing else { return };
+    fn release(&mut self, standing: Standing<G>, fault: Option<String>) {
+        let Standing::Member(mut member) = standing else { return };
+        self.events.extend(member.ward.case.take().map(Case::close));
         self.left_desynced |= member.judge.is_desynced();
         self.authority.leave(member.player);
         if !self.has_finished(&member) {

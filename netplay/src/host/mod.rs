@@ -1,11 +1,16 @@
 //! The host: it seals one turn a step on its own clock, and waits for no client.
 
 mod admission;
+mod attempt;
+mod backoff;
+mod errand;
 mod judge;
 mod links;
+mod mending;
 mod stepping;
 #[cfg(test)]
 mod tests;
+mod ward;
 
 use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
@@ -14,9 +19,11 @@ use std::time::Duration;
 
 use judge::Roots;
 use links::Remote;
+use phalanx_engine::files::Build;
 use phalanx_engine::{Authority, Game, GameCommand, Issuer, PlayerId, Refusal, StepClock, Turn};
 
 use crate::delay::Delays;
+use crate::history::History;
 use crate::peer::POLL_PERIOD;
 use crate::text::check_name;
 use crate::{Event, Failure, HostOptions, Input, LastStep, LinkId, Outcome, Output, Peer, Stats};
@@ -30,10 +37,13 @@ pub struct Host<G: Game> {
     phase: Phase,
     local: Option<PlayerId>,
     last_step: u64,
-    remotes: BTreeMap<LinkId, Remote>,
+    remotes: BTreeMap<LinkId, Remote<G>>,
     /// How many joins the next turn will carry.
     pending_joins: usize,
     roots: Roots,
+    history: History<G>,
+    build: Build,
+    repair: bool,
     /// Whether a client has gone while it was desynced.
     left_desynced: bool,
     failure: Option<Failure>,
@@ -83,6 +93,9 @@ impl<G: Game> Host<G> {
         }
         Ok(Self {
             roots: Roots::new(snapshot.step(), authority.simulation().checksum()),
+            history: History::new(snapshot.clone()),
+            build: authority.simulation().build(),
+            repair: options.repair,
             authority,
             phase: Phase::Waiting(options.wait),
             local,
@@ -193,10 +206,9 @@ impl<G: Game> Peer<G> for Host<G> {
     }
 
     fn outcome(&self) -> Outcome<G> {
-        let mut members = self.remotes.values().filter_map(Remote::member);
         Outcome {
             last: Some(LastStep::new(self.authority.simulation(), self.authority.save())),
-            desynced: self.left_desynced || members.any(|member| member.judge.is_desynced()),
+            desynced: self.left_desynced || self.members().any(|member| member.judge.is_desynced()),
             failure: self.failure.clone(),
             stats: Stats {
                 command_delay_ms: self.delays.percentiles(),

@@ -87,6 +87,7 @@ impl<G: Game> Host<G> {
 
     fn publish(&mut self, stepped: Stepped<G>) {
         self.roots.push(stepped.checksum);
+        self.history.push(&stepped, self.authority.simulation().tree().bytes());
         // A client sees for itself which of its commands failed as they ran.
         let local = self.local.map(Issuer::Player);
         let own = stepped.rejected.iter().filter(|rejected| Some(rejected.issuer) == local);

@@ -1,9 +1,11 @@
 //! The host against a client that says what no [`Client`](crate::Client) would.
 
+use phalanx_engine::files::Build;
 use phalanx_engine::{Checksum, MAX_COMMAND_BYTES, Pace, Workers, codec};
 use phalanx_orchard::{Command, Orchard};
 
 use super::*;
+use crate::ClientOptions;
 use crate::PROTOCOL_VERSION;
 use crate::channel::Channel;
 use crate::message::{Introduction, MAX_TO_CLIENT_BYTES, ToClient, ToHost};
@@ -31,7 +33,7 @@ impl Rogue {
 
     fn join() -> Self {
         let mut rogue = Self::connect();
-        rogue.say(&ToHost::hello::<Orchard>("Rogue", false));
+        rogue.say(&hello("Rogue"));
         rogue
     }
 
@@ -90,6 +92,14 @@ fn plant(seq: u64, step: u64) -> ToHost {
     ToHost::Command { seq, step, command: GameCommand::play(&Command::Plant(0)) }
 }
 
+fn build() -> Build {
+    Build::current(1, Vec::new())
+}
+
+fn hello(name: &str) -> ToHost {
+    ToHost::hello(&ClientOptions::<Orchard>::new(name), build())
+}
+
 #[test]
 fn a_refusal_names_what_differs() {
     let name = "Rogue";
@@ -99,7 +109,14 @@ fn a_refusal_names_what_differs() {
         (PROTOCOL_VERSION, "orchard", 7, name, "rules version 1 and the client 7"),
         (PROTOCOL_VERSION, "orchard", 1, "\x1b[2J", "control characters"),
     ] {
-        let hello = Introduction { game: game.into(), rules, name: name.into(), spectate: false };
+        let hello = Introduction {
+            game: game.into(),
+            rules,
+            name: name.into(),
+            spectate: false,
+            repair: true,
+            build: build(),
+        };
         let mut rogue = Rogue::connect();
         rogue.say(&ToHost::Hello { protocol, introduction: codec::encode(&hello) });
         let heard = &rogue.heard[..];
@@ -132,7 +149,7 @@ fn a_peer_that_breaks_the_protocol_is_dropped() {
     for (message, reason) in [
         (vec![0; 2 * MAX_COMMAND_BYTES], "past the limit"),
         (vec![200, 1, 2], "malformed"),
-        (codec::encode(&ToHost::hello::<Orchard>("Again", false)), "out of turn"),
+        (codec::encode(&hello("Again")), "out of turn"),
         (report(u64::MAX), "out of turn"),
         (report(5), "out of turn"),
     ] {

@@ -1,4 +1,4 @@
-//! A desync is noticed on its step, by both ends, and play goes on.
+//! With repairs off, a desync is noticed on its step, by both ends, and play goes on.
 
 use phalanx_netplay::fake::{Harness, Node};
 use phalanx_netplay::{Event, Host};
@@ -19,7 +19,7 @@ fn verdicts(net: &Net, node: Node) -> Vec<(u64, bool)> {
 fn a_planted_fault_is_one_episode_on_both_ends() {
     for (fault, step) in [("missing-tree@50", 50), ("key-counter@50", 50), ("basket@120", 120)] {
         let mut net = host(3, host_bot().wait(2).steps(120));
-        let ada = join(&mut net, bot("Ada").corrupt(fault.parse().unwrap()), lossy());
+        let ada = join(&mut net, bot("Ada").corrupt(fault.parse().unwrap()).no_repair(), lossy());
         let bob = join(&mut net, bot("Bob"), lossy());
         net.finish();
         for node in [Node::Host, ada] {
@@ -35,13 +35,13 @@ fn a_planted_fault_is_one_episode_on_both_ends() {
 fn an_episode_ends_when_the_reports_agree_again() {
     let mut authority = authority(1);
     // The second flip of the bit undoes the first.
-    ["basket@10", "basket@15"].iter().for_each(|fault| authority.corrupt(fault.parse().unwrap()));
-    let options = phalanx_netplay::HostOptions::new().wait(1).steps(30);
+    ["basket@10", "basket@25"].iter().for_each(|fault| authority.corrupt(fault.parse().unwrap()));
+    let options = phalanx_netplay::HostOptions::new().wait(1).steps(30).no_repair();
     let mut net = Harness::new(Host::new(authority, options).unwrap(), 1);
     join(&mut net, bot("Ada").spectate(), lan());
     net.finish();
     for node in net.nodes() {
-        assert_eq!(verdicts(&net, node), [(10, true), (15, false)]);
+        assert_eq!(verdicts(&net, node), [(10, true), (25, false)]);
         assert_eq!((net.outcome(node).stats.desyncs, net.outcome(node).desynced), (1, false));
     }
 }
@@ -49,7 +49,11 @@ fn an_episode_ends_when_the_reports_agree_again() {
 #[test]
 fn a_client_that_leaves_is_told_of_a_desync_on_its_last_step() {
     let mut net = host(2, host_bot().wait(1).steps(100));
-    let ada = join(&mut net, bot("Ada").steps(30).corrupt("basket@30".parse().unwrap()), lossy());
+    let ada = join(
+        &mut net,
+        bot("Ada").steps(30).no_repair().corrupt("basket@30".parse().unwrap()),
+        lossy(),
+    );
     net.finish();
     assert!(net.outcome(ada).desynced && net.outcome(Node::Host).desynced);
 }

@@ -6,4 +6,5 @@ mod ending;
 mod joining;
 mod lockstep;
 mod quic;
+mod repairs;
 mod setup;

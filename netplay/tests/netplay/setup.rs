@@ -74,6 +74,7 @@ pub(crate) fn assert_agree(net: &Net, nodes: &[Node], last: u64) {
         let outcome = net.outcome(node);
         assert!(outcome.failure.is_none(), "{node:?}: {:?}", outcome.failure);
         assert_eq!((outcome.stats.desyncs, outcome.desynced), (0, false), "{node:?}");
+        assert_eq!(outcome.stats.repairs, 0, "{node:?}");
         assert_eq!(outcome.last.unwrap().snapshot.step(), last, "{node:?}");
         assert!(matches!(net.log(node).events.last(), Some(Event::Ended)), "{node:?}");
     }

@@ -1,0 +1,50 @@
+//! The report of one desync, which each end starts when it hears of it.
+
+use phalanx_engine::Game;
+use phalanx_engine::files::{Build, Desync, Excerpt, Note, Side};
+use phalanx_engine::repair::Differences;
+
+use crate::Event;
+use crate::history::History;
+use crate::message::Verdict;
+
+pub(crate) struct Case<G: Game> {
+    excerpt: Excerpt<G>,
+    desync: Desync,
+}
+
+impl<G: Game> Case<G> {
+    /// Takes the last agreed state now, while it is still held.
+    pub(crate) fn open(
+        history: &History<G>,
+        verdict: Verdict,
+        host: Build,
+        client: (&str, Build),
+    ) -> Self {
+        let desync = Desync {
+            first_step: verdict.step,
+            compared_step: verdict.step,
+            host: Side { name: "the host".into(), build: host, checksum: verdict.expected },
+            client: Side { name: client.0.into(), build: client.1, checksum: verdict.actual },
+            differences: Differences::default(),
+        };
+        Self { excerpt: history.lead_up_to(verdict.step), desync }
+    }
+
+    /// Adds what differed on the step that was compared.
+    pub(crate) fn add_evidence(
+        &mut self,
+        history: &History<G>,
+        step: u64,
+        differences: Differences,
+    ) {
+        history.extend(&mut self.excerpt, step);
+        (self.desync.compared_step, self.desync.differences) = (step, differences);
+    }
+
+    /// The report, with or without evidence.
+    pub(crate) fn close(mut self) -> Event<G> {
+        self.excerpt.notes.push(Note::Desync(Box::new(self.desync)));
+        Event::Report(self.excerpt)
+    }
+}

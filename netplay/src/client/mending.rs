@@ -1,0 +1,208 @@
+//! A client's side of a repair. It plays on while the host works out a patch, and then rolls
+//! back to the pinned step, patches it, and re-simulates the turns since.
+
+use std::time::Duration;
+
+use phalanx_engine::files::{Build, Repair};
+use phalanx_engine::repair::{Differences, Patcher, Questions, differences};
+use phalanx_engine::{Frame, Game, HashTree, Snapshot, Stepped, Turn, codec};
+
+use super::{Client, Phase};
+use crate::case::Case;
+use crate::history::History;
+use crate::message::{Mending, Pin, ToHost, Verdict, open_patch};
+use crate::{Event, Failure};
+
+/// How many differences a report describes, and the most bytes that they may take.
+const MAX_EVIDENCE: (usize, usize) = (256, 64 << 10);
+/// The most turns that are kept to re-simulate.
+const MAX_TURNS: usize = 16_384;
+
+/// An attempt of the host's, as the client follows it.
+pub(super) struct Pinned<G: Game> {
+    pin: Pin,
+    /// `None` until this client gets to the pinned step.
+    state: Option<(Snapshot<G>, Patcher<Frame<G>>)>,
+    turns_since: Vec<Turn>,
+    questions: Option<Questions>,
+    bytes: u64,
+}
+
+impl<G: Game> Pinned<G> {
+    pub(super) fn follow(&mut self, stepped: &Stepped<G>) {
+        if stepped.turn.step == self.pin.step {
+            self.hold(&stepped.snapshot);
+        } else if self.state.is_some() {
+            self.turns_since.push(stepped.turn.clone());
+        }
+    }
+
+    fn hold(&mut self, state: &Snapshot<G>) {
+        self.state = Some((state.clone(), Patcher::new(&**state)));
+    }
+}
+
+impl<G: Game> Client<G> {
+    /// `report` is the host's build, if this desync is to have a report.
+    pub(super) fn hear_desync(&mut self, verdict: Verdict, report: Option<Build>) {
+        self.desynced = true;
+        self.stats.desyncs += 1;
+        self.events.push_back(verdict.event(self.options.name.clone()));
+        if let Some((replica, host)) = self.replica.as_ref().zip(report) {
+            let client = (self.options.name.as_str(), replica.simulation.build());
+            let unfinished = self.case.replace(Case::open(&replica.history, verdict, host, client));
+            self.events.extend(unfinished.map(Case::close));
+        }
+    }
+
+    pub(super) fn hear_pin(&mut self, pin: Pin, bytes: u64) {
+        let Some(replica) = &self.replica else { return };
+        let (step, now) = (pin.step, replica.simulation.snapshot().step());
+        let mut pinned =
+            Pinned { pin, state: None, turns_since: Vec::new(), questions: None, bytes };
+        if let Some(state) = replica.history.state(step) {
+            pinned.hold(state);
+            pinned
+                .turns_since
+                .extend(replica.history.steps_after(step).map(|(turn, _)| turn.clone()));
+        }
+        let is_lost = step <= now
+            && (pinned.state.is_none() || pinned.turns_since.len() as u64 != now - step);
+        self.pinned = Some(pinned);
+        if is_lost {
+            self.give_up("the pinned step is no longer held".into());
+        }
+    }
+
+    pub(super) fn hear_questions(&mut self, round: u32, questions: Questions, bytes: u64) {
+        if let Some(pinned) = self.pinned.as_mut().filter(|pinned| pinned.pin.round == round) {
+            pinned.questions = Some(questions);
+            pinned.bytes += bytes;
+        }
+    }
+
+    /// Answers, or patches, once this client has the pinned step and the host has spoken.
+    pub(super) fn mend(&mut self, now: Duration) -> Result<(), Failure> {
+        let Some(pinned) = &mut self.pinned else { return Ok(()) };
+        let round = pinned.pin.round;
+        let Some((_, patcher)) = &pinned.state else {
+            if matches!(self.phase, Phase::Leaving { .. }) {
+                self.give_up("it leaves before the pinned step".into());
+            }
+            return Ok(());
+        };
+        if pinned.turns_since.len() > MAX_TURNS {
+            self.give_up("the patch took too long".into());
+        } else if let Some(questions) = pinned.questions.take() {
+            match patcher.answer(&questions) {
+                Ok(answers) => {
+                    pinned.bytes += codec::encode(&answers).len() as u64;
+                    self.send(&ToHost::Mending { round, news: Mending::Answers(answers) });
+                }
+                Err(error) => self.give_up(error.to_string()),
+            }
+        } else if let Some(parcel) = self.parcel.take() {
+            match open_patch(&parcel) {
+                Some((of, _)) if of < round => {}
+                // It has overtaken its pin.
+                Some((of, _)) if of > round => self.parcel = Some(parcel),
+                opened => {
+                    pinned.bytes += parcel.len() as u64;
+                    let patch = opened
+                        .map(|(_, patch)| patch)
+                        .ok_or_else(|| "the patch is damaged".to_owned());
+                    match patch.and_then(|patch| patched(&self.game, &pinned.pin, patcher, patch)) {
+                        Ok(frame) => self.take_patch(now, frame)?,
+                        Err(reason) => self.give_up(reason),
+                    }
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn give_up(&mut self, reason: String) {
+        if let Some(Pinned { pin, bytes, .. }) = self.pinned.take() {
+            self.stats.repair_bytes += if pin.apply { bytes } else { 0 };
+            self.send(&ToHost::Mending { round: pin.round, news: Mending::Failed(reason) });
+        }
+    }
+
+    fn take_patch(&mut self, now: Duration, frame: Frame<G>) -> Result<(), Failure> {
+        let Some(Pinned { pin, state: Some((own, _)), turns_since, bytes, .. }) =
+            self.pinned.take()
+        else {
+            return Ok(());
+        };
+        if let Phase::Leaving { since } = &mut self.phase {
+            *since = now;
+        }
+        if let Some((mut case, replica)) = self.case.take().zip(self.replica.as_ref()) {
+            let evidence = evidence(&frame, &own);
+            case.add_evidence(&replica.history, pin.step, evidence.clone());
+            self.events.push_back(case.close());
+            self.send(&ToHost::Mending { round: pin.round, news: Mending::Evidence(evidence) });
+        }
+        self.send(&ToHost::Mending { round: pin.round, news: Mending::Patched });
+        if pin.apply && self.options.repair {
+            let repair = self.resimulate(pin, frame, turns_since)?;
+            self.stats.repairs += 1;
+            self.stats.repair_bytes += bytes;
+            let (name, step) = (self.options.name.clone(), repair.patched.step());
+            self.events.push_back(Event::Repaired { name, step, bytes, rewritten: Some(repair) });
+        }
+        Ok(())
+    }
+
+    /// All at once, so that nothing is published from the past.
+    fn resimulate(
+        &mut self,
+        pin: Pin,
+        frame: Frame<G>,
+        turns: Vec<Turn>,
+    ) -> Result<Repair<G>, Failure> {
+        let replica = self.replica.as_mut().expect("a step is pinned only once it is loaded");
+        // A host cannot rewrite steps from before this client came.
+        let (mut checksums, held) = (pin.checksums, pin.step - replica.first_step);
+        checksums.drain(..checksums.len().saturating_sub(held as usize));
+        let first_step = pin.step + 1 - checksums.len() as u64;
+
+        let simulation = &mut replica.simulation;
+        simulation.replace(frame);
+        let patched = simulation.snapshot().clone();
+        replica.history = History::new(patched.clone());
+        let mut reports = vec![ToHost::Report { step: pin.step, checksum: simulation.checksum() }];
+        for turn in turns {
+            let stepped = simulation.step(turn).map_err(|error| Failure::Step(error.into()))?;
+            replica.history.push(&stepped, simulation.tree().bytes());
+            checksums.push(stepped.checksum);
+            reports.push(ToHost::Report { step: stepped.turn.step, checksum: stepped.checksum });
+        }
+        let latest = simulation.snapshot().clone();
+        reports.iter().for_each(|report| self.send(report));
+        Ok(Repair { first_step, checksums, patched, latest })
+    }
+}
+
+/// The host's state of the pinned step. Nothing is taken from a patch that does not give it.
+fn patched<G: Game>(
+    game: &G,
+    pin: &Pin,
+    patcher: &Patcher<Frame<G>>,
+    patch: &[u8],
+) -> Result<Frame<G>, String> {
+    let frame = patcher.apply(patch).map_err(|error| format!("the patch is damaged: {error}"))?;
+    if frame.step() != pin.step || Some(&HashTree::of(&frame).root()) != pin.checksums.last() {
+        return Err("the patched state does not have the host's checksum".into());
+    }
+    frame.validate(game).map_err(|refusal| format!("the patched state is unusable: {refusal}"))?;
+    Ok(frame)
+}
+
+fn evidence<G: Game>(host: &Frame<G>, own: &Frame<G>) -> Differences {
+    let mut evidence = differences(host, own, MAX_EVIDENCE.0);
+    while codec::encode(&evidence).len() > MAX_EVIDENCE.1 {
+        evidence.first.truncate(evidence.first.len() / 2);
+    }
+    evidence
+}

@@ -1,0 +1,73 @@
+//! A peer's recent past, kept for repairs and reports.
+
+use std::collections::VecDeque;
+
+use phalanx_engine::files::Excerpt;
+use phalanx_engine::{Checksum, Game, Snapshot, Stepped, Turn};
+
+/// How many horizons of turns are kept: 128 steps at normal speed.
+const HORIZONS: u64 = 32;
+/// What the recent states may take, if they share nothing.
+const STATE_BUDGET_BYTES: usize = 192 << 20;
+const MAX_STATES: usize = 512;
+
+pub(crate) struct History<G: Game> {
+    steps: VecDeque<(Turn, Checksum)>,
+    /// The latest few, one for each step.
+    states: VecDeque<Snapshot<G>>,
+    /// Sparser and older ones, so that a report can start from a state that was agreed.
+    keyframes: VecDeque<Snapshot<G>>,
+}
+
+impl<G: Game> History<G> {
+    pub(crate) fn new(start: Snapshot<G>) -> Self {
+        Self { steps: VecDeque::new(), states: [start.clone()].into(), keyframes: [start].into() }
+    }
+
+    /// Adds the next step, whose state is about `bytes` large.
+    pub(crate) fn push(&mut self, stepped: &Stepped<G>, bytes: usize) {
+        let (step, span) = (stepped.turn.step, HORIZONS * stepped.snapshot.horizon());
+        self.steps.push_back((stepped.turn.clone(), stepped.checksum));
+        self.steps.drain(..self.steps.len().saturating_sub(span as usize));
+
+        let room = (STATE_BUDGET_BYTES / bytes.max(1)).min(MAX_STATES).min(span as usize).max(2);
+        self.states.push_back(stepped.snapshot.clone());
+        self.states.drain(..self.states.len().saturating_sub(room));
+
+        if self.keyframes.back().is_none_or(|last| step >= last.step() + span / 2) {
+            self.keyframes.push_back(stepped.snapshot.clone());
+        }
+        self.keyframes.retain(|keyframe| keyframe.step() + span >= step);
+    }
+
+    pub(crate) fn state(&self, step: u64) -> Option<&Snapshot<G>> {
+        self.states.iter().rfind(|state| state.step() == step)
+    }
+
+    /// The steps after this one. They may start later, if it is long past.
+    pub(crate) fn steps_after(&self, step: u64) -> impl Iterator<Item = &(Turn, Checksum)> {
+        self.steps.iter().filter(move |(turn, _)| turn.step > step)
+    }
+
+    /// The steps up to `last`, from the latest state before it that is held. If none is, it is
+    /// only the latest state.
+    pub(crate) fn lead_up_to(&self, last: u64) -> Excerpt<G> {
+        let is_playable = |state: &&Snapshot<G>| {
+            self.steps.front().is_some_and(|(oldest, _)| oldest.step <= state.step() + 1)
+        };
+        let earlier = self.states.iter().chain(&self.keyframes).filter(|state| state.step() < last);
+        let start = earlier.filter(is_playable).max_by_key(|state| state.step());
+        let mut excerpt =
+            Excerpt::new(start.unwrap_or(&self.states[self.states.len() - 1]).clone());
+        self.extend(&mut excerpt, last);
+        excerpt
+    }
+
+    /// Adds the steps that follow an excerpt, up to `last`, if they are still held.
+    pub(crate) fn extend(&self, excerpt: &mut Excerpt<G>, last: u64) {
+        let end = excerpt.start.step() + excerpt.steps.len() as u64;
+        let following = (end + 1..=last).zip(self.steps_after(end));
+        let joined = following.take_while(|(step, (turn, _))| turn.step == *step);
+        excerpt.steps.extend(joined.map(|(_, step)| step.clone()));
+    }
+}

@@ -1,0 +1,95 @@
+//! One attempt to find out and send what a client lacks of one pinned step.
+
+use std::time::Duration;
+
+use phalanx_engine::repair::{Answers, Differ, Questions};
+use phalanx_engine::{Game, Pace, Snapshot};
+
+use super::errand::Errand;
+
+pub(super) struct Attempt {
+    /// Counts a client's attempts, so that a stale message or patch is known for one.
+    pub(super) round: u32,
+    pub(super) step: u64,
+    pub(super) since: Duration,
+    pub(super) bytes: u64,
+    stage: Stage,
+}
+
+enum Stage {
+    Thinking(Errand<Thought>),
+    Asked(Differ),
+    Sent,
+}
+
+enum Thought {
+    Ask(Differ, Questions),
+    Patch(Vec<u8>),
+    Lost,
+}
+
+/// What the host should do next for an attempt.
+pub(super) enum Move {
+    Ask(Questions),
+    Send(Vec<u8>),
+    GiveUp,
+}
+
+impl Attempt {
+    /// With `blind`, it asks nothing and sends the whole state.
+    pub(super) fn start<G: Game>(
+        now: Duration,
+        round: u32,
+        state: Snapshot<G>,
+        blind: bool,
+        pace: Pace,
+    ) -> Self {
+        let step = state.step();
+        let errand = Errand::start(pace, move || {
+            think(if blind {
+                Differ::from_nothing(&*state)
+            } else {
+                Differ::new(&*state, round.into())
+            })
+        });
+        Self { round, step, since: now, bytes: 0, stage: Stage::Thinking(errand) }
+    }
+
+    /// False if nothing was asked.
+    pub(super) fn hear(&mut self, answers: Answers, pace: Pace) -> bool {
+        let Stage::Asked(mut differ) = std::mem::replace(&mut self.stage, Stage::Sent) else {
+            return false;
+        };
+        let work = move || differ.hear(&answers).map_or(Thought::Lost, |()| think(differ));
+        self.stage = Stage::Thinking(Errand::start(pace, work));
+        true
+    }
+
+    pub(super) fn poll(&mut self) -> Option<Move> {
+        match std::mem::replace(&mut self.stage, Stage::Sent) {
+            Stage::Thinking(errand) if errand.is_done() => Some(match errand.finish() {
+                Some(Thought::Ask(differ, questions)) => {
+                    self.stage = Stage::Asked(differ);
+                    Move::Ask(questions)
+                }
+                Some(Thought::Patch(patch)) => Move::Send(patch),
+                Some(Thought::Lost) | None => Move::GiveUp,
+            }),
+            waiting => {
+                self.stage = waiting;
+                None
+            }
+        }
+    }
+
+    pub(super) fn is_sent(&self) -> bool {
+        matches!(self.stage, Stage::Sent)
+    }
+}
+
+fn think(differ: Differ) -> Thought {
+    match differ.questions() {
+        Some(questions) => Thought::Ask(differ, questions),
+        None => Thought::Patch(differ.patch()),
+    }
+}

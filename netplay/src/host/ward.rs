@@ -1,0 +1,150 @@
+//! What the host knows of one client's desyncs, and what it decides to do about them.
+//!
+//! An episode opens with a report that differs. It closes once the client has been patched and
+//! has gone on to agree, so a fault that comes straight back is still one episode.
+
+use std::time::Duration;
+
+use phalanx_engine::Game;
+use phalanx_engine::files::Build;
+
+use super::attempt::Attempt;
+use super::backoff::Backoff;
+use crate::case::Case;
+use crate::message::Verdict;
+
+/// The most reports that one client causes in a match.
+const MAX_REPORTS: u32 = 8;
+/// How often an attempt is made without waiting: after a failure, or at the client's end.
+const MAX_HASTY_ATTEMPTS: u32 = 3;
+
+pub(super) struct Ward<G: Game> {
+    pub(super) build: Build,
+    /// Whether both ends allow repairs. If not, an attempt only gathers a report's evidence.
+    pub(super) repairs: bool,
+    pub(super) case: Option<Case<G>>,
+    pub(super) attempt: Option<Attempt>,
+    /// The first field that differed, when last they were compared.
+    pub(super) symptom: Option<String>,
+    episode: Option<Episode>,
+    backoff: Backoff,
+    rounds: u32,
+    reports: u32,
+    /// Attempts that have failed since the last that did not.
+    failures: u32,
+    last_attempts: u32,
+    diagnosed: bool,
+}
+
+struct Episode {
+    /// The first step that has differed since the last patch.
+    bad_since: Option<u64>,
+    /// The step whose report must agree for the episode to close.
+    proof: u64,
+    attempts: u32,
+}
+
+/// What a report has changed.
+pub(super) enum Change {
+    Opened { with_report: bool },
+    Closed,
+}
+
+/// An attempt that is due.
+pub(super) struct Plan {
+    pub(super) round: u32,
+    pub(super) bad_since: u64,
+    /// Whether to pin that step, if it is held. Later attempts gain nothing by going back.
+    pub(super) go_back: bool,
+    /// Whether to send everything, because patches have not been fitting.
+    pub(super) blind: bool,
+}
+
+impl<G: Game> Ward<G> {
+    pub(super) fn new(build: Build, repairs: bool) -> Self {
+        Self {
+            build,
+            repairs,
+            case: None,
+            attempt: None,
+            symptom: None,
+            episode: None,
+            backoff: Backoff::default(),
+            rounds: 0,
+            reports: 0,
+            failures: 0,
+            last_attempts: 0,
+            diagnosed: false,
+        }
+    }
+
+    pub(super) fn note(&mut self, verdict: Verdict) -> Option<Change> {
+        let step = verdict.step;
+        match &mut self.episode {
+            None if verdict.is_desync() => {
+                self.episode = Some(Episode { bad_since: Some(step), proof: 0, attempts: 0 });
+                self.reports += 1;
+                let with_report = self.reports <= MAX_REPORTS && !self.diagnosed;
+                return Some(Change::Opened { with_report });
+            }
+            Some(episode) if verdict.is_desync() => drop(episode.bad_since.get_or_insert(step)),
+            // A fault that heals by itself is patched all the same, which mends the recording.
+            Some(episode)
+                if self.repairs && (episode.bad_since.is_some() || step < episode.proof) => {}
+            Some(_) if self.attempt.is_none() && self.case.is_none() => {
+                self.episode = None;
+                return Some(Change::Closed);
+            }
+            Some(_) | None => {}
+        }
+        None
+    }
+
+    /// Whether there is an attempt to wait for, before a client that is at its end can go.
+    pub(super) fn holds_client(&self) -> bool {
+        self.attempt.is_some()
+            || self.bad_since().is_some() && self.last_attempts < MAX_HASTY_ATTEMPTS
+    }
+
+    /// The next attempt, if it is due. For a client that is `at_its_end` there is no waiting.
+    pub(super) fn plan(&mut self, now: Duration, at_its_end: bool) -> Option<Plan> {
+        let bad_since = self.bad_since().filter(|_| self.attempt.is_none())?;
+        if at_its_end && self.last_attempts < MAX_HASTY_ATTEMPTS {
+            self.last_attempts += 1;
+        } else if at_its_end || !self.backoff.allows(now) {
+            return None;
+        }
+        let episode = self.episode.as_mut()?;
+        episode.attempts += 1;
+        self.rounds += 1;
+        Some(Plan {
+            round: self.rounds,
+            bad_since,
+            go_back: episode.attempts == 1,
+            blind: self.failures >= 2,
+        })
+    }
+
+    /// The attempt has failed.
+    pub(super) fn fail(&mut self, now: Duration) {
+        self.failures += 1;
+        if let Some(attempt) = self.attempt.take().filter(|_| self.failures >= MAX_HASTY_ATTEMPTS) {
+            self.backoff.charge(now, attempt.bytes);
+        }
+    }
+
+    /// The attempt has worked, for a client that had got as far as `reached`. True if that
+    /// calls for the client's one diagnosis.
+    pub(super) fn succeed(&mut self, now: Duration, attempt: &Attempt, reached: u64) -> bool {
+        self.failures = 0;
+        self.backoff.charge(now, attempt.bytes);
+        if let Some(episode) = self.episode.as_mut().filter(|_| self.repairs) {
+            (episode.bad_since, episode.proof) = (None, reached.max(attempt.step + 1));
+        }
+        self.backoff.is_chronic() && !std::mem::replace(&mut self.diagnosed, true)
+    }
+
+    fn bad_since(&self) -> Option<u64> {
+        self.episode.as_ref()?.bad_since.filter(|_| self.repairs || self.case.is_some())
+    }
+}
