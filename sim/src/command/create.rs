@@ -196,6 +196,7 @@ impl<'a> Muster<'a> {
                 duty: if advance.is_some() { Duty::AttackMove } else { Duty::Idle },
                 goal_x: goal.x,
                 goal_y: goal.y,
+                frustration: 0,
                 quarry: ShipKey::NONE,
                 destination: PlanetKey::NONE,
             }

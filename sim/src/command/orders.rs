@@ -109,6 +109,7 @@ fn apply(
         Order::Travel(_) => Duty::Travel,
     };
     fill(ships.duty.edit(), rows, duty);
+    fill(ships.frustration.edit(), rows, 0);
     match order {
         Order::Move(_) | Order::AttackMove(_) => assign_goals(&rules, ships, rows, goal),
         Order::Attack(quarry) => fill(ships.quarry.edit(), rows, quarry),

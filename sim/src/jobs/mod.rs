@@ -39,6 +39,8 @@ pub(crate) struct Results {
     pub(crate) sight: Sight,
     pub(crate) cover: cover::Cover,
     strength: Vec<Tally>,
+    /// Whether enemies shared the planet on the last tick.
+    pub(crate) contested: bool,
 }
 
 pub(crate) fn run(
@@ -51,6 +53,7 @@ pub(crate) fn run(
     let its_turn = (cx.tick() + u64::from(key.number())).is_multiple_of(SEARCH_TICKS);
     let mut alliances = planet.strength.iter().map(|tally| stats.alliance(tally.faction));
     let contested = alliances.next().is_some_and(|first| alliances.any(|other| other != first));
+    results.contested = contested;
     let scene = Scene { stats, planet, searching: its_turn && contested };
     cx.jobs(&scene)
         .job("sight", &mut results.sight, sight::job)

@@ -13,15 +13,10 @@ use crate::world::{Duty, ShipColumns};
 /// The crowding at which a ship stops pressing on. It sets how tightly a crowd can pack.
 const JAM: i32 = 128;
 
-/// A jammed ship this many radii from its goal takes it as reached: something else is there.
-const NEAR_ENOUGH: i32 = 6;
-
-/// What a ship wants to do on this tick.
-enum Intent {
-    Stay,
-    /// Head along this offset.
-    Go(Vec2),
-    /// Go to the end of this offset, and the order is done.
+/// What a ship does on this tick, apart from being pushed.
+enum Act {
+    Drive(Vec2),
+    /// This move is the last of its order.
     Finish(Vec2),
     PassGate,
 }
@@ -32,9 +27,16 @@ struct Effects {
     at_gates: Vec<u32>,
 }
 
+/// One ship, as the tick finds it.
+struct Mover<'a> {
+    stats: &'a TypeStats,
+    push: Push,
+    frustration: &'a mut u8,
+}
+
 /// Moves every ship. Returns the rows of the travellers that have reached a wormhole.
 pub(super) fn advance(
-    phase: Phase<'_>,
+    Phase { cx, stats, jobs }: Phase<'_>,
     ships: &mut ShipColumns,
     aims: &[u32],
     pushes: &[Push],
@@ -45,39 +47,42 @@ pub(super) fn advance(
         return Vec::new();
     }
     let (old_x, old_y) = (ships.x.clone(), ships.y.clone());
-    let ShipColumns { key, kind, x, y, duty, goal_x, goal_y, quarry, .. } = ships;
-    let (x, y) = phase.cx.phase("copy", || (x.edit(), y.edit()));
-    let effects = phase.cx.each("move", chunks(x).zip(y.chunks_mut(CHUNK)), |((rows, x), y)| {
+    let ShipColumns { key, kind, x, y, duty, goal_x, goal_y, frustration, quarry, .. } = ships;
+    let (x, y, frustration) = cx.phase("copy", || (x.edit(), y.edit(), frustration.edit()));
+    let tasks = chunks(x).zip(y.chunks_mut(CHUNK).zip(frustration.chunks_mut(CHUNK)));
+    let effects = cx.each("move", tasks, |((rows, x), (y, frustrations))| {
         let (old_x, old_y, goal_x, goal_y) = (&*old_x, &*old_y, &**goal_x, &**goal_y);
         let (kind, duty) = (&**kind, &**duty);
         let position = |row: usize| Vec2::new(old_x[row], old_y[row]);
         let mut effects = Effects::default();
-        for (row, (x, y)) in rows.zip(x.iter_mut().zip(y)) {
-            let (stats, at, push) = (phase.stats.kind(kind[row]), Vec2::new(*x, *y), pushes[row]);
+        for (row, ((x, y), frustration)) in rows.zip(x.iter_mut().zip(y).zip(frustrations)) {
+            let (stats, at, push) = (stats.kind(kind[row]), Vec2::new(*x, *y), pushes[row]);
             let to_goal = Vec2::new(goal_x[row], goal_y[row]) - at;
-            let intent = match duty[row] {
-                Duty::Idle => Intent::Stay,
+            let ship = Mover { stats, push, frustration };
+            let act = match duty[row] {
+                Duty::Idle => Act::Drive(Vec2::ZERO),
                 Duty::AttackMove if aims[row] != NO_ROW => {
-                    engage(stats, position(aims[row] as usize) - at, push)
+                    ship.engage(position(aims[row] as usize) - at)
                 }
-                Duty::Move | Duty::AttackMove => approach(stats, to_goal, push),
-                Duty::Attack => match phase.jobs.index.find(key, quarry[row]) {
-                    Some(quarry) => engage(stats, position(quarry) - at, push),
-                    None => Intent::Finish(Vec2::ZERO),
+                // What blocks it is the battle, and its turn will come.
+                Duty::AttackMove if jobs.contested && push.crowding > JAM / 2 => {
+                    Act::Drive(ship.press(to_goal))
+                }
+                Duty::Move | Duty::AttackMove => ship.approach(to_goal),
+                Duty::Attack => match jobs.index.find(key, quarry[row]) {
+                    Some(quarry) => ship.chase(position(quarry) - at),
+                    None => Act::Finish(Vec2::ZERO),
                 },
-                Duty::Travel if to_goal.length_squared() <= Gate::RADIUS.squared() => {
-                    Intent::PassGate
-                }
-                Duty::Travel => Intent::Go(to_goal),
+                Duty::Travel if to_goal.length_squared() <= Gate::RADIUS.squared() => Act::PassGate,
+                Duty::Travel => Act::Drive(ship.steer(to_goal)),
             };
-            let drive = match intent {
-                Intent::Stay => Vec2::ZERO,
-                Intent::Go(offset) => offset.at_most(stride(stats, offset, push)),
-                Intent::Finish(offset) => {
+            let drive = match act {
+                Act::Drive(offset) => offset,
+                Act::Finish(offset) => {
                     effects.finished.push(row as u32);
                     offset
                 }
-                Intent::PassGate => {
+                Act::PassGate => {
                     effects.at_gates.push(row as u32);
                     Vec2::ZERO
                 }
@@ -92,31 +97,73 @@ pub(super) fn advance(
     effects.into_iter().flat_map(|effects| effects.at_gates).collect()
 }
 
-#[inline]
-fn approach(stats: &TypeStats, to_goal: Vec2, push: Push) -> Intent {
-    let squared = to_goal.length_squared();
-    if squared <= stats.stride.squared() {
-        Intent::Finish(to_goal)
-    } else if squared <= (stats.radius * NEAR_ENOUGH).squared() && push.crowding >= JAM * 3 / 4 {
-        Intent::Finish(Vec2::ZERO)
-    } else {
-        Intent::Go(to_goal)
+impl Mover<'_> {
+    /// The longer that a ship is blocked, the further from its goal it will settle: something
+    /// else is there. There is a limit, so that one which is only waiting to leave a heap goes on.
+    #[inline]
+    fn approach(self, to_goal: Vec2) -> Act {
+        let squared = to_goal.length_squared();
+        if squared <= self.stats.stride.squared() {
+            return Act::Finish(to_goal);
+        }
+        let blocked =
+            self.push.crowding >= if self.is_resisted(to_goal) { JAM / 8 } else { JAM / 2 };
+        *self.frustration = self.frustration.saturating_add_signed(if blocked { 1 } else { -1 });
+        let near_enough = (self.stats.radius / 4 + Fx::ONE) * i32::from(*self.frustration);
+        if blocked && squared <= near_enough.squared() {
+            return Act::Finish(Vec2::ZERO);
+        }
+        Act::Drive(self.steer(to_goal))
     }
-}
 
-/// A ship holds at its standoff, unless it is pushed from behind. Then it closes in to make
-/// room, which brings the ranks behind it into range.
-#[inline]
-fn engage(stats: &TypeStats, to_enemy: Vec2, push: Push) -> Intent {
-    let far = to_enemy.length_squared() > stats.standoff.squared();
-    if far | (push.offset.dot(to_enemy) > 0) { Intent::Go(to_enemy) } else { Intent::Stay }
-}
+    #[inline]
+    fn chase(self, to_quarry: Vec2) -> Act {
+        if to_quarry.length_squared() > self.stats.range.squared() {
+            Act::Drive(self.steer(to_quarry))
+        } else {
+            self.engage(to_quarry)
+        }
+    }
 
-/// How far a ship goes along `heading`. It eases off as it presses into a crowd, or the ranks
-/// behind would crush those in front onto one spot.
-#[inline]
-fn stride(stats: &TypeStats, heading: Vec2, push: Push) -> Fx {
-    let resisted = push.offset.dot(heading) < 0;
-    let crowding = if resisted { push.crowding } else { push.crowding / 2 };
-    Fx::from_wide(stats.stride.wide() * i64::from((JAM - crowding).max(0)) / i64::from(JAM))
+    /// A ship holds at its standoff, unless it is pushed from behind. Then it closes in to make
+    /// room, which brings the ranks behind it into range.
+    #[inline]
+    fn engage(self, to_enemy: Vec2) -> Act {
+        let far = to_enemy.length_squared() > self.stats.standoff.squared();
+        let closes = far | (self.push.offset.dot(to_enemy) > 0);
+        Act::Drive(if closes { self.press(to_enemy) } else { Vec2::ZERO })
+    }
+
+    /// Presses on, and turns half of the stride that a crowd takes from it into a sidestep, so
+    /// that it gets round what is in its way.
+    #[inline]
+    fn steer(&self, heading: Vec2) -> Vec2 {
+        let ahead = self.press(heading);
+        if !self.is_resisted(heading) {
+            return ahead;
+        }
+        let left = heading.perpendicular();
+        let aside = if self.push.offset.dot(left) >= 0 { left } else { -left };
+        ahead + aside.with_length((self.stats.stride - self.stride(heading)) / 2)
+    }
+
+    #[inline]
+    fn press(&self, heading: Vec2) -> Vec2 {
+        heading.at_most(self.stride(heading))
+    }
+
+    /// A ship eases off as it presses into a crowd, or the ranks behind would crush those in
+    /// front onto one spot.
+    #[inline]
+    fn stride(&self, heading: Vec2) -> Fx {
+        let crowding = self.push.crowding >> u32::from(!self.is_resisted(heading));
+        Fx::from_wide(
+            self.stats.stride.wide() * i64::from((JAM - crowding).max(0)) / i64::from(JAM),
+        )
+    }
+
+    #[inline]
+    fn is_resisted(&self, heading: Vec2) -> bool {
+        self.push.offset.dot(heading) < 0
+    }
 }

@@ -26,6 +26,8 @@ pub(crate) struct Ship {
     /// Where its duty takes it: the ordered point, or the next wormhole.
     pub(crate) goal_x: Fx,
     pub(crate) goal_y: Fx,
+    /// Counts up while it is blocked on the way there, and down while it is not.
+    pub(crate) frustration: u8,
     /// Whom it is ordered to attack.
     pub(crate) quarry: ShipKey,
     /// Where it is ordered to travel.

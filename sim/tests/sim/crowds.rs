@@ -35,3 +35,44 @@ fn structures_never_move() {
     assert_eq!(moved, [false, false, false, true, true]);
     assert!(arena.are_idle(&ships[..3]));
 }
+
+#[test]
+fn a_ship_gets_round_whatever_is_dead_ahead() {
+    for obstacle in ["post", "barge"] {
+        let mut arena = Arena::new();
+        arena.one(RED, obstacle, 0, 0);
+        let drone = arena.one(RED, "drone", -500, 0);
+        arena.order(&[drone], Order::Move(Vec2::int(500, 0))).unwrap();
+        arena.run_until(300, |arena| arena.are_idle(&[drone]));
+        assert!(arena.is_near(drone, 1, Vec2::int(500, 0)), "{obstacle}");
+    }
+}
+
+#[test]
+fn a_ship_whose_goal_is_under_a_large_one_settles_beside_it() {
+    let mut arena = Arena::new();
+    arena.one(RED, "barge", 0, 0);
+    let drone = arena.one(RED, "drone", -500, 0);
+    arena.order(&[drone], Order::Move(Vec2::ZERO)).unwrap();
+    arena.run_until(300, |arena| arena.are_idle(&[drone]));
+    assert!(arena.is_near(drone, 150, Vec2::ZERO));
+}
+
+#[test]
+fn a_fleet_sent_onto_a_crowd_settles_round_it() {
+    let mut arena = Arena::new();
+    arena.spawn(RED, Block::new("drone", 400, Vec2::ZERO));
+    let fleet = arena.spawn(RED, Block::new("drone", 400, Vec2::int(-1500, 0)));
+    arena.order(&fleet, Order::Move(Vec2::ZERO)).unwrap();
+    arena.run_until(600, |arena| arena.are_idle(&fleet));
+    assert!(fleet.iter().all(|&ship| arena.is_near(ship, 900, Vec2::ZERO)));
+}
+
+#[test]
+fn a_heap_that_is_sent_away_all_gets_there() {
+    let mut arena = Arena::new();
+    let fleet = arena.spawn(RED, heap("drone", 1000, Vec2::ZERO));
+    arena.order(&fleet, Order::Move(Vec2::int(3000, 0))).unwrap();
+    arena.run_until(900, |arena| arena.are_idle(&fleet));
+    assert!(fleet.iter().all(|&ship| arena.is_near(ship, 900, Vec2::int(3000, 0))));
+}
