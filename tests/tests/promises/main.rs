@@ -19,6 +19,7 @@ macro_rules! for_both_games {
     )+};
 }
 
+mod archive;
 mod battle;
 mod desyncs;
 mod huge_order;

@@ -34,6 +34,8 @@ pub(crate) enum Command {
     Join(Join),
     /// Simulate with no clock and no network; the same input gives the same checksum
     Run(Run),
+    /// Bundle the last match's replay, log and build id for a bug report
+    Report(Report),
     /// Time each phase of the step
     Bench(Bench),
     /// Look into a recorded match
@@ -56,6 +58,9 @@ pub(crate) struct Demo {
     /// End after this step [default: 900]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
     pub(crate) steps: Option<u64>,
+    /// Where to write the reports of its desync [default: in the data folder]
+    #[arg(long, value_name = "DIR")]
+    pub(crate) reports: Option<PathBuf>,
     #[command(flatten)]
     pub(crate) common: Common,
 }
@@ -108,6 +113,9 @@ pub(crate) struct Peer {
     /// Stop after this step; the host's limit ends the match for all
     #[arg(long, value_name = "N")]
     pub(crate) steps: Option<u64>,
+    /// Report desyncs and leave them standing
+    #[arg(long)]
+    pub(crate) no_repair: bool,
     /// How packets travel
     #[arg(long, value_enum, default_value_t)]
     pub(crate) transport: Transport,
@@ -145,12 +153,26 @@ pub(crate) struct Play {
     /// Alter this peer's state, once (ship@50) or from then on (ship@50..)
     #[arg(long, value_name = "WHAT@STEP", value_parser = corruption)]
     pub(crate) corrupt: Vec<Corruption>,
-    /// Record a replay
+    /// Where to write reports of desyncs and panics [default: in the data folder]
+    #[arg(long, value_name = "DIR")]
+    pub(crate) reports: Option<PathBuf>,
+    /// Record a replay here [default: a live match is recorded in the data folder]
     #[arg(long, value_name = "FILE")]
     pub(crate) record: Option<PathBuf>,
     /// Write a save at the end
     #[arg(long, value_name = "FILE")]
     pub(crate) save: Option<PathBuf>,
+    #[command(flatten)]
+    pub(crate) common: Common,
+}
+
+#[derive(Args)]
+pub(crate) struct Report {
+    /// The replay to bundle [default: the last live match's]
+    pub(crate) replay: Option<PathBuf>,
+    /// Where to write it [default: in the data folder]
+    #[arg(long, value_name = "DIR")]
+    pub(crate) reports: Option<PathBuf>,
     #[command(flatten)]
     pub(crate) common: Common,
 }
@@ -184,13 +206,13 @@ pub(crate) struct Dump {
 }
 
 /// What every command takes.
-#[derive(Args, Default)]
+#[derive(Args, Clone, Default)]
 pub(crate) struct Common {
     /// Threads for the simulation [default: one for each core]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=256))]
     threads: Option<u16>,
     /// Start parallel work in a random order, to test determinism
-    #[arg(long, value_name = "SEED", num_args = 0..=1, default_missing_value = "1")]
+    #[arg(long, value_name = "SEED", num_args = 0..=1, require_equals = true, default_missing_value = "1")]
     shuffle: Option<u64>,
     /// Open no window
     #[arg(long)]
@@ -201,8 +223,13 @@ pub(crate) struct Common {
 }
 
 impl Common {
+    pub(crate) fn threads(&self) -> usize {
+        let cores = || std::thread::available_parallelism().map_or(1, usize::from);
+        self.threads.map_or_else(cores, usize::from)
+    }
+
     pub(crate) fn workers(&self) -> Workers {
-        let workers = Workers::new(self.threads.unwrap_or(0).into());
+        let workers = Workers::new(self.threads());
         match self.shuffle {
             Some(seed) => workers.shuffled(seed),
             None => workers,

@@ -1,18 +1,23 @@
-//! The files that a match leaves behind: `--record` and `--save`.
+//! The files that a match leaves behind: its recording, its reports and its save.
 
 use std::path::{Path, PathBuf};
 
-use phalanx_engine::files::{FileError, FileKind, Recorder, Save};
-use phalanx_engine::{Snapshot, Stepped};
-use phalanx_sim::SpaceWar;
+use phalanx_engine::files::{Build, FileKind, Save};
+use phalanx_engine::{Game, StepError};
+use phalanx_factions::base_game;
+use phalanx_qa::archive::{BlackBox, Recording, Shelf};
+use phalanx_sim::{SpaceWar, World};
 
 use crate::args::Play;
 use crate::exit::Exit;
+use crate::{home, log, terminal};
 
+/// Where the files go, checked before the match starts.
 pub(crate) struct Keepsakes {
-    record: Option<PathBuf>,
+    recording: Recording,
+    reports: Shelf,
     save: Option<PathBuf>,
-    recorder: Option<Result<Recorder<SpaceWar>, FileError>>,
+    threads: usize,
 }
 
 impl Keepsakes {
@@ -28,31 +33,73 @@ impl Keepsakes {
         for (path, kind) in [(&record, FileKind::Replay), (&save, FileKind::Save)] {
             path.as_deref().map(|path| check(path, kind)).transpose()?;
         }
-        Ok(Self { record, save, recorder: None })
-    }
-
-    pub(crate) fn start(&mut self, snapshot: &Snapshot<SpaceWar>) {
-        self.recorder = self.record.as_ref().map(|path| Recorder::create(path, snapshot.clone()));
-    }
-
-    pub(crate) fn record(&mut self, stepped: &Stepped<SpaceWar>) {
-        if let Some(Ok(recorder)) = &mut self.recorder {
-            recorder.record(stepped);
+        if let Some(folder) = &play.reports {
+            let unusable = |error| {
+                Exit::BadInput(format!("{}: it cannot hold reports: {error}", folder.display()))
+            };
+            std::fs::create_dir_all(folder).map_err(unusable)?;
         }
+        let recording = record.map_or(Recording::Off, Recording::File);
+        Ok(Self {
+            recording,
+            reports: home::reports(play.reports.as_deref()),
+            save,
+            threads: play.common.threads(),
+        })
     }
 
-    /// Writes each file even if the other fails.
-    pub(crate) fn finish(self, save: &Save<SpaceWar>) -> Result<(), Exit> {
-        let saved = self.save.map_or(Ok(()), |path| save.write(&path));
-        let recorded = self.recorder.map_or(Ok(()), |recorder| recorder?.finish());
-        Ok(saved.and(recorded)?)
+    /// For a live match, which is recorded even if nobody asked.
+    pub(crate) fn live(mut self) -> Self {
+        match &self.recording {
+            Recording::File(path) => home::remember(path),
+            _ => self.recording = Recording::Shelf(home::replays()),
+        }
+        self
+    }
+
+    /// Starts to keep a match of this world.
+    pub(crate) fn open(self, world: &World) -> Keeping {
+        let build = Build::current(self.threads, base_game().mods(world));
+        Keeping { black_box: BlackBox::new(self.recording, self.reports, build), save: self.save }
+    }
+}
+
+pub(crate) struct Keeping {
+    pub(crate) black_box: BlackBox<SpaceWar>,
+    save: Option<PathBuf>,
+}
+
+impl Keeping {
+    pub(crate) fn take_log(&mut self) {
+        log::take().into_iter().for_each(|line| self.black_box.log(line));
+    }
+
+    /// Writes each file even if another fails. `error` is what stopped the step after `last`.
+    pub(crate) fn finish(
+        mut self,
+        last: &Save<SpaceWar>,
+        error: Option<&StepError>,
+    ) -> Result<(), Exit> {
+        self.take_log();
+        let report =
+            error.and_then(|error| self.black_box.report_panic(&last.frame.clone().into(), error));
+        if let Some(path) = report {
+            terminal::note(format_args!(
+                "`phalanx hunt` can reproduce the panic from {}",
+                path.display()
+            ));
+        }
+        let saved = self.save.map_or(Ok(()), |path| last.write(&path));
+        Ok(saved.and(self.black_box.finish())?)
     }
 }
 
 /// A save may replace a save and a replay a replay. Any other file is there by mistake, like
 /// the scenario that is being played.
 fn check(path: &Path, kind: FileKind) -> Result<(), Exit> {
-    Save::<SpaceWar>::check_path(path)?;
+    Save::<SpaceWar>::check_path(path).map_err(|error| {
+        Exit::BadInput(format!("{error}; name a file in a folder that can be written"))
+    })?;
     if path.metadata().is_ok_and(|file| file.len() > 0) && FileKind::of(path) != Some(kind) {
         let shown = path.display();
         return Err(Exit::BadInput(format!(

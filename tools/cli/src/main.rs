@@ -3,7 +3,9 @@
 mod args;
 mod commands;
 mod exit;
+mod home;
 mod keepsakes;
+mod log;
 mod narration;
 mod session;
 mod source;
@@ -14,12 +16,12 @@ use std::process::ExitCode;
 
 use args::{Cli, Command, ReplayCommand};
 use clap::Parser;
-use commands::{bench, demo, dump, host, join, replay, run};
+use commands::{bench, demo, dump, host, join, replay, report, run};
 use exit::Exit;
 
 fn main() -> ExitCode {
     let cli = Cli::parse();
-    terminal::init(cli.verbose);
+    log::init(cli.verbose);
     match dispatch(cli.command) {
         Ok(()) => ExitCode::SUCCESS,
         Err(exit) => exit.report(),
@@ -36,6 +38,7 @@ fn dispatch(command: Option<Command>) -> Result<(), Exit> {
         Some(Command::Run(args)) => run::run(&args),
         Some(Command::Host(args)) => host::host(&args),
         Some(Command::Join(args)) => join::join(&args),
+        Some(Command::Report(args)) => report::report(&args),
         Some(Command::Bench(args)) => bench::bench(&args),
         Some(Command::Replay(ReplayCommand::Info(args))) => replay::info(&args),
         Some(Command::Replay(ReplayCommand::Verify(args))) => replay::verify(&args),

@@ -5,10 +5,8 @@ use phalanx_netplay::Event;
 use phalanx_sim::{FactionKey, PlanetView, SpaceWar, TICKS_PER_SECOND, World};
 
 /// What to tell a player about an event of the network's.
-pub(crate) fn event(event: &Event<SpaceWar>, world: Option<&World>) -> Option<String> {
-    let role = |seat: &Option<u16>| match seat
-        .map(|seat| world.and_then(|w| w.seats().nth(seat.into())))
-    {
+pub(crate) fn event(event: &Event<SpaceWar>, world: &World) -> Option<String> {
+    let role = |seat: &Option<u16>| match seat.map(|seat| world.seats().nth(seat.into())) {
         Some(Some(faction)) => format!("as {}", faction.name()),
         Some(None) => "in a new seat".into(),
         None => "with no seat".into(),
@@ -28,6 +26,13 @@ pub(crate) fn event(event: &Event<SpaceWar>, world: Option<&World>) -> Option<St
         Event::Desync { name, step, expected, actual, .. } => {
             format!("desync: on step {step}, {name} has checksum {actual} and the host {expected}")
         }
+        Event::Repaired { name, step, bytes, .. } => {
+            format!("{name} is repaired: step {step} is patched, for {bytes} bytes")
+        }
+        Event::Diagnosis { name, field, .. } => format!(
+            "{name} keeps diverging{}, so repairs will come less often; `phalanx hunt` on a report can say why",
+            field.as_ref().map(|field| format!(" at {field}")).unwrap_or_default()
+        ),
         Event::Agreed { name, step, .. } => {
             format!("{name} agrees with the host again from step {step}")
         }

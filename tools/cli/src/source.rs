@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use phalanx_engine::files::{FileKind, Save};
-use phalanx_engine::{Authority, Corruption, Frame, Pace, Workers};
+use phalanx_engine::{Authority, Corruption, Frame, GameCommand, Pace, Workers};
 use phalanx_factions::{base_game, host_planners};
 use phalanx_mods::Scenario;
 use phalanx_sim::SpaceWar;
@@ -21,6 +21,10 @@ pub(crate) fn authority(
     let game = base_game();
     let mut authority = Authority::new(game.clone(), load(&game, source, seed)?, workers, pace);
     host_planners(&game).into_iter().for_each(|planner| authority.add_planner(planner));
+    // With no window there is nobody to resume a save that was paused.
+    if authority.simulation().snapshot().is_paused() {
+        authority.issue_at_once(GameCommand::Resume)?;
+    }
     Ok(authority)
 }
 

@@ -8,19 +8,14 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use indicatif::{MultiProgress, ProgressBar, ProgressFinish, ProgressStyle};
 use serde::Serialize;
-use tracing::Level;
 
 use crate::exit::Exit;
+use crate::log;
 
 static INTERRUPTED: AtomicBool = AtomicBool::new(false);
 
 /// Lets a line be printed without tearing a bar.
 static BARS: LazyLock<MultiProgress> = LazyLock::new(MultiProgress::new);
-
-pub(crate) fn init(verbose: bool) {
-    let level = if verbose { Level::DEBUG } else { Level::WARN };
-    tracing_subscriber::fmt().with_max_level(level).with_writer(io::stderr).without_time().init();
-}
 
 /// From now on the first Ctrl-C or SIGTERM only sets [`is_interrupted`], so that a match can end
 /// cleanly and write its files. A second ends the process.
@@ -39,8 +34,9 @@ pub(crate) fn is_interrupted() -> bool {
     INTERRUPTED.load(Ordering::Relaxed)
 }
 
-/// Prints a line to standard error.
+/// Prints a line to standard error, and keeps it for the log.
 pub(crate) fn note(line: impl Display) {
+    log::keep(line.to_string());
     // With standard error gone there is nowhere left to complain.
     let _ = BARS.suspend(|| writeln!(io::stderr(), "{}", printable(line)));
 }

@@ -1,1 +1,3 @@
 //! Desync hunts and soak tests, for any [`Game`](phalanx_engine::Game).
+
+pub mod archive;

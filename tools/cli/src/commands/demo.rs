@@ -16,11 +16,13 @@ use crate::{source, terminal};
 
 const DEFAULT_STEPS: u64 = 900;
 const TIMES_NORMAL_SPEED: u32 = 8;
-const BOTS: [&str; 2] = ["Ada", "Bram"];
+const BOTS: [&str; 2] = ["Ada", VICTIM];
+const VICTIM: &str = "Bram";
 
 pub(crate) fn demo(args: &Demo) -> Result<(), Exit> {
     let steps = args.steps.unwrap_or(DEFAULT_STEPS);
-    let nothing_kept = || Keepsakes::new(&Play::default());
+    let play =
+        Play { reports: args.reports.clone(), common: args.common.clone(), ..Play::default() };
     let authority =
         source::authority(Path::new("skirmish"), None, args.common.workers(), Pace::Threads)?;
     let speed = Speed::from_percent(100 * TIMES_NORMAL_SPEED).expect("the speed is in range");
@@ -29,17 +31,26 @@ pub(crate) fn demo(args: &Demo) -> Result<(), Exit> {
     let transport = Quic::listen("127.0.0.1:0")?;
     let address = transport.local_addr().to_string();
 
+    let fault = format!("ship@{}", steps.div_ceil(3));
+
     terminal::catch_interrupts();
     terminal::say(format_args!(
-        "A host and two bots play {steps} steps over QUIC on {address}, at {TIMES_NORMAL_SPEED} times speed."
+        "A host and two bots play {steps} steps over QUIC on {address}, at {TIMES_NORMAL_SPEED} times speed.\n\
+         {VICTIM} plays with --corrupt {fault}, which damages one ship behind the simulation's back.\n"
     ))?;
     let tell = |line: String| drop(terminal::say(format_args!("      {line}")));
-    let mut sessions = vec![("host", Session::start(host, transport, nothing_kept()?, tell))];
+    let mut sessions =
+        vec![("host", Session::start(host, transport, Keepsakes::new(&play)?.live(), tell))];
     for name in BOTS {
-        let options = ClientOptions::new(name).bot(session::bot);
+        let mut options = ClientOptions::new(name).bot(session::bot);
+        if name == VICTIM {
+            options = options.corrupt(fault.parse().map_err(Exit::BadInput)?);
+        }
         let client = Client::new(base_game(), args.common.workers(), Pace::Threads, options)?;
-        sessions
-            .push((name, Session::start(client, Quic::connect(&address)?, nothing_kept()?, drop)));
+        sessions.push((
+            name,
+            Session::start(client, Quic::connect(&address)?, Keepsakes::new(&play)?, drop),
+        ));
     }
 
     let mut chronicle = Chronicle::default();

@@ -11,7 +11,7 @@ use crate::session::{self, Session};
 use crate::{source, terminal};
 
 pub(crate) fn host(args: &args::Host) -> Result<(), Exit> {
-    let Peer { name, steps, transport, play } = &args.peer;
+    let Peer { name, steps, no_repair, transport, play } = &args.peer;
     let keepsakes = Keepsakes::new(play)?;
     let mut authority =
         source::authority(&args.game, args.seed, play.common.workers(), Pace::Threads)?;
@@ -20,9 +20,12 @@ pub(crate) fn host(args: &args::Host) -> Result<(), Exit> {
     play.corrupt.iter().for_each(|corruption| authority.corrupt(corruption.clone()));
 
     let wait = args.wait.unwrap_or(args.dedicated.into());
-    let mut options = HostOptions::new().wait(wait).steps(last).speed(args.speed).resume();
+    let mut options = HostOptions::new().wait(wait).steps(last).speed(args.speed);
     if !args.dedicated {
         options = options.player(name.as_deref().unwrap_or("host"));
+    }
+    if *no_repair {
+        options = options.no_repair();
     }
     if play.bot {
         options = options.bot(session::bot);
@@ -37,7 +40,7 @@ pub(crate) fn host(args: &args::Host) -> Result<(), Exit> {
     if wait > 0 {
         terminal::note(format_args!("waiting for {wait} to join"));
     }
-    let ended = Session::start(host, transport, keepsakes, terminal::note).watch(*steps);
+    let ended = Session::start(host, transport, keepsakes.live(), terminal::note).watch(*steps);
     ended.print(play.common.json)?;
     ended.verdict()
 }

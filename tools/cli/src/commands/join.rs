@@ -14,7 +14,7 @@ use crate::session::{self, Session};
 use crate::{source, terminal};
 
 pub(crate) fn join(args: &Join) -> Result<(), Exit> {
-    let Peer { name, steps, transport, play } = &args.peer;
+    let Peer { name, steps, no_repair, transport, play } = &args.peer;
     let keepsakes = Keepsakes::new(play)?;
     let last = steps.unwrap_or(u64::MAX);
     source::check_steps(0, last, &play.corrupt)?;
@@ -24,6 +24,9 @@ pub(crate) fn join(args: &Join) -> Result<(), Exit> {
     options = play.corrupt.iter().cloned().fold(options, ClientOptions::corrupt);
     if args.spectate {
         options = options.spectate();
+    }
+    if *no_repair {
+        options = options.no_repair();
     }
     if play.bot {
         options = options.bot(session::bot);
@@ -35,7 +38,7 @@ pub(crate) fn join(args: &Join) -> Result<(), Exit> {
 
     terminal::catch_interrupts();
     terminal::note(format_args!("calling {}", args.address));
-    let ended = Session::start(client, transport, keepsakes, terminal::note).watch(*steps);
+    let ended = Session::start(client, transport, keepsakes.live(), terminal::note).watch(*steps);
     ended.print(play.common.json)?;
     let played = ended.played();
     if let Some(failure @ Failure::Unreachable(_)) = &ended.outcome.failure {

@@ -6,4 +6,5 @@ pub(crate) mod dump;
 pub(crate) mod host;
 pub(crate) mod join;
 pub(crate) mod replay;
+pub(crate) mod report;
 pub(crate) mod run;

@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use phalanx_engine::{Authority, GameCommand, Pace, Stepped};
+use phalanx_engine::{Authority, Pace, StepError, Stepped};
 use phalanx_factions::Bot;
 use phalanx_sim::SpaceWar;
 use serde_json::json;
@@ -15,7 +15,7 @@ use crate::{source, terminal};
 
 pub(crate) fn run(args: &Run) -> Result<(), Exit> {
     let play = &args.play;
-    let mut keepsakes = Keepsakes::new(play)?;
+    let keepsakes = Keepsakes::new(play)?;
     let mut authority =
         source::authority(&args.game, args.seed, play.common.workers(), Pace::Inline)?;
     let start = authority.simulation().snapshot().clone();
@@ -31,11 +31,12 @@ pub(crate) fn run(args: &Run) -> Result<(), Exit> {
         let player = authority.join("bot", Some(0));
         authority.add_bot(player, Box::new(Bot::new(0)));
     }
-    keepsakes.start(&start);
+    let mut keeping = keepsakes.open(start.world());
+    keeping.black_box.start(&start);
     drop(start);
 
-    let timings = simulate(&mut authority, args.steps, |stepped| keepsakes.record(stepped));
-    let written = keepsakes.finish(&authority.save());
+    let timings = simulate(&mut authority, args.steps, |stepped| keeping.black_box.record(stepped));
+    let written = keeping.finish(&authority.save(), timings.as_ref().err());
     let step_ms = timings?.steps.ms();
     let simulation = authority.simulation();
     let text = format!("a step took {:.2} ms (p99 {:.2})", step_ms.mean, step_ms.p99);
@@ -57,10 +58,7 @@ pub(super) fn simulate(
     authority: &mut Authority<SpaceWar>,
     last: u64,
     mut observe: impl FnMut(&Stepped<SpaceWar>),
-) -> Result<Timings, Exit> {
-    if authority.simulation().snapshot().is_paused() {
-        authority.issue_at_once(GameCommand::Resume)?;
-    }
+) -> Result<Timings, StepError> {
     terminal::catch_interrupts();
     let first = authority.simulation().snapshot().step();
     let bar = terminal::progress(first, last);

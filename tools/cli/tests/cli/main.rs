@@ -3,5 +3,6 @@
 mod bad_input;
 mod matches;
 mod process;
+mod repairs;
 mod replay;
 mod run;

@@ -45,18 +45,6 @@ fn assert_clean_network_figures(end: &Value) {
 }
 
 #[test]
-fn both_ends_report_a_planted_fault_on_its_step() {
-    let folder = Folder::new();
-    let mut host = folder
-        .start("host duel.toml --listen 127.0.0.1:0 --dedicated --steps 40 --speed 20 --json");
-    let client = folder.start(&format!("join {} --corrupt ship@20 --json", host.address()));
-    for end in [client.finish(), host.finish()] {
-        assert!(end.stderr.contains("desync: on step 20, player"), "{end:?}");
-        assert!(end.json()["desyncs"].as_u64() >= Some(1), "{end:?}");
-    }
-}
-
-#[test]
 fn join_gives_up_on_an_address_that_never_answers_and_names_it() {
     let silent = UdpSocket::bind("127.0.0.1:0").unwrap();
     let address = silent.local_addr().unwrap().to_string();
@@ -65,10 +53,10 @@ fn join_gives_up_on_an_address_that_never_answers_and_names_it() {
 }
 
 #[test]
-fn the_demo_shows_three_peers_on_one_checksum() {
+fn the_demo_repairs_a_peer_and_ends_with_three_on_one_checksum() {
     let demo = Folder::new().run("demo --steps 40 --json").assert_status(0);
     let json = demo.json();
-    assert_eq!((&summary(&json)["step"], &json["desyncs"]), (&40.into(), &0.into()));
+    assert_eq!([&summary(&json)["step"], &json["desyncs"], &json["repairs"]], [40, 1, 1]);
     let agreed = format!("step 40, checksum {}", json["checksum"].as_str().unwrap());
     assert_eq!(demo.stdout.matches(&agreed).count(), 3, "{}", demo.stdout);
 }

@@ -87,6 +87,7 @@ impl Folder {
         let child = Command::new(env!("CARGO_BIN_EXE_phalanx"))
             .args(line.split_whitespace())
             .current_dir(self.0.path())
+            .env("PHALANX_HOME", self.path("home"))
             .stdin(Stdio::null())
             .stdout(log("stdout"))
             .stderr(log("stderr"))

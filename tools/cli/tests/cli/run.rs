@@ -28,7 +28,7 @@ fn processes_threads_and_shuffles_give_one_checksum() {
     let run = |options| summary(&folder.json(&format!("run skirmish --bot --steps 250 {options}")));
     let reference = run("--threads 1");
     for options in
-        ["--threads 1", "--threads 2", "--threads 3 --shuffle", "--threads 16 --shuffle 9"]
+        ["--threads 1", "--threads 2", "--threads 3 --shuffle", "--threads 16 --shuffle=9"]
     {
         assert_eq!(run(options), reference, "{options}");
     }

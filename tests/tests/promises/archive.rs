@@ -1,0 +1,96 @@
+//! What a hunt needs is kept without being asked for, and never fills the disk.
+
+use std::fs;
+use std::path::Path;
+
+use phalanx_engine::files::{Build, Note, Replay};
+use phalanx_engine::{Pace, Simulation, StepError, Workers};
+use phalanx_factions::base_game;
+use phalanx_qa::archive::{BlackBox, Recording, Shelf};
+use phalanx_sim::{Faction, SpaceWar, Stage};
+use phalanx_tests::{CLASH, Subject};
+
+fn black_box(recording: Recording, reports: &Path) -> BlackBox<SpaceWar> {
+    BlackBox::new(recording, Shelf::reports(reports), Build::current(1, Vec::new()))
+}
+
+#[test]
+fn a_shelf_removes_its_oldest_files_and_no_others() {
+    let folder = tempfile::tempdir().unwrap();
+    for name in ["mine.report", "phalanx-notes-of-my-own.report"] {
+        fs::write(folder.path().join(name), [0; 900]).unwrap();
+    }
+    let shelf = Shelf::reports(folder.path());
+    let made = [(); 5].map(|()| shelf.new_path("../<x>").unwrap());
+    made.iter().for_each(|path| fs::write(path, [0; 100]).unwrap());
+    assert!(made.iter().all(|path| path.parent() == Some(folder.path())));
+    for (max_files, max_bytes, kept) in [(4, 9999, 4), (4, 250, 2), (4, 10, 1)] {
+        shelf.clone().capped(max_files, max_bytes).trim();
+        assert_eq!(shelf.files().len(), kept);
+        assert_eq!(folder.path().read_dir().unwrap().count(), kept + 2);
+    }
+}
+
+#[test]
+fn a_long_recording_goes_on_in_new_files_that_each_play() {
+    let (folder, subject) = (tempfile::tempdir().unwrap(), Subject::skirmish());
+    let shelf = Shelf::replays(folder.path()).capped(2, 1 << 20);
+    let mut black_box = black_box(Recording::Shelf(shelf.clone().capped(2, 4)), folder.path());
+    let mut host = subject.solo(subject.start(), Workers::new(1));
+    black_box.start(host.simulation().snapshot());
+    (0..350).for_each(|_| black_box.record(&host.advance().unwrap()));
+    black_box.finish().unwrap();
+
+    let replays =
+        shelf.files().into_iter().map(|(path, _)| Replay::open(base_game(), &path).unwrap());
+    let mut last = replays.max_by_key(|replay| replay.info().last_step).unwrap();
+    assert!(last.info().first_step > 0 && shelf.files().len() <= 2);
+    let mut playback = last.play_near(last.info().first_step, Workers::new(1)).unwrap();
+    while playback.advance().unwrap() {}
+    assert_eq!(
+        (playback.divergence(), playback.simulation().checksum()),
+        (None, host.simulation().checksum())
+    );
+}
+
+struct Saboteur;
+
+impl Faction for Saboteur {
+    const KIND: &'static str = "saboteur";
+    type Data = ();
+    type Shared = ();
+    type Command = ();
+    type Memory = ();
+
+    fn stage2(&self, cx: &mut Stage<'_, Self>, (): &mut ()) {
+        assert!(cx.tick() < 20, "sabotage");
+    }
+}
+
+#[test]
+fn a_panic_leaves_the_last_good_state_in_a_report_that_panics_again() {
+    let game = base_game().with_faction(Saboteur);
+    let text = CLASH.replace("5000", "50") + "[[faction]]\nname = \"x\"\nkind = \"saboteur\"\n";
+    let subject = Subject::scenario(game.clone(), &text, 30);
+    let mut host = subject.host(subject.start(), Workers::new(2), Pace::Inline);
+    let error = std::iter::repeat_with(|| host.advance()).find_map(Result::err).unwrap();
+    assert_eq!(error.to_string(), "the simulation panicked on step 20: sabotage");
+
+    let folder = tempfile::tempdir().unwrap();
+    let mut black_box = black_box(Recording::Off, folder.path());
+    black_box.log("last words".into());
+    let path = black_box.report_panic(host.simulation().snapshot(), &error).unwrap();
+    black_box.finish().unwrap();
+
+    let mut report = Replay::open(game.clone(), &path).unwrap();
+    let [Note::Panic { turn, .. }, Note::Build(_), Note::Log(log)] = &report.notes().to_vec()[..]
+    else {
+        panic!("{:?}", report.notes());
+    };
+    assert_eq!(
+        (log.as_str(), report.info().checksum),
+        ("last words", host.simulation().checksum())
+    );
+    let mut again = Simulation::new(game, report.keyframe(19).unwrap(), Workers::new(1));
+    assert!(matches!(again.step(turn.clone()), Err(StepError::Panic { .. })));
+}

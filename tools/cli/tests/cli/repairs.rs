@@ -1,0 +1,67 @@
+//! Desyncs between real processes, and the files that they leave.
+
+use serde_json::Value;
+
+use crate::process::{Folder, Output};
+
+/// The host's output and the client's, from a match in which the client loses a ship.
+fn corrupted_match(folder: &Folder, host_flags: &str, join_flags: &str) -> [Output; 2] {
+    let mut host = folder.start(&format!(
+        "host duel.toml --listen 127.0.0.1:0 --dedicated --steps 60 --speed 10 --json {host_flags}"
+    ));
+    let join = format!("join {} --corrupt missing-ship@20 --json {join_flags}", host.address());
+    let client = folder.run(&join);
+    [host.finish(), client]
+}
+
+fn files_in(folder: &Folder, name: &str) -> Vec<String> {
+    let entries = folder.path(name).read_dir().unwrap();
+    entries.map(|entry| format!("{name}/{}", entry.unwrap().file_name().display())).collect()
+}
+
+fn counts(json: &Value) -> [u64; 2] {
+    ["desyncs", "repairs"].map(|field| json[field].as_u64().unwrap())
+}
+
+#[test]
+fn a_fault_is_repaired_reported_on_both_ends_and_marked_in_the_recording() {
+    let folder = Folder::new();
+    let ends = corrupted_match(&folder, "--reports host", "--reports client --record c.replay");
+    let [host, client] = ends.map(|end| {
+        assert!(end.stderr.contains("desync: on step 20, player"), "{end:?}");
+        end.assert_status(0).json()
+    });
+    assert_eq!([counts(&host), counts(&client)], [[1, 1]; 2]);
+    assert_eq!(host["checksum"], client["checksum"]);
+    assert_eq!(host["repair_bytes"], client["repair_bytes"]);
+    assert_eq!((files_in(&folder, "host").len(), files_in(&folder, "client").len()), (1, 1));
+    assert_eq!(folder.json("replay verify c.replay")["checksum"], host["checksum"]);
+}
+
+#[test]
+fn no_repair_on_either_end_leaves_the_desync_standing_and_still_reports_it() {
+    for (host_flags, join_flags) in [("--no-repair", ""), ("", "--no-repair")] {
+        let folder = Folder::new();
+        let ends = corrupted_match(&folder, host_flags, join_flags);
+        let [host, client] = ends.map(|end| end.assert_error(1, &["left standing"]).json());
+        assert_eq!([counts(&host), counts(&client)], [[1, 0]; 2]);
+        assert_ne!(host["checksum"], client["checksum"]);
+        assert_eq!(files_in(&folder, "home/reports").len(), 2);
+    }
+}
+
+#[test]
+fn a_live_match_records_by_default_and_report_bundles_the_last_one() {
+    let folder = Folder::new();
+    folder.run("report").assert_error(2, &["no match is recorded"]);
+    for (steps, record) in [(10, ""), (20, "--record own.replay"), (30, "")] {
+        let host =
+            format!("host duel.toml --listen 127.0.0.1:0 --speed 50 --steps {steps} {record}");
+        let played = folder.json(&host);
+        folder.json(&format!("report --reports after-{steps}"));
+        let bundle = files_in(&folder, &format!("after-{steps}")).remove(0);
+        assert_eq!(folder.json(&format!("replay verify {bundle}"))["checksum"], played["checksum"]);
+        assert!(String::from_utf8_lossy(&folder.read(&bundle)).contains("listening on 127.0.0.1"));
+    }
+    assert_eq!(files_in(&folder, "home/replays").len(), 2);
+}

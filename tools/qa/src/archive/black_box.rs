@@ -1,0 +1,184 @@
+//! Recording a match, and writing its reports.
+
+use std::collections::VecDeque;
+use std::path::{Path, PathBuf};
+use std::thread::JoinHandle;
+
+use phalanx_engine::files::{Build, Excerpt, FileError, Note, Recorder, Repair};
+use phalanx_engine::{Game, Snapshot, StepError, Stepped};
+use phalanx_netplay::Event;
+
+use super::Shelf;
+
+/// How many of the last lines of the log a report carries.
+const LOG_LINES: usize = 200;
+/// The most log that goes into one recording.
+const MAX_LOG_BYTES: usize = 1 << 20;
+/// How often the size of a recording on a shelf is looked at.
+const CHECK_STEPS: u64 = 100;
+
+/// Where a match is recorded.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub enum Recording {
+    /// Nowhere.
+    Off,
+    /// In this file. A failure to write it is an error.
+    File(PathBuf),
+    /// On this shelf, in several files if it grows large. A failure is only logged.
+    Shelf(Shelf),
+}
+
+/// Records one peer's match, with its build and its log, and writes a report of each desync and
+/// of a panic. Files are written on other threads, so no step waits for the disk.
+pub struct BlackBox<G: Game> {
+    recording: Recording,
+    reports: Shelf,
+    build: Build,
+    tape: Option<Result<Tape<G>, FileError>>,
+    log: VecDeque<String>,
+    writers: Vec<JoinHandle<()>>,
+}
+
+struct Tape<G: Game> {
+    recorder: Recorder<G>,
+    path: PathBuf,
+    first_step: u64,
+    log_bytes: usize,
+}
+
+impl<G: Game> BlackBox<G> {
+    /// One that has touched no file yet.
+    pub fn new(recording: Recording, reports: Shelf, build: Build) -> Self {
+        Self { recording, reports, build, tape: None, log: VecDeque::new(), writers: Vec::new() }
+    }
+
+    /// Takes an event of a live match. If it is a report, returns where that is being written.
+    pub fn observe(&mut self, event: &Event<G>) -> Option<PathBuf> {
+        match event {
+            Event::Loaded { snapshot, .. } => self.start(snapshot),
+            Event::Stepped(stepped) => self.record(stepped),
+            Event::Repaired { rewritten: Some(repair), .. } => self.record_repair(repair),
+            Event::Report(report) => return self.report(report.clone()),
+            _ => {}
+        }
+        None
+    }
+
+    /// Starts a recording from this step.
+    pub fn start(&mut self, snapshot: &Snapshot<G>) {
+        self.close_tape();
+        let path = match &self.recording {
+            Recording::Off => None,
+            Recording::File(path) => Some(path.clone()),
+            Recording::Shelf(shelf) => new_path(shelf, &format!("step-{}", snapshot.step())),
+        };
+        self.tape = path.map(|path| {
+            let mut recorder = Recorder::create(&path, snapshot.clone())?;
+            recorder.note(&Note::Build(self.build.clone()));
+            Ok(Tape { recorder, path, first_step: snapshot.step(), log_bytes: 0 })
+        });
+        if let Recording::Shelf(shelf) = &self.recording {
+            shelf.trim();
+        }
+    }
+
+    /// Records a step.
+    pub fn record(&mut self, stepped: &Stepped<G>) {
+        let Some(Ok(tape)) = &mut self.tape else { return };
+        tape.recorder.record(stepped);
+        if let Recording::Shelf(shelf) = &self.recording
+            && stepped.turn.step.is_multiple_of(CHECK_STEPS)
+            && size_of_file(&tape.path) > shelf.file_bytes()
+        {
+            self.start(&stepped.snapshot);
+        }
+    }
+
+    /// Adds a line to the log.
+    pub fn log(&mut self, line: String) {
+        if let Some(Ok(tape)) = &mut self.tape
+            && tape.log_bytes < MAX_LOG_BYTES
+        {
+            tape.log_bytes += line.len();
+            tape.recorder.note(&Note::Log(line.clone()));
+        }
+        self.log.push_back(line);
+        self.log.drain(..self.log.len().saturating_sub(LOG_LINES));
+    }
+
+    /// If `error` is a panic, writes a report from `last`, the state before it, and says where.
+    pub fn report_panic(&mut self, last: &Snapshot<G>, error: &StepError) -> Option<PathBuf> {
+        let StepError::Panic { turn, message } = error else { return None };
+        let mut report = Excerpt::new(last.clone());
+        report.notes.push(Note::Panic { turn: turn.clone(), message: message.clone() });
+        self.report(report)
+    }
+
+    /// Waits until every file is written.
+    pub fn finish(mut self) -> Result<(), FileError> {
+        let asked_for = matches!(self.recording, Recording::File(_));
+        let recorded =
+            self.tape.take_if(|_| asked_for).map_or(Ok(()), |tape| tape?.recorder.finish());
+        self.close_tape();
+        for writer in self.writers {
+            writer.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
+        }
+        recorded
+    }
+
+    fn record_repair(&mut self, repair: &Repair<G>) {
+        match &mut self.tape {
+            Some(Ok(tape)) if repair.first_step > tape.first_step => {
+                tape.recorder.record_repair(repair)
+            }
+            // This file started from a state that has turned out to be wrong.
+            Some(Ok(_)) => self.start(&repair.latest),
+            _ => {}
+        }
+    }
+
+    fn report(&mut self, mut report: Excerpt<G>) -> Option<PathBuf> {
+        if let Some(Ok(tape)) = &mut self.tape {
+            report.notes.iter().for_each(|note| tape.recorder.note(note));
+        }
+        let path = new_path(&self.reports, &label(&report.notes))?;
+        let log = self.log.make_contiguous().join("\n");
+        report.notes.extend([Note::Build(self.build.clone()), Note::Log(log)]);
+        let (shelf, destination) = (self.reports.clone(), path.clone());
+        self.write(move || report.write(&destination).inspect(|()| shelf.trim()));
+        Some(path)
+    }
+
+    fn close_tape(&mut self) {
+        if let Some(tape) = self.tape.take() {
+            self.write(move || tape?.recorder.finish());
+        }
+    }
+
+    fn write(&mut self, work: impl FnOnce() -> Result<(), FileError> + Send + 'static) {
+        self.writers.retain(|writer| !writer.is_finished());
+        let work = || work().unwrap_or_else(|error| tracing::warn!("a file is not kept: {error}"));
+        self.writers.push(std::thread::spawn(work));
+    }
+}
+
+fn label(notes: &[Note]) -> String {
+    match notes.first() {
+        Some(Note::Desync(desync)) => {
+            format!("desync-{}-{}", desync.first_step, desync.client.name)
+        }
+        Some(Note::Panic { turn, .. }) => format!("panic-{}", turn.step),
+        _ => "match".into(),
+    }
+}
+
+fn new_path(shelf: &Shelf, label: &str) -> Option<PathBuf> {
+    let warn =
+        |error: &_| tracing::warn!("nothing is kept in {}: {error}", shelf.folder().display());
+    shelf.new_path(label).inspect_err(warn).ok()
+}
+
+fn size_of_file(path: &Path) -> u64 {
+    path.metadata().map_or(0, |file| file.len())
+}
