@@ -1,0 +1,170 @@
+//! From a step that went wrong to a verdict, a field and its writer.
+
+use phalanx_engine::files::FileError;
+use phalanx_engine::repair::differences;
+use phalanx_engine::{Frame, Game, Write};
+
+use super::source::Source;
+use super::stress::{Reached, Round};
+use super::{Fields, Finding, Kind, Stress, Verdict, Witness};
+
+/// The most differences that are kept, and watched.
+const MAX_DIFFERENCES: usize = 256;
+
+impl<G: Game> Source<'_, G> {
+    /// Fills in a finding from what its step gives here, if it can be run.
+    pub(super) fn judge(
+        &mut self,
+        mut finding: Finding,
+        round: Option<&Round<G>>,
+    ) -> Result<Finding, FileError> {
+        finding.from = round.map_or(finding.from, |round| round.from);
+        match (&finding.kind, round.map(|round| (round, round.plain()))) {
+            (Kind::Panic(_), Some((round, _))) => judge_panic(&mut finding, round),
+            (_, Some((round, Some(plain)))) => {
+                self.judge_desync(&mut finding, round, plain)?;
+                self.locate(&mut finding, &[&plain.state, &round.before]);
+            }
+            _ => {
+                let info = self.replay.info();
+                let nearest = finding.step.clamp(info.first_step, info.last_step);
+                let frame = self.replay.keyframe(nearest)?;
+                self.locate(&mut finding, &[&frame]);
+            }
+        }
+        Ok(finding)
+    }
+
+    fn judge_desync(
+        &mut self,
+        finding: &mut Finding,
+        round: &Round<G>,
+        plain: &Reached<G>,
+    ) -> Result<(), FileError> {
+        finding.resimulated = Some(plain.checksum);
+        finding.exposed_by = round.other_than(plain.checksum).map(|it| it.stress).collect();
+        for witness in &mut finding.witnesses {
+            witness.departs = witness.checksum != Some(plain.checksum);
+        }
+        finding.verdict = if !finding.exposed_by.is_empty() {
+            Verdict::Reproduces
+        } else if finding.departing().any(Witness::is_foreign) {
+            Verdict::NeedsBuild
+        } else if finding.departing().next().is_some() {
+            Verdict::OutsideWrite
+        } else {
+            Verdict::DoesNotReproduce
+        };
+        if let (Some(fields), [host, client]) = (&mut finding.fields, &finding.witnesses[..])
+            && host.departs
+            && !client.departs
+        {
+            swap_sides(fields);
+        }
+
+        // A state that was really recorded is the best guess at what was meant.
+        let was_recorded = |result: &&Reached<G>| {
+            finding.witnesses.iter().any(|witness| witness.checksum == Some(result.checksum))
+        };
+        let good = round.results.iter().find(was_recorded).unwrap_or(plain);
+        let bad = round.other_than(good.checksum).next();
+        if let Some(bad) = bad
+            && finding.fields.as_ref().is_none_or(|fields| fields.step != finding.step)
+        {
+            let [expected, actual] = [good, bad].map(|it| format!("with {}", it.stress));
+            finding.fields = compare((expected, &good.state), (actual, &bad.state));
+        } else if finding.fields.is_none() {
+            finding.fields = self.compare_with_keyframe(round, plain)?;
+        }
+        self.find_writers(finding, round, [Some(good), bad].into_iter().flatten())
+    }
+
+    /// A recording has only a checksum of most steps, so its fields are known no sooner than its
+    /// next keyframe.
+    fn compare_with_keyframe(
+        &mut self,
+        round: &Round<G>,
+        plain: &Reached<G>,
+    ) -> Result<Option<Fields>, FileError> {
+        let step = round.turn.step;
+        let strays = self.replay.recorded(step).is_some_and(|it| it.checksum != plain.checksum);
+        let next = self.replay.info().keyframes.iter().copied().find(|&next| next >= step);
+        let Some(next) = next.filter(|_| strays) else { return Ok(None) };
+        let recorded = self.replay.keyframe(next)?;
+        Ok(self.play(Stress::PLAIN, round.from, next)?.and_then(|here| {
+            let here = ("the re-simulation".into(), &**here.simulation.snapshot());
+            compare(here, ("the recording".into(), &recorded))
+        }))
+    }
+
+    /// Moves the difference that is nearest to the cause to the front, and notes its writers.
+    fn find_writers<'r>(
+        &mut self,
+        finding: &mut Finding,
+        round: &Round<G>,
+        variants: impl Iterator<Item = &'r Reached<G>>,
+    ) -> Result<(), FileError> {
+        let Some(fields) = &mut finding.fields else { return Ok(()) };
+        let listed = &mut fields.differences.first;
+        let paths: Vec<_> = listed.iter().take(MAX_DIFFERENCES).map(|it| it.path.clone()).collect();
+        let mut writes: Vec<(usize, Write)> = Vec::new();
+        for variant in variants {
+            writes.extend(self.watch(variant.stress, round, &paths)?.into_iter().enumerate());
+        }
+        writes.sort_by_key(|(order, _)| *order);
+
+        let lead = if finding.verdict == Verdict::OutsideWrite {
+            // What differs though the sim leaves it alone is no mere effect.
+            (0..paths.len()).find(|&path| writes.iter().all(|(_, write)| write.watched != path))
+        } else {
+            writes.first().map(|(_, write)| write.watched)
+        };
+        let lead = lead.unwrap_or(0);
+        listed[..=lead].rotate_right(1);
+        for (_, write) in writes {
+            if write.watched == lead && !finding.writers.contains(&write.writer) {
+                finding.writers.push(write.writer);
+            }
+        }
+        Ok(())
+    }
+
+    /// Takes the first of these states that has the entity, which may be new or just dead.
+    fn locate(&self, finding: &mut Finding, states: &[&Frame<G>]) {
+        let Some(path) = finding.difference().map(|it| it.path.clone()) else { return };
+        for state in states {
+            finding.place = (self.hunt.locate)(state, &path);
+            if finding.place.about.is_some() {
+                break;
+            }
+        }
+    }
+}
+
+fn judge_panic<G: Game>(finding: &mut Finding, round: &Round<G>) {
+    finding.verdict = match round.panics.first() {
+        Some((_, message)) => {
+            finding.kind = Kind::Panic(message.clone());
+            Verdict::Reproduces
+        }
+        None if finding.witnesses.iter().any(Witness::is_foreign) => Verdict::NeedsBuild,
+        None => Verdict::DoesNotReproduce,
+    };
+    finding.exposed_by = round.panics.iter().map(|(stress, _)| *stress).collect();
+}
+
+fn compare<G: Game>(
+    (expected_by, expected): (String, &Frame<G>),
+    (actual_by, actual): (String, &Frame<G>),
+) -> Option<Fields> {
+    let differences = differences(expected, actual, MAX_DIFFERENCES);
+    let step = expected.step();
+    (differences.count > 0).then_some(Fields { step, expected_by, actual_by, differences })
+}
+
+fn swap_sides(fields: &mut Fields) {
+    std::mem::swap(&mut fields.expected_by, &mut fields.actual_by);
+    for difference in &mut fields.differences.first {
+        std::mem::swap(&mut difference.left, &mut difference.right);
+    }
+}

@@ -1,0 +1,83 @@
+//! From a report or a replay to the cause of a desync or a panic.
+//!
+//! A [`Hunt`] re-simulates a file under several kinds of [`Stress`], side by side. On the first
+//! step where they part from each other or from the recording, it finds the fields that differ,
+//! and runs the step again to see what wrote them.
+//!
+//! ```no_run
+//! # fn hunt<G: phalanx_engine::Game>(new_game: fn() -> G) -> Result<(), phalanx_engine::files::FileError> {
+//! use phalanx_qa::hunt::Hunt;
+//!
+//! let case = Hunt::new(new_game).file("match.replay".as_ref(), |_| {})?;
+//! for finding in &case.findings {
+//!     println!("{finding}");
+//! }
+//! # Ok(())
+//! # }
+//! ```
+
+mod case;
+mod cut;
+mod finding;
+mod judge;
+mod page;
+mod pair;
+mod place;
+mod source;
+mod stress;
+mod wording;
+
+use phalanx_engine::repair::Path;
+use phalanx_engine::{Frame, Game};
+
+pub use case::{Case, Progress};
+pub use cut::Cut;
+pub use finding::{Fields, Finding, Kind, Verdict, Witness};
+pub use page::{PAGE_START, page};
+pub use place::{Dot, Map, Place};
+pub use stress::Stress;
+
+/// How to hunt in the files of one game.
+pub struct Hunt<'a, G: Game> {
+    new_game: Box<dyn Fn() -> G + 'a>,
+    locate: Box<Locate<'a, G>>,
+    threads: Vec<usize>,
+    rerun: bool,
+}
+
+type Locate<'a, G> = dyn Fn(&Frame<G>, &Path) -> Place + 'a;
+
+impl<'a, G: Game> Hunt<'a, G> {
+    /// A hunt in the game that `new_game` makes. Each call must give a value that shares nothing
+    /// with the others, since that is how caches are rebuilt.
+    pub fn new(new_game: impl Fn() -> G + 'a) -> Self {
+        Self {
+            new_game: Box::new(new_game),
+            locate: Box::new(|_, _| Place::default()),
+            threads: Vec::new(),
+            rerun: false,
+        }
+    }
+
+    /// Also tries this many threads.
+    #[must_use]
+    pub fn threads(mut self, threads: usize) -> Self {
+        self.threads.push(threads);
+        self
+    }
+
+    /// Ignores what was recorded, and only compares the stresses and looks for a panic, to
+    /// confirm a fix. A file with older rules is always hunted this way.
+    #[must_use]
+    pub fn rerun(mut self, rerun: bool) -> Self {
+        self.rerun = rerun;
+        self
+    }
+
+    /// Lets the game say what a path leads to, and where that is.
+    #[must_use]
+    pub fn places(mut self, locate: impl Fn(&Frame<G>, &Path) -> Place + 'a) -> Self {
+        self.locate = Box::new(locate);
+        self
+    }
+}

@@ -1,0 +1,81 @@
+//! Findings as one self-contained web page.
+
+mod map;
+mod timeline;
+
+use std::fmt::{self, Display, Formatter, Write};
+
+use super::wording::shown;
+use super::{Fields, Finding};
+
+/// How every page starts, so that one can be told from other files before it is replaced.
+pub const PAGE_START: &str = "<!doctype html>\n<!-- phalanx hunt -->\n";
+
+/// The most rows in a table of differences.
+const MAX_ROWS: usize = 40;
+
+/// A page with each finding, its timeline, its differences and a map of the place. It has no
+/// script and loads nothing.
+pub fn page<'a>(findings: impl IntoIterator<Item = &'a Finding>) -> String {
+    let mut body = String::new();
+    for finding in findings {
+        body += &fmt::from_fn(|f| article(f, finding)).to_string();
+    }
+    if body.is_empty() {
+        body += "<article><h1>Nothing found</h1></article>\n";
+    }
+    format!(
+        "{PAGE_START}<html lang=\"en\">\n<meta charset=\"utf-8\">\n\
+         <meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n\
+         <meta http-equiv=\"Content-Security-Policy\" \
+         content=\"default-src 'none'; style-src 'unsafe-inline'\">\n\
+         <title>Phalanx hunt</title>\n<style>\n{}</style>\n{body}</html>\n",
+        include_str!("style.css")
+    )
+}
+
+fn article(f: &mut Formatter<'_>, finding: &Finding) -> fmt::Result {
+    let (file, headline) = (escaped(finding.file.display()), escaped(finding.headline()));
+    writeln!(f, "<article>\n<p class=\"file\">{file}</p>\n<h1>{headline}</h1>")?;
+    writeln!(f, "<div class=\"columns\">\n<section><h2>Finding</h2><dl>")?;
+    for (label, fact) in finding.facts() {
+        writeln!(f, "<dt>{label}</dt><dd data-fact=\"{label}\">{}</dd>", escaped(fact))?;
+    }
+    writeln!(f, "</dl></section>")?;
+    finding.place.map.iter().try_for_each(|map| map::draw(f, map))?;
+    writeln!(f, "</div>")?;
+    timeline::draw(f, &finding.timeline, finding.step)?;
+    finding.fields.iter().try_for_each(|fields| table(f, fields))?;
+    writeln!(f, "</article>")
+}
+
+fn table(f: &mut Formatter<'_>, fields: &Fields) -> fmt::Result {
+    let Fields { step, expected_by, actual_by, differences } = fields;
+    writeln!(
+        f,
+        "<section><h2>What differs on step {step}</h2><table>\n\
+         <tr><th>Value<th>Expected ({})<th>Actual ({})",
+        escaped(expected_by),
+        escaped(actual_by)
+    )?;
+    for difference in differences.first.iter().take(MAX_ROWS) {
+        let [left, right] = [&difference.left, &difference.right].map(shown).map(escaped);
+        writeln!(f, "<tr><td>{}<td>{left}<td>{right}", escaped(&difference.path))?;
+    }
+    writeln!(f, "</table>")?;
+    match differences.count.saturating_sub(differences.first.len().min(MAX_ROWS) as u64) {
+        0 => {}
+        more => writeln!(f, "<p class=\"legend\">and {more} more</p>")?,
+    }
+    writeln!(f, "</section>")
+}
+
+/// Names and values come from files and other machines, so all text goes through this.
+fn escaped(text: impl Display) -> impl Display {
+    fmt::from_fn(move |f| {
+        text.to_string().chars().try_for_each(|character| match character {
+            '&' | '<' | '>' | '"' | '\'' => write!(f, "&#{};", u32::from(character)),
+            _ => f.write_char(character),
+        })
+    })
+}

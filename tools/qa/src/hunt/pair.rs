@@ -1,0 +1,71 @@
+//! Where two recordings of one match part.
+
+use phalanx_engine::Game;
+use phalanx_engine::files::{FileError, Recorded};
+
+use super::source::Source;
+use super::{Case, Finding, Hunt, Kind, Witness};
+
+impl<G: Game> Hunt<'_, G> {
+    /// Finds the recordings among `cases` that are of one match, and says where they part and
+    /// which departs. Each parting is given once, however many recordings show it.
+    pub fn compare(&self, cases: &[Case]) -> Result<Vec<Finding>, FileError> {
+        let (mut findings, mut seen) = (Vec::new(), Vec::new());
+        for (place, a) in cases.iter().enumerate() {
+            for b in &cases[place + 1..] {
+                let Some(step) = parting(a, b) else { continue };
+                let mut sides = [a, b].map(|case| case.at(step).own_checksum.0);
+                sides.sort_unstable();
+                let is_noted = |case: &Case| {
+                    case.findings.iter().any(|it| it.kind == Kind::Desync && it.step == step)
+                };
+                if !(seen.contains(&sides) || is_noted(a) && is_noted(b)) {
+                    seen.push(sides);
+                    findings.push(self.judge_pair([a, b], step)?);
+                }
+            }
+        }
+        Ok(findings)
+    }
+
+    fn judge_pair(&self, cases: [&Case; 2], step: u64) -> Result<Finding, FileError> {
+        let mut sources =
+            [Source::open(self, &cases[0].file)?, Source::open(self, &cases[1].file)?];
+        let witnesses = cases.iter().zip(&sources).map(|(case, source)| {
+            Witness::new(case.file.display(), source.build(), Some(case.at(step).own_checksum))
+        });
+        let witnesses = witnesses.collect();
+        let round = sources[0].round(step)?;
+        // Only the file that departs has the wrong state in its keyframes.
+        let plain = round.as_ref().and_then(|round| round.plain()).map(|plain| plain.checksum);
+        let (source, round) = match &mut sources {
+            [_, second] if plain == Some(cases[0].at(step).own_checksum) => {
+                let round = second.round(step)?;
+                (second, round)
+            }
+            [first, _] => (first, round),
+        };
+        let finding = source.finding(Kind::Pair, step, witnesses)?;
+        source.judge(finding, round.as_ref())
+    }
+}
+
+/// The first step that differs, if these are of one match: they agree on the first step that
+/// both hold, and have the same turns on all the others.
+fn parting(a: &Case, b: &Case) -> Option<u64> {
+    let first = a.info.first_step.max(b.info.first_step);
+    let last = a.info.last_step.min(b.info.last_step);
+    let mut steps = first + 1..=last;
+    let is_one_match = !(a.rerun || b.rerun)
+        && a.seed == b.seed
+        && first <= last
+        && a.at(first).checksum == b.at(first).checksum
+        && steps.clone().all(|step| a.at(step).turn_hash == b.at(step).turn_hash);
+    steps.find(|&step| is_one_match && a.at(step).own_checksum != b.at(step).own_checksum)
+}
+
+impl Case {
+    fn at(&self, step: u64) -> Recorded {
+        self.recorded[(step - self.info.first_step) as usize]
+    }
+}

@@ -1,0 +1,171 @@
+//! An open replay, and the ways in which a hunt runs parts of it.
+
+use std::path::{Path, PathBuf};
+
+use phalanx_engine::files::{Build, FileError, Note, Replay};
+use phalanx_engine::{Game, Turn, Write, repair};
+
+use super::stress::{Bench, Round, Variant};
+use super::{Finding, Hunt, Kind, Place, Stress, Verdict, Witness};
+
+/// The most bars on a timeline.
+const MAX_BARS: u64 = 200;
+
+pub(super) struct Source<'a, G: Game> {
+    pub(super) hunt: &'a Hunt<'a, G>,
+    pub(super) path: PathBuf,
+    pub(super) replay: Replay<G>,
+    pub(super) stresses: Vec<Stress>,
+    timeline: Option<Timeline>,
+}
+
+/// What happens when in a file.
+#[derive(Clone, Debug)]
+pub(super) struct Timeline {
+    pub(super) first_step: u64,
+    pub(super) last_step: u64,
+    pub(super) steps_per_bar: u64,
+    /// How many commands each bar's steps have, from the step after the first.
+    pub(super) commands: Vec<usize>,
+    pub(super) keyframes: Vec<u64>,
+    pub(super) repairs: Vec<u64>,
+}
+
+impl<'a, G: Game> Source<'a, G> {
+    pub(super) fn open(hunt: &'a Hunt<'a, G>, path: &Path) -> Result<Self, FileError> {
+        let replay = Replay::open((hunt.new_game)(), path)?;
+        let noted = replay.notes().iter().flat_map(|note| match note {
+            Note::Build(build) => vec![build.threads],
+            Note::Desync(desync) => vec![desync.host.build.threads, desync.client.build.threads],
+            _ => Vec::new(),
+        });
+        let threads = hunt.threads.iter().copied().chain(noted.map(|threads| threads as usize));
+        let stresses = Stress::all(threads);
+        Ok(Self { hunt, path: path.to_owned(), replay, stresses, timeline: None })
+    }
+
+    pub(super) fn is_rerun(&self) -> bool {
+        self.hunt.rerun || self.replay.has_older_rules()
+    }
+
+    /// The program that wrote the file.
+    pub(super) fn build(&self) -> Option<Build> {
+        self.replay.notes().iter().find_map(|note| match note {
+            Note::Build(build) => Some(build.clone()),
+            _ => None,
+        })
+    }
+
+    /// The turn of a step, which for the one after the last is in the note of its panic.
+    pub(super) fn turn(&mut self, step: u64) -> Result<Turn, FileError> {
+        match self.fatal_turn() {
+            Some(turn) if turn.step == step => Ok(turn.clone()),
+            _ => self.replay.turn(step),
+        }
+    }
+
+    /// The last step that there is a turn for.
+    pub(super) fn last_step(&self) -> u64 {
+        self.fatal_turn().map_or(self.replay.info().last_step, |turn| turn.step)
+    }
+
+    fn fatal_turn(&self) -> Option<&Turn> {
+        self.replay.notes().iter().find_map(|note| match note {
+            Note::Panic { turn, .. }
+                if turn.step.checked_sub(1)? == self.replay.info().last_step =>
+            {
+                Some(turn)
+            }
+            _ => None,
+        })
+    }
+
+    /// Every stress, at the last keyframe that is not after `step`.
+    pub(super) fn bench(&mut self, step: u64) -> Result<(Bench<'a, G>, u64), FileError> {
+        let start = self.replay.keyframe(step)?;
+        Ok((Bench::new(&self.stresses, &*self.hunt.new_game, &start), start.step()))
+    }
+
+    /// One step under every stress, by way of the keyframe before it. `None` if the file does
+    /// not lead up to it.
+    pub(super) fn round(&mut self, step: u64) -> Result<Option<Round<G>>, FileError> {
+        if step <= self.replay.info().first_step || step > self.last_step() {
+            return Ok(None);
+        }
+        let (mut bench, from) = self.bench(step - 1)?;
+        for earlier in from + 1..step {
+            if bench.step(self.turn(earlier)?).plain().is_none() {
+                return Ok(None);
+            }
+        }
+        Ok(Some(bench.step(self.turn(step)?)))
+    }
+
+    /// Runs from the keyframe of step `from` up to step `to`. `None` if it panics on the way.
+    pub(super) fn play(
+        &mut self,
+        stress: Stress,
+        from: u64,
+        to: u64,
+    ) -> Result<Option<Variant<'a, G>>, FileError> {
+        let mut variant = Variant::new(stress, &*self.hunt.new_game, self.replay.keyframe(from)?);
+        for step in from + 1..=to {
+            if variant.step(&self.turn(step)?, &[]).is_err() {
+                return Ok(None);
+            }
+        }
+        Ok(Some(variant))
+    }
+
+    /// Runs a round's step again, and says what writes these paths. It starts where the round's
+    /// run did, because what hides outside the state cannot be rolled back.
+    pub(super) fn watch(
+        &mut self,
+        stress: Stress,
+        round: &Round<G>,
+        paths: &[repair::Path],
+    ) -> Result<Vec<Write>, FileError> {
+        let variant = self.play(stress, round.from, round.before.step())?;
+        Ok(variant.and_then(|mut it| it.step(&round.turn, paths).ok()).unwrap_or_default())
+    }
+
+    /// A finding of which nothing is yet known.
+    pub(super) fn finding(
+        &mut self,
+        kind: Kind,
+        step: u64,
+        witnesses: Vec<Witness>,
+    ) -> Result<Finding, FileError> {
+        Ok(Finding {
+            file: self.path.clone(),
+            step,
+            kind,
+            verdict: Verdict::Undecided,
+            witnesses,
+            resimulated: None,
+            exposed_by: Vec::new(),
+            fields: None,
+            writers: Vec::new(),
+            place: Place::default(),
+            from: self.replay.info().first_step,
+            timeline: self.timeline()?,
+        })
+    }
+
+    fn timeline(&mut self) -> Result<Timeline, FileError> {
+        if let Some(timeline) = &self.timeline {
+            return Ok(timeline.clone());
+        }
+        let (info, last_step) = (self.replay.info().clone(), self.last_step());
+        let steps = last_step - info.first_step;
+        let steps_per_bar = steps.div_ceil(MAX_BARS).max(1);
+        let mut commands = vec![0; steps.div_ceil(steps_per_bar) as usize];
+        for place in 0..steps {
+            commands[(place / steps_per_bar) as usize] +=
+                self.turn(info.first_step + 1 + place)?.commands.len();
+        }
+        let (first_step, keyframes, repairs) = (info.first_step, info.keyframes, info.repairs);
+        let new = Timeline { first_step, last_step, steps_per_bar, commands, keyframes, repairs };
+        Ok(self.timeline.insert(new).clone())
+    }
+}

@@ -1,0 +1,142 @@
+//! A finding in words, for the terminal and the page alike.
+
+use std::fmt;
+
+use super::{Finding, Kind, Verdict, Witness};
+
+/// How many differences the text lists after the first.
+const MORE_DIFFERENCES: usize = 5;
+
+impl Finding {
+    /// What happened, in one line.
+    pub fn headline(&self) -> String {
+        let step = self.step;
+        match self.kind {
+            Kind::Stress => format!("re-simulations part from each other on step {step}"),
+            Kind::Recording => format!("the recording parts from its re-simulation on step {step}"),
+            Kind::Desync | Kind::Pair => {
+                format!("{} part on step {step}", names(self.witnesses.iter()))
+            }
+            Kind::Repair => format!("the peer that recorded this was repaired from step {step}"),
+            Kind::Panic(_) => format!("the simulation panics on step {step}"),
+        }
+    }
+
+    /// What is to blame, as far as can be told.
+    pub fn cause(&self) -> String {
+        let writers = self.writers.join(", or ");
+        match (&self.kind, self.verdict) {
+            (Kind::Panic(message), _) => format!("a panic: {message}"),
+            (_, Verdict::OutsideWrite) => "a write from outside the sim".into(),
+            (_, Verdict::Reproduces) if !writers.is_empty() => writers,
+            (_, Verdict::Reproduces) => "sim code that did not write it when watched".into(),
+            (_, Verdict::NeedsBuild) if !writers.is_empty() => format!("perhaps {writers}"),
+            _ => "unknown".into(),
+        }
+    }
+
+    /// Each thing that is known, with a label.
+    pub(super) fn facts(&self) -> Vec<(&'static str, String)> {
+        let mut facts = vec![("cause", self.cause())];
+        if let (Verdict::OutsideWrite, Some(writer)) = (self.verdict, self.writers.last()) {
+            facts.push(("also", format!("last written in the sim by {writer}")));
+        }
+        facts.extend(self.field_facts());
+        facts.extend(self.departure().map(|departure| ("departs", departure)));
+        facts.push(("verdict", self.verdict.to_string()));
+        if self.verdict == Verdict::OutsideWrite && self.departing().any(|it| it.build.is_none()) {
+            facts.push(("caution", "no build is recorded, so it may have been another".into()));
+        }
+        if !self.exposed_by.is_empty() {
+            let stresses: Vec<_> = self.exposed_by.iter().map(ToString::to_string).collect();
+            facts.push(("exposed by", stresses.join("; ")));
+        }
+        facts
+            .extend(self.witnesses.iter().filter_map(|witness| Some(("ran on", ran_on(witness)?))));
+        facts
+    }
+
+    fn field_facts(&self) -> Vec<(&'static str, String)> {
+        let (Some(fields), Some(difference), Some(entity), Some(field)) =
+            (&self.fields, self.difference(), self.entity(), self.field())
+        else {
+            let is_panic = matches!(self.kind, Kind::Panic(_));
+            let unknown = ("field", "unknown: the file holds no state to compare".into());
+            return Vec::from_iter((!is_panic).then_some(unknown));
+        };
+        let about = self.place.about.as_ref().map(|about| format!(": {about}"));
+        let value = |value: &Option<String>, by| format!("{} ({by})", shown(value));
+        let mut facts = vec![
+            ("entity", entity + &about.unwrap_or_default()),
+            ("field", field),
+            ("expected", value(&difference.left, &fields.expected_by)),
+            ("actual", value(&difference.right, &fields.actual_by)),
+        ];
+        if fields.step != self.step {
+            let later = fields.step;
+            facts.push((
+                "caution",
+                format!(
+                    "the fields are from a later step, {later}, so they may be effects of the \
+                     fault on step {}",
+                    self.step
+                ),
+            ));
+        }
+        facts
+    }
+
+    fn departure(&self) -> Option<String> {
+        self.resimulated?;
+        let departing = names(self.departing());
+        Some(match (self.departing().count(), self.witnesses.len()) {
+            (_, 0) | (0, 1) => return None,
+            (0, _) => "neither departs from a re-simulation".into(),
+            (1, _) => format!("{departing} departs from a re-simulation"),
+            _ => format!("both {departing} depart from a re-simulation"),
+        })
+    }
+}
+
+/// A value that one state may lack.
+pub(super) fn shown(value: &Option<String>) -> &str {
+    value.as_deref().unwrap_or("absent")
+}
+
+fn names<'a>(witnesses: impl Iterator<Item = &'a Witness>) -> String {
+    witnesses.map(|witness| witness.name.as_str()).collect::<Vec<_>>().join(" and ")
+}
+
+fn ran_on(witness: &Witness) -> Option<String> {
+    let (name, build) = (&witness.name, witness.build.as_ref()?);
+    let which = if witness.is_foreign() { "not this one" } else { "this one" };
+    let (id, platform, threads) = (&build.id, &build.platform, build.threads);
+    Some(format!("{name}: build {id} on {platform} ({which}), thread count {threads}"))
+}
+
+impl fmt::Display for Verdict {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Reproduces => "it reproduces here",
+            Self::NeedsBuild => "it needs the report's build or platform to tell",
+            Self::OutsideWrite => "it looks like a write from outside the sim",
+            Self::DoesNotReproduce => "it does not reproduce here",
+            Self::Undecided => "the step cannot be re-simulated from what the file holds",
+        })
+    }
+}
+
+impl fmt::Display for Finding {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}: {}", self.file.display(), self.headline())?;
+        self.facts().iter().try_for_each(|(label, fact)| write!(f, "\n  {label:<10}  {fact}"))?;
+        let Some(differences) = self.fields.as_ref().map(|fields| &fields.differences) else {
+            return Ok(());
+        };
+        if differences.count > 1 {
+            write!(f, "\n  {} values differ in all, such as", differences.count)?;
+        }
+        let mut more = differences.first.iter().skip(1).take(MORE_DIFFERENCES);
+        more.try_for_each(|difference| write!(f, "\n    {difference}"))
+    }
+}
