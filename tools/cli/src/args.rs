@@ -41,6 +41,10 @@ pub(crate) enum Command {
     /// Look into a recorded match
     #[command(subcommand)]
     Replay(ReplayCommand),
+    /// Compare two saves, field by field
+    Diff(crate::commands::diff::Diff),
+    /// Explain a desync report, or look for a desync in replays
+    Hunt(crate::commands::hunt::HuntArgs),
 }
 
 #[derive(Subcommand)]
@@ -51,6 +55,8 @@ pub(crate) enum ReplayCommand {
     Verify(ReplayFile),
     /// Print one step's state as JSON
     Dump(Dump),
+    /// Write one step as a save, which `host` and `run` can take up
+    Save(crate::commands::replay::SaveStep),
 }
 
 #[derive(Args, Default)]

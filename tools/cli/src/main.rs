@@ -7,6 +7,7 @@ mod home;
 mod keepsakes;
 mod log;
 mod narration;
+mod places;
 mod session;
 mod source;
 mod summary;
@@ -43,5 +44,8 @@ fn dispatch(command: Option<Command>) -> Result<(), Exit> {
         Some(Command::Replay(ReplayCommand::Info(args))) => replay::info(&args),
         Some(Command::Replay(ReplayCommand::Verify(args))) => replay::verify(&args),
         Some(Command::Replay(ReplayCommand::Dump(args))) => dump::dump(&args),
+        Some(Command::Replay(ReplayCommand::Save(args))) => replay::save(&args),
+        Some(Command::Diff(args)) => commands::diff::diff(&args),
+        Some(Command::Hunt(args)) => commands::hunt::hunt(&args),
     }
 }

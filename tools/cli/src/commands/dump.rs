@@ -4,7 +4,7 @@ use phalanx_engine::state::Value;
 use phalanx_sim::{ShipView, World};
 use serde::{Serialize, Serializer};
 
-use super::replay::open;
+use super::replay::{open, seek};
 use crate::args::Dump;
 use crate::exit::Exit;
 use crate::terminal;
@@ -33,13 +33,7 @@ struct Ship<'a> {
 
 pub(crate) fn dump(args: &Dump) -> Result<(), Exit> {
     let mut replay = open(&args.replay.file)?;
-    let playback = replay.seek(args.step, args.replay.common.workers())?;
-    if let Some(divergence) = playback.divergence() {
-        let (shown, step) = (args.replay.file.display(), divergence.step);
-        terminal::note(format_args!(
-            "{shown}: this re-simulation parts from the recording at step {step}"
-        ));
-    }
+    let playback = seek(&mut replay, args.step, &args.replay)?;
     let (frame, checksum) = (playback.simulation().snapshot(), playback.simulation().checksum());
     terminal::say_json(&Step {
         step: frame.step(),

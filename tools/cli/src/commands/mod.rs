@@ -2,8 +2,10 @@
 
 pub(crate) mod bench;
 pub(crate) mod demo;
+pub(crate) mod diff;
 pub(crate) mod dump;
 pub(crate) mod host;
+pub(crate) mod hunt;
 pub(crate) mod join;
 pub(crate) mod replay;
 pub(crate) mod report;

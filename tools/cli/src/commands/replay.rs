@@ -1,8 +1,9 @@
-//! `phalanx replay info` and `phalanx replay verify`.
+//! `phalanx replay info`, `verify` and `save`.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use phalanx_engine::files::Replay;
+use clap::Args;
+use phalanx_engine::files::{FileError, FileKind, Note, Playback, Problem, Replay, Save};
 use phalanx_factions::base_game;
 use phalanx_sim::{SpaceWar, TICKS_PER_SECOND};
 use serde_json::json;
@@ -11,6 +12,18 @@ use crate::args::ReplayFile;
 use crate::exit::Exit;
 use crate::summary::Summary;
 use crate::terminal;
+
+#[derive(Args)]
+pub(crate) struct SaveStep {
+    /// The step to save [default: the last]
+    #[arg(long, value_name = "N")]
+    step: Option<u64>,
+    /// The save to write
+    #[arg(long, value_name = "OUT")]
+    save: PathBuf,
+    #[command(flatten)]
+    replay: ReplayFile,
+}
 
 /// Opens a replay, and says what is unusual about it.
 pub(super) fn open(path: &Path) -> Result<Replay<SpaceWar>, Exit> {
@@ -32,13 +45,71 @@ pub(super) fn open(path: &Path) -> Result<Replay<SpaceWar>, Exit> {
     Ok(replay)
 }
 
+/// Plays up to a step, and says so if that does not give what was recorded.
+pub(super) fn seek<'a>(
+    replay: &'a mut Replay<SpaceWar>,
+    step: u64,
+    args: &ReplayFile,
+) -> Result<Playback<'a, SpaceWar>, Exit> {
+    let playback = replay.seek(step, args.common.workers()).map_err(in_playback)?;
+    if let Some(divergence) = playback.divergence() {
+        let (shown, step) = (args.file.display(), divergence.step);
+        terminal::note(format_args!(
+            "{shown}: this re-simulation parts from the recording at step {step}"
+        ));
+    }
+    Ok(playback)
+}
+
+/// A step that panics is a fault in the game, and not in the file.
+fn in_playback(error: FileError) -> Exit {
+    match error.problem {
+        Problem::Step(_) => Exit::Finding(error.to_string()),
+        _ => error.into(),
+    }
+}
+
+/// Checks that a file of this kind can be written, and would replace nothing else.
+pub(super) fn check_output(
+    path: &Path,
+    kind: impl std::fmt::Display,
+    is_of_kind: impl FnOnce() -> bool,
+) -> Result<(), Exit> {
+    Save::<SpaceWar>::check_path(path)?;
+    if path.metadata().is_ok_and(|file| file.len() > 0) && !is_of_kind() {
+        let shown = path.display();
+        return Err(Exit::BadInput(format!(
+            "{shown}: it exists and is not a {kind}; choose another name, or remove it first"
+        )));
+    }
+    Ok(())
+}
+
+/// A note's kind, and what it says in one line.
+fn describe(note: &Note) -> (&'static str, String) {
+    match note {
+        Note::Build(build) => {
+            ("build", format!("{} on {}, thread count {}", build.id, build.platform, build.threads))
+        }
+        Note::Log(log) => ("log", format!("{} lines", log.lines().count())),
+        Note::Desync(desync) => {
+            let (client, host, step) = (&desync.client.name, &desync.host.name, desync.first_step);
+            ("desync", format!("{client} parted from {host} on step {step}"))
+        }
+        Note::Panic { turn, message } => ("panic", format!("on step {}: {message}", turn.step)),
+        _ => ("note", "of a kind that this command does not show".into()),
+    }
+}
+
 pub(crate) fn info(args: &ReplayFile) -> Result<(), Exit> {
     let mut replay = open(&args.file)?;
     let info = replay.info().clone();
     let start =
         replay.play_near(info.first_step, args.common.workers())?.simulation().snapshot().clone();
     let factions: Vec<_> = start.world().factions().map(|faction| faction.name()).collect();
+    let notes: Vec<_> = replay.notes().iter().map(describe).collect();
     if args.common.json {
+        let notes = notes.iter().map(|(kind, text)| json!({ "kind": kind, "text": text }));
         return terminal::say_json(&json!({
             "scenario": start.world().name(),
             "seed": start.seed(),
@@ -49,6 +120,8 @@ pub(crate) fn info(args: &ReplayFile) -> Result<(), Exit> {
             "checksum": info.checksum.to_string(),
             "commands": info.commands,
             "keyframes": info.keyframes,
+            "repairs": info.repairs,
+            "notes": notes.collect::<Vec<_>>(),
             "truncated": info.truncated,
             "bytes": info.bytes,
         }));
@@ -71,7 +144,24 @@ pub(crate) fn info(args: &ReplayFile) -> Result<(), Exit> {
         info.commands,
         info.keyframes.len(),
         info.bytes,
-    ))
+    ))?;
+    for step in &info.repairs {
+        terminal::say(format_args!("repair     from step {step}"))?;
+    }
+    notes.iter().try_for_each(|(kind, text)| terminal::say(format_args!("{kind:<10} {text}")))
+}
+
+pub(crate) fn save(args: &SaveStep) -> Result<(), Exit> {
+    let (out, kind) = (&args.save, FileKind::Save);
+    check_output(out, kind, || FileKind::of(out) == Some(kind))?;
+    let mut replay = open(&args.replay.file)?;
+    let step = args.step.unwrap_or(replay.info().last_step);
+    let playback = seek(&mut replay, step, &args.replay)?;
+    let (frame, checksum) = (playback.simulation().snapshot(), playback.simulation().checksum());
+    Save::from((**frame).clone()).write(out)?;
+    let (details, text) =
+        (json!({ "save": out.to_string_lossy() }), format!("saved as {}", out.display()));
+    Summary::of(frame, checksum).print(args.replay.common.json, &details, &text)
 }
 
 pub(crate) fn verify(args: &ReplayFile) -> Result<(), Exit> {
@@ -79,7 +169,7 @@ pub(crate) fn verify(args: &ReplayFile) -> Result<(), Exit> {
     let (info, compared) = (replay.info().clone(), !replay.has_older_rules());
     let mut playback = replay.play_near(info.first_step, args.common.workers())?;
     let bar = terminal::progress(info.first_step, info.last_step);
-    while playback.divergence().is_none() && playback.advance()? {
+    while playback.divergence().is_none() && playback.advance().map_err(in_playback)? {
         bar.inc(1);
     }
     drop(bar);
@@ -106,4 +196,21 @@ pub(crate) fn verify(args: &ReplayFile) -> Result<(), Exit> {
             divergence.simulated
         )))
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use phalanx_engine::{StepError, Turn};
+
+    use super::*;
+
+    #[test]
+    fn a_panic_in_playback_is_a_finding_and_a_bad_file_is_not() {
+        let bad_file = || Replay::open(base_game(), Path::new("")).err().unwrap();
+        assert!(matches!(in_playback(bad_file()), Exit::BadInput(_)));
+        let mut panic = bad_file();
+        panic.problem =
+            Problem::Step(StepError::Panic { turn: Turn::default(), message: "no".into() });
+        assert!(matches!(in_playback(panic), Exit::Finding(_)));
+    }
 }

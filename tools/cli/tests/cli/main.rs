@@ -1,6 +1,8 @@
 //! The real `phalanx` binary, run as a user runs it. All traffic stays on loopback.
 
 mod bad_input;
+mod diff;
+mod hunt;
 mod matches;
 mod process;
 mod repairs;

@@ -1,0 +1,77 @@
+//! The files that a hunt reads and writes.
+
+use std::collections::HashSet;
+use std::fs;
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+use phalanx_engine::files::FileKind;
+use phalanx_qa::hunt::PAGE_START;
+
+use super::HuntArgs;
+use crate::commands::replay::check_output;
+use crate::exit::Exit;
+
+/// The files that are named, and the replays under the folders that are, each once.
+pub(super) fn gather(paths: &[PathBuf]) -> Result<Vec<PathBuf>, Exit> {
+    let mut files = Vec::new();
+    for path in paths {
+        let (shown, before) = (path.display(), files.len());
+        let unreadable = |error| Exit::BadInput(format!("{shown}: {error}"));
+        if !path.metadata().map_err(unreadable)?.is_dir() {
+            files.push(path.clone());
+            continue;
+        }
+        walk(path, &mut files).map_err(unreadable)?;
+        if files.len() == before {
+            return Err(Exit::BadInput(format!("{shown}: it holds no replay or report")));
+        }
+    }
+    let mut seen = HashSet::new();
+    files.retain(|file| seen.insert(place_of(file)));
+    Ok(files)
+}
+
+/// Links to folders are not followed, since they can go round in a circle.
+fn walk(folder: &Path, files: &mut Vec<PathBuf>) -> std::io::Result<()> {
+    let mut entries = fs::read_dir(folder)?.collect::<Result<Vec<_>, _>>()?;
+    entries.sort_by_key(fs::DirEntry::file_name);
+    for entry in entries {
+        let path = entry.path();
+        // One that is only named like a replay is damaged, which is worth saying.
+        let is_so_named = path.extension().is_some_and(|end| end == "replay" || end == "report");
+        if entry.file_type()?.is_dir() {
+            walk(&path, files)?;
+        } else if is_so_named || FileKind::of(&path) == Some(FileKind::Replay) {
+            files.push(path);
+        }
+    }
+    Ok(())
+}
+
+/// The same for two spellings of one path, whether or not the file exists.
+fn place_of(path: &Path) -> PathBuf {
+    let whole = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
+    let beside = || Some(whole.parent()?.canonicalize().ok()?.join(whole.file_name()?));
+    whole.canonicalize().ok().or_else(beside).unwrap_or(whole)
+}
+
+pub(super) fn check_outputs(args: &HuntArgs, inputs: &[PathBuf]) -> Result<(), Exit> {
+    if let Some(html) = &args.html {
+        check_output(html, "page from a hunt", || {
+            let mut start = [0; PAGE_START.len()];
+            let read = fs::File::open(html).and_then(|mut file| file.read_exact(&mut start));
+            read.is_ok() && start == PAGE_START.as_bytes()
+        })?;
+    }
+    if let Some(cut) = &args.cut {
+        check_output(cut, FileKind::Replay, || FileKind::of(cut) == Some(FileKind::Replay))?;
+        if inputs.iter().chain(&args.html).any(|other| place_of(other) == place_of(cut)) {
+            return Err(Exit::BadInput(format!(
+                "{}: the hunt already uses that file; give --cut another",
+                cut.display()
+            )));
+        }
+    }
+    Ok(())
+}
