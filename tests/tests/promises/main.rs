@@ -23,6 +23,7 @@ mod archive;
 mod battle;
 mod desyncs;
 mod huge_order;
+mod hunts;
 mod keys;
 mod lockstep;
 mod misbehaviour;
