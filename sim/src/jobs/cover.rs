@@ -10,7 +10,7 @@ const MAX_CONSIDERED: usize = 32;
 
 #[derive(Default)]
 pub(crate) struct Cover {
-    /// By row. Empty if no forcefield is up.
+    /// By row. Empty if no forcefield is up, or nothing can hit.
     shelters: Vec<u32>,
     generators: Vec<u32>,
     /// One for each alliance with a field up, so that enemy generators cannot crowd a ship's own
@@ -34,6 +34,10 @@ pub(super) fn job(_: &JobCtx, scene: &Scene<'_>, cover: &mut Cover) {
     let Cover { shelters, generators, grids } = cover;
     shelters.clear();
     generators.clear();
+    // Only a shot that is already in flight can hit on this tick.
+    if scene.planet.shots.is_empty() {
+        return;
+    }
     let all = (0..).zip(ships.shield.iter().zip(&*ships.kind));
     let up = all.filter(|&(_, (&shield, &kind))| {
         shield > Fx::ZERO && stats.kind(kind).forcefield > Fx::ZERO
