@@ -24,7 +24,7 @@ impl<G: Game> Case<G> {
         let desync = Desync {
             first_step: verdict.step,
             compared_step: verdict.step,
-            host: Side { name: "the host".into(), build: host, checksum: verdict.expected },
+            host: Side { name: "host".into(), build: host, checksum: verdict.expected },
             client: Side { name: client.0.into(), build: client.1, checksum: verdict.actual },
             differences: Differences::default(),
         };

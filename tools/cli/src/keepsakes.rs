@@ -1,6 +1,6 @@
 //! The files that a match leaves behind: its recording, its reports and its save.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use phalanx_engine::files::{Build, FileKind, Save};
 use phalanx_engine::{Game, StepError};
@@ -10,6 +10,7 @@ use phalanx_sim::{SpaceWar, World};
 
 use crate::args::Play;
 use crate::exit::Exit;
+use crate::outputs::{check_game_file, place_of};
 use crate::{home, log, terminal};
 
 /// Where the files go, checked before the match starts.
@@ -31,7 +32,7 @@ impl Keepsakes {
             return Err(Exit::BadInput(format!("{shown}: give --record and --save a file each")));
         }
         for (path, kind) in [(&record, FileKind::Replay), (&save, FileKind::Save)] {
-            path.as_deref().map(|path| check(path, kind)).transpose()?;
+            path.as_deref().map(|path| check_game_file(path, kind)).transpose()?;
         }
         if let Some(folder) = &play.reports {
             let unusable = |error| {
@@ -92,26 +93,4 @@ impl Keeping {
         let saved = self.save.map_or(Ok(()), |path| last.write(&path));
         Ok(saved.and(self.black_box.finish())?)
     }
-}
-
-/// A save may replace a save and a replay a replay. Any other file is there by mistake, like
-/// the scenario that is being played.
-fn check(path: &Path, kind: FileKind) -> Result<(), Exit> {
-    Save::<SpaceWar>::check_path(path).map_err(|error| {
-        Exit::BadInput(format!("{error}; name a file in a folder that can be written"))
-    })?;
-    if path.metadata().is_ok_and(|file| file.len() > 0) && FileKind::of(path) != Some(kind) {
-        let shown = path.display();
-        return Err(Exit::BadInput(format!(
-            "{shown}: it exists and is not a {kind}; choose another name, or remove it first"
-        )));
-    }
-    Ok(())
-}
-
-/// The same for two spellings of one path, whether or not the file exists.
-fn place_of(path: &Path) -> PathBuf {
-    let whole = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
-    let resolved = || Some(whole.parent()?.canonicalize().ok()?.join(whole.file_name()?));
-    resolved().unwrap_or(whole)
 }

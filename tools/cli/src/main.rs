@@ -7,6 +7,7 @@ mod home;
 mod keepsakes;
 mod log;
 mod narration;
+mod outputs;
 mod places;
 mod session;
 mod source;
@@ -17,7 +18,7 @@ use std::process::ExitCode;
 
 use args::{Cli, Command, ReplayCommand};
 use clap::Parser;
-use commands::{bench, demo, dump, host, join, replay, report, run};
+use commands::{bench, demo, diff, dump, host, hunt, join, replay, report, run};
 use exit::Exit;
 
 fn main() -> ExitCode {
@@ -45,7 +46,7 @@ fn dispatch(command: Option<Command>) -> Result<(), Exit> {
         Some(Command::Replay(ReplayCommand::Verify(args))) => replay::verify(&args),
         Some(Command::Replay(ReplayCommand::Dump(args))) => dump::dump(&args),
         Some(Command::Replay(ReplayCommand::Save(args))) => replay::save(&args),
-        Some(Command::Diff(args)) => commands::diff::diff(&args),
-        Some(Command::Hunt(args)) => commands::hunt::hunt(&args),
+        Some(Command::Diff(args)) => diff::diff(&args),
+        Some(Command::Hunt(args)) => hunt::hunt(&args),
     }
 }

@@ -7,6 +7,7 @@ use phalanx_factions::base_game;
 use phalanx_netplay::quic::Quic;
 use phalanx_netplay::{Client, ClientOptions, Host, HostOptions};
 
+use super::hunt;
 use crate::args::{Demo, Play};
 use crate::exit::Exit;
 use crate::keepsakes::Keepsakes;
@@ -71,6 +72,13 @@ pub(crate) fn demo(args: &Demo) -> Result<(), Exit> {
                 last.checksum
             ))?;
         }
+    }
+    if let Some(report) = ends[0].1.reports.first() {
+        terminal::say(format_args!(
+            "\n$ phalanx hunt {}\n{}",
+            report.display(),
+            hunt::explain(report)?
+        ))?;
     }
     terminal::say("")?;
     ends[0].1.print(args.common.json)?;

@@ -10,6 +10,7 @@ use serde_json::json;
 
 use crate::args::ReplayFile;
 use crate::exit::Exit;
+use crate::outputs::check_game_file;
 use crate::summary::Summary;
 use crate::terminal;
 
@@ -67,22 +68,6 @@ fn in_playback(error: FileError) -> Exit {
         Problem::Step(_) => Exit::Finding(error.to_string()),
         _ => error.into(),
     }
-}
-
-/// Checks that a file of this kind can be written, and would replace nothing else.
-pub(super) fn check_output(
-    path: &Path,
-    kind: impl std::fmt::Display,
-    is_of_kind: impl FnOnce() -> bool,
-) -> Result<(), Exit> {
-    Save::<SpaceWar>::check_path(path)?;
-    if path.metadata().is_ok_and(|file| file.len() > 0) && !is_of_kind() {
-        let shown = path.display();
-        return Err(Exit::BadInput(format!(
-            "{shown}: it exists and is not a {kind}; choose another name, or remove it first"
-        )));
-    }
-    Ok(())
 }
 
 /// A note's kind, and what it says in one line.
@@ -153,7 +138,7 @@ pub(crate) fn info(args: &ReplayFile) -> Result<(), Exit> {
 
 pub(crate) fn save(args: &SaveStep) -> Result<(), Exit> {
     let (out, kind) = (&args.save, FileKind::Save);
-    check_output(out, kind, || FileKind::of(out) == Some(kind))?;
+    check_game_file(out, kind)?;
     let mut replay = open(&args.replay.file)?;
     let step = args.step.unwrap_or(replay.info().last_step);
     let playback = seek(&mut replay, step, &args.replay)?;

@@ -58,5 +58,6 @@ fn the_demo_repairs_a_peer_and_ends_with_three_on_one_checksum() {
     let json = demo.json();
     assert_eq!([&summary(&json)["step"], &json["desyncs"], &json["repairs"]], [40, 1, 1]);
     let agreed = format!("step 40, checksum {}", json["checksum"].as_str().unwrap());
+    assert!(demo.stdout.contains("$ phalanx hunt") && demo.stdout.contains("hull"), "{demo:?}");
     assert_eq!(demo.stdout.matches(&agreed).count(), 3, "{}", demo.stdout);
 }

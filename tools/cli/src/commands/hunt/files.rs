@@ -9,8 +9,8 @@ use phalanx_engine::files::FileKind;
 use phalanx_qa::hunt::PAGE_START;
 
 use super::HuntArgs;
-use crate::commands::replay::check_output;
 use crate::exit::Exit;
+use crate::outputs::{check_game_file, check_output, place_of};
 
 /// The files that are named, and the replays under the folders that are, each once.
 pub(super) fn gather(paths: &[PathBuf]) -> Result<Vec<PathBuf>, Exit> {
@@ -49,13 +49,6 @@ fn walk(folder: &Path, files: &mut Vec<PathBuf>) -> std::io::Result<()> {
     Ok(())
 }
 
-/// The same for two spellings of one path, whether or not the file exists.
-fn place_of(path: &Path) -> PathBuf {
-    let whole = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
-    let beside = || Some(whole.parent()?.canonicalize().ok()?.join(whole.file_name()?));
-    whole.canonicalize().ok().or_else(beside).unwrap_or(whole)
-}
-
 pub(super) fn check_outputs(args: &HuntArgs, inputs: &[PathBuf]) -> Result<(), Exit> {
     if let Some(html) = &args.html {
         check_output(html, "page from a hunt", || {
@@ -65,7 +58,7 @@ pub(super) fn check_outputs(args: &HuntArgs, inputs: &[PathBuf]) -> Result<(), E
         })?;
     }
     if let Some(cut) = &args.cut {
-        check_output(cut, FileKind::Replay, || FileKind::of(cut) == Some(FileKind::Replay))?;
+        check_game_file(cut, FileKind::Replay)?;
         if inputs.iter().chain(&args.html).any(|other| place_of(other) == place_of(cut)) {
             return Err(Exit::BadInput(format!(
                 "{}: the hunt already uses that file; give --cut another",

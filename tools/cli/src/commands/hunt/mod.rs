@@ -42,7 +42,6 @@ pub(crate) struct HuntArgs {
 }
 
 /// Hunts in one report or replay, and gives the text that `phalanx hunt` prints for it.
-#[allow(dead_code, reason = "it is for `phalanx demo`")]
 pub(crate) fn explain(file: &Path) -> Result<String, Exit> {
     Ok(text_of(&new_hunt().file(file, |_| {})?))
 }

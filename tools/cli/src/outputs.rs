@@ -1,0 +1,40 @@
+//! Checks on a file that is about to be written, made before any long work.
+
+use std::fmt::Display;
+use std::path::{Path, PathBuf};
+
+use phalanx_engine::files::{FileKind, Save};
+use phalanx_sim::SpaceWar;
+
+use crate::exit::Exit;
+
+/// Checks that a file of this kind can be written, and would replace nothing else. Any other
+/// file is there by mistake, like the scenario that is being played.
+pub(crate) fn check_output(
+    path: &Path,
+    kind: impl Display,
+    is_of_kind: impl FnOnce() -> bool,
+) -> Result<(), Exit> {
+    Save::<SpaceWar>::check_path(path).map_err(|error| {
+        Exit::BadInput(format!("{error}; name a file in a folder that can be written"))
+    })?;
+    if path.metadata().is_ok_and(|file| file.len() > 0) && !is_of_kind() {
+        let shown = path.display();
+        return Err(Exit::BadInput(format!(
+            "{shown}: it exists and is not a {kind}; choose another name, or remove it first"
+        )));
+    }
+    Ok(())
+}
+
+/// [`check_output`] for a save or a replay.
+pub(crate) fn check_game_file(path: &Path, kind: FileKind) -> Result<(), Exit> {
+    check_output(path, kind, || FileKind::of(path) == Some(kind))
+}
+
+/// The same for two spellings of one path, whether or not the file exists.
+pub(crate) fn place_of(path: &Path) -> PathBuf {
+    let whole = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
+    let beside = || Some(whole.parent()?.canonicalize().ok()?.join(whole.file_name()?));
+    whole.canonicalize().ok().or_else(beside).unwrap_or(whole)
+}
