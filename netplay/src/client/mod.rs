@@ -4,6 +4,8 @@ mod hearing;
 mod mending;
 mod playing;
 mod playout;
+#[cfg(test)]
+mod tests;
 
 use std::collections::VecDeque;
 use std::time::Duration;
@@ -119,9 +121,11 @@ impl<G: Game> Client<G> {
             Input::Datagram(link, bytes) if self.is_host(link) => self.receive(now, &bytes)?,
             Input::Parcel(link, packed) if self.is_host(link) => {
                 self.stats.bytes_in += packed.len() as u64;
-                // A patch that was given up on may come after the one that replaces it.
+                // A patch that was given up on may come after the one that replaces it. One that
+                // is too damaged to tell is kept, so that it is refused rather than waited for.
                 let round = |parcel: &[u8]| open_patch(parcel).map(|(round, _)| round);
-                if self.parcel.as_deref().and_then(round) <= round(&packed) {
+                let rounds = self.parcel.as_deref().and_then(round).zip(round(&packed));
+                if rounds.is_none_or(|(held, new)| held <= new) {
                     self.parcel = Some(packed);
                 }
             }
@@ -141,7 +145,8 @@ impl<G: Game> Client<G> {
             channel.check(now).map_err(|fault| Failure::HostLost(fault.to_string()))?;
         }
         self.mend(now)?;
-        let patience = if self.pinned.is_some() { REPAIR_TIMEOUT } else { PATIENCE };
+        // Its last repair may have to wait for other clients', and may take several attempts.
+        let patience = if self.desynced { REPAIR_TIMEOUT } else { PATIENCE };
         match self.phase {
             Phase::Calling if now >= self.options.timeout => {
                 Err(Failure::Unreachable(self.options.timeout))

@@ -7,12 +7,17 @@ use phalanx_engine::{Game, Pace, Snapshot};
 
 use super::errand::Errand;
 
+/// The slowest link that the end of a match waits for a patch to cross.
+const MIN_BYTES_PER_SECOND: u64 = 32 << 10;
+
 pub(super) struct Attempt {
     /// Counts a client's attempts, so that a stale message or patch is known for one.
     pub(super) round: u32,
     pub(super) step: u64,
     pub(super) since: Duration,
     pub(super) bytes: u64,
+    /// The size of the patch, once it is made.
+    sent: u64,
     stage: Stage,
 }
 
@@ -52,7 +57,7 @@ impl Attempt {
                 Differ::new(&*state, round.into())
             })
         });
-        Self { round, step, since: now, bytes: 0, stage: Stage::Thinking(errand) }
+        Self { round, step, since: now, bytes: 0, sent: 0, stage: Stage::Thinking(errand) }
     }
 
     /// False if nothing was asked.
@@ -72,7 +77,10 @@ impl Attempt {
                     self.stage = Stage::Asked(differ);
                     Move::Ask(questions)
                 }
-                Some(Thought::Patch(patch)) => Move::Send(patch),
+                Some(Thought::Patch(patch)) => {
+                    self.sent = patch.len() as u64;
+                    Move::Send(patch)
+                }
                 Some(Thought::Lost) | None => Move::GiveUp,
             }),
             waiting => {
@@ -80,6 +88,11 @@ impl Attempt {
                 None
             }
         }
+    }
+
+    /// How long its patch may take to arrive.
+    pub(super) fn transfer_time(&self) -> Duration {
+        Duration::from_secs(self.sent / MIN_BYTES_PER_SECOND)
     }
 
     pub(super) fn is_sent(&self) -> bool {

@@ -40,7 +40,8 @@ pub(super) struct Member<G: Game> {
     pub(super) ward: Ward<G>,
     /// Its last step, once it has said that it is leaving.
     pub(super) leaves_after: Option<u64>,
-    /// When it was welcomed, last reported, or was told of the end.
+    /// When it was welcomed, last reported, was pinned or patched, or was told of the end. Nothing
+    /// that it can repeat at will counts.
     pub(super) progress_at: Duration,
 }
 
@@ -97,12 +98,11 @@ impl<G: Game> Host<G> {
                 member.progress_at = now;
                 self.hear_report(link, step, checksum)?;
             }
-            (Standing::Member(member), ToHost::Mending { round, news }) => {
-                member.progress_at = now;
+            (Standing::Member(_), ToHost::Mending { round, news }) => {
                 self.hear_mending(now, link, round, news)?;
             }
-            (Standing::Member(member), ToHost::Leave) => {
-                member.leaves_after.get_or_insert(member.judge.last());
+            (Standing::Member(member), ToHost::Leave) if member.leaves_after.is_none() => {
+                member.leaves_after = Some(member.judge.last());
                 member.progress_at = now;
             }
             _ => return Err("it spoke out of turn".to_owned()),
@@ -152,12 +152,16 @@ impl<G: Game> Host<G> {
             }
             Standing::Member(member) => {
                 let Member { judge, ward, progress_at, .. } = &**member;
-                // An attempt has a time-out of its own, and may first have to wait for others.
-                let is_awaited = self.end_of(member).is_some_and(|end| !judge.has_judged(end))
-                    && ward.attempt.is_none();
                 let idle = now.saturating_sub(*progress_at);
-                if is_awaited && idle >= PATIENCE {
-                    return Err(format!("it reported nothing for {PATIENCE:?} after the end"));
+                // One that only waits for other clients' repairs is not to blame.
+                match (self.end_of(member), &ward.attempt) {
+                    (Some(_), Some(attempt)) if idle >= PATIENCE + attempt.transfer_time() => {
+                        return Err("it did not finish its last repair in time".to_owned());
+                    }
+                    (Some(end), None) if !judge.has_judged(end) && idle >= PATIENCE => {
+                        return Err(format!("it reported nothing for {PATIENCE:?} after the end"));
+                    }
+                    _ => {}
                 }
                 if !judge.is_ready() && idle >= LOAD_TIMEOUT {
                     return Err(format!("it did not load the match in {LOAD_TIMEOUT:?}"));

@@ -65,7 +65,7 @@ impl<G: Game> Host<G> {
         news: Mending,
     ) -> Result<(), String> {
         let Some((channel, member)) = member_of(self.remotes.get_mut(&link)) else { return Ok(()) };
-        let Member { name, ward, judge, .. } = member;
+        let Member { name, ward, judge, progress_at, .. } = member;
         let Some(attempt) = ward.attempt.as_mut().filter(|attempt| attempt.round == round) else {
             // A client that patched a round given up on is now reporting steps over again.
             return if matches!(news, Mending::Patched) && ward.repairs {
@@ -91,8 +91,7 @@ impl<G: Game> Host<G> {
             }
             Mending::Failed(reason) => {
                 tracing::info!("a repair of {name} failed: {}", printable(&reason));
-                self.stats.repair_bytes += if ward.repairs { attempt.bytes } else { 0 };
-                ward.fail(now);
+                self.stats.repair_bytes += ward.fail(now);
             }
             Mending::Patched => {
                 let attempt = ward
@@ -101,7 +100,8 @@ impl<G: Game> Host<G> {
                     .filter(Attempt::is_sent)
                     .ok_or("it was patched too soon")?;
                 // A client that sent no evidence must not be asked for it for ever.
-                self.events.extend(ward.case.take_if(|_| !ward.repairs).map(Case::close));
+                self.events.extend(ward.case.take().map(Case::close));
+                *progress_at = now;
                 let chronic = ward.succeed(now, &attempt, judge.last());
                 if ward.repairs {
                     judge.rewind(attempt.step);
@@ -146,7 +146,7 @@ impl<G: Game> Host<G> {
                 self.stats.bytes_out += parcel.len() as u64;
                 self.outputs.push_back(Output::Parcel(link, Parcel::new(|| parcel)));
             }
-            Some(Move::GiveUp) => ward.fail(now),
+            Some(Move::GiveUp) => self.stats.repair_bytes += ward.fail(now),
             None if now >= attempt.since + REPAIR_TIMEOUT => {
                 self.close(link, &format!("it did not finish a repair in {REPAIR_TIMEOUT:?}"));
             }
@@ -179,5 +179,6 @@ impl<G: Game> Host<G> {
             Attempt::start(now, plan.round, state.clone(), plan.blind, self.authority.pace());
         attempt.bytes = message.len() as u64;
         member.ward.attempt = Some(attempt);
+        member.progress_at = now;
     }
 }

@@ -7,6 +7,8 @@ mod errand;
 mod judge;
 mod links;
 mod mending;
+#[cfg(test)]
+mod rogue_repairs;
 mod stepping;
 #[cfg(test)]
 mod tests;

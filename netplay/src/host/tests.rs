@@ -12,11 +12,11 @@ use crate::message::{Introduction, MAX_TO_CLIENT_BYTES, ToClient, ToHost};
 
 const LINK: LinkId = LinkId(0);
 
-struct Rogue {
-    host: Host<Orchard>,
-    channel: Channel,
-    now: Duration,
-    heard: Vec<ToClient>,
+pub(super) struct Rogue {
+    pub(super) host: Host<Orchard>,
+    pub(super) channel: Channel,
+    pub(super) now: Duration,
+    pub(super) heard: Vec<ToClient>,
     closed: Option<String>,
 }
 
@@ -31,14 +31,14 @@ impl Rogue {
         Self { host, channel, now, heard: Vec::new(), closed: None }
     }
 
-    fn join() -> Self {
+    pub(super) fn join() -> Self {
         let mut rogue = Self::connect();
         rogue.say(&hello("Rogue"));
         rogue
     }
 
     /// Sends a message, and lets a second pass.
-    fn say(&mut self, message: &impl serde::Serialize) {
+    pub(super) fn say(&mut self, message: &impl serde::Serialize) {
         self.channel.send(message);
         self.wait(1);
     }
@@ -75,7 +75,7 @@ impl Rogue {
     }
 
     /// Checks that the link is closed for this reason, and that the match goes on without it.
-    fn assert_dropped(&mut self, reason: &str) {
+    pub(super) fn assert_dropped(&mut self, reason: &str) {
         assert!(
             self.closed.as_ref().is_some_and(|said| said.contains(reason)),
             "{:?}",

@@ -32,6 +32,8 @@ pub(super) struct Ward<G: Game> {
     reports: u32,
     /// Attempts that have failed since the last that did not.
     failures: u32,
+    /// What those have cost, until the back-off is charged for it.
+    unpaid_bytes: u64,
     last_attempts: u32,
     diagnosed: bool,
 }
@@ -73,6 +75,7 @@ impl<G: Game> Ward<G> {
             rounds: 0,
             reports: 0,
             failures: 0,
+            unpaid_bytes: 0,
             last_attempts: 0,
             diagnosed: false,
         }
@@ -125,19 +128,22 @@ impl<G: Game> Ward<G> {
         })
     }
 
-    /// The attempt has failed.
-    pub(super) fn fail(&mut self, now: Duration) {
+    /// The attempt has failed. Returns the bytes that it spent on repair.
+    pub(super) fn fail(&mut self, now: Duration) -> u64 {
+        let bytes = self.attempt.take().map_or(0, |attempt| attempt.bytes);
         self.failures += 1;
-        if let Some(attempt) = self.attempt.take().filter(|_| self.failures >= MAX_HASTY_ATTEMPTS) {
-            self.backoff.charge(now, attempt.bytes);
+        self.unpaid_bytes += bytes;
+        if self.failures >= MAX_HASTY_ATTEMPTS {
+            self.backoff.charge(now, std::mem::take(&mut self.unpaid_bytes));
         }
+        if self.repairs { bytes } else { 0 }
     }
 
     /// The attempt has worked, for a client that had got as far as `reached`. True if that
     /// calls for the client's one diagnosis.
     pub(super) fn succeed(&mut self, now: Duration, attempt: &Attempt, reached: u64) -> bool {
         self.failures = 0;
-        self.backoff.charge(now, attempt.bytes);
+        self.backoff.charge(now, attempt.bytes + std::mem::take(&mut self.unpaid_bytes));
         if let Some(episode) = self.episode.as_mut().filter(|_| self.repairs) {
             (episode.bad_since, episode.proof) = (None, reached.max(attempt.step + 1));
         }
