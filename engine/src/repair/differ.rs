@@ -193,8 +193,8 @@ fn is_worth_asking(part: &Part<'_>) -> bool {
     part.bytes.len() >= SMALL_BYTES
         && match &part.shape {
             Shape::Leaf => false,
-            // Rows without keys, such as shots, cannot be matched.
-            Shape::Table(rows) => rows.key_kind().is_some(),
+            // Rows without keys, such as shots, cannot be matched. Nor can rows out of order.
+            Shape::Table(rows) => rows.is_in_key_order(),
             Shape::Record(_) | Shape::Entries(_) => true,
         }
 }

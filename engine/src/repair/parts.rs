@@ -123,6 +123,11 @@ impl<'a> Rows<'a> {
         key.map_or(row as u32, |bytes| u32::from_le_bytes(*bytes))
     }
 
+    /// Whether the rows can be put back in their places from their keys alone.
+    pub(super) fn is_in_key_order(&self) -> bool {
+        self.key.is_some() && (0..self.count).map(|row| self.id(row)).is_sorted_by(|a, b| a < b)
+    }
+
     pub(super) fn extra_names(&self) -> impl Iterator<Item = &'a str> {
         self.columns[self.fixed..].iter().map(|cells| cells.name)
     }

@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 use twox_hash::XxHash3_64;
 
 use super::parts::{Part, Shape};
+use crate::codec;
 
 /// A bucket splits into two to the power of this.
 const SPLIT_BITS: u8 = 7;
@@ -144,9 +145,10 @@ impl Question {
                             .for_each(|cells| bytes.extend_from_slice(cells.cell(row)));
                         (rows.id(row), hash(&bytes))
                     });
-                // Tables with other run-time columns thus differ in every bucket, and go whole.
-                let names = format!("{:?}", rows.extra_names().collect::<Vec<_>>());
-                split(hash(names.as_bytes()), &mut members)
+                // A table with other run-time columns, or out of order, thus differs in every
+                // bucket, and goes whole.
+                let layout = (rows.extra_names().collect::<Vec<_>>(), rows.is_in_key_order());
+                split(hash(&codec::encode(&layout)), &mut members)
             }
             _ => Sketch::Unlike,
         }

@@ -11,6 +11,7 @@ mod math;
 mod migrate;
 mod planners;
 mod random;
+mod repair;
 mod sim_thread;
 mod state;
 mod table;
