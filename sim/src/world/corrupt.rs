@@ -6,7 +6,7 @@ use phalanx_engine::{Key, Refusal, State};
 
 use super::{Duty, Planet, Ship};
 use crate::limits::clamp_point;
-use crate::{PlanetKey, ShipKey, World};
+use crate::{PlanetKey, ShipKey, ShipType, World};
 
 /// The kinds of fault that the space war can plant, beside the engine's `key-counter`.
 pub const CORRUPTIONS: [&str; 8] = [
@@ -23,10 +23,10 @@ pub const CORRUPTIONS: [&str; 8] = [
 impl World {
     pub(crate) fn corrupt(&mut self, what: &str) -> Result<(), Refusal> {
         let (done, needs) = match what {
-            "ship" => (self.weaken_a_ship(), "a ship"),
+            "ship" => (self.toughen_a_ship(), "a ship"),
             "missing-ship" => (self.lose_a_ship(), "a ship"),
             "extra-ship" => (self.invent_a_ship(), "a ship"),
-            "shot" => (self.turn_a_shot(), "a shot in flight"),
+            "shot" => (self.unfire_a_shot(), "a shot in flight"),
             "planet-owner" => (self.change_an_owner(), "a planet and a faction"),
             "wormhole" => (self.move_a_gate(), "a wormhole"),
             "planet-keys" => (self.swap_two_planets(), "two planets"),
@@ -47,10 +47,13 @@ impl World {
         Some((planet, row))
     }
 
-    fn weaken_a_ship(&mut self) -> Option<()> {
+    fn toughen_a_ship(&mut self) -> Option<()> {
         let (planet, row) = self.victim()?;
         let hull = &mut planet.ships.hull.edit()[row];
-        *hull = if *hull > Fx::ONE { *hull - Fx::ONE } else { *hull + Fx::ONE };
+        // A ship that is slightly off, or weaker, dies to the same volley and takes the fault with
+        // it. One that outlives that volley changes the rest of the fight.
+        let room = *ShipType::HULL.end() - *hull;
+        *hull += if room > Fx::ZERO { room.min(*hull).max(Fx::ratio(1, 4)) } else { -Fx::ONE };
         Some(())
     }
 
@@ -68,11 +71,13 @@ impl World {
         Some(())
     }
 
-    fn turn_a_shot(&mut self) -> Option<()> {
+    fn unfire_a_shot(&mut self) -> Option<()> {
         let shots = &mut self.planet_with(|planet| !planet.shots.is_empty())?.shots;
-        // A shot that is only moved would hit all the same, and the fault would heal itself.
         let newest = shots.len() - 1;
         shots.target.edit()[newest] = ShipKey::NONE;
+        // A miss alone is forgotten once its target has recharged or died, so the shot also goes
+        // uncounted, as if its gun had held fire.
+        self.shots_fired = self.shots_fired.saturating_sub(1);
         Some(())
     }
 
