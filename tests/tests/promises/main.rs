@@ -20,6 +20,7 @@ macro_rules! for_both_games {
 }
 
 mod archive;
+mod any_field;
 mod battle;
 mod desyncs;
 mod huge_order;
@@ -27,8 +28,10 @@ mod hunts;
 mod keys;
 mod lockstep;
 mod misbehaviour;
+mod no_repair;
 mod planners;
 mod queries;
+mod repair_cost;
 mod replays;
 mod saves;
 mod seeds;
