@@ -38,6 +38,8 @@ pub(crate) enum Command {
     Report(Report),
     /// Time each phase of the step
     Bench(Bench),
+    /// Play whole matches on a fake network, under seeded faults
+    Soak(crate::commands::soak::Soak),
     /// Look into a recorded match
     #[command(subcommand)]
     Replay(ReplayCommand),

@@ -41,6 +41,7 @@ fn dispatch(command: Option<Command>) -> Result<(), Exit> {
         Some(Command::Host(args)) => host::host(&args),
         Some(Command::Join(args)) => join::join(&args),
         Some(Command::Report(args)) => report::report(&args),
+        Some(Command::Soak(args)) => commands::soak::soak(&args),
         Some(Command::Bench(args)) => bench::bench(&args),
         Some(Command::Replay(ReplayCommand::Info(args))) => replay::info(&args),
         Some(Command::Replay(ReplayCommand::Verify(args))) => replay::verify(&args),

@@ -10,3 +10,4 @@ pub(crate) mod join;
 pub(crate) mod replay;
 pub(crate) mod report;
 pub(crate) mod run;
+pub(crate) mod soak;

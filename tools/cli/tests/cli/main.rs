@@ -8,3 +8,4 @@ mod process;
 mod repairs;
 mod replay;
 mod run;
+mod soak;

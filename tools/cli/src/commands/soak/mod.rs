@@ -1,0 +1,160 @@
+//! `phalanx soak`.
+
+mod subject;
+
+use std::fs::{self, File};
+use std::io::{self, Read};
+use std::ops::{ControlFlow, RangeInclusive};
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use clap::Args;
+use indicatif::ProgressStyle;
+use phalanx_qa::soak::{self, Junit, Trial};
+use serde::Serialize;
+use subject::Wars;
+
+use crate::exit::Exit;
+use crate::terminal;
+
+#[derive(Args)]
+pub(crate) struct Soak {
+    /// The seeds to play, B included, or just one
+    #[arg(long, value_name = "A..B", value_parser = seeds)]
+    seeds: RangeInclusive<u64>,
+    /// Write a JUnit XML report, for CI
+    #[arg(long, value_name = "FILE")]
+    junit: Option<PathBuf>,
+    /// Matches to play at once [default: one for each core]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=256))]
+    threads: Option<u16>,
+    /// Open no window
+    #[arg(long)]
+    headless: bool,
+    /// End standard output with one line of JSON
+    #[arg(long)]
+    json: bool,
+}
+
+#[derive(Default, Serialize)]
+struct Tally {
+    matches: u64,
+    failures: Vec<u64>,
+    desyncs: u64,
+    repairs: u64,
+    min_peers: Option<u64>,
+    min_ships: Option<u64>,
+    min_steps: Option<u64>,
+    /// Of all matches together, each on one thread.
+    times_real_time: f64,
+    /// Of the slowest match.
+    min_times_real_time: Option<f64>,
+    #[serde(skip)]
+    played: Duration,
+    #[serde(skip)]
+    took: Duration,
+}
+
+pub(crate) fn soak(args: &Soak) -> Result<(), Exit> {
+    let mut junit = args.junit.as_deref().map(|path| (path, Junit::default()));
+    // An empty report now shows that the path will serve, before hours are spent.
+    junit.iter().try_for_each(|(path, junit)| write_report(path, junit))?;
+    let mut soak = soak::Soak::new(Wars);
+    if let Some(threads) = args.threads {
+        soak = soak.threads(threads.into());
+    }
+    terminal::catch_interrupts();
+    let count = (args.seeds.end() - args.seeds.start()).saturating_add(1);
+    let style = ProgressStyle::with_template("{wide_bar} {pos}/{len} matches, {eta} left");
+    let bar = terminal::progress(0, count).with_style(style.expect("the template is well formed"));
+    let (mut tally, mut printed) = (Tally::default(), Ok(()));
+    soak.run(args.seeds.clone().take_while(|_| !terminal::is_interrupted()), |trial| {
+        let replay = format!("to replay it: phalanx soak --seeds {}", trial.seed);
+        if !trial.findings.is_empty() {
+            printed = terminal::say(format_args!("{trial}\n  {replay}"));
+        } else if count == 1 {
+            printed = terminal::say(&trial);
+        }
+        junit.iter_mut().for_each(|(_, junit)| junit.add(&trial, &replay));
+        tally.add(&trial);
+        bar.inc(1);
+        if printed.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+    });
+    drop(bar);
+    let written = junit.iter().try_for_each(|(path, junit)| write_report(path, junit));
+    printed?;
+    tally.print(args.json)?;
+    written?;
+    match (tally.failures.len(), tally.matches) {
+        (0, matches) if matches == count => Ok(()),
+        (0, matches) => Err(Exit::Finding(format!("interrupted after {matches} matches"))),
+        (failed, matches) => Err(Exit::Finding(format!("{failed} of {matches} matches failed"))),
+    }
+}
+
+impl Tally {
+    fn add(&mut self, trial: &Trial) {
+        self.matches += 1;
+        if !trial.findings.is_empty() {
+            let place = self.failures.partition_point(|&seed| seed < trial.seed);
+            self.failures.insert(place, trial.seed);
+        }
+        self.desyncs += trial.desyncs;
+        self.repairs += trial.repairs;
+        let lower =
+            |least: &mut Option<u64>, new: u64| *least = Some(least.unwrap_or(new).min(new));
+        lower(&mut self.min_peers, trial.peers);
+        lower(&mut self.min_ships, trial.units);
+        lower(&mut self.min_steps, trial.steps);
+        self.played += trial.played;
+        self.took += trial.took;
+        self.times_real_time = self.played.div_duration_f64(self.took).floor();
+        let speed = trial.played.div_duration_f64(trial.took).floor();
+        self.min_times_real_time = Some(self.min_times_real_time.unwrap_or(speed).min(speed));
+    }
+
+    fn print(&self, json: bool) -> Result<(), Exit> {
+        if json {
+            return terminal::say_json(self);
+        }
+        let Self { matches, desyncs, repairs, times_real_time, .. } = self;
+        let [peers, ships, steps] =
+            [self.min_peers, self.min_ships, self.min_steps].map(Option::unwrap_or_default);
+        terminal::say(format_args!(
+            "{} of {matches} matches passed, with {desyncs} desyncs and {repairs} repairs\n\
+             each had at least {peers} peers, {ships} ships and {steps} steps; \
+             a thread played at {times_real_time} times real time",
+            matches - self.failures.len() as u64,
+        ))
+    }
+}
+
+fn write_report(path: &Path, junit: &Junit) -> Result<(), Exit> {
+    let write = || {
+        if path.exists() && !is_report(path)? {
+            return Err(io::Error::other("it is not a soak's report; choose another name"));
+        }
+        fs::write(path, junit.to_string())
+    };
+    write().map_err(|error| Exit::BadInput(format!("{}: {error}", path.display())))
+}
+
+/// An empty file counts, since nothing is lost with it.
+fn is_report(path: &Path) -> io::Result<bool> {
+    // Opening a pipe would wait for its other end.
+    if !path.is_file() {
+        return Ok(false);
+    }
+    let mut start = Vec::new();
+    File::open(path)?.take(Junit::OPENING.len() as u64).read_to_end(&mut start)?;
+    Ok(start.is_empty() || start == Junit::OPENING.as_bytes())
+}
+
+fn seeds(text: &str) -> Result<RangeInclusive<u64>, String> {
+    let (first, last) = text.split_once("..").unwrap_or((text, text));
+    match (first.parse(), last.parse()) {
+        (Ok(first), Ok(last)) if first <= last => Ok(first..=last),
+        (Ok(_), Ok(_)) => Err("the first seed is past the last".into()),
+        _ => Err(format!("write A..B or one number, each from 0 to {}", u64::MAX)),
+    }
+}

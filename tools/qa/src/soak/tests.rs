@@ -1,0 +1,236 @@
+//! Orchard passes a soak, and each checker fires on a planted fault.
+
+use std::ops::ControlFlow;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::time::Duration;
+
+use phalanx_engine::{
+    Admitted, Checksum, CommandCtx, GameCommand, Issuer, Origin, Stamped, TickCtx, Workers,
+};
+use phalanx_orchard::{Command, Grower, Orchard, Weather, World};
+
+use super::plan::Fault;
+use super::play::Stage;
+use super::record::Record;
+use super::*;
+
+struct Growers;
+
+impl Subject for Growers {
+    type Game = Orchard;
+
+    fn game(&self) -> Orchard {
+        Orchard
+    }
+
+    fn scenario(&self, rng: &mut HostRng) -> Result<Scenario<Orchard>, Refusal> {
+        let start = phalanx_orchard::start(1 + rng.below(5) as u16, rng.next_u32().into());
+        Ok(Scenario::new("an orchard", start, 600).max_peers(7))
+    }
+
+    fn planners(&self) -> Vec<Box<dyn Planner<Orchard>>> {
+        vec![Box::new(Weather)]
+    }
+
+    fn bot(&self, seat: u16) -> Option<Box<dyn Planner<Orchard>>> {
+        Some(Box::new(Grower(seat)))
+    }
+
+    /// The last can never be planted.
+    fn corruptions(&self) -> &[&'static str] {
+        &["basket", "missing-tree", "blight"]
+    }
+
+    fn units(&self, world: &World) -> u64 {
+        world.plots.iter().map(|plot| plot.trees.len() as u64).sum()
+    }
+
+    /// Half are for a neighbour's plot, and are not admitted.
+    fn command(&self, _: &World, seat: u16, rng: &mut HostRng) -> Option<Command> {
+        Some(Command::Plant(seat + rng.below(2) as u16))
+    }
+}
+
+#[test]
+fn orchard_passes_under_every_kind_of_trouble_and_a_seed_replays_exactly() {
+    let (soak, mut trials) = (Soak::new(Growers).threads(2), Vec::new());
+    soak.run(0..40, |trial| {
+        assert!(trial.findings.is_empty(), "{trial}");
+        trials.push(trial);
+        ControlFlow::Continue(())
+    });
+    assert_eq!(trials.len(), 40);
+    assert!(trials.iter().all(|trial| trial.peers >= 3 && trial.steps == 600));
+    assert!(trials.iter().filter(|trial| trial.repairs == 0).count() >= 10);
+    let picked: String = trials.iter().map(Trial::to_string).collect();
+    for trouble in ["watches", "cut off", "pauses", "30% lost", "host plays; corrupt", "..\n"] {
+        assert!(picked.contains(trouble), "{trouble}");
+    }
+    let busiest = trials.iter().max_by_key(|trial| trial.repairs).unwrap();
+    assert_eq!(Trial { took: busiest.took, ..soak.trial(busiest.seed) }, *busiest);
+}
+
+#[test]
+fn an_endless_run_stops_when_told_to() {
+    let mut count = 0;
+    Soak::new(Growers).threads(1).run(0..=u64::MAX, |_| {
+        count += 1;
+        ControlFlow::Break(())
+    });
+    assert!((1..=2).contains(&count));
+}
+
+fn sealed(records: &mut [Record], wanted: fn(&Stamped) -> bool) -> Vec<&mut Stamped> {
+    records[0].turns.iter_mut().flat_map(|it| &mut it.commands).filter(|it| wanted(it)).collect()
+}
+
+#[test]
+fn each_checker_fires_on_a_record_that_breaks_its_promise() {
+    let rng = &mut HostRng::from_seed(1);
+    let scenario = Scenario::new("an orchard", phalanx_orchard::start(5, 1), 600);
+    let mut plan = Plan::pick(&Growers, &scenario, rng);
+    plan.peers.iter_mut().for_each(|peer| (peer.faults, peer.plays) = (Vec::new(), true));
+    plan.peers[1].faults.push(Fault { what: "basket", step: 300, recurs: false });
+    plan.peers[1].partition = None;
+    let (workers, pulse) = (&Workers::new(1), &AtomicU64::new(0));
+    let stage = Stage { subject: &Growers, start: &scenario.start, workers, pulse };
+    let Ok(sound) = stage.play(&plan, 1) else { panic!("the match stopped") };
+    assert_eq!(checkers::check(&plan, &sound), []);
+
+    let assert_fires = |checker, says: &str, plant: fn(&mut [Record])| {
+        let mut records = sound.clone();
+        plant(&mut records);
+        let found = checkers::check(&plan, &records);
+        let is_it = |it: &Finding| it.checker == checker && it.message.contains(says);
+        assert!(found.iter().any(is_it), "{says}: {found:?}");
+    };
+    use Checker::*;
+    assert_fires(Ending, "failed: lost", |all| all[2].failure = Some("lost".into()));
+    assert_fires(Ending, "ended on step 599", |all| all[1].last_step -= 1);
+    assert_fires(Agreement, "step 9, outside", |all| all[1].first_run.extend([(9, Checksum(0))]));
+    assert_fires(Agreement, "still differs on step 300", |all| {
+        all[1].checksums = all[1].first_run.clone();
+    });
+    assert_fires(Agreement, "another state", |all| all[1].last_state[20] ^= 1);
+    assert_fires(Commands, "sealed twice", |all| {
+        let again = sealed(all, |it| matches!(it.issuer, Issuer::Player(_)))[0].clone();
+        all[0].turns[500].commands.push(again);
+    });
+    assert_fires(Commands, "requests were settled", |all| all[0].requests_settled += 1);
+    assert_fires(Commands, "were run or refused", |all| all[0].commands_run += 1);
+    assert_fires(Commands, "other turns", |all| all[1].turns[0].commands.clear());
+    assert_fires(Commands, "tracers", |all| all[1].tracers.push(GameCommand::Pause));
+    assert_fires(Commands, "client 1 lost", |all| all[1].unadmitted -= 1);
+    assert_fires(Keys, "granted twice", |all| {
+        let mut grants = sealed(all, |it| it.keys.count > 0);
+        grants[5].keys = grants[1].keys;
+    });
+    assert_fires(FalseAlarm, "step 400 by itself", |all| all[1].episodes.push((400, None)));
+    assert_fires(FalseAlarm, "step 400, outside", |all| all[2].repairs.push(400));
+    assert_fires(FalseAlarm, "2 times for 1", |all| all[1].repairs.push(300));
+    assert_fires(Repair, "not told of basket@300", |all| all[1].episodes[0].0 += 1);
+    assert_fires(Repair, "no repair", |all| all[1].repairs.clear());
+    assert_fires(Repair, "ended desynced", |all| all[1].desynced = true);
+}
+
+/// Orchard, with a bug that strikes on tick 100.
+#[derive(Clone)]
+struct Buggy(Arc<dyn Fn(&mut World) + Send + Sync>);
+
+impl Game for Buggy {
+    const NAME: &'static str = "buggy";
+    const RULES_VERSION: u32 = 1;
+    const STEPS_PER_SECOND: u32 = 10;
+    type World = World;
+    type Command = Command;
+    type Setup = u16;
+    type Scratch = ();
+
+    fn create(&self, cx: &mut CommandCtx, seats: &u16) -> Result<World, Refusal> {
+        Orchard.create(cx, seats)
+    }
+
+    fn validate(&self, world: &World) -> Result<(), Refusal> {
+        Orchard.validate(world)
+    }
+
+    fn seats(&self, world: &World) -> Vec<String> {
+        Orchard.seats(world)
+    }
+
+    fn admit(&self, world: &World, by: Origin, it: Command) -> Result<Admitted<Command>, Refusal> {
+        Orchard.admit(world, by, it)
+    }
+
+    fn execute(&self, cx: &mut CommandCtx, world: &mut World, it: Command) -> Result<(), Refusal> {
+        Orchard.execute(cx, world, it)
+    }
+
+    fn tick(&self, cx: &mut TickCtx<'_, Self>, world: &mut World, (): &mut ()) {
+        if cx.tick() == 100 {
+            self.0(world);
+        }
+    }
+}
+
+impl Subject for Buggy {
+    type Game = Self;
+
+    fn game(&self) -> Self {
+        self.clone()
+    }
+
+    fn scenario(&self, _: &mut HostRng) -> Result<Scenario<Self>, Refusal> {
+        Ok(Scenario::new("a bug", Frame::create(self, &2, 1)?, 300))
+    }
+
+    fn planners(&self) -> Vec<Box<dyn Planner<Self>>> {
+        Vec::new()
+    }
+
+    fn bot(&self, _: u16) -> Option<Box<dyn Planner<Self>>> {
+        None
+    }
+
+    fn corruptions(&self) -> &[&'static str] {
+        &[]
+    }
+
+    fn units(&self, world: &World) -> u64 {
+        Growers.units(world)
+    }
+}
+
+#[track_caller]
+fn assert_fails(soak: &Soak<Buggy>, says: &str) -> Trial {
+    let trial = soak.trial(2);
+    assert!(trial.to_string().contains(says) && trial.plan.is_some(), "{trial}");
+    trial
+}
+
+#[test]
+fn a_hidden_counter_fails_its_seed_though_it_is_repaired() {
+    let hidden = AtomicU64::new(0);
+    let bug = move |it: &mut World| it.plots[0].wet = hidden.fetch_add(1, Ordering::Relaxed) as u32;
+    assert_fails(&Soak::new(Buggy(Arc::new(bug))), "false alarm checker: client 1 desynced");
+}
+
+#[test]
+fn a_hang_fails_its_seed() {
+    let bug = |_: &mut World| loop {
+        std::thread::park();
+    };
+    assert_fails(&Soak::new(Buggy(Arc::new(bug))).patience(Duration::from_secs(1)), "it hangs");
+}
+
+#[test]
+fn a_panic_fails_its_seed_and_is_escaped_in_the_report() {
+    let soak = Soak::new(Buggy(Arc::new(|_| panic!("<a> & \"b\"\x1b"))));
+    let mut junit = Junit::default();
+    junit.add(&assert_fails(&soak, "ending checker: host failed"), "again");
+    junit.add(&Trial::default(), "again");
+    let xml = junit.to_string();
+    assert!(xml.starts_with(Junit::OPENING) && xml.contains(r#"tests="2" failures="1""#), "{xml}");
+    assert!(xml.contains(r"&#60;a&#62; &#38; &#34;b&#34;\u{1b}") && !xml.contains("<a>"), "{xml}");
+}
