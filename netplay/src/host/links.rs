@@ -18,9 +18,6 @@ use crate::{Event, LinkId, Output};
 const MAX_LINKS: usize = 3 * MAX_PEERS;
 /// How long a new link has to say hello.
 const HELLO_TIMEOUT: Duration = Duration::from_secs(10);
-/// How long a last message is repeated for an end that does not acknowledge it.
-const LINGER: Duration = Duration::from_secs(5);
-
 pub(super) struct Remote<G: Game> {
     pub(super) channel: Channel,
     pub(super) standing: Standing<G>,
@@ -147,7 +144,7 @@ impl<G: Game> Host<G> {
             Standing::Stranger { since } if now >= *since + HELLO_TIMEOUT => {
                 Err(format!("it did not say hello in {HELLO_TIMEOUT:?}"))
             }
-            Standing::Dismissed { since } if channel.backlog() == 0 || now >= *since + LINGER => {
+            Standing::Dismissed { since } if channel.backlog() == 0 || now >= *since + PATIENCE => {
                 Err("farewell".to_owned())
             }
             Standing::Member(member) => {

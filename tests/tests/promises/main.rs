@@ -19,8 +19,8 @@ macro_rules! for_both_games {
     )+};
 }
 
-mod archive;
 mod any_field;
+mod archive;
 mod battle;
 mod desyncs;
 mod huge_order;

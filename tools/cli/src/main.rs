@@ -18,7 +18,7 @@ use std::process::ExitCode;
 
 use args::{Cli, Command, ReplayCommand};
 use clap::Parser;
-use commands::{bench, demo, diff, dump, host, hunt, join, replay, report, run};
+use commands::{bench, demo, diff, dump, host, hunt, join, replay, report, run, soak};
 use exit::Exit;
 
 fn main() -> ExitCode {
@@ -41,7 +41,7 @@ fn dispatch(command: Option<Command>) -> Result<(), Exit> {
         Some(Command::Host(args)) => host::host(&args),
         Some(Command::Join(args)) => join::join(&args),
         Some(Command::Report(args)) => report::report(&args),
-        Some(Command::Soak(args)) => commands::soak::soak(&args),
+        Some(Command::Soak(args)) => soak::soak(&args),
         Some(Command::Bench(args)) => bench::bench(&args),
         Some(Command::Replay(ReplayCommand::Info(args))) => replay::info(&args),
         Some(Command::Replay(ReplayCommand::Verify(args))) => replay::verify(&args),
