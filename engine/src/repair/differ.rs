@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::parts::{Part, Shape};
 use super::patch::{self, Need};
-use super::sketch::{Answers, Bucket, FAN_OUT, Question, Questions, Short, Sketch};
+use super::sketch::{Answers, Bucket, FAN_OUT, Question, Questions, Short, Sketch, WIDE};
 use crate::State;
 use crate::state::{DecodeError, Decoded, Schema};
 
@@ -12,6 +12,9 @@ use crate::state::{DecodeError, Decoded, Schema};
 const SMALL_BYTES: usize = 1024;
 /// So is a bucket of this many rows.
 const FEW_ROWS: usize = 24;
+/// A bucket of more entries than this is split, by this many bits, before it is listed.
+const FEW_ENTRIES: usize = 16;
+const NARROW: u8 = 3;
 /// The bytes of questions and answers after which it looks inside no further entry or table. A
 /// state that differs everywhere thus costs little more than its differing entries do.
 const SEARCH_BUDGET: usize = 8 << 10;
@@ -91,18 +94,24 @@ impl Search {
     }
 
     fn ask(&mut self, part: &Part<'_>, path: Vec<u32>, bucket: Bucket) {
-        let (list, answer_bytes) = match &part.shape {
-            Shape::Record(fields) => (false, 4 * fields.len()),
+        let (split, answer_bytes) = match &part.shape {
+            Shape::Record(fields) => (0, 4 * fields.len()),
             Shape::Entries(entries) => {
-                match entries.iter().filter(|e| bucket.contains(e.id)).count() {
-                    count if count <= FAN_OUT || !bucket.can_split() => (true, 9 * count),
-                    _ => (false, 4 * FAN_OUT),
+                // The whole is asked about once, but a bucket may be one of many that differ.
+                let (split, few) = if bucket == Bucket::default() {
+                    (WIDE, FAN_OUT)
+                } else {
+                    (NARROW, FEW_ENTRIES)
+                };
+                match entries.iter().filter(|entry| bucket.contains(entry.id)).count() {
+                    count if count <= few || !bucket.can_split(split) => (0, 9 * count),
+                    _ => (split, 4 << split),
                 }
             }
-            Shape::Table(_) | Shape::Leaf => (false, 4 * FAN_OUT),
+            Shape::Table(_) | Shape::Leaf => (WIDE, 4 * FAN_OUT),
         };
         self.spent += answer_bytes + 2 * path.len() + 8;
-        self.open.push(Question { path, bucket, list });
+        self.open.push(Question { path, bucket, split });
     }
 
     fn compare(&mut self, root: &Part<'_>, question: &Question, theirs: &Sketch) {
@@ -125,7 +134,7 @@ impl Search {
     fn follow_split(
         &mut self,
         part: &Part<'_>,
-        Question { path, bucket, .. }: &Question,
+        Question { path, bucket, split }: &Question,
         differing: &[usize],
     ) {
         match &part.shape {
@@ -137,11 +146,11 @@ impl Search {
                 self.needs.insert(path.clone(), Need::Whole);
             }
             Shape::Table(rows) => {
-                let is_large = rows.count >> bucket.child(0).bits.min(31) > FEW_ROWS;
+                let is_large = rows.count >> (bucket.bits + split).min(31) > FEW_ROWS;
                 // Splitting many buckets would spend the budget on a table that is mostly wrong.
                 let affordable = self.spent + differing.len() * 4 * FAN_OUT <= SEARCH_BUDGET;
-                for smaller in differing.iter().map(|&index| bucket.child(index)) {
-                    if is_large && affordable && smaller.can_split() {
+                for smaller in differing.iter().map(|&index| bucket.child(*split, index)) {
+                    if is_large && affordable && smaller.can_split(WIDE) {
                         self.ask(part, path.clone(), smaller);
                     } else {
                         self.need(path, smaller);
@@ -149,7 +158,7 @@ impl Search {
                 }
             }
             Shape::Entries(_) | Shape::Leaf => {
-                for smaller in differing.iter().map(|&index| bucket.child(index)) {
+                for smaller in differing.iter().map(|&index| bucket.child(*split, index)) {
                     if self.spent < HARD_BUDGET {
                         self.ask(part, path.clone(), smaller);
                     } else {

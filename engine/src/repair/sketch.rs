@@ -6,10 +6,10 @@ use twox_hash::XxHash3_64;
 use super::parts::{Part, Shape};
 use crate::codec;
 
-/// A bucket splits into two to the power of this.
-const SPLIT_BITS: u8 = 7;
+/// A bucket splits into at most two to the power of this.
+pub(super) const WIDE: u8 = 7;
 /// How many buckets that is, and the most entries that are listed one by one.
-pub(super) const FAN_OUT: usize = 1 << SPLIT_BITS;
+pub(super) const FAN_OUT: usize = 1 << WIDE;
 
 /// One round of a [`Differ`](super::Differ)'s questions.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -29,8 +29,8 @@ pub(super) struct Question {
     pub(super) path: Vec<u32>,
     /// Which of the entries or rows there.
     pub(super) bucket: Bucket,
-    /// Whether to list the bucket's entries, rather than split it.
-    pub(super) list: bool,
+    /// By how many bits to split the bucket. With none, its entries are listed.
+    pub(super) split: u8,
 }
 
 /// A hash need not be long: the whole state is checked once it is patched.
@@ -62,17 +62,17 @@ impl Bucket {
         top_bits(id, self.bits) == self.prefix
     }
 
-    pub(super) fn can_split(self) -> bool {
-        self.bits <= 32 - SPLIT_BITS
+    pub(super) fn can_split(self, bits: u8) -> bool {
+        bits <= WIDE && self.bits <= 32 - bits
     }
 
-    pub(super) fn child(self, index: usize) -> Self {
-        Self { prefix: self.prefix << SPLIT_BITS | index as u32, bits: self.bits + SPLIT_BITS }
+    pub(super) fn child(self, bits: u8, index: usize) -> Self {
+        Self { prefix: self.prefix << bits | index as u32, bits: self.bits + bits }
     }
 
     /// Which of this bucket's children an id in it belongs to.
-    pub(super) fn child_of(self, id: u32) -> usize {
-        top_bits(id, self.bits + SPLIT_BITS) as usize % FAN_OUT
+    fn child_of(self, bits: u8, id: u32) -> usize {
+        top_bits(id, self.bits + bits) as usize % (1 << bits)
     }
 }
 
@@ -109,33 +109,33 @@ fn top_bits(id: u32, bits: u8) -> u32 {
 impl Question {
     pub(super) fn sketch(&self, root: &Part<'_>, salt: u64) -> Sketch {
         let hash = |bytes: &[u8]| XxHash3_64::oneshot_with_seed(salt, bytes) as u32;
-        let bucket = self.bucket;
+        let (bucket, bits) = (self.bucket, self.split);
         let split = |start: u32, members: &mut dyn Iterator<Item = (u32, u32)>| {
-            let mut sums = [start; FAN_OUT];
+            let mut sums = vec![start; 1 << bits];
             for (id, hash) in members {
-                let sum = &mut sums[bucket.child_of(id)];
+                let sum = &mut sums[bucket.child_of(bits, id)];
                 *sum = sum.wrapping_add(hash);
             }
-            Sketch::Split(sums.map(u32::to_le_bytes).into())
+            Sketch::Split(sums.into_iter().map(u32::to_le_bytes).collect())
         };
         match root.find(&self.path).map(|part| &part.shape) {
             Some(Shape::Record(fields)) => {
                 Sketch::Split(fields.iter().map(|field| hash(field.bytes).to_le_bytes()).collect())
             }
-            Some(Shape::Entries(entries)) if self.list || bucket.can_split() => {
+            Some(Shape::Entries(entries)) if bucket.can_split(bits) => {
                 let members = entries.iter().filter(|entry| bucket.contains(entry.id));
                 let mut members = members.map(|entry| {
                     let hash =
                         XxHash3_64::oneshot_with_seed(salt ^ u64::from(entry.id), entry.part.bytes);
                     (entry.id, hash as u32)
                 });
-                if !self.list {
+                if bits > 0 {
                     return split(0, &mut members);
                 }
                 let listed: Vec<_> = members.map(|(id, hash)| (id, hash.to_le_bytes())).collect();
                 if listed.len() <= 2 * FAN_OUT { Sketch::Listed(listed) } else { Sketch::Unlike }
             }
-            Some(Shape::Table(rows)) if bucket.can_split() => {
+            Some(Shape::Table(rows)) if bucket.can_split(bits) => {
                 let mut bytes = Vec::new();
                 let mut members =
                     (0..rows.count).filter(|&row| bucket.contains(rows.id(row))).map(|row| {

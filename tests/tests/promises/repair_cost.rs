@@ -154,3 +154,16 @@ fn among_ten_thousand_small_planets() {
     assert!(assert_repaired(&start, "ship") <= ALLOWANCE_BYTES);
     assert_repaired(&start, "planet-keys");
 }
+
+#[test]
+fn when_dozens_of_those_differ() {
+    // Every spoke's wormhole leads elsewhere once the first two planets have swapped keys.
+    let planets = r#"
+        planet = [
+          { name = "hub", links = ["spoke"], fleet = [{ faction = "red", ship = "dart", count = 1000, at = [0, 0] }] },
+          { name = "speck", copies = 9900, fleet = [{ faction = "red", ship = "dart", count = 10, at = [0, 0] }] },
+          { name = "spoke", copies = 80 },
+        ]
+    "#;
+    assert_repaired(&under_way(planets, 1), "planet-keys");
+}
