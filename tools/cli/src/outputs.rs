@@ -1,6 +1,8 @@
 //! Checks on a file that is about to be written, made before any long work.
 
 use std::fmt::Display;
+use std::fs::File;
+use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use phalanx_engine::files::{FileKind, Save};
@@ -10,7 +12,7 @@ use crate::exit::Exit;
 
 /// Checks that a file of this kind can be written, and would replace nothing else. Any other
 /// file is there by mistake, like the scenario that is being played.
-pub(crate) fn check_output(
+fn check_output(
     path: &Path,
     kind: impl Display,
     is_of_kind: impl FnOnce() -> bool,
@@ -30,6 +32,15 @@ pub(crate) fn check_output(
 /// [`check_output`] for a save or a replay.
 pub(crate) fn check_game_file(path: &Path, kind: FileKind) -> Result<(), Exit> {
     check_output(path, kind, || FileKind::of(path) == Some(kind))
+}
+
+/// [`check_output`] for a kind of text that always has this `opening`.
+pub(crate) fn check_text_file(path: &Path, kind: &str, opening: &str) -> Result<(), Exit> {
+    check_output(path, kind, || {
+        let mut start = vec![0; opening.len()];
+        File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok()
+            && start == opening.as_bytes()
+    })
 }
 
 /// The same for two spellings of one path, whether or not the file exists.

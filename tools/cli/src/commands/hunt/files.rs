@@ -2,7 +2,6 @@
 
 use std::collections::HashSet;
 use std::fs;
-use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use phalanx_engine::files::FileKind;
@@ -10,7 +9,7 @@ use phalanx_qa::hunt::PAGE_START;
 
 use super::HuntArgs;
 use crate::exit::Exit;
-use crate::outputs::{check_game_file, check_output, place_of};
+use crate::outputs::{check_game_file, check_text_file, place_of};
 
 /// The files that are named, and the replays under the folders that are, each once.
 pub(super) fn gather(paths: &[PathBuf]) -> Result<Vec<PathBuf>, Exit> {
@@ -51,11 +50,7 @@ fn walk(folder: &Path, files: &mut Vec<PathBuf>) -> std::io::Result<()> {
 
 pub(super) fn check_outputs(args: &HuntArgs, inputs: &[PathBuf]) -> Result<(), Exit> {
     if let Some(html) = &args.html {
-        check_output(html, "page from a hunt", || {
-            let mut start = [0; PAGE_START.len()];
-            let read = fs::File::open(html).and_then(|mut file| file.read_exact(&mut start));
-            read.is_ok() && start == PAGE_START.as_bytes()
-        })?;
+        check_text_file(html, "page from a hunt", PAGE_START)?;
     }
     if let Some(cut) = &args.cut {
         check_game_file(cut, FileKind::Replay)?;

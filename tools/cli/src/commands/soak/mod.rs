@@ -2,8 +2,7 @@
 
 mod subject;
 
-use std::fs::{self, File};
-use std::io::{self, Read};
+use std::fs::{self};
 use std::ops::{ControlFlow, RangeInclusive};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -15,6 +14,7 @@ use serde::Serialize;
 use subject::Wars;
 
 use crate::exit::Exit;
+use crate::outputs::check_text_file;
 use crate::terminal;
 
 #[derive(Args)]
@@ -130,24 +130,9 @@ impl Tally {
 }
 
 fn write_report(path: &Path, junit: &Junit) -> Result<(), Exit> {
-    let write = || {
-        if path.exists() && !is_report(path)? {
-            return Err(io::Error::other("it is not a soak's report; choose another name"));
-        }
-        fs::write(path, junit.to_string())
-    };
-    write().map_err(|error| Exit::BadInput(format!("{}: {error}", path.display())))
-}
-
-/// An empty file counts, since nothing is lost with it.
-fn is_report(path: &Path) -> io::Result<bool> {
-    // Opening a pipe would wait for its other end.
-    if !path.is_file() {
-        return Ok(false);
-    }
-    let mut start = Vec::new();
-    File::open(path)?.take(Junit::OPENING.len() as u64).read_to_end(&mut start)?;
-    Ok(start.is_empty() || start == Junit::OPENING.as_bytes())
+    check_text_file(path, "report from a soak", Junit::OPENING)?;
+    fs::write(path, junit.to_string())
+        .map_err(|error| Exit::BadInput(format!("{}: {error}", path.display())))
 }
 
 fn seeds(text: &str) -> Result<RangeInclusive<u64>, String> {
