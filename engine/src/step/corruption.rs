@@ -31,8 +31,10 @@ impl Corruption {
 
     fn apply<G: Game>(&self, game: &G, frame: &mut Frame<G>) -> Result<(), StepError> {
         if self.what == Self::KEY_COUNTER {
-            // Far enough that later grants do not overtake it and hide the fault.
-            frame.next_key = frame.next_key.wrapping_add(10_000_019);
+            // Far enough at first that later grants do not overtake it and hide the fault. Never
+            // backward, or a host would grant keys twice.
+            let jump = if frame.step == self.step { 10_000_019 } else { 1 };
+            frame.next_key = frame.next_key.saturating_add(jump);
             return Ok(());
         }
         game.corrupt(&mut frame.world, &self.what)

@@ -235,3 +235,16 @@ fn a_save_and_reload_at_every_step_equals_the_unbroken_run() {
     assert_eq!(broken.save().host, unbroken.save().host);
     assert!(notes(&broken).contains(&6));
 }
+
+#[test]
+fn a_key_counter_that_is_corrupted_on_every_step_never_grants_a_key_twice() {
+    let mut host = host(&[]);
+    host.corrupt("key-counter@1..".parse().unwrap());
+    let mut firsts = Vec::new();
+    for _ in 0..600 {
+        host.issue_at_once(GameCommand::play(&Command::Hatch(1))).unwrap();
+        let turn = host.advance().unwrap().turn;
+        firsts.extend(turn.commands.iter().filter(|it| it.keys.count > 0).map(|it| it.keys.first));
+    }
+    assert!(firsts.len() >= 600 && firsts.is_sorted_by(|a, b| a < b));
+}
