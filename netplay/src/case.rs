@@ -14,7 +14,8 @@ pub(crate) struct Case<G: Game> {
 }
 
 impl<G: Game> Case<G> {
-    /// Takes the last agreed state now, while it is still held.
+    /// Takes the last agreed state now, while it is still held, and this end's first that differs.
+    /// A hunt needs that one if the two ends can only compare a later step.
     pub(crate) fn open(
         history: &History<G>,
         verdict: Verdict,
@@ -28,7 +29,10 @@ impl<G: Game> Case<G> {
             client: Side { name: client.0.into(), build: client.1, checksum: verdict.actual },
             differences: Differences::default(),
         };
-        Self { excerpt: history.lead_up_to(verdict.step), desync }
+        let mut excerpt = history.lead_up_to(verdict.step);
+        let reaches_it = excerpt.steps.last().is_some_and(|(turn, _)| turn.step == verdict.step);
+        excerpt.keyframes.extend(history.state(verdict.step).filter(|_| reaches_it).cloned());
+        Self { excerpt, desync }
     }
 
     /// Adds what differed on the step that was compared.
@@ -39,6 +43,7 @@ impl<G: Game> Case<G> {
         differences: Differences,
     ) {
         history.extend(&mut self.excerpt, step);
+        self.excerpt.keyframes.retain(|frame| frame.step() != step);
         (self.desync.compared_step, self.desync.differences) = (step, differences);
     }
 

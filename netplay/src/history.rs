@@ -5,8 +5,9 @@ use std::collections::VecDeque;
 use phalanx_engine::files::Excerpt;
 use phalanx_engine::{Checksum, Game, Snapshot, Stepped, Turn};
 
-/// How many horizons of turns are kept: 128 steps at normal speed.
-const HORIZONS: u64 = 32;
+/// How many horizons of turns are kept: 256 steps at normal speed, which outlasts any silence
+/// that a peer survives.
+const HORIZONS: u64 = 64;
 /// What the recent states may take, if they share nothing.
 const STATE_BUDGET_BYTES: usize = 192 << 20;
 const MAX_STATES: usize = 512;
@@ -34,7 +35,7 @@ impl<G: Game> History<G> {
         self.states.push_back(stepped.snapshot.clone());
         self.states.drain(..self.states.len().saturating_sub(room));
 
-        if self.keyframes.back().is_none_or(|last| step >= last.step() + span / 2) {
+        if self.keyframes.back().is_none_or(|last| step >= last.step() + span / 4) {
             self.keyframes.push_back(stepped.snapshot.clone());
         }
         self.keyframes.retain(|keyframe| keyframe.step() + span >= step);

@@ -16,22 +16,13 @@ pub struct HostOptions<G: Game> {
     pub(crate) wait: usize,
     pub(crate) steps: u64,
     pub(crate) speed: Option<Speed>,
-    pub(crate) resume: bool,
     pub(crate) repair: bool,
 }
 
 impl<G: Game> HostOptions<G> {
     /// A host that takes no seat, starts at once and has no step limit.
     pub fn new() -> Self {
-        Self {
-            player: None,
-            bot: None,
-            wait: 0,
-            steps: u64::MAX,
-            speed: None,
-            resume: false,
-            repair: true,
-        }
+        Self { player: None, bot: None, wait: 0, steps: u64::MAX, speed: None, repair: true }
     }
 
     /// Puts a local player in the first seat.
@@ -60,11 +51,6 @@ impl<G: Game> HostOptions<G> {
     /// Sets the speed with the first turn.
     pub fn speed(self, speed: Speed) -> Self {
         Self { speed: Some(speed), ..self }
-    }
-
-    /// Resumes a paused save with the first turn. Otherwise it waits for a player to.
-    pub fn resume(self) -> Self {
-        Self { resume: true, ..self }
     }
 
     /// Reports desyncs, and repairs no client.

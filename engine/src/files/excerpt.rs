@@ -17,6 +17,8 @@ pub struct Excerpt<G: Game> {
     pub start: Snapshot<G>,
     /// Each turn since, with the checksum that it gave.
     pub steps: Vec<(Turn, Checksum)>,
+    /// The states that some of those steps gave, where re-simulating may not give them again.
+    pub keyframes: Vec<Snapshot<G>>,
     /// What it has to say.
     pub notes: Vec<Note>,
 }
@@ -24,7 +26,7 @@ pub struct Excerpt<G: Game> {
 impl<G: Game> Excerpt<G> {
     /// One with no steps or notes yet.
     pub fn new(start: Snapshot<G>) -> Self {
-        Self { start, steps: Vec::new(), notes: Vec::new() }
+        Self { start, steps: Vec::new(), keyframes: Vec::new(), notes: Vec::new() }
     }
 
     /// Writes it as a replay, whole or not at all.
@@ -36,6 +38,7 @@ impl<G: Game> Excerpt<G> {
                 for step in &self.steps {
                     chunk::write(&mut out, Kind::Step, &codec::encode(step))?;
                 }
+                self.keyframes.iter().try_for_each(|frame| write_keyframe::<G>(&mut out, frame))?;
                 for note in &self.notes {
                     chunk::write(&mut out, Kind::Note, &note.to_bytes())?;
                 }

@@ -145,7 +145,8 @@ impl<G: Game> Simulation<G> {
     pub fn replace(&mut self, frame: Frame<G>) {
         self.tree = self.workers.install(|| HashTree::of(&frame));
         self.snapshot = Arc::new(frame.clone());
-        self.frame = frame;
+        // What a faulty tick has left in the scratch must not outlive the repair.
+        (self.frame, self.scratch) = (frame, G::Scratch::default());
     }
 
     /// This program and its threads, for a report.

@@ -3,15 +3,13 @@
 
 use std::time::Duration;
 
-use phalanx_engine::files::{Build, Repair};
+use phalanx_engine::files::Build;
 use phalanx_engine::repair::{Differences, Patcher, Questions, differences};
 use phalanx_engine::{Frame, Game, HashTree, Snapshot, Stepped, Turn, codec};
 
 use super::{Client, Phase};
 use crate::case::Case;
-use crate::history::History;
 use crate::message::{Mending, Pin, ToHost, Verdict, open_patch};
-use crate::{Event, Failure};
 
 /// How many differences a report describes, and the most bytes that they may take.
 const MAX_EVIDENCE: (usize, usize) = (256, 64 << 10);
@@ -82,14 +80,14 @@ impl<G: Game> Client<G> {
     }
 
     /// Answers, or patches, once this client has the pinned step and the host has spoken.
-    pub(super) fn mend(&mut self, now: Duration) -> Result<(), Failure> {
-        let Some(pinned) = &mut self.pinned else { return Ok(()) };
+    pub(super) fn mend(&mut self, now: Duration) {
+        let Some(pinned) = &mut self.pinned else { return };
         let round = pinned.pin.round;
         let Some((_, patcher)) = &pinned.state else {
             if matches!(self.phase, Phase::Leaving { .. }) {
                 self.give_up("it leaves before the pinned step".into());
             }
-            return Ok(());
+            return;
         };
         if pinned.turns_since.len() > MAX_TURNS {
             self.give_up("the patch took too long".into());
@@ -112,13 +110,12 @@ impl<G: Game> Client<G> {
                         .map(|(_, patch)| patch)
                         .ok_or_else(|| "the patch is damaged".to_owned());
                     match patch.and_then(|patch| patched(&self.game, &pinned.pin, patcher, patch)) {
-                        Ok(frame) => self.take_patch(now, frame)?,
+                        Ok(frame) => self.take_patch(now, frame),
                         Err(reason) => self.give_up(reason),
                     }
                 }
             }
         }
-        Ok(())
     }
 
     fn give_up(&mut self, reason: String) {
@@ -128,11 +125,11 @@ impl<G: Game> Client<G> {
         }
     }
 
-    fn take_patch(&mut self, now: Duration, frame: Frame<G>) -> Result<(), Failure> {
+    fn take_patch(&mut self, now: Duration, frame: Frame<G>) {
         let Some(Pinned { pin, state: Some((own, _)), turns_since, bytes, .. }) =
             self.pinned.take()
         else {
-            return Ok(());
+            return;
         };
         if let Phase::Leaving { since } = &mut self.phase {
             *since = now;
@@ -145,42 +142,8 @@ impl<G: Game> Client<G> {
         }
         self.send(&ToHost::Mending { round: pin.round, news: Mending::Patched });
         if pin.apply && self.options.repair {
-            let repair = self.resimulate(pin, frame, turns_since)?;
-            self.stats.repairs += 1;
-            self.stats.repair_bytes += bytes;
-            let (name, step) = (self.options.name.clone(), repair.patched.step());
-            self.events.push_back(Event::Repaired { name, step, bytes, rewritten: Some(repair) });
+            self.roll_back(pin, frame, turns_since, bytes);
         }
-        Ok(())
-    }
-
-    /// All at once, so that nothing is published from the past.
-    fn resimulate(
-        &mut self,
-        pin: Pin,
-        frame: Frame<G>,
-        turns: Vec<Turn>,
-    ) -> Result<Repair<G>, Failure> {
-        let replica = self.replica.as_mut().expect("a step is pinned only once it is loaded");
-        // A host cannot rewrite steps from before this client came.
-        let (mut checksums, held) = (pin.checksums, pin.step - replica.first_step);
-        checksums.drain(..checksums.len().saturating_sub(held as usize));
-        let first_step = pin.step + 1 - checksums.len() as u64;
-
-        let simulation = &mut replica.simulation;
-        simulation.replace(frame);
-        let patched = simulation.snapshot().clone();
-        replica.history = History::new(patched.clone());
-        let mut reports = vec![ToHost::Report { step: pin.step, checksum: simulation.checksum() }];
-        for turn in turns {
-            let stepped = simulation.step(turn).map_err(|error| Failure::Step(error.into()))?;
-            replica.history.push(&stepped, simulation.tree().bytes());
-            checksums.push(stepped.checksum);
-            reports.push(ToHost::Report { step: stepped.turn.step, checksum: stepped.checksum });
-        }
-        let latest = simulation.snapshot().clone();
-        reports.iter().for_each(|report| self.send(report));
-        Ok(Repair { first_step, checksums, patched, latest })
     }
 }
 

@@ -4,6 +4,7 @@ mod hearing;
 mod mending;
 mod playing;
 mod playout;
+mod resimulation;
 #[cfg(test)]
 mod tests;
 
@@ -15,6 +16,7 @@ use phalanx_engine::files::Build;
 use phalanx_engine::{Game, GameCommand, Pace, Refusal, Workers};
 use playing::Replica;
 use playout::Playout;
+use resimulation::Resimulation;
 
 use crate::case::Case;
 use crate::channel::{Channel, PATIENCE};
@@ -45,6 +47,7 @@ pub struct Client<G: Game> {
     desynced: bool,
     case: Option<Case<G>>,
     pinned: Option<Pinned<G>>,
+    resimulation: Option<Resimulation<G>>,
     failure: Option<Failure>,
     outputs: VecDeque<Output>,
     events: VecDeque<Event<G>>,
@@ -93,6 +96,7 @@ impl<G: Game> Client<G> {
             desynced: false,
             case: None,
             pinned: None,
+            resimulation: None,
             failure: None,
             outputs: VecDeque::new(),
             events: VecDeque::new(),
@@ -144,7 +148,12 @@ impl<G: Game> Client<G> {
         if let Some((_, channel)) = &self.host {
             channel.check(now).map_err(|fault| Failure::HostLost(fault.to_string()))?;
         }
-        self.mend(now)?;
+        if self.resimulation.is_none() {
+            self.mend(now);
+        }
+        if self.resimulation.is_some() {
+            return self.resimulate();
+        }
         // Its last repair may have to wait for other clients', and may take several attempts.
         let patience = if self.desynced { REPAIR_TIMEOUT } else { PATIENCE };
         match self.phase {
@@ -225,6 +234,9 @@ impl<G: Game> Peer<G> for Client<G> {
     }
 
     fn next_wake(&self, now: Duration) -> Duration {
+        if self.resimulation.is_some() {
+            return now;
+        }
         let turn = self.playout_period().and_then(|period| self.playout.next_wake(period));
         turn.unwrap_or(Duration::MAX).min(now + POLL_PERIOD)
     }

@@ -90,9 +90,6 @@ impl<G: Game> Host<G> {
         if let Some(speed) = options.speed.filter(|&speed| speed != snapshot.speed()) {
             authority.issue_at_once(GameCommand::Speed(speed))?;
         }
-        if options.resume && snapshot.is_paused() {
-            authority.issue_at_once(GameCommand::Resume)?;
-        }
         Ok(Self {
             roots: Roots::new(snapshot.step(), authority.simulation().checksum()),
             history: History::new(snapshot.clone()),

@@ -54,8 +54,9 @@ fn a_client_that_loses_the_host_can_host_its_paused_save() {
     let (step, tick) = (last.snapshot.step(), last.snapshot.tick());
     assert_eq!(last.checksum, net.log(Node::Host).checksums[&step]);
 
-    let authority = phalanx_orchard::host(last.save, Workers::new(1), Pace::Inline);
-    let mut net = Harness::new(Host::new(authority, host_bot().resume().steps(60)).unwrap(), 1);
+    let mut authority = phalanx_orchard::host(last.save, Workers::new(1), Pace::Inline);
+    authority.issue_at_once(GameCommand::Resume).unwrap();
+    let mut net = Harness::new(Host::new(authority, host_bot().steps(60)).unwrap(), 1);
     net.finish();
     assert_eq!(net.outcome(Node::Host).last.unwrap().snapshot.tick(), tick + 60 - step);
 }

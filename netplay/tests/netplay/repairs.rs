@@ -4,6 +4,7 @@ use std::cell::RefCell;
 use std::rc::Rc;
 use std::time::Duration;
 
+use phalanx_engine::Speed;
 use phalanx_engine::Workers;
 use phalanx_engine::files::{Desync, Note, Recorder, Replay};
 use phalanx_netplay::fake::{Harness, Node};
@@ -160,7 +161,9 @@ fn the_host_steps_at_the_same_times_with_and_without_repairs() {
 
 #[test]
 fn a_step_that_the_host_no_longer_holds_is_repaired_from_its_latest() {
-    let mut net = host(2, host_bot().wait(1).steps(600));
+    // At this speed the silence outlasts the states that are kept.
+    let speed = Speed::from_percent(250).unwrap();
+    let mut net = host(2, host_bot().wait(1).speed(speed).steps(900));
     let ada = join(&mut net, faulty("basket@50"), lan());
     run_to(&mut net, ada, 50);
     net.set(ada, lan().cut());
@@ -170,7 +173,7 @@ fn a_step_that_the_host_no_longer_holds_is_repaired_from_its_latest() {
     for node in [Node::Host, ada] {
         assert_mended(&net, node, 1, 1);
         let report = reports(&net, node)[0];
-        assert!(report.first_step == 50 && report.compared_step > 300, "{report:?}");
+        assert!(report.first_step == 50 && report.compared_step > 600, "{report:?}");
     }
 }
 
