@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::atomic::replace;
 use super::chunk::{self, Chunk, ChunkReader, Kind};
-use super::header::Header;
+use super::header::{Header, split_keyframe};
 use super::index::Index;
 use super::{FileError, FileKind, Note, Playback, Problem, Recorded, ReplayInfo, at};
 use crate::state::Schema;
@@ -91,27 +91,26 @@ impl<G: Game> Replay<G> {
         Ok(playback)
     }
 
-    /// Writes a copy that starts at the last keyframe not after `step`, and has more notes.
+    /// Writes a copy that starts at the last keyframe not after `step`, and has more notes. It
+    /// keeps the marks of repairs, and one that is cut short stays so.
     pub fn copy_from(&mut self, step: u64, notes: &[Note], to: &Path) -> Result<(), FileError> {
-        let start = self.info().keyframes.iter().copied().rfind(|&keyframe| keyframe <= step);
-        let start = start.unwrap_or(self.info().first_step);
-        let mut chunks = Vec::new();
-        for step in start..=self.info().last_step {
-            let (recorded, offset) = self.index.step(step).expect("it is between the ends");
-            if step > start {
-                let stored = self.chunk(step, Some(offset), Kind::Step)?;
-                let (turn, _): (Turn, Checksum) = at(&self.path, || stored.decode())?;
-                chunks.push((Kind::Step, codec::encode(&(turn, recorded.checksum))));
+        let (start, offset) = {
+            let mut keyframes = self.index.keyframes.iter();
+            let nearest =
+                keyframes.clone().rfind(|keyframe| *keyframe.0 <= step).or(keyframes.next());
+            nearest.map(|(&start, &offset)| (start, offset)).expect("a replay starts with one")
+        };
+        let mut chunks =
+            vec![(Kind::Keyframe, self.chunk(start, Some(offset), Kind::Keyframe)?.payload)];
+        at(&self.path, || {
+            self.file.seek(self.index.steps[0].1)?;
+            while let Some(chunk) = self.file.next()?.filter(|chunk| chunk.kind != Kind::End) {
+                chunks.extend(after(start, chunk)?);
             }
-            if let Some(&offset) = self.index.keyframes.get(&step) {
-                chunks.push((
-                    Kind::Keyframe,
-                    self.chunk(step, Some(offset), Kind::Keyframe)?.payload,
-                ));
-            }
-        }
-        chunks.extend(self.notes().iter().chain(notes).map(|note| (Kind::Note, note.to_bytes())));
-        chunks.push((Kind::End, Vec::new()));
+            Ok(())
+        })?;
+        chunks.extend(notes.iter().map(|note| (Kind::Note, note.to_bytes())));
+        chunks.extend((!self.info().truncated).then_some((Kind::End, Vec::new())));
         at(to, || {
             replace(to, |mut out| {
                 self.header.copy::<G>(&mut out, FileKind::Replay)?;
@@ -131,4 +130,21 @@ impl<G: Game> Replay<G> {
             self.file.require(kind)
         })
     }
+}
+
+/// As much of a chunk as bears on the steps after `start`.
+fn after(start: u64, chunk: Chunk) -> Result<Option<(Kind, Vec<u8>)>, Problem> {
+    let step = match chunk.kind {
+        Kind::Step => chunk.decode::<(Turn, Checksum)>()?.0.step,
+        Kind::Keyframe => split_keyframe(&chunk)?.0,
+        Kind::Repair => {
+            let (from, checksums): (u64, Vec<Checksum>) = chunk.decode()?;
+            let kept = (from..).zip(checksums).filter(|(step, _)| *step > start);
+            let kept: Vec<_> = kept.map(|(_, checksum)| checksum).collect();
+            let payload = codec::encode(&(from.max(start + 1), &kept));
+            return Ok((!kept.is_empty()).then_some((Kind::Repair, payload)));
+        }
+        _ => u64::MAX,
+    };
+    Ok((step > start).then_some((chunk.kind, chunk.payload)))
 }

@@ -106,7 +106,7 @@ pub(crate) struct Join {
     #[arg(long, conflicts_with = "bot")]
     pub(crate) spectate: bool,
     /// How long to keep trying the host
-    #[arg(long, value_name = "SECONDS", default_value_t = 30)]
+    #[arg(long, value_name = "SECONDS", default_value_t = 30, value_parser = clap::value_parser!(u32).range(1..))]
     pub(crate) timeout: u32,
     #[command(flatten)]
     pub(crate) peer: Peer,

@@ -75,6 +75,16 @@ impl Keeping {
         log::take().into_iter().for_each(|line| self.black_box.log(line));
     }
 
+    /// For a match that ended before its first step: an existing save is worth more than that.
+    pub(crate) fn spare_old_save(&mut self) {
+        if let Some(path) = self.save.take_if(|path| path.exists()) {
+            terminal::note(format_args!(
+                "{} is left as it was: no step was played",
+                path.display()
+            ));
+        }
+    }
+
     /// Writes each file even if another fails. `error` is what stopped the step after `last`.
     pub(crate) fn finish(
         mut self,

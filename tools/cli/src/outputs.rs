@@ -31,7 +31,9 @@ fn check_output(
 
 /// [`check_output`] for a save or a replay.
 pub(crate) fn check_game_file(path: &Path, kind: FileKind) -> Result<(), Exit> {
-    check_output(path, kind, || FileKind::of(path) == Some(kind))
+    // A report has the form of a replay, and is not one to record over.
+    let is_report = path.extension().is_some_and(|extension| extension == "report");
+    check_output(path, kind, || FileKind::of(path) == Some(kind) && !is_report)
 }
 
 /// [`check_output`] for a kind of text that always has this `opening`.

@@ -111,8 +111,12 @@ impl Witness {
         };
         outcome.failure.iter().for_each(|failure| log::keep(failure.to_string()));
         let kept = self.loaded.zip(outcome.last.as_ref());
-        let written =
-            kept.map_or(Ok(()), |(loaded, last)| loaded.keeping.finish(&last.save, error));
+        let written = kept.map_or(Ok(()), |(Loaded { mut keeping, .. }, last)| {
+            if last.snapshot.step() == first_step {
+                keeping.spare_old_save();
+            }
+            keeping.finish(&last.save, error)
+        });
         Ended { outcome, reports: self.reports, first_step, written }
     }
 }
@@ -145,6 +149,9 @@ impl Ended {
     pub(crate) fn verdict(self) -> Result<(), Exit> {
         self.outcome.failure.map_or(Ok(()), |failure| Err(Exit::from(failure)))?;
         self.written?;
+        if self.outcome.last.is_none() {
+            return Err(Exit::Finding("stopped before the match was joined".into()));
+        }
         if self.outcome.desynced {
             return Err(Exit::Finding("the match ended with a desync left standing".into()));
         }

@@ -57,7 +57,7 @@ fn load(game: &SpaceWar, source: &Path, seed: Option<u64>) -> Result<Save<SpaceW
 pub(crate) fn check_steps(now: u64, last: u64, corruptions: &[Corruption]) -> Result<(), Exit> {
     if last < now {
         return Err(Exit::BadInput(format!(
-            "the save is from step {now}, which is past --steps {last}; \
+            "the match is at step {now}, which is past --steps {last}; \
              --steps counts from the start of the match"
         )));
     }

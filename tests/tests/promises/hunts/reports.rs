@@ -77,7 +77,7 @@ fn the_side_that_departs_is_named_even_if_it_is_the_host() {
         let difference = finding.difference().unwrap();
         assert_eq!(
             [&difference.left, &difference.right].map(|it| it.as_deref().unwrap()),
-            ["120", "119"]
+            ["120", "240"]
         );
     }
 }
@@ -119,6 +119,19 @@ fn fields_from_a_later_step_are_said_to_be() {
     let finding = explain(&hunt_for(Bug::Fixed), corrupted(false, 3));
     assert_eq!((finding.step, departing(&finding)), (BAD_STEP, vec!["the client Bo"]));
     assert!(finding.to_string().contains("the fields are from a later step, 8"), "{finding}");
+}
+
+#[test]
+fn the_departing_end_s_own_state_takes_the_place_of_later_fields() {
+    let mut client = simulation(&planted(Bug::Fixed), Some(BAD_STEP));
+    let mut report = Excerpt::new(client.snapshot().clone());
+    for step in 1..=BAD_STEP {
+        report.steps.push((empty_turn(step), client.step(empty_turn(step)).unwrap().checksum));
+    }
+    report.keyframes.push(client.snapshot().clone());
+    let finding = explain(&hunt_for(Bug::Fixed), (report, corrupted(false, 3).1));
+    assert_eq!((finding.field().as_deref(), finding.step), (Some("hull"), BAD_STEP));
+    assert!(!finding.to_string().contains("later step"), "{finding}");
 }
 
 #[test]

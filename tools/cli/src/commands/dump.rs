@@ -4,7 +4,7 @@ use phalanx_engine::state::Value;
 use phalanx_sim::{ShipView, World};
 use serde::{Serialize, Serializer};
 
-use super::replay::{open, seek};
+use super::replay::{open, seek, verdict};
 use crate::args::Dump;
 use crate::exit::Exit;
 use crate::terminal;
@@ -40,7 +40,8 @@ pub(crate) fn dump(args: &Dump) -> Result<(), Exit> {
         checksum: checksum.to_string(),
         ships: frame.world(),
         state: Value::of(&**frame),
-    })
+    })?;
+    verdict(&playback, &args.replay.file)
 }
 
 /// One at a time, because there may be millions.

@@ -47,5 +47,5 @@ pub(crate) fn join(args: &Join) -> Result<(), Exit> {
     }
     ended.verdict()?;
     // Only now is it known which steps the host had left to play.
-    played.map_or(Ok(()), |(first, last)| source::check_steps(first, last, &play.corrupt))
+    played.map_or(Ok(()), |(first, end)| source::check_steps(first, end.min(last), &play.corrupt))
 }

@@ -3,7 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use clap::Args;
-use phalanx_engine::files::{FileError, FileKind, Note, Playback, Problem, Replay, Save};
+use phalanx_engine::files::{
+    Divergence, FileError, FileKind, Note, Playback, Problem, Replay, Save,
+};
 use phalanx_factions::base_game;
 use phalanx_sim::{SpaceWar, TICKS_PER_SECOND};
 use serde_json::json;
@@ -46,20 +48,24 @@ pub(super) fn open(path: &Path) -> Result<Replay<SpaceWar>, Exit> {
     Ok(replay)
 }
 
-/// Plays up to a step, and says so if that does not give what was recorded.
 pub(super) fn seek<'a>(
     replay: &'a mut Replay<SpaceWar>,
     step: u64,
     args: &ReplayFile,
 ) -> Result<Playback<'a, SpaceWar>, Exit> {
-    let playback = replay.seek(step, args.common.workers()).map_err(in_playback)?;
-    if let Some(divergence) = playback.divergence() {
-        let (shown, step) = (args.file.display(), divergence.step);
-        terminal::note(format_args!(
-            "{shown}: this re-simulation parts from the recording at step {step}"
-        ));
-    }
-    Ok(playback)
+    replay.seek(step, args.common.workers()).map_err(in_playback)
+}
+
+/// A state that was re-simulated is not the recorded one, if the two have parted on the way.
+pub(super) fn verdict(playback: &Playback<'_, SpaceWar>, file: &Path) -> Result<(), Exit> {
+    let Some(Divergence { step, recorded, simulated, .. }) = playback.divergence() else {
+        return Ok(());
+    };
+    Err(Exit::Finding(format!(
+        "{}: step {step} was recorded with checksum {recorded}, and re-simulates to {simulated}; \
+         `phalanx hunt` can say why",
+        file.display()
+    )))
 }
 
 /// A step that panics is a fault in the game, and not in the file.
@@ -76,7 +82,7 @@ fn describe(note: &Note) -> (&'static str, String) {
         Note::Build(build) => {
             ("build", format!("{} on {}, thread count {}", build.id, build.platform, build.threads))
         }
-        Note::Log(log) => ("log", format!("{} lines", log.lines().count())),
+        Note::Log(log) => ("log", log.replace('\n', "\n           ")),
         Note::Desync(desync) => {
             let (client, host, step) = (&desync.client.name, &desync.host.name, desync.first_step);
             ("desync", format!("{client} parted from {host} on step {step}"))
@@ -92,7 +98,8 @@ pub(crate) fn info(args: &ReplayFile) -> Result<(), Exit> {
     let start =
         replay.play_near(info.first_step, args.common.workers())?.simulation().snapshot().clone();
     let factions: Vec<_> = start.world().factions().map(|faction| faction.name()).collect();
-    let notes: Vec<_> = replay.notes().iter().map(describe).collect();
+    let notes: Vec<_> =
+        replay.notes().iter().map(describe).filter(|note| !note.1.is_empty()).collect();
     if args.common.json {
         let notes = notes.iter().map(|(kind, text)| json!({ "kind": kind, "text": text }));
         return terminal::say_json(&json!({
@@ -146,7 +153,8 @@ pub(crate) fn save(args: &SaveStep) -> Result<(), Exit> {
     Save::from((**frame).clone()).write(out)?;
     let (details, text) =
         (json!({ "save": out.to_string_lossy() }), format!("saved as {}", out.display()));
-    Summary::of(frame, checksum).print(args.replay.common.json, &details, &text)
+    Summary::of(frame, checksum).print(args.replay.common.json, &details, &text)?;
+    verdict(&playback, &args.replay.file)
 }
 
 pub(crate) fn verify(args: &ReplayFile) -> Result<(), Exit> {
@@ -172,15 +180,7 @@ pub(crate) fn verify(args: &ReplayFile) -> Result<(), Exit> {
         &details,
         text,
     )?;
-    divergence.map_or(Ok(()), |divergence| {
-        Err(Exit::Finding(format!(
-            "{}: step {} was recorded with checksum {}, and re-simulates to {}",
-            args.file.display(),
-            divergence.step,
-            divergence.recorded,
-            divergence.simulated
-        )))
-    })
+    verdict(&playback, &args.file)
 }
 
 #[cfg(test)]

@@ -1,6 +1,6 @@
 //! Desyncs between real processes, and the files that they leave.
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::process::{Folder, Output};
 
@@ -36,6 +36,13 @@ fn a_fault_is_repaired_reported_on_both_ends_and_marked_in_the_recording() {
     assert_eq!(host["repair_bytes"], client["repair_bytes"]);
     assert_eq!((files_in(&folder, "host").len(), files_in(&folder, "client").len()), (1, 1));
     assert_eq!(folder.json("replay verify c.replay")["checksum"], host["checksum"]);
+
+    folder.json("report c.replay --reports bundle");
+    let bundle = files_in(&folder, "bundle").remove(0);
+    assert_eq!(folder.json(&format!("replay info {bundle}"))["repairs"], json!([20]));
+    let hunt = folder.run("hunt host client bundle c.replay --json").assert_error(1, &["a fault"]);
+    assert_eq!((&hunt.json()["step"], &hunt.json()["actual"]), (&json!(20), &Value::Null));
+    folder.run(&format!("run duel.toml --steps 1 --record {bundle}")).assert_error(2, &["exists"]);
 }
 
 #[test]
@@ -64,4 +71,26 @@ fn a_live_match_records_by_default_and_report_bundles_the_last_one() {
         assert!(String::from_utf8_lossy(&folder.read(&bundle)).contains("listening on 127.0.0.1"));
     }
     assert_eq!(files_in(&folder, "home/replays").len(), 2);
+}
+
+#[test]
+fn a_match_that_never_starts_leaves_the_old_files_alone() {
+    let (folder, files) = (Folder::new(), "--save a.save --record a.replay");
+    folder.json(&format!("run duel.toml --steps 30 {files}"));
+    let before = [folder.read("a.save"), folder.read("a.replay")];
+    folder.json(&format!("host duel.toml --listen 127.0.0.1:0 --wait 1 --steps 0 {files}"));
+    assert_eq!([folder.read("a.save"), folder.read("a.replay")], before);
+}
+
+#[test]
+fn a_state_that_is_not_the_recorded_one_is_a_finding_and_its_cut_names_the_same_field() {
+    let folder = Folder::new();
+    folder.json("run duel.toml --steps 40 --corrupt planet-owner@25 --record bad.replay");
+    for line in ["dump bad.replay --step 30", "save bad.replay --step 30 --save a.save"] {
+        folder.run(&format!("replay {line}")).assert_error(1, &["step 25", "phalanx hunt"]);
+    }
+    for line in ["bad.replay --cut cut.replay", "cut.replay"] {
+        let hunt = folder.run(&format!("hunt {line} --json")).assert_status(1).json();
+        assert_eq!((&hunt["step"], &hunt["field"]), (&json!(25), &json!("owner")));
+    }
 }

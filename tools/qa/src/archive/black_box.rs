@@ -30,11 +30,14 @@ pub enum Recording {
 }
 
 /// Records one peer's match, with its build and its log, and writes a report of each desync and
-/// of a panic. Files are written on other threads, so no step waits for the disk.
+/// of a panic. Files are written on other threads, so a step waits only for a disk that is a
+/// minute behind.
 pub struct BlackBox<G: Game> {
     recording: Recording,
     reports: Shelf,
     build: Build,
+    /// Until the first step, so that a match which never starts replaces no recording.
+    loaded: Option<Snapshot<G>>,
     tape: Option<Result<Tape<G>, FileError>>,
     log: VecDeque<String>,
     writers: Vec<JoinHandle<()>>,
@@ -50,14 +53,27 @@ struct Tape<G: Game> {
 impl<G: Game> BlackBox<G> {
     /// One that has touched no file yet.
     pub fn new(recording: Recording, reports: Shelf, build: Build) -> Self {
-        Self { recording, reports, build, tape: None, log: VecDeque::new(), writers: Vec::new() }
+        Self {
+            recording,
+            reports,
+            build,
+            loaded: None,
+            tape: None,
+            log: VecDeque::new(),
+            writers: Vec::new(),
+        }
     }
 
     /// Takes an event of a live match. If it is a report, returns where that is being written.
     pub fn observe(&mut self, event: &Event<G>) -> Option<PathBuf> {
         match event {
-            Event::Loaded { snapshot, .. } => self.start(snapshot),
-            Event::Stepped(stepped) => self.record(stepped),
+            Event::Loaded { snapshot, .. } => self.loaded = Some(snapshot.clone()),
+            Event::Stepped(stepped) => {
+                if let Some(first) = self.loaded.take() {
+                    self.start(&first);
+                }
+                self.record(stepped);
+            }
             Event::Repaired { rewritten: Some(repair), .. } => self.record_repair(repair),
             Event::Report(report) => return self.report(report.clone()),
             _ => {}
@@ -76,6 +92,7 @@ impl<G: Game> BlackBox<G> {
         self.tape = path.map(|path| {
             let mut recorder = Recorder::create(&path, snapshot.clone())?;
             recorder.note(&Note::Build(self.build.clone()));
+            recorder.note(&Note::Log(self.log.make_contiguous().join("\n")));
             Ok(Tape { recorder, path, first_step: snapshot.step(), log_bytes: 0 })
         });
         if let Recording::Shelf(shelf) = &self.recording {

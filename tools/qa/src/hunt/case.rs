@@ -29,6 +29,8 @@ pub struct Case {
     pub findings: Vec<Finding>,
     /// How many later desyncs and repairs it holds that were not looked into.
     pub unexplained: usize,
+    /// The last step that was run under stress. A hunt stops at the first that goes wrong.
+    pub reached: u64,
     pub(super) seed: u64,
     /// From the first step on.
     pub(super) recorded: Vec<Recorded>,
@@ -53,12 +55,13 @@ impl<G: Game> Hunt<'_, G> {
         // It also shows that the steps are small enough to count on from.
         let seed = source.replay.keyframe(info.first_step)?.seed();
         let (mut claims, unexplained) = source.claims()?;
-        let mut findings = Vec::new();
+        let (mut findings, mut reached) = (Vec::new(), info.first_step);
 
         let (mut bench, _) = source.bench(info.first_step)?;
         for step in info.first_step + 1..=last_step {
             let round = bench.step(source.turn(step)?);
             progress(Progress { step, last_step });
+            reached = step;
             let recorded = source.replay.recorded(step).filter(|_| !source.is_rerun());
             let is_sound = round
                 .agreed()
@@ -88,7 +91,7 @@ impl<G: Game> Hunt<'_, G> {
         let steps = info.first_step..=info.last_step;
         let recorded = steps.filter_map(|step| source.replay.recorded(step)).collect();
         let (rerun, file, stresses) = (source.is_rerun(), source.path, source.stresses);
-        Ok(Case { file, info, rerun, stresses, findings, unexplained, seed, recorded })
+        Ok(Case { file, info, rerun, stresses, findings, unexplained, reached, seed, recorded })
     }
 }
 
@@ -120,10 +123,12 @@ impl<G: Game> Source<'_, G> {
                 _ => {}
             }
         }
+        let mut repeats = 0;
         for step in self.replay.info().repairs.clone() {
-            if let Some(recorded) = self.replay.recorded(step)
-                && claims.iter().all(|claim| claim.step != step)
-            {
+            // A later repair with no note of its own is the same trouble going on.
+            if claims.iter().any(|claim| claim.step <= step) {
+                repeats += usize::from(claims.iter().all(|claim| claim.step != step));
+            } else if let Some(recorded) = self.replay.recorded(step) {
                 let witnesses = vec![
                     Witness::new("the host", None, Some(recorded.checksum)),
                     Witness::new("the recording peer", self.build(), Some(recorded.own_checksum)),
@@ -134,7 +139,7 @@ impl<G: Game> Source<'_, G> {
         claims.sort_by_key(|claim| claim.step);
         let left_out = claims.drain(MAX_CLAIMS.min(claims.len())..).count();
         claims.extend(panic);
-        Ok((claims, left_out))
+        Ok((claims, left_out + repeats))
     }
 
     /// Explains a step that went wrong with no word from the file.

@@ -21,7 +21,7 @@ pub struct Cut {
 }
 
 impl<G: Game> Hunt<'_, G> {
-    /// Writes a short replay that ends on a finding's step and still fails in the same way. The
+    /// Writes a short replay of a finding's step that still fails in the same way. The
     /// window doubles back from that step until it does, since a stale cache needs its history.
     ///
     /// It writes nothing, and gives `None`, if the step cannot be re-simulated.
@@ -70,11 +70,22 @@ impl<G: Game> Source<'_, G> {
             } else if plain.step(&turn, &[]).is_ok() {
                 let recorded =
                     self.replay.recorded(step).filter(|_| step == bad && !self.is_rerun());
-                let checksum = recorded.map_or(plain.simulation.checksum(), |it| it.own_checksum);
+                let checksum = recorded.map_or(plain.simulation.checksum(), |it| {
+                    if finding.kind == Kind::Recording { it.checksum } else { it.own_checksum }
+                });
                 whole.steps.push((turn, checksum));
             } else {
                 return Ok(None);
             }
+        }
+        // Where only the recording goes wrong, its next keyframe is all that can name a field.
+        let shown_on = finding.fields.as_ref().map(|fields| fields.step);
+        if let (Kind::Recording, Some(last)) = (&finding.kind, shown_on) {
+            for step in bad + 1..=last {
+                let recorded = self.replay.recorded(step).map(|it| it.checksum);
+                whole.steps.extend(Some(self.turn(step)?).zip(recorded));
+            }
+            whole.keyframes.push(self.replay.keyframe(last)?.into());
         }
         let bears_on_it = |note: &&Note| match note {
             Note::Desync(desync) => finding.kind == Kind::Desync && desync.first_step == bad,
@@ -86,9 +97,8 @@ impl<G: Game> Source<'_, G> {
     }
 }
 
-/// A cut has no later keyframe, so it may not be able to name the field.
 fn is_alike(a: &Finding, b: &Finding) -> bool {
     let is_panic = |finding: &Finding| matches!(finding.kind, Kind::Panic(_));
     (a.step, a.verdict, is_panic(a)) == (b.step, b.verdict, is_panic(b))
-        && a.difference().zip(b.difference()).is_none_or(|(a, b)| a.path == b.path)
+        && a.difference().is_none_or(|a| b.difference().is_some_and(|b| a.path == b.path))
 }

@@ -73,8 +73,10 @@ impl<G: Game> Source<'_, G> {
         {
             let [expected, actual] = [good, bad].map(|it| format!("with {}", it.stress));
             finding.fields = compare((expected, &good.state), (actual, &bad.state));
-        } else if finding.fields.is_none() {
-            finding.fields = self.compare_with_keyframe(round, plain)?;
+        } else if finding.fields.as_ref().is_none_or(|fields| fields.step != finding.step) {
+            // The nearer that the fields are to the fault, the fewer of them are mere effects.
+            let candidates = [finding.fields.take(), self.compare_with_keyframe(round, plain)?];
+            finding.fields = candidates.into_iter().flatten().min_by_key(|fields| fields.step);
         }
         self.find_writers(finding, round, [Some(good), bad].into_iter().flatten())
     }
@@ -113,7 +115,7 @@ impl<G: Game> Source<'_, G> {
         }
         writes.sort_by_key(|(order, _)| *order);
 
-        let lead = if finding.verdict == Verdict::OutsideWrite {
+        let lead = if finding.verdict == Verdict::OutsideWrite && fields.step == finding.step {
             // What differs though the sim leaves it alone is no mere effect.
             (0..paths.len()).find(|&path| writes.iter().all(|(_, write)| write.watched != path))
         } else {

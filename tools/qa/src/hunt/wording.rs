@@ -91,9 +91,9 @@ impl Finding {
         let departing = names(self.departing());
         Some(match (self.departing().count(), self.witnesses.len()) {
             (_, 0) | (0, 1) => return None,
-            (0, _) => "neither departs from a re-simulation".into(),
-            (1, _) => format!("{departing} departs from a re-simulation"),
-            _ => format!("both {departing} depart from a re-simulation"),
+            (0, _) => "neither side, from a re-simulation".into(),
+            (1, _) => format!("{departing}, from a re-simulation"),
+            _ => format!("both {departing}, from a re-simulation"),
         })
     }
 }

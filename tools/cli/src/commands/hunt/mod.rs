@@ -3,6 +3,7 @@
 mod files;
 mod output;
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -94,11 +95,14 @@ pub(crate) fn hunt(args: &HuntArgs) -> Result<(), Exit> {
         line["pairs"] = pairs.iter().map(json_of).collect();
         terminal::say_json(&line)?;
     }
-    match (findings.len(), files.len() - cases.len()) {
+    // Both ends' reports and recordings of one desync tell of the same fault.
+    let faults: BTreeSet<_> =
+        findings.iter().map(|it| (it.step, it.entity(), it.field())).collect();
+    match (faults.len(), files.len() - cases.len()) {
         (0, 0) => Ok(()),
         (0, bad) => Err(Exit::BadInput(format!("{bad} of {} files cannot be read", files.len()))),
-        (1, _) => Err(Exit::Finding("the hunt has 1 finding".into())),
-        (count, _) => Err(Exit::Finding(format!("the hunt has {count} findings"))),
+        (1, _) => Err(Exit::Finding("the hunt found a fault".into())),
+        (count, _) => Err(Exit::Finding(format!("the hunt found {count} faults"))),
     }
 }
 

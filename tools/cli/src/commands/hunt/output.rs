@@ -28,8 +28,18 @@ pub(super) fn text_of(case: &Case) -> String {
              {against}"
         ));
     }
+    if case.rerun && case.findings.is_empty() {
+        lines.push(format!("{shown}: that confirms a fix only of a fault that reproduced here"));
+    }
+    if case.reached < info.last_step {
+        let (reached, last) = (case.reached, info.last_step);
+        lines.push(format!("{shown}: the hunt stopped at step {reached} of {last}"));
+    }
     if case.unexplained > 0 {
-        lines.push(format!("{shown}: later desyncs not looked into: {}", case.unexplained));
+        lines.push(format!(
+            "{shown}: later desyncs and repairs not looked into: {}",
+            case.unexplained
+        ));
     }
     lines.join("\n")
 }
