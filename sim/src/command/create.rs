@@ -203,7 +203,12 @@ impl<'a> Muster<'a> {
         });
         let ships: Vec<Ship> = ships.collect();
         let keys = ships.iter().map(|ship| ship.key).collect();
-        world.planets.get_mut(planet).expect("the caller has checked it").ships.insert(ships);
+        world
+            .planets
+            .get_mut(planet)
+            .expect("the caller has checked it")
+            .ships_for_arrivals()
+            .insert(ships);
         keys
     }
 }

@@ -25,6 +25,9 @@ pub(super) fn job(_: &JobCtx, scene: &Scene<'_>, crowd: &mut Crowd) {
     let kinds = &*ships.kind;
     let mut largest = [Fx::ZERO; SIZE_CLASSES];
     crowd.members.iter_mut().for_each(Vec::clear);
+    if !scene.stirring {
+        return;
+    }
     let mut start = 0;
     for run in kinds.chunk_by(|a, b| a == b) {
         let (stats, end) = (scene.stats.kind(run[0]), start + run.len() as u32);

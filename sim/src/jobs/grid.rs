@@ -12,6 +12,9 @@ pub(crate) const CELL: i32 = 256;
 /// How many entries a vector kernel reads at once. That many blanks follow the last entry.
 pub(crate) const LANES: usize = 8;
 
+/// Enough that a few large ships leave most slots empty, and so cost those far away nothing.
+const MIN_SLOTS: usize = 256;
+
 /// Some of a planet's ships, sorted by cell.
 ///
 /// The plane is wound round a table of two to four cells a ship, so memory and time follow the
@@ -47,7 +50,7 @@ impl Grid {
         members: &[u32],
         radius_of: impl Fn(usize) -> Fx,
     ) {
-        let slots = (2 * members.len()).next_power_of_two().max(16);
+        let slots = (2 * members.len()).next_power_of_two().max(MIN_SLOTS);
         self.side = side;
         self.scale = (i64::from(CELL) << 32) / side.wide();
         self.pitch = (slots as u32).isqrt() | 1;

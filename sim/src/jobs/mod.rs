@@ -13,7 +13,7 @@ use phalanx_engine::{JobCtx, TickCtx};
 pub(crate) use sight::Sight;
 
 use crate::stats::Stats;
-use crate::world::{Planet, Tally};
+use crate::world::{Duty, Planet, Tally};
 use crate::{PlanetKey, SpaceWar, World};
 
 /// Ships without a target look for one on every third tick. All ships at a planet do so on the
@@ -29,6 +29,7 @@ struct Scene<'a> {
     /// As it is after this turn's commands, with the last tick's strengths.
     planet: &'a Planet,
     searching: bool,
+    stirring: bool,
 }
 
 /// What the jobs found. It lasts for one tick of one planet; only the strengths become state.
@@ -41,6 +42,8 @@ pub(crate) struct Results {
     strength: Vec<Tally>,
     /// Whether enemies shared the planet on the last tick.
     pub(crate) contested: bool,
+    /// Whether any ship may move. If none can, there is no crowd to find.
+    pub(crate) stirring: bool,
 }
 
 pub(crate) fn run(
@@ -53,8 +56,9 @@ pub(crate) fn run(
     let its_turn = (cx.tick() + u64::from(key.number())).is_multiple_of(SEARCH_TICKS);
     let mut alliances = planet.strength.iter().map(|tally| stats.alliance(tally.faction));
     let contested = alliances.next().is_some_and(|first| alliances.any(|other| other != first));
-    results.contested = contested;
-    let scene = Scene { stats, planet, searching: its_turn && contested };
+    let stirring = !planet.at_rest || planet.ships.duty.iter().any(|&duty| duty != Duty::Idle);
+    (results.contested, results.stirring) = (contested, stirring);
+    let scene = Scene { stats, planet, searching: its_turn && contested, stirring };
     cx.jobs(&scene)
         .job("sight", &mut results.sight, sight::job)
         .job("strength", &mut results.strength, strength::job)

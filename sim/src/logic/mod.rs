@@ -66,10 +66,16 @@ pub(crate) fn run(
     });
     let shots_fired = cx
         .write_part("firing", key, planet, |p| fire::fire(phase, &mut p.ships, aims, &mut p.shots));
-    separation::push_apart(phase, &planet.ships, pushes);
-    let at_gates = cx.write_part("movement", key, planet, |p| {
-        movement::advance(phase, &mut p.ships, aims, pushes)
-    });
+    let mut at_gates = Vec::new();
+    if jobs.stirring {
+        separation::push_apart(phase, &planet.ships, pushes);
+        cx.write_part("movement", key, planet, |p| {
+            p.at_rest = movement::is_at_rest(&p.ships, pushes);
+            if !p.at_rest {
+                at_gates = movement::advance(phase, &mut p.ships, aims, pushes);
+            }
+        });
+    }
     cx.write_part("recharging", key, planet, |p| upkeep::recharge(phase, &mut p.ships));
     Report { shots_fired, at_gates }
 }

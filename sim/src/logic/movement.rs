@@ -34,6 +34,11 @@ struct Mover<'a> {
     frustration: &'a mut u8,
 }
 
+pub(super) fn is_at_rest(ships: &ShipColumns, pushes: &[Push]) -> bool {
+    ships.duty.iter().all(|&duty| duty == Duty::Idle)
+        && pushes.iter().all(|push| push.offset == Vec2::ZERO)
+}
+
 /// Moves every ship. Returns the rows of the travellers that have reached a wormhole.
 pub(super) fn advance(
     Phase { cx, stats, jobs }: Phase<'_>,
@@ -41,11 +46,6 @@ pub(super) fn advance(
     aims: &[u32],
     pushes: &[Push],
 ) -> Vec<u32> {
-    let at_rest = ships.duty.iter().all(|&duty| duty == Duty::Idle)
-        && pushes.iter().all(|push| push.offset == Vec2::ZERO);
-    if at_rest {
-        return Vec::new();
-    }
     let (old_x, old_y) = (ships.x.clone(), ships.y.clone());
     let ShipColumns { key, kind, x, y, duty, goal_x, goal_y, frustration, quarry, .. } = ships;
     let (x, y, frustration) = cx.phase("copy", || (x.edit(), y.edit(), frustration.edit()));

@@ -23,7 +23,12 @@ pub(crate) fn travel(cx: &TickCtx<'_, SpaceWar>, world: &mut World, reports: Vec
         journeys.depart(cx, world, planet, &report.at_gates);
     }
     for (planet, travellers) in journeys.arrivals {
-        world.planets.get_mut(planet).expect("a gate leads to a planet").ships.receive(travellers);
+        world
+            .planets
+            .get_mut(planet)
+            .expect("a gate leads to a planet")
+            .ships_for_arrivals()
+            .receive(travellers);
     }
 }
 

@@ -15,6 +15,9 @@ pub(crate) struct Planet {
     pub(crate) gates: Vec<Gate>,
     pub(crate) ships: Table<Ship>,
     pub(crate) shots: Table<Shot>,
+    /// Whether the last tick moved and pushed no ship, and none has come since. Until one is given
+    /// an order, the next tick would not either.
+    pub(crate) at_rest: bool,
     /// The strength job's last result, in slot order.
     pub(crate) strength: Vec<Tally>,
 }
@@ -56,6 +59,12 @@ pub struct Strength {
 }
 
 impl Planet {
+    /// The ships, for adding to. Newcomers may land on others.
+    pub(crate) fn ships_for_arrivals(&mut self) -> &mut Table<Ship> {
+        self.at_rest = false;
+        &mut self.ships
+    }
+
     pub(crate) fn gate(&self, wormhole: WormholeKey) -> Option<&Gate> {
         let place = self.gates.binary_search_by_key(&wormhole, |gate| gate.wormhole);
         place.ok().map(|place| &self.gates[place])

@@ -45,7 +45,7 @@ impl World {
     }
 
     fn validate_planet(&self, key: PlanetKey, planet: &Planet) -> Result<(), Refusal> {
-        let Planet { name, owner, gates, ships, shots, strength } = planet;
+        let Planet { name, owner, gates, ships, shots, at_rest: _, strength } = planet;
         check_name(name)?;
         owner.map(|owner| self.slot_of(owner)).transpose()?;
         ensure(gates.is_sorted_by(|a, b| a.wormhole < b.wormhole), "its gates are out of order")?;

@@ -76,3 +76,19 @@ fn a_heap_that_is_sent_away_all_gets_there() {
     arena.run_until(900, |arena| arena.are_idle(&fleet));
     assert!(fleet.iter().all(|&ship| arena.is_near(ship, 900, Vec2::int(3000, 0))));
 }
+
+#[test]
+fn a_planet_at_rest_stirs_when_a_ship_is_made_there_or_arrives() {
+    let mut arena = Arena::new();
+    let mut pair = vec![arena.one(RED, "drone", 0, 0)];
+    arena.run(5);
+    pair.push(arena.one(RED, "drone", 1, 0));
+    arena.run(30);
+    assert!(arena.least_gap(&pair) >= 14);
+
+    let fleet = arena.spawn(RED, Block::new("drone", 300, Vec2::ZERO));
+    arena.order(&fleet, Order::Travel(arena.planet(1))).unwrap();
+    arena.run_until(900, |arena| arena.are_idle(&fleet));
+    arena.run(100);
+    assert!(arena.least_gap(&fleet) >= 12, "two are {} apart", arena.least_gap(&fleet));
+}

@@ -77,6 +77,10 @@ impl Task<'_> {
                 let noise = (keys[row].number() ^ salt).wrapping_mul(0x9E37_79B9);
                 let at = grid.locate(Vec2::new(x[row], y[row]));
                 let [below, level, above] = grid.runs(at);
+                // In its own grid a ship always finds itself, so this branch is predictable.
+                if level.is_empty() && below.is_empty() && above.is_empty() {
+                    continue;
+                }
                 let runs = [window(below, noise), window(level, noise), window(above, noise)];
                 let probe = Probe { row: row as i32, at, radius, nudge: nudge(noise) };
                 add(
