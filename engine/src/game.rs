@@ -47,6 +47,9 @@ pub trait Game: Clone + Send + Sync + 'static {
         command: Self::Command,
     ) -> Result<(), Refusal>;
 
+    /// On every peer: a player has taken this seat, which may have no name in the world.
+    fn seated(&self, _world: &mut Self::World, _seat: u16) {}
+
     /// Moves the world on by one tick. It is not called while the game is paused.
     fn tick(
         &self,

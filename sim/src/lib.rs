@@ -3,6 +3,7 @@
 //!
 //! [`SpaceWar`] is the game that the engine runs. Read a match through [`World`], change it
 //! through [`Command`]s, and add a side with a mind of its own by implementing [`Faction`].
+//! A [`Behaviour`] gives a type of ship something to do beside moving and firing.
 //!
 //! This crate knows no one faction, cannot tell who is host, and uses no clock, file or float.
 
@@ -10,22 +11,39 @@
 
 pub mod limits;
 
+mod action;
+mod behaviour;
 mod command;
+mod effect;
 mod faction;
+mod galaxy;
 mod game;
 mod jobs;
 mod logic;
+mod orders;
+mod realm;
 mod rules;
 mod setup;
 mod stats;
 mod world;
 
-pub use command::{Block, Command, NewFaction, NewPlanet, Order, Volley};
-pub use faction::{Execution, Faction, PLAYER, Planning, ShipField, Stage};
+pub use action::{Action, FleetChange};
+pub use behaviour::{Behaviour, Hit, Hook};
+pub use command::{Block, Command, NewFaction, NewPlanet};
+pub use effect::Effect;
+pub use faction::{Execution, Faction, Noticing, Notification, PLAYER, Planning, ShipField, Stage};
+pub use galaxy::{Galaxy, Layout};
 pub use game::{Scratch, SpaceWar, TICKS_PER_SECOND};
-pub use rules::{Rules, ShipType, Weapon};
-pub use setup::{PlanetSetup, Setup};
-pub use world::keys::{FactionKey, PlanetKey, ShipKey, ShipSet, WormholeKey, kinds};
+pub use orders::steering::Volley;
+pub use orders::{Order, Selection};
+pub use realm::refill::Launch;
+pub use rules::{
+    Ability, Blueprint, Boost, Economy, Fitting, Flagship, Quota, Rules, ShipType, Splash, Tractor,
+    Upgrade, Victory, Weapon, Yield, within,
+};
+pub use setup::{Home, PlanetSetup, Setup, Start};
+pub use world::keys::{FactionKey, FleetKey, PlanetKey, ShipKey, ShipSet, WormholeKey, kinds};
 pub use world::{
-    CORRUPTIONS, FactionView, Gate, PlanetView, Routes, ShipView, ShotView, Strength, World,
+    CORRUPTIONS, FactionView, Figures, FleetView, Gate, Hold, Intel, Place, PlanetView, Routes,
+    Sample, ShipView, Shortage, ShotView, Standing, Strength, Treasury, World,
 };

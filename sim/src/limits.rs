@@ -13,10 +13,25 @@ pub const MAX_WORMHOLES: u32 = 40_000;
 pub const MAX_FACTIONS: u32 = 256;
 /// Ship types in a match.
 pub const MAX_SHIP_TYPES: u32 = 1024;
+/// Upgrades in a match.
+pub const MAX_UPGRADES: u32 = 1024;
+/// Behaviours on one type of ship.
+pub const MAX_FITTINGS: u32 = 8;
+/// Different mixes of type, upgrades and boost that ships have at one time. Past it, a ship that
+/// would make another has its type's plain figures.
+pub const MAX_VARIANTS: u32 = 16_384;
+/// Fleets in a match.
+pub const MAX_FLEETS: u32 = 4096;
+/// Orders in one ship's queue.
+pub const MAX_QUEUED_ORDERS: u32 = 32;
+/// A planet's richness, in percent.
+pub const MAX_RICHNESS: u16 = 10_000;
 /// How far from a planet's centre anything may be, along either axis.
 pub const MAX_COORDINATE: Fx = Fx::int(100_000);
 /// Characters in a name.
 pub const MAX_NAME_CHARS: usize = 64;
+/// Characters in a description.
+pub const MAX_TEXT_CHARS: usize = 400;
 
 /// Refuses a name that is empty, too long, or holds a control character.
 pub fn check_name(name: &str) -> Result<(), Refusal> {
@@ -30,6 +45,17 @@ pub fn check_name(name: &str) -> Result<(), Refusal> {
         return Ok(());
     };
     Err(Refusal::new(problem))
+}
+
+/// Refuses a description that is too long, or holds a control character.
+pub fn check_text(text: &str) -> Result<(), Refusal> {
+    if text.chars().count() > MAX_TEXT_CHARS || text.chars().any(char::is_control) {
+        let limit = MAX_TEXT_CHARS;
+        return Err(Refusal::new(format!(
+            "a description is one line of at most {limit} characters"
+        )));
+    }
+    Ok(())
 }
 
 /// Refuses a point that lies past [`MAX_COORDINATE`].

@@ -2,10 +2,15 @@
 
 use std::collections::BTreeSet;
 
+use phalanx_engine::math::Vec2;
 use phalanx_engine::{CommandCtx, Refusal};
 
-use crate::command::create;
-use crate::{Block, NewFaction, NewPlanet, Rules, SpaceWar, World, jobs};
+use crate::command::{create, deploy};
+use crate::world::wormholes;
+use crate::{
+    Block, FactionKey, Galaxy, NewFaction, NewPlanet, PlanetKey, Rules, SpaceWar, World, jobs,
+    realm,
+};
 
 /// The world of step 0, before anything has a key. Factions and planets are named by their
 /// places in the lists here.
@@ -14,7 +19,7 @@ use crate::{Block, NewFaction, NewPlanet, Rules, SpaceWar, World, jobs};
 pub struct Setup {
     /// The scenario's title.
     pub name: String,
-    /// The ship types.
+    /// The ship types, and the rest of the rules.
     pub rules: Rules,
     /// The factions. Those of the kind [`PLAYER`](crate::PLAYER) are the seats, in this order.
     pub factions: Vec<NewFaction>,
@@ -22,6 +27,11 @@ pub struct Setup {
     pub planets: Vec<PlanetSetup>,
     /// The pairs of planets that a wormhole joins. A pair may be repeated, either way round.
     pub links: Vec<(usize, usize)>,
+    /// Where factions begin, and with what. One with no entry is at home on the first planet
+    /// that it owns.
+    pub starts: Vec<Start>,
+    /// A galaxy to draw from the match's seed, in place of `planets` and `links`.
+    pub galaxy: Option<Galaxy>,
 }
 
 /// One planet of a [`Setup`].
@@ -34,43 +44,153 @@ pub struct PlanetSetup {
     pub owner: Option<usize>,
     /// Its ships: each block, with its faction.
     pub fleets: Vec<(usize, Block)>,
+    /// Its place on the galaxy's map. By default planets lie on a spiral.
+    pub at: Option<Vec2>,
+    /// The percentage of their usual metal that ships yield here.
+    pub richness: u16,
+    /// For a nomad, the seconds from one move of a wormhole to the next.
+    pub drift_seconds: Option<u16>,
+}
+
+/// How one faction of a [`Setup`] begins.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Start {
+    /// The faction.
+    pub faction: usize,
+    /// Its home planet.
+    pub home: Home,
+    /// Whether it owns the planets of a drawn galaxy that are nobody's home. If several do, each
+    /// takes those nearest its own.
+    pub territory: bool,
+    /// The ships that it has at home. Those that can move and fight join its first fleet.
+    pub kit: Vec<Block>,
+    /// Whether the kit waits until a player first takes its seat.
+    pub reserve: bool,
+}
+
+/// Which planet a faction begins on.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Home {
+    /// In a drawn galaxy, one that is near its allies' and far from its enemies'. Otherwise the
+    /// first that it owns.
+    #[default]
+    Own,
+    /// That of this faction, which must have its own.
+    With(usize),
+    /// This planet.
+    At(usize),
+    /// None.
+    Nowhere,
 }
 
 impl PlanetSetup {
     /// An empty planet with no owner.
     pub fn new(name: impl Into<String>) -> Self {
-        Self { name: name.into(), owner: None, fleets: Vec::new() }
+        let NewPlanet { name, at, richness, drift_seconds, .. } = NewPlanet::new(name);
+        Self { name, owner: None, fleets: Vec::new(), at, richness, drift_seconds }
+    }
+}
+
+impl Start {
+    /// A home of its own, with nothing on it.
+    pub fn new(faction: usize) -> Self {
+        Self { faction, ..Self::default() }
     }
 }
 
 impl Setup {
     /// Builds the world by the same code as the commands that create things later.
     pub(crate) fn create(&self, game: &SpaceWar, cx: &mut CommandCtx) -> Result<World, Refusal> {
-        self.rules.check()?;
+        if let Some(galaxy) = &self.galaxy {
+            return galaxy.draw(self, cx.rng())?.create(game, cx);
+        }
+        game.check_rules(&self.rules)?;
         let mut world = World::empty(self.name.clone(), self.rules.clone());
         let factions = self.factions.iter().map(|new| create::faction(game, cx, &mut world, new));
         let factions = factions.collect::<Result<Vec<_>, _>>()?;
-        let mut planets = Vec::new();
-        let mut ships = 0;
+        let planets = self.create_planets(cx, &mut world, &factions)?;
+        self.link(cx, &mut world, &planets)?;
+        self.settle(cx, &mut world, &factions, &planets)?;
+        for &faction in &factions {
+            if let Some(code) = game.kind(&world.factions[faction].kind)? {
+                code.found(game, cx, &mut world, faction).map_err(|cause| {
+                    Refusal::new(format!("faction {:?}: {cause}", world.factions[faction].name))
+                })?;
+            }
+        }
+        jobs::count_strength_everywhere(&mut world);
+        realm::open(&mut world);
+        world.validate(game).map(|()| world)
+    }
+
+    fn create_planets(
+        &self,
+        cx: &mut CommandCtx,
+        world: &mut World,
+        factions: &[FactionKey],
+    ) -> Result<Vec<PlanetKey>, Refusal> {
+        let (mut planets, mut ships) = (Vec::new(), 0);
         for setup in &self.planets {
             let mut new = NewPlanet::new(setup.name.clone());
-            new.owner = setup.owner.map(|owner| listed(&factions, owner)).transpose()?;
+            (new.at, new.richness) = (setup.at, setup.richness);
+            new.drift_seconds = setup.drift_seconds;
+            new.owner = setup.owner.map(|owner| listed(factions, owner)).transpose()?;
             for (faction, block) in &setup.fleets {
-                new = new.with_ships(listed(&factions, *faction)?, block.clone());
+                new = new.with_ships(listed(factions, *faction)?, block.clone());
             }
-            planets.push(create::planet_among(ships, cx, &mut world, &new)?);
+            planets.push(create::planet_among(ships, cx, world, &new)?);
             ships += new.ship_count();
         }
+        Ok(planets)
+    }
+
+    fn link(
+        &self,
+        cx: &mut CommandCtx,
+        world: &mut World,
+        planets: &[PlanetKey],
+    ) -> Result<(), Refusal> {
         let links: BTreeSet<_> = self.links.iter().map(|&(a, b)| (a.min(b), a.max(b))).collect();
         for (a, b) in links {
-            let (a, b) = (listed(&planets, a)?, listed(&planets, b)?);
+            let (a, b) = (listed(planets, a)?, listed(planets, b)?);
             if a == b {
                 return Err(Refusal::new("a wormhole cannot join a planet to itself"));
             }
-            create::wormhole(cx, &mut world, a, b);
+            wormholes::open(world, cx.grant().take(), a, b);
         }
-        jobs::count_strength_everywhere(&mut world);
-        world.validate(game).map(|()| world)
+        Ok(())
+    }
+
+    /// Gives each faction its home, and its kit unless that is in reserve.
+    fn settle(
+        &self,
+        cx: &mut CommandCtx,
+        world: &mut World,
+        factions: &[FactionKey],
+        planets: &[PlanetKey],
+    ) -> Result<(), Refusal> {
+        let start_of = |faction| self.starts.iter().find(|start| start.faction == faction);
+        let own_home = |faction| match start_of(faction).map_or(Home::Own, |start| start.home) {
+            Home::Own => self.planets.iter().position(|planet| planet.owner == Some(faction)),
+            Home::At(planet) => Some(planet),
+            Home::With(_) | Home::Nowhere => None,
+        };
+        for (place, &faction) in factions.iter().enumerate() {
+            let start = start_of(place).cloned().unwrap_or_default();
+            let home = own_home(if let Home::With(other) = start.home { other } else { place });
+            let state = world.faction_at(faction);
+            state.home = home.map(|home| listed(planets, home)).transpose()?;
+            state.reserve = start.kit;
+            let name = state.name.clone();
+            let settled = match start.reserve {
+                true => deploy::check(world, faction),
+                false => deploy::deploy(cx, world, faction),
+            };
+            settled.map_err(|cause| Refusal::new(format!("the kit of {name:?}: {cause}")))?;
+        }
+        Ok(())
     }
 }
 

@@ -3,7 +3,8 @@
 
 use phalanx_engine::math::Fx;
 
-use crate::{ShipType, TICKS_PER_SECOND, World};
+use crate::rules::through_armour;
+use crate::{FactionKey, Splash, TICKS_PER_SECOND, Tractor, World};
 
 /// How many size classes there are. Each holds radii up to four times those of the one before.
 pub(crate) const SIZE_CLASSES: usize = 6;
@@ -14,10 +15,12 @@ const MAX_FLIGHT_TICKS: i32 = 30 * TICKS_PER_SECOND as i32;
 pub(crate) struct Stats {
     types: Vec<TypeStats>,
     /// By faction slot. Ships are hostile unless these are equal.
-    alliances: [u8; 256],
+    pub(crate) alliances: [u8; 256],
+    pub(crate) factions: Vec<FactionKey>,
+    least_damage: u8,
 }
 
-/// One ship type. Speeds are per tick, and an unarmed type has a range of zero.
+/// One kind of ship. Speeds are per tick, and an unarmed type has a range of zero.
 pub(crate) struct TypeStats {
     pub(crate) stride: Fx,
     pub(crate) radius: Fx,
@@ -35,15 +38,29 @@ pub(crate) struct TypeStats {
     pub(crate) shot_ticks: u16,
     pub(crate) strength: u32,
     pub(crate) toughness: i64,
+    pub(crate) armour: Fx,
+    pub(crate) splash: Option<Splash>,
+    pub(crate) tractor: Option<Tractor>,
+    /// Whether it has behaviours.
+    pub(crate) is_fitted: bool,
+    /// The place and the period of each fitting that has a timer.
+    pub(crate) timers: Vec<(u8, u16)>,
 }
 
 impl Stats {
     pub(crate) fn of(world: &World) -> Self {
-        let mut alliances = [0; 256];
-        for (alliance, (_, faction)) in alliances.iter_mut().zip(world.factions.iter()) {
-            *alliance = faction.alliance;
+        Self {
+            types: (0..world.kind_count()).map(|kind| TypeStats::of(world, kind as u16)).collect(),
+            alliances: world.alliances(),
+            factions: world.factions().map(|faction| faction.key()).collect(),
+            least_damage: world.rules.least_damage,
         }
-        Self { types: world.rules.ship_types.iter().map(TypeStats::of).collect(), alliances }
+    }
+
+    /// What is left of a hit after it has met the armour of this kind of ship.
+    #[inline]
+    pub(crate) fn damage_to(&self, kind: u16, damage: Fx) -> Fx {
+        through_armour(self.least_damage, self.kind(kind).armour, damage)
     }
 
     #[inline]
@@ -58,30 +75,40 @@ impl Stats {
 }
 
 impl TypeStats {
-    fn of(ship: &ShipType) -> Self {
+    fn of(world: &World, kind: u16) -> Self {
+        let (ship, variant, figures) =
+            (world.type_of(kind), world.variant(kind), world.figures(kind));
+        let (works, range) = (!variant.unfinished, figures.range);
         let per_tick = |speed: Fx| speed / TICKS_PER_SECOND as i32;
-        let (range, reload_ticks, damage, shot_speed) = match &ship.weapon {
-            Some(weapon) => (weapon.range, weapon.reload_ticks, weapon.damage, weapon.shot_speed),
-            None => (Fx::ZERO, 0, Fx::ZERO, Fx::ONE),
+        let (reload_ticks, shot_speed, splash) = match &ship.weapon {
+            Some(weapon) => (weapon.reload_ticks, weapon.shot_speed, weapon.splash),
+            None => (0, Fx::ONE, None),
         };
+        let timers =
+            (0..).zip(&ship.fittings).filter_map(|(place, it)| Some((place, it.period_ticks?)));
         let shot_stride = per_tick(shot_speed).max(range / MAX_FLIGHT_TICKS);
         Self {
-            stride: per_tick(ship.speed),
+            stride: per_tick(figures.speed.min(variant.pace.unwrap_or(Fx::MAX))),
             radius: ship.radius,
             size_class: (1..SIZE_CLASSES)
                 .filter(|class| ship.radius > Fx::int(1 << (2 * class)))
                 .count(),
-            shield: ship.shield,
-            recharge: ship.recharge,
+            shield: figures.shield,
+            recharge: if works { ship.recharge } else { Fx::ZERO },
             forcefield: ship.forcefield,
             range,
             standoff: range - range / 8,
             reload_ticks,
-            damage,
+            damage: figures.damage,
             shot_stride,
             shot_ticks: (2 * range.wide() / shot_stride.wide() + 2) as u16,
-            strength: ship.strength(),
-            toughness: ship.toughness(),
+            strength: figures.strength,
+            toughness: figures.hull.wide() + figures.shield.wide(),
+            armour: figures.armour,
+            splash,
+            tractor: ship.tractor.filter(|_| works),
+            is_fitted: !ship.fittings.is_empty(),
+            timers: timers.collect(),
         }
     }
 }

@@ -173,14 +173,17 @@ impl<G: Game> TickCtx<'_, G> {
         let mut results = Vec::with_capacity(done.len());
         for (result, requests) in done {
             results.push(result);
-            for command in
-                requests.into_iter().take(MAX_REQUESTS.saturating_sub(self.requests.len()))
-            {
-                self.requests.insert(*self.next_request, command);
-                *self.next_request += 1;
-            }
+            requests.into_iter().for_each(|command| self.request(command));
         }
         results
+    }
+
+    /// Asks for a command from outside a stage, as [`StageCtx::request`] does within one.
+    pub fn request(&mut self, command: G::Command) {
+        if self.requests.len() < MAX_REQUESTS {
+            self.requests.insert(*self.next_request, command);
+            *self.next_request += 1;
+        }
     }
 }
 

@@ -88,6 +88,7 @@ fn command<G: Game>(
         GameCommand::Join { player, name, seat } => {
             frame.players.insert(*player, Player { name: name.clone(), seat: *seat, last_seq: 0 });
             frame.next_player = frame.next_player.max(player.0.saturating_add(1));
+            seat.iter().for_each(|&seat| game.seated(&mut frame.world, seat));
         }
         GameCommand::Leave(player) => drop(frame.players.remove(player)),
         GameCommand::Void => {}

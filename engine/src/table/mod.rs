@@ -104,6 +104,27 @@ impl<R: Row> Table<R> {
         self.extra.get(column).map_or(0, |cells| cells[row])
     }
 
+    /// All cells of a run-time column. It is empty if the table has none of this name.
+    pub fn extra_column(&self, column: &str) -> &[i32] {
+        self.extra.get(column).map_or(&[], |cells| cells)
+    }
+
+    /// The rows whose cell in a run-time column is `value`, which is not zero.
+    pub fn rows_with(&self, column: &str, value: i32) -> impl Iterator<Item = u32> + use<'_, R> {
+        let cells = (0..).zip(self.extra_column(column));
+        cells.filter(move |&(_, &cell)| cell == value).map(|(row, _)| row)
+    }
+
+    /// The rows whose cell in a run-time column is not zero.
+    pub fn rows_marked(&self, column: &str) -> impl Iterator<Item = u32> + use<'_, R> {
+        (0..).zip(self.extra_column(column)).filter(|&(_, &cell)| cell != 0).map(|(row, _)| row)
+    }
+
+    /// Drops the run-time columns that hold only zeros, so that they cost nothing again.
+    pub fn drop_blank_extras(&mut self) {
+        self.extra.retain(|_, cells| cells.iter().any(|&cell| cell != 0));
+    }
+
     /// Sets a cell of a run-time column, adding the column if need be.
     pub fn set_extra(&mut self, column: &str, row: usize, value: i32) {
         if self.extra(column, row) == value {

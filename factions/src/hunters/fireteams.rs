@@ -150,7 +150,7 @@ impl Fireteam {
                 ))
             };
             if let Some((ships, order)) = order.filter(|(ships, _)| !ships.is_empty()) {
-                cx.order(here, ships, order);
+                cx.order(phalanx_sim::Selection::Ships(here, ships), [order]);
             }
         }
     }

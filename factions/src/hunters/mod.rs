@@ -33,6 +33,7 @@ pub struct Pack {
 
 impl Faction for Hunters {
     const KIND: &'static str = "hunters";
+    type Settings = ();
     type Data = Pack;
     type Shared = ();
     type Command = ();
@@ -59,7 +60,7 @@ impl Faction for Hunters {
         {
             let at = cx.rng().in_disc(BROOD_SCATTER);
             let block = Block::new(BROOD_SHIP, BROOD_SIZE, at);
-            cx.request(Command::Spawn { faction, planet: lair.key(), block });
+            cx.request(Command::Spawn { faction, planet: lair.key(), blocks: vec![block] });
             *pack = Pack { broods: pack.broods.saturating_add(1), last_brood: cx.tick() };
         }
     }

@@ -56,6 +56,7 @@ pub struct Shape {
 
 impl Faction for Shapers {
     const KIND: &'static str = "shapers";
+    type Settings = ();
     type Data = Works;
     type Shared = Chart;
     type Command = Shape;
@@ -81,8 +82,8 @@ impl Faction for Shapers {
         }
     }
 
-    fn keys_needed(&self, _: &World, shape: &Shape) -> u32 {
-        shape.blueprint(FactionKey::NONE, 0).keys_needed()
+    fn keys_needed(&self, world: &World, _: FactionKey, shape: &Shape) -> u32 {
+        shape.blueprint(FactionKey::NONE, 0).keys_needed(world.rules())
     }
 
     fn execute(

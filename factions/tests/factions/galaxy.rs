@@ -123,7 +123,7 @@ impl Galaxy {
     pub(crate) fn spawn(&mut self, planet: usize, faction: usize, count: u32, ship: &str) {
         let (faction, planet) = (self.faction(faction), self.planet(planet).key());
         let block = Block::new(ship, count, Vec2::ZERO);
-        let spawn = GameCommand::play(&Command::Spawn { faction, planet, block });
+        let spawn = GameCommand::play(&Command::Spawn { faction, planet, blocks: vec![block] });
         self.host.issue_at_once(spawn).unwrap();
     }
 }

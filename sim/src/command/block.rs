@@ -3,9 +3,9 @@
 use phalanx_engine::math::{Fx, Vec2};
 use phalanx_engine::{Refusal, State};
 
-use super::formation::Ranks;
-use crate::ShipType;
 use crate::limits::{MAX_SHIPS, check_count, check_point};
+use crate::orders::formation::Ranks;
+use crate::{Rules, ShipType};
 
 /// Ships of one type, to be created in ranks.
 #[derive(State, Clone, Debug, PartialEq, Eq)]
@@ -23,12 +23,34 @@ pub struct Block {
     pub spacing: Option<Fx>,
     /// Each ship starts with an order to attack-move by this much.
     pub advance: Option<Vec2>,
+    /// Ships that do not advance start [asleep](crate::Order::Sleep).
+    pub asleep: bool,
 }
 
 impl Block {
     /// An idle square of ships.
     pub fn new(ship: impl Into<String>, count: u32, at: Vec2) -> Self {
-        Self { ship: ship.into(), count, at, abreast: None, spacing: None, advance: None }
+        Self {
+            ship: ship.into(),
+            count,
+            at,
+            abreast: None,
+            spacing: None,
+            advance: None,
+            asleep: false,
+        }
+    }
+
+    /// The same block, asleep.
+    #[must_use]
+    pub fn asleep(self) -> Self {
+        Self { asleep: true, ..self }
+    }
+
+    /// The keys that creating these blocks takes.
+    pub fn keys_needed<'a>(rules: &Rules, blocks: impl IntoIterator<Item = &'a Self>) -> u32 {
+        let keys = blocks.into_iter().map(|block| rules.keys_for(&block.ship, block.count));
+        keys.fold(0, u32::saturating_add)
     }
 
     /// Refuses a block of this type that is too large, or that starts or ends out of bounds.

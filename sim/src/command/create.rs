@@ -2,19 +2,25 @@
 
 use std::collections::BTreeSet;
 
-use phalanx_engine::math::{Angle, Fx};
+use phalanx_engine::math::{Angle, Fx, Vec2};
 use phalanx_engine::state::Dynamic;
 use phalanx_engine::{CommandCtx, Refusal, State};
 
-use crate::limits::{MAX_FACTIONS, MAX_PLANETS, MAX_SHIPS, MAX_WORMHOLES, check_count, check_name};
-use crate::world::{Duty, FactionState, Planet, Ship};
-use crate::{Block, FactionKey, Gate, PlanetKey, ShipKey, SpaceWar, World};
+use super::muster::Muster;
+use crate::limits::{
+    MAX_FACTIONS, MAX_PLANETS, MAX_RICHNESS, MAX_SHIPS, MAX_WORMHOLES, check_count, check_name,
+    check_point, clamp_point,
+};
+use crate::world::{FactionState, Planet, wormholes};
+use crate::{
+    Block, FactionKey, PlanetKey, Rules, ShipKey, SpaceWar, Standing, Treasury, World, within,
+};
 
-/// How far a wormhole is from its planet's centre.
-const GATE_DISTANCE: Fx = Fx::int(1_800);
+/// About how far apart neighbouring planets are on the map.
+pub(crate) const MAP_SPACING: Fx = Fx::int(100);
 
-/// The golden angle, which spreads any number of wormholes about evenly.
-const GATE_TURN: u16 = 25_033;
+/// It spreads any number of things about evenly round a centre.
+const GOLDEN_ANGLE: u16 = 25_033;
 
 /// A faction to create.
 #[derive(State, Clone, Debug, PartialEq, Eq)]
@@ -26,12 +32,14 @@ pub struct NewFaction {
     pub kind: String,
     /// Its team. With none, it is hostile to all.
     pub team: Option<String>,
+    /// Its kind's [settings](crate::Faction::Settings). By default, those that the rules have.
+    pub settings: Option<Dynamic>,
 }
 
 impl NewFaction {
     /// A faction with no team.
     pub fn new(name: impl Into<String>, kind: impl Into<String>) -> Self {
-        Self { name: name.into(), kind: kind.into(), team: None }
+        Self { name: name.into(), kind: kind.into(), team: None, settings: None }
     }
 }
 
@@ -45,6 +53,12 @@ pub struct NewPlanet {
     pub owner: Option<FactionKey>,
     /// The planets that it has a wormhole to.
     pub links: Vec<PlanetKey>,
+    /// Its place on the galaxy's map. By default, a free one beside its first link.
+    pub at: Option<Vec2>,
+    /// The percentage of their usual metal that ships yield here.
+    pub richness: u16,
+    /// For a nomad, the seconds from one move of a wormhole to the next.
+    pub drift_seconds: Option<u16>,
     garrison: Vec<Garrison>,
 }
 
@@ -57,7 +71,15 @@ struct Garrison {
 impl NewPlanet {
     /// A planet with no owner, wormholes or ships.
     pub fn new(name: impl Into<String>) -> Self {
-        Self { name: name.into(), owner: None, links: Vec::new(), garrison: Vec::new() }
+        Self {
+            name: name.into(),
+            owner: None,
+            links: Vec::new(),
+            at: None,
+            richness: 100,
+            drift_seconds: None,
+            garrison: Vec::new(),
+        }
     }
 
     /// Adds ships to its garrison.
@@ -67,9 +89,10 @@ impl NewPlanet {
         self
     }
 
-    /// One key for the planet, and one for each wormhole and ship.
-    pub fn keys_needed(&self) -> u32 {
-        u32::try_from(1 + self.links.len() as u64 + self.ship_count()).unwrap_or(u32::MAX)
+    /// One key for the planet, and one for each wormhole, ship and fleet.
+    pub fn keys_needed(&self, rules: &Rules) -> u32 {
+        let garrison = Block::keys_needed(rules, self.garrison.iter().map(|it| &it.block));
+        u32::try_from(1 + self.links.len() as u64 + u64::from(garrison)).unwrap_or(u32::MAX)
     }
 
     pub(crate) fn ship_count(&self) -> u64 {
@@ -83,7 +106,7 @@ pub(crate) fn faction(
     world: &mut World,
     new: &NewFaction,
 ) -> Result<FactionKey, Refusal> {
-    let NewFaction { name, kind, team } = new.clone();
+    let NewFaction { name, kind, team, settings } = new.clone();
     check_name(&name)?;
     team.as_deref().map(check_name).transpose()?;
     check_count("factions", world.factions.len() as u64 + 1, MAX_FACTIONS)?;
@@ -91,11 +114,36 @@ pub(crate) fn faction(
         return Err(Refusal::new(format!("a faction is already called {name:?}")));
     }
     let data = game.kind(&kind)?.map_or_else(|| Dynamic::of(&()), |kind| kind.new_data());
+    let settings = settings.or_else(|| world.rules.settings.get(&kind).cloned());
+    let settings =
+        settings.or_else(|| game.faction_settings(&kind)).unwrap_or_else(|| Dynamic::of(&()));
+    game.check_faction_settings(&world.rules, &kind, &settings)
+        .map_err(|cause| Refusal::new(format!("the settings of {name:?}: {cause}")))?;
     cx.grant().require(1)?;
 
     let ally = world.factions().position(|other| team.is_some() && other.team() == team.as_deref());
     let alliance = ally.unwrap_or(world.factions.len()) as u8;
-    let state = FactionState { name, kind, team, alliance, ships_lost: 0, data };
+    let economy = &world.rules.economy;
+    let state = FactionState {
+        name,
+        kind,
+        team,
+        alliance,
+        home: None,
+        seated: false,
+        reserve: Vec::new(),
+        standing: Standing::Bystander,
+        treasury: Treasury {
+            metal: economy.start_metal,
+            science: economy.start_science,
+            ..Treasury::default()
+        },
+        upgrades: BTreeSet::new(),
+        fleets_formed: 0,
+        ships_lost: 0,
+        settings,
+        data,
+    };
     Ok(world.factions.create(cx.grant(), state))
 }
 
@@ -116,6 +164,9 @@ pub(crate) fn planet_among(
     new: &NewPlanet,
 ) -> Result<PlanetKey, Refusal> {
     check_name(&new.name)?;
+    new.at.map(check_point).transpose()?;
+    within("richness", new.richness, 0..=MAX_RICHNESS)?;
+    within("drift", new.drift_seconds.unwrap_or(1), 1..=u16::MAX)?;
     check_count("planets", world.planets.len() as u64 + 1, MAX_PLANETS)?;
     check_count("ships", ship_count + new.ship_count(), MAX_SHIPS)?;
     new.owner.map(|owner| world.slot_of(owner)).transpose()?;
@@ -126,12 +177,20 @@ pub(crate) fn planet_among(
     let garrison =
         new.garrison.iter().map(|entry| Muster::check(world, entry.faction, &entry.block));
     let garrison = garrison.collect::<Result<Vec<_>, _>>()?;
-    cx.grant().require(new.keys_needed().into())?;
+    Muster::check_fleets(world, &garrison)?;
+    cx.grant().require(new.keys_needed(&world.rules).into())?;
 
-    let planet = Planet { name: new.name.clone(), owner: new.owner, ..Planet::default() };
+    let planet = Planet {
+        name: new.name.clone(),
+        owner: new.owner,
+        at: new.at.unwrap_or_else(|| place_on_map(world, &new.links)),
+        richness: new.richness,
+        drift_seconds: new.drift_seconds,
+        ..Planet::default()
+    };
     let key = world.planets.create(cx.grant(), planet);
     for &link in &new.links {
-        wormhole(cx, world, key, link);
+        wormholes::open(world, cx.grant().take(), key, link);
     }
     for muster in garrison {
         muster.create(cx, world, key);
@@ -139,76 +198,66 @@ pub(crate) fn planet_among(
     Ok(key)
 }
 
-/// Joins two planets that exist, with a key that the caller has made sure of.
-pub(crate) fn wormhole(cx: &mut CommandCtx, world: &mut World, a: PlanetKey, b: PlanetKey) {
-    let wormhole = cx.grant().take();
-    for (from, to) in [(a, b), (b, a)] {
-        let gates = &mut world.planets.get_mut(from).expect("the caller has checked it").gates;
-        let turns = (from.number() as u16).wrapping_add(gates.len() as u16);
-        let at = Angle(turns.wrapping_mul(GATE_TURN)).at(GATE_DISTANCE);
-        gates.push(Gate { wormhole, to, at });
-    }
-}
-
+/// Creates ships, and returns their keys.
 pub(crate) fn ships(
     cx: &mut CommandCtx,
     world: &mut World,
     faction: FactionKey,
     planet: PlanetKey,
+    blocks: &[Block],
+) -> Result<Vec<ShipKey>, Refusal> {
+    let musters = blocks.iter().map(|block| Muster::check(world, faction, block));
+    let musters = musters.collect::<Result<Vec<_>, _>>()?;
+    mustered(cx, world, planet, &musters)
+}
+
+/// Creates one unfinished ship, and returns its row.
+pub(crate) fn site(
+    cx: &mut CommandCtx,
+    world: &mut World,
+    faction: FactionKey,
+    planet: PlanetKey,
     block: &Block,
+) -> Result<usize, Refusal> {
+    let mut muster = Muster::check(world, faction, block)?;
+    muster.unfinished = true;
+    let keys = mustered(cx, world, planet, &[muster])?;
+    Ok(world.planets[planet].ships.find(keys[0]).expect("it was just created"))
+}
+
+pub(crate) fn mustered(
+    cx: &mut CommandCtx,
+    world: &mut World,
+    planet: PlanetKey,
+    musters: &[Muster<'_>],
 ) -> Result<Vec<ShipKey>, Refusal> {
     world.planet_state(planet)?;
-    check_count("ships", world.ship_count() + u64::from(block.count), MAX_SHIPS)?;
-    let muster = Muster::check(world, faction, block)?;
-    cx.grant().require(block.count.into())?;
-    Ok(muster.create(cx, world, planet))
+    check_count(
+        "ships",
+        world.ship_count() + musters.iter().map(Muster::ship_count).sum::<u64>(),
+        MAX_SHIPS,
+    )?;
+    Muster::check_fleets(world, musters)?;
+    cx.grant().require(musters.iter().map(|muster| muster.keys_needed(world)).sum())?;
+    let mut keys = Vec::new();
+    for muster in musters {
+        let group = muster.create(cx, world, planet);
+        keys.extend(group.ships(world).map(|ship| ship.key()));
+    }
+    Ok(keys)
 }
 
-/// A block that has passed its checks.
-struct Muster<'a> {
-    block: &'a Block,
-    kind: u16,
-    slot: u8,
-}
-
-impl<'a> Muster<'a> {
-    fn check(world: &World, faction: FactionKey, block: &'a Block) -> Result<Self, Refusal> {
-        let kind = world.rules.kind_of(&block.ship)?;
-        block.check(&world.rules.ship_types[usize::from(kind)])?;
-        Ok(Self { block, kind, slot: world.slot_of(faction)? })
-    }
-
-    fn create(self, cx: &mut CommandCtx, world: &mut World, planet: PlanetKey) -> Vec<ShipKey> {
-        let ship_type = &world.rules.ship_types[usize::from(self.kind)];
-        let advance = self.block.advance.filter(|_| ship_type.speed > Fx::ZERO);
-        let ships = self.block.positions(ship_type).map(|at| {
-            let goal = at + advance.unwrap_or_default();
-            Ship {
-                key: cx.grant().take(),
-                kind: self.kind,
-                faction: self.slot,
-                x: at.x,
-                y: at.y,
-                hull: ship_type.hull,
-                shield: ship_type.shield,
-                reload: 0,
-                target: ShipKey::NONE,
-                duty: if advance.is_some() { Duty::AttackMove } else { Duty::Idle },
-                goal_x: goal.x,
-                goal_y: goal.y,
-                frustration: 0,
-                quarry: ShipKey::NONE,
-                destination: PlanetKey::NONE,
-            }
-        });
-        let ships: Vec<Ship> = ships.collect();
-        let keys = ships.iter().map(|ship| ship.key).collect();
-        world
-            .planets
-            .get_mut(planet)
-            .expect("the caller has checked it")
-            .ships_for_arrivals()
-            .insert(ships);
-        keys
-    }
+/// A place on the map for a planet that is given none: beside its first link, in the emptiest of a
+/// few directions, or else on a spiral about the centre.
+fn place_on_map(world: &World, links: &[PlanetKey]) -> Vec2 {
+    let count = world.planets.len() as u32;
+    let turn = |turns: u32| Angle((turns as u16).wrapping_mul(GOLDEN_ANGLE));
+    let Some(&link) = links.first() else {
+        return turn(count).at(MAP_SPACING / 16 * (count * 100).isqrt() as i32);
+    };
+    let spots =
+        (count..count + 8).map(|it| clamp_point(world.planets[link].at + turn(it).at(MAP_SPACING)));
+    let room =
+        |spot: &Vec2| world.planets().map(|it| (it.position() - *spot).length_squared()).min();
+    spots.max_by_key(room).unwrap_or_default()
 }

@@ -2,29 +2,32 @@
 
 mod block;
 pub(crate) mod create;
-mod formation;
-pub(crate) mod orders;
+pub(crate) mod deploy;
+pub(crate) mod muster;
 
 pub use block::Block;
 pub use create::{NewFaction, NewPlanet};
-pub use orders::{Order, Volley};
 use phalanx_engine::math::Vec2;
 use phalanx_engine::state::Dynamic;
 use phalanx_engine::{CommandCtx, Origin, Refusal, State};
 
 use crate::faction::AnyFaction;
 use crate::limits::{MAX_SHIPS, MAX_WORMHOLES, check_count};
-use crate::world::missing;
-use crate::{FactionKey, PlanetKey, ShipSet, SpaceWar, World};
+use crate::orders::{self, steering};
+use crate::world::{missing, wormholes};
+use crate::{
+    Action, FactionKey, Launch, Order, PlanetKey, Selection, ShipSet, SpaceWar, Volley, World,
+    WormholeKey,
+};
 
 /// A change to the world from outside the tick.
 ///
-/// A player may give only [`Order`](Self::Order), for their own faction. The rest come from the
-/// host's planners or from a stage's request.
+/// A player may give only [`Order`](Self::Order) and [`Act`](Self::Act), for their own faction.
+/// The rest come from the host's planners or from a request.
 #[derive(State, Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Command {
-    /// Orders ships at one planet. Those that have died or left since are passed over.
+    /// The commonest action in its shortest form: one order, to ships at one planet.
     Order {
         /// Whose they are.
         faction: FactionKey,
@@ -34,6 +37,13 @@ pub enum Command {
         ships: ShipSet,
         /// What they are to do.
         order: Order,
+    },
+    /// Does something for a faction.
+    Act {
+        /// Who does it.
+        faction: FactionKey,
+        /// What.
+        action: Action,
     },
     /// Puts guns on targets, and leaves their ships' orders as they are.
     Focus {
@@ -58,7 +68,20 @@ pub enum Command {
         /// Where.
         planet: PlanetKey,
         /// What, and how many.
-        block: Block,
+        blocks: Vec<Block>,
+    },
+    /// Creates the ships that a factory has made.
+    Launch(Launch),
+    /// Creates the kit that a seat has kept in reserve.
+    Deploy(FactionKey),
+    /// Makes one of a planet's wormholes lead somewhere else.
+    MoveWormhole {
+        /// The planet that keeps its end.
+        planet: PlanetKey,
+        /// The wormhole.
+        wormhole: WormholeKey,
+        /// Where its other end goes.
+        to: PlanetKey,
     },
     /// Creates a planet, with its wormholes and its garrison.
     CreatePlanet(NewPlanet),
@@ -81,9 +104,11 @@ pub(crate) fn check_rights(
     let Origin::Seat(seat) = origin else { return Ok(()) };
     let own = world.seats().nth(seat.into()).map(|faction| faction.key());
     match command {
-        Command::Order { faction, .. } if Some(*faction) == own => Ok(()),
-        Command::Order { faction, .. } => Err(Refusal::new(format!("{faction} is not yours"))),
-        _ => Err(Refusal::new("a player can only give orders to ships")),
+        Command::Order { faction, .. } | Command::Act { faction, .. } => match own {
+            Some(own) if own == *faction => Ok(()),
+            _ => Err(Refusal::new(format!("{faction} is not yours"))),
+        },
+        _ => Err(Refusal::new("a player can only give orders, and act for their own faction")),
     }
 }
 
@@ -93,12 +118,21 @@ pub(crate) fn keys_needed(
     command: &Command,
 ) -> Result<u32, Refusal> {
     let keys = match command {
-        Command::Order { .. } | Command::Focus { .. } | Command::Park { .. } => 0,
-        Command::Spawn { block, .. } => block.count,
-        Command::CreatePlanet(new) => new.keys_needed(),
+        Command::Order { .. }
+        | Command::Focus { .. }
+        | Command::Park { .. }
+        | Command::MoveWormhole { .. } => 0,
+        Command::Act { action, .. } => action.keys_needed(world),
+        Command::Spawn { blocks, .. } => Block::keys_needed(&world.rules, blocks),
+        Command::Launch(launch) => launch.keys_needed(),
+        Command::Deploy(faction) => {
+            world.slot_of(*faction)?;
+            Block::keys_needed(&world.rules, &world.factions[*faction].reserve)
+        }
+        Command::CreatePlanet(new) => new.keys_needed(&world.rules),
         Command::CreateFaction(_) => 1,
         Command::Own { faction, payload } => {
-            code_of(game, world, *faction)?.keys_needed(world, payload)?
+            code_of(game, world, *faction)?.keys_needed(world, *faction, payload)?
         }
     };
     // A grant is spent even if its command then fails, so a wild count must not get one.
@@ -113,12 +147,18 @@ pub(crate) fn execute(
 ) -> Result<(), Refusal> {
     match command {
         Command::Order { faction, planet, ships, order } => {
-            orders::give(world, faction, planet, &ships, order)
+            orders::give(world, faction, &Selection::Ships(planet, ships), &[order], false)
         }
-        Command::Focus { planet, volleys } => orders::focus(world, planet, &volleys),
-        Command::Park { planet, ships, at } => orders::park(world, planet, &ships, at),
-        Command::Spawn { faction, planet, block } => {
-            create::ships(cx, world, faction, planet, &block).map(drop)
+        Command::Act { faction, action } => action.execute(cx, world, faction),
+        Command::Focus { planet, volleys } => steering::focus(world, planet, &volleys),
+        Command::Park { planet, ships, at } => steering::park(world, planet, &ships, at),
+        Command::Spawn { faction, planet, blocks } => {
+            create::ships(cx, world, faction, planet, &blocks).map(drop)
+        }
+        Command::Launch(launch) => launch.execute(cx, world),
+        Command::Deploy(faction) => deploy::deploy(cx, world, faction),
+        Command::MoveWormhole { planet, wormhole, to } => {
+            wormholes::redirect(world, planet, wormhole, to)
         }
         Command::CreatePlanet(new) => create::planet(cx, world, &new).map(drop),
         Command::CreateFaction(new) => create::faction(game, cx, world, &new).map(drop),

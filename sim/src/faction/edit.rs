@@ -1,18 +1,24 @@
-//! The changes that a faction's code can make to the world, from a stage or a command.
+//! The changes that a faction's code can make to the world, from a stage, a hook or a command.
 
 use phalanx_engine::Refusal;
 use phalanx_engine::state::Dynamic;
 
-use crate::world::missing;
+use crate::world::{marks, missing};
 use crate::{Faction, FactionKey, PlanetKey, ShipField, ShipKey, World};
 
-pub(super) fn set_field(
+pub(crate) fn set_field(
     world: &mut World,
     planet: PlanetKey,
     ship: ShipKey,
     field: ShipField,
     value: i32,
 ) -> Result<(), Refusal> {
+    if marks::is_reserved(field.name()) {
+        return Err(Refusal::new(format!(
+            "the game keeps the field {:?} for itself",
+            field.name()
+        )));
+    }
     let ships = &mut world.planet_mut(planet)?.ships;
     let row = ships.find(ship).ok_or_else(|| missing(ship))?;
     ships.set_extra(field.name(), row, value);

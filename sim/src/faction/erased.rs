@@ -3,18 +3,35 @@
 //! Their data is held encoded and is decoded for each call. The world is therefore plain data
 //! that loads without their code, and nothing can hide in it from the checksum.
 
+use std::marker::PhantomData;
+
 use phalanx_engine::state::Dynamic;
 use phalanx_engine::{CommandCtx, Memory, PlanCtx, Refusal, StageCtx};
 
-use super::stage::{Effect, StageNumber};
-use super::{Execution, Planning, Stage, edit};
-use crate::{Command, Faction, FactionKey, SpaceWar, World};
+use super::stage::{Change, StageNumber};
+use super::{Audience, Execution, Noticing, Planning, Stage, edit};
+use crate::world::FactionState;
+use crate::{Command, Faction, FactionKey, Rules, SpaceWar, World};
 
 pub(crate) trait AnyFaction: Send + Sync {
     fn new_data(&self) -> Dynamic;
 
     /// Refuses stored data that this code cannot read.
-    fn check(&self, world: &World, data: &Dynamic) -> Result<(), Refusal>;
+    fn check(&self, world: &World, state: &FactionState) -> Result<(), Refusal>;
+
+    fn default_settings(&self) -> Dynamic;
+
+    fn check_settings(&self, rules: &Rules, settings: &Dynamic) -> Result<(), Refusal>;
+
+    fn found(
+        &self,
+        game: &SpaceWar,
+        cx: &mut CommandCtx,
+        world: &mut World,
+        faction: FactionKey,
+    ) -> Result<(), Refusal>;
+
+    fn notify(&self, audience: Audience<'_>, faction: FactionKey);
 
     fn stage(
         &self,
@@ -22,9 +39,14 @@ pub(crate) trait AnyFaction: Send + Sync {
         cx: &mut StageCtx<Command>,
         world: &World,
         faction: FactionKey,
-    ) -> Vec<Effect>;
+    ) -> Vec<Change>;
 
-    fn keys_needed(&self, world: &World, payload: &Dynamic) -> Result<u32, Refusal>;
+    fn keys_needed(
+        &self,
+        world: &World,
+        faction: FactionKey,
+        payload: &Dynamic,
+    ) -> Result<u32, Refusal>;
 
     fn execute(
         &self,
@@ -49,10 +71,35 @@ impl<F: Faction> AnyFaction for F {
         Dynamic::of(&F::Data::default())
     }
 
-    fn check(&self, world: &World, data: &Dynamic) -> Result<(), Refusal> {
-        data.get::<F::Data>()?;
+    fn check(&self, world: &World, state: &FactionState) -> Result<(), Refusal> {
+        state.data.get::<F::Data>()?;
         world.shared.get(F::KIND).map(Dynamic::get::<F::Shared>).transpose()?;
+        self.check_settings(&world.rules, &state.settings)
+    }
+
+    fn default_settings(&self) -> Dynamic {
+        Dynamic::of(&F::Settings::default())
+    }
+
+    fn check_settings(&self, rules: &Rules, settings: &Dynamic) -> Result<(), Refusal> {
+        Faction::check(self, rules, &settings.get()?)
+    }
+
+    fn found(
+        &self,
+        game: &SpaceWar,
+        cx: &mut CommandCtx,
+        world: &mut World,
+        faction: FactionKey,
+    ) -> Result<(), Refusal> {
+        let mut data = data_of::<F>(world, faction);
+        Faction::found(self, &mut Execution::new(game, cx, world, faction), &mut data)?;
+        edit::store_data(world, faction, Dynamic::of(&data));
         Ok(())
+    }
+
+    fn notify(&self, audience: Audience<'_>, faction: FactionKey) {
+        Faction::notify(self, &mut Noticing { audience, faction, kind: PhantomData });
     }
 
     fn stage(
@@ -61,7 +108,7 @@ impl<F: Faction> AnyFaction for F {
         cx: &mut StageCtx<Command>,
         world: &World,
         faction: FactionKey,
-    ) -> Vec<Effect> {
+    ) -> Vec<Change> {
         let mut data = data_of::<F>(world, faction);
         let mut stage = Stage::new(cx, world, faction);
         match number {
@@ -72,8 +119,13 @@ impl<F: Faction> AnyFaction for F {
         stage.finish(Dynamic::of(&data))
     }
 
-    fn keys_needed(&self, world: &World, payload: &Dynamic) -> Result<u32, Refusal> {
-        Ok(Faction::keys_needed(self, world, &payload.get()?))
+    fn keys_needed(
+        &self,
+        world: &World,
+        faction: FactionKey,
+        payload: &Dynamic,
+    ) -> Result<u32, Refusal> {
+        Ok(Faction::keys_needed(self, world, faction, &payload.get()?))
     }
 
     fn execute(
@@ -113,6 +165,10 @@ impl<F: Faction> AnyFaction for F {
 
 pub(super) fn data_of<F: Faction>(world: &World, faction: FactionKey) -> F::Data {
     world.factions[faction].data.get().expect("a faction's data is checked when it is loaded")
+}
+
+pub(super) fn settings_of<F: Faction>(world: &World, faction: FactionKey) -> F::Settings {
+    world.factions[faction].settings.get().expect("settings are checked when they are loaded")
 }
 
 pub(super) fn own_command<F: Faction>(faction: FactionKey, command: &F::Command) -> Command {

@@ -5,10 +5,11 @@ use std::marker::PhantomData;
 use phalanx_engine::{CommandCtx, Refusal, SimRng};
 
 use super::edit;
-use crate::command::{create, orders};
+use super::erased::settings_of;
+use crate::command::create;
 use crate::{
-    Block, Faction, FactionKey, NewFaction, NewPlanet, Order, PlanetKey, ShipField, ShipKey,
-    ShipSet, SpaceWar, World,
+    Action, Block, Effect, Faction, FactionKey, NewFaction, NewPlanet, Order, PlanetKey, Selection,
+    ShipField, ShipKey, SpaceWar, World,
 };
 
 /// What a faction's own command is given, on every peer.
@@ -43,6 +44,11 @@ impl<'a, F: Faction> Execution<'a, F> {
         self.faction
     }
 
+    /// A copy of its settings.
+    pub fn settings(&self) -> F::Settings {
+        settings_of::<F>(self.world, self.faction)
+    }
+
     /// Game time.
     pub fn tick(&self) -> u64 {
         self.cx.tick()
@@ -53,9 +59,9 @@ impl<'a, F: Faction> Execution<'a, F> {
         self.cx.rng()
     }
 
-    /// Creates ships for this faction, at a key each.
-    pub fn spawn(&mut self, planet: PlanetKey, block: &Block) -> Result<Vec<ShipKey>, Refusal> {
-        create::ships(self.cx, self.world, self.faction, planet, block)
+    /// Creates ships for this faction, at [`Block::keys_needed`] keys.
+    pub fn spawn(&mut self, planet: PlanetKey, blocks: &[Block]) -> Result<Vec<ShipKey>, Refusal> {
+        create::ships(self.cx, self.world, self.faction, planet, blocks)
     }
 
     /// Creates a planet, at [`NewPlanet::keys_needed`] keys.
@@ -71,11 +77,25 @@ impl<'a, F: Faction> Execution<'a, F> {
     /// Orders some of this faction's ships.
     pub fn order(
         &mut self,
-        planet: PlanetKey,
-        ships: &ShipSet,
-        order: Order,
+        ships: Selection,
+        orders: impl Into<Vec<Order>>,
     ) -> Result<(), Refusal> {
-        orders::give(self.world, self.faction, planet, ships, order)
+        self.act(&Action::orders(ships, orders))
+    }
+
+    /// Does what a player could, at [`Action::keys_needed`] keys.
+    pub fn act(&mut self, action: &Action) -> Result<(), Refusal> {
+        action.execute(self.cx, self.world, self.faction)
+    }
+
+    /// Does something to any ship.
+    pub fn affect(
+        &mut self,
+        planet: PlanetKey,
+        ship: ShipKey,
+        effect: Effect,
+    ) -> Result<(), Refusal> {
+        effect.apply(self.world, planet, ship)
     }
 
     /// Sets a field on a ship.

@@ -1,22 +1,25 @@
 //! The API that factions are written against.
 
-mod edit;
+pub(crate) mod edit;
 mod erased;
 mod execution;
+mod notices;
 mod planning;
 mod stage;
 
 pub(crate) use erased::AnyFaction;
 pub use execution::Execution;
+pub(crate) use notices::Audience;
+pub use notices::{Noticing, Notification};
 use phalanx_engine::{Refusal, State};
 pub use planning::Planning;
 pub(crate) use planning::planner;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 pub use stage::Stage;
-pub(crate) use stage::run_stages;
+pub(crate) use stage::{Change, run_stages};
 
-use crate::World;
+use crate::{FactionKey, Rules, World};
 
 /// The kind of faction that is a seat. It runs no code: its ships keep their orders and fight
 /// on whether or not anyone sits in it.
@@ -31,7 +34,7 @@ pub const PLAYER: &str = "player";
 /// - [`plan`](Self::plan) runs on the host alone. It may take seconds, and acts by issuing
 ///   commands.
 ///
-/// The value itself must hold nothing that changes: what lasts goes in the four types below.
+/// The value itself must hold nothing that changes: what lasts goes in the types below.
 ///
 /// ```
 /// use phalanx_engine::{State, math::Vec2};
@@ -47,6 +50,7 @@ pub const PLAYER: &str = "player";
 ///
 /// impl Faction for Hive {
 ///     const KIND: &'static str = "hive";
+///     type Settings = ();
 ///     type Data = Brood;
 ///     type Shared = ();
 ///     type Command = ();
@@ -55,8 +59,8 @@ pub const PLAYER: &str = "player";
 ///     fn stage1(&self, cx: &mut Stage<'_, Self>, brood: &mut Brood) {
 ///         let faction = cx.faction();
 ///         for planet in cx.world().planets().filter(|planet| planet.owner() == Some(faction)) {
-///             let block = Block::new("dart", 1, Vec2::ZERO);
-///             cx.request(Command::Spawn { faction, planet: planet.key(), block });
+///             let blocks = vec![Block::new("dart", 1, Vec2::ZERO)];
+///             cx.request(Command::Spawn { faction, planet: planet.key(), blocks });
 ///             brood.hatched += 1;
 ///         }
 ///     }
@@ -70,6 +74,8 @@ pub trait Faction: Sized + Send + Sync + 'static {
     /// What a scenario's `kind` calls it.
     const KIND: &'static str;
 
+    /// The figures that packs and scenarios give each faction of this kind. Play never changes them.
+    type Settings: State + Default;
     /// Synced data that each faction of this kind has.
     type Data: State + Default;
     /// Synced data on the world, which all factions of this kind share.
@@ -78,6 +84,17 @@ pub trait Faction: Sized + Send + Sync + 'static {
     type Command: State;
     /// What each faction's planner remembers. It is saved, and never leaves the host.
     type Memory: Serialize + DeserializeOwned + Default;
+
+    /// Refuses settings that it cannot work with, before a match starts.
+    fn check(&self, rules: &Rules, settings: &Self::Settings) -> Result<(), Refusal> {
+        Ok(())
+    }
+
+    /// Sets up a faction of the scenario's for step 0, with as many keys as it likes. The planets
+    /// and their ships are there, but no strengths have been counted.
+    fn found(&self, cx: &mut Execution<'_, Self>, data: &mut Self::Data) -> Result<(), Refusal> {
+        Ok(())
+    }
 
     /// Runs once a game-second, in parallel with every other faction's stage 1.
     fn stage1(&self, cx: &mut Stage<'_, Self>, data: &mut Self::Data) {}
@@ -88,9 +105,9 @@ pub trait Faction: Sized + Send + Sync + 'static {
     /// Runs last, and sees all that the second stages did.
     fn stage3(&self, cx: &mut Stage<'_, Self>, data: &mut Self::Data) {}
 
-    /// How many ships, planets, wormholes and factions a command of its own creates, at most.
+    /// How many ships, fleets, planets, wormholes and factions a command of its own creates, at most.
     /// The host grants it that many keys.
-    fn keys_needed(&self, world: &World, command: &Self::Command) -> u32 {
+    fn keys_needed(&self, world: &World, faction: FactionKey, command: &Self::Command) -> u32 {
         0
     }
 
@@ -106,6 +123,10 @@ pub trait Faction: Sized + Send + Sync + 'static {
 
     /// One cycle of a faction's planner. Factions of one kind take turns on one thread.
     fn plan(&self, cx: &mut Planning<'_, Self>, memory: &mut Self::Memory) {}
+
+    /// Tells a player what they should know of this faction. It runs on each peer, off the sim
+    /// thread, and changes nothing.
+    fn notify(&self, cx: &mut Noticing<'_, Self>) {}
 }
 
 /// A synced number on ships, which goes with them from planet to planet.

@@ -8,8 +8,8 @@ use phalanx_engine::{Cadence, HostRng, Memory, PlanCtx, Planner};
 use serde::{Deserialize, Serialize};
 
 use super::AnyFaction;
-use super::erased::{data_of, own_command};
-use crate::{Command, Faction, FactionKey, Order, PlanetKey, ShipSet, SpaceWar, World};
+use super::erased::{data_of, own_command, settings_of};
+use crate::{Action, Command, Faction, FactionKey, Order, Selection, SpaceWar, World};
 
 /// What a faction's planner is given: a finished step to read, and a way to issue commands.
 /// They run a horizon later, by when the world has moved on a little.
@@ -44,6 +44,11 @@ impl<'a, F: Faction> Planning<'a, F> {
         data_of::<F>(self.world, self.faction)
     }
 
+    /// A copy of its settings.
+    pub fn settings(&self) -> F::Settings {
+        settings_of::<F>(self.world, self.faction)
+    }
+
     /// Game time.
     pub fn tick(&self) -> u64 {
         self.cx.frame().tick()
@@ -64,9 +69,14 @@ impl<'a, F: Faction> Planning<'a, F> {
         self.issue(&own_command::<F>(self.faction, command))
     }
 
-    /// Issues an order to some of this faction's ships.
-    pub fn order(&mut self, planet: PlanetKey, ships: ShipSet, order: Order) -> bool {
-        self.issue(&Command::Order { faction: self.faction, planet, ships, order })
+    /// Issues orders to some of this faction's ships.
+    pub fn order(&mut self, ships: Selection, orders: impl Into<Vec<Order>>) -> bool {
+        self.act(Action::orders(ships, orders))
+    }
+
+    /// Issues an action, as a player would.
+    pub fn act(&mut self, action: Action) -> bool {
+        self.issue(&Command::Act { faction: self.faction, action })
     }
 }
 

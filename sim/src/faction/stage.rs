@@ -6,10 +6,10 @@ use phalanx_engine::state::Dynamic;
 use phalanx_engine::{Refusal, SimRng, StageCtx, TickCtx};
 
 use super::edit;
-use super::erased::own_command;
-use crate::command::orders;
+use super::erased::{own_command, settings_of};
 use crate::{
-    Command, Faction, FactionKey, Order, PlanetKey, ShipField, ShipSet, ShipView, SpaceWar, World,
+    Command, Effect, Faction, FactionKey, Order, PlanetKey, Selection, ShipField, ShipView,
+    SpaceWar, World, orders,
 };
 
 #[derive(Clone, Copy)]
@@ -19,7 +19,8 @@ pub(crate) enum StageNumber {
     Three,
 }
 
-pub(crate) type Effect = Box<dyn FnOnce(&mut World) -> Result<(), Refusal> + Send>;
+/// One thing that a stage or a hook has done, to be applied when all have run.
+pub(crate) type Change = Box<dyn FnOnce(&mut World) -> Result<(), Refusal> + Send>;
 
 pub(crate) fn run_stages(game: &SpaceWar, cx: &mut TickCtx<'_, SpaceWar>, world: &mut World) {
     use StageNumber::{One, Three, Two};
@@ -28,15 +29,15 @@ pub(crate) fn run_stages(game: &SpaceWar, cx: &mut TickCtx<'_, SpaceWar>, world:
             let code = game.kind(faction.kind()).ok()??;
             Some((faction.key().number().into(), (faction.key(), code)))
         });
-        let effects = cx.stage(name, factions, |cx, (faction, code)| {
+        let changes = cx.stage(name, factions, |cx, (faction, code)| {
             (faction, code.stage(number, cx, world, faction))
         });
-        for (faction, effects) in effects {
+        for (faction, changes) in changes {
             let state = &world.factions[faction];
             let writer = format!("{name} of the faction {} ({})", state.name, state.kind);
-            // An effect that cannot be carried out does nothing, on every peer alike.
+            // A change that cannot be made does nothing, on every peer alike.
             cx.write(writer, world, |world| {
-                effects.into_iter().for_each(|effect| drop(effect(world)))
+                changes.into_iter().for_each(|change| drop(change(world)))
             });
         }
     }
@@ -51,7 +52,7 @@ pub struct Stage<'a, F: Faction> {
     cx: &'a mut StageCtx<Command>,
     world: &'a World,
     faction: FactionKey,
-    effects: Vec<Effect>,
+    changes: Vec<Change>,
     kind: PhantomData<F>,
 }
 
@@ -61,16 +62,16 @@ impl<'a, F: Faction> Stage<'a, F> {
         world: &'a World,
         faction: FactionKey,
     ) -> Self {
-        Self { cx, world, faction, effects: Vec::new(), kind: PhantomData }
+        Self { cx, world, faction, changes: Vec::new(), kind: PhantomData }
     }
 
-    pub(super) fn finish(mut self, data: Dynamic) -> Vec<Effect> {
+    pub(super) fn finish(mut self, data: Dynamic) -> Vec<Change> {
         let faction = self.faction;
         self.later(move |world| {
             edit::store_data(world, faction, data);
             Ok(())
         });
-        self.effects
+        self.changes
     }
 
     /// The world as this stage began.
@@ -81,6 +82,11 @@ impl<'a, F: Faction> Stage<'a, F> {
     /// The faction that is running.
     pub fn faction(&self) -> FactionKey {
         self.faction
+    }
+
+    /// A copy of its settings.
+    pub fn settings(&self) -> F::Settings {
+        settings_of::<F>(self.world, self.faction)
     }
 
     /// Game time.
@@ -104,9 +110,20 @@ impl<'a, F: Faction> Stage<'a, F> {
     }
 
     /// Orders some of this faction's ships. Unlike a command, it costs no bandwidth.
-    pub fn order(&mut self, planet: PlanetKey, ships: ShipSet, order: Order) {
-        let faction = self.faction;
-        self.later(move |world| orders::give(world, faction, planet, &ships, order));
+    pub fn order(&mut self, ships: Selection, orders: impl Into<Vec<Order>>) {
+        let (faction, orders) = (self.faction, orders.into());
+        self.later(move |world| orders::give(world, faction, &ships, &orders, false));
+    }
+
+    /// Does something to any ship.
+    pub fn affect(&mut self, ship: ShipView<'_>, effect: Effect) {
+        let (planet, ship) = (ship.planet().key(), ship.key());
+        self.later(move |world| effect.apply(world, planet, ship));
+    }
+
+    /// Gives any faction metal, as far as it can store it.
+    pub fn grant_metal(&mut self, to: FactionKey, metal: u32) {
+        self.later(move |world| world.slot_of(to).map(|_| world.earn(to, metal.into())));
     }
 
     /// Sets a field on a ship.
@@ -129,7 +146,7 @@ impl<'a, F: Faction> Stage<'a, F> {
         });
     }
 
-    fn later(&mut self, effect: impl FnOnce(&mut World) -> Result<(), Refusal> + Send + 'static) {
-        self.effects.push(Box::new(effect));
+    fn later(&mut self, change: impl FnOnce(&mut World) -> Result<(), Refusal> + Send + 'static) {
+        self.changes.push(Box::new(change));
     }
 }

@@ -4,7 +4,8 @@ mod cover;
 mod crowd;
 mod grid;
 mod sight;
-mod strength;
+pub(crate) mod strength;
+mod tractors;
 
 pub(crate) use crowd::Crowd;
 pub(crate) use grid::{CELL, Grid, LANES};
@@ -32,16 +33,22 @@ struct Scene<'a> {
     stirring: bool,
 }
 
-/// What the jobs found. It lasts for one tick of one planet; only the strengths become state.
+/// What the jobs found. It lasts for one tick of one planet; only the strengths and the holds
+/// become state.
 #[derive(Default)]
 pub(crate) struct Results {
     pub(crate) index: KeyIndex,
     pub(crate) crowd: Crowd,
     pub(crate) sight: Sight,
     pub(crate) cover: cover::Cover,
+    pub(crate) tractors: tractors::Tractors,
     strength: Vec<Tally>,
     /// Whether enemies shared the planet on the last tick.
     pub(crate) contested: bool,
+    /// Whether they still did as this one began.
+    pub(crate) still_contested: bool,
+    /// Whether this is a tick with a search, on which some ship may be sweeping.
+    pub(crate) may_sweep: bool,
     /// Whether any ship may move. If none can, there is no crowd to find.
     pub(crate) stirring: bool,
 }
@@ -54,10 +61,11 @@ pub(crate) fn run(
     results: &mut Results,
 ) {
     let its_turn = (cx.tick() + u64::from(key.number())).is_multiple_of(SEARCH_TICKS);
-    let mut alliances = planet.strength.iter().map(|tally| stats.alliance(tally.faction));
-    let contested = alliances.next().is_some_and(|first| alliances.any(|other| other != first));
-    let stirring = !planet.at_rest || planet.ships.duty.iter().any(|&duty| duty != Duty::Idle);
+    let contested = is_contested(stats, &planet.strength);
+    let busiest = planet.ships.duties().map_or(Duty::Idle, |duties| *duties.end());
+    let stirring = !planet.at_rest || busiest > Duty::Idle;
     (results.contested, results.stirring) = (contested, stirring);
+    results.may_sweep = its_turn && busiest >= Duty::Sweep;
     let scene = Scene { stats, planet, searching: its_turn && contested, stirring };
     cx.jobs(&scene)
         .job("sight", &mut results.sight, sight::job)
@@ -65,10 +73,20 @@ pub(crate) fn run(
         .job("key index", &mut results.index, index_keys)
         .job("cover", &mut results.cover, cover::job)
         .job("crowd", &mut results.crowd, crowd::job)
+        .job("tractors", &mut results.tractors, tractors::job)
         .run();
+    results.still_contested = is_contested(stats, &results.strength);
+    cx.write_part("the tractor job", key, planet, |it| {
+        it.holds.clone_from(&results.tractors.holds)
+    });
     cx.write_part("the strength job", key, planet, |planet| {
         planet.strength.clone_from(&results.strength)
     });
+}
+
+pub(crate) fn is_contested(stats: &Stats, tallies: &[Tally]) -> bool {
+    let mut alliances = tallies.iter().map(|tally| stats.alliance(tally.faction));
+    alliances.next().is_some_and(|first| alliances.any(|other| other != first))
 }
 
 fn index_keys(_: &JobCtx, scene: &Scene<'_>, index: &mut KeyIndex) {

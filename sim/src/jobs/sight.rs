@@ -1,9 +1,11 @@
 //! The sight job: a tree of boxes that finds the nearest enemy at any range.
 
 use phalanx_engine::JobCtx;
-use phalanx_engine::math::Fx;
+use phalanx_engine::math::{Fx, Vec2};
 
 use super::Scene;
+use crate::limits::clamp_point;
+use crate::world::ShipColumns;
 
 /// The most ships in a leaf.
 const LEAF_SHIPS: usize = 32;
@@ -30,7 +32,7 @@ pub(crate) struct Sight {
 pub(crate) struct Blip {
     at: [i32; 2],
     pub(crate) row: u32,
-    alliance: u8,
+    pub(crate) alliance: u8,
 }
 
 #[derive(Clone, Copy)]
@@ -53,23 +55,74 @@ struct Bounds {
 }
 
 pub(super) fn job(_: &JobCtx, scene: &Scene<'_>, sight: &mut Sight) {
-    sight.blips.clear();
-    sight.nodes.clear();
-    sight.leaves.clear();
-    let ships = &scene.planet.ships;
-    if !scene.searching || ships.is_empty() {
-        return;
+    if scene.searching {
+        sight.rebuild(&scene.planet.ships, &scene.stats.alliances);
+    } else {
+        sight.clear();
     }
-    let all = (0..).zip(ships.x.iter().zip(&*ships.y).zip(&*ships.faction));
-    sight.blips.extend(all.map(|(row, ((x, y), &faction))| Blip {
-        at: [x.bits(), y.bits()],
-        row,
-        alliance: scene.stats.alliance(faction),
-    }));
-    sight.build(0, ships.len(), Bounds::of(&sight.blips));
 }
 
 impl Sight {
+    pub(crate) fn clear(&mut self) {
+        self.blips.clear();
+        self.nodes.clear();
+        self.leaves.clear();
+    }
+
+    pub(crate) fn is_empty(&self) -> bool {
+        self.nodes.is_empty()
+    }
+
+    /// Sorts all of a planet's ships. `alliances` is by faction slot.
+    pub(crate) fn rebuild(&mut self, ships: &ShipColumns, alliances: &[u8; 256]) {
+        self.clear();
+        let all = (0..).zip(ships.x.iter().zip(&*ships.y).zip(&*ships.faction));
+        self.blips.extend(all.map(|(row, ((x, y), &faction))| Blip {
+            at: [x.bits(), y.bits()],
+            row,
+            alliance: alliances[usize::from(faction)],
+        }));
+        if !self.blips.is_empty() {
+            self.build(0, self.blips.len(), Bounds::of(&self.blips));
+        }
+    }
+
+    /// The rows of the `count` nearest ships within `range` that are `wanted` and not of the
+    /// alliance `except`, nearest first and then by key, among a bounded number of ships.
+    pub(crate) fn nearest(
+        &self,
+        at: Vec2,
+        range: Fx,
+        count: usize,
+        except: Option<u8>,
+        wanted: impl Fn(u32) -> bool,
+    ) -> Vec<u32> {
+        if self.is_empty() || count == 0 || range < Fx::ZERO {
+            return Vec::new();
+        }
+        let at = clamp_point(at);
+        let at = [at.x.bits(), at.y.bits()];
+        let mut found: Vec<(u64, u32)> = Vec::new();
+        let (mut reach, mut leaves_left) =
+            (range.squared(), count.saturating_add(MAX_LEAVES as usize));
+        self.search(Bounds { min: at, max: at }, except, reach, |blips| {
+            for other in blips.iter().filter(|other| Some(other.alliance) != except) {
+                let squared = squared(other.at[0] - at[0], other.at[1] - at[1]);
+                if squared <= reach && wanted(other.row) {
+                    found.push((squared, other.row));
+                }
+            }
+            if found.len() >= count {
+                reach = found.select_nth_unstable(count - 1).1.0;
+                found.truncate(count);
+            }
+            leaves_left -= 1;
+            (leaves_left > 0).then_some(reach)
+        });
+        found.sort_unstable();
+        found.into_iter().map(|(_, row)| row).collect()
+    }
+
     /// Groups of ships that are close together. Every ship is in one.
     pub(crate) fn leaves(&self) -> &[Leaf] {
         &self.leaves
@@ -85,7 +138,7 @@ impl Sight {
             return true;
         };
         let mut found = false;
-        self.search(bounds, alliance, range.squared(), |_| {
+        self.search(bounds, Some(alliance), range.squared(), |_| {
             found = true;
             None
         });
@@ -98,7 +151,7 @@ impl Sight {
         let point = Bounds { min: from.at, max: from.at };
         let mut best = (range.squared(), u32::MAX);
         let mut leaves = 0;
-        self.search(point, from.alliance, best.0, |blips| {
+        self.search(point, Some(from.alliance), best.0, |blips| {
             for other in blips {
                 let [x, y] = [0, 1].map(|axis| other.at[axis].wrapping_sub(from.at[axis]));
                 let squared =
@@ -111,20 +164,24 @@ impl Sight {
         Some(best.1).filter(|&row| row != u32::MAX)
     }
 
-    /// Visits the leaves that hold enemies within reach of `from`, nearer ones first. `visit`
-    /// returns the squared reach from then on, or `None` to stop.
+    /// Visits the leaves within reach of `from`, nearer ones first, but for those that hold only
+    /// the alliance `except`. `visit` returns the squared reach from then on, or `None` to stop.
     #[inline]
     fn search(
         &self,
         from: Bounds,
-        alliance: u8,
+        except: Option<u8>,
         mut reach: u64,
         mut visit: impl FnMut(&[Blip]) -> Option<u64>,
     ) {
         let gap = |index: u32| {
             let node = &self.nodes[index as usize];
             (
-                if node.sole == Some(alliance) { u64::MAX } else { node.bounds.gap_squared(from) },
+                if except.is_some() && node.sole == except {
+                    u64::MAX
+                } else {
+                    node.bounds.gap_squared(from)
+                },
                 index,
             )
         };

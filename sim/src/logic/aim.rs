@@ -43,9 +43,9 @@ pub(super) fn find_targets(
 ) {
     let sight = &jobs.sight;
     let found = cx.each("search", sight.leaves().chunks(LEAVES_PER_TASK), |leaves| {
-        let (aims, kinds) = (&*aims, &*ships.kind);
+        let (aims, kinds, duties) = (&*aims, &*ships.kind, &*ships.duty);
         let range_wanted = |row: u32| match aims[row as usize] {
-            NO_ROW => stats.kind(kinds[row as usize]).range,
+            NO_ROW if duties[row as usize] != Duty::Sleep => stats.kind(kinds[row as usize]).range,
             _ => Fx::ZERO,
         };
         let mut found = Vec::new();

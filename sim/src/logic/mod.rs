@@ -8,6 +8,8 @@ mod fire;
 mod movement;
 mod separation;
 mod shots;
+mod sleep;
+mod sweep;
 mod travel;
 mod upkeep;
 
@@ -17,10 +19,10 @@ use phalanx_engine::TickCtx;
 pub(crate) use travel::travel;
 pub(crate) use upkeep::remove_the_dead;
 
-use crate::jobs::Results;
+use crate::jobs::{self, Results, Sight};
 use crate::stats::Stats;
-use crate::world::Planet;
-use crate::{PlanetKey, SpaceWar};
+use crate::world::{Duty, Planet};
+use crate::{PlanetKey, SpaceWar, TICKS_PER_SECOND};
 
 /// Rows in one parallel task.
 const CHUNK: usize = 4096;
@@ -31,9 +33,12 @@ pub(crate) struct Buffers {
     /// The row of each ship's target, if it has one in range.
     aims: Vec<u32>,
     pushes: Vec<separation::Push>,
+    /// For splashes, on a tick with no search.
+    sight: Sight,
 }
 
 /// What a planet's tick means for the rest of the world.
+#[derive(Default)]
 pub(crate) struct Report {
     pub(crate) shots_fired: u64,
     /// The rows of travelling ships that have reached their goal.
@@ -48,6 +53,36 @@ struct Phase<'a> {
     jobs: &'a Results,
 }
 
+/// Wakes the sleepers that are disturbed. If all sleep on and no shot flies, it does what little
+/// the planet needs on this tick, and returns true.
+pub(crate) fn doze(
+    cx: &TickCtx<'_, SpaceWar>,
+    stats: &Stats,
+    key: PlanetKey,
+    planet: &mut Planet,
+) -> bool {
+    let Some(duties) = planet.ships.duties().filter(|it| *it.start() == Duty::Sleep) else {
+        return false;
+    };
+    if *duties.end() > Duty::Sleep || !planet.shots.is_empty() {
+        if jobs::is_contested(stats, &planet.strength) {
+            cx.write_part("waking", key, planet, |p| {
+                p.at_rest &= !cx.phase("sleep", || sleep::wake(stats, &mut p.ships));
+            });
+        }
+        return false;
+    }
+    cx.write_part("sleep", key, planet, |planet| {
+        upkeep::recharge(cx, stats, &mut planet.ships);
+        if !planet.at_rest || cx.tick().is_multiple_of(TICKS_PER_SECOND.into()) {
+            cx.phase("sleep", || jobs::strength::count(stats, &planet.ships, &mut planet.strength));
+        }
+        planet.at_rest = true;
+        planet.holds.clear();
+    });
+    true
+}
+
 /// Every ship aims and fires from where all stood when the tick began, and the dead act until
 /// it ends, so no key is ahead of another.
 pub(crate) fn run(
@@ -56,14 +91,13 @@ pub(crate) fn run(
     key: PlanetKey,
     planet: &mut Planet,
     jobs: &Results,
-    Buffers { aims, pushes }: &mut Buffers,
+    Buffers { aims, pushes, sight }: &mut Buffers,
 ) -> Report {
     let phase = Phase { cx, stats, jobs };
     aim::keep_targets(phase, &planet.ships, aims);
     aim::find_targets(phase, &planet.ships, aims);
-    cx.write_part("shots in flight", key, planet, |p| {
-        shots::fly(phase, &mut p.ships, &mut p.shots)
-    });
+    cx.write_part("sweeping", key, planet, |p| sweep::sweep(phase, &mut p.ships, aims));
+    cx.write_part("shots in flight", key, planet, |p| shots::fly(phase, p, sight));
     let shots_fired = cx
         .write_part("firing", key, planet, |p| fire::fire(phase, &mut p.ships, aims, &mut p.shots));
     let mut at_gates = Vec::new();
@@ -76,7 +110,8 @@ pub(crate) fn run(
             }
         });
     }
-    cx.write_part("recharging", key, planet, |p| upkeep::recharge(phase, &mut p.ships));
+    cx.write_part("recharging", key, planet, |p| upkeep::recharge(cx, stats, &mut p.ships));
+    cx.phase("timers", || upkeep::ring_timers(stats, cx.tick() + u64::from(key.number()), planet));
     Report { shots_fired, at_gates }
 }
 

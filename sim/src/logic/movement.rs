@@ -13,6 +13,9 @@ use crate::world::{Duty, ShipColumns};
 /// The crowding at which a ship stops pressing on. It sets how tightly a crowd can pack.
 const JAM: i32 = 128;
 
+/// How near an unarmed ship that sweeps comes to an enemy.
+const UNARMED_GAP: Fx = Fx::int(500);
+
 /// What a ship does on this tick, apart from being pushed.
 enum Act {
     Drive(Vec2),
@@ -35,8 +38,8 @@ struct Mover<'a> {
 }
 
 pub(super) fn is_at_rest(ships: &ShipColumns, pushes: &[Push]) -> bool {
-    ships.duty.iter().all(|&duty| duty == Duty::Idle)
-        && pushes.iter().all(|push| push.offset == Vec2::ZERO)
+    let mut rows = ships.duty.iter().zip(pushes);
+    rows.all(|(&duty, push)| duty < Duty::Idle || (duty == Duty::Idle && push.offset == Vec2::ZERO))
 }
 
 /// Moves every ship. Returns the rows of the travellers that have reached a wormhole.
@@ -60,8 +63,9 @@ pub(super) fn advance(
             let to_goal = Vec2::new(goal_x[row], goal_y[row]) - at;
             let ship = Mover { stats, push, frustration };
             let act = match duty[row] {
+                Duty::Sleep | Duty::Hold => continue,
                 Duty::Idle => Act::Drive(Vec2::ZERO),
-                Duty::AttackMove if aims[row] != NO_ROW => {
+                Duty::AttackMove | Duty::Sweep if aims[row] != NO_ROW => {
                     ship.engage(position(aims[row] as usize) - at)
                 }
                 // What blocks it is the battle, and its turn will come.
@@ -73,8 +77,13 @@ pub(super) fn advance(
                     Some(quarry) => ship.chase(position(quarry) - at),
                     None => Act::Finish(Vec2::ZERO),
                 },
-                Duty::Travel if to_goal.length_squared() <= Gate::RADIUS.squared() => Act::PassGate,
-                Duty::Travel => Act::Drive(ship.steer(to_goal)),
+                Duty::Sweep => ship.close_in(to_goal),
+                Duty::Travel | Duty::TravelSafely
+                    if to_goal.length_squared() <= Gate::RADIUS.squared() =>
+                {
+                    Act::PassGate
+                }
+                Duty::Travel | Duty::TravelSafely => Act::Drive(ship.steer(to_goal)),
             };
             let drive = match act {
                 Act::Drive(offset) => offset,
@@ -91,10 +100,16 @@ pub(super) fn advance(
         }
         effects
     });
-    for &row in effects.iter().flat_map(|effects| &effects.finished) {
+    // Putting the few that are held back where they were spares the rest a test.
+    let held = &jobs.tractors.held;
+    for &row in held {
+        (x[row as usize], y[row as usize]) = (old_x[row as usize], old_y[row as usize]);
+    }
+    let is_free = |row: &u32| held.binary_search(row).is_err();
+    for row in effects.iter().flat_map(|effects| effects.finished.iter().copied()).filter(is_free) {
         duty.edit()[row as usize] = Duty::Idle;
     }
-    effects.into_iter().flat_map(|effects| effects.at_gates).collect()
+    effects.into_iter().flat_map(|effects| effects.at_gates).filter(is_free).collect()
 }
 
 impl Mover<'_> {
@@ -114,6 +129,14 @@ impl Mover<'_> {
             return Act::Finish(Vec2::ZERO);
         }
         Act::Drive(self.steer(to_goal))
+    }
+
+    /// A ship with no gun keeps its distance, and lets those that have one go first.
+    #[inline]
+    fn close_in(self, to_enemy: Vec2) -> Act {
+        let waits =
+            self.stats.range == Fx::ZERO && to_enemy.length_squared() < UNARMED_GAP.squared();
+        Act::Drive(if waits { Vec2::ZERO } else { self.steer(to_enemy) })
     }
 
     #[inline]

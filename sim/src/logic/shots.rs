@@ -1,27 +1,25 @@
 //! Shots in flight, and their hits.
 
-use phalanx_engine::math::{Fx, Vec2};
-use phalanx_engine::table::Table;
+use phalanx_engine::math::Vec2;
 
 use super::{CHUNK, Phase, chunks};
+use crate::Hit;
+use crate::behaviour::{Due, Event};
+use crate::jobs::Sight;
 use crate::limits::clamp_point;
-use crate::world::{ShipColumns, Shot, ShotColumns};
+use crate::world::{Planet, ShotColumns};
 
 #[derive(Default)]
 struct Effects {
     /// The rows of shots that have hit, run out of fuel or lost their target.
     spent: Vec<u32>,
-    /// The row of each ship that is hit, and the damage.
-    hits: Vec<(u32, Fx)>,
+    /// The row of each shot that has hit, and of the ship.
+    hits: Vec<(u32, u32)>,
 }
 
-/// Moves each shot toward its target. A hit falls on the forcefield that shelters the target,
-/// and what that cannot take goes on to the ship.
-pub(super) fn fly(
-    Phase { cx, stats, jobs }: Phase<'_>,
-    ships: &mut ShipColumns,
-    shots: &mut Table<Shot>,
-) {
+/// Moves each shot toward its target, and lands those that reach it.
+pub(super) fn fly(phase: Phase<'_>, planet: &mut Planet, spare: &mut Sight) {
+    let (Phase { cx, stats, jobs }, Planet { ships, shots, .. }) = (phase, &mut *planet);
     if shots.is_empty() {
         return;
     }
@@ -40,7 +38,7 @@ pub(super) fn fly(
             let reach = weapon.shot_stride + stats.kind(ships.kind[ship]).radius;
             if gap.length_squared() <= reach.squared() {
                 effects.spent.push(row as u32);
-                effects.hits.push((ship as u32, weapon.damage));
+                effects.hits.push((row as u32, ship as u32));
             } else {
                 let at = clamp_point(Vec2::new(*x, *y) + gap.with_length(weapon.shot_stride));
                 (*x, *y, *fuel) = (at.x, at.y, *fuel - 1);
@@ -49,12 +47,39 @@ pub(super) fn fly(
         effects
     });
     cx.phase("hits", || {
-        for &(ship, damage) in effects.iter().flat_map(|effects| &effects.hits) {
-            let shelter = jobs.cover.shelter_of(ship as usize);
-            let through = shelter.map_or(damage, |generator| ships.absorb(generator, damage));
-            ships.hurt(ship as usize, through);
+        spare.clear();
+        for &(shot, ship) in effects.iter().flat_map(|effects| &effects.hits) {
+            let (kind, slot) =
+                (planet.shots.kind[shot as usize], planet.shots.faction[shot as usize]);
+            hit(phase, planet, kind, slot, ship as usize);
+            let Some(splash) = stats.kind(kind).splash else { continue };
+            if jobs.sight.is_empty() && spare.is_empty() {
+                spare.rebuild(&planet.ships, &stats.alliances);
+            }
+            let sight = if jobs.sight.is_empty() { &*spare } else { &jobs.sight };
+            let (at, friends) = (planet.ships.position(ship as usize), Some(stats.alliance(slot)));
+            for other in
+                sight.nearest(at, splash.radius, splash.ships.into(), friends, |row| row != ship)
+            {
+                hit(phase, planet, kind, slot, other as usize);
+            }
         }
         let spent: Vec<u32> = effects.into_iter().flat_map(|effects| effects.spent).collect();
-        shots.remove(&spent);
+        planet.shots.remove(&spent);
     });
+}
+
+/// A hit falls on the forcefield that shelters the ship. What that cannot take goes on to the
+/// ship's armour, its shield and its hull.
+#[inline]
+fn hit(Phase { stats, jobs, .. }: Phase<'_>, planet: &mut Planet, kind: u16, slot: u8, row: usize) {
+    let (ships, damage) = (&mut planet.ships, stats.kind(kind).damage);
+    let through =
+        jobs.cover.shelter_of(row).map_or(damage, |generator| ships.absorb(generator, damage));
+    let damage = stats.damage_to(ships.kind[row], through);
+    ships.hurt(row, damage);
+    if stats.kind(ships.kind[row]).is_fitted {
+        let hit = Hit { by: stats.factions[usize::from(slot)], damage };
+        planet.due.push(Due { ship: ships.key[row], event: Event::Hit(hit) });
+    }
 }

@@ -7,9 +7,11 @@ use phalanx_engine::math::Fx;
 use phalanx_engine::table::Traveller;
 
 use super::Report;
+use crate::behaviour::{Due, Event};
 use crate::limits::clamp_point;
+use crate::orders::Dispatch;
 use crate::world::{Duty, Ship};
-use crate::{Gate, PlanetKey, Routes, ShipKey, SpaceWar, World};
+use crate::{Gate, PlanetKey, ShipKey, SpaceWar, World};
 
 /// Takes the ships that have reached a wormhole through it. `reports` has one for each planet.
 ///
@@ -23,19 +25,13 @@ pub(crate) fn travel(cx: &TickCtx<'_, SpaceWar>, world: &mut World, reports: Vec
         journeys.depart(cx, world, planet, &report.at_gates);
     }
     for (planet, travellers) in journeys.arrivals {
-        world
-            .planets
-            .get_mut(planet)
-            .expect("a gate leads to a planet")
-            .ships_for_arrivals()
-            .receive(travellers);
+        world.planet_at(planet).stirred().receive(travellers);
     }
 }
 
 #[derive(Default)]
 struct Journeys {
-    /// By destination.
-    routes: BTreeMap<PlanetKey, Routes>,
+    dispatch: Dispatch,
     arrivals: BTreeMap<PlanetKey, Vec<Traveller<Ship>>>,
 }
 
@@ -50,8 +46,8 @@ impl Journeys {
         let (mut leaving, mut gates) = (Vec::new(), Vec::new());
         for &row in rows {
             let ship = world.planets[here].ships.row(row as usize);
-            let gate = self.next_gate(world, here, ship.destination);
-            let ships = &mut world.planets.get_mut(here).expect("it has just ticked").ships;
+            let gate = self.dispatch.next_gate(world, here, &ship);
+            let ships = &mut world.planet_at(here).ships;
             match gate {
                 _ if ship.hull == Fx::ZERO => {}
                 Some(gate) if gate.at == ships.goal(row as usize) => {
@@ -62,10 +58,13 @@ impl Journeys {
                 None => ships.duty.edit()[row as usize] = Duty::Idle,
             }
         }
-        let travellers =
-            world.planets.get_mut(here).expect("it has just ticked").ships.send(&leaving);
+        let travellers = world.planet_at(here).stirred().send(&leaving);
         for (mut traveller, gate) in travellers.into_iter().zip(gates) {
             self.come_out(cx, world, gate, &mut traveller.row);
+            if !world.type_of(traveller.row.kind).fittings.is_empty() {
+                let due = Due { ship: traveller.row.key, event: Event::Arrival(here) };
+                world.planet_at(gate.to).due.push(due);
+            }
             self.arrivals.entry(gate.to).or_default().push(traveller);
         }
     }
@@ -82,13 +81,9 @@ impl Journeys {
         let scatter = cx.rng("wormhole", ship.key.number().into()).in_disc(Gate::RADIUS);
         let at = clamp_point(exit.at + scatter);
         (ship.x, ship.y, ship.target) = (at.x, at.y, ShipKey::NONE);
-        match self.next_gate(world, entered.to, ship.destination) {
+        match self.dispatch.next_gate(world, entered.to, ship) {
             Some(next) => (ship.goal_x, ship.goal_y) = (next.at.x, next.at.y),
             None => ship.duty = Duty::Idle,
         }
-    }
-
-    fn next_gate(&mut self, world: &World, from: PlanetKey, to: PlanetKey) -> Option<Gate> {
-        self.routes.entry(to).or_insert_with(|| world.routes_to(to)).next_gate(from)
     }
 }

@@ -1,9 +1,11 @@
 //! A side in the war.
 
-use phalanx_engine::State;
-use phalanx_engine::state::Dynamic;
+use std::collections::BTreeSet;
 
-use crate::{Faction, FactionKey};
+use phalanx_engine::state::Dynamic;
+use phalanx_engine::{Refusal, State};
+
+use crate::{Block, Faction, FactionKey, PlanetKey, ShipType};
 
 #[derive(State, Clone)]
 pub(crate) struct FactionState {
@@ -12,9 +14,95 @@ pub(crate) struct FactionState {
     pub(crate) team: Option<String>,
     /// The slot of the first faction of its team, or its own.
     pub(crate) alliance: u8,
+    pub(crate) home: Option<PlanetKey>,
+    /// Whether a player has ever taken its seat.
+    pub(crate) seated: bool,
+    /// Its kit, until that is deployed.
+    pub(crate) reserve: Vec<Block>,
+    pub(crate) standing: Standing,
+    pub(crate) treasury: Treasury,
+    pub(crate) upgrades: BTreeSet<String>,
+    pub(crate) fleets_formed: u32,
     pub(crate) ships_lost: u64,
+    /// Its kind's `Settings`.
+    pub(crate) settings: Dynamic,
     /// Its kind's `Data`.
     pub(crate) data: Dynamic,
+}
+
+/// Where a faction's side stands under the [victory](crate::Victory) rule.
+#[derive(State, Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Standing {
+    /// It has never had what the rule counts, and can neither win nor lose.
+    Bystander,
+    /// It can still win.
+    Contender,
+    /// It is out. What it has left fights on.
+    Defeated,
+    /// It has won.
+    Victor,
+}
+
+/// A faction's resources. The rates are as of the last game-second.
+#[derive(State, Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Treasury {
+    /// The metal in store.
+    pub metal: u32,
+    /// The science in store.
+    pub science: u32,
+    /// Metal earned in a second.
+    pub metal_income: u32,
+    /// Science earned in a second.
+    pub science_income: u32,
+    /// The energy that its ships produce.
+    pub energy: u32,
+    /// The energy that they use. Nothing is built that would take it past `energy`.
+    pub energy_used: u32,
+    /// What last kept its fleets from being refilled.
+    pub shortage: Option<Shortage>,
+}
+
+/// What an economy can run out of.
+#[derive(State, Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Shortage {
+    /// Its factories could spend more metal than there is.
+    Metal,
+    /// It has no energy for another ship.
+    Energy,
+    /// It has no factory.
+    Factories,
+}
+
+impl Treasury {
+    /// The energy that is free.
+    pub fn spare_energy(&self) -> u32 {
+        self.energy.saturating_sub(self.energy_used)
+    }
+
+    /// Refuses unless it holds this much metal.
+    pub fn require_metal(&self, metal: u64) -> Result<(), Refusal> {
+        require("metal", metal, self.metal)
+    }
+
+    /// Refuses unless it has the metal and the energy for `count` ships of this type.
+    pub fn require_for(&self, ship_type: &ShipType, count: u32) -> Result<(), Refusal> {
+        self.require_metal(u64::from(ship_type.cost) * u64::from(count))?;
+        require("energy", u64::from(ship_type.energy) * u64::from(count), self.spare_energy())
+    }
+
+    pub(crate) fn require_science(&self, science: u32) -> Result<(), Refusal> {
+        require("science", science.into(), self.science)
+    }
+}
+
+fn require(what: &str, needed: u64, held: u32) -> Result<(), Refusal> {
+    if needed <= u64::from(held) {
+        return Ok(());
+    }
+    Err(Refusal::new(format!("not enough {what}: it takes {needed}, and you have {held}")))
 }
 
 /// One faction of a [`World`](crate::World).
@@ -45,9 +133,56 @@ impl<'a> FactionView<'a> {
         self.state.team.as_deref()
     }
 
+    /// The name that it wins under: its team's, or else its own.
+    pub fn side(self) -> &'a str {
+        self.team().unwrap_or(self.name())
+    }
+
+    /// The planet that it began on.
+    pub fn home(self) -> Option<PlanetKey> {
+        self.state.home
+    }
+
+    /// Whether its kit is still waiting for a player to take its seat.
+    pub fn is_in_reserve(self) -> bool {
+        !self.state.reserve.is_empty()
+    }
+
+    /// Where its side stands.
+    pub fn standing(self) -> Standing {
+        self.state.standing
+    }
+
+    /// Its resources.
+    pub fn treasury(self) -> Treasury {
+        self.state.treasury
+    }
+
+    /// Whether it has researched the upgrade of this name.
+    pub fn has_upgrade(self, name: &str) -> bool {
+        self.state.upgrades.contains(name)
+    }
+
+    /// Refuses a type that has no blueprint, or one that it has not unlocked.
+    pub fn require_blueprint(self, ship_type: &ShipType) -> Result<(), Refusal> {
+        let name = &ship_type.name;
+        match ship_type.blueprint.as_ref().map(|blueprint| &blueprint.needs) {
+            None => Err(Refusal::new(format!("nobody can build a {name}"))),
+            Some(Some(needs)) if !self.has_upgrade(needs) => {
+                Err(Refusal::new(format!("a {name} needs the upgrade {needs:?}")))
+            }
+            Some(_) => Ok(()),
+        }
+    }
+
     /// How many of its ships have been destroyed.
     pub fn ships_lost(self) -> u64 {
         self.state.ships_lost
+    }
+
+    /// Its settings, if it is of kind `F`.
+    pub fn settings<F: Faction>(self) -> Option<F::Settings> {
+        (self.kind() == F::KIND).then(|| self.state.settings.get().ok()).flatten()
     }
 
     /// Its synced data, if it is of kind `F`.

@@ -10,6 +10,8 @@ pub type PlanetKey = Key<kinds::Planet>;
 pub type WormholeKey = Key<kinds::Wormhole>;
 /// Names a faction.
 pub type FactionKey = Key<kinds::Faction>;
+/// Names a fleet.
+pub type FleetKey = Key<kinds::Fleet>;
 /// A set of ships, as commands carry it. Collect it from their keys.
 pub type ShipSet = KeySet<kinds::Ship>;
 
@@ -27,5 +29,5 @@ pub mod kinds {
         )*};
     }
 
-    kinds!(Ship: "ship", Planet: "planet", Wormhole: "wormhole", Faction: "faction");
+    kinds!(Ship: "ship", Planet: "planet", Wormhole: "wormhole", Faction: "faction", Fleet: "fleet");
 }

@@ -1,28 +1,45 @@
 //! The synced state of the space war, and the read-only views of it.
 
 mod corrupt;
+mod custody;
 mod faction;
+pub(crate) mod fleet;
+mod history;
+mod intel;
 pub(crate) mod keys;
+pub(crate) mod marks;
 mod planet;
 mod routes;
 mod ship;
+mod ship_view;
 mod validate;
+mod variant;
+pub(crate) mod wormholes;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
 pub use corrupt::CORRUPTIONS;
 pub(crate) use faction::FactionState;
-pub use faction::FactionView;
-use keys::{FactionKey, PlanetKey, ShipKey, kinds};
+pub use faction::{FactionView, Shortage, Standing, Treasury};
+pub(crate) use fleet::Fleet;
+pub use fleet::{FleetView, Place};
+pub use history::Sample;
+pub use intel::Intel;
+pub(crate) use intel::Sighting;
+use keys::{FactionKey, FleetKey, PlanetKey, ShipKey, kinds};
 use phalanx_engine::state::{Dynamic, Keyed};
+use phalanx_engine::table::Table;
 use phalanx_engine::{Refusal, State};
-pub use planet::{Gate, PlanetView, Strength};
+pub use planet::{Gate, Hold, PlanetView, Strength};
 pub(crate) use planet::{Planet, Tally};
 pub use routes::Routes;
 pub(crate) use ship::{Duty, Ship, ShipColumns, Shot, ShotColumns};
-pub use ship::{ShipView, ShotView};
+pub use ship_view::{ShipView, ShotView};
+pub use variant::Figures;
+pub(crate) use variant::Variant;
 
+use crate::orders::Plans;
 use crate::{Faction, PLAYER, Rules};
 
 /// Everything in a match of the space war. From outside this crate it can only be read.
@@ -30,11 +47,15 @@ use crate::{Faction, PLAYER, Rules};
 pub struct World {
     pub(crate) name: String,
     pub(crate) rules: Arc<Rules>,
+    pub(crate) variants: Arc<Vec<Variant>>,
     /// Never removed, so a faction's position here, its slot, is as lasting as its key.
     pub(crate) factions: Keyed<kinds::Faction, FactionState>,
     pub(crate) planets: Keyed<kinds::Planet, Planet>,
+    pub(crate) fleets: Keyed<kinds::Fleet, Fleet>,
+    pub(crate) plans: Plans,
     /// Each kind of faction's `Shared` data, by kind.
     pub(crate) shared: BTreeMap<String, Dynamic>,
+    pub(crate) history: Table<Sample>,
     pub(crate) shots_fired: u64,
     pub(crate) ships_destroyed: u64,
 }
@@ -44,9 +65,13 @@ impl World {
         Self {
             name,
             rules: Arc::new(rules),
+            variants: Arc::default(),
             factions: Keyed::default(),
             planets: Keyed::default(),
+            fleets: Keyed::default(),
+            plans: Plans::default(),
             shared: BTreeMap::new(),
+            history: Table::default(),
             shots_fired: 0,
             ships_destroyed: 0,
         }
@@ -57,7 +82,7 @@ impl World {
         &self.name
     }
 
-    /// The ship types.
+    /// The ship types, and the rest of the rules.
     pub fn rules(&self) -> &Rules {
         &self.rules
     }
@@ -87,6 +112,16 @@ impl World {
         self.factions().filter(|faction| faction.kind() == PLAYER)
     }
 
+    /// Every fleet, oldest first.
+    pub fn fleets(&self) -> impl ExactSizeIterator<Item = FleetView<'_>> + Clone {
+        self.fleets.iter().map(|(key, fleet)| FleetView { world: self, key, fleet })
+    }
+
+    /// The fleet with this key.
+    pub fn fleet(&self, key: FleetKey) -> Option<FleetView<'_>> {
+        self.fleets.get(key).map(|fleet| FleetView { world: self, key, fleet })
+    }
+
     /// Whether two factions' ships fire on each other.
     pub fn are_hostile(&self, a: FactionKey, b: FactionKey) -> bool {
         let alliance = |key| self.factions.get(key).map(|faction| faction.alliance);
@@ -100,7 +135,33 @@ impl World {
 
     /// The shortest ways to `destination` from everywhere, worked out now.
     pub fn routes_to(&self, destination: PlanetKey) -> Routes {
-        Routes::to(self, destination)
+        self.routes_avoiding(destination, |_| 0)
+    }
+
+    /// The ways there past the least hostile strength, as far as `faction`'s team knows. An
+    /// unexplored planet counts as a slight danger.
+    pub fn safest_routes_to(&self, destination: PlanetKey, faction: FactionKey) -> Routes {
+        self.routes_avoiding(destination, |planet| planet.intel(faction).map_or(1, |it| it.threat))
+    }
+
+    /// The ways there with the least sum of `danger`, over the planets that they pass.
+    pub fn routes_avoiding(
+        &self,
+        destination: PlanetKey,
+        danger: impl Fn(PlanetView<'_>) -> u64,
+    ) -> Routes {
+        Routes::to(self, destination, danger)
+    }
+
+    /// The name of the [side](FactionView::side) that has won.
+    pub fn winner(&self) -> Option<&str> {
+        self.factions().find(|it| it.standing() == Standing::Victor).map(FactionView::side)
+    }
+
+    /// How each faction has stood, oldest first: every ten seconds at first, less often as the
+    /// match grows long, and at a victory.
+    pub fn history(&self) -> impl ExactSizeIterator<Item = Sample> + Clone {
+        (0..self.history.len()).map(|row| self.history.row(row))
     }
 
     /// The data that all factions of kind `F` share.
@@ -143,6 +204,42 @@ impl World {
 
     pub(crate) fn planet_mut(&mut self, key: PlanetKey) -> Result<&mut Planet, Refusal> {
         self.planets.get_mut(key).ok_or_else(|| missing(key))
+    }
+
+    pub(crate) fn faction_view(&self, key: FactionKey) -> Result<FactionView<'_>, Refusal> {
+        self.faction(key).ok_or_else(|| missing(key))
+    }
+
+    /// By faction slot. Ships are hostile unless these are equal.
+    pub(crate) fn alliances(&self) -> [u8; 256] {
+        let mut alliances = [0; 256];
+        for (alliance, (_, faction)) in alliances.iter_mut().zip(self.factions.iter()) {
+            *alliance = faction.alliance;
+        }
+        alliances
+    }
+
+    /// A planet that is known to exist.
+    pub(crate) fn planet_at(&mut self, key: PlanetKey) -> &mut Planet {
+        self.planets.get_mut(key).expect("planets are never removed")
+    }
+
+    /// A faction that is known to exist.
+    pub(crate) fn faction_at(&mut self, key: FactionKey) -> &mut FactionState {
+        self.factions.get_mut(key).expect("factions are never removed")
+    }
+
+    /// The planets where some ship has had this [mark](marks).
+    pub(crate) fn planets_marked(&self, mark: &str) -> Vec<PlanetKey> {
+        let marked = self.planets.iter().filter(|(_, it)| !it.ships.extra_column(mark).is_empty());
+        marked.map(|(key, _)| key).collect()
+    }
+
+    /// Adds to a faction's metal, as far as it can store it.
+    pub(crate) fn earn(&mut self, faction: FactionKey, metal: u64) {
+        let most = self.rules.economy.max_metal;
+        let held = &mut self.faction_at(faction).treasury.metal;
+        *held = u64::from(*held).saturating_add(metal).min(most.into()) as u32;
     }
 }
 

@@ -4,13 +4,18 @@ use phalanx_engine::State;
 use phalanx_engine::math::{Fx, Vec2};
 use phalanx_engine::table::Table;
 
-use super::{Ship, Shot};
+use super::{Duty, Ship, Shot, Sighting};
+use crate::behaviour::Due;
 use crate::{FactionKey, PlanetKey, ShipKey, ShipView, ShotView, World, WormholeKey};
 
 #[derive(State, Clone, Default)]
 pub(crate) struct Planet {
     pub(crate) name: String,
     pub(crate) owner: Option<FactionKey>,
+    /// Its place on the galaxy's map.
+    pub(crate) at: Vec2,
+    pub(crate) richness: u16,
+    pub(crate) drift_seconds: Option<u16>,
     /// In order of their wormholes' keys.
     pub(crate) gates: Vec<Gate>,
     pub(crate) ships: Table<Ship>,
@@ -20,6 +25,22 @@ pub(crate) struct Planet {
     pub(crate) at_rest: bool,
     /// The strength job's last result, in slot order.
     pub(crate) strength: Vec<Tally>,
+    /// The tractor job's last result, in order of the ships held.
+    pub(crate) holds: Vec<Hold>,
+    /// The hooks that commands have set off, which the next tick calls.
+    pub(crate) due: Vec<Due>,
+    /// In order of alliance.
+    pub(crate) sightings: Vec<Sighting>,
+}
+
+/// A tractor beam that is on.
+#[derive(State, Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Hold {
+    /// The ship that is held.
+    pub ship: ShipKey,
+    /// The ship that holds it.
+    pub by: ShipKey,
 }
 
 /// One end of a wormhole.
@@ -59,10 +80,21 @@ pub struct Strength {
 }
 
 impl Planet {
-    /// The ships, for adding to. Newcomers may land on others.
-    pub(crate) fn ships_for_arrivals(&mut self) -> &mut Table<Ship> {
+    /// The ships, for a change that can start some moving, or alter their strength.
+    pub(crate) fn stirred(&mut self) -> &mut Table<Ship> {
         self.at_rest = false;
         &mut self.ships
+    }
+
+    /// Takes one off each ship's [mark](super::marks), and returns the rows where it has run out.
+    pub(crate) fn count_down(&mut self, mark: &str) -> Vec<u32> {
+        let mut rows: Vec<u32> = self.ships.rows_marked(mark).collect();
+        rows.retain(|&row| {
+            let left = self.ships.extra(mark, row as usize).max(1) - 1;
+            self.ships.set_extra(mark, row as usize, left);
+            left == 0
+        });
+        rows
     }
 
     pub(crate) fn gate(&self, wormhole: WormholeKey) -> Option<&Gate> {
@@ -74,9 +106,9 @@ impl Planet {
 /// One planet of a [`World`].
 #[derive(Clone, Copy)]
 pub struct PlanetView<'a> {
-    pub(super) world: &'a World,
+    pub(crate) world: &'a World,
     pub(super) key: PlanetKey,
-    pub(super) planet: &'a Planet,
+    pub(crate) planet: &'a Planet,
 }
 
 impl<'a> PlanetView<'a> {
@@ -95,6 +127,26 @@ impl<'a> PlanetView<'a> {
         self.planet.owner
     }
 
+    /// Its place on the galaxy's map.
+    pub fn position(self) -> Vec2 {
+        self.planet.at
+    }
+
+    /// The percentage of their usual metal that ships yield here.
+    pub fn richness(self) -> u16 {
+        self.planet.richness
+    }
+
+    /// For a nomad, the seconds from one move of a wormhole to the next.
+    pub fn drift_seconds(self) -> Option<u16> {
+        self.planet.drift_seconds
+    }
+
+    /// The planets that its wormholes lead to.
+    pub fn neighbours(self) -> impl Iterator<Item = PlanetView<'a>> + Clone {
+        self.gates().iter().filter_map(move |gate| self.world.planet(gate.to))
+    }
+
     /// The wormholes that start here.
     pub fn gates(self) -> &'a [Gate] {
         &self.planet.gates
@@ -111,6 +163,10 @@ impl<'a> PlanetView<'a> {
         self.ships().filter(move |ship| Some(self.planet.ships.faction[ship.row]) == slot)
     }
 
+    pub(crate) fn row(self, row: usize) -> ShipView<'a> {
+        ShipView { at: self, row }
+    }
+
     /// The ship with this key, if it is here.
     pub fn ship(self, key: ShipKey) -> Option<ShipView<'a>> {
         self.planet.ships.find(key).map(|row| ShipView { at: self, row })
@@ -119,6 +175,21 @@ impl<'a> PlanetView<'a> {
     /// The shots in flight here.
     pub fn shots(self) -> impl ExactSizeIterator<Item = ShotView<'a>> {
         (0..self.planet.shots.len()).map(move |row| ShotView { at: self, row })
+    }
+
+    /// The tractor beams that are on here. Either ship may have died since.
+    pub fn holds(self) -> &'a [Hold] {
+        &self.planet.holds
+    }
+
+    /// Whether enemies share it.
+    pub fn is_contested(self) -> bool {
+        self.strengths().next().is_some_and(|first| self.threat_to(first.faction) > 0)
+    }
+
+    /// Whether it has ships, and all of them sleep.
+    pub fn is_dormant(self) -> bool {
+        self.planet.ships.duties().is_some_and(|duties| *duties.end() == Duty::Sleep)
     }
 
     /// Each faction that has ships here.
@@ -133,6 +204,12 @@ impl<'a> PlanetView<'a> {
     /// One faction's strength here.
     pub fn strength_of(self, faction: FactionKey) -> u64 {
         self.strengths().find(|entry| entry.faction == faction).map_or(0, |entry| entry.strength)
+    }
+
+    /// The strength here of `faction` and its allies.
+    pub fn strength_with(self, faction: FactionKey) -> u64 {
+        let allied = self.strengths().filter(|it| !self.world.are_hostile(faction, it.faction));
+        allied.fold(0, |sum, entry| sum.saturating_add(entry.strength))
     }
 
     /// The strength here of all who are hostile to `faction`.

@@ -1,31 +1,49 @@
 //! Ways through the wormholes.
 
-use std::collections::{BTreeMap, VecDeque};
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BinaryHeap};
 
-use crate::{Gate, PlanetKey, World};
+use crate::{Gate, PlanetKey, PlanetView, World};
 
-/// The shortest way to one planet from each that can reach it.
+/// The best way to one planet from each that can reach it: the one with the least danger, and of
+/// those the shortest.
 ///
 /// The world keeps no routes, so none can go stale, and asking for one changes nothing.
 #[derive(Clone, Debug)]
 pub struct Routes {
-    /// How many hops are left, and the gate to take.
-    from: BTreeMap<PlanetKey, (u32, Option<Gate>)>,
+    from: BTreeMap<PlanetKey, Way>,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Way {
+    danger: u64,
+    hops: u32,
+    gate: Option<Gate>,
 }
 
 impl Routes {
-    pub(super) fn to(world: &World, destination: PlanetKey) -> Self {
+    pub(super) fn to(
+        world: &World,
+        destination: PlanetKey,
+        danger_at: impl Fn(PlanetView<'_>) -> u64,
+    ) -> Self {
         let mut from = BTreeMap::new();
-        let mut frontier = VecDeque::new();
+        let mut frontier = BinaryHeap::new();
         if world.planets.get(destination).is_some() {
-            from.insert(destination, (0, None));
-            frontier.push_back((destination, 0));
+            from.insert(destination, Way { danger: 0, hops: 0, gate: None });
+            frontier.push(Reverse((0_u64, 0, destination)));
         }
-        while let Some((planet, hops)) = frontier.pop_front() {
+        // All ways on from a planet cost the same, so the first that reaches another is its best.
+        while let Some(Reverse((danger, hops, planet))) = frontier.pop() {
             for gate in &world.planets[planet].gates {
                 from.entry(gate.to).or_insert_with(|| {
-                    frontier.push_back((gate.to, hops + 1));
-                    (hops + 1, world.planets[gate.to].gate(gate.wormhole).copied())
+                    let next = world.planet(gate.to).expect("a gate leads to a planet");
+                    frontier.push(Reverse((
+                        danger.saturating_add(danger_at(next)),
+                        hops + 1,
+                        gate.to,
+                    )));
+                    Way { danger, hops: hops + 1, gate: next.planet.gate(gate.wormhole).copied() }
                 });
             }
         }
@@ -34,11 +52,16 @@ impl Routes {
 
     /// How many wormholes lie between `planet` and the destination. `None` if there is no way.
     pub fn hops(&self, planet: PlanetKey) -> Option<u32> {
-        self.from.get(&planet).map(|way| way.0)
+        self.from.get(&planet).map(|way| way.hops)
+    }
+
+    /// The danger at the planets between `planet` and the destination, summed.
+    pub fn danger(&self, planet: PlanetKey) -> Option<u64> {
+        self.from.get(&planet).map(|way| way.danger)
     }
 
     /// The gate to take at `planet`. `None` at the destination, or if there is no way.
     pub fn next_gate(&self, planet: PlanetKey) -> Option<Gate> {
-        self.from.get(&planet)?.1
+        self.from.get(&planet)?.gate
     }
 }

@@ -1,15 +1,17 @@
 //! Ships and shots.
 
+use std::ops::{Range, RangeInclusive};
+
 use phalanx_engine::math::{Fx, Vec2};
 use phalanx_engine::table::Scalar;
 use phalanx_engine::{Row, State};
 
-use crate::{FactionKey, Order, PlanetKey, PlanetView, ShipField, ShipKey, ShipType};
+use crate::{PlanetKey, ShipKey};
 
 #[derive(Row, Clone, Copy, Debug)]
 pub(crate) struct Ship {
     pub(crate) key: ShipKey,
-    /// Its type's place in the rules.
+    /// Its type's place in the rules, or past those its [variant](super::Variant)'s.
     pub(crate) kind: u16,
     /// Its faction's slot.
     pub(crate) faction: u8,
@@ -34,14 +36,18 @@ pub(crate) struct Ship {
     pub(crate) destination: PlanetKey,
 }
 
-/// Which [`Order`] a ship is carrying out.
-#[derive(State, Clone, Copy, Debug, PartialEq, Eq)]
+/// Which [`Order`](crate::Order) a ship is carrying out. Those that drive it come last.
+#[derive(State, Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Duty {
+    Sleep,
+    Hold,
     Idle,
     Move,
     AttackMove,
     Attack,
+    Sweep,
     Travel,
+    TravelSafely,
 }
 
 impl Scalar for Duty {
@@ -52,7 +58,7 @@ impl Scalar for Duty {
 
 #[derive(Row, Clone, Copy, Debug)]
 pub(crate) struct Shot {
-    /// The type and the faction slot of the ship that fired it.
+    /// The kind and the faction slot of the ship that fired it.
     pub(crate) kind: u16,
     pub(crate) faction: u8,
     pub(crate) x: Fx,
@@ -71,6 +77,34 @@ impl ShipColumns {
     #[inline]
     pub(crate) fn goal(&self, row: usize) -> Vec2 {
         Vec2::new(self.goal_x[row], self.goal_y[row])
+    }
+
+    /// The least and the greatest duty, in one pass that vectorises.
+    pub(crate) fn duties(&self) -> Option<RangeInclusive<Duty>> {
+        use Duty::*;
+        const ALL: [Duty; 9] =
+            [Sleep, Hold, Idle, Move, AttackMove, Attack, Sweep, Travel, TravelSafely];
+        let widen = |(least, most): (u8, u8), &duty| (least.min(duty as u8), most.max(duty as u8));
+        let (least, most) = self.duty.iter().fold((u8::MAX, 0), widen);
+        Some(*ALL.get(usize::from(least))?..=ALL[usize::from(most)])
+    }
+
+    /// The rows in runs of one faction slot and kind. Ships are born in blocks, so runs are long.
+    pub(crate) fn runs(&self) -> impl Iterator<Item = (u8, u16, Range<usize>)> {
+        /// Rows that are compared at once, in a loop that vectorises.
+        const STRIDE: usize = 32;
+        let (slots, kinds, mut start) = (&*self.faction, &*self.kind, 0);
+        std::iter::from_fn(move || {
+            let (slot, kind) = (*slots.get(start)?, kinds[start]);
+            let is_alike = |(&s, &k): (&u8, &u16)| (s == slot) & (k == kind);
+            let strides =
+                slots[start..].chunks_exact(STRIDE).zip(kinds[start..].chunks_exact(STRIDE));
+            let whole = strides
+                .take_while(|(s, k)| s.iter().zip(*k).fold(true, |all, row| all & is_alike(row)));
+            let mut end = start + STRIDE * whole.count();
+            end += slots[end..].iter().zip(&kinds[end..]).take_while(|&row| is_alike(row)).count();
+            Some((slot, kind, std::mem::replace(&mut start, end)..end))
+        })
     }
 
     pub(crate) fn set_goal(&mut self, row: usize, goal: Vec2) {
@@ -93,114 +127,5 @@ impl ShipColumns {
             self.shield.edit()[row] -= absorbed;
         }
         damage - absorbed
-    }
-}
-
-/// One ship of a [`World`](crate::World).
-#[derive(Clone, Copy)]
-pub struct ShipView<'a> {
-    pub(super) at: PlanetView<'a>,
-    pub(super) row: usize,
-}
-
-impl<'a> ShipView<'a> {
-    #[inline]
-    fn columns(self) -> &'a ShipColumns {
-        &self.at.planet.ships
-    }
-
-    /// Its key.
-    #[inline]
-    pub fn key(self) -> ShipKey {
-        self.columns().key[self.row]
-    }
-
-    /// The planet that it is at.
-    pub fn planet(self) -> PlanetView<'a> {
-        self.at
-    }
-
-    /// Its faction.
-    #[inline]
-    pub fn faction(self) -> FactionKey {
-        self.at.world.faction_in(self.columns().faction[self.row]).key()
-    }
-
-    /// Its type.
-    #[inline]
-    pub fn ship_type(self) -> &'a ShipType {
-        &self.at.world.rules.ship_types[usize::from(self.columns().kind[self.row])]
-    }
-
-    /// Where it is.
-    #[inline]
-    pub fn position(self) -> Vec2 {
-        self.columns().position(self.row)
-    }
-
-    /// What is left of its hull. A stage can see zero, on a ship that died during this tick.
-    #[inline]
-    pub fn hull(self) -> Fx {
-        self.columns().hull[self.row]
-    }
-
-    /// What is left of its shield.
-    #[inline]
-    pub fn shield(self) -> Fx {
-        self.columns().shield[self.row]
-    }
-
-    /// The ship that its gun is on.
-    #[inline]
-    pub fn target(self) -> Option<ShipKey> {
-        self.columns().target[self.row].some()
-    }
-
-    /// The order that it is carrying out, with its own place in any formation. `None` if idle.
-    #[inline]
-    pub fn order(self) -> Option<Order> {
-        let (ships, row) = (self.columns(), self.row);
-        match ships.duty[row] {
-            Duty::Idle => None,
-            Duty::Move => Some(Order::Move(ships.goal(row))),
-            Duty::AttackMove => Some(Order::AttackMove(ships.goal(row))),
-            Duty::Attack => Some(Order::Attack(ships.quarry[row])),
-            Duty::Travel => Some(Order::Travel(ships.destination[row])),
-        }
-    }
-
-    /// A faction's data on this ship. It is zero until set.
-    pub fn field(self, field: ShipField) -> i32 {
-        self.at.planet.ships.extra(field.name(), self.row)
-    }
-}
-
-/// One shot in flight.
-#[derive(Clone, Copy)]
-pub struct ShotView<'a> {
-    pub(super) at: PlanetView<'a>,
-    pub(super) row: usize,
-}
-
-impl<'a> ShotView<'a> {
-    /// Where it is.
-    pub fn position(self) -> Vec2 {
-        let shots = &self.at.planet.shots;
-        Vec2::new(shots.x[self.row], shots.y[self.row])
-    }
-
-    /// The faction that fired it.
-    pub fn faction(self) -> FactionKey {
-        self.at.world.faction_in(self.at.planet.shots.faction[self.row]).key()
-    }
-
-    /// The type of ship that fired it.
-    pub fn fired_by(self) -> &'a ShipType {
-        &self.at.world.rules.ship_types[usize::from(self.at.planet.shots.kind[self.row])]
-    }
-
-    /// The ship that it follows.
-    pub fn target(self) -> ShipKey {
-        self.at.planet.shots.target[self.row]
     }
 }

@@ -3,9 +3,11 @@
 use phalanx_engine::Refusal;
 use phalanx_engine::math::{Fx, Vec2};
 
-use super::Planet;
+use super::{Planet, Variant};
+use crate::command::deploy;
 use crate::limits::{
-    MAX_FACTIONS, MAX_PLANETS, MAX_SHIPS, MAX_WORMHOLES, check_count, check_name, check_point,
+    MAX_FACTIONS, MAX_FLEETS, MAX_PLANETS, MAX_SHIPS, MAX_VARIANTS, MAX_WORMHOLES, check_count,
+    check_name, check_point,
 };
 use crate::{PlanetKey, ShipKey, SpaceWar, World};
 
@@ -14,17 +16,21 @@ const MAX_COUNTER: u64 = 1 << 60;
 
 impl World {
     pub(crate) fn validate(&self, game: &SpaceWar) -> Result<(), Refusal> {
-        self.rules.check()?;
+        game.check_rules(&self.rules)?;
         check_count("factions", self.factions.len() as u64, MAX_FACTIONS)?;
         check_count("planets", self.planets.len() as u64, MAX_PLANETS)?;
         check_count("wormholes", self.wormhole_count(), MAX_WORMHOLES)?;
         check_count("ships", self.ship_count(), MAX_SHIPS)?;
         ensure(self.shots_fired.max(self.ships_destroyed) < MAX_COUNTER, "a total is impossible")?;
+        self.validate_variants()?;
+        self.validate_fleets()?;
+        self.plans.validate()?;
         for (key, faction) in self.factions.iter() {
             let check = || {
                 check_name(&faction.name)?;
                 ensure(faction.ships_lost < MAX_COUNTER, "its losses are impossible")?;
-                game.kind(&faction.kind)?.map_or(Ok(()), |kind| kind.check(self, &faction.data))
+                deploy::check(self, key)?;
+                game.kind(&faction.kind)?.map_or(Ok(()), |kind| kind.check(self, faction))
             };
             check().map_err(|cause| Refusal::new(format!("{key}: {cause}")))?;
         }
@@ -33,6 +39,35 @@ impl World {
                 .map_err(|cause| Refusal::new(format!("{key}: {cause}")))?;
         }
         self.validate_ship_keys()
+    }
+
+    fn validate_variants(&self) -> Result<(), Refusal> {
+        check_count("variants", self.variants.len() as u64, MAX_VARIANTS)?;
+        let is_sound = |variant: &Variant| {
+            usize::from(variant.ship_type) < self.rules.ship_types.len()
+                && variant.pace.is_none_or(|pace| pace >= Fx::ZERO)
+        };
+        ensure(self.variants.iter().all(is_sound), "a variant of a ship type is impossible")
+    }
+
+    fn validate_fleets(&self) -> Result<(), Refusal> {
+        check_count("fleets", self.fleets.len() as u64, MAX_FLEETS)?;
+        for (key, fleet) in self.fleets.iter() {
+            let check = || {
+                check_name(&fleet.name)?;
+                self.slot_of(fleet.faction)?;
+                for place in fleet.rally.iter().chain([&fleet.whereabouts]) {
+                    self.planet_state(place.planet).and(check_point(place.at))?;
+                }
+                let ship_type = self.rules.ship_types.get(usize::from(fleet.flagship_type));
+                match ship_type.and_then(|ship_type| ship_type.flagship.as_ref()) {
+                    Some(flagship) => flagship.check_complement(&self.rules, &fleet.complement),
+                    None => Err(Refusal::new("its flagship's type leads no fleet")),
+                }
+            };
+            check().map_err(|cause| Refusal::new(format!("{key}: {cause}")))?;
+        }
+        Ok(())
     }
 
     /// Two ships with one key would break a table's order on the day that they met.
@@ -45,8 +80,10 @@ impl World {
     }
 
     fn validate_planet(&self, key: PlanetKey, planet: &Planet) -> Result<(), Refusal> {
-        let Planet { name, owner, gates, ships, shots, at_rest: _, strength } = planet;
+        let Planet { name, owner, at, gates, ships, shots, strength, holds, .. } = planet;
         check_name(name)?;
+        check_point(*at)?;
+        ensure(holds.is_sorted_by(|a, b| a.ship < b.ship), "a ship is held twice")?;
         owner.map(|owner| self.slot_of(owner)).transpose()?;
         ensure(gates.is_sorted_by(|a, b| a.wormhole < b.wormhole), "its gates are out of order")?;
         for gate in gates {
@@ -56,7 +93,7 @@ impl World {
         }
         ensure(ships.is_in_key_order(), "its ships are out of order")?;
         let mut kinds = ships.kind.iter().chain(&*shots.kind);
-        let types = self.rules.ship_types.len();
+        let types = self.kind_count();
         ensure(kinds.all(|&kind| usize::from(kind) < types), "a ship type does not exist")?;
         let tallied = strength.iter().map(|tally| &tally.faction);
         let mut slots = ships.faction.iter().chain(&*shots.faction).chain(tallied);

@@ -134,7 +134,7 @@ impl Arena {
     /// Creates ships at the first planet.
     pub(crate) fn spawn(&mut self, faction: usize, block: Block) -> Vec<ShipKey> {
         let (faction, planet, count) = (self.faction(faction), self.planet(0), block.count);
-        self.command(&Command::Spawn { faction, planet, block }).unwrap();
+        self.command(&Command::Spawn { faction, planet, blocks: vec![block] }).unwrap();
         let ships = self.world().planet(planet).unwrap().ships();
         ships.clone().skip(ships.len() - count as usize).map(ShipView::key).collect()
     }

@@ -49,6 +49,7 @@ impl Scribes {
 
 impl Faction for Scribes {
     const KIND: &'static str = "scribes";
+    type Settings = ();
     type Data = Notes;
     type Shared = Vec<u32>;
     type Command = Deed;

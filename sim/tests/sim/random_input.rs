@@ -67,7 +67,7 @@ impl Dice<'_> {
                 let payloads = [Dynamic::of(&deed), Dynamic::of(&Deed::Mark), Dynamic::of(&at)];
                 Command::Own { faction, payload: self.pick(&payloads) }
             }
-            5..=7 => Command::Spawn { faction, planet, block: self.block() },
+            5..=7 => Command::Spawn { faction, planet, blocks: vec![self.block()] },
             _ => {
                 let moves = [Order::Move(at), Order::AttackMove(at), Order::Travel(other)];
                 let order =

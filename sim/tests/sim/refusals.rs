@@ -14,7 +14,7 @@ use phalanx_sim::{
 use crate::arena::{Arena, BLUE, ISLAND, PINK, RED, assert_refused, heap, setup};
 
 fn spawn(arena: &Arena, block: Block) -> Command {
-    Command::Spawn { faction: arena.faction(RED), planet: arena.planet(0), block }
+    Command::Spawn { faction: arena.faction(RED), planet: arena.planet(0), blocks: vec![block] }
 }
 
 #[test]

@@ -57,6 +57,7 @@ struct Saboteur;
 
 impl Faction for Saboteur {
     const KIND: &'static str = "saboteur";
+    type Settings = ();
     type Data = ();
     type Shared = ();
     type Command = ();

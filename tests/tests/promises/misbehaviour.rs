@@ -48,7 +48,10 @@ fn illegal_commands(world: &World) -> Vec<(GameCommand, &'static str)> {
         (order(0, 0, Order::Move(Vec2::int(400_000, 0))), "100000"),
         (order(0, 0, Order::Attack(friend)), "not hostile"),
         (order(0, 0, Order::Travel(PlanetKey::NONE)), "no route"),
-        (Command::Spawn { faction, planet, block: Block::new("dart", 9, Vec2::ZERO) }, only_orders),
+        (
+            Command::Spawn { faction, planet, blocks: vec![Block::new("dart", 9, Vec2::ZERO)] },
+            only_orders,
+        ),
         (Command::CreatePlanet(NewPlanet::new("Mine")), only_orders),
         (Command::CreateFaction(NewFaction::new("mine", PLAYER)), only_orders),
         (Command::Park { planet, ships, at: Vec2::ZERO }, only_orders),

@@ -51,6 +51,7 @@ struct Ticket {
 
 impl Faction for Racers {
     const KIND: &'static str = "racers";
+    type Settings = ();
     type Data = Ticket;
     type Shared = ();
     type Command = ();

@@ -48,6 +48,7 @@ struct Ledger {
 
 impl Faction for Buggy {
     const KIND: &'static str = "buggy";
+    type Settings = ();
     type Data = Ledger;
     type Shared = ();
     type Command = ();

@@ -1,0 +1,57 @@
+//! Triggering abilities.
+
+use phalanx_engine::Refusal;
+use phalanx_engine::math::Vec2;
+
+use crate::behaviour::{Due, Event};
+use crate::limits::check_point;
+use crate::world::marks;
+use crate::{FactionKey, Selection, TICKS_PER_SECOND, World};
+
+/// Pays, starts the cooldowns, and leaves the hooks for the next tick to call.
+pub(super) fn trigger(
+    world: &mut World,
+    tick: u64,
+    faction: FactionKey,
+    ships: &Selection,
+    name: &str,
+    aim: Vec2,
+) -> Result<(), Refusal> {
+    check_point(aim)?;
+    let groups = ships.groups(world, faction)?;
+    let (mut uses, mut price) = (Vec::new(), 0);
+    let mut problem = format!("none of those ships has the ability {name:?}");
+    for ship in groups.iter().flat_map(|group| group.ships(world)) {
+        let ability = ship.ship_type().ability(name).filter(|_| ship.is_finished());
+        let Some((fitting, ability)) = ability else { continue };
+        let wait = ship.ready_at(name).unwrap_or(0).saturating_sub(tick);
+        if wait > 0 {
+            problem = format!("{name} is ready in {} s", wait.div_ceil(TICKS_PER_SECOND.into()));
+        } else if let Some(range) = ability.range.filter(|&it| !ship.position().is_within(it, aim))
+        {
+            problem = format!("that is past the range of {range} for {name}");
+        } else {
+            let due = Due { ship: ship.key(), event: Event::Trigger { fitting, aim } };
+            uses.push((
+                ship.planet().key(),
+                ship.row,
+                tick + u64::from(ability.cooldown_ticks),
+                due,
+            ));
+            price += u64::from(ability.metal);
+        }
+    }
+    if uses.is_empty() {
+        return Err(Refusal::new(problem));
+    }
+    let treasury = &mut world.faction_at(faction).treasury;
+    treasury.require_metal(price)?;
+    treasury.metal -= price as u32;
+    let mark = marks::ready(name);
+    for (planet, row, ready, due) in uses {
+        let planet = world.planet_at(planet);
+        planet.ships.set_extra(&mark, row, marks::of_tick(ready));
+        planet.due.push(due);
+    }
+    Ok(())
+}

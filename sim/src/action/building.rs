@@ -1,0 +1,146 @@
+//! Spending metal and science, and getting metal back.
+
+use phalanx_engine::math::Fx;
+use phalanx_engine::{CommandCtx, Refusal};
+
+use crate::command::create;
+use crate::limits::check_point;
+use crate::orders::Group;
+use crate::world::{marks, missing};
+use crate::{Block, FactionKey, Gate, Place, PlanetView, Selection, ShipType, ShipView, World};
+
+/// A building site starts with this fraction of its hull, and gains the rest as it is built.
+const SITE_HULL_DIVISOR: i32 = 4;
+
+impl World {
+    /// Why `faction` could not [build](crate::Action::Build) this now, if it could not.
+    pub fn check_build(
+        &self,
+        faction: FactionKey,
+        ship: &str,
+        place: Place,
+    ) -> Result<(), Refusal> {
+        let (builder, ship_type) = (self.faction_view(faction)?, self.rules.require(ship)?);
+        builder.require_blueprint(ship_type)?;
+        let planet = self.planet(place.planet).ok_or_else(|| missing(place.planet))?;
+        check_planet(planet, faction, ship_type)?;
+        check_site(planet, ship_type, place)?;
+        builder.treasury().require_for(ship_type, 1)
+    }
+}
+
+fn check_planet(
+    planet: PlanetView<'_>,
+    faction: FactionKey,
+    ship_type: &ShipType,
+) -> Result<(), Refusal> {
+    let (name, ship) = (planet.name(), &ship_type.name);
+    let is_ours = planet.owner().is_some_and(|owner| !planet.world.are_hostile(faction, owner));
+    let limit = ship_type.blueprint.as_ref().and_then(|blueprint| blueprint.per_planet);
+    let alike = || planet.ships_of(faction).filter(|it| it.ship_type().name == *ship).count();
+    let is_builder = |it: ShipView<'_>| it.ship_type().builder && it.is_finished();
+    // The builder is looked for first, so that a refusal tells nothing of a planet under fog.
+    let problem = if ship_type.station && !planet.ships_of(faction).any(is_builder) {
+        format!("you have no builder at {name}")
+    } else if ship_type.station && planet.ships().any(|it| it.ship_type().station) {
+        format!("{name} already has a command station")
+    } else if !ship_type.station && !is_ours {
+        format!("{name} is not yours")
+    } else if let Some(limit) = limit.filter(|&limit| alike() >= usize::from(limit)) {
+        format!("you are at the limit of {limit} for a {ship} at {name}")
+    } else {
+        return Ok(());
+    };
+    Err(Refusal::new(problem))
+}
+
+fn check_site(planet: PlanetView<'_>, ship_type: &ShipType, place: Place) -> Result<(), Refusal> {
+    check_point(place.at)?;
+    let touches = |at, radius: Fx| place.at.is_within(ship_type.radius + radius, at);
+    if planet.gates().iter().any(|gate| touches(gate.at, Gate::RADIUS)) {
+        return Err(Refusal::new("a wormhole is in the way"));
+    }
+    let mut fixed =
+        planet.ships().filter(|it| it.ship_type().speed == Fx::ZERO || !it.is_finished());
+    match fixed.find(|it| touches(it.position(), it.ship_type().radius)) {
+        Some(other) => Err(Refusal::new(format!("a {} is in the way", other.ship_type().name))),
+        None => Ok(()),
+    }
+}
+
+pub(super) fn build(
+    cx: &mut CommandCtx,
+    world: &mut World,
+    faction: FactionKey,
+    ship: &str,
+    place: Place,
+) -> Result<(), Refusal> {
+    world.check_build(faction, ship, place)?;
+    let ship_type = world.rules.require(ship)?;
+    let (cost, seconds) = (ship_type.cost, ship_type.blueprint.as_ref().map_or(1, |it| it.seconds));
+    let row = create::site(cx, world, faction, place.planet, &Block::new(ship, 1, place.at))?;
+    world.faction_at(faction).treasury.metal -= cost;
+    let ships = &mut world.planet_at(place.planet).ships;
+    ships.hull.edit()[row] = ships.hull[row] / SITE_HULL_DIVISOR;
+    ships.shield.edit()[row] = Fx::ZERO;
+    ships.set_extra(marks::BUILDING, row, seconds.into());
+    Ok(())
+}
+
+pub(super) fn scrap(
+    world: &mut World,
+    faction: FactionKey,
+    ships: &Selection,
+) -> Result<(), Refusal> {
+    let groups = ships.groups(world, faction)?;
+    let (mut refund, mut fleets) = (0, Vec::new());
+    for ship in groups.iter().flat_map(|group| group.ships(world)) {
+        if ship.ship_type().vital {
+            return Err(Refusal::new(format!("a {} cannot be scrapped", ship.ship_type().name)));
+        }
+        let whole = u64::from(ship.ship_type().cost) * u64::from(world.rules.economy.scrap_refund);
+        let hull = ship.figures().hull;
+        refund +=
+            whole * ship.hull().min(hull).wide().unsigned_abs() / hull.wide().unsigned_abs() / 100;
+        fleets.extend(ship.led_fleet());
+    }
+    for key in fleets {
+        world.disband(key);
+    }
+    for Group { planet, rows } in groups {
+        world.release(planet, &rows);
+        world.planet_at(planet).stirred().remove(&rows);
+    }
+    world.earn(faction, refund);
+    Ok(())
+}
+
+pub(super) fn research(world: &mut World, faction: FactionKey, name: &str) -> Result<(), Refusal> {
+    world.check_research(faction, name)?;
+    let (price, slot) = (world.rules.upgrade(name)?.science, world.slot_of(faction)?);
+    let state = world.faction_at(faction);
+    state.treasury.science -= price;
+    state.upgrades.insert(name.to_owned());
+    let owned = world.planets.iter().map(|(planet, state)| {
+        let rows = (0..).zip(&*state.ships.faction).filter(|it| *it.1 == slot);
+        Group { planet, rows: rows.map(|it| it.0).collect() }
+    });
+    for Group { planet, rows } in owned.filter(|it| !it.rows.is_empty()).collect::<Vec<_>>() {
+        world.upgrade(planet, &rows, faction);
+    }
+    Ok(())
+}
+
+impl World {
+    /// Why `faction` could not [research](crate::Action::Research) this now, if it could not.
+    pub fn check_research(&self, faction: FactionKey, name: &str) -> Result<(), Refusal> {
+        let (buyer, upgrade) = (self.faction_view(faction)?, self.rules.upgrade(name)?);
+        if buyer.has_upgrade(name) {
+            return Err(Refusal::new(format!("you already have {name:?}")));
+        }
+        if let Some(needs) = upgrade.needs.as_ref().filter(|needs| !buyer.has_upgrade(needs)) {
+            return Err(Refusal::new(format!("{name:?} needs {needs:?} first")));
+        }
+        buyer.treasury().require_science(upgrade.science)
+    }
+}

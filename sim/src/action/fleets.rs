@@ -1,0 +1,102 @@
+//! Changes to fleets.
+
+use phalanx_engine::math::Fx;
+use phalanx_engine::{Refusal, State};
+
+use crate::limits::{check_name, check_point};
+use crate::orders::Group;
+use crate::world::{Fleet, fleet, marks, missing};
+use crate::{FactionKey, FleetKey, Place, Quota, Selection, World};
+
+/// A change to a fleet.
+#[derive(State, Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum FleetChange {
+    /// Sets what factories fill it with. Ships that it has beyond that stay, and keep their berths.
+    Complement(Vec<Quota>),
+    /// Sets where its new ships go. With none, they go to its flagship.
+    Rally(Option<Place>),
+    /// Starts or stops its refilling.
+    Refill(bool),
+    /// Moves ships into it, from other fleets or from none.
+    Enlist(Selection),
+    /// Renames it.
+    Rename(String),
+}
+
+impl FleetChange {
+    pub(super) fn apply(
+        &self,
+        world: &mut World,
+        faction: FactionKey,
+        key: FleetKey,
+    ) -> Result<(), Refusal> {
+        let mut fleet = world.own_fleet(faction, key)?.clone();
+        match self {
+            Self::Complement(complement) => {
+                let flagship = &world.rules.ship_types[usize::from(fleet.flagship_type)].flagship;
+                flagship.iter().try_for_each(|it| it.check_complement(&world.rules, complement))?;
+                for quota in complement {
+                    world
+                        .faction_view(faction)?
+                        .require_blueprint(world.rules.require(&quota.ship)?)?;
+                }
+                fleet.complement.clone_from(complement);
+            }
+            Self::Rally(rally) => {
+                rally
+                    .iter()
+                    .try_for_each(|it| world.planet_state(it.planet).and(check_point(it.at)))?;
+                fleet.rally = *rally;
+            }
+            Self::Refill(refills) => fleet.refills = *refills,
+            Self::Enlist(ships) => return enlist(world, key, &ships.groups(world, faction)?),
+            Self::Rename(name) => {
+                check_name(name)?;
+                fleet.name.clone_from(name);
+            }
+        }
+        *world.fleets.get_mut(key).expect("it was just read") = fleet;
+        Ok(())
+    }
+}
+
+fn enlist(world: &mut World, key: FleetKey, groups: &[Group]) -> Result<(), Refusal> {
+    for ship in groups.iter().flat_map(|group| group.ships(world)) {
+        if ship.ship_type().speed == Fx::ZERO || ship.led_fleet().is_some_and(|own| own != key) {
+            return Err(Refusal::new(format!("a {} cannot join a fleet", ship.ship_type().name)));
+        }
+    }
+    groups.iter().for_each(|group| world.enlist(group, key));
+    Ok(())
+}
+
+impl World {
+    pub(crate) fn own_fleet(&self, faction: FactionKey, key: FleetKey) -> Result<&Fleet, Refusal> {
+        match self.fleets.get(key) {
+            Some(fleet) if fleet.faction == faction => Ok(fleet),
+            Some(_) => Err(Refusal::new(format!("{key} is not yours"))),
+            None => Err(missing(key)),
+        }
+    }
+
+    pub(crate) fn enlist(&mut self, group: &Group, key: FleetKey) {
+        let ships = &mut self.planet_at(group.planet).ships;
+        for &row in &group.rows {
+            ships.set_extra(marks::FLEET, row as usize, fleet::mark_of(key));
+        }
+    }
+
+    pub(crate) fn members(&self, key: FleetKey) -> Vec<Group> {
+        let groups = self.planets.iter().map(|(planet, state)| Group {
+            planet,
+            rows: state.ships.rows_with(marks::FLEET, fleet::mark_of(key)).collect(),
+        });
+        groups.filter(|group| !group.rows.is_empty()).collect()
+    }
+
+    pub(super) fn disband(&mut self, key: FleetKey) {
+        self.members(key).iter().for_each(|group| self.enlist(group, FleetKey::NONE));
+        self.fleets.remove(key);
+    }
+}

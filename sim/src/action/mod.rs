@@ -1,0 +1,103 @@
+//! What a faction can do for itself: all that a player can, through one command.
+
+mod abilities;
+mod building;
+mod fleets;
+mod gifts;
+
+pub use fleets::FleetChange;
+use phalanx_engine::math::Vec2;
+use phalanx_engine::{CommandCtx, Refusal, State};
+
+use crate::{FactionKey, FleetKey, Order, Place, Selection, World, orders};
+
+/// One thing that a faction does. If it cannot be done, nothing changes, and its issuer is told why.
+#[derive(State, Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Action {
+    /// Gives ships orders, to carry out in turn. They keep one formation throughout.
+    Orders {
+        /// Which.
+        ships: Selection,
+        /// What they are to do.
+        orders: Vec<Order>,
+        /// Whether these come after the orders that they have, and not in their place.
+        queue: bool,
+    },
+    /// Pays for one ship, and starts to build it. A station needs a builder at a planet that has
+    /// no station. Anything else needs a planet of the faction's team.
+    Build {
+        /// The name of its type.
+        ship: String,
+        /// Where.
+        place: Place,
+    },
+    /// Removes ships, for some of their metal. A flagship takes its fleet's name with it, and
+    /// leaves its ships without one.
+    Scrap(Selection),
+    /// Buys the upgrade of this name.
+    Research(String),
+    /// Triggers an ability, on those of some ships that have it ready and are in range.
+    Trigger {
+        /// Which.
+        ships: Selection,
+        /// Its name.
+        ability: String,
+        /// Where it is aimed.
+        aim: Vec2,
+    },
+    /// Changes a fleet.
+    Fleet(FleetKey, FleetChange),
+    /// Gives ships to an ally. A flagship takes its whole fleet along.
+    GiveShips {
+        /// The ally.
+        to: FactionKey,
+        /// Which.
+        ships: Selection,
+    },
+    /// Gives metal to an ally.
+    GiveMetal {
+        /// The ally.
+        to: FactionKey,
+        /// How much.
+        metal: u32,
+    },
+}
+
+impl Action {
+    /// Gives `ships` these orders in place of those that they have.
+    pub fn orders(ships: Selection, orders: impl Into<Vec<Order>>) -> Self {
+        Self::Orders { ships, orders: orders.into(), queue: false }
+    }
+
+    /// How many keys it takes.
+    pub fn keys_needed(&self, world: &World) -> u32 {
+        match self {
+            Self::Build { ship, .. } => world.rules().keys_for(ship, 1),
+            _ => 0,
+        }
+    }
+
+    pub(crate) fn execute(
+        &self,
+        cx: &mut CommandCtx,
+        world: &mut World,
+        faction: FactionKey,
+    ) -> Result<(), Refusal> {
+        world.slot_of(faction)?;
+        match self {
+            Self::Orders { ships, orders, queue } => {
+                orders::give(world, faction, ships, orders, *queue)
+            }
+            Self::Build { ship, place } => building::build(cx, world, faction, ship, *place),
+            Self::Scrap(ships) => building::scrap(world, faction, ships),
+            Self::Research(name) => building::research(world, faction, name),
+            Self::Trigger { ships, ability, aim } => {
+                abilities::trigger(world, cx.tick(), faction, ships, ability, *aim)
+            }
+            Self::Fleet(fleet, change) => change.apply(world, faction, *fleet),
+            Self::GiveShips { to, ships } => gifts::give_ships(world, faction, *to, ships),
+            Self::GiveMetal { to, metal } => gifts::give_metal(world, faction, *to, *metal),
+        }
+    }
+}

@@ -1,0 +1,123 @@
+//! What a behaviour's hook is given.
+
+use phalanx_engine::math::{Fx, Vec2};
+use phalanx_engine::{SimRng, StageCtx};
+
+use crate::faction::{Change, edit};
+use crate::jobs::Sight;
+use crate::{Block, Command, Effect, FactionKey, PlanetView, ShipField, ShipView, World};
+
+/// The context of the hooks at one planet. It cannot create ships: it can only request them.
+pub struct Hook<'a> {
+    cx: &'a mut StageCtx<Command>,
+    planet: PlanetView<'a>,
+    /// Built by the first search.
+    sight: Option<Sight>,
+    /// The requests so far. Alike ones at one planet become one command.
+    spawns: Vec<(FactionKey, Vec<Block>)>,
+    changes: Vec<Change>,
+}
+
+impl<'a> Hook<'a> {
+    pub(super) fn new(cx: &'a mut StageCtx<Command>, planet: PlanetView<'a>) -> Self {
+        Self { cx, planet, sight: None, spawns: Vec::new(), changes: Vec::new() }
+    }
+
+    pub(super) fn take_changes(&mut self) -> Vec<Change> {
+        std::mem::take(&mut self.changes)
+    }
+
+    pub(super) fn finish(self) {
+        for (faction, blocks) in self.spawns {
+            self.cx.request(Command::Spawn { faction, planet: self.planet.key(), blocks });
+        }
+    }
+
+    /// The world.
+    pub fn world(&self) -> &'a World {
+        self.planet.world
+    }
+
+    /// Game time.
+    pub fn tick(&self) -> u64 {
+        self.cx.tick()
+    }
+
+    /// A random stream that is this planet's alone, and the same on every peer.
+    pub fn rng(&mut self) -> &mut SimRng {
+        self.cx.rng()
+    }
+
+    /// The living ships within `radius` of a point here that are `wanted`: at most `count`, the
+    /// nearest first. It looks at a bounded number, so in a heap it may miss some.
+    pub fn ships_near(
+        &mut self,
+        at: Vec2,
+        radius: Fx,
+        count: usize,
+        wanted: impl Fn(ShipView<'a>) -> bool,
+    ) -> Vec<ShipView<'a>> {
+        self.search(at, radius, count, None, wanted)
+    }
+
+    /// The same, for ships that are hostile to `faction`.
+    pub fn enemies_near(
+        &mut self,
+        faction: FactionKey,
+        at: Vec2,
+        radius: Fx,
+        count: usize,
+    ) -> Vec<ShipView<'a>> {
+        let friends = self.world().factions.get(faction).map(|state| state.alliance);
+        self.search(at, radius, count, friends, |_| true)
+    }
+
+    fn search(
+        &mut self,
+        at: Vec2,
+        radius: Fx,
+        count: usize,
+        except: Option<u8>,
+        wanted: impl Fn(ShipView<'a>) -> bool,
+    ) -> Vec<ShipView<'a>> {
+        let planet = self.planet;
+        let sight = self.sight.get_or_insert_with(|| {
+            let mut sight = Sight::default();
+            sight.rebuild(&planet.planet.ships, &planet.world.alliances());
+            sight
+        });
+        let wanted = |row: u32| {
+            Some(planet.row(row as usize)).is_some_and(|it| it.hull() > Fx::ZERO && wanted(it))
+        };
+        let rows = sight.nearest(at, radius, count, except, wanted);
+        rows.into_iter().map(|row| planet.row(row as usize)).collect()
+    }
+
+    /// Does something to a ship, at any planet.
+    pub fn affect(&mut self, ship: ShipView<'_>, effect: Effect) {
+        let (planet, ship) = (ship.planet().key(), ship.key());
+        self.changes.push(Box::new(move |world| effect.apply(world, planet, ship)));
+    }
+
+    /// Sets a field on a ship.
+    pub fn set_field(&mut self, ship: ShipView<'_>, field: ShipField, value: i32) {
+        let (planet, ship) = (ship.planet().key(), ship.key());
+        self.changes
+            .push(Box::new(move |world| edit::set_field(world, planet, ship, field, value)));
+    }
+
+    /// Asks for ships at this planet. They come in the next turn, with keys from the host.
+    pub fn request_spawn(&mut self, faction: FactionKey, block: Block) {
+        /// Keeps a command far below the limit on its size.
+        const BLOCKS_PER_COMMAND: usize = 1024;
+        // A block that would be refused must not take the others in its command with it.
+        let ship_type = self.world().rules().require(&block.ship);
+        if ship_type.and_then(|ship_type| block.check(ship_type)).is_err() {
+            return;
+        }
+        match self.spawns.iter_mut().rfind(|spawn| spawn.0 == faction) {
+            Some((_, blocks)) if blocks.len() < BLOCKS_PER_COMMAND => blocks.push(block),
+            _ => self.spawns.push((faction, vec![block])),
+        }
+    }
+}

@@ -1,0 +1,156 @@
+//! The API that ships' behaviours are written against.
+
+mod hook;
+mod run;
+
+pub use hook::Hook;
+use phalanx_engine::math::{Fx, Vec2};
+use phalanx_engine::state::Dynamic;
+use phalanx_engine::{Refusal, State};
+pub(crate) use run::{mourn, run_hooks};
+
+use crate::{FactionKey, PlanetKey, Rules, ShipKey, ShipView};
+
+/// Code that a [type of ship](crate::Fitting) can have. It runs on every peer.
+///
+/// A hook reads the world as all ships have left it on this tick. What it does takes effect when
+/// all hooks have run, planet by planet and ship by ship. Ships of a type with no behaviour cost
+/// nothing here, and neither do those that are unfinished.
+///
+/// ```
+/// use phalanx_engine::{State, math::Fx};
+/// use phalanx_sim::{Behaviour, Effect, Hook, ShipView, SpaceWar};
+///
+/// /// Bursts when it dies.
+/// struct Volatile;
+///
+/// #[derive(State, Clone, Default)]
+/// struct Burst {
+///     radius: Fx,
+///     damage: Fx,
+/// }
+///
+/// impl Behaviour for Volatile {
+///     const NAME: &'static str = "volatile";
+///     type Settings = Burst;
+///
+///     fn on_death(&self, cx: &mut Hook<'_>, ship: ShipView<'_>, burst: &Burst) {
+///         for victim in cx.enemies_near(ship.faction(), ship.position(), burst.radius, 8) {
+///             cx.affect(victim, Effect::Damage(burst.damage));
+///         }
+///     }
+/// }
+///
+/// let game = SpaceWar::new().with_behaviour(Volatile);
+/// assert!(game.behaviours().eq(["volatile"]));
+/// ```
+#[allow(unused_variables, reason = "the names document the hooks")]
+pub trait Behaviour: Send + Sync + 'static {
+    /// What a ship type calls it.
+    const NAME: &'static str;
+
+    /// The figures that each ship type gives it.
+    type Settings: State + Default;
+
+    /// Refuses settings that it cannot work with, before a match starts.
+    fn check(&self, rules: &Rules, settings: &Self::Settings) -> Result<(), Refusal> {
+        Ok(())
+    }
+
+    /// The ship has been created, or finished on a building site.
+    fn on_spawn(&self, cx: &mut Hook<'_>, ship: ShipView<'_>, settings: &Self::Settings) {}
+
+    /// A shot has hit the ship, or burst beside it.
+    fn on_hit(&self, cx: &mut Hook<'_>, ship: ShipView<'_>, hit: Hit, settings: &Self::Settings) {}
+
+    /// The ship has been destroyed, and is about to be removed. Scrapping is no death.
+    fn on_death(&self, cx: &mut Hook<'_>, ship: ShipView<'_>, settings: &Self::Settings) {}
+
+    /// The ship has come through a wormhole.
+    fn on_arrival(
+        &self,
+        cx: &mut Hook<'_>,
+        ship: ShipView<'_>,
+        from: PlanetKey,
+        settings: &Self::Settings,
+    ) {
+    }
+
+    /// The fitting's period has passed, and the ship is alive and awake.
+    fn on_timer(&self, cx: &mut Hook<'_>, ship: ShipView<'_>, settings: &Self::Settings) {}
+
+    /// Its owner has triggered the fitting's ability, aimed at `aim`, and has paid for it.
+    fn on_trigger(
+        &self,
+        cx: &mut Hook<'_>,
+        ship: ShipView<'_>,
+        aim: Vec2,
+        settings: &Self::Settings,
+    ) {
+    }
+}
+
+/// A hit on a ship.
+#[derive(State, Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Hit {
+    /// The faction that fired.
+    pub by: FactionKey,
+    /// What got through any forcefield and its armour.
+    pub damage: Fx,
+}
+
+/// A hook that is to be called.
+#[derive(State, Clone, Copy, Debug)]
+pub(crate) struct Due {
+    pub(crate) ship: ShipKey,
+    pub(crate) event: Event,
+}
+
+#[derive(State, Clone, Copy, Debug)]
+pub(crate) enum Event {
+    Spawn,
+    Hit(Hit),
+    Death,
+    Arrival(PlanetKey),
+    /// These two are for one of the ship's fittings, and the rest for all.
+    Timer {
+        fitting: u8,
+    },
+    Trigger {
+        fitting: u8,
+        aim: Vec2,
+    },
+}
+
+/// Calls one behaviour's hook for an event, with settings that are decoded once.
+type Caller<'a> = Box<dyn Fn(&mut Hook<'_>, ShipView<'_>, Event) + 'a>;
+
+/// Behaviours behind one type, so that a game can hold any mix of them.
+pub(crate) trait AnyBehaviour: Send + Sync {
+    fn default_settings(&self) -> Dynamic;
+    fn check(&self, rules: &Rules, settings: &Dynamic) -> Result<(), Refusal>;
+    fn caller(&self, settings: &Dynamic) -> Caller<'_>;
+}
+
+impl<B: Behaviour> AnyBehaviour for B {
+    fn default_settings(&self) -> Dynamic {
+        Dynamic::of(&B::Settings::default())
+    }
+
+    fn check(&self, rules: &Rules, settings: &Dynamic) -> Result<(), Refusal> {
+        Behaviour::check(self, rules, &settings.get()?)
+    }
+
+    fn caller(&self, settings: &Dynamic) -> Caller<'_> {
+        let settings: B::Settings = settings.get().expect("settings are checked when loaded");
+        Box::new(move |cx, ship, event| match event {
+            Event::Spawn => self.on_spawn(cx, ship, &settings),
+            Event::Hit(hit) => self.on_hit(cx, ship, hit, &settings),
+            Event::Death => self.on_death(cx, ship, &settings),
+            Event::Arrival(from) => self.on_arrival(cx, ship, from, &settings),
+            Event::Timer { .. } => self.on_timer(cx, ship, &settings),
+            Event::Trigger { aim, .. } => self.on_trigger(cx, ship, aim, &settings),
+        })
+    }
+}

@@ -1,0 +1,97 @@
+//! What behaviours and factions can do to a ship.
+
+use phalanx_engine::Refusal;
+use phalanx_engine::math::Fx;
+
+use crate::limits::check_point;
+use crate::world::{Duty, marks, missing};
+use crate::{Boost, FactionKey, Place, PlanetKey, ShipKey, World};
+
+/// A change to one ship. It does nothing to a ship that is dead or gone.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Effect {
+    /// Hurts it through its armour and its shield. No forcefield shelters it, and it is no hit.
+    Damage(Fx),
+    /// Destroys it.
+    Destroy,
+    /// Restores hull, up to the whole.
+    Heal(Fx),
+    /// Puts it somewhere else, and drops its orders. Even a structure can be moved within its
+    /// planet.
+    Teleport(Place),
+    /// Makes it this faction's. It leaves its fleet, and drops its orders.
+    Convert(FactionKey),
+    /// Changes its figures, in place of any earlier boost.
+    Boost {
+        /// The change.
+        boost: Boost,
+        /// How long it lasts.
+        ticks: u16,
+    },
+}
+
+impl Effect {
+    pub(crate) fn apply(
+        self,
+        world: &mut World,
+        planet: PlanetKey,
+        ship: ShipKey,
+    ) -> Result<(), Refusal> {
+        let ships = &world.planet_state(planet)?.ships;
+        let row = ships.find(ship).filter(|&row| ships.hull[row] > Fx::ZERO);
+        let row = row.ok_or_else(|| missing(ship))?;
+        let (hull, figures) = (ships.hull[row], world.figures(ships.kind[row]));
+        match self {
+            Self::Damage(damage) => {
+                let damage = world.rules.damage_through(figures.armour, damage.max(Fx::ZERO));
+                let ships = world.planet_at(planet).stirred();
+                ships.hurt(row, damage);
+                if ships.duty[row] == Duty::Sleep {
+                    ships.duty.edit()[row] = Duty::Idle;
+                }
+            }
+            Self::Destroy => world.planet_at(planet).stirred().hull.edit()[row] = Fx::ZERO,
+            Self::Heal(amount) => {
+                let healed = (hull + amount).min(figures.hull).max(hull);
+                world.planet_at(planet).ships.hull.edit()[row] = healed;
+            }
+            Self::Teleport(to) => teleport(world, planet, row, to)?,
+            Self::Convert(faction) => {
+                if world.slot_of(faction)? != ships.faction[row] {
+                    world.hand_over(planet, &[row as u32], faction);
+                }
+            }
+            Self::Boost { boost, ticks } => {
+                boost.check()?;
+                world.refit(planet, &[row as u32], |variant| variant.boost = boost);
+                world.planet_at(planet).ships.set_extra(marks::BOOSTED, row, ticks.max(1).into());
+            }
+        }
+        Ok(())
+    }
+}
+
+fn teleport(world: &mut World, from: PlanetKey, row: usize, to: Place) -> Result<(), Refusal> {
+    world.planet_state(to.planet).and(check_point(to.at))?;
+    if to.planet != from && world.type_of(world.planets[from].ships.kind[row]).speed == Fx::ZERO {
+        return Err(Refusal::new("a structure cannot leave its planet"));
+    }
+    world.drop_plans(from, &[row as u32]);
+    let ships = world.planet_at(from).stirred();
+    (ships.x.edit()[row], ships.y.edit()[row]) = (to.at.x, to.at.y);
+    ships.duty.edit()[row] = Duty::Idle;
+    if to.planet != from {
+        let travellers = ships.send(&[row as u32]);
+        world.planet_at(to.planet).stirred().receive(travellers);
+    }
+    Ok(())
+}
+
+/// Counts down every boost, and ends those that have run out.
+pub(crate) fn wear_off_boosts(world: &mut World) {
+    for planet in world.planets_marked(marks::BOOSTED) {
+        let ended = world.planet_at(planet).count_down(marks::BOOSTED);
+        world.refit(planet, &ended, |variant| variant.boost = Boost::default());
+    }
+}

@@ -1,0 +1,39 @@
+//! Ships that seek out enemies.
+
+use phalanx_engine::math::Fx;
+
+use super::Phase;
+use crate::jobs::NO_ROW;
+use crate::world::{Duty, ShipColumns};
+
+/// Points each sweeping ship that has no target at an enemy, or ends its order if there is none.
+pub(super) fn sweep(Phase { cx, jobs, .. }: Phase<'_>, ships: &mut ShipColumns, aims: &[u32]) {
+    if !jobs.may_sweep {
+        return;
+    }
+    cx.phase("search", || {
+        if !jobs.still_contested {
+            if ships.duty.contains(&Duty::Sweep) {
+                let sweeping = ships.duty.edit().iter_mut().filter(|duty| **duty == Duty::Sweep);
+                sweeping.for_each(|duty| *duty = Duty::Idle);
+            }
+            return;
+        }
+        for &leaf in jobs.sight.leaves() {
+            // Allies that are this close share one search.
+            let mut found = None;
+            for blip in jobs.sight.ships_in(leaf) {
+                let row = blip.row as usize;
+                if ships.duty[row] != Duty::Sweep || aims[row] != NO_ROW {
+                    continue;
+                }
+                if found.is_none_or(|(alliance, _)| alliance != blip.alliance) {
+                    found = jobs.sight.nearest_enemy(blip, Fx::MAX).map(|it| (blip.alliance, it));
+                }
+                if let Some((_, enemy)) = found {
+                    ships.set_goal(row, ships.position(enemy as usize));
+                }
+            }
+        }
+    });
+}

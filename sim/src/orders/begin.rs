@@ -1,0 +1,107 @@
+//! Turning one order into one ship's duty.
+
+use std::collections::BTreeMap;
+
+use phalanx_engine::math::Vec2;
+
+use super::Formation;
+use crate::world::{Duty, Ship};
+use crate::{Gate, Order, PlanetKey, Routes, World};
+
+/// How far an order has got.
+pub(super) enum Begun {
+    /// When the ship is next idle, it is done.
+    Whole,
+    /// When the ship is next idle, it is to be begun again.
+    Part,
+    /// It cannot be carried out, and those after it make no sense.
+    Never,
+}
+
+/// Sends many ships on their way, and works out each route once. It lasts for one phase.
+#[derive(Default)]
+pub(crate) struct Dispatch {
+    /// By destination, and for a safest route by the slot of the faction that takes it.
+    routes: BTreeMap<(PlanetKey, Option<u8>), Routes>,
+}
+
+impl Dispatch {
+    /// The gate that a travelling ship takes at `planet`.
+    pub(crate) fn next_gate(
+        &mut self,
+        world: &World,
+        planet: PlanetKey,
+        ship: &Ship,
+    ) -> Option<Gate> {
+        let (to, wary) =
+            (ship.destination, (ship.duty == Duty::TravelSafely).then_some(ship.faction));
+        let routes = self.routes.entry((to, wary)).or_insert_with(|| match wary {
+            Some(slot) => world.safest_routes_to(to, world.faction_in(slot).key()),
+            None => world.routes_to(to),
+        });
+        routes.next_gate(planet)
+    }
+
+    pub(super) fn begin(
+        &mut self,
+        world: &mut World,
+        planet: PlanetKey,
+        row: u32,
+        order: Order,
+        formation: Formation,
+        place: u32,
+    ) -> Begun {
+        let row = row as usize;
+        let (order, mut begun) = match order {
+            Order::Rally => rally(world, planet, row),
+            order => (order, Begun::Whole),
+        };
+        let mut ship = world.planets[planet].ships.row(row);
+        let mut goal = formation.goal(order, place);
+        ship.duty = match order {
+            Order::Move(_) => Duty::Move,
+            Order::AttackMove(_) | Order::March(_) | Order::Line(..) | Order::Patrol(_) => {
+                Duty::AttackMove
+            }
+            Order::Attack(_) => Duty::Attack,
+            Order::Sweep => Duty::Sweep,
+            Order::Stop | Order::Rally => Duty::Idle,
+            Order::Hold => Duty::Hold,
+            Order::Sleep => Duty::Sleep,
+            Order::Travel(_) => Duty::Travel,
+            Order::TravelSafely(_) => Duty::TravelSafely,
+        };
+        if let Order::Travel(to) | Order::TravelSafely(to) = order {
+            ship.destination = to;
+            goal = self.next_gate(world, planet, &ship).map(|gate| gate.at);
+            if goal.is_none() {
+                ship.duty = Duty::Idle;
+                begun = if to == planet { begun } else { Begun::Never };
+            }
+        }
+
+        let ships = world.planet_at(planet).stirred();
+        ships.duty.edit()[row] = ship.duty;
+        ships.frustration.edit()[row] = 0;
+        ships.set_goal(row, goal.unwrap_or(Vec2::new(ship.x, ship.y)));
+        match order {
+            Order::Attack(quarry) => ships.quarry.edit()[row] = quarry,
+            Order::Sleep => {
+                (ships.target.edit()[row], ships.reload.edit()[row]) = Default::default()
+            }
+            Order::Travel(to) | Order::TravelSafely(to) => ships.destination.edit()[row] = to,
+            _ => {}
+        }
+        begun
+    }
+}
+
+/// What rallying means for this ship now. The flagship may have moved on by the time it arrives.
+fn rally(world: &World, planet: PlanetKey, row: usize) -> (Order, Begun) {
+    let fleet = world.planet(planet).and_then(|at| world.fleet(at.row(row).fleet()?));
+    match fleet.map(|fleet| fleet.rally().unwrap_or(fleet.whereabouts())) {
+        Some(place) if place.planet == planet => (Order::AttackMove(place.at), Begun::Whole),
+        Some(place) => (Order::TravelSafely(place.planet), Begun::Part),
+        None => (Order::Stop, Begun::Whole),
+    }
+}

@@ -1,0 +1,62 @@
+//! What the host's planners do for everyone's ships. It never overrides an order.
+
+use phalanx_engine::math::Vec2;
+use phalanx_engine::{Refusal, State};
+
+use super::{Group, plans};
+use crate::limits::check_point;
+use crate::world::{Duty, marks};
+use crate::{Order, PlanetKey, ShipKey, ShipSet, World};
+
+/// Guns that are put on one target. Each stays on it for as long as it is in range.
+#[derive(State, Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Volley {
+    /// What they fire at.
+    pub target: ShipKey,
+    /// The ships that fire.
+    pub guns: ShipSet,
+}
+
+impl Volley {
+    /// Puts `guns` on `target`.
+    pub fn new(target: ShipKey, guns: ShipSet) -> Self {
+        Self { target, guns }
+    }
+}
+
+/// A target that is gone, out of range or friendly is dropped when the ships next aim.
+pub(crate) fn focus(
+    world: &mut World,
+    planet: PlanetKey,
+    volleys: &[Volley],
+) -> Result<(), Refusal> {
+    let ships = &mut world.planet_mut(planet)?.ships;
+    for volley in volleys {
+        // Guns whose volley comes too late keep the targets that they have found since.
+        if ships.find(volley.target).is_some() {
+            for row in ships.rows_of(&volley.guns) {
+                if ships.duty[row as usize] != Duty::Sleep {
+                    ships.target.edit()[row as usize] = volley.target;
+                }
+            }
+        }
+    }
+    Ok(())
+}
+
+/// Only idle ships move, so an order given within the horizon stands.
+pub(crate) fn park(
+    world: &mut World,
+    planet: PlanetKey,
+    crowd: &ShipSet,
+    at: Vec2,
+) -> Result<(), Refusal> {
+    check_point(at)?;
+    let ships = &world.planet_state(planet)?.ships;
+    let mut group = Group { planet, rows: ships.rows_of(crowd) };
+    let is_free = |row: usize| ships.duty[row] == Duty::Idle && ships.extra(marks::PLAN, row) == 0;
+    group.rows.retain(|&row| is_free(row as usize));
+    group.keep_mobile(world);
+    plans::assign(world, &[group], &[Order::AttackMove(at)], false)
+}

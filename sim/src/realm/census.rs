@@ -1,0 +1,61 @@
+//! One pass over all ships, which the rest of the second's work reads.
+
+use std::collections::BTreeMap;
+
+use phalanx_engine::math::Fx;
+
+use crate::{FactionKey, PlanetKey, PlanetView, ShipType, World};
+
+/// What is alive at each planet, in the world's order.
+pub(super) struct Census {
+    pub(super) planets: Vec<(PlanetKey, Vec<Count>)>,
+}
+
+/// So many of one faction's ships, of one kind.
+#[derive(Clone, Copy)]
+pub(super) struct Count {
+    pub(super) slot: u8,
+    pub(super) kind: u16,
+    pub(super) ships: u32,
+}
+
+/// A [`Count`], with all that it refers to.
+pub(super) struct Entry<'a> {
+    pub(super) planet: PlanetKey,
+    pub(super) slot: u8,
+    pub(super) faction: FactionKey,
+    pub(super) ship_type: &'a ShipType,
+    pub(super) finished: bool,
+    pub(super) ships: u32,
+}
+
+pub(super) fn count(planet: PlanetView<'_>) -> (PlanetKey, Vec<Count>) {
+    let ships = &planet.planet.ships;
+    let mut counts = BTreeMap::<(u8, u16), u32>::new();
+    for (slot, kind, run) in ships.runs() {
+        let alive = ships.hull[run].iter().filter(|&&hull| hull > Fx::ZERO).count();
+        *counts.entry((slot, kind)).or_default() += alive as u32;
+    }
+    let counts = counts.into_iter().map(|((slot, kind), ships)| Count { slot, kind, ships });
+    (planet.key(), counts.filter(|count| count.ships > 0).collect())
+}
+
+impl Census {
+    pub(super) fn entries<'a>(&'a self, world: &'a World) -> impl Iterator<Item = Entry<'a>> {
+        self.planets.iter().flat_map(move |(planet, counts)| {
+            counts.iter().map(move |&Count { slot, kind, ships }| Entry {
+                planet: *planet,
+                slot,
+                faction: world.faction_in(slot).key(),
+                ship_type: world.type_of(kind),
+                finished: !world.variant(kind).unfinished,
+                ships,
+            })
+        })
+    }
+
+    /// The entries of ships that are built, and so do their work.
+    pub(super) fn working<'a>(&'a self, world: &'a World) -> impl Iterator<Item = Entry<'a>> {
+        self.entries(world).filter(|entry| entry.finished)
+    }
+}

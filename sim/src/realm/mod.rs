@@ -1,0 +1,52 @@
+//! What happens across the galaxy once a game-second: building, income, refills, scouting,
+//! nomads, victory and the record of it all. It treats every faction alike.
+
+mod census;
+mod history;
+mod income;
+mod nomads;
+pub(crate) mod refill;
+mod scouting;
+mod upkeep;
+mod victory;
+
+use census::Census;
+use phalanx_engine::TickCtx;
+
+use crate::{Command, SpaceWar, TICKS_PER_SECOND, World};
+
+/// Gives a new world what planners and the first second need to read.
+pub(crate) fn open(world: &mut World) {
+    let census = Census { planets: world.planets().map(census::count).collect() };
+    income::assess(world, &census);
+    scouting::look(world, &census, 0);
+    victory::judge(world, &census);
+    history::sample(world, 0);
+}
+
+pub(crate) fn run(cx: &mut TickCtx<'_, SpaceWar>, world: &mut World) {
+    let second = cx.tick() / u64::from(TICKS_PER_SECOND);
+    write(cx, "building", world, upkeep::build);
+    let census = Census { planets: cx.each("census", world.planets(), census::count) };
+    write(cx, "income", world, |world| income::collect(world, &census));
+    write(cx, "repairs", world, |world| upkeep::repair(world, &census));
+    let mut requests = write(cx, "refills", world, |world| refill::plan(world, &census, second));
+    write(cx, "scouting", world, |world| scouting::look(world, &census, cx.tick()));
+    write(cx, "nomads", world, |world| nomads::drift(cx, world, second));
+    write(cx, "victory", world, |world| victory::judge(world, &census));
+    write(cx, "history", world, |world| history::keep(world, cx.tick()));
+    write(cx, "tidying", world, upkeep::tidy);
+
+    let joined = world.factions.iter().filter(|(_, it)| it.seated && !it.reserve.is_empty());
+    requests.extend(joined.map(|(faction, _)| Command::Deploy(faction)));
+    requests.into_iter().for_each(|command| cx.request(command));
+}
+
+fn write<R>(
+    cx: &TickCtx<'_, SpaceWar>,
+    name: &'static str,
+    world: &mut World,
+    work: impl FnOnce(&mut World) -> R,
+) -> R {
+    cx.write(name, world, |world| cx.phase("economy", || work(world)))
+}

@@ -1,0 +1,81 @@
+//! Building sites, repairs, and clearing away what nothing uses.
+
+use std::collections::BTreeMap;
+
+use phalanx_engine::math::Fx;
+
+use super::Census;
+use crate::behaviour::{Due, Event};
+use crate::world::marks;
+use crate::{FactionKey, PlanetKey, World};
+
+/// Adds a second's hull to each site, and finishes those whose time is up.
+pub(super) fn build(world: &mut World) {
+    for planet in world.planets_marked(marks::BUILDING) {
+        for row in world.planets[planet].ships.rows_marked(marks::BUILDING).collect::<Vec<_>>() {
+            let ship = world.planets[planet].ships.row(row as usize);
+            let seconds = world.type_of(ship.kind).blueprint.as_ref().map_or(1, |it| it.seconds);
+            let whole = world.figures(ship.kind).hull;
+            if ship.hull > Fx::ZERO {
+                let grown = (ship.hull + whole / i32::from(seconds)).min(whole).max(ship.hull);
+                world.planet_at(planet).ships.hull.edit()[row as usize] = grown;
+            }
+        }
+        let finished = world.planet_at(planet).count_down(marks::BUILDING);
+        world.refit(planet, &finished, |variant| variant.unfinished = false);
+        world.claim(planet, &finished);
+        for row in finished {
+            let ship = world.planets[planet].ships.row(row as usize);
+            world.planet_at(planet).ships.shield.edit()[row as usize] =
+                world.figures(ship.kind).shield;
+            if !world.type_of(ship.kind).fittings.is_empty() {
+                world.planet_at(planet).due.push(Due { ship: ship.key, event: Event::Spawn });
+            }
+        }
+    }
+}
+
+/// At each planet that is at peace, a faction's repairers mend its team's ships, oldest first.
+pub(super) fn repair(world: &mut World, census: &Census) {
+    let mut capacities = BTreeMap::<(PlanetKey, FactionKey), i64>::new();
+    for entry in census.working(world).filter(|entry| entry.ship_type.repair > Fx::ZERO) {
+        *capacities.entry((entry.planet, entry.faction)).or_default() +=
+            entry.ship_type.repair.wide() * i64::from(entry.ships);
+    }
+    for ((planet, faction), capacity) in capacities {
+        if world.planet(planet).is_some_and(|planet| planet.threat_to(faction) == 0) {
+            repair_at(world, planet, faction, capacity);
+        }
+    }
+}
+
+/// `capacity` is hull, in the bits of an `Fx`.
+fn repair_at(world: &mut World, planet: PlanetKey, faction: FactionKey, mut capacity: i64) {
+    let ships = &world.planets[planet].ships;
+    // Prices are in hundredths of metal, so that a scratch does not cost a whole one.
+    let funds = u64::from(world.factions[faction].treasury.metal) * 100;
+    let (mut spent, mut mended) = (0, Vec::new());
+    for (_, kind, run) in ships.runs().filter(|run| !world.variant(run.1).unfinished) {
+        let whole = world.figures(kind).hull;
+        let price =
+            u64::from(world.type_of(kind).cost) * u64::from(world.rules.economy.repair_cost);
+        for row in run.filter(|&row| Fx::ZERO < ships.hull[row] && ships.hull[row] < whole) {
+            let amount = (whole - ships.hull[row]).wide().min(capacity);
+            let cost = (price * amount.unsigned_abs()).div_ceil(whole.wide().unsigned_abs());
+            if amount > 0 && spent + cost <= funds {
+                (capacity, spent) = (capacity - amount, spent + cost);
+                mended.push((row, Fx::from_wide(amount)));
+            }
+        }
+    }
+    for (row, amount) in mended {
+        world.planet_at(planet).ships.hull.edit()[row] += amount;
+    }
+    world.faction_at(faction).treasury.metal -= spent.div_ceil(100) as u32;
+}
+
+pub(super) fn tidy(world: &mut World) {
+    world.planets.iter_mut().for_each(|(_, planet)| planet.ships.drop_blank_extras());
+    world.tidy_plans();
+    world.tidy_variants();
+}

@@ -1,0 +1,57 @@
+//! Changes to a ship's figures.
+
+use std::ops::{Add, RangeInclusive};
+
+use phalanx_engine::math::Fx;
+use phalanx_engine::{Refusal, State};
+
+use super::within;
+
+/// Percentages to add to a ship's figures: 50 is half as much again, and -100 leaves nothing.
+/// Several boosts add up. A figure never leaves the range that a ship type may have.
+#[derive(State, Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Boost {
+    /// To its hull and its shield. It keeps the share of each that it had left.
+    pub hull: i16,
+    /// To its armour.
+    pub armour: i16,
+    /// To its speed.
+    pub speed: i16,
+    /// To its weapon's range.
+    pub range: i16,
+    /// To its weapon's damage.
+    pub damage: i16,
+}
+
+impl Boost {
+    /// The allowed percentages.
+    pub const PERCENT: RangeInclusive<i16> = -100..=10_000;
+
+    /// Refuses a percentage that is out of range.
+    pub fn check(&self) -> Result<(), Refusal> {
+        let Self { hull, armour, speed, range, damage } = *self;
+        [("hull", hull), ("armour", armour), ("speed", speed), ("range", range), ("damage", damage)]
+            .into_iter()
+            .try_for_each(|(key, percent)| within(key, percent, Self::PERCENT))
+    }
+
+    pub(crate) fn scale(figure: Fx, percent: i16, range: RangeInclusive<Fx>) -> Fx {
+        let scaled = figure.wide() * (100 + i64::from(percent)) / 100;
+        Fx::from_wide(scaled.clamp(range.start().wide(), range.end().wide()))
+    }
+}
+
+impl Add for Boost {
+    type Output = Self;
+
+    fn add(self, other: Self) -> Self {
+        Self {
+            hull: self.hull.saturating_add(other.hull),
+            armour: self.armour.saturating_add(other.armour),
+            speed: self.speed.saturating_add(other.speed),
+            range: self.range.saturating_add(other.range),
+            damage: self.damage.saturating_add(other.damage),
+        }
+    }
+}

@@ -1,0 +1,60 @@
+//! How a ship type names the code that gives it a behaviour.
+
+use phalanx_engine::math::Fx;
+use phalanx_engine::state::Dynamic;
+use phalanx_engine::{Refusal, State};
+
+use super::{Economy, Weapon, within};
+use crate::limits::check_name;
+
+/// One [`Behaviour`](crate::Behaviour) on a type of ship.
+#[derive(State, Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Fitting {
+    /// The behaviour's [name](crate::Behaviour::NAME).
+    pub behaviour: String,
+    /// Its [settings](crate::Behaviour::Settings) on this type.
+    pub settings: Dynamic,
+    /// Ticks from one call of its timer hook to the next. With none, that is never called.
+    pub period_ticks: Option<u16>,
+    /// How its owner triggers it, if they can.
+    pub ability: Option<Ability>,
+}
+
+/// What it takes to trigger a behaviour.
+#[derive(State, Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Ability {
+    /// What commands call it.
+    pub name: String,
+    /// Ticks from one use by a ship to its next.
+    pub cooldown_ticks: u16,
+    /// How far from the ship it can be aimed. With none, the aim does not matter.
+    pub range: Option<Fx>,
+    /// The price of each use.
+    pub metal: u32,
+}
+
+impl Fitting {
+    /// The behaviour of this name, with no timer and no ability.
+    pub fn new(behaviour: impl Into<String>, settings: Dynamic) -> Self {
+        Self { behaviour: behaviour.into(), settings, period_ticks: None, ability: None }
+    }
+
+    pub(super) fn check(&self) -> Result<(), Refusal> {
+        within("every", self.period_ticks.unwrap_or(1), Weapon::RELOAD_TICKS)?;
+        self.ability.iter().try_for_each(|ability| {
+            check_name(&ability.name)?;
+            within("cooldown", ability.cooldown_ticks, Weapon::RELOAD_TICKS)?;
+            within("the ability's range", ability.range.unwrap_or(Fx::ONE), Weapon::REACH)?;
+            within("the ability's metal", ability.metal, Economy::AMOUNT)
+        })
+    }
+}
+
+impl Ability {
+    /// One that is free, and is not aimed.
+    pub fn new(name: impl Into<String>, cooldown_ticks: u16) -> Self {
+        Self { name: name.into(), cooldown_ticks, range: None, metal: 0 }
+    }
+}

@@ -1,0 +1,131 @@
+//! Rules data: what packs and scenarios define, and play never changes.
+
+mod arms;
+mod boost;
+mod economy;
+mod fitting;
+mod ship_type;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fmt::Display;
+use std::ops::RangeInclusive;
+
+pub use arms::{Splash, Tractor, Weapon};
+pub use boost::Boost;
+pub use economy::{Blueprint, Economy, Flagship, Quota, Upgrade, Yield};
+pub use fitting::{Ability, Fitting};
+use phalanx_engine::math::Fx;
+use phalanx_engine::state::Dynamic;
+use phalanx_engine::{Refusal, State};
+pub use ship_type::ShipType;
+
+use crate::limits::{MAX_SHIP_TYPES, MAX_UPGRADES, check_count};
+
+/// The loaded packs' content. It is part of the state, so a save or replay opens anywhere.
+#[derive(State, Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Rules {
+    /// Every type of ship.
+    pub ship_types: Vec<ShipType>,
+    /// What science can buy.
+    pub upgrades: Vec<Upgrade>,
+    /// What factions start with, and what scrap and repairs are worth.
+    pub economy: Economy,
+    /// The percentage of a hit that gets through any armour.
+    pub least_damage: u8,
+    /// How the match is won. With none, it goes on until it is stopped.
+    pub victory: Option<Victory>,
+    /// By kind of faction, the [settings](crate::Faction::Settings) of one that is given none.
+    pub settings: BTreeMap<String, Dynamic>,
+}
+
+/// What puts a side out of the match. The last side left wins.
+///
+/// A side is a team, or a faction that has none. Only those that have ever had what the rule
+/// counts take part.
+#[derive(State, Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Victory {
+    /// It has lost its last [vital](ShipType::vital) ship.
+    Conquest,
+    /// It has lost its last ship.
+    Annihilation,
+}
+
+impl Rules {
+    /// The type with this name.
+    pub fn ship_type(&self, name: &str) -> Option<&ShipType> {
+        self.ship_types.iter().find(|ship_type| ship_type.name == name)
+    }
+
+    /// The same, or a refusal that names it.
+    pub fn require(&self, name: &str) -> Result<&ShipType, Refusal> {
+        self.place_of(name).map(|place| &self.ship_types[usize::from(place)])
+    }
+
+    /// The upgrade with this name.
+    pub fn upgrade(&self, name: &str) -> Result<&Upgrade, Refusal> {
+        let upgrade = self.upgrades.iter().find(|upgrade| upgrade.name == name);
+        upgrade.ok_or_else(|| Refusal::new(format!("no upgrade is called {name:?}")))
+    }
+
+    /// What is left of a hit after it has met this armour.
+    #[inline]
+    pub fn damage_through(&self, armour: Fx, damage: Fx) -> Fx {
+        through_armour(self.least_damage, armour, damage)
+    }
+
+    /// The keys that `count` ships of a type take: one each, and one for each flagship's fleet.
+    pub fn keys_for(&self, ship: &str, count: u32) -> u32 {
+        let leads = self.ship_type(ship).is_some_and(|ship_type| ship_type.flagship.is_some());
+        count.saturating_mul(1 + u32::from(leads))
+    }
+
+    pub(crate) fn place_of(&self, name: &str) -> Result<u16, Refusal> {
+        let place = self.ship_types.iter().position(|ship_type| ship_type.name == name);
+        place
+            .map(|place| place as u16)
+            .ok_or_else(|| Refusal::new(format!("no ship type is called {name:?}")))
+    }
+
+    pub(crate) fn check(&self) -> Result<(), Refusal> {
+        check_count("ship types", self.ship_types.len() as u64, MAX_SHIP_TYPES)?;
+        check_count("upgrades", self.upgrades.len() as u64, MAX_UPGRADES)?;
+        within("least_damage", self.least_damage, 0..=100)?;
+        self.economy.check()?;
+        check_each("ship type", self.ship_types.iter().map(|it| (&*it.name, it.check(self))))?;
+        check_each("upgrade", self.upgrades.iter().map(|it| (&*it.name, it.check(self))))
+    }
+}
+
+#[inline]
+pub(crate) fn through_armour(least_percent: u8, armour: Fx, damage: Fx) -> Fx {
+    (damage - armour).max(Fx::from_wide(damage.wide() * i64::from(least_percent) / 100))
+}
+
+/// Refuses the first thing that has failed its check or repeats a name.
+fn check_each<'a>(
+    what: &str,
+    checked: impl Iterator<Item = (&'a str, Result<(), Refusal>)>,
+) -> Result<(), Refusal> {
+    let mut names = BTreeSet::new();
+    for (name, result) in checked {
+        let fault = |cause| Refusal::new(format!("{what} {name:?}: {cause}"));
+        result.map_err(fault)?;
+        if !names.insert(name) {
+            return Err(fault(Refusal::new("it is defined twice")));
+        }
+    }
+    Ok(())
+}
+
+/// Refuses a value that lies outside its range, and names its key.
+pub fn within<T>(key: &str, value: T, range: RangeInclusive<T>) -> Result<(), Refusal>
+where
+    T: PartialOrd + Display,
+{
+    if range.contains(&value) {
+        return Ok(());
+    }
+    Err(Refusal::new(format!("{key} is {value}, outside {} to {}", range.start(), range.end())))
+}

@@ -1,0 +1,133 @@
+//! Types of ship.
+
+use std::ops::RangeInclusive;
+
+use phalanx_engine::math::Fx;
+use phalanx_engine::{Refusal, State};
+
+use super::{Blueprint, Economy, Fitting, Flagship, Rules, Tractor, Weapon, Yield, within};
+use crate::TICKS_PER_SECOND;
+use crate::limits::{MAX_FITTINGS, check_count, check_name, check_text};
+
+/// What all ships of one type share. Lengths are in world units.
+#[derive(State, Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct ShipType {
+    /// What scenarios and commands call it.
+    pub name: String,
+    /// What it is for, in a line.
+    pub description: String,
+    /// The damage that destroys it, once its shield is down.
+    pub hull: Fx,
+    /// The damage that its shield takes first.
+    pub shield: Fx,
+    /// How much shield it regains in a second.
+    pub recharge: Fx,
+    /// What is taken off each hit on it.
+    pub armour: Fx,
+    /// How far it goes in a second. At zero it is a structure, which nothing moves.
+    pub speed: Fx,
+    /// How far it keeps others from its centre.
+    pub radius: Fx,
+    /// Allies within this distance are sheltered by its shield. Zero for no forcefield.
+    pub forcefield: Fx,
+    /// What it fires.
+    pub weapon: Option<Weapon>,
+    /// What it holds enemies still with.
+    pub tractor: Option<Tractor>,
+    /// Its [strength](Self::strength), where its cost or its figures would misjudge it.
+    pub rating: Option<u32>,
+    /// Its price in metal.
+    pub cost: u32,
+    /// The energy that it uses for as long as it lives. It also takes that many berths in a fleet.
+    pub energy: u32,
+    /// What it brings in.
+    pub produces: Yield,
+    /// How it is built. With none, only scenarios and factions' own code can create it.
+    pub blueprint: Option<Blueprint>,
+    /// The metal that it can turn into fleets' ships in a second.
+    pub factory: u32,
+    /// The hull that it can repair in a second, anywhere at a planet that is at peace.
+    pub repair: Fx,
+    /// Whether its faction can build a station at the planet that it is at.
+    pub builder: bool,
+    /// Whether it is a command station, whose faction owns the planet.
+    pub station: bool,
+    /// Whether it counts for [conquest](crate::Victory::Conquest).
+    pub vital: bool,
+    /// Whether it shows its team the neighbouring planets too.
+    pub sensors: bool,
+    /// The fleet that it leads.
+    pub flagship: Option<Flagship>,
+    /// Its [behaviours](crate::Behaviour) and abilities.
+    pub fittings: Vec<Fitting>,
+}
+
+impl ShipType {
+    /// The allowed `hull`.
+    pub const HULL: RangeInclusive<Fx> = Fx::ratio(1, 4)..=Fx::int(500_000);
+    /// The allowed `shield`, `recharge`, `armour` and `repair`, and a weapon's `damage`.
+    pub const AMOUNT: RangeInclusive<Fx> = Fx::ZERO..=Fx::int(500_000);
+    /// The allowed `speed` and `forcefield`.
+    pub const DISTANCE: RangeInclusive<Fx> = Fx::ZERO..=Fx::int(100_000);
+    /// The allowed `radius`.
+    pub const RADIUS: RangeInclusive<Fx> = Fx::ratio(1, 4)..=Fx::int(4_000);
+    /// The allowed `rating`.
+    pub const RATING: RangeInclusive<u32> = 1..=10_000_000;
+
+    /// A type with nothing but a hull.
+    pub fn new(name: impl Into<String>, hull: Fx, speed: Fx, radius: Fx) -> Self {
+        Self { name: name.into(), hull, speed, radius, ..Self::default() }
+    }
+
+    /// What an unhurt ship of this type is worth in a fight, so that the side with the larger sum
+    /// tends to win. That is its `rating`, or else its cost if it has one and is armed, or else the
+    /// root of its hull and shield times its damage a second, which for no weapon counts as one.
+    pub fn strength(&self) -> u32 {
+        let price = Some(self.cost).filter(|&cost| cost > 0 && self.weapon.is_some());
+        self.rating.or(price).unwrap_or_else(|| {
+            let per_second = self.weapon.as_ref().map_or(0, |weapon| {
+                weapon.damage.wide() * i64::from(TICKS_PER_SECOND)
+                    / i64::from(weapon.reload_ticks.max(1))
+            });
+            let toughness = self.hull.wide() + self.shield.wide();
+            let product = i128::from(toughness) * i128::from(per_second.max(Fx::ONE.wide()));
+            (product.unsigned_abs().isqrt() >> Fx::FRACTION_BITS).max(1) as u32
+        })
+    }
+
+    /// Refuses a figure that is out of range, or a name that `rules` does not have.
+    pub fn check(&self, rules: &Rules) -> Result<(), Refusal> {
+        check_name(&self.name)?;
+        check_text(&self.description)?;
+        within("hull", self.hull, Self::HULL)?;
+        within("shield", self.shield, Self::AMOUNT)?;
+        within("recharge", self.recharge, Self::AMOUNT)?;
+        within("armour", self.armour, Self::AMOUNT)?;
+        within("repair", self.repair, Self::AMOUNT)?;
+        within("speed", self.speed, Self::DISTANCE)?;
+        within("radius", self.radius, Self::RADIUS)?;
+        within("forcefield", self.forcefield, Self::DISTANCE)?;
+        within("rating", self.rating.unwrap_or(1), Self::RATING)?;
+        within("cost", self.cost, Economy::AMOUNT)?;
+        within("energy", self.energy, Economy::AMOUNT)?;
+        within("factory", self.factory, Economy::AMOUNT)?;
+        self.produces.check()?;
+        if self.station && self.speed > Fx::ZERO {
+            return Err(Refusal::new("a station cannot move, so its speed must be 0"));
+        }
+        self.weapon.iter().try_for_each(Weapon::check)?;
+        self.tractor.iter().try_for_each(Tractor::check)?;
+        self.blueprint.iter().try_for_each(|blueprint| blueprint.check(rules))?;
+        self.flagship.iter().try_for_each(|it| it.check_complement(rules, &it.complement))?;
+        check_count("behaviours", self.fittings.len() as u64, MAX_FITTINGS)?;
+        self.fittings.iter().try_for_each(Fitting::check)
+    }
+
+    /// Its ability of this name, with the place of its fitting.
+    pub(crate) fn ability(&self, name: &str) -> Option<(u8, &super::Ability)> {
+        (0..).zip(&self.fittings).find_map(|(place, fitting)| {
+            fitting.ability.as_ref().filter(|ability| ability.name == name).map(|it| (place, it))
+        })
+    }
+}

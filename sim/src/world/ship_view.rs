@@ -1,0 +1,164 @@
+//! Ships and shots, as code outside the simulation reads them.
+
+use phalanx_engine::math::{Fx, Vec2};
+
+use super::{Duty, ShipColumns, fleet, marks};
+use crate::{FactionKey, Figures, FleetKey, Order, PlanetView, ShipField, ShipKey, ShipType};
+
+/// One ship of a [`World`](crate::World).
+#[derive(Clone, Copy)]
+pub struct ShipView<'a> {
+    pub(crate) at: PlanetView<'a>,
+    pub(crate) row: usize,
+}
+
+impl<'a> ShipView<'a> {
+    #[inline]
+    fn columns(self) -> &'a ShipColumns {
+        &self.at.planet.ships
+    }
+
+    /// Its key.
+    #[inline]
+    pub fn key(self) -> ShipKey {
+        self.columns().key[self.row]
+    }
+
+    /// The planet that it is at.
+    pub fn planet(self) -> PlanetView<'a> {
+        self.at
+    }
+
+    /// Its faction.
+    #[inline]
+    pub fn faction(self) -> FactionKey {
+        self.at.world.faction_in(self.columns().faction[self.row]).key()
+    }
+
+    /// Its type.
+    #[inline]
+    pub fn ship_type(self) -> &'a ShipType {
+        self.at.world.type_of(self.columns().kind[self.row])
+    }
+
+    /// Its type's figures, with its faction's upgrades and any boost.
+    pub fn figures(self) -> Figures {
+        self.at.world.figures(self.columns().kind[self.row])
+    }
+
+    /// Whether it is built. Until then it does nothing.
+    pub fn is_finished(self) -> bool {
+        !self.at.world.variant(self.columns().kind[self.row]).unfinished
+    }
+
+    /// Its fleet.
+    pub fn fleet(self) -> Option<FleetKey> {
+        let mark = Some(self.mark(marks::FLEET)).filter(|&mark| mark != 0)?;
+        self.at.world.fleets().map(|it| it.key()).find(|&key| fleet::mark_of(key) == mark)
+    }
+
+    /// The fleet whose flagship it is.
+    pub fn led_fleet(self) -> Option<FleetKey> {
+        self.ship_type().flagship.as_ref()?;
+        let mut fleets = self.at.world.fleets.iter();
+        fleets.find(|(_, fleet)| fleet.flagship == self.key()).map(|(key, _)| key)
+    }
+
+    /// Where it is.
+    #[inline]
+    pub fn position(self) -> Vec2 {
+        self.columns().position(self.row)
+    }
+
+    /// What is left of its hull. A stage can see zero, on a ship that died during this tick.
+    #[inline]
+    pub fn hull(self) -> Fx {
+        self.columns().hull[self.row]
+    }
+
+    /// What is left of its shield.
+    #[inline]
+    pub fn shield(self) -> Fx {
+        self.columns().shield[self.row]
+    }
+
+    /// The ship that its gun is on.
+    #[inline]
+    pub fn target(self) -> Option<ShipKey> {
+        self.columns().target[self.row].some()
+    }
+
+    /// The order that it is carrying out, with its own place in any formation. `None` if idle.
+    /// A march, a line, a patrol or a rally shows as the attack-move or the travel that it means.
+    #[inline]
+    pub fn order(self) -> Option<Order> {
+        let (ships, row) = (self.columns(), self.row);
+        match ships.duty[row] {
+            Duty::Sleep => Some(Order::Sleep),
+            Duty::Hold => Some(Order::Hold),
+            Duty::Idle => None,
+            Duty::Move => Some(Order::Move(ships.goal(row))),
+            Duty::AttackMove => Some(Order::AttackMove(ships.goal(row))),
+            Duty::Attack => Some(Order::Attack(ships.quarry[row])),
+            Duty::Sweep => Some(Order::Sweep),
+            Duty::Travel => Some(Order::Travel(ships.destination[row])),
+            Duty::TravelSafely => Some(Order::TravelSafely(ships.destination[row])),
+        }
+    }
+
+    /// The orders that it will carry out after this one, and the points of any patrol.
+    pub fn queue(self) -> &'a [Order] {
+        let plan = self.at.world.plans.get(self.mark(marks::PLAN));
+        plan.map_or(&[], |plan| plan.rest(self.mark(marks::LEG)))
+    }
+
+    /// The tick from which it can use this ability. `None` if it has none of that name.
+    pub fn ready_at(self, ability: &str) -> Option<u64> {
+        self.ship_type().ability(ability)?;
+        Some(self.mark(&marks::ready(ability)).unsigned_abs().into())
+    }
+
+    /// A faction's or a behaviour's data on this ship. It is zero until set.
+    pub fn field(self, field: ShipField) -> i32 {
+        self.mark(field.name())
+    }
+
+    fn mark(self, name: &str) -> i32 {
+        self.at.planet.ships.extra(name, self.row)
+    }
+}
+
+/// One shot in flight.
+#[derive(Clone, Copy)]
+pub struct ShotView<'a> {
+    pub(super) at: PlanetView<'a>,
+    pub(super) row: usize,
+}
+
+impl<'a> ShotView<'a> {
+    /// Where it is.
+    pub fn position(self) -> Vec2 {
+        let shots = &self.at.planet.shots;
+        Vec2::new(shots.x[self.row], shots.y[self.row])
+    }
+
+    /// The faction that fired it.
+    pub fn faction(self) -> FactionKey {
+        self.at.world.faction_in(self.at.planet.shots.faction[self.row]).key()
+    }
+
+    /// The type of ship that fired it.
+    pub fn fired_by(self) -> &'a ShipType {
+        self.at.world.type_of(self.at.planet.shots.kind[self.row])
+    }
+
+    /// What it will do to a ship with no armour.
+    pub fn damage(self) -> Fx {
+        self.at.world.figures(self.at.planet.shots.kind[self.row]).damage
+    }
+
+    /// The ship that it follows.
+    pub fn target(self) -> ShipKey {
+        self.at.planet.shots.target[self.row]
+    }
+}

@@ -1,0 +1,172 @@
+//! Ships whose figures differ from their type's.
+//!
+//! A ship's `kind` is a type, or past the types a variant of one. Hot loops look up all figures
+//! by that one number, so upgrades and boosts cost them nothing.
+
+use std::sync::Arc;
+
+use phalanx_engine::State;
+use phalanx_engine::math::Fx;
+
+use crate::limits::MAX_VARIANTS;
+use crate::{Boost, PlanetKey, Rules, ShipType, Weapon, World};
+
+/// Unused variants are left alone while there are fewer than this.
+const TIDY_FROM: usize = 256;
+
+#[derive(State, Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Variant {
+    /// Its type's place in the rules.
+    pub(crate) ship_type: u16,
+    /// From its faction's research.
+    pub(crate) upgrades: Boost,
+    /// From an effect that will wear off.
+    pub(crate) boost: Boost,
+    /// The speed of the formation that it marches in.
+    pub(crate) pace: Option<Fx>,
+    /// It is still being built, and does nothing.
+    pub(crate) unfinished: bool,
+}
+
+/// A ship's figures, with its faction's upgrades and any boost.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Figures {
+    /// Its hull when unhurt.
+    pub hull: Fx,
+    /// Its shield when full.
+    pub shield: Fx,
+    /// What is taken off each hit on it.
+    pub armour: Fx,
+    /// How far it can go in a second.
+    pub speed: Fx,
+    /// How far its weapon reaches. Zero if it cannot fire.
+    pub range: Fx,
+    /// What one shot does.
+    pub damage: Fx,
+    /// Its [strength](ShipType::strength) when unhurt.
+    pub strength: u32,
+}
+
+/// The kind that some ships get, with their figures before and after.
+type Refit = (u16, [Figures; 2]);
+
+impl Variant {
+    pub(crate) fn plain(ship_type: u16) -> Self {
+        Self { ship_type, ..Self::default() }
+    }
+
+    pub(crate) fn figures(&self, rules: &Rules) -> Figures {
+        let ship = &rules.ship_types[usize::from(self.ship_type)];
+        let boost = self.upgrades + self.boost;
+        let weapon = ship.weapon.as_ref().filter(|_| !self.unfinished);
+        let might = |percent: i16| (100 + i64::from(percent)).max(1).unsigned_abs();
+        let strength =
+            u64::from(ship.strength()) * (might(boost.hull) * might(boost.damage)).isqrt();
+        let speed = if self.unfinished { Fx::ZERO } else { ship.speed };
+        Figures {
+            hull: Boost::scale(ship.hull, boost.hull, ShipType::HULL),
+            shield: Boost::scale(ship.shield, boost.hull, ShipType::AMOUNT),
+            armour: Boost::scale(ship.armour, boost.armour, ShipType::AMOUNT),
+            speed: Boost::scale(speed, boost.speed, ShipType::DISTANCE),
+            range: weapon.map_or(Fx::ZERO, |it| Boost::scale(it.range, boost.range, Weapon::REACH)),
+            damage: weapon
+                .map_or(Fx::ZERO, |it| Boost::scale(it.damage, boost.damage, ShipType::AMOUNT)),
+            strength: (strength / 100).clamp(1, u32::MAX.into()) as u32,
+        }
+    }
+}
+
+impl World {
+    /// How many kinds there are: the types, and then the variants.
+    pub(crate) fn kind_count(&self) -> usize {
+        self.rules.ship_types.len() + self.variants.len()
+    }
+
+    #[inline]
+    pub(crate) fn variant(&self, kind: u16) -> Variant {
+        let place = usize::from(kind).checked_sub(self.rules.ship_types.len());
+        place.map_or(Variant::plain(kind), |place| self.variants[place])
+    }
+
+    #[inline]
+    pub(crate) fn type_of(&self, kind: u16) -> &ShipType {
+        &self.rules.ship_types[usize::from(self.variant(kind).ship_type)]
+    }
+
+    pub(crate) fn figures(&self, kind: u16) -> Figures {
+        self.variant(kind).figures(&self.rules)
+    }
+
+    /// The kind that stands for `variant`. While the table is full, a new one is its plain type.
+    pub(crate) fn kind_for(&mut self, variant: Variant) -> u16 {
+        if variant == Variant::plain(variant.ship_type) {
+            return variant.ship_type;
+        }
+        let place = match self.variants.iter().position(|known| *known == variant) {
+            Some(place) => place,
+            None if self.variants.len() >= MAX_VARIANTS as usize => return variant.ship_type,
+            None => {
+                Arc::make_mut(&mut self.variants).push(variant);
+                self.variants.len() - 1
+            }
+        };
+        (self.rules.ship_types.len() + place) as u16
+    }
+
+    /// Changes some ships' variants. Each keeps the share of its hull and shield that it had.
+    pub(crate) fn refit(&mut self, planet: PlanetKey, rows: &[u32], change: impl Fn(&mut Variant)) {
+        let mut known: Vec<(u16, Option<Refit>)> = Vec::new();
+        for &row in rows {
+            let (row, old) = (row as usize, self.planets[planet].ships.kind[row as usize]);
+            let place = known.iter().position(|known| known.0 == old).unwrap_or_else(|| {
+                let mut variant = self.variant(old);
+                change(&mut variant);
+                let new = Some(self.kind_for(variant)).filter(|&new| new != old);
+                known.push((old, new.map(|new| (new, [old, new].map(|kind| self.figures(kind))))));
+                known.len() - 1
+            });
+            let Some((new, [from, to])) = known[place].1 else { continue };
+            let ships = self.planet_at(planet).stirred();
+            ships.kind.edit()[row] = new;
+            if (from.hull, from.shield) != (to.hull, to.shield) {
+                ships.hull.edit()[row] = rescale(ships.hull[row], from.hull, to.hull);
+                ships.shield.edit()[row] = rescale(ships.shield[row], from.shield, to.shield);
+            }
+        }
+    }
+
+    /// Drops the variants that nothing has any more, and renumbers the rest.
+    pub(crate) fn tidy_variants(&mut self) {
+        if self.variants.len() < TIDY_FROM {
+            return;
+        }
+        let types = self.rules.ship_types.len();
+        let mut used: Vec<bool> = (0..self.kind_count()).map(|kind| kind < types).collect();
+        for (_, planet) in self.planets.iter() {
+            let kinds = planet.ships.kind.iter().chain(&*planet.shots.kind);
+            kinds.for_each(|&kind| used[usize::from(kind)] = true);
+        }
+        let before =
+            |count: &mut u16, &used| Some(std::mem::replace(count, *count + u16::from(used)));
+        let renumbered: Vec<u16> = used.iter().scan(0, before).collect();
+        for (_, planet) in self.planets.iter_mut() {
+            for column in [&mut planet.ships.kind, &mut planet.shots.kind] {
+                if column.iter().any(|&kind| renumbered[usize::from(kind)] != kind) {
+                    column
+                        .edit()
+                        .iter_mut()
+                        .for_each(|kind| *kind = renumbered[usize::from(*kind)]);
+                }
+            }
+        }
+        let mut kept = used[types..].iter();
+        Arc::make_mut(&mut self.variants).retain(|_| kept.next() == Some(&true));
+    }
+}
+
+/// Rounds up, so that no change of figures kills a ship.
+fn rescale(left: Fx, from: Fx, to: Fx) -> Fx {
+    let scaled = (left.wide() * to.wide()).unsigned_abs().div_ceil(from.wide().max(1) as u64);
+    Fx::from_wide(scaled.min(ShipType::HULL.end().wide() as u64) as i64)
+}
