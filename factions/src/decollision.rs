@@ -6,7 +6,7 @@ use phalanx_engine::{Cadence, Memory, PlanCtx, Planner};
 use phalanx_sim::limits::check_point;
 use phalanx_sim::{Command, FactionKey, Order, PlanetView, ShipView, SpaceWar};
 
-use crate::rounds::{Rounds, is_contested};
+use crate::rounds::{Rounds, is_steered};
 use crate::squad;
 
 const PAUSE_STEPS: u64 = 10;
@@ -37,14 +37,17 @@ impl Planner<SpaceWar> for Decollision {
 
     fn plan(&self, cx: &mut PlanCtx<SpaceWar>, memory: &mut Memory) {
         let snapshot = cx.snapshot();
-        let at_peace = |planet: PlanetView<'_>| planet.ships().len() > 0 && !is_contested(planet);
+        let at_peace = |planet: PlanetView<'_>| {
+            planet.ships().len() > 0 && !planet.is_contested() && !planet.is_dormant()
+        };
         let planets = memory.with(|rounds: &mut Rounds| {
             rounds.next(snapshot.world(), snapshot.step(), PAUSE_STEPS, at_peace)
         });
         for planet in planets {
             // One crowd a planet: the next cycle then sees where this one is headed.
-            if let Some(command) = planet.strengths().find_map(|entry| park(planet, entry.faction))
-            {
+            let mut steered =
+                planet.strengths().filter(|it| is_steered(snapshot.world(), it.faction));
+            if let Some(command) = steered.find_map(|entry| park(planet, entry.faction)) {
                 cx.issue(&command);
             }
         }
@@ -52,8 +55,8 @@ impl Planner<SpaceWar> for Decollision {
 }
 
 fn park(planet: PlanetView<'_>, faction: FactionKey) -> Option<Command> {
-    let mut idle = squad::mobile_ships(planet, faction);
-    idle.retain(|ship| ship.order().is_none());
+    let mut idle = squad::mobile_at(planet, faction);
+    idle.retain(|&ship| squad::is_idle(ship));
     let mouths: AHashSet<Lot> =
         planet.gates().iter().flat_map(|gate| around(lot_of(gate.at), 1)).collect();
     let mut filled = AHashMap::<Lot, i64>::new();

@@ -1,29 +1,42 @@
-//! The built-in factions, the host's planners and the bot.
+//! The built-in factions and behaviours, the host's planners and the bot.
 //!
 //! All of it is written against the public API of `phalanx-sim`, as a mod would be.
 
 #![deny(clippy::float_arithmetic)]
 
+pub mod dominion;
+pub mod fireteams;
 pub mod hunters;
 pub mod shapers;
+pub mod wardens;
 
+mod behaviours;
 mod bot;
+mod brood;
 mod decollision;
+mod notifications;
+mod roster;
 mod rounds;
 mod squad;
 mod targeting;
 
 pub use bot::Bot;
+pub use brood::{Brood, Nursery};
 pub use decollision::Decollision;
-use hunters::Hunters;
+pub use notifications::notifications;
 use phalanx_engine::Planner;
 use phalanx_sim::SpaceWar;
-use shapers::Shapers;
+pub use roster::Roster;
 pub use targeting::Targeting;
 
-/// The space war with every built-in kind of faction.
+/// The space war with every built-in kind of faction, and every built-in behaviour.
 pub fn base_game() -> SpaceWar {
-    SpaceWar::new().with_faction(Hunters).with_faction(Shapers)
+    let game = SpaceWar::new()
+        .with_faction(dominion::Dominion)
+        .with_faction(hunters::Hunters)
+        .with_faction(shapers::Shapers)
+        .with_faction(wardens::Wardens);
+    behaviours::add_to(game)
 }
 
 /// Every planner that the host of `game` runs: targeting, decollision, and one for each kind

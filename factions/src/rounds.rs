@@ -1,6 +1,6 @@
 //! How the continuous planners share their attention between planets.
 
-use phalanx_sim::{PlanetKey, PlanetView, World};
+use phalanx_sim::{FactionKey, PlanetKey, PlanetView, World};
 use serde::{Deserialize, Serialize};
 
 /// A cycle takes on no further planet once it has this many ships to look at.
@@ -45,7 +45,7 @@ impl Rounds {
     }
 }
 
-/// Whether enemies share a planet.
-pub(crate) fn is_contested(planet: PlanetView<'_>) -> bool {
-    planet.strengths().next().is_some_and(|first| planet.threat_to(first.faction) > 0)
+/// Whether a faction takes the planners' help.
+pub(crate) fn is_steered(world: &World, faction: FactionKey) -> bool {
+    world.faction(faction).is_some_and(|faction| faction.is_steered())
 }

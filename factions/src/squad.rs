@@ -1,76 +1,79 @@
-//! Small judgements that the bot and the hunters share.
+//! Small judgements about some ships, which the factions and the bot share.
 
-use phalanx_engine::math::{Fx, Vec2};
-use phalanx_sim::{FactionKey, Order, PlanetKey, PlanetView, ShipSet, ShipView, World};
+use phalanx_engine::math::Fx;
+use phalanx_sim::{FactionKey, Order, PlanetKey, PlanetView, Selection, ShipSet, ShipView, World};
 
 /// A faction's ships at a planet that can move.
-pub(crate) fn mobile_ships(planet: PlanetView<'_>, faction: FactionKey) -> Vec<ShipView<'_>> {
-    // The planet's strengths are no short cut: they miss the ships that came on this tick.
-    planet.ships_of(faction).filter(|ship| ship.ship_type().speed > Fx::ZERO).collect()
+pub(crate) fn mobile_at(planet: PlanetView<'_>, faction: FactionKey) -> Vec<ShipView<'_>> {
+    let can_move = |ship: &ShipView<'_>| ship.ship_type().speed > Fx::ZERO && ship.is_finished();
+    planet.ships_of(faction).filter(can_move).collect()
 }
 
-/// What some ships would be worth unhurt.
-pub(crate) fn strength(ships: &[ShipView<'_>]) -> u64 {
-    ships.iter().map(|ship| u64::from(ship.ship_type().strength())).sum()
+/// The same throughout the galaxy, planet by planet.
+pub(crate) fn mobile(world: &World, faction: FactionKey) -> Vec<ShipView<'_>> {
+    // Strengths miss the ships that came on this tick, but those were next door on the last.
+    let was_at = |planet: PlanetView<'_>| planet.strength_of(faction) > 0;
+    let planets = world.planets().filter(|&it| was_at(it) || it.neighbours().any(was_at));
+    planets.flat_map(|planet| mobile_at(planet, faction)).collect()
+}
+
+/// What some ships are worth, as the strength job counts it.
+pub(crate) fn strength<'a>(ships: impl IntoIterator<Item = &'a ShipView<'a>>) -> u64 {
+    let worth = |ship: &ShipView<'_>| {
+        let figures = ship.figures();
+        let [left, whole] = [(ship.hull(), ship.shield()), (figures.hull, figures.shield)]
+            .map(|(hull, shield)| (hull.wide() + shield.wide()).unsigned_abs());
+        u64::from(figures.strength).saturating_mul(left).div_ceil(whole)
+    };
+    ships.into_iter().map(worth).fold(0, u64::saturating_add)
 }
 
 pub(crate) fn keys<'a>(ships: impl IntoIterator<Item = &'a ShipView<'a>>) -> ShipSet {
     ships.into_iter().map(|ship| ship.key()).collect()
 }
 
-/// Sends those of `ships` that are armed and have nothing to do at the nearest enemy. All are
-/// at one planet.
-pub(crate) fn engage(world: &World, ships: &[ShipView<'_>]) -> Option<(ShipSet, Order)> {
-    let is_free = |ship: &&ShipView<'_>| {
-        ship.order().is_none() && ship.target().is_none() && ship.ship_type().weapon.is_some()
-    };
-    let free: Vec<_> = ships.iter().filter(is_free).collect();
-    let centre = Vec2::mean(free.iter().map(|ship| ship.position()))?;
-    let (planet, faction) = (free[0].planet(), free[0].faction());
-    let hostile = planet.strengths().filter(|entry| world.are_hostile(faction, entry.faction));
-    let enemy = hostile
-        .flat_map(|entry| planet.ships_of(entry.faction))
-        .min_by_key(|enemy| ((enemy.position() - centre).length_squared(), enemy.key()))?;
-    Some((keys(free), Order::AttackMove(enemy.position())))
+/// Those of some ships that are `wanted`, if there are any. All are at one planet.
+pub(crate) fn select(
+    ships: &[ShipView<'_>],
+    wanted: impl Fn(ShipView<'_>) -> bool,
+) -> Option<Selection> {
+    let keys: ShipSet = ships.iter().filter(|&&ship| wanted(ship)).map(|ship| ship.key()).collect();
+    (!keys.is_empty()).then(|| Selection::Ships(ships[0].planet().key(), keys))
 }
 
-/// The planets within reach of `from` that hold enemies, each with their strength: the nearest
-/// first, and of those the weakest.
-pub(crate) fn prey(world: &World, faction: FactionKey, from: PlanetKey) -> Vec<(PlanetKey, u64)> {
-    let routes = world.routes_to(from);
-    let mut prey: Vec<_> = world
-        .planets()
-        .filter_map(|planet| {
-            Some((routes.hops(planet.key())?, planet.threat_to(faction), planet.key()))
-        })
-        .filter(|&(_, threat, _)| threat > 0)
-        .collect();
-    prey.sort_unstable();
-    prey.into_iter().map(|(_, threat, planet)| (planet, threat)).collect()
+/// Ships that are in order of planet, a planet at a time.
+pub(crate) fn by_planet<'s, 'a>(
+    ships: &'s [ShipView<'a>],
+) -> impl Iterator<Item = &'s [ShipView<'a>]> {
+    ships.chunk_by(|a, b| a.planet().key() == b.planet().key())
 }
 
-/// The planet of its own where a faction is strongest.
-pub(crate) fn stronghold(world: &World, faction: FactionKey) -> Option<PlanetView<'_>> {
-    strongest(world.planets(), faction)
+/// Whether it has no order, and none to come.
+pub(crate) fn is_idle(ship: ShipView<'_>) -> bool {
+    ship.order().is_none() && ship.queue().is_empty()
 }
 
-/// The same, among the planets that can be reached from `from`.
-pub(crate) fn refuge(world: &World, faction: FactionKey, from: PlanetKey) -> Option<PlanetKey> {
-    let routes = world.routes_to(from);
-    let reachable = world.planets().filter(|planet| routes.hops(planet.key()).is_some());
-    strongest(reachable, faction).map(PlanetView::key)
+pub(crate) fn is_bound_for(ship: ShipView<'_>, planet: PlanetKey) -> bool {
+    matches!(ship.order(), Some(Order::Travel(to) | Order::TravelSafely(to)) if to == planet)
 }
 
-fn strongest<'a>(
-    planets: impl Iterator<Item = PlanetView<'a>>,
-    faction: FactionKey,
+/// Whether `faction` or an ally owns a planet.
+pub(crate) fn is_friendly(world: &World, planet: PlanetView<'_>, faction: FactionKey) -> bool {
+    planet.owner().is_some_and(|owner| !world.are_hostile(faction, owner))
+}
+
+/// The nearest planet that is `wanted`, of those that can be reached from `from`.
+pub(crate) fn nearest<'a>(
+    world: &'a World,
+    from: PlanetKey,
+    wanted: impl Fn(PlanetView<'a>) -> bool,
 ) -> Option<PlanetView<'a>> {
-    let owned = planets.filter(|planet| planet.owner() == Some(faction));
-    owned.max_by_key(|planet| (planet.strength_of(faction), planet.key()))
+    let routes = world.routes_to(from);
+    let reachable = world.planets().filter_map(|planet| Some((routes.hops(planet.key())?, planet)));
+    reachable.filter(|it| wanted(it.1)).min_by_key(|it| it.0).map(|it| it.1)
 }
 
-/// How many ships a faction has.
-pub(crate) fn ship_count(world: &World, faction: FactionKey) -> u64 {
-    let entries = world.planets().flat_map(PlanetView::strengths);
-    entries.filter(|entry| entry.faction == faction).map(|entry| u64::from(entry.ships)).sum()
+/// A faction's strength throughout the galaxy.
+pub(crate) fn total_strength(world: &World, faction: FactionKey) -> u64 {
+    world.planets().map(|planet| planet.strength_of(faction)).fold(0, u64::saturating_add)
 }

@@ -1,48 +1,46 @@
 //! Hunters: packs that roam the galaxy and strike where they are the stronger.
 
-mod fireteams;
+use phalanx_engine::{Refusal, State};
+use phalanx_sim::{Faction, FactionKey, PlanetView, Planning, Rules, Stage, World};
 
-pub use fireteams::Fireteams;
-use phalanx_engine::State;
-use phalanx_engine::math::Fx;
-use phalanx_sim::{Block, Command, Faction, Planning, Stage, TICKS_PER_SECOND};
-
-use crate::squad;
-
-const BROOD_SHIP: &str = "dart";
-const BROOD_SIZE: u32 = 24;
-const BROOD_SCATTER: Fx = Fx::int(900);
-const BROOD_TICKS: u64 = 15 * TICKS_PER_SECOND as u64;
-/// No brood comes to a faction with this many ships.
-const MAX_SHIPS: u64 = 3_000;
+use crate::brood;
+use crate::fireteams::{Doctrine, Fireteams, Mission};
+use crate::{Brood, Nursery};
 
 /// The `hunters` kind of faction. Its stages breed ships and claim planets; its planner leads
-/// them in fireteams, which only the host knows of.
+/// them in fireteams, which gather at its lair and strike at any enemy.
 #[derive(Clone, Copy, Debug)]
 pub struct Hunters;
 
-/// A hunter faction's synced data.
+/// A hunter faction's settings.
 #[derive(State, Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
-pub struct Pack {
-    /// How many broods it has asked for.
-    pub broods: u32,
-    /// The tick of the last.
-    pub last_brood: u64,
+pub struct Settings {
+    /// How it comes by its ships.
+    pub brood: Brood,
+    /// How bold they are.
+    pub doctrine: Doctrine,
+    /// Whether it takes the planets that it clears.
+    pub claims: bool,
 }
 
 impl Faction for Hunters {
     const KIND: &'static str = "hunters";
-    type Settings = ();
-    type Data = Pack;
+    type Settings = Settings;
+    type Data = Nursery;
     type Shared = ();
     type Command = ();
     type Memory = Fireteams;
 
-    /// Claims the planets that it has cleared.
-    fn stage1(&self, cx: &mut Stage<'_, Self>, _: &mut Pack) {
-        let (world, faction) = (cx.world(), cx.faction());
-        for planet in world.planets().filter(|planet| planet.strength_of(faction) > 0) {
+    fn check(&self, rules: &Rules, settings: &Settings) -> Result<(), Refusal> {
+        settings.brood.check(rules)?;
+        settings.doctrine.check()
+    }
+
+    fn stage1(&self, cx: &mut Stage<'_, Self>, nursery: &mut Nursery) {
+        let (world, faction, settings) = (cx.world(), cx.faction(), cx.settings());
+        settings.brood.hatch(cx, nursery);
+        for planet in world.planets().filter(|it| settings.claims && it.strength_of(faction) > 0) {
             let foreign = planet.owner().is_none_or(|owner| world.are_hostile(faction, owner));
             if foreign && planet.threat_to(faction) == 0 {
                 cx.set_owner(planet.key(), Some(faction));
@@ -50,22 +48,17 @@ impl Faction for Hunters {
         }
     }
 
-    /// Breeds at its stronghold.
-    fn stage2(&self, cx: &mut Stage<'_, Self>, pack: &mut Pack) {
-        let (world, faction) = (cx.world(), cx.faction());
-        let due = cx.tick().saturating_sub(pack.last_brood) >= BROOD_TICKS;
-        if due
-            && squad::ship_count(world, faction) < MAX_SHIPS
-            && let Some(lair) = squad::stronghold(world, faction)
-        {
-            let at = cx.rng().in_disc(BROOD_SCATTER);
-            let block = Block::new(BROOD_SHIP, BROOD_SIZE, at);
-            cx.request(Command::Spawn { faction, planet: lair.key(), blocks: vec![block] });
-            *pack = Pack { broods: pack.broods.saturating_add(1), last_brood: cx.tick() };
-        }
+    fn plan(&self, cx: &mut Planning<'_, Self>, fireteams: &mut Fireteams) {
+        fireteams.lead(cx, cx.settings().doctrine, self);
+    }
+}
+
+impl Mission for Hunters {
+    fn post<'a>(&self, world: &'a World, faction: FactionKey) -> Option<PlanetView<'a>> {
+        brood::lair(world, faction)
     }
 
-    fn plan(&self, cx: &mut Planning<'_, Self>, fireteams: &mut Fireteams) {
-        fireteams.lead(cx);
+    fn is_objective(&self, _: &World, _: FactionKey, _: PlanetView<'_>) -> bool {
+        true
     }
 }

@@ -1,41 +1,50 @@
-//! Shapers: builders that add planets to the galaxy.
+//! Shapers: builders that add planets to the galaxy. Their planets are rich, and guarded.
 
 use phalanx_engine::math::Vec2;
 use phalanx_engine::{Refusal, State};
-use phalanx_sim::limits::MAX_PLANETS;
-use phalanx_sim::{Block, Execution, Faction, FactionKey, NewPlanet, PlanetKey, Stage, World};
+use phalanx_sim::limits::{MAX_PLANETS, MAX_RICHNESS, check_name};
+use phalanx_sim::{
+    Block, Execution, Faction, FactionKey, NewPlanet, PlanetKey, PlanetView, Rules, Stage, World,
+    within,
+};
 
-/// Seconds until the first planet, and from each to the next.
-const FIRST_WAIT: u32 = 10;
-const PERIOD: std::ops::RangeInclusive<i32> = 9..=11;
-/// A faction that owns this many planets rests.
-const MAX_OWNED: usize = 200;
-/// The ships that a new planet comes with: their type, their count and where they stand.
-const GARRISON: [(&str, u32, Vec2); 3] = [
-    ("aegis", 1, Vec2::ZERO),
-    ("sentry", 2, Vec2::int(0, 160)),
-    ("cutter", 12, Vec2::int(0, -200)),
-];
+/// A planet with this many wormholes gets no more, while there is another to choose.
+const CROWDED_GATES: usize = 5;
 
-/// The `shapers` kind of faction. About every ten game-seconds its stage requests one command,
-/// which creates a planet, links it to the galaxy and garrisons it.
+/// The `shapers` kind of faction. Now and then its stage requests one command, which creates a
+/// planet, links it to the galaxy and garrisons it.
 #[derive(Clone, Copy, Debug)]
 pub struct Shapers;
 
-/// A shaper faction's synced data.
+/// A shaper faction's settings.
+#[derive(State, Clone, Debug, Default, PartialEq, Eq)]
+pub struct Settings {
+    /// Seconds until its first planet, and give or take a tenth from each to the next.
+    first: u16,
+    seconds: u16,
+    /// It rests once it has made this many.
+    most: u32,
+    richness: u16,
+    /// Its planets are called this, with a number.
+    name: String,
+    garrison: Vec<Guard>,
+}
+
 #[derive(State, Clone, Debug, PartialEq, Eq)]
+struct Guard {
+    ship: String,
+    count: u32,
+    at: Vec2,
+}
+
+/// A shaper faction's synced data.
+#[derive(State, Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Works {
-    /// Seconds until it next asks for a planet.
+    /// Seconds until it next asks for a planet. At zero, it has not begun to count.
     pub countdown: u32,
     /// The planets that it has made, oldest first.
     pub made: Vec<PlanetKey>,
-}
-
-impl Default for Works {
-    fn default() -> Self {
-        Self { countdown: FIRST_WAIT, made: Vec::new() }
-    }
 }
 
 /// What all shaper factions share.
@@ -56,34 +65,50 @@ pub struct Shape {
 
 impl Faction for Shapers {
     const KIND: &'static str = "shapers";
-    type Settings = ();
+    type Settings = Settings;
     type Data = Works;
     type Shared = Chart;
     type Command = Shape;
     type Memory = ();
 
+    fn check(&self, rules: &Rules, settings: &Settings) -> Result<(), Refusal> {
+        within("first", settings.first, 1..=36_000)?;
+        within("seconds", settings.seconds, 1..=36_000)?;
+        within("richness", settings.richness, 0..=MAX_RICHNESS)?;
+        check_name(&format!("{} {MAX_PLANETS}", settings.name))?;
+        settings.blocks().try_for_each(|block| block.check(rules.require(&block.ship)?))
+    }
+
     fn stage3(&self, cx: &mut Stage<'_, Self>, works: &mut Works) {
-        works.countdown = works.countdown.saturating_sub(1);
+        let settings = cx.settings();
+        let left = if works.countdown == 0 { settings.first.into() } else { works.countdown };
+        works.countdown = left - 1;
         if works.countdown > 0 {
             return;
         }
-        works.countdown = cx.rng().between(PERIOD).unsigned_abs();
-        let planets = cx.world().planets();
-        let owned = planets.clone().filter(|planet| planet.owner() == Some(cx.faction()));
-        let mut anchors: Vec<_> = owned.map(|planet| planet.key()).collect();
-        if anchors.len() >= MAX_OWNED || planets.len() >= MAX_PLANETS as usize {
+        let (period, slack) = (i32::from(settings.seconds), i32::from(settings.seconds / 10));
+        works.countdown = cx.rng().between(period - slack..=period + slack).unsigned_abs();
+        let (world, faction) = (cx.world(), cx.faction());
+        if works.made.len() >= settings.most as usize
+            || world.planets().len() >= MAX_PLANETS as usize
+        {
             return;
         }
-        if anchors.is_empty() {
-            anchors.extend(planets.map(|planet| planet.key()));
-        }
-        if let Some(&anchor) = cx.rng().pick(&anchors) {
-            cx.request_own(&Shape { anchor });
+        // It builds on to its own planets if it can, and keeps off the players' doorsteps.
+        let is_a_home = |key| world.seats().any(|seat| seat.home() == Some(key));
+        let demerits = |it: PlanetView<'_>| {
+            (it.gates().len() >= CROWDED_GATES, it.owner() != Some(faction), is_a_home(it.key()))
+        };
+        let least = world.planets().map(demerits).min();
+        let anchors = world.planets().filter(|&planet| Some(demerits(planet)) == least);
+        if let Some(anchor) = cx.rng().pick(&anchors.collect::<Vec<_>>()) {
+            cx.request_own(&Shape { anchor: anchor.key() });
         }
     }
 
-    fn keys_needed(&self, world: &World, _: FactionKey, shape: &Shape) -> u32 {
-        shape.blueprint(FactionKey::NONE, 0).keys_needed(world.rules())
+    fn keys_needed(&self, world: &World, faction: FactionKey, shape: &Shape) -> u32 {
+        let settings = world.faction(faction).and_then(|faction| faction.settings::<Self>());
+        settings.map_or(0, |it| it.blueprint(shape, faction, 0).keys_needed(world.rules()))
     }
 
     fn execute(
@@ -93,19 +118,25 @@ impl Faction for Shapers {
         shape: Shape,
     ) -> Result<(), Refusal> {
         let number = cx.world().shared::<Self>().planets_made.saturating_add(1);
-        works.made.push(cx.create_planet(&shape.blueprint(cx.faction(), number))?);
+        works.made.push(cx.create_planet(&cx.settings().blueprint(
+            &shape,
+            cx.faction(),
+            number,
+        ))?);
         cx.update_shared(|chart| chart.planets_made = number);
         Ok(())
     }
 }
 
-impl Shape {
-    fn blueprint(&self, owner: FactionKey, number: u32) -> NewPlanet {
-        let mut planet = NewPlanet::new(format!("Wrought {number}"));
-        planet.owner = Some(owner);
-        planet.links.push(self.anchor);
-        GARRISON.into_iter().fold(planet, |planet, (ship, count, at)| {
-            planet.with_ships(owner, Block::new(ship, count, at))
-        })
+impl Settings {
+    fn blocks(&self) -> impl Iterator<Item = Block> {
+        self.garrison.iter().map(|guard| Block::new(&guard.ship, guard.count, guard.at).asleep())
+    }
+
+    fn blueprint(&self, shape: &Shape, owner: FactionKey, number: u32) -> NewPlanet {
+        let mut planet = NewPlanet::new(format!("{} {number}", self.name));
+        (planet.owner, planet.richness) = (Some(owner), self.richness);
+        planet.links.push(shape.anchor);
+        self.blocks().fold(planet, |planet, block| planet.with_ships(owner, block))
     }
 }

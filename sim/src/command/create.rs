@@ -34,12 +34,14 @@ pub struct NewFaction {
     pub team: Option<String>,
     /// Its kind's [settings](crate::Faction::Settings). By default, those that the rules have.
     pub settings: Option<Dynamic>,
+    /// Whether the host's planners pick its ships' targets and park its crowds. By default they do.
+    pub steered: bool,
 }
 
 impl NewFaction {
     /// A faction with no team.
     pub fn new(name: impl Into<String>, kind: impl Into<String>) -> Self {
-        Self { name: name.into(), kind: kind.into(), team: None, settings: None }
+        Self { name: name.into(), kind: kind.into(), team: None, settings: None, steered: true }
     }
 }
 
@@ -106,7 +108,7 @@ pub(crate) fn faction(
     world: &mut World,
     new: &NewFaction,
 ) -> Result<FactionKey, Refusal> {
-    let NewFaction { name, kind, team, settings } = new.clone();
+    let NewFaction { name, kind, team, settings, steered } = new.clone();
     check_name(&name)?;
     team.as_deref().map(check_name).transpose()?;
     check_count("factions", world.factions.len() as u64 + 1, MAX_FACTIONS)?;
@@ -130,6 +132,7 @@ pub(crate) fn faction(
         team,
         alliance,
         home: None,
+        steered,
         seated: false,
         reserve: Vec::new(),
         standing: Standing::Bystander,

@@ -15,6 +15,7 @@ pub(crate) struct FactionState {
     /// The slot of the first faction of its team, or its own.
     pub(crate) alliance: u8,
     pub(crate) home: Option<PlanetKey>,
+    pub(crate) steered: bool,
     /// Whether a player has ever taken its seat.
     pub(crate) seated: bool,
     /// Its kit, until that is deployed.
@@ -146,6 +147,11 @@ impl<'a> FactionView<'a> {
     /// Whether its kit is still waiting for a player to take its seat.
     pub fn is_in_reserve(self) -> bool {
         !self.state.reserve.is_empty()
+    }
+
+    /// Whether the host's planners are to pick its ships' targets and park its crowds.
+    pub fn is_steered(self) -> bool {
+        self.state.steered
     }
 
     /// Where its side stands.

@@ -1,0 +1,39 @@
+//! A healing aura.
+
+use phalanx_engine::math::Fx;
+use phalanx_engine::{Refusal, State};
+use phalanx_sim::{Behaviour, Effect, Hook, Rules, ShipType, ShipView, within};
+
+/// On its timer, heals the nearest allies that are hurt. It does not heal itself.
+pub(super) struct Aura;
+
+#[derive(State, Clone, Default)]
+pub(super) struct Settings {
+    radius: Fx,
+    ships: u16,
+    /// The hull that each regains.
+    heal: Fx,
+}
+
+impl Behaviour for Aura {
+    const NAME: &'static str = "aura";
+    type Settings = Settings;
+
+    fn check(&self, _: &Rules, aura: &Settings) -> Result<(), Refusal> {
+        super::check_reach(aura.radius, aura.ships)?;
+        within("heal", aura.heal, ShipType::AMOUNT)
+    }
+
+    fn on_timer(&self, cx: &mut Hook<'_>, ship: ShipView<'_>, aura: &Settings) {
+        let world = cx.world();
+        let is_patient = |other: ShipView<'_>| {
+            other.key() != ship.key()
+                && !world.are_hostile(ship.faction(), other.faction())
+                && other.is_finished()
+                && other.hull() < other.figures().hull
+        };
+        for patient in cx.ships_near(ship.position(), aura.radius, aura.ships.into(), is_patient) {
+            cx.affect(patient, Effect::Heal(aura.heal));
+        }
+    }
+}

@@ -1,0 +1,85 @@
+//! Better figures, for a while.
+
+use phalanx_engine::math::{Fx, Vec2};
+use phalanx_engine::{Refusal, State};
+use phalanx_sim::{
+    Behaviour, Boost, Effect, Hit, Hook, PlanetKey, Rules, ShipView, TICKS_PER_SECOND, within,
+};
+
+/// Boosts the ship, or with a radius the allies about it, when something happens to it.
+pub(super) struct Booster;
+
+#[derive(State, Clone, Default)]
+pub(super) struct Settings {
+    when: When,
+    seconds: u16,
+    boost: Boost,
+    radius: Fx,
+    ships: u16,
+}
+
+#[derive(State, Clone, Copy, Default, PartialEq, Eq)]
+enum When {
+    #[default]
+    Trigger,
+    Spawn,
+    Hit,
+    Death,
+    Arrival,
+    Timer,
+}
+
+impl Behaviour for Booster {
+    const NAME: &'static str = "boost";
+    type Settings = Settings;
+
+    fn check(&self, _: &Rules, settings: &Settings) -> Result<(), Refusal> {
+        if settings.radius != Fx::ZERO {
+            super::check_reach(settings.radius, settings.ships)?;
+        }
+        within("seconds", settings.seconds, 1..=3_600)?;
+        settings.boost.check()
+    }
+
+    fn on_spawn(&self, cx: &mut Hook<'_>, ship: ShipView<'_>, settings: &Settings) {
+        settings.apply(When::Spawn, cx, ship);
+    }
+
+    fn on_hit(&self, cx: &mut Hook<'_>, ship: ShipView<'_>, _: Hit, settings: &Settings) {
+        settings.apply(When::Hit, cx, ship);
+    }
+
+    fn on_death(&self, cx: &mut Hook<'_>, ship: ShipView<'_>, settings: &Settings) {
+        settings.apply(When::Death, cx, ship);
+    }
+
+    fn on_arrival(&self, cx: &mut Hook<'_>, ship: ShipView<'_>, _: PlanetKey, settings: &Settings) {
+        settings.apply(When::Arrival, cx, ship);
+    }
+
+    fn on_timer(&self, cx: &mut Hook<'_>, ship: ShipView<'_>, settings: &Settings) {
+        settings.apply(When::Timer, cx, ship);
+    }
+
+    fn on_trigger(&self, cx: &mut Hook<'_>, ship: ShipView<'_>, _: Vec2, settings: &Settings) {
+        settings.apply(When::Trigger, cx, ship);
+    }
+}
+
+impl Settings {
+    fn apply(&self, now: When, cx: &mut Hook<'_>, ship: ShipView<'_>) {
+        if now != self.when {
+            return;
+        }
+        let effect =
+            Effect::Boost { boost: self.boost, ticks: self.seconds * TICKS_PER_SECOND as u16 };
+        if self.radius == Fx::ZERO {
+            return cx.affect(ship, effect);
+        }
+        let world = cx.world();
+        let is_ally = |other: ShipView<'_>| !world.are_hostile(ship.faction(), other.faction());
+        for ally in cx.ships_near(ship.position(), self.radius, self.ships.into(), is_ally) {
+            cx.affect(ally, effect);
+        }
+    }
+}

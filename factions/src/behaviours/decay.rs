@@ -1,0 +1,26 @@
+//! Ships that do not last.
+
+use phalanx_engine::math::Fx;
+use phalanx_engine::{Refusal, State};
+use phalanx_sim::{Behaviour, Effect, Hook, Rules, ShipType, ShipView, within};
+
+/// On its timer, damages the ship itself.
+pub(super) struct Decay;
+
+#[derive(State, Clone, Default)]
+pub(super) struct Settings {
+    damage: Fx,
+}
+
+impl Behaviour for Decay {
+    const NAME: &'static str = "decay";
+    type Settings = Settings;
+
+    fn check(&self, _: &Rules, decay: &Settings) -> Result<(), Refusal> {
+        within("damage", decay.damage, ShipType::AMOUNT)
+    }
+
+    fn on_timer(&self, cx: &mut Hook<'_>, ship: ShipView<'_>, decay: &Settings) {
+        cx.affect(ship, Effect::Damage(decay.damage));
+    }
+}

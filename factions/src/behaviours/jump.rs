@@ -1,0 +1,16 @@
+//! A short teleport.
+
+use phalanx_engine::math::Vec2;
+use phalanx_sim::{Behaviour, Effect, Hook, Place, ShipView};
+
+/// When triggered, puts the ship where it is aimed.
+pub(crate) struct Jump;
+
+impl Behaviour for Jump {
+    const NAME: &'static str = "jump";
+    type Settings = ();
+
+    fn on_trigger(&self, cx: &mut Hook<'_>, ship: ShipView<'_>, aim: Vec2, (): &()) {
+        cx.affect(ship, Effect::Teleport(Place { planet: ship.planet().key(), at: aim }));
+    }
+}

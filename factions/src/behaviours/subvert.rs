@@ -1,0 +1,37 @@
+//! Turning enemies.
+
+use phalanx_engine::math::{Fx, Vec2};
+use phalanx_engine::{Refusal, State};
+use phalanx_sim::{Behaviour, Effect, Hook, Rules, ShipView};
+
+/// When triggered, converts the small enemy ships nearest its aim. Structures are proof against it.
+pub(super) struct Subvert;
+
+#[derive(State, Clone, Default)]
+pub(super) struct Settings {
+    radius: Fx,
+    ships: u16,
+    /// A type that is stronger than this resists.
+    max_strength: u32,
+}
+
+impl Behaviour for Subvert {
+    const NAME: &'static str = "subvert";
+    type Settings = Settings;
+
+    fn check(&self, _: &Rules, subvert: &Settings) -> Result<(), Refusal> {
+        super::check_reach(subvert.radius, subvert.ships)
+    }
+
+    fn on_trigger(&self, cx: &mut Hook<'_>, ship: ShipView<'_>, aim: Vec2, subvert: &Settings) {
+        let world = cx.world();
+        let yields = |other: ShipView<'_>| {
+            world.are_hostile(ship.faction(), other.faction())
+                && other.ship_type().speed > Fx::ZERO
+                && other.ship_type().strength() <= subvert.max_strength
+        };
+        for convert in cx.ships_near(aim, subvert.radius, subvert.ships.into(), yields) {
+            cx.affect(convert, Effect::Convert(ship.faction()));
+        }
+    }
+}

@@ -1,0 +1,103 @@
+//! A player made of code.
+
+mod abilities;
+mod army;
+mod economy;
+mod scouts;
+mod site;
+
+use army::Army;
+use phalanx_engine::{Cadence, Memory, PlanCtx, Planner};
+use phalanx_sim::{Action, Command, FactionKey, FactionView, PlanetView, SpaceWar, World};
+use serde::{Deserialize, Serialize};
+
+use crate::dominion::{Dominion, Wave};
+
+/// Ticks from one cycle to the next.
+const PAUSE_TICKS: u64 = 10;
+
+/// Plays one seat, through the same commands as a person and under the same fog.
+///
+/// It knows no type of ship by name, and so plays with a mod's too. It keeps its fleets together
+/// as one army, which takes the planets that it can beat on the way to the enemy's home, and turns
+/// back to defend. It builds on what it takes, and buys upgrades.
+#[derive(Clone, Copy, Debug)]
+pub struct Bot {
+    seat: u16,
+}
+
+impl Bot {
+    /// The bot for this seat.
+    pub fn new(seat: u16) -> Self {
+        Self { seat }
+    }
+}
+
+#[derive(Default, Serialize, Deserialize)]
+struct Mind {
+    next_cycle: u64,
+    army: Army,
+}
+
+/// One cycle: what the bot sees, and what it has decided so far.
+struct Turn<'a> {
+    world: &'a World,
+    tick: u64,
+    me: FactionView<'a>,
+    actions: Vec<Action>,
+}
+
+impl Planner<SpaceWar> for Bot {
+    fn name(&self) -> String {
+        format!("bot {}", self.seat)
+    }
+
+    fn cadence(&self) -> Cadence {
+        Cadence::Intermittent
+    }
+
+    fn plan(&self, cx: &mut PlanCtx<SpaceWar>, memory: &mut Memory) {
+        let snapshot = cx.snapshot();
+        let (world, tick) = (snapshot.world(), snapshot.tick());
+        let Some(me) = world.seats().nth(self.seat.into()) else { return };
+        let mut turn = Turn { world, tick, me, actions: Vec::new() };
+        memory.with(|mind: &mut Mind| {
+            if tick >= mind.next_cycle {
+                mind.next_cycle = tick + PAUSE_TICKS;
+                economy::manage(&mut turn);
+                mind.army.lead(&mut turn);
+                abilities::fire(&mut turn);
+                scouts::explore(&mut turn);
+            }
+        });
+        for action in turn.actions {
+            cx.issue(&Command::Act { faction: me.key(), action });
+        }
+    }
+}
+
+impl<'a> Turn<'a> {
+    fn faction(&self) -> FactionKey {
+        self.me.key()
+    }
+
+    /// The hostile strength at a planet, as far as its team knows. `None` if it is unexplored.
+    fn threat(&self, planet: PlanetView<'_>) -> Option<u64> {
+        if planet.strength_with(self.faction()) > 0 {
+            return Some(planet.threat_to(self.faction()));
+        }
+        planet.intel(self.faction()).map(|intel| intel.threat)
+    }
+
+    /// Whether its team owns a planet.
+    fn holds(&self, planet: PlanetView<'_>) -> bool {
+        crate::squad::is_friendly(self.world, planet, self.faction())
+    }
+
+    /// The waves that have been announced against its team.
+    fn waves(&self) -> Vec<Wave> {
+        let reigns = self.world.factions().filter_map(|faction| faction.data::<Dominion>());
+        let is_ours = |wave: &Wave| self.world.planet(wave.target).is_some_and(|it| self.holds(it));
+        reigns.flat_map(|reign| reign.waves).filter(is_ours).collect()
+    }
+}

@@ -1,0 +1,72 @@
+//! How hunters and wardens come by their ships.
+
+use phalanx_engine::math::{Fx, Vec2};
+use phalanx_engine::{Refusal, State};
+use phalanx_sim::{
+    Command, Faction, FactionKey, PlanetView, Rules, Stage, TICKS_PER_SECOND, World, within,
+};
+
+use crate::roster::{Force, Roster, percent_of};
+use crate::{dominion, squad};
+
+const SCATTER: Fx = Fx::int(900);
+
+/// New ships, at a steady rate. An allied dominion's [pressure](dominion::pressure) scales both
+/// amounts.
+#[derive(State, Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Brood {
+    /// From one to the next.
+    pub seconds: u32,
+    /// What each is worth.
+    pub strength: u32,
+    /// None comes to a faction that has this much strength.
+    pub most: u32,
+    /// What it is made of.
+    pub ships: Roster,
+}
+
+/// The synced data of a faction that breeds.
+#[derive(State, Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Nursery {
+    /// How many broods it has asked for.
+    pub broods: u32,
+    /// The tick of the last.
+    pub last_brood: u64,
+}
+
+impl Brood {
+    pub(crate) fn check(&self, rules: &Rules) -> Result<(), Refusal> {
+        within("brood.seconds", self.seconds, 1..=36_000)?;
+        self.ships.check("brood.ships", rules)
+    }
+
+    /// Asks for a brood at the faction's lair, if one is due.
+    pub(crate) fn hatch<F: Faction>(&self, cx: &mut Stage<'_, F>, nursery: &mut Nursery) {
+        let (world, faction) = (cx.world(), cx.faction());
+        if cx.tick().saturating_sub(nursery.last_brood) < u64::from(self.seconds * TICKS_PER_SECOND)
+        {
+            return;
+        }
+        let (pressure, alert) = dominion::pressure(world, faction);
+        if squad::total_strength(world, faction) < percent_of(self.most.into(), pressure)
+            && let Some(lair) = lair(world, faction)
+        {
+            let strength = percent_of(self.strength.into(), pressure);
+            let force = Force { strength, alert, at: Vec2::ZERO, spread: SCATTER };
+            let blocks = self.ships.mixed(world.rules(), cx.rng(), force);
+            cx.request(Command::Spawn { faction, planet: lair.key(), blocks });
+            *nursery = Nursery { broods: nursery.broods.saturating_add(1), last_brood: cx.tick() };
+        }
+    }
+}
+
+/// Where a faction breeds: its home while its team holds that, or else its strongest planet.
+pub(crate) fn lair(world: &World, faction: FactionKey) -> Option<PlanetView<'_>> {
+    let home = world.faction(faction)?.home().and_then(|home| world.planet(home));
+    home.filter(|&home| squad::is_friendly(world, home, faction)).or_else(|| {
+        let owned = world.planets().filter(|planet| planet.owner() == Some(faction));
+        owned.max_by_key(|planet| (planet.strength_of(faction), planet.key()))
+    })
+}

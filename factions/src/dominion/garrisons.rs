@@ -1,0 +1,101 @@
+//! Placing, reinforcing and commanding the garrisons.
+
+use phalanx_engine::Refusal;
+use phalanx_engine::math::{Fx, Vec2};
+use phalanx_sim::{
+    Block, Command, Execution, FactionKey, Order, PlanetView, Stage, TICKS_PER_SECOND,
+};
+
+use super::settings::grown;
+use super::{Dominion, Reign, Settings, waves};
+use crate::roster::{Force, percent_of};
+use crate::squad;
+
+/// A garrison stands within this distance of its station.
+const SPREAD: Fx = Fx::int(900);
+
+/// Gives each of its planets a station and a garrison, which is stronger the further it is from
+/// the players' homes.
+pub(super) fn found(cx: &mut Execution<'_, Dominion>, reign: &mut Reign) -> Result<(), Refusal> {
+    let (faction, settings, world) = (cx.faction(), cx.settings(), cx.world().clone());
+    let (garrisons, might) = (&settings.garrisons, settings.might(&world, faction));
+    let foes = world.seats().filter(|seat| world.are_hostile(faction, seat.key()));
+    let routes: Vec<_> =
+        foes.filter_map(|seat| seat.home()).map(|it| world.routes_to(it)).collect();
+    let home = world.faction(faction).and_then(|own| own.home());
+    let owned = world.planets().filter(|planet| planet.owner() == Some(faction));
+    for planet in owned {
+        let (key, is_home) = (planet.key(), Some(planet.key()) == home);
+        let hops = routes.iter().filter_map(|routes| routes.hops(key)).min().unwrap_or(1);
+        let quota = garrisons.per_hop.saturating_mul(hops.saturating_sub(1));
+        let quota = quota
+            .saturating_add(garrisons.frontier)
+            .saturating_add(garrisons.throne * u32::from(is_home));
+        reign.quotas.insert(key, quota);
+
+        let strength = percent_of(percent_of(quota.into(), might), garrisons.start);
+        let force = Force { strength, alert: 0, at: Vec2::ZERO, spread: SPREAD };
+        let mut blocks = settings.guards.mixed(world.rules(), cx.rng(), force);
+        if !planet.ships().any(|ship| ship.ship_type().station) {
+            let station = if is_home { &settings.throne } else { &settings.station };
+            blocks.insert(0, Block::new(station, 1, Vec2::ZERO));
+        }
+        cx.spawn(key, &blocks.into_iter().map(Block::asleep).collect::<Vec<_>>())?;
+    }
+    Ok(())
+}
+
+/// Tops up each garrison that is at peace. Planets take turns, so the commands are spread out.
+pub(super) fn reinforce(cx: &mut Stage<'_, Dominion>, settings: &Settings, reign: &Reign) {
+    let (world, faction, garrisons) = (cx.world(), cx.faction(), &settings.garrisons);
+    let second = cx.tick() / u64::from(TICKS_PER_SECOND);
+    let scale = percent_of(settings.might(world, faction), grown(garrisons.growth, reign.alert));
+    for (&key, &quota) in &reign.quotas {
+        let its_turn = (second + u64::from(key.number())).is_multiple_of(garrisons.seconds.into());
+        let Some(planet) = world.planet(key).filter(|it| its_turn && !is_under_attack(*it)) else {
+            continue;
+        };
+        let full = percent_of(quota.into(), scale);
+        let lacking = full.saturating_sub(guard_strength(planet, faction));
+        let strength = lacking.min(percent_of(full, garrisons.reinforcement));
+        let force = Force { strength, alert: reign.alert, at: Vec2::ZERO, spread: SPREAD };
+        if let Some(block) = settings.guards.single(world.rules(), cx.rng(), force) {
+            cx.request(Command::Spawn { faction, planet: key, blocks: vec![block.asleep()] });
+        }
+    }
+}
+
+/// A scout that slips by a sleeping garrison does not hold up its reinforcements.
+fn is_under_attack(planet: PlanetView<'_>) -> bool {
+    let guard = planet.ships().find(|ship| ship.ship_type().station);
+    planet.is_contested() && guard.is_none_or(|station| station.order() != Some(Order::Sleep))
+}
+
+fn guard_strength(planet: PlanetView<'_>, faction: FactionKey) -> u64 {
+    let station = planet.ships().find(|ship| ship.ship_type().station);
+    planet.strength_of(faction).saturating_sub(squad::strength(&station))
+}
+
+/// Gives an order to each ship that is awake and has none.
+pub(super) fn command(cx: &mut Stage<'_, Dominion>) {
+    let (world, faction) = (cx.world(), cx.faction());
+    for planet in world.planets().filter(|it| it.strength_of(faction) > 0 && !it.is_dormant()) {
+        let idle: Vec<_> = planet.ships_of(faction).filter(|&ship| squad::is_idle(ship)).collect();
+        let at_peace = planet.threat_to(faction) == 0;
+        if at_peace && let Some(fixed) = squad::select(&idle, |it| it.ship_type().speed == Fx::ZERO)
+        {
+            cx.order(fixed, [Order::Sleep]);
+        }
+        let Some(mobile) = squad::select(&idle, |it| it.ship_type().speed > Fx::ZERO) else {
+            continue;
+        };
+        let orders = if !at_peace {
+            vec![Order::Sweep]
+        } else if planet.owner() == Some(faction) {
+            vec![Order::AttackMove(cx.rng().in_disc(SPREAD)), Order::Sleep]
+        } else {
+            waves::next_orders(world, faction, planet.key())
+        };
+        cx.order(mobile, orders);
+    }
+}

@@ -1,0 +1,110 @@
+//! The dominion: the main enemy. It holds the galaxy with garrisons that sleep until they are
+//! disturbed, and answers each loss with more alertness, and so with larger waves.
+//!
+//! All of it runs in stages, so it costs no bandwidth but for the commands that create its ships.
+
+mod garrisons;
+mod settings;
+mod waves;
+
+use std::collections::BTreeMap;
+
+use phalanx_engine::{Refusal, State};
+use phalanx_sim::{
+    Execution, Faction, FactionKey, FactionView, Noticing, PlanetKey, Rules, Stage, Standing,
+    TICKS_PER_SECOND, World,
+};
+pub use settings::Settings;
+pub use waves::{Launch, Wave};
+
+use crate::roster::percent_of;
+
+/// The `dominion` kind of faction.
+#[derive(Clone, Copy, Debug)]
+pub struct Dominion;
+
+/// A dominion's synced data.
+#[derive(State, Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Reign {
+    /// How many times it has sent waves.
+    pub rounds: u32,
+    /// How many planets it has lost.
+    pub planets_lost: u32,
+    /// It rises with those, and with time.
+    pub alert: u32,
+    /// The waves that it has announced.
+    pub waves: Vec<Wave>,
+    /// Each planet that it holds, with the strength of its garrison at no alert and normal might.
+    quotas: BTreeMap<PlanetKey, u32>,
+}
+
+impl Faction for Dominion {
+    const KIND: &'static str = "dominion";
+    type Settings = Settings;
+    type Data = Reign;
+    type Shared = ();
+    type Command = Launch;
+    type Memory = ();
+
+    fn check(&self, rules: &Rules, settings: &Settings) -> Result<(), Refusal> {
+        settings.check(rules)
+    }
+
+    fn found(&self, cx: &mut Execution<'_, Self>, reign: &mut Reign) -> Result<(), Refusal> {
+        garrisons::found(cx, reign)
+    }
+
+    fn stage1(&self, cx: &mut Stage<'_, Self>, reign: &mut Reign) {
+        let (world, faction, settings) = (cx.world(), cx.faction(), cx.settings());
+        let held = reign.quotas.len();
+        reign
+            .quotas
+            .retain(|&key, _| world.planet(key).is_some_and(|it| it.owner() == Some(faction)));
+        reign.planets_lost = reign.planets_lost.saturating_add((held - reign.quotas.len()) as u32);
+        reign.alert = settings.alert(reign.planets_lost, cx.tick() / u64::from(TICKS_PER_SECOND));
+
+        garrisons::command(cx);
+        if world.faction(faction).is_some_and(|own| own.standing() == Standing::Defeated) {
+            return reign.waves.clear();
+        }
+        garrisons::reinforce(cx, &settings, reign);
+        waves::schedule(cx, &settings, reign);
+    }
+
+    fn keys_needed(&self, world: &World, _: FactionKey, launch: &Launch) -> u32 {
+        launch.keys_needed(world)
+    }
+
+    fn execute(
+        &self,
+        cx: &mut Execution<'_, Self>,
+        _: &mut Reign,
+        launch: Launch,
+    ) -> Result<(), Refusal> {
+        launch.execute(cx)
+    }
+
+    fn notify(&self, cx: &mut Noticing<'_, Self>) {
+        waves::warn(cx);
+    }
+}
+
+/// The players who are at war with a faction, but for seats that nobody has taken.
+fn foes(world: &World, faction: FactionKey) -> impl Iterator<Item = FactionView<'_>> {
+    world
+        .seats()
+        .filter(move |seat| world.are_hostile(faction, seat.key()) && !seat.is_in_reserve())
+}
+
+/// How hard the dominion on `faction`'s team presses, as a percentage, and its alert level. Its
+/// allies scale their own forces by it. With no such dominion, they are 100 and 0.
+pub fn pressure(world: &World, faction: FactionKey) -> (u64, u32) {
+    let mut allies = world.factions().filter(|other| !world.are_hostile(faction, other.key()));
+    let found =
+        allies.find_map(|it| Some((it.key(), it.settings::<Dominion>()?, it.data::<Dominion>()?)));
+    found.map_or((100, 0), |(key, settings, reign)| {
+        let might = settings.might(world, key);
+        (percent_of(might, settings::grown(settings.garrisons.growth, reign.alert)), reign.alert)
+    })
+}

@@ -1,0 +1,96 @@
+//! A dominion's figures. Forces are in strength, and are scaled by its might and its alert level.
+
+use phalanx_engine::math::Fx;
+use phalanx_engine::{Refusal, State};
+use phalanx_sim::{FactionKey, Rules, World, within};
+
+use crate::Roster;
+use crate::roster::percent_of;
+
+/// The alert level never passes this.
+const MAX_ALERT: u64 = 10_000;
+
+/// A dominion's settings. The base pack has them, with five difficulties.
+#[derive(State, Clone, Debug, Default, PartialEq, Eq)]
+pub struct Settings {
+    /// The type of the station at its home, and of those at its other planets.
+    pub(super) throne: String,
+    pub(super) station: String,
+    /// The percentage that scales all its forces.
+    might: u16,
+    /// The percentage that they grow by for each player after the first.
+    per_player: u16,
+    alert: Alert,
+    pub(super) guards: Roster,
+    pub(super) attackers: Roster,
+    pub(super) garrisons: Garrisons,
+    pub(super) waves: Waves,
+}
+
+#[derive(State, Clone, Debug, Default, PartialEq, Eq)]
+struct Alert {
+    per_planet: u16,
+    per_minute: u16,
+}
+
+#[derive(State, Clone, Debug, Default, PartialEq, Eq)]
+pub(super) struct Garrisons {
+    /// Next to a player's home; more for each wormhole further; and more again at the throne.
+    pub(super) frontier: u32,
+    pub(super) per_hop: u32,
+    pub(super) throne: u32,
+    /// The percentage of its strength that a garrison starts with.
+    pub(super) start: u16,
+    /// The percentage that its strength has grown by at an alert level of 100.
+    pub(super) growth: u16,
+    /// How often it is reinforced, and by at most what percentage of its strength.
+    pub(super) seconds: u16,
+    pub(super) reinforcement: u16,
+}
+
+#[derive(State, Clone, Debug, Default, PartialEq, Eq)]
+pub(super) struct Waves {
+    /// When the first is launched, how often they are from then on, and how long before each it
+    /// is announced.
+    pub(super) first: u16,
+    pub(super) seconds: u16,
+    pub(super) warning: u16,
+    pub(super) strength: u32,
+    /// The percentage that they have grown by at an alert level of 100.
+    pub(super) growth: u16,
+}
+
+impl Settings {
+    pub(super) fn check(&self, rules: &Rules) -> Result<(), Refusal> {
+        for ship in [&self.throne, &self.station] {
+            if !rules.require(ship)?.station {
+                return Err(Refusal::new(format!("a {ship} is not a station")));
+            }
+        }
+        self.guards.check("guards", rules)?;
+        self.attackers.check("attackers", rules)?;
+        if let Some(ship) = self.attackers.types(rules).find(|ship| ship.speed == Fx::ZERO) {
+            return Err(Refusal::new(format!("a {} cannot move, so it cannot attack", ship.name)));
+        }
+        within("might", self.might, 1..=10_000)?;
+        within("garrisons.seconds", self.garrisons.seconds, 1..=36_000)?;
+        within("waves.seconds", self.waves.seconds, 1..=36_000)?;
+        within("waves.warning", self.waves.warning, 0..=self.waves.seconds.min(self.waves.first))
+    }
+
+    pub(super) fn alert(&self, planets_lost: u32, seconds: u64) -> u32 {
+        let losses = u64::from(planets_lost) * u64::from(self.alert.per_planet);
+        (losses + seconds.saturating_mul(self.alert.per_minute.into()) / 60).min(MAX_ALERT) as u32
+    }
+
+    /// The percentage that scales all of `faction`'s forces, against as many players as it has.
+    pub(super) fn might(&self, world: &World, faction: FactionKey) -> u64 {
+        let others = super::foes(world, faction).count().saturating_sub(1) as u64;
+        percent_of(self.might.into(), 100 + others * u64::from(self.per_player))
+    }
+}
+
+/// The percentage that something stands at, if it has grown by `growth` at an alert level of 100.
+pub(super) fn grown(growth: u16, alert: u32) -> u64 {
+    100 + percent_of(growth.into(), alert)
+}

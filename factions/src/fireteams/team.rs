@@ -1,0 +1,146 @@
+//! One fireteam.
+
+use phalanx_engine::math::{Fx, Vec2};
+use phalanx_sim::{Faction, Order, PlanetKey, Planning, ShipKey, ShipView};
+use serde::{Deserialize, Serialize};
+
+use super::Briefing;
+use crate::roster::percent_of;
+use crate::squad;
+
+/// A team has staged once this percentage of its strength is at the wormhole.
+const STAGED_PERCENT: u32 = 90;
+/// How far short of a wormhole a team stages.
+const STAGING_GAP: Fx = Fx::int(450);
+
+/// Some ships with one purpose.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Fireteam {
+    pub(super) ships: Vec<ShipKey>,
+    pub(super) planet: PlanetKey,
+    pub(super) phase: Phase,
+}
+
+/// What a fireteam is doing at its planet.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Phase {
+    /// It waits there for more ships.
+    Gathering,
+    /// It forms up there, at the wormhole to this objective.
+    Staging(PlanetKey),
+    /// It fights there.
+    Striking,
+    /// It flees there, and stops for nothing.
+    Retreating,
+}
+
+impl Fireteam {
+    /// Its ships, as of the last cycle.
+    pub fn ships(&self) -> &[ShipKey] {
+        &self.ships
+    }
+
+    /// Where it is, or is going.
+    pub fn planet(&self) -> PlanetKey {
+        self.planet
+    }
+
+    /// What it is doing.
+    pub fn phase(&self) -> Phase {
+        self.phase
+    }
+
+    pub(super) fn objective(&self) -> Option<PlanetKey> {
+        match self.phase {
+            Phase::Staging(objective) => Some(objective),
+            Phase::Striking => Some(self.planet),
+            Phase::Gathering | Phase::Retreating => None,
+        }
+    }
+
+    /// In order of planet.
+    pub(super) fn views<'a>(&self, briefing: &Briefing<'a>) -> Vec<ShipView<'a>> {
+        let mut ships: Vec<_> = self.ships.iter().map(|ship| briefing.roll[ship]).collect();
+        ships.sort_by_key(|ship| (ship.planet().key(), ship.key()));
+        ships
+    }
+
+    /// Drops the dead, and moves on to the next phase if it is time.
+    pub(super) fn review(&mut self, briefing: &Briefing<'_>, post: Option<PlanetKey>) {
+        self.ships.retain(|ship| briefing.roll.contains_key(ship));
+        let (ships, doctrine) = (self.views(briefing), briefing.doctrine);
+        let strength = squad::strength(&ships);
+        let present = || ships.iter().filter(|ship| ship.planet().key() == self.planet);
+        let routes = || briefing.world.routes_to(self.planet);
+        let is_cut_off =
+            || ships.first().is_some_and(|it| routes().hops(it.planet().key()).is_none());
+        let fall_back = post.map(|post| (Phase::Retreating, post));
+        let next = match self.phase {
+            Phase::Gathering => None,
+            _ if is_cut_off() || self.objective().is_some_and(|it| briefing.threat_at(it) == 0) => {
+                Some((Phase::Gathering, self.planet))
+            }
+            Phase::Staging(objective) if !briefing.has_odds(strength, objective, doctrine.odds) => {
+                fall_back
+            }
+            Phase::Staging(objective) => {
+                let staged = squad::strength(present().filter(|ship| squad::is_idle(**ship)));
+                (staged >= percent_of(strength, STAGED_PERCENT))
+                    .then_some((Phase::Striking, objective))
+            }
+            Phase::Striking if !briefing.has_odds(strength, self.planet, doctrine.retreat) => {
+                fall_back
+            }
+            Phase::Striking => None,
+            Phase::Retreating => {
+                (present().count() == ships.len()).then_some((Phase::Gathering, self.planet))
+            }
+        };
+        (self.phase, self.planet) = next.unwrap_or((self.phase, self.planet));
+    }
+
+    /// Orders only the ships that are not yet doing what they should, so an order that the
+    /// budget drops is given again by the next cycle.
+    pub(super) fn give_orders<F: Faction>(
+        &self,
+        cx: &mut Planning<'_, F>,
+        briefing: &Briefing<'_>,
+    ) {
+        let orders = match self.phase {
+            Phase::Striking => vec![Order::Travel(self.planet), Order::Sweep],
+            Phase::Staging(objective) => {
+                vec![
+                    Order::TravelSafely(self.planet),
+                    Order::AttackMove(self.staging_point(briefing, objective)),
+                ]
+            }
+            Phase::Gathering | Phase::Retreating => vec![Order::TravelSafely(self.planet)],
+        };
+        let must_fight = briefing.threat_at(self.planet) > 0;
+        for group in squad::by_planet(&self.views(briefing)) {
+            let (ships, orders) = if group[0].planet().key() != self.planet {
+                (squad::select(group, |ship| !squad::is_bound_for(ship, self.planet)), &orders[..])
+            } else if must_fight {
+                (
+                    squad::select(group, |ship| ship.order() != Some(Order::Sweep)),
+                    &[Order::Sweep][..],
+                )
+            } else if let [_, Order::AttackMove(point)] = orders[..] {
+                let reach = STAGING_GAP * 2 + Fx::int(40) * self.ships.len().isqrt() as i32;
+                let is_astray = |ship: ShipView<'_>| {
+                    squad::is_idle(ship) && !ship.position().is_within(reach, point)
+                };
+                (squad::select(group, is_astray), &orders[1..])
+            } else {
+                continue;
+            };
+            ships.map(|ships| cx.order(ships, orders));
+        }
+    }
+
+    fn staging_point(&self, briefing: &Briefing<'_>, objective: PlanetKey) -> Vec2 {
+        let gate = briefing.world.routes_to(objective).next_gate(self.planet);
+        gate.map_or(Vec2::ZERO, |gate| gate.at - gate.at.with_length(STAGING_GAP))
+    }
+}

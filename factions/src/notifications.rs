@@ -1,0 +1,53 @@
+//! What a player should know. It is worked out from a snapshot, off the sim thread.
+
+use phalanx_engine::Frame;
+use phalanx_sim::{FactionKey, FleetView, Notification, PlanetView, Shortage, SpaceWar, World};
+
+use crate::squad;
+
+/// All that the player of `reader` should know at this step: what factions have to tell them, such
+/// as a wave that is due, and then planets under attack, idle fleets and a stalled economy.
+pub fn notifications(
+    game: &SpaceWar,
+    frame: &Frame<SpaceWar>,
+    reader: FactionKey,
+) -> Vec<Notification> {
+    let world = frame.world();
+    let mut all = game.notifications(frame, reader);
+    all.extend(world.planets().filter_map(|planet| attack(world, planet, reader)));
+    all.extend(world.fleets().filter(|fleet| fleet.faction() == reader).filter_map(idleness));
+    all.extend(stall(world, reader));
+    all
+}
+
+fn attack(world: &World, planet: PlanetView<'_>, reader: FactionKey) -> Option<Notification> {
+    let threat = planet.threat_to(reader);
+    (threat > 0 && squad::is_friendly(world, planet, reader)).then(|| {
+        let (name, defence) = (planet.name(), planet.strength_with(reader));
+        let text = format!("{name} is under attack: strength {threat} against {defence}");
+        Notification::new("planet under attack", planet.key().to_string(), text).at(planet.key())
+    })
+}
+
+/// A fleet that holds, or that has enemies about it, is where its owner wants it.
+fn idleness(fleet: FleetView<'_>) -> Option<Notification> {
+    let flagship = fleet.flagship().filter(|flagship| flagship.is_finished())?;
+    let planet = flagship.planet();
+    (planet.threat_to(fleet.faction()) == 0 && fleet.ships().all(squad::is_idle)).then(|| {
+        let text = format!("{} is idle at {}", fleet.name(), planet.name());
+        Notification::new("fleet idle", fleet.key().to_string(), text).at(planet.key())
+    })
+}
+
+fn stall(world: &World, reader: FactionKey) -> Option<Notification> {
+    let treasury = world.faction(reader)?.treasury();
+    let is_full = treasury.metal_income > 0 && treasury.metal >= world.rules().economy.max_metal;
+    let (subject, text) = match treasury.shortage {
+        Some(Shortage::Metal) => ("metal", "your factories are waiting for metal"),
+        Some(Shortage::Energy) => ("energy", "there is no energy for more ships"),
+        Some(Shortage::Factories) => ("factories", "you have no factory to refill your fleets"),
+        _ if is_full => ("store", "your metal store is full, and income is being lost"),
+        _ => return None,
+    };
+    Some(Notification::new("economy stalled", subject, text))
+}

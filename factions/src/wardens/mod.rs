@@ -1,0 +1,67 @@
+//! Wardens: a mobile defence.
+
+use phalanx_engine::{Refusal, State};
+use phalanx_sim::{Faction, FactionKey, PlanetView, Planning, Rules, Stage, World};
+
+use crate::fireteams::{Doctrine, Fireteams, Mission};
+use crate::{Brood, Nursery, brood, squad};
+
+/// The `wardens` kind of faction. Its fireteams wait on their team's most threatened border, and
+/// go to the help of its planets. They strike nowhere else.
+#[derive(Clone, Copy, Debug)]
+pub struct Wardens;
+
+/// A warden faction's settings.
+#[derive(State, Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Settings {
+    /// How it comes by its ships.
+    pub brood: Brood,
+    /// How bold they are.
+    pub doctrine: Doctrine,
+}
+
+impl Faction for Wardens {
+    const KIND: &'static str = "wardens";
+    type Settings = Settings;
+    type Data = Nursery;
+    type Shared = ();
+    type Command = ();
+    type Memory = Fireteams;
+
+    fn check(&self, rules: &Rules, settings: &Settings) -> Result<(), Refusal> {
+        settings.brood.check(rules)?;
+        settings.doctrine.check()
+    }
+
+    fn stage1(&self, cx: &mut Stage<'_, Self>, nursery: &mut Nursery) {
+        cx.settings().brood.hatch(cx, nursery);
+    }
+
+    fn plan(&self, cx: &mut Planning<'_, Self>, fireteams: &mut Fireteams) {
+        fireteams.lead(cx, cx.settings().doctrine, self);
+    }
+}
+
+impl Mission for Wardens {
+    /// The lair if that is attacked. Otherwise the quiet planet with the most enemies next door, of
+    /// those that new ships can reach in safety.
+    fn post<'a>(&self, world: &'a World, faction: FactionKey) -> Option<PlanetView<'a>> {
+        let lair = brood::lair(world, faction)?;
+        let routes = world.routes_avoiding(lair.key(), |planet| planet.threat_to(faction));
+        let menace =
+            |planet: PlanetView<'_>| planet.neighbours().map(|it| it.threat_to(faction)).max();
+        let borders = world.planets().filter(|&planet| {
+            squad::is_friendly(world, planet, faction)
+                && planet.threat_to(faction) == 0
+                && routes.danger(planet.key()) == Some(0)
+                && menace(planet) > Some(0)
+        });
+        let border = borders.max_by_key(|&planet| menace(planet));
+        border.filter(|_| lair.threat_to(faction) == 0).or(Some(lair))
+    }
+
+    fn is_objective(&self, world: &World, faction: FactionKey, planet: PlanetView<'_>) -> bool {
+        squad::is_friendly(world, planet, faction)
+    }
+}
