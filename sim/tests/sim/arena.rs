@@ -121,8 +121,10 @@ impl Arena {
     }
 
     fn paused(&mut self, issue: impl FnOnce(&mut Authority<SpaceWar>)) -> Result<(), Refusal> {
-        let before = self.hash();
         self.host.issue_at_once(GameCommand::Pause).unwrap();
+        // Requests and joins that are waiting change the world too, so they go first.
+        self.host.advance().unwrap();
+        let before = self.hash();
         issue(&mut self.host);
         let refused = self.host.advance().unwrap().rejected.pop();
         self.host.issue_at_once(GameCommand::Resume).unwrap();

@@ -66,7 +66,7 @@ fn a_world_with_one_key_at_two_planets_is_not_valid() {
     let burn = arena.command(&Command::Spawn {
         faction: arena.faction(RED),
         planet: arena.planet(0),
-        block: Block::new("ghost", 3_456_789, Vec2::ZERO),
+        blocks: vec![Block::new("ghost", 3_456_789, Vec2::ZERO)],
     });
     assert_refused(burn, "no ship type");
     let [stays, goes] = [0, 50].map(|x| arena.one(RED, "fighter", x, 0));

@@ -4,8 +4,8 @@ use phalanx_engine::math::Vec2;
 use phalanx_engine::state::Dynamic;
 use phalanx_engine::{Frame, HashTree, Refusal, State};
 use phalanx_sim::{
-    Block, Command, Execution, Faction, NewFaction, NewPlanet, Order, ShipField, SpaceWar, Stage,
-    World,
+    Block, Command, Execution, Faction, FactionKey, NewFaction, NewPlanet, Order, Selection,
+    ShipField, SpaceWar, Stage, World,
 };
 
 use crate::arena::{Arena, RED, assert_refused, setup};
@@ -68,7 +68,7 @@ impl Faction for Scribes {
         cx.request_own(&Deed::Note);
     }
 
-    fn keys_needed(&self, _: &World, deed: &Deed) -> u32 {
+    fn keys_needed(&self, _: &World, _: FactionKey, deed: &Deed) -> u32 {
         if let Deed::Everything { keys, .. } = deed { *keys } else { 0 }
     }
 
@@ -88,9 +88,10 @@ impl Faction for Scribes {
                 notes.number += 1;
                 cx.update_shared(|log| log.push(7));
                 cx.set_owner(home, Some(cx.faction()))?;
-                let ships = cx.spawn(home, &Block::new("drone", 2, Vec2::ZERO))?;
+                let ships = cx.spawn(home, &[Block::new("drone", 2, Vec2::ZERO)])?;
                 cx.set_field(home, ships[0], MARK, 7)?;
-                cx.order(home, &ships.into_iter().collect(), Order::Move(Vec2::int(99, 0)))?;
+                let ships = Selection::Ships(home, ships.into_iter().collect());
+                cx.order(ships, [Order::Move(Vec2::int(99, 0))])?;
                 cx.create_planet(&NewPlanet::new("folio"))?;
                 cx.create_faction(&NewFaction::new("copyists", Self::KIND))?;
                 if fail {

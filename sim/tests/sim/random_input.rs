@@ -86,8 +86,6 @@ fn random_commands_apply_whole_or_change_nothing() {
         let (mut arena, rng) = (busy_arena(), &mut HostRng::from_seed(seed));
         for _ in 0..200 {
             let command = Dice { rng, world: arena.world() }.command();
-            // A request that is waiting would run beside the command, and change the hash.
-            arena.run_until(2, |arena| arena.frame().requests().1 == 0);
             *if arena.command(&command).is_ok() { &mut applied } else { &mut refused } += 1;
             arena.run(1);
         }

@@ -50,7 +50,7 @@ fn an_order_that_cannot_be_carried_out_is_refused() {
     let (ship, post) = (arena.one(RED, "drone", 0, 0), arena.one(RED, "post", 99, 0));
     for (order, words) in [
         (Order::Travel(arena.planet(ISLAND)), "no route"),
-        (Order::Travel(PlanetKey::NONE), "no route"),
+        (Order::Travel(PlanetKey::NONE), "no planet"),
         (Order::Travel(arena.planet(0)), "already there"),
         (Order::Attack(post), "not hostile"),
         (Order::Move(Vec2::int(100_001, 0)), "±100000"),

@@ -6,7 +6,8 @@ use std::collections::BTreeMap;
 use phalanx_engine::math::Fx;
 use phalanx_engine::{CommandCtx, HostRng, Refusal, SimRng, Snapshot, State, TickCtx};
 use phalanx_sim::{
-    Block, Command, Execution, Faction, PlanetKey, Planning, ShipKey, SpaceWar, Stage,
+    Block, Command, Effect, Execution, Faction, Hook, PlanetKey, Planning, ShipKey, ShipView,
+    SpaceWar, Stage,
 };
 
 fn planner_issues_a_command<F: Faction>(cx: &mut Planning<'_, F>, command: Command) {
@@ -46,9 +47,19 @@ fn key_comes_from_the_context_that_the_engine_built(cx: &mut CommandCtx) -> Ship
 fn command_creates_ships<F: Faction>(
     cx: &mut Execution<'_, F>,
     planet: PlanetKey,
-    block: &Block,
+    blocks: &[Block],
 ) -> Result<Vec<ShipKey>, Refusal> {
-    cx.spawn(planet, block)
+    cx.spawn(planet, blocks)
+}
+
+fn hook_requests_ships(cx: &mut Hook<'_>, ship: ShipView<'_>, block: Block) {
+    cx.request_spawn(ship.faction(), block);
+}
+
+fn hook_reads_the_world_and_leaves_an_effect(cx: &mut Hook<'_>, ship: ShipView<'_>) {
+    if cx.world().ship_count() > 1 {
+        cx.affect(ship, Effect::Destroy);
+    }
 }
 
 fn job_reads_the_last_result(cx: &TickCtx<'_, SpaceWar>, mut first: u32, mut second: u32) {
