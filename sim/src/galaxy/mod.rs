@@ -1,12 +1,27 @@
-//! Galaxies drawn from a seed.
+//! Galaxies drawn from a seed: first the map, then the homes, and then what each planet is like.
+
+mod chart;
+mod homes;
+mod layouts;
+mod settlers;
 
 use std::ops::RangeInclusive;
 
 use phalanx_engine::{Refusal, SimRng};
 
-use crate::Setup;
+use self::chart::Chart;
+pub use self::layouts::Layout;
+use self::settlers::Settlers;
+use crate::limits::{MAX_FACTIONS, MAX_RICHNESS, check_count, check_name};
+use crate::{PlanetSetup, Setup, within};
+
+/// Every home is as rich as every other, so that the draw favours nobody.
+const HOME_RICHNESS: u16 = 100;
 
 /// What kind of galaxy to draw. The match's seed decides the rest.
+///
+/// Every planet can be reached from every other, none has more than six wormholes, and no two
+/// wormholes cross on the map.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Galaxy {
@@ -14,27 +29,120 @@ pub struct Galaxy {
     pub planets: u32,
     /// Its shape.
     pub layout: Layout,
-    /// How many of its planets are nomads.
+    /// How many of its planets are nomads. A home is never one.
     pub nomads: u32,
     /// The seconds from one move of a nomad's wormhole to the next.
     pub drift_seconds: u16,
     /// The least and the most [richness](crate::PlanetSetup::richness). A home has 100.
     pub richness: RangeInclusive<u16>,
     /// What its planets are called. When these run out, they come round again with a number.
+    /// With none, they are `Planet 1`, `Planet 2` and so on.
     pub names: Vec<String>,
 }
 
-/// The shape of a [`Galaxy`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Layout {
-    /// Planets spread evenly, each joined to a few neighbours.
-    Web,
+impl Galaxy {
+    /// How many planets a galaxy may have.
+    pub const PLANETS: RangeInclusive<u32> = 10..=300;
+
+    /// A galaxy of equally rich, numbered planets, with no nomads.
+    pub fn new(planets: u32, layout: Layout) -> Self {
+        let richness = HOME_RICHNESS..=HOME_RICHNESS;
+        Self { planets, layout, nomads: 0, drift_seconds: 180, richness, names: Vec::new() }
+    }
+
+    /// Refuses a galaxy that could not be drawn for the factions of `setup`. One that passes can
+    /// be drawn from any seed.
+    pub fn check(&self, setup: &Setup) -> Result<(), Refusal> {
+        within("planets", self.planets, Self::PLANETS)?;
+        within("drift", self.drift_seconds, 1..=u16::MAX)?;
+        within("the most richness", *self.richness.end(), 0..=MAX_RICHNESS)?;
+        within("the least richness", *self.richness.start(), 0..=*self.richness.end())?;
+        self.check_names()?;
+        if !setup.planets.is_empty() || !setup.links.is_empty() {
+            return Err(Refusal::new("a drawn galaxy cannot have listed planets as well"));
+        }
+        check_count("factions", setup.factions.len() as u64, MAX_FACTIONS)?;
+        let (homes, nomads, planets) = (Settlers::of(setup)?.homes(), self.nomads, self.planets);
+        if homes as u64 + u64::from(nomads) > u64::from(planets) {
+            return Err(Refusal::new(format!(
+                "{homes} homes and {nomads} nomads do not fit in {planets} planets"
+            )));
+        }
+        Ok(())
+    }
+
+    /// Any name may be the one that comes round most often, so each needs room for that number.
+    fn check_names(&self) -> Result<(), Refusal> {
+        let rounds = (self.planets as usize).div_ceil(self.names.len().max(1));
+        let check = |name: &String| check_name(name).and(check_name(&numbered(name, rounds)));
+        self.names.iter().try_for_each(check)
+    }
+
+    /// `setup` with planets and links in place of this galaxy, and with each home chosen.
+    pub(crate) fn draw(&self, setup: &Setup, rng: &mut SimRng) -> Result<Setup, Refusal> {
+        self.check(setup)?;
+        let settlers = Settlers::of(setup)?;
+        let mut chart = self.layout.draw(self.planets as usize, rng);
+        let hops = chart.hops();
+        let homes = homes::choose(&chart, &hops, &settlers.sides(), rng);
+        let is_home = |site| homes.values().any(|&home| home == site);
+        let nomads = choose_nomads(&mut chart, self.nomads as usize, is_home, rng);
+
+        let richness = i32::from(*self.richness.start())..=i32::from(*self.richness.end());
+        let planets = self.shuffled_names(rng).into_iter().enumerate().map(|(site, name)| {
+            let mut planet = PlanetSetup::new(name);
+            planet.at = Some(chart.at(site));
+            planet.owner = settlers.owner(site, &homes, &hops);
+            planet.drift_seconds = nomads.contains(&site).then_some(self.drift_seconds);
+            planet.richness =
+                if is_home(site) { HOME_RICHNESS } else { rng.between(richness.clone()) as u16 };
+            planet
+        });
+        Ok(Setup {
+            planets: planets.collect(),
+            links: chart.links().collect(),
+            starts: settlers.starts(&homes),
+            galaxy: None,
+            ..setup.clone()
+        })
+    }
+
+    /// A name for each planet.
+    fn shuffled_names(&self, rng: &mut SimRng) -> Vec<String> {
+        let mut stems: Vec<&String> = self.names.iter().collect();
+        rng.shuffle(&mut stems);
+        let name = |place: usize| match stems.len() {
+            0 => format!("Planet {}", place + 1),
+            count => numbered(stems[place % count], place / count + 1),
+        };
+        let mut names: Vec<String> = (0..self.planets as usize).map(name).collect();
+        rng.shuffle(&mut names);
+        names
+    }
 }
 
-impl Galaxy {
-    /// `setup` with planets and links in place of this galaxy, and with each home chosen.
-    pub(crate) fn draw(&self, _: &Setup, _: &mut SimRng) -> Result<Setup, Refusal> {
-        Err(Refusal::new("no layout"))
+fn numbered(name: &str, round: usize) -> String {
+    if round == 1 { name.into() } else { format!("{name} {round}") }
+}
+
+/// A nomad needs two wormholes, so that one holds it while the other moves. Where there is a
+/// choice it is no home's neighbour, whose defences would not last.
+fn choose_nomads(
+    chart: &mut Chart,
+    count: usize,
+    is_home: impl Fn(usize) -> bool,
+    rng: &mut SimRng,
+) -> Vec<usize> {
+    let mut sites: Vec<usize> = chart.sites().filter(|&site| !is_home(site)).collect();
+    rng.shuffle(&mut sites);
+    sites.sort_by_cached_key(|&site| {
+        (chart.is_dead_end(site), chart.neighbours(site).iter().any(|&next| is_home(next)))
+    });
+    sites.truncate(count);
+    for &site in &sites {
+        if chart.is_dead_end(site) {
+            chart.join_to_nearest(site);
+        }
     }
+    sites
 }

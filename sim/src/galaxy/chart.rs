@@ -1,0 +1,185 @@
+//! A map in the making: sites, and links that never cross.
+//!
+//! A chart grows like a plant. Each site puts out buds at about [`MAP_SPACING`], and a layout
+//! chooses which bud becomes the next site, linked to its parent. What grows is thus connected and
+//! evenly spaced, whatever the layout chooses.
+
+use std::collections::VecDeque;
+use std::ops::{Range, RangeInclusive};
+
+use phalanx_engine::SimRng;
+use phalanx_engine::math::{Angle, Fx, Vec2};
+
+use crate::command::create::MAP_SPACING;
+
+/// How far a bud is from its parent, in percent of [`MAP_SPACING`].
+const STEM: RangeInclusive<i32> = 88..=112;
+/// The room that a bud needs. It is over `1/√2` of the longest stem, so stems cannot cross.
+const GAP: Fx = spacing(82);
+/// The room that a bud needs from the sites of other regions.
+const MOAT: Fx = spacing(160);
+/// How many buds a site puts out.
+const BUDS: u16 = 12;
+/// A site with this many links grows no more, which leaves it some for loops and bridges.
+const FULL: usize = 4;
+/// No site has more links.
+const MOST_LINKS: usize = 6;
+
+/// A percentage of [`MAP_SPACING`].
+pub(super) const fn spacing(percent: i32) -> Fx {
+    Fx::from_wide(MAP_SPACING.wide() * percent as i64 / 100)
+}
+
+/// The fewest links between any two sites: `hops[from][to]`.
+pub(super) type Hops = Vec<Vec<u32>>;
+
+#[derive(Default)]
+pub(super) struct Chart {
+    sites: Vec<Site>,
+    buds: Vec<Bud>,
+}
+
+struct Site {
+    at: Vec2,
+    region: usize,
+    neighbours: Vec<usize>,
+}
+
+/// A place with room for a new site.
+#[derive(Clone, Copy)]
+pub(super) struct Bud {
+    pub(super) at: Vec2,
+    pub(super) parent: usize,
+    pub(super) region: usize,
+}
+
+impl Site {
+    fn crowds(&self, bud: &Bud) -> bool {
+        self.at.is_within(if self.region == bud.region { GAP } else { MOAT }, bud.at)
+    }
+}
+
+impl Chart {
+    pub(super) fn len(&self) -> usize {
+        self.sites.len()
+    }
+
+    pub(super) fn sites(&self) -> Range<usize> {
+        0..self.len()
+    }
+
+    pub(super) fn at(&self, site: usize) -> Vec2 {
+        self.sites[site].at
+    }
+
+    pub(super) fn region(&self, site: usize) -> usize {
+        self.sites[site].region
+    }
+
+    pub(super) fn neighbours(&self, site: usize) -> &[usize] {
+        &self.sites[site].neighbours
+    }
+
+    pub(super) fn is_dead_end(&self, site: usize) -> bool {
+        self.neighbours(site).len() < 2
+    }
+
+    /// Each link once, the lower site first.
+    pub(super) fn links(&self) -> impl Iterator<Item = (usize, usize)> {
+        let from = |a| self.neighbours(a).iter().map(move |&b| (a, b));
+        self.sites().flat_map(from).filter(|(a, b)| a < b)
+    }
+
+    /// Adds a site with no links. The caller answers for its having room.
+    pub(super) fn plant(&mut self, at: Vec2, region: usize, rng: &mut SimRng) -> usize {
+        let (parent, site) = (self.len(), Site { at, region, neighbours: Vec::new() });
+        self.buds.retain(|bud| !site.crowds(bud));
+        let first = rng.angle();
+        for turn in 0..BUDS {
+            let direction = first + Angle(turn * (u16::MAX / BUDS));
+            let bud = Bud { at: at + direction.at(spacing(rng.between(STEM))), parent, region };
+            if !self.sites.iter().rev().any(|other| other.crowds(&bud)) {
+                self.buds.push(bud);
+            }
+        }
+        self.sites.push(site);
+        parent
+    }
+
+    /// Makes a site of the bud that costs least, and links it to its parent.
+    pub(super) fn grow<C: Ord>(&mut self, rng: &mut SimRng, cost: impl Fn(&Bud) -> C) -> usize {
+        let is_full = |bud: &Bud| self.neighbours(bud.parent).len() >= FULL;
+        let bud = self.buds.iter().min_by_key(|bud| (is_full(bud), cost(bud)));
+        let bud = *bud.expect("the outermost site has room beyond it");
+        let site = self.plant(bud.at, bud.region, rng);
+        self.join(bud.parent, site);
+        site
+    }
+
+    /// Links two sites. The caller answers for the link's crossing no other.
+    pub(super) fn join(&mut self, a: usize, b: usize) {
+        self.sites[a].neighbours.push(b);
+        self.sites[b].neighbours.push(a);
+    }
+
+    /// Whether two sites are not yet linked, and each has a link to spare.
+    pub(super) fn may_join(&self, a: usize, b: usize) -> bool {
+        let has_room = |site| self.neighbours(site).len() < MOST_LINKS;
+        a != b && !self.neighbours(a).contains(&b) && has_room(a) && has_room(b)
+    }
+
+    /// The pairs within `reach` that have no third site in the circle between them, nearest first.
+    ///
+    /// These are the edges of the Gabriel graph. Every stem is one, no two of them cross, and with
+    /// reach enough they connect any set of sites.
+    pub(super) fn facing_pairs(&self, reach: Fx) -> Vec<(usize, usize)> {
+        let face = |&(a, b): &(usize, usize)| {
+            let is_between = |c| (self.at(a) - self.at(c)).dot(self.at(b) - self.at(c)) <= 0;
+            self.at(a).is_within(reach, self.at(b))
+                && !self.sites().any(|c| c != a && c != b && is_between(c))
+        };
+        let pairs = self.sites().flat_map(|b| (0..b).map(move |a| (a, b)));
+        let mut pairs: Vec<_> = pairs.filter(face).collect();
+        pairs.sort_by_key(|&(a, b)| (self.at(a) - self.at(b)).length_squared());
+        pairs
+    }
+
+    /// Gives a site one more link: the shortest that crosses no other.
+    pub(super) fn join_to_nearest(&mut self, site: usize) {
+        let mut others: Vec<_> = self.sites().filter(|&to| self.may_join(site, to)).collect();
+        others.sort_by_key(|&to| (self.at(to) - self.at(site)).length_squared());
+        let is_clear = |&to: &usize| !self.links().any(|link| self.cross((site, to), link));
+        if let Some(to) = others.into_iter().find(is_clear) {
+            self.join(site, to);
+        }
+    }
+
+    fn cross(&self, one: (usize, usize), other: (usize, usize)) -> bool {
+        let parts = |(a, b), (c, d)| {
+            let normal = (self.at(b) - self.at(a)).perpendicular();
+            let side = |site| normal.dot(self.at(site) - self.at(a)).signum();
+            side(c) * side(d) < 0
+        };
+        parts(one, other) && parts(other, one)
+    }
+
+    pub(super) fn hops(&self) -> Hops {
+        self.sites().map(|from| self.hops_from(from)).collect()
+    }
+
+    /// The hops to each site, or `u32::MAX` where there is no way.
+    pub(super) fn hops_from(&self, from: usize) -> Vec<u32> {
+        let mut hops = vec![u32::MAX; self.len()];
+        hops[from] = 0;
+        let mut queue = VecDeque::from([from]);
+        while let Some(site) = queue.pop_front() {
+            for &next in self.neighbours(site) {
+                if hops[next] == u32::MAX {
+                    hops[next] = hops[site] + 1;
+                    queue.push_back(next);
+                }
+            }
+        }
+        hops
+    }
+}

@@ -1,0 +1,198 @@
+//! The shapes that a galaxy can have.
+
+use phalanx_engine::SimRng;
+use phalanx_engine::math::{Angle, Fx, Vec2};
+
+use super::chart::{Chart, spacing};
+
+/// The shape of a [`Galaxy`](crate::Galaxy).
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Layout {
+    /// An even mesh. There is always a way round, so fronts are wide.
+    Web,
+    /// A loop, with thick stretches and a few spurs. Everybody has two fronts.
+    Ring,
+    /// Dense groups, joined by single wormholes that are worth holding.
+    Clusters,
+    /// Long arms, which meet only in the core.
+    Spiral,
+}
+
+impl Layout {
+    /// Every layout.
+    pub const ALL: [Self; 4] = [Self::Web, Self::Ring, Self::Clusters, Self::Spiral];
+
+    /// What a scenario file calls it.
+    pub const fn name(self) -> &'static str {
+        match self {
+            Self::Web => "web",
+            Self::Ring => "ring",
+            Self::Clusters => "clusters",
+            Self::Spiral => "spiral",
+        }
+    }
+
+    /// A connected chart of `count` sites.
+    pub(super) fn draw(self, count: usize, rng: &mut SimRng) -> Chart {
+        let (mut chart, loops_percent) = match self {
+            Self::Web => (disc(count, rng), 55),
+            Self::Ring => (ring(count, rng), 50),
+            Self::Clusters => (clusters(count, rng), 75),
+            Self::Spiral => (spiral(count, rng), 55),
+        };
+        add_loops(&mut chart, loops_percent, rng);
+        chart
+    }
+}
+
+/// Sites packed round the centre.
+fn disc(count: usize, rng: &mut SimRng) -> Chart {
+    let mut chart = Chart::default();
+    // Off the centre, so that a small disc is not always a wheel with a hub.
+    chart.plant(rng.in_disc(spacing(60)), 0, rng);
+    while chart.len() < count {
+        chart.grow(rng, |bud| bud.at.length_squared());
+    }
+    chart
+}
+
+fn ring(count: usize, rng: &mut SimRng) -> Chart {
+    // A large ring grows thicker as well as longer, or nobody would ever get round it.
+    let length = (count * 7 / 10).min((count * 24).isqrt());
+    let radius = spacing(100) * length as i32 / 44 * 7;
+    let mut chart = wavy_loop(length, radius, rng);
+
+    let stretches = 2 + length / 14;
+    let neck = length / stretches;
+    let middles: Vec<Vec2> = (0..stretches).map(|it| chart.at(it * length / stretches)).collect();
+    let spur_sites = (count / 10).min(stretches * 2);
+    for turn in 0..count - length - spur_sites {
+        let middle = middles[turn % stretches];
+        chart.grow(rng, |bud| {
+            let off_the_loop = (bud.at.length() - radius).abs();
+            (bud.at.is_within(radius / 2, Vec2::ZERO), (bud.at - middle).length() + off_the_loop)
+        });
+    }
+
+    let mut tips: Vec<usize> =
+        (0..stretches).map(|it| it * length / stretches + neck / 2).collect();
+    for _ in 0..spur_sites {
+        let tip = &mut tips[rng.below(stretches as u32) as usize];
+        *tip = chart.grow(rng, |bud| (bud.parent != *tip, -bud.at.length()));
+    }
+    chart
+}
+
+/// The waves are too gentle to make a link longer than a stem.
+fn wavy_loop(length: usize, radius: Fx, rng: &mut SimRng) -> Chart {
+    let mut chart = Chart::default();
+    let (first, phase, waves) = (rng.angle(), rng.angle(), rng.between(2..=3) as usize);
+    for site in 0..length {
+        let wave = (phase + share_of_turn(site * waves, length)).at(radius / 16).x;
+        let distance = radius + wave + spacing(rng.between(-7..=7));
+        chart.plant((first + share_of_turn(site, length)).at(distance), 0, rng);
+    }
+    (0..length).for_each(|site| chart.join(site, (site + 1) % length));
+    chart
+}
+
+fn clusters(count: usize, rng: &mut SimRng) -> Chart {
+    let groups = (count * 3 / 4).isqrt().max(3);
+    // Each group is a disc, and this many times a site's spacing leaves a moat between two.
+    let scale = Fx::ratio(70 + (count * 11_000 / groups).isqrt() as i32, 100);
+    let plan = disc(groups, rng);
+    let mut chart = Chart::default();
+    let mut hearts = Vec::new();
+    for group in plan.sites() {
+        let heart = plan.at(group) * scale;
+        chart.plant(heart + rng.in_disc(spacing(30)), group, rng);
+        hearts.push((heart, rng.between(90..=110)));
+    }
+    while chart.len() < count {
+        chart.grow(rng, |bud| {
+            let (heart, tightness) = hearts[bud.region];
+            (bud.at - heart).length() * tightness
+        });
+    }
+    add_bridges(&mut chart);
+    chart
+}
+
+/// Joins the regions by the shortest links that do so, and by those that spare a long way round.
+fn add_bridges(chart: &mut Chart) {
+    const LONGEST_SHORT_CUT: Fx = spacing(260);
+    let long_way = (chart.len() as u32).isqrt() + 1;
+    let mut bridged = Vec::new();
+    for (a, b) in chart.facing_pairs(Fx::MAX) {
+        let regions = (chart.region(a).min(chart.region(b)), chart.region(a).max(chart.region(b)));
+        if regions.0 == regions.1 || bridged.contains(&regions) || !chart.may_join(a, b) {
+            continue;
+        }
+        let hops = chart.hops_from(a)[b];
+        let is_short_cut =
+            hops >= long_way && chart.at(a).is_within(LONGEST_SHORT_CUT, chart.at(b));
+        if hops == u32::MAX || is_short_cut {
+            chart.join(a, b);
+            bridged.push(regions);
+        }
+    }
+}
+
+fn spiral(count: usize, rng: &mut SimRng) -> Chart {
+    /// How far an arm's heading is from straight out: about 55°.
+    const SWEEP: Angle = Angle(10_000);
+    let arms = match count {
+        ..20 => 2,
+        20..120 => 3,
+        _ => 4,
+    };
+    let mut chart = disc((count / 5).max(4), rng);
+    let core = chart.len();
+    let (first, sweep) = (rng.angle(), if rng.chance(1, 2) { SWEEP } else { Angle(0) - SWEEP });
+    let outermost = |arm| {
+        let outward = (first + share_of_turn(arm, arms)).at(Fx::ONE);
+        chart.sites().max_by_key(|&site| chart.at(site).dot(outward)).unwrap_or_default()
+    };
+    let mut tips: Vec<usize> = (0..arms).map(outermost).collect();
+
+    let length = ((count - core) * 3 / 4).min(arms * (count * 2).isqrt());
+    let mut spine = Vec::new();
+    for turn in 0..length {
+        let tip = &mut tips[turn % arms];
+        // An arm leaves the core straight, so that it stands clear of it.
+        let heading = Angle::of(chart.at(*tip)) + if turn < arms { Angle(0) } else { sweep };
+        let ahead = chart.at(*tip) + heading.at(spacing(100));
+        let next = chart.grow(rng, |bud| (bud.parent != *tip, (bud.at - ahead).length_squared()));
+        spine.push(Vec2::mean([chart.at(*tip), chart.at(next)]).unwrap_or_default());
+        *tip = next;
+    }
+
+    // The rest lie beside the arms' links, as ways round them. Arms taper, so the tips get none.
+    spine.truncate(length - arms);
+    spine.drain(..arms.min(spine.len() - 1));
+    rng.shuffle(&mut spine);
+    for &beside in spine.iter().cycle().take(count - chart.len()) {
+        chart.grow(rng, |bud| (bud.at - beside).length_squared());
+    }
+    chart
+}
+
+/// Links some of the sites that face each other, so that there is more than one way to go. A dead
+/// end takes any link that it can have.
+fn add_loops(chart: &mut Chart, percent: u32, rng: &mut SimRng) {
+    const REACH: Fx = spacing(145);
+    const BUSY: usize = 4;
+    for (a, b) in chart.facing_pairs(REACH) {
+        let is_busy = |site| chart.neighbours(site).len() >= BUSY;
+        let is_needed = chart.is_dead_end(a) || chart.is_dead_end(b);
+        let is_wanted = !is_busy(a) && !is_busy(b) && rng.chance(percent, 100);
+        if chart.may_join(a, b) && (is_needed || is_wanted) {
+            chart.join(a, b);
+        }
+    }
+}
+
+fn share_of_turn(parts: usize, of: usize) -> Angle {
+    Angle(((parts << u16::BITS) / of) as u16)
+}
