@@ -9,7 +9,7 @@ use super::chart::{Chart, spacing};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Layout {
-    /// An even mesh. There is always a way round, so fronts are wide.
+    /// An even mesh. There is nearly always a way round, so fronts are wide.
     Web,
     /// A loop, with thick stretches and a few spurs. Everybody has two fronts.
     Ring,
@@ -35,13 +35,14 @@ impl Layout {
 
     /// A connected chart of `count` sites.
     pub(super) fn draw(self, count: usize, rng: &mut SimRng) -> Chart {
-        let (mut chart, loops_percent) = match self {
-            Self::Web => (disc(count, rng), 55),
-            Self::Ring => (ring(count, rng), 50),
-            Self::Clusters => (clusters(count, rng), 75),
-            Self::Spiral => (spiral(count, rng), 55),
+        // Only a web may reach far for its loops: the others would lose their gaps.
+        let (mut chart, reach, loops_percent) = match self {
+            Self::Web => (disc(count, rng), 180, 40),
+            Self::Ring => (ring(count, rng), 145, 50),
+            Self::Clusters => (clusters(count, rng), 145, 75),
+            Self::Spiral => (spiral(count, rng), 145, 55),
         };
-        add_loops(&mut chart, loops_percent, rng);
+        add_loops(&mut chart, spacing(reach), loops_percent, rng);
         chart
     }
 }
@@ -122,7 +123,7 @@ fn clusters(count: usize, rng: &mut SimRng) -> Chart {
 /// Joins the regions by the shortest links that do so, and by those that spare a long way round.
 fn add_bridges(chart: &mut Chart) {
     const LONGEST_SHORT_CUT: Fx = spacing(260);
-    let long_way = (chart.len() as u32).isqrt() + 1;
+    let long_way = (chart.len() as u32 / 2).isqrt() + 1;
     let mut bridged = Vec::new();
     for (a, b) in chart.facing_pairs(Fx::MAX) {
         let regions = (chart.region(a).min(chart.region(b)), chart.region(a).max(chart.region(b)));
@@ -143,8 +144,8 @@ fn spiral(count: usize, rng: &mut SimRng) -> Chart {
     /// How far an arm's heading is from straight out: about 55°.
     const SWEEP: Angle = Angle(10_000);
     let arms = match count {
-        ..20 => 2,
-        20..120 => 3,
+        ..14 => 2,
+        14..120 => 3,
         _ => 4,
     };
     let mut chart = disc((count / 5).max(4), rng);
@@ -179,13 +180,14 @@ fn spiral(count: usize, rng: &mut SimRng) -> Chart {
 }
 
 /// Links some of the sites that face each other, so that there is more than one way to go. A dead
-/// end takes any link that it can have.
-fn add_loops(chart: &mut Chart, percent: u32, rng: &mut SimRng) {
-    const REACH: Fx = spacing(145);
+/// end takes any link that it can have, and so does a crack between two branches.
+fn add_loops(chart: &mut Chart, reach: Fx, percent: u32, rng: &mut SimRng) {
     const BUSY: usize = 4;
-    for (a, b) in chart.facing_pairs(REACH) {
+    const CRACK_HOPS: u32 = 4;
+    for (a, b) in chart.facing_pairs(reach) {
         let is_busy = |site| chart.neighbours(site).len() >= BUSY;
-        let is_needed = chart.is_dead_end(a) || chart.is_dead_end(b);
+        let is_needed =
+            chart.is_dead_end(a) || chart.is_dead_end(b) || chart.hops_from(a)[b] >= CRACK_HOPS;
         let is_wanted = !is_busy(a) && !is_busy(b) && rng.chance(percent, 100);
         if chart.may_join(a, b) && (is_needed || is_wanted) {
             chart.join(a, b);

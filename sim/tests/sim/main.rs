@@ -8,6 +8,7 @@ mod crowds;
 mod extremes;
 mod faction_api;
 mod forcefields;
+mod galaxies;
 mod orders;
 mod random_input;
 mod refusals;
