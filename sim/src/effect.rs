@@ -38,10 +38,12 @@ impl Effect {
         planet: PlanetKey,
         ship: ShipKey,
     ) -> Result<(), Refusal> {
-        let ships = &world.planet_state(planet)?.ships;
-        let row = ships.find(ship).filter(|&row| ships.hull[row] > Fx::ZERO);
-        let row = row.ok_or_else(|| missing(ship))?;
+        let (planet, row) = world.locate(planet, ship)?;
+        let ships = &world.planets[planet].ships;
         let (hull, figures) = (ships.hull[row], world.figures(ships.kind[row]));
+        if hull == Fx::ZERO {
+            return Err(missing(ship));
+        }
         match self {
             Self::Damage(damage) => {
                 let damage = world.rules.damage_through(figures.armour, damage.max(Fx::ZERO));
@@ -82,8 +84,10 @@ fn teleport(world: &mut World, from: PlanetKey, row: usize, to: Place) -> Result
     (ships.x.edit()[row], ships.y.edit()[row]) = (to.at.x, to.at.y);
     ships.duty.edit()[row] = Duty::Idle;
     if to.planet != from {
-        let travellers = ships.send(&[row as u32]);
-        world.planet_at(to.planet).stirred().receive(travellers);
+        let (travellers, due) = world.planet_at(from).send(&[row as u32]);
+        let there = world.planet_at(to.planet);
+        there.stirred().receive(travellers);
+        there.due.extend(due);
     }
     Ok(())
 }

@@ -3,7 +3,7 @@
 use phalanx_engine::Refusal;
 use phalanx_engine::state::Dynamic;
 
-use crate::world::{marks, missing};
+use crate::world::marks;
 use crate::{Faction, FactionKey, PlanetKey, ShipField, ShipKey, World};
 
 pub(crate) fn set_field(
@@ -19,9 +19,8 @@ pub(crate) fn set_field(
             field.name()
         )));
     }
-    let ships = &mut world.planet_mut(planet)?.ships;
-    let row = ships.find(ship).ok_or_else(|| missing(ship))?;
-    ships.set_extra(field.name(), row, value);
+    let (planet, row) = world.locate(planet, ship)?;
+    world.planet_at(planet).ships.set_extra(field.name(), row, value);
     Ok(())
 }
 

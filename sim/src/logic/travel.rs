@@ -1,6 +1,6 @@
 //! Passing through wormholes: the one way in which a tick carries anything between planets.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use phalanx_engine::TickCtx;
 use phalanx_engine::math::Fx;
@@ -43,22 +43,12 @@ impl Journeys {
         here: PlanetKey,
         rows: &[u32],
     ) {
-        let (mut leaving, mut gates) = (Vec::new(), Vec::new());
-        for &row in rows {
-            let ship = world.planets[here].ships.row(row as usize);
-            let gate = self.dispatch.next_gate(world, here, &ship);
-            let ships = &mut world.planet_at(here).ships;
-            match gate {
-                _ if ship.hull == Fx::ZERO => {}
-                Some(gate) if gate.at == ships.goal(row as usize) => {
-                    leaving.push(row);
-                    gates.push(gate);
-                }
-                Some(gate) => ships.set_goal(row as usize, gate.at),
-                None => ships.duty.edit()[row as usize] = Duty::Idle,
-            }
+        let (rows, gates) = self.admit(world, here, rows);
+        let (travellers, due) = world.planet_at(here).send(&rows);
+        for due in due {
+            let place = travellers.partition_point(|traveller| traveller.row.key < due.ship);
+            world.planet_at(gates[place].to).due.push(due);
         }
-        let travellers = world.planet_at(here).stirred().send(&leaving);
         for (mut traveller, gate) in travellers.into_iter().zip(gates) {
             self.come_out(cx, world, gate, &mut traveller.row);
             if !world.type_of(traveller.row.kind).fittings.is_empty() {
@@ -67,6 +57,35 @@ impl Journeys {
             }
             self.arrivals.entry(gate.to).or_default().push(traveller);
         }
+    }
+
+    /// Those of some ships that pass now, each with its gate. If the map has changed, the others
+    /// turn toward another gate, or give up their orders.
+    fn admit(&mut self, world: &mut World, here: PlanetKey, rows: &[u32]) -> (Vec<u32>, Vec<Gate>) {
+        // An ability is aimed at a point here, so its ship stays for the tick on which it goes off.
+        let triggers = world.planets[here].due.iter();
+        let triggers = triggers.filter(|due| matches!(due.event, Event::Trigger { .. }));
+        let busy: BTreeSet<ShipKey> = triggers.map(|due| due.ship).collect();
+        let (mut passing, mut gates, mut stranded) = (Vec::new(), Vec::new(), Vec::new());
+        for &row in rows {
+            let ship = world.planets[here].ships.row(row as usize);
+            let gate = self.dispatch.next_gate(world, here, &ship);
+            let ships = &mut world.planet_at(here).ships;
+            match gate {
+                _ if ship.hull == Fx::ZERO || busy.contains(&ship.key) => {}
+                Some(gate) if gate.at == ships.goal(row as usize) => {
+                    passing.push(row);
+                    gates.push(gate);
+                }
+                Some(gate) => ships.set_goal(row as usize, gate.at),
+                None => {
+                    ships.duty.edit()[row as usize] = Duty::Idle;
+                    stranded.push(row);
+                }
+            }
+        }
+        world.drop_plans(here, &stranded);
+        (passing, gates)
     }
 
     fn come_out(

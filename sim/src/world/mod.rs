@@ -206,6 +206,16 @@ impl World {
         self.planets.get_mut(key).ok_or_else(|| missing(key))
     }
 
+    /// The planet and the row of a ship that was at `planet`. An effect may have moved it since.
+    pub(crate) fn locate(
+        &self,
+        planet: PlanetKey,
+        ship: ShipKey,
+    ) -> Result<(PlanetKey, usize), Refusal> {
+        let found = self.planet(planet).and_then(|at| at.ship(ship)).or_else(|| self.ship(ship));
+        found.map(|it| (it.planet().key(), it.row)).ok_or_else(|| missing(ship))
+    }
+
     pub(crate) fn faction_view(&self, key: FactionKey) -> Result<FactionView<'_>, Refusal> {
         self.faction(key).ok_or_else(|| missing(key))
     }

@@ -2,7 +2,7 @@
 
 use phalanx_engine::State;
 use phalanx_engine::math::{Fx, Vec2};
-use phalanx_engine::table::Table;
+use phalanx_engine::table::{Table, Traveller};
 
 use super::{Duty, Ship, Shot, Sighting};
 use crate::behaviour::Due;
@@ -27,7 +27,7 @@ pub(crate) struct Planet {
     pub(crate) strength: Vec<Tally>,
     /// The tractor job's last result, in order of the ships held.
     pub(crate) holds: Vec<Hold>,
-    /// The hooks that commands have set off, which the next tick calls.
+    /// The hooks that have been set off, and not yet called.
     pub(crate) due: Vec<Due>,
     /// In order of alliance.
     pub(crate) sightings: Vec<Sighting>,
@@ -84,6 +84,15 @@ impl Planet {
     pub(crate) fn stirred(&mut self) -> &mut Table<Ship> {
         self.at_rest = false;
         &mut self.ships
+    }
+
+    /// Takes ships away, with the hooks that are due for them. Both must go to one planet.
+    pub(crate) fn send(&mut self, rows: &[u32]) -> (Vec<Traveller<Ship>>, Vec<Due>) {
+        let travellers = self.stirred().send(rows);
+        let has_left =
+            |due: &mut Due| travellers.binary_search_by_key(&due.ship, |it| it.row.key).is_ok();
+        let due = self.due.extract_if(.., has_left).collect();
+        (travellers, due)
     }
 
     /// Takes one off each ship's [mark](super::marks), and returns the rows where it has run out.
