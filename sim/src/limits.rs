@@ -22,7 +22,7 @@ pub const MAX_FITTINGS: u32 = 8;
 pub const MAX_VARIANTS: u32 = 16_384;
 /// Fleets in a match.
 pub const MAX_FLEETS: u32 = 4096;
-/// Orders in one ship's queue.
+/// Orders in one ship's queue. The point that a patrol starts from counts as one.
 pub const MAX_QUEUED_ORDERS: u32 = 32;
 /// A planet's richness, in percent.
 pub const MAX_RICHNESS: u16 = 10_000;

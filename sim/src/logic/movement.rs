@@ -50,7 +50,9 @@ pub(super) fn advance(
     pushes: &[Push],
 ) -> Vec<u32> {
     let (old_x, old_y) = (ships.x.clone(), ships.y.clone());
-    let ShipColumns { key, kind, x, y, duty, goal_x, goal_y, frustration, quarry, .. } = ships;
+    let ShipColumns { key, kind, faction, x, y, duty, goal_x, goal_y, frustration, quarry, .. } =
+        ships;
+    let alliance = |row: usize| stats.alliance(faction[row]);
     let (x, y, frustration) = cx.phase("copy", || (x.edit(), y.edit(), frustration.edit()));
     let tasks = chunks(x).zip(y.chunks_mut(CHUNK).zip(frustration.chunks_mut(CHUNK)));
     let effects = cx.each("move", tasks, |((rows, x), (y, frustrations))| {
@@ -74,8 +76,10 @@ pub(super) fn advance(
                 }
                 Duty::Move | Duty::AttackMove => ship.approach(to_goal),
                 Duty::Attack => match jobs.index.find(key, quarry[row]) {
-                    Some(quarry) => ship.chase(position(quarry) - at),
-                    None => Act::Finish(Vec2::ZERO),
+                    Some(quarry) if alliance(quarry) != alliance(row) => {
+                        ship.chase(position(quarry) - at)
+                    }
+                    _ => Act::Finish(Vec2::ZERO),
                 },
                 Duty::Sweep => ship.close_in(to_goal),
                 Duty::Travel | Duty::TravelSafely

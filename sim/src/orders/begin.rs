@@ -6,7 +6,7 @@ use phalanx_engine::math::Vec2;
 
 use super::Formation;
 use crate::world::{Duty, Ship};
-use crate::{Gate, Order, PlanetKey, Routes, World};
+use crate::{FleetView, Gate, Order, PlanetKey, Routes, ShipKey, World};
 
 /// How far an order has got.
 pub(super) enum Begun {
@@ -86,9 +86,7 @@ impl Dispatch {
         ships.set_goal(row, goal.unwrap_or(Vec2::new(ship.x, ship.y)));
         match order {
             Order::Attack(quarry) => ships.quarry.edit()[row] = quarry,
-            Order::Sleep => {
-                (ships.target.edit()[row], ships.reload.edit()[row]) = Default::default()
-            }
+            Order::Sleep => ships.target.edit()[row] = ShipKey::NONE,
             Order::Travel(to) | Order::TravelSafely(to) => ships.destination.edit()[row] = to,
             _ => {}
         }
@@ -99,7 +97,7 @@ impl Dispatch {
 /// What rallying means for this ship now. The flagship may have moved on by the time it arrives.
 fn rally(world: &World, planet: PlanetKey, row: usize) -> (Order, Begun) {
     let fleet = world.planet(planet).and_then(|at| world.fleet(at.row(row).fleet()?));
-    match fleet.map(|fleet| fleet.rally().unwrap_or(fleet.whereabouts())) {
+    match fleet.map(FleetView::meeting_place) {
         Some(place) if place.planet == planet => (Order::AttackMove(place.at), Begun::Whole),
         Some(place) => (Order::TravelSafely(place.planet), Begun::Part),
         None => (Order::Stop, Begun::Whole),

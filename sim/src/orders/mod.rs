@@ -3,16 +3,23 @@
 mod begin;
 pub(crate) mod formation;
 mod plans;
+mod queue;
+mod selection;
 pub(crate) mod steering;
+
+use std::collections::{BTreeMap, BTreeSet};
 
 pub(crate) use begin::Dispatch;
 use formation::Formation;
-use phalanx_engine::math::{Fx, Vec2};
+use phalanx_engine::math::Vec2;
 use phalanx_engine::{Refusal, State};
-pub(crate) use plans::{Plans, follow_plans};
+pub(crate) use plans::Plans;
+pub(crate) use queue::follow_plans;
+pub(crate) use selection::Group;
+pub use selection::Selection;
 
 use crate::limits::{MAX_QUEUED_ORDERS, check_count, check_point};
-use crate::{FactionKey, FleetKey, PlanetKey, ShipKey, ShipSet, ShipView, World};
+use crate::{FactionKey, PlanetKey, ShipKey, World};
 
 /// What ships can be told to do. Unless they sleep, they fire on enemies in range meanwhile.
 ///
@@ -30,7 +37,7 @@ pub enum Order {
     Line(Vec2, Vec2),
     /// Attack-move to this point and back, for ever. Several in a row make one round.
     Patrol(Vec2),
-    /// Chase and fire on this ship until it dies or leaves the planet.
+    /// Chase and fire on this ship until it dies, leaves the planet or is no longer hostile.
     Attack(ShipKey),
     /// Seek out enemies until the planet has none.
     Sweep,
@@ -48,26 +55,15 @@ pub enum Order {
     Rally,
 }
 
-/// Ships to act on.
-#[derive(State, Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Selection {
-    /// These ships at this planet. Those that have died or left since are passed over.
-    Ships(PlanetKey, ShipSet),
-    /// All of a fleet, wherever its ships are.
-    Fleet(FleetKey),
-}
-
-/// Some rows of one planet, ascending.
-pub(crate) struct Group {
-    pub(crate) planet: PlanetKey,
-    pub(crate) rows: Vec<u32>,
-}
-
 impl Order {
     /// Whether only a ship that can move can carry it out.
     fn moves(self) -> bool {
         !matches!(self, Self::Attack(_) | Self::Stop | Self::Hold | Self::Sleep)
+    }
+
+    /// Whether it takes a plan even on its own: to keep a pace, or to begin again.
+    fn needs_plan(self) -> bool {
+        matches!(self, Self::March(_) | Self::Patrol(_) | Self::Rally)
     }
 
     /// Where it ends, if that is a point.
@@ -78,35 +74,11 @@ impl Order {
             _ => None,
         }
     }
-}
 
-impl Selection {
-    /// Its ships by planet, if there are any and all are `faction`'s.
-    pub(crate) fn groups(&self, world: &World, faction: FactionKey) -> Result<Vec<Group>, Refusal> {
-        let slot = world.slot_of(faction)?;
-        let mut groups = match *self {
-            Self::Ships(planet, ref set) => {
-                vec![Group { planet, rows: world.planet_state(planet)?.ships.rows_of(set) }]
-            }
-            Self::Fleet(key) => {
-                world.own_fleet(faction, key)?;
-                world.members(key)
-            }
-        };
-        groups.retain(|group| !group.rows.is_empty());
-        for Group { planet, rows } in &groups {
-            let ships = &world.planets[*planet].ships;
-            if let Some(&row) = rows.iter().find(|&&row| ships.faction[row as usize] != slot) {
-                return Err(Refusal::new(format!("{} is not yours", ships.key[row as usize])));
-            }
-        }
+    fn check_points(self) -> Result<(), Refusal> {
         match self {
-            _ if !groups.is_empty() => Ok(groups),
-            Self::Ships(planet, _) => Err(Refusal::new(format!(
-                "none of those ships is at {}",
-                world.planets[*planet].name
-            ))),
-            Self::Fleet(_) => Err(Refusal::new("that fleet has no ships")),
+            Self::Line(a, b) => check_point(a).and(check_point(b)),
+            _ => self.point().map_or(Ok(()), check_point),
         }
     }
 }
@@ -131,60 +103,74 @@ pub(crate) fn give(
             return Err(Refusal::new("none of those ships can move"));
         }
     }
-    for group in &groups {
-        check(world, faction, group, orders, queue)?;
+    if let (&Order::Attack(quarry), false) = (&orders[0], queue) {
+        keep_those_with(world, &mut groups, quarry)?;
     }
+    orders.iter().try_for_each(|&order| check(world, faction, &groups, order))?;
     if let ([Order::Travel(to) | Order::TravelSafely(to)], [only], false) =
         (orders, &*groups, queue)
         && only.planet == *to
     {
         return Err(Refusal::new("those ships are already there"));
     }
-    plans::assign(world, &groups, orders, queue)
+    queue::assign(world, &groups, orders, queue)
 }
 
-/// Refuses orders that this group cannot carry out, as far as can be told now.
-fn check(
-    world: &World,
-    faction: FactionKey,
-    group: &Group,
-    orders: &[Order],
-    queue: bool,
-) -> Result<(), Refusal> {
-    let here = world.planet(group.planet).expect("a group is at a planet");
-    for (place, &order) in orders.iter().enumerate() {
-        match order {
-            Order::Line(a, b) => check_point(a).and(check_point(b))?,
-            Order::Attack(quarry) => match here.ship(quarry) {
-                Some(ship) if world.are_hostile(faction, ship.faction()) => {}
-                Some(_) => return Err(Refusal::new(format!("{quarry} is not hostile"))),
-                // It may be at a planet that an earlier order leads to.
-                None if queue || place > 0 => {}
-                None => return Err(Refusal::new(format!("{quarry} is not at {}", here.name()))),
-            },
-            Order::Travel(to) | Order::TravelSafely(to) => {
-                let (from, name) = (here.name(), &world.planet_state(to)?.name);
-                if world.routes_to(to).hops(group.planet).is_none() {
-                    return Err(Refusal::new(format!("there is no route from {from} to {name}")));
-                }
-            }
-            Order::Rally if group.ships(world).all(|ship| ship.fleet().is_none()) => {
-                return Err(Refusal::new("none of those ships is in a fleet"));
-            }
-            _ => order.point().map_or(Ok(()), check_point)?,
-        }
+/// Passes over the parts of a fleet that are not at their quarry's planet.
+fn keep_those_with(world: &World, groups: &mut Vec<Group>, quarry: ShipKey) -> Result<(), Refusal> {
+    let name = &world.planets[groups[0].planet].name;
+    groups.retain(|group| world.planets[group.planet].ships.find(quarry).is_some());
+    if groups.is_empty() {
+        return Err(Refusal::new(format!("{quarry} is not at {name}")));
     }
     Ok(())
 }
 
-impl Group {
-    pub(crate) fn ships<'a>(&'a self, world: &'a World) -> impl Iterator<Item = ShipView<'a>> {
-        let planet = world.planet(self.planet).expect("a group is at a planet");
-        self.rows.iter().map(move |&row| planet.row(row as usize))
+/// Refuses an order that the groups cannot carry out, as far as can be told now.
+fn check(
+    world: &World,
+    faction: FactionKey,
+    groups: &[Group],
+    order: Order,
+) -> Result<(), Refusal> {
+    match order {
+        // A quarry that is not here may be at a planet that an earlier order leads to.
+        Order::Attack(quarry) => {
+            match groups.iter().find_map(|group| world.planet(group.planet)?.ship(quarry)) {
+                Some(ship) if !world.are_hostile(faction, ship.faction()) => {
+                    Err(Refusal::new(format!("{quarry} is not hostile")))
+                }
+                _ => Ok(()),
+            }
+        }
+        Order::Travel(to) | Order::TravelSafely(to) => {
+            check_routes(world, groups.iter().map(|group| group.planet), to)
+        }
+        Order::Rally => {
+            let mut starts = BTreeMap::<PlanetKey, BTreeSet<PlanetKey>>::new();
+            for ship in groups.iter().flat_map(|group| group.ships(world)) {
+                if let Some(fleet) = ship.fleet().and_then(|key| world.fleet(key)) {
+                    let to = fleet.meeting_place().planet;
+                    starts.entry(to).or_default().insert(ship.planet().key());
+                }
+            }
+            if starts.is_empty() {
+                return Err(Refusal::new("none of those ships is in a fleet"));
+            }
+            starts.into_iter().try_for_each(|(to, starts)| check_routes(world, starts, to))
+        }
+        _ => order.check_points(),
     }
+}
 
-    fn keep_mobile(&mut self, world: &World) {
-        let kinds = &world.planets[self.planet].ships.kind;
-        self.rows.retain(|&row| world.type_of(kinds[row as usize]).speed > Fx::ZERO);
-    }
+fn check_routes(
+    world: &World,
+    starts: impl IntoIterator<Item = PlanetKey>,
+    to: PlanetKey,
+) -> Result<(), Refusal> {
+    let (name, routes) = (&world.planet_state(to)?.name, world.routes_to(to));
+    let Some(from) = starts.into_iter().find(|&from| routes.hops(from).is_none()) else {
+        return Ok(());
+    };
+    Err(Refusal::new(format!("there is no route from {} to {name}", world.planets[from].name)))
 }

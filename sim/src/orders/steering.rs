@@ -3,7 +3,7 @@
 use phalanx_engine::math::Vec2;
 use phalanx_engine::{Refusal, State};
 
-use super::{Group, plans};
+use super::{Group, queue};
 use crate::limits::check_point;
 use crate::world::{Duty, marks};
 use crate::{Order, PlanetKey, ShipKey, ShipSet, World};
@@ -58,5 +58,5 @@ pub(crate) fn park(
     let is_free = |row: usize| ships.duty[row] == Duty::Idle && ships.extra(marks::PLAN, row) == 0;
     group.rows.retain(|&row| is_free(row as usize));
     group.keep_mobile(world);
-    plans::assign(world, &[group], &[Order::AttackMove(at)], false)
+    queue::assign(world, &[group], &[Order::AttackMove(at)], false)
 }

@@ -76,6 +76,10 @@ impl<'a> FleetView<'a> {
         self.fleet.rally
     }
 
+    pub(crate) fn meeting_place(self) -> Place {
+        self.fleet.rally.unwrap_or(self.fleet.whereabouts)
+    }
+
     /// What factories fill it with.
     pub fn complement(self) -> &'a [Quota] {
         &self.fleet.complement

@@ -1,0 +1,153 @@
+//! Putting ships on [plans](super::plans), and taking them through their orders.
+
+use std::collections::BTreeMap;
+use std::collections::btree_map::Entry;
+
+use phalanx_engine::Refusal;
+use phalanx_engine::math::Vec2;
+
+use super::begin::{Begun, Dispatch};
+use super::plans::Plan;
+use super::{Formation, Group};
+use crate::world::{Duty, marks};
+use crate::{Order, PlanetKey, World};
+
+/// Plans are tidied once a game-second, and whenever they pass a multiple of this many, since
+/// commands go on making them while the game is paused.
+const TIDY_EVERY: usize = 256;
+
+/// One ship of a formation.
+struct Member {
+    planet: PlanetKey,
+    row: u32,
+    place: u32,
+}
+
+/// Gives the groups, as one formation, orders that have passed their checks.
+pub(super) fn assign(
+    world: &mut World,
+    groups: &[Group],
+    orders: &[Order],
+    queue: bool,
+) -> Result<(), Refusal> {
+    let Some(formation) = Formation::of(world, groups) else { return Ok(()) };
+    let shape = orders.iter().copied().find(|order| order.point().is_some());
+    let ranked = groups.iter().flat_map(|&Group { planet, ref rows }| {
+        let rows = formation.rank(&world.planets[planet].ships, rows, shape);
+        rows.into_iter().map(move |row| (planet, row))
+    });
+    let members = ranked.zip(0..).map(|((planet, row), place)| Member { planet, row, place });
+    let members: Vec<Member> = members.collect();
+    match *orders {
+        [order] if !queue && !order.needs_plan() => {
+            groups.iter().for_each(|group| world.drop_plans(group.planet, &group.rows));
+            let mut dispatch = Dispatch::default();
+            for Member { planet, row, place } in members {
+                dispatch.begin(world, planet, row, order, formation, place);
+            }
+            Ok(())
+        }
+        _ => {
+            let from = start_of(world, &groups[0], queue);
+            plan(world, &members, orders, queue, formation, from)
+        }
+    }
+}
+
+/// Ships that have got equally far in one plan go on to share another.
+fn plan(
+    world: &mut World,
+    members: &[Member],
+    orders: &[Order],
+    queue: bool,
+    formation: Formation,
+    from: Vec2,
+) -> Result<(), Refusal> {
+    let progress = |world: &World, member: &Member| {
+        let mark = |name| world.planets[member.planet].ships.extra(name, member.row as usize);
+        if queue { (mark(marks::PLAN), mark(marks::LEG)) } else { (0, 0) }
+    };
+    // All new plans are drawn up first, since one may prove too long.
+    let mut drafts = BTreeMap::new();
+    for (id, begun) in members.iter().map(|member| progress(world, member)) {
+        if let Entry::Vacant(draft) = drafts.entry((id, begun)) {
+            draft.insert(Plan::draft(world.plans.get(id), begun, orders, formation, from)?);
+        }
+    }
+    let before = world.plans.len();
+    let added =
+        drafts.into_iter().map(|(old, (plan, begun))| (old, (world.plans.add(plan), begun)));
+    let added: BTreeMap<_, _> = added.collect();
+    let mut dispatch = Dispatch::default();
+    for member in members {
+        let ((id, begun), row) = (added[&progress(world, member)], member.row as usize);
+        let ships = &mut world.planet_at(member.planet).ships;
+        ships.set_extra(marks::PLAN, row, id);
+        ships.set_extra(marks::LEG, row, begun);
+        ships.set_extra(marks::PLACE, row, member.place as i32);
+        if !queue || ships.duty[row] <= Duty::Idle {
+            go_on(world, &mut dispatch, member.planet, member.row);
+        }
+    }
+    if world.plans.len() / TIDY_EVERY > before / TIDY_EVERY {
+        world.tidy_plans();
+    }
+    Ok(())
+}
+
+/// Where a group is, or with `queue` where its present orders take it: after a journey, the centre.
+fn start_of(world: &World, group: &Group, queue: bool) -> Vec2 {
+    let ships = &world.planets[group.planet].ships;
+    let points = group.rows.iter().map(|&row| match ships.duty[row as usize] {
+        Duty::Move | Duty::AttackMove if queue => ships.goal(row as usize),
+        Duty::Travel | Duty::TravelSafely if queue => Vec2::ZERO,
+        _ => ships.position(row as usize),
+    });
+    Vec2::mean(points).unwrap_or_default()
+}
+
+/// Begins the next order of each ship that has finished its last.
+pub(crate) fn follow_plans(world: &mut World) {
+    if world.plans.len() == 0 {
+        return;
+    }
+    let mut dispatch = Dispatch::default();
+    for planet in world.planets_marked(marks::PLAN) {
+        let ships = &world.planets[planet].ships;
+        let planned = ships.rows_marked(marks::PLAN);
+        let ready: Vec<u32> =
+            planned.filter(|&row| ships.duty[row as usize] == Duty::Idle).collect();
+        ready.into_iter().for_each(|row| go_on(world, &mut dispatch, planet, row));
+    }
+}
+
+fn go_on(world: &mut World, dispatch: &mut Dispatch, planet: PlanetKey, row: u32) {
+    let ships = &world.planets[planet].ships;
+    let [id, begun, place] =
+        [marks::PLAN, marks::LEG, marks::PLACE].map(|mark| ships.extra(mark, row as usize));
+    let next = world.plans.get(id).and_then(|plan| Some((plan.clone(), plan.next(begun)?)));
+    let Some((plan, leg)) = next else { return world.drop_plans(planet, &[row]) };
+    let (order, formation) = (plan.orders[leg], plan.formation);
+    let pace = matches!(order, Order::March(_)).then_some(formation.pace);
+    world.refit(planet, &[row], |variant| variant.pace = pace);
+    let begun = match dispatch.begin(world, planet, row, order, formation, place.unsigned_abs()) {
+        Begun::Whole => leg + 1,
+        Begun::Part => leg,
+        Begun::Never => return world.drop_plans(planet, &[row]),
+    };
+    world.planet_at(planet).ships.set_extra(marks::LEG, row as usize, begun as i32);
+}
+
+impl World {
+    /// Empties some ships' queues.
+    pub(crate) fn drop_plans(&mut self, planet: PlanetKey, rows: &[u32]) {
+        let ships = &mut self.planet_at(planet).ships;
+        if ships.extra_column(marks::PLAN).is_empty() {
+            return;
+        }
+        for mark in [marks::PLAN, marks::LEG, marks::PLACE] {
+            rows.iter().for_each(|&row| ships.set_extra(mark, row as usize, 0));
+        }
+        self.refit(planet, rows, |variant| variant.pace = None);
+    }
+}

@@ -1,0 +1,67 @@
+//! Which ships a command is about.
+
+use phalanx_engine::math::Fx;
+use phalanx_engine::{Refusal, State};
+
+use crate::{FactionKey, FleetKey, PlanetKey, ShipSet, ShipView, World};
+
+/// Ships to act on.
+#[derive(State, Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Selection {
+    /// These ships at this planet. Those that have died or left since are passed over.
+    Ships(PlanetKey, ShipSet),
+    /// All of a fleet, wherever its ships are.
+    Fleet(FleetKey),
+}
+
+/// Some rows of one planet, ascending.
+pub(crate) struct Group {
+    pub(crate) planet: PlanetKey,
+    pub(crate) rows: Vec<u32>,
+}
+
+impl Selection {
+    /// Its living ships by planet, if there are any and all are `faction`'s.
+    pub(crate) fn groups(&self, world: &World, faction: FactionKey) -> Result<Vec<Group>, Refusal> {
+        let slot = world.slot_of(faction)?;
+        let mut groups = match *self {
+            Self::Ships(planet, ref set) => {
+                vec![Group { planet, rows: world.planet_state(planet)?.ships.rows_of(set) }]
+            }
+            Self::Fleet(key) => {
+                world.own_fleet(faction, key)?;
+                world.members(key)
+            }
+        };
+        for Group { planet, rows } in &mut groups {
+            let ships = &world.planets[*planet].ships;
+            // What a command or a death hook has destroyed stays until the next tick ends.
+            rows.retain(|&row| ships.hull[row as usize] > Fx::ZERO);
+            if let Some(&row) = rows.iter().find(|&&row| ships.faction[row as usize] != slot) {
+                return Err(Refusal::new(format!("{} is not yours", ships.key[row as usize])));
+            }
+        }
+        groups.retain(|group| !group.rows.is_empty());
+        match self {
+            _ if !groups.is_empty() => Ok(groups),
+            Self::Ships(planet, _) => {
+                let name = &world.planets[*planet].name;
+                Err(Refusal::new(format!("none of those ships is at {name}")))
+            }
+            Self::Fleet(_) => Err(Refusal::new("that fleet has no ships")),
+        }
+    }
+}
+
+impl Group {
+    pub(crate) fn ships<'a>(&'a self, world: &'a World) -> impl Iterator<Item = ShipView<'a>> {
+        let planet = world.planet(self.planet).expect("a group is at a planet");
+        self.rows.iter().map(move |&row| planet.row(row as usize))
+    }
+
+    pub(super) fn keep_mobile(&mut self, world: &World) {
+        let kinds = &world.planets[self.planet].ships.kind;
+        self.rows.retain(|&row| world.type_of(kinds[row as usize]).speed > Fx::ZERO);
+    }
+}
