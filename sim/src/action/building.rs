@@ -1,4 +1,4 @@
-//! Spending metal and science, and getting metal back.
+//! Spending metal on ships, and getting it back.
 
 use phalanx_engine::math::Fx;
 use phalanx_engine::{CommandCtx, Refusal};
@@ -6,7 +6,7 @@ use phalanx_engine::{CommandCtx, Refusal};
 use crate::command::create;
 use crate::limits::check_point;
 use crate::orders::Group;
-use crate::world::{marks, missing};
+use crate::world::{Planet, marks, missing};
 use crate::{Block, FactionKey, Gate, Place, PlanetView, Selection, ShipType, ShipView, World};
 
 /// A building site starts with this fraction of its hull, and gains the rest as it is built.
@@ -104,43 +104,14 @@ pub(super) fn scrap(
             whole * ship.hull().min(hull).wide().unsigned_abs() / hull.wide().unsigned_abs() / 100;
         fleets.extend(ship.led_fleet());
     }
-    for key in fleets {
-        world.disband(key);
-    }
+    world.disband(&fleets);
     for Group { planet, rows } in groups {
         world.release(planet, &rows);
-        world.planet_at(planet).stirred().remove(&rows);
+        let Planet { ships, due, at_rest, .. } = world.planet_at(planet);
+        ships.remove(&rows);
+        due.retain(|due| ships.find(due.ship).is_some());
+        *at_rest = false;
     }
     world.earn(faction, refund);
     Ok(())
-}
-
-pub(super) fn research(world: &mut World, faction: FactionKey, name: &str) -> Result<(), Refusal> {
-    world.check_research(faction, name)?;
-    let (price, slot) = (world.rules.upgrade(name)?.science, world.slot_of(faction)?);
-    let state = world.faction_at(faction);
-    state.treasury.science -= price;
-    state.upgrades.insert(name.to_owned());
-    let owned = world.planets.iter().map(|(planet, state)| {
-        let rows = (0..).zip(&*state.ships.faction).filter(|it| *it.1 == slot);
-        Group { planet, rows: rows.map(|it| it.0).collect() }
-    });
-    for Group { planet, rows } in owned.filter(|it| !it.rows.is_empty()).collect::<Vec<_>>() {
-        world.upgrade(planet, &rows, faction);
-    }
-    Ok(())
-}
-
-impl World {
-    /// Why `faction` could not [research](crate::Action::Research) this now, if it could not.
-    pub fn check_research(&self, faction: FactionKey, name: &str) -> Result<(), Refusal> {
-        let (buyer, upgrade) = (self.faction_view(faction)?, self.rules.upgrade(name)?);
-        if buyer.has_upgrade(name) {
-            return Err(Refusal::new(format!("you already have {name:?}")));
-        }
-        if let Some(needs) = upgrade.needs.as_ref().filter(|needs| !buyer.has_upgrade(needs)) {
-            return Err(Refusal::new(format!("{name:?} needs {needs:?} first")));
-        }
-        buyer.treasury().require_science(upgrade.science)
-    }
 }

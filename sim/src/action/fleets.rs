@@ -5,7 +5,6 @@ use phalanx_engine::{Refusal, State};
 
 use crate::limits::{check_name, check_point};
 use crate::orders::Group;
-use crate::world::{Fleet, fleet, marks, missing};
 use crate::{FactionKey, FleetKey, Place, Quota, Selection, World};
 
 /// A change to a fleet.
@@ -69,34 +68,4 @@ fn enlist(world: &mut World, key: FleetKey, groups: &[Group]) -> Result<(), Refu
     }
     groups.iter().for_each(|group| world.enlist(group, key));
     Ok(())
-}
-
-impl World {
-    pub(crate) fn own_fleet(&self, faction: FactionKey, key: FleetKey) -> Result<&Fleet, Refusal> {
-        match self.fleets.get(key) {
-            Some(fleet) if fleet.faction == faction => Ok(fleet),
-            Some(_) => Err(Refusal::new(format!("{key} is not yours"))),
-            None => Err(missing(key)),
-        }
-    }
-
-    pub(crate) fn enlist(&mut self, group: &Group, key: FleetKey) {
-        let ships = &mut self.planet_at(group.planet).ships;
-        for &row in &group.rows {
-            ships.set_extra(marks::FLEET, row as usize, fleet::mark_of(key));
-        }
-    }
-
-    pub(crate) fn members(&self, key: FleetKey) -> Vec<Group> {
-        let groups = self.planets.iter().map(|(planet, state)| Group {
-            planet,
-            rows: state.ships.rows_with(marks::FLEET, fleet::mark_of(key)).collect(),
-        });
-        groups.filter(|group| !group.rows.is_empty()).collect()
-    }
-
-    pub(super) fn disband(&mut self, key: FleetKey) {
-        self.members(key).iter().for_each(|group| self.enlist(group, FleetKey::NONE));
-        self.fleets.remove(key);
-    }
 }

@@ -3,7 +3,7 @@
 use phalanx_engine::Refusal;
 
 use crate::orders::Group;
-use crate::{FactionKey, Selection, World};
+use crate::{FactionKey, FleetKey, Selection, ShipView, World};
 
 pub(super) fn give_metal(
     world: &mut World,
@@ -32,16 +32,18 @@ pub(super) fn give_ships(
     check_ally(world, from, to)?;
     let groups = ships.groups(world, from)?;
     let given = groups.iter().flat_map(|group| group.ships(world));
-    let fleets = given.filter_map(|ship| Some((ship.led_fleet()?, ship.key())));
-    let fleets: Vec<_> =
-        fleets.map(|(key, flagship)| (key, flagship, world.members(key))).collect();
-    for Group { planet, rows } in groups.iter().chain(fleets.iter().flat_map(|fleet| &fleet.2)) {
-        world.hand_over(*planet, rows, to);
+    let fleets: Vec<FleetKey> = given.filter_map(ShipView::led_fleet).collect();
+    // A fleet that goes whole keeps its ships and its flagship, and the other ships leave theirs.
+    for Group { planet, rows } in world.members_of(&fleets) {
+        world.transfer(planet, &rows, to);
     }
-    for (key, flagship, members) in fleets {
-        members.iter().for_each(|group| world.enlist(group, key));
-        let fleet = world.fleets.get_mut(key).expect("its flagship has named it");
-        (fleet.faction, fleet.flagship) = (to, flagship);
+    for key in fleets {
+        world.fleets.get_mut(key).expect("its flagship has named it").faction = to;
+    }
+    let slot = world.slot_of(from)?;
+    for Group { planet, mut rows } in groups {
+        rows.retain(|&row| world.planets[planet].ships.faction[row as usize] == slot);
+        world.hand_over(planet, &rows, to);
     }
     Ok(())
 }

@@ -4,6 +4,7 @@ mod abilities;
 mod building;
 mod fleets;
 mod gifts;
+mod research;
 
 pub use fleets::FleetChange;
 use phalanx_engine::math::Vec2;
@@ -91,7 +92,7 @@ impl Action {
             }
             Self::Build { ship, place } => building::build(cx, world, faction, ship, *place),
             Self::Scrap(ships) => building::scrap(world, faction, ships),
-            Self::Research(name) => building::research(world, faction, name),
+            Self::Research(name) => research::research(world, faction, name),
             Self::Trigger { ships, ability, aim } => {
                 abilities::trigger(world, cx.tick(), faction, ships, ability, *aim)
             }

@@ -31,7 +31,7 @@ impl Selection {
             }
             Self::Fleet(key) => {
                 world.own_fleet(faction, key)?;
-                world.members(key)
+                world.members_of(&[key])
             }
         };
         for Group { planet, rows } in &mut groups {
@@ -56,8 +56,7 @@ impl Selection {
 
 impl Group {
     pub(crate) fn ships<'a>(&'a self, world: &'a World) -> impl Iterator<Item = ShipView<'a>> {
-        let planet = world.planet(self.planet).expect("a group is at a planet");
-        self.rows.iter().map(move |&row| planet.row(row as usize))
+        world.ships_at(self.planet, &self.rows)
     }
 
     pub(super) fn keep_mobile(&mut self, world: &World) {

@@ -10,7 +10,7 @@ use super::Census;
 use crate::command::create;
 use crate::command::muster::Muster;
 use crate::limits::clamp_point;
-use crate::world::{fleet, marks, missing};
+use crate::world::{mark_of, marks, missing};
 use crate::{
     Block, Command, FactionKey, FleetKey, FleetView, Order, Place, PlanetKey, Selection, ShipKey,
     ShipType, ShipView, Shortage, Treasury, World, orders,
@@ -108,7 +108,7 @@ impl<'a> Docket<'a> {
         let funds = world.factions[faction].treasury;
         let mut docket = Self { needs: Vec::new(), berths: BTreeMap::new(), funds };
         for fleet in world.fleets().filter(|fleet| fleet.faction() == faction && fleet.refills()) {
-            let members = members.remove(&fleet::mark_of(fleet.key())).unwrap_or_default();
+            let members = members.remove(&mark_of(fleet.key())).unwrap_or_default();
             docket.add(world, fleet, &members);
         }
         docket

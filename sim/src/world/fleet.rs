@@ -3,7 +3,7 @@
 use phalanx_engine::State;
 use phalanx_engine::math::Vec2;
 
-use super::marks;
+use super::{mark_of, marks};
 use crate::{FactionKey, FleetKey, PlanetKey, Quota, ShipKey, ShipType, ShipView, World};
 
 #[derive(State, Clone)]
@@ -97,9 +97,4 @@ impl<'a> FleetView<'a> {
             rows.map(move |row| ShipView { at, row: row as usize })
         })
     }
-}
-
-/// A fleet's key as its ships carry it.
-pub(crate) fn mark_of(fleet: FleetKey) -> i32 {
-    fleet.number().cast_signed()
 }

@@ -2,7 +2,7 @@
 
 use phalanx_engine::math::{Fx, Vec2};
 
-use super::{Duty, ShipColumns, fleet, marks};
+use super::{Duty, ShipColumns, marks};
 use crate::{FactionKey, Figures, FleetKey, Order, PlanetView, ShipField, ShipKey, ShipType};
 
 /// One ship of a [`World`](crate::World).
@@ -54,14 +54,13 @@ impl<'a> ShipView<'a> {
     /// Its fleet.
     pub fn fleet(self) -> Option<FleetKey> {
         let mark = Some(self.mark(marks::FLEET)).filter(|&mark| mark != 0)?;
-        self.at.world.fleets().map(|it| it.key()).find(|&key| fleet::mark_of(key) == mark)
+        self.at.world.fleet_marked(mark)
     }
 
     /// The fleet whose flagship it is.
     pub fn led_fleet(self) -> Option<FleetKey> {
         self.ship_type().flagship.as_ref()?;
-        let mut fleets = self.at.world.fleets.iter();
-        fleets.find(|(_, fleet)| fleet.flagship == self.key()).map(|(key, _)| key)
+        self.fleet().filter(|&key| self.at.world.fleets[key].flagship == self.key())
     }
 
     /// Where it is.
