@@ -29,14 +29,13 @@ mod world;
 
 pub use action::{Action, FleetChange};
 pub use behaviour::{Behaviour, Hit, Hook};
-pub use command::{Block, Command, NewFaction, NewPlanet};
+pub use command::{Block, Command, Launch, NewFaction, NewPlanet};
 pub use effect::Effect;
 pub use faction::{Execution, Faction, Noticing, Notification, PLAYER, Planning, ShipField, Stage};
 pub use galaxy::{Galaxy, Layout};
 pub use game::{Scratch, SpaceWar, TICKS_PER_SECOND};
 pub use orders::steering::Volley;
 pub use orders::{Order, Selection};
-pub use realm::refill::Launch;
 pub use rules::{
     Ability, Blueprint, Boost, Economy, Fitting, Flagship, Quota, Rules, ShipType, Splash, Tractor,
     Upgrade, Victory, Weapon, Yield, within,

@@ -228,7 +228,7 @@ pub(crate) fn site(
     Ok(world.planets[planet].ships.find(keys[0]).expect("it was just created"))
 }
 
-pub(crate) fn mustered(
+pub(super) fn mustered(
     cx: &mut CommandCtx,
     world: &mut World,
     planet: PlanetKey,

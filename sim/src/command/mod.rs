@@ -3,10 +3,12 @@
 mod block;
 pub(crate) mod create;
 pub(crate) mod deploy;
-pub(crate) mod muster;
+mod launch;
+mod muster;
 
 pub use block::Block;
 pub use create::{NewFaction, NewPlanet};
+pub use launch::Launch;
 use phalanx_engine::math::Vec2;
 use phalanx_engine::state::Dynamic;
 use phalanx_engine::{CommandCtx, Origin, Refusal, State};
@@ -16,8 +18,7 @@ use crate::limits::{MAX_SHIPS, MAX_WORMHOLES, check_count};
 use crate::orders::{self, steering};
 use crate::world::{missing, wormholes};
 use crate::{
-    Action, FactionKey, Launch, Order, PlanetKey, Selection, ShipSet, SpaceWar, Volley, World,
-    WormholeKey,
+    Action, FactionKey, Order, PlanetKey, Selection, ShipSet, SpaceWar, Volley, World, WormholeKey,
 };
 
 /// A change to the world from outside the tick.

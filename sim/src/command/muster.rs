@@ -10,17 +10,17 @@ use crate::world::{Duty, Fleet, Ship, Variant};
 use crate::{Block, FactionKey, FleetKey, Place, PlanetKey, ShipKey, World};
 
 /// A block that has passed its checks.
-pub(crate) struct Muster<'a> {
+pub(super) struct Muster<'a> {
     block: &'a Block,
     ship_type: u16,
     faction: FactionKey,
-    pub(crate) unfinished: bool,
+    pub(super) unfinished: bool,
     /// The fleet that its ships join. Without one, each flagship forms its own.
-    pub(crate) fleet: Option<FleetKey>,
+    pub(super) fleet: Option<FleetKey>,
 }
 
 impl<'a> Muster<'a> {
-    pub(crate) fn check(
+    pub(super) fn check(
         world: &World,
         faction: FactionKey,
         block: &'a Block,
@@ -32,17 +32,17 @@ impl<'a> Muster<'a> {
     }
 
     /// Refuses musters whose flagships would form too many fleets.
-    pub(crate) fn check_fleets(world: &World, musters: &[Self]) -> Result<(), Refusal> {
+    pub(super) fn check_fleets(world: &World, musters: &[Self]) -> Result<(), Refusal> {
         let formed = musters.iter().filter(|it| it.forms_fleets(world));
         let formed: u64 = formed.map(|it| u64::from(it.block.count)).sum();
         check_count("fleets", world.fleets.len() as u64 + formed, MAX_FLEETS)
     }
 
-    pub(crate) fn ship_count(&self) -> u64 {
+    pub(super) fn ship_count(&self) -> u64 {
         self.block.count.into()
     }
 
-    pub(crate) fn keys_needed(&self, world: &World) -> u64 {
+    pub(super) fn keys_needed(&self, world: &World) -> u64 {
         self.ship_count() << u32::from(self.forms_fleets(world))
     }
 
@@ -51,7 +51,7 @@ impl<'a> Muster<'a> {
     }
 
     /// Creates the ships, and returns their rows.
-    pub(crate) fn create(
+    pub(super) fn create(
         &self,
         cx: &mut CommandCtx,
         world: &mut World,

@@ -2,11 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use phalanx_engine::math::Fx;
-
 use crate::{FactionKey, PlanetKey, PlanetView, ShipType, World};
 
-/// What is alive at each planet, in the world's order.
+/// What is at each planet, in the world's order.
+///
+/// Ships that have died on this tick still count. Their removal takes their energy off the books,
+/// and what their death hooks ask for is there before a side is judged to have nothing left.
 pub(super) struct Census {
     pub(super) planets: Vec<(PlanetKey, Vec<Count>)>,
 }
@@ -33,11 +34,10 @@ pub(super) fn count(planet: PlanetView<'_>) -> (PlanetKey, Vec<Count>) {
     let ships = &planet.planet.ships;
     let mut counts = BTreeMap::<(u8, u16), u32>::new();
     for (slot, kind, run) in ships.runs() {
-        let alive = ships.hull[run].iter().filter(|&&hull| hull > Fx::ZERO).count();
-        *counts.entry((slot, kind)).or_default() += alive as u32;
+        *counts.entry((slot, kind)).or_default() += run.len() as u32;
     }
     let counts = counts.into_iter().map(|((slot, kind), ships)| Count { slot, kind, ships });
-    (planet.key(), counts.filter(|count| count.ships > 0).collect())
+    (planet.key(), counts.collect())
 }
 
 impl Census {
@@ -52,6 +52,11 @@ impl Census {
                 ships,
             })
         })
+    }
+
+    pub(super) fn has_enemy_of(&self, world: &World, faction: FactionKey, at: PlanetKey) -> bool {
+        let counts = world.planets.position(at).map_or(&[][..], |place| &self.planets[place].1);
+        counts.iter().any(|count| world.are_hostile(faction, world.faction_in(count.slot).key()))
     }
 
     /// The entries of ships that are built, and so do their work.

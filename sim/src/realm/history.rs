@@ -8,12 +8,13 @@ const FIRST_PERIOD_TICKS: u64 = 10 * TICKS_PER_SECOND as u64;
 /// The most samples of one faction. All are hashed on every step.
 const MAX_SAMPLES: u64 = 128;
 
-/// Takes a sample if one is due. When the record is full, the period doubles and half of it goes.
+/// Takes a sample if one is due, or if the match has just been won.
+///
+/// When the record is full, the period doubles and half of it goes.
 pub(super) fn keep(world: &mut World, tick: u64) {
     let period =
         FIRST_PERIOD_TICKS * (tick / (FIRST_PERIOD_TICKS * MAX_SAMPLES) + 1).next_power_of_two();
-    let is_over = |world: &World| world.winner().is_some();
-    if tick.is_multiple_of(period) || is_over(world) {
+    if tick.is_multiple_of(period) || world.winner().is_some() {
         let ticks = (0..).zip(&*world.history.tick);
         let thinned = ticks.filter(|(_, tick)| !tick.is_multiple_of(period)).map(|(row, _)| row);
         let thinned: Vec<u32> = thinned.collect();

@@ -2,10 +2,11 @@
 //! nomads, victory and the record of it all. It treats every faction alike.
 
 mod census;
+mod docket;
 mod history;
 mod income;
 mod nomads;
-pub(crate) mod refill;
+mod refill;
 mod scouting;
 mod upkeep;
 mod victory;
@@ -33,8 +34,10 @@ pub(crate) fn run(cx: &mut TickCtx<'_, SpaceWar>, world: &mut World) {
     let mut requests = write(cx, "refills", world, |world| refill::plan(world, &census, second));
     write(cx, "scouting", world, |world| scouting::look(world, &census, cx.tick()));
     write(cx, "nomads", world, |world| nomads::drift(cx, world, second));
-    write(cx, "victory", world, |world| victory::judge(world, &census));
-    write(cx, "history", world, |world| history::keep(world, cx.tick()));
+    if world.winner().is_none() {
+        write(cx, "victory", world, |world| victory::judge(world, &census));
+        write(cx, "history", world, |world| history::keep(world, cx.tick()));
+    }
     write(cx, "tidying", world, upkeep::tidy);
 
     let joined = world.factions.iter().filter(|(_, it)| it.seated && !it.reserve.is_empty());

@@ -1,12 +1,11 @@
 //! Nomad planets, whose wormholes change.
 
+use std::collections::{BTreeSet, VecDeque};
+
 use phalanx_engine::{SimRng, TickCtx};
 
 use crate::world::wormholes;
-use crate::{PlanetKey, SpaceWar, World};
-
-/// How many new ends a wormhole tries before it stays as it is.
-const TRIES: usize = 8;
+use crate::{Gate, PlanetKey, SpaceWar, World};
 
 /// Moves one wormhole of each nomad whose time has come.
 pub(super) fn drift(cx: &TickCtx<'_, SpaceWar>, world: &mut World, second: u64) {
@@ -17,21 +16,36 @@ pub(super) fn drift(cx: &TickCtx<'_, SpaceWar>, world: &mut World, second: u64) 
     }
 }
 
-/// The new end is next to one of the nomad's neighbours, so it wanders and does not leap. A move
-/// that would cut a planet off is taken back.
+/// The new end is next to one of the nomad's neighbours, so it wanders and does not leap. A
+/// wormhole that is the only way to its far side stays on that side, so no planet is cut off.
 fn move_one(world: &mut World, nomad: PlanetKey, rng: &mut SimRng) -> Option<()> {
+    let neighbours = |planet| world.planets[planet].gates.iter().map(|gate| gate.to);
     let gate = *rng.pick(&world.planets[nomad].gates)?;
-    let beyond = world.planet(nomad)?.neighbours().flat_map(|planet| planet.neighbours());
-    let mut ends: Vec<PlanetKey> = beyond.map(|planet| planet.key()).collect();
-    rng.shuffle(&mut ends);
-    for to in ends.into_iter().take(TRIES) {
-        let before = [nomad, gate.to, to].map(|key| (key, world.planets[key].gates.clone()));
-        if wormholes::redirect(world, nomad, gate.wormhole, to).is_ok() {
-            if world.routes_to(nomad).hops(gate.to).is_some() {
-                return Some(());
+    let mut ends: BTreeSet<PlanetKey> = if has_way_round(world, nomad, gate) {
+        neighbours(nomad).flat_map(neighbours).collect()
+    } else {
+        neighbours(gate.to).collect()
+    };
+    for taken in neighbours(nomad).chain([nomad]) {
+        ends.remove(&taken);
+    }
+    let to = *rng.pick(&Vec::from_iter(ends))?;
+    wormholes::redirect(world, nomad, gate.wormhole, to).ok()
+}
+
+/// Whether other wormholes lead from `from` to where `gate` does. The search is breadth first,
+/// so it seldom goes far.
+fn has_way_round(world: &World, from: PlanetKey, gate: Gate) -> bool {
+    let (mut seen, mut frontier) = (BTreeSet::from([from]), VecDeque::from([from]));
+    while let Some(planet) = frontier.pop_front() {
+        for other in world.planets[planet].gates.iter().filter(|it| it.wormhole != gate.wormhole) {
+            if other.to == gate.to {
+                return true;
             }
-            before.into_iter().for_each(|(key, gates)| world.planet_at(key).gates = gates);
+            if seen.insert(other.to) {
+                frontier.push_back(other.to);
+            }
         }
     }
-    None
+    false
 }

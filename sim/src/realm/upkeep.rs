@@ -42,21 +42,28 @@ pub(super) fn repair(world: &mut World, census: &Census) {
         *capacities.entry((entry.planet, entry.faction)).or_default() +=
             entry.ship_type.repair.wide() * i64::from(entry.ships);
     }
+    let wholes: Vec<Fx> = (0..world.kind_count()).map(|it| world.figures(it as u16).hull).collect();
     for ((planet, faction), capacity) in capacities {
-        if world.planet(planet).is_some_and(|planet| planet.threat_to(faction) == 0) {
-            repair_at(world, planet, faction, capacity);
+        if !census.has_enemy_of(world, faction, planet) {
+            repair_at(world, planet, faction, capacity, &wholes);
         }
     }
 }
 
-/// `capacity` is hull, in the bits of an `Fx`.
-fn repair_at(world: &mut World, planet: PlanetKey, faction: FactionKey, mut capacity: i64) {
+/// `capacity` is hull, in the bits of an `Fx`. `wholes` has each kind's hull when unhurt.
+fn repair_at(
+    world: &mut World,
+    planet: PlanetKey,
+    faction: FactionKey,
+    mut capacity: i64,
+    wholes: &[Fx],
+) {
     let ships = &world.planets[planet].ships;
     // Prices are in hundredths of metal, so that a scratch does not cost a whole one.
     let funds = u64::from(world.factions[faction].treasury.metal) * 100;
     let (mut spent, mut mended) = (0, Vec::new());
     for (_, kind, run) in ships.runs().filter(|run| !world.variant(run.1).unfinished) {
-        let whole = world.figures(kind).hull;
+        let whole = wholes[usize::from(kind)];
         let price =
             u64::from(world.type_of(kind).cost) * u64::from(world.rules.economy.repair_cost);
         for row in run.filter(|&row| Fx::ZERO < ships.hull[row] && ships.hull[row] < whole) {

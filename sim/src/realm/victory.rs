@@ -15,7 +15,7 @@ struct Side {
 }
 
 pub(super) fn judge(world: &mut World, census: &Census) {
-    let Some(rule) = world.rules.victory.filter(|_| world.winner().is_none()) else { return };
+    let Some(rule) = world.rules.victory else { return };
     let alliances = world.alliances();
     let mut sides = BTreeMap::<u8, Side>::new();
     for (_, faction) in world.factions.iter() {

@@ -142,7 +142,7 @@ impl Flagship {
             if !names.insert(ship) {
                 return Err(Refusal::new(format!("the complement lists {ship} twice")));
             }
-            berths = berths.saturating_add(u64::from(ship_type.energy.max(1)) * u64::from(*count));
+            berths = berths.saturating_add(u64::from(ship_type.berths()) * u64::from(*count));
         }
         if berths > u64::from(self.berths) {
             let room = self.berths;

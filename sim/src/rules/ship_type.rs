@@ -124,6 +124,11 @@ impl ShipType {
         self.fittings.iter().try_for_each(Fitting::check)
     }
 
+    /// The room that one takes in a fleet. A flagship brings room, and takes none.
+    pub(crate) fn berths(&self) -> u32 {
+        if self.flagship.is_some() { 0 } else { self.energy.max(1) }
+    }
+
     /// Its ability of this name, with the place of its fitting.
     pub(crate) fn ability(&self, name: &str) -> Option<(u8, &super::Ability)> {
         (0..).zip(&self.fittings).find_map(|(place, fitting)| {

@@ -59,7 +59,8 @@ impl<'a> FleetView<'a> {
         &self.world.rules.ship_types[usize::from(self.fleet.flagship_type)]
     }
 
-    /// Its flagship. One that is lost is the first ship that factories replace.
+    /// Its flagship. One that is lost is the first ship that factories replace. If its type has no
+    /// blueprint, the fleet ends with its last ship.
     pub fn flagship(self) -> Option<ShipView<'a>> {
         let key = self.fleet.flagship.some()?;
         let expected = self.world.planet(self.fleet.whereabouts.planet);

@@ -161,7 +161,7 @@ impl World {
     }
 
     /// How each faction has stood, oldest first: every ten seconds at first, less often as the
-    /// match grows long, and at a victory.
+    /// match grows long, and last at a victory.
     pub fn history(&self) -> impl ExactSizeIterator<Item = Sample> + Clone {
         (0..self.history.len()).map(|row| self.history.row(row))
     }

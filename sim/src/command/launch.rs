@@ -1,0 +1,62 @@
+//! Creating the ships that a factory has made.
+
+use phalanx_engine::math::{Angle, Fx};
+use phalanx_engine::{CommandCtx, Refusal, State};
+
+use super::create;
+use super::muster::Muster;
+use crate::limits::clamp_point;
+use crate::world::missing;
+use crate::{Block, FleetKey, Order, Place, Selection, ShipKey, ShipView, World, orders};
+
+/// New ships appear this far beyond their factory's edge.
+const SLIPWAY: Fx = Fx::int(90);
+
+/// Ships that a factory has made for a fleet. Only the simulation asks for them.
+#[derive(State, Clone, Debug, PartialEq, Eq)]
+pub struct Launch {
+    fleet: FleetKey,
+    /// The place of their type in the rules.
+    ship_type: u16,
+    count: u32,
+    place: Place,
+}
+
+impl Launch {
+    pub(crate) fn new(
+        factory: ShipView<'_>,
+        fleet: FleetKey,
+        ship_type: u16,
+        count: u32,
+        second: u64,
+    ) -> Self {
+        // Each launch leaves by another side, so that it does not land on the last.
+        let side = Angle((second as u16).wrapping_mul(9_001));
+        let at = clamp_point(factory.position() + side.at(factory.ship_type().radius + SLIPWAY));
+        Self { fleet, ship_type, count, place: Place { planet: factory.planet().key(), at } }
+    }
+
+    pub(super) fn keys_needed(&self) -> u32 {
+        self.count
+    }
+
+    /// Pays for the ships, creates them, and sends them to their fleet.
+    pub(super) fn execute(&self, cx: &mut CommandCtx, world: &mut World) -> Result<(), Refusal> {
+        let fleet = world.fleets.get(self.fleet).ok_or_else(|| missing(self.fleet))?;
+        let (faction, rules) = (fleet.faction, world.rules.clone());
+        let ship_type = rules.ship_types.get(usize::from(self.ship_type));
+        let ship_type = ship_type.ok_or_else(|| missing("such type of ship"))?;
+        if ship_type.flagship.is_some() && (fleet.flagship != ShipKey::NONE || self.count != 1) {
+            return Err(Refusal::new("the fleet already has a flagship"));
+        }
+        world.factions[faction].treasury.require_for(ship_type, self.count)?;
+        let block = Block::new(&ship_type.name, self.count, self.place.at);
+        let mut muster = Muster::check(world, faction, &block)?;
+        muster.fleet = Some(self.fleet);
+        let keys = create::mustered(cx, world, self.place.planet, &[muster])?;
+        world.faction_at(faction).treasury.metal -= ship_type.cost * self.count;
+        let launched = Selection::Ships(self.place.planet, keys.into_iter().collect());
+        // Ships that cannot set out stay where they were made.
+        orders::give(world, faction, &launched, &[Order::Rally], false).or(Ok(()))
+    }
+}
