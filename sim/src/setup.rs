@@ -171,6 +171,12 @@ impl Setup {
         factions: &[FactionKey],
         planets: &[PlanetKey],
     ) -> Result<(), Refusal> {
+        for start in &self.starts {
+            listed(factions, start.faction)?;
+            if let Home::With(other) = start.home {
+                listed(factions, other)?;
+            }
+        }
         let start_of = |faction| self.starts.iter().find(|start| start.faction == faction);
         let own_home = |faction| match start_of(faction).map_or(Home::Own, |start| start.home) {
             Home::Own => self.planets.iter().position(|planet| planet.owner == Some(faction)),

@@ -124,11 +124,11 @@ pub(crate) fn keys_needed(
         | Command::Park { .. }
         | Command::MoveWormhole { .. } => 0,
         Command::Act { action, .. } => action.keys_needed(world),
-        Command::Spawn { blocks, .. } => Block::keys_needed(&world.rules, blocks),
+        Command::Spawn { blocks, .. } => keys_for_blocks(world, blocks)?,
         Command::Launch(launch) => launch.keys_needed(),
         Command::Deploy(faction) => {
             world.slot_of(*faction)?;
-            Block::keys_needed(&world.rules, &world.factions[*faction].reserve)
+            keys_for_blocks(world, &world.factions[*faction].reserve)?
         }
         Command::CreatePlanet(new) => new.keys_needed(&world.rules),
         Command::CreateFaction(_) => 1,
@@ -138,6 +138,13 @@ pub(crate) fn keys_needed(
     };
     // A grant is spent even if its command then fails, so a wild count must not get one.
     check_count("keys for one command", keys.into(), MAX_SHIPS + MAX_WORMHOLES).map(|()| keys)
+}
+
+/// Ships that breed ask for more on every tick, and in a full match would soon spend every key.
+fn keys_for_blocks(world: &World, blocks: &[Block]) -> Result<u32, Refusal> {
+    let ships: u64 = blocks.iter().map(|block| u64::from(block.count)).sum();
+    check_count("ships", world.ship_count() + ships, MAX_SHIPS)?;
+    Ok(Block::keys_needed(&world.rules, blocks))
 }
 
 pub(crate) fn execute(

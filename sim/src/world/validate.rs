@@ -4,12 +4,13 @@ use phalanx_engine::Refusal;
 use phalanx_engine::math::{Fx, Vec2};
 
 use super::{Planet, Variant};
+use crate::behaviour::Event;
 use crate::command::deploy;
 use crate::limits::{
     MAX_FACTIONS, MAX_FLEETS, MAX_PLANETS, MAX_SHIPS, MAX_VARIANTS, MAX_WORMHOLES, check_count,
     check_name, check_point,
 };
-use crate::{PlanetKey, ShipKey, SpaceWar, World};
+use crate::{PlanetKey, ShipKey, SpaceWar, World, WormholeKey};
 
 /// Far more than a match can count, and far from overflow.
 const MAX_COUNTER: u64 = 1 << 60;
@@ -25,9 +26,11 @@ impl World {
         self.validate_variants()?;
         self.validate_fleets()?;
         self.plans.validate()?;
+        self.history.faction.iter().try_for_each(|&faction| self.slot_of(faction).map(drop))?;
         for (key, faction) in self.factions.iter() {
             let check = || {
                 check_name(&faction.name)?;
+                faction.team.as_deref().map(check_name).transpose()?;
                 ensure(faction.ships_lost < MAX_COUNTER, "its losses are impossible")?;
                 deploy::check(self, key)?;
                 game.kind(&faction.kind)?.map_or(Ok(()), |kind| kind.check(self, faction))
@@ -36,8 +39,10 @@ impl World {
         }
         for (key, planet) in self.planets.iter() {
             self.validate_planet(key, planet)
+                .and_then(|()| self.validate_references(planet))
                 .map_err(|cause| Refusal::new(format!("{key}: {cause}")))?;
         }
+        self.validate_wormhole_keys()?;
         self.validate_ship_keys()
     }
 
@@ -79,12 +84,37 @@ impl World {
         ensure(keys.is_sorted_by(|a, b| a < b), "two ships have one key")
     }
 
+    /// Moving one of two wormholes that had one key would leave the other with a loose end.
+    fn validate_wormhole_keys(&self) -> Result<(), Refusal> {
+        let gates = self.planets.iter().flat_map(|(_, planet)| &planet.gates);
+        let mut keys: Vec<WormholeKey> = gates.map(|gate| gate.wormhole).collect();
+        keys.sort();
+        ensure(
+            keys.chunk_by(|a, b| a == b).all(|ends| ends.len() == 2),
+            "a wormhole must have two ends",
+        )
+    }
+
+    /// What behaviours and planners are handed, and may look up without a second thought.
+    fn validate_references(&self, planet: &Planet) -> Result<(), Refusal> {
+        let sightings = &planet.sightings;
+        ensure(sightings.is_sorted_by(|a, b| a.alliance < b.alliance), "a team has seen it twice")?;
+        let mut owners = sightings.iter().filter_map(|it| it.intel.owner).chain(planet.owner);
+        owners.try_for_each(|owner| self.slot_of(owner).map(drop))?;
+        planet.due.iter().try_for_each(|due| match due.event {
+            Event::Spawn | Event::Timer { .. } => Ok(()),
+            Event::Hit(hit) => self.slot_of(hit.by).map(drop),
+            Event::Arrival(from) => self.planet_state(from).map(drop),
+            Event::Trigger { aim, .. } => check_point(aim),
+            Event::Death => Err(Refusal::new("a death hook is due before its time")),
+        })
+    }
+
     fn validate_planet(&self, key: PlanetKey, planet: &Planet) -> Result<(), Refusal> {
-        let Planet { name, owner, at, gates, ships, shots, strength, holds, .. } = planet;
+        let Planet { name, at, gates, ships, shots, strength, holds, .. } = planet;
         check_name(name)?;
         check_point(*at)?;
         ensure(holds.is_sorted_by(|a, b| a.ship < b.ship), "a ship is held twice")?;
-        owner.map(|owner| self.slot_of(owner)).transpose()?;
         ensure(gates.is_sorted_by(|a, b| a.wormhole < b.wormhole), "its gates are out of order")?;
         for gate in gates {
             let other = self.planet_state(gate.to)?.gate(gate.wormhole);
