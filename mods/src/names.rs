@@ -2,7 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use phalanx_sim::limits::{MAX_NAME_CHARS, check_name};
+use phalanx_engine::Refusal;
+use phalanx_sim::limits::{MAX_NAME_CHARS, check_name, check_text};
 use toml::Spanned;
 
 use crate::LoadError;
@@ -44,9 +45,15 @@ impl<T> Names<T> {
 
     /// What a name stands for.
     pub(crate) fn find(&self, source: &Source, name: &Spanned<String>) -> Result<&T, LoadError> {
-        let found = self.defined.get(name.get_ref()).map(|(_, value)| value);
-        found
-            .ok_or_else(|| source.unknown(self.kind, name, self.defined.keys().map(String::as_str)))
+        self.get(name.get_ref()).ok_or_else(|| source.unknown(self.kind, name, self.names()))
+    }
+
+    pub(crate) fn get(&self, name: &str) -> Option<&T> {
+        self.defined.get(name).map(|(_, value)| value)
+    }
+
+    pub(crate) fn names(&self) -> impl Iterator<Item = &str> {
+        self.defined.keys().map(String::as_str)
     }
 }
 
@@ -63,6 +70,37 @@ impl Source {
         };
         let advice = format!("Use a name of 1 to {MAX_NAME_CHARS} printable characters.");
         Err(self.error(name.span(), cause, advice))
+    }
+
+    /// A description that the game accepts, and that is safe to print. By default it is empty.
+    pub(crate) fn description(&self, text: &Option<Spanned<String>>) -> Result<String, LoadError> {
+        let Some(text) = text else { return Ok(String::new()) };
+        let cause = match check_text(text.get_ref()) {
+            Err(refusal) => refusal.to_string(),
+            Ok(()) if text.get_ref().chars().any(is_control) => {
+                "the description holds a control character".to_owned()
+            }
+            Ok(()) => return Ok(text.get_ref().clone()),
+        };
+        Err(self.error(text.span(), cause, "Write one short line of printable characters."))
+    }
+
+    /// What a name stands for, among a few `choices` of its kind.
+    pub(crate) fn choose<'a, T>(
+        &self,
+        kind: &str,
+        name: &Spanned<String>,
+        choices: impl IntoIterator<Item = (&'a str, T)> + Clone,
+    ) -> Result<T, LoadError> {
+        let chosen = choices.clone().into_iter().find(|(known, _)| known == name.get_ref());
+        let known = choices.into_iter().map(|(known, _)| known);
+        chosen.map(|(_, value)| value).ok_or_else(|| self.unknown(kind, name, known))
+    }
+
+    /// The error for a definition that the game refuses as a whole.
+    pub(crate) fn refused(&self, name: &Spanned<String>, refusal: &Refusal) -> LoadError {
+        let cause = format!("{} cannot work: {refusal}", quote(name.get_ref()));
+        self.error(name.span(), cause, "Change its definition.")
     }
 
     /// The error for a name that is not among the `known` ones of its kind.

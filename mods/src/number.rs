@@ -4,8 +4,8 @@ use std::fmt::{self, Display};
 use std::ops::RangeInclusive;
 
 use phalanx_engine::math::{Fx, Vec2};
-use phalanx_sim::TICKS_PER_SECOND;
 use phalanx_sim::limits::MAX_COORDINATE;
+use phalanx_sim::{TICKS_PER_SECOND, Weapon};
 use serde::de::{Deserialize, Deserializer, Error, Visitor};
 use toml::Spanned;
 
@@ -13,7 +13,7 @@ use crate::LoadError;
 use crate::error::shorten;
 use crate::source::Source;
 
-/// How much of a number a message repeats.
+/// How much of a key or a number a message repeats.
 const SHOWN_CHARS: usize = 40;
 
 /// A number written either as `60` or as `60.0`.
@@ -62,6 +62,20 @@ impl Source {
             .ok_or_else(|| self.out_of_range(key, number, "a whole number", range))
     }
 
+    /// The same for a key that may be left out.
+    pub(crate) fn whole_or<T>(
+        &self,
+        key: &str,
+        number: &Option<Spanned<Number>>,
+        range: RangeInclusive<T>,
+        default: T,
+    ) -> Result<T, LoadError>
+    where
+        T: TryFrom<i128> + PartialOrd + Display,
+    {
+        number.as_ref().map_or(Ok(default), |number| self.whole(key, number, range))
+    }
+
     /// A length, a speed or an amount.
     pub(crate) fn fixed(
         &self,
@@ -77,15 +91,10 @@ impl Source {
             .ok_or_else(|| self.out_of_range(key, number, "a number", range))
     }
 
-    /// A time in seconds, as the nearest number of ticks from 1 to `most`.
-    pub(crate) fn ticks(
-        &self,
-        key: &str,
-        number: &Spanned<Number>,
-        most: u16,
-    ) -> Result<u16, LoadError> {
+    /// A time in seconds, as the nearest number of ticks from one to an hour's.
+    pub(crate) fn ticks(&self, key: &str, number: &Spanned<Number>) -> Result<u16, LoadError> {
         let (seconds, rate) = (number.get_ref().float(), f64::from(TICKS_PER_SECOND));
-        let range = 0.0..=f64::from(most) / rate;
+        let range = 0.0..=f64::from(*Weapon::RELOAD_TICKS.end()) / rate;
         if !range.contains(&seconds) {
             return Err(self.out_of_range(key, number, "a number of seconds", range));
         }
@@ -102,12 +111,22 @@ impl Source {
         self.pair(key, pair, MAX_COORDINATE * 2)
     }
 
-    fn pair(&self, key: &str, pair: &Pair, reach: Fx) -> Result<Vec2, LoadError> {
-        let [x, y] = &pair.get_ref()[..] else {
+    /// The two numbers of a pair, which advice shows in this `form`.
+    pub(crate) fn two<'a>(
+        &self,
+        key: &str,
+        pair: &'a Pair,
+        form: &str,
+    ) -> Result<&'a [Spanned<Number>; 2], LoadError> {
+        pair.get_ref().as_array().ok_or_else(|| {
             let cause = format!("`{key}` takes two numbers, and has {}", pair.get_ref().len());
-            let advice = format!("Write `{key} = [x, y]`, with a point in any fraction.");
-            return Err(self.error(pair.span(), cause, advice));
-        };
+            let advice = format!("Write `{key} = {form}`, with a point in any fraction.");
+            self.error(pair.span(), cause, advice)
+        })
+    }
+
+    fn pair(&self, key: &str, pair: &Pair, reach: Fx) -> Result<Vec2, LoadError> {
+        let [x, y] = self.two(key, pair, "[x, y]")?;
         Ok(Vec2::new(self.fixed(key, x, -reach..=reach)?, self.fixed(key, y, -reach..=reach)?))
     }
 
@@ -118,7 +137,7 @@ impl Source {
         kind: &str,
         range: RangeInclusive<impl Display>,
     ) -> LoadError {
-        let written = shorten(self.written(number.span()), SHOWN_CHARS);
+        let [key, written] = [key, self.written(number.span())].map(|it| shorten(it, SHOWN_CHARS));
         let (least, most) = range.into_inner();
         let cause = format!("`{key}` cannot be {written}: its limits are {least} and {most}");
         self.error(number.span(), cause, format!("Write {kind} from {least} to {most}."))

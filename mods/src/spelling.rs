@@ -37,6 +37,11 @@ pub(crate) fn advise<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -
     if let Some(name) = nearest(word, known.iter().copied()) {
         return format!("Did you mean {}?", quote(name));
     }
+    choices(&known)
+}
+
+/// The advice to choose from the `known` names, which it lists in their order.
+pub(crate) fn choices(known: &[&str]) -> String {
     let listed: Vec<String> = known.iter().take(LISTED_NAMES).map(|name| quote(name)).collect();
     match known.len() - listed.len() {
         _ if known.is_empty() => "Remove it: none is known here.".to_owned(),

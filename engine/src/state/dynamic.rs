@@ -35,20 +35,30 @@ impl Dynamic {
 
     /// The value as a `T`. If it was stored as another type, fields carry over by name.
     pub fn get<T: State>(&self) -> Decoded<T> {
-        T::from_bytes(&migrate(&self.bytes, &Schema::from_bytes(&self.schema)?, &T::schema())?)
+        T::from_bytes(&migrate(&self.bytes, &self.value_schema()?, &T::schema())?)
     }
 
     /// The value, whatever its type.
     pub fn value(&self) -> Decoded<Value> {
-        Value::from_bytes(&self.bytes, &Schema::from_bytes(&self.schema)?)
+        Value::from_bytes(&self.bytes, &self.value_schema()?)
+    }
+
+    /// The schema of the value that it holds.
+    pub fn value_schema(&self) -> Decoded<Schema> {
+        Schema::from_bytes(&self.schema)
+    }
+
+    /// Another value of the same schema. What `value` lacks starts at zero, as in [`migrate`].
+    pub fn with_value(&self, value: &Value) -> Decoded<Self> {
+        let bytes = value.to_bytes(&self.value_schema()?)?;
+        Ok(Self { schema: self.schema.clone(), bytes: bytes.into() })
     }
 
     /// A copy in which the first number or flag is wrong, to plant a fault with. `None` if the
     /// value holds neither.
     pub fn corrupted(&self) -> Option<Self> {
-        let (schema, mut value) = (Schema::from_bytes(&self.schema).ok()?, self.value().ok()?);
-        let bytes = value.corrupt().then(|| value.to_bytes(&schema))?.ok()?;
-        Some(Self { schema: self.schema.clone(), bytes: bytes.into() })
+        let mut value = self.value().ok()?;
+        value.corrupt().then(|| self.with_value(&value))?.ok()
     }
 
     /// Reads the encoded form, and the value in it.

@@ -1,25 +1,47 @@
 //! `[[faction]]`.
 
+use phalanx_engine::state::Dynamic;
 use phalanx_sim::limits::MAX_FACTIONS;
-use phalanx_sim::{NewFaction, Setup, SpaceWar};
+use phalanx_sim::{NewFaction, Rules, Setup, SpaceWar};
 use serde::Deserialize;
 use toml::Spanned;
 
+use super::difficulty;
+use super::starts::HomeValue;
 use crate::LoadError;
+use crate::file::optional;
 use crate::names::Names;
-use crate::number::Number;
+use crate::number::{Number, Pair};
+use crate::settings::{Kinds, Layer};
 use crate::source::Source;
+use crate::tree::Table;
 
 /// One side in the match.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields, expecting = "a [[faction]] table")]
-pub(super) struct FactionTable {
+pub(crate) struct FactionTable {
     /// What planets and fleets call it.
-    name: Spanned<String>,
+    pub(crate) name: Spanned<String>,
     /// `player` for a seat, or a type of faction, such as `hunters`.
-    kind: Spanned<String>,
+    pub(super) kind: Spanned<String>,
     /// Factions are hostile unless they share a team.
     team: Option<Spanned<Team>>,
+    /// `true` for a home planet of its own, `false` for none, or the name of a planet, or of a
+    /// faction whose home it shares. By default `true`.
+    pub(super) home: Option<Spanned<HomeValue>>,
+    /// Whether it owns the planets of a drawn galaxy that are nobody's home.
+    pub(super) territory: Option<Spanned<bool>>,
+    /// The name of the kit that it has at home. By default it has none.
+    pub(super) kit: Option<Spanned<String>>,
+    /// A `[dx, dy]` that is added to the place of each of the kit's blocks.
+    pub(super) kit_at: Option<Pair>,
+    /// Whether a player's kit waits until somebody first takes the seat.
+    pub(super) reserve: Option<Spanned<bool>>,
+    /// The preset that it takes from its kind, in place of the scenario's.
+    pub(super) difficulty: Option<Spanned<String>>,
+    /// What differs from its kind's settings.
+    #[serde(default)]
+    settings: Table,
 }
 
 /// `1`, `1.0` and `"1"` are one team.
@@ -35,6 +57,8 @@ pub(super) fn add(
     source: &Source,
     tables: &[FactionTable],
     game: &SpaceWar,
+    kinds: &Kinds<'_>,
+    difficulty: Option<&str>,
     setup: &mut Setup,
 ) -> Result<Names<usize>, LoadError> {
     if tables.is_empty() {
@@ -42,17 +66,42 @@ pub(super) fn add(
         return Err(source.lacks("the scenario has no factions", advice));
     }
     let mut names = Names::new("faction");
-    for (place, FactionTable { name, kind, team }) in tables.iter().enumerate() {
-        source.check_total(name.span(), "factions", place as u64 + 1, MAX_FACTIONS)?;
-        names.define(source, name, place)?;
-        if !game.kinds().any(|known| known == kind.get_ref()) {
-            return Err(source.unknown("kind", kind, game.kinds()));
-        }
-        let mut faction = NewFaction::new(name.get_ref(), kind.get_ref());
-        faction.team = team.as_ref().map(|team| team_name(source, team)).transpose()?;
+    for (place, table) in tables.iter().enumerate() {
+        source.check_total(table.name.span(), "factions", place as u64 + 1, MAX_FACTIONS)?;
+        names.define(source, &table.name, place)?;
+        let kind =
+            source.choose("kind", &table.kind, Vec::from_iter(game.kinds().map(|it| (it, it))))?;
+        let mut faction = NewFaction::new(table.name.get_ref(), kind);
+        faction.team = optional(&table.team, |team| team_name(source, team))?;
+        faction.settings = table.settings(source, kinds, difficulty, &setup.rules)?;
         setup.factions.push(faction);
     }
     Ok(names)
+}
+
+impl FactionTable {
+    fn settings(
+        &self,
+        source: &Source,
+        kinds: &Kinds<'_>,
+        difficulty: Option<&str>,
+        rules: &Rules,
+    ) -> Result<Option<Dynamic>, LoadError> {
+        let kind = self.kind.get_ref();
+        let preset = optional(&self.difficulty, |name| {
+            difficulty::among(source, name, &kinds.presets(|other| other == kind))
+        })?;
+        let own = Layer::new(source, self.kind.span(), self.settings.iter());
+        match (
+            kinds.settings(rules, kind, preset.or(difficulty), Some(own))?,
+            self.settings.first(),
+        ) {
+            (None, Some((key, _))) => {
+                Err(source.error(key.span(), "a player has no settings", "Remove them."))
+            }
+            (settings, _) => Ok(settings),
+        }
+    }
 }
 
 fn team_name(source: &Source, team: &Spanned<Team>) -> Result<String, LoadError> {

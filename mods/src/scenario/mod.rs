@@ -1,35 +1,40 @@
 //! Scenarios: how a match starts.
 
+mod difficulty;
 mod factions;
-mod fleets;
+mod galaxy;
 mod planets;
+mod starts;
 
 use std::path::Path;
 
-use factions::FactionTable;
-use phalanx_sim::{Setup, SpaceWar};
-use planets::PlanetTable;
-use serde::Deserialize;
-use toml::Spanned;
+pub(crate) use factions::FactionTable;
+pub(crate) use galaxy::GalaxyTable;
+use phalanx_sim::{Setup, SpaceWar, Victory};
+pub(crate) use planets::PlanetTable;
+use starts::Starts;
 
-use crate::number::Number;
+use crate::content::{Content, Tally};
+use crate::file::{File, optional};
+use crate::names::Names;
 use crate::pack::BASE;
-use crate::ship_types::{self, ShipTypeTable};
-use crate::source::Source;
-use crate::{LoadError, spelling};
+use crate::{LoadError, Loader};
 
 /// The title is state, so it must not come from the file's name: a renamed copy is the same match.
 const DEFAULT_NAME: &str = "Untitled";
 const DEFAULT_SEED: u64 = 1;
 
+const VICTORIES: [(&str, Victory); 2] =
+    [("conquest", Victory::Conquest), ("annihilation", Victory::Annihilation)];
+
 /// A scenario, checked and ready to start a match from.
 ///
-/// Every way to load one takes the game, which knows the kinds of faction that there are.
+/// Every way to load one takes the game, which knows the kinds of faction and the behaviours that
+/// there are. A [`Loader`] offers more choices.
 ///
 /// ```
 /// use phalanx_engine::Frame;
 /// use phalanx_mods::Scenario;
-/// use phalanx_sim::SpaceWar;
 ///
 /// let text = r#"
 ///     [[faction]]
@@ -41,7 +46,7 @@ const DEFAULT_SEED: u64 = 1;
 ///     copies = 2
 ///     fleet = [{ faction = "red", ship = "dart", count = 10, at = [0, 0] }]
 /// "#;
-/// let game = SpaceWar::new();
+/// let game = phalanx_factions::base_game();
 /// let scenario = Scenario::parse(text.as_bytes(), "duel.toml", &game)?;
 /// assert_eq!(scenario.setup.planets[1].name, "home-2");
 /// let start = Frame::create(&game, &scenario.setup, scenario.seed)?;
@@ -59,25 +64,6 @@ pub struct Scenario {
     pub setup: Setup,
 }
 
-/// The top of a scenario file.
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct ScenarioFile {
-    /// The title.
-    name: Option<Spanned<String>>,
-    /// What every random stream derives from.
-    seed: Option<Spanned<Number>>,
-    /// Types of ship, beside those of the packs.
-    #[serde(default)]
-    ship_type: Vec<ShipTypeTable>,
-    /// The sides. Those of the kind `player` are the seats, in this order.
-    #[serde(default)]
-    faction: Vec<FactionTable>,
-    /// The planets, with their wormholes and their ships.
-    #[serde(default)]
-    planet: Vec<PlanetTable>,
-}
-
 impl Scenario {
     /// The names that [`built_in`](Self::built_in) knows.
     pub fn built_in_names() -> impl Iterator<Item = &'static str> {
@@ -86,35 +72,57 @@ impl Scenario {
 
     /// Loads one of the base pack's scenarios. The error for another name gives the nearest.
     pub fn built_in(name: &str, game: &SpaceWar) -> Result<Self, LoadError> {
-        let unknown = || {
-            let advice = spelling::advise(name, Self::built_in_names());
-            Err(LoadError::new(name, "no built-in scenario has this name", advice))
-        };
-        Self::load(&BASE.scenario(name).unwrap_or_else(unknown)?, game)
+        Loader::new(game).built_in(name)
     }
 
     /// Loads a scenario file.
     pub fn read(path: &Path, game: &SpaceWar) -> Result<Self, LoadError> {
-        Self::load(&Source::read(path)?, game)
+        Loader::new(game).read(path)
     }
 
     /// Loads the content of a scenario file: UTF-8, or UTF-16 with a byte order mark, with any
     /// line ends. `file_name` is only for messages.
     pub fn parse(bytes: &[u8], file_name: &str, game: &SpaceWar) -> Result<Self, LoadError> {
-        Self::load(&Source::new(bytes, file_name)?, game)
+        Loader::new(game).parse(bytes, file_name)
     }
+}
 
-    fn load(source: &Source, game: &SpaceWar) -> Result<Self, LoadError> {
-        let file: ScenarioFile = source.parse()?;
-        let name = file.name.map_or(Ok(DEFAULT_NAME.to_owned()), |name| source.name(&name))?;
-        let seed =
-            file.seed.map_or(Ok(DEFAULT_SEED), |n| source.whole("seed", &n, 0..=u64::MAX))?;
-        let mut setup = Setup::default();
-        setup.name.clone_from(&name);
-        BASE.add_to(&mut setup.rules)?;
-        ship_types::add(source, &file.ship_type, &mut setup.rules)?;
-        let factions = factions::add(source, &file.faction, game, &mut setup)?;
-        planets::add(source, &file.planet, &factions, &mut setup)?;
-        Ok(Self { name, seed, setup })
+/// Loads a scenario on top of the packs' files, at the difficulty that the player has `chosen`.
+pub(crate) fn load(
+    game: &SpaceWar,
+    file: &File,
+    packs: &[File],
+    chosen: Option<&str>,
+) -> Result<Scenario, LoadError> {
+    let File { source, top } = file;
+    let name = optional(&top.name, |name| source.name(name))?.unwrap_or(DEFAULT_NAME.to_owned());
+    let seed = source.whole_or("seed", &top.seed, 0..=u64::MAX, DEFAULT_SEED)?;
+    let files = Vec::from_iter(packs.iter().chain([file]));
+    let Content { mut rules, kits, kinds, planet_names } = Content::load(game, &files)?;
+    let difficulty = difficulty::of_scenario(file, &kinds, chosen)?;
+    rules.victory = optional(&top.victory, |name| source.choose("victory", name, VICTORIES))?;
+    rules.settings = kinds.defaults(&rules, difficulty)?;
+
+    let (mut setup, mut tally) = (Setup::default(), Tally::default());
+    (setup.name, setup.rules) = (name.clone(), rules);
+    let factions = factions::add(source, &top.faction, game, &kinds, difficulty, &mut setup)?;
+    setup.galaxy = optional(&top.galaxy, |it| it.get_ref().load(source, planet_names))?;
+    let planets = match (&top.galaxy, top.planet.first()) {
+        (None, _) => planets::add(source, &top.planet, &factions, &mut tally, &mut setup)?,
+        (Some(_), None) => Names::new("planet"),
+        (Some(_), Some(planet)) => {
+            let cause = "a scenario with a [galaxy] cannot list planets too";
+            let advice = "Remove the [galaxy], or every [[planet]].";
+            return Err(source.error(planet.name.span(), cause, advice));
+        }
+    };
+    let starts = Starts { source, factions: &factions, planets: &planets, kits: &kits };
+    starts.add(&top.faction, &mut tally, &mut setup)?;
+    if let (Some(galaxy), Some(table)) = (&setup.galaxy, &top.galaxy) {
+        galaxy.check(&setup).map_err(|refusal| {
+            let cause = format!("the galaxy cannot be drawn: {refusal}");
+            source.error(table.span(), cause, "Change it, or the factions' homes.")
+        })?;
     }
+    Ok(Scenario { name, seed, setup })
 }

@@ -3,24 +3,25 @@
 use std::collections::BTreeSet;
 use std::ops::Range;
 
-use phalanx_sim::limits::{MAX_PLANETS, MAX_SHIPS, MAX_WORMHOLES};
+use phalanx_sim::limits::{MAX_PLANETS, MAX_RICHNESS, MAX_WORMHOLES};
 use phalanx_sim::{PlanetSetup, Setup};
 use serde::Deserialize;
 use toml::Spanned;
 
-use super::fleets::FleetTable;
 use crate::LoadError;
+use crate::content::{FleetTable, Tally};
 use crate::error::quote;
+use crate::file::optional;
 use crate::names::Names;
-use crate::number::Number;
+use crate::number::{Number, Pair};
 use crate::source::Source;
 
 /// A planet, or several alike.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields, expecting = "a [[planet]] table")]
-pub(super) struct PlanetTable {
+pub(crate) struct PlanetTable {
     /// What links call it.
-    name: Spanned<String>,
+    pub(crate) name: Spanned<String>,
     /// The faction that owns it. By default none does.
     owner: Option<Spanned<String>>,
     /// The planets that it has a wormhole to. The name of one with copies stands for them all.
@@ -28,36 +29,41 @@ pub(super) struct PlanetTable {
     links: Vec<Spanned<String>>,
     /// Makes it that many times, as `NAME-1`, `NAME-2` and so on, each with its links and fleets.
     copies: Option<Spanned<Number>>,
+    /// Its place on the galaxy's map, as `[x, y]`. By default planets lie on a spiral.
+    at: Option<Pair>,
+    /// The percentage of their usual metal that ships yield here. By default 100.
+    richness: Option<Spanned<Number>>,
+    /// Makes it a nomad: the whole seconds from one move of a wormhole to the next.
+    drift: Option<Spanned<Number>>,
     /// Its ships.
     #[serde(default)]
     fleet: Vec<FleetTable>,
 }
 
 /// Places in the setup's list of planets: of one planet, or of all the copies of one.
-type Places = Range<usize>;
+pub(super) type Places = Range<usize>;
 
-/// Adds the planets and their wormholes to `setup`.
+/// Adds the planets and their wormholes to `setup`, and returns the places of each name.
 pub(super) fn add(
     source: &Source,
     tables: &[PlanetTable],
     factions: &Names<usize>,
+    tally: &mut Tally,
     setup: &mut Setup,
-) -> Result<(), LoadError> {
+) -> Result<Names<Places>, LoadError> {
     if tables.is_empty() {
-        let advice = "Add a [[planet]] table, with a `name`.";
+        let advice = "Add a [[planet]] table, with a `name`, or a [galaxy].";
         return Err(source.lacks("the scenario has no planets", advice));
     }
     let mut names = Names::new("planet");
     let mut groups = Vec::new();
-    let mut ships = 0;
     for table in tables {
         let places = table.name_copies(source, &mut names, &mut setup.planets)?;
-        let owner = table.owner.as_ref().map(|owner| factions.find(source, owner)).transpose()?;
+        let owner = optional(&table.owner, |owner| factions.find(source, owner))?;
         let mut fleets = Vec::new();
         for fleet in &table.fleet {
-            let (faction, block) = fleet.load(source, &setup.rules, factions)?;
-            ships += u64::from(block.count) * places.len() as u64;
-            source.check_total(fleet.count.span(), "ships", ships, MAX_SHIPS)?;
+            let (faction, block) = fleet.load_owned(source, &setup.rules, factions)?;
+            tally.add(source, fleet.count.span(), &setup.rules, &block, places.len())?;
             fleets.push((faction, block));
         }
         groups.push((places, owner.copied(), fleets));
@@ -74,10 +80,24 @@ pub(super) fn add(
             planet.fleets.clone_from(&fleets);
         }
     }
-    Ok(())
+    Ok(names)
 }
 
 impl PlanetTable {
+    /// The planet with no owner and no ships.
+    fn load(&self, source: &Source) -> Result<PlanetSetup, LoadError> {
+        let mut planet = PlanetSetup::new(self.name.get_ref());
+        planet.at = optional(&self.at, |at| source.point("at", at))?;
+        planet.richness =
+            source.whole_or("richness", &self.richness, 0..=MAX_RICHNESS, planet.richness)?;
+        planet.drift_seconds = optional(&self.drift, |it| source.whole("drift", it, 1..=u16::MAX))?;
+        if let (Some(at), Some(_)) = (&self.at, &self.copies) {
+            let cause = "copies cannot share one place on the map";
+            return Err(source.error(at.span(), cause, "Remove `at`, or `copies`."));
+        }
+        Ok(planet)
+    }
+
     /// Adds an empty planet for each copy, and returns their places.
     fn name_copies(
         &self,
@@ -92,13 +112,15 @@ impl PlanetTable {
         let places = planets.len()..planets.len() + count as usize;
         source.check_total(span, "planets", places.end as u64, MAX_PLANETS)?;
         names.define(source, &self.name, places.clone())?;
+        let mut planet = self.load(source)?;
         for (place, number) in places.clone().zip(1..) {
             let mut name = self.name.clone();
             if self.copies.is_some() {
                 name.get_mut().push_str(&format!("-{number}"));
                 names.define(source, &name, place..place + 1)?;
             }
-            planets.push(PlanetSetup::new(name.into_inner()));
+            planet.name = name.into_inner();
+            planets.push(planet.clone());
         }
         Ok(places)
     }

@@ -9,12 +9,17 @@ use std::ops::Range;
 use std::path::Path;
 
 use serde::de::DeserializeOwned;
+use toml::Spanned;
+use toml::de::{DeTable, DeValue, Deserializer};
 
 use crate::LoadError;
 use crate::error::line_of;
 
 /// The largest file that the loader reads.
 pub const MAX_FILE_BYTES: usize = 8 << 20;
+
+/// How deep tables and lists may nest. Reading them recurses, so this bounds the stack.
+const MAX_DEPTH: usize = 32;
 
 /// Some bytes of a [`Source`]'s text.
 pub(crate) type Span = Range<usize>;
@@ -64,7 +69,23 @@ impl Source {
 
     /// The text as TOML of this shape.
     pub(crate) fn parse<T: DeserializeOwned>(&self) -> Result<T, LoadError> {
-        toml::from_str(&self.text).map_err(|error| syntax::explain(self, &error))
+        let explain = |error| syntax::explain(self, &error);
+        let top = DeTable::parse(&self.text).map_err(explain)?;
+        top.get_ref().values().try_for_each(|value| self.check_depth(value, 1))?;
+        T::deserialize(Deserializer::from(top)).map_err(explain)
+    }
+
+    fn check_depth(&self, value: &Spanned<DeValue<'_>>, depth: usize) -> Result<(), LoadError> {
+        let deeper = |value| self.check_depth(value, depth + 1);
+        match value.get_ref() {
+            _ if depth > MAX_DEPTH => {
+                let cause = format!("tables and lists nest past the limit of {MAX_DEPTH}");
+                Err(self.error(value.span(), cause, "Check the brackets and the dotted keys."))
+            }
+            DeValue::Array(items) => items.iter().try_for_each(deeper),
+            DeValue::Table(table) => table.values().try_for_each(deeper),
+            _ => Ok(()),
+        }
     }
 
     /// An error at the start of `span`.

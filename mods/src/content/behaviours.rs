@@ -1,0 +1,95 @@
+//! A ship type's `behaviours`.
+
+use phalanx_sim::limits::MAX_FITTINGS;
+use phalanx_sim::{Ability, Economy, Fitting, Rules, SpaceWar, Weapon};
+use serde::Deserialize;
+use toml::Spanned;
+
+use crate::LoadError;
+use crate::file::optional;
+use crate::names::Names;
+use crate::number::Number;
+use crate::settings::Layer;
+use crate::source::Source;
+use crate::tree::Table;
+
+/// Something that a type of ship does beside moving and firing.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a table of name, every, ability and settings")]
+pub(super) struct BehaviourTable {
+    /// Which of the game's behaviours it is.
+    name: Spanned<String>,
+    /// The time from one run of its timer to the next. By default the timer never runs.
+    every: Option<Spanned<Number>>,
+    /// How its owner triggers it. By default they cannot.
+    ability: Option<AbilityTable>,
+    /// What differs from the behaviour's default settings.
+    #[serde(default)]
+    settings: Table,
+}
+
+/// What it takes to trigger a behaviour.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a table of name, cooldown, range and metal")]
+struct AbilityTable {
+    /// What commands call it. No other ability of the type has this name.
+    name: Spanned<String>,
+    /// The time from one use by a ship to its next.
+    cooldown: Spanned<Number>,
+    /// How far from the ship it can be aimed. By default it is not aimed.
+    range: Option<Spanned<Number>>,
+    /// The price of each use. By default it is free.
+    metal: Option<Spanned<Number>>,
+}
+
+/// The fittings of one type of ship.
+pub(super) fn load(
+    source: &Source,
+    tables: &[BehaviourTable],
+    game: &SpaceWar,
+) -> Result<Vec<Fitting>, LoadError> {
+    let (mut fittings, mut abilities) = (Vec::new(), Names::new("ability"));
+    for (table, count) in tables.iter().zip(1..) {
+        source.check_total(table.name.span(), "behaviours", count, MAX_FITTINGS)?;
+        table.ability.iter().try_for_each(|it| abilities.define(source, &it.name, ()))?;
+        fittings.push(table.load(source, game)?);
+    }
+    Ok(fittings)
+}
+
+impl BehaviourTable {
+    fn load(&self, source: &Source, game: &SpaceWar) -> Result<Fitting, LoadError> {
+        let defaults = game.behaviour_settings(self.name.get_ref());
+        let defaults =
+            defaults.ok_or_else(|| source.unknown("behaviour", &self.name, game.behaviours()))?;
+        let mut fitting = Fitting::new(self.name.get_ref(), self.layer(source).over(&defaults)?);
+        fitting.period_ticks = optional(&self.every, |every| source.ticks("every", every))?;
+        fitting.ability = optional(&self.ability, |ability| ability.load(source))?;
+        Ok(fitting)
+    }
+
+    /// Has the behaviour judge its settings, which can name anything in `rules`.
+    pub(super) fn check(
+        &self,
+        source: &Source,
+        fitting: &Fitting,
+        game: &SpaceWar,
+        rules: &Rules,
+    ) -> Result<(), LoadError> {
+        game.check_fitting(rules, fitting).map_err(|it| self.layer(source).blame(&it, rules))
+    }
+
+    fn layer<'a>(&'a self, source: &'a Source) -> Layer<'a> {
+        Layer::new(source, self.name.span(), self.settings.iter())
+    }
+}
+
+impl AbilityTable {
+    fn load(&self, source: &Source) -> Result<Ability, LoadError> {
+        let mut ability =
+            Ability::new(self.name.get_ref(), source.ticks("cooldown", &self.cooldown)?);
+        ability.range = optional(&self.range, |it| source.fixed("range", it, Weapon::REACH))?;
+        ability.metal = source.whole_or("metal", &self.metal, Economy::AMOUNT, 0)?;
+        Ok(ability)
+    }
+}

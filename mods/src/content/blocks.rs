@@ -1,0 +1,112 @@
+//! The `fleet` of a planet or of a kit: blocks of ships.
+
+use phalanx_sim::limits::{MAX_FLEETS, MAX_SHIPS};
+use phalanx_sim::{Block, Rules, ShipType};
+use serde::Deserialize;
+use toml::Spanned;
+
+use crate::LoadError;
+use crate::file::optional;
+use crate::names::Names;
+use crate::number::{Number, Pair};
+use crate::source::{Source, Span};
+
+/// A block of ships of one type.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a fleet table")]
+pub(crate) struct FleetTable {
+    /// Whose they are. A planet's fleet must say, and a kit's must not.
+    faction: Option<Spanned<String>>,
+    /// The name of their type.
+    ship: Spanned<String>,
+    /// How many.
+    pub(crate) count: Spanned<Number>,
+    /// The block's centre, as `[x, y]`.
+    at: Pair,
+    /// Ships in a rank, which runs along y. By default the block is square.
+    abreast: Option<Spanned<Number>>,
+    /// From one ship to the next. By default two and a half radii.
+    spacing: Option<Spanned<Number>>,
+    /// Each ship attack-moves by this `[dx, dy]`. By default it stands.
+    advance: Option<Pair>,
+    /// Whether ships that do not advance start asleep.
+    #[serde(default)]
+    asleep: bool,
+}
+
+/// What a scenario's blocks come to so far.
+#[derive(Default)]
+pub(crate) struct Tally {
+    ships: u64,
+    flagships: u64,
+}
+
+impl FleetTable {
+    /// A planet's block, and the place of its faction.
+    pub(crate) fn load_owned(
+        &self,
+        source: &Source,
+        rules: &Rules,
+        factions: &Names<usize>,
+    ) -> Result<(usize, Block), LoadError> {
+        let faction = self.faction.as_ref().ok_or_else(|| {
+            let advice = "Add `faction` to this table.";
+            source.error(self.ship.span(), "the key `faction` is missing", advice)
+        })?;
+        Ok((*factions.find(source, faction)?, self.load(source, rules)?))
+    }
+
+    /// A kit's block.
+    pub(super) fn load_unowned(&self, source: &Source, rules: &Rules) -> Result<Block, LoadError> {
+        if let Some(faction) = &self.faction {
+            let cause = "a kit's ships belong to the faction that takes it";
+            return Err(source.error(faction.span(), cause, "Remove `faction`."));
+        }
+        self.load(source, rules)
+    }
+
+    fn load(&self, source: &Source, rules: &Rules) -> Result<Block, LoadError> {
+        let ship_type = rules.ship_type(self.ship.get_ref()).ok_or_else(|| {
+            source.unknown("ship", &self.ship, rules.ship_types.iter().map(|known| &*known.name))
+        })?;
+        let count = source.whole("count", &self.count, 1..=MAX_SHIPS)?;
+        let mut block = Block::new(&ship_type.name, count, source.point("at", &self.at)?);
+        block.abreast = optional(&self.abreast, |it| source.whole("abreast", it, 1..=MAX_SHIPS))?;
+        block.spacing =
+            optional(&self.spacing, |it| source.fixed("spacing", it, ShipType::DISTANCE))?;
+        block.asleep = self.asleep;
+        // Checked before and after its advance, so that the error points at the key to change.
+        block.check(ship_type).map_err(|refusal| {
+            let advice = "Move the block inward, or change its `count`, `abreast` or `spacing`.";
+            source.error(self.at.span(), format!("the block does not fit: {refusal}"), advice)
+        })?;
+        if let Some(advance) = &self.advance {
+            block.advance = Some(source.offset("advance", advance)?);
+            block.check(ship_type).map_err(|refusal| {
+                let cause = format!("the block advances too far: {refusal}");
+                source.error(advance.span(), cause, "Shorten its `advance`.")
+            })?;
+        }
+        Ok(block)
+    }
+}
+
+impl Tally {
+    /// Counts `copies` of a block, and refuses what stands at `span` if that passes a limit.
+    pub(crate) fn add(
+        &mut self,
+        source: &Source,
+        span: Span,
+        rules: &Rules,
+        block: &Block,
+        copies: usize,
+    ) -> Result<(), LoadError> {
+        let ships = u64::from(block.count) * copies as u64;
+        self.ships += ships;
+        if rules.ship_type(&block.ship).is_some_and(|it| it.flagship.is_some()) {
+            self.flagships += ships;
+        }
+        source.check_total(span.clone(), "ships", self.ships, MAX_SHIPS)?;
+        source.check_total(span, "flagships", self.flagships, MAX_FLEETS)
+    }
+}

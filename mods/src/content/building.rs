@@ -1,0 +1,110 @@
+//! A ship type's part in the economy: its `produces`, `blueprint` and `flagship`.
+
+use phalanx_engine::math::Fx;
+use phalanx_sim::{Blueprint, Economy, Flagship, Quota, Rules, Yield};
+use serde::Deserialize;
+use toml::Spanned;
+
+use super::Scope;
+use crate::LoadError;
+use crate::file::optional;
+use crate::number::Number;
+use crate::source::Source;
+use crate::tree::Entries;
+
+/// What a ship brings its faction. Each is 0 by default.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a table of metal, energy and science")]
+pub(super) struct YieldTable {
+    /// Metal a second, at a planet of ordinary richness.
+    metal: Option<Spanned<Number>>,
+    /// Energy, for as long as it lives.
+    energy: Option<Spanned<Number>>,
+    /// Science a second.
+    science: Option<Spanned<Number>>,
+}
+
+/// How a type of ship is built.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a table of seconds, needs and per_planet")]
+pub(super) struct BlueprintTable {
+    /// How long one takes on a building site, in whole seconds.
+    seconds: Spanned<Number>,
+    /// The upgrade that unlocks it. By default it needs none.
+    needs: Option<Spanned<String>>,
+    /// The most that one faction may build at one planet. By default there is no limit.
+    per_planet: Option<Spanned<Number>>,
+}
+
+/// The fleet that comes with each ship of a type.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a table of berths and complement")]
+pub(super) struct FlagshipTable {
+    /// The room in it. Each ship takes as many berths as it uses energy, and at least one.
+    berths: Spanned<Number>,
+    /// By type of ship, how many factories fill it with. By default none.
+    #[serde(default)]
+    complement: Entries<Spanned<Number>>,
+}
+
+impl YieldTable {
+    pub(super) fn load(&self, source: &Source) -> Result<Yield, LoadError> {
+        let mut produces = Yield::default();
+        produces.metal = source.whole_or("metal", &self.metal, Economy::AMOUNT, 0)?;
+        produces.energy = source.whole_or("energy", &self.energy, Economy::AMOUNT, 0)?;
+        produces.science = source.whole_or("science", &self.science, Economy::AMOUNT, 0)?;
+        Ok(produces)
+    }
+}
+
+impl BlueprintTable {
+    pub(super) fn load(&self, source: &Source, scope: &Scope<'_>) -> Result<Blueprint, LoadError> {
+        let mut blueprint =
+            Blueprint::new(source.whole("seconds", &self.seconds, Blueprint::SECONDS)?);
+        blueprint.needs = optional(&self.needs, |name| scope.upgrades.refer(source, name))?;
+        blueprint.per_planet =
+            optional(&self.per_planet, |most| source.whole("per_planet", most, 1..=u16::MAX))?;
+        Ok(blueprint)
+    }
+}
+
+impl FlagshipTable {
+    /// The fleet of a flagship that `file` defines, given every type of ship in `rules`.
+    pub(super) fn load(
+        &self,
+        source: &Source,
+        file: usize,
+        scope: &Scope<'_>,
+        rules: &Rules,
+    ) -> Result<Flagship, LoadError> {
+        let berths = source.whole("berths", &self.berths, Economy::AMOUNT)?;
+        let mut flagship = Flagship::new(berths, Vec::new());
+        for (ship, count) in self.complement.iter() {
+            let place = scope.ships.find(source, ship)?;
+            let count = source.whole(ship.get_ref(), count, Economy::AMOUNT)?;
+            // A file that replaces a type should not have to mend the flagships of earlier ones.
+            let (member, replaced) =
+                (&rules.ship_types[place], scope.ships.list()[place].file > file);
+            if replaced && (member.blueprint.is_none() || member.speed == Fx::ZERO) {
+                continue;
+            }
+            flagship.complement.push(Quota::new(ship.get_ref(), count));
+        }
+        Ok(flagship)
+    }
+
+    /// Refuses a complement that does not fit, or that holds what no factory makes.
+    pub(super) fn check(
+        &self,
+        source: &Source,
+        flagship: &Flagship,
+        rules: &Rules,
+    ) -> Result<(), LoadError> {
+        flagship.check_complement(rules, &flagship.complement).map_err(|refusal| {
+            let cause = format!("the complement cannot be filled: {refusal}");
+            let advice = "List types that move, have a `blueprint` and lead no fleet, and no more \
+                          than `berths` hold.";
+            source.error(self.berths.span(), cause, advice)
+        })
+    }
+}

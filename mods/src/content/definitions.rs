@@ -1,0 +1,76 @@
+//! Named tables from several files, where a later one replaces an earlier one of its name.
+
+use std::collections::BTreeMap;
+
+use toml::Spanned;
+
+use crate::LoadError;
+use crate::file::{File, TopTable};
+use crate::names::Names;
+use crate::source::Source;
+
+/// A table that defines something under a name.
+pub(super) trait Definition: Sized {
+    /// What messages call one.
+    const WHAT: &'static str;
+
+    /// Those that a file has.
+    fn all(top: &TopTable) -> &[Self];
+
+    fn name(&self) -> &Spanned<String>;
+}
+
+/// The last definition of each name, in the place of the first.
+pub(super) struct Definitions<'a, T> {
+    list: Vec<Defined<'a, T>>,
+    places: BTreeMap<&'a str, usize>,
+}
+
+/// A definition, and where it comes from.
+pub(super) struct Defined<'a, T> {
+    pub(super) table: &'a T,
+    pub(super) source: &'a Source,
+    /// How many files load before its own.
+    pub(super) file: usize,
+}
+
+impl<'a, T: Definition> Definitions<'a, T> {
+    /// Refuses more than `limit` names, and one that a single file defines twice.
+    pub(super) fn gather(files: &[&'a File], limit: u32) -> Result<Self, LoadError> {
+        let (mut list, mut places, plural) = (Vec::new(), BTreeMap::new(), format!("{}s", T::WHAT));
+        for (file, File { source, top }) in files.iter().enumerate() {
+            let mut names = Names::new(T::WHAT);
+            for table in T::all(top) {
+                let (name, new) = (table.name(), Defined { table, source, file });
+                names.define(source, name, ())?;
+                let place = *places.entry(name.get_ref().as_str()).or_insert(list.len());
+                match list.get_mut(place) {
+                    Some(old) => *old = new,
+                    None => list.push(new),
+                }
+                source.check_total(name.span(), &plural, list.len() as u64, limit)?;
+            }
+        }
+        Ok(Self { list, places })
+    }
+
+    pub(super) fn list(&self) -> &[Defined<'a, T>] {
+        &self.list
+    }
+
+    /// The place in the [list](Self::list) of what a reference names.
+    pub(super) fn find(&self, source: &Source, name: &Spanned<String>) -> Result<usize, LoadError> {
+        let known = self.list.iter().map(|defined| defined.table.name().get_ref().as_str());
+        let place = self.places.get(name.get_ref().as_str()).copied();
+        place.ok_or_else(|| source.unknown(T::WHAT, name, known))
+    }
+
+    /// A reference as the rules hold it.
+    pub(super) fn refer(
+        &self,
+        source: &Source,
+        name: &Spanned<String>,
+    ) -> Result<String, LoadError> {
+        self.find(source, name).map(|_| name.get_ref().clone())
+    }
+}

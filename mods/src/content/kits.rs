@@ -1,0 +1,61 @@
+//! `[[kit]]`.
+
+use phalanx_sim::{Block, Rules};
+use serde::Deserialize;
+use toml::Spanned;
+
+use super::FleetTable;
+use super::definitions::{Defined, Definition, Definitions};
+use crate::LoadError;
+use crate::file::{File, TopTable};
+use crate::source::Source;
+
+/// Kits in all the files together.
+const MAX_KITS: u32 = 1024;
+
+/// Ships for a faction to start with, at its home planet.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a [[kit]] table")]
+pub(crate) struct KitTable {
+    /// What factions call it. It replaces an earlier file's kit of this name.
+    name: Spanned<String>,
+    /// Its blocks of ships, which name no faction.
+    fleet: Vec<FleetTable>,
+}
+
+/// Every kit's blocks.
+pub(crate) struct Kits<'a> {
+    definitions: Definitions<'a, KitTable>,
+    blocks: Vec<Vec<Block>>,
+}
+
+impl<'a> Kits<'a> {
+    pub(super) fn load(files: &[&'a File], rules: &Rules) -> Result<Self, LoadError> {
+        let definitions = Definitions::<KitTable>::gather(files, MAX_KITS)?;
+        let blocks = definitions.list().iter().map(|Defined { table, source, .. }| {
+            table.fleet.iter().map(|fleet| fleet.load_unowned(source, rules)).collect()
+        });
+        Ok(Self { blocks: blocks.collect::<Result<_, _>>()?, definitions })
+    }
+
+    /// The blocks of the kit that a faction names.
+    pub(crate) fn find(
+        &self,
+        source: &Source,
+        name: &Spanned<String>,
+    ) -> Result<&[Block], LoadError> {
+        Ok(&self.blocks[self.definitions.find(source, name)?])
+    }
+}
+
+impl Definition for KitTable {
+    const WHAT: &'static str = "kit";
+
+    fn all(top: &TopTable) -> &[Self] {
+        &top.kit
+    }
+
+    fn name(&self) -> &Spanned<String> {
+        &self.name
+    }
+}

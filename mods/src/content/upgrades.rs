@@ -1,0 +1,126 @@
+//! `[[upgrade]]`.
+
+use phalanx_sim::{Boost, Economy, Rules, Upgrade};
+use serde::Deserialize;
+use toml::Spanned;
+
+use super::Scope;
+use super::definitions::{Defined, Definition, Definitions};
+use crate::LoadError;
+use crate::error::quote;
+use crate::file::{TopTable, optional};
+use crate::number::Number;
+use crate::source::Source;
+
+/// Something that science buys: better ships, or new types, or both.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, expecting = "an [[upgrade]] table")]
+pub(crate) struct UpgradeTable {
+    /// What commands and blueprints call it. It replaces an earlier file's upgrade of this name.
+    name: Spanned<String>,
+    /// What it does, in a line.
+    description: Option<Spanned<String>>,
+    /// Its price.
+    science: Spanned<Number>,
+    /// The upgrade that must be researched first. By default none.
+    needs: Option<Spanned<String>>,
+    /// The types that it improves. By default all.
+    #[serde(default)]
+    ships: Vec<Spanned<String>>,
+    /// What it does to those. By default nothing.
+    boost: Option<BoostTable>,
+}
+
+/// Percentages to add to a ship's figures. Each is 0 by default.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a table of hull, armour, speed, range and damage")]
+struct BoostTable {
+    /// To its hull and its shield.
+    hull: Option<Spanned<Number>>,
+    /// To its armour.
+    armour: Option<Spanned<Number>>,
+    /// To its speed.
+    speed: Option<Spanned<Number>>,
+    /// To its weapon's range.
+    range: Option<Spanned<Number>>,
+    /// To its weapon's damage.
+    damage: Option<Spanned<Number>>,
+}
+
+/// Adds every upgrade to rules that have their ship types.
+pub(super) fn add(scope: &Scope<'_>, rules: &mut Rules) -> Result<(), LoadError> {
+    for place in research_order(&scope.upgrades)? {
+        let Defined { table, source, .. } = scope.upgrades.list()[place];
+        let upgrade = table.load(source, scope)?;
+        upgrade.check(rules).map_err(|refusal| source.refused(&table.name, &refusal))?;
+        rules.upgrades.push(upgrade);
+    }
+    Ok(())
+}
+
+/// The order of the files, except that each upgrade follows the one it needs, as the rules ask.
+fn research_order(upgrades: &Definitions<'_, UpgradeTable>) -> Result<Vec<usize>, LoadError> {
+    let mut order = Vec::new();
+    for first in 0..upgrades.list().len() {
+        let (mut chain, mut next) = (Vec::new(), Some(first));
+        while let Some(place) = next.filter(|place| !order.contains(place)) {
+            chain.push(place);
+            let Defined { table, source, .. } = upgrades.list()[place];
+            next = optional(&table.needs, |name| upgrades.find(source, name))?;
+            if let Some(start) = chain.iter().position(|&link| Some(link) == next) {
+                return Err(circle(upgrades, &chain[start..]));
+            }
+        }
+        order.extend(chain.into_iter().rev());
+    }
+    Ok(order)
+}
+
+/// The error for upgrades that each need the next, in the last file to have a part in it.
+fn circle(upgrades: &Definitions<'_, UpgradeTable>, places: &[usize]) -> LoadError {
+    let links = places.iter().map(|&place| &upgrades.list()[place]);
+    let Defined { table, source, .. } =
+        links.max_by_key(|link| link.file).expect("a circle has a link");
+    let cause = format!("the upgrade {} comes to need itself", quote(table.name.get_ref()));
+    let span = table.needs.as_ref().unwrap_or(&table.name).span();
+    source.error(span, cause, "Remove one `needs` from the circle.")
+}
+
+impl UpgradeTable {
+    fn load(&self, source: &Source, scope: &Scope<'_>) -> Result<Upgrade, LoadError> {
+        let mut upgrade = Upgrade::default();
+        upgrade.name.clone_from(self.name.get_ref());
+        upgrade.description = source.description(&self.description)?;
+        upgrade.science = source.whole("science", &self.science, Economy::AMOUNT)?;
+        upgrade.needs = optional(&self.needs, |name| scope.upgrades.refer(source, name))?;
+        let ships = self.ships.iter().map(|name| scope.ships.refer(source, name));
+        upgrade.ships = ships.collect::<Result<_, _>>()?;
+        upgrade.boost = optional(&self.boost, |boost| boost.load(source))?.unwrap_or_default();
+        Ok(upgrade)
+    }
+}
+
+impl Definition for UpgradeTable {
+    const WHAT: &'static str = "upgrade";
+
+    fn all(top: &TopTable) -> &[Self] {
+        &top.upgrade
+    }
+
+    fn name(&self) -> &Spanned<String> {
+        &self.name
+    }
+}
+
+impl BoostTable {
+    fn load(&self, source: &Source) -> Result<Boost, LoadError> {
+        let percent = |key, number| source.whole_or(key, number, Boost::PERCENT, 0);
+        let mut boost = Boost::default();
+        boost.hull = percent("hull", &self.hull)?;
+        boost.armour = percent("armour", &self.armour)?;
+        boost.speed = percent("speed", &self.speed)?;
+        boost.range = percent("range", &self.range)?;
+        boost.damage = percent("damage", &self.damage)?;
+        Ok(boost)
+    }
+}

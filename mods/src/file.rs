@@ -1,0 +1,110 @@
+//! The top level of a file, which packs and scenarios write alike.
+
+use serde::Deserialize;
+use toml::Spanned;
+
+use crate::LoadError;
+use crate::content::{CombatTable, EconomyTable, KitTable, ShipTypeTable, UpgradeTable};
+use crate::number::Number;
+use crate::scenario::{FactionTable, GalaxyTable, PlanetTable};
+use crate::source::{Source, Span};
+use crate::tree::{Entries, Table};
+
+/// A parsed file, with the text that its errors point into.
+pub(crate) struct File {
+    pub(crate) source: Source,
+    pub(crate) top: TopTable,
+}
+
+/// A scenario, or one file of a pack.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct TopTable {
+    /// A scenario's title.
+    pub(crate) name: Option<Spanned<String>>,
+    /// What a scenario's every random stream derives from.
+    pub(crate) seed: Option<Spanned<Number>>,
+    /// The preset that a scenario's factions take from their kinds. By default they take none.
+    pub(crate) difficulty: Option<Spanned<String>>,
+    /// How a scenario is won: `conquest` or `annihilation`. By default it goes on until stopped.
+    pub(crate) victory: Option<Spanned<String>>,
+    /// A scenario's sides. Those of the kind `player` are the seats, in this order.
+    #[serde(default)]
+    pub(crate) faction: Vec<FactionTable>,
+    /// A scenario's planets, with their wormholes and their ships.
+    #[serde(default)]
+    pub(crate) planet: Vec<PlanetTable>,
+    /// A galaxy that a scenario draws from its seed, in place of listing planets.
+    pub(crate) galaxy: Option<Spanned<GalaxyTable>>,
+
+    /// Types of ship.
+    #[serde(default)]
+    pub(crate) ship_type: Vec<ShipTypeTable>,
+    /// What science buys.
+    #[serde(default)]
+    pub(crate) upgrade: Vec<UpgradeTable>,
+    /// What factions start with, and what scrap and repairs are worth.
+    pub(crate) economy: Option<EconomyTable>,
+    /// The figures that every fight shares.
+    pub(crate) combat: Option<CombatTable>,
+    /// Sets of ships for factions to start with.
+    #[serde(default)]
+    pub(crate) kit: Vec<KitTable>,
+    /// By kind of faction, its default settings. Under `difficulty`, by name, presets to lay on them.
+    #[serde(default)]
+    pub(crate) kind: Entries<Table>,
+    /// What the planets of a drawn galaxy are called. It replaces an earlier list.
+    pub(crate) planet_names: Option<Vec<Spanned<String>>>,
+}
+
+impl File {
+    pub(crate) fn scenario(source: Source) -> Result<Self, LoadError> {
+        Ok(Self { top: source.parse()?, source })
+    }
+
+    /// A pack's file, which defines content and sets up no match.
+    pub(crate) fn of_pack(source: Source) -> Result<Self, LoadError> {
+        let top: TopTable = source.parse()?;
+        if let Some((key, span)) = top.first_scenario_key() {
+            let cause = format!("`{key}` belongs to a scenario, and this file is a pack's");
+            return Err(source.error(span, cause, "Move it to a scenario."));
+        }
+        Ok(Self { source, top })
+    }
+}
+
+/// Loads a key that may be left out.
+pub(crate) fn optional<'a, T, U>(
+    written: &'a Option<T>,
+    load: impl FnOnce(&'a T) -> Result<U, LoadError>,
+) -> Result<Option<U>, LoadError> {
+    written.as_ref().map(load).transpose()
+}
+
+impl TopTable {
+    fn first_scenario_key(&self) -> Option<(&'static str, Span)> {
+        let spans = [
+            ("name", self.name.as_ref().map(Spanned::span)),
+            ("seed", self.seed.as_ref().map(Spanned::span)),
+            ("difficulty", self.difficulty.as_ref().map(Spanned::span)),
+            ("victory", self.victory.as_ref().map(Spanned::span)),
+            ("faction", self.faction.first().map(|faction| faction.name.span())),
+            ("planet", self.planet.first().map(|planet| planet.name.span())),
+            ("galaxy", self.galaxy.as_ref().map(Spanned::span)),
+        ];
+        spans.into_iter().find_map(|(key, span)| Some((key, span?)))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_pack_cannot_set_up_a_match() {
+        let source = Source::new(b"planet_names = []\nseed = 3", "pack.toml").unwrap();
+        let error = File::of_pack(source).err().unwrap();
+        assert_eq!(error.position(), Some((2, 8)));
+        assert!(error.cause().starts_with("`seed` belongs to a scenario"));
+    }
+}

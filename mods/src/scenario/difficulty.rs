@@ -1,0 +1,48 @@
+//! Which preset a scenario's factions take from their kinds.
+
+use toml::Spanned;
+
+use crate::LoadError;
+use crate::error::quote;
+use crate::file::{File, optional};
+use crate::settings::Kinds;
+use crate::source::Source;
+use crate::spelling::choices;
+
+/// The difficulty of each faction that has none of its own: the player's choice, or the file's.
+pub(super) fn of_scenario<'a>(
+    file: &'a File,
+    kinds: &Kinds<'_>,
+    chosen: Option<&'a str>,
+) -> Result<Option<&'a str>, LoadError> {
+    let File { source, top } = file;
+    let written = optional(&top.difficulty, |name| among(source, name, &kinds.presets(|_| true)))?;
+    let Some(chosen) = chosen else { return Ok(written) };
+    // A player who asks for a difficulty is told if it would change nothing.
+    let followers = Vec::from_iter(top.faction.iter().filter(|it| it.difficulty.is_none()));
+    let known = kinds.presets(|kind| followers.iter().any(|it| it.kind.get_ref() == kind));
+    if known.is_empty() {
+        let cause = "no faction in this scenario has difficulties to choose from";
+        return Err(source.lacks(cause, "Leave the difficulty out."));
+    }
+    if !known.contains(&chosen) {
+        return Err(source.lacks(&unknown(chosen), &choices(&known)));
+    }
+    Ok(Some(chosen))
+}
+
+/// A difficulty that a file names, if it is one of the `known`.
+pub(super) fn among<'a>(
+    source: &Source,
+    name: &'a Spanned<String>,
+    known: &[&str],
+) -> Result<&'a str, LoadError> {
+    if known.contains(&name.get_ref().as_str()) {
+        return Ok(name.get_ref());
+    }
+    Err(source.error(name.span(), unknown(name.get_ref()), choices(known)))
+}
+
+fn unknown(name: &str) -> String {
+    format!("unknown difficulty {}", quote(name))
+}

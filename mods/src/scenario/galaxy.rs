@@ -1,0 +1,55 @@
+//! `[galaxy]`.
+
+use std::ops::RangeInclusive;
+
+use phalanx_sim::limits::MAX_RICHNESS;
+use phalanx_sim::{Galaxy, Layout};
+use serde::Deserialize;
+use toml::Spanned;
+
+use crate::LoadError;
+use crate::file::optional;
+use crate::number::{Number, Pair};
+use crate::source::Source;
+
+/// A galaxy to draw from the match's seed.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a [galaxy] table")]
+pub(crate) struct GalaxyTable {
+    /// How many planets it has, nomads included.
+    planets: Spanned<Number>,
+    /// Its shape: `web`, `ring`, `clusters` or `spiral`.
+    layout: Spanned<String>,
+    /// How many of its planets are nomads, whose wormholes move. By default none.
+    nomads: Option<Spanned<Number>>,
+    /// The whole seconds from one move of a nomad's wormhole to the next. By default 180.
+    drift: Option<Spanned<Number>>,
+    /// The `[least, most]` percentage of their usual metal that ships yield at a planet. By
+    /// default both are 100.
+    richness: Option<Pair>,
+}
+
+const DEFAULT_DRIFT_SECONDS: u16 = 180;
+const DEFAULT_RICHNESS: RangeInclusive<u16> = 100..=100;
+
+impl GalaxyTable {
+    pub(super) fn load(&self, source: &Source, names: Vec<String>) -> Result<Galaxy, LoadError> {
+        let planets = source.whole("planets", &self.planets, Galaxy::PLANETS)?;
+        let layout =
+            source.choose("layout", &self.layout, Layout::ALL.map(|it| (it.name(), it)))?;
+        let mut galaxy = Galaxy::new(planets, layout);
+        galaxy.nomads = source.whole_or("nomads", &self.nomads, 0..=planets, 0)?;
+        galaxy.drift_seconds =
+            source.whole_or("drift", &self.drift, 1..=u16::MAX, DEFAULT_DRIFT_SECONDS)?;
+        galaxy.richness =
+            optional(&self.richness, |pair| richness(source, pair))?.unwrap_or(DEFAULT_RICHNESS);
+        galaxy.names = names;
+        Ok(galaxy)
+    }
+}
+
+fn richness(source: &Source, pair: &Pair) -> Result<RangeInclusive<u16>, LoadError> {
+    let [least, most] = source.two("richness", pair, "[least, most]")?;
+    let least = source.whole("richness", least, 0..=MAX_RICHNESS)?;
+    Ok(least..=source.whole("richness", most, least..=MAX_RICHNESS)?)
+}

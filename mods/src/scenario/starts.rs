@@ -1,0 +1,148 @@
+//! Where each `[[faction]]` begins, and with what.
+
+use phalanx_sim::{Block, Home, PLAYER, Rules, Setup, Start};
+use serde::Deserialize;
+use toml::Spanned;
+
+use super::FactionTable;
+use super::planets::Places;
+use crate::LoadError;
+use crate::content::{Kits, Tally};
+use crate::error::quote;
+use crate::file::optional;
+use crate::names::Names;
+use crate::source::Source;
+
+/// Which planet a faction begins on.
+#[derive(Deserialize)]
+#[serde(untagged, expecting = "a `home` is true, false, or a faction's or planet's name in quotes")]
+pub(super) enum HomeValue {
+    /// One of its own, or none.
+    Own(bool),
+    /// This planet, or this faction's home.
+    Named(String),
+}
+
+/// What a start can refer to.
+pub(super) struct Starts<'a> {
+    pub(super) source: &'a Source,
+    pub(super) factions: &'a Names<usize>,
+    pub(super) planets: &'a Names<Places>,
+    pub(super) kits: &'a Kits<'a>,
+}
+
+impl Starts<'_> {
+    /// Adds a start for each faction to a setup that has its planets or its galaxy.
+    pub(super) fn add(
+        &self,
+        tables: &[FactionTable],
+        tally: &mut Tally,
+        setup: &mut Setup,
+    ) -> Result<(), LoadError> {
+        for (place, table) in tables.iter().enumerate() {
+            self.check_keys(table, setup)?;
+            let mut start = Start::new(place);
+            start.home = optional(&table.home, |home| self.home(home))?.unwrap_or_default();
+            start.territory = set(&table.territory).is_some();
+            start.reserve = set(&table.reserve).is_some();
+            start.kit = self.kit(table, &setup.rules, tally)?;
+            setup.starts.push(start);
+        }
+        tables
+            .iter()
+            .zip(&setup.starts)
+            .try_for_each(|(it, start)| self.check_home(it, start, setup))
+    }
+
+    /// Refuses a key that would do nothing where it stands.
+    fn check_keys(&self, table: &FactionTable, setup: &Setup) -> Result<(), LoadError> {
+        let (span, cause) = if let Some(reserve) = set(&table.reserve)
+            && table.kind.get_ref() != PLAYER
+        {
+            (reserve.span(), "only a player can be in `reserve`")
+        } else if let Some(territory) = set(&table.territory)
+            && setup.galaxy.is_none()
+        {
+            (territory.span(), "`territory` needs a [galaxy]: a [[planet]] has an `owner`")
+        } else if let (Some(offset), None) = (&table.kit_at, &table.kit) {
+            (offset.span(), "`kit_at` needs a `kit`")
+        } else {
+            return Ok(());
+        };
+        Err(self.source.error(span, cause, "Remove it."))
+    }
+
+    fn home(&self, home: &Spanned<HomeValue>) -> Result<Home, LoadError> {
+        let name = match home.get_ref() {
+            HomeValue::Own(true) => return Ok(Home::Own),
+            HomeValue::Own(false) => return Ok(Home::Nowhere),
+            HomeValue::Named(name) => name,
+        };
+        match (self.planets.get(name), self.factions.get(name)) {
+            (Some(places), _) if places.len() == 1 => Ok(Home::At(places.start)),
+            (Some(_), _) => {
+                let cause = format!("the planet {} has copies, and a home is one", quote(name));
+                let advice = format!("Name one of them, such as \"{name}-1\".");
+                Err(self.source.error(home.span(), cause, advice))
+            }
+            (None, Some(&faction)) => Ok(Home::With(faction)),
+            (None, None) => {
+                let known = self.factions.names().chain(self.planets.names());
+                Err(self.source.unknown("home", &Spanned::new(home.span(), name.clone()), known))
+            }
+        }
+    }
+
+    fn kit(
+        &self,
+        table: &FactionTable,
+        rules: &Rules,
+        tally: &mut Tally,
+    ) -> Result<Vec<Block>, LoadError> {
+        let (source, Some(name)) = (self.source, &table.kit) else { return Ok(Vec::new()) };
+        let mut blocks = self.kits.find(source, name)?.to_vec();
+        for block in &mut blocks {
+            tally.add(source, name.span(), rules, block, 1)?;
+            let Some(offset) = &table.kit_at else { continue };
+            block.at = block.at + source.offset("kit_at", offset)?;
+            rules.require(&block.ship).and_then(|it| block.check(it)).map_err(|refusal| {
+                let cause = format!("the kit does not fit: {refusal}");
+                source.error(offset.span(), cause, "Move it inward.")
+            })?;
+        }
+        Ok(blocks)
+    }
+
+    /// Refuses a shared home that is not there to share, and a kit that has nowhere to go.
+    fn check_home(
+        &self,
+        table: &FactionTable,
+        start: &Start,
+        setup: &Setup,
+    ) -> Result<(), LoadError> {
+        let has_own = |faction: usize| match setup.starts[faction].home {
+            Home::Own if setup.galaxy.is_none() => {
+                setup.planets.iter().any(|planet| planet.owner == Some(faction))
+            }
+            Home::Own | Home::At(_) => true,
+            _ => false,
+        };
+        match (start.home, &table.home, &table.kit) {
+            (Home::With(other), Some(home), _) if !has_own(other) => {
+                let cause =
+                    format!("{} has no home of its own", quote(&setup.factions[other].name));
+                Err(self.source.error(home.span(), cause, "Name a faction that has."))
+            }
+            (Home::Own | Home::Nowhere, _, Some(kit)) if !has_own(start.faction) => {
+                let cause = "the faction has no home planet to put its kit on";
+                Err(self.source.error(kit.span(), cause, "Give it a `home`, or a planet to own."))
+            }
+            _ => Ok(()),
+        }
+    }
+}
+
+/// A flag, if it is written and true.
+fn set(flag: &Option<Spanned<bool>>) -> Option<&Spanned<bool>> {
+    flag.as_ref().filter(|flag| *flag.get_ref())
+}

@@ -1,0 +1,118 @@
+//! `[kind.NAME]` and `[kind.NAME.difficulty.PRESET]`: the layers under a faction's settings.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use phalanx_engine::state::Dynamic;
+use phalanx_sim::{Rules, SpaceWar};
+use toml::Spanned;
+
+use super::{Layer, stack};
+use crate::LoadError;
+use crate::file::File;
+use crate::source::Source;
+use crate::tree::{Node, Table};
+
+/// The key of a kind's table that holds its presets, and is no setting.
+const PRESETS: &str = "difficulty";
+
+/// All that the files say about the kinds of faction, in the order that they say it.
+pub(crate) struct Kinds<'a> {
+    game: &'a SpaceWar,
+    parts: Vec<Part<'a>>,
+}
+
+/// A kind's table in one file, or one of the presets in that.
+struct Part<'a> {
+    kind: &'a str,
+    preset: Option<&'a str>,
+    layer: Layer<'a>,
+}
+
+impl<'a> Kinds<'a> {
+    /// Reads each file's tables, and checks their keys whether a faction uses them or not.
+    pub(crate) fn gather(game: &'a SpaceWar, files: &[&'a File]) -> Result<Self, LoadError> {
+        let mut parts = Vec::new();
+        for File { source, top } in files {
+            for (kind, table) in top.kind.iter() {
+                let defaults = game.faction_settings(kind.get_ref()).ok_or_else(|| {
+                    let known = game.kinds().filter(|it| game.faction_settings(it).is_some());
+                    source.unknown("kind", kind, known)
+                })?;
+                for part in Part::split(source, kind, table)? {
+                    part.layer.over(&defaults)?;
+                    parts.push(part);
+                }
+            }
+        }
+        Ok(Self { game, parts })
+    }
+
+    /// The names of the presets of those kinds that pass `filter`, each once.
+    pub(crate) fn presets(&self, filter: impl Fn(&str) -> bool) -> Vec<&'a str> {
+        let mut seen = BTreeSet::new();
+        let parts = self.parts.iter().filter(|part| filter(part.kind));
+        parts.filter_map(|part| part.preset).filter(|&name| seen.insert(name)).collect()
+    }
+
+    /// A kind's settings, from the bottom up: its code's defaults, each file's table, each file's
+    /// preset for `difficulty`, and a faction's `own`. `None` for players, who have none.
+    pub(crate) fn settings(
+        &self,
+        rules: &Rules,
+        kind: &str,
+        difficulty: Option<&str>,
+        own: Option<Layer<'a>>,
+    ) -> Result<Option<Dynamic>, LoadError> {
+        let mut parts = Vec::from_iter(self.parts.iter().filter(|part| {
+            part.kind == kind && (part.preset.is_none() || part.preset == difficulty)
+        }));
+        parts.sort_by_key(|part| part.preset.is_some());
+        let layers = Vec::from_iter(parts.into_iter().map(|part| part.layer.clone()).chain(own));
+        let check = |settings: &Dynamic| self.game.check_faction_settings(rules, kind, settings);
+        self.game.faction_settings(kind).map(|it| stack(it, &layers, rules, check)).transpose()
+    }
+
+    /// Each kind's settings for the factions that are created in play.
+    pub(crate) fn defaults(
+        &self,
+        rules: &Rules,
+        difficulty: Option<&str>,
+    ) -> Result<BTreeMap<String, Dynamic>, LoadError> {
+        let mut defaults = BTreeMap::new();
+        for kind in self.game.kinds() {
+            let settings = self.settings(rules, kind, difficulty, None)?;
+            defaults.extend(settings.map(|settings| (kind.to_owned(), settings)));
+        }
+        Ok(defaults)
+    }
+}
+
+impl<'a> Part<'a> {
+    /// A kind's table as its own settings, and then each preset.
+    fn split(
+        source: &'a Source,
+        name: &'a Spanned<String>,
+        table: &'a Table,
+    ) -> Result<Vec<Self>, LoadError> {
+        let kind = name.get_ref();
+        let as_table = |node: &'a Spanned<Node>| match node.get_ref() {
+            Node::Table(table) => Ok(table),
+            other => {
+                let cause = format!("a kind's difficulty is a table, not {}", other.sort());
+                let advice = format!("Put each preset under [kind.{kind}.{PRESETS}.NAME].");
+                Err(source.error(node.span(), cause, advice))
+            }
+        };
+        let (presets, own): (Vec<_>, _) = table.iter().partition(|it| it.0.get_ref() == PRESETS);
+        let layer = Layer::new(source, name.span(), own);
+        let mut parts = vec![Self { kind, preset: None, layer }];
+        for (_, presets) in presets {
+            for (name, node) in as_table(presets)?.iter() {
+                source.name(name)?;
+                let layer = Layer::new(source, name.span(), as_table(node)?.iter());
+                parts.push(Self { kind, preset: Some(name.get_ref()), layer });
+            }
+        }
+        Ok(parts)
+    }
+}
