@@ -91,13 +91,22 @@ fn volleys_at<'a>(world: &'a World, planet: PlanetView<'a>, bytes: usize) -> Vec
     for (target, damage) in guns.iter().map(|gun| (gun.target, gun.damage)).chain(shots) {
         ledger.enter(planet, target, damage);
     }
+    // Ships that fire are in reach, so guns that a doomed target does not need can go to them.
+    guns.iter().for_each(|gun| ledger.enter(planet, gun.ship.key(), Fx::ZERO));
+    let mut engaged: Vec<_> =
+        ledger.marks.values().map(|it| (it.ship.key(), it.ship.faction())).collect();
+    engaged.sort_unstable();
     let mut sides = BTreeMap::<FactionKey, Vec<Gun<'_>>>::new();
     for gun in guns.into_iter().filter(|gun| ledger.marks.contains_key(&gun.target)) {
         sides.entry(gun.ship.faction()).or_default().push(gun);
     }
     sides.retain(|&faction, _| is_steered(world, faction));
     let share = bytes / sides.len().max(1);
-    sides.into_values().flat_map(|guns| volleys_of(guns, &mut ledger, share)).collect()
+    let volleys = sides.into_iter().flat_map(|(faction, guns)| {
+        let front = engaged.iter().filter(|it| world.are_hostile(faction, it.1)).map(|it| it.0);
+        volleys_of(guns, &front.collect::<Vec<_>>(), &mut ledger, share)
+    });
+    volleys.collect()
 }
 
 fn gun_of(ship: ShipView<'_>) -> Option<Gun<'_>> {
@@ -108,17 +117,19 @@ fn gun_of(ship: ShipView<'_>) -> Option<Gun<'_>> {
 
 /// Each battery of like guns chooses for itself. The heaviest go first, since they have the most
 /// to waste.
-fn volleys_of(mut guns: Vec<Gun<'_>>, ledger: &mut Ledger<'_>, mut bytes: usize) -> Vec<Volley> {
-    let mut front: Vec<ShipKey> = guns.iter().map(|gun| gun.target).collect();
-    front.sort_unstable();
-    front.dedup();
+fn volleys_of(
+    mut guns: Vec<Gun<'_>>,
+    front: &[ShipKey],
+    ledger: &mut Ledger<'_>,
+    mut bytes: usize,
+) -> Vec<Volley> {
     guns.sort_by_key(|gun| gun.damage);
     let mut volleys = Vec::new();
     while let Some(damage) = guns.last().map(|gun| gun.damage) {
         let mut battery = guns.split_off(guns.partition_point(|gun| gun.damage < damage));
         // What it does not use of its share is left to the lighter ones.
         let kept_back = bytes * guns.len() / (guns.len() + battery.len() * 2);
-        for enemy in ledger.best_for(damage, &front) {
+        for enemy in ledger.best_for(damage, front) {
             // Its own guns stay on it, whatever the lesser targets after it need.
             battery.retain(|gun| gun.target != enemy);
             let volley = ledger.gather(enemy, &mut battery);

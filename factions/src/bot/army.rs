@@ -10,7 +10,7 @@ use crate::roster::percent_of;
 use crate::squad;
 
 /// It attacks with this percentage of the defenders' strength, and leaves with less than that.
-const ATTACK_PERCENT: u32 = 160;
+const ATTACK_PERCENT: u32 = 130;
 const RETREAT_PERCENT: u32 = 65;
 /// It turns back for a planet that is this many wormholes away, and from anywhere for a home.
 const RESCUE_HOPS: u32 = 2;

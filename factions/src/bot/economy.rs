@@ -125,7 +125,11 @@ fn wishes<'a>(turn: &Turn<'a>, ships: &[ShipView<'a>]) -> Vec<Wish<'a>> {
         |ship_type: Option<&'a ShipType>| ship_type.map(|it| (it, heartland(turn, ships, it)));
 
     let energy = sum(|it| it.produces.energy).saturating_sub(sum(|it| it.energy));
-    let berths = sum(|it| it.flagship.as_ref().map_or(0, |flagship| flagship.berths));
+    let fleets = turn.world.fleets().filter(|fleet| fleet.faction() == turn.faction());
+    let berths = fleets
+        .filter_map(|it| it.flagship_type().flagship.as_ref())
+        .map(|it| u64::from(it.berths))
+        .sum();
     let crew =
         sum(|it| if it.speed > Fx::ZERO && it.flagship.is_none() { it.energy.max(1) } else { 0 });
     let is_full = crew >= percent_of(berths, FULL_PERCENT);

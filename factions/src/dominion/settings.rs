@@ -56,7 +56,8 @@ pub(super) struct Waves {
     pub(super) seconds: u16,
     pub(super) warning: u16,
     pub(super) strength: u32,
-    /// The percentage that they have grown by at an alert level of 100.
+    /// The percentage that they have grown by at an alert level of 100. They grow with its square,
+    /// so that no war stands still for ever.
     pub(super) growth: u16,
 }
 

@@ -45,7 +45,10 @@ pub(super) fn schedule(cx: &mut Stage<'_, Dominion>, settings: &Settings, reign:
         let targets: Vec<_> = foes(world, faction)
             .filter_map(|foe| border(world, faction, foe.key(), cx.rng()))
             .collect();
-        let scale = percent_of(settings.might(world, faction), grown(waves.growth, reign.alert));
+        let scale = percent_of(
+            settings.might(world, faction),
+            grown(waves.growth, reign.alert * reign.alert / 100),
+        );
         let strength = percent_of(waves.strength.into(), scale) / targets.len().max(1) as u64;
         reign.waves.extend(targets.into_iter().map(|target| Wave { target, due, strength }));
         reign.rounds = reign.rounds.saturating_add(1);

@@ -14,7 +14,7 @@ use phalanx_engine::math::{Fx, Vec2};
 use super::{Phase, chunks};
 use crate::jobs::{CELL, Grid};
 use crate::stats::Stats;
-use crate::world::ShipColumns;
+use crate::world::{Duty, ShipColumns};
 
 /// The most neighbours that a ship looks at in one row of cells.
 const MAX_NEIGHBOURS: usize = 24;
@@ -67,7 +67,8 @@ impl Task<'_> {
         for run in ships.kind[rows.clone()].chunk_by(|a, b| a == b) {
             let (stats, run) = (stats.kind(run[0]), start..start + run.len());
             start = run.end;
-            if stats.size_class > class || stats.stride == Fx::ZERO {
+            let is_fixed = || ships.duty[run.clone()].iter().all(|&duty| duty < Duty::Idle);
+            if stats.size_class > class || stats.stride == Fx::ZERO || is_fixed() {
                 continue;
             }
             let radius = grid.units(stats.radius).max(1);
