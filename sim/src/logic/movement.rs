@@ -13,6 +13,10 @@ use crate::world::{Duty, ShipColumns};
 /// The crowding at which a ship stops pressing on. It sets how tightly a crowd can pack.
 const JAM: i32 = 128;
 
+/// How long a traveller is blocked before it slips through, and for how long it then does.
+const PATIENCE_TICKS: u8 = 60;
+const SLIP_TICKS: u8 = 20;
+
 /// How near an unarmed ship that sweeps comes to an enemy.
 const UNARMED_GAP: Fx = Fx::int(500);
 
@@ -21,6 +25,8 @@ enum Act {
     Drive(Vec2),
     /// This move is the last of its order.
     Finish(Vec2),
+    /// It moves as if nothing were in its way.
+    Slip(Vec2),
     PassGate,
 }
 
@@ -87,13 +93,17 @@ pub(super) fn advance(
                 {
                     Act::PassGate
                 }
-                Duty::Travel | Duty::TravelSafely => Act::Drive(ship.steer(to_goal)),
+                Duty::Travel | Duty::TravelSafely => ship.cruise(to_goal),
             };
             let drive = match act {
                 Act::Drive(offset) => offset,
                 Act::Finish(offset) => {
                     effects.finished.push(row as u32);
                     offset
+                }
+                Act::Slip(offset) => {
+                    Vec2 { x: *x, y: *y } = clamp_point(at + offset);
+                    continue;
                 }
                 Act::PassGate => {
                     effects.at_gates.push(row as u32);
@@ -133,6 +143,22 @@ impl Mover<'_> {
             return Act::Finish(Vec2::ZERO);
         }
         Act::Drive(self.steer(to_goal))
+    }
+
+    /// A traveller that stays blocked slips through for a while, so that no pocket between
+    /// structures or sleepers can keep it for ever.
+    fn cruise(self, to_gate: Vec2) -> Act {
+        let is_blocked = self.is_resisted(to_gate) && self.push.crowding >= JAM / 8;
+        let is_slipping = *self.frustration >= PATIENCE_TICKS;
+        *self.frustration = match is_blocked || is_slipping {
+            true => self.frustration.saturating_add(1) % (PATIENCE_TICKS + SLIP_TICKS),
+            false => self.frustration.saturating_sub(1),
+        };
+        if is_slipping {
+            Act::Slip(to_gate.at_most(self.stats.stride))
+        } else {
+            Act::Drive(self.steer(to_gate))
+        }
     }
 
     /// A ship with no gun keeps its distance, and lets those that have one go first.
