@@ -92,10 +92,7 @@ impl FactionTable {
             difficulty::among(source, name, &kinds.presets(|other| other == kind))
         })?;
         let own = Layer::new(source, self.kind.span(), self.settings.iter());
-        match (
-            kinds.settings(rules, kind, preset.or(difficulty), Some(own))?,
-            self.settings.first(),
-        ) {
+        match (kinds.settings(rules, kind, preset.or(difficulty), own)?, self.settings.first()) {
             (None, Some((key, _))) => {
                 Err(source.error(key.span(), "a player has no settings", "Remove them."))
             }

@@ -101,7 +101,7 @@ pub(crate) fn load(
     let Content { mut rules, kits, kinds, planet_names } = Content::load(game, &files)?;
     let difficulty = difficulty::of_scenario(file, &kinds, chosen)?;
     rules.victory = optional(&top.victory, |name| source.choose("victory", name, VICTORIES))?;
-    rules.settings = kinds.defaults(&rules, difficulty)?;
+    rules.settings = kinds.defaults(&rules, difficulty, file)?;
 
     let (mut setup, mut tally) = (Setup::default(), Tally::default());
     (setup.name, setup.rules) = (name.clone(), rules);

@@ -61,29 +61,43 @@ impl<'a> Kinds<'a> {
         rules: &Rules,
         kind: &str,
         difficulty: Option<&str>,
-        own: Option<Layer<'a>>,
+        own: Layer<'a>,
     ) -> Result<Option<Dynamic>, LoadError> {
-        let mut parts = Vec::from_iter(self.parts.iter().filter(|part| {
-            part.kind == kind && (part.preset.is_none() || part.preset == difficulty)
-        }));
-        parts.sort_by_key(|part| part.preset.is_some());
-        let layers = Vec::from_iter(parts.into_iter().map(|part| part.layer.clone()).chain(own));
+        let layers = Vec::from_iter(self.layers(kind, difficulty).chain([own]));
         let check = |settings: &Dynamic| self.game.check_faction_settings(rules, kind, settings);
         self.game.faction_settings(kind).map(|it| stack(it, &layers, rules, check)).transpose()
     }
 
     /// Each kind's settings for the factions that are created in play.
+    ///
+    /// Only the kinds that `scenario` has a table for are judged. It must be free to redefine a
+    /// ship, or to name no difficulty, whatever that does to a pack's kind that it never uses.
     pub(crate) fn defaults(
         &self,
         rules: &Rules,
         difficulty: Option<&str>,
+        scenario: &File,
     ) -> Result<BTreeMap<String, Dynamic>, LoadError> {
-        let mut defaults = BTreeMap::new();
+        let mut all = BTreeMap::new();
         for kind in self.game.kinds() {
-            let settings = self.settings(rules, kind, difficulty, None)?;
-            defaults.extend(settings.map(|settings| (kind.to_owned(), settings)));
+            let Some(defaults) = self.game.faction_settings(kind) else { continue };
+            let judged = scenario.top.kind.iter().any(|(name, _)| name.get_ref() == kind);
+            let check = |settings: &Dynamic| match judged {
+                true => self.game.check_faction_settings(rules, kind, settings),
+                false => Ok(()),
+            };
+            let layers = Vec::from_iter(self.layers(kind, difficulty));
+            all.insert(kind.to_owned(), stack(defaults, &layers, rules, check)?);
         }
-        Ok(defaults)
+        Ok(all)
+    }
+
+    fn layers(&self, kind: &str, difficulty: Option<&str>) -> impl Iterator<Item = Layer<'a>> {
+        let mut parts = Vec::from_iter(self.parts.iter().filter(|part| {
+            part.kind == kind && (part.preset.is_none() || part.preset == difficulty)
+        }));
+        parts.sort_by_key(|part| part.preset.is_some());
+        parts.into_iter().map(|part| part.layer.clone())
     }
 }
 

@@ -6,8 +6,8 @@ mod limits;
 mod meaning;
 mod mistakes;
 
+use phalanx_factions::base_game;
 use phalanx_mods::{LoadError, Scenario};
-use phalanx_sim::SpaceWar;
 
 /// A scenario that uses every key, for tests to alter.
 const DUEL: &str = r#"name = "Duel"
@@ -52,7 +52,7 @@ advance = [1520, 0]
 "#;
 
 fn parse(bytes: impl AsRef<[u8]>) -> Result<Scenario, LoadError> {
-    Scenario::parse(bytes.as_ref(), "duel.toml", &SpaceWar::new())
+    Scenario::parse(bytes.as_ref(), "duel.toml", &base_game())
 }
 
 /// [`DUEL`] with the one place that reads `from` changed.

@@ -1,7 +1,7 @@
 //! A mistake in a scenario is shown in place, with what to do about it.
 
 use phalanx_engine::Frame;
-use phalanx_sim::SpaceWar;
+use phalanx_factions::base_game;
 
 use crate::{DUEL, assert_refused, changed, parse};
 
@@ -46,7 +46,7 @@ fn an_unknown_key_or_name_gives_the_nearest_spelling() {
 
 #[test]
 fn a_key_like_no_other_gives_the_list() {
-    assert_refused(changed("team", "xyzzy"), 17, &["Use one of \"name\", \"kind\", \"team\"."]);
+    assert_refused(changed("team", "xyzzy"), 17, &["Use one of \"name\", \"kind\", \"team\", "]);
 }
 
 #[test]
@@ -111,7 +111,7 @@ fn text_from_a_file_cannot_drive_a_terminal_or_flood_it() {
             ("[\"field\"]", format!("[\"{bad}\"]")),
         ] {
             let bytes = changed(from, &to).into_bytes();
-            let error = phalanx_mods::Scenario::parse(&bytes, "\u{1b}[2J.toml", &SpaceWar::new());
+            let error = phalanx_mods::Scenario::parse(&bytes, "\u{1b}[2J.toml", &base_game());
             let message = error.unwrap_err().to_string();
             let odd = |c: char| c != '\n' && c.is_control() || c == '\u{202e}';
             assert!(!message.contains(odd) && message.lines().count() == 4, "{message:?}");
@@ -129,7 +129,7 @@ fn any_one_damaged_byte_gives_an_error_or_a_match_that_starts() {
             bytes[place] = byte;
             match parse(bytes) {
                 Ok(scenario) => {
-                    Frame::create(&SpaceWar::new(), &scenario.setup, 1).unwrap();
+                    Frame::create(&base_game(), &scenario.setup, 1).unwrap();
                     loaded += 1;
                 }
                 Err(error) => assert!(error.to_string().starts_with("duel.toml:")),
