@@ -50,7 +50,7 @@ pub(crate) struct TopTable {
     /// Sets of ships for factions to start with.
     #[serde(default)]
     pub(crate) kit: Vec<KitTable>,
-    /// By kind of faction, its default settings. Under `difficulty`, by name, presets to lay on them.
+    /// By kind of faction, its default settings, and under `difficulty` its presets by name.
     #[serde(default)]
     pub(crate) kind: Entries<Table>,
     /// What the planets of a drawn galaxy are called. It replaces an earlier list.

@@ -1,5 +1,7 @@
 //! Which preset a scenario's factions take from their kinds.
 
+use std::collections::BTreeSet;
+
 use toml::Spanned;
 
 use crate::LoadError;
@@ -19,10 +21,11 @@ pub(super) fn of_scenario<'a>(
     let written = optional(&top.difficulty, |name| among(source, name, &kinds.presets(|_| true)))?;
     let Some(chosen) = chosen else { return Ok(written) };
     // A player who asks for a difficulty is told if it would change nothing.
-    let followers = Vec::from_iter(top.faction.iter().filter(|it| it.difficulty.is_none()));
-    let known = kinds.presets(|kind| followers.iter().any(|it| it.kind.get_ref() == kind));
+    let followers = top.faction.iter().filter(|faction| faction.difficulty.is_none());
+    let followers = BTreeSet::from_iter(followers.map(|faction| faction.kind.get_ref().as_str()));
+    let known = kinds.presets(|kind| followers.contains(kind));
     if known.is_empty() {
-        let cause = "no faction in this scenario has difficulties to choose from";
+        let cause = "this scenario has no difficulty to choose: no faction takes one from it";
         return Err(source.lacks(cause, "Leave the difficulty out."));
     }
     if !known.contains(&chosen) {

@@ -2,6 +2,8 @@
 //!
 //! The game sees values and not files, so its words are all that there is to go by.
 
+use std::cmp::Reverse;
+
 use phalanx_engine::Refusal;
 use phalanx_sim::Rules;
 use toml::Spanned;
@@ -10,30 +12,46 @@ use super::Layer;
 use crate::LoadError;
 use crate::tree::Node;
 
-/// A value that holds no others, and the key that it is under.
-type Leaf<'a> = (&'a str, &'a Spanned<Node>);
+/// A value that holds no others.
+struct Leaf<'a> {
+    /// The keys that lead to it, the outermost first.
+    path: Vec<&'a str>,
+    node: &'a Spanned<Node>,
+}
 
 impl Layer<'_> {
     /// The error for a refusal: at the unknown name or the key that it mentions, or else at the
     /// layer as a whole.
     pub(crate) fn blame(&self, refusal: &Refusal, rules: &Rules) -> LoadError {
         let (words, mut leaves) = (refusal.to_string(), Vec::new());
-        self.entries.iter().for_each(|(key, node)| collect(key.get_ref(), node, &mut leaves));
-        if let Some(error) = leaves.iter().find_map(|leaf| self.unknown_name(leaf.1, &words, rules))
+        self.entries.iter().for_each(|(key, node)| collect(&[key.get_ref()], node, &mut leaves));
+        if let Some(error) = leaves.iter().find_map(|it| self.unknown_name(it.node, &words, rules))
         {
             return error;
         }
-        let mentions = |word: &str| {
-            words.split(|c: char| !c.is_alphanumeric() && c != '_').any(|other| other == word)
+        let scored = leaves.iter().filter_map(|leaf| Some((self.score(leaf, &words)?, leaf)));
+        let best = scored.min_by_key(|&(score, _)| Reverse(score));
+        let span = best.map_or(self.span.clone(), |(_, leaf)| leaf.node.span());
+        self.source.error(
+            span,
+            format!("these settings cannot work: {words}"),
+            "Change that setting.",
+        )
+    }
+
+    /// How well `words` fit a leaf, if at all. A key with its value fits best, then a name alone,
+    /// and then the most keys of its path. A number alone may be one of the limits.
+    fn score(&self, leaf: &Leaf<'_>, words: &str) -> Option<(bool, bool, usize)> {
+        let mentions = |word: &&str| {
+            words.split(|c: char| !c.is_alphanumeric() && !"_-".contains(c)).any(|it| it == *word)
         };
-        // The first leaf of which the most is mentioned: several may share a key or a value.
-        let scored = leaves.iter().rev().map(|&(key, node)| {
-            let value = self.source.written(node.span()).trim_matches(['"', '\'']);
-            ((mentions(value), mentions(key)), node.span())
-        });
-        let best = scored.filter(|(score, _)| score.0 || score.1).max_by_key(|(score, _)| *score);
-        let span = best.map_or(self.span.clone(), |(_, span)| span);
-        self.source.error(span, format!("these settings cannot work: {words}"), "Change them.")
+        let key = leaf.path.last().is_some_and(mentions);
+        let (value, name) = match leaf.node.get_ref() {
+            Node::Text(text) => (text.as_str(), mentions(&text.as_str())),
+            _ => (self.source.written(leaf.node.span()), false),
+        };
+        let keys = leaf.path.iter().copied().filter(mentions).count();
+        (keys > 0 || name).then(|| (key && mentions(&value), name, keys))
     }
 
     /// The error for `node`, if it is a name and `words` are the rules' for not having it.
@@ -51,14 +69,16 @@ impl Layer<'_> {
     }
 }
 
-fn collect<'a>(key: &'a str, node: &'a Spanned<Node>, leaves: &mut Vec<Leaf<'a>>) {
+fn collect<'a>(path: &[&'a str], node: &'a Spanned<Node>, leaves: &mut Vec<Leaf<'a>>) {
     match node.get_ref() {
         Node::List(items) if !items.is_empty() => {
-            items.iter().for_each(|item| collect(key, item, leaves));
+            items.iter().for_each(|item| collect(path, item, leaves));
         }
         Node::Table(table) => {
-            table.iter().for_each(|(key, node)| collect(key.get_ref(), node, leaves));
+            for (key, node) in table.iter() {
+                collect(&[path, &[key.get_ref()]].concat(), node, leaves);
+            }
         }
-        _ => leaves.push((key, node)),
+        _ => leaves.push(Leaf { path: path.to_vec(), node }),
     }
 }
