@@ -4,12 +4,13 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use phalanx_engine::Frame;
-use phalanx_factions::base_game;
 use phalanx_mods::Scenario;
+
+use crate::probe::game;
 
 #[test]
 fn every_built_in_scenario_starts_a_match() {
-    let game = base_game();
+    let game = phalanx_factions::base_game();
     for name in Scenario::built_in_names() {
         let scenario = Scenario::built_in(name, &game).unwrap_or_else(|error| panic!("{error}"));
         assert_eq!(scenario.name.to_lowercase(), name);
@@ -30,7 +31,7 @@ fn every_scenario_in_the_base_pack_is_built_in() {
 fn the_clash_file_equals_the_built_in_one() {
     assert_eq!(
         crate::parse(include_str!("clash.toml")),
-        Ok(Scenario::built_in("clash", &base_game()).unwrap())
+        Ok(Scenario::built_in("clash", &game()).unwrap())
     );
 }
 
@@ -39,7 +40,7 @@ fn million_is_the_clash_a_hundred_times() {
     let file = include_str!("clash.toml")
         .replace("copies = 1 ", "copies = 100 ")
         .replace("\"Clash", "\"Million");
-    let million = Scenario::built_in("million", &base_game()).unwrap();
+    let million = Scenario::built_in("million", &game()).unwrap();
     let fleets = million.setup.planets.iter().flat_map(|planet| &planet.fleets);
     assert_eq!(fleets.map(|(_, block)| block.count).sum::<u32>(), 1_000_000);
     assert_eq!(crate::parse(file), Ok(million));
@@ -47,7 +48,7 @@ fn million_is_the_clash_a_hundred_times() {
 
 #[test]
 fn a_misspelt_name_gives_the_nearest_or_the_list() {
-    let advice = |name| Scenario::built_in(name, &base_game()).unwrap_err().advice().to_owned();
+    let advice = |name| Scenario::built_in(name, &game()).unwrap_err().advice().to_owned();
     assert_eq!(advice("SKRIMISH"), "Did you mean \"skirmish\"?");
     assert!(advice("x").starts_with("Use one of \"skirmish\", \"war\""));
 }

@@ -3,9 +3,9 @@
 use std::fs;
 use std::path::Path;
 
-use phalanx_factions::base_game;
 use phalanx_mods::Scenario;
 
+use crate::probe::game;
 use crate::{DUEL, assert_refused, changed, parse};
 
 fn utf16(text: &str, unit: fn(u16) -> [u8; 2]) -> Vec<u8> {
@@ -27,7 +27,7 @@ fn every_saving(text: &str) -> Vec<Vec<u8>> {
 }
 
 fn cause(path: &Path) -> String {
-    let error = Scenario::read(path, &base_game()).unwrap_err();
+    let error = Scenario::read(path, &game()).unwrap_err();
     assert!(error.to_string().starts_with(&format!("{}: ", path.display())));
     error.cause().to_owned()
 }
@@ -71,7 +71,7 @@ fn a_file_reads_the_same_under_any_name() {
     let folder = tempfile::tempdir().unwrap();
     let (path, text) = (folder.path().join("äny name.txt"), changed("name = \"Duel\"", ""));
     fs::write(&path, &text).unwrap();
-    assert_eq!(Scenario::read(&path, &base_game()), Ok(parse(text).unwrap()));
+    assert_eq!(Scenario::read(&path, &game()), Ok(parse(text).unwrap()));
 }
 
 #[test]

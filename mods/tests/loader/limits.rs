@@ -1,9 +1,9 @@
 //! What lies past a limit is refused by name and line, and what lies on it loads.
 
 use phalanx_engine::Frame;
-use phalanx_factions::base_game;
 use phalanx_mods::MAX_FILE_BYTES;
 
+use crate::probe::game;
 use crate::{DUEL, assert_refused, changed, parse};
 
 #[test]
@@ -105,7 +105,7 @@ fn a_block_starts_and_ends_within_the_coordinates() {
     assert_refused(widest.replace("abreast = 5", "abreast = 4000000"), 36, &[limit]);
 
     let across = changed("[-760, 0]", "[-99000, 0]").replace("[1520, 0]", "[198000, 0]");
-    Frame::create(&base_game(), &parse(across).unwrap().setup, 1).unwrap();
+    Frame::create(&game(), &parse(across).unwrap().setup, 1).unwrap();
 }
 
 #[test]

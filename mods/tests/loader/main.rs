@@ -1,15 +1,20 @@
 //! The loader's promises, one topic a module, in one binary so that it links once.
 
 mod built_in;
+mod content;
 mod files;
 mod limits;
 mod meaning;
 mod mistakes;
+mod probe;
+mod settings;
+mod starts;
 
-use phalanx_factions::base_game;
+use phalanx_engine::Frame;
 use phalanx_mods::{LoadError, Scenario};
+use phalanx_sim::Setup;
 
-/// A scenario that uses every key, for tests to alter.
+/// A scenario that uses the common keys, for tests to alter.
 const DUEL: &str = r#"name = "Duel"
 seed = 7
 
@@ -52,13 +57,34 @@ advance = [1520, 0]
 "#;
 
 fn parse(bytes: impl AsRef<[u8]>) -> Result<Scenario, LoadError> {
-    Scenario::parse(bytes.as_ref(), "duel.toml", &base_game())
+    Scenario::parse(bytes.as_ref(), "duel.toml", &probe::game())
 }
 
 /// [`DUEL`] with the one place that reads `from` changed.
 fn changed(from: &str, to: &str) -> String {
     assert_eq!(DUEL.matches(from).count(), 1, "{from}");
     DUEL.replace(from, to)
+}
+
+/// The line that the one place which reads `mark` is on.
+#[track_caller]
+fn line_of(text: &str, mark: &str) -> usize {
+    assert_eq!(text.matches(mark).count(), 1, "{mark}");
+    text[..text.find(mark).unwrap()].matches('\n').count() + 1
+}
+
+/// Checks that `text` is refused once `from` is changed to `to`, on the line that `from` starts on.
+#[track_caller]
+fn assert_change_refused(text: &str, from: &str, to: &str, words: &[&str]) {
+    assert_refused(text.replace(from, to), line_of(text, from), words);
+}
+
+/// Loads a scenario, and checks that a match starts from it.
+#[track_caller]
+fn setup(text: &str) -> Setup {
+    let scenario = parse(text).unwrap_or_else(|error| panic!("{error}"));
+    Frame::create(&probe::game(), &scenario.setup, scenario.seed).unwrap();
+    scenario.setup
 }
 
 /// Checks that the file is refused on this line, with a message that holds each of `words`.

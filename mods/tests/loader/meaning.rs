@@ -2,9 +2,9 @@
 
 use phalanx_engine::Frame;
 use phalanx_engine::math::{Fx, Vec2};
-use phalanx_factions::base_game;
 use phalanx_sim::{Block, ShipType, Weapon};
 
+use crate::probe::game;
 use crate::{DUEL, changed, parse};
 
 #[test]
@@ -31,7 +31,7 @@ fn every_key_reaches_the_setup() {
         [("home", Some(1), &[][..]), ("field-1", None, &fleets), ("field-2", None, &fleets)];
     assert_eq!(Vec::from_iter(planets), expected);
     assert_eq!(setup.links, [(0, 1), (0, 2)]);
-    Frame::create(&base_game(), setup, 7).unwrap();
+    Frame::create(&game(), setup, 7).unwrap();
 }
 
 #[test]

@@ -1,8 +1,8 @@
 //! A mistake in a scenario is shown in place, with what to do about it.
 
 use phalanx_engine::Frame;
-use phalanx_factions::base_game;
 
+use crate::probe::game;
 use crate::{DUEL, assert_refused, changed, parse};
 
 #[test]
@@ -111,7 +111,7 @@ fn text_from_a_file_cannot_drive_a_terminal_or_flood_it() {
             ("[\"field\"]", format!("[\"{bad}\"]")),
         ] {
             let bytes = changed(from, &to).into_bytes();
-            let error = phalanx_mods::Scenario::parse(&bytes, "\u{1b}[2J.toml", &base_game());
+            let error = phalanx_mods::Scenario::parse(&bytes, "\u{1b}[2J.toml", &game());
             let message = error.unwrap_err().to_string();
             let odd = |c: char| c != '\n' && c.is_control() || c == '\u{202e}';
             assert!(!message.contains(odd) && message.lines().count() == 4, "{message:?}");
@@ -122,21 +122,23 @@ fn text_from_a_file_cannot_drive_a_terminal_or_flood_it() {
 
 #[test]
 fn any_one_damaged_byte_gives_an_error_or_a_match_that_starts() {
-    let mut loaded = 0;
-    for place in 0..DUEL.len() {
-        for byte in *b"9-\n\"[\xc3" {
-            let mut bytes = DUEL.as_bytes().to_vec();
-            bytes[place] = byte;
-            match parse(bytes) {
-                Ok(scenario) => {
-                    Frame::create(&base_game(), &scenario.setup, 1).unwrap();
-                    loaded += 1;
+    for text in [DUEL, crate::content::ARSENAL, crate::settings::LAYERS, crate::starts::LISTED] {
+        let mut loaded = 0;
+        for place in 0..text.len() {
+            for byte in *b"9-\n\"[\xc3" {
+                let mut bytes = text.as_bytes().to_vec();
+                bytes[place] = byte;
+                match parse(bytes) {
+                    Ok(scenario) => {
+                        Frame::create(&game(), &scenario.setup, 1).unwrap();
+                        loaded += 1;
+                    }
+                    Err(error) => assert!(error.to_string().starts_with("duel.toml:"), "{error}"),
                 }
-                Err(error) => assert!(error.to_string().starts_with("duel.toml:")),
             }
         }
+        assert!(loaded > 0);
     }
-    assert!(loaded > 0);
 }
 
 #[test]
@@ -144,4 +146,7 @@ fn deep_nesting_is_an_error() {
     for opener in ["[", "{a="] {
         assert_refused(format!("seed = {}", opener.repeat(100_000)), 1, &[]);
     }
+    // Dotted keys multiply the depth that the parser allows for braces.
+    let opener = format!("{{ {}a = ", "a.".repeat(20));
+    assert_refused(format!("kind = {}1{}", opener.repeat(70), "}".repeat(70)), 1, &["limit of 32"]);
 }
