@@ -89,9 +89,8 @@ pub(crate) struct Host {
     /// Game speed, from 0.1 to 100 times normal
     #[arg(long, value_name = "X", default_value = "1", value_parser = speed)]
     pub(crate) speed: Speed,
-    /// Replace the scenario's seed
-    #[arg(long, value_name = "N")]
-    pub(crate) seed: Option<u64>,
+    #[command(flatten)]
+    pub(crate) choices: Choices,
     #[command(flatten)]
     pub(crate) peer: Peer,
 }
@@ -145,11 +144,21 @@ pub(crate) struct Run {
     /// Stop after this step, counted from the start of the match
     #[arg(long, value_name = "N")]
     pub(crate) steps: u64,
+    #[command(flatten)]
+    pub(crate) choices: Choices,
+    #[command(flatten)]
+    pub(crate) play: Play,
+}
+
+/// What a player can choose in place of the scenario's own.
+#[derive(Args, Default)]
+pub(crate) struct Choices {
     /// Replace the scenario's seed
     #[arg(long, value_name = "N")]
     pub(crate) seed: Option<u64>,
-    #[command(flatten)]
-    pub(crate) play: Play,
+    /// Replace the scenario's difficulty, such as easy, normal or hard
+    #[arg(long, value_name = "NAME")]
+    pub(crate) difficulty: Option<String>,
 }
 
 /// What every command that plays a match takes.

@@ -5,21 +5,22 @@ use std::path::Path;
 use phalanx_engine::files::{FileKind, Save};
 use phalanx_engine::{Authority, Corruption, Frame, GameCommand, Pace, Workers};
 use phalanx_factions::{base_game, host_planners};
-use phalanx_mods::Scenario;
+use phalanx_mods::{Loader, Scenario};
 use phalanx_sim::SpaceWar;
 
+use crate::args::Choices;
 use crate::exit::Exit;
 use crate::terminal;
 
 /// Loads `source`, and takes it up as its host, with every planner.
 pub(crate) fn authority(
     source: &Path,
-    seed: Option<u64>,
+    choices: &Choices,
     workers: Workers,
     pace: Pace,
 ) -> Result<Authority<SpaceWar>, Exit> {
     let game = base_game();
-    let mut authority = Authority::new(game.clone(), load(&game, source, seed)?, workers, pace);
+    let mut authority = Authority::new(game.clone(), load(&game, source, choices)?, workers, pace);
     host_planners(&game).into_iter().for_each(|planner| authority.add_planner(planner));
     // With no window there is nobody to resume a save that was paused.
     if authority.simulation().snapshot().is_paused() {
@@ -28,8 +29,10 @@ pub(crate) fn authority(
     Ok(authority)
 }
 
-fn load(game: &SpaceWar, source: &Path, seed: Option<u64>) -> Result<Save<SpaceWar>, Exit> {
+fn load(game: &SpaceWar, source: &Path, choices: &Choices) -> Result<Save<SpaceWar>, Exit> {
     let shown = source.display();
+    let loader = Loader::new(game).difficulty(choices.difficulty.as_deref());
+    let chosen = choices.seed.map(|_| "seed").or(choices.difficulty.as_ref().map(|_| "difficulty"));
     let word = source.to_str().filter(|text| !text.contains(['.', '/', '\\']));
     let scenario = match word {
         // A word that names no file is a built-in scenario, or a misspelling of one.
@@ -39,17 +42,19 @@ fn load(game: &SpaceWar, source: &Path, seed: Option<u64>) -> Result<Save<SpaceW
                     "playing the built-in {name}; for the file of that name, write ./{name}"
                 ));
             }
-            Scenario::built_in(name, game)?
+            loader.built_in(name)?
         }
-        _ if FileKind::of(source).is_none() => Scenario::read(source, game)?,
-        _ if seed.is_some() && FileKind::of(source) == Some(FileKind::Save) => {
+        _ if FileKind::of(source).is_none() => loader.read(source)?,
+        _ if let Some(option) = chosen
+            && FileKind::of(source) == Some(FileKind::Save) =>
+        {
             return Err(Exit::BadInput(format!(
-                "{shown}: a save has its own seed; leave out --seed"
+                "{shown}: a save has its own {option}; leave out --{option}"
             )));
         }
         _ => return Ok(Save::read(game, source)?),
     };
-    let frame = Frame::create(game, &scenario.setup, seed.unwrap_or(scenario.seed));
+    let frame = Frame::create(game, &scenario.setup, choices.seed.unwrap_or(scenario.seed));
     frame.map(Save::from).map_err(|cause| Exit::BadInput(format!("{shown}: {cause}")))
 }
 

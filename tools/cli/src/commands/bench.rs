@@ -8,7 +8,7 @@ use phalanx_sim::TICKS_PER_SECOND;
 use serde_json::{Map, json};
 
 use super::run::{check_not_interrupted, simulate};
-use crate::args::Bench;
+use crate::args::{Bench, Choices};
 use crate::exit::Exit;
 use crate::source;
 use crate::summary::{Summary, milliseconds};
@@ -17,7 +17,8 @@ const DEFAULT_STEPS: u64 = 600;
 
 pub(crate) fn bench(args: &Bench) -> Result<(), Exit> {
     let workers = args.common.workers().profiled();
-    let mut authority = source::authority(&args.game, None, workers.clone(), Pace::Inline)?;
+    let mut authority =
+        source::authority(&args.game, &Choices::default(), workers.clone(), Pace::Inline)?;
     let first = authority.simulation().snapshot().step();
     let last = args.steps.unwrap_or(first + DEFAULT_STEPS);
     if last <= first {

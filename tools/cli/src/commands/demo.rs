@@ -8,7 +8,7 @@ use phalanx_netplay::quic::Quic;
 use phalanx_netplay::{Client, ClientOptions, Host, HostOptions};
 
 use super::hunt;
-use crate::args::{Demo, Play};
+use crate::args::{Choices, Demo, Play};
 use crate::exit::Exit;
 use crate::keepsakes::Keepsakes;
 use crate::narration::Chronicle;
@@ -24,8 +24,12 @@ pub(crate) fn demo(args: &Demo) -> Result<(), Exit> {
     let steps = args.steps.unwrap_or(DEFAULT_STEPS);
     let play =
         Play { reports: args.reports.clone(), common: args.common.clone(), ..Play::default() };
-    let authority =
-        source::authority(Path::new("skirmish"), None, args.common.workers(), Pace::Threads)?;
+    let authority = source::authority(
+        Path::new("skirmish"),
+        &Choices::default(),
+        args.common.workers(),
+        Pace::Threads,
+    )?;
     let speed = Speed::from_percent(100 * TIMES_NORMAL_SPEED).expect("the speed is in range");
     let options = HostOptions::new().player("host").bot(session::bot).wait(BOTS.len());
     let host = Host::new(authority, options.steps(steps).speed(speed))?;

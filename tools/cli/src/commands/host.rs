@@ -14,7 +14,7 @@ pub(crate) fn host(args: &args::Host) -> Result<(), Exit> {
     let Peer { name, steps, no_repair, transport, play } = &args.peer;
     let keepsakes = Keepsakes::new(play)?;
     let mut authority =
-        source::authority(&args.game, args.seed, play.common.workers(), Pace::Threads)?;
+        source::authority(&args.game, &args.choices, play.common.workers(), Pace::Threads)?;
     let last = steps.unwrap_or(u64::MAX);
     source::check_steps(authority.simulation().snapshot().step(), last, &play.corrupt)?;
     play.corrupt.iter().for_each(|corruption| authority.corrupt(corruption.clone()));

@@ -17,7 +17,7 @@ pub(crate) fn run(args: &Run) -> Result<(), Exit> {
     let play = &args.play;
     let keepsakes = Keepsakes::new(play)?;
     let mut authority =
-        source::authority(&args.game, args.seed, play.common.workers(), Pace::Inline)?;
+        source::authority(&args.game, &args.choices, play.common.workers(), Pace::Inline)?;
     let start = authority.simulation().snapshot().clone();
     source::check_steps(start.step(), args.steps, &play.corrupt)?;
     play.corrupt.iter().for_each(|corruption| authority.corrupt(corruption.clone()));
