@@ -25,7 +25,7 @@ pub(crate) const BASE: Pack = Pack {
     name: "base",
     content: files!("../packs/base": "ships", "structures", "economy", "factions", "galaxy"),
     scenarios: files!(
-        "../packs/base/scenarios": "skirmish", "war", "rivals", "clash", "brawl", "million"
+        "../packs/base/scenarios": "skirmish", "war", "rivals", "clash", "brawl", "million", "slumber"
     ),
 };
 

@@ -6,7 +6,6 @@ use phalanx_sim::{
     Block, Command, Execution, FactionKey, Order, PlanetView, Stage, TICKS_PER_SECOND,
 };
 
-use super::settings::grown;
 use super::{Dominion, Reign, Settings, waves};
 use crate::roster::{Force, percent_of};
 use crate::squad;
@@ -18,7 +17,7 @@ const SPREAD: Fx = Fx::int(900);
 /// the players' homes.
 pub(super) fn found(cx: &mut Execution<'_, Dominion>, reign: &mut Reign) -> Result<(), Refusal> {
     let (faction, settings, world) = (cx.faction(), cx.settings(), cx.world().clone());
-    let (garrisons, might) = (&settings.garrisons, settings.might(&world, faction));
+    let (garrisons, scale) = (&settings.garrisons, settings.garrison_scale(&world, faction, 0));
     let foes = world.seats().filter(|seat| world.are_hostile(faction, seat.key()));
     let routes: Vec<_> =
         foes.filter_map(|seat| seat.home()).map(|it| world.routes_to(it)).collect();
@@ -28,12 +27,14 @@ pub(super) fn found(cx: &mut Execution<'_, Dominion>, reign: &mut Reign) -> Resu
         let (key, is_home) = (planet.key(), Some(planet.key()) == home);
         let hops = routes.iter().filter_map(|routes| routes.hops(key)).min().unwrap_or(1);
         let quota = garrisons.per_hop.saturating_mul(hops.saturating_sub(1));
-        let quota = quota
-            .saturating_add(garrisons.frontier)
-            .saturating_add(garrisons.throne * u32::from(is_home));
+        let quota = quota.saturating_add(garrisons.frontier).saturating_add(if is_home {
+            garrisons.throne
+        } else {
+            0
+        });
         reign.quotas.insert(key, quota);
 
-        let strength = percent_of(percent_of(quota.into(), might), garrisons.start);
+        let strength = percent_of(percent_of(quota.into(), scale), garrisons.start);
         let force = Force { strength, alert: 0, at: Vec2::ZERO, spread: SPREAD };
         let mut blocks = settings.guards.mixed(world.rules(), cx.rng(), force);
         if !planet.ships().any(|ship| ship.ship_type().station) {
@@ -49,7 +50,7 @@ pub(super) fn found(cx: &mut Execution<'_, Dominion>, reign: &mut Reign) -> Resu
 pub(super) fn reinforce(cx: &mut Stage<'_, Dominion>, settings: &Settings, reign: &Reign) {
     let (world, faction, garrisons) = (cx.world(), cx.faction(), &settings.garrisons);
     let second = cx.tick() / u64::from(TICKS_PER_SECOND);
-    let scale = percent_of(settings.might(world, faction), grown(garrisons.growth, reign.alert));
+    let scale = settings.garrison_scale(world, faction, reign.alert);
     for (&key, &quota) in &reign.quotas {
         let its_turn = (second + u64::from(key.number())).is_multiple_of(garrisons.seconds.into());
         let Some(planet) = world.planet(key).filter(|it| its_turn && !is_under_attack(*it)) else {

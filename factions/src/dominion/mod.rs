@@ -17,8 +17,6 @@ use phalanx_sim::{
 pub use settings::Settings;
 pub use waves::{Launch, Wave};
 
-use crate::roster::percent_of;
-
 /// The `dominion` kind of faction.
 #[derive(Clone, Copy, Debug)]
 pub struct Dominion;
@@ -104,7 +102,6 @@ pub fn pressure(world: &World, faction: FactionKey) -> (u64, u32) {
     let found =
         allies.find_map(|it| Some((it.key(), it.settings::<Dominion>()?, it.data::<Dominion>()?)));
     found.map_or((100, 0), |(key, settings, reign)| {
-        let might = settings.might(world, key);
-        (percent_of(might, settings::grown(settings.garrisons.growth, reign.alert)), reign.alert)
+        (settings.garrison_scale(world, key, reign.alert), reign.alert)
     })
 }

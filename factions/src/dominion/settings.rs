@@ -18,8 +18,6 @@ pub struct Settings {
     pub(super) station: String,
     /// The percentage that scales all its forces.
     might: u16,
-    /// The percentage that they grow by for each player after the first.
-    per_player: u16,
     alert: Alert,
     pub(super) guards: Roster,
     pub(super) attackers: Roster,
@@ -42,7 +40,9 @@ pub(super) struct Garrisons {
     /// The percentage of its strength that a garrison starts with.
     pub(super) start: u16,
     /// The percentage that its strength has grown by at an alert level of 100.
-    pub(super) growth: u16,
+    growth: u16,
+    /// The percentage that it grows by for each player after the first.
+    per_player: u16,
     /// How often it is reinforced, and by at most what percentage of its strength.
     pub(super) seconds: u16,
     pub(super) reinforcement: u16,
@@ -58,7 +58,9 @@ pub(super) struct Waves {
     pub(super) strength: u32,
     /// The percentage that they have grown by at an alert level of 100. They grow with its square,
     /// so that no war stands still for ever.
-    pub(super) growth: u16,
+    growth: u16,
+    /// The percentage that they grow by for each player after the first.
+    per_player: u16,
 }
 
 impl Settings {
@@ -84,14 +86,23 @@ impl Settings {
         (losses + seconds.saturating_mul(self.alert.per_minute.into()) / 60).min(MAX_ALERT) as u32
     }
 
-    /// The percentage that scales all of `faction`'s forces, against as many players as it has.
-    pub(super) fn might(&self, world: &World, faction: FactionKey) -> u64 {
-        let others = super::foes(world, faction).count().saturating_sub(1) as u64;
-        percent_of(self.might.into(), 100 + others * u64::from(self.per_player))
+    /// The percentage of their quotas that `faction`'s garrisons should have.
+    pub(super) fn garrison_scale(&self, world: &World, faction: FactionKey, alert: u32) -> u64 {
+        let growth = percent_of(self.garrisons.growth.into(), alert);
+        self.scale(world, faction, self.garrisons.per_player, growth)
     }
-}
 
-/// The percentage that something stands at, if it has grown by `growth` at an alert level of 100.
-pub(super) fn grown(growth: u16, alert: u32) -> u64 {
-    100 + percent_of(growth.into(), alert)
+    /// The percentage of their plain strength that its waves should have.
+    pub(super) fn wave_scale(&self, world: &World, faction: FactionKey, alert: u32) -> u64 {
+        let growth = percent_of(percent_of(self.waves.growth.into(), alert), alert);
+        self.scale(world, faction, self.waves.per_player, growth)
+    }
+
+    fn scale(&self, world: &World, faction: FactionKey, per_player: u16, growth: u64) -> u64 {
+        let others = super::foes(world, faction).count().saturating_sub(1) as u64;
+        percent_of(
+            percent_of(self.might.into(), 100 + others * u64::from(per_player)),
+            100 + growth,
+        )
+    }
 }

@@ -7,7 +7,6 @@ use phalanx_sim::{
     Selection, Stage, TICKS_PER_SECOND, World,
 };
 
-use super::settings::grown;
 use super::{Dominion, Reign, Settings, foes};
 use crate::roster::{Force, percent_of};
 use crate::squad;
@@ -45,10 +44,7 @@ pub(super) fn schedule(cx: &mut Stage<'_, Dominion>, settings: &Settings, reign:
         let targets: Vec<_> = foes(world, faction)
             .filter_map(|foe| border(world, faction, foe.key(), cx.rng()))
             .collect();
-        let scale = percent_of(
-            settings.might(world, faction),
-            grown(waves.growth, reign.alert * reign.alert / 100),
-        );
+        let scale = settings.wave_scale(world, faction, reign.alert);
         let strength = percent_of(waves.strength.into(), scale) / targets.len().max(1) as u64;
         reign.waves.extend(targets.into_iter().map(|target| Wave { target, due, strength }));
         reign.rounds = reign.rounds.saturating_add(1);

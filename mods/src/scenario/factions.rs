@@ -37,6 +37,8 @@ pub(crate) struct FactionTable {
     pub(super) kit_at: Option<Pair>,
     /// Whether a player's kit waits until somebody first takes the seat.
     pub(super) reserve: Option<Spanned<bool>>,
+    /// Whether the host's planners pick its ships' targets and park its crowds. By default `true`.
+    steered: Option<bool>,
     /// The preset that it takes from its kind, in place of the scenario's.
     pub(super) difficulty: Option<Spanned<String>>,
     /// What differs from its kind's settings.
@@ -73,6 +75,7 @@ pub(super) fn add(
             source.choose("kind", &table.kind, Vec::from_iter(game.kinds().map(|it| (it, it))))?;
         let mut faction = NewFaction::new(table.name.get_ref(), kind);
         faction.team = optional(&table.team, |team| team_name(source, team))?;
+        faction.steered = table.steered.unwrap_or(true);
         faction.settings = table.settings(source, kinds, difficulty, &setup.rules)?;
         setup.factions.push(faction);
     }
