@@ -1,35 +1,35 @@
 //! A match that is laid out in a few lines, and keeps what its planners say.
 
 use phalanx_engine::files::Save;
-use phalanx_engine::math::{Fx, Vec2};
+use phalanx_engine::math::Vec2;
 use phalanx_engine::{Authority, Frame, GameCommand, Pace, Planner, State, Workers};
 use phalanx_factions::{Bot, base_game};
+use phalanx_mods::Scenario;
 use phalanx_sim::{
-    Block, Command, FactionKey, NewFaction, PlanetSetup, PlanetView, Setup, ShipType, SpaceWar,
-    Weapon, World,
+    Action, Block, Command, FactionKey, NewFaction, Order, PlanetSetup, PlanetView, Rules,
+    Selection, Setup, ShipView, SpaceWar, Victory, World,
 };
+
+fn rules() -> Rules {
+    let text = include_str!("rules.toml");
+    let mut rules =
+        Scenario::parse(text.as_bytes(), "rules.toml", &base_game()).unwrap().setup.rules;
+    let is_own = |name: &str| text.contains(&format!("name = {name:?}"));
+    rules
+        .ship_types
+        .retain(|ship_type| text.contains(&format!("{{ name = {:?}, hull", ship_type.name)));
+    rules.upgrades.retain(|upgrade| is_own(&upgrade.name));
+    rules
+}
 
 /// A match to start. Factions and planets are named by their places.
 pub(crate) struct Layout(pub(crate) Setup);
 
 impl Layout {
-    /// Factions of these kinds, all hostile, and planets with these owners. The ship types are
-    /// the tests' own, so that balancing the base pack does not move them.
+    /// Factions of these kinds, all hostile, and planets with these owners.
     pub(crate) fn new(kinds: &[&str], owners: &[Option<usize>], links: &[(usize, usize)]) -> Self {
         let mut setup = Setup::default();
-        for (name, hull, speed, radius, range) in [
-            ("dart", 100, 300, 8, 250),
-            ("cutter", 300, 200, 12, 350),
-            ("sentry", 1000, 0, 20, 500),
-            ("aegis", 1000, 0, 36, 0),
-            ("post", 100, 0, 8, 0),
-            ("barge", 100, 200, 32, 0),
-        ] {
-            let mut ship = ShipType::new(name, Fx::int(hull), Fx::int(speed), Fx::int(radius));
-            ship.weapon =
-                (range > 0).then(|| Weapon::new(Fx::int(range), 10, Fx::int(10), Fx::int(2000)));
-            setup.rules.ship_types.push(ship);
-        }
+        setup.rules = rules();
         for (place, kind) in kinds.iter().enumerate() {
             setup.factions.push(NewFaction::new(format!("f{place}"), *kind));
         }
@@ -49,6 +49,22 @@ impl Layout {
     /// Adds ships at a planet's centre.
     pub(crate) fn ships(self, planet: usize, faction: usize, count: u32, ship: &str) -> Self {
         self.block(planet, faction, Block::new(ship, count, Vec2::ZERO))
+    }
+
+    pub(crate) fn at(self, planet: usize, faction: usize, ship: &str, x: i32) -> Self {
+        self.block(planet, faction, Block::new(ship, 1, Vec2::int(x, 0)))
+    }
+
+    pub(crate) fn team(mut self, factions: &[usize]) -> Self {
+        factions
+            .iter()
+            .for_each(|&it| self.0.factions[it].team = Some(format!("t{}", factions[0])));
+        self
+    }
+
+    pub(crate) fn to_conquest(mut self) -> Self {
+        self.0.rules.victory = Some(Victory::Conquest);
+        self
     }
 
     pub(crate) fn start(&self, planners: Vec<Box<dyn Planner<SpaceWar>>>) -> Galaxy {
@@ -117,6 +133,32 @@ impl Galaxy {
             self.run(1);
         }
         panic!("it has not happened after {limit} steps");
+    }
+
+    /// The ships of one type, anywhere.
+    pub(crate) fn all(&self, ship: &str) -> Vec<ShipView<'_>> {
+        let ships = self.world().planets().flat_map(PlanetView::ships);
+        ships.filter(|it| it.ship_type().name == ship).collect()
+    }
+
+    pub(crate) fn hulls(&self, ship: &str) -> Vec<i32> {
+        self.all(ship).iter().map(|ship| ship.hull().trunc()).collect()
+    }
+
+    /// One faction's ships at a planet.
+    pub(crate) fn selection(&self, planet: usize, faction: usize) -> Selection {
+        let ships = self.planet(planet).ships_of(self.faction(faction));
+        Selection::Ships(self.planet(planet).key(), ships.map(ShipView::key).collect())
+    }
+
+    /// Does something for a faction, on the next step.
+    pub(crate) fn act(&mut self, faction: usize, action: Action) {
+        let command = Command::Act { faction: self.faction(faction), action };
+        self.host.issue_at_once(GameCommand::play(&command)).unwrap();
+    }
+
+    pub(crate) fn order(&mut self, planet: usize, faction: usize, orders: &[Order]) {
+        self.act(faction, Action::orders(self.selection(planet, faction), orders));
     }
 
     /// Creates ships at a planet's centre, on the next step.

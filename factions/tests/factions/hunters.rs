@@ -1,7 +1,7 @@
 //! Hunters gather, strike where they are the stronger, and fall back where they are not.
 
 use phalanx_factions::base_game;
-use phalanx_sim::{Command, Order, PLAYER};
+use phalanx_sim::{Action, Command, Order, PLAYER};
 
 use crate::galaxy::{Galaxy, Layout};
 
@@ -18,40 +18,52 @@ fn long_march() -> Layout {
         .ships(3, 1, 2, "sentry")
 }
 
-fn journeys(galaxy: &Galaxy) -> usize {
-    let is_journey = |c: &&Command| matches!(c, Command::Order { order: Order::Travel(_), .. });
-    galaxy.commands.iter().filter(is_journey).count()
+/// How many times that the planner has ordered a strike.
+fn strikes(galaxy: &Galaxy) -> usize {
+    let is_strike = |command: &&Command| match command {
+        Command::Act { action: Action::Orders { orders, .. }, .. } => {
+            matches!(orders[0], Order::Travel(_))
+        }
+        _ => false,
+    };
+    galaxy.commands.iter().filter(is_strike).count()
 }
 
 #[test]
-fn they_wait_until_they_are_strong_enough_and_then_take_the_planet() {
+fn a_fireteam_waits_until_it_is_strong_enough_and_then_takes_the_planet() {
     let layout = Layout::new(&KINDS, &[Some(0), Some(1)], &[(0, 1)]);
     let mut galaxy = start(layout.ships(0, 0, 20, "dart").ships(1, 1, 6, "sentry"));
     galaxy.run(145);
-    assert_eq!(galaxy.commands, []);
-    galaxy.run_until(30, |galaxy| journeys(galaxy) == 1);
+    assert_eq!(galaxy.commands, [], "600 is not half as much again as 600");
+    galaxy.run_until(30, |galaxy| galaxy.commands.len() == 2);
     assert_eq!(galaxy.count(0, 0), 44, "one brood tips the balance");
     galaxy.run_until(900, |galaxy| galaxy.planet(1).owner() == Some(galaxy.faction(0)));
-    assert_eq!(galaxy.count(1, 1), 0);
+    assert_eq!((galaxy.count(1, 1), strikes(&galaxy)), (0, 1));
 }
 
 #[test]
-fn a_fireteam_keeps_its_ships_through_every_wormhole() {
-    // Each delay has the first ships come out at another point of the planner's cycle.
-    for delay in 0..4 {
-        let mut galaxy = start(long_march());
-        galaxy.run_until(20, |galaxy| journeys(galaxy) == 1);
-        let mut galaxy = {
-            // With no planner the cycle's phase slips, and the saved memory is kept.
-            let mut unled = Galaxy::resume(galaxy.host.save(), Vec::new());
-            unled.run(4 + delay);
-            Galaxy::resume(unled.host.save(), base_game().faction_planners())
-        };
-        galaxy.run_until(900, |galaxy| galaxy.count(3, 0) > 0);
-        assert_eq!(journeys(&galaxy), 0, "nobody needs a second order, with a delay of {delay}");
-        let target = Some(Order::Travel(galaxy.planet(3).key()));
-        assert!((1..3).flat_map(|p| galaxy.planet(p).ships()).all(|ship| ship.order() == target));
-    }
+fn a_fireteam_stages_next_door_and_goes_in_together() {
+    let layout = Layout::new(&KINDS, &[Some(0), None, None, Some(1)], &[(0, 1), (1, 2), (2, 3)]);
+    // The cutters take half as long again as the darts.
+    let layout = layout.ships(0, 0, 10, "dart").ships(0, 0, 10, "cutter").ships(3, 1, 3, "sentry");
+    let mut galaxy = start(layout);
+    galaxy.run_until(900, |galaxy| strikes(galaxy) == 1);
+    assert!(galaxy.count(2, 0) >= 18, "{} have staged", galaxy.count(2, 0));
+    galaxy.run_until(100, |galaxy| galaxy.count(3, 0) > 0);
+    galaxy.run_until(30, |galaxy| galaxy.count(3, 0) >= 18);
+}
+
+#[test]
+fn two_packs_are_each_led_by_their_own_teams() {
+    let layout = Layout::new(
+        &["hunters", "hunters", PLAYER],
+        &[Some(0), Some(2), Some(2), Some(1)],
+        &[(0, 1), (2, 3)],
+    );
+    let layout = layout.ships(0, 0, 20, "dart").ships(3, 1, 20, "dart");
+    let mut galaxy = start(layout.ships(1, 2, 1, "sentry").ships(2, 2, 1, "sentry"));
+    let owners = |galaxy: &Galaxy| [1, 2].map(|planet| galaxy.planet(planet).owner());
+    galaxy.run_until(600, |it| owners(it) == [0, 1].map(|faction| Some(it.faction(faction))));
 }
 
 #[test]
@@ -74,12 +86,12 @@ fn fireteams_survive_a_save() {
 }
 
 #[test]
-fn an_outmatched_team_falls_back_to_a_planet_that_it_can_reach() {
-    let layout = Layout::new(&KINDS, &[Some(0), Some(1), Some(0)], &[(0, 1)]);
-    let mut galaxy =
-        start(layout.ships(0, 0, 9, "dart").ships(1, 1, 1, "sentry").ships(2, 0, 99, "sentry"));
-    galaxy.run_until(200, |galaxy| galaxy.count(0, 0) == 0);
+fn an_outmatched_team_retreats() {
+    let layout = Layout::new(&KINDS, &[Some(0), Some(1)], &[(0, 1)]);
+    let mut galaxy = start(layout.ships(0, 0, 9, "dart").ships(1, 1, 1, "sentry"));
+    galaxy.run_until(130, |galaxy| galaxy.count(1, 0) == 9);
     galaxy.spawn(1, 1, 40, "sentry");
-    galaxy.run_until(200, |galaxy| galaxy.count(0, 0) == 9);
+    galaxy.run_until(100, |galaxy| galaxy.count(1, 0) == 0);
+    assert_eq!(galaxy.world().faction(galaxy.faction(0)).unwrap().ships_lost(), 0);
     assert_eq!(galaxy.refusals, [""; 0]);
 }

@@ -20,7 +20,7 @@ fn no_planner_goes_on_giving_commands_that_are_refused() {
         .ships(6, 2, 150, "sentry")
         .ships(7, 0, 150, "sentry");
     let mut galaxy = layout.start(host_planners(&base_game())).with_bot(0).with_bot(1);
-    galaxy.run(2000);
+    galaxy.run(1500);
     let (commands, destroyed) = (galaxy.commands.len(), galaxy.world().ships_destroyed());
     assert!(commands > 100 && destroyed > 100, "{commands} commands, {destroyed} destroyed");
     // Ships can die or leave within the horizon, which no planner can foresee.

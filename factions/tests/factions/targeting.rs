@@ -69,3 +69,29 @@ fn it_keeps_to_its_byte_budget_in_a_large_war() {
     assert!((3 * per_second..=11 * per_second).contains(&galaxy.bytes), "{} bytes", galaxy.bytes);
     assert_eq!(galaxy.refusals, [""; 0]);
 }
+
+#[test]
+fn light_guns_are_taken_off_armour() {
+    // The anvil is worth four posts and has four times the hull, so only its armour tells them apart.
+    let layout = range(&[
+        (1, 1, "post", -400),
+        (0, 1, "sentry", -300),
+        (0, 9, "sentry", 0),
+        (1, 1, "anvil", 150),
+    ]);
+    let mut galaxy = layout.start(vec![Box::new(Targeting)]);
+    assert_eq!(first_volleys(&mut galaxy), [(8, "post".into())]);
+}
+
+#[test]
+fn idle_ships_answer_fire_from_beyond_their_reach_unless_they_hold() {
+    for (holds, cannons_left) in [(false, 0), (true, 1)] {
+        let mut galaxy =
+            range(&[(0, 9, "dart", 0), (1, 1, "cannon", 800)]).start(vec![Box::new(Targeting)]);
+        if holds {
+            galaxy.order(0, 0, &[phalanx_sim::Order::Hold]);
+        }
+        galaxy.run(100);
+        assert_eq!(galaxy.count(0, 1), cannons_left);
+    }
+}

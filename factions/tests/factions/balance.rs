@@ -1,0 +1,97 @@
+//! The base pack's counters are real, and the targeting planner is worth having.
+
+use phalanx_engine::HostRng;
+use phalanx_engine::math::{Fx, Vec2};
+use phalanx_factions::{base_game, host_planners};
+use phalanx_mods::Scenario;
+use phalanx_sim::{Block, Order, PLAYER, Rules, ShipType};
+
+use crate::galaxy::Layout;
+
+/// The metal on each side of a duel.
+const STAKE: u32 = 2400;
+
+/// Each type, with one that it beats. Every type must be named on both sides.
+const COUNTERS: [(&str, &str); 20] = [
+    ("dart", "lancer"),
+    ("cutter", "dart"),
+    ("raider", "ballista"),
+    ("bulwark", "mortar"),
+    ("lancer", "bulwark"),
+    ("mortar", "raider"),
+    ("ballista", "sentry"),
+    ("ballista", "mine"),
+    ("hydra", "longbow"),
+    ("mender", "cutter"),
+    ("mender", "hydra"),
+    ("grappler", "aegis"),
+    ("herald", "flak"),
+    ("paragon", "snare"),
+    ("sentry", "paragon"),
+    ("flak", "mender"),
+    ("longbow", "herald"),
+    ("snare", "grappler"),
+    ("mine", "mender"),
+    ("aegis", "mortar"),
+];
+
+fn base_rules() -> Rules {
+    let mut rules = Scenario::built_in("rivals", &base_game()).unwrap().setup.rules;
+    // With no metal, nothing is repaired.
+    (rules.victory, rules.economy.start_metal) = (None, 0);
+    rules
+}
+
+fn field() -> Layout {
+    let mut layout = Layout::new(&[PLAYER; 2], &[None], &[]);
+    layout.0.rules = base_rules();
+    layout
+}
+
+/// Fights to the finish, and returns the faction that is left.
+fn survivor(layout: &Layout) -> Option<usize> {
+    let mut galaxy = layout.start(host_planners(&base_game()));
+    (0..2).for_each(|faction| galaxy.order(0, faction, &[Order::Sweep]));
+    galaxy.run_until(3000, |galaxy| !galaxy.planet(0).is_contested());
+    (0..2).find(|&faction| galaxy.count(0, faction) > 0)
+}
+
+#[test]
+fn each_type_beats_another_at_equal_cost_and_loses_to_another() {
+    let rules = base_rules();
+    let fights = |it: &&ShipType| it.cost > 0 && (it.weapon.is_some() || !it.fittings.is_empty());
+    for ShipType { name, .. } in rules.ship_types.iter().filter(fights) {
+        assert!(COUNTERS.iter().any(|it| it.0 == name), "{name} beats nothing");
+        assert!(COUNTERS.iter().any(|it| it.1 == name), "nothing beats {name}");
+    }
+    let upsets = COUNTERS.into_iter().filter(|&(winner, loser)| {
+        let block = |ship: &str, x| {
+            let cost = rules.ship_type(ship).unwrap().cost;
+            Block::new(ship, (STAKE + cost / 2) / cost, Vec2::int(x, 0))
+        };
+        survivor(&field().block(0, 0, block(winner, -900)).block(0, 1, block(loser, 900)))
+            != Some(0)
+    });
+    assert_eq!(upsets.collect::<Vec<_>>(), []);
+}
+
+#[test]
+fn in_an_even_fight_the_side_with_the_targeting_planner_wins() {
+    let is_won = |&seed: &u64| {
+        let (mut layout, mut rng, aided) = (field(), HostRng::from_seed(seed), seed as usize % 2);
+        layout.0.factions[1 - aided].steered = false;
+        for (ship, count) in
+            [("dart", 30), ("cutter", 20), ("bulwark", 6), ("lancer", 10), ("mortar", 5)]
+        {
+            let at = Vec2::int(900, 0) + rng.in_disc(Fx::int(250));
+            layout = layout.block(0, 0, Block::new(ship, count, -at)).block(
+                0,
+                1,
+                Block::new(ship, count, at),
+            );
+        }
+        survivor(&layout) == Some(aided)
+    };
+    let wins = (1..=10).filter(is_won).count();
+    assert!(wins >= 8, "it wins {wins} of 10");
+}
