@@ -29,6 +29,7 @@ mod game;
 mod host;
 mod key;
 mod key_set;
+mod lookout;
 mod rng;
 mod sim_thread;
 mod step;
@@ -43,6 +44,7 @@ pub use host::{
 };
 pub use key::{Grant, Key, KeyKind, KeyRange};
 pub use key_set::KeySet;
+pub use lookout::Lookout;
 pub use phalanx_derive::{Row, State};
 pub use rng::{HostRng, SimRng};
 pub use sim_thread::{SimLink, SimThread, StepClock};

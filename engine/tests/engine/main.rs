@@ -7,6 +7,7 @@ mod decoders;
 mod files;
 mod hive;
 mod key_set;
+mod lookout;
 mod math;
 mod migrate;
 mod planners;
