@@ -16,13 +16,22 @@ pub struct HostOptions<G: Game> {
     pub(crate) wait: usize,
     pub(crate) steps: u64,
     pub(crate) speed: Option<Speed>,
+    pub(crate) autosave_seconds: u32,
     pub(crate) repair: bool,
 }
 
 impl<G: Game> HostOptions<G> {
     /// A host that takes no seat, starts at once and has no step limit.
     pub fn new() -> Self {
-        Self { player: None, bot: None, wait: 0, steps: u64::MAX, speed: None, repair: true }
+        Self {
+            player: None,
+            bot: None,
+            wait: 0,
+            steps: u64::MAX,
+            speed: None,
+            autosave_seconds: 0,
+            repair: true,
+        }
     }
 
     /// Puts a local player in the first seat.
@@ -51,6 +60,12 @@ impl<G: Game> HostOptions<G> {
     /// Sets the speed with the first turn.
     pub fn speed(self, speed: Speed) -> Self {
         Self { speed: Some(speed), ..self }
+    }
+
+    /// Hands out an [`Event::Autosave`](crate::Event::Autosave) whenever this much game time has
+    /// passed. With 0, the default, it never does.
+    pub fn autosave(self, seconds: u32) -> Self {
+        Self { autosave_seconds: seconds, ..self }
     }
 
     /// Reports desyncs, and repairs no client.

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use phalanx_engine::files::{Excerpt, Repair};
+use phalanx_engine::files::{Excerpt, Repair, Save};
 use phalanx_engine::{Checksum, Game, GameCommand, Refusal, Snapshot, Stepped};
 
 use crate::{Input, Outcome, Output};
@@ -56,6 +56,9 @@ pub enum Event<G: Game> {
     },
     /// A step has run.
     Stepped(Stepped<G>),
+    /// The host's save of the step that has just run, for the driver to write. There is none of a
+    /// match that has been won.
+    Autosave(Box<Save<G>>),
     /// Someone else has come in.
     #[non_exhaustive]
     Joined {

@@ -39,6 +39,10 @@ pub struct Host<G: Game> {
     phase: Phase,
     local: Option<PlayerId>,
     last_step: u64,
+    /// The ticks from one autosave to the next, or 0 for none.
+    autosave_ticks: u64,
+    /// The tick of the last autosave, or else the one that the match was taken up on.
+    saved_tick: u64,
     remotes: BTreeMap<LinkId, Remote<G>>,
     /// How many joins the next turn will carry.
     pending_joins: usize,
@@ -99,6 +103,8 @@ impl<G: Game> Host<G> {
             phase: Phase::Waiting(options.wait),
             local,
             last_step: options.steps,
+            autosave_ticks: u64::from(options.autosave_seconds) * u64::from(G::STEPS_PER_SECOND),
+            saved_tick: snapshot.tick(),
             remotes: BTreeMap::new(),
             pending_joins: 0,
             left_desynced: false,

@@ -50,6 +50,7 @@ impl<G: Game> Host<G> {
         clock.advance(now, stepped.snapshot.step_period());
         self.phase = Phase::Running(clock);
         self.publish(stepped);
+        self.autosave();
         if self.has_reached_its_end() { self.end(now) } else { self.plan(now) }
     }
 
@@ -93,6 +94,17 @@ impl<G: Game> Host<G> {
         let own = stepped.rejected.iter().filter(|rejected| Some(rejected.issuer) == local);
         self.events.extend(own.map(|rejected| Event::Rejected { reason: rejected.reason.clone() }));
         self.events.push_back(Event::Stepped(stepped));
+    }
+
+    /// A save shares its columns with the snapshot, so taking one costs the step little.
+    fn autosave(&mut self) {
+        let simulation = self.authority.simulation();
+        let tick = simulation.snapshot().tick();
+        let is_due = self.autosave_ticks > 0 && tick - self.saved_tick >= self.autosave_ticks;
+        if is_due && simulation.winner().is_none() {
+            self.saved_tick = tick;
+            self.events.push_back(Event::Autosave(Box::new(self.authority.save())));
+        }
     }
 
     fn broadcast(&mut self, message: &ToClient) {
