@@ -13,7 +13,7 @@ use phalanx_sim::CORRUPTIONS;
 pub(crate) struct Cli {
     #[command(subcommand)]
     pub(crate) command: Option<Command>,
-    /// Log more, such as each command that is refused
+    /// Log more, such as the refused commands of planners
     #[arg(long, short, global = true)]
     pub(crate) verbose: bool,
 }
@@ -89,6 +89,9 @@ pub(crate) struct Host {
     /// Game speed, from 0.1 to 100 times normal
     #[arg(long, value_name = "X", default_value = "1", value_parser = speed)]
     pub(crate) speed: Speed,
+    /// Save to the data folder this often, in game time; 0 for never
+    #[arg(long, value_name = "SECONDS", default_value_t = 120)]
+    pub(crate) autosave: u32,
     #[command(flatten)]
     pub(crate) choices: Choices,
     #[command(flatten)]

@@ -19,6 +19,10 @@ pub(crate) fn replays() -> Shelf {
     Shelf::replays(folder().join("replays"))
 }
 
+pub(crate) fn autosaves() -> Shelf {
+    Shelf::saves(folder().join("autosaves"))
+}
+
 pub(crate) fn reports(chosen: Option<&Path>) -> Shelf {
     Shelf::reports(chosen.map_or_else(|| folder().join("reports"), Path::to_owned))
 }

@@ -1,14 +1,17 @@
 //! The `phalanx` command. It only wires the libraries together, and holds no game rules.
 
 mod args;
+mod autosave;
 mod commands;
 mod exit;
+mod herald;
 mod home;
 mod keepsakes;
 mod log;
 mod narration;
 mod outputs;
 mod places;
+mod scoreboard;
 mod session;
 mod source;
 mod summary;

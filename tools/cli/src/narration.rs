@@ -1,11 +1,14 @@
 //! A live match, told in lines of text.
 
-use phalanx_engine::{Frame, Snapshot};
+use std::fmt::Display;
+
+use phalanx_engine::{Frame, Refusal, Snapshot};
 use phalanx_netplay::Event;
-use phalanx_sim::{FactionKey, PlanetView, SpaceWar, TICKS_PER_SECOND, World};
+use phalanx_sim::{FactionKey, PlanetView, SpaceWar, TICKS_PER_SECOND};
 
 /// What to tell a player about an event of the network's.
-pub(crate) fn event(event: &Event<SpaceWar>, world: &World) -> Option<String> {
+pub(crate) fn event(event: &Event<SpaceWar>, now: &Frame<SpaceWar>) -> Option<String> {
+    let world = now.world();
     let role = |seat: &Option<u16>| match seat.map(|seat| world.seats().nth(seat.into())) {
         Some(Some(faction)) => format!("as {}", faction.name()),
         Some(None) => "in a new seat".into(),
@@ -36,12 +39,14 @@ pub(crate) fn event(event: &Event<SpaceWar>, world: &World) -> Option<String> {
         Event::Agreed { name, step, .. } => {
             format!("{name} agrees with the host again from step {step}")
         }
-        Event::Rejected { reason, .. } => {
-            tracing::debug!("a command was refused: {reason}");
-            return None;
-        }
+        Event::Rejected { reason, .. } => refusal(now, reason),
         _ => return None,
     })
+}
+
+/// Tells a player why a command of theirs did nothing.
+pub(crate) fn refusal(now: &Frame<SpaceWar>, reason: &Refusal) -> String {
+    dated(now.tick(), format_args!("your command was refused: {reason}"))
 }
 
 /// Tells of the war, by comparing published steps.
@@ -79,7 +84,7 @@ impl Chronicle {
                 _ => (was.owner() != planet.owner()).then(|| format!("{owner} claim {place}")),
             }
         });
-        news.map(|line| format!("{}  {line}", clock(now))).collect()
+        news.map(|line| dated(now.tick(), line)).collect()
     }
 }
 
@@ -87,7 +92,17 @@ fn is_contested(planet: PlanetView<'_>) -> bool {
     planet.strengths().any(|entry| planet.threat_to(entry.faction) > 0)
 }
 
-fn clock(frame: &Frame<SpaceWar>) -> String {
-    let seconds = frame.tick() / u64::from(TICKS_PER_SECOND);
+/// A line of news, after the game's clock.
+pub(crate) fn dated(tick: u64, line: impl Display) -> String {
+    format!("{}  {line}", clock(seconds(tick)))
+}
+
+/// Game time, in whole seconds.
+pub(crate) fn seconds(tick: u64) -> u64 {
+    tick / u64::from(TICKS_PER_SECOND)
+}
+
+/// Game time, as minutes and seconds.
+pub(crate) fn clock(seconds: u64) -> String {
     format!("{}:{:02}", seconds / 60, seconds % 60)
 }

@@ -1,6 +1,7 @@
 //! A live match on the sim thread, as `host`, `join` and `demo` run it.
 
 use std::path::PathBuf;
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use phalanx_engine::{Frame, Planner, SimThread, Snapshot};
@@ -10,10 +11,12 @@ use phalanx_netplay::{Event, Failure, Outcome, Peer, Stats, live};
 use phalanx_sim::SpaceWar;
 use serde_json::{Value, json};
 
+use crate::autosave::Autosaver;
 use crate::exit::Exit;
+use crate::herald::Herald;
 use crate::keepsakes::{Keeping, Keepsakes};
 use crate::summary::Summary;
-use crate::{log, narration, terminal};
+use crate::{home, log, narration, terminal};
 
 /// How often the main thread looks at a running match.
 pub(crate) const GLANCE: Duration = Duration::from_millis(20);
@@ -22,48 +25,66 @@ pub(crate) fn bot(_: &Frame<SpaceWar>, seat: u16) -> Box<dyn Planner<SpaceWar>> 
     Box::new(Bot::new(seat))
 }
 
-pub(crate) struct Session(SimThread<SpaceWar, Ended>);
+pub(crate) struct Session {
+    sim: SimThread<SpaceWar, Ended>,
+    /// The local player's seat, once they have one.
+    seat: Arc<OnceLock<u16>>,
+    tell: fn(String),
+}
 
 impl Session {
-    /// Starts to play. `tell` is given a line for each thing that happens on the network.
+    /// Starts to play. `tell` is given a line for each thing that the player should know.
     pub(crate) fn start(
         peer: impl Peer<SpaceWar> + Send + 'static,
         transport: Quic,
         keepsakes: Keepsakes,
         tell: fn(String),
     ) -> Self {
-        Self(SimThread::spawn(move |link| {
-            let mut witness =
-                Witness { keepsakes: Some(keepsakes), loaded: None, reports: Vec::new(), tell };
+        let seat = Arc::new(OnceLock::new());
+        let mut witness = Witness {
+            keepsakes: Some(keepsakes),
+            loaded: None,
+            autosaver: None,
+            reports: Vec::new(),
+            seat: seat.clone(),
+            tell,
+        };
+        let sim = SimThread::spawn(move |link| {
             let outcome = live(peer, transport, link, |event| witness.observe(event));
             witness.finish(outcome)
-        }))
+        });
+        Self { sim, seat, tell }
     }
 
     /// The last published step.
     pub(crate) fn latest(&self) -> Option<Snapshot<SpaceWar>> {
-        self.0.published().map(|[_, latest]| latest)
+        self.sim.published().map(|[_, latest]| latest)
     }
 
     /// Whether it is still going. It passes on Ctrl-C.
     pub(crate) fn is_running(&self) -> bool {
         if terminal::is_interrupted() {
-            self.0.stop();
+            self.sim.stop();
         }
-        !self.0.is_finished()
+        !self.sim.is_finished()
     }
 
-    /// Waits for the end, with a progress bar if it is known which step that is.
+    /// Waits for the end, with a progress bar if it is known which step that is. A player with a
+    /// seat is told their notifications meanwhile.
     pub(crate) fn watch(self, last_step: Option<u64>) -> Ended {
-        let mut bar = None;
+        let (mut bar, mut herald) = (None, None);
         while self.is_running() {
             if let Some((latest, last)) = self.latest().zip(last_step) {
                 bar.get_or_insert_with(|| terminal::progress(latest.step(), last))
                     .set_position(latest.step());
             }
+            if let Some((latest, &seat)) = self.latest().zip(self.seat.get()) {
+                let herald = herald.get_or_insert_with(|| Herald::new(seat));
+                herald.news(latest).into_iter().for_each(self.tell);
+            }
             std::thread::sleep(GLANCE);
         }
-        self.0.join()
+        self.sim.join()
     }
 }
 
@@ -72,7 +93,10 @@ struct Witness {
     /// Until the match is loaded.
     keepsakes: Option<Keepsakes>,
     loaded: Option<Loaded>,
+    /// From the first autosave on.
+    autosaver: Option<Autosaver>,
     reports: Vec<PathBuf>,
+    seat: Arc<OnceLock<u16>>,
     tell: fn(String),
 }
 
@@ -84,7 +108,8 @@ struct Loaded {
 
 impl Witness {
     fn observe(&mut self, event: &Event<SpaceWar>) {
-        if let Event::Loaded { snapshot, .. } = event {
+        if let Event::Loaded { snapshot, seat, .. } = event {
+            seat.map(|seat| self.seat.get_or_init(|| seat));
             self.loaded = self.keepsakes.take().map(|keepsakes| Loaded {
                 keeping: keepsakes.open(snapshot.world()),
                 first_step: snapshot.step(),
@@ -95,7 +120,11 @@ impl Witness {
         if let Event::Stepped(stepped) = event {
             *latest = stepped.snapshot.clone();
         }
-        narration::event(event, latest.world()).map(self.tell);
+        if let Event::Autosave(save) = event {
+            let start = || Autosaver::start(home::autosaves(), self.tell);
+            self.autosaver.get_or_insert_with(start).write((**save).clone());
+        }
+        narration::event(event, latest).map(self.tell);
         if let Some(path) = keeping.black_box.observe(event) {
             (self.tell)(format!("its report is {}", path.display()));
             self.reports.push(path);
@@ -104,6 +133,7 @@ impl Witness {
     }
 
     fn finish(self, outcome: Outcome<SpaceWar>) -> Ended {
+        self.autosaver.into_iter().for_each(Autosaver::finish);
         let first_step = self.loaded.as_ref().map_or(0, |loaded| loaded.first_step);
         let error = match &outcome.failure {
             Some(Failure::Step(error)) => Some(&**error),

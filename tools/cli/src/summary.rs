@@ -9,12 +9,14 @@ use phalanx_sim::SpaceWar;
 use serde::Serialize;
 
 use crate::exit::Exit;
-use crate::terminal;
+use crate::scoreboard::Scoreboard;
+use crate::{narration, terminal};
 
 /// The fields that every command's `--json` has.
 #[derive(Serialize)]
 pub(crate) struct Summary {
     step: u64,
+    seconds: u64,
     checksum: String,
     ships: u64,
     planets: usize,
@@ -22,30 +24,16 @@ pub(crate) struct Summary {
     ships_destroyed: u64,
     commands: u64,
     winner: Option<String>,
-    factions: Vec<Side>,
-}
-
-#[derive(Serialize)]
-struct Side {
-    name: String,
-    ships: usize,
-    ships_lost: u64,
+    #[serde(flatten)]
+    scoreboard: Scoreboard,
 }
 
 impl Summary {
     pub(crate) fn of(frame: &Frame<SpaceWar>, checksum: Checksum) -> Self {
         let world = frame.world();
-        let mut sides: BTreeMap<_, _> = world
-            .factions()
-            .map(|f| {
-                (f.key(), Side { name: f.name().into(), ships: 0, ships_lost: f.ships_lost() })
-            })
-            .collect();
-        for ship in world.planets().flat_map(|planet| planet.ships()) {
-            sides.entry(ship.faction()).and_modify(|side| side.ships += 1);
-        }
         Self {
             step: frame.step(),
+            seconds: narration::seconds(frame.tick()),
             checksum: checksum.to_string(),
             ships: world.ship_count(),
             planets: world.planets().len(),
@@ -53,7 +41,7 @@ impl Summary {
             ships_destroyed: world.ships_destroyed(),
             commands: frame.commands_run(),
             winner: base_game().winner(world),
-            factions: sides.into_values().collect(),
+            scoreboard: Scoreboard::of(world),
         }
     }
 
@@ -81,7 +69,11 @@ impl Summary {
              ships {ships}, planets {planets}, shots fired {shots_fired}, \
              ships destroyed {ships_destroyed}, commands {commands}\n{text}"
         ))?;
-        self.winner.iter().try_for_each(|winner| terminal::say(format_args!("{winner} won")))
+        let (scoreboard, clock) = (&self.scoreboard, narration::clock(self.seconds));
+        terminal::say(match &self.winner {
+            Some(winner) => format!("\n{scoreboard}\n\n{winner} won after {clock}"),
+            None => format!("\n{scoreboard}\n\nnobody has won after {clock}"),
+        })
     }
 }
 

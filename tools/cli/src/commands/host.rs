@@ -20,7 +20,8 @@ pub(crate) fn host(args: &args::Host) -> Result<(), Exit> {
     play.corrupt.iter().for_each(|corruption| authority.corrupt(corruption.clone()));
 
     let wait = args.wait.unwrap_or(args.dedicated.into());
-    let mut options = HostOptions::new().wait(wait).steps(last).speed(args.speed);
+    let mut options =
+        HostOptions::new().wait(wait).steps(last).speed(args.speed).autosave(args.autosave);
     if !args.dedicated {
         options = options.player(name.as_deref().unwrap_or("host"));
     }

@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use phalanx_engine::{Authority, Pace, StepError, Stepped};
+use phalanx_engine::{Authority, Issuer, Pace, Sealed, StepError, Stepped};
 use phalanx_factions::Bot;
 use phalanx_sim::SpaceWar;
 use serde_json::json;
@@ -11,7 +11,7 @@ use crate::args::Run;
 use crate::exit::Exit;
 use crate::keepsakes::Keepsakes;
 use crate::summary::{StepTimes, Summary};
-use crate::{source, terminal};
+use crate::{narration, source, terminal};
 
 pub(crate) fn run(args: &Run) -> Result<(), Exit> {
     let play = &args.play;
@@ -21,6 +21,7 @@ pub(crate) fn run(args: &Run) -> Result<(), Exit> {
     let start = authority.simulation().snapshot().clone();
     source::check_steps(start.step(), args.steps, &play.corrupt)?;
     play.corrupt.iter().for_each(|corruption| authority.corrupt(corruption.clone()));
+    let mut bot = None;
     if play.bot {
         if start.world().seats().next().is_none() {
             let shown = args.game.display();
@@ -30,12 +31,18 @@ pub(crate) fn run(args: &Run) -> Result<(), Exit> {
         }
         let player = authority.join("bot", Some(0));
         authority.add_bot(player, Box::new(Bot::new(0)));
+        bot = Some(Issuer::Player(player));
     }
     let mut keeping = keepsakes.open(start.world());
     keeping.black_box.start(&start);
     drop(start);
 
-    let timings = simulate(&mut authority, args.steps, |stepped| keeping.black_box.record(stepped));
+    let timings = simulate(&mut authority, args.steps, |stepped| {
+        for own in stepped.rejected.iter().filter(|rejected| Some(rejected.issuer) == bot) {
+            terminal::note(narration::refusal(&stepped.snapshot, &own.reason));
+        }
+        keeping.black_box.record(stepped);
+    });
     let written = keeping.finish(&authority.save(), timings.as_ref().err());
     let step_ms = timings?.steps.ms();
     let simulation = authority.simulation();
@@ -53,7 +60,8 @@ pub(super) struct Timings {
     pub(super) planning: Duration,
 }
 
-/// Steps as fast as it can, to step `last`, a victory or Ctrl-C.
+/// Steps as fast as it can, to step `last`, a victory or Ctrl-C. Each step that `observe` is
+/// shown lists the commands that were not admitted to it as well as those that failed in it.
 pub(super) fn simulate(
     authority: &mut Authority<SpaceWar>,
     last: u64,
@@ -70,8 +78,9 @@ pub(super) fn simulate(
         let began = Instant::now();
         authority.plan();
         let planned = Instant::now();
-        let turn = authority.seal().turn;
-        let stepped = authority.step(turn)?;
+        let Sealed { turn, rejected, .. } = authority.seal();
+        let mut stepped = authority.step(turn)?;
+        stepped.rejected.splice(..0, rejected);
         timings.steps.add(planned.elapsed());
         timings.planning += planned - began;
         for rejected in &stepped.rejected {

@@ -1,5 +1,6 @@
 //! The real `phalanx` binary, run as a user runs it. All traffic stays on loopback.
 
+mod autosave;
 mod bad_input;
 mod diff;
 mod hunt;
@@ -9,3 +10,4 @@ mod repairs;
 mod replay;
 mod run;
 mod soak;
+mod telling;

@@ -120,6 +120,11 @@ impl Process {
         })
     }
 
+    /// Waits until its standard error has `text`, and returns all of that so far.
+    pub(crate) fn wait_to_hear(&mut self, text: &str) -> String {
+        self.wait_for(|process| Some(process.log("stderr")).filter(|all| all.contains(text)))
+    }
+
     pub(crate) fn finish(mut self) -> Output {
         let status = self.wait_for(|process| process.child.try_wait().unwrap()).code();
         let (stdout, stderr) = (self.log("stdout"), self.log("stderr"));

@@ -28,6 +28,11 @@ impl Shelf {
         Self { folder: folder.into(), extension: "report", max_files: 40, max_bytes: 512 << 20 }
     }
 
+    /// For autosaves: 30 files and 1 GiB.
+    pub fn saves(folder: impl Into<PathBuf>) -> Self {
+        Self { folder: folder.into(), extension: "save", max_files: 30, max_bytes: 1 << 30 }
+    }
+
     /// With other caps.
     #[must_use]
     pub fn capped(self, max_files: usize, max_bytes: u64) -> Self {
