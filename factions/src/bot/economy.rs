@@ -1,6 +1,6 @@
 //! What the bot buys.
 
-use phalanx_engine::math::{Fx, Vec2};
+use phalanx_engine::math::Fx;
 use phalanx_sim::{
     Action, FleetChange, FleetView, PlanetView, Quota, ShipType, ShipView, Shortage,
 };
@@ -13,6 +13,8 @@ use crate::roster::percent_of;
 const LOW_ENERGY: u32 = 60;
 /// Its factories can spend this percentage of its income, which leaves the rest to build with.
 const FACTORY_PERCENT: u32 = 75;
+/// A factory spends at most about this many seconds of its work at once.
+const LAUNCH_SECONDS: u32 = 3;
 /// It adds a fleet once its fleets are this percentage full.
 const FULL_PERCENT: u32 = 85;
 /// It keeps guns at a border worth this many seconds of its income.
@@ -20,8 +22,8 @@ const BORDER_SECONDS: u64 = 6;
 /// The percentage of a fleet's berths that it gives to each type that research has unlocked.
 const NOVELTY_PERCENT: u32 = 7;
 
-/// A type to build, and where it may go: each planet with a point to build near.
-type Wish<'a> = (&'a ShipType, Vec<(PlanetView<'a>, Vec2)>);
+/// A type to build, and the planets where it may go.
+type Wish<'a> = (&'a ShipType, Vec<PlanetView<'a>>);
 
 pub(super) fn manage(turn: &mut Turn<'_>) {
     research(turn);
@@ -30,9 +32,9 @@ pub(super) fn manage(turn: &mut Turn<'_>) {
     let ships: Vec<_> = held.flat_map(|planet| planet.ships_of(faction)).collect();
     let claim = claim(turn, &ships);
 
-    // Factories take metal as it comes, so they must stop for it to save up for a station.
+    // Factories take metal as it comes, so they stop until a station is paid for.
     let metal = turn.me.treasury().metal;
-    let saves = claim.as_ref().is_some_and(|(station, _)| metal < station.cost);
+    let saves = claim.is_some();
     for fleet in world.fleets().filter(|fleet| fleet.faction() == faction) {
         if fleet.refills() == saves {
             turn.actions.push(Action::Fleet(fleet.key(), FleetChange::Refill(!saves)));
@@ -42,15 +44,18 @@ pub(super) fn manage(turn: &mut Turn<'_>) {
             turn.actions.push(Action::Fleet(fleet.key(), FleetChange::Complement(complement)));
         }
     }
+    // Factories may launch before its command runs, so it leaves them what they could take.
+    let refilling = world.fleets().any(|fleet| fleet.faction() == faction && fleet.refills());
+    let factories = ships.iter().map(|ship| ship.ship_type().factory).fold(0, u32::saturating_add);
+    let spare = metal.saturating_sub(factories.saturating_mul(LAUNCH_SECONDS * u32::from(refilling)));
     // It saves up for the first wish that it has room for.
     for (ship_type, places) in claim.into_iter().chain(wishes(turn, &ships)) {
-        let place =
-            places.iter().find_map(|&(planet, near)| site::find(turn, planet, ship_type, near));
+        if !places.is_empty() && ship_type.cost > spare {
+            return;
+        }
+        let place = places.iter().find_map(|&planet| site::find(turn, planet, ship_type));
         if let Some(place) = place {
             return turn.actions.push(Action::Build { ship: ship_type.name.clone(), place });
-        }
-        if !places.is_empty() && metal < ship_type.cost {
-            return;
         }
     }
 }
@@ -107,8 +112,8 @@ fn claim<'a>(turn: &Turn<'a>, ships: &[ShipView<'a>]) -> Option<Wish<'a>> {
     let free = builders.map(|builder| builder.planet()).filter(|&planet| {
         turn.threat(planet) == Some(0) && !planet.ships().any(|ship| ship.ship_type().station)
     });
-    let places: Vec<_> = free.map(|planet| (planet, Vec2::ZERO)).collect();
-    station(turn).filter(|_| !places.is_empty()).map(|station| (station, places))
+    let places: Vec<_> = free.collect();
+    station(turn).filter(|_| !places.is_empty() && turn.me.treasury().metal_income > 0).map(|station| (station, places))
 }
 
 /// What it wants next, the most pressing first.
@@ -164,7 +169,7 @@ fn heartland<'a>(
     turn: &Turn<'a>,
     ships: &[ShipView<'a>],
     ship_type: &ShipType,
-) -> Vec<(PlanetView<'a>, Vec2)> {
+) -> Vec<PlanetView<'a>> {
     let limit =
         ship_type.blueprint.as_ref().and_then(|it| it.per_planet).map_or(usize::MAX, usize::from);
     let alike: Vec<_> = ships.iter().filter(|it| it.ship_type().name == ship_type.name).collect();
@@ -182,7 +187,7 @@ fn heartland<'a>(
     // Factories and flagships are better near the front.
     let is_forward = ship_type.factory > 0 || ship_type.flagship.is_some();
     planets.sort_by_key(|&planet| is_border(turn, planet) != is_forward);
-    planets.into_iter().map(|planet| (planet, Vec2::ZERO)).collect()
+    planets
 }
 
 fn is_border(turn: &Turn<'_>, planet: PlanetView<'_>) -> bool {
@@ -208,5 +213,5 @@ fn defences<'a>(turn: &Turn<'a>, ships: &[ShipView<'a>]) -> Option<Wish<'a>> {
             && worth < (wave / 2).max(standing * u64::from(is_exposed))
     });
     let gun = *guns.get(built.len().checked_rem(guns.len())?)?;
-    Some((gun, lacking.map(|planet| (planet, Vec2::ZERO)).collect()))
+    Some((gun, lacking.collect()))
 }

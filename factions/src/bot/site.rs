@@ -10,12 +10,11 @@ const SPACING: Fx = Fx::int(60);
 /// It spreads any number of spots about evenly round a centre.
 const GOLDEN_ANGLE: u16 = 25_033;
 
-/// The free spot nearest to `near`, if the bot can build this type at the planet now.
+/// The free spot nearest to the planet's centre, if the bot can build this type at the planet now.
 pub(super) fn find(
     turn: &Turn<'_>,
     planet: PlanetView<'_>,
     ship_type: &ShipType,
-    near: Vec2,
 ) -> Option<Place> {
     let fixed =
         planet.ships().filter(|ship| ship.ship_type().speed == Fx::ZERO || !ship.is_finished());
@@ -24,7 +23,7 @@ pub(super) fn find(
     let is_free =
         |at: &Vec2| fixed.iter().all(|&(other, radius)| !at.is_within(room + radius, other));
     let spiral = (0..SPOTS)
-        .map(|it| near + Angle(it.wrapping_mul(GOLDEN_ANGLE)).at(SPACING * i32::from(it.isqrt())));
+        .map(|it| Angle(it.wrapping_mul(GOLDEN_ANGLE)).at(SPACING * i32::from(it.isqrt())));
     let place = Place { planet: planet.key(), at: spiral.into_iter().find(is_free)? };
     turn.world.check_build(turn.faction(), &ship_type.name, place).ok().map(|()| place)
 }
