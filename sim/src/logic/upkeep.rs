@@ -65,8 +65,10 @@ pub(crate) fn remove_the_dead(game: &SpaceWar, cx: &mut TickCtx<'_, SpaceWar>, w
 fn bury(world: &mut World, dead: Vec<(PlanetKey, Vec<ShipKey>)>) -> Vec<(PlanetKey, Vec<u32>)> {
     let buried = dead.into_iter().map(|(planet, keys)| {
         let ships = &world.planets[planet].ships;
-        let rows: Vec<u32> =
+        let mut rows: Vec<u32> =
             keys.iter().filter_map(|&key| ships.find(key)).map(|row| row as u32).collect();
+        // A peer whose key counter is behind can have made two ships with one key.
+        rows.dedup();
         world.release(planet, &rows);
         for &row in &rows {
             let faction = world.faction_in(world.planets[planet].ships.faction[row as usize]).key();
