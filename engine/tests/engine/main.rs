@@ -5,6 +5,7 @@ mod authority;
 mod checksum;
 mod decoders;
 mod files;
+mod game_hooks;
 mod hive;
 mod key_set;
 mod lookout;

@@ -48,6 +48,31 @@ fn buffers_are_reused_once_snapshots_let_go() {
 }
 
 #[test]
+fn rows_are_found_by_their_run_time_cells() {
+    let mut table = swarm(4);
+    [(0, 7), (2, -1), (3, 7)]
+        .into_iter()
+        .for_each(|(row, cell)| table.set_extra("mark", row, cell));
+    assert_eq!(table.extra_column("mark"), [7, 0, -1, 7]);
+    assert!(table.rows_with("mark", 7).eq([0, 3]));
+    assert!(table.rows_marked("mark").eq([0, 2, 3]));
+    assert!(table.extra_column("other").is_empty());
+    assert_eq!(table.rows_with("other", 7).chain(table.rows_marked("other")).count(), 0);
+}
+
+#[test]
+fn a_run_time_column_that_is_blank_again_can_be_dropped_without_trace() {
+    let mut table = swarm(4);
+    table.set_extra("kept", 1, 5);
+    let before = table.to_bytes();
+    table.set_extra("mark", 2, 1);
+    table.set_extra("mark", 2, 0);
+    assert_ne!(table.to_bytes(), before);
+    table.drop_blank_extras();
+    assert_eq!(table.to_bytes(), before);
+}
+
+#[test]
 fn a_large_table_removes_alike_in_parallel() {
     let (mut serial, rows) = (swarm(40_000), (0..40_000).step_by(7).collect::<Vec<_>>());
     serial.set_extra("mark", 39_999, 1);
