@@ -24,3 +24,56 @@ pub(super) fn wake(stats: &Stats, ships: &mut ShipColumns) -> bool {
     sleepers.iter().for_each(|&row| ships.duty.edit()[row] = Duty::Idle);
     !sleepers.is_empty()
 }
+
+#[cfg(test)]
+mod tests {
+    use phalanx_engine::math::Vec2;
+    use phalanx_engine::{Authority, Frame, Pace, Workers};
+
+    use super::*;
+    use crate::{Block, NewFaction, PLAYER, PlanetSetup, Setup, ShipType, SpaceWar, Weapon};
+
+    #[test]
+    fn a_dormant_planet_shares_every_column_with_earlier_snapshots() {
+        let mut guard = ShipType::new("guard", Fx::int(100), Fx::int(100), Fx::int(8));
+        (guard.shield, guard.recharge, guard.repair) = (Fx::int(20), Fx::ONE, Fx::ONE);
+        guard.weapon = Some(Weapon::new(Fx::int(200), 5, Fx::int(10), Fx::int(1000)));
+        let mut heap = Block::new("guard", 50, Vec2::ZERO).asleep();
+        heap.spacing = Some(Fx::ONE);
+        let mut setup = Setup::default();
+        setup.rules.ship_types.push(guard);
+        setup.factions.push(NewFaction::new("garrison", PLAYER));
+        setup.planets.push(PlanetSetup { fleets: vec![(0, heap)], ..PlanetSetup::new("keep") });
+
+        let frame = Frame::create(&SpaceWar::new(), &setup, 1).unwrap();
+        let ships = |frame: &Frame<SpaceWar>| frame.world().planets.at(0).unwrap().1.ships.clone();
+        let old = ships(&frame);
+        let mut host = Authority::new(SpaceWar::new(), frame.into(), Workers::new(1), Pace::Inline);
+        (0..35).for_each(|_| drop(host.advance().unwrap()));
+        let new = ships(host.simulation().snapshot());
+        macro_rules! assert_shared {
+            ($($column:ident),*) => {
+                // The pattern names every column, so that a new one cannot be left out.
+                let ShipColumns { $($column),* } = &*new;
+                $(assert!($column.shares_cells_with(&old.$column), stringify!($column));)*
+            };
+        }
+        assert_shared!(
+            key,
+            kind,
+            faction,
+            x,
+            y,
+            hull,
+            shield,
+            reload,
+            target,
+            duty,
+            goal_x,
+            goal_y,
+            frustration,
+            quarry,
+            destination
+        );
+    }
+}

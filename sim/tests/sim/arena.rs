@@ -2,11 +2,11 @@
 
 use phalanx_engine::math::{Fx, Vec2};
 use phalanx_engine::{
-    Authority, Checksum, Frame, Game, GameCommand, HashTree, Issuer, Pace, Refusal, Workers,
+    Authority, Checksum, Frame, Game, GameCommand, HashTree, Issuer, Pace, Refusal, State, Workers,
 };
 use phalanx_sim::{
-    Block, Command, FactionKey, NewFaction, Order, PLAYER, PlanetKey, PlanetSetup, Setup, ShipKey,
-    ShipType, ShipView, SpaceWar, Weapon, World,
+    Action, Block, Command, FactionKey, NewFaction, Order, PLAYER, Place, PlanetKey, PlanetSetup,
+    PlanetView, Selection, Setup, ShipKey, ShipType, ShipView, SpaceWar, Treasury, Weapon, World,
 };
 
 /// Red and pink are allies, and blue is hostile to both.
@@ -42,6 +42,10 @@ pub(crate) fn setup() -> Setup {
     setup
 }
 
+pub(crate) fn ship_type<'a>(setup: &'a mut Setup, name: &str) -> &'a mut ShipType {
+    setup.rules.ship_types.iter_mut().find(|ship_type| ship_type.name == name).unwrap()
+}
+
 pub(crate) struct Arena {
     pub(crate) host: Authority<SpaceWar>,
 }
@@ -57,7 +61,22 @@ impl Arena {
     }
 
     pub(crate) fn resume(game: SpaceWar, frame: Frame<SpaceWar>) -> Self {
-        Self { host: Authority::new(game, frame.into(), Workers::new(1), Pace::Inline) }
+        Self::resume_on(&Workers::new(1), game, frame)
+    }
+
+    pub(crate) fn resume_on(workers: &Workers, game: SpaceWar, frame: Frame<SpaceWar>) -> Self {
+        Self { host: Authority::new(game, frame.into(), workers.clone(), Pace::Inline) }
+    }
+
+    /// A copy that has been saved and loaded.
+    pub(crate) fn reloaded(&self, workers: &Workers) -> Self {
+        let game = self.host.simulation().game().clone();
+        let frame = Frame::from_bytes(&self.frame().to_bytes()).unwrap();
+        frame.validate(&game).unwrap();
+        let mut copy = Self::resume_on(workers, game, frame);
+        // A frame does not hold the host's queue, where a command leaves the end of its pause.
+        copy.host.issue_at_once(GameCommand::Resume).unwrap();
+        copy
     }
 
     pub(crate) fn frame(&self) -> &Frame<SpaceWar> {
@@ -70,6 +89,10 @@ impl Arena {
 
     pub(crate) fn hash(&self) -> Checksum {
         HashTree::of(self.world()).root()
+    }
+
+    pub(crate) fn world_bytes(&self) -> usize {
+        self.world().to_bytes().len()
     }
 
     pub(crate) fn faction(&self, place: usize) -> FactionKey {
@@ -133,9 +156,22 @@ impl Arena {
         Err(refused.reason)
     }
 
+    /// An action of red's.
+    pub(crate) fn act(&mut self, action: Action) -> Result<(), Refusal> {
+        self.act_for(RED, action)
+    }
+
+    pub(crate) fn act_for(&mut self, faction: usize, action: Action) -> Result<(), Refusal> {
+        self.command(&Command::Act { faction: self.faction(faction), action })
+    }
+
     /// Creates ships at the first planet.
     pub(crate) fn spawn(&mut self, faction: usize, block: Block) -> Vec<ShipKey> {
-        let (faction, planet, count) = (self.faction(faction), self.planet(0), block.count);
+        self.spawn_at(0, faction, block)
+    }
+
+    pub(crate) fn spawn_at(&mut self, planet: usize, faction: usize, block: Block) -> Vec<ShipKey> {
+        let (faction, planet, count) = (self.faction(faction), self.planet(planet), block.count);
         self.command(&Command::Spawn { faction, planet, blocks: vec![block] }).unwrap();
         let ships = self.world().planet(planet).unwrap().ships();
         ships.clone().skip(ships.len() - count as usize).map(ShipView::key).collect()
@@ -153,6 +189,61 @@ impl Arena {
 
     pub(crate) fn order(&mut self, ships: &[ShipKey], order: Order) -> Result<(), Refusal> {
         self.command(&self.order_for(ships, order))
+    }
+
+    /// Ships that are all at one planet.
+    pub(crate) fn select(&self, ships: &[ShipKey]) -> Selection {
+        Selection::Ships(self.ship(ships[0]).planet().key(), ships.iter().copied().collect())
+    }
+
+    /// Gives red's ships orders in place of those that they have.
+    pub(crate) fn orders(&mut self, ships: &[ShipKey], orders: &[Order]) -> Result<(), Refusal> {
+        self.act(Action::orders(self.select(ships), orders))
+    }
+
+    /// Gives red's ships orders after those that they have.
+    pub(crate) fn queue(&mut self, ships: &[ShipKey], orders: &[Order]) -> Result<(), Refusal> {
+        self.act(Action::Orders { ships: self.select(ships), orders: orders.into(), queue: true })
+    }
+
+    pub(crate) fn view(&self, planet: usize) -> PlanetView<'_> {
+        self.world().planets().nth(planet).unwrap()
+    }
+
+    pub(crate) fn place(&self, planet: usize, x: i32, y: i32) -> Place {
+        Place { planet: self.planet(planet), at: Vec2::int(x, y) }
+    }
+
+    pub(crate) fn treasury(&self, faction: usize) -> Treasury {
+        self.world().factions().nth(faction).unwrap().treasury()
+    }
+
+    /// All ships of one type, planet by planet.
+    pub(crate) fn all(&self, ship: &str) -> Vec<ShipKey> {
+        let ships = self.world().planets().flat_map(PlanetView::ships);
+        ships.filter(|it| it.ship_type().name == ship).map(ShipView::key).collect()
+    }
+
+    pub(crate) fn is_gone(&self, ship: ShipKey) -> bool {
+        self.world().ship(ship).is_none()
+    }
+
+    /// The place of the planet that a ship is at.
+    pub(crate) fn planet_of(&self, ship: ShipKey) -> usize {
+        self.world().planets().position(|planet| planet.ship(ship).is_some()).unwrap()
+    }
+
+    /// Runs until a ship is idle, and returns the places of the planets that it was at.
+    pub(crate) fn follow(&mut self, ship: ShipKey) -> Vec<usize> {
+        let mut visited = vec![self.planet_of(ship)];
+        loop {
+            let here = self.planet_of(ship);
+            self.run_until(1000, |it| it.planet_of(ship) != here || it.are_idle(&[ship]));
+            if self.planet_of(ship) == here {
+                return visited;
+            }
+            visited.push(self.planet_of(ship));
+        }
     }
 
     pub(crate) fn are_idle(&self, ships: &[ShipKey]) -> bool {

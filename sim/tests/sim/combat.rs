@@ -3,12 +3,11 @@
 use phalanx_engine::math::{Fx, Vec2};
 use phalanx_sim::{Block, SpaceWar, Weapon};
 
-use crate::arena::{Arena, BLUE, PINK, RED, heap, setup};
+use crate::arena::{Arena, BLUE, PINK, RED, heap, setup, ship_type};
 
 fn armed_with(weapon: Weapon) -> Arena {
     let mut setup = setup();
-    let turret = setup.rules.ship_types.iter_mut().find(|kind| kind.name == "turret");
-    turret.unwrap().weapon = Some(weapon);
+    ship_type(&mut setup, "turret").weapon = Some(weapon);
     Arena::of(SpaceWar::new(), &setup)
 }
 

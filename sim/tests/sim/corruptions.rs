@@ -8,7 +8,7 @@ use crate::arena::{Arena, BLUE, RED, assert_refused};
 use crate::faction_api::{game, scriptorium};
 
 /// A world with some of everything: shots in flight, a forcefield, travellers and faction data.
-pub(crate) fn busy_arena() -> Arena {
+fn busy_arena() -> Arena {
     let mut arena = scriptorium();
     let gate = arena.world().planets().next().unwrap().gates()[0].at;
     let travellers = arena.spawn(RED, Block::new("fighter", 3, gate + Vec2::int(420, 0)));

@@ -1,9 +1,10 @@
 //! Commands that create things.
 
 use phalanx_engine::math::{Fx, Vec2};
+use phalanx_sim::limits::MAX_SHIPS;
 use phalanx_sim::{Block, Command, NewFaction, NewPlanet, Order, PLAYER};
 
-use crate::arena::{Arena, BLUE, ISLAND, RED};
+use crate::arena::{Arena, BLUE, ISLAND, RED, assert_refused, heap};
 
 #[test]
 fn spawned_ships_stand_whole_in_their_ranks() {
@@ -48,4 +49,14 @@ fn a_new_faction_is_allied_to_its_team_alone() {
         (0..5).filter(hostile).collect()
     };
     assert_eq!((enemies(3), enemies(4)), (vec![1, 4], vec![0, 1, 2, 3]));
+}
+
+#[test]
+fn ships_that_the_match_has_no_room_for_spend_no_keys() {
+    let mut arena = Arena::new();
+    let first = arena.one(RED, "post", 0, 0);
+    let (faction, planet) = (arena.faction(RED), arena.planet(0));
+    let blocks = vec![heap("post", MAX_SHIPS, Vec2::ZERO)];
+    assert_refused(arena.command(&Command::Spawn { faction, planet, blocks }), "past the limit");
+    assert_eq!(arena.one(RED, "post", 0, 0).number(), first.number() + 1);
 }

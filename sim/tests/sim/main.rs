@@ -1,14 +1,33 @@
 //! The space war, through its public API.
 
+mod abilities;
 mod arena;
+mod armour;
+mod building;
+mod campaign;
 mod combat;
 mod corruptions;
 mod creation;
 mod crowds;
+mod economy;
+mod effects;
 mod extremes;
 mod faction_api;
+mod fleets;
+mod fog;
 mod forcefields;
+mod formations;
 mod galaxies;
+mod gifts;
+mod hooks;
 mod orders;
+mod queues;
 mod random_input;
+mod refills;
 mod refusals;
+mod routes;
+mod sleep;
+mod starts;
+mod tractors;
+mod tricks;
+mod victory;

@@ -86,7 +86,7 @@ fn a_bad_block_is_refused_alone_or_in_a_garrison() {
         (far, "±100000"),
         (narrow, "abreast"),
         (heap("drone", MAX_SHIPS - 8, Vec2::ZERO), "ships is past the limit of 4000000"),
-        (heap("drone", u32::MAX, Vec2::ZERO), "keys for one command"),
+        (heap("drone", u32::MAX, Vec2::ZERO), "past the limit"),
     ] {
         assert_refused(arena.command(&spawn(&arena, block.clone())), words);
         let red = arena.faction(RED);

@@ -1,0 +1,251 @@
+//! Random commands of every kind.
+
+use phalanx_engine::math::{Fx, Vec2};
+use phalanx_engine::state::Dynamic;
+use phalanx_engine::{HostRng, Key, State};
+use phalanx_sim::{
+    Action, Block, Boost, Command, FactionKey, FleetChange, FleetKey, Launch, NewFaction,
+    NewPlanet, Order, Place, PlanetKey, PlanetView, Quota, Selection, ShipKey, ShipSet, Volley,
+    World,
+};
+
+use crate::faction_api::Deed;
+use crate::tricks::{Cast, Spell, WIZARDS};
+
+/// Makes commands whose parts are mostly sound, so that many get past the first check.
+pub(super) struct Dice<'a> {
+    pub(super) rng: &'a mut HostRng,
+    pub(super) world: &'a World,
+}
+
+/// Whom and where one command is mostly about.
+#[derive(Clone, Copy)]
+struct Subject {
+    faction: FactionKey,
+    planet: PlanetKey,
+    ship: ShipKey,
+}
+
+impl Dice<'_> {
+    pub(super) fn pick<T: Clone>(&mut self, items: &[T]) -> T {
+        self.rng.pick(items).unwrap().clone()
+    }
+
+    fn key<K>(&mut self, keys: impl Iterator<Item = Key<K>>) -> Key<K> {
+        let key = self.rng.pick(&keys.collect::<Vec<_>>()).copied();
+        key.filter(|_| self.rng.chance(19, 20)).unwrap_or(Key::NONE)
+    }
+
+    fn planet(&mut self) -> PlanetKey {
+        self.key(self.world.planets().map(PlanetView::key))
+    }
+
+    fn faction(&mut self) -> FactionKey {
+        self.key(self.world.factions().take(3).map(|faction| faction.key()))
+    }
+
+    fn fleet(&mut self, faction: FactionKey) -> FleetKey {
+        let any = self.rng.chance(1, 8);
+        self.key(self.world.fleets().filter(|it| any || it.faction() == faction).map(|it| it.key()))
+    }
+
+    fn number(&mut self) -> Fx {
+        let wild =
+            [Fx::from_bits(i32::MIN), Fx::MAX, Fx::int(100_000), Fx::int(-100_000), Fx::ZERO];
+        if self.rng.chance(1, 10) {
+            self.pick(&wild)
+        } else {
+            Fx::int(self.rng.between(-900..=900))
+        }
+    }
+
+    fn point(&mut self) -> Vec2 {
+        Vec2::new(self.number(), self.number())
+    }
+
+    fn count(&mut self) -> u32 {
+        self.pick(&[0, 1, 1, 2, 2, 7, u32::MAX])
+    }
+
+    fn name(&mut self) -> &'static str {
+        self.pick(&["", "red", "one", "two"])
+    }
+
+    fn ship_type(&mut self) -> String {
+        let names = self.world.rules().ship_types.iter().map(|it| it.name.as_str());
+        self.pick(&names.chain(["flag", "dart", "dart", "ghost"]).collect::<Vec<_>>()).into()
+    }
+
+    /// Often at a wormhole, so that journeys are short.
+    fn place(&mut self, planet: PlanetKey) -> Place {
+        let gates = self.world.planet(planet).map_or(&[][..], PlanetView::gates);
+        let gate = self.rng.pick(gates).filter(|_| self.rng.chance(1, 3));
+        Place { planet, at: gate.map_or_else(|| self.point(), |gate| gate.at) }
+    }
+
+    fn block(&mut self, planet: PlanetKey) -> Block {
+        let mut block = Block::new(self.ship_type(), self.count(), self.place(planet).at);
+        block.abreast = self.pick(&[None, None, None, None, Some(0), Some(1), Some(u32::MAX)]);
+        block.spacing = self.rng.chance(1, 8).then(|| self.number());
+        block.advance = self.rng.chance(1, 4).then(|| self.point());
+        block.asleep = self.rng.chance(1, 4);
+        block
+    }
+
+    pub(super) fn boost(&mut self) -> Boost {
+        let mut it = Boost::default();
+        for percent in [&mut it.hull, &mut it.armour, &mut it.speed, &mut it.range, &mut it.damage]
+        {
+            *percent = self.pick(&[-100, -99, 0, 50, 10_000]);
+        }
+        it
+    }
+
+    pub(super) fn spell(&mut self) -> Spell {
+        let planet = self.planet();
+        let spells = [
+            Spell::Damage(self.number()),
+            Spell::Destroy,
+            Spell::Heal(self.number()),
+            Spell::Teleport(self.place(planet)),
+            Spell::Convert(self.faction()),
+            Spell::Boost { boost: self.boost(), ticks: self.pick(&[0, 7, u16::MAX]) },
+        ];
+        self.pick(&spells)
+    }
+
+    fn ships(&mut self, Subject { faction, planet, ship }: Subject) -> ShipSet {
+        let here = self.world.planet(planet).into_iter().flat_map(PlanetView::ships);
+        let share = self.pick(&[0, 100, 200]);
+        let odds = |own: bool| if own { share } else { 1 };
+        let chosen = here.filter(|it| self.rng.chance(odds(it.faction() == faction), 200));
+        chosen.map(|it| it.key()).chain([ship]).collect()
+    }
+
+    fn selection(&mut self, subject: Subject) -> Selection {
+        match self.rng.chance(1, 4) {
+            true => Selection::Fleet(self.fleet(subject.faction)),
+            false => Selection::Ships(subject.planet, self.ships(subject)),
+        }
+    }
+
+    fn order(&mut self, planet: PlanetKey) -> Order {
+        let here = self.world.planet(planet).into_iter().flat_map(PlanetView::ships);
+        let (at, to, quarry) = (self.point(), self.planet(), self.key(here.map(|it| it.key())));
+        let orders = [
+            Order::Move(at),
+            Order::AttackMove(at),
+            Order::March(at),
+            Order::Line(at, self.point()),
+            Order::Patrol(at),
+            Order::Attack(quarry),
+            Order::Sweep,
+            Order::Stop,
+            Order::Hold,
+            Order::Sleep,
+            Order::Travel(to),
+            Order::TravelSafely(to),
+            Order::Rally,
+        ];
+        self.pick(&orders)
+    }
+
+    fn fleet_change(&mut self, subject: Subject) -> FleetChange {
+        let planet = self.planet();
+        let changes = [
+            FleetChange::Complement(vec![Quota::new(self.ship_type(), self.count())]),
+            FleetChange::Rally(self.rng.chance(3, 4).then(|| self.place(planet))),
+            FleetChange::Refill(self.rng.chance(3, 4)),
+            FleetChange::Enlist(self.selection(subject)),
+            FleetChange::Rename(self.name().into()),
+        ];
+        self.pick(&changes)
+    }
+
+    fn action(&mut self, subject: Subject) -> Action {
+        let (ships, to) = (self.selection(subject), self.faction());
+        match self.rng.below(12) {
+            0 | 1 => Action::Build { ship: self.ship_type(), place: self.place(subject.planet) },
+            2 => Action::Scrap(ships),
+            3 => Action::Research(self.pick(&["plating", "optics", "magic"]).into()),
+            4 => Action::Trigger { ships, ability: "strike".into(), aim: self.point() },
+            5 | 6 => Action::Fleet(self.fleet(subject.faction), self.fleet_change(subject)),
+            7 => Action::GiveShips { to, ships },
+            8 => Action::GiveMetal { to, metal: self.count() },
+            _ => {
+                let orders =
+                    (0..self.pick(&[0, 1, 1, 2, 3, 33])).map(|_| self.order(subject.planet));
+                Action::Orders { ships, orders: orders.collect(), queue: self.rng.chance(1, 2) }
+            }
+        }
+    }
+
+    /// Its fields are private, but a damaged save can hold a request for any.
+    fn launch(&mut self, subject: Subject) -> Launch {
+        let fields = [
+            self.fleet(subject.faction).to_bytes(),
+            (self.rng.below(20) as u16).to_bytes(),
+            self.count().to_bytes(),
+            self.place(subject.planet).to_bytes(),
+        ];
+        Launch::from_bytes(&fields.concat()).unwrap()
+    }
+
+    fn own_command(&mut self, Subject { planet, ship, .. }: Subject) -> Command {
+        let deed = Deed::Everything { keys: self.rng.below(6), fail: self.rng.chance(1, 2) };
+        let cast = Dynamic::of(&Cast { planet, ship, spell: self.spell() });
+        let (kind, payload) = self.pick(&[
+            (WIZARDS, cast.clone()),
+            (WIZARDS, cast.clone()),
+            ("scribes", cast),
+            ("scribes", Dynamic::of(&deed)),
+            ("scribes", Dynamic::of(&Deed::Mark)),
+        ]);
+        let factions = self.world.factions().filter(|faction| faction.kind() == kind);
+        Command::Own { faction: self.key(factions.map(|faction| faction.key())), payload }
+    }
+
+    fn subject(&mut self) -> Subject {
+        let ships: Vec<_> = self.world.planets().flat_map(PlanetView::ships).collect();
+        match self.rng.pick(&ships).filter(|_| self.rng.chance(9, 10)) {
+            Some(it) => {
+                Subject { faction: it.faction(), planet: it.planet().key(), ship: it.key() }
+            }
+            None => Subject { faction: self.faction(), planet: self.planet(), ship: Key::NONE },
+        }
+    }
+
+    pub(super) fn command(&mut self) -> Command {
+        let subject @ Subject { faction, planet, ship } = self.subject();
+        let (ships, other) = (self.ships(subject), self.planet());
+        match self.rng.below(32) {
+            0 => Command::Focus { planet, volleys: vec![Volley::new(ship, ships)] },
+            1 => Command::Park { planet, ships, at: self.point() },
+            2 => Command::CreateFaction(NewFaction::new(
+                self.name(),
+                self.pick(&["scribes", "ghosts"]),
+            )),
+            3 => {
+                let mut new = NewPlanet::new(self.name()).with_ships(faction, self.block(planet));
+                (new.links, new.at) =
+                    (vec![planet, other], self.rng.chance(1, 2).then(|| self.point()));
+                new.richness = self.pick(&[0, 100, 10_000, u16::MAX]);
+                new.drift_seconds = self.pick(&[None, Some(0), Some(1), Some(u16::MAX)]);
+                Command::CreatePlanet(new)
+            }
+            4 => {
+                let gates = self.world.planet(planet).map_or(&[][..], PlanetView::gates);
+                let wormhole = self.key(gates.iter().map(|gate| gate.wormhole));
+                Command::MoveWormhole { planet, wormhole, to: other }
+            }
+            5 => Command::Launch(self.launch(subject)),
+            6 => Command::Deploy(self.faction()),
+            7..=9 => self.own_command(subject),
+            10..=14 => {
+                Command::Spawn { faction: self.faction(), planet, blocks: vec![self.block(planet)] }
+            }
+            15..=17 => Command::Order { faction, planet, ships, order: self.order(planet) },
+            _ => Command::Act { faction, action: self.action(subject) },
+        }
+    }
+}
