@@ -102,6 +102,15 @@ impl<G: Game> Lockstep<G> {
     #[track_caller]
     pub fn finish_in_agreement(&mut self) {
         self.net.finish();
+        self.assert_agreement();
+        for node in self.net.nodes() {
+            assert_eq!(self.net.log(node).checksums.len() as u64, self.steps, "{node:?}");
+        }
+    }
+
+    /// Checks that every peer had the host's state on each step that it ran, and needed no repair.
+    #[track_caller]
+    pub fn assert_agreement(&self) {
         let seen = self.seen.borrow();
         for node in self.net.nodes() {
             let outcome = self.net.outcome(node);
@@ -109,11 +118,11 @@ impl<G: Game> Lockstep<G> {
             if node != Node::Host {
                 seen[&node].trace.assert_follows(&seen[&Node::Host].trace, format!("{node:?}"));
             }
-            assert_eq!(self.net.log(node).checksums.len() as u64, self.steps, "{node:?}");
         }
         // After the traces, whose failure says more.
         for node in self.net.nodes() {
-            assert_eq!(self.net.outcome(node).stats.desyncs, 0, "{node:?}");
+            let stats = self.net.outcome(node).stats;
+            assert_eq!((stats.desyncs, stats.repairs), (0, 0), "{node:?}");
         }
     }
 }

@@ -12,6 +12,10 @@ use crate::Trace;
 /// The text of the `clash` scenario, for tests that vary it.
 pub const CLASH: &str = include_str!("../../mods/packs/base/scenarios/clash.toml");
 
+const BUSY: &str = include_str!("../scenarios/busy.toml");
+const CALM: &str = include_str!("../scenarios/calm.toml");
+const PROPS: &str = include_str!("../scenarios/props.toml");
+
 /// A match of any game, with all that it takes to play it again.
 pub struct Subject<G: Game> {
     /// The rules.
@@ -31,7 +35,22 @@ pub struct Subject<G: Game> {
 }
 
 impl Subject<SpaceWar> {
-    /// The `skirmish` scenario, for long enough that fleets travel and fight and planets are made.
+    /// A small match in which every system is at work.
+    pub fn busy() -> Self {
+        let mut subject = Self::scenario(base_game(), BUSY, 450);
+        // A bot buys whatever the rules offer, so the base pack's content must go.
+        let is_own = |table, name: &str| BUSY.contains(&format!("[[{table}]]\nname = {name:?}"));
+        subject.setup.rules.ship_types.retain(|it| is_own("ship_type", &it.name));
+        subject.setup.rules.upgrades.retain(|it| is_own("upgrade", &it.name));
+        subject
+    }
+
+    /// Four seats at peace, and two shapers that both first ask for a planet on tick 100.
+    pub fn calm(steps: u64) -> Self {
+        Self::with_props(base_game(), CALM, steps)
+    }
+
+    /// The `skirmish` scenario. A test of it must hold however the base pack is balanced.
     pub fn skirmish() -> Self {
         let scenario = Scenario::built_in("skirmish", &base_game());
         Self::of(base_game(), scenario.expect("skirmish is built in"), 450)
@@ -41,6 +60,11 @@ impl Subject<SpaceWar> {
     pub fn scenario(game: SpaceWar, text: &str, steps: u64) -> Self {
         let scenario = Scenario::parse(text.as_bytes(), "test.toml", &game);
         Self::of(game, scenario.unwrap_or_else(|error| panic!("{error}")), steps)
+    }
+
+    /// The same, with a dart, a cutter, a sentry, a buoy and shapers that are the tests' own.
+    pub fn with_props(game: SpaceWar, text: &str, steps: u64) -> Self {
+        Self::scenario(game, &format!("{text}\n{PROPS}"), steps)
     }
 
     fn of(game: SpaceWar, scenario: Scenario, steps: u64) -> Self {

@@ -1,7 +1,7 @@
 //! Whatever part of the state is altered, the checksum notices, the diff names the field, and a
 //! patch mends it. The parts are found through the schema, so a new field is tried unasked.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use phalanx_engine::math::Fx;
 use phalanx_engine::repair::{Differ, Patcher, Segment, differences};
@@ -9,42 +9,73 @@ use phalanx_engine::state::{Dynamic, Schema, Value};
 use phalanx_engine::{Frame, Game, HashTree, HostRng, State, Workers};
 use phalanx_tests::Subject;
 
-for_both_games!(any_change_is_found);
-
 /// How often each field is altered.
-const PICKS: u32 = 6;
+const PICKS: usize = 6;
 static EXTRA_CELL: Schema = Schema::Signed(4);
 
 /// The names on the way to a value, without the keys and places between them.
 type Fields = Vec<String>;
 
-fn any_change_is_found<G: Game>(subject: Subject<G>) {
-    let (good, schema) = (busy_state(&subject), Frame::<G>::schema());
+#[test]
+fn in_the_orchard() {
+    assert!(any_change_is_found(&Subject::orchard(), |_| true).len() > 20);
+}
+
+#[test]
+fn in_the_space_war() {
+    let tried = any_change_is_found(&Subject::busy(), |world| {
+        let mut ships = world.planets().flat_map(|planet| planet.ships());
+        ships.any(|ship| !ship.queue().is_empty())
+            && world.planets().any(|planet| !planet.holds().is_empty())
+    });
+    // An empty list has no fields to try, so the state must have something in each of these.
+    for path in [
+        "world.rules.ship_types.fittings.settings.heal",
+        "world.variants.upgrades.damage",
+        "world.factions.reserve.count",
+        "world.factions.settings.waves.first",
+        "world.factions.data.waves.due",
+        "world.planets.ships.fleet",
+        "world.planets.shots.fuel",
+        "world.planets.holds.by",
+        "world.planets.sightings.alliance",
+        "world.fleets.complement.count",
+        "world.plans.by_id.orders",
+        "world.history.strength",
+    ] {
+        assert!(tried.iter().any(|fields| fields.join(".") == path), "{path} is not tried");
+    }
+}
+
+/// Alters each field of a state that `is_full`, and returns them.
+fn any_change_is_found<G: Game>(
+    subject: &Subject<G>,
+    is_full: fn(&G::World) -> bool,
+) -> BTreeSet<Fields> {
+    let (good, schema) = (busy_state(subject, is_full), Frame::<G>::schema());
     let (mut value, mut all) = (Value::of(&good), BTreeSet::new());
     list_fields(&value, &mut Vec::new(), &mut all);
-    let (rng, mut picked) = (&mut HostRng::from_seed(1), BTreeMap::<Fields, u32>::new());
-    for _ in 0..3_000_000 {
-        let mut fields = Vec::new();
-        let wanted = |fields: &Fields| picked.get(fields).is_none_or(|&count| count < PICKS);
-        let Some(named) = descend(&mut value, &schema, &mut fields, &wanted, rng) else { continue };
-        let bytes = std::mem::replace(&mut value, Value::of(&good)).to_bytes(&schema).unwrap();
-        // Some changes, such as a repeated key in a map, give no state at all.
-        let Ok(bad) = Frame::<G>::from_bytes(&bytes) else { continue };
-        assert_found(&good, &bad, &named, rng);
-        *picked.entry(fields).or_default() += 1;
-        if all.iter().all(|fields| picked.get(fields) == Some(&PICKS)) {
-            break;
-        }
+    let rng = &mut HostRng::from_seed(1);
+    for target in &all {
+        let picks = (0..100_000).filter_map(|_| {
+            let named = descend(&mut value, &schema, &mut Vec::new(), target, rng)?;
+            let bytes = std::mem::replace(&mut value, Value::of(&good)).to_bytes(&schema).unwrap();
+            // Some changes, such as a repeated key in a map, give no state at all.
+            Frame::<G>::from_bytes(&bytes).ok().map(|bad| assert_found(&good, &bad, &named, rng))
+        });
+        assert_eq!(picks.take(PICKS).count(), PICKS, "{target:?} cannot be altered");
     }
-    let missed: Vec<_> = all.iter().filter(|fields| !picked.contains_key(*fields)).collect();
-    assert!(missed.is_empty() && all.len() > 20, "of {}, never altered: {missed:?}", all.len());
+    all
 }
 
 /// A late state with a request waiting, and a run-time column in each table.
-fn busy_state<G: Game>(subject: &Subject<G>) -> Frame<G> {
+fn busy_state<G: Game>(subject: &Subject<G>, is_full: fn(&G::World) -> bool) -> Frame<G> {
     fn add_columns(value: &mut Value) {
         match value {
-            Value::Table(it) => it.extra.push(("mood".into(), vec![Value::Int(3); it.rows])),
+            Value::Table(it) => {
+                it.extra.push(("mood".into(), vec![Value::Int(3); it.rows]));
+                it.extra.sort_by(|a, b| a.0.cmp(&b.0));
+            }
             Value::List(items) => items.iter_mut().for_each(add_columns),
             Value::Map(entries) => entries.iter_mut().for_each(|it| add_columns(&mut it.1)),
             Value::Record(fields) => fields.iter_mut().for_each(|it| add_columns(&mut it.1)),
@@ -53,7 +84,7 @@ fn busy_state<G: Game>(subject: &Subject<G>) -> Frame<G> {
     }
     let mut host = subject.solo(subject.start(), Workers::new(1));
     let mut states = std::iter::repeat_with(|| host.advance().unwrap().snapshot).take(1000);
-    let state = states.find(|state| state.step() > 280 && state.requests().1 > 0);
+    let state = states.find(|it| it.step() > 280 && it.requests().1 > 0 && is_full(it.world()));
     let mut value = Value::of(&*state.expect("a request is made"));
     add_columns(&mut value);
     Frame::from_bytes(&value.to_bytes(&Frame::<G>::schema()).unwrap()).unwrap()
@@ -107,31 +138,32 @@ fn list_fields(value: &Value, fields: &mut Fields, all: &mut BTreeSet<Fields>) {
     }
 }
 
-/// Goes down at random, and alters what it stops at if that is `wanted`. If so, it returns the
-/// field that a diff must name.
+/// Goes down toward `target` by entries that it picks at random. If it gets there, it alters that,
+/// and returns the field that a diff must name.
 fn descend(
     value: &mut Value,
     schema: &Schema,
     fields: &mut Fields,
-    wanted: &dyn Fn(&Fields) -> bool,
+    target: &Fields,
     rng: &mut HostRng,
 ) -> Option<Fields> {
-    let goes_on = rng.chance(3, 4);
+    let next = target.get(fields.len());
+    let goes_on = next.is_some() || rng.chance(1, 2);
     let mut any = |count: usize| rng.below(count as u32) as usize;
     let (name, inner, schema) = match (value, schema) {
         (Value::Dynamic(dynamic), _) => {
             let mut parts = Encoded::from_bytes(&dynamic.0.to_bytes()).unwrap();
             let schema = Schema::from_bytes(&parts.schema).unwrap();
-            let named = descend(&mut dynamic.1, &schema, fields, wanted, rng)?;
+            let named = descend(&mut dynamic.1, &schema, fields, target, rng)?;
             parts.value = dynamic.1.to_bytes(&schema).unwrap();
             dynamic.0 = Dynamic::from_bytes(&parts.to_bytes()).unwrap();
             return Some(named);
         }
         (Value::Record(values), Schema::Record(named)) => {
-            let place = any(values.len());
-            (Some(&named.get(place)?.0), &mut values[place].1, &named[place].1)
+            let place = named.iter().position(|field| Some(&field.0) == next)?;
+            (Some(&named[place].0), &mut values[place].1, &named[place].1)
         }
-        (Value::Variant(name, Some(payload)), Schema::Enum(variants)) if goes_on => {
+        (Value::Variant(name, Some(payload)), Schema::Enum(variants)) if next == Some(&*name) => {
             let (name, schema) = variants.iter().find(|variant| variant.0 == *name)?;
             (Some(name), &mut **payload, schema.as_ref()?)
         }
@@ -144,23 +176,24 @@ fn descend(
             let place = any(entries.len());
             (None, &mut entries[place].1, &**item)
         }
-        (Value::Table(table), Schema::Table(columns)) if goes_on && table.rows > 0 => {
-            let (place, row) = (any(columns.len() + table.extra.len()), any(table.rows));
-            let (name, cells) = table.columns.iter_mut().chain(&mut table.extra).nth(place)?;
+        (Value::Table(table), Schema::Table(columns)) if next.is_some() && table.rows > 0 => {
+            let row = any(table.rows);
+            let mut all = table.columns.iter_mut().chain(&mut table.extra).enumerate();
+            let (place, (name, cells)) = all.find(|(_, column)| Some(&column.0) == next)?;
             let (table, cell) =
                 (fields.clone(), columns.get(place).map_or(&EXTRA_CELL, |it| &it.1));
             fields.push(name.clone());
-            let named = descend(&mut cells[row], cell, fields, wanted, rng)?;
+            let named = descend(&mut cells[row], cell, fields, target, rng)?;
             // A row with another key is another row.
             return Some(if name == "key" { table } else { named });
         }
         (value, schema) => {
-            let column = wanted(fields).then(|| alter(value, schema, rng))?;
+            let column = (fields == target).then(|| alter(value, schema, rng))?;
             return Some(fields.iter().cloned().chain(column).collect());
         }
     };
     fields.extend(name.cloned());
-    descend(inner, schema, fields, wanted, rng)
+    descend(inner, schema, fields, target, rng)
 }
 
 /// The two parts of a [`Dynamic`].

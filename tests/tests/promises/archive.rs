@@ -33,7 +33,7 @@ fn a_shelf_removes_its_oldest_files_and_no_others() {
 
 #[test]
 fn a_long_recording_goes_on_in_new_files_that_each_play() {
-    let (folder, subject) = (tempfile::tempdir().unwrap(), Subject::skirmish());
+    let (folder, subject) = (tempfile::tempdir().unwrap(), Subject::busy());
     let shelf = Shelf::replays(folder.path()).capped(2, 1 << 20);
     let mut black_box = black_box(Recording::Shelf(shelf.clone().capped(2, 4)), folder.path());
     let mut host = subject.solo(subject.start(), Workers::new(1));

@@ -1,4 +1,5 @@
 //! A peer whose state parts from the host's is noticed on that very step, and no other is blamed.
+//! It is then repaired.
 
 use phalanx_engine::Game;
 use phalanx_factions::base_game;
@@ -36,8 +37,21 @@ fn so_is_every_kind_of_fault_in_the_space_war() {
         [[planet]]
         name = "flank"
     "#;
-    let subject = Subject::scenario(base_game(), FRONT, 30);
+    let subject = Subject::with_props(base_game(), FRONT, 30);
     CORRUPTIONS.into_iter().for_each(|what| assert_noticed(&subject, what, 15));
+}
+
+#[test]
+fn and_among_fleets_sites_and_waves() {
+    let subject = Subject { steps: 170, ..Subject::busy() };
+    CORRUPTIONS.into_iter().for_each(|what| assert_noticed(&subject, what, 150));
+}
+
+#[test]
+fn and_in_skirmish_which_starts_with_no_shot_in_flight() {
+    let subject = Subject { steps: 30, ..Subject::skirmish() };
+    let kinds = CORRUPTIONS.into_iter().chain(["key-counter"]).filter(|&what| what != "shot");
+    kinds.for_each(|what| assert_noticed(&subject, what, 15));
 }
 
 fn assert_noticed<G: Game>(subject: &Subject<G>, what: &str, step: u64) {
@@ -55,5 +69,8 @@ fn assert_noticed<G: Game>(subject: &Subject<G>, what: &str, step: u64) {
     assert_eq!(first_desync(Node::Host), Some(("faulty", step)), "{what}");
     assert_eq!(first_desync(faulty), Some(("faulty", step)), "{what}");
     assert_eq!(first_desync(sound), None, "{what}");
-    assert_eq!(game.net.log(sound).checksums, game.net.log(Node::Host).checksums, "{what}");
+    for (node, repairs) in [(sound, 0), (faulty, 1)] {
+        assert_eq!(game.net.outcome(node).stats.repairs, repairs, "{what}");
+        assert_eq!(game.net.log(node).checksums, game.net.log(Node::Host).checksums, "{what}");
+    }
 }

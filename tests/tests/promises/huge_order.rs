@@ -24,7 +24,7 @@ fn moving(world: &World) -> ShipSet {
 
 #[test]
 fn fifty_thousand_scattered_ships_obey_on_one_step() {
-    let subject = Subject::scenario(base_game(), ARMADA, 7);
+    let subject = Subject::with_props(base_game(), ARMADA, 7);
     let mut game = Lockstep::host(&subject, HostOptions::new().wait(1));
     let link = Conditions::new().delay_ms(20).jitter_ms(5).loss_percent(2).mtu(1200);
     let client = game.join(ClientOptions::new("Ada"), link);

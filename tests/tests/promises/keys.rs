@@ -25,7 +25,7 @@ fn keys_made(world: &World) -> Vec<Vec<u32>> {
 fn two_shapers_that_act_on_one_step_get_the_same_keys_everywhere() {
     // Both first ask on tick 100, and the next turn answers.
     const STEP: u64 = 101;
-    let mut game = Lockstep::of_bots(&Subject { steps: STEP, ..Subject::skirmish() }, 4);
+    let mut game = Lockstep::of_bots(&Subject::calm(STEP), 4);
     game.finish_in_agreement();
 
     let turn = game.net.log(Node::Host).turns.last().unwrap();

@@ -8,7 +8,7 @@ macro_rules! for_both_games {
 
             #[test]
             fn space_war() {
-                super::$promise(Subject::skirmish());
+                super::$promise(Subject::busy());
             }
 
             #[test]

@@ -5,14 +5,15 @@ use phalanx_engine::{GameCommand, HashTree, HostRng};
 use phalanx_netplay::fake::Node;
 use phalanx_netplay::{ClientOptions, HostOptions};
 use phalanx_sim::{
-    Block, Command, NewFaction, NewPlanet, Order, PLAYER, PlanetKey, ShipSet, SpaceWar, World,
+    Action, Block, Command, NewFaction, NewPlanet, Order, PLAYER, PlanetKey, ShipSet, SpaceWar,
+    World,
 };
 use phalanx_tests::{Lockstep, Subject, lan};
 
 /// Plays with one client, which is handed to `misbehave` after its fifth step.
 fn play(misbehave: impl FnOnce(&mut Lockstep<SpaceWar>, Node)) -> (Lockstep<SpaceWar>, Node) {
     // Past the step on which the shapers are granted keys, so a grant that was wasted shows.
-    let subject = Subject { steps: 110, ..Subject::skirmish() };
+    let subject = Subject::calm(110);
     let mut game = Lockstep::host(&subject, HostOptions::new().wait(1));
     let client = game.join(ClientOptions::new("Eve"), lan());
     game.run_to(client, 5);
@@ -47,7 +48,13 @@ fn illegal_commands(world: &World) -> Vec<(GameCommand, &'static str)> {
         (order(0, 1, Order::Move(Vec2::ZERO)), "is not yours"),
         (order(0, 0, Order::Move(Vec2::int(400_000, 0))), "100000"),
         (order(0, 0, Order::Attack(friend)), "not hostile"),
-        (order(0, 0, Order::Travel(PlanetKey::NONE)), "no route"),
+        (order(0, 0, Order::Travel(planets[3].key())), "no route"),
+        (order(0, 0, Order::Travel(PlanetKey::NONE)), "there is no planet"),
+        (
+            Command::Act { faction: seats[1], action: Action::GiveMetal { to: faction, metal: 1 } },
+            "is not yours",
+        ),
+        (Command::Deploy(faction), only_orders),
         (
             Command::Spawn { faction, planet, blocks: vec![Block::new("dart", 9, Vec2::ZERO)] },
             only_orders,

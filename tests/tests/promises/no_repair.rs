@@ -11,11 +11,12 @@ use phalanx_tests::{CLASH, Lockstep, Subject, lan};
 
 /// Gives each kind a spectator of its own, so that all are tried in one match.
 fn assert_faults_last(subject: &Subject<SpaceWar>, kinds: &[&str], on_host: bool) {
-    // The first step, from 50 on, with a shot to alter.
+    // The first step, from 50 on, with a shot to alter if one is wanted.
     let mut probe = subject.host(subject.start(), Workers::new(1), phalanx_engine::Pace::Inline);
     let step = (1..subject.steps - 200).find(|&step| {
         let stepped = probe.advance().unwrap();
-        step >= 50 && stepped.snapshot.world().planets().any(|planet| planet.shots().len() > 3)
+        let has_shots = stepped.snapshot.world().planets().any(|planet| planet.shots().len() > 3);
+        step >= 50 && (has_shots || !kinds.contains(&"shot"))
     });
     let step = step.expect("there is a fight");
     let options = HostOptions::new().wait(kinds.len());
@@ -51,8 +52,16 @@ fn assert_faults_last(subject: &Subject<SpaceWar>, kinds: &[&str], on_host: bool
 }
 
 #[test]
-fn in_skirmish_with_the_hosts_repairs_off() {
+fn in_the_busy_match_with_the_hosts_repairs_off() {
     let kinds = [&CORRUPTIONS[..], &[Corruption::KEY_COUNTER]].concat();
+    assert_faults_last(&Subject { steps: 600, ..Subject::busy() }, &kinds, true);
+}
+
+#[test]
+fn in_skirmish_with_the_hosts_repairs_off() {
+    // When its first shot is fired is a matter of balance.
+    let mut kinds = [&CORRUPTIONS[..], &[Corruption::KEY_COUNTER]].concat();
+    kinds.retain(|&kind| kind != "shot");
     assert_faults_last(&Subject { steps: 600, ..Subject::skirmish() }, &kinds, true);
 }
 

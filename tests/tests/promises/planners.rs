@@ -26,9 +26,9 @@ impl<F: Fn() + Send + 'static> Planner<SpaceWar> for Faulty<F> {
     }
 }
 
-/// A skirmish whose faulty planner has been handed its first cycle.
+/// A match whose faulty planner has been handed its first cycle.
 fn host_with(cycle: impl Fn() + Send + 'static) -> Authority<SpaceWar> {
-    let subject = Subject::skirmish();
+    let subject = Subject::calm(0);
     // A planner that ran on the simulation's threads would take the only one.
     let mut host = subject.host(subject.start(), Workers::new(1), Pace::Threads);
     host.add_planner(Box::new(Faulty(cycle)));

@@ -28,7 +28,7 @@ fn holding_and_reading_steps_changes_nothing<G: Game>(subject: Subject<G>) {
 
 #[test]
 fn a_flood_of_route_and_view_queries_changes_nothing() {
-    let subject = Subject::skirmish();
+    let subject = Subject::busy();
     let queried = subject.play_with(Workers::new(1), |host| {
         let world = host.simulation().snapshot().world();
         for planet in world.planets() {

@@ -24,7 +24,7 @@ const FACTIONS: &str = r#"faction = [
 
 /// The match after a few steps, so that shots are in flight.
 fn under_way(planets: &str, steps: u64) -> Save<SpaceWar> {
-    let subject = Subject::scenario(base_game(), &format!("{FACTIONS}\n{planets}"), steps);
+    let subject = Subject::with_props(base_game(), &format!("{FACTIONS}\n{planets}"), steps);
     let mut host = Authority::new(base_game(), subject.start(), Workers::new(0), Pace::Inline);
     (0..steps).for_each(|_| drop(host.advance().unwrap()));
     assert!(host.simulation().snapshot().world().ship_count() >= 100_000);

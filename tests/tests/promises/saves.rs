@@ -54,8 +54,8 @@ impl Planner<SpaceWar> for Forgetful {
 
 /// Equal checksums say nothing of state that the match never had.
 #[test]
-fn the_skirmish_has_shots_queued_commands_and_fireteams_to_lose() {
-    let subject = Subject::skirmish();
+fn the_busy_match_has_shots_queued_commands_and_fireteams_to_lose() {
+    let subject = Subject::busy();
     let mut host = subject.solo(subject.start(), Workers::new(1));
     let (mut shots, mut planned, mut ordered) = (0, 0, 0);
     for _ in 0..subject.steps {
@@ -78,6 +78,6 @@ fn the_skirmish_has_shots_queued_commands_and_fireteams_to_lose() {
         };
         host_planners(game).into_iter().map(forget).collect()
     };
-    let forgetful = Subject { planners, ..Subject::skirmish() }.play(Workers::new(1));
+    let forgetful = Subject { planners, ..Subject::busy() }.play(Workers::new(1));
     assert!(forgetful.parting_from(&subject.play(Workers::new(1))).is_some());
 }

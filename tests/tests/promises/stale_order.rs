@@ -10,7 +10,6 @@ use phalanx_tests::{Lockstep, Subject, lan, lossy};
 /// The sentry shoots the buoy down. The dart, which gets the order, is too far off to matter.
 const RANGE: &str = r#"
     name = "Firing range"
-    ship_type = [{ name = "buoy", hull = 100, speed = 0, radius = 10 }]
     faction = [{ name = "red", kind = "player" }, { name = "blue", kind = "player" }]
 
     [[planet]]
@@ -24,7 +23,7 @@ const RANGE: &str = r#"
 
 /// Plays a match in which a client orders the attack this many steps before the buoy dies.
 fn attack(steps_early: u64) -> (Lockstep<SpaceWar>, Node) {
-    let subject = Subject::scenario(base_game(), RANGE, 80);
+    let subject = Subject::with_props(base_game(), RANGE, 80);
     let mut rehearsal = Lockstep::host(&subject, HostOptions::new());
     rehearsal.run_to(Node::Host, 1);
     rehearsal.net.run_until(|net| {

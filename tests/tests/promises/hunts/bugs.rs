@@ -6,6 +6,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::SystemTime;
 
 use phalanx_engine::State;
+use phalanx_factions::base_game;
 use phalanx_sim::{Faction, SpaceWar, Stage};
 use phalanx_tests::Subject;
 
@@ -97,5 +98,5 @@ pub(super) fn planted(bug: Bug) -> Subject<SpaceWar> {
     text += "[[planet]]\nname = \"field\"\n\
              [[planet.fleet]]\nfaction = \"red\"\nship = \"dart\"\ncount = 4\nat = [0, 0]\n";
     let buggy = Buggy { bug, hidden: AtomicU64::new(0), cache: OnceLock::new() };
-    Subject::scenario(SpaceWar::new().with_faction(buggy), &text, 60)
+    Subject::with_props(base_game().with_faction(buggy), &text, 60)
 }

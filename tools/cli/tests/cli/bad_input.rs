@@ -23,7 +23,7 @@ fn a_scenario_that_is_broken_misspelt_or_past_a_limit() {
     let mistakes = [
         ("count = 25", "count = = 25", &["bad.toml:18"][..]),
         ("count = 25", "cuont = 25", &["bad.toml:18", "\"count\""]),
-        ("\"dart\"", "\"drat\"", &["bad.toml:17", "\"dart\""]),
+        ("ship = \"dart\"", "ship = \"drat\"", &["bad.toml:17", "\"dart\""]),
         ("count = 25", "count = 4000001", &["bad.toml:18", "4000000"]),
         ("[-150, 0]", "[-150000, 0]", &["bad.toml:19", "100000"]),
     ];

@@ -14,7 +14,7 @@ fn diff_names_the_field_and_both_values() {
     let first = &found["differences"][0];
     assert_eq!(
         json!([found["count"], first["field"], first["a"], first["b"]]),
-        json!([1, "hull", 110, 220])
+        json!([1, "hull", 120, 240])
     );
     folder.run("diff a.save duel.toml").assert_error(2, &["duel.toml", "not a save"]);
 }

@@ -51,7 +51,7 @@ fn a_folder_is_searched_in_order_and_its_recordings_are_compared() {
     let found = output.json();
     assert_eq!(
         json!(["found", "step", "field", "expected", "actual"].map(|name| &found[name])),
-        json!([true, 3, "hull", 110, 220])
+        json!([true, 3, "hull", 120, 240])
     );
     let files: Vec<_> = found["files"].as_array().unwrap().iter().map(|it| &it["found"]).collect();
     assert_eq!(json!(files), json!([null, false, true]));

@@ -4,14 +4,15 @@ use std::net::UdpSocket;
 
 use serde_json::Value;
 
-use crate::process::{Folder, summary};
+use crate::process::{BUSY, Folder, summary};
 
 #[test]
 fn a_host_and_two_clients_end_on_one_checksum_and_so_do_their_recordings() {
     let folder = Folder::new();
+    folder.write("busy.toml", BUSY);
     let options = |name| format!("--name {name} --record {name}.replay --bot --threads 1 --json");
     let mut host = folder.start(&format!(
-        "host skirmish --listen 127.0.0.1:0 --wait 2 --steps 1200 --speed 20 {}",
+        "host busy.toml --listen 127.0.0.1:0 --wait 2 --steps 1200 --speed 20 {}",
         options("host")
     ));
     let address = host.address();

@@ -12,7 +12,8 @@ use tempfile::TempDir;
 const HUNG_AFTER: Duration = Duration::from_secs(180);
 const GLANCE: Duration = Duration::from_millis(5);
 
-/// A small scenario in which ships are firing within a second.
+/// A small scenario in which ships are firing within a second. Its types replace the base pack's,
+/// so that balancing the game moves no test.
 pub(crate) const DUEL: &str = r#"name = "Duel"
 seed = 3
 
@@ -38,7 +39,27 @@ faction = "blue"
 ship = "cutter"
 count = 9
 at = [150, 40]
+
+[[ship_type]]
+name = "dart"
+hull = 120
+speed = 130
+radius = 8
+weapon = { range = 220, reload = 0.8, damage = 8, shot_speed = 600 }
+
+[[ship_type]]
+name = "cutter"
+hull = 320
+shield = 100
+recharge = 4
+speed = 90
+radius = 12
+weapon = { range = 340, reload = 1.2, damage = 16, shot_speed = 520 }
 "#;
+
+/// Four seats, and every kind of faction. Ships die within seconds, and two shapers first ask for
+/// a planet on tick 100.
+pub(crate) const BUSY: &str = include_str!("../../../../tests/scenarios/busy.toml");
 
 /// A working folder that starts with only `duel.toml` in it.
 pub(crate) struct Folder(TempDir);

@@ -42,7 +42,7 @@ fn dump_gives_ships_by_name_and_in_world_units() {
     let middle = &ships[12];
     assert_eq!(
         json!(["planet", "faction", "type", "x", "y", "hull"].map(|name| &middle[name])),
-        json!(["field", "red", "dart", -150.0, 0.0, 110.0])
+        json!(["field", "red", "dart", -150.0, 0.0, 120.0])
     );
     assert_eq!(dump["state"]["seed"], 3);
 }

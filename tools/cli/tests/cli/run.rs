@@ -1,6 +1,6 @@
 //! `run` and `bench`: the same input gives the same result, in any process.
 
-use crate::process::{DUEL, Folder, summary};
+use crate::process::{BUSY, DUEL, Folder, summary};
 
 #[test]
 fn run_reports_the_match_as_json() {
@@ -38,9 +38,10 @@ fn processes_threads_and_shuffles_give_one_checksum() {
 #[test]
 fn a_save_goes_on_to_the_same_step_and_checksum() {
     let folder = Folder::new();
-    let unbroken = summary(&folder.json("run skirmish --bot --steps 250"));
+    folder.write("busy.toml", BUSY);
+    let unbroken = summary(&folder.json("run busy.toml --bot --steps 250"));
     // The shapers' first requests are waiting on step 100.
-    folder.json("run skirmish --bot --steps 100 --save match.save");
+    folder.json("run busy.toml --bot --steps 100 --save match.save");
     folder.json("run match.save --bot --steps 203 --save match.save");
     assert_eq!(summary(&folder.json("run match.save --bot --steps 250")), unbroken);
     folder.run("run match.save --steps 150").assert_error(2, &["step 203", "--steps 150"]);
