@@ -17,6 +17,11 @@ fn one_two_and_four_peers_agree<G: Game>(subject: Subject<G>) {
     }
 }
 
+#[test]
+fn so_do_four_in_skirmish() {
+    Lockstep::of_bots(&Subject::skirmish(), 4).finish_in_agreement();
+}
+
 fn assert_requests_ran_once<G: Game>(game: &Lockstep<G>, node: Node) {
     let (made, waiting) = game.latest(node).requests();
     let commands = game.net.log(node).turns.iter().flat_map(|turn| &turn.commands);

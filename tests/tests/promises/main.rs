@@ -22,10 +22,12 @@ macro_rules! for_both_games {
 mod any_field;
 mod archive;
 mod battle;
+mod busy;
 mod desyncs;
 mod huge_order;
 mod hunts;
 mod keys;
+mod late_joiner;
 mod lockstep;
 mod misbehaviour;
 mod no_repair;

@@ -5,6 +5,11 @@ use phalanx_tests::Subject;
 
 for_both_games!(a_second_match_equals_the_first, another_seed_gives_another_world);
 
+#[test]
+fn so_does_a_second_match_in_a_drawn_galaxy() {
+    a_second_match_equals_the_first(Subject::skirmish());
+}
+
 fn a_second_match_equals_the_first<G: Game>(mut subject: Subject<G>) {
     // The same threads play all three, so anything that they keep is carried over.
     let workers = Workers::new(2);
