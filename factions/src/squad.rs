@@ -5,8 +5,11 @@ use phalanx_sim::{FactionKey, Order, PlanetKey, PlanetView, Selection, ShipSet, 
 
 /// A faction's ships at a planet that can move.
 pub(crate) fn mobile_at(planet: PlanetView<'_>, faction: FactionKey) -> Vec<ShipView<'_>> {
-    let can_move = |ship: &ShipView<'_>| ship.ship_type().speed > Fx::ZERO && ship.is_finished();
-    planet.ships_of(faction).filter(can_move).collect()
+    planet.ships_of(faction).filter(|&ship| can_move(ship)).collect()
+}
+
+pub(crate) fn can_move(ship: ShipView<'_>) -> bool {
+    ship.ship_type().speed > Fx::ZERO && ship.is_finished()
 }
 
 /// The same throughout the galaxy, planet by planet.

@@ -47,7 +47,8 @@ pub(super) fn manage(turn: &mut Turn<'_>) {
     // Factories may launch before its command runs, so it leaves them what they could take.
     let refilling = world.fleets().any(|fleet| fleet.faction() == faction && fleet.refills());
     let factories = ships.iter().map(|ship| ship.ship_type().factory).fold(0, u32::saturating_add);
-    let spare = metal.saturating_sub(factories.saturating_mul(LAUNCH_SECONDS * u32::from(refilling)));
+    let spare =
+        metal.saturating_sub(factories.saturating_mul(LAUNCH_SECONDS * u32::from(refilling)));
     // It saves up for the first wish that it has room for.
     for (ship_type, places) in claim.into_iter().chain(wishes(turn, &ships)) {
         if !places.is_empty() && ship_type.cost > spare {
@@ -113,7 +114,9 @@ fn claim<'a>(turn: &Turn<'a>, ships: &[ShipView<'a>]) -> Option<Wish<'a>> {
         turn.threat(planet) == Some(0) && !planet.ships().any(|ship| ship.ship_type().station)
     });
     let places: Vec<_> = free.collect();
-    station(turn).filter(|_| !places.is_empty() && turn.me.treasury().metal_income > 0).map(|station| (station, places))
+    station(turn)
+        .filter(|_| !places.is_empty() && turn.me.treasury().metal_income > 0)
+        .map(|station| (station, places))
 }
 
 /// What it wants next, the most pressing first.

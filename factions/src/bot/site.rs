@@ -11,11 +11,7 @@ const SPACING: Fx = Fx::int(60);
 const GOLDEN_ANGLE: u16 = 25_033;
 
 /// The free spot nearest to the planet's centre, if the bot can build this type at the planet now.
-pub(super) fn find(
-    turn: &Turn<'_>,
-    planet: PlanetView<'_>,
-    ship_type: &ShipType,
-) -> Option<Place> {
+pub(super) fn find(turn: &Turn<'_>, planet: PlanetView<'_>, ship_type: &ShipType) -> Option<Place> {
     let fixed =
         planet.ships().filter(|ship| ship.ship_type().speed == Fx::ZERO || !ship.is_finished());
     let fixed: Vec<_> = fixed.map(|ship| (ship.position(), ship.ship_type().radius)).collect();

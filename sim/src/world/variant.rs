@@ -61,8 +61,11 @@ impl Variant {
         let boost = self.upgrades + self.boost;
         let weapon = ship.weapon.as_ref().filter(|_| !self.unfinished);
         let might = |percent: i16| (100 + i64::from(percent)).max(1).unsigned_abs();
-        let strength =
-            u64::from(ship.strength()) * (might(boost.hull) * might(boost.damage)).isqrt();
+        let percent = match (boost.hull, boost.damage) {
+            (0, 0) => 100,
+            (hull, damage) => (might(hull) * might(damage)).isqrt(),
+        };
+        let strength = u64::from(ship.strength()) * percent;
         let speed = if self.unfinished { Fx::ZERO } else { ship.speed };
         Figures {
             hull: Boost::scale(ship.hull, boost.hull, ShipType::HULL),

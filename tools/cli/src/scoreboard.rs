@@ -77,6 +77,7 @@ impl Side {
     /// With its planets and ships still to be counted.
     fn of(faction: FactionView<'_>) -> Self {
         let standing = match faction.standing() {
+            _ if faction.is_in_reserve() => "reserve",
             Standing::Contender => "contender",
             Standing::Defeated => "defeated",
             Standing::Victor => "victor",

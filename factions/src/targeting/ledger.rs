@@ -1,0 +1,120 @@
+//! What is aimed at whom, at one planet.
+
+use std::cmp::Reverse;
+
+use ahash::AHashMap;
+use phalanx_engine::math::{Fx, Vec2};
+use phalanx_sim::{FactionKey, Figures, Order, PlanetView, Rules, ShipKey, ShipView};
+
+/// The ships that fire or are fired at. They are named by their places in it.
+pub(super) struct Ledger<'a> {
+    rules: &'a Rules,
+    pub(super) marks: Vec<Mark>,
+}
+
+pub(super) struct Mark {
+    pub(super) key: ShipKey,
+    pub(super) faction: FactionKey,
+    pub(super) at: Vec2,
+    figures: Figures,
+    /// What it will have left after the shots in flight and one more from each gun on it, in the
+    /// bits of an `Fx`. Below zero is overkill.
+    pub(super) left: i64,
+}
+
+/// A ship that is in a fight, and free to be told what to fire at.
+#[derive(Clone, Copy)]
+pub(super) struct Gun {
+    pub(super) key: ShipKey,
+    pub(super) faction: FactionKey,
+    pub(super) at: Vec2,
+    pub(super) range: Fx,
+    pub(super) damage: Fx,
+    pub(super) target: usize,
+}
+
+impl<'a> Ledger<'a> {
+    pub(super) fn open(rules: &'a Rules, planet: PlanetView<'_>) -> (Self, Vec<Gun>) {
+        let firing: Vec<_> = planet.ships().filter(|ship| ship.target().is_some()).collect();
+        let marks = firing.iter().map(|&ship| Mark::of(ship)).collect();
+        let mut ledger = Self { rules, marks };
+        let mut places: AHashMap<ShipKey, Option<usize>> =
+            firing.iter().enumerate().map(|(place, ship)| (ship.key(), Some(place))).collect();
+        let mut place_of = |ledger: &mut Self, key: ShipKey| {
+            *places.entry(key).or_insert_with(|| {
+                ledger.marks.push(Mark::of(planet.ship(key)?));
+                Some(ledger.marks.len() - 1)
+            })
+        };
+
+        let mut guns = Vec::with_capacity(firing.len());
+        for (place, ship) in firing.into_iter().enumerate() {
+            let Some(target) = ship.target().and_then(|key| place_of(&mut ledger, key)) else {
+                continue;
+            };
+            let Mark { key, faction, at, figures: Figures { range, damage, .. }, .. } =
+                ledger.marks[place];
+            ledger.aim(target, damage);
+            if !matches!(ship.order(), Some(Order::Attack(_))) {
+                guns.push(Gun { key, faction, at, range, damage, target });
+            }
+        }
+        for shot in planet.shots() {
+            place_of(&mut ledger, shot.target())
+                .into_iter()
+                .for_each(|it| ledger.aim(it, shot.damage()));
+        }
+        (ledger, guns)
+    }
+
+    /// Counts one more shot at a ship.
+    pub(super) fn aim(&mut self, target: usize, damage: Fx) {
+        self.marks[target].left -= self.hit(target, damage);
+    }
+
+    /// Takes a gun off its target, unless that would save the target.
+    pub(super) fn release(&mut self, gun: &Gun) -> bool {
+        let (hit, left) = (self.hit(gun.target, gun.damage), &mut self.marks[gun.target].left);
+        let is_decisive = *left <= 0 && *left + hit > 0;
+        if !is_decisive {
+            *left += hit;
+        }
+        !is_decisive
+    }
+
+    /// The best `count` of the `enemies` that will outlive what is aimed at them. Those on which a
+    /// shot of this damage destroys the most strength come first, which puts each gun on what it
+    /// counters.
+    pub(super) fn best_for(&self, damage: Fx, enemies: &[usize], count: usize) -> Vec<usize> {
+        let standing = enemies.iter().filter(|&&enemy| self.marks[enemy].left > 0);
+        let ranked = standing.map(|&enemy| {
+            let (mark, hit) = (&self.marks[enemy], self.hit(enemy, damage).max(1));
+            let shots = mark.left.unsigned_abs().div_ceil(hit.unsigned_abs());
+            (Reverse((u64::from(mark.figures.strength) << 16) / shots), mark.key, enemy)
+        });
+        let mut ranked: Vec<_> = ranked.collect();
+        if ranked.len() > count {
+            ranked.select_nth_unstable(count);
+            ranked.truncate(count);
+        }
+        ranked.sort_unstable();
+        ranked.into_iter().map(|(.., enemy)| enemy).collect()
+    }
+
+    fn hit(&self, target: usize, damage: Fx) -> i64 {
+        self.rules.damage_through(self.marks[target].figures.armour, damage).wide()
+    }
+}
+
+impl Mark {
+    fn of(ship: ShipView<'_>) -> Self {
+        let left = ship.hull().wide() + ship.shield().wide();
+        Self {
+            key: ship.key(),
+            faction: ship.faction(),
+            at: ship.position(),
+            figures: ship.figures(),
+            left,
+        }
+    }
+}

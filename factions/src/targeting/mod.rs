@@ -1,0 +1,53 @@
+//! The targeting planner: focus fire and counters, without overkill.
+
+mod ledger;
+mod retaliation;
+mod volleys;
+
+use phalanx_engine::{Cadence, Memory, PlanCtx, Planner};
+use phalanx_sim::{Command, SpaceWar};
+
+use crate::rounds::{Rounds, is_steered};
+
+const PAUSE_STEPS: u64 = 5;
+
+/// Ships fire on the nearest enemy by themselves. This planner finds the enemies that each
+/// kind of gun does the most to, and puts on each just enough more guns to do it in one volley. Those
+/// come from lesser targets, and from targets that have more on them than they need.
+#[derive(Clone, Copy, Debug)]
+pub struct Targeting;
+
+impl Planner<SpaceWar> for Targeting {
+    fn name(&self) -> String {
+        "targeting".into()
+    }
+
+    fn cadence(&self) -> Cadence {
+        Cadence::Continuous
+    }
+
+    fn bytes_per_second(&self) -> u32 {
+        3072
+    }
+
+    fn plan(&self, cx: &mut PlanCtx<SpaceWar>, memory: &mut Memory) {
+        let snapshot = cx.snapshot();
+        let world = snapshot.world();
+        let planets = memory.with(|rounds: &mut Rounds| {
+            rounds.next(world, snapshot.step(), PAUSE_STEPS, |it| it.is_contested())
+        });
+        let share = cx.budget() / planets.len().max(1);
+        for planet in planets {
+            let volleys = volleys::at(world, planet, share);
+            if !volleys.is_empty() {
+                cx.issue(&Command::Focus { planet: planet.key(), volleys });
+            }
+            let steered = planet.strengths().filter(|entry| is_steered(world, entry.faction));
+            for command in
+                steered.filter_map(|entry| retaliation::order(world, planet, entry.faction))
+            {
+                cx.issue(&command);
+            }
+        }
+    }
+}

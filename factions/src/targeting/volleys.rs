@@ -1,0 +1,74 @@
+//! Choosing which guns go on which target.
+
+use phalanx_engine::State;
+use phalanx_sim::{PlanetView, Volley, World};
+
+use super::ledger::{Gun, Ledger};
+use crate::rounds::is_steered;
+
+/// The most targets that one battery weighs at one planet in a cycle.
+const MAX_CANDIDATES: usize = 48;
+
+/// Every faction gets the same share of the bytes, so that the planner favours none.
+pub(super) fn at(world: &World, planet: PlanetView<'_>, bytes: usize) -> Vec<Volley> {
+    let (mut ledger, mut guns) = Ledger::open(world.rules(), planet);
+    guns.retain(|gun| is_steered(world, gun.faction));
+    guns.sort_by_key(|gun| (gun.faction, gun.damage));
+    let sides: Vec<_> = guns.chunk_by(|a, b| a.faction == b.faction).collect();
+    let share = bytes / sides.len().max(1);
+    let volleys = sides.into_iter().flat_map(|guns| {
+        let hostile =
+            planet.strengths().filter(|it| world.are_hostile(guns[0].faction, it.faction));
+        let hostile: Vec<_> = hostile.map(|entry| entry.faction).collect();
+        let places = 0..ledger.marks.len();
+        let enemies: Vec<_> =
+            places.filter(|&it| hostile.contains(&ledger.marks[it].faction)).collect();
+        of_side(guns, &enemies, &mut ledger, share)
+    });
+    volleys.collect()
+}
+
+/// Each battery of like guns chooses for itself. The heaviest go first, since they have the most
+/// to waste.
+fn of_side(
+    guns: &[Gun],
+    enemies: &[usize],
+    ledger: &mut Ledger<'_>,
+    mut bytes: usize,
+) -> Vec<Volley> {
+    let (mut volleys, mut lighter) = (Vec::new(), guns.len());
+    for battery in guns.chunk_by(|a, b| a.damage == b.damage).rev() {
+        lighter -= battery.len();
+        // What it does not use of its share is left to the lighter ones.
+        let kept_back = bytes * lighter / (lighter + battery.len() * 2);
+        let mut free = battery.to_vec();
+        for enemy in ledger.best_for(battery[0].damage, enemies, MAX_CANDIDATES) {
+            let volley = gather(enemy, &mut free, ledger);
+            if !volley.guns.is_empty() {
+                let rest = bytes.checked_sub(volley.to_bytes().len());
+                let Some(rest) = rest.filter(|&rest| rest >= kept_back) else { break };
+                volleys.push(volley);
+                bytes = rest;
+            }
+        }
+    }
+    volleys
+}
+
+/// Takes from `free` just enough guns to finish `enemy`. Those that are on it already stay there,
+/// whatever the lesser targets after it need.
+fn gather(enemy: usize, free: &mut Vec<Gun>, ledger: &mut Ledger<'_>) -> Volley {
+    let (at, mut taken) = (ledger.marks[enemy].at, Vec::new());
+    free.retain(|gun| {
+        let is_taken = gun.at.is_within(gun.range, at)
+            && gun.target != enemy
+            && ledger.marks[enemy].left > 0
+            && ledger.release(gun);
+        if is_taken {
+            ledger.aim(enemy, gun.damage);
+            taken.push(gun.key);
+        }
+        !is_taken && gun.target != enemy
+    });
+    Volley::new(ledger.marks[enemy].key, taken.into_iter().collect())
+}
