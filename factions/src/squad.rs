@@ -60,6 +60,12 @@ pub(crate) fn is_bound_for(ship: ShipView<'_>, planet: PlanetKey) -> bool {
     matches!(ship.order(), Some(Order::Travel(to) | Order::TravelSafely(to)) if to == planet)
 }
 
+/// The strength at a planet that is hostile to `faction`, if that is more than a few scouts have.
+pub(crate) fn menace(planet: PlanetView<'_>, faction: FactionKey) -> u64 {
+    const TRIFLE: u64 = 4;
+    Some(planet.threat_to(faction)).filter(|&threat| threat > TRIFLE).unwrap_or(0)
+}
+
 /// Whether `faction` or an ally owns a planet.
 pub(crate) fn is_friendly(world: &World, planet: PlanetView<'_>, faction: FactionKey) -> bool {
     planet.owner().is_some_and(|owner| !world.are_hostile(faction, owner))

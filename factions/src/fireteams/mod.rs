@@ -143,7 +143,7 @@ impl Fireteams {
         let gathering = self.teams.keys().filter(|&id| self.teams[id].phase == Phase::Gathering);
         for id in gathering.collect::<Vec<_>>() {
             let post = self.teams[id].planet;
-            if briefing.threat_at(post) > 0 {
+            if world.planet(post).is_none_or(|post| squad::menace(post, faction) > 0) {
                 continue;
             }
             let (mut ready, late): (Vec<_>, Vec<_>) = self.teams[id]
@@ -151,9 +151,9 @@ impl Fireteams {
                 .into_iter()
                 .partition(|it| it.planet().key() == post);
             let strength = squad::strength(&ready);
-            let routes = world.routes_avoiding(post, |planet| planet.threat_to(faction));
+            let routes = world.routes_avoiding(post, |planet| squad::menace(planet, faction));
             let objectives = world.planets().filter(|&planet| {
-                planet.threat_to(faction) > 0
+                squad::menace(planet, faction) > 0
                     && !ready.is_empty()
                     && routes.danger(planet.key()) == Some(0)
                     && briefing.has_odds(strength, planet.key(), doctrine.odds)

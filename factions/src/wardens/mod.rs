@@ -48,17 +48,17 @@ impl Mission for Wardens {
     /// those that new ships can reach in safety.
     fn post<'a>(&self, world: &'a World, faction: FactionKey) -> Option<PlanetView<'a>> {
         let lair = brood::lair(world, faction)?;
-        let routes = world.routes_avoiding(lair.key(), |planet| planet.threat_to(faction));
-        let menace =
-            |planet: PlanetView<'_>| planet.neighbours().map(|it| it.threat_to(faction)).max();
+        let routes = world.routes_avoiding(lair.key(), |planet| squad::menace(planet, faction));
+        let pressure =
+            |planet: PlanetView<'_>| planet.neighbours().map(|it| squad::menace(it, faction)).max();
         let borders = world.planets().filter(|&planet| {
             squad::is_friendly(world, planet, faction)
-                && planet.threat_to(faction) == 0
+                && squad::menace(planet, faction) == 0
                 && routes.danger(planet.key()) == Some(0)
-                && menace(planet) > Some(0)
+                && pressure(planet) > Some(0)
         });
-        let border = borders.max_by_key(|&planet| menace(planet));
-        border.filter(|_| lair.threat_to(faction) == 0).or(Some(lair))
+        let border = borders.max_by_key(|&planet| pressure(planet));
+        border.filter(|_| squad::menace(lair, faction) == 0).or(Some(lair))
     }
 
     fn is_objective(&self, world: &World, faction: FactionKey, planet: PlanetView<'_>) -> bool {

@@ -5,8 +5,11 @@ use phalanx_engine::math::Fx;
 
 use super::{Grid, Scene};
 use crate::stats::SIZE_CLASSES;
+use crate::world::Duty;
 
 /// A grid for each size class, so that one giant does not coarsen the cells of a swarm.
+///
+/// Sleepers are in none. They cannot give way, so a garrison would be a wall to all who pass.
 #[derive(Default)]
 pub(crate) struct Crowd {
     grids: [Grid; SIZE_CLASSES],
@@ -32,7 +35,12 @@ pub(super) fn job(_: &JobCtx, scene: &Scene<'_>, crowd: &mut Crowd) {
     for run in kinds.chunk_by(|a, b| a == b) {
         let (stats, end) = (scene.stats.kind(run[0]), start + run.len() as u32);
         largest[stats.size_class] = largest[stats.size_class].max(stats.radius);
-        crowd.members[stats.size_class].extend(start..end);
+        let members = &mut crowd.members[stats.size_class];
+        if scene.has_sleepers {
+            members.extend((start..end).filter(|&row| ships.duty[row as usize] != Duty::Sleep));
+        } else {
+            members.extend(start..end);
+        }
         start = end;
     }
     for ((grid, members), largest) in crowd.grids.iter_mut().zip(&crowd.members).zip(largest) {

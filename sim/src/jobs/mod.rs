@@ -31,6 +31,7 @@ struct Scene<'a> {
     planet: &'a Planet,
     searching: bool,
     stirring: bool,
+    has_sleepers: bool,
 }
 
 /// What the jobs found. It lasts for one tick of one planet; only the strengths and the holds
@@ -62,11 +63,17 @@ pub(crate) fn run(
 ) {
     let its_turn = (cx.tick() + u64::from(key.number())).is_multiple_of(SEARCH_TICKS);
     let contested = is_contested(stats, &planet.strength);
-    let busiest = planet.ships.duties().map_or(Duty::Idle, |duties| *duties.end());
+    let (calmest, busiest) = planet.ships.duties().unwrap_or(Duty::Idle..=Duty::Idle).into_inner();
     let stirring = !planet.at_rest || busiest > Duty::Idle;
     (results.contested, results.stirring) = (contested, stirring);
     results.may_sweep = its_turn && busiest >= Duty::Sweep;
-    let scene = Scene { stats, planet, searching: its_turn && contested, stirring };
+    let scene = Scene {
+        stats,
+        planet,
+        searching: its_turn && contested,
+        stirring,
+        has_sleepers: calmest == Duty::Sleep,
+    };
     cx.jobs(&scene)
         .job("sight", &mut results.sight, sight::job)
         .job("strength", &mut results.strength, strength::job)

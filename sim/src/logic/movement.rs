@@ -135,8 +135,7 @@ impl Mover<'_> {
         if squared <= self.stats.stride.squared() {
             return Act::Finish(to_goal);
         }
-        let blocked =
-            self.push.crowding >= if self.is_resisted(to_goal) { JAM / 8 } else { JAM / 2 };
+        let blocked = self.is_blocked(to_goal);
         *self.frustration = self.frustration.saturating_add_signed(if blocked { 1 } else { -1 });
         let near_enough = (self.stats.radius / 4 + Fx::ONE) * i32::from(*self.frustration);
         if blocked && squared <= near_enough.squared() {
@@ -146,9 +145,9 @@ impl Mover<'_> {
     }
 
     /// A traveller that stays blocked slips through for a while, so that no pocket between
-    /// structures or sleepers can keep it for ever.
+    /// structures can keep it for ever.
     fn cruise(self, to_gate: Vec2) -> Act {
-        let is_blocked = self.is_resisted(to_gate) && self.push.crowding >= JAM / 8;
+        let is_blocked = self.is_blocked(to_gate);
         let is_slipping = *self.frustration >= PATIENCE_TICKS;
         *self.frustration = match is_blocked || is_slipping {
             true => self.frustration.saturating_add(1) % (PATIENCE_TICKS + SLIP_TICKS),
@@ -213,6 +212,11 @@ impl Mover<'_> {
         Fx::from_wide(
             self.stats.stride.wide() * i64::from((JAM - crowding).max(0)) / i64::from(JAM),
         )
+    }
+
+    #[inline]
+    fn is_blocked(&self, heading: Vec2) -> bool {
+        self.push.crowding >= if self.is_resisted(heading) { JAM / 8 } else { JAM / 2 }
     }
 
     #[inline]

@@ -92,3 +92,14 @@ fn a_planet_at_rest_stirs_when_a_ship_is_made_there_or_arrives() {
     arena.run(100);
     assert!(arena.least_gap(&fleet) >= 12, "two are {} apart", arena.least_gap(&fleet));
 }
+
+#[test]
+fn neither_a_dense_garrison_nor_a_pocket_of_structures_keeps_a_traveller() {
+    for walls in [heap("drone", 400, Vec2::ZERO).asleep(), Block::new("post", 400, Vec2::ZERO)] {
+        let mut arena = Arena::new();
+        arena.spawn(RED, walls);
+        let traveller = arena.one(RED, "drone", 5, 5);
+        arena.order(&[traveller], Order::Travel(arena.planet(1))).unwrap();
+        arena.run_until(400, |arena| arena.ship(traveller).planet().key() == arena.planet(1));
+    }
+}
