@@ -3,7 +3,8 @@
 use phalanx_engine::math::{Fx, Vec2};
 use phalanx_engine::{Refusal, State};
 use phalanx_sim::{
-    Command, Faction, FactionKey, PlanetView, Rules, Stage, TICKS_PER_SECOND, World, within,
+    Command, Faction, FactionKey, PlanetView, Rules, Stage, Standing, TICKS_PER_SECOND, World,
+    within,
 };
 
 use crate::roster::{Force, Roster, percent_of};
@@ -37,24 +38,26 @@ pub struct Nursery {
 }
 
 impl Brood {
-    pub(crate) fn check(&self, rules: &Rules) -> Result<(), Refusal> {
+    /// Refuses figures that it cannot work with.
+    pub fn check(&self, rules: &Rules) -> Result<(), Refusal> {
         within("brood.seconds", self.seconds, 1..=36_000)?;
-        self.ships.check("brood.ships", rules)
+        self.ships.check_mobile("brood.ships", rules)
     }
 
-    /// Asks for a brood at the faction's lair, if one is due.
-    pub(crate) fn hatch<F: Faction>(&self, cx: &mut Stage<'_, F>, nursery: &mut Nursery) {
+    /// Asks for a brood at the faction's lair, if one is due and its side is not out.
+    pub fn hatch<F: Faction>(&self, cx: &mut Stage<'_, F>, nursery: &mut Nursery) {
         let (world, faction) = (cx.world(), cx.faction());
         if cx.tick().saturating_sub(nursery.last_brood) < u64::from(self.seconds * TICKS_PER_SECOND)
         {
             return;
         }
         let (pressure, alert) = dominion::pressure(world, faction);
-        if squad::total_strength(world, faction) < percent_of(self.most.into(), pressure)
+        if world.faction(faction).is_some_and(|own| own.standing() != Standing::Defeated)
+            && squad::total_strength(world, faction) < percent_of(self.most.into(), pressure)
             && let Some(lair) = lair(world, faction)
         {
             let strength = percent_of(self.strength.into(), pressure);
-            let force = Force { strength, alert, at: Vec2::ZERO, spread: SCATTER };
+            let force = Force::new(strength, alert, Vec2::ZERO, SCATTER);
             let blocks = self.ships.mixed(world.rules(), cx.rng(), force);
             cx.request(Command::Spawn { faction, planet: lair.key(), blocks });
             *nursery = Nursery { broods: nursery.broods.saturating_add(1), last_brood: cx.tick() };
@@ -62,11 +65,12 @@ impl Brood {
     }
 }
 
-/// Where a faction breeds: its home while its team holds that, or else its strongest planet.
-pub(crate) fn lair(world: &World, faction: FactionKey) -> Option<PlanetView<'_>> {
+/// Where a faction breeds: its home while its team holds that, or else its strongest planet,
+/// or else its team's.
+pub fn lair(world: &World, faction: FactionKey) -> Option<PlanetView<'_>> {
     let home = world.faction(faction)?.home().and_then(|home| world.planet(home));
     home.filter(|&home| squad::is_friendly(world, home, faction)).or_else(|| {
-        let owned = world.planets().filter(|planet| planet.owner() == Some(faction));
-        owned.max_by_key(|planet| (planet.strength_of(faction), planet.key()))
+        let held = world.planets().filter(|&planet| squad::is_friendly(world, planet, faction));
+        held.max_by_key(|it| (it.owner() == Some(faction), it.strength_with(faction), it.key()))
     })
 }

@@ -1,32 +1,31 @@
 //! The built-in factions and behaviours, the host's planners and the bot.
 //!
-//! All of it is written against the public API of `phalanx-sim`, as a mod would be.
+//! All of it is written against the public API of `phalanx-sim`, as a mod would be. What the
+//! factions share is public too: [`roster`], [`brood`], [`fireteams`] and [`squad`].
 
 #![deny(clippy::float_arithmetic)]
 
+pub mod brood;
 pub mod dominion;
 pub mod fireteams;
 pub mod hunters;
+pub mod roster;
 pub mod shapers;
+pub mod squad;
 pub mod wardens;
 
 mod behaviours;
 mod bot;
-mod brood;
 mod decollision;
 mod notifications;
-mod roster;
 mod rounds;
-mod squad;
 mod targeting;
 
 pub use bot::Bot;
-pub use brood::{Brood, Nursery};
 pub use decollision::Decollision;
 pub use notifications::notifications;
 use phalanx_engine::Planner;
 use phalanx_sim::SpaceWar;
-pub use roster::Roster;
 pub use targeting::Targeting;
 
 /// The space war with every built-in kind of faction, and every built-in behaviour.

@@ -21,7 +21,7 @@ pub fn notifications(
 }
 
 fn attack(world: &World, planet: PlanetView<'_>, reader: FactionKey) -> Option<Notification> {
-    let threat = planet.threat_to(reader);
+    let threat = planet.menace_to(reader);
     (threat > 0 && squad::is_friendly(world, planet, reader)).then(|| {
         let (name, defence) = (planet.name(), planet.strength_with(reader));
         let text = format!("{name} is under attack: strength {threat} against {defence}");
@@ -33,7 +33,7 @@ fn attack(world: &World, planet: PlanetView<'_>, reader: FactionKey) -> Option<N
 fn idleness(fleet: FleetView<'_>) -> Option<Notification> {
     let flagship = fleet.flagship().filter(|flagship| flagship.is_finished())?;
     let planet = flagship.planet();
-    (planet.threat_to(fleet.faction()) == 0 && fleet.ships().all(squad::is_idle)).then(|| {
+    (planet.menace_to(fleet.faction()) == 0 && fleet.ships().all(squad::is_idle)).then(|| {
         let text = format!("{} is idle at {}", fleet.name(), planet.name());
         Notification::new("fleet idle", fleet.key().to_string(), text).at(planet.key())
     })

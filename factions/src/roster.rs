@@ -2,7 +2,7 @@
 
 use phalanx_engine::math::{Fx, Vec2};
 use phalanx_engine::{Refusal, SimRng, State};
-use phalanx_sim::{Block, Rules, ShipType, within};
+use phalanx_sim::{Block, Rules, ShipType};
 
 /// The most ships in one block, which keeps it well inside a planet.
 const MAX_BLOCK: u64 = 20_000;
@@ -21,10 +21,20 @@ struct Recruit {
 }
 
 impl Roster {
-    pub(crate) fn check(&self, key: &str, rules: &Rules) -> Result<(), Refusal> {
+    /// Refuses an empty roster, or a type that is unknown or that no force can hold. `key` is what
+    /// the settings call it.
+    pub fn check(&self, key: &str, rules: &Rules) -> Result<(), Refusal> {
         for recruit in &self.0 {
-            rules.require(&recruit.ship)?;
-            within("share", recruit.share, 1..=1_000)?;
+            let ship = rules.require(&recruit.ship)?;
+            if ship.station || ship.vital || ship.flagship.is_some() {
+                return Err(Refusal::new(format!("{key} cannot hold a {}", ship.name)));
+            }
+            if !(1..=1_000).contains(&recruit.share) {
+                return Err(Refusal::new(format!(
+                    "{key} must give the {} a `share` of 1 to 1000",
+                    ship.name
+                )));
+            }
         }
         if self.0.len() > 64 || self.at(0).next().is_none() {
             return Err(Refusal::new(format!(
@@ -34,8 +44,21 @@ impl Roster {
         Ok(())
     }
 
-    /// A block of each type, within `spread` of `at`, worth `strength` between them on average.
-    pub(crate) fn mixed(&self, rules: &Rules, rng: &mut SimRng, force: Force) -> Vec<Block> {
+    /// The same, and refuses a type that cannot move.
+    pub fn check_mobile(&self, key: &str, rules: &Rules) -> Result<(), Refusal> {
+        self.check(key, rules)?;
+        let mut types = self.0.iter().filter_map(|recruit| rules.ship_type(&recruit.ship));
+        match types.find(|ship: &&ShipType| ship.speed == Fx::ZERO) {
+            Some(ship) => {
+                Err(Refusal::new(format!("{key} cannot hold a {}, which does not move", ship.name)))
+            }
+            None => Ok(()),
+        }
+    }
+
+    /// A block of each type, worth the force's strength between them on average. No block has over
+    /// 20,000 ships.
+    pub fn mixed(&self, rules: &Rules, rng: &mut SimRng, force: Force) -> Vec<Block> {
         let shares = self.shares(force.alert);
         let part = |recruit: &Recruit| {
             force.strength.saturating_mul(recruit.share.into()) / u64::from(shares)
@@ -44,16 +67,12 @@ impl Roster {
     }
 
     /// The same strength in one type, which is drawn by the shares. It makes a shorter command.
-    pub(crate) fn single(&self, rules: &Rules, rng: &mut SimRng, force: Force) -> Option<Block> {
+    pub fn single(&self, rules: &Rules, rng: &mut SimRng, force: Force) -> Option<Block> {
         let mut draw = rng.below(self.shares(force.alert));
         let drawn = self.at(force.alert).find(|recruit| {
             draw.checked_sub(recruit.share.into()).map(|rest| draw = rest).is_none()
         });
         drawn?.block(rules, rng, force.strength, force)
-    }
-
-    pub(crate) fn types<'a>(&'a self, rules: &'a Rules) -> impl Iterator<Item = &'a ShipType> {
-        self.0.iter().filter_map(|recruit| rules.ship_type(&recruit.ship))
     }
 
     fn at(&self, alert: u32) -> impl Iterator<Item = &Recruit> {
@@ -66,12 +85,19 @@ impl Roster {
 }
 
 /// How much to raise, and where.
-#[derive(Clone, Copy)]
-pub(crate) struct Force {
-    pub(crate) strength: u64,
-    pub(crate) alert: u32,
-    pub(crate) at: Vec2,
-    pub(crate) spread: Fx,
+#[derive(Clone, Copy, Debug)]
+pub struct Force {
+    strength: u64,
+    alert: u32,
+    at: Vec2,
+    spread: Fx,
+}
+
+impl Force {
+    /// `strength` of the types that this alert level allows, within `spread` of `at`.
+    pub fn new(strength: u64, alert: u32, at: Vec2, spread: Fx) -> Self {
+        Self { strength, alert, at, spread }
+    }
 }
 
 impl Recruit {
@@ -85,6 +111,6 @@ impl Recruit {
 }
 
 /// `percent` of `amount`.
-pub(crate) fn percent_of(amount: u64, percent: impl Into<u64>) -> u64 {
+pub fn percent_of(amount: u64, percent: impl Into<u64>) -> u64 {
     amount.saturating_mul(percent.into()) / 100
 }

@@ -1,78 +1,67 @@
-//! Small judgements about some ships, which the factions and the bot share.
+//! Small judgements about ships and planets, for planners and stages.
 
-use phalanx_engine::math::Fx;
+use phalanx_engine::math::{Fx, Vec2};
 use phalanx_sim::{FactionKey, Order, PlanetKey, PlanetView, Selection, ShipSet, ShipView, World};
 
+/// How far short of a wormhole ships form up.
+const RUN_UP: Fx = Fx::int(450);
+
 /// A faction's ships at a planet that can move.
-pub(crate) fn mobile_at(planet: PlanetView<'_>, faction: FactionKey) -> Vec<ShipView<'_>> {
+pub fn mobile_at(planet: PlanetView<'_>, faction: FactionKey) -> Vec<ShipView<'_>> {
     planet.ships_of(faction).filter(|&ship| can_move(ship)).collect()
 }
 
-pub(crate) fn can_move(ship: ShipView<'_>) -> bool {
-    ship.ship_type().speed > Fx::ZERO && ship.is_finished()
-}
-
 /// The same throughout the galaxy, planet by planet.
-pub(crate) fn mobile(world: &World, faction: FactionKey) -> Vec<ShipView<'_>> {
+pub fn mobile(world: &World, faction: FactionKey) -> Vec<ShipView<'_>> {
     // Strengths miss the ships that came on this tick, but those were next door on the last.
     let was_at = |planet: PlanetView<'_>| planet.strength_of(faction) > 0;
     let planets = world.planets().filter(|&it| was_at(it) || it.neighbours().any(was_at));
     planets.flat_map(|planet| mobile_at(planet, faction)).collect()
 }
 
-/// What some ships are worth, as the strength job counts it.
-pub(crate) fn strength<'a>(ships: impl IntoIterator<Item = &'a ShipView<'a>>) -> u64 {
-    let worth = |ship: &ShipView<'_>| {
-        let figures = ship.figures();
-        let [left, whole] = [(ship.hull(), ship.shield()), (figures.hull, figures.shield)]
-            .map(|(hull, shield)| (hull.wide() + shield.wide()).unsigned_abs());
-        u64::from(figures.strength).saturating_mul(left).div_ceil(whole)
-    };
-    ships.into_iter().map(worth).fold(0, u64::saturating_add)
+/// Whether it is finished, and is no structure.
+pub fn can_move(ship: ShipView<'_>) -> bool {
+    ship.ship_type().speed > Fx::ZERO && ship.is_finished()
 }
 
-pub(crate) fn keys<'a>(ships: impl IntoIterator<Item = &'a ShipView<'a>>) -> ShipSet {
+/// Whether it has no order, and none to come.
+pub fn is_idle(ship: ShipView<'_>) -> bool {
+    ship.order().is_none() && ship.queue().is_empty()
+}
+
+/// What some ships are worth.
+pub fn strength<'a>(ships: impl IntoIterator<Item = &'a ShipView<'a>>) -> u64 {
+    ships.into_iter().map(|ship| ship.strength()).fold(0, u64::saturating_add)
+}
+
+/// A faction's strength throughout the galaxy.
+pub fn total_strength(world: &World, faction: FactionKey) -> u64 {
+    world.planets().map(|planet| planet.strength_of(faction)).fold(0, u64::saturating_add)
+}
+
+/// The keys of some ships.
+pub fn keys<'a>(ships: impl IntoIterator<Item = &'a ShipView<'a>>) -> ShipSet {
     ships.into_iter().map(|ship| ship.key()).collect()
 }
 
 /// Those of some ships that are `wanted`, if there are any. All are at one planet.
-pub(crate) fn select(
-    ships: &[ShipView<'_>],
-    wanted: impl Fn(ShipView<'_>) -> bool,
-) -> Option<Selection> {
-    let keys: ShipSet = ships.iter().filter(|&&ship| wanted(ship)).map(|ship| ship.key()).collect();
+pub fn select(ships: &[ShipView<'_>], wanted: impl Fn(ShipView<'_>) -> bool) -> Option<Selection> {
+    let keys = keys(ships.iter().filter(|&&ship| wanted(ship)));
     (!keys.is_empty()).then(|| Selection::Ships(ships[0].planet().key(), keys))
 }
 
 /// Ships that are in order of planet, a planet at a time.
-pub(crate) fn by_planet<'s, 'a>(
-    ships: &'s [ShipView<'a>],
-) -> impl Iterator<Item = &'s [ShipView<'a>]> {
+pub fn by_planet<'s, 'a>(ships: &'s [ShipView<'a>]) -> impl Iterator<Item = &'s [ShipView<'a>]> {
     ships.chunk_by(|a, b| a.planet().key() == b.planet().key())
 }
 
-/// Whether it has no order, and none to come.
-pub(crate) fn is_idle(ship: ShipView<'_>) -> bool {
-    ship.order().is_none() && ship.queue().is_empty()
-}
-
-pub(crate) fn is_bound_for(ship: ShipView<'_>, planet: PlanetKey) -> bool {
-    matches!(ship.order(), Some(Order::Travel(to) | Order::TravelSafely(to)) if to == planet)
-}
-
-/// The strength at a planet that is hostile to `faction`, if that is more than a few scouts have.
-pub(crate) fn menace(planet: PlanetView<'_>, faction: FactionKey) -> u64 {
-    const TRIFLE: u64 = 4;
-    Some(planet.threat_to(faction)).filter(|&threat| threat > TRIFLE).unwrap_or(0)
-}
-
 /// Whether `faction` or an ally owns a planet.
-pub(crate) fn is_friendly(world: &World, planet: PlanetView<'_>, faction: FactionKey) -> bool {
+pub fn is_friendly(world: &World, planet: PlanetView<'_>, faction: FactionKey) -> bool {
     planet.owner().is_some_and(|owner| !world.are_hostile(faction, owner))
 }
 
 /// The nearest planet that is `wanted`, of those that can be reached from `from`.
-pub(crate) fn nearest<'a>(
+pub fn nearest<'a>(
     world: &'a World,
     from: PlanetKey,
     wanted: impl Fn(PlanetView<'a>) -> bool,
@@ -82,7 +71,70 @@ pub(crate) fn nearest<'a>(
     reachable.filter(|it| wanted(it.1)).min_by_key(|it| it.0).map(|it| it.1)
 }
 
-/// A faction's strength throughout the galaxy.
-pub(crate) fn total_strength(world: &World, faction: FactionKey) -> u64 {
-    world.planets().map(|planet| planet.strength_of(faction)).fold(0, u64::saturating_add)
+/// Where to form up at `from`, before the wormhole that leads toward `to`.
+pub fn run_up(world: &World, from: PlanetKey, to: PlanetKey) -> Vec2 {
+    let gate = world.routes_to(to).next_gate(from);
+    gate.map_or(Vec2::ZERO, |gate| gate.at - gate.at.with_length(RUN_UP))
+}
+
+/// Where a force is to be, and what it does there.
+#[derive(Clone, Copy, Debug)]
+pub struct Posting {
+    planet: PlanetKey,
+    point: Option<Vec2>,
+    fights: bool,
+}
+
+impl Posting {
+    /// At `planet`, sweeping it if `fights`, and otherwise at rest.
+    pub fn at(planet: PlanetKey, fights: bool) -> Self {
+        Self { planet, point: None, fights }
+    }
+
+    /// The same, but when not fighting formed up to go on to `target`.
+    #[must_use]
+    pub fn facing(self, world: &World, target: PlanetKey) -> Self {
+        Self { point: Some(run_up(world, self.planet, target)), ..self }
+    }
+
+    /// The strength of those of a force's `ships` that are there.
+    pub fn strength_there(self, ships: &[ShipView<'_>]) -> u64 {
+        let is_there = |ship: &&ShipView<'_>| {
+            ship.planet().key() == self.planet && self.is_in_place(ship.position(), ships.len())
+        };
+        strength(ships.iter().filter(is_there))
+    }
+
+    /// Orders for those of `ships`, which are in order of planet, that are not yet doing what they
+    /// should. An order that a byte budget drops is thus given again by the next cycle.
+    pub fn orders(self, world: &World, ships: &[ShipView<'_>]) -> Vec<(Selection, Vec<Order>)> {
+        let routes = world.routes_to(self.planet);
+        let travel = Order::TravelSafely(self.planet);
+        let then = self.point.map(Order::AttackMove).filter(|_| !self.fights);
+        let then = then.or(self.fights.then_some(Order::Sweep));
+        let groups = by_planet(ships).filter_map(|group| {
+            let here = group[0].planet().key();
+            if here != self.planet {
+                routes.hops(here)?;
+                let astray = select(group, |ship| ship.order() != Some(travel))?;
+                return Some((astray, [travel].into_iter().chain(then).collect()));
+            }
+            let astray = select(group, |ship| match (ship.order(), then) {
+                (order, Some(Order::Sweep)) => order != then,
+                (Some(Order::AttackMove(goal)), _) => !self.is_in_place(goal, ships.len()),
+                (None | Some(Order::Hold | Order::Sleep), _) => {
+                    !self.is_in_place(ship.position(), ships.len())
+                }
+                _ => true,
+            })?;
+            Some((astray, vec![then.unwrap_or(Order::Stop)]))
+        });
+        groups.collect()
+    }
+
+    /// A formation's reach grows with the root of its count.
+    fn is_in_place(self, at: Vec2, count: usize) -> bool {
+        let reach = RUN_UP + Fx::int(32) * count.isqrt() as i32;
+        self.point.is_none_or(|point| at.is_within(reach, point))
+    }
 }

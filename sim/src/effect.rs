@@ -80,8 +80,9 @@ fn teleport(world: &mut World, from: PlanetKey, row: usize, to: Place) -> Result
         return Err(Refusal::new("a structure cannot leave its planet"));
     }
     world.drop_plans(from, &[row as u32]);
+    let at = world.planets[to.planet].confine(to.at);
     let ships = world.planet_at(from).stirred();
-    (ships.x.edit()[row], ships.y.edit()[row]) = (to.at.x, to.at.y);
+    (ships.x.edit()[row], ships.y.edit()[row]) = (at.x, at.y);
     ships.duty.edit()[row] = Duty::Idle;
     if to.planet != from {
         let (travellers, due) = world.planet_at(from).send(&[row as u32]);

@@ -88,7 +88,7 @@ impl SpaceWar {
 
     /// Refuses a fitting whose behaviour is unknown, or cannot work with its settings.
     pub fn check_fitting(&self, rules: &Rules, fitting: &Fitting) -> Result<(), Refusal> {
-        self.behaviour(&fitting.behaviour)?.1.check(rules, &fitting.settings)
+        self.behaviour(&fitting.behaviour)?.1.check(rules, fitting)
     }
 
     /// All that factions have to [tell](Faction::notify) the player of `reader` at this step.

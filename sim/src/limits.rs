@@ -1,5 +1,7 @@
 //! The most that a match may hold. Whatever lies past a limit is refused, by name.
 
+use std::ops::RangeInclusive;
+
 use phalanx_engine::Refusal;
 use phalanx_engine::math::{Fx, Vec2};
 
@@ -28,6 +30,8 @@ pub const MAX_QUEUED_ORDERS: u32 = 32;
 pub const MAX_RICHNESS: u16 = 10_000;
 /// How far from a planet's centre anything may be, along either axis.
 pub const MAX_COORDINATE: Fx = Fx::int(100_000);
+/// A planet's radius, if it has one. Its wormholes lie well inside the least.
+pub const PLANET_RADIUS: RangeInclusive<Fx> = Fx::int(2_400)..=MAX_COORDINATE;
 /// Characters in a name.
 pub const MAX_NAME_CHARS: usize = 64;
 /// Characters in a description.

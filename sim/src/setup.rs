@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use phalanx_engine::math::Vec2;
+use phalanx_engine::math::{Fx, Vec2};
 use phalanx_engine::{CommandCtx, Refusal};
 
 use crate::command::{create, deploy};
@@ -46,6 +46,8 @@ pub struct PlanetSetup {
     pub fleets: Vec<(usize, Block)>,
     /// Its place on the galaxy's map. By default planets lie on a spiral.
     pub at: Option<Vec2>,
+    /// How far from its centre ships can be sent. By default, as far as any coordinate.
+    pub radius: Option<Fx>,
     /// The percentage of their usual metal that ships yield here.
     pub richness: u16,
     /// For a nomad, the seconds from one move of a wormhole to the next.
@@ -88,8 +90,8 @@ pub enum Home {
 impl PlanetSetup {
     /// An empty planet with no owner.
     pub fn new(name: impl Into<String>) -> Self {
-        let NewPlanet { name, at, richness, drift_seconds, .. } = NewPlanet::new(name);
-        Self { name, owner: None, fleets: Vec::new(), at, richness, drift_seconds }
+        let NewPlanet { name, at, radius, richness, drift_seconds, .. } = NewPlanet::new(name);
+        Self { name, owner: None, fleets: Vec::new(), at, radius, richness, drift_seconds }
     }
 }
 
@@ -134,7 +136,7 @@ impl Setup {
         let (mut planets, mut ships) = (Vec::new(), 0);
         for setup in &self.planets {
             let mut new = NewPlanet::new(setup.name.clone());
-            (new.at, new.richness) = (setup.at, setup.richness);
+            (new.at, new.radius, new.richness) = (setup.at, setup.radius, setup.richness);
             new.drift_seconds = setup.drift_seconds;
             new.owner = setup.owner.map(|owner| listed(factions, owner)).transpose()?;
             for (faction, block) in &setup.fleets {

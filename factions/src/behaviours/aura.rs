@@ -2,7 +2,7 @@
 
 use phalanx_engine::math::Fx;
 use phalanx_engine::{Refusal, State};
-use phalanx_sim::{Behaviour, Effect, Hook, Rules, ShipType, ShipView, within};
+use phalanx_sim::{Behaviour, Effect, Fitting, Hook, Rules, ShipType, ShipView, within};
 
 /// On its timer, heals the nearest allies that are hurt. It does not heal itself.
 pub(super) struct Aura;
@@ -19,7 +19,8 @@ impl Behaviour for Aura {
     const NAME: &'static str = "aura";
     type Settings = Settings;
 
-    fn check(&self, _: &Rules, aura: &Settings) -> Result<(), Refusal> {
+    fn check(&self, _: &Rules, fitting: &Fitting, aura: &Settings) -> Result<(), Refusal> {
+        fitting.require_timer()?;
         super::check_reach(aura.radius, aura.ships)?;
         within("heal", aura.heal, ShipType::AMOUNT)
     }

@@ -3,8 +3,11 @@
 use phalanx_engine::math::{Fx, Vec2};
 use phalanx_engine::{Refusal, State};
 use phalanx_sim::{
-    Behaviour, Boost, Effect, Hit, Hook, PlanetKey, Rules, ShipView, TICKS_PER_SECOND, within,
+    Behaviour, Boost, Effect, Fitting, Hit, Hook, PlanetKey, Rules, ShipView, TICKS_PER_SECOND,
+    within,
 };
+
+use super::require;
 
 /// Boosts the ship, or with a radius the allies about it, when something happens to it.
 pub(super) struct Booster;
@@ -33,10 +36,16 @@ impl Behaviour for Booster {
     const NAME: &'static str = "boost";
     type Settings = Settings;
 
-    fn check(&self, _: &Rules, settings: &Settings) -> Result<(), Refusal> {
+    fn check(&self, _: &Rules, fitting: &Fitting, settings: &Settings) -> Result<(), Refusal> {
+        match settings.when {
+            When::Trigger => fitting.require_ability()?,
+            When::Timer => fitting.require_timer()?,
+            When::Spawn | When::Hit | When::Death | When::Arrival => {}
+        }
         if settings.radius != Fx::ZERO {
             super::check_reach(settings.radius, settings.ships)?;
         }
+        require("seconds", settings.seconds > 0)?;
         within("seconds", settings.seconds, 1..=3_600)?;
         settings.boost.check()
     }

@@ -31,8 +31,15 @@ pub(crate) fn add_to(game: SpaceWar) -> SpaceWar {
         .with_behaviour(subvert::Subvert)
 }
 
+/// Refuses a setting that was left at its default of nothing.
+fn require(key: &str, is_given: bool) -> Result<(), Refusal> {
+    if is_given { Ok(()) } else { Err(Refusal::new(format!("its `settings` must give `{key}`"))) }
+}
+
 /// Refuses a reach that is out of range.
 fn check_reach(radius: Fx, ships: u16) -> Result<(), Refusal> {
+    require("radius", radius != Fx::ZERO)?;
+    require("ships", ships > 0)?;
     within("radius", radius, ShipType::DISTANCE)?;
     within("ships", ships, 1..=MAX_SHIPS)
 }

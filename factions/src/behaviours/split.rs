@@ -1,7 +1,12 @@
 //! Ships that break into others.
 
+use std::collections::BTreeSet;
+
 use phalanx_engine::{Refusal, State};
-use phalanx_sim::{Behaviour, Block, Hook, Rules, ShipView, within};
+use phalanx_sim::{Behaviour, Block, Fitting, Hook, Rules, ShipView, within};
+
+/// A line of splits ends within this many, which rules out a circle.
+const MAX_GENERATIONS: usize = 8;
 
 /// When the ship dies, new ones appear in its place and go for whatever it was firing at.
 pub(super) struct Split;
@@ -16,9 +21,27 @@ impl Behaviour for Split {
     const NAME: &'static str = "split";
     type Settings = Settings;
 
-    fn check(&self, rules: &Rules, split: &Settings) -> Result<(), Refusal> {
-        rules.require(&split.ship)?;
-        within("count", split.count, 1..=super::MAX_SHIPS)
+    fn check(&self, rules: &Rules, _: &Fitting, split: &Settings) -> Result<(), Refusal> {
+        super::require("ship", !split.ship.is_empty())?;
+        within("count", split.count, 1..=super::MAX_SHIPS)?;
+        let young = rules.require(&split.ship)?;
+        if young.station || young.vital || young.flagship.is_some() {
+            return Err(Refusal::new(format!("nothing can split into a {}", young.name)));
+        }
+        let mut generation = BTreeSet::from([split.ship.clone()]);
+        for _ in 0..MAX_GENERATIONS {
+            let types = generation.iter().filter_map(|ship| rules.ship_type(ship));
+            let splits = types.flat_map(|it| &it.fittings).filter(|it| it.behaviour == Self::NAME);
+            generation =
+                splits.filter_map(|it| Some(it.settings.get::<Settings>().ok()?.ship)).collect();
+        }
+        if !generation.is_empty() {
+            let (ship, most) = (&split.ship, MAX_GENERATIONS);
+            return Err(Refusal::new(format!(
+                "ship {ship:?} goes on splitting for over {most} generations"
+            )));
+        }
+        Ok(())
     }
 
     fn on_death(&self, cx: &mut Hook<'_>, ship: ShipView<'_>, split: &Settings) {

@@ -2,7 +2,7 @@
 
 use phalanx_engine::math::{Fx, Vec2};
 use phalanx_engine::{Refusal, State};
-use phalanx_sim::{Behaviour, Effect, Hook, Rules, ShipView};
+use phalanx_sim::{Behaviour, Effect, Fitting, Hook, Rules, ShipView};
 
 /// When triggered, converts the small enemy ships nearest its aim. Structures are proof against it.
 pub(super) struct Subvert;
@@ -19,7 +19,8 @@ impl Behaviour for Subvert {
     const NAME: &'static str = "subvert";
     type Settings = Settings;
 
-    fn check(&self, _: &Rules, subvert: &Settings) -> Result<(), Refusal> {
+    fn check(&self, _: &Rules, fitting: &Fitting, subvert: &Settings) -> Result<(), Refusal> {
+        fitting.require_ability()?;
         super::check_reach(subvert.radius, subvert.ships)
     }
 

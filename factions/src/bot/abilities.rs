@@ -2,12 +2,12 @@
 
 use phalanx_sim::{Action, Behaviour, Order, Selection, ShipView};
 
-use super::Turn;
+use super::Cycle;
 use crate::behaviours::Jump;
 
 /// A flagship in a fight aims all that it has at its target, but jumps only to get away.
-pub(super) fn fire(turn: &mut Turn<'_>) {
-    let fleets = turn.world.fleets().filter(|fleet| fleet.faction() == turn.me.key());
+pub(super) fn fire(cycle: &mut Cycle<'_>) {
+    let fleets = cycle.world.fleets().filter(|fleet| fleet.faction() == cycle.me.key());
     for flagship in fleets.filter_map(|fleet| fleet.flagship()) {
         let Some(target) = flagship.target().and_then(|key| flagship.planet().ship(key)) else {
             continue;
@@ -15,7 +15,7 @@ pub(super) fn fire(turn: &mut Turn<'_>) {
         for fitting in &flagship.ship_type().fittings {
             let Some(ability) = &fitting.ability else { continue };
             let aim = if fitting.behaviour == Jump::NAME {
-                escape(turn, flagship)
+                escape(cycle, flagship)
             } else {
                 Some(target.position())
             };
@@ -24,22 +24,22 @@ pub(super) fn fire(turn: &mut Turn<'_>) {
             let way = aim - flagship.position();
             let aim = flagship.position()
                 + ability.range.map_or(way, |range| way.at_most(range - range / 8));
-            if flagship.ready_at(&ability.name) <= Some(turn.tick)
-                && ability.metal * 2 <= turn.me.treasury().metal
+            if flagship.ready_at(&ability.name) <= Some(cycle.tick)
+                && ability.metal * 2 <= cycle.me.treasury().metal
             {
                 let ships = Selection::Ships(
                     flagship.planet().key(),
                     [flagship.key()].into_iter().collect(),
                 );
-                turn.actions.push(Action::Trigger { ships, ability: ability.name.clone(), aim });
+                cycle.actions.push(Action::Trigger { ships, ability: ability.name.clone(), aim });
             }
         }
     }
 }
 
 /// The wormhole that a flagship is leaving by.
-fn escape(turn: &Turn<'_>, flagship: ShipView<'_>) -> Option<phalanx_engine::math::Vec2> {
+fn escape(cycle: &Cycle<'_>, flagship: ShipView<'_>) -> Option<phalanx_engine::math::Vec2> {
     let Some(Order::TravelSafely(to)) = flagship.order() else { return None };
-    let routes = turn.world.safest_routes_to(to, turn.faction());
+    let routes = cycle.world.safest_routes_to(to, cycle.faction());
     routes.next_gate(flagship.planet().key()).map(|gate| gate.at)
 }

@@ -5,10 +5,14 @@ mod army;
 mod economy;
 mod scouts;
 mod site;
+mod strategy;
+mod wishes;
 
 use army::Army;
 use phalanx_engine::{Cadence, Memory, PlanCtx, Planner};
-use phalanx_sim::{Action, Command, FactionKey, FactionView, PlanetView, SpaceWar, World};
+use phalanx_sim::{
+    Action, Command, FactionKey, FactionView, PlanetKey, PlanetView, SpaceWar, Victory, World,
+};
 use serde::{Deserialize, Serialize};
 
 use crate::dominion::{Dominion, Wave};
@@ -40,7 +44,7 @@ struct Mind {
 }
 
 /// One cycle: what the bot sees, and what it has decided so far.
-struct Turn<'a> {
+struct Cycle<'a> {
     world: &'a World,
     tick: u64,
     me: FactionView<'a>,
@@ -60,33 +64,42 @@ impl Planner<SpaceWar> for Bot {
         let snapshot = cx.snapshot();
         let (world, tick) = (snapshot.world(), snapshot.tick());
         let Some(me) = world.seats().nth(self.seat.into()) else { return };
-        let mut turn = Turn { world, tick, me, actions: Vec::new() };
+        let mut cycle = Cycle { world, tick, me, actions: Vec::new() };
         memory.with(|mind: &mut Mind| {
             if tick >= mind.next_cycle {
                 mind.next_cycle = tick + PAUSE_TICKS;
-                economy::manage(&mut turn);
-                mind.army.lead(&mut turn);
-                abilities::fire(&mut turn);
-                scouts::explore(&mut turn);
+                economy::manage(&mut cycle);
+                mind.army.lead(&mut cycle);
+                abilities::fire(&mut cycle);
+                scouts::explore(&mut cycle);
             }
         });
-        for action in turn.actions {
+        for action in cycle.actions {
             cx.issue(&Command::Act { faction: me.key(), action });
         }
     }
 }
 
-impl<'a> Turn<'a> {
+impl<'a> Cycle<'a> {
     fn faction(&self) -> FactionKey {
         self.me.key()
     }
 
     /// The hostile strength at a planet, as far as its team knows. `None` if it is unexplored.
+    /// Scouts count only where all ships must be destroyed.
     fn threat(&self, planet: PlanetView<'_>) -> Option<u64> {
-        if planet.strength_with(self.faction()) > 0 {
-            return Some(planet.threat_to(self.faction()));
+        let faction = self.faction();
+        if !planet.is_visible_to(faction) && planet.strength_with(faction) == 0 {
+            planet.intel(faction).map(|intel| intel.threat)
+        } else if self.world.rules().victory == Some(Victory::Annihilation) {
+            Some(planet.threat_to(faction))
+        } else {
+            Some(planet.menace_to(faction))
         }
-        planet.intel(self.faction()).map(|intel| intel.threat)
+    }
+
+    fn threat_at(&self, planet: PlanetKey) -> Option<u64> {
+        self.threat(self.world.planet(planet)?)
     }
 
     /// Whether its team owns a planet.
@@ -94,10 +107,21 @@ impl<'a> Turn<'a> {
         crate::squad::is_friendly(self.world, planet, self.faction())
     }
 
+    fn holds_key(&self, planet: PlanetKey) -> bool {
+        self.world.planet(planet).is_some_and(|planet| self.holds(planet))
+    }
+
+    fn is_home(&self, planet: PlanetView<'_>) -> bool {
+        self.holds(planet) && self.me.home() == Some(planet.key())
+    }
+
+    fn are_joined(&self, a: PlanetKey, b: PlanetKey) -> bool {
+        self.world.planet(a).is_some_and(|a| a.gates().iter().any(|gate| gate.to == b))
+    }
+
     /// The waves that have been announced against its team.
     fn waves(&self) -> Vec<Wave> {
         let reigns = self.world.factions().filter_map(|faction| faction.data::<Dominion>());
-        let is_ours = |wave: &Wave| self.world.planet(wave.target).is_some_and(|it| self.holds(it));
-        reigns.flat_map(|reign| reign.waves).filter(is_ours).collect()
+        reigns.flat_map(|reign| reign.waves).filter(|wave| self.holds_key(wave.target)).collect()
     }
 }

@@ -3,7 +3,7 @@
 use phalanx_engine::math::Fx;
 use phalanx_sim::{Action, Order, ShipType};
 
-use super::Turn;
+use super::Cycle;
 use crate::squad;
 
 pub(super) fn is_scout(ship_type: &ShipType) -> bool {
@@ -11,8 +11,8 @@ pub(super) fn is_scout(ship_type: &ShipType) -> bool {
 }
 
 /// Sends each idle scout to the nearest unexplored planet, or else to the one seen longest ago.
-pub(super) fn explore(turn: &mut Turn<'_>) {
-    let (world, faction) = (turn.world, turn.faction());
+pub(super) fn explore(cycle: &mut Cycle<'_>) {
+    let (world, faction) = (cycle.world, cycle.faction());
     let ships = squad::mobile(world, faction);
     for scout in ships.into_iter().filter(|&it| is_scout(it.ship_type()) && squad::is_idle(it)) {
         let routes = world.routes_to(scout.planet().key());
@@ -23,6 +23,6 @@ pub(super) fn explore(turn: &mut Turn<'_>) {
             .min_by_key(|it| (it.intel(faction).map(|it| it.stale_since), routes.hops(it.key())));
         let order = next.map(|planet| [Order::Travel(planet.key())]);
         let ships = squad::select(&[scout], |_| true);
-        turn.actions.extend(ships.zip(order).map(|(ships, order)| Action::orders(ships, order)));
+        cycle.actions.extend(ships.zip(order).map(|(ships, order)| Action::orders(ships, order)));
     }
 }

@@ -3,7 +3,7 @@
 use phalanx_engine::math::{Angle, Fx, Vec2};
 use phalanx_sim::{Place, PlanetView, ShipType};
 
-use super::Turn;
+use super::Cycle;
 
 const SPOTS: u16 = 200;
 const SPACING: Fx = Fx::int(60);
@@ -11,7 +11,11 @@ const SPACING: Fx = Fx::int(60);
 const GOLDEN_ANGLE: u16 = 25_033;
 
 /// The free spot nearest to the planet's centre, if the bot can build this type at the planet now.
-pub(super) fn find(turn: &Turn<'_>, planet: PlanetView<'_>, ship_type: &ShipType) -> Option<Place> {
+pub(super) fn find(
+    cycle: &Cycle<'_>,
+    planet: PlanetView<'_>,
+    ship_type: &ShipType,
+) -> Option<Place> {
     let fixed =
         planet.ships().filter(|ship| ship.ship_type().speed == Fx::ZERO || !ship.is_finished());
     let fixed: Vec<_> = fixed.map(|ship| (ship.position(), ship.ship_type().radius)).collect();
@@ -21,5 +25,5 @@ pub(super) fn find(turn: &Turn<'_>, planet: PlanetView<'_>, ship_type: &ShipType
     let spiral = (0..SPOTS)
         .map(|it| Angle(it.wrapping_mul(GOLDEN_ANGLE)).at(SPACING * i32::from(it.isqrt())));
     let place = Place { planet: planet.key(), at: spiral.into_iter().find(is_free)? };
-    turn.world.check_build(turn.faction(), &ship_type.name, place).ok().map(|()| place)
+    cycle.world.check_build(cycle.faction(), &ship_type.name, place).ok().map(|()| place)
 }

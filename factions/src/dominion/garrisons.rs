@@ -2,9 +2,7 @@
 
 use phalanx_engine::Refusal;
 use phalanx_engine::math::{Fx, Vec2};
-use phalanx_sim::{
-    Block, Command, Execution, FactionKey, Order, PlanetView, Stage, TICKS_PER_SECOND,
-};
+use phalanx_sim::{Block, Command, Execution, Order, ShipView, Stage, TICKS_PER_SECOND};
 
 use super::{Dominion, Reign, Settings, waves};
 use crate::roster::{Force, percent_of};
@@ -22,6 +20,9 @@ pub(super) fn found(cx: &mut Execution<'_, Dominion>, reign: &mut Reign) -> Resu
     let routes: Vec<_> =
         foes.filter_map(|seat| seat.home()).map(|it| world.routes_to(it)).collect();
     let home = world.faction(faction).and_then(|own| own.home());
+    if home.is_none_or(|home| world.planet(home).is_none_or(|it| it.owner() != Some(faction))) {
+        return Err(Refusal::new("a dominion needs a home planet of its own, for its throne"));
+    }
     let owned = world.planets().filter(|planet| planet.owner() == Some(faction));
     for planet in owned {
         let (key, is_home) = (planet.key(), Some(planet.key()) == home);
@@ -35,9 +36,9 @@ pub(super) fn found(cx: &mut Execution<'_, Dominion>, reign: &mut Reign) -> Resu
         reign.quotas.insert(key, quota);
 
         let strength = percent_of(percent_of(quota.into(), scale), garrisons.start);
-        let force = Force { strength, alert: 0, at: Vec2::ZERO, spread: SPREAD };
+        let force = Force::new(strength, 0, Vec2::ZERO, SPREAD);
         let mut blocks = settings.guards.mixed(world.rules(), cx.rng(), force);
-        if !planet.ships().any(|ship| ship.ship_type().station) {
+        if planet.station().is_none() {
             let station = if is_home { &settings.throne } else { &settings.station };
             blocks.insert(0, Block::new(station, 1, Vec2::ZERO));
         }
@@ -53,36 +54,32 @@ pub(super) fn reinforce(cx: &mut Stage<'_, Dominion>, settings: &Settings, reign
     let scale = settings.garrison_scale(world, faction, reign.alert);
     for (&key, &quota) in &reign.quotas {
         let its_turn = (second + u64::from(key.number())).is_multiple_of(garrisons.seconds.into());
-        let Some(planet) = world.planet(key).filter(|it| its_turn && !is_under_attack(*it)) else {
+        let Some(planet) = world.planet(key).filter(|it| its_turn && it.menace_to(faction) == 0)
+        else {
             continue;
         };
         let full = percent_of(quota.into(), scale);
-        let lacking = full.saturating_sub(guard_strength(planet, faction));
+        let lacking = full.saturating_sub(
+            planet.strength_of(faction).saturating_sub(squad::strength(&planet.station())),
+        );
         let strength = lacking.min(percent_of(full, garrisons.reinforcement));
-        let force = Force { strength, alert: reign.alert, at: Vec2::ZERO, spread: SPREAD };
+        let force = Force::new(strength, reign.alert, Vec2::ZERO, SPREAD);
         if let Some(block) = settings.guards.single(world.rules(), cx.rng(), force) {
             cx.request(Command::Spawn { faction, planet: key, blocks: vec![block.asleep()] });
         }
     }
 }
 
-/// A scout that slips by a sleeping garrison does not hold up its reinforcements.
-fn is_under_attack(planet: PlanetView<'_>) -> bool {
-    let guard = planet.ships().find(|ship| ship.ship_type().station);
-    planet.is_contested() && guard.is_none_or(|station| station.order() != Some(Order::Sleep))
-}
-
-fn guard_strength(planet: PlanetView<'_>, faction: FactionKey) -> u64 {
-    let station = planet.ships().find(|ship| ship.ship_type().station);
-    planet.strength_of(faction).saturating_sub(squad::strength(&station))
-}
-
 /// Gives an order to each ship that is awake and has none.
 pub(super) fn command(cx: &mut Stage<'_, Dominion>) {
     let (world, faction) = (cx.world(), cx.faction());
     for planet in world.planets().filter(|it| it.strength_of(faction) > 0 && !it.is_dormant()) {
-        let idle: Vec<_> = planet.ships_of(faction).filter(|&ship| squad::is_idle(ship)).collect();
-        let at_peace = planet.threat_to(faction) == 0;
+        let at_peace = planet.menace_to(faction) == 0;
+        // No scout leads a garrison about.
+        let is_free = |ship: &ShipView<'_>| {
+            squad::is_idle(*ship) || at_peace && ship.order() == Some(Order::Sweep)
+        };
+        let idle: Vec<_> = planet.ships_of(faction).filter(is_free).collect();
         if at_peace && let Some(fixed) = squad::select(&idle, |it| it.ship_type().speed == Fx::ZERO)
         {
             cx.order(fixed, [Order::Sleep]);

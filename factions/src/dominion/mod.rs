@@ -15,7 +15,7 @@ use phalanx_sim::{
     TICKS_PER_SECOND, World,
 };
 pub use settings::Settings;
-pub use waves::{Launch, Wave};
+pub use waves::{Sortie, Wave};
 
 /// The `dominion` kind of faction.
 #[derive(Clone, Copy, Debug)]
@@ -42,7 +42,7 @@ impl Faction for Dominion {
     type Settings = Settings;
     type Data = Reign;
     type Shared = ();
-    type Command = Launch;
+    type Command = Sortie;
     type Memory = ();
 
     fn check(&self, rules: &Rules, settings: &Settings) -> Result<(), Refusal> {
@@ -70,17 +70,17 @@ impl Faction for Dominion {
         waves::schedule(cx, &settings, reign);
     }
 
-    fn keys_needed(&self, world: &World, _: FactionKey, launch: &Launch) -> u32 {
-        launch.keys_needed(world)
+    fn keys_needed(&self, world: &World, _: FactionKey, sortie: &Sortie) -> u32 {
+        sortie.keys_needed(world)
     }
 
     fn execute(
         &self,
         cx: &mut Execution<'_, Self>,
         _: &mut Reign,
-        launch: Launch,
+        sortie: Sortie,
     ) -> Result<(), Refusal> {
-        launch.execute(cx)
+        sortie.execute(cx)
     }
 
     fn notify(&self, cx: &mut Noticing<'_, Self>) {

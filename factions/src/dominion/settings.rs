@@ -1,11 +1,9 @@
 //! A dominion's figures. Forces are in strength, and are scaled by its might and its alert level.
 
-use phalanx_engine::math::Fx;
 use phalanx_engine::{Refusal, State};
-use phalanx_sim::{FactionKey, Rules, World, within};
+use phalanx_sim::{Economy, FactionKey, Rules, World, within};
 
-use crate::Roster;
-use crate::roster::percent_of;
+use crate::roster::{Roster, percent_of};
 
 /// The alert level never passes this.
 const MAX_ALERT: u64 = 10_000;
@@ -56,7 +54,7 @@ pub(super) struct Waves {
     pub(super) seconds: u16,
     pub(super) warning: u16,
     pub(super) strength: u32,
-    /// The percentage that they have grown by at an alert level of 100. They grow with its square,
+    /// The percentage that they have grown by at an alert level of 100. They grow with its cube,
     /// so that no war stands still for ever.
     growth: u16,
     /// The percentage that they grow by for each player after the first.
@@ -71,14 +69,29 @@ impl Settings {
             }
         }
         self.guards.check("guards", rules)?;
-        self.attackers.check("attackers", rules)?;
-        if let Some(ship) = self.attackers.types(rules).find(|ship| ship.speed == Fx::ZERO) {
-            return Err(Refusal::new(format!("a {} cannot move, so it cannot attack", ship.name)));
+        self.attackers.check_mobile("attackers", rules)?;
+        for (key, strength) in [
+            ("garrisons.frontier", self.garrisons.frontier),
+            ("garrisons.per_hop", self.garrisons.per_hop),
+            ("garrisons.throne", self.garrisons.throne),
+            ("waves.strength", self.waves.strength),
+        ] {
+            within(key, strength, Economy::AMOUNT)?;
         }
         within("might", self.might, 1..=10_000)?;
         within("garrisons.seconds", self.garrisons.seconds, 1..=36_000)?;
         within("waves.seconds", self.waves.seconds, 1..=36_000)?;
-        within("waves.warning", self.waves.warning, 0..=self.waves.seconds.min(self.waves.first))
+        let warning = self.waves.warning;
+        for (key, wait) in
+            [("waves.first", self.waves.first), ("waves.seconds", self.waves.seconds)]
+        {
+            if wait < warning {
+                return Err(Refusal::new(format!(
+                    "{key} is {wait}, which leaves no time for a `warning` of {warning}"
+                )));
+            }
+        }
+        Ok(())
     }
 
     pub(super) fn alert(&self, planets_lost: u32, seconds: u64) -> u32 {
@@ -94,7 +107,7 @@ impl Settings {
 
     /// The percentage of their plain strength that its waves should have.
     pub(super) fn wave_scale(&self, world: &World, faction: FactionKey, alert: u32) -> u64 {
-        let growth = percent_of(percent_of(self.waves.growth.into(), alert), alert);
+        let growth = [alert; 3].into_iter().fold(self.waves.growth.into(), percent_of);
         self.scale(world, faction, self.waves.per_player, growth)
     }
 

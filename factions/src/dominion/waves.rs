@@ -1,6 +1,6 @@
 //! Waves: announced attacks on the players' borders.
 
-use phalanx_engine::math::{Fx, Vec2};
+use phalanx_engine::math::Fx;
 use phalanx_engine::{Refusal, SimRng, State};
 use phalanx_sim::{
     Block, Execution, FactionKey, Noticing, Notification, Order, PLAYER, PlanetKey, PlanetView,
@@ -11,8 +11,8 @@ use super::{Dominion, Reign, Settings, foes};
 use crate::roster::{Force, percent_of};
 use crate::squad;
 
-/// A wave appears about this far short of its first wormhole.
-const RUN_UP: Fx = Fx::int(500);
+/// How far the blocks of a wave are scattered as they appear.
+const SPREAD: Fx = Fx::int(250);
 
 /// An attack that has been announced.
 #[derive(State, Clone, Copy, Debug, PartialEq, Eq)]
@@ -28,7 +28,7 @@ pub struct Wave {
 
 /// The command that creates a wave, and sends it off.
 #[derive(State, Clone, Debug, PartialEq, Eq)]
-pub struct Launch {
+pub struct Sortie {
     source: PlanetKey,
     target: PlanetKey,
     blocks: Vec<Block>,
@@ -54,11 +54,10 @@ pub(super) fn schedule(cx: &mut Stage<'_, Dominion>, settings: &Settings, reign:
         let Some(source) = squad::nearest(world, target, |it| it.owner() == Some(faction)) else {
             continue;
         };
-        let gate = world.routes_to(target).next_gate(source.key());
-        let at = gate.map_or(Vec2::ZERO, |gate| gate.at - gate.at.with_length(RUN_UP));
-        let force = Force { strength, alert: reign.alert, at, spread: RUN_UP / 2 };
+        let at = squad::run_up(world, source.key(), target);
+        let force = Force::new(strength, reign.alert, at, SPREAD);
         let blocks = settings.attackers.mixed(world.rules(), cx.rng(), force);
-        cx.request_own(&Launch { source: source.key(), target, blocks });
+        cx.request_own(&Sortie { source: source.key(), target, blocks });
     }
 }
 
@@ -86,7 +85,7 @@ fn is_a_foes(world: &World, faction: FactionKey, planet: PlanetView<'_>) -> bool
 
 /// What is left of a wave goes on to the nearest planet that a player holds, or else goes home.
 pub(super) fn next_orders(world: &World, faction: FactionKey, from: PlanetKey) -> Vec<Order> {
-    let is_prey = |it: PlanetView<'_>| is_a_foes(world, faction, it) && it.threat_to(faction) > 0;
+    let is_prey = |it: PlanetView<'_>| is_a_foes(world, faction, it) && it.menace_to(faction) > 0;
     let next = squad::nearest(world, from, is_prey);
     match next.or_else(|| squad::nearest(world, from, |it| it.owner() == Some(faction))) {
         Some(planet) => vec![Order::Travel(planet.key()), Order::Sweep],
@@ -94,7 +93,7 @@ pub(super) fn next_orders(world: &World, faction: FactionKey, from: PlanetKey) -
     }
 }
 
-impl Launch {
+impl Sortie {
     pub(super) fn keys_needed(&self, world: &World) -> u32 {
         Block::keys_needed(world.rules(), &self.blocks)
     }

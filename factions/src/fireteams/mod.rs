@@ -44,7 +44,8 @@ pub struct Doctrine {
 }
 
 impl Doctrine {
-    pub(crate) fn check(&self) -> Result<(), Refusal> {
+    /// Refuses percentages that are out of order.
+    pub fn check(&self) -> Result<(), Refusal> {
         within("doctrine.odds", self.odds, 1..=10_000)?;
         within("doctrine.retreat", self.retreat, 0..=self.odds)?;
         within("doctrine.most", self.most, self.odds..=10_000)
@@ -143,7 +144,7 @@ impl Fireteams {
         let gathering = self.teams.keys().filter(|&id| self.teams[id].phase == Phase::Gathering);
         for id in gathering.collect::<Vec<_>>() {
             let post = self.teams[id].planet;
-            if world.planet(post).is_none_or(|post| squad::menace(post, faction) > 0) {
+            if briefing.threat_at(post) > 0 {
                 continue;
             }
             let (mut ready, late): (Vec<_>, Vec<_>) = self.teams[id]
@@ -151,9 +152,9 @@ impl Fireteams {
                 .into_iter()
                 .partition(|it| it.planet().key() == post);
             let strength = squad::strength(&ready);
-            let routes = world.routes_avoiding(post, |planet| squad::menace(planet, faction));
+            let routes = world.routes_avoiding(post, |planet| planet.menace_to(faction));
             let objectives = world.planets().filter(|&planet| {
-                squad::menace(planet, faction) > 0
+                planet.menace_to(faction) > 0
                     && !ready.is_empty()
                     && routes.danger(planet.key()) == Some(0)
                     && briefing.has_odds(strength, planet.key(), doctrine.odds)
@@ -186,14 +187,12 @@ impl Fireteams {
 
 impl Briefing<'_> {
     fn threat_at(&self, planet: PlanetKey) -> u64 {
-        self.world.planet(planet).map_or(0, |planet| planet.threat_to(self.faction))
+        self.world.planet(planet).map_or(0, |planet| planet.menace_to(self.faction))
     }
 
     /// Whether `strength`, with the allies at a planet, is `percent` of the enemy there.
     fn has_odds(&self, strength: u64, planet: PlanetKey, percent: u32) -> bool {
-        let allies =
-            |it: PlanetView<'_>| it.strength_with(self.faction) - it.strength_of(self.faction);
-        let allies = self.world.planet(planet).map_or(0, allies);
+        let allies = self.world.planet(planet).map_or(0, |it| it.allies_of(self.faction));
         strength.saturating_add(allies) >= percent_of(self.threat_at(planet), percent)
     }
 }

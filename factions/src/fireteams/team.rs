@@ -1,17 +1,14 @@
 //! One fireteam.
 
-use phalanx_engine::math::{Fx, Vec2};
-use phalanx_sim::{Faction, Order, PlanetKey, Planning, ShipKey, ShipView};
+use phalanx_sim::{Faction, PlanetKey, Planning, ShipKey, ShipView};
 use serde::{Deserialize, Serialize};
 
 use super::Briefing;
 use crate::roster::percent_of;
-use crate::squad;
+use crate::squad::{self, Posting};
 
 /// A team has staged once this percentage of its strength is at the wormhole.
 const STAGED_PERCENT: u32 = 90;
-/// How far short of a wormhole a team stages.
-const STAGING_GAP: Fx = Fx::int(450);
 
 /// Some ships with one purpose.
 #[derive(Debug, Serialize, Deserialize)]
@@ -85,7 +82,7 @@ impl Fireteam {
                 fall_back
             }
             Phase::Staging(objective) => {
-                let staged = squad::strength(present().filter(|ship| squad::is_idle(**ship)));
+                let staged = self.posting(briefing).strength_there(&ships);
                 (staged >= percent_of(strength, STAGED_PERCENT))
                     .then_some((Phase::Striking, objective))
             }
@@ -100,47 +97,22 @@ impl Fireteam {
         (self.phase, self.planet) = next.unwrap_or((self.phase, self.planet));
     }
 
-    /// Orders only the ships that are not yet doing what they should, so an order that the
-    /// budget drops is given again by the next cycle.
     pub(super) fn give_orders<F: Faction>(
         &self,
         cx: &mut Planning<'_, F>,
         briefing: &Briefing<'_>,
     ) {
-        let orders = match self.phase {
-            Phase::Striking => vec![Order::Travel(self.planet), Order::Sweep],
-            Phase::Staging(objective) => {
-                vec![
-                    Order::TravelSafely(self.planet),
-                    Order::AttackMove(self.staging_point(briefing, objective)),
-                ]
-            }
-            Phase::Gathering | Phase::Retreating => vec![Order::TravelSafely(self.planet)],
-        };
-        let must_fight = briefing.threat_at(self.planet) > 0;
-        for group in squad::by_planet(&self.views(briefing)) {
-            let (ships, orders) = if group[0].planet().key() != self.planet {
-                (squad::select(group, |ship| !squad::is_bound_for(ship, self.planet)), &orders[..])
-            } else if must_fight {
-                (
-                    squad::select(group, |ship| ship.order() != Some(Order::Sweep)),
-                    &[Order::Sweep][..],
-                )
-            } else if let [_, Order::AttackMove(point)] = orders[..] {
-                let reach = STAGING_GAP * 2 + Fx::int(40) * self.ships.len().isqrt() as i32;
-                let is_astray = |ship: ShipView<'_>| {
-                    squad::is_idle(ship) && !ship.position().is_within(reach, point)
-                };
-                (squad::select(group, is_astray), &orders[1..])
-            } else {
-                continue;
-            };
-            ships.map(|ships| cx.order(ships, orders));
+        for (ships, orders) in self.posting(briefing).orders(briefing.world, &self.views(briefing))
+        {
+            cx.order(ships, orders);
         }
     }
 
-    fn staging_point(&self, briefing: &Briefing<'_>, objective: PlanetKey) -> Vec2 {
-        let gate = briefing.world.routes_to(objective).next_gate(self.planet);
-        gate.map_or(Vec2::ZERO, |gate| gate.at - gate.at.with_length(STAGING_GAP))
+    fn posting(&self, briefing: &Briefing<'_>) -> Posting {
+        let posting = Posting::at(self.planet, briefing.threat_at(self.planet) > 0);
+        match self.phase {
+            Phase::Staging(objective) => posting.facing(briefing.world, objective),
+            _ => posting,
+        }
     }
 }

@@ -3,9 +3,8 @@
 use phalanx_engine::{Refusal, State};
 use phalanx_sim::{Faction, FactionKey, PlanetView, Planning, Rules, Stage, World};
 
-use crate::brood;
+use crate::brood::{self, Brood, Nursery};
 use crate::fireteams::{Doctrine, Fireteams, Mission};
-use crate::{Brood, Nursery};
 
 /// The `hunters` kind of faction. Its stages breed ships and claim planets; its planner leads
 /// them in fireteams, which gather at its lair and strike at any enemy.
@@ -42,7 +41,7 @@ impl Faction for Hunters {
         settings.brood.hatch(cx, nursery);
         for planet in world.planets().filter(|it| settings.claims && it.strength_of(faction) > 0) {
             let foreign = planet.owner().is_none_or(|owner| world.are_hostile(faction, owner));
-            if foreign && planet.threat_to(faction) == 0 {
+            if foreign && planet.menace_to(faction) == 0 {
                 cx.set_owner(planet.key(), Some(faction));
             }
         }

@@ -108,7 +108,7 @@ impl Faction for Shapers {
 
     fn keys_needed(&self, world: &World, faction: FactionKey, shape: &Shape) -> u32 {
         let settings = world.faction(faction).and_then(|faction| faction.settings::<Self>());
-        settings.map_or(0, |it| it.blueprint(shape, faction, 0).keys_needed(world.rules()))
+        settings.map_or(0, |it| it.blueprint(world, shape, faction, 0).keys_needed(world.rules()))
     }
 
     fn execute(
@@ -118,11 +118,8 @@ impl Faction for Shapers {
         shape: Shape,
     ) -> Result<(), Refusal> {
         let number = cx.world().shared::<Self>().planets_made.saturating_add(1);
-        works.made.push(cx.create_planet(&cx.settings().blueprint(
-            &shape,
-            cx.faction(),
-            number,
-        ))?);
+        let planet = cx.settings().blueprint(cx.world(), &shape, cx.faction(), number);
+        works.made.push(cx.create_planet(&planet)?);
         cx.update_shared(|chart| chart.planets_made = number);
         Ok(())
     }
@@ -133,9 +130,10 @@ impl Settings {
         self.garrison.iter().map(|guard| Block::new(&guard.ship, guard.count, guard.at).asleep())
     }
 
-    fn blueprint(&self, shape: &Shape, owner: FactionKey, number: u32) -> NewPlanet {
+    fn blueprint(&self, world: &World, shape: &Shape, owner: FactionKey, number: u32) -> NewPlanet {
         let mut planet = NewPlanet::new(format!("{} {number}", self.name));
         (planet.owner, planet.richness) = (Some(owner), self.richness);
+        planet.radius = world.planet(shape.anchor).and_then(PlanetView::radius);
         planet.links.push(shape.anchor);
         self.blocks().fold(planet, |planet, block| planet.with_ships(owner, block))
     }

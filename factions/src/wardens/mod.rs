@@ -3,8 +3,9 @@
 use phalanx_engine::{Refusal, State};
 use phalanx_sim::{Faction, FactionKey, PlanetView, Planning, Rules, Stage, World};
 
+use crate::brood::{self, Brood, Nursery};
 use crate::fireteams::{Doctrine, Fireteams, Mission};
-use crate::{Brood, Nursery, brood, squad};
+use crate::squad;
 
 /// The `wardens` kind of faction. Its fireteams wait on their team's most threatened border, and
 /// go to the help of its planets. They strike nowhere else.
@@ -48,17 +49,17 @@ impl Mission for Wardens {
     /// those that new ships can reach in safety.
     fn post<'a>(&self, world: &'a World, faction: FactionKey) -> Option<PlanetView<'a>> {
         let lair = brood::lair(world, faction)?;
-        let routes = world.routes_avoiding(lair.key(), |planet| squad::menace(planet, faction));
+        let routes = world.routes_avoiding(lair.key(), |planet| planet.menace_to(faction));
         let pressure =
-            |planet: PlanetView<'_>| planet.neighbours().map(|it| squad::menace(it, faction)).max();
+            |planet: PlanetView<'_>| planet.neighbours().map(|it| it.menace_to(faction)).max();
         let borders = world.planets().filter(|&planet| {
             squad::is_friendly(world, planet, faction)
-                && squad::menace(planet, faction) == 0
+                && planet.menace_to(faction) == 0
                 && routes.danger(planet.key()) == Some(0)
                 && pressure(planet) > Some(0)
         });
         let border = borders.max_by_key(|&planet| pressure(planet));
-        border.filter(|_| squad::menace(lair, faction) == 0).or(Some(lair))
+        border.filter(|_| lair.menace_to(faction) == 0).or(Some(lair))
     }
 
     fn is_objective(&self, world: &World, faction: FactionKey, planet: PlanetView<'_>) -> bool {

@@ -50,7 +50,7 @@ fn it_goes_to_a_home_that_it_can_reach() {
 
 #[test]
 fn it_turns_back_to_save_its_home() {
-    let layout = chain().at(0, 0, "keep", 0).ships(1, 0, 20, "dart").ships(2, 1, 2, "sentry");
+    let layout = chain().at(0, 0, "aegis", 0).ships(1, 0, 20, "dart").ships(2, 1, 2, "sentry");
     let mut galaxy = layout.start(Vec::new()).with_bot(0);
     galaxy.run(20);
     galaxy
@@ -69,7 +69,7 @@ fn it_turns_back_to_save_its_home() {
 fn war(enemy: &str) -> Layout {
     let owners = [Some(0), Some(1), Some(1), Some(1)];
     let layout = Layout::new(&[PLAYER, enemy], &owners, &[(0, 1), (1, 2), (2, 3)]);
-    let mut layout = layout.to_conquest().at(0, 0, "keep", 0).at(0, 0, "flag", 300);
+    let mut layout = layout.for_conquest().at(0, 0, "keep", 0).at(0, 0, "flag", 300);
     layout.0.starts.push(phalanx_sim::Start::new(1));
     layout.0.starts[0].home = phalanx_sim::Home::At(3);
     layout
@@ -106,4 +106,11 @@ fn it_beats_another_player_who_does_nothing() {
         war(PLAYER).at(3, 1, "keep", 0).ships(3, 1, 9, "dart").start(Vec::new()).with_bot(0);
     galaxy.run_until(4000, |galaxy| galaxy.world().winner().is_some());
     assert_eq!(galaxy.world().winner(), Some("f0"));
+}
+
+#[test]
+fn an_enemy_scout_at_its_home_does_not_hold_it_up() {
+    let layout = war(PLAYER).at(3, 1, "keep", 0).at(0, 1, "spotter", 99_000);
+    let mut galaxy = layout.start(Vec::new()).with_bot(0);
+    galaxy.run_until(4000, |galaxy| galaxy.world().winner() == Some("f0"));
 }

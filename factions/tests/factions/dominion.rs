@@ -9,7 +9,7 @@ use crate::galaxy::{Galaxy, Layout};
 fn realm(kinds: &[&str]) -> Layout {
     let layout =
         Layout::new(kinds, &[Some(0), Some(1), Some(1), Some(1)], &[(0, 1), (1, 2), (2, 3)]);
-    let mut layout = layout.to_conquest().at(0, 0, "keep", 0);
+    let mut layout = layout.for_conquest().at(0, 0, "keep", 0);
     let mut start = Start::new(1);
     start.home = Home::At(3);
     layout.0.starts.push(start);

@@ -62,7 +62,7 @@ impl Layout {
         self
     }
 
-    pub(crate) fn to_conquest(mut self) -> Self {
+    pub(crate) fn for_conquest(mut self) -> Self {
         self.0.rules.victory = Some(Victory::Conquest);
         self
     }

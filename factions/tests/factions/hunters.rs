@@ -20,9 +20,10 @@ fn long_march() -> Layout {
 
 /// How many times that the planner has ordered a strike.
 fn strikes(galaxy: &Galaxy) -> usize {
+    let target = galaxy.world().planets().last().unwrap().key();
     let is_strike = |command: &&Command| match command {
         Command::Act { action: Action::Orders { orders, .. }, .. } => {
-            matches!(orders[0], Order::Travel(_))
+            orders[..] == [Order::TravelSafely(target), Order::Sweep]
         }
         _ => false,
     };
@@ -94,4 +95,10 @@ fn an_outmatched_team_retreats() {
     galaxy.run_until(100, |galaxy| galaxy.count(1, 0) == 0);
     assert_eq!(galaxy.world().faction(galaxy.faction(0)).unwrap().ships_lost(), 0);
     assert_eq!(galaxy.refusals, [""; 0]);
+}
+
+#[test]
+fn a_scout_at_their_lair_neither_draws_them_off_nor_holds_them_up() {
+    let mut galaxy = start(long_march().at(0, 1, "spotter", 99_000));
+    galaxy.run_until(900, |galaxy| galaxy.count(3, 1) == 0);
 }

@@ -7,6 +7,7 @@ mod decollision;
 mod dominion;
 mod galaxy;
 mod hunters;
+mod mistakes;
 mod notifications;
 mod shapers;
 mod skirmish;

@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use phalanx_sim::limits::MAX_RICHNESS;
+use phalanx_sim::limits::{MAX_RICHNESS, PLANET_RADIUS};
 use phalanx_sim::{Galaxy, Layout};
 use serde::Deserialize;
 use toml::Spanned;
@@ -27,6 +27,8 @@ pub(crate) struct GalaxyTable {
     /// The `[least, most]` percentage of their usual metal that ships yield at a planet. By
     /// default both are 100.
     richness: Option<Pair>,
+    /// How far from a planet's centre ships can be sent. By default 3,600.
+    radius: Option<Spanned<Number>>,
 }
 
 const DEFAULT_DRIFT_SECONDS: u16 = 180;
@@ -43,6 +45,8 @@ impl GalaxyTable {
             source.whole_or("drift", &self.drift, 1..=u16::MAX, DEFAULT_DRIFT_SECONDS)?;
         galaxy.richness =
             optional(&self.richness, |pair| richness(source, pair))?.unwrap_or(DEFAULT_RICHNESS);
+        let radius = optional(&self.radius, |it| source.fixed("radius", it, PLANET_RADIUS))?;
+        galaxy.radius = radius.unwrap_or(galaxy.radius);
         galaxy.names = names;
         Ok(galaxy)
     }

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::ops::Range;
 
-use phalanx_sim::limits::{MAX_PLANETS, MAX_RICHNESS, MAX_WORMHOLES};
+use phalanx_sim::limits::{MAX_PLANETS, MAX_RICHNESS, MAX_WORMHOLES, PLANET_RADIUS};
 use phalanx_sim::{PlanetSetup, Setup};
 use serde::Deserialize;
 use toml::Spanned;
@@ -33,6 +33,8 @@ pub(crate) struct PlanetTable {
     at: Option<Pair>,
     /// The percentage of their usual metal that ships yield here. By default 100.
     richness: Option<Spanned<Number>>,
+    /// How far from its centre ships can be sent. By default, as far as any coordinate.
+    radius: Option<Spanned<Number>>,
     /// Makes it a nomad: the whole seconds from one move of a wormhole to the next.
     drift: Option<Spanned<Number>>,
     /// Its ships.
@@ -88,6 +90,7 @@ impl PlanetTable {
     fn load(&self, source: &Source) -> Result<PlanetSetup, LoadError> {
         let mut planet = PlanetSetup::new(self.name.get_ref());
         planet.at = optional(&self.at, |at| source.point("at", at))?;
+        planet.radius = optional(&self.radius, |it| source.fixed("radius", it, PLANET_RADIUS))?;
         planet.richness =
             source.whole_or("richness", &self.richness, 0..=MAX_RICHNESS, planet.richness)?;
         planet.drift_seconds = optional(&self.drift, |it| source.whole("drift", it, 1..=u16::MAX))?;

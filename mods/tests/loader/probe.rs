@@ -83,7 +83,12 @@ impl Behaviour for Probe {
 
     type Settings = Settings;
 
-    fn check(&self, rules: &Rules, settings: &Settings) -> Result<(), Refusal> {
+    fn check(
+        &self,
+        rules: &Rules,
+        _: &phalanx_sim::Fitting,
+        settings: &Settings,
+    ) -> Result<(), Refusal> {
         settings.check(rules)
     }
 }

@@ -42,7 +42,7 @@ fn check_planet(
     // The builder is looked for first, so that a refusal tells nothing of a planet under fog.
     let problem = if ship_type.station && !planet.ships_of(faction).any(is_builder) {
         format!("you have no builder at {name}")
-    } else if ship_type.station && planet.ships().any(|it| it.ship_type().station) {
+    } else if ship_type.station && planet.station().is_some() {
         format!("{name} already has a command station")
     } else if !ship_type.station && !is_ours {
         format!("{name} is not yours")
@@ -56,6 +56,9 @@ fn check_planet(
 
 fn check_site(planet: PlanetView<'_>, ship_type: &ShipType, place: Place) -> Result<(), Refusal> {
     check_point(place.at)?;
+    if planet.planet.confine(place.at) != place.at {
+        return Err(Refusal::new(format!("that is too far from {}", planet.name())));
+    }
     let touches = |at, radius: Fx| place.at.is_within(ship_type.radius + radius, at);
     if planet.gates().iter().any(|gate| touches(gate.at, Gate::RADIUS)) {
         return Err(Refusal::new("a wormhole is in the way"));

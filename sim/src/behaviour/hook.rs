@@ -5,7 +5,10 @@ use phalanx_engine::{SimRng, StageCtx};
 
 use crate::faction::{Change, edit};
 use crate::jobs::Sight;
-use crate::{Block, Command, Effect, FactionKey, PlanetView, ShipField, ShipView, World};
+use crate::{
+    Block, Command, Effect, FactionKey, Order, PlanetView, Selection, ShipField, ShipView, World,
+    orders,
+};
 
 /// The context of the hooks at one planet. It cannot create ships: it can only request them.
 pub struct Hook<'a> {
@@ -97,6 +100,19 @@ impl<'a> Hook<'a> {
     pub fn affect(&mut self, ship: ShipView<'_>, effect: Effect) {
         let (planet, ship) = (ship.planet().key(), ship.key());
         self.changes.push(Box::new(move |world| effect.apply(world, planet, ship)));
+    }
+
+    /// Gives any ship orders, in place of those that it has.
+    pub fn order(&mut self, ship: ShipView<'_>, orders: impl Into<Vec<Order>>) {
+        let (faction, orders) = (ship.faction(), orders.into());
+        let ship = Selection::Ships(ship.planet().key(), [ship.key()].into_iter().collect());
+        self.changes
+            .push(Box::new(move |world| orders::give(world, faction, &ship, &orders, false)));
+    }
+
+    /// Gives any faction metal, as far as it can store it.
+    pub fn grant_metal(&mut self, to: FactionKey, metal: u32) {
+        self.changes.push(Box::new(move |world| edit::grant_metal(world, to, metal)));
     }
 
     /// Sets a field on a ship.

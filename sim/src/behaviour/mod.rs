@@ -9,7 +9,7 @@ use phalanx_engine::state::Dynamic;
 use phalanx_engine::{Refusal, State};
 pub(crate) use run::{mourn, run_hooks};
 
-use crate::{FactionKey, PlanetKey, Rules, ShipKey, ShipView};
+use crate::{FactionKey, Fitting, PlanetKey, Rules, ShipKey, ShipView};
 
 /// Code that a [type of ship](crate::Fitting) can have. It runs on every peer.
 ///
@@ -52,8 +52,13 @@ pub trait Behaviour: Send + Sync + 'static {
     /// The figures that each ship type gives it.
     type Settings: State + Default;
 
-    /// Refuses settings that it cannot work with, before a match starts.
-    fn check(&self, rules: &Rules, settings: &Self::Settings) -> Result<(), Refusal> {
+    /// Refuses a fitting or settings that it cannot work with, before a match starts.
+    fn check(
+        &self,
+        rules: &Rules,
+        fitting: &Fitting,
+        settings: &Self::Settings,
+    ) -> Result<(), Refusal> {
         Ok(())
     }
 
@@ -129,7 +134,7 @@ type Caller<'a> = Box<dyn Fn(&mut Hook<'_>, ShipView<'_>, Event) + 'a>;
 /// Behaviours behind one type, so that a game can hold any mix of them.
 pub(crate) trait AnyBehaviour: Send + Sync {
     fn default_settings(&self) -> Dynamic;
-    fn check(&self, rules: &Rules, settings: &Dynamic) -> Result<(), Refusal>;
+    fn check(&self, rules: &Rules, fitting: &Fitting) -> Result<(), Refusal>;
     fn caller(&self, settings: &Dynamic) -> Caller<'_>;
 }
 
@@ -138,8 +143,8 @@ impl<B: Behaviour> AnyBehaviour for B {
         Dynamic::of(&B::Settings::default())
     }
 
-    fn check(&self, rules: &Rules, settings: &Dynamic) -> Result<(), Refusal> {
-        Behaviour::check(self, rules, &settings.get()?)
+    fn check(&self, rules: &Rules, fitting: &Fitting) -> Result<(), Refusal> {
+        Behaviour::check(self, rules, fitting, &fitting.settings.get()?)
     }
 
     fn caller(&self, settings: &Dynamic) -> Caller<'_> {

@@ -8,8 +8,8 @@ use phalanx_engine::{CommandCtx, Refusal, State};
 
 use super::muster::Muster;
 use crate::limits::{
-    MAX_FACTIONS, MAX_PLANETS, MAX_RICHNESS, MAX_SHIPS, MAX_WORMHOLES, check_count, check_name,
-    check_point, clamp_point,
+    MAX_FACTIONS, MAX_PLANETS, MAX_RICHNESS, MAX_SHIPS, MAX_WORMHOLES, PLANET_RADIUS, check_count,
+    check_name, check_point, clamp_point,
 };
 use crate::world::{FactionState, Planet, wormholes};
 use crate::{
@@ -57,6 +57,8 @@ pub struct NewPlanet {
     pub links: Vec<PlanetKey>,
     /// Its place on the galaxy's map. By default, a free one beside its first link.
     pub at: Option<Vec2>,
+    /// How far from its centre ships can be sent. By default, as far as any coordinate.
+    pub radius: Option<Fx>,
     /// The percentage of their usual metal that ships yield here.
     pub richness: u16,
     /// For a nomad, the seconds from one move of a wormhole to the next.
@@ -78,6 +80,7 @@ impl NewPlanet {
             owner: None,
             links: Vec::new(),
             at: None,
+            radius: None,
             richness: 100,
             drift_seconds: None,
             garrison: Vec::new(),
@@ -168,6 +171,7 @@ pub(crate) fn planet_among(
 ) -> Result<PlanetKey, Refusal> {
     check_name(&new.name)?;
     new.at.map(check_point).transpose()?;
+    new.radius.iter().try_for_each(|&radius| within("radius", radius, PLANET_RADIUS))?;
     within("richness", new.richness, 0..=MAX_RICHNESS)?;
     within("drift", new.drift_seconds.unwrap_or(1), 1..=u16::MAX)?;
     check_count("planets", world.planets.len() as u64 + 1, MAX_PLANETS)?;
@@ -187,6 +191,7 @@ pub(crate) fn planet_among(
         name: new.name.clone(),
         owner: new.owner,
         at: new.at.unwrap_or_else(|| place_on_map(world, &new.links)),
+        radius: new.radius,
         richness: new.richness,
         drift_seconds: new.drift_seconds,
         ..Planet::default()

@@ -24,6 +24,10 @@ pub(crate) fn set_field(
     Ok(())
 }
 
+pub(crate) fn grant_metal(world: &mut World, to: FactionKey, metal: u32) -> Result<(), Refusal> {
+    world.slot_of(to).map(|_| world.earn(to, metal.into()))
+}
+
 pub(super) fn set_owner(
     world: &mut World,
     planet: PlanetKey,

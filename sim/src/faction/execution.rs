@@ -98,6 +98,11 @@ impl<'a, F: Faction> Execution<'a, F> {
         effect.apply(self.world, planet, ship)
     }
 
+    /// Gives any faction metal, as far as it can store it.
+    pub fn grant_metal(&mut self, to: FactionKey, metal: u32) -> Result<(), Refusal> {
+        edit::grant_metal(self.world, to, metal)
+    }
+
     /// Sets a field on a ship.
     pub fn set_field(
         &mut self,

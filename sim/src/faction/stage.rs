@@ -123,7 +123,7 @@ impl<'a, F: Faction> Stage<'a, F> {
 
     /// Gives any faction metal, as far as it can store it.
     pub fn grant_metal(&mut self, to: FactionKey, metal: u32) {
-        self.later(move |world| world.slot_of(to).map(|_| world.earn(to, metal.into())));
+        self.later(move |world| edit::grant_metal(world, to, metal));
     }
 
     /// Sets a field on a ship.

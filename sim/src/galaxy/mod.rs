@@ -7,6 +7,7 @@ mod settlers;
 
 use std::ops::RangeInclusive;
 
+use phalanx_engine::math::Fx;
 use phalanx_engine::{Refusal, SimRng};
 
 use self::chart::Chart;
@@ -35,6 +36,8 @@ pub struct Galaxy {
     pub drift_seconds: u16,
     /// The least and the most [richness](crate::PlanetSetup::richness). A home has 100.
     pub richness: RangeInclusive<u16>,
+    /// The [radius](crate::PlanetSetup::radius) of each planet.
+    pub radius: Fx,
     /// What its planets are called. When these run out, they come round again with a number.
     /// With none, they are `Planet 1`, `Planet 2` and so on.
     pub names: Vec<String>,
@@ -47,7 +50,15 @@ impl Galaxy {
     /// A galaxy of equally rich, numbered planets, with no nomads.
     pub fn new(planets: u32, layout: Layout) -> Self {
         let richness = HOME_RICHNESS..=HOME_RICHNESS;
-        Self { planets, layout, nomads: 0, drift_seconds: 180, richness, names: Vec::new() }
+        Self {
+            planets,
+            layout,
+            nomads: 0,
+            drift_seconds: 180,
+            richness,
+            radius: Fx::int(3_600),
+            names: Vec::new(),
+        }
     }
 
     /// Refuses a galaxy that could not be drawn for the factions of `setup`. One that passes can
@@ -94,6 +105,7 @@ impl Galaxy {
             planet.at = Some(chart.at(site));
             planet.owner = settlers.owner(site, &homes, &hops);
             planet.drift_seconds = nomads.contains(&site).then_some(self.drift_seconds);
+            planet.radius = Some(self.radius);
             planet.richness =
                 if is_home(site) { HOME_RICHNESS } else { rng.between(richness.clone()) as u16 };
             planet

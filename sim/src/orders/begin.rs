@@ -57,7 +57,7 @@ impl Dispatch {
             order => (order, Begun::Whole),
         };
         let mut ship = world.planets[planet].ships.row(row);
-        let mut goal = formation.goal(order, place);
+        let mut goal = formation.goal(order, place).map(|goal| world.planets[planet].confine(goal));
         ship.duty = match order {
             Order::Move(_) => Duty::Move,
             Order::AttackMove(_) | Order::March(_) | Order::Line(..) | Order::Patrol(_) => {

@@ -62,7 +62,10 @@ fn repair_at(
     // Prices are in hundredths of metal, so that a scratch does not cost a whole one.
     let funds = u64::from(world.factions[faction].treasury.metal) * 100;
     let (mut spent, mut mended) = (0, Vec::new());
-    for (_, kind, run) in ships.runs().filter(|run| !world.variant(run.1).unfinished) {
+    let is_ally = |slot| !world.are_hostile(faction, world.faction_in(slot).key());
+    for (_, kind, run) in
+        ships.runs().filter(|run| is_ally(run.0) && !world.variant(run.1).unfinished)
+    {
         let whole = wholes[usize::from(kind)];
         let price =
             u64::from(world.type_of(kind).cost) * u64::from(world.rules.economy.repair_cost);

@@ -38,10 +38,16 @@ pub(super) fn judge(world: &mut World, census: &Census) {
     let with = |wanted| standings.iter().filter(move |it| *it.1 == wanted).map(|it| *it.0);
     let winner = match with(Standing::Contender).collect::<Vec<_>>()[..] {
         [last] => with(Standing::Defeated).next().map(|_| last),
-        // Of sides that fall in one second, the one with the most ships left wins.
-        [] if with(Standing::Defeated).count() > 1 => with(Standing::Defeated)
-            .filter(|alliance| sides[alliance].was == Some(Standing::Contender))
-            .min_by_key(|alliance| std::cmp::Reverse(sides[alliance].ships)),
+        // Of sides that fall in one second, the one with the most ships left wins. A side that
+        // falls alone has lost to the bystanders.
+        [] if with(Standing::Defeated).next().is_some() => {
+            let fallen = |it: &u8| sides[it].was == Some(Standing::Contender);
+            let mut rivals: Vec<u8> = with(Standing::Defeated).filter(fallen).collect();
+            if rivals.len() == 1 && with(Standing::Bystander).next().is_some() {
+                rivals = with(Standing::Bystander).collect();
+            }
+            rivals.into_iter().min_by_key(|alliance| std::cmp::Reverse(sides[alliance].ships))
+        }
         _ => None,
     };
     standings.extend(winner.map(|alliance| (alliance, Standing::Victor)));

@@ -41,6 +41,21 @@ impl Fitting {
         Self { behaviour: behaviour.into(), settings, period_ticks: None, ability: None }
     }
 
+    /// Refuses it if its timer hook would never be called.
+    pub fn require_timer(&self) -> Result<(), Refusal> {
+        self.period_ticks
+            .map(drop)
+            .ok_or_else(|| Refusal::new("it runs on a timer, so it needs `every`"))
+    }
+
+    /// Refuses it if its trigger hook would never be called.
+    pub fn require_ability(&self) -> Result<(), Refusal> {
+        self.ability
+            .as_ref()
+            .map(drop)
+            .ok_or_else(|| Refusal::new("it is triggered, so it needs an `ability`"))
+    }
+
     pub(super) fn check(&self) -> Result<(), Refusal> {
         within("every", self.period_ticks.unwrap_or(1), Weapon::RELOAD_TICKS)?;
         self.ability.iter().try_for_each(|ability| {

@@ -96,6 +96,13 @@ impl ShipType {
         })
     }
 
+    /// Whether it is an unarmed ship that is only passing by, such as a scout.
+    pub fn is_harmless(&self) -> bool {
+        let has_teeth =
+            self.weapon.is_some() || self.tractor.is_some() || !self.fittings.is_empty();
+        self.speed > Fx::ZERO && !has_teeth && !self.vital
+    }
+
     /// Refuses a figure that is out of range, or a name that `rules` does not have.
     pub fn check(&self, rules: &Rules) -> Result<(), Refusal> {
         check_name(&self.name)?;

@@ -14,6 +14,8 @@ pub(crate) struct Planet {
     pub(crate) owner: Option<FactionKey>,
     /// Its place on the galaxy's map.
     pub(crate) at: Vec2,
+    /// How far from its centre ships can be sent.
+    pub(crate) radius: Option<Fx>,
     pub(crate) richness: u16,
     pub(crate) drift_seconds: Option<u16>,
     /// In order of their wormholes' keys.
@@ -106,6 +108,11 @@ impl Planet {
         rows
     }
 
+    /// The nearest point that is within its radius.
+    pub(crate) fn confine(&self, point: Vec2) -> Vec2 {
+        self.radius.map_or(point, |radius| point.at_most(radius))
+    }
+
     pub(crate) fn gate(&self, wormhole: WormholeKey) -> Option<&Gate> {
         let place = self.gates.binary_search_by_key(&wormhole, |gate| gate.wormhole);
         place.ok().map(|place| &self.gates[place])
@@ -139,6 +146,17 @@ impl<'a> PlanetView<'a> {
     /// Its place on the galaxy's map.
     pub fn position(self) -> Vec2 {
         self.planet.at
+    }
+
+    /// How far from its centre ships can be sent, or built. With none, as far as any coordinate.
+    pub fn radius(self) -> Option<Fx> {
+        self.planet.radius
+    }
+
+    /// Its oldest command station, which may be unfinished.
+    pub fn station(self) -> Option<ShipView<'a>> {
+        let mut runs = self.planet.ships.runs();
+        runs.find(|run| self.world.type_of(run.1).station).map(|run| self.row(run.2.start))
     }
 
     /// The percentage of their usual metal that ships yield here.
@@ -219,6 +237,21 @@ impl<'a> PlanetView<'a> {
     pub fn strength_with(self, faction: FactionKey) -> u64 {
         let allied = self.strengths().filter(|it| !self.world.are_hostile(faction, it.faction));
         allied.fold(0, |sum, entry| sum.saturating_add(entry.strength))
+    }
+
+    /// The strength here of `faction`'s allies alone.
+    pub fn allies_of(self, faction: FactionKey) -> u64 {
+        self.strength_with(faction).saturating_sub(self.strength_of(faction))
+    }
+
+    /// The [threat](Self::threat_to) to `faction`, unless that is only unarmed ships passing by.
+    pub fn menace_to(self, faction: FactionKey) -> u64 {
+        let (world, threat) = (self.world, self.threat_to(faction));
+        let is_menace = |(slot, kind, _)| {
+            world.are_hostile(faction, world.faction_in(slot).key())
+                && !world.type_of(kind).is_harmless()
+        };
+        if threat > 0 && self.planet.ships.runs().any(is_menace) { threat } else { 0 }
     }
 
     /// The strength here of all who are hostile to `faction`.

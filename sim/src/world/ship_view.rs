@@ -46,6 +46,14 @@ impl<'a> ShipView<'a> {
         self.at.world.figures(self.columns().kind[self.row])
     }
 
+    /// Its figures' strength, less for damage.
+    pub fn strength(self) -> u64 {
+        let figures = self.figures();
+        let [left, whole] = [(self.hull(), self.shield()), (figures.hull, figures.shield)]
+            .map(|(hull, shield)| (hull.wide() + shield.wide()).unsigned_abs());
+        u64::from(figures.strength).saturating_mul(left).div_ceil(whole)
+    }
+
     /// Whether it is built. Until then it does nothing.
     pub fn is_finished(self) -> bool {
         !self.at.world.variant(self.columns().kind[self.row]).unfinished

@@ -7,8 +7,8 @@ use super::{Planet, Variant};
 use crate::behaviour::Event;
 use crate::command::deploy;
 use crate::limits::{
-    MAX_FACTIONS, MAX_FLEETS, MAX_PLANETS, MAX_SHIPS, MAX_VARIANTS, MAX_WORMHOLES, check_count,
-    check_name, check_point,
+    MAX_FACTIONS, MAX_FLEETS, MAX_PLANETS, MAX_SHIPS, MAX_VARIANTS, MAX_WORMHOLES, PLANET_RADIUS,
+    check_count, check_name, check_point,
 };
 use crate::{PlanetKey, ShipKey, SpaceWar, World, WormholeKey};
 
@@ -114,6 +114,10 @@ impl World {
         let Planet { name, at, gates, ships, shots, strength, holds, .. } = planet;
         check_name(name)?;
         check_point(*at)?;
+        ensure(
+            planet.radius.is_none_or(|it| PLANET_RADIUS.contains(&it)),
+            "its radius is impossible",
+        )?;
         ensure(holds.is_sorted_by(|a, b| a.ship < b.ship), "a ship is held twice")?;
         ensure(gates.is_sorted_by(|a, b| a.wormhole < b.wormhole), "its gates are out of order")?;
         for gate in gates {

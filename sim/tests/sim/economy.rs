@@ -63,17 +63,20 @@ fn nothing_is_mended_without_metal() {
 }
 
 #[test]
-fn nothing_is_mended_from_the_tick_on_which_an_enemy_arrives() {
-    let mut arena = campaign();
-    let dock = arena.spawn_at(1, BLUE, Block::new("dock", 1, Vec2::ZERO))[0];
-    let tug = arena.spawn(RED, Block::new("tug", 1, arena.view(0).gates()[0].at))[0];
-    for ship in [dock, tug] {
-        arena.cast(ship, Spell::Damage(Fx::int(5))).unwrap();
+fn repairs_stop_on_the_tick_that_an_armed_enemy_arrives_and_mend_no_enemy() {
+    for (visitor, dock_hull) in [("fighter", 95), ("tug", 100)] {
+        let mut arena = campaign();
+        let dock = arena.spawn_at(1, BLUE, Block::new("dock", 1, Vec2::ZERO))[0];
+        let ship = arena.spawn(RED, Block::new(visitor, 1, arena.view(0).gates()[0].at))[0];
+        for ship in [dock, ship] {
+            arena.cast(ship, Spell::Damage(Fx::int(5))).unwrap();
+        }
+        arena.run(9);
+        arena.order(&[ship], Order::Travel(arena.planet(1))).unwrap();
+        arena.run(21);
+        let hulls = [dock, ship].map(|it| arena.health(it).1);
+        assert_eq!((arena.planet_of(ship), hulls), (1, [dock_hull, 95]));
     }
-    arena.run(9);
-    arena.order(&[tug], Order::Travel(arena.planet(1))).unwrap();
-    arena.run(21);
-    assert_eq!((arena.planet_of(tug), [dock, tug].map(|it| arena.health(it).1)), (1, [95, 95]));
 }
 
 #[test]

@@ -114,3 +114,14 @@ fn park_leaves_ordered_ships_and_structures_alone() {
     assert!(arena.is_near(idle, 1, at) && arena.are_idle(&[idle, post]));
     assert_eq!(arena.ship(busy).order(), Some(order));
 }
+
+#[test]
+fn no_order_takes_a_ship_past_its_planets_radius() {
+    let mut setup = crate::arena::setup();
+    setup.planets[0].radius = Some(phalanx_engine::math::Fx::int(2400));
+    let mut arena = Arena::of(phalanx_sim::SpaceWar::new(), &setup);
+    let ship = arena.one(RED, "fighter", 2000, 0);
+    arena.order(&[ship], Order::Move(Vec2::int(99_000, 0))).unwrap();
+    arena.run_until(40, |arena| arena.are_idle(&[ship]));
+    assert!(arena.is_near(ship, 5, Vec2::int(2400, 0)));
+}

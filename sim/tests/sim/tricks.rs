@@ -164,7 +164,7 @@ impl Behaviour for Splitter {
     const NAME: &'static str = "splitter";
     type Settings = String;
 
-    fn check(&self, rules: &Rules, ship: &String) -> Result<(), Refusal> {
+    fn check(&self, rules: &Rules, _: &phalanx_sim::Fitting, ship: &String) -> Result<(), Refusal> {
         rules.require(ship).map(drop)
     }
 

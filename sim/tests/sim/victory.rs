@@ -65,10 +65,8 @@ fn nobody_wins_with_no_rule_or_no_opponent() {
     let (mut arena, [_, blue]) = contest(None, "throne", [RED, BLUE]);
     lose(&mut arena, &[blue]);
     assert_eq!(standings(&arena), [Bystander; 4]);
-    let (mut arena, [red]) = contest(Some(Victory::Conquest), "throne", [RED]);
-    assert_eq!(arena.world().winner(), None);
-    lose(&mut arena, &[red]);
-    assert_eq!(standings(&arena), [Defeated, Bystander, Defeated, Bystander]);
+    let (arena, _) = contest(Some(Victory::Conquest), "throne", [RED]);
+    assert_eq!(standings(&arena), [Contender, Bystander, Contender, Bystander]);
 }
 
 #[test]
@@ -124,4 +122,12 @@ fn a_long_record_is_thinned_evenly() {
             assert!(ticks.eq((0..=end.into()).step_by(period)), "at {end}");
         }
     });
+}
+
+#[test]
+fn the_only_side_that_can_lose_loses_to_the_largest_bystander() {
+    let (mut arena, [red]) = contest(Some(Victory::Conquest), "throne", [RED]);
+    arena.one(WIZARDS, "post", 500, 0);
+    lose(&mut arena, &[red]);
+    assert_eq!(standings(&arena), [Defeated, Bystander, Defeated, Victor]);
 }

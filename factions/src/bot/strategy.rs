@@ -1,0 +1,130 @@
+//! What the bot's army can take, and what it must defend.
+
+use phalanx_sim::{PlanetKey, PlanetView, ShipView, Standing};
+
+use super::scouts::is_scout;
+use super::{Cycle, economy};
+use crate::roster::percent_of;
+use crate::squad;
+
+/// It attacks with this percentage of the defenders' strength, and leaves with less than that.
+const ATTACK_PERCENT: u32 = 130;
+const RETREAT_PERCENT: u32 = 65;
+/// It passes through a planet whose defenders have less than this percentage of its strength.
+const PASSING_PERCENT: u32 = 5;
+/// It turns back for a planet that is this many wormholes away, and from anywhere for a home.
+const RESCUE_HOPS: u32 = 2;
+
+/// The army as it stands: all that can move, but for scouts and what it must not lose.
+pub(super) struct Muster<'a> {
+    /// In order of planet.
+    pub(super) ships: Vec<ShipView<'a>>,
+    pub(super) strength: u64,
+    /// Where most of it is.
+    pub(super) camp: PlanetView<'a>,
+}
+
+impl<'a> Muster<'a> {
+    pub(super) fn of(cycle: &Cycle<'a>) -> Option<Self> {
+        let mut ships = squad::mobile(cycle.world, cycle.faction());
+        ships.retain(|ship| !is_scout(ship.ship_type()) && !ship.ship_type().vital);
+        let camp =
+            squad::by_planet(&ships).max_by_key(|group| squad::strength(*group))?[0].planet();
+        Some(Self { camp, strength: squad::strength(&ships), ships })
+    }
+
+    pub(super) fn is_fighting(&self, cycle: &Cycle<'_>) -> bool {
+        cycle.threat(self.camp) > Some(0)
+    }
+
+    /// Whether it must stay for a station to be built.
+    pub(super) fn is_claiming(&self, cycle: &Cycle<'_>) -> bool {
+        let camp = self.camp.key();
+        let is_near = |at: PlanetKey| at == camp || cycle.are_joined(camp, at);
+        economy::station(cycle).is_some()
+            && self.camp.station().is_none()
+            && self.builders().any(|builder| is_near(builder.planet().key()))
+    }
+
+    pub(super) fn is_outmatched(&self, cycle: &Cycle<'_>, planet: PlanetKey) -> bool {
+        let threat = cycle.threat_at(planet).unwrap_or(0);
+        self.strength_at(cycle, planet) < percent_of(threat, RETREAT_PERCENT)
+    }
+
+    pub(super) fn is_worth_taking(&self, cycle: &Cycle<'_>, key: PlanetKey) -> bool {
+        let Some(planet) = cycle.world.planet(key) else { return false };
+        match cycle.threat(planet) {
+            None => true,
+            Some(0) => {
+                let can_claim =
+                    economy::station(cycle).is_some() && self.builders().next().is_some();
+                can_claim && !cycle.holds(planet) && planet.allies_of(cycle.faction()) == 0
+            }
+            Some(threat) => self.strength_at(cycle, key) >= percent_of(threat, ATTACK_PERCENT),
+        }
+    }
+
+    /// The nearest quiet planet of its team's.
+    pub(super) fn refuge(&self, cycle: &Cycle<'_>) -> Option<PlanetKey> {
+        let is_safe = |planet| cycle.holds(planet) && cycle.threat(planet) == Some(0);
+        squad::nearest(cycle.world, self.camp.key(), is_safe).map(PlanetView::key)
+    }
+
+    /// A planet of its team's that will fall without it, and that it can save.
+    pub(super) fn rescue(&self, cycle: &Cycle<'_>) -> Option<PlanetKey> {
+        let (routes, waves) = (cycle.world.routes_to(self.camp.key()), cycle.waves());
+        let held = cycle.world.planets().filter(|&planet| cycle.holds(planet));
+        let needs = held.filter_map(|planet| {
+            let (key, is_home) = (planet.key(), cycle.is_home(planet));
+            let coming: u64 =
+                waves.iter().filter(|it| it.target == key).map(|it| it.strength).sum();
+            // An enemy at the door of its home, and off their own ground, is as good as there.
+            let doorstep = planet
+                .neighbours()
+                .filter(|&it| is_home && cycle.holds(it) && it.key() != self.camp.key());
+            let danger = cycle.threat(planet)?
+                + coming
+                + doorstep.filter_map(|it| cycle.threat(it)).max().unwrap_or(0);
+            let defence = self.strength_at(cycle, key) - self.strength;
+            let hops = routes.hops(key)?;
+            let can_save =
+                hops <= RESCUE_HOPS && !self.is_fighting(cycle) && self.strength + defence > danger;
+            (danger > defence && (is_home || can_save)).then_some((!is_home, hops, key))
+        });
+        needs.min().map(|need| need.2)
+    }
+
+    /// The next planet to take, after the one to attack it from. It prefers an enemy's home, and
+    /// then what is near the army and on the way to one.
+    pub(super) fn objective(&self, cycle: &Cycle<'_>) -> Option<(PlanetKey, PlanetKey)> {
+        let (world, faction) = (cycle.world, cycle.faction());
+        let enemies = world.factions().filter(|it| world.are_hostile(faction, it.key()));
+        let homes =
+            enemies.filter(|it| it.standing() == Standing::Contender).filter_map(|it| it.home());
+        let homes: Vec<_> = homes.map(|home| world.routes_to(home)).collect();
+        let passable = percent_of(self.strength, PASSING_PERCENT);
+        let bars =
+            |planet: PlanetView<'_>| cycle.threat(planet).is_none_or(|threat| threat > passable);
+        let routes = world.routes_avoiding(self.camp.key(), |planet| bars(planet).into());
+        let open =
+            world.planets().map(PlanetView::key).filter(|&key| routes.danger(key) == Some(0));
+        let ranked = open.filter(|&key| self.is_worth_taking(cycle, key)).filter_map(|key| {
+            let to_go = homes.iter().filter_map(|home| home.hops(key)).min().unwrap_or(0);
+            let threat = cycle.threat_at(key);
+            let rank = (threat.is_none(), to_go > 0, routes.hops(key)? * 2 + to_go, threat);
+            Some((rank, routes.next_gate(key)?.to, key))
+        });
+        ranked.min().map(|(_, at, target)| (at, target))
+    }
+
+    /// What its team would have at a planet, with all of the army there.
+    fn strength_at(&self, cycle: &Cycle<'_>, planet: PlanetKey) -> u64 {
+        let there = squad::strength(self.ships.iter().filter(|it| it.planet().key() == planet));
+        let team = cycle.world.planet(planet).map_or(0, |it| it.strength_with(cycle.faction()));
+        self.strength + team.saturating_sub(there)
+    }
+
+    fn builders(&self) -> impl Iterator<Item = &ShipView<'a>> {
+        self.ships.iter().filter(|ship| ship.ship_type().builder)
+    }
+}
