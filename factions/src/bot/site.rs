@@ -5,7 +5,8 @@ use phalanx_sim::{Place, PlanetView, ShipType};
 
 use super::Cycle;
 
-const SPOTS: u16 = 200;
+const SPOTS: u16 = 300;
+const SPOTS_PER_SEAT: u16 = 20;
 const SPACING: Fx = Fx::int(60);
 /// It spreads any number of spots about evenly round a centre.
 const GOLDEN_ANGLE: u16 = 25_033;
@@ -22,7 +23,11 @@ pub(super) fn find(
     let room = ship_type.radius + SPACING / 2;
     let is_free =
         |at: &Vec2| fixed.iter().all(|&(other, radius)| !at.is_within(room + radius, other));
-    let spiral = (0..SPOTS)
+    // Allies on one planet each start from another spot, or they would all choose the same.
+    let seat = cycle.world.seats().position(|seat| seat.key() == cycle.faction()).unwrap_or(0);
+    let is_shared = planet.owner().is_some_and(|owner| owner != cycle.faction());
+    let first = if is_shared { seat as u16 % 8 * SPOTS_PER_SEAT } else { 0 };
+    let spiral = (first..SPOTS)
         .map(|it| Angle(it.wrapping_mul(GOLDEN_ANGLE)).at(SPACING * i32::from(it.isqrt())));
     let place = Place { planet: planet.key(), at: spiral.into_iter().find(is_free)? };
     cycle.world.check_build(cycle.faction(), &ship_type.name, place).ok().map(|()| place)

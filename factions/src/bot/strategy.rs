@@ -1,6 +1,6 @@
 //! What the bot's army can take, and what it must defend.
 
-use phalanx_sim::{PlanetKey, PlanetView, ShipView, Standing};
+use phalanx_sim::{FactionKey, PlanetKey, PlanetView, ShipView, Standing};
 
 use super::scouts::is_scout;
 use super::{Cycle, economy};
@@ -22,6 +22,8 @@ pub(super) struct Muster<'a> {
     pub(super) strength: u64,
     /// Where most of it is.
     pub(super) camp: PlanetView<'a>,
+    /// The strength of the allied armies there. Other bots see what it sees, and so come along.
+    company: u64,
 }
 
 impl<'a> Muster<'a> {
@@ -30,7 +32,12 @@ impl<'a> Muster<'a> {
         ships.retain(|ship| !is_scout(ship.ship_type()) && !ship.ship_type().vital);
         let camp =
             squad::by_planet(&ships).max_by_key(|group| squad::strength(*group))?[0].planet();
-        Some(Self { camp, strength: squad::strength(&ships), ships })
+        let is_ally = |it: &FactionKey| {
+            *it != cycle.faction() && !cycle.world.are_hostile(*it, cycle.faction())
+        };
+        let allies = camp.strengths().map(|entry| entry.faction).filter(is_ally);
+        let company = allies.map(|ally| squad::strength(&squad::mobile_at(camp, ally))).sum();
+        Some(Self { camp, company, strength: squad::strength(&ships), ships })
     }
 
     pub(super) fn is_fighting(&self, cycle: &Cycle<'_>) -> bool {
@@ -85,7 +92,7 @@ impl<'a> Muster<'a> {
             let danger = cycle.threat(planet)?
                 + coming
                 + doorstep.filter_map(|it| cycle.threat(it)).max().unwrap_or(0);
-            let defence = self.strength_at(cycle, key) - self.strength;
+            let defence = self.others_at(cycle, key);
             let hops = routes.hops(key)?;
             let can_save =
                 hops <= RESCUE_HOPS && !self.is_fighting(cycle) && self.strength + defence > danger;
@@ -117,11 +124,17 @@ impl<'a> Muster<'a> {
         ranked.min().map(|(_, at, target)| (at, target))
     }
 
-    /// What its team would have at a planet, with all of the army there.
+    /// What its team would have at a planet, with all of the army and its company there.
     fn strength_at(&self, cycle: &Cycle<'_>, planet: PlanetKey) -> u64 {
+        let company = if planet == self.camp.key() { 0 } else { self.company };
+        self.strength + company + self.others_at(cycle, planet)
+    }
+
+    /// What its team has at a planet, apart from the army.
+    fn others_at(&self, cycle: &Cycle<'_>, planet: PlanetKey) -> u64 {
         let there = squad::strength(self.ships.iter().filter(|it| it.planet().key() == planet));
         let team = cycle.world.planet(planet).map_or(0, |it| it.strength_with(cycle.faction()));
-        self.strength + team.saturating_sub(there)
+        team.saturating_sub(there)
     }
 
     fn builders(&self) -> impl Iterator<Item = &ShipView<'a>> {

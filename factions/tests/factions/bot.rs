@@ -114,3 +114,11 @@ fn an_enemy_scout_at_its_home_does_not_hold_it_up() {
     let mut galaxy = layout.start(Vec::new()).with_bot(0);
     galaxy.run_until(4000, |galaxy| galaxy.world().winner() == Some("f0"));
 }
+
+#[test]
+fn allied_bots_take_together_what_neither_could_alone() {
+    let layout = Layout::new(&[PLAYER; 3], &[Some(0), Some(2)], &[(0, 1)]).team(&[0, 1]);
+    let layout = layout.ships(0, 0, 15, "dart").ships(0, 1, 15, "dart").at(0, 0, "keep", 500);
+    let mut galaxy = layout.ships(1, 2, 18, "dart").start(Vec::new()).with_bot(0).with_bot(1);
+    galaxy.run_until(400, |galaxy| galaxy.count(1, 2) == 0);
+}

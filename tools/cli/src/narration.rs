@@ -81,15 +81,20 @@ impl Chronicle {
                 (true, false) => {
                     Some(format!("{place} falls quiet, held by {}", sides().join(", ")))
                 }
-                _ => (was.owner() != planet.owner()).then(|| format!("{owner} claim {place}")),
+                _ => match (was.owner(), planet.owner()) {
+                    (Some(loser), None) => Some(format!("{} lose {place}", name(loser))),
+                    (before, now) => (before != now).then(|| format!("{owner} claim {place}")),
+                },
             }
         });
         news.map(|line| dated(now.tick(), line)).collect()
     }
 }
 
+/// A scout that passes by is no battle.
 fn is_contested(planet: PlanetView<'_>) -> bool {
-    planet.strengths().any(|entry| planet.threat_to(entry.faction) > 0)
+    planet.strengths().next().is_some()
+        && planet.strengths().all(|entry| planet.menace_to(entry.faction) > 0)
 }
 
 /// A line of news, after the game's clock.
