@@ -1,0 +1,141 @@
+//! From what a user types to addresses.
+
+use std::io;
+use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr, ToSocketAddrs};
+
+use crate::{Address, NetError};
+
+/// The UDP port of an address that names none.
+pub const DEFAULT_PORT: u16 = 7425;
+
+/// [`DEFAULT_PORT`] on every interface.
+pub const DEFAULT_LISTEN: &str = ":7425";
+
+/// The most addresses that one name gives, or one call tries.
+pub(crate) const MAX_ADDRESSES: usize = 16;
+
+/// The addresses at which to call `HOST` or `HOST:PORT`. There is one at least.
+pub fn resolve(text: &str) -> Result<Vec<Address>, NetError> {
+    let (host, port) = split(text)?;
+    if host.is_empty() {
+        return Err(bad(text, "it names no host"));
+    }
+    if port == 0 {
+        return Err(bad(text, "port 0 cannot be called"));
+    }
+    let callable = |address: SocketAddr| match address.ip() {
+        // A host on every interface prints these addresses, and users paste them.
+        IpAddr::V4(Ipv4Addr::UNSPECIFIED) => (Ipv4Addr::LOCALHOST, port).into(),
+        IpAddr::V6(Ipv6Addr::UNSPECIFIED) => (Ipv6Addr::LOCALHOST, port).into(),
+        _ => address,
+    };
+    Ok(look_up(host, port)?.into_iter().map(callable).map(Address::Udp).collect())
+}
+
+/// The addresses on which to listen for `text`, best first. There is one at least.
+pub(crate) fn resolve_local(text: &str) -> Result<Vec<SocketAddr>, NetError> {
+    match split(text)? {
+        ("", port) => Ok(everywhere(port).into()),
+        (host, port) => look_up(host, port),
+    }
+}
+
+/// A port on every interface: over both IPv6 and IPv4, or else over IPv4 alone.
+pub(crate) fn everywhere(port: u16) -> [SocketAddr; 2] {
+    [(Ipv6Addr::UNSPECIFIED, port).into(), (Ipv4Addr::UNSPECIFIED, port).into()]
+}
+
+/// An IPv4 address in its own form, and any other as it is.
+pub(crate) fn canonical(address: SocketAddr) -> SocketAddr {
+    match address.ip().to_canonical() {
+        IpAddr::V4(ip) => (ip, address.port()).into(),
+        IpAddr::V6(_) => address,
+    }
+}
+
+/// The host, which may be empty, and the port.
+fn split(text: &str) -> Result<(&str, u16), NetError> {
+    let is_ipv6 =
+        |host: &str| host.split('%').next().is_some_and(|ip| ip.parse::<Ipv6Addr>().is_ok());
+    let (host, port) = if is_ipv6(text) {
+        (text, None)
+    } else if let Some(bracketed) = text.strip_prefix('[') {
+        match bracketed.split_once(']').filter(|(host, _)| is_ipv6(host)) {
+            Some((host, "")) => (host, None),
+            Some((host, rest)) => (host, Some(rest.strip_prefix(':').unwrap_or(""))),
+            None => return Err(bad(text, "brackets must hold an IPv6 address")),
+        }
+    } else if text.is_empty() {
+        return Err(bad(text, "it is empty"));
+    } else if text.bytes().all(|byte| byte.is_ascii_digit()) {
+        ("", Some(text))
+    } else {
+        let (host, port) = text.split_once(':').map_or((text, None), |(h, p)| (h, Some(p)));
+        if !host.chars().all(|c| c.is_alphanumeric() || matches!(c, '.' | '-' | '_')) {
+            return Err(bad(text, "a host name has only letters, digits, dots and dashes"));
+        }
+        let numeric = !host.is_empty() && host.chars().all(|c| c.is_ascii_digit() || c == '.');
+        if numeric && host.parse::<Ipv4Addr>().is_err() {
+            return Err(bad(text, "an IPv4 address is four numbers from 0 to 255"));
+        }
+        (host, port)
+    };
+    let port = port.map_or(Ok(DEFAULT_PORT), str::parse);
+    Ok((host, port.map_err(|_| bad(text, "the port must be a number from 0 to 65535"))?))
+}
+
+/// The addresses of a host. There is one at least.
+fn look_up(host: &str, port: u16) -> Result<Vec<SocketAddr>, NetError> {
+    let unknown = |cause| NetError::UnknownHost { name: host.to_owned(), cause };
+    let found = (host, port).to_socket_addrs().map_err(unknown)?;
+    let mut addresses: Vec<_> = found.take(MAX_ADDRESSES).map(canonical).collect();
+    // IPv4 first, so that a host on `localhost` is also found at 127.0.0.1.
+    addresses.sort();
+    addresses.dedup();
+    if addresses.is_empty() {
+        return Err(unknown(io::Error::other("it has no address")));
+    }
+    Ok(addresses)
+}
+
+fn bad(text: &str, cause: &'static str) -> NetError {
+    NetError::BadAddress { address: text.to_owned(), cause }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_form_of_address_is_read() {
+        for (text, host, port) in [
+            ("127.0.0.1", "127.0.0.1", DEFAULT_PORT),
+            ("127.0.0.1:0", "127.0.0.1", 0),
+            ("::1", "::1", DEFAULT_PORT),
+            ("[::1]", "::1", DEFAULT_PORT),
+            ("[fe80::1%2]:9", "fe80::1%2", 9),
+            ("localhost:80", "localhost", 80),
+            ("4000", "", 4000),
+            (DEFAULT_LISTEN, "", DEFAULT_PORT),
+        ] {
+            assert_eq!(split(text).unwrap(), (host, port));
+        }
+    }
+
+    #[test]
+    fn what_is_no_address_is_refused_without_a_look_up() {
+        for text in ["", "a:", "a:65536", "a:b:c", "[::1", "[a]:1", "[::1]9", "a b", "1.2.3.256"] {
+            assert!(matches!(split(text), Err(NetError::BadAddress { .. })), "{text:?}");
+        }
+    }
+
+    #[test]
+    fn only_what_can_be_called_is_resolved() {
+        for text in ["127.0.0.1:0", ":4000", "127.0.0.1:http"] {
+            assert!(matches!(resolve(text), Err(NetError::BadAddress { .. })), "{text}");
+        }
+        for text in ["0.0.0.0:9", "[::ffff:127.0.0.1]:9"] {
+            assert_eq!(resolve(text).unwrap(), [Address::Udp(([127, 0, 0, 1], 9).into())]);
+        }
+    }
+}

@@ -1,0 +1,42 @@
+//! Things that wait for their time.
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+/// A queue in order of time, and then of entry.
+pub(crate) struct Agenda<T> {
+    items: BTreeMap<(Duration, u64), T>,
+    entered: u64,
+}
+
+impl<T> Agenda<T> {
+    pub(crate) fn new() -> Self {
+        Self { items: BTreeMap::new(), entered: 0 }
+    }
+
+    pub(crate) fn push(&mut self, at: Duration, item: T) {
+        self.entered += 1;
+        self.items.insert((at, self.entered), item);
+    }
+
+    pub(crate) fn next_time(&self) -> Option<Duration> {
+        self.items.first_key_value().map(|(&(at, _), _)| at)
+    }
+
+    /// The first item that is due by `now`, and its time.
+    pub(crate) fn pop(&mut self, now: Duration) -> Option<(Duration, T)> {
+        let first = self.items.first_entry().filter(|first| first.key().0 <= now)?;
+        Some((first.key().0, first.remove()))
+    }
+}
+
+impl<T> Extend<(Duration, T)> for Agenda<T> {
+    fn extend<I: IntoIterator<Item = (Duration, T)>>(&mut self, items: I) {
+        items.into_iter().for_each(|(at, item)| self.push(at, item));
+    }
+}
+
+/// The earlier of two times, where `None` is never.
+pub(crate) fn earlier(a: Option<Duration>, b: Option<Duration>) -> Option<Duration> {
+    a.into_iter().chain(b).min()
+}

@@ -1,0 +1,67 @@
+//! Telling the loss that a path always has from the loss that haste causes.
+
+use std::time::Duration;
+
+/// No more than this is ever taken for usual.
+const MAX_USUAL: f64 = 0.75;
+/// Fewer pieces than this say too little.
+const MIN_BATCH: f64 = 48.0;
+/// About how many pieces the history spans.
+const HISTORY: f64 = 4096.0;
+
+/// The fates of pieces. A bottleneck with a short queue drops them before it delays them.
+#[derive(Default)]
+pub(super) struct Loss {
+    history: Tally,
+    batch: Tally,
+    /// Whether the last batch lost too much.
+    warned: bool,
+    /// Pieces that left before this time say nothing of the pace that followed the warning.
+    counts_from: Duration,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Tally {
+    sent: f64,
+    lost: f64,
+}
+
+impl Loss {
+    pub(super) fn count(&mut self, sent_at: Duration, arrived: bool) {
+        if sent_at >= self.counts_from {
+            self.batch.sent += 1.0;
+            self.batch.lost += f64::from(!arrived);
+        }
+    }
+
+    /// The share that is lost at any pace.
+    pub(super) fn usual(&self) -> f64 {
+        let tally = if self.history.sent > 0.0 { self.history } else { self.batch };
+        (tally.lost / tally.sent.max(1.0)).min(MAX_USUAL)
+    }
+
+    /// Closes the batch if it is large enough, and says whether the sender should slow down.
+    pub(super) fn take_verdict(&mut self, now: Duration) -> bool {
+        if self.batch.sent < MIN_BATCH {
+            return false;
+        }
+        let usual = self.usual();
+        let Tally { sent, lost } = std::mem::take(&mut self.batch);
+        // The usual share is itself an estimate, and a poor one while the history is short.
+        let variance = usual * (1.0 - usual) * sent * (1.0 + sent / self.history.sent.max(sent));
+        let unusual = lost > (usual + 0.03) * sent + 3.0 * variance.sqrt() + 2.0;
+
+        if !unusual {
+            let kept = (HISTORY / self.history.sent).min(1.0);
+            self.history.sent = kept * self.history.sent + sent;
+            self.history.lost = kept * self.history.lost + lost;
+        } else if self.warned {
+            // Slowing down has not helped, so it is the path that has changed.
+            self.history = Tally { sent, lost };
+        } else {
+            self.counts_from = now;
+        }
+        self.warned = unusual && !self.warned;
+        self.warned
+    }
+}

@@ -1,0 +1,88 @@
+//! Parcels over unreliable packets, with no I/O and time as an argument.
+//!
+//! The sender cuts a parcel into segments, and sends them in [pieces](Piece) at a
+//! [pace]. The receiver [reports](Report) which segments it holds, and the sender
+//! repeats only the others. When it has nothing else to send, it sends the XOR of segments that are
+//! on their way, so that a loss near the end seldom costs a round trip.
+
+mod loss;
+mod pace;
+mod packet;
+mod receiver;
+mod sender;
+#[cfg(test)]
+mod tests;
+
+use std::time::Duration;
+
+use packet::{Piece, Report};
+use receiver::Receiver;
+use sender::Sender;
+
+use crate::{Input, LinkId};
+
+/// How many parcels may wait on one link.
+pub(crate) const MAX_WAITING_PARCELS: usize = 64;
+
+/// One end's part in the parcels of a link.
+pub(crate) enum Flow {
+    Sending(Box<Sender>),
+    Receiving(Box<Receiver>),
+}
+
+/// The reason to close a link whose parcel cannot arrive.
+pub(crate) type Failure = &'static str;
+
+impl Flow {
+    /// The end that was called sends, and the other receives.
+    pub(crate) fn new(link: LinkId) -> Self {
+        match link {
+            LinkId::Incoming(_) => Self::Sending(Box::default()),
+            LinkId::Outgoing(_) => Self::Receiving(Box::new(Receiver::new(link))),
+        }
+    }
+
+    /// Queues a parcel.
+    pub(crate) fn push(&mut self, now: Duration, parcel: Vec<u8>) -> Result<(), Failure> {
+        match self {
+            Self::Sending(sender) => sender.push(now, parcel),
+            Self::Receiving(_) => Err("only the end that was called can send parcels"),
+        }
+    }
+
+    /// How many parcels are not yet known to have arrived.
+    pub(crate) fn waiting(&self) -> usize {
+        match self {
+            Self::Sending(sender) => sender.waiting(),
+            Self::Receiving(_) => 0,
+        }
+    }
+
+    /// Takes a packet from the other end, and gives what the peer should be told of it. One that
+    /// makes no sense is ignored.
+    pub(crate) fn handle(&mut self, now: Duration, packet: &[u8]) -> Option<Input> {
+        match self {
+            Self::Sending(sender) => {
+                sender.handle(now, Report::decode(packet)?);
+                None
+            }
+            Self::Receiving(receiver) => receiver.handle(now, Piece::decode(packet)?),
+        }
+    }
+
+    /// The next packet to send by `now`.
+    pub(crate) fn poll(&mut self, now: Duration) -> Option<Result<Vec<u8>, Failure>> {
+        match self {
+            Self::Sending(sender) => sender.poll(now),
+            Self::Receiving(receiver) => receiver.poll(now).map(Ok),
+        }
+    }
+
+    /// When to poll again, once a poll has given nothing.
+    pub(crate) fn next_time(&self) -> Option<Duration> {
+        match self {
+            Self::Sending(sender) => sender.next_time(),
+            Self::Receiving(receiver) => receiver.next_time(),
+        }
+    }
+}

@@ -1,0 +1,201 @@
+//! The end that cuts parcels up, and chooses what to send next.
+
+use std::collections::{BTreeSet, VecDeque};
+use std::time::Duration;
+
+use phalanx_engine::codec::MAX_STATE_BYTES;
+
+use super::pace::Pace;
+use super::packet::{MAX_MEMBERS, Mark, Piece, Report, WINDOW, segment_count, span, xor};
+use super::{Failure, MAX_WAITING_PARCELS};
+use crate::agenda::earlier;
+
+/// A parcel of which nothing more arrives for this long closes its link.
+const STALL_TIMEOUT: Duration = Duration::from_secs(30);
+/// After a pause of this length, what was learnt of the path is out of date.
+const PACE_LIFETIME: Duration = Duration::from_secs(2);
+
+#[derive(Default)]
+pub(crate) struct Sender {
+    /// The first is being sent.
+    parcels: VecDeque<Vec<u8>>,
+    /// The first one's number.
+    parcel: u32,
+    ledger: Ledger,
+    pace: Pace,
+    /// Of the last piece.
+    sequence: u64,
+    advanced_at: Duration,
+}
+
+/// What has become of each segment of one parcel.
+#[derive(Default)]
+struct Ledger {
+    /// The first segment that the receiver lacks.
+    next: u32,
+    /// Whether it holds each from there on, as far as they have been sent.
+    held: VecDeque<bool>,
+    /// Segments whose fate is open, and when they left, oldest first.
+    flights: VecDeque<(u32, Duration)>,
+    /// The latest of those, which no parity covers yet.
+    uncovered: VecDeque<u32>,
+    lost: BTreeSet<u32>,
+}
+
+impl Sender {
+    pub(super) fn push(&mut self, now: Duration, parcel: Vec<u8>) -> Result<(), Failure> {
+        if parcel.len() > MAX_STATE_BYTES {
+            return Err("a parcel is past the limit of 1 GiB");
+        }
+        if self.parcels.len() >= MAX_WAITING_PARCELS {
+            return Err("too many parcels are waiting");
+        }
+        if self.parcels.is_empty() {
+            if now > self.advanced_at + PACE_LIFETIME {
+                self.pace = Pace::default();
+            }
+            self.advanced_at = now;
+        }
+        self.parcels.push_back(parcel);
+        Ok(())
+    }
+
+    pub(super) fn waiting(&self) -> usize {
+        self.parcels.len()
+    }
+
+    pub(super) fn handle(&mut self, now: Duration, report: Report<'_>) {
+        let newest = report.timing.newest;
+        if self.parcels.is_empty() || newest.sequence > self.sequence || newest.sent_at > now {
+            return;
+        }
+        if report.parcel == self.parcel.wrapping_add(1) {
+            self.parcels.pop_front();
+            (self.parcel, self.ledger, self.advanced_at) = (report.parcel, Ledger::default(), now);
+        } else if report.parcel == self.parcel {
+            if self.ledger.credit(&report) {
+                self.advanced_at = now;
+            }
+            // A piece that left well before one that has come is not merely overtaken.
+            let overtaken = newest.sent_at.saturating_sub(self.pace.reordering());
+            while let Some((sent_at, arrived)) = self.ledger.settle(overtaken) {
+                self.pace.loss.count(sent_at, arrived);
+            }
+        }
+        self.pace.handle(now, report.timing);
+    }
+
+    pub(super) fn poll(&mut self, now: Duration) -> Option<Result<Vec<u8>, Failure>> {
+        let parcel = self.parcels.front()?;
+        if now >= self.advanced_at + STALL_TIMEOUT {
+            self.parcels.clear();
+            return Some(Err("a parcel made no progress for 30 s"));
+        }
+        if let Some(overdue) = now.checked_sub(self.pace.patience()) {
+            while self.ledger.settle(overdue).is_some() {}
+        }
+        if now < self.pace.next_time() {
+            return None;
+        }
+        let members = match self.ledger.launch(now, segment_count(parcel.len())) {
+            Some(segment) => vec![segment],
+            None => self.ledger.cover(parity_size(self.pace.loss.usual())),
+        };
+        let segments = members.iter().map(|&member| &parcel[span(parcel.len(), member)]);
+        let mut bytes = vec![0; segments.clone().map(<[u8]>::len).max()?];
+        segments.for_each(|segment| xor(&mut bytes, segment));
+
+        self.pace.spend(now);
+        self.sequence += 1;
+        let mark = Mark { sequence: self.sequence, sent_at: now };
+        let parcel_bytes = parcel.len() as u32;
+        let piece = Piece { mark, parcel: self.parcel, parcel_bytes, members, bytes: &bytes };
+        Some(Ok(piece.encode()))
+    }
+
+    pub(super) fn next_time(&self) -> Option<Duration> {
+        let segments = segment_count(self.parcels.front()?.len());
+        let work_at = if self.ledger.has_work(segments) {
+            Some(self.pace.next_time())
+        } else {
+            self.ledger.flights.front().map(|&(_, sent_at)| sent_at + self.pace.patience())
+        };
+        earlier(work_at, Some(self.advanced_at + STALL_TIMEOUT))
+    }
+}
+
+impl Ledger {
+    /// Notes what the receiver holds, and says whether any of it is news.
+    fn credit(&mut self, report: &Report<'_>) -> bool {
+        let mut news = false;
+        for (segment, held) in (self.next..).zip(&mut self.held).filter(|(_, held)| !**held) {
+            *held = segment.checked_sub(report.next).is_none_or(|offset| {
+                report.held.get(offset as usize / 8).is_some_and(|b| b & (1 << (offset % 8)) != 0)
+            });
+            if *held {
+                self.lost.remove(&segment);
+                news = true;
+            }
+        }
+        while self.held.pop_front_if(|held| *held).is_some() {
+            self.next += 1;
+        }
+        news
+    }
+
+    /// Closes the oldest flight if it left by `time`, and says when, and whether it arrived.
+    fn settle(&mut self, time: Duration) -> Option<(Duration, bool)> {
+        let (segment, sent_at) = self.flights.pop_front_if(|(_, sent_at)| *sent_at <= time)?;
+        if self.uncovered.len() > self.flights.len() {
+            self.uncovered.pop_front();
+        }
+        let arrived = self.is_held(segment);
+        if !arrived {
+            self.lost.insert(segment);
+        }
+        Some((sent_at, arrived))
+    }
+
+    /// The next segment to send on its own: a lost one, or else a new one.
+    fn launch(&mut self, now: Duration, segments: u32) -> Option<u32> {
+        let segment = self.lost.pop_first().or_else(|| {
+            let segment = self.unsent(segments)?;
+            self.held.push_back(false);
+            Some(segment)
+        })?;
+        self.flights.push_back((segment, now));
+        self.uncovered.push_back(segment);
+        Some(segment)
+    }
+
+    /// The segments for a parity. The latest come first, as their loss would be learnt last.
+    fn cover(&mut self, size: usize) -> Vec<u32> {
+        let mut members = Vec::new();
+        while members.len() < size
+            && let Some(segment) = self.uncovered.pop_back()
+        {
+            if !self.is_held(segment) {
+                members.push(segment);
+            }
+        }
+        members
+    }
+
+    fn has_work(&self, segments: u32) -> bool {
+        !self.lost.is_empty() || !self.uncovered.is_empty() || self.unsent(segments).is_some()
+    }
+
+    /// The first segment that was never sent, if the window has room for it.
+    fn unsent(&self, segments: u32) -> Option<u32> {
+        Some(self.next + self.held.len() as u32).filter(|&s| s < segments.min(self.next + WINDOW))
+    }
+
+    fn is_held(&self, segment: u32) -> bool {
+        segment.checked_sub(self.next).is_none_or(|offset| self.held[offset as usize])
+    }
+}
+
+/// A parity mends one loss, so it covers few enough segments that two losses are rare.
+fn parity_size(loss: f64) -> usize {
+    ((0.5 / loss) as usize).clamp(1, MAX_MEMBERS)
+}

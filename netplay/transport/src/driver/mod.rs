@@ -1,0 +1,91 @@
+//! The thread of a real transport, and the peer's handle on it.
+
+mod mailbox;
+mod port;
+mod worker;
+
+use std::io;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::thread::JoinHandle;
+use std::time::Duration;
+
+use mailbox::Mailbox;
+use mio::{Poll, Token, Waker};
+use port::Port;
+use worker::Worker;
+
+use crate::carrier::Carrier;
+use crate::udp::Udp;
+use crate::{Conditions, Input, Kind, LinkId, Output, Transport};
+
+/// Every event leads to the same work, so none needs a token of its own.
+const ANY: Token = Token(0);
+
+/// A [`Transport`] whose work is done on another thread.
+pub(crate) struct Handle {
+    shared: Arc<Shared>,
+    thread: Option<JoinHandle<()>>,
+}
+
+/// What the peer, the worker and the packers pass between them.
+struct Shared {
+    outputs: Mailbox<Output>,
+    inputs: Mailbox<Input>,
+    /// The bytes of parcels, or `None` where packing failed.
+    packed: Mailbox<(LinkId, Option<Vec<u8>>)>,
+    dropped: AtomicBool,
+    waker: Waker,
+}
+
+impl Handle {
+    pub(crate) fn spawn(
+        kind: Kind,
+        carrier: impl Carrier + Send + 'static,
+        sockets: Vec<Udp>,
+        conditions: Conditions,
+    ) -> io::Result<Self> {
+        let poll = Poll::new()?;
+        let shared = Arc::new(Shared {
+            outputs: Mailbox::new(),
+            inputs: Mailbox::new(),
+            packed: Mailbox::new(),
+            dropped: AtomicBool::new(false),
+            waker: Waker::new(poll.registry(), ANY)?,
+        });
+        let worker = Worker::new(carrier, Port::new(poll, sockets, conditions)?, shared.clone());
+        let thread = std::thread::Builder::new().name(kind.to_string()).spawn(|| worker.run())?;
+        Ok(Self { shared, thread: Some(thread) })
+    }
+}
+
+impl Transport for Handle {
+    fn send(&mut self, output: Output) {
+        let losable = matches!(output, Output::Datagram(..));
+        if self.shared.outputs.post(output, losable) {
+            self.shared.wake();
+        }
+    }
+
+    fn receive(&mut self, timeout: Duration) -> Option<Input> {
+        self.shared.inputs.wait(timeout)
+    }
+}
+
+impl Drop for Handle {
+    fn drop(&mut self) {
+        self.shared.dropped.store(true, Ordering::Release);
+        self.shared.wake();
+        if let Some(thread) = self.thread.take() {
+            let _ = thread.join();
+        }
+    }
+}
+
+impl Shared {
+    fn wake(&self) {
+        if let Err(error) = self.waker.wake() {
+            tracing::warn!("cannot wake the transport's thread: {error}");
+        }
+    }
+}

@@ -1,0 +1,45 @@
+//! What can go wrong before there is a link.
+
+use std::io;
+use std::net::SocketAddr;
+
+/// Why a transport could not start.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum NetError {
+    /// The text is not an address.
+    #[error("{address:?} is not an address: {cause}; write HOST, HOST:PORT or [IPV6]:PORT")]
+    BadAddress {
+        /// The text.
+        address: String,
+        /// What is wrong with it.
+        cause: &'static str,
+    },
+    /// The name leads nowhere.
+    #[error("cannot find the host {name:?}: {cause}; check its spelling")]
+    UnknownHost {
+        /// The name.
+        name: String,
+        /// What the system said.
+        cause: io::Error,
+    },
+    /// Another program has the port.
+    #[error("cannot listen on {0}: the port is in use; stop what uses it, or choose another")]
+    PortInUse(SocketAddr),
+    /// The system gives no socket there.
+    #[error("cannot open a socket on {address}: {cause}")]
+    Socket {
+        /// The local address.
+        address: SocketAddr,
+        /// What the system said.
+        cause: io::Error,
+    },
+    /// A thread or a certificate could not be made.
+    #[error("cannot start the transport: {0}")]
+    Start(#[from] io::Error),
+}
+
+/// Why some text is not a [`Kind`](crate::Kind) or [`Conditions`](crate::Conditions).
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{0}")]
+pub struct ParseError(pub(crate) String);

@@ -1,0 +1,111 @@
+//! Machines, and the way of a packet between two of them.
+
+use std::collections::BTreeSet;
+use std::net::{IpAddr, Ipv4Addr, SocketAddr};
+use std::time::Duration;
+
+use phalanx_engine::HostRng;
+
+use super::links::Body;
+use super::{Event, Node};
+use crate::agenda::Agenda;
+use crate::lane::Lane;
+use crate::{Address, Conditions, DEFAULT_PORT, LinkId};
+
+const FIRST_IP: u32 = Ipv4Addr::new(10, 0, 0, 1).to_bits();
+
+pub(super) struct Mesh {
+    rng: HostRng,
+    stations: Vec<Station>,
+    /// Each pair has its lower node first.
+    severed: BTreeSet<(Node, Node)>,
+}
+
+pub(super) struct Station {
+    pub(super) address: SocketAddr,
+    pub(super) access: Conditions,
+    pub(super) alive: bool,
+    pub(super) calls_taken: u64,
+    outbound: Lane,
+    inbound: Lane,
+}
+
+#[derive(Clone)]
+pub(super) struct Packet {
+    pub(super) from: Node,
+    pub(super) to: Node,
+    /// The receiver's name for the link, or the caller's while there is only a call.
+    pub(super) link: LinkId,
+    pub(super) body: Body,
+}
+
+impl Mesh {
+    pub(super) fn new(seed: u64) -> Self {
+        Self { rng: HostRng::from_seed(seed), stations: Vec::new(), severed: BTreeSet::new() }
+    }
+
+    pub(super) fn add(&mut self, access: Conditions) -> Node {
+        let node = Node(self.stations.len() as u32);
+        self.stations.push(Station {
+            address: (Ipv4Addr::from_bits(FIRST_IP + node.0), DEFAULT_PORT).into(),
+            access,
+            alive: true,
+            calls_taken: 0,
+            outbound: Lane::default(),
+            inbound: Lane::default(),
+        });
+        node
+    }
+
+    pub(super) fn station(&self, node: Node) -> &Station {
+        &self.stations[node.0 as usize]
+    }
+
+    pub(super) fn station_mut(&mut self, node: Node) -> &mut Station {
+        &mut self.stations[node.0 as usize]
+    }
+
+    /// The node that has this address, port and all.
+    pub(super) fn find(&self, Address::Udp(address): &Address) -> Option<Node> {
+        let IpAddr::V4(ip) = address.ip() else { return None };
+        let number = ip.to_bits().checked_sub(FIRST_IP)?;
+        (self.stations.get(number as usize)?.address == *address).then_some(Node(number))
+    }
+
+    pub(super) fn sever(&mut self, a: Node, b: Node, severed: bool) {
+        if severed {
+            self.severed.insert((a.min(b), a.max(b)));
+        } else {
+            self.severed.remove(&(a.min(b), a.max(b)));
+        }
+    }
+
+    /// Whether a packet can pass at this moment.
+    pub(super) fn admits(&self, &Packet { from, to, .. }: &Packet) -> bool {
+        let cut = self.station(from).access.cut || self.station(to).access.cut;
+        self.station(to).alive && !cut && !self.severed.contains(&(from.min(to), from.max(to)))
+    }
+
+    /// Takes a packet over its sender's access link.
+    pub(super) fn send(&mut self, now: Duration, packet: Packet, agenda: &mut Agenda<Event>) {
+        // Only a link with a queue needs to meet its packets in the order of their times.
+        let queues = self.station(packet.to).access.bytes_per_second.is_some();
+        let (sender, bytes) = (&mut self.stations[packet.from.0 as usize], packet.body.bytes());
+        for (at, copy) in sender.outbound.carry(now, sender.access, &mut self.rng, packet, bytes) {
+            if queues {
+                agenda.push(at, Event::Midway(copy));
+            } else {
+                self.enter(at, copy, agenda);
+            }
+        }
+    }
+
+    /// Takes a packet over its receiver's access link.
+    pub(super) fn enter(&mut self, now: Duration, packet: Packet, agenda: &mut Agenda<Event>) {
+        if self.admits(&packet) {
+            let (receiver, bytes) = (&mut self.stations[packet.to.0 as usize], packet.body.bytes());
+            let copies = receiver.inbound.carry(now, receiver.access, &mut self.rng, packet, bytes);
+            agenda.extend(copies.map(|(at, copy)| (at, Event::Arrival(copy))));
+        }
+    }
+}

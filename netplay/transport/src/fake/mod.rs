@@ -1,0 +1,151 @@
+//! A network in virtual time, whose every fault follows from a seed.
+//!
+//! ```
+//! use std::time::Duration;
+//! use phalanx_transport::fake::Network;
+//! use phalanx_transport::{Conditions, Input, LinkId, Output};
+//!
+//! let mut network = Network::new(7);
+//! let host = network.add(Conditions::new());
+//! let ada = network.add(Conditions::new().delay_ms(50));
+//! let call = Output::Call(LinkId::Outgoing(0), vec![network.address(host)]);
+//! network.send(Duration::ZERO, ada, call);
+//! let (node, input) = network.poll(Duration::from_millis(100)).unwrap();
+//! assert!(node == ada && matches!(input, Input::Connected(..)));
+//! ```
+
+mod links;
+mod mesh;
+#[cfg(test)]
+mod tests;
+
+use std::collections::{BTreeMap, VecDeque};
+use std::time::Duration;
+
+use links::{Body, End};
+use mesh::{Mesh, Packet};
+
+use crate::agenda::{Agenda, earlier};
+use crate::{Address, Conditions, Input, LinkId, MAX_DATAGRAM_BYTES, Output};
+
+/// A mesh of nodes. A packet passes its sender's access link, and then its receiver's.
+///
+/// Parcels travel as they do on a real transport, in packets among the datagrams. But nothing
+/// keeps a link alive, and silence alone never closes one. Methods panic on a [`Node`] that this
+/// network did not give out.
+pub struct Network {
+    mesh: Mesh,
+    agenda: Agenda<Event>,
+    calls: BTreeMap<(Node, LinkId), Vec<Address>>,
+    ends: BTreeMap<(Node, LinkId), End>,
+    /// What has happened, and when, that `poll` has yet to tell.
+    inputs: VecDeque<(Duration, Node, Input)>,
+}
+
+/// A machine on the network.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Node(pub u32);
+
+enum Event {
+    /// A packet has passed its sender's access link, and comes to its receiver's.
+    Midway(Packet),
+    Arrival(Packet),
+    Injection(Node, Vec<u8>),
+    Knock(Node, LinkId),
+    Greet(Node, LinkId),
+    Flow(Node, LinkId),
+}
+
+impl Network {
+    /// A network whose faults all follow from `seed`.
+    pub fn new(seed: u64) -> Self {
+        Self {
+            mesh: Mesh::new(seed),
+            agenda: Agenda::new(),
+            calls: BTreeMap::new(),
+            ends: BTreeMap::new(),
+            inputs: VecDeque::new(),
+        }
+    }
+
+    /// Adds a node behind an access link. Nodes count from 0, and each has its own IPv4 address.
+    pub fn add(&mut self, access: Conditions) -> Node {
+        self.mesh.add(access)
+    }
+
+    /// Where a node can be called.
+    pub fn address(&self, node: Node) -> Address {
+        Address::Udp(self.mesh.station(node).address)
+    }
+
+    /// Changes a node's access link. A cut also loses what is on its way over that link.
+    pub fn set(&mut self, node: Node, access: Conditions) {
+        self.mesh.station_mut(node).access = access;
+    }
+
+    /// Stops all packets between two nodes, or lets them pass again.
+    pub fn sever(&mut self, a: Node, b: Node, severed: bool) {
+        self.mesh.sever(a, b, severed);
+    }
+
+    /// Gives a node a new port. If its links follow, their other ends get [`Input::Moved`].
+    /// If not, they go silent in both directions.
+    pub fn change_port(&mut self, now: Duration, node: Node, links_follow: bool) {
+        let address = &mut self.mesh.station_mut(node).address;
+        address.set_port(address.port().checked_add(1).unwrap_or(1024));
+        for link in self.links_of(node) {
+            if links_follow {
+                self.greet(now, node, link);
+            } else {
+                self.strand(node, link);
+            }
+        }
+    }
+
+    /// Silences a node for ever, and tells nobody. What it has already sent still arrives.
+    pub fn kill(&mut self, node: Node) {
+        self.mesh.station_mut(node).alive = false;
+        self.calls.retain(|&(owner, _), _| owner != node);
+        self.ends.retain(|&(owner, _), _| owner != node);
+        self.inputs.retain(|&(_, owner, _)| owner != node);
+    }
+
+    /// Takes a peer's output. A parcel is packed at once.
+    pub fn send(&mut self, now: Duration, from: Node, output: Output) {
+        match output {
+            Output::Call(link, addresses) => self.call(now, from, link, addresses),
+            Output::Datagram(_, datagram) if datagram.len() > MAX_DATAGRAM_BYTES => {}
+            Output::Datagram(link, datagram) => self.say(now, from, link, Body::Datagram(datagram)),
+            Output::Parcel(link, parcel) => self.send_parcel(now, from, link, parcel),
+            Output::Close(link, reason) => self.close(now, from, link, reason),
+        }
+    }
+
+    /// Delivers raw bytes on each open link of a node, as if the other end had sent them.
+    pub fn inject(&mut self, now: Duration, to: Node, datagram: Vec<u8>) {
+        self.agenda.push(now, Event::Injection(to, datagram));
+    }
+
+    /// The next time at which [`poll`](Self::poll) has work, which may yield no input.
+    pub fn next_arrival(&self) -> Option<Duration> {
+        earlier(self.inputs.front().map(|&(at, ..)| at), self.agenda.next_time())
+    }
+
+    /// The next thing that has arrived by `now`, and where.
+    pub fn poll(&mut self, now: Duration) -> Option<(Node, Input)> {
+        loop {
+            if let Some((_, node, input)) = self.inputs.pop_front() {
+                return Some((node, input));
+            }
+            let (at, event) = self.agenda.pop(now)?;
+            match event {
+                Event::Midway(packet) => self.mesh.enter(at, packet, &mut self.agenda),
+                Event::Arrival(packet) => self.arrive(at, packet),
+                Event::Injection(node, datagram) => self.deliver_to_all(at, node, &datagram),
+                Event::Knock(node, link) => self.knock(at, node, link),
+                Event::Greet(node, link) => self.greet(at, node, link),
+                Event::Flow(node, link) => self.run_flow(at, node, link),
+            }
+        }
+    }
+}

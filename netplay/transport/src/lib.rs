@@ -1,0 +1,53 @@
+//! Links between peers, which carry datagrams and parcels. It knows nothing of games.
+//!
+//! A [`Socket`] starts a [`Transport`] of some [`Kind`], which takes [`Output`]s and gives
+//! [`Input`]s. [`fake::Network`] does the same for many peers, in virtual time. On all of them, an
+//! end that closes a link is not told so again, and a datagram that is too large is lost.
+//!
+//! ```
+//! use std::time::Duration;
+//! use phalanx_transport::{Address, Input, Kind, LinkId, Output, Socket};
+//!
+//! let socket = Socket::listen("127.0.0.1:0")?;
+//! let hosts = vec![Address::Udp(socket.local_addr())];
+//! let mut host = socket.start(Kind::Quic)?;
+//! let mut client = Socket::toward(&hosts)?.start(Kind::Quic)?;
+//! client.send(Output::Call(LinkId::Outgoing(0), hosts));
+//! assert!(matches!(host.receive(Duration::from_secs(60)), Some(Input::Connected(..))));
+//! # Ok::<(), phalanx_transport::NetError>(())
+//! ```
+//!
+//! A real transport has three layers, and only the first does I/O or reads a clock:
+//!
+//! | Layer | Job |
+//! |---|---|
+//! | `driver` | The thread: it waits on the socket, impairs it if asked, and has parcels packed |
+//! | `endpoint` | Keep-alives, and parcels by the `bulk` protocol, which the fake network shares |
+//! | `carrier` | Links that carry unreliable frames: `quic` or `laminar` |
+
+pub mod fake;
+
+mod address;
+mod agenda;
+mod bulk;
+mod call;
+mod carrier;
+mod conditions;
+mod driver;
+mod endpoint;
+mod error;
+mod kind;
+mod lane;
+mod link;
+mod quic;
+mod random;
+mod socket;
+mod udp;
+mod wire;
+
+pub use address::{DEFAULT_LISTEN, DEFAULT_PORT, resolve};
+pub use conditions::Conditions;
+pub use error::{NetError, ParseError};
+pub use kind::Kind;
+pub use link::{Address, Contact, Input, LinkId, MAX_DATAGRAM_BYTES, Output, Parcel, Transport};
+pub use socket::Socket;

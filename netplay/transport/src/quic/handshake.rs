@@ -1,0 +1,111 @@
+//! From a call to an open link, at both ends.
+
+use std::time::Duration;
+
+use quinn_proto::{ConnectionHandle, Incoming};
+
+use super::Quic;
+use super::config::SERVER_NAME;
+use super::session::{Session, Stage, packet_of};
+use crate::carrier::{IDLE_TIMEOUT, MAX_INCOMING_LINKS, Outbox};
+use crate::{Address, Contact, Input, LinkId};
+
+/// How long one handshake of a call goes on. It bounds the round trip that a call can bear.
+const ATTEMPT_TIMEOUT: Duration = Duration::from_secs(3);
+/// With this many callers' sessions not yet open, a caller must first prove its address, so that
+/// forged ones cannot take the last places.
+const MAX_UNPROVEN: usize = 128;
+/// The most sessions that are not open links.
+const MAX_UNOPENED: usize = 1024;
+/// How often a packet is sent that no later try makes up for, and that QUIC is slow to repeat.
+pub(super) const LAST_WORD_COPIES: usize = 3;
+const BINDING_LABEL: &[u8] = b"EXPORTER-phalanx-binding";
+
+impl Quic {
+    /// Starts the handshakes that are due, and ends the calls that have failed.
+    pub(super) fn pursue_calls(&mut self, now: Duration, out: &mut Outbox) {
+        let mut failures = Vec::new();
+        for (&link, call) in &mut self.calls {
+            if let Some(reason) = call.failure(now) {
+                failures.push((link, reason));
+            } else if call.take_try(now) {
+                for &address in &call.addresses {
+                    let (at, config) = (self.epoch + now, self.client.clone());
+                    match self.endpoint.connect(at, config, address, SERVER_NAME) {
+                        Ok((handle, connection)) => {
+                            let stage = Stage::Calling(link, now + ATTEMPT_TIMEOUT);
+                            self.sessions.insert(handle, Session::new(connection, stage));
+                        }
+                        Err(error) => tracing::debug!("cannot call {address}: {error}"),
+                    }
+                }
+            }
+        }
+        for (link, reason) in failures {
+            self.end_call(now, link, out);
+            out.inputs.push(Input::Closed(link, reason));
+        }
+    }
+
+    /// Stops a call, and the handshakes that it has under way.
+    pub(super) fn end_call(&mut self, now: Duration, link: LinkId, out: &mut Outbox) {
+        if self.calls.remove(&link).is_some() {
+            for handle in self.handles(|s| matches!(s.stage, Stage::Calling(of, _) if of == link)) {
+                self.abandon(now, handle, out);
+            }
+        }
+    }
+
+    pub(super) fn answer(&mut self, now: Duration, incoming: Incoming, out: &mut Outbox) {
+        let unopened = self.sessions.len() - self.links.len();
+        let mut reply = Vec::new();
+        let transmit = if self.is_full() || unopened >= MAX_UNOPENED {
+            self.endpoint.ignore(incoming);
+            None
+        } else if unopened >= MAX_UNPROVEN && !incoming.remote_address_validated() {
+            let retry = self.endpoint.retry(incoming, &mut reply);
+            retry.map_err(|error| self.endpoint.ignore(error.into_incoming())).ok()
+        } else {
+            match self.endpoint.accept(incoming, self.epoch + now, &mut reply, None) {
+                Ok((handle, connection)) => {
+                    let stage = Stage::Answering(now + IDLE_TIMEOUT);
+                    self.sessions.insert(handle, Session::new(connection, stage));
+                    None
+                }
+                Err(error) => error.response,
+            }
+        };
+        out.packets.extend(transmit.map(|transmit| packet_of(&transmit, reply)));
+    }
+
+    /// Makes a link of a session whose handshake has finished.
+    pub(super) fn open(&mut self, now: Duration, handle: ConnectionHandle, out: &mut Outbox) {
+        let full = self.is_full();
+        let Some(session) = self.sessions.get_mut(&handle) else { return };
+        let link = match session.stage {
+            Stage::Calling(link, _) => {
+                session.transmit(self.epoch + now, LAST_WORD_COPIES, out);
+                link
+            }
+            Stage::Answering(_) if !full => {
+                self.calls_taken += 1;
+                LinkId::Incoming(self.calls_taken - 1)
+            }
+            _ => return self.abandon(now, handle, out),
+        };
+        let mut binding = [0; 32];
+        let keys = session.connection.crypto_session();
+        keys.export_keying_material(&mut binding, BINDING_LABEL, &[])
+            .expect("a finished handshake has keys");
+        let address = session.connection.remote_address();
+        session.stage = Stage::Open(link, address);
+        self.links.insert(link, handle);
+        let contact = Contact::new(Address::Udp(address), self.own_port, binding);
+        out.inputs.push(Input::Connected(link, contact));
+        self.end_call(now, link, out);
+    }
+
+    fn is_full(&self) -> bool {
+        self.links.range(LinkId::Incoming(0)..).count() >= MAX_INCOMING_LINKS
+    }
+}

@@ -1,0 +1,184 @@
+//! QUIC as a carrier: each frame is a QUIC datagram, and there are no streams.
+//!
+//! QUIC's own retries grow ever rarer, so a call starts a new handshake at every try. The earlier
+//! ones go on, since the path may only be slow, and the first to finish becomes the link.
+
+mod config;
+mod handshake;
+mod session;
+mod verifier;
+
+use std::collections::BTreeMap;
+use std::io;
+use std::net::SocketAddr;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use bytes::Bytes;
+use quinn_proto::{
+    ClientConfig, ConnectionError, ConnectionHandle, DatagramEvent, Endpoint, EndpointEvent, Event,
+};
+use session::{Session, Stage, packet_of};
+
+use crate::agenda::earlier;
+use crate::call::Call;
+use crate::carrier::{Carrier, FORGOTTEN_REASON, IDLE_REASON, Outbox, shorten};
+use crate::udp::Packet;
+use crate::{Input, Kind, LinkId};
+
+pub(crate) struct Quic {
+    endpoint: Endpoint,
+    client: ClientConfig,
+    own_port: u16,
+    /// The instant of time zero.
+    epoch: Instant,
+    sessions: BTreeMap<ConnectionHandle, Session>,
+    links: BTreeMap<LinkId, ConnectionHandle>,
+    calls: BTreeMap<LinkId, Call>,
+    calls_taken: u64,
+}
+
+impl Quic {
+    pub(crate) fn new(own_port: u16) -> io::Result<Self> {
+        Ok(Self {
+            endpoint: Endpoint::new(Arc::default(), Some(Arc::new(config::server()?)), false, None),
+            client: config::client()?,
+            own_port,
+            epoch: Instant::now(),
+            sessions: BTreeMap::new(),
+            links: BTreeMap::new(),
+            calls: BTreeMap::new(),
+            calls_taken: 0,
+        })
+    }
+
+    /// Acts on all that has happened in a session.
+    fn read_events(&mut self, now: Duration, handle: ConnectionHandle, out: &mut Outbox) {
+        while let Some(session) = self.sessions.get_mut(&handle) {
+            session.read_frames(out);
+            match session.connection.poll() {
+                Some(Event::Connected) => self.open(now, handle, out),
+                Some(Event::ConnectionLost { reason }) => self.lose(now, handle, reason, out),
+                Some(_) => {}
+                None => return,
+            }
+        }
+    }
+
+    fn lose(
+        &mut self,
+        now: Duration,
+        handle: ConnectionHandle,
+        error: ConnectionError,
+        out: &mut Outbox,
+    ) {
+        let Some(session) = self.sessions.get_mut(&handle) else { return };
+        match (std::mem::replace(&mut session.stage, Stage::Lost), error) {
+            (Stage::Open(link, _), error) => {
+                self.links.remove(&link);
+                out.inputs.push(Input::Closed(link, describe(error)));
+            }
+            (Stage::Calling(link, _), ConnectionError::VersionMismatch) => {
+                self.calls.entry(link).and_modify(|call| call.note_mismatch(now, Kind::Laminar));
+            }
+            _ => {}
+        }
+    }
+
+    /// Drops a session without the wait that QUIC's closing has.
+    fn abandon(&mut self, now: Duration, handle: ConnectionHandle, out: &mut Outbox) {
+        let Some(mut session) = self.sessions.remove(&handle) else { return };
+        // The other end then need not wait for a handshake that will never finish.
+        if session.connection.stats().udp_rx.datagrams > 0 {
+            session.connection.close(self.epoch + now, 0u8.into(), Bytes::new());
+            session.transmit(self.epoch + now, 1, out);
+        }
+        self.endpoint.handle_event(handle, EndpointEvent::drained());
+    }
+
+    fn handles(&self, wanted: impl Fn(&Session) -> bool) -> Vec<ConnectionHandle> {
+        self.sessions.iter().filter(|(_, session)| wanted(session)).map(|(&h, _)| h).collect()
+    }
+}
+
+impl Carrier for Quic {
+    fn call(&mut self, now: Duration, link: LinkId, addresses: Vec<SocketAddr>) {
+        self.calls.insert(link, Call::new(now, addresses));
+    }
+
+    fn send(&mut self, link: LinkId, frame: Vec<u8>, _: &mut Outbox) {
+        if let Some(session) = self.links.get(&link).and_then(|h| self.sessions.get_mut(h)) {
+            // A frame that cannot go is one that is lost.
+            let _ = session.connection.datagrams().send(frame.into(), true);
+            session.stir();
+        }
+    }
+
+    fn close(&mut self, now: Duration, link: LinkId, reason: &str, out: &mut Outbox) {
+        self.end_call(now, link, out);
+        if let Some(session) = self.links.remove(&link).and_then(|h| self.sessions.get_mut(&h)) {
+            // Frames that are still queued would be dropped.
+            session.transmit(self.epoch + now, 1, out);
+            let reason = Bytes::copy_from_slice(shorten(reason).as_bytes());
+            session.connection.close(self.epoch + now, 0u8.into(), reason);
+            session.transmit(self.epoch + now, handshake::LAST_WORD_COPIES, out);
+            session.stage = Stage::Closing;
+            session.stir();
+        }
+    }
+
+    fn handle(&mut self, now: Duration, Packet { route, bytes }: Packet, out: &mut Outbox) {
+        let (at, bytes, mut reply) = (self.epoch + now, Bytes::from(bytes).into(), Vec::new());
+        match self.endpoint.handle(at, route.remote, route.local_ip, None, bytes, &mut reply) {
+            Some(DatagramEvent::ConnectionEvent(handle, event)) => {
+                if let Some(session) = self.sessions.get_mut(&handle) {
+                    session.connection.handle_event(event);
+                    session.stir();
+                    self.read_events(now, handle, out);
+                }
+            }
+            Some(DatagramEvent::NewConnection(incoming)) => self.answer(now, incoming, out),
+            Some(DatagramEvent::Response(transmit)) => {
+                out.packets.push(packet_of(&transmit, reply));
+            }
+            None => {}
+        }
+    }
+
+    fn poll(&mut self, now: Duration, out: &mut Outbox) -> Option<Duration> {
+        self.pursue_calls(now, out);
+        let at = self.epoch + now;
+        for handle in self.handles(|session| session.due_at.is_some_and(|due| due <= now)) {
+            self.sessions.entry(handle).and_modify(|s| s.connection.handle_timeout(at));
+            self.read_events(now, handle, out);
+            let Some(session) = self.sessions.get_mut(&handle) else { continue };
+            while let Some(event) = session.connection.poll_endpoint_events() {
+                if let Some(reply) = self.endpoint.handle_event(handle, event) {
+                    session.connection.handle_event(reply);
+                }
+            }
+            session.transmit(at, 1, out);
+            session.plan(self.epoch);
+            if session.connection.is_drained() {
+                self.sessions.remove(&handle);
+            } else if session.stage.deadline().is_some_and(|deadline| deadline <= now) {
+                self.abandon(now, handle, out);
+            }
+        }
+        let sessions_at = self.sessions.values().filter_map(|session| session.due_at).min();
+        earlier(sessions_at, self.calls.values().map(Call::next_time).min())
+    }
+
+    fn is_closing(&self) -> bool {
+        self.sessions.values().any(|session| matches!(session.stage, Stage::Closing))
+    }
+}
+
+fn describe(error: ConnectionError) -> String {
+    match error {
+        ConnectionError::ApplicationClosed(close) => String::from_utf8_lossy(&close.reason).into(),
+        ConnectionError::TimedOut => IDLE_REASON.to_owned(),
+        ConnectionError::Reset => FORGOTTEN_REASON.to_owned(),
+        other => format!("the connection failed: {other}"),
+    }
+}

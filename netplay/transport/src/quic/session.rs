@@ -1,0 +1,83 @@
+//! One QUIC connection, and what it is to the peer.
+
+use std::net::SocketAddr;
+use std::time::{Duration, Instant};
+
+use quinn_proto::{Connection, Transmit};
+
+use crate::agenda::earlier;
+use crate::carrier::Outbox;
+use crate::udp::{Packet, Route};
+use crate::{Address, Input, LinkId};
+
+pub(super) struct Session {
+    pub(super) connection: Connection,
+    pub(super) stage: Stage,
+    /// When it next has something to do.
+    pub(super) due_at: Option<Duration>,
+}
+
+pub(super) enum Stage {
+    /// A handshake for this call, which is given up at this time.
+    Calling(LinkId, Duration),
+    /// A handshake with a caller, which is given up at this time.
+    Answering(Duration),
+    /// This link, whose other end the peer knows at this address.
+    Open(LinkId, SocketAddr),
+    /// This end has closed it, and says so again if the other goes on.
+    Closing,
+    /// It has ended in some other way.
+    Lost,
+}
+
+impl Session {
+    pub(super) fn new(connection: Connection, stage: Stage) -> Self {
+        Self { connection, stage, due_at: Some(Duration::ZERO) }
+    }
+
+    /// Has the next poll look at it.
+    pub(super) fn stir(&mut self) {
+        self.due_at = Some(Duration::ZERO);
+    }
+
+    /// Lets it rest until its next timer.
+    pub(super) fn plan(&mut self, epoch: Instant) {
+        let timer = self.connection.poll_timeout().map(|at| at.saturating_duration_since(epoch));
+        self.due_at = earlier(timer, self.stage.deadline());
+    }
+
+    /// Passes on the frames that have come on an open link, after any change of address.
+    pub(super) fn read_frames(&mut self, out: &mut Outbox) {
+        let Stage::Open(link, known) = &mut self.stage else { return };
+        let address = self.connection.remote_address();
+        if std::mem::replace(known, address) != address {
+            out.inputs.push(Input::Moved(*link, Address::Udp(address)));
+        }
+        while let Some(frame) = self.connection.datagrams().recv() {
+            out.inputs.push(Input::Datagram(*link, frame.into()));
+        }
+    }
+
+    /// Sends all that it has to say, this many times. QUIC discards the copies that arrive.
+    pub(super) fn transmit(&mut self, at: Instant, copies: usize, out: &mut Outbox) {
+        let mut buffer = Vec::new();
+        while let Some(transmit) = self.connection.poll_transmit(at, 1, &mut buffer) {
+            let packet = packet_of(&transmit, std::mem::take(&mut buffer));
+            out.packets.extend(std::iter::repeat_n(packet, copies));
+        }
+    }
+}
+
+impl Stage {
+    pub(super) fn deadline(&self) -> Option<Duration> {
+        match *self {
+            Self::Calling(_, deadline) | Self::Answering(deadline) => Some(deadline),
+            _ => None,
+        }
+    }
+}
+
+pub(super) fn packet_of(transmit: &Transmit, mut bytes: Vec<u8>) -> Packet {
+    bytes.truncate(transmit.size);
+    Packet { route: Route { remote: transmit.destination, local_ip: transmit.src_ip }, bytes }
+}
