@@ -6,7 +6,7 @@ use std::time::Duration;
 use crate::Kind;
 
 /// A young call tries often, because play may be waiting for it.
-const EAGER_INTERVAL: Duration = Duration::from_millis(200);
+const EAGER_INTERVAL: Duration = Duration::from_millis(100);
 const EAGER_PERIOD: Duration = Duration::from_secs(3);
 const PATIENT_INTERVAL: Duration = Duration::from_millis(700);
 /// After one address has answered in the wrong protocol, the others have this long.

@@ -34,6 +34,9 @@ pub enum NetError {
         /// What the system said.
         cause: io::Error,
     },
+    /// Every port that an [`Announcer`](crate::lan::Announcer) can take is in use.
+    #[error("cannot announce the game on the LAN: UDP ports 17425 to 17440 are all in use")]
+    TooManyAnnouncers,
     /// A thread or a certificate could not be made.
     #[error("cannot start the transport: {0}")]
     Start(#[from] io::Error),

@@ -3,6 +3,7 @@
 //! A [`Socket`] starts a [`Transport`] of some [`Kind`], which takes [`Output`]s and gives
 //! [`Input`]s. [`fake::Network`] does the same for many peers, in virtual time. On all of them, an
 //! end that closes a link is not told so again, and a datagram that is too large is lost.
+//! [`lan`] finds games nearby, and a [`Relay`] is a bad link to test through.
 //!
 //! ```
 //! use std::time::Duration;
@@ -26,6 +27,10 @@
 //! | `carrier` | Links that carry unreliable frames: `quic` or `laminar` |
 
 pub mod fake;
+#[cfg(any(test, fuzzing))]
+#[doc(hidden)]
+pub mod fuzz;
+pub mod lan;
 
 mod address;
 mod agenda;
@@ -37,10 +42,13 @@ mod driver;
 mod endpoint;
 mod error;
 mod kind;
+mod laminar;
 mod lane;
 mod link;
+mod mismatch;
 mod quic;
 mod random;
+mod relay;
 mod socket;
 mod udp;
 mod wire;
@@ -50,4 +58,5 @@ pub use conditions::Conditions;
 pub use error::{NetError, ParseError};
 pub use kind::Kind;
 pub use link::{Address, Contact, Input, LinkId, MAX_DATAGRAM_BYTES, Output, Parcel, Transport};
+pub use relay::Relay;
 pub use socket::Socket;

@@ -4,6 +4,7 @@ use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr};
 
 use crate::address::{canonical, everywhere, resolve_local};
 use crate::driver::Handle;
+use crate::laminar::Laminar;
 use crate::quic::Quic;
 use crate::udp::Udp;
 use crate::{Address, Conditions, Kind, NetError, Transport};
@@ -54,10 +55,10 @@ impl Socket {
 
     /// Starts a transport, with a thread of its own.
     pub fn start(self, kind: Kind) -> Result<Box<dyn Transport + Send>, NetError> {
-        let port = self.local_addr().port();
+        let (port, Self { sockets, conditions }) = (self.local_addr().port(), self);
         Ok(Box::new(match kind {
-            Kind::Quic => Handle::spawn(kind, Quic::new(port)?, self.sockets, self.conditions)?,
-            Kind::Laminar => return Err(std::io::Error::other("laminar is not built in").into()),
+            Kind::Quic => Handle::spawn(kind, Quic::new(port)?, sockets, conditions)?,
+            Kind::Laminar => Handle::spawn(kind, Laminar::new(port), sockets, conditions)?,
         }))
     }
 

@@ -11,6 +11,8 @@ use socket2::{Domain, Type};
 use crate::NetError;
 use crate::address::canonical;
 
+/// Every event leads a thread to the same work, so none needs a token of its own.
+pub(crate) const ANY: Token = Token(0);
 /// The size of a buffer that holds any read.
 pub(crate) const READ_BYTES: usize = 1 << 16;
 /// Asked of the system, so that a burst from every peer at once is not lost in the socket.
@@ -77,9 +79,13 @@ impl Udp {
         dual || self.address.is_ipv4() == remote.is_ipv4()
     }
 
+    pub(crate) fn allow_broadcast(&self) -> io::Result<()> {
+        self.socket.set_broadcast(true)
+    }
+
     /// Has a poll wake when there is something to read.
-    pub(crate) fn register(&mut self, registry: &Registry, token: Token) -> io::Result<()> {
-        registry.register(&mut self.socket, token, Interest::READABLE)
+    pub(crate) fn register(&mut self, registry: &Registry) -> io::Result<()> {
+        registry.register(&mut self.socket, ANY, Interest::READABLE)
     }
 
     /// A packet that cannot go is one that is lost.

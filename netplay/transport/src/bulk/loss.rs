@@ -16,7 +16,7 @@ pub(super) struct Loss {
     batch: Tally,
     /// Whether the last batch lost too much.
     warned: bool,
-    /// Pieces that left before this time say nothing of the pace that followed the warning.
+    /// Pieces that left before this time say nothing of the present pace.
     counts_from: Duration,
 }
 
@@ -32,6 +32,11 @@ impl Loss {
             self.batch.sent += 1.0;
             self.batch.lost += f64::from(!arrived);
         }
+    }
+
+    /// Leaves out the pieces sent so far, as the path may have had no room for them.
+    pub(super) fn excuse(&mut self, now: Duration) {
+        (self.batch, self.counts_from) = (Tally::default(), now);
     }
 
     /// The share that is lost at any pace.
@@ -59,9 +64,27 @@ impl Loss {
             // Slowing down has not helped, so it is the path that has changed.
             self.history = Tally { sent, lost };
         } else {
-            self.counts_from = now;
+            self.excuse(now);
         }
         self.warned = unusual && !self.warned;
         self.warned
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Whether to slow down after 200 pieces that lost this share.
+    fn verdict(loss: &mut Loss, lost_percent: u32) -> bool {
+        (0..200).for_each(|piece| loss.count(Duration::ZERO, piece % 100 >= lost_percent));
+        loss.take_verdict(Duration::ZERO)
+    }
+
+    #[test]
+    fn loss_slows_the_sender_only_if_it_is_new_and_slowing_cures_it() {
+        let mut loss = Loss::default();
+        let verdicts = [20, 23, 18, 45, 20, 45, 45, 45].map(|percent| verdict(&mut loss, percent));
+        assert_eq!(verdicts, [false, false, false, true, false, true, false, false]);
     }
 }

@@ -18,8 +18,12 @@ const MAX_RATE: f64 = 30_000.0;
 const MAX_GROWTH: f64 = 0.35;
 /// How much the growth rises with each round trip that meets no queue.
 const GROWTH_STEP: f64 = 0.03;
-/// A queue shorter than this, in seconds, is noise.
-const QUEUE_ALLOWANCE: f64 = 0.005;
+/// A queue shorter than this, in seconds, is taken for noise on any path.
+const MIN_NOISE: f64 = 0.005;
+/// One longer than this never is. On a slow path a growing queue looks like jitter.
+const MAX_NOISE: f64 = 0.025;
+/// One longer than this may be overflowing.
+const LONG_QUEUE: f64 = 0.06;
 
 /// A sample ends once it has this many pieces and has lasted this long.
 const SAMPLE_ENDS: [(u64, Duration); 2] =
@@ -134,8 +138,11 @@ impl Pace {
         let queue = seconds_between(self.floor.least_us(), transit.least_us);
         let round_trip = self.round_trip.unwrap_or(FIRST_ROUND_TRIP).as_secs_f64() + lasted;
         // The fewer the pieces, the likelier it is that jitter slowed them all.
-        let noise = QUEUE_ALLOWANCE + self.spread.max(spread) * (4.0 / arrived).max(0.2);
+        let noise = (MIN_NOISE + self.spread.max(spread) * (4.0 / arrived).max(0.2)).min(MAX_NOISE);
 
+        if queue > LONG_QUEUE {
+            self.loss.excuse(now);
+        }
         let rate = if self.loss.take_verdict(now) || queue > noise {
             // What is lost by chance may have passed the bottleneck first.
             let capacity = sent.min(arrived / (1.0 - self.loss.usual())) / lasted;

@@ -1,7 +1,12 @@
-//! Parcels on the fake network, where speed and delay can be asserted.
+//! Parcels in virtual time, where speed and delay can be asserted.
 
 use std::time::Duration;
 
+use phalanx_engine::HostRng;
+use phalanx_engine::codec::MAX_STATE_BYTES;
+
+use super::packet::{Mark, Piece, Report, SEGMENT_BYTES, Timing, Transit, WINDOW};
+use super::{Flow, MAX_WAITING_PARCELS};
 use crate::fake::{Network, Node};
 use crate::{Conditions, Input, LinkId, Output, Parcel};
 
@@ -82,46 +87,118 @@ fn transfer(mut network: Network, clients: u64, length: usize) -> Outcome {
 /// One transfer over these conditions for each of several seeds.
 fn transfers(conditions: &str, length: usize) -> impl Iterator<Item = Outcome> {
     let conditions = conditions.parse().unwrap();
-    (0..40).map(move |seed| transfer(star(seed, Conditions::new(), conditions, 1), 1, length))
+    (0..3).map(move |seed| transfer(star(seed, Conditions::new(), conditions, 1), 1, length))
+}
+
+/// Why each link closes, from now until all is quiet.
+fn reasons(network: &mut Network) -> Vec<String> {
+    let inputs = std::iter::from_fn(|| network.poll(Duration::MAX));
+    let reason =
+        |(_, input)| if let Input::Closed(_, reason) = input { Some(reason) } else { None };
+    inputs.filter_map(reason).collect()
 }
 
 #[test]
-fn survey() {
-    for (c, n) in [
-        ("rate=20000,loss=1,delay=25", 3_000_000),
-        ("rate=20000,loss=1,delay=25", 20_000_000),
-        ("rate=20000,loss=20,delay=75,jitter=20", 3_000_000),
-        ("rate=20000,loss=20,delay=75,jitter=60", 3_000_000),
-        ("loss=20,delay=75,jitter=20", 3_000_000),
-        ("loss=20,delay=75,jitter=20", 20_000),
-        ("loss=20,delay=75,jitter=20", 500),
-        ("loss=36,delay=150,jitter=40", 1_000_000),
-        ("loss=60,delay=50", 100_000),
-        ("rate=256,loss=1,delay=40", 300_000),
-        ("rate=1000,loss=20,delay=75,jitter=20", 1_000_000),
-        ("rate=100000,delay=1", 20_000_000),
-        ("rate=8000,delay=500,loss=5", 3_000_000),
-        ("delay=0", 3_000_000),
-    ] {
-        println!("{c} {n}");
-        let mut all: Vec<_> = transfers(c, n).collect();
-        all.sort_by_key(|o| o.took_ms);
-        for o in [&all[0], &all[20], &all[38], &all[39]] {
-            print!(
-                " [{} ms p50 {} p99 {} lost {}]",
-                o.took_ms, o.p50_delay_ms, o.p99_delay_ms, o.lost_percent
-            );
-        }
-        println!();
+fn a_parcel_fills_a_link_and_keeps_its_queue_short() {
+    for run in transfers("rate=20000,loss=1,delay=25", 3_000_000) {
+        assert!(run.took_ms < 2000 && run.p50_delay_ms < 30 && run.p99_delay_ms < 70, "{run:?}");
     }
-    for k in [4, 32] {
-        println!(
-            "{:?}",
-            transfer(
-                star(1, "rate=20000".parse().unwrap(), "delay=25,loss=1".parse().unwrap(), k),
-                k,
-                1_000_000
-            )
-        );
+}
+
+#[test]
+fn loss_and_jitter_are_not_taken_for_congestion() {
+    for run in transfers("rate=20000,loss=20,delay=75,jitter=20", 3_000_000) {
+        assert!(run.took_ms < 4000 && run.p50_delay_ms < 100, "{run:?}");
+    }
+}
+
+#[test]
+fn a_slow_link_is_not_flooded() {
+    for run in transfers("rate=256,delay=40", 300_000) {
+        assert!(run.took_ms < 11_500 && run.p50_delay_ms < 100 && run.lost_percent < 8, "{run:?}");
+    }
+}
+
+#[test]
+fn parcels_to_many_clients_share_the_hosts_link() {
+    let [host, client] = ["rate=20000", "loss=1,delay=25"].map(|text| text.parse().unwrap());
+    let run = transfer(star(1, host, client, 8), 8, 1_000_000);
+    assert!(run.took_ms < 4200 && run.p50_delay_ms < 45 && run.lost_percent < 5, "{run:?}");
+}
+
+#[test]
+fn parcels_of_any_length_cross_any_link_that_carries_something() {
+    for seed in 0..60 {
+        let mut rng = HostRng::from_seed(seed);
+        let conditions = Conditions::new()
+            .loss_percent(rng.below(60))
+            .duplicate_percent(rng.below(50))
+            .delay_ms(rng.below(500))
+            .jitter_ms(rng.below(200))
+            .bytes_per_second(10_000 << rng.below(10))
+            .mtu(1157);
+        let length = (SEGMENT_BYTES * rng.below(60) as usize + rng.below(3) as usize).max(1) - 1;
+        transfer(star(seed, Conditions::new(), conditions, 1), 1, length);
+    }
+}
+
+#[test]
+fn parity_mends_a_loss_with_no_word_from_the_receiver() {
+    let (length, now) = (3 * SEGMENT_BYTES + 5, Duration::ZERO);
+    for lost in 0..4 {
+        let [mut sender, mut receiver] = [LinkId::Incoming(0), LinkId::Outgoing(0)].map(Flow::new);
+        sender.push(now, content(length)).unwrap();
+        let mut pieces: Vec<_> =
+            (0..5).flat_map(|turn| sender.poll(TURN * turn)).flatten().collect();
+        pieces.remove(lost);
+        let last = pieces.iter().filter_map(|piece| receiver.handle(now, piece)).last();
+        assert!(matches!(last, Some(Input::Parcel(_, bytes)) if bytes == content(length)));
+    }
+}
+
+#[test]
+fn a_parcel_that_cannot_pass_closes_its_link() {
+    let mut network = star(1, Conditions::new(), Conditions::new().mtu(1000), 1);
+    send(&mut network, 0, 5000);
+    assert_eq!(reasons(&mut network), ["a parcel made no progress for 30 s"; 2]);
+
+    let mut network = star(1, Conditions::new(), Conditions::new(), 1);
+    (0..=MAX_WAITING_PARCELS).for_each(|_| send(&mut network, 0, 5000));
+    assert_eq!(reasons(&mut network), ["too many parcels are waiting"; 2]);
+}
+
+#[test]
+fn a_receiver_takes_nothing_past_its_window_or_the_limit() {
+    let takes = |parcel_bytes: usize, segment| {
+        let (mark, bytes, members) = (Mark::default(), &[0; SEGMENT_BYTES], vec![segment]);
+        let piece = Piece { mark, parcel: 0, parcel_bytes: parcel_bytes as u32, members, bytes };
+        Flow::new(LinkId::Outgoing(0)).handle(START, &piece.encode()).is_some()
+    };
+    assert!(takes(MAX_STATE_BYTES, WINDOW - 1));
+    assert!(!takes(MAX_STATE_BYTES, WINDOW) && !takes(MAX_STATE_BYTES + 1, 0));
+}
+
+#[test]
+fn packets_decode_to_what_was_encoded_and_not_when_cut_short() {
+    for seed in 0..200 {
+        let mut rng = HostRng::from_seed(seed);
+        let mut number = || u64::from(rng.next_u32()) << rng.below(32);
+        let mark = Mark { sequence: number(), sent_at: Duration::from_micros(number()) };
+        let transit = Transit { least_us: -(number() as i64), most_us: number() as i64 };
+        let arrived_at = Duration::from_micros(number());
+        let timing = Timing { newest: mark, arrived: number(), arrived_at, transit };
+        let (parcel, bytes) = (rng.next_u32(), &content(SEGMENT_BYTES));
+
+        let members = (0..=rng.below(8)).map(|_| rng.below(900)).collect();
+        let piece = Piece { mark, parcel, parcel_bytes: 1_000_000, members, bytes };
+        let packet = piece.encode();
+        assert_eq!(Piece::decode(&packet), Some(piece));
+        assert_eq!(Piece::decode(&packet[..rng.below(packet.len() as u32) as usize]), None);
+
+        let held = &bytes[..rng.below(WINDOW / 8 + 1) as usize];
+        let report = Report { timing, parcel, next: rng.next_u32(), held };
+        let packet = report.encode();
+        assert_eq!(Report::decode(&packet[..packet.len() - held.len() - 1]), None);
+        assert_eq!(Report::decode(&packet), Some(report));
     }
 }

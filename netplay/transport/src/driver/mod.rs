@@ -11,16 +11,13 @@ use std::thread::JoinHandle;
 use std::time::Duration;
 
 use mailbox::Mailbox;
-use mio::{Poll, Token, Waker};
+use mio::{Poll, Waker};
 use port::Port;
 use worker::Worker;
 
 use crate::carrier::Carrier;
-use crate::udp::Udp;
+use crate::udp::{ANY, Udp};
 use crate::{Conditions, Input, Kind, LinkId, Output, Transport};
-
-/// Every event leads to the same work, so none needs a token of its own.
-const ANY: Token = Token(0);
 
 /// A [`Transport`] whose work is done on another thread.
 pub(crate) struct Handle {

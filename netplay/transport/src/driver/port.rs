@@ -6,7 +6,6 @@ use std::time::Duration;
 use mio::{Events, Poll};
 use phalanx_engine::HostRng;
 
-use super::ANY;
 use crate::agenda::earlier;
 use crate::lane::DelayLine;
 use crate::udp::{Packet, READ_BYTES, Udp};
@@ -31,7 +30,7 @@ impl Port {
         mut sockets: Vec<Udp>,
         conditions: Conditions,
     ) -> io::Result<Self> {
-        sockets.iter_mut().try_for_each(|socket| socket.register(poll.registry(), ANY))?;
+        sockets.iter_mut().try_for_each(|socket| socket.register(poll.registry()))?;
         Ok(Self {
             poll,
             events: Events::with_capacity(4),

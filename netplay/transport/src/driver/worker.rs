@@ -15,7 +15,7 @@ use crate::endpoint::Endpoint;
 /// How many parcels are packed at once. Each takes a core, and a copy of the state.
 const MAX_PACKING: usize = 2;
 /// How long a transport that is dropped tries to tell the other ends.
-const CLOSE_TIMEOUT: Duration = Duration::from_secs(1);
+const CLOSE_TIMEOUT: Duration = Duration::from_millis(500);
 
 pub(super) struct Worker<C> {
     endpoint: Endpoint<C>,

@@ -14,7 +14,7 @@ use crate::{Address, Contact, Input, LinkId};
 const ATTEMPT_TIMEOUT: Duration = Duration::from_secs(3);
 /// With this many callers' sessions not yet open, a caller must first prove its address, so that
 /// forged ones cannot take the last places.
-const MAX_UNPROVEN: usize = 128;
+const MAX_UNPROVEN: usize = 256;
 /// The most sessions that are not open links.
 const MAX_UNOPENED: usize = 1024;
 /// How often a packet is sent that no later try makes up for, and that QUIC is slow to repeat.

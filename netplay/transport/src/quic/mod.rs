@@ -23,12 +23,14 @@ use session::{Session, Stage, packet_of};
 use crate::agenda::earlier;
 use crate::call::Call;
 use crate::carrier::{Carrier, FORGOTTEN_REASON, IDLE_REASON, Outbox, shorten};
+use crate::mismatch::Refuser;
 use crate::udp::Packet;
 use crate::{Input, Kind, LinkId};
 
 pub(crate) struct Quic {
     endpoint: Endpoint,
     client: ClientConfig,
+    refuser: Refuser,
     own_port: u16,
     /// The instant of time zero.
     epoch: Instant,
@@ -43,6 +45,7 @@ impl Quic {
         Ok(Self {
             endpoint: Endpoint::new(Arc::default(), Some(Arc::new(config::server()?)), false, None),
             client: config::client()?,
+            refuser: Refuser::new(),
             own_port,
             epoch: Instant::now(),
             sessions: BTreeMap::new(),
@@ -128,6 +131,9 @@ impl Carrier for Quic {
     }
 
     fn handle(&mut self, now: Duration, Packet { route, bytes }: Packet, out: &mut Outbox) {
+        if let Some(bytes) = self.refuser.refuse_laminar(&bytes) {
+            return out.packets.push(Packet { route, bytes });
+        }
         let (at, bytes, mut reply) = (self.epoch + now, Bytes::from(bytes).into(), Vec::new());
         match self.endpoint.handle(at, route.remote, route.local_ip, None, bytes, &mut reply) {
             Some(DatagramEvent::ConnectionEvent(handle, event)) => {

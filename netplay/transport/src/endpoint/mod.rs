@@ -1,5 +1,8 @@
 //! Datagrams, keep-alives and parcels over the frames of any carrier. It does no I/O.
 
+#[cfg(test)]
+mod tests;
+
 use std::collections::{BTreeMap, VecDeque};
 use std::time::Duration;
 

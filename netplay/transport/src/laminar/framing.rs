@@ -1,0 +1,68 @@
+//! The one place that knows the laminar crate: payloads into its unreliable packets, and back.
+//!
+//! Its `Socket` is not used, because it keeps a connection for every address that it answers,
+//! polls in a sleep loop, and queues without bound. An unreliable packet needs no state, so a
+//! single connection, driven by hand, frames the packets of every link.
+
+use std::net::{Ipv4Addr, SocketAddr, SocketAddrV4};
+use std::time::Instant;
+
+use laminar::{Config, Connection, ConnectionMessenger, Packet, SocketEvent, VirtualConnection};
+
+/// Laminar wants an address and a time, and an unreliable packet depends on neither.
+const NOWHERE: SocketAddr = SocketAddr::V4(SocketAddrV4::new(Ipv4Addr::UNSPECIFIED, 0));
+
+pub(crate) struct Framing {
+    connection: VirtualConnection,
+    catcher: Catcher,
+    time: Instant,
+    /// What every unreliable, unordered packet starts with.
+    header: Vec<u8>,
+}
+
+/// Holds what laminar would have sent, or passed on.
+#[derive(Default)]
+struct Catcher {
+    config: Config,
+    caught: Option<Vec<u8>>,
+}
+
+impl Framing {
+    pub(crate) fn new() -> Self {
+        let (catcher, time) = (Catcher::default(), Instant::now());
+        let connection = VirtualConnection::new(NOWHERE, &catcher.config, time);
+        let mut framing = Self { connection, catcher, time, header: Vec::new() };
+        framing.header = framing.wrap(Vec::new());
+        framing
+    }
+
+    pub(crate) fn wrap(&mut self, payload: Vec<u8>) -> Vec<u8> {
+        let packet = Packet::unreliable(NOWHERE, payload);
+        self.connection.process_event(&mut self.catcher, packet, self.time);
+        self.catcher.caught.take().expect("laminar takes up to 1,452 bytes in one packet")
+    }
+
+    pub(crate) fn unwrap(&mut self, packet: &[u8]) -> Option<Vec<u8>> {
+        // With any other kind of packet, a stranger could fill laminar's ordering streams.
+        if packet.starts_with(&self.header) {
+            self.connection.process_packet(&mut self.catcher, packet, self.time);
+        }
+        self.catcher.caught.take()
+    }
+}
+
+impl ConnectionMessenger<SocketEvent> for Catcher {
+    fn config(&self) -> &Config {
+        &self.config
+    }
+
+    fn send_event(&mut self, _: &SocketAddr, event: SocketEvent) {
+        if let SocketEvent::Packet(packet) = event {
+            self.caught = Some(packet.payload().to_vec());
+        }
+    }
+
+    fn send_packet(&mut self, _: &SocketAddr, packet: &[u8]) {
+        self.caught = Some(packet.to_vec());
+    }
+}
