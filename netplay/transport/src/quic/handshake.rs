@@ -15,7 +15,7 @@ const ATTEMPT_TIMEOUT: Duration = Duration::from_secs(3);
 /// With this many callers' sessions not yet open, a caller must first prove its address, so that
 /// forged ones cannot take the last places.
 const MAX_UNPROVEN: usize = 256;
-/// The most sessions that are not open links.
+/// The most sessions that are neither open links nor this end's own calls.
 const MAX_UNOPENED: usize = 1024;
 /// How often a packet is sent that no later try makes up for, and that QUIC is slow to repeat.
 pub(super) const LAST_WORD_COPIES: usize = 3;
@@ -57,7 +57,8 @@ impl Quic {
     }
 
     pub(super) fn answer(&mut self, now: Duration, incoming: Incoming, out: &mut Outbox) {
-        let unopened = self.sessions.len() - self.links.len();
+        let is_unopened = |s: &&Session| !matches!(s.stage, Stage::Calling(..) | Stage::Open(..));
+        let unopened = self.sessions.values().filter(is_unopened).count();
         let mut reply = Vec::new();
         let transmit = if self.is_full() || unopened >= MAX_UNOPENED {
             self.endpoint.ignore(incoming);
