@@ -15,8 +15,9 @@ const ATTEMPT_TIMEOUT: Duration = Duration::from_secs(3);
 /// With this many callers' sessions not yet open, a caller must first prove its address, so that
 /// forged ones cannot take the last places.
 const MAX_UNPROVEN: usize = 256;
-/// The most sessions that are neither open links nor this end's own calls.
-const MAX_UNOPENED: usize = 1024;
+/// The most sessions that are neither open links nor this end's own calls. Past that, the oldest
+/// makes way.
+pub(super) const MAX_UNOPENED: usize = 1024;
 /// How often a packet is sent that no later try makes up for, and that QUIC is slow to repeat.
 pub(super) const LAST_WORD_COPIES: usize = 3;
 const BINDING_LABEL: &[u8] = b"EXPORTER-phalanx-binding";
@@ -57,16 +58,21 @@ impl Quic {
     }
 
     pub(super) fn answer(&mut self, now: Duration, incoming: Incoming, out: &mut Outbox) {
-        let is_unopened = |s: &&Session| !matches!(s.stage, Stage::Calling(..) | Stage::Open(..));
-        let unopened = self.sessions.values().filter(is_unopened).count();
+        let unopened = self.handles(|s| !matches!(s.stage, Stage::Calling(..) | Stage::Open(..)));
         let mut reply = Vec::new();
-        let transmit = if self.is_full() || unopened >= MAX_UNOPENED {
+        let transmit = if self.is_full() {
             self.endpoint.ignore(incoming);
             None
-        } else if unopened >= MAX_UNPROVEN && !incoming.remote_address_validated() {
+        } else if unopened.len() >= MAX_UNPROVEN && !incoming.remote_address_validated() {
             let retry = self.endpoint.retry(incoming, &mut reply);
             retry.map_err(|error| self.endpoint.ignore(error.into_incoming())).ok()
         } else {
+            if unopened.len() >= MAX_UNOPENED
+                && let Some(&oldest) =
+                    unopened.iter().min_by_key(|h| self.sessions[h].stage.deadline())
+            {
+                self.abandon(now, oldest, out);
+            }
             match self.endpoint.accept(incoming, self.epoch + now, &mut reply, None) {
                 Ok((handle, connection)) => {
                     let stage = Stage::Answering(now + IDLE_TIMEOUT);

@@ -6,6 +6,8 @@
 mod config;
 mod handshake;
 mod session;
+#[cfg(test)]
+mod tests;
 mod verifier;
 
 use std::collections::BTreeMap;
@@ -91,8 +93,10 @@ impl Quic {
     /// Drops a session without the wait that QUIC's closing has.
     fn abandon(&mut self, now: Duration, handle: ConnectionHandle, out: &mut Outbox) {
         let Some(mut session) = self.sessions.remove(&handle) else { return };
-        // The other end then need not wait for a handshake that will never finish.
-        if session.connection.stats().udp_rx.datagrams > 0 {
+        // The other end then need not wait for a handshake that will never finish. But an
+        // address that was silent for a whole attempt holds none.
+        let unanswered = session.connection.stats().udp_rx.datagrams == 0;
+        if !(unanswered && session.stage.is_overdue(now)) {
             session.connection.close(self.epoch + now, 0u8.into(), Bytes::new());
             session.transmit(self.epoch + now, 1, out);
         }
@@ -167,7 +171,7 @@ impl Carrier for Quic {
             session.plan(self.epoch);
             if session.connection.is_drained() {
                 self.sessions.remove(&handle);
-            } else if session.stage.deadline().is_some_and(|deadline| deadline <= now) {
+            } else if session.stage.is_overdue(now) {
                 self.abandon(now, handle, out);
             }
         }

@@ -69,6 +69,10 @@ impl Session {
 }
 
 impl Stage {
+    pub(super) fn is_overdue(&self, now: Duration) -> bool {
+        self.deadline().is_some_and(|deadline| deadline <= now)
+    }
+
     pub(super) fn deadline(&self) -> Option<Duration> {
         match *self {
             Self::Calling(_, deadline) | Self::Answering(deadline) => Some(deadline),
