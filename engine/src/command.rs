@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{KeyRange, State};
+use crate::{KeyRange, Occupant, PlayerId, State};
 
 /// The largest encoded command. An order for 200,000 scattered ships fits.
 pub const MAX_COMMAND_BYTES: usize = 256 * 1024;
@@ -74,11 +74,24 @@ pub enum GameCommand {
         name: String,
         /// Their seat, or `None` for a spectator.
         seat: Option<u16>,
+        /// Who they are outside this match.
+        occupant: Occupant,
     },
     /// A player goes. Only the host issues it.
     Leave(PlayerId),
     /// Does nothing. It settles a request that the host would not admit.
     Void,
+    /// A player's seats change. Only the host issues it.
+    Reseat {
+        /// Who.
+        player: PlayerId,
+        /// Their own seat from now on.
+        seat: Option<u16>,
+        /// Those that they command beside it.
+        lent: Vec<u16>,
+    },
+    /// [`Play`](Self::Play) for a seat that was lent. Make it with [`play_for`](Self::play_for).
+    PlayFor(u16, Vec<u8>),
 }
 
 impl GameCommand {
@@ -87,21 +100,31 @@ impl GameCommand {
         Self::Play(command.to_bytes())
     }
 
+    /// Wraps one of the game's own commands, for a seat that its issuer has been lent.
+    pub fn play_for(seat: u16, command: &impl State) -> Self {
+        Self::PlayFor(seat, command.to_bytes())
+    }
+
+    /// The game's own command that it wraps, encoded.
+    pub(crate) fn payload_mut(&mut self) -> Option<&mut Vec<u8>> {
+        match self {
+            Self::Play(bytes) | Self::PlayFor(_, bytes) => Some(bytes),
+            _ => None,
+        }
+    }
+
     /// About how many bytes it adds to a turn.
     pub fn size(&self) -> usize {
         const STAMP_BYTES: usize = 16;
         STAMP_BYTES
             + match self {
-                Self::Play(bytes) => bytes.len(),
+                Self::Play(bytes) | Self::PlayFor(_, bytes) => bytes.len(),
+                Self::Reseat { lent, .. } => 2 * lent.len(),
                 Self::Join { name, .. } => name.len(),
                 _ => 0,
             }
     }
 }
-
-/// A player in one match. Ids are not reused.
-#[derive(State, Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub struct PlayerId(pub(crate) u32);
 
 /// How fast steps pass, from a tenth to a hundred times normal.
 #[derive(State, Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -5,13 +5,13 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use crate::state::{Schema, migrate};
-use crate::{CommandCtx, Game, PlayerId, Refusal, Speed, State, codec};
+use crate::{CommandCtx, Game, Occupant, Person, Player, PlayerId, Refusal, Speed, State, codec};
 
 /// A finished step, to read from any thread for as long as is needed.
 pub type Snapshot<G> = Arc<Frame<G>>;
 
-/// How long after it is issued a command runs.
-const HORIZON: Duration = Duration::from_millis(400);
+/// How long after it is issued a command runs, unless a peer has reason to ask otherwise.
+pub const HORIZON: Duration = Duration::from_millis(400);
 
 /// Far more players than a match can see, and far from overflow.
 pub(crate) const MAX_PLAYER_ID: u32 = 1 << 30;
@@ -30,22 +30,12 @@ pub struct Frame<G: Game> {
     pub(crate) host_seq: u64,
     pub(crate) next_player: u32,
     pub(crate) players: BTreeMap<PlayerId, Player>,
+    /// The seat that each person last had. It outlasts their stay, and every save has it.
+    pub(crate) claims: BTreeMap<Person, u16>,
     pub(crate) next_request: u64,
     /// What simulation code has asked for and no turn has yet settled, by id.
     pub(crate) requests: BTreeMap<u64, G::Command>,
     pub(crate) world: G::World,
-}
-
-/// Someone in the match.
-#[derive(State, Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Player {
-    /// What to call them.
-    pub name: String,
-    /// Their seat, or `None` for a spectator.
-    pub seat: Option<u16>,
-    /// The last of their commands that has run.
-    pub last_seq: u64,
 }
 
 impl<G: Game> Frame<G> {
@@ -64,6 +54,7 @@ impl<G: Game> Frame<G> {
             host_seq: 0,
             next_player: 0,
             players: BTreeMap::new(),
+            claims: BTreeMap::new(),
             next_request: 0,
             requests: BTreeMap::new(),
             world,
@@ -130,6 +121,21 @@ impl<G: Game> Frame<G> {
     /// Who is in the match.
     pub fn players(&self) -> &BTreeMap<PlayerId, Player> {
         &self.players
+    }
+
+    /// The seat that each person last had, unless it has gone to a newcomer since they left.
+    pub fn claims(&self) -> &BTreeMap<Person, u16> {
+        &self.claims
+    }
+
+    /// Notes a person's seat. Whoever is new to it displaces the claims of those who have left,
+    /// which keeps claims few.
+    pub(crate) fn claim(&mut self, person: Person, seat: u16) {
+        if self.claims.insert(person, seat) != Some(seat) {
+            let Self { players, claims, .. } = self;
+            let is_here = |who| players.values().any(|it| it.occupant == Occupant::Person(who));
+            claims.retain(|&who, claimed| *claimed != seat || is_here(who));
+        }
     }
 
     /// How many requests simulation code has made, and how many of them still wait for a turn.

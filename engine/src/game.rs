@@ -1,6 +1,6 @@
 //! The one trait between the engine and a game.
 
-use crate::{CommandCtx, Refusal, State, TickCtx};
+use crate::{Checksum, CommandCtx, Refusal, State, TickCtx};
 
 /// The rules of a game. The value holds code and no state: all that changes is in the world.
 pub trait Game: Clone + Send + Sync + 'static {
@@ -29,6 +29,11 @@ pub trait Game: Clone + Send + Sync + 'static {
 
     /// The names of the seats that players can take, in order.
     fn seats(&self, world: &Self::World) -> Vec<String>;
+
+    /// The team of a seat, if it is on one. Seats on one team are allies.
+    fn team(&self, _world: &Self::World, _seat: u16) -> Option<String> {
+        None
+    }
 
     /// On the host only: checks a command before it enters a turn, may rewrite it, and counts
     /// the keys that it needs.
@@ -65,6 +70,12 @@ pub trait Game: Clone + Send + Sync + 'static {
 
     /// The packs or mods that are loaded, for reports.
     fn mods(&self, _world: &Self::World) -> Vec<String> {
+        Vec::new()
+    }
+
+    /// The code in this build that a match can call on, each piece with its name and a hash of
+    /// its shape. Peers whose lists differ cannot play together, and are told which piece it is.
+    fn content(&self) -> Vec<(String, Checksum)> {
         Vec::new()
     }
 

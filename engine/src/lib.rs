@@ -30,14 +30,13 @@ mod host;
 mod key;
 mod key_set;
 mod lookout;
+mod player;
 mod rng;
 mod sim_thread;
 mod step;
 
-pub use command::{
-    GameCommand, Issuer, MAX_COMMAND_BYTES, PlayerId, Refusal, Speed, Stamped, Turn,
-};
-pub use frame::{Frame, Player, Snapshot};
+pub use command::{GameCommand, Issuer, MAX_COMMAND_BYTES, Refusal, Speed, Stamped, Turn};
+pub use frame::{Frame, HORIZON, Snapshot};
 pub use game::{Admitted, Game, Origin};
 pub use host::{
     Authority, Cadence, HostState, Memory, Pace, PlanCtx, Planner, Planners, Rejected, Sealed,
@@ -46,6 +45,7 @@ pub use key::{Grant, Key, KeyKind, KeyRange};
 pub use key_set::KeySet;
 pub use lookout::Lookout;
 pub use phalanx_derive::{Row, State};
+pub use player::{Occupant, Person, Player, PlayerId};
 pub use rng::{HostRng, SimRng};
 pub use sim_thread::{SimLink, SimThread, StepClock};
 pub use state::{Checksum, HashTree, State};

@@ -4,7 +4,9 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use phalanx_engine::state::Dynamic;
-use phalanx_engine::{Admitted, CommandCtx, Frame, Game, Origin, Planner, Pool, Refusal, TickCtx};
+use phalanx_engine::{
+    Admitted, Checksum, CommandCtx, Frame, Game, HashTree, Origin, Planner, Pool, Refusal, TickCtx,
+};
 
 use crate::behaviour::{self, AnyBehaviour};
 use crate::faction::{self, AnyFaction, Audience};
@@ -162,6 +164,10 @@ impl Game for SpaceWar {
         world.seats().map(|faction| faction.name().to_owned()).collect()
     }
 
+    fn team(&self, world: &World, seat: u16) -> Option<String> {
+        world.seats().nth(seat.into())?.team().map(String::from)
+    }
+
     fn admit(
         &self,
         world: &World,
@@ -219,8 +225,19 @@ impl Game for SpaceWar {
     }
 
     fn mods(&self, _: &World) -> Vec<String> {
-        let kinds = self.kinds.keys().map(|kind| format!("faction kind {kind}"));
-        kinds.chain(self.behaviours().map(|name| format!("behaviour {name}"))).collect()
+        self.content().into_iter().map(|(name, _)| name).collect()
+    }
+
+    fn content(&self) -> Vec<(String, Checksum)> {
+        // Run-time data holds its schema, so its hash covers the names and types of its fields.
+        let shape = |data: Vec<Dynamic>| HashTree::of(&data).root();
+        let kinds = self.kinds.iter().map(|(name, code)| {
+            (format!("faction kind {name}"), shape(vec![code.default_settings(), code.new_data()]))
+        });
+        let behaviours = self.behaviours.iter().map(|(name, code)| {
+            (format!("behaviour {name}"), shape(vec![code.default_settings()]))
+        });
+        kinds.chain(behaviours).collect()
     }
 
     fn corrupt(&self, world: &mut World, what: &str) -> Result<(), Refusal> {

@@ -143,11 +143,11 @@ impl Header {
             return;
         }
         for command in commands {
-            if let GameCommand::Play(bytes) = command {
-                *command = match migrate(bytes, &self.command_schema, today) {
-                    Ok(bytes) => GameCommand::Play(bytes.into_owned()),
-                    Err(_) => GameCommand::Void,
-                };
+            if let Some(bytes) = command.payload_mut() {
+                match migrate(bytes, &self.command_schema, today) {
+                    Ok(migrated) => *bytes = migrated.into_owned(),
+                    Err(_) => *command = GameCommand::Void,
+                }
             }
         }
     }

@@ -9,7 +9,7 @@ use std::thread::JoinHandle;
 use super::chunk::{self, Kind};
 use super::header::{Header, write_keyframe};
 use super::{FileError, FileKind, Note, at, refuse_unless_file};
-use crate::{Checksum, Game, Snapshot, Stepped, codec};
+use crate::{Checksum, Game, Snapshot, Stepped, Turn, codec};
 
 /// Steps from one keyframe to the next.
 const KEYFRAME_STEPS: u64 = 300;
@@ -61,6 +61,14 @@ impl<G: Game> Recorder<G> {
         if stepped.turn.step.is_multiple_of(KEYFRAME_STEPS) {
             self.write_last_state();
         }
+    }
+
+    /// Adds steps that this peer did not run, each with the host's checksum, and the state after
+    /// the last of them.
+    pub fn record_skipped(&mut self, steps: &[(Turn, Checksum)], latest: &Snapshot<G>) {
+        steps.iter().for_each(|step| self.send(Entry::Chunk(Kind::Step, codec::encode(step))));
+        self.unwritten = Some(latest.clone());
+        self.write_last_state();
     }
 
     /// Marks a repair, which supersedes the checksums of the last steps recorded.

@@ -14,8 +14,12 @@ use serde::{Deserialize, Serialize};
 
 use crate::files::Save;
 use crate::{
-    Game, GameCommand, Issuer, PlayerId, Refusal, Simulation, StepError, Stepped, Turn, Workers,
+    Game, GameCommand, Issuer, Occupant, PlayerId, Refusal, Simulation, StepError, Stepped, Turn,
+    Workers,
 };
+
+/// How far ahead a remote player may ask for a command to run.
+const MAX_HORIZONS: u64 = 3;
 
 /// A [`Simulation`] together with the right to decide its turns.
 ///
@@ -25,6 +29,7 @@ pub struct Authority<G: Game> {
     sequencer: Sequencer,
     roster: Roster,
     planners: Planners<G>,
+    is_solo: bool,
 }
 
 /// The next turn, and what was left out of it.
@@ -63,18 +68,50 @@ impl<G: Game> Authority<G> {
     /// Takes up a match. Those who were in it leave on the next step, unless they
     /// [`join`](Self::join) again first.
     pub fn new(game: G, save: Save<G>, workers: Workers, pace: Pace) -> Self {
-        let HostState { epoch, queue, planners, members } = save.host;
+        Self::resume(Simulation::new(game, save.frame, workers), save.host, pace)
+    }
+
+    /// Takes over a running match from its host, and starts the next epoch after `epoch`.
+    /// `handed` is what that host left; if it died, the planners start from the default.
+    pub fn succeed(simulation: Simulation<G>, handed: HostState, epoch: u32, pace: Pace) -> Self {
+        Self::resume(simulation, HostState { epoch: epoch.saturating_add(1), ..handed }, pace)
+    }
+
+    fn resume(simulation: Simulation<G>, state: HostState, pace: Pace) -> Self {
+        let HostState { epoch, queue, planners, members } = state;
         Self {
-            roster: Roster::resume(&save.frame, members),
+            roster: Roster::resume(simulation.snapshot(), members),
             sequencer: Sequencer::resume(epoch, queue),
             planners: Planners::resume(pace, planners),
-            simulation: Simulation::new(game, save.frame, workers),
+            simulation,
+            is_solo: false,
         }
+    }
+
+    /// The epoch of the turns that it seals.
+    pub fn epoch(&self) -> u32 {
+        self.sequencer.epoch
+    }
+
+    /// Says whether this machine's player is the only one. Their commands then run on the next
+    /// step, since there is nobody to be fair to.
+    pub fn set_solo(&mut self, is_solo: bool) {
+        self.is_solo = is_solo;
+    }
+
+    /// How many steps ahead this machine's commands are queued.
+    pub fn horizon(&self) -> u64 {
+        if self.is_solo { 1 } else { self.simulation.snapshot().horizon() }
     }
 
     /// The match.
     pub fn simulation(&self) -> &Simulation<G> {
         &self.simulation
+    }
+
+    /// Gives up the right to decide turns, and keeps the match.
+    pub fn into_simulation(self) -> Simulation<G> {
+        self.simulation
     }
 
     /// Where its planners run.
@@ -97,14 +134,35 @@ impl<G: Game> Authority<G> {
         self.planners.add(Issuer::Player(player), bot);
     }
 
-    /// Brings a player in with the next turn, in a seat or as a spectator.
+    /// Takes in the bots that this machine ran as a client, with their memory.
+    pub fn adopt_bots(&mut self, bots: Planners<G>) {
+        self.planners.absorb(bots);
+    }
+
+    /// Stops the planners that play for `player`.
+    pub fn remove_bot(&mut self, player: PlayerId) {
+        self.planners.remove(Issuer::Player(player));
+    }
+
+    /// Brings a guest in with the next turn, in a seat or as a spectator.
     pub fn join(&mut self, name: &str, seat: Option<u16>) -> PlayerId {
-        self.roster.join(name, seat)
+        self.join_as(name, seat, Occupant::Guest)
+    }
+
+    /// The same for anyone.
+    pub fn join_as(&mut self, name: &str, seat: Option<u16>, occupant: Occupant) -> PlayerId {
+        self.roster.join(name, seat, occupant)
+    }
+
+    /// Changes a player's seat with the next turn, and the seats that they command beside it.
+    pub fn reseat(&mut self, player: PlayerId, seat: Option<u16>, lent: Vec<u16>) {
+        self.roster.reseat(player, seat, lent);
     }
 
     /// Takes a player out, once the commands that they have already given have run.
     pub fn leave(&mut self, player: PlayerId) {
-        self.roster.leave(player);
+        self.remove_bot(player);
+        self.roster.leave(self.simulation.snapshot(), player);
     }
 
     /// The sequence number that a player's next command must have, at least.
@@ -125,14 +183,13 @@ impl<G: Game> Authority<G> {
             return Ok(());
         }
         let now = self.simulation.snapshot();
-        let step = step.min(now.step() + 2 * now.horizon());
+        let step = step.min(now.step() + MAX_HORIZONS * now.horizon());
         self.sequencer.queue(Queued { issuer: Issuer::Player(player), seq, step, command })
     }
 
     /// Queues a command from this machine, a horizon ahead. Returns a player's sequence number.
     pub fn issue(&mut self, issuer: Issuer, command: GameCommand) -> Result<u64, Refusal> {
-        let now = self.simulation.snapshot();
-        self.issue_for(now.step() + now.horizon(), issuer, command)
+        self.issue_for(self.simulation.snapshot().step() + self.horizon(), issuer, command)
     }
 
     /// Queues a command of the host's for the very next turn, as when a match is set up.

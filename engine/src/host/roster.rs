@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::sequencer::Queued;
 use crate::frame::MAX_PLAYER_ID;
-use crate::{Frame, Game, GameCommand, Issuer, Player, PlayerId, Refusal};
+use crate::{Frame, Game, GameCommand, Issuer, Occupant, Player, PlayerId, Refusal};
 
 /// Far more commands than a match can hold, and far from overflow.
 const MAX_SEQ: u64 = 1 << 48;
@@ -29,6 +29,7 @@ pub(super) struct SavedMember {
     name: String,
     seat: Option<u16>,
     last_seq: u64,
+    occupant: Occupant,
 }
 
 impl Roster {
@@ -36,9 +37,9 @@ impl Roster {
     /// that are queued or were refused.
     pub(super) fn resume<G: Game>(frame: &Frame<G>, saved: Vec<SavedMember>) -> Self {
         let mut players = frame.players.clone();
-        for SavedMember { id, name, seat, last_seq } in saved {
+        for SavedMember { id, name, seat, last_seq, occupant } in saved {
             if id.0 < MAX_PLAYER_ID {
-                let player = players.entry(id).or_insert(Player { name, seat, last_seq });
+                let player = players.entry(id).or_insert_with(|| Player::new(name, seat, occupant));
                 player.last_seq = player.last_seq.max(last_seq);
             }
         }
@@ -53,36 +54,46 @@ impl Roster {
 
     pub(super) fn save(&self) -> Vec<SavedMember> {
         let saved = |(&id, member): (&PlayerId, &Member)| {
-            let Player { name, seat, last_seq } = member.player.clone();
-            SavedMember { id, name, seat, last_seq }
+            let Player { name, seat, last_seq, occupant, .. } = member.player.clone();
+            SavedMember { id, name, seat, last_seq, occupant }
         };
         self.members.iter().map(saved).collect()
     }
 
     /// Someone who comes back before their leave has run carries on as the same player, so a
     /// save and reload changes nothing.
-    pub(super) fn join(&mut self, name: &str, seat: Option<u16>) -> PlayerId {
-        for (&id, member) in &mut self.members {
-            if member.leaving && member.player.name == name && member.player.seat == seat {
-                member.leaving = false;
+    pub(super) fn join(&mut self, name: &str, seat: Option<u16>, occupant: Occupant) -> PlayerId {
+        for (&id, Member { player, leaving }) in &mut self.members {
+            if *leaving && (&*player.name, player.seat, player.occupant) == (name, seat, occupant) {
+                *leaving = false;
                 return id;
             }
         }
         let id = PlayerId(self.next_id);
         self.next_id += 1;
-        let player = Player { name: name.to_owned(), seat, last_seq: 0 };
+        let player = Player::new(name.to_owned(), seat, occupant);
         self.members.insert(id, Member { player, leaving: false });
         id
     }
 
-    pub(super) fn leave(&mut self, id: PlayerId) {
-        if let Some(member) = self.members.get_mut(&id) {
-            member.leaving = true;
+    pub(super) fn reseat(&mut self, id: PlayerId, seat: Option<u16>, lent: Vec<u16>) {
+        if let Some(Member { player, .. }) = self.members.get_mut(&id) {
+            (player.seat, player.lent) = (seat, lent);
         }
     }
 
-    pub(super) fn seat(&self, id: PlayerId) -> Option<u16> {
-        self.members.get(&id)?.player.seat
+    /// One who has left no trace is forgotten at once, so that those who come and go before the
+    /// first turn cannot swell it.
+    pub(super) fn leave<G: Game>(&mut self, frame: &Frame<G>, id: PlayerId) {
+        let Some(member) = self.members.get_mut(&id) else { return };
+        member.leaving = true;
+        if member.player.last_seq == 0 && !frame.players.contains_key(&id) {
+            self.members.remove(&id);
+        }
+    }
+
+    pub(super) fn player(&self, id: PlayerId) -> Option<&Player> {
+        self.members.get(&id).map(|member| &member.player)
     }
 
     pub(super) fn next_seq(&self, id: PlayerId) -> u64 {
@@ -101,15 +112,25 @@ impl Roster {
         Ok(fresh)
     }
 
-    /// A join for each member who is not in the frame.
-    pub(super) fn joins<G: Game>(&self, frame: &Frame<G>) -> Vec<GameCommand> {
-        let new = self.members.iter().filter(|(id, _)| !frame.players.contains_key(id));
-        new.map(|(&id, Member { player, .. })| GameCommand::Join {
-            player: id,
-            name: player.name.clone(),
-            seat: player.seat,
-        })
-        .collect()
+    /// A join for each member who is not in the frame, and a change for each whose seats differ.
+    pub(super) fn seatings<G: Game>(&self, frame: &Frame<G>) -> Vec<GameCommand> {
+        let mut commands = Vec::new();
+        for (&player, Member { player: wanted, .. }) in &self.members {
+            let (seat, occupant) = (wanted.seat, wanted.occupant);
+            let known = frame.players.get(&player);
+            if known.is_none() {
+                commands.push(GameCommand::Join {
+                    player,
+                    name: wanted.name.clone(),
+                    seat,
+                    occupant,
+                });
+            }
+            if known.map_or((seat, &[][..]), |it| (it.seat, &it.lent)) != (seat, &wanted.lent) {
+                commands.push(GameCommand::Reseat { player, seat, lent: wanted.lent.clone() });
+            }
+        }
+        commands
     }
 
     /// A leave for each member who is leaving and has nothing queued. They are then forgotten.

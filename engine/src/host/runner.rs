@@ -91,6 +91,17 @@ impl<G: Game> Planners<G> {
         self.slots.push(Slot { issuer, cadence, bytes_per_second, state, busy: false, home });
     }
 
+    pub(super) fn absorb(&mut self, other: Self) {
+        self.dormant.retain(|old| other.slots.iter().all(|new| new.state.name != old.name));
+        self.slots.extend(other.slots);
+    }
+
+    /// Takes out the planners of `issuer`. Their memory is kept, in case they are added again.
+    pub fn remove(&mut self, issuer: Issuer) {
+        let removed = self.slots.extract_if(.., |slot| slot.issuer == issuer);
+        self.dormant.extend(removed.map(|slot| slot.state));
+    }
+
     /// Starts the cycles that are due, and returns the commands of those that have ended. The
     /// caller asks for them to run a horizon after `now`.
     pub fn poll(&mut self, now: &Snapshot<G>) -> Vec<(Issuer, GameCommand)> {

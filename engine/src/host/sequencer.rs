@@ -5,7 +5,8 @@ use serde::{Deserialize, Serialize};
 use super::{Rejected, Roster, Sealed};
 use crate::step::origin_of;
 use crate::{
-    Frame, Game, GameCommand, Issuer, KeyRange, MAX_COMMAND_BYTES, Refusal, Stamped, State, Turn,
+    Frame, Game, GameCommand, Issuer, KeyRange, MAX_COMMAND_BYTES, Player, Refusal, Stamped, State,
+    Turn,
 };
 
 /// A turn takes no more queued commands once it is this large. The rest wait for the next.
@@ -25,7 +26,7 @@ pub(crate) struct Queued {
 }
 
 pub(super) struct Sequencer {
-    epoch: u32,
+    pub(super) epoch: u32,
     /// In order of arrival.
     queue: Vec<Queued>,
 }
@@ -40,7 +41,7 @@ impl Sequencer {
     }
 
     pub(super) fn queue(&mut self, mut new: Queued) -> Result<(), Refusal> {
-        if matches!(&new.command, GameCommand::Play(bytes) if bytes.len() > MAX_COMMAND_BYTES) {
+        if new.command.payload_mut().is_some_and(|bytes| bytes.len() > MAX_COMMAND_BYTES) {
             return Err(too_large());
         }
         let from_player = new.issuer != Issuer::Host;
@@ -61,7 +62,7 @@ impl Sequencer {
         Ok(())
     }
 
-    /// The turn after `frame`: joins, requests, the commands that are due, and leaves.
+    /// The turn after `frame`: seatings, requests, the commands that are due, and leaves.
     pub(super) fn seal<G: Game>(
         &mut self,
         game: &G,
@@ -78,7 +79,7 @@ impl Sequencer {
             bytes: 0,
             sealed: Sealed { turn, rejected: Vec::new() },
         };
-        roster.joins(frame).into_iter().for_each(|join| draft.add_unchecked(join));
+        roster.seatings(frame).into_iter().for_each(|seating| draft.add_unchecked(seating));
         for (&id, request) in &frame.requests {
             if draft.bytes < TURN_BYTES {
                 draft.add(Issuer::Request, id, None, GameCommand::play(request));
@@ -88,7 +89,7 @@ impl Sequencer {
             if queued.step > step || draft.bytes >= TURN_BYTES {
                 self.queue.push(queued);
             } else if let Issuer::Player(id) = queued.issuer {
-                draft.add(queued.issuer, queued.seq, roster.seat(id), queued.command);
+                draft.add(queued.issuer, queued.seq, roster.player(id), queued.command);
             } else {
                 draft.host_seq += 1;
                 draft.add(Issuer::Host, draft.host_seq, None, queued.command);
@@ -114,8 +115,8 @@ impl<G: Game> Draft<'_, G> {
         self.push(Issuer::Host, self.host_seq, KeyRange::default(), command);
     }
 
-    fn add(&mut self, issuer: Issuer, seq: u64, seat: Option<u16>, command: GameCommand) {
-        match self.admit(issuer, seat, command) {
+    fn add(&mut self, issuer: Issuer, seq: u64, player: Option<&Player>, command: GameCommand) {
+        match self.admit(issuer, player, command) {
             Ok((command, keys)) => self.push(issuer, seq, keys, command),
             Err(reason) => {
                 self.sealed.rejected.push(Rejected { issuer, seq, reason });
@@ -134,22 +135,19 @@ impl<G: Game> Draft<'_, G> {
     fn admit(
         &mut self,
         issuer: Issuer,
-        seat: Option<u16>,
-        command: GameCommand,
+        player: Option<&Player>,
+        mut command: GameCommand,
     ) -> Result<(GameCommand, KeyRange), Refusal> {
-        let origin = origin_of(issuer, seat)?;
-        let bytes = match command {
-            GameCommand::Play(bytes) => bytes,
-            GameCommand::Pause | GameCommand::Resume | GameCommand::Speed(_) => {
-                return Ok((command, KeyRange::default()));
-            }
-            GameCommand::Join { .. } | GameCommand::Leave(_) | GameCommand::Void => {
-                return Err(Refusal::new("only the host seats players and settles requests"));
-            }
-        };
+        let origin = origin_of(issuer, player, &command)?;
+        if matches!(command, GameCommand::Pause | GameCommand::Resume | GameCommand::Speed(_)) {
+            return Ok((command, KeyRange::default()));
+        }
+        let bytes = command.payload_mut();
+        let bytes = bytes
+            .ok_or_else(|| Refusal::new("only the host seats players and settles requests"))?;
         let admitted =
-            self.game.admit(&self.frame.world, origin, G::Command::from_bytes(&bytes)?)?;
-        let bytes = admitted.command.to_bytes();
+            self.game.admit(&self.frame.world, origin, G::Command::from_bytes(bytes)?)?;
+        *bytes = admitted.command.to_bytes();
         if bytes.len() > MAX_COMMAND_BYTES {
             return Err(too_large());
         }
@@ -159,7 +157,7 @@ impl<G: Game> Draft<'_, G> {
             let end = self.next_key.checked_add(admitted.keys);
             self.next_key = end.ok_or_else(|| Refusal::new("the match has used up its keys"))?;
         }
-        Ok((GameCommand::Play(bytes), keys))
+        Ok((command, keys))
     }
 }
 

@@ -2,8 +2,8 @@
 
 use super::{Scope, Trace};
 use crate::{
-    CommandCtx, Frame, Game, GameCommand, Issuer, Origin, Player, Refusal, Rejected, Stamped,
-    State, Turn,
+    CommandCtx, Frame, Game, GameCommand, Issuer, Occupant, Origin, Player, PlayerId, Refusal,
+    Rejected, Stamped, State, Turn,
 };
 
 /// Runs each command that has not run before, and returns those that were refused.
@@ -46,14 +46,18 @@ fn mark_as_run<G: Game>(frame: &mut Frame<G>, stamped: &Stamped) -> bool {
     fresh
 }
 
-/// On whose behalf this issuer acts. `seat` is a player's.
-pub(crate) fn origin_of(issuer: Issuer, seat: Option<u16>) -> Result<Origin, Refusal> {
-    match issuer {
-        Issuer::Host => Ok(Origin::Planner),
-        Issuer::Request => Ok(Origin::Simulation),
-        Issuer::Player(_) => {
-            seat.map(Origin::Seat).ok_or_else(|| Refusal::new("a spectator cannot give commands"))
-        }
+/// On whose behalf this issuer gives this command. `player` is the issuer, if they are one.
+pub(crate) fn origin_of(
+    issuer: Issuer,
+    player: Option<&Player>,
+    command: &GameCommand,
+) -> Result<Origin, Refusal> {
+    let asked = if let GameCommand::PlayFor(seat, _) = command { Some(*seat) } else { None };
+    match (issuer, player) {
+        (Issuer::Host, _) => Ok(Origin::Planner),
+        (Issuer::Request, _) => Ok(Origin::Simulation),
+        (Issuer::Player(_), Some(player)) => player.seat_for(asked).map(Origin::Seat),
+        (Issuer::Player(_), None) => Err(Refusal::new("you are not in the match")),
     }
 }
 
@@ -63,13 +67,13 @@ fn command<G: Game>(
     stamped: &Stamped,
     index: usize,
 ) -> Result<(), Refusal> {
-    let seat = match stamped.issuer {
-        Issuer::Player(id) => frame.players[&id].seat,
+    let player = match stamped.issuer {
+        Issuer::Player(id) => frame.players.get(&id),
         Issuer::Host | Issuer::Request => None,
     };
-    let origin = origin_of(stamped.issuer, seat)?;
+    let origin = origin_of(stamped.issuer, player, &stamped.command)?;
     match &stamped.command {
-        GameCommand::Play(bytes) => {
+        GameCommand::Play(bytes) | GameCommand::PlayFor(_, bytes) => {
             let keys = stamped.keys;
             if keys.count > 0 {
                 let end =
@@ -82,16 +86,32 @@ fn command<G: Game>(
         GameCommand::Pause => frame.paused = true,
         GameCommand::Resume => frame.paused = false,
         GameCommand::Speed(speed) => frame.speed = *speed,
-        GameCommand::Join { .. } | GameCommand::Leave(_) if stamped.issuer != Issuer::Host => {
+        GameCommand::Join { .. } | GameCommand::Leave(_) | GameCommand::Reseat { .. }
+            if stamped.issuer != Issuer::Host =>
+        {
             return Err(Refusal::new("only the host seats players"));
         }
-        GameCommand::Join { player, name, seat } => {
-            frame.players.insert(*player, Player { name: name.clone(), seat: *seat, last_seq: 0 });
+        GameCommand::Join { player, name, seat, occupant } => {
+            frame.players.insert(*player, Player::new(name.clone(), *seat, *occupant));
             frame.next_player = frame.next_player.max(player.0.saturating_add(1));
-            seat.iter().for_each(|&seat| game.seated(&mut frame.world, seat));
+            take_seats(game, frame, *player);
+        }
+        GameCommand::Reseat { player, seat, lent } => {
+            let known = frame.players.get_mut(player);
+            let known = known.ok_or_else(|| Refusal::new("that player is not in the match"))?;
+            (known.seat, known.lent) = (*seat, lent.clone());
+            take_seats(game, frame, *player);
         }
         GameCommand::Leave(player) => drop(frame.players.remove(player)),
         GameCommand::Void => {}
     }
     Ok(())
+}
+
+fn take_seats<G: Game>(game: &G, frame: &mut Frame<G>, id: PlayerId) {
+    let Player { seat, occupant, lent, .. } = &frame.players[&id];
+    seat.iter().chain(lent).for_each(|&seat| game.seated(&mut frame.world, seat));
+    if let (&Occupant::Person(person), &Some(seat)) = (occupant, seat) {
+        frame.claim(person, seat);
+    }
 }

@@ -164,6 +164,11 @@ impl<G: Game> Simulation<G> {
         &self.game
     }
 
+    /// The threads that step it.
+    pub fn workers(&self) -> &Workers {
+        &self.workers
+    }
+
     /// The state after the last step.
     pub fn snapshot(&self) -> &Snapshot<G> {
         &self.snapshot
