@@ -6,7 +6,7 @@ use phalanx_engine::files::Excerpt;
 use phalanx_engine::{Checksum, Game, Snapshot, Stepped, Turn};
 
 /// How many horizons of turns are kept: 256 steps at normal speed, which outlasts any silence
-/// that a peer survives.
+/// that a link survives.
 const HORIZONS: u64 = 64;
 /// What the recent states may take, if they share nothing.
 const STATE_BUDGET_BYTES: usize = 192 << 20;
@@ -43,6 +43,11 @@ impl<G: Game> History<G> {
 
     pub(crate) fn state(&self, step: u64) -> Option<&Snapshot<G>> {
         self.states.iter().rfind(|state| state.step() == step)
+    }
+
+    /// The checksum of each step that is held, oldest first.
+    pub(crate) fn checksums(&self) -> impl Iterator<Item = (u64, Checksum)> {
+        self.steps.iter().map(|(turn, checksum)| (turn.step, *checksum))
     }
 
     /// The steps after this one. They may start later, if it is long past.

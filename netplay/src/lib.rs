@@ -2,14 +2,17 @@
 //!
 //! A [`Host`] seals turns and a [`Client`] plays them. Both are a [`Peer`]: a state machine with
 //! no I/O, which takes time as an argument. [`live`] drives one on the wall clock over a
-//! [`Transport`] such as [`quic::Quic`], and [`fake::Harness`] drives a whole match in virtual time.
+//! [`transport`], and [`fake::Harness`] drives a whole match in virtual time.
+//!
+//! A match goes from a [`Lobby`] through loading and play to its results. A client that drops
+//! finds its seat again, and if the host is lost, a client takes over.
 //!
 //! The host compares each client's checksum of every step with its own. On a desync it repairs
 //! that client while everyone plays on, and both ends make a report.
 //!
 //! ```
 //! use phalanx_engine::{Pace, Workers};
-//! use phalanx_netplay::fake::{Conditions, Harness, Node};
+//! use phalanx_netplay::fake::{Conditions, HOST, Harness};
 //! use phalanx_netplay::{Client, ClientOptions, Host, HostOptions};
 //! use phalanx_orchard::Orchard;
 //!
@@ -17,37 +20,47 @@
 //! let frame = phalanx_orchard::start(2, 7);
 //! let authority = phalanx_orchard::host(frame.into(), workers.clone(), Pace::Inline);
 //! let mut net = Harness::new(Host::new(authority, HostOptions::new().wait(1).steps(40))?, 1);
-//! let client = Client::new(Orchard, workers, Pace::Inline, ClientOptions::new("Ada"))?;
+//! let client = Client::new(Orchard, workers, Pace::Inline, net.address(HOST), ClientOptions::new("Ada"))?;
 //! let ada = net.add(client, Conditions::new().loss_percent(20).delay_ms(50));
 //! net.finish();
-//! assert_eq!(net.log(ada).checksums[&40], net.log(Node::Host).checksums[&40]);
+//! assert_eq!(net.log(ada).checksums[&40], net.log(HOST).checksums[&40]);
 //! # Ok::<(), phalanx_engine::Refusal>(())
 //! ```
 
 pub mod fake;
-pub mod quic;
 
+mod allowance;
 mod case;
 mod channel;
 mod client;
+mod control;
 mod delay;
+mod event;
 mod history;
 mod host;
+mod identity;
 mod live;
+mod lobby;
 mod message;
+mod news;
 mod options;
 mod outcome;
 mod peer;
+mod role;
+mod station;
 mod text;
-mod transport;
+mod turn_log;
 
-pub use channel::MAX_DATAGRAM_BYTES;
-pub use client::Client;
-pub use host::{Host, MAX_PEERS};
+pub use control::Control;
+pub use event::Event;
+pub use host::{MAX_PEERS, MAX_SPECTATOR_DELAY_SECONDS};
+pub use identity::{Identity, PublicKey};
 pub use live::live;
+pub use lobby::{Catalogue, Condition, Lobby, Member, Seat, Settings, Stage};
 pub use message::PROTOCOL_VERSION;
-pub use options::{ClientOptions, HostOptions};
+pub use options::{ClientOptions, HostOptions, Staff};
 pub use outcome::{Failure, LastStep, Outcome, Percentiles, Stats};
-pub use peer::{Event, Peer};
-pub use text::MAX_NAME_CHARS;
-pub use transport::{Input, LinkId, Output, Parcel, Transport};
+pub use peer::Peer;
+pub use phalanx_transport as transport;
+pub use role::{Client, Host};
+pub use text::{MAX_NAME_CHARS, MAX_TEXT_CHARS};

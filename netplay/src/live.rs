@@ -3,24 +3,27 @@
 use std::time::{Duration, Instant};
 
 use phalanx_engine::{Game, SimLink};
+use phalanx_transport::Transport;
 
-use crate::{Event, Outcome, Peer, Transport};
+use crate::{Control, Event, Outcome, Peer};
 
 /// The most inputs taken between two looks at the clock, so that a flood cannot hold up a step.
 const MAX_INPUTS: usize = 4096;
+const MEASURE_EVERY: Duration = Duration::from_secs(1);
 
-/// Plays a match to its end, showing each event to `observe`. Run it as the body of a
-/// [`SimThread`](phalanx_engine::SimThread).
+/// Plays until the peer ends, taking its user's wishes from `controls` and showing each event to
+/// `observe`. Run it as the body of a [`SimThread`](phalanx_engine::SimThread).
 ///
 /// ```
 /// use phalanx_engine::{Pace, SimThread, Workers};
-/// use phalanx_netplay::{Host, HostOptions, live, quic::Quic};
+/// use phalanx_netplay::transport::{Kind, Socket};
+/// use phalanx_netplay::{Host, HostOptions, live};
 ///
 /// let frame = phalanx_orchard::start(2, 7);
 /// let authority = phalanx_orchard::host(frame.into(), Workers::new(1), Pace::Threads);
 /// let host = Host::new(authority, HostOptions::new().player("Ada").steps(3))?;
-/// let transport = Quic::listen("127.0.0.1:0")?;
-/// let sim = SimThread::spawn(|link| live(host, transport, link, |_event| {}));
+/// let transport = Socket::listen("127.0.0.1:0")?.start(Kind::Quic)?;
+/// let sim = SimThread::spawn(|link| live(host, transport, link, || None, |_event| {}));
 /// assert_eq!(sim.join().last.unwrap().snapshot.step(), 3);
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
@@ -28,16 +31,24 @@ pub fn live<G: Game>(
     mut peer: impl Peer<G>,
     mut transport: impl Transport,
     link: &SimLink<G>,
+    mut controls: impl FnMut() -> Option<Control>,
     mut observe: impl FnMut(&Event<G>),
 ) -> Outcome<G> {
     let start = Instant::now();
+    let mut measured_at = start;
     let mut flush = |peer: &mut dyn Peer<G>, transport: &mut dyn Transport| {
+        if measured_at.elapsed() >= MEASURE_EVERY {
+            measured_at = Instant::now();
+            observe(&Event::Measured(peer.stats()));
+        }
         while let Some(output) = peer.poll_output(start.elapsed()) {
             transport.send(output);
         }
         while let Some(event) = peer.poll_event() {
             match &event {
-                Event::Loaded { snapshot, .. } => link.publish(snapshot.clone()),
+                Event::Loaded { snapshot, .. }
+                | Event::Skipped { snapshot, .. }
+                | Event::Reloaded { snapshot, .. } => link.publish(snapshot.clone()),
                 Event::Stepped(stepped) => link.publish(stepped.snapshot.clone()),
                 Event::Repaired { rewritten: Some(repair), .. } => {
                     link.publish(repair.latest.clone())
@@ -57,6 +68,9 @@ pub fn live<G: Game>(
             patience = Duration::ZERO;
         }
         link.commands().for_each(|command| peer.handle_command(start.elapsed(), command));
+        while let Some(control) = controls() {
+            peer.handle_control(start.elapsed(), control);
+        }
         if link.should_stop() {
             peer.handle_stop(start.elapsed());
         }

@@ -4,22 +4,30 @@ use std::time::Duration;
 
 use phalanx_engine::files::Build;
 use phalanx_engine::repair::{Answers, Differences, Questions};
-use phalanx_engine::{Checksum, Game, GameCommand, MAX_COMMAND_BYTES, PlayerId, Turn, codec};
+use phalanx_engine::{Checksum, Game, GameCommand, HostState, MAX_COMMAND_BYTES, PlayerId, Turn};
 use serde::{Deserialize, Serialize};
 
-use crate::ClientOptions;
+use crate::lobby::MemberId;
+use crate::news::News;
+use crate::station::{Challenge, Proof};
+use crate::{Control, Lobby};
 
 /// Raised whenever a message changes.
 pub const PROTOCOL_VERSION: u32 = 1;
 
-/// The largest [`ToHost`]: one command and its stamp.
-pub(crate) const MAX_TO_HOST_BYTES: usize = MAX_COMMAND_BYTES + 1024;
-/// The largest [`ToClient`], with room to spare over the fullest turn.
+/// The largest message from a caller that has not been let in.
+pub(crate) const MAX_GREETING_BYTES: usize = 32 << 10;
+/// The largest [`ToHost`]. The fullest turn fits, for a vote.
+pub(crate) const MAX_TO_HOST_BYTES: usize = 4 * MAX_COMMAND_BYTES;
+/// The largest [`ToClient`].
 pub(crate) const MAX_TO_CLIENT_BYTES: usize = 8 * MAX_COMMAND_BYTES;
 
 /// How long one attempt at a repair may take, with the transfer of its patch.
 pub(crate) const REPAIR_TIMEOUT: Duration = Duration::from_secs(120);
+/// How long the state may take to reach a joiner.
+pub(crate) const LOAD_TIMEOUT: Duration = Duration::from_secs(300);
 
+/// What a caller says: to the host, or to a peer that may become it.
 #[derive(Debug, Serialize, Deserialize)]
 pub(crate) enum ToHost {
     /// It keeps its place and shape in every version, so that any host can name a mismatch.
@@ -27,12 +35,19 @@ pub(crate) enum ToHost {
         protocol: u32,
         introduction: Vec<u8>,
     },
+    Proof(Box<Proof>),
     Command {
         seq: u64,
         step: u64,
         command: GameCommand,
     },
-    /// One for each step in order. The first is for the state received, and means "ready".
+    Control(Control),
+    /// Answers a [`Load`] or a [`ToClient::Continue`]. Reports follow, from this step on.
+    Synced {
+        round: u32,
+        step: u64,
+    },
+    /// One for each step, in order.
     Report {
         step: u64,
         checksum: Checksum,
@@ -43,7 +58,60 @@ pub(crate) enum ToHost {
         round: u32,
         news: Mending,
     },
+    /// A turn that a candidate lacks.
+    Lacked(Turn),
+    /// A vote, after every turn that the candidate lacks.
+    Pledge {
+        ballot: u32,
+    },
 }
+
+/// What a caller wants.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) enum Plea {
+    Join(Application),
+    /// The caller has been elected in place of the host of this reign.
+    Depose(Reign),
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Application {
+    pub(crate) name: String,
+    /// Whether its key will outlast its process.
+    pub(crate) is_lasting: bool,
+    /// Tells a process that calls again from a second one with the same key and name.
+    pub(crate) process: [u8; 8],
+    pub(crate) wish: Wish,
+    pub(crate) is_ready: bool,
+    pub(crate) repair: bool,
+    /// The step after which it will leave.
+    pub(crate) last_step: u64,
+    pub(crate) build: Build,
+    pub(crate) can_host: bool,
+    pub(crate) holding: Holding,
+}
+
+/// Where a joiner would like to sit.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum Wish {
+    Any,
+    Seat(u16),
+    Watch,
+}
+
+/// What a caller already has of the match.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Holding {
+    /// Whose turns it has been getting.
+    pub(crate) reign: Option<Reign>,
+    /// The last of them, if they lead on from its state.
+    pub(crate) last_turn: Option<u64>,
+    pub(crate) has_state: bool,
+}
+
+/// Names one host's time in charge of one match. Two logs of a reign agree as far as both go.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Reign(pub(crate) [u8; 8]);
 
 /// What a client says about an attempt at a repair.
 #[derive(Debug, Serialize, Deserialize)]
@@ -56,25 +124,40 @@ pub(crate) enum Mending {
     Failed(String),
 }
 
-/// The part of a hello that may change between versions.
-#[derive(Debug, Serialize, Deserialize)]
-pub(crate) struct Introduction {
-    pub(crate) game: String,
-    pub(crate) rules: u32,
-    pub(crate) name: String,
-    pub(crate) spectate: bool,
-    pub(crate) repair: bool,
-    pub(crate) build: Build,
-}
-
+/// What the end that was called says.
 #[derive(Debug, Serialize, Deserialize)]
 pub(crate) enum ToClient {
-    /// It too keeps its place and shape in every version.
+    /// It too keeps its place and shape in every version. It is final, whenever it comes.
     Refused(String),
-    Welcome(Welcome),
-    Turn(Turn),
+    Challenge(Challenge),
+    /// The caller is in, and this end is its host.
+    Welcome(MemberId),
+    Lobby(Box<Lobby>),
+    News(News),
+    /// A control was not carried out.
+    Denied(String),
+    /// Who the client is in the match, and the first of its commands that the host lacks.
+    Enrolled {
+        player: PlayerId,
+        next_seq: u64,
+    },
+    Load(Load),
+    /// The client keeps its state, and turns go on from this one.
+    Continue {
+        round: u32,
+        reign: Reign,
+        next_turn: u64,
+    },
+    Turn {
+        /// When it was due to be sent, by the host's clock.
+        due_ms: u64,
+        turn: Turn,
+    },
     /// A command never entered a turn.
-    Rejected(String),
+    Rejected {
+        seq: u64,
+        reason: String,
+    },
     /// An episode opens. It is to have a report if the host's build comes with it.
     Desync {
         verdict: Verdict,
@@ -91,20 +174,42 @@ pub(crate) enum ToClient {
     Diagnosis(Option<String>),
     /// No more turns will come.
     End,
-    /// Every report has been judged.
+    /// Every report has been judged, and another match will follow.
+    Results {
+        desynced: bool,
+    },
+    /// Every report has been judged, and the link is to close.
     Farewell {
         desynced: bool,
     },
+    /// The host quits. Its successor alone is sent what it kept.
+    Handover {
+        successor: MemberId,
+        state: Option<HostState>,
+    },
+    /// The host's step failed, so the match cannot go on.
+    Aborted(String),
+    /// A candidate asks for a vote, and for the turns after its last.
+    Canvass {
+        ballot: u32,
+        last_turn: u64,
+    },
+    /// It has given up.
+    Release,
 }
 
-/// A client's place in the match. The state follows as a parcel.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub(crate) struct Welcome {
-    pub(crate) player: PlayerId,
-    pub(crate) seat: Option<u16>,
-    pub(crate) next_seq: u64,
-    /// Of the state in the parcel.
+/// Sets a client's state to the host's. The state follows as a parcel.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Load {
+    pub(crate) round: u32,
+    pub(crate) reign: Reign,
+    pub(crate) step: u64,
     pub(crate) checksum: Checksum,
+    /// Whether questions come first, and the parcel is only a patch for what the client has.
+    pub(crate) is_patch: bool,
+    /// If the client's turns stay good, the checksums of the last steps up to this one. If not,
+    /// turns start again after it.
+    pub(crate) skipped: Option<Vec<Checksum>>,
 }
 
 /// Starts an attempt at a repair. Questions follow, and then a patch as a parcel.
@@ -118,17 +223,20 @@ pub(crate) struct Pin {
     pub(crate) apply: bool,
 }
 
-/// A patch as a parcel: its round, a check of that, and the patch. The patch itself is checked
-/// by the state that it gives.
-pub(crate) fn seal_patch(round: u32, patch: &[u8]) -> Vec<u8> {
-    [&round.to_le_bytes(), &(!round).to_le_bytes(), patch].concat()
+/// What [`seal_parcel`] puts first.
+pub(crate) const PARCEL_HEAD_BYTES: usize = 8;
+
+/// A patch or a state as a parcel: its round, a check of that, and its bytes. Those are checked
+/// by the state that they give.
+pub(crate) fn seal_parcel(round: u32, bytes: &[u8]) -> Vec<u8> {
+    [&round.to_le_bytes(), &(!round).to_le_bytes(), bytes].concat()
 }
 
-pub(crate) fn open_patch(parcel: &[u8]) -> Option<(u32, &[u8])> {
+pub(crate) fn open_parcel(parcel: &[u8]) -> Option<(u32, &[u8])> {
     let (round, rest) = parcel.split_first_chunk()?;
-    let (check, patch) = rest.split_first_chunk()?;
+    let (check, bytes) = rest.split_first_chunk()?;
     let round = u32::from_le_bytes(*round);
-    (u32::from_le_bytes(*check) == !round).then_some((round, patch))
+    (u32::from_le_bytes(*check) == !round).then_some((round, bytes))
 }
 
 /// A client's report of a step, beside the host's checksum of it.
@@ -137,15 +245,6 @@ pub(crate) struct Verdict {
     pub(crate) step: u64,
     pub(crate) expected: Checksum,
     pub(crate) actual: Checksum,
-}
-
-impl ToHost {
-    pub(crate) fn hello<G: Game>(options: &ClientOptions<G>, build: Build) -> Self {
-        let (game, rules) = (G::NAME.to_owned(), G::RULES_VERSION);
-        let (name, spectate, repair) = (options.name.clone(), options.spectate, options.repair);
-        let introduction = Introduction { game, rules, name, spectate, repair, build };
-        Self::Hello { protocol: PROTOCOL_VERSION, introduction: codec::encode(&introduction) }
-    }
 }
 
 impl Verdict {

@@ -6,7 +6,10 @@ use std::time::Duration;
 use phalanx_engine::files::Save;
 use phalanx_engine::{Checksum, Game, Simulation, Snapshot, StepError};
 
+use crate::PublicKey;
+
 /// How a match ended for one peer.
+#[derive(Clone)]
 #[non_exhaustive]
 pub struct Outcome<G: Game> {
     /// The last state, even after a failure. A client that never got in has none.
@@ -20,6 +23,7 @@ pub struct Outcome<G: Game> {
 }
 
 /// The last step that a peer finished.
+#[derive(Clone)]
 #[non_exhaustive]
 pub struct LastStep<G: Game> {
     /// The state after it.
@@ -51,7 +55,21 @@ pub enum Failure {
     /// No host answered in this long.
     #[error("no host answered in {0:?}; check the address, and that UDP can reach it")]
     Unreachable(Duration),
-    /// The host went silent, closed the link or broke the protocol.
+    /// Another machine has answered than the one that was expected.
+    #[error("the host's key is {found}, and not the {expected} that was expected")]
+    WrongHost {
+        /// The key that was asked for.
+        expected: PublicKey,
+        /// The key of the one that answered.
+        found: PublicKey,
+    },
+    /// This host has no player, and was cut off until its players elected one of their own.
+    #[error("the players lost touch with this host, and play on with {0} as theirs")]
+    Deposed(String),
+    /// The next match could not be opened.
+    #[error("the next match cannot be opened: {0}")]
+    NoMatch(String),
+    /// The host broke the protocol, or went away and nobody took over.
     #[error("the host is lost: {0}")]
     HostLost(String),
     /// The state that the host sent is not one that this build can take up.
@@ -62,7 +80,7 @@ pub enum Failure {
     Step(Arc<StepError>),
 }
 
-/// What a peer measured.
+/// What a peer has measured, over all its matches.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Stats {
@@ -74,6 +92,20 @@ pub struct Stats {
     pub repair_bytes: u64,
     /// How long a client waited for turns that were due. A host waits for nobody.
     pub stalled_ms: u64,
+    /// The longest time between two steps.
+    pub longest_gap_ms: u64,
+    /// How often it found its host again, or a successor.
+    pub reconnects: u64,
+    /// How many changes of host it saw.
+    pub migrations: u64,
+    /// How many steps it never ran, because it was sent a later state.
+    pub steps_skipped: u64,
+    /// On a client: the round trip to the host.
+    pub round_trip_ms: u64,
+    /// On a client: how long a turn that comes on time waits to be played.
+    pub buffer_ms: u64,
+    /// How far ahead its commands are asked for.
+    pub horizon_ms: u64,
     /// From issue to execution, for this peer's own commands and its planners'.
     pub command_delay_ms: Option<Percentiles>,
     /// The bytes of datagrams and parcels that came, without the transport's own headers.

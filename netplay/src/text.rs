@@ -5,16 +5,21 @@ use phalanx_engine::Refusal;
 /// The longest name that a player may have.
 pub const MAX_NAME_CHARS: usize = 32;
 
-/// The most of a peer's words that is kept.
-const MAX_TEXT_CHARS: usize = 400;
+/// The longest line of chat, and the most of a peer's other words that is kept.
+pub const MAX_TEXT_CHARS: usize = 400;
 
 /// Refuses a name that could not be printed as it is.
 pub(crate) fn check_name(name: &str) -> Result<(), Refusal> {
-    if name.trim().is_empty() || name.chars().count() > MAX_NAME_CHARS {
-        return Err(Refusal::new(format!("a name must have 1 to {MAX_NAME_CHARS} characters")));
+    check("a name", name, MAX_NAME_CHARS)
+}
+
+/// The same for any text. `what` is what to call it.
+pub(crate) fn check(what: &str, text: &str, max_chars: usize) -> Result<(), Refusal> {
+    if text.trim().is_empty() || text.chars().count() > max_chars {
+        return Err(Refusal::new(format!("{what} must have 1 to {max_chars} characters")));
     }
-    if name.chars().any(is_steering) {
-        return Err(Refusal::new("a name cannot hold control characters"));
+    if text.chars().any(is_steering) {
+        return Err(Refusal::new(format!("{what} cannot hold control characters")));
     }
     Ok(())
 }

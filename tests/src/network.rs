@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use phalanx_engine::{Game, Pace, Rejected, Snapshot, Workers};
-use phalanx_netplay::fake::{Conditions, Harness, Node};
+use phalanx_netplay::fake::{Conditions, HOST, Harness, Node};
 use phalanx_netplay::{Client, ClientOptions, Event, Host, HostOptions};
 
 use crate::{Subject, Trace};
@@ -68,7 +68,8 @@ impl<G: Game> Lockstep<G> {
 
     /// Connects a client.
     pub fn join(&mut self, options: ClientOptions<G>, link: Conditions) -> Node {
-        let client = Client::new(self.game.clone(), Workers::new(1), Pace::Inline, options);
+        let host = self.net.address(HOST);
+        let client = Client::new(self.game.clone(), Workers::new(1), Pace::Inline, host, options);
         self.net.add(client.expect("the options are sound"), link)
     }
 
@@ -115,8 +116,8 @@ impl<G: Game> Lockstep<G> {
         for node in self.net.nodes() {
             let outcome = self.net.outcome(node);
             assert!(outcome.failure.is_none(), "{node:?}: {:?}", outcome.failure);
-            if node != Node::Host {
-                seen[&node].trace.assert_follows(&seen[&Node::Host].trace, format!("{node:?}"));
+            if node != HOST {
+                seen[&node].trace.assert_follows(&seen[&HOST].trace, format!("{node:?}"));
             }
         }
         // After the traces, whose failure says more.

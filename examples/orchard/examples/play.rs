@@ -3,7 +3,7 @@
 //! Run it with `cargo run -p phalanx-orchard --example play`.
 
 use phalanx_engine::{Pace, Refusal, Workers};
-use phalanx_netplay::fake::{Conditions, Harness, Node};
+use phalanx_netplay::fake::{Conditions, HOST, Harness};
 use phalanx_netplay::{Client, ClientOptions, Host, HostOptions};
 use phalanx_orchard::{Grower, Orchard};
 
@@ -17,7 +17,8 @@ fn main() -> Result<(), Refusal> {
     let mut net = Harness::new(Host::new(authority, options.wait(2).steps(STEPS))?, 1);
     for name in ["Bob", "Cy"] {
         let options = ClientOptions::new(name).bot(|_, seat| Box::new(Grower(seat)));
-        let client = Client::new(Orchard, workers.clone(), Pace::Inline, options)?;
+        let client =
+            Client::new(Orchard, workers.clone(), Pace::Inline, net.address(HOST), options)?;
         net.add(client, Conditions::new().loss_percent(20).delay_ms(75).jitter_ms(20));
     }
     net.finish();
@@ -28,6 +29,6 @@ fn main() -> Result<(), Refusal> {
         let checksums: Vec<_> = net.nodes().into_iter().map(checksum).collect();
         println!("{step:4}  {}", checksums.join("  "));
     }
-    println!("desyncs: {}", net.outcome(Node::Host).stats.desyncs);
+    println!("desyncs: {}", net.outcome(HOST).stats.desyncs);
     Ok(())
 }

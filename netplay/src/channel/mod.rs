@@ -3,6 +3,7 @@
 //! What is not yet acknowledged repeats without waiting for a round trip. Turns are small, so
 //! that costs little, and a loss delays one by about 25 ms whatever the distance.
 
+mod clock;
 mod packet;
 mod receiver;
 mod sender;
@@ -11,7 +12,7 @@ mod tests;
 
 use std::time::Duration;
 
-pub use packet::MAX_DATAGRAM_BYTES;
+pub(crate) use clock::Clock;
 use packet::Packet;
 use phalanx_engine::codec;
 use receiver::Receiver;
@@ -20,19 +21,28 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use crate::Stats;
+use crate::allowance::Allowance;
 
 /// An end with nothing to say still sends this often.
-const HEARTBEAT: Duration = Duration::from_millis(250);
-/// How long the other end may be silent, or make no progress when it is waited for.
-pub(crate) const PATIENCE: Duration = Duration::from_secs(15);
+const HEARTBEAT: Duration = Duration::from_millis(200);
+/// How long the other end may be silent before its link is closed.
+const PATIENCE: Duration = Duration::from_secs(10);
+/// The same for an end whose transport lives, and whose sim thread says nothing.
+const PATIENCE_WHEN_BUSY: Duration = Duration::from_secs(30);
 /// The most that may wait to be acknowledged.
-const MAX_BACKLOG_BYTES: usize = 32 << 20;
+const MAX_BACKLOG_BYTES: usize = 8 << 20;
+/// What is read of one link's datagrams, a second and at once. An honest end sends far less.
+const READ_BYTES: (u32, u32) = (8 << 20, 2 << 20);
 
 pub(crate) struct Channel {
     sender: Sender,
     receiver: Receiver,
+    clock: Clock,
+    reading: Allowance,
     owes_ack: bool,
+    /// The last packet, and the last sign of life of any kind.
     heard_at: Duration,
+    alive_at: Duration,
     spoke_at: Duration,
 }
 
@@ -41,6 +51,8 @@ pub(crate) struct Channel {
 pub(crate) enum Fault {
     #[error("it was silent for {PATIENCE:?}")]
     Silent,
+    #[error("it did not answer for {PATIENCE_WHEN_BUSY:?}")]
+    Hung,
     #[error("it fell more than {} MiB behind", MAX_BACKLOG_BYTES >> 20)]
     Backlog,
     #[error("it sent a message past the limit of {0} bytes")]
@@ -52,8 +64,35 @@ pub(crate) enum Fault {
 impl Channel {
     /// A channel that takes messages of up to `max_incoming` bytes.
     pub(crate) fn new(now: Duration, max_incoming: usize) -> Self {
-        let (sender, receiver) = (Sender::default(), Receiver::new(max_incoming));
-        Self { sender, receiver, owes_ack: false, heard_at: now, spoke_at: now }
+        Self {
+            sender: Sender::default(),
+            receiver: Receiver::new(max_incoming),
+            clock: Clock::default(),
+            reading: Allowance::new(READ_BYTES),
+            owes_ack: false,
+            heard_at: now,
+            alive_at: now,
+            spoke_at: now,
+        }
+    }
+
+    pub(crate) fn set_max_incoming(&mut self, bytes: usize) {
+        self.receiver.max_message_bytes = bytes;
+    }
+
+    pub(crate) fn clock(&self) -> &Clock {
+        &self.clock
+    }
+
+    /// How long the other end has given no sign of life.
+    pub(crate) fn silence(&self, now: Duration) -> Duration {
+        now.saturating_sub(self.alive_at)
+    }
+
+    /// Does not count this much of the past as silence, because this end was not listening.
+    pub(crate) fn excuse(&mut self, now: Duration, time: Duration) {
+        self.heard_at = now.min(self.heard_at + time);
+        self.alive_at = now.min(self.alive_at + time);
     }
 
     pub(crate) fn send(&mut self, message: &impl Serialize) {
@@ -72,6 +111,14 @@ impl Channel {
     /// Takes a datagram. Junk changes nothing but its count.
     pub(crate) fn handle_datagram(&mut self, now: Duration, datagram: &[u8], stats: &mut Stats) {
         stats.bytes_in += datagram.len() as u64;
+        if datagram.is_empty() {
+            self.alive_at = now;
+            return;
+        }
+        // Tiny datagrams cost more to handle than their size says.
+        if !self.reading.spend(now, 64 + datagram.len()) {
+            return;
+        }
         let plausible = |packet: &Packet| {
             self.sender.could_be(&packet.ack)
                 && packet.segments.iter().all(|segment| self.receiver.could_be(segment))
@@ -80,7 +127,8 @@ impl Channel {
             stats.junk_datagrams += 1;
             return;
         };
-        self.heard_at = now;
+        (self.heard_at, self.alive_at) = (now, now);
+        self.clock.hear(now, packet.stamps);
         self.owes_ack |= !packet.segments.is_empty();
         self.sender.handle_ack(&packet.ack);
         packet.segments.into_iter().for_each(|segment| self.receiver.insert(segment));
@@ -99,15 +147,18 @@ impl Channel {
             return Vec::new();
         }
         (self.owes_ack, self.spoke_at) = (false, now);
-        let datagrams = packet::pack(self.receiver.ack(), segments);
+        let datagrams = packet::pack(self.clock.stamps(now), self.receiver.ack(), segments);
         stats.bytes_out += datagrams.iter().map(|datagram| datagram.len() as u64).sum::<u64>();
         datagrams
     }
 
     /// Whether the other end is still keeping up.
     pub(crate) fn check(&self, now: Duration) -> Result<(), Fault> {
-        if now >= self.heard_at + PATIENCE {
+        if self.silence(now) >= PATIENCE {
             return Err(Fault::Silent);
+        }
+        if now >= self.heard_at + PATIENCE_WHEN_BUSY {
+            return Err(Fault::Hung);
         }
         if self.backlog() > MAX_BACKLOG_BYTES { Err(Fault::Backlog) } else { Ok(()) }
     }

@@ -1,22 +1,24 @@
-//! One datagram: a checksum, an acknowledgement, and pieces of messages.
+//! One datagram: a checksum, time stamps, an acknowledgement, and pieces of messages.
 
 use phalanx_engine::codec;
+use phalanx_transport::MAX_DATAGRAM_BYTES;
 use serde::{Deserialize, Serialize};
 use twox_hash::XxHash3_64;
 
-/// The largest datagram. With a transport's headers it fits any path that carries 1,200 bytes.
-pub const MAX_DATAGRAM_BYTES: usize = 1024;
+use super::clock::Stamps;
 
 /// How many segments may be in flight, counted from the first that is not acknowledged.
 pub(super) const WINDOW: usize = 256;
 /// The most that a segment's number, flag and length take.
 const SEGMENT_HEADER_BYTES: usize = 9 + 1 + 3;
-/// What is left for segments beside the checksum, the fullest acknowledgement and their count.
-const ROOM: usize = MAX_DATAGRAM_BYTES - (4 + 9 + 1 + WINDOW / 8 + 1);
+/// What is left for segments beside the checksum, the fullest stamps and acknowledgement, and
+/// their count.
+const ROOM: usize = MAX_DATAGRAM_BYTES - (4 + (9 + 1 + 9 + 5) + (9 + 1 + WINDOW / 8) + 1);
 pub(super) const MAX_SEGMENT_BYTES: usize = ROOM - SEGMENT_HEADER_BYTES;
 
 #[derive(Serialize, Deserialize)]
 pub(super) struct Packet {
+    pub(super) stamps: Stamps,
     pub(super) ack: Ack,
     pub(super) segments: Vec<Segment>,
 }
@@ -77,9 +79,9 @@ impl Segment {
 }
 
 /// Packs segments in order into at least one datagram.
-pub(super) fn pack(ack: Ack, segments: Vec<Segment>) -> Vec<Vec<u8>> {
+pub(super) fn pack(stamps: Stamps, ack: Ack, segments: Vec<Segment>) -> Vec<Vec<u8>> {
     let mut datagrams = Vec::new();
-    let (mut packet, mut used) = (Packet { ack, segments: Vec::new() }, 0);
+    let (mut packet, mut used) = (Packet { stamps, ack, segments: Vec::new() }, 0);
     for segment in segments {
         if used + segment.size() > ROOM {
             datagrams.push(packet.encode());

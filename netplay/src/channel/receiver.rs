@@ -6,7 +6,7 @@ use super::Fault;
 use super::packet::{Ack, Segment, WINDOW};
 
 pub(super) struct Receiver {
-    max_message_bytes: usize,
+    pub(super) max_message_bytes: usize,
     /// The first segment that is not yet part of a message.
     next: u64,
     /// Segments that have arrived, all within a window of `next`.

@@ -1,64 +1,161 @@
-//! What a client does with each of the host's messages.
+//! What a client does with all that comes from its links.
 
+use std::sync::Arc;
 use std::time::Duration;
 
-use phalanx_engine::{Game, Refusal, codec};
+use phalanx_engine::{Game, Refusal, Turn, codec};
+use phalanx_transport::LinkId;
 
-use super::{Client, Phase};
-use crate::message::ToClient;
+use super::Following;
+use crate::message::{PARCEL_HEAD_BYTES, ToClient, Wish, open_parcel};
+use crate::station::Heard;
 use crate::text::printable;
-use crate::{Event, Failure};
+use crate::{Event, Failure, Lobby};
 
-impl<G: Game> Client<G> {
-    pub(super) fn receive(&mut self, now: Duration, datagram: &[u8]) -> Result<(), Failure> {
-        if let Some((_, channel)) = &mut self.host {
-            channel.handle_datagram(now, datagram, &mut self.stats);
-        }
-        while let Some((_, channel)) = &mut self.host {
-            match channel.poll_message().map_err(|fault| Failure::HostLost(fault.to_string()))? {
-                Some(message) => self.hear(now, message)?,
-                None => break,
+impl<G: Game> Following<G> {
+    pub(super) fn take_heard(
+        &mut self,
+        now: Duration,
+        link: LinkId,
+        heard: Heard,
+    ) -> Result<(), Failure> {
+        let is_host = self.link == Some(link);
+        match (link, heard) {
+            (LinkId::Incoming(_), heard) => self.hear_visitor(now, link, heard),
+            (_, Heard::Parcel(parcel)) => self.keep_parcel(link, parcel),
+            (_, Heard::Progress(bytes, total)) if is_host && self.loading.is_some() => {
+                self.station.events.push_back(Event::Progress { bytes, total });
             }
+            (_, Heard::FromCallee(message)) if is_host => self.hear_host(now, message)?,
+            (_, Heard::Failed(failure)) if is_host => return Err(failure),
+            (_, Heard::Lost(reason)) if is_host => self.lose_link(now, reason),
+            (_, heard) => self.hear_call(now, link, heard)?,
         }
         Ok(())
     }
 
-    fn hear(&mut self, now: Duration, message: ToClient) -> Result<(), Failure> {
+    /// A patch that was given up on may come after the one that replaces it. One that is too
+    /// damaged to tell is kept, so that it is refused rather than waited for.
+    fn keep_parcel(&mut self, link: LinkId, parcel: Vec<u8>) {
+        let round = |parcel: &[u8]| open_parcel(parcel).map(|(round, _)| round);
+        let held = self.parcel.as_ref().filter(|(from, _)| *from == link);
+        if held
+            .and_then(|(_, held)| round(held))
+            .zip(round(&parcel))
+            .is_none_or(|(held, new)| held <= new)
+        {
+            self.parcel = Some((link, parcel));
+        }
+    }
+
+    /// The parcel of this round if it has come, or an error if one has come that is damaged.
+    pub(super) fn take_parcel(&mut self, round: u32) -> Option<Result<Vec<u8>, String>> {
+        let (link, mut parcel) = self.parcel.take_if(|(link, _)| Some(*link) == self.link)?;
+        match open_parcel(&parcel) {
+            Some((of, _)) if of < round => None,
+            // It has overtaken its message.
+            Some((of, _)) if of > round => {
+                self.parcel = Some((link, parcel));
+                None
+            }
+            Some(_) => {
+                parcel.drain(..PARCEL_HEAD_BYTES);
+                Some(Ok(parcel))
+            }
+            None => Some(Err("the parcel is damaged".into())),
+        }
+    }
+
+    fn hear_host(&mut self, now: Duration, message: ToClient) -> Result<(), Failure> {
         let is_mending = matches!(message, ToClient::Pin(_) | ToClient::Ask { .. });
         let bytes = if is_mending { codec::encode(&message).len() as u64 } else { 0 };
-        match (self.phase, message) {
-            (_, ToClient::Refused(reason)) => return Err(Failure::Refused(printable(&reason))),
-            (Phase::Calling, ToClient::Welcome(welcome)) => {
-                self.phase = Phase::Loading { welcome, since: now };
+        let refusal = |reason: &str| Refusal::new(printable(reason));
+        match message {
+            ToClient::Lobby(lobby) => self.hear_lobby(now, *lobby),
+            ToClient::News(news) => self.station.events.push_back(news.event()),
+            ToClient::Denied(reason) => {
+                self.station.events.push_back(Event::Denied { reason: refusal(&reason) });
             }
-            (Phase::Calling, _) | (_, ToClient::Welcome(_)) => {
-                return Err(Failure::HostLost("it spoke out of turn".to_owned()));
+            ToClient::Enrolled { player, next_seq } => {
+                self.outbox.enrol(player, next_seq).iter().for_each(|again| self.send(again));
             }
-            (Phase::Leaving { .. }, ToClient::Turn(_)) => {}
-            (_, ToClient::Turn(turn)) => self.playout.push(now, turn).map_err(Failure::HostLost)?,
-            (_, ToClient::Rejected(reason)) => {
-                self.events.push_back(Event::Rejected { reason: Refusal::new(printable(&reason)) });
+            ToClient::Load(load) => self.hear_load(now, load),
+            ToClient::Continue { round, reign, next_turn } => {
+                self.hear_continue(now, round, reign, next_turn)
             }
-            (_, ToClient::Desync { verdict, report }) => self.hear_desync(verdict, report),
-            (_, ToClient::Agreed(verdict)) => {
+            ToClient::Turn { due_ms, turn } => {
+                self.hear_turn(now, due_ms, turn).map_err(Failure::HostLost)?
+            }
+            ToClient::Rejected { seq, reason } => {
+                self.outbox.forget(seq);
+                self.station.events.push_back(Event::Rejected { reason: refusal(&reason) });
+            }
+            ToClient::Desync { verdict, report } => self.hear_desync(verdict, report),
+            ToClient::Agreed(verdict) => {
                 self.desynced = false;
-                self.events.push_back(verdict.event(self.options.name.clone()));
+                self.station.events.push_back(verdict.event(self.name()));
             }
-            (_, ToClient::Pin(pin)) => self.hear_pin(pin, bytes),
-            (_, ToClient::Ask { round, questions }) => self.hear_questions(round, questions, bytes),
-            (_, ToClient::Diagnosis(field)) => {
-                let (name, field) = (self.options.name.clone(), field.as_deref().map(printable));
-                self.events.push_back(Event::Diagnosis { name, field });
+            ToClient::Pin(pin) => self.hear_pin(pin, bytes),
+            ToClient::Ask { round, questions } => match &mut self.loading {
+                Some(loading) => loading.hear_questions(round, questions),
+                None => self.hear_questions(round, questions, bytes),
+            },
+            ToClient::Diagnosis(field) => {
+                let (name, field) = (self.name(), field.as_deref().map(printable));
+                self.station.events.push_back(Event::Diagnosis { name, field });
             }
-            (_, ToClient::End) => {
-                self.is_over = true;
+            ToClient::End => {
+                self.stream.iter_mut().for_each(|stream| stream.is_over = true);
                 self.playout.stop_waiting(now);
             }
-            (_, ToClient::Farewell { desynced }) => {
+            ToClient::Results { desynced } => {
+                self.desynced = desynced;
+                self.retire(now);
+            }
+            ToClient::Farewell { desynced } => {
                 self.desynced = desynced;
                 self.end(now, None);
             }
+            ToClient::Handover { successor, state } => self.hear_handover(now, successor, state),
+            ToClient::Aborted(reason) => return Err(Failure::HostLost(printable(&reason))),
+            ToClient::Refused(_)
+            | ToClient::Challenge(_)
+            | ToClient::Welcome(_)
+            | ToClient::Canvass { .. }
+            | ToClient::Release => return Err(Failure::HostLost("it spoke out of turn".into())),
         }
         Ok(())
+    }
+
+    fn hear_lobby(&mut self, now: Duration, lobby: Lobby) {
+        if lobby.number != self.lobby.number {
+            self.retire(now);
+        }
+        let is_first = self.lobby.members.is_empty();
+        self.lobby = Arc::new(lobby.printable());
+        if let Some(host) = self.host.1.filter(|_| is_first) {
+            self.station.events.push_back(Event::Admitted { name: self.name(), host });
+        }
+        // A host that has forgotten this client is asked for what it has now.
+        let has_seat = self.card().is_some_and(|card| card.seat.is_some());
+        self.terms.wish = if has_seat { Wish::Any } else { Wish::Watch };
+        self.station.events.push_back(Event::Lobby(self.lobby.clone()));
+    }
+
+    fn hear_turn(&mut self, now: Duration, due_ms: u64, turn: Turn) -> Result<(), String> {
+        let link = self.link.and_then(|link| self.station.links.get(link));
+        let (Some(stream), Some(link)) = (&mut self.stream, link) else { return Ok(()) };
+        // A link that has replaced another may repeat its last few.
+        if turn.step <= stream.log.last() || self.leaving.is_some() {
+            return Ok(());
+        }
+        if turn.step - 1 != stream.log.last() {
+            return Err("it sent a turn out of order".into());
+        }
+        let clock = link.channel.clock();
+        self.outbox.confirm(&turn);
+        stream.log.push(now, turn.clone());
+        self.horizon.round_trip = clock.round_trip();
+        self.playout.push(now, turn, due_ms, clock.local_time(now, due_ms), self.horizon.round_trip)
     }
 }

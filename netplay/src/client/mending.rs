@@ -5,11 +5,11 @@ use std::time::Duration;
 
 use phalanx_engine::files::Build;
 use phalanx_engine::repair::{Differences, Patcher, Questions, differences};
-use phalanx_engine::{Frame, Game, HashTree, Snapshot, Stepped, Turn, codec};
+use phalanx_engine::{Checksum, Frame, Game, HashTree, Snapshot, Stepped, Turn, codec};
 
-use super::{Client, Phase};
+use super::Following;
 use crate::case::Case;
-use crate::message::{Mending, Pin, ToHost, Verdict, open_patch};
+use crate::message::{Mending, PARCEL_HEAD_BYTES, Pin, ToHost, Verdict};
 
 /// How many differences a report describes, and the most bytes that they may take.
 const MAX_EVIDENCE: (usize, usize) = (256, 64 << 10);
@@ -40,16 +40,17 @@ impl<G: Game> Pinned<G> {
     }
 }
 
-impl<G: Game> Client<G> {
+impl<G: Game> Following<G> {
     /// `report` is the host's build, if this desync is to have a report.
     pub(super) fn hear_desync(&mut self, verdict: Verdict, report: Option<Build>) {
         self.desynced = true;
-        self.stats.desyncs += 1;
-        self.events.push_back(verdict.event(self.options.name.clone()));
+        self.station.stats.desyncs += 1;
+        let name = self.name();
+        self.station.events.push_back(verdict.event(name.clone()));
         if let Some((replica, host)) = self.replica.as_ref().zip(report) {
-            let client = (self.options.name.as_str(), replica.simulation.build());
+            let client = (name.as_str(), replica.simulation.build());
             let unfinished = self.case.replace(Case::open(&replica.history, verdict, host, client));
-            self.events.extend(unfinished.map(Case::close));
+            self.station.events.extend(unfinished.map(Case::close));
         }
     }
 
@@ -84,7 +85,7 @@ impl<G: Game> Client<G> {
         let Some(pinned) = &mut self.pinned else { return };
         let round = pinned.pin.round;
         let Some((_, patcher)) = &pinned.state else {
-            if matches!(self.phase, Phase::Leaving { .. }) {
+            if self.leaving.is_some() {
                 self.give_up("it leaves before the pinned step".into());
             }
             return;
@@ -99,28 +100,29 @@ impl<G: Game> Client<G> {
                 }
                 Err(error) => self.give_up(error.to_string()),
             }
-        } else if let Some(parcel) = self.parcel.take() {
-            match open_patch(&parcel) {
-                Some((of, _)) if of < round => {}
-                // It has overtaken its pin.
-                Some((of, _)) if of > round => self.parcel = Some(parcel),
-                opened => {
-                    pinned.bytes += parcel.len() as u64;
-                    let patch = opened
-                        .map(|(_, patch)| patch)
-                        .ok_or_else(|| "the patch is damaged".to_owned());
-                    match patch.and_then(|patch| patched(&self.game, &pinned.pin, patcher, patch)) {
-                        Ok(frame) => self.take_patch(now, frame),
-                        Err(reason) => self.give_up(reason),
-                    }
-                }
-            }
+        } else if let Some(patch) = self.take_parcel(round) {
+            self.try_patch(now, patch);
+        }
+    }
+
+    fn try_patch(&mut self, now: Duration, patch: Result<Vec<u8>, String>) {
+        let Some(Pinned { pin, state: Some((_, patcher)), bytes, .. }) = &mut self.pinned else {
+            return;
+        };
+        let frame = patch.and_then(|patch| {
+            *bytes += (PARCEL_HEAD_BYTES + patch.len()) as u64;
+            let checksum = *pin.checksums.last().ok_or("the pin has no checksum")?;
+            patched(&self.game, (pin.step, checksum), patcher, &patch)
+        });
+        match frame {
+            Ok(frame) => self.take_patch(now, frame),
+            Err(reason) => self.give_up(reason),
         }
     }
 
     fn give_up(&mut self, reason: String) {
         if let Some(Pinned { pin, bytes, .. }) = self.pinned.take() {
-            self.stats.repair_bytes += if pin.apply { bytes } else { 0 };
+            self.station.stats.repair_bytes += if pin.apply { bytes } else { 0 };
             self.send(&ToHost::Mending { round: pin.round, news: Mending::Failed(reason) });
         }
     }
@@ -131,31 +133,29 @@ impl<G: Game> Client<G> {
         else {
             return;
         };
-        if let Phase::Leaving { since } = &mut self.phase {
-            *since = now;
-        }
+        self.leaving = self.leaving.map(|_| now);
         if let Some((mut case, replica)) = self.case.take().zip(self.replica.as_ref()) {
             let evidence = evidence(&frame, &own);
             case.add_evidence(&replica.history, pin.step, evidence.clone());
-            self.events.push_back(case.close());
+            self.station.events.push_back(case.close());
             self.send(&ToHost::Mending { round: pin.round, news: Mending::Evidence(evidence) });
         }
         self.send(&ToHost::Mending { round: pin.round, news: Mending::Patched });
-        if pin.apply && self.options.repair {
+        if pin.apply && self.terms.repair {
             self.roll_back(pin, frame, turns_since, bytes);
         }
     }
 }
 
-/// The host's state of the pinned step. Nothing is taken from a patch that does not give it.
-fn patched<G: Game>(
+/// The host's state of a step. Nothing is taken from a patch that does not give it.
+pub(super) fn patched<G: Game>(
     game: &G,
-    pin: &Pin,
+    (step, checksum): (u64, Checksum),
     patcher: &Patcher<Frame<G>>,
     patch: &[u8],
 ) -> Result<Frame<G>, String> {
     let frame = patcher.apply(patch).map_err(|error| format!("the patch is damaged: {error}"))?;
-    if frame.step() != pin.step || Some(&HashTree::of(&frame).root()) != pin.checksums.last() {
+    if frame.step() != step || HashTree::of(&frame).root() != checksum {
         return Err("the patched state does not have the host's checksum".into());
     }
     frame.validate(game).map_err(|refusal| format!("the patched state is unusable: {refusal}"))?;

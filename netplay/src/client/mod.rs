@@ -1,153 +1,185 @@
 //! A client: it plays the host's turns, and reports its checksum of each.
 
+mod election;
 mod hearing;
+mod horizon;
+mod loading;
 mod mending;
+mod outbox;
 mod playing;
 mod playout;
 mod resimulation;
+mod search;
 #[cfg(test)]
 mod tests;
 
-use std::collections::VecDeque;
+use std::sync::Arc;
 use std::time::Duration;
 
+use election::Election;
+use horizon::Horizon;
+use loading::Loading;
 use mending::Pinned;
-use phalanx_engine::files::Build;
-use phalanx_engine::{Game, GameCommand, Pace, Refusal, Workers};
+use outbox::Outbox;
+use phalanx_engine::{Game, GameCommand, Pace, Refusal, Simulation, Workers};
+use phalanx_transport::{Address, LinkId};
 use playing::Replica;
 use playout::Playout;
 use resimulation::Resimulation;
+use search::Search;
 
 use crate::case::Case;
-use crate::channel::{Channel, PATIENCE};
-use crate::delay::Delays;
-use crate::message::{MAX_TO_CLIENT_BYTES, REPAIR_TIMEOUT, ToHost, Welcome, open_patch};
+use crate::lobby::MemberId;
+use crate::message::{REPAIR_TIMEOUT, Reign, ToHost};
+use crate::options::Terms;
 use crate::peer::POLL_PERIOD;
-use crate::text::{check_name, printable};
-use crate::{ClientOptions, Event, Failure, Input, LastStep, LinkId, Outcome, Output, Peer, Stats};
+use crate::role::Part;
+use crate::station::{Heard, Station};
+use crate::text::{check, check_name};
+use crate::turn_log::TurnLog;
+use crate::{
+    ClientOptions, Control, Event, Failure, LastStep, Lobby, MAX_TEXT_CHARS, Member, Outcome,
+    PublicKey, Stats,
+};
 
-/// How long the state may take to reach a joiner.
-pub(crate) const LOAD_TIMEOUT: Duration = Duration::from_secs(300);
+/// How long the host has to say farewell to a client that is leaving.
+const FAREWELL_PATIENCE: Duration = Duration::from_secs(15);
 
-/// The end of a match that follows a host.
-pub struct Client<G: Game> {
+pub(crate) struct Following<G: Game> {
+    station: Station<G>,
     game: G,
     workers: Workers,
     pace: Pace,
-    options: ClientOptions<G>,
-    phase: Phase,
-    host: Option<(LinkId, Channel)>,
-    /// The packed state or a patch. Either may come before the message that it belongs to.
-    parcel: Option<Vec<u8>>,
-    replica: Option<Replica<G>>,
+    terms: Terms,
+    /// Where the host is, and its key once that is known.
+    host: (Vec<Address>, Option<PublicKey>),
+    link: Option<LinkId>,
+    search: Option<Search>,
+    election: Election,
+    /// Who this client is at the host, from its first welcome on.
+    me: Option<MemberId>,
+    lobby: Arc<Lobby>,
+    stream: Option<Stream>,
     playout: Playout,
-    /// Whether the host has said that no more turns will come.
-    is_over: bool,
+    replica: Option<Replica<G>>,
+    loading: Option<Loading<G>>,
+    /// A state or a patch, with its link. Either may come before the message that it belongs to.
+    parcel: Option<(LinkId, Vec<u8>)>,
+    outbox: Outbox,
+    horizon: Horizon,
     /// The host judges every report. A client only follows its verdicts.
     desynced: bool,
     case: Option<Case<G>>,
     pinned: Option<Pinned<G>>,
     resimulation: Option<Resimulation<G>>,
+    /// Since when it has been waiting for a farewell.
+    leaving: Option<Duration>,
+    has_ended: bool,
+    /// How the last match ended, until the next is loaded.
+    finished: Option<Outcome<G>>,
     failure: Option<Failure>,
-    outputs: VecDeque<Output>,
-    events: VecDeque<Event<G>>,
-    delays: Delays,
-    stats: Stats,
 }
 
-#[derive(Clone, Copy)]
-enum Phase {
-    /// Waiting for a link, and then for a welcome.
-    Calling,
-    /// Waiting for the state.
-    Loading {
-        welcome: Welcome,
-        since: Duration,
-    },
-    Playing,
-    /// Waiting for the host to judge the last report.
-    Leaving {
-        since: Duration,
-    },
-    Ended,
+/// The turns that have come.
+struct Stream {
+    reign: Reign,
+    log: TurnLog,
+    /// Whether they lead on from this client's state, and not from one that is on its way.
+    is_playable: bool,
+    /// Whether the host has said that no more will come.
+    is_over: bool,
 }
 
-impl<G: Game> Client<G> {
-    /// A client that says hello on the first link that opens. `pace` is its bot's. It refuses a
-    /// name that no host would take.
-    pub fn new(
+impl<G: Game> Following<G> {
+    pub(crate) fn new(
         game: G,
         workers: Workers,
         pace: Pace,
+        host: Vec<Address>,
         options: ClientOptions<G>,
     ) -> Result<Self, Refusal> {
-        check_name(&options.name)?;
-        Ok(Self {
+        let ClientOptions { profile, terms, host_key } = options;
+        check_name(profile.name.as_deref().unwrap_or_default())?;
+        let station = Station::new(&game, profile);
+        Ok(Self::of(Duration::ZERO, station, game, workers, pace, terms, (host, host_key)))
+    }
+
+    /// A host that has been replaced. Its state is only something to patch.
+    pub(crate) fn stepped_down(
+        now: Duration,
+        station: Station<G>,
+        simulation: Simulation<G>,
+        pace: Pace,
+        lobby: Lobby,
+        (addresses, key): (Vec<Address>, PublicKey),
+        last_step: u64,
+    ) -> Self {
+        let (game, workers) = (simulation.game().clone(), simulation.workers().clone());
+        let terms = Terms { last_step, ..Terms::default() };
+        Self {
+            me: lobby.members.iter().find(|member| member.is_host).map(|member| member.id),
+            lobby: Arc::new(lobby.printable()),
+            replica: Some(Replica::new(simulation, pace)),
+            ..Self::of(now, station, game, workers, pace, terms, (addresses, Some(key)))
+        }
+    }
+
+    fn of(
+        now: Duration,
+        station: Station<G>,
+        game: G,
+        workers: Workers,
+        pace: Pace,
+        terms: Terms,
+        host: (Vec<Address>, Option<PublicKey>),
+    ) -> Self {
+        Self {
+            station,
             game,
             workers,
             pace,
-            options,
-            phase: Phase::Calling,
-            host: None,
-            parcel: None,
-            replica: None,
+            terms,
+            host,
+            link: None,
+            search: Some(Search::new(now)),
+            election: Election::default(),
+            me: None,
+            lobby: Arc::default(),
+            stream: None,
             playout: Playout::default(),
-            is_over: false,
+            replica: None,
+            loading: None,
+            parcel: None,
+            outbox: Outbox::default(),
+            horizon: Horizon::default(),
             desynced: false,
             case: None,
             pinned: None,
             resimulation: None,
+            leaving: None,
+            has_ended: false,
+            finished: None,
             failure: None,
-            outputs: VecDeque::new(),
-            events: VecDeque::new(),
-            delays: Delays::default(),
-            stats: Stats::default(),
-        })
+        }
     }
 
     fn send(&mut self, message: &ToHost) {
-        if let Some((_, channel)) = &mut self.host {
-            channel.send(message);
+        if let Some(link) = self.link {
+            self.station.links.send(link, message);
         }
     }
 
-    fn is_host(&self, link: LinkId) -> bool {
-        self.host.as_ref().is_some_and(|(host, _)| *host == link)
+    fn card(&self) -> Option<&Member> {
+        self.lobby.by_id(self.me?)
     }
 
-    fn take_input(&mut self, now: Duration, input: Input) -> Result<(), Failure> {
-        match input {
-            Input::Connected(link) if self.host.is_none() && !self.has_ended() => {
-                self.host = Some((link, Channel::new(now, MAX_TO_CLIENT_BYTES)));
-                let build = Build::current(self.workers.threads(), Vec::new());
-                self.send(&ToHost::hello(&self.options, build));
-            }
-            Input::Datagram(link, bytes) if self.is_host(link) => self.receive(now, &bytes)?,
-            Input::Parcel(link, packed) if self.is_host(link) => {
-                self.stats.bytes_in += packed.len() as u64;
-                // A patch that was given up on may come after the one that replaces it. One that
-                // is too damaged to tell is kept, so that it is refused rather than waited for.
-                let round = |parcel: &[u8]| open_patch(parcel).map(|(round, _)| round);
-                let rounds = self.parcel.as_deref().and_then(round).zip(round(&packed));
-                if rounds.is_none_or(|(held, new)| held <= new) {
-                    self.parcel = Some(packed);
-                }
-            }
-            Input::Closed(link, reason) if self.is_host(link) => {
-                return Err(match self.phase {
-                    Phase::Calling => Failure::Refused(printable(&reason)),
-                    _ => Failure::HostLost(printable(&reason)),
-                });
-            }
-            _ => {}
-        }
-        Ok(())
+    fn name(&self) -> String {
+        self.card().map(|card| card.name.clone()).unwrap_or_default()
     }
 
     fn take_time(&mut self, now: Duration) -> Result<(), Failure> {
-        if let Some((_, channel)) = &self.host {
-            channel.check(now).map_err(|fault| Failure::HostLost(fault.to_string()))?;
-        }
+        self.look_for_host(now)?;
+        self.hold_election(now);
         if self.resimulation.is_none() {
             self.mend(now);
         }
@@ -155,82 +187,102 @@ impl<G: Game> Client<G> {
             return self.resimulate();
         }
         // Its last repair may have to wait for other clients', and may take several attempts.
-        let patience = if self.desynced { REPAIR_TIMEOUT } else { PATIENCE };
-        match self.phase {
-            Phase::Calling if now >= self.options.timeout => {
-                Err(Failure::Unreachable(self.options.timeout))
-            }
-            Phase::Loading { welcome, since } => match self.parcel.take() {
-                Some(packed) => self.load(now, welcome, &packed),
-                None if now < since + LOAD_TIMEOUT => Ok(()),
-                None => Err(Failure::HostLost(format!("it sent no state in {LOAD_TIMEOUT:?}"))),
-            },
-            Phase::Playing => self.play(now),
-            Phase::Leaving { since } if now >= since + patience => {
+        let patience = if self.desynced { REPAIR_TIMEOUT } else { FAREWELL_PATIENCE };
+        match self.leaving {
+            Some(since) if now >= since + patience => {
                 Err(Failure::HostLost(format!("it did not say farewell in {patience:?}")))
             }
-            Phase::Calling | Phase::Leaving { .. } | Phase::Ended => Ok(()),
+            Some(_) => Ok(()),
+            None if self.loading.is_some() => self.load(now),
+            None => self.play(now),
         }
     }
 
     fn leave(&mut self, now: Duration) {
         self.playout.stop_waiting(now);
         self.send(&ToHost::Leave);
-        self.phase = Phase::Leaving { since: now };
+        self.leaving = Some(now);
+    }
+
+    /// Puts the match away, to wait for the next.
+    fn retire(&mut self, now: Duration) {
+        if self.replica.is_some() {
+            let outcome = self.outcome();
+            self.station.events.extend(self.case.take().map(Case::close));
+            self.station.events.push_back(Event::Results(Box::new(outcome.clone())));
+            self.finished = Some(outcome);
+        }
+        self.playout.clear(now);
+        (self.replica, self.stream, self.loading, self.desynced) = (None, None, None, false);
+        (self.pinned, self.resimulation, self.outbox) = (None, None, Outbox::default());
     }
 
     fn end(&mut self, now: Duration, failure: Option<Failure>) {
-        if let Some((link, mut channel)) = self.host.take() {
-            // The acknowledgement lets the host go without waiting, should the close be lost.
-            let acks = channel.poll_datagrams(now, &mut self.stats);
-            self.outputs.extend(acks.into_iter().map(|ack| Output::Datagram(link, ack)));
-            let reason = failure.as_ref().map_or("it left".to_owned(), Failure::to_string);
-            self.outputs.push_back(Output::Close(link, reason));
-        }
+        let reason = failure.as_ref().map_or("it left".to_owned(), Failure::to_string);
+        self.station.close_all(now, &reason);
         self.playout.stop_waiting(now);
-        (self.phase, self.failure) = (Phase::Ended, failure);
-        self.events.extend(self.case.take().map(Case::close));
-        self.events.push_back(Event::Ended);
+        (self.has_ended, self.failure) = (true, failure);
+        self.station.events.extend(self.case.take().map(Case::close));
+        self.station.events.push_back(Event::Ended);
+    }
+
+    fn end_on(&mut self, now: Duration, result: Result<(), Failure>) {
+        if let Err(failure) = result {
+            self.end(now, Some(failure));
+        }
     }
 }
 
-impl<G: Game> Peer<G> for Client<G> {
-    fn handle_input(&mut self, now: Duration, input: Input) {
-        if let Err(failure) = self.take_input(now, input) {
-            self.end(now, Some(failure));
+impl<G: Game> Part<G> for Following<G> {
+    fn station(&mut self) -> &mut Station<G> {
+        &mut self.station
+    }
+
+    fn hear(&mut self, now: Duration, link: LinkId, heard: Heard) {
+        if !self.has_ended {
+            let result = self.take_heard(now, link, heard);
+            self.end_on(now, result);
         }
     }
 
-    fn handle_command(&mut self, now: Duration, command: GameCommand) {
-        self.issue(now, command);
+    fn command(&mut self, now: Duration, command: GameCommand) -> Result<(), Refusal> {
+        self.issue(now, command)
     }
 
-    fn handle_stop(&mut self, now: Duration) {
-        match self.phase {
-            Phase::Calling => self.end(now, None),
-            Phase::Loading { .. } | Phase::Playing => self.leave(now),
-            Phase::Leaving { .. } | Phase::Ended => {}
+    fn control(&mut self, now: Duration, control: Control) -> Result<(), Refusal> {
+        match &control {
+            Control::GoOnAlone => return self.go_on_alone(now),
+            Control::Save => {
+                let replica = self.replica.as_ref();
+                let replica = replica.ok_or_else(|| Refusal::new("no match is being played"))?;
+                self.station.events.push_back(Event::Saved(Box::new(replica.save())));
+                return Ok(());
+            }
+            Control::Chat(text) | Control::TeamChat(text) => {
+                check("a line of chat", text, MAX_TEXT_CHARS)?
+            }
+            _ => {}
+        }
+        if self.link.is_none() || self.has_ended {
+            return Err(Refusal::new("the host cannot be reached"));
+        }
+        self.send(&ToHost::Control(control));
+        Ok(())
+    }
+
+    fn stop(&mut self, now: Duration) {
+        match self.search {
+            _ if self.has_ended || self.leaving.is_some() => {}
+            Some(_) => self.end(now, None),
+            None => self.leave(now),
         }
     }
 
-    fn handle_time(&mut self, now: Duration) {
-        if let Err(failure) = self.take_time(now) {
-            self.end(now, Some(failure));
+    fn tick(&mut self, now: Duration) {
+        if !self.has_ended {
+            let result = self.take_time(now);
+            self.end_on(now, result);
         }
-    }
-
-    fn poll_output(&mut self, now: Duration) -> Option<Output> {
-        if self.outputs.is_empty()
-            && let Some((link, channel)) = &mut self.host
-        {
-            let datagrams = channel.poll_datagrams(now, &mut self.stats);
-            self.outputs.extend(datagrams.into_iter().map(|d| Output::Datagram(*link, d)));
-        }
-        self.outputs.pop_front()
-    }
-
-    fn poll_event(&mut self) -> Option<Event<G>> {
-        self.events.pop_front()
     }
 
     fn next_wake(&self, now: Duration) -> Duration {
@@ -242,22 +294,29 @@ impl<G: Game> Peer<G> for Client<G> {
     }
 
     fn has_ended(&self) -> bool {
-        matches!(self.phase, Phase::Ended)
+        self.has_ended
+    }
+
+    fn stats(&self) -> Stats {
+        Stats {
+            stalled_ms: self.station.stats.stalled_ms + self.playout.stalled().as_millis() as u64,
+            round_trip_ms: self.horizon.round_trip.as_millis() as u64,
+            buffer_ms: self.playout.buffer().as_millis() as u64,
+            horizon_ms: self.horizon.time.as_millis() as u64,
+            ..self.station.measured()
+        }
     }
 
     fn outcome(&self) -> Outcome<G> {
-        let last = self.replica.as_ref().map(|Replica { simulation, .. }| {
-            LastStep::new(simulation, (**simulation.snapshot()).clone().into())
-        });
-        Outcome {
-            last,
-            desynced: self.desynced,
-            failure: self.failure.clone(),
-            stats: Stats {
-                stalled_ms: self.playout.stalled().as_millis() as u64,
-                command_delay_ms: self.delays.percentiles(),
-                ..self.stats.clone()
-            },
+        let (failure, stats) = (self.failure.clone(), self.stats());
+        if let Some(finished) = &self.finished {
+            return Outcome { failure, stats, ..finished.clone() };
         }
+        let last = self.replica.as_ref().map(|it| LastStep::new(&it.simulation, it.save()));
+        Outcome { last, desynced: self.desynced, failure, stats }
+    }
+
+    fn go_on(self: Box<Self>, now: Duration) -> Box<dyn Part<G>> {
+        if self.is_ready_to_host() { Box::new(self.take_over(now)) } else { self }
     }
 }

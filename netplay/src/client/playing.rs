@@ -1,159 +1,147 @@
-//! A client's own copy of the match: loading it, stepping it, and issuing commands from it.
+//! A client's own copy of the match: stepping it, and issuing commands from it.
 
 use std::time::Duration;
 
+use phalanx_engine::files::Save;
 use phalanx_engine::{
-    Checksum, Frame, Game, GameCommand, Issuer, MAX_COMMAND_BYTES, Planners, PlayerId, Refusal,
-    Simulation, State, Turn,
+    Game, GameCommand, Issuer, Pace, Planners, PlayerId, Refusal, Simulation, Turn,
 };
 
-use super::{Client, Phase};
+use super::Following;
 use crate::history::History;
-use crate::message::{ToHost, Welcome};
+use crate::message::ToHost;
 use crate::text::printable;
 use crate::{Event, Failure};
-
-/// A client takes no more commands while this much waits to reach the host.
-const MAX_UNSENT_BYTES: usize = 4 * MAX_COMMAND_BYTES;
 
 pub(super) struct Replica<G: Game> {
     pub(super) simulation: Simulation<G>,
     pub(super) history: History<G>,
+    /// The step that it was loaded on. No repair rewrites an earlier one.
     pub(super) first_step: u64,
-    bot: Planners<G>,
-    player: PlayerId,
-    next_seq: u64,
+    pub(super) bots: Planners<G>,
+    /// Whom its bot plays for, and in which seat.
+    bot_for: Option<(PlayerId, u16)>,
     /// Until then its step is far from the host's, and a bot would plan for a time long past.
-    has_caught_up: bool,
+    pub(super) has_caught_up: bool,
 }
 
-impl<G: Game> Client<G> {
-    pub(super) fn load(
-        &mut self,
-        now: Duration,
-        welcome: Welcome,
-        packed: &[u8],
-    ) -> Result<(), Failure> {
-        let Welcome { player, seat, next_seq, checksum } = welcome;
-        let frame = Frame::unpack(&self.game, packed, &Frame::<G>::schema())
-            .map_err(|refusal| Failure::BadState(printable(&refusal.to_string())))?;
-        let mut simulation = Simulation::new(self.game.clone(), frame, self.workers.clone());
-        let actual = simulation.checksum();
-        if actual != checksum {
-            return Err(Failure::BadState(format!("it hashes to {actual}, not {checksum}")));
-        }
-        let snapshot = simulation.snapshot().clone();
-        if seat.is_some_and(|seat| usize::from(seat) >= self.game.seats(snapshot.world()).len()) {
-            return Err(Failure::BadState("it lacks the seat that was given".to_owned()));
-        }
-        self.options.corruptions.drain(..).for_each(|corruption| simulation.corrupt(corruption));
-        let mut bot = Planners::new(self.pace);
-        if let Some((make, seat)) = self.options.bot.take().zip(seat) {
-            bot.add(Issuer::Player(player), make(&snapshot, seat));
-        }
-        let (history, first_step) = (History::new(snapshot.clone()), snapshot.step());
-        self.replica = Some(Replica {
+impl<G: Game> Replica<G> {
+    pub(super) fn new(simulation: Simulation<G>, pace: Pace) -> Self {
+        let start = simulation.snapshot().clone();
+        Self {
             simulation,
-            history,
-            first_step,
-            bot,
-            player,
-            next_seq,
+            first_step: start.step(),
+            history: History::new(start),
+            bots: Planners::new(pace),
+            bot_for: None,
             has_caught_up: false,
-        });
-        self.phase = Phase::Playing;
-        self.events.push_back(Event::Loaded { snapshot, seat });
-        self.report(now, first_step, checksum);
-        Ok(())
+        }
     }
 
+    pub(super) fn step(&self) -> u64 {
+        self.simulation.snapshot().step()
+    }
+
+    pub(super) fn save(&self) -> Save<G> {
+        (**self.simulation.snapshot()).clone().into()
+    }
+}
+
+impl<G: Game> Following<G> {
     /// The step period, while there are turns to play or to expect.
     pub(super) fn playout_period(&self) -> Option<Duration> {
-        let expects_more = !self.is_over || self.playout.held() > 0;
-        let replica = self.replica.as_ref().filter(|_| matches!(self.phase, Phase::Playing));
-        replica.filter(|_| expects_more).map(|replica| replica.simulation.snapshot().step_period())
+        let stream = self.stream.as_ref().filter(|stream| stream.is_playable)?;
+        let expects_more = !stream.is_over || self.playout.held() > 0;
+        let is_playing = expects_more && self.loading.is_none() && self.leaving.is_none();
+        self.replica
+            .as_ref()
+            .filter(|_| is_playing)
+            .map(|it| it.simulation.snapshot().step_period())
     }
 
     pub(super) fn play(&mut self, now: Duration) -> Result<(), Failure> {
-        if let Some(turn) = self.playout_period().and_then(|period| self.playout.poll(now, period))
-        {
-            self.step(now, turn)?;
+        let Some(period) = self.playout_period() else { return Ok(()) };
+        if let Some((turn, is_on_time)) = self.playout.poll(now, period) {
+            self.step(now, turn, is_on_time)?;
+            self.horizon.adapt(now, self.playout.buffer(), period);
         }
+        self.seat_bot();
         if self.takes_commands()
             && let Some(replica) = self.replica.as_mut().filter(|replica| replica.has_caught_up)
         {
-            let commands = replica.bot.poll(replica.simulation.snapshot());
-            commands.into_iter().for_each(|(_, command)| self.issue(now, command));
+            for (_, command) in replica.bots.poll(replica.simulation.snapshot()) {
+                let refusal = self.issue(now, command).err();
+                self.station.events.extend(refusal.map(|reason| Event::Rejected { reason }));
+            }
         }
         Ok(())
     }
 
-    fn step(&mut self, now: Duration, turn: Turn) -> Result<(), Failure> {
-        let Some(replica) = &mut self.replica else { return Ok(()) };
-        let me = replica.player;
-        self.delays.player_ran(now, me, &turn);
-        let before = replica.simulation.snapshot().clone();
+    /// Keeps the bot in the seat that the player has.
+    fn seat_bot(&mut self) {
+        let wanted = self.outbox.player.zip(self.card().and_then(|card| card.seat));
+        let (Some(replica), Some(make)) = (&mut self.replica, &self.station.profile.bot) else {
+            return;
+        };
+        let frame = replica.simulation.snapshot();
+        let exists = |&(_, seat): &_| usize::from(seat) < self.game.seats(frame.world()).len();
+        if wanted != replica.bot_for {
+            replica
+                .bot_for
+                .iter()
+                .for_each(|&(player, _)| replica.bots.remove(Issuer::Player(player)));
+            replica.bot_for = wanted.filter(exists);
+            if let Some((player, seat)) = replica.bot_for {
+                replica.bots.add(Issuer::Player(player), make(frame, seat));
+            }
+        }
+    }
+
+    fn step(&mut self, now: Duration, turn: Turn, is_on_time: bool) -> Result<(), Failure> {
+        let (Some(replica), me) = (&mut self.replica, self.outbox.player) else { return Ok(()) };
+        me.into_iter().for_each(|me| self.station.delays.player_ran(now, me, &turn));
         let stepped = replica.simulation.step(turn).map_err(|error| Failure::Step(error.into()))?;
         replica.history.push(&stepped, replica.simulation.tree().bytes());
+        replica.has_caught_up |= is_on_time;
         self.pinned.iter_mut().for_each(|pinned| pinned.follow(&stepped));
-        replica.has_caught_up |= self.playout.held() as u64 <= stepped.snapshot.horizon() / 2;
-        self.events.extend(comings_and_goings(&before, &stepped.snapshot, me));
-        for rejected in stepped.rejected.iter().filter(|r| r.issuer == Issuer::Player(me)) {
+        for rejected in
+            stepped.rejected.iter().filter(|it| Some(it.issuer) == me.map(Issuer::Player))
+        {
             let reason = Refusal::new(printable(&rejected.reason.to_string()));
-            self.events.push_back(Event::Rejected { reason });
+            self.station.events.push_back(Event::Rejected { reason });
         }
-        self.report(now, stepped.turn.step, stepped.checksum);
-        self.events.push_back(Event::Stepped(stepped));
+        self.send(&ToHost::Report { step: stepped.turn.step, checksum: stepped.checksum });
+        self.station.show_step(now, stepped);
+        self.leave_if_done(now);
         Ok(())
     }
 
-    fn report(&mut self, now: Duration, step: u64, checksum: Checksum) {
-        self.send(&ToHost::Report { step, checksum });
-        if step >= self.options.steps {
-            self.leave(now);
+    pub(super) fn leave_if_done(&mut self, now: Duration) {
+        let is_done = self.replica.as_ref().is_some_and(|it| it.step() >= self.terms.last_step);
+        match self.link {
+            _ if !is_done || self.election.is_won() => {}
+            Some(_) => self.leave(now),
+            None => self.end(now, None),
         }
     }
 
     fn takes_commands(&self) -> bool {
-        matches!(self.phase, Phase::Playing) && !self.is_over
+        let is_on = self.stream.as_ref().is_some_and(|stream| !stream.is_over);
+        is_on && self.leaving.is_none() && !self.has_ended
     }
 
-    pub(super) fn issue(&mut self, now: Duration, command: GameCommand) {
-        if let Err(reason) = self.try_issue(now, command) {
-            self.events.push_back(Event::Rejected { reason: Refusal::new(reason) });
-        }
-    }
-
-    fn try_issue(&mut self, now: Duration, command: GameCommand) -> Result<(), String> {
-        let (true, Some(replica), Some((_, channel))) =
-            (self.takes_commands(), &mut self.replica, &mut self.host)
-        else {
-            return Err("the match is not taking commands".to_owned());
-        };
-        // The host would drop a peer that sent it.
-        if command.size() > MAX_COMMAND_BYTES + GameCommand::Void.size() {
-            return Err(format!("it is past the limit of {MAX_COMMAND_BYTES} bytes for a command"));
-        }
-        if channel.backlog() > MAX_UNSENT_BYTES {
-            return Err("too many commands are already on their way".to_owned());
-        }
-        let (frame, seq) = (replica.simulation.snapshot(), replica.next_seq);
-        replica.next_seq = seq.saturating_add(1);
-        channel.send(&ToHost::Command { seq, step: frame.step() + frame.horizon(), command });
+    /// A command that cannot go now goes once there is a host again.
+    pub(super) fn issue(&mut self, now: Duration, command: GameCommand) -> Result<(), Refusal> {
+        let replica = self.replica.as_ref().filter(|_| self.takes_commands());
+        let replica = replica.ok_or_else(|| Refusal::new("the match is not taking commands"))?;
+        let step = replica.step() + self.horizon.steps(replica.simulation.snapshot());
+        let seq = self.outbox.push(&command)?;
         if replica.has_caught_up {
-            self.delays.player_issued(now, seq);
+            self.station.delays.player_issued(now, seq);
+        }
+        if self.outbox.is_open {
+            self.send(&ToHost::Command { seq, step, command });
         }
         Ok(())
     }
-}
-
-/// Who else has left or joined between two steps.
-fn comings_and_goings<G: Game>(before: &Frame<G>, after: &Frame<G>, me: PlayerId) -> Vec<Event<G>> {
-    let (before, after) = (before.players(), after.players());
-    let left = before.iter().filter(|(id, _)| !after.contains_key(id));
-    let joined = after.iter().filter(|(id, _)| **id != me && !before.contains_key(id));
-    let left = left.map(|(_, who)| Event::Left { name: printable(&who.name), fault: None });
-    let joined =
-        joined.map(|(_, who)| Event::Joined { name: printable(&who.name), seat: who.seat });
-    left.chain(joined).collect()
 }

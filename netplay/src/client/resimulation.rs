@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use phalanx_engine::files::Repair;
 use phalanx_engine::{Frame, Game, Turn};
 
-use super::Client;
+use super::Following;
 use crate::history::History;
 use crate::message::{Pin, ToHost};
 use crate::{Event, Failure};
@@ -18,12 +18,12 @@ pub(super) struct Resimulation<G: Game> {
     bytes: u64,
 }
 
-impl<G: Game> Client<G> {
+impl<G: Game> Following<G> {
     /// Goes back to the patched state of the pinned step, which cost `bytes`.
     pub(super) fn roll_back(&mut self, pin: Pin, frame: Frame<G>, turns: Vec<Turn>, bytes: u64) {
         let replica = self.replica.as_mut().expect("a step is pinned only once it is loaded");
         // A host cannot rewrite steps from before this client came.
-        let (mut checksums, held) = (pin.checksums, pin.step - replica.first_step);
+        let (mut checksums, held) = (pin.checksums, pin.step.saturating_sub(replica.first_step));
         checksums.drain(..checksums.len().saturating_sub(held as usize));
         let first_step = pin.step + 1 - checksums.len() as u64;
 
@@ -58,10 +58,15 @@ impl<G: Game> Client<G> {
         if let Some(Resimulation { repair, bytes, .. }) =
             self.resimulation.take_if(|it| it.turns.is_empty())
         {
-            self.stats.repairs += 1;
-            self.stats.repair_bytes += bytes;
-            let (name, step) = (self.options.name.clone(), repair.patched.step());
-            self.events.push_back(Event::Repaired { name, step, bytes, rewritten: Some(repair) });
+            self.station.stats.repairs += 1;
+            self.station.stats.repair_bytes += bytes;
+            let (name, step) = (self.name(), repair.patched.step());
+            self.station.events.push_back(Event::Repaired {
+                name,
+                step,
+                bytes,
+                rewritten: Some(repair),
+            });
         }
     }
 }

@@ -1,4 +1,4 @@
-//! Repairs of a client whose patches, or whose past, are tampered with.
+//! Repairs of a client whose patches are tampered with.
 
 use std::cell::RefCell;
 use std::collections::BTreeMap;
@@ -6,12 +6,12 @@ use std::rc::Rc;
 
 use phalanx_engine::Checksum;
 use phalanx_orchard::Orchard;
+use phalanx_transport::{Input, Output};
 
 use super::*;
-use crate::fake::{Conditions, Harness, Node};
-use crate::history::History;
-use crate::message::seal_patch;
-use crate::{Host, HostOptions};
+use crate::fake::{Conditions, HOST, Harness};
+use crate::message::{open_parcel, seal_parcel};
+use crate::{Client, Host, HostOptions, Peer};
 
 /// Is given each patch as a parcel, with the number of those before it, and says what arrives.
 type Post = Box<dyn FnMut(usize, Vec<u8>) -> Vec<Vec<u8>>>;
@@ -20,17 +20,13 @@ struct Tampered {
     client: Client<Orchard>,
     post: Post,
     patches: usize,
-    /// Whether it holds no state but its latest.
-    forgets: bool,
+    has_loaded: bool,
 }
 
 impl Peer<Orchard> for Tampered {
     fn handle_input(&mut self, now: Duration, input: Input) {
-        if let Some(replica) = self.client.replica.as_mut().filter(|_| self.forgets) {
-            replica.history = History::new(replica.simulation.snapshot().clone());
-        }
         match input {
-            Input::Parcel(link, patch) if self.client.replica.is_some() => {
+            Input::Parcel(link, patch) if self.has_loaded => {
                 for parcel in (self.post)(self.patches, patch) {
                     self.client.handle_input(now, Input::Parcel(link, parcel));
                     self.client.handle_time(now);
@@ -43,6 +39,10 @@ impl Peer<Orchard> for Tampered {
 
     fn handle_command(&mut self, now: Duration, command: GameCommand) {
         self.client.handle_command(now, command);
+    }
+
+    fn handle_control(&mut self, now: Duration, control: Control) {
+        self.client.handle_control(now, control);
     }
 
     fn handle_stop(&mut self, now: Duration) {
@@ -58,7 +58,9 @@ impl Peer<Orchard> for Tampered {
     }
 
     fn poll_event(&mut self) -> Option<Event<Orchard>> {
-        self.client.poll_event()
+        let event = self.client.poll_event();
+        self.has_loaded |= matches!(event, Some(Event::Loaded { .. }));
+        event
     }
 
     fn next_wake(&self, now: Duration) -> Duration {
@@ -69,6 +71,10 @@ impl Peer<Orchard> for Tampered {
         self.client.has_ended()
     }
 
+    fn stats(&self) -> Stats {
+        self.client.stats()
+    }
+
     fn outcome(&self) -> Outcome<Orchard> {
         self.client.outcome()
     }
@@ -76,19 +82,20 @@ impl Peer<Orchard> for Tampered {
 
 /// Plays a match in which a client has these faults, and returns the steps that were patched. It
 /// checks that the client ends well, and that until its first repair it is as one with none.
-fn patched_steps(faults: &[&str], forgets: bool, post: Post) -> Vec<u64> {
+fn patched_steps(faults: &[&str], post: Post) -> Vec<u64> {
     let workers = Workers::new(1);
     let start = phalanx_orchard::start(2, 7).into();
     let authority = phalanx_orchard::host(start, workers.clone(), Pace::Inline);
     let host = Host::new(authority, HostOptions::new().wait(2).steps(120));
     let (mut net, link) = (Harness::new(host.unwrap(), 1), Conditions::new().delay_ms(80));
+    let host = net.address(HOST);
     let client = |options: ClientOptions<Orchard>| {
         let options = faults.iter().fold(options, |all, it| all.corrupt(it.parse().unwrap()));
-        Client::new(Orchard, workers.clone(), Pace::Inline, options).unwrap()
+        Client::new(Orchard, workers.clone(), Pace::Inline, host.clone(), options).unwrap()
     };
     let control = net.add(client(ClientOptions::new("Control").no_repair()), link);
     let tampered =
-        Tampered { client: client(ClientOptions::new("Ada")), post, patches: 0, forgets };
+        Tampered { client: client(ClientOptions::new("Ada")), post, patches: 0, has_loaded: false };
     let ada = net.add(tampered, link);
 
     let seen = Rc::<RefCell<(BTreeMap<u64, Checksum>, Vec<u64>)>>::default();
@@ -104,7 +111,7 @@ fn patched_steps(faults: &[&str], forgets: bool, post: Post) -> Vec<u64> {
     let (unrepaired, patched) = seen.take();
     assert!(unrepaired.iter().all(|(step, own)| net.log(control).checksums[step] == *own));
     assert!(net.outcome(ada).failure.is_none() && !net.outcome(ada).desynced);
-    assert_eq!(net.log(ada).checksums, net.log(Node::Host).checksums);
+    assert_eq!(net.log(ada).checksums, net.log(HOST).checksums);
     assert!(net.now() < Duration::from_secs(10), "it waited for a time-out");
     patched
 }
@@ -117,7 +124,7 @@ fn is_refused(damage: impl Fn(&mut Vec<u8>) + 'static) -> bool {
         }
         vec![patch]
     };
-    let patched = patched_steps(&["missing-tree@30"], false, Box::new(post));
+    let patched = patched_steps(&["missing-tree@30"], Box::new(post));
     assert_eq!(patched.len(), 1);
     patched[0] > 30
 }
@@ -136,7 +143,7 @@ fn a_damaged_patch_is_refused_whole_and_the_repair_is_retried() {
 #[test]
 fn patches_that_keep_failing_give_way_to_the_whole_state() {
     let post = |before, patch| vec![if before < 3 { Vec::new() } else { patch }];
-    assert_eq!(patched_steps(&["basket@30"], false, Box::new(post)).len(), 1);
+    assert_eq!(patched_steps(&["basket@30"], Box::new(post)).len(), 1);
 }
 
 #[test]
@@ -149,17 +156,29 @@ fn a_stale_patch_is_refused_even_under_a_fresh_label() {
                 vec![patch]
             }
             1 if relabel => {
-                vec![seal_patch(open_patch(&patch).unwrap().0, open_patch(&first).unwrap().1)]
+                vec![seal_parcel(open_parcel(&patch).unwrap().0, open_parcel(&first).unwrap().1)]
             }
             _ => vec![first.clone(), patch, first.clone()],
         };
-        let patched = patched_steps(&["basket@30", "basket@70"], false, Box::new(post));
+        let patched = patched_steps(&["basket@30", "basket@70"], Box::new(post));
         assert_eq!((patched.len(), patched[0], patched[1] > 70), (2, 30, relabel));
     }
 }
 
 #[test]
-fn a_client_that_no_longer_holds_the_pinned_step_is_repaired_from_a_later_one() {
-    let patched = patched_steps(&["basket@30"], true, Box::new(|_, patch| vec![patch]));
-    assert!(matches!(patched[..], [step] if step > 30), "{patched:?}");
+fn a_client_that_no_longer_holds_the_pinned_step_says_so() {
+    let (workers, options) = (Workers::new(1), ClientOptions::new("Ada"));
+    let mut client =
+        Following::new(Orchard, workers.clone(), Pace::Inline, Vec::new(), options).unwrap();
+    let mut host =
+        phalanx_orchard::host(phalanx_orchard::start(2, 7).into(), workers, Pace::Inline);
+    (0..5).for_each(|_| drop(host.advance().unwrap()));
+    client.replica = Some(Replica::new(host.into_simulation(), Pace::Inline));
+    for (step, is_followed) in [(4, false), (5, true), (6, true)] {
+        client.hear_pin(
+            crate::message::Pin { round: 1, step, checksums: Vec::new(), apply: true },
+            0,
+        );
+        assert_eq!(client.pinned.is_some(), is_followed, "step {step}");
+    }
 }

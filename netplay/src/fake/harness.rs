@@ -1,24 +1,32 @@
-//! One host and its clients, run in virtual time.
+//! A host and its clients, run in virtual time.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeSet, VecDeque};
 use std::time::Duration;
 
-use phalanx_engine::{Checksum, Game, GameCommand, Snapshot, Turn};
+use phalanx_engine::{Game, GameCommand};
+use phalanx_transport::fake::Network;
+use phalanx_transport::{Address, Input};
 
-use super::{Conditions, Network, Node};
-use crate::{Event, Host, LinkId, Outcome, Peer};
+use super::{Conditions, Log, Node};
+use crate::{Control, Event, Host, Outcome, Peer, Stats};
+
+/// The peer that a [`Harness`] starts with.
+pub const HOST: Node = Node(0);
 
 /// How long [`Harness::run_until`] waits, in virtual time, before it calls a match hung.
 const HUNG_AFTER: Duration = Duration::from_secs(2 * 3600);
 
-/// A whole match on a [`Network`]. Steps take no time. The [crate's example](crate) uses one.
+/// A whole match on a fake network. Steps take no time, unless a peer is
+/// [slowed](Self::set_step_time). The [crate's example](crate) uses one.
 ///
 /// # Panics
 /// Each method that takes a [`Node`] panics if it is not this match's.
 pub struct Harness<G: Game> {
     now: Duration,
     network: Network,
-    nodes: BTreeMap<Node, Running<G>>,
+    nodes: Vec<Running<G>>,
+    /// When each peer that is still going next wakes.
+    wakes: BTreeSet<(Duration, Node)>,
     watcher: Watcher<G>,
 }
 
@@ -26,38 +34,54 @@ type Watcher<G> = Box<dyn FnMut(Node, &Event<G>)>;
 
 struct Running<G: Game> {
     peer: Box<dyn Peer<G>>,
-    born: Duration,
+    /// A moment of true time, and what its own clock said then.
+    anchor: (Duration, Duration),
+    /// How many microseconds its clock counts in a true second.
+    clock_rate: u32,
+    step_time: Duration,
+    /// When its present step is done, and what has come for it meanwhile.
+    busy_until: Duration,
+    waiting: VecDeque<Input>,
     wake: Duration,
+    is_killed: bool,
     log: Log<G>,
 }
 
-/// What has happened to one peer.
-#[non_exhaustive]
-pub struct Log<G: Game> {
-    /// Its latest state. Earlier ones are not kept: see them with [`Harness::watch`].
-    pub snapshot: Option<Snapshot<G>>,
-    /// Its checksum of each step that it ran, as repairs have left it.
-    pub checksums: BTreeMap<u64, Checksum>,
-    /// The turns that it ran.
-    pub turns: Vec<Turn>,
-    /// Every event but [`Event::Stepped`].
-    pub events: Vec<Event<G>>,
-}
-
 impl<G: Game> Harness<G> {
-    /// A match with no clients yet. The network's faults follow from `seed`.
+    /// A match with no clients yet, and a perfect link for its host. The network's faults follow
+    /// from `seed`.
     pub fn new(host: Host<G>, seed: u64) -> Self {
-        let (network, nodes) = (Network::new(seed), BTreeMap::new());
-        let mut harness =
-            Self { now: Duration::ZERO, network, nodes, watcher: Box::new(|_, _| {}) };
-        harness.start(Node::Host, Box::new(host));
+        let mut harness = Self {
+            now: Duration::ZERO,
+            network: Network::new(seed),
+            nodes: Vec::new(),
+            wakes: BTreeSet::new(),
+            watcher: Box::new(|_, _| {}),
+        };
+        harness.add(host, Conditions::new());
         harness
     }
 
-    /// Connects a client, now.
-    pub fn add(&mut self, client: impl Peer<G> + 'static, conditions: Conditions) -> Node {
-        let node = Node::Client(self.network.connect(self.now, conditions));
-        self.start(node, Box::new(client));
+    /// Where to call a peer.
+    pub fn address(&self, node: Node) -> Vec<Address> {
+        vec![self.network.address(node)]
+    }
+
+    /// Starts a peer, now, on a machine of its own with this link to the network.
+    pub fn add(&mut self, peer: impl Peer<G> + 'static, link: Conditions) -> Node {
+        let node = self.network.add(link);
+        self.nodes.push(Running {
+            peer: Box::new(peer),
+            anchor: (self.now, Duration::ZERO),
+            clock_rate: 1_000_000,
+            step_time: Duration::ZERO,
+            busy_until: Duration::ZERO,
+            waiting: VecDeque::new(),
+            wake: self.now,
+            is_killed: false,
+            log: Log::new(),
+        });
+        self.wakes.insert((self.now, node));
         node
     }
 
@@ -66,21 +90,54 @@ impl<G: Game> Harness<G> {
         self.watcher = Box::new(watcher);
     }
 
-    /// Changes a client's link, or with [`Node::Host`] every link.
-    pub fn set(&mut self, node: Node, conditions: Conditions) {
-        self.links_of(node).into_iter().for_each(|link| self.network.set(link, conditions));
+    /// Changes a peer's link.
+    pub fn set(&mut self, node: Node, link: Conditions) {
+        self.network.set(node, link);
+    }
+
+    /// Cuts or mends the way between two peers, and no other.
+    pub fn sever(&mut self, a: Node, b: Node, is_severed: bool) {
+        self.network.sever(a, b, is_severed);
+    }
+
+    /// Gives a peer another port. Its links follow it there, or else go silent.
+    pub fn change_port(&mut self, node: Node, links_follow: bool) {
+        self.network.change_port(self.now, node, links_follow);
+    }
+
+    /// Ends a peer without a word, as `kill -9` would.
+    pub fn kill(&mut self, node: Node) {
+        self.network.kill(node);
+        let running = &mut self.nodes[node.0 as usize];
+        running.is_killed = true;
+        self.wakes.remove(&(running.wake, node));
+    }
+
+    /// Makes a peer's clock gain this many millionths, or lose them.
+    pub fn set_drift(&mut self, node: Node, parts_per_million: i32) {
+        let running = &mut self.nodes[node.0 as usize];
+        running.anchor = (self.now, running.own_time(self.now));
+        running.clock_rate = 1_000_000_u32.saturating_add_signed(parts_per_million).max(1);
+    }
+
+    /// Makes each step take a peer this long, in which it hears and says nothing.
+    pub fn set_step_time(&mut self, node: Node, time: Duration) {
+        self.nodes[node.0 as usize].step_time = time;
     }
 
     /// Delivers raw bytes to a peer, on each of its links.
     pub fn inject(&mut self, to: Node, datagram: &[u8]) {
-        for link in self.links_of(to) {
-            self.network.inject(self.now, link, to, datagram.to_vec());
-        }
+        self.network.inject(self.now, to, datagram.to_vec());
     }
 
     /// Gives a command as a peer's local player.
     pub fn issue(&mut self, node: Node, command: GameCommand) {
         self.act(node, |peer, now| peer.handle_command(now, command));
+    }
+
+    /// Gives a control as a peer's local user.
+    pub fn control(&mut self, node: Node, control: Control) {
+        self.act(node, |peer, now| peer.handle_control(now, control));
     }
 
     /// Asks a peer to stop.
@@ -93,14 +150,14 @@ impl<G: Game> Harness<G> {
         self.now
     }
 
-    /// The host, then the clients in the order that they were added.
+    /// The host, then the others in the order that they were added.
     pub fn nodes(&self) -> Vec<Node> {
-        self.nodes.keys().copied().collect()
+        (0..self.nodes.len() as u32).map(Node).collect()
     }
 
     /// What has happened to a peer.
     pub fn log(&self, node: Node) -> &Log<G> {
-        &self.nodes[&node].log
+        &self.nodes[node.0 as usize].log
     }
 
     /// The step that a peer is on, or 0 before it has a state.
@@ -108,14 +165,19 @@ impl<G: Game> Harness<G> {
         self.log(node).snapshot.as_ref().map_or(0, |snapshot| snapshot.step())
     }
 
-    /// Whether a peer has ended.
+    /// Whether a peer has ended, or was killed.
     pub fn has_ended(&self, node: Node) -> bool {
-        self.nodes[&node].peer.has_ended()
+        self.nodes[node.0 as usize].has_ended()
+    }
+
+    /// What a peer has measured so far.
+    pub fn stats(&self, node: Node) -> Stats {
+        self.nodes[node.0 as usize].peer.stats()
     }
 
     /// How the match stands for a peer, or how it ended.
     pub fn outcome(&self, node: Node) -> Outcome<G> {
-        self.nodes[&node].peer.outcome()
+        self.nodes[node.0 as usize].peer.outcome()
     }
 
     /// Lets this much time pass.
@@ -131,95 +193,85 @@ impl<G: Game> Harness<G> {
     pub fn run_until(&mut self, mut done: impl FnMut(&Self) -> bool) {
         let end = self.now + HUNG_AFTER;
         while !done(self) {
-            assert!(self.advance(end), "the match hangs, on step {}", self.step(Node::Host));
+            assert!(self.advance(end), "the match hangs, on step {}", self.step(HOST));
         }
     }
 
     /// Runs until every peer has ended, as [`run_until`](Self::run_until) does.
     pub fn finish(&mut self) {
-        self.run_until(|harness| harness.nodes.values().all(|node| node.peer.has_ended()));
+        self.run_until(|harness| harness.wakes.is_empty());
     }
 
     /// Does the next thing, if there is one by `end`. Arrivals come before clocks.
     fn advance(&mut self, end: Duration) -> bool {
-        let awake = self.nodes.iter().filter(|(_, running)| !running.peer.has_ended());
-        let wake = awake.map(|(&node, running)| (running.wake, Some(node)));
+        let wake = self.wakes.first().map(|&(at, node)| (at, Some(node)));
         let arrival = self.network.next_arrival().map(|at| (at, None));
-        let Some((at, woken)) = wake.chain(arrival).min().filter(|&(at, _)| at <= end) else {
+        let Some((at, woken)) = wake.into_iter().chain(arrival).min().filter(|&(at, _)| at <= end)
+        else {
             self.now = end;
             return false;
         };
         self.now = self.now.max(at);
         if let Some(node) = woken {
+            while let Some(input) = self.nodes[node.0 as usize].waiting.pop_front() {
+                self.act(node, |peer, now| peer.handle_input(now, input));
+            }
+            self.set_wake(node, Duration::MAX);
             self.act(node, |peer, now| peer.handle_time(now));
-            let running = self.nodes.get_mut(&node).expect("it just ran");
-            running.wake = running.next_wake(self.now);
         } else if let Some((node, input)) = self.network.poll(self.now) {
-            self.act(node, |peer, now| peer.handle_input(now, input));
+            let running = &mut self.nodes[node.0 as usize];
+            if self.now < running.busy_until || !running.waiting.is_empty() {
+                running.waiting.push_back(input);
+            } else {
+                self.act(node, |peer, now| peer.handle_input(now, input));
+            }
         }
         true
     }
 
-    fn start(&mut self, node: Node, peer: Box<dyn Peer<G>>) {
-        let log = Log {
-            snapshot: None,
-            checksums: BTreeMap::new(),
-            turns: Vec::new(),
-            events: Vec::new(),
-        };
-        self.nodes.insert(node, Running { peer, born: self.now, wake: self.now, log });
-    }
-
     fn act(&mut self, node: Node, action: impl FnOnce(&mut dyn Peer<G>, Duration)) {
-        let running = self.nodes.get_mut(&node).expect("the node is in this match");
-        if running.peer.has_ended() {
+        let running = &mut self.nodes[node.0 as usize];
+        if running.has_ended() {
             return;
         }
-        let age = self.now - running.born;
-        action(&mut *running.peer, age);
-        while let Some(output) = running.peer.poll_output(age) {
+        let own_time = running.own_time(self.now);
+        action(&mut *running.peer, own_time);
+        while let Some(output) = running.peer.poll_output(own_time) {
             self.network.send(self.now, node, output);
         }
         while let Some(event) = running.peer.poll_event() {
+            if matches!(event, Event::Stepped(_)) {
+                running.busy_until = self.now + running.step_time;
+            }
             (self.watcher)(node, &event);
             running.log.note(event);
         }
-        running.wake = running.wake.min(running.next_wake(self.now));
+        let wake = running.true_time(running.peer.next_wake(own_time));
+        let wake = wake.min(running.wake).max(running.busy_until);
+        self.set_wake(node, wake);
     }
 
-    fn links_of(&self, node: Node) -> Vec<LinkId> {
-        let link = |&client: &Node| match client {
-            Node::Client(link) if node == client || node == Node::Host => Some(link),
-            _ => None,
-        };
-        self.nodes.keys().filter_map(link).collect()
+    fn set_wake(&mut self, node: Node, wake: Duration) {
+        let running = &mut self.nodes[node.0 as usize];
+        self.wakes.remove(&(std::mem::replace(&mut running.wake, wake), node));
+        if !running.has_ended() {
+            self.wakes.insert((wake, node));
+        }
     }
 }
 
 impl<G: Game> Running<G> {
-    fn next_wake(&self, now: Duration) -> Duration {
-        self.born + self.peer.next_wake(now - self.born)
+    fn has_ended(&self) -> bool {
+        self.is_killed || self.peer.has_ended()
     }
-}
 
-impl<G: Game> Log<G> {
-    fn note(&mut self, event: Event<G>) {
-        match event {
-            Event::Stepped(stepped) => {
-                self.checksums.insert(stepped.turn.step, stepped.checksum);
-                self.turns.push(stepped.turn);
-                self.snapshot = Some(stepped.snapshot);
-            }
-            Event::Loaded { ref snapshot, .. } => {
-                self.snapshot = Some(snapshot.clone());
-                self.events.push(event);
-            }
-            Event::Repaired { rewritten: Some(ref repair), .. } => {
-                self.checksums.extend((repair.first_step..).zip(repair.checksums.iter().copied()));
-                self.snapshot = Some(repair.latest.clone());
-                self.events.push(event);
-            }
-            _ => self.events.push(event),
-        }
+    fn own_time(&self, now: Duration) -> Duration {
+        self.anchor.1 + (now - self.anchor.0) * self.clock_rate / 1_000_000
+    }
+
+    /// Rounded up, so that a peer never wakes before its time.
+    fn true_time(&self, own_time: Duration) -> Duration {
+        let nanos = own_time.saturating_sub(self.anchor.1).as_nanos() * 1_000_000;
+        self.anchor.0 + Duration::from_nanos(nanos.div_ceil(self.clock_rate.into()) as u64)
     }
 }

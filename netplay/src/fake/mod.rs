@@ -1,9 +1,11 @@
-//! A seeded fake network, and whole matches on it in virtual time.
+//! Whole matches on a seeded fake network, in virtual time.
 //!
 //! With [`Pace::Inline`](phalanx_engine::Pace::Inline) planners, one seed gives one result.
 
 mod harness;
-mod network;
+mod log;
 
-pub use harness::{Harness, Log};
-pub use network::{Conditions, Network, Node};
+pub use harness::{HOST, Harness};
+pub use log::Log;
+pub use phalanx_transport::Conditions;
+pub use phalanx_transport::fake::Node;

@@ -1,110 +1,228 @@
-//! Who gets in, and in which seat.
+//! Who gets in, comes back, drops out and leaves.
 
-use std::sync::atomic::Ordering;
 use std::time::Duration;
 
-use phalanx_engine::{Game, codec};
+use phalanx_engine::{Game, Occupant, Person, Refusal};
+use phalanx_transport::LinkId;
 
-use super::judge::Judge;
-use super::links::{Member, Remote, Standing};
-use super::ward::Ward;
-use super::{Host, MAX_PEERS};
-use crate::message::{Introduction, ToClient, Welcome};
-use crate::text::{check_name, printable};
-use crate::{Event, LinkId, Output, PROTOCOL_VERSION, Parcel};
+use super::entry::{Entry, Remote};
+use super::{Hosting, MAX_PEERS, Phase};
+use crate::case::Case;
+use crate::lobby::MemberId;
+use crate::message::{Application, ToClient, Wish};
+use crate::news::News;
+use crate::options::occupant;
+use crate::station::Visitor;
+use crate::text::check_name;
+use crate::{Condition, Event, Member, PublicKey};
 
-/// The most joins that one turn carries. Only peers that come and go before the start near it.
-const MAX_PENDING_JOINS: usize = 4096;
+/// What a host with no player is called when its user speaks.
+pub(super) const OPERATOR: &str = "host";
 
-impl<G: Game> Host<G> {
-    pub(super) fn greet(&mut self, now: Duration, link: LinkId, protocol: u32, hello: &[u8]) {
-        let admitted = read_hello::<G>(protocol, hello)
-            .and_then(|hello| Ok((self.find_place(hello.spectate)?, hello)));
-        match admitted {
-            Ok((seat, hello)) => self.welcome(now, link, hello, seat),
-            Err(reason) => self.refuse(now, link, &reason),
+impl<G: Game> Hosting<G> {
+    pub(super) fn seat_local_player(&mut self) -> Result<(), Refusal> {
+        let profile = &self.station.profile;
+        let Some(name) = profile.name.clone() else { return Ok(()) };
+        check_name(&name)?;
+        let key = profile.identity.public_key();
+        let (person, is_lasting) = (key.person(&name), profile.is_lasting);
+        let seat = self.find_seat(person, Wish::Any);
+        let seat = seat.map_err(|_| Refusal::new("the match has no seat for the host's player"))?;
+        let id = self.enter(name.clone(), Some((key, person)), occupant(person, is_lasting));
+        self.entries.entry(id).and_modify(|entry| entry.card.is_host = true);
+        self.local = Some(id);
+        self.sit(id, seat);
+        self.station.events.push_back(Event::Admitted { name, host: key });
+        Ok(())
+    }
+
+    /// Adds a member with no seat and no link.
+    pub(super) fn enter(
+        &mut self,
+        name: String,
+        who: Option<(PublicKey, Person)>,
+        occupant: Occupant,
+    ) -> MemberId {
+        let id = MemberId(self.next_member);
+        self.next_member = self.next_member.wrapping_add(1);
+        let card = Member {
+            name,
+            seat: None,
+            lent: Vec::new(),
+            is_ready: true,
+            is_host: false,
+            condition: Condition::Fine,
+            id,
+            occupant,
+            who,
+            addresses: Vec::new(),
+        };
+        self.entries.insert(id, Entry { card, player: None, remote: None });
+        id
+    }
+
+    /// `wanted`, with a number if somebody has that name.
+    pub(super) fn free_name(&self, wanted: &str) -> String {
+        let is_free = |name: &String| {
+            (self.local.is_some() || name != OPERATOR)
+                && self.entries.values().all(|entry| entry.card.name != *name)
+        };
+        let numbered = (2..).map(|number| format!("{wanted} ({number})"));
+        [wanted.to_owned()]
+            .into_iter()
+            .chain(numbered)
+            .find(is_free)
+            .expect("numbers never run out")
+    }
+
+    pub(super) fn admit(
+        &mut self,
+        now: Duration,
+        link: LinkId,
+        visitor: &Visitor,
+        form: Application,
+    ) {
+        if matches!(self.phase, Phase::Closing) {
+            // A refusal is final, and the match may be going on under a successor.
+            return self.station.close(now, link, "the host has quit");
+        }
+        let person = visitor.key.person(&form.name);
+        let is_them = |entry: &&Entry<G>| entry.card.who == Some((visitor.key, person));
+        let found = match self.entries.values().find(is_them) {
+            Some(Entry { remote: None, .. }) => Err("you are the host's own player".into()),
+            Some(entry) => Ok(entry.card.id),
+            None => self.take_in(now, link, visitor, &form),
+        };
+        match found {
+            Ok(id) => self.attach(now, id, link, visitor.port, form),
+            Err(reason) => self.station.links.refuse(now, link, &reason),
         }
     }
 
-    pub(super) fn refuse(&mut self, now: Duration, link: LinkId, reason: &str) {
-        tracing::info!("a peer was refused: {reason}");
-        self.dismiss(now, link, &ToClient::Refused(reason.to_owned()));
-    }
-
-    pub(super) fn ready_peers(&self) -> usize {
-        self.members().filter(|member| member.judge.is_ready()).count()
-    }
-
-    pub(super) fn members(&self) -> impl Iterator<Item = &Member<G>> {
-        self.remotes.values().filter_map(Remote::member)
-    }
-
-    fn find_place(&self, spectate: bool) -> Result<Option<u16>, String> {
-        if self.members().count() >= MAX_PEERS {
-            return Err(format!("the match is full: it has its limit of {MAX_PEERS} peers"));
+    fn take_in(
+        &mut self,
+        now: Duration,
+        link: LinkId,
+        visitor: &Visitor,
+        form: &Application,
+    ) -> Result<MemberId, String> {
+        let from = self.station.links.get(link).and_then(|link| link.network());
+        if self.charter.banned.iter().any(|(_, key)| *key == visitor.key)
+            || self.guard.banned.iter().any(|(_, address)| Some(*address) == from)
+        {
+            return Err("you are banned from this host".into());
         }
-        if self.pending_joins >= MAX_PENDING_JOINS {
-            return Err("too many peers have come and gone; try once the match starts".to_owned());
+        if self.charter.has_password {
+            self.guard.try_password(now, from, visitor.has_password)?;
         }
-        if spectate {
-            return Ok(None);
+        check_name(&form.name).map_err(|refusal| refusal.to_string())?;
+        if self.is_ending_for_good() {
+            return Err("the match is over".into());
         }
-        let simulation = self.authority.simulation();
-        let seats = simulation.game().seats(simulation.snapshot().world()).len();
-        let first = u16::from(self.local.is_some());
-        let mut open = first..u16::try_from(seats).unwrap_or(u16::MAX);
-        let free = open.find(|&seat| self.members().all(|member| member.seat != Some(seat)));
-        let full =
-            || format!("the match is full: no seat of {seats} is free, but you can spectate");
-        free.map(Some).ok_or_else(full)
-    }
-
-    fn welcome(&mut self, now: Duration, link: LinkId, hello: Introduction, seat: Option<u16>) {
-        let Introduction { name, mut build, repair, .. } = hello;
-        // A client has no mods of its own: it takes the host's with the state.
-        build.mods.clone_from(&self.build.mods);
-        let Some(remote) = self.remotes.get_mut(&link) else { return };
-        let player = self.authority.join(&name, seat);
-        self.pending_joins += 1;
-        let simulation = self.authority.simulation();
-        let (snapshot, checksum) = (simulation.snapshot().clone(), simulation.checksum());
-        let next_seq = self.authority.next_seq(player);
-        remote.channel.send(&ToClient::Welcome(Welcome { player, seat, next_seq, checksum }));
-        self.events.push_back(Event::Joined { name: name.clone(), seat });
-        let judge = Judge::new(snapshot.step());
-        let ward = Ward::new(build, repair && self.repair);
-        let member =
-            Member { name, player, seat, judge, ward, leaves_after: None, progress_at: now };
-        remote.standing = Standing::Member(Box::new(member));
-        let sent = self.parcel_bytes.clone();
-        let parcel = Parcel::new(move || {
-            let packed = snapshot.pack();
-            sent.fetch_add(packed.len() as u64, Ordering::Relaxed);
-            packed
+        let person = visitor.key.person(&form.name);
+        let seat = self.find_seat(person, form.wish)?;
+        self.make_room()?;
+        let name = self.free_name(&form.name);
+        let id = self.enter(
+            name.clone(),
+            Some((visitor.key, person)),
+            occupant(person, form.is_lasting),
+        );
+        let mut remote = Remote::new(now, form.build.clone());
+        remote.is_done = !self.is_on() && !matches!(self.phase, Phase::Lobby);
+        self.entries.entry(id).and_modify(|entry| {
+            (entry.remote, entry.card.is_ready) = (Some(remote), form.is_ready);
         });
-        self.outputs.push_back(Output::Parcel(link, parcel));
+        self.sit(id, seat);
+        self.announce(News::Joined { name, seat }, |_| true);
+        Ok(id)
     }
-}
 
-/// Reads a hello, or names what differs from this build.
-fn read_hello<G: Game>(protocol: u32, introduction: &[u8]) -> Result<Introduction, String> {
-    let differs = |what: &str, host: u32, client: u32| {
-        format!("the host has {what} version {host} and the client {client}; use the same release")
-    };
-    if protocol != PROTOCOL_VERSION {
-        return Err(differs("protocol", PROTOCOL_VERSION, protocol));
+    /// A spectator who is away gives up their place to somebody who is here.
+    fn make_room(&mut self) -> Result<(), String> {
+        if self.entries.values().filter(|entry| entry.remote.is_some()).count() >= MAX_PEERS {
+            let absent = self.entries.values().find(|it| it.is_away() && it.card.seat.is_none());
+            let full = || format!("the match is full: it has its limit of {MAX_PEERS} peers");
+            self.remove(absent.ok_or_else(full)?.card.id, Some("their place was needed".into()));
+        }
+        Ok(())
     }
-    let hello: Introduction = codec::decode(introduction).map_err(|error| error.to_string())?;
-    if hello.game != G::NAME {
-        return Err(format!(
-            "the host plays {} and the client {}",
-            G::NAME,
-            printable(&hello.game)
-        ));
+
+    /// Makes this the member's link, in place of any other.
+    fn attach(&mut self, now: Duration, id: MemberId, link: LinkId, port: u16, form: Application) {
+        if let Some(Remote { link: Some(old), process, .. }) = self.entries[&id].remote.as_deref() {
+            if *process == form.process {
+                self.station.close(now, *old, "a newer link replaces it");
+            } else {
+                self.station.links.refuse(now, *old, "you have joined from somewhere else");
+            }
+            self.unlink(now, id, String::new());
+        }
+        let Some(Entry { card, remote: Some(remote), .. }) = self.entries.get_mut(&id) else {
+            return;
+        };
+        let mut build = form.build;
+        // A client has no mods of its own: it takes the host's with the state.
+        build.mods.clone_from(&self.play.build.mods);
+        (remote.ward.build, remote.ward.repairs) = (build, form.repair && self.charter.repair);
+        (remote.link, remote.port) = (Some(link), form.can_host.then_some(port));
+        (remote.is_always_ready, remote.last_step) = (form.is_ready, form.last_step);
+        (remote.holding, remote.process) = (form.holding, form.process);
+        if let Some(seat) = card.seat {
+            self.vacate(seat);
+        }
+        self.station.trust(link);
+        self.tell(id, &ToClient::Welcome(id));
+        if !self.publish() {
+            self.tell(id, &ToClient::Lobby(Box::new((*self.lobby).clone())));
+        }
+        self.serve(now, id);
     }
-    if hello.rules != G::RULES_VERSION {
-        return Err(differs("rules", G::RULES_VERSION, hello.rules));
+
+    /// A member's link has gone. Their seat is kept.
+    pub(super) fn unlink(&mut self, now: Duration, id: MemberId, reason: String) {
+        self.end_course(id);
+        if let Some(remote) = self.entries.get_mut(&id).and_then(|entry| entry.remote.as_mut()) {
+            (remote.link, remote.lost) = (None, (now, reason));
+        }
     }
-    check_name(&hello.name).map_err(|refusal| refusal.to_string())?;
-    Ok(hello)
+
+    pub(super) fn end_course(&mut self, id: MemberId) {
+        let Some(entry) = self.entries.get_mut(&id) else { return };
+        let is_desynced = entry.is_desynced();
+        if let Some(remote) = &mut entry.remote {
+            (remote.was_desynced, remote.course) = (is_desynced, None);
+            self.station.events.extend(remote.ward.start_over().map(Case::close));
+        }
+    }
+
+    /// Puts a member out for good, and tells them why.
+    pub(super) fn expel(&mut self, now: Duration, id: MemberId, why: &str) {
+        if let Some(link) = self.entries.get(&id).and_then(Entry::link) {
+            self.station.links.refuse(now, link, &format!("it dropped this peer: {why}"));
+        }
+        self.remove(id, Some(why.to_owned()));
+    }
+
+    /// Frees a member's seat, and says that they have gone.
+    pub(super) fn remove(&mut self, id: MemberId, fault: Option<String>) {
+        if let Some(card) = self.forget(id) {
+            self.announce(News::Left { name: card.name, fault }, |_| true);
+            if let Some(seat) = card.seat.filter(|_| card.occupant != Occupant::Bot) {
+                self.stand_in(seat);
+            }
+        }
+    }
+
+    /// The same without a word.
+    pub(super) fn forget(&mut self, id: MemberId) -> Option<Member> {
+        self.end_course(id);
+        let entry = self.entries.remove(&id)?;
+        self.play.left_desynced |= entry.is_desynced();
+        // The last save of a match that is over keeps its players.
+        if let Some(player) = entry.player.filter(|_| self.is_on()) {
+            self.play.authority.leave(player);
+        }
+        Some(entry.card)
+    }
 }

@@ -60,14 +60,13 @@ impl Attempt {
         Self { round, step, since: now, bytes: 0, sent: 0, stage: Stage::Thinking(errand) }
     }
 
-    /// False if nothing was asked.
-    pub(super) fn hear(&mut self, answers: Answers, pace: Pace) -> bool {
+    pub(super) fn hear(&mut self, answers: Answers, pace: Pace) -> Result<(), String> {
         let Stage::Asked(mut differ) = std::mem::replace(&mut self.stage, Stage::Sent) else {
-            return false;
+            return Err("it answered what was not asked".into());
         };
         let work = move || differ.hear(&answers).map_or(Thought::Lost, |()| think(differ));
         self.stage = Stage::Thinking(Errand::start(pace, work));
-        true
+        Ok(())
     }
 
     pub(super) fn poll(&mut self) -> Option<Move> {

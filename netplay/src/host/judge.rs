@@ -5,9 +5,7 @@ use std::collections::VecDeque;
 use phalanx_engine::Checksum;
 
 use crate::message::Verdict;
-
-/// How many steps a client may be behind.
-const MAX_ROOTS: usize = 32_768;
+use crate::turn_log::MAX_STEPS;
 
 /// The host's checksums of its latest steps.
 pub(super) struct Roots {
@@ -20,9 +18,16 @@ impl Roots {
         Self { first: step, roots: [root].into() }
     }
 
+    /// Of steps that follow each other, if there are any.
+    pub(super) fn of(mut steps: impl Iterator<Item = (u64, Checksum)>) -> Option<Self> {
+        let mut roots = steps.next().map(|(step, root)| Self::new(step, root))?;
+        steps.for_each(|(_, root)| roots.push(root));
+        Some(roots)
+    }
+
     /// Adds the next step's.
     pub(super) fn push(&mut self, root: Checksum) {
-        if self.roots.len() == MAX_ROOTS {
+        if self.roots.len() > MAX_STEPS {
             self.roots.pop_front();
             self.first += 1;
         }
@@ -41,32 +46,37 @@ impl Roots {
 
 /// Follows one client's reports.
 pub(super) struct Judge {
-    first: u64,
     next: u64,
+    has_reported: bool,
+    /// Whether the first report is of a state that the host has just sent.
+    is_loading: bool,
     agrees: bool,
 }
 
 impl Judge {
-    /// For a client that is sent the state of this step.
-    pub(super) fn new(step: u64) -> Self {
-        Self { first: step, next: step, agrees: true }
+    /// For a client whose reports start with this step.
+    pub(super) fn new(step: u64, is_loading: bool) -> Self {
+        Self { next: step, has_reported: false, is_loading, agrees: true }
     }
 
-    /// Takes a report. They come one for each step, in order.
+    /// Takes a report. They come one for each step, in order. One from before the host's own
+    /// memory has no verdict.
     pub(super) fn report(
         &mut self,
         roots: &Roots,
         step: u64,
         actual: Checksum,
-    ) -> Result<Verdict, String> {
-        let expected = roots.get(step).filter(|_| step == self.next);
-        let expected = expected.ok_or_else(|| format!("it reported step {step} out of turn"))?;
-        if !self.is_ready() && actual != expected {
+    ) -> Result<Option<Verdict>, String> {
+        let expected = roots.get(step);
+        if step != self.next || expected.is_none() && step >= roots.first {
+            return Err(format!("it reported step {step} out of turn"));
+        }
+        self.agrees = expected.map_or(self.agrees, |expected| actual == expected);
+        if self.is_loading && !self.is_ready() && !self.agrees {
             return Err("it did not load the state that it was sent".to_owned());
         }
-        self.next += 1;
-        self.agrees = actual == expected;
-        Ok(Verdict { step, expected, actual })
+        (self.next, self.has_reported) = (step + 1, true);
+        Ok(expected.map(|expected| Verdict { step, expected, actual }))
     }
 
     /// The client has gone back to a patched step, and reports again from that one on.
@@ -74,20 +84,13 @@ impl Judge {
         self.next = self.next.min(step);
     }
 
-    /// Whether the client's next report can still be judged.
-    pub(super) fn check(&self, roots: &Roots) -> Result<(), String> {
-        if self.next < roots.first {
-            return Err(format!("it fell more than {MAX_ROOTS} steps behind"));
-        }
-        Ok(())
-    }
-
+    /// Whether there has been a report.
     pub(super) fn is_ready(&self) -> bool {
-        self.has_judged(self.first)
+        self.has_reported
     }
 
     pub(super) fn has_judged(&self, step: u64) -> bool {
-        self.next > step
+        self.has_reported && self.next > step
     }
 
     /// The last step reported.

@@ -4,53 +4,52 @@ use std::time::Duration;
 
 use phalanx_engine::{Checksum, Game, codec};
 
-use super::Host;
+use super::Hosting;
 use super::attempt::{Attempt, Move};
-use super::links::{Member, Remote, Standing};
+use super::entry::Follower;
 use super::ward::Change;
+use crate::Event;
 use crate::case::Case;
-use crate::channel::Channel;
-use crate::message::{Mending, Pin, REPAIR_TIMEOUT, ToClient, seal_patch};
+use crate::lobby::MemberId;
+use crate::message::{Mending, Pin, REPAIR_TIMEOUT, ToClient, seal_parcel};
+use crate::station::Station;
 use crate::text::printable;
-use crate::{Event, LinkId, Output, Parcel};
 
-/// How many clients are repaired at once. Each attempt holds an encoded copy of the state.
+/// How many clients are compared with at once. Each attempt holds an encoded copy of the state.
 const MAX_ATTEMPTS: usize = 4;
 
-fn member_of<G: Game>(remote: Option<&mut Remote<G>>) -> Option<(&mut Channel, &mut Member<G>)> {
-    match remote? {
-        Remote { channel, standing: Standing::Member(member) } => Some((channel, member)),
-        _ => None,
-    }
-}
-
-impl<G: Game> Host<G> {
+impl<G: Game> Hosting<G> {
     pub(super) fn hear_report(
         &mut self,
-        link: LinkId,
+        now: Duration,
+        id: MemberId,
         step: u64,
         checksum: Checksum,
     ) -> Result<(), String> {
-        let Some((channel, member)) = member_of(self.remotes.get_mut(&link)) else { return Ok(()) };
-        let verdict = member.judge.report(&self.roots, step, checksum)?;
-        let name = || member.name.clone();
-        match member.ward.note(verdict) {
+        let follower = Follower::of(self.entries.get_mut(&id));
+        let Some(Follower { name, link, course, ward }) =
+            follower.filter(|it| it.course.transfer.is_none())
+        else {
+            return Ok(());
+        };
+        let (Station { links, events, stats, .. }, play) = (&mut self.station, &self.play);
+        course.progress_at = now;
+        let Some(verdict) = course.judge.report(&play.roots, step, checksum)? else {
+            return Ok(());
+        };
+        match ward.note(verdict) {
             Some(Change::Opened { with_report }) => {
-                if with_report {
-                    let client = (member.name.as_str(), member.ward.build.clone());
-                    member.ward.case =
-                        Some(Case::open(&self.history, verdict, self.build.clone(), client));
-                }
-                self.stats.desyncs += 1;
-                self.events.push_back(verdict.event(name()));
-                channel.send(&ToClient::Desync {
-                    verdict,
-                    report: with_report.then(|| self.build.clone()),
-                });
+                let report = with_report.then(|| play.build.clone());
+                let open =
+                    |host| Case::open(&play.history, verdict, host, (name, ward.build.clone()));
+                ward.case = report.clone().map(open);
+                stats.desyncs += 1;
+                events.push_back(verdict.event(name.into()));
+                links.send(link, &ToClient::Desync { verdict, report });
             }
             Some(Change::Closed) => {
-                self.events.push_back(verdict.event(name()));
-                channel.send(&ToClient::Agreed(verdict));
+                events.push_back(verdict.event(name.into()));
+                links.send(link, &ToClient::Agreed(verdict));
             }
             None => {}
         }
@@ -60,65 +59,60 @@ impl<G: Game> Host<G> {
     pub(super) fn hear_mending(
         &mut self,
         now: Duration,
-        link: LinkId,
+        id: MemberId,
         round: u32,
         news: Mending,
     ) -> Result<(), String> {
-        let Some((channel, member)) = member_of(self.remotes.get_mut(&link)) else { return Ok(()) };
-        let Member { name, ward, judge, progress_at, .. } = member;
+        let Some(Follower { name, link, course, ward }) = Follower::of(self.entries.get_mut(&id))
+        else {
+            return Ok(());
+        };
+        let Station { links, events, stats, .. } = &mut self.station;
         let Some(attempt) = ward.attempt.as_mut().filter(|attempt| attempt.round == round) else {
             // A client that patched a round given up on is now reporting steps over again.
-            return if matches!(news, Mending::Patched) && ward.repairs {
-                Err("it was patched too late".into())
-            } else {
-                Ok(())
-            };
+            let is_astray = matches!(news, Mending::Patched) && ward.repairs;
+            return if is_astray { Err("it was patched too late".into()) } else { Ok(()) };
         };
         match news {
             Mending::Answers(answers) => {
                 attempt.bytes += codec::encode(&answers).len() as u64;
-                if !attempt.hear(answers, self.authority.pace()) {
-                    return Err("it answered what was not asked".into());
-                }
+                attempt.hear(answers, self.play.authority.pace())?;
             }
             Mending::Evidence(differences) => {
                 ward.symptom =
                     differences.first.first().map(|first| printable(&first.path.to_string()));
                 if let Some(mut case) = ward.case.take() {
-                    case.add_evidence(&self.history, attempt.step, differences);
-                    self.events.push_back(case.close());
+                    case.add_evidence(&self.play.history, attempt.step, differences);
+                    events.push_back(case.close());
                 }
             }
             Mending::Failed(reason) => {
                 tracing::info!("a repair of {name} failed: {}", printable(&reason));
-                self.stats.repair_bytes += ward.fail(now);
+                stats.repair_bytes += ward.fail(now);
             }
             Mending::Patched => {
-                let attempt = ward
-                    .attempt
-                    .take()
-                    .filter(Attempt::is_sent)
-                    .ok_or("it was patched too soon")?;
+                let attempt = ward.attempt.take().filter(Attempt::is_sent);
+                let attempt = attempt.ok_or("it was patched too soon")?;
                 // A client that sent no evidence must not be asked for it for ever.
-                self.events.extend(ward.case.take().map(Case::close));
-                *progress_at = now;
-                let chronic = ward.succeed(now, &attempt, judge.last());
+                events.extend(ward.case.take().map(Case::close));
+                course.progress_at = now;
+                let chronic = ward.succeed(now, &attempt, course.judge.last());
                 if ward.repairs {
-                    judge.rewind(attempt.step);
-                    self.stats.repairs += 1;
-                    self.stats.repair_bytes += attempt.bytes;
                     let (step, bytes) = (attempt.step, attempt.bytes);
-                    self.events.push_back(Event::Repaired {
-                        name: name.clone(),
+                    course.judge.rewind(step);
+                    stats.repairs += 1;
+                    stats.repair_bytes += bytes;
+                    events.push_back(Event::Repaired {
+                        name: name.into(),
                         step,
                         bytes,
                         rewritten: None,
                     });
                 }
                 if chronic {
-                    channel.send(&ToClient::Diagnosis(ward.symptom.clone()));
-                    self.events.push_back(Event::Diagnosis {
-                        name: name.clone(),
+                    links.send(link, &ToClient::Diagnosis(ward.symptom.clone()));
+                    events.push_back(Event::Diagnosis {
+                        name: name.into(),
                         field: ward.symptom.clone(),
                     });
                 }
@@ -128,57 +122,76 @@ impl<G: Game> Host<G> {
     }
 
     /// Starts a client's next attempt if it is due, and moves the present one on.
-    pub(super) fn mend(&mut self, now: Duration, link: LinkId) {
-        self.start_attempt(now, link);
-        let Some((channel, Member { ward, .. })) = member_of(self.remotes.get_mut(&link)) else {
+    pub(super) fn mend(&mut self, now: Duration, id: MemberId) {
+        self.start_attempt(now, id);
+        let Some(Follower { link, ward, .. }) = Follower::of(self.entries.get_mut(&id)) else {
             return;
         };
         let Some(attempt) = &mut ward.attempt else { return };
         match attempt.poll() {
             Some(Move::Ask(questions)) => {
-                let message = codec::encode(&ToClient::Ask { round: attempt.round, questions });
-                attempt.bytes += message.len() as u64;
-                channel.send_encoded(&message);
+                let message = ToClient::Ask { round: attempt.round, questions };
+                attempt.bytes += codec::encode(&message).len() as u64;
+                self.station.links.send(link, &message);
             }
             Some(Move::Send(patch)) => {
-                let parcel = seal_patch(attempt.round, &patch);
+                let parcel = seal_parcel(attempt.round, &patch);
                 attempt.bytes += parcel.len() as u64;
-                self.stats.bytes_out += parcel.len() as u64;
-                self.outputs.push_back(Output::Parcel(link, Parcel::new(|| parcel)));
+                self.station.links.send_parcel(link, || parcel);
             }
-            Some(Move::GiveUp) => self.stats.repair_bytes += ward.fail(now),
+            Some(Move::GiveUp) => self.station.stats.repair_bytes += ward.fail(now),
             None if now >= attempt.since + REPAIR_TIMEOUT => {
-                self.close(link, &format!("it did not finish a repair in {REPAIR_TIMEOUT:?}"));
+                self.expel(now, id, &format!("it did not finish a repair in {REPAIR_TIMEOUT:?}"));
             }
             None => {}
         }
     }
 
-    fn start_attempt(&mut self, now: Duration, link: LinkId) {
-        let busy = self.members().filter(|member| member.ward.attempt.is_some()).count();
-        let end =
-            self.remotes.get(&link).and_then(Remote::member).and_then(|member| self.end_of(member));
-        let latest = self.authority.simulation().snapshot();
-        let Some((channel, member)) = member_of(self.remotes.get_mut(&link)) else { return };
-        // A client that is nearing its end is repaired once, when it is there.
-        if busy >= MAX_ATTEMPTS || end.is_some_and(|end| !member.judge.has_judged(end)) {
-            return;
-        }
-        let Some(plan) = member.ward.plan(now, end.is_some()) else { return };
-        // The latest step always serves: the client hears of it before any later turn.
-        let earliest = self.history.state(plan.bad_since).filter(|_| plan.go_back);
-        let Some(state) = earliest.or(self.history.state(end.unwrap_or(latest.step()))) else {
+    pub(super) fn has_room_for_an_attempt(&self) -> bool {
+        let remotes = self.entries.values().filter_map(|entry| entry.remote.as_ref());
+        let busy = remotes.filter(|remote| {
+            let transfer = remote.course.as_ref().and_then(|course| course.transfer.as_ref());
+            remote.ward.attempt.is_some() || transfer.is_some_and(|it| it.attempt.is_some())
+        });
+        busy.count() < MAX_ATTEMPTS
+    }
+
+    fn start_attempt(&mut self, now: Duration, id: MemberId) {
+        let remote = self.entries.get(&id).and_then(|entry| entry.remote.as_ref());
+        let Some(bad_since) = remote.and_then(|remote| remote.ward.bad_since()) else { return };
+        let (has_room, end, delay) =
+            (self.has_room_for_an_attempt(), self.end_of(id), self.delay_of(id));
+        let Some(Follower { link, course, ward, .. }) = Follower::of(self.entries.get_mut(&id))
+        else {
             return;
         };
-        let checksums = self.roots.between(plan.bad_since, state.step());
-        let pin =
-            Pin { round: plan.round, step: state.step(), checksums, apply: member.ward.repairs };
-        let message = codec::encode(&ToClient::Pin(pin));
-        channel.send_encoded(&message);
+        // A client that is nearing its end is repaired once, when it is there.
+        if !has_room || end.is_some_and(|end| !course.judge.has_judged(end)) {
+            return;
+        }
+        // The newest state that it may see always serves, if it has not long gone past that one.
+        let history = &self.play.history;
+        let is_fresh = |step: u64| {
+            step >= bad_since && step + self.play.latest().horizon() >= course.next_turn
+        };
+        let newest = self.play.state_for(now, delay).map(|(state, _)| state);
+        let fallback = end.map_or(newest, |end| history.state(end).cloned());
+        if end.is_none()
+            && !delay.is_zero()
+            && !fallback.as_ref().is_some_and(|it| is_fresh(it.step()))
+        {
+            return;
+        }
+        let Some(plan) = ward.plan(now, end.is_some()) else { return };
+        let earliest = history.state(plan.bad_since).filter(|_| plan.go_back).cloned();
+        let Some(state) = earliest.or(fallback) else { return };
+        let checksums = self.play.roots.between(plan.bad_since, state.step());
+        let pin = Pin { round: plan.round, step: state.step(), checksums, apply: ward.repairs };
+        let message = ToClient::Pin(pin);
+        self.station.links.send(link, &message);
         let mut attempt =
-            Attempt::start(now, plan.round, state.clone(), plan.blind, self.authority.pace());
-        attempt.bytes = message.len() as u64;
-        member.ward.attempt = Some(attempt);
-        member.progress_at = now;
+            Attempt::start(now, plan.round, state, plan.blind, self.play.authority.pace());
+        attempt.bytes = codec::encode(&message).len() as u64;
+        (ward.attempt, course.progress_at) = (Some(attempt), now);
     }
 }

@@ -3,205 +3,245 @@
 mod admission;
 mod attempt;
 mod backoff;
+mod controls;
+mod ending;
+mod entry;
 mod errand;
+mod guard;
+mod hearing;
 mod judge;
-mod links;
+mod loading;
 mod mending;
+mod play;
+mod programme;
+#[cfg(test)]
+pub(crate) mod rogue;
 #[cfg(test)]
 mod rogue_repairs;
+mod seating;
 mod stepping;
+mod succession;
 #[cfg(test)]
 mod tests;
 mod ward;
+mod watchdog;
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::BTreeMap;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
 
-use judge::Roots;
-use links::Remote;
-use phalanx_engine::files::Build;
-use phalanx_engine::{Authority, Game, GameCommand, Issuer, PlayerId, Refusal, StepClock, Turn};
+use entry::Entry;
+use guard::Guard;
+use phalanx_engine::{Authority, Game, GameCommand, Issuer, Refusal, StepClock, Turn};
+use phalanx_transport::LinkId;
+use play::Play;
+pub(crate) use programme::Programme;
+pub(crate) use succession::Estate;
+use succession::{Deposing, Usurper};
 
-use crate::delay::Delays;
-use crate::history::History;
+use crate::lobby::{Charter, MemberId};
+use crate::message::ToClient;
+use crate::news::News;
 use crate::peer::POLL_PERIOD;
-use crate::text::check_name;
-use crate::{Event, Failure, HostOptions, Input, LastStep, LinkId, Outcome, Output, Peer, Stats};
+use crate::role::Part;
+use crate::station::{Heard, Station};
+use crate::{Control, Event, Failure, HostOptions, LastStep, Lobby, Member, Outcome, Stats};
 
 /// The most remote peers in a match, spectators included.
 pub const MAX_PEERS: usize = 64;
+/// The longest that spectators can be kept behind the players.
+pub const MAX_SPECTATOR_DELAY_SECONDS: u16 = 600;
 
-/// The end of a match that decides its turns. With no links it is solo play.
-pub struct Host<G: Game> {
-    authority: Authority<G>,
+/// How often the watchdog looks, and a lobby that has changed is sent out.
+const ROUND_PERIOD: Duration = Duration::from_millis(100);
+
+pub(crate) struct Hosting<G: Game> {
+    station: Station<G>,
+    charter: Charter,
+    programme: Programme<G>,
+    play: Play<G>,
     phase: Phase,
-    local: Option<PlayerId>,
-    last_step: u64,
-    /// The ticks from one autosave to the next, or 0 for none.
-    autosave_ticks: u64,
-    /// The tick of the last autosave, or else the one that the match was taken up on.
-    saved_tick: u64,
-    remotes: BTreeMap<LinkId, Remote<G>>,
-    /// How many joins the next turn will carry.
-    pending_joins: usize,
-    roots: Roots,
-    history: History<G>,
-    build: Build,
-    repair: bool,
-    /// Whether a client has gone while it was desynced.
-    left_desynced: bool,
+    entries: BTreeMap<MemberId, Entry<G>>,
+    next_member: u32,
+    local: Option<MemberId>,
+    guard: Guard,
+    /// As it was last sent.
+    lobby: Arc<Lobby>,
+    next_round: Duration,
+    /// The step after which this machine's user leaves, if they came as a client.
+    own_last_step: u64,
+    deposing: Option<Deposing>,
+    usurper: Option<Usurper>,
+    /// How the last match ended, until the next starts.
+    finished: Option<Outcome<G>>,
     failure: Option<Failure>,
-    outputs: VecDeque<Output>,
-    events: VecDeque<Event<G>>,
-    delays: Delays,
-    stats: Stats,
-    /// Counted where parcels are packed, which is on another thread.
-    parcel_bytes: Arc<AtomicU64>,
 }
 
+/// What the host is waiting for.
 enum Phase {
-    /// For this many remote peers to be ready.
-    Waiting(usize),
+    /// For people to be ready.
+    Lobby,
+    /// For them to have the state.
+    Loading {
+        since: Duration,
+    },
     /// For the clock.
     Running(StepClock),
     /// For the driver to hand this turn to the network.
     Sealed(StepClock, Turn),
-    /// For the clients' last reports.
-    Ending,
+    /// For the clients' last reports. Those who are away have until this time to come back.
+    Ending {
+        until: Duration,
+    },
+    /// For people to see how it ended, and for the next match to be opened.
+    Results {
+        until: Duration,
+    },
+    /// For the links to close.
+    Closing,
     Ended,
 }
 
-impl<G: Game> Host<G> {
-    /// Hosts a match. It refuses options that could never be met.
-    pub fn new(mut authority: Authority<G>, options: HostOptions<G>) -> Result<Self, Refusal> {
-        if options.wait > MAX_PEERS {
-            return Err(Refusal::new(format!("a host can wait for at most {MAX_PEERS} peers")));
+impl<G: Game> Hosting<G> {
+    pub(crate) fn new(authority: Authority<G>, options: HostOptions<G>) -> Result<Self, Refusal> {
+        let HostOptions { profile, mut charter, programme, bot_seats } = options;
+        programme.check()?;
+        if charter.spectator_delay_s > MAX_SPECTATOR_DELAY_SECONDS {
+            let most = MAX_SPECTATOR_DELAY_SECONDS;
+            return Err(Refusal::new(format!("spectators can be delayed by at most {most} s")));
         }
-        let snapshot = authority.simulation().snapshot().clone();
-        let mut local = None;
-        if let Some(name) = &options.player {
-            check_name(name)?;
-            if authority.simulation().game().seats(snapshot.world()).is_empty() {
-                return Err(Refusal::new("the match has no seat for the host's player"));
-            }
-            let player = *local.insert(authority.join(name, Some(0)));
-            if let Some(make) = options.bot {
-                authority.add_bot(player, make(&snapshot, 0));
-            }
-        }
-        if let Some(speed) = options.speed.filter(|&speed| speed != snapshot.speed()) {
-            authority.issue_at_once(GameCommand::Speed(speed))?;
-        }
-        Ok(Self {
-            roots: Roots::new(snapshot.step(), authority.simulation().checksum()),
-            history: History::new(snapshot.clone()),
-            build: authority.simulation().build(),
-            repair: options.repair,
-            authority,
-            phase: Phase::Waiting(options.wait),
-            local,
-            last_step: options.steps,
-            autosave_ticks: u64::from(options.autosave_seconds) * u64::from(G::STEPS_PER_SECOND),
-            saved_tick: snapshot.tick(),
-            remotes: BTreeMap::new(),
-            pending_joins: 0,
-            left_desynced: false,
+        charter.has_password = profile.password.is_some();
+        let station = Station::new(authority.simulation().game(), profile);
+        let mut host = Self::of(station, charter, programme, Play::new(authority));
+        host.seat_saved_bots();
+        host.seat_local_player()?;
+        bot_seats.into_iter().try_for_each(|seat| host.give_to_bot(seat))?;
+        Ok(host)
+    }
+
+    fn of(station: Station<G>, charter: Charter, programme: Programme<G>, play: Play<G>) -> Self {
+        Self {
+            station,
+            charter,
+            programme,
+            play,
+            phase: Phase::Lobby,
+            entries: BTreeMap::new(),
+            next_member: 0,
+            local: None,
+            guard: Guard::default(),
+            lobby: Arc::default(),
+            next_round: Duration::ZERO,
+            own_last_step: u64::MAX,
+            deposing: None,
+            usurper: None,
+            finished: None,
             failure: None,
-            outputs: VecDeque::new(),
-            events: [Event::Loaded { snapshot, seat: local.map(|_| 0) }].into(),
-            delays: Delays::default(),
-            stats: Stats::default(),
-            parcel_bytes: Arc::default(),
-        })
-    }
-
-    fn is_over(&self) -> bool {
-        matches!(self.phase, Phase::Ending | Phase::Ended)
-    }
-
-    fn issue(&mut self, now: Duration, command: GameCommand) -> Result<(), Refusal> {
-        if self.is_over() {
-            return Err(Refusal::new("the match is over"));
         }
-        let Some(player) = self.local else {
+    }
+
+    /// Whether those who come are put into the match.
+    fn is_on(&self) -> bool {
+        matches!(self.phase, Phase::Loading { .. } | Phase::Running(_) | Phase::Sealed(..))
+    }
+
+    fn ids(&self) -> Vec<MemberId> {
+        self.entries.keys().copied().collect()
+    }
+
+    fn tell(&mut self, id: MemberId, message: &ToClient) {
+        if let Some(link) = self.entries.get(&id).and_then(Entry::link) {
+            self.station.links.send(link, message);
+        }
+    }
+
+    /// Tells the members whom it `concerns`, and this machine's user if they are one or have no
+    /// player.
+    fn announce(&mut self, news: News, concerns: impl Fn(&Member) -> bool) {
+        if self.local.is_none_or(|id| concerns(&self.entries[&id].card)) {
+            self.station.events.push_back(news.event());
+        }
+        let message = ToClient::News(news);
+        for link in self.entries.values().filter(|it| concerns(&it.card)).filter_map(Entry::link) {
+            self.station.links.send(link, &message);
+        }
+    }
+}
+
+impl<G: Game> Part<G> for Hosting<G> {
+    fn station(&mut self) -> &mut Station<G> {
+        &mut self.station
+    }
+
+    fn settle(&mut self, now: Duration) {
+        self.run_sealed(now);
+    }
+
+    fn hear(&mut self, now: Duration, link: LinkId, heard: Heard) {
+        self.take_heard(now, link, heard);
+    }
+
+    fn command(&mut self, now: Duration, command: GameCommand) -> Result<(), Refusal> {
+        if !self.is_on() {
+            return Err(Refusal::new("the match is not taking commands"));
+        }
+        let Some(player) = self.local_player() else {
             return match command {
                 GameCommand::Pause | GameCommand::Resume | GameCommand::Speed(_) => {
-                    self.authority.issue(Issuer::Host, command).map(drop)
+                    self.play.authority.issue(Issuer::Host, command).map(drop)
                 }
                 _ => Err(Refusal::new("a host with no seat can only pause, resume and set speed")),
             };
         };
-        let seq = self.authority.issue(Issuer::Player(player), command)?;
+        let seq = self.play.authority.issue(Issuer::Player(player), command)?;
         // Time spent waiting for the start is not delay.
         if matches!(self.phase, Phase::Running(_)) {
-            self.delays.player_issued(now, seq);
+            self.station.delays.player_issued(now, seq);
         }
         Ok(())
     }
-}
 
-// Each `handle_*` first runs a turn that is sealed, so nothing else sees a step half taken.
-impl<G: Game> Peer<G> for Host<G> {
-    fn handle_input(&mut self, now: Duration, input: Input) {
-        self.run_sealed(now);
-        match input {
-            Input::Connected(link) => self.open(now, link),
-            Input::Datagram(link, datagram) => self.receive(now, link, &datagram),
-            Input::Parcel(link, _) => self.close(link, "it sent a parcel"),
-            Input::Closed(link, reason) => self.forget(link, &reason),
+    fn control(&mut self, now: Duration, control: Control) -> Result<(), Refusal> {
+        self.obey(now, self.local, control)
+    }
+
+    fn stop(&mut self, now: Duration) {
+        self.quit(now);
+    }
+
+    fn tick(&mut self, now: Duration) {
+        if matches!(self.phase, Phase::Sealed(..)) {
+            return self.run_sealed(now);
         }
-    }
-
-    fn handle_command(&mut self, now: Duration, command: GameCommand) {
-        self.run_sealed(now);
-        if let Err(reason) = self.issue(now, command) {
-            self.events.push_back(Event::Rejected { reason });
+        if now >= self.next_round {
+            self.next_round = now + ROUND_PERIOD;
+            self.watch(now);
+            self.publish();
         }
-    }
-
-    fn handle_stop(&mut self, now: Duration) {
-        self.run_sealed(now);
-        self.end(now);
-    }
-
-    fn handle_time(&mut self, now: Duration) {
-        self.tend_links(now);
+        self.ids().into_iter().for_each(|id| self.serve(now, id));
+        self.keep_deposing(now);
         match self.phase {
-            Phase::Waiting(_) if self.has_reached_its_end() => self.end(now),
-            Phase::Waiting(peers) if self.ready_peers() >= peers => {
-                self.seal(now, StepClock::starting_at(now));
-            }
-            Phase::Running(clock) if now >= clock.due() => self.seal(now, clock),
+            Phase::Lobby => self.tend_lobby(now),
+            Phase::Loading { since } => self.tend_loading(now, since),
+            Phase::Running(clock) if self.is_due(now, clock) => self.seal(now, clock),
             Phase::Running(_) => self.plan(now),
-            Phase::Sealed(..) => self.run_sealed(now),
-            Phase::Ending if self.remotes.is_empty() => {
+            Phase::Ending { until } => self.tend_ending(now, until),
+            Phase::Results { until } => self.tend_results(now, until),
+            Phase::Closing if self.station.links.is_empty() => {
+                self.station.close_all(now, "it quit");
                 self.phase = Phase::Ended;
-                self.events.push_back(Event::Ended);
+                self.station.events.push_back(Event::Ended);
             }
-            Phase::Waiting(_) | Phase::Ending | Phase::Ended => {}
+            Phase::Sealed(..) | Phase::Closing | Phase::Ended => {}
         }
-    }
-
-    fn poll_output(&mut self, now: Duration) -> Option<Output> {
-        if self.outputs.is_empty() {
-            for (&link, remote) in &mut self.remotes {
-                let datagrams = remote.channel.poll_datagrams(now, &mut self.stats);
-                self.outputs.extend(datagrams.into_iter().map(|d| Output::Datagram(link, d)));
-            }
-        }
-        self.outputs.pop_front()
-    }
-
-    fn poll_event(&mut self) -> Option<Event<G>> {
-        self.events.pop_front()
     }
 
     fn next_wake(&self, now: Duration) -> Duration {
         match self.phase {
             Phase::Sealed(..) => now,
-            Phase::Running(clock) => clock.due().min(now + POLL_PERIOD),
+            Phase::Running(clock) if !self.waits_for_a_player(now) => {
+                clock.due().min(now + POLL_PERIOD)
+            }
             _ => now + POLL_PERIOD,
         }
     }
@@ -210,16 +250,30 @@ impl<G: Game> Peer<G> for Host<G> {
         matches!(self.phase, Phase::Ended)
     }
 
+    fn stats(&self) -> Stats {
+        let period = self.play.latest().step_period();
+        let horizon_ms = self.play.authority.horizon() * period.as_micros() as u64 / 1000;
+        Stats { horizon_ms, round_trip_ms: 0, buffer_ms: 0, ..self.station.measured() }
+    }
+
     fn outcome(&self) -> Outcome<G> {
+        let (failure, stats) = (self.failure.clone(), self.stats());
+        if let Some(finished) = &self.finished {
+            return Outcome { failure, stats, ..finished.clone() };
+        }
+        let authority = &self.play.authority;
         Outcome {
-            last: Some(LastStep::new(self.authority.simulation(), self.authority.save())),
-            desynced: self.left_desynced || self.members().any(|member| member.judge.is_desynced()),
-            failure: self.failure.clone(),
-            stats: Stats {
-                command_delay_ms: self.delays.percentiles(),
-                bytes_out: self.stats.bytes_out + self.parcel_bytes.load(Ordering::Relaxed),
-                ..self.stats.clone()
-            },
+            last: Some(LastStep::new(authority.simulation(), authority.save())),
+            desynced: self.play.left_desynced || self.entries.values().any(Entry::is_desynced),
+            failure,
+            stats,
+        }
+    }
+
+    fn go_on(mut self: Box<Self>, now: Duration) -> Box<dyn Part<G>> {
+        match self.usurper.take() {
+            Some(usurper) => Box::new(self.step_down(now, usurper)),
+            None => self,
         }
     }
 }

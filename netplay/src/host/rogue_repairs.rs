@@ -7,18 +7,23 @@ use super::tests::Rogue;
 use crate::message::{Mending, ToClient, ToHost};
 use crate::{Event, Peer};
 
-/// A client that has loaded the match, and then reported a wrong first step.
-fn desynced() -> Rogue {
+/// A client that has loaded the match, and then reported a wrong first step, which it returns.
+fn desynced() -> (Rogue, u64) {
     let mut rogue = Rogue::join();
-    let ToClient::Welcome(welcome) = rogue.heard[0] else { panic!("it is not welcome") };
-    rogue.say(&ToHost::Report { step: 0, checksum: welcome.checksum });
-    rogue.say(&ToHost::Report { step: 1, checksum: Checksum(0) });
-    assert_eq!(round(&rogue), 1);
-    rogue
+    let step = rogue.load() + 1;
+    rogue.say(&ToHost::Report { step, checksum: Checksum(0) });
+    assert_eq!(rounds(&rogue).len(), 1);
+    (rogue, step)
+}
+
+fn rounds(rogue: &Rogue) -> Vec<u32> {
+    let round =
+        |heard: &ToClient| if let ToClient::Pin(pin) = heard { Some(pin.round) } else { None };
+    rogue.heard.iter().filter_map(round).collect()
 }
 
 fn round(rogue: &Rogue) -> u32 {
-    rogue.heard.iter().filter(|heard| matches!(heard, ToClient::Pin(_))).count() as u32
+    rounds(rogue).pop().unwrap()
 }
 
 fn no_answers() -> Mending {
@@ -27,29 +32,28 @@ fn no_answers() -> Mending {
 
 #[test]
 fn answers_to_nothing_and_a_patch_that_was_never_sent_get_it_dropped() {
-    for (round, news, reason) in [(1, no_answers(), "not asked"), (9, Mending::Patched, "too late")]
+    for (later, news, reason) in [(0, no_answers(), "not asked"), (9, Mending::Patched, "too late")]
     {
-        let mut rogue = desynced();
-        rogue.say(&ToHost::Mending { round, news });
+        let (mut rogue, _) = desynced();
+        rogue.say(&ToHost::Mending { round: round(&rogue) + later, news });
         rogue.assert_dropped(reason);
     }
 }
 
 #[test]
 fn a_client_that_sends_no_evidence_still_leaves_a_report() {
-    let mut rogue = desynced();
-    rogue.say(&ToHost::Mending { round: 1, news: Mending::Patched });
-    let mut events = std::iter::from_fn(|| rogue.host.poll_event());
-    assert!(events.any(|event| matches!(event, Event::Report(_))));
+    let (mut rogue, _) = desynced();
+    rogue.say(&ToHost::Mending { round: round(&rogue), news: Mending::Patched });
+    assert!(rogue.events.iter().any(|event| matches!(event, Event::Report(_))));
 }
 
 #[test]
 fn one_that_fails_every_repair_is_backed_off() {
-    let mut rogue = desynced();
+    let (mut rogue, _) = desynced();
     for _ in 0..60 {
         rogue.say(&ToHost::Mending { round: round(&rogue), news: Mending::Failed("no".into()) });
     }
-    assert!((5..=10).contains(&round(&rogue)), "{} attempts", round(&rogue));
+    assert!((5..=10).contains(&rounds(&rogue).len()), "{:?}", rounds(&rogue));
 }
 
 #[test]
@@ -66,11 +70,11 @@ fn no_chatter_holds_up_the_end_for_long() {
     ];
     for (kind, say) in chatter.into_iter().enumerate() {
         for reports_the_end in [false, true] {
-            let mut rogue = desynced();
+            let (mut rogue, first) = desynced();
             rogue.host.handle_stop(rogue.now);
-            let last = rogue.host.authority.simulation().snapshot().step();
-            for step in (2..=last).filter(|_| reports_the_end) {
-                rogue.channel.send(&ToHost::Report { step, checksum: Checksum(0) });
+            rogue.take_from_host();
+            for step in (first + 1..=rogue.step()).filter(|_| reports_the_end) {
+                rogue.send(&ToHost::Report { step, checksum: Checksum(0) });
             }
             (0..60).for_each(|second| rogue.say(&say(round(&rogue), second)));
             assert!(rogue.host.has_ended(), "kind {kind}, {reports_the_end}");

@@ -1,133 +1,113 @@
-//! The host's round: plan, seal, send, step; and the end of the match.
+//! The host's round: plan, seal, send, step.
 
 use std::time::Duration;
 
-use phalanx_engine::{Game, GameCommand, Issuer, Rejected, Sealed, StepClock, Stepped, codec};
+use phalanx_engine::{Game, GameCommand, Issuer, Rejected, Sealed, StepClock, Stepped};
 
-use super::links::Standing;
-use super::{Host, Phase};
+use super::{Hosting, Phase};
 use crate::message::ToClient;
-use crate::text::printable;
-use crate::{Event, Failure, LinkId};
+use crate::{Event, Failure};
 
-impl<G: Game> Host<G> {
+/// The most periods that a step is held back for a slow player.
+const MAX_HELD_PERIODS: u32 = 9;
+
+impl<G: Game> Hosting<G> {
     pub(super) fn plan(&mut self, now: Duration) {
-        let frame = self.authority.simulation().snapshot();
-        let asked = frame.step() + frame.horizon();
-        for (issuer, seq) in self.authority.plan() {
+        let (local, authority) = (self.local_player(), &mut self.play.authority);
+        let asked = authority.simulation().snapshot().step() + authority.horizon();
+        for (issuer, seq) in authority.plan() {
             match issuer {
-                Issuer::Player(id) if Some(id) == self.local => self.delays.player_issued(now, seq),
-                Issuer::Host => self.delays.planner_issued(now, asked),
+                Issuer::Player(id) if Some(id) == local => {
+                    self.station.delays.player_issued(now, seq)
+                }
+                Issuer::Host => self.station.delays.planner_issued(now, asked),
                 _ => {}
             }
         }
     }
 
+    pub(super) fn is_due(&self, now: Duration, clock: StepClock) -> bool {
+        let held = if self.waits_for_a_player(now) { MAX_HELD_PERIODS } else { 0 };
+        now >= clock.due() + self.play.latest().step_period() * held
+    }
+
     pub(super) fn seal(&mut self, now: Duration, clock: StepClock) {
-        let Sealed { turn, rejected, .. } = self.authority.seal();
-        self.pending_joins = 0;
-        self.broadcast(&ToClient::Turn(turn.clone()));
+        let has_company =
+            self.entries.values().any(|it| it.remote.is_some() && it.card.seat.is_some());
+        self.play.authority.set_solo(self.local.is_some() && !has_company);
+        let Sealed { turn, rejected, .. } = self.play.authority.seal();
+        self.play.log.push(now, turn.clone());
         rejected.into_iter().for_each(|rejected| self.tell_issuer(turn.step, rejected));
-        if let Some(player) = self.local {
-            self.delays.player_ran(now, player, &turn);
+        if let Some(player) = self.local_player() {
+            self.station.delays.player_ran(now, player, &turn);
         }
         for stamped in &turn.commands {
             if stamped.issuer == Issuer::Host && matches!(stamped.command, GameCommand::Play(_)) {
-                self.delays.planner_settled(turn.step, Some(now));
+                self.station.delays.planner_settled(turn.step, Some(now));
             }
         }
         self.phase = Phase::Sealed(clock, turn);
+        self.feed_all(now);
     }
 
     /// Runs the sealed turn, if there is one.
     pub(super) fn run_sealed(&mut self, now: Duration) {
         let Phase::Sealed(clock, turn) = &mut self.phase else { return };
         let mut clock = *clock;
-        let stepped = match self.authority.step(std::mem::take(turn)) {
+        let stepped = match self.play.authority.step(std::mem::take(turn)) {
             Ok(stepped) => stepped,
-            Err(error) => return self.fail(Failure::Step(error.into())),
+            Err(error) => return self.fail(now, Failure::Step(error.into())),
         };
         clock.advance(now, stepped.snapshot.step_period());
         self.phase = Phase::Running(clock);
-        self.publish(stepped);
-        self.autosave();
-        if self.has_reached_its_end() { self.end(now) } else { self.plan(now) }
-    }
-
-    pub(super) fn has_reached_its_end(&self) -> bool {
-        let simulation = self.authority.simulation();
-        simulation.snapshot().step() >= self.last_step || simulation.winner().is_some()
-    }
-
-    /// Seals no more turns. Each client is dismissed once it has reported the last.
-    pub(super) fn end(&mut self, now: Duration) {
-        if self.is_over() {
-            return;
+        self.show(now, stepped);
+        let ticks =
+            u64::from(self.station.profile.autosave_seconds) * u64::from(G::STEPS_PER_SECOND);
+        if self.play.latest().tick() - self.play.saved_tick >= ticks {
+            self.autosave();
         }
-        self.phase = Phase::Ending;
-        self.broadcast(&ToClient::End);
-        for link in self.links() {
-            match self.remotes.get_mut(&link).map(|remote| &mut remote.standing) {
-                Some(Standing::Stranger { .. }) => self.refuse(now, link, "the match is over"),
-                Some(Standing::Member(member)) => member.progress_at = now,
-                Some(Standing::Dismissed { .. }) | None => {}
-            }
+        if self.has_reached_its_end() || self.is_deserted() {
+            self.end(now);
+        } else if self.play.latest().step() >= self.own_last_step {
+            self.quit(now);
+        } else {
+            self.plan(now);
         }
     }
 
-    pub(super) fn links(&self) -> Vec<LinkId> {
-        self.remotes.keys().copied().collect()
-    }
-
-    fn fail(&mut self, failure: Failure) {
-        self.phase = Phase::Ending;
-        let reason = format!("the host's step failed: {failure}");
-        self.links().into_iter().for_each(|link| self.close(link, &reason));
-        self.failure = Some(failure);
-    }
-
-    fn publish(&mut self, stepped: Stepped<G>) {
-        self.roots.push(stepped.checksum);
-        self.history.push(&stepped, self.authority.simulation().tree().bytes());
+    fn show(&mut self, now: Duration, stepped: Stepped<G>) {
+        self.play.note(now, &stepped, self.charter.spectator_delay());
         // A client sees for itself which of its commands failed as they ran.
-        let local = self.local.map(Issuer::Player);
+        let local = self.local_player().map(Issuer::Player);
         let own = stepped.rejected.iter().filter(|rejected| Some(rejected.issuer) == local);
-        self.events.extend(own.map(|rejected| Event::Rejected { reason: rejected.reason.clone() }));
-        self.events.push_back(Event::Stepped(stepped));
+        self.station.events.extend(own.map(|it| Event::Rejected { reason: it.reason.clone() }));
+        self.station.show_step(now, stepped);
     }
 
     /// A save shares its columns with the snapshot, so taking one costs the step little.
-    fn autosave(&mut self) {
-        let simulation = self.authority.simulation();
-        let tick = simulation.snapshot().tick();
-        let is_due = self.autosave_ticks > 0 && tick - self.saved_tick >= self.autosave_ticks;
-        if is_due && simulation.winner().is_none() {
-            self.saved_tick = tick;
-            self.events.push_back(Event::Autosave(Box::new(self.authority.save())));
+    pub(super) fn autosave(&mut self) {
+        let authority = &self.play.authority;
+        if self.station.profile.autosave_seconds > 0 && authority.simulation().winner().is_none() {
+            self.play.saved_tick = self.play.latest().tick();
+            self.station.events.push_back(Event::Autosave(Box::new(authority.save())));
         }
     }
 
-    fn broadcast(&mut self, message: &ToClient) {
-        let encoded = codec::encode(message);
-        for remote in self.remotes.values_mut().filter(|remote| remote.member().is_some()) {
-            remote.channel.send_encoded(&encoded);
-        }
-    }
-
-    fn tell_issuer(&mut self, step: u64, Rejected { issuer, reason, .. }: Rejected) {
-        let Issuer::Player(player) = issuer else {
-            if issuer == Issuer::Host {
-                self.delays.planner_settled(step, None);
+    fn tell_issuer(&mut self, step: u64, Rejected { issuer, seq, reason, .. }: Rejected) {
+        let is_theirs = |player| issuer == Issuer::Player(player);
+        match self.entries.values().find(|entry| entry.player.is_some_and(is_theirs)) {
+            Some(entry) if entry.card.is_host => {
+                self.station.events.push_back(Event::Rejected { reason })
             }
-            return tracing::debug!("a command from {issuer:?} was not admitted: {reason}");
-        };
-        if Some(player) == self.local {
-            return self.events.push_back(Event::Rejected { reason });
-        }
-        let mut remotes = self.remotes.values_mut();
-        if let Some(remote) = remotes.find(|r| r.member().is_some_and(|m| m.player == player)) {
-            let reason = printable(&reason.to_string());
-            remote.channel.send(&ToClient::Rejected(reason));
+            Some(entry) => {
+                self.tell(entry.card.id, &ToClient::Rejected { seq, reason: reason.to_string() })
+            }
+            None => {
+                if issuer == Issuer::Host {
+                    self.station.delays.planner_settled(step, None);
+                }
+                tracing::debug!("a command from {issuer} was not admitted: {reason}");
+            }
         }
     }
 }

@@ -1,77 +1,91 @@
 //! The host against a client that says what no [`Client`](crate::Client) would.
 
-use phalanx_engine::files::Build;
-use phalanx_engine::{Checksum, MAX_COMMAND_BYTES, Pace, Workers, codec};
+use phalanx_engine::{Checksum, MAX_COMMAND_BYTES, codec};
 use phalanx_orchard::{Command, Orchard};
+use phalanx_transport::Input;
 
+use super::rogue::{self, INCOMING, application};
 use super::*;
-use crate::ClientOptions;
-use crate::PROTOCOL_VERSION;
 use crate::channel::Channel;
-use crate::message::{Introduction, MAX_TO_CLIENT_BYTES, ToClient, ToHost};
+use crate::message::{
+    Load, MAX_GREETING_BYTES, MAX_TO_CLIENT_BYTES, MAX_TO_HOST_BYTES, Plea, Reign, ToHost,
+};
+use crate::{Condition, Peer};
 
-const LINK: LinkId = LinkId(0);
+pub(super) type Rogue = rogue::Rogue<Orchard>;
 
-pub(super) struct Rogue {
-    pub(super) host: Host<Orchard>,
-    pub(super) channel: Channel,
-    pub(super) now: Duration,
-    pub(super) heard: Vec<ToClient>,
-    closed: Option<String>,
-}
+const SECOND: Duration = Duration::from_secs(1);
 
 impl Rogue {
     fn connect() -> Self {
-        let frame = phalanx_orchard::start(2, 1);
-        let authority = Authority::new(Orchard, frame.into(), Workers::new(1), Pace::Inline);
-        let mut host = Host::new(authority, HostOptions::new()).unwrap();
-        let now = Duration::ZERO;
-        host.handle_input(now, Input::Connected(LINK));
-        let channel = Channel::new(now, MAX_TO_CLIENT_BYTES);
-        Self { host, channel, now, heard: Vec::new(), closed: None }
+        Self::new(Orchard, phalanx_orchard::start(2, 1), HostOptions::new())
     }
 
     pub(super) fn join() -> Self {
         let mut rogue = Self::connect();
-        rogue.say(&hello("Rogue"));
+        rogue.plead(Plea::Join(application("Rogue")));
         rogue
+    }
+
+    /// Says that it has the state that it was sent, and returns that state's step.
+    pub(super) fn load(&mut self) -> u64 {
+        let load = self
+            .heard
+            .iter()
+            .find_map(|it| if let ToClient::Load(load) = it { Some(load) } else { None });
+        let Load { round, step, checksum, .. } = *load.unwrap();
+        self.send(&ToHost::Synced { round, step });
+        self.say(&ToHost::Report { step, checksum });
+        step
     }
 
     /// Sends a message, and lets a second pass.
     pub(super) fn say(&mut self, message: &impl serde::Serialize) {
-        self.channel.send(message);
-        self.wait(1);
+        self.send(message);
+        self.wait(SECOND);
     }
 
-    fn wait(&mut self, seconds: u32) {
-        let stats = &mut Stats::default();
-        for _ in 0..100 * seconds {
-            self.now += POLL_PERIOD;
-            for datagram in self.channel.poll_datagrams(self.now, stats) {
-                self.host.handle_input(self.now, Input::Datagram(LINK, datagram));
-            }
-            self.host.handle_time(self.now);
-            while let Some(output) = self.host.poll_output(self.now) {
-                match output {
-                    Output::Datagram(_, bytes) => {
-                        self.channel.handle_datagram(self.now, &bytes, stats);
-                    }
-                    Output::Close(_, reason) => self.closed = Some(reason),
-                    Output::Parcel(..) => {}
+    pub(super) fn step(&self) -> u64 {
+        self.latest.as_ref().unwrap().step()
+    }
+
+    /// Sends a first message with no handshake, and returns the reason that it is turned away.
+    fn blurt(message: &[u8]) -> String {
+        let (mut rogue, stats) = (Self::connect(), &mut Stats::default());
+        let mut channel = Channel::new(rogue.now, MAX_TO_CLIENT_BYTES);
+        channel.send_encoded(message);
+        for datagram in channel.poll_datagrams(rogue.now, stats) {
+            rogue.host.handle_input(rogue.now, Input::Datagram(INCOMING, datagram));
+        }
+        while let Some(output) = rogue.host.poll_output(rogue.now) {
+            match output {
+                phalanx_transport::Output::Datagram(_, bytes) => {
+                    channel.handle_datagram(rogue.now, &bytes, stats)
                 }
-                self.heard.extend(std::iter::from_fn(|| self.channel.poll_message().unwrap()));
+                phalanx_transport::Output::Close(_, reason) => return reason,
+                _ => {}
             }
         }
+        let Ok(Some(ToClient::Refused(reason))) = channel.poll_message() else {
+            panic!("it got in")
+        };
+        reason
     }
 
     fn commands_in_turns(&self) -> usize {
-        let own = |turn: &Turn| {
-            turn.commands.iter().filter(|c| matches!(c.issuer, Issuer::Player(_))).count()
+        let is_own = |issuer| matches!(issuer, Issuer::Player(_));
+        let count = |heard: &ToClient| match heard {
+            ToClient::Turn { turn, .. } => {
+                turn.commands.iter().filter(|it| is_own(it.issuer)).count()
+            }
+            _ => 0,
         };
-        self.heard
-            .iter()
-            .map(|heard| if let ToClient::Turn(turn) = heard { own(turn) } else { 0 })
-            .sum()
+        self.heard.iter().map(count).sum()
+    }
+
+    fn rejections(&self, naming: &str) -> usize {
+        let names = |heard: &&ToClient| matches!(heard, ToClient::Rejected { reason, .. } | ToClient::Denied(reason) if reason.contains(naming));
+        self.heard.iter().filter(names).count()
     }
 
     /// Checks that the link is closed for this reason, and that the match goes on without it.
@@ -81,10 +95,15 @@ impl Rogue {
             "{:?}",
             self.closed
         );
-        let before = self.host.authority.simulation().snapshot().step();
-        self.wait(1);
-        let after = self.host.authority.simulation().snapshot();
-        assert_eq!((after.step(), after.players().len()), (before + 20, 0));
+        let before = self.step();
+        self.wait(4 * SECOND);
+        assert_eq!(self.step(), before + 80);
+        let lobby = self
+            .events
+            .iter()
+            .rev()
+            .find_map(|it| if let Event::Lobby(it) = it { Some(it) } else { None });
+        assert!(lobby.unwrap().members.iter().all(|member| member.condition == Condition::Away));
     }
 }
 
@@ -92,37 +111,40 @@ fn plant(seq: u64, step: u64) -> ToHost {
     ToHost::Command { seq, step, command: GameCommand::play(&Command::Plant(0)) }
 }
 
-fn build() -> Build {
-    Build::current(1, Vec::new())
-}
-
-fn hello(name: &str) -> ToHost {
-    ToHost::hello(&ClientOptions::<Orchard>::new(name), build())
+#[test]
+fn a_refusal_names_what_differs() {
+    let refusal = |name: &str, change: fn(&mut crate::station::Edition)| {
+        let mut rogue = Rogue::connect();
+        change(&mut rogue.station.edition);
+        rogue.plead(Plea::Join(application(name)));
+        rogue.closed.unwrap()
+    };
+    let hello = ToHost::Hello { protocol: 99, introduction: Vec::new() };
+    for (said, named) in [
+        (Rogue::blurt(&codec::encode(&hello)), "protocol version 1 and the client 99"),
+        (refusal("R", |it| it.game = "chess\n".into()), r"plays orchard and the client chess\n"),
+        (refusal("R", |it| it.rules = 7), "rules version 1 and the client 7"),
+        (refusal("R", |it| it.content[0].1.0 ^= 1), "the layout of state differs"),
+        (refusal("R", |it| drop(it.content.pop())), "only the host has the layout of commands"),
+        (
+            refusal("R", |it| it.content.push(("kind moles".into(), Checksum(1)))),
+            "only the client has the kind moles",
+        ),
+        (refusal("\x1b[2J", |_| {}), "control characters"),
+    ] {
+        assert!(said.contains(named), "{said}");
+    }
 }
 
 #[test]
-fn a_refusal_names_what_differs() {
-    let name = "Rogue";
-    for (protocol, game, rules, name, named) in [
-        (99, "orchard", 1, name, "protocol version 1 and the client 99"),
-        (PROTOCOL_VERSION, "chess\n", 1, name, r"plays orchard and the client chess\n"),
-        (PROTOCOL_VERSION, "orchard", 7, name, "rules version 1 and the client 7"),
-        (PROTOCOL_VERSION, "orchard", 1, "\x1b[2J", "control characters"),
-    ] {
-        let hello = Introduction {
-            game: game.into(),
-            rules,
-            name: name.into(),
-            spectate: false,
-            repair: true,
-            build: build(),
-        };
-        let mut rogue = Rogue::connect();
-        rogue.say(&ToHost::Hello { protocol, introduction: codec::encode(&hello) });
-        let heard = &rogue.heard[..];
-        assert!(matches!(heard, [ToClient::Refused(why)] if why.contains(named)), "{heard:?}");
-        assert!(rogue.closed.is_some());
-    }
+fn a_proof_for_another_link_is_no_proof() {
+    let mut rogue = Rogue::connect();
+    rogue.station.call(Vec::new(), None, Plea::Join(application("Rogue")));
+    let mut relayed = rogue::contact();
+    relayed.binding[0] ^= 1;
+    rogue.station.hear(rogue.now, Input::Connected(rogue::OUTGOING, relayed));
+    rogue.wait(SECOND);
+    assert!(rogue.closed.unwrap().contains("could not prove who it is"));
 }
 
 #[test]
@@ -139,57 +161,89 @@ fn numbers_and_sizes_past_the_limits_are_refused_or_clamped() {
     let command = GameCommand::Play(vec![0; MAX_COMMAND_BYTES + 1]);
     rogue.say(&ToHost::Command { seq: 1, step: 0, command });
     rogue.say(&plant(2, u64::MAX));
-    let rejected = rogue.heard.iter().filter(|heard| matches!(heard, ToClient::Rejected(_)));
-    assert_eq!((rejected.count(), rogue.commands_in_turns(), rogue.closed), (2, 1, None));
+    rogue.wait(SECOND);
+    assert_eq!(
+        (rogue.rejections("past the limit"), rogue.commands_in_turns(), rogue.closed),
+        (2, 1, None)
+    );
+}
+
+#[test]
+fn a_flood_of_commands_or_of_chat_is_cut_down_to_its_rate() {
+    let mut rogue = Rogue::join();
+    for seq in 1..=10_000 {
+        rogue.send(&ToHost::Command { seq, step: 0, command: GameCommand::Resume });
+        rogue.send(&ToHost::Control(Control::Chat("spam".into())));
+        if seq % 20 == 0 {
+            rogue.wait(POLL_PERIOD);
+        }
+    }
+    let flooded = rogue.now;
+    rogue.wait(5 * SECOND);
+    let seconds = flooded.as_secs() as usize;
+    assert!(
+        (2500..=1024 + 500 * seconds).contains(&rogue.commands_in_turns()),
+        "{}",
+        rogue.commands_in_turns()
+    );
+    let said = rogue.events.iter().filter(|event| matches!(event, Event::Chat { .. })).count();
+    assert!((20..=20 + 4 * seconds).contains(&said), "{said}");
+    assert_eq!(rogue.rejections("too fast"), 20_000 - rogue.commands_in_turns() - said);
 }
 
 #[test]
 fn a_peer_that_breaks_the_protocol_is_dropped() {
     let report = |step| codec::encode(&ToHost::Report { step, checksum: Checksum(0) });
     for (message, reason) in [
-        (vec![0; 2 * MAX_COMMAND_BYTES], "past the limit"),
+        (vec![0; MAX_TO_HOST_BYTES + 1], "past the limit"),
         (vec![200, 1, 2], "malformed"),
-        (codec::encode(&hello("Again")), "out of turn"),
+        (codec::encode(&ToHost::Hello { protocol: 1, introduction: Vec::new() }), "out of turn"),
         (report(u64::MAX), "out of turn"),
-        (report(5), "out of turn"),
+        (report(9), "out of turn"),
     ] {
         let mut rogue = Rogue::join();
-        rogue.channel.send_encoded(&message);
-        rogue.wait(1);
+        rogue.load();
+        rogue.station.links.send_encoded(rogue::OUTGOING, &message);
+        rogue.wait(SECOND);
         rogue.assert_dropped(reason);
     }
 }
 
 #[test]
-fn a_link_must_say_hello_first_and_soon() {
+fn a_link_must_say_hello_first_briefly_and_soon() {
+    assert!(Rogue::blurt(&codec::encode(&plant(1, 0))).contains("out of turn"));
+    assert!(Rogue::blurt(&vec![0; MAX_GREETING_BYTES + 1]).contains("past the limit"));
     let mut rogue = Rogue::connect();
-    rogue.say(&plant(1, 0));
-    rogue.assert_dropped("out of turn");
-    let mut rogue = Rogue::connect();
-    rogue.wait(11);
+    rogue.wait(11 * SECOND);
     rogue.assert_dropped("did not say hello");
+}
+
+#[test]
+fn a_stranger_cannot_depose_the_host() {
+    let mut rogue = Rogue::connect();
+    rogue.plead(Plea::Depose(Reign([0; 8])));
+    rogue.assert_dropped("that reign is over");
 }
 
 #[test]
 fn a_peer_that_never_reports_cannot_hold_up_the_end() {
     let mut rogue = Rogue::join();
     rogue.host.handle_stop(rogue.now);
-    rogue.wait(16);
+    rogue.wait(21 * SECOND);
     assert!(rogue.host.has_ended() && rogue.closed.unwrap().contains("reported nothing"));
 }
 
 #[test]
 fn a_turn_goes_out_before_the_host_runs_it() {
     let mut rogue = Rogue::join();
-    rogue.wait(1);
-    let now = rogue.now + Duration::from_millis(50);
-    rogue.host.run_sealed(now);
-    let step = rogue.host.authority.simulation().snapshot().step();
-    rogue.host.handle_time(now + Duration::from_millis(50));
-    while let Some(Output::Datagram(_, datagram)) = rogue.host.poll_output(now) {
-        rogue.channel.handle_datagram(now, &datagram, &mut Stats::default());
-    }
-    let heard = rogue.channel.poll_message();
-    assert!(matches!(heard, Ok(Some(ToClient::Turn(turn))) if turn.step == step + 1));
-    assert_eq!(rogue.host.authority.simulation().snapshot().step(), step);
+    rogue.host.handle_control(rogue.now, Control::Save);
+    rogue.take_from_host();
+    let step = rogue.step();
+    rogue.now += Duration::from_millis(50);
+    rogue.host.handle_time(rogue.now);
+    rogue.take_from_host();
+    assert!(
+        matches!(rogue.heard.last(), Some(ToClient::Turn { turn, .. }) if turn.step == step + 1)
+    );
+    assert_eq!(rogue.step(), step);
 }

@@ -63,10 +63,10 @@ pub(super) struct Plan {
 }
 
 impl<G: Game> Ward<G> {
-    pub(super) fn new(build: Build, repairs: bool) -> Self {
+    pub(super) fn new(build: Build) -> Self {
         Self {
             build,
-            repairs,
+            repairs: true,
             case: None,
             attempt: None,
             symptom: None,
@@ -79,6 +79,24 @@ impl<G: Game> Ward<G> {
             last_attempts: 0,
             diagnosed: false,
         }
+    }
+
+    /// Drops the episode, because the client's reports are to start again. Returns its report.
+    pub(super) fn start_over(&mut self) -> Option<Case<G>> {
+        (self.episode, self.attempt, self.last_attempts) = (None, None, 0);
+        self.case.take()
+    }
+
+    /// Holds nothing of an earlier match against the client.
+    pub(super) fn forgive(&mut self) {
+        *self =
+            Self { repairs: self.repairs, rounds: self.rounds, ..Self::new(self.build.clone()) };
+    }
+
+    /// A number that no earlier attempt or transfer to this client has had.
+    pub(super) fn next_round(&mut self) -> u32 {
+        self.rounds += 1;
+        self.rounds
     }
 
     pub(super) fn note(&mut self, verdict: Verdict) -> Option<Change> {
@@ -119,13 +137,8 @@ impl<G: Game> Ward<G> {
         }
         let episode = self.episode.as_mut()?;
         episode.attempts += 1;
-        self.rounds += 1;
-        Some(Plan {
-            round: self.rounds,
-            bad_since,
-            go_back: episode.attempts == 1,
-            blind: self.failures >= 2,
-        })
+        let go_back = episode.attempts == 1;
+        Some(Plan { round: self.next_round(), bad_since, go_back, blind: self.failures >= 2 })
     }
 
     /// The attempt has failed. Returns the bytes that it spent on repair.
@@ -150,7 +163,7 @@ impl<G: Game> Ward<G> {
         self.backoff.is_chronic() && !std::mem::replace(&mut self.diagnosed, true)
     }
 
-    fn bad_since(&self) -> Option<u64> {
+    pub(super) fn bad_since(&self) -> Option<u64> {
         self.episode.as_ref()?.bad_since.filter(|_| self.repairs || self.case.is_some())
     }
 }

@@ -2,7 +2,7 @@
 
 use phalanx_engine::files::Save;
 use phalanx_engine::{GameCommand, Pace, Workers};
-use phalanx_netplay::fake::{Harness, Node};
+use phalanx_netplay::fake::{HOST, Harness, Node};
 use phalanx_netplay::{Event, Host};
 use phalanx_orchard::Orchard;
 
@@ -24,17 +24,17 @@ fn ticks(net: &Net, node: Node) -> Vec<u64> {
 fn only_a_host_that_is_asked_to_saves_and_not_while_paused() {
     let mut net = host(2, host_bot().wait(1).steps(250).autosave(2));
     let ada = join(&mut net, bot("Ada"), lan());
-    run_to(&mut net, Node::Host, 50);
-    net.issue(Node::Host, GameCommand::Pause);
-    run_to(&mut net, Node::Host, 150);
-    net.issue(Node::Host, GameCommand::Resume);
+    run_to(&mut net, HOST, 50);
+    net.issue(HOST, GameCommand::Pause);
+    run_to(&mut net, HOST, 150);
+    net.issue(HOST, GameCommand::Resume);
     net.finish();
-    assert_eq!(ticks(&net, Node::Host), [40, 80, 120]);
+    assert_eq!(ticks(&net, HOST), [40, 80, 120]);
     assert!(ticks(&net, ada).is_empty());
 
     let mut net = host(1, host_bot().steps(100).autosave(0));
     net.finish();
-    assert!(ticks(&net, Node::Host).is_empty());
+    assert!(ticks(&net, HOST).is_empty());
 }
 
 #[test]
@@ -43,10 +43,10 @@ fn a_match_goes_on_from_an_autosave_as_if_it_had_not_stopped() {
     let mut whole = host(1, options());
     whole.finish();
 
-    let save = autosaves(&whole, Node::Host)[0].clone();
+    let save = autosaves(&whole, HOST)[0].clone();
     let authority = phalanx_orchard::host(save, Workers::new(1), Pace::Inline);
     let mut resumed = Harness::new(Host::new(authority, options()).unwrap(), 1);
     resumed.finish();
-    assert_eq!(ticks(&resumed, Node::Host), [120, 180]);
-    assert_eq!(resumed.log(Node::Host).checksums[&190], whole.log(Node::Host).checksums[&190]);
+    assert_eq!(ticks(&resumed, HOST), [120, 180]);
+    assert_eq!(resumed.log(HOST).checksums[&190], whole.log(HOST).checksums[&190]);
 }

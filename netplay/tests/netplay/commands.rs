@@ -1,7 +1,7 @@
 //! A command runs a horizon after it is issued, or its issuer alone is told why not.
 
-use phalanx_engine::{GameCommand, HostRng, MAX_COMMAND_BYTES, Speed};
-use phalanx_netplay::fake::Node;
+use phalanx_engine::{GameCommand, HostRng, MAX_COMMAND_BYTES, Occupant, Speed};
+use phalanx_netplay::fake::{HOST, Node};
 use phalanx_netplay::{ClientOptions, Event, HostOptions};
 use phalanx_orchard::Command;
 
@@ -43,7 +43,7 @@ fn a_late_command_goes_into_the_next_turn() {
     run_to(&mut net, ada, 30);
     net.set(ada, lan().cut());
     net.issue(ada, plant(0));
-    run_to(&mut net, Node::Host, 60);
+    run_to(&mut net, HOST, 60);
     net.set(ada, lan());
     net.finish();
     assert_eq!(player_steps(&net), [18, 61]);
@@ -62,7 +62,15 @@ fn illegal_commands_are_told_to_their_issuer_and_harm_nothing() {
     let illegal = [
         (GameCommand::Play(vec![0; MAX_COMMAND_BYTES + 1]), "past the limit"),
         (plant(0), "not your plot"),
-        (GameCommand::Join { player, name: "Ada".into(), seat: Some(0) }, "only the host"),
+        (
+            GameCommand::Join {
+                player,
+                name: "Ada".into(),
+                seat: Some(0),
+                occupant: Occupant::Guest,
+            },
+            "only the host",
+        ),
         (GameCommand::Leave(player), "only the host"),
         (GameCommand::Play(vec![99; MAX_COMMAND_BYTES]), ""),
         (GameCommand::play(&Command::Pick(1, others_tree)), "does not grow there"),
@@ -70,14 +78,14 @@ fn illegal_commands_are_told_to_their_issuer_and_harm_nothing() {
     illegal.iter().for_each(|(command, _)| net.issue(ada, command.clone()));
     net.issue(ada, plant(1));
     net.issue(eve, GameCommand::Pause);
-    net.issue(Node::Host, plant(1));
+    net.issue(HOST, plant(1));
     net.finish();
     assert_agree(&net, &net.nodes(), 100);
     let told = rejections(&net, ada);
     assert_eq!(told.len(), illegal.len(), "{told:?}");
     assert!(told.iter().zip(&illegal).all(|(told, (_, why))| told.contains(why)), "{told:?}");
     assert_eq!(rejections(&net, eve), ["a spectator cannot give commands"]);
-    assert_eq!(rejections(&net, Node::Host), ["not your plot"]);
+    assert_eq!(rejections(&net, HOST), ["not your plot"]);
     assert_eq!(player_steps(&net).len(), 2);
 }
 

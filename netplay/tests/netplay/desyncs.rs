@@ -1,6 +1,6 @@
 //! With repairs off, a desync is noticed on its step, by both ends, and play goes on.
 
-use phalanx_netplay::fake::{Harness, Node};
+use phalanx_netplay::fake::{HOST, Harness, Node};
 use phalanx_netplay::{Event, Host};
 
 use crate::setup::*;
@@ -22,7 +22,7 @@ fn a_planted_fault_is_one_episode_on_both_ends() {
         let ada = join(&mut net, bot("Ada").corrupt(fault.parse().unwrap()).no_repair(), lossy());
         let bob = join(&mut net, bot("Bob"), lossy());
         net.finish();
-        for node in [Node::Host, ada] {
+        for node in [HOST, ada] {
             let outcome = net.outcome(node);
             assert_eq!(verdicts(&net, node), [(step, true)], "{fault}");
             assert_eq!((outcome.stats.desyncs, outcome.desynced, net.step(node)), (1, true, 120));
@@ -55,5 +55,5 @@ fn a_client_that_leaves_is_told_of_a_desync_on_its_last_step() {
         lossy(),
     );
     net.finish();
-    assert!(net.outcome(ada).desynced && net.outcome(Node::Host).desynced);
+    assert!(net.outcome(ada).desynced && net.outcome(HOST).desynced);
 }

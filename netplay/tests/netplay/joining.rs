@@ -1,16 +1,17 @@
 //! Who gets in, where, and from which state.
 
 use phalanx_engine::GameCommand;
-use phalanx_netplay::fake::Node;
+use phalanx_netplay::fake::{HOST, Node};
 use phalanx_netplay::{ClientOptions, Event, Failure, HostOptions, MAX_PEERS};
 
 use crate::setup::*;
 
 fn seat(net: &Net, node: Node) -> Option<u16> {
-    match net.log(node).events[0] {
-        Event::Loaded { seat, .. } => seat,
-        _ => panic!("{node:?} did not get in: {:?}", net.outcome(node).failure),
-    }
+    let seat = net.log(node).events.iter().find_map(|event| match event {
+        Event::Loaded { seat, .. } => Some(*seat),
+        _ => None,
+    });
+    seat.unwrap_or_else(|| panic!("{node:?} did not get in: {:?}", net.outcome(node).failure))
 }
 
 fn refusal(net: &Net, node: Node) -> String {
@@ -23,15 +24,15 @@ fn refusal(net: &Net, node: Node) -> String {
 #[test]
 fn a_join_in_mid_match_misses_no_command() {
     let mut net = host(2, HostOptions::new().player("Host").steps(200));
-    let mut ada = Node::Host;
+    let mut ada = HOST;
     for step in 1..=150 {
-        run_to(&mut net, Node::Host, step);
-        net.issue(Node::Host, plant(0));
+        run_to(&mut net, HOST, step);
+        net.issue(HOST, plant(0));
         if step == 50 {
             ada = join(&mut net, ClientOptions::new("Ada"), lossy().bytes_per_second(20_000));
         }
     }
-    assert!(net.step(Node::Host) - net.step(ada) <= 5);
+    assert!(net.step(HOST) - net.step(ada) <= 5);
     net.issue(ada, plant(1));
     net.finish();
     assert_agree(&net, &net.nodes(), 200);
@@ -42,12 +43,13 @@ fn a_join_in_mid_match_misses_no_command() {
 #[test]
 fn a_join_works_while_paused() {
     let mut net = host(1, HostOptions::new().steps(100));
-    net.issue(Node::Host, GameCommand::Pause);
-    run_to(&mut net, Node::Host, 30);
+    run_to(&mut net, HOST, 1);
+    net.issue(HOST, GameCommand::Pause);
+    run_to(&mut net, HOST, 30);
     let ada = join(&mut net, bot("Ada"), lan());
     net.finish();
     assert_agree(&net, &net.nodes(), 100);
-    assert_eq!(net.outcome(ada).last.unwrap().snapshot.tick(), 7);
+    assert_eq!(net.outcome(ada).last.unwrap().snapshot.tick(), 8);
 }
 
 #[test]
@@ -60,11 +62,11 @@ fn seats_fill_in_order_and_a_freed_one_is_reused() {
     net.run_for(seconds(1));
     let dee = join(&mut net, bot("Dee"), lan());
     net.finish();
-    let seats = [Node::Host, ada, bob, eve, dee].map(|node| seat(&net, node));
+    let seats = [HOST, ada, bob, eve, dee].map(|node| seat(&net, node));
     assert_eq!(seats, [Some(0), Some(1), Some(2), None, Some(1)]);
     assert!(refusal(&net, cy).contains("no seat of 3 is free"));
     assert_eq!(departures(&net), [("Ada", None)]);
-    assert_agree(&net, &[Node::Host, bob, eve, dee], 200);
+    assert_agree(&net, &[HOST, bob, eve, dee], 200);
     let saw = |event: &Event<_>| matches!(event, Event::Left { name, .. } if name == "Ada");
     assert!(net.log(bob).events.iter().any(saw));
 }
@@ -87,10 +89,11 @@ fn a_host_waits_for_its_peers_and_a_client_for_its_time_out() {
     let ada = join(&mut net, bot("Ada"), lan());
     let bob = join(&mut net, bot("Bob").timeout(seconds(5)), lan().cut());
     net.run_for(seconds(60));
-    assert_eq!((net.step(Node::Host), net.has_ended(ada)), (0, false));
+    assert_eq!((net.step(HOST), net.has_ended(ada)), (0, false));
     let outcome = net.outcome(bob);
     assert!(matches!(outcome.failure, Some(Failure::Unreachable(_))) && outcome.last.is_none());
-    net.stop(Node::Host);
+    net.stop(HOST);
     net.finish();
-    assert_agree(&net, &[Node::Host, ada], 0);
+    assert_agree(&net, &[HOST], 0);
+    assert!(net.outcome(ada).failure.is_none() && net.outcome(ada).last.is_none());
 }

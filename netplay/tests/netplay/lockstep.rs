@@ -1,8 +1,8 @@
 //! Every peer runs the same steps, and none waits for another.
 
 use phalanx_engine::{GameCommand, Issuer};
-use phalanx_netplay::Host;
-use phalanx_netplay::fake::{Harness, Node};
+use phalanx_netplay::fake::{HOST, Harness};
+use phalanx_netplay::{Condition, Host};
 
 use crate::setup::*;
 
@@ -15,7 +15,7 @@ fn one_two_and_four_peers_agree_and_run_each_request_once() {
         }
         net.finish();
         assert_agree(&net, &net.nodes(), 410);
-        let log = net.log(Node::Host);
+        let log = net.log(HOST);
         let commands = || log.turns.iter().flat_map(|turn| &turn.commands);
         let frame = log.snapshot.as_ref().unwrap();
         let requests = commands().filter(|c| c.issuer == Issuer::Request).map(|c| c.seq);
@@ -48,14 +48,16 @@ fn one_seed_gives_one_match() {
 fn a_silent_peer_is_named_and_delays_nobody() {
     let mut net = host(3, host_bot().wait(2).steps(600));
     let (ada, bob) = (join(&mut net, bot("Ada"), lan()), join(&mut net, bot("Bob"), lan()));
-    run_to(&mut net, Node::Host, 100);
+    run_to(&mut net, HOST, 100);
     net.set(bob, lan().cut());
     net.run_for(seconds(20));
-    assert_eq!(net.step(Node::Host), 500);
+    assert_eq!(net.step(HOST), 500);
     net.finish();
-    assert_agree(&net, &[Node::Host, ada], 600);
+    assert_agree(&net, &[HOST, ada], 600);
     assert_eq!(net.outcome(ada).stats.stalled_ms, 0);
-    assert_eq!(departures(&net), [("Bob", Some("it was silent for 15s"))]);
+    for node in [HOST, ada] {
+        assert_eq!(named(&net, node), [("Bob", Condition::Silent), ("Bob", Condition::Away)]);
+    }
 }
 
 #[test]
@@ -67,7 +69,7 @@ fn a_client_counts_an_outage_as_a_stall_and_catches_up() {
     net.run_for(seconds(3));
     net.set(ada, lan());
     net.run_for(seconds(1));
-    assert!(net.step(Node::Host) - net.step(ada) <= 2);
+    assert!(net.step(HOST) - net.step(ada) <= 2);
     net.finish();
     assert_agree(&net, &net.nodes(), 300);
     let stalled_ms = net.outcome(ada).stats.stalled_ms;
@@ -80,8 +82,8 @@ fn a_pause_stops_game_time_until_anyone_resumes() {
     let ada = join(&mut net, bot("Ada"), lan());
     run_to(&mut net, ada, 20);
     net.issue(ada, GameCommand::Pause);
-    run_to(&mut net, Node::Host, 70);
-    net.issue(Node::Host, GameCommand::Resume);
+    run_to(&mut net, HOST, 70);
+    net.issue(HOST, GameCommand::Resume);
     net.issue(ada, GameCommand::Resume);
     net.finish();
     assert_agree(&net, &net.nodes(), 200);

@@ -1,4 +1,4 @@
-//! Matches of orchard, in virtual time on the fake network and a few over QUIC on loopback.
+//! Matches of orchard, in virtual time on the fake network and a few over sockets on loopback.
 
 mod autosaves;
 mod commands;
@@ -6,6 +6,6 @@ mod desyncs;
 mod ending;
 mod joining;
 mod lockstep;
-mod quic;
 mod repairs;
 mod setup;
+mod sockets;

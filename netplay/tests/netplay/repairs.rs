@@ -7,7 +7,7 @@ use std::time::Duration;
 use phalanx_engine::Speed;
 use phalanx_engine::Workers;
 use phalanx_engine::files::{Desync, Note, Recorder, Replay};
-use phalanx_netplay::fake::{Harness, Node};
+use phalanx_netplay::fake::{HOST, Harness, Node};
 use phalanx_netplay::{ClientOptions, Event, Host, HostOptions};
 use phalanx_orchard::Orchard;
 
@@ -23,9 +23,9 @@ fn assert_mended(net: &Net, node: Node, desyncs: u64, repairs: u64) {
     let outcome = net.outcome(node);
     assert!(outcome.failure.is_none(), "{:?}", outcome.failure);
     assert_eq!((outcome.stats.desyncs, outcome.stats.repairs), (desyncs, repairs));
-    assert!(!outcome.desynced && !net.outcome(Node::Host).desynced);
+    assert!(!outcome.desynced && !net.outcome(HOST).desynced);
     for (step, checksum) in &net.log(node).checksums {
-        assert_eq!(*checksum, net.log(Node::Host).checksums[step], "on step {step}");
+        assert_eq!(*checksum, net.log(HOST).checksums[step], "on step {step}");
     }
 }
 
@@ -50,7 +50,7 @@ fn times(net: &mut Net, wanted: fn(&Event<Orchard>) -> bool) -> Vec<Duration> {
     let (count, mut times) = (Rc::new(RefCell::new(0)), Vec::new());
     let counted = count.clone();
     net.watch(move |node, event| {
-        *counted.borrow_mut() += usize::from(node == Node::Host && wanted(event));
+        *counted.borrow_mut() += usize::from(node == HOST && wanted(event));
     });
     net.run_until(|net| {
         times.resize(*count.borrow(), net.now());
@@ -66,13 +66,13 @@ fn each_fault_is_one_episode_one_repair_and_one_report() {
         let ada = join(&mut net, faulty(fault), lossy());
         let bob = join(&mut net, bot("Bob"), lossy());
         net.finish();
-        [Node::Host, ada].into_iter().for_each(|node| assert_mended(&net, node, 1, 1));
+        [HOST, ada].into_iter().for_each(|node| assert_mended(&net, node, 1, 1));
         assert_agree(&net, &[bob], 120);
         let [report] = reports(&net, ada)[..] else { panic!("{fault}: not one report") };
-        assert_eq!(reports(&net, Node::Host), [report], "{fault}");
+        assert_eq!(reports(&net, HOST), [report], "{fault}");
         assert_eq!(report.differences.count, 1, "{fault}");
         let bytes = |node| net.outcome(node).stats.repair_bytes;
-        assert_eq!(bytes(ada), bytes(Node::Host), "{fault}");
+        assert_eq!(bytes(ada), bytes(HOST), "{fault}");
     }
 }
 
@@ -82,7 +82,7 @@ fn old_reports_that_are_still_on_their_way_cause_no_second_repair() {
     // Some eighty wrong reports are sent before the patch arrives.
     let ada = join(&mut net, faulty("basket@50"), lossy().delay_ms(2000));
     net.finish();
-    [Node::Host, ada].into_iter().for_each(|node| assert_mended(&net, node, 1, 1));
+    [HOST, ada].into_iter().for_each(|node| assert_mended(&net, node, 1, 1));
 }
 
 #[test]
@@ -107,7 +107,7 @@ fn every_client_of_a_corrupted_host_takes_its_state() {
         let clients = ["A", "B", "C", "D", "E", "F"].map(|it| join(&mut net, bot(it), lossy()));
         net.finish();
         clients.into_iter().for_each(|node| assert_mended(&net, node, 1, 1));
-        assert_eq!(reports(&net, Node::Host).len(), 6);
+        assert_eq!(reports(&net, HOST).len(), 6);
     }
 }
 
@@ -121,7 +121,7 @@ fn a_fault_that_recurs_is_one_episode_with_ever_rarer_repairs_and_one_diagnosis(
     let waits: Vec<_> = repairs.windows(2).map(|pair| (pair[1] - pair[0]).as_secs()).collect();
     // The last is at the end of the match, which waits for no back-off.
     assert_eq!(waits[..waits.len() - 1], [0, 1, 2, 4, 8, 16, 30, 30]);
-    for node in [Node::Host, ada] {
+    for node in [HOST, ada] {
         assert_mended(&net, node, 1, 10);
         assert_eq!((diagnoses(&net, node), reports(&net, node).len()), (vec![Some("next_key")], 1));
         assert!(net.outcome(node).stats.repair_bytes < 64 << 10);
@@ -137,10 +137,11 @@ fn reports_are_capped_however_many_desyncs_there_are() {
     let faults = (0..11).map(|number| format!("basket@{}", 10 + 1300 * number).parse().unwrap());
     let options = faults.fold(ClientOptions::new("Ada"), ClientOptions::corrupt);
     let ada = join(&mut net, options, lan());
+    run_to(&mut net, HOST, 1);
     // Growers would win long before the end.
-    net.issue(Node::Host, phalanx_engine::GameCommand::Pause);
+    net.issue(HOST, phalanx_engine::GameCommand::Pause);
     net.finish();
-    for node in [Node::Host, ada] {
+    for node in [HOST, ada] {
         assert_mended(&net, node, 11, 11);
         assert_eq!(reports(&net, node).len(), 8);
     }
@@ -152,7 +153,7 @@ fn the_host_steps_at_the_same_times_with_and_without_repairs() {
         let mut net = host(2, host_bot().steps(200));
         join(&mut net, options, lossy());
         let times = times(&mut net, |event| matches!(event, Event::Stepped(_)));
-        (times, net.outcome(Node::Host).stats.repairs)
+        (times, net.outcome(HOST).stats.repairs)
     };
     let (clean, repaired) = (step_times(bot("Ada")), step_times(faulty("key-counter@50..")));
     assert_eq!((clean.0.len(), clean.1, repaired.1 > 2), (200, 0, true));
@@ -170,7 +171,7 @@ fn a_step_that_the_host_no_longer_holds_is_repaired_from_its_latest() {
     net.run_for(seconds(14));
     net.set(ada, lan());
     net.finish();
-    for node in [Node::Host, ada] {
+    for node in [HOST, ada] {
         assert_mended(&net, node, 1, 1);
         let report = reports(&net, node)[0];
         assert!(report.first_step == 50 && report.compared_step > 600, "{report:?}");
@@ -206,7 +207,7 @@ fn a_recording_plays_to_the_hosts_checksum_with_its_repairs_marked() {
         assert_eq!((marks[0], marks.len() as u64), (first, net.outcome(ada).stats.repairs));
         let bad = replay.recorded(first).unwrap();
         assert_ne!(bad.own_checksum, bad.checksum, "{fault}");
-        let expected = &net.log(Node::Host).checksums;
+        let expected = &net.log(HOST).checksums;
         let sought = replay.seek(301, Workers::new(1)).unwrap().simulation().checksum();
         assert_eq!(sought, expected[&301], "{fault}");
         let mut playback = replay.seek(0, Workers::new(1)).unwrap();

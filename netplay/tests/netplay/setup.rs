@@ -3,8 +3,8 @@
 use std::time::Duration;
 
 use phalanx_engine::{Authority, GameCommand, Issuer, Pace, Workers};
-use phalanx_netplay::fake::{Conditions, Harness, Node};
-use phalanx_netplay::{Client, ClientOptions, Event, Host, HostOptions};
+use phalanx_netplay::fake::{Conditions, HOST, Harness, Node};
+use phalanx_netplay::{Client, ClientOptions, Condition, Event, Host, HostOptions};
 use phalanx_orchard::{Command, Grower, Orchard};
 
 pub(crate) type Net = Harness<Orchard>;
@@ -26,7 +26,17 @@ pub(crate) fn bot(name: &str) -> ClientOptions<Orchard> {
 }
 
 pub(crate) fn join(net: &mut Net, options: ClientOptions<Orchard>, link: Conditions) -> Node {
-    net.add(Client::new(Orchard, Workers::new(1), Pace::Inline, options).unwrap(), link)
+    join_at(net, HOST, options, link)
+}
+
+pub(crate) fn join_at(
+    net: &mut Net,
+    host: Node,
+    options: ClientOptions<Orchard>,
+    link: Conditions,
+) -> Node {
+    let client = Client::new(Orchard, Workers::new(1), Pace::Inline, net.address(host), options);
+    net.add(client.unwrap(), link)
 }
 
 pub(crate) fn lan() -> Conditions {
@@ -51,25 +61,34 @@ pub(crate) fn run_to(net: &mut Net, node: Node, step: u64) {
 
 /// The step of each player's command that the host sealed.
 pub(crate) fn player_steps(net: &Net) -> Vec<u64> {
-    let turns = net.log(Node::Host).turns.iter();
+    let turns = net.log(HOST).turns.iter();
     let all = turns.flat_map(|turn| turn.commands.iter().map(|c| (turn.step, c.issuer)));
     all.filter(|(_, issuer)| matches!(issuer, Issuer::Player(_))).map(|(step, _)| step).collect()
 }
 
 /// Who the host saw leave, and what was wrong.
 pub(crate) fn departures(net: &Net) -> Vec<(&str, Option<&str>)> {
-    let left = net.log(Node::Host).events.iter().filter_map(|event| match event {
+    let left = net.log(HOST).events.iter().filter_map(|event| match event {
         Event::Left { name, fault, .. } => Some((name.as_str(), fault.as_deref())),
         _ => None,
     });
     left.collect()
 }
 
+/// Whom the watchdog named to a peer, and as what.
+pub(crate) fn named(net: &Net, node: Node) -> Vec<(&str, Condition)> {
+    let named = net.log(node).events.iter().filter_map(|event| match event {
+        Event::Watchdog { name, condition, .. } => Some((name.as_str(), *condition)),
+        _ => None,
+    });
+    named.collect()
+}
+
 /// Checks that these peers agreed with the host on every step, and ended well on `last`.
 pub(crate) fn assert_agree(net: &Net, nodes: &[Node], last: u64) {
     for &node in nodes {
         for (step, checksum) in &net.log(node).checksums {
-            assert_eq!(*checksum, net.log(Node::Host).checksums[step], "{node:?} on step {step}");
+            assert_eq!(*checksum, net.log(HOST).checksums[step], "{node:?} on step {step}");
         }
         let outcome = net.outcome(node);
         assert!(outcome.failure.is_none(), "{node:?}: {:?}", outcome.failure);

@@ -4,7 +4,7 @@
 use phalanx_engine::math::Fx;
 use phalanx_engine::{Simulation, Snapshot, Workers};
 use phalanx_factions::dominion::Dominion;
-use phalanx_netplay::fake::Node;
+use phalanx_netplay::fake::HOST;
 use phalanx_sim::{Order, PLAYER, PlanetView, ShipView, SpaceWar, World};
 use phalanx_tests::{Lockstep, Subject};
 
@@ -136,10 +136,10 @@ fn with_four_bots_on_a_bad_network() {
     let mut game = Lockstep::of_bots(&subject, 4);
     game.finish_in_agreement();
     let mut again = Simulation::new(subject.game.clone(), subject.start().frame, Workers::new(1));
-    let turns = game.net.log(Node::Host).turns.iter();
+    let turns = game.net.log(HOST).turns.iter();
     assert_all_happens(
         again.snapshot().clone(),
         turns.map(|turn| again.step(turn.clone()).unwrap().snapshot),
     );
-    assert_eq!(again.checksum(), game.net.log(Node::Host).checksums[&subject.steps]);
+    assert_eq!(again.checksum(), game.net.log(HOST).checksums[&subject.steps]);
 }

@@ -3,7 +3,7 @@
 
 use phalanx_engine::Game;
 use phalanx_factions::base_game;
-use phalanx_netplay::fake::Node;
+use phalanx_netplay::fake::HOST;
 use phalanx_netplay::{ClientOptions, Event, HostOptions};
 use phalanx_sim::CORRUPTIONS;
 use phalanx_tests::{Lockstep, Subject, lossy};
@@ -66,11 +66,11 @@ fn assert_noticed<G: Game>(subject: &Subject<G>, what: &str, step: u64) {
             _ => None,
         })
     };
-    assert_eq!(first_desync(Node::Host), Some(("faulty", step)), "{what}");
+    assert_eq!(first_desync(HOST), Some(("faulty", step)), "{what}");
     assert_eq!(first_desync(faulty), Some(("faulty", step)), "{what}");
     assert_eq!(first_desync(sound), None, "{what}");
     for (node, repairs) in [(sound, 0), (faulty, 1)] {
         assert_eq!(game.net.outcome(node).stats.repairs, repairs, "{what}");
-        assert_eq!(game.net.log(node).checksums, game.net.log(Node::Host).checksums, "{what}");
+        assert_eq!(game.net.log(node).checksums, game.net.log(HOST).checksums, "{what}");
     }
 }

@@ -3,8 +3,9 @@
 use phalanx_engine::math::Vec2;
 use phalanx_engine::{GameCommand, HostRng};
 use phalanx_factions::base_game;
-use phalanx_netplay::fake::{Conditions, Node};
-use phalanx_netplay::{ClientOptions, HostOptions, MAX_DATAGRAM_BYTES};
+use phalanx_netplay::fake::{Conditions, HOST};
+use phalanx_netplay::transport::MAX_DATAGRAM_BYTES;
+use phalanx_netplay::{ClientOptions, HostOptions};
 use phalanx_sim::{Command, Order, ShipSet, World};
 use phalanx_tests::{Lockstep, Subject};
 
@@ -44,8 +45,8 @@ fn fifty_thousand_scattered_ships_obey_on_one_step() {
     game.net.issue(client, order);
 
     let due = seen.step() + seen.horizon();
-    assert_eq!(moving(game.run_to(Node::Host, due - 1).world()).len(), 0);
-    let obeyed = moving(game.run_to(Node::Host, due).world());
+    assert_eq!(moving(game.run_to(HOST, due - 1).world()).len(), 0);
+    let obeyed = moving(game.run_to(HOST, due).world());
     assert!(obeyed == chosen, "{} ships are moving on step {due}", obeyed.len());
     game.finish_in_agreement();
 }

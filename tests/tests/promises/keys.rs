@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 
 use phalanx_engine::Issuer;
 use phalanx_factions::shapers::Shapers;
-use phalanx_netplay::fake::Node;
+use phalanx_netplay::fake::HOST;
 use phalanx_sim::World;
 use phalanx_tests::{Lockstep, Subject};
 
@@ -28,7 +28,7 @@ fn two_shapers_that_act_on_one_step_get_the_same_keys_everywhere() {
     let mut game = Lockstep::of_bots(&Subject::calm(STEP), 4);
     game.finish_in_agreement();
 
-    let turn = game.net.log(Node::Host).turns.last().unwrap();
+    let turn = game.net.log(HOST).turns.last().unwrap();
     let requests = turn.commands.iter().filter(|it| it.issuer == Issuer::Request);
     let granted: Vec<_> = requests
         .map(|it| BTreeSet::from_iter(it.keys.first..it.keys.first + it.keys.count))
@@ -36,7 +36,7 @@ fn two_shapers_that_act_on_one_step_get_the_same_keys_everywhere() {
     assert_eq!(granted.len(), 2);
     assert!(granted[0].is_disjoint(&granted[1]));
 
-    let on_host = keys_made(game.latest(Node::Host).world());
+    let on_host = keys_made(game.latest(HOST).world());
     assert_eq!(on_host.len(), 2);
     for (keys, granted) in on_host.iter().zip(&granted) {
         assert_eq!((&BTreeSet::from_iter(keys.clone()), keys.len()), (granted, granted.len()));

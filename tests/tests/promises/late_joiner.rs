@@ -2,7 +2,7 @@
 
 use phalanx_engine::{GameCommand, Issuer, Turn, Workers};
 use phalanx_factions::Bot;
-use phalanx_netplay::fake::Node;
+use phalanx_netplay::fake::HOST;
 use phalanx_netplay::{ClientOptions, HostOptions};
 use phalanx_sim::{Command, FactionView, World};
 use phalanx_tests::{Lockstep, Subject, lan, lossy};
@@ -35,22 +35,22 @@ fn whoever_comes_and_goes() {
     let options = HostOptions::new().player("host").bot(|_, seat| Box::new(Bot::new(seat)));
     let mut game = Lockstep::host(&subject, options.wait(1));
     let watcher = game.join(ClientOptions::new("Wanda").spectate(), lan());
-    assert_eq!(kits(game.run_to(Node::Host, 60).world()), [(0, 0); 3]);
+    assert_eq!(kits(game.run_to(HOST, 60).world()), [(0, 0); 3]);
 
     let first = game.join(bot("Ada").steps(150), lossy());
     game.net.run_until(|net| net.has_ended(first));
     assert_eq!(kits(game.latest(first).world()), [(1, 1), (0, 0), (0, 0)]);
-    game.run_to(Node::Host, 200);
+    game.run_to(HOST, 200);
     let second = game.join(bot("Bram"), lossy());
     game.net.finish();
     game.assert_agreement();
 
-    for node in [Node::Host, watcher, second] {
+    for node in [HOST, watcher, second] {
         let last = game.latest(node);
         assert_eq!(last.step(), subject.steps, "{node:?}");
         assert_eq!(kits(last.world()), [(1, 1), (0, 0), (0, 0)], "{node:?}");
     }
-    let (turns, last) = (&game.net.log(Node::Host).turns, game.latest(Node::Host));
+    let (turns, last) = (&game.net.log(HOST).turns, game.latest(HOST));
     let commands = turns.iter().flat_map(|turn| &turn.commands);
     let takers =
         commands.filter(|it| matches!(it.command, GameCommand::Join { seat: Some(1), .. }));

@@ -1,7 +1,7 @@
 //! On a bad network all peers agree on every step, and each request runs exactly once.
 
 use phalanx_engine::{Game, GameCommand, Issuer};
-use phalanx_netplay::fake::Node;
+use phalanx_netplay::fake::{HOST, Node};
 use phalanx_tests::{Lockstep, Subject};
 
 for_both_games!(one_two_and_four_peers_agree);
@@ -10,7 +10,7 @@ fn one_two_and_four_peers_agree<G: Game>(subject: Subject<G>) {
     for peers in [1, 2, 4] {
         let mut game = Lockstep::of_bots(&subject, peers);
         game.finish_in_agreement();
-        let last = game.latest(Node::Host);
+        let last = game.latest(HOST);
         let players = last.players().values().filter(|player| player.last_seq > 0);
         assert_eq!(players.count(), peers, "every bot gives commands");
         game.net.nodes().into_iter().for_each(|node| assert_requests_ran_once(&game, node));

@@ -2,7 +2,7 @@
 
 use phalanx_engine::math::Vec2;
 use phalanx_engine::{GameCommand, HashTree, HostRng};
-use phalanx_netplay::fake::Node;
+use phalanx_netplay::fake::{HOST, Node};
 use phalanx_netplay::{ClientOptions, HostOptions};
 use phalanx_sim::{
     Action, Block, Command, NewFaction, NewPlanet, Order, PLAYER, PlanetKey, ShipSet, SpaceWar,
@@ -25,7 +25,7 @@ fn play(misbehave: impl FnOnce(&mut Lockstep<SpaceWar>, Node)) -> (Lockstep<Spac
 /// It leaves out the engine's own books, which count a command even when it is refused.
 #[track_caller]
 fn assert_unharmed(game: &Lockstep<SpaceWar>) {
-    let world = |game: &Lockstep<SpaceWar>| HashTree::of(game.latest(Node::Host).world());
+    let world = |game: &Lockstep<SpaceWar>| HashTree::of(game.latest(HOST).world());
     assert_eq!(world(game).differences(&world(&play(|_, _| {}).0)), [""; 0]);
 }
 
@@ -92,12 +92,12 @@ fn commands_and_datagrams_of_random_bytes_are_dropped() {
     let mut junk = |most| Vec::from_iter((0..rng.below(most)).map(|_| rng.next_u32() as u8));
     let (game, client) = play(|game, client| {
         for _ in 0..ROUNDS {
-            game.net.inject(Node::Host, &junk(1500));
+            game.net.inject(HOST, &junk(1500));
             game.net.issue(client, GameCommand::Play(junk(60)));
             game.run_to(client, game.net.step(client) + 1);
         }
     });
-    assert_eq!(game.net.outcome(Node::Host).stats.junk_datagrams, ROUNDS);
+    assert_eq!(game.net.outcome(HOST).stats.junk_datagrams, ROUNDS);
     assert_eq!(game.told(client).len() as u64, ROUNDS);
     assert_unharmed(&game);
 }

@@ -4,7 +4,7 @@
 use phalanx_engine::files::Note;
 use phalanx_engine::{Corruption, Workers};
 use phalanx_factions::base_game;
-use phalanx_netplay::fake::Node;
+use phalanx_netplay::fake::HOST;
 use phalanx_netplay::{ClientOptions, Event, HostOptions};
 use phalanx_sim::{CORRUPTIONS, SpaceWar};
 use phalanx_tests::{CLASH, Lockstep, Subject, lan};
@@ -29,14 +29,14 @@ fn assert_faults_last(subject: &Subject<SpaceWar>, kinds: &[&str], on_host: bool
     };
     let clients: Vec<_> = kinds.iter().map(&mut join).collect();
     game.net.finish();
-    let (net, host) = (&game.net, game.net.outcome(Node::Host));
+    let (net, host) = (&game.net, game.net.outcome(HOST));
     assert!(host.desynced && host.stats.repairs == 0);
     let expected = host.last.unwrap().checksum;
     for (what, client) in kinds.iter().zip(clients) {
         let outcome = net.outcome(client);
         assert!(outcome.desynced && outcome.failure.is_none(), "{what} healed by itself");
         assert_ne!(outcome.last.unwrap().checksum, expected, "{what}");
-        for node in [Node::Host, client] {
+        for node in [HOST, client] {
             let mut notes = net.log(node).events.iter().flat_map(|event| match event {
                 Event::Report(report) => &report.notes[..],
                 _ => &[],

@@ -10,7 +10,7 @@ use phalanx_engine::files::Save;
 use phalanx_engine::state::{Schema, Value};
 use phalanx_engine::{Authority, Corruption, Pace, Snapshot, State, Workers, codec};
 use phalanx_factions::base_game;
-use phalanx_netplay::fake::{Conditions, Harness, Node};
+use phalanx_netplay::fake::{Conditions, HOST, Harness, Node};
 use phalanx_netplay::{Client, ClientOptions, Event, Host, HostOptions};
 use phalanx_sim::{CORRUPTIONS, SpaceWar, World};
 use phalanx_tests::Subject;
@@ -37,7 +37,8 @@ fn assert_repaired(start: &Save<SpaceWar>, what: &str) -> u64 {
     let host = Authority::new(base_game(), start.clone(), workers.clone(), Pace::Inline);
     let mut net = Harness::new(Host::new(host, HostOptions::new().wait(1)).unwrap(), 1);
     let options = ClientOptions::new("Ada").corrupt(format!("{what}@{step}").parse().unwrap());
-    let client = Client::new(base_game(), workers, Pace::Inline, options).unwrap();
+    let client =
+        Client::new(base_game(), workers, Pace::Inline, net.address(HOST), options).unwrap();
     let ada = net.add(client, Conditions::new().delay_ms(50).bytes_per_second(2_500_000));
     let states = Rc::<RefCell<BTreeMap<Node, Snapshot<SpaceWar>>>>::default();
     let watched = states.clone();
@@ -56,11 +57,11 @@ fn assert_repaired(start: &Save<SpaceWar>, what: &str) -> u64 {
         net.log(ada).events.iter().any(is_repaired)
     });
     let (took, bytes) = (net.now() - planted, net.outcome(ada).stats.repair_bytes);
-    let expected = &net.log(Node::Host).checksums;
+    let expected = &net.log(HOST).checksums;
     assert!(net.log(ada).checksums.iter().all(|(step, own)| expected[step] == *own), "{what}");
 
     let states = states.take();
-    let differing = differing_bytes(states[&Node::Host].world(), states[&ada].world());
+    let differing = differing_bytes(states[&HOST].world(), states[&ada].world());
     println!("{what}: {} ms, {bytes} bytes, of {differing} that differ", took.as_millis());
     assert!(bytes <= ALLOWANCE_BYTES + differing, "{what} costs {bytes} bytes");
     bytes

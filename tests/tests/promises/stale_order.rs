@@ -2,7 +2,7 @@
 
 use phalanx_engine::GameCommand;
 use phalanx_factions::base_game;
-use phalanx_netplay::fake::Node;
+use phalanx_netplay::fake::{HOST, Node};
 use phalanx_netplay::{ClientOptions, HostOptions};
 use phalanx_sim::{Command, Order, SpaceWar};
 use phalanx_tests::{Lockstep, Subject, lan, lossy};
@@ -25,11 +25,11 @@ const RANGE: &str = r#"
 fn attack(steps_early: u64) -> (Lockstep<SpaceWar>, Node) {
     let subject = Subject::with_props(base_game(), RANGE, 80);
     let mut rehearsal = Lockstep::host(&subject, HostOptions::new());
-    rehearsal.run_to(Node::Host, 1);
+    rehearsal.run_to(HOST, 1);
     rehearsal.net.run_until(|net| {
-        net.log(Node::Host).snapshot.as_ref().is_some_and(|it| it.world().ships_destroyed() > 0)
+        net.log(HOST).snapshot.as_ref().is_some_and(|it| it.world().ships_destroyed() > 0)
     });
-    let death = rehearsal.net.step(Node::Host);
+    let death = rehearsal.net.step(HOST);
 
     let mut game = Lockstep::host(&subject, HostOptions::new().wait(2));
     let issuer = game.join(ClientOptions::new("Ada"), lan());
@@ -51,7 +51,7 @@ fn attack(steps_early: u64) -> (Lockstep<SpaceWar>, Node) {
 #[test]
 fn an_order_that_comes_too_late_is_refused_everywhere() {
     let (game, issuer) = attack(2);
-    let verdicts = game.refused_in_turns(Node::Host);
+    let verdicts = game.refused_in_turns(HOST);
     let [(_, verdict)] = &verdicts[..] else { panic!("{verdicts:?}") };
     assert!(verdict.reason.to_string().contains("is not at"), "{verdict:?}");
     for node in game.net.nodes() {

@@ -11,6 +11,8 @@ use phalanx_engine::files::Save;
 use phalanx_qa::archive::Shelf;
 use phalanx_sim::SpaceWar;
 
+use crate::home;
+
 /// How many autosaves of one match are kept beside its newest.
 const OLDER: usize = 2;
 
@@ -21,13 +23,18 @@ pub(crate) struct Autosaver {
 }
 
 impl Autosaver {
-    /// `tell` is given a line when saving first works, and whenever that changes.
-    pub(crate) fn start(shelf: Shelf, tell: fn(String)) -> Self {
+    /// Saves go to `file`, or else to the data folder. `tell` is given a line when saving first
+    /// works, and whenever that changes.
+    pub(crate) fn start(file: Option<PathBuf>, tell: fn(String)) -> Self {
         let (saves, waiting) = sync_channel(1);
         let write_all = move || {
-            let (mut series, mut worked) = (Series::new(shelf), None);
+            let (mut series, mut worked) = (Series::new(home::autosaves()), None);
             for save in waiting {
-                let written = series.add(&save);
+                let written = if file.is_some() {
+                    write_once(&save, file.clone())
+                } else {
+                    series.add(&save)
+                };
                 if worked.replace(written.is_ok()) != Some(written.is_ok()) {
                     tell(match written {
                         Ok(path) => format!("autosaving to {}", path.display()),
@@ -52,6 +59,17 @@ impl Autosaver {
         drop(self.saves);
         // A panic there has been shown already, and must not cost the match its other files.
         let _ = self.thread.join();
+    }
+}
+
+/// Writes a save to `file`, or else to a new file in the data folder, and says where.
+pub(crate) fn write_once(
+    save: &Save<SpaceWar>,
+    file: Option<PathBuf>,
+) -> Result<PathBuf, Box<dyn Error>> {
+    match file {
+        Some(path) => Ok(save.write(&path).map(|()| path)?),
+        None => Series::new(home::autosaves()).add(save),
     }
 }
 

@@ -6,7 +6,7 @@ use phalanx_engine::files::FileError;
 use phalanx_engine::{Refusal, StepError};
 use phalanx_mods::LoadError;
 use phalanx_netplay::Failure;
-use phalanx_netplay::quic::QuicError;
+use phalanx_netplay::transport::NetError;
 
 use crate::terminal;
 
@@ -19,6 +19,11 @@ pub(crate) enum Exit {
 }
 
 impl Exit {
+    pub(crate) fn into_message(self) -> String {
+        let (Self::Finding(message) | Self::BadInput(message)) = self;
+        message
+    }
+
     pub(crate) fn report(self) -> ExitCode {
         let (status, message) = match self {
             Self::Finding(message) => (1, message),
@@ -39,7 +44,7 @@ macro_rules! bad_input {
     )*};
 }
 
-bad_input!(FileError, LoadError, QuicError, Refusal);
+bad_input!(FileError, LoadError, NetError, Refusal);
 
 impl From<&StepError> for Exit {
     fn from(error: &StepError) -> Self {

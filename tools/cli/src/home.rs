@@ -8,7 +8,7 @@ use phalanx_qa::archive::Shelf;
 const LAST_RECORD: &str = "last-record.txt";
 
 /// `PHALANX_HOME`, or else the user's data folder.
-fn folder() -> PathBuf {
+pub(crate) fn folder() -> PathBuf {
     match std::env::var_os("PHALANX_HOME").filter(|home| !home.is_empty()) {
         Some(home) => home.into(),
         None => dirs::data_local_dir().unwrap_or_else(std::env::temp_dir).join("phalanx"),

@@ -75,6 +75,10 @@ impl Keeping {
         log::take().into_iter().for_each(|line| self.black_box.log(line));
     }
 
+    pub(crate) fn will_save(&self) -> bool {
+        self.save.is_some()
+    }
+
     /// For a match that ended before its first step: an existing save is worth more than that.
     pub(crate) fn spare_old_save(&mut self) {
         if let Some(path) = self.save.take_if(|path| path.exists()) {

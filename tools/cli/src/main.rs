@@ -2,11 +2,15 @@
 
 mod args;
 mod autosave;
+mod catalogue;
 mod commands;
+mod console;
 mod exit;
 mod herald;
 mod home;
+mod identity;
 mod keepsakes;
+mod known_hosts;
 mod log;
 mod narration;
 mod outputs;
@@ -21,7 +25,7 @@ use std::process::ExitCode;
 
 use args::{Cli, Command, ReplayCommand};
 use clap::Parser;
-use commands::{bench, demo, diff, dump, host, hunt, join, replay, report, run, soak};
+use commands::{bench, demo, diff, dump, games, host, hunt, join, replay, report, run, soak};
 use exit::Exit;
 
 fn main() -> ExitCode {
@@ -43,6 +47,7 @@ fn dispatch(command: Option<Command>) -> Result<(), Exit> {
         Some(Command::Run(args)) => run::run(&args),
         Some(Command::Host(args)) => host::host(&args),
         Some(Command::Join(args)) => join::join(&args),
+        Some(Command::Games(args)) => games::games(&args),
         Some(Command::Report(args)) => report::report(&args),
         Some(Command::Soak(args)) => soak::soak(&args),
         Some(Command::Bench(args)) => bench::bench(&args),

@@ -20,7 +20,8 @@ pub(crate) fn authority(
     pace: Pace,
 ) -> Result<Authority<SpaceWar>, Exit> {
     let game = base_game();
-    let mut authority = Authority::new(game.clone(), load(&game, source, choices)?, workers, pace);
+    let save = load(&game, source, choices, |scenario| scenario.seed)?;
+    let mut authority = Authority::new(game.clone(), save, workers, pace);
     host_planners(&game).into_iter().for_each(|planner| authority.add_planner(planner));
     // With no window there is nobody to resume a save that was paused.
     if authority.simulation().snapshot().is_paused() {
@@ -29,12 +30,19 @@ pub(crate) fn authority(
     Ok(authority)
 }
 
-fn load(game: &SpaceWar, source: &Path, choices: &Choices) -> Result<Save<SpaceWar>, Exit> {
+/// `adapt` may change a scenario, and gives its seed unless one was chosen. A save is not shown to
+/// it.
+pub(crate) fn load(
+    game: &SpaceWar,
+    source: &Path,
+    choices: &Choices,
+    adapt: impl FnOnce(&mut Scenario) -> u64,
+) -> Result<Save<SpaceWar>, Exit> {
     let shown = source.display();
     let loader = Loader::new(game).difficulty(choices.difficulty.as_deref());
     let chosen = choices.seed.map(|_| "seed").or(choices.difficulty.as_ref().map(|_| "difficulty"));
     let word = source.to_str().filter(|text| !text.contains(['.', '/', '\\']));
-    let scenario = match word {
+    let mut scenario = match word {
         // A word that names no file is a built-in scenario, or a misspelling of one.
         Some(name) if Scenario::built_in_names().any(|known| known == name) || !source.exists() => {
             if source.is_file() {
@@ -54,7 +62,8 @@ fn load(game: &SpaceWar, source: &Path, choices: &Choices) -> Result<Save<SpaceW
         }
         _ => return Ok(Save::read(game, source)?),
     };
-    let frame = Frame::create(game, &scenario.setup, choices.seed.unwrap_or(scenario.seed));
+    let seed = adapt(&mut scenario);
+    let frame = Frame::create(game, &scenario.setup, choices.seed.unwrap_or(seed));
     frame.map(Save::from).map_err(|cause| Exit::BadInput(format!("{shown}: {cause}")))
 }
 

@@ -4,15 +4,16 @@ use std::path::Path;
 
 use phalanx_engine::{Pace, Speed};
 use phalanx_factions::base_game;
-use phalanx_netplay::quic::Quic;
+use phalanx_netplay::transport::{Address, Kind, Socket};
 use phalanx_netplay::{Client, ClientOptions, Host, HostOptions};
 
 use super::hunt;
 use crate::args::{Choices, Demo, Play};
+use crate::catalogue;
 use crate::exit::Exit;
 use crate::keepsakes::Keepsakes;
 use crate::narration::Chronicle;
-use crate::session::{self, GLANCE, Session};
+use crate::session::{GLANCE, Session, Stage};
 use crate::{source, terminal};
 
 const DEFAULT_STEPS: u64 = 900;
@@ -31,10 +32,10 @@ pub(crate) fn demo(args: &Demo) -> Result<(), Exit> {
         Pace::Threads,
     )?;
     let speed = Speed::from_percent(100 * TIMES_NORMAL_SPEED).expect("the speed is in range");
-    let options = HostOptions::new().player("host").bot(session::bot).wait(BOTS.len());
+    let options = HostOptions::new().player("host").bot(catalogue::bot).wait(BOTS.len());
     let host = Host::new(authority, options.steps(steps).speed(speed))?;
-    let transport = Quic::listen("127.0.0.1:0")?;
-    let address = transport.local_addr().to_string();
+    let socket = Socket::listen("127.0.0.1:0")?;
+    let address = socket.local_addr();
 
     let fault = format!("ship@{}", steps.div_ceil(3));
 
@@ -44,18 +45,18 @@ pub(crate) fn demo(args: &Demo) -> Result<(), Exit> {
          {VICTIM} plays with --corrupt {fault}, which damages one ship behind the simulation's back.\n"
     ))?;
     let tell = |line: String| drop(terminal::say(format_args!("      {line}")));
-    let mut sessions =
-        vec![("host", Session::start(host, transport, Keepsakes::new(&play)?.live(), tell))];
+    let stage = Stage::telling(Keepsakes::new(&play)?.live(), tell);
+    let mut sessions = vec![("host", Session::start(host, socket.start(Kind::Quic)?, stage))];
     for name in BOTS {
-        let mut options = ClientOptions::new(name).bot(session::bot);
+        let mut options = ClientOptions::new(name).bot(catalogue::bot);
         if name == VICTIM {
             options = options.corrupt(fault.parse().map_err(Exit::BadInput)?);
         }
-        let client = Client::new(base_game(), args.common.workers(), Pace::Threads, options)?;
-        sessions.push((
-            name,
-            Session::start(client, Quic::connect(&address)?, Keepsakes::new(&play)?, drop),
-        ));
+        let host = vec![Address::Udp(address)];
+        let transport = Socket::toward(&host)?.start(Kind::Quic)?;
+        let client = Client::new(base_game(), args.common.workers(), Pace::Threads, host, options)?;
+        let stage = Stage::telling(Keepsakes::new(&play)?, drop);
+        sessions.push((name, Session::start(client, transport, stage)));
     }
 
     let mut chronicle = Chronicle::default();
@@ -66,7 +67,7 @@ pub(crate) fn demo(args: &Demo) -> Result<(), Exit> {
     }
 
     let ends: Vec<_> =
-        sessions.into_iter().map(|(name, session)| (name, session.watch(None))).collect();
+        sessions.into_iter().map(|(name, session)| (name, session.watch(None, None))).collect();
     terminal::say("\nEach peer ran its own simulation, and the host compared every step:")?;
     for (name, ended) in &ends {
         if let Some(last) = &ended.outcome.last {

@@ -4,6 +4,7 @@ pub(crate) mod bench;
 pub(crate) mod demo;
 pub(crate) mod diff;
 pub(crate) mod dump;
+pub(crate) mod games;
 pub(crate) mod host;
 pub(crate) mod hunt;
 pub(crate) mod join;

@@ -39,7 +39,7 @@ pub(crate) fn run(args: &Run) -> Result<(), Exit> {
 
     let timings = simulate(&mut authority, args.steps, |stepped| {
         for own in stepped.rejected.iter().filter(|rejected| Some(rejected.issuer) == bot) {
-            terminal::note(narration::refusal(&stepped.snapshot, &own.reason));
+            terminal::note(narration::refusal(stepped.snapshot.tick(), &own.reason));
         }
         keeping.black_box.record(stepped);
     });

@@ -1,6 +1,7 @@
 //! Running the binary in a folder of its own, with a deadline.
 
 use std::fs::{self, File};
+use std::io::Write;
 use std::path::PathBuf;
 use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
@@ -109,7 +110,8 @@ impl Folder {
             .args(line.split_whitespace())
             .current_dir(self.0.path())
             .env("PHALANX_HOME", self.path("home"))
-            .stdin(Stdio::null())
+            .env_remove("PHALANX_PASSWORD")
+            .stdin(Stdio::piped())
             .stdout(log("stdout"))
             .stderr(log("stderr"))
             .spawn()
@@ -143,7 +145,38 @@ impl Process {
 
     /// Waits until its standard error has `text`, and returns all of that so far.
     pub(crate) fn wait_to_hear(&mut self, text: &str) -> String {
-        self.wait_for(|process| Some(process.log("stderr")).filter(|all| all.contains(text)))
+        self.wait_for(|process| {
+            let has_ended = process.child.try_wait().unwrap().is_some();
+            let all = process.log("stderr");
+            assert!(all.contains(text) || !has_ended, "it never said {text:?}:\n{all}");
+            Some(all).filter(|all| all.contains(text))
+        })
+    }
+
+    /// Types lines at its console.
+    pub(crate) fn type_in(&mut self, lines: &str) {
+        writeln!(self.child.stdin.as_mut().unwrap(), "{lines}").unwrap();
+    }
+
+    /// Waits until its console says that it has run this step.
+    pub(crate) fn wait_for_step(&mut self, step: u64) {
+        let mut asked = 0;
+        self.wait_for(|process| {
+            let all = process.log("stderr");
+            if all.matches("\nat step ").count() >= asked && all.contains("from step") {
+                asked = all.matches("\nat step ").count() + 1;
+                process.type_in("/net");
+            }
+            let last = all.rsplit_once("\nat step ")?.1.split_once(',')?.0.parse::<u64>().ok()?;
+            (last >= step).then_some(())
+        });
+    }
+
+    /// Sends it SIGTERM.
+    #[cfg(unix)]
+    pub(crate) fn terminate(&self) {
+        use rustix::process::{Pid, Signal, kill_process};
+        kill_process(Pid::from_child(&self.child), Signal::TERM).unwrap();
     }
 
     pub(crate) fn finish(mut self) -> Output {

@@ -23,7 +23,8 @@ const CHECK_STEPS: u64 = 100;
 pub enum Recording {
     /// Nowhere.
     Off,
-    /// In this file. A failure to write it is an error.
+    /// In this file. A failure to write it is an error. A later match, or a later state that does
+    /// not follow from the last, goes into a numbered file beside it.
     File(PathBuf),
     /// On this shelf, in several files if it grows large. A failure is only logged.
     Shelf(Shelf),
@@ -39,6 +40,7 @@ pub struct BlackBox<G: Game> {
     /// Until the first step, so that a match which never starts replaces no recording.
     loaded: Option<Snapshot<G>>,
     tape: Option<Result<Tape<G>, FileError>>,
+    has_recorded: bool,
     log: VecDeque<String>,
     writers: Vec<JoinHandle<()>>,
 }
@@ -59,6 +61,7 @@ impl<G: Game> BlackBox<G> {
             build,
             loaded: None,
             tape: None,
+            has_recorded: false,
             log: VecDeque::new(),
             writers: Vec::new(),
         }
@@ -67,7 +70,15 @@ impl<G: Game> BlackBox<G> {
     /// Takes an event of a live match. If it is a report, returns where that is being written.
     pub fn observe(&mut self, event: &Event<G>) -> Option<PathBuf> {
         match event {
-            Event::Loaded { snapshot, .. } => self.loaded = Some(snapshot.clone()),
+            Event::Loaded { snapshot, .. } | Event::Reloaded { snapshot, .. } => {
+                self.loaded = Some(snapshot.clone());
+            }
+            Event::Skipped { steps, snapshot, .. } => match (&mut self.loaded, &mut self.tape) {
+                (Some(first), _) => *first = snapshot.clone(),
+                (None, Some(Ok(tape))) => tape.recorder.record_skipped(steps, snapshot),
+                (None, _) => {}
+            },
+            Event::Results(_) => self.close_tape(),
             Event::Stepped(stepped) => {
                 if let Some(first) = self.loaded.take() {
                     self.start(&first);
@@ -86,9 +97,11 @@ impl<G: Game> BlackBox<G> {
         self.close_tape();
         let path = match &self.recording {
             Recording::Off => None,
+            Recording::File(path) if self.has_recorded => sequel_of(path),
             Recording::File(path) => Some(path.clone()),
             Recording::Shelf(shelf) => new_path(shelf, &format!("step-{}", snapshot.step())),
         };
+        self.has_recorded = true;
         self.tape = path.map(|path| {
             let mut recorder = Recorder::create(&path, snapshot.clone())?;
             recorder.note(&Note::Build(self.build.clone()));
@@ -194,6 +207,14 @@ fn new_path(shelf: &Shelf, label: &str) -> Option<PathBuf> {
     let warn =
         |error: &_| tracing::warn!("nothing is kept in {}: {error}", shelf.folder().display());
     shelf.new_path(label).inspect_err(warn).ok()
+}
+
+/// The first of `match.2.replay`, `match.3.replay` and so on that does not exist.
+fn sequel_of(path: &Path) -> Option<PathBuf> {
+    let extension = path.extension().map(|it| format!(".{}", it.display())).unwrap_or_default();
+    (2..u32::MAX)
+        .map(|part| path.with_extension(format!("{part}{extension}")))
+        .find(|it| !it.exists())
 }
 
 fn size_of_file(path: &Path) -> u64 {

@@ -42,6 +42,8 @@ struct Tally {
     failures: Vec<u64>,
     desyncs: u64,
     repairs: u64,
+    reconnects: u64,
+    migrations: u64,
     min_peers: Option<u64>,
     min_ships: Option<u64>,
     min_steps: Option<u64>,
@@ -101,6 +103,8 @@ impl Tally {
         }
         self.desyncs += trial.desyncs;
         self.repairs += trial.repairs;
+        self.reconnects += trial.reconnects;
+        self.migrations += trial.migrations;
         let lower =
             |least: &mut Option<u64>, new: u64| *least = Some(least.unwrap_or(new).min(new));
         lower(&mut self.min_peers, trial.peers);
@@ -117,11 +121,12 @@ impl Tally {
         if json {
             return terminal::say_json(self);
         }
-        let Self { matches, desyncs, repairs, times_real_time, .. } = self;
+        let Self { matches, desyncs, repairs, reconnects, migrations, times_real_time, .. } = self;
         let [peers, ships, steps] =
             [self.min_peers, self.min_ships, self.min_steps].map(Option::unwrap_or_default);
         terminal::say(format_args!(
-            "{} of {matches} matches passed, with {desyncs} desyncs and {repairs} repairs\n\
+            "{} of {matches} matches passed, with {desyncs} desyncs, {repairs} repairs, \
+             {reconnects} reconnects and {migrations} changes of host\n\
              each had at least {peers} peers, {ships} ships and {steps} steps; \
              a thread played at {times_real_time} times real time",
             matches - self.failures.len() as u64,

@@ -1,10 +1,12 @@
 //! The command line. These docs are its help text.
 
+mod live;
+
 use std::path::PathBuf;
 
-use clap::{Args, Parser, Subcommand, ValueEnum};
-use phalanx_engine::{Corruption, Speed, Workers};
-use phalanx_netplay::quic::DEFAULT_LISTEN;
+use clap::{Args, Parser, Subcommand};
+pub(crate) use live::{Games, Host, Join, Peer, speed};
+use phalanx_engine::{Corruption, Workers};
 use phalanx_sim::CORRUPTIONS;
 
 /// A deterministic, multithreaded space war in lockstep.
@@ -30,8 +32,10 @@ pub(crate) enum Command {
     Demo(Demo),
     /// Host a match
     Host(Host),
-    /// Join a match, in the next free seat
+    /// Join a match, in your old seat or the next free one
     Join(Join),
+    /// List the games on the local network
+    Games(Games),
     /// Simulate with no clock and no network; the same input gives the same checksum
     Run(Run),
     /// Bundle the last match's replay, log and build id for a bug report
@@ -71,73 +75,6 @@ pub(crate) struct Demo {
     pub(crate) reports: Option<PathBuf>,
     #[command(flatten)]
     pub(crate) common: Common,
-}
-
-#[derive(Args)]
-pub(crate) struct Host {
-    #[arg(help = GAME)]
-    pub(crate) game: PathBuf,
-    /// The address to listen on: HOST, HOST:PORT or :PORT
-    #[arg(long, value_name = "ADDR", default_value = DEFAULT_LISTEN)]
-    pub(crate) listen: String,
-    /// Start once N remote peers are ready [default: 1 if dedicated, or else 0]
-    #[arg(long, value_name = "N")]
-    pub(crate) wait: Option<usize>,
-    /// Take no seat
-    #[arg(long, conflicts_with = "bot")]
-    pub(crate) dedicated: bool,
-    /// Game speed, from 0.1 to 100 times normal
-    #[arg(long, value_name = "X", default_value = "1", value_parser = speed)]
-    pub(crate) speed: Speed,
-    /// Save to the data folder this often, in game time; 0 for never
-    #[arg(long, value_name = "SECONDS", default_value_t = 120)]
-    pub(crate) autosave: u32,
-    #[command(flatten)]
-    pub(crate) choices: Choices,
-    #[command(flatten)]
-    pub(crate) peer: Peer,
-}
-
-#[derive(Args)]
-pub(crate) struct Join {
-    /// The host: HOST, HOST:PORT or [IPV6]:PORT
-    #[arg(value_name = "ADDR")]
-    #[allow(rustdoc::broken_intra_doc_links, reason = "the brackets are typed as they stand")]
-    pub(crate) address: String,
-    /// Watch, and take no seat
-    #[arg(long, conflicts_with = "bot")]
-    pub(crate) spectate: bool,
-    /// How long to keep trying the host
-    #[arg(long, value_name = "SECONDS", default_value_t = 30, value_parser = clap::value_parser!(u32).range(1..))]
-    pub(crate) timeout: u32,
-    #[command(flatten)]
-    pub(crate) peer: Peer,
-}
-
-/// What `host` and `join` share.
-#[derive(Args)]
-pub(crate) struct Peer {
-    /// What the others call you [default: host or player]
-    #[arg(long, value_name = "S")]
-    pub(crate) name: Option<String>,
-    /// Stop after this step; the host's limit ends the match for all
-    #[arg(long, value_name = "N")]
-    pub(crate) steps: Option<u64>,
-    /// Report desyncs and leave them standing
-    #[arg(long)]
-    pub(crate) no_repair: bool,
-    /// How packets travel
-    #[arg(long, value_enum, default_value_t)]
-    pub(crate) transport: Transport,
-    #[command(flatten)]
-    pub(crate) play: Play,
-}
-
-#[derive(Clone, Copy, Default, ValueEnum)]
-pub(crate) enum Transport {
-    /// Encrypted, over UDP
-    #[default]
-    Quic,
 }
 
 #[derive(Args)]
@@ -255,14 +192,6 @@ impl Common {
             None => workers,
         }
     }
-}
-
-fn speed(text: &str) -> Result<Speed, String> {
-    let percent = text.parse::<f64>().map(|times| (times * 100.0).round() as u32);
-    percent
-        .ok()
-        .and_then(Speed::from_percent)
-        .ok_or_else(|| "write a number from 0.1 to 100".into())
 }
 
 fn corruption(text: &str) -> Result<Corruption, String> {

@@ -3,7 +3,7 @@
 use std::net::UdpSocket;
 
 use phalanx_engine::{HostRng, Pace, SimThread, Speed, Workers};
-use phalanx_netplay::quic::{Quic, QuicError};
+use phalanx_netplay::transport::{Kind, Socket, resolve};
 use phalanx_netplay::{Client, ClientOptions, Failure, Host, Outcome, Peer, live};
 use phalanx_orchard::Orchard;
 
@@ -11,11 +11,12 @@ use crate::setup::*;
 
 type Running = SimThread<Orchard, Outcome<Orchard>>;
 
-fn spawn(peer: impl Peer<Orchard> + Send + 'static, transport: Quic) -> Running {
-    SimThread::spawn(|link| live(peer, transport, link, |_| {}))
+fn spawn(peer: impl Peer<Orchard> + Send + 'static, socket: Socket) -> Running {
+    let transport = socket.start(Kind::Quic).unwrap();
+    SimThread::spawn(|link| live(peer, transport, link, || None, |_| {}))
 }
 
-fn spawn_host(transport: Quic, clients: usize) -> Running {
+fn spawn_host(transport: Socket, clients: usize) -> Running {
     let options = host_bot().wait(clients).steps(200).speed(Speed::from_percent(1000).unwrap());
     let frame = phalanx_orchard::start(3, 7);
     let authority = phalanx_orchard::host(frame.into(), Workers::new(1), Pace::Threads);
@@ -23,8 +24,9 @@ fn spawn_host(transport: Quic, clients: usize) -> Running {
 }
 
 fn spawn_client(address: &str, options: ClientOptions<Orchard>) -> Running {
-    let client = Client::new(Orchard, Workers::new(1), Pace::Threads, options).unwrap();
-    spawn(client, Quic::connect(address).unwrap())
+    let host = resolve(address).unwrap();
+    let socket = Socket::toward(&host).unwrap();
+    spawn(Client::new(Orchard, Workers::new(1), Pace::Threads, host, options).unwrap(), socket)
 }
 
 fn assert_one_checksum(peers: impl IntoIterator<Item = Running>) {
@@ -41,7 +43,7 @@ fn assert_one_checksum(peers: impl IntoIterator<Item = Running>) {
 
 #[test]
 fn three_peers_agree_while_junk_hits_the_hosts_port() {
-    let transport = Quic::listen("127.0.0.1:0").unwrap();
+    let transport = Socket::listen("127.0.0.1:0").unwrap();
     let address = transport.local_addr();
     let host = spawn_host(transport, 2);
     let ada = spawn_client(&address.to_string(), bot("Ada"));
@@ -63,7 +65,7 @@ fn a_client_may_start_before_its_host() {
     placeholder.set_read_timeout(Some(seconds(30))).unwrap();
     placeholder.recv(&mut [0; 2048]).expect("the client calls");
     drop(placeholder);
-    assert_one_checksum([ada, spawn_host(Quic::listen(&address).unwrap(), 1)]);
+    assert_one_checksum([ada, spawn_host(Socket::listen(&address).unwrap(), 1)]);
 }
 
 #[test]
@@ -72,14 +74,4 @@ fn a_port_that_never_answers_is_unreachable() {
     let address = deaf.local_addr().unwrap().to_string();
     let outcome = spawn_client(&address, bot("Ada").timeout(seconds(1) / 10)).join();
     assert!(matches!(outcome.failure, Some(Failure::Unreachable(_))));
-}
-
-#[test]
-fn a_port_in_use_or_a_bad_address_is_an_error_at_once() {
-    let first = Quic::listen("127.0.0.1:0").unwrap();
-    let second = Quic::listen(&first.local_addr().to_string());
-    assert!(matches!(second, Err(QuicError::PortInUse(address)) if address == first.local_addr()));
-    for address in ["127.0.0.1:0", ":4000", "127.0.0.1:http"] {
-        assert!(matches!(Quic::connect(address), Err(QuicError::BadAddress { .. })), "{address}");
-    }
 }

@@ -1,52 +1,16 @@
 //! A live match, told in lines of text.
 
+mod network;
+
 use std::fmt::Display;
 
-use phalanx_engine::{Frame, Refusal, Snapshot};
-use phalanx_netplay::Event;
+pub(crate) use network::{event, link, lobby};
+use phalanx_engine::{Refusal, Snapshot};
 use phalanx_sim::{FactionKey, PlanetView, SpaceWar, TICKS_PER_SECOND};
 
-/// What to tell a player about an event of the network's.
-pub(crate) fn event(event: &Event<SpaceWar>, now: &Frame<SpaceWar>) -> Option<String> {
-    let world = now.world();
-    let role = |seat: &Option<u16>| match seat.map(|seat| world.seats().nth(seat.into())) {
-        Some(Some(faction)) => format!("as {}", faction.name()),
-        Some(None) => "in a new seat".into(),
-        None => "with no seat".into(),
-    };
-    Some(match event {
-        Event::Loaded { snapshot, seat, .. } => {
-            format!(
-                "in {:?} from step {}, {}",
-                snapshot.world().name(),
-                snapshot.step(),
-                role(seat)
-            )
-        }
-        Event::Joined { name, seat, .. } => format!("{name} joins {}", role(seat)),
-        Event::Left { name, fault: None, .. } => format!("{name} leaves"),
-        Event::Left { name, fault: Some(fault), .. } => format!("{name} is gone: {fault}"),
-        Event::Desync { name, step, expected, actual, .. } => {
-            format!("desync: on step {step}, {name} has checksum {actual} and the host {expected}")
-        }
-        Event::Repaired { name, step, bytes, .. } => {
-            format!("{name} is repaired: step {step} is patched, for {bytes} bytes")
-        }
-        Event::Diagnosis { name, field, .. } => format!(
-            "{name} keeps diverging{}, so repairs will come less often; `phalanx hunt` on a report can say why",
-            field.as_ref().map(|field| format!(" at {field}")).unwrap_or_default()
-        ),
-        Event::Agreed { name, step, .. } => {
-            format!("{name} agrees with the host again from step {step}")
-        }
-        Event::Rejected { reason, .. } => refusal(now, reason),
-        _ => return None,
-    })
-}
-
 /// Tells a player why a command of theirs did nothing.
-pub(crate) fn refusal(now: &Frame<SpaceWar>, reason: &Refusal) -> String {
-    dated(now.tick(), format_args!("your command was refused: {reason}"))
+pub(crate) fn refusal(tick: u64, reason: &Refusal) -> String {
+    dated(tick, format_args!("your command was refused: {reason}"))
 }
 
 /// Tells of the war, by comparing published steps.

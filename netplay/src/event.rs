@@ -1,0 +1,170 @@
+//! What a peer tells its driver.
+
+use std::sync::Arc;
+
+use phalanx_engine::files::{Excerpt, Repair, Save};
+use phalanx_engine::{Checksum, Game, Refusal, Snapshot, Stepped, Turn};
+
+use crate::{Condition, Lobby, Outcome, PublicKey, Stats};
+
+/// Something that happened to a peer. All text in it is safe to print, except in a report.
+#[non_exhaustive]
+pub enum Event<G: Game> {
+    /// This peer is in. It comes once, first. A host with no player has none.
+    #[non_exhaustive]
+    Admitted {
+        /// What its player is called, which differs from their wish if that was taken.
+        name: String,
+        /// The host's key, to expect next time.
+        host: PublicKey,
+    },
+    /// The lobby has changed.
+    Lobby(Arc<Lobby>),
+    /// Part of a state or a patch has come.
+    #[non_exhaustive]
+    Progress {
+        /// This much.
+        bytes: u64,
+        /// Of this much.
+        total: u64,
+    },
+    /// This peer has the state that it will step from. It comes once a match, before any step.
+    #[non_exhaustive]
+    Loaded {
+        /// That state.
+        snapshot: Snapshot<G>,
+        /// The local player's seat.
+        seat: Option<u16>,
+    },
+    /// A step has run.
+    Stepped(Stepped<G>),
+    /// This client was too far behind, and has been sent a later state.
+    #[non_exhaustive]
+    Skipped {
+        /// The turns that it did not run, each with the host's checksum.
+        steps: Vec<(Turn, Checksum)>,
+        /// The state after them.
+        snapshot: Snapshot<G>,
+    },
+    /// This client has been sent a state that does not follow from its own, and may be earlier:
+    /// its host has restarted, or the others have gone on without turns that it ran.
+    #[non_exhaustive]
+    Reloaded {
+        /// That state.
+        snapshot: Snapshot<G>,
+    },
+    /// The save that the local user asked for.
+    Saved(Box<Save<G>>),
+    /// The host's save of the step that has just run, for the driver to write. One comes when it
+    /// quits, too. There is none of a match that has been won.
+    Autosave(Box<Save<G>>),
+    /// Someone else has come in.
+    #[non_exhaustive]
+    Joined {
+        /// What to call them.
+        name: String,
+        /// Their seat, or `None` for a spectator.
+        seat: Option<u16>,
+    },
+    /// Someone else has gone before the end.
+    #[non_exhaustive]
+    Left {
+        /// What they were called.
+        name: String,
+        /// What went wrong, if anything did.
+        fault: Option<String>,
+    },
+    /// A member has become slow, silent or away, or is fine again.
+    #[non_exhaustive]
+    Watchdog {
+        /// Who. It may be the local player.
+        name: String,
+        /// How they are now.
+        condition: Condition,
+    },
+    /// Somebody has said something. They hear it too.
+    #[non_exhaustive]
+    Chat {
+        /// Who.
+        name: String,
+        /// What.
+        text: String,
+        /// Whether only their team hears it.
+        to_team: bool,
+    },
+    /// The host is not answering, and this client is looking for it or for a successor.
+    CutOff,
+    /// It has found neither so far, and looks on. Its user may want to save, or to
+    /// [go on alone](crate::Control::GoOnAlone).
+    Stranded,
+    /// It has found its host again.
+    Reconnected,
+    /// Another peer hosts from now on.
+    #[non_exhaustive]
+    NewHost {
+        /// Its player.
+        name: String,
+        /// Whether it is this peer.
+        is_local: bool,
+    },
+    /// A client's state has parted from the host's. Both are told, and play goes on.
+    #[non_exhaustive]
+    Desync {
+        /// The client.
+        name: String,
+        /// The first step that differs.
+        step: u64,
+        /// The host's checksum of that step.
+        expected: Checksum,
+        /// The client's.
+        actual: Checksum,
+    },
+    /// The report of a desync, to keep. Both ends make one.
+    Report(Excerpt<G>),
+    /// A client has been patched.
+    #[non_exhaustive]
+    Repaired {
+        /// The client.
+        name: String,
+        /// The step that was patched.
+        step: u64,
+        /// What it cost.
+        bytes: u64,
+        /// On that client, its past as it now stands. Its steps are not shown again.
+        rewritten: Option<Repair<G>>,
+    },
+    /// A client keeps diverging, so its repairs grow rarer. It is said once.
+    #[non_exhaustive]
+    Diagnosis {
+        /// The client.
+        name: String,
+        /// The first field that differed when last it was compared.
+        field: Option<String>,
+    },
+    /// A desync is over: the checksums agree again.
+    #[non_exhaustive]
+    Agreed {
+        /// The client.
+        name: String,
+        /// The first step that agrees.
+        step: u64,
+    },
+    /// A command of the local player's, or of their bot's, was not carried out.
+    #[non_exhaustive]
+    Rejected {
+        /// Why.
+        reason: Refusal,
+    },
+    /// A [`Control`](crate::Control) was not carried out.
+    #[non_exhaustive]
+    Denied {
+        /// Why.
+        reason: Refusal,
+    },
+    /// What the peer has measured so far. [`live`](crate::live) adds one each second.
+    Measured(Stats),
+    /// A match is over, and this peer stays for the next. The last has no such event.
+    Results(Box<Outcome<G>>),
+    /// This peer has no more to do. It is the last event.
+    Ended,
+}

@@ -1,0 +1,137 @@
+//! What the host keeps of each member.
+
+use std::time::Duration;
+
+use phalanx_engine::files::Build;
+use phalanx_engine::{Game, MAX_COMMAND_BYTES, PlayerId};
+use phalanx_transport::LinkId;
+
+use super::judge::Judge;
+use super::loading::Transfer;
+use super::ward::Ward;
+use super::watchdog::Watch;
+use crate::Member;
+use crate::allowance::Allowance;
+use crate::message::Holding;
+
+/// What one member may send, a second and at once.
+const COMMANDS: (u32, u32) = (500, 1024);
+const COMMAND_BYTES: (u32, u32) = (64 << 10, 4 * MAX_COMMAND_BYTES as u32);
+const CONTROLS: (u32, u32) = (4, 20);
+
+pub(super) struct Entry<G: Game> {
+    /// What everyone is shown.
+    pub(super) card: Member,
+    /// Who they are in the match, once it has started.
+    pub(super) player: Option<PlayerId>,
+    /// The host's own player has none, and nor has a bot.
+    pub(super) remote: Option<Box<Remote<G>>>,
+}
+
+/// A member on another machine. It outlasts their links.
+pub(super) struct Remote<G: Game> {
+    pub(super) link: Option<LinkId>,
+    pub(super) process: [u8; 8],
+    /// When their last link closed, and why.
+    pub(super) lost: (Duration, String),
+    /// Their own port, if they can host.
+    pub(super) port: Option<u16>,
+    pub(super) is_always_ready: bool,
+    pub(super) last_step: u64,
+    /// What they had of the match when their link opened.
+    pub(super) holding: Holding,
+    pub(super) course: Option<Course>,
+    /// Whether they have seen this match out, or came too late for it.
+    pub(super) is_done: bool,
+    /// Whether they were desynced when their last course ended.
+    pub(super) was_desynced: bool,
+    pub(super) ward: Ward<G>,
+    pub(super) watch: Watch,
+    pub(super) commands: Allowance,
+    pub(super) command_bytes: Allowance,
+    pub(super) controls: Allowance,
+}
+
+/// How far a member has come through the match, on one link.
+pub(super) struct Course {
+    pub(super) next_turn: u64,
+    /// While there is one, their reports are of a state that is about to go.
+    pub(super) transfer: Option<Transfer>,
+    pub(super) judge: Judge,
+    pub(super) knows_of_end: bool,
+    /// Their last step, once they have said that they are leaving.
+    pub(super) leaves_after: Option<u64>,
+    /// When they last reported, or were sent something to answer. Nothing that they can repeat at
+    /// will counts.
+    pub(super) progress_at: Duration,
+}
+
+impl<G: Game> Entry<G> {
+    pub(super) fn link(&self) -> Option<LinkId> {
+        self.remote.as_ref()?.link
+    }
+
+    pub(super) fn course(&self) -> Option<&Course> {
+        self.remote.as_ref()?.course.as_ref()
+    }
+
+    /// A person, who is here or whose seat is kept.
+    pub(super) fn is_person_in(&self, seat: u16) -> bool {
+        self.card.seat == Some(seat) && !self.card.is_bot()
+    }
+
+    pub(super) fn is_away(&self) -> bool {
+        self.remote.as_ref().is_some_and(|remote| remote.link.is_none())
+    }
+
+    /// Whether they have the state, and are reporting on it.
+    pub(super) fn is_following(&self) -> bool {
+        self.course().is_some_and(|it| it.transfer.is_none() && it.judge.is_ready())
+    }
+
+    pub(super) fn is_desynced(&self) -> bool {
+        match self.course() {
+            Some(course) if course.judge.is_ready() => course.judge.is_desynced(),
+            _ => self.remote.as_ref().is_some_and(|remote| remote.was_desynced),
+        }
+    }
+}
+
+impl<G: Game> Remote<G> {
+    /// One with no link yet.
+    pub(super) fn new(now: Duration, build: Build) -> Box<Self> {
+        Box::new(Self {
+            link: None,
+            process: [0; 8],
+            lost: (now, "it did not find the new host".into()),
+            port: None,
+            is_always_ready: true,
+            last_step: u64::MAX,
+            holding: Holding::default(),
+            course: None,
+            is_done: false,
+            was_desynced: false,
+            ward: Ward::new(build),
+            watch: Watch::default(),
+            commands: Allowance::new(COMMANDS),
+            command_bytes: Allowance::new(COMMAND_BYTES),
+            controls: Allowance::new(CONTROLS),
+        })
+    }
+}
+
+/// A member who is being sent the match, in pieces that can be borrowed apart.
+pub(super) struct Follower<'a, G: Game> {
+    pub(super) name: &'a str,
+    pub(super) link: LinkId,
+    pub(super) course: &'a mut Course,
+    pub(super) ward: &'a mut Ward<G>,
+}
+
+impl<'a, G: Game> Follower<'a, G> {
+    pub(super) fn of(entry: Option<&'a mut Entry<G>>) -> Option<Self> {
+        let Entry { card, remote, .. } = entry?;
+        let Remote { link, course, ward, .. } = &mut **remote.as_mut()?;
+        Some(Self { name: &card.name, link: (*link)?, course: course.as_mut()?, ward })
+    }
+}

@@ -1,0 +1,271 @@
+//! The life of a match before and after its play: lobby, loading and results.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use phalanx_engine::files::Save;
+use phalanx_engine::{Authority, Game, GameCommand, Refusal, Speed, StepClock, codec};
+
+use super::entry::Entry;
+use super::errand::Errand;
+use super::play::Play;
+use super::{Hosting, MAX_PEERS, Phase};
+use crate::lobby::MemberId;
+use crate::message::{Holding, ToClient};
+use crate::text::printable;
+use crate::{Catalogue, Event, Failure, Lobby, Settings, Stage};
+
+/// How long a start waits for players who are still loading. They join later.
+const LOADING_PATIENCE: Duration = Duration::from_secs(60);
+
+/// Which matches a host plays, and when each starts.
+pub(crate) struct Programme<G: Game> {
+    pub(crate) catalogue: Option<Arc<dyn Catalogue<G>>>,
+    /// Of the match that is open.
+    pub(crate) settings: Settings,
+    pub(crate) rotation: Vec<String>,
+    pub(crate) matches: u32,
+    pub(crate) wait: usize,
+    pub(crate) is_led: bool,
+    pub(crate) speed: Option<Speed>,
+    /// How many matches came before this one.
+    pub(super) number: u32,
+    /// Whether the leader has given the word.
+    pub(super) is_started: bool,
+    opening: Option<Opening<G>>,
+}
+
+/// A match that is being made.
+struct Opening<G: Game> {
+    errand: Errand<Result<Save<G>, Refusal>>,
+    settings: Settings,
+    /// What has been asked for since, and by whom.
+    wanted: Settings,
+    asked_by: Option<MemberId>,
+}
+
+impl<G: Game> Programme<G> {
+    pub(crate) fn single() -> Self {
+        Self {
+            catalogue: None,
+            settings: Settings::default(),
+            rotation: Vec::new(),
+            matches: 1,
+            wait: 0,
+            is_led: false,
+            speed: None,
+            number: 0,
+            is_started: false,
+            opening: None,
+        }
+    }
+
+    pub(super) fn check(&self) -> Result<(), Refusal> {
+        if self.wait > MAX_PEERS {
+            return Err(Refusal::new(format!("a host can wait for at most {MAX_PEERS} peers")));
+        }
+        if self.matches > 1 {
+            self.check_scenario(&self.settings.scenario)?;
+        }
+        self.rotation.iter().try_for_each(|name| self.check_scenario(name))
+    }
+
+    pub(super) fn check_scenario(&self, name: &str) -> Result<(), Refusal> {
+        let known = self.catalogue()?.scenarios();
+        if known.iter().any(|known| known == name) {
+            return Ok(());
+        }
+        let (name, known) = (printable(name), known.join(", "));
+        Err(Refusal::new(format!("this host has no scenario {name}; it has {known}")))
+    }
+
+    pub(super) fn wanted(&self) -> &Settings {
+        self.opening.as_ref().map_or(&self.settings, |opening| &opening.wanted)
+    }
+
+    pub(super) fn has_next(&self) -> bool {
+        self.number.saturating_add(1) < self.matches
+    }
+
+    fn catalogue(&self) -> Result<&Arc<dyn Catalogue<G>>, Refusal> {
+        self.catalogue.as_ref().ok_or_else(|| Refusal::new("this host's match cannot be changed"))
+    }
+}
+
+impl<G: Game> Hosting<G> {
+    pub(super) fn change_settings(
+        &mut self,
+        asked_by: Option<MemberId>,
+        change: impl FnOnce(&mut Settings),
+    ) -> Result<(), Refusal> {
+        if !matches!(self.phase, Phase::Lobby) {
+            return Err(Refusal::new("the settings can change only in the lobby"));
+        }
+        let mut wanted = self.programme.wanted().clone();
+        change(&mut wanted);
+        match &mut self.programme.opening {
+            Some(opening) => (opening.wanted, opening.asked_by) = (wanted, asked_by),
+            None => self.open(wanted, asked_by)?,
+        }
+        self.ask_readiness_again();
+        Ok(())
+    }
+
+    pub(super) fn tend_lobby(&mut self, now: Duration) {
+        if let Some(Err((asked_by, reason))) = self.poll_opening() {
+            self.programme.is_started = false;
+            match asked_by.filter(|_| asked_by != self.local) {
+                Some(id) => self.tell(id, &ToClient::Denied(reason.to_string())),
+                None => self.station.events.push_back(Event::Denied { reason }),
+            }
+        }
+        let Programme { wait, is_led, is_started, ref opening, .. } = self.programme;
+        let ready = self.entries.values().filter(|it| it.link().is_some() && it.card.is_ready);
+        let is_time = is_started || !is_led && ready.count() >= wait;
+        // A first match that is over before it starts has nobody to wait for.
+        let is_void = self.programme.number == 0 && self.has_reached_its_end();
+        if opening.is_none() && (is_time || is_void) {
+            self.start_loading(now);
+        }
+    }
+
+    fn start_loading(&mut self, now: Duration) {
+        (self.phase, self.finished) = (Phase::Loading { since: now }, None);
+        let snapshot = self.play.latest().clone();
+        if let Some(speed) = self.programme.speed.filter(|&speed| speed != snapshot.speed()) {
+            // Only a save whose queue is full can refuse it, and that then keeps its own speed.
+            let _ = self.play.authority.issue_at_once(GameCommand::Speed(speed));
+        }
+        let seat = self.local.and_then(|id| self.entries[&id].card.seat);
+        self.station.forget_last_step();
+        self.publish();
+        self.station.events.push_back(Event::Loaded { snapshot, seat });
+        for id in self.ids() {
+            self.enrol(id);
+            self.start_bot(id);
+            self.serve(now, id);
+        }
+        self.tend_loading(now, now);
+    }
+
+    pub(super) fn tend_loading(&mut self, now: Duration, since: Duration) {
+        let Programme { wait, is_started, .. } = self.programme;
+        let loaded = self.entries.values().filter(|entry| entry.is_following()).count();
+        let is_loading = |entry: &Entry<G>| {
+            entry.link().is_some() && entry.card.seat.is_some() && !entry.is_following()
+        };
+        let is_awaited = now < since + LOADING_PATIENCE && self.entries.values().any(is_loading);
+        if self.has_reached_its_end() {
+            self.end(now);
+        } else if (is_started || loaded >= wait) && !is_awaited {
+            self.seal(now, StepClock::starting_at(now));
+            self.publish();
+        }
+    }
+
+    /// Starts to open the next match.
+    pub(super) fn open_next(&mut self) -> Result<(), Refusal> {
+        let programme = &mut self.programme;
+        if programme.number == 0 && !programme.rotation.is_empty() {
+            programme.rotation.push(programme.settings.scenario.clone());
+        }
+        let mut settings = programme.settings.clone();
+        if let Some(place) = (programme.number as usize).checked_rem(programme.rotation.len()) {
+            settings.choose(programme.rotation[place].clone());
+        }
+        self.open(settings, None)
+    }
+
+    pub(super) fn tend_results(&mut self, now: Duration, until: Duration) {
+        match (now >= until).then(|| self.poll_opening()).flatten() {
+            Some(Ok(())) => {
+                self.programme.number += 1;
+                self.phase = Phase::Lobby;
+                self.ask_readiness_again();
+                self.publish();
+            }
+            Some(Err((_, reason))) => self.fail(now, Failure::NoMatch(reason.to_string())),
+            None => {}
+        }
+    }
+
+    fn open(&mut self, settings: Settings, asked_by: Option<MemberId>) -> Result<(), Refusal> {
+        let (catalogue, asked) = (self.programme.catalogue()?.clone(), settings.clone());
+        let number = self.programme.number + u32::from(!matches!(self.phase, Phase::Lobby));
+        let errand =
+            Errand::start(self.play.authority.pace(), move || catalogue.open(&asked, number));
+        let wanted = settings.clone();
+        self.programme.opening = Some(Opening { errand, settings, wanted, asked_by });
+        Ok(())
+    }
+
+    /// Takes up the match that was being made, once it is the one that is wanted.
+    fn poll_opening(&mut self) -> Option<Result<(), (Option<MemberId>, Refusal)>> {
+        let Opening { errand, settings, wanted, asked_by } =
+            self.programme.opening.take_if(|opening| opening.errand.is_done())?;
+        if wanted != settings {
+            return self.open(wanted, asked_by).err().map(|reason| Err((asked_by, reason)));
+        }
+        let opened = errand.finish().unwrap_or_else(|| Err(Refusal::new("opening it panicked")));
+        Some(opened.map(|save| self.take_up(save, settings)).map_err(|reason| (asked_by, reason)))
+    }
+
+    fn take_up(&mut self, save: Save<G>, settings: Settings) {
+        let (old, pace) = (self.play.authority.simulation(), self.play.authority.pace());
+        let mut authority = Authority::new(old.game().clone(), save, old.workers().clone(), pace);
+        let planners = self.station.profile.staff.iter().flat_map(|staff| staff.planners());
+        planners.for_each(|planner| authority.add_planner(planner));
+        (self.play, self.programme.settings) = (Play::new(authority), settings);
+        for Entry { player, remote, .. } in self.entries.values_mut() {
+            *player = None;
+            if let Some(remote) = remote {
+                (remote.holding, remote.is_done, remote.was_desynced) =
+                    (Holding::default(), false, false);
+                remote.ward.forgive();
+            }
+        }
+        self.seat_afresh();
+    }
+
+    /// Nobody is held to a match that they did not agree to.
+    fn ask_readiness_again(&mut self) {
+        self.programme.is_started = false;
+        for Entry { card, remote, .. } in self.entries.values_mut() {
+            card.is_ready = remote.as_ref().is_none_or(|remote| remote.is_always_ready);
+        }
+    }
+
+    /// Shows everyone the lobby if it has changed, and says whether it has.
+    pub(super) fn publish(&mut self) -> bool {
+        let stage = match self.phase {
+            Phase::Lobby => Stage::Lobby,
+            Phase::Loading { .. } => Stage::Loading,
+            Phase::Running(_) | Phase::Sealed(..) | Phase::Ending { .. } => Stage::Playing,
+            Phase::Results { .. } => Stage::Results,
+            Phase::Closing | Phase::Ended => return false,
+        };
+        let Programme { catalogue, settings, number, is_led, .. } = &self.programme;
+        let lobby = Lobby {
+            stage,
+            number: *number,
+            settings: settings.clone(),
+            scenarios: catalogue.iter().flat_map(|catalogue| catalogue.scenarios()).collect(),
+            seats: self.play.seats(),
+            members: self.entries.values().map(|entry| entry.card.clone()).collect(),
+            leader: self.leader().map(|id| self.entries[&id].card.name.clone()),
+            waits_for_start: *is_led,
+            charter: self.charter.clone(),
+            succession: self.succession(),
+        };
+        if lobby == *self.lobby {
+            return false;
+        }
+        let message = codec::encode(&ToClient::Lobby(Box::new(lobby.clone())));
+        for link in self.entries.values().filter_map(Entry::link) {
+            self.station.links.send_encoded(link, &message);
+        }
+        self.station.events.push_back(Event::Lobby(Arc::new(lobby.clone().printable())));
+        self.lobby = Arc::new(lobby);
+        true
+    }
+}

@@ -1,0 +1,207 @@
+//! Who is there and what is to be played, as the host shows it to everyone.
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use phalanx_engine::files::Save;
+use phalanx_engine::{Game, Occupant, Person, Refusal};
+use phalanx_transport::Address;
+use serde::{Deserialize, Serialize};
+
+use crate::PublicKey;
+use crate::text::printable;
+
+/// The people at a host, and its match. It is kept up to date during play too. All text in it is
+/// safe to print.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Lobby {
+    /// How far the match has come.
+    pub stage: Stage,
+    /// How many matches this host has played before this one.
+    pub number: u32,
+    /// What is played.
+    pub settings: Settings,
+    /// The scenarios that the leader can choose from.
+    pub scenarios: Vec<String>,
+    /// The match's seats, in order.
+    pub seats: Vec<Seat>,
+    /// Players, spectators and bots, in the order that they came.
+    pub members: Vec<Member>,
+    /// The member who picks the settings, and can kick.
+    pub leader: Option<String>,
+    /// Whether the match waits for the leader's [`Start`](crate::Control::Start).
+    pub waits_for_start: bool,
+    pub(crate) charter: Charter,
+    /// Who should host next, best first.
+    pub(crate) succession: Vec<MemberId>,
+}
+
+/// The life of a match.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Stage {
+    /// People gather, and the settings can change.
+    #[default]
+    Lobby,
+    /// Everyone is sent the state.
+    Loading,
+    /// Steps run.
+    Playing,
+    /// It is over.
+    Results,
+}
+
+/// What a match is made from.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Settings {
+    /// One of the [`Catalogue`]'s scenarios.
+    pub scenario: String,
+    /// The game's own choices, such as a seed.
+    pub options: BTreeMap<String, String>,
+    /// The seats whose teams are not the scenario's. `None` is no team.
+    pub teams: BTreeMap<u16, Option<String>>,
+}
+
+impl Settings {
+    /// A scenario as it stands.
+    pub fn new(scenario: impl Into<String>) -> Self {
+        Self { scenario: scenario.into(), ..Self::default() }
+    }
+
+    /// Picks a scenario. Another one has other seats, so the teams go.
+    pub(crate) fn choose(&mut self, scenario: String) {
+        if scenario != self.scenario {
+            (self.scenario, self.teams) = (scenario, BTreeMap::new());
+        }
+    }
+}
+
+/// The matches that a host can open.
+pub trait Catalogue<G: Game>: Send + Sync + 'static {
+    /// Their names. No other is ever passed to [`open`](Self::open).
+    fn scenarios(&self) -> Vec<String>;
+
+    /// Makes the host's match of this `number`, or says what is wrong with the settings. It runs
+    /// off the sim thread.
+    fn open(&self, settings: &Settings, number: u32) -> Result<Save<G>, Refusal>;
+}
+
+/// One side that can be played.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Seat {
+    /// What the game calls it.
+    pub name: String,
+    /// Seats on one team are allies.
+    pub team: Option<String>,
+}
+
+/// Someone at a host.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Member {
+    /// No other member has it.
+    pub name: String,
+    /// Their seat, which others may share, or `None` for a spectator.
+    pub seat: Option<u16>,
+    /// The allies' seats that they command too.
+    pub lent: Vec<u16>,
+    /// Whether they would start.
+    pub is_ready: bool,
+    /// Whether their machine is the host.
+    pub is_host: bool,
+    /// What the host's watchdog makes of them.
+    pub condition: Condition,
+    pub(crate) id: MemberId,
+    pub(crate) occupant: Occupant,
+    /// A bot has none.
+    pub(crate) who: Option<(PublicKey, Person)>,
+    /// Where to call them, if they can host.
+    pub(crate) addresses: Vec<Address>,
+}
+
+/// How a member is doing.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Condition {
+    /// In step.
+    Fine,
+    /// Being sent the state, or catching up from it.
+    Loading,
+    /// Running behind.
+    Slow,
+    /// Not heard from for a moment.
+    Silent,
+    /// Without a link. Their seat is kept for a while.
+    Away,
+}
+
+/// Counts a host's members, and outlasts a change of host.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub(crate) struct MemberId(pub(crate) u32);
+
+/// The host's choices that bind its successor too.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Charter {
+    pub(crate) last_step: u64,
+    pub(crate) repair: bool,
+    pub(crate) has_password: bool,
+    pub(crate) migrates: bool,
+    pub(crate) waits_for_slow: bool,
+    pub(crate) stands_in: bool,
+    pub(crate) spectator_delay_s: u16,
+    pub(crate) banned: Vec<(String, PublicKey)>,
+}
+
+impl Charter {
+    pub(crate) fn spectator_delay(&self) -> Duration {
+        Duration::from_secs(self.spectator_delay_s.into())
+    }
+}
+
+impl Lobby {
+    /// The member of this name.
+    pub fn member(&self, name: &str) -> Option<&Member> {
+        self.members.iter().find(|member| member.name == name)
+    }
+
+    pub(crate) fn by_id(&self, id: MemberId) -> Option<&Member> {
+        self.members.iter().find(|member| member.id == id)
+    }
+
+    /// How many votes elect a successor: a majority of the players, counting the host.
+    pub(crate) fn majority(&self) -> usize {
+        let electorate = 1 + self.members.iter().filter(|member| member.votes()).count();
+        electorate / 2 + 1
+    }
+
+    /// The same, with nothing in its text that could steer a terminal.
+    pub(crate) fn printable(mut self) -> Self {
+        let clean = |text: &mut String| *text = printable(text);
+        let Settings { scenario, options, teams } = &mut self.settings;
+        *options = options.iter().map(|(key, value)| (printable(key), printable(value))).collect();
+        teams.values_mut().flatten().chain([scenario]).for_each(clean);
+        self.scenarios.iter_mut().chain(&mut self.leader).for_each(clean);
+        self.seats
+            .iter_mut()
+            .flat_map(|it| it.team.iter_mut().chain([&mut it.name]))
+            .for_each(clean);
+        self.members.iter_mut().map(|member| &mut member.name).for_each(clean);
+        self.charter.banned.iter_mut().map(|(name, _)| name).for_each(clean);
+        self
+    }
+}
+
+impl Member {
+    /// Whether it is the host's bot.
+    pub fn is_bot(&self) -> bool {
+        self.occupant == Occupant::Bot
+    }
+
+    /// Whether they have a say in who follows the host.
+    pub(crate) fn votes(&self) -> bool {
+        self.seat.is_some() && !self.is_host && !self.is_bot() && self.condition != Condition::Away
+    }
+}

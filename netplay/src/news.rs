@@ -1,0 +1,32 @@
+//! What the host tells its members about each other.
+
+use phalanx_engine::Game;
+use serde::{Deserialize, Serialize};
+
+use crate::text::printable;
+use crate::{Condition, Event};
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) enum News {
+    Joined { name: String, seat: Option<u16> },
+    Left { name: String, fault: Option<String> },
+    Watchdog { name: String, condition: Condition },
+    Chat { name: String, text: String, to_team: bool },
+}
+
+impl News {
+    pub(crate) fn event<G: Game>(&self) -> Event<G> {
+        match self {
+            Self::Joined { name, seat } => Event::Joined { name: printable(name), seat: *seat },
+            Self::Left { name, fault } => {
+                Event::Left { name: printable(name), fault: fault.as_deref().map(printable) }
+            }
+            Self::Watchdog { name, condition } => {
+                Event::Watchdog { name: printable(name), condition: *condition }
+            }
+            Self::Chat { name, text, to_team } => {
+                Event::Chat { name: printable(name), text: printable(text), to_team: *to_team }
+            }
+        }
+    }
+}

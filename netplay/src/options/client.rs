@@ -1,0 +1,106 @@
+//! How to join.
+
+use std::time::Duration;
+
+use phalanx_engine::{Corruption, Game};
+
+use super::{Profile, profile_methods};
+use crate::PublicKey;
+use crate::message::Wish;
+
+/// How to join.
+#[must_use]
+pub struct ClientOptions<G: Game> {
+    pub(crate) profile: Profile<G>,
+    pub(crate) terms: Terms,
+    pub(crate) host_key: Option<PublicKey>,
+}
+
+/// The options that matter only while a peer follows a host.
+#[derive(Clone)]
+pub(crate) struct Terms {
+    pub(crate) wish: Wish,
+    pub(crate) is_ready: bool,
+    pub(crate) last_step: u64,
+    pub(crate) timeout: Duration,
+    pub(crate) reconnect: Duration,
+    pub(crate) repair: bool,
+    pub(crate) corruptions: Vec<Corruption>,
+}
+
+impl Default for Terms {
+    fn default() -> Self {
+        Self {
+            wish: Wish::Any,
+            is_ready: true,
+            last_step: u64::MAX,
+            timeout: Duration::from_secs(30),
+            reconnect: Duration::from_secs(60),
+            repair: true,
+            corruptions: Vec::new(),
+        }
+    }
+}
+
+impl<G: Game> ClientOptions<G> {
+    /// A player who is ready, and takes the seat that they last had or else the next free one.
+    /// The host has 30 seconds to answer, and a lost one is looked for for 60.
+    pub fn new(name: impl Into<String>) -> Self {
+        Self { profile: Profile::new(Some(name.into())), terms: Terms::default(), host_key: None }
+    }
+
+    profile_methods!();
+
+    /// Refuses a host that has another key.
+    pub fn host_key(self, key: PublicKey) -> Self {
+        Self { host_key: Some(key), ..self }
+    }
+
+    /// Watches, and takes no seat.
+    pub fn spectate(mut self) -> Self {
+        self.terms.wish = Wish::Watch;
+        self
+    }
+
+    /// Asks for this seat. In the lobby it may be one that others have.
+    pub fn seat(mut self, seat: u16) -> Self {
+        self.terms.wish = Wish::Seat(seat);
+        self
+    }
+
+    /// Is not ready for any match until it [says so](crate::Control::Ready).
+    pub fn unready(mut self) -> Self {
+        self.terms.is_ready = false;
+        self
+    }
+
+    /// Leaves after this step.
+    pub fn steps(mut self, last: u64) -> Self {
+        self.terms.last_step = last;
+        self
+    }
+
+    /// How long the host has to answer at first.
+    pub fn timeout(mut self, timeout: Duration) -> Self {
+        self.terms.timeout = timeout;
+        self
+    }
+
+    /// How long to look for a host that is lost, or for its successor.
+    pub fn reconnect(mut self, patience: Duration) -> Self {
+        self.terms.reconnect = patience;
+        self
+    }
+
+    /// Reports its desyncs, and is not repaired.
+    pub fn no_repair(mut self) -> Self {
+        self.terms.repair = false;
+        self
+    }
+
+    /// Plants a fault in this client's state.
+    pub fn corrupt(mut self, corruption: Corruption) -> Self {
+        self.terms.corruptions.push(corruption);
+        self
+    }
+}

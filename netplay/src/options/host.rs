@@ -1,0 +1,132 @@
+//! How to host.
+
+use std::sync::Arc;
+
+use phalanx_engine::{Game, Speed};
+
+use super::{Profile, profile_methods};
+use crate::host::Programme;
+use crate::lobby::Charter;
+use crate::{Catalogue, Settings};
+
+/// How to host. The first match's workers, pace, planners and corruptions are set on its
+/// [`Authority`](phalanx_engine::Authority).
+#[must_use]
+pub struct HostOptions<G: Game> {
+    pub(crate) profile: Profile<G>,
+    pub(crate) charter: Charter,
+    pub(crate) programme: Programme<G>,
+    pub(crate) bot_seats: Vec<u16>,
+}
+
+impl<G: Game> HostOptions<G> {
+    /// A host that takes no seat, starts at once, and plays one match with no step limit.
+    pub fn new() -> Self {
+        Self {
+            profile: Profile::new(None),
+            charter: Charter {
+                last_step: u64::MAX,
+                repair: true,
+                migrates: true,
+                ..Charter::default()
+            },
+            programme: Programme::single(),
+            bot_seats: Vec::new(),
+        }
+    }
+
+    profile_methods!();
+
+    /// Puts a local player in the seat that they last had, or else the first that is free.
+    pub fn player(mut self, name: impl Into<String>) -> Self {
+        self.profile.name = Some(name.into());
+        self
+    }
+
+    /// Starts once this many remote peers are ready, and have loaded the match.
+    pub fn wait(mut self, peers: usize) -> Self {
+        self.programme.wait = peers;
+        self
+    }
+
+    /// Starts only on the leader's word. With no local player, the leader is the player who has
+    /// been there longest.
+    pub fn led(mut self) -> Self {
+        self.programme.is_led = true;
+        self
+    }
+
+    /// Lets the settings change, and later matches be opened. `settings` are the first match's.
+    pub fn catalogue(mut self, catalogue: impl Catalogue<G>, settings: Settings) -> Self {
+        self.programme.catalogue = Some(Arc::new(catalogue));
+        self.programme.settings = settings;
+        self
+    }
+
+    /// Goes back to the lobby after a match, until it has played this many.
+    pub fn matches(mut self, count: u32) -> Self {
+        self.programme.matches = count;
+        self
+    }
+
+    /// Plays these scenarios after the first, and then all of them again.
+    pub fn rotate(mut self, scenarios: Vec<String>) -> Self {
+        self.programme.rotation = scenarios;
+        self
+    }
+
+    /// Ends each match for everyone after this step.
+    pub fn steps(mut self, last: u64) -> Self {
+        self.charter.last_step = last;
+        self
+    }
+
+    /// Sets the speed with the first turn.
+    pub fn speed(mut self, speed: Speed) -> Self {
+        self.programme.speed = Some(speed);
+        self
+    }
+
+    /// Gives a seat to the [`Staff`](crate::Staff)'s bot, until a player takes it.
+    pub fn bot_seat(mut self, seat: u16) -> Self {
+        self.bot_seats.push(seat);
+        self
+    }
+
+    /// Gives the bot each seat whose players drop out or leave, until one is back.
+    pub fn stand_in(mut self) -> Self {
+        self.charter.stands_in = true;
+        self
+    }
+
+    /// Slows the game to the pace of its slowest player, by ten times at most. Otherwise one who
+    /// falls far behind skips ahead.
+    pub fn wait_for_slow(mut self) -> Self {
+        self.charter.waits_for_slow = true;
+        self
+    }
+
+    /// Shows spectators the match this much later than its players.
+    pub fn spectator_delay(mut self, seconds: u16) -> Self {
+        self.charter.spectator_delay_s = seconds;
+        self
+    }
+
+    /// Lets no client take over. They wait for this host to come back, and learn no addresses.
+    pub fn no_migration(mut self) -> Self {
+        self.charter.migrates = false;
+        self
+    }
+
+    /// Reports desyncs, and repairs no client.
+    pub fn no_repair(mut self) -> Self {
+        self.charter.repair = false;
+        self
+    }
+}
+
+impl<G: Game> Default for HostOptions<G> {
+    fn default() -> Self {
+        Self::new()
+    }
+}

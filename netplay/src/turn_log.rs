@@ -1,0 +1,66 @@
+//! The latest turns, which a host sends from and a client could take over with.
+
+use std::collections::VecDeque;
+use std::time::Duration;
+
+use phalanx_engine::{Stamped, Turn};
+
+/// How far back a log goes: about an hour at normal speed, unless its turns are large.
+pub(crate) const MAX_STEPS: usize = 32_768;
+const MAX_BYTES: usize = 16 << 20;
+
+pub(crate) struct TurnLog {
+    /// The step of the first turn, or of the next if there is none.
+    first: u64,
+    /// Each with when it was sealed, or came.
+    turns: VecDeque<(Duration, Turn)>,
+    bytes: usize,
+}
+
+impl TurnLog {
+    /// An empty log, of the turns after this step.
+    pub(crate) fn after(step: u64) -> Self {
+        Self { first: step.saturating_add(1), turns: VecDeque::new(), bytes: 0 }
+    }
+
+    /// Adds the next turn.
+    pub(crate) fn push(&mut self, now: Duration, turn: Turn) {
+        self.bytes += size(&turn);
+        self.turns.push_back((now, turn));
+        while (self.turns.len() > MAX_STEPS || self.bytes > MAX_BYTES)
+            && let Some((_, oldest)) = self.turns.pop_front()
+        {
+            self.bytes -= size(&oldest);
+            self.first += 1;
+        }
+    }
+
+    pub(crate) fn get(&self, step: u64) -> Option<&(Duration, Turn)> {
+        self.turns.get(usize::try_from(step.checked_sub(self.first)?).ok()?)
+    }
+
+    pub(crate) fn last(&self) -> u64 {
+        self.first - 1 + self.turns.len() as u64
+    }
+
+    /// Whether it has every turn after this step.
+    pub(crate) fn follows(&self, step: u64) -> bool {
+        (self.first - 1..=self.last()).contains(&step)
+    }
+
+    /// The last turn that it had by this time.
+    pub(crate) fn last_by(&self, time: Duration) -> u64 {
+        self.first - 1 + self.turns.partition_point(|(at, _)| *at <= time) as u64
+    }
+
+    /// The epoch of the last turn.
+    pub(crate) fn epoch(&self) -> u32 {
+        self.turns.back().map_or(0, |(_, turn)| turn.epoch)
+    }
+}
+
+/// About how much memory a turn takes.
+pub(crate) fn size(turn: &Turn) -> usize {
+    let commands = turn.commands.iter().map(|it| size_of::<Stamped>() + it.command.size());
+    size_of::<(Duration, Turn)>() + commands.sum::<usize>()
+}

@@ -1,0 +1,68 @@
+//! Passwords, the host's key, and names.
+
+use crate::process::Folder;
+
+const HOST: &str = "host duel.toml --dedicated --speed 20 --steps 20 --threads 1";
+
+#[test]
+fn a_password_lets_in_only_those_who_have_it() {
+    for transport in ["quic", "laminar"] {
+        let folder = Folder::new();
+        let mut host = folder.start(&format!(
+            "{HOST} --listen 127.0.0.1:0 --password ruddy --transport {transport}"
+        ));
+        let join = format!("join {} --transport {transport}", host.address());
+        folder.run(&join).assert_error(1, &["has a password"]);
+        folder.run(&format!("{join} --password muddy")).assert_error(1, &["password is wrong"]);
+        assert_eq!(folder.json(&format!("{join} --password ruddy"))["step"], 20);
+    }
+}
+
+#[test]
+fn a_host_is_known_by_its_key_from_the_first_visit_on() {
+    let [home, server, impostor] = [(); 3].map(|()| Folder::new());
+    let mut host = server.start(&format!("{HOST} --listen 127.0.0.1:0"));
+    let address = host.address();
+    let [listen, join] = [format!("{HOST} --listen {address}"), format!("join {address}")];
+    assert!(home.run(&join).assert_status(0).stderr.contains("must be the same next time"));
+    host.finish().assert_status(0);
+
+    let host = server.start(&listen);
+    assert!(!home.run(&join).assert_status(0).stderr.contains("must be the same next time"));
+    host.finish().assert_status(0);
+
+    let mut host = impostor.start(&listen);
+    let said = host.wait_to_hear("waiting for");
+    let key = said.lines().find_map(|line| line.strip_prefix("this host's key is ")).unwrap();
+    home.run(&join).assert_error(1, &["known_hosts.txt", &format!("--host-key {key}")]);
+    home.run(&format!("{join} --host-key {key}")).assert_status(0);
+}
+
+#[test]
+fn two_processes_with_one_name_and_one_data_folder_are_two_players() {
+    let folder = Folder::new();
+    let mut host = folder.start(&format!("{HOST} --listen 127.0.0.1:0 --wait 2"));
+    let join = format!("join {} --json", host.address());
+    let ends = [(); 2].map(|()| folder.start(&join)).map(|it| it.finish().assert_status(0).json());
+    assert!(ends[0]["seat"].is_string() && ends[0]["seat"] != ends[1]["seat"], "{ends:?}");
+}
+
+#[test]
+fn a_damaged_identity_is_named_and_left_as_it_is() {
+    let folder = Folder::new();
+    std::fs::create_dir(folder.path("home")).unwrap();
+    folder.write("home/identity.key", "half a ke");
+    folder
+        .run(&format!("{HOST} --listen 127.0.0.1:0"))
+        .assert_error(2, &["identity.key", "64 hexadecimal"]);
+    assert_eq!(folder.read("home/identity.key"), b"half a ke");
+}
+
+#[test]
+fn the_wrong_transport_is_named() {
+    let folder = Folder::new();
+    let mut host = folder.start(&format!("{HOST} --listen 127.0.0.1:0 --transport laminar"));
+    folder
+        .run(&format!("join {} --timeout 2", host.address()))
+        .assert_error(1, &["--transport laminar"]);
+}
