@@ -1,7 +1,7 @@
 //! Whole matches on the fake network, in virtual time, under seeded faults.
 //!
-//! One seed picks a [`Plan`]: the scenario, the peers, their links, partitions, pauses and
-//! corruptions. The match is played and recorded, and each [`Checker`] then reads the record. The
+//! One seed picks a [`Plan`]: the scenario, the peers, their links, joins, drops, pauses,
+//! corruptions and the loss of the host. The match is played and recorded, and each [`Checker`] then reads the record. The
 //! same seed gives the same match, so a failure replays exactly.
 //!
 //! A game takes part by implementing [`Subject`], and [`Soak`] runs it.
@@ -15,6 +15,7 @@ mod runner;
 #[cfg(test)]
 mod tests;
 mod trial;
+mod troubles;
 
 pub use checkers::Checker;
 pub use junit::Junit;

@@ -8,10 +8,8 @@ use phalanx_netplay::fake::Conditions;
 
 use super::{Scenario, Subject};
 
-/// Short of the 15 seconds of silence after which a peer is given up.
-const MAX_PARTITION_S: u32 = 12;
 /// The time that a peer is left to join in, and to have its last commands run in.
-const MARGIN_S: u32 = 4;
+pub(super) const MARGIN_S: u32 = 4;
 
 /// All that is to happen in one match. It prints as a line for each peer and for each pause.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -34,6 +32,12 @@ pub(super) struct PeerPlan {
     pub(super) active: Range<u64>,
     pub(super) link: Link,
     pub(super) partition: Option<Range<u64>>,
+    /// When its port changes, and whether its link follows it.
+    pub(super) port_change: Option<(u64, bool)>,
+    /// Whether its stay ends without a word.
+    pub(super) is_killed: bool,
+    /// The killed peer whose person it is.
+    pub(super) restarts: Option<usize>,
     pub(super) faults: Vec<Fault>,
 }
 
@@ -67,6 +71,10 @@ impl Plan {
             peers.push(PeerPlan { plays, ..PeerPlan::pick(index, steps, second, rng) });
         }
         let mut plan = Self { scenario: scenario.name.clone(), steps, peers, pauses: Vec::new() };
+        if !(rng.chance(1, 2) && plan.lose_host(second, rng)) && rng.chance(1, 4) {
+            plan.crash_a_client(second, rng);
+        }
+        plan.disturb_links(second, rng);
         for _ in 0..rng.below(3) {
             // A host with no seat can pause too, and a spectator cannot.
             let who = Some(rng.below(plan.peers.len() as u32) as usize);
@@ -81,6 +89,9 @@ impl Plan {
 
     fn add_fault(&mut self, kinds: &[&'static str], rng: &mut HostRng) {
         let who = rng.below(self.peers.len() as u32) as usize;
+        if !self.can_be_at_fault(who) {
+            return;
+        }
         let PeerPlan { stay, active, .. } = &self.peers[who];
         // The last steps are where repair and leaving meet.
         let first = if rng.chance(1, 6) { stay.end - 3 } else { active.start };
@@ -129,8 +140,7 @@ impl PeerPlan {
             delay_ms: one_of(&[1, 10, 25, 50, 120, 250]),
             jitter_ms: one_of(&[0, 5, 40, 150]),
         };
-        let partition = rng.chance(1, 3).then(|| span(&active, MAX_PARTITION_S * second, rng));
-        Self { name: format!("client {index}"), stay, active, link, partition, ..Self::default() }
+        Self { name: format!("client {index}"), stay, active, link, ..Self::default() }
     }
 }
 
@@ -156,12 +166,12 @@ impl Fault {
     }
 }
 
-fn within(range: &Range<u64>, rng: &mut HostRng) -> u64 {
+pub(super) fn within(range: &Range<u64>, rng: &mut HostRng) -> u64 {
     range.start + u64::from(rng.below((range.end - range.start) as u32))
 }
 
 /// Up to `longest` steps, all within `range`.
-fn span(range: &Range<u64>, longest: u32, rng: &mut HostRng) -> Range<u64> {
+pub(super) fn span(range: &Range<u64>, longest: u32, rng: &mut HostRng) -> Range<u64> {
     let start = within(range, rng);
     start..range.end.min(start + 1 + u64::from(rng.below(longest)))
 }
@@ -177,6 +187,21 @@ impl fmt::Display for Plan {
                 write!(f, "{duplicate_percent}% doubled, {delay_ms} ms + up to {jitter_ms}")?;
             }
             peer.partition.iter().try_for_each(|steps| write!(f, "; cut off for {steps:?}"))?;
+            if let Some((step, follows)) = peer.port_change {
+                write!(
+                    f,
+                    "; a new port on {step}{}",
+                    if follows { "" } else { ", losing its link" }
+                )?;
+            }
+            if peer.is_killed || index == 0 && self.loses_host() {
+                write!(
+                    f,
+                    "; {} on {}",
+                    if peer.is_killed { "killed" } else { "quits" },
+                    peer.stay.end
+                )?;
+            }
             peer.faults.iter().try_for_each(|it| write!(f, "; corrupt {}", it.corruption()))?;
         }
         let mut pauses = self.pauses.iter();

@@ -3,15 +3,17 @@
 use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::rc::Rc;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
 
 use phalanx_engine::{
-    Authority, Corruption, Frame, Game, GameCommand, HostRng, Pace, Refusal, Speed, StepError,
+    Authority, Corruption, Frame, GameCommand, HostRng, Pace, Planner, Refusal, Speed, StepError,
     Workers,
 };
-use phalanx_netplay::fake::{Harness, Node};
-use phalanx_netplay::{Client, ClientOptions, Failure, Host, HostOptions};
+use phalanx_netplay::fake::{HOST, Harness, Node};
+use phalanx_netplay::transport::Address;
+use phalanx_netplay::{Client, ClientOptions, Event, Failure, Host, HostOptions, Identity, Staff};
 
 use super::record::Record;
 use super::{Plan, Subject};
@@ -31,7 +33,7 @@ pub(super) enum Stop {
 
 /// What a match is played with.
 pub(super) struct Stage<'a, S: Subject> {
-    pub(super) subject: &'a S,
+    pub(super) subject: &'a Arc<S>,
     pub(super) start: &'a Frame<S::Game>,
     pub(super) workers: &'a Workers,
     /// Rises for as long as the match moves.
@@ -50,6 +52,8 @@ struct Match<'a, S: Subject> {
 struct Cast {
     nodes: BTreeMap<usize, Node>,
     records: Vec<Record>,
+    /// The one that has hosted last.
+    host: Node,
 }
 
 impl<S: Subject> Stage<'_, S> {
@@ -57,11 +61,14 @@ impl<S: Subject> Stage<'_, S> {
     pub(super) fn play(&self, plan: &Plan, seed: u64) -> Result<Vec<Record>, Stop> {
         let mut net = Harness::new(self.host(plan).map_err(Stop::Refused)?, seed);
         let records = vec![Record::default(); plan.peers.len()];
-        let cast = Rc::new(RefCell::new(Cast { nodes: [(0, Node::Host)].into(), records }));
+        let cast = Rc::new(RefCell::new(Cast { nodes: [(0, HOST)].into(), records, host: HOST }));
         let names: Vec<_> = plan.peers.iter().map(|peer| peer.name.clone()).collect();
         let watched = cast.clone();
         net.watch(move |node, event| {
-            let Cast { nodes, records } = &mut *watched.borrow_mut();
+            let Cast { nodes, records, host } = &mut *watched.borrow_mut();
+            if matches!(event, Event::NewHost { is_local: true, .. }) {
+                *host = node;
+            }
             if let Some((&who, _)) = nodes.iter().find(|(_, known)| **known == node) {
                 records[who].note(&names[who], event);
             }
@@ -79,37 +86,61 @@ impl<S: Subject> Stage<'_, S> {
         let mut options = HostOptions::new().wait(on_time).steps(plan.steps);
         if own.plays {
             options = options.player(&own.name);
-            if let Some(bot) = subject.bot(0) {
-                options = options.bot(|_, _| bot);
-            }
+            options = self.bot().into_iter().fold(options, HostOptions::bot);
         }
         Host::new(host, options)
     }
 
-    fn client(&self, plan: &Plan, who: usize) -> Result<Client<S::Game>, Refusal> {
-        let (own, game) = (&plan.peers[who], self.subject.game());
-        let mut options = ClientOptions::new(&own.name);
-        if own.stay.end < plan.steps {
+    fn client(
+        &self,
+        plan: &Plan,
+        who: usize,
+        host: Vec<Address>,
+    ) -> Result<Client<S::Game>, Refusal> {
+        let own = &plan.peers[who];
+        let identity = Identity::from_secret(&[own.restarts.unwrap_or(who) as u8; 32]);
+        let mut options =
+            ClientOptions::new(&own.name).identity(identity).staff(Crew(self.subject.clone()));
+        if own.stay.end < plan.steps && !own.is_killed {
             options = options.steps(own.stay.end);
         }
-        // Its seat depends on who is heard first, so a bot is made for each that it could get.
-        let seats = game.seats(self.start.world()).len().min(plan.peers.len()) as u16;
-        let bots: Option<Vec<_>> = (0..seats).map(|seat| self.subject.bot(seat)).collect();
-        options = match bots {
-            _ if !own.plays => options.spectate(),
-            Some(mut bots) => options.bot(move |_, seat| bots.swap_remove(seat.into())),
-            None => options,
+        options = match own.plays {
+            true => self.bot().into_iter().fold(options, ClientOptions::bot),
+            false => options.spectate(),
         };
         let options = own.faults.iter().fold(options, |all, it| all.corrupt(it.corruption()));
-        Client::new(game, self.workers.clone(), Pace::Inline, options)
+        Client::new(self.subject.game(), self.workers.clone(), Pace::Inline, host, options)
+    }
+
+    /// Makes the bot for a seat, if the game has bots.
+    fn bot(&self) -> Option<impl Fn(&Frame<S::Game>, u16) -> Bot<S> + Send + use<S>> {
+        let subject = self.subject.clone();
+        subject.bot(0)?;
+        Some(move |_: &_, seat| {
+            subject.bot(seat).expect("a game has a bot for each seat or for none")
+        })
+    }
+}
+
+type Bot<S> = Box<dyn Planner<<S as Subject>::Game>>;
+
+/// Lets a client take over as host.
+struct Crew<S>(Arc<S>);
+
+impl<S: Subject> Staff<S::Game> for Crew<S> {
+    fn planners(&self) -> Vec<Bot<S>> {
+        self.0.planners()
     }
 }
 
 impl<S: Subject> Match<'_, S> {
     fn play(mut self) -> Result<Vec<Record>, Stop> {
         for step in 0..self.plan.steps {
-            self.run_until(|net| net.step(Node::Host) >= step || net.has_ended(Node::Host))?;
-            if self.net.has_ended(Node::Host) {
+            let is_first_hosts = step <= self.plan.peers[0].stay.end;
+            let is_over = |net: &Harness<_>| is_first_hosts && net.has_ended(HOST);
+            let cast = self.cast.clone();
+            self.run_until(|net| net.step(cast.borrow().host) >= step || is_over(net))?;
+            if is_over(&self.net) {
                 break;
             }
             (0..self.plan.peers.len()).try_for_each(|who| self.direct(who, step))?;
@@ -117,7 +148,7 @@ impl<S: Subject> Match<'_, S> {
         let nodes = self.net.nodes();
         self.run_until(|net| nodes.iter().all(|&node| net.has_ended(node)))?;
         nodes.iter().try_for_each(|&node| self.check_planted(node))?;
-        let Cast { nodes, records } = &mut *self.cast.borrow_mut();
+        let Cast { nodes, records, .. } = &mut *self.cast.borrow_mut();
         nodes.iter().for_each(|(&who, &node)| records[who].close(&self.net, node));
         Ok(std::mem::take(records))
     }
@@ -126,13 +157,22 @@ impl<S: Subject> Match<'_, S> {
     fn direct(&mut self, who: usize, step: u64) -> Result<(), Stop> {
         let own = &self.plan.peers[who];
         if who > 0 && own.stay.start == step {
-            let client = self.stage.client(self.plan, who).map_err(Stop::Refused)?;
+            let client =
+                self.stage.client(self.plan, who, self.net.address(HOST)).map_err(Stop::Refused)?;
             let node = self.net.add(client, own.link.conditions());
             self.cast.borrow_mut().nodes.insert(who, node);
         }
         let Some(node) = self.cast.borrow().nodes.get(&who).copied() else { return Ok(()) };
         if self.net.has_ended(node) {
             return self.check_planted(node);
+        }
+        if own.stay.end == step && own.is_killed {
+            self.net.kill(node);
+        } else if own.stay.end == step && who == 0 {
+            self.net.stop(node);
+        }
+        if let Some((_, links_follow)) = own.port_change.filter(|&(at, _)| at == step) {
+            self.net.change_port(node, links_follow);
         }
         match &own.partition {
             Some(cut) if cut.start == step => self.net.set(node, own.link.conditions().cut()),
@@ -187,6 +227,6 @@ impl<S: Subject> Match<'_, S> {
         if done(&self.net) {
             return Ok(());
         }
-        Err(Stop::Hung(format!("the match hangs after step {}", self.net.step(Node::Host))))
+        Err(Stop::Hung(format!("the match hangs after step {}", self.net.step(HOST))))
     }
 }

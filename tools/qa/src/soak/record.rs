@@ -10,7 +10,9 @@ use phalanx_netplay::{Event, Stats};
 #[derive(Clone, Default)]
 pub(super) struct Record {
     pub(super) player: Option<PlayerId>,
+    /// Its seat when it loaded, and on its last step.
     pub(super) seat: Option<u16>,
+    pub(super) last_seat: Option<u16>,
     /// The step that it loaded, and the last that it ran.
     pub(super) first_step: u64,
     pub(super) last_step: u64,
@@ -24,13 +26,17 @@ pub(super) struct Record {
     pub(super) tracers: Vec<GameCommand>,
     /// How many of its commands were refused before they reached a turn.
     pub(super) unadmitted: i64,
-    /// How many of anyone's commands it refused as they ran.
-    pub(super) refused: u64,
+    /// How many of anyone's commands it refused as they ran, by step.
+    pub(super) refused: BTreeMap<u64, u64>,
+    /// The step after which it took over as host.
+    pub(super) took_over: Option<u64>,
     pub(super) commands_run: u64,
     /// How many requests are no longer waiting, by its last state.
     pub(super) requests_settled: u64,
     /// The step that opened each of its desyncs, and the one that closed it.
     pub(super) episodes: Vec<(u64, Option<u64>)>,
+    /// How many of those a reload made needless to repair, at most.
+    pub(super) reloaded_after: usize,
     /// The step that each of its repairs patched.
     pub(super) repairs: Vec<u64>,
     pub(super) desynced: bool,
@@ -43,17 +49,31 @@ impl Record {
     pub(super) fn note<G: Game>(&mut self, own_name: &str, event: &Event<G>) {
         match event {
             Event::Loaded { snapshot, seat, .. } => {
-                (self.first_step, self.seat) = (snapshot.step(), *seat);
+                (self.first_step, self.seat, self.last_seat) = (snapshot.step(), *seat, *seat);
+            }
+            // What it ran before is no part of the match.
+            Event::Reloaded { snapshot, .. } => {
+                (self.first_step, self.first_run) = (snapshot.step(), BTreeMap::new());
+                self.episodes
+                    .iter_mut()
+                    .for_each(|(opened, closed)| *closed = closed.or(Some(*opened)));
+                self.reloaded_after = self.episodes.len();
+            }
+            Event::NewHost { is_local: true, .. } => {
+                self.took_over = Some(self.last_step.max(self.first_step))
             }
             Event::Stepped(stepped) => {
+                self.last_step = stepped.turn.step;
                 self.first_run.insert(stepped.turn.step, stepped.checksum);
                 self.player = self.player.or_else(|| {
                     let mut players = stepped.snapshot.players().iter();
                     players.find(|(_, player)| player.name == own_name).map(|(&id, _)| id)
                 });
+                let player = self.player.and_then(|id| stepped.snapshot.players().get(&id));
+                self.last_seat = player.and_then(|player| player.seat);
                 let own = self.player.map(Issuer::Player);
                 let rejected = stepped.rejected.iter();
-                self.refused += rejected.len() as u64;
+                self.refused.insert(stepped.turn.step, rejected.len() as u64);
                 // These too come as `Rejected`, though they did reach a turn.
                 self.unadmitted -= rejected.filter(|it| Some(it.issuer) == own).count() as i64;
             }
@@ -81,6 +101,26 @@ impl Record {
         }
         self.failure = outcome.failure.map(|failure| failure.to_string());
         (self.desynced, self.stats) = (outcome.desynced, outcome.stats);
+    }
+
+    /// The match as its hosts, one after another, ran it. The first record is the first host's.
+    pub(super) fn of_the_match(records: &[Self]) -> Self {
+        let mut successors: Vec<_> =
+            records.iter().filter_map(|it| Some((it.took_over?, it))).collect();
+        successors.sort_by_key(|(step, _)| *step);
+        successors.into_iter().fold(records[0].clone(), |old, (step, new)| {
+            let (before, after) = (..=step, step + 1..);
+            let turns = old.turns.iter().filter(|turn| before.contains(&turn.step));
+            let turns = turns.chain(new.turns.iter().filter(|turn| after.contains(&turn.step)));
+            let checksums = old.checksums.range(before).chain(new.checksums.range(after.clone()));
+            let refused = old.refused.range(before).chain(new.refused.range(after.clone()));
+            Self {
+                turns: turns.cloned().collect(),
+                checksums: checksums.map(|(&step, &sum)| (step, sum)).collect(),
+                refused: refused.map(|(&step, &count)| (step, count)).collect(),
+                ..new.clone()
+            }
+        })
     }
 
     /// Whether a step falls within one of its desyncs.

@@ -9,9 +9,11 @@ use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use phalanx_engine::{HostRng, Workers};
+use phalanx_netplay::Stats;
 
 use super::checkers::check;
 use super::play::{Stage, Stop};
+use super::record::Record;
 use super::{Checker, Finding, Plan, Subject, Trial};
 
 /// Plays seeds of one [`Subject`].
@@ -67,7 +69,7 @@ impl<S: Subject> Soak<S> {
         std::thread::spawn(move || {
             // Steps taken on the pool's own thread need no hand-over.
             let workers = Workers::new(1);
-            let play = || workers.install(|| play(&*subject, seed, &workers, &beating, &post));
+            let play = || workers.install(|| play(&subject, seed, &workers, &beating, &post));
             let failure = catch_unwind(AssertUnwindSafe(play)).unwrap_or_else(|panic| {
                 let text = panic.downcast_ref::<String>().map(String::as_str);
                 let text = text.or(panic.downcast_ref().copied()).unwrap_or("no message");
@@ -102,7 +104,7 @@ enum News {
 }
 
 fn play<S: Subject>(
-    subject: &S,
+    subject: &Arc<S>,
     seed: u64,
     workers: &Workers,
     pulse: &AtomicU64,
@@ -111,7 +113,7 @@ fn play<S: Subject>(
     let unfit = |refusal| format!("it cannot be set up: {refusal}");
     let mut rng = HostRng::from_seed(seed);
     let scenario = subject.scenario(&mut rng).map_err(unfit)?;
-    let mut plan = Plan::pick(subject, &scenario, &mut rng);
+    let mut plan = Plan::pick(&**subject, &scenario, &mut rng);
     let (peers, units) = (plan.peers.len() as u64, subject.units(scenario.start.world()));
     let standing =
         |plan: &Plan| Trial { seed, plan: Some(plan.clone()), peers, units, ..Trial::default() };
@@ -128,12 +130,15 @@ fn play<S: Subject>(
             Err(Stop::Refused(refusal)) => return Err(unfit(refusal)),
         }
     };
-    let host = &records[0];
+    let host = Record::of_the_match(&records);
+    let total = |count: fn(&Stats) -> u64| records[1..].iter().map(|it| count(&it.stats)).sum();
     tell(Trial {
         findings: check(&plan, &records),
         steps: host.last_step,
-        desyncs: host.stats.desyncs,
-        repairs: host.stats.repairs,
+        desyncs: total(|stats| stats.desyncs),
+        repairs: total(|stats| stats.repairs),
+        reconnects: total(|stats| stats.reconnects),
+        migrations: records.iter().filter(|record| record.took_over.is_some()).count() as u64,
         played: scenario.start.step_period() * host.last_step as u32,
         ..standing(&plan)
     });

@@ -64,7 +64,9 @@ fn orchard_passes_under_every_kind_of_trouble_and_a_seed_replays_exactly() {
     assert!(trials.iter().all(|trial| trial.peers >= 3 && trial.steps == 600));
     assert!(trials.iter().filter(|trial| trial.repairs == 0).count() >= 10);
     let picked: String = trials.iter().map(Trial::to_string).collect();
-    for trouble in ["watches", "cut off", "pauses", "30% lost", "host plays; corrupt", "..\n"] {
+    assert!(trials.iter().filter(|trial| trial.migrations > 0).count() >= 5);
+    let faults = ["watches", "cut off", "pauses", "30% lost", "host plays; corrupt", "..\n"];
+    for trouble in faults.into_iter().chain(["; killed on", "; quits on", "losing its link"]) {
         assert!(picked.contains(trouble), "{trouble}");
     }
     let busiest = trials.iter().max_by_key(|trial| trial.repairs).unwrap();
@@ -89,12 +91,14 @@ fn sealed(records: &mut [Record], wanted: fn(&Stamped) -> bool) -> Vec<&mut Stam
 fn each_checker_fires_on_a_record_that_breaks_its_promise() {
     let rng = &mut HostRng::from_seed(1);
     let scenario = Scenario::new("an orchard", phalanx_orchard::start(5, 1), 600);
-    let mut plan = Plan::pick(&Growers, &scenario, rng);
+    let is_plain = |plan: &Plan| !plan.loses_host() && plan.peers.iter().all(|it| !it.is_killed);
+    let mut plan =
+        std::iter::repeat_with(|| Plan::pick(&Growers, &scenario, rng)).find(is_plain).unwrap();
     plan.peers.iter_mut().for_each(|peer| (peer.faults, peer.plays) = (Vec::new(), true));
     plan.peers[1].faults.push(Fault { what: "basket", step: 300, recurs: false });
     plan.peers[1].partition = None;
     let (workers, pulse) = (&Workers::new(1), &AtomicU64::new(0));
-    let stage = Stage { subject: &Growers, start: &scenario.start, workers, pulse };
+    let stage = Stage { subject: &Arc::new(Growers), start: &scenario.start, workers, pulse };
     let Ok(sound) = stage.play(&plan, 1) else { panic!("the match stopped") };
     assert_eq!(checkers::check(&plan, &sound), []);
 
@@ -132,6 +136,8 @@ fn each_checker_fires_on_a_record_that_breaks_its_promise() {
     assert_fires(Repair, "not told of basket@300", |all| all[1].episodes[0].0 += 1);
     assert_fires(Repair, "no repair", |all| all[1].repairs.clear());
     assert_fires(Repair, "ended desynced", |all| all[1].desynced = true);
+    assert_fires(Seats, "did not keep", |all| all[1].last_seat = Some(9));
+    assert_fires(Seats, "was given the seat None", |all| all[1].seat = None);
 }
 
 /// Orchard, with a bug that strikes on tick 100.

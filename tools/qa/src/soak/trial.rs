@@ -21,10 +21,14 @@ pub struct Trial {
     pub units: u64,
     /// How many steps the host ran.
     pub steps: u64,
-    /// How many desyncs the host saw.
+    /// How many desyncs there were.
     pub desyncs: u64,
-    /// How many repairs it made.
+    /// How many repairs were made.
     pub repairs: u64,
+    /// How often a client found its host again, or a new one.
+    pub reconnects: u64,
+    /// How often the host changed.
+    pub migrations: u64,
     /// How long those steps last in real play.
     pub played: Duration,
     /// How long they took here.

@@ -1,0 +1,71 @@
+//! The losses of links, clients and the host that a plan has.
+//!
+//! They are kept apart just enough that every match has one right outcome. A host that is lost
+//! with no majority left, say, rightly ends the match.
+
+use phalanx_engine::HostRng;
+
+use super::plan::{MARGIN_S, PeerPlan, Plan, span, within};
+
+/// Well past the 10 seconds of silence that close a link.
+const MAX_PARTITION_S: u32 = 25;
+
+impl Plan {
+    pub(super) fn loses_host(&self) -> bool {
+        self.peers[0].stay.end < self.steps
+    }
+
+    /// Has the host quit or die, after all have joined and before any leave. False if its players
+    /// could not see the match out.
+    pub(super) fn lose_host(&mut self, second: u32, rng: &mut HostRng) -> bool {
+        let (margin, steps) = (u64::from(MARGIN_S * second), self.steps);
+        let players = self.peers[1..].iter().filter(|peer| peer.plays);
+        if !players.clone().any(|peer| peer.stay.end == steps) {
+            return false;
+        }
+        let is_killed = players.count() >= 2 && rng.chance(2, 3);
+        let host = &mut self.peers[0];
+        host.stay.end = within(&(steps / 3 + 2 * margin..steps * 3 / 4), rng);
+        (host.active.end, host.is_killed) = (host.stay.end - margin, is_killed);
+        true
+    }
+
+    /// Kills a client, and starts it again as the same person.
+    pub(super) fn crash_a_client(&mut self, second: u32, rng: &mut HostRng) {
+        let (margin, steps) = (u64::from(MARGIN_S * second), self.steps);
+        let Some(who) = (2..self.peers.len()).find(|&who| self.peers[who].stay == (0..steps))
+        else {
+            return;
+        };
+        let crash = within(&(3 * margin..steps / 2), rng);
+        let back = within(&(crash + 1..steps - 2 * margin), rng);
+        let (stay, active) = (back..steps, back + margin..steps - margin);
+        self.peers.push(PeerPlan { stay, active, restarts: Some(who), ..self.peers[who].clone() });
+        let victim = &mut self.peers[who];
+        (victim.stay.end, victim.active.end, victim.is_killed) = (crash, crash - margin, true);
+    }
+
+    /// Cuts clients off and changes their ports, leaving each time to be back before it is needed.
+    pub(super) fn disturb_links(&mut self, second: u32, rng: &mut HostRng) {
+        let margin = u64::from(MARGIN_S * second);
+        let election = self.loses_host().then_some(self.peers[0].active.end);
+        for peer in &mut self.peers[1..] {
+            let needed = election.filter(|_| peer.plays).unwrap_or(peer.active.end);
+            let window = peer.active.start..needed.min(peer.active.end) - margin;
+            if !window.is_empty() && rng.chance(1, 3) {
+                peer.partition = Some(span(&window, MAX_PARTITION_S * second, rng));
+            }
+            if !window.is_empty() && rng.chance(1, 5) {
+                peer.port_change = Some((within(&window, rng), rng.chance(1, 2)));
+            }
+        }
+    }
+
+    /// A successor's fault becomes the truth, and a peer that is killed may die unrepaired.
+    pub(super) fn can_be_at_fault(&self, who: usize) -> bool {
+        match &self.peers[who] {
+            _ if who == 0 => !self.loses_host() && self.peers.iter().all(|peer| !peer.is_killed),
+            peer => !(peer.is_killed || peer.restarts.is_some() || peer.plays && self.loses_host()),
+        }
+    }
+}
