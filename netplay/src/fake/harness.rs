@@ -1,12 +1,13 @@
 //! A host and its clients, run in virtual time.
 
-use std::collections::{BTreeSet, VecDeque};
+use std::collections::BTreeSet;
 use std::time::Duration;
 
 use phalanx_engine::{Game, GameCommand};
 use phalanx_transport::fake::Network;
-use phalanx_transport::{Address, Input};
+use phalanx_transport::{Address, Output};
 
+use super::running::Running;
 use super::{Conditions, Log, Node};
 use crate::{Control, Event, Host, Outcome, Peer, Stats};
 
@@ -28,24 +29,11 @@ pub struct Harness<G: Game> {
     /// When each peer that is still going next wakes.
     wakes: BTreeSet<(Duration, Node)>,
     watcher: Watcher<G>,
+    tap: Tap,
 }
 
 type Watcher<G> = Box<dyn FnMut(Node, &Event<G>)>;
-
-struct Running<G: Game> {
-    peer: Box<dyn Peer<G>>,
-    /// A moment of true time, and what its own clock said then.
-    anchor: (Duration, Duration),
-    /// How many microseconds its clock counts in a true second.
-    clock_rate: u32,
-    step_time: Duration,
-    /// When its present step is done, and what has come for it meanwhile.
-    busy_until: Duration,
-    waiting: VecDeque<Input>,
-    wake: Duration,
-    is_killed: bool,
-    log: Log<G>,
-}
+type Tap = Box<dyn FnMut(Node, &Output)>;
 
 impl<G: Game> Harness<G> {
     /// A match with no clients yet, and a perfect link for its host. The network's faults follow
@@ -57,6 +45,7 @@ impl<G: Game> Harness<G> {
             nodes: Vec::new(),
             wakes: BTreeSet::new(),
             watcher: Box::new(|_, _| {}),
+            tap: Box::new(|_, _| {}),
         };
         harness.add(host, Conditions::new());
         harness
@@ -70,19 +59,26 @@ impl<G: Game> Harness<G> {
     /// Starts a peer, now, on a machine of its own with this link to the network.
     pub fn add(&mut self, peer: impl Peer<G> + 'static, link: Conditions) -> Node {
         let node = self.network.add(link);
-        self.nodes.push(Running {
-            peer: Box::new(peer),
-            anchor: (self.now, Duration::ZERO),
-            clock_rate: 1_000_000,
-            step_time: Duration::ZERO,
-            busy_until: Duration::ZERO,
-            waiting: VecDeque::new(),
-            wake: self.now,
-            is_killed: false,
-            log: Log::new(),
-        });
+        self.nodes.push(Running::new(self.now, Box::new(peer)));
         self.wakes.insert((self.now, node));
         node
+    }
+
+    /// Starts a peer, now, in place of one that has not been [killed](Self::kill). It has the same
+    /// address, and a log of its own.
+    pub fn restart(&mut self, node: Node, peer: impl Peer<G> + 'static) {
+        let new = Running::new(self.now, Box::new(peer));
+        let old = std::mem::replace(&mut self.nodes[node.0 as usize], new);
+        for link in old.calls {
+            self.network.send(self.now, node, Output::Close(link, "it has restarted".into()));
+        }
+        self.wakes.remove(&(old.wake, node));
+        self.wakes.insert((self.now, node));
+    }
+
+    /// Shows all that peers hand to the network from now on to `tap`.
+    pub fn tap(&mut self, tap: impl FnMut(Node, &Output) + 'static) {
+        self.tap = Box::new(tap);
     }
 
     /// Shows every event from now on to `watcher`.
@@ -115,9 +111,7 @@ impl<G: Game> Harness<G> {
 
     /// Makes a peer's clock gain this many millionths, or lose them.
     pub fn set_drift(&mut self, node: Node, parts_per_million: i32) {
-        let running = &mut self.nodes[node.0 as usize];
-        running.anchor = (self.now, running.own_time(self.now));
-        running.clock_rate = 1_000_000_u32.saturating_add_signed(parts_per_million).max(1);
+        self.nodes[node.0 as usize].set_drift(self.now, parts_per_million);
     }
 
     /// Makes each step take a peer this long, in which it hears and says nothing.
@@ -237,6 +231,10 @@ impl<G: Game> Harness<G> {
         let own_time = running.own_time(self.now);
         action(&mut *running.peer, own_time);
         while let Some(output) = running.peer.poll_output(own_time) {
+            if let Output::Call(link, _) = output {
+                running.calls.push(link);
+            }
+            (self.tap)(node, &output);
             self.network.send(self.now, node, output);
         }
         while let Some(event) = running.peer.poll_event() {
@@ -257,21 +255,5 @@ impl<G: Game> Harness<G> {
         if !running.has_ended() {
             self.wakes.insert((wake, node));
         }
-    }
-}
-
-impl<G: Game> Running<G> {
-    fn has_ended(&self) -> bool {
-        self.is_killed || self.peer.has_ended()
-    }
-
-    fn own_time(&self, now: Duration) -> Duration {
-        self.anchor.1 + (now - self.anchor.0) * self.clock_rate / 1_000_000
-    }
-
-    /// Rounded up, so that a peer never wakes before its time.
-    fn true_time(&self, own_time: Duration) -> Duration {
-        let nanos = own_time.saturating_sub(self.anchor.1).as_nanos() * 1_000_000;
-        self.anchor.0 + Duration::from_nanos(nanos.div_ceil(self.clock_rate.into()) as u64)
     }
 }

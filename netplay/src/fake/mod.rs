@@ -4,6 +4,7 @@
 
 mod harness;
 mod log;
+mod running;
 
 pub use harness::{HOST, Harness};
 pub use log::Log;
