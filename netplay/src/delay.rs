@@ -52,6 +52,11 @@ impl Delays {
         }
     }
 
+    /// Stops timing the commands on their way, because numbers and steps are to start again.
+    pub(crate) fn forget_pending(&mut self) {
+        (self.player, self.planners) = Default::default();
+    }
+
     pub(crate) fn percentiles(&self) -> Option<Percentiles> {
         let total: u64 = self.count_by_ms.values().sum();
         let at = |percent: u64| {

@@ -1,6 +1,6 @@
 //! Who is there and what is to be played, as the host shows it to everyone.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
 use phalanx_engine::files::Save;
@@ -120,6 +120,8 @@ pub struct Member {
     pub(crate) who: Option<(PublicKey, Person)>,
     /// Where to call them, if they can host.
     pub(crate) addresses: Vec<Address>,
+    /// Whether their machine has loaded this match from a host.
+    pub(crate) has_state: bool,
 }
 
 /// How a member is doing.
@@ -171,13 +173,18 @@ impl Lobby {
         self.members.iter().find(|member| member.id == id)
     }
 
-    /// How many votes elect a successor: a majority of the players, counting the host.
-    pub(crate) fn majority(&self) -> usize {
-        let electorate = 1 + self.members.iter().filter(|member| member.votes()).count();
-        electorate / 2 + 1
+    /// Whether a host could have sent it to `me`, who may have to take over with it.
+    pub(crate) fn is_sound(&self, me: MemberId) -> bool {
+        let (members, mut minded) = (&self.members, BTreeSet::new());
+        let mut seats = members.iter().flat_map(|it| it.seat.iter().chain(&it.lent));
+        let mut minders = members.iter().filter(|it| it.is_bot() || it.id == me);
+        members.is_sorted_by(|a, b| a.id < b.id)
+            && self.by_id(me).is_some_and(|own| !own.is_host && !own.is_bot())
+            && seats.all(|&seat| usize::from(seat) < self.seats.len())
+            && minders.all(|member| minded.insert(member.seat))
     }
 
-    /// The same, with nothing in its text that could steer a terminal.
+    /// Itself, with nothing in its text that could steer a terminal.
     pub(crate) fn printable(mut self) -> Self {
         let clean = |text: &mut String| *text = printable(text);
         let Settings { scenario, options, teams } = &mut self.settings;
@@ -200,8 +207,9 @@ impl Member {
         self.occupant == Occupant::Bot
     }
 
-    /// Whether they have a say in who follows the host.
+    /// Whether they have a say in who follows the host. One who is still joining has none: they
+    /// may not yet know whom to call.
     pub(crate) fn votes(&self) -> bool {
-        self.seat.is_some() && !self.is_host && !self.is_bot() && self.condition != Condition::Away
+        self.seat.is_some() && self.has_state && !self.is_host && self.condition != Condition::Away
     }
 }

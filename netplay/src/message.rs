@@ -111,7 +111,11 @@ pub(crate) struct Holding {
 
 /// Names one host's time in charge of one match. Two logs of a reign agree as far as both go.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) struct Reign(pub(crate) [u8; 8]);
+pub(crate) struct Reign {
+    /// Counts the changes of host. Two sides of a split can share it.
+    pub(crate) epoch: u32,
+    pub(crate) nonce: [u8; 8],
+}
 
 /// What a client says about an attempt at a repair.
 #[derive(Debug, Serialize, Deserialize)]
@@ -189,13 +193,18 @@ pub(crate) enum ToClient {
     },
     /// The host's step failed, so the match cannot go on.
     Aborted(String),
-    /// A candidate asks for a vote, and for the turns after its last.
-    Canvass {
-        ballot: u32,
-        last_turn: u64,
-    },
+
+    Canvass(Canvass),
     /// It has given up.
     Release,
+}
+
+/// A candidate asks for a vote, and for the turns after its last.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(crate) struct Canvass {
+    pub(crate) ballot: u32,
+    pub(crate) reign: Reign,
+    pub(crate) last_turn: u64,
 }
 
 /// Sets a client's state to the host's. The state follows as a parcel.

@@ -39,6 +39,11 @@ impl TurnLog {
         self.turns.get(usize::try_from(step.checked_sub(self.first)?).ok()?)
     }
 
+    /// The turns that follow on from this step.
+    pub(crate) fn turns_after(&self, step: u64) -> impl Iterator<Item = &Turn> {
+        (step..self.last()).map_while(|step| self.get(step + 1)).map(|(_, turn)| turn)
+    }
+
     pub(crate) fn last(&self) -> u64 {
         self.first - 1 + self.turns.len() as u64
     }
@@ -51,11 +56,6 @@ impl TurnLog {
     /// The last turn that it had by this time.
     pub(crate) fn last_by(&self, time: Duration) -> u64 {
         self.first - 1 + self.turns.partition_point(|(at, _)| *at <= time) as u64
-    }
-
-    /// The epoch of the last turn.
-    pub(crate) fn epoch(&self) -> u32 {
-        self.turns.back().map_or(0, |(_, turn)| turn.epoch)
     }
 }
 

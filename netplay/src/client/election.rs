@@ -8,14 +8,14 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
-use phalanx_engine::{Game, HostState, Refusal, Turn};
+use phalanx_engine::{Game, Turn};
 use phalanx_transport::LinkId;
 
-use super::Following;
 use super::search::CALL_AFTER;
-use crate::host::{Estate, Hosting};
+use super::{Following, Stream};
+use crate::host::Mandate;
 use crate::lobby::MemberId;
-use crate::message::{Plea, ToClient, ToHost};
+use crate::message::{Canvass, Plea, ToClient, ToHost};
 use crate::station::{Heard, Visitor};
 use crate::turn_log::size;
 
@@ -33,8 +33,8 @@ const MAX_LACKED_BYTES: usize = 16 << 20;
 pub(super) struct Election {
     /// The members who are calling this client.
     visitors: BTreeMap<LinkId, (MemberId, Visitor)>,
-    /// The candidates who await an answer, each with its ballot and its last turn.
-    canvasses: BTreeMap<LinkId, (u32, u64)>,
+    /// The candidates who await an answer.
+    canvasses: BTreeMap<LinkId, Canvass>,
     stance: Stance,
     ballot: u32,
     rests_until: Duration,
@@ -46,11 +46,6 @@ enum Stance {
     Free,
     Pledged(LinkId),
     Standing(Candidacy),
-    /// It hosts as soon as it has run every turn.
-    Won {
-        handed: Option<HostState>,
-        deposes: bool,
-    },
 }
 
 #[derive(Default)]
@@ -63,16 +58,16 @@ struct Candidacy {
 }
 
 impl Election {
-    pub(super) fn is_won(&self) -> bool {
-        matches!(self.stance, Stance::Won { .. })
-    }
-
     pub(super) fn has_pledged(&self) -> bool {
         matches!(self.stance, Stance::Pledged(_))
     }
 
     pub(super) fn is_under_way(&self) -> bool {
         !matches!(self.stance, Stance::Free)
+    }
+
+    pub(super) fn into_visitors(self) -> Vec<(LinkId, Visitor)> {
+        self.visitors.into_iter().map(|(link, (_, visitor))| (link, visitor)).collect()
     }
 
     pub(super) fn forget_candidate(&mut self, link: LinkId) {
@@ -99,7 +94,7 @@ impl<G: Game> Following<G> {
                         own.lacked.extend((own.lacked_bytes <= MAX_LACKED_BYTES).then_some(turn));
                     }
                     ToHost::Pledge { ballot } if ballot == election.ballot => {
-                        drop(own.pledged.insert(voter))
+                        own.pledged.insert(voter);
                     }
                     _ => {}
                 }
@@ -129,8 +124,8 @@ impl<G: Game> Following<G> {
 
     pub(super) fn hear_candidate(&mut self, link: LinkId, message: ToClient) {
         match message {
-            ToClient::Canvass { ballot, last_turn } => {
-                drop(self.election.canvasses.insert(link, (ballot, last_turn)))
+            ToClient::Canvass(canvass) => {
+                self.election.canvasses.insert(link, canvass);
             }
             ToClient::Release => self.election.forget_candidate(link),
             _ => {}
@@ -175,47 +170,56 @@ impl<G: Game> Following<G> {
     /// Of two who stand at once, the senior wins the other over. Both agree on who that is, even
     /// if their lobbies differ.
     fn best_candidate(&self) -> Option<LinkId> {
-        let (search, log) = (self.search.as_ref()?, &self.stream.as_ref()?.log);
+        let search = self.search.as_ref()?;
         let is_standing = matches!(self.election.stance, Stance::Standing(_));
-        let canvasses = self.election.canvasses.iter();
-        let can_help = canvasses.filter(|(_, (_, last))| *last >= log.last() || log.follows(*last));
+        let worthy = self.election.canvasses.iter().filter(|(_, canvass)| self.is_worthy(canvass));
         let (id, link) =
-            can_help.filter_map(|(&link, _)| Some((search.callee(link)?, link))).min()?;
+            worthy.filter_map(|(&link, _)| Some((search.callee(link)?, link))).min()?;
         (!is_standing || Some(id) < self.me).then_some(link)
     }
 
+    /// Whether a candidate has gone at least as far as this client, or can be brought there.
+    fn is_worthy(&self, canvass: &Canvass) -> bool {
+        match self.stream.as_ref().filter(|stream| stream.is_playable) {
+            Some(Stream { reign, log, .. }) if *reign == canvass.reign => {
+                canvass.last_turn >= log.last() || log.follows(canvass.last_turn)
+            }
+            stream => stream.is_none_or(|stream| stream.reign.epoch < canvass.reign.epoch),
+        }
+    }
+
     fn pledge(&mut self, now: Duration, link: LinkId) {
-        let Some((ballot, last_turn)) = self.election.canvasses.remove(&link) else { return };
+        let Some(canvass) = self.election.canvasses.remove(&link) else { return };
         self.withdraw(now);
         self.forsake_host(now, Some(link));
         self.election.stance = Stance::Pledged(link);
-        if let Some(stream) = &self.stream {
-            for (_, turn) in
-                (last_turn..stream.log.last()).filter_map(|step| stream.log.get(step + 1))
-            {
-                self.station.links.send(link, &ToHost::Lacked(turn.clone()));
-            }
+        let stream = self.stream.iter().filter(|stream| stream.reign == canvass.reign);
+        for turn in stream.flat_map(|stream| stream.log.turns_after(canvass.last_turn)) {
+            self.station.links.send(link, &ToHost::Lacked(turn.clone()));
         }
-        self.station.links.send(link, &ToHost::Pledge { ballot });
+        self.station.links.send(link, &ToHost::Pledge { ballot: canvass.ballot });
     }
 
-    /// The players of this reign who are calling, and can be heard.
+    /// The players who are calling, and can be heard. Those of an earlier reign count too, since
+    /// a successor can be lost before they have all heard from it.
     fn voters(&self, now: Duration) -> Vec<LinkId> {
-        let reign = self.stream.as_ref().map(|stream| stream.reign);
+        let Some(Stream { reign: own, .. }) = self.stream else { return Vec::new() };
         let votes = |(link, (id, visitor)): &(&LinkId, &(MemberId, Visitor))| {
-            matches!(&visitor.plea, Plea::Join(form) if form.holding.reign == reign)
+            let Plea::Join(form) = &visitor.plea else { return false };
+            form.holding.reign.is_none_or(|reign| reign == own || reign.epoch < own.epoch)
                 && self.lobby.by_id(*id).is_some_and(|member| member.votes())
                 && self.silence(now, **link) < CALL_AFTER
         };
         self.election.visitors.iter().filter(votes).map(|(&link, _)| link).collect()
     }
 
-    fn can_host(&self) -> bool {
-        let has_match = self.stream.as_ref().is_some_and(|stream| stream.is_playable);
-        has_match
-            && self.card().is_some()
-            && self.outbox.player.is_some()
-            && self.station.profile.staff.is_some()
+    /// How many votes elect a successor: a majority of the players, counting the host. Once that
+    /// has handed over, its heir counts in its place.
+    fn majority(&self) -> usize {
+        let heir = self.search.as_ref().and_then(|search| search.heir);
+        let others = self.lobby.members.iter().filter(|it| it.votes() && Some(it.id) != heir);
+        let electorate = 1 + others.count();
+        electorate / 2 + 1
     }
 
     fn may_stand(&self, now: Duration, lost_at: Duration) -> bool {
@@ -224,28 +228,31 @@ impl<G: Game> Following<G> {
         rank.is_some_and(|rank| now >= from(rank))
             && self.can_migrate()
             && self.can_host()
-            && 1 + self.voters(now).len() >= self.lobby.majority()
+            && 1 + self.voters(now).len() >= self.majority()
     }
 
     fn campaign(&mut self, now: Duration) {
-        let (voters, last_turn, ballot) =
-            (self.voters(now), self.last_turn(), self.election.ballot);
+        let Some(Stream { reign, .. }) = self.stream else { return };
+        let canvass = Canvass { ballot: self.election.ballot, reign, last_turn: self.last_turn() };
+        let (voters, majority) = (self.voters(now), self.majority());
         let Stance::Standing(own) = &mut self.election.stance else { return };
         for link in voters.into_iter().filter(|&link| own.asked.insert(link)) {
-            self.station.links.send(link, &ToClient::Canvass { ballot, last_turn });
+            self.station.links.send(link, &ToClient::Canvass(canvass));
         }
         let (votes, age) = (1 + own.pledged.len(), now - own.since);
         let is_everyone = votes >= self.lobby.members.iter().filter(|it| it.votes()).count();
         if age >= CANDIDACY {
             self.withdraw(now);
-        } else if votes >= self.lobby.majority() && (is_everyone || age >= GRACE) {
+        } else if votes >= majority && (is_everyone || age >= GRACE) {
             let lacked = std::mem::take(&mut own.lacked);
             for turn in lacked {
                 self.stream.iter_mut().for_each(|stream| stream.log.push(now, turn.clone()));
                 // It is past the limit only if this client already holds about as much.
                 let _ = self.playout.push_overdue(now, turn);
             }
-            self.win(now, None, true);
+            // Its voters stay pledged, so they are not released.
+            self.election.stance = Stance::Free;
+            self.accede(now, Mandate::Elected);
         }
     }
 
@@ -262,68 +269,5 @@ impl<G: Game> Following<G> {
         self.withdraw(now);
         self.election.canvasses.clear();
         self.election.stance = Stance::Free;
-    }
-
-    pub(super) fn inherit(&mut self, now: Duration, handed: HostState) {
-        if self.can_host() && !self.has_ended {
-            self.win(now, Some(handed), false);
-        }
-    }
-
-    pub(super) fn go_on_alone(&mut self, now: Duration) -> Result<(), Refusal> {
-        if self.search.as_ref().is_none_or(|search| now < search.lost_at()) || self.has_ended {
-            return Err(Refusal::new("the host is not lost"));
-        }
-        if !self.can_host() {
-            return Err(Refusal::new("this peer has no match that it can host"));
-        }
-        self.withdraw(now);
-        self.win(now, None, false);
-        Ok(())
-    }
-
-    fn win(&mut self, now: Duration, handed: Option<HostState>, deposes: bool) {
-        // Its voters stay pledged, so they are not released.
-        self.election.stance = Stance::Free;
-        self.drop_link(now, "the host has been replaced");
-        self.end_search(now, None);
-        self.election.stance = Stance::Won { handed, deposes };
-    }
-
-    pub(super) fn is_ready_to_host(&self) -> bool {
-        self.election.is_won()
-            && self.playout.held() == 0
-            && self.resimulation.is_none()
-            && !self.has_ended
-    }
-
-    pub(super) fn take_over(mut self, now: Duration) -> Hosting<G> {
-        self.drop_desync();
-        self.playout.stop_waiting(now);
-        self.station.stats.stalled_ms += self.playout.stalled().as_millis() as u64;
-        let (Stance::Won { handed, deposes }, Some(replica), Some(stream), Some(me), Some(player)) =
-            (self.election.stance, self.replica, self.stream, self.me, self.outbox.player)
-        else {
-            unreachable!("only a client that can host wins");
-        };
-        let visitors = self.election.visitors.into_iter().map(|(link, (_, it))| (link, it));
-        let estate = Estate {
-            station: self.station,
-            simulation: replica.simulation,
-            history: replica.history,
-            log: stream.log,
-            reign: stream.reign,
-            pace: self.pace,
-            lobby: (*self.lobby).clone(),
-            me,
-            player,
-            bots: replica.bots,
-            commands: self.outbox.into_commands(),
-            own_last_step: self.terms.last_step,
-            handed,
-            deposed: deposes.then_some(self.host),
-            visitors: visitors.collect(),
-        };
-        Hosting::take_over(now, estate)
     }
 }

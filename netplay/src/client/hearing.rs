@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use phalanx_engine::{Game, Refusal, Turn, codec};
+use phalanx_engine::{Game, PlayerId, Refusal, Turn, codec};
 use phalanx_transport::LinkId;
 
 use super::Following;
@@ -71,14 +71,12 @@ impl<G: Game> Following<G> {
         let bytes = if is_mending { codec::encode(&message).len() as u64 } else { 0 };
         let refusal = |reason: &str| Refusal::new(printable(reason));
         match message {
-            ToClient::Lobby(lobby) => self.hear_lobby(now, *lobby),
+            ToClient::Lobby(lobby) => self.hear_lobby(now, *lobby)?,
             ToClient::News(news) => self.station.events.push_back(news.event()),
             ToClient::Denied(reason) => {
                 self.station.events.push_back(Event::Denied { reason: refusal(&reason) });
             }
-            ToClient::Enrolled { player, next_seq } => {
-                self.outbox.enrol(player, next_seq).iter().for_each(|again| self.send(again));
-            }
+            ToClient::Enrolled { player, next_seq } => self.hear_enrolled(player, next_seq),
             ToClient::Load(load) => self.hear_load(now, load),
             ToClient::Continue { round, reign, next_turn } => {
                 self.hear_continue(now, round, reign, next_turn)
@@ -121,13 +119,16 @@ impl<G: Game> Following<G> {
             ToClient::Refused(_)
             | ToClient::Challenge(_)
             | ToClient::Welcome(_)
-            | ToClient::Canvass { .. }
+            | ToClient::Canvass(_)
             | ToClient::Release => return Err(Failure::HostLost("it spoke out of turn".into())),
         }
         Ok(())
     }
 
-    fn hear_lobby(&mut self, now: Duration, lobby: Lobby) {
+    fn hear_lobby(&mut self, now: Duration, lobby: Lobby) -> Result<(), Failure> {
+        if !self.me.is_some_and(|me| lobby.is_sound(me)) {
+            return Err(Failure::HostLost("it sent a lobby that makes no sense".into()));
+        }
         if lobby.number != self.lobby.number {
             self.retire(now);
         }
@@ -140,6 +141,19 @@ impl<G: Game> Following<G> {
         let has_seat = self.card().is_some_and(|card| card.seat.is_some());
         self.terms.wish = if has_seat { Wish::Any } else { Wish::Watch };
         self.station.events.push_back(Event::Lobby(self.lobby.clone()));
+        Ok(())
+    }
+
+    fn hear_enrolled(&mut self, player: PlayerId, next_seq: u64) {
+        if self.outbox.player != Some(player) {
+            // To send them under a new name could run them twice.
+            let reason = Refusal::new("it was on its way to a host that no longer knows of it");
+            let lost =
+                self.outbox.unconfirmed().map(|_| Event::Rejected { reason: reason.clone() });
+            self.station.events.extend(lost);
+            self.station.delays.forget_pending();
+        }
+        self.outbox.enrol(player, next_seq).iter().for_each(|again| self.send(again));
     }
 
     fn hear_turn(&mut self, now: Duration, due_ms: u64, turn: Turn) -> Result<(), String> {

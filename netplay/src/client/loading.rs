@@ -33,6 +33,10 @@ impl<G: Game> Loading<G> {
 
 impl<G: Game> Following<G> {
     pub(super) fn hear_load(&mut self, now: Duration, load: Load) {
+        // A delayed spectator can pass the state that it is to skip to while this is on its way.
+        if load.skipped.is_some() && self.replica.as_ref().is_some_and(|it| it.step() > load.step) {
+            return self.drop_link(now, "it has nothing to skip");
+        }
         self.drop_desync();
         self.playout.stop_waiting(now);
         if load.skipped.is_none() || self.stream.is_none() {
@@ -53,8 +57,9 @@ impl<G: Game> Following<G> {
         next_turn: u64,
     ) {
         // The host went by a plea, and turns of an earlier reign may have come since.
-        let fits =
-            |it: &&mut Stream| it.reign == reign || it.log.last().checked_add(1) == Some(next_turn);
+        let fits = |it: &&mut Stream| {
+            it.is_playable && (it.reign == reign || it.log.last().checked_add(1) == Some(next_turn))
+        };
         let (Some(stream), Some(replica)) = (self.stream.as_mut().filter(fits), &self.replica)
         else {
             return self.drop_link(now, "its turns do not follow on");
@@ -161,7 +166,7 @@ impl<G: Game> Following<G> {
         let event = match (before, checksums) {
             (None, _) => {
                 self.finished = None;
-                self.station.forget_last_step();
+                self.station.start_match();
                 Event::Loaded { snapshot, seat: self.card().and_then(|card| card.seat) }
             }
             (Some(before), Some(checksums)) if before + turns.len() as u64 == load.step => {

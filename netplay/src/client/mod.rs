@@ -1,5 +1,6 @@
 //! A client: it plays the host's turns, and reports its checksum of each.
 
+mod accession;
 mod election;
 mod hearing;
 mod horizon;
@@ -29,6 +30,7 @@ use resimulation::Resimulation;
 use search::Search;
 
 use crate::case::Case;
+use crate::host::Mandate;
 use crate::lobby::MemberId;
 use crate::message::{REPAIR_TIMEOUT, Reign, ToHost};
 use crate::options::Terms;
@@ -56,6 +58,8 @@ pub(crate) struct Following<G: Game> {
     link: Option<LinkId>,
     search: Option<Search>,
     election: Election,
+    /// Why this client is about to be the host, if it is.
+    mandate: Option<Mandate>,
     /// Who this client is at the host, from its first welcome on.
     me: Option<MemberId>,
     lobby: Arc<Lobby>,
@@ -143,6 +147,7 @@ impl<G: Game> Following<G> {
             link: None,
             search: Some(Search::new(now)),
             election: Election::default(),
+            mandate: None,
             me: None,
             lobby: Arc::default(),
             stream: None,

@@ -29,8 +29,8 @@ impl Outbox {
             let limit = format!("it is past the limit of {MAX_COMMAND_BYTES} bytes for a command");
             return Err(Refusal::new(limit));
         }
-        let waiting = self.sent.iter().rev().take_while(|(.., turn)| turn.is_none());
-        let (count, bytes) = waiting.fold((0, 0), |sum, (_, it, _)| (sum.0 + 1, sum.1 + it.size()));
+        let (count, bytes) =
+            self.unconfirmed().fold((0, 0), |sum, it| (sum.0 + 1, sum.1 + it.size()));
         if count >= MAX_UNCONFIRMED.0 || bytes > MAX_UNCONFIRMED.1 {
             return Err(Refusal::new("too many commands are already on their way"));
         }
@@ -38,6 +38,11 @@ impl Outbox {
         self.next_seq = seq.saturating_add(1);
         self.sent.push_back((seq, command.clone(), None));
         Ok(seq)
+    }
+
+    /// The commands that no turn has had yet.
+    pub(super) fn unconfirmed(&self) -> impl Iterator<Item = &GameCommand> {
+        self.sent.iter().rev().take_while(|(.., turn)| turn.is_none()).map(|(_, it, _)| it)
     }
 
     /// Takes the host's word on who this client is, and returns the commands to send again.

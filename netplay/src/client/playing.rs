@@ -119,7 +119,7 @@ impl<G: Game> Following<G> {
     pub(super) fn leave_if_done(&mut self, now: Duration) {
         let is_done = self.replica.as_ref().is_some_and(|it| it.step() >= self.terms.last_step);
         match self.link {
-            _ if !is_done || self.election.is_won() => {}
+            _ if !is_done || self.mandate.is_some() => {}
             Some(_) => self.leave(now),
             None => self.end(now, None),
         }

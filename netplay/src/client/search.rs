@@ -8,6 +8,7 @@ use phalanx_engine::{Game, HostState};
 use phalanx_transport::{Address, LinkId};
 
 use super::Following;
+use crate::host::Mandate;
 use crate::lobby::MemberId;
 use crate::message::{Application, Holding, Plea, ToClient};
 use crate::station::Heard;
@@ -30,7 +31,7 @@ pub(super) struct Search {
     /// When the host was last heard.
     since: Duration,
     /// The player to whom the host has handed over. They are called as the host.
-    heir: Option<MemberId>,
+    pub(super) heir: Option<MemberId>,
     /// By the player who is called, or `None` for the host.
     calls: BTreeMap<Option<MemberId>, Call>,
     /// Why the link closed, or what the last refusal said.
@@ -86,7 +87,7 @@ impl<G: Game> Following<G> {
     pub(super) fn look_for_host(&mut self, now: Duration) -> Result<(), Failure> {
         let link = self.link.and_then(|link| self.station.links.get(link));
         match (link.map(|link| link.channel.silence(now)), &self.search) {
-            _ if self.election.is_won() || self.leaving.is_some() => return Ok(()),
+            _ if self.mandate.is_some() || self.leaving.is_some() => return Ok(()),
             (Some(silence), None) if silence >= CALL_AFTER => {
                 self.search = Some(Search::new(now - silence))
             }
@@ -244,7 +245,9 @@ impl<G: Game> Following<G> {
 
     /// Takes whoever has welcomed this client as its host.
     fn follow(&mut self, now: Duration, target: Option<MemberId>, me: MemberId) {
-        let Some(search) = &mut self.search else { return };
+        // One that is leaving has nothing to say on a new link, so the old one's end is its own.
+        self.drop_link(now, "a newer link replaces it");
+        let Some(search) = self.search.as_mut().filter(|_| !self.has_ended) else { return };
         let Some(Call::Open { link, addresses, answered_by }) = search.calls.remove(&target) else {
             return;
         };
@@ -255,7 +258,6 @@ impl<G: Game> Following<G> {
         };
         self.station.stats.migrations += u64::from(successor.is_some());
         self.station.stats.reconnects += u64::from(self.me.replace(me).is_some());
-        self.drop_link(now, "a newer link replaces it");
         self.end_search(now, Some(news));
         (self.link, self.host) = (Some(link), (addresses, answered_by));
         self.playout.change_link();
@@ -296,9 +298,9 @@ impl<G: Game> Following<G> {
     ) {
         self.end_search(now, None);
         self.drop_link(now, "the host quit");
-        if Some(successor) == self.me {
-            self.inherit(now, state.unwrap_or_default());
-        } else {
+        if Some(successor) == self.me && self.can_host() {
+            self.accede(now, Mandate::Handed(state.unwrap_or_default()));
+        } else if Some(successor) != self.me {
             self.host = self.whereabouts(successor);
             self.search.iter_mut().for_each(|search| search.heir = Some(successor));
         }

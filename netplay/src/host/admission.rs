@@ -56,6 +56,7 @@ impl<G: Game> Hosting<G> {
             occupant,
             who,
             addresses: Vec::new(),
+            has_state: false,
         };
         self.entries.insert(id, Entry { card, player: None, remote: None });
         id
@@ -168,6 +169,7 @@ impl<G: Game> Hosting<G> {
         (remote.link, remote.port) = (Some(link), form.can_host.then_some(port));
         (remote.is_always_ready, remote.last_step) = (form.is_ready, form.last_step);
         (remote.holding, remote.process) = (form.holding, form.process);
+        card.has_state &= form.holding.has_state;
         if let Some(seat) = card.seat {
             self.vacate(seat);
         }

@@ -184,6 +184,7 @@ impl<G: Game> Hosting<G> {
             return Err("it did not load the state that it was sent".into());
         }
         (course.judge, course.progress_at) = (Judge::new(step, transfer.step.is_some()), now);
+        self.entries.entry(id).and_modify(|entry| entry.card.has_state = true);
         Ok(())
     }
 

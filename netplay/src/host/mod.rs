@@ -4,6 +4,7 @@ mod admission;
 mod attempt;
 mod backoff;
 mod controls;
+mod deposition;
 mod ending;
 mod entry;
 mod errand;
@@ -30,14 +31,14 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::Duration;
 
+use deposition::{Deposing, Usurper};
 use entry::Entry;
 use guard::Guard;
 use phalanx_engine::{Authority, Game, GameCommand, Issuer, Refusal, StepClock, Turn};
 use phalanx_transport::LinkId;
 use play::Play;
 pub(crate) use programme::Programme;
-pub(crate) use succession::Estate;
-use succession::{Deposing, Usurper};
+pub(crate) use succession::{Estate, Mandate};
 
 use crate::lobby::{Charter, MemberId};
 use crate::message::ToClient;
@@ -227,7 +228,8 @@ impl<G: Game> Part<G> for Hosting<G> {
             Phase::Running(_) => self.plan(now),
             Phase::Ending { until } => self.tend_ending(now, until),
             Phase::Results { until } => self.tend_results(now, until),
-            Phase::Closing if self.station.links.is_empty() => {
+            // Callers keep coming, so only those who are owed a last word are waited for.
+            Phase::Closing if self.usurper.is_none() && !self.station.links.is_lingering() => {
                 self.station.close_all(now, "it quit");
                 self.phase = Phase::Ended;
                 self.station.events.push_back(Event::Ended);

@@ -46,7 +46,7 @@ impl<G: Game> Play<G> {
         let simulation = authority.simulation();
         let (start, checksum) = (simulation.snapshot().clone(), simulation.checksum());
         Self {
-            reign: Reign(random()),
+            reign: Reign { epoch: authority.epoch(), nonce: random() },
             inherited: None,
             log: TurnLog::after(start.step()),
             roots: Roots::new(start.step(), checksum),
@@ -111,6 +111,11 @@ impl<G: Game> Play<G> {
         let stands = reign == self.reign
             || self.inherited.is_some_and(|(old, last)| reign == old && last_turn <= last);
         (stands && self.log.follows(last_turn)).then_some(last_turn)
+    }
+
+    /// Whether this is its reign, or the one that it took over from.
+    pub(super) fn descends_from(&self, reign: Reign) -> bool {
+        reign == self.reign || self.inherited.is_some_and(|(old, _)| reign == old)
     }
 
     /// Packs a state, later and elsewhere.

@@ -137,7 +137,7 @@ impl<G: Game> Hosting<G> {
             let _ = self.play.authority.issue_at_once(GameCommand::Speed(speed));
         }
         let seat = self.local.and_then(|id| self.entries[&id].card.seat);
-        self.station.forget_last_step();
+        self.station.start_match();
         self.publish();
         self.station.events.push_back(Event::Loaded { snapshot, seat });
         for id in self.ids() {

@@ -7,22 +7,17 @@ use phalanx_engine::{
 };
 use phalanx_transport::{Address, LinkId};
 
+use super::deposition::Deposing;
 use super::entry::{Entry, Remote};
 use super::judge::Roots;
 use super::play::Play;
-use super::watchdog::SILENT_AFTER;
 use super::{Hosting, Phase, Programme};
-use crate::client::Following;
 use crate::history::History;
 use crate::lobby::MemberId;
-use crate::message::{MAX_TO_HOST_BYTES, Plea, Reign, ToClient};
+use crate::message::{MAX_TO_HOST_BYTES, Reign, ToClient};
 use crate::station::{Heard, Station, Visitor};
 use crate::turn_log::TurnLog;
-use crate::{Condition, Event, Failure, Lobby, PublicKey};
-
-/// How long a host that was elected tries to tell the old one, and how often.
-const DEPOSING_FOR: Duration = Duration::from_secs(300);
-const DEPOSING_EVERY: Duration = Duration::from_secs(1);
+use crate::{Condition, Event, Lobby, Member, PublicKey};
 
 /// All that a client brings when it takes over.
 pub(crate) struct Estate<G: Game> {
@@ -31,6 +26,8 @@ pub(crate) struct Estate<G: Game> {
     pub(crate) history: History<G>,
     pub(crate) log: TurnLog,
     pub(crate) reign: Reign,
+    /// Whether the old host had ended the match.
+    pub(crate) is_over: bool,
     pub(crate) pace: Pace,
     pub(crate) lobby: Lobby,
     pub(crate) me: MemberId,
@@ -39,27 +36,19 @@ pub(crate) struct Estate<G: Game> {
     /// Its own commands that may not have reached a turn.
     pub(crate) commands: Vec<(u64, GameCommand)>,
     pub(crate) own_last_step: u64,
-    /// What the old host left, if it quit.
-    pub(crate) handed: Option<HostState>,
-    /// The old host, if it should be told that it has been replaced.
-    pub(crate) deposed: Option<(Vec<Address>, Option<PublicKey>)>,
+    pub(crate) mandate: Mandate,
+    pub(crate) old_host: (Vec<Address>, Option<PublicKey>),
     pub(crate) visitors: Vec<(LinkId, Visitor)>,
 }
 
-/// The call to an old host, which may only have been cut off.
-pub(super) struct Deposing {
-    whom: (Vec<Address>, Option<PublicKey>),
-    reign: Reign,
-    until: Duration,
-    /// The call, or else when to make the next.
-    call: Result<LinkId, Duration>,
-}
-
-/// The peer that has been elected in place of this one.
-pub(super) struct Usurper {
-    name: String,
-    addresses: Vec<Address>,
-    key: PublicKey,
+/// Why a client takes over.
+pub(crate) enum Mandate {
+    /// The old host has quit, and left this.
+    Handed(HostState),
+    /// The old host may only be cut off, and is to be told.
+    Elected,
+    /// Its user has chosen to.
+    Alone,
 }
 
 impl<G: Game> Hosting<G> {
@@ -100,9 +89,14 @@ impl<G: Game> Hosting<G> {
 
     pub(crate) fn take_over(now: Duration, estate: Estate<G>) -> Self {
         let Estate { mut station, simulation, history, log, reign, lobby, me, .. } = estate;
-        let (has_quit, last) = (estate.handed.is_some(), simulation.snapshot().step());
-        let handed = estate.handed.unwrap_or_default();
-        let mut authority = Authority::succeed(simulation, handed, log.epoch(), estate.pace);
+        let (handed, deposing) = match estate.mandate {
+            Mandate::Handed(state) => (Some(state), None),
+            Mandate::Elected => (None, Some(Deposing::new(now, estate.old_host, reign))),
+            Mandate::Alone => (None, None),
+        };
+        let (has_quit, last) = (handed.is_some(), simulation.snapshot().step());
+        let handed = handed.unwrap_or_default();
+        let mut authority = Authority::succeed(simulation, handed, reign.epoch, estate.pace);
         let planners = station.profile.staff.iter().flat_map(|staff| staff.planners());
         planners.for_each(|planner| authority.add_planner(planner));
         let mut play = Play::new(authority);
@@ -120,44 +114,42 @@ impl<G: Game> Hosting<G> {
         let mut host = Self::of(station, lobby.charter, programme, play);
         (host.local, host.own_last_step) = (Some(me), estate.own_last_step);
         host.phase = Phase::Running(StepClock::starting_at(now));
-        host.deposing = estate.deposed.map(|whom| Deposing {
-            whom,
-            reign,
-            until: now + DEPOSING_FOR,
-            call: Err(now),
-        });
-
-        let mut gone = None;
-        for mut card in lobby.members {
-            let (id, was_host) = (card.id, card.is_host);
-            (card.is_host, host.next_member) =
-                (id == me, host.next_member.max(id.0.saturating_add(1)));
-            let remote =
-                (id != me && !card.is_bot()).then(|| Remote::new(now, host.play.build.clone()));
-            card.condition = match card.condition {
-                _ if remote.is_none() => Condition::Fine,
-                _ if was_host => Condition::Silent,
-                Condition::Away => Condition::Away,
-                _ => Condition::Loading,
-            };
-            if id == me {
-                host.station
-                    .events
-                    .push_back(Event::NewHost { name: card.name.clone(), is_local: true });
-            }
-            gone = gone.or((was_host && has_quit).then_some(id));
-            host.entries.insert(id, Entry { card, player: None, remote });
-            host.enrol(id);
-        }
-        gone.into_iter().for_each(|id| host.remove(id, None));
+        host.deposing = deposing;
+        host.adopt_members(now, lobby.members, has_quit);
         host.resume_local_play(estate.player, estate.bots, estate.commands);
         for (link, visitor) in estate.visitors {
             host.take_heard(now, link, Heard::Visitor(visitor));
         }
-        if host.has_reached_its_end() {
+        if estate.is_over || host.has_reached_its_end() {
             host.end(now);
         }
         host
+    }
+
+    /// Keeps every member's place, until they have found this host.
+    fn adopt_members(&mut self, now: Duration, members: Vec<Member>, host_has_quit: bool) {
+        let old_host = members.iter().find(|card| card.is_host).map(|card| card.id);
+        for mut card in members {
+            let (id, is_local) = (card.id, Some(card.id) == self.local);
+            let is_remote = !is_local && !card.is_bot();
+            card.condition = match card.condition {
+                _ if !is_remote => Condition::Fine,
+                _ if card.is_host => Condition::Silent,
+                Condition::Away => Condition::Away,
+                _ => Condition::Loading,
+            };
+            card.is_host = is_local;
+            if is_local {
+                self.station.events.push_back(Event::NewHost { name: card.name.clone(), is_local });
+            }
+            let remote = is_remote.then(|| Remote::new(now, self.play.build.clone()));
+            self.next_member = self.next_member.max(id.0.saturating_add(1));
+            self.entries.insert(id, Entry { card, player: None, remote });
+            self.enrol(id);
+        }
+        if let Some(id) = old_host.filter(|_| host_has_quit) {
+            self.remove(id, None);
+        }
     }
 
     fn resume_local_play(
@@ -167,13 +159,10 @@ impl<G: Game> Hosting<G> {
         commands: Vec<(u64, GameCommand)>,
     ) {
         let is_same = self.local_player() == Some(player);
-        for id in self
-            .ids()
-            .into_iter()
-            .filter(|&id| !is_same || Some(id) != self.local)
-            .collect::<Vec<_>>()
-        {
-            self.start_bot(id);
+        for id in self.ids() {
+            if !is_same || Some(id) != self.local {
+                self.start_bot(id);
+            }
         }
         if is_same {
             self.play.authority.adopt_bots(bots);
@@ -183,84 +172,5 @@ impl<G: Game> Hosting<G> {
                 }
             }
         }
-    }
-
-    pub(super) fn keep_deposing(&mut self, now: Duration) {
-        let Some(Deposing { whom, reign, until, call }) = &mut self.deposing else { return };
-        match *call {
-            Ok(link) if now >= *until || matches!(self.phase, Phase::Closing) => {
-                self.station.close(now, link, "it gave up");
-                self.deposing = None;
-            }
-            Err(at) if now >= at => {
-                *call = Ok(self.station.call(whom.0.clone(), whom.1, Plea::Depose(*reign)))
-            }
-            _ => {}
-        }
-    }
-
-    /// The old host refuses the call once it knows, and hangs up while it is in doubt.
-    pub(super) fn hear_deposed(&mut self, now: Duration, link: LinkId, heard: &Heard) {
-        match (self.deposing.as_mut().filter(|it| it.call == Ok(link)), heard) {
-            (Some(deposing), Heard::Lost(_)) => deposing.call = Err(now + DEPOSING_EVERY),
-            (Some(_), Heard::Failed(_)) => self.deposing = None,
-            _ => {}
-        }
-    }
-
-    /// A player says that they have been elected. That is believed only if most players really
-    /// have gone.
-    pub(super) fn hear_deposition(
-        &mut self,
-        now: Duration,
-        link: LinkId,
-        visitor: &Visitor,
-        reign: Reign,
-    ) {
-        let players =
-            self.entries.values().filter(|it| it.remote.is_some() && it.card.seat.is_some());
-        let is_theirs =
-            |entry: &&Entry<G>| entry.card.who.is_some_and(|(key, _)| key == visitor.key);
-        let is_gone = |entry: &&Entry<G>| {
-            let link = entry.link().and_then(|link| self.station.links.get(link));
-            link.is_none_or(|link| link.channel.silence(now) >= SILENT_AFTER)
-        };
-        let claimant =
-            players.clone().find(is_theirs).filter(|_| reign == self.play.reign && self.is_on());
-        let Some(name) = claimant.map(|entry| entry.card.name.clone()) else {
-            return self.station.links.refuse(now, link, "that reign is over");
-        };
-        if !self.charter.migrates
-            || 2 * players.clone().filter(is_gone).count() <= 1 + players.count()
-        {
-            return self.station.close(now, link, "most players are still here");
-        }
-        let addresses = self.station.links.get(link).map(|link| link.addresses(visitor.port));
-        if self.local.is_some() {
-            self.usurper =
-                Some(Usurper { name, addresses: addresses.unwrap_or_default(), key: visitor.key });
-        } else {
-            self.station.close_all(now, "the host has stepped down");
-            (self.phase, self.failure) = (Phase::Closing, Some(Failure::Deposed(name)));
-        }
-    }
-
-    pub(super) fn step_down(mut self, now: Duration, usurper: Usurper) -> Following<G> {
-        self.run_sealed(now);
-        self.station.close_all(now, "the host has stepped down");
-        self.station.events.push_back(Event::NewHost { name: usurper.name, is_local: false });
-        self.station.stats.migrations += 1;
-        let (pace, lobby) = (self.play.authority.pace(), (*self.lobby).clone());
-        let simulation = self.play.authority.into_simulation();
-        let host = (usurper.addresses, usurper.key);
-        Following::stepped_down(
-            now,
-            self.station,
-            simulation,
-            pace,
-            lobby,
-            host,
-            self.own_last_step,
-        )
     }
 }

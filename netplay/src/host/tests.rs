@@ -221,7 +221,7 @@ fn a_link_must_say_hello_first_briefly_and_soon() {
 #[test]
 fn a_stranger_cannot_depose_the_host() {
     let mut rogue = Rogue::connect();
-    rogue.plead(Plea::Depose(Reign([0; 8])));
+    rogue.plead(Plea::Depose(Reign { epoch: 0, nonce: [0; 8] }));
     rogue.assert_dropped("that reign is over");
 }
 

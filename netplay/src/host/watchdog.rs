@@ -77,12 +77,21 @@ impl<G: Game> Hosting<G> {
         Some(Lag { time, is_too_much: time > SLOW_BEYOND + round_trip })
     }
 
+    /// For a delayed spectator, the newest state can be older than their own.
+    fn has_a_state_to_skip_to(&self, now: Duration, entry: &Entry<G>) -> bool {
+        let state = self.play.state_for(now, self.delay_of(entry.card.id));
+        state.zip(entry.course()).is_some_and(|((state, _), course)| {
+            state.step() > course.judge.last() + state.horizon()
+        })
+    }
+
     /// An error is the reason to put the member out.
     fn watch_member(&mut self, now: Duration, id: MemberId) -> Result<(), String> {
         let Some(entry) = self.entries.get(&id) else { return Ok(()) };
         let (lag, is_on, latest) = (self.lag(now, entry), self.is_on(), self.play.latest().step());
         let kept = if matches!(self.phase, Phase::Lobby) { KEPT_IN_LOBBY } else { KEPT_IN_PLAY };
         let is_loading = is_on && !entry.is_following();
+        let can_skip = self.has_a_state_to_skip_to(now, entry);
         let Some(Entry { card, remote: Some(remote), .. }) = self.entries.get_mut(&id) else {
             return Ok(());
         };
@@ -114,6 +123,7 @@ impl<G: Game> Hosting<G> {
             _ => Condition::Fine,
         };
         let skips = is_hopeless
+            && can_skip
             && latest < remote.last_step
             && lag.is_some_and(|it| it.time >= SKIP_BEYOND);
         if skips && watch.futile_skips >= MAX_FUTILE_SKIPS {

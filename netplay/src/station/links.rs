@@ -38,8 +38,9 @@ impl Links {
         self.open.get(&link)
     }
 
-    pub(crate) fn is_empty(&self) -> bool {
-        self.open.is_empty()
+    /// Whether a last message has yet to be acknowledged.
+    pub(crate) fn is_lingering(&self) -> bool {
+        self.open.values().any(|link| link.dismissed_at.is_some())
     }
 
     pub(crate) fn send(&mut self, link: LinkId, message: &impl Serialize) {

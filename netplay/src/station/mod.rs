@@ -175,9 +175,10 @@ impl<G: Game> Station<G> {
         self.events.push_back(Event::Stepped(stepped));
     }
 
-    /// The time between two matches is no gap.
-    pub(crate) fn forget_last_step(&mut self) {
+    /// Nothing is timed from one match into the next.
+    pub(crate) fn start_match(&mut self) {
         self.stepped_at = None;
+        self.delays.forget_pending();
     }
 
     pub(crate) fn measured(&self) -> Stats {
