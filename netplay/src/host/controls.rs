@@ -13,8 +13,6 @@ use crate::{Control, Event, MAX_TEXT_CHARS};
 
 /// The most bans that a host keeps. The oldest is lifted to make room.
 const MAX_BANS: usize = 256;
-/// The most options that the settings hold.
-const MAX_OPTIONS: usize = 32;
 
 impl<G: Game> Hosting<G> {
     /// The host's own player, or on a led host with none, the longest there.
@@ -50,6 +48,7 @@ impl<G: Game> Hosting<G> {
             _ if from != self.local && from != self.leader() => {
                 return Err(Refusal::new("only the leader can do that"));
             }
+            _ if self.must_defer(&control) => self.defer(from, control)?,
             _ => self.obey_leader(now, from, control)?,
         }
         self.publish();
@@ -81,9 +80,6 @@ impl<G: Game> Hosting<G> {
             }
             Control::Set(key, Some(value)) => {
                 check_name(&key).and(check("a value", &value, MAX_TEXT_CHARS))?;
-                if self.programme.wanted().options.len() >= MAX_OPTIONS {
-                    return Err(Refusal::new(format!("at most {MAX_OPTIONS} options can be set")));
-                }
                 self.change_settings(from, |settings| drop(settings.options.insert(key, value)))?;
             }
             Control::Set(key, None) => {

@@ -13,6 +13,7 @@ mod hearing;
 mod judge;
 mod loading;
 mod mending;
+mod opening;
 mod play;
 mod programme;
 #[cfg(test)]

@@ -1,19 +1,18 @@
 //! The life of a match before and after its play: lobby, loading and results.
 
+use std::collections::VecDeque;
 use std::sync::Arc;
 use std::time::Duration;
 
-use phalanx_engine::files::Save;
-use phalanx_engine::{Authority, Game, GameCommand, Refusal, Speed, StepClock, codec};
+use phalanx_engine::{Game, GameCommand, Refusal, Speed, StepClock, codec};
 
 use super::entry::Entry;
-use super::errand::Errand;
-use super::play::Play;
+use super::opening::Opening;
 use super::{Hosting, MAX_PEERS, Phase};
 use crate::lobby::MemberId;
-use crate::message::{Holding, ToClient};
+use crate::message::ToClient;
 use crate::text::printable;
-use crate::{Catalogue, Event, Failure, Lobby, Settings, Stage};
+use crate::{Catalogue, Control, Event, Failure, Lobby, Settings, Stage};
 
 /// How long a start waits for players who are still loading. They join later.
 const LOADING_PATIENCE: Duration = Duration::from_secs(60);
@@ -32,16 +31,9 @@ pub(crate) struct Programme<G: Game> {
     pub(super) number: u32,
     /// Whether the leader has given the word.
     pub(super) is_started: bool,
-    opening: Option<Opening<G>>,
-}
-
-/// A match that is being made.
-struct Opening<G: Game> {
-    errand: Errand<Result<Save<G>, Refusal>>,
-    settings: Settings,
-    /// What has been asked for since, and by whom.
-    wanted: Settings,
-    asked_by: Option<MemberId>,
+    pub(super) opening: Option<Opening<G>>,
+    /// What has been asked for meanwhile, in order, and by whom.
+    pub(super) deferred: VecDeque<(Option<MemberId>, Control)>,
 }
 
 impl<G: Game> Programme<G> {
@@ -57,6 +49,7 @@ impl<G: Game> Programme<G> {
             number: 0,
             is_started: false,
             opening: None,
+            deferred: VecDeque::new(),
         }
     }
 
@@ -79,46 +72,18 @@ impl<G: Game> Programme<G> {
         Err(Refusal::new(format!("this host has no scenario {name}; it has {known}")))
     }
 
-    pub(super) fn wanted(&self) -> &Settings {
-        self.opening.as_ref().map_or(&self.settings, |opening| &opening.wanted)
-    }
-
     pub(super) fn has_next(&self) -> bool {
         self.number.saturating_add(1) < self.matches
     }
 
-    fn catalogue(&self) -> Result<&Arc<dyn Catalogue<G>>, Refusal> {
+    pub(super) fn catalogue(&self) -> Result<&Arc<dyn Catalogue<G>>, Refusal> {
         self.catalogue.as_ref().ok_or_else(|| Refusal::new("this host's match cannot be changed"))
     }
 }
 
 impl<G: Game> Hosting<G> {
-    pub(super) fn change_settings(
-        &mut self,
-        asked_by: Option<MemberId>,
-        change: impl FnOnce(&mut Settings),
-    ) -> Result<(), Refusal> {
-        if !matches!(self.phase, Phase::Lobby) {
-            return Err(Refusal::new("the settings can change only in the lobby"));
-        }
-        let mut wanted = self.programme.wanted().clone();
-        change(&mut wanted);
-        match &mut self.programme.opening {
-            Some(opening) => (opening.wanted, opening.asked_by) = (wanted, asked_by),
-            None => self.open(wanted, asked_by)?,
-        }
-        self.ask_readiness_again();
-        Ok(())
-    }
-
     pub(super) fn tend_lobby(&mut self, now: Duration) {
-        if let Some(Err((asked_by, reason))) = self.poll_opening() {
-            self.programme.is_started = false;
-            match asked_by.filter(|_| asked_by != self.local) {
-                Some(id) => self.tell(id, &ToClient::Denied(reason.to_string())),
-                None => self.station.events.push_back(Event::Denied { reason }),
-            }
-        }
+        self.tend_settings(now);
         let Programme { wait, is_led, is_started, ref opening, .. } = self.programme;
         let ready = self.entries.values().filter(|it| it.link().is_some() && it.card.is_ready);
         let is_time = is_started || !is_led && ready.count() >= wait;
@@ -181,57 +146,10 @@ impl<G: Game> Hosting<G> {
             Some(Ok(())) => {
                 self.programme.number += 1;
                 self.phase = Phase::Lobby;
-                self.ask_readiness_again();
                 self.publish();
             }
             Some(Err((_, reason))) => self.fail(now, Failure::NoMatch(reason.to_string())),
             None => {}
-        }
-    }
-
-    fn open(&mut self, settings: Settings, asked_by: Option<MemberId>) -> Result<(), Refusal> {
-        let (catalogue, asked) = (self.programme.catalogue()?.clone(), settings.clone());
-        let number = self.programme.number + u32::from(!matches!(self.phase, Phase::Lobby));
-        let errand =
-            Errand::start(self.play.authority.pace(), move || catalogue.open(&asked, number));
-        let wanted = settings.clone();
-        self.programme.opening = Some(Opening { errand, settings, wanted, asked_by });
-        Ok(())
-    }
-
-    /// Takes up the match that was being made, once it is the one that is wanted.
-    fn poll_opening(&mut self) -> Option<Result<(), (Option<MemberId>, Refusal)>> {
-        let Opening { errand, settings, wanted, asked_by } =
-            self.programme.opening.take_if(|opening| opening.errand.is_done())?;
-        if wanted != settings {
-            return self.open(wanted, asked_by).err().map(|reason| Err((asked_by, reason)));
-        }
-        let opened = errand.finish().unwrap_or_else(|| Err(Refusal::new("opening it panicked")));
-        Some(opened.map(|save| self.take_up(save, settings)).map_err(|reason| (asked_by, reason)))
-    }
-
-    fn take_up(&mut self, save: Save<G>, settings: Settings) {
-        let (old, pace) = (self.play.authority.simulation(), self.play.authority.pace());
-        let mut authority = Authority::new(old.game().clone(), save, old.workers().clone(), pace);
-        let planners = self.station.profile.staff.iter().flat_map(|staff| staff.planners());
-        planners.for_each(|planner| authority.add_planner(planner));
-        (self.play, self.programme.settings) = (Play::new(authority), settings);
-        for Entry { player, remote, .. } in self.entries.values_mut() {
-            *player = None;
-            if let Some(remote) = remote {
-                (remote.holding, remote.is_done, remote.was_desynced) =
-                    (Holding::default(), false, false);
-                remote.ward.forgive();
-            }
-        }
-        self.seat_afresh();
-    }
-
-    /// Nobody is held to a match that they did not agree to.
-    fn ask_readiness_again(&mut self) {
-        self.programme.is_started = false;
-        for Entry { card, remote, .. } in self.entries.values_mut() {
-            card.is_ready = remote.as_ref().is_none_or(|remote| remote.is_always_ready);
         }
     }
 
