@@ -28,6 +28,9 @@
 //! ```
 
 pub mod fake;
+#[cfg(any(test, fuzzing))]
+#[doc(hidden)]
+pub mod fuzz;
 
 mod allowance;
 mod case;

@@ -14,6 +14,8 @@ use std::time::Duration;
 
 pub(crate) use clock::Clock;
 use packet::Packet;
+#[cfg(any(test, fuzzing))]
+pub(crate) use packet::seal;
 use phalanx_engine::codec;
 use receiver::Receiver;
 use sender::Sender;

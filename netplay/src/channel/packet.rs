@@ -42,8 +42,7 @@ pub(super) struct Segment {
 
 impl Packet {
     pub(super) fn encode(&self) -> Vec<u8> {
-        let body = codec::encode(self);
-        [&checksum(&body)[..], &body].concat()
+        seal(&codec::encode(self))
     }
 
     pub(super) fn decode(datagram: &[u8]) -> Option<Self> {
@@ -93,6 +92,11 @@ pub(super) fn pack(stamps: Stamps, ack: Ack, segments: Vec<Segment>) -> Vec<Vec<
     }
     datagrams.push(packet.encode());
     datagrams
+}
+
+/// The datagram of an encoded packet.
+pub(crate) fn seal(body: &[u8]) -> Vec<u8> {
+    [&checksum(body)[..], body].concat()
 }
 
 fn checksum(body: &[u8]) -> [u8; 4] {

@@ -1,0 +1,260 @@
+//! A host and a client, and between them a relay that changes what one of the two is sent.
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use phalanx_engine::{Authority, Frame, Game, Pace, Planner, Workers, codec};
+use phalanx_transport::{Address, Contact, Input, LinkId, Output};
+
+use crate::message::{ToClient, ToHost};
+use crate::peer::POLL_PERIOD;
+use crate::station::{Heard, Station};
+use crate::{Client, ClientOptions, Host, HostOptions, Peer, Staff};
+
+pub(super) const CLIENT: &str = "Ada";
+/// A script is cut off here, so that each is quick.
+const LONGEST: Duration = Duration::from_secs(45);
+/// A fault that keeps the client being repaired.
+const FAULT: &str = "key-counter@20..";
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Side {
+    Host,
+    Client,
+}
+
+/// Damage to some bytes, at a place that wraps around.
+pub(super) enum Change {
+    None,
+    Flip(usize, u8),
+    /// Puts these in place of one.
+    Splice(usize, Vec<u8>),
+}
+
+pub(super) struct Relay<G: Game> {
+    game: G,
+    now: Duration,
+    host: End<G>,
+    client: End<G>,
+    target: Side,
+    /// Holds the links to both ends.
+    station: Station<G>,
+    /// How many calls the client has made.
+    number: u64,
+    /// The latest message of each kind that the target has been sent, by its first byte.
+    samples: BTreeMap<u8, Vec<u8>>,
+    last_datagram: Vec<u8>,
+    /// A change to make, once this many more things have passed.
+    ambush: Option<(u8, Change)>,
+    /// How many of the messages that it made up would decode, and how many would not.
+    pub(super) verdicts: BTreeMap<bool, u32>,
+}
+
+struct End<G: Game> {
+    peer: Box<dyn Peer<G>>,
+    started_at: Duration,
+    /// Its name for its present link, and the relay's.
+    link: Option<(LinkId, LinkId)>,
+}
+
+/// Lets the client take over.
+struct NoPlanners;
+
+impl<G: Game> Staff<G> for NoPlanners {
+    fn planners(&self) -> Vec<Box<dyn Planner<G>>> {
+        Vec::new()
+    }
+}
+
+impl<G: Game> Relay<G> {
+    pub(super) fn new(game: G, start: Frame<G>, target: Side) -> Self {
+        let authority = Authority::new(game.clone(), start.into(), Workers::new(1), Pace::Inline);
+        let host = Host::new(authority, HostOptions::new()).expect("the options are sound");
+        Self {
+            now: Duration::ZERO,
+            host: End { peer: Box::new(host), started_at: Duration::ZERO, link: None },
+            client: new_client(game.clone(), Duration::ZERO),
+            target,
+            station: Station::new(&game, ClientOptions::new("Relay").profile),
+            number: 0,
+            samples: BTreeMap::new(),
+            last_datagram: Vec::new(),
+            ambush: None,
+            verdicts: BTreeMap::new(),
+            game,
+        }
+    }
+
+    pub(super) fn is_running(&self) -> bool {
+        self.now < LONGEST && !(self.target == Side::Host && self.host.peer.has_ended())
+    }
+
+    /// One end, and the time by its clock.
+    pub(super) fn peer(&mut self, side: Side) -> (&mut dyn Peer<G>, Duration) {
+        let (now, end) = (self.now, self.end(side));
+        (&mut *end.peer, now - end.started_at)
+    }
+
+    pub(super) fn send_datagram(&mut self, datagram: Vec<u8>) {
+        self.deliver(self.target, |link| Input::Datagram(link, datagram));
+    }
+
+    pub(super) fn send_parcel(&mut self, parcel: Vec<u8>) {
+        self.deliver(self.target, |link| Input::Parcel(link, parcel));
+    }
+
+    pub(super) fn send_message(&mut self, message: &[u8]) {
+        if let Some((_, link)) = self.end(self.target).link {
+            self.station.links.send_encoded(link, message);
+        }
+    }
+
+    pub(super) fn repeat_packet(&mut self, change: Change) {
+        let body = self.last_datagram.get(size_of::<u32>()..).unwrap_or_default();
+        self.send_datagram(crate::channel::seal(&change.apply(body.to_vec())));
+    }
+
+    pub(super) fn repeat_message(&mut self, kind: usize, change: Change) {
+        let Some(sample) = self.samples.values().cycle().nth(kind) else { return };
+        let message = change.apply(sample.clone());
+        let decodes = match self.target {
+            Side::Host => codec::decode::<ToHost>(&message).is_ok(),
+            Side::Client => codec::decode::<ToClient>(&message).is_ok(),
+        };
+        *self.verdicts.entry(decodes).or_default() += 1;
+        self.send_message(&message);
+    }
+
+    /// Changes a message, a plea or a parcel on its way to the target, after this many others.
+    pub(super) fn tamper(&mut self, after: u8, change: Change) {
+        self.ambush = Some((after, change));
+    }
+
+    pub(super) fn hang_up(&mut self) {
+        for side in [Side::Host, Side::Client] {
+            self.deliver(side, |link| Input::Closed(link, "the relay hung up".into()));
+            if let Some((_, link)) = self.end(side).link.take() {
+                self.station.close(self.now, link, "it hung up");
+            }
+        }
+    }
+
+    pub(super) fn wait(&mut self, polls: u32) {
+        for _ in 0..polls {
+            self.now += POLL_PERIOD;
+            if self.client.peer.has_ended() {
+                self.hang_up();
+                self.client = new_client(self.game.clone(), self.now);
+            }
+            while let Some(output) = self.station.poll_output(self.now) {
+                self.take_from_station(output);
+            }
+            for side in [Side::Host, Side::Client] {
+                let (peer, now) = self.peer(side);
+                peer.handle_time(now);
+                while peer.poll_event().is_some() {}
+                let outputs: Vec<_> = std::iter::from_fn(|| peer.poll_output(now)).collect();
+                outputs.into_iter().for_each(|output| self.take_from_end(side, output));
+            }
+        }
+    }
+
+    fn end(&mut self, side: Side) -> &mut End<G> {
+        if side == Side::Host { &mut self.host } else { &mut self.client }
+    }
+
+    fn deliver(&mut self, side: Side, input: impl FnOnce(LinkId) -> Input) {
+        if let Some((link, _)) = self.end(side).link {
+            let (peer, now) = self.peer(side);
+            peer.handle_input(now, input(link));
+        }
+    }
+
+    fn connect(&mut self, side: Side, theirs: LinkId, ours: LinkId) {
+        let contact = || Contact::new(Address::Udp(([192, 0, 2, 1], 1).into()), 1, [7; 32]);
+        self.end(side).link = Some((theirs, ours));
+        self.station.hear(self.now, Input::Connected(ours, contact()));
+        self.deliver(side, |link| Input::Connected(link, contact()));
+    }
+
+    fn take_from_station(&mut self, output: Output) {
+        let Output::Datagram(link, datagram) = output else { return };
+        let side = if matches!(link, LinkId::Outgoing(_)) { Side::Host } else { Side::Client };
+        if side == self.target {
+            self.last_datagram.clone_from(&datagram);
+        }
+        if self.end(side).link.is_some_and(|(_, ours)| ours == link) {
+            self.deliver(side, |link| Input::Datagram(link, datagram));
+        }
+    }
+
+    fn take_from_end(&mut self, side: Side, output: Output) {
+        match (output, self.end(side).link) {
+            (Output::Call(link, _), _) if side == Side::Client => {
+                self.hang_up();
+                self.number += 1;
+                self.connect(side, link, LinkId::Incoming(self.number));
+            }
+            (Output::Datagram(link, datagram), Some((theirs, ours))) if link == theirs => {
+                let all = self.station.hear(self.now, Input::Datagram(ours, datagram));
+                all.into_iter().for_each(|(_, heard)| self.pass_on(heard));
+            }
+            (Output::Parcel(link, parcel), Some((theirs, _))) if link == theirs => {
+                let parcel = self.waylay(Side::Client, parcel.pack());
+                self.deliver(Side::Client, |link| Input::Parcel(link, parcel));
+            }
+            (Output::Close(link, _), Some((theirs, _))) if link == theirs => self.hang_up(),
+            _ => {}
+        }
+    }
+
+    fn pass_on(&mut self, heard: Heard) {
+        let (side, message) = match heard {
+            Heard::Visitor(visitor) => {
+                let changed = self.waylay(Side::Host, codec::encode(&visitor.plea));
+                let plea = codec::decode(&changed).unwrap_or(visitor.plea);
+                let link = self.station.call(Vec::new(), None, plea);
+                return self.connect(Side::Host, LinkId::Incoming(self.number), link);
+            }
+            Heard::FromCaller(message) => (Side::Host, codec::encode(&message)),
+            Heard::FromCallee(message) => (Side::Client, codec::encode(&message)),
+            Heard::Failed(_) | Heard::Lost(_) => return self.hang_up(),
+            _ => return,
+        };
+        if side == self.target {
+            self.samples.insert(message[0], message.clone());
+        }
+        let message = self.waylay(side, message);
+        if let Some((_, link)) = self.end(side).link {
+            self.station.trust(link);
+            self.station.links.send_encoded(link, &message);
+        }
+    }
+
+    fn waylay(&mut self, to: Side, bytes: Vec<u8>) -> Vec<u8> {
+        match self.ambush.take_if(|_| to == self.target) {
+            Some((0, change)) => return change.apply(bytes),
+            Some((after, change)) => self.ambush = Some((after - 1, change)),
+            None => {}
+        }
+        bytes
+    }
+}
+
+fn new_client<G: Game>(game: G, now: Duration) -> End<G> {
+    let fault = FAULT.parse().expect("the fault is well formed");
+    let options = ClientOptions::new(CLIENT).staff(NoPlanners).corrupt(fault);
+    let client = Client::new(game, Workers::new(1), Pace::Inline, Vec::new(), options);
+    End { peer: Box::new(client.expect("the name is sound")), started_at: now, link: None }
+}
+
+impl Change {
+    fn apply(self, mut bytes: Vec<u8>) -> Vec<u8> {
+        match (self, bytes.len()) {
+            (Self::None, _) | (_, 0) => {}
+            (Self::Flip(place, bits), len) => bytes[place % len] ^= bits,
+            (Self::Splice(place, new), len) => drop(bytes.splice(place % len..=place % len, new)),
+        }
+        bytes
+    }
+}
