@@ -1,19 +1,11 @@
 //! A command runs a horizon after it is issued, or its issuer alone is told why not.
 
 use phalanx_engine::{GameCommand, HostRng, MAX_COMMAND_BYTES, Occupant, Speed};
-use phalanx_netplay::fake::{HOST, Node};
-use phalanx_netplay::{ClientOptions, Event, HostOptions};
+use phalanx_netplay::fake::HOST;
+use phalanx_netplay::{ClientOptions, HostOptions};
 use phalanx_orchard::Command;
 
 use crate::setup::*;
-
-fn rejections(net: &Net, node: Node) -> Vec<String> {
-    let reasons = net.log(node).events.iter().filter_map(|event| match event {
-        Event::Rejected { reason, .. } => Some(reason.to_string()),
-        _ => None,
-    });
-    reasons.collect()
-}
 
 #[test]
 fn delay_is_300_to_500_ms_at_any_speed() {

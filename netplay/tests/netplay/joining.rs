@@ -1,25 +1,10 @@
 //! Who gets in, where, and from which state.
 
 use phalanx_engine::GameCommand;
-use phalanx_netplay::fake::{HOST, Node};
+use phalanx_netplay::fake::HOST;
 use phalanx_netplay::{ClientOptions, Event, Failure, HostOptions, MAX_PEERS};
 
 use crate::setup::*;
-
-fn seat(net: &Net, node: Node) -> Option<u16> {
-    let seat = net.log(node).events.iter().find_map(|event| match event {
-        Event::Loaded { seat, .. } => Some(*seat),
-        _ => None,
-    });
-    seat.unwrap_or_else(|| panic!("{node:?} did not get in: {:?}", net.outcome(node).failure))
-}
-
-fn refusal(net: &Net, node: Node) -> String {
-    match net.outcome(node).failure {
-        Some(Failure::Refused(reason)) => reason,
-        other => panic!("{node:?} was not refused: {other:?}"),
-    }
-}
 
 #[test]
 fn a_join_in_mid_match_misses_no_command() {
