@@ -14,6 +14,14 @@ pub const MAX_STATE_BYTES: usize = 1 << 30;
 /// the process.
 const MAX_CLAIM: usize = 64 << 20;
 
+/// Compressed bytes may unpack to this many times their size, and a little more. Without a limit,
+/// 36 kB unpack to a gigabyte. The space war's states come to less than 20.
+const MAX_RATIO: usize = 64;
+const SPARE_BYTES: usize = 256 << 10;
+
+/// Starts a zstd frame that decoders pass over. Its length follows.
+const PADDING_MAGIC: u32 = 0x184d_2a50;
+
 /// Encodes a message.
 ///
 /// # Panics
@@ -31,22 +39,35 @@ pub fn decode<T: DeserializeOwned>(bytes: &[u8]) -> Decoded<T> {
     }
 }
 
-/// Compresses bytes.
+/// Compresses bytes. What shrinks further than [`decompress`] allows is padded.
 ///
 /// # Panics
 /// If memory runs out.
 pub fn compress(bytes: &[u8]) -> Vec<u8> {
-    zstd::bulk::compress(bytes, 1).expect("compressing to memory succeeds")
+    let mut packed = zstd::bulk::compress(bytes, 1).expect("compressing to memory succeeds");
+    let least = bytes.len().min(MAX_STATE_BYTES).saturating_sub(SPARE_BYTES).div_ceil(MAX_RATIO);
+    let padding = least.saturating_sub(packed.len());
+    if padding > 0 {
+        packed.extend([PADDING_MAGIC, padding as u32].map(u32::to_le_bytes).as_flattened());
+        packed.resize(packed.len() + padding, 0);
+    }
+    packed
 }
 
-/// Undoes [`compress`], up to [`MAX_STATE_BYTES`]. Memory grows only as data appears.
+/// Undoes [`compress`], up to [`MAX_STATE_BYTES`]. Memory grows only as data appears, and stays in
+/// proportion to `bytes`.
 pub fn decompress(bytes: &[u8]) -> Decoded<Vec<u8>> {
+    let in_proportion = bytes.len().saturating_mul(MAX_RATIO).saturating_add(SPARE_BYTES);
+    let limit = in_proportion.min(MAX_STATE_BYTES);
     let mut plain = Vec::new();
     zstd::Decoder::with_buffer(bytes)
-        .and_then(|decoder| decoder.take(MAX_STATE_BYTES as u64 + 1).read_to_end(&mut plain))
+        .and_then(|decoder| decoder.take(limit as u64 + 1).read_to_end(&mut plain))
         .map_err(|error| DecodeError::new(format!("it does not decompress: {error}")))?;
     if plain.len() > MAX_STATE_BYTES {
         return Err(DecodeError::new("it is past the limit of 1 GiB"));
+    }
+    if plain.len() > limit {
+        return Err(DecodeError::new("it decompresses to too much for its size"));
     }
     Ok(plain)
 }

@@ -103,6 +103,23 @@ fn a_packed_frame_cut_anywhere_is_refused() {
     assert!(unpack(packed.len()).is_ok());
 }
 
+#[test]
+fn a_few_bytes_cannot_decompress_to_a_great_many() {
+    let packed = zstd::bulk::compress(&vec![0; 32 << 20], 1).unwrap();
+    let (plain, memory) = measure(|| codec::decompress(&packed).map(|plain| plain.len()));
+    assert!(plain.unwrap_err().to_string().contains("too much for its size"));
+    assert!(packed.len() < 2000 && memory < 2 << 20, "{memory}");
+}
+
+#[test]
+fn what_compresses_very_well_still_comes_back() {
+    // The middle ones need from no padding to more than the head of a padding frame.
+    let sizes = (0..30).map(|step| (256 << 10) + 100 * step).chain([0, 8 << 20]);
+    for plain in sizes.map(|size| vec![0; size]) {
+        assert!(codec::decompress(&codec::compress(&plain)).unwrap() == plain, "{}", plain.len());
+    }
+}
+
 proptest! {
     #![proptest_config(crate::seeded(1500))]
 
