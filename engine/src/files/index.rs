@@ -8,6 +8,9 @@ use super::{Note, Problem};
 use crate::state::hash_bytes;
 use crate::{Checksum, Turn, codec};
 
+/// Far more steps than a match can run, and far from overflow.
+const MAX_FIRST_STEP: u64 = 1 << 48;
+
 /// What a replay holds.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -57,6 +60,10 @@ impl Index {
     pub(super) fn scan(file: &mut ChunkReader, rules_version: u32) -> Result<Self, Problem> {
         let start = file.require(Kind::Keyframe)?;
         let (first_step, checksum, _) = split_keyframe(&start)?;
+        // Every other step in the file counts on from this one, so no sum of steps can overflow.
+        if first_step > MAX_FIRST_STEP {
+            return Err(start.damaged("its first step is past anything that a match can reach"));
+        }
         let mut index = Self {
             info: ReplayInfo {
                 rules_version,
@@ -114,7 +121,7 @@ impl Index {
                 let (from, checksums): (u64, Vec<Checksum>) = chunk.decode()?;
                 let ReplayInfo { first_step, last_step, .. } = self.info;
                 if from <= first_step
-                    || from.checked_add(checksums.len() as u64) != last_step.checked_add(1)
+                    || from.checked_add(checksums.len() as u64) != Some(last_step + 1)
                 {
                     return Err(chunk.damaged("a repair is not of the steps before it"));
                 }

@@ -105,6 +105,21 @@ fn a_save_cut_at_any_byte_is_an_error() {
 }
 
 #[test]
+fn a_replay_that_starts_past_any_real_step_is_refused() {
+    let (_folder, path) = scratch();
+    record(host(&[]), 0, &path);
+    let mut bytes = fs::read(&path).unwrap();
+    let len_at = |at: usize| u32::from_le_bytes(*bytes[at + 1..].first_chunk().unwrap()) as usize;
+    let keyframe = 16 + 9 + len_at(16) + 8;
+    let (start, end) = (keyframe + 9, keyframe + 9 + len_at(keyframe));
+    bytes[start..start + 8].fill(0xff);
+    let hash = twox_hash::XxHash3_64::oneshot(&bytes[start..end]);
+    bytes[end..end + 8].copy_from_slice(&hash.to_le_bytes());
+    fs::write(&path, bytes).unwrap();
+    assert!(message(Replay::open(HIVE, &path)).contains("past anything that a match can reach"));
+}
+
+#[test]
 fn seeking_equals_linear_play() {
     let (_folder, path) = scratch();
     let checksums = record(host(&[Command::Hatch(1)]), 620, &path);
