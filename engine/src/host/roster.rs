@@ -1,6 +1,6 @@
 //! Who the host wants in the match. Each turn carries the joins and leaves that make it so.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
@@ -135,7 +135,12 @@ impl Roster {
 
     /// A leave for each member who is leaving and has nothing queued. They are then forgotten.
     pub(super) fn leaves(&mut self, queue: &[Queued]) -> Vec<GameCommand> {
-        let waits = |id| queue.iter().any(|queued| queued.issuer == Issuer::Player(id));
+        let players = queue.iter().filter_map(|queued| match queued.issuer {
+            Issuer::Player(id) => Some(id),
+            _ => None,
+        });
+        let waiting: BTreeSet<_> = players.collect();
+        let waits = |id| waiting.contains(&id);
         let gone = self.members.extract_if(.., |&id, member| member.leaving && !waits(id));
         gone.map(|(id, _)| GameCommand::Leave(id)).collect()
     }
