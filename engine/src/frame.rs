@@ -80,7 +80,11 @@ impl<G: Game> Frame<G> {
         if counters.iter().any(|&count| count > 1 << 48) || last_player > MAX_PLAYER_ID {
             return Err(Refusal::new("a counter is past anything that a match can reach"));
         }
-        game.validate(&self.world)
+        game.validate(&self.world)?;
+        if self.next_key <= game.last_key(&self.world) {
+            return Err(Refusal::new("it would grant a key that is already in use"));
+        }
+        Ok(())
     }
 
     /// The game's world.

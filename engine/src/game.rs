@@ -27,6 +27,13 @@ pub trait Game: Clone + Send + Sync + 'static {
     /// Checks a world that came from a file or a peer, so that ticking it cannot panic.
     fn validate(&self, world: &Self::World) -> Result<(), Refusal>;
 
+    /// The highest [grantable](crate::Key::grantable) key that a thing in the world has, or zero. A
+    /// state from outside is refused if it would grant that key again. Keys that only refer to
+    /// things do not count. A game whose things have keys must give this.
+    fn last_key(&self, _world: &Self::World) -> u32 {
+        0
+    }
+
     /// The names of the seats that players can take, in order.
     fn seats(&self, world: &Self::World) -> Vec<String>;
 

@@ -9,6 +9,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::Refusal;
 
+/// No key from this one on is ever granted, so a planted fault can make some up and clash with none.
+const END_OF_GRANTS: u32 = u32::MAX - (1 << 22);
+
 /// A kind of thing that has a primary key.
 pub trait KeyKind: 'static {
     /// What messages call it.
@@ -46,6 +49,11 @@ impl<K> Key<K> {
     pub fn some(self) -> Option<Self> {
         (self != Self::NONE).then_some(self)
     }
+
+    /// Its number, unless it is one of the last four million or so, which no [`Grant`] gives.
+    pub fn grantable(self) -> Option<u32> {
+        (self.number < END_OF_GRANTS).then_some(self.number)
+    }
 }
 
 /// The keys that the host wrote into a turn for one command.
@@ -66,7 +74,8 @@ pub struct Grant {
 
 impl Grant {
     pub(crate) fn new(range: KeyRange) -> Self {
-        Self { next: range.first, end: range.first.saturating_add(range.count) }
+        let end = range.first.saturating_add(range.count).min(END_OF_GRANTS);
+        Self { next: range.first.min(end), end }
     }
 
     pub(crate) fn next(&self) -> u32 {

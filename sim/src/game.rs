@@ -160,6 +160,10 @@ impl Game for SpaceWar {
         world.validate(self)
     }
 
+    fn last_key(&self, world: &World) -> u32 {
+        world.last_key()
+    }
+
     fn seats(&self, world: &World) -> Vec<String> {
         world.seats().map(|faction| faction.name().to_owned()).collect()
     }

@@ -119,6 +119,11 @@ impl Game for Orchard {
         require(world.plots.iter().all(sound), "a plot's trees are too many or out of order")
     }
 
+    fn last_key(&self, world: &World) -> u32 {
+        let keys = world.plots.iter().flat_map(|plot| plot.trees.key.iter());
+        keys.filter_map(|key| key.grantable()).max().unwrap_or(0)
+    }
+
     fn seats(&self, world: &World) -> Vec<String> {
         (1..=world.plots.len()).map(|number| format!("plot {number}")).collect()
     }

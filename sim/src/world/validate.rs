@@ -23,6 +23,9 @@ impl World {
         check_count("wormholes", self.wormhole_count(), MAX_WORMHOLES)?;
         check_count("ships", self.ship_count(), MAX_SHIPS)?;
         ensure(self.shots_fired.max(self.ships_destroyed) < MAX_COUNTER, "a total is impossible")?;
+        // A new faction would come before it, and move it to another slot.
+        let is_granted = self.factions.iter().all(|(key, _)| key.grantable().is_some());
+        ensure(is_granted, "a faction's key is impossible")?;
         self.validate_variants()?;
         self.validate_fleets()?;
         self.plans.validate()?;
@@ -44,6 +47,17 @@ impl World {
         }
         self.validate_wormhole_keys()?;
         self.validate_ship_keys()
+    }
+
+    pub(crate) fn last_key(&self) -> u32 {
+        let planets = self.planets.iter().flat_map(|(key, planet)| {
+            let wormholes = planet.gates.iter().map(|gate| gate.wormhole.grantable());
+            let ships = planet.ships.key.iter().map(|ship| ship.grantable());
+            wormholes.chain(ships).chain([key.grantable()])
+        });
+        let factions = self.factions.iter().map(|(key, _)| key.grantable());
+        let fleets = self.fleets.iter().map(|(key, _)| key.grantable());
+        planets.chain(factions).chain(fleets).flatten().max().unwrap_or(0)
     }
 
     fn validate_variants(&self) -> Result<(), Refusal> {

@@ -1,8 +1,12 @@
 //! A damaged save is refused, or else it runs.
 
 use phalanx_engine::math::{Fx, Vec2};
+use phalanx_engine::state::Value;
 use phalanx_engine::{Frame, GameCommand, HostRng, State, Workers};
-use phalanx_sim::{Ability, Action, Block, Order, SpaceWar, Splash, Tractor, Victory};
+use phalanx_sim::{
+    Ability, Action, Block, Command, NewFaction, NewPlanet, Order, PLAYER, SpaceWar, Splash,
+    Tractor, Victory,
+};
 
 use super::dice::Dice;
 use crate::arena::{Arena, BLUE, RED, assert_refused, ship_type};
@@ -94,4 +98,48 @@ fn two_wormholes_with_one_key_are_refused() {
     }
     let frame = Frame::<SpaceWar>::from_bytes(&bytes).unwrap();
     assert_refused(frame.validate(&game()), "a wormhole must have two ends");
+}
+
+fn with_next_key(arena: &Arena, next_key: u32) -> Frame<SpaceWar> {
+    let Value::Record(mut fields) = Value::of(arena.frame()) else { panic!("it is a record") };
+    fields.iter_mut().find(|field| field.0 == "next_key").unwrap().1 = Value::Int(next_key.into());
+    let bytes = Value::Record(fields).to_bytes(&Frame::<SpaceWar>::schema()).unwrap();
+    Frame::from_bytes(&bytes).unwrap()
+}
+
+#[test]
+fn a_frame_that_would_grant_a_key_again_is_refused() {
+    fn assert_last_key(arena: &Arena, key: u32) {
+        assert_refused(with_next_key(arena, key).validate(&game()), "already in use");
+        assert_eq!(with_next_key(arena, key + 1).validate(&game()), Ok(()));
+    }
+    let mut arena = campaign();
+    let ship = arena.one(BLUE, "buoy", 350, 0);
+    assert_last_key(&arena, ship.number());
+
+    arena.command(&Command::CreateFaction(NewFaction::new("late", PLAYER))).unwrap();
+    assert_last_key(&arena, arena.world().factions().last().unwrap().key().number());
+
+    let mut new = NewPlanet::new("Late");
+    arena.command(&Command::CreatePlanet(new.clone())).unwrap();
+    assert_last_key(&arena, arena.world().planets().last().unwrap().key().number());
+
+    new.links.push(arena.planet(0));
+    arena.command(&Command::CreatePlanet(new)).unwrap();
+    let wormhole = arena.world().planets().last().unwrap().gates()[0].wormhole;
+    assert_last_key(&arena, wormhole.number());
+}
+
+#[test]
+fn the_key_of_a_planted_ship_is_valid_and_is_never_granted() {
+    let mut arena = campaign();
+    arena.one(BLUE, "buoy", 350, 0);
+    arena.host.corrupt(format!("extra-ship@{}..", arena.frame().step() + 1).parse().unwrap());
+    arena.run(3);
+    assert_eq!(arena.frame().validate(&game()), Ok(()));
+
+    let mut arena = Arena::resume(game(), with_next_key(&arena, u32::MAX - 1));
+    let (faction, planet) = (arena.faction(BLUE), arena.planet(0));
+    let blocks = vec![Block::new("buoy", 1, Vec2::ZERO)];
+    assert_refused(arena.command(&Command::Spawn { faction, planet, blocks }), "0 were granted");
 }
