@@ -2,6 +2,8 @@
 //!
 //! The tests are in `tests/promises`, one file for each promise.
 
+pub mod forgery;
+
 mod network;
 mod subject;
 mod trace;

@@ -24,6 +24,7 @@ mod archive;
 mod battle;
 mod busy;
 mod desyncs;
+mod forged_files;
 mod huge_order;
 mod hunts;
 mod keys;
