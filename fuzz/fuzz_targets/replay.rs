@@ -1,0 +1,15 @@
+//! A replay is refused, or else it is played, sought and copied.
+
+#![no_main]
+
+use libfuzzer_sys::{fuzz_mutator, fuzz_target};
+use phalanx_engine::files::FileKind;
+use phalanx_fuzz::{file_seeds, mutate_file, seed, try_file};
+
+fuzz_target!(init: seed("replay", file_seeds(FileKind::Replay)), |input: &[u8]| {
+    try_file(FileKind::Replay, input);
+});
+
+fuzz_mutator!(|buffer: &mut [u8], len: usize, max_len: usize, seed: u32| {
+    mutate_file(buffer, len, max_len, seed)
+});
