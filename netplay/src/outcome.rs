@@ -55,6 +55,9 @@ pub enum Failure {
     /// No host answered in this long.
     #[error("no host answered in {0:?}; check the address, and that UDP can reach it")]
     Unreachable(Duration),
+    /// Something answered at the host's address, and no link could be made with it.
+    #[error("the call failed: {0}")]
+    CallFailed(String),
     /// Another machine has answered than the one that was expected.
     #[error("the host's key is {found}, and not the {expected} that was expected")]
     WrongHost {

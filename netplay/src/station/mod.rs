@@ -130,8 +130,12 @@ impl<G: Game> Station<G> {
             }
             Input::Closed(link, reason) => {
                 self.handshakes.remove(&link);
-                self.links.open.remove(&link);
-                (link, Some(Heard::Lost(printable(&reason))))
+                let (was_open, reason) = (self.links.open.remove(&link), printable(&reason));
+                let heard = match (link, was_open) {
+                    (LinkId::Outgoing(_), None) => Heard::Failed(Failure::CallFailed(reason)),
+                    _ => Heard::Lost(reason),
+                };
+                (link, Some(heard))
             }
             _ => return Vec::new(),
         };

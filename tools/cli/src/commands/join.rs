@@ -58,7 +58,7 @@ pub(crate) fn join(args: &Join) -> Result<(), Exit> {
     let played = ended.played();
     // A client knows its host only as a link, so it cannot say whom it called.
     match &ended.outcome.failure {
-        Some(failure @ Failure::Unreachable(_)) => {
+        Some(failure @ (Failure::Unreachable(_) | Failure::CallFailed(_))) => {
             return Err(Exit::Finding(format!("{address}: {failure}")));
         }
         Some(failure @ Failure::WrongHost { found, .. }) if args.host_key.is_none() => {
