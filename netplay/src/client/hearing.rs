@@ -85,8 +85,9 @@ impl<G: Game> Following<G> {
                 self.hear_turn(now, due_ms, turn).map_err(Failure::HostLost)?
             }
             ToClient::Rejected { seq, reason } => {
-                self.outbox.forget(seq);
-                self.station.events.push_back(Event::Rejected { reason: refusal(&reason) });
+                if self.outbox.forget(seq) {
+                    self.station.events.push_back(Event::Rejected { reason: refusal(&reason) });
+                }
             }
             ToClient::Desync { verdict, report } => self.hear_desync(verdict, report),
             ToClient::Agreed(verdict) => {
@@ -167,7 +168,10 @@ impl<G: Game> Following<G> {
             return Err("it sent a turn out of order".into());
         }
         let clock = link.channel.clock();
-        self.outbox.confirm(&turn);
+        for _ in 0..self.outbox.confirm(&turn) {
+            let reason = Refusal::new("the host refused it while the link was down");
+            self.station.events.push_back(Event::Rejected { reason });
+        }
         stream.log.push(now, turn.clone());
         self.horizon.round_trip = clock.round_trip();
         self.playout.push(now, turn, due_ms, clock.local_time(now, due_ms), self.horizon.round_trip)

@@ -1,7 +1,9 @@
 //! A client: it plays the host's turns, and reports its checksum of each.
 
 mod accession;
+mod calls;
 mod election;
+mod ending;
 mod hearing;
 mod horizon;
 mod loading;
@@ -200,40 +202,6 @@ impl<G: Game> Following<G> {
             Some(_) => Ok(()),
             None if self.loading.is_some() => self.load(now),
             None => self.play(now),
-        }
-    }
-
-    fn leave(&mut self, now: Duration) {
-        self.playout.stop_waiting(now);
-        self.send(&ToHost::Leave);
-        self.leaving = Some(now);
-    }
-
-    /// Puts the match away, to wait for the next.
-    fn retire(&mut self, now: Duration) {
-        if self.replica.is_some() {
-            let outcome = self.outcome();
-            self.station.events.extend(self.case.take().map(Case::close));
-            self.station.events.push_back(Event::Results(Box::new(outcome.clone())));
-            self.finished = Some(outcome);
-        }
-        self.playout.clear(now);
-        (self.replica, self.stream, self.loading, self.desynced) = (None, None, None, false);
-        (self.pinned, self.resimulation, self.outbox) = (None, None, Outbox::default());
-    }
-
-    fn end(&mut self, now: Duration, failure: Option<Failure>) {
-        let reason = failure.as_ref().map_or("it left".to_owned(), Failure::to_string);
-        self.station.close_all(now, &reason);
-        self.playout.stop_waiting(now);
-        (self.has_ended, self.failure) = (true, failure);
-        self.station.events.extend(self.case.take().map(Case::close));
-        self.station.events.push_back(Event::Ended);
-    }
-
-    fn end_on(&mut self, now: Duration, result: Result<(), Failure>) {
-        if let Err(failure) = result {
-            self.end(now, Some(failure));
         }
     }
 }

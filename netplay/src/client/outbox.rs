@@ -17,6 +17,10 @@ pub(super) struct Outbox {
     /// Whether the host at the end of the present link has said which commands it has.
     pub(super) is_open: bool,
     next_seq: u64,
+    /// The commands before this went by an earlier link, and word of a refusal may have died with it.
+    first_on_link: u64,
+    /// The last turn that has come.
+    last_turn: u64,
     /// In order. Each has the step of the turn that has had it or passed it by, once one has.
     sent: VecDeque<(u64, GameCommand, Option<u64>)>,
 }
@@ -51,6 +55,7 @@ impl Outbox {
             *self = Self { player: Some(player), ..Self::default() };
         }
         (self.is_open, self.next_seq) = (true, self.next_seq.max(next_seq));
+        self.first_on_link = next_seq;
         let lacked = self.sent.iter_mut().filter(|(seq, ..)| *seq >= next_seq);
         let again = lacked.map(|(seq, command, turn)| {
             *turn = None;
@@ -59,21 +64,33 @@ impl Outbox {
         again.collect()
     }
 
-    pub(super) fn confirm(&mut self, turn: &Turn) {
-        let own =
-            turn.commands.iter().filter(|it| Some(it.issuer) == self.player.map(Issuer::Player));
-        if let Some(last) = own.map(|stamped| stamped.seq).max() {
-            for (.., confirmed) in self.sent.iter_mut().take_while(|(seq, ..)| *seq <= last) {
-                confirmed.get_or_insert(turn.step);
-            }
+    /// Notes which commands a turn has. Returns how many it shows to have been refused unheard.
+    pub(super) fn confirm(&mut self, turn: &Turn) -> usize {
+        if std::mem::replace(&mut self.last_turn, turn.step).saturating_add(1) != turn.step {
+            // They may have been in the turns that this client was not sent.
+            self.first_on_link = 0;
         }
+        let issuer = self.player.map(Issuer::Player);
+        let own = || turn.commands.iter().filter(|it| Some(it.issuer) == issuer).map(|it| it.seq);
+        let (last, before) = (own().max(), self.sent.len());
+        self.sent.retain_mut(|(seq, _, confirmed)| {
+            if confirmed.is_some() || Some(*seq) > last {
+                return true;
+            }
+            *confirmed = Some(turn.step);
+            *seq >= self.first_on_link || own().any(|had| had == *seq)
+        });
+        let refused = before - self.sent.len();
         let is_old = |step: u64| step.saturating_add(KEPT_STEPS) < turn.step;
         while self.sent.pop_front_if(|(.., confirmed)| confirmed.is_some_and(is_old)).is_some() {}
+        refused
     }
 
-    /// The host has refused it.
-    pub(super) fn forget(&mut self, seq: u64) {
+    /// The host has refused it. Returns whether that is news.
+    pub(super) fn forget(&mut self, seq: u64) -> bool {
+        let before = self.sent.len();
         self.sent.retain(|(kept, ..)| *kept != seq);
+        self.sent.len() < before
     }
 
     pub(super) fn into_commands(self) -> Vec<(u64, GameCommand)> {

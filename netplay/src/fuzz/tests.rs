@@ -9,7 +9,7 @@ fn relay(target: Side) -> Relay<Orchard> {
 
 fn no_script_panics(target: Side) {
     let (mut decoded, mut malformed) = (0, 0);
-    for seed in 0..std::env::var("SEEDS").map_or(60, |s| s.parse().unwrap()) {
+    for seed in 0..60 {
         let mut rng = HostRng::from_seed(seed);
         let script: Vec<_> = (0..300).map(|_| rng.next_u32() as u8).collect();
         let ran = std::panic::catch_unwind(|| run(relay(target), &script).verdicts);

@@ -164,3 +164,20 @@ fn a_seat_is_kept_for_five_minutes_and_a_client_looks_for_one() {
     net.run_for(seconds(10));
     assert_eq!(departures(&net), [("Ada", Some("it was silent for 10s"))]);
 }
+
+#[test]
+fn a_refusal_that_died_with_its_link_is_still_told_once() {
+    let mut net = host(2, host_bot().wait(1).steps(400));
+    let slow = lan().delay_ms(100);
+    let ada = join(&mut net, ClientOptions::new("Ada"), slow);
+    run_to(&mut net, ada, 20);
+    net.issue(ada, plant(999));
+    net.run_for(ms(150));
+    net.set(ada, lan().cut());
+    net.run_for(seconds(15));
+    net.set(ada, slow);
+    net.run_for(seconds(5));
+    net.issue(ada, plant(1));
+    net.finish();
+    assert_eq!(rejections(&net, ada), ["the host refused it while the link was down"]);
+}
