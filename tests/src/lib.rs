@@ -8,6 +8,6 @@ mod network;
 mod subject;
 mod trace;
 
-pub use network::{Lockstep, lan, lossy};
+pub use network::{Crew, Lockstep, lan, lossy};
 pub use subject::{CLASH, Subject};
 pub use trace::{Parting, Trace};

@@ -4,9 +4,9 @@ use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use phalanx_engine::{Game, Pace, Rejected, Snapshot, Workers};
+use phalanx_engine::{Frame, Game, Pace, Planner, Rejected, Snapshot, Workers};
 use phalanx_netplay::fake::{Conditions, HOST, Harness, Node};
-use phalanx_netplay::{Client, ClientOptions, Event, Host, HostOptions};
+use phalanx_netplay::{Client, ClientOptions, Event, Host, HostOptions, Staff};
 
 use crate::{Subject, Trace};
 
@@ -18,6 +18,36 @@ pub fn lan() -> Conditions {
 /// A link that loses, repeats, delays and reorders.
 pub fn lossy() -> Conditions {
     Conditions::new().loss_percent(15).duplicate_percent(5).delay_ms(60).jitter_ms(40).mtu(1200)
+}
+
+/// What a client of a [`Subject`] needs to take over as its host.
+pub struct Crew<G: Game> {
+    game: G,
+    planners: fn(&G) -> Vec<Box<dyn Planner<G>>>,
+    bot: fn(u16) -> Box<dyn Planner<G>>,
+}
+
+impl<G: Game> Crew<G> {
+    /// The subject's own planners and bot.
+    pub fn of(subject: &Subject<G>) -> Self {
+        Self { game: subject.game.clone(), planners: subject.planners, bot: subject.bot }
+    }
+
+    /// A player for whom the bot plays, and who can take over.
+    pub fn heir(self, name: &str) -> ClientOptions<G> {
+        let bot = self.bot;
+        ClientOptions::new(name).bot(move |_, seat| bot(seat)).staff(self)
+    }
+}
+
+impl<G: Game> Staff<G> for Crew<G> {
+    fn planners(&self) -> Vec<Box<dyn Planner<G>>> {
+        (self.planners)(&self.game)
+    }
+
+    fn bot(&self, _: &Frame<G>, seat: u16) -> Option<Box<dyn Planner<G>>> {
+        Some((self.bot)(seat))
+    }
 }
 
 /// A host and its clients, in virtual time.

@@ -25,6 +25,7 @@ mod battle;
 mod busy;
 mod desyncs;
 mod forged_files;
+mod host_loss;
 mod huge_order;
 mod hunts;
 mod keys;
