@@ -35,7 +35,10 @@ fn a_late_command_goes_in_the_next_turn_and_none_overtakes() {
     host.submit(ann, 3, 0, note(3)).unwrap();
     run(&mut host, 1);
     assert_eq!(notes(&host), [1]);
-    run(&mut host, 7);
+    // Nothing can be asked for more than three horizons ahead.
+    run(&mut host, 10);
+    assert_eq!(notes(&host), [1]);
+    run(&mut host, 1);
     assert_eq!(notes(&host), [1, 2, 3]);
 }
 

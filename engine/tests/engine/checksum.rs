@@ -12,7 +12,7 @@ fn checksums_are_pinned() {
     let mut host = host(&[Command::Hatch(2)]);
     run(&mut host, 10);
     let roots = [HashTree::of(&sample()).root(), host.simulation().checksum()];
-    assert_eq!(roots.map(|root| root.to_string()), ["50b8e307e29fccc7", "9569536b1353bf98"]);
+    assert_eq!(roots.map(|root| root.to_string()), ["50b8e307e29fccc7", "e774f6843d17392a"]);
 }
 
 #[test]

@@ -1,8 +1,8 @@
 //! What a player is told: their refused commands, their notifications, and how the match ended.
 
-use phalanx_engine::{Authority, Frame, GameCommand, Issuer, Pace, Workers};
+use phalanx_engine::files::Save;
+use phalanx_engine::{Authority, GameCommand, Issuer, Occupant, Pace, Player, Workers};
 use phalanx_factions::base_game;
-use phalanx_mods::Scenario;
 use phalanx_sim::{Command, Order, ShipSet};
 
 use crate::process::{DUEL, Folder, Output, summary};
@@ -12,16 +12,22 @@ const HOST: &str = "host --listen 127.0.0.1:0 --threads 1";
 /// Writes `queued.save`, in which both players have two commands waiting: one that the host will
 /// not admit, and one that will fail as it runs. Returns the reasons for each seat.
 ///
-/// The built-in bot gives no such commands, and whoever takes up a seat by its player's name takes
-/// up their commands too.
-fn save_with_bad_commands(folder: &Folder) -> [Vec<String>; 2] {
-    let game = base_game();
-    let scenario = Scenario::read(&folder.path("duel.toml"), &game).unwrap();
-    let frame = Frame::create(&game, &scenario.setup, 1).unwrap();
-    let seats: Vec<_> = frame.world().seats().map(|seat| seat.key()).collect();
-    let planet = frame.world().planets().next().unwrap().key();
-    let mut host = Authority::new(game, frame.into(), Workers::new(1), Pace::Inline);
-    let players = [("bot", 0), ("ada", 1)].map(|(name, seat)| host.join(name, Some(seat)));
+/// The built-in bot gives no such commands, and a player who comes back to a save takes up their
+/// commands too.
+fn save_with_bad_commands(folder: &Folder, who: fn(&Player) -> Occupant) -> [Vec<String>; 2] {
+    let mut first =
+        folder.start(&format!("{HOST} duel.toml --name bot --wait 1 --steps 2 --save a"));
+    folder.start(&format!("join {} --name ada", first.address())).finish().assert_status(0);
+    first.finish().assert_status(0);
+    let save = Save::read(&base_game(), &folder.path("a")).unwrap();
+    let seats: Vec<_> = save.frame.world().seats().map(|seat| seat.key()).collect();
+    let planet = save.frame.world().planets().next().unwrap().key();
+    let people = save.frame.players().clone();
+    let mut host = Authority::new(base_game(), save, Workers::new(1), Pace::Inline);
+    let players = [0, 1].map(|seat| {
+        let person = people.values().find(|it| it.seat == Some(seat)).unwrap();
+        host.join_as(&person.name, person.seat, who(person))
+    });
     host.advance().unwrap();
     for (seat, player) in players.into_iter().enumerate() {
         for faction in [seats[1 - seat], seats[seat]] {
@@ -49,8 +55,8 @@ fn refusals(output: &Output) -> Vec<&str> {
 #[test]
 fn each_peer_is_told_why_its_own_commands_were_refused() {
     let folder = Folder::new();
-    let [hosts, adas] = save_with_bad_commands(&folder);
-    let mut host = folder.start(&format!("{HOST} queued.save --name bot --wait 2 --steps 10"));
+    let [hosts, adas] = save_with_bad_commands(&folder, |person| person.occupant);
+    let mut host = folder.start(&format!("{HOST} queued.save --name bot --wait 2 --steps 12"));
     let address = host.address();
     let [ada, eve] = ["ada", "eve --spectate"]
         .map(|name| folder.start(&format!("join {address} --name {name}")));
@@ -63,9 +69,9 @@ fn each_peer_is_told_why_its_own_commands_were_refused() {
 #[test]
 fn run_tells_of_the_refusals_of_its_bots_seat_alone() {
     let folder = Folder::new();
-    let [own, _] = save_with_bad_commands(&folder);
-    assert_eq!(refusals(&folder.run("run queued.save --steps 6 --bot").assert_status(0)), own);
-    assert!(refusals(&folder.run("run queued.save --steps 6").assert_status(0)).is_empty());
+    let [own, _] = save_with_bad_commands(&folder, |_| Occupant::Guest);
+    assert_eq!(refusals(&folder.run("run queued.save --steps 12 --bot").assert_status(0)), own);
+    assert!(refusals(&folder.run("run queued.save --steps 12").assert_status(0)).is_empty());
 }
 
 /// Each side has a planet, with an enemy on it that is too far away ever to fight.
