@@ -5,6 +5,7 @@ use std::time::Duration;
 use phalanx_engine::files::Build;
 use phalanx_engine::repair::{Answers, Differences, Questions};
 use phalanx_engine::{Checksum, Game, GameCommand, HostState, MAX_COMMAND_BYTES, PlayerId, Turn};
+use phalanx_transport::Address;
 use serde::{Deserialize, Serialize};
 
 use crate::lobby::MemberId;
@@ -97,6 +98,8 @@ pub(crate) enum Wish {
     Any,
     Seat(u16),
     Watch,
+    /// This seat if it is free, and otherwise any.
+    Rather(u16),
 }
 
 /// What a caller already has of the match.
@@ -197,6 +200,8 @@ pub(crate) enum ToClient {
     Canvass(Canvass),
     /// It has given up.
     Release,
+    /// The end that was called follows this member, at this address.
+    Referral(MemberId, Address),
 }
 
 /// A candidate asks for a vote, and for the turns after its last.

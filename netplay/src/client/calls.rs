@@ -1,5 +1,6 @@
 //! The calls that a client makes while it looks for a host.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use phalanx_engine::Game;
@@ -104,6 +105,7 @@ impl<G: Game> Following<G> {
                 }
             }
             Heard::FromCallee(ToClient::Welcome(me)) => self.follow(now, target, me),
+            Heard::FromCallee(ToClient::Referral(host, at)) => self.hear_referral(now, host, at),
             Heard::FromCallee(message) => self.hear_candidate(link, message),
             Heard::Failed(Failure::Refused(_)) if is_host && has_seen_it_out => self.end(now, None),
             Heard::Failed(failure)
@@ -120,6 +122,20 @@ impl<G: Game> Following<G> {
             _ => {}
         }
         Ok(())
+    }
+
+    /// Calls a player at a new address too. Whoever answers there must still have that one's key.
+    fn hear_referral(&mut self, now: Duration, id: MemberId, address: Address) {
+        let mut members = Arc::make_mut(&mut self.lobby).members.iter_mut();
+        let Some(card) = members.find(|it| it.id == id && !it.addresses.contains(&address)) else {
+            return;
+        };
+        card.addresses.truncate(1);
+        card.addresses.push(address);
+        let call = self.search.as_ref().and_then(|search| search.calls.get(&Some(id)));
+        if let Some(&Call::Open { link, answered_by: None, .. }) = call {
+            self.hang_up(now, link);
+        }
     }
 
     /// Ends a call, to make it again in a moment.

@@ -33,6 +33,8 @@ const MAX_LACKED_BYTES: usize = 16 << 20;
 pub(super) struct Election {
     /// The members who are calling this client.
     visitors: BTreeMap<LinkId, (MemberId, Visitor)>,
+    /// The host that each of them was last referred to.
+    referred: BTreeMap<LinkId, MemberId>,
     /// The candidates who await an answer.
     canvasses: BTreeMap<LinkId, Canvass>,
     stance: Stance,
@@ -120,6 +122,19 @@ impl<G: Game> Following<G> {
             .for_each(|(old, _)| self.station.close(now, old, "a newer link replaces it"));
         self.station.trust(link);
         self.election.visitors.insert(link, (id, visitor));
+    }
+
+    /// Tells each caller where the host is. One who was cut off may hold an old address for it.
+    pub(super) fn refer_visitors(&mut self) {
+        let Election { visitors, referred, .. } = &mut self.election;
+        referred.retain(|link, _| visitors.contains_key(link));
+        let host = self.lobby.members.iter().find(|it| it.is_host && self.search.is_none());
+        let Some((host, address)) = host.zip(self.host.0.first()) else { return };
+        for &link in
+            visitors.keys().filter(|&&link| referred.insert(link, host.id) != Some(host.id))
+        {
+            self.station.links.send(link, &ToClient::Referral(host.id, address.clone()));
+        }
     }
 
     pub(super) fn hear_candidate(&mut self, link: LinkId, message: ToClient) {

@@ -85,9 +85,8 @@ impl<G: Game> Following<G> {
                 self.hear_turn(now, due_ms, turn).map_err(Failure::HostLost)?
             }
             ToClient::Rejected { seq, reason } => {
-                if self.outbox.forget(seq) {
-                    self.station.events.push_back(Event::Rejected { reason: refusal(&reason) });
-                }
+                self.outbox.forget(seq);
+                self.station.events.push_back(Event::Rejected { reason: refusal(&reason) });
             }
             ToClient::Desync { verdict, report } => self.hear_desync(verdict, report),
             ToClient::Agreed(verdict) => {
@@ -121,6 +120,7 @@ impl<G: Game> Following<G> {
             | ToClient::Challenge(_)
             | ToClient::Welcome(_)
             | ToClient::Canvass(_)
+            | ToClient::Referral(..)
             | ToClient::Release => return Err(Failure::HostLost("it spoke out of turn".into())),
         }
         Ok(())
@@ -139,8 +139,7 @@ impl<G: Game> Following<G> {
             self.station.events.push_back(Event::Admitted { name: self.name(), host });
         }
         // A host that has forgotten this client is asked for what it has now.
-        let has_seat = self.card().is_some_and(|card| card.seat.is_some());
-        self.terms.wish = if has_seat { Wish::Any } else { Wish::Watch };
+        self.terms.wish = self.card().and_then(|card| card.seat).map_or(Wish::Watch, Wish::Rather);
         self.station.events.push_back(Event::Lobby(self.lobby.clone()));
         Ok(())
     }

@@ -187,6 +187,7 @@ impl<G: Game> Following<G> {
     fn take_time(&mut self, now: Duration) -> Result<(), Failure> {
         self.look_for_host(now)?;
         self.hold_election(now);
+        self.refer_visitors();
         if self.resimulation.is_none() {
             self.mend(now);
         }

@@ -86,11 +86,9 @@ impl Outbox {
         refused
     }
 
-    /// The host has refused it. Returns whether that is news.
-    pub(super) fn forget(&mut self, seq: u64) -> bool {
-        let before = self.sent.len();
+    /// The host has refused it.
+    pub(super) fn forget(&mut self, seq: u64) {
         self.sent.retain(|(kept, ..)| *kept != seq);
-        self.sent.len() < before
     }
 
     pub(super) fn into_commands(self) -> Vec<(u64, GameCommand)> {

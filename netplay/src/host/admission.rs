@@ -113,6 +113,7 @@ impl<G: Game> Hosting<G> {
         {
             return Err("you are banned from this host".into());
         }
+        self.guard.check_process(form.process)?;
         if self.charter.has_password {
             self.guard.try_password(now, from, visitor.has_password)?;
         }
@@ -200,8 +201,10 @@ impl<G: Game> Hosting<G> {
 
     /// Puts a member out for good, and tells them why.
     pub(super) fn expel(&mut self, now: Duration, id: MemberId, why: &str) {
-        if let Some(link) = self.entries.get(&id).and_then(Entry::link) {
-            self.station.links.refuse(now, link, &format!("it dropped this peer: {why}"));
+        if let Some(remote) = self.entries.get(&id).and_then(|entry| entry.remote.as_ref()) {
+            let reason = format!("it dropped this peer: {why}");
+            remote.link.into_iter().for_each(|link| self.station.links.refuse(now, link, &reason));
+            self.guard.shut_out(remote.process, reason);
         }
         self.remove(id, Some(why.to_owned()));
     }

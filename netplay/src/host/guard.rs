@@ -1,6 +1,6 @@
-//! Keeping out those who guess passwords, and the addresses of those who are banned.
+//! Keeping out those who guess passwords, are banned, or have been put out.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, VecDeque};
 use std::net::IpAddr;
 use std::time::Duration;
 
@@ -10,21 +10,40 @@ use crate::allowance::Allowance;
 const TRIES_OF_ONE: (f64, u32) = (0.1, 5);
 /// The same for all together. It also bounds how many addresses are remembered.
 const TRIES_OF_ALL: (u32, u32) = (1, 60);
+/// How many of the processes that were put out are remembered.
+const MAX_SHUT_OUT: usize = 256;
 
 pub(super) struct Guard {
     each: BTreeMap<Option<IpAddr>, Allowance>,
     all: Allowance,
     /// Each with the name that it was banned under.
     pub(super) banned: Vec<(String, IpAddr)>,
+    shut_out: VecDeque<([u8; 8], String)>,
 }
 
 impl Default for Guard {
     fn default() -> Self {
-        Self { each: BTreeMap::new(), all: Allowance::new(TRIES_OF_ALL), banned: Vec::new() }
+        Self {
+            each: BTreeMap::new(),
+            all: Allowance::new(TRIES_OF_ALL),
+            banned: Vec::new(),
+            shut_out: VecDeque::new(),
+        }
     }
 }
 
 impl Guard {
+    /// A process that never hears why it was put out takes that for a drop, and calls again.
+    pub(super) fn shut_out(&mut self, process: [u8; 8], reason: String) {
+        self.shut_out.truncate(MAX_SHUT_OUT - 1);
+        self.shut_out.push_front((process, reason));
+    }
+
+    pub(super) fn check_process(&self, process: [u8; 8]) -> Result<(), String> {
+        let known = self.shut_out.iter().find(|(known, _)| *known == process);
+        known.map_or(Ok(()), |(_, reason)| Err(reason.clone()))
+    }
+
     /// Judges a try. One that comes too soon is refused alike whether it is right or wrong.
     pub(super) fn try_password(
         &mut self,

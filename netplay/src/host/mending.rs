@@ -46,6 +46,8 @@ impl<G: Game> Hosting<G> {
                 stats.desyncs += 1;
                 events.push_back(verdict.event(name.into()));
                 links.send(link, &ToClient::Desync { verdict, report });
+                // Were the host lost now, a state that is known to be wrong must not succeed it.
+                self.publish();
             }
             Some(Change::Closed) => {
                 events.push_back(verdict.event(name.into()));

@@ -23,12 +23,14 @@ impl<G: Game> Hosting<G> {
             Wish::Seat(seat) => {
                 self.check_open(seat).map(|()| seat).map_err(|why| why.to_string())?
             }
-            Wish::Any => {
+            Wish::Any | Wish::Rather(_) => {
                 let is_expected = |seat| {
                     self.play.expected.iter().any(|person| claims.get(person) == Some(&seat))
                 };
                 let free = (0..count).filter(|&seat| self.is_free(seat));
-                let best = free.min_by_key(|&seat| (self.is_minded(seat), is_expected(seat)));
+                let best = free.min_by_key(|&seat| {
+                    (wish != Wish::Rather(seat), self.is_minded(seat), is_expected(seat))
+                });
                 claim.or(best).ok_or_else(|| self.no_seat(count))?
             }
         };

@@ -26,6 +26,7 @@ const SKIP_BEYOND: Duration = Duration::from_secs(15);
 const SAMPLE_PERIOD: Duration = Duration::from_secs(3);
 /// One whom this many skips in a row have not brought nearer than that is put out.
 const MAX_FUTILE_SKIPS: u32 = 3;
+const TOO_SLOW: &str = "its link or its machine is too slow";
 
 #[derive(Default)]
 pub(super) struct Watch {
@@ -50,8 +51,11 @@ impl<G: Game> Hosting<G> {
             return;
         }
         for id in self.ids() {
-            if let Err(fault) = self.watch_member(now, id) {
-                self.expel(now, id, &fault);
+            match self.watch_member(now, id) {
+                // One whose seat has only lapsed is welcome to call again.
+                Err(fault) if self.entries[&id].link().is_none() => self.remove(id, Some(fault)),
+                Err(fault) => self.expel(now, id, &fault),
+                Ok(()) => {}
             }
         }
     }
@@ -68,13 +72,15 @@ impl<G: Game> Hosting<G> {
 
     fn lag(&self, now: Duration, entry: &Entry<G>) -> Option<Lag> {
         let course = entry.course().filter(|_| entry.is_following() && self.is_on())?;
-        let round_trip = self.station.links.get(entry.link()?)?.channel.clock().round_trip();
+        let channel = &self.station.links.get(entry.link()?)?.channel;
+        // Reports that a dead link holds back say nothing of the machine behind it.
+        let excused = channel.clock().round_trip() + channel.silence(now).min(SILENT_AFTER);
         let last_turn = self.play.last_turn_for(now, self.delay_of(entry.card.id));
         let steps =
             u32::try_from(last_turn.saturating_sub(course.judge.last())).unwrap_or(u32::MAX);
         // The step that they are in the middle of is not yet late.
         let time = self.play.latest().step_period() * steps.saturating_sub(1);
-        Some(Lag { time, is_too_much: time > SLOW_BEYOND + round_trip })
+        Some(Lag { time, is_too_much: time > SLOW_BEYOND + excused })
     }
 
     /// For a delayed spectator, the newest state can be older than their own.
@@ -102,7 +108,7 @@ impl<G: Game> Hosting<G> {
         }
         let transfer = remote.course.as_ref().and_then(|course| course.transfer.as_ref());
         if transfer.is_some_and(|transfer| now >= transfer.since + LOAD_TIMEOUT) {
-            return Err(format!("it did not load the match in {LOAD_TIMEOUT:?}"));
+            return Err(format!("it did not load the match in {LOAD_TIMEOUT:?}: {TOO_SLOW}"));
         }
 
         let (was, watch) = (card.condition, &mut remote.watch);
@@ -127,9 +133,7 @@ impl<G: Game> Hosting<G> {
             && latest < remote.last_step
             && lag.is_some_and(|it| it.time >= SKIP_BEYOND);
         if skips && watch.futile_skips >= MAX_FUTILE_SKIPS {
-            let why =
-                "it cannot catch up, even by skipping ahead: its link or its machine is too slow";
-            return Err(why.into());
+            return Err(format!("it cannot catch up, even by skipping ahead: {TOO_SLOW}"));
         }
         watch.futile_skips += u32::from(skips);
         let is_trouble =

@@ -205,10 +205,21 @@ fn thirty_two_players_and_as_many_spectators_join_at_once_and_finish() {
         join(&mut net, bot(&format!("Fan {number}")).spectate(), link);
     }
     net.finish();
-    eprintln!("CROWD {:?} {:?}", net.now(), net.stats(HOST));
     assert!(net.now() < seconds(12), "{:?}", net.now());
     assert_agree(&net, &net.nodes(), 100);
     let mut seats: Vec<_> = net.nodes()[1..].iter().filter_map(|&it| seat(&net, it)).collect();
     seats.sort();
     assert!(seats.into_iter().eq(0..32));
+}
+
+#[test]
+fn a_player_who_does_not_hear_that_they_were_kicked_does_not_call_their_way_back() {
+    let mut net = host(2, host_bot());
+    let eve = join_in_turn(&mut net, bot("Eve"), lan());
+    net.set(eve, lan().cut());
+    assert_eq!(ask(&mut net, HOST, Control::Kick("Eve".into())), None);
+    net.run_for(seconds(15));
+    net.set(eve, lan());
+    net.run_for(seconds(5));
+    assert!(refusal(&net, eve).contains("kicked by the leader"));
 }

@@ -50,7 +50,6 @@ fn two_clients_play_on_within_five_seconds_of_the_hosts_death() {
             planters.assert_each_ran_once(&net, players[1]);
             assert_eq!(hosts(&net, players[0]), hosts(&net, players[1]));
             for stats in players.map(|node| net.stats(node)) {
-                eprintln!("GAP {link:?} {}", stats.longest_gap_ms);
                 assert!(stats.migrations == 1 && stats.longest_gap_ms < 5000, "{seed}: {stats:?}");
             }
         }
@@ -253,4 +252,18 @@ fn a_match_that_was_ended_is_not_brought_back_by_an_election() {
     net.kill(HOST);
     net.finish();
     assert_agree_with(&net, ada, &players, net.step(HOST));
+}
+
+#[test]
+fn a_client_that_missed_the_election_finds_a_successor_whose_port_has_changed() {
+    let (mut net, [ada, bob, cy, dee]) = under_way(1, HostOptions::new(), lan());
+    net.set(dee, lan().cut());
+    net.change_port(ada, true);
+    net.run_for(seconds(1));
+    net.kill(HOST);
+    net.run_for(seconds(6));
+    net.set(dee, lan());
+    net.finish();
+    assert_eq!(hosts(&net, dee), ["Ada"]);
+    assert_agree_with(&net, ada, &[bob, cy, dee], LAST);
 }

@@ -86,11 +86,11 @@ fn a_joiner_whose_link_cannot_carry_the_match_is_told_so_in_bounded_time() {
     net.set(eve, lan().bytes_per_second(3000));
     // A tree that is planted takes about 15 bytes of a turn, even if the plot is full.
     while !net.has_ended(eve) {
-        assert!(net.now() < seconds(400), "{:?} {:?}", net.stats(eve), departures(&net));
+        // Each of three skips may take as long as a load is given.
+        assert!(net.now() < seconds(1200), "{:?} {:?}", net.stats(eve), departures(&net));
         (0..20).for_each(|_| net.issue(HOST, plant(0)));
         net.run_for(ms(50));
     }
-    eprintln!("HOPELESS {:?} {:?}", net.now(), net.outcome(eve).failure);
     assert!(refusal(&net, eve).contains("too slow"), "{}", refusal(&net, eve));
     assert_eq!(net.stats(HOST).longest_gap_ms, 50);
 }

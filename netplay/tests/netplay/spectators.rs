@@ -2,7 +2,7 @@
 
 use phalanx_engine::GameCommand;
 use phalanx_netplay::fake::HOST;
-use phalanx_netplay::{ClientOptions, Control, Event, HostOptions};
+use phalanx_netplay::{ClientOptions, Condition, Control, Event, HostOptions};
 
 use crate::setup::*;
 
@@ -27,10 +27,9 @@ fn a_delayed_spectator_joins_at_once_and_never_sees_a_step_early() {
         net.finish();
         assert_agree(&net, &net.nodes(), 900);
         assert_eq!(rejections(&net, eve), ["a spectator cannot give commands"]);
-        assert_eq!(
-            (net.stats(eve).steps_skipped, count!(net, HOST, Event::Watchdog { .. })),
-            (0, 3)
-        );
+        assert_eq!(net.stats(eve).steps_skipped, 0);
+        let conditions: Vec<_> = named(&net, HOST).into_iter().map(|(_, it)| it).collect();
+        assert_eq!(conditions, [Condition::Silent, Condition::Away, Condition::Fine]);
     }
 }
 

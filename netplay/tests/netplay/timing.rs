@@ -21,7 +21,6 @@ fn a_lossy_link_seldom_stalls_and_keeps_commands_prompt() {
             net.finish();
             assert_agree(&net, &net.nodes(), 1200);
             for stats in clients.map(|node| net.stats(node)) {
-                eprintln!("LOSS {loss_percent} {stats:?}");
                 assert!(stats.stalled_ms < 600, "{stats:?}");
                 assert!(stats.command_delay_ms.unwrap().p99 <= p99_ms, "{stats:?}");
             }
@@ -49,7 +48,6 @@ fn clocks_that_are_one_percent_apart_pile_up_nothing() {
         }
     }
     for stats in clients.map(|node| net.stats(node)) {
-        eprintln!("DRIFT {stats:?}");
         assert!(stats.stalled_ms < 1200 && stats.horizon_ms == 400, "{stats:?}");
     }
     net.stop(HOST);

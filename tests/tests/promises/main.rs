@@ -35,6 +35,7 @@ mod misbehaviour;
 mod no_repair;
 mod planners;
 mod queries;
+mod reconnects;
 mod repair_cost;
 mod replays;
 mod saves;
