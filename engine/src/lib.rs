@@ -39,7 +39,8 @@ pub use command::{GameCommand, Issuer, MAX_COMMAND_BYTES, Refusal, Speed, Stampe
 pub use frame::{Frame, HORIZON, Snapshot};
 pub use game::{Admitted, Game, Origin};
 pub use host::{
-    Authority, Cadence, HostState, Memory, Pace, PlanCtx, Planner, Planners, Rejected, Sealed,
+    Authority, Cadence, HostState, Memory, Pace, PlanCtx, Planner, PlannerReport, Planners,
+    Rejected, Sealed,
 };
 pub use key::{Grant, Key, KeyKind, KeyRange};
 pub use key_set::KeySet;

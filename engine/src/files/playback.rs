@@ -1,7 +1,7 @@
 //! Re-simulating a replay.
 
 use super::{FileError, Problem, Replay};
-use crate::{Checksum, Frame, Game, Simulation, Workers};
+use crate::{Checksum, Frame, Game, Simulation, Turn, Workers};
 
 /// A replay being played forward, with every step compared to the recording. If it has strayed
 /// by the time that it passes a keyframe, it snaps to that.
@@ -9,6 +9,7 @@ pub struct Playback<'a, G: Game> {
     replay: &'a mut Replay<G>,
     simulation: Simulation<G>,
     divergence: Option<Divergence>,
+    last_turn: Option<Turn>,
 }
 
 /// A step whose re-simulation differs from the recording.
@@ -26,7 +27,7 @@ pub struct Divergence {
 impl<'a, G: Game> Playback<'a, G> {
     pub(super) fn new(replay: &'a mut Replay<G>, frame: Frame<G>, workers: Workers) -> Self {
         let simulation = Simulation::new(replay.game.clone(), frame, workers);
-        Self { replay, simulation, divergence: None }
+        Self { replay, simulation, divergence: None, last_turn: None }
     }
 
     /// The match as far as it has been played.
@@ -39,6 +40,11 @@ impl<'a, G: Game> Playback<'a, G> {
         self.divergence
     }
 
+    /// The turn that it played last.
+    pub fn last_turn(&self) -> Option<&Turn> {
+        self.last_turn.as_ref()
+    }
+
     /// Plays the next step. False if there is none.
     pub fn advance(&mut self) -> Result<bool, FileError> {
         let step = self.simulation.snapshot().step() + 1;
@@ -46,7 +52,9 @@ impl<'a, G: Game> Playback<'a, G> {
             return Ok(false);
         };
         let stepped = self.simulation.step(self.replay.turn(step)?);
-        let simulated = stepped.map_err(|error| self.replay.fault(Problem::Step(error)))?.checksum;
+        let stepped = stepped.map_err(|error| self.replay.fault(Problem::Step(error)))?;
+        let simulated = stepped.checksum;
+        self.last_turn = Some(stepped.turn);
         if simulated == recorded {
             return Ok(true);
         }

@@ -8,7 +8,7 @@ mod sequencer;
 pub use planner::{Cadence, Memory, PlanCtx, Planner};
 use roster::{Roster, SavedMember};
 use runner::PlannerState;
-pub use runner::{Pace, Planners};
+pub use runner::{Pace, PlannerReport, Planners};
 use sequencer::{Queued, Sequencer};
 use serde::{Deserialize, Serialize};
 
@@ -117,6 +117,11 @@ impl<G: Game> Authority<G> {
     /// Where its planners run.
     pub fn pace(&self) -> Pace {
         self.planners.pace
+    }
+
+    /// What each of its planners has done.
+    pub fn planner_reports(&self) -> Vec<PlannerReport> {
+        self.planners.reports()
     }
 
     /// Plants a fault in steps to come.

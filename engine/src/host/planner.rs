@@ -105,6 +105,11 @@ impl Memory {
         result
     }
 
+    /// What it holds, if that is a `T`.
+    pub fn peek<T: DeserializeOwned>(&self) -> Option<T> {
+        ciborium::from_reader(&self.0[..]).ok()
+    }
+
     fn read<T: DeserializeOwned + Default>(&self) -> T {
         if self.0.is_empty() {
             return T::default();

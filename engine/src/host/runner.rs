@@ -2,6 +2,7 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
+use std::time::{Duration, Instant};
 
 use serde::{Deserialize, Serialize};
 
@@ -40,12 +41,30 @@ pub(super) struct PlannerState {
     credit_step: u64,
 }
 
+/// What a planner has done since it was added, for a developer to look at.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct PlannerReport {
+    /// Its name.
+    pub name: String,
+    /// How many cycles it has finished.
+    pub cycles: u64,
+    /// The wall time that the last took.
+    pub last_cycle: Duration,
+    /// How many commands it has issued.
+    pub commands: u64,
+    /// What it remembered after the last.
+    pub memory: Memory,
+}
+
 struct Slot<G: Game> {
     issuer: Issuer,
     cadence: Cadence,
     bytes_per_second: u32,
     state: PlannerState,
     busy: bool,
+    /// Its name and its memory are filled in when it is asked for.
+    report: PlannerReport,
     home: Home<G>,
 }
 
@@ -56,7 +75,7 @@ enum Home<G: Game> {
 
 type Cycle<G> = (Snapshot<G>, PlannerState);
 /// `None` after a panic.
-type Finished = Option<(PlannerState, Vec<GameCommand>)>;
+type Finished = Option<(PlannerState, Vec<GameCommand>, Duration)>;
 
 impl<G: Game> Planners<G> {
     /// An empty set.
@@ -88,7 +107,25 @@ impl<G: Game> Planners<G> {
             Pace::Inline => Home::Inline(planner),
             Pace::Threads => spawn(&state.name, planner),
         };
-        self.slots.push(Slot { issuer, cadence, bytes_per_second, state, busy: false, home });
+        let report = PlannerReport::default();
+        self.slots.push(Slot {
+            issuer,
+            cadence,
+            bytes_per_second,
+            state,
+            busy: false,
+            report,
+            home,
+        });
+    }
+
+    pub(super) fn reports(&self) -> Vec<PlannerReport> {
+        let report = |Slot { state, report, .. }: &Slot<G>| PlannerReport {
+            name: state.name.clone(),
+            memory: state.memory.clone(),
+            ..*report
+        };
+        self.slots.iter().map(report).collect()
     }
 
     pub(super) fn absorb(&mut self, other: Self) {
@@ -146,7 +183,7 @@ impl<G: Game> Slot<G> {
 
     fn finish(&mut self, finished: Finished, now: &Snapshot<G>) -> Vec<GameCommand> {
         self.busy = false;
-        let Some((state, commands)) = finished else {
+        let Some((state, commands, took)) = finished else {
             tracing::error!("the planner {:?} panicked; it will try again", self.state.name);
             self.state.next_step = now.step() + PANIC_REST * now.horizon();
             return Vec::new();
@@ -157,14 +194,17 @@ impl<G: Game> Slot<G> {
             now.step() + now.horizon()
         };
         self.state = PlannerState { next_step, ..state };
+        self.report.cycles += 1;
+        self.report.commands += commands.len() as u64;
+        self.report.last_cycle = took;
         commands
     }
 }
 
 fn run<G: Game>(planner: &dyn Planner<G>, (snapshot, mut state): Cycle<G>) -> Finished {
-    let mut cx = PlanCtx::new(snapshot, &state.name, state.credit);
+    let (mut cx, began) = (PlanCtx::new(snapshot, &state.name, state.credit), Instant::now());
     catch_unwind(AssertUnwindSafe(|| planner.plan(&mut cx, &mut state.memory))).ok()?;
-    Some((PlannerState { credit: cx.credit, ..state }, cx.commands))
+    Some((PlannerState { credit: cx.credit, ..state }, cx.commands, began.elapsed()))
 }
 
 /// The thread is never joined, so a planner that is stuck cannot hold up the end of a match.

@@ -13,7 +13,7 @@ pub use keyed::{IsKey, KeyedRow, Traveller};
 use rayon::prelude::*;
 
 use crate::State;
-use crate::state::{Decoded, Reader, Schema, TreeBuilder, sorted_pairs, write_len};
+use crate::state::{Decoded, Reader, Schema, TreeBuilder, Value, sorted_pairs, write_len};
 
 /// One row of a [`Table`]. Derive it on a struct of [`Scalar`]s.
 ///
@@ -76,6 +76,18 @@ impl<R: Row> Table<R> {
     /// A copy of one row.
     pub fn row(&self, row: usize) -> R {
         R::get(&self.columns, row)
+    }
+
+    /// One row by field name, with its run-time columns.
+    pub fn fields(&self, row: usize) -> Value {
+        let mut alone = Self::default();
+        alone.append(&[self.row(row)]);
+        self.extra.iter().for_each(|(name, cells)| alone.set_extra(name, 0, cells[row]));
+        let Value::Table(table) = Value::of(&alone) else {
+            unreachable!("its schema is a table's")
+        };
+        let columns = table.columns.into_iter().chain(table.extra);
+        Value::Record(columns.map(|(name, mut cells)| (name, cells.remove(0))).collect())
     }
 
     /// Adds rows at the end. To keep keyed rows in order, use [`insert`](Self::insert).
