@@ -22,6 +22,8 @@ pub(crate) struct File {
 pub(crate) struct TopTable {
     /// A scenario's title.
     pub(crate) name: Option<Spanned<String>>,
+    /// What a scenario is, in a few sentences for a menu.
+    pub(crate) description: Option<Spanned<String>>,
     /// What a scenario's every random stream derives from.
     pub(crate) seed: Option<Spanned<Number>>,
     /// The preset that a scenario's factions take from their kinds. By default they take none.
@@ -85,6 +87,7 @@ impl TopTable {
     fn first_scenario_key(&self) -> Option<(&'static str, Span)> {
         let spans = [
             ("name", self.name.as_ref().map(Spanned::span)),
+            ("description", self.description.as_ref().map(Spanned::span)),
             ("seed", self.seed.as_ref().map(Spanned::span)),
             ("difficulty", self.difficulty.as_ref().map(Spanned::span)),
             ("victory", self.victory.as_ref().map(Spanned::span)),

@@ -37,12 +37,12 @@ pub use game::{Scratch, SpaceWar, TICKS_PER_SECOND};
 pub use orders::steering::Volley;
 pub use orders::{Order, Selection};
 pub use rules::{
-    Ability, Blueprint, Boost, Economy, Fitting, Flagship, Quota, Rules, ShipType, Splash, Tractor,
-    Upgrade, Victory, Weapon, Yield, within,
+    Ability, Blueprint, Boost, Economy, Fitting, Flagship, Quota, Rules, ShipType, Silhouette,
+    Splash, Tractor, Upgrade, Victory, Weapon, Yield, within,
 };
 pub use setup::{Home, PlanetSetup, Setup, Start};
 pub use world::keys::{FactionKey, FleetKey, PlanetKey, ShipKey, ShipSet, WormholeKey, kinds};
 pub use world::{
-    CORRUPTIONS, FactionView, Figures, FleetView, Gate, Hold, Intel, Place, PlanetView, Routes,
-    Sample, ShipView, Shortage, ShotView, Standing, Strength, Treasury, World,
+    CORRUPTIONS, FactionView, Figures, FleetView, Gate, Glimpse, Hold, Intel, Place, PlanetView,
+    Routes, Sample, ShipView, Shortage, ShotView, Standing, Strength, Treasury, World,
 };

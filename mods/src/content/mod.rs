@@ -8,6 +8,7 @@ mod definitions;
 mod economy;
 mod kits;
 mod ship_types;
+mod silhouettes;
 mod upgrades;
 
 pub(crate) use blocks::{FleetTable, Tally};

@@ -10,6 +10,7 @@ use super::arms::{TractorTable, WeaponTable};
 use super::behaviours::{self, BehaviourTable};
 use super::building::{BlueprintTable, FlagshipTable, YieldTable};
 use super::definitions::{Defined, Definition};
+use super::silhouettes::SilhouetteTable;
 use crate::LoadError;
 use crate::file::{TopTable, optional};
 use crate::number::Number;
@@ -72,6 +73,8 @@ pub(crate) struct ShipTypeTable {
     /// What it does beside moving and firing.
     #[serde(default)]
     behaviours: Vec<BehaviourTable>,
+    /// How it looks. By default a look is made up from its name.
+    silhouette: Option<SilhouetteTable>,
 }
 
 /// Adds every type to the rules, in the order of the scope.
@@ -132,6 +135,7 @@ impl ShipTypeTable {
         (new.builder, new.station) = (self.builder, self.station);
         (new.vital, new.sensors) = (self.vital, self.sensors);
         new.fittings = behaviours::load(source, &self.behaviours, scope.game)?;
+        new.silhouette = optional(&self.silhouette, |it| it.load(source))?;
         Ok(new)
     }
 }

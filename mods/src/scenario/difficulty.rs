@@ -21,9 +21,7 @@ pub(super) fn of_scenario<'a>(
     let written = optional(&top.difficulty, |name| among(source, name, &kinds.presets(|_| true)))?;
     let Some(chosen) = chosen else { return Ok(written) };
     // A player who asks for a difficulty is told if it would change nothing.
-    let followers = top.faction.iter().filter(|faction| faction.difficulty.is_none());
-    let followers = BTreeSet::from_iter(followers.map(|faction| faction.kind.get_ref().as_str()));
-    let known = kinds.presets(|kind| followers.contains(kind));
+    let known = on_offer(file, kinds);
     if known.is_empty() {
         let cause = "this scenario has no difficulty to choose: no faction takes one from it";
         return Err(source.lacks(cause, "Leave the difficulty out."));
@@ -32,6 +30,13 @@ pub(super) fn of_scenario<'a>(
         return Err(source.lacks(&unknown(chosen), &choices(&known)));
     }
     Ok(Some(chosen))
+}
+
+/// The presets of the factions that take their difficulty from the scenario.
+pub(super) fn on_offer<'a>(file: &File, kinds: &Kinds<'a>) -> Vec<&'a str> {
+    let followers = file.top.faction.iter().filter(|faction| faction.difficulty.is_none());
+    let followers = BTreeSet::from_iter(followers.map(|faction| faction.kind.get_ref().as_str()));
+    kinds.presets(|kind| followers.contains(kind))
 }
 
 /// A difficulty that a file names, if it is one of the `known`.

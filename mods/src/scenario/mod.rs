@@ -60,6 +60,12 @@ pub struct Scenario {
     pub name: String,
     /// Its seed, or 1 if the file gives none.
     pub seed: u64,
+    /// What it is, for a menu. It may be empty.
+    pub description: String,
+    /// The difficulties that a player can choose from.
+    pub difficulties: Vec<String>,
+    /// The one of those that it was loaded at.
+    pub difficulty: Option<String>,
     /// The world of step 0.
     pub setup: Setup,
 }
@@ -124,5 +130,9 @@ pub(crate) fn load(
             source.error(table.span(), cause, "Change it, or the factions' homes.")
         })?;
     }
-    Ok(Scenario { name, seed, setup })
+    let description = source.description(&top.description)?;
+    let difficulties =
+        Vec::from_iter(difficulty::on_offer(file, &kinds).into_iter().map(String::from));
+    let difficulty = difficulty.map(String::from).filter(|it| difficulties.contains(it));
+    Ok(Scenario { name, seed, description, difficulties, difficulty, setup })
 }

@@ -27,12 +27,31 @@ fn every_scenario_in_the_base_pack_is_built_in() {
     assert_eq!(BTreeSet::from_iter(files), BTreeSet::from_iter(built_in));
 }
 
+/// Only the menu reads a description.
+fn undescribed(name: &str) -> Scenario {
+    let mut scenario = Scenario::built_in(name, &game()).unwrap();
+    scenario.description.clear();
+    scenario
+}
+
+#[test]
+fn a_silhouette_that_cannot_be_drawn_is_refused_at_its_place() {
+    for (silhouette, cause) in [
+        ("{ outline = [[100, 0]] }", "2 to 32 corners"),
+        ("{ outline = [[100, 0], [0, -5]] }", "cannot be -5"),
+        ("{ outline = [[100, 0], [0, 5]], spokes = 0 }", "cannot be 0"),
+    ] {
+        let text = format!(
+            "[[ship_type]]\nname = 'x'\nhull = 1\nspeed = 1\nradius = 1\nsilhouette = {silhouette}"
+        );
+        let error = crate::parse(text).unwrap_err();
+        assert!(error.cause().contains(cause) && error.position().unwrap().0 == 6, "{error}");
+    }
+}
+
 #[test]
 fn the_clash_file_equals_the_built_in_one() {
-    assert_eq!(
-        crate::parse(include_str!("clash.toml")),
-        Ok(Scenario::built_in("clash", &game()).unwrap())
-    );
+    assert_eq!(crate::parse(include_str!("clash.toml")), Ok(undescribed("clash")));
 }
 
 #[test]
@@ -40,7 +59,7 @@ fn million_is_the_clash_a_hundred_times() {
     let file = include_str!("clash.toml")
         .replace("copies = 1 ", "copies = 100 ")
         .replace("\"Clash", "\"Million");
-    let million = Scenario::built_in("million", &game()).unwrap();
+    let million = undescribed("million");
     let fleets = million.setup.planets.iter().flat_map(|planet| &planet.fleets);
     assert_eq!(fleets.map(|(_, block)| block.count).sum::<u32>(), 1_000_000);
     assert_eq!(crate::parse(file), Ok(million));

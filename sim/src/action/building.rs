@@ -47,7 +47,7 @@ fn check_planet(
     } else if !ship_type.station && !is_ours {
         format!("{name} is not yours")
     } else if let Some(limit) = limit.filter(|&limit| alike() >= usize::from(limit)) {
-        format!("you are at the limit of {limit} for a {ship} at {name}")
+        format!("you are at the limit of {limit} for the {ship} at {name}")
     } else {
         return Ok(());
     };
@@ -66,7 +66,7 @@ fn check_site(planet: PlanetView<'_>, ship_type: &ShipType, place: Place) -> Res
     let mut fixed =
         planet.ships().filter(|it| it.ship_type().speed == Fx::ZERO || !it.is_finished());
     match fixed.find(|it| touches(it.position(), it.ship_type().radius)) {
-        Some(other) => Err(Refusal::new(format!("a {} is in the way", other.ship_type().name))),
+        Some(other) => Err(Refusal::new(format!("the {} is in the way", other.ship_type().name))),
         None => Ok(()),
     }
 }
@@ -99,7 +99,7 @@ pub(super) fn scrap(
     let (mut refund, mut fleets) = (0, Vec::new());
     for ship in groups.iter().flat_map(|group| group.ships(world)) {
         if ship.ship_type().vital {
-            return Err(Refusal::new(format!("a {} cannot be scrapped", ship.ship_type().name)));
+            return Err(Refusal::new(format!("the {} cannot be scrapped", ship.ship_type().name)));
         }
         let whole = u64::from(ship.ship_type().cost) * u64::from(world.rules.economy.scrap_refund);
         let hull = ship.figures().hull;

@@ -5,6 +5,7 @@ mod boost;
 mod economy;
 mod fitting;
 mod ship_type;
+mod silhouette;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Display;
@@ -18,6 +19,7 @@ use phalanx_engine::math::Fx;
 use phalanx_engine::state::Dynamic;
 use phalanx_engine::{Refusal, State};
 pub use ship_type::ShipType;
+pub use silhouette::Silhouette;
 
 use crate::limits::{MAX_SHIP_TYPES, MAX_UPGRADES, check_count};
 

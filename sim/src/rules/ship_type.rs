@@ -5,7 +5,9 @@ use std::ops::RangeInclusive;
 use phalanx_engine::math::Fx;
 use phalanx_engine::{Refusal, State};
 
-use super::{Blueprint, Economy, Fitting, Flagship, Rules, Tractor, Weapon, Yield, within};
+use super::{
+    Blueprint, Economy, Fitting, Flagship, Rules, Silhouette, Tractor, Weapon, Yield, within,
+};
 use crate::TICKS_PER_SECOND;
 use crate::limits::{MAX_FITTINGS, check_count, check_name, check_text};
 
@@ -61,6 +63,8 @@ pub struct ShipType {
     pub flagship: Option<Flagship>,
     /// Its [behaviours](crate::Behaviour) and abilities.
     pub fittings: Vec<Fitting>,
+    /// How it looks. With none, a look is made up from its name.
+    pub silhouette: Option<Silhouette>,
 }
 
 impl ShipType {
@@ -125,6 +129,7 @@ impl ShipType {
         }
         self.weapon.iter().try_for_each(Weapon::check)?;
         self.tractor.iter().try_for_each(Tractor::check)?;
+        self.silhouette.iter().try_for_each(Silhouette::check)?;
         self.blueprint.iter().try_for_each(|blueprint| blueprint.check(rules))?;
         self.flagship.iter().try_for_each(|it| it.check_complement(rules, &it.complement))?;
         check_count("behaviours", self.fittings.len() as u64, MAX_FITTINGS)?;
@@ -132,7 +137,7 @@ impl ShipType {
     }
 
     /// The room that one takes in a fleet. A flagship brings room, and takes none.
-    pub(crate) fn berths(&self) -> u32 {
+    pub fn berths(&self) -> u32 {
         if self.flagship.is_some() { 0 } else { self.energy.max(1) }
     }
 

@@ -3,7 +3,9 @@
 mod corrupt;
 mod custody;
 mod faction;
+mod fields;
 mod fleet;
+mod glimpse;
 mod history;
 mod intel;
 pub(crate) mod keys;
@@ -25,6 +27,7 @@ pub(crate) use faction::FactionState;
 pub use faction::{FactionView, Shortage, Standing, Treasury};
 pub(crate) use fleet::Fleet;
 pub use fleet::{FleetView, Place};
+pub use glimpse::Glimpse;
 pub use history::Sample;
 pub use intel::Intel;
 pub(crate) use intel::Sighting;
@@ -195,6 +198,7 @@ impl World {
         self.factions.position(faction).map(|slot| slot as u8).ok_or_else(|| missing(faction))
     }
 
+    #[inline]
     pub(crate) fn faction_in(&self, slot: u8) -> FactionView<'_> {
         let (key, state) = self.factions.at(slot.into()).expect("every slot in use has a faction");
         FactionView { key, state }

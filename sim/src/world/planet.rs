@@ -6,7 +6,7 @@ use phalanx_engine::table::{Table, Traveller};
 
 use super::{Duty, Ship, Shot, Sighting};
 use crate::behaviour::Due;
-use crate::{FactionKey, PlanetKey, ShipKey, ShipView, ShotView, World, WormholeKey};
+use crate::{FactionKey, PlanetKey, ShipKey, ShipSet, ShipView, ShotView, World, WormholeKey};
 
 #[derive(State, Clone, Default)]
 pub(crate) struct Planet {
@@ -133,6 +133,11 @@ impl<'a> PlanetView<'a> {
         self.key
     }
 
+    /// The world that it is in.
+    pub fn world(self) -> &'a World {
+        self.world
+    }
+
     /// Its name.
     pub fn name(self) -> &'a str {
         &self.planet.name
@@ -188,6 +193,11 @@ impl<'a> PlanetView<'a> {
     pub fn ships_of(self, faction: FactionKey) -> impl Iterator<Item = ShipView<'a>> + Clone {
         let slot = self.world.slot_of(faction).ok();
         self.ships().filter(move |ship| Some(self.planet.ships.faction[ship.row]) == slot)
+    }
+
+    /// Those of a set that are here, in key order.
+    pub fn ships_in(self, set: &ShipSet) -> impl Iterator<Item = ShipView<'a>> + use<'a> {
+        self.planet.ships.rows_of(set).into_iter().map(move |row| self.row(row as usize))
     }
 
     pub(crate) fn row(self, row: usize) -> ShipView<'a> {

@@ -46,6 +46,13 @@ impl<'a> ShipView<'a> {
         self.at.world.figures(self.columns().kind[self.row])
     }
 
+    /// A small number that it shares with the ships of its type that have its figures, to cache
+    /// by. It holds for this step only.
+    #[inline]
+    pub fn model(self) -> usize {
+        self.columns().kind[self.row].into()
+    }
+
     /// Its figures' strength, less for damage.
     pub fn strength(self) -> u64 {
         let figures = self.figures();

@@ -72,7 +72,7 @@ fn what_cannot_be_built_is_refused() {
         ("flag", 0, 0, "not enough metal: it takes 200, and you have 150"),
         ("smelter", 0, 0, "not enough energy: it takes 10, and you have 0"),
         ("reactor", 1, 0, "p1 is not yours"),
-        ("reactor", 0, 510, "a post is in the way"),
+        ("reactor", 0, 510, "the post is in the way"),
         ("reactor", 0, 100_001, "±100000"),
         ("station", 1, 0, "you have no builder at p1"),
     ] {
@@ -91,7 +91,7 @@ fn sites_count_toward_a_planet_s_limit() {
     arena.one(RED, "reactor", 0, 0);
     arena.run(10);
     [100, 200].into_iter().for_each(|x| build_at(&mut arena, "smelter", 0, x).unwrap());
-    assert_refused(build_at(&mut arena, "smelter", 0, 300), "limit of 2 for a smelter at p0");
+    assert_refused(build_at(&mut arena, "smelter", 0, 300), "limit of 2 for the smelter at p0");
 }
 
 #[test]

@@ -95,7 +95,7 @@ fn what_is_vital_or_another_s_cannot_be_scrapped() {
     let mut arena = campaign();
     let own = arena.one(RED, "tug", 0, 0);
     for (faction, ship, words) in
-        [(RED, "throne", "a throne cannot be scrapped"), (PINK, "tug", "not yours")]
+        [(RED, "throne", "the throne cannot be scrapped"), (PINK, "tug", "not yours")]
     {
         let other = arena.one(faction, ship, 100, 0);
         assert_refused(arena.act(Action::Scrap(arena.select(&[own, other]))), words);

@@ -1,0 +1,47 @@
+//! Every ship of a planet in one quick pass, for drawing.
+
+use phalanx_engine::math::{Fx, Vec2};
+
+use crate::{PlanetView, ShipKey, ShipView};
+
+/// What changes of a ship from step to step, read at once.
+#[derive(Clone, Copy)]
+#[non_exhaustive]
+pub struct Glimpse<'a> {
+    /// The ship, for all else about it.
+    pub ship: ShipView<'a>,
+    /// Its key.
+    pub key: ShipKey,
+    /// Where it is.
+    pub position: Vec2,
+    /// What is left of its hull.
+    pub hull: Fx,
+    /// What is left of its shield.
+    pub shield: Fx,
+    /// Its [model](ShipView::model).
+    pub model: usize,
+    /// Its faction's place among [all of them](crate::World::factions).
+    pub faction: usize,
+}
+
+impl<'a> PlanetView<'a> {
+    /// The ships here, in key order. It is several times as quick as asking each for the same.
+    #[inline]
+    pub fn glimpses(self) -> impl Iterator<Item = Glimpse<'a>> {
+        let ships = &self.planet.ships;
+        let (who, wear) = (
+            ships.key.iter().zip(&*ships.kind).zip(&*ships.faction),
+            ships.hull.iter().zip(&*ships.shield),
+        );
+        let rows = who.zip(ships.x.iter().zip(&*ships.y)).zip(wear).enumerate();
+        rows.map(move |(row, ((((&key, &kind), &slot), (&x, &y)), (&hull, &shield)))| Glimpse {
+            ship: ShipView { at: self, row },
+            key,
+            position: Vec2::new(x, y),
+            hull,
+            shield,
+            model: kind.into(),
+            faction: slot.into(),
+        })
+    }
+}
