@@ -2,6 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
+/// The longest [`Control::Signal`].
+pub const MAX_SIGNAL_BYTES: usize = 64;
+
 /// A wish of the local user's that is no [`GameCommand`](phalanx_engine::GameCommand). One that is
 /// not carried out comes back as [`Event::Denied`](crate::Event::Denied).
 ///
@@ -13,6 +16,9 @@ pub enum Control {
     Chat(String),
     /// Says something to one's own team. A spectator's team is the other spectators.
     TeamChat(String),
+    /// Shows one's own team something in the game's own terms, such as a point on the map. It is
+    /// at most [`MAX_SIGNAL_BYTES`] long.
+    Signal(Vec<u8>),
     /// Says whether one would start.
     Ready(bool),
     /// Takes a seat, or none. In the lobby it may be shared; during play it must be free.

@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use phalanx_engine::files::{Excerpt, Repair, Save};
-use phalanx_engine::{Checksum, Game, Refusal, Snapshot, Stepped, Turn};
+use phalanx_engine::{Checksum, Game, PlannerReport, Refusal, Snapshot, Stepped, Turn};
+use phalanx_transport::Address;
 
 use crate::{Condition, Lobby, Outcome, PublicKey, Stats};
 
@@ -92,6 +93,14 @@ pub enum Event<G: Game> {
         /// Whether only their team hears it.
         to_team: bool,
     },
+    /// Somebody on this peer's team has sent a [signal](crate::Control::Signal). They get it too.
+    #[non_exhaustive]
+    Signal {
+        /// Who.
+        name: String,
+        /// What. Nothing has checked it.
+        data: Vec<u8>,
+    },
     /// The host is not answering, and this client is looking for it or for a successor.
     CutOff,
     /// It has found neither so far, and looks on. Its user may want to save, or to
@@ -106,6 +115,8 @@ pub enum Event<G: Game> {
         name: String,
         /// Whether it is this peer.
         is_local: bool,
+        /// Where this peer has called it, if it has.
+        address: Option<Address>,
     },
     /// A client's state has parted from the host's. Both are told, and play goes on.
     #[non_exhaustive]
@@ -163,6 +174,8 @@ pub enum Event<G: Game> {
     },
     /// What the peer has measured so far. [`live`](crate::live) adds one each second.
     Measured(Stats),
+    /// What the planners have done, if this peer hosts. `live` adds one of these each second too.
+    Planners(Vec<PlannerReport>),
     /// A match is over, and this peer stays for the next. The last has no such event.
     Results(Box<Outcome<G>>),
     /// This peer has no more to do. It is the last event.

@@ -54,7 +54,7 @@ mod station;
 mod text;
 mod turn_log;
 
-pub use control::Control;
+pub use control::{Control, MAX_SIGNAL_BYTES};
 pub use event::Event;
 pub use host::{MAX_PEERS, MAX_SPECTATOR_DELAY_SECONDS};
 pub use identity::{Identity, PublicKey};
@@ -62,7 +62,7 @@ pub use live::live;
 pub use lobby::{Catalogue, Condition, Lobby, Member, Seat, Settings, Stage};
 pub use message::PROTOCOL_VERSION;
 pub use options::{ClientOptions, HostOptions, Staff};
-pub use outcome::{Failure, LastStep, Outcome, Percentiles, Stats};
+pub use outcome::{Failure, LastStep, LinkStats, Outcome, Percentiles, Stats};
 pub use peer::Peer;
 pub use phalanx_transport as transport;
 pub use role::{Client, Host};

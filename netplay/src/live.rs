@@ -40,6 +40,7 @@ pub fn live<G: Game>(
         if measured_at.elapsed() >= MEASURE_EVERY {
             measured_at = Instant::now();
             observe(&Event::Measured(peer.stats()));
+            observe(&Event::Planners(peer.planners()));
         }
         while let Some(output) = peer.poll_output(start.elapsed()) {
             transport.send(output);

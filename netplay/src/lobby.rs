@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
 use phalanx_engine::files::Save;
-use phalanx_engine::{Game, Occupant, Person, Refusal};
+use phalanx_engine::{Frame, Game, Occupant, Person, Refusal};
 use phalanx_transport::Address;
 use serde::{Deserialize, Serialize};
 
@@ -32,6 +32,8 @@ pub struct Lobby {
     pub leader: Option<String>,
     /// Whether the match waits for the leader's [`Start`](crate::Control::Start).
     pub waits_for_start: bool,
+    /// In the lobby: the host's [preview](Catalogue::preview) of the match. Nothing has checked it.
+    pub preview: Vec<u8>,
     pub(crate) charter: Charter,
     /// Who should host next, best first.
     pub(crate) succession: Vec<MemberId>,
@@ -86,6 +88,12 @@ pub trait Catalogue<G: Game>: Send + Sync + 'static {
     /// Makes the host's match of this `number`, or says what is wrong with the settings. It runs
     /// off the sim thread.
     fn open(&self, settings: &Settings, number: u32) -> Result<Save<G>, Refusal>;
+
+    /// What the lobby shows of a match before anybody has loaded it, in the game's own terms. It is
+    /// sent with every change to the lobby, so one of over 16 KiB is left out.
+    fn preview(&self, _settings: &Settings, _start: &Frame<G>) -> Vec<u8> {
+        Vec::new()
+    }
 }
 
 /// One side that can be played.

@@ -12,6 +12,7 @@ pub(crate) enum News {
     Left { name: String, fault: Option<String> },
     Watchdog { name: String, condition: Condition },
     Chat { name: String, text: String, to_team: bool },
+    Signal { name: String, data: Vec<u8> },
 }
 
 impl News {
@@ -23,6 +24,9 @@ impl News {
             }
             Self::Watchdog { name, condition } => {
                 Event::Watchdog { name: printable(name), condition: *condition }
+            }
+            Self::Signal { name, data } => {
+                Event::Signal { name: printable(name), data: data.clone() }
             }
             Self::Chat { name, text, to_team } => {
                 Event::Chat { name: printable(name), text: printable(text), to_team: *to_team }

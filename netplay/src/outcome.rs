@@ -117,6 +117,20 @@ pub struct Stats {
     pub bytes_out: u64,
     /// How many datagrams were dropped as malformed.
     pub junk_datagrams: u64,
+    /// On a host: each member who is following the match.
+    pub links: Vec<LinkStats>,
+}
+
+/// How one member is doing, as the host's watchdog last saw.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct LinkStats {
+    /// Who.
+    pub name: String,
+    /// The round trip to them.
+    pub round_trip_ms: u64,
+    /// How old the last step is that they have reported.
+    pub behind_ms: u64,
 }
 
 /// The middle and the tail of a set of measurements.

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use phalanx_engine::{Game, GameCommand};
+use phalanx_engine::{Game, GameCommand, PlannerReport};
 use phalanx_transport::{Input, Output};
 
 use crate::{Control, Event, Outcome, Stats};
@@ -45,6 +45,11 @@ pub trait Peer<G: Game> {
 
     /// What it has measured so far.
     fn stats(&self) -> Stats;
+
+    /// What the planners have done, if it hosts.
+    fn planners(&self) -> Vec<PlannerReport> {
+        Vec::new()
+    }
 
     /// How the match stands for this peer, or how it ended.
     fn outcome(&self) -> Outcome<G>;

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use phalanx_engine::{Authority, Game, GameCommand, Pace, Refusal, Workers};
+use phalanx_engine::{Authority, Game, GameCommand, Pace, PlannerReport, Refusal, Workers};
 use phalanx_transport::{Address, Input, LinkId, Output};
 
 use crate::client::Following;
@@ -33,6 +33,9 @@ pub(crate) trait Part<G: Game>: Send {
     fn next_wake(&self, now: Duration) -> Duration;
     fn has_ended(&self) -> bool;
     fn stats(&self) -> Stats;
+    fn planners(&self) -> Vec<PlannerReport> {
+        Vec::new()
+    }
     fn outcome(&self) -> Outcome<G>;
     /// Itself, or the other part if the time has come.
     fn go_on(self: Box<Self>, now: Duration) -> Box<dyn Part<G>>;
@@ -143,6 +146,10 @@ macro_rules! peer {
 
             fn stats(&self) -> Stats {
                 self.0.get().stats()
+            }
+
+            fn planners(&self) -> Vec<PlannerReport> {
+                self.0.get().planners()
             }
 
             fn outcome(&self) -> Outcome<G> {

@@ -1,7 +1,7 @@
 //! Measures matches of the space war on the fake network, in virtual time.
 //!
 //! ```text
-//! cargo run --release -p phalanx-tests --example network
+//! cargo run --release -p phalanx-tests --example network [CASE...]
 //! ```
 
 use std::time::Duration;
@@ -14,17 +14,27 @@ use phalanx_sim::SpaceWar;
 use phalanx_tests::{Crew, Lockstep, Subject, lan};
 
 const FRONTS: &str = include_str!("../scenarios/fronts.toml");
+const DUEL: &str = include_str!("../scenarios/duel.toml");
 const SEEDS: u64 = 10;
 const SECOND: Duration = Duration::from_secs(1);
 
 fn main() {
-    [20, 5].into_iter().for_each(bad_link);
-    [50, 3000].into_iter().for_each(joining);
-    [0, 20].into_iter().for_each(host_loss);
-    dead_link();
-    drift();
-    slow_peer();
-    crowd();
+    let cases: [(&str, fn()); 7] = [
+        ("loss", || [20, 5].into_iter().for_each(bad_link)),
+        ("joining", || [50, 3000].into_iter().for_each(joining)),
+        ("host", || [0, 20].into_iter().for_each(host_loss)),
+        ("link", dead_link),
+        ("drift", drift),
+        ("slow", slow_peer),
+        ("crowd", crowd),
+    ];
+    let wanted: Vec<_> = std::env::args().skip(1).collect();
+    let names = cases.map(|case| case.0);
+    assert!(wanted.iter().all(|it| names.contains(&it.as_str())), "the cases are {names:?}");
+    cases
+        .iter()
+        .filter(|case| wanted.is_empty() || wanted.iter().any(|it| it == case.0))
+        .for_each(|case| case.1());
 }
 
 /// A round trip of 150 ms, with up to 20 ms more each way.
@@ -115,7 +125,10 @@ fn dead_link() {
 }
 
 fn drift() {
-    let (mut game, clients) = three_bots(1, 36_100, far(5));
+    // It has no victory rule, so it lasts the hour.
+    let mut game =
+        Lockstep::host(&Subject::scenario(base_game(), DUEL, 36_100), HostOptions::new().wait(2));
+    let clients = ["Ada", "Bram"].map(|name| game.join(ClientOptions::new(name), far(5)));
     game.net.set_drift(clients[0], 10_000);
     game.net.set_drift(clients[1], -10_000);
     for minute in 1..=60 {

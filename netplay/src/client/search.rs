@@ -133,7 +133,11 @@ impl<G: Game> Following<G> {
         };
         let successor = target.or(search.heir).and_then(|id| self.lobby.by_id(id));
         let news = match successor {
-            Some(card) => Event::NewHost { name: card.name.clone(), is_local: false },
+            Some(card) => Event::NewHost {
+                name: card.name.clone(),
+                is_local: false,
+                address: addresses.first().cloned(),
+            },
             None => Event::Reconnected,
         };
         self.station.stats.migrations += u64::from(successor.is_some());

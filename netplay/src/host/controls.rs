@@ -9,7 +9,7 @@ use super::{Hosting, Phase};
 use crate::lobby::MemberId;
 use crate::news::News;
 use crate::text::{check, check_name, printable};
-use crate::{Control, Event, MAX_TEXT_CHARS};
+use crate::{Control, Event, MAX_SIGNAL_BYTES, MAX_TEXT_CHARS};
 
 /// The most bans that a host keeps. The oldest is lifted to make room.
 const MAX_BANS: usize = 256;
@@ -32,10 +32,16 @@ impl<G: Game> Hosting<G> {
         match control {
             Control::Chat(text) => self.chat(from, text, false)?,
             Control::TeamChat(text) => self.chat(Some(member()?), text, true)?,
+            Control::Signal(data) => self.signal(member()?, data)?,
             Control::Ready(is_ready) => {
                 self.entries.entry(member()?).and_modify(|entry| entry.card.is_ready = is_ready);
             }
             Control::Sit(seat) if self.entries[&member()?].card.seat == seat => {}
+            Control::Sit(_) if self.is_on() && !self.delay_of(member()?).is_zero() => {
+                return Err(Refusal::new(
+                    "spectators are delayed, so only the leader can seat one",
+                ));
+            }
             Control::Sit(seat) => {
                 seat.map(|seat| self.check_open(seat)).transpose()?;
                 self.place(member()?, seat);
@@ -114,16 +120,30 @@ impl<G: Game> Hosting<G> {
 
     fn chat(&mut self, from: Option<MemberId>, text: String, to_team: bool) -> Result<(), Refusal> {
         check("a line of chat", &text, MAX_TEXT_CHARS)?;
-        let card = from.map(|id| &self.entries[&id].card);
-        let (name, own) =
-            card.map_or((OPERATOR.into(), None), |card| (card.name.clone(), card.seat));
-        let hears = |seat: Option<u16>| {
-            !to_team || seat == own || seat.zip(own).is_some_and(|(a, b)| self.are_allies(a, b))
-        };
-        let cards = self.entries.values().map(|entry| &entry.card);
-        let hearers: Vec<_> = cards.filter(|card| hears(card.seat)).map(|card| card.id).collect();
-        self.announce(News::Chat { name, text, to_team }, |card| hearers.contains(&card.id));
+        let name = from.map_or(OPERATOR.into(), |id| self.entries[&id].card.name.clone());
+        let team = from.filter(|_| to_team).map(|id| self.team_of(id));
+        self.announce(News::Chat { name, text, to_team }, |card| {
+            team.as_ref().is_none_or(|team| team.contains(&card.id))
+        });
         Ok(())
+    }
+
+    fn signal(&mut self, from: MemberId, data: Vec<u8>) -> Result<(), Refusal> {
+        if data.len() > MAX_SIGNAL_BYTES {
+            return Err(Refusal::new(format!("a signal is at most {MAX_SIGNAL_BYTES} bytes long")));
+        }
+        let (name, team) = (self.entries[&from].card.name.clone(), self.team_of(from));
+        self.announce(News::Signal { name, data }, |card| team.contains(&card.id));
+        Ok(())
+    }
+
+    /// A spectator's team is the other spectators.
+    fn team_of(&self, id: MemberId) -> Vec<MemberId> {
+        let own = self.entries[&id].card.seat;
+        let is_ally = |seat: Option<u16>| {
+            seat == own || seat.zip(own).is_some_and(|(a, b)| self.are_allies(a, b))
+        };
+        self.entries.values().filter(|it| is_ally(it.card.seat)).map(|it| it.card.id).collect()
     }
 
     fn start(&mut self, from: Option<MemberId>) -> Result<(), Refusal> {

@@ -110,7 +110,11 @@ impl<G: Game> Hosting<G> {
     }
 
     pub(super) fn step_down(mut self, now: Duration, usurper: Usurper) -> Following<G> {
-        self.station.events.push_back(Event::NewHost { name: usurper.name, is_local: false });
+        self.station.events.push_back(Event::NewHost {
+            name: usurper.name,
+            is_local: false,
+            address: usurper.addresses.first().cloned(),
+        });
         self.station.stats.migrations += 1;
         let (pace, lobby) = (self.play.authority.pace(), (*self.lobby).clone());
         let simulation = self.play.authority.into_simulation();

@@ -49,20 +49,25 @@ impl<G: Game> Hosting<G> {
                     self.autosave();
                 }
                 if !self.charter.migrates {
-                    // With no farewell, they keep calling until this host is back.
-                    self.station.close_all(now, "the host has quit");
-                    self.phase = Phase::Closing;
+                    self.step_out(now);
                 } else if !self.hand_over(now) {
                     self.end(now);
                     self.phase = Phase::Ending { until: now };
                 }
             }
+            Phase::Lobby | Phase::Loading { .. } if !self.charter.migrates => self.step_out(now),
             Phase::Lobby | Phase::Loading { .. } | Phase::Results { .. } => {
                 self.close(now, &ToClient::Farewell { desynced: false });
             }
             Phase::Ending { .. } => self.phase = Phase::Ending { until: now },
             Phase::Sealed(..) | Phase::Closing | Phase::Ended => {}
         }
+    }
+
+    /// With no farewell, the clients keep calling until this host is back.
+    fn step_out(&mut self, now: Duration) {
+        self.station.close_all(now, "the host has quit");
+        self.phase = Phase::Closing;
     }
 
     pub(super) fn fail(&mut self, now: Duration, failure: Failure) {

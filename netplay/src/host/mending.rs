@@ -187,7 +187,7 @@ impl<G: Game> Hosting<G> {
         let Some(plan) = ward.plan(now, end.is_some()) else { return };
         let earliest = history.state(plan.bad_since).filter(|_| plan.go_back).cloned();
         let Some(state) = earliest.or(fallback) else { return };
-        let checksums = self.play.roots.between(plan.bad_since, state.step());
+        let checksums = self.play.roots.between(plan.rewrite_from, state.step());
         let pin = Pin { round: plan.round, step: state.step(), checksums, apply: ward.repairs };
         let message = ToClient::Pin(pin);
         self.station.links.send(link, &message);

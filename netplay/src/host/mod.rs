@@ -106,8 +106,8 @@ enum Phase {
 
 impl<G: Game> Hosting<G> {
     pub(crate) fn new(authority: Authority<G>, options: HostOptions<G>) -> Result<Self, Refusal> {
-        let HostOptions { profile, mut charter, programme, bot_seats } = options;
-        programme.check()?;
+        let HostOptions { profile, mut charter, mut programme, bot_seats } = options;
+        programme.complete()?;
         if charter.spectator_delay_s > MAX_SPECTATOR_DELAY_SECONDS {
             let most = MAX_SPECTATOR_DELAY_SECONDS;
             return Err(Refusal::new(format!("spectators can be delayed by at most {most} s")));
@@ -256,7 +256,17 @@ impl<G: Game> Part<G> for Hosting<G> {
     fn stats(&self) -> Stats {
         let period = self.play.latest().step_period();
         let horizon_ms = self.play.authority.horizon() * period.as_micros() as u64 / 1000;
-        Stats { horizon_ms, round_trip_ms: 0, buffer_ms: 0, ..self.station.measured() }
+        Stats {
+            horizon_ms,
+            round_trip_ms: 0,
+            buffer_ms: 0,
+            links: self.link_stats(),
+            ..self.station.measured()
+        }
+    }
+
+    fn planners(&self) -> Vec<phalanx_engine::PlannerReport> {
+        self.play.authority.planner_reports()
     }
 
     fn outcome(&self) -> Outcome<G> {

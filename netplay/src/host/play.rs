@@ -29,6 +29,7 @@ pub(super) struct Play<G: Game> {
     pub(super) history: History<G>,
     /// For delayed spectators, each with the time from which they may see it.
     pub(super) keyframes: VecDeque<(Duration, Snapshot<G>, Checksum)>,
+    pub(super) preview: OnceLock<Vec<u8>>,
     /// Those who have a seat in the save and have not come yet. Newcomers take other seats first.
     pub(super) expected: BTreeSet<Person>,
     pub(super) build: Build,
@@ -53,6 +54,7 @@ impl<G: Game> Play<G> {
             history: History::new(start.clone()),
             expected: start.claims().keys().copied().collect(),
             build: simulation.build(),
+            preview: OnceLock::new(),
             saved_tick: start.tick(),
             has_had_players: false,
             left_desynced: false,

@@ -14,6 +14,8 @@ use crate::message::ToClient;
 use crate::text::printable;
 use crate::{Catalogue, Control, Event, Failure, Lobby, Settings, Stage};
 
+const MAX_PREVIEW_BYTES: usize = 16 << 10;
+
 /// How long a start waits for players who are still loading. They join later.
 const LOADING_PATIENCE: Duration = Duration::from_secs(60);
 
@@ -53,14 +55,19 @@ impl<G: Game> Programme<G> {
         }
     }
 
-    pub(super) fn check(&self) -> Result<(), Refusal> {
+    /// Checks it, and has any rotation come round to the first scenario again.
+    pub(super) fn complete(&mut self) -> Result<(), Refusal> {
         if self.wait > MAX_PEERS {
             return Err(Refusal::new(format!("a host can wait for at most {MAX_PEERS} peers")));
         }
         if self.matches > 1 {
             self.check_scenario(&self.settings.scenario)?;
         }
-        self.rotation.iter().try_for_each(|name| self.check_scenario(name))
+        self.rotation.iter().try_for_each(|name| self.check_scenario(name))?;
+        if !self.rotation.is_empty() {
+            self.rotation.push(self.settings.scenario.clone());
+        }
+        Ok(())
     }
 
     pub(super) fn check_scenario(&self, name: &str) -> Result<(), Refusal> {
@@ -130,10 +137,7 @@ impl<G: Game> Hosting<G> {
 
     /// Starts to open the next match.
     pub(super) fn open_next(&mut self) -> Result<(), Refusal> {
-        let programme = &mut self.programme;
-        if programme.number == 0 && !programme.rotation.is_empty() {
-            programme.rotation.push(programme.settings.scenario.clone());
-        }
+        let programme = &self.programme;
         let mut settings = programme.settings.clone();
         if let Some(place) = (programme.number as usize).checked_rem(programme.rotation.len()) {
             settings.choose(programme.rotation[place].clone());
@@ -147,6 +151,12 @@ impl<G: Game> Hosting<G> {
                 self.programme.number += 1;
                 self.phase = Phase::Lobby;
                 self.publish();
+            }
+            // What a leader chose for one scenario may not fit the next, and must not end the host.
+            Some(Err(_)) if !self.programme.settings.options.is_empty() => {
+                self.programme.settings.options.clear();
+                self.open_next()
+                    .unwrap_or_else(|why| self.fail(now, Failure::NoMatch(why.to_string())));
             }
             Some(Err((_, reason))) => self.fail(now, Failure::NoMatch(reason.to_string())),
             None => {}
@@ -162,8 +172,16 @@ impl<G: Game> Hosting<G> {
             Phase::Results { .. } => Stage::Results,
             Phase::Closing | Phase::Ended => return false,
         };
-        let Programme { catalogue, settings, number, is_led, .. } = &self.programme;
+        let Programme { catalogue, settings, number, is_led, wait, .. } = &self.programme;
+        let gathering =
+            catalogue.as_ref().filter(|_| stage == Stage::Lobby && (*is_led || *wait > 0));
+        let preview = gathering
+            .map(|it| self.play.preview.get_or_init(|| it.preview(settings, self.play.latest())));
         let lobby = Lobby {
+            preview: preview
+                .filter(|it| it.len() <= MAX_PREVIEW_BYTES)
+                .cloned()
+                .unwrap_or_default(),
             stage,
             number: *number,
             settings: settings.clone(),

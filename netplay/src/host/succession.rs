@@ -80,7 +80,7 @@ impl<G: Game> Hosting<G> {
             self.unlink(now, successor, String::new());
         }
         let name = self.entries[&successor].card.name.clone();
-        self.station.events.push_back(Event::NewHost { name, is_local: false });
+        self.station.events.push_back(Event::NewHost { name, is_local: false, address: None });
         self.close(now, &ToClient::Handover { successor, state: None });
         // Their desyncs are the successor's to repair.
         self.entries.retain(|_, entry| entry.remote.is_none());
@@ -140,7 +140,11 @@ impl<G: Game> Hosting<G> {
             };
             card.is_host = is_local;
             if is_local {
-                self.station.events.push_back(Event::NewHost { name: card.name.clone(), is_local });
+                self.station.events.push_back(Event::NewHost {
+                    name: card.name.clone(),
+                    is_local,
+                    address: None,
+                });
             }
             let remote = is_remote.then(|| Remote::new(now, self.play.build.clone()));
             self.next_member = self.next_member.max(id.0.saturating_add(1));

@@ -27,6 +27,8 @@ pub(super) struct Ward<G: Game> {
     /// The first field that differed, when last they were compared.
     pub(super) symptom: Option<String>,
     episode: Option<Episode>,
+    /// The first step that an episode which was dropped left wrong in the client's recording.
+    unmended: Option<u64>,
     backoff: Backoff,
     rounds: u32,
     reports: u32,
@@ -56,6 +58,8 @@ pub(super) enum Change {
 pub(super) struct Plan {
     pub(super) round: u32,
     pub(super) bad_since: u64,
+    /// The first step whose checksum the client's recording needs.
+    pub(super) rewrite_from: u64,
     /// Whether to pin that step, if it is held. Later attempts gain nothing by going back.
     pub(super) go_back: bool,
     /// Whether to send everything, because patches have not been fitting.
@@ -71,6 +75,7 @@ impl<G: Game> Ward<G> {
             attempt: None,
             symptom: None,
             episode: None,
+            unmended: None,
             backoff: Backoff::default(),
             rounds: 0,
             reports: 0,
@@ -83,6 +88,7 @@ impl<G: Game> Ward<G> {
 
     /// Drops the episode, because the client's reports are to start again. Returns its report.
     pub(super) fn start_over(&mut self) -> Option<Case<G>> {
+        self.unmended = self.unmended.or(self.bad_since());
         (self.episode, self.attempt, self.last_attempts) = (None, None, 0);
         self.case.take()
     }
@@ -138,7 +144,14 @@ impl<G: Game> Ward<G> {
         let episode = self.episode.as_mut()?;
         episode.attempts += 1;
         let go_back = episode.attempts == 1;
-        Some(Plan { round: self.next_round(), bad_since, go_back, blind: self.failures >= 2 })
+        let rewrite_from = self.unmended.map_or(bad_since, |step| step.min(bad_since));
+        Some(Plan {
+            round: self.next_round(),
+            bad_since,
+            rewrite_from,
+            go_back,
+            blind: self.failures >= 2,
+        })
     }
 
     /// The attempt has failed. Returns the bytes that it spent on repair.
@@ -155,7 +168,7 @@ impl<G: Game> Ward<G> {
     /// The attempt has worked, for a client that had got as far as `reached`. True if that
     /// calls for the client's one diagnosis.
     pub(super) fn succeed(&mut self, now: Duration, attempt: &Attempt, reached: u64) -> bool {
-        self.failures = 0;
+        (self.failures, self.unmended) = (0, None);
         self.backoff.charge(now, attempt.bytes + std::mem::take(&mut self.unpaid_bytes));
         if let Some(episode) = self.episode.as_mut().filter(|_| self.repairs) {
             (episode.bad_since, episode.proof) = (None, reached.max(attempt.step + 1));

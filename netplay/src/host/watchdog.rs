@@ -6,10 +6,10 @@ use phalanx_engine::Game;
 
 use super::entry::Entry;
 use super::{Hosting, Phase};
-use crate::Condition;
 use crate::lobby::MemberId;
 use crate::message::LOAD_TIMEOUT;
 use crate::news::News;
+use crate::{Condition, LinkStats};
 
 pub(super) const SILENT_AFTER: Duration = Duration::from_millis(1500);
 /// A member with no link is not called away at once: they may be a moment from back.
@@ -34,6 +34,8 @@ pub(super) struct Watch {
     sample: Option<(Duration, Duration)>,
     slow_at: Duration,
     futile_skips: u32,
+    /// As of the last round.
+    lag: Option<Lag>,
     /// Whether everyone has been told of their trouble, and so should hear of its end.
     is_named: bool,
 }
@@ -42,6 +44,7 @@ pub(super) struct Watch {
 #[derive(Clone, Copy)]
 struct Lag {
     time: Duration,
+    round_trip: Duration,
     is_too_much: bool,
 }
 
@@ -70,17 +73,28 @@ impl<G: Game> Hosting<G> {
         self.charter.waits_for_slow && self.entries.values().any(holds_back)
     }
 
+    pub(super) fn link_stats(&self) -> Vec<LinkStats> {
+        let of = |entry: &Entry<G>| {
+            let lag = entry.remote.as_ref()?.watch.lag?;
+            let [round_trip_ms, behind_ms] =
+                [lag.round_trip, lag.time].map(|it| it.as_millis() as u64);
+            Some(LinkStats { name: entry.card.name.clone(), round_trip_ms, behind_ms })
+        };
+        self.entries.values().filter_map(of).collect()
+    }
+
     fn lag(&self, now: Duration, entry: &Entry<G>) -> Option<Lag> {
         let course = entry.course().filter(|_| entry.is_following() && self.is_on())?;
         let channel = &self.station.links.get(entry.link()?)?.channel;
         // Reports that a dead link holds back say nothing of the machine behind it.
-        let excused = channel.clock().round_trip() + channel.silence(now).min(SILENT_AFTER);
+        let round_trip = channel.clock().round_trip();
+        let excused = round_trip + channel.silence(now).min(SILENT_AFTER);
         let last_turn = self.play.last_turn_for(now, self.delay_of(entry.card.id));
         let steps =
             u32::try_from(last_turn.saturating_sub(course.judge.last())).unwrap_or(u32::MAX);
         // The step that they are in the middle of is not yet late.
         let time = self.play.latest().step_period() * steps.saturating_sub(1);
-        Some(Lag { time, is_too_much: time > SLOW_BEYOND + excused })
+        Some(Lag { time, round_trip, is_too_much: time > SLOW_BEYOND + excused })
     }
 
     /// For a delayed spectator, the newest state can be older than their own.
@@ -113,6 +127,7 @@ impl<G: Game> Hosting<G> {
 
         let (was, watch) = (card.condition, &mut remote.watch);
         let is_silent = link.is_some_and(|link| link.channel.silence(now) >= SILENT_AFTER);
+        watch.lag = lag;
         let is_hopeless = watch.note(now, lag.filter(|_| !is_silent));
         card.condition = match (link, lag) {
             (None, _) if now >= remote.lost.0 + kept => return Err(remote.lost.1.clone()),

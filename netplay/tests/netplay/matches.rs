@@ -84,3 +84,12 @@ fn a_deserted_match_ends_and_the_next_waits_for_players() {
     net.finish();
     assert_agree(&net, &[HOST, bob], net.step(HOST));
 }
+
+#[test]
+fn a_leaders_choice_takes_nothing_out_of_the_rotation() {
+    let mut net = host(3, dedicated().matches(4).rotate(vec!["4".into()]).wait(1).steps(20));
+    assert_eq!(ask(&mut net, HOST, Control::Scenario("2".into())), None);
+    join(&mut net, bot("Ada"), lan());
+    net.finish();
+    assert_eq!(results(&net, HOST).iter().map(|it| it.0).collect::<Vec<_>>(), [2, 4, 3]);
+}

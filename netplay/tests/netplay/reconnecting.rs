@@ -158,3 +158,25 @@ fn a_refusal_that_died_with_its_link_is_still_told_once() {
     net.finish();
     assert_eq!(rejections(&net, ada), ["the host refused it while the link was down"]);
 }
+
+#[test]
+fn steps_that_were_left_unmended_by_an_outage_are_mended_after_it() {
+    let mut net = host(2, host_bot().wait(1).steps(4000));
+    let ada =
+        join(&mut net, ClientOptions::new("Ada").corrupt("basket@20..".parse().unwrap()), lan());
+    // Repairs grow rarer, until more steps lie between two than a reconnect reports again.
+    let mended = |net: &Net| {
+        let latest_first = net.log(ada).events.iter().rev();
+        let mut steps = latest_first.filter_map(|it| {
+            if let Event::Repaired { step, .. } = it { Some(*step) } else { None }
+        });
+        steps.next().unwrap_or(0)
+    };
+    net.run_until(|net| net.step(ada) > mended(net) + 300);
+    net.set(ada, lan().cut());
+    net.run_for(seconds(15));
+    net.set(ada, lan());
+    net.finish();
+    assert_eq!(net.stats(ada).reconnects, 1);
+    assert!(net.log(ada).checksums == net.log(HOST).checksums);
+}

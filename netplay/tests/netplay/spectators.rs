@@ -51,11 +51,12 @@ fn a_delayed_spectator_is_repaired_without_a_glimpse_ahead() {
 }
 
 #[test]
-fn the_delay_ends_when_a_spectator_takes_a_seat_and_starts_when_they_leave_it() {
+fn the_delay_ends_when_the_leader_seats_a_spectator_and_starts_when_they_leave_it() {
     let mut net = host(2, host_bot().spectator_delay(30).steps(1600));
     let eve = join(&mut net, ClientOptions::new("Eve").spectate(), lan());
     run_to(&mut net, HOST, 700);
-    assert_eq!(ask(&mut net, eve, Control::Sit(Some(1))), None);
+    assert_denied(&mut net, eve, Control::Sit(Some(1)), "only the leader");
+    assert_eq!(ask(&mut net, HOST, Control::Place("Eve".into(), Some(1))), None);
     assert!(net.step(HOST) - net.step(eve) < 5);
     assert_eq!(ask(&mut net, eve, Control::Sit(None)), None);
     run_to(&mut net, HOST, 1500);

@@ -5,7 +5,9 @@ use phalanx_engine::{
     Workers,
 };
 use phalanx_netplay::fake::{HOST, Harness, Node};
-use phalanx_netplay::{Client, ClientOptions, Control, Event, Host, HostOptions, MAX_TEXT_CHARS};
+use phalanx_netplay::{
+    Client, ClientOptions, Control, Event, Host, HostOptions, MAX_SIGNAL_BYTES, MAX_TEXT_CHARS,
+};
 use phalanx_orchard::{Command, Orchard, World};
 
 use crate::setup::*;
@@ -98,6 +100,15 @@ fn chat_reaches_everyone_and_team_chat_only_the_team() {
     }
     assert_denied(&mut net, ada, Control::Chat("\x1b[2J".into()), "control characters");
     assert_denied(&mut net, ada, Control::Chat("x".repeat(MAX_TEXT_CHARS + 1)), "1 to 400");
+}
+
+#[test]
+fn a_signal_reaches_only_the_team_and_has_a_limit() {
+    let (mut net, [_, bob, cy, ..]) = doubles();
+    assert_eq!(ask(&mut net, cy, Control::Signal(vec![7; MAX_SIGNAL_BYTES])), None);
+    let heard = |&node: &Node| count!(net, node, Event::Signal { data, .. } if data[0] == 7) == 1;
+    assert_eq!(net.nodes().into_iter().filter(heard).collect::<Vec<_>>(), [bob, cy]);
+    assert_denied(&mut net, cy, Control::Signal(vec![7; MAX_SIGNAL_BYTES + 1]), "at most 64");
 }
 
 #[test]

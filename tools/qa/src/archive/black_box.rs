@@ -37,6 +37,7 @@ pub struct BlackBox<G: Game> {
     recording: Recording,
     reports: Shelf,
     build: Build,
+    title: String,
     /// Until the first step, so that a match which never starts replaces no recording.
     loaded: Option<Snapshot<G>>,
     tape: Option<Result<Tape<G>, FileError>>,
@@ -59,12 +60,23 @@ impl<G: Game> BlackBox<G> {
             recording,
             reports,
             build,
+            title: "match".into(),
             loaded: None,
             tape: None,
             has_recorded: false,
             log: VecDeque::new(),
             writers: Vec::new(),
         }
+    }
+
+    /// Sets what the next recordings on a shelf are named after.
+    pub fn entitle(&mut self, title: &str) {
+        self.title = title.chars().take(30).collect();
+    }
+
+    /// The file that it is recording to.
+    pub fn path(&self) -> Option<&Path> {
+        Some(&self.tape.as_ref()?.as_ref().ok()?.path)
     }
 
     /// Takes an event of a live match. If it is a report, returns where that is being written.
@@ -99,7 +111,9 @@ impl<G: Game> BlackBox<G> {
             Recording::Off => None,
             Recording::File(path) if self.has_recorded => sequel_of(path),
             Recording::File(path) => Some(path.clone()),
-            Recording::Shelf(shelf) => new_path(shelf, &format!("step-{}", snapshot.step())),
+            Recording::Shelf(shelf) => {
+                new_path(shelf, &format!("{}-step-{}", self.title, snapshot.step()))
+            }
         };
         self.has_recorded = true;
         self.tape = path.map(|path| {
