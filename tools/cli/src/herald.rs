@@ -4,9 +4,8 @@ use std::collections::BTreeMap;
 
 use phalanx_engine::{Frame, Lookout, Snapshot};
 use phalanx_factions::{base_game, notifications};
+use phalanx_session::narration;
 use phalanx_sim::{Notification, SpaceWar, TICKS_PER_SECOND};
-
-use crate::narration;
 
 /// News that comes back within this long of when it last held is the same news.
 const FLICKER_TICKS: u64 = 30 * TICKS_PER_SECOND as u64;

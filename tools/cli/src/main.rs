@@ -1,58 +1,59 @@
 //! The `phalanx` command. It only wires the libraries together, and holds no game rules.
 
 mod args;
-mod autosave;
-mod catalogue;
 mod commands;
 mod console;
-mod exit;
+mod ending;
 mod herald;
-mod home;
-mod identity;
-mod keepsakes;
-mod known_hosts;
-mod log;
-mod narration;
-mod outputs;
 mod places;
 mod scoreboard;
-mod session;
-mod source;
 mod summary;
-mod terminal;
+mod watch;
+mod window;
 
 use std::process::ExitCode;
 
 use args::{Cli, Command, ReplayCommand};
 use clap::Parser;
-use commands::{bench, demo, diff, dump, games, host, hunt, join, replay, report, run, soak};
-use exit::Exit;
+use commands::{bench, demo, diff, dump, games, hunt, live, replay, report, run, soak};
+use phalanx_session::{Fault, log, terminal};
 
 fn main() -> ExitCode {
     let cli = Cli::parse();
     log::init(cli.verbose);
     match dispatch(cli.command) {
         Ok(()) => ExitCode::SUCCESS,
-        Err(exit) => exit.report(),
+        Err(fault) => fault.report(),
     }
 }
 
-fn dispatch(command: Option<Command>) -> Result<(), Exit> {
+fn dispatch(command: Option<Command>) -> Result<(), Fault> {
     match command {
-        None => {
-            terminal::note("This build has no window to open, so here is `phalanx demo`.\n");
+        None if let Some(missing) = window::missing() => {
+            terminal::note(format_args!(
+                "The game cannot open, as {missing}. Here is `phalanx demo`.\n"
+            ));
             demo::demo(&args::Demo::default())
+        }
+        None => {
+            terminal::catch_interrupts();
+            window::menu()
         }
         Some(Command::Demo(args)) => demo::demo(&args),
         Some(Command::Run(args)) => run::run(&args),
-        Some(Command::Host(args)) => host::host(&args),
-        Some(Command::Join(args)) => join::join(&args),
+        Some(Command::Play(args)) => live::play(args),
+        Some(Command::Host(args)) => live::host(args),
+        Some(Command::Join(args)) => live::join(args),
         Some(Command::Games(args)) => games::games(&args),
         Some(Command::Report(args)) => report::report(&args),
         Some(Command::Soak(args)) => soak::soak(&args),
         Some(Command::Bench(args)) => bench::bench(&args),
         Some(Command::Replay(ReplayCommand::Info(args))) => replay::info(&args),
         Some(Command::Replay(ReplayCommand::Verify(args))) => replay::verify(&args),
+        Some(Command::Replay(ReplayCommand::Watch(args))) => {
+            terminal::catch_interrupts();
+            window::watch(replay::open(&args.file)?)
+        }
         Some(Command::Replay(ReplayCommand::Dump(args))) => dump::dump(&args),
         Some(Command::Replay(ReplayCommand::Save(args))) => replay::save(&args),
         Some(Command::Diff(args)) => diff::diff(&args),

@@ -3,10 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
+use phalanx_session::narration::seconds;
 use phalanx_sim::{FactionView, Standing, World};
 use serde::Serialize;
-
-use crate::narration::seconds;
 
 /// The most columns that a sparkline takes.
 const SPARKLINE_COLUMNS: usize = 24;

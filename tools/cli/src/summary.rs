@@ -5,12 +5,11 @@ use std::time::Duration;
 
 use phalanx_engine::{Checksum, Frame, Game};
 use phalanx_factions::base_game;
+use phalanx_session::{Fault, narration, terminal};
 use phalanx_sim::SpaceWar;
 use serde::Serialize;
 
-use crate::exit::Exit;
 use crate::scoreboard::Scoreboard;
-use crate::{narration, terminal};
 
 /// The fields that every command's `--json` has.
 #[derive(Serialize)]
@@ -51,7 +50,7 @@ impl Summary {
         json: bool,
         details: &impl Serialize,
         text: &str,
-    ) -> Result<(), Exit> {
+    ) -> Result<(), Fault> {
         #[derive(Serialize)]
         struct Line<'a, T> {
             #[serde(flatten)]

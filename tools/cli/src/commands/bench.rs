@@ -4,25 +4,24 @@ use std::fmt::Write;
 use std::time::Duration;
 
 use phalanx_engine::Pace;
+use phalanx_session::{Choices, Fault, source};
 use phalanx_sim::TICKS_PER_SECOND;
 use serde_json::{Map, json};
 
 use super::run::{check_not_interrupted, simulate};
-use crate::args::{Bench, Choices};
-use crate::exit::Exit;
-use crate::source;
+use crate::args::Bench;
 use crate::summary::{Summary, milliseconds};
 
 const DEFAULT_STEPS: u64 = 600;
 
-pub(crate) fn bench(args: &Bench) -> Result<(), Exit> {
+pub(crate) fn bench(args: &Bench) -> Result<(), Fault> {
     let workers = args.common.workers().profiled();
     let mut authority =
         source::authority(&args.game, &Choices::default(), workers.clone(), Pace::Inline)?;
     let first = authority.simulation().snapshot().step();
     let last = args.steps.unwrap_or(first + DEFAULT_STEPS);
     if last <= first {
-        return Err(Exit::BadInput(format!(
+        return Err(Fault::BadInput(format!(
             "there is nothing to time: give --steps more than {first}"
         )));
     }

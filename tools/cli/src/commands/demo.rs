@@ -6,22 +6,22 @@ use phalanx_engine::{Pace, Speed};
 use phalanx_factions::base_game;
 use phalanx_netplay::transport::{Address, Kind, Socket};
 use phalanx_netplay::{Client, ClientOptions, Host, HostOptions};
+use phalanx_session::keepsakes::Keepsakes;
+use phalanx_session::narration::Chronicle;
+use phalanx_session::plans::{Choices, Play};
+use phalanx_session::{Fault, Session, Stage, catalogue, source, terminal};
 
 use super::hunt;
-use crate::args::{Choices, Demo, Play};
-use crate::catalogue;
-use crate::exit::Exit;
-use crate::keepsakes::Keepsakes;
-use crate::narration::Chronicle;
-use crate::session::{GLANCE, Session, Stage};
-use crate::{source, terminal};
+use crate::args::Demo;
+use crate::ending;
+use crate::watch::GLANCE;
 
 const DEFAULT_STEPS: u64 = 900;
 const TIMES_NORMAL_SPEED: u32 = 8;
 const BOTS: [&str; 2] = ["Ada", VICTIM];
 const VICTIM: &str = "Bram";
 
-pub(crate) fn demo(args: &Demo) -> Result<(), Exit> {
+pub(crate) fn demo(args: &Demo) -> Result<(), Fault> {
     let steps = args.steps.unwrap_or(DEFAULT_STEPS);
     let play =
         Play { reports: args.reports.clone(), common: args.common.clone(), ..Play::default() };
@@ -50,7 +50,7 @@ pub(crate) fn demo(args: &Demo) -> Result<(), Exit> {
     for name in BOTS {
         let mut options = ClientOptions::new(name).bot(catalogue::bot);
         if name == VICTIM {
-            options = options.corrupt(fault.parse().map_err(Exit::BadInput)?);
+            options = options.corrupt(fault.parse().map_err(Fault::BadInput)?);
         }
         let host = vec![Address::Udp(address)];
         let transport = Socket::toward(&host)?.start(Kind::Quic)?;
@@ -61,13 +61,14 @@ pub(crate) fn demo(args: &Demo) -> Result<(), Exit> {
 
     let mut chronicle = Chronicle::default();
     while sessions[0].1.is_running() {
-        let news = sessions[0].1.latest().map(|latest| chronicle.news(&latest));
+        let news = sessions[0].1.status().latest.map(|latest| chronicle.news(&latest));
         news.into_iter().flatten().try_for_each(terminal::say)?;
         std::thread::sleep(GLANCE);
     }
 
+    sessions.iter().filter(|_| terminal::is_interrupted()).for_each(|(_, session)| session.stop());
     let ends: Vec<_> =
-        sessions.into_iter().map(|(name, session)| (name, session.watch(None, None))).collect();
+        sessions.into_iter().map(|(name, session)| (name, session.finish())).collect();
     terminal::say("\nEach peer ran its own simulation, and the host compared every step:")?;
     for (name, ended) in &ends {
         if let Some(last) = &ended.outcome.last {
@@ -86,6 +87,6 @@ pub(crate) fn demo(args: &Demo) -> Result<(), Exit> {
         ))?;
     }
     terminal::say("")?;
-    ends[0].1.print(args.common.json)?;
+    ending::print(&ends[0].1, args.common.json)?;
     ends.into_iter().try_for_each(|(_, ended)| ended.verdict())
 }

@@ -6,10 +6,8 @@ use clap::Args;
 use phalanx_engine::files::Save;
 use phalanx_engine::repair::differences;
 use phalanx_factions::base_game;
+use phalanx_session::{Fault, terminal};
 use serde_json::{Value, json};
-
-use crate::exit::Exit;
-use crate::terminal;
 
 #[derive(Args)]
 pub(crate) struct Diff {
@@ -25,7 +23,7 @@ pub(crate) struct Diff {
     json: bool,
 }
 
-pub(crate) fn diff(args: &Diff) -> Result<(), Exit> {
+pub(crate) fn diff(args: &Diff) -> Result<(), Fault> {
     let game = base_game();
     let (a, b) = (Save::read(&game, &args.a)?, Save::read(&game, &args.b)?);
     let found = differences(&a.frame, &b.frame, args.limit);
@@ -54,7 +52,7 @@ pub(crate) fn diff(args: &Diff) -> Result<(), Exit> {
     if is_equal {
         return Ok(());
     }
-    Err(Exit::Finding(format!("{} and {} differ", args.a.display(), args.b.display())))
+    Err(Fault::Finding(format!("{} and {} differ", args.a.display(), args.b.display())))
 }
 
 fn summary(count: u64, listed: usize, host_differs: bool) -> String {

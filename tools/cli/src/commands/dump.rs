@@ -1,13 +1,12 @@
 //! `phalanx replay dump`.
 
 use phalanx_engine::state::Value;
+use phalanx_session::{Fault, terminal};
 use phalanx_sim::{ShipView, World};
 use serde::{Serialize, Serializer};
 
 use super::replay::{open, seek, verdict};
 use crate::args::Dump;
-use crate::exit::Exit;
-use crate::terminal;
 
 #[derive(Serialize)]
 struct Step<'a> {
@@ -31,7 +30,7 @@ struct Ship<'a> {
     shield: f64,
 }
 
-pub(crate) fn dump(args: &Dump) -> Result<(), Exit> {
+pub(crate) fn dump(args: &Dump) -> Result<(), Fault> {
     let mut replay = open(&args.replay.file)?;
     let playback = seek(&mut replay, args.step, &args.replay)?;
     let (frame, checksum) = (playback.simulation().snapshot(), playback.simulation().checksum());

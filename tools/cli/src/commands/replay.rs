@@ -7,14 +7,13 @@ use phalanx_engine::files::{
     Divergence, FileError, FileKind, Note, Playback, Problem, Replay, Save,
 };
 use phalanx_factions::base_game;
+use phalanx_session::outputs::check_game_file;
+use phalanx_session::{Fault, terminal};
 use phalanx_sim::{SpaceWar, TICKS_PER_SECOND};
 use serde_json::json;
 
 use crate::args::ReplayFile;
-use crate::exit::Exit;
-use crate::outputs::check_game_file;
 use crate::summary::Summary;
-use crate::terminal;
 
 #[derive(Args)]
 pub(crate) struct SaveStep {
@@ -29,7 +28,7 @@ pub(crate) struct SaveStep {
 }
 
 /// Opens a replay, and says what is unusual about it.
-pub(super) fn open(path: &Path) -> Result<Replay<SpaceWar>, Exit> {
+pub(crate) fn open(path: &Path) -> Result<Replay<SpaceWar>, Fault> {
     let replay = Replay::open(base_game(), path)?;
     let (shown, info) = (path.display(), replay.info());
     if info.truncated {
@@ -52,16 +51,16 @@ pub(super) fn seek<'a>(
     replay: &'a mut Replay<SpaceWar>,
     step: u64,
     args: &ReplayFile,
-) -> Result<Playback<'a, SpaceWar>, Exit> {
+) -> Result<Playback<'a, SpaceWar>, Fault> {
     replay.seek(step, args.common.workers()).map_err(in_playback)
 }
 
 /// A state that was re-simulated is not the recorded one, if the two have parted on the way.
-pub(super) fn verdict(playback: &Playback<'_, SpaceWar>, file: &Path) -> Result<(), Exit> {
+pub(super) fn verdict(playback: &Playback<'_, SpaceWar>, file: &Path) -> Result<(), Fault> {
     let Some(Divergence { step, recorded, simulated, .. }) = playback.divergence() else {
         return Ok(());
     };
-    Err(Exit::Finding(format!(
+    Err(Fault::Finding(format!(
         "{}: step {step} was recorded with checksum {recorded}, and re-simulates to {simulated}; \
          `phalanx hunt` can say why",
         file.display()
@@ -69,9 +68,9 @@ pub(super) fn verdict(playback: &Playback<'_, SpaceWar>, file: &Path) -> Result<
 }
 
 /// A step that panics is a fault in the game, and not in the file.
-fn in_playback(error: FileError) -> Exit {
+fn in_playback(error: FileError) -> Fault {
     match error.problem {
-        Problem::Step(_) => Exit::Finding(error.to_string()),
+        Problem::Step(_) => Fault::Finding(error.to_string()),
         _ => error.into(),
     }
 }
@@ -92,7 +91,7 @@ fn describe(note: &Note) -> (&'static str, String) {
     }
 }
 
-pub(crate) fn info(args: &ReplayFile) -> Result<(), Exit> {
+pub(crate) fn info(args: &ReplayFile) -> Result<(), Fault> {
     let mut replay = open(&args.file)?;
     let info = replay.info().clone();
     let start =
@@ -143,7 +142,7 @@ pub(crate) fn info(args: &ReplayFile) -> Result<(), Exit> {
     notes.iter().try_for_each(|(kind, text)| terminal::say(format_args!("{kind:<10} {text}")))
 }
 
-pub(crate) fn save(args: &SaveStep) -> Result<(), Exit> {
+pub(crate) fn save(args: &SaveStep) -> Result<(), Fault> {
     let (out, kind) = (&args.save, FileKind::Save);
     check_game_file(out, kind)?;
     let mut replay = open(&args.replay.file)?;
@@ -157,7 +156,7 @@ pub(crate) fn save(args: &SaveStep) -> Result<(), Exit> {
     verdict(&playback, &args.replay.file)
 }
 
-pub(crate) fn verify(args: &ReplayFile) -> Result<(), Exit> {
+pub(crate) fn verify(args: &ReplayFile) -> Result<(), Fault> {
     let mut replay = open(&args.file)?;
     let (info, compared) = (replay.info().clone(), !replay.has_older_rules());
     let mut playback = replay.play_near(info.first_step, args.common.workers())?;
@@ -192,10 +191,10 @@ mod tests {
     #[test]
     fn a_panic_in_playback_is_a_finding_and_a_bad_file_is_not() {
         let bad_file = || Replay::open(base_game(), Path::new("")).err().unwrap();
-        assert!(matches!(in_playback(bad_file()), Exit::BadInput(_)));
+        assert!(matches!(in_playback(bad_file()), Fault::BadInput(_)));
         let mut panic = bad_file();
         panic.problem =
             Problem::Step(StepError::Panic { turn: Turn::default(), message: "no".into() });
-        assert!(matches!(in_playback(panic), Exit::Finding(_)));
+        assert!(matches!(in_playback(panic), Fault::Finding(_)));
     }
 }

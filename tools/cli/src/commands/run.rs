@@ -4,16 +4,15 @@ use std::time::{Duration, Instant};
 
 use phalanx_engine::{Authority, Issuer, Pace, Sealed, StepError, Stepped};
 use phalanx_factions::Bot;
+use phalanx_session::keepsakes::Keepsakes;
+use phalanx_session::{Fault, narration, source, terminal};
 use phalanx_sim::SpaceWar;
 use serde_json::json;
 
 use crate::args::Run;
-use crate::exit::Exit;
-use crate::keepsakes::Keepsakes;
 use crate::summary::{StepTimes, Summary};
-use crate::{narration, source, terminal};
 
-pub(crate) fn run(args: &Run) -> Result<(), Exit> {
+pub(crate) fn run(args: &Run) -> Result<(), Fault> {
     let play = &args.play;
     let keepsakes = Keepsakes::new(play)?;
     let mut authority =
@@ -25,7 +24,7 @@ pub(crate) fn run(args: &Run) -> Result<(), Exit> {
     if play.bot {
         if start.world().seats().next().is_none() {
             let shown = args.game.display();
-            return Err(Exit::BadInput(format!(
+            return Err(Fault::BadInput(format!(
                 "{shown}: no faction is a player, so --bot has no seat"
             )));
         }
@@ -96,9 +95,9 @@ pub(super) fn simulate(
     Ok(timings)
 }
 
-pub(super) fn check_not_interrupted() -> Result<(), Exit> {
+pub(super) fn check_not_interrupted() -> Result<(), Fault> {
     if terminal::is_interrupted() {
-        return Err(Exit::Finding("interrupted before the last step".into()));
+        return Err(Fault::Finding("interrupted before the last step".into()));
     }
     Ok(())
 }

@@ -4,8 +4,7 @@ use std::path::PathBuf;
 
 use phalanx_engine::GameCommand;
 use phalanx_netplay::{Control, Lobby};
-
-use crate::args;
+use phalanx_session::plans;
 
 pub(crate) const HELP: &str = "\
 TEXT                 say it to everyone       /t TEXT             say it to your team
@@ -59,7 +58,7 @@ impl Line {
             "save" => return Ok(Self::Save(optional(rest).map(PathBuf::from))),
             "pause" => return Ok(Self::Command(GameCommand::Pause)),
             "resume" => return Ok(Self::Command(GameCommand::Resume)),
-            "speed" => return Ok(Self::Command(GameCommand::Speed(args::speed(rest)?))),
+            "speed" => return Ok(Self::Command(GameCommand::Speed(plans::speed(rest)?))),
             "t" => Control::TeamChat(need(rest, "something to say")?),
             "ready" | "unready" => Control::Ready(verb == "ready"),
             "seat" => Control::Sit(Some(seat(rest)?)),

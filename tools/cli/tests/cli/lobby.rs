@@ -60,3 +60,23 @@ fn a_game_on_this_machine_is_found_unless_it_is_unlisted() {
     assert_eq!([&listed["scenario"], &listed["transport"]], ["duel.toml", "laminar"]);
     assert!(listed["password"] == true && listed["players"] == 1 && unlisted.is_none(), "{found}");
 }
+
+#[test]
+fn a_server_outlives_a_choice_that_its_next_scenario_cannot_take_and_keeps_what_is_undecided() {
+    let folder = Folder::new();
+    let mut host = folder.start(
+        "host skirmish --dedicated --lobby --rotate duel.toml --matches 2 --resume w.save \
+         --listen 127.0.0.1:0 --console",
+    );
+    let mut ada = folder.start(&format!("join {} --name Ada --console", host.address()));
+    ["/set difficulty easy", "/start"].into_iter().for_each(|line| ada.type_in(line));
+    ada.wait_for_step(3);
+    ada.type_in("/pause");
+    host.wait_to_hear("Ada pauses the match");
+    ada.type_in("/end");
+    host.wait_to_hear("the undecided match is kept in");
+    ada.wait_to_hear("duel.toml; Ada can /start");
+    host.type_in("/quit");
+    assert!(ada.finish().assert_status(0).stderr.contains("the lobby is closed"));
+    assert_eq!(folder.path("home/autosaves").read_dir().unwrap().count(), 1);
+}

@@ -62,3 +62,14 @@ fn the_demo_repairs_a_peer_and_ends_with_three_on_one_checksum() {
     assert!(demo.stdout.contains("$ phalanx hunt") && demo.stdout.contains("hull"), "{demo:?}");
     assert_eq!(demo.stdout.matches(&agreed).count(), 3, "{}", demo.stdout);
 }
+
+#[test]
+fn with_no_display_the_window_says_so_and_solo_play_needs_none() {
+    let folder = Folder::new();
+    let played = folder.run("play duel.toml --steps 5 --json --record a.replay").assert_status(0);
+    assert_eq!((&played.json()["step"], &played.json()["seat"]), (&5.into(), &"red".into()));
+    if cfg!(target_os = "linux") {
+        let said = folder.run("replay watch a.replay").assert_status(1).stderr;
+        assert!(said.contains("DISPLAY") || !cfg!(feature = "window"), "{said}");
+    }
+}

@@ -6,24 +6,24 @@ use std::path::{Path, PathBuf};
 
 use phalanx_engine::files::FileKind;
 use phalanx_qa::hunt::PAGE_START;
+use phalanx_session::Fault;
+use phalanx_session::outputs::{check_game_file, check_text_file, place_of};
 
 use super::HuntArgs;
-use crate::exit::Exit;
-use crate::outputs::{check_game_file, check_text_file, place_of};
 
 /// The files that are named, and the replays under the folders that are, each once.
-pub(super) fn gather(paths: &[PathBuf]) -> Result<Vec<PathBuf>, Exit> {
+pub(super) fn gather(paths: &[PathBuf]) -> Result<Vec<PathBuf>, Fault> {
     let mut files = Vec::new();
     for path in paths {
         let (shown, before) = (path.display(), files.len());
-        let unreadable = |error| Exit::BadInput(format!("{shown}: {error}"));
+        let unreadable = |error| Fault::BadInput(format!("{shown}: {error}"));
         if !path.metadata().map_err(unreadable)?.is_dir() {
             files.push(path.clone());
             continue;
         }
         walk(path, &mut files).map_err(unreadable)?;
         if files.len() == before {
-            return Err(Exit::BadInput(format!("{shown}: it holds no replay or report")));
+            return Err(Fault::BadInput(format!("{shown}: it holds no replay or report")));
         }
     }
     let mut seen = HashSet::new();
@@ -48,14 +48,14 @@ fn walk(folder: &Path, files: &mut Vec<PathBuf>) -> std::io::Result<()> {
     Ok(())
 }
 
-pub(super) fn check_outputs(args: &HuntArgs, inputs: &[PathBuf]) -> Result<(), Exit> {
+pub(super) fn check_outputs(args: &HuntArgs, inputs: &[PathBuf]) -> Result<(), Fault> {
     if let Some(html) = &args.html {
         check_text_file(html, "page from a hunt", PAGE_START)?;
     }
     if let Some(cut) = &args.cut {
         check_game_file(cut, FileKind::Replay)?;
         if inputs.iter().chain(&args.html).any(|other| place_of(other) == place_of(cut)) {
-            return Err(Exit::BadInput(format!(
+            return Err(Fault::BadInput(format!(
                 "{}: the hunt already uses that file; give --cut another",
                 cut.display()
             )));

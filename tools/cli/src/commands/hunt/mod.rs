@@ -14,11 +14,11 @@ use output::{json_of, text_of};
 use phalanx_engine::files::FileError;
 use phalanx_factions::base_game;
 use phalanx_qa::hunt::{Case, Finding, Hunt, page};
+use phalanx_session::{Fault, terminal};
 use phalanx_sim::SpaceWar;
 use serde_json::json;
 
-use crate::exit::Exit;
-use crate::{places, terminal};
+use crate::places;
 
 #[derive(Args)]
 pub(crate) struct HuntArgs {
@@ -43,11 +43,11 @@ pub(crate) struct HuntArgs {
 }
 
 /// Hunts in one report or replay, and gives the text that `phalanx hunt` prints for it.
-pub(crate) fn explain(file: &Path) -> Result<String, Exit> {
+pub(crate) fn explain(file: &Path) -> Result<String, Fault> {
     Ok(text_of(&new_hunt().file(file, |_| {})?))
 }
 
-pub(crate) fn hunt(args: &HuntArgs) -> Result<(), Exit> {
+pub(crate) fn hunt(args: &HuntArgs) -> Result<(), Fault> {
     let files = gather(&args.paths)?;
     check_outputs(args, &files)?;
     quieten_sim_panics();
@@ -82,7 +82,7 @@ pub(crate) fn hunt(args: &HuntArgs) -> Result<(), Exit> {
 
     if let Some(html) = &args.html {
         fs::write(html, page(findings.iter().copied()))
-            .map_err(|error| Exit::BadInput(format!("{}: {error}", html.display())))?;
+            .map_err(|error| Fault::BadInput(format!("{}: {error}", html.display())))?;
         terminal::note(format_args!("wrote {}", html.display()));
     }
     if let Some(to) = &args.cut {
@@ -100,9 +100,9 @@ pub(crate) fn hunt(args: &HuntArgs) -> Result<(), Exit> {
         findings.iter().map(|it| (it.step, it.entity(), it.field())).collect();
     match (faults.len(), files.len() - cases.len()) {
         (0, 0) => Ok(()),
-        (0, bad) => Err(Exit::BadInput(format!("{bad} of {} files cannot be read", files.len()))),
-        (1, _) => Err(Exit::Finding("the hunt found a fault".into())),
-        (count, _) => Err(Exit::Finding(format!("the hunt found {count} faults"))),
+        (0, bad) => Err(Fault::BadInput(format!("{bad} of {} files cannot be read", files.len()))),
+        (1, _) => Err(Fault::Finding("the hunt found a fault".into())),
+        (count, _) => Err(Fault::Finding(format!("the hunt found {count} faults"))),
     }
 }
 
@@ -132,7 +132,7 @@ fn quieten_sim_panics() {
     }));
 }
 
-fn cut(hunt: &Hunt<'_, SpaceWar>, finding: Option<&Finding>, to: &Path) -> Result<(), Exit> {
+fn cut(hunt: &Hunt<'_, SpaceWar>, finding: Option<&Finding>, to: &Path) -> Result<(), Fault> {
     let shown = to.display();
     let Some(finding) = finding else {
         terminal::note(format_args!("{shown} is not written: there is no failure to cut out"));

@@ -10,12 +10,10 @@ use std::time::Duration;
 use clap::Args;
 use indicatif::ProgressStyle;
 use phalanx_qa::soak::{self, Junit, Trial};
+use phalanx_session::outputs::check_text_file;
+use phalanx_session::{Fault, terminal};
 use serde::Serialize;
 use subject::Wars;
-
-use crate::exit::Exit;
-use crate::outputs::check_text_file;
-use crate::terminal;
 
 #[derive(Args)]
 pub(crate) struct Soak {
@@ -57,7 +55,7 @@ struct Tally {
     took: Duration,
 }
 
-pub(crate) fn soak(args: &Soak) -> Result<(), Exit> {
+pub(crate) fn soak(args: &Soak) -> Result<(), Fault> {
     let mut junit = args.junit.as_deref().map(|path| (path, Junit::default()));
     // An empty report now shows that the path will serve, before hours are spent.
     junit.iter().try_for_each(|(path, junit)| write_report(path, junit))?;
@@ -89,8 +87,8 @@ pub(crate) fn soak(args: &Soak) -> Result<(), Exit> {
     written?;
     match (tally.failures.len(), tally.matches) {
         (0, matches) if matches == count => Ok(()),
-        (0, matches) => Err(Exit::Finding(format!("interrupted after {matches} matches"))),
-        (failed, matches) => Err(Exit::Finding(format!("{failed} of {matches} matches failed"))),
+        (0, matches) => Err(Fault::Finding(format!("interrupted after {matches} matches"))),
+        (failed, matches) => Err(Fault::Finding(format!("{failed} of {matches} matches failed"))),
     }
 }
 
@@ -117,7 +115,7 @@ impl Tally {
         self.min_times_real_time = Some(self.min_times_real_time.unwrap_or(speed).min(speed));
     }
 
-    fn print(&self, json: bool) -> Result<(), Exit> {
+    fn print(&self, json: bool) -> Result<(), Fault> {
         if json {
             return terminal::say_json(self);
         }
@@ -134,10 +132,10 @@ impl Tally {
     }
 }
 
-fn write_report(path: &Path, junit: &Junit) -> Result<(), Exit> {
+fn write_report(path: &Path, junit: &Junit) -> Result<(), Fault> {
     check_text_file(path, "report from a soak", Junit::OPENING)?;
     fs::write(path, junit.to_string())
-        .map_err(|error| Exit::BadInput(format!("{}: {error}", path.display())))
+        .map_err(|error| Fault::BadInput(format!("{}: {error}", path.display())))
 }
 
 fn seeds(text: &str) -> Result<RangeInclusive<u64>, String> {

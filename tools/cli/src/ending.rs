@@ -1,0 +1,49 @@
+//! How a live match ended, as it is printed.
+
+use std::path::PathBuf;
+
+use phalanx_netplay::Stats;
+use phalanx_session::{Ended, Fault};
+use serde_json::{Value, json};
+
+use crate::summary::Summary;
+
+/// Prints how the match ended, as far as it got.
+pub(crate) fn print(ended: &Ended, json: bool) -> Result<(), Fault> {
+    let Some(last) = ended.outcome.last.as_ref().filter(|_| !ended.is_told) else { return Ok(()) };
+    let stats = &ended.outcome.stats;
+    let more = stats_json(stats, &ended.reports, ended.seat.as_deref());
+    Summary::of(&last.snapshot, last.checksum).print(json, &more, &stats_text(stats))
+}
+
+fn stats_json(stats: &Stats, reports: &[PathBuf], seat: Option<&str>) -> Value {
+    let delay = stats.command_delay_ms;
+    json!({
+        "desyncs": stats.desyncs,
+        "repairs": stats.repairs,
+        "repair_bytes": stats.repair_bytes,
+        "reports": reports.iter().map(|path| path.to_string_lossy()).collect::<Vec<_>>(),
+        "stalled_ms": stats.stalled_ms,
+        "command_delay_ms": { "p50": delay.map(|ms| ms.p50), "p99": delay.map(|ms| ms.p99) },
+        "bytes_in": stats.bytes_in,
+        "bytes_out": stats.bytes_out,
+        "seat": seat,
+        "longest_gap_ms": stats.longest_gap_ms,
+        "reconnects": stats.reconnects,
+        "migrations": stats.migrations,
+        "steps_skipped": stats.steps_skipped,
+        "round_trip_ms": stats.round_trip_ms,
+        "buffer_ms": stats.buffer_ms,
+        "horizon_ms": stats.horizon_ms,
+    })
+}
+
+fn stats_text(stats: &Stats) -> String {
+    let Stats { desyncs, repairs, stalled_ms, bytes_in, bytes_out, .. } = stats;
+    let delay =
+        stats.command_delay_ms.map(|ms| format!(", command delay {} ms (p99 {})", ms.p50, ms.p99));
+    let delay = delay.unwrap_or_default();
+    format!(
+        "desyncs {desyncs}, repairs {repairs}, stalled {stalled_ms} ms{delay}, bytes in {bytes_in}, out {bytes_out}"
+    )
+}

@@ -1,0 +1,197 @@
+//! Which screen is up, and what all of them share.
+
+use std::path::PathBuf;
+
+use egui::{Id, Modal, Ui, ViewportCommand};
+use phalanx_netplay::transport::lan::Scope;
+use phalanx_session::{Ended, Session};
+
+use crate::Settings;
+use crate::job::Job;
+use crate::live::Live;
+use crate::look::{self, widgets};
+use crate::menus::{self, Menu};
+use crate::replay::Watching;
+use crate::sound::{Cue, Speaker};
+
+/// The least room, in points, that the screens are laid out for.
+const LEAST_SIZE: egui::Vec2 = egui::vec2(1100.0, 620.0);
+
+/// What the window opens on.
+#[non_exhaustive]
+pub enum Start {
+    /// The main menu.
+    Menu,
+    /// A match that has been started. With `closes`, the window closes when that ends.
+    #[allow(missing_docs, reason = "the variant's doc covers them")]
+    Match { session: Session, closes: bool },
+    /// A recording.
+    Replay(Box<phalanx_engine::files::Replay<phalanx_sim::SpaceWar>>),
+}
+
+pub(crate) enum Screen {
+    Menu(Menu),
+    /// Something is being opened. If it fails, the screen that asked for it comes back.
+    Opening(Job<Start>, Box<Screen>),
+    Live(Box<Live>),
+    Watching(Box<Watching>),
+}
+
+/// What a screen asks for next.
+pub(crate) enum Next {
+    Menu(Menu),
+    Open(Job<Start>),
+}
+
+/// What every screen can reach.
+pub(crate) struct Shell {
+    pub(crate) settings: Settings,
+    /// Where to look for games.
+    pub(crate) scope: Scope,
+    pub(crate) speaker: Speaker,
+    /// The titles and the texts of messages that the player has yet to dismiss.
+    messages: Vec<(&'static str, String)>,
+    /// How the match that the window started with ended.
+    pub(crate) first_end: Option<Ended>,
+}
+
+pub(crate) struct App {
+    pub(crate) screen: Screen,
+    pub(crate) shell: Shell,
+    /// The settings as the file has them, once the first frame has applied them.
+    stored: Option<Settings>,
+    settings_path: PathBuf,
+}
+
+impl Shell {
+    pub(crate) fn fail(&mut self, message: impl ToString) {
+        self.messages.push(("Something went wrong", message.to_string()));
+    }
+
+    pub(crate) fn tell(&mut self, title: &'static str, message: String) {
+        self.messages.push((title, message));
+    }
+
+    pub(crate) fn play(&self, cues: impl IntoIterator<Item = (Cue, f32)>) {
+        let volume = (f32::from(self.settings.volume) / 100.0).powi(2);
+        cues.into_iter().for_each(|(cue, loudness)| self.speaker.play(cue, loudness * volume));
+    }
+}
+
+impl Screen {
+    fn of(start: Start, is_first: bool) -> Self {
+        match start {
+            Start::Menu => Self::Menu(Menu::Title),
+            Start::Match { session, closes } => {
+                Self::Live(Box::new(Live::new(session, is_first, closes)))
+            }
+            Start::Replay(replay) => Self::Watching(Box::new(Watching::new(*replay))),
+        }
+    }
+}
+
+impl App {
+    pub(crate) fn new(start: Start, speaker: Speaker) -> Self {
+        Self::with_settings_at(Settings::path(), start, speaker)
+    }
+
+    pub(crate) fn with_settings_at(settings_path: PathBuf, start: Start, speaker: Speaker) -> Self {
+        let mut shell = Shell {
+            settings: Settings::default(),
+            scope: Scope::Lan,
+            speaker,
+            messages: Vec::new(),
+            first_end: None,
+        };
+        match Settings::load(&settings_path) {
+            Ok(settings) => shell.settings = settings,
+            Err(message) => shell.fail(message),
+        }
+        Self { screen: Screen::of(start, true), shell, stored: None, settings_path }
+    }
+
+    pub(crate) fn settings(&self) -> &Settings {
+        &self.shell.settings
+    }
+
+    pub(crate) fn ui(&mut self, ui: &mut Ui) {
+        self.apply_settings(ui);
+        let next = match &mut self.screen {
+            Screen::Menu(menu) => menu.ui(ui, &mut self.shell),
+            Screen::Opening(..) => {
+                menus::waiting(ui, "Loading", None, |_| {});
+                None
+            }
+            Screen::Live(live) => live.ui(ui, &mut self.shell),
+            Screen::Watching(watching) => watching.ui(ui, &mut self.shell),
+        };
+        self.screen = match (next, std::mem::replace(&mut self.screen, Screen::Menu(Menu::Title))) {
+            (Some(Next::Menu(menu)), _) => Screen::Menu(menu),
+            (Some(Next::Open(job)), asker) => Screen::Opening(job, Box::new(asker)),
+            (None, Screen::Opening(job, asker)) => match job.poll() {
+                Some(Ok(start)) => Screen::of(start, false),
+                Some(Err(message)) => {
+                    self.shell.fail(message);
+                    *asker
+                }
+                None => Screen::Opening(job, asker),
+            },
+            (None, screen) => screen,
+        };
+        self.show_message(ui);
+    }
+
+    /// Nothing is applied or written in the middle of a drag, which a new scale would throw off.
+    fn apply_settings(&mut self, ui: &Ui) {
+        let settings = &self.shell.settings;
+        if ui.input(|input| input.pointer.any_down()) && self.stored.is_some() {
+            return;
+        }
+        // The interface grows with a large window, and never outgrows a small one.
+        let window = ui.viewport_rect().size() * ui.zoom_factor();
+        let scale =
+            (settings.ui_scale * (window.y / 860.0).max(1.0)).min((window / LEAST_SIZE).min_elem());
+        if (scale - ui.zoom_factor()).abs() > 0.02 {
+            ui.set_zoom_factor(scale.max(0.3));
+        }
+        match self.stored.replace(settings.clone()) {
+            None => look::apply(ui),
+            Some(stored) if stored != *settings => {
+                if stored.fullscreen != settings.fullscreen {
+                    ui.send_viewport_cmd(ViewportCommand::Fullscreen(settings.fullscreen));
+                }
+                // A folder that cannot be written would otherwise interrupt every change.
+                settings.store(&self.settings_path).unwrap_or_else(|why| tracing::warn!("{why}"));
+            }
+            Some(_) => {}
+        }
+    }
+
+    fn show_message(&mut self, ui: &Ui) {
+        let Some((title, text)) = self.shell.messages.first() else { return };
+        let modal = Modal::new(Id::unique("message")).frame(look::panel().inner_margin(20)).show(
+            ui,
+            |ui| {
+                ui.set_width(560.0);
+                ui.heading(*title);
+                egui::ScrollArea::vertical()
+                    .max_height(360.0)
+                    .show(ui, |ui| widgets::message(ui, text, look::TEXT));
+                ui.add_space(8.0);
+                widgets::button(ui, "OK").clicked()
+            },
+        );
+        ui.move_to_top(modal.response.layer_id);
+        if modal.inner || modal.should_close() {
+            self.shell.messages.remove(0);
+        }
+    }
+
+    /// Ends any match, and waits for its files.
+    pub(crate) fn close(mut self) -> Option<Ended> {
+        if let Screen::Live(live) = self.screen {
+            live.close(&mut self.shell);
+        }
+        self.shell.first_end
+    }
+}

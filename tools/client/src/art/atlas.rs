@@ -1,0 +1,155 @@
+//! Every ship type, painted into one texture.
+
+use std::sync::Arc;
+
+use egui::{
+    Color32, ColorImage, Context, Painter, Rect, TextureHandle, TextureOptions, Vec2, pos2,
+};
+use phalanx_sim::{Rules, ShipType};
+
+use super::shape::Shape;
+use super::{scatter, seed_of};
+
+const MAX_SIDE: usize = 2048;
+const MAX_CELL: usize = 128;
+/// A cell spans this far from its centre, in units of its shape. The margin is for the outline.
+const CELL_REACH: f32 = 1.25;
+
+/// A square of cells, in the order of the rules. A pixel is shade, team paint, outline and coverage.
+pub(crate) struct Atlas {
+    across: usize,
+    cell: usize,
+    pixels: Vec<[u8; 4]>,
+}
+
+impl Atlas {
+    pub(crate) fn of(rules: &Rules) -> Self {
+        let across = (rules.ship_types.len().saturating_sub(1).isqrt() + 1).next_power_of_two();
+        let cell = MAX_CELL.min(MAX_SIDE / across);
+        let side = across * cell;
+        let mut pixels = vec![[0; 4]; side * side];
+        for (place, ship) in rules.ship_types.iter().enumerate() {
+            let (shape, corner) =
+                (Shape::of(ship), (place / across * side + place % across) * cell);
+            let unit = |pixel: usize| ((pixel as f32 + 0.5) / cell as f32 * 2.0 - 1.0) * CELL_REACH;
+            // Every shape is mirrored, so half the rows give the rest.
+            for (y, x) in (0..cell / 2).flat_map(|y| (0..cell).map(move |x| (y, x))) {
+                let pixel = paint(ship, &shape, Vec2::new(unit(x), unit(y)), cell as f32);
+                pixels[corner + y * side + x] = pixel;
+                pixels[corner + (cell - 1 - y) * side + x] = pixel;
+            }
+        }
+        Self { across, cell, pixels }
+    }
+
+    pub(crate) fn side(&self) -> usize {
+        self.across * self.cell
+    }
+
+    pub(crate) fn cells_across(&self) -> usize {
+        self.across
+    }
+
+    pub(crate) fn pixels(&self) -> &[[u8; 4]] {
+        &self.pixels
+    }
+
+    #[cfg(test)]
+    fn coverage(&self, place: usize) -> Vec<bool> {
+        let corner = (place / self.across * self.side() + place % self.across) * self.cell;
+        let pixel = |at: usize| self.pixels[corner + at / self.cell * self.side() + at % self.cell];
+        (0..self.cell * self.cell).map(|at| pixel(at)[3] > 127).collect()
+    }
+}
+
+/// A bevelled hull with plates, stripes of team paint, and a lit cockpit or core.
+fn paint(ship: &ShipType, shape: &Shape, at: Vec2, cell: f32) -> [u8; 4] {
+    let deepest = shape.folds(at).map(|fold| (shape.depth(fold), fold));
+    let (depth, fold) = deepest.max_by(|a, b| a.0.total_cmp(&b.0)).unwrap_or((-1.0, at));
+    let edge = |by: f32| (0.5 + by * cell / (2.0 * CELL_REACH)).clamp(0.0, 1.0);
+    let slope = (shape.depth(fold + Vec2::new(-0.02, -0.008)) - depth) / 0.02;
+    let plate = (fold * 4.0 + Vec2::new(fold.y * 2.0 + 8.0, 0.35)).floor();
+    let wear = scatter(seed_of(&ship.name) ^ (plate.x * 16.0 + plate.y) as u32);
+    let bevel = edge(0.09 - depth);
+    let mut shade = 0.5 + 0.16 * wear + 0.2 * depth.min(0.5) + bevel * (0.06 + 0.26 * slope);
+    shade *= 1.0 - 0.4 * edge(0.012 - (depth - 0.1).abs());
+    let mut team = bevel.max(edge(0.06 - (fold.y - 0.24).abs())).max(f32::from(wear > 0.8));
+
+    let lamp = if shape.spokes > 1 {
+        at.length()
+    } else {
+        ((at - Vec2::new(0.2, 0.0)) * Vec2::new(0.8, 2.0)).length()
+    };
+    shade *= 1.0 - 0.65 * edge(0.22 - lamp);
+    shade += edge(0.16 - lamp) * (1.0 - 2.0 * lamp - shade);
+    team = team.max(edge(0.22 - lamp));
+    [shade, team, (1.0 + depth / 0.16).clamp(0.0, 1.0), edge(depth)]
+        .map(|share| (share * 255.0) as u8)
+}
+
+/// The atlas, and a grey copy of it for buttons and lists.
+#[derive(Clone)]
+pub(crate) struct Icons {
+    pub(crate) atlas: Arc<Atlas>,
+    texture: TextureHandle,
+}
+
+impl Icons {
+    pub(crate) fn new(ctx: &Context, rules: &Rules) -> Self {
+        let atlas = Atlas::of(rules);
+        let grey = |&[shade, _, _, alpha]: &[u8; 4]| {
+            let light = shade.saturating_add(shade / 2);
+            Color32::from_rgba_unmultiplied(light, light, light, alpha)
+        };
+        let image = ColorImage::new([atlas.side(); 2], atlas.pixels.iter().map(grey).collect());
+        let options = TextureOptions::LINEAR.with_mipmap_mode(Some(egui::TextureFilter::Linear));
+        Self { texture: ctx.load_texture("ships", image, options), atlas: Arc::new(atlas) }
+    }
+
+    /// Draws the type of this name.
+    pub(crate) fn paint(
+        &self,
+        painter: &Painter,
+        rules: &Rules,
+        name: &str,
+        rect: Rect,
+        tint: Color32,
+    ) {
+        let Some(place) = rules.ship_types.iter().position(|ship| ship.name == name) else {
+            return;
+        };
+        let (across, size) = (self.atlas.across, 1.0 / self.atlas.across as f32);
+        let corner = pos2((place % across) as f32, (place / across) as f32) * size;
+        let cell = Rect::from_min_size(corner, Vec2::splat(size)).shrink(size * 0.07);
+        painter.image(self.texture.id(), rect, cell, tint);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use phalanx_engine::math::Fx;
+    use phalanx_factions::base_game;
+    use phalanx_mods::Scenario;
+
+    use super::*;
+
+    #[test]
+    fn no_two_types_look_alike_even_if_they_were_given_no_silhouette() {
+        let mut rules = Scenario::built_in("clash", &base_game()).unwrap().setup.rules;
+        let plain = [("wasp", 90), ("moth", 90), ("hive", 0), ("nest", 0)];
+        rules.ship_types.extend(
+            plain.map(|(name, speed)| ShipType::new(name, Fx::ONE, Fx::int(speed), Fx::ONE)),
+        );
+        let atlas = Atlas::of(&rules);
+        let shapes: Vec<_> = (0..rules.ship_types.len()).map(|it| atlas.coverage(it)).collect();
+        for (a, (ship, shape)) in rules.ship_types.iter().zip(&shapes).enumerate() {
+            for (other, others) in rules.ship_types.iter().zip(&shapes).take(a) {
+                let count = |is: fn(bool, bool) -> bool| {
+                    shape.iter().zip(others).filter(|(a, b)| is(**a, **b)).count()
+                };
+                let (shared, either) = (count(|a, b| a && b), count(|a, b| a || b));
+                assert!(shared * 100 < either * 88, "{} and {}", ship.name, other.name);
+            }
+        }
+    }
+}

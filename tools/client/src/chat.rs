@@ -1,0 +1,100 @@
+//! What people say and what happens to them, and a line to answer in.
+
+use std::collections::VecDeque;
+
+use egui::{Color32, Key, RichText, ScrollArea, TextEdit, Ui};
+use phalanx_netplay::{Control, MAX_TEXT_CHARS};
+use phalanx_session::News;
+
+use crate::look::{self, words};
+use crate::sound::Cue;
+
+const MAX_LINES: usize = 200;
+/// How long a line stays over the battle, and how many do.
+const FRESH: (f64, usize) = (10.0, 6);
+
+#[derive(Default)]
+pub(crate) struct Chat {
+    lines: VecDeque<(String, Color32, f64)>,
+    draft: String,
+    is_open: bool,
+    to_team: bool,
+    /// The key that opened it is still in this frame's input, and must not also send.
+    is_opening: bool,
+}
+
+impl Chat {
+    /// Returns what there is to hear of it.
+    pub(crate) fn hear(&mut self, news: News, now: f64) -> Option<(Cue, f32)> {
+        match news {
+            News::Chat { name, text, to_team } => {
+                let (to, colour) =
+                    if to_team { (" (team)", look::ACCENT) } else { ("", Color32::WHITE) };
+                self.add(format!("{name}{to}: {text}"), colour, now);
+                return Some((Cue::Message, 0.6));
+            }
+            News::Told(line) => self.tell(line, now),
+            News::Denied(why) => self.add(words::capital(why), look::DANGER, now),
+            _ => {}
+        }
+        None
+    }
+
+    pub(crate) fn tell(&mut self, line: String, now: f64) {
+        self.add(words::capital(line), look::FAINT, now);
+    }
+
+    fn add(&mut self, line: String, colour: Color32, now: f64) {
+        self.lines.drain(..self.lines.len().saturating_sub(MAX_LINES - 1));
+        self.lines.push_back((line, colour, now));
+    }
+
+    pub(crate) fn is_open(&self) -> bool {
+        self.is_open
+    }
+
+    pub(crate) fn open(&mut self, to_team: bool) {
+        (self.is_open, self.is_opening, self.to_team) = (true, true, to_team);
+    }
+
+    /// The latest lines, for over the battle, if there are any.
+    pub(crate) fn fresh(&self, now: f64) -> impl Iterator<Item = (&str, Color32)> {
+        let latest =
+            self.lines.iter().rev().take(FRESH.1).take_while(move |line| now - line.2 < FRESH.0);
+        latest.map(|(text, colour, _)| (text.as_str(), *colour))
+    }
+
+    /// Every line, and the line to type in. Returns what has been said.
+    pub(crate) fn ui(&mut self, ui: &mut Ui, height: f32) -> Option<Control> {
+        let lines = ScrollArea::vertical().id_salt("chat").stick_to_bottom(true).auto_shrink(false);
+        lines.max_height(height).min_scrolled_height(height).show(ui, |ui| {
+            ui.spacing_mut().item_spacing.y = 2.0;
+            for (text, colour, _) in &self.lines {
+                ui.label(RichText::new(text).size(14.0).color(*colour));
+            }
+        });
+        let line = ui.horizontal(|ui| {
+            ui.toggle_value(&mut self.to_team, "Team");
+            let edit = TextEdit::singleline(&mut self.draft).char_limit(MAX_TEXT_CHARS).margin(4);
+            ui.add(edit.hint_text("Say something").desired_width(f32::INFINITY))
+                .accessible_name("Chat")
+        });
+        if std::mem::take(&mut self.is_opening) || self.is_open && line.inner.has_focus() {
+            line.inner.request_focus();
+            return None;
+        }
+        let (is_sent, is_escaped) =
+            ui.input(|it| (it.key_pressed(Key::Enter), it.key_pressed(Key::Escape)));
+        if !line.inner.lost_focus() && !self.is_open {
+            return None;
+        }
+        let stays = !self.is_open || !is_sent && !is_escaped;
+        self.is_open &= stays;
+        if stays && (is_sent || self.is_open) {
+            line.inner.request_focus();
+        }
+        let text =
+            is_sent.then(|| std::mem::take(&mut self.draft)).filter(|it| !it.trim().is_empty())?;
+        Some(if self.to_team { Control::TeamChat(text) } else { Control::Chat(text) })
+    }
+}

@@ -1,0 +1,130 @@
+//! Drawing with OpenGL: the backdrop, and then a few instanced calls for all ships and lights.
+
+#[allow(unsafe_code, reason = "every call of OpenGL is unsafe")]
+mod calls;
+mod sprite;
+
+use std::sync::{Arc, Mutex, PoisonError};
+
+use eframe::egui_glow::CallbackFn;
+use eframe::glow;
+use egui::{Id, PaintCallback, Pos2, Rect, Ui};
+pub(crate) use sprite::{Glow, Sprite};
+
+use crate::art::{self, Atlas};
+use calls::{Batch, Program, Texture};
+
+/// All that one frame shows beneath the interface.
+#[derive(Clone, Default)]
+pub(crate) struct Picture {
+    /// The point of the world that is in the middle.
+    pub(crate) centre: Pos2,
+    /// Points to a world unit.
+    pub(crate) zoom: f32,
+    /// How much of a step has passed. It is over 1 while a step is late.
+    pub(crate) phase: f32,
+    /// Picks the colours of the nebula and the planet.
+    pub(crate) seed: u32,
+    /// The planet's centre and radius, in points from the middle.
+    pub(crate) planet: Option<(egui::Vec2, f32)>,
+    pub(crate) atlas: Option<Arc<Atlas>>,
+    pub(crate) beneath: Arc<Vec<Sprite>>,
+    pub(crate) hulls: Arc<Vec<Sprite>>,
+    pub(crate) shots: Arc<Vec<Sprite>>,
+    /// Changes whenever those three do, so that they are uploaded only then.
+    pub(crate) version: u64,
+    /// Written afresh for each frame.
+    pub(crate) fleeting: Vec<Sprite>,
+}
+
+/// What lives on the GPU. It lasts as long as the window, whose end frees it.
+pub(crate) struct Renderer {
+    backdrop: Program,
+    hulls: Program,
+    glows: Program,
+    noise: Texture,
+    atlas: Texture,
+    /// In the order that they are drawn: beneath, hulls, shots, fleeting.
+    batches: [Batch; 4],
+    uploaded: (u64, Option<Arc<Atlas>>),
+}
+
+type Shared = Arc<Mutex<Renderer>>;
+
+impl Renderer {
+    /// Lets pictures be painted in this context. An error says what the driver lacks.
+    pub(crate) fn install(gl: &glow::Context, ctx: &egui::Context) -> Result<(), String> {
+        macro_rules! program {
+            ($name:literal) => {
+                Program::link(
+                    gl,
+                    include_str!(concat!("shaders/", $name, ".vert")),
+                    include_str!(concat!("shaders/", $name, ".frag")),
+                )?
+            };
+        }
+        let renderer = Self {
+            backdrop: program!("backdrop"),
+            hulls: program!("hulls"),
+            glows: program!("glows"),
+            noise: Texture::new(gl)?,
+            atlas: Texture::new(gl)?,
+            batches: [Batch::new(gl)?, Batch::new(gl)?, Batch::new(gl)?, Batch::new(gl)?],
+            uploaded: (0, None),
+        };
+        renderer.noise.fill(gl, art::NOISE_SIDE, &art::noise(), false);
+        let shared: Shared = Arc::new(Mutex::new(renderer));
+        ctx.data_mut(|data| data.insert_temp(Id::NULL, shared));
+        Ok(())
+    }
+
+    fn draw(&mut self, gl: &glow::Context, picture: &Picture, rect: Rect, seconds: f32) {
+        let [beneath, hulls, shots, fleeting] = &mut self.batches;
+        if std::mem::replace(&mut self.uploaded.0, picture.version) != picture.version {
+            beneath.fill(gl, &picture.beneath);
+            hulls.fill(gl, &picture.hulls);
+            shots.fill(gl, &picture.shots);
+        }
+        fleeting.fill(gl, &picture.fleeting);
+        let is_new = |atlas: &&Arc<Atlas>| {
+            self.uploaded.1.as_ref().is_none_or(|old| !Arc::ptr_eq(old, atlas))
+        };
+        if let Some(atlas) = picture.atlas.as_ref().filter(is_new) {
+            self.atlas.fill(gl, atlas.side(), atlas.pixels(), true);
+            self.uploaded.1 = Some(atlas.clone());
+        }
+
+        let (offset, radius) = picture.planet.unwrap_or_default();
+        let cells = picture.atlas.as_ref().map_or(1, |atlas| atlas.cells_across());
+        let turn = |salt: u32| art::scatter(picture.seed ^ salt);
+        let uniforms = [
+            ("u_camera", [picture.centre.x, picture.centre.y, picture.zoom, picture.phase]),
+            ("u_frame", [rect.width() / 2.0, rect.height() / 2.0, seconds, cells as f32]),
+            ("u_planet", [offset.x, offset.y, radius, 0.0]),
+            ("u_seed", [turn(1), turn(2), turn(3), turn(4)]),
+        ];
+        self.backdrop.begin(gl, &self.noise, &uniforms);
+        fleeting.draw_one_quad(gl);
+        self.glows.begin(gl, &self.noise, &uniforms);
+        beneath.draw(gl);
+        self.hulls.begin(gl, &self.atlas, &uniforms);
+        hulls.draw(gl);
+        self.glows.begin(gl, &self.noise, &uniforms);
+        shots.draw(gl);
+        fleeting.draw(gl);
+    }
+}
+
+impl Picture {
+    /// Fills `rect`. With no renderer, as in tests, it draws nothing.
+    pub(crate) fn paint(self, ui: &Ui, rect: Rect) {
+        let Some(renderer) = ui.data(|data| data.get_temp::<Shared>(Id::NULL)) else { return };
+        // An hour is few enough seconds for a float to animate smoothly by.
+        let seconds = (ui.input(|input| input.time) % 3600.0) as f32;
+        let callback = CallbackFn::new(move |_, painter| {
+            let mut renderer = renderer.lock().unwrap_or_else(PoisonError::into_inner);
+            renderer.draw(painter.gl(), &self, rect, seconds);
+        });
+        ui.painter().add(PaintCallback { rect, callback: Arc::new(callback) });
+    }
+}

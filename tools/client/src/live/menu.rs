@@ -1,0 +1,200 @@
+//! The menu that Escape opens during a match.
+
+use std::path::PathBuf;
+
+use egui::{Button, Id, Key, Modal, TextEdit, Ui, vec2};
+use phalanx_engine::Snapshot;
+use phalanx_netplay::Control;
+use phalanx_session::{Session, Status, home};
+use phalanx_sim::SpaceWar;
+
+use super::lobby;
+use crate::app::Shell;
+use crate::job::Job;
+use crate::look::{self, widgets, words};
+use crate::menus::SettingsPage;
+
+pub(super) struct GameMenu {
+    page: Page,
+    save_name: String,
+    /// Whether opening it paused the match, so that closing it should resume.
+    pub(super) has_paused: bool,
+    report: Option<Job<PathBuf>>,
+}
+
+enum Page {
+    Main,
+    Save,
+    Players,
+    Settings(SettingsPage),
+    Leave,
+    End,
+}
+
+/// What a page came to.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Outcome {
+    Stay,
+    Resume,
+    Leave,
+}
+
+impl GameMenu {
+    pub(super) fn new(shown: &Snapshot<SpaceWar>, has_paused: bool) -> Self {
+        let save_name =
+            format!("{} {}", shown.world().name(), words::clock(shown.tick()).replace(':', "m"));
+        Self { page: Page::Main, save_name, has_paused, report: None }
+    }
+
+    pub(super) fn ui(
+        &mut self,
+        ui: &Ui,
+        session: &Session,
+        status: &Status,
+        shell: &mut Shell,
+    ) -> Outcome {
+        match Job::take(&mut self.report) {
+            Some(Ok(path)) => shell.tell(
+                "The bug report is written",
+                format!("It holds this match and its log. Attach this file:\n{}", path.display()),
+            ),
+            Some(Err(why)) => shell.fail(why),
+            None => {}
+        }
+        let is_binding = matches!(&self.page, Page::Settings(page) if page.is_binding());
+        let frame = look::panel().inner_margin(20).fill(ui.visuals().window_fill);
+        let id = Id::unique(("game menu", std::mem::discriminant(&self.page)));
+        let modal =
+            Modal::new(id).frame(frame).show(ui, |ui| self.page(ui, session, status, shell));
+        let is_dismissed = !is_binding && widgets::is_dismissed(ui, &modal);
+        let outcome = modal.inner.unwrap_or_else(|why| {
+            shell.fail(why);
+            Outcome::Stay
+        });
+        if is_dismissed { Outcome::Resume } else { outcome }
+    }
+
+    fn page(
+        &mut self,
+        ui: &mut Ui,
+        session: &Session,
+        status: &Status,
+        shell: &mut Shell,
+    ) -> Result<Outcome, phalanx_session::Fault> {
+        match &mut self.page {
+            Page::Main => return Ok(self.main_page(ui, status)),
+            Page::Save => {
+                ui.heading("Save the match");
+                let edit = TextEdit::singleline(&mut self.save_name)
+                    .char_limit(60)
+                    .margin(5)
+                    .desired_width(360.0);
+                let name = ui.add(edit).accessible_name("Name of the save");
+                if !name.lost_focus()
+                    && !ui.text_edit_focused()
+                    && !ui.input(|it| it.pointer.any_down())
+                {
+                    name.request_focus();
+                }
+                let path = home::save_path(&self.save_name);
+                match &path {
+                    Err(why) => widgets::trouble(ui, &why.to_string()),
+                    Ok(path) if path.exists() => drop(
+                        ui.colored_label(look::WARNING, "This replaces the save of that name."),
+                    ),
+                    Ok(_) => {}
+                }
+                let is_entered =
+                    name.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter));
+                if self.buttons(ui, "Save", path.is_ok()) || is_entered {
+                    return session.save(Some(path?)).map(|()| Outcome::Resume);
+                }
+            }
+            Page::Players => {
+                ui.set_width(700.0);
+                ui.heading("Players");
+                let mut controls = Vec::new();
+                egui::ScrollArea::vertical()
+                    .max_height(380.0)
+                    .show(ui, |ui| lobby::seats(ui, status, &mut controls));
+                if self.buttons(ui, "End the match for all", status.is_leader() && !status.is_solo)
+                {
+                    self.page = Page::End;
+                }
+                controls.into_iter().try_for_each(|control| session.control(control))?;
+            }
+            Page::Settings(page) => {
+                ui.set_width(900.0);
+                ui.heading("Settings");
+                ui.allocate_ui(vec2(900.0, 430.0), |ui| page.ui(ui, shell));
+                if widgets::button(ui, "Back").clicked() {
+                    self.page = Page::Main;
+                }
+            }
+            Page::End => {
+                ui.set_width(380.0);
+                ui.heading("End the match for everyone?");
+                ui.label("It is saved first, among your autosaves.");
+                if self.buttons(ui, "End it", true) {
+                    session.save(None)?;
+                    return session.control(Control::End).map(|()| Outcome::Resume);
+                }
+            }
+            Page::Leave => {
+                ui.set_width(380.0);
+                ui.heading("Leave the match?");
+                ui.label(if status.is_solo {
+                    "Unless autosaves are off, you can go on with it from Load."
+                } else {
+                    "The others play on, and you can join again."
+                });
+                if self.buttons(ui, "Leave", true) {
+                    return Ok(Outcome::Leave);
+                }
+            }
+        }
+        Ok(Outcome::Stay)
+    }
+
+    fn main_page(&mut self, ui: &mut Ui, status: &Status) -> Outcome {
+        ui.heading(if self.has_paused { "Paused" } else { "Menu" });
+        let mut entry = |text: &str| ui.add_sized([240.0, 36.0], Button::new(text)).clicked();
+        if entry("Back to the match") {
+            return Outcome::Resume;
+        }
+        let pages = [
+            ("Save", Page::Save),
+            ("Players", Page::Players),
+            ("Settings", Page::Settings(Default::default())),
+        ];
+        for (text, page) in pages {
+            if entry(text) {
+                self.page = page;
+            }
+        }
+        if entry(if self.report.is_some() { "Writing the report" } else { "Write a bug report" })
+            && self.report.is_none()
+        {
+            let recording = status.recording.clone();
+            self.report = Some(Job::start(move || {
+                phalanx_session::bundle(recording, None).map(|it| it.report)
+            }));
+        }
+        if entry("Leave the match") {
+            self.page = Page::Leave;
+        }
+        Outcome::Stay
+    }
+
+    /// A way back, and one other button. Returns whether that was clicked.
+    fn buttons(&mut self, ui: &mut Ui, text: &str, is_enabled: bool) -> bool {
+        ui.add_space(8.0);
+        let row = ui.horizontal(|ui| {
+            if widgets::button(ui, "Back").clicked() {
+                self.page = Page::Main;
+            }
+            ui.add_enabled_ui(is_enabled, |ui| widgets::button(ui, text).clicked()).inner
+        });
+        row.inner
+    }
+}

@@ -1,0 +1,228 @@
+//! A session in the window: its lobby, its loading, its match and its results.
+
+mod lobby;
+mod menu;
+mod results;
+
+use egui::{Ui, ViewportCommand};
+use menu::{GameMenu, Outcome};
+use phalanx_netplay::{Control, Stage};
+use phalanx_session::{Contact, Ended, News, Session, Status, home};
+pub(crate) use results::Results;
+
+use crate::app::{Next, Shell};
+use crate::chat::Chat;
+use crate::look::{self, widgets};
+use crate::menus::{self, Menu};
+use crate::play::Wish;
+use crate::{Arrival, Play};
+
+pub(crate) struct Live {
+    /// Until it has ended.
+    session: Option<Session>,
+    /// With the count of matches that had been loaded when it began.
+    play: Option<(u32, Play)>,
+    results: Option<Results>,
+    menu: Option<GameMenu>,
+    lobby: lobby::LobbyScreen,
+    chat: Chat,
+    /// Whether the window started with it, and whether the window ends with it.
+    is_first: bool,
+    closes: bool,
+    is_leaving: bool,
+}
+
+impl Live {
+    pub(crate) fn new(session: Session, is_first: bool, closes: bool) -> Self {
+        let (lobby, chat) = Default::default();
+        Self {
+            session: Some(session),
+            play: None,
+            results: None,
+            menu: None,
+            lobby,
+            chat,
+            is_first,
+            closes,
+            is_leaving: false,
+        }
+    }
+
+    #[cfg(test)]
+    pub(crate) fn play(&self) -> Option<&Play> {
+        self.play.as_ref().map(|(_, play)| play)
+    }
+
+    #[cfg(test)]
+    pub(crate) fn status(&self) -> Option<Status> {
+        self.session.as_ref().map(Session::status)
+    }
+
+    pub(crate) fn ui(&mut self, ui: &mut Ui, shell: &mut Shell) -> Option<Next> {
+        if let Some(session) = self.session.take_if(|session| !session.is_running()) {
+            let is_solo = session.status().is_solo;
+            self.end(ui, session.finish(), is_solo, shell);
+        }
+        let status = self.catch_up(ui, shell);
+        if let Some(results) = &mut self.results {
+            let is_done =
+                results.ui(ui, if status.is_some() { "Back to the lobby" } else { "Main menu" });
+            self.results.take_if(|_| is_done);
+            return None;
+        }
+        let (Some(session), Some(status)) = (&self.session, status) else {
+            return Some(Next::Menu(Menu::Title));
+        };
+        let leaves = match &mut self.play {
+            _ if self.is_leaving => menus::waiting(ui, "Leaving", None, |_| false),
+            Some((_, play)) if status.lobby.stage != Stage::Loading => {
+                play.ui(ui, &status, &mut shell.settings);
+                shell.play(play.take_cues());
+                // A menu that this frame's Escape opens must not be closed by it too.
+                let outcome = self.menu.as_mut().map(|menu| menu.ui(ui, session, &status, shell));
+                if self
+                    .menu
+                    .take_if(|_| outcome == Some(Outcome::Resume))
+                    .is_some_and(|it| it.has_paused)
+                {
+                    play.set_paused(false);
+                }
+                for wish in play.take_wishes() {
+                    let done = match wish {
+                        Wish::Command(command) => session.issue(command),
+                        Wish::Control(control) => session.control(control),
+                        Wish::QuickSave => {
+                            home::save_path("Quick save").and_then(|path| session.save(Some(path)))
+                        }
+                        Wish::Menu => {
+                            let has_paused = status.is_solo && play.set_paused(true);
+                            self.menu = Some(GameMenu::new(play.snapshot(), has_paused));
+                            Ok(())
+                        }
+                    };
+                    done.unwrap_or_else(|why| play.hear(News::Denied(why.to_string()), ui.time()));
+                }
+                lost_host(ui, session, &status) || outcome == Some(Outcome::Leave)
+            }
+            _ if status.lobby.stage == Stage::Lobby
+                && status.member().is_some()
+                && !status.is_solo =>
+            {
+                let (controls, leaves) = self.lobby.ui(ui, &status, &mut self.chat);
+                controls
+                    .into_iter()
+                    .filter_map(|it| session.control(it).err())
+                    .for_each(|why| shell.fail(why));
+                leaves
+            }
+            _ => loading(ui, &status),
+        };
+        if leaves {
+            session.stop();
+            self.is_leaving = true;
+        }
+        None
+    }
+
+    /// Takes all that has happened since the last frame.
+    fn catch_up(&mut self, ui: &Ui, shell: &mut Shell) -> Option<Status> {
+        let session = self.session.as_ref()?;
+        // The status is read before the news, so whatever is said of its step is heard first.
+        let (status, now) = (session.status(), ui.time());
+        let latest = status.latest.clone();
+        for ended in session.results() {
+            let viewer = self.play.take().and_then(|(_, play)| play.viewer());
+            (self.results, self.menu) = (Results::of(&ended, viewer, false), None);
+        }
+        let is_on = matches!(status.lobby.stage, Stage::Loading | Stage::Playing);
+        self.play.take_if(|(number, _)| *number != status.loads);
+        if let Some(latest) = latest.clone().filter(|_| is_on && self.play.is_none()) {
+            let seat = status.member().and_then(|member| member.seat);
+            self.play = Play::new(ui, phalanx_session::game(), latest, seat)
+                .map(|play| (status.loads, play));
+            self.results = None;
+        }
+        for news in session.news() {
+            match &mut self.play {
+                Some((_, play)) => play.hear(news, now),
+                None => shell.play(self.chat.hear(news, now)),
+            }
+        }
+        if let Some(((_, play), latest)) = self.play.as_mut().zip(latest) {
+            play.show(latest, Arrival { mended: status.mended, is_last: false }, now);
+        }
+        Some(status)
+    }
+
+    fn end(&mut self, ui: &Ui, ended: Ended, is_solo: bool, shell: &mut Shell) {
+        let viewer = self.play.take().map(|(_, play)| play.viewer());
+        if let Some(viewer) = viewer {
+            self.results = Results::of(&ended, viewer, self.is_leaving && !is_solo);
+        }
+        // To give up calling a host is no failure.
+        if let Some(fault) = ended.trouble().filter(|_| !self.is_leaving || viewer.is_some()) {
+            shell.fail(fault);
+        } else if viewer.is_none() && !self.is_leaving {
+            shell.tell("The lobby is closed", "Its host has quit.".into());
+        }
+        if self.closes {
+            ui.send_viewport_cmd(ViewportCommand::Close);
+        }
+        if self.is_first {
+            shell.first_end = Some(ended);
+        }
+    }
+
+    pub(crate) fn close(self, shell: &mut Shell) {
+        if let Some(session) = self.session {
+            session.stop();
+            shell.first_end =
+                Some(session.finish()).filter(|_| self.is_first).or(shell.first_end.take());
+        }
+    }
+}
+
+/// Returns whether the player gives up.
+fn loading(ui: &mut Ui, status: &Status) -> bool {
+    let title = match (&status.name, &status.calling) {
+        (None, Some(address)) => format!("Calling {address}"),
+        _ if status.latest.is_some() => "Waiting for the others".into(),
+        _ => "Loading".into(),
+    };
+    let share = status.progress.map(|(bytes, total)| bytes as f32 / total.max(1) as f32);
+    menus::waiting(ui, &title, share, |ui| {
+        for member in status.lobby.members.iter().filter(|_| !status.is_solo) {
+            let state = phalanx_session::narration::condition(member.condition).unwrap_or("ready");
+            ui.weak(format!("{}: {state}", member.name));
+        }
+        widgets::button(ui, "Cancel").clicked()
+    })
+}
+
+/// Says that the host is not answering, and in time offers ways out. Returns whether to leave.
+fn lost_host(ui: &Ui, session: &Session, status: &Status) -> bool {
+    if status.contact == Contact::Fine {
+        return false;
+    }
+    widgets::pinned(ui, "lost host", egui::Align2::CENTER_CENTER, egui::vec2(0.0, -90.0), |ui| {
+        let panel = look::panel().inner_margin(14).stroke((1.0, look::WARNING)).show(ui, |ui| {
+            ui.set_width(420.0);
+            ui.colored_label(
+                look::WARNING,
+                "The host is not answering. Looking for it, or for a player to take over.",
+            );
+            let choices = |ui: &mut Ui| {
+                if widgets::button(ui, "Go on alone").clicked() {
+                    // A refusal of it comes back as news, and a full queue can be tried again.
+                    let _ = session.control(Control::GoOnAlone);
+                }
+                if widgets::button(ui, "Save").clicked() {
+                    let _ = session.save(None);
+                }
+                widgets::button(ui, "Leave").clicked()
+            };
+            status.contact == Contact::Stranded && ui.horizontal(choices).inner
+        });
+        panel.inner
+    })
+}

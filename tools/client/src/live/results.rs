@@ -1,0 +1,189 @@
+//! How a match went, in a table and in graphs.
+
+use egui::{Align2, Color32, Grid, Rect, ScrollArea, Sense, Ui, pos2, remap, vec2};
+use phalanx_engine::Snapshot;
+use phalanx_session::Ended;
+use phalanx_sim::{FactionKey, FactionView, SpaceWar};
+
+use crate::look::{self, Palette, widgets, words};
+use crate::menus;
+
+const MEASURES: [&str; 5] = ["Strength", "Ships", "Planets", "Income", "Losses"];
+
+/// A tick, and each measure on it.
+type Reading = (u64, [u64; MEASURES.len()]);
+
+pub(crate) struct Results {
+    title: String,
+    last: Snapshot<SpaceWar>,
+    /// Each faction that took part: its name, its colour and its readings.
+    lines: Vec<(String, Color32, Vec<Reading>)>,
+    measure: usize,
+}
+
+impl Results {
+    /// If the match `goes_on` without the viewer, who may come back, it shows only their side.
+    pub(super) fn of(ended: &Ended, viewer: Option<FactionKey>, goes_on: bool) -> Option<Self> {
+        let last = ended.outcome.last.as_ref()?.snapshot.clone();
+        let (world, palette) = (last.world(), Palette::new(last.world(), viewer));
+        let title = match (world.winner(), viewer.and_then(|it| world.faction(it))) {
+            (Some(winner), Some(own)) => {
+                if own.side() == winner { "Victory" } else { "Defeat" }.into()
+            }
+            (Some(winner), None) => format!("Victory for {winner}"),
+            (None, _) => "The war is undecided".into(),
+        };
+        let is_secret = |it: &FactionView<'_>| {
+            goes_on && viewer.is_some_and(|own| world.are_hostile(own, it.key()))
+        };
+        let line = |it: FactionView<'_>| {
+            (words::capital(it.name()), palette.of(it.key()), readings(&last, it))
+        };
+        let lines = world.factions().filter(|it| !is_secret(it)).map(line);
+        let lines =
+            lines.filter(|line| line.2.iter().any(|(_, [_, ships, ..])| *ships > 0)).collect();
+        Some(Self { title, last, lines, measure: 0 })
+    }
+
+    /// Returns whether the player is done with it.
+    pub(super) fn ui(&mut self, ui: &mut Ui, way_on: &str) -> bool {
+        menus::backdrop(ui);
+        widgets::page(ui, &self.title.clone(), vec2(1060.0, 660.0), |ui| {
+            let is_done =
+                widgets::footer(ui, |ui| widgets::main_button(ui, way_on, true).clicked());
+            let world = self.last.world();
+            let [shots, lost] = [world.shots_fired(), world.ships_destroyed()].map(words::count);
+            ui.weak(format!(
+                "{}, {}. Shots fired: {shots}. Ships destroyed: {lost}.",
+                world.name(),
+                words::clock(self.last.tick())
+            ));
+            ScrollArea::vertical()
+                .max_height(170.0)
+                .auto_shrink([false, true])
+                .show(ui, |ui| self.table(ui));
+            ui.horizontal(|ui| {
+                (0..)
+                    .zip(MEASURES)
+                    .for_each(|(place, it)| drop(ui.selectable_value(&mut self.measure, place, it)))
+            });
+            self.graph(ui);
+            is_done
+        })
+    }
+
+    fn table(&self, ui: &mut Ui) {
+        Grid::new("factions").striped(true).min_col_width(120.0).min_row_height(18.0).show(
+            ui,
+            |ui| {
+                ["Faction"]
+                    .into_iter()
+                    .chain(MEASURES)
+                    .for_each(|title| widgets::caption(ui, title));
+                ui.end_row();
+                for (name, colour, samples) in &self.lines {
+                    ui.colored_label(*colour, name);
+                    samples
+                        .last()
+                        .into_iter()
+                        .flat_map(|it| it.1)
+                        .for_each(|it| drop(ui.label(words::count(it))));
+                    ui.end_row();
+                }
+            },
+        );
+    }
+
+    /// Each line is named at its end, so that none is known by its colour alone.
+    fn graph(&self, ui: &mut Ui) {
+        let (response, painter) = ui.allocate_painter(ui.available_size(), Sense::hover());
+        let (of, all) = (
+            |reading: &Reading| reading.1[self.measure],
+            self.lines.iter().flat_map(|line| &line.2),
+        );
+        painter.rect_filled(response.rect, 4, look::WELL);
+        let plot = Rect::from_min_max(
+            response.rect.min + vec2(56.0, 16.0),
+            response.rect.max - vec2(110.0, 26.0),
+        );
+        let (end, interval) = (
+            all.clone().map(|it| it.0).max().unwrap_or(0).max(1),
+            round_up(all.map(of).max().unwrap_or(0).div_ceil(4)),
+        );
+        let x = |tick: u64| remap(tick as f32, 0.0..=end as f32, plot.x_range());
+        let y = |value: u64| {
+            remap(value as f32, 0.0..=4.0 * interval as f32, plot.bottom()..=plot.top())
+        };
+        for mark in 0..=4 {
+            let (value, tick) = (interval.saturating_mul(mark), end * mark / 4);
+            painter.hline(plot.x_range(), y(value), (1.0, look::LINE.gamma_multiply(0.6)));
+            widgets::legend(
+                &painter,
+                pos2(plot.left() - 8.0, y(value)),
+                Align2::RIGHT_CENTER,
+                &words::short(value),
+                12.0,
+                look::FAINT,
+            );
+            widgets::legend(
+                &painter,
+                pos2(x(tick), plot.bottom() + 6.0),
+                Align2::CENTER_TOP,
+                &words::clock(tick),
+                12.0,
+                look::FAINT,
+            );
+        }
+        let mut lines: Vec<_> = self.lines.iter().collect();
+        lines.sort_by_key(|line| line.2.last().map(of));
+        let mut floor = f32::MAX;
+        for (name, colour, samples) in lines {
+            painter
+                .line(samples.iter().map(|it| pos2(x(it.0), y(of(it)))).collect(), (2.0, *colour));
+            floor = y(samples.last().map_or(0, of)).min(floor - 14.0);
+            widgets::legend(
+                &painter,
+                pos2(plot.right() + 8.0, floor),
+                Align2::LEFT_CENTER,
+                name,
+                13.0,
+                *colour,
+            );
+        }
+    }
+}
+
+/// The least of 1, 2, 5, 10, 20 and so on that is at least `value`.
+fn round_up(value: u64) -> u64 {
+    let power = 10_u64.pow(value.max(1).ilog10());
+    [1, 2, 5, 10]
+        .map(|times| power.saturating_mul(times))
+        .into_iter()
+        .find(|&it| it >= value)
+        .unwrap_or(value)
+}
+
+/// The match's history of a faction, and how it stands now.
+fn readings(last: &Snapshot<SpaceWar>, faction: FactionView<'_>) -> Vec<Reading> {
+    let (world, key) = (last.world(), faction.key());
+    let past = world.history().filter(|it| it.faction == key && it.tick < last.tick());
+    let past = past.map(|it| {
+        (
+            it.tick,
+            [
+                it.strength,
+                it.ships.into(),
+                it.planets.into(),
+                it.metal_income.into(),
+                it.ships_lost,
+            ],
+        )
+    });
+    let forces = world.planets().flat_map(|it| it.strengths()).filter(|it| it.faction == key);
+    let (strength, ships) =
+        forces.fold((0, 0), |sum, it| (sum.0 + it.strength, sum.1 + u64::from(it.ships)));
+    let planets = world.planets().filter(|it| it.owner() == Some(key)).count() as u64;
+    let now =
+        [strength, ships, planets, faction.treasury().metal_income.into(), faction.ships_lost()];
+    past.chain([(last.tick(), now)]).collect()
+}

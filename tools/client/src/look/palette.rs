@@ -1,0 +1,97 @@
+//! The colours of factions. Friends are cool and foes are warm, which every common kind of colour
+//! blindness still tells apart.
+
+use egui::Color32;
+use phalanx_sim::{FactionKey, World};
+
+use super::FAINT;
+
+/// The first is the viewer's own.
+const FRIENDS: [[u8; 3]; 5] =
+    [[80, 185, 255], [160, 135, 255], [215, 232, 255], [110, 235, 240], [40, 125, 235]];
+const FOES: [[u8; 3]; 5] =
+    [[255, 105, 50], [250, 215, 60], [235, 55, 55], [245, 160, 30], [195, 140, 25]];
+
+/// Each faction's colour, as one of them sees it.
+#[derive(Clone, Default, PartialEq)]
+pub(crate) struct Palette(Vec<(FactionKey, Color32)>);
+
+impl Palette {
+    /// Somebody who watches every side sees the first as friends.
+    pub(crate) fn new(world: &World, viewer: Option<FactionKey>) -> Self {
+        let own =
+            viewer.or_else(|| world.seats().chain(world.factions()).next().map(|it| it.key()));
+        let (mut friends, mut foes) = (0, 0);
+        let colours = world.factions().map(|faction| match own {
+            Some(own) if own == faction.key() => (own, Self::friend(0)),
+            Some(own) if !world.are_hostile(own, faction.key()) => {
+                friends += 1;
+                (faction.key(), Self::friend(friends))
+            }
+            _ => {
+                foes += 1;
+                (faction.key(), Self::foe(foes - 1))
+            }
+        });
+        Self(colours.collect())
+    }
+
+    /// Friend 0 is oneself, whose colour no ally shares.
+    pub(crate) fn friend(number: usize) -> Color32 {
+        let [r, g, b] =
+            FRIENDS[number.checked_sub(1).map_or(0, |ally| 1 + ally % (FRIENDS.len() - 1))];
+        Color32::from_rgb(r, g, b)
+    }
+
+    pub(crate) fn foe(number: usize) -> Color32 {
+        let [r, g, b] = FOES[number % FOES.len()];
+        Color32::from_rgb(r, g, b)
+    }
+
+    /// In the order of the world's factions.
+    pub(crate) fn in_order(&self) -> Vec<[u8; 3]> {
+        self.0.iter().map(|(_, it)| [it.r(), it.g(), it.b()]).collect()
+    }
+
+    /// Nobody is grey.
+    #[inline]
+    pub(crate) fn of(&self, faction: impl Into<Option<FactionKey>>) -> Color32 {
+        let place =
+            faction.into().and_then(|key| self.0.binary_search_by_key(&key, |it| it.0).ok());
+        place.map_or(FAINT, |place| self.0[place].1)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// How far apart two colours are in hue to somebody who has only two kinds of cone: the
+    /// difference in the share of the light that falls on the second.
+    fn apart(a: [u8; 3], b: [u8; 3], cones: [[f32; 3]; 2]) -> f32 {
+        let share = |[r, g, b]: [u8; 3]| {
+            let light = egui::Rgba::from(Color32::from_rgb(r, g, b));
+            let [first, second] =
+                cones.map(|[r, g, b]| r * light.r() + g * light.g() + b * light.b());
+            second / (first + second)
+        };
+        (share(a) - share(b)).abs()
+    }
+
+    #[test]
+    fn every_friend_differs_from_every_foe_to_each_kind_of_dichromat() {
+        // Each cone's response to linear sRGB, scaled so that white gives 1.
+        let (long, medium, short) =
+            ([0.314, 0.640, 0.046], [0.155, 0.758, 0.087], [0.018, 0.109, 0.873]);
+        for (cones, least) in
+            [([medium, short], 0.25), ([long, short], 0.25), ([long, medium], 0.03)]
+        {
+            for (friend, foe) in FRIENDS.iter().flat_map(|it| FOES.iter().map(move |foe| (it, foe)))
+            {
+                assert!(apart(*friend, *foe, cones) > least, "{friend:?} and {foe:?}");
+            }
+        }
+        // The measure does see the usual mistake.
+        assert!(apart([220, 40, 40], [40, 180, 40], [long, short]) < 0.25);
+    }
+}

@@ -1,0 +1,133 @@
+//! Pieces that several screens share.
+
+use egui::{
+    Align2, Area, Atom, Button, Color32, Context, Event, FontId, Id, Key, ModalResponse, Painter,
+    Pos2, Response, RichText, Role, Sense, Ui, Vec2, WidgetInfo, vec2,
+};
+
+use super::{ACCENT, DANGER, FAINT, WELL, words};
+
+/// Something that stays in one corner or at one edge of the window.
+pub(crate) fn pinned<R>(
+    ctx: &Context,
+    name: &str,
+    place: Align2,
+    offset: Vec2,
+    add: impl FnOnce(&mut Ui) -> R,
+) -> R {
+    Area::new(Id::unique(name))
+        .anchor(place, offset)
+        .fade_in(false)
+        .accessible_name(name)
+        .show(ctx, add)
+        .inner
+}
+
+/// A menu's page: a panel in the middle, of this size if the window allows.
+pub(crate) fn page<R>(ui: &mut Ui, title: &str, size: Vec2, add: impl FnOnce(&mut Ui) -> R) -> R {
+    let room = ui.max_rect().shrink(14.0);
+    let rect = Align2::CENTER_CENTER.align_size_within_rect(size.min(room.size()), room);
+    ui.painter().add(super::panel().inner_margin(0).paint(rect));
+    let mut inside =
+        ui.new_child(egui::UiBuilder::new().id_salt(title).max_rect(rect.shrink(20.0)));
+    inside.label(RichText::new(title).heading().color(Color32::WHITE).extra_letter_spacing(1.0));
+    inside.separator();
+    add(&mut inside)
+}
+
+/// The row of buttons at the foot of a page. Add it first, so that the rest takes what is left.
+pub(crate) fn footer<R>(ui: &mut Ui, add: impl FnOnce(&mut Ui) -> R) -> R {
+    let frame = egui::Frame::new().inner_margin(egui::Margin { top: 10, ..Default::default() });
+    let panel = egui::Panel::bottom("footer").frame(frame).resizable(false);
+    panel.show_separator_line(false).show(ui, |ui| ui.horizontal(add).inner).inner
+}
+
+pub(crate) fn button(ui: &mut Ui, text: &str) -> Response {
+    ui.add(Button::new((Atom::grow(), text, Atom::grow())).min_size(vec2(110.0, 34.0)))
+}
+
+/// Whether Escape has been pressed at a modal, or a click has landed beside it. A key that is only
+/// held does not count: it may be what opened it.
+pub(crate) fn is_dismissed<R>(ui: &Ui, modal: &ModalResponse<R>) -> bool {
+    let is_escape = |event: &Event| {
+        matches!(event, Event::Key { key: Key::Escape, pressed: true, repeat: false, .. })
+    };
+    modal.backdrop_response.clicked()
+        || modal.is_top_modal
+            && !modal.any_popup_open
+            && ui.input(|it| it.events.iter().any(is_escape))
+}
+
+/// The button that a page is there for, at the right of its footer.
+pub(crate) fn main_button(ui: &mut Ui, text: &str, is_enabled: bool) -> Response {
+    let button = Button::new(RichText::new(text).size(17.0).color(Color32::WHITE));
+    let button = button.fill(ui.visuals().selection.bg_fill).min_size(vec2(150.0, 34.0));
+    rightmost(ui, |ui| ui.add_enabled(is_enabled, button))
+}
+
+/// Lays things out from the right end of a row.
+pub(crate) fn rightmost<R>(ui: &mut Ui, add: impl FnOnce(&mut Ui) -> R) -> R {
+    ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), add).inner
+}
+
+pub(crate) fn caption(ui: &mut Ui, text: &str) {
+    ui.label(RichText::new(text.to_uppercase()).small().color(ACCENT).extra_letter_spacing(1.2));
+}
+
+/// What went wrong.
+pub(crate) fn trouble(ui: &mut Ui, text: &str) {
+    message(ui, text, DANGER);
+}
+
+/// Text that can be copied. A loader's message keeps the layout of the line that it points into.
+pub(crate) fn message(ui: &mut Ui, message: &str, colour: Color32) {
+    let text = if message.contains('\n') {
+        RichText::new(message).monospace()
+    } else {
+        words::sentence(message).into()
+    };
+    ui.add(egui::Label::new(text.color(colour)).wrap().selectable(true));
+}
+
+/// A row of a form: a label, and a line to type in.
+pub(crate) fn field(ui: &mut Ui, label: &str, edit: egui::TextEdit<'_>) -> Response {
+    let label = ui.colored_label(FAINT, label);
+    let response = ui.add_sized([230.0, 26.0], edit.margin(vec2(6.0, 4.0))).labelled_by(label.id);
+    ui.end_row();
+    response
+}
+
+/// A button with a picture, which its caller paints into the response's rectangle.
+pub(crate) fn tile(ui: &mut Ui, name: &str, size: Vec2, is_on: bool) -> Response {
+    let (rect, response) = ui.allocate_exact_size(size, Sense::click());
+    response.widget_info(|| WidgetInfo::labeled(Role::Button, ui.is_enabled(), name));
+    let look = ui.style().interact_selectable(&response, is_on);
+    ui.painter().rect(rect, 3, look.bg_fill, look.bg_stroke, egui::StrokeKind::Inside);
+    response
+}
+
+/// A thin gauge.
+pub(crate) fn gauge(painter: &Painter, rect: egui::Rect, share: f32, colour: Color32) {
+    painter.rect_filled(rect, 1, WELL);
+    painter.rect_filled(
+        rect.with_max_x(rect.left() + rect.width() * share.clamp(0.0, 1.0)),
+        1,
+        colour,
+    );
+}
+
+/// Text that stays readable over anything.
+pub(crate) fn legend(
+    painter: &Painter,
+    at: Pos2,
+    align: Align2,
+    text: &str,
+    size: f32,
+    colour: Color32,
+) {
+    let galley = painter.layout_no_wrap(text.to_owned(), FontId::proportional(size), colour);
+    let corner = align.anchor_size(at, galley.size()).min;
+    let shadow = Color32::from_black_alpha(colour.a());
+    painter.galley_with_override_text_color(corner + Vec2::splat(1.0), galley.clone(), shadow);
+    painter.galley(corner, galley, colour);
+}

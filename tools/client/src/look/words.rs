@@ -1,0 +1,48 @@
+//! Numbers and names, as the interface writes them.
+
+use phalanx_session::narration;
+
+/// `12,345`.
+pub(crate) fn count(number: impl Into<u64>) -> String {
+    let digits = number.into().to_string();
+    let groups = digits.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy);
+    groups.collect::<Vec<_>>().join(",")
+}
+
+/// `950`, `12.3k` or `4.1M`, where there is little room.
+pub(crate) fn short(number: u64) -> String {
+    match number {
+        ..1000 => number.to_string(),
+        1000..99_950 => format!("{:.1}k", number as f64 / 1e3),
+        99_950..999_500 => format!("{:.0}k", number as f64 / 1e3),
+        _ => format!("{:.1}M", number as f64 / 1e6),
+    }
+}
+
+/// Game time, as minutes and seconds.
+pub(crate) fn clock(tick: u64) -> String {
+    narration::clock(narration::seconds(tick))
+}
+
+/// The rules and the engine's messages start in lower case.
+pub(crate) fn capital(text: impl AsRef<str>) -> String {
+    let mut characters = text.as_ref().chars();
+    characters.next().into_iter().flat_map(char::to_uppercase).chain(characters).collect()
+}
+
+/// A message with a capital, unless it starts with a path or an address.
+pub(crate) fn sentence(text: &str) -> String {
+    let first = text.split(' ').next().unwrap_or_default();
+    if first.contains(['.', ':', '/', '\\']) { text.to_owned() } else { capital(text) }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn numbers_round_into_the_next_unit() {
+        assert_eq!([0, 999, 1000, 1_234_567_u32].map(count), ["0", "999", "1,000", "1,234,567"]);
+        assert_eq!([999, 1000, 99_960, 999_600].map(short), ["999", "1.0k", "100k", "1.0M"]);
+    }
+}

@@ -1,0 +1,137 @@
+//! Picking a save to load, or a recording to watch.
+
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+use egui::{Button, RichText, ScrollArea, TextEdit, Ui, vec2};
+use phalanx_engine::files::Replay;
+use phalanx_session::{Session, Solo, home};
+
+use crate::app::{Next, Shell, Start};
+use crate::job::Job;
+use crate::look::{widgets, words};
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Kind {
+    Saves,
+    Replays,
+}
+
+pub(crate) struct Files {
+    kind: Kind,
+    /// Each with its name, and its age and size. The latest is first.
+    files: Vec<(PathBuf, String, String)>,
+    picked: usize,
+    /// A path that was typed, or dropped on the window. It comes before the list.
+    typed: String,
+}
+
+impl Files {
+    pub(super) fn of(kind: Kind) -> Self {
+        let paths = if kind == Kind::Saves { home::saves() } else { home::recordings() };
+        let files = paths.into_iter().map(|path| {
+            (path.clone(), words::capital(title(&path)), details(&path).unwrap_or_default())
+        });
+        Self { kind, files: files.collect(), picked: 0, typed: String::new() }
+    }
+
+    pub(super) fn ui(&mut self, ui: &mut Ui, shell: &Shell) -> Option<Next> {
+        let (title, verb, none) = match self.kind {
+            Kind::Saves => ("Load a game", "Load", "There is no save yet."),
+            Kind::Replays => (
+                "Replays",
+                "Watch",
+                "There is no replay yet. Every match that you play is recorded.",
+            ),
+        };
+        if let Some(path) =
+            ui.input(|input| input.raw.dropped_files.first().map(|file| file.path().to_owned()))
+        {
+            self.typed = path.to_string_lossy().into_owned();
+        }
+        widgets::page(ui, title, vec2(820.0, 580.0), |ui| {
+            let (back, mut opens) = widgets::footer(ui, |ui| {
+                let back = super::back(ui);
+                let edit = TextEdit::singleline(&mut self.typed)
+                    .hint_text("Or type a file's path")
+                    .margin(8);
+                let line = ui
+                    .add(edit.desired_width(ui.available_width() - 180.0))
+                    .accessible_name("Path");
+                let is_entered =
+                    line.lost_focus() && ui.input(|input| input.key_pressed(egui::Key::Enter));
+                (
+                    back,
+                    widgets::main_button(ui, verb, self.path().is_some()).clicked() || is_entered,
+                )
+            });
+            if self.files.is_empty() {
+                ui.weak(none);
+            }
+            ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
+                for (place, (path, name, details)) in self.files.iter().enumerate() {
+                    let entry =
+                        Button::selectable(place == self.picked && self.typed.is_empty(), name)
+                            .truncate();
+                    let entry = entry
+                        .right_text(RichText::new(details).small())
+                        .min_size(vec2(ui.available_width(), 32.0));
+                    let response =
+                        ui.add(entry).accessible_name(name).on_hover_text(path.to_string_lossy());
+                    if response.clicked() {
+                        (self.picked, self.typed, opens) =
+                            (place, String::new(), response.double_clicked());
+                    }
+                }
+            });
+            back.or(self.path().filter(|_| opens).map(|path| Next::Open(self.open(path, shell))))
+        })
+    }
+
+    /// A path that was copied from a file manager comes in quotes.
+    fn path(&self) -> Option<PathBuf> {
+        match self.typed.trim().trim_matches(['"', '\'']) {
+            "" => self.files.get(self.picked).map(|file| file.0.clone()),
+            typed => Some(typed.into()),
+        }
+    }
+
+    fn open(&self, path: PathBuf, shell: &Shell) -> Job<Start> {
+        if self.kind == Kind::Replays {
+            return Job::start(move || {
+                Replay::open(phalanx_session::game(), &path).map(|it| Start::Replay(Box::new(it)))
+            });
+        }
+        let mut plan = Solo::new(&path);
+        plan.name = Some(shell.settings.name.clone());
+        Job::start(move || {
+            Session::solo(&plan).map(|session| Start::Match { session, closes: false })
+        })
+    }
+}
+
+/// A file's name, without the time and the numbers that the game puts before its own.
+pub(super) fn title(path: &Path) -> String {
+    let stem = path.file_stem().unwrap_or_default().to_string_lossy();
+    let label = stem.strip_prefix("phalanx-").and_then(|rest| rest.splitn(3, '-').nth(2));
+    match (label, path.extension().and_then(|it| it.to_str())) {
+        (Some(label), Some("save")) => format!("{} (autosave)", label.replace(".step", ", step ")),
+        (Some(label), Some("report")) => format!("Report: {}", label.replace('-', " ")),
+        (Some(label), _) => label.replace("-step-0", "").replace("-step-", ", from step "),
+        (None, _) => stem.into_owned(),
+    }
+}
+
+fn details(path: &Path) -> Option<String> {
+    let file = path.metadata().ok()?;
+    let age =
+        match SystemTime::now().duration_since(file.modified().ok()?).unwrap_or_default().as_secs()
+            / 60
+        {
+            0 => "just now".into(),
+            minutes @ ..120 => format!("{minutes} min ago"),
+            minutes @ ..2880 => format!("{} hours ago", minutes / 60),
+            minutes => format!("{} days ago", minutes / 1440),
+        };
+    Some(format!("{age}, {} KB", words::count(file.len().div_ceil(1000))))
+}

@@ -1,0 +1,148 @@
+//! Finding a game to join.
+
+use egui::{Button, Grid, RichText, ScrollArea, TextEdit, Ui, vec2};
+use phalanx_netplay::transport::lan::Listing;
+use phalanx_netplay::transport::{Address, Kind};
+use phalanx_netplay::{MAX_NAME_CHARS, PROTOCOL_VERSION};
+use phalanx_session::{Joining, Session};
+
+use crate::app::{Next, Shell, Start};
+use crate::job::Job;
+use crate::look::{self, widgets};
+
+#[derive(Default)]
+pub(crate) struct Join {
+    search: Option<Job<Vec<(Address, Listing)>>>,
+    found: Option<Result<Vec<(Address, Listing)>, String>>,
+    address: String,
+    password: String,
+    spectates: bool,
+    is_plain: bool,
+}
+
+impl Join {
+    pub(super) fn ui(&mut self, ui: &mut Ui, shell: &mut Shell) -> Option<Next> {
+        self.found = Job::take(&mut self.search).or(self.found.take());
+        if self.search.is_none() && !matches!(self.found, Some(Err(_))) {
+            let scope = shell.scope;
+            self.search = Some(Job::start(move || phalanx_session::find_games(scope)));
+        }
+        widgets::page(ui, "Join a game", vec2(940.0, 540.0), |ui| {
+            let (back, mut joins) = widgets::footer(ui, |ui| {
+                (
+                    super::back(ui),
+                    widgets::main_button(ui, "Join", !self.address.trim().is_empty()).clicked(),
+                )
+            });
+            ui.horizontal_top(|ui| {
+                let lists = |ui: &mut Ui| {
+                    ScrollArea::vertical()
+                        .auto_shrink(false)
+                        .show(ui, |ui| self.lists(ui, shell))
+                        .inner
+                };
+                joins |= ui
+                    .allocate_ui(ui.available_size() - vec2(350.0, 0.0), |ui| {
+                        ui.vertical(lists).inner
+                    })
+                    .inner;
+                ui.add_space(10.0);
+                Grid::new("form").spacing([8.0, 8.0]).show(ui, |ui| {
+                    let line = widgets::field(
+                        ui,
+                        "Address",
+                        TextEdit::singleline(&mut self.address).hint_text("Host, or host:port"),
+                    );
+                    joins |=
+                        line.lost_focus() && ui.input(|input| input.key_pressed(egui::Key::Enter));
+                    widgets::field(
+                        ui,
+                        "Your name",
+                        TextEdit::singleline(&mut shell.settings.name).char_limit(MAX_NAME_CHARS),
+                    );
+                    widgets::field(
+                        ui,
+                        "Password",
+                        TextEdit::singleline(&mut self.password).password(true).hint_text("None"),
+                    );
+                    for (is_on, text) in [
+                        (&mut self.spectates, "Only watch"),
+                        (&mut self.is_plain, "Unencrypted, for a trusted LAN"),
+                    ] {
+                        ui.label("");
+                        ui.checkbox(is_on, RichText::new(text).color(look::FAINT));
+                        ui.end_row();
+                    }
+                });
+            });
+            back.or((joins && !self.address.trim().is_empty()).then(|| self.join(shell)))
+        })
+    }
+
+    /// Returns whether an entry was double-clicked.
+    fn lists(&mut self, ui: &mut Ui, shell: &Shell) -> bool {
+        let mut joins = false;
+        let mut entry =
+            |ui: &mut Ui, text: String, notes: String, address: String, kind: Option<Kind>| {
+                let button = Button::selectable(self.address == address, &text)
+                    .right_text(RichText::new(notes).small());
+                let response = ui
+                    .add(button.truncate().min_size(vec2(ui.available_width(), 32.0)))
+                    .accessible_name(text);
+                if response.clicked() {
+                    (self.address, joins) = (address, response.double_clicked());
+                    self.is_plain = kind.map_or(self.is_plain, |kind| !kind.is_encrypted());
+                }
+            };
+        widgets::caption(ui, "On your network");
+        match &self.found {
+            None => drop(ui.weak("Looking")),
+            Some(Err(why)) => widgets::trouble(ui, why),
+            Some(Ok(games)) if games.is_empty() => {
+                drop(ui.weak("No game has answered yet. A firewall may be in the way."))
+            }
+            Some(Ok(games)) => {
+                for (address, game) in games {
+                    let notes = [
+                        (game.in_progress, ", playing"),
+                        (game.password, ", password"),
+                        (!game.transport.is_encrypted(), ", unencrypted"),
+                        (game.protocol != PROTOCOL_VERSION, ", another release"),
+                    ];
+                    let notes: String =
+                        notes.into_iter().filter(|it| it.0).map(|it| it.1).collect();
+                    let notes = format!("{} of {} seats taken{notes}", game.players, game.seats);
+                    entry(
+                        ui,
+                        format!("{}: {}", game.name, game.scenario),
+                        notes,
+                        address.to_string(),
+                        Some(game.transport),
+                    );
+                }
+            }
+        }
+        if !shell.settings.recent.is_empty() {
+            ui.add_space(12.0);
+            widgets::caption(ui, "Recent");
+        }
+        shell
+            .settings
+            .recent
+            .iter()
+            .for_each(|address| entry(ui, address.clone(), String::new(), address.clone(), None));
+        joins
+    }
+
+    fn join(&self, shell: &mut Shell) -> Next {
+        let mut plan = Joining::new(self.address.trim());
+        shell.settings.remember_host(self.address.trim());
+        (plan.peer.name, plan.spectate, plan.unready) =
+            (Some(shell.settings.name.clone()), self.spectates, !self.spectates);
+        plan.peer.password = Some(self.password.clone()).filter(|it| !it.is_empty());
+        (plan.peer.transport, plan.timeout) = (self.is_plain.then_some(Kind::Laminar), 15);
+        Next::Open(Job::start(move || {
+            Session::join(&plan).map(|session| Start::Match { session, closes: false })
+        }))
+    }
+}

@@ -1,0 +1,120 @@
+//! The screens outside a match.
+
+mod chart;
+mod files;
+mod join;
+mod mods;
+mod new_match;
+mod settings;
+#[cfg(test)]
+mod tests;
+mod title;
+
+pub(crate) use chart::chart;
+use egui::{ComboBox, Key, ProgressBar, Response, TextEdit, Ui, vec2};
+pub(crate) use settings::SettingsPage;
+pub(crate) use title::backdrop;
+
+use crate::app::{Next, Shell};
+use crate::look::{self, widgets, words};
+
+pub(crate) enum Menu {
+    Title,
+    NewMatch(Box<new_match::NewMatch>),
+    Files(files::Files),
+    Join(join::Join),
+    Mods(Box<mods::Mods>),
+    Settings(SettingsPage),
+}
+
+impl Menu {
+    pub(crate) fn replays() -> Self {
+        Self::Files(files::Files::of(files::Kind::Replays))
+    }
+
+    pub(crate) fn ui(&mut self, ui: &mut Ui, shell: &mut Shell) -> Option<Next> {
+        backdrop(ui);
+        match self {
+            Self::Title => title::ui(ui),
+            Self::NewMatch(page) => page.ui(ui, shell),
+            Self::Files(page) => page.ui(ui, shell),
+            Self::Join(page) => page.ui(ui, shell),
+            Self::Mods(page) => page.ui(ui),
+            Self::Settings(page) => widgets::page(ui, "Settings", vec2(960.0, 600.0), |ui| {
+                let is_binding = page.is_binding();
+                let next = widgets::footer(ui, back).filter(|_| !is_binding);
+                page.ui(ui, shell);
+                next
+            }),
+        }
+    }
+}
+
+/// The button that leads back to the title, as Escape does.
+fn back(ui: &mut Ui) -> Option<Next> {
+    let is_covered = ui.memory(|memory| memory.top_modal_layer().is_some()) || ui.any_popup_open();
+    let is_escaped = !is_covered && ui.input(|input| input.key_pressed(Key::Escape));
+    (widgets::button(ui, "Back").clicked() || is_escaped).then_some(Next::Menu(Menu::Title))
+}
+
+/// A screen that waits for something, with how far it has come if that is known.
+pub(crate) fn waiting<R>(
+    ui: &mut Ui,
+    title: &str,
+    share: Option<f32>,
+    add: impl FnOnce(&mut Ui) -> R,
+) -> R {
+    backdrop(ui);
+    widgets::pinned(ui, "waiting", egui::Align2::CENTER_CENTER, egui::Vec2::ZERO, |ui| {
+        let panel = look::panel().inner_margin(20).show(ui, |ui| {
+            ui.set_width(420.0);
+            ui.horizontal(|ui| {
+                (
+                    ui.spinner(),
+                    ui.add(egui::Label::new(egui::RichText::new(title).size(20.0)).truncate()),
+                )
+            });
+            share
+                .into_iter()
+                .for_each(|share| drop(ui.add(ProgressBar::new(share).show_percentage())));
+            add(ui)
+        });
+        panel.inner
+    })
+}
+
+/// A row of a form that picks one of some names. Returns a new pick.
+pub(crate) fn choice(ui: &mut Ui, label: &str, own: &str, names: &[String]) -> Option<String> {
+    let (label, mut picked) = (ui.colored_label(look::FAINT, label), own);
+    let list = ComboBox::from_id_salt(label.id)
+        .width(230.0)
+        .truncate()
+        .selected_text(words::sentence(own));
+    let list = list.show_ui(ui, |ui| {
+        names
+            .iter()
+            .for_each(|name| drop(ui.selectable_value(&mut picked, name, words::sentence(name))))
+    });
+    list.response.labelled_by(label.id);
+    ui.end_row();
+    (picked != own).then(|| picked.to_owned())
+}
+
+/// A row of a form for the seed. Returns its line, and whether a new one was drawn.
+pub(crate) fn seed_row(ui: &mut Ui, seed: &mut String) -> (Response, bool) {
+    let label = ui.colored_label(look::FAINT, "Seed");
+    let row = ui.horizontal(|ui| {
+        let line = ui.add_sized(
+            [130.0, 26.0],
+            TextEdit::singleline(seed).char_limit(19).margin(vec2(6.0, 4.0)),
+        );
+        (line.labelled_by(label.id), ui.button("New map").clicked())
+    });
+    ui.end_row();
+    seed.retain(|character| character.is_ascii_digit());
+    if row.inner.1 {
+        *seed = (std::hash::BuildHasher::hash_one(&std::hash::RandomState::new(), ()) % 1_000_000)
+            .to_string();
+    }
+    row.inner
+}

@@ -1,0 +1,183 @@
+//! Choosing what to play, alone or as a host.
+
+use std::path::PathBuf;
+
+use egui::{Button, Grid, RichText, ScrollArea, TextEdit, Ui, vec2};
+use phalanx_netplay::MAX_NAME_CHARS;
+use phalanx_netplay::transport::{DEFAULT_LISTEN, Kind};
+use phalanx_session::{Chart, Choices, Hosting, Session, Solo, home};
+
+use crate::app::{Next, Shell, Start};
+use crate::job::Job;
+use crate::look::{self, widgets, words};
+
+pub(crate) struct NewMatch {
+    /// Each game on offer, under the name that is shown.
+    games: Vec<(String, PathBuf)>,
+    picked: usize,
+    /// Empty for the scenario's own.
+    seed: String,
+    difficulty: Option<String>,
+    /// What was last looked into, and what it came to.
+    surveyed: Option<(usize, Choices)>,
+    survey: Option<Job<(Chart, String)>>,
+    found: Option<Result<(Chart, String), String>>,
+    network: Option<Network>,
+}
+
+struct Network {
+    listen: String,
+    password: String,
+    is_plain: bool,
+}
+
+impl NewMatch {
+    pub(super) fn new(hosts: bool) -> Self {
+        let saves = home::saves()
+            .into_iter()
+            .filter(|_| hosts)
+            .map(|path| (format!("Save: {}", super::files::title(&path)), path));
+        let scenarios = home::scenarios()
+            .into_iter()
+            .map(|path| (words::capital(super::files::title(&path)), path));
+        Self {
+            games: scenarios.chain(saves).collect(),
+            picked: 0,
+            seed: String::new(),
+            difficulty: None,
+            surveyed: None,
+            survey: None,
+            found: None,
+            network: hosts.then(|| Network {
+                listen: DEFAULT_LISTEN.into(),
+                password: String::new(),
+                is_plain: false,
+            }),
+        }
+    }
+
+    fn choices(&self) -> Choices {
+        Choices { seed: self.seed.parse().ok(), difficulty: self.difficulty.clone() }
+    }
+
+    pub(super) fn ui(&mut self, ui: &mut Ui, shell: &mut Shell) -> Option<Next> {
+        self.keep_surveying();
+        let (title, verb) = if self.network.is_some() {
+            ("Host a game", "Open the lobby")
+        } else {
+            ("New game", "Start")
+        };
+        widgets::page(ui, title, vec2(1020.0, 560.0), |ui| {
+            let next = widgets::footer(ui, |ui| {
+                let back = super::back(ui);
+                let is_sound = !matches!(self.found, Some(Err(_)));
+                back.or(widgets::main_button(ui, verb, is_sound)
+                    .clicked()
+                    .then(|| self.start(shell)))
+            });
+            ui.horizontal_top(|ui| {
+                let height = ui.available_height();
+                ui.allocate_ui(vec2(200.0, height), |ui| ui.vertical(|ui| self.list(ui)));
+                ui.add_space(10.0);
+                ui.allocate_ui(vec2(350.0, height), |ui| ui.vertical(|ui| self.form(ui, shell)));
+                ui.add_space(10.0);
+                match &self.found {
+                    Some(Err(why)) => drop(ui.vertical(|ui| widgets::trouble(ui, why))),
+                    found => super::chart(
+                        ui,
+                        found.iter().flatten().next().map(|it| &it.0),
+                        vec2(ui.available_width(), height),
+                    ),
+                }
+            });
+            next
+        })
+    }
+
+    /// One survey runs at a time, and the next is of whatever is chosen by then.
+    fn keep_surveying(&mut self) {
+        let (result, wanted) = (Job::take(&mut self.survey), Some((self.picked, self.choices())));
+        if self.surveyed == wanted {
+            self.found = result.or(self.found.take());
+        } else if self.survey.is_none() {
+            let (game, choices) = (self.games[self.picked].1.clone(), self.choices());
+            (self.surveyed, self.survey) =
+                (wanted, Some(Job::start(move || Chart::survey(&game, &choices))));
+        }
+    }
+
+    fn list(&mut self, ui: &mut Ui) {
+        ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
+            for (place, (name, _)) in self.games.iter().enumerate() {
+                let entry = Button::selectable(place == self.picked, name)
+                    .truncate()
+                    .min_size(vec2(ui.available_width(), 32.0));
+                if ui.add(entry).clicked() && place != self.picked {
+                    (self.picked, self.seed, self.difficulty, self.found) =
+                        (place, String::new(), None, None);
+                }
+            }
+        });
+    }
+
+    fn form(&mut self, ui: &mut Ui, shell: &mut Shell) {
+        ui.set_width(350.0);
+        let found = self.found.iter().flatten().next();
+        ui.add(egui::Label::new(RichText::new(&self.games[self.picked].0).size(20.0)).truncate());
+        ui.allocate_ui(vec2(350.0, 110.0), |ui| {
+            ui.set_min_height(110.0);
+            ui.label(found.map_or("", |it| &it.1));
+        });
+        Grid::new("form").min_col_width(90.0).spacing([8.0, 8.0]).show(ui, |ui| {
+            if let Some((chart, _)) = found.filter(|it| it.0.is_new) {
+                if let Some(own) = self.difficulty.as_ref().or(chart.difficulty.as_ref()) {
+                    self.difficulty = super::choice(ui, "Difficulty", own, &chart.difficulties)
+                        .or(self.difficulty.clone());
+                }
+                let mut seed = if self.seed.is_empty() && !ui.text_edit_focused() {
+                    chart.seed.to_string()
+                } else {
+                    self.seed.clone()
+                };
+                let (line, is_rolled) = super::seed_row(ui, &mut seed);
+                if is_rolled || line.has_focus() {
+                    self.seed = seed;
+                }
+            }
+            widgets::field(
+                ui,
+                "Your name",
+                TextEdit::singleline(&mut shell.settings.name).char_limit(MAX_NAME_CHARS),
+            );
+            let Some(network) = &mut self.network else { return };
+            widgets::field(
+                ui,
+                "Password",
+                TextEdit::singleline(&mut network.password).password(true).hint_text("None"),
+            );
+            widgets::field(ui, "Listen on", TextEdit::singleline(&mut network.listen));
+            ui.label("");
+            ui.checkbox(
+                &mut network.is_plain,
+                RichText::new("Unencrypted, for a trusted LAN").color(look::FAINT),
+            );
+        });
+    }
+
+    fn start(&self, shell: &Shell) -> Next {
+        let (game, choices, name) =
+            (&self.games[self.picked].1, self.choices(), Some(shell.settings.name.clone()));
+        let started = |session| Start::Match { session, closes: false };
+        let Some(network) = &self.network else {
+            let mut plan = Solo::new(game);
+            (plan.choices, plan.name) = (choices, name);
+            return Next::Open(Job::start(move || Session::solo(&plan).map(started)));
+        };
+        let mut plan = Hosting::new(game);
+        (plan.choices, plan.peer.name, plan.lobby, plan.listen) =
+            (choices, name, true, network.listen.trim().into());
+        plan.peer.password = Some(network.password.clone()).filter(|it| !it.is_empty());
+        plan.peer.transport = network.is_plain.then_some(Kind::Laminar);
+        Next::Open(Job::start(move || Session::host(&plan).map(started)))
+    }
+}

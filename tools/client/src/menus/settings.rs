@@ -1,0 +1,108 @@
+//! The settings, as the title and the match's menu both show them.
+
+use egui::{Button, Event, Grid, Key, ScrollArea, Slider, Ui, vec2};
+
+use crate::app::Shell;
+use crate::look::{self, widgets};
+use crate::settings::{FRAME_CAP, Hotkey, Keys, UI_SCALE};
+use crate::sound::Cue;
+
+#[derive(Default)]
+pub(crate) struct SettingsPage {
+    /// What the next key will be bound to.
+    binding: Option<Hotkey>,
+    refusal: Option<String>,
+}
+
+impl SettingsPage {
+    /// Whether Escape is this page's, to give up a binding with.
+    pub(crate) fn is_binding(&self) -> bool {
+        self.binding.is_some()
+    }
+
+    pub(crate) fn ui(&mut self, ui: &mut Ui, shell: &mut Shell) {
+        ui.columns(2, |columns| {
+            general(&mut columns[0], shell);
+            self.keys(&mut columns[1], &mut shell.settings.keys);
+        });
+    }
+
+    fn keys(&mut self, ui: &mut Ui, keys: &mut Keys) {
+        let pressed = |event: &Event| {
+            if let Event::Key { key, pressed: true, .. } = event { Some(*key) } else { None }
+        };
+        if let Some((hotkey, key)) =
+            self.binding.zip(ui.input(|input| input.events.iter().find_map(pressed)))
+        {
+            self.refusal = Some(key)
+                .filter(|&key| key != Key::Escape)
+                .and_then(|key| keys.bind(hotkey, key).err());
+            self.binding = None;
+            ui.memory_mut(|memory| memory.move_focus(egui::FocusDirection::None));
+        }
+        ui.horizontal(|ui| {
+            widgets::caption(ui, "Keys");
+            if ui.small_button("Reset the keys").clicked() {
+                *keys = Keys::default();
+            }
+        });
+        self.refusal.iter().for_each(|why| widgets::trouble(ui, why));
+        ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
+            Grid::new("keys").striped(true).min_col_width(190.0).show(ui, |ui| {
+                for &hotkey in Hotkey::ALL {
+                    let is_binding = self.binding == Some(hotkey);
+                    ui.label(hotkey.label());
+                    let button =
+                        Button::new(if is_binding { "Press a key" } else { keys.name(hotkey) })
+                            .selected(is_binding);
+                    if ui
+                        .add(button.min_size(vec2(150.0, 0.0)))
+                        .accessible_name(format!("Key for {}", hotkey.label()))
+                        .clicked()
+                    {
+                        self.binding = Some(hotkey);
+                    }
+                    ui.end_row();
+                }
+            });
+        });
+    }
+}
+
+fn general(ui: &mut Ui, shell: &mut Shell) {
+    let (settings, mut is_heard) = (&mut shell.settings, false);
+    widgets::caption(ui, "General");
+    Grid::new("general").spacing([12.0, 12.0]).show(ui, |ui| {
+        let mut row = |label: &str, slider: Slider<'_>| {
+            let label = ui.colored_label(look::FAINT, label);
+            let response = ui.add(slider).labelled_by(label.id);
+            ui.end_row();
+            response
+        };
+        row(
+            "Interface scale",
+            Slider::new(&mut settings.ui_scale, UI_SCALE).step_by(0.05).suffix("×"),
+        );
+        row("Frame cap", Slider::new(&mut settings.frame_cap, FRAME_CAP).logarithmic(true));
+        is_heard =
+            row("Volume", Slider::new(&mut settings.volume, 0..=100).suffix("%")).drag_stopped();
+    });
+    ui.add_space(8.0);
+    ui.checkbox(&mut settings.fullscreen, "Full screen");
+    ui.checkbox(&mut settings.vsync, "Vertical sync, from the next start");
+    ui.checkbox(&mut settings.edge_pan, "Pan at the edge of the window");
+    ui.add_space(8.0);
+    if ui
+        .horizontal(|ui| {
+            ui.add_enabled(settings.hints_done > 0, Button::new("Show the hints again"))
+        })
+        .inner
+        .clicked()
+    {
+        settings.hints_done = 0;
+    }
+    shell.play(is_heard.then_some((Cue::Order, 1.0)));
+    if let Some(why) = shell.speaker.trouble() {
+        ui.weak(format!("There is no sound: {why}."));
+    }
+}

@@ -1,0 +1,214 @@
+//! The menus, with real sessions behind them and no window.
+
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+use egui::{Key, Modifiers, Role, vec2};
+use egui_kittest::Harness;
+use egui_kittest::kittest::Queryable;
+use phalanx_netplay::transport::lan::Scope;
+use phalanx_session::{Status, home};
+
+use crate::app::{App, Screen, Start};
+use crate::settings::Hotkey;
+use crate::{Play, Settings};
+
+/// Turns a hang into a failure. No test that passes waits for it.
+const HUNG_AFTER: Duration = Duration::from_secs(120);
+
+struct Window {
+    harness: Harness<'static, App>,
+    settings: PathBuf,
+}
+
+impl Window {
+    /// All windows share a data folder in the build's own, and each has its own settings.
+    fn open(name: &str) -> Self {
+        let folder = home::folder_or(|| {
+            let folder = std::env::current_exe().unwrap().with_file_name("client-test-home");
+            drop(std::fs::remove_dir_all(&folder));
+            folder
+        });
+        let settings = folder.join(format!("{name}.toml"));
+        let mut app = App::with_settings_at(settings.clone(), Start::Menu, Default::default());
+        (app.shell.scope, app.shell.settings.name) = (Scope::Loopback, name.into());
+        let builder = Harness::builder().with_size(vec2(1280.0, 720.0)).with_step_dt(0.02);
+        Self { harness: builder.build_ui_state(|ui, app: &mut App| app.ui(ui), app), settings }
+    }
+
+    #[track_caller]
+    fn wait(&mut self, is_done: impl Fn(&Self) -> bool) {
+        let began = Instant::now();
+        while !is_done(self) {
+            assert!(began.elapsed() < HUNG_AFTER, "{:#?}", self.harness);
+            self.harness.step();
+            std::thread::sleep(Duration::from_millis(10));
+        }
+        self.harness.run_steps(3);
+    }
+
+    #[track_caller]
+    fn see(&mut self, text: &str) {
+        self.wait(|it| it.harness.query_all_by_label_contains(text).next().is_some());
+    }
+
+    #[track_caller]
+    fn push(&mut self, button: &str) {
+        self.wait(|it| it.harness.query_by_role_and_label(Role::Button, button).is_some());
+        self.harness.get_by_role_and_label(Role::Button, button).click();
+        self.harness.run_steps(2);
+    }
+
+    fn type_in(&mut self, field: &str, text: &str) {
+        self.see(field);
+        self.harness.get_all_by_label(field).last().unwrap().focus();
+        self.harness.key_press_modifiers(Modifiers::COMMAND, Key::A);
+        self.harness.event(egui::Event::Text(text.into()));
+        self.harness.run_steps(2);
+    }
+
+    fn status(&self) -> Option<Status> {
+        if let Screen::Live(live) = &self.harness.state().screen { live.status() } else { None }
+    }
+
+    fn play(&self) -> Option<&Play> {
+        match &self.harness.state().screen {
+            Screen::Live(live) => live.play(),
+            Screen::Watching(watching) => watching.play(),
+            _ => None,
+        }
+    }
+
+    fn step(&self) -> Option<u64> {
+        self.play().map(|play| play.snapshot().step())
+    }
+
+    fn leave(&mut self) {
+        ["Menu", "Leave the match", "Leave", "Main menu"].into_iter().for_each(|it| self.push(it));
+    }
+}
+
+#[test]
+fn a_skirmish_is_started_saved_loaded_watched_and_taken_up_again() {
+    let mut window = Window::open("Ada");
+    window.push("New game");
+    window.type_in("Seed", "77");
+    window.push("Start");
+    window.wait(|it| it.step() > Some(8));
+    assert_eq!(
+        window.play().map(|it| (it.snapshot().seed(), it.snapshot().world().name())),
+        Some((77, "Skirmish"))
+    );
+
+    window.push("Menu");
+    window.wait(|it| {
+        it.play().unwrap().snapshot().is_paused() && it.status().unwrap().recording.is_some()
+    });
+    let (tick, recording) =
+        (window.play().unwrap().snapshot().tick(), window.status().unwrap().recording.unwrap());
+    ["Write a bug report", "OK", "Save"].into_iter().for_each(|it| window.push(it));
+    assert!(home::recordings().iter().any(|it| it.extension().unwrap() == "report"));
+    window.type_in("Name of the save", "../out");
+    window.see("cannot hold '/'");
+    window.type_in("Name of the save", "Première");
+    window.push("Save");
+    window.wait(|it| it.play().unwrap().snapshot().tick() > tick + 5);
+    window.leave();
+
+    ["Load", "Première", "Load"].into_iter().for_each(|it| window.push(it));
+    window.wait(|it| it.play().is_some());
+    assert!(
+        window.play().is_some_and(|it| it.snapshot().seed() == 77 && it.snapshot().tick() >= tick)
+    );
+    assert_eq!(window.status().unwrap().member().unwrap().seat, Some(0));
+    window.leave();
+
+    window.push("Replays");
+    window.type_in("Path", &format!("\"{}\"", recording.display()));
+    ["Watch", "Skip on"].into_iter().for_each(|it| window.push(it));
+    let last = phalanx_engine::files::Replay::open(phalanx_session::game(), &recording)
+        .unwrap()
+        .info()
+        .last_step;
+    for (button, step) in
+        [("Skip on", last), ("One step back", last - 1), ("Skip back", 0), ("One step on", 1)]
+    {
+        window.push(button);
+        window.wait(|it| it.step() == Some(step));
+    }
+    window.push("Play from here");
+    window.wait(|it| it.status().is_some() && it.step() > Some(1));
+    assert_eq!(
+        window.status().unwrap().member().map(|it| (it.name.as_str(), it.seat)),
+        Some(("Ada", Some(0)))
+    );
+    window.leave();
+}
+
+#[test]
+fn one_window_hosts_and_another_joins_gets_ready_and_plays() {
+    let [mut host, mut guest] = ["Hilde", "Gus"].map(Window::open);
+    ["Host", "Rivals"].into_iter().for_each(|it| host.push(it));
+    host.type_in("Listen on", "127.0.0.1:0");
+    host.push("Open the lobby");
+    host.push("Add bot: Coral");
+
+    ["Join", "Hilde: rivals", "Join", "Sit: Violet"].into_iter().for_each(|it| guest.push(it));
+    host.see("Waiting for Gus");
+    assert_eq!(
+        phalanx_session::Chart::read(&guest.status().unwrap().lobby.preview).unwrap().planets.len(),
+        16
+    );
+    guest.type_in("Chat", "good luck");
+    guest.harness.key_press(Key::Enter);
+    guest.push("Ready");
+    host.see("Gus: good luck");
+    host.wait(|it| it.status().unwrap().lobby.member("Gus").unwrap().is_ready);
+    host.push("Start");
+
+    guest.push("Pause");
+    host.wait(|it| it.play().is_some_and(|play| play.snapshot().is_paused()));
+    let players = host
+        .play()
+        .unwrap()
+        .snapshot()
+        .players()
+        .values()
+        .map(|it| (it.name.clone(), it.seat.unwrap()));
+    assert_eq!(
+        players.collect::<Vec<_>>(),
+        [("Hilde".into(), 0), ("bot 3".into(), 2), ("Gus".into(), 3)]
+    );
+    ["Menu", "Players", "End the match for all", "End it"].into_iter().for_each(|it| host.push(it));
+    for window in [&mut guest, &mut host] {
+        window.push("Back to the lobby");
+        window.see("Lobby");
+        assert_eq!(window.status().unwrap().stats.desyncs, 0);
+    }
+    assert_eq!(
+        Settings::load(&guest.settings).unwrap().recent,
+        [host.status().unwrap().listening.unwrap().to_string()]
+    );
+}
+
+#[test]
+fn an_error_is_shown_in_the_window_and_the_form_keeps_what_was_typed() {
+    let mut window = Window::open("Eve");
+    window.push("Load");
+    window.type_in("Path", "nowhere.save");
+    window.push("Load");
+    window.see("nowhere.save: ");
+    window.push("OK");
+    assert_eq!(window.harness.get_by_label("Path").value().unwrap(), "nowhere.save");
+}
+
+#[test]
+fn a_key_is_bound_by_pressing_it_and_is_kept() {
+    let mut window = Window::open("Kim");
+    ["Mods", "Herald", "Back", "Settings", "Key for Stop"]
+        .into_iter()
+        .for_each(|it| window.push(it));
+    window.harness.key_press(Key::X);
+    window.push("Back");
+    assert_eq!(Settings::load(&window.settings).unwrap().keys.of(Hotkey::Stop), Key::X);
+}

@@ -1,0 +1,149 @@
+//! The ships that the player has selected.
+
+use phalanx_sim::{FactionKey, FleetKey, PlanetKey, Selection, ShipKey, ShipSet, ShipView, World};
+
+/// What was picked. It follows its ships through wormholes, and a fleet's takes in its new ones.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(super) enum Choice {
+    #[default]
+    Nothing,
+    Ships(ShipSet),
+    Fleet(FleetKey),
+}
+
+/// A choice, and what it comes to on the step that is shown.
+#[derive(Default)]
+pub(super) struct Chosen {
+    pub(super) choice: Choice,
+    pub(super) parts: Vec<Part>,
+    /// The largest type first.
+    pub(super) types: Vec<OfType>,
+}
+
+/// Some ships at one planet, in key order.
+#[derive(Clone)]
+pub(super) struct Part {
+    pub(super) planet: PlanetKey,
+    pub(super) ships: Vec<ShipKey>,
+}
+
+/// The selected ships of one type.
+pub(super) struct OfType {
+    pub(super) name: String,
+    pub(super) count: u32,
+    /// One of them.
+    planet: PlanetKey,
+    ship: ShipKey,
+}
+
+impl Chosen {
+    /// Those of `choice` that are alive, and are `faction`'s.
+    pub(super) fn new(choice: Choice, world: &World, faction: Option<FactionKey>) -> Self {
+        let mut chosen = Self::default();
+        // By model: how many there are, and the first.
+        let mut tallies = Vec::new();
+        match &choice {
+            Choice::Nothing => {}
+            Choice::Ships(set) => {
+                world.planets().for_each(|it| chosen.add(it.ships_in(set), faction, &mut tallies))
+            }
+            Choice::Fleet(key) => world
+                .fleet(*key)
+                .into_iter()
+                .for_each(|it| chosen.add(it.ships(), faction, &mut tallies)),
+        }
+        for (count, ship) in tallies.into_iter().flatten() {
+            let (name, planet) = (&ship.ship_type().name, ship.planet().key());
+            match chosen.types.iter_mut().find(|it| it.name == *name) {
+                Some(known) => known.count += count,
+                None => chosen.types.push(OfType {
+                    name: name.clone(),
+                    count,
+                    planet,
+                    ship: ship.key(),
+                }),
+            }
+        }
+        let radius = |name: &str| world.rules().ship_type(name).map(|it| it.radius);
+        chosen
+            .types
+            .sort_by_cached_key(|it| (std::cmp::Reverse(radius(&it.name)), it.name.clone()));
+        Self { choice, ..chosen }
+    }
+
+    /// `ships` come planet by planet.
+    fn add<'a>(
+        &mut self,
+        ships: impl Iterator<Item = ShipView<'a>>,
+        faction: Option<FactionKey>,
+        tallies: &mut Vec<Option<(u32, ShipView<'a>)>>,
+    ) {
+        ships.filter(|ship| Some(ship.faction()) == faction).for_each(|ship| {
+            let (planet, key, model) = (ship.planet().key(), ship.key(), ship.model());
+            match self.parts.last_mut().filter(|part| part.planet == planet) {
+                Some(part) => part.ships.push(key),
+                None => self.parts.push(Part { planet, ships: vec![key] }),
+            }
+            if tallies.len() <= model {
+                tallies.resize(model + 1, None);
+            }
+            tallies[model].get_or_insert((0, ship)).0 += 1;
+        });
+    }
+
+    pub(super) fn is_empty(&self) -> bool {
+        self.parts.is_empty()
+    }
+
+    pub(super) fn len(&self) -> u32 {
+        self.types.iter().map(|it| it.count).sum()
+    }
+
+    pub(super) fn at(&self, planet: PlanetKey) -> &[ShipKey] {
+        self.parts.iter().find(|part| part.planet == planet).map_or(&[], |part| &part.ships)
+    }
+
+    pub(super) fn keys(&self) -> impl Iterator<Item = ShipKey> {
+        self.parts.iter().flat_map(|part| part.ships.iter().copied())
+    }
+
+    pub(super) fn ships<'a>(&'a self, world: &'a World) -> impl Iterator<Item = ShipView<'a>> {
+        self.parts.iter().flat_map(move |part| part.sample(world, usize::MAX))
+    }
+
+    /// What commands should name, each with the ships that it stands for.
+    pub(super) fn selections(&self) -> Vec<(Selection, Vec<Part>)> {
+        match self.choice {
+            Choice::Fleet(fleet) if !self.is_empty() => {
+                vec![(Selection::Fleet(fleet), self.parts.clone())]
+            }
+            _ => self.parts.iter().map(|part| (part.selection(), vec![part.clone()])).collect(),
+        }
+    }
+}
+
+impl Part {
+    pub(super) fn selection(&self) -> Selection {
+        Selection::Ships(self.planet, self.ships.iter().copied().collect())
+    }
+
+    /// At most this many of its ships, evenly spread.
+    pub(super) fn sample<'a>(
+        &'a self,
+        world: &'a World,
+        most: usize,
+    ) -> impl Iterator<Item = ShipView<'a>> {
+        let (planet, stride) = (world.planet(self.planet), self.ships.len().div_ceil(most).max(1));
+        self.ships.iter().step_by(stride).filter_map(move |&key| planet?.ship(key))
+    }
+
+    pub(super) fn holds(&self, ship: ShipKey) -> bool {
+        self.ships.binary_search(&ship).is_ok()
+    }
+}
+
+impl OfType {
+    pub(super) fn example<'a>(&self, world: &'a World) -> Option<ShipView<'a>> {
+        world.planet(self.planet)?.ship(self.ship)
+    }
+}

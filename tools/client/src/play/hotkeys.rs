@@ -1,0 +1,184 @@
+//! What the keys do, and the buttons that stand for them.
+
+use egui::{Event, FocusDirection, Key, Modifiers, Ui};
+use phalanx_engine::{GameCommand, Speed};
+use phalanx_sim::{Ability, Action, Order, Place, ShipView, World};
+
+use super::choice::Choice;
+use super::hud::{BANNER_SECONDS, Tab};
+use super::orders::Aim;
+use super::{Cx, Play, Wish};
+use crate::settings::{GROUP_KEYS, Hotkey};
+
+/// The speeds that the keys step through, in percent.
+const SPEEDS: [u32; 8] = [25, 50, 100, 150, 200, 300, 500, 1000];
+/// How long a change of pace is taken to be on its way.
+const PACE_SECONDS: f64 = 1.0;
+
+impl Play {
+    pub(super) fn follow_keys(&mut self, ui: &Ui, cx: &Cx<'_>) {
+        if ui.text_edit_focused() || self.chat.is_open() || ui.any_popup_open() {
+            return;
+        }
+        // Tab and the arrows are the game's here, and must not walk through the buttons.
+        ui.memory_mut(|memory| memory.move_focus(FocusDirection::None));
+        for event in ui.input(|input| input.events.clone()) {
+            let Event::Key { key, physical_key, pressed: true, repeat: false, modifiers } = event
+            else {
+                continue;
+            };
+            // On some layouts the digits need Shift.
+            let group = GROUP_KEYS.iter().position(|&it| it == key || Some(it) == physical_key);
+            match (cx.settings.keys.meaning(key), group) {
+                _ if key == Key::Escape => self.escape(),
+                (_, Some(group)) if modifiers.command => {
+                    self.groups[group] = self.chosen.choice.clone()
+                }
+                (_, Some(group)) => self.choose_or_visit(cx.world, self.groups[group].clone()),
+                (Some(hotkey), _) => self.press(cx.world, hotkey, modifiers),
+                _ => {}
+            }
+        }
+    }
+
+    fn escape(&mut self) {
+        if self.aim.take().is_none() && !std::mem::take(&mut self.galaxy.is_open) {
+            self.wishes.push(Wish::Menu);
+        }
+    }
+
+    pub(super) fn press(&mut self, world: &World, hotkey: Hotkey, modifiers: Modifiers) {
+        let queue = modifiers.shift;
+        match hotkey {
+            Hotkey::AttackMove => self.aim_order(Aim::AttackMove),
+            Hotkey::March => self.aim_order(Aim::March),
+            Hotkey::Patrol => self.aim_order(Aim::Patrol),
+            Hotkey::Stop => self.order(world, None, &[Order::Stop], false),
+            Hotkey::Hold => self.order(world, None, &[Order::Hold], queue),
+            Hotkey::Sweep => self.order(world, None, &[Order::Sweep], queue),
+            Hotkey::Rally => self.order(world, None, &[Order::Rally], queue),
+            Hotkey::Scrap => self.scrap(),
+            Hotkey::FirstAbility => self.use_ability(world, 0),
+            Hotkey::SecondAbility => self.use_ability(world, 1),
+            Hotkey::SelectAll => self.select_warships(world),
+            Hotkey::NextFleet => self.next_fleet(world),
+            Hotkey::Build => self.hud.tab = Tab::Build,
+            Hotkey::Research => self.hud.tab = Tab::Research,
+            Hotkey::Galaxy => self.toggle_galaxy(),
+            Hotkey::Home => self.go_home(),
+            Hotkey::Overlay => self.overlay.is_open ^= true,
+            Hotkey::Inspect => self.aim = Some(Aim::Inspect),
+            // A recording's timeline has these keys, and the camera has the arrows.
+            _ if self.is_replay => {}
+            Hotkey::Pause => _ = self.set_paused(!self.pace().0),
+            Hotkey::Faster | Hotkey::Slower => self.change_speed(hotkey == Hotkey::Faster),
+            Hotkey::Chat => self.chat.open(modifiers.shift),
+            Hotkey::Ping => self.aim = Some(Aim::Ping),
+            Hotkey::QuickSave => self.wishes.push(Wish::QuickSave),
+            Hotkey::PanLeft | Hotkey::PanRight | Hotkey::PanUp | Hotkey::PanDown => {}
+        }
+    }
+
+    fn aim_order(&mut self, aim: Aim) {
+        self.aim = Some(aim).filter(|_| !self.chosen.is_empty());
+    }
+
+    /// Whether time is stopped, and its speed, as they will be once the last press has run.
+    fn pace(&self) -> (bool, Speed) {
+        let asked = self.asked_pace.filter(|(_, when)| self.now - when < PACE_SECONDS);
+        asked.map_or((self.snapshot.is_paused(), self.snapshot.speed()), |(pace, _)| pace)
+    }
+
+    /// Returns whether that is a change.
+    pub(crate) fn set_paused(&mut self, pauses: bool) -> bool {
+        let (is_paused, speed) = self.pace();
+        if is_paused != pauses {
+            self.asked_pace = Some(((pauses, speed), self.now));
+            self.wishes.push(Wish::Command(if pauses {
+                GameCommand::Pause
+            } else {
+                GameCommand::Resume
+            }));
+        }
+        is_paused != pauses
+    }
+
+    /// It cannot be undone, so it must be asked for twice.
+    fn scrap(&mut self) {
+        let asked = self.hud.asked_to_scrap.take();
+        if asked.is_some_and(|(choice, when)| {
+            choice == self.chosen.choice && self.now - when < BANNER_SECONDS
+        }) {
+            self.banner = None;
+            self.chosen
+                .selections()
+                .into_iter()
+                .for_each(|(ships, _)| self.act(Action::Scrap(ships)));
+        } else if !self.chosen.is_empty() {
+            self.hud.asked_to_scrap = Some((self.chosen.choice.clone(), self.now));
+            self.refuse("ask again to scrap the selection: it cannot be undone".into());
+        }
+    }
+
+    fn change_speed(&mut self, is_faster: bool) {
+        let ((is_paused, now), mut speeds) = (self.pace(), SPEEDS.into_iter());
+        let next = if is_faster {
+            speeds.find(|&it| it > now.percent())
+        } else {
+            speeds.rfind(|&it| it < now.percent())
+        };
+        if let Some(speed) = next.and_then(Speed::from_percent) {
+            self.asked_pace = Some(((is_paused, speed), self.now));
+            self.wishes.push(Wish::Command(GameCommand::Speed(speed)));
+        }
+    }
+
+    /// Each ability of the selected ships, with a ship that has it.
+    pub(super) fn abilities<'a>(&self, world: &'a World) -> Vec<(ShipView<'a>, &'a Ability)> {
+        let mut all: Vec<(ShipView<'a>, &'a Ability)> = Vec::new();
+        for ship in self.chosen.types.iter().filter_map(|it| it.example(world)) {
+            for ability in ship.ship_type().fittings.iter().filter_map(|it| it.ability.as_ref()) {
+                all.extend(
+                    all.iter().all(|it| it.1.name != ability.name).then_some((ship, ability)),
+                );
+            }
+        }
+        all
+    }
+
+    pub(super) fn use_ability(&mut self, world: &World, place: usize) {
+        match self.abilities(world).get(place) {
+            Some((_, Ability { name, range: Some(_), .. })) => {
+                self.aim = Some(Aim::Ability(name.clone()))
+            }
+            Some((ship, ability)) => self
+                .trigger(&ability.name, Place { planet: ship.planet().key(), at: ship.position() }),
+            None => {}
+        }
+    }
+
+    fn select_warships(&mut self, world: &World) {
+        let own = world
+            .planet(self.planet)
+            .zip(self.viewer)
+            .into_iter()
+            .flat_map(|(at, own)| at.ships_of(own));
+        let warships =
+            own.filter(|it| it.ship_type().speed.bits() > 0 && it.ship_type().weapon.is_some());
+        self.choose(world, Choice::Ships(warships.map(ShipView::key).collect()));
+    }
+
+    fn next_fleet(&mut self, world: &World) {
+        let own = world
+            .fleets()
+            .filter(|it| Some(it.faction()) == self.viewer)
+            .map(|it| Choice::Fleet(it.key()));
+        let after = own.clone().skip_while(|fleet| *fleet != self.chosen.choice).nth(1);
+        if let Some(next) = after.or_else(|| own.clone().next()) {
+            self.choose(world, next);
+            if !self.galaxy.is_open {
+                self.look_at_chosen(world);
+            }
+        }
+    }
+}

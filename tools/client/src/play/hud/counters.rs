@@ -1,0 +1,82 @@
+//! Which types beat which, estimated from their figures, so that a mod's types get counters too.
+
+use phalanx_sim::{Rules, ShipType, TICKS_PER_SECOND};
+
+use crate::units::length;
+
+/// One type counters another if it does this much better, for the same cost.
+const EDGE: f32 = 1.2;
+const FIGHT_SECONDS: f32 = 15.0;
+const MOST: usize = 3;
+
+/// The types that `ship` does best against, and those that it does worst against.
+pub(super) fn counters<'a>(rules: &'a Rules, ship: &ShipType) -> [Vec<&'a str>; 2] {
+    // What a beam, an aura or a timer is worth does not show in the figures.
+    let is_plain = |it: &ShipType| {
+        it.tractor.is_none()
+            && it.fittings.iter().all(|it| it.behaviour == "boost" || it.ability.is_some())
+    };
+    let is_rival = |it: &&ShipType| {
+        it.blueprint.is_some()
+            && it.speed.bits() > 0
+            && it.flagship.is_none()
+            && is_plain(it)
+            && is_plain(ship)
+    };
+    let rivals = rules.ship_types.iter().filter(is_rival);
+    let edges = rivals
+        .filter_map(|it| Some((it.name.as_str(), toll(rules, ship, it)? / toll(rules, it, ship)?)));
+    let mut edges: Vec<_> = edges.collect();
+    edges.sort_by(|a, b| b.1.total_cmp(&a.1));
+    let best = edges.iter().filter(|it| it.1 > EDGE).take(MOST);
+    let worst = edges.iter().rev().filter(|it| it.1 < 1.0 / EDGE).take(MOST);
+    [best.map(|it| it.0).collect(), worst.map(|it| it.0).collect()]
+}
+
+/// The strength of `target` that each unit of `gunner`'s strength destroys in a second.
+fn toll(rules: &Rules, gunner: &ShipType, target: &ShipType) -> Option<f32> {
+    let weapon = gunner.weapon.as_ref()?;
+    let hit = length(rules.damage_through(target.armour, weapon.damage));
+    let shots = ((length(target.hull) + length(target.shield)) / hit).ceil();
+    // A burst reaches as many as stand in its area, in ranks.
+    let crowd = |radius: f32| (radius / length(target.radius)).powi(2) / 2.0;
+    let splashed = weapon.splash.map_or(0.0, |it| crowd(length(it.radius)).min(it.ships.into()));
+    let kills = (1.0 + splashed) * TICKS_PER_SECOND as f32 / f32::from(weapon.reload_ticks) / shots;
+    // A longer gun fires alone for as long as its target takes to close in.
+    let lead = length(weapon.range - target.weapon.as_ref()?.range).max(0.0);
+    let reach = 1.0 + (lead / length(target.speed).max(1.0) / FIGHT_SECONDS).min(1.0);
+    Some(kills * reach * target.strength() as f32 / gunner.strength() as f32).filter(|&it| it > 0.0)
+}
+
+#[cfg(test)]
+mod tests {
+    use phalanx_factions::base_game;
+    use phalanx_mods::Scenario;
+
+    use super::*;
+
+    #[test]
+    fn the_estimate_finds_the_plain_counters_and_contradicts_no_real_fight() {
+        let rules = Scenario::built_in("skirmish", &base_game()).unwrap().setup.rules;
+        // `factions/tests/factions/balance.rs` fights these out.
+        let pairs = [
+            ("dart", "lancer"),
+            ("cutter", "dart"),
+            ("raider", "ballista"),
+            ("lancer", "bulwark"),
+            ("bulwark", "mortar"),
+            ("mortar", "raider"),
+        ];
+        for (winner, loser) in pairs {
+            let [beaten, feared] = counters(&rules, rules.ship_type(winner).unwrap());
+            let [its_prey, _] = counters(&rules, rules.ship_type(loser).unwrap());
+            assert!(!feared.contains(&loser) && !its_prey.contains(&winner), "{winner}, {loser}");
+            // The cutter and the raider win on too little that shows in their figures.
+            assert!(
+                beaten.contains(&loser) || ["cutter", "raider"].contains(&winner),
+                "{winner}: {beaten:?}"
+            );
+        }
+        assert_eq!(counters(&rules, rules.ship_type("scout").unwrap()), [[""; 0]; 2]);
+    }
+}

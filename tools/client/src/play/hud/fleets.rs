@@ -1,0 +1,216 @@
+//! Fleets: the list at the top left, and the menu that sets what one is filled with.
+
+use egui::{Align2, Button, Grid, Rect, ScrollArea, Sense, Ui, Vec2, vec2};
+use phalanx_sim::{Action, FactionView, FleetChange, FleetView, Quota, ShipType};
+
+use super::{FOOT, HEAD, MARGIN, tooltip};
+use crate::look::{self, widgets, words};
+use crate::play::choice::Choice;
+use crate::play::orders::Aim;
+use crate::play::{Cx, Play};
+
+/// How many ships one click adds to a complement, or takes off it.
+const STEP: u32 = 5;
+
+impl Play {
+    pub(super) fn fleet_list(&mut self, ui: &Ui, cx: &Cx<'_>) {
+        let fleets: Vec<_> =
+            cx.world.fleets().filter(|it| Some(it.faction()) == self.viewer).collect();
+        if fleets.is_empty() {
+            return;
+        }
+        widgets::pinned(ui, "fleets", Align2::LEFT_TOP, vec2(MARGIN, HEAD + MARGIN), |ui| {
+            let (height, row) = ((self.camera.rect.height() - HEAD - FOOT - 150.0).max(50.0), 46.0);
+            ui.spacing_mut().item_spacing.y = 4.0;
+            ScrollArea::vertical().max_height(height).min_scrolled_height(height).show_rows(
+                ui,
+                row,
+                fleets.len(),
+                |ui, rows| {
+                    for &fleet in &fleets[rows] {
+                        let (name, choice) =
+                            (words::capital(fleet.name()), Choice::Fleet(fleet.key()));
+                        let tile = widgets::tile(
+                            ui,
+                            &name,
+                            vec2(180.0, row),
+                            self.chosen.choice == choice,
+                        );
+                        self.draw_fleet(
+                            &ui.painter().with_clip_rect(tile.rect),
+                            cx,
+                            fleet,
+                            tile.rect,
+                        );
+                        if tile
+                            .on_hover_text("Click to select it, and again to look at it.")
+                            .clicked()
+                        {
+                            self.choose_or_visit(cx.world, choice);
+                        }
+                    }
+                },
+            );
+        });
+    }
+
+    fn draw_fleet(&self, painter: &egui::Painter, cx: &Cx<'_>, fleet: FleetView<'_>, rect: Rect) {
+        let (ships, wanted) =
+            (fleet.ships().count(), 1 + fleet.complement().iter().map(|it| it.count).sum::<u32>());
+        let icon = Rect::from_center_size(rect.left_center() + vec2(21.0, 0.0), Vec2::splat(32.0));
+        self.icons.paint(
+            painter,
+            cx.world.rules(),
+            &fleet.flagship_type().name,
+            icon,
+            self.palette.of(self.viewer),
+        );
+        let place = cx.world.planet(fleet.whereabouts().planet).map_or("", |it| it.name());
+        let corner = rect.left_top() + vec2(42.0, 3.0);
+        widgets::legend(
+            painter,
+            corner,
+            Align2::LEFT_TOP,
+            &words::capital(fleet.name()),
+            14.0,
+            look::TEXT,
+        );
+        widgets::legend(
+            painter,
+            corner + vec2(0.0, 17.0),
+            Align2::LEFT_TOP,
+            &format!("{ships} at {place}"),
+            12.0,
+            look::FAINT,
+        );
+        let gauge = Rect::from_min_max(corner + vec2(0.0, 35.0), rect.max - vec2(8.0, 5.0));
+        widgets::gauge(painter, gauge, ships as f32 / wanted as f32, look::ACCENT);
+    }
+
+    /// For the selected fleet, or that of a selected ship, or else the first.
+    pub(super) fn fleet_editor(&mut self, ui: &mut Ui, cx: &Cx<'_>, own: FactionView<'_>) {
+        let of_a_ship = || self.chosen.types.iter().find_map(|it| it.example(cx.world)?.fleet());
+        let key = if let Choice::Fleet(key) = self.chosen.choice { Some(key) } else { of_a_ship() };
+        let fleet = key
+            .and_then(|it| cx.world.fleet(it))
+            .or_else(|| cx.world.fleets().find(|it| it.faction() == own.key()));
+        let Some(fleet) = fleet else {
+            return drop(ui.weak("You have no fleet. Each flagship that you build leads one."));
+        };
+        let (mut complement, mut refills, mut changes) =
+            (fleet.complement().to_vec(), fleet.refills(), Vec::new());
+        // A click builds on those before it, which may not have run yet.
+        for awaited in self.pending.all() {
+            match &awaited.action {
+                Action::Fleet(key, FleetChange::Complement(next)) if *key == fleet.key() => {
+                    complement.clone_from(next)
+                }
+                Action::Fleet(key, FleetChange::Refill(next)) if *key == fleet.key() => {
+                    refills = *next
+                }
+                _ => {}
+            }
+        }
+        let rules = cx.world.rules();
+        let used: u32 = complement
+            .iter()
+            .filter_map(|it| Some(rules.ship_type(&it.ship)?.berths() * it.count))
+            .sum();
+        let berths = fleet.flagship_type().flagship.as_ref().map_or(0, |it| it.berths);
+        ui.horizontal(|ui| {
+            if ui
+                .checkbox(&mut refills, "Refill")
+                .on_hover_text("Whether factories keep it full")
+                .changed()
+            {
+                changes.push(FleetChange::Refill(refills));
+            }
+            let rally = ui
+                .button("Rally point")
+                .on_hover_text("Where its new ships go. Right-click to send them to its flagship.");
+            if rally.clicked() {
+                self.aim = Some(Aim::RallyPoint(fleet.key()));
+            }
+            changes.extend(rally.secondary_clicked().then_some(FleetChange::Rally(None)));
+            let can_enlist = matches!(self.chosen.choice, Choice::Ships(_));
+            if ui
+                .add_enabled(can_enlist, Button::new("Enlist"))
+                .on_hover_text("Add the selected ships to it")
+                .clicked()
+            {
+                changes.extend(
+                    self.chosen
+                        .selections()
+                        .into_iter()
+                        .map(|(ships, _)| FleetChange::Enlist(ships)),
+                );
+            }
+            ui.add(
+                egui::Label::new(format!("{used}/{berths} berths, {}", fleet.name())).truncate(),
+            );
+        });
+        let is_made = |it: &&ShipType| {
+            it.speed.bits() > 0 && it.flagship.is_none() && own.require_blueprint(it).is_ok()
+        };
+        Grid::new("complement").spacing([6.0, 2.0]).show(ui, |ui| {
+            for (place, kind) in rules.ship_types.iter().filter(is_made).enumerate() {
+                let count =
+                    complement.iter().find(|it| it.ship == kind.name).map_or(0, |it| it.count);
+                let most = count + berths.saturating_sub(used) / kind.berths();
+                let wanted = self.quota_row(ui, cx, kind, count);
+                if wanted > most && most == count {
+                    self.refuse("its berths are full: take some other ships off first".into());
+                }
+                let next = wanted.min(most);
+                if place % 2 == 1 {
+                    ui.end_row();
+                }
+                if next != count {
+                    let others = complement.iter().filter(|it| it.ship != kind.name).cloned();
+                    changes.push(FleetChange::Complement(
+                        others.chain((next > 0).then(|| Quota::new(&kind.name, next))).collect(),
+                    ));
+                }
+            }
+        });
+        changes.into_iter().for_each(|change| self.act(Action::Fleet(fleet.key(), change)));
+    }
+
+    /// Returns the count that is wanted now.
+    fn quota_row(&self, ui: &mut Ui, cx: &Cx<'_>, kind: &ShipType, count: u32) -> u32 {
+        let row = ui.horizontal(|ui| {
+            let (rect, label) = ui.allocate_exact_size(vec2(126.0, 24.0), Sense::hover());
+            let (painter, icon) = (ui.painter(), Rect::from_min_size(rect.min, Vec2::splat(24.0)));
+            self.icons.paint(
+                painter,
+                cx.world.rules(),
+                &kind.name,
+                icon,
+                self.palette.of(self.viewer),
+            );
+            widgets::legend(
+                painter,
+                rect.left_center() + vec2(28.0, 0.0),
+                Align2::LEFT_CENTER,
+                &words::capital(&kind.name),
+                14.0,
+                look::TEXT,
+            );
+            widgets::legend(
+                painter,
+                rect.right_center(),
+                Align2::RIGHT_CENTER,
+                &count.to_string(),
+                14.0,
+                look::TEXT,
+            );
+            label.on_hover_ui(|ui| tooltip::describe(ui, cx.world.rules(), kind, None));
+            [("−", "Fewer"), ("+", "More")].map(|(sign, word)| {
+                ui.button(sign).accessible_name(format!("{word} of {}", kind.name)).clicked()
+            })
+        });
+        let step = if kind.weapon.is_some() { STEP } else { 1 };
+        let [fewer, more] = row.inner.map(|is_clicked| step * u32::from(is_clicked));
+        (count + more).saturating_sub(fewer)
+    }
+}

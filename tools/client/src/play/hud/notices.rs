@@ -1,0 +1,111 @@
+//! The notifications at the top right.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use egui::{Align2, Button, RichText, Ui, vec2};
+use phalanx_engine::{Frame, Lookout};
+use phalanx_factions::notifications;
+use phalanx_sim::{FactionKey, Notification, SpaceWar};
+
+use super::{HEAD, MARGIN};
+use crate::look::{self, widgets, words};
+use crate::play::Play;
+use crate::sound::Cue;
+
+const MAX_SHOWN: usize = 5;
+/// The least time between two alarms.
+const QUIET_SECONDS: f64 = 15.0;
+
+#[derive(Default)]
+pub(in crate::play) struct Notices {
+    lookout: Option<Lookout<SpaceWar, Vec<Notification>>>,
+    all: Arc<Vec<Notification>>,
+    /// By topic and subject, for as long as each holds.
+    dismissed: BTreeSet<(String, String)>,
+    quiet_until: f64,
+}
+
+impl Notices {
+    pub(in crate::play) fn follow(&mut self, game: &SpaceWar, reader: Option<FactionKey>) {
+        let lookout = reader.map(|reader| {
+            let game = game.clone();
+            Lookout::spawn("notifications", move |frame: &Frame<SpaceWar>| {
+                notifications(&game, frame, reader)
+            })
+        });
+        *self = Self { lookout, ..Self::default() };
+    }
+
+    pub(in crate::play) fn all(&self) -> &[Notification] {
+        &self.all
+    }
+}
+
+fn identity(notice: &Notification) -> (String, String) {
+    (notice.topic.clone(), notice.subject.clone())
+}
+
+fn is_urgent(notice: &Notification) -> bool {
+    notice.due.is_some() || notice.topic.contains("attack")
+}
+
+impl Play {
+    pub(super) fn notices(&mut self, ui: &Ui) {
+        let notices = &mut self.hud.notices;
+        let Some(lookout) = &notices.lookout else { return };
+        lookout.show(self.snapshot.clone());
+        if let Some(latest) = lookout.latest().filter(|latest| !Arc::ptr_eq(latest, &notices.all)) {
+            let before: BTreeSet<_> = notices.all.iter().map(identity).collect();
+            if self.now >= notices.quiet_until
+                && latest.iter().any(|it| is_urgent(it) && !before.contains(&identity(it)))
+            {
+                notices.quiet_until = self.now + QUIET_SECONDS;
+                self.cues.push((Cue::Alert, 1.0));
+            }
+            notices.dismissed.retain(|known| latest.iter().any(|it| identity(it) == *known));
+            notices.all = latest;
+        }
+        let all = notices.all.clone();
+        let mut shown: Vec<_> =
+            all.iter().filter(|it| !notices.dismissed.contains(&identity(it))).collect();
+        shown.sort_by_key(|notice| !is_urgent(notice));
+        if shown.is_empty() {
+            return;
+        }
+        widgets::pinned(
+            ui,
+            "notifications",
+            Align2::RIGHT_TOP,
+            vec2(-MARGIN, HEAD + MARGIN),
+            |ui| {
+                ui.set_width(270.0);
+                ui.spacing_mut().item_spacing.y = 4.0;
+                for &notice in shown.iter().take(MAX_SHOWN) {
+                    let (text, edge) = if is_urgent(notice) {
+                        (look::DANGER, look::DANGER)
+                    } else {
+                        (look::TEXT, look::LINE)
+                    };
+                    let label = RichText::new(words::capital(&notice.text)).size(14.0).color(text);
+                    let button =
+                        Button::new(label).wrap().fill(look::panel().fill).stroke((1.0, edge));
+                    let tip = if notice.planet.is_some() {
+                        "Click to look. Right-click to dismiss."
+                    } else {
+                        "Right-click to dismiss."
+                    };
+                    let response = ui.add(button.min_size(vec2(270.0, 28.0))).on_hover_text(tip);
+                    if let Some(planet) = notice.planet.filter(|_| response.clicked()) {
+                        self.look_at(planet, None);
+                    } else if response.secondary_clicked() {
+                        self.hud.notices.dismissed.insert(identity(notice));
+                    }
+                }
+                if shown.len() > MAX_SHOWN {
+                    ui.weak(format!("and {} more", shown.len() - MAX_SHOWN));
+                }
+            },
+        );
+    }
+}

@@ -1,0 +1,164 @@
+//! The panel at the foot: what is selected, and what it can be told.
+
+use egui::{Align2, Button, Rect, RichText, ScrollArea, Ui, Vec2, vec2};
+use phalanx_sim::{ShipView, TICKS_PER_SECOND};
+
+use super::{FOOT, MARGIN, shop};
+use crate::look::{self, widgets, words};
+use crate::play::choice::Choice;
+use crate::play::orders::Aim;
+use crate::play::{Cx, Play};
+use crate::settings::Hotkey;
+use crate::units::length;
+
+const ORDERS: [(Hotkey, &str); 8] = [
+    (Hotkey::AttackMove, "Go to a point, and fight on the way. Drag to form a line."),
+    (Hotkey::March, "Attack-move at the speed of the slowest."),
+    (Hotkey::Patrol, "Attack-move there and back, for ever."),
+    (Hotkey::Sweep, "Seek out every enemy at the planet."),
+    (Hotkey::Stop, "Drop all orders."),
+    (Hotkey::Hold, "Stay exactly here."),
+    (Hotkey::Rally, "Go to the fleet's rally point, or its flagship."),
+    (Hotkey::Scrap, "Get back part of their cost. Ask twice."),
+];
+
+impl Play {
+    pub(super) fn selection_panel(&mut self, ui: &Ui, cx: &Cx<'_>) {
+        if self.chosen.is_empty() {
+            return;
+        }
+        let width = (self.camera.rect.width() - FOOT - shop::WIDTH - 3.0 * MARGIN - 18.0)
+            .clamp(150.0, 640.0);
+        widgets::pinned(ui, "selection", Align2::LEFT_BOTTOM, vec2(FOOT + MARGIN, -MARGIN), |ui| {
+            look::panel().show(ui, |ui| {
+                ui.set_width(width);
+                ui.set_height(FOOT - MARGIN - 18.0);
+                ui.spacing_mut().item_spacing = Vec2::splat(5.0);
+                ui.add(egui::Label::new(RichText::new(self.headline(cx)).size(16.0)).truncate());
+                ScrollArea::horizontal().show(ui, |ui| ui.horizontal(|ui| self.type_tiles(ui, cx)));
+                ui.horizontal_wrapped(|ui| self.order_buttons(ui, cx));
+            });
+        });
+    }
+
+    fn headline(&self, cx: &Cx<'_>) -> String {
+        let places = match &self.chosen.parts[..] {
+            [part] => cx.world.planet(part.planet).map_or("", |it| it.name()).to_owned(),
+            parts => format!("{} planets", parts.len()),
+        };
+        let ships = match (self.chosen.len(), &self.chosen.types[..]) {
+            (1, [only]) => words::capital(&only.name),
+            (count, _) => format!("{} ships", words::count(count)),
+        };
+        match self.chosen.choice {
+            Choice::Fleet(key) if let Some(fleet) = cx.world.fleet(key) => {
+                format!("{}: {ships} at {places}", words::capital(fleet.name()))
+            }
+            _ => format!("{ships} at {places}"),
+        }
+    }
+
+    fn type_tiles(&mut self, ui: &mut Ui, cx: &Cx<'_>) {
+        let mut picked = None;
+        for (of_type, ship) in
+            self.chosen.types.iter().filter_map(|it| Some((it, it.example(cx.world)?)))
+        {
+            let tile =
+                widgets::tile(ui, &format!("Selected {}", of_type.name), vec2(58.0, 60.0), false);
+            let (painter, rect) = (ui.painter(), tile.rect);
+            let icon = Rect::from_center_size(rect.center() - vec2(0.0, 8.0), Vec2::splat(38.0));
+            self.icons.paint(
+                painter,
+                cx.world.rules(),
+                &of_type.name,
+                icon,
+                self.palette.of(self.viewer),
+            );
+            if of_type.count == 1 {
+                let gauge =
+                    Rect::from_center_size(rect.center_bottom() - vec2(0.0, 9.0), vec2(44.0, 4.0));
+                widgets::gauge(
+                    painter,
+                    gauge,
+                    length(ship.hull()) / length(ship.figures().hull),
+                    look::ORDER,
+                );
+            } else {
+                let count = words::short(of_type.count.into());
+                widgets::legend(
+                    painter,
+                    rect.center_bottom() - vec2(0.0, 2.0),
+                    Align2::CENTER_BOTTOM,
+                    &count,
+                    13.0,
+                    look::TEXT,
+                );
+            }
+            picked = picked.or(tile.clicked().then(|| of_type.name.clone()));
+            tile.on_hover_ui(|ui| {
+                super::tooltip::describe(
+                    ui,
+                    cx.world.rules(),
+                    ship.ship_type(),
+                    Some(ship.figures()),
+                );
+                ui.weak("Click to keep only these. Shift-click to leave them out.");
+            });
+        }
+        if let Some(name) = picked {
+            let leaves_out = ui.input(|input| input.modifiers.shift);
+            let kept = self
+                .chosen
+                .ships(cx.world)
+                .filter(|it| (it.ship_type().name == name) != leaves_out);
+            self.choose(cx.world, Choice::Ships(kept.map(ShipView::key).collect()));
+        }
+    }
+
+    fn order_buttons(&mut self, ui: &mut Ui, cx: &Cx<'_>) {
+        let keys = &cx.settings.keys;
+        let keyed = |text: &str, hotkey: Option<Hotkey>| {
+            Button::new(text)
+                .shortcut_text(RichText::new(hotkey.map_or("", |it| keys.name(it))).small())
+        };
+        let mut ships = self.chosen.types.iter().filter_map(|it| it.example(cx.world));
+        let can_move = ships.any(|ship| ship.ship_type().speed.bits() > 0);
+        for (hotkey, tip) in
+            ORDERS.into_iter().filter(|it| can_move || matches!(it.0, Hotkey::Stop | Hotkey::Scrap))
+        {
+            let is_aimed = matches!(
+                (hotkey, &self.aim),
+                (Hotkey::AttackMove, Some(Aim::AttackMove))
+                    | (Hotkey::March, Some(Aim::March))
+                    | (Hotkey::Patrol, Some(Aim::Patrol))
+            );
+            let button = keyed(hotkey.label(), Some(hotkey)).selected(is_aimed);
+            if ui.add(button).accessible_name(hotkey.label()).on_hover_text(tip).clicked() {
+                self.press(cx.world, hotkey, ui.input(|input| input.modifiers));
+            }
+        }
+        for (place, (ship, ability)) in self.abilities(cx.world).into_iter().enumerate() {
+            let ticks =
+                ship.ready_at(&ability.name).unwrap_or(0).saturating_sub(self.snapshot.tick());
+            let (name, wait) =
+                (words::capital(&ability.name), ticks.div_ceil(TICKS_PER_SECOND.into()));
+            let text = if wait > 0 { format!("{name} in {wait}") } else { name.clone() };
+            let hotkey = [Hotkey::FirstAbility, Hotkey::SecondAbility].get(place).copied();
+            let button = keyed(&text, hotkey)
+                .stroke((1.0, if wait > 0 { look::LINE } else { look::WARNING }));
+            let price = if ability.metal > 0 {
+                format!(", and costs {} metal", ability.metal)
+            } else {
+                String::new()
+            };
+            let seconds = u32::from(ability.cooldown_ticks) / TICKS_PER_SECOND;
+            let tip = format!(
+                "An ability of the {}. It takes {seconds} s to recharge{price}.",
+                ship.ship_type().name
+            );
+            if ui.add(button).accessible_name(name).on_hover_text(tip).clicked() {
+                self.use_ability(cx.world, place);
+            }
+        }
+    }
+}

@@ -1,0 +1,149 @@
+//! The menus at the bottom right: what to build, and what to research.
+
+use egui::{Align2, Button, Rect, RichText, ScrollArea, Ui, Vec2, vec2};
+use phalanx_sim::{Action, FactionView, ShipType};
+
+use super::{FOOT, MARGIN, Tab, tooltip};
+use crate::look::{self, widgets, words};
+use crate::play::hints::Deed;
+use crate::play::orders::Aim;
+use crate::play::{Cx, Play};
+
+pub(super) const WIDTH: f32 = 418.0;
+const TILE: Vec2 = vec2(62.0, 60.0);
+
+impl Play {
+    pub(super) fn shop(&mut self, ui: &Ui, cx: &Cx<'_>) {
+        // A faction with no economy has nothing to spend.
+        let own =
+            self.viewer.and_then(|it| cx.world.faction(it)).filter(|it| it.treasury().energy > 0);
+        let Some(own) = own else { return };
+        widgets::pinned(ui, "menus", Align2::RIGHT_BOTTOM, Vec2::splat(-MARGIN), |ui| {
+            look::panel().show(ui, |ui| {
+                ui.set_width(WIDTH - 18.0);
+                ui.spacing_mut().item_spacing = Vec2::splat(4.0);
+                ui.horizontal(|ui| {
+                    for (tab, name) in
+                        [(Tab::Build, "Build"), (Tab::Research, "Research"), (Tab::Fleet, "Fleet")]
+                    {
+                        ui.selectable_value(&mut self.hud.tab, tab, name);
+                    }
+                });
+                let (list, height) =
+                    (ScrollArea::vertical().id_salt(self.hud.tab as u8), FOOT - MARGIN - 47.0);
+                list.max_height(height).min_scrolled_height(height).auto_shrink(false).show(
+                    ui,
+                    |ui| match self.hud.tab {
+                        Tab::Build => {
+                            drop(ui.horizontal_wrapped(|ui| self.blueprints(ui, cx, own)))
+                        }
+                        Tab::Research => {
+                            drop(ui.horizontal_wrapped(|ui| self.upgrades(ui, cx, own)))
+                        }
+                        Tab::Fleet => self.fleet_editor(ui, cx, own),
+                    },
+                );
+            });
+        });
+    }
+
+    fn blueprints(&mut self, ui: &mut Ui, cx: &Cx<'_>, own: FactionView<'_>) {
+        let rules = cx.world.rules();
+        let mut types: Vec<_> =
+            rules.ship_types.iter().filter(|it| it.blueprint.is_some()).collect();
+        // Factories make the ordinary warships, so those come last.
+        let rank = |it: &ShipType| {
+            let is_mobile = it.speed.bits() > 0;
+            let is_industry = it.factory > 0 || it.produces != Default::default();
+            (
+                own.require_blueprint(it).is_err(),
+                is_mobile && it.weapon.is_some() && it.flagship.is_none(),
+                is_mobile,
+                !is_industry,
+            )
+        };
+        types.sort_by_key(|it| rank(it));
+        for kind in types {
+            let (lock, aim) = (own.require_blueprint(kind), Some(Aim::Build(kind.name.clone())));
+            let can_pay = own.treasury().require_for(kind, 1);
+            let tile = widgets::tile(ui, &format!("Build {}", kind.name), TILE, self.aim == aim);
+            let (painter, rect) = (ui.painter().with_clip_rect(tile.rect), tile.rect);
+            let strength = if lock.is_ok() { 1.0 } else { 0.3 };
+            let icon = Rect::from_center_size(rect.center() - vec2(0.0, 1.0), Vec2::splat(32.0));
+            self.icons.paint(
+                &painter,
+                rules,
+                &kind.name,
+                icon,
+                self.palette.of(self.viewer).gamma_multiply(strength),
+            );
+            let name = words::capital(&kind.name);
+            widgets::legend(
+                &painter,
+                rect.center_top() + vec2(0.0, 1.0),
+                Align2::CENTER_TOP,
+                &name,
+                11.5,
+                look::TEXT.gamma_multiply(strength),
+            );
+            let price =
+                if can_pay.is_ok() { look::FAINT } else { look::DANGER }.gamma_multiply(strength);
+            widgets::legend(
+                &painter,
+                rect.center_bottom() - vec2(0.0, 1.0),
+                Align2::CENTER_BOTTOM,
+                &words::count(kind.cost),
+                11.5,
+                price,
+            );
+            let verdict = lock.and(can_pay);
+            match &verdict {
+                Ok(()) if tile.clicked() => (self.aim, self.galaxy.is_open) = (aim, false),
+                Err(why) if tile.clicked() => self.refuse(why.to_string()),
+                _ => {}
+            }
+            tile.on_hover_ui(|ui| {
+                tooltip::describe(ui, rules, kind, None);
+                verdict.err().into_iter().for_each(|why| widgets::trouble(ui, &why.to_string()));
+            });
+        }
+    }
+
+    fn upgrades(&mut self, ui: &mut Ui, cx: &Cx<'_>, own: FactionView<'_>) {
+        let is_next = |needs: &Option<String>| needs.as_ref().is_none_or(|it| own.has_upgrade(it));
+        let (had, rest): (Vec<_>, Vec<_>) =
+            cx.world.rules().upgrades.iter().partition(|it| own.has_upgrade(&it.name));
+        for upgrade in rest.into_iter().filter(|it| is_next(&it.needs)) {
+            let (name, action) =
+                (words::capital(&upgrade.name), Action::Research(upgrade.name.clone()));
+            let verdict = cx.world.check_research(own.key(), &upgrade.name);
+            let price = RichText::new(words::count(upgrade.science))
+                .small()
+                .color(if verdict.is_ok() { look::ORDER } else { look::DANGER });
+            let is_awaited = self.pending.all().iter().any(|it| it.action == action);
+            let button = Button::new(&name)
+                .right_text(price)
+                .selected(is_awaited)
+                .min_size(vec2(194.0, 28.0));
+            let response = ui
+                .add(button)
+                .accessible_name(format!("Research {}", upgrade.name))
+                .on_hover_text(&upgrade.description);
+            match verdict {
+                _ if !response.clicked() || is_awaited => {}
+                Ok(()) => {
+                    self.hints.note(Deed::Research);
+                    self.act(action);
+                }
+                Err(why) => self.refuse(why.to_string()),
+            }
+        }
+        if !had.is_empty() {
+            ui.end_row();
+            ui.weak(format!(
+                "Researched: {}",
+                had.iter().map(|it| it.name.as_str()).collect::<Vec<_>>().join(", ")
+            ));
+        }
+    }
+}

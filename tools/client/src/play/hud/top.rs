@@ -1,0 +1,199 @@
+//! The bar along the top: resources, the alert level, and time.
+
+use egui::{Align2, Button, Color32, Modifiers, RichText, Ui, Vec2};
+use phalanx_factions::dominion::Dominion;
+use phalanx_sim::{Action, FactionView, Shortage};
+
+use super::HEAD;
+use crate::look::{self, ACCENT, DANGER, FAINT, ORDER, TEXT, WARNING, widgets, words};
+use crate::play::{Cx, Play, Seat, Wish};
+use crate::settings::Hotkey;
+
+/// How much metal one click gives an ally.
+const GIFT: u32 = 500;
+
+impl Play {
+    pub(super) fn top_bar(&mut self, ui: &Ui, cx: &Cx<'_>) {
+        widgets::pinned(ui, "top bar", Align2::LEFT_TOP, Vec2::ZERO, |ui| {
+            look::panel().corner_radius(0).show(ui, |ui| {
+                ui.set_width(self.camera.rect.width() - 18.0);
+                ui.set_height(HEAD - 18.0);
+                ui.horizontal_centered(|ui| {
+                    if let Some(own) = self
+                        .viewer
+                        .and_then(|it| cx.world.faction(it))
+                        .filter(|it| it.treasury().energy > 0)
+                    {
+                        resources(ui, cx, own);
+                    }
+                    self.alert(ui, cx);
+                    widgets::rightmost(ui, |ui| self.time_and_views(ui, cx));
+                });
+            });
+        });
+    }
+
+    fn alert(&self, ui: &mut Ui, cx: &Cx<'_>) {
+        let foes = cx
+            .world
+            .factions()
+            .filter(|it| self.viewer.is_none_or(|own| cx.world.are_hostile(own, it.key())));
+        if let Some(alert) =
+            foes.filter_map(|it| it.data::<Dominion>()).map(|reign| reign.alert).max()
+        {
+            let tip = "It rises with time, and with each planet that the dominion loses. Waves and garrisons grow with it.";
+            figure(ui, "Alert", DANGER, alert.to_string(), String::new(), false, tip);
+        }
+    }
+
+    /// From the right.
+    fn time_and_views(&mut self, ui: &mut Ui, cx: &Cx<'_>) {
+        let key = |hotkey| format!("Key: {}", cx.settings.keys.name(hotkey));
+        if ui.button("Menu").on_hover_text("Key: Escape").clicked() {
+            self.wishes.push(Wish::Menu);
+        }
+        let mut pressed = None;
+        let mut button = |ui: &mut Ui, button: Button<'_>, hotkey: Hotkey| {
+            let response =
+                ui.add(button).on_hover_text(key(hotkey)).accessible_name(hotkey.label());
+            pressed = pressed.or(response.clicked().then_some(hotkey));
+        };
+        button(ui, Button::new("Galaxy").selected(self.galaxy.is_open), Hotkey::Galaxy);
+        ui.separator();
+        if !self.is_replay {
+            let (is_paused, set) =
+                (self.snapshot.is_paused(), f64::from(self.snapshot.speed().percent()) / 100.0);
+            let pause = Button::new(if is_paused { "Resume" } else { "Pause" }).selected(is_paused);
+            button(ui, pause.min_size(Vec2::new(74.0, 0.0)), Hotkey::Pause);
+            button(ui, Button::new("+"), Hotkey::Faster);
+            match self.hud.speedometer.actual(self.now).filter(|&actual| actual < 0.93 * set) {
+                Some(actual) => ui.colored_label(WARNING, format!("{actual:.1}× of {set}×")),
+                None => ui.label(format!("{set}×")),
+            }
+            .on_hover_text("The speed that the match really runs at");
+            button(ui, Button::new("−"), Hotkey::Slower);
+        }
+        ui.label(RichText::new(words::clock(self.snapshot.tick())).monospace().size(15.0));
+        ui.separator();
+        self.sides_menu(ui, cx);
+        if let Some(planet) = cx.world.planet(self.planet) {
+            let colour = self.palette.of(self.knowledge(planet).owner);
+            ui.add(
+                egui::Label::new(RichText::new(planet.name()).size(17.0).color(colour)).truncate(),
+            );
+        }
+        pressed.into_iter().for_each(|hotkey| self.press(cx.world, hotkey, Modifiers::NONE));
+    }
+
+    /// A spectator picks whose view to take. A player helps allies, and plays a seat that was lent.
+    fn sides_menu(&mut self, ui: &mut Ui, cx: &Cx<'_>) {
+        let name = |faction: FactionView<'_>| words::capital(faction.name());
+        let (Some(seat), Some(own)) = (self.seat, self.viewer) else {
+            let viewed =
+                self.viewer.and_then(|it| cx.world.faction(it)).map_or("Everyone".into(), name);
+            ui.menu_button(format!("View: {viewed}"), |ui| {
+                let sides = cx
+                    .world
+                    .factions()
+                    .filter(|it| !it.is_in_reserve())
+                    .map(|it| (Some(it.key()), name(it)));
+                for (viewer, name) in [(None, "Everyone".into())].into_iter().chain(sides) {
+                    if ui.selectable_label(self.viewer == viewer, name).clicked() {
+                        self.view_as(viewer);
+                    }
+                }
+            });
+            return;
+        };
+        let is_ally = |it: &FactionView<'_>| {
+            it.key() != own && !it.is_in_reserve() && !cx.world.are_hostile(own, it.key())
+        };
+        let allies: Vec<_> = (0..).zip(cx.world.seats()).filter(|(_, it)| is_ally(it)).collect();
+        if allies.is_empty() {
+            return;
+        }
+        ui.menu_button("Allies", |ui| {
+            for (number, ally) in allies {
+                ui.colored_label(self.palette.of(ally.key()), name(ally));
+                if ui.button(format!("Give {GIFT} metal")).clicked() {
+                    self.act(Action::GiveMetal { to: ally.key(), metal: GIFT });
+                }
+                if ui
+                    .add_enabled(!self.chosen.is_empty(), Button::new("Give the selected ships"))
+                    .clicked()
+                {
+                    for (ships, _) in self.chosen.selections() {
+                        self.act(Action::GiveShips { to: ally.key(), ships });
+                    }
+                }
+                let member = cx.status.member();
+                let is_lent = member.is_some_and(|it| it.lent.contains(&number));
+                let is_own = seat.is_lent && member.is_some_and(|it| it.seat == Some(number));
+                if (is_lent || is_own) && ui.button("Command this seat").clicked() {
+                    self.sit(Some(Seat { number, is_lent }));
+                }
+            }
+        });
+    }
+}
+
+fn resources(ui: &mut Ui, cx: &Cx<'_>, own: FactionView<'_>) {
+    let (held, most) = (own.treasury(), cx.world.rules().economy.max_metal);
+    let lacks = |what| held.shortage == Some(what);
+    let tip = format!(
+        "Buys ships and buildings. Stations and refineries yield it, and you can store {}.",
+        words::count(most)
+    );
+    figure(
+        ui,
+        "Metal",
+        ACCENT,
+        words::count(held.metal),
+        format!("+{}", held.metal_income),
+        lacks(Shortage::Metal),
+        &tip,
+    );
+    let tip = "Used, and supplied. Each ship uses some for as long as it lives. Stations and reactors supply it.";
+    let supply = format!("/ {}", words::count(held.energy));
+    figure(
+        ui,
+        "Energy",
+        WARNING,
+        words::count(held.energy_used),
+        supply,
+        lacks(Shortage::Energy),
+        tip,
+    );
+    let tip = "Buys research. Stations and laboratories yield it.";
+    figure(
+        ui,
+        "Science",
+        ORDER,
+        words::count(held.science),
+        format!("+{}", held.science_income),
+        false,
+        tip,
+    );
+}
+
+/// Each has room to spare, so that the bar does not shift as its figures change.
+fn figure(
+    ui: &mut Ui,
+    name: &str,
+    colour: Color32,
+    value: String,
+    rate: String,
+    is_short: bool,
+    tip: &str,
+) {
+    let group = ui.horizontal_centered(|ui| {
+        ui.set_min_width(if rate.is_empty() { 70.0 } else { 148.0 });
+        ui.spacing_mut().item_spacing.x = 5.0;
+        ui.label(
+            RichText::new(name.to_uppercase()).small().color(colour).extra_letter_spacing(0.8),
+        );
+        ui.label(RichText::new(value).size(17.0).color(if is_short { DANGER } else { TEXT }));
+        ui.label(RichText::new(rate).small().color(FAINT));
+    });
+    group.response.on_hover_text(tip);
+}

@@ -1,0 +1,228 @@
+//! What is drawn over a planet to explain it: names, paths, ranges, and what a click would do.
+
+use egui::{
+    Align2, Color32, CursorIcon, Painter, PointerButton, Pos2, Rect, Shape, Stroke, StrokeKind, Ui,
+    Vec2, vec2,
+};
+use phalanx_sim::{Action, Gate, Place, PlanetView};
+
+use super::Play;
+use super::orders::Aim;
+use super::trails::Leg;
+use crate::look::widgets::legend;
+use crate::look::{ACCENT, DANGER, FAINT, LINE, ORDER, TEXT, WARNING, words};
+use crate::units::{exact, float, length};
+
+pub(super) const PING_SECONDS: f64 = 6.0;
+
+impl Play {
+    pub(super) fn draw_marks(&self, ui: &Ui, planet: PlanetView<'_>, pointer: Option<Pos2>) {
+        let (painter, camera) = (ui.painter(), &self.camera);
+        if planet.radius().is_some() {
+            self.ring(painter, Pos2::ZERO, self.scene.reach(), LINE);
+        }
+        if !self.sees(planet) {
+            painter.rect_filled(camera.rect, 0, Color32::from_black_alpha(120));
+            let text = "Out of sight: send a ship here, or a scout next door";
+            legend(painter, camera.rect.center(), Align2::CENTER_CENTER, text, 18.0, FAINT);
+        }
+        planet.gates().iter().for_each(|gate| self.name_gate(painter, planet, gate));
+        self.trails(planet.world()).into_iter().for_each(|leg| self.draw_leg(painter, leg));
+        for awaited in self.pending.all() {
+            if let Action::Build { ship, place } = &awaited.action
+                && place.planet == planet.key()
+            {
+                self.draw_site(
+                    painter,
+                    planet,
+                    ship,
+                    float(place.at),
+                    self.palette.of(self.viewer),
+                );
+            }
+        }
+        let own_fleets = planet.world().fleets().filter(|it| Some(it.faction()) == self.viewer);
+        for (fleet, rally) in own_fleets
+            .filter_map(|it| Some((it, it.rally()?)))
+            .filter(|it| it.1.planet == planet.key())
+        {
+            let at = camera.on_screen(float(rally.at));
+            painter.line(
+                vec![at, at - vec2(0.0, 20.0), at + vec2(12.0, -15.0), at - vec2(0.0, 10.0)],
+                (1.5, ACCENT),
+            );
+            legend(
+                painter,
+                at + vec2(0.0, 3.0),
+                Align2::CENTER_TOP,
+                &words::capital(fleet.name()),
+                12.0,
+                ACCENT,
+            );
+        }
+        for (place, began) in self.pings.iter().filter(|it| it.0.planet == planet.key()) {
+            ping(
+                painter,
+                camera.rect.shrink(50.0).clamp(camera.on_screen(float(place.at))),
+                self.now - began,
+            );
+        }
+        if let Some(ship) =
+            self.chosen.ships(planet.world()).next().filter(|_| self.chosen.len() == 1)
+            && let Some(at) = self.scene.place_of(ship.key(), self.now)
+        {
+            self.ring(painter, at, length(ship.figures().range), DANGER.gamma_multiply(0.4));
+        }
+        match (self.mouse.drag(ui, camera), pointer) {
+            (Some((PointerButton::Primary, [from, to])), _) if self.aim.is_none() => {
+                painter.rect(
+                    Rect::from_two_pos(from, to),
+                    0,
+                    ORDER.gamma_multiply(0.06),
+                    (1.0, ORDER),
+                    StrokeKind::Middle,
+                );
+            }
+            (Some((_, ends)), _) if !self.chosen.is_empty() => {
+                _ = painter.line_segment(ends, (2.5, DANGER))
+            }
+            (_, Some(pointer)) => self.explain_pointer(ui, planet, pointer),
+            _ => {}
+        }
+    }
+
+    fn explain_pointer(&self, ui: &Ui, planet: PlanetView<'_>, pointer: Pos2) {
+        let (painter, at, world) = (ui.painter(), self.camera.in_world(pointer), planet.world());
+        let Some(aim) = &self.aim else {
+            // A tooltip would flicker over a battle as the pointer crosses it.
+            let is_resting = ui.input(|input| input.pointer.time_since_last_movement() > 0.2);
+            if let Some(ship) = is_resting.then(|| self.ship_at(planet, at)).flatten() {
+                self.ship_tooltip(ui, ship);
+            } else if let Some(beyond) =
+                self.gate_at(planet, at).and_then(|gate| world.planet(gate.to))
+            {
+                let travel = if self.chosen.is_empty() {
+                    ""
+                } else {
+                    "Right-click to send the selection through.\n"
+                };
+                note(ui, pointer, &format!("{travel}Click to look at {}.", beyond.name()), TEXT);
+            }
+            return;
+        };
+        ui.set_cursor_icon(CursorIcon::Crosshair);
+        let mut verdict = Ok(());
+        match (aim, self.viewer) {
+            (Aim::Build(ship), Some(own)) => {
+                verdict =
+                    world.check_build(own, ship, Place { planet: planet.key(), at: exact(at) });
+                self.draw_site(
+                    painter,
+                    planet,
+                    ship,
+                    at,
+                    if verdict.is_ok() { ORDER } else { DANGER },
+                );
+            }
+            (Aim::Ability(name), _) => {
+                for (ship, ability) in
+                    self.abilities(world).into_iter().filter(|it| it.1.name == *name)
+                {
+                    let reach = self.scene.place_of(ship.key(), self.now).zip(ability.range);
+                    reach
+                        .into_iter()
+                        .for_each(|(at, range)| self.ring(painter, at, length(range), WARNING));
+                }
+            }
+            _ => {}
+        }
+        match verdict {
+            Ok(()) => note(ui, pointer, &aim.prompt(), TEXT),
+            Err(why) => note(ui, pointer, &words::capital(why.to_string()), DANGER),
+        }
+    }
+
+    /// A wormhole that is out of view is pointed to from the edge.
+    fn name_gate(&self, painter: &Painter, planet: PlanetView<'_>, gate: &Gate) {
+        let Some(beyond) = planet.world().planet(gate.to) else { return };
+        let (at, colour) =
+            (self.camera.on_screen(float(gate.at)), self.palette.of(self.knowledge(beyond).owner));
+        let mut room = self.camera.rect.shrink2(vec2(60.0, 70.0));
+        if self.camera.rect.contains(at) {
+            let below = vec2(0.0, 6.0 + 1.2 * length(Gate::RADIUS) * self.camera.zoom);
+            return legend(painter, at + below, Align2::CENTER_TOP, beyond.name(), 15.0, colour);
+        }
+        room.max.y =
+            room.max.y.min(self.camera.rect.bottom() - super::hud::FOOT - 30.0).max(room.min.y);
+        let way = (at - room.center()).normalized();
+        let tip = room.intersects_ray_from_center(way);
+        let corners = vec![tip + way * 9.0, tip + way.rot90() * 5.0, tip - way.rot90() * 5.0];
+        painter.add(Shape::convex_polygon(corners, colour.gamma_multiply(0.8), Stroke::NONE));
+        legend(
+            painter,
+            tip - way * vec2(34.0, 13.0),
+            Align2::CENTER_CENTER,
+            beyond.name(),
+            12.0,
+            colour,
+        );
+    }
+
+    fn draw_leg(&self, painter: &Painter, Leg { from, to, colour, front }: Leg) {
+        let [from, to] = [from, to].map(|at| self.camera.on_screen(at));
+        let end = to - (to - from).normalized() * from.distance(to).min(9.0);
+        painter.line_segment([from, end], (1.5, colour.gamma_multiply(0.55)));
+        painter.circle_stroke(to, 8.0 + (self.now * 5.0).sin() as f32, (1.5, colour));
+        painter.circle_filled(to, 2.0, colour);
+        if let Some(ends) = front {
+            painter.line_segment(ends.map(|at| self.camera.on_screen(at)), (2.5, colour));
+        }
+    }
+
+    fn draw_site(
+        &self,
+        painter: &Painter,
+        planet: PlanetView<'_>,
+        ship: &str,
+        at: Pos2,
+        colour: Color32,
+    ) {
+        let rules = planet.world().rules();
+        let Some(kind) = rules.ship_type(ship) else { return };
+        let size = Vec2::splat((2.8 * length(kind.radius) * self.camera.zoom).max(18.0));
+        let rect = Rect::from_center_size(self.camera.on_screen(at), size);
+        self.icons.paint(painter, rules, ship, rect, colour.gamma_multiply(0.7));
+        let reach = kind.weapon.as_ref().map_or(kind.forcefield, |weapon| weapon.range);
+        self.ring(painter, at, length(reach), colour.gamma_multiply(0.4));
+    }
+
+    /// egui's own circles have too few sides to fill a screen.
+    fn ring(&self, painter: &Painter, centre: Pos2, radius: f32, colour: Color32) {
+        let point = |side: u8| {
+            centre + Vec2::angled(f32::from(side) * std::f32::consts::TAU / 180.0) * radius
+        };
+        if radius > 0.0 {
+            painter.add(Shape::closed_line(
+                (0..180).map(|it| self.camera.on_screen(point(it))).collect(),
+                (1.0, colour),
+            ));
+        }
+    }
+}
+
+/// Words beside the pointer.
+pub(super) fn note(ui: &Ui, pointer: Pos2, text: &str, colour: Color32) {
+    legend(ui.painter(), pointer + vec2(18.0, 16.0), Align2::LEFT_TOP, text, 14.0, colour);
+}
+
+/// Rings that close in on a point.
+pub(super) fn ping(painter: &Painter, at: Pos2, age: f64) {
+    for lag in [0.0, 0.5] {
+        let closing = (age + lag).fract() as f32;
+        painter.circle_stroke(
+            at,
+            4.0 + 34.0 * (1.0 - closing),
+            (2.0, WARNING.gamma_multiply(closing)),
+        );
+    }
+}

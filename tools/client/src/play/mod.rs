@@ -1,0 +1,247 @@
+//! A match on the screen. Steps and news come in, and wishes go out; it knows no thread or file.
+
+mod battle;
+mod camera;
+mod choice;
+mod galaxy;
+mod hints;
+mod hotkeys;
+mod hud;
+mod marks;
+mod mouse;
+mod orders;
+mod overlay;
+mod pending;
+mod scene;
+#[cfg(test)]
+mod tests;
+mod trails;
+mod viewing;
+
+use std::sync::Arc;
+
+pub(crate) use camera::Camera;
+use choice::{Choice, Chosen};
+use egui::{Context, Pos2, Ui};
+pub(crate) use hud::describe;
+use phalanx_engine::{GameCommand, Snapshot, Speed};
+use phalanx_netplay::Control;
+use phalanx_session::{News, Status};
+use phalanx_sim::{FactionKey, Place, PlanetKey, SpaceWar, World};
+
+use crate::Settings;
+use crate::art::Icons;
+use crate::chat::Chat;
+use crate::look::Palette;
+use crate::sound::Cue;
+
+/// A match, as one player or spectator sees and steers it.
+pub struct Play {
+    game: SpaceWar,
+    snapshot: Snapshot<SpaceWar>,
+    /// The time of this frame, in seconds.
+    now: f64,
+    /// Whose fog applies, and whose ships can be selected. With none, all is seen.
+    viewer: Option<FactionKey>,
+    /// The seat that commands are for. A spectator has none.
+    seat: Option<Seat>,
+    /// Whether it is a recording, whose time is its timeline's to steer.
+    is_replay: bool,
+    palette: Palette,
+    icons: Icons,
+
+    planet: PlanetKey,
+    camera: Camera,
+    scene: scene::Scene,
+    galaxy: galaxy::Galaxy,
+    mouse: mouse::Mouse,
+    chosen: Chosen,
+    groups: [Choice; 10],
+    aim: Option<orders::Aim>,
+    pending: pending::Pending,
+    /// Whether the player last asked for a pause, at what speed, and when.
+    asked_pace: Option<((bool, Speed), f64)>,
+
+    hud: hud::Hud,
+    hints: hints::Hints,
+    chat: Chat,
+    overlay: overlay::Overlay,
+    /// Why the last command was refused, and when.
+    banner: Option<(String, f64)>,
+    /// What allies have pointed at, and when.
+    pings: Vec<(Place, f64)>,
+    wishes: Vec<Wish>,
+    cues: Vec<(Cue, f32)>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+struct Seat {
+    number: u16,
+    /// Whether it is an ally's, which this player is minding.
+    is_lent: bool,
+}
+
+/// What the player wants that only the world outside can do.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Wish {
+    Command(GameCommand),
+    Control(Control),
+    Menu,
+    QuickSave,
+}
+
+/// What the parts of the screen read in one frame.
+struct Cx<'a> {
+    world: &'a World,
+    status: &'a Status,
+    settings: &'a Settings,
+}
+
+impl Cx<'_> {
+    /// Whether the developer's tools may show what fog and enemies hide. In a match with others,
+    /// that is only for spectators.
+    fn is_open_book(&self) -> bool {
+        self.status.is_solo || self.status.member().is_none_or(|own| own.seat.is_none())
+    }
+}
+
+/// How the step that is shown came about.
+#[derive(Clone, Copy, Default)]
+pub struct Arrival {
+    /// The step that was last patched, or skipped to.
+    pub mended: Option<u64>,
+    /// Whether no other is about to follow it.
+    pub is_last: bool,
+}
+
+impl Play {
+    /// Shows a match from this step, to the player in `seat` or else to a spectator. It is `None`
+    /// for a world with no planet.
+    pub fn new(
+        ctx: &Context,
+        game: SpaceWar,
+        snapshot: Snapshot<SpaceWar>,
+        seat: Option<u16>,
+    ) -> Option<Self> {
+        let world = snapshot.world();
+        let mut play = Self {
+            now: ctx.time(),
+            viewer: None,
+            seat: None,
+            is_replay: false,
+            palette: Palette::default(),
+            icons: Icons::new(ctx, world.rules()),
+            planet: world.planets().next()?.key(),
+            camera: Camera { centre: Pos2::ZERO, zoom: 0.6, rect: ctx.content_rect() },
+            scene: Default::default(),
+            galaxy: Default::default(),
+            mouse: Default::default(),
+            chosen: Chosen::default(),
+            groups: Default::default(),
+            aim: None,
+            pending: Default::default(),
+            asked_pace: None,
+            hud: Default::default(),
+            hints: Default::default(),
+            chat: Chat::default(),
+            overlay: Default::default(),
+            banner: None,
+            pings: Vec::new(),
+            wishes: Vec::new(),
+            cues: Vec::new(),
+            game,
+            snapshot: snapshot.clone(),
+        };
+        play.sit(seat.map(|number| Seat { number, is_lent: false }));
+        Some(play)
+    }
+
+    /// The same match as a recording, in which nothing can be commanded.
+    pub(crate) fn into_replay(self) -> Self {
+        Self { is_replay: true, ..self }
+    }
+
+    pub(crate) fn snapshot(&self) -> &Snapshot<SpaceWar> {
+        &self.snapshot
+    }
+
+    pub(crate) fn viewer(&self) -> Option<FactionKey> {
+        self.viewer
+    }
+
+    /// Takes the latest published step. One that it has is passed over.
+    pub fn show(&mut self, snapshot: Snapshot<SpaceWar>, arrival: Arrival, now: f64) {
+        self.now = now;
+        if !Arc::ptr_eq(&snapshot, &self.snapshot) {
+            self.snapshot = snapshot;
+            self.hud.speedometer.note(&self.snapshot, now);
+            self.pending.settle(self.snapshot.step(), now);
+            self.chosen = Chosen::new(
+                std::mem::take(&mut self.chosen.choice),
+                self.snapshot.world(),
+                self.viewer,
+            );
+            self.refresh(arrival);
+            // A fleet gains and loses ships that neither come nor go.
+            if matches!(self.chosen.choice, Choice::Fleet(_)) {
+                self.scene.select(self.chosen.at(self.planet));
+            }
+        }
+    }
+
+    /// Takes news. That of a step must come before the step does.
+    pub(crate) fn hear(&mut self, news: News, now: f64) {
+        self.now = now;
+        match news {
+            News::Turn(turn) => {
+                self.pending.hear_turn(&turn);
+                self.overlay.journal.note(&turn, &self.snapshot);
+            }
+            News::Refused(why) => {
+                self.pending.hear_refusal();
+                self.refuse(why);
+            }
+            News::Denied(why) => self.refuse(why),
+            News::Ping { name, place } => {
+                let Some(planet) = self.snapshot.world().planet(place.planet) else { return };
+                self.chat.tell(format!("{name} points at {}", planet.name()), now);
+                self.pings.push((place, now));
+                self.cues.push((Cue::Message, 1.0));
+            }
+            news => self.cues.extend(self.chat.hear(news, now)),
+        }
+    }
+
+    /// Draws one frame, and follows the mouse and the keys.
+    pub fn ui(&mut self, ui: &mut Ui, status: &Status, settings: &mut Settings) {
+        (self.now, self.camera.rect) = (ui.time(), ui.max_rect());
+        self.follow_seat(status);
+        let snapshot = self.snapshot.clone();
+        let cx = Cx { world: snapshot.world(), status, settings };
+        let is_covered = ui.memory(|memory| memory.top_modal_layer().is_some());
+        if !is_covered {
+            self.follow_keys(ui, &cx);
+        }
+        self.pings.retain(|(_, began)| self.now - began < marks::PING_SECONDS);
+        if self.galaxy.is_open {
+            self.galaxy_view(ui, &cx);
+        } else {
+            self.battle_view(ui, &cx);
+        }
+        self.hud(ui, &cx);
+        self.overlay(ui, &cx);
+        if self.seat.is_some() && self.viewer.and_then(|it| cx.world.faction(it)?.home()).is_some()
+        {
+            self.hints.ui(ui, settings);
+        }
+    }
+
+    pub(crate) fn take_wishes(&mut self) -> Vec<Wish> {
+        std::mem::take(&mut self.wishes)
+    }
+
+    /// What there is to hear, and how loud.
+    pub(crate) fn take_cues(&mut self) -> Vec<(Cue, f32)> {
+        std::mem::take(&mut self.cues)
+    }
+}

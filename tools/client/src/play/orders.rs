@@ -1,0 +1,186 @@
+//! Turning what the player does into commands.
+
+use egui::Pos2;
+use phalanx_engine::GameCommand;
+use phalanx_netplay::Control;
+use phalanx_sim::{Action, Command, FleetChange, FleetKey, Order, Place, PlanetKey, World};
+
+use super::choice::Part;
+use super::hints::Deed;
+use super::scene::Goal;
+use super::{Play, Wish};
+use crate::look;
+use crate::sound::Cue;
+use crate::units::{exact, float};
+
+/// What the next click on the world will do.
+#[derive(Clone, Debug, PartialEq)]
+pub(super) enum Aim {
+    AttackMove,
+    March,
+    Patrol,
+    Build(String),
+    Ability(String),
+    RallyPoint(FleetKey),
+    Ping,
+    Inspect,
+}
+
+impl Aim {
+    pub(super) fn prompt(&self) -> String {
+        match self {
+            Self::AttackMove => "Click where to attack".into(),
+            Self::March => "Click where to march".into(),
+            Self::Patrol => "Click where to patrol to".into(),
+            Self::Build(ship) => format!("Click where to build the {ship}"),
+            Self::Ability(name) => format!("Click where to aim {name}"),
+            Self::RallyPoint(_) => "Click where new ships should gather".into(),
+            Self::Ping => "Click what to show your team".into(),
+            Self::Inspect => "Click a ship, or else its planet".into(),
+        }
+    }
+}
+
+impl Play {
+    /// Carries out an aim at a point of the planet in view. With `is_repeated`, orders are queued
+    /// and the aim stays.
+    pub(super) fn fire(&mut self, world: &World, aim: Aim, at: Pos2, is_repeated: bool) {
+        let place = Place { planet: self.planet, at: exact(at) };
+        match &aim {
+            Aim::AttackMove => self.order_here(world, Order::AttackMove(place.at), is_repeated),
+            Aim::March => self.order_here(world, Order::March(place.at), is_repeated),
+            Aim::Patrol => self.order_here(world, Order::Patrol(place.at), is_repeated),
+            Aim::Build(ship) => {
+                if let Some(Err(why)) = self.viewer.map(|own| world.check_build(own, ship, place)) {
+                    self.aim = Some(aim);
+                    return self.refuse(why.to_string());
+                }
+                let is_station = world.rules().ship_type(ship).is_some_and(|it| it.station);
+                self.hints.note(if is_station { Deed::Claim } else { Deed::Build });
+                self.act(Action::Build { ship: ship.clone(), place });
+            }
+            Aim::Ability(name) => self.trigger(name, place),
+            Aim::RallyPoint(fleet) => {
+                self.act(Action::Fleet(*fleet, FleetChange::Rally(Some(place))))
+            }
+            Aim::Ping => self.wishes.push(Wish::Control(phalanx_session::ping(place))),
+            Aim::Inspect => self.inspect(at),
+        }
+        self.aim = Some(aim).filter(|_| is_repeated);
+    }
+
+    /// An ability is aimed at one planet, so only the ships there use it.
+    pub(super) fn trigger(&mut self, ability: &str, place: Place) {
+        match self.chosen.parts.iter().find(|part| part.planet == place.planet) {
+            Some(part) => self.act(Action::Trigger {
+                ships: part.selection(),
+                ability: ability.into(),
+                aim: place.at,
+            }),
+            None => self.refuse("none of the selected ships is at this planet".into()),
+        }
+    }
+
+    /// An order about a point or a ship of the planet in view. Ships from elsewhere travel here first.
+    pub(super) fn order_here(&mut self, world: &World, order: Order, queue: bool) {
+        self.order(world, Some(self.planet), &[order], queue);
+        self.hints.note(Deed::Order);
+    }
+
+    /// Gives the selected ships orders, which are to be carried out `at` a planet if one is named.
+    pub(super) fn order(
+        &mut self,
+        world: &World,
+        at: Option<PlanetKey>,
+        orders: &[Order],
+        queue: bool,
+    ) {
+        for (ships, parts) in self.chosen.selections() {
+            let is_elsewhere =
+                |&at: &PlanetKey| parts.iter().any(|it| self.end_of(world, it, queue) != at);
+            let travel = at.filter(is_elsewhere).map(Order::Travel);
+            let orders = travel.into_iter().chain(orders.iter().copied()).collect();
+            self.give(Action::Orders { ships, orders, queue }, parts);
+            self.predict(world, self.pending.all().len().saturating_sub(1));
+        }
+        if orders.iter().any(|order| matches!(order, Order::Travel(_) | Order::TravelSafely(_))) {
+            self.hints.note(Deed::Travel);
+        }
+    }
+
+    /// The planet that some ships will be at when a new order begins.
+    fn end_of(&self, world: &World, part: &Part, queue: bool) -> PlanetKey {
+        let orders =
+            part.sample(world, 1).filter(|_| queue).flat_map(|ship| self.pending.orders_of(ship));
+        orders.filter_map(destination).last().unwrap_or(part.planet)
+    }
+
+    pub(super) fn act(&mut self, action: Action) {
+        self.give(action, Vec::new());
+    }
+
+    fn give(&mut self, action: Action, parts: Vec<Part>) {
+        let (Some(faction), Some(seat)) = (self.viewer, self.seat) else {
+            return self.refuse("you are only watching".into());
+        };
+        self.cues.push((if parts.is_empty() { Cue::Build } else { Cue::Order }, 1.0));
+        let act = Command::Act { faction, action: action.clone() };
+        let command = if seat.is_lent {
+            GameCommand::play_for(seat.number, &act)
+        } else {
+            GameCommand::play(&act)
+        };
+        self.pending.add(command.clone(), action, parts, self.now);
+        self.wishes.push(Wish::Command(command));
+    }
+
+    /// Starts the ships in view on the orders that are awaited, from this one on.
+    pub(super) fn predict(&mut self, world: &World, first: usize) {
+        let Some(planet) = world.planet(self.planet).filter(|_| !self.snapshot.is_paused()) else {
+            return;
+        };
+        for awaited in &self.pending.all()[first..] {
+            let Action::Orders { orders, queue: false, .. } = &awaited.action else { continue };
+            let Some(part) = awaited.parts.iter().find(|part| part.planet == self.planet) else {
+                continue;
+            };
+            let goal = match orders.iter().find(|&&order| destination(order) != Some(self.planet)) {
+                Some(
+                    &(Order::Move(to)
+                    | Order::AttackMove(to)
+                    | Order::March(to)
+                    | Order::Patrol(to)),
+                ) => Some(Goal::point(float(to))),
+                Some(&Order::Line(a, b)) => Some(Goal::Line(float(a), float(b))),
+                Some(&Order::Attack(quarry)) => {
+                    planet.ship(quarry).map(|it| Goal::point(float(it.position())))
+                }
+                Some(&order)
+                    if let Some(gate) = super::trails::exit(planet, self.viewer, order) =>
+                {
+                    Some(Goal::point(float(gate.at)))
+                }
+                Some(Order::Stop | Order::Hold) => Some(Goal::Stay),
+                _ => None,
+            };
+            goal.into_iter().for_each(|goal| self.scene.steer(&part.ships, goal, self.now));
+        }
+    }
+
+    pub(super) fn refuse(&mut self, why: String) {
+        self.banner = Some((look::words::capital(why), self.now));
+        self.cues.push((Cue::Refusal, 1.0));
+    }
+
+    pub(super) fn control(&mut self, control: Control) {
+        self.wishes.push(Wish::Control(control));
+    }
+}
+
+/// The planet that an order leads to.
+pub(super) fn destination(order: Order) -> Option<PlanetKey> {
+    match order {
+        Order::Travel(to) | Order::TravelSafely(to) => Some(to),
+        _ => None,
+    }
+}

@@ -1,0 +1,81 @@
+//! Who gave the latest orders. The state does not say, so they are noted from the turns.
+
+use std::collections::VecDeque;
+
+use phalanx_engine::{Frame, GameCommand, Issuer, State, Turn};
+use phalanx_sim::{Action, Command, Order, Selection, ShipView, SpaceWar};
+
+/// How many commands are kept, and how many bytes of them.
+const MOST: (usize, usize) = (4096, 4 << 20);
+
+#[derive(Default)]
+pub(in crate::play) struct Journal {
+    entries: VecDeque<Entry>,
+    bytes: usize,
+}
+
+pub(super) struct Entry {
+    pub(super) step: u64,
+    pub(super) issuer: String,
+    pub(super) orders: Vec<Order>,
+    ships: Selection,
+    bytes: usize,
+}
+
+impl Journal {
+    /// `frame` is any recent one, for the players' names.
+    pub(in crate::play) fn note(&mut self, turn: &Turn, frame: &Frame<SpaceWar>) {
+        // A recording can go back.
+        while let Some(undone) = self.entries.pop_back_if(|entry| entry.step >= turn.step) {
+            self.bytes -= undone.bytes;
+        }
+        for stamped in &turn.commands {
+            let (GameCommand::Play(bytes) | GameCommand::PlayFor(_, bytes)) = &stamped.command
+            else {
+                continue;
+            };
+            let (ships, orders, planner) = match Command::from_bytes(bytes) {
+                Ok(Command::Order { planet, ships, order, .. }) => {
+                    (Selection::Ships(planet, ships), vec![order], "its faction's")
+                }
+                Ok(Command::Act { action: Action::Orders { ships, orders, .. }, .. }) => {
+                    (ships, orders, "its faction's")
+                }
+                Ok(Command::Park { planet, ships, at }) => {
+                    (Selection::Ships(planet, ships), vec![Order::Move(at)], "the decollision")
+                }
+                _ => continue,
+            };
+            let issuer = match stamped.issuer {
+                Issuer::Player(id) if let Some(player) = frame.players().get(&id) => {
+                    player.name.clone()
+                }
+                Issuer::Host => format!("{planner} planner, on the host"),
+                other => other.to_string(),
+            };
+            self.bytes += bytes.len();
+            self.entries.push_back(Entry {
+                step: turn.step,
+                issuer,
+                orders,
+                ships,
+                bytes: bytes.len(),
+            });
+        }
+        while self.entries.len() > MOST.0 || self.bytes > MOST.1 {
+            self.bytes -= self.entries.pop_front().map_or(self.bytes, |entry| entry.bytes);
+        }
+    }
+
+    /// The commands up to `step` that named a ship, the latest first.
+    pub(super) fn about(&self, ship: ShipView<'_>, step: u64) -> impl Iterator<Item = &Entry> {
+        self.entries.iter().rev().filter(move |entry| {
+            entry.step <= step
+                && match &entry.ships {
+                    Selection::Ships(_, set) => set.contains(ship.key()),
+                    Selection::Fleet(fleet) => ship.fleet() == Some(*fleet),
+                    _ => false,
+                }
+        })
+    }
+}

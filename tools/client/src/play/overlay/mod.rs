@@ -1,0 +1,136 @@
+//! The overlay for developers and QA: what the step, the planners and the network are doing.
+
+mod inspector;
+mod journal;
+mod tree;
+
+use std::time::Duration;
+
+use egui::{CollapsingHeader, Grid, RichText, Ui, Window};
+use phalanx_netplay::Stats;
+use phalanx_session::Status;
+
+use super::orders::Aim;
+use super::{Cx, Play};
+use crate::look::{self, widgets, words};
+
+type Section = fn(&mut Ui, &Status);
+
+#[derive(Default)]
+pub(super) struct Overlay {
+    pub(super) is_open: bool,
+    pub(super) journal: journal::Journal,
+    subject: Option<inspector::Subject>,
+    /// The seconds that a frame has lately taken.
+    frame_time: f32,
+}
+
+impl Play {
+    pub(super) fn overlay(&mut self, ui: &Ui, cx: &Cx<'_>) {
+        self.inspector(ui, cx);
+        self.overlay.frame_time +=
+            0.1 * (ui.input(|input| input.unstable_dt) - self.overlay.frame_time);
+        let mut is_open = self.overlay.is_open;
+        let window = Window::new(RichText::new("Developer overlay").size(15.0))
+            .open(&mut is_open)
+            .default_pos([200.0, 60.0]);
+        window.default_size([360.0, 430.0]).vscroll(true).show(ui, |ui| {
+            make_compact(ui);
+            let ships = cx
+                .is_open_book()
+                .then(|| format!(", {} ships", words::count(cx.world.ship_count())));
+            let (step, rate) = (self.snapshot.step(), 1.0 / self.overlay.frame_time);
+            ui.label(format!(
+                "Step {step}{}, {rate:.0} frames a second",
+                ships.unwrap_or_default()
+            ));
+            if ui.button("Inspect").clicked() {
+                self.aim = Some(Aim::Inspect);
+            }
+            let sections: [(_, Section); 3] =
+                [("Network", network), ("The step", phases), ("Planners", planners)];
+            for (title, show) in
+                sections.into_iter().filter(|it| !self.is_replay || it.0 == "The step")
+            {
+                CollapsingHeader::new(title).default_open(true).show(ui, |ui| show(ui, cx.status));
+            }
+        });
+        self.overlay.is_open = is_open;
+    }
+}
+
+fn make_compact(ui: &mut Ui) {
+    (ui.spacing_mut().item_spacing.y, ui.spacing_mut().interact_size.y) = (2.0, 16.0);
+    ui.style_mut().text_styles.values_mut().for_each(|font| font.size = font.size.min(13.0));
+}
+
+fn ms(time: Duration) -> String {
+    format!("{:.2} ms", time.as_secs_f64() * 1e3)
+}
+
+fn network(ui: &mut Ui, status: &Status) {
+    let Stats {
+        round_trip_ms,
+        buffer_ms,
+        horizon_ms,
+        stalled_ms,
+        desyncs,
+        repairs,
+        repair_bytes,
+        ..
+    } = &status.stats;
+    ui.label(format!("Ping {round_trip_ms} ms, buffer {buffer_ms} ms, horizon {horizon_ms} ms"));
+    let [received, sent] = status.traffic.map(|bytes| bytes as f64 / 1e3);
+    ui.label(format!("In {received:.1} KB/s, out {sent:.1} KB/s, stalled {stalled_ms} ms"));
+    let colour = if *desyncs > 0 { look::WARNING } else { look::TEXT };
+    ui.colored_label(
+        colour,
+        format!("Desyncs {desyncs}, repairs {repairs}, for {} bytes", words::count(*repair_bytes)),
+    );
+    Grid::new("members").striped(true).show(ui, |ui| {
+        for member in status.lobby.members.iter().filter(|it| !it.is_bot()) {
+            ui.label(&member.name);
+            let trouble = phalanx_session::narration::condition(member.condition);
+            ui.colored_label(
+                if trouble.is_some() { look::WARNING } else { look::FAINT },
+                trouble.unwrap_or("in step"),
+            );
+            if let Some(link) = status.stats.links.iter().find(|it| it.name == member.name) {
+                ui.label(format!("ping {} ms, {} ms behind", link.round_trip_ms, link.behind_ms));
+            }
+            ui.end_row();
+        }
+    });
+}
+
+/// Each is summed over its threads.
+fn phases(ui: &mut Ui, status: &Status) {
+    let total: Duration = status.phases.iter().map(|phase| phase.1).sum();
+    ui.label(format!("{} of work a step", ms(total)));
+    Grid::new("phases").striped(true).show(ui, |ui| {
+        for (name, time) in status.phases.iter().filter(|it| it.1 > total / 200) {
+            ui.label(*name);
+            ui.label(ms(*time));
+            let (rect, _) = ui.allocate_exact_size(egui::vec2(140.0, 7.0), egui::Sense::hover());
+            widgets::gauge(ui.painter(), rect, time.div_duration_f32(total), look::ACCENT);
+            ui.end_row();
+        }
+    });
+}
+
+fn planners(ui: &mut Ui, status: &Status) {
+    if status.planners.is_empty() {
+        ui.weak("They run on the host.");
+    }
+    for planner in status.planners.iter() {
+        let (name, cycles, commands) = (&planner.name, planner.cycles, planner.commands);
+        let title = format!(
+            "{name}: {cycles} cycles, last {}, {commands} commands",
+            ms(planner.last_cycle)
+        );
+        CollapsingHeader::new(title).id_salt(name).show(ui, |ui| match planner.memory.peek() {
+            Some(memory) => tree::show(ui, &tree::from_cbor(&memory)),
+            None => drop(ui.weak("It remembers nothing.")),
+        });
+    }
+}

@@ -1,0 +1,46 @@
+//! Any data, as a tree that opens.
+
+use egui::{CollapsingHeader, RichText, Ui};
+use serde_json::Value;
+
+/// The most children that one node shows.
+const MAX_CHILDREN: usize = 200;
+/// Anything that is no longer than this as text is shown on one line.
+const MAX_LINE: usize = 44;
+
+/// Shows the children of `value`.
+pub(super) fn show(ui: &mut Ui, value: &Value) {
+    let children: Vec<(String, &Value)> = match value {
+        Value::Object(fields) => fields.iter().map(|(name, it)| (name.clone(), it)).collect(),
+        Value::Array(items) => {
+            items.iter().enumerate().map(|(place, it)| (place.to_string(), it)).collect()
+        }
+        leaf => return drop(ui.monospace(leaf.to_string())),
+    };
+    for (name, child) in children.iter().take(MAX_CHILDREN) {
+        let text = child.to_string();
+        if text.len() <= MAX_LINE || child.is_string() {
+            ui.monospace(format!("{name}: {text}"));
+        } else {
+            CollapsingHeader::new(RichText::new(name).monospace()).show(ui, |ui| show(ui, child));
+        }
+    }
+    if children.len() > MAX_CHILDREN {
+        ui.weak(format!("and {} more", children.len() - MAX_CHILDREN));
+    }
+}
+
+/// A planner's memory can have keys that JSON cannot, and those become text.
+pub(super) fn from_cbor(value: &ciborium::Value) -> Value {
+    let text = |key| match from_cbor(key) {
+        Value::String(text) => text,
+        other => other.to_string(),
+    };
+    match value {
+        ciborium::Value::Map(entries) => {
+            entries.iter().map(|(key, it)| (text(key), from_cbor(it))).collect()
+        }
+        ciborium::Value::Array(items) => items.iter().map(from_cbor).collect(),
+        leaf => serde_json::to_value(leaf).unwrap_or_default(),
+    }
+}

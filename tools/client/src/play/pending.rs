@@ -1,0 +1,73 @@
+//! The commands that have been given and have not yet run. They are shown as if they had.
+
+use phalanx_engine::{GameCommand, Turn};
+use phalanx_sim::{Action, Order, ShipKey, ShipView};
+
+use super::choice::Part;
+
+/// A command that has not run after this many seconds is no longer shown.
+const PATIENCE: f64 = 3.0;
+
+pub(super) struct Awaited {
+    pub(super) action: Action,
+    /// The ships that it orders.
+    pub(super) parts: Vec<Part>,
+    command: GameCommand,
+    given: f64,
+    /// The step that it ran on, which may not be on show yet.
+    ran: Option<u64>,
+}
+
+/// In the order that they were given.
+#[derive(Default)]
+pub(super) struct Pending(Vec<Awaited>);
+
+impl Pending {
+    pub(super) fn add(&mut self, command: GameCommand, action: Action, parts: Vec<Part>, now: f64) {
+        self.0.push(Awaited { action, parts, command, given: now, ran: None });
+    }
+
+    pub(super) fn hear_turn(&mut self, turn: &Turn) {
+        for stamped in &turn.commands {
+            let mut waiting = self.0.iter_mut().filter(|it| it.ran.is_none());
+            if let Some(awaited) = waiting.find(|it| it.command == stamped.command) {
+                awaited.ran = Some(turn.step);
+            }
+        }
+    }
+
+    /// Commands are judged in order, so a refusal is of the oldest.
+    pub(super) fn hear_refusal(&mut self) {
+        if !self.0.is_empty() {
+            self.0.remove(0);
+        }
+    }
+
+    /// Forgets those that the step on show has had.
+    pub(super) fn settle(&mut self, step: u64, now: f64) {
+        self.0.retain(|it| it.ran.is_none_or(|ran| ran > step) && now - it.given < PATIENCE);
+    }
+
+    pub(super) fn all(&self) -> &[Awaited] {
+        &self.0
+    }
+
+    /// A ship's orders, as they will be once these commands have run.
+    pub(super) fn orders_of(&self, ship: ShipView<'_>) -> Vec<Order> {
+        let mut all: Vec<_> =
+            ship.order().into_iter().chain(ship.queue().iter().copied()).collect();
+        for awaited in self.0.iter().filter(|it| it.orders(ship.key())) {
+            if let Action::Orders { orders, queue, .. } = &awaited.action {
+                all.truncate(if *queue { all.len() } else { 0 });
+                all.extend(orders);
+            }
+        }
+        all
+    }
+}
+
+impl Awaited {
+    fn orders(&self, ship: ShipKey) -> bool {
+        self.parts.iter().any(|part| part.holds(ship))
+    }
+}

@@ -1,0 +1,247 @@
+//! The picture of one planet, made from published steps. Nothing here reaches the simulation.
+
+mod clock;
+mod lights;
+mod model;
+mod tracks;
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use clock::Clock;
+use egui::{Pos2, Rect, Vec2};
+use phalanx_engine::Snapshot;
+use phalanx_sim::{Gate, PlanetKey, PlanetView, ShipKey, SpaceWar};
+pub(super) use tracks::Goal;
+use tracks::{Advance, Change, Tracks};
+
+use super::Camera;
+use crate::art::{self, Atlas};
+use crate::gpu::{Glow, Picture, Sprite};
+use crate::look::Palette;
+use crate::sound::Cue;
+use crate::units::{float, length};
+
+const MAX_BURSTS: usize = 1200;
+/// After a gap of more ticks than this, the picture starts afresh.
+const MAX_TICKS: u64 = 60;
+/// The radius that is shown of a planet that has no edge and few ships.
+const LEAST_REACH: f32 = 2400.0;
+/// Further out than this, shots are too small to see.
+const LEAST_ZOOM_FOR_SHOTS: f32 = 0.07;
+
+#[derive(Default)]
+pub(super) struct Scene {
+    clock: Clock,
+    tracks: Tracks,
+    /// The planet that it shows, and the step.
+    shown: Option<(PlanetKey, Snapshot<SpaceWar>)>,
+    is_visible: bool,
+    reach: f32,
+    beneath: Arc<Vec<Sprite>>,
+    shots: Arc<Vec<Sprite>>,
+    /// Explosions and flashes, each with the time that it began.
+    bursts: Vec<(Sprite, f64)>,
+    version: u64,
+}
+
+/// What a scene is made from.
+pub(super) struct Source<'a> {
+    pub(super) snapshot: &'a Snapshot<SpaceWar>,
+    pub(super) planet: PlanetView<'a>,
+    pub(super) is_visible: bool,
+    /// The step that was last patched, or skipped to.
+    pub(super) mended: Option<u64>,
+    pub(super) is_running: bool,
+    pub(super) selected: &'a [ShipKey],
+    pub(super) palette: &'a Palette,
+    pub(super) camera: &'a Camera,
+}
+
+impl Scene {
+    /// Goes on to a step, or to another planet. Returns what there is to hear, and how loud.
+    pub(super) fn show(&mut self, source: &Source<'_>, now: f64) -> Vec<(Cue, f32)> {
+        let &Source { snapshot, planet, is_visible, palette, camera, .. } = source;
+        let before = self.shown.replace((planet.key(), snapshot.clone()));
+        let follows = |(key, old): &(PlanetKey, Snapshot<SpaceWar>)| {
+            *key == planet.key() && (old.tick()..old.tick() + MAX_TICKS).contains(&snapshot.tick())
+        };
+        let before =
+            before.filter(follows).map(|(_, old)| old).filter(|_| self.is_visible && is_visible);
+        if before.is_none() {
+            self.tracks.clear();
+            (self.bursts, self.reach) = Default::default();
+        }
+        let (view, first_new) = (camera.view().expand(300.0), self.bursts.len());
+        if is_visible {
+            let steps = before.as_ref().map_or(0, |old| old.step())..=snapshot.step();
+            let by = Advance {
+                phase: self.clock.phase(now),
+                ticks: before.as_ref().map_or(0, |old| snapshot.tick() - old.tick()) as f32,
+                is_mended: source.mended.is_some_and(|step| steps.contains(&step)),
+                step: snapshot.step(),
+            };
+            let is_real = before.is_some() && !by.is_mended;
+            let has_new = self.tracks.advance(planet, palette, by, |change| {
+                let (Change::Vanished(_, sprite) | Change::Appeared(sprite)) = change;
+                if is_real && self.bursts.len() < MAX_BURSTS && view.contains(sprite.to.into()) {
+                    self.bursts.push((burst(planet, &change), now));
+                }
+            });
+            if has_new && !source.selected.is_empty() {
+                self.tracks.select(source.selected);
+            }
+        }
+        self.clock.note_step(now, before.as_ref().is_some_and(|old| old.step() < snapshot.step()));
+        (self.clock.is_running, self.is_visible) = (source.is_running, is_visible);
+        self.beneath = Arc::new(lights::beneath(planet, &self.tracks));
+        let has_shots = is_visible && camera.zoom > LEAST_ZOOM_FOR_SHOTS;
+        let shots = has_shots.then(|| lights::shots(planet, palette, view, snapshot.is_paused()));
+        self.shots = Arc::new(shots.unwrap_or_default());
+        let furthest = || {
+            let sample = self.tracks.sprites.iter().step_by(self.tracks.sprites.len() / 512 + 1);
+            let points =
+                sample.map(|it| it.to.into()).chain(planet.gates().iter().map(|it| float(it.at)));
+            points.fold(LEAST_REACH.max(self.reach), |most, at: Pos2| {
+                most.max(1.1 * at.to_vec2().length())
+            })
+        };
+        self.reach = planet.radius().map_or_else(furthest, length);
+        self.touch();
+
+        let fresh = |glow: Glow| {
+            self.bursts[first_new..].iter().filter(|it| it.0.shape == glow as u16).count()
+        };
+        let is_firing =
+            before.is_some_and(|old| old.world().shots_fired() < snapshot.world().shots_fired());
+        let counts = [
+            (Cue::Explosion, fresh(Glow::Explosion)),
+            (Cue::Warp, fresh(Glow::Warp).min(1)),
+            (Cue::Shot, self.shots.len() * usize::from(is_firing)),
+        ];
+        let loudness = |count: usize| {
+            (camera.zoom * 1.2).min(1.0) * (0.3 + 0.1 * (count as f32).ln()).min(0.7)
+        };
+        counts
+            .into_iter()
+            .filter(|it| it.1 > 0)
+            .map(|(cue, count)| (cue, loudness(count)))
+            .collect()
+    }
+
+    /// One renderer serves every scene, so versions are counted across them all.
+    fn touch(&mut self) {
+        static VERSIONS: AtomicU64 = AtomicU64::new(1);
+        self.version = VERSIONS.fetch_add(1, Ordering::Relaxed);
+    }
+
+    pub(super) fn select(&mut self, ships: &[ShipKey]) {
+        self.tracks.select(ships);
+        self.touch();
+    }
+
+    /// Shows ships setting out on an order that has not run yet.
+    pub(super) fn steer(&mut self, ships: &[ShipKey], goal: Goal, now: f64) {
+        self.tracks.steer(ships, goal, self.clock.phase(now));
+        self.touch();
+    }
+
+    /// How far from its centre the planet has anything to show.
+    pub(super) fn reach(&self) -> f32 {
+        self.reach
+    }
+
+    pub(super) fn bounds(&self) -> Rect {
+        Rect::from_center_size(Pos2::ZERO, Vec2::splat(2.0 * self.reach))
+    }
+
+    pub(super) fn sprites(&self) -> &[Sprite] {
+        &self.tracks.sprites
+    }
+
+    /// Where a ship is drawn.
+    pub(super) fn place_of(&self, ship: ShipKey, now: f64) -> Option<Pos2> {
+        self.tracks.sprite_of(ship).map(|sprite| sprite.at(self.clock.phase(now)))
+    }
+
+    /// The ships that are drawn in part of the world.
+    pub(super) fn within(&self, area: Rect, now: f64) -> impl Iterator<Item = ShipKey> {
+        let phase = self.clock.phase(now);
+        self.tracks
+            .all()
+            .filter(move |(_, sprite)| area.contains(sprite.at(phase)))
+            .map(|(key, _)| key)
+    }
+
+    /// The ship that is drawn at a point, or very near it.
+    pub(super) fn pick(&self, at: Pos2, zoom: f32, now: f64) -> Option<ShipKey> {
+        let (phase, slack) = (self.clock.phase(now), 4.0 / zoom);
+        let near = self.tracks.all().filter_map(|(key, sprite)| {
+            let squared = sprite.at(phase).distance_sq(at);
+            let roughly = 1.5 * sprite.radius + 5.0 * slack;
+            let gap = (squared < roughly * roughly)
+                .then(|| squared.sqrt() - sprite.drawn_size(zoom) / zoom)?;
+            (gap < slack).then_some((key, squared))
+        });
+        near.min_by(|a, b| a.1.total_cmp(&b.1)).map(|(key, _)| key)
+    }
+
+    pub(super) fn picture(
+        &mut self,
+        planet: PlanetView<'_>,
+        camera: &Camera,
+        atlas: &Arc<Atlas>,
+        now: f64,
+    ) -> Picture {
+        let (phase, seed) = (self.clock.phase(now), art::seed_of(planet.name()));
+        self.bursts.retain_mut(|(sprite, began)| {
+            let life = 1.0 - (now - *began) as f32 / (0.5 + sprite.radius / 250.0).min(2.0);
+            sprite.health = (life * 255.0) as u8;
+            life > 0.0
+        });
+        let bursts = self.bursts.iter().map(|(sprite, _)| *sprite);
+        // The planet lies well below the ships, and so moves less than they do.
+        let offset = (Vec2::new(380.0, 260.0) - camera.centre.to_vec2() * 0.7) * camera.zoom;
+        Picture {
+            centre: camera.centre,
+            zoom: camera.zoom,
+            phase,
+            seed,
+            planet: Some((offset, (470.0 + 220.0 * art::scatter(seed)) * camera.zoom)),
+            atlas: Some(atlas.clone()),
+            beneath: self.beneath.clone(),
+            hulls: self.tracks.sprites.clone(),
+            shots: self.shots.clone(),
+            version: self.version,
+            fleeting: lights::beams(planet, &self.tracks, phase).chain(bursts).collect(),
+        }
+    }
+
+    #[cfg(test)]
+    pub(super) fn explosions(&self) -> usize {
+        self.bursts.iter().filter(|it| it.0.shape == Glow::Explosion as u16).count()
+    }
+}
+
+/// A ship that is gone from beside a wormhole may only have passed through it.
+fn burst(planet: PlanetView<'_>, change: &Change) -> Sprite {
+    let (glow, sprite, size) = match *change {
+        Change::Vanished(key, sprite) => {
+            let is_near = |gate: &&Gate| {
+                float(gate.at).distance(sprite.to.into()) < 8.0 * length(Gate::RADIUS)
+            };
+            let mut beyond = planet
+                .gates()
+                .iter()
+                .filter(is_near)
+                .filter_map(|gate| planet.world().planet(gate.to));
+            if beyond.any(|it| it.ship(key).is_some()) {
+                (Glow::Warp, sprite, 3.0)
+            } else {
+                (Glow::Explosion, sprite, 5.0)
+            }
+        }
+        Change::Appeared(sprite) => (Glow::Warp, sprite, 3.0),
+    };
+    Sprite { from: sprite.to, shape: glow as u16, radius: sprite.radius * size, ..sprite }
+}

@@ -1,0 +1,99 @@
+//! What the sprites of like ships share.
+
+use egui::{Pos2, Vec2};
+use phalanx_engine::math::Fx;
+use phalanx_sim::{Glimpse, ShipView, TICKS_PER_SECOND};
+
+use crate::gpu::Sprite;
+use crate::units::{float, length};
+
+/// Those that have come up on one step.
+#[derive(Default)]
+pub(super) struct Models(Vec<Option<Model>>);
+
+#[derive(Clone, Copy)]
+pub(super) struct Model {
+    /// How far it can go in a tick.
+    pub(super) stride: f32,
+    pub(super) forcefield: f32,
+    /// Whether it turns to its target.
+    pub(super) turns: bool,
+    shape: u16,
+    radius: f32,
+    flags: u8,
+    hull: Gauge,
+    shield: Gauge,
+}
+
+/// Turns an amount into its share of the whole, out of 255. With no whole, it is always full.
+#[derive(Clone, Copy)]
+struct Gauge {
+    scale: u64,
+    floor: u8,
+}
+
+impl Models {
+    #[inline]
+    pub(super) fn of(&mut self, seen: &Glimpse<'_>) -> &Model {
+        if self.0.len() <= seen.model {
+            self.0.resize(seen.model + 1, None);
+        }
+        self.0[seen.model].get_or_insert_with(|| Model::of(seen.ship))
+    }
+}
+
+impl Model {
+    #[cold]
+    fn of(ship: ShipView<'_>) -> Self {
+        let (kind, figures) = (ship.ship_type(), ship.figures());
+        let mut types = ship.planet().world().rules().ship_types.iter();
+        Self {
+            stride: length(figures.speed) / TICKS_PER_SECOND as f32,
+            forcefield: if ship.is_finished() { length(kind.forcefield) } else { 0.0 },
+            turns: kind.speed.bits() > 0 || kind.weapon.is_some() && !kind.station,
+            shape: types.position(|it| it.name == kind.name).unwrap_or(0) as u16,
+            radius: length(kind.radius),
+            flags: Sprite::UNFINISHED * u8::from(!ship.is_finished()),
+            hull: Gauge::of(figures.hull),
+            shield: Gauge::of(figures.shield),
+        }
+    }
+
+    /// The ship standing still, and facing nowhere yet.
+    #[inline]
+    pub(super) fn sprite(&self, seen: &Glimpse<'_>, colour: [u8; 3]) -> Sprite {
+        let at = float(seen.position).into();
+        let (health, shield) = (self.hull.read(seen.hull), self.shield.read(seen.shield));
+        let Self { radius, shape, flags, .. } = *self;
+        Sprite {
+            from: at,
+            to: at,
+            facing: Default::default(),
+            radius,
+            colour,
+            shield,
+            shape,
+            health,
+            flags,
+        }
+    }
+
+    /// Ships start out facing the planet's centre, and fixed guns away from it.
+    pub(super) fn first_facing(&self, at: Pos2) -> Vec2 {
+        let outward =
+            if self.turns && at != Pos2::ZERO { at.to_vec2().normalized() } else { Vec2::UP };
+        if self.stride > 0.0 { -outward } else { outward }
+    }
+}
+
+impl Gauge {
+    fn of(whole: Fx) -> Self {
+        let scale = (256_u64 << 32).checked_div(whole.wide().unsigned_abs());
+        Self { scale: scale.unwrap_or(0), floor: if scale.is_some() { 0 } else { u8::MAX } }
+    }
+
+    #[inline]
+    fn read(self, left: Fx) -> u8 {
+        ((left.wide() as u64).wrapping_mul(self.scale) >> 32).min(255) as u8 | self.floor
+    }
+}

@@ -1,0 +1,240 @@
+//! Each ship's sprite, carried from step to step.
+//!
+//! A sprite always sets out from where it was last drawn. A step that is late, a prediction that was
+//! wrong and a repair thus all bend its path, and none makes it jump.
+
+use std::sync::Arc;
+
+use egui::{Pos2, Vec2};
+use phalanx_sim::{PlanetView, ShipKey};
+
+use super::model::Models;
+use crate::gpu::Sprite;
+use crate::look::Palette;
+use crate::units::float;
+
+/// The share of its lead over the truth that a sprite keeps with each step.
+const LEAD_KEPT: f32 = 0.8;
+/// The share of its speed at which a ship sets out on an order that has not run. The less it is,
+/// the less there is to make up afterwards.
+const EAGERNESS: f32 = 0.6;
+/// How many ships that stand still look up their targets on one step, to face them.
+const MAX_AIMING: usize = 1500;
+
+/// In key order.
+#[derive(Default)]
+pub(super) struct Tracks {
+    pub(super) sprites: Arc<Vec<Sprite>>,
+    tracks: Vec<Track>,
+    /// The step before's, kept for their memory.
+    spare: (Arc<Vec<Sprite>>, Vec<Track>),
+    /// The rows with a forcefield, and its radius.
+    pub(super) shielded: Vec<(usize, f32)>,
+}
+
+#[derive(Clone, Copy)]
+struct Track {
+    key: ShipKey,
+    /// How far the sprite's path ends from the ship's true place.
+    lead: Vec2,
+    /// How far it can go in a tick.
+    stride: f32,
+}
+
+/// How one step follows from the last.
+#[derive(Clone, Copy)]
+pub(super) struct Advance {
+    /// How far the last had come.
+    pub(super) phase: f32,
+    pub(super) ticks: f32,
+    /// Whether the state has been patched, so that what changed did not happen.
+    pub(super) is_mended: bool,
+    pub(super) step: u64,
+}
+
+/// Something sudden.
+pub(super) enum Change {
+    Vanished(ShipKey, Sprite),
+    /// It has come from elsewhere, or from nowhere.
+    Appeared(Sprite),
+}
+
+/// Where a prediction takes ships.
+#[derive(Clone, Copy)]
+pub(crate) enum Goal {
+    /// To the nearest point of this.
+    Line(Pos2, Pos2),
+    Stay,
+}
+
+impl Goal {
+    pub(crate) fn point(at: Pos2) -> Self {
+        Self::Line(at, at)
+    }
+}
+
+impl Tracks {
+    pub(super) fn clear(&mut self) {
+        (self.sprites, self.tracks, self.shielded) = Default::default();
+    }
+
+    /// Returns whether any ship is new to it. Those that are not keep their marks of selection.
+    pub(super) fn advance(
+        &mut self,
+        planet: PlanetView<'_>,
+        palette: &Palette,
+        by: Advance,
+        mut tell: impl FnMut(Change),
+    ) -> bool {
+        std::mem::swap(&mut self.sprites, &mut self.spare.0);
+        std::mem::swap(&mut self.tracks, &mut self.spare.1);
+        let (sprites, tracks) = (Arc::make_mut(&mut self.sprites), &mut self.tracks);
+        sprites.clear();
+        tracks.clear();
+        self.shielded.clear();
+        let (old_sprites, old_tracks, mut old) = (&self.spare.0[..], &self.spare.1[..], 0);
+        let (mut models, colours, mut has_new) = (Models::default(), palette.in_order(), false);
+        let aiming = planet.ships().len().div_ceil(MAX_AIMING).next_power_of_two() - 1;
+
+        planet.glimpses().for_each(|seen| {
+            while let Some(gone) = old_tracks.get(old).filter(|it| it.key < seen.key) {
+                tell(Change::Vanished(gone.key, old_sprites[old]));
+                old += 1;
+            }
+            let model = models.of(&seen);
+            let mut sprite = model.sprite(&seen, colours[seen.faction]);
+            let mut track = Track { key: seen.key, lead: Vec2::ZERO, stride: model.stride };
+            match old_tracks.get(old).filter(|it| it.key == seen.key) {
+                Some(was) => {
+                    let last = &old_sprites[old];
+                    old += 1;
+                    let moved = Pos2::from(sprite.to) - (Pos2::from(last.to) - was.lead);
+                    if !track.follow(&mut sprite, (was, last), moved, by) {
+                        tell(Change::Appeared(*last));
+                        tell(Change::Appeared(sprite));
+                    }
+                    let aims = model.turns && (sprites.len() ^ by.step as usize) & aiming == 0;
+                    if sprite.flags & Sprite::THRUSTING != 0 {
+                        turn(&mut sprite, moved);
+                    } else if aims
+                        && let Some(target) = seen.ship.target().and_then(|it| planet.ship(it))
+                    {
+                        turn(&mut sprite, float(target.position()) - float(seen.position));
+                    }
+                }
+                None => {
+                    sprite.facing = [Sprite::pack_facing(model.first_facing(sprite.to.into())); 2];
+                    tell(Change::Appeared(sprite));
+                    has_new = true;
+                }
+            }
+            if model.forcefield > 0.0 {
+                self.shielded.push((sprites.len(), model.forcefield));
+            }
+            sprites.push(sprite);
+            tracks.push(track);
+        });
+        old_tracks
+            .iter()
+            .zip(old_sprites)
+            .skip(old)
+            .for_each(|(gone, last)| tell(Change::Vanished(gone.key, *last)));
+        has_new
+    }
+
+    /// Marks these ships, and no others. They are in key order.
+    pub(super) fn select(&mut self, ships: &[ShipKey]) {
+        let mut ships = ships.iter().peekable();
+        for (sprite, track) in Arc::make_mut(&mut self.sprites).iter_mut().zip(&self.tracks) {
+            while ships.next_if(|&&key| key < track.key).is_some() {}
+            let is_selected = ships.peek() == Some(&&track.key);
+            sprite.flags =
+                (sprite.flags & !Sprite::SELECTED) | (Sprite::SELECTED * u8::from(is_selected));
+        }
+    }
+
+    /// Turns these ships toward a goal, from where they are drawn at this phase.
+    pub(super) fn steer(&mut self, ships: &[ShipKey], goal: Goal, phase: f32) {
+        let mut ships = ships.iter().peekable();
+        for (sprite, track) in Arc::make_mut(&mut self.sprites).iter_mut().zip(&mut self.tracks) {
+            while ships.next_if(|&&key| key < track.key).is_some() {}
+            if ships.peek() != Some(&&track.key) || track.stride == 0.0 {
+                continue;
+            }
+            let (shown, truth) = (sprite.at(phase), Pos2::from(sprite.to) - track.lead);
+            let way = match goal {
+                Goal::Line(a, b) => {
+                    a.lerp(b, ((shown - a).dot(b - a) / (a.distance_sq(b) + 1e-3)).clamp(0.0, 1.0))
+                        - shown
+                }
+                Goal::Stay => Vec2::ZERO,
+            };
+            let velocity = way * (EAGERNESS * track.stride / (way.length() + 1e-3)).min(0.25);
+            let from = shown - velocity * phase;
+            (sprite.from, sprite.to, track.lead) =
+                (from.into(), (from + velocity).into(), from + velocity - truth);
+            if way != Vec2::ZERO {
+                turn(sprite, way);
+                sprite.flags |= Sprite::THRUSTING;
+            }
+        }
+    }
+
+    pub(super) fn sprite_of(&self, ship: ShipKey) -> Option<&Sprite> {
+        self.tracks
+            .binary_search_by_key(&ship, |track| track.key)
+            .ok()
+            .map(|row| &self.sprites[row])
+    }
+
+    pub(super) fn all(&self) -> impl Iterator<Item = (ShipKey, &Sprite)> {
+        self.tracks.iter().map(|track| track.key).zip(self.sprites.iter())
+    }
+}
+
+impl Track {
+    /// Carries a sprite on from the last, by how its ship has `moved`. False if that was a leap.
+    #[inline]
+    fn follow(
+        &mut self,
+        sprite: &mut Sprite,
+        (was, last): (&Self, &Sprite),
+        moved: Vec2,
+        by: Advance,
+    ) -> bool {
+        let (distance, stride) = (moved.length_sq(), self.stride * self.stride);
+        let is_hit = !by.is_mended && sprite.health < last.health;
+        let is_moving = stride > 0.0 && distance > 0.12 * stride;
+        sprite.flags |= (last.flags & Sprite::SELECTED)
+            | (Sprite::HIT * u8::from(is_hit))
+            | (Sprite::THRUSTING * u8::from(is_moving));
+        sprite.facing = [last.facing[1]; 2];
+        let reach = 2.0 * self.stride * by.ticks + 150.0;
+        if !by.is_mended && distance > reach * reach {
+            return false;
+        }
+        // A patch's move that is too quick for the ship is spread out.
+        let lead = if by.is_mended && distance > stride { was.lead - moved } else { was.lead };
+        if lead.length_sq() > 0.01 {
+            self.lead = lead * LEAD_KEPT;
+            sprite.to = (Pos2::from(sprite.to) + self.lead).into();
+        }
+        sprite.from = last.at(by.phase).into();
+        true
+    }
+}
+
+/// Has a sprite end its step part of the way round to facing `toward`.
+#[inline]
+fn turn(sprite: &mut Sprite, toward: Vec2) {
+    let facing = sprite.first_facing();
+    let (ahead, aside) = (facing.dot(toward), facing.rot90().dot(toward));
+    // Most ships face the right way already.
+    if aside.abs() < 0.05 * ahead {
+        return;
+    }
+    // Straight about, the two would cancel.
+    let swing = if ahead < -aside.abs() { facing.rot90() * aside.signum() } else { Vec2::ZERO };
+    let sum = facing + toward * (1.3 / (toward.length_sq() + 1e-6).sqrt()) + swing;
+    sprite.facing[1] = Sprite::pack_facing(sum * (1.0 / (sum.length_sq() + 1e-6).sqrt()));
+}

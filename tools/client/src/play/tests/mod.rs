@@ -1,0 +1,201 @@
+//! A match with no window: egui_kittest's input goes in, and commands come out.
+
+mod controls;
+mod panels;
+mod picture;
+
+use egui::{Event, Key, Modifiers, PointerButton, Pos2, vec2};
+use egui_kittest::Harness;
+use egui_kittest::kittest::Queryable;
+use phalanx_engine::{Authority, Frame, GameCommand, Issuer, Pace, PlayerId, State, Workers};
+use phalanx_factions::base_game;
+use phalanx_mods::Scenario;
+use phalanx_session::{News, Status};
+use phalanx_sim::{
+    Action, Command, Order, PlanetKey, Selection, ShipKey, ShipView, SpaceWar, World,
+};
+
+use super::{Arrival, Play, Wish};
+use crate::Settings;
+use crate::units::float;
+
+const LEFT: PointerButton = PointerButton::Primary;
+const RIGHT: PointerButton = PointerButton::Secondary;
+const PLAIN: Modifiers = Modifiers::NONE;
+const FRAMES_IN_A_STEP: usize = 5;
+
+/// Red's screen, and a host that runs red's commands four steps late.
+struct Rig {
+    harness: Harness<'static, (Option<Play>, Settings)>,
+    host: Authority<SpaceWar>,
+    player: PlayerId,
+}
+
+impl Rig {
+    fn new() -> Self {
+        Self::seated(Some(0))
+    }
+
+    fn seated(seat: Option<u16>) -> Self {
+        let scenario =
+            Scenario::parse(include_bytes!("field.toml"), "field.toml", &base_game()).unwrap();
+        let frame = Frame::create(&base_game(), &scenario.setup, 1).unwrap();
+        let mut host = Authority::new(base_game(), frame.into(), Workers::new(1), Pace::Inline);
+        let player = host.join("Ada", seat);
+        (0..12).for_each(|_| drop(host.advance().unwrap()));
+        let first = host.simulation().snapshot().clone();
+        let show = move |ui: &mut egui::Ui, (play, settings): &mut (Option<Play>, Settings)| {
+            let play = play.get_or_insert_with(|| {
+                crate::look::apply(ui);
+                Play::new(ui, base_game(), first.clone(), seat).unwrap()
+            });
+            play.ui(ui, &Status::default(), settings);
+        };
+        let builder = Harness::builder()
+            .with_size(vec2(1280.0, 720.0))
+            .with_step_dt(0.1 / FRAMES_IN_A_STEP as f32);
+        let mut rig =
+            Self { harness: builder.build_ui_state(show, Default::default()), host, player };
+        rig.look(Pos2::ZERO);
+        rig
+    }
+
+    fn play(&mut self) -> &mut Play {
+        self.harness.state_mut().0.as_mut().unwrap()
+    }
+
+    fn world(&self) -> &World {
+        self.host.simulation().snapshot().world()
+    }
+
+    fn look(&mut self, at: Pos2) {
+        let camera = &mut self.play().camera;
+        (camera.centre, camera.zoom) = (at, 0.6);
+        self.harness.run_steps(2);
+    }
+
+    fn planet(&self, name: &str) -> PlanetKey {
+        self.world().planets().find(|it| it.name() == name).unwrap().key()
+    }
+
+    /// The ships of these types at Aster, in key order.
+    fn ships(&self, types: &[&str]) -> Vec<ShipKey> {
+        let all = self.world().planet(self.planet("Aster")).unwrap().ships();
+        all.filter(|it| types.contains(&it.ship_type().name.as_str())).map(ShipView::key).collect()
+    }
+
+    fn place(&self, ship: ShipKey) -> Pos2 {
+        float(self.world().ship(ship).unwrap().position())
+    }
+
+    fn chosen(&mut self) -> Vec<ShipKey> {
+        self.play().chosen.keys().collect()
+    }
+
+    fn drag_on_screen(&mut self, button: PointerButton, modifiers: Modifiers, ends: [Pos2; 2]) {
+        for (pos, pressed) in ends.into_iter().zip([true, false]) {
+            self.harness.event(Event::PointerMoved(pos));
+            self.harness.event_modifiers(
+                Event::PointerButton { pos, button, pressed, modifiers },
+                modifiers,
+            );
+        }
+        self.harness.step();
+    }
+
+    /// Between two points of the planet in view.
+    fn drag(
+        &mut self,
+        button: PointerButton,
+        modifiers: Modifiers,
+        from: impl Into<Pos2>,
+        to: impl Into<Pos2>,
+    ) {
+        let ends = [from.into(), to.into()].map(|at| self.play().camera.on_screen(at));
+        self.drag_on_screen(button, modifiers, ends);
+    }
+
+    fn click(&mut self, button: PointerButton, modifiers: Modifiers, at: impl Into<Pos2> + Copy) {
+        self.drag(button, modifiers, at, at);
+    }
+
+    fn click_planet(&mut self, button: PointerButton, modifiers: Modifiers, name: &str) {
+        let planet = self.planet(name);
+        let at = self.play().galaxy.on_screen(planet).unwrap();
+        self.drag_on_screen(button, modifiers, [at; 2]);
+    }
+
+    fn press(&mut self, modifiers: Modifiers, key: Key) {
+        self.harness.key_press_modifiers(modifiers, key);
+        self.harness.run_steps(2);
+    }
+
+    fn push(&mut self, button: &str) {
+        self.harness.run_steps(3);
+        self.harness.get_by_label(button).click();
+        self.harness.run_steps(3);
+    }
+
+    fn select_cutters(&mut self) -> Selection {
+        self.drag(LEFT, PLAIN, [-230.0, -70.0], [-70.0, 70.0]);
+        Selection::Ships(self.planet("Aster"), self.ships(&["cutter"]).into_iter().collect())
+    }
+
+    /// What the player has wished since the last call. Commands go on to the host.
+    fn wishes(&mut self) -> Vec<Wish> {
+        let wishes = self.play().take_wishes();
+        for wish in &wishes {
+            if let Wish::Command(command) = wish {
+                self.host.issue(Issuer::Player(self.player), command.clone()).unwrap();
+            }
+        }
+        wishes
+    }
+
+    fn actions(&mut self) -> Vec<Action> {
+        let action = |wish| match wish {
+            Wish::Command(GameCommand::Play(bytes))
+                if let Ok(Command::Act { action, .. }) = Command::from_bytes(&bytes) =>
+            {
+                action
+            }
+            other => panic!("{other:?} is no action"),
+        };
+        self.wishes().into_iter().map(action).collect()
+    }
+
+    #[track_caller]
+    fn assert_ordered(&mut self, ships: &Selection, orders: &[Order], queue: bool) {
+        assert_eq!(
+            self.actions(),
+            [Action::Orders { ships: ships.clone(), orders: orders.into(), queue }]
+        );
+    }
+
+    /// Runs one step and shows it. Returns the reasons for what it refused.
+    fn step_and_show(&mut self, mended: bool) -> Vec<String> {
+        let (stepped, now) = (self.host.advance().unwrap(), self.harness.ctx.time());
+        let refusals: Vec<_> = stepped.rejected.iter().map(|it| it.reason.to_string()).collect();
+        refusals.iter().for_each(|why| self.play().hear(News::Refused(why.clone()), now));
+        let arrival = Arrival { mended: mended.then_some(stepped.turn.step), is_last: false };
+        self.play().hear(News::Turn(stepped.turn), now);
+        self.play().show(stepped.snapshot, arrival, now);
+        refusals
+    }
+
+    /// Plays on. The host must carry out all that it has been given.
+    #[track_caller]
+    fn run(&mut self, steps: usize) {
+        for _ in 0..steps {
+            assert_eq!(self.step_and_show(false), [""; 0]);
+            self.harness.run_steps(FRAMES_IN_A_STEP);
+        }
+    }
+
+    /// The same with one frame in all.
+    #[track_caller]
+    fn skip(&mut self, steps: usize) {
+        (1..steps).for_each(|_| assert!(self.host.advance().unwrap().rejected.is_empty()));
+        self.run(1);
+    }
+}

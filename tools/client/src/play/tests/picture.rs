@@ -1,0 +1,118 @@
+//! What is drawn between the steps, and ahead of them.
+
+use phalanx_engine::Simulation;
+
+use super::*;
+use crate::play::galaxy::Sight;
+
+impl Rig {
+    fn drawn(&mut self, ship: ShipKey) -> Pos2 {
+        let now = self.harness.ctx.time();
+        self.play().scene.place_of(ship, now).unwrap()
+    }
+
+    /// Where a ship is drawn in each frame of some steps.
+    fn film(&mut self, ship: ShipKey, steps: usize) -> Vec<Pos2> {
+        let mut frames = vec![self.drawn(ship)];
+        for frame in 0..steps * FRAMES_IN_A_STEP {
+            if frame % FRAMES_IN_A_STEP == 0 {
+                self.step_and_show(false);
+            }
+            self.harness.step();
+            frames.push(self.drawn(ship));
+        }
+        frames
+    }
+}
+
+/// A cutter goes 2.8 units in a frame.
+#[track_caller]
+fn assert_smooth(film: &[Pos2]) {
+    assert!(film.windows(2).all(|pair| pair[0].distance(pair[1]) < 4.0), "{film:?}");
+}
+
+fn ordered_east() -> (Rig, ShipKey) {
+    let mut rig = Rig::new();
+    // The one at the block's corner has nobody in its way.
+    let cutter = rig
+        .ships(&["cutter"])
+        .into_iter()
+        .max_by_key(|&it| (rig.place(it).x + rig.place(it).y) as i32)
+        .unwrap();
+    rig.click(LEFT, PLAIN, rig.place(cutter));
+    rig.run(8);
+    rig.click(RIGHT, PLAIN, [400.0, 140.0]);
+    (rig, cutter)
+}
+
+#[test]
+fn an_order_shows_at_once_and_its_ship_never_jumps_or_falls_back() {
+    let (mut rig, cutter) = ordered_east();
+    let (start, snapshot) = (rig.place(cutter), rig.host.simulation().snapshot().clone());
+    let legs = rig.play().trails(snapshot.world());
+    assert!(matches!(legs[..], [leg] if leg.to == Pos2::new(400.0, 140.0)), "{legs:?}");
+    rig.harness.step();
+    assert!(rig.drawn(cutter).x > start.x);
+
+    rig.wishes();
+    let ahead = rig.film(cutter, 3);
+    assert!(rig.place(cutter) == start && rig.drawn(cutter).x > start.x + 15.0);
+    let film = [ahead, rig.film(cutter, 60)].concat();
+    assert_smooth(&film);
+    assert_eq!(film.windows(2).find(|pair| pair[1].x < pair[0].x - 0.05), None);
+    assert!(rig.drawn(cutter).distance(rig.place(cutter)) < 0.5 && rig.place(cutter).x > 390.0);
+}
+
+#[test]
+fn a_ship_whose_order_is_refused_drifts_back() {
+    let (mut rig, cutter) = ordered_east();
+    let ahead = rig.film(cutter, 4);
+    let now = rig.harness.ctx.time();
+    rig.play().hear(News::Refused("no".into()), now);
+    assert!(rig.drawn(cutter).distance(rig.place(cutter)) > 20.0);
+    assert_smooth(&[ahead, rig.film(cutter, 30)].concat());
+    assert!(rig.drawn(cutter).distance(rig.place(cutter)) < 0.5);
+}
+
+#[test]
+fn motion_runs_on_briefly_while_a_turn_is_late() {
+    let (mut rig, cutter) = ordered_east();
+    rig.wishes();
+    rig.run(25);
+    rig.harness.run_steps(FRAMES_IN_A_STEP);
+    assert!(rig.drawn(cutter).x > rig.place(cutter).x + 5.0);
+    rig.harness.run_steps(100);
+    assert!(rig.drawn(cutter).x < rig.place(cutter).x + 25.0);
+    assert_smooth(&rig.film(cutter, 5));
+}
+
+#[test]
+fn a_ship_that_a_repair_takes_away_does_not_explode() {
+    for is_mended in [false, true] {
+        let mut rig = Rig::new();
+        rig.play().camera.zoom = 0.3;
+        let frame = (**rig.host.simulation().snapshot()).clone();
+        let mut other = Simulation::new(base_game(), frame, Workers::new(1));
+        other.corrupt("missing-ship@13".parse().unwrap());
+        let snapshot = other.step(rig.host.seal().turn).unwrap().snapshot;
+        assert_eq!(
+            snapshot.world().planets().next().unwrap().ships().len() + 1,
+            rig.play().scene.sprites().len()
+        );
+        rig.play().show(snapshot, Arrival { mended: is_mended.then_some(13), is_last: false }, 1.0);
+        assert_eq!(rig.play().scene.explosions(), usize::from(!is_mended));
+    }
+}
+
+#[test]
+fn fog_hides_ships_and_owners_from_a_player_and_not_from_a_spectator() {
+    for (seat, ships, sight) in [(Some(0), 0, Sight::Unexplored), (None, 5, Sight::Seen)] {
+        let mut rig = Rig::seated(seat);
+        let (snapshot, cinder) = (rig.host.simulation().snapshot().clone(), rig.planet("Cinder"));
+        rig.play().look_at(cinder, None);
+        rig.run(1);
+        let known = rig.play().knowledge(snapshot.world().planet(cinder).unwrap());
+        assert_eq!((rig.play().scene.sprites().len(), known.sight), (ships, sight));
+        assert_eq!((known.owner.is_some(), known.hostile > 0), (seat.is_none(), seat.is_none()));
+    }
+}

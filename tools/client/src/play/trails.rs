@@ -1,0 +1,127 @@
+//! The paths that selected ships are going to take.
+
+use std::mem::discriminant;
+
+use egui::{Color32, Pos2, Vec2};
+use phalanx_sim::{FactionKey, Gate, Order, PlanetKey, PlanetView, Routes, World};
+
+use super::Play;
+use super::orders::destination;
+use crate::look::{ACCENT, DANGER, ORDER, WARNING};
+use crate::units::float;
+
+/// How many ships at each of how many planets are looked at.
+const SAMPLE: (usize, usize) = (48, 12);
+/// Ships whose goals are this near each other share a path.
+const SAME_GOAL: f32 = 700.0;
+
+/// One straight stretch at the planet in view.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Leg {
+    pub(super) from: Pos2,
+    pub(super) to: Pos2,
+    pub(super) colour: Color32,
+    /// The line that ships are to form there.
+    pub(super) front: Option<[Pos2; 2]>,
+}
+
+/// Ships with like orders, and the sums of their places and their first goals.
+struct Band {
+    planet: PlanetKey,
+    orders: Vec<Order>,
+    ships: f32,
+    sums: [Vec2; 2],
+}
+
+impl Play {
+    pub(super) fn trails(&self, world: &World) -> Vec<Leg> {
+        let mut bands: Vec<Band> = Vec::new();
+        for ship in
+            self.chosen.parts.iter().take(SAMPLE.1).flat_map(|part| part.sample(world, SAMPLE.0))
+        {
+            let (planet, orders) = (ship.planet().key(), self.pending.orders_of(ship));
+            let Some(&first) = orders.first().filter(|_| ship.ship_type().speed.bits() > 0) else {
+                continue;
+            };
+            let at = self.scene.place_of(ship.key(), self.now).unwrap_or(float(ship.position()));
+            let sums = [at, point(first).unwrap_or_default()].map(Pos2::to_vec2);
+            match bands.iter_mut().find(|band| band.planet == planet && band.is_like(&orders)) {
+                Some(band) => {
+                    (band.ships, band.sums) =
+                        (band.ships + 1.0, [0, 1].map(|it| band.sums[it] + sums[it]))
+                }
+                None => bands.push(Band { planet, orders, ships: 1.0, sums }),
+            }
+        }
+        let here = world.planet(self.planet);
+        here.into_iter()
+            .flat_map(|here| bands.iter().flat_map(move |band| band.legs(world, here, self.viewer)))
+            .collect()
+    }
+}
+
+impl Band {
+    fn is_like(&self, orders: &[Order]) -> bool {
+        let (own, other) = (self.orders[0], orders[0]);
+        let is_near = |(a, b): (Pos2, Pos2)| a.distance(b) < SAME_GOAL;
+        self.orders[1..] == orders[1..]
+            && (own == other
+                || discriminant(&own) == discriminant(&other)
+                    && point(own).zip(point(other)).is_some_and(is_near))
+    }
+
+    fn legs(&self, world: &World, here: PlanetView<'_>, faction: Option<FactionKey>) -> Vec<Leg> {
+        let [mut at, first_goal] = self.sums.map(|sum| (sum / self.ships).to_pos2());
+        let (mut planet, mut legs) = (self.planet, Vec::new());
+        for (place, &order) in self.orders.iter().enumerate() {
+            let (to, colour) = match order {
+                Order::Move(_) => (point(order), ORDER),
+                Order::Patrol(_) => (point(order), WARNING),
+                Order::Attack(quarry) => (here.ship(quarry).map(|it| float(it.position())), DANGER),
+                Order::Travel(_) | Order::TravelSafely(_) => {
+                    (exit(here, faction, order).map(|it| float(it.at)), ACCENT)
+                }
+                _ => (point(order), DANGER),
+            };
+            if let Some(to) = to.filter(|_| planet == here.key()) {
+                let to = if place == 0 && point(order).is_some() { first_goal } else { to };
+                let front =
+                    if let Order::Line(a, b) = order { Some([a, b].map(float)) } else { None };
+                legs.push(Leg { from: std::mem::replace(&mut at, to), to, colour, front });
+            }
+            if let Some(next) = destination(order).filter(|&next| next != planet) {
+                let entrance =
+                    (next == here.key()).then(|| world.routes_to(planet).next_gate(next));
+                (planet, at) = (next, entrance.flatten().map_or(at, |gate| float(gate.at)));
+            }
+        }
+        legs
+    }
+}
+
+fn point(order: Order) -> Option<Pos2> {
+    match order {
+        Order::Move(to) | Order::AttackMove(to) | Order::March(to) | Order::Patrol(to) => {
+            Some(float(to))
+        }
+        Order::Line(a, b) => Some(float(a).lerp(float(b), 0.5)),
+        _ => None,
+    }
+}
+
+/// The ways that an order to travel would take.
+pub(super) fn routes(world: &World, faction: Option<FactionKey>, order: Order) -> Option<Routes> {
+    match (order, faction) {
+        (Order::TravelSafely(to), Some(faction)) => Some(world.safest_routes_to(to, faction)),
+        _ => destination(order).map(|to| world.routes_to(to)),
+    }
+}
+
+/// The wormhole by which an order to travel leaves a planet.
+pub(super) fn exit(
+    planet: PlanetView<'_>,
+    faction: Option<FactionKey>,
+    order: Order,
+) -> Option<Gate> {
+    routes(planet.world(), faction, order)?.next_gate(planet.key())
+}

@@ -1,0 +1,142 @@
+//! Whose eyes the match is seen through, where they look, and what they have selected.
+
+use egui::{Pos2, Rect};
+use phalanx_session::Status;
+use phalanx_sim::{FactionKey, PlanetKey, PlanetView, World};
+
+use super::choice::{Choice, Chosen};
+use super::hints::Deed;
+use super::scene::Source;
+use super::{Arrival, Camera, Play, Seat};
+use crate::look::Palette;
+use crate::sound::Cue;
+use crate::units::float;
+
+/// The zoom at which a planet is first seen, unless its ships need more room.
+const USUAL_ZOOM: f32 = 0.6;
+
+impl Play {
+    pub(super) fn sit(&mut self, seat: Option<Seat>) {
+        let faction = seat.and_then(|seat| self.snapshot.world().seats().nth(seat.number.into()));
+        self.seat = seat;
+        self.view_as(faction.map(|it| it.key()));
+        self.go_home();
+    }
+
+    /// A player can be moved to another seat, or lose one that was lent.
+    pub(super) fn follow_seat(&mut self, status: &Status) {
+        let Some(member) = status.member() else { return };
+        let own = member.seat.map(|number| Seat { number, is_lent: false });
+        if self.seat != own
+            && !self.seat.is_some_and(|it| it.is_lent && member.lent.contains(&it.number))
+        {
+            self.sit(own);
+        }
+    }
+
+    pub(super) fn view_as(&mut self, viewer: Option<FactionKey>) {
+        (self.viewer, self.chosen, self.groups, self.aim) =
+            (viewer, Chosen::default(), Default::default(), None);
+        self.scene.select(&[]);
+        self.hud.notices.follow(&self.game, viewer);
+        self.refresh(Arrival { is_last: true, ..Arrival::default() });
+    }
+
+    pub(super) fn sees(&self, planet: PlanetView<'_>) -> bool {
+        // Fog is first worked out a second into a match.
+        let is_there = |own| {
+            planet.owner() == Some(own)
+                || planet.intel(own).is_none() && planet.ships_of(own).next().is_some()
+        };
+        self.viewer.is_none_or(|own| {
+            planet.is_visible_to(own)
+                || planet.strength_of(own) > 0
+                || self.snapshot.tick() <= 10 && is_there(own)
+        })
+    }
+
+    /// Brings the scene up to the step and the planet.
+    pub(super) fn refresh(&mut self, arrival: Arrival) {
+        let snapshot = self.snapshot.clone();
+        let world = snapshot.world();
+        // Going back in a recording can unmake a planet.
+        let Some(planet) = world.planet(self.planet).or_else(|| world.planets().next()) else {
+            return;
+        };
+        (self.planet, self.palette) = (planet.key(), Palette::new(world, self.viewer));
+        let source = Source {
+            snapshot: &snapshot,
+            planet,
+            is_visible: self.sees(planet),
+            mended: arrival.mended,
+            is_running: !arrival.is_last,
+            selected: self.chosen.at(self.planet),
+            palette: &self.palette,
+            camera: &self.camera,
+        };
+        let cues = self.scene.show(&source, self.now);
+        self.cues.extend(cues.into_iter().filter(|_| !self.galaxy.is_open));
+        self.predict(world, 0);
+    }
+
+    /// Leaves the galaxy map for a planet. With no point to look at, it shows the ships there.
+    pub(super) fn look_at(&mut self, planet: PlanetKey, at: Option<Pos2>) {
+        self.galaxy.is_open = false;
+        if std::mem::replace(&mut self.planet, planet) != planet {
+            self.refresh(Arrival::default());
+        }
+        if let Some(at) = at {
+            (self.camera.centre, self.camera.zoom) = (at, self.camera.zoom.max(0.75 * USUAL_ZOOM));
+            return;
+        }
+        let ships = self.scene.sprites().iter().map(|sprite| Pos2::from(sprite.to));
+        let bounds = ships.fold(Rect::NOTHING, |bounds, at| bounds.union(Rect::from_pos(at)));
+        let bounds = if bounds.is_finite() { bounds.expand(120.0) } else { self.scene.bounds() };
+        // The panels take the top and the foot of the window.
+        let fit = Camera::fitting(bounds, self.camera.rect.shrink2(self.camera.rect.size() * 0.14));
+        self.camera.zoom = fit.zoom.min(USUAL_ZOOM);
+        self.camera.centre = fit.centre + egui::Vec2::DOWN * 50.0 / self.camera.zoom;
+    }
+
+    pub(super) fn go_home(&mut self) {
+        let world = self.snapshot.world();
+        let own = self.viewer.or_else(|| world.seats().next().map(|it| it.key()));
+        let home = own.and_then(|own| {
+            let manned = || {
+                world.planets().find(|it| it.ships_of(own).next().is_some()).map(PlanetView::key)
+            };
+            world.faction(own)?.home().or_else(manned)
+        });
+        self.look_at(home.unwrap_or(self.planet), None);
+    }
+
+    /// Looks at the largest of the selected ships.
+    pub(super) fn look_at_chosen(&mut self, world: &World) {
+        if let Some(ship) = self.chosen.types.first().and_then(|it| it.example(world)) {
+            self.look_at(ship.planet().key(), Some(float(ship.position())));
+        }
+    }
+
+    pub(super) fn choose(&mut self, world: &World, choice: Choice) {
+        self.chosen = Chosen::new(choice, world, self.viewer);
+        self.scene.select(self.chosen.at(self.planet));
+        if !self.chosen.is_empty() {
+            self.cues.push((Cue::Select, 1.0));
+            self.hints.note(Deed::Select);
+        }
+    }
+
+    /// Selects, or if that is what is selected, looks at it.
+    pub(super) fn choose_or_visit(&mut self, world: &World, choice: Choice) {
+        if self.chosen.choice == choice {
+            self.look_at_chosen(world);
+        } else {
+            self.choose(world, choice);
+        }
+    }
+
+    pub(super) fn toggle_galaxy(&mut self) {
+        self.galaxy.is_open ^= true;
+        self.hints.note(Deed::Galaxy);
+    }
+}

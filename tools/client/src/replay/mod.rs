@@ -1,0 +1,217 @@
+//! Watching a recording.
+
+mod projector;
+
+use std::ops::RangeInclusive;
+
+use egui::{Align2, Button, Id, Key, Modal, Role, Sense, Ui, WidgetInfo, pos2, remap_clamp, vec2};
+use phalanx_engine::Game;
+use phalanx_engine::files::{Note, Replay};
+use phalanx_session::{News, Session, Solo, Status};
+use phalanx_sim::SpaceWar;
+use projector::{Projector, Reel};
+
+use crate::app::{Next, Shell, Start};
+use crate::job::Job;
+use crate::look::{self, widgets, words};
+use crate::menus::{self, Menu, SettingsPage};
+use crate::play::Wish;
+use crate::settings::{Hotkey, SEEK_KEYS};
+use crate::{Arrival, Play};
+
+const SPEEDS: RangeInclusive<f32> = 0.25..=64.0;
+/// How far the buttons that skip go, in steps.
+const SKIP: u64 = 30 * SpaceWar::STEPS_PER_SECOND as u64;
+
+pub(crate) struct Watching {
+    projector: Projector,
+    play: Option<Play>,
+    steps: RangeInclusive<u64>,
+    /// Each step with a desync or a repair, and which it is.
+    marks: Vec<(u64, String)>,
+    has_older_rules: bool,
+    /// The menu that Escape opens.
+    menu: Option<SettingsPage>,
+}
+
+impl Watching {
+    pub(crate) fn new(replay: Replay<SpaceWar>) -> Self {
+        let info = replay.info();
+        let desyncs = replay.notes().iter().filter_map(|note| match note {
+            Note::Desync(desync) => {
+                Some((desync.first_step, format!("{} desynced", desync.client.name)))
+            }
+            _ => None,
+        });
+        let marks = desyncs
+            .chain(info.repairs.iter().map(|&step| (step, "A desync was repaired".into())))
+            .collect();
+        let (steps, has_older_rules) = (info.first_step..=info.last_step, replay.has_older_rules());
+        Self {
+            projector: Projector::start(replay),
+            play: None,
+            steps,
+            marks,
+            has_older_rules,
+            menu: None,
+        }
+    }
+
+    #[cfg(test)]
+    pub(crate) fn play(&self) -> Option<&Play> {
+        self.play.as_ref()
+    }
+
+    pub(crate) fn ui(&mut self, ui: &mut Ui, shell: &mut Shell) -> Option<Next> {
+        let mut status = Status::default();
+        let (shown, turns, arrival, failure) = self.projector.with(|reel| {
+            status.phases.clone_from(&reel.phases);
+            let arrival = Arrival { mended: reel.leapt_to.take(), is_last: true };
+            (reel.shown.clone(), std::mem::take(&mut reel.turns), arrival, reel.failure.take())
+        });
+        if let Some(failure) = failure {
+            shell.fail(failure);
+            return Some(Next::Menu(Menu::replays()));
+        }
+        if self.play.is_none() {
+            self.play = shown
+                .clone()
+                .and_then(|first| Play::new(ui, phalanx_session::game(), first, None))
+                .map(Play::into_replay);
+        }
+        let Some((play, shown)) = self.play.as_mut().zip(shown) else {
+            return menus::waiting(ui, "Loading", None, |ui| {
+                widgets::button(ui, "Cancel").clicked()
+            })
+            .then(|| Next::Menu(Menu::replays()));
+        };
+        turns.into_iter().for_each(|turn| play.hear(News::Turn(turn), ui.time()));
+        play.show(shown.clone(), arrival, ui.time());
+        play.ui(ui, &status, &mut shell.settings);
+        shell.play(play.take_cues());
+        if menu(&mut self.menu, ui, shell) {
+            return Some(Next::Menu(Menu::replays()));
+        } else if play.take_wishes().contains(&Wish::Menu) {
+            self.menu = Some(SettingsPage::default());
+            self.projector.with(|reel| reel.is_playing = false);
+        }
+        let seat =
+            shown.world().seats().position(|it| Some(it.key()) == play.viewer()).unwrap_or(0);
+
+        let width = ui.max_rect().width() - 216.0;
+        let plays_on =
+            widgets::pinned(ui, "timeline", Align2::RIGHT_BOTTOM, vec2(-6.0, -6.0), |ui| {
+                let panel = look::panel().show(ui, |ui| {
+                    ui.set_width(width);
+                    self.projector.with(|reel| {
+                        self.timeline(ui, reel, shown.step());
+                        ui.horizontal(|ui| self.transport(ui, reel, shown.step(), shell)).inner
+                    })
+                });
+                panel.inner
+            });
+        let name = shell.settings.name.clone();
+        plays_on.then(|| {
+            Next::Open(Job::start(move || {
+                let mut plan = Solo::new("replay");
+                plan.name = Some(name);
+                let session = Session::solo_from((*shown).clone(), seat as u16, &plan);
+                session.map(|session| Start::Match { session, closes: false })
+            }))
+        })
+    }
+
+    fn timeline(&self, ui: &mut Ui, reel: &mut Reel, at: u64) {
+        let (rect, response) =
+            ui.allocate_exact_size(vec2(ui.available_width(), 26.0), Sense::click_and_drag());
+        response.widget_info(|| WidgetInfo::labeled(Role::Button, true, "Timeline"));
+        let (track, painter) = (rect.shrink2(vec2(7.0, 10.0)), ui.painter());
+        let steps =
+            *self.steps.start() as f32..=(*self.steps.end()).max(self.steps.start() + 1) as f32;
+        let x = |step: u64| remap_clamp(step as f32, steps.clone(), track.x_range());
+        widgets::gauge(painter, track, (x(at) - track.left()) / track.width(), look::ACCENT);
+        if let Some(pointer) = response.interact_pointer_pos() {
+            reel.goal = Some(remap_clamp(pointer.x, track.x_range(), steps.clone()).round() as u64);
+        }
+        let divergence = reel
+            .divergence
+            .map(|step| (step, "It plays otherwise here than it was recorded".to_owned()));
+        for (place, (step, what)) in self.marks.iter().chain(&divergence).enumerate() {
+            let flag =
+                egui::Rect::from_center_size(pos2(x(*step), rect.center().y), vec2(4.0, 24.0));
+            let text = format!("{what}: step {step}");
+            painter.rect_filled(flag, 1, look::DANGER);
+            let mark = ui.interact(flag.expand(2.0), response.id.with(place), Sense::click());
+            mark.widget_info(|| WidgetInfo::labeled(Role::Button, true, &text));
+            if mark.on_hover_text(text).clicked() {
+                (reel.goal, reel.is_playing) = (Some(*step), false);
+            }
+        }
+        painter.circle_filled(pos2(x(reel.goal.unwrap_or(at)), track.center().y), 7.0, look::TEXT);
+    }
+
+    /// Returns whether the player takes the match up from here.
+    fn transport(&self, ui: &mut Ui, reel: &mut Reel, at: u64, shell: &Shell) -> bool {
+        let (keys, at) = (
+            &shell.settings.keys,
+            reel.goal.unwrap_or(at).clamp(*self.steps.start(), *self.steps.end()),
+        );
+        let asked = |ui: &mut Ui, button: Button<'_>, name: &str, key: Key| {
+            let response = ui
+                .add(button)
+                .accessible_name(name)
+                .on_hover_text(format!("{name}. Key: {}", key.name()));
+            response.clicked() || self.menu.is_none() && ui.input(|input| input.key_pressed(key))
+        };
+        let play =
+            Button::new(if reel.is_playing { "Pause" } else { "Play" }).min_size(vec2(64.0, 0.0));
+        if asked(ui, play, "Play or pause", keys.of(Hotkey::Pause)) {
+            reel.is_playing ^= true;
+            reel.goal = reel.goal.or((at == *self.steps.end()).then_some(*self.steps.start()));
+        }
+        for (text, name, key, goal, keeps_playing) in [
+            ("−30 s", "Skip back", SEEK_KEYS[0], at.saturating_sub(SKIP), true),
+            ("−1", "One step back", SEEK_KEYS[1], at.saturating_sub(1), false),
+            ("+1", "One step on", SEEK_KEYS[2], at + 1, false),
+            ("+30 s", "Skip on", SEEK_KEYS[3], at + SKIP, true),
+        ] {
+            if asked(ui, Button::new(text), name, key) {
+                (reel.goal, reel.is_playing) = (Some(goal), reel.is_playing && keeps_playing);
+            }
+        }
+        ui.separator();
+        for (text, hotkey, factor) in
+            [("Slower", Hotkey::Slower, 0.5), ("Faster", Hotkey::Faster, 2.0)]
+        {
+            if asked(ui, Button::new(text), text, keys.of(hotkey)) {
+                reel.speed = (reel.speed * factor).clamp(*SPEEDS.start(), *SPEEDS.end());
+            }
+        }
+        ui.label(format!("{}×", reel.speed));
+        if reel.shown.as_ref().is_some_and(|it| it.is_paused()) {
+            ui.colored_label(look::WARNING, "The match was paused");
+        }
+        let rules = if self.has_older_rules { ". Older rules: it plays only roughly" } else { "" };
+        ui.weak(format!("Step {} of {}{rules}", words::count(at), words::count(*self.steps.end())));
+        let tip =
+            "Take over the side in view, or else the first. The bot plays for the other players.";
+        widgets::rightmost(ui, |ui| ui.button("Play from here").on_hover_text(tip).clicked())
+    }
+}
+
+/// Shows the menu in `slot`, if there is one. Returns whether the viewer leaves.
+fn menu(slot: &mut Option<SettingsPage>, ui: &Ui, shell: &mut Shell) -> bool {
+    let Some(page) = slot else { return false };
+    let (is_binding, frame) = (page.is_binding(), look::panel().inner_margin(20));
+    let modal = Modal::new(Id::unique("replay menu")).frame(frame).show(ui, |ui| {
+        ui.set_width(900.0);
+        ui.heading("Settings");
+        ui.allocate_ui(vec2(900.0, 430.0), |ui| page.ui(ui, shell));
+        ui.horizontal(|ui| {
+            ["Back", "Leave the replay"].map(|text| widgets::button(ui, text).clicked())
+        })
+        .inner
+    });
+    slot.take_if(|_| modal.inner[0] || !is_binding && widgets::is_dismissed(ui, &modal));
+    modal.inner[1]
+}

@@ -1,0 +1,131 @@
+//! Playing a recording on a thread of its own, so that no seek holds up a frame.
+
+use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
+
+use phalanx_engine::files::{FileError, Replay};
+use phalanx_engine::{Game, Snapshot, StepClock, Turn, Workers};
+use phalanx_session::Stopwatch;
+use phalanx_sim::SpaceWar;
+
+/// The most turns that wait to be taken.
+const MAX_TURNS: usize = 1024;
+
+/// Dropping it ends the thread.
+pub(super) struct Projector(Arc<(Mutex<Reel>, Condvar)>);
+
+/// What the two threads share.
+#[derive(Default)]
+pub(super) struct Reel {
+    /// The step that is being sought.
+    pub(super) goal: Option<u64>,
+    pub(super) is_playing: bool,
+    /// As a multiple of normal speed.
+    pub(super) speed: f32,
+    pub(super) shown: Option<Snapshot<SpaceWar>>,
+    /// The step that was last reached by a leap.
+    pub(super) leapt_to: Option<u64>,
+    pub(super) turns: Vec<Turn>,
+    pub(super) phases: Vec<(&'static str, Duration)>,
+    /// The first step that came out otherwise here than it was recorded.
+    pub(super) divergence: Option<u64>,
+    pub(super) failure: Option<String>,
+    is_dropped: bool,
+}
+
+impl Projector {
+    pub(super) fn start(mut replay: Replay<SpaceWar>) -> Self {
+        let reel = Reel {
+            goal: Some(replay.info().first_step),
+            is_playing: true,
+            speed: 1.0,
+            ..Reel::default()
+        };
+        let shared = Arc::new((Mutex::new(reel), Condvar::new()));
+        let theirs = Self(shared.clone());
+        std::thread::spawn(move || {
+            theirs
+                .run(&mut replay)
+                .unwrap_or_else(|error| theirs.lock().failure = Some(error.to_string()))
+        });
+        Self(shared)
+    }
+
+    /// Reads or changes the reel.
+    pub(super) fn with<R>(&self, change: impl FnOnce(&mut Reel) -> R) -> R {
+        let result = change(&mut self.lock());
+        self.0.1.notify_one();
+        result
+    }
+
+    fn lock(&self) -> MutexGuard<'_, Reel> {
+        self.0.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn run(&self, replay: &mut Replay<SpaceWar>) -> Result<(), FileError> {
+        let (info, workers, began) =
+            (replay.info().clone(), Workers::new(0).profiled(), Instant::now());
+        let (mut clock, mut stopwatch) =
+            (StepClock::starting_at(Duration::ZERO), Stopwatch::new(workers.clone()));
+        let mut playback = replay.play_near(info.first_step, workers.clone())?;
+        loop {
+            let (mut reel, at) = (self.lock(), playback.simulation().snapshot().step());
+            let period =
+                Duration::from_secs(1).div_f32(SpaceWar::STEPS_PER_SECOND as f32 * reel.speed);
+            reel.is_playing &= at < info.last_step || reel.goal.is_some();
+            match reel.goal.map(|goal| goal.clamp(info.first_step, info.last_step)) {
+                _ if reel.is_dropped => return Ok(()),
+                Some(goal) if goal == at => {
+                    let is_next = reel.shown.as_ref().is_some_and(|shown| shown.step() + 1 == at);
+                    reel.leapt_to = Some(at).filter(|_| !is_next);
+                    (reel.goal, reel.shown) =
+                        (None, Some(playback.simulation().snapshot().clone()));
+                    clock = StepClock::starting_at(began.elapsed() + period);
+                    continue;
+                }
+                Some(goal)
+                    if goal < at
+                        || info.keyframes.iter().any(|key| (at + 2..=goal).contains(key)) =>
+                {
+                    drop(reel);
+                    playback = replay.play_near(goal, workers.clone())?;
+                    continue;
+                }
+                Some(_) => drop(reel),
+                // Nobody wants to sit through a pause.
+                None if reel.is_playing && playback.simulation().snapshot().is_paused() => {
+                    drop(reel)
+                }
+                None if reel.is_playing && began.elapsed() >= clock.due() => {
+                    clock.advance(began.elapsed(), period);
+                    drop(reel);
+                }
+                None => {
+                    let wait = if reel.is_playing {
+                        clock.due().saturating_sub(began.elapsed())
+                    } else {
+                        Duration::from_secs(60)
+                    };
+                    drop(self.0.1.wait_timeout(reel, wait));
+                    continue;
+                }
+            }
+            playback.advance()?;
+            let (mut reel, now) = (self.lock(), playback.simulation().snapshot());
+            let room = reel.turns.len() < MAX_TURNS;
+            reel.turns.extend(playback.last_turn().filter(|_| room).cloned());
+            reel.divergence =
+                reel.divergence.into_iter().chain(playback.divergence().map(|it| it.step)).min();
+            stopwatch.note_step().into_iter().for_each(|phases| reel.phases = phases);
+            if reel.goal.is_none() {
+                reel.shown = Some(now.clone());
+            }
+        }
+    }
+}
+
+impl Drop for Projector {
+    fn drop(&mut self) {
+        self.with(|reel| reel.is_dropped = true);
+    }
+}

@@ -1,0 +1,128 @@
+//! What each key does.
+
+use std::collections::BTreeMap;
+
+use egui::Key;
+use serde::{Deserialize, Serialize};
+
+macro_rules! hotkeys {
+    ($($name:ident, $key:ident, $label:literal;)*) => {
+        /// Something that a key can be bound to.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+        #[serde(rename_all = "snake_case")]
+        pub(crate) enum Hotkey { $($name),* }
+
+        impl Hotkey {
+            pub(crate) const ALL: &[Self] = &[$(Self::$name),*];
+
+            pub(crate) fn label(self) -> &'static str {
+                match self { $(Self::$name => $label),* }
+            }
+
+            fn default_key(self) -> Key {
+                match self { $(Self::$name => Key::$key),* }
+            }
+        }
+    };
+}
+
+hotkeys! {
+    AttackMove, A, "Attack-move";
+    March, M, "March";
+    Patrol, P, "Patrol";
+    Stop, S, "Stop";
+    Hold, H, "Hold";
+    Sweep, W, "Sweep";
+    Rally, R, "Rally";
+    Scrap, Delete, "Scrap";
+    FirstAbility, Q, "First ability";
+    SecondAbility, E, "Second ability";
+    SelectAll, Z, "Select all warships";
+    NextFleet, F, "Next fleet";
+    Build, B, "Build menu";
+    Research, T, "Research menu";
+    PanLeft, ArrowLeft, "Pan left";
+    PanRight, ArrowRight, "Pan right";
+    PanUp, ArrowUp, "Pan up";
+    PanDown, ArrowDown, "Pan down";
+    Galaxy, Tab, "Galaxy map";
+    Home, Home, "Go home";
+    Pause, Space, "Pause";
+    Faster, Equals, "Faster";
+    Slower, Minus, "Slower";
+    Chat, Enter, "Chat";
+    Ping, G, "Ping";
+    QuickSave, F5, "Quick save";
+    Overlay, F3, "Developer overlay";
+    Inspect, F4, "Inspect";
+}
+
+/// The keys of the control groups, in order.
+pub(crate) const GROUP_KEYS: [Key; 10] = {
+    use Key::*;
+    [Num1, Num2, Num3, Num4, Num5, Num6, Num7, Num8, Num9, Num0]
+};
+
+/// The keys of a replay's timeline: far back, one step back, one step on, and far on.
+pub(crate) const SEEK_KEYS: [Key; 4] = [Key::PageUp, Key::Comma, Key::Period, Key::PageDown];
+
+/// A key for each hotkey, and no key for two. A file holds those that differ from the default.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(try_from = "BTreeMap<Hotkey, String>", into = "BTreeMap<Hotkey, String>")]
+pub(crate) struct Keys(BTreeMap<Hotkey, Key>);
+
+impl Keys {
+    pub(crate) fn of(&self, hotkey: Hotkey) -> Key {
+        self.0.get(&hotkey).copied().unwrap_or(hotkey.default_key())
+    }
+
+    pub(crate) fn name(&self, hotkey: Hotkey) -> &'static str {
+        self.of(hotkey).name()
+    }
+
+    pub(crate) fn meaning(&self, key: Key) -> Option<Hotkey> {
+        Hotkey::ALL.iter().copied().find(|&hotkey| self.of(hotkey) == key)
+    }
+
+    /// Whatever had the key takes this one's old key, so nothing is left without.
+    pub(crate) fn bind(&mut self, hotkey: Hotkey, key: Key) -> Result<(), String> {
+        let is_modifier =
+            ["Shift", "Control", "Alt", "Super"].iter().any(|it| key.name().starts_with(it));
+        if key == Key::Escape
+            || GROUP_KEYS.contains(&key)
+            || SEEK_KEYS.contains(&key)
+            || is_modifier
+        {
+            return Err(format!(
+                "{} has a meaning that cannot be changed; choose another key",
+                key.name()
+            ));
+        }
+        if let Some(other) = self.meaning(key) {
+            self.0.insert(other, self.of(hotkey));
+        }
+        self.0.insert(hotkey, key);
+        self.0.retain(|hotkey, key| *key != hotkey.default_key());
+        Ok(())
+    }
+}
+
+impl TryFrom<BTreeMap<Hotkey, String>> for Keys {
+    type Error = String;
+
+    fn try_from(names: BTreeMap<Hotkey, String>) -> Result<Self, String> {
+        let mut keys = Self::default();
+        for (hotkey, name) in names {
+            let named = Key::ALL.iter().copied().find(|key| key.name().eq_ignore_ascii_case(&name));
+            let key = named.or_else(|| Key::from_name(&name));
+            keys.bind(hotkey, key.ok_or_else(|| format!("no key is called {name:?}"))?)?;
+        }
+        Ok(keys)
+    }
+}
+
+impl From<Keys> for BTreeMap<Hotkey, String> {
+    fn from(keys: Keys) -> Self {
+        keys.0.into_iter().map(|(hotkey, key)| (hotkey, key.name().to_owned())).collect()
+    }
+}

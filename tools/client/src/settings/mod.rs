@@ -1,0 +1,166 @@
+//! What the player has chosen, kept in `settings.toml` in the data folder.
+
+mod keys;
+
+use std::io::{self, Write};
+use std::ops::RangeInclusive;
+use std::path::{Path, PathBuf};
+
+pub(crate) use keys::{GROUP_KEYS, Hotkey, Keys, SEEK_KEYS};
+use serde::{Deserialize, Serialize};
+
+pub(crate) const UI_SCALE: RangeInclusive<f32> = 0.6..=2.5;
+pub(crate) const FRAME_CAP: RangeInclusive<u32> = 10..=500;
+const MAX_RECENT: usize = 8;
+
+/// The player's settings.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Settings {
+    pub(crate) name: String,
+    pub(crate) ui_scale: f32,
+    /// Frames a second.
+    pub(crate) frame_cap: u32,
+    pub(crate) vsync: bool,
+    pub(crate) fullscreen: bool,
+    /// In percent.
+    pub(crate) volume: u8,
+    pub(crate) edge_pan: bool,
+    /// How many of the first game's hints have been followed or skipped.
+    pub(crate) hints_done: usize,
+    /// The hosts that were last joined, the latest first.
+    pub(crate) recent: Vec<String>,
+    pub(crate) keys: Keys,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            name: "Commander".into(),
+            ui_scale: 1.0,
+            frame_cap: 144,
+            vsync: true,
+            fullscreen: false,
+            volume: 60,
+            edge_pan: true,
+            hints_done: 0,
+            recent: Vec::new(),
+            keys: Keys::default(),
+        }
+    }
+}
+
+impl Settings {
+    pub(crate) fn path() -> PathBuf {
+        phalanx_session::home::folder().join("settings.toml")
+    }
+
+    /// What the player is called in the window. A mistake in the file is left for that to tell of.
+    pub fn stored_name() -> String {
+        std::fs::read(Self::path())
+            .ok()
+            .and_then(|bytes| Self::parse(&bytes).ok())
+            .unwrap_or_default()
+            .name
+    }
+
+    /// A file that cannot be read is moved aside, so that the next change does not destroy it.
+    pub(crate) fn load(path: &Path) -> Result<Self, String> {
+        let read = match std::fs::read(path) {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(Self::default()),
+            read => read.map_err(|error| error.to_string()),
+        };
+        read.and_then(|bytes| Self::parse(&bytes)).map_err(|cause| {
+            let aside = path.with_extension("broken.toml");
+            let kept = std::fs::rename(path, &aside)
+                .map(|()| format!(" The file is kept as {}.", aside.display()));
+            let (path, kept) = (path.display(), kept.unwrap_or_default());
+            format!("{path}: {}\nThe default settings are in use.{kept}", cause.trim_end())
+        })
+    }
+
+    fn parse(bytes: &[u8]) -> Result<Self, String> {
+        let text = str::from_utf8(bytes).map_err(|_| "it is not saved as UTF-8")?;
+        let mut settings: Self =
+            toml::from_str(text.trim_start_matches('\u{feff}')).map_err(|it| it.to_string())?;
+        let within =
+            |result: Result<(), phalanx_engine::Refusal>| result.map_err(|it| it.to_string());
+        within(phalanx_sim::within("ui_scale", settings.ui_scale, UI_SCALE))?;
+        within(phalanx_sim::within("frame_cap", settings.frame_cap, FRAME_CAP))?;
+        within(phalanx_sim::within("volume", settings.volume, 0..=100))?;
+        settings.recent.truncate(MAX_RECENT);
+        Ok(settings)
+    }
+
+    pub(crate) fn store(&self, path: &Path) -> Result<(), String> {
+        let write = || -> io::Result<()> {
+            let folder = path.parent().unwrap_or(path);
+            std::fs::create_dir_all(folder)?;
+            let mut draft = tempfile::NamedTempFile::new_in(folder)?;
+            draft.write_all(toml::to_string(self).map_err(io::Error::other)?.as_bytes())?;
+            Ok(draft.persist(path).map(drop)?)
+        };
+        write().map_err(|error| {
+            format!("your settings could not be kept in {}: {error}", path.display())
+        })
+    }
+
+    pub(crate) fn remember_host(&mut self, address: &str) {
+        self.recent.retain(|known| known != address);
+        self.recent.insert(0, address.to_owned());
+        self.recent.truncate(MAX_RECENT);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use egui::Key;
+
+    use super::*;
+
+    #[test]
+    fn every_setting_comes_back_and_a_key_that_was_taken_is_swapped() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("new/settings.toml");
+        let mut settings = Settings {
+            ui_scale: 1.25,
+            frame_cap: 30,
+            vsync: false,
+            volume: 5,
+            ..Settings::default()
+        };
+        for (hotkey, key) in
+            [(Hotkey::Stop, Key::A), (Hotkey::Hold, Key::S), (Hotkey::Ping, Key::F9)]
+        {
+            settings.keys.bind(hotkey, key).unwrap();
+        }
+        assert!(settings.keys.bind(Hotkey::Stop, Key::Num1).is_err());
+        settings.store(&path).unwrap();
+        let loaded = Settings::load(&path).unwrap();
+        assert_eq!((loaded.keys.of(Hotkey::AttackMove), loaded), (Key::H, settings));
+    }
+
+    #[test]
+    fn a_file_that_was_typed_reads_like_a_clean_one() {
+        let typed = Settings::parse("\u{feff}ui_scale = 2\r\n[keys]\r\nstop = 'f9'\r\n".as_bytes())
+            .unwrap();
+        assert_eq!((typed.ui_scale, typed.keys.of(Hotkey::Stop)), (2.0, Key::F9));
+    }
+
+    #[test]
+    fn a_file_with_a_mistake_is_named_and_kept() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("settings.toml");
+        for (text, cause) in [
+            ("\nvolum = 3", "line 2"),
+            ("ui_scale = nan", "ui_scale is NaN"),
+            ("frame_cap = 0", "outside 10 to 500"),
+            ("keys.stop = 'Sotp'", "no key is called"),
+        ] {
+            std::fs::write(&path, text).unwrap();
+            let message = Settings::load(&path).unwrap_err();
+            assert!(message.contains(cause) && message.contains("settings.toml"), "{message}");
+            assert_eq!(std::fs::read_to_string(path.with_extension("broken.toml")).unwrap(), text);
+        }
+    }
+}

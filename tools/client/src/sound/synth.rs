@@ -1,0 +1,98 @@
+//! The sounds, made from a few gliding notes and some noise.
+
+use std::f32::consts::TAU;
+use std::sync::LazyLock;
+
+use super::RATE;
+use crate::art::scatter;
+
+/// Something to be heard.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Cue {
+    Select,
+    Order,
+    Build,
+    Refusal,
+    Alert,
+    Message,
+    Shot,
+    Explosion,
+    Warp,
+}
+
+/// One part of a sound: when it starts and how long it lasts in seconds, its pitch at each end in
+/// hertz, and its loudness. The pitch of noise is where its highs are cut off.
+enum Part {
+    Note(f32, f32, [f32; 2], f32),
+    Noise(f32, f32, [f32; 2], f32),
+}
+
+impl Cue {
+    pub(super) const ALL: [Self; 9] = {
+        use Cue::*;
+        [Select, Order, Build, Refusal, Alert, Message, Shot, Explosion, Warp]
+    };
+
+    pub(super) fn samples(self) -> &'static [f32] {
+        static ALL: LazyLock<[Vec<f32>; 9]> =
+            LazyLock::new(|| Cue::ALL.map(|cue| render(cue.parts())));
+        &ALL[self as usize]
+    }
+
+    fn parts(self) -> &'static [Part] {
+        use Part::{Noise, Note};
+        match self {
+            Self::Select => &[Note(0.0, 0.06, [880.0, 990.0], 0.2)],
+            Self::Order => {
+                &[Note(0.0, 0.06, [587.0, 587.0], 0.25), Note(0.05, 0.1, [880.0, 880.0], 0.25)]
+            }
+            Self::Build => {
+                &[Noise(0.0, 0.08, [1500.0, 300.0], 0.5), Note(0.02, 0.25, [196.0, 392.0], 0.3)]
+            }
+            Self::Refusal => {
+                &[Note(0.0, 0.1, [196.0, 185.0], 0.35), Note(0.11, 0.16, [147.0, 139.0], 0.35)]
+            }
+            Self::Alert => &[
+                Note(0.0, 0.25, [740.0, 740.0], 0.35),
+                Note(0.2, 0.25, [554.0, 554.0], 0.35),
+                Note(0.4, 0.45, [740.0, 740.0], 0.35),
+            ],
+            Self::Message => {
+                &[Note(0.0, 0.35, [1319.0, 1319.0], 0.2), Note(0.07, 0.4, [1760.0, 1760.0], 0.12)]
+            }
+            Self::Shot => {
+                &[Note(0.0, 0.09, [1500.0, 260.0], 0.14), Noise(0.0, 0.04, [5000.0, 2000.0], 0.1)]
+            }
+            Self::Explosion => {
+                &[Noise(0.0, 0.75, [1600.0, 70.0], 1.0), Note(0.0, 0.4, [90.0, 38.0], 0.45)]
+            }
+            Self::Warp => {
+                &[Note(0.0, 0.4, [180.0, 1100.0], 0.15), Noise(0.0, 0.4, [300.0, 3000.0], 0.2)]
+            }
+        }
+    }
+}
+
+fn render(parts: &[Part]) -> Vec<f32> {
+    let (rate, mut samples) = (RATE as f32, Vec::new());
+    for part in parts {
+        let (&Part::Note(start, seconds, [first, last], loudness)
+        | &Part::Noise(start, seconds, [first, last], loudness)) = part;
+        let (start, length) = ((start * rate) as usize, (seconds * rate) as usize);
+        samples.resize(samples.len().max(start + length), 0.0);
+        let (mut angle, mut smoothed) = (0.0_f32, 0.0);
+        for (place, sample) in samples[start..start + length].iter_mut().enumerate() {
+            let age = place as f32 / length as f32;
+            let turn = TAU * first * (last / first).powf(age) / rate;
+            angle += turn;
+            smoothed += (scatter(place as u32) * 2.0 - 1.0 - smoothed) * turn.min(1.0);
+            let wave = match part {
+                Part::Note(..) => angle.sin() + 0.25 * (2.0 * angle).sin(),
+                Part::Noise(..) => smoothed * 2.0,
+            };
+            // A sound that starts at once clicks.
+            *sample += wave * loudness * (place as f32 / 150.0).min(1.0) * (1.0 - age).powi(2);
+        }
+    }
+    samples
+}

@@ -1,0 +1,98 @@
+//! Opening the window, and saying what is missing when it will not open.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::time::{Duration, Instant};
+
+use eframe::NativeOptions;
+use egui::{Ui, ViewportBuilder, ViewportCommand};
+use phalanx_session::{Ended, terminal};
+
+use crate::app::{App, Start};
+use crate::gpu::Renderer;
+use crate::sound::Speaker;
+
+const NEEDS_OPENGL: &str = "the window needs OpenGL 3.3, or OpenGL ES 3";
+const DRIVER_ADVICE: &str = "Install or update your graphics driver (on Debian or Ubuntu: libgl1, libegl1 and libgl1-mesa-dri)";
+const LIBRARY_ADVICE: &str = "Check that the display is running, and that its libraries are installed (on Debian or Ubuntu: libxkbcommon-x11-0, libxcursor1 and libxi6)";
+
+/// Why no window can be opened, if it is plain that none can.
+pub fn missing_display() -> Option<&'static str> {
+    let is_set = |name| std::env::var_os(name).is_some_and(|value| !value.is_empty());
+    let is_missing = cfg!(all(unix, not(target_os = "macos")))
+        && !["DISPLAY", "WAYLAND_DISPLAY", "WAYLAND_SOCKET"].into_iter().any(is_set);
+    is_missing.then_some("there is no display: neither DISPLAY nor WAYLAND_DISPLAY is set")
+}
+
+/// Runs the window until it is closed. Returns how the match that it started with ended, if it
+/// started with one. An error says what the machine lacks.
+pub fn open(start: Start) -> Result<Option<Ended>, String> {
+    let mut app = App::new(start, Speaker::open());
+    let shown = missing_display().map_or_else(|| show(&mut app), |missing| Err(missing.into()));
+    let ended = app.close();
+    shown.map(|()| ended)
+}
+
+fn show(app: &mut App) -> Result<(), String> {
+    let viewport = ViewportBuilder::default()
+        .with_app_id("phalanx")
+        .with_fullscreen(app.settings().fullscreen);
+    let viewport = viewport.with_inner_size([1280.0, 720.0]).with_min_inner_size([960.0, 600.0]);
+    let mut options = NativeOptions { viewport, centered: true, ..NativeOptions::default() };
+    options.glow_options.vsync = app.settings().vsync;
+    let (mut has_opened, window) = (false, Window { app, next_frame: Instant::now() });
+    let create: eframe::AppCreator<'_> = Box::new(|cx: &eframe::CreationContext<'_>| {
+        Renderer::install(cx.gl.as_deref().ok_or("there is no OpenGL context")?, &cx.egui_ctx)?;
+        has_opened = true;
+        Ok(Box::new(window))
+    });
+    // winit panics where one of its libraries is missing.
+    match catch_unwind(AssertUnwindSafe(|| eframe::run_native("Phalanx", options, create))) {
+        Ok(Ok(())) => Ok(()),
+        Ok(Err(error @ (eframe::Error::Winit(_) | eframe::Error::WinitEventLoop(_)))) => {
+            Err(format!("the display cannot be opened: {}. {LIBRARY_ADVICE}", last_part(&error)))
+        }
+        Ok(Err(eframe::Error::NoGlutinConfigs(..))) => {
+            Err(format!("{NEEDS_OPENGL}, and no driver for it was found. {DRIVER_ADVICE}"))
+        }
+        Ok(Err(error)) => Err(format!("{NEEDS_OPENGL}: {}. {DRIVER_ADVICE}", last_part(&error))),
+        Err(_) if has_opened => Err(
+            "the window has failed through a bug; `phalanx report` bundles the match for a report"
+                .into(),
+        ),
+        Err(_) => Err(format!("the window cannot be opened. {LIBRARY_ADVICE}")),
+    }
+}
+
+/// These errors begin with the crates and the source lines that they came through.
+fn last_part(error: &eframe::Error) -> String {
+    error
+        .to_string()
+        .rsplit(": ")
+        .next()
+        .unwrap_or_default()
+        .trim_end_matches(['.', '\n'])
+        .to_owned()
+}
+
+struct Window<'a> {
+    app: &'a mut App,
+    next_frame: Instant,
+}
+
+impl eframe::App for Window<'_> {
+    fn logic(&mut self, ctx: &egui::Context, _: &mut eframe::Frame) {
+        // Asking for a later repaint would not do: every move of the mouse brings one at once.
+        std::thread::sleep(self.next_frame.saturating_duration_since(Instant::now()));
+        self.next_frame = (self.next_frame
+            + Duration::from_secs(1) / self.app.settings().frame_cap)
+            .max(Instant::now());
+        if terminal::is_interrupted() {
+            ctx.send_viewport_cmd(ViewportCommand::Close);
+        }
+        ctx.request_repaint();
+    }
+
+    fn ui(&mut self, ui: &mut Ui, _: &mut eframe::Frame) {
+        self.app.ui(ui);
+    }
+}

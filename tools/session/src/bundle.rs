@@ -1,0 +1,37 @@
+//! Bundling a match for a bug report.
+
+use std::path::{Path, PathBuf};
+
+use phalanx_engine::files::Replay;
+
+use crate::{Fault, home};
+
+pub struct Bundle {
+    pub report: PathBuf,
+    /// What it was made from.
+    pub replay: PathBuf,
+    pub last_step: u64,
+}
+
+/// Copies a replay, by default the last live match's, into a folder of reports.
+pub fn bundle(replay: Option<PathBuf>, reports: Option<&Path>) -> Result<Bundle, Fault> {
+    let Some(source) = replay.or_else(home::last_match) else {
+        let shelf = home::replays();
+        return Err(Fault::BadInput(format!(
+            "{}: no match is recorded here; play one, or name a replay",
+            shelf.folder().display()
+        )));
+    };
+    let mut replay = Replay::open(crate::game(), &source)?;
+    let (shelf, info) = (home::reports(reports), replay.info().clone());
+    let path = shelf.new_path("match");
+    let path =
+        path.map_err(|error| Fault::BadInput(format!("{}: {error}", shelf.folder().display())))?;
+
+    // Of a recording that is too large, the end is kept: that is where the trouble was.
+    let share = (shelf.file_bytes() as f64 / info.bytes as f64).min(1.0);
+    let from = info.last_step - ((info.last_step - info.first_step) as f64 * share) as u64;
+    replay.copy_from(from, &[], &path)?;
+    shelf.trim();
+    Ok(Bundle { report: path, replay: source, last_step: info.last_step })
+}

@@ -1,0 +1,104 @@
+//! A match in outline, for those who have not loaded it. It holds nothing that fog hides.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use phalanx_engine::math::Vec2;
+use phalanx_engine::{Frame, codec};
+use phalanx_mods::Scenario;
+use phalanx_sim::{SpaceWar, World};
+use serde::{Deserialize, Serialize};
+
+use crate::{Choices, Fault, narration, source};
+
+/// A galaxy with more planets than this is not charted.
+const MAX_PLANETS: usize = 400;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Chart {
+    pub planets: Vec<[i32; 2]>,
+    /// By places among the planets.
+    pub links: Vec<[u16; 2]>,
+    pub homes: Vec<Home>,
+    /// Whether it comes from a scenario, so that its seed and its difficulty can be chosen.
+    pub is_new: bool,
+    pub seed: u64,
+    pub difficulty: Option<String>,
+    pub difficulties: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Home {
+    pub planet: u16,
+    /// The first faction whose home it is.
+    pub name: String,
+    /// To the first seat.
+    pub is_friendly: bool,
+}
+
+impl Chart {
+    /// `scenario` is what it was made from, unless it is a save.
+    pub(crate) fn of(start: &Frame<SpaceWar>, scenario: Option<Scenario>) -> Self {
+        let (world, is_new) = (start.world(), scenario.is_some());
+        let (difficulty, difficulties) =
+            scenario.map(|it| (it.difficulty, it.difficulties)).unwrap_or_default();
+        let mut chart =
+            Self { is_new, seed: start.seed(), difficulty, difficulties, ..Self::default() };
+        if world.planets().len() > MAX_PLANETS {
+            return chart;
+        }
+        let place = |key| world.planets().position(|it| it.key() == key).map(|place| place as u16);
+        chart.planets =
+            Self::places(world).into_iter().map(|at| [at.x.trunc(), at.y.trunc()]).collect();
+        for (from, planet) in (0..).zip(world.planets()) {
+            let ends = planet.gates().iter().filter_map(|gate| place(gate.to));
+            chart.links.extend(ends.filter(|&to| to > from).map(|to| [from, to]));
+            if let Some(faction) = world.factions().find(|it| it.home() == Some(planet.key())) {
+                let is_friendly = world
+                    .seats()
+                    .next()
+                    .is_some_and(|it| !world.are_hostile(it.key(), faction.key()));
+                chart.homes.push(Home { planet: from, name: faction.name().into(), is_friendly });
+            }
+        }
+        chart
+    }
+
+    /// Loads a game, to chart it and say what it is.
+    pub fn survey(game: &Path, choices: &Choices) -> Result<(Self, String), Fault> {
+        let mut loaded = None;
+        let start =
+            source::load(&crate::game(), game, choices, |it| loaded.insert(it.clone()).seed)?.frame;
+        let (name, clock) =
+            (start.world().name(), narration::clock(narration::seconds(start.tick())));
+        let text = loaded
+            .as_ref()
+            .map_or(format!("{name}, saved at {clock}."), |it| it.description.clone());
+        Ok((Self::of(&start, loaded), text))
+    }
+
+    /// Reads a lobby's preview.
+    pub fn read(preview: &[u8]) -> Option<Self> {
+        codec::decode(preview).ok()
+    }
+
+    /// Each planet's place on the map. Those of a scenario that places none are set out in rows,
+    /// which wind, so that a chain of links stays a chain.
+    pub fn places(world: &World) -> Vec<Vec2> {
+        let places: Vec<_> = world.planets().map(|it| it.position()).collect();
+        if places.iter().map(|at| (at.x, at.y)).collect::<BTreeSet<_>>().len() == places.len() {
+            return places;
+        }
+        let across = (2 * places.len() as i32).isqrt();
+        let winding = |(row, file): (i32, i32)| {
+            if row % 2 == 0 { (row, file) } else { (row, across - 1 - file) }
+        };
+        let cells = (0..places.len() as i32).map(|place| winding((place / across, place % across)));
+        // No three are in line, or a link between two would seem to pass through the third.
+        cells
+            .map(|(row, file)| {
+                Vec2::int(file * 300 + row * row % 5 * 20, row * 300 + file * file % 7 * 15)
+            })
+            .collect()
+    }
+}

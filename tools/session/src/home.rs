@@ -1,0 +1,111 @@
+//! Where the game keeps its own files.
+
+use std::cmp::Reverse;
+use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
+
+use phalanx_mods::Scenario;
+use phalanx_qa::archive::Shelf;
+
+use crate::Fault;
+
+/// Names the last `--record` file, which is on no shelf.
+const LAST_RECORD: &str = "last-record.txt";
+
+static FOLDER: OnceLock<PathBuf> = OnceLock::new();
+
+/// `PHALANX_HOME`, or else the user's data folder.
+pub fn folder() -> PathBuf {
+    folder_or(|| match std::env::var_os("PHALANX_HOME").filter(|home| !home.is_empty()) {
+        Some(home) => home.into(),
+        None => dirs::data_local_dir().unwrap_or_else(std::env::temp_dir).join("phalanx"),
+    })
+}
+
+/// The first call settles the folder for the whole process, so that tests can have their own.
+pub fn folder_or(choose: impl FnOnce() -> PathBuf) -> PathBuf {
+    FOLDER.get_or_init(choose).clone()
+}
+
+pub fn scenario_folder() -> PathBuf {
+    folder().join("scenarios")
+}
+
+/// The built-in scenarios' names, and then the user's files.
+pub fn scenarios() -> Vec<PathBuf> {
+    let mut own = files_in(&[scenario_folder()], &["toml"]);
+    own.sort();
+    Scenario::built_in_names().map(PathBuf::from).chain(own).collect()
+}
+
+/// The player's saves and the autosaves, the latest first.
+pub fn saves() -> Vec<PathBuf> {
+    files_in(&[folder().join("saves"), autosaves().folder().to_owned()], &["save"])
+}
+
+/// Replays and reports, the latest first.
+pub fn recordings() -> Vec<PathBuf> {
+    files_in(
+        &[replays(), reports(None)].map(|shelf| shelf.folder().to_owned()),
+        &["replay", "report"],
+    )
+}
+
+fn files_in(folders: &[PathBuf], extensions: &[&str]) -> Vec<PathBuf> {
+    let paths =
+        folders.iter().flat_map(|it| it.read_dir()).flatten().flatten().map(|entry| entry.path());
+    let is_wanted = |path: &PathBuf| {
+        path.extension().is_some_and(|own| extensions.iter().any(|it| own.eq_ignore_ascii_case(it)))
+    };
+    let mut paths: Vec<_> = paths.filter(is_wanted).collect();
+    paths.sort_by_cached_key(|path| Reverse(path.metadata().and_then(|it| it.modified()).ok()));
+    paths
+}
+
+/// Where the save that a player has given this name goes. A name that some system would take for
+/// more than a name is refused.
+pub fn save_path(name: &str) -> Result<PathBuf, Fault> {
+    let (name, saves) = (name.trim(), folder().join("saves"));
+    if let Some(wrong) = name.chars().find(|&it| it.is_control() || r#"/\:*?"<>|"#.contains(it)) {
+        return Err(Fault::BadInput(format!("a save's name cannot hold {wrong:?}")));
+    } else if name.is_empty() {
+        return Err(Fault::BadInput("give the save a name".into()));
+    }
+    std::fs::create_dir_all(&saves)
+        .map_err(|error| Fault::BadInput(format!("{}: {error}", saves.display())))?;
+    Ok(saves.join(format!("{name}.save")))
+}
+
+pub fn replays() -> Shelf {
+    Shelf::replays(folder().join("replays"))
+}
+
+pub fn autosaves() -> Shelf {
+    Shelf::saves(folder().join("autosaves"))
+}
+
+pub fn reports(chosen: Option<&Path>) -> Shelf {
+    Shelf::reports(chosen.map_or_else(|| folder().join("reports"), Path::to_owned))
+}
+
+/// Notes that a live match is being recorded elsewhere, for [`last_match`].
+pub fn remember(recording: &Path) {
+    let noted = std::fs::create_dir_all(folder()).and_then(|()| {
+        let path = std::path::absolute(recording)?;
+        std::fs::write(folder().join(LAST_RECORD), path.to_string_lossy().as_bytes())
+    });
+    if let Err(error) = noted {
+        tracing::warn!(
+            "`phalanx report` will not find this match: {}: {error}",
+            folder().display()
+        );
+    }
+}
+
+/// The recording of the live match that was played last.
+pub fn last_match() -> Option<PathBuf> {
+    let elsewhere = std::fs::read_to_string(folder().join(LAST_RECORD)).ok().map(PathBuf::from);
+    let shelved = replays().files().into_iter().next().map(|(path, _)| path);
+    let written = |path: PathBuf| Some((path.metadata().ok()?.modified().ok()?, path));
+    elsewhere.into_iter().chain(shelved).filter_map(written).max().map(|(_, path)| path)
+}

@@ -1,0 +1,40 @@
+//! A match of the space war as one machine runs it: its options, its sim thread, its player's
+//! identity and its files. The command line and the window are two faces on a [`Session`].
+//!
+//! This crate serves the `phalanx` binary, and its API may change in any release.
+
+#![allow(missing_docs, reason = "its items are public only for the binary's other two crates")]
+
+pub mod catalogue;
+pub mod home;
+pub mod keepsakes;
+pub mod log;
+pub mod narration;
+pub mod outputs;
+pub mod plans;
+pub mod source;
+pub mod terminal;
+
+mod autosave;
+mod bundle;
+mod chart;
+mod fault;
+mod identity;
+mod known_hosts;
+mod search;
+mod session;
+mod stopwatch;
+
+pub use bundle::{Bundle, bundle};
+pub use catalogue::{DIFFICULTY, SEED};
+pub use chart::{Chart, Home};
+pub use fault::Fault;
+pub use plans::{Choices, Hosting, Joining, Solo};
+pub use search::{find_games, games_table};
+pub use session::{Contact, Ended, News, Session, Stage, Status, ping};
+pub use stopwatch::Stopwatch;
+
+/// The game that this program plays.
+pub fn game() -> phalanx_sim::SpaceWar {
+    phalanx_factions::base_game()
+}

@@ -1,0 +1,175 @@
+//! The lobby and the network's events, in words.
+
+use phalanx_engine::{GameCommand, Issuer};
+use phalanx_netplay::{Condition, Event, Lobby, Member, Stage, Stats};
+use phalanx_sim::SpaceWar;
+
+use super::refusal;
+
+/// What to tell a player about an event, given the lobby before it and the game's clock.
+pub fn event(event: &Event<SpaceWar>, before: &Lobby, tick: u64) -> Option<String> {
+    let role =
+        |seat: &Option<u16>| match seat.map(|seat| (seat, before.seats.get(usize::from(seat)))) {
+            Some((_, Some(seat))) => format!("as {}", seat.name),
+            Some((seat, None)) => format!("in seat {}", u32::from(seat) + 1),
+            None => "with no seat".into(),
+        };
+    Some(match event {
+        Event::Lobby(now) if now.stage == Stage::Lobby && now.waits_for_start => {
+            Some(lobby(now)).filter(|shown| *shown != lobby(before))?
+        }
+        Event::Lobby(now)
+            if now.stage == Stage::Lobby
+                && (before.stage != now.stage || before.seats.is_empty()) =>
+        {
+            format!(
+                "in the lobby for {}",
+                Some(&now.settings.scenario).filter(|it| !it.is_empty())?
+            )
+        }
+        Event::Lobby(now) if now.stage == Stage::Playing => {
+            let has_moved =
+                |it: &&Member| before.member(&it.name).is_some_and(|was| was.seat != it.seat);
+            lines(
+                now.members
+                    .iter()
+                    .filter(has_moved)
+                    .map(|it| format!("{} goes on {}", it.name, role(&it.seat))),
+            )?
+        }
+        Event::Stepped(stepped) => lines(stepped.turn.commands.iter().filter_map(|stamped| {
+            let Issuer::Player(id) = stamped.issuer else { return None };
+            let name = &stepped.snapshot.players().get(&id)?.name;
+            match stamped.command {
+                GameCommand::Pause => Some(format!("{name} pauses the match")),
+                GameCommand::Resume => Some(format!("{name} resumes the match")),
+                GameCommand::Speed(speed) => {
+                    Some(format!("{name} sets the speed to {}", f64::from(speed.percent()) / 100.0))
+                }
+                _ => None,
+            }
+        }))?,
+        Event::Loaded { snapshot, seat, .. } => {
+            format!(
+                "in {:?} from step {}, {}",
+                snapshot.world().name(),
+                snapshot.step(),
+                role(seat)
+            )
+        }
+        Event::Skipped { steps, snapshot, .. } => format!(
+            "this machine fell too far behind, and skips {} steps to step {}",
+            steps.len(),
+            snapshot.step()
+        ),
+        Event::Reloaded { snapshot, .. } => {
+            format!("going on from the host's step {}", snapshot.step())
+        }
+        Event::Joined { name, seat, .. } => format!("{name} joins {}", role(seat)),
+        Event::Left { name, fault: None, .. } => format!("{name} leaves"),
+        Event::Left { name, fault: Some(fault), .. } => format!("{name} is gone: {fault}"),
+        Event::Watchdog { name, condition, .. } => match condition {
+            Condition::Slow => format!("{name} is not keeping up"),
+            Condition::Silent => format!("{name} has gone silent"),
+            Condition::Away => format!("{name} has dropped out; their place is kept"),
+            _ => format!("{name} is back in step"),
+        },
+        Event::Chat { name, text, to_team, .. } => {
+            format!("<{name}>{} {text}", if *to_team { " (team)" } else { "" })
+        }
+        Event::CutOff => "the host is not answering; looking for it, or for a successor".into(),
+        Event::Stranded => {
+            "there is still no host, and the search goes on. At a console, /save keeps the \
+                            match, /alone hosts it from here, and /quit gives up"
+                .into()
+        }
+        Event::Reconnected => "the host is back".into(),
+        Event::NewHost { is_local: true, .. } => "you are the host now".into(),
+        Event::NewHost { name, address: Some(at), .. } => {
+            format!("{name} is the host now, at {at}")
+        }
+        Event::NewHost { name, .. } => format!("{name} is the host now"),
+        Event::Desync { name, step, expected, actual, .. } => {
+            format!("desync: on step {step}, {name} has checksum {actual} and the host {expected}")
+        }
+        Event::Repaired { name, step, bytes, .. } => {
+            format!("{name} is repaired: step {step} is patched, for {bytes} bytes")
+        }
+        Event::Diagnosis { name, field, .. } => format!(
+            "{name} keeps diverging{}, so repairs will come less often; `phalanx hunt` on a report can say why",
+            field.as_ref().map(|field| format!(" at {field}")).unwrap_or_default()
+        ),
+        Event::Agreed { name, step, .. } => {
+            format!("{name} agrees with the host again from step {step}")
+        }
+        Event::Rejected { reason, .. } => refusal(tick, reason),
+        Event::Denied { reason, .. } => format!("that was refused: {reason}"),
+        _ => return None,
+    })
+}
+
+fn lines(all: impl Iterator<Item = String>) -> Option<String> {
+    all.reduce(|text, line| format!("{text}\n{line}"))
+}
+
+/// How a peer's link to its host is doing.
+pub fn link(stats: &Stats) -> String {
+    let Stats { round_trip_ms, buffer_ms, horizon_ms, stalled_ms, reconnects, .. } = stats;
+    format!(
+        "round trip {round_trip_ms} ms, buffer {buffer_ms} ms, horizon {horizon_ms} ms, \
+         stalled {stalled_ms} ms, reconnects {reconnects}"
+    )
+}
+
+/// The settings, and then a line for each seat and one for the spectators.
+pub fn lobby(lobby: &Lobby) -> String {
+    let options = lobby.settings.options.iter().map(|(key, value)| format!(", {key} {value}"));
+    let mut text = format!("{}{}", lobby.settings.scenario, options.collect::<String>());
+    if let Some(leader) = lobby.leader.as_ref().filter(|_| lobby.stage == Stage::Lobby) {
+        text += &format!("; {leader} can /start");
+    }
+    let people_in = |seat: Option<u16>| {
+        let own = lobby.members.iter().filter(|it| it.seat == seat).map(|it| person(it, lobby));
+        let allies =
+            lobby.members.iter().filter(|it| seat.is_some_and(|seat| it.lent.contains(&seat)));
+        own.chain(allies.map(|ally| format!("lent to {}", ally.name)))
+            .collect::<Vec<_>>()
+            .join(", ")
+    };
+    let width = lobby.seats.iter().map(|seat| seat.name.chars().count()).max().unwrap_or(0);
+    for (index, seat) in (0..).zip(&lobby.seats) {
+        let team = seat.team.as_ref().map_or("no team".into(), |team| format!("team {team}"));
+        let line = format!(
+            "\n  {:>2} {:<width$}  {team:<12} {}",
+            index + 1,
+            seat.name,
+            people_in(Some(index))
+        );
+        text += line.trim_end();
+    }
+    match people_in(None) {
+        watching if watching.is_empty() => text,
+        watching => format!("{text}\n  watching: {watching}"),
+    }
+}
+
+fn person(member: &Member, lobby: &Lobby) -> String {
+    let notes = [
+        member.is_host.then_some("host"),
+        (lobby.stage == Stage::Lobby && !member.is_ready).then_some("not ready"),
+        condition(member.condition),
+    ];
+    member.name.clone()
+        + &notes.into_iter().flatten().map(|note| format!(" [{note}]")).collect::<String>()
+}
+
+/// What is wrong with a member, if anything is.
+pub fn condition(condition: Condition) -> Option<&'static str> {
+    match condition {
+        Condition::Loading => Some("loading"),
+        Condition::Slow => Some("slow"),
+        Condition::Silent => Some("silent"),
+        Condition::Away => Some("away"),
+        _ => None,
+    }
+}

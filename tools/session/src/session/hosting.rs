@@ -1,0 +1,89 @@
+//! Hosting.
+
+use phalanx_engine::files::FileKind;
+use phalanx_engine::{Authority, Pace, Workers};
+use phalanx_factions::base_game;
+use phalanx_netplay::transport::Socket;
+use phalanx_netplay::{Host, HostOptions};
+use phalanx_sim::SpaceWar;
+
+use super::{Session, Stage};
+use crate::catalogue::{self, BaseStaff, Offer};
+use crate::identity::{self, OwnName};
+use crate::outputs::check_game_file;
+use crate::plans::Peer;
+use crate::{Choices, Fault, Hosting, source, terminal};
+
+impl Session {
+    pub fn host(args: &Hosting) -> Result<Self, Fault> {
+        let Peer { name, steps, play, .. } = &args.peer;
+        let (mut stage, workers) = Stage::new(play)?;
+        let mut authority = first_match(args, workers)?;
+        let last = steps.unwrap_or(u64::MAX);
+        source::check_steps(authority.simulation().snapshot().step(), last, &play.corrupt)?;
+        play.corrupt.iter().for_each(|corruption| authority.corrupt(corruption.clone()));
+
+        let (identity, wait) = (identity::load()?, args.wait.unwrap_or(args.dedicated.into()));
+        let key = identity.public_key();
+        let options = options(args)?.identity(identity).steps(last).wait(wait);
+        let name = name.as_deref().unwrap_or("host");
+        stage.own_name = (!args.dedicated).then(|| OwnName::take(name));
+        let options = stage.own_name.iter().fold(options, |all, own| all.player(&own.name));
+        let host = Host::new(authority, options)?;
+        let socket = Socket::listen(&args.listen)?;
+        let address = socket.local_addr();
+        (stage.resume, stage.hosts_as) = (args.resume.clone(), Some(name.into()));
+        let transport = stage.start(socket, &args.peer, args.peer.transport.unwrap_or_default())?;
+
+        terminal::note(format_args!("listening on {address}"));
+        terminal::note(format_args!("this host's key is {key}"));
+        if wait > 0 && !args.lobby {
+            terminal::note(format_args!("waiting for {wait} to join"));
+        }
+        Ok(Self::start(host, transport, stage))
+    }
+}
+
+fn first_match(args: &Hosting, workers: Workers) -> Result<Authority<SpaceWar>, Fault> {
+    args.resume.as_deref().map(|path| check_game_file(path, FileKind::Save)).transpose()?;
+    match args.resume.as_deref().filter(|path| FileKind::of(path).is_some()) {
+        Some(path) => {
+            terminal::note(format_args!("going on from {}", path.display()));
+            source::authority(path, &Choices::default(), workers, Pace::Threads)
+        }
+        None => source::authority(&args.game, &args.choices, workers, Pace::Threads),
+    }
+}
+
+fn options(args: &Hosting) -> Result<HostOptions<SpaceWar>, Fault> {
+    let mut offer = Offer::default();
+    let settings = catalogue::settings(offer.add(&args.game), &args.choices);
+    // A mistake in the third scenario should not wait two matches to be found.
+    for game in &args.rotate {
+        source::load(&base_game(), game, &args.choices, |scenario| scenario.seed)?;
+    }
+    let rotation: Vec<_> = args.rotate.iter().map(|game| offer.add(game)).collect();
+    if rotation.is_empty() {
+        offer.add_built_ins();
+    }
+    let is_endless = args.lobby || !rotation.is_empty();
+    let mut options = HostOptions::new()
+        .staff(BaseStaff)
+        .catalogue(offer, settings)
+        .rotate(rotation)
+        .matches(args.matches.unwrap_or(if is_endless { u32::MAX } else { 1 }))
+        .speed(args.speed)
+        .spectator_delay(args.spectator_delay)
+        .autosave(args.peer.autosave);
+    options = args.bots.iter().copied().fold(options, HostOptions::bot_seat);
+    options = args.peer.password.iter().fold(options, HostOptions::password);
+    let switches: [(bool, fn(_) -> _); 6] = [
+        (args.lobby, HostOptions::led),
+        (args.stand_in, HostOptions::stand_in),
+        (args.wait_for_slow, HostOptions::wait_for_slow),
+        (args.no_migration, HostOptions::no_migration),
+        (args.peer.no_repair, HostOptions::no_repair),
+        (args.peer.play.bot, |options| options.bot(catalogue::bot)),
+    ];
+    Ok(switches.into_iter().filter(|(is_on, _)| *is_on).fold(options, |all, (_, set)| set(all)))
+}

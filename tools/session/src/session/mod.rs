@@ -1,0 +1,105 @@
+//! A live peer on the sim thread.
+
+mod board;
+mod ended;
+mod hosting;
+mod joining;
+mod notice;
+mod posting;
+mod solo;
+mod stage;
+mod witness;
+
+use std::path::PathBuf;
+use std::sync::mpsc::{SyncSender, sync_channel};
+
+use board::Board;
+pub use board::{Contact, News, Status, ping};
+pub use ended::Ended;
+use phalanx_engine::files::FileKind;
+use phalanx_engine::{GameCommand, SimThread};
+use phalanx_netplay::transport::Transport;
+use phalanx_netplay::{Control, Peer, live};
+use phalanx_sim::SpaceWar;
+pub use stage::Stage;
+use witness::Witness;
+
+use crate::outputs::check_game_file;
+use crate::{Fault, terminal};
+
+/// A match that is hosted, joined or played alone. None of its methods waits for a step.
+pub struct Session {
+    sim: SimThread<SpaceWar, Ended>,
+    controls: SyncSender<Control>,
+    board: Board,
+}
+
+impl Session {
+    pub fn start(
+        peer: impl Peer<SpaceWar> + Send + 'static,
+        transport: impl Transport + Send + 'static,
+        stage: Stage,
+    ) -> Self {
+        let (board, (controls, waiting)) = (Board::default(), sync_channel(64));
+        let mut witness = Witness::new(stage, board.clone());
+        let sim = SimThread::spawn(move |link| {
+            let controls = || waiting.try_recv().ok();
+            let outcome = live(peer, transport, link, controls, |event| witness.observe(event));
+            witness.finish(outcome)
+        });
+        Self { sim, controls, board }
+    }
+
+    pub fn status(&self) -> Status {
+        self.board.read().status.clone()
+    }
+
+    /// What has happened since the last call. It is kept only for a window.
+    pub fn news(&self) -> Vec<News> {
+        self.board.read().news.drain(..).collect()
+    }
+
+    /// The matches that have ended since the last call, and are followed by a lobby.
+    pub fn results(&self) -> Vec<Ended> {
+        self.board.read().results.drain(..).collect()
+    }
+
+    pub fn issue(&self, command: GameCommand) -> Result<(), Fault> {
+        Ok(self.sim.issue(command)?)
+    }
+
+    pub fn control(&self, control: Control) -> Result<(), Fault> {
+        self.controls
+            .try_send(control)
+            .map_err(|_| Fault::Finding("the match is busy; try again".into()))
+    }
+
+    /// Asks for a save, in this file or else among the autosaves. The user is told when it is written.
+    pub fn save(&self, path: Option<PathBuf>) -> Result<(), Fault> {
+        path.as_deref().map(|path| check_game_file(path, FileKind::Save)).transpose()?;
+        let mut posted = self.board.read();
+        // A request that is refused would leave its path for the next.
+        if posted.status.latest.is_none() {
+            return Err(Fault::BadInput("no match is being played".into()));
+        }
+        self.control(Control::Save).map(|()| posted.save_to.push_back(path))
+    }
+
+    /// Asks it to end.
+    pub fn stop(&self) {
+        self.sim.stop();
+    }
+
+    /// Whether it is still going. It passes on Ctrl-C.
+    pub fn is_running(&self) -> bool {
+        if terminal::is_interrupted() {
+            self.stop();
+        }
+        !self.sim.is_finished()
+    }
+
+    /// Waits for its end.
+    pub fn finish(self) -> Ended {
+        self.sim.join()
+    }
+}

@@ -1,0 +1,84 @@
+//! What each event changes on the board.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use phalanx_engine::State;
+use phalanx_engine::files::Repair;
+use phalanx_netplay::{Event, Stage};
+use phalanx_sim::{Place, SpaceWar};
+
+use super::witness::Witness;
+use super::{Contact, News};
+
+impl Witness {
+    /// A step and what is said of it go up together, so that no reader sees one without the other.
+    pub(super) fn post(&mut self, event: &Event<SpaceWar>, line: Option<String>) {
+        let mut posted = self.board.read();
+        let status = &mut posted.status;
+        match event {
+            Event::Admitted { name, .. } => status.name = Some(name.clone()),
+            Event::Progress { bytes, total, .. } => status.progress = Some((*bytes, *total)),
+            Event::Loaded { snapshot, .. } => {
+                (status.latest, status.mended, status.progress) =
+                    (Some(snapshot.clone()), None, None);
+                status.loads += 1;
+            }
+            Event::Stepped(stepped) => {
+                status.latest = Some(stepped.snapshot.clone());
+                self.stage
+                    .stopwatch
+                    .iter_mut()
+                    .flat_map(|it| it.note_step())
+                    .for_each(|it| status.phases = it);
+            }
+            Event::Skipped { snapshot, .. }
+            | Event::Reloaded { snapshot, .. }
+            | Event::Repaired { rewritten: Some(Repair { latest: snapshot, .. }), .. } => {
+                (status.latest, status.mended) = (Some(snapshot.clone()), Some(snapshot.step()));
+            }
+            Event::Results(_) => status.latest = None,
+            Event::CutOff => status.contact = Contact::CutOff,
+            Event::Stranded => status.contact = Contact::Stranded,
+            Event::Reconnected | Event::NewHost { .. } => status.contact = Contact::Fine,
+            Event::Planners(planners) => status.planners = Arc::new(planners.clone()),
+            Event::Measured(stats) => {
+                let before = std::mem::replace(&mut status.stats, stats.clone());
+                status.traffic = [
+                    stats.bytes_in.saturating_sub(before.bytes_in),
+                    stats.bytes_out.saturating_sub(before.bytes_out),
+                ];
+                status.recording =
+                    self.keeping.as_ref().and_then(|it| it.black_box.path()).map(PathBuf::from);
+            }
+            _ => {}
+        }
+        if self.stage.stopwatch.is_none() {
+            return;
+        }
+        if let Event::Stepped(stepped) = event {
+            posted.post(News::Turn(stepped.turn.clone()));
+        }
+        // Somebody who plays alone knows who has paused.
+        let line = line.filter(|_| !posted.status.is_solo);
+        news(event, line).into_iter().for_each(|news| posted.post(news));
+    }
+}
+
+/// `line` is what a terminal is told of it.
+fn news(event: &Event<SpaceWar>, line: Option<String>) -> Option<News> {
+    Some(match event {
+        Event::Chat { name, text, to_team, .. } => {
+            News::Chat { name: name.clone(), text: text.clone(), to_team: *to_team }
+        }
+        Event::Signal { name, data, .. } => {
+            News::Ping { name: name.clone(), place: Place::from_bytes(data).ok()? }
+        }
+        Event::Rejected { reason, .. } => News::Refused(reason.to_string()),
+        Event::Denied { reason, .. } => News::Denied(reason.to_string()),
+        // A window has screens for these.
+        Event::Lobby(lobby) if lobby.stage == Stage::Lobby => return None,
+        Event::Loaded { .. } | Event::CutOff | Event::Stranded => return None,
+        _ => News::Told(line?),
+    })
+}

@@ -1,0 +1,86 @@
+//! All that a session has around its peer.
+
+use std::path::PathBuf;
+
+use phalanx_engine::Workers;
+use phalanx_netplay::transport::{Kind, Socket, Transport};
+
+use super::notice::Notice;
+use crate::identity::OwnName;
+use crate::keepsakes::Keepsakes;
+use crate::known_hosts::KnownHost;
+use crate::plans::{Peer, Play};
+use crate::{Fault, Stopwatch, terminal};
+
+pub struct Stage {
+    pub(super) keepsakes: Option<Keepsakes>,
+    /// Is given a line for each thing that the user should know.
+    pub(super) tell: fn(String),
+    /// Only a session with a window has one, and only that keeps news.
+    pub(super) stopwatch: Option<Stopwatch>,
+    pub(super) notice: Option<Notice>,
+    /// The name to show the local network while this peer hosts.
+    pub(super) hosts_as: Option<String>,
+    pub(super) call: Option<Call>,
+    /// Where to note the host's key.
+    pub(super) known_host: Option<KnownHost>,
+    /// The file that always holds the match, until it is over.
+    pub(super) resume: Option<PathBuf>,
+    /// It is held for as long as the session lasts.
+    pub(super) own_name: Option<OwnName>,
+}
+
+/// Whom a client has called.
+#[derive(Clone)]
+pub(super) struct Call {
+    pub(super) address: String,
+    /// Whether the user gave the key to expect.
+    pub(super) has_own_key: bool,
+}
+
+impl Stage {
+    /// It checks the files that the match will write, and starts its workers.
+    pub(super) fn new(play: &Play) -> Result<(Self, Workers), Fault> {
+        let (stage, workers) =
+            (Self::telling(Keepsakes::new(play)?, terminal::note), play.common.workers());
+        let stopwatch = play.common.has_window.then(|| Stopwatch::new(workers.clone()));
+        Ok((Self { stopwatch, ..stage }, workers))
+    }
+
+    pub fn telling(keepsakes: Keepsakes, tell: fn(String)) -> Self {
+        Self {
+            keepsakes: Some(keepsakes),
+            tell,
+            stopwatch: None,
+            notice: None,
+            hosts_as: None,
+            call: None,
+            known_host: None,
+            resume: None,
+            own_name: None,
+        }
+    }
+
+    /// Starts the transport.
+    pub(super) fn start(
+        &mut self,
+        socket: Socket,
+        args: &Peer,
+        kind: Kind,
+    ) -> Result<Box<dyn Transport + Send>, Fault> {
+        self.notice = Some(Notice::new(socket.local_addr(), kind, args));
+        let transport = args.net.into_iter().fold(socket, Socket::impaired).start(kind)?;
+        if !kind.is_encrypted() {
+            terminal::note(format_args!(
+                "{kind} is unencrypted: anyone on the way can read and forge its packets, so use it only on a network that you trust"
+            ));
+        }
+        self.go_live();
+        Ok(transport)
+    }
+
+    /// For when nothing is left that could stop the match from being played.
+    pub(super) fn go_live(&mut self) {
+        self.keepsakes = self.keepsakes.take().map(Keepsakes::live);
+    }
+}

@@ -1,0 +1,91 @@
+//! Output, progress bars and Ctrl-C. Results go to standard output, and all else to standard
+//! error.
+
+use std::fmt::Display;
+use std::io::{self, BufWriter, Write};
+use std::sync::LazyLock;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use indicatif::{MultiProgress, ProgressBar, ProgressFinish, ProgressStyle};
+use serde::Serialize;
+
+use crate::Fault;
+use crate::log;
+
+static INTERRUPTED: AtomicBool = AtomicBool::new(false);
+
+/// Lets a line be printed without tearing a bar.
+static BARS: LazyLock<MultiProgress> = LazyLock::new(MultiProgress::new);
+
+/// From now on the first Ctrl-C or SIGTERM only sets [`is_interrupted`], so that a match can end
+/// cleanly and write its files. A second ends the process.
+pub fn catch_interrupts() {
+    let caught = ctrlc::set_handler(|| {
+        if INTERRUPTED.swap(true, Ordering::Relaxed) {
+            std::process::exit(130);
+        }
+    });
+    if let Err(error) = caught {
+        tracing::warn!("Ctrl-C will end the match without saving: {error}");
+    }
+}
+
+pub fn is_interrupted() -> bool {
+    INTERRUPTED.load(Ordering::Relaxed)
+}
+
+/// Prints a line to standard error, and keeps it for the log.
+pub fn note(line: impl Display) {
+    log::keep(line.to_string());
+    // With standard error gone there is nowhere left to complain.
+    let _ = BARS.suspend(|| writeln!(io::stderr(), "{}", printable(line)));
+}
+
+/// Prints a line to standard output.
+pub fn say(line: impl Display) -> Result<(), Fault> {
+    write_out(|out| writeln!(out, "{}", printable(line)))
+}
+
+/// Prints one line of JSON to standard output.
+pub fn say_json(value: &impl Serialize) -> Result<(), Fault> {
+    write_out(|out| {
+        serde_json::to_writer(&mut *out, value)?;
+        writeln!(out)
+    })
+}
+
+fn write_out(
+    write: impl FnOnce(&mut BufWriter<io::Stdout>) -> io::Result<()>,
+) -> Result<(), Fault> {
+    let mut out = BufWriter::new(io::stdout());
+    match BARS.suspend(|| write(&mut out).and_then(|()| out.flush())) {
+        // A reader such as `head` has all that it wants.
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+            Err(Fault::Finding(format!("cannot write to standard output: {error}")))
+        }
+        _ => Ok(()),
+    }
+}
+
+/// File names and names from files can hold anything, and must not drive the terminal.
+fn printable(text: impl Display) -> String {
+    let mut safe = String::new();
+    for character in text.to_string().chars() {
+        if character.is_control() && !matches!(character, '\n' | '\t') {
+            safe.extend(character.escape_default());
+        } else {
+            safe.push(character);
+        }
+    }
+    safe
+}
+
+/// A bar from step `first` to step `last`. It shows only on a terminal, and goes when dropped.
+pub fn progress(first: u64, last: u64) -> ProgressBar {
+    let style = ProgressStyle::with_template("{wide_bar} step {pos}/{len}, {eta} left")
+        .expect("the template is well formed");
+    let bar = ProgressBar::new(last).with_style(style).with_finish(ProgressFinish::AndClear);
+    let bar = BARS.add(bar.with_position(first));
+    bar.reset_eta();
+    bar
+}
