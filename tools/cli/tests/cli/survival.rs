@@ -14,39 +14,45 @@ fn busy() -> Folder {
 
 #[test]
 fn two_clients_behind_a_lossy_relay_play_on_after_their_host_is_killed() {
-    for transport in ["quic", "laminar"] {
-        let (folder, options) = (busy(), format!("{OPTIONS} --transport {transport}"));
-        let mut host = folder
-            .start(&format!("host busy.toml --listen 127.0.0.1:0 --wait 2 --speed 4 {options}"));
-        let lossy = Conditions::new().loss_percent(5).delay_ms(20).jitter_ms(10);
-        let relay =
-            Relay::start(([127, 0, 0, 1], 0).into(), host.address().parse().unwrap(), lossy, 1)
-                .unwrap();
-        let mut clients = ["ada", "bob"].map(|name| {
-            folder.start(&format!(
-                "join {} --name {name} --record {name}.replay {options}",
-                relay.local_addr()
-            ))
-        });
-        clients.iter_mut().for_each(|client| client.wait_for_step(20));
-        drop(host);
-        for client in &mut clients {
-            client.wait_to_hear("the host now");
-            client.wait_for_step(100);
+    // Most of it is waiting, so the two wait together.
+    std::thread::scope(|scope| {
+        for transport in ["quic", "laminar"] {
+            scope.spawn(|| kill_the_host(transport));
         }
-        // Only the one that hosts may end it.
-        clients.iter_mut().for_each(|client| client.type_in("/end"));
+    });
+}
 
-        let [ada, bob] = clients.map(|client| client.finish().assert_status(0));
-        assert_eq!(ada.stderr.contains("is unencrypted"), transport == "laminar");
-        let [ada, bob] = [ada.json(), bob.json()];
-        assert_eq!(summary(&ada), summary(&bob));
-        assert_eq!(
-            [&ada["migrations"], &bob["migrations"], &ada["repairs"], &bob["repairs"]],
-            [1, 1, 0, 0]
-        );
-        assert_eq!(summary(&folder.json("replay verify bob.replay")), summary(&bob));
+fn kill_the_host(transport: &str) {
+    let (folder, options) = (busy(), format!("{OPTIONS} --transport {transport}"));
+    let mut host =
+        folder.start(&format!("host busy.toml --listen 127.0.0.1:0 --wait 2 --speed 4 {options}"));
+    let lossy = Conditions::new().loss_percent(5).delay_ms(20).jitter_ms(10);
+    let relay = Relay::start(([127, 0, 0, 1], 0).into(), host.address().parse().unwrap(), lossy, 1)
+        .unwrap();
+    let mut clients = ["ada", "bob"].map(|name| {
+        folder.start(&format!(
+            "join {} --name {name} --record {name}.replay {options}",
+            relay.local_addr()
+        ))
+    });
+    clients.iter_mut().for_each(|client| client.wait_for_step(20));
+    drop(host);
+    for client in &mut clients {
+        client.wait_to_hear("the host now");
+        client.wait_for_step(100);
     }
+    // Only the one that hosts may end it.
+    clients.iter_mut().for_each(|client| client.type_in("/end"));
+
+    let [ada, bob] = clients.map(|client| client.finish().assert_status(0));
+    assert_eq!(ada.stderr.contains("is unencrypted"), transport == "laminar");
+    let [ada, bob] = [ada.json(), bob.json()];
+    assert_eq!(summary(&ada), summary(&bob));
+    assert_eq!(
+        [&ada["migrations"], &bob["migrations"], &ada["repairs"], &bob["repairs"]],
+        [1, 1, 0, 0]
+    );
+    assert_eq!(summary(&folder.json("replay verify bob.replay")), summary(&bob));
 }
 
 #[test]
