@@ -59,6 +59,14 @@ impl Plan {
                 peer.port_change = Some((within(&window, rng), rng.chance(1, 2)));
             }
         }
+        // One who misses the election needs some player to be where it last knew them.
+        let is_findable =
+            |it: &PeerPlan| it.plays && it.stay.end == self.steps && it.port_change.is_none();
+        if let Some(election) = election.filter(|_| !self.peers[1..].iter().any(is_findable)) {
+            for peer in &mut self.peers[1..] {
+                peer.partition.take_if(|cut| cut.end > election - margin);
+            }
+        }
     }
 
     /// A successor's fault becomes the truth, and a peer that is killed may die unrepaired.
