@@ -56,7 +56,7 @@ impl Planner<SpaceWar> for Decollision {
 
 fn park(planet: PlanetView<'_>, faction: FactionKey) -> Option<Command> {
     let mut idle = squad::mobile_at(planet, faction);
-    idle.retain(|&ship| squad::is_idle(ship));
+    idle.retain(|&ship| squad::is_idle(ship) && !ship.ship_type().unsteered);
     let mouths: AHashSet<Lot> =
         planet.gates().iter().flat_map(|gate| around(lot_of(gate.at), 1)).collect();
     let mut filled = AHashMap::<Lot, i64>::new();

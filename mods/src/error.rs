@@ -43,6 +43,11 @@ impl LoadError {
         Self { file, place: None, cause, advice }
     }
 
+    /// The same error, in a file that goes by another name.
+    pub(crate) fn in_file(self, file: &str) -> Self {
+        Self { file: escape(file), ..self }
+    }
+
     /// Places the error at a byte of `text`.
     pub(crate) fn at(self, text: &str, offset: usize) -> Self {
         let (head, tail) = text.split_at(text.floor_char_boundary(offset));
@@ -63,6 +68,11 @@ impl LoadError {
     /// file as a whole.
     pub fn position(&self) -> Option<(usize, usize)> {
         self.place.as_ref().map(|place| (place.line, place.column))
+    }
+
+    /// The place and the cause, in one line.
+    pub fn headline(&self) -> String {
+        self.to_string().lines().next().unwrap_or_default().to_owned()
     }
 
     /// What is wrong.
@@ -114,7 +124,7 @@ pub(crate) fn is_control(c: char) -> bool {
 }
 
 /// Spells out control characters, and those that cannot be seen.
-fn escape(text: &str) -> String {
+pub(crate) fn escape(text: &str) -> String {
     let mut escaped = String::new();
     for c in text.chars() {
         let invisible = matches!(c, '\u{a0}' | '\u{61c}' | '\u{200b}'..='\u{200f}' | '\u{feff}');

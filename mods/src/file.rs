@@ -4,8 +4,12 @@ use serde::Deserialize;
 use toml::Spanned;
 
 use crate::LoadError;
-use crate::content::{CombatTable, EconomyTable, KitTable, ShipTypeTable, UpgradeTable};
+use crate::content::{
+    BehaviourScriptTable, CombatTable, EconomyTable, FactionKindTable, KitTable, ShipTypeTable,
+    UpgradeTable,
+};
 use crate::number::Number;
+use crate::patch::{Originals, PatchTable};
 use crate::scenario::{FactionTable, GalaxyTable, PlanetTable};
 use crate::source::{Source, Span};
 use crate::tree::{Entries, Table};
@@ -33,6 +37,9 @@ pub(crate) struct TopTable {
     /// A scenario's sides. Those of the kind `player` are the seats, in this order.
     #[serde(default)]
     pub(crate) faction: Vec<FactionTable>,
+    /// The names of mods' optional factions that a scenario adds to those. One may be repeated.
+    #[serde(default)]
+    pub(crate) add: Vec<Spanned<String>>,
     /// A scenario's planets, with their wormholes and their ships.
     #[serde(default)]
     pub(crate) planet: Vec<PlanetTable>,
@@ -57,21 +64,49 @@ pub(crate) struct TopTable {
     pub(crate) kind: Entries<Table>,
     /// What the planets of a drawn galaxy are called. It replaces an earlier list.
     pub(crate) planet_names: Option<Vec<Spanned<String>>>,
+    /// Changes to what earlier files define.
+    #[expect(dead_code, reason = "patches are applied before a file is read as this")]
+    patch: Option<PatchTable>,
+
+    /// A mod's kinds of faction, each with a script.
+    #[serde(default)]
+    pub(crate) faction_kind: Vec<FactionKindTable>,
+    /// A mod's behaviours for ships, each with a script.
+    #[serde(default)]
+    pub(crate) behaviour: Vec<BehaviourScriptTable>,
+    /// Factions that a mod offers for any scenario, to be added in the lobby or with `--add`.
+    #[serde(default)]
+    pub(crate) optional_faction: Vec<FactionTable>,
 }
 
-impl File {
-    pub(crate) fn scenario(source: Source) -> Result<Self, LoadError> {
-        Ok(Self { top: source.parse()?, source })
+/// Parses files in the order that they load, so that each can patch those before it.
+#[derive(Default)]
+pub(crate) struct Parser<'a>(Originals<'a>);
+
+impl<'a> Parser<'a> {
+    pub(crate) fn scenario(&mut self, source: &'a Source) -> Result<File, LoadError> {
+        let file = self.parse(source)?;
+        file.refuse(file.top.first_mod_key(), "a mod", "a scenario").map(|()| file)
     }
 
     /// A pack's file, which defines content and sets up no match.
-    pub(crate) fn of_pack(source: Source) -> Result<Self, LoadError> {
-        let top: TopTable = source.parse()?;
-        if let Some((key, span)) = top.first_scenario_key() {
-            let cause = format!("`{key}` belongs to a scenario, and this file is a pack's");
-            return Err(source.error(span, cause, "Move it to a scenario."));
-        }
-        Ok(Self { source, top })
+    pub(crate) fn content(&mut self, source: &'a Source) -> Result<File, LoadError> {
+        let file = self.parse(source)?;
+        file.refuse(file.top.first_scenario_key(), "a scenario", "a pack's").map(|()| file)
+    }
+
+    fn parse(&mut self, source: &'a Source) -> Result<File, LoadError> {
+        let mut top = source.toml()?;
+        self.0.apply(source, top.get_mut())?;
+        Ok(File { top: source.shape(top)?, source: source.clone() })
+    }
+}
+
+impl File {
+    fn refuse(&self, found: Option<(&str, Span)>, home: &str, here: &str) -> Result<(), LoadError> {
+        let Some((key, span)) = found else { return Ok(()) };
+        let cause = format!("`{key}` belongs to {home}, and this file is {here}");
+        Err(self.source.error(span, cause, format!("Move it to {home}.")))
     }
 }
 
@@ -84,6 +119,15 @@ pub(crate) fn optional<'a, T, U>(
 }
 
 impl TopTable {
+    fn first_mod_key(&self) -> Option<(&'static str, Span)> {
+        let spans = [
+            ("faction_kind", self.faction_kind.first().map(|it| it.name.span())),
+            ("behaviour", self.behaviour.first().map(|it| it.name.span())),
+            ("optional_faction", self.optional_faction.first().map(|it| it.name.span())),
+        ];
+        spans.into_iter().find_map(|(key, span)| Some((key, span?)))
+    }
+
     fn first_scenario_key(&self) -> Option<(&'static str, Span)> {
         let spans = [
             ("name", self.name.as_ref().map(Spanned::span)),
@@ -92,6 +136,7 @@ impl TopTable {
             ("difficulty", self.difficulty.as_ref().map(Spanned::span)),
             ("victory", self.victory.as_ref().map(Spanned::span)),
             ("faction", self.faction.first().map(|faction| faction.name.span())),
+            ("add", self.add.first().map(Spanned::span)),
             ("planet", self.planet.first().map(|planet| planet.name.span())),
             ("galaxy", self.galaxy.as_ref().map(Spanned::span)),
         ];
@@ -106,7 +151,7 @@ mod tests {
     #[test]
     fn a_pack_cannot_set_up_a_match() {
         let source = Source::new(b"planet_names = []\nseed = 3", "pack.toml").unwrap();
-        let error = File::of_pack(source).err().unwrap();
+        let error = Parser::default().content(&source).err().unwrap();
         assert_eq!(error.position(), Some((2, 8)));
         assert!(error.cause().starts_with("`seed` belongs to a scenario"));
     }

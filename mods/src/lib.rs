@@ -1,9 +1,12 @@
-//! The loader: it turns packs and scenario files into a [`Setup`](phalanx_sim::Setup).
+//! The loader, which turns mods and scenario files into a [`Setup`](phalanx_sim::Setup), and the
+//! sandbox that runs mods' [scripts](Scripts).
 //!
 //! The base game is a pack like any other, built into the binary. A file is checked whole
 //! against the game's [limits](phalanx_sim::limits) before anything large is made from it, and
 //! every fault is a [`LoadError`] that says where it is and what to do.
 
+mod base;
+mod canonical;
 mod content;
 mod error;
 mod file;
@@ -11,7 +14,10 @@ mod loader;
 mod names;
 mod number;
 mod pack;
+mod patch;
+mod scaffold;
 mod scenario;
+mod script;
 mod settings;
 mod source;
 mod spelling;
@@ -19,6 +25,14 @@ mod tree;
 
 pub use error::LoadError;
 pub use loader::Loader;
+pub use pack::{MANIFEST, MAX_PACK_BYTES, MAX_PACK_FILE_BYTES, MAX_PACK_FILES, Pack};
+pub use scaffold::scaffold;
 pub use scenario::Scenario;
+pub use script::{Cost, Entry, Observer, Scripts, script_reference};
 pub use source::MAX_FILE_BYTES;
 pub use spelling::nearest;
+
+/// The base game, able to run mods' scripts.
+pub fn game() -> phalanx_sim::SpaceWar {
+    phalanx_factions::base_game().with_interpreter(Scripts::new())
+}

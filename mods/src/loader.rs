@@ -2,12 +2,12 @@
 
 use std::path::Path;
 
-use phalanx_sim::SpaceWar;
+use phalanx_sim::{Reload, SpaceWar, World};
 
-use crate::file::File;
-use crate::pack::BASE;
+use crate::error::quote;
+use crate::scenario::{self, Choices, with_ruleset};
 use crate::source::Source;
-use crate::{LoadError, Scenario, scenario, spelling};
+use crate::{LoadError, Pack, Scenario, base, spelling};
 
 /// Loads scenarios with choices that their files do not make. Without any, [`Scenario`]'s own
 /// functions are shorter.
@@ -24,29 +24,58 @@ use crate::{LoadError, Scenario, scenario, spelling};
 #[must_use]
 pub struct Loader<'a> {
     game: &'a SpaceWar,
-    difficulty: Option<&'a str>,
+    choices: Choices<'a>,
 }
 
 impl<'a> Loader<'a> {
     /// A loader for a game, which must have every kind of faction and behaviour that the packs
     /// and the scenario name.
     pub fn new(game: &'a SpaceWar) -> Self {
-        Self { game, difficulty: None }
+        Self { game, choices: Choices::default() }
     }
 
     /// Replaces the scenario's top-level `difficulty`, unless it is `None`. Loading then fails if
     /// no faction would take that preset.
     pub fn difficulty(self, name: impl Into<Option<&'a str>>) -> Self {
-        Self { difficulty: name.into(), ..self }
+        Self { choices: Choices { difficulty: name.into(), ..self.choices }, ..self }
     }
 
-    /// Loads one of the base pack's scenarios. The error for another name gives the nearest.
+    /// Loads these mods, in an order that follows from their names and their dependencies. If any
+    /// has a script, the game needs an [interpreter](crate::Scripts).
+    pub fn packs(self, packs: &'a [Pack]) -> Self {
+        Self { choices: Choices { packs, ..self.choices }, ..self }
+    }
+
+    /// Adds some of the mods' optional factions to the scenario's. A name may be repeated.
+    #[expect(clippy::should_implement_trait, reason = "it is named after the scenario's key")]
+    pub fn add(self, factions: &'a [String]) -> Self {
+        Self { choices: Choices { added: factions, ..self.choices }, ..self }
+    }
+
+    /// The names that [`built_in`](Self::built_in) knows.
+    pub fn scenario_names(&self) -> Vec<&'a str> {
+        let base = base::scenario_names().map(|name| name as &str);
+        base.chain(self.choices.packs.iter().flat_map(Pack::scenarios)).collect()
+    }
+
+    /// Loads one of the base pack's scenarios, or else a mod's. The error for another name gives
+    /// the nearest.
     pub fn built_in(&self, name: &str) -> Result<Scenario, LoadError> {
+        let of_mods =
+            || self.choices.packs.iter().find_map(|pack| pack.scenario(name)).cloned().map(Ok);
         let unknown = || {
-            let advice = spelling::advise(name, BASE.scenario_names());
+            let advice = spelling::advise(name, self.scenario_names());
             Err(LoadError::new(name, "no built-in scenario has this name", advice))
         };
-        self.load(BASE.scenario(name).unwrap_or_else(unknown)?)
+        self.load(base::scenario(name).or_else(of_mods).unwrap_or_else(unknown)?)
+    }
+
+    /// Loads one of a mod's scenarios, even if another has its name. The mod must be among the
+    /// loader's.
+    pub fn of_pack(&self, pack: &Pack, name: &str) -> Result<Scenario, LoadError> {
+        let advice = || spelling::advise(name, pack.scenarios());
+        let unknown = || LoadError::new(name, "the mod has no scenario of this name", advice());
+        self.load(pack.scenario(name).ok_or_else(unknown)?.clone())
     }
 
     /// Loads a scenario file.
@@ -60,7 +89,41 @@ impl<'a> Loader<'a> {
         self.load(Source::new(bytes, file_name)?)
     }
 
+    /// The command that moves a match to this loader's versions of its mods. Those that the loader
+    /// lacks stay as they are. `None` if nothing would change.
+    pub fn reload(&self, world: &World) -> Result<Option<Reload>, LoadError> {
+        let (old, name) = (&world.rules().mods, world.name());
+        let mut packs = Pack::of_match(old)?;
+        for new in self.choices.packs {
+            let Some(pack) = packs.iter_mut().find(|pack| pack.name() == new.name()) else {
+                let cause = format!("the match began without the mod {}", quote(new.name()));
+                return Err(LoadError::new(
+                    name,
+                    cause,
+                    "Leave the mod out, or start a new match.",
+                ));
+            };
+            *pack = new.clone();
+        }
+        if self.choices.packs.is_empty() {
+            return Ok(None);
+        }
+        let scenario = Source::new(old.scenario.as_bytes(), &format!("the scenario of {name}"))?;
+        let choices = Choices { packs: &packs, ..Choices::default() };
+        let setup = with_ruleset(self.game, &scenario, choices, |ruleset| Ok(ruleset.setup))?;
+        if setup.rules.mods == *old {
+            return Ok(None);
+        }
+        let settings = setup.factions.into_iter().filter_map(|it| Some((it.name, it.settings?)));
+        Reload::new(self.game, world, setup.rules, settings.collect()).map(Some).map_err(
+            |refusal| {
+                let cause = format!("the match cannot take the changed mods: {refusal}");
+                LoadError::new(name, cause, "Undo that change, or start a new match.")
+            },
+        )
+    }
+
     fn load(&self, source: Source) -> Result<Scenario, LoadError> {
-        scenario::load(self.game, &File::scenario(source)?, &BASE.content()?, self.difficulty)
+        with_ruleset(self.game, &source, self.choices, scenario::finish)
     }
 }

@@ -38,6 +38,24 @@ impl Node {
             Self::Table(_) => "a table",
         }
     }
+
+    pub(crate) fn text(&self) -> Option<&str> {
+        if let Self::Text(text) = self { Some(text) } else { None }
+    }
+
+    /// The tables in a list.
+    pub(crate) fn items(&self) -> impl Iterator<Item = &Table> {
+        let items = if let Self::List(items) = self { &items[..] } else { &[] };
+        items
+            .iter()
+            .filter_map(|it| if let Self::Table(table) = it.get_ref() { Some(table) } else { None })
+    }
+}
+
+impl Table {
+    pub(crate) fn get(&self, key: &str) -> Option<&Node> {
+        self.iter().find(|(name, _)| name.get_ref() == key).map(|(_, node)| node.get_ref())
+    }
 }
 
 impl<T> Default for Entries<T> {
@@ -75,7 +93,7 @@ impl<'de, T: Deserialize<'de>> Visitor<'de> for EntriesVisitor<T> {
             entries.push(entry);
         }
         // The parser hands them over in the order of the alphabet.
-        entries.sort_by_key(|(key, _)| key.span().start);
+        entries.sort_by_key(|(key, _)| (key.span().start, key.span().end));
         Ok(Entries(entries))
     }
 }

@@ -13,6 +13,7 @@ pub mod limits;
 
 mod action;
 mod behaviour;
+mod code;
 mod command;
 mod effect;
 mod faction;
@@ -29,16 +30,17 @@ mod world;
 
 pub use action::{Action, FleetChange};
 pub use behaviour::{Behaviour, Hit, Hook};
-pub use command::{Block, Command, Launch, NewFaction, NewPlanet};
+pub use code::{Interpreter, SpaceWar};
+pub use command::{Block, Command, Launch, NewFaction, NewPlanet, Reload};
 pub use effect::Effect;
 pub use faction::{Execution, Faction, Noticing, Notification, PLAYER, Planning, ShipField, Stage};
 pub use galaxy::{Galaxy, Layout};
-pub use game::{Scratch, SpaceWar, TICKS_PER_SECOND};
+pub use game::{Scratch, TICKS_PER_SECOND};
 pub use orders::steering::Volley;
 pub use orders::{Order, Selection};
 pub use rules::{
-    Ability, Blueprint, Boost, Economy, Fitting, Flagship, Quota, Rules, ShipType, Silhouette,
-    Splash, Tractor, Upgrade, Victory, Weapon, Yield, within,
+    Ability, Blueprint, Boost, Economy, Fitting, Flagship, Mods, Pack, Quota, Rules, Script,
+    ShipType, Silhouette, Splash, Tractor, Upgrade, Victory, Weapon, Yield, within,
 };
 pub use setup::{Home, PlanetSetup, Setup, Start};
 pub use world::keys::{FactionKey, FleetKey, PlanetKey, ShipKey, ShipSet, WormholeKey, kinds};

@@ -19,6 +19,18 @@ pub const MAX_SHIP_TYPES: u32 = 1024;
 pub const MAX_UPGRADES: u32 = 1024;
 /// Behaviours on one type of ship.
 pub const MAX_FITTINGS: u32 = 8;
+/// Mods in a match.
+pub const MAX_PACKS: u32 = 32;
+/// Scripted kinds of faction and behaviours in a match.
+pub const MAX_SCRIPTS: u32 = 128;
+/// Bytes of all the mods in a match, which is what a joiner can be sent of them.
+pub const MAX_MOD_BYTES: u32 = 2 << 20;
+/// Fields that one mod's scripts keep on ships.
+pub const MAX_SHIP_FIELDS: u32 = 8;
+/// Keys for one command of a script's.
+pub const MAX_SCRIPT_KEYS: u32 = 16_384;
+/// Operations that scripted hooks share on one tick. Death hooks share as many again.
+pub const HOOK_OPERATIONS: u64 = 150_000;
 /// Different mixes of type, upgrades and boost that ships have at one time. Past it, a ship that
 /// would make another has its type's plain figures.
 pub const MAX_VARIANTS: u32 = 16_384;

@@ -4,10 +4,12 @@
 
 pub mod forgery;
 
+mod modded;
 mod network;
 mod subject;
 mod trace;
 
+pub use modded::{Modded, Notebook, RUNAWAYS, example};
 pub use network::{Crew, Lockstep, lan, lossy};
 pub use subject::{CLASH, Subject};
 pub use trace::{Parting, Trace};

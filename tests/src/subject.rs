@@ -67,7 +67,8 @@ impl Subject<SpaceWar> {
         Self::scenario(game, &format!("{text}\n{PROPS}"), steps)
     }
 
-    fn of(game: SpaceWar, scenario: Scenario, steps: u64) -> Self {
+    /// A scenario that has been loaded.
+    pub fn of(game: SpaceWar, scenario: Scenario, steps: u64) -> Self {
         Self {
             game,
             setup: scenario.setup,

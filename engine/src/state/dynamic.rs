@@ -1,5 +1,7 @@
 //! State whose type is known only at run time.
 
+use std::any::Any;
+use std::mem::discriminant;
 use std::sync::Arc;
 
 use super::reader::write_blob;
@@ -28,14 +30,56 @@ pub struct Dynamic {
 }
 
 impl Dynamic {
-    /// Wraps a value.
+    /// Wraps a value. One that is already a `Dynamic` stays as it is.
     pub fn of<T: State>(value: &T) -> Self {
-        Self { schema: T::schema().to_bytes().into(), bytes: value.to_bytes().into() }
+        (value as &dyn Any).downcast_ref().cloned().unwrap_or_else(|| Self {
+            schema: T::schema().to_bytes().into(),
+            bytes: value.to_bytes().into(),
+        })
+    }
+
+    /// Wraps a value of a schema that no Rust type has.
+    pub fn new(schema: &Schema, value: &Value) -> Decoded<Self> {
+        let made = Self { schema: schema.to_bytes().into(), bytes: value.to_bytes(schema)?.into() };
+        Self::from_bytes(&made.to_bytes())
     }
 
     /// The value as a `T`. If it was stored as another type, fields carry over by name.
     pub fn get<T: State>(&self) -> Decoded<T> {
-        T::from_bytes(&migrate(&self.bytes, &self.value_schema()?, &T::schema())?)
+        match (self as &dyn Any).downcast_ref::<T>() {
+            Some(itself) => Ok(itself.clone()),
+            None => T::from_bytes(&migrate(&self.bytes, &self.value_schema()?, &T::schema())?),
+        }
+    }
+
+    /// The length of its encoded value and schema.
+    pub fn size(&self) -> usize {
+        self.schema.len() + self.bytes.len()
+    }
+
+    /// This record, with the values that `old` has for fields of the same name and type.
+    pub fn carrying(&self, old: &Self) -> Decoded<Self> {
+        if self.schema == old.schema {
+            return Ok(old.clone());
+        }
+        let (Schema::Record(fields), Value::Record(mut values)) =
+            (self.value_schema()?, self.value()?)
+        else {
+            return Ok(self.clone());
+        };
+        if let (Schema::Record(were), Value::Record(olds)) = (old.value_schema()?, old.value()?) {
+            for ((name, was), (_, old)) in were.iter().zip(olds) {
+                let fits = |(other, is): &(String, Schema)| {
+                    let is_alike = was == is
+                        || discriminant(was) == discriminant(is) && !matches!(is, Schema::Key(_));
+                    other == name && is_alike && old.to_bytes(is).is_ok()
+                };
+                if let Some(place) = fields.iter().position(fits) {
+                    values[place].1 = old;
+                }
+            }
+        }
+        self.with_value(&Value::Record(values))
     }
 
     /// The value, whatever its type.
@@ -67,6 +111,12 @@ impl Dynamic {
         let parsed = Schema::from_bytes(schema)?;
         let value = input.dynamic(bytes, schema.len(), |input| Value::decode(input, &parsed))?;
         Ok((Self { schema: schema.into(), bytes: bytes.into() }, value))
+    }
+}
+
+impl Default for Dynamic {
+    fn default() -> Self {
+        Self::of(&())
     }
 }
 

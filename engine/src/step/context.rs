@@ -13,6 +13,7 @@ const MAX_REQUESTS: usize = 4096;
 /// The context of one running command.
 #[derive(Debug)]
 pub struct CommandCtx {
+    step: u64,
     tick: u64,
     origin: Origin,
     grant: Grant,
@@ -27,17 +28,23 @@ impl CommandCtx {
         index: usize,
     ) -> Self {
         let rng = SimRng::new(frame.seed, frame.step, "command", index as u64);
-        Self { tick: frame.tick, origin, grant: Grant::new(keys), rng }
+        Self { step: frame.step, tick: frame.tick, origin, grant: Grant::new(keys), rng }
     }
 
     pub(crate) fn genesis(seed: u64) -> Self {
         let grant = Grant::new(KeyRange { first: 1, count: u32::MAX });
-        Self { tick: 0, origin: Origin::Simulation, grant, rng: SimRng::new(seed, 0, "create", 0) }
+        let rng = SimRng::new(seed, 0, "create", 0);
+        Self { step: 0, tick: 0, origin: Origin::Simulation, grant, rng }
     }
 
     /// Game time.
     pub fn tick(&self) -> u64 {
         self.tick
+    }
+
+    /// The step that is running, for logs. Timers go by the tick.
+    pub fn step(&self) -> u64 {
+        self.step
     }
 
     /// On whose behalf the command runs.
@@ -167,7 +174,8 @@ impl<G: Game> TickCtx<'_, G> {
         let moment = self.moment;
         let done = self.each(name, items, |(key, item)| {
             let rng = moment.rng(name, key);
-            let mut cx = StageCtx { tick: moment.tick, rng, requests: Vec::new() };
+            let mut cx =
+                StageCtx { step: moment.step, tick: moment.tick, rng, requests: Vec::new() };
             (work(&mut cx, item), cx.requests)
         });
         let mut results = Vec::with_capacity(done.len());
@@ -190,6 +198,7 @@ impl<G: Game> TickCtx<'_, G> {
 /// The context of one item in a stage, where `C` is the game's command.
 #[derive(Debug)]
 pub struct StageCtx<C> {
+    step: u64,
     tick: u64,
     rng: SimRng,
     requests: Vec<C>,
@@ -199,6 +208,11 @@ impl<C> StageCtx<C> {
     /// Game time.
     pub fn tick(&self) -> u64 {
         self.tick
+    }
+
+    /// The step that is running, for logs. Timers go by the tick.
+    pub fn step(&self) -> u64 {
+        self.step
     }
 
     /// This item's own random stream.

@@ -55,7 +55,7 @@ impl<'a> Ledger<'a> {
             let Mark { key, faction, at, figures: Figures { range, damage, .. }, .. } =
                 ledger.marks[place];
             ledger.aim(target, damage);
-            if !matches!(ship.order(), Some(Order::Attack(_))) {
+            if !matches!(ship.order(), Some(Order::Attack(_))) && !ship.ship_type().unsteered {
                 guns.push(Gun { key, faction, at, range, damage, target });
             }
         }

@@ -16,6 +16,7 @@ pub(super) fn order(world: &World, planet: PlanetView<'_>, faction: FactionKey) 
         squad::is_idle(*ship)
             && ship.target().is_none()
             && ship.ship_type().weapon.is_some()
+            && !ship.ship_type().unsteered
             && squad::can_move(*ship)
     };
     let idle: Vec<_> = planet.ships_of(faction).filter(is_passive).collect();

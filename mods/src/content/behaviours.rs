@@ -34,6 +34,8 @@ pub(super) struct BehaviourTable {
 struct AbilityTable {
     /// What commands call it. No other ability of the type has this name.
     name: Spanned<String>,
+    /// What it does, in a line, for its button.
+    description: Option<Spanned<String>>,
     /// The time from one use by a ship to its next.
     cooldown: Spanned<Number>,
     /// How far from the ship it can be aimed. By default it is not aimed.
@@ -88,6 +90,7 @@ impl AbilityTable {
     fn load(&self, source: &Source) -> Result<Ability, LoadError> {
         let mut ability =
             Ability::new(self.name.get_ref(), source.ticks("cooldown", &self.cooldown)?);
+        ability.description = source.description(&self.description)?;
         ability.range = optional(&self.range, |it| source.fixed("range", it, Weapon::REACH))?;
         ability.metal = source.whole_or("metal", &self.metal, Economy::AMOUNT, 0)?;
         Ok(ability)

@@ -6,7 +6,9 @@ mod blocks;
 mod building;
 mod definitions;
 mod economy;
+mod fields;
 mod kits;
+mod scripts;
 mod ship_types;
 mod silhouettes;
 mod upgrades;
@@ -16,6 +18,7 @@ pub(crate) use economy::{CombatTable, EconomyTable};
 pub(crate) use kits::{KitTable, Kits};
 use phalanx_sim::limits::{MAX_SHIP_TYPES, MAX_UPGRADES};
 use phalanx_sim::{Rules, SpaceWar};
+pub(crate) use scripts::{BehaviourScriptTable, Code, FactionKindTable};
 pub(crate) use ship_types::ShipTypeTable;
 pub(crate) use upgrades::UpgradeTable;
 

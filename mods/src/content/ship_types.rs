@@ -68,6 +68,8 @@ pub(crate) struct ShipTypeTable {
     /// Whether it shows its team the neighbouring planets too.
     #[serde(default)]
     sensors: bool,
+    /// Whether the host's planners pick its targets and park it. By default `true`.
+    steered: Option<bool>,
     /// The fleet that it leads. By default none.
     flagship: Option<FlagshipTable>,
     /// What it does beside moving and firing.
@@ -134,6 +136,7 @@ impl ShipTypeTable {
         new.repair = fixed("repair", &self.repair, ShipType::AMOUNT)?;
         (new.builder, new.station) = (self.builder, self.station);
         (new.vital, new.sensors) = (self.vital, self.sensors);
+        new.unsteered = self.steered == Some(false);
         new.fittings = behaviours::load(source, &self.behaviours, scope.game)?;
         new.silhouette = optional(&self.silhouette, |it| it.load(source))?;
         Ok(new)

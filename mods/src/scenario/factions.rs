@@ -9,11 +9,13 @@ use toml::Spanned;
 use super::difficulty;
 use super::starts::HomeValue;
 use crate::LoadError;
-use crate::file::optional;
+use crate::error::quote;
+use crate::file::{File, optional};
 use crate::names::Names;
 use crate::number::{Number, Pair};
 use crate::settings::{Kinds, Layer};
 use crate::source::Source;
+use crate::spelling::advise;
 use crate::tree::Table;
 
 /// One side in the match.
@@ -54,26 +56,66 @@ enum Team {
     Numbered(Number),
 }
 
+/// A faction of the match, and the file that it is written in.
+pub(super) struct Side<'a> {
+    pub(super) source: &'a Source,
+    pub(super) table: &'a FactionTable,
+    /// One that is added more than once has a number after its table's name.
+    name: Spanned<String>,
+}
+
+/// The factions of the scenario, which is the last file; those that it adds; and those `chosen`.
+pub(super) fn sides<'a>(files: &[&'a File], chosen: &[String]) -> Result<Vec<Side<'a>>, LoadError> {
+    let side = |source, table: &'a FactionTable| Side { source, table, name: table.name.clone() };
+    let File { source, top } = files[files.len() - 1];
+    let mut sides = Vec::from_iter(top.faction.iter().map(|table| side(source, table)));
+    let offered =
+        files.iter().flat_map(|it| it.top.optional_faction.iter().map(|table| (&it.source, table)));
+    let known = || offered.clone().map(|(_, table)| table.name.get_ref().as_str());
+    let written = top.add.iter().map(|name| (name.get_ref(), Some(name)));
+    for (name, place) in
+        written.chain(chosen.iter().map(|name| (name, None))).take(MAX_FACTIONS as usize + 1)
+    {
+        let Some((from, table)) = offered.clone().rfind(|(_, table)| table.name.get_ref() == name)
+        else {
+            let advice = known().next().map_or("Load its mod.".into(), |_| advise(name, known()));
+            let cause = format!("no mod that is loaded offers the faction {}", quote(name));
+            return Err(place.map_or(source.lacks(&cause, &advice), |it| {
+                source.error(it.span(), &cause, &advice)
+            }));
+        };
+        let mut new = side(from, table);
+        for number in 2.. {
+            if sides.iter().all(|other| other.name != new.name) {
+                break;
+            }
+            *new.name.get_mut() = format!("{name} {number}");
+        }
+        sides.push(new);
+    }
+    Ok(sides)
+}
+
 /// Adds the factions to `setup`, and returns the place of each there.
 pub(super) fn add(
-    source: &Source,
-    tables: &[FactionTable],
+    scenario: &Source,
+    sides: &[Side<'_>],
     game: &SpaceWar,
     kinds: &Kinds<'_>,
     difficulty: Option<&str>,
     setup: &mut Setup,
 ) -> Result<Names<usize>, LoadError> {
-    if tables.is_empty() {
+    if sides.is_empty() {
         let advice = "Add a [[faction]] table, with a `name` and `kind = \"player\"`.";
-        return Err(source.lacks("the scenario has no factions", advice));
+        return Err(scenario.lacks("the scenario has no factions", advice));
     }
     let mut names = Names::new("faction");
-    for (place, table) in tables.iter().enumerate() {
-        source.check_total(table.name.span(), "factions", place as u64 + 1, MAX_FACTIONS)?;
-        names.define(source, &table.name, place)?;
+    for (place, Side { source, table, name }) in sides.iter().enumerate() {
+        source.check_total(name.span(), "factions", place as u64 + 1, MAX_FACTIONS)?;
+        names.define(source, name, place)?;
         let kind =
             source.choose("kind", &table.kind, Vec::from_iter(game.kinds().map(|it| (it, it))))?;
-        let mut faction = NewFaction::new(table.name.get_ref(), kind);
+        let mut faction = NewFaction::new(name.get_ref(), kind);
         faction.team = optional(&table.team, |team| team_name(source, team))?;
         faction.steered = table.steered.unwrap_or(true);
         faction.settings = table.settings(source, kinds, difficulty, &setup.rules)?;

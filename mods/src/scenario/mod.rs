@@ -4,28 +4,26 @@ mod difficulty;
 mod factions;
 mod galaxy;
 mod planets;
+mod ruleset;
 mod starts;
 
 use std::path::Path;
 
 pub(crate) use factions::FactionTable;
 pub(crate) use galaxy::GalaxyTable;
-use phalanx_sim::{Setup, SpaceWar, Victory};
+use phalanx_sim::{Setup, SpaceWar};
 pub(crate) use planets::PlanetTable;
+pub(crate) use ruleset::{Choices, Ruleset, with_ruleset};
 use starts::Starts;
 
-use crate::content::{Content, Tally};
+use crate::content::Tally;
 use crate::file::{File, optional};
 use crate::names::Names;
-use crate::pack::BASE;
-use crate::{LoadError, Loader};
+use crate::{LoadError, Loader, base};
 
 /// The title is state, so it must not come from the file's name: a renamed copy is the same match.
 const DEFAULT_NAME: &str = "Untitled";
 const DEFAULT_SEED: u64 = 1;
-
-const VICTORIES: [(&str, Victory); 2] =
-    [("conquest", Victory::Conquest), ("annihilation", Victory::Annihilation)];
 
 /// A scenario, checked and ready to start a match from.
 ///
@@ -68,12 +66,20 @@ pub struct Scenario {
     pub difficulty: Option<String>,
     /// The world of step 0.
     pub setup: Setup,
+    /// What its mods are allowed, and likely did not mean.
+    pub warnings: Vec<LoadError>,
+    hooks: Vec<(String, String)>,
 }
 
 impl Scenario {
+    /// Each hook that its mods' scripts have, after the name of its kind or behaviour.
+    pub fn hooks(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.hooks.iter().map(|(script, hook)| (&**script, &**hook))
+    }
+
     /// The names that [`built_in`](Self::built_in) knows.
     pub fn built_in_names() -> impl Iterator<Item = &'static str> {
-        BASE.scenario_names()
+        base::scenario_names()
     }
 
     /// Loads one of the base pack's scenarios. The error for another name gives the nearest.
@@ -93,25 +99,13 @@ impl Scenario {
     }
 }
 
-/// Loads a scenario on top of the packs' files, at the difficulty that the player has `chosen`.
-pub(crate) fn load(
-    game: &SpaceWar,
-    file: &File,
-    packs: &[File],
-    chosen: Option<&str>,
-) -> Result<Scenario, LoadError> {
-    let File { source, top } = file;
+/// Loads the rest of a scenario.
+pub(crate) fn finish(ruleset: Ruleset<'_>) -> Result<Scenario, LoadError> {
+    let Ruleset { mut setup, warnings, hooks, sides, factions, kits, planet_names, .. } = ruleset;
+    let (File { source, top }, mut tally) = (ruleset.file, Tally::default());
     let name = optional(&top.name, |name| source.name(name))?.unwrap_or(DEFAULT_NAME.to_owned());
     let seed = source.whole_or("seed", &top.seed, 0..=u64::MAX, DEFAULT_SEED)?;
-    let files = Vec::from_iter(packs.iter().chain([file]));
-    let Content { mut rules, kits, kinds, planet_names } = Content::load(game, &files)?;
-    let difficulty = difficulty::of_scenario(file, &kinds, chosen)?;
-    rules.victory = optional(&top.victory, |name| source.choose("victory", name, VICTORIES))?;
-    rules.settings = kinds.defaults(&rules, difficulty, file)?;
-
-    let (mut setup, mut tally) = (Setup::default(), Tally::default());
-    (setup.name, setup.rules) = (name.clone(), rules);
-    let factions = factions::add(source, &top.faction, game, &kinds, difficulty, &mut setup)?;
+    setup.name = name.clone();
     setup.galaxy = optional(&top.galaxy, |it| it.get_ref().load(source, planet_names))?;
     let planets = match (&top.galaxy, top.planet.first()) {
         (None, _) => planets::add(source, &top.planet, &factions, &mut tally, &mut setup)?,
@@ -122,8 +116,8 @@ pub(crate) fn load(
             return Err(source.error(planet.name.span(), cause, advice));
         }
     };
-    let starts = Starts { source, factions: &factions, planets: &planets, kits: &kits };
-    starts.add(&top.faction, &mut tally, &mut setup)?;
+    let starts = Starts { factions: &factions, planets: &planets, kits: &kits };
+    starts.add(&sides, &mut tally, &mut setup)?;
     if let (Some(galaxy), Some(table)) = (&setup.galaxy, &top.galaxy) {
         galaxy.check(&setup).map_err(|refusal| {
             let cause = format!("the galaxy cannot be drawn: {refusal}");
@@ -131,8 +125,7 @@ pub(crate) fn load(
         })?;
     }
     let description = source.description(&top.description)?;
-    let difficulties =
-        Vec::from_iter(difficulty::on_offer(file, &kinds).into_iter().map(String::from));
-    let difficulty = difficulty.map(String::from).filter(|it| difficulties.contains(it));
-    Ok(Scenario { name, seed, description, difficulties, difficulty, setup })
+    let difficulties = Vec::from_iter(ruleset.difficulties.into_iter().map(String::from));
+    let difficulty = ruleset.difficulty.map(String::from).filter(|it| difficulties.contains(it));
+    Ok(Scenario { name, seed, description, difficulties, difficulty, setup, warnings, hooks })
 }

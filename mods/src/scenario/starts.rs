@@ -4,7 +4,7 @@ use phalanx_sim::{Block, Home, PLAYER, Rules, Setup, Start};
 use serde::Deserialize;
 use toml::Spanned;
 
-use super::FactionTable;
+use super::factions::Side;
 use super::planets::Places;
 use crate::LoadError;
 use crate::content::{Kits, Tally};
@@ -25,7 +25,6 @@ pub(super) enum HomeValue {
 
 /// What a start can refer to.
 pub(super) struct Starts<'a> {
-    pub(super) source: &'a Source,
     pub(super) factions: &'a Names<usize>,
     pub(super) planets: &'a Names<Places>,
     pub(super) kits: &'a Kits<'a>,
@@ -35,27 +34,31 @@ impl Starts<'_> {
     /// Adds a start for each faction to a setup that has its planets or its galaxy.
     pub(super) fn add(
         &self,
-        tables: &[FactionTable],
+        sides: &[Side<'_>],
         tally: &mut Tally,
         setup: &mut Setup,
     ) -> Result<(), LoadError> {
-        for (place, table) in tables.iter().enumerate() {
-            self.check_keys(table, setup)?;
+        for (place, side @ Side { source, table, .. }) in sides.iter().enumerate() {
+            self.check_keys(side, setup)?;
             let mut start = Start::new(place);
-            start.home = optional(&table.home, |home| self.home(home))?.unwrap_or_default();
+            start.home = optional(&table.home, |home| self.home(source, home))?.unwrap_or_default();
             start.territory = set(&table.territory).is_some();
             start.reserve = set(&table.reserve).is_some();
-            start.kit = self.kit(table, &setup.rules, tally)?;
+            start.kit = self.kit(side, &setup.rules, tally)?;
             setup.starts.push(start);
         }
-        tables
+        sides
             .iter()
             .zip(&setup.starts)
             .try_for_each(|(it, start)| self.check_home(it, start, setup))
     }
 
     /// Refuses a key that would do nothing where it stands.
-    fn check_keys(&self, table: &FactionTable, setup: &Setup) -> Result<(), LoadError> {
+    fn check_keys(
+        &self,
+        Side { source, table, .. }: &Side<'_>,
+        setup: &Setup,
+    ) -> Result<(), LoadError> {
         let (span, cause) = if let Some(reserve) = set(&table.reserve)
             && table.kind.get_ref() != PLAYER
         {
@@ -69,10 +72,10 @@ impl Starts<'_> {
         } else {
             return Ok(());
         };
-        Err(self.source.error(span, cause, "Remove it."))
+        Err(source.error(span, cause, "Remove it."))
     }
 
-    fn home(&self, home: &Spanned<HomeValue>) -> Result<Home, LoadError> {
+    fn home(&self, source: &Source, home: &Spanned<HomeValue>) -> Result<Home, LoadError> {
         let name = match home.get_ref() {
             HomeValue::Own(true) => return Ok(Home::Own),
             HomeValue::Own(false) => return Ok(Home::Nowhere),
@@ -83,23 +86,23 @@ impl Starts<'_> {
             (Some(_), _) => {
                 let cause = format!("the planet {} has copies, and a home is one", quote(name));
                 let advice = format!("Name one of them, such as \"{name}-1\".");
-                Err(self.source.error(home.span(), cause, advice))
+                Err(source.error(home.span(), cause, advice))
             }
             (None, Some(&faction)) => Ok(Home::With(faction)),
             (None, None) => {
                 let known = self.factions.names().chain(self.planets.names());
-                Err(self.source.unknown("home", &Spanned::new(home.span(), name.clone()), known))
+                Err(source.unknown("home", &Spanned::new(home.span(), name.clone()), known))
             }
         }
     }
 
     fn kit(
         &self,
-        table: &FactionTable,
+        Side { source, table, .. }: &Side<'_>,
         rules: &Rules,
         tally: &mut Tally,
     ) -> Result<Vec<Block>, LoadError> {
-        let (source, Some(name)) = (self.source, &table.kit) else { return Ok(Vec::new()) };
+        let Some(name) = &table.kit else { return Ok(Vec::new()) };
         let mut blocks = self.kits.find(source, name)?.to_vec();
         for block in &mut blocks {
             tally.add(source, name.span(), rules, block, 1)?;
@@ -116,7 +119,7 @@ impl Starts<'_> {
     /// Refuses a shared home that is not there to share, and a kit that has nowhere to go.
     fn check_home(
         &self,
-        table: &FactionTable,
+        Side { source, table, .. }: &Side<'_>,
         start: &Start,
         setup: &Setup,
     ) -> Result<(), LoadError> {
@@ -131,11 +134,11 @@ impl Starts<'_> {
             (Home::With(other), Some(home), _) if !has_own(other) => {
                 let cause =
                     format!("{} has no home of its own", quote(&setup.factions[other].name));
-                Err(self.source.error(home.span(), cause, "Name a faction that has."))
+                Err(source.error(home.span(), cause, "Name a faction that has."))
             }
             (Home::Own | Home::Nowhere, _, Some(kit)) if !has_own(start.faction) => {
                 let cause = "the faction has no home planet to put its kit on";
-                Err(self.source.error(kit.span(), cause, "Give it a `home`, or a planet to own."))
+                Err(source.error(kit.span(), cause, "Give it a `home`, or a planet to own."))
             }
             _ => Ok(()),
         }

@@ -1,5 +1,7 @@
 //! From bytes, as editors really save them, to one clean text.
 
+use unicode_normalization::UnicodeNormalization;
+
 use crate::LoadError;
 
 const SAVE_AS_UTF8: &str = "Save the file as UTF-8.";
@@ -15,6 +17,8 @@ pub(super) fn decode(bytes: &[u8], file: &str) -> Result<String, LoadError> {
         [0xef, 0xbb, 0xbf, rest @ ..] | rest => utf8(rest),
     };
     let text = text.replace("\r\n", "\n").replace('\r', "\n");
+    // Some systems store an accent apart from its letter.
+    let text = if text.is_ascii() { text } else { text.nfc().collect() };
     if let Some(offset) = text.find('\0') {
         let cause = "a zero byte: the file is binary, or UTF-16 with no byte order mark";
         let advice = "Give a text file, saved as UTF-8.";

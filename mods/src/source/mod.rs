@@ -7,6 +7,7 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::ops::Range;
 use std::path::Path;
+use std::sync::Arc;
 
 use serde::de::DeserializeOwned;
 use toml::Spanned;
@@ -25,9 +26,10 @@ const MAX_DEPTH: usize = 32;
 pub(crate) type Span = Range<usize>;
 
 /// A file as clean text: UTF-8 with no byte order mark, and LF at the end of each line.
+#[derive(Clone)]
 pub(crate) struct Source {
     file: String,
-    text: String,
+    text: Arc<str>,
 }
 
 impl Source {
@@ -38,7 +40,7 @@ impl Source {
             let advice = "Check that it is the right file. `copies` repeats a planet in one line.";
             return Err(LoadError::new(file, cause, advice));
         }
-        Ok(Self { file: file.to_owned(), text: encoding::decode(bytes, file)? })
+        Ok(Self { file: file.to_owned(), text: encoding::decode(bytes, file)?.into() })
     }
 
     pub(crate) fn read(path: &Path) -> Result<Self, LoadError> {
@@ -67,12 +69,37 @@ impl Source {
         Self::new(&bytes, &file)
     }
 
+    /// What messages call it.
+    pub(crate) fn file(&self) -> &str {
+        &self.file
+    }
+
+    pub(crate) fn text(&self) -> &str {
+        &self.text
+    }
+
+    /// The text without the spaces at the ends of its lines, which editors add and strip unasked.
+    pub(crate) fn script_text(&self) -> String {
+        self.text.trim_end().lines().flat_map(|line| [line.trim_end(), "\n"]).collect()
+    }
+
     /// The text as TOML of this shape.
     pub(crate) fn parse<T: DeserializeOwned>(&self) -> Result<T, LoadError> {
-        let explain = |error| syntax::explain(self, &error);
-        let top = DeTable::parse(&self.text).map_err(explain)?;
+        self.shape(self.toml()?)
+    }
+
+    /// The text as TOML of any shape.
+    pub(crate) fn toml(&self) -> Result<Spanned<DeTable<'_>>, LoadError> {
+        let top = DeTable::parse(&self.text).map_err(|error| syntax::explain(self, &error))?;
         top.get_ref().values().try_for_each(|value| self.check_depth(value, 1))?;
-        T::deserialize(Deserializer::from(top)).map_err(explain)
+        Ok(top)
+    }
+
+    pub(crate) fn shape<T: DeserializeOwned>(
+        &self,
+        top: Spanned<DeTable<'_>>,
+    ) -> Result<T, LoadError> {
+        T::deserialize(Deserializer::from(top)).map_err(|error| syntax::explain(self, &error))
     }
 
     fn check_depth(&self, value: &Spanned<DeValue<'_>>, depth: usize) -> Result<(), LoadError> {

@@ -3,15 +3,19 @@
 mod built_in;
 mod content;
 mod files;
+mod generated;
 mod limits;
+mod lints;
 mod meaning;
 mod mistakes;
+mod packs;
+mod patches;
 mod probe;
 mod settings;
 mod starts;
 
 use phalanx_engine::Frame;
-use phalanx_mods::{LoadError, Scenario};
+use phalanx_mods::{LoadError, Loader, Pack, Scenario};
 use phalanx_sim::Setup;
 
 /// A scenario that uses the common keys, for tests to alter.
@@ -55,6 +59,22 @@ abreast = 5
 spacing = 32
 advance = [1520, 0]
 "#;
+
+/// A mod of these files, with a manifest unless they have one.
+fn pack(name: &str, files: &[(&str, &str)]) -> Result<Pack, LoadError> {
+    let manifest = format!("name = {name:?}\nversion = \"1.2.0\"\n");
+    let own = [("mod.toml", &*manifest)]
+        .into_iter()
+        .filter(|_| files.iter().all(|it| it.0 != "mod.toml"));
+    Pack::from_files(
+        name,
+        own.chain(files.iter().copied()).map(|(path, text)| (path, text.as_bytes())),
+    )
+}
+
+fn with_packs(packs: &[Pack]) -> Result<Scenario, LoadError> {
+    Loader::new(&phalanx_mods::game()).packs(packs).built_in("skirmish")
+}
 
 fn parse(bytes: impl AsRef<[u8]>) -> Result<Scenario, LoadError> {
     Scenario::parse(bytes.as_ref(), "duel.toml", &probe::game())

@@ -19,11 +19,16 @@ pub struct Hook<'a> {
     /// The requests so far. Alike ones at one planet become one command.
     spawns: Vec<(FactionKey, Vec<Block>)>,
     changes: Vec<Change>,
+    allowance: u64,
 }
 
 impl<'a> Hook<'a> {
-    pub(super) fn new(cx: &'a mut StageCtx<Command>, planet: PlanetView<'a>) -> Self {
-        Self { cx, planet, sight: None, spawns: Vec::new(), changes: Vec::new() }
+    pub(super) fn new(
+        cx: &'a mut StageCtx<Command>,
+        planet: PlanetView<'a>,
+        allowance: u64,
+    ) -> Self {
+        Self { cx, planet, sight: None, spawns: Vec::new(), changes: Vec::new(), allowance }
     }
 
     pub(super) fn take_changes(&mut self) -> Vec<Change> {
@@ -41,6 +46,11 @@ impl<'a> Hook<'a> {
         self.planet.world
     }
 
+    /// The step that is running, for logs. Timers go by the tick.
+    pub fn step(&self) -> u64 {
+        self.cx.step()
+    }
+
     /// Game time.
     pub fn tick(&self) -> u64 {
         self.cx.tick()
@@ -49,6 +59,12 @@ impl<'a> Hook<'a> {
     /// A random stream that is this planet's alone, and the same on every peer.
     pub fn rng(&mut self) -> &mut SimRng {
         self.cx.rng()
+    }
+
+    /// What is left of this planet's part of [the operations](crate::limits::HOOK_OPERATIONS) that
+    /// scripts may spend.
+    pub fn allowance(&mut self) -> &mut u64 {
+        &mut self.allowance
     }
 
     /// The living ships within `radius` of a point here that are `wanted`: at most `count`, the
@@ -117,9 +133,9 @@ impl<'a> Hook<'a> {
 
     /// Sets a field on a ship.
     pub fn set_field(&mut self, ship: ShipView<'_>, field: ShipField, value: i32) {
-        let (planet, ship) = (ship.planet().key(), ship.key());
+        let (planet, ship, field) = (ship.planet().key(), ship.key(), field.name().to_owned());
         self.changes
-            .push(Box::new(move |world| edit::set_field(world, planet, ship, field, value)));
+            .push(Box::new(move |world| edit::set_field(world, planet, ship, &field, value)));
     }
 
     /// Asks for ships at this planet. They come in the next turn, with keys from the host.

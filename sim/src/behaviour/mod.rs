@@ -133,16 +133,11 @@ type Caller<'a> = Box<dyn Fn(&mut Hook<'_>, ShipView<'_>, Event) + 'a>;
 
 /// Behaviours behind one type, so that a game can hold any mix of them.
 pub(crate) trait AnyBehaviour: Send + Sync {
-    fn default_settings(&self) -> Dynamic;
     fn check(&self, rules: &Rules, fitting: &Fitting) -> Result<(), Refusal>;
     fn caller(&self, settings: &Dynamic) -> Caller<'_>;
 }
 
 impl<B: Behaviour> AnyBehaviour for B {
-    fn default_settings(&self) -> Dynamic {
-        Dynamic::of(&B::Settings::default())
-    }
-
     fn check(&self, rules: &Rules, fitting: &Fitting) -> Result<(), Refusal> {
         Behaviour::check(self, rules, fitting, &fitting.settings.get()?)
     }

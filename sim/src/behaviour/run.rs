@@ -1,12 +1,13 @@
 //! Finding the hooks that are due, and calling them.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use phalanx_engine::TickCtx;
 use phalanx_engine::math::Fx;
 
 use super::{Caller, Due, Event, Hook};
 use crate::faction::Change;
+use crate::limits::HOOK_OPERATIONS;
 use crate::{PlanetKey, PlanetView, SpaceWar, World};
 
 /// Calls the hooks that commands, hits, arrivals and timers have set off.
@@ -47,10 +48,11 @@ fn call(
     if due.is_empty() {
         return;
     }
-    let planets = due.into_iter().map(|(key, due)| (key.number().into(), (key, due)));
-    let changes = cx.stage(phase, planets, |cx, (key, due)| {
+    let planets = allowances(world, &due).into_iter().zip(due);
+    let planets = planets.map(|(share, (key, due))| (key.number().into(), (key, due, share)));
+    let changes = cx.stage(phase, planets, |cx, (key, due, allowance)| {
         let planet = world.planet(key).expect("planets are never removed");
-        let mut hook = Hook::new(cx, planet);
+        let mut hook = Hook::new(cx, planet, allowance);
         let changes = call_at(game, &mut hook, planet, due);
         hook.finish();
         changes
@@ -63,16 +65,35 @@ fn call(
     }
 }
 
+/// Shares the scripts' operations out before any is spent, so that no planet's part hangs on how
+/// fast another's thread runs. Half goes evenly, so that one great battle starves nobody.
+fn allowances(world: &World, due: &[(PlanetKey, Vec<Due>)]) -> Vec<u64> {
+    let scripts = world.rules.mods.scripts.iter().filter(|script| script.is_behaviour);
+    let scripts: BTreeSet<&str> = scripts.map(|script| &*script.name).collect();
+    if scripts.is_empty() {
+        return vec![0; due.len()];
+    }
+    let calls = due.iter().map(|(planet, due)| {
+        let ships = due.iter().filter_map(|due| world.planet(*planet)?.ship(due.ship));
+        let fittings = ships.flat_map(|ship| &ship.ship_type().fittings);
+        fittings.filter(|fitting| scripts.contains(&*fitting.behaviour)).count() as u64
+    });
+    let calls: Vec<u64> = calls.collect();
+    let planets = calls.iter().filter(|&&calls| calls > 0).count().max(1) as u64;
+    let (half, all) = (HOOK_OPERATIONS / 2, calls.iter().sum::<u64>().max(1));
+    calls.into_iter().map(|calls| half / planets + half * calls / all).collect()
+}
+
 /// Returns what the hooks did, in runs that each name their behaviour.
-fn call_at(
-    game: &SpaceWar,
+fn call_at<'a>(
+    game: &'a SpaceWar,
     hook: &mut Hook<'_>,
     planet: PlanetView<'_>,
     mut due: Vec<Due>,
-) -> Vec<(&'static str, Vec<Change>)> {
+) -> Vec<(&'a str, Vec<Change>)> {
     due.sort_by_key(|due| due.ship);
-    let mut callers: BTreeMap<(&str, u8), (&'static str, Caller<'_>)> = BTreeMap::new();
-    let mut runs: Vec<(&'static str, Vec<Change>)> = Vec::new();
+    let mut callers: BTreeMap<(&str, u8), (&'a str, Caller<'_>)> = BTreeMap::new();
+    let mut runs: Vec<(&'a str, Vec<Change>)> = Vec::new();
     for Due { ship, event } in due {
         let Some(ship) = planet.ship(ship).filter(|ship| ship.is_finished()) else { continue };
         let only = match event {

@@ -118,10 +118,9 @@ pub(crate) fn faction(
     if world.factions().any(|faction| faction.name() == name) {
         return Err(Refusal::new(format!("a faction is already called {name:?}")));
     }
-    let data = game.kind(&kind)?.map_or_else(|| Dynamic::of(&()), |kind| kind.new_data());
+    let data = game.new_data(&kind)?;
     let settings = settings.or_else(|| world.rules.settings.get(&kind).cloned());
-    let settings =
-        settings.or_else(|| game.faction_settings(&kind)).unwrap_or_else(|| Dynamic::of(&()));
+    let settings = settings.or_else(|| game.faction_settings(&kind)).unwrap_or_default();
     game.check_faction_settings(&world.rules, &kind, &settings)
         .map_err(|cause| Refusal::new(format!("the settings of {name:?}: {cause}")))?;
     cx.grant().require(1)?;

@@ -5,6 +5,7 @@ pub(crate) mod create;
 pub(crate) mod deploy;
 mod launch;
 mod muster;
+mod reload;
 
 pub use block::Block;
 pub use create::{NewFaction, NewPlanet};
@@ -12,6 +13,7 @@ pub use launch::Launch;
 use phalanx_engine::math::Vec2;
 use phalanx_engine::state::Dynamic;
 use phalanx_engine::{CommandCtx, Origin, Refusal, State};
+pub use reload::Reload;
 
 use crate::faction::AnyFaction;
 use crate::limits::{MAX_SHIPS, MAX_WORMHOLES, check_count};
@@ -95,6 +97,8 @@ pub enum Command {
         /// The command.
         payload: Dynamic,
     },
+    /// Changes the rules, as when a mod has been edited.
+    Reload(Reload),
 }
 
 pub(crate) fn check_rights(
@@ -122,7 +126,8 @@ pub(crate) fn keys_needed(
         Command::Order { .. }
         | Command::Focus { .. }
         | Command::Park { .. }
-        | Command::MoveWormhole { .. } => 0,
+        | Command::MoveWormhole { .. }
+        | Command::Reload(_) => 0,
         Command::Act { action, .. } => action.keys_needed(world),
         Command::Spawn { blocks, .. } => keys_for_blocks(world, blocks)?,
         Command::Launch(launch) => launch.keys_needed(),
@@ -133,7 +138,7 @@ pub(crate) fn keys_needed(
         Command::CreatePlanet(new) => new.keys_needed(&world.rules),
         Command::CreateFaction(_) => 1,
         Command::Own { faction, payload } => {
-            code_of(game, world, *faction)?.keys_needed(world, *faction, payload)?
+            code_of(&game.running(world), world, *faction)?.keys_needed(world, *faction, payload)?
         }
     };
     // A grant is spent even if its command then fails, so a wild count must not get one.
@@ -169,10 +174,14 @@ pub(crate) fn execute(
             wormholes::redirect(world, planet, wormhole, to)
         }
         Command::CreatePlanet(new) => create::planet(cx, world, &new).map(drop),
-        Command::CreateFaction(new) => create::faction(game, cx, world, &new).map(drop),
+        Command::CreateFaction(new) => {
+            create::faction(&game.running(world), cx, world, &new).map(drop)
+        }
         Command::Own { faction, payload } => {
+            let game = &*game.running(world);
             code_of(game, world, faction)?.execute(game, cx, world, faction, &payload)
         }
+        Command::Reload(reload) => reload.applied(game, world).map(|new| *world = new),
     }
 }
 

@@ -4,23 +4,20 @@ use phalanx_engine::Refusal;
 use phalanx_engine::state::Dynamic;
 
 use crate::world::marks;
-use crate::{Faction, FactionKey, PlanetKey, ShipField, ShipKey, World};
+use crate::{Faction, FactionKey, PlanetKey, ShipKey, World};
 
 pub(crate) fn set_field(
     world: &mut World,
     planet: PlanetKey,
     ship: ShipKey,
-    field: ShipField,
+    field: &str,
     value: i32,
 ) -> Result<(), Refusal> {
-    if marks::is_reserved(field.name()) {
-        return Err(Refusal::new(format!(
-            "the game keeps the field {:?} for itself",
-            field.name()
-        )));
+    if marks::is_reserved(field) {
+        return Err(Refusal::new(format!("the game keeps the field {field:?} for itself")));
     }
     let (planet, row) = world.locate(planet, ship)?;
-    world.planet_at(planet).ships.set_extra(field.name(), row, value);
+    world.planet_at(planet).ships.set_extra(field, row, value);
     Ok(())
 }
 
@@ -38,10 +35,15 @@ pub(super) fn set_owner(
     Ok(())
 }
 
-pub(super) fn update_shared<F: Faction>(world: &mut World, update: impl FnOnce(&mut F::Shared)) {
-    let mut shared = world.shared::<F>();
+pub(super) fn update_shared<F: Faction>(
+    world: &mut World,
+    faction: FactionKey,
+    update: impl FnOnce(&mut F::Shared),
+) {
+    let kind = world.factions[faction].kind.clone();
+    let mut shared = world.shared_by(&kind).and_then(|it| it.get().ok()).unwrap_or_default();
     update(&mut shared);
-    world.shared.insert(F::KIND.into(), Dynamic::of(&shared));
+    world.shared.insert(kind, Dynamic::of(&shared));
 }
 
 pub(super) fn store_data(world: &mut World, faction: FactionKey, data: Dynamic) {

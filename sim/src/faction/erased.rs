@@ -14,12 +14,8 @@ use crate::world::FactionState;
 use crate::{Command, Faction, FactionKey, Rules, SpaceWar, World};
 
 pub(crate) trait AnyFaction: Send + Sync {
-    fn new_data(&self) -> Dynamic;
-
     /// Refuses stored data that this code cannot read.
     fn check(&self, world: &World, state: &FactionState) -> Result<(), Refusal>;
-
-    fn default_settings(&self) -> Dynamic;
 
     fn check_settings(&self, rules: &Rules, settings: &Dynamic) -> Result<(), Refusal>;
 
@@ -67,18 +63,10 @@ pub(crate) trait AnyFaction: Send + Sync {
 }
 
 impl<F: Faction> AnyFaction for F {
-    fn new_data(&self) -> Dynamic {
-        Dynamic::of(&F::Data::default())
-    }
-
     fn check(&self, world: &World, state: &FactionState) -> Result<(), Refusal> {
         state.data.get::<F::Data>()?;
-        world.shared.get(F::KIND).map(Dynamic::get::<F::Shared>).transpose()?;
+        world.shared.get(&state.kind).map(Dynamic::get::<F::Shared>).transpose()?;
         self.check_settings(&world.rules, &state.settings)
-    }
-
-    fn default_settings(&self) -> Dynamic {
-        Dynamic::of(&F::Settings::default())
     }
 
     fn check_settings(&self, rules: &Rules, settings: &Dynamic) -> Result<(), Refusal> {

@@ -49,6 +49,11 @@ impl<'a, F: Faction> Execution<'a, F> {
         settings_of::<F>(self.world, self.faction)
     }
 
+    /// The step that is running, for logs. Timers go by the tick.
+    pub fn step(&self) -> u64 {
+        self.cx.step()
+    }
+
     /// Game time.
     pub fn tick(&self) -> u64 {
         self.cx.tick()
@@ -61,7 +66,17 @@ impl<'a, F: Faction> Execution<'a, F> {
 
     /// Creates ships for this faction, at [`Block::keys_needed`] keys.
     pub fn spawn(&mut self, planet: PlanetKey, blocks: &[Block]) -> Result<Vec<ShipKey>, Refusal> {
-        create::ships(self.cx, self.world, self.faction, planet, blocks)
+        self.spawn_for(self.faction, planet, blocks)
+    }
+
+    /// The same for any faction.
+    pub fn spawn_for(
+        &mut self,
+        faction: FactionKey,
+        planet: PlanetKey,
+        blocks: &[Block],
+    ) -> Result<Vec<ShipKey>, Refusal> {
+        create::ships(self.cx, self.world, faction, planet, blocks)
     }
 
     /// Creates a planet, at [`NewPlanet::keys_needed`] keys.
@@ -111,7 +126,7 @@ impl<'a, F: Faction> Execution<'a, F> {
         field: ShipField,
         value: i32,
     ) -> Result<(), Refusal> {
-        edit::set_field(self.world, planet, ship, field, value)
+        edit::set_field(self.world, planet, ship, field.name(), value)
     }
 
     /// Gives a planet to a faction, or to none.
@@ -125,6 +140,6 @@ impl<'a, F: Faction> Execution<'a, F> {
 
     /// Changes the data that all factions of this kind share.
     pub fn update_shared(&mut self, update: impl FnOnce(&mut F::Shared)) {
-        edit::update_shared::<F>(self.world, update);
+        edit::update_shared::<F>(self.world, self.faction, update);
     }
 }

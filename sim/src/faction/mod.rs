@@ -13,7 +13,7 @@ pub(crate) use notices::Audience;
 pub use notices::{Noticing, Notification};
 use phalanx_engine::{Refusal, State};
 pub use planning::Planning;
-pub(crate) use planning::planner;
+pub(crate) use planning::{planner, script_planner};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 pub use stage::Stage;
@@ -133,16 +133,16 @@ pub trait Faction: Sized + Send + Sync + 'static {
 ///
 /// Planets where no ship has had it set pay nothing for it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct ShipField(&'static str);
+pub struct ShipField<'a>(&'a str);
 
-impl ShipField {
+impl<'a> ShipField<'a> {
     /// The field of this name. Start it with your faction's kind, as in `"hunters.prowls"`.
-    pub const fn new(name: &'static str) -> Self {
+    pub const fn new(name: &'a str) -> Self {
         Self(name)
     }
 
     /// Its name.
-    pub const fn name(self) -> &'static str {
+    pub const fn name(self) -> &'a str {
         self.0
     }
 }

@@ -60,6 +60,7 @@ pub struct Noticing<'a, F: Faction> {
 /// One player at one moment, and what they have been told so far.
 pub(crate) struct Audience<'a> {
     pub(crate) world: &'a World,
+    pub(crate) step: u64,
     pub(crate) tick: u64,
     pub(crate) reader: FactionKey,
     pub(crate) told: &'a mut Vec<Notification>,
@@ -69,6 +70,11 @@ impl<'a, F: Faction> Noticing<'a, F> {
     /// The world.
     pub fn world(&self) -> &'a World {
         self.audience.world
+    }
+
+    /// The step that it looks at, for logs. Timers go by the tick.
+    pub fn step(&self) -> u64 {
+        self.audience.step
     }
 
     /// Game time.

@@ -2,12 +2,10 @@
 
 use std::collections::BTreeMap;
 use std::marker::PhantomData;
-use std::sync::Arc;
 
 use phalanx_engine::{Cadence, HostRng, Memory, PlanCtx, Planner};
 use serde::{Deserialize, Serialize};
 
-use super::AnyFaction;
 use super::erased::{data_of, own_command, settings_of};
 use crate::{Action, Command, Faction, FactionKey, Order, Selection, SpaceWar, World};
 
@@ -49,6 +47,11 @@ impl<'a, F: Faction> Planning<'a, F> {
         settings_of::<F>(self.world, self.faction)
     }
 
+    /// The step that it looks at, for logs. Timers go by the tick.
+    pub fn step(&self) -> u64 {
+        self.cx.frame().step()
+    }
+
     /// Game time.
     pub fn tick(&self) -> u64 {
         self.cx.frame().tick()
@@ -80,14 +83,20 @@ impl<'a, F: Faction> Planning<'a, F> {
     }
 }
 
-pub(crate) fn planner(kind: &'static str, code: Arc<dyn AnyFaction>) -> Box<dyn Planner<SpaceWar>> {
-    Box::new(KindPlanner { kind, code })
+pub(crate) fn planner(game: &SpaceWar, kind: &str) -> Box<dyn Planner<SpaceWar>> {
+    Box::new(KindPlanner { game: game.clone(), kind: Some(kind.into()) })
+}
+
+pub(crate) fn script_planner(game: &SpaceWar) -> Box<dyn Planner<SpaceWar>> {
+    Box::new(KindPlanner { game: game.clone(), kind: None })
 }
 
 /// Plans for every faction of one kind, in turn.
 struct KindPlanner {
-    kind: &'static str,
-    code: Arc<dyn AnyFaction>,
+    game: SpaceWar,
+    /// With none, it has all the scripted kinds: those come and go with the rules, and their
+    /// cycles are bounded, so none can hold up another for long.
+    kind: Option<String>,
 }
 
 #[derive(Default, Serialize, Deserialize)]
@@ -99,7 +108,7 @@ struct Memories {
 
 impl Planner<SpaceWar> for KindPlanner {
     fn name(&self) -> String {
-        format!("faction {}", self.kind)
+        self.kind.as_ref().map_or("scripts".into(), |kind| format!("faction {kind}"))
     }
 
     fn cadence(&self) -> Cadence {
@@ -107,21 +116,27 @@ impl Planner<SpaceWar> for KindPlanner {
     }
 
     fn bytes_per_second(&self) -> u32 {
-        2048
+        if self.kind.is_some() { 2048 } else { 4096 }
     }
 
     fn plan(&self, cx: &mut PlanCtx<SpaceWar>, memory: &mut Memory) {
         let snapshot = cx.snapshot();
         let world = snapshot.world();
-        let mut factions: Vec<_> =
-            world.factions().filter(|faction| faction.kind() == self.kind).collect();
+        let is_own = |kind: &str| match &self.kind {
+            Some(own) => own == kind,
+            None => world.rules.mods.of_kind(kind).is_some(),
+        };
+        let mut factions: Vec<_> = world.factions().filter(|it| is_own(it.kind())).collect();
+        let game = self.game.running(world);
         memory.with(|memories: &mut Memories| {
             let first = memories.cycles.checked_rem(factions.len() as u64).unwrap_or(0);
             factions.rotate_left(first as usize);
             memories.cycles = memories.cycles.wrapping_add(1);
             for faction in factions {
                 let memory = memories.by_faction.entry(faction.key()).or_default();
-                self.code.plan(cx, world, faction.key(), memory);
+                if let Ok(Some(code)) = game.kind(faction.kind()) {
+                    code.plan(cx, world, faction.key(), memory);
+                }
             }
         });
     }

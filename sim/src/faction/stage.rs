@@ -89,6 +89,11 @@ impl<'a, F: Faction> Stage<'a, F> {
         settings_of::<F>(self.world, self.faction)
     }
 
+    /// The step that is running, for logs. Timers go by the tick.
+    pub fn step(&self) -> u64 {
+        self.cx.step()
+    }
+
     /// Game time.
     pub fn tick(&self) -> u64 {
         self.cx.tick()
@@ -128,8 +133,8 @@ impl<'a, F: Faction> Stage<'a, F> {
 
     /// Sets a field on a ship.
     pub fn set_field(&mut self, ship: ShipView<'_>, field: ShipField, value: i32) {
-        let (planet, ship) = (ship.planet().key(), ship.key());
-        self.later(move |world| edit::set_field(world, planet, ship, field, value));
+        let (planet, ship, field) = (ship.planet().key(), ship.key(), field.name().to_owned());
+        self.later(move |world| edit::set_field(world, planet, ship, &field, value));
     }
 
     /// Gives a planet to a faction, or to none.
@@ -140,8 +145,9 @@ impl<'a, F: Faction> Stage<'a, F> {
     /// Changes the data that all factions of this kind share. `update` sees what the factions
     /// before this one have done to it.
     pub fn update_shared(&mut self, update: impl FnOnce(&mut F::Shared) + Send + 'static) {
+        let faction = self.faction;
         self.later(move |world| {
-            edit::update_shared::<F>(world, update);
+            edit::update_shared::<F>(world, faction, update);
             Ok(())
         });
     }

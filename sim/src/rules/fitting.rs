@@ -5,7 +5,7 @@ use phalanx_engine::state::Dynamic;
 use phalanx_engine::{Refusal, State};
 
 use super::{Economy, Weapon, within};
-use crate::limits::check_name;
+use crate::limits::{check_name, check_text};
 
 /// One [`Behaviour`](crate::Behaviour) on a type of ship.
 #[derive(State, Clone, Debug, PartialEq, Eq)]
@@ -27,6 +27,8 @@ pub struct Fitting {
 pub struct Ability {
     /// What commands call it.
     pub name: String,
+    /// What it does, in a line.
+    pub description: String,
     /// Ticks from one use by a ship to its next.
     pub cooldown_ticks: u16,
     /// How far from the ship it can be aimed. With none, the aim does not matter.
@@ -59,7 +61,7 @@ impl Fitting {
     pub(super) fn check(&self) -> Result<(), Refusal> {
         within("every", self.period_ticks.unwrap_or(1), Weapon::RELOAD_TICKS)?;
         self.ability.iter().try_for_each(|ability| {
-            check_name(&ability.name)?;
+            check_name(&ability.name).and(check_text(&ability.description))?;
             within("cooldown", ability.cooldown_ticks, Weapon::RELOAD_TICKS)?;
             within("the ability's range", ability.range.unwrap_or(Fx::ONE), Weapon::REACH)?;
             within("the ability's metal", ability.metal, Economy::AMOUNT)
@@ -70,6 +72,12 @@ impl Fitting {
 impl Ability {
     /// One that is free, and is not aimed.
     pub fn new(name: impl Into<String>, cooldown_ticks: u16) -> Self {
-        Self { name: name.into(), cooldown_ticks, range: None, metal: 0 }
+        Self {
+            name: name.into(),
+            description: String::new(),
+            cooldown_ticks,
+            range: None,
+            metal: 0,
+        }
     }
 }

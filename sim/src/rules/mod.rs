@@ -4,6 +4,7 @@ mod arms;
 mod boost;
 mod economy;
 mod fitting;
+mod mods;
 mod ship_type;
 mod silhouette;
 
@@ -15,6 +16,7 @@ pub use arms::{Splash, Tractor, Weapon};
 pub use boost::Boost;
 pub use economy::{Blueprint, Economy, Flagship, Quota, Upgrade, Yield};
 pub use fitting::{Ability, Fitting};
+pub use mods::{Mods, Pack, Script};
 use phalanx_engine::math::Fx;
 use phalanx_engine::state::Dynamic;
 use phalanx_engine::{Refusal, State};
@@ -39,6 +41,8 @@ pub struct Rules {
     pub victory: Option<Victory>,
     /// By kind of faction, the [settings](crate::Faction::Settings) of one that is given none.
     pub settings: BTreeMap<String, Dynamic>,
+    /// The mods that all this came from, and their scripts.
+    pub mods: Mods,
 }
 
 /// What puts a side out of the match. The last side left wins.
@@ -95,6 +99,7 @@ impl Rules {
         check_count("upgrades", self.upgrades.len() as u64, MAX_UPGRADES)?;
         within("least_damage", self.least_damage, 0..=100)?;
         self.economy.check()?;
+        self.mods.check()?;
         check_each("ship type", self.ship_types.iter().map(|it| (&*it.name, it.check(self))))?;
         check_each("upgrade", self.upgrades.iter().map(|it| (&*it.name, it.check(self))))
     }

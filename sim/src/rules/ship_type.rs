@@ -59,6 +59,8 @@ pub struct ShipType {
     pub vital: bool,
     /// Whether it shows its team the neighbouring planets too.
     pub sensors: bool,
+    /// Whether the host's planners leave its targets and its parking to others.
+    pub unsteered: bool,
     /// The fleet that it leads.
     pub flagship: Option<Flagship>,
     /// Its [behaviours](crate::Behaviour) and abilities.

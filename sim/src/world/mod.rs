@@ -12,6 +12,7 @@ pub(crate) mod keys;
 pub(crate) mod marks;
 mod membership;
 mod planet;
+mod retype;
 mod routes;
 mod ship;
 mod ship_view;
@@ -171,7 +172,12 @@ impl World {
 
     /// The data that all factions of kind `F` share.
     pub fn shared<F: Faction>(&self) -> F::Shared {
-        self.shared.get(F::KIND).and_then(|data| data.get().ok()).unwrap_or_default()
+        self.shared_by(F::KIND).and_then(|data| data.get().ok()).unwrap_or_default()
+    }
+
+    /// The same for any kind. `None` for built-in code that has never changed it.
+    pub fn shared_by(&self, kind: &str) -> Option<&Dynamic> {
+        self.shared.get(kind).or_else(|| Some(&self.rules.mods.of_kind(kind)?.shared))
     }
 
     /// How many ships there are.

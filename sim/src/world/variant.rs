@@ -169,7 +169,7 @@ impl World {
 }
 
 /// Rounds up, so that no change of figures kills a ship.
-fn rescale(left: Fx, from: Fx, to: Fx) -> Fx {
+pub(super) fn rescale(left: Fx, from: Fx, to: Fx) -> Fx {
     let scaled = (left.wide() * to.wide()).unsigned_abs().div_ceil(from.wide().max(1) as u64);
     Fx::from_wide(scaled.min(ShipType::HULL.end().wide() as u64) as i64)
 }

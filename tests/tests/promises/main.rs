@@ -32,6 +32,7 @@ mod keys;
 mod late_joiner;
 mod lockstep;
 mod misbehaviour;
+mod mods;
 mod no_repair;
 mod planners;
 mod queries;

@@ -42,6 +42,9 @@ pub(crate) enum Command {
     /// Look into a recorded match
     #[command(subcommand)]
     Replay(ReplayCommand),
+    /// Make and check mods
+    #[command(subcommand)]
+    Mod(crate::commands::mods::ModCommand),
     /// Compare two saves, field by field
     Diff(crate::commands::diff::Diff),
     /// Explain a desync report, or look for a desync in replays
@@ -105,6 +108,8 @@ pub(crate) struct Bench {
     /// Stop after this step [default: 600 steps on]
     #[arg(long, value_name = "N")]
     pub(crate) steps: Option<u64>,
+    #[command(flatten)]
+    pub(crate) choices: Choices,
     #[command(flatten)]
     pub(crate) common: Common,
 }

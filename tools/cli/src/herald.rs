@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use phalanx_engine::{Frame, Lookout, Snapshot};
-use phalanx_factions::{base_game, notifications};
+use phalanx_factions::notifications;
 use phalanx_session::narration;
 use phalanx_sim::{Notification, SpaceWar, TICKS_PER_SECOND};
 
@@ -23,7 +23,7 @@ struct Bulletin {
 
 impl Herald {
     pub(crate) fn new(seat: u16) -> Self {
-        let game = base_game();
+        let game = phalanx_session::live_game();
         let look = move |frame: &Frame<SpaceWar>| {
             let reader = frame.world().seats().nth(seat.into());
             let found = reader.map(|reader| notifications(&game, frame, reader.key()));

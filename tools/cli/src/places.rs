@@ -13,13 +13,23 @@ pub(crate) fn locate(frame: &Frame<SpaceWar>, path: &Path) -> Place {
     let key = |wanted| path.keys().find(|(kind, _)| *kind == wanted).map(|(_, key)| key);
     if let Some(key) = key(kinds::Faction::NAME) {
         let faction = world.factions().find(|faction| faction.key().number() == key);
-        let about = faction.map(|faction| format!("{} ({})", faction.name(), faction.kind()));
+        let about = faction
+            .map(|faction| format!("{} ({})", faction.name(), kind_of(world, faction.kind())));
         // A faction has no one place, so the map shows where most of its ships are.
         let home = faction.and_then(|faction| {
             let fleets = world.planets().map(|at| (at.ships_of(faction.key()).count(), at));
             fleets.filter(|(ships, _)| *ships > 0).max_by_key(|(ships, _)| *ships)
         });
         return Place { about, map: home.map(|(_, planet)| map(world, planet, step, None, None)) };
+    }
+    if let [.., Segment::Field(field), Segment::Entry(kind)] = &path.0[..path.0.len().min(3)]
+        && field == "shared"
+    {
+        let about = format!(
+            "what all factions share of the kind {}",
+            kind_of(world, kind.trim_matches('"'))
+        );
+        return Place { about: Some(about), map: None };
     }
     let planet = key(kinds::Planet::NAME)
         .and_then(|key| world.planets().find(|planet| planet.key().number() == key));
@@ -42,6 +52,14 @@ fn gate_in(path: &Path) -> Option<usize> {
             place.parse().ok()
         }
         _ => None,
+    }
+}
+
+/// A kind of faction, with its mod if it is a script's.
+fn kind_of(world: &World, kind: &str) -> String {
+    match world.rules().mods.of_kind(kind) {
+        Some(script) => format!("{kind}, of the mod {}", script.pack),
+        None => kind.into(),
     }
 }
 

@@ -4,7 +4,6 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 use phalanx_engine::{Checksum, Frame, Game};
-use phalanx_factions::base_game;
 use phalanx_session::{Fault, narration, terminal};
 use phalanx_sim::SpaceWar;
 use serde::Serialize;
@@ -39,7 +38,7 @@ impl Summary {
             shots_fired: world.shots_fired(),
             ships_destroyed: world.ships_destroyed(),
             commands: frame.commands_run(),
-            winner: base_game().winner(world),
+            winner: phalanx_session::game().winner(world),
             scoreboard: Scoreboard::of(world),
         }
     }

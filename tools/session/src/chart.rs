@@ -5,11 +5,16 @@ use std::path::Path;
 
 use phalanx_engine::math::Vec2;
 use phalanx_engine::{Frame, codec};
-use phalanx_mods::Scenario;
+use phalanx_mods::{Pack, Scenario};
 use phalanx_sim::{SpaceWar, World};
 use serde::{Deserialize, Serialize};
 
-use crate::{Choices, Fault, narration, source};
+use crate::{Choices, Fault, mods, narration, source};
+
+/// These keep a chart inside a lobby's limit for a preview.
+const MAX_MODS: usize = 48;
+const MAX_FACTIONS: usize = 4;
+const ABOUT_CHARS: usize = 90;
 
 /// A galaxy with more planets than this is not charted.
 const MAX_PLANETS: usize = 400;
@@ -25,6 +30,19 @@ pub struct Chart {
     pub seed: u64,
     pub difficulty: Option<String>,
     pub difficulties: Vec<String>,
+    /// Those that the match has, and those that it could, by the alphabet.
+    pub mods: Vec<OfferedMod>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct OfferedMod {
+    pub name: String,
+    /// Its version, and the start of its description.
+    pub about: String,
+    /// Whether the match has it, if only because another needs it.
+    pub is_loaded: bool,
+    /// Those that it offers to add.
+    pub factions: Vec<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -38,12 +56,30 @@ pub struct Home {
 
 impl Chart {
     /// `scenario` is what it was made from, unless it is a save.
-    pub(crate) fn of(start: &Frame<SpaceWar>, scenario: Option<Scenario>) -> Self {
+    pub(crate) fn of(
+        start: &Frame<SpaceWar>,
+        scenario: Option<Scenario>,
+        offered: &[Pack],
+    ) -> Self {
         let (world, is_new) = (start.world(), scenario.is_some());
         let (difficulty, difficulties) =
             scenario.map(|it| (it.difficulty, it.difficulties)).unwrap_or_default();
         let mut chart =
             Self { is_new, seed: start.seed(), difficulty, difficulties, ..Self::default() };
+        let loaded = Pack::of_match(&world.rules().mods).unwrap_or_default();
+        let is_loaded = |pack: &Pack| loaded.iter().any(|it| it.name() == pack.name());
+        let others = offered.iter().filter(|pack| is_new && !is_loaded(pack));
+        let describe = |pack: &Pack| OfferedMod {
+            name: pack.name().into(),
+            about: format!("{}. {}", pack.version(), pack.description())
+                .chars()
+                .take(ABOUT_CHARS)
+                .collect(),
+            is_loaded: is_loaded(pack),
+            factions: pack.optional_factions().into_iter().take(MAX_FACTIONS).collect(),
+        };
+        chart.mods = loaded.iter().chain(others).take(MAX_MODS).map(describe).collect();
+        chart.mods.sort_by(|a, b| a.name.cmp(&b.name));
         if world.planets().len() > MAX_PLANETS {
             return chart;
         }
@@ -74,7 +110,8 @@ impl Chart {
         let text = loaded
             .as_ref()
             .map_or(format!("{name}, saved at {clock}."), |it| it.description.clone());
-        Ok((Self::of(&start, loaded), text))
+        let offered = Vec::from_iter(mods::installed().into_iter().flatten());
+        Ok((Self::of(&start, loaded, &offered), text))
     }
 
     /// Reads a lobby's preview.

@@ -4,10 +4,10 @@ use std::cmp::Reverse;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
-use phalanx_mods::Scenario;
+use phalanx_mods::{Pack, Scenario};
 use phalanx_qa::archive::Shelf;
 
-use crate::Fault;
+use crate::{Fault, edition, mods};
 
 /// Names the last `--record` file, which is on no shelf.
 const LAST_RECORD: &str = "last-record.txt";
@@ -31,11 +31,17 @@ pub fn scenario_folder() -> PathBuf {
     folder().join("scenarios")
 }
 
-/// The built-in scenarios' names, and then the user's files.
+pub(crate) fn built_in_scenarios() -> impl Iterator<Item = PathBuf> {
+    let own = edition::packs().iter().flat_map(Pack::scenarios);
+    Scenario::built_in_names().chain(own).map(PathBuf::from)
+}
+
+/// The built-in scenarios' names, and then the files of the user's and of their mods.
 pub fn scenarios() -> Vec<PathBuf> {
-    let mut own = files_in(&[scenario_folder()], &["toml"]);
+    let mut own =
+        files_in(&[mods::scenario_folders(), vec![scenario_folder()]].concat(), &["toml"]);
     own.sort();
-    Scenario::built_in_names().map(PathBuf::from).chain(own).collect()
+    built_in_scenarios().chain(own).collect()
 }
 
 /// The player's saves and the autosaves, the latest first.

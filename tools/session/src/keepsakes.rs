@@ -4,7 +4,6 @@ use std::path::PathBuf;
 
 use phalanx_engine::files::{Build, FileKind, Save};
 use phalanx_engine::{Game, StepError};
-use phalanx_factions::base_game;
 use phalanx_qa::archive::{BlackBox, Recording, Shelf};
 use phalanx_sim::{SpaceWar, World};
 
@@ -60,7 +59,7 @@ impl Keepsakes {
 
     /// Starts to keep a match of this world.
     pub fn open(self, world: &World) -> Keeping {
-        let build = Build::current(self.threads, base_game().mods(world));
+        let build = Build::current(self.threads, crate::game().mods(world));
         Keeping { black_box: BlackBox::new(self.recording, self.reports, build), save: self.save }
     }
 }

@@ -7,8 +7,10 @@
 
 pub mod catalogue;
 pub mod home;
+pub mod journal;
 pub mod keepsakes;
 pub mod log;
+pub mod mods;
 pub mod narration;
 pub mod outputs;
 pub mod plans;
@@ -18,6 +20,7 @@ pub mod terminal;
 mod autosave;
 mod bundle;
 mod chart;
+mod edition;
 mod fault;
 mod identity;
 mod known_hosts;
@@ -26,15 +29,11 @@ mod session;
 mod stopwatch;
 
 pub use bundle::{Bundle, bundle};
-pub use catalogue::{DIFFICULTY, SEED};
-pub use chart::{Chart, Home};
+pub use catalogue::{ADD, DIFFICULTY, MODS, SEED};
+pub use chart::{Chart, Home, OfferedMod};
+pub use edition::{game, live_game, set_edition};
 pub use fault::Fault;
 pub use plans::{Choices, Hosting, Joining, Solo};
 pub use search::{find_games, games_table};
 pub use session::{Contact, Ended, News, Session, Stage, Status, ping};
 pub use stopwatch::Stopwatch;
-
-/// The game that this program plays.
-pub fn game() -> phalanx_sim::SpaceWar {
-    phalanx_factions::base_game()
-}

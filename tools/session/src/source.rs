@@ -4,13 +4,13 @@ use std::path::Path;
 
 use phalanx_engine::files::{FileKind, Save};
 use phalanx_engine::{Authority, Corruption, Frame, GameCommand, Pace, Workers};
-use phalanx_factions::{base_game, host_planners};
+use phalanx_factions::host_planners;
 use phalanx_mods::{Loader, Scenario};
-use phalanx_sim::SpaceWar;
+use phalanx_sim::{Command, SpaceWar};
 
 use crate::Fault;
 use crate::plans::Choices;
-use crate::terminal;
+use crate::{mods, terminal};
 
 /// Loads `source`, and takes it up as its host, with every planner.
 pub fn authority(
@@ -19,15 +19,35 @@ pub fn authority(
     workers: Workers,
     pace: Pace,
 ) -> Result<Authority<SpaceWar>, Fault> {
-    take_up(load(&base_game(), source, choices, |scenario| scenario.seed)?, workers, pace)
+    let game = crate::live_game();
+    let save = load(&game, source, choices, |scenario| scenario.seed)?;
+    let reload = newer_mods(&save, source, choices)?;
+    let mut authority = take_up(game, save, workers, pace)?;
+    reload.into_iter().try_for_each(|command| authority.issue_at_once(command))?;
+    Ok(authority)
 }
 
-pub(crate) fn take_up(
+/// The command that moves a save to the versions of its mods that the user has named.
+pub(crate) fn newer_mods(
+    save: &Save<SpaceWar>,
+    source: &Path,
+    choices: &Choices,
+) -> Result<Option<GameCommand>, Fault> {
+    if FileKind::of(source) != Some(FileKind::Save) {
+        return Ok(None);
+    }
+    let packs = mods::given(source, &choices.mods)?;
+    let reload = Loader::new(&crate::game()).packs(&packs).reload(save.frame.world())?;
+    Ok(reload.map(|reload| GameCommand::play(&Command::Reload(reload))))
+}
+
+/// Takes a match up as its host, with every planner.
+pub fn take_up(
+    game: SpaceWar,
     save: Save<SpaceWar>,
     workers: Workers,
     pace: Pace,
 ) -> Result<Authority<SpaceWar>, Fault> {
-    let game = base_game();
     let mut authority = Authority::new(game.clone(), save, workers, pace);
     host_planners(&game).into_iter().for_each(|planner| authority.add_planner(planner));
     // There may be nobody to resume a save that was paused.
@@ -61,12 +81,18 @@ pub(crate) fn scenario(
     choices: &Choices,
 ) -> Result<Option<Scenario>, Fault> {
     let shown = source.display();
+    let packs = mods::completed(mods::given(source, &choices.mods)?)?;
     let loader = Loader::new(game).difficulty(choices.difficulty.as_deref());
-    let chosen = choices.seed.map(|_| "seed").or(choices.difficulty.as_ref().map(|_| "difficulty"));
+    let loader = loader.packs(&packs).add(&choices.add);
+    let chosen = [
+        choices.seed.map(|_| ("seed", "seed")),
+        choices.difficulty.as_ref().map(|_| ("difficulty", "difficulty")),
+        choices.add.first().map(|_| ("factions", "add")),
+    ];
     let word = source.to_str().filter(|text| !text.contains(['.', '/', '\\']));
     Ok(Some(match word {
         // A word that names no file is a built-in scenario, or a misspelling of one.
-        Some(name) if Scenario::built_in_names().any(|known| known == name) || !source.exists() => {
+        Some(name) if loader.scenario_names().contains(&name) || !source.exists() => {
             if source.is_file() {
                 terminal::note(format_args!(
                     "playing the built-in {name}; for the file of that name, write ./{name}"
@@ -75,11 +101,11 @@ pub(crate) fn scenario(
             loader.built_in(name)?
         }
         _ if FileKind::of(source).is_none() => loader.read(source)?,
-        _ if let Some(option) = chosen
+        _ if let Some((what, option)) = chosen.into_iter().flatten().next()
             && FileKind::of(source) == Some(FileKind::Save) =>
         {
             return Err(Fault::BadInput(format!(
-                "{shown}: a save has its own {option}; leave out --{option}"
+                "{shown}: a save has its own {what}; leave out --{option}"
             )));
         }
         _ => return Ok(None),

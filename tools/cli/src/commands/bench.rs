@@ -4,7 +4,7 @@ use std::fmt::Write;
 use std::time::Duration;
 
 use phalanx_engine::Pace;
-use phalanx_session::{Choices, Fault, source};
+use phalanx_session::{Fault, source};
 use phalanx_sim::TICKS_PER_SECOND;
 use serde_json::{Map, json};
 
@@ -17,7 +17,7 @@ const DEFAULT_STEPS: u64 = 600;
 pub(crate) fn bench(args: &Bench) -> Result<(), Fault> {
     let workers = args.common.workers().profiled();
     let mut authority =
-        source::authority(&args.game, &Choices::default(), workers.clone(), Pace::Inline)?;
+        source::authority(&args.game, &args.choices, workers.clone(), Pace::Inline)?;
     let first = authority.simulation().snapshot().step();
     let last = args.steps.unwrap_or(first + DEFAULT_STEPS);
     if last <= first {

@@ -3,7 +3,6 @@
 use std::path::Path;
 
 use phalanx_engine::{Pace, Speed};
-use phalanx_factions::base_game;
 use phalanx_netplay::transport::{Address, Kind, Socket};
 use phalanx_netplay::{Client, ClientOptions, Host, HostOptions};
 use phalanx_session::keepsakes::Keepsakes;
@@ -54,7 +53,13 @@ pub(crate) fn demo(args: &Demo) -> Result<(), Fault> {
         }
         let host = vec![Address::Udp(address)];
         let transport = Socket::toward(&host)?.start(Kind::Quic)?;
-        let client = Client::new(base_game(), args.common.workers(), Pace::Threads, host, options)?;
+        let client = Client::new(
+            phalanx_session::game(),
+            args.common.workers(),
+            Pace::Threads,
+            host,
+            options,
+        )?;
         let stage = Stage::telling(Keepsakes::new(&play)?, drop);
         sessions.push((name, Session::start(client, transport, stage)));
     }

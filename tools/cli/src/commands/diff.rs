@@ -5,7 +5,6 @@ use std::path::PathBuf;
 use clap::Args;
 use phalanx_engine::files::Save;
 use phalanx_engine::repair::differences;
-use phalanx_factions::base_game;
 use phalanx_session::{Fault, terminal};
 use serde_json::{Value, json};
 
@@ -24,7 +23,7 @@ pub(crate) struct Diff {
 }
 
 pub(crate) fn diff(args: &Diff) -> Result<(), Fault> {
-    let game = base_game();
+    let game = phalanx_session::game();
     let (a, b) = (Save::read(&game, &args.a)?, Save::read(&game, &args.b)?);
     let found = differences(&a.frame, &b.frame, args.limit);
     let host_differs = a.host != b.host;

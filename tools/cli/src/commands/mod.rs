@@ -7,6 +7,7 @@ pub(crate) mod dump;
 pub(crate) mod games;
 pub(crate) mod hunt;
 pub(crate) mod live;
+pub(crate) mod mods;
 pub(crate) mod replay;
 pub(crate) mod report;
 pub(crate) mod run;

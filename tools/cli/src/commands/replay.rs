@@ -6,7 +6,6 @@ use clap::Args;
 use phalanx_engine::files::{
     Divergence, FileError, FileKind, Note, Playback, Problem, Replay, Save,
 };
-use phalanx_factions::base_game;
 use phalanx_session::outputs::check_game_file;
 use phalanx_session::{Fault, terminal};
 use phalanx_sim::{SpaceWar, TICKS_PER_SECOND};
@@ -29,7 +28,7 @@ pub(crate) struct SaveStep {
 
 /// Opens a replay, and says what is unusual about it.
 pub(crate) fn open(path: &Path) -> Result<Replay<SpaceWar>, Fault> {
-    let replay = Replay::open(base_game(), path)?;
+    let replay = Replay::open(phalanx_session::game(), path)?;
     let (shown, info) = (path.display(), replay.info());
     if info.truncated {
         terminal::note(format_args!(
@@ -190,7 +189,7 @@ mod tests {
 
     #[test]
     fn a_panic_in_playback_is_a_finding_and_a_bad_file_is_not() {
-        let bad_file = || Replay::open(base_game(), Path::new("")).err().unwrap();
+        let bad_file = || Replay::open(phalanx_session::game(), Path::new("")).err().unwrap();
         assert!(matches!(in_playback(bad_file()), Fault::BadInput(_)));
         let mut panic = bad_file();
         panic.problem =

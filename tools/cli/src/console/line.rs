@@ -14,7 +14,7 @@ TEXT                 say it to everyone       /t TEXT             say it to your
 /save [FILE]         save the match           /quit               leave it to the others
 /net                 show how the link does   /alone              host it, once the host is lost
 for the leader:
-/scenario NAME       pick what to play        /set OPTION [VALUE] set or clear seed or difficulty
+/scenario NAME       pick what to play        /set OPTION [VALUE] seed, difficulty, mods or add
 /team SEAT [TEAM]    set or clear a team      /move SEAT NAME     move somebody; SEAT may be none
 /bot SEAT            let the bot play it      /lend SEAT NAME     let an ally play it
 /vacate SEAT         take it back from them   /start, /end        start the match, or end it for all

@@ -90,6 +90,8 @@ fn paint(ship: &ShipType, shape: &Shape, at: Vec2, cell: f32) -> [u8; 4] {
 /// The atlas, and a grey copy of it for buttons and lists.
 #[derive(Clone)]
 pub(crate) struct Icons {
+    /// What they were painted from.
+    types: Vec<ShipType>,
     pub(crate) atlas: Arc<Atlas>,
     texture: TextureHandle,
 }
@@ -103,7 +105,16 @@ impl Icons {
         };
         let image = ColorImage::new([atlas.side(); 2], atlas.pixels.iter().map(grey).collect());
         let options = TextureOptions::LINEAR.with_mipmap_mode(Some(egui::TextureFilter::Linear));
-        Self { texture: ctx.load_texture("ships", image, options), atlas: Arc::new(atlas) }
+        let (texture, types) =
+            (ctx.load_texture("ships", image, options), rules.ship_types.clone());
+        Self { texture, atlas: Arc::new(atlas), types }
+    }
+
+    /// Paints them anew if a reload has changed the types.
+    pub(crate) fn follow(&mut self, ctx: &Context, rules: &Rules) {
+        if self.types != rules.ship_types {
+            *self = Self::new(ctx, rules);
+        }
     }
 
     /// Draws the type of this name.

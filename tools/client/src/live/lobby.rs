@@ -2,7 +2,9 @@
 
 use egui::{ComboBox, Grid, RichText, ScrollArea, Ui, vec2};
 use phalanx_netplay::{Control, Member, Stage};
-use phalanx_session::{Chart, Contact, DIFFICULTY, SEED, Status, narration};
+use phalanx_session::{
+    ADD, Chart, Contact, DIFFICULTY, MODS, OfferedMod, SEED, Status, catalogue, narration,
+};
 
 use crate::chat::Chat;
 use crate::look::{self, widgets, words};
@@ -35,13 +37,17 @@ impl LobbyScreen {
                 leaves
             });
             egui::Panel::right("match").frame(egui::Frame::NONE).exact_size(320.0).resizable(false).show_separator_line(false).show(ui, |ui| {
-                let side = (ui.available_height() - 190.0).clamp(120.0, 320.0);
+                let rows = chart.as_ref().map_or(0, |it| it.mods.len().min(3));
+                let side = (ui.available_height() - 190.0 - 60.0 * rows as f32).clamp(120.0, 320.0);
                 menus::chart(ui, chart.as_ref(), vec2(320.0, side));
                 ui.add_enabled_ui(status.is_leader(), |ui| self.choices(ui, status, chart.as_ref(), &mut controls));
                 if let Some(address) = status.listening {
                     let text = format!("Players on your network see this game under Join. Others need your address, and UDP port {}.", address.port());
                     ui.label(RichText::new(text).small().weak());
                 }
+                let offered = chart.as_ref().map_or(&[][..], |it| &it.mods);
+                let is_open = status.is_leader() && chart.as_ref().is_some_and(|it| it.is_new);
+                ui.add_enabled_ui(is_open, |ui| mods(ui, status, offered, &mut controls));
             });
             let rest = ui.available_rect_before_wrap();
             let ui = &mut ui
@@ -94,6 +100,21 @@ impl LobbyScreen {
             }
             self.seed = Some(seed).filter(|_| line.has_focus());
         });
+    }
+}
+
+fn mods(ui: &mut Ui, status: &Status, offered: &[OfferedMod], controls: &mut Vec<Control>) {
+    let list = |key| {
+        let written = status.lobby.settings.options.get(key).into_iter();
+        written.flat_map(|it| catalogue::names(it)).map(String::from).collect()
+    };
+    let old = menus::ModChoice { mods: list(MODS), added: list(ADD) };
+    let mut new = old.clone();
+    new.ui(ui, offered);
+    // A mod's factions go before it does.
+    for (key, old, new) in [(ADD, old.added, new.added), (MODS, old.mods, new.mods)] {
+        let value = Some(new.join(",")).filter(|value| !value.is_empty());
+        controls.extend((old != new).then(|| Control::Set(key.into(), value)));
     }
 }
 

@@ -138,7 +138,7 @@ impl Live {
         self.play.take_if(|(number, _)| *number != status.loads);
         if let Some(latest) = latest.clone().filter(|_| is_on && self.play.is_none()) {
             let seat = status.member().and_then(|member| member.seat);
-            self.play = Play::new(ui, phalanx_session::game(), latest, seat)
+            self.play = Play::new(ui, phalanx_session::live_game(), latest, seat)
                 .map(|play| (status.loads, play));
             self.results = None;
         }

@@ -3,6 +3,7 @@
 mod chart;
 mod files;
 mod join;
+mod mod_picker;
 mod mods;
 mod new_match;
 mod settings;
@@ -12,6 +13,7 @@ mod title;
 
 pub(crate) use chart::chart;
 use egui::{ComboBox, Key, ProgressBar, Response, TextEdit, Ui, vec2};
+pub(crate) use mod_picker::ModChoice;
 pub(crate) use settings::SettingsPage;
 pub(crate) use title::backdrop;
 

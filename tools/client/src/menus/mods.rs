@@ -1,8 +1,8 @@
 //! What content is installed.
 
-use egui::{Align2, Rect, ScrollArea, Ui, Vec2, vec2};
-use phalanx_mods::Scenario;
-use phalanx_session::home;
+use egui::{Align2, Button, Rect, ScrollArea, Ui, Vec2, vec2};
+use phalanx_mods::{LoadError, Loader, Pack};
+use phalanx_session::{Fault, home, mods};
 use phalanx_sim::Rules;
 
 use crate::app::Next;
@@ -10,73 +10,151 @@ use crate::art::Icons;
 use crate::look::{self, Palette, widgets, words};
 
 pub(crate) struct Mods {
-    rules: Rules,
-    icons: Option<Icons>,
+    /// The base game is first.
+    entries: Vec<Entry>,
+    picked: usize,
+    shown: Option<Shown>,
+}
+
+struct Entry {
+    title: String,
+    about: String,
+    pack: Option<Result<Pack, LoadError>>,
+}
+
+/// What the picked entry brings.
+struct Shown {
+    rules: Result<(Rules, Icons), Fault>,
+    /// The places of the types that it adds or changes.
+    types: Vec<usize>,
     picked: usize,
 }
 
 impl Mods {
     pub(super) fn new() -> Self {
-        let base = Scenario::built_in("skirmish", &phalanx_session::game());
-        Self { rules: base.map(|it| it.setup.rules).unwrap_or_default(), icons: None, picked: 0 }
+        let about = format!(
+            "Put each mod's folder in {}, and choose it under New game or in the lobby. Scenario files go in {}.",
+            mods::folder().display(),
+            home::scenario_folder().display(),
+        );
+        let base = Entry { title: "The base game".into(), about, pack: None };
+        let entry = |pack: Result<Pack, LoadError>, note: &str| match &pack {
+            Ok(sound) => Entry {
+                title: format!("{} {}{note}", words::capital(sound.name()), sound.version()),
+                about: format!(
+                    "{}\n{}",
+                    sound.description(),
+                    sound.folder().unwrap_or("".as_ref()).display()
+                ),
+                pack: Some(pack),
+            },
+            Err(_) => {
+                Entry { title: "A broken mod".into(), about: String::new(), pack: Some(pack) }
+            }
+        };
+        let installed = mods::installed().into_iter().map(|pack| entry(pack, ""));
+        let received = mods::received().into_iter().map(|pack| entry(Ok(pack), ", from a host"));
+        Self {
+            entries: [base].into_iter().chain(installed).chain(received).collect(),
+            picked: 0,
+            shown: None,
+        }
     }
 
     pub(super) fn ui(&mut self, ui: &mut Ui) -> Option<Next> {
-        let (rules, colour) = (&self.rules, Palette::friend(0));
-        let icons = self.icons.get_or_insert_with(|| Icons::new(ui, rules));
-        widgets::page(ui, "Mods", vec2(1000.0, 620.0), |ui| {
+        widgets::page(ui, "Mods", vec2(1180.0, 640.0), |ui| {
             let next = widgets::footer(ui, super::back);
-            let folder = home::scenario_folder();
-            let text = format!(
-                "Scenario files in {} are offered under New game and Host. They can add their own ships.",
-                folder.display()
-            );
-            widgets::message(ui, &text, look::FAINT);
-            widgets::caption(
-                ui,
-                &format!(
-                    "The base pack: {} ship types, {} upgrades",
-                    rules.ship_types.len(),
-                    rules.upgrades.len()
-                ),
-            );
             ui.horizontal_top(|ui| {
-                let tiles = |ui: &mut Ui| {
-                    for (place, kind) in rules.ship_types.iter().enumerate() {
-                        let name = words::capital(&kind.name);
-                        let tile = widgets::tile(ui, &name, vec2(80.0, 84.0), place == self.picked);
-                        let icon = Rect::from_center_size(
-                            tile.rect.center() - vec2(0.0, 8.0),
-                            Vec2::splat(56.0),
-                        );
-                        icons.paint(ui.painter(), rules, &kind.name, icon, colour);
-                        widgets::legend(
-                            ui.painter(),
-                            tile.rect.center_bottom() - vec2(0.0, 3.0),
-                            Align2::CENTER_BOTTOM,
-                            &name,
-                            13.0,
-                            look::TEXT,
-                        );
-                        self.picked = if tile.clicked() { place } else { self.picked };
-                    }
-                };
-                ui.allocate_ui(ui.available_size() - vec2(320.0, 0.0), |ui| {
-                    ui.vertical(|ui| {
-                        ScrollArea::vertical()
-                            .auto_shrink(false)
-                            .show(ui, |ui| ui.horizontal_wrapped(tiles))
-                    })
+                ui.allocate_ui(vec2(220.0, ui.available_height()), |ui| {
+                    ui.vertical(|ui| self.list(ui))
                 });
-                let Some(kind) = rules.ship_types.get(self.picked) else { return };
                 ui.vertical(|ui| {
-                    let (rect, _) =
-                        ui.allocate_exact_size(Vec2::splat(130.0), egui::Sense::hover());
-                    icons.paint(ui.painter(), rules, &kind.name, rect, colour);
-                    crate::play::describe(ui, rules, kind, None);
+                    let entry = &self.entries[self.picked];
+                    widgets::message(ui, entry.about.trim(), look::FAINT);
+                    self.shown.get_or_insert_with(|| Shown::of(ui, entry)).ui(ui);
                 });
             });
             next
         })
+    }
+
+    fn list(&mut self, ui: &mut Ui) {
+        ScrollArea::vertical().id_salt("packs").auto_shrink(false).show(ui, |ui| {
+            for (place, entry) in self.entries.iter().enumerate() {
+                let button = Button::selectable(place == self.picked, &entry.title).truncate();
+                if ui.add(button.min_size(vec2(ui.available_width(), 32.0))).clicked() {
+                    (self.picked, self.shown) = (place, None);
+                }
+            }
+        });
+    }
+}
+
+fn rules_with(pack: Option<Result<Pack, LoadError>>) -> Result<Rules, Fault> {
+    let packs = mods::completed(Vec::from_iter(pack.transpose()?))?;
+    Ok(Loader::new(&phalanx_session::game()).packs(&packs).built_in("skirmish")?.setup.rules)
+}
+
+impl Shown {
+    fn of(ui: &Ui, entry: &Entry) -> Self {
+        let rules = rules_with(entry.pack.clone());
+        let base = entry.pack.as_ref().and_then(|_| rules_with(None).ok()).unwrap_or_default();
+        let types = rules.iter().flat_map(|rules| rules.ship_types.iter().enumerate());
+        let types =
+            Vec::from_iter(types.filter(|it| !base.ship_types.contains(it.1)).map(|it| it.0));
+        let painted = |rules| {
+            let icons = Icons::new(ui, &rules);
+            (rules, icons)
+        };
+        Self {
+            rules: rules.map(painted),
+            picked: types.first().copied().unwrap_or(usize::MAX),
+            types,
+        }
+    }
+
+    fn ui(&mut self, ui: &mut Ui) {
+        let ((rules, icons), colour) = match &self.rules {
+            Ok(loaded) => (loaded, Palette::friend(0)),
+            Err(fault) => return widgets::trouble(ui, &fault.to_string()),
+        };
+        widgets::caption(ui, &format!("Ship types: {}", self.types.len()));
+        ui.horizontal_top(|ui| {
+            let tiles = |ui: &mut Ui| {
+                for &place in &self.types {
+                    let (kind, is_picked) = (&rules.ship_types[place], place == self.picked);
+                    let name = words::capital(&kind.name);
+                    let tile = widgets::tile(ui, &name, vec2(80.0, 84.0), is_picked);
+                    let icon = Rect::from_center_size(
+                        tile.rect.center() - vec2(0.0, 8.0),
+                        Vec2::splat(56.0),
+                    );
+                    icons.paint(ui.painter(), rules, &kind.name, icon, colour);
+                    let foot = tile.rect.center_bottom() - vec2(0.0, 3.0);
+                    widgets::legend(
+                        ui.painter(),
+                        foot,
+                        Align2::CENTER_BOTTOM,
+                        &name,
+                        13.0,
+                        look::TEXT,
+                    );
+                    self.picked = if tile.clicked() { place } else { self.picked };
+                }
+            };
+            ui.allocate_ui(ui.available_size() - vec2(320.0, 0.0), |ui| {
+                ui.vertical(|ui| {
+                    ScrollArea::vertical()
+                        .auto_shrink(false)
+                        .show(ui, |ui| ui.horizontal_wrapped(tiles))
+                })
+            });
+            let Some(kind) = rules.ship_types.get(self.picked) else { return };
+            ui.vertical(|ui| {
+                let (rect, _) = ui.allocate_exact_size(Vec2::splat(130.0), egui::Sense::hover());
+                icons.paint(ui.painter(), rules, &kind.name, rect, colour);
+                crate::play::describe(ui, rules, kind, None);
+            });
+        });
     }
 }

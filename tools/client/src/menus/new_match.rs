@@ -5,8 +5,9 @@ use std::path::PathBuf;
 use egui::{Button, Grid, RichText, ScrollArea, TextEdit, Ui, vec2};
 use phalanx_netplay::MAX_NAME_CHARS;
 use phalanx_netplay::transport::{DEFAULT_LISTEN, Kind};
-use phalanx_session::{Chart, Choices, Hosting, Session, Solo, home};
+use phalanx_session::{Chart, Choices, Hosting, OfferedMod, Session, Solo, home};
 
+use super::ModChoice;
 use crate::app::{Next, Shell, Start};
 use crate::job::Job;
 use crate::look::{self, widgets, words};
@@ -18,6 +19,9 @@ pub(crate) struct NewMatch {
     /// Empty for the scenario's own.
     seed: String,
     difficulty: Option<String>,
+    mods: ModChoice,
+    /// As the last sound survey had them, so that a mod which breaks one can be taken off again.
+    offered: Vec<OfferedMod>,
     /// What was last looked into, and what it came to.
     surveyed: Option<(usize, Choices)>,
     survey: Option<Job<(Chart, String)>>,
@@ -45,6 +49,8 @@ impl NewMatch {
             picked: 0,
             seed: String::new(),
             difficulty: None,
+            mods: ModChoice::default(),
+            offered: Vec::new(),
             surveyed: None,
             survey: None,
             found: None,
@@ -57,7 +63,12 @@ impl NewMatch {
     }
 
     fn choices(&self) -> Choices {
-        Choices { seed: self.seed.parse().ok(), difficulty: self.difficulty.clone() }
+        Choices {
+            seed: self.seed.parse().ok(),
+            difficulty: self.difficulty.clone(),
+            mods: self.mods.mods.iter().map(PathBuf::from).collect(),
+            add: self.mods.added.clone(),
+        }
     }
 
     pub(super) fn ui(&mut self, ui: &mut Ui, shell: &mut Shell) -> Option<Next> {
@@ -67,7 +78,7 @@ impl NewMatch {
         } else {
             ("New game", "Start")
         };
-        widgets::page(ui, title, vec2(1020.0, 560.0), |ui| {
+        widgets::page(ui, title, vec2(1020.0, 640.0), |ui| {
             let next = widgets::footer(ui, |ui| {
                 let back = super::back(ui);
                 let is_sound = !matches!(self.found, Some(Err(_)));
@@ -98,6 +109,7 @@ impl NewMatch {
     fn keep_surveying(&mut self) {
         let (result, wanted) = (Job::take(&mut self.survey), Some((self.picked, self.choices())));
         if self.surveyed == wanted {
+            result.iter().flatten().for_each(|(chart, _)| self.offered.clone_from(&chart.mods));
             self.found = result.or(self.found.take());
         } else if self.survey.is_none() {
             let (game, choices) = (self.games[self.picked].1.clone(), self.choices());
@@ -115,6 +127,7 @@ impl NewMatch {
                 if ui.add(entry).clicked() && place != self.picked {
                     (self.picked, self.seed, self.difficulty, self.found) =
                         (place, String::new(), None, None);
+                    (self.mods, self.offered) = Default::default();
                 }
             }
         });
@@ -124,8 +137,8 @@ impl NewMatch {
         ui.set_width(350.0);
         let found = self.found.iter().flatten().next();
         ui.add(egui::Label::new(RichText::new(&self.games[self.picked].0).size(20.0)).truncate());
-        ui.allocate_ui(vec2(350.0, 110.0), |ui| {
-            ui.set_min_height(110.0);
+        ui.allocate_ui(vec2(350.0, 84.0), |ui| {
+            ui.set_min_height(84.0);
             ui.label(found.map_or("", |it| &it.1));
         });
         Grid::new("form").min_col_width(90.0).spacing([8.0, 8.0]).show(ui, |ui| {
@@ -161,7 +174,9 @@ impl NewMatch {
                 &mut network.is_plain,
                 RichText::new("Unencrypted, for a trusted LAN").color(look::FAINT),
             );
+            ui.end_row();
         });
+        self.mods.ui(ui, &self.offered);
     }
 
     fn start(&self, shell: &Shell) -> Next {

@@ -217,6 +217,7 @@ impl Play {
         (self.now, self.camera.rect) = (ui.time(), ui.max_rect());
         self.follow_seat(status);
         let snapshot = self.snapshot.clone();
+        self.icons.follow(ui, snapshot.world().rules());
         let cx = Cx { world: snapshot.world(), status, settings };
         let is_covered = ui.memory(|memory| memory.top_modal_layer().is_some());
         if !is_covered {

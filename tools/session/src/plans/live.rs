@@ -88,6 +88,9 @@ pub struct Joining {
     /// Where the others can call this peer, should it become the host [default: any free port]
     #[arg(long, value_name = "ADDR")]
     pub listen: Option<String>,
+    /// Not needed: the host sends its mods
+    #[arg(long = "mod", value_name = "DIR")]
+    pub mods: Vec<PathBuf>,
     #[command(flatten)]
     pub reach: Reach,
     /// Whether somebody is there to decide when to give up.

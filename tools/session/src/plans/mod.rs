@@ -11,7 +11,7 @@ pub use live::{Hosting, Joining, Peer, Reach, Solo, speed};
 use phalanx_engine::{Corruption, Workers};
 use phalanx_sim::CORRUPTIONS;
 
-pub const GAME: &str = "A built-in scenario (skirmish, war, rivals, clash, brawl, million, slumber), a scenario file or a save";
+pub const GAME: &str = "A built-in scenario (skirmish, war, rivals, clash, brawl, million, slumber), a mod's, a scenario file or a save";
 
 /// What a player can choose in place of the scenario's own.
 #[derive(Args, Clone, Default, PartialEq)]
@@ -22,6 +22,12 @@ pub struct Choices {
     /// Replace the scenario's difficulty, such as easy, normal or hard
     #[arg(long, value_name = "NAME")]
     pub difficulty: Option<String>,
+    /// Load a mod: its folder, or the name of one in your mods folder. Repeat it for more
+    #[arg(long = "mod", value_name = "DIR")]
+    pub mods: Vec<PathBuf>,
+    /// Add a faction that a mod offers. Repeat it for more
+    #[arg(long, value_name = "FACTION", value_delimiter = ',')]
+    pub add: Vec<String>,
 }
 
 /// What every command that plays a match takes.

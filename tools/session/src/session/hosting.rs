@@ -2,7 +2,7 @@
 
 use phalanx_engine::files::FileKind;
 use phalanx_engine::{Authority, Pace, Workers};
-use phalanx_factions::base_game;
+use phalanx_mods::Pack;
 use phalanx_netplay::transport::Socket;
 use phalanx_netplay::{Host, HostOptions};
 use phalanx_sim::SpaceWar;
@@ -12,20 +12,22 @@ use crate::catalogue::{self, BaseStaff, Offer};
 use crate::identity::{self, OwnName};
 use crate::outputs::check_game_file;
 use crate::plans::Peer;
-use crate::{Choices, Fault, Hosting, source, terminal};
+use crate::{Choices, Fault, Hosting, mods, source, terminal};
 
 impl Session {
     pub fn host(args: &Hosting) -> Result<Self, Fault> {
         let Peer { name, steps, play, .. } = &args.peer;
         let (mut stage, workers) = Stage::new(play)?;
         let mut authority = first_match(args, workers)?;
+        let given = mods::given(&args.game, &args.choices.mods)?;
+        authority.add_planner(BaseStaff::new(given.clone()).reloader());
         let last = steps.unwrap_or(u64::MAX);
         source::check_steps(authority.simulation().snapshot().step(), last, &play.corrupt)?;
         play.corrupt.iter().for_each(|corruption| authority.corrupt(corruption.clone()));
 
         let (identity, wait) = (identity::load()?, args.wait.unwrap_or(args.dedicated.into()));
         let key = identity.public_key();
-        let options = options(args)?.identity(identity).steps(last).wait(wait);
+        let options = options(args, given)?.identity(identity).steps(last).wait(wait);
         let name = name.as_deref().unwrap_or("host");
         stage.own_name = (!args.dedicated).then(|| OwnName::take(name));
         let options = stage.own_name.iter().fold(options, |all, own| all.player(&own.name));
@@ -49,18 +51,19 @@ fn first_match(args: &Hosting, workers: Workers) -> Result<Authority<SpaceWar>, 
     match args.resume.as_deref().filter(|path| FileKind::of(path).is_some()) {
         Some(path) => {
             terminal::note(format_args!("going on from {}", path.display()));
-            source::authority(path, &Choices::default(), workers, Pace::Threads)
+            let choices = Choices { mods: args.choices.mods.clone(), ..Choices::default() };
+            source::authority(path, &choices, workers, Pace::Threads)
         }
         None => source::authority(&args.game, &args.choices, workers, Pace::Threads),
     }
 }
 
-fn options(args: &Hosting) -> Result<HostOptions<SpaceWar>, Fault> {
-    let mut offer = Offer::default();
-    let settings = catalogue::settings(offer.add(&args.game), &args.choices);
+fn options(args: &Hosting, given: Vec<Pack>) -> Result<HostOptions<SpaceWar>, Fault> {
+    let mut offer = Offer::new(given.clone());
+    let settings = offer.settings(&args.game, &args.choices);
     // A mistake in the third scenario should not wait two matches to be found.
     for game in &args.rotate {
-        source::load(&base_game(), game, &args.choices, |scenario| scenario.seed)?;
+        source::load(&crate::game(), game, &args.choices, |scenario| scenario.seed)?;
     }
     let rotation: Vec<_> = args.rotate.iter().map(|game| offer.add(game)).collect();
     if rotation.is_empty() {
@@ -68,7 +71,7 @@ fn options(args: &Hosting) -> Result<HostOptions<SpaceWar>, Fault> {
     }
     let is_endless = args.lobby || !rotation.is_empty();
     let mut options = HostOptions::new()
-        .staff(BaseStaff)
+        .staff(BaseStaff::new(given))
         .catalogue(offer, settings)
         .rotate(rotation)
         .matches(args.matches.unwrap_or(if is_endless { u32::MAX } else { 1 }))

@@ -3,7 +3,6 @@
 use std::time::Duration;
 
 use phalanx_engine::Pace;
-use phalanx_factions::base_game;
 use phalanx_netplay::transport::{Socket, resolve};
 use phalanx_netplay::{Client, ClientOptions};
 use phalanx_sim::SpaceWar;
@@ -14,7 +13,7 @@ use crate::catalogue::{self, BaseStaff};
 use crate::identity::{self, OwnName};
 use crate::known_hosts::KnownHost;
 use crate::plans::Peer;
-use crate::{Fault, Joining, search, source, terminal};
+use crate::{Fault, Joining, mods, search, source, terminal};
 
 impl Session {
     pub fn join(args: &Joining) -> Result<Self, Fault> {
@@ -22,6 +21,9 @@ impl Session {
         let (mut stage, workers) = Stage::new(play)?;
         let last = steps.unwrap_or(u64::MAX);
         source::check_steps(0, last, &play.corrupt)?;
+        if !mods::given("".as_ref(), &args.mods)?.is_empty() {
+            terminal::note("a match has its host's mods, so --mod changes nothing here");
+        }
         let (address, kind) = match &args.address {
             Some(address) => (address.clone(), transport.unwrap_or_default()),
             None => {
@@ -40,7 +42,7 @@ impl Session {
         }
         let socket =
             args.listen.as_deref().map_or_else(|| Socket::toward(&host), Socket::listen)?;
-        let client = Client::new(base_game(), workers, Pace::Threads, host, options)?;
+        let client = Client::new(crate::live_game(), workers, Pace::Threads, host, options)?;
         let transport = stage.start(socket, &args.peer, kind)?;
 
         terminal::note(format_args!("calling {address}"));
@@ -53,7 +55,7 @@ impl Session {
 fn options(args: &Joining, name: &str) -> ClientOptions<SpaceWar> {
     let Peer { password, autosave, no_repair, play, .. } = &args.peer;
     let mut options = ClientOptions::new(name)
-        .staff(BaseStaff)
+        .staff(BaseStaff::default())
         .autosave(*autosave)
         .timeout(Duration::from_secs(args.timeout.into()));
     options = play.corrupt.iter().cloned().fold(options, ClientOptions::corrupt);

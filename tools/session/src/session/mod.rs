@@ -4,6 +4,7 @@ mod board;
 mod ended;
 mod hosting;
 mod joining;
+mod mods;
 mod notice;
 mod posting;
 mod solo;

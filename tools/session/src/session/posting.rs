@@ -10,6 +10,7 @@ use phalanx_sim::{Place, SpaceWar};
 
 use super::witness::Witness;
 use super::{Contact, News};
+use crate::journal;
 
 impl Witness {
     /// A step and what is said of it go up together, so that no reader sees one without the other.
@@ -58,6 +59,7 @@ impl Witness {
         }
         if let Event::Stepped(stepped) = event {
             posted.post(News::Turn(stepped.turn.clone()));
+            journal::take_news().into_iter().for_each(|line| posted.post(News::Told(line)));
         }
         // Somebody who plays alone knows who has paused.
         let line = line.filter(|_| !posted.status.is_solo);

@@ -12,13 +12,15 @@ use phalanx_sim::SpaceWar;
 use super::{Session, Stage};
 use crate::catalogue::{self, BaseStaff};
 use crate::identity::{self, OwnName};
-use crate::{Fault, Solo, source};
+use crate::{Fault, Solo, mods, source};
 
 impl Session {
     /// In a save, the player takes the seat that had their name, or else the first that was played.
     pub fn solo(plan: &Solo) -> Result<Self, Fault> {
         let save =
-            source::load(&crate::game(), &plan.game, &plan.choices, |scenario| scenario.seed)?;
+            source::load(&crate::live_game(), &plan.game, &plan.choices, |scenario| scenario.seed)?;
+        // Only a fault matters here: the reloading planner brings the newer mods in.
+        source::newer_mods(&save, &plan.game, &plan.choices)?;
         let people = save
             .frame
             .players()
@@ -47,10 +49,12 @@ impl Session {
         let own =
             world.seats().next().map(|_| OwnName::take(plan.name.as_deref().unwrap_or("player")));
 
-        let mut authority = source::take_up(save, workers, Pace::Threads)?;
+        let mut authority = source::take_up(crate::live_game(), save, workers, Pace::Threads)?;
+        let staff = BaseStaff::new(mods::given(&plan.game, &plan.choices.mods)?);
+        authority.add_planner(staff.reloader());
         plan.play.corrupt.iter().for_each(|corruption| authority.corrupt(corruption.clone()));
         let options =
-            HostOptions::new().identity(identity::load()?).staff(BaseStaff).autosave(plan.autosave);
+            HostOptions::new().identity(identity::load()?).staff(staff).autosave(plan.autosave);
         let mut options = own
             .iter()
             .fold(options.steps(last).speed(plan.speed), |all, own| all.player(&own.name));

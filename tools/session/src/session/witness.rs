@@ -53,6 +53,7 @@ impl Witness {
         let (tell, lobby) = (self.stage.tell, self.board.read().status.lobby.clone());
         let line = narration::event(event, &lobby, self.tick);
         line.clone().map(tell);
+        self.follow_mods(event);
         self.post(event, line);
         match event {
             Event::Admitted { host, .. }

@@ -12,7 +12,7 @@ use clap::Args;
 use files::{check_outputs, gather};
 use output::{json_of, text_of};
 use phalanx_engine::files::FileError;
-use phalanx_factions::base_game;
+use phalanx_mods::Scripts;
 use phalanx_qa::hunt::{Case, Finding, Hunt, page};
 use phalanx_session::{Fault, terminal};
 use phalanx_sim::SpaceWar;
@@ -106,8 +106,8 @@ pub(crate) fn hunt(args: &HuntArgs) -> Result<(), Fault> {
     }
 }
 
-fn new_hunt() -> Hunt<'static, SpaceWar> {
-    Hunt::new(base_game).places(places::locate)
+pub(crate) fn new_hunt() -> Hunt<'static, SpaceWar> {
+    Hunt::new(|| phalanx_session::game().with_interpreter(Scripts::new())).places(places::locate)
 }
 
 fn hunt_with_bar(hunt: &Hunt<'_, SpaceWar>, file: &Path) -> Result<Case, FileError> {

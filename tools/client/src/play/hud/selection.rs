@@ -152,10 +152,11 @@ impl Play {
                 String::new()
             };
             let seconds = u32::from(ability.cooldown_ticks) / TICKS_PER_SECOND;
-            let tip = format!(
-                "An ability of the {}. It takes {seconds} s to recharge{price}.",
-                ship.ship_type().name
-            );
+            let what = match ability.description.as_str() {
+                "" => format!("An ability of the {}.", ship.ship_type().name),
+                written => written.into(),
+            };
+            let tip = format!("{what} It takes {seconds} s to recharge{price}.");
             if ui.add(button).accessible_name(name).on_hover_text(tip).clicked() {
                 self.use_ability(cx.world, place);
             }

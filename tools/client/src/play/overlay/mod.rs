@@ -6,7 +6,7 @@ mod tree;
 
 use std::time::Duration;
 
-use egui::{CollapsingHeader, Grid, RichText, Ui, Window};
+use egui::{CollapsingHeader, Grid, RichText, ScrollArea, Ui, Window};
 use phalanx_netplay::Stats;
 use phalanx_session::Status;
 
@@ -47,6 +47,9 @@ impl Play {
             if ui.button("Inspect").clicked() {
                 self.aim = Some(Aim::Inspect);
             }
+            if !cx.world.rules().mods.packs.is_empty() && !self.is_replay {
+                CollapsingHeader::new("Mods").default_open(true).show(ui, |ui| mods(ui, cx));
+            }
             let sections: [(_, Section); 3] =
                 [("Network", network), ("The step", phases), ("Planners", planners)];
             for (title, show) in
@@ -66,6 +69,23 @@ fn make_compact(ui: &mut Ui) {
 
 fn ms(time: Duration) -> String {
     format!("{:.2} ms", time.as_secs_f64() * 1e3)
+}
+
+fn mods(ui: &mut Ui, cx: &Cx<'_>) {
+    let packs = cx.world.rules().mods.packs.iter();
+    ui.label(
+        Vec::from_iter(packs.map(|pack| format!("{} {}", pack.name, pack.version))).join(", "),
+    );
+    let log = ScrollArea::vertical().id_salt("log").max_height(160.0).stick_to_bottom(true);
+    log.show(ui, |ui| {
+        // A script may log what the fog hides.
+        for line in phalanx_session::journal::recent()
+            .iter()
+            .filter(|it| it.is_trouble || cx.is_open_book())
+        {
+            ui.colored_label(if line.is_trouble { look::WARNING } else { look::TEXT }, &line.text);
+        }
+    });
 }
 
 fn network(ui: &mut Ui, status: &Status) {

@@ -1,0 +1,40 @@
+//! The base game's files, which are built into the binary and load before any mod's.
+
+use crate::LoadError;
+use crate::source::Source;
+
+/// What a mod's `dependencies` call it.
+pub(crate) const NAME: &str = "base";
+pub(crate) const VERSION: &str = env!("CARGO_PKG_VERSION");
+
+/// The name and the text of some TOML files in one folder.
+macro_rules! files {
+    ($folder:literal: $($name:literal),+) => {
+        &[$(($name, include_str!(concat!($folder, "/", $name, ".toml")))),+]
+    };
+}
+
+/// In the order that they load.
+const CONTENT: &[(&str, &str)] =
+    files!("../packs/base": "ships", "structures", "economy", "factions", "galaxy");
+
+const SCENARIOS: &[(&str, &str)] = files!(
+    "../packs/base/scenarios": "skirmish", "war", "rivals", "clash", "brawl", "million", "slumber"
+);
+
+pub(crate) fn content() -> Result<Vec<Source>, LoadError> {
+    CONTENT.iter().map(|(name, text)| source(name, text)).collect()
+}
+
+pub(crate) fn scenario_names() -> impl Iterator<Item = &'static str> {
+    SCENARIOS.iter().map(|&(name, _)| name)
+}
+
+pub(crate) fn scenario(name: &str) -> Option<Result<Source, LoadError>> {
+    let (_, text) = SCENARIOS.iter().find(|scenario| scenario.0 == name)?;
+    Some(source(&format!("scenarios/{name}"), text))
+}
+
+fn source(path: &str, text: &str) -> Result<Source, LoadError> {
+    Source::new(text.as_bytes(), &format!("{NAME}/{path}.toml"))
+}

@@ -1,0 +1,157 @@
+//! `[[faction_kind]]` and `[[behaviour]]`: a script, and all that it may remember.
+
+use std::sync::Arc;
+
+use phalanx_sim::limits::{MAX_SCRIPT_KEYS, MAX_SCRIPTS};
+use phalanx_sim::{Rules, Script, SpaceWar};
+use serde::Deserialize;
+use toml::Spanned;
+
+use super::fields::declare;
+use crate::error::quote;
+use crate::file::File;
+use crate::number::Number;
+use crate::pack::path;
+use crate::script::Program;
+use crate::source::Source;
+use crate::tree::Table;
+use crate::{LoadError, Pack};
+
+const DEFAULT_KEYS: u32 = 512;
+
+/// A kind of faction that a script runs. A field is declared by its first value, as in `loot = 0`,
+/// or by its type, as in `lair = { type = "planet" }`.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a [[faction_kind]] table")]
+pub(crate) struct FactionKindTable {
+    /// What a faction's `kind` calls it.
+    pub(crate) name: Spanned<String>,
+    /// The path of its script, in the mod's folder.
+    script: Spanned<String>,
+    /// The fields that packs and scenarios can set for each faction, with their defaults.
+    #[serde(default)]
+    settings: Table,
+    /// The synced fields that each faction has.
+    #[serde(default)]
+    data: Table,
+    /// The synced fields that all its factions share.
+    #[serde(default)]
+    shared: Table,
+    /// The fields that each faction's planner keeps, on the host.
+    #[serde(default)]
+    memory: Table,
+    /// The most ships, planets, wormholes and factions that one of its commands creates. By
+    /// default 512.
+    keys: Option<Spanned<Number>>,
+}
+
+/// A behaviour that a script runs.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a [[behaviour]] table")]
+pub(crate) struct BehaviourScriptTable {
+    /// What a ship type's `behaviours` call it.
+    pub(crate) name: Spanned<String>,
+    /// The path of its script, in the mod's folder.
+    script: Spanned<String>,
+    /// The fields that each ship type can set, with their defaults.
+    #[serde(default)]
+    settings: Table,
+}
+
+/// The scripts of some mods, each with what messages call its file.
+#[derive(Default)]
+pub(crate) struct Code(Vec<(Arc<Script>, Program, String)>);
+
+impl Code {
+    /// Compiles those that one file of `pack` declares.
+    pub(crate) fn add(
+        &mut self,
+        game: &SpaceWar,
+        pack: &Pack,
+        file: &File,
+    ) -> Result<(), LoadError> {
+        let File { source, top } = file;
+        for table in &top.faction_kind {
+            let mut script = Script::default();
+            script.settings = declare(source, &table.settings)?;
+            script.data = declare(source, &table.data)?;
+            script.shared = declare(source, &table.shared)?;
+            script.memory = declare(source, &table.memory)?;
+            script.keys =
+                source.whole_or("keys", &table.keys, 0..=MAX_SCRIPT_KEYS, DEFAULT_KEYS)?;
+            self.check_name(source, &table.name, false, game.kinds())?;
+            self.compile(pack, source, &table.name, &table.script, script)?;
+        }
+        for table in &top.behaviour {
+            let mut script = Script::default();
+            (script.is_behaviour, script.settings) = (true, declare(source, &table.settings)?);
+            self.check_name(source, &table.name, true, game.behaviours())?;
+            self.compile(pack, source, &table.name, &table.script, script)?;
+        }
+        Ok(())
+    }
+
+    fn check_name<'a>(
+        &self,
+        source: &Source,
+        name: &Spanned<String>,
+        is_behaviour: bool,
+        mut built_in: impl Iterator<Item = &'a str>,
+    ) -> Result<(), LoadError> {
+        source.check_total(name.span(), "scripts", self.0.len() as u64 + 1, MAX_SCRIPTS)?;
+        let text = source.name(name)?;
+        let rival = self.scripts().find(|it| it.name == text && it.is_behaviour == is_behaviour);
+        let owner = match rival {
+            Some(rival) => format!("the mod {}", quote(&rival.pack)),
+            None if built_in.any(|it| it == text) => "the game".into(),
+            None => return Ok(()),
+        };
+        let cause = format!("{owner} already has one called {}", quote(&text));
+        Err(source.error(name.span(), cause, "Choose another name."))
+    }
+
+    fn compile(
+        &mut self,
+        pack: &Pack,
+        source: &Source,
+        name: &Spanned<String>,
+        file: &Spanned<String>,
+        mut script: Script,
+    ) -> Result<(), LoadError> {
+        let refuse =
+            |cause| source.error(file.span(), cause, "Name a .rhai file in the mod's own folder.");
+        script.file = path::fold(file.get_ref()).map_err(refuse)?;
+        let scripts = pack.all().filter(|(path, _)| path.ends_with(".rhai"));
+        let Some((_, text)) = scripts.clone().find(|(path, _)| *path == script.file) else {
+            return Err(source.unknown("script", file, scripts.map(|(path, _)| path)));
+        };
+        (script.name, script.pack) = (name.get_ref().clone(), pack.name().into());
+        (script.text, script.ship_fields) = (text.script_text(), pack.manifest.ship_fields.clone());
+        let script = Arc::new(script);
+        let program = Program::compile(&script).map_err(|error| error.in_file(text.file()))?;
+        self.0.push((script, program, text.file().into()));
+        Ok(())
+    }
+
+    pub(crate) fn scripts(&self) -> impl Iterator<Item = &Arc<Script>> {
+        self.0.iter().map(|(script, ..)| script)
+    }
+
+    /// Each hook, after its script's name.
+    pub(crate) fn hooks(&self) -> Vec<(String, String)> {
+        let hooks = self.0.iter().flat_map(|(script, program, _)| {
+            program.hook_names().map(|hook| (script.name.clone(), hook.to_owned()))
+        });
+        hooks.collect()
+    }
+
+    /// Refuses a name in a script that `rules` lack. Otherwise it gives the warnings.
+    pub(crate) fn check(&self, rules: &Rules) -> Result<Vec<LoadError>, LoadError> {
+        let mut warnings = Vec::new();
+        for (_, program, file) in &self.0 {
+            program.check_names(rules).map_err(|error| error.in_file(file))?;
+            warnings.extend(program.warnings().iter().map(|warning| warning.clone().in_file(file)));
+        }
+        Ok(warnings)
+    }
+}

@@ -1,0 +1,77 @@
+//! Reading a mod's folder, which may have come from a stranger.
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+
+use super::{MANIFEST, MAX_PACK_FILES, not_a_mod, path};
+use crate::LoadError;
+
+/// Entries of any kind, so that the wrong folder is refused before all of it has been walked.
+const MAX_ENTRIES: usize = 4096;
+/// Scenarios included.
+const MAX_BYTES: u64 = 32 << 20;
+
+/// Each file of data, script or scenario, with its path in the folder. Hidden ones are left out.
+pub(super) fn files(folder: &Path) -> Result<Vec<(String, Vec<u8>)>, LoadError> {
+    let root = folder.canonicalize().map_err(|error| unreadable(folder, &error))?;
+    let is_manifest =
+        |path: &PathBuf| path.file_name().is_some_and(|it| it.eq_ignore_ascii_case(MANIFEST));
+    if !root.is_dir() || !entries(folder)?.iter().any(is_manifest) {
+        return Err(not_a_mod(&folder.display().to_string()));
+    }
+    let (mut files, mut left, mut seen, mut total) = (Vec::new(), entries(folder)?, 0, 0);
+    while let Some(entry) = left.pop() {
+        let (file, unreadable) = (entry.display().to_string(), |error| unreadable(&entry, &error));
+        let inside = entry.strip_prefix(folder).expect("it was found there");
+        let (written, depth) = (inside.to_string_lossy(), inside.components().count());
+        let is_link = entry.is_symlink();
+        if is_link && !entry.canonicalize().is_ok_and(|target| target.starts_with(&root)) {
+            let cause = "it is a link that leads out of the mod's folder";
+            return Err(LoadError::new(&file, cause, "Put a copy in its place."));
+        }
+        let metadata = entry.metadata().map_err(unreadable)?;
+        seen += 1;
+        if seen > MAX_ENTRIES || files.len() > MAX_PACK_FILES || total > MAX_BYTES {
+            return Err(path::too_much(&file));
+        } else if metadata.is_dir() {
+            // What a link to a folder holds is found by its own path.
+            left.extend(if is_link || depth > path::MAX_DEPTH {
+                Vec::new()
+            } else {
+                entries(&entry)?
+            });
+        } else if path::is_read(&written) {
+            let refuse = |cause: &str, advice| LoadError::new(&file, cause, advice);
+            let folded = path::fold(&written).map_err(|cause| refuse(&cause, "Rename it."))?;
+            path::check_size(&file, &folded, metadata.len())?;
+            if !metadata.is_file() {
+                return Err(refuse("it is a pipe or a device, not a file", "Remove it."));
+            }
+            let mut bytes = Vec::new();
+            let read = File::open(&entry).and_then(|it| it.take(MAX_BYTES).read_to_end(&mut bytes));
+            total += read.map_err(unreadable)? as u64;
+            files.push((written.into_owned(), bytes));
+        }
+    }
+    Ok(files)
+}
+
+/// The last in the alphabet first, so that they are popped in order.
+fn entries(folder: &Path) -> Result<Vec<PathBuf>, LoadError> {
+    let all =
+        folder.read_dir().and_then(|all| all.take(MAX_ENTRIES + 1).collect::<Result<Vec<_>, _>>());
+    let all = all.map_err(|error| unreadable(folder, &error))?.into_iter();
+    let shown = all.filter(|entry| !entry.file_name().as_encoded_bytes().starts_with(b"."));
+    let mut paths = Vec::from_iter(shown.map(|entry| entry.path()));
+    paths.sort_by(|a, b| b.cmp(a));
+    Ok(paths)
+}
+
+fn unreadable(path: &Path, error: &io::Error) -> LoadError {
+    let cause = match error.kind() {
+        io::ErrorKind::NotFound => "there is no such folder or file".into(),
+        _ => format!("it cannot be read: {error}"),
+    };
+    LoadError::new(&path.display().to_string(), cause, "Check the path and its permissions.")
+}

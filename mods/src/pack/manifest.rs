@@ -1,0 +1,111 @@
+//! `mod.toml`.
+
+use phalanx_sim::limits::{MAX_NAME_CHARS, MAX_SHIP_FIELDS};
+use semver::{Version, VersionReq};
+use serde::Deserialize;
+use toml::Spanned;
+
+use crate::error::quote;
+use crate::names::Names;
+use crate::source::Source;
+use crate::tree::Entries;
+use crate::{LoadError, base};
+
+pub(crate) const NAME_CHARS: usize = 40;
+
+/// What a mod is.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct ManifestTable {
+    /// What `--mod` and other mods call it: small letters, digits, `-` and `_`.
+    name: Spanned<String>,
+    /// Its version, in quotes, such as "1.2.0".
+    version: Spanned<String>,
+    /// What it is, in a line.
+    description: Option<Spanned<String>>,
+    /// The mods that must load before it, each with the versions that will do. "1.2" takes any
+    /// from 1.2.0 until 2.0.0, and "*" any at all.
+    #[serde(default)]
+    dependencies: Entries<Spanned<String>>,
+    /// The names of the synced numbers that its scripts keep on ships.
+    #[serde(default)]
+    ship_fields: Vec<Spanned<String>>,
+}
+
+#[derive(Clone)]
+pub(crate) struct Manifest {
+    pub(crate) source: Source,
+    pub(crate) name: String,
+    pub(crate) version: Version,
+    pub(crate) description: String,
+    pub(crate) dependencies: Vec<Dependency>,
+    pub(crate) ship_fields: Vec<String>,
+}
+
+#[derive(Clone)]
+pub(crate) struct Dependency {
+    pub(crate) name: Spanned<String>,
+    pub(crate) versions: VersionReq,
+}
+
+impl Manifest {
+    pub(super) fn load(source: &Source) -> Result<Self, LoadError> {
+        let table: ManifestTable = source.parse()?;
+        let dependencies = table.dependencies.iter().map(|(name, written)| {
+            let versions = written.get_ref().parse().map_err(|error| {
+                let cause = format!("these are no versions: {error}");
+                source.error(written.span(), cause, "Write \"1.2\", \">=1.2\" or \"*\".")
+            })?;
+            Ok(Dependency { name: Spanned::new(name.span(), pack_name(source, name)?), versions })
+        });
+        let mut fields = Names::new("ship field");
+        for (field, count) in table.ship_fields.iter().zip(1..) {
+            source.check_total(field.span(), "ship fields", count, MAX_SHIP_FIELDS)?;
+            fields.define(source, field, ())?;
+        }
+        let name = pack_name(source, &table.name)?;
+        if name == base::NAME {
+            return Err(source.error(
+                table.name.span(),
+                "that is the base game's name",
+                "Choose another.",
+            ));
+        }
+        Ok(Self {
+            name,
+            version: version(source, &table.version)?,
+            description: source.description(&table.description)?,
+            dependencies: dependencies.collect::<Result<_, _>>()?,
+            ship_fields: fields.names().map(String::from).collect(),
+            source: source.clone(),
+        })
+    }
+}
+
+/// It becomes a folder's name, and an item of a list in the lobby.
+fn pack_name(source: &Source, name: &Spanned<String>) -> Result<String, LoadError> {
+    let text = name.get_ref().to_ascii_lowercase();
+    let is_plain = text.chars().all(|c| c.is_ascii_alphanumeric() || "-_".contains(c));
+    if is_plain && text.starts_with(char::is_alphanumeric) && text.len() <= NAME_CHARS {
+        return Ok(text);
+    }
+    let cause = format!("{} cannot be a mod's name", quote(name.get_ref()));
+    let advice = format!(
+        "Use up to {NAME_CHARS} of a to z, digits, - and _. The `description` can have any."
+    );
+    Err(source.error(name.span(), cause, advice))
+}
+
+/// "1" and "1.2" are short for "1.0.0" and "1.2.0".
+fn version(source: &Source, written: &Spanned<String>) -> Result<Version, LoadError> {
+    let text = written.get_ref().trim().trim_start_matches(['v', 'V']);
+    let version = ["", ".0", ".0.0"].iter().find_map(|rest| format!("{text}{rest}").parse().ok());
+    version.filter(|_| text.len() < MAX_NAME_CHARS / 2).ok_or_else(|| {
+        let cause = format!("{} is no version", quote(written.get_ref()));
+        source.error(
+            written.span(),
+            cause,
+            "Write up to three numbers with points, as in \"1.2.0\".",
+        )
+    })
+}

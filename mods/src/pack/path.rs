@@ -1,0 +1,60 @@
+//! The paths inside a mod, which must mean the same on every system, and stay inside it.
+
+use unicode_normalization::UnicodeNormalization;
+
+use super::{MAX_PACK_BYTES, MAX_PACK_FILE_BYTES, MAX_PACK_FILES, SCENARIOS};
+use crate::error::{is_control, quote};
+use crate::{LoadError, MAX_FILE_BYTES};
+
+pub(super) const MAX_DEPTH: usize = 4;
+const MAX_BYTES: usize = 160;
+
+/// A path as the mod knows it: in small letters, with forward slashes and composed accents.
+pub(crate) fn fold(written: &str) -> Result<String, String> {
+    let path: String = written.replace('\\', "/").to_lowercase().nfc().collect();
+    let path = path.trim_start_matches("./");
+    let parts = Vec::from_iter(path.split('/'));
+    let problem = if parts.contains(&"..") || path.starts_with('/') || path.contains(':') {
+        "leads out of the mod's folder".into()
+    } else if parts.len() > MAX_DEPTH || path.len() > MAX_BYTES {
+        format!("is past the limit of {MAX_DEPTH} parts or {MAX_BYTES} bytes")
+    } else if !parts.into_iter().all(is_portable) {
+        "has a name that not every system can store".into()
+    } else if !is_read(path) {
+        "ends in neither .toml nor .rhai".into()
+    } else {
+        return Ok(path.to_owned());
+    };
+    Err(format!("the path {} {problem}", quote(written)))
+}
+
+/// Whether a file of this name is part of the mod. Others, such as a README, are passed over.
+pub(super) fn is_read(name: &str) -> bool {
+    [".toml", ".rhai"].iter().any(|ending| name.to_lowercase().ends_with(ending))
+}
+
+fn is_portable(name: &str) -> bool {
+    let stem = name.split('.').next().unwrap_or_default().trim_end();
+    let is_device = ["con", "prn", "aux", "nul"].contains(&stem)
+        || ["com", "lpt"]
+            .iter()
+            .any(|it| stem.strip_prefix(it).is_some_and(|n| n.parse::<u8>().is_ok()));
+    let is_odd = |c: char| is_control(c) || "*?\"<>|".contains(c);
+    !(stem.is_empty() || is_device || name.ends_with(['.', ' ']) || name.contains(is_odd))
+}
+
+pub(super) fn check_size(file: &str, path: &str, bytes: u64) -> Result<(), LoadError> {
+    let limit = if path.starts_with(SCENARIOS) { MAX_FILE_BYTES } else { MAX_PACK_FILE_BYTES };
+    if bytes <= limit as u64 {
+        return Ok(());
+    }
+    let cause = format!("the file has {bytes} bytes, past the limit of {} KiB", limit >> 10);
+    Err(LoadError::new(file, cause, "Split it, or check that it is the right file."))
+}
+
+pub(super) fn too_much(file: &str) -> LoadError {
+    let size = MAX_PACK_BYTES >> 20;
+    let cause =
+        format!("this takes the mod past the limit of {MAX_PACK_FILES} files or {size} MiB");
+    LoadError::new(file, cause, "Split the mod in two.")
+}

@@ -1,0 +1,118 @@
+//! `[[patch.ship_type]]` and its like: changing some keys of what an earlier file has defined.
+//!
+//! A patch becomes a whole new definition in its own file, before that file is read for its
+//! meaning. All that it inherits is placed at its name, so a fault that it brings about is shown
+//! there.
+
+use std::collections::BTreeMap;
+
+use serde::Deserialize;
+use toml::Spanned;
+use toml::de::{DeArray, DeTable, DeValue};
+
+use crate::LoadError;
+use crate::source::{Source, Span};
+use crate::tree::Table;
+
+/// Changes to what the base game or an earlier mod defines. Each gives its `name`, and the keys
+/// that differ. A table changes key by key, a list is replaced, and `false` removes a table.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, expecting = "tables such as [[patch.ship_type]]")]
+#[expect(dead_code, reason = "it only checks the shape of what `Originals` has applied")]
+pub(crate) struct PatchTable {
+    /// Changes to types of ship.
+    #[serde(default)]
+    ship_type: Vec<Table>,
+    /// Changes to upgrades.
+    #[serde(default)]
+    upgrade: Vec<Table>,
+    /// Changes to kits.
+    #[serde(default)]
+    kit: Vec<Table>,
+}
+
+const PATCHED: [(&str, &str); 3] =
+    [("ship_type", "ship type"), ("upgrade", "upgrade"), ("kit", "kit")];
+
+/// The latest definition of each name, for each kind of table.
+#[derive(Default)]
+pub(crate) struct Originals<'a>([BTreeMap<String, DeTable<'a>>; 3]);
+
+impl<'a> Originals<'a> {
+    /// Takes in the next file's definitions, and adds to it those that its patches make.
+    pub(crate) fn apply(
+        &mut self,
+        source: &Source,
+        top: &mut DeTable<'a>,
+    ) -> Result<(), LoadError> {
+        for ((key, what), known) in PATCHED.into_iter().zip(&mut self.0) {
+            for (_, table) in tables(top, key) {
+                known.extend(name_of(&table).map(|name| (name.into_inner(), table)));
+            }
+            let patches = top.get("patch").and_then(|all| all.get_ref().as_table());
+            for (span, patch) in patches.map(|all| tables(all, key)).unwrap_or_default() {
+                let advice = format!("Add the `name` of the {what} that it changes.");
+                let name = name_of(&patch)
+                    .ok_or_else(|| source.error(span.clone(), "a patch has no `name`", advice))?;
+                let Some(table) = known.get_mut(name.get_ref()) else {
+                    return Err(source.unknown(what, &name, known.keys().map(String::as_str)));
+                };
+                *table = moved(table, &name.span());
+                merge(table, patch);
+                let list = top.entry(Spanned::new(span.clone(), key.into()));
+                let list = list
+                    .or_insert_with(|| Spanned::new(span.clone(), DeValue::Array(DeArray::new())));
+                if let DeValue::Array(list) = list.get_mut() {
+                    list.push(Spanned::new(span, DeValue::Table(table.clone())));
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+fn tables<'a>(top: &DeTable<'a>, key: &str) -> Vec<(Span, DeTable<'a>)> {
+    let items = top.get(key).and_then(|list| list.get_ref().as_array()).into_iter().flatten();
+    items.filter_map(|item| Some((item.span(), item.get_ref().as_table()?.clone()))).collect()
+}
+
+fn name_of(table: &DeTable<'_>) -> Option<Spanned<String>> {
+    let name = table.get("name")?;
+    Some(Spanned::new(name.span(), name.get_ref().as_str()?.to_owned()))
+}
+
+fn merge<'a>(table: &mut DeTable<'a>, patch: DeTable<'a>) {
+    for (key, new) in patch {
+        let (span, old) = (new.span(), table.remove(&key).map(Spanned::into_inner));
+        let merged = match (old, new.into_inner()) {
+            (Some(DeValue::Table(_)), DeValue::Boolean(false)) => continue,
+            (Some(DeValue::Table(mut old)), DeValue::Table(new)) => {
+                merge(&mut old, new);
+                DeValue::Table(old)
+            }
+            (_, new) => new,
+        };
+        table.insert(key, Spanned::new(span, merged));
+    }
+}
+
+/// A table with all of it placed at `at`. Its keys keep their order, as the ends of their spans.
+fn moved<'a>(table: &DeTable<'a>, at: &Span) -> DeTable<'a> {
+    let mut entries = Vec::from_iter(table);
+    entries.sort_by_key(|(key, _)| (key.span().start, key.span().end));
+    let entries = entries.into_iter().zip(at.start..).map(|((key, value), end)| {
+        (Spanned::new(at.start..end, key.get_ref().clone()), moved_value(value.get_ref(), at))
+    });
+    entries.collect()
+}
+
+fn moved_value<'a>(value: &DeValue<'a>, at: &Span) -> Spanned<DeValue<'a>> {
+    let value = match value {
+        DeValue::Table(table) => DeValue::Table(moved(table, at)),
+        DeValue::Array(items) => {
+            DeValue::Array(items.iter().map(|it| moved_value(it.get_ref(), at)).collect())
+        }
+        plain => plain.clone(),
+    };
+    Spanned::new(at.clone(), value)
+}

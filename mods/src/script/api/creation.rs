@@ -1,0 +1,86 @@
+//! Whatever takes a key. Only a command holds any, so elsewhere these ask for one.
+
+use phalanx_engine::math::Vec2;
+use phalanx_sim::limits::{MAX_RICHNESS, PLANET_RADIUS, check_name};
+use phalanx_sim::{Block, Command, NewFaction, NewPlanet, PlanetKey, within};
+use rhai::Map;
+
+use super::{Function, function, ship_type, text_of};
+use crate::script::args::{Args, FromScript, Outcome};
+use crate::script::call::{Call, Deed};
+use crate::script::hooks::{CHECK_OPERATIONS, COMMAND, PLAN, STAGE, SYNCED};
+use crate::script::meter::{Trouble, charge};
+
+#[rustfmt::skip]
+pub(super) const FUNCTIONS: &[Function] = &[
+    function("spawn(planet, type, count, options?)", SYNCED | PLAN, "Creates ships in ranks. A command gets their group at once; elsewhere they come in a later turn. The options are `at` (a point), `faction`, `asleep`, `advance` (an offset to attack-move by), `abreast` and `spacing`. A ship hook can only spawn at its own planet.", spawn),
+    function("create_planet(name, options?)", STAGE | COMMAND | PLAN, "Creates a planet, which a command gets at once. The options are `links` (the planets that it has wormholes to), `owner`, `ships` (a map of types to counts, for its owner or else `me`), `position`, `radius`, `richness` and `drift`.", create_planet),
+    function("create_faction(name, kind, options?)", STAGE | COMMAND | PLAN, "Creates a faction, which a command gets at once. Its `found` does not run. The options are `team` and `steered`.", create_faction),
+    function("move_wormhole(planet, from, to)", STAGE | PLAN, "Makes the wormhole from `planet` to `from` lead to `to`.", move_wormhole),
+];
+
+fn checked(call: &Call<'_>, block: Block) -> Result<Block, Trouble> {
+    let (_, ship_type) = ship_type(call, &block.ship)?;
+    // Each flagship brings a fleet.
+    charge(20 + u64::from(block.count) * if ship_type.flagship.is_some() { 100 } else { 1 })?;
+    block.check(ship_type).map(|()| block).map_err(text_of)
+}
+
+fn spawn(call: &mut Call<'_>, args: &mut Args<'_, '_>) -> Outcome {
+    let options = args.options(3, &["at", "faction", "asleep", "advance", "abreast", "spacing"])?;
+    let planet: PlanetKey = args.get(0)?;
+    if call.scene.planet().is_some_and(|own| own != planet) {
+        return Err("a ship hook can only spawn at its own planet".into());
+    }
+    charge(40 + call.world()?.planets().len() / 8 + call.planet(planet)?.ships().len() / 64)?;
+    let at = options.get("at")?.unwrap_or(Vec2::ZERO);
+    let mut block = Block::new(args.get::<String>(1)?, args.get(2)?, at);
+    (block.advance, block.asleep) = (options.get("advance")?, options.get("asleep")? == Some(true));
+    (block.abreast, block.spacing) = (options.get("abreast")?, options.get("spacing")?);
+    let faction = options.get("faction")?.unwrap_or(call.me());
+    call.perform(Deed::Command(Command::Spawn {
+        faction,
+        planet,
+        blocks: vec![checked(call, block)?],
+    }))
+}
+
+fn create_planet(call: &mut Call<'_>, args: &mut Args<'_, '_>) -> Outcome {
+    let keys = ["links", "owner", "ships", "position", "radius", "richness", "drift"];
+    let (options, mut new) = (args.options(1, &keys)?, NewPlanet::new(args.get::<String>(0)?));
+    new.links = options.get("links")?.unwrap_or_default();
+    // Finding it a place on the map takes several looks at every planet.
+    charge(500 + 2 * call.world()?.planets().len() + 40 * new.links.len())?;
+    (new.owner, new.at) = (options.get("owner")?.flatten(), options.get("position")?);
+    (new.radius, new.drift_seconds) = (options.get("radius")?, options.get("drift")?);
+    new.richness = options.get("richness")?.unwrap_or(new.richness);
+    check_name(&new.name)
+        .and(within("richness", new.richness, 0..=MAX_RICHNESS))
+        .map_err(text_of)?;
+    new.radius.iter().try_for_each(|&it| within("radius", it, PLANET_RADIUS)).map_err(text_of)?;
+    let faction = new.owner.unwrap_or(call.me());
+    for (name, count) in options.get::<Map>("ships")?.unwrap_or_default() {
+        let block = Block::new(name.as_str(), u32::convert(&name, &count)?, Vec2::ZERO);
+        new = new.with_ships(faction, checked(call, block)?);
+    }
+    call.perform(Deed::Command(Command::CreatePlanet(new)))
+}
+
+fn create_faction(call: &mut Call<'_>, args: &mut Args<'_, '_>) -> Outcome {
+    let options = args.options(2, &["team", "steered"])?;
+    let mut new = NewFaction::new(args.get::<String>(0)?, args.get::<String>(1)?);
+    (new.team, new.steered) =
+        (options.get("team")?.flatten(), options.get("steered")? != Some(false));
+    check_name(&new.name).and(check_name(&new.kind)).map_err(text_of)?;
+    // Its kind's `check` runs.
+    charge(500 + CHECK_OPERATIONS)?;
+    call.perform(Deed::Command(Command::CreateFaction(new)))
+}
+
+fn move_wormhole(call: &mut Call<'_>, args: &mut Args<'_, '_>) -> Outcome {
+    let (planet, from, to): (_, PlanetKey, _) = (args.get(0)?, args.get(1)?, args.get(2)?);
+    charge(500 + 2 * call.route_cost()? as u64 + call.world()?.ship_count() / 64)?;
+    let gate = call.planet(planet)?.gates().iter().find(|gate| gate.to == from);
+    let wormhole = gate.ok_or("no wormhole joins those two")?.wormhole;
+    call.perform(Deed::Command(Command::MoveWormhole { planet, wormhole, to }))
+}

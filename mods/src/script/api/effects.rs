@@ -1,0 +1,86 @@
+//! Changes to ships, planets and treasuries.
+
+use std::sync::Arc;
+
+use phalanx_engine::math::Fx;
+use phalanx_sim::{Boost, Effect, Place, ShipField, TICKS_PER_SECOND};
+
+use super::orders::place;
+use super::{Function, function, text_of};
+use crate::script::args::{Args, Outcome, give, unknown};
+use crate::script::call::{Call, Deed};
+use crate::script::hooks::{COMMAND, IN_PLAY, STAGE, SYNCED};
+use crate::script::meter::{Trouble, charge};
+use crate::script::thing::Ship;
+
+#[rustfmt::skip]
+pub(super) const FUNCTIONS: &[Function] = &[
+    function("hurt(ships, amount)", SYNCED, "Damages a ship, a group or a list of ships, through armour and shield.", |call, args| affect(call, args, Effect::Damage(args.get(1)?))),
+    function("heal(ships, amount)", SYNCED, "Restores their hull, up to the whole.", |call, args| affect(call, args, Effect::Heal(args.get(1)?))),
+    function("destroy(ships)", SYNCED, "Destroys them.", |call, args| affect(call, args, Effect::Destroy)),
+    function("teleport(ships, planet, point)", SYNCED, "Puts them there, and drops their orders.", |call, args| affect(call, args, Effect::Teleport(Place { planet: args.get(1)?, at: place(args, 2)? }))),
+    function("convert(ships, faction)", SYNCED, "Makes them that faction's.", |call, args| affect(call, args, Effect::Convert(args.get(1)?))),
+    function("boost(ships, percentages, seconds)", SYNCED, "Changes their figures for a while, by a map of any of `hull`, `armour`, `speed`, `range` and `damage`.", boost),
+    function("field(ship, field)", IN_PLAY, "A synced number that this mod keeps on a ship. It is 0 until set.", field),
+    function("set_field(ships, field, number)", SYNCED, "Sets it. Its name must be among `ship_fields` in mod.toml.", set_field),
+    function("grant_metal(faction, amount)", SYNCED, "Gives it metal, from nowhere.", |call, args| call.perform(Deed::Metal(args.get(0)?, args.get(1)?))),
+    function("set_owner(planet, faction)", STAGE | COMMAND, "Gives a planet to a faction, or with `()` to none. A command station there takes it back.", |call, args| call.perform(Deed::Owner(args.get(0)?, args.get(1)?))),
+];
+
+/// The living ones of the first argument's ships, each with how many share its planet.
+fn living(call: &Call<'_>, args: &Args<'_, '_>) -> Result<Vec<(Ship, usize)>, Trouble> {
+    let ships = call.find_all(&args.get::<Arc<[Ship]>>(0)?)?.into_iter();
+    let ships = ships.filter(|ship| ship.hull() > Fx::ZERO);
+    Ok(ships.map(|ship| (ship.into(), ship.planet().ships().len())).collect())
+}
+
+fn affect(call: &mut Call<'_>, args: &Args<'_, '_>, effect: Effect) -> Outcome {
+    for (ship, crowd) in living(call, args)? {
+        charge(match effect {
+            // Every row after it moves, at both ends.
+            Effect::Teleport(to) if to.planet != ship.seen_at => {
+                100 + (crowd + call.planet(to.planet)?.ships().len()) / 16
+            }
+            Effect::Teleport(_) | Effect::Convert(_) | Effect::Boost { .. } => 40,
+            _ => 8,
+        })?;
+        _ = call.perform(Deed::Affect(ship, effect))?;
+    }
+    give(())
+}
+
+fn boost(call: &mut Call<'_>, args: &mut Args<'_, '_>) -> Outcome {
+    let keys = ["hull", "armour", "speed", "range", "damage"];
+    let (given, mut boost) = (args.options(1, &keys)?, Boost::default());
+    let figures =
+        [&mut boost.hull, &mut boost.armour, &mut boost.speed, &mut boost.range, &mut boost.damage];
+    for (key, figure) in keys.into_iter().zip(figures) {
+        *figure = given.get(key)?.unwrap_or(0);
+    }
+    boost.check().map_err(text_of)?;
+    let ticks = args.get::<u16>(2)?.saturating_mul(TICKS_PER_SECOND as u16);
+    affect(call, args, Effect::Boost { boost, ticks })
+}
+
+/// The name of the column that holds the field of the second argument.
+fn column(call: &Call<'_>, args: &Args<'_, '_>) -> Result<String, Trouble> {
+    let (name, declared) = (args.get::<String>(1)?, &call.script.ship_fields);
+    match declared.contains(&name) {
+        true => Ok(format!("{}.{name}", call.script.pack)),
+        false => Err(unknown("field", &name, declared.iter().map(String::as_str))),
+    }
+}
+
+fn field(call: &mut Call<'_>, args: &mut Args<'_, '_>) -> Outcome {
+    let column = column(call, args)?;
+    give(call.find(args.get(0)?)?.map_or(0, |ship| ship.field(ShipField::new(&column))))
+}
+
+fn set_field(call: &mut Call<'_>, args: &mut Args<'_, '_>) -> Outcome {
+    let (column, value) = (column(call, args)?, args.get(2)?);
+    for (ship, _) in living(call, args)? {
+        charge(10)?;
+        _ = call.perform(Deed::Field(ship, column.clone(), value))?;
+    }
+    give(())
+}

@@ -1,0 +1,137 @@
+//! Lists, maps and texts. A group of ships can be read as a list is.
+
+use std::ops::{DerefMut, Range, RangeInclusive};
+
+use rhai::{Array, Dynamic, Map};
+
+use super::basics::shown;
+use super::{Function, function, properties};
+use crate::script::args::{Args, FromScript, Outcome, give};
+use crate::script::call::Call;
+use crate::script::hooks::ANYWHERE;
+use crate::script::meter::{Trouble, charge};
+use crate::script::thing::{Thing, are_equal, sort_of};
+
+#[rustfmt::skip]
+pub(super) const FUNCTIONS: &[Function] = &[
+    function("len(list)", ANYWHERE, "How many items a list, a group or a map has, or letters a text.", |_, args| give(len(args)?)),
+    function("is_empty(list)", ANYWHERE, "Whether it has none.", |_, args| give(len(args)? == 0)),
+    function("contains(list, item)", ANYWHERE, "Whether a list has the item, a map the key, or a text the part. `item in list` says the same.", contains),
+    function("first(list)", ANYWHERE, "Its first item, or `()`.", |_, args| give(items(args, 0)?.into_iter().next())),
+    function("take(list, count)", ANYWHERE, "Its first so many items.", take),
+    function("sort_by(list, property?)", ANYWHERE, "A list of its items in rising order of a property or a key, as in `planets().sort_by(\"threat\")`. Numbers need none.", sort_by),
+    function("min_by(list, property?)", ANYWHERE, "The first item with the least of it, or `()`.", |call, args| give(ranked(call, args)?.into_iter().min_by_key(|it| it.0).map(|it| it.1))),
+    function("max_by(list, property?)", ANYWHERE, "The first item with the most of it, or `()`.", |call, args| give(ranked(call, args)?.into_iter().rev().max_by_key(|it| it.0).map(|it| it.1))),
+    function("sum(list, property?)", ANYWHERE, "Its total over the items.", sum),
+    function("push(list, item)", ANYWHERE, "Adds an item at the end.", push).changing_first(),
+    function("pop(list)", ANYWHERE, "Removes the last item, and gives it, or `()`.", |_, args| give(list(args)?.pop())).changing_first(),
+    function("remove(list, place)", ANYWHERE, "Removes a list's item at a place from 0, or a map's key, and gives it, or `()`.", remove).changing_first(),
+    function("keys(map)", ANYWHERE, "A list of its keys, in the order of the alphabet.", |_, args| give(Vec::from_iter(args.get::<Map>(0)?.keys().map(|key| key.as_str())))),
+    function("values(map)", ANYWHERE, "A list of its values, in that order.", |_, args| give(Vec::from_iter(args.get::<Map>(0)?.into_values()))),
+    function("to_string(value)", ANYWHERE, "Any value as text, as `${value}` gives it. Planets, factions and fleets show their names.", |call, args| give(shown(call, args.values[0])?)),
+];
+
+/// The items of a list or a group.
+pub(super) fn items(args: &Args<'_, '_>, place: usize) -> Result<Array, Trouble> {
+    match args.values[place].read_lock::<Thing>().as_deref() {
+        Some(Thing::Group(ships)) => {
+            charge(ships.len())?;
+            Ok(ships.iter().map(|&ship| Thing::Ship(ship).into()).collect())
+        }
+        _ => args.get(place),
+    }
+}
+
+fn list<'a>(args: &'a mut Args<'_, '_>) -> Result<impl DerefMut<Target = Array> + 'a, Trouble> {
+    let sort = sort_of(args.values[0]);
+    args.values[0].as_array_mut().map_err(|_| format!("`list` must be a list, and is {sort}"))
+}
+
+fn len(args: &Args<'_, '_>) -> Result<usize, Trouble> {
+    let value = &*args.values[0];
+    match value.read_lock::<Thing>().as_deref() {
+        Some(Thing::Group(ships)) => Ok(ships.len()),
+        _ if let Ok(list) = value.as_array_ref() => Ok(list.len()),
+        _ if let Ok(map) = value.as_map_ref() => Ok(map.len()),
+        _ if let Ok(text) = value.as_immutable_string_ref() => Ok(text.chars().count()),
+        _ => Err(format!("{} has no length", sort_of(value))),
+    }
+}
+
+fn contains(_: &mut Call<'_>, args: &mut Args<'_, '_>) -> Outcome {
+    match &*args.values[0] {
+        whole if let Ok(map) = whole.as_map_ref() => {
+            give(map.contains_key(&*args.get::<String>(1)?))
+        }
+        whole if let Some(text) = String::from_script(whole) => {
+            give(text.contains(&args.get::<String>(1)?))
+        }
+        whole if let Some(range) = whole.read_lock::<Range<i64>>() => {
+            give(range.contains(&args.get::<i64>(1)?))
+        }
+        whole if let Some(range) = whole.read_lock::<RangeInclusive<i64>>() => {
+            give(range.contains(&args.get::<i64>(1)?))
+        }
+        _ => {
+            let items = items(args, 0)?;
+            charge(items.len() / 2)?;
+            give(items.iter().any(|item| are_equal(item, args.values[1])))
+        }
+    }
+}
+
+fn take(_: &mut Call<'_>, args: &mut Args<'_, '_>) -> Outcome {
+    let count = args.get::<u32>(1)? as usize;
+    match args.values[0].read_lock::<Thing>().as_deref() {
+        Some(Thing::Group(ships)) => {
+            let taken = &ships[..count.min(ships.len())];
+            charge(taken.len() / 16).and(give(Thing::Group(taken.into())))
+        }
+        _ => give(Vec::from_iter(args.get::<Array>(0)?.into_iter().take(count))),
+    }
+}
+
+/// Each item, after the number that it is ranked by.
+fn ranked(call: &mut Call<'_>, args: &Args<'_, '_>) -> Result<Vec<(i64, Dynamic)>, Trouble> {
+    let property: Option<String> = args.get(1)?;
+    let ranked = items(args, 0)?.into_iter().map(|item| {
+        charge(2)?;
+        let rank = match &property {
+            None => i64::convert("each item", &item)?,
+            Some(key) if let Ok(map) = item.as_map_ref() => {
+                i64::convert(key, map.get(key.as_str()).unwrap_or(&Dynamic::UNIT))?
+            }
+            Some(name) => i64::convert(name, &properties::get(call, &item, name)?)?,
+        };
+        Ok((rank, item))
+    });
+    ranked.collect()
+}
+
+fn sort_by(call: &mut Call<'_>, args: &mut Args<'_, '_>) -> Outcome {
+    let mut items = ranked(call, args)?;
+    charge(items.len())?;
+    items.sort_by_key(|(rank, _)| *rank);
+    give(Vec::from_iter(items.into_iter().map(|(_, item)| item)))
+}
+
+fn sum(call: &mut Call<'_>, args: &mut Args<'_, '_>) -> Outcome {
+    let total = ranked(call, args)?.iter().try_fold(0_i64, |sum, (rank, _)| sum.checked_add(*rank));
+    give(total.ok_or("the total overflows")?)
+}
+
+fn push(_: &mut Call<'_>, args: &mut Args<'_, '_>) -> Outcome {
+    let item = args.get(1)?;
+    list(args)?.push(item);
+    give(())
+}
+
+fn remove(_: &mut Call<'_>, args: &mut Args<'_, '_>) -> Outcome {
+    if args.values[0].is_map() {
+        let key: String = args.get(1)?;
+        return give(args.values[0].as_map_mut().ok().and_then(|mut map| map.remove(key.as_str())));
+    }
+    let place = args.get::<u32>(1)? as usize;
+    let mut list = list(args)?;
+    give((place < list.len()).then(|| list.remove(place)))
+}

@@ -1,0 +1,89 @@
+//! All that a script can call. These tables are what runs, what the loader checks a script against,
+//! and what the reference is written from.
+
+mod actions;
+mod basics;
+mod creation;
+mod effects;
+mod lists;
+mod operators;
+mod orders;
+mod planning;
+pub(super) mod properties;
+mod queries;
+
+pub(super) use operators::OPERATORS;
+use phalanx_sim::ShipType;
+
+use super::args::{Args, Outcome, unknown};
+use super::call::Call;
+use super::hooks::Phases;
+use super::meter::{Trouble, charge};
+
+type Run = fn(&mut Call<'_>, &mut Args<'_, '_>) -> Outcome;
+
+pub(super) struct Function {
+    /// Such as `spawn(planet, type, count, options?)`.
+    pub(super) signature: &'static str,
+    pub(super) within: Phases,
+    pub(super) doc: &'static str,
+    /// Whether it changes its first argument in place.
+    pub(super) changes_first: bool,
+    pub(super) run: Run,
+}
+
+/// Under the headings of the reference.
+pub(super) const SECTIONS: &[(&str, &[Function])] = &[
+    ("Numbers, points, time and chance", basics::FUNCTIONS),
+    ("Lists, maps and texts", lists::FUNCTIONS),
+    ("Queries", queries::FUNCTIONS),
+    ("Orders", orders::FUNCTIONS),
+    ("Effects", effects::FUNCTIONS),
+    ("Creating things", creation::FUNCTIONS),
+    ("What a player can do", actions::FUNCTIONS),
+    ("Commands, fireteams and notifications", planning::FUNCTIONS),
+];
+
+pub(super) fn functions() -> impl Iterator<Item = &'static Function> {
+    SECTIONS.iter().flat_map(|(_, functions)| *functions)
+}
+
+const fn function(
+    signature: &'static str,
+    within: Phases,
+    doc: &'static str,
+    run: Run,
+) -> Function {
+    Function { signature, within, doc, changes_first: false, run }
+}
+
+impl Function {
+    const fn changing_first(self) -> Self {
+        Self { changes_first: true, ..self }
+    }
+
+    pub(super) fn name(&self) -> &'static str {
+        self.signature.split('(').next().unwrap_or_default()
+    }
+
+    pub(super) fn parameters(&self) -> Vec<&'static str> {
+        let words = self.signature.split(['(', ')', ',', ' ', '?']).skip(1);
+        words.filter(|word| !word.is_empty()).collect()
+    }
+
+    pub(super) fn least_arguments(&self) -> usize {
+        self.parameters().len() - self.signature.matches('?').count()
+    }
+}
+
+/// A ship type, and its place in the rules.
+fn ship_type<'a>(call: &'a Call<'_>, name: &str) -> Result<(usize, &'a ShipType), Trouble> {
+    let types = &call.scene.rules().ship_types;
+    charge(types.len() / 16)?;
+    let found = types.iter().enumerate().find(|(_, it)| it.name == name);
+    found.ok_or_else(|| unknown("ship", name, types.iter().map(|it| it.name.as_str())))
+}
+
+fn text_of(refusal: impl ToString) -> Trouble {
+    refusal.to_string()
+}

@@ -1,0 +1,47 @@
+//! The operators, for the values that Rhai has none for.
+
+use phalanx_engine::math::{Fx, Vec2};
+use rhai::Dynamic;
+
+use super::basics::{point, shown};
+use super::{Function, function};
+use crate::script::args::{Args, FromScript, Outcome, give};
+use crate::script::hooks::ANYWHERE;
+use crate::script::thing::{are_equal, sort_of};
+
+pub(in crate::script) const OPERATORS: &[Function] = &[
+    function("==(a, b)", ANYWHERE, "", |_, args| give(are_equal(args.values[0], args.values[1]))),
+    function("!=(a, b)", ANYWHERE, "", |_, args| give(!are_equal(args.values[0], args.values[1]))),
+    function("!(a)", ANYWHERE, "", |_, args| give(!args.get::<bool>(0)?)),
+    function("+(a, b)", ANYWHERE, "", |call, args| match (&*args.values[0], &*args.values[1]) {
+        (a, b) if a.is_string() || b.is_string() => {
+            give([shown(call, a)?, shown(call, b)?].concat())
+        }
+        (a, b) if let (Ok(a), Ok(b)) = (a.as_array_ref(), b.as_array_ref()) => {
+            give([&a[..], &b[..]].concat())
+        }
+        _ => by_parts(args, i64::checked_add),
+    }),
+    function("-(a, b?)", ANYWHERE, "", |_, args| match args.values {
+        [a] if let Some(at) = Vec2::from_script(a) => give(Vec2::ZERO - at),
+        [_] => give(args.get::<i64>(0)?.checked_neg().ok_or("the number overflows")?),
+        _ => by_parts(args, i64::checked_sub),
+    }),
+    function("*(a, b)", ANYWHERE, "", |_, args| scaled(args, i64::checked_mul)),
+    function("/(a, b)", ANYWHERE, "", |_, args| scaled(args, i64::checked_div)),
+];
+
+fn by_parts(args: &Args<'_, '_>, join: fn(i64, i64) -> Option<i64>) -> Outcome {
+    let (Ok(a), Ok(b)) = (args.get::<Vec2>(0), args.get::<Vec2>(1)) else { return unfit(args) };
+    point(join(a.x.wide(), b.x.wide()), join(a.y.wide(), b.y.wide()))
+}
+
+fn scaled(args: &Args<'_, '_>, scale: fn(i64, i64) -> Option<i64>) -> Outcome {
+    let (Ok(at), Ok(by)) = (args.get::<Vec2>(0), args.get::<i64>(1)) else { return unfit(args) };
+    let part = |part: Fx| scale(part.wide(), by);
+    point(part(at.x), part(at.y))
+}
+
+fn unfit(args: &Args<'_, '_>) -> Result<Dynamic, String> {
+    Err(format!("it cannot join {} and {}", sort_of(args.values[0]), sort_of(args.values[1])))
+}

@@ -1,0 +1,138 @@
+//! A script as a ship's behaviour.
+
+use phalanx_engine::Refusal;
+use phalanx_engine::math::{Fx, Vec2};
+use phalanx_engine::state::Dynamic as Held;
+use phalanx_sim::{
+    Behaviour, Command, FactionKey, Fitting, Hit, Hook, PlanetKey, Rules, Selection, ShipField,
+    ShipView, World,
+};
+use rhai::Dynamic;
+
+use super::Scripted;
+use super::args::ToScript;
+use super::call::{Deed, Scene, Setting};
+use super::thing::Ship;
+
+impl Behaviour for Scripted {
+    const NAME: &'static str = "script";
+    type Settings = Held;
+
+    fn check(&self, rules: &Rules, fitting: &Fitting, settings: &Held) -> Result<(), Refusal> {
+        let has = |hook| self.program.hook(hook).is_some();
+        if fitting.ability.is_some() && !has("on_trigger") {
+            return Err(Refusal::new("it has an `ability`, and its script no `on_trigger`"));
+        } else if fitting.period_ticks.is_some() && !has("on_timer") {
+            return Err(Refusal::new("it has `every`, and its script no `on_timer`"));
+        }
+        self.check_settings(rules, settings)
+    }
+
+    fn on_spawn(&self, cx: &mut Hook<'_>, ship: ShipView<'_>, settings: &Held) {
+        self.answer(cx, ship, settings, "on_spawn", Vec::new);
+    }
+
+    fn on_hit(&self, cx: &mut Hook<'_>, ship: ShipView<'_>, hit: Hit, settings: &Held) {
+        self.answer(cx, ship, settings, "on_hit", || {
+            vec![hit.by.to_script(), hit.damage.to_script()]
+        });
+    }
+
+    fn on_death(&self, cx: &mut Hook<'_>, ship: ShipView<'_>, settings: &Held) {
+        self.answer(cx, ship, settings, "on_death", Vec::new);
+    }
+
+    fn on_arrival(&self, cx: &mut Hook<'_>, ship: ShipView<'_>, from: PlanetKey, settings: &Held) {
+        self.answer(cx, ship, settings, "on_arrival", || vec![from.to_script()]);
+    }
+
+    fn on_timer(&self, cx: &mut Hook<'_>, ship: ShipView<'_>, settings: &Held) {
+        self.answer(cx, ship, settings, "on_timer", Vec::new);
+    }
+
+    fn on_trigger(&self, cx: &mut Hook<'_>, ship: ShipView<'_>, aim: Vec2, settings: &Held) {
+        self.answer(cx, ship, settings, "on_trigger", || vec![aim.to_script()]);
+    }
+}
+
+impl Scripted {
+    fn answer(
+        &self,
+        cx: &mut Hook<'_>,
+        ship: ShipView<'_>,
+        settings: &Held,
+        hook: &str,
+        rest: impl FnOnce() -> Vec<Dynamic>,
+    ) {
+        // The call that spent the last of it has been reported.
+        let allowance = *cx.allowance();
+        if allowance == 0 {
+            return;
+        }
+        let setting =
+            Setting { hook, me: ship.faction(), stores: [Some(settings), None, None, None] };
+        let arguments = || Ok([ship.to_script()].into_iter().chain(rest()).collect());
+        let scene = &mut Aboard { cx, planet: ship.planet().key() };
+        let ran = self.run(scene, &setting, allowance, arguments);
+        // One operation is kept, so that a next call fails, and says why the rest are left out.
+        *cx.allowance() = (allowance - ran.spent).max(ran.result.is_ok().into());
+    }
+}
+
+struct Aboard<'a, 'b> {
+    cx: &'a mut Hook<'b>,
+    planet: PlanetKey,
+}
+
+impl Scene for Aboard<'_, '_> {
+    fn world(&self) -> Option<&World> {
+        Some(self.cx.world())
+    }
+
+    fn time(&self) -> (u64, u64) {
+        (self.cx.step(), self.cx.tick())
+    }
+
+    fn draw(&mut self, bound: u32) -> u32 {
+        self.cx.rng().below(bound)
+    }
+
+    fn perform(&mut self, deed: Deed) -> Result<Dynamic, Refusal> {
+        let (world, cx) = (self.cx.world(), &mut *self.cx);
+        match deed {
+            Deed::Command(Command::Spawn { faction, blocks, .. }) => {
+                blocks.into_iter().for_each(|block| cx.request_spawn(faction, block));
+            }
+            Deed::Order(Selection::Ships(planet, ships), orders) => {
+                for ship in world.planet(planet).into_iter().flat_map(|it| it.ships_in(&ships)) {
+                    cx.order(ship, orders.clone());
+                }
+            }
+            Deed::Affect(ship, effect) => cx.affect(ship.view(world)?, effect),
+            Deed::Metal(to, metal) => cx.grant_metal(to, metal),
+            Deed::Field(ship, name, value) => {
+                cx.set_field(ship.view(world)?, ShipField::new(&name), value)
+            }
+            _ => return Err(Deed::is_misplaced()),
+        }
+        Ok(Dynamic::UNIT)
+    }
+
+    fn planet(&self) -> Option<PlanetKey> {
+        Some(self.planet)
+    }
+
+    fn near(
+        &mut self,
+        at: Vec2,
+        radius: Fx,
+        count: usize,
+        enemies_of: Option<FactionKey>,
+    ) -> Vec<Ship> {
+        let ships = match enemies_of {
+            Some(faction) => self.cx.enemies_near(faction, at, radius, count),
+            None => self.cx.ships_near(at, radius, count, |_| true),
+        };
+        ships.into_iter().map(Ship::from).collect()
+    }
+}

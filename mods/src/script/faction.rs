@@ -1,0 +1,237 @@
+//! A script as a kind of faction.
+
+use std::sync::Arc;
+
+use phalanx_engine::state::Dynamic as Held;
+use phalanx_engine::{Refusal, State};
+use phalanx_sim::{
+    Command, Execution, Faction, FactionKey, Noticing, Planning, Rules, ShipField, Stage, World,
+};
+use rhai::Dynamic;
+
+use super::Scripted;
+use super::args::ToScript;
+use super::call::{Deed, Scene, Setting};
+use super::hooks::{COMMAND_PREFIX, STAGE_POOL};
+use super::meter::Trouble;
+use super::planner::Recall;
+use super::store::{Fields, unpack};
+use super::thing::Ship;
+
+/// One of a script's own commands.
+#[derive(State, Clone)]
+pub struct Instruction {
+    pub(super) name: String,
+    pub(super) argument: Held,
+}
+
+impl Faction for Scripted {
+    const KIND: &'static str = "script";
+    type Settings = Held;
+    type Data = Held;
+    type Shared = Held;
+    type Command = Instruction;
+    type Memory = Recall;
+
+    fn check(&self, rules: &Rules, settings: &Held) -> Result<(), Refusal> {
+        self.check_settings(rules, settings)
+    }
+
+    fn found(&self, cx: &mut Execution<'_, Self>, data: &mut Held) -> Result<(), Refusal> {
+        self.command(cx, data, "found", || Ok(Vec::new()))
+    }
+
+    fn stage1(&self, cx: &mut Stage<'_, Self>, data: &mut Held) {
+        self.stage(cx, data, "stage1");
+    }
+
+    fn stage2(&self, cx: &mut Stage<'_, Self>, data: &mut Held) {
+        self.stage(cx, data, "stage2");
+    }
+
+    fn stage3(&self, cx: &mut Stage<'_, Self>, data: &mut Held) {
+        self.stage(cx, data, "stage3");
+    }
+
+    fn keys_needed(&self, _: &World, _: FactionKey, _: &Instruction) -> u32 {
+        self.program.script.keys
+    }
+
+    fn execute(
+        &self,
+        cx: &mut Execution<'_, Self>,
+        data: &mut Held,
+        Instruction { name, argument }: Instruction,
+    ) -> Result<(), Refusal> {
+        let hook = format!("{COMMAND_PREFIX}{name}");
+        let gone = || Refusal::new(format!("the script has no command {name:?}"));
+        self.program.hook(&hook).ok_or_else(gone)?;
+        self.command(cx, data, &hook, || Ok(vec![unpack(&argument)?]))
+    }
+
+    fn plan(&self, cx: &mut Planning<'_, Self>, recall: &mut Recall) {
+        self.plan_with(cx, recall);
+    }
+
+    fn notify(&self, cx: &mut Noticing<'_, Self>) {
+        let (settings, data, reader) = (cx.settings(), cx.data(), cx.reader());
+        let stores = [Some(&settings), Some(&data), self.shared(cx.world()), None];
+        let setting = Setting { hook: "notify", me: cx.faction(), stores };
+        self.run(cx, &setting, u64::MAX, || Ok(vec![reader.to_script()]));
+    }
+}
+
+impl Scripted {
+    pub(super) fn shared<'a>(&self, world: &'a World) -> Option<&'a Held> {
+        world.shared_by(&self.program.script.name)
+    }
+
+    pub(super) fn check_settings(&self, rules: &Rules, settings: &Held) -> Result<(), Refusal> {
+        let stores = [Some(settings), None, None, None];
+        let setting = Setting { hook: "check", me: FactionKey::NONE, stores };
+        self.run(&mut Checking(rules), &setting, u64::MAX, || Ok(Vec::new())).result.map(drop)
+    }
+
+    fn stage(&self, cx: &mut Stage<'_, Self>, data: &mut Held, hook: &str) {
+        if self.program.hook(hook).is_none() {
+            return;
+        }
+        let (world, settings) = (cx.world(), cx.settings());
+        let mods = &world.rules().mods;
+        let scripted = world.factions().filter(|it| mods.of_kind(it.kind()).is_some()).count();
+        let stores = [Some(&settings), Some(&*data), self.shared(world), None];
+        let (setting, share) =
+            (Setting { hook, me: cx.faction(), stores }, STAGE_POOL / scripted as u64);
+        if let Ok([_, own, shared, _]) = self.run(cx, &setting, share, || Ok(Vec::new())).result {
+            own.into_iter().for_each(|(_, new)| *data = new);
+            shared.into_iter().for_each(|(fields, _)| cx.update_shared(merge(fields)));
+        }
+    }
+
+    fn command(
+        &self,
+        cx: &mut Execution<'_, Self>,
+        data: &mut Held,
+        hook: &str,
+        arguments: impl FnOnce() -> Result<Vec<Dynamic>, Trouble>,
+    ) -> Result<(), Refusal> {
+        let (settings, shared) = (cx.settings(), self.shared(cx.world()).cloned());
+        let stores = [Some(&settings), Some(&*data), shared.as_ref(), None];
+        let setting = Setting { hook, me: cx.faction(), stores };
+        let [_, own, shared, _] = self.run(cx, &setting, u64::MAX, arguments).result?;
+        own.into_iter().for_each(|(_, new)| *data = new);
+        shared.into_iter().for_each(|(fields, _)| cx.update_shared(merge(fields)));
+        Ok(())
+    }
+}
+
+/// Another faction may have written other fields in this stage, and those are kept.
+fn merge(fields: Fields) -> impl FnOnce(&mut Held) + Send {
+    move |shared| fields.onto(shared).into_iter().for_each(|new| *shared = new)
+}
+
+struct Checking<'a>(&'a Rules);
+
+impl Scene for Checking<'_> {
+    fn world(&self) -> Option<&World> {
+        None
+    }
+
+    fn rules(&self) -> &Rules {
+        self.0
+    }
+
+    fn time(&self) -> (u64, u64) {
+        (0, 0)
+    }
+
+    fn perform(&mut self, _: Deed) -> Result<Dynamic, Refusal> {
+        Err(Deed::is_misplaced())
+    }
+}
+
+impl Scene for Stage<'_, Scripted> {
+    fn world(&self) -> Option<&World> {
+        Some(self.world())
+    }
+
+    fn time(&self) -> (u64, u64) {
+        (self.step(), self.tick())
+    }
+
+    fn draw(&mut self, bound: u32) -> u32 {
+        self.rng().below(bound)
+    }
+
+    fn perform(&mut self, deed: Deed) -> Result<Dynamic, Refusal> {
+        let world = Stage::world(self);
+        match deed {
+            Deed::Command(command) => self.request(command),
+            Deed::Order(ships, orders) => self.order(ships, orders),
+            Deed::Affect(ship, effect) => self.affect(ship.view(world)?, effect),
+            Deed::Metal(to, metal) => self.grant_metal(to, metal),
+            Deed::Field(ship, name, value) => {
+                self.set_field(ship.view(world)?, ShipField::new(&name), value);
+            }
+            Deed::Owner(planet, owner) => self.set_owner(planet, owner),
+            _ => return Err(Deed::is_misplaced()),
+        }
+        Ok(Dynamic::UNIT)
+    }
+}
+
+impl Scene for Execution<'_, Scripted> {
+    fn world(&self) -> Option<&World> {
+        Some(self.world())
+    }
+
+    fn time(&self) -> (u64, u64) {
+        (self.step(), self.tick())
+    }
+
+    fn draw(&mut self, bound: u32) -> u32 {
+        self.rng().below(bound)
+    }
+
+    fn perform(&mut self, deed: Deed) -> Result<Dynamic, Refusal> {
+        match deed {
+            Deed::Command(Command::Spawn { faction, planet, blocks }) => {
+                let keys = self.spawn_for(faction, planet, &blocks)?.into_iter();
+                let ships: Arc<[Ship]> = keys.map(|key| Ship { key, seen_at: planet }).collect();
+                return Ok(ships.to_script());
+            }
+            Deed::Command(Command::CreatePlanet(new)) => {
+                return self.create_planet(&new).map(ToScript::to_script);
+            }
+            Deed::Command(Command::CreateFaction(new)) => {
+                return self.create_faction(&new).map(ToScript::to_script);
+            }
+            Deed::Command(Command::Act { action, .. }) => self.act(&action),
+            Deed::Order(ships, orders) => self.order(ships, orders),
+            Deed::Affect(ship, effect) => self.affect(ship.seen_at, ship.key, effect),
+            Deed::Metal(to, metal) => self.grant_metal(to, metal),
+            Deed::Field(ship, name, value) => {
+                self.set_field(ship.seen_at, ship.key, ShipField::new(&name), value)
+            }
+            Deed::Owner(planet, owner) => self.set_owner(planet, owner),
+            _ => Err(Deed::is_misplaced()),
+        }
+        .map(|()| Dynamic::UNIT)
+    }
+}
+
+impl Scene for Noticing<'_, Scripted> {
+    fn world(&self) -> Option<&World> {
+        Some(self.world())
+    }
+
+    fn time(&self) -> (u64, u64) {
+        (self.step(), self.tick())
+    }
+
+    fn perform(&mut self, deed: Deed) -> Result<Dynamic, Refusal> {
+        let Deed::Tell(notification) = deed else { return Err(Deed::is_misplaced()) };
+        self.tell(notification);
+        Ok(Dynamic::UNIT)
+    }
+}

@@ -1,0 +1,104 @@
+//! The functions of a script that the game calls, and what each may spend.
+
+/// A set of the circumstances in which a script runs.
+pub(super) type Phases = u8;
+
+pub(super) const CHECK: Phases = 1;
+pub(super) const STAGE: Phases = 2;
+pub(super) const COMMAND: Phases = 4;
+pub(super) const PLAN: Phases = 8;
+pub(super) const NOTIFY: Phases = 16;
+pub(super) const SHIP: Phases = 32;
+
+/// Those that run on every peer, and change the world.
+pub(super) const SYNCED: Phases = STAGE | COMMAND | SHIP;
+pub(super) const FACTION: Phases = STAGE | COMMAND | PLAN | NOTIFY;
+pub(super) const IN_PLAY: Phases = FACTION | SHIP;
+pub(super) const ANYWHERE: Phases = IN_PLAY | CHECK;
+
+/// What a command's function is called, before the command's name.
+pub(super) const COMMAND_PREFIX: &str = "do_";
+
+/// All scripted factions share this for each stage, so a step's work is bounded however many
+/// there are.
+pub(super) const STAGE_POOL: u64 = 200_000;
+pub(super) const STAGE_OPERATIONS: u64 = 50_000;
+/// Whoever asks for a command pays this much for it, which bounds a turn's commands too.
+pub(super) const COMMAND_OPERATIONS: u64 = 5_000;
+pub(super) const FOUND_OPERATIONS: u64 = 200_000;
+pub(super) const PLAN_OPERATIONS: u64 = 200_000;
+pub(super) const SHIP_OPERATIONS: u64 = 5_000;
+pub(super) const NOTIFY_OPERATIONS: u64 = 10_000;
+pub(super) const CHECK_OPERATIONS: u64 = 1_000;
+
+pub(super) struct Hook {
+    pub(super) name: &'static str,
+    pub(super) parameters: &'static [&'static str],
+    pub(super) phase: Phases,
+    pub(super) operations: u64,
+    pub(super) doc: &'static str,
+}
+
+const fn hook(
+    name: &'static str,
+    parameters: &'static [&'static str],
+    (phase, operations): (Phases, u64),
+    doc: &'static str,
+) -> Hook {
+    Hook { name, parameters, phase, operations, doc }
+}
+
+const A_STAGE: (Phases, u64) = (STAGE, STAGE_OPERATIONS);
+const A_SHIP: (Phases, u64) = (SHIP, SHIP_OPERATIONS);
+const CHECKING: Hook =
+    hook("check", &[], (CHECK, CHECK_OPERATIONS), "Refuses bad settings, with `throw \"why\"`.");
+
+#[rustfmt::skip]
+pub(super) const OF_FACTIONS: &[Hook] = &[
+    CHECKING,
+    hook("found", &[], (COMMAND, FOUND_OPERATIONS), "Sets up a faction of the scenario's, on step 0. It counts as a command, with any number of keys. If it fails, the match does not start."),
+    hook("stage1", &[], A_STAGE, "Runs once a game-second, on every peer. What it does takes effect when all factions have run theirs."),
+    hook("stage2", &[], A_STAGE, "Runs next, and sees all that the first stages did."),
+    hook("stage3", &[], A_STAGE, "Runs last."),
+    hook("do_NAME", &["argument"], (COMMAND, COMMAND_OPERATIONS), "Carries out the command `NAME`, on every peer. What it does takes effect at once, and is undone if it fails."),
+    hook("plan", &[], (PLAN, PLAN_OPERATIONS), "Runs on the host alone, about twice a second. What it does is sent as commands."),
+    hook("notify", &["reader"], (NOTIFY, NOTIFY_OPERATIONS), "Tells the player of the faction `reader` what they should know now."),
+];
+
+#[rustfmt::skip]
+pub(super) const OF_BEHAVIOURS: &[Hook] = &[
+    CHECKING,
+    hook("on_spawn", &["ship"], A_SHIP, "The ship has been created, or finished."),
+    hook("on_hit", &["ship", "by", "damage"], A_SHIP, "A shot of the faction `by` has hit it."),
+    hook("on_death", &["ship"], A_SHIP, "It has been destroyed, and is about to be removed."),
+    hook("on_arrival", &["ship", "from"], A_SHIP, "It has come through a wormhole, from that planet."),
+    hook("on_timer", &["ship"], A_SHIP, "The time that its type gives as `every` has passed."),
+    hook("on_trigger", &["ship", "aim"], A_SHIP, "Its owner has used the `ability`, at that point."),
+];
+
+pub(super) fn of(is_behaviour: bool) -> &'static [Hook] {
+    if is_behaviour { OF_BEHAVIOURS } else { OF_FACTIONS }
+}
+
+/// The hook that a function of this name is.
+pub(super) fn find(is_behaviour: bool, name: &str) -> Option<&'static Hook> {
+    let name = if name.starts_with(COMMAND_PREFIX) { "do_NAME" } else { name };
+    of(is_behaviour).iter().find(|hook| hook.name == name)
+}
+
+/// Where something can be used, in words.
+pub(super) fn describe(phases: Phases) -> String {
+    let names = [
+        (CHECK, "`check`"),
+        (STAGE, "stages"),
+        (COMMAND, "commands"),
+        (PLAN, "`plan`"),
+        (NOTIFY, "`notify`"),
+        (SHIP, "ship hooks"),
+    ];
+    match phases {
+        ANYWHERE => "any hook".into(),
+        IN_PLAY => "any hook but `check`".into(),
+        _ => Vec::from_iter(names.iter().filter(|it| it.0 & phases != 0).map(|it| it.1)).join(", "),
+    }
+}

@@ -1,0 +1,65 @@
+//! What a peer can learn of its scripts. None of it is synced, and none reaches a script.
+
+use std::fmt;
+use std::time::Duration;
+
+use crate::error::escape;
+
+/// Is told of each call of a hook, on the thread that made it. After a repair, the steps that are
+/// run again are told again.
+#[allow(unused_variables, reason = "the names document the hooks")]
+pub trait Observer: Send + Sync + 'static {
+    /// A script has logged something, or has failed.
+    fn entry(&self, entry: Entry) {}
+
+    /// A hook has ended, well or not.
+    fn cost(&self, cost: Cost<'_>) {}
+}
+
+/// One line of the scripts' log. Printing it cannot drive a terminal.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
+pub struct Entry {
+    /// The step.
+    pub step: u64,
+    /// The name of the faction that the hook ran for.
+    pub faction: String,
+    /// The hook.
+    pub hook: String,
+    /// The script's mod.
+    pub pack: String,
+    /// Its path in that mod.
+    pub file: String,
+    /// The line, from 1.
+    pub line: usize,
+    /// What was logged, or why the hook failed.
+    pub text: String,
+    /// Whether the hook failed here, so that nothing that it did took effect.
+    pub is_failure: bool,
+}
+
+/// What one call of a hook took.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Cost<'a> {
+    /// The name of the kind or the behaviour.
+    pub script: &'a str,
+    /// The hook.
+    pub hook: &'a str,
+    /// The operations that it was charged.
+    pub operations: u64,
+    /// The most that it could have been.
+    pub allowed: u64,
+    /// The time that it took on this machine.
+    pub elapsed: Duration,
+}
+
+impl fmt::Display for Entry {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { step, faction, hook, pack, file, line, text, is_failure } = self;
+        let failed = if *is_failure { format!("{hook} failed: ") } else { String::new() };
+        f.write_str(&escape(&format!(
+            "step {step}, {faction}, {pack}/{file}:{line}: {failed}{text}"
+        )))
+    }
+}

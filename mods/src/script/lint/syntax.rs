@@ -1,0 +1,39 @@
+//! The parser's complaints, with advice.
+
+use phalanx_sim::Script;
+use rhai::{ParseError, ParseErrorType};
+
+use super::{error, offset_of};
+use crate::LoadError;
+use crate::error::shorten;
+
+pub(in crate::script) fn syntax(script: &Script, ParseError(fault, at): &ParseError) -> LoadError {
+    let (before, rest) = script.text.split_at(offset_of(&script.text, *at));
+    let is_digit = |c: char| c.is_ascii_digit();
+    let is_fraction =
+        |(whole, part): (&str, &str)| whole.ends_with(is_digit) && part.starts_with(is_digit);
+    let around = |mark| {
+        let behind = before.strip_suffix(mark).map(|whole| (whole, rest));
+        behind.or(rest.strip_prefix(mark).map(|part| (before, part))).is_some_and(is_fraction)
+    };
+    let word = rest.split(|c: char| !c.is_alphanumeric()).next().unwrap_or_default();
+    let (cause, advice) = if around('.') || around(',') {
+        ("a script has only whole numbers".into(), "Count in hundredths, as in `hull * 150 / 100`.")
+    } else if rest.starts_with('|') {
+        (
+            "a script has no closures".into(),
+            "Use a `for` loop, or a filter of `planets` or `ships`.",
+        )
+    } else if ["import", "export"].contains(&word) {
+        ("a script cannot load other files".into(), "Put its functions in this one.")
+    } else if **fault == ParseErrorType::ExprTooDeep {
+        ("this is nested too deeply".into(), "Move a part of it into a variable or a function.")
+    } else if rest.starts_with(['“', '”', '„', '‘', '’']) {
+        (fault.to_string(), "Use straight quotes: \".")
+    } else if !word.is_ascii() {
+        (fault.to_string(), "A name in a script has only the letters a to z, digits and `_`.")
+    } else {
+        (fault.to_string(), "Correct the script at the mark, or just before it.")
+    };
+    error(script, *at, shorten(&cause, 200), advice)
+}

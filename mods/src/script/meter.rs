@@ -1,0 +1,91 @@
+//! Counting what a hook does.
+//!
+//! Rhai counts one operation for a step of its own, even if that copies a list of thousands. So
+//! each read of a variable is charged for the size of its value, and each native function for its
+//! work. No value can grow but through those, which bounds a hook's memory as well as its time.
+
+use std::cell::Cell;
+
+use rhai::{Dynamic, Position};
+
+use super::thing::Thing;
+
+/// How deep lists and maps may nest. Copying and dropping them recurses.
+pub(super) const MAX_NESTING: usize = 16;
+
+/// How much [weight](weigh) one operation pays for.
+const WEIGHT_PER_OPERATION: u64 = 8;
+
+/// Why a hook has failed, in words for its author.
+pub(super) type Trouble = String;
+
+#[derive(Clone, Copy)]
+pub(super) struct Reading {
+    pub(super) allowed: u64,
+    pub(super) spent: u64,
+    /// What was last begun. Rhai forgets the place of the errors that limits cause.
+    pub(super) position: Position,
+}
+
+thread_local! {
+    static METER: Cell<Reading> =
+        const { Cell::new(Reading { allowed: 0, spent: 0, position: Position::NONE }) };
+}
+
+/// Runs `work` on a meter of its own.
+pub(super) fn metered<R>(allowed: u64, work: impl FnOnce() -> R) -> (R, Reading) {
+    let outer = METER.replace(Reading { allowed, spent: 0, position: Position::NONE });
+    (work(), METER.replace(outer))
+}
+
+/// Pays for work that is about to be done.
+pub(super) fn charge(operations: impl TryInto<u64>) -> Result<(), Trouble> {
+    let mut reading = METER.get();
+    reading.spent = reading.spent.saturating_add(operations.try_into().unwrap_or(u64::MAX));
+    METER.set(reading);
+    reading.check()
+}
+
+impl Reading {
+    pub(super) fn check(self) -> Result<(), Trouble> {
+        match self.spent <= self.allowed {
+            true => Ok(()),
+            false => Err(format!("it ran out of its {} operations", self.allowed)),
+        }
+    }
+}
+
+pub(super) fn position() -> Position {
+    METER.get().position
+}
+
+pub(super) fn reach(position: Position) {
+    let reading = METER.get();
+    if !position.is_none() && reading.spent <= reading.allowed {
+        METER.set(Reading { position, ..reading });
+    }
+}
+
+/// Pays for a copy of a value.
+pub(super) fn charge_for(value: &Dynamic) -> Result<(), Trouble> {
+    charge(weigh(value, 0)? / WEIGHT_PER_OPERATION)
+}
+
+/// About what a copy costs, where that of a number is one.
+fn weigh(value: &Dynamic, depth: usize) -> Result<u64, Trouble> {
+    if value.is_int() {
+        Ok(1)
+    } else if value.is::<Thing>() {
+        Ok(4)
+    } else if depth > MAX_NESTING {
+        Err(format!("lists and maps nest past the limit of {MAX_NESTING}"))
+    } else if let Ok(list) = value.as_array_ref() {
+        list.iter().try_fold(8, |sum, item| Ok(sum + weigh(item, depth + 1)?))
+    } else if let Ok(map) = value.as_map_ref() {
+        map.iter().try_fold(16, |sum, (key, item)| {
+            Ok(sum + 6 + key.len() as u64 / 4 + weigh(item, depth + 1)?)
+        })
+    } else {
+        Ok(2 + value.as_immutable_string_ref().map_or(0, |text| text.len() as u64 / 4))
+    }
+}

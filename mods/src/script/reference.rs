@@ -1,0 +1,89 @@
+//! The script API's reference, written from the tables that run it.
+
+use phalanx_sim::limits::HOOK_OPERATIONS;
+
+use super::api::{SECTIONS, properties};
+use super::hooks::{self, COMMAND_OPERATIONS, IN_PLAY, STAGE_POOL, describe};
+use super::meter::MAX_NESTING;
+use super::sandbox::{MAX_CALL_DEPTH, MAX_FUNCTIONS, MAX_ITEMS, MAX_TEXT_BYTES, MAX_VARIABLES};
+use super::store::{MAX_STORE_BYTES, Store};
+
+/// All that a script can use, as Markdown.
+pub fn script_reference() -> String {
+    let mut page = String::from(
+        "# Script API\n\n`phalanx mod api` prints this page from the tables that the game runs on. \
+         [Modding](modding.md) has the tutorial.\n",
+    );
+    for (title, is_behaviour) in [("A faction's hooks", false), ("A behaviour's hooks", true)] {
+        let rows = hooks::of(is_behaviour).iter().map(|hook| {
+            let signature = format!("`{}({})`", hook.name, hook.parameters.join(", "));
+            [signature, hook.doc.into(), hook.operations.to_string()]
+        });
+        page += &table(title, "", ["Hook", "When", "Operations"], rows);
+    }
+    page += &table("Variables", "", ["Name", "Holds", "Read in", "Changed in"], variables());
+    page += &table("Limits", "", ["What", "Limit"], limits());
+    for (place, (title, functions)) in SECTIONS.iter().enumerate() {
+        let note = "`a.f(b)` is the same as `f(a, b)`. An argument with `?` may be left out.\n\n";
+        let rows = functions
+            .iter()
+            .map(|it| [format!("`{}`", it.signature), it.doc.into(), describe(it.within)]);
+        page += &table(title, if place == 0 { note } else { "" }, ["Function", "Does", "In"], rows);
+    }
+    for (sort, properties) in properties::SORTS {
+        let rows = properties.iter().map(|(name, doc)| [format!("`{name}`"), (*doc).into()]);
+        page += &table(&format!("A {sort}'s properties"), "", ["Property", "Is"], rows);
+    }
+    page
+}
+
+fn variables() -> impl Iterator<Item = [String; 4]> {
+    let docs = [
+        "What packs and the scenario give this faction, or this type of ship.",
+        "This faction's synced fields.",
+        "The synced fields of all factions of this kind. If several assign one in a stage, the last wins.",
+        "This faction's planner's fields. They are saved, and never leave the host.",
+    ];
+    let stores = Store::ALL.into_iter().zip(docs).map(|(store, doc)| {
+        [
+            format!("`{}`", store.name()),
+            doc.into(),
+            describe(store.read_in()),
+            describe(store.written_in()),
+        ]
+    });
+    let me = "The faction that the hook runs for, or whose ship it is.";
+    [["`me`".into(), me.into(), describe(IN_PLAY), String::new()]].into_iter().chain(stores)
+}
+
+fn limits() -> impl Iterator<Item = [String; 2]> {
+    let limits = [
+        ("Operations for one stage of all scripted factions, shared evenly", STAGE_POOL as usize),
+        (
+            "Operations for all ship hooks on one tick, shared among planets. Death hooks have as many again",
+            HOOK_OPERATIONS as usize,
+        ),
+        (
+            "Operations that `request` or `issue` costs, beside 4 for each planet",
+            COMMAND_OPERATIONS as usize,
+        ),
+        ("Bytes in `data`, `shared` or `memory`", MAX_STORE_BYTES),
+        ("Items in one value", MAX_ITEMS),
+        ("Bytes of text in one value", MAX_TEXT_BYTES),
+        ("Depth of lists and maps", MAX_NESTING),
+        ("Depth of calls", MAX_CALL_DEPTH),
+        ("Variables in a function", MAX_VARIABLES),
+        ("Functions in a script", MAX_FUNCTIONS),
+    ];
+    limits.into_iter().map(|(what, limit)| [what.into(), limit.to_string()])
+}
+
+fn table<const N: usize>(
+    title: &str,
+    note: &str,
+    head: [&str; N],
+    rows: impl Iterator<Item = [String; N]>,
+) -> String {
+    let rows = String::from_iter(rows.map(|row| format!("| {} |\n", row.join(" | "))));
+    format!("\n## {title}\n\n{note}| {} |\n|{}\n{rows}", head.join(" | "), "---|".repeat(N))
+}

@@ -1,0 +1,169 @@
+//! A Rhai engine that has nothing but the language and the [API](super::api).
+//!
+//! Rhai's own packages are left out. They are not charged by size, and their sorts call a script
+//! as often as the platform's library sees fit, which would part two peers' counts.
+
+use std::any::TypeId;
+use std::ops::{Range, RangeInclusive};
+use std::sync::{Arc, LazyLock};
+
+use rhai::debugger::DebuggerCommand;
+use rhai::{Array, Dynamic, Engine, EvalAltResult, FuncRegistration, Module, RhaiFunc, Token};
+
+use super::api::{self, Function, properties};
+use super::args::{Args, Outcome, give};
+use super::call::{CALL, Call};
+use super::meter::{self, charge, charge_for};
+use super::store::Store;
+use super::thing::{Thing, sort_of};
+
+/// How deep a script's functions may call each other.
+pub(super) const MAX_CALL_DEPTH: usize = 16;
+/// How deep blocks and expressions may nest, as Rhai counts: a few levels to a block. With the
+/// depth of calls, it bounds the stack.
+const MAX_EXPRESSION_DEPTH: usize = 48;
+/// Bytes of text in one value.
+pub(super) const MAX_TEXT_BYTES: usize = 8192;
+/// Items in one value's lists, and entries in its maps.
+pub(super) const MAX_ITEMS: usize = 16_384;
+pub(super) const MAX_VARIABLES: usize = 128;
+pub(super) const MAX_FUNCTIONS: usize = 256;
+
+/// The variable that holds the faction that a hook runs for.
+pub(super) const ME: &str = "me";
+
+/// What calling any native function costs.
+const NATIVE_OPERATIONS: u64 = 6;
+
+static API: LazyLock<Arc<Module>> = LazyLock::new(|| {
+    let mut module = Module::new();
+    api::functions().chain(api::OPERATORS).for_each(|function| add_function(&mut module, function));
+    properties::names().for_each(|name| add_getter(&mut module, name));
+    module.set_custom_type::<Thing>("a thing of the game's");
+    module
+        .set_iterable::<Array>()
+        .set_iterator::<Range<i64>>()
+        .set_iterator::<RangeInclusive<i64>>();
+    module.set_iter_result(TypeId::of::<Thing>(), |value| match value.clone().try_cast() {
+        Some(Thing::Group(ships)) => {
+            Box::new((0..ships.len()).map(move |place| Ok(Thing::Ship(ships[place]).into())))
+        }
+        _ => Box::new(
+            [Err(format!("`for` cannot go through {}", sort_of(&value)).into())].into_iter(),
+        ),
+    });
+    Arc::new(module)
+});
+
+pub(super) fn engine() -> Engine {
+    let mut engine = Engine::new_raw();
+    engine
+        .set_max_call_levels(MAX_CALL_DEPTH)
+        .set_max_expr_depths(MAX_EXPRESSION_DEPTH, MAX_EXPRESSION_DEPTH)
+        .set_max_string_size(MAX_TEXT_BYTES)
+        .set_max_array_size(MAX_ITEMS)
+        .set_max_map_size(MAX_ITEMS)
+        .set_max_variables(MAX_VARIABLES)
+        .set_max_functions(MAX_FUNCTIONS)
+        // The meter counts in its place.
+        .set_max_operations(0)
+        // Threads would wait for each other at the table of strings.
+        .set_max_strings_interned(0)
+        .set_allow_anonymous_fn(false)
+        .set_fail_on_invalid_map_property(true)
+        .register_global_module(API.clone())
+        .on_progress(|_| charge(1).err().map(Dynamic::from));
+    #[allow(deprecated, reason = "Rhai marks what may change, and its version is pinned")]
+    engine
+        // Rhai keeps these words for a future use, and has none for them.
+        .on_parse_token(|token, _, _| match token {
+            Token::Reserved(word) if ["shared", "spawn"].contains(&word.as_str()) => {
+                Token::Identifier(word)
+            }
+            other => other,
+        })
+        .on_var(|name, place, cx| match cx.scope().get(name).filter(|_| place > 0) {
+            Some(value) => Ok(charge_for(value).map(|()| None)?),
+            None if name == ME => Ok(Some(CALL.with(|call| Thing::Faction(call.me())).into())),
+            None => Ok(charge(2).map(|()| None)?),
+        })
+        .register_debugger(
+            |_, debugger| debugger,
+            |_, _, _, _, position| {
+                meter::reach(position);
+                Ok(DebuggerCommand::StepInto)
+            },
+        );
+    engine
+}
+
+/// What one script has beside the API: its constants, and its stores with their fields.
+pub(super) fn globals(constants: Vec<(String, Dynamic)>, fields: &[String]) -> Arc<Module> {
+    let mut module = Module::new();
+    for store in Store::ALL {
+        module.set_var(store.name(), Thing::Store(store));
+    }
+    for (name, value) in constants {
+        module.set_var(name, value.into_read_only());
+    }
+    for field in fields {
+        add_getter(&mut module, field);
+        let name = field.clone();
+        add(&mut module, FuncRegistration::new_setter(field), 2, true, move |call, values| {
+            let Some(Thing::Store(store)) = values[0].clone().try_cast() else {
+                return Err(format!("nothing can be assigned to {}", sort_of(values[0])));
+            };
+            call.require(store.written_in(), || format!("changing `{}`", store.name()))?;
+            call.store(store)?.set(&name, values[1]).and_then(give)
+        });
+    }
+    Arc::new(module)
+}
+
+fn add_function(module: &mut Module, function: &'static Function) {
+    let (name, names) = (function.name(), function.parameters());
+    for count in function.least_arguments()..=names.len() {
+        let names = names.clone();
+        add(
+            module,
+            FuncRegistration::new(name),
+            count,
+            function.changes_first,
+            move |call, values| {
+                call.require(function.within, || format!("`{name}`"))?;
+                let result = (function.run)(call, &mut Args { names: &names, values });
+                result.map_err(|trouble| format!("`{name}`: {trouble}"))
+            },
+        );
+    }
+}
+
+fn add_getter(module: &mut Module, name: &str) {
+    let own = name.to_owned();
+    add(module, FuncRegistration::new_getter(name), 1, false, move |call, values| {
+        properties::get(call, values[0], &own)
+    });
+}
+
+/// Every parameter takes any value, so that the function can say what is wrong with it.
+fn add(
+    module: &mut Module,
+    registration: FuncRegistration,
+    parameters: usize,
+    changes_first: bool,
+    run: impl Fn(&mut Call<'_>, &mut [&mut Dynamic]) -> Outcome + Send + Sync + 'static,
+) {
+    let func =
+        Arc::new(move |_: Option<rhai::NativeCallContext<'_>>, values: &mut [&mut Dynamic]| {
+            charge(NATIVE_OPERATIONS)?;
+            let result = CALL.with(|mut call| run(&mut call, values))?;
+            charge_for(&result)?;
+            Ok::<_, Box<EvalAltResult>>(result)
+        });
+    let (has_context, is_pure, is_volatile) = (false, !changes_first, true);
+    let func = match changes_first {
+        true => RhaiFunc::Method { func, has_context, is_pure, is_volatile },
+        false => RhaiFunc::Pure { func, has_context, is_pure, is_volatile },
+    };
+    registration.set_into_module_raw(module, vec![TypeId::of::<Dynamic>(); parameters], func);
+}

@@ -1,0 +1,202 @@
+//! The code that a match can call on: what is built in, and what its mods' scripts add.
+
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use phalanx_engine::state::Dynamic;
+use phalanx_engine::{Checksum, HashTree, Planner, Refusal};
+
+use crate::behaviour::AnyBehaviour;
+use crate::faction::{self, AnyFaction};
+use crate::{Behaviour, Faction, Fitting, Mods, PLAYER, Rules, Script, World};
+
+/// The rules of the space war, with the kinds of faction and the behaviours that it knows.
+#[derive(Clone, Default)]
+pub struct SpaceWar {
+    kinds: BTreeMap<Arc<str>, Kind>,
+    /// Each with its default settings.
+    behaviours: BTreeMap<Arc<str>, (Arc<dyn AnyBehaviour>, Dynamic)>,
+    interpreter: Option<Arc<dyn AnyInterpreter>>,
+}
+
+#[derive(Clone)]
+struct Kind {
+    code: Arc<dyn AnyFaction>,
+    settings: Dynamic,
+    data: Dynamic,
+}
+
+/// Turns [scripts](Script) into code. It is asked on every tick, so it should keep what it has
+/// compiled. Its code must do the same on every peer, however hostile the script.
+pub trait Interpreter: Send + Sync + 'static {
+    /// Runs a kind of faction.
+    type Faction: Faction<Settings = Dynamic, Data = Dynamic, Shared = Dynamic>;
+    /// Runs a behaviour.
+    type Behaviour: Behaviour<Settings = Dynamic>;
+
+    /// The code of a kind of faction, or why it has none.
+    fn faction(&self, script: &Arc<Script>) -> Result<Self::Faction, Refusal>;
+
+    /// The same for a behaviour.
+    fn behaviour(&self, script: &Arc<Script>) -> Result<Self::Behaviour, Refusal>;
+}
+
+trait AnyInterpreter: Send + Sync {
+    fn add(&self, script: &Arc<Script>, game: &mut SpaceWar) -> Result<(), Refusal>;
+}
+
+impl<I: Interpreter> AnyInterpreter for I {
+    fn add(&self, script: &Arc<Script>, game: &mut SpaceWar) -> Result<(), Refusal> {
+        let (name, settings) = (&*script.name, script.settings.clone());
+        let is_taken = if script.is_behaviour {
+            let code = Arc::new(self.behaviour(script)?);
+            game.behaviours.insert(name.into(), (code, settings)).is_some()
+        } else {
+            let (code, data) = (Arc::new(self.faction(script)?), script.data.clone());
+            game.kinds.insert(name.into(), Kind { code, settings, data }).is_some()
+                || name == PLAYER
+        };
+        match is_taken {
+            true => Err(Refusal::new(format!("a script has the name {name:?}, which is taken"))),
+            false => Ok(()),
+        }
+    }
+}
+
+impl SpaceWar {
+    /// The game with no kind of faction but players.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Adds a kind of faction, which scenarios can then name.
+    ///
+    /// # Panics
+    /// If its name is taken.
+    #[must_use]
+    pub fn with_faction<F: Faction>(mut self, faction: F) -> Self {
+        assert!(!self.kinds().any(|kind| kind == F::KIND), "two kinds are {:?}", F::KIND);
+        let (settings, data) =
+            (Dynamic::of(&F::Settings::default()), Dynamic::of(&F::Data::default()));
+        self.kinds.insert(F::KIND.into(), Kind { code: Arc::new(faction), settings, data });
+        self
+    }
+
+    /// Adds a behaviour, which ship types can then name.
+    ///
+    /// # Panics
+    /// If its name is taken.
+    #[must_use]
+    pub fn with_behaviour<B: Behaviour>(mut self, behaviour: B) -> Self {
+        let settings = Dynamic::of(&B::Settings::default());
+        let known = self.behaviours.insert(B::NAME.into(), (Arc::new(behaviour), settings));
+        assert!(known.is_none(), "two behaviours are {:?}", B::NAME);
+        self
+    }
+
+    /// Lets it run the scripts of mods, in place of any interpreter that it had.
+    #[must_use]
+    pub fn with_interpreter(self, interpreter: impl Interpreter) -> Self {
+        Self { interpreter: Some(Arc::new(interpreter)), ..self }
+    }
+
+    /// This game with the kinds and the behaviours of some mods added, to look things up in. A
+    /// match is played with the plain one, since its mods are part of its state.
+    pub fn under(&self, mods: &Mods) -> Result<Cow<'_, Self>, Refusal> {
+        let mut game = Cow::Borrowed(self);
+        for script in &mods.scripts {
+            let none = || Refusal::new(format!("this build cannot run the mod {:?}", script.pack));
+            self.interpreter.as_ref().ok_or_else(none)?.add(script, game.to_mut())?;
+        }
+        Ok(game)
+    }
+
+    pub(crate) fn running(&self, world: &World) -> Cow<'_, Self> {
+        self.under(&world.rules.mods).expect("a world's scripts are checked when it is loaded")
+    }
+
+    /// The names that a faction's `kind` can have.
+    pub fn kinds(&self) -> impl Iterator<Item = &str> {
+        std::iter::once(PLAYER).chain(self.kinds.keys().map(|name| &**name))
+    }
+
+    /// The names of its behaviours.
+    pub fn behaviours(&self) -> impl Iterator<Item = &str> {
+        self.behaviours.keys().map(|name| &**name)
+    }
+
+    /// The default settings of a kind of faction, which tell a loader their shape.
+    pub fn faction_settings(&self, kind: &str) -> Option<Dynamic> {
+        self.kinds.get(kind).map(|kind| kind.settings.clone())
+    }
+
+    /// The same for a behaviour.
+    pub fn behaviour_settings(&self, name: &str) -> Option<Dynamic> {
+        self.behaviours.get(name).map(|(_, settings)| settings.clone())
+    }
+
+    /// Refuses settings that a kind of faction cannot work with.
+    pub fn check_faction_settings(
+        &self,
+        rules: &Rules,
+        kind: &str,
+        settings: &Dynamic,
+    ) -> Result<(), Refusal> {
+        self.kind(kind)?.map_or(Ok(()), |code| code.check_settings(rules, settings))
+    }
+
+    /// Refuses a fitting whose behaviour is unknown, or cannot work with its settings.
+    pub fn check_fitting(&self, rules: &Rules, fitting: &Fitting) -> Result<(), Refusal> {
+        self.behaviour(&fitting.behaviour)?.1.check(rules, fitting)
+    }
+
+    /// For the host to run: a planner for each kind of faction, and one for all scripts.
+    pub fn faction_planners(&self) -> Vec<Box<dyn Planner<Self>>> {
+        let scripts = self.interpreter.as_ref().map(|_| faction::script_planner(self));
+        self.kinds.keys().map(|kind| faction::planner(self, kind)).chain(scripts).collect()
+    }
+
+    /// The code of a kind of faction. Players have none.
+    pub(crate) fn kind(&self, name: &str) -> Result<Option<&dyn AnyFaction>, Refusal> {
+        match self.kinds.get(name) {
+            Some(kind) => Ok(Some(&*kind.code)),
+            None if name == PLAYER => Ok(None),
+            None => Err(Refusal::new(format!("this build has no faction kind {name:?}"))),
+        }
+    }
+
+    /// The data that a new faction has.
+    pub(crate) fn new_data(&self, kind: &str) -> Result<Dynamic, Refusal> {
+        self.kind(kind).map(|_| self.kinds.get(kind).map(|it| it.data.clone()).unwrap_or_default())
+    }
+
+    pub(crate) fn behaviour(&self, name: &str) -> Result<(&str, &dyn AnyBehaviour), Refusal> {
+        let found = self.behaviours.get_key_value(name).map(|(name, it)| (&**name, &*it.0));
+        found.ok_or_else(|| Refusal::new(format!("this build has no behaviour {name:?}")))
+    }
+
+    pub(crate) fn check_rules(&self, rules: &Rules) -> Result<(), Refusal> {
+        rules.check()?;
+        for ship_type in &rules.ship_types {
+            let checked =
+                ship_type.fittings.iter().try_for_each(|it| self.check_fitting(rules, it));
+            checked.map_err(|cause| {
+                Refusal::new(format!("ship type {:?}: {cause}", ship_type.name))
+            })?;
+        }
+        Ok(())
+    }
+
+    /// Each piece that is built in, with a hash of the names and types of its fields.
+    pub(crate) fn shapes(&self) -> Vec<(String, Checksum)> {
+        let shape = |data: Vec<Dynamic>| HashTree::of(&data).root();
+        let kinds = self.kinds.iter().map(|(name, kind)| {
+            (format!("faction kind {name}"), shape(vec![kind.settings.clone(), kind.data.clone()]))
+        });
+        let behaviours = self.behaviours.iter().map(|(name, (_, settings))| {
+            (format!("behaviour {name}"), shape(vec![settings.clone()]))
+        });
+        kinds.chain(behaviours).collect()
+    }
+}

@@ -1,0 +1,55 @@
+//! Moving every ship to other rules.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use phalanx_engine::Refusal;
+
+use super::Variant;
+use super::variant::rescale;
+use crate::{Rules, World};
+
+impl World {
+    /// Takes up `rules`, which have been checked. After an error the world is of no use.
+    pub(crate) fn adopt(&mut self, rules: Arc<Rules>) -> Result<(), Refusal> {
+        let old = self.clone();
+        (self.rules, self.variants) = (rules.clone(), Arc::default());
+        let place_of = |was: u16| {
+            let name = &old.rules.ship_types[usize::from(was)].name;
+            let gone =
+                |_| Refusal::new(format!("the ship type {name:?} is gone, and still in use"));
+            rules.place_of(name).map_err(gone)
+        };
+        for (_, fleet) in self.fleets.iter_mut() {
+            fleet.flagship_type = place_of(fleet.flagship_type)?;
+        }
+        let mut kinds = BTreeMap::new();
+        let mut renew = |world: &mut Self, slot: u8, kind: u16| -> Result<u16, Refusal> {
+            if let Some(&known) = kinds.get(&(slot, kind)) {
+                return Ok(known);
+            }
+            let ship_type = place_of(old.variant(kind).ship_type)?;
+            let upgrades = world.upgrades_of(world.faction_in(slot).key(), ship_type);
+            let new = world.kind_for(Variant { ship_type, upgrades, ..old.variant(kind) });
+            Ok(*kinds.entry((slot, kind)).or_insert(new))
+        };
+        for (key, was) in old.planets.iter() {
+            for (slot, kind, rows) in was.ships.runs() {
+                let new = renew(self, slot, kind)?;
+                let (from, to) = (old.figures(kind), self.figures(new));
+                let ships = self.planet_at(key).stirred();
+                for row in rows {
+                    ships.kind.edit()[row] = new;
+                    ships.hull.edit()[row] = rescale(ships.hull[row], from.hull, to.hull);
+                    ships.shield.edit()[row] = rescale(ships.shield[row], from.shield, to.shield);
+                }
+            }
+            for (row, (&slot, &kind)) in was.shots.faction.iter().zip(&*was.shots.kind).enumerate()
+            {
+                let new = renew(self, slot, kind)?;
+                self.planet_at(key).shots.kind.edit()[row] = new;
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,115 @@
+//! Finding the mods that a user has chosen.
+
+mod cache;
+mod reloader;
+
+use std::path::{Path, PathBuf};
+
+pub(crate) use cache::keep;
+pub use cache::received;
+use phalanx_mods::{LoadError, MANIFEST, Pack, nearest};
+pub(crate) use reloader::Reloader;
+
+use crate::{Fault, edition, home};
+
+/// Where the user keeps mods, each in a folder of its own.
+pub fn folder() -> PathBuf {
+    home::folder().join("mods")
+}
+
+/// Those in the user's folder, by the alphabet.
+pub fn installed() -> Vec<Result<Pack, LoadError>> {
+    folders_in(&folder()).iter().map(|folder| Pack::read(folder)).collect()
+}
+
+fn folders_in(parent: &Path) -> Vec<PathBuf> {
+    let entries = parent.read_dir().into_iter().flatten().flatten();
+    let shown = entries.filter(|entry| !entry.file_name().as_encoded_bytes().starts_with(b"."));
+    let mut folders = Vec::from_iter(shown.map(|entry| entry.path()).filter(|path| path.is_dir()));
+    folders.sort();
+    folders
+}
+
+/// The installed mod of this name. One that is broken goes by its folder's.
+pub(crate) fn named(name: &str) -> Result<Option<Pack>, LoadError> {
+    let found = installed().into_iter().flatten().find(|it| it.name().eq_ignore_ascii_case(name));
+    let same = |it: &PathBuf| it.file_name().is_some_and(|it| it.eq_ignore_ascii_case(name));
+    found
+        .map(Ok)
+        .or_else(|| folders_in(&folder()).into_iter().find(same).map(|it| Pack::read(&it)))
+        .transpose()
+}
+
+/// A `--mod`: a folder, or the name of an installed mod.
+pub fn open(choice: &Path) -> Result<Pack, Fault> {
+    let is_manifest =
+        choice.is_file() && choice.file_name().is_some_and(|it| it.eq_ignore_ascii_case(MANIFEST));
+    let choice = if is_manifest { &choice.with_file_name(".") } else { choice };
+    let name = choice.to_str().filter(|it| !it.contains(['/', '\\', '.']) && !is_mod(choice));
+    let Some(name) = name else { return Ok(Pack::read(choice)?) };
+    named(name)?.ok_or_else(|| {
+        let known = Vec::from_iter(installed().into_iter().flatten());
+        let advice = nearest(name, known.iter().map(Pack::name)).map(|it| format!(". Did you mean {it}?"));
+        let (folder, advice) = (folder(), advice.unwrap_or_default());
+        Fault::BadInput(format!("{name}: no folder of that name has a {MANIFEST}, and no mod in {} is called so{advice}", folder.display()))
+    })
+}
+
+/// The mods that are `chosen`, and the one whose scenario `game` is, each once.
+pub fn given(game: &Path, chosen: &[PathBuf]) -> Result<Vec<Pack>, Fault> {
+    let mut packs = Vec::<Pack>::new();
+    for choice in chosen {
+        let pack = open(choice)?;
+        let real = |pack: &Pack| pack.folder().and_then(|folder| folder.canonicalize().ok());
+        if packs.iter().all(|other| real(other) != real(&pack)) {
+            packs.push(pack);
+        }
+    }
+    let own = around(game).map(|folder| Pack::read(&folder)).transpose()?;
+    packs.extend(own.filter(|own| packs.iter().all(|pack| pack.name() != own.name())));
+    Ok(packs)
+}
+
+/// The folder of the mod that has this file among its scenarios.
+fn around(game: &Path) -> Option<PathBuf> {
+    let whole = game.canonicalize().ok()?;
+    game.extension().filter(|it| it.eq_ignore_ascii_case("toml"))?;
+    whole.parent()?.file_name().filter(|name| name.eq_ignore_ascii_case("scenarios"))?;
+    // Messages keep to the path as it was given, where that is long enough.
+    let given = game
+        .ancestors()
+        .nth(2)
+        .filter(|it| it.canonicalize().ok().as_deref() == whole.ancestors().nth(2));
+    let folder = given.or(whole.ancestors().nth(2))?;
+    is_mod(folder).then(|| folder.to_owned())
+}
+
+/// Whether a folder has a manifest, sound or not.
+pub fn is_mod(folder: &Path) -> bool {
+    let mut entries = folder.read_dir().into_iter().flatten().flatten();
+    entries.any(|entry| entry.file_name().eq_ignore_ascii_case(MANIFEST))
+}
+
+/// Those, with the binary's own, and with the installed mods that any of them needs.
+pub fn completed(mut packs: Vec<Pack>) -> Result<Vec<Pack>, Fault> {
+    let has = |packs: &[Pack], name: &str| packs.iter().any(|pack| pack.name() == name);
+    packs.extend(Vec::from_iter(
+        edition::packs().iter().filter(|it| !has(&packs, it.name())).cloned(),
+    ));
+    let mut place = 0;
+    while let Some(pack) = packs.get(place).cloned() {
+        for name in pack.dependencies() {
+            if !has(&packs, name) {
+                // The loader says which is missing, and who needs it.
+                packs.extend(named(name)?);
+            }
+        }
+        place += 1;
+    }
+    Ok(packs)
+}
+
+/// The scenarios of the installed mods.
+pub(crate) fn scenario_folders() -> Vec<PathBuf> {
+    folders_in(&folder()).into_iter().map(|folder| folder.join("scenarios")).collect()
+}
