@@ -109,7 +109,7 @@ pub(super) fn globals(constants: Vec<(String, Dynamic)>, fields: &[String]) -> A
     for field in fields {
         add_getter(&mut module, field);
         let name = field.clone();
-        add(&mut module, FuncRegistration::new_setter(field), 2, true, move |call, values| {
+        add(&mut module, FuncRegistration::new(format!("set${field}")), 2, true, move |call, values| {
             let Some(Thing::Store(store)) = values[0].clone().try_cast() else {
                 return Err(format!("nothing can be assigned to {}", sort_of(values[0])));
             };
@@ -138,9 +138,10 @@ fn add_function(module: &mut Module, function: &'static Function) {
     }
 }
 
+/// Rhai takes `get$x` and `set$x` for the property `x`.
 fn add_getter(module: &mut Module, name: &str) {
     let own = name.to_owned();
-    add(module, FuncRegistration::new_getter(name), 1, false, move |call, values| {
+    add(module, FuncRegistration::new(format!("get${name}")), 1, false, move |call, values| {
         properties::get(call, values[0], &own)
     });
 }

@@ -103,7 +103,7 @@ pub(crate) enum Call {
 
 impl Witness {
     /// The number that the last hook was given: a hit's damage, a planet's key, or how far off the aim is.
-    pub(crate) const TOLD: ShipField = ShipField::new("witness.told");
+    pub(crate) const TOLD: ShipField<'static> = ShipField::new("witness.told");
 
     fn note(cx: &mut Hook<'_>, call: Call, told: i32) {
         let ledger = cx.world().planets().nth(ISLAND).and_then(|it| it.ships().nth(call as usize));

@@ -84,7 +84,11 @@ fn heavy_metal_is_built_and_fires_its_salvo() {
         built.world().planet(planet).unwrap().ships().filter(|it| it.ship_type().name == "anvil");
     let ships = Selection::Ships(planet, anvils.map(|it| it.key()).collect());
     let fired = act(Action::Trigger { ships, ability: "salvo".into(), aim: Vec2::int(2400, 0) }, 2);
-    assert_eq!([built, fired].map(|it| it.world().ships_destroyed()), [0, 9]);
+    let hurt = [built, fired].map(|step| {
+        let ships = step.world().planet(planet).unwrap().ships().filter(|it| it.faction() != faction);
+        ships.filter(|it| it.hull() + it.shield() < it.figures().hull + it.figures().shield).count()
+    });
+    assert_eq!(hurt, [0, 9]);
 }
 
 #[test]

@@ -7,6 +7,7 @@ mod hunt;
 mod identities;
 mod lobby;
 mod matches;
+mod mods;
 mod process;
 mod repairs;
 mod replay;

@@ -212,3 +212,29 @@ fn a_key_is_bound_by_pressing_it_and_is_kept() {
     window.push("Back");
     assert_eq!(Settings::load(&window.settings).unwrap().keys.of(Hotkey::Stop), Key::X);
 }
+
+#[test]
+fn a_mods_faction_is_added_in_the_lobby() {
+    let mut host = Window::open("Mona");
+    let (_, files) = phalanx_mods::scaffold(&phalanx_session::game(), "imps");
+    for (path, text) in files {
+        let path = phalanx_session::mods::folder().join("imps").join(path);
+        std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+        std::fs::write(path, text).unwrap();
+    }
+    ["Host", "Skirmish"].into_iter().for_each(|it| host.push(it));
+    host.type_in("Listen on", "127.0.0.1:0");
+    host.push("Open the lobby");
+    host.see("Lobby");
+    host.see("Imps");
+    host.harness.get_by_role_and_label(Role::CheckBox, "Imps").click();
+    for added in ["imps", "imps,imps"] {
+        host.push("Add imps");
+        host.wait(|it| it.status().unwrap().lobby.settings.options.get("add").is_some_and(|it| it == added));
+    }
+    host.push("Start");
+    host.wait(|it| it.play().is_some());
+    let factions = host.play().unwrap().snapshot().world().factions();
+    let names = Vec::from_iter(factions.filter(|it| it.kind() == "imps").map(|it| it.name()));
+    assert_eq!(names, ["imps", "imps 2"]);
+}

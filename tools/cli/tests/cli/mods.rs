@@ -1,0 +1,119 @@
+//! Mods, as their authors and players meet them.
+
+use std::fs;
+
+use crate::process::{Folder, summary};
+
+const TUTORIAL: &str = include_str!("../../../../docs/modding.md");
+const HOST: &str = "--listen 127.0.0.1:0 --json";
+
+/// Saves the page's files and runs its commands, in its order. Each live match is cut short.
+#[test]
+fn the_tutorial_works_as_written() {
+    let (folder, mut host, mut ran) = (Folder::new(), None, 0);
+    for block in TUTORIAL.split("```").skip(1).step_by(2) {
+        let (language, text) = block.split_once('\n').unwrap();
+        let path = text.lines().next().and_then(|it| it.split_once(' ')).filter(|it| it.1.starts_with("reavers/"));
+        path.into_iter().for_each(|(_, path)| folder.write(path, text));
+        for line in text.lines().filter(|_| language == "sh").map(|it| it.strip_prefix("phalanx ").unwrap()) {
+            match line.split(' ').next().unwrap() {
+                "host" => host = Some(folder.start(&format!("{line} {HOST} --steps 400 --speed 20"))),
+                "join" => {
+                    let (mut host, elsewhere) = (host.take().unwrap(), Folder::new());
+                    let line = line.replace("localhost", &host.address());
+                    let joined = elsewhere.json(&format!("{line} --record match.replay"));
+                    assert_eq!(summary(&joined), summary(&host.finish().assert_status(0).json()));
+                    assert!(joined["desyncs"] == 0 && joined["shots_fired"] != 0, "{joined}");
+                    assert_eq!(elsewhere.json("replay verify match.replay")["checksum"], joined["checksum"]);
+                    let copy = elsewhere.path("home/cache/mods").read_dir().unwrap().next().unwrap().unwrap();
+                    assert_eq!(fs::read(copy.path().join("faction.rhai")).unwrap(), folder.read("reavers/faction.rhai"));
+                }
+                "play" => _ = folder.json(&format!("{line} --steps 10 --speed 10")),
+                _ => _ = folder.run(line).assert_status(0),
+            }
+            ran += 1;
+        }
+    }
+    assert_eq!(ran, 6);
+    folder.json("run reavers/scenarios/reavers.toml --steps 1");
+    let main = include_str!("../../../../examples/pilgrims/src/main.rs");
+    assert!(TUTORIAL.contains(&main[main.find("fn main").unwrap()..]));
+}
+
+fn with_mod(script: &str) -> Folder {
+    let folder = Folder::new();
+    folder.run("mod new m").assert_status(0);
+    folder.write("m/faction.rhai", script);
+    folder
+}
+
+#[test]
+fn an_edit_reaches_every_peer_and_a_broken_one_changes_nothing() {
+    let script = |version| format!("fn stage1() {{ data.broods += 1; log(`{version} ${{data.broods > 1}}`); }}");
+    let folder = with_mod(&script("one"));
+    let mut host = folder.start(&format!("host m --mod m --wait 1 --speed 3 --console --record host.replay {HOST}"));
+    let elsewhere = Folder::new();
+    let mut client = elsewhere.start(&format!("join {} --json", host.address()));
+    client.wait_to_hear("m/faction.rhai:1: one true");
+    folder.write("m/faction.rhai", "fn stage1() {\n  data.brods = 1;\n}");
+    host.wait_to_hear("the mods stay as they were: m/faction.rhai:2:8: `data` has no field");
+    folder.write("m/faction.rhai", script("two"));
+    let heard = [&mut host, &mut client].map(|peer| peer.wait_to_hear(": two "));
+    let reloads = heard.each_ref().map(|all| Vec::from_iter(all.lines().filter(|it| it.contains("reloaded m"))));
+    assert!(reloads[0].len() == 1 && reloads[0] == reloads[1], "{heard:?}");
+    assert!(!heard[1].contains("two false"), "the data was lost");
+    host.type_in("/end");
+    let [host, client] = [host, client].map(|peer| peer.finish().assert_status(0).json());
+    assert_eq!((summary(&host), &client["desyncs"]), (summary(&client), &0.into()));
+    fs::remove_dir_all(folder.path("m")).unwrap();
+    assert_eq!(folder.json("replay verify host.replay")["checksum"], host["checksum"]);
+}
+
+#[test]
+fn a_save_keeps_its_mod_until_it_is_given_a_newer_one() {
+    let folder = with_mod("fn stage1() { data.broods += 1; log(`old ${data.broods}`); }");
+    folder.json("run m --mod m --steps 20 --save a.save");
+    folder.write("m/faction.rhai", "fn stage1() { log(`new ${data.broods} ${data.extra}`); }");
+    let data = String::from_utf8(folder.read("m/faction.toml")).unwrap();
+    folder.write("m/faction.toml", data.replace("broods = 0", "extra = 7, broods = 0"));
+    for (flags, says) in [("", "step 30, m, m/faction.rhai:1: old 3"), ("--mod m", "new 2 7")] {
+        let run = folder.run(&format!("run a.save --steps 30 {flags}")).assert_status(0);
+        assert!(run.stderr.contains(says), "{run:?}");
+    }
+    folder.run("mod new other").assert_status(0);
+    folder.run("run a.save --steps 30 --mod other").assert_error(2, &["began without the mod \"other\""]);
+}
+
+#[test]
+fn corrupted_script_data_is_repaired_and_the_hunt_names_the_mod_and_the_field() {
+    let folder = with_mod("fn stage1() { data.broods += 1; }");
+    let mut host = folder.start(&format!("host m --mod m --dedicated --steps 60 --speed 10 {HOST}"));
+    let client = folder.json(&format!("join {} --corrupt faction-data@25 --reports r", host.address()));
+    assert_eq!(summary(&client), summary(&host.finish().assert_status(0).json()));
+    assert_eq!(client["repairs"], 1);
+    let hunt = folder.run("hunt r --json").assert_status(1).json();
+    assert!(hunt["field"] == "data.broods" && hunt["expected"] == 2, "{hunt}");
+    assert!(hunt["entity"].as_str().unwrap().contains("of the mod m"), "{hunt}");
+}
+
+#[test]
+fn a_check_tells_findings_from_bad_usage() {
+    let folder = with_mod("fn stage1() {\n  if tick() > 10 { loop {} }\n}\nfn unused() {}");
+    let check = folder.run("mod check m --steps 30 --json").assert_error(1, &["2 findings"]);
+    assert!(check.stderr.contains("m/faction.rhai:2: stage1 failed: it ran out"), "{check:?}");
+    assert_eq!(check.json()["hooks"][0]["most_operations"], 50_000);
+    folder.write("m/faction.rhai", "fn stage1() { host_random(6); }");
+    assert!(folder.run("mod check m").assert_status(1).stderr.contains("for the host alone"));
+    folder.run("run m --mod m --steps 1").assert_error(2, &["faction.rhai:1:15"]);
+    folder.run("mod check nowhere").assert_error(2, &["nowhere"]);
+    folder.run("mod new m").assert_error(2, &["not empty"]);
+}
+
+#[test]
+fn a_new_mod_works_whatever_its_folder_is_called() {
+    let folder = Folder::new();
+    for (dir, name) in [("Écumeurs.2", "ecumeurs-2"), ("war", "war-mod"), ("hunters", "hunters-mod"), ("星", "newcomers")] {
+        folder.run(&format!("mod new home/mods/{dir}")).assert_status(0);
+        assert_eq!(folder.json(&format!("run {name} --mod {name} --steps 1"))["planets"], 2);
+    }
+}
