@@ -115,6 +115,7 @@ impl Setup {
         let planets = self.create_planets(cx, &mut world, &factions)?;
         self.link(cx, &mut world, &planets)?;
         self.settle(cx, &mut world, &factions, &planets)?;
+        jobs::count_strength_everywhere(&mut world);
         for &faction in &factions {
             if let Some(code) = game.kind(&world.factions[faction].kind)? {
                 code.found(game, cx, &mut world, faction).map_err(|cause| {

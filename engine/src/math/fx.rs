@@ -81,6 +81,12 @@ impl Fx {
         self.bits() / Self::ONE.bits()
     }
 
+    /// The nearest whole number. A half goes away from zero.
+    #[inline]
+    pub const fn round(self) -> i32 {
+        ((self.wide() + self.wide().signum() * Self::ONE.wide() / 2) / Self::ONE.wide()) as i32
+    }
+
     /// The distance from zero.
     #[inline]
     pub const fn abs(self) -> Self {

@@ -56,6 +56,7 @@ proptest! {
     fn arithmetic_is_mirrored(a in number(), b in number(), n: i32) {
         prop_assert_eq!([-a + -b, -a - -b, -a * b, -a * n], [-(a + b), -(a - b), -(a * b), -(a * n)]);
         prop_assert_eq!((-a).trunc(), -a.trunc());
+        prop_assert_eq!(f64::from(a.round()), a.to_f64().round());
         if b != Fx::ZERO && n != 0 {
             prop_assert_eq!([-a / b, a / -b, -a / n], [-(a / b), -(a / b), -(a / n)]);
         }

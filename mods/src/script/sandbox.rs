@@ -7,7 +7,7 @@ use std::any::TypeId;
 use std::ops::{Range, RangeInclusive};
 use std::sync::{Arc, LazyLock};
 
-use rhai::debugger::DebuggerCommand;
+use rhai::debugger::{DebuggerCommand, DebuggerEvent};
 use rhai::{Array, Dynamic, Engine, EvalAltResult, FuncRegistration, Module, RhaiFunc, Token};
 
 use super::api::{self, Function, properties};
@@ -89,8 +89,11 @@ pub(super) fn engine() -> Engine {
         })
         .register_debugger(
             |_, debugger| debugger,
-            |_, _, _, _, position| {
-                meter::reach(position);
+            |_, event, _, _, position| {
+                // A function's end is reported too, even as an error leaves it.
+                if matches!(event, DebuggerEvent::Step) {
+                    meter::reach(position);
+                }
                 Ok(DebuggerCommand::StepInto)
             },
         );
@@ -109,13 +112,19 @@ pub(super) fn globals(constants: Vec<(String, Dynamic)>, fields: &[String]) -> A
     for field in fields {
         add_getter(&mut module, field);
         let name = field.clone();
-        add(&mut module, FuncRegistration::new(format!("set${field}")), 2, true, move |call, values| {
-            let Some(Thing::Store(store)) = values[0].clone().try_cast() else {
-                return Err(format!("nothing can be assigned to {}", sort_of(values[0])));
-            };
-            call.require(store.written_in(), || format!("changing `{}`", store.name()))?;
-            call.store(store)?.set(&name, values[1]).and_then(give)
-        });
+        add(
+            &mut module,
+            FuncRegistration::new(format!("set${field}")),
+            2,
+            true,
+            move |call, values| {
+                let Some(Thing::Store(store)) = values[0].clone().try_cast() else {
+                    return Err(format!("nothing can be assigned to {}", sort_of(values[0])));
+                };
+                call.require(store.written_in(), || format!("changing `{}`", store.name()))?;
+                call.store(store)?.set(&name, values[1]).and_then(give)
+            },
+        );
     }
     Arc::new(module)
 }

@@ -135,7 +135,7 @@ fn name_of(thing: &Thing, world: Option<&World>) -> Option<String> {
         Thing::Type(place) => world?.rules().ship_types.get(*place)?.name.clone(),
         Thing::Ship(ship) => format!("ship {}", ship.key.number()),
         Thing::Group(ships) => format!("{} ships", ships.len()),
-        Thing::Point(at) => format!("({}, {})", at.x.trunc(), at.y.trunc()),
+        Thing::Point(at) => format!("({}, {})", at.x.round(), at.y.round()),
         Thing::Order(_) | Thing::Store(_) => return None,
     })
 }

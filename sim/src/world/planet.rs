@@ -195,6 +195,12 @@ impl<'a> PlanetView<'a> {
         self.ships().filter(move |ship| Some(self.planet.ships.faction[ship.row]) == slot)
     }
 
+    /// Whether a faction has ships here. Unlike [`strengths`](Self::strengths), it knows of those
+    /// that have come since the last tick began.
+    pub fn has_ships_of(self, faction: FactionKey) -> bool {
+        self.world.slot_of(faction).is_ok_and(|slot| self.planet.ships.faction.contains(&slot))
+    }
+
     /// Those of a set that are here, in key order.
     pub fn ships_in(self, set: &ShipSet) -> impl Iterator<Item = ShipView<'a>> + use<'a> {
         self.planet.ships.rows_of(set).into_iter().map(move |row| self.row(row as usize))

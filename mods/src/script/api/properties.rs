@@ -106,8 +106,8 @@ properties!(TYPE, fn of_type(_, it: &ShipType) {
 });
 
 properties!(POINT, fn of_point(_, it: Vec2) {
-    "x", "Its place across." => it.x;
-    "y", "Its place up." => it.y;
+    "x", "Its place across." => it.x.round();
+    "y", "Its place up." => it.y.round();
 });
 
 /// Under the names that the reference gives their sorts.

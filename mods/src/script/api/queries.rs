@@ -91,9 +91,8 @@ fn ships(call: &mut Call<'_>, args: &mut Args<'_, '_>) -> Outcome {
         None => {
             let mut present = Vec::new();
             for planet in world.planets() {
-                charge(1 + planet.strengths().count() / 2)?;
-                present
-                    .extend(planet.strengths().any(|it| is_wanted(it.faction)).then_some(planet));
+                charge(1 + planet.ships().len() / 1024)?;
+                present.extend(faction.is_none_or(|it| planet.has_ships_of(it)).then_some(planet));
             }
             present
         }

@@ -101,3 +101,13 @@ fn a_field_goes_with_its_ship_from_a_hook_to_a_stage() {
         fn on_arrival(ship, from) { set_field(ship, "charge", 10 * field(ship, "charge")); }"#;
     assert_eq!(play(faction, behaviour, 30).1, ["30: [marsh, 20]"]);
 }
+
+#[test]
+fn ships_are_found_as_soon_as_they_are_there() {
+    let script = r#"
+        fn found() { log([ships().len(), planets(#{ occupied: true })]); }
+        fn stage1() { request("land"); }
+        fn do_land(it) { spawn(planets()[3], "lamp", 2); log(ships(#{ type: "lamp" })); }"#;
+    let (_, logged) = play(script, "", 19);
+    assert!(logged[0] == "0: [9, [field, grove]]" && logged[1].ends_with("3 ships"), "{logged:?}");
+}

@@ -16,7 +16,7 @@ use super::assert_deterministic;
 
 const FRONTIER: &str = r#"
     add = ["marauders", "marauders", "stargazers"]
-    galaxy = { planets = 8 }
+    galaxy = { planets = 10, layout = "web" }
     faction = [{ name = "amber", kind = "player", kit = "capital" }]
     kind.marauders = { first = 1, raids = 20, landing = 120 }
     kind.stargazers = { seconds = 15, most = 3, guards = 2 }
@@ -50,7 +50,7 @@ fn marauders_build_outposts_and_raid_and_stargazers_find_planets() {
     assert!(!fought_at.is_empty() && entries.iter().any(|it| it.text.contains("raid")));
     assert_eq!(
         (world.planets().len(), Vec::from_iter(topics)),
-        (11, vec!["discovery".into(), "raid".into()])
+        (13, vec!["discovery".into(), "raid".into()])
     );
     assert_deterministic(&subject, "the examples");
 }
@@ -85,7 +85,8 @@ fn heavy_metal_is_built_and_fires_its_salvo() {
     let ships = Selection::Ships(planet, anvils.map(|it| it.key()).collect());
     let fired = act(Action::Trigger { ships, ability: "salvo".into(), aim: Vec2::int(2400, 0) }, 2);
     let hurt = [built, fired].map(|step| {
-        let ships = step.world().planet(planet).unwrap().ships().filter(|it| it.faction() != faction);
+        let ships =
+            step.world().planet(planet).unwrap().ships().filter(|it| it.faction() != faction);
         ships.filter(|it| it.hull() + it.shield() < it.figures().hull + it.figures().shield).count()
     });
     assert_eq!(hurt, [0, 9]);

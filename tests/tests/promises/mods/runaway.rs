@@ -95,7 +95,8 @@ fn every_peer_stops_it_at_the_same_point() {
             format!("let turns = 0; while turns < 40 {{ turns += 1; log(turns); }} {runaway}");
         let (subject, notebook) = modded(true, &counted).subject(22);
         let mut game = Lockstep::host(&subject, HostOptions::new().wait(2));
-        ["Ada", "Bram"].into_iter().for_each(|name| _ = game.join(ClientOptions::new(name), lan()));
+        game.join(ClientOptions::new("Ada"), lan());
+        game.join(ClientOptions::new("Bram").spectate(), lan());
         game.net.finish();
         game.assert_agreement();
         let synced = Vec::from_iter(notebook.take().into_iter().filter(|it| it.hook != "plan"));

@@ -13,20 +13,40 @@ fn the_tutorial_works_as_written() {
     let (folder, mut host, mut ran) = (Folder::new(), None, 0);
     for block in TUTORIAL.split("```").skip(1).step_by(2) {
         let (language, text) = block.split_once('\n').unwrap();
-        let path = text.lines().next().and_then(|it| it.split_once(' ')).filter(|it| it.1.starts_with("reavers/"));
+        let path = text
+            .lines()
+            .next()
+            .and_then(|it| it.split_once(' '))
+            .filter(|it| it.1.starts_with("reavers/"));
         path.into_iter().for_each(|(_, path)| folder.write(path, text));
-        for line in text.lines().filter(|_| language == "sh").map(|it| it.strip_prefix("phalanx ").unwrap()) {
+        for line in
+            text.lines().filter(|_| language == "sh").map(|it| it.strip_prefix("phalanx ").unwrap())
+        {
             match line.split(' ').next().unwrap() {
-                "host" => host = Some(folder.start(&format!("{line} {HOST} --steps 400 --speed 20"))),
+                "host" => {
+                    host = Some(folder.start(&format!("{line} {HOST} --steps 400 --speed 20")))
+                }
                 "join" => {
                     let (mut host, elsewhere) = (host.take().unwrap(), Folder::new());
                     let line = line.replace("localhost", &host.address());
                     let joined = elsewhere.json(&format!("{line} --record match.replay"));
                     assert_eq!(summary(&joined), summary(&host.finish().assert_status(0).json()));
                     assert!(joined["desyncs"] == 0 && joined["shots_fired"] != 0, "{joined}");
-                    assert_eq!(elsewhere.json("replay verify match.replay")["checksum"], joined["checksum"]);
-                    let copy = elsewhere.path("home/cache/mods").read_dir().unwrap().next().unwrap().unwrap();
-                    assert_eq!(fs::read(copy.path().join("faction.rhai")).unwrap(), folder.read("reavers/faction.rhai"));
+                    assert_eq!(
+                        elsewhere.json("replay verify match.replay")["checksum"],
+                        joined["checksum"]
+                    );
+                    let copy = elsewhere
+                        .path("home/cache/mods")
+                        .read_dir()
+                        .unwrap()
+                        .next()
+                        .unwrap()
+                        .unwrap();
+                    assert_eq!(
+                        fs::read(copy.path().join("faction.rhai")).unwrap(),
+                        folder.read("reavers/faction.rhai")
+                    );
                 }
                 "play" => _ = folder.json(&format!("{line} --steps 10 --speed 10")),
                 _ => _ = folder.run(line).assert_status(0),
@@ -49,9 +69,12 @@ fn with_mod(script: &str) -> Folder {
 
 #[test]
 fn an_edit_reaches_every_peer_and_a_broken_one_changes_nothing() {
-    let script = |version| format!("fn stage1() {{ data.broods += 1; log(`{version} ${{data.broods > 1}}`); }}");
+    let script = |version| {
+        format!("fn stage1() {{ data.broods += 1; log(`{version} ${{data.broods > 1}}`); }}")
+    };
     let folder = with_mod(&script("one"));
-    let mut host = folder.start(&format!("host m --mod m --wait 1 --speed 3 --console --record host.replay {HOST}"));
+    let mut host = folder
+        .start(&format!("host m --mod m --wait 1 --speed 3 --console --record host.replay {HOST}"));
     let elsewhere = Folder::new();
     let mut client = elsewhere.start(&format!("join {} --json", host.address()));
     client.wait_to_hear("m/faction.rhai:1: one true");
@@ -59,7 +82,9 @@ fn an_edit_reaches_every_peer_and_a_broken_one_changes_nothing() {
     host.wait_to_hear("the mods stay as they were: m/faction.rhai:2:8: `data` has no field");
     folder.write("m/faction.rhai", script("two"));
     let heard = [&mut host, &mut client].map(|peer| peer.wait_to_hear(": two "));
-    let reloads = heard.each_ref().map(|all| Vec::from_iter(all.lines().filter(|it| it.contains("reloaded m"))));
+    let reloads = heard
+        .each_ref()
+        .map(|all| Vec::from_iter(all.lines().filter(|it| it.contains("reloaded m"))));
     assert!(reloads[0].len() == 1 && reloads[0] == reloads[1], "{heard:?}");
     assert!(!heard[1].contains("two false"), "the data was lost");
     host.type_in("/end");
@@ -81,19 +106,23 @@ fn a_save_keeps_its_mod_until_it_is_given_a_newer_one() {
         assert!(run.stderr.contains(says), "{run:?}");
     }
     folder.run("mod new other").assert_status(0);
-    folder.run("run a.save --steps 30 --mod other").assert_error(2, &["began without the mod \"other\""]);
+    folder
+        .run("run a.save --steps 30 --mod other")
+        .assert_error(2, &["began without the mod \"other\""]);
 }
 
 #[test]
 fn corrupted_script_data_is_repaired_and_the_hunt_names_the_mod_and_the_field() {
     let folder = with_mod("fn stage1() { data.broods += 1; }");
-    let mut host = folder.start(&format!("host m --mod m --dedicated --steps 60 --speed 10 {HOST}"));
-    let client = folder.json(&format!("join {} --corrupt faction-data@25 --reports r", host.address()));
+    let mut host =
+        folder.start(&format!("host m --mod m --dedicated --steps 60 --speed 10 {HOST}"));
+    let client =
+        folder.json(&format!("join {} --corrupt faction-data@25 --reports r", host.address()));
     assert_eq!(summary(&client), summary(&host.finish().assert_status(0).json()));
     assert_eq!(client["repairs"], 1);
     let hunt = folder.run("hunt r --json").assert_status(1).json();
     assert!(hunt["field"] == "data.broods" && hunt["expected"] == 2, "{hunt}");
-    assert!(hunt["entity"].as_str().unwrap().contains("of the mod m"), "{hunt}");
+    assert!(hunt["about"].as_str().unwrap().contains("of the mod m"), "{hunt}");
 }
 
 #[test]
@@ -112,7 +141,12 @@ fn a_check_tells_findings_from_bad_usage() {
 #[test]
 fn a_new_mod_works_whatever_its_folder_is_called() {
     let folder = Folder::new();
-    for (dir, name) in [("Écumeurs.2", "ecumeurs-2"), ("war", "war-mod"), ("hunters", "hunters-mod"), ("星", "newcomers")] {
+    for (dir, name) in [
+        ("Écumeurs.2", "ecumeurs-2"),
+        ("war", "war-mod"),
+        ("hunters", "hunters-mod"),
+        ("星", "newcomers"),
+    ] {
         folder.run(&format!("mod new home/mods/{dir}")).assert_status(0);
         assert_eq!(folder.json(&format!("run {name} --mod {name} --steps 1"))["planets"], 2);
     }

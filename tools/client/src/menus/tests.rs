@@ -230,7 +230,9 @@ fn a_mods_faction_is_added_in_the_lobby() {
     host.harness.get_by_role_and_label(Role::CheckBox, "Imps").click();
     for added in ["imps", "imps,imps"] {
         host.push("Add imps");
-        host.wait(|it| it.status().unwrap().lobby.settings.options.get("add").is_some_and(|it| it == added));
+        host.wait(|it| {
+            it.status().unwrap().lobby.settings.options.get("add").is_some_and(|it| it == added)
+        });
     }
     host.push("Start");
     host.wait(|it| it.play().is_some());
