@@ -24,6 +24,8 @@ pub(crate) enum Number {
     Float(f64),
 }
 
+const WHOLE: &str = "a whole number";
+
 /// `[x, y]`. The length is checked later, where the message can name the key.
 pub(crate) type Pair = Spanned<Vec<Spanned<Number>>>;
 
@@ -59,7 +61,7 @@ impl Source {
         let value = number.get_ref().whole().and_then(|value| T::try_from(value).ok());
         value
             .filter(|value| range.contains(value))
-            .ok_or_else(|| self.out_of_range(key, number, "a whole number", range))
+            .ok_or_else(|| self.out_of_range(key, number, WHOLE, range))
     }
 
     /// The same for a key that may be left out.
@@ -139,7 +141,10 @@ impl Source {
     ) -> LoadError {
         let [key, written] = [key, self.written(number.span())].map(|it| shorten(it, SHOWN_CHARS));
         let (least, most) = range.into_inner();
-        let cause = format!("`{key}` cannot be {written}: its limits are {least} and {most}");
+        let cause = match number.get_ref().whole() {
+            None if kind == WHOLE => format!("`{key}` cannot be {written}: it has a fraction"),
+            _ => format!("`{key}` cannot be {written}: its limits are {least} and {most}"),
+        };
         self.error(number.span(), cause, format!("Write {kind} from {least} to {most}."))
     }
 }

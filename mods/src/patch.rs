@@ -11,7 +11,9 @@ use toml::Spanned;
 use toml::de::{DeArray, DeTable, DeValue};
 
 use crate::LoadError;
+use crate::error::quote;
 use crate::source::{Source, Span};
+use crate::spelling::advise;
 use crate::tree::Table;
 
 /// Changes to what the base game or an earlier mod defines. Each gives its `name`, and the keys
@@ -55,7 +57,11 @@ impl<'a> Originals<'a> {
                 let name = name_of(&patch)
                     .ok_or_else(|| source.error(span.clone(), "a patch has no `name`", advice))?;
                 let Some(table) = known.get_mut(name.get_ref()) else {
-                    return Err(source.unknown(what, &name, known.keys().map(String::as_str)));
+                    let cause =
+                        format!("no {what} {} comes before this patch", quote(name.get_ref()));
+                    let advice = advise(name.get_ref(), known.keys().map(String::as_str));
+                    let order = "A mod's files load in the order of their paths.";
+                    return Err(source.error(name.span(), cause, format!("{advice} {order}")));
                 };
                 *table = moved(table, &name.span());
                 merge(table, patch);

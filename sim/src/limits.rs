@@ -23,6 +23,8 @@ pub const MAX_FITTINGS: u32 = 8;
 pub const MAX_PACKS: u32 = 32;
 /// Scripted kinds of faction and behaviours in a match.
 pub const MAX_SCRIPTS: u32 = 128;
+/// Factions that scripts run. They share one allowance, and each must be able to afford a command.
+pub const MAX_SCRIPTED_FACTIONS: u32 = 32;
 /// Bytes of all the mods in a match, which is what a joiner can be sent of them.
 pub const MAX_MOD_BYTES: u32 = 2 << 20;
 /// Fields that one mod's scripts keep on ships.

@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 use phalanx_engine::{Authority, Pace, Workers};
 use phalanx_mods::{Loader, Pack};
 use phalanx_sim::SpaceWar;
+use phalanx_sim::limits::MAX_SCRIPTED_FACTIONS;
 use phalanx_tests::{Modded, RUNAWAYS, Subject, example};
 
 const WAR_STEPS: usize = 6000;
@@ -12,7 +13,8 @@ const RUNAWAY_STEPS: usize = 40;
 const RUNS: usize = 3;
 
 /// Queries that never end, beside the runaways of the language.
-const GREEDY: [&str; 6] = [
+const GREEDY: [&str; 7] = [
+    "let s = `${planets()}`; loop { s - \"e\"; }",
     "loop { ships(#{ enemies: true, type: \"dart\" }); }",
     "loop { planets(#{ enemies: true }).sort_by(\"threat\"); }",
     "loop { for planet in planets() { hops(planet, planet); } }",
@@ -23,7 +25,7 @@ const GREEDY: [&str; 6] = [
 
 fn main() {
     marauders();
-    for factions in [8, 200] {
+    for factions in [8, MAX_SCRIPTED_FACTIONS as usize] {
         let statements = RUNAWAYS.iter().map(|it| it.0).chain(GREEDY);
         let mut worst = Vec::from_iter(statements.map(|it| (runaway(it, factions), it)));
         worst.sort();

@@ -12,7 +12,7 @@ use crate::settings::Layer;
 use crate::source::Source;
 use crate::tree::{Entry, Node, Table};
 
-const MAX_FIELDS: u32 = 64;
+pub(crate) const MAX_FIELDS: u32 = 64;
 const MAX_DEPTH: usize = 6;
 
 /// The key of a table that gives a field's type in place of its first value.

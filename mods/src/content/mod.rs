@@ -15,6 +15,7 @@ mod upgrades;
 
 pub(crate) use blocks::{FleetTable, Tally};
 pub(crate) use economy::{CombatTable, EconomyTable};
+pub(crate) use fields::MAX_FIELDS;
 pub(crate) use kits::{KitTable, Kits};
 use phalanx_sim::limits::{MAX_SHIP_TYPES, MAX_UPGRADES};
 use phalanx_sim::{Rules, SpaceWar};

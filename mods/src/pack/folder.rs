@@ -24,7 +24,7 @@ pub(super) fn files(folder: &Path) -> Result<Vec<(String, Vec<u8>)>, LoadError> 
     while let Some(entry) = left.pop() {
         let (file, unreadable) = (entry.display().to_string(), |error| unreadable(&entry, &error));
         let inside = entry.strip_prefix(folder).expect("it was found there");
-        let (written, depth) = (inside.to_string_lossy(), inside.components().count());
+        let written = inside.to_string_lossy();
         let is_link = entry.is_symlink();
         if is_link && !entry.canonicalize().is_ok_and(|target| target.starts_with(&root)) {
             let cause = "it is a link that leads out of the mod's folder";
@@ -36,11 +36,7 @@ pub(super) fn files(folder: &Path) -> Result<Vec<(String, Vec<u8>)>, LoadError> 
             return Err(path::too_much(&file));
         } else if metadata.is_dir() {
             // What a link to a folder holds is found by its own path.
-            left.extend(if is_link || depth > path::MAX_DEPTH {
-                Vec::new()
-            } else {
-                entries(&entry)?
-            });
+            left.extend(if is_link { Vec::new() } else { entries(&entry)? });
         } else if path::is_read(&written) {
             let refuse = |cause: &str, advice| LoadError::new(&file, cause, advice);
             let folded = path::fold(&written).map_err(|cause| refuse(&cause, "Rename it."))?;

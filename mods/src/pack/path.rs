@@ -6,7 +6,7 @@ use super::{MAX_PACK_BYTES, MAX_PACK_FILE_BYTES, MAX_PACK_FILES, SCENARIOS};
 use crate::error::{is_control, quote};
 use crate::{LoadError, MAX_FILE_BYTES};
 
-pub(super) const MAX_DEPTH: usize = 4;
+const MAX_DEPTH: usize = 4;
 const MAX_BYTES: usize = 160;
 
 /// A path as the mod knows it: in small letters, with forward slashes and composed accents.

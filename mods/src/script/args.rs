@@ -163,7 +163,8 @@ to_script! {
     FleetKey => |value| Thing::Fleet(value);
     Vec2 => |value| Thing::Point(value);
     Order => |value| Thing::Order(value);
-    Ship, ShipView<'_> => |value| Thing::Ship(Ship::from(value));
+    Ship => |value| Thing::Ship(value);
+    ShipView<'_> => |value| Thing::Ship(value.into());
     Arc<[Ship]> => |value| Thing::Group(value);
 }
 

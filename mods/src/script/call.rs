@@ -8,7 +8,7 @@ use phalanx_sim::{
     Command, Effect, FactionKey, FactionView, Notification, Order, PlanetKey, PlanetView, Routes,
     Rules, Script, Selection, ShipView, World,
 };
-use rhai::Dynamic;
+use rhai::{Dynamic, Position};
 use scoped_tls_hkt::{ReborrowMut, scoped_thread_local};
 
 use super::args::Outcome;
@@ -94,6 +94,8 @@ pub(super) struct Progress {
     pub(super) deeds: Vec<Deed>,
     /// With the line of each. These are shown even if the hook fails.
     pub(super) logged: Vec<(usize, String)>,
+    /// The first failure of a native function. Rhai passes over one inside a text's `${..}`.
+    pub(super) failure: Option<(Position, Trouble)>,
     /// The last that were worked out, by their destination.
     routes: Option<(PlanetKey, Routes)>,
 }

@@ -97,11 +97,11 @@ impl Scripted {
             return;
         }
         let (world, settings) = (cx.world(), cx.settings());
-        let mods = &world.rules().mods;
-        let scripted = world.factions().filter(|it| mods.of_kind(it.kind()).is_some()).count();
         let stores = [Some(&settings), Some(&*data), self.shared(world), None];
-        let (setting, share) =
-            (Setting { hook, me: cx.faction(), stores }, STAGE_POOL / scripted as u64);
+        let (setting, share) = (
+            Setting { hook, me: cx.faction(), stores },
+            STAGE_POOL / world.scripted_factions() as u64,
+        );
         if let Ok([_, own, shared, _]) = self.run(cx, &setting, share, || Ok(Vec::new())).result {
             own.into_iter().for_each(|(_, new)| *data = new);
             shared.into_iter().for_each(|(fields, _)| cx.update_shared(merge(fields)));

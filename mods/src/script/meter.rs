@@ -71,10 +71,10 @@ pub(super) fn charge_for(value: &Dynamic) -> Result<(), Trouble> {
     charge(weigh(value, 0)? / WEIGHT_PER_OPERATION)
 }
 
-/// About what a copy costs, where that of a number is one.
+/// About what a copy costs.
 fn weigh(value: &Dynamic, depth: usize) -> Result<u64, Trouble> {
     if value.is_int() {
-        Ok(1)
+        Ok(3)
     } else if value.is::<Thing>() {
         Ok(4)
     } else if depth > MAX_NESTING {

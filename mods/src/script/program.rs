@@ -12,7 +12,7 @@ use rhai::{AST, CallFnOptions, Dynamic, Engine, EvalAltResult, Position, Scope};
 
 use super::args::ToScript;
 use super::call::{CALL, Call, Deed, Progress, Scene, Setting};
-use super::hooks::{self, Hook};
+use super::hooks::{self, Hook, Phases};
 use super::lint::{self, Findings};
 use super::meter::{self, Trouble, charge};
 use super::sandbox::{self, MAX_CALL_DEPTH, MAX_ITEMS, MAX_TEXT_BYTES, MAX_VARIABLES};
@@ -43,7 +43,7 @@ impl Program {
         let ast = engine.compile(&script.text).map_err(|error| lint::syntax(script, &error))?;
         let findings = lint::inspect(script, &ast)?;
         let fields = Store::ALL.map(|store| store.field_names(script)).concat();
-        engine.register_global_module(sandbox::globals(findings.constants.clone(), &fields));
+        sandbox::add_globals(&mut engine, &findings.constants, &fields);
         let hooks = ast.iter_functions().filter_map(|function| {
             Some((function.name.to_owned(), hooks::find(script.is_behaviour, function.name)?))
         });
@@ -112,10 +112,11 @@ impl Scripted {
             }));
             done.unwrap_or_else(|_| Err("the interpreter broke down on it".into()))
         });
-        // Rhai passes over an error that comes up inside a text's `${..}`, so the meter has the say.
         let result = match (reading.check(), result) {
+            (Err(_), _) if limit < operations => Err((reading.position, short_share(phase, limit))),
             (Err(trouble), _) => Err((reading.position, trouble)),
             (_, Err(error)) => Err(explain(*error, reading.position, scene)),
+            _ if let Some(failure) = progress.failure.take() => Err(failure),
             _ => self.written(setting, &mut progress).map_err(|it| (reading.position, it)),
         };
         let result = result.map_err(|(position, trouble)| (position.line().unwrap_or(1), trouble));
@@ -154,7 +155,8 @@ impl Scripted {
         for (place, store) in Store::ALL.into_iter().enumerate() {
             if let Some(fields) = progress.stores[place].take().filter(Fields::is_written) {
                 let old = setting.stores[place].unwrap_or(store.declared(&self.program.script));
-                let new = fields.onto(old).map_err(|why| format!("`{}`: {why}", store.name()))?;
+                let new = fields.onto(old).and_then(|new| fields.check_size(store, new));
+                let new = new.map_err(|why| format!("`{}`: {why}", store.name()))?;
                 written[place] = Some((fields, new));
             }
         }
@@ -187,6 +189,16 @@ impl Scripted {
     }
 }
 
+/// What to say of a hook that had less than its own allowance, and ran out.
+fn short_share(phase: Phases, share: u64) -> Trouble {
+    match phase {
+        hooks::SHIP => "the ship hooks at this planet ran out of their operations for this tick, \
+                        and the rest are left out"
+            .into(),
+        _ => format!("it ran out of its {share} operations, a share of all scripted factions'"),
+    }
+}
+
 /// The place and the cause of an error. `last` is the place of what was last begun.
 fn explain(error: EvalAltResult, last: Position, scene: &dyn Scene) -> (Position, Trouble) {
     let mut cause = match error {
@@ -210,6 +222,7 @@ fn explain(error: EvalAltResult, last: Position, scene: &dyn Scene) -> (Position
         EvalAltResult::ErrorTooManyVariables(_) => {
             format!("it has more than {MAX_VARIABLES} variables")
         }
+        EvalAltResult::ErrorFor(_) => "`for` goes through a list, a group or a range".into(),
         other => other.to_string(),
     };
     (position.unwrap_or(last), trouble)

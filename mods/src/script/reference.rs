@@ -1,12 +1,16 @@
 //! The script API's reference, written from the tables that run it.
 
-use phalanx_sim::limits::HOOK_OPERATIONS;
+use phalanx_sim::limits::{HOOK_OPERATIONS, MAX_SCRIPTED_FACTIONS};
 
 use super::api::{SECTIONS, properties};
 use super::hooks::{self, COMMAND_OPERATIONS, IN_PLAY, STAGE_POOL, describe};
 use super::meter::MAX_NESTING;
-use super::sandbox::{MAX_CALL_DEPTH, MAX_FUNCTIONS, MAX_ITEMS, MAX_TEXT_BYTES, MAX_VARIABLES};
+use super::sandbox::{
+    MAX_CALL_DEPTH, MAX_EXPRESSION_DEPTH, MAX_FUNCTIONS, MAX_ITEMS, MAX_LITERAL_BYTES,
+    MAX_TEXT_BYTES, MAX_VARIABLES,
+};
 use super::store::{MAX_STORE_BYTES, Store};
+use crate::content::MAX_FIELDS;
 
 /// All that a script can use, as Markdown.
 pub fn script_reference() -> String {
@@ -60,19 +64,26 @@ fn limits() -> impl Iterator<Item = [String; 2]> {
     let limits = [
         ("Operations for one stage of all scripted factions, shared evenly", STAGE_POOL as usize),
         (
-            "Operations for all ship hooks on one tick, shared among planets. Death hooks have as many again",
+            "Operations for all ship hooks on one tick, shared among planets. Hooks past it are left out. Death hooks have as many again",
             HOOK_OPERATIONS as usize,
         ),
         (
             "Operations that `request` or `issue` costs, beside 4 for each planet",
             COMMAND_OPERATIONS as usize,
         ),
-        ("Bytes in `data`, `shared` or `memory`", MAX_STORE_BYTES),
+        ("Scripted factions in a match", MAX_SCRIPTED_FACTIONS as usize),
+        (
+            "Bytes in `data` or `memory`, and in `shared`, whose fields have equal parts",
+            MAX_STORE_BYTES,
+        ),
+        ("Fields in each of those", MAX_FIELDS as usize),
+        ("Bytes in a text in quotes", MAX_LITERAL_BYTES),
         ("Items in one value", MAX_ITEMS),
         ("Bytes of text in one value", MAX_TEXT_BYTES),
         ("Depth of lists and maps", MAX_NESTING),
         ("Depth of calls", MAX_CALL_DEPTH),
-        ("Variables in a function", MAX_VARIABLES),
+        ("Depth of blocks and expressions, where a block counts for several", MAX_EXPRESSION_DEPTH),
+        ("Variables in a function, and constants in a script", MAX_VARIABLES),
         ("Functions in a script", MAX_FUNCTIONS),
     ];
     limits.into_iter().map(|(what, limit)| [what.into(), limit.to_string()])

@@ -4,11 +4,14 @@
 //! as often as the platform's library sees fit, which would part two peers' counts.
 
 use std::any::TypeId;
+use std::collections::BTreeMap;
 use std::ops::{Range, RangeInclusive};
 use std::sync::{Arc, LazyLock};
 
 use rhai::debugger::{DebuggerCommand, DebuggerEvent};
-use rhai::{Array, Dynamic, Engine, EvalAltResult, FuncRegistration, Module, RhaiFunc, Token};
+use rhai::{
+    ASTNode, Array, Dynamic, Engine, EvalAltResult, Expr, FuncRegistration, Module, RhaiFunc, Token,
+};
 
 use super::api::{self, Function, properties};
 use super::args::{Args, Outcome, give};
@@ -21,9 +24,11 @@ use super::thing::{Thing, sort_of};
 pub(super) const MAX_CALL_DEPTH: usize = 16;
 /// How deep blocks and expressions may nest, as Rhai counts: a few levels to a block. With the
 /// depth of calls, it bounds the stack.
-const MAX_EXPRESSION_DEPTH: usize = 48;
+pub(super) const MAX_EXPRESSION_DEPTH: usize = 48;
 /// Bytes of text in one value.
 pub(super) const MAX_TEXT_BYTES: usize = 8192;
+/// Bytes in a text in quotes.
+pub(super) const MAX_LITERAL_BYTES: usize = 400;
 /// Items in one value's lists, and entries in its maps.
 pub(super) const MAX_ITEMS: usize = 16_384;
 pub(super) const MAX_VARIABLES: usize = 128;
@@ -39,6 +44,9 @@ static API: LazyLock<Arc<Module>> = LazyLock::new(|| {
     let mut module = Module::new();
     api::functions().chain(api::OPERATORS).for_each(|function| add_function(&mut module, function));
     properties::names().for_each(|name| add_getter(&mut module, name));
+    add(&mut module, FuncRegistration::new("index$get$"), 2, false, |call, values| {
+        api::index(call, values[0], values[1])
+    });
     module.set_custom_type::<Thing>("a thing of the game's");
     module
         .set_iterable::<Array>()
@@ -82,17 +90,15 @@ pub(super) fn engine() -> Engine {
             }
             other => other,
         })
-        .on_var(|name, place, cx| match cx.scope().get(name).filter(|_| place > 0) {
-            Some(value) => Ok(charge_for(value).map(|()| None)?),
-            None if name == ME => Ok(Some(CALL.with(|call| Thing::Faction(call.me())).into())),
-            None => Ok(charge(2).map(|()| None)?),
-        })
         .register_debugger(
             |_, debugger| debugger,
-            |_, event, _, _, position| {
+            |_, event, node, _, position| {
                 // A function's end is reported too, even as an error leaves it.
                 if matches!(event, DebuggerEvent::Step) {
                     meter::reach(position);
+                    if let ASTNode::Expr(Expr::StringConstant(text, _)) = node {
+                        charge(text_cost(text.len()))?;
+                    }
                 }
                 Ok(DebuggerCommand::StepInto)
             },
@@ -100,14 +106,29 @@ pub(super) fn engine() -> Engine {
     engine
 }
 
-/// What one script has beside the API: its constants, and its stores with their fields.
-pub(super) fn globals(constants: Vec<(String, Dynamic)>, fields: &[String]) -> Arc<Module> {
+/// What it costs to use a text that is written in the script.
+fn text_cost(bytes: usize) -> usize {
+    bytes / 16
+}
+
+/// Adds what one script has beside the API: its constants, and its stores with their fields.
+pub(super) fn add_globals(engine: &mut Engine, constants: &[(String, Dynamic)], fields: &[String]) {
+    let texts = constants.iter().filter_map(|(name, value)| {
+        Some((name.clone(), text_cost(value.as_immutable_string_ref().ok()?.len())))
+    });
+    let costs = BTreeMap::from_iter(texts);
+    #[allow(deprecated, reason = "Rhai marks what may change, and its version is pinned")]
+    engine.on_var(move |name, place, cx| match cx.scope().get(name).filter(|_| place > 0) {
+        Some(value) => Ok(charge_for(value).map(|()| None)?),
+        None if name == ME => Ok(Some(CALL.with(|call| Thing::Faction(call.me())).into())),
+        None => Ok(charge(2 + costs.get(name).unwrap_or(&0)).map(|()| None)?),
+    });
     let mut module = Module::new();
     for store in Store::ALL {
         module.set_var(store.name(), Thing::Store(store));
     }
     for (name, value) in constants {
-        module.set_var(name, value.into_read_only());
+        module.set_var(name, value.clone().into_read_only());
     }
     for field in fields {
         add_getter(&mut module, field);
@@ -126,7 +147,7 @@ pub(super) fn globals(constants: Vec<(String, Dynamic)>, fields: &[String]) -> A
             },
         );
     }
-    Arc::new(module)
+    engine.register_global_module(Arc::new(module));
 }
 
 fn add_function(module: &mut Module, function: &'static Function) {
@@ -166,7 +187,12 @@ fn add(
     let func =
         Arc::new(move |_: Option<rhai::NativeCallContext<'_>>, values: &mut [&mut Dynamic]| {
             charge(NATIVE_OPERATIONS)?;
-            let result = CALL.with(|mut call| run(&mut call, values))?;
+            let result = CALL.with(|mut call| {
+                let result = run(&mut call, values);
+                let failure = result.as_ref().err().map(|it| (meter::position(), it.clone()));
+                call.progress.failure = call.progress.failure.take().or(failure);
+                result
+            })?;
             charge_for(&result)?;
             Ok::<_, Box<EvalAltResult>>(result)
         });

@@ -118,11 +118,24 @@ impl Fields {
         for (new, _) in self.values.iter().zip(&self.is_written).filter(|it| *it.1) {
             values.iter_mut().filter(|old| old.0 == new.0).for_each(|old| old.1 = new.1.clone());
         }
-        let new = held.with_value(&Value::Record(values)).map_err(|error| error.to_string())?;
-        match new.size() <= MAX_STORE_BYTES {
-            true => Ok(new),
-            false => Err(format!("it has grown past the limit of {MAX_STORE_BYTES} bytes")),
+        held.with_value(&Value::Record(values)).map_err(|error| error.to_string())
+    }
+
+    /// Gives `new` back if it fits. Factions write the fields of `shared` side by side, so each
+    /// of those has a part of the room, and whatever they write fits together too.
+    pub(super) fn check_size(&self, store: Store, new: Held) -> Result<Held, Trouble> {
+        if store != Store::Shared {
+            let past = || format!("it has grown past the limit of {MAX_STORE_BYTES} bytes");
+            return Some(new).filter(|new| new.size() <= MAX_STORE_BYTES).ok_or_else(past);
         }
+        let part = MAX_STORE_BYTES / self.schema.len();
+        let fields = self.schema.iter().zip(&self.values).zip(&self.is_written);
+        for (((name, schema), (_, value)), _) in fields.filter(|it| *it.1) {
+            if !value.to_bytes(schema).is_ok_and(|bytes| bytes.len() <= part) {
+                return Err(format!("`{name}` has grown past the limit of {part} bytes"));
+            }
+        }
+        Ok(new)
     }
 }
 

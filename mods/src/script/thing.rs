@@ -8,6 +8,7 @@ use phalanx_engine::math::Vec2;
 use phalanx_sim::{FactionKey, FleetKey, Order, PlanetKey, ShipKey, ShipView, World};
 use rhai::Dynamic;
 
+use super::meter::charge;
 use super::store::Store;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -83,9 +84,10 @@ pub(super) fn sort_of(value: &Dynamic) -> &'static str {
 
 pub(super) fn are_equal(a: &Dynamic, b: &Dynamic) -> bool {
     if let (Some(a), Some(b)) = (a.read_lock::<Thing>(), b.read_lock::<Thing>()) {
-        // Comparing groups ship by ship would be work that nobody has paid for.
         match (&*a, &*b) {
-            (Thing::Group(a), Thing::Group(b)) => Arc::ptr_eq(a, b),
+            (Thing::Group(a), Thing::Group(b)) => {
+                a.len() == b.len() && charge(a.len() / 8).is_ok() && a == b
+            }
             (a, b) => a == b,
         }
     } else if let (Ok(a), Ok(b)) = (a.as_array_ref(), b.as_array_ref()) {

@@ -54,7 +54,9 @@ fn a_stage_cannot_reach_what_is_the_hosts() {
 
 #[test]
 fn a_planner_cannot_change_what_is_synced() {
-    for deed in ["data.loot = 1", "random(2)", "destroy(ships())", "request(\"x\")"] {
+    for deed in
+        ["data.loot = 1", "data.loot[0].push(1)", "random(2)", "destroy(ships())", "request(\"x\")"]
+    {
         assert_refused(
             &format!("fn do_x(it) {{}}\nfn plan() {{ {deed}; }}"),
             2,
@@ -79,11 +81,17 @@ fn there_is_no_way_out_of_the_sandbox() {
         ("try { } catch { }", "cannot catch"),
         ("this.x = 1;", "no `this`"),
         ("stage1!();", "caller's variables"),
+        ("\"hello\"[4294967297..4294967299];", "a range can only"),
+        ("let cut = 0..=2;", "a range can only"),
+        ("for n in 0..1 { 0..2 }", "a range can only"),
+        ("(0..2) in [1];", "a range can only"),
         ("loop { break host_random(1); }", "`break`"),
     ] {
         assert_refused(&format!("fn stage1() {{\n{body}\n}}"), 2, says);
     }
     assert_refused("let count = 0;", 1, "Declare it under `data`");
+    assert_refused(&format!("const LONG = \"{}\";", "a".repeat(401)), 1, "short text");
+    assert!(load("fn stage1() { for n in 0..2 { log(n in 1..=3); n in 0..1; } }").is_ok());
 }
 
 #[test]

@@ -172,3 +172,10 @@ fn an_optional_faction_can_be_added_several_times() {
     assert_eq!(names, ["marauders", "stargazers", "marauders 2"]);
     assert_eq!(load(&["Marauder"]).unwrap_err().advice(), "Did you mean \"marauders\"?");
 }
+
+#[test]
+fn an_examples_own_scenario_loads() {
+    let (game, packs) = (phalanx_mods::game(), examples());
+    let scenario = Loader::new(&game).packs(&packs).built_in("frontier").unwrap();
+    assert_eq!((scenario.setup.factions.len(), scenario.warnings), (5, Vec::new()));
+}

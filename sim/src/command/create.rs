@@ -8,8 +8,8 @@ use phalanx_engine::{CommandCtx, Refusal, State};
 
 use super::muster::Muster;
 use crate::limits::{
-    MAX_FACTIONS, MAX_PLANETS, MAX_RICHNESS, MAX_SHIPS, MAX_WORMHOLES, PLANET_RADIUS, check_count,
-    check_name, check_point, clamp_point,
+    MAX_FACTIONS, MAX_PLANETS, MAX_RICHNESS, MAX_SCRIPTED_FACTIONS, MAX_SHIPS, MAX_WORMHOLES,
+    PLANET_RADIUS, check_count, check_name, check_point, clamp_point,
 };
 use crate::world::{FactionState, Planet, wormholes};
 use crate::{
@@ -117,6 +117,13 @@ pub(crate) fn faction(
     check_count("factions", world.factions.len() as u64 + 1, MAX_FACTIONS)?;
     if world.factions().any(|faction| faction.name() == name) {
         return Err(Refusal::new(format!("a faction is already called {name:?}")));
+    }
+    if world.rules.mods.of_kind(&kind).is_some() {
+        check_count(
+            "scripted factions",
+            world.scripted_factions() as u64 + 1,
+            MAX_SCRIPTED_FACTIONS,
+        )?;
     }
     let data = game.new_data(&kind)?;
     let settings = settings.or_else(|| world.rules.settings.get(&kind).cloned());

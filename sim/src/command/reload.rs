@@ -54,6 +54,11 @@ impl Reload {
         world.adopt(Arc::new(rules))?;
         let World { rules, factions, shared, .. } = &mut world;
         for (_, faction) in factions.iter_mut() {
+            // One that was created in play has its kind's settings, and follows them.
+            if old.rules.settings.get(&faction.kind) == Some(&faction.settings) {
+                faction.settings =
+                    rules.settings.get(&faction.kind).unwrap_or(&faction.settings).clone();
+            }
             if let Some(script) = rules.mods.of_kind(&faction.kind) {
                 faction.data = script.data.carrying(&faction.data)?;
                 let defaults = rules.settings.get(&faction.kind).unwrap_or(&script.settings);

@@ -108,6 +108,11 @@ impl World {
         self.factions.iter().map(|(key, state)| FactionView { key, state })
     }
 
+    /// How many of the factions are run by scripts.
+    pub fn scripted_factions(&self) -> usize {
+        self.factions().filter(|it| self.rules.mods.of_kind(it.kind()).is_some()).count()
+    }
+
     /// The faction with this key.
     pub fn faction(&self, key: FactionKey) -> Option<FactionView<'_>> {
         self.factions.get(key).map(|state| FactionView { key, state })

@@ -7,8 +7,8 @@ use super::{Planet, Variant};
 use crate::behaviour::Event;
 use crate::command::deploy;
 use crate::limits::{
-    MAX_FACTIONS, MAX_FLEETS, MAX_PLANETS, MAX_SHIPS, MAX_VARIANTS, MAX_WORMHOLES, PLANET_RADIUS,
-    check_count, check_name, check_point,
+    MAX_FACTIONS, MAX_FLEETS, MAX_PLANETS, MAX_SCRIPTED_FACTIONS, MAX_SHIPS, MAX_VARIANTS,
+    MAX_WORMHOLES, PLANET_RADIUS, check_count, check_name, check_point,
 };
 use crate::{PlanetKey, ShipKey, SpaceWar, World, WormholeKey};
 
@@ -19,6 +19,7 @@ impl World {
     pub(crate) fn validate(&self, game: &SpaceWar) -> Result<(), Refusal> {
         game.check_rules(&self.rules)?;
         check_count("factions", self.factions.len() as u64, MAX_FACTIONS)?;
+        check_count("scripted factions", self.scripted_factions() as u64, MAX_SCRIPTED_FACTIONS)?;
         check_count("planets", self.planets.len() as u64, MAX_PLANETS)?;
         check_count("wormholes", self.wormhole_count(), MAX_WORMHOLES)?;
         check_count("ships", self.ship_count(), MAX_SHIPS)?;

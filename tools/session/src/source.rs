@@ -38,6 +38,9 @@ pub(crate) fn newer_mods(
     }
     let packs = mods::given(source, &choices.mods)?;
     let reload = Loader::new(&crate::game()).packs(&packs).reload(save.frame.world())?;
+    if reload.is_some() {
+        terminal::note("the save moves to the versions of its mods that were given");
+    }
     Ok(reload.map(|reload| GameCommand::play(&Command::Reload(reload))))
 }
 

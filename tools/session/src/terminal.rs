@@ -25,7 +25,7 @@ pub fn catch_interrupts() {
             std::process::exit(130);
         }
     });
-    if let Err(error) = caught {
+    if let Err(error @ (ctrlc::Error::NoSuchSignal(_) | ctrlc::Error::System(_))) = caught {
         tracing::warn!("Ctrl-C will end the match without saving: {error}");
     }
 }

@@ -11,6 +11,7 @@ use crate::script::args::{Args, Outcome, give};
 use crate::script::call::Call;
 use crate::script::hooks::{ANYWHERE, IN_PLAY, PLAN, SYNCED};
 use crate::script::meter::{self, Trouble, charge};
+use crate::script::sandbox::MAX_TEXT_BYTES;
 use crate::script::thing::{Thing, show};
 
 #[rustfmt::skip]
@@ -41,7 +42,9 @@ pub(super) const FUNCTIONS: &[Function] = &[
 pub(super) fn shown(call: &Call<'_>, value: &Dynamic) -> Result<String, Trouble> {
     let mut text = String::new();
     show(value, call.scene.world(), &mut text);
-    charge(2 + text.len() / 4).map(|()| text)
+    charge(2 + text.len() / 4)?;
+    let past = || format!("the text is past the limit of {MAX_TEXT_BYTES} bytes");
+    Some(text).filter(|text| text.len() <= MAX_TEXT_BYTES).ok_or_else(past)
 }
 
 /// The point with these bits, which leaves room for the difference of any two in an `Fx`.

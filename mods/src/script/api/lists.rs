@@ -42,6 +42,21 @@ pub(super) fn items(args: &Args<'_, '_>, place: usize) -> Result<Array, Trouble>
     }
 }
 
+/// `value[place]`, for what Rhai cannot index. It also comes here with an unknown property.
+pub(in crate::script) fn index(call: &mut Call<'_>, value: &Dynamic, place: &Dynamic) -> Outcome {
+    match (value.read_lock::<Thing>().as_deref(), place.as_int()) {
+        (Some(Thing::Group(ships)), Ok(place)) => {
+            let ship = usize::try_from(place).ok().and_then(|place| ships.get(place));
+            give(*ship.ok_or_else(|| format!("the group has no place {place}"))?)
+        }
+        _ => match String::from_script(place).as_deref() {
+            Some(name @ ("len" | "is_empty" | "first")) => Err(format!("write `.{name}()`")),
+            Some(name) => properties::get(call, value, name),
+            None => Err(format!("{} has no places", sort_of(value))),
+        },
+    }
+}
+
 fn list<'a>(args: &'a mut Args<'_, '_>) -> Result<impl DerefMut<Target = Array> + 'a, Trouble> {
     let sort = sort_of(args.values[0]);
     args.values[0].as_array_mut().map_err(|_| format!("`list` must be a list, and is {sort}"))

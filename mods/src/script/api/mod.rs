@@ -12,6 +12,7 @@ mod planning;
 pub(super) mod properties;
 mod queries;
 
+pub(super) use lists::index;
 pub(super) use operators::OPERATORS;
 use phalanx_sim::ShipType;
 

@@ -7,11 +7,15 @@ use super::basics::{point, shown};
 use super::{Function, function};
 use crate::script::args::{Args, FromScript, Outcome, give};
 use crate::script::hooks::ANYWHERE;
-use crate::script::thing::{are_equal, sort_of};
+use crate::script::thing::{Thing, are_equal, sort_of};
 
 pub(in crate::script) const OPERATORS: &[Function] = &[
-    function("==(a, b)", ANYWHERE, "", |_, args| give(are_equal(args.values[0], args.values[1]))),
-    function("!=(a, b)", ANYWHERE, "", |_, args| give(!are_equal(args.values[0], args.values[1]))),
+    function("==(a, b)", ANYWHERE, "", |_, args| give(equal(args)?)),
+    function("!=(a, b)", ANYWHERE, "", |_, args| give(!equal(args)?)),
+    function("<(a, b)", ANYWHERE, "", |_, args| incomparable(args)),
+    function("<=(a, b)", ANYWHERE, "", |_, args| incomparable(args)),
+    function(">(a, b)", ANYWHERE, "", |_, args| incomparable(args)),
+    function(">=(a, b)", ANYWHERE, "", |_, args| incomparable(args)),
     function("!(a)", ANYWHERE, "", |_, args| give(!args.get::<bool>(0)?)),
     function("+(a, b)", ANYWHERE, "", |call, args| match (&*args.values[0], &*args.values[1]) {
         (a, b) if a.is_string() || b.is_string() => {
@@ -30,6 +34,17 @@ pub(in crate::script) const OPERATORS: &[Function] = &[
     function("*(a, b)", ANYWHERE, "", |_, args| scaled(args, i64::checked_mul)),
     function("/(a, b)", ANYWHERE, "", |_, args| scaled(args, i64::checked_div)),
 ];
+
+/// `me.home == "Nest"` could only be false, and its author meant `.name`.
+fn equal(args: &Args<'_, '_>) -> Result<bool, String> {
+    let (a, b) = (&*args.values[0], &*args.values[1]);
+    let is_slip = |a: &Dynamic, b: &Dynamic| a.is::<Thing>() && (b.is_string() || b.is_int());
+    if is_slip(a, b) || is_slip(b, a) { incomparable(args) } else { Ok(are_equal(a, b)) }
+}
+
+fn incomparable<T>(args: &Args<'_, '_>) -> Result<T, String> {
+    Err(format!("it cannot compare {} with {}", sort_of(args.values[0]), sort_of(args.values[1])))
+}
 
 fn by_parts(args: &Args<'_, '_>, join: fn(i64, i64) -> Option<i64>) -> Outcome {
     let (Ok(a), Ok(b)) = (args.get::<Vec2>(0), args.get::<Vec2>(1)) else { return unfit(args) };

@@ -80,7 +80,7 @@ fn ships(call: &mut Call<'_>, args: &mut Args<'_, '_>) -> Outcome {
     let faction = faction.or((!enemies).then_some(me));
     let is_wanted = |it| fits(faction, || it) && (!enemies || world.are_hostile(me, it));
     let name: Option<String> = filter.get("type")?;
-    name.as_deref().map(|name| ship_type(call, name)).transpose()?;
+    let wanted_type = name.as_deref().map(|name| ship_type(call, name)).transpose()?;
     let (idle, mobile) = (filter.get("idle")?, filter.get("mobile")?);
     let (centre, within) = (filter.get::<Vec2>("near")?, filter.get::<Fx>("within")?);
     if centre.is_some() != within.is_some() {
@@ -100,10 +100,15 @@ fn ships(call: &mut Call<'_>, args: &mut Args<'_, '_>) -> Outcome {
     let (limit, mut found) = (filter.get::<u32>("limit")?.unwrap_or(u32::MAX) as usize, Vec::new());
     for planet in planets {
         charge(2 + planet.ships().len() / 4)?;
+        // Ships are born in blocks, so most are of the same faction as the one before.
+        let mut last = (FactionKey::NONE, false);
         let ships = planet.ships().filter(|&ship: &ShipView<'_>| {
-            is_wanted(ship.faction())
+            if last.0 != ship.faction() {
+                last = (ship.faction(), is_wanted(ship.faction()));
+            }
+            last.1
                 && ship.hull() > Fx::ZERO
-                && fits(name.as_deref(), || &ship.ship_type().name)
+                && wanted_type.is_none_or(|it| std::ptr::eq(it.1, ship.ship_type()))
                 && fits(idle, || squad::is_idle(ship))
                 && fits(mobile, || squad::can_move(ship))
                 && centre
@@ -112,6 +117,7 @@ fn ships(call: &mut Call<'_>, args: &mut Args<'_, '_>) -> Outcome {
         });
         found.extend(ships.take(limit - found.len()).map(Ship::from));
     }
+    charge(found.len() / 8)?;
     give(Arc::<[Ship]>::from(found))
 }
 

@@ -1,5 +1,6 @@
 //! What is wrong with a script, as far as can be seen without running it.
 
+mod forms;
 mod reach;
 mod syntax;
 mod walk;
@@ -9,7 +10,7 @@ use rhai::{AST, ASTFlags, Dynamic, Position, Stmt};
 pub(super) use syntax::syntax;
 
 use super::hooks;
-use super::sandbox::ME;
+use super::sandbox::{MAX_LITERAL_BYTES, MAX_VARIABLES, ME};
 use crate::LoadError;
 use crate::error::quote;
 use crate::spelling::advise;
@@ -43,6 +44,10 @@ pub(super) fn inspect(script: &Script, ast: &AST) -> Result<Findings, LoadError>
     let mut findings = Findings::default();
     for statement in ast.statements() {
         findings.constants.extend(constant(script, statement)?);
+        if findings.constants.len() > MAX_VARIABLES {
+            let cause = format!("this is past the limit of {MAX_VARIABLES} constants");
+            return Err(error(script, statement.position(), cause, "Use fewer."));
+        }
     }
     let mut functions = Vec::from_iter(ast.iter_fn_def().map(|function| &**function));
     // Rhai keeps them in an order that differs from one process to the next.
@@ -82,10 +87,15 @@ fn constant(script: &Script, statement: &Stmt) -> Result<Option<(String, Dynamic
     let advice = match statement {
         Stmt::Noop(_) => return Ok(None),
         Stmt::Var(parts, flags, _) if flags.contains(ASTFlags::CONSTANT) && parts.0.name != ME => {
-            let is_plain = |it: &Dynamic| it.is_int() || it.is_bool() || it.is_string();
+            let is_plain = |it: &Dynamic| {
+                let text = it.as_immutable_string_ref();
+                it.is_int() || it.is_bool() || text.is_ok_and(|it| it.len() <= MAX_LITERAL_BYTES)
+            };
             match parts.1.get_literal_value(None).filter(is_plain) {
                 Some(value) => return Ok(Some((parts.0.name.to_string(), value))),
-                None => "A constant is one number, text or flag. Declare a list under `settings`.",
+                None => {
+                    "A constant is one number, short text or flag. Declare a list under `settings`."
+                }
             }
         }
         Stmt::Var(..) => "A variable would not be saved or synced. Declare it under `data`.",

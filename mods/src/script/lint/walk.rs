@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use phalanx_sim::Script;
 use rhai::{AST, ASTNode, Expr, FnCallExpr, Module, Position, ScriptFuncDef, Stmt};
 
-use super::{Findings, error};
+use super::{Findings, error, forms};
 use crate::LoadError;
 use crate::error::quote;
 use crate::script::api::{self, properties};
@@ -13,9 +13,6 @@ use crate::script::hooks::{COMMAND_PREFIX, IN_PLAY, Phases};
 use crate::script::sandbox::ME;
 use crate::script::store::Store;
 use crate::spelling::{advise, nearest};
-
-/// Bytes in a text in quotes. Using one costs one operation, whatever its length.
-const MAX_LITERAL_BYTES: usize = 400;
 
 /// What one function depends on.
 pub(super) struct Body<'a> {
@@ -31,6 +28,8 @@ struct Walk<'a, 'b> {
     script: &'a Script,
     functions: &'a [&'a ScriptFuncDef],
     findings: &'b mut Findings,
+    /// The names of each store's fields.
+    fields: [Vec<String>; 4],
     /// The variables that have been seen, for advice.
     variables: BTreeSet<String>,
     /// The keys of the maps that the script writes out.
@@ -41,7 +40,7 @@ struct Walk<'a, 'b> {
 }
 
 /// A fault's place, cause and advice.
-type Fault = (Position, String, String);
+pub(super) type Fault = (Position, String, String);
 
 pub(super) fn bodies<'a>(
     script: &'a Script,
@@ -51,19 +50,21 @@ pub(super) fn bodies<'a>(
     let empty = |name, at| Body { name, at, calls: Vec::new(), uses: Vec::new() };
     let (variables, keys, properties) = Default::default();
     let body = empty("", Position::NONE);
-    let mut walk = Walk { script, functions, findings, variables, keys, properties, body };
+    let fields = Store::ALL.map(|store| store.field_names(script));
+    let mut walk = Walk { script, functions, findings, fields, variables, keys, properties, body };
     let mut bodies = Vec::new();
     for function in functions {
         walk.body = empty(&function.name, function.body.start_position());
         walk.variables = function.params.iter().map(ToString::to_string).collect();
         // Rhai walks only whole scripts.
-        let (mut alone, mut faults) = (Module::new(), Vec::new());
+        let (mut alone, mut fault) = (Module::new(), None);
         alone.set_script_fn((*function).clone());
         AST::new_from_module(alone).walk(&mut |path| {
-            faults.extend(path.last().and_then(|node| walk.visit(*node).err()));
-            true
+            let seen = forms::check(path).and_then(|()| walk.visit(path[path.len() - 1]));
+            fault = seen.err();
+            fault.is_none()
         });
-        if let Some((at, cause, advice)) = faults.into_iter().min() {
+        if let Some((at, cause, advice)) = fault {
             return Err(error(script, at, cause, advice));
         }
         bodies.push(std::mem::replace(&mut walk.body, empty("", Position::NONE)));
@@ -75,7 +76,6 @@ pub(super) fn bodies<'a>(
 impl Walk<'_, '_> {
     fn visit(&mut self, node: ASTNode<'_>) -> Result<(), Fault> {
         let at = node.position();
-        let refuse = |cause: &str, advice: &str| Err((at, cause.to_owned(), advice.to_owned()));
         match node {
             ASTNode::Stmt(Stmt::FnCall(call, _)) | ASTNode::Expr(Expr::FnCall(call, _)) => {
                 return self.call(call, false, at);
@@ -87,34 +87,14 @@ impl Walk<'_, '_> {
             ASTNode::Expr(chain @ Expr::Dot(..)) => return self.field(chain),
             ASTNode::Stmt(Stmt::Assignment(parts)) => {
                 if let Some((store, _)) = store_of(&parts.1.lhs) {
-                    self.body.uses.push((
-                        format!("changing `{}`", store.name()),
-                        store.written_in(),
-                        at,
-                    ));
+                    self.changes(store, at);
                 } else if let Expr::Variable(variable, None, _) = &parts.1.lhs
                     && variable.0.is_none()
                 {
                     self.global(&variable.1, parts.1.lhs.position())?;
-                    return refuse("only a variable or a field can be assigned to", "Use `let`.");
+                    let cause = "only a variable or a field can be assigned to";
+                    return Err((at, cause.into(), "Use `let`.".into()));
                 }
-            }
-            ASTNode::Stmt(Stmt::TryCatch(..)) => {
-                return refuse(
-                    "a script cannot catch an error",
-                    "Test first, as with `ship.exists`.",
-                );
-            }
-            ASTNode::Expr(Expr::ThisPtr(_)) => {
-                return refuse("a script has no `this`", "Use `data`, or a parameter.");
-            }
-            ASTNode::Expr(Expr::StringConstant(text, _)) if text.len() > MAX_LITERAL_BYTES => {
-                let cause = format!("this text is past the limit of {MAX_LITERAL_BYTES} bytes");
-                return refuse(&cause, "Shorten it.");
-            }
-            // Rhai's walk leaves out the value of a `break`.
-            ASTNode::Stmt(Stmt::BreakLoop(Some(_), ..)) => {
-                return refuse("`break` cannot have a value", "Assign it to a variable first.");
             }
             ASTNode::Expr(Expr::Property(parts, _)) => {
                 self.properties.push((parts.2.to_string(), at))
@@ -151,11 +131,20 @@ impl Walk<'_, '_> {
         Ok(())
     }
 
-    fn field(&self, chain: &Expr) -> Result<(), Fault> {
+    fn changes(&mut self, store: Store, at: Position) {
+        self.body.uses.push((format!("changing `{}`", store.name()), store.written_in(), at));
+    }
+
+    fn field(&mut self, chain: &Expr) -> Result<(), Fault> {
         let Some((store, Expr::Property(parts, at))) = store_of(chain) else { return Ok(()) };
-        let (name, fields) = (parts.2.as_str(), store.field_names(self.script));
+        if changes_in_place(chain) {
+            self.changes(store, *at);
+        }
+        let (name, fields) = (parts.2.as_str(), &self.fields[store as usize]);
+        if fields.iter().any(|field| field == name) {
+            return Ok(());
+        }
         let advice = match nearest(name, fields.iter().map(String::as_str)) {
-            _ if fields.iter().any(|field| field == name) => return Ok(()),
             Some(near) => format!("Did you mean {}?", quote(near)),
             None => {
                 format!("Declare it under `{}`, in the table that names this script.", store.name())
@@ -197,6 +186,9 @@ impl Walk<'_, '_> {
                 given.try_for_each(|(parameter, value)| self.argument(parameter, value))
             }
             _ if !name.starts_with(|c: char| c.is_alphabetic() || c == '_') => Ok(()),
+            _ if name == "range" => {
+                wrong("unknown function \"range\"".into(), "Write `for n in 0..10`.".into())
+            }
             _ if properties::names().any(|property| property == name) => wrong(
                 format!("`{name}` is a property"),
                 format!("Write `.{name}`, with no brackets."),
@@ -205,8 +197,8 @@ impl Walk<'_, '_> {
                 let own = self.functions.iter().map(|function| function.name.as_str());
                 let advice = match nearest(name, own.chain(api::functions().map(|it| it.name()))) {
                     _ if ["print", "debug"].contains(&name) => "Use `log`.".into(),
-                    Some(near) => format!("Did you mean {}?", quote(near)),
-                    None => "`phalanx mod api` lists all that a script can call.".into(),
+                    Some(near) if name != "eval" => format!("Did you mean {}?", quote(near)),
+                    _ => "`phalanx mod api` lists all that a script can call.".into(),
                 };
                 wrong(format!("unknown function {}", quote(name)), advice)
             }
@@ -230,8 +222,10 @@ impl Walk<'_, '_> {
             }
             _ => return Ok(()),
         };
+        if known.contains(&text.as_str()) {
+            return Ok(());
+        }
         let advice = match nearest(text, known.iter().copied()) {
-            _ if known.contains(&text.as_str()) => return Ok(()),
             Some(_) => advise(text, known),
             None => otherwise,
         };
@@ -262,4 +256,19 @@ fn store_of(chain: &Expr) -> Option<(Store, &Expr)> {
         only => only,
     };
     Some((Store::named(&variable.1).filter(|_| variable.0.is_none())?, first))
+}
+
+/// Whether a chain such as `data.raids.push(it)` changes what it starts at.
+fn changes_in_place(chain: &Expr) -> bool {
+    let changes = |link: &Expr| {
+        let Expr::MethodCall(call, _) = link else { return None };
+        Some(api::functions().any(|it| it.changes_first && it.name() == call.name))
+    };
+    // What follows the first call works on that call's result.
+    match chain {
+        Expr::Dot(parts, ..) | Expr::Index(parts, ..) => {
+            changes(&parts.lhs).unwrap_or_else(|| changes_in_place(&parts.rhs))
+        }
+        last => changes(last).unwrap_or(false),
+    }
 }

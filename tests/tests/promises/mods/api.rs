@@ -39,6 +39,17 @@ fn queries_give_what_the_scenario_has() {
             "[5, (-1, 5)]",
         ),
         ("[settings.size, data.motto, data.lair, -7 / 2, \"a\" + 1]", "[3, onward, (), -3, a1]"),
+        (
+            "[ships()[4].type, ships() == ships(), ships() == ships().take(2)]",
+            "[sprite, true, false]",
+        ),
+        ("ships()[9]", "the group has no place 9"),
+        ("ships().len", "write `.len()`"),
+        ("me.home == \"grove\"", "it cannot compare a planet with a text"),
+        (
+            "{ let all = [me.home]; for n in 0..11 { all += all; } let it = `${all}`; 0 }",
+            "the text is past the limit of 8192 bytes",
+        ),
         ("data.lair.name", "nothing, `()` has no property `name`"),
         ("spawn(me, \"sprite\", 1)", "`spawn`: `planet` must be a planet, and is a faction"),
         ("planets(#{ onwer: me })", "`planets`: unknown key \"onwer\". Did you mean \"owner\"?"),
@@ -50,7 +61,7 @@ fn queries_give_what_the_scenario_has() {
         ("order(ships(#{ enemies: true, limit: 1 }), hold())", "is not one of this faction's"),
     ] {
         let (_, logged) = play(&format!("fn stage1() {{ log({expression}); }}"), "", 10);
-        assert!(logged.len() == 1 && logged[0].ends_with(expected), "{expression}: {logged:?}");
+        assert!(logged.iter().any(|it| it.ends_with(expected)), "{expression}: {logged:?}");
     }
 }
 

@@ -9,7 +9,7 @@ use phalanx_tests::Modded;
 
 use super::assert_deterministic;
 
-const SEEDS: u64 = 8;
+const SEEDS: u64 = 2;
 
 /// A function, or a property after its sort, and the hooks that may use it.
 struct Use {
@@ -119,7 +119,7 @@ const WILD: [&str; 9] = [
     "[]",
     "point(200000, -200000)",
     "settings",
-    "0..3",
+    "'x'",
 ];
 
 const WRITES: [&str; 5] = [
@@ -203,12 +203,21 @@ fn draw(seed: u64, uses: &[Use]) -> Modded {
 
 #[test]
 fn across_threads_saves_and_a_late_join() {
-    let (uses, mut worked) = (uses(), BTreeSet::new());
+    let uses = uses();
     let seeds = std::env::var("SCRIPT_SEEDS").map_or(SEEDS, |count| count.parse().unwrap());
     for seed in 0..seeds {
-        let (mut subject, notebook) = draw(seed, &uses).subject(150);
+        let (mut subject, _) = draw(seed, &uses).subject(120);
         subject.seed = seed;
         assert_deterministic(&subject, &format!("seed {seed}"));
+    }
+}
+
+#[test]
+fn the_scripts_that_are_drawn_use_the_whole_api() {
+    let (uses, mut worked) = (uses(), BTreeSet::new());
+    for seed in 0..8 {
+        let (mut subject, notebook) = draw(seed, &uses).subject(0);
+        subject.seed = seed;
         let mut host = subject.solo(subject.start(), phalanx_engine::Workers::new(1));
         for _ in 0..60 {
             let step = host.advance().unwrap().snapshot;

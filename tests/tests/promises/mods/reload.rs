@@ -10,6 +10,7 @@ use super::stored;
 
 fn first_version() -> Modded {
     let script = r#"fn found() { research("glitter"); hurt(ships(#{ type: "lamp" }), 27500); }
+        fn stage2() { if tick() == 10 && me.name == "first" { create_faction("third", "band"); } }
         fn stage1() { data.count += 1; data.motto = "old"; shared.total = 5; }"#;
     Modded::new(script, "")
 }
@@ -55,6 +56,7 @@ fn data_settings_and_ships_carry_over_on_every_peer() {
         "{count: 102, crew: [], fresh: 3, lair: 0, marks: {}, motto: 7}"
     );
     assert_eq!(stored(world, "first", "settings"), "{bold: true, size: 30}");
+    assert_eq!(stored(world, "third", "settings"), "{bold: true, size: 30}");
     assert_eq!(stored(world, "second", "settings"), "{bold: true, size: 4}");
     assert_eq!(
         world.shared_by("band").unwrap().value().unwrap().to_string(),

@@ -73,9 +73,7 @@ fn none_of_its_writes_apply_and_its_line_is_named() {
         assert_eq!(traces, [""; 0], "{runaway}");
         let mut hooks = BTreeSet::new();
         // One that finds its planet's allowance nearly spent ends sooner.
-        for entry in entries.iter().filter(|it| {
-            it.text.contains(" 5000 ") || !it.text.contains("ran out") || it.file == "band.rhai"
-        }) {
+        for entry in entries.iter().filter(|it| !it.text.contains("at this planet")) {
             let script =
                 if entry.file == "band.rhai" { &modded.faction } else { &modded.behaviour };
             let line = script.lines().nth(entry.line - 1).unwrap();
@@ -130,4 +128,33 @@ fn data_that_grows_for_ever_stops_at_its_limit() {
     subject.play(Workers::new(1));
     let last = notebook.take().pop().unwrap();
     assert_eq!(last.text, "`data`: it has grown past the limit of 16384 bytes");
+}
+
+#[test]
+fn what_factions_write_to_shared_in_one_stage_always_fits_together() {
+    let script = r#"fn stage1() {
+        let text = "x";
+        for n in 0..(if me.name == "first" { 12 } else { 13 }) { text += text; }
+        data.count += 1;
+        if me.name == "first" { shared.one = text; } else { shared.other = text; }
+    }"#;
+    let mut modded = Modded::new(script, "");
+    modded.data =
+        modded.data.replace("total = 0, last = { type = \"faction\" }", "one = \"\", other = \"\"");
+    let (subject, notebook) = modded.subject(10);
+    subject.play(Workers::new(1));
+    let failures = Vec::from_iter(notebook.take().into_iter().map(|it| (it.faction, it.text)));
+    let says = "`shared`: `other` has grown past the limit of 8192 bytes";
+    assert_eq!(failures, [("second".into(), says.into())]);
+}
+
+#[test]
+fn scripted_factions_are_few_enough_for_each_to_afford_a_command() {
+    let script = r#"fn stage1() { create_faction(`${me} ${tick()}`, "band"); request("deed"); }
+        fn do_deed(it) {}"#;
+    let (subject, notebook) = Modded::new(script, "").subject(0);
+    let mut host = subject.solo(subject.start(), Workers::new(1));
+    (0..75).for_each(|_| drop(host.advance().unwrap()));
+    assert_eq!(host.simulation().snapshot().world().scripted_factions(), 32);
+    assert_eq!(notebook.take(), []);
 }

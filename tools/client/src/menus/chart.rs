@@ -1,10 +1,12 @@
 //! A small map of a galaxy, with each faction's home.
 
-use egui::{Align2, Rect, Sense, Ui, Vec2, vec2};
+use egui::{Align2, FontId, Rect, Sense, Ui, Vec2, vec2};
 use phalanx_session::Chart;
 
 use crate::look::{self, Palette, widgets, words};
 use crate::play::Camera;
+
+const LABEL_SIZE: f32 = 12.0;
 
 pub(crate) fn chart(ui: &mut Ui, chart: Option<&Chart>, size: Vec2) {
     let (response, painter) = ui.allocate_painter(size, Sense::hover());
@@ -25,16 +27,17 @@ pub(crate) fn chart(ui: &mut Ui, chart: Option<&Chart>, size: Vec2) {
     chart.planets.iter().for_each(|&it| {
         _ = painter.circle_filled(camera.on_screen(float(it)), radius, look::FAINT)
     });
+    let mut labelled = Vec::<Rect>::new();
     for (home, at) in chart.homes.iter().filter_map(|home| Some((home, at(home.planet)?))) {
         let colour = if home.is_friendly { Palette::friend(0) } else { Palette::foe(0) };
         painter.circle_filled(at, radius + 2.5, colour);
-        widgets::legend(
-            &painter,
-            at + vec2(0.0, radius + 4.0),
-            Align2::CENTER_TOP,
-            &words::capital(&home.name),
-            12.0,
-            colour,
-        );
+        let (name, below) = (words::capital(&home.name), at + vec2(0.0, radius + 4.0));
+        let text = painter.layout_no_wrap(name.clone(), FontId::proportional(LABEL_SIZE), colour);
+        let room = Align2::CENTER_TOP.anchor_size(below, text.size());
+        // Allies live close together, and a name that would cover another is left out.
+        if labelled.iter().all(|other| !other.intersects(room)) {
+            widgets::legend(&painter, below, Align2::CENTER_TOP, &name, LABEL_SIZE, colour);
+            labelled.push(room);
+        }
     }
 }

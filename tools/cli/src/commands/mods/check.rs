@@ -58,7 +58,10 @@ pub(super) fn check(args: &Check) -> Result<(), Fault> {
         costs.table().into_iter().try_for_each(terminal::say)?;
     }
     match count {
-        0 => Ok(terminal::note(format_args!("{shown}: no findings"))),
+        0 => {
+            terminal::note(format_args!("{shown}: no findings"));
+            Ok(())
+        }
         1 => Err(Fault::Finding(format!("{shown}: 1 finding"))),
         _ => Err(Fault::Finding(format!("{shown}: {count} findings"))),
     }
@@ -117,7 +120,10 @@ fn play(
 ) -> Result<(), Fault> {
     let start = match Frame::create(game, &scenario.setup, scenario.seed) {
         Ok(start) => start,
-        Err(refusal) => return Ok(findings.add(format!("{title} cannot start: {refusal}"))),
+        Err(refusal) => {
+            findings.add(format!("{title} cannot start: {refusal}"));
+            return Ok(());
+        }
     };
     let reader = start.world().seats().next().map(|seat| seat.key());
     let mut authority =

@@ -68,7 +68,7 @@ fn list() -> Result<(), Fault> {
         })?;
     }
     let received = mods::received();
-    received.first().map_or(Ok(()), |_| terminal::say("received from hosts:"))?;
+    received.first().map_or(Ok(()), |_| terminal::say("received from hosts, the latest first:"))?;
     received.iter().try_for_each(|pack| {
         let folder = pack.folder().unwrap_or(Path::new("")).display();
         terminal::say(format_args!("  {} {}  {folder}", pack.name(), pack.version()))

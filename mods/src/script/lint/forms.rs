@@ -1,0 +1,53 @@
+//! The parts of Rhai that a script may not use.
+
+use rhai::{ASTNode, Expr, FnCallExpr, Stmt};
+
+use super::walk::Fault;
+use crate::script::sandbox::MAX_LITERAL_BYTES;
+
+/// Checks the last node of `path`, which begins with those that it lies in.
+pub(super) fn check(path: &[ASTNode<'_>]) -> Result<(), Fault> {
+    let Some((node, outer)) = path.split_last() else { return Ok(()) };
+    let refuse = |cause: &str, advice: &str| Err((node.position(), cause.into(), advice.into()));
+    match node {
+        ASTNode::Stmt(Stmt::TryCatch(..)) => {
+            refuse("a script cannot catch an error", "Test first, as with `ship.exists`.")
+        }
+        ASTNode::Expr(Expr::ThisPtr(_)) => {
+            refuse("a script has no `this`", "Use `data`, or a parameter.")
+        }
+        ASTNode::Expr(Expr::StringConstant(text, _)) if text.len() > MAX_LITERAL_BYTES => {
+            let cause = format!("this text is past the limit of {MAX_LITERAL_BYTES} bytes");
+            refuse(&cause, "Shorten it.")
+        }
+        // Rhai's walk leaves out the value of a `break`.
+        ASTNode::Stmt(Stmt::BreakLoop(Some(_), ..)) => {
+            refuse("`break` cannot have a value", "Assign it to a variable first.")
+        }
+        // Rhai cuts a slice's bounds down to a `usize`, which would part 32-bit peers from the rest.
+        _ if is_range(node) && !outer.last().is_some_and(|outer| takes_range(outer, node)) => {
+            refuse("a range can only follow `in`", "Use `take` for a part of a list.")
+        }
+        _ => Ok(()),
+    }
+}
+
+fn call_of<'a>(node: &ASTNode<'a>) -> Option<&'a FnCallExpr> {
+    match *node {
+        ASTNode::Stmt(Stmt::FnCall(call, _)) | ASTNode::Expr(Expr::FnCall(call, _)) => Some(call),
+        _ => None,
+    }
+}
+
+fn is_range(node: &ASTNode<'_>) -> bool {
+    call_of(node).is_some_and(|call| ["..", "..="].contains(&call.name.as_str()))
+}
+
+/// Whether `outer` uses the range up, so that it never becomes a value.
+fn takes_range(outer: &ASTNode<'_>, range: &ASTNode<'_>) -> bool {
+    let taken = match outer {
+        ASTNode::Stmt(Stmt::For(parts, _)) => Some(&parts.2.expr),
+        _ => call_of(outer).filter(|call| call.name == "contains").and_then(|it| it.args.first()),
+    };
+    matches!((taken, range), (Some(taken), ASTNode::Expr(range)) if std::ptr::eq(taken, *range))
+}
