@@ -115,7 +115,9 @@ impl Scripted {
         let result = match (reading.check(), result) {
             (Err(_), _) if limit < operations => Err((reading.position, short_share(phase, limit))),
             (Err(trouble), _) => Err((reading.position, trouble)),
-            (_, Err(error)) => Err(explain(*error, reading.position, scene)),
+            (_, Err(error)) if progress.failure.is_none() || !error.is_system_exception() => {
+                Err(explain(*error, reading.position, scene))
+            }
             _ if let Some(failure) = progress.failure.take() => Err(failure),
             _ => self.written(setting, &mut progress).map_err(|it| (reading.position, it)),
         };

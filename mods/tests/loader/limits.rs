@@ -35,9 +35,10 @@ fn a_number_out_of_range_gives_its_key_and_the_range() {
 
 #[test]
 fn a_count_is_whole_and_within_its_limit() {
-    for bad in ["0", "2.5", "4000001", "4000000000", "99999999999999999999999"] {
+    for bad in ["0", "4000001", "4000000000", "99999999999999999999999"] {
         assert_refused(changed("count = 20", &format!("count = {bad}")), 35, &["whole", "limit"]);
     }
+    assert_refused(changed("count = 20", "count = 2.5"), 35, &["whole", "fraction"]);
     assert_refused(changed("copies = 2", "copies = 1e18"), 30, &["`copies`", "10000"]);
 }
 

@@ -150,7 +150,8 @@ fn what_factions_write_to_shared_in_one_stage_always_fits_together() {
 
 #[test]
 fn scripted_factions_are_few_enough_for_each_to_afford_a_command() {
-    let script = r#"fn stage1() { create_faction(`${me} ${tick()}`, "band"); request("deed"); }
+    let script = r#"fn stage1() { create_faction(`${me} ${tick()}`, "band"); }
+        fn stage2() { request("deed"); }
         fn do_deed(it) {}"#;
     let (subject, notebook) = Modded::new(script, "").subject(0);
     let mut host = subject.solo(subject.start(), Workers::new(1));
