@@ -25,7 +25,8 @@ fn a_shelf_removes_its_oldest_files_and_no_others() {
     made.iter().for_each(|path| fs::write(path, [0; 100]).unwrap());
     assert!(made.iter().all(|path| path.parent() == Some(folder.path())));
     for (max_files, max_bytes, kept) in [(4, 9999, 4), (4, 250, 2), (4, 10, 1)] {
-        shelf.clone().capped(max_files, max_bytes).trim();
+        shelf.clone().capped(max_files, max_bytes).trim(&made[0]);
+        assert!(made[0].exists(), "the file in use stays, although others were written after it");
         assert_eq!(shelf.files().len(), kept);
         assert_eq!(folder.path().read_dir().unwrap().count(), kept + 2);
     }

@@ -92,9 +92,9 @@ impl Series {
         let fresh = self.shelf.new_path(save.frame.world().name());
         let fresh = fresh.map_err(at(self.shelf.folder()))?;
         save.write(&fresh)?;
-        let path = self.promote(fresh);
+        let path = self.promote(fresh.clone());
         // Even after a failure, or each try would leave one more file.
-        self.shelf.trim();
+        self.shelf.trim(path.as_ref().unwrap_or(&fresh));
         Ok(self.newest.insert((path?, save.frame.step())).0.clone())
     }
 

@@ -32,6 +32,6 @@ pub fn bundle(replay: Option<PathBuf>, reports: Option<&Path>) -> Result<Bundle,
     let share = (shelf.file_bytes() as f64 / info.bytes as f64).min(1.0);
     let from = info.last_step - ((info.last_step - info.first_step) as f64 * share) as u64;
     replay.copy_from(from, &[], &path)?;
-    shelf.trim();
+    shelf.trim(&path);
     Ok(Bundle { report: path, replay: source, last_step: info.last_step })
 }

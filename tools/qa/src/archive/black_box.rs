@@ -122,8 +122,8 @@ impl<G: Game> BlackBox<G> {
             recorder.note(&Note::Log(self.log.make_contiguous().join("\n")));
             Ok(Tape { recorder, path, first_step: snapshot.step(), log_bytes: 0 })
         });
-        if let Recording::Shelf(shelf) = &self.recording {
-            shelf.trim();
+        if let (Recording::Shelf(shelf), Some(path)) = (&self.recording, self.path()) {
+            shelf.trim(path);
         }
     }
 
@@ -190,7 +190,7 @@ impl<G: Game> BlackBox<G> {
         let log = self.log.make_contiguous().join("\n");
         report.notes.extend([Note::Build(self.build.clone()), Note::Log(log)]);
         let (shelf, destination) = (self.reports.clone(), path.clone());
-        self.write(move || report.write(&destination).inspect(|()| shelf.trim()));
+        self.write(move || report.write(&destination).inspect(|()| shelf.trim(&destination)));
         Some(path)
     }
 

@@ -78,10 +78,12 @@ impl Shelf {
         files.into_iter().rev().map(|(_, path, bytes)| (path, bytes)).collect()
     }
 
-    /// Removes the oldest files until the rest are within the caps. The newest always stays.
-    pub fn trim(&self) {
-        let mut total = 0;
-        for (place, (path, bytes)) in self.files().into_iter().enumerate() {
+    /// Removes the oldest files until the rest are within the caps. `latest` always stays, and
+    /// counts as the newest even if an older file has been written to since it was made.
+    pub fn trim(&self, latest: &Path) {
+        let (mut files, mut total) = (self.files(), 0);
+        files.sort_by_key(|(path, _)| path != latest);
+        for (place, (path, bytes)) in files.into_iter().enumerate() {
             total += bytes;
             if place > 0 && (place >= self.max_files || total > self.max_bytes) {
                 // Another process may have got there first, or may still have the file open.
