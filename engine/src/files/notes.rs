@@ -1,5 +1,7 @@
 //! What a replay says besides its turns: who recorded it, and what went wrong.
 
+use std::fs::File;
+use std::io::{self, Read};
 use std::sync::LazyLock;
 
 use serde::{Deserialize, Serialize};
@@ -72,14 +74,25 @@ impl Build {
     pub fn current(threads: usize, mods: Vec<String>) -> Self {
         static ID: LazyLock<String> = LazyLock::new(|| {
             let version = env!("CARGO_PKG_VERSION");
-            match std::env::current_exe().and_then(std::fs::read) {
-                Ok(program) => format!("{version}+{:012x}", hash_bytes(&program) >> 16),
+            match std::env::current_exe().and_then(File::open).and_then(hash_file) {
+                Ok(hash) => format!("{version}+{:012x}", hash >> 16),
                 Err(_) => format!("{version}+unknown"),
             }
         });
         let platform = format!("{}-{}", std::env::consts::ARCH, std::env::consts::OS);
         Self { id: ID.clone(), platform, threads: threads as u32, mods }
     }
+}
+
+/// A block at a time, since a debug build is larger than most matches.
+fn hash_file(file: File) -> io::Result<u64> {
+    const BLOCK: u64 = 1 << 17;
+    let (mut block, mut hashes) = (Vec::with_capacity(BLOCK as usize), Vec::new());
+    while (&file).take(BLOCK).read_to_end(&mut block)? > 0 {
+        hashes.extend(hash_bytes(&block).to_le_bytes());
+        block.clear();
+    }
+    Ok(hash_bytes(&hashes))
 }
 
 impl Note {

@@ -122,23 +122,30 @@ fn text_from_a_file_cannot_drive_a_terminal_or_flood_it() {
 
 #[test]
 fn any_one_damaged_byte_gives_an_error_or_a_match_that_starts() {
-    for text in [DUEL, crate::content::ARSENAL, crate::settings::LAYERS, crate::starts::LISTED] {
-        let mut loaded = 0;
-        for place in 0..text.len() {
-            for byte in *b"9-\n\"[\xc3" {
-                let mut bytes = text.as_bytes().to_vec();
-                bytes[place] = byte;
-                match parse(bytes) {
-                    Ok(scenario) => {
-                        Frame::create(&game(), &scenario.setup, 1).unwrap();
-                        loaded += 1;
-                    }
-                    Err(error) => assert!(error.to_string().starts_with("duel.toml:"), "{error}"),
+    std::thread::scope(|scope| {
+        for text in [DUEL, crate::content::ARSENAL, crate::settings::LAYERS, crate::starts::LISTED]
+        {
+            scope.spawn(|| damage_each_byte_of(text));
+        }
+    });
+}
+
+fn damage_each_byte_of(text: &str) {
+    let mut loaded = 0;
+    for place in 0..text.len() {
+        for byte in *b"9-\n\"[\xc3" {
+            let mut bytes = text.as_bytes().to_vec();
+            bytes[place] = byte;
+            match parse(bytes) {
+                Ok(scenario) => {
+                    Frame::create(&game(), &scenario.setup, 1).unwrap();
+                    loaded += 1;
                 }
+                Err(error) => assert!(error.to_string().starts_with("duel.toml:"), "{error}"),
             }
         }
-        assert!(loaded > 0);
     }
+    assert!(loaded > 0);
 }
 
 #[test]

@@ -13,7 +13,7 @@ fn busy() -> Folder {
 }
 
 #[test]
-fn two_clients_behind_a_lossy_relay_play_on_after_their_host_is_killed() {
+fn a_dead_hosts_two_clients_play_on_behind_a_lossy_relay() {
     // Most of it is waiting, so the two wait together.
     std::thread::scope(|scope| {
         for transport in ["quic", "laminar"] {
