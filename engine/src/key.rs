@@ -23,11 +23,16 @@ pub trait KeyKind: 'static {
 /// A new key comes only from a [`Grant`]. All kinds share one counter.
 #[derive(Serialize, Deserialize)]
 #[serde(transparent, bound = "")]
+#[repr(transparent)]
 pub struct Key<K> {
     number: u32,
     #[serde(skip)]
     kind: PhantomData<fn() -> K>,
 }
+
+// Its derive refuses generics. `Pod` has one, but would let any code make up a key.
+#[allow(unsafe_code, reason = "a key is a `u32`, by `repr(transparent)`, and so has no padding")]
+unsafe impl<K: 'static> bytemuck::NoUninit for Key<K> {}
 
 impl<K> Key<K> {
     /// Names nothing. It stands for `None` in a column, at no cost in space.

@@ -51,6 +51,6 @@ pub use rng::{HostRng, SimRng};
 pub use sim_thread::{SimLink, SimThread, StepClock};
 pub use state::{Checksum, HashTree, State};
 pub use step::{
-    CommandCtx, Corruption, JobCtx, Jobs, Pool, Simulation, StageCtx, StepError, Stepped, TickCtx,
-    Workers, Write,
+    CommandCtx, Corruption, JobCtx, Jobs, Kernels, Pool, Simulation, Span, StageCtx, StepError,
+    Stepped, TickCtx, Workers, Write,
 };

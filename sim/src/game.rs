@@ -5,8 +5,8 @@ use phalanx_engine::{Admitted, Checksum, CommandCtx, Frame, Game, Origin, Pool, 
 use crate::faction::{self, Audience};
 use crate::stats::Stats;
 use crate::{
-    Command, FactionKey, Notification, Setup, SpaceWar, World, behaviour, command, effect, jobs,
-    logic, orders, realm,
+    Command, FactionKey, Notification, Setup, SpaceWar, World, behaviour, command, effect, logic,
+    orders, realm,
 };
 
 /// Ticks in a second of game time.
@@ -14,7 +14,7 @@ pub const TICKS_PER_SECOND: u32 = 10;
 
 /// Buffers that [`SpaceWar`] reuses from tick to tick.
 #[derive(Default)]
-pub struct Scratch(Pool<(jobs::Results, logic::Buffers)>);
+pub struct Scratch(Pool<Box<logic::Buffers>>);
 
 impl SpaceWar {
     /// All that factions have to [tell](crate::Faction::notify) the player of `reader` at this step.
@@ -96,10 +96,7 @@ impl Game for SpaceWar {
             if logic::doze(cx, &stats, key, planet) {
                 return logic::Report::default();
             }
-            scratch.0.with(|(results, buffers)| {
-                jobs::run(cx, &stats, key, planet, results);
-                logic::run(cx, &stats, key, planet, results, buffers)
-            })
+            scratch.0.with(|buffers| logic::run(cx, &stats, key, planet, buffers))
         });
         world.shots_fired += reports.iter().map(|report| report.shots_fired).sum::<u64>();
         cx.write("travel", world, |world| cx.phase("travel", || logic::travel(cx, world, reports)));

@@ -20,6 +20,7 @@ mod faction;
 mod galaxy;
 mod game;
 mod jobs;
+mod lanes;
 mod logic;
 mod orders;
 mod realm;

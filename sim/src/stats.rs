@@ -3,6 +3,7 @@
 
 use phalanx_engine::math::Fx;
 
+use crate::lanes::{BLOCK, Cells};
 use crate::rules::through_armour;
 use crate::{FactionKey, Splash, TICKS_PER_SECOND, Tractor, World};
 
@@ -29,8 +30,6 @@ pub(crate) struct TypeStats {
     pub(crate) recharge: Fx,
     pub(crate) forcefield: Fx,
     pub(crate) range: Fx,
-    /// How near it closes on a target: a little inside its range, so that it stays in range.
-    pub(crate) standoff: Fx,
     pub(crate) reload_ticks: u16,
     pub(crate) damage: Fx,
     pub(crate) shot_stride: Fx,
@@ -68,6 +67,22 @@ impl Stats {
         &self.types[usize::from(kind)]
     }
 
+    /// Copies some figures of each of a block of kinds into cells.
+    #[inline(always)]
+    pub(crate) fn lay_out<const N: usize>(
+        &self,
+        kinds: &[u16],
+        mut cells: [&mut Cells; N],
+        figures: impl Fn(&TypeStats) -> [Fx; N],
+    ) {
+        let is_uniform = kinds.iter().fold(true, |all, &kind| all & (kind == kinds[0]));
+        for (place, &kind) in (0..if is_uniform { 1 } else { BLOCK }).zip(kinds) {
+            for (cells, figure) in cells.iter_mut().zip(figures(self.kind(kind))) {
+                if is_uniform { cells.fill(figure.bits()) } else { cells[place] = figure.bits() }
+            }
+        }
+    }
+
     #[inline]
     pub(crate) fn alliance(&self, slot: u8) -> u8 {
         self.alliances[usize::from(slot)]
@@ -97,7 +112,6 @@ impl TypeStats {
             recharge: if works { ship.recharge } else { Fx::ZERO },
             forcefield: ship.forcefield,
             range,
-            standoff: range - range / 8,
             reload_ticks,
             damage: figures.damage,
             shot_stride,

@@ -19,9 +19,10 @@ pub struct Parting {
 }
 
 impl Trace {
-    /// Adds the step that `simulation` is on, with the hashes that it worked out itself.
+    /// Adds the step that `simulation` is on, whose checksum it must have worked out rightly.
     pub fn note<G: Game>(&mut self, simulation: &Simulation<G>) {
-        self.0.insert(simulation.snapshot().step(), simulation.tree().clone());
+        self.note_frame(simulation.snapshot());
+        assert_eq!(self.0[&simulation.snapshot().step()].root(), simulation.checksum());
     }
 
     /// Adds a published step.

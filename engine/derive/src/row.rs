@@ -52,11 +52,11 @@ pub(crate) fn expand(input: &DeriveInput, engine: &Path) -> syn::Result<TokenStr
             fn insert(columns: &mut #columns, places: &[u32], rows: &[Self]) {
                 #(columns.#members.insert(places, rows.iter().map(|row| row.#members));)*
             }
-            fn each(columns: &#columns) -> ::std::vec::Vec<(&'static str, &dyn #engine::table::AnyColumn)> {
-                ::std::vec![#((#names, &columns.#members)),*]
+            fn each<'a>(columns: &'a #columns, mut visit: impl FnMut(&'static str, &'a dyn #engine::table::AnyColumn)) {
+                #(visit(#names, &columns.#members);)*
             }
-            fn each_mut(columns: &mut #columns) -> ::std::vec::Vec<&mut dyn #engine::table::AnyColumn> {
-                ::std::vec![#(&mut columns.#members),*]
+            fn each_mut<'a>(columns: &'a mut #columns, mut visit: impl FnMut(&'a mut dyn #engine::table::AnyColumn)) {
+                #(visit(&mut columns.#members);)*
             }
         }
         #keyed

@@ -12,6 +12,15 @@ use super::State;
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Checksum(pub u64);
 
+impl Checksum {
+    /// Hashes all of a value afresh, and also counts its bytes. It is the root of the value's
+    /// [`HashTree`], without the cost of keeping the rest.
+    pub(crate) fn and_bytes_of(value: &impl State) -> (Self, usize) {
+        let mut tree = TreeBuilder::default();
+        (Self(value.digest(&mut tree)), tree.bytes)
+    }
+}
+
 impl fmt::Display for Checksum {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{:016x}", self.0)
@@ -37,7 +46,6 @@ impl fmt::Debug for Checksum {
 pub struct HashTree {
     /// Each node follows its descendants, so the root is last.
     nodes: Vec<Node>,
-    bytes: usize,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -56,19 +64,14 @@ pub(crate) enum Label {
 impl HashTree {
     /// Hashes all of a value afresh.
     pub fn of(value: &impl State) -> Self {
-        let mut tree = TreeBuilder::default();
+        let mut tree = TreeBuilder { keeps_nodes: true, ..TreeBuilder::default() };
         tree.field("", |tree| value.digest(tree));
-        Self { nodes: tree.nodes, bytes: tree.bytes }
+        Self { nodes: tree.nodes }
     }
 
     /// The hash of the whole.
     pub fn root(&self) -> Checksum {
         Checksum(self.nodes[self.nodes.len() - 1].hash)
-    }
-
-    /// How many bytes were hashed, which is about the size of the value.
-    pub fn bytes(&self) -> usize {
-        self.bytes
     }
 
     /// The paths of the smallest parts that differ, such as `world.planets[7].ships.hull`.
@@ -111,6 +114,7 @@ fn compare(ours: &[Node], theirs: &[Node], path: &str, paths: &mut Vec<String>) 
 /// A [`HashTree`] being built by [`State::digest`].
 #[derive(Debug, Default)]
 pub struct TreeBuilder {
+    keeps_nodes: bool,
     nodes: Vec<Node>,
     /// What the open branches will hash: their finished children, and the leaf being encoded.
     pending: Vec<u8>,
@@ -119,11 +123,13 @@ pub struct TreeBuilder {
 
 impl TreeBuilder {
     /// Hashes a value as a whole.
+    #[inline]
     pub fn leaf(&mut self, value: &impl State) -> u64 {
         self.branch(|tree| value.encode(&mut tree.pending))
     }
 
     /// Hashes the fields that `add` adds.
+    #[inline]
     pub fn branch(&mut self, add: impl FnOnce(&mut Self)) -> u64 {
         let start = self.pending.len();
         add(self);
@@ -134,32 +140,37 @@ impl TreeBuilder {
     }
 
     /// Adds a field, whose hash `digest` returns, to the open branch.
+    #[inline]
     pub fn field(&mut self, name: &'static str, digest: impl FnOnce(&mut Self) -> u64) {
         self.child(Label::Field(name), digest);
     }
 
+    #[inline]
     pub(crate) fn child(&mut self, label: Label, digest: impl FnOnce(&mut Self) -> u64) {
         let first = self.nodes.len();
         let hash = digest(self);
-        self.nodes.push(Node { label, hash, descendants: (self.nodes.len() - first) as u32 });
+        if self.keeps_nodes {
+            self.nodes.push(Node { label, hash, descendants: (self.nodes.len() - first) as u32 });
+        }
         if let Label::Key(key) = label {
             key.encode(&mut self.pending);
         }
         hash.encode(&mut self.pending);
     }
 
-    /// The same as calling `add` on each item in turn.
-    pub(crate) fn children_in_parallel<T: Sync>(
+    /// The same as calling `add` with each number below `count` in turn.
+    pub(crate) fn children_in_parallel(
         &mut self,
-        items: &[T],
-        add: impl Fn(&T, &mut Self) + Sync,
+        count: usize,
+        add: &(dyn Fn(usize, &mut Self) + Sync),
     ) {
         // Outside a pool, rayon would start its global one.
         if rayon::current_thread_index().is_none() {
-            return items.iter().for_each(|item| add(item, self));
+            return (0..count).for_each(|place| add(place, self));
         }
-        let parts = items.par_iter().fold(Self::default, |mut part, item| {
-            add(item, &mut part);
+        let empty = || Self { keeps_nodes: self.keeps_nodes, ..Self::default() };
+        let parts = (0..count).into_par_iter().fold(empty, |mut part, place| {
+            add(place, &mut part);
             part
         });
         for part in parts.collect::<Vec<_>>() {
@@ -169,10 +180,21 @@ impl TreeBuilder {
         }
     }
 
-    /// Hashes one block of a long leaf into the open branch.
-    pub(crate) fn block(&mut self, write: impl FnOnce(&mut Vec<u8>)) {
-        let hash = self.branch(|tree| write(&mut tree.pending));
-        hash.encode(&mut self.pending);
+    /// Adds one block of a long leaf, whose hash `digest` returns, to the open branch.
+    pub(crate) fn block(&mut self, digest: impl FnOnce(&mut Self) -> u64) {
+        digest(self).encode(&mut self.pending);
+    }
+
+    /// Hashes what `write` appends.
+    pub(crate) fn written(&mut self, write: impl FnOnce(&mut Vec<u8>)) -> u64 {
+        self.branch(|tree| write(&mut tree.pending))
+    }
+
+    /// Hashes bytes where they lie.
+    #[inline]
+    pub(crate) fn bytes(&mut self, bytes: &[u8]) -> u64 {
+        self.bytes += bytes.len();
+        hash_bytes(bytes)
     }
 }
 

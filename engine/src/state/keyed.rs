@@ -111,7 +111,8 @@ impl<K: KeyKind, V: State> State for Keyed<K, V> {
 
     fn digest(&self, tree: &mut TreeBuilder) -> u64 {
         tree.branch(|tree| {
-            tree.children_in_parallel(&self.entries, |(key, value), tree| {
+            tree.children_in_parallel(self.len(), &|place, tree| {
+                let (key, value) = &self.entries[place];
                 tree.child(Label::Key(key.number()), |tree| value.digest(tree));
             });
         })

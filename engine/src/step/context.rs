@@ -4,7 +4,7 @@
 use std::collections::BTreeMap;
 use std::fmt::Display;
 
-use super::{Jobs, Scope, Trace, Workers};
+use super::{Jobs, Kernels, Scope, Trace, Workers};
 use crate::{Frame, Game, Grant, Key, KeyRange, Origin, SimRng, State};
 
 /// How many requests may wait for a turn. Later ones are dropped, alike on every peer.
@@ -134,7 +134,21 @@ impl<G: Game> TickCtx<'_, G> {
         items: impl IntoIterator<Item = T>,
         work: impl Fn(T) -> R + Sync,
     ) -> Vec<R> {
-        self.workers.map(items.into_iter().collect(), work)
+        self.workers.map(items.into_iter(), work)
+    }
+
+    /// Runs two pieces of work in parallel.
+    pub fn both<A: Send, B: Send>(
+        &self,
+        first: impl FnOnce() -> A + Send,
+        second: impl FnOnce() -> B + Send,
+    ) -> (A, B) {
+        self.workers.join(first, second)
+    }
+
+    /// The vector instructions to use. It differs between peers, so no result may depend on it.
+    pub fn kernels(&self) -> Kernels {
+        self.workers.kernels()
     }
 
     /// Runs `work`, and tells a desync hunt that `writer` made the changes to the world.

@@ -1,7 +1,7 @@
 //! Planning jobs: independent readings of the world, made in parallel before it changes.
 
-use super::Workers;
 use super::context::Moment;
+use super::{Kernels, Workers};
 use crate::SimRng;
 
 /// A set of planning jobs, started by [`TickCtx::jobs`](crate::TickCtx::jobs).
@@ -13,12 +13,18 @@ pub struct Jobs<'a, I> {
     moment: Moment,
     workers: &'a Workers,
     input: &'a I,
+    is_small: bool,
     jobs: Vec<Box<dyn FnOnce() + Send + 'a>>,
 }
 
 impl<'a, I: Sync> Jobs<'a, I> {
     pub(super) fn new(moment: Moment, workers: &'a Workers, input: &'a I) -> Self {
-        Self { moment, workers, input, jobs: Vec::new() }
+        Self { moment, workers, input, is_small: false, jobs: Vec::new() }
+    }
+
+    /// Says whether the jobs are too small to be worth handing to other threads.
+    pub fn small(self, is_small: bool) -> Self {
+        Self { is_small, ..self }
     }
 
     /// Adds a job, which fills in `output`.
@@ -28,28 +34,45 @@ impl<'a, I: Sync> Jobs<'a, I> {
         output: &'a mut O,
         job: fn(&JobCtx, &I, &mut O),
     ) -> Self {
-        let (cx, workers, input) = (JobCtx { moment: self.moment, name }, self.workers, self.input);
-        self.jobs.push(Box::new(move || workers.timed(name, || job(&cx, input, output))));
+        let (workers, input) = (self.workers, self.input);
+        let cx = JobCtx { moment: self.moment, name, workers };
+        let mut work = move || workers.timed(name, || job(&cx, input, output));
+        if self.is_small {
+            work()
+        } else {
+            self.jobs.push(Box::new(work))
+        }
         self
     }
 
     /// Runs them all, in any order, and waits for them.
     pub fn run(self) {
-        self.workers.map(self.jobs, |job| job());
+        self.workers.map(self.jobs.into_iter(), |job| job());
     }
 }
 
 /// The context of one planning job.
 #[derive(Debug)]
-pub struct JobCtx {
+pub struct JobCtx<'a> {
     moment: Moment,
     name: &'static str,
+    workers: &'a Workers,
 }
 
-impl JobCtx {
+impl JobCtx<'_> {
     /// Game time.
     pub fn tick(&self) -> u64 {
         self.moment.tick
+    }
+
+    /// See [`TickCtx::kernels`](crate::TickCtx::kernels).
+    pub fn kernels(&self) -> Kernels {
+        self.workers.kernels()
+    }
+
+    /// Runs `work` on each item in parallel.
+    pub fn each<T: Send>(&self, items: impl IntoIterator<Item = T>, work: impl Fn(T) + Sync) {
+        self.workers.map(items.into_iter(), work);
     }
 
     /// This job's random stream for a key.

@@ -4,7 +4,9 @@ mod context;
 mod corruption;
 mod execute;
 mod jobs;
+mod kernels;
 mod pool;
+mod profile;
 mod trace;
 mod workers;
 
@@ -16,14 +18,16 @@ pub use context::{CommandCtx, StageCtx, TickCtx};
 pub use corruption::Corruption;
 pub(crate) use execute::origin_of;
 pub use jobs::{JobCtx, Jobs};
+pub use kernels::Kernels;
 pub use pool::Pool;
+pub use profile::Span;
 pub use trace::Write;
 use trace::{Scope, Trace};
 pub use workers::Workers;
 
 use crate::files::Build;
 use crate::repair::Path;
-use crate::{Checksum, Frame, Game, HashTree, Refusal, Rejected, Snapshot, Turn};
+use crate::{Checksum, Frame, Game, Refusal, Rejected, Snapshot, Turn};
 
 /// A match on one peer: its state, and the threads that step it.
 pub struct Simulation<G: Game> {
@@ -33,7 +37,8 @@ pub struct Simulation<G: Game> {
     workers: Workers,
     corruptions: Vec<Corruption>,
     snapshot: Snapshot<G>,
-    tree: HashTree,
+    /// The snapshot's checksum and size.
+    hashed: (Checksum, usize),
 }
 
 /// What a step gave.
@@ -82,10 +87,10 @@ pub enum StepError {
 impl<G: Game> Simulation<G> {
     /// Takes up a match at `frame`.
     pub fn new(game: G, frame: Frame<G>, workers: Workers) -> Self {
-        let tree = workers.install(|| HashTree::of(&frame));
+        let hashed = workers.install(|| Checksum::and_bytes_of(&frame));
         let snapshot = Arc::new(frame.clone());
         let scratch = G::Scratch::default();
-        Self { game, frame, scratch, workers, corruptions: Vec::new(), snapshot, tree }
+        Self { game, frame, scratch, workers, corruptions: Vec::new(), snapshot, hashed }
     }
 
     /// Runs the next turn. After an error the match is as it was before.
@@ -127,7 +132,7 @@ impl<G: Game> Simulation<G> {
     }
 
     fn phases(&mut self, turn: &Turn, trace: &Trace<'_>) -> Result<Vec<Rejected>, StepError> {
-        let Self { game, frame, scratch, workers, corruptions, snapshot, tree } = self;
+        let Self { game, frame, scratch, workers, corruptions, snapshot, hashed } = self;
         frame.step = turn.step;
         let rejected = workers.timed("commands", || execute::turn(game, frame, turn, trace));
         if !frame.paused {
@@ -136,14 +141,14 @@ impl<G: Game> Simulation<G> {
             });
         }
         corruption::apply_due(corruptions, game, frame)?;
-        *tree = workers.timed("checksum", || HashTree::of(frame));
+        *hashed = workers.timed("checksum", || Checksum::and_bytes_of(frame));
         workers.timed("publish", || *snapshot = Arc::new(frame.clone()));
         Ok(rejected)
     }
 
     /// Goes on from another state, as after a repair.
     pub fn replace(&mut self, frame: Frame<G>) {
-        self.tree = self.workers.install(|| HashTree::of(&frame));
+        self.hashed = self.workers.install(|| Checksum::and_bytes_of(&frame));
         self.snapshot = Arc::new(frame.clone());
         // What a faulty tick has left in the scratch must not outlive the repair.
         (self.frame, self.scratch) = (frame, G::Scratch::default());
@@ -174,14 +179,14 @@ impl<G: Game> Simulation<G> {
         &self.snapshot
     }
 
-    /// The hashes of that state.
-    pub fn tree(&self) -> &HashTree {
-        &self.tree
+    /// The hash of that state, which is the root of its [`HashTree`](crate::HashTree).
+    pub fn checksum(&self) -> Checksum {
+        self.hashed.0
     }
 
-    /// The root of [`tree`](Self::tree).
-    pub fn checksum(&self) -> Checksum {
-        self.tree.root()
+    /// How many bytes were hashed for that, which is about the size of the state.
+    pub fn bytes(&self) -> usize {
+        self.hashed.1
     }
 
     /// Who has won, if anyone has.

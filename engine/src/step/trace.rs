@@ -51,6 +51,9 @@ impl<'a> Trace<'a> {
         part: &mut T,
         work: impl FnOnce(&mut T) -> R,
     ) -> R {
+        if self.watched.is_empty() {
+            return work(part);
+        }
         let inside: Vec<(usize, &[Segment])> = self
             .watched
             .iter()

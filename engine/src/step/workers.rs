@@ -2,23 +2,26 @@
 
 use std::num::NonZeroUsize;
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use rayon::prelude::*;
 
+use super::profile::Profile;
+use super::{Kernels, Span};
 use crate::HostRng;
 
 /// The threads that run steps. Planners never use them. Clones share the threads.
 #[derive(Clone, Debug)]
 pub struct Workers {
     pool: Arc<rayon::ThreadPool>,
+    kernels: Kernels,
     /// The seed of the next shuffle.
     shuffle: Option<Arc<AtomicU64>>,
-    phases: Option<Arc<Mutex<Vec<Phase>>>>,
+    profile: Option<Arc<Profile>>,
 }
 
-type Phase = (&'static str, Duration);
+const SHARES_PER_THREAD: usize = 128;
 
 impl Workers {
     /// Starts this many threads, or one for each core if `threads` is zero.
@@ -32,7 +35,7 @@ impl Workers {
             .thread_name(|index| format!("sim-worker-{index}"))
             .build()
             .expect("the system starts the worker threads");
-        Self { pool: Arc::new(pool), shuffle: None, phases: None }
+        Self { pool: Arc::new(pool), kernels: Kernels::default(), shuffle: None, profile: None }
     }
 
     /// Starts parallel tasks in a random order and delays some, to flush out any dependence on
@@ -41,9 +44,32 @@ impl Workers {
         Self { shuffle: Some(Arc::new(seed.into())), ..self }
     }
 
+    /// Keeps the game to these vector instructions.
+    pub fn with_kernels(self, kernels: Kernels) -> Self {
+        Self { kernels, ..self }
+    }
+
+    /// The vector instructions that the game may use.
+    pub fn kernels(&self) -> Kernels {
+        self.kernels
+    }
+
     /// Times each phase of the step, for [`phases`](Self::phases).
     pub fn profiled(self) -> Self {
-        Self { phases: Some(Arc::default()), ..self }
+        Self { profile: Some(Arc::default()), ..self }
+    }
+
+    /// The same, and keeps each task until [`take_spans`](Self::take_spans) is called.
+    pub fn traced(self) -> Self {
+        let profile = Profile::default();
+        profile.books().spans = Some(Vec::new());
+        Self { profile: Some(Arc::new(profile)), ..self }
+    }
+
+    /// The tasks that have ended since the last call.
+    pub fn take_spans(&self) -> Vec<Span> {
+        let profile = self.profile.as_ref();
+        profile.and_then(|it| it.books().spans.as_mut().map(std::mem::take)).unwrap_or_default()
     }
 
     /// How many threads there are.
@@ -53,8 +79,7 @@ impl Workers {
 
     /// The time spent in each phase so far, summed over its tasks, in order of first use.
     pub fn phases(&self) -> Vec<(&'static str, Duration)> {
-        let phases = self.phases.as_ref();
-        phases.map(|p| p.lock().unwrap_or_else(PoisonError::into_inner).clone()).unwrap_or_default()
+        self.profile.as_ref().map(|it| it.books().totals.clone()).unwrap_or_default()
     }
 
     /// Runs `work` on one of the threads. Steps taken inside it need no hand-over, which is most
@@ -64,52 +89,75 @@ impl Workers {
     }
 
     pub(crate) fn timed<R>(&self, name: &'static str, work: impl FnOnce() -> R) -> R {
-        let Some(phases) = &self.phases else { return work() };
+        let Some(profile) = &self.profile else { return work() };
         let start = Instant::now();
         let result = work();
-        let elapsed = start.elapsed();
-        let mut phases = phases.lock().unwrap_or_else(PoisonError::into_inner);
-        match phases.iter_mut().find(|phase| phase.0 == name) {
-            Some(phase) => phase.1 += elapsed,
-            None => phases.push((name, elapsed)),
-        }
+        profile.add(name, start);
         result
     }
 
     /// Runs `work` on every item, and returns the results in the order of the items.
     pub(crate) fn map<T: Send, R: Send>(
         &self,
-        items: Vec<T>,
+        items: impl Iterator<Item = T>,
         work: impl Fn(T) -> R + Sync,
     ) -> Vec<R> {
-        if let Some(seed) = &self.shuffle {
-            return map_shuffled(seed.fetch_add(1, Ordering::Relaxed), items, work);
+        let is_lone = items.size_hint().1.is_some_and(|most| most <= 1) || self.threads() == 1;
+        if is_lone && self.shuffle.is_none() {
+            return items.map(work).collect();
         }
-        if items.len() == 1 || self.threads() == 1 {
-            return items.into_iter().map(work).collect();
-        }
-        // Tasks are few and uneven, so each is offered to idle threads on its own.
-        items.into_par_iter().with_max_len(1).map(&work).collect()
+        let tasks = Vec::from_iter(items.map(Task::new));
+        self.for_each(tasks.len(), &|place| tasks[place].run(&work));
+        tasks.into_iter().map(Task::result).collect()
+    }
+
+    pub(crate) fn join<A: Send, B: Send>(
+        &self,
+        first: impl FnOnce() -> A + Send,
+        second: impl FnOnce() -> B + Send,
+    ) -> (A, B) {
+        let (first, second) = (Task::new(first), Task::new(second));
+        self.for_each(2, &|place| match place {
+            0 => first.run(|work| work()),
+            _ => second.run(|work| work()),
+        });
+        (first.result(), second.result())
+    }
+
+    /// It is not generic, because a copy of rayon for each caller is a third of a game's code.
+    fn for_each(&self, count: usize, work: &(dyn Fn(usize) + Sync)) {
+        let Some(seed) = &self.shuffle else {
+            // Tasks are uneven, so idle threads are offered small shares of them.
+            let share = count.div_ceil(SHARES_PER_THREAD * self.threads());
+            return (0..count).into_par_iter().with_max_len(share).for_each(work);
+        };
+        let mut rng = HostRng::from_seed(seed.fetch_add(1, Ordering::Relaxed));
+        let mut tasks = Vec::from_iter((0..count).map(|place| (place, rng.below(8))));
+        rng.shuffle(&mut tasks);
+        tasks.into_par_iter().with_max_len(1).for_each(|(place, delay_us)| {
+            let start = Instant::now();
+            while start.elapsed() < Duration::from_micros(delay_us.into()) {
+                std::hint::spin_loop();
+            }
+            work(place);
+        });
     }
 }
 
-fn map_shuffled<T: Send, R: Send>(
-    seed: u64,
-    items: Vec<T>,
-    work: impl Fn(T) -> R + Sync,
-) -> Vec<R> {
-    let mut rng = HostRng::from_seed(seed);
-    let mut tasks: Vec<_> =
-        items.into_iter().enumerate().map(|(place, item)| (place, item, rng.below(8))).collect();
-    rng.shuffle(&mut tasks);
-    let run = |(place, item, delay_us): (usize, T, u32)| {
-        let start = Instant::now();
-        while start.elapsed() < Duration::from_micros(delay_us.into()) {
-            std::hint::spin_loop();
-        }
-        (place, work(item))
-    };
-    let mut results: Vec<_> = tasks.into_par_iter().with_max_len(1).map(run).collect();
-    results.sort_by_key(|result| result.0);
-    results.into_iter().map(|result| result.1).collect()
+/// An item that one thread, whichever comes, turns into a result.
+struct Task<T, R>(Mutex<(Option<T>, Option<R>)>);
+
+impl<T, R> Task<T, R> {
+    fn new(item: T) -> Self {
+        Self(Mutex::new((Some(item), None)))
+    }
+
+    fn run(&self, work: impl FnOnce(T) -> R) {
+        let (item, result) = &mut *self.0.lock().expect("only one thread takes it");
+        *result = item.take().map(work);
+    }
+
+    fn result(self) -> R {
+        self.0.into_inner().ok().and_then(|(_, result)| result).expect("it has run")
+    }
 }

@@ -4,77 +4,98 @@ use std::fmt;
 use std::ops::Deref;
 use std::sync::Arc;
 
+use super::buffers::Buffers;
 use crate::math::Fx;
 use crate::state::{Decoded, Reader, TreeBuilder};
 use crate::{Key, KeyKind, State};
 
 /// State of a fixed size, which can be a column's cell.
 pub trait Scalar: State + Copy + fmt::Debug {
-    /// Appends what encoding each cell in turn would. Numbers do it as one block copy.
+    /// Appends what encoding each cell in turn would.
     fn encode_all(cells: &[Self], out: &mut Vec<u8>) {
-        cells.iter().for_each(|cell| cell.encode(out));
+        match Self::encoded(cells) {
+            Some(bytes) => out.extend_from_slice(bytes),
+            None => cells.iter().for_each(|cell| cell.encode(out)),
+        }
+    }
+
+    /// Those bytes, if they are how the cells lie in memory.
+    fn encoded(_cells: &[Self]) -> Option<&[u8]> {
+        None
     }
 }
 
 macro_rules! scalars {
-    ($([$($generics:tt)*] $scalar:ty: $bytes:expr;)*) => {$(
+    ($([$($generics:tt)*] $scalar:ty),*) => {$(
         impl<$($generics)*> Scalar for $scalar {
-            fn encode_all(cells: &[Self], out: &mut Vec<u8>) {
-                out.extend(cells.iter().copied().flat_map($bytes));
+            fn encoded(cells: &[Self]) -> Option<&[u8]> {
+                cfg!(target_endian = "little").then(|| bytemuck::cast_slice(cells))
             }
         }
     )*};
 }
 
-scalars! {
-    [] u8: u8::to_le_bytes;
-    [] u16: u16::to_le_bytes;
-    [] u32: u32::to_le_bytes;
-    [] u64: u64::to_le_bytes;
-    [] i32: i32::to_le_bytes;
-    [] i64: i64::to_le_bytes;
-    [] Fx: |cell| cell.bits().to_le_bytes();
-    [K: KeyKind] Key<K>: |cell| cell.number().to_le_bytes();
-}
+scalars!([] u8, [] u16, [] u32, [] u64, [] i32, [] i64, [] Fx, [K: KeyKind] Key<K>);
 
 /// A column of a [`Table`](super::Table). It reads as a slice.
 ///
-/// A clone shares the cells. The first write after that copies them, into a buffer that an
-/// earlier snapshot has let go of when there is one.
-pub struct Column<T> {
-    cells: Arc<Vec<T>>,
-    /// Earlier versions, which snapshots may still be reading.
-    retired: Vec<Arc<Vec<T>>>,
+/// A clone of a long one shares the cells. The first write after that copies them, into a buffer
+/// that an earlier snapshot has let go of when there is one.
+#[derive(Clone)]
+pub struct Column<T>(Cells<T>);
+
+#[derive(Clone)]
+enum Cells<T> {
+    None,
+    /// The first so many. They lie in the table itself, since to fetch each column of each of
+    /// thousands of small tables from a place of its own would cost more than all work on them.
+    Few(u8, [T; FEW]),
+    Many(Buffers<T>),
 }
 
-/// Enough for the two published steps and a planner's older one.
-const MAX_RETIRED: usize = 3;
+const FEW: usize = 16;
 
 /// Cells hashed at a time, so that their bytes stay in the fastest cache.
 const HASH_BLOCK: usize = 4096;
 
 impl<T: Scalar> Column<T> {
     pub(super) fn from_cells(cells: Vec<T>) -> Self {
-        Self { cells: Arc::new(cells), retired: Vec::new() }
+        Self(if cells.len() <= FEW { few(&cells) } else { Cells::Many(Buffers::new(cells)) })
     }
 
     /// The cells, to change. Call it only to write: it stops the sharing.
+    #[inline]
     pub fn edit(&mut self) -> &mut [T] {
-        self.own()
+        match &mut self.0 {
+            Cells::None => &mut [],
+            Cells::Few(len, cells) => &mut cells[..FEW.min((*len).into())],
+            Cells::Many(buffers) => buffers.own(),
+        }
     }
 
-    /// Whether both columns read the same memory.
+    /// A column of as many cells, to write every one of and then put in this one's place. It starts
+    /// with any old values, which differ between peers. It spares the copy that
+    /// [`edit`](Self::edit) would make, and this one can be read meanwhile.
+    #[inline]
+    pub fn successor(&mut self) -> Self {
+        match &mut self.0 {
+            Cells::Many(buffers) => Self(Cells::Many(buffers.successor())),
+            _ => self.clone(),
+        }
+    }
+
+    /// Whether both columns read the same memory. Those of up to 16 cells may be copied instead.
     pub fn shares_cells_with(&self, other: &Self) -> bool {
-        Arc::ptr_eq(&self.cells, &other.cells)
+        matches!((&self.0, &other.0), (Cells::Many(a), Cells::Many(b)) if Arc::ptr_eq(&a.cells, &b.cells))
     }
 
     /// Inserts each value before the present row that `places` gives for it, or at the end if
     /// `places` is empty. It is public for `#[derive(Row)]`.
     #[doc(hidden)]
     pub fn insert(&mut self, places: &[u32], values: impl DoubleEndedIterator<Item = T> + Clone) {
-        let cells = self.own();
-        let mut end = cells.len();
-        cells.extend(values.clone());
+        let mut end = self.len();
+        self.extend(values.clone());
+        let cells = self.edit();
         for ((shift, &place), value) in places.iter().enumerate().rev().zip(values.rev()) {
             let place = place as usize;
             cells.copy_within(place..end, place + shift + 1);
@@ -83,24 +104,48 @@ impl<T: Scalar> Column<T> {
         }
     }
 
-    fn own(&mut self) -> &mut Vec<T> {
-        if Arc::get_mut(&mut self.cells).is_none() {
-            let free = self.retired.iter_mut().position(|buffer| Arc::get_mut(buffer).is_some());
-            let mut copy = free.map(|place| self.retired.remove(place)).unwrap_or_default();
-            Arc::make_mut(&mut copy).clone_from(&self.cells);
-            if self.retired.len() == MAX_RETIRED {
-                self.retired.remove(0);
+    fn extend(&mut self, mut values: impl Iterator<Item = T>) {
+        loop {
+            if let Cells::Many(buffers) = &mut self.0 {
+                return buffers.own().extend(values);
             }
-            self.retired.push(std::mem::replace(&mut self.cells, copy));
+            let Some(value) = values.next() else { return };
+            match &mut self.0 {
+                Cells::Few(len, cells) if usize::from(*len) < FEW => {
+                    cells[usize::from(*len)] = value;
+                    *len += 1;
+                }
+                Cells::None => self.0 = Cells::Few(1, [value; FEW]),
+                _ => self.0 = Cells::Many(Buffers::new([self, &[value][..]].concat())),
+            }
         }
-        Arc::make_mut(&mut self.cells)
     }
+
+    /// Keeps the first `len` cells. A long column becomes a short one only well below the limit, so
+    /// that one which hovers there keeps its buffers.
+    fn truncate(&mut self, len: usize) {
+        match &mut self.0 {
+            Cells::None => {}
+            Cells::Few(old, _) => *old = len as u8,
+            Cells::Many(buffers) if len <= FEW / 2 => self.0 = few(&buffers.cells[..len]),
+            Cells::Many(buffers) => buffers.own().truncate(len),
+        }
+    }
+}
+
+fn few<T: Copy>(some: &[T]) -> Cells<T> {
+    let Some(&first) = some.first() else { return Cells::None };
+    let mut cells = [first; FEW];
+    cells[..some.len()].copy_from_slice(some);
+    Cells::Few(some.len() as u8, cells)
 }
 
 /// A column of any type, for work that a table does on all of its columns.
 pub trait AnyColumn: Send + Sync {
     /// Drops the cells of these rows, which ascend.
     fn remove(&mut self, rows: &[u32]);
+    /// Drops all cells but those of these rows, which ascend.
+    fn keep(&mut self, rows: &[u32]);
     /// Appends every cell.
     fn encode(&self, out: &mut Vec<u8>);
     /// Replaces the cells with `rows` decoded ones.
@@ -111,12 +156,36 @@ pub trait AnyColumn: Send + Sync {
 
 impl<T: Scalar> AnyColumn for Column<T> {
     fn remove(&mut self, rows: &[u32]) {
-        let cells = self.own();
-        for (gone, &row) in rows.iter().enumerate() {
-            let end = rows.get(gone + 1).map_or(cells.len(), |&next| next as usize);
-            cells.copy_within(row as usize + 1..end, row as usize - gone);
+        let len = self.len();
+        let ends = rows.iter().map(|&row| row as usize).chain([len]);
+        let kept = ends.scan(0, |start, end| Some(std::mem::replace(start, end + 1)..end));
+        match &mut self.0 {
+            Cells::Many(buffers) if buffers.is_shared() => buffers.replace(|old, new| {
+                new.clear();
+                new.reserve(len);
+                kept.for_each(|run| new.extend_from_slice(&old[run]));
+            }),
+            _ => {
+                let cells = self.edit();
+                for (gone, run) in kept.enumerate().skip(1) {
+                    cells.copy_within(run.clone(), run.start - gone);
+                }
+            }
         }
-        cells.truncate(cells.len() - rows.len());
+        self.truncate(len - rows.len());
+    }
+
+    fn keep(&mut self, rows: &[u32]) {
+        if let Cells::Many(buffers) = &mut self.0 {
+            buffers.replace(|old, new| {
+                new.clear();
+                new.extend(rows.iter().map(|&row| old[row as usize]));
+            });
+        } else {
+            let cells = self.edit();
+            rows.iter().enumerate().for_each(|(place, &row)| cells[place] = cells[row as usize]);
+        }
+        self.truncate(rows.len());
     }
 
     fn encode(&self, out: &mut Vec<u8>) {
@@ -128,9 +197,17 @@ impl<T: Scalar> AnyColumn for Column<T> {
         Ok(())
     }
 
+    #[inline]
     fn digest(&self, tree: &mut TreeBuilder) -> u64 {
+        let hash = |tree: &mut TreeBuilder, cells| match T::encoded(cells) {
+            Some(bytes) => tree.bytes(bytes),
+            None => tree.written(|out| T::encode_all(cells, out)),
+        };
+        if self.len() <= HASH_BLOCK {
+            return hash(tree, self);
+        }
         tree.branch(|tree| {
-            self.chunks(HASH_BLOCK).for_each(|block| tree.block(|out| T::encode_all(block, out)));
+            self.chunks(HASH_BLOCK).for_each(|cells| tree.block(|it| hash(it, cells)))
         })
     }
 }
@@ -139,24 +216,22 @@ impl<T> Deref for Column<T> {
     type Target = [T];
     #[inline]
     fn deref(&self) -> &[T] {
-        &self.cells
-    }
-}
-
-impl<T> Clone for Column<T> {
-    fn clone(&self) -> Self {
-        Self { cells: self.cells.clone(), retired: Vec::new() }
+        match &self.0 {
+            Cells::None => &[],
+            Cells::Few(len, cells) => &cells[..FEW.min((*len).into())],
+            Cells::Many(buffers) => &buffers.cells,
+        }
     }
 }
 
 impl<T> Default for Column<T> {
     fn default() -> Self {
-        Self { cells: Arc::default(), retired: Vec::new() }
+        Self(Cells::None)
     }
 }
 
 impl<T: fmt::Debug> fmt::Debug for Column<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.cells.fmt(f)
+        (**self).fmt(f)
     }
 }

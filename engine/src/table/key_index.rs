@@ -4,7 +4,7 @@ use crate::Key;
 
 /// Scratch that finds a key's row in about constant time.
 ///
-/// It cuts the span of the keys into about one bucket a row. Rows can therefore refer to each
+/// It cuts the span of the keys into at most four buckets a row. Rows can therefore refer to each
 /// other by key, and nothing needs renumbering when one is removed.
 #[derive(Debug, Default)]
 pub struct KeyIndex {
@@ -22,27 +22,33 @@ impl KeyIndex {
         let span = last.number() - first.number();
         self.lowest = first.number();
         self.shift = (span / 4 / keys.len() as u32).checked_ilog2().map_or(0, |log| log + 1);
-        self.starts.resize((span >> self.shift) as usize + 2, keys.len() as u32);
+        let (lowest, shift) = (self.lowest, self.shift);
+        self.starts.resize((span >> shift) as usize + 2, keys.len() as u32);
+        let starts = &mut self.starts[..];
         for (row, key) in keys.iter().enumerate().rev() {
-            self.starts[((key.number() - self.lowest) >> self.shift) as usize] = row as u32;
+            starts[(key.number().wrapping_sub(lowest) >> (shift % 32)) as usize] = row as u32;
         }
-        // An empty bucket starts where the next one does.
+        // An empty bucket starts where the next one does. With a key to a bucket, none is searched.
         let mut next = u32::MAX;
-        for start in self.starts.iter_mut().rev() {
+        for start in starts.iter_mut().rev().take_while(|_| shift > 0) {
             next = next.min(*start);
             *start = next;
         }
     }
 
     /// The row of `key` among `keys`, which are those last indexed.
-    #[inline]
+    #[inline(always)]
     pub fn find<K>(&self, keys: &[Key<K>], key: Key<K>) -> Option<usize> {
-        let bucket = (key.number().checked_sub(self.lowest)? >> self.shift) as usize;
+        let bucket = (key.number().checked_sub(self.lowest)? >> (self.shift % 32)) as usize;
         let start = *self.starts.get(bucket)? as usize;
         if *keys.get(start)? == key {
             return Some(start);
         }
-        let end = *self.starts.get(bucket + 1)? as usize;
+        self.search(keys, key, bucket)
+    }
+
+    fn search<K>(&self, keys: &[Key<K>], key: Key<K>, bucket: usize) -> Option<usize> {
+        let (start, end) = (self.starts[bucket] as usize, *self.starts.get(bucket + 1)? as usize);
         keys[start..end].binary_search(&key).ok().map(|offset| start + offset)
     }
 }

@@ -1,5 +1,6 @@
 //! Many small things, stored a column at a time.
 
+mod buffers;
 mod column;
 mod key_index;
 mod keyed;
@@ -30,9 +31,9 @@ pub trait Row: Copy + Send + Sync + 'static {
     #[doc(hidden)]
     fn insert(columns: &mut Self::Columns, places: &[u32], rows: &[Self]);
     #[doc(hidden)]
-    fn each(columns: &Self::Columns) -> Vec<(&'static str, &dyn AnyColumn)>;
+    fn each<'a>(columns: &'a Self::Columns, visit: impl FnMut(&'static str, &'a dyn AnyColumn));
     #[doc(hidden)]
-    fn each_mut(columns: &mut Self::Columns) -> Vec<&mut dyn AnyColumn>;
+    fn each_mut<'a>(columns: &'a mut Self::Columns, visit: impl FnMut(&'a mut dyn AnyColumn));
 }
 
 /// Rows of `R`, stored as columns, which are its fields.
@@ -47,7 +48,7 @@ pub trait Row: Copy + Send + Sync + 'static {
 /// struct Spark { heat: i32, age: u16 }
 ///
 /// let mut sparks = Table::<Spark>::default();
-/// sparks.append(&[Spark { heat: 9, age: 0 }, Spark { heat: 4, age: 0 }]);
+/// sparks.append(&[Spark { heat: 9, age: 0 }; 100]);
 /// let snapshot = sparks.clone();
 /// sparks.heat.edit()[0] -= 1;
 /// assert_eq!((sparks.heat[0], snapshot.heat[0]), (8, 9));
@@ -101,13 +102,18 @@ impl<R: Row> Table<R> {
             return;
         }
         debug_assert!(rows.is_sorted_by(|a, b| a < b));
-        let parallel = self.is_large();
-        let mut columns = R::each_mut(&mut self.columns);
-        columns.extend(self.extra.values_mut().map(|column| column as &mut dyn AnyColumn));
-        if parallel {
-            columns.into_par_iter().for_each(|column| column.remove(rows));
+        // Where many go, the runs between them are too short to be worth moving whole.
+        let kept = (rows.len() > self.len() / 32).then(|| all_but(rows, self.len()));
+        let remove = |column: &mut dyn AnyColumn| match &kept {
+            Some(kept) => column.keep(kept),
+            None => column.remove(rows),
+        };
+        if self.is_large() {
+            let mut columns = Vec::new();
+            self.each_mut(|column| columns.push(column));
+            columns.into_par_iter().for_each(remove);
         } else {
-            columns.into_iter().for_each(|column| column.remove(rows));
+            self.each_mut(remove);
         }
     }
 
@@ -161,9 +167,28 @@ impl<R: Row> Table<R> {
         }
     }
 
+    fn each_mut<'a>(&'a mut self, mut visit: impl FnMut(&'a mut dyn AnyColumn)) {
+        R::each_mut(&mut self.columns, &mut visit);
+        self.extra.values_mut().for_each(|column| visit(column));
+    }
+
     fn is_large(&self) -> bool {
         self.len() >= PARALLEL_ROWS && rayon::current_thread_index().is_some()
     }
+}
+
+/// The rows below `len` that are not among `rows`.
+fn all_but(rows: &[u32], len: usize) -> Vec<u32> {
+    let mut kept = vec![1; len];
+    rows.iter().for_each(|&row| kept[row as usize] = 0);
+    let mut count = 0;
+    for row in 0..len {
+        let stays = kept[row] as usize;
+        kept[count] = row as u32;
+        count += stays;
+    }
+    kept.truncate(count);
+    kept
 }
 
 impl<R: Row> Default for Table<R> {
@@ -193,7 +218,7 @@ impl<R: Row> State for Table<R> {
 
     fn encode(&self, out: &mut Vec<u8>) {
         write_len(out, self.len() as u64);
-        R::each(&self.columns).into_iter().for_each(|(_, column)| column.encode(out));
+        R::each(&self.columns, |_, column| column.encode(out));
         write_len(out, self.extra.len() as u64);
         for (name, column) in &self.extra {
             name.encode(out);
@@ -204,7 +229,9 @@ impl<R: Row> State for Table<R> {
     fn decode(input: &mut Reader<'_>) -> Decoded<Self> {
         let rows = input.len()?;
         let mut columns = R::Columns::default();
-        for ((name, _), column) in R::schema().iter().zip(R::each_mut(&mut columns)) {
+        let mut each = Vec::new();
+        R::each_mut(&mut columns, |column| each.push(column));
+        for ((name, _), column) in R::schema().iter().zip(each) {
             input.field(name, |input| column.decode(input, rows))?;
         }
         let extra = sorted_pairs(input, |input| {
@@ -215,24 +242,27 @@ impl<R: Row> State for Table<R> {
     }
 
     fn digest(&self, tree: &mut TreeBuilder) -> u64 {
-        let columns = R::each(&self.columns);
         let add = |&(name, column): &(&'static str, &dyn AnyColumn), tree: &mut TreeBuilder| {
             tree.field(name, |tree| column.digest(tree));
         };
         let add_extra = |tree: &mut TreeBuilder| {
             for (name, column) in &self.extra {
                 let cells = column.digest(tree);
-                tree.block(|out| {
-                    name.encode(out);
-                    cells.encode(out);
+                tree.block(|tree| {
+                    tree.written(|out| {
+                        name.encode(out);
+                        cells.encode(out);
+                    })
                 });
             }
         };
         tree.branch(|tree| {
             if self.is_large() {
-                tree.children_in_parallel(&columns, add);
+                let mut columns = Vec::new();
+                R::each(&self.columns, |name, column| columns.push((name, column)));
+                tree.children_in_parallel(columns.len(), &|place, tree| add(&columns[place], tree));
             } else {
-                columns.iter().for_each(|column| add(column, tree));
+                R::each(&self.columns, |name, column| add(&(name, column), tree));
             }
             tree.field("extra", |tree| tree.branch(add_extra));
         })

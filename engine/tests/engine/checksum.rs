@@ -12,7 +12,7 @@ fn checksums_are_pinned() {
     let mut host = host(&[Command::Hatch(2)]);
     run(&mut host, 10);
     let roots = [HashTree::of(&sample()).root(), host.simulation().checksum()];
-    assert_eq!(roots.map(|root| root.to_string()), ["50b8e307e29fccc7", "e774f6843d17392a"]);
+    assert_eq!(roots.map(|root| root.to_string()), ["0db62414c2893bfa", "a16f82fe78a46571"]);
 }
 
 #[test]
@@ -51,7 +51,10 @@ fn a_large_table_hashes_alike_in_parallel() {
     assert_eq!(now(&host).world().bees.len(), 40_003);
     let outside = HashTree::of(now(&host));
     let inside = Authority::new(HIVE, host.save(), Workers::new(3), Pace::Inline);
-    assert_eq!(format!("{:?}", inside.simulation().tree()), format!("{outside:?}"));
+    assert_eq!(inside.simulation().checksum(), outside.root());
+    let frame = now(&host);
+    let tree = Workers::new(3).install(|| HashTree::of(frame));
+    assert_eq!(format!("{tree:?}"), format!("{outside:?}"));
 
     let mut world = now(&host).world().clone();
     world.bees.honey.edit()[40_002] += 1;

@@ -8,7 +8,7 @@ use proptest::collection::{btree_set, vec};
 use proptest::prelude::*;
 
 use crate::allocations::measure;
-use crate::hive::{Bee, host, key, now, run};
+use crate::hive::{Bee, Command, host, key, now, run};
 
 /// Each row with its run-time cell.
 type Model = Vec<(Bee, i32)>;
@@ -25,13 +25,15 @@ fn swarm(count: u32) -> Table<Bee> {
 
 #[test]
 fn snapshots_share_the_columns_that_a_step_leaves_alone() {
-    let mut host = host(&[]);
+    let mut host = host(&[Command::Hatch(100)]);
+    run(&mut host, 4);
     let before = now(&host).world().bees.clone();
+    let honey = before.honey.to_vec();
     run(&mut host, 1);
     let after = &now(&host).world().bees;
     assert!(after.key.shares_cells_with(&before.key));
     assert!(!after.honey.shares_cells_with(&before.honey));
-    assert_eq!(*before.honey, [0; 3]);
+    assert_eq!(*before.honey, honey);
 }
 
 #[test]

@@ -101,7 +101,7 @@ impl<G: Game> Following<G> {
         let (Some(replica), me) = (&mut self.replica, self.outbox.player) else { return Ok(()) };
         me.into_iter().for_each(|me| self.station.delays.player_ran(now, me, &turn));
         let stepped = replica.simulation.step(turn).map_err(|error| Failure::Step(error.into()))?;
-        replica.history.push(&stepped, replica.simulation.tree().bytes());
+        replica.history.push(&stepped, replica.simulation.bytes());
         replica.has_caught_up |= is_on_time;
         self.pinned.iter_mut().for_each(|pinned| pinned.follow(&stepped));
         for rejected in

@@ -44,7 +44,7 @@ impl<G: Game> Following<G> {
         {
             let stepped =
                 replica.simulation.step(turn).map_err(|error| Failure::Step(error.into()))?;
-            replica.history.push(&stepped, replica.simulation.tree().bytes());
+            replica.history.push(&stepped, replica.simulation.bytes());
             self.pinned.iter_mut().for_each(|pinned| pinned.follow(&stepped));
             repair.checksums.push(stepped.checksum);
             repair.latest = stepped.snapshot;

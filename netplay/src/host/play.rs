@@ -76,7 +76,7 @@ impl<G: Game> Play<G> {
 
     pub(super) fn note(&mut self, now: Duration, stepped: &Stepped<G>, delay: Duration) {
         self.roots.push(stepped.checksum);
-        self.history.push(stepped, self.authority.simulation().tree().bytes());
+        self.history.push(stepped, self.authority.simulation().bytes());
         if delay.is_zero() {
             return self.keyframes.clear();
         }

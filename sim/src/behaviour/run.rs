@@ -17,21 +17,19 @@ pub(crate) fn run_hooks(game: &SpaceWar, cx: &mut TickCtx<'_, SpaceWar>, world: 
     call(game, cx, world, "hooks", due);
 }
 
-/// Calls the death hooks of the ships in `dead`, which lists rows by planet.
+/// Calls the death hooks of the ships in `dead`, which lists rows and keys by planet.
 ///
 /// Those that these hooks kill stay until the next tick, so a chain reaction spreads a link a tick.
 pub(crate) fn mourn(
     game: &SpaceWar,
     cx: &mut TickCtx<'_, SpaceWar>,
     world: &mut World,
-    dead: &[(PlanetKey, Vec<crate::ShipKey>)],
+    dead: &[(PlanetKey, Vec<(usize, crate::ShipKey)>)],
 ) {
     let due = dead.iter().filter_map(|(planet, ships)| {
-        let at = world.planet(*planet)?;
-        let fitted = ships
-            .iter()
-            .filter(|&&key| at.ship(key).is_some_and(|it| !it.ship_type().fittings.is_empty()));
-        let due: Vec<Due> = fitted.map(|&ship| Due { ship, event: Event::Death }).collect();
+        let kinds = &world.planets[*planet].ships.kind;
+        let fitted = ships.iter().filter(|it| !world.type_of(kinds[it.0]).fittings.is_empty());
+        let due: Vec<Due> = fitted.map(|&(_, ship)| Due { ship, event: Event::Death }).collect();
         (!due.is_empty()).then_some((*planet, due))
     });
     let due = due.collect();

@@ -3,7 +3,8 @@
 use phalanx_engine::JobCtx;
 use phalanx_engine::math::Fx;
 
-use super::{Grid, NO_ROW, Scene};
+use super::grid::SPARSE_SLOTS;
+use super::{Grid, Members, NO_ROW, Scene};
 
 /// The most allied generators that a ship considers in one row of cells.
 const MAX_CONSIDERED: usize = 32;
@@ -12,7 +13,7 @@ const MAX_CONSIDERED: usize = 32;
 pub(crate) struct Cover {
     /// By row. Empty if no forcefield is up, or nothing can hit.
     shelters: Vec<u32>,
-    generators: Vec<u32>,
+    generators: Vec<Members>,
     /// One for each alliance with a field up, so that enemy generators cannot crowd a ship's own
     /// out of those that it considers.
     grids: Vec<Grid>,
@@ -28,7 +29,7 @@ impl Cover {
     }
 }
 
-pub(super) fn job(_: &JobCtx, scene: &Scene<'_>, cover: &mut Cover) {
+pub(super) fn job(cx: &JobCtx, scene: &Scene<'_>, cover: &mut Cover) {
     let (stats, ships) = (scene.stats, &*scene.planet.ships);
     let reach = |row: usize| stats.kind(ships.kind[row]).forcefield;
     let Cover { shelters, generators, grids } = cover;
@@ -38,33 +39,33 @@ pub(super) fn job(_: &JobCtx, scene: &Scene<'_>, cover: &mut Cover) {
     if scene.planet.shots.is_empty() {
         return;
     }
-    let all = (0..).zip(ships.shield.iter().zip(&*ships.kind));
-    let up = all.filter(|&(_, (&shield, &kind))| {
-        shield > Fx::ZERO && stats.kind(kind).forcefield > Fx::ZERO
-    });
-    generators.extend(up.map(|(row, _)| row as u32));
+    let fields = ships.runs().filter(|run| stats.kind(run.1).forcefield > Fx::ZERO);
+    let up = fields.flat_map(|run| run.2).filter(|&row| ships.shield[row] > Fx::ZERO);
+    generators.extend(up.map(|row| Members { rows: row..row + 1, radius: reach(row) }));
     if generators.is_empty() {
         return;
     }
 
-    let alliance = |row: u32| usize::from(stats.alliance(ships.faction[row as usize]));
-    generators.sort_unstable_by_key(|&row| (alliance(row), row));
+    let alliance = |row: usize| usize::from(stats.alliance(ships.faction[row]));
+    let side_of = |generator: &Members| alliance(generator.rows.start);
+    generators.sort_unstable_by_key(|it| (side_of(it), it.rows.start));
     let mut grid_of = [None; 256];
-    for (place, allies) in generators.chunk_by(|&a, &b| alliance(a) == alliance(b)).enumerate() {
+    for (place, allies) in generators.chunk_by(|a, b| side_of(a) == side_of(b)).enumerate() {
         if place == grids.len() {
             grids.push(Grid::default());
         }
-        let widest = allies.iter().map(|&row| reach(row as usize)).fold(Fx::ZERO, Fx::max);
+        let widest = allies.iter().map(|it| it.radius).fold(Fx::ZERO, Fx::max);
         // A little over the widest field, so that rounding cannot put its edge two cells away.
-        grids[place].rebuild(widest + widest / 64 + Fx::ONE, ships, allies, reach);
-        grid_of[alliance(allies[0])] = Some(place as u8);
+        let side = widest + widest / 64 + Fx::ONE;
+        grids[place].rebuild(cx, (side, SPARSE_SLOTS), ships, allies);
+        grid_of[side_of(&allies[0])] = Some(place as u8);
     }
     shelters.extend((0..ships.key.len()).map(|row| {
-        let Some(place) = grid_of[alliance(row as u32)] else { return NO_ROW };
+        let Some(place) = grid_of[alliance(row)] else { return NO_ROW };
         let (at, grid) = (ships.position(row), &grids[usize::from(place)]);
         let runs = grid.runs(grid.locate(at));
         let near = runs.into_iter().flat_map(|run| run.take(MAX_CONSIDERED));
-        near.map(|entry| grid.rows[entry] as usize)
+        near.map(|entry| grid.row(entry))
             .map(|generator| ((ships.position(generator) - at).length_squared(), generator))
             .filter(|&(squared, generator)| squared <= reach(generator).squared())
             .min()

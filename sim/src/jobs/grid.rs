@@ -2,18 +2,26 @@
 
 use std::ops::Range;
 
+use phalanx_engine::JobCtx;
 use phalanx_engine::math::{Fx, Vec2};
 
+use crate::lanes::{self, Kernel, Lanes, MAX_LANES};
 use crate::world::ShipColumns;
 
 /// The side of a cell, in the grid's own units.
 pub(crate) const CELL: i32 = 256;
 
-/// How many entries a vector kernel reads at once. That many blanks follow the last entry.
-pub(crate) const LANES: usize = 8;
+/// Enough that three rows of three cells never meet.
+const MIN_SLOTS: usize = 32;
 
 /// Enough that a few large ships leave most slots empty, and so cost those far away nothing.
-const MIN_SLOTS: usize = 256;
+pub(super) const SPARSE_SLOTS: usize = 256;
+
+/// The slot of a blank that comes after the entries, and negated of one before them.
+const BLANK: i32 = 1 << 28;
+
+/// Members in one parallel task.
+const SHARE: usize = 16_384;
 
 /// Some of a planet's ships, sorted by cell.
 ///
@@ -25,76 +33,129 @@ pub(crate) struct Grid {
     /// The side of a cell, in the world.
     pub(crate) side: Fx,
     /// Grid units per bit of an `Fx`, times 2^32.
-    scale: i64,
+    scale: u32,
     /// Slots from one row of cells to the next.
-    pitch: u32,
-    mask: u32,
+    pub(crate) pitch: u32,
+    pub(crate) mask: u32,
     /// Each slot's first entry. The first two slots are repeated after the last, so that any
     /// three cells in a row are one run of entries.
-    starts: Vec<u32>,
-    /// Each entry's row in the table, and its position and radius in grid units.
-    pub(crate) rows: Vec<i32>,
+    pub(crate) starts: Vec<u32>,
+    /// Each entry's slot, its position in grid units, and its [tag](tag). Blanks lie before and
+    /// after the [entries](Self::entries), so a kernel can read past either end.
+    pub(crate) slots: Vec<i32>,
     pub(crate) x: Vec<i32>,
     pub(crate) y: Vec<i32>,
-    pub(crate) radius: Vec<i32>,
-    /// Each member's position in grid units and its slot, while sorting.
-    unsorted: Vec<(i32, i32, u32)>,
+    pub(crate) tags: Vec<i32>,
+    /// Each member's entry, in the order in which they were given.
+    pub(crate) places: Vec<u32>,
+    /// For each run of members, how many come before it.
+    pub(crate) firsts: Vec<usize>,
+    /// While sorting: the slot, position and tag of each member, and the member of each entry.
+    unsorted: Vec<[i32; 4]>,
+    order: Vec<u32>,
+}
+
+/// A ship's row, above a byte with its radius in grid units.
+#[inline(always)]
+pub(crate) fn tag(row: usize, radius: i32) -> i32 {
+    (row as i32) << 8 | radius
+}
+
+/// Ships in consecutive rows that have one radius.
+#[derive(Clone)]
+pub(crate) struct Members {
+    pub(crate) rows: Range<usize>,
+    pub(crate) radius: Fx,
 }
 
 impl Grid {
-    /// Sorts the ships in `members` into cells of this `side`, which is at least half a unit.
+    /// Sorts `members` into cells of this `side`, which is at least half a unit. The table has at
+    /// least `least_slots`.
     pub(super) fn rebuild(
         &mut self,
-        side: Fx,
+        cx: &JobCtx,
+        (side, least_slots): (Fx, usize),
         ships: &ShipColumns,
-        members: &[u32],
-        radius_of: impl Fn(usize) -> Fx,
+        members: &[Members],
     ) {
-        let slots = (2 * members.len()).next_power_of_two().max(MIN_SLOTS);
+        let count = members.iter().map(|it| it.rows.len()).sum::<usize>();
+        let slots = (2 * count).max(least_slots).max(MIN_SLOTS).next_power_of_two();
         self.side = side;
-        self.scale = (i64::from(CELL) << 32) / side.wide();
-        self.pitch = (slots as u32).isqrt() | 1;
+        self.scale = ((i64::from(CELL) << 32) / side.wide()) as u32;
+        // A little off the root, so that a column of cells does not crowd one set of the cache.
+        self.pitch = ((slots as u32).isqrt() * 33 / 32) | 1;
         self.mask = slots as u32 - 1;
+        self.firsts.clear();
+        let counts = members.iter().map(|it| it.rows.len());
+        self.firsts.extend(counts.scan(0, |sum, count| Some(std::mem::replace(sum, *sum + count))));
 
-        let (xs, ys) = (&*ships.x, &*ships.y);
         let mut unsorted = std::mem::take(&mut self.unsorted);
-        unsorted.clear();
-        unsorted.extend(members.iter().map(|&row| {
-            let (x, y) = (self.units(xs[row as usize]), self.units(ys[row as usize]));
-            (x, y, self.slot(x, y))
-        }));
-
-        // A counting sort. Each start first counts up to its slot's end, and then back down.
-        self.starts.clear();
-        self.starts.resize(slots, 0);
-        let starts = &mut self.starts[..];
-        for &(_, _, slot) in &unsorted {
-            starts[slot as usize] = starts[slot as usize].wrapping_add(1);
-        }
-        let mut total = 0_u32;
-        for start in starts.iter_mut() {
-            total = total.wrapping_add(*start);
-            *start = total;
-        }
-        let scale = self.scale;
-        let mut columns = [&mut self.rows, &mut self.x, &mut self.y, &mut self.radius];
-        columns.iter_mut().for_each(|column| column.resize(members.len(), 0));
-        let [rows, sorted_x, sorted_y, radii] = columns.each_mut().map(|column| &mut column[..]);
-        for (&row, &(x, y, slot)) in members.iter().zip(&unsorted).rev() {
-            let entry = starts[slot as usize].wrapping_sub(1);
-            starts[slot as usize] = entry;
-            let entry = entry as usize;
-            (rows[entry], sorted_x[entry], sorted_y[entry]) = (row as i32, x, y);
-            radii[entry] = to_units(radius_of(row as usize), scale);
-        }
-
-        let repeated = [starts[0], starts[1], starts[2]];
-        self.starts.extend(repeated.map(|start| total + start));
-        for column in columns {
-            column.extend_from_within(..repeated[2] as usize);
-            column.extend([0; LANES]);
-        }
+        unsorted.resize(count, [0; 4]);
+        cx.each(unsorted.chunks_mut(SHARE).enumerate(), |(share, unsorted)| {
+            let first = share * SHARE;
+            lanes::run(cx.kernels(), Locate { grid: self, ships, members, first, unsorted });
+        });
         self.unsorted = unsorted;
+        self.sort();
+        self.fill(cx);
+    }
+
+    /// A counting sort, which gives the `starts`, the `places` and the `order`.
+    fn sort(&mut self) {
+        let Self { starts, places, unsorted, order, .. } = self;
+        let mask = self.mask as usize;
+        places.resize(unsorted.len(), 0);
+        order.resize(unsorted.len(), 0);
+        starts.clear();
+        starts.resize(mask + 1, 0);
+        // Each member takes its rank in its slot, and then the sizes become starts.
+        let (sizes, order) = (&mut starts[..=mask], &mut order[..]);
+        for (place, member) in places.iter_mut().zip(&*unsorted) {
+            let size = &mut sizes[member[0] as usize & mask];
+            *place = std::mem::replace(size, size.wrapping_add(1));
+        }
+        let mut end = MAX_LANES as u32;
+        for eight in sizes.as_chunks_mut::<8>().0 {
+            eight.iter_mut().for_each(|it| end = end.wrapping_add(std::mem::replace(it, end)));
+        }
+        for (number, (place, member)) in places.iter_mut().zip(&*unsorted).enumerate() {
+            *place = place.wrapping_add(sizes[member[0] as usize & mask]);
+            order[(*place as usize).wrapping_sub(MAX_LANES)] = number as u32;
+        }
+        starts.extend([starts[0], starts[1], starts[2]].map(|start| start + order.len() as u32));
+    }
+
+    /// Lays the entries out in their `order`.
+    fn fill(&mut self, cx: &JobCtx) {
+        let entries = self.entries();
+        let Self { starts, slots, x, y, tags, unsorted, order, .. } = self;
+        let mut columns = [slots, x, y, tags];
+        columns.iter_mut().for_each(|column| column.resize(entries.end, -BLANK));
+        let [slots, x, y, tags] =
+            columns.each_mut().map(|it| it[entries.clone()].chunks_mut(SHARE));
+        cx.each(order.chunks(SHARE).zip(slots.zip(tags).zip(x.zip(y))), |(order, columns)| {
+            let (((slots, tags), (x, y)), unsorted) = (columns, &unsorted[..]);
+            let cells = slots.iter_mut().zip(tags).zip(x.iter_mut().zip(y));
+            for (&number, ((slot, tag), (x, y))) in order.iter().zip(cells) {
+                [*slot, *x, *y, *tag] = unsorted[number as usize];
+            }
+        });
+        columns[0].extend([BLANK; MAX_LANES]);
+        for column in &mut columns[1..] {
+            column.extend_from_within(MAX_LANES..starts[2] as usize);
+            column.extend([0; MAX_LANES]);
+        }
+    }
+
+    /// The row of an entry.
+    #[inline(always)]
+    pub(crate) fn row(&self, entry: usize) -> usize {
+        (self.tags[entry] >> 8) as usize
+    }
+
+    /// One for each member.
+    pub(crate) fn entries(&self) -> Range<usize> {
+        MAX_LANES..MAX_LANES + self.places.len()
     }
 
     /// A length or a coordinate in grid units, rounded toward zero.
@@ -111,23 +172,59 @@ impl Grid {
 
     /// The entries in the nine cells about a point in grid units: a run for each row of cells.
     #[inline(always)]
-    pub(crate) fn runs(&self, (x, y): (i32, i32)) -> [Range<usize>; 3] {
-        let left = self.slot(x, y).wrapping_sub(1);
+    pub(crate) fn runs(&self, at: (i32, i32)) -> [Range<usize>; 3] {
+        let left = slot(at, self.pitch, self.mask).wrapping_sub(1);
         let run = |first: u32| {
-            let first = (first & self.mask) as usize;
-            self.starts[first] as usize..self.starts[first + 3] as usize
+            let starts = &self.starts[(first & self.mask) as usize..][..4];
+            starts[0] as usize..starts[3] as usize
         };
         [run(left.wrapping_sub(self.pitch)), run(left), run(left.wrapping_add(self.pitch))]
-    }
-
-    #[inline(always)]
-    fn slot(&self, x: i32, y: i32) -> u32 {
-        let cell = |units: i32| (units >> CELL.ilog2()) as u32;
-        cell(y).wrapping_mul(self.pitch).wrapping_add(cell(x)) & self.mask
     }
 }
 
 #[inline(always)]
-fn to_units(value: Fx, scale: i64) -> i32 {
-    (value.wide().wrapping_mul(scale) / (1 << 32)) as i32
+fn slot((x, y): (i32, i32), pitch: u32, mask: u32) -> u32 {
+    let cell = |units: i32| (units >> CELL.ilog2()) as u32;
+    cell(y).wrapping_mul(pitch).wrapping_add(cell(x)) & mask
+}
+
+/// Works out the `unsorted` of the members from `first` on. It has no lanes of its own, and is a
+/// kernel so that the compiler can give it the processor's.
+struct Locate<'a> {
+    grid: &'a Grid,
+    ships: &'a ShipColumns,
+    members: &'a [Members],
+    first: usize,
+    unsorted: &'a mut [[i32; 4]],
+}
+
+impl Kernel for Locate<'_> {
+    type Output = ();
+
+    #[inline(always)]
+    fn run<L: Lanes>(self, _: L) {
+        let Self { grid: &Grid { scale, pitch, mask, ref firsts, .. }, ships, first, .. } = self;
+        let from = firsts.partition_point(|&it| it <= first) - 1;
+        let (mut skipped, mut left) = (first - firsts[from], self.unsorted);
+        for Members { rows, radius } in &self.members[from..] {
+            let start = rows.start + std::mem::take(&mut skipped);
+            let Some(some) = left.split_off_mut(..left.len().min(rows.end - start)) else { break };
+            let radius = to_units(*radius, scale).clamp(1, CELL / 2);
+            let (x, y) = (&ships.x[start..][..some.len()], &ships.y[start..][..some.len()]);
+            for (place, member) in some.iter_mut().enumerate() {
+                let at = (to_units(x[place], scale), to_units(y[place], scale));
+                let tag = tag(start.wrapping_add(place), radius);
+                *member = [slot(at, pitch, mask) as i32, at.0, at.1, tag];
+            }
+            if left.is_empty() {
+                break;
+            }
+        }
+    }
+}
+
+#[inline(always)]
+fn to_units(value: Fx, scale: u32) -> i32 {
+    let size = (u64::from(value.bits().unsigned_abs()).wrapping_mul(scale.into()) >> 32) as i32;
+    if value < Fx::ZERO { size.wrapping_neg() } else { size }
 }

@@ -1,14 +1,13 @@
 //! Planning jobs: what each planet works out about itself before anything in it moves.
 
 mod cover;
-mod crowd;
+pub(crate) mod crowd;
 mod grid;
 mod sight;
 pub(crate) mod strength;
 mod tractors;
 
-pub(crate) use crowd::Crowd;
-pub(crate) use grid::{CELL, Grid, LANES};
+pub(crate) use grid::{CELL, Grid, Members, tag};
 use phalanx_engine::table::KeyIndex;
 use phalanx_engine::{JobCtx, TickCtx};
 pub(crate) use sight::Sight;
@@ -30,8 +29,6 @@ struct Scene<'a> {
     /// As it is after this turn's commands, with the last tick's strengths.
     planet: &'a Planet,
     searching: bool,
-    stirring: bool,
-    has_sleepers: bool,
 }
 
 /// What the jobs found. It lasts for one tick of one planet; only the strengths and the holds
@@ -39,7 +36,6 @@ struct Scene<'a> {
 #[derive(Default)]
 pub(crate) struct Results {
     pub(crate) index: KeyIndex,
-    pub(crate) crowd: Crowd,
     pub(crate) sight: Sight,
     pub(crate) cover: cover::Cover,
     pub(crate) tractors: tractors::Tractors,
@@ -50,8 +46,6 @@ pub(crate) struct Results {
     pub(crate) still_contested: bool,
     /// Whether this is a tick with a search, on which some ship may be sweeping.
     pub(crate) may_sweep: bool,
-    /// Whether any ship may move. If none can, there is no crowd to find.
-    pub(crate) stirring: bool,
 }
 
 pub(crate) fn run(
@@ -63,23 +57,15 @@ pub(crate) fn run(
 ) {
     let its_turn = (cx.tick() + u64::from(key.number())).is_multiple_of(SEARCH_TICKS);
     let contested = is_contested(stats, &planet.strength);
-    let (calmest, busiest) = planet.ships.duties().unwrap_or(Duty::Idle..=Duty::Idle).into_inner();
-    let stirring = !planet.at_rest || busiest > Duty::Idle;
-    (results.contested, results.stirring) = (contested, stirring);
-    results.may_sweep = its_turn && busiest >= Duty::Sweep;
-    let scene = Scene {
-        stats,
-        planet,
-        searching: its_turn && contested,
-        stirring,
-        has_sleepers: calmest == Duty::Sleep,
-    };
+    let sweeps = || planet.ships.duties().is_some_and(|duties| *duties.end() >= Duty::Sweep);
+    (results.contested, results.may_sweep) = (contested, its_turn && sweeps());
+    let scene = Scene { stats, planet, searching: its_turn && contested };
     cx.jobs(&scene)
+        .small(planet.is_small())
         .job("sight", &mut results.sight, sight::job)
         .job("strength", &mut results.strength, strength::job)
         .job("key index", &mut results.index, index_keys)
         .job("cover", &mut results.cover, cover::job)
-        .job("crowd", &mut results.crowd, crowd::job)
         .job("tractors", &mut results.tractors, tractors::job)
         .run();
     results.still_contested = is_contested(stats, &results.strength);

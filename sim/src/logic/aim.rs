@@ -2,7 +2,7 @@
 
 use phalanx_engine::math::{Fx, Vec2};
 
-use super::{Phase, chunks};
+use super::{Outboxes, Phase, chunks};
 use crate::ShipKey;
 use crate::jobs::NO_ROW;
 use crate::world::{Duty, ShipColumns};
@@ -18,19 +18,37 @@ pub(super) fn keep_targets(
 ) {
     aims.resize(ships.key.len(), NO_ROW);
     cx.each("aim", chunks(aims), |(rows, aims)| {
-        let (keys, x, y) = (&*ships.key, &*ships.x, &*ships.y);
-        let (kinds, factions) = (&*ships.kind, &*ships.faction);
-        let valid = |row: usize, target: ShipKey| {
-            let other = jobs.index.find(keys, target)?;
-            let range = stats.kind(kinds[row]).range;
-            let near = Vec2::new(x[row], y[row]).is_within(range, Vec2::new(x[other], y[other]));
-            let hostile = stats.alliance(factions[row]) != stats.alliance(factions[other]);
-            (near && hostile && range > Fx::ZERO).then_some(other as u32)
-        };
-        let orders = ships.duty[rows.clone()].iter().zip(&ships.target[rows.clone()]);
-        for ((row, aim), (&duty, &target)) in rows.zip(aims).zip(orders) {
-            let quarry = if duty == Duty::Attack { valid(row, ships.quarry[row]) } else { None };
-            *aim = quarry.or_else(|| valid(row, target)).unwrap_or(NO_ROW);
+        let (keys, x, y, factions) = (&*ships.key, &*ships.x, &*ships.y, &*ships.faction);
+        let (x, y, factions) = (&x[..keys.len()], &y[..keys.len()], &factions[..keys.len()]);
+        for (slot, kind, run) in ships.runs_in(rows.clone()) {
+            let (alliance, range) = (stats.alliance(slot), stats.kind(kind).range);
+            let aims = &mut aims[run.start - rows.start..run.end - rows.start];
+            aims.fill(NO_ROW);
+            // What is in range replaces what was found before.
+            let mut try_each = |targets: &[ShipKey], only: Option<Duty>| {
+                let places = x[run.clone()].iter().zip(&y[run.clone()]).zip(aims.iter_mut());
+                let orders = targets[run.clone()].iter().zip(&ships.duty[run.clone()]);
+                for ((&target, &duty), ((own_x, own_y), aim)) in orders.zip(places) {
+                    if only.is_some_and(|only| duty != only) {
+                        continue;
+                    }
+                    let Some(other) = jobs.index.find(keys, target) else { continue };
+                    let gap =
+                        |to: Fx, from: &Fx| Fx::from_bits(to.bits().wrapping_sub(from.bits()));
+                    let gap = Vec2::new(gap(x[other], own_x), gap(y[other], own_y));
+                    let is_hostile = stats.alliance(factions[other]) != alliance;
+                    if is_hostile & (gap.length_squared() <= range.squared()) {
+                        *aim = other as u32;
+                    }
+                }
+            };
+            if range > Fx::ZERO {
+                try_each(&ships.target, None);
+                let duties = ships.duty[run.clone()].iter();
+                if duties.fold(false, |any, &duty| any | (duty == Duty::Attack)) {
+                    try_each(&ships.quarry, Some(Duty::Attack));
+                }
+            }
         }
     });
 }
@@ -40,31 +58,21 @@ pub(super) fn find_targets(
     Phase { cx, stats, jobs }: Phase<'_>,
     ships: &ShipColumns,
     aims: &mut [u32],
+    found: &mut Outboxes<Vec<(u32, u32)>>,
 ) {
     let sight = &jobs.sight;
-    let found = cx.each("search", sight.leaves().chunks(LEAVES_PER_TASK), |leaves| {
-        let (aims, kinds, duties) = (&*aims, &*ships.kind, &*ships.duty);
-        let range_wanted = |row: u32| match aims[row as usize] {
-            NO_ROW if duties[row as usize] != Duty::Sleep => stats.kind(kinds[row as usize]).range,
-            _ => Fx::ZERO,
-        };
-        let mut found = Vec::new();
-        for &leaf in leaves {
-            let blips = sight.ships_in(leaf);
-            let longest = blips.iter().map(|blip| range_wanted(blip.row)).fold(Fx::ZERO, Fx::max);
-            if longest == Fx::ZERO || !sight.may_see_enemies(leaf, longest) {
-                continue;
-            }
-            for blip in blips {
-                let range = range_wanted(blip.row);
-                if range > Fx::ZERO {
-                    found.extend(sight.nearest_enemy(blip, range).map(|enemy| (blip.row, enemy)));
+    let found =
+        found.fill(cx, "search", sight.leaves().chunks(LEAVES_PER_TASK), |leaves, found| {
+            let (aims, kinds, duties) = (&*aims, &*ships.kind, &*ships.duty);
+            let range_wanted = |row: u32| match aims[row as usize] {
+                NO_ROW if duties[row as usize] != Duty::Sleep => {
+                    stats.kind(kinds[row as usize]).range
                 }
-            }
-        }
-        found
-    });
-    for (row, enemy) in found.into_iter().flatten() {
+                _ => Fx::ZERO,
+            };
+            sight.seek(cx.kernels(), leaves, range_wanted, found);
+        });
+    for &(row, enemy) in found.iter().flat_map(|it| &it.0) {
         aims[row as usize] = enemy;
     }
 }

@@ -2,9 +2,10 @@
 
 use phalanx_engine::table::Table;
 
-use super::{CHUNK, Phase, chunks};
+use super::{CHUNK, Outboxes, Phase, chunks};
 use crate::ShipKey;
 use crate::jobs::NO_ROW;
+use crate::lanes::{self, BLOCK};
 use crate::world::{ShipColumns, Shot};
 
 /// Notes each ship's target, and fires the guns that are loaded. Returns how many did.
@@ -13,6 +14,7 @@ pub(super) fn fire(
     ships: &mut ShipColumns,
     aims: &[u32],
     shots: &mut Table<Shot>,
+    fired: &mut Outboxes<Vec<Shot>>,
 ) -> u64 {
     let ShipColumns { key, kind, faction, x, y, reload, target, .. } = ships;
     // At peace these columns are left alone, and so stay shared with the last snapshot.
@@ -24,29 +26,31 @@ pub(super) fn fire(
     }
     let (reloads, targets) = cx.phase("copy", || (reload.edit(), target.edit()));
     let tasks = chunks(reloads).zip(targets.chunks_mut(CHUNK));
-    let fired = cx.each("fire", tasks, |((rows, reloads), targets)| {
-        let keys = &**key;
-        let mut fired = Vec::with_capacity(rows.len() / 8);
-        for ((row, &aim), (reload, target)) in
-            rows.clone().zip(&aims[rows]).zip(reloads.iter_mut().zip(targets))
-        {
+    let fired = fired.fill(cx, "fire", tasks, |((rows, reloads), targets), fired| {
+        let (keys, aims) = (&**key, &aims[rows.clone()]);
+        for (target, &aim) in targets.iter_mut().zip(aims) {
             *target = keys.get(aim as usize).copied().unwrap_or(ShipKey::NONE);
-            *reload = reload.saturating_sub(1);
-            if (*reload == 0) & (aim != NO_ROW) {
+        }
+        reloads.iter_mut().for_each(|reload| *reload = reload.saturating_sub(1));
+        let blocks = reloads.chunks_mut(BLOCK).zip(aims.chunks(BLOCK));
+        for (first, (reloads, aims)) in rows.step_by(BLOCK).zip(blocks) {
+            let loaded =
+                reloads.iter().zip(aims).map(|(&ticks, &aim)| (ticks == 0) & (aim != NO_ROW));
+            for place in lanes::places_of(loaded) {
+                let row = first + place;
                 let stats = stats.kind(kind[row]);
-                *reload = stats.reload_ticks;
+                reloads[place] = stats.reload_ticks;
                 fired.push(Shot {
                     kind: kind[row],
                     faction: faction[row],
                     x: x[row],
                     y: y[row],
-                    target: *target,
+                    target: keys[aims[place] as usize],
                     fuel: stats.shot_ticks,
                 });
             }
         }
-        fired
     });
-    cx.phase("fire", || fired.iter().for_each(|fired| shots.append(fired)));
-    fired.iter().map(|fired| fired.len() as u64).sum()
+    cx.phase("fire", || fired.iter().for_each(|fired| shots.append(&fired.0)));
+    fired.iter().map(|fired| fired.0.len() as u64).sum()
 }

@@ -6,6 +6,7 @@
 mod aim;
 mod fire;
 mod movement;
+mod outboxes;
 mod separation;
 mod shots;
 mod sleep;
@@ -19,9 +20,11 @@ use phalanx_engine::TickCtx;
 pub(crate) use travel::travel;
 pub(crate) use upkeep::remove_the_dead;
 
-use crate::jobs::{self, Results, Sight};
+use self::outboxes::Outboxes;
+use self::separation::Separation;
+use crate::jobs::{self, Results};
 use crate::stats::Stats;
-use crate::world::{Duty, Planet};
+use crate::world::{Duty, Planet, ShipColumns, Shot};
 use crate::{PlanetKey, SpaceWar, TICKS_PER_SECOND};
 
 /// Rows in one parallel task.
@@ -30,11 +33,14 @@ const CHUNK: usize = 4096;
 /// What the phases of one planet's tick pass on to each other, by row.
 #[derive(Default)]
 pub(crate) struct Buffers {
+    jobs: Results,
     /// The row of each ship's target, if it has one in range.
     aims: Vec<u32>,
-    pushes: Vec<separation::Push>,
-    /// For splashes, on a tick with no search.
-    sight: Sight,
+    separation: Separation,
+    found: Outboxes<Vec<(u32, u32)>>,
+    flights: shots::Buffers,
+    fired: Outboxes<Vec<Shot>>,
+    moves: Outboxes<movement::Effects>,
 }
 
 /// What a planet's tick means for the rest of the world.
@@ -90,23 +96,38 @@ pub(crate) fn run(
     stats: &Stats,
     key: PlanetKey,
     planet: &mut Planet,
-    jobs: &Results,
-    Buffers { aims, pushes, sight }: &mut Buffers,
+    Buffers { jobs, aims, separation, found, flights, fired, moves }: &mut Buffers,
 ) -> Report {
-    let phase = Phase { cx, stats, jobs };
-    aim::keep_targets(phase, &planet.ships, aims);
-    aim::find_targets(phase, &planet.ships, aims);
-    cx.write_part("sweeping", key, planet, |p| sweep::sweep(phase, &mut p.ships, aims));
-    cx.write_part("shots in flight", key, planet, |p| shots::fly(phase, p, sight));
-    let shots_fired = cx
-        .write_part("firing", key, planet, |p| fire::fire(phase, &mut p.ships, aims, &mut p.shots));
+    // If no ship can move, there is no crowd to find.
+    let stirs = !planet.at_rest || planet.ships.duties().is_some_and(|it| *it.end() > Duty::Idle);
+    let mut fight = |planet: &mut Planet| {
+        jobs::run(cx, stats, key, planet, jobs);
+        let phase = Phase { cx, stats, jobs };
+        aim::keep_targets(phase, &planet.ships, aims);
+        aim::find_targets(phase, &planet.ships, aims, found);
+        cx.write_part("sweeping", key, planet, |p| sweep::sweep(phase, &mut p.ships, aims));
+        cx.write_part("shots in flight", key, planet, |p| shots::fly(phase, p, flights));
+        cx.write_part("firing", key, planet, |p| {
+            fire::fire(phase, &mut p.ships, aims, &mut p.shots, fired)
+        })
+    };
+    // Fighting moves no ship, so each of the two can use the threads that the other leaves idle.
+    let shots_fired = if !stirs {
+        fight(planet)
+    } else if planet.is_small() {
+        separation.run(cx, stats, &planet.ships);
+        fight(planet)
+    } else {
+        let ships = ShipColumns::clone(&planet.ships);
+        cx.both(|| separation.run(cx, stats, &ships), || fight(planet)).1
+    };
     let mut at_gates = Vec::new();
-    if jobs.stirring {
-        separation::push_apart(phase, &planet.ships, pushes);
+    if stirs {
         cx.write_part("movement", key, planet, |p| {
-            p.at_rest = movement::is_at_rest(&p.ships, pushes);
+            p.at_rest = movement::is_at_rest(&p.ships, &separation.pushes);
             if !p.at_rest {
-                at_gates = movement::advance(phase, &mut p.ships, aims, pushes);
+                let phase = Phase { cx, stats, jobs };
+                at_gates = movement::advance(phase, &mut p.ships, aims, &separation.pushes, moves);
             }
         });
     }
@@ -116,7 +137,7 @@ pub(crate) fn run(
 }
 
 /// Cuts a column into chunks, each with the rows that it covers.
-fn chunks<T>(cells: &mut [T]) -> impl Iterator<Item = (Range<usize>, &mut [T])> {
-    let starts = (0..).step_by(CHUNK);
-    starts.zip(cells.chunks_mut(CHUNK)).map(|(start, chunk)| (start..start + chunk.len(), chunk))
+fn chunks<T>(cells: &mut [T]) -> impl ExactSizeIterator<Item = (Range<usize>, &mut [T])> {
+    let chunks = cells.chunks_mut(CHUNK).enumerate();
+    chunks.map(|(place, chunk)| (place * CHUNK..place * CHUNK + chunk.len(), chunk))
 }

@@ -1,13 +1,25 @@
 //! Shots in flight, and their hits.
 
-use phalanx_engine::math::Vec2;
+use std::ops::Range;
 
+use phalanx_engine::math::Fx;
+
+use super::outboxes::{Outbox, Outboxes};
 use super::{CHUNK, Phase, chunks};
-use crate::Hit;
 use crate::behaviour::{Due, Event};
 use crate::jobs::Sight;
-use crate::limits::clamp_point;
-use crate::world::{Planet, ShotColumns};
+use crate::lanes::{self, BLOCK, Heading, Kernel, Lanes};
+use crate::limits::MAX_COORDINATE;
+use crate::world::{Planet, ShipColumns, ShotColumns};
+use crate::{Hit, ShipKey};
+
+#[derive(Default)]
+pub(super) struct Buffers {
+    effects: Outboxes<Effects>,
+    spent: Vec<u32>,
+    /// For splashes, on a tick with no search.
+    spare: Sight,
+}
 
 #[derive(Default)]
 struct Effects {
@@ -17,8 +29,19 @@ struct Effects {
     hits: Vec<(u32, u32)>,
 }
 
+impl Outbox for Effects {
+    fn clear(&mut self) {
+        self.spent.clear();
+        self.hits.clear();
+    }
+}
+
 /// Moves each shot toward its target, and lands those that reach it.
-pub(super) fn fly(phase: Phase<'_>, planet: &mut Planet, spare: &mut Sight) {
+pub(super) fn fly(
+    phase: Phase<'_>,
+    planet: &mut Planet,
+    Buffers { effects, spent, spare }: &mut Buffers,
+) {
     let (Phase { cx, stats, jobs }, Planet { ships, shots, .. }) = (phase, &mut *planet);
     if shots.is_empty() {
         return;
@@ -26,29 +49,16 @@ pub(super) fn fly(phase: Phase<'_>, planet: &mut Planet, spare: &mut Sight) {
     let ShotColumns { kind, x, y, target, fuel, .. } = &mut **shots;
     let (x, y, fuel) = cx.phase("copy", || (x.edit(), y.edit(), fuel.edit()));
     let tasks = chunks(x).zip(y.chunks_mut(CHUNK).zip(fuel.chunks_mut(CHUNK)));
-    let effects = cx.each("shots", tasks, |((rows, x), (y, fuel))| {
-        let mut effects = Effects::default();
-        for (row, (x, (y, fuel))) in rows.zip(x.iter_mut().zip(y.iter_mut().zip(fuel))) {
-            let Some(ship) = jobs.index.find(&ships.key, target[row]).filter(|_| *fuel > 0) else {
-                effects.spent.push(row as u32);
-                continue;
-            };
-            let weapon = stats.kind(kind[row]);
-            let gap = ships.position(ship) - Vec2::new(*x, *y);
-            let reach = weapon.shot_stride + stats.kind(ships.kind[ship]).radius;
-            if gap.length_squared() <= reach.squared() {
-                effects.spent.push(row as u32);
-                effects.hits.push((row as u32, ship as u32));
-            } else {
-                let at = clamp_point(Vec2::new(*x, *y) + gap.with_length(weapon.shot_stride));
-                (*x, *y, *fuel) = (at.x, at.y, *fuel - 1);
-            }
-        }
-        effects
+    let effects = effects.fill(cx, "shots", tasks, |((rows, x), (y, fuel)), effects| {
+        let (kinds, targets) = (&kind[rows.clone()], &target[rows.clone()]);
+        lanes::run(
+            cx.kernels(),
+            Flight { phase, ships, rows, kinds, targets, x, y, fuel, effects },
+        );
     });
     cx.phase("hits", || {
         spare.clear();
-        for &(shot, ship) in effects.iter().flat_map(|effects| &effects.hits) {
+        for &(shot, ship) in effects.iter().flat_map(|effects| &effects.0.hits) {
             let (kind, slot) =
                 (planet.shots.kind[shot as usize], planet.shots.faction[shot as usize]);
             hit(phase, planet, kind, slot, ship as usize);
@@ -64,9 +74,78 @@ pub(super) fn fly(phase: Phase<'_>, planet: &mut Planet, spare: &mut Sight) {
                 hit(phase, planet, kind, slot, other as usize);
             }
         }
-        let spent: Vec<u32> = effects.into_iter().flat_map(|effects| effects.spent).collect();
-        planet.shots.remove(&spent);
+        spent.clear();
+        effects.iter().for_each(|effects| spent.extend(&effects.0.spent));
+        planet.shots.remove(spent);
     });
+}
+
+/// Some of a planet's shots.
+struct Flight<'a> {
+    phase: Phase<'a>,
+    ships: &'a ShipColumns,
+    rows: Range<usize>,
+    kinds: &'a [u16],
+    targets: &'a [ShipKey],
+    x: &'a mut [Fx],
+    y: &'a mut [Fx],
+    fuel: &'a mut [u16],
+    effects: &'a mut Effects,
+}
+
+impl Kernel for Flight<'_> {
+    type Output = ();
+
+    #[inline(always)]
+    fn run<L: Lanes>(self, zero: L) {
+        let Self {
+            phase: Phase { stats, jobs, .. },
+            ships,
+            rows,
+            kinds,
+            targets,
+            x,
+            y,
+            fuel,
+            effects,
+        } = self;
+        let (keys, ship_x, ship_y, ship_kinds) = (&*ships.key, &*ships.x, &*ships.y, &*ships.kind);
+        let [mut at_x, mut at_y, mut to_x, mut to_y, mut radius, mut stride, mut lands] =
+            [[0; BLOCK]; 7];
+        for first in (0..rows.len()).step_by(BLOCK) {
+            let block = first..rows.len().min(first + BLOCK);
+            let mut found = [None; BLOCK];
+            let shots = targets[block.clone()].iter().zip(&mut fuel[block.clone()]);
+            for (place, (&target, fuel)) in (0..BLOCK).zip(shots) {
+                if let Some(ship) = jobs.index.find(keys, target).filter(|_| *fuel > 0) {
+                    (to_x[place], to_y[place]) = (ship_x[ship].bits(), ship_y[ship].bits());
+                    radius[place] = stats.kind(ship_kinds[ship]).radius.bits();
+                    (found[place], *fuel) = (Some(ship as u32), *fuel - 1);
+                }
+            }
+            lanes::lay_out(&mut at_x, &x[block.clone()], Fx::bits);
+            lanes::lay_out(&mut at_y, &y[block.clone()], Fx::bits);
+            stats.lay_out(&kinds[block.clone()], [&mut stride], |it| [it.shot_stride]);
+            for at in (0..block.len().min(BLOCK)).step_by(L::COUNT) {
+                let (x, y, stride) =
+                    (zero.load(&at_x[at..]), zero.load(&at_y[at..]), zero.load(&stride[at..]));
+                let gap = Heading::of(zero.load(&to_x[at..]) - x, zero.load(&to_y[at..]) - y);
+                let is_short = (stride + zero.load(&radius[at..])).is_below(gap.length);
+                let [step_x, step_y] = gap.with_length(stride);
+                (x + step_x).within(MAX_COORDINATE.bits()).store(&mut at_x[at..]);
+                (y + step_y).within(MAX_COORDINATE.bits()).store(&mut at_y[at..]);
+                zero.when(is_short, zero.all(1)).store(&mut lands[at..]);
+            }
+            lanes::take_back(&mut x[block.clone()], &at_x, Fx::from_bits);
+            lanes::take_back(&mut y[block.clone()], &at_y, Fx::from_bits);
+            let ends = lands.iter().zip(&found).map(|(&lands, ship)| (lands != 0) | ship.is_none());
+            for place in lanes::places_of(ends.take(block.len())) {
+                let row = (rows.start + first + place) as u32;
+                effects.spent.push(row);
+                effects.hits.extend(found[place].map(|ship| (row, ship)));
+            }
+        }
+    }
 }
 
 /// A hit falls on the forcefield that shelters the ship. What that cannot take goes on to the

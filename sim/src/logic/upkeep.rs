@@ -4,6 +4,7 @@ use phalanx_engine::TickCtx;
 use phalanx_engine::math::Fx;
 
 use crate::behaviour::{self, Due, Event};
+use crate::lanes::{self, BLOCK};
 use crate::stats::Stats;
 use crate::world::{Duty, Planet, ShipColumns};
 use crate::{PlanetKey, ShipKey, SpaceWar, TICKS_PER_SECOND, World};
@@ -42,12 +43,12 @@ pub(super) fn ring_timers(stats: &Stats, clock: u64, planet: &mut Planet) {
 
 pub(crate) fn remove_the_dead(game: &SpaceWar, cx: &mut TickCtx<'_, SpaceWar>, world: &mut World) {
     let mut dead = cx.each("clean-up", world.planets.iter(), |(key, planet)| {
-        let ships = &planet.ships;
-        // A pass that vectorises rules out most planets.
-        let any = ships.hull.iter().fold(false, |any, &hull| any | (hull == Fx::ZERO));
-        let rows =
-            (0..if any { ships.len() } else { 0 }).filter(|&row| ships.hull[row] == Fx::ZERO);
-        (key, rows.map(|row| ships.key[row]).collect::<Vec<_>>())
+        let (hulls, keys, mut dead) = (&planet.ships.hull, &*planet.ships.key, Vec::new());
+        for (first, hulls) in (0..).step_by(BLOCK).zip(hulls.chunks(BLOCK)) {
+            let places = lanes::places_of(hulls.iter().map(|&hull| hull == Fx::ZERO));
+            dead.extend(places.map(|place| (first + place, keys[first + place])));
+        }
+        (key, dead)
     });
     dead.retain(|(_, ships)| !ships.is_empty());
     behaviour::mourn(game, cx, world, &dead);
@@ -61,13 +62,20 @@ pub(crate) fn remove_the_dead(game: &SpaceWar, cx: &mut TickCtx<'_, SpaceWar>, w
     });
 }
 
-/// Takes the dead off the books, and returns their rows.
-fn bury(world: &mut World, dead: Vec<(PlanetKey, Vec<ShipKey>)>) -> Vec<(PlanetKey, Vec<u32>)> {
+/// Takes the dead off the books, and returns their rows, which their death hooks may have moved.
+fn bury(
+    world: &mut World,
+    dead: Vec<(PlanetKey, Vec<(usize, ShipKey)>)>,
+) -> Vec<(PlanetKey, Vec<u32>)> {
     let buried = dead.into_iter().map(|(planet, keys)| {
         let ships = &world.planets[planet].ships;
-        let mut rows: Vec<u32> =
-            keys.iter().filter_map(|&key| ships.find(key)).map(|row| row as u32).collect();
+        let find = |(row, key)| match ships.key.get(row) {
+            Some(&there) if there == key => Some(row),
+            _ => ships.find(key),
+        };
+        let mut rows = Vec::from_iter(keys.into_iter().filter_map(find).map(|row| row as u32));
         // A peer whose key counter is behind can have made two ships with one key.
+        rows.sort_unstable();
         rows.dedup();
         world.release(planet, &rows);
         for &row in &rows {

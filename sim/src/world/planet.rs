@@ -88,6 +88,11 @@ impl Planet {
         &mut self.ships
     }
 
+    /// Whether its work is too little to be worth handing to another thread.
+    pub(crate) fn is_small(&self) -> bool {
+        self.ships.len() < 2048
+    }
+
     /// Takes ships away, with the hooks that are due for them. Both must go to one planet.
     pub(crate) fn send(&mut self, rows: &[u32]) -> (Vec<Traveller<Ship>>, Vec<Due>) {
         let travellers = self.stirred().send(rows);

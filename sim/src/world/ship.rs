@@ -91,9 +91,18 @@ impl ShipColumns {
 
     /// The rows in runs of one faction slot and kind. Ships are born in blocks, so runs are long.
     pub(crate) fn runs(&self) -> impl Iterator<Item = (u8, u16, Range<usize>)> {
+        self.runs_in(0..self.kind.len())
+    }
+
+    /// The same, of some of the rows.
+    pub(crate) fn runs_in(
+        &self,
+        rows: Range<usize>,
+    ) -> impl Iterator<Item = (u8, u16, Range<usize>)> {
         /// Rows that are compared at once, in a loop that vectorises.
         const STRIDE: usize = 32;
-        let (slots, kinds, mut start) = (&*self.faction, &*self.kind, 0);
+        let (slots, kinds, mut start) =
+            (&self.faction[..rows.end], &self.kind[..rows.end], rows.start);
         std::iter::from_fn(move || {
             let (slot, kind) = (*slots.get(start)?, kinds[start]);
             let is_alike = |(&s, &k): (&u8, &u16)| (s == slot) & (k == kind);

@@ -80,16 +80,16 @@ fn twins_destroy_each_other_on_one_tick_and_are_counted() {
 }
 
 #[test]
-fn of_64_targets_at_one_distance_the_lowest_key_is_chosen() {
+fn of_64_targets_at_one_distance_the_place_decides_and_then_the_key() {
     let corners = [(300, 400), (-400, 300), (-300, -400), (400, -300)];
     for first in 0..corners.len() {
         let mut arena = Arena::new();
         let gun = arena.one(RED, "turret", 0, 0);
         let places = corners.into_iter().cycle().skip(first).take(4);
-        let heaps = places.map(|(x, y)| arena.spawn(BLUE, heap("post", 16, Vec2::int(x, y))));
-        let targets: Vec<_> = heaps.flatten().collect();
+        let heaps = places.map(|(x, y)| (x, arena.spawn(BLUE, heap("post", 16, Vec2::int(x, y)))));
+        let chosen = Vec::from_iter(heaps).into_iter().find(|heap| heap.0 == -300).unwrap().1;
         arena.run(5);
-        assert_eq!(arena.ship(gun).target(), Some(targets[0]));
+        assert_eq!(arena.ship(gun).target(), Some(chosen[0]));
     }
 }
 

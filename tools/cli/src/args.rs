@@ -5,6 +5,8 @@ use std::path::PathBuf;
 use clap::{Args, Parser, Subcommand};
 use phalanx_session::plans::{Choices, Common, GAME, Hosting, Joining, Play, Reach, Solo};
 
+use crate::commands::bench::cases;
+
 /// A deterministic, multithreaded space war in lockstep. With no command, it opens the game.
 #[derive(Parser)]
 #[command(name = "phalanx", version, after_help = EXIT_STATUS)]
@@ -103,11 +105,17 @@ pub(crate) struct Report {
 
 #[derive(Args)]
 pub(crate) struct Bench {
-    #[arg(help = GAME, default_value = "clash")]
+    #[arg(help = format!("{GAME}; or a hard case: {}", cases::names().join(", ")), default_value = "clash")]
     pub(crate) game: PathBuf,
     /// Stop after this step [default: 600 steps on]
     #[arg(long, value_name = "N")]
     pub(crate) steps: Option<u64>,
+    /// Time each hard case, and compare its cost per ship with that of GAME
+    #[arg(long)]
+    pub(crate) cliffs: bool,
+    /// Write every task of every step to a file that Perfetto opens
+    #[arg(long, value_name = "FILE", conflicts_with = "cliffs")]
+    pub(crate) trace: Option<PathBuf>,
     #[command(flatten)]
     pub(crate) choices: Choices,
     #[command(flatten)]

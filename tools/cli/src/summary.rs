@@ -78,7 +78,7 @@ impl Summary {
 /// How long steps took, in bounded memory.
 #[derive(Default)]
 pub(crate) struct StepTimes {
-    total: Duration,
+    pub(crate) total: Duration,
     /// How many steps took each time, in microseconds cut to three digits.
     counts: BTreeMap<u64, u64>,
 }

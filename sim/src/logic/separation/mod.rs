@@ -7,119 +7,152 @@ mod kernel;
 
 use std::ops::Range;
 
-use fearless_simd::{Level, Simd, dispatch};
-use kernel::{Overlap, Probe};
+use kernel::{Among, Neighbours, Overlap, Probe};
+use phalanx_engine::TickCtx;
 use phalanx_engine::math::{Fx, Vec2};
 
-use super::{Phase, chunks};
-use crate::jobs::{CELL, Grid};
-use crate::stats::Stats;
+use super::chunks;
+use crate::SpaceWar;
+use crate::jobs::crowd::{self, Crowd};
+use crate::jobs::{CELL, Grid, Members, tag};
+use crate::lanes::{self, Kernel, Lanes};
+use crate::limits::MAX_SHIPS;
+use crate::stats::{SIZE_CLASSES, Stats};
 use crate::world::{Duty, ShipColumns};
-
-/// The most neighbours that a ship looks at in one row of cells.
-const MAX_NEIGHBOURS: usize = 24;
 
 /// A light overlap is undone by about twice this many 256ths in a tick. More would make a packed
 /// crowd shiver.
 const STIFFNESS: i64 = 40;
 
+/// Far more than any ship gives way by, and little enough to add up and to take a direction of.
+const MAX_PUSH: i64 = 1 << 27;
+
+// Vectors wrap where the plain kernel would panic, so limits must not grow past these unnoticed.
+const _: () = assert!(SIZE_CLASSES as i64 * MAX_PUSH < 1 << 30, "a push must have a heading");
+const _: () = assert!(MAX_SHIPS <= 1 << 22, "a tag and the salt must add up in 31 bits");
+
 /// What a ship's neighbours do to it.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Push {
-    pub(super) offset: Vec2,
+    /// In the bits of an `Fx`.
+    pub(super) offset: [i32; 2],
     /// How deep it is in them, summed. One neighbour on the same spot gives 256.
     pub(super) crowding: i32,
 }
 
-pub(super) fn push_apart(
-    Phase { cx, stats, jobs }: Phase<'_>,
-    ships: &ShipColumns,
-    pushes: &mut Vec<Push>,
-) {
-    pushes.resize(ships.key.len(), Push::default());
-    let salt = cx.rng("separation", 0).next_u32();
-    cx.each("separate", chunks(pushes), |(rows, pushes)| {
-        pushes.fill(Push::default());
-        for (class, grid) in jobs.crowd.grids() {
-            let task = Task { stats, ships, rows: rows.clone(), class, grid, salt };
-            dispatch!(Level::new(), simd => task.add_pushes(simd, pushes));
-        }
-    });
+#[derive(Default)]
+pub(super) struct Separation {
+    crowd: Crowd,
+    /// For each of the crowd's classes, by entry.
+    overlaps: [Vec<Overlap<i32>>; SIZE_CLASSES],
+    /// By row.
+    pub(super) pushes: Vec<Push>,
 }
 
-/// One chunk of ships against the grid of one size class.
-struct Task<'a> {
+impl Separation {
+    pub(super) fn run(&mut self, cx: &TickCtx<'_, SpaceWar>, stats: &Stats, ships: &ShipColumns) {
+        let Self { crowd, overlaps, pushes } = self;
+        cx.jobs(&(stats, ships)).small(true).job("crowd", crowd, crowd::job).run();
+        let salt = (cx.rng("separation", 0).next_u32() >> 2).cast_signed();
+        for (class, overlaps) in crowd.classes().zip(overlaps.iter_mut()) {
+            let (neighbours, entries) =
+                (Neighbours { grid: &class.grid, salt }, class.grid.entries());
+            overlaps.resize(entries.end, Overlap::default());
+            cx.each("separate", chunks(&mut overlaps[entries.clone()]), |(some, overlaps)| {
+                let first = entries.start + some.start;
+                lanes::run(cx.kernels(), Among { neighbours, first, overlaps });
+            });
+        }
+        pushes.resize(ships.key.len(), Push::default());
+        cx.each("push", chunks(pushes), |(rows, pushes)| {
+            lanes::run(cx.kernels(), Gather { stats, ships, crowd, overlaps, salt, rows, pushes });
+        });
+    }
+}
+
+/// Gives some rows their pushes: from the overlaps in their own class, and from larger ships.
+struct Gather<'a> {
     stats: &'a Stats,
     ships: &'a ShipColumns,
+    crowd: &'a Crowd,
+    overlaps: &'a [Vec<Overlap<i32>>],
+    salt: i32,
     rows: Range<usize>,
-    class: usize,
-    grid: &'a Grid,
-    salt: u32,
+    pushes: &'a mut [Push],
 }
 
-impl Task<'_> {
-    // Inlined into the dispatch, which compiles it once for each instruction set.
+impl Kernel for Gather<'_> {
+    type Output = ();
+
     #[inline(always)]
-    fn add_pushes<S: Simd>(self, simd: S, pushes: &mut [Push]) {
-        let Self { stats, ships, rows, class, grid, salt } = self;
-        let (keys, x, y) = (&*ships.key, &*ships.x, &*ships.y);
-        let mut start = rows.start;
-        for run in ships.kind[rows.clone()].chunk_by(|a, b| a == b) {
-            let (stats, run) = (stats.kind(run[0]), start..start + run.len());
-            start = run.end;
-            let is_fixed = || ships.duty[run.clone()].iter().all(|&duty| duty < Duty::Idle);
-            if stats.size_class > class || stats.stride == Fx::ZERO || is_fixed() {
-                continue;
-            }
-            let radius = grid.units(stats.radius).max(1);
-            let contact = if stats.size_class == class { 2 * radius } else { radius + CELL / 2 };
-            let inverse = (1 << 24) / i64::from(contact * contact);
-            for row in run {
-                let noise = (keys[row].number() ^ salt).wrapping_mul(0x9E37_79B9);
-                let at = grid.locate(Vec2::new(x[row], y[row]));
-                let [below, level, above] = grid.runs(at);
-                // In its own grid a ship always finds itself, so this branch is predictable.
-                if level.is_empty() && below.is_empty() && above.is_empty() {
+    fn run<L: Lanes>(self, zero: L) {
+        let Self { stats, ships, crowd, overlaps, salt, rows: chunk, pushes } = self;
+        pushes.fill(Push::default());
+        for (place, (class, overlaps)) in crowd.classes().zip(overlaps).enumerate() {
+            let from = class.members.partition_point(|it| it.rows.end <= chunk.start);
+            let members = class.members[from..].iter().zip(&class.grid.firsts[from..]);
+            for (Members { rows: all, radius }, first) in members {
+                let rows = all.start.max(chunk.start)..all.end.min(chunk.end);
+                if rows.is_empty() {
+                    break;
+                }
+                let is_fixed = ships.duty[rows.clone()].iter().all(|&duty| duty < Duty::Idle);
+                if is_fixed || stats.kind(ships.kind[rows.start]).stride == Fx::ZERO {
                     continue;
                 }
-                let runs = [window(below, noise), window(level, noise), window(above, noise)];
-                let probe = Probe { row: row as i32, at, radius, nudge: nudge(noise) };
-                add(
-                    &mut pushes[row - rows.start],
-                    kernel::overlap(simd, grid, probe, runs),
-                    inverse,
-                    grid.side,
-                );
+                let pushes = &mut pushes[rows.start - chunk.start..rows.end - chunk.start];
+                let entries = &class.grid.places[first + rows.start - all.start..];
+                let spring = Spring::new(&class.grid, 2 * class.grid.units(*radius).max(1));
+                // A loop that only fetches waits for many misses of the cache at once.
+                for (push, &entry) in pushes.iter_mut().zip(entries) {
+                    let Overlap { x, y, depth } = overlaps[entry as usize];
+                    *push = Push { offset: [x, y], crowding: depth };
+                }
+                for push in pushes.iter_mut() {
+                    let Push { offset: [x, y], crowding: depth } = std::mem::take(push);
+                    spring.add(push, Overlap { x, y, depth });
+                }
+                for larger in crowd.classes().skip(place + 1) {
+                    let (grid, neighbours) =
+                        (&larger.grid, Neighbours { grid: &larger.grid, salt });
+                    let radius = grid.units(*radius).max(1);
+                    let spring = Spring::new(grid, radius + CELL / 2);
+                    for (row, push) in rows.clone().zip(pushes.iter_mut()) {
+                        let (x, y) = grid.locate(Vec2::new(ships.x[row], ships.y[row]));
+                        spring.add(
+                            push,
+                            neighbours.of_one(zero, Probe { tag: tag(row, radius), x, y }),
+                        );
+                    }
+                }
             }
         }
     }
 }
 
-/// Adds an overlap to a push. `inverse` is 2^24 over the squared distance of contact.
-#[inline(always)]
-fn add(push: &mut Push, overlap: Overlap, inverse: i64, cell_side: Fx) {
-    let to_world = |sum: i32| {
-        let units = i64::from(sum).wrapping_mul(inverse).wrapping_mul(STIFFNESS) / (1 << 24);
-        Fx::from_wide(units.wrapping_mul(cell_side.wide()) / (256 * i64::from(CELL)))
-    };
-    push.offset = push.offset + Vec2::new(to_world(overlap.x), to_world(overlap.y));
-    push.crowding += (i64::from(overlap.depth).wrapping_mul(inverse) >> 16).min(1 << 16) as i32;
+/// Turns overlaps into pushes, for one distance of contact.
+#[derive(Clone, Copy)]
+struct Spring {
+    /// 2^24 over the square of that distance.
+    inverse: i64,
+    /// Bits of an `Fx` for an overlap of 2^32.
+    rate: i64,
 }
 
-/// All of a short run, or a stretch of a long one that differs by ship and by tick.
-#[inline(always)]
-fn window(run: Range<usize>, noise: u32) -> Range<usize> {
-    if run.len() <= MAX_NEIGHBOURS {
-        return run;
+impl Spring {
+    #[inline(always)]
+    fn new(grid: &Grid, contact: i32) -> Self {
+        let inverse = i64::from((1 << 24) / (contact * contact));
+        Self { inverse, rate: inverse * STIFFNESS * grid.side.wide() / i64::from(CELL) }
     }
-    let choices = (run.len() - MAX_NEIGHBOURS + 1) as u64;
-    let start = run.start + ((u64::from(noise) * choices) >> 32) as usize;
-    start..start + MAX_NEIGHBOURS
-}
 
-/// A short offset that is never zero, and as often one way as the other.
-#[inline(always)]
-fn nudge(noise: u32) -> (i32, i32) {
-    let odd = |bits: u32| ((bits & 15) as i32).wrapping_mul(2).wrapping_sub(15);
-    (odd(noise >> 28), odd(noise >> 24))
+    #[inline(always)]
+    fn add(self, push: &mut Push, overlap: Overlap<i32>) {
+        for (offset, sum) in push.offset.iter_mut().zip([overlap.x, overlap.y]) {
+            let more = i64::from(sum).wrapping_mul(self.rate) / (1 << 32);
+            *offset = offset.wrapping_add(more.clamp(-MAX_PUSH, MAX_PUSH) as i32);
+        }
+        let depth = i64::from(overlap.depth).wrapping_mul(self.inverse) >> 16;
+        push.crowding = push.crowding.wrapping_add(depth.min(1 << 16) as i32);
+    }
 }

@@ -219,7 +219,7 @@ impl Dice<'_> {
         let subject @ Subject { faction, planet, ship } = self.subject();
         let (ships, other) = (self.ships(subject), self.planet());
         match self.rng.below(32) {
-            0 => Command::Focus { planet, volleys: vec![Volley::new(ship, ships)] },
+            0 => Command::Focus { planet: other, volleys: vec![Volley::new(ship, ships)] },
             1 => Command::Park { planet, ships, at: self.point() },
             2 => Command::CreateFaction(NewFaction::new(
                 self.name(),

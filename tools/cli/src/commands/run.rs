@@ -2,6 +2,7 @@
 
 use std::time::{Duration, Instant};
 
+use cpu_time::ProcessTime;
 use phalanx_engine::{Authority, Issuer, Pace, Sealed, StepError, Stepped};
 use phalanx_factions::Bot;
 use phalanx_session::keepsakes::Keepsakes;
@@ -56,6 +57,8 @@ pub(crate) fn run(args: &Run) -> Result<(), Fault> {
 pub(super) struct Timings {
     /// With the checksum and the published snapshot, and without planners.
     pub(super) steps: StepTimes,
+    /// What all threads together spent on the steps.
+    pub(super) cpu: Duration,
     pub(super) planning: Duration,
 }
 
@@ -64,9 +67,19 @@ pub(super) struct Timings {
 pub(super) fn simulate(
     authority: &mut Authority<SpaceWar>,
     last: u64,
-    mut observe: impl FnMut(&Stepped<SpaceWar>),
+    observe: impl FnMut(&Stepped<SpaceWar>) + Send,
 ) -> Result<Timings, StepError> {
     terminal::catch_interrupts();
+    // To hand each step to a worker would add a tenth to a small one.
+    let workers = authority.simulation().workers().clone();
+    workers.install(|| step_until(authority, last, observe))
+}
+
+fn step_until(
+    authority: &mut Authority<SpaceWar>,
+    last: u64,
+    mut observe: impl FnMut(&Stepped<SpaceWar>),
+) -> Result<Timings, StepError> {
     let first = authority.simulation().snapshot().step();
     let bar = terminal::progress(first, last);
     let mut timings = Timings::default();
@@ -76,11 +89,12 @@ pub(super) fn simulate(
         }
         let began = Instant::now();
         authority.plan();
-        let planned = Instant::now();
+        let (planned, cpu) = (Instant::now(), ProcessTime::now());
         let Sealed { turn, rejected, .. } = authority.seal();
         let mut stepped = authority.step(turn)?;
         stepped.rejected.splice(..0, rejected);
         timings.steps.add(planned.elapsed());
+        timings.cpu += cpu.elapsed();
         timings.planning += planned - began;
         for rejected in &stepped.rejected {
             tracing::debug!(

@@ -77,3 +77,42 @@ fn bench_times_each_phase_of_the_match_that_run_plays() {
         assert!(table.lines().any(|line| line.starts_with(phase)), "{phase} in {table}");
     }
 }
+
+#[test]
+fn a_trace_has_each_step_and_replaces_no_game_file() {
+    let folder = Folder::new();
+    let bench = folder.json("bench duel.toml --steps 3 --threads 2 --trace t.json");
+    let events: Vec<serde_json::Value> = serde_json::from_slice(&folder.read("t.json")).unwrap();
+    let hashed = events.iter().filter(|it| it["name"] == "checksum" && it["ph"] == "X");
+    assert_eq!(Vec::from_iter(hashed.map(|it| it["args"]["step"].as_u64().unwrap())), [1, 2, 3]);
+    assert!(bench["serial_share"].is_f64() && bench["bytes_per_ship"].as_f64() > Some(41.0));
+    folder.json("bench duel.toml --steps 1 --trace t.json");
+    folder.write("notes", "[{}]");
+    for other in ["duel.toml", "notes"] {
+        folder
+            .run(&format!("bench duel.toml --trace {other}"))
+            .assert_error(2, &["would replace it"]);
+    }
+}
+
+#[test]
+fn every_hard_case_runs() {
+    let folder = Folder::new();
+    let cliffs = folder.json("bench duel.toml --cliffs --steps 1");
+    assert_eq!(cliffs["cases"].as_array().unwrap().len(), 7);
+    let exodus = folder.json("bench exodus --steps 1");
+    assert!(exodus["ships"] == 100_000 && exodus["commands"] == 1, "{exodus}");
+    folder.run("bench exodus --seed 2").assert_error(2, &["takes no --seed"]);
+}
+
+#[test]
+fn every_set_of_kernels_gives_the_same_match() {
+    let folder = Folder::new();
+    folder.write("busy.toml", BUSY);
+    for game in ["busy.toml --bot --steps 200", "clash --steps 50"] {
+        let run = |kernels| summary(&folder.json(&format!("run {game} --kernels {kernels}")));
+        let plain = run("plain");
+        assert!(plain["shots_fired"].as_u64() > Some(0));
+        assert!(["baseline", "avx2", "widest"].into_iter().all(|it| run(it) == plain), "{game}");
+    }
+}

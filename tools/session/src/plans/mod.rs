@@ -8,7 +8,7 @@ use std::path::PathBuf;
 
 use clap::{Args, FromArgMatches};
 pub use live::{Hosting, Joining, Peer, Reach, Solo, speed};
-use phalanx_engine::{Corruption, Workers};
+use phalanx_engine::{Corruption, Kernels, Workers};
 use phalanx_sim::CORRUPTIONS;
 
 pub const GAME: &str = "A built-in scenario (skirmish, war, rivals, clash, brawl, million, slumber), a mod's, a scenario file or a save";
@@ -61,6 +61,9 @@ pub struct Common {
     /// Start parallel work in a random order, to test determinism
     #[arg(long, value_name = "SEED", num_args = 0..=1, require_equals = true, default_missing_value = "1")]
     shuffle: Option<u64>,
+    /// The widest vector instructions to use: plain, baseline, avx2 or widest
+    #[arg(long, value_name = "SET", default_value_t)]
+    kernels: Kernels,
     /// Open no window
     #[arg(long, env = "PHALANX_HEADLESS", value_parser = clap::builder::FalseyValueParser::new())]
     pub headless: bool,
@@ -79,7 +82,7 @@ impl Common {
     }
 
     pub fn workers(&self) -> Workers {
-        let workers = Workers::new(self.threads());
+        let workers = Workers::new(self.threads()).with_kernels(self.kernels);
         let workers = if self.has_window { workers.profiled() } else { workers };
         match self.shuffle {
             Some(seed) => workers.shuffled(seed),

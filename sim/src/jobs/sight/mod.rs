@@ -1,5 +1,10 @@
 //! The sight job: a tree of boxes that finds the nearest enemy at any range.
 
+mod build;
+mod seek;
+
+use std::ops::Range;
+
 use phalanx_engine::JobCtx;
 use phalanx_engine::math::{Fx, Vec2};
 
@@ -26,6 +31,8 @@ pub(crate) struct Sight {
     /// Each node is followed by its first child.
     nodes: Vec<Node>,
     leaves: Vec<Leaf>,
+    /// For building.
+    sorter: build::Sorter,
 }
 
 #[derive(Clone, Copy)]
@@ -83,7 +90,7 @@ impl Sight {
             alliance: alliances[usize::from(faction)],
         }));
         if !self.blips.is_empty() {
-            self.build(0, self.blips.len(), Bounds::of(&self.blips));
+            self.build(0..self.blips.len());
         }
     }
 
@@ -132,19 +139,6 @@ impl Sight {
         self.blips_of(&self.nodes[leaf.0 as usize])
     }
 
-    /// False if no ship in the leaf can have an enemy within `range`.
-    pub(crate) fn may_see_enemies(&self, leaf: Leaf, range: Fx) -> bool {
-        let Node { bounds, sole: Some(alliance), .. } = self.nodes[leaf.0 as usize] else {
-            return true;
-        };
-        let mut found = false;
-        self.search(bounds, Some(alliance), range.squared(), |_| {
-            found = true;
-            None
-        });
-        found
-    }
-
     /// The row of the nearest enemy within `range`, among a bounded number of ships. Of two
     /// that are as near, it is the one with the lower key.
     pub(crate) fn nearest_enemy(&self, from: &Blip, range: Fx) -> Option<u32> {
@@ -171,90 +165,61 @@ impl Sight {
         &self,
         from: Bounds,
         except: Option<u8>,
-        mut reach: u64,
+        reach: u64,
         mut visit: impl FnMut(&[Blip]) -> Option<u64>,
     ) {
-        let gap = |index: u32| {
-            let node = &self.nodes[index as usize];
-            (
-                if except.is_some() && node.sole == except {
-                    u64::MAX
-                } else {
-                    node.bounds.gap_squared(from)
-                },
-                index,
-            )
-        };
-        let mut waiting = [0; MAX_DEPTH];
-        let mut depth = 0;
-        let mut next = gap(0);
-        loop {
-            if next.0 <= reach {
-                let node = &self.nodes[next.1 as usize];
-                if node.second_child != 0 {
-                    let (a, b) = (gap(next.1 + 1), gap(node.second_child));
-                    let (near, far) = if a.0 <= b.0 { (a, b) } else { (b, a) };
-                    waiting[depth] = far.1;
-                    depth += usize::from(far.0 <= reach);
-                    next = near;
-                    continue;
-                }
-                let Some(narrowed) = visit(self.blips_of(node)) else { return };
-                reach = narrowed;
-            }
-            let Some(below) = depth.checked_sub(1) else { return };
-            depth = below;
-            next = gap(waiting[depth]);
+        let (mut walk, mut reach) = (Walk::new(self, from, except), Some(reach));
+        while let Some(blips) = reach.and_then(|reach| walk.next_leaf(reach)) {
+            reach = visit(&self.blips[blips]);
         }
     }
 
     fn blips_of(&self, node: &Node) -> &[Blip] {
         &self.blips[node.blips[0] as usize..node.blips[1] as usize]
     }
-
-    /// Adds the subtree of the blips from `start` to `end`, which lie within `outer`.
-    fn build(&mut self, start: usize, end: usize, outer: Bounds) -> Node {
-        let index = self.nodes.len();
-        let mut node = Node { blips: [start as u32, end as u32], ..Node::default() };
-        self.nodes.push(node);
-        let blips = &mut self.blips[start..end];
-        if blips.len() <= LEAF_SHIPS {
-            let first = blips[0].alliance;
-            node.sole = blips.iter().all(|blip| blip.alliance == first).then_some(first);
-            node.bounds = Bounds::of(blips);
-            self.leaves.push(Leaf(index as u32));
-        } else {
-            // Ships that are all on one point are split by count.
-            let (count, halves) = split(blips, outer)
-                .or_else(|| split(blips, Bounds::of(blips)))
-                .unwrap_or((blips.len() / 2, [outer; 2]));
-            let first = self.build(start, start + count, halves[0]);
-            node.second_child = self.nodes.len() as u32;
-            let second = self.build(start + count, end, halves[1]);
-            node.sole = first.sole.filter(|_| first.sole == second.sole);
-            node.bounds = first.bounds.union(second.bounds);
-        }
-        self.nodes[index] = node;
-        node
-    }
 }
 
-/// Cuts the longer side of `bounds` in the middle, and moves the blips below the cut to the
-/// front. Returns their count and the two halves, unless one half is empty.
-fn split(blips: &mut [Blip], bounds: Bounds) -> Option<(usize, [Bounds; 2])> {
-    let side = |axis: usize| bounds.max[axis] - bounds.min[axis];
-    let axis = usize::from(side(1) > side(0));
-    let cut = bounds.min[axis] + side(axis) / 2;
-    let mut below = 0;
-    for index in 0..blips.len() {
-        // Swapping every time spares a branch that cannot be predicted.
-        let is_below = blips[index].at[axis] <= cut;
-        blips.swap(index, below);
-        below = below.wrapping_add(usize::from(is_below));
+/// A way through the tree that comes to nearer leaves first.
+struct Walk<'a> {
+    sight: &'a Sight,
+    from: Bounds,
+    /// Nodes that hold only this alliance are left out.
+    except: Option<u8>,
+    waiting: [u32; MAX_DEPTH],
+    depth: usize,
+}
+
+impl<'a> Walk<'a> {
+    #[inline]
+    fn new(sight: &'a Sight, from: Bounds, except: Option<u8>) -> Self {
+        Self { sight, from, except, waiting: [0; MAX_DEPTH], depth: 1 }
     }
-    let mut halves = [bounds; 2];
-    (halves[0].max[axis], halves[1].min[axis]) = (cut, cut + 1);
-    (0 < below && below < blips.len()).then_some((below, halves))
+
+    /// The blips of the next leaf that is within this squared distance.
+    fn next_leaf(&mut self, reach: u64) -> Option<Range<usize>> {
+        loop {
+            self.depth = self.depth.checked_sub(1)?;
+            let mut next = self.gap(self.waiting[self.depth]);
+            while next.0 <= reach {
+                let node = &self.sight.nodes[next.1 as usize];
+                if node.second_child == 0 {
+                    return Some(node.blips[0] as usize..node.blips[1] as usize);
+                }
+                let (a, b) = (self.gap(next.1 + 1), self.gap(node.second_child));
+                let (near, far) = if a.0 <= b.0 { (a, b) } else { (b, a) };
+                self.waiting[self.depth] = far.1;
+                self.depth += usize::from(far.0 <= reach);
+                next = near;
+            }
+        }
+    }
+
+    #[inline]
+    fn gap(&self, index: u32) -> (u64, u32) {
+        let node = &self.sight.nodes[index as usize];
+        let is_left_out = self.except.is_some() && node.sole == self.except;
+        (if is_left_out { u64::MAX } else { node.bounds.gap_squared(self.from) }, index)
+    }
 }
 
 impl Bounds {
@@ -288,13 +253,13 @@ fn squared(x: i32, y: i32) -> u64 {
 
 #[cfg(test)]
 mod tests {
-    use phalanx_engine::HostRng;
+    use phalanx_engine::{HostRng, Kernels};
 
     use super::*;
 
     fn sight_of(blips: Vec<Blip>) -> Sight {
         let mut sight = Sight { blips, ..Sight::default() };
-        sight.build(0, sight.blips.len(), Bounds::of(&sight.blips));
+        sight.build(0..sight.blips.len());
         sight
     }
 
@@ -309,6 +274,13 @@ mod tests {
             });
             let (sight, range) = (sight_of(blips.collect()), Fx::int(range));
             for &leaf in sight.leaves() {
+                let seek = |kernels| {
+                    let mut found = Vec::new();
+                    sight.seek(kernels, &[leaf], |_| range, &mut found);
+                    found
+                };
+                let found = seek(Kernels::Plain);
+                assert!(Kernels::all().all(|kernels| seek(kernels) == found));
                 for blip in sight.ships_in(leaf) {
                     let in_range = |other: &&Blip| {
                         let distance = squared(other.at[0] - blip.at[0], other.at[1] - blip.at[1]);
@@ -316,11 +288,9 @@ mod tests {
                     };
                     let enemies: Vec<u32> =
                         sight.blips.iter().filter(in_range).map(|b| b.row).collect();
-                    match sight.nearest_enemy(blip, range) {
-                        Some(row) => {
-                            assert!(enemies.contains(&row) && sight.may_see_enemies(leaf, range))
-                        }
-                        None => assert_eq!(enemies, [0; 0]),
+                    let together = found.iter().find(|it| it.0 == blip.row).map(|it| it.1);
+                    for row in [sight.nearest_enemy(blip, range), together] {
+                        assert!(row.map_or(enemies.is_empty(), |row| enemies.contains(&row)));
                     }
                 }
             }

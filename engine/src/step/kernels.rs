@@ -1,0 +1,47 @@
+//! Which of a processor's vector instructions a game may use.
+
+use std::fmt;
+use std::str::FromStr;
+
+/// The widest instructions that a game's kernels may use. A processor that lacks them uses the
+/// widest that it has. All must give the same results, and choosing one is how that is tested.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Kernels {
+    /// None: one number at a time, with overflow checked.
+    Plain,
+    /// Those that every processor of the family has: SSE2, or NEON.
+    Baseline,
+    /// AVX2.
+    Avx2,
+    /// Any, AVX-512 included.
+    #[default]
+    Widest,
+}
+
+impl Kernels {
+    /// From the narrowest to the widest.
+    pub fn all() -> impl Iterator<Item = Self> {
+        [Self::Plain, Self::Baseline, Self::Avx2, Self::Widest].into_iter()
+    }
+}
+
+impl fmt::Display for Kernels {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(["plain", "baseline", "avx2", "widest"][*self as usize])
+    }
+}
+
+impl FromStr for Kernels {
+    type Err = String;
+
+    fn from_str(name: &str) -> Result<Self, String> {
+        let named = Self::all().find(|it| it.to_string().eq_ignore_ascii_case(name));
+        named.ok_or_else(|| {
+            format!(
+                "choose one of {}",
+                Vec::from_iter(Self::all().map(|it| it.to_string())).join(", ")
+            )
+        })
+    }
+}

@@ -1,0 +1,58 @@
+//! The cells of a long column, shared between snapshots until they change.
+
+use std::sync::Arc;
+
+/// Enough for the two published steps and a planner's older one.
+const MAX_RETIRED: usize = 3;
+
+pub(super) struct Buffers<T> {
+    pub(super) cells: Arc<Vec<T>>,
+    /// Earlier versions, which snapshots may still be reading.
+    retired: Vec<Arc<Vec<T>>>,
+}
+
+impl<T: Copy> Buffers<T> {
+    pub(super) fn new(cells: Vec<T>) -> Self {
+        Self { cells: Arc::new(cells), retired: Vec::new() }
+    }
+
+    /// As many cells, with any old values, in a buffer that these do not read.
+    pub(super) fn successor(&mut self) -> Self {
+        let mut next =
+            Self { cells: self.cells.clone(), retired: std::mem::take(&mut self.retired) };
+        next.replace(|old, new| {
+            new.truncate(old.len());
+            new.extend_from_slice(&old[new.len()..]);
+        });
+        next
+    }
+
+    #[inline]
+    pub(super) fn own(&mut self) -> &mut Vec<T> {
+        if self.is_shared() {
+            self.replace(|old, new| old.clone_into(new));
+        }
+        Arc::make_mut(&mut self.cells)
+    }
+
+    pub(super) fn is_shared(&self) -> bool {
+        Arc::strong_count(&self.cells) > 1
+    }
+
+    /// Moves to another buffer, which `fill` is given after the present cells. It may hold old ones.
+    pub(super) fn replace(&mut self, fill: impl FnOnce(&[T], &mut Vec<T>)) {
+        let free = self.retired.iter().position(|buffer| Arc::strong_count(buffer) == 1);
+        let mut buffer = free.map(|place| self.retired.remove(place)).unwrap_or_default();
+        fill(&self.cells, Arc::make_mut(&mut buffer));
+        if self.retired.len() == MAX_RETIRED {
+            self.retired.remove(0);
+        }
+        self.retired.push(std::mem::replace(&mut self.cells, buffer));
+    }
+}
+
+impl<T> Clone for Buffers<T> {
+    fn clone(&self) -> Self {
+        Self { cells: self.cells.clone(), retired: Vec::new() }
+    }
+}

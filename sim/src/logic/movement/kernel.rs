@@ -1,0 +1,228 @@
+//! How ships steer.
+
+use phalanx_engine::math::Fx;
+
+use crate::Gate;
+use crate::lanes::{BLOCK, Cells, Heading, Lanes, part_of};
+use crate::limits::MAX_COORDINATE;
+use crate::world::Duty;
+
+/// The crowding at which a ship stops pressing on. It sets how tightly a crowd can pack.
+const JAM: i32 = 128;
+
+/// How long a traveller is blocked before it slips through, and for how long it then does.
+const PATIENCE_TICKS: i32 = 60;
+const SLIP_TICKS: i32 = 20;
+
+/// How near an unarmed ship that sweeps comes to an enemy.
+const UNARMED_GAP: Fx = Fx::int(500);
+
+/// A block of ships. Lengths are in the bits of an `Fx`.
+pub(super) struct Movers {
+    pub(super) x: Cells,
+    pub(super) y: Cells,
+    pub(super) frustration: Cells,
+    pub(super) outcome: Cells,
+    pub(super) duty: Cells,
+    pub(super) goal_x: Cells,
+    pub(super) goal_y: Cells,
+    /// Its quarry if it attacks, and otherwise what its gun is on.
+    pub(super) has_enemy: Cells,
+    pub(super) enemy_x: Cells,
+    pub(super) enemy_y: Cells,
+    pub(super) push_x: Cells,
+    pub(super) push_y: Cells,
+    pub(super) crowding: Cells,
+    pub(super) stride: Cells,
+    pub(super) radius: Cells,
+    pub(super) range: Cells,
+}
+
+/// What a tick has brought a ship to, where zero is neither.
+pub(super) enum Outcome {
+    Finished = 1,
+    AtGate = 2,
+}
+
+/// Some ships, as the tick finds them.
+#[derive(Clone, Copy)]
+struct Mover<L: Lanes> {
+    /// To its enemy if it goes for one, and otherwise to its goal.
+    heading: Heading<L>,
+    push: Heading<L>,
+    crowding: L,
+    stride: L,
+    radius: L,
+    range: L,
+}
+
+/// What ships do, apart from being pushed. One that does none of these stays.
+struct Acts<M> {
+    presses: M,
+    /// It presses on, and steps aside if it is resisted.
+    steers: M,
+    /// It moves as if no crowd were in its way.
+    glides: M,
+    /// It is not pushed either.
+    is_unmoved: M,
+}
+
+impl Movers {
+    pub(super) const NONE: Self = {
+        let none = [0; BLOCK];
+        Self {
+            x: none,
+            y: none,
+            frustration: none,
+            outcome: none,
+            duty: none,
+            goal_x: none,
+            goal_y: none,
+            has_enemy: none,
+            enemy_x: none,
+            enemy_y: none,
+            push_x: none,
+            push_y: none,
+            crowding: none,
+            stride: none,
+            radius: none,
+            range: none,
+        }
+    };
+
+    /// Moves the first `count`. It is false if none has an outcome.
+    #[inline(always)]
+    pub(super) fn advance<L: Lanes>(&mut self, zero: L, count: usize, is_contested: bool) -> bool {
+        let mut has_news = false;
+        for at in (0..count.min(BLOCK)).step_by(L::COUNT) {
+            let (x, y) = (zero.load(&self.x[at..]), zero.load(&self.y[at..]));
+            let (duty, has_enemy) =
+                (zero.load(&self.duty[at..]), zero.load(&self.has_enemy[at..]).is(1));
+            let (attacks, advances) =
+                (duty.is(Duty::Attack as i32), duty.is(Duty::AttackMove as i32));
+            let sweeps = duty.is(Duty::Sweep as i32);
+            let fights = has_enemy & (attacks | advances | sweeps);
+            let to_x = zero.load(&self.enemy_x[at..]).when(fights, zero.load(&self.goal_x[at..]));
+            let to_y = zero.load(&self.enemy_y[at..]).when(fights, zero.load(&self.goal_y[at..]));
+            let ship = Mover {
+                heading: Heading::of(to_x - x, to_y - y),
+                push: Heading::of(zero.load(&self.push_x[at..]), zero.load(&self.push_y[at..])),
+                crowding: zero.load(&self.crowding[at..]),
+                stride: zero.load(&self.stride[at..]),
+                radius: zero.load(&self.radius[at..]),
+                range: zero.load(&self.range[at..]),
+            };
+
+            let chases = fights & attacks & ship.range.is_below(ship.heading.length);
+            // What blocks it is the battle, and its turn will come.
+            let jam = zero.all(if is_contested { JAM / 2 } else { i32::MAX });
+            let queues = advances & !fights & jam.is_below(ship.crowding);
+            let approaches = duty.is(Duty::Move as i32) | (advances & !fights & !queues);
+            let travels = !duty.is_below(zero.all(Duty::Travel as i32));
+            let is_at_gate = travels & ship.is_within(zero.all(Gate::RADIUS.bits()));
+            let cruises = travels & !is_at_gate;
+
+            let was = zero.load(&self.frustration[at..]);
+            let arrives = approaches & ship.is_within(ship.stride);
+            let (on_approach, settles) = ship.approach(was);
+            let (on_cruise, slips) = ship.cruise(was);
+            let (settles, slips) = (approaches & settles, cruises & slips);
+            let now = on_approach.when(approaches & !arrives, on_cruise.when(cruises, was));
+            now.store(&mut self.frustration[at..]);
+
+            let [step_x, step_y] = ship.step(&Acts {
+                presses: queues | (fights & !chases & ship.closes_in()),
+                steers: chases
+                    | (approaches & !arrives & !settles)
+                    | (sweeps & !fights & !ship.hangs_back())
+                    | (cruises & !slips),
+                glides: arrives | slips,
+                is_unmoved: slips | duty.is_below(zero.all(Duty::Idle as i32)),
+            });
+            (x + step_x).within(MAX_COORDINATE.bits()).store(&mut self.x[at..]);
+            (y + step_y).within(MAX_COORDINATE.bits()).store(&mut self.y[at..]);
+
+            let finishes = arrives | settles | (attacks & !has_enemy);
+            let outcome = zero.all(Outcome::AtGate as i32).when(is_at_gate, zero);
+            zero.all(Outcome::Finished as i32)
+                .when(finishes, outcome)
+                .store(&mut self.outcome[at..]);
+            has_news |= L::any(finishes | is_at_gate);
+        }
+        has_news
+    }
+}
+
+impl<L: Lanes> Mover<L> {
+    /// Its new frustration, and whether it settles where it is. The longer that a ship is blocked,
+    /// the further from its goal it will settle: something else is there. There is a limit, so that
+    /// one which is only waiting to leave a heap goes on.
+    #[inline(always)]
+    fn approach(self, frustration: L) -> (L, L::Mask) {
+        let (one, is_blocked) = (frustration.all(1), self.is_blocked());
+        let frustration = (frustration + one).when(is_blocked, frustration - one);
+        let frustration = frustration.max(one.all(0)).min(one.all(u8::MAX.into()));
+        let near_enough = ((self.radius >> 2) + one.all(Fx::ONE.bits())) * frustration;
+        (frustration, is_blocked & self.is_within(near_enough))
+    }
+
+    /// Its new frustration, and whether it slips. A traveller that stays blocked slips through for
+    /// a while, so that no pocket between structures can keep it for ever.
+    #[inline(always)]
+    fn cruise(self, frustration: L) -> (L, L::Mask) {
+        let (zero, one) = (frustration.all(0), frustration.all(1));
+        let (slips, more) = (!frustration.is_below(one.all(PATIENCE_TICKS)), frustration + one);
+        let more = more.when(more.is_below(one.all(PATIENCE_TICKS + SLIP_TICKS)), zero);
+        (more.when(slips | self.is_blocked(), (frustration - one).max(zero)), slips)
+    }
+
+    /// A ship with no gun keeps its distance, and lets those that have one go first.
+    #[inline(always)]
+    fn hangs_back(self) -> L::Mask {
+        self.range.is(0) & self.heading.length.is_below(self.range.all(UNARMED_GAP.bits()))
+    }
+
+    /// A ship holds a little inside its range, so that it stays in range, unless it is pushed from
+    /// behind. Then it closes in to make room, which brings the ranks behind it into range.
+    #[inline(always)]
+    fn closes_in(self) -> L::Mask {
+        let standoff = self.range - (self.range >> 3);
+        !self.is_within(standoff) | standoff.all(0).is_below(self.push.along(self.heading))
+    }
+
+    /// A ship eases off as it presses into a crowd, or the ranks behind would crush those in front
+    /// onto one spot. One that steers turns half of what it so loses into a sidestep, and so gets
+    /// round what is in its way.
+    #[inline(always)]
+    fn step(self, acts: &Acts<L::Mask>) -> [L; 2] {
+        let (zero, is_resisted) = (self.stride.all(0), self.is_resisted());
+        let room = zero.all(JAM) - self.crowding.when(is_resisted, self.crowding >> 1);
+        let eased = part_of(self.stride, room.max(zero) * zero.all((1 << 14) / JAM));
+        let pace = self.stride.when(acts.glides, eased.when(acts.presses | acts.steers, zero));
+        let (ahead, left) = (self.heading.at_most(pace), self.heading.left());
+        let aside =
+            left.with_length(((self.stride - eased) >> 1).when(acts.steers & is_resisted, zero));
+        let is_right = self.push.along(left).is_below(zero);
+        let pushed = self.push.at_most(zero.when(acts.is_unmoved, self.radius));
+        [
+            ahead[0] + aside[0].negated().when(is_right, aside[0]) + pushed[0],
+            ahead[1] + aside[1].negated().when(is_right, aside[1]) + pushed[1],
+        ]
+    }
+
+    #[inline(always)]
+    fn is_within(self, distance: L) -> L::Mask {
+        !distance.is_below(self.heading.length)
+    }
+
+    #[inline(always)]
+    fn is_blocked(self) -> L::Mask {
+        let (crowding, is_resisted) = (self.crowding, self.is_resisted());
+        !crowding.is_below(crowding.all(JAM / 8).when(is_resisted, crowding.all(JAM / 2)))
+    }
+
+    #[inline(always)]
+    fn is_resisted(self) -> L::Mask {
+        self.push.along(self.heading).is_below(self.stride.all(0))
+    }
+}

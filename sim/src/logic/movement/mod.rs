@@ -1,0 +1,147 @@
+//! Moving ships by their orders and their neighbours' pushes.
+
+mod kernel;
+
+use std::ops::Range;
+
+use kernel::{Movers, Outcome};
+use phalanx_engine::math::Fx;
+
+use super::outboxes::{Outbox, Outboxes};
+use super::separation::Push;
+use super::{CHUNK, Phase, chunks};
+use crate::jobs::{NO_ROW, Results};
+use crate::lanes::{self, BLOCK, Kernel, Lanes};
+use crate::stats::Stats;
+use crate::world::{Duty, ShipColumns};
+
+#[derive(Default)]
+pub(super) struct Effects {
+    finished: Vec<u32>,
+    at_gates: Vec<u32>,
+}
+
+impl Outbox for Effects {
+    fn clear(&mut self) {
+        self.finished.clear();
+        self.at_gates.clear();
+    }
+}
+
+pub(super) fn is_at_rest(ships: &ShipColumns, pushes: &[Push]) -> bool {
+    let mut rows = ships.duty.iter().zip(pushes);
+    rows.all(|(&duty, push)| duty < Duty::Idle || (duty == Duty::Idle && push.offset == [0; 2]))
+}
+
+/// Moves every ship. Returns the rows of the travellers that have reached a wormhole.
+pub(super) fn advance(
+    Phase { cx, stats, jobs }: Phase<'_>,
+    ships: &mut ShipColumns,
+    aims: &[u32],
+    pushes: &[Push],
+    effects: &mut Outboxes<Effects>,
+) -> Vec<u32> {
+    let (mut x, mut y) = (ships.x.successor(), ships.y.successor());
+    let mut frustration = std::mem::take(&mut ships.frustration);
+    let scene = Scene { stats, jobs, ships, aims, pushes };
+    let (new_x, new_y) = (x.edit(), y.edit());
+    let tasks =
+        chunks(new_x).zip(new_y.chunks_mut(CHUNK).zip(frustration.edit().chunks_mut(CHUNK)));
+    let effects = effects.fill(cx, "move", tasks, |((rows, x), (y, frustration)), effects| {
+        lanes::run(cx.kernels(), Task { scene, rows, x, y, frustration, effects });
+    });
+    // Putting the few that are held back where they were spares the rest a test.
+    let held = &jobs.tractors.held;
+    for &row in held {
+        (new_x[row as usize], new_y[row as usize]) = (ships.x[row as usize], ships.y[row as usize]);
+    }
+    (ships.x, ships.y, ships.frustration) = (x, y, frustration);
+    let is_free = |row: &u32| held.binary_search(row).is_err();
+    for row in effects.iter().flat_map(|effects| effects.0.finished.iter().copied()).filter(is_free)
+    {
+        ships.duty.edit()[row as usize] = Duty::Idle;
+    }
+    effects.iter().flat_map(|effects| effects.0.at_gates.iter().copied()).filter(is_free).collect()
+}
+
+#[derive(Clone, Copy)]
+struct Scene<'a> {
+    stats: &'a Stats,
+    jobs: &'a Results,
+    /// As the tick found them.
+    ships: &'a ShipColumns,
+    aims: &'a [u32],
+    pushes: &'a [Push],
+}
+
+struct Task<'a> {
+    scene: Scene<'a>,
+    rows: Range<usize>,
+    x: &'a mut [Fx],
+    y: &'a mut [Fx],
+    frustration: &'a mut [u8],
+    effects: &'a mut Effects,
+}
+
+impl Kernel for Task<'_> {
+    type Output = ();
+
+    #[inline(always)]
+    fn run<L: Lanes>(self, zero: L) {
+        let Self { scene, rows, x, y, frustration, effects } = self;
+        let mut movers = Movers::NONE;
+        let blocks =
+            x.chunks_mut(BLOCK).zip(y.chunks_mut(BLOCK)).zip(frustration.chunks_mut(BLOCK));
+        for (first, ((x, y), frustration)) in rows.step_by(BLOCK).zip(blocks) {
+            scene.lay_out(first..first + x.len(), &mut movers);
+            lanes::lay_out(&mut movers.frustration, frustration, i32::from);
+            let has_news = movers.advance(zero, x.len(), scene.jobs.contested);
+            lanes::take_back(x, &movers.x, Fx::from_bits);
+            lanes::take_back(y, &movers.y, Fx::from_bits);
+            lanes::take_back(frustration, &movers.frustration, |ticks| ticks as u8);
+            let outcomes = &movers.outcome[..if has_news { x.len() } else { 0 }];
+            for (row, &outcome) in (first as u32..).zip(outcomes) {
+                effects.finished.extend((outcome == Outcome::Finished as i32).then_some(row));
+                effects.at_gates.extend((outcome == Outcome::AtGate as i32).then_some(row));
+            }
+        }
+    }
+}
+
+impl Scene<'_> {
+    #[inline(always)]
+    fn lay_out(self, rows: Range<usize>, movers: &mut Movers) {
+        let Self { stats, jobs, ships, aims, pushes } = self;
+        let (x, y, duties) = (&*ships.x, &*ships.y, &ships.duty[rows.clone()]);
+        lanes::lay_out(&mut movers.x, &x[rows.clone()], Fx::bits);
+        lanes::lay_out(&mut movers.y, &y[rows.clone()], Fx::bits);
+        lanes::lay_out(&mut movers.goal_x, &ships.goal_x[rows.clone()], Fx::bits);
+        lanes::lay_out(&mut movers.goal_y, &ships.goal_y[rows.clone()], Fx::bits);
+        lanes::lay_out(&mut movers.duty, duties, |duty| duty as i32);
+        lanes::lay_out(&mut movers.push_x, &pushes[rows.clone()], |push| push.offset[0]);
+        lanes::lay_out(&mut movers.push_y, &pushes[rows.clone()], |push| push.offset[1]);
+        lanes::lay_out(&mut movers.crowding, &pushes[rows.clone()], |push| push.crowding);
+        let figures = [&mut movers.stride, &mut movers.radius, &mut movers.range];
+        stats.lay_out(&ships.kind[rows.clone()], figures, |it| [it.stride, it.radius, it.range]);
+
+        let enemies = &mut [NO_ROW; BLOCK][..rows.len()];
+        enemies.copy_from_slice(&aims[rows.clone()]);
+        if duties.iter().fold(false, |any, &duty| any | (duty == Duty::Attack)) {
+            let alliance = |row: usize| stats.alliance(ships.faction[row]);
+            for (row, enemy) in rows.clone().zip(&mut *enemies) {
+                if ships.duty[row] == Duty::Attack {
+                    let quarry = jobs.index.find(&ships.key, ships.quarry[row]);
+                    let quarry = quarry.filter(|&quarry| alliance(quarry) != alliance(row));
+                    *enemy = quarry.map_or(NO_ROW, |row| row as u32);
+                }
+            }
+        }
+        lanes::lay_out(&mut movers.has_enemy, enemies, |enemy| (enemy != NO_ROW).into());
+        if enemies.iter().fold(false, |any, &enemy| any | (enemy != NO_ROW)) {
+            // One with no enemy reads the last ship, which is cheaper than a branch.
+            let last = x.len().min(y.len()).saturating_sub(1);
+            lanes::lay_out(&mut movers.enemy_x, enemies, |row| x[last.min(row as usize)].bits());
+            lanes::lay_out(&mut movers.enemy_y, enemies, |row| y[last.min(row as usize)].bits());
+        }
+    }
+}

@@ -1,0 +1,104 @@
+//! Battles that are hard for a simulation, each made of the ships of `clash`.
+
+use phalanx_engine::{Authority, Frame, GameCommand, Pace, Workers};
+use phalanx_mods::Loader;
+use phalanx_session::{Fault, source};
+use phalanx_sim::{Command, Order, SpaceWar};
+
+pub(super) struct Case {
+    pub(super) name: &'static str,
+    pub(super) about: &'static str,
+    range: u32,
+    factions: usize,
+    planets: fn() -> String,
+}
+
+const fn case(name: &'static str, about: &'static str, planets: fn() -> String) -> Case {
+    Case { name, about, range: 300, factions: 2, planets }
+}
+
+pub(super) const CASES: [Case; 6] = [
+    case("heap", "100,000 ships on one point", heap),
+    Case { factions: 50, ..case("melee", "50 factions on one planet", melee) },
+    Case { range: 100_000, ..case("artillery", "all ships in range of all", || tiles(10)) },
+    case("islands", "10,000 planets of 10 ships", islands),
+    case("exodus", "one fleet through one wormhole", exodus),
+    case("tiles", "clash 50 times on one planet", || tiles(50)),
+];
+
+pub(crate) fn names() -> Vec<&'static str> {
+    CASES.iter().map(|case| case.name).collect()
+}
+
+impl Case {
+    /// Where there is a wormhole, the ships are sent through it.
+    pub(super) fn start(&self, workers: Workers) -> Result<Authority<SpaceWar>, Fault> {
+        let factions = (0..self.factions).map(|it| format!("{{ name = '{it}', kind = 'player' }}"));
+        let text = format!(
+            "faction = [{}]\n\
+             [[ship_type]]\nname = 'trooper'\nhull = 500\nspeed = 60\nradius = 12\n\
+             weapon = {{ range = {}, reload = 1, damage = 10, shot_speed = 450 }}\n{}",
+            Vec::from_iter(factions).join(", "),
+            self.range,
+            (self.planets)(),
+        );
+        let game = phalanx_session::game();
+        let scenario = Loader::new(&game).parse(text.as_bytes(), self.name)?;
+        let frame = Frame::create(&game, &scenario.setup, scenario.seed)
+            .map_err(|cause| Fault::BadInput(format!("{}: {cause}", self.name)))?;
+        let journey = frame.world().planets().find_map(|planet| {
+            Some(Command::Order {
+                order: Order::Travel(planet.gates().first()?.to),
+                faction: planet.ships().next()?.faction(),
+                planet: planet.key(),
+                ships: planet.ships().map(|ship| ship.key()).collect(),
+            })
+        });
+        let mut authority = source::take_up(game, frame.into(), workers, Pace::Inline)?;
+        journey.iter().try_for_each(|it| authority.issue_at_once(GameCommand::play(it)))?;
+        Ok(authority)
+    }
+}
+
+const FIELD: &str = "[[planet]]\nname = 'field'\n";
+
+fn fleet(faction: i32, count: u32, (x, y): (i32, i32), rest: &str) -> String {
+    format!(
+        "[[planet.fleet]]\nfaction = '{faction}'\nship = 'trooper'\ncount = {count}\n\
+         at = [{x}, {y}]\n{rest}\n"
+    )
+}
+
+/// Two blocks that advance on each other, each from `apart` to one side of a point.
+fn battle(count: u32, abreast: u32, (x, y): (i32, i32), apart: i32) -> String {
+    String::from_iter([(0, -apart), (1, apart)].map(|(faction, offset)| {
+        let rest = format!("abreast = {abreast}\nspacing = 32\nadvance = [{}, 0]", -2 * offset);
+        fleet(faction, count, (x + offset, y), &rest)
+    }))
+}
+
+fn heap() -> String {
+    FIELD.to_owned() + &String::from_iter([0, 1].map(|it| fleet(it, 50_000, (0, 0), "spacing = 0")))
+}
+
+fn melee() -> String {
+    let fleets = (0..50).map(|faction| {
+        let (x, y) = (faction % 7 * 1700 - 5100, faction / 7 * 1700 - 5100);
+        fleet(faction, 2000, (x, y), &format!("spacing = 32\nadvance = [{}, {}]", -x, -y))
+    });
+    FIELD.to_owned() + &String::from_iter(fleets)
+}
+
+fn tiles(count: i32) -> String {
+    let centres = (0..count).map(|tile| (tile % 10 * 6000 - 27_000, tile / 10 * 6000 - 12_000));
+    FIELD.to_owned() + &String::from_iter(centres.map(|at| battle(5000, 142, at, 760)))
+}
+
+fn islands() -> String {
+    format!("{FIELD}copies = 10000\n{}", battle(5, 5, (0, 0), 200))
+}
+
+fn exodus() -> String {
+    let fleet = fleet(0, 100_000, (0, 0), "spacing = 32");
+    format!("{FIELD}links = ['beyond']\n{fleet}[[planet]]\nname = 'beyond'\n")
+}

@@ -1,0 +1,113 @@
+//! What a benchmark has measured.
+
+use std::fmt;
+use std::hint::black_box;
+use std::time::{Duration, Instant};
+
+use phalanx_engine::Simulation;
+use phalanx_sim::{SpaceWar, TICKS_PER_SECOND};
+use serde::Serialize;
+use serde_json::{Map, Value};
+
+use crate::commands::run::Timings;
+use crate::summary::{StepMs, milliseconds};
+
+#[derive(Serialize)]
+pub(super) struct Figures {
+    threads: usize,
+    kernels: String,
+    pub(super) step_ms: StepMs,
+    pub(super) ns_per_ship: f64,
+    ms_per_game_s: f64,
+    cpu_ms_per_game_s: f64,
+    planner_ms_per_game_s: f64,
+    /// The share of the work during which the other threads were idle. One thread cannot tell.
+    serial_share: Option<f64>,
+    bytes_per_ship: f64,
+    /// A step's time, over that of a plain copy of as many bytes as the state has.
+    copy_ratio: f64,
+    phase_ms: Map<String, Value>,
+    #[serde(skip)]
+    mean_ships: f64,
+}
+
+impl Figures {
+    /// `ship_steps` is the sum of each step's ships. The state's size is that of the last step.
+    pub(super) fn of(
+        simulation: &Simulation<SpaceWar>,
+        timings: &Timings,
+        ship_steps: u64,
+    ) -> Self {
+        let (workers, steps) = (simulation.workers(), timings.steps.count().max(1) as f64);
+        let per_step = |time: Duration| milliseconds(time.div_f64(steps));
+        let per_game_second =
+            |time| milliseconds(Duration::div_f64(time * TICKS_PER_SECOND, steps));
+        let (wall, cpu) = (timings.steps.total.as_secs_f64(), timings.cpu.as_secs_f64());
+        let (threads, bytes) = (workers.threads(), simulation.bytes());
+        let alone = (threads as f64 * wall - cpu) / (threads as f64 - 1.0);
+        let (ships, mean_ships) =
+            (simulation.snapshot().world().ship_count(), ship_steps as f64 / steps);
+        let bytes_per_ship = bytes as f64 / ships.max(1) as f64;
+        // A battle shrinks, and the copy is of the mean state.
+        let mean_bytes = if ships == 0 { bytes } else { (bytes_per_ship * mean_ships) as usize };
+        let phases = workers.phases().into_iter();
+        Self {
+            threads,
+            kernels: workers.kernels().to_string(),
+            step_ms: timings.steps.ms(),
+            ns_per_ship: rounded(wall * 1e9 / ship_steps.max(1) as f64),
+            ms_per_game_s: per_game_second(timings.steps.total),
+            cpu_ms_per_game_s: per_game_second(timings.cpu),
+            planner_ms_per_game_s: per_game_second(timings.planning),
+            serial_share: (threads > 1 && cpu > 0.0)
+                .then(|| rounded((alone / cpu).clamp(0.0, 1.0))),
+            bytes_per_ship: rounded(bytes_per_ship),
+            copy_ratio: rounded(wall / steps / copy_time(mean_bytes).as_secs_f64()),
+            phase_ms: phases.map(|(name, time)| (name.into(), per_step(time).into())).collect(),
+            mean_ships,
+        }
+    }
+}
+
+impl fmt::Display for Figures {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        writeln!(f, "\n{:<12}{:>10}{:>10}", "phase", "ms/step", "ns/ship")?;
+        for (name, ms) in self.phase_ms.iter().filter_map(|it| Some((it.0, it.1.as_f64()?))) {
+            writeln!(f, "{name:<12}{ms:>10.3}{:>10.1}", ms * 1e6 / self.mean_ships.max(1.0))?;
+        }
+        let Self { threads, kernels, step_ms: StepMs { mean, p99 }, ns_per_ship, .. } = self;
+        writeln!(
+            f,
+            "\nthreads {threads}, kernels {kernels}: a step took {mean:.3} ms (p99 {p99:.3}), \
+             or {ns_per_ship:.1} ns a ship"
+        )?;
+        writeln!(
+            f,
+            "a game-second took {:.2} ms, {:.2} ms of CPU, and {:.2} ms of planners between the steps",
+            self.ms_per_game_s, self.cpu_ms_per_game_s, self.planner_ms_per_game_s
+        )?;
+        if let Some(share) = self.serial_share {
+            writeln!(f, "serial share {:.1}%", share * 100.0)?;
+        }
+        write!(
+            f,
+            "the state has {:.1} bytes a ship, and a step takes {:.1} times as long as a copy of it",
+            self.bytes_per_ship, self.copy_ratio
+        )
+    }
+}
+
+pub(super) fn rounded(value: f64) -> f64 {
+    (value * 1000.0).round() / 1000.0
+}
+
+/// The best of a few copies, on one thread.
+fn copy_time(bytes: usize) -> Duration {
+    let (from, mut to) = (vec![1_u8; bytes], vec![2_u8; bytes]);
+    let times = (0..5).map(|_| {
+        let began = Instant::now();
+        black_box(&mut to).copy_from_slice(black_box(&from));
+        began.elapsed()
+    });
+    times.min().unwrap_or_default().max(Duration::from_nanos(1))
+}
