@@ -1,6 +1,9 @@
 //! The match that the other promises are tested on puts every system to work, solo and on the
 //! network. Equal checksums say nothing of what never happened.
 
+use std::path::Path;
+
+use phalanx_engine::files::Replay;
 use phalanx_engine::math::Fx;
 use phalanx_engine::{Simulation, Snapshot, Workers};
 use phalanx_factions::dominion::Dominion;
@@ -142,4 +145,14 @@ fn with_four_bots_on_a_bad_network() {
         turns.map(|turn| again.step(turn.clone()).unwrap().snapshot),
     );
     assert_eq!(again.checksum(), game.net.log(HOST).checksums[&subject.steps]);
+}
+
+#[test]
+fn in_its_golden_replay() {
+    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("golden/replays/busy.replay");
+    let mut replay = Replay::open(Subject::busy().game, &path).unwrap();
+    let mut playback = replay.play_near(0, Workers::new(1)).unwrap();
+    let start = playback.simulation().snapshot().clone();
+    let next = || playback.advance().unwrap().then(|| playback.simulation().snapshot().clone());
+    assert_all_happens(start, std::iter::from_fn(next));
 }
