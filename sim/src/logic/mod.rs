@@ -103,10 +103,12 @@ pub(crate) fn run(
     let mut fight = |planet: &mut Planet| {
         jobs::run(cx, stats, key, planet, jobs);
         let phase = Phase { cx, stats, jobs };
+        // Hits land on one thread, so they come early, while separation has work for the rest.
+        cx.write_part("shots in flight", key, planet, |p| shots::fly(phase, p, flights));
+        cx.write_part("recharging", key, planet, |p| upkeep::recharge(cx, stats, &mut p.ships));
         aim::keep_targets(phase, &planet.ships, aims);
         aim::find_targets(phase, &planet.ships, aims, found);
         cx.write_part("sweeping", key, planet, |p| sweep::sweep(phase, &mut p.ships, aims));
-        cx.write_part("shots in flight", key, planet, |p| shots::fly(phase, p, flights));
         cx.write_part("firing", key, planet, |p| {
             fire::fire(phase, &mut p.ships, aims, &mut p.shots, fired)
         })
@@ -131,7 +133,6 @@ pub(crate) fn run(
             }
         });
     }
-    cx.write_part("recharging", key, planet, |p| upkeep::recharge(cx, stats, &mut p.ships));
     cx.phase("timers", || upkeep::ring_timers(stats, cx.tick() + u64::from(key.number()), planet));
     Report { shots_fired, at_gates }
 }

@@ -9,6 +9,9 @@ use crate::stats::Stats;
 use crate::world::{Duty, Planet, ShipColumns};
 use crate::{PlanetKey, ShipKey, SpaceWar, TICKS_PER_SECOND, World};
 
+/// Rows that one task searches for the dead.
+const SEARCH_SHARE: usize = 32_768;
+
 pub(super) fn recharge(cx: &TickCtx<'_, SpaceWar>, stats: &Stats, ships: &mut ShipColumns) {
     if !cx.tick().is_multiple_of(TICKS_PER_SECOND.into()) {
         return;
@@ -42,15 +45,26 @@ pub(super) fn ring_timers(stats: &Stats, clock: u64, planet: &mut Planet) {
 }
 
 pub(crate) fn remove_the_dead(game: &SpaceWar, cx: &mut TickCtx<'_, SpaceWar>, world: &mut World) {
-    let mut dead = cx.each("clean-up", world.planets.iter(), |(key, planet)| {
-        let (hulls, keys, mut dead) = (&planet.ships.hull, &*planet.ships.key, Vec::new());
-        for (first, hulls) in (0..).step_by(BLOCK).zip(hulls.chunks(BLOCK)) {
+    let shares = world.planets.iter().flat_map(|(key, Planet { ships, .. })| {
+        let firsts = (0..).step_by(SEARCH_SHARE);
+        ships.hull.chunks(SEARCH_SHARE).zip(firsts).map(move |share| (key, ships, share))
+    });
+    let mut dead = cx.each("clean-up", shares, |(key, ships, (hulls, first))| {
+        let mut dead = Vec::new();
+        for (first, hulls) in (first..).step_by(BLOCK).zip(hulls.chunks(BLOCK)) {
             let places = lanes::places_of(hulls.iter().map(|&hull| hull == Fx::ZERO));
-            dead.extend(places.map(|place| (first + place, keys[first + place])));
+            dead.extend(places.map(|place| (first + place, ships.key[first + place])));
         }
         (key, dead)
     });
     dead.retain(|(_, ships)| !ships.is_empty());
+    dead.dedup_by(|(key, more), (earlier, ships)| {
+        let is_same = key == earlier;
+        if is_same {
+            ships.append(more);
+        }
+        is_same
+    });
     behaviour::mourn(game, cx, world, &dead);
     cx.write("the removal of the dead", world, |world| {
         let rows = cx.phase("clean-up", || bury(world, dead));
