@@ -179,6 +179,33 @@ impl<T: State> State for Arc<T> {
     }
 }
 
+#[diagnostic::do_not_recommend]
+impl State for Arc<str> {
+    fn schema() -> Schema {
+        String::schema()
+    }
+    fn encode(&self, out: &mut Vec<u8>) {
+        write_blob(out, self.as_bytes());
+    }
+    fn decode(input: &mut Reader<'_>) -> Decoded<Self> {
+        String::decode(input).map(Self::from)
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl<T: State> State for Arc<[T]> {
+    fn schema() -> Schema {
+        Vec::<T>::schema()
+    }
+    fn encode(&self, out: &mut Vec<u8>) {
+        write_len(out, self.len() as u64);
+        self.iter().for_each(|item| item.encode(out));
+    }
+    fn decode(input: &mut Reader<'_>) -> Decoded<Self> {
+        Vec::decode(input).map(Self::from)
+    }
+}
+
 /// Reads a map's entries. Any other order would be a second encoding of one value.
 pub(crate) fn sorted_pairs<K: State + Ord, V>(
     input: &mut Reader<'_>,

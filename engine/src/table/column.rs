@@ -44,12 +44,14 @@ scalars!([] u8, [] u16, [] u32, [] u64, [] i32, [] i64, [] Fx, [K: KeyKind] Key<
 #[derive(Clone)]
 pub struct Column<T>(Cells<T>);
 
+/// The tag and the count fill eight bytes, since to copy cells that are out of line stalls.
 #[derive(Clone)]
+#[repr(u32)]
 enum Cells<T> {
     None,
     /// The first so many. They lie in the table itself, since to fetch each column of each of
     /// thousands of small tables from a place of its own would cost more than all work on them.
-    Few(u8, [T; FEW]),
+    Few(u32, [T; FEW]),
     Many(Buffers<T>),
 }
 
@@ -68,7 +70,7 @@ impl<T: Scalar> Column<T> {
     pub fn edit(&mut self) -> &mut [T] {
         match &mut self.0 {
             Cells::None => &mut [],
-            Cells::Few(len, cells) => &mut cells[..FEW.min((*len).into())],
+            Cells::Few(len, cells) => &mut cells[..FEW.min(*len as usize)],
             Cells::Many(buffers) => buffers.own(),
         }
     }
@@ -111,8 +113,8 @@ impl<T: Scalar> Column<T> {
             }
             let Some(value) = values.next() else { return };
             match &mut self.0 {
-                Cells::Few(len, cells) if usize::from(*len) < FEW => {
-                    cells[usize::from(*len)] = value;
+                Cells::Few(len, cells) if (*len as usize) < FEW => {
+                    cells[*len as usize] = value;
                     *len += 1;
                 }
                 Cells::None => self.0 = Cells::Few(1, [value; FEW]),
@@ -126,7 +128,7 @@ impl<T: Scalar> Column<T> {
     fn truncate(&mut self, len: usize) {
         match &mut self.0 {
             Cells::None => {}
-            Cells::Few(old, _) => *old = len as u8,
+            Cells::Few(old, _) => *old = len as u32,
             Cells::Many(buffers) if len <= FEW / 2 => self.0 = few(&buffers.cells[..len]),
             Cells::Many(buffers) => buffers.own().truncate(len),
         }
@@ -137,7 +139,7 @@ fn few<T: Copy>(some: &[T]) -> Cells<T> {
     let Some(&first) = some.first() else { return Cells::None };
     let mut cells = [first; FEW];
     cells[..some.len()].copy_from_slice(some);
-    Cells::Few(some.len() as u8, cells)
+    Cells::Few(some.len() as u32, cells)
 }
 
 /// A column of any type, for work that a table does on all of its columns.
@@ -218,7 +220,7 @@ impl<T> Deref for Column<T> {
     fn deref(&self) -> &[T] {
         match &self.0 {
             Cells::None => &[],
-            Cells::Few(len, cells) => &cells[..FEW.min((*len).into())],
+            Cells::Few(len, cells) => &cells[..FEW.min(*len as usize)],
             Cells::Many(buffers) => &buffers.cells,
         }
     }

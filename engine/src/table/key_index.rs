@@ -10,7 +10,7 @@ use crate::Key;
 pub struct KeyIndex {
     lowest: u32,
     shift: u32,
-    /// The first row of each bucket, and then the row count.
+    /// The first row of each bucket, and then of one more, which is empty.
     starts: Vec<u32>,
 }
 
@@ -23,13 +23,13 @@ impl KeyIndex {
         self.lowest = first.number();
         self.shift = (span / 4 / keys.len() as u32).checked_ilog2().map_or(0, |log| log + 1);
         let (lowest, shift) = (self.lowest, self.shift);
-        self.starts.resize((span >> shift) as usize + 2, keys.len() as u32);
+        self.starts.resize((span >> shift) as usize + 2, u32::MAX);
         let starts = &mut self.starts[..];
         for (row, key) in keys.iter().enumerate().rev() {
             starts[(key.number().wrapping_sub(lowest) >> (shift % 32)) as usize] = row as u32;
         }
-        // An empty bucket starts where the next one does. With a key to a bucket, none is searched.
-        let mut next = u32::MAX;
+        // An empty bucket starts where the next one does, unless there is a key to a bucket.
+        let mut next = keys.len() as u32;
         for start in starts.iter_mut().rev().take_while(|_| shift > 0) {
             next = next.min(*start);
             *start = next;
@@ -45,6 +45,21 @@ impl KeyIndex {
             return Some(start);
         }
         self.search(keys, key, bucket)
+    }
+
+    /// Writes the row of each of the `wanted` keys, or `u32::MAX` where it has none.
+    #[inline(always)]
+    pub fn find_all<K>(&self, keys: &[Key<K>], wanted: &[Key<K>], rows: &mut [u32]) {
+        let (pairs, starts) = (rows.iter_mut().zip(wanted), &self.starts[..]);
+        match starts.len().checked_sub(1) {
+            // With a key to a bucket, there is nothing to check and so no branch to mispredict.
+            Some(last) if self.shift == 0 => pairs.for_each(|(row, key)| {
+                *row = starts[last.min(key.number().wrapping_sub(self.lowest) as usize)];
+            }),
+            _ => pairs.for_each(|(row, &key)| {
+                *row = self.find(keys, key).map_or(u32::MAX, |row| row as u32);
+            }),
+        }
     }
 
     fn search<K>(&self, keys: &[Key<K>], key: Key<K>, bucket: usize) -> Option<usize> {

@@ -150,8 +150,13 @@ proptest! {
             let keys: Vec<_> = numbers.iter().copied().map(key).collect();
             index.rebuild(&keys);
             let near = numbers.iter().flat_map(|&n| [n.wrapping_sub(1), n, n.wrapping_add(1), n / 2]);
-            for probe in near.chain([0, u32::MAX]).map(key) {
-                prop_assert_eq!(index.find(&keys, probe), keys.binary_search(&probe).ok());
+            let probes: Vec<_> = near.chain([0, u32::MAX]).map(key).collect();
+            let mut rows = vec![0; probes.len()];
+            index.find_all(&keys, &probes, &mut rows);
+            for (probe, row) in probes.into_iter().zip(rows) {
+                let expected = keys.binary_search(&probe).ok();
+                prop_assert_eq!(index.find(&keys, probe), expected);
+                prop_assert_eq!(row, expected.map_or(u32::MAX, |row| row as u32));
             }
         }
     }

@@ -1,5 +1,6 @@
 //! What a behaviour's hook is given.
 
+use phalanx_engine::Kernels;
 use phalanx_engine::math::{Fx, Vec2};
 use phalanx_engine::{SimRng, StageCtx};
 
@@ -102,7 +103,7 @@ impl<'a> Hook<'a> {
         let planet = self.planet;
         let sight = self.sight.get_or_insert_with(|| {
             let mut sight = Sight::default();
-            sight.rebuild(&planet.planet.ships, &planet.world.alliances());
+            sight.rebuild(Kernels::Baseline, &planet.planet.ships, &planet.world.alliances());
             sight
         });
         let wanted = |row: u32| {

@@ -194,7 +194,7 @@ pub(crate) fn planet_among(
     cx.grant().require(new.keys_needed(&world.rules).into())?;
 
     let planet = Planet {
-        name: new.name.clone(),
+        name: new.name.as_str().into(),
         owner: new.owner,
         at: new.at.unwrap_or_else(|| place_on_map(world, &new.links)),
         radius: new.radius,

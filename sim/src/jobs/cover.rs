@@ -39,8 +39,8 @@ pub(super) fn job(cx: &JobCtx, scene: &Scene<'_>, cover: &mut Cover) {
     if scene.planet.shots.is_empty() {
         return;
     }
-    let fields = ships.runs().filter(|run| stats.kind(run.1).forcefield > Fx::ZERO);
-    let up = fields.flat_map(|run| run.2).filter(|&row| ships.shield[row] > Fx::ZERO);
+    let fields = scene.runs.iter().filter(|run| stats.kind(run.1).forcefield > Fx::ZERO);
+    let up = fields.flat_map(|run| run.2.clone()).filter(|&row| ships.shield[row] > Fx::ZERO);
     generators.extend(up.map(|row| Members { rows: row..row + 1, radius: reach(row) }));
     if generators.is_empty() {
         return;

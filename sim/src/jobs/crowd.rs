@@ -5,7 +5,7 @@ use phalanx_engine::JobCtx;
 use super::grid::SPARSE_SLOTS;
 use super::{Grid, Members};
 use crate::stats::{SIZE_CLASSES, Stats};
-use crate::world::{Duty, ShipColumns};
+use crate::world::{Duty, Run, ShipColumns};
 
 /// A grid for each size class, so that one giant does not coarsen the cells of a swarm.
 ///
@@ -30,10 +30,14 @@ impl Crowd {
     }
 }
 
-pub(crate) fn job(cx: &JobCtx, &(stats, ships): &(&Stats, &ShipColumns), crowd: &mut Crowd) {
+pub(crate) fn job(
+    cx: &JobCtx,
+    &(stats, ships, runs): &(&Stats, &ShipColumns, &[Run]),
+    crowd: &mut Crowd,
+) {
     crowd.classes.iter_mut().for_each(|class| class.members.clear());
     let has_sleepers = ships.duties().is_some_and(|duties| *duties.start() == Duty::Sleep);
-    for (_, kind, rows) in ships.runs() {
+    for (_, kind, rows) in runs.iter().cloned() {
         let stats = stats.kind(kind);
         let (members, radius) = (&mut crowd.classes[stats.size_class].members, stats.radius);
         if !has_sleepers {

@@ -11,13 +11,16 @@ use crate::world::ShipColumns;
 /// The side of a cell, in the grid's own units.
 pub(crate) const CELL: i32 = 256;
 
+/// The most neighbours that a ship looks at in one row of cells.
+pub(crate) const MAX_NEIGHBOURS: usize = 24;
+
 /// Enough that three rows of three cells never meet.
 const MIN_SLOTS: usize = 32;
 
 /// Enough that a few large ships leave most slots empty, and so cost those far away nothing.
 pub(super) const SPARSE_SLOTS: usize = 256;
 
-/// The slot of a blank that comes after the entries, and negated of one before them.
+/// Both coordinates of a blank, which are far from any ship's, and its tag, which has no radius.
 const BLANK: i32 = 1 << 28;
 
 /// Members in one parallel task.
@@ -40,9 +43,8 @@ pub(crate) struct Grid {
     /// Each slot's first entry. The first two slots are repeated after the last, so that any
     /// three cells in a row are one run of entries.
     pub(crate) starts: Vec<u32>,
-    /// Each entry's slot, its position in grid units, and its [tag](tag). Blanks lie before and
-    /// after the [entries](Self::entries), so a kernel can read past either end.
-    pub(crate) slots: Vec<i32>,
+    /// Each entry's position in grid units, and its [tag](tag). Blanks lie before and after the
+    /// [entries](Self::entries), so a kernel can read past either end.
     pub(crate) x: Vec<i32>,
     pub(crate) y: Vec<i32>,
     pub(crate) tags: Vec<i32>,
@@ -70,7 +72,8 @@ pub(crate) struct Members {
 
 impl Grid {
     /// Sorts `members` into cells of this `side`, which is at least half a unit. The table has at
-    /// least `least_slots`.
+    /// least `least_slots`. If that is zero and they are few, they are only listed, and have no
+    /// [`runs`](Self::runs).
     pub(super) fn rebuild(
         &mut self,
         cx: &JobCtx,
@@ -89,22 +92,47 @@ impl Grid {
         let counts = members.iter().map(|it| it.rows.len());
         self.firsts.extend(counts.scan(0, |sum, count| Some(std::mem::replace(sum, *sum + count))));
 
-        let mut unsorted = std::mem::take(&mut self.unsorted);
-        unsorted.resize(count, [0; 4]);
-        cx.each(unsorted.chunks_mut(SHARE).enumerate(), |(share, unsorted)| {
-            let first = share * SHARE;
-            lanes::run(cx.kernels(), Locate { grid: self, ships, members, first, unsorted });
-        });
-        self.unsorted = unsorted;
-        self.sort();
-        self.fill(cx);
+        self.places.resize(count, 0);
+        for column in [&mut self.x, &mut self.y, &mut self.tags] {
+            column.resize(MAX_LANES + count, BLANK);
+        }
+        let repeated = if least_slots == 0 && count <= MAX_NEIGHBOURS {
+            self.list(ships, members);
+            0..0
+        } else {
+            let mut unsorted = std::mem::take(&mut self.unsorted);
+            unsorted.resize(count, [0; 4]);
+            cx.each(unsorted.chunks_mut(SHARE).enumerate(), |(share, unsorted)| {
+                let first = share * SHARE;
+                lanes::run(cx.kernels(), Locate { grid: self, ships, members, first, unsorted });
+            });
+            self.unsorted = unsorted;
+            self.sort();
+            self.fill(cx);
+            MAX_LANES..self.starts[2] as usize
+        };
+        for column in [&mut self.x, &mut self.y, &mut self.tags] {
+            column.extend_from_within(repeated.clone());
+            column.extend([BLANK; MAX_LANES]);
+        }
+    }
+
+    fn list(&mut self, ships: &ShipColumns, members: &[Members]) {
+        self.starts.clear();
+        for (Members { rows, radius }, first) in members.iter().zip(&self.firsts) {
+            let radius = to_radius(*radius, self.scale);
+            for (number, row) in (*first..).zip(rows.clone()) {
+                let entry = MAX_LANES + number;
+                (self.x[entry], self.y[entry]) = self.locate(ships.position(row));
+                (self.tags[entry], self.places[number]) = (tag(row, radius), entry as u32);
+            }
+        }
     }
 
     /// A counting sort, which gives the `starts`, the `places` and the `order`.
     fn sort(&mut self) {
         let Self { starts, places, unsorted, order, .. } = self;
         let mask = self.mask as usize;
-        places.resize(unsorted.len(), 0);
         order.resize(unsorted.len(), 0);
         starts.clear();
         starts.resize(mask + 1, 0);
@@ -128,23 +156,14 @@ impl Grid {
     /// Lays the entries out in their `order`.
     fn fill(&mut self, cx: &JobCtx) {
         let entries = self.entries();
-        let Self { starts, slots, x, y, tags, unsorted, order, .. } = self;
-        let mut columns = [slots, x, y, tags];
-        columns.iter_mut().for_each(|column| column.resize(entries.end, -BLANK));
-        let [slots, x, y, tags] =
-            columns.each_mut().map(|it| it[entries.clone()].chunks_mut(SHARE));
-        cx.each(order.chunks(SHARE).zip(slots.zip(tags).zip(x.zip(y))), |(order, columns)| {
-            let (((slots, tags), (x, y)), unsorted) = (columns, &unsorted[..]);
-            let cells = slots.iter_mut().zip(tags).zip(x.iter_mut().zip(y));
-            for (&number, ((slot, tag), (x, y))) in order.iter().zip(cells) {
-                [*slot, *x, *y, *tag] = unsorted[number as usize];
+        let Self { x, y, tags, unsorted, order, .. } = self;
+        let [x, y, tags] = [x, y, tags].map(|it| it[entries.clone()].chunks_mut(SHARE));
+        cx.each(order.chunks(SHARE).zip(tags.zip(x.zip(y))), |(order, (tags, (x, y)))| {
+            let (cells, unsorted) = (tags.iter_mut().zip(x.iter_mut().zip(y)), &unsorted[..]);
+            for (&number, (tag, (x, y))) in order.iter().zip(cells) {
+                [_, *x, *y, *tag] = unsorted[number as usize];
             }
         });
-        columns[0].extend([BLANK; MAX_LANES]);
-        for column in &mut columns[1..] {
-            column.extend_from_within(MAX_LANES..starts[2] as usize);
-            column.extend([0; MAX_LANES]);
-        }
     }
 
     /// The row of an entry.
@@ -209,7 +228,7 @@ impl Kernel for Locate<'_> {
         for Members { rows, radius } in &self.members[from..] {
             let start = rows.start + std::mem::take(&mut skipped);
             let Some(some) = left.split_off_mut(..left.len().min(rows.end - start)) else { break };
-            let radius = to_units(*radius, scale).clamp(1, CELL / 2);
+            let radius = to_radius(*radius, scale);
             let (x, y) = (&ships.x[start..][..some.len()], &ships.y[start..][..some.len()]);
             for (place, member) in some.iter_mut().enumerate() {
                 let at = (to_units(x[place], scale), to_units(y[place], scale));
@@ -221,6 +240,11 @@ impl Kernel for Locate<'_> {
             }
         }
     }
+}
+
+#[inline(always)]
+fn to_radius(radius: Fx, scale: u32) -> i32 {
+    to_units(radius, scale).clamp(1, CELL / 2)
 }
 
 #[inline(always)]

@@ -7,13 +7,13 @@ mod sight;
 pub(crate) mod strength;
 mod tractors;
 
-pub(crate) use grid::{CELL, Grid, Members, tag};
+pub(crate) use grid::{CELL, Grid, MAX_NEIGHBOURS, Members, tag};
 use phalanx_engine::table::KeyIndex;
 use phalanx_engine::{JobCtx, TickCtx};
 pub(crate) use sight::Sight;
 
 use crate::stats::Stats;
-use crate::world::{Duty, Planet, Tally};
+use crate::world::{Duty, Planet, Run, Tally, renew};
 use crate::{PlanetKey, SpaceWar, World};
 
 /// Ships without a target look for one on every third tick. All ships at a planet do so on the
@@ -28,6 +28,7 @@ struct Scene<'a> {
     stats: &'a Stats,
     /// As it is after this turn's commands, with the last tick's strengths.
     planet: &'a Planet,
+    runs: &'a [Run],
     searching: bool,
 }
 
@@ -53,13 +54,14 @@ pub(crate) fn run(
     stats: &Stats,
     key: PlanetKey,
     planet: &mut Planet,
+    runs: &[Run],
     results: &mut Results,
 ) {
     let its_turn = (cx.tick() + u64::from(key.number())).is_multiple_of(SEARCH_TICKS);
     let contested = is_contested(stats, &planet.strength);
     let sweeps = || planet.ships.duties().is_some_and(|duties| *duties.end() >= Duty::Sweep);
     (results.contested, results.may_sweep) = (contested, its_turn && sweeps());
-    let scene = Scene { stats, planet, searching: its_turn && contested };
+    let scene = Scene { stats, planet, runs, searching: its_turn && contested };
     cx.jobs(&scene)
         .small(planet.is_small())
         .job("sight", &mut results.sight, sight::job)
@@ -73,7 +75,7 @@ pub(crate) fn run(
         it.holds.clone_from(&results.tractors.holds)
     });
     cx.write_part("the strength job", key, planet, |planet| {
-        planet.strength.clone_from(&results.strength)
+        renew(&mut planet.strength, &results.strength)
     });
 }
 
@@ -90,6 +92,6 @@ fn index_keys(_: &JobCtx, scene: &Scene<'_>, index: &mut KeyIndex) {
 pub(crate) fn count_strength_everywhere(world: &mut World) {
     let stats = Stats::of(world);
     for (_, planet) in world.planets.iter_mut() {
-        strength::count(&stats, &planet.ships, &mut planet.strength);
+        strength::recount(&stats, planet);
     }
 }

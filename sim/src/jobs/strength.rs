@@ -4,16 +4,28 @@ use phalanx_engine::JobCtx;
 
 use super::Scene;
 use crate::stats::Stats;
-use crate::world::{ShipColumns, Tally};
+use crate::world::{Planet, Run, ShipColumns, Tally, renew};
 
 pub(super) fn job(_: &JobCtx, scene: &Scene<'_>, tallies: &mut Vec<Tally>) {
-    count(scene.stats, &scene.planet.ships, tallies);
+    count(scene.stats, &scene.planet.ships, scene.runs.iter().cloned(), tallies);
 }
 
-pub(crate) fn count(stats: &Stats, ships: &ShipColumns, tallies: &mut Vec<Tally>) {
+/// The same, outside the jobs.
+pub(crate) fn recount(stats: &Stats, planet: &mut Planet) {
+    let mut tallies = Vec::new();
+    count(stats, &planet.ships, planet.ships.runs(), &mut tallies);
+    renew(&mut planet.strength, &tallies);
+}
+
+fn count(
+    stats: &Stats,
+    ships: &ShipColumns,
+    runs: impl Iterator<Item = Run>,
+    tallies: &mut Vec<Tally>,
+) {
     tallies.clear();
     let (hulls, shields) = (&*ships.hull, &*ships.shield);
-    for (faction, kind, run) in ships.runs() {
+    for (faction, kind, run) in runs {
         let amounts = hulls[run.clone()].iter().zip(&shields[run.clone()]);
         // Four million ships cannot overflow this, and unchecked sums vectorise.
         let left = amounts

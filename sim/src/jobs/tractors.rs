@@ -20,7 +20,7 @@ pub(crate) struct Tractors {
 
 /// A beam stays on while it can. On a tick with a search, free beams take the nearest enemies that
 /// nobody holds. Tractors choose in key order, so of two that reach one ship the older has it.
-pub(super) fn job(_: &JobCtx, scene: &Scene<'_>, Tractors { holds, held, sight }: &mut Tractors) {
+pub(super) fn job(cx: &JobCtx, scene: &Scene<'_>, Tractors { holds, held, sight }: &mut Tractors) {
     let (stats, ships) = (scene.stats, &scene.planet.ships);
     let beams_of =
         |row: usize| stats.kind(ships.kind[row]).tractor.filter(|_| ships.duty[row] != Duty::Sleep);
@@ -40,13 +40,13 @@ pub(super) fn job(_: &JobCtx, scene: &Scene<'_>, Tractors { holds, held, sight }
     if scene.searching {
         let mut in_use = BTreeMap::<usize, usize>::new();
         holders.values().for_each(|&by| *in_use.entry(by).or_default() += 1);
-        let tractors = ships.runs().filter(|run| stats.kind(run.1).tractor.is_some());
+        let tractors = scene.runs.iter().filter(|run| stats.kind(run.1).tractor.is_some());
         let mut is_built = false;
-        for by in tractors.flat_map(|run| run.2) {
+        for by in tractors.flat_map(|run| run.2.clone()) {
             let Some(tractor) = beams_of(by) else { continue };
             let free = usize::from(tractor.beams).saturating_sub(in_use.get(&by).map_or(0, |&n| n));
             if free > 0 && !std::mem::replace(&mut is_built, true) {
-                sight.rebuild(ships, &stats.alliances);
+                sight.rebuild(cx.kernels(), ships, &stats.alliances);
             }
             let wanted =
                 |row: u32| !holders.contains_key(&(row as usize)) && can_hold(by, row as usize);

@@ -31,9 +31,11 @@ mod vector;
 
 use std::ops::{Add, BitAnd, BitOr, Mul, Not, Shl, Shr, Sub};
 
+use bytemuck::NoUninit;
 use fearless_simd::{Level, dispatch};
 pub(crate) use heading::{Heading, part_of};
 use phalanx_engine::Kernels;
+use phalanx_engine::math::Fx;
 use plain::Plain;
 use vector::Vector;
 
@@ -51,6 +53,28 @@ pub(crate) type Cells = [i32; BLOCK];
 pub(crate) fn lay_out<T: Copy>(cells: &mut Cells, column: &[T], convert: impl Fn(T) -> i32) {
     for (cell, &value) in cells.iter_mut().zip(column) {
         *cell = convert(value);
+    }
+}
+
+/// The first block of a column of 32-bit numbers, where it lies. A shorter one is copied to `spare`.
+#[inline(always)]
+pub(crate) fn block<'a>(column: &'a [impl NoUninit], spare: &'a mut Cells) -> &'a Cells {
+    let column = bytemuck::cast_slice(column);
+    column.first_chunk().unwrap_or_else(|| {
+        spare[..column.len()].copy_from_slice(column);
+        spare
+    })
+}
+
+/// Copies the points at some rows into cells. A row that is past the end gets the last point, which
+/// is cheaper than a branch.
+#[inline(always)]
+pub(crate) fn fetch([across, up]: [&mut Cells; 2], [x, y]: [&[Fx]; 2], rows: &[u32]) {
+    let Some(last) = x.len().checked_sub(1) else { return };
+    let y = &y[..x.len()];
+    for ((across, up), &row) in across.iter_mut().zip(up).zip(rows) {
+        let row = last.min(row as usize);
+        (*across, *up) = (x[row].bits(), y[row].bits());
     }
 }
 

@@ -1,10 +1,13 @@
 //! Choosing what to fire at.
 
+use std::ops::Range;
+
 use phalanx_engine::math::{Fx, Vec2};
 
 use super::{Outboxes, Phase, chunks};
-use crate::ShipKey;
-use crate::jobs::NO_ROW;
+use crate::jobs::{NO_ROW, Results};
+use crate::lanes::{self, BLOCK, Kernel, Lanes};
+use crate::stats::Stats;
 use crate::world::{Duty, ShipColumns};
 
 /// Leaves of the sight tree in one parallel task.
@@ -18,39 +21,70 @@ pub(super) fn keep_targets(
 ) {
     aims.resize(ships.key.len(), NO_ROW);
     cx.each("aim", chunks(aims), |(rows, aims)| {
+        lanes::run(cx.kernels(), Keep { stats, jobs, ships, rows, aims });
+    });
+}
+
+/// It has no lanes of its own, and is a kernel so that the compiler can give it the processor's.
+struct Keep<'a> {
+    stats: &'a Stats,
+    jobs: &'a Results,
+    ships: &'a ShipColumns,
+    rows: Range<usize>,
+    aims: &'a mut [u32],
+}
+
+impl Kernel for Keep<'_> {
+    type Output = ();
+
+    #[inline(always)]
+    fn run<L: Lanes>(self, _: L) {
+        let Self { stats, jobs, ships, rows, aims } = self;
         let (keys, x, y, factions) = (&*ships.key, &*ships.x, &*ships.y, &*ships.faction);
         let (x, y, factions) = (&x[..keys.len()], &y[..keys.len()], &factions[..keys.len()]);
+        jobs.index.find_all(keys, &ships.target[rows.clone()], aims);
+        let [mut other_x, mut other_y] = [[0; BLOCK]; 2];
+        let mut sides = [0; BLOCK];
         for (slot, kind, run) in ships.runs_in(rows.clone()) {
             let (alliance, range) = (stats.alliance(slot), stats.kind(kind).range);
             let aims = &mut aims[run.start - rows.start..run.end - rows.start];
-            aims.fill(NO_ROW);
-            // What is in range replaces what was found before.
-            let mut try_each = |targets: &[ShipKey], only: Option<Duty>| {
-                let places = x[run.clone()].iter().zip(&y[run.clone()]).zip(aims.iter_mut());
-                let orders = targets[run.clone()].iter().zip(&ships.duty[run.clone()]);
-                for ((&target, &duty), ((own_x, own_y), aim)) in orders.zip(places) {
-                    if only.is_some_and(|only| duty != only) {
-                        continue;
-                    }
-                    let Some(other) = jobs.index.find(keys, target) else { continue };
-                    let gap =
-                        |to: Fx, from: &Fx| Fx::from_bits(to.bits().wrapping_sub(from.bits()));
-                    let gap = Vec2::new(gap(x[other], own_x), gap(y[other], own_y));
-                    let is_hostile = stats.alliance(factions[other]) != alliance;
-                    if is_hostile & (gap.length_squared() <= range.squared()) {
-                        *aim = other as u32;
-                    }
-                }
+            if range == Fx::ZERO {
+                aims.fill(NO_ROW);
+                continue;
+            }
+            let reaches = |from: [Fx; 2], to: [i32; 2], side: u8| {
+                let gap = |axis: usize| Fx::from_bits(to[axis].wrapping_sub(from[axis].bits()));
+                (side != alliance) & (Vec2::new(gap(0), gap(1)).length_squared() <= range.squared())
             };
-            if range > Fx::ZERO {
-                try_each(&ships.target, None);
-                let duties = ships.duty[run.clone()].iter();
-                if duties.fold(false, |any, &duty| any | (duty == Duty::Attack)) {
-                    try_each(&ships.quarry, Some(Duty::Attack));
+            for (first, aims) in run.clone().step_by(BLOCK).zip(aims.chunks_mut(BLOCK)) {
+                if aims.iter().fold(true, |all, &aim| all & (aim == NO_ROW)) {
+                    continue;
+                }
+                let (count, last) = (aims.len().min(BLOCK), keys.len() - 1);
+                for place in 0..count {
+                    let other = last.min(aims[place] as usize);
+                    (other_x[place], other_y[place]) = (x[other].bits(), y[other].bits());
+                    sides[place] = stats.alliance(factions[other]);
+                }
+                let (x, y) = (&x[first..][..count], &y[first..][..count]);
+                for place in 0..count {
+                    let other = [other_x[place], other_y[place]];
+                    let is_kept = reaches([x[place], y[place]], other, sides[place]);
+                    aims[place] = if is_kept { aims[place] } else { NO_ROW };
+                }
+            }
+            let duties = &ships.duty[run.clone()];
+            if duties.iter().fold(false, |any, &duty| any | (duty == Duty::Attack)) {
+                for (row, aim) in run.zip(aims).filter(|it| ships.duty[it.0] == Duty::Attack) {
+                    let Some(it) = jobs.index.find(keys, ships.quarry[row]) else { continue };
+                    let side = stats.alliance(factions[it]);
+                    if reaches([x[row], y[row]], [x[it].bits(), y[it].bits()], side) {
+                        *aim = it as u32;
+                    }
                 }
             }
         }
-    });
+    }
 }
 
 /// Aims each armed ship that has no target at the nearest enemy in range.

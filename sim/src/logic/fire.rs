@@ -1,5 +1,7 @@
 //! Reloading and firing.
 
+use std::hint::select_unpredictable;
+
 use phalanx_engine::table::Table;
 
 use super::{CHUNK, Outboxes, Phase, chunks};
@@ -24,12 +26,15 @@ pub(super) fn fire(
     if at_peace {
         return 0;
     }
+    *target = target.successor();
     let (reloads, targets) = cx.phase("copy", || (reload.edit(), target.edit()));
     let tasks = chunks(reloads).zip(targets.chunks_mut(CHUNK));
     let fired = fired.fill(cx, "fire", tasks, |((rows, reloads), targets), fired| {
         let (keys, aims) = (&**key, &aims[rows.clone()]);
+        let Some(last) = keys.len().checked_sub(1) else { return };
         for (target, &aim) in targets.iter_mut().zip(aims) {
-            *target = keys.get(aim as usize).copied().unwrap_or(ShipKey::NONE);
+            *target =
+                select_unpredictable(aim == NO_ROW, ShipKey::NONE, keys[last.min(aim as usize)]);
         }
         reloads.iter_mut().for_each(|reload| *reload = reload.saturating_sub(1));
         let blocks = reloads.chunks_mut(BLOCK).zip(aims.chunks(BLOCK));

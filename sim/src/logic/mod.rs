@@ -24,7 +24,7 @@ use self::outboxes::Outboxes;
 use self::separation::Separation;
 use crate::jobs::{self, Results};
 use crate::stats::Stats;
-use crate::world::{Duty, Planet, ShipColumns, Shot};
+use crate::world::{Duty, Planet, Run, ShipColumns, Shot};
 use crate::{PlanetKey, SpaceWar, TICKS_PER_SECOND};
 
 /// Rows in one parallel task.
@@ -33,6 +33,8 @@ const CHUNK: usize = 4096;
 /// What the phases of one planet's tick pass on to each other, by row.
 #[derive(Default)]
 pub(crate) struct Buffers {
+    /// No phase adds or removes a ship, or changes its kind or its faction.
+    runs: Vec<Run>,
     jobs: Results,
     /// The row of each ship's target, if it has one in range.
     aims: Vec<u32>,
@@ -59,17 +61,18 @@ struct Phase<'a> {
     jobs: &'a Results,
 }
 
-/// Wakes the sleepers that are disturbed. If all sleep on and no shot flies, it does what little
-/// the planet needs on this tick, and returns true.
+/// Wakes the sleepers that are disturbed. If no ship is awake and no shot flies, it does what
+/// little the planet needs on this tick, and returns true.
 pub(crate) fn doze(
     cx: &TickCtx<'_, SpaceWar>,
     stats: &Stats,
     key: PlanetKey,
     planet: &mut Planet,
 ) -> bool {
-    let Some(duties) = planet.ships.duties().filter(|it| *it.start() == Duty::Sleep) else {
+    let duties = planet.ships.duties().unwrap_or(Duty::Sleep..=Duty::Sleep);
+    if *duties.start() > Duty::Sleep {
         return false;
-    };
+    }
     if *duties.end() > Duty::Sleep || !planet.shots.is_empty() {
         if jobs::is_contested(stats, &planet.strength) {
             cx.write_part("waking", key, planet, |p| {
@@ -80,8 +83,9 @@ pub(crate) fn doze(
     }
     cx.write_part("sleep", key, planet, |planet| {
         upkeep::recharge(cx, stats, &mut planet.ships);
-        if !planet.at_rest || cx.tick().is_multiple_of(TICKS_PER_SECOND.into()) {
-            cx.phase("sleep", || jobs::strength::count(stats, &planet.ships, &mut planet.strength));
+        let has_emptied = planet.ships.is_empty() && !planet.strength.is_empty();
+        if has_emptied || !planet.at_rest || cx.tick().is_multiple_of(TICKS_PER_SECOND.into()) {
+            cx.phase("sleep", || jobs::strength::recount(stats, planet));
         }
         planet.at_rest = true;
         planet.holds.clear();
@@ -96,12 +100,14 @@ pub(crate) fn run(
     stats: &Stats,
     key: PlanetKey,
     planet: &mut Planet,
-    Buffers { jobs, aims, separation, found, flights, fired, moves }: &mut Buffers,
+    Buffers { runs, jobs, aims, separation, found, flights, fired, moves }: &mut Buffers,
 ) -> Report {
+    runs.clear();
+    runs.extend(planet.ships.runs());
     // If no ship can move, there is no crowd to find.
     let stirs = !planet.at_rest || planet.ships.duties().is_some_and(|it| *it.end() > Duty::Idle);
     let mut fight = |planet: &mut Planet| {
-        jobs::run(cx, stats, key, planet, jobs);
+        jobs::run(cx, stats, key, planet, runs, jobs);
         let phase = Phase { cx, stats, jobs };
         // Hits land on one thread, so they come early, while separation has work for the rest.
         cx.write_part("shots in flight", key, planet, |p| shots::fly(phase, p, flights));
@@ -117,11 +123,11 @@ pub(crate) fn run(
     let shots_fired = if !stirs {
         fight(planet)
     } else if planet.is_small() {
-        separation.run(cx, stats, &planet.ships);
+        separation.run(cx, stats, &planet.ships, runs);
         fight(planet)
     } else {
         let ships = ShipColumns::clone(&planet.ships);
-        cx.both(|| separation.run(cx, stats, &ships), || fight(planet)).1
+        cx.both(|| separation.run(cx, stats, &ships, runs), || fight(planet)).1
     };
     let mut at_gates = Vec::new();
     if stirs {
@@ -133,7 +139,9 @@ pub(crate) fn run(
             }
         });
     }
-    cx.phase("timers", || upkeep::ring_timers(stats, cx.tick() + u64::from(key.number()), planet));
+    cx.phase("timers", || {
+        upkeep::ring_timers(stats, cx.tick() + u64::from(key.number()), planet, runs)
+    });
     Report { shots_fired, at_gates }
 }
 

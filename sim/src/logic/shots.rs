@@ -7,7 +7,7 @@ use phalanx_engine::math::Fx;
 use super::outboxes::{Outbox, Outboxes};
 use super::{CHUNK, Phase, chunks};
 use crate::behaviour::{Due, Event};
-use crate::jobs::Sight;
+use crate::jobs::{NO_ROW, Sight};
 use crate::lanes::{self, BLOCK, Heading, Kernel, Lanes};
 use crate::limits::MAX_COORDINATE;
 use crate::world::{Planet, ShipColumns, ShotColumns};
@@ -64,7 +64,7 @@ pub(super) fn fly(
             hit(phase, planet, kind, slot, ship as usize);
             let Some(splash) = stats.kind(kind).splash else { continue };
             if jobs.sight.is_empty() && spare.is_empty() {
-                spare.rebuild(&planet.ships, &stats.alliances);
+                spare.rebuild(cx.kernels(), &planet.ships, &stats.alliances);
             }
             let sight = if jobs.sight.is_empty() { &*spare } else { &jobs.sight };
             let (at, friends) = (planet.ships.position(ship as usize), Some(stats.alliance(slot)));
@@ -109,20 +109,20 @@ impl Kernel for Flight<'_> {
             fuel,
             effects,
         } = self;
-        let (keys, ship_x, ship_y, ship_kinds) = (&*ships.key, &*ships.x, &*ships.y, &*ships.kind);
         let [mut at_x, mut at_y, mut to_x, mut to_y, mut radius, mut stride, mut lands] =
             [[0; BLOCK]; 7];
+        let (keys, ship_kinds, mut found) = (&*ships.key, &*ships.kind, [NO_ROW; BLOCK]);
         for first in (0..rows.len()).step_by(BLOCK) {
             let block = first..rows.len().min(first + BLOCK);
-            let mut found = [None; BLOCK];
-            let shots = targets[block.clone()].iter().zip(&mut fuel[block.clone()]);
-            for (place, (&target, fuel)) in (0..BLOCK).zip(shots) {
-                if let Some(ship) = jobs.index.find(keys, target).filter(|_| *fuel > 0) {
-                    (to_x[place], to_y[place]) = (ship_x[ship].bits(), ship_y[ship].bits());
-                    radius[place] = stats.kind(ship_kinds[ship]).radius.bits();
-                    (found[place], *fuel) = (Some(ship as u32), *fuel - 1);
-                }
+            let found = &mut found[..block.len()];
+            jobs.index.find_all(keys, &targets[block.clone()], found);
+            for (ship, fuel) in found.iter_mut().zip(&mut fuel[block.clone()]) {
+                (*ship, *fuel) = (if *fuel == 0 { NO_ROW } else { *ship }, fuel.saturating_sub(1));
             }
+            lanes::fetch([&mut to_x, &mut to_y], [&ships.x, &ships.y], found);
+            lanes::lay_out(&mut radius, found, |ship| {
+                ship_kinds.get(ship as usize).map_or(0, |&kind| stats.kind(kind).radius.bits())
+            });
             lanes::lay_out(&mut at_x, &x[block.clone()], Fx::bits);
             lanes::lay_out(&mut at_y, &y[block.clone()], Fx::bits);
             stats.lay_out(&kinds[block.clone()], [&mut stride], |it| [it.shot_stride]);
@@ -138,11 +138,11 @@ impl Kernel for Flight<'_> {
             }
             lanes::take_back(&mut x[block.clone()], &at_x, Fx::from_bits);
             lanes::take_back(&mut y[block.clone()], &at_y, Fx::from_bits);
-            let ends = lands.iter().zip(&found).map(|(&lands, ship)| (lands != 0) | ship.is_none());
-            for place in lanes::places_of(ends.take(block.len())) {
+            let ends = lands.iter().zip(&*found).map(|(&lands, &it)| (lands != 0) | (it == NO_ROW));
+            for place in lanes::places_of(ends) {
                 let row = (rows.start + first + place) as u32;
                 effects.spent.push(row);
-                effects.hits.extend(found[place].map(|ship| (row, ship)));
+                effects.hits.extend((found[place] != NO_ROW).then_some((row, found[place])));
             }
         }
     }

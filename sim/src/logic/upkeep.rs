@@ -6,7 +6,7 @@ use phalanx_engine::math::Fx;
 use crate::behaviour::{self, Due, Event};
 use crate::lanes::{self, BLOCK};
 use crate::stats::Stats;
-use crate::world::{Duty, Planet, ShipColumns};
+use crate::world::{Duty, Planet, Run, ShipColumns};
 use crate::{PlanetKey, ShipKey, SpaceWar, TICKS_PER_SECOND, World};
 
 /// Rows that one task searches for the dead.
@@ -31,10 +31,10 @@ pub(super) fn recharge(cx: &TickCtx<'_, SpaceWar>, stats: &Stats, ships: &mut Sh
 }
 
 /// All timers of one period at a planet come round together, and planets take turns.
-pub(super) fn ring_timers(stats: &Stats, clock: u64, planet: &mut Planet) {
+pub(super) fn ring_timers(stats: &Stats, clock: u64, planet: &mut Planet, runs: &[Run]) {
     let Planet { ships, due, .. } = planet;
-    for (_, kind, run) in ships.runs() {
-        let timers = stats.kind(kind).timers.iter().filter(|it| clock.is_multiple_of(it.1.into()));
+    for (_, kind, run) in runs {
+        let timers = stats.kind(*kind).timers.iter().filter(|it| clock.is_multiple_of(it.1.into()));
         for &(fitting, _) in timers {
             let awake = run.clone().filter(|&row| ships.duty[row] != Duty::Sleep);
             due.extend(
@@ -45,7 +45,10 @@ pub(super) fn ring_timers(stats: &Stats, clock: u64, planet: &mut Planet) {
 }
 
 pub(crate) fn remove_the_dead(game: &SpaceWar, cx: &mut TickCtx<'_, SpaceWar>, world: &mut World) {
-    let shares = world.planets.iter().flat_map(|(key, Planet { ships, .. })| {
+    // A glance at a few ships costs less than a task.
+    let may_have_dead = |hulls: &[Fx]| hulls.len() > BLOCK || hulls.contains(&Fx::ZERO);
+    let planets = world.planets.iter().filter(|(_, planet)| may_have_dead(&planet.ships.hull));
+    let shares = planets.flat_map(|(key, Planet { ships, .. })| {
         let firsts = (0..).step_by(SEARCH_SHARE);
         ships.hull.chunks(SEARCH_SHARE).zip(firsts).map(move |share| (key, ships, share))
     });

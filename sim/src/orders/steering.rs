@@ -5,7 +5,7 @@ use phalanx_engine::{Refusal, State};
 
 use super::{Group, queue};
 use crate::limits::check_point;
-use crate::world::{Duty, marks};
+use crate::world::{Duty, ShipColumns, marks};
 use crate::{Order, PlanetKey, ShipKey, ShipSet, World};
 
 /// Guns that are put on one target. Each stays on it for as long as it is in range.
@@ -35,10 +35,11 @@ pub(crate) fn focus(
     for volley in volleys {
         // Guns whose volley comes too late keep the targets that they have found since.
         if ships.find(volley.target).is_some() {
-            for row in ships.rows_of(&volley.guns) {
-                if ships.duty[row as usize] != Duty::Sleep {
-                    ships.target.edit()[row as usize] = volley.target;
-                }
+            let rows = ships.rows_of(&volley.guns);
+            let ShipColumns { duty, target, .. } = &mut **ships;
+            let targets = target.edit();
+            for row in rows.into_iter().filter(|&row| duty[row as usize] != Duty::Sleep) {
+                targets[row as usize] = volley.target;
             }
         }
     }

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::Census;
-use crate::world::Sighting;
+use crate::world::{Sighting, renew};
 use crate::{Intel, PlanetKey, World};
 
 pub(super) fn look(world: &mut World, census: &Census, tick: u64) {
@@ -20,8 +20,10 @@ pub(super) fn look(world: &mut World, census: &Census, tick: u64) {
     for (key, planet) in world.planets.iter() {
         watchers.extend(planet.owner.map(|owner| (key, world.factions[owner].alliance)));
     }
+    let mut sightings = Vec::new();
     for (key, planet) in world.planets.iter_mut() {
-        for sighting in &mut planet.sightings {
+        planet.sightings[..].clone_into(&mut sightings);
+        for sighting in &mut sightings {
             sighting.intel.stale_since.get_or_insert(tick);
         }
         for &(_, alliance) in watchers.range((key, 0)..=(key, u8::MAX)) {
@@ -29,10 +31,11 @@ pub(super) fn look(world: &mut World, census: &Census, tick: u64) {
                 planet.strength.iter().filter(|it| alliances[usize::from(it.faction)] != alliance);
             let threat = hostile.fold(0_u64, |sum, tally| sum.saturating_add(tally.strength));
             let intel = Intel { stale_since: None, owner: planet.owner, threat };
-            match planet.sightings.binary_search_by_key(&alliance, |sighting| sighting.alliance) {
-                Ok(place) => planet.sightings[place].intel = intel,
-                Err(place) => planet.sightings.insert(place, Sighting { alliance, intel }),
+            match sightings.binary_search_by_key(&alliance, |sighting| sighting.alliance) {
+                Ok(place) => sightings[place].intel = intel,
+                Err(place) => sightings.insert(place, Sighting { alliance, intel }),
             }
         }
+        renew(&mut planet.sightings, &sightings);
     }
 }

@@ -1,6 +1,8 @@
 //! A planet: the space in which ships meet.
 
 use phalanx_engine::State;
+use std::sync::Arc;
+
 use phalanx_engine::math::{Fx, Vec2};
 use phalanx_engine::table::{Table, Traveller};
 
@@ -10,7 +12,7 @@ use crate::{FactionKey, PlanetKey, ShipKey, ShipSet, ShipView, ShotView, World, 
 
 #[derive(State, Clone, Default)]
 pub(crate) struct Planet {
-    pub(crate) name: String,
+    pub(crate) name: Arc<str>,
     pub(crate) owner: Option<FactionKey>,
     /// Its place on the galaxy's map.
     pub(crate) at: Vec2,
@@ -26,13 +28,13 @@ pub(crate) struct Planet {
     /// an order, the next tick would not either.
     pub(crate) at_rest: bool,
     /// The strength job's last result, in slot order.
-    pub(crate) strength: Vec<Tally>,
+    pub(crate) strength: Arc<[Tally]>,
     /// The tractor job's last result, in order of the ships held.
     pub(crate) holds: Vec<Hold>,
     /// The hooks that have been set off, and not yet called.
     pub(crate) due: Vec<Due>,
     /// In order of alliance.
-    pub(crate) sightings: Vec<Sighting>,
+    pub(crate) sightings: Arc<[Sighting]>,
 }
 
 /// A tractor beam that is on.
@@ -79,6 +81,13 @@ pub struct Strength {
     pub ships: u32,
     /// The sum of their [strengths](crate::ShipType::strength), less for damage.
     pub strength: u64,
+}
+
+/// Gives a list these items. If it has them already, it stays shared with snapshots.
+pub(crate) fn renew<T: Copy + PartialEq>(list: &mut Arc<[T]>, items: &[T]) {
+    if **list != *items {
+        *list = items.into();
+    }
 }
 
 impl Planet {

@@ -68,6 +68,9 @@ pub(crate) struct Shot {
     pub(crate) fuel: u16,
 }
 
+/// Consecutive rows, after the faction slot and the kind that they all have.
+pub(crate) type Run = (u8, u16, Range<usize>);
+
 impl ShipColumns {
     #[inline]
     pub(crate) fn position(&self, row: usize) -> Vec2 {
@@ -90,15 +93,12 @@ impl ShipColumns {
     }
 
     /// The rows in runs of one faction slot and kind. Ships are born in blocks, so runs are long.
-    pub(crate) fn runs(&self) -> impl Iterator<Item = (u8, u16, Range<usize>)> {
+    pub(crate) fn runs(&self) -> impl Iterator<Item = Run> {
         self.runs_in(0..self.kind.len())
     }
 
     /// The same, of some of the rows.
-    pub(crate) fn runs_in(
-        &self,
-        rows: Range<usize>,
-    ) -> impl Iterator<Item = (u8, u16, Range<usize>)> {
+    pub(crate) fn runs_in(&self, rows: Range<usize>) -> impl Iterator<Item = Run> {
         /// Rows that are compared at once, in a loop that vectorises.
         const STRIDE: usize = 32;
         let (slots, kinds, mut start) =

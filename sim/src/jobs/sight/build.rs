@@ -2,7 +2,10 @@
 
 use std::ops::Range;
 
+use phalanx_engine::Kernels;
+
 use super::{Blip, Bounds, LEAF_SHIPS, Leaf, Node, Sight};
+use crate::lanes::{self, Kernel, Lanes};
 
 /// One sort cuts each side of a square in up to 2^this parts.
 const MAX_HALVINGS: u32 = 8;
@@ -11,18 +14,21 @@ const CELL_SHIPS: usize = 8;
 
 #[derive(Default)]
 pub(super) struct Sorter {
+    pub(super) kernels: Kernels,
     /// Each cell's first blip and then the end, for every sort whose nodes are being added.
     starts: Vec<u32>,
+    /// Each blip's cell, and how many come before it there.
     cells: Vec<u16>,
+    ranks: Vec<u32>,
     unsorted: Vec<Blip>,
 }
 
 impl Sight {
     /// Adds the subtree of some blips.
     pub(super) fn build(&mut self, blips: Range<usize>) -> Node {
-        let bounds = Bounds::of(&self.blips[blips.clone()]);
+        let (bounds, sole) = lanes::run(self.sorter.kernels, Survey(&self.blips[blips.clone()]));
         if blips.len() <= LEAF_SHIPS {
-            return self.add_leaf(blips, bounds);
+            return self.add_leaf(blips, bounds, sole);
         } else if bounds.min == bounds.max {
             // Ships that are all on one point are split by count.
             let middle = blips.start + blips.len() / 2;
@@ -50,9 +56,7 @@ impl Sight {
         }
     }
 
-    fn add_leaf(&mut self, blips: Range<usize>, bounds: Bounds) -> Node {
-        let (ships, first) = (&self.blips[blips.clone()], self.blips[blips.start].alliance);
-        let sole = ships.iter().fold(true, |all, it| all & (it.alliance == first)).then_some(first);
+    fn add_leaf(&mut self, blips: Range<usize>, bounds: Bounds, sole: Option<u8>) -> Node {
         let blips = [blips.start as u32, blips.end as u32];
         self.leaves.push(Leaf(self.nodes.len() as u32));
         self.nodes.push(Node { bounds, sole, blips, second_child: 0 });
@@ -85,40 +89,91 @@ impl Sorter {
     fn sort(&mut self, blips: &mut [Blip], offset: u32, Bounds { min, max }: Bounds) {
         let bits = (max[0] - min[0]).max(max[1] - min[1]).ilog2() + 1;
         let halvings = ((blips.len() / CELL_SHIPS).ilog2() / 2 + 1).min(MAX_HALVINGS).min(bits);
-        let part = |blip: &Blip, axis: usize| {
-            SPREAD[usize::from((blip.at[axis].wrapping_sub(min[axis]) >> (bits - halvings)) as u8)]
-        };
-        self.cells.clear();
-        self.cells.extend(blips.iter().map(|blip| part(blip, 0) << 1 | part(blip, 1)));
+        self.cells.resize(blips.len(), 0);
+        let shift = bits - halvings;
+        lanes::run(self.kernels, Locate { blips, min, shift, cells: &mut self.cells });
         blips.clone_into(&mut self.unsorted);
 
         let first = self.starts.len();
         self.starts.resize(first + (1 << (2 * halvings)) + 1, 0);
-        self.starts[first] = offset;
-        // Each of these counts its cell, then holds its start, and at last has moved on to its end.
-        let ends = &mut self.starts[first + 1..];
-        for &cell in &self.cells {
-            ends[usize::from(cell)] = ends[usize::from(cell)].wrapping_add(1);
-        }
+        // Each blip takes its rank in its cell, and then the sizes become starts.
+        let sizes = &mut self.starts[first..];
+        self.ranks.clear();
+        self.ranks.extend(self.cells.iter().map(|&cell| {
+            let size = &mut sizes[usize::from(cell)];
+            std::mem::replace(size, size.wrapping_add(1))
+        }));
         let mut total = offset;
-        for end in ends.iter_mut() {
-            total = total.wrapping_add(std::mem::replace(end, total));
+        for size in sizes.iter_mut() {
+            total = total.wrapping_add(std::mem::replace(size, total));
         }
-        for (&cell, &blip) in self.cells.iter().zip(&self.unsorted) {
-            let end = &mut ends[usize::from(cell)];
-            blips[end.wrapping_sub(offset) as usize] = blip;
-            *end = end.wrapping_add(1);
+        for ((&cell, &rank), &blip) in self.cells.iter().zip(&self.ranks).zip(&self.unsorted) {
+            blips[sizes[usize::from(cell)].wrapping_sub(offset).wrapping_add(rank) as usize] = blip;
         }
     }
 }
 
-/// Each byte, with a zero put above each of its bits.
-static SPREAD: [u16; 256] = {
-    let mut table = [0; 256];
-    let mut byte = 1;
-    while byte < table.len() {
-        table[byte] = table[byte / 2] << 2 | (byte & 1) as u16;
-        byte += 1;
+/// Finds the bounds of some blips, and their alliance if they have only one. Like [`Locate`], it has
+/// no lanes of its own, and is a kernel so that the compiler can give it the processor's.
+struct Survey<'a>(&'a [Blip]);
+
+impl Kernel for Survey<'_> {
+    type Output = (Bounds, Option<u8>);
+
+    #[inline(always)]
+    fn run<L: Lanes>(self, zero: L) -> Self::Output {
+        let (mut least, mut most) = ([i32::MAX; 4], [i32::MIN; 4]);
+        let fields: &[i32] = bytemuck::cast_slice(self.0);
+        let mut fold = |low: &[i32], high: &[i32]| {
+            for (low, high) in low.as_chunks::<4>().0.iter().zip(high.as_chunks::<4>().0) {
+                for field in 0..4 {
+                    least[field] = least[field].min(low[field]);
+                    most[field] = most[field].max(high[field]);
+                }
+            }
+        };
+        if L::COUNT >= 4 && fields.len() >= L::COUNT {
+            let last = zero.load(&fields[fields.len() - L::COUNT..]);
+            let (mut low, mut high) = (last, last);
+            for some in fields.chunks_exact(L::COUNT) {
+                (low, high) = (low.min(zero.load(some)), high.max(zero.load(some)));
+            }
+            let [mut lows, mut highs] = [[0; lanes::MAX_LANES]; 2];
+            low.store(&mut lows);
+            high.store(&mut highs);
+            fold(&lows[..L::COUNT], &highs[..L::COUNT]);
+        } else {
+            fold(fields, fields);
+        }
+        let [least, most]: [Blip; 2] = bytemuck::cast([least, most]);
+        let sole = (least.alliance == most.alliance).then_some(least.alliance as u8);
+        (Bounds { min: least.at, max: most.at }, sole)
     }
-    table
-};
+}
+
+/// Gives each blip its cell, in Z order.
+struct Locate<'a> {
+    blips: &'a [Blip],
+    min: [i32; 2],
+    /// From the bits of an `Fx` to cells.
+    shift: u32,
+    cells: &'a mut [u16],
+}
+
+impl Kernel for Locate<'_> {
+    type Output = ();
+
+    #[inline(always)]
+    fn run<L: Lanes>(self, _: L) {
+        let Self { blips, min, shift, cells } = self;
+        for (cell, blip) in cells.iter_mut().zip(blips) {
+            let part = |axis: usize| blip.at[axis].wrapping_sub(min[axis]).wrapping_shr(shift);
+            // A zero is put above each bit of both parts at once.
+            let mut both = (part(0) << 16 | part(1)) as u32;
+            for (shift, mask) in [(4, 0x0F0F_0F0F), (2, 0x3333_3333), (1, 0x5555_5555)] {
+                both = (both | both << shift) & mask;
+            }
+            *cell = (both >> 15 | both) as u16;
+        }
+    }
+}

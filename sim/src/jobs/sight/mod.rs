@@ -3,10 +3,9 @@
 mod build;
 mod seek;
 
-use std::ops::Range;
-
-use phalanx_engine::JobCtx;
+use bytemuck::{Pod, Zeroable};
 use phalanx_engine::math::{Fx, Vec2};
+use phalanx_engine::{JobCtx, Kernels};
 
 use super::Scene;
 use crate::limits::clamp_point;
@@ -35,11 +34,12 @@ pub(crate) struct Sight {
     sorter: build::Sorter,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
 pub(crate) struct Blip {
     at: [i32; 2],
     pub(crate) row: u32,
-    pub(crate) alliance: u8,
+    pub(crate) alliance: i32,
 }
 
 #[derive(Clone, Copy)]
@@ -61,9 +61,9 @@ struct Bounds {
     max: [i32; 2],
 }
 
-pub(super) fn job(_: &JobCtx, scene: &Scene<'_>, sight: &mut Sight) {
+pub(super) fn job(cx: &JobCtx, scene: &Scene<'_>, sight: &mut Sight) {
     if scene.searching {
-        sight.rebuild(&scene.planet.ships, &scene.stats.alliances);
+        sight.rebuild(cx.kernels(), &scene.planet.ships, &scene.stats.alliances);
     } else {
         sight.clear();
     }
@@ -81,13 +81,14 @@ impl Sight {
     }
 
     /// Sorts all of a planet's ships. `alliances` is by faction slot.
-    pub(crate) fn rebuild(&mut self, ships: &ShipColumns, alliances: &[u8; 256]) {
+    pub(crate) fn rebuild(&mut self, kernels: Kernels, ships: &ShipColumns, alliances: &[u8; 256]) {
         self.clear();
+        self.sorter.kernels = kernels;
         let all = (0..).zip(ships.x.iter().zip(&*ships.y).zip(&*ships.faction));
         self.blips.extend(all.map(|(row, ((x, y), &faction))| Blip {
             at: [x.bits(), y.bits()],
             row,
-            alliance: alliances[usize::from(faction)],
+            alliance: alliances[usize::from(faction)].into(),
         }));
         if !self.blips.is_empty() {
             self.build(0..self.blips.len());
@@ -113,7 +114,7 @@ impl Sight {
         let (mut reach, mut leaves_left) =
             (range.squared(), count.saturating_add(MAX_LEAVES as usize));
         self.search(Bounds { min: at, max: at }, except, reach, |blips| {
-            for other in blips.iter().filter(|other| Some(other.alliance) != except) {
+            for other in blips.iter().filter(|other| Some(other.alliance as u8) != except) {
                 let squared = squared(other.at[0] - at[0], other.at[1] - at[1]);
                 if squared <= reach && wanted(other.row) {
                     found.push((squared, other.row));
@@ -145,7 +146,7 @@ impl Sight {
         let point = Bounds { min: from.at, max: from.at };
         let mut best = (range.squared(), u32::MAX);
         let mut leaves = 0;
-        self.search(point, Some(from.alliance), best.0, |blips| {
+        self.search(point, Some(from.alliance as u8), best.0, |blips| {
             for other in blips {
                 let [x, y] = [0, 1].map(|axis| other.at[axis].wrapping_sub(from.at[axis]));
                 let squared =
@@ -169,8 +170,8 @@ impl Sight {
         mut visit: impl FnMut(&[Blip]) -> Option<u64>,
     ) {
         let (mut walk, mut reach) = (Walk::new(self, from, except), Some(reach));
-        while let Some(blips) = reach.and_then(|reach| walk.next_leaf(reach)) {
-            reach = visit(&self.blips[blips]);
+        while let Some(leaf) = reach.and_then(|reach| walk.next_leaf(reach)) {
+            reach = visit(self.blips_of(leaf));
         }
     }
 
@@ -195,15 +196,15 @@ impl<'a> Walk<'a> {
         Self { sight, from, except, waiting: [0; MAX_DEPTH], depth: 1 }
     }
 
-    /// The blips of the next leaf that is within this squared distance.
-    fn next_leaf(&mut self, reach: u64) -> Option<Range<usize>> {
+    /// The next leaf that is within this squared distance.
+    fn next_leaf(&mut self, reach: u64) -> Option<&'a Node> {
         loop {
             self.depth = self.depth.checked_sub(1)?;
             let mut next = self.gap(self.waiting[self.depth]);
             while next.0 <= reach {
                 let node = &self.sight.nodes[next.1 as usize];
                 if node.second_child == 0 {
-                    return Some(node.blips[0] as usize..node.blips[1] as usize);
+                    return Some(node);
                 }
                 let (a, b) = (self.gap(next.1 + 1), self.gap(node.second_child));
                 let (near, far) = if a.0 <= b.0 { (a, b) } else { (b, a) };
@@ -223,11 +224,6 @@ impl<'a> Walk<'a> {
 }
 
 impl Bounds {
-    fn of(blips: &[Blip]) -> Self {
-        let nothing = Self { min: [i32::MAX; 2], max: [i32::MIN; 2] };
-        blips.iter().fold(nothing, |bounds, blip| bounds.union(Self { min: blip.at, max: blip.at }))
-    }
-
     #[inline]
     fn union(self, other: Self) -> Self {
         Self {
@@ -253,7 +249,7 @@ fn squared(x: i32, y: i32) -> u64 {
 
 #[cfg(test)]
 mod tests {
-    use phalanx_engine::{HostRng, Kernels};
+    use phalanx_engine::HostRng;
 
     use super::*;
 
@@ -270,7 +266,7 @@ mod tests {
             let mut coordinate = || Fx::int(rng.between(-spread..=spread)).bits();
             let blips = (0..900).map(|row| {
                 let at = [coordinate(), coordinate()];
-                Blip { at, row, alliance: if row % 50 == 0 { 2 } else { u8::from(at[0] > 0) } }
+                Blip { at, row, alliance: if row % 50 == 0 { 2 } else { i32::from(at[0] > 0) } }
             });
             let (sight, range) = (sight_of(blips.collect()), Fx::int(range));
             for &leaf in sight.leaves() {

@@ -1,11 +1,9 @@
 //! Finding targets for all the ships of a leaf in one walk, with a ship in each lane.
 
-use std::ops::Range;
-
 use phalanx_engine::Kernels;
 use phalanx_engine::math::Fx;
 
-use super::{Blip, LEAF_SHIPS, Leaf, MAX_LEAVES, Sight, Walk, squared};
+use super::{Blip, Bounds, LEAF_SHIPS, Leaf, MAX_LEAVES, Node, Sight, Walk, squared};
 use crate::lanes::{self, Kernel, Lanes};
 
 /// Once every ship has an enemy in range, they settle for the nearest in this many leaves.
@@ -120,35 +118,44 @@ impl Party {
                 (&ships[usize::from(self.places[seeker])], self.ranges[seeker].bits());
             let shift = (range.ilog2() + 1).saturating_sub(RANGE_BITS);
             [self.x[seeker], self.y[seeker]] = ship.at;
-            (self.alliance[seeker], self.shift[seeker]) = (ship.alliance.into(), shift as i32);
+            (self.alliance[seeker], self.shift[seeker]) = (ship.alliance, shift as i32);
             (self.nearest[seeker], self.enemy[seeker]) = (((range >> shift) + 1).pow(2), -1);
         }
     }
 
     /// Looks at some ships, and says whether every seeker now has an enemy.
     #[inline(always)]
-    fn meet<L: Lanes>(&mut self, zero: L, sight: &Sight, others: Range<usize>) -> bool {
+    fn meet<L: Lanes>(&mut self, zero: L, sight: &Sight, leaf: &Node) -> bool {
+        let (others, Bounds { min, max }) = (sight.blips_of(leaf), leaf.bounds);
         let mut all_have_one = true;
         for at in (0..self.count).step_by(L::COUNT) {
             let (x, y) = (zero.load(&self.x[at..]), zero.load(&self.y[at..]));
             let (alliance, shift) = (zero.load(&self.alliance[at..]), zero.load(&self.shift[at..]));
             let (far, none) = (zero.all(1 << RANGE_BITS), zero.all(i32::MAX));
-            // A distance with a place below it, so that one `min` keeps both.
-            let mut best = none;
-            for (place, other) in (0..LEAF_SHIPS as i32).zip(&sight.blips[others.clone()]) {
-                let across = (x - zero.all(other.at[0])).abs().shr_each(shift).min(far);
-                let up = (y - zero.all(other.at[1])).abs().shr_each(shift).min(far);
-                let rank = ((across * across + up * up) << PLACE_BITS) + zero.all(place);
-                best = best.min(none.when(alliance.is(other.alliance.into()), rank));
-            }
-            let (nearest, enemy) = (zero.load(&self.nearest[at..]), zero.load(&self.enemy[at..]));
-            let is_nearer = (best >> PLACE_BITS).is_below(nearest);
-            let place = (best & zero.all(LEAF_SHIPS as i32 - 1)) + zero.all(others.start as i32);
-            let (nearest, enemy) =
-                ((best >> PLACE_BITS).when(is_nearer, nearest), place.when(is_nearer, enemy));
-            nearest.store(&mut self.nearest[at..]);
-            enemy.store(&mut self.enemy[at..]);
+            let (nearest, mut enemy) =
+                (zero.load(&self.nearest[at..]), zero.load(&self.enemy[at..]));
             let seeks = zero.places().is_below(zero.all((self.count - at) as i32));
+            let across = (zero.all(min[0]) - x).max(x - zero.all(max[0])).max(zero);
+            let up = (zero.all(min[1]) - y).max(y - zero.all(max[1])).max(zero);
+            let (across, up) = (across.shr_each(shift).min(far), up.shr_each(shift).min(far));
+            // No ship is nearer than its leaf's box.
+            if L::any(seeks & (across * across + up * up).is_below(nearest)) {
+                // A distance with a place below it, so that one `min` keeps both.
+                let (mut best, mut place) = (none, zero);
+                for other in others {
+                    let across = (x - zero.all(other.at[0])).abs().shr_each(shift).min(far);
+                    let up = (y - zero.all(other.at[1])).abs().shr_each(shift).min(far);
+                    let rank = ((across * across + up * up) << PLACE_BITS) + place;
+                    best = best.min(none.when(alliance.is(other.alliance), rank));
+                    place = place + zero.all(1);
+                }
+                let is_nearer = (best >> PLACE_BITS).is_below(nearest);
+                let place =
+                    (best & zero.all(LEAF_SHIPS as i32 - 1)) + zero.all(leaf.blips[0] as i32);
+                enemy = place.when(is_nearer, enemy);
+                (best >> PLACE_BITS).min(nearest).store(&mut self.nearest[at..]);
+                enemy.store(&mut self.enemy[at..]);
+            }
             all_have_one &= !L::any(seeks & enemy.is(-1));
         }
         all_have_one

@@ -17,22 +17,28 @@ const SLIP_TICKS: i32 = 20;
 /// How near an unarmed ship that sweeps comes to an enemy.
 const UNARMED_GAP: Fx = Fx::int(500);
 
-/// A block of ships. Lengths are in the bits of an `Fx`.
+/// What a block of ships has in its columns. Lengths are in the bits of an `Fx`.
+pub(super) struct Given<'a> {
+    pub(super) x: &'a Cells,
+    pub(super) y: &'a Cells,
+    pub(super) goal_x: &'a Cells,
+    pub(super) goal_y: &'a Cells,
+    pub(super) push_x: &'a Cells,
+    pub(super) push_y: &'a Cells,
+    pub(super) crowding: &'a Cells,
+}
+
+/// What must be laid out for them, and what becomes of them.
 pub(super) struct Movers {
     pub(super) x: Cells,
     pub(super) y: Cells,
     pub(super) frustration: Cells,
     pub(super) outcome: Cells,
     pub(super) duty: Cells,
-    pub(super) goal_x: Cells,
-    pub(super) goal_y: Cells,
     /// Its quarry if it attacks, and otherwise what its gun is on.
     pub(super) has_enemy: Cells,
     pub(super) enemy_x: Cells,
     pub(super) enemy_y: Cells,
-    pub(super) push_x: Cells,
-    pub(super) push_y: Cells,
-    pub(super) crowding: Cells,
     pub(super) stride: Cells,
     pub(super) radius: Cells,
     pub(super) range: Cells,
@@ -67,8 +73,8 @@ struct Acts<M> {
     is_unmoved: M,
 }
 
-impl Movers {
-    pub(super) const NONE: Self = {
+impl Default for Movers {
+    fn default() -> Self {
         let none = [0; BLOCK];
         Self {
             x: none,
@@ -76,38 +82,41 @@ impl Movers {
             frustration: none,
             outcome: none,
             duty: none,
-            goal_x: none,
-            goal_y: none,
             has_enemy: none,
             enemy_x: none,
             enemy_y: none,
-            push_x: none,
-            push_y: none,
-            crowding: none,
             stride: none,
             radius: none,
             range: none,
         }
-    };
+    }
+}
 
+impl Movers {
     /// Moves the first `count`. It is false if none has an outcome.
     #[inline(always)]
-    pub(super) fn advance<L: Lanes>(&mut self, zero: L, count: usize, is_contested: bool) -> bool {
+    pub(super) fn advance<L: Lanes>(
+        &mut self,
+        zero: L,
+        given: &Given<'_>,
+        count: usize,
+        is_contested: bool,
+    ) -> bool {
         let mut has_news = false;
         for at in (0..count.min(BLOCK)).step_by(L::COUNT) {
-            let (x, y) = (zero.load(&self.x[at..]), zero.load(&self.y[at..]));
+            let (x, y) = (zero.load(&given.x[at..]), zero.load(&given.y[at..]));
             let (duty, has_enemy) =
                 (zero.load(&self.duty[at..]), zero.load(&self.has_enemy[at..]).is(1));
             let (attacks, advances) =
                 (duty.is(Duty::Attack as i32), duty.is(Duty::AttackMove as i32));
             let sweeps = duty.is(Duty::Sweep as i32);
             let fights = has_enemy & (attacks | advances | sweeps);
-            let to_x = zero.load(&self.enemy_x[at..]).when(fights, zero.load(&self.goal_x[at..]));
-            let to_y = zero.load(&self.enemy_y[at..]).when(fights, zero.load(&self.goal_y[at..]));
+            let to_x = zero.load(&self.enemy_x[at..]).when(fights, zero.load(&given.goal_x[at..]));
+            let to_y = zero.load(&self.enemy_y[at..]).when(fights, zero.load(&given.goal_y[at..]));
             let ship = Mover {
                 heading: Heading::of(to_x - x, to_y - y),
-                push: Heading::of(zero.load(&self.push_x[at..]), zero.load(&self.push_y[at..])),
-                crowding: zero.load(&self.crowding[at..]),
+                push: Heading::of(zero.load(&given.push_x[at..]), zero.load(&given.push_y[at..])),
+                crowding: zero.load(&given.crowding[at..]),
                 stride: zero.load(&self.stride[at..]),
                 radius: zero.load(&self.radius[at..]),
                 range: zero.load(&self.range[at..]),

@@ -4,14 +4,14 @@ mod kernel;
 
 use std::ops::Range;
 
-use kernel::{Movers, Outcome};
+use kernel::{Given, Movers, Outcome};
 use phalanx_engine::math::Fx;
 
 use super::outboxes::{Outbox, Outboxes};
-use super::separation::Push;
+use super::separation::Pushes;
 use super::{CHUNK, Phase, chunks};
 use crate::jobs::{NO_ROW, Results};
-use crate::lanes::{self, BLOCK, Kernel, Lanes};
+use crate::lanes::{self, BLOCK, Cells, Kernel, Lanes};
 use crate::stats::Stats;
 use crate::world::{Duty, ShipColumns};
 
@@ -19,6 +19,8 @@ use crate::world::{Duty, ShipColumns};
 pub(super) struct Effects {
     finished: Vec<u32>,
     at_gates: Vec<u32>,
+    /// Kept, since to clear them would be much of a small planet's work.
+    cells: Option<Box<(Movers, [Cells; 7])>>,
 }
 
 impl Outbox for Effects {
@@ -28,9 +30,9 @@ impl Outbox for Effects {
     }
 }
 
-pub(super) fn is_at_rest(ships: &ShipColumns, pushes: &[Push]) -> bool {
-    let mut rows = ships.duty.iter().zip(pushes);
-    rows.all(|(&duty, push)| duty < Duty::Idle || (duty == Duty::Idle && push.offset == [0; 2]))
+pub(super) fn is_at_rest(ships: &ShipColumns, pushes: &Pushes) -> bool {
+    let mut rows = ships.duty.iter().zip(pushes.x.iter().zip(&pushes.y));
+    rows.all(|(&duty, push)| duty < Duty::Idle || (duty == Duty::Idle && push == (&0, &0)))
 }
 
 /// Moves every ship. Returns the rows of the travellers that have reached a wormhole.
@@ -38,7 +40,7 @@ pub(super) fn advance(
     Phase { cx, stats, jobs }: Phase<'_>,
     ships: &mut ShipColumns,
     aims: &[u32],
-    pushes: &[Push],
+    pushes: &Pushes,
     effects: &mut Outboxes<Effects>,
 ) -> Vec<u32> {
     let (mut x, mut y) = (ships.x.successor(), ships.y.successor());
@@ -71,7 +73,7 @@ struct Scene<'a> {
     /// As the tick found them.
     ships: &'a ShipColumns,
     aims: &'a [u32],
-    pushes: &'a [Push],
+    pushes: &'a Pushes,
 }
 
 struct Task<'a> {
@@ -89,38 +91,49 @@ impl Kernel for Task<'_> {
     #[inline(always)]
     fn run<L: Lanes>(self, zero: L) {
         let Self { scene, rows, x, y, frustration, effects } = self;
-        let mut movers = Movers::NONE;
+        let Effects { finished, at_gates, cells } = effects;
+        let (movers, spares) =
+            &mut **cells.get_or_insert_with(|| Box::new((Movers::default(), [[0; BLOCK]; 7])));
         let blocks =
             x.chunks_mut(BLOCK).zip(y.chunks_mut(BLOCK)).zip(frustration.chunks_mut(BLOCK));
         for (first, ((x, y), frustration)) in rows.step_by(BLOCK).zip(blocks) {
-            scene.lay_out(first..first + x.len(), &mut movers);
+            let given = scene.given(first, spares);
+            scene.lay_out(first..first + x.len(), movers);
             lanes::lay_out(&mut movers.frustration, frustration, i32::from);
-            let has_news = movers.advance(zero, x.len(), scene.jobs.contested);
+            let has_news = movers.advance(zero, &given, x.len(), scene.jobs.contested);
             lanes::take_back(x, &movers.x, Fx::from_bits);
             lanes::take_back(y, &movers.y, Fx::from_bits);
             lanes::take_back(frustration, &movers.frustration, |ticks| ticks as u8);
             let outcomes = &movers.outcome[..if has_news { x.len() } else { 0 }];
             for (row, &outcome) in (first as u32..).zip(outcomes) {
-                effects.finished.extend((outcome == Outcome::Finished as i32).then_some(row));
-                effects.at_gates.extend((outcome == Outcome::AtGate as i32).then_some(row));
+                finished.extend((outcome == Outcome::Finished as i32).then_some(row));
+                at_gates.extend((outcome == Outcome::AtGate as i32).then_some(row));
             }
         }
     }
 }
 
-impl Scene<'_> {
+impl<'a> Scene<'a> {
+    #[inline(always)]
+    fn given(self, first: usize, spares: &'a mut [Cells; 7]) -> Given<'a> {
+        let (Self { ships, pushes, .. }, [x, y, goal_x, goal_y, push_x, push_y, crowding]) =
+            (self, spares);
+        Given {
+            x: lanes::block(&ships.x[first..], x),
+            y: lanes::block(&ships.y[first..], y),
+            goal_x: lanes::block(&ships.goal_x[first..], goal_x),
+            goal_y: lanes::block(&ships.goal_y[first..], goal_y),
+            push_x: lanes::block(&pushes.x[first..], push_x),
+            push_y: lanes::block(&pushes.y[first..], push_y),
+            crowding: lanes::block(&pushes.crowding[first..], crowding),
+        }
+    }
+
     #[inline(always)]
     fn lay_out(self, rows: Range<usize>, movers: &mut Movers) {
-        let Self { stats, jobs, ships, aims, pushes } = self;
+        let Self { stats, jobs, ships, aims, .. } = self;
         let (x, y, duties) = (&*ships.x, &*ships.y, &ships.duty[rows.clone()]);
-        lanes::lay_out(&mut movers.x, &x[rows.clone()], Fx::bits);
-        lanes::lay_out(&mut movers.y, &y[rows.clone()], Fx::bits);
-        lanes::lay_out(&mut movers.goal_x, &ships.goal_x[rows.clone()], Fx::bits);
-        lanes::lay_out(&mut movers.goal_y, &ships.goal_y[rows.clone()], Fx::bits);
         lanes::lay_out(&mut movers.duty, duties, |duty| duty as i32);
-        lanes::lay_out(&mut movers.push_x, &pushes[rows.clone()], |push| push.offset[0]);
-        lanes::lay_out(&mut movers.push_y, &pushes[rows.clone()], |push| push.offset[1]);
-        lanes::lay_out(&mut movers.crowding, &pushes[rows.clone()], |push| push.crowding);
         let figures = [&mut movers.stride, &mut movers.radius, &mut movers.range];
         stats.lay_out(&ships.kind[rows.clone()], figures, |it| [it.stride, it.radius, it.range]);
 
@@ -138,10 +151,7 @@ impl Scene<'_> {
         }
         lanes::lay_out(&mut movers.has_enemy, enemies, |enemy| (enemy != NO_ROW).into());
         if enemies.iter().fold(false, |any, &enemy| any | (enemy != NO_ROW)) {
-            // One with no enemy reads the last ship, which is cheaper than a branch.
-            let last = x.len().min(y.len()).saturating_sub(1);
-            lanes::lay_out(&mut movers.enemy_x, enemies, |row| x[last.min(row as usize)].bits());
-            lanes::lay_out(&mut movers.enemy_y, enemies, |row| y[last.min(row as usize)].bits());
+            lanes::fetch([&mut movers.enemy_x, &mut movers.enemy_y], [x, y], enemies);
         }
     }
 }

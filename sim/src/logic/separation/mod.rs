@@ -11,14 +11,14 @@ use kernel::{Among, Neighbours, Overlap, Probe};
 use phalanx_engine::TickCtx;
 use phalanx_engine::math::{Fx, Vec2};
 
-use super::chunks;
+use super::{CHUNK, chunks};
 use crate::SpaceWar;
 use crate::jobs::crowd::{self, Crowd};
 use crate::jobs::{CELL, Grid, Members, tag};
 use crate::lanes::{self, Kernel, Lanes};
 use crate::limits::MAX_SHIPS;
 use crate::stats::{SIZE_CLASSES, Stats};
-use crate::world::{Duty, ShipColumns};
+use crate::world::{Duty, Run, ShipColumns};
 
 /// A light overlap is undone by about twice this many 256ths in a tick. More would make a packed
 /// crowd shiver.
@@ -31,13 +31,14 @@ const MAX_PUSH: i64 = 1 << 27;
 const _: () = assert!(SIZE_CLASSES as i64 * MAX_PUSH < 1 << 30, "a push must have a heading");
 const _: () = assert!(MAX_SHIPS <= 1 << 22, "a tag and the salt must add up in 31 bits");
 
-/// What a ship's neighbours do to it.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Push {
+/// What each ship's neighbours do to it, by row.
+#[derive(Default)]
+pub(super) struct Pushes {
     /// In the bits of an `Fx`.
-    pub(super) offset: [i32; 2],
+    pub(super) x: Vec<i32>,
+    pub(super) y: Vec<i32>,
     /// How deep it is in them, summed. One neighbour on the same spot gives 256.
-    pub(super) crowding: i32,
+    pub(super) crowding: Vec<i32>,
 }
 
 #[derive(Default)]
@@ -45,14 +46,19 @@ pub(super) struct Separation {
     crowd: Crowd,
     /// For each of the crowd's classes, by entry.
     overlaps: [Vec<Overlap<i32>>; SIZE_CLASSES],
-    /// By row.
-    pub(super) pushes: Vec<Push>,
+    pub(super) pushes: Pushes,
 }
 
 impl Separation {
-    pub(super) fn run(&mut self, cx: &TickCtx<'_, SpaceWar>, stats: &Stats, ships: &ShipColumns) {
+    pub(super) fn run(
+        &mut self,
+        cx: &TickCtx<'_, SpaceWar>,
+        stats: &Stats,
+        ships: &ShipColumns,
+        runs: &[Run],
+    ) {
         let Self { crowd, overlaps, pushes } = self;
-        cx.jobs(&(stats, ships)).small(true).job("crowd", crowd, crowd::job).run();
+        cx.jobs(&(stats, ships, runs)).small(true).job("crowd", crowd, crowd::job).run();
         let salt = (cx.rng("separation", 0).next_u32() >> 2).cast_signed();
         for (class, overlaps) in crowd.classes().zip(overlaps.iter_mut()) {
             let (neighbours, entries) =
@@ -63,8 +69,11 @@ impl Separation {
                 lanes::run(cx.kernels(), Among { neighbours, first, overlaps });
             });
         }
-        pushes.resize(ships.key.len(), Push::default());
-        cx.each("push", chunks(pushes), |(rows, pushes)| {
+        let Pushes { x, y, crowding } = pushes;
+        [&mut *x, y, crowding].into_iter().for_each(|column| column.resize(ships.key.len(), 0));
+        let tasks = chunks(x).zip(y.chunks_mut(CHUNK).zip(crowding.chunks_mut(CHUNK)));
+        cx.each("push", tasks, |((rows, x), (y, crowding))| {
+            let pushes = [x, y, crowding];
             lanes::run(cx.kernels(), Gather { stats, ships, crowd, overlaps, salt, rows, pushes });
         });
     }
@@ -78,7 +87,8 @@ struct Gather<'a> {
     overlaps: &'a [Vec<Overlap<i32>>],
     salt: i32,
     rows: Range<usize>,
-    pushes: &'a mut [Push],
+    /// The columns of [`Pushes`].
+    pushes: [&'a mut [i32]; 3],
 }
 
 impl Kernel for Gather<'_> {
@@ -86,8 +96,8 @@ impl Kernel for Gather<'_> {
 
     #[inline(always)]
     fn run<L: Lanes>(self, zero: L) {
-        let Self { stats, ships, crowd, overlaps, salt, rows: chunk, pushes } = self;
-        pushes.fill(Push::default());
+        let Self { stats, ships, crowd, overlaps, salt, rows: chunk, mut pushes } = self;
+        pushes.iter_mut().for_each(|column| column.fill(0));
         for (place, (class, overlaps)) in crowd.classes().zip(overlaps).enumerate() {
             let from = class.members.partition_point(|it| it.rows.end <= chunk.start);
             let members = class.members[from..].iter().zip(&class.grid.firsts[from..]);
@@ -100,29 +110,30 @@ impl Kernel for Gather<'_> {
                 if is_fixed || stats.kind(ships.kind[rows.start]).stride == Fx::ZERO {
                     continue;
                 }
-                let pushes = &mut pushes[rows.start - chunk.start..rows.end - chunk.start];
-                let entries = &class.grid.places[first + rows.start - all.start..];
-                let spring = Spring::new(&class.grid, 2 * class.grid.units(*radius).max(1));
+                let some = rows.start - chunk.start..rows.end - chunk.start;
+                let [x, y, crowding] = pushes.each_mut().map(|column| &mut column[some.clone()]);
+                let entries = &class.grid.places[first + rows.start - all.start..][..x.len()];
                 // A loop that only fetches waits for many misses of the cache at once.
-                for (push, &entry) in pushes.iter_mut().zip(entries) {
-                    let Overlap { x, y, depth } = overlaps[entry as usize];
-                    *push = Push { offset: [x, y], crowding: depth };
+                for place in 0..x.len() {
+                    let overlap = overlaps[entries[place] as usize];
+                    (x[place], y[place], crowding[place]) = (overlap.x, overlap.y, overlap.depth);
                 }
-                for push in pushes.iter_mut() {
-                    let Push { offset: [x, y], crowding: depth } = std::mem::take(push);
-                    spring.add(push, Overlap { x, y, depth });
+                let spring = Spring::new(&class.grid, 2 * class.grid.units(*radius).max(1));
+                for ((x, y), crowding) in x.iter_mut().zip(&mut *y).zip(&mut *crowding) {
+                    [*x, *y, *crowding] = spring.push(Overlap { x: *x, y: *y, depth: *crowding });
                 }
                 for larger in crowd.classes().skip(place + 1) {
                     let (grid, neighbours) =
                         (&larger.grid, Neighbours { grid: &larger.grid, salt });
                     let radius = grid.units(*radius).max(1);
                     let spring = Spring::new(grid, radius + CELL / 2);
-                    for (row, push) in rows.clone().zip(pushes.iter_mut()) {
-                        let (x, y) = grid.locate(Vec2::new(ships.x[row], ships.y[row]));
-                        spring.add(
-                            push,
-                            neighbours.of_one(zero, Probe { tag: tag(row, radius), x, y }),
-                        );
+                    for (place, row) in rows.clone().enumerate() {
+                        let at = grid.locate(Vec2::new(ships.x[row], ships.y[row]));
+                        let probe = Probe { tag: tag(row, radius), x: at.0, y: at.1 };
+                        let [across, up, depth] = spring.push(neighbours.of_one(zero, probe));
+                        x[place] += across;
+                        y[place] += up;
+                        crowding[place] += depth;
                     }
                 }
             }
@@ -134,25 +145,38 @@ impl Kernel for Gather<'_> {
 #[derive(Clone, Copy)]
 struct Spring {
     /// 2^24 over the square of that distance.
-    inverse: i64,
-    /// Bits of an `Fx` for an overlap of 2^32.
-    rate: i64,
+    inverse: u32,
+    /// Bits of an `Fx` for an overlap of one: the whole ones, and the rest in 2^32nds.
+    rate: (u32, u32),
+    /// An overlap at which the whole bits alone come to the greatest push.
+    enough: u32,
 }
 
 impl Spring {
     #[inline(always)]
     fn new(grid: &Grid, contact: i32) -> Self {
-        let inverse = i64::from((1 << 24) / (contact * contact));
-        Self { inverse, rate: inverse * STIFFNESS * grid.side.wide() / i64::from(CELL) }
+        let inverse = (1 << 24) / (contact * contact) as u32;
+        let rate = i64::from(inverse) * STIFFNESS * grid.side.wide() / i64::from(CELL);
+        let whole = (rate >> 32) as u32;
+        Self {
+            inverse,
+            rate: (whole, rate as u32),
+            enough: MAX_PUSH as u32 >> whole.max(1).ilog2(),
+        }
     }
 
+    /// A row of [`Pushes`]. No factor is wider than 32 bits, so a loop over it vectorises.
     #[inline(always)]
-    fn add(self, push: &mut Push, overlap: Overlap<i32>) {
-        for (offset, sum) in push.offset.iter_mut().zip([overlap.x, overlap.y]) {
-            let more = i64::from(sum).wrapping_mul(self.rate) / (1 << 32);
-            *offset = offset.wrapping_add(more.clamp(-MAX_PUSH, MAX_PUSH) as i32);
-        }
-        let depth = i64::from(overlap.depth).wrapping_mul(self.inverse) >> 16;
-        push.crowding = push.crowding.wrapping_add(depth.min(1 << 16) as i32);
+    fn push(self, overlap: Overlap<i32>) -> [i32; 3] {
+        let times = |a: u32, b: u32| u64::from(a).wrapping_mul(b.into());
+        let offset = |sum: i32| {
+            let (size, (whole, part)) = (sum.unsigned_abs(), self.rate);
+            let size = (size.min(self.enough).wrapping_mul(whole))
+                .wrapping_add((times(size, part) >> 32) as u32)
+                .min(MAX_PUSH as u32) as i32;
+            if sum < 0 { size.wrapping_neg() } else { size }
+        };
+        let depth = (times(overlap.depth as u32, self.inverse) >> 16) as i32;
+        [offset(overlap.x), offset(overlap.y), depth.min(1 << 16)]
     }
 }

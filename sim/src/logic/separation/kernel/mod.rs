@@ -1,12 +1,11 @@
 //! The sums of ships' overlaps with their neighbours.
 
+mod slide;
+
 use std::ops::Range;
 
-use crate::jobs::{CELL, Grid};
+use crate::jobs::{CELL, Grid, MAX_NEIGHBOURS};
 use crate::lanes::{Kernel, Lanes, MAX_LANES};
-
-/// The most neighbours that a ship looks at in one row of cells.
-const MAX_NEIGHBOURS: usize = 24;
 
 /// Multiplying by it spreads small differences over all the high bits.
 const SCRAMBLE: i32 = 0x9E37_79B9_u32.cast_signed();
@@ -18,6 +17,25 @@ pub(super) struct Probe<L> {
     pub(super) tag: L,
     pub(super) x: L,
     pub(super) y: L,
+}
+
+/// How a ship lies to another.
+struct Pair<L> {
+    /// From the other to it, as far as a cell.
+    x: L,
+    y: L,
+    squared: L,
+    /// The squared distance of contact. Under a quarter of it, an overlap is deep.
+    limit: L,
+}
+
+impl<L: Lanes> Probe<L> {
+    #[inline(always)]
+    fn with(self, other: Self) -> Pair<L> {
+        let (x, y) = ((self.x - other.x).within(CELL), (self.y - other.y).within(CELL));
+        let contact = (self.tag & x.all(255)) + (other.tag & x.all(255));
+        Pair { x, y, squared: x * x + y * y, limit: contact * contact }
+    }
 }
 
 /// Sums over neighbours. Radii are at most half a cell, so 72 neighbours fit in 32 bits.
@@ -102,65 +120,15 @@ impl Neighbours<'_> {
         Overlap { x: sum.x.sum(), y: sum.y.sum(), depth: sum.depth.sum() }
     }
 
-    /// The same for consecutive entries, with one in each lane. Their neighbours are nearly
-    /// consecutive too, so sliding the lanes along the grid soon passes them all. `None` if it
-    /// would not, as in a heap or at a crowd's edge.
-    #[inline(always)]
-    fn of_several<L: Lanes>(self, zero: L, first: usize, out: &mut [Overlap<i32>]) -> Option<()> {
-        let Grid { slots, starts, pitch, mask, .. } = self.grid;
-        let (own, pitch, middle) = (&slots[first..first + out.len()], *pitch as i32, out.len() / 2);
-        if own[0] <= pitch || own[own.len() - 1] + pitch >= *mask as i32 {
-            return None;
-        }
-        let (probe, mut sum) =
-            (self.entries(zero, first), Overlap { x: zero, y: zero, depth: zero });
-        let is_used = zero.places().is_below(zero.all(out.len() as i32));
-        for row in [-pitch, 0, pitch] {
-            let centre = zero.load(&slots[first..]) + zero.all(row);
-            // In its own row each lane starts at itself, which it leaves out.
-            let (mut behind, mut ahead) = match row {
-                0 => (first, first + 1),
-                _ => [starts[(own[middle] + row) as usize] as usize - middle; 2].into(),
-            };
-            loop {
-                let gap = zero.load(&slots[ahead..]) - centre;
-                let is_not_past = is_used & gap.is_below(zero.all(2));
-                if !L::any(is_not_past) {
-                    break;
-                } else if ahead - behind == MAX_NEIGHBOURS {
-                    return None;
-                }
-                let counts = is_not_past & zero.all(-2).is_below(gap);
-                self.meet(probe, self.entries(zero, ahead), counts, &mut sum);
-                ahead += 1;
-            }
-            loop {
-                let gap = zero.load(&slots[behind - 1..]) - centre;
-                let is_not_past = is_used & zero.all(-2).is_below(gap);
-                if !L::any(is_not_past) {
-                    break;
-                } else if ahead - behind == MAX_NEIGHBOURS {
-                    return None;
-                }
-                behind -= 1;
-                let counts = is_not_past & gap.is_below(zero.all(2));
-                self.meet(probe, self.entries(zero, behind), counts, &mut sum);
-            }
-        }
-        sum.store(out);
-        Some(())
-    }
-
     /// The same where there are so few ships that it is quickest to meet them all.
     #[inline(always)]
     fn of_few<L: Lanes>(self, zero: L, first: usize, out: &mut [Overlap<i32>]) {
-        let Grid { tags, x, y, .. } = self.grid;
+        let (Grid { tags, x, y, .. }, all) = (self.grid, self.grid.entries());
         let (probe, mut sum) =
             (self.entries(zero, first), Overlap { x: zero, y: zero, depth: zero });
-        let is_used = zero.places().is_below(zero.all(out.len() as i32));
-        for it in self.grid.entries() {
-            let other = Probe { tag: zero.all(tags[it]), x: zero.all(x[it]), y: zero.all(y[it]) };
-            self.meet(probe, other, is_used & !other.tag.equals(probe.tag), &mut sum);
+        for (&tag, (&x, &y)) in tags[all.clone()].iter().zip(x[all.clone()].iter().zip(&y[all])) {
+            let other = Probe { tag: zero.all(tag), x: zero.all(x), y: zero.all(y) };
+            self.meet(probe, other, !other.tag.equals(probe.tag), &mut sum);
         }
         sum.store(out);
     }
@@ -184,13 +152,11 @@ impl Neighbours<'_> {
         counts: L::Mask,
         sum: &mut Overlap<L>,
     ) {
-        let (zero, byte) = (ship.x.all(0), ship.x.all(255));
-        let (mut x, mut y) = ((ship.x - other.x).within(CELL), (ship.y - other.y).within(CELL));
-        let contact = (ship.tag & byte) + (other.tag & byte);
-        let (squared, limit) = (x * x + y * y, contact * contact);
-        let depth = (limit - squared).max(zero).when(counts, zero);
+        let (zero, Pair { mut x, mut y, squared, limit }) = (ship.x.all(0), ship.with(other));
+        let limit = limit.when(counts, zero);
+        let depth = (limit - squared).max(zero);
         let mut weight = depth;
-        if L::any(counts & !(limit >> 2).is_below(squared)) {
+        if L::any((squared << 2).is_below(limit)) {
             // Doubling a short offset stands in for dividing by its length.
             for shift in [2, 4, 6] {
                 weight = (weight << 1).when(squared.is_below(limit >> shift), weight);

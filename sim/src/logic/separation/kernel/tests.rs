@@ -15,8 +15,12 @@ pub(super) fn check(
     for (ship, overlap) in (first..).zip(overlaps) {
         let (noise, mut sum) =
             ((grid.tags[ship] + salt).wrapping_mul(SCRAMBLE), Overlap::default());
-        let near =
-            grid.runs((grid.x[ship], grid.y[ship])).into_iter().flat_map(|it| window(it, noise));
+        let near = if grid.entries().len() <= MAX_NEIGHBOURS {
+            [grid.entries(), 0..0, 0..0]
+        } else {
+            grid.runs((grid.x[ship], grid.y[ship]))
+        };
+        let near = near.into_iter().flat_map(|it| window(it, noise));
         for other in near.filter(|&other| grid.row(other) != grid.row(ship)) {
             let [x, y] = [&grid.x, &grid.y].map(|it| (it[ship] - it[other]).clamp(-CELL, CELL));
             let (squared, limit) =

@@ -1,0 +1,91 @@
+//! The overlaps of consecutive entries, with one in each lane. Their neighbours are nearly
+//! consecutive too, so sliding the lanes along the grid soon passes them all.
+
+use std::ops::Range;
+
+use super::{MAX_NEIGHBOURS, Neighbours, Overlap, Pair, Probe};
+use crate::jobs::{CELL, Grid};
+use crate::lanes::{Lanes, MAX_LANES};
+
+/// The entries at which the first lane stops. No lane meets a ship twice, or itself. What else it
+/// meets is outside its nine cells, and so too far away to count.
+type Slides = [Range<usize>; 4];
+
+impl Neighbours<'_> {
+    /// `None` if sliding would not do, as in a heap or at the table's edge.
+    #[inline(always)]
+    pub(super) fn of_several<L: Lanes>(
+        self,
+        zero: L,
+        first: usize,
+        out: &mut [Overlap<i32>],
+    ) -> Option<()> {
+        let (ship, Grid { tags, x, y, .. }) = (self.entries(zero, first), self.grid);
+        let slides = self.slides(ship, first, out.len())?;
+        let none = Overlap { x: zero, y: zero, depth: zero };
+        // Deep overlaps are rare, and this loop is twice as fast for having no test in it.
+        let (mut sum, mut deepest) = (none, zero);
+        for slide in &slides {
+            let cells = slide.start..slide.end + L::COUNT - 1;
+            let (tags, x, y) = (&tags[cells.clone()], &x[cells.clone()], &y[cells]);
+            let points = x.windows(L::COUNT).zip(y.windows(L::COUNT));
+            for (tag, (x, y)) in tags.windows(L::COUNT).zip(points) {
+                let other = Probe { tag: zero.load(tag), x: zero.load(x), y: zero.load(y) };
+                let Pair { x, y, squared, limit } = ship.with(other);
+                let depth = (limit - squared).max(zero);
+                deepest = deepest.max(limit - (squared << 2));
+                sum = Overlap {
+                    x: sum.x + x * depth,
+                    y: sum.y + y * depth,
+                    depth: sum.depth + depth,
+                };
+            }
+        }
+        if L::any(zero.is_below(deepest)) {
+            sum = none;
+            for stop in slides.into_iter().flatten() {
+                self.meet(ship, self.entries(zero, stop), zero.is(0), &mut sum);
+            }
+        }
+        sum.store(out);
+        Some(())
+    }
+
+    #[inline(always)]
+    fn slides<L: Lanes>(self, ship: Probe<L>, first: usize, count: usize) -> Option<Slides> {
+        if L::COUNT < 4 {
+            return None;
+        }
+        let (zero, Grid { starts, pitch, mask, .. }) = (ship.x.all(0), self.grid);
+        let (column, row) = (ship.x >> CELL.ilog2(), ship.y >> CELL.ilog2());
+        let slot = (row * zero.all(*pitch as i32) + column) & zero.all(*mask as i32);
+        let (mut slots, pitch) = ([0; MAX_LANES], *pitch as usize);
+        slot.store(&mut slots);
+        // The entries of the first two slots come again after the last.
+        if slots[0] as usize <= pitch + 2 {
+            return None;
+        }
+        let (starts, length) = (bytemuck::cast_slice(starts), starts.len() - 2 * pitch);
+        let rows = [&starts[..length], &starts[pitch..][..length], &starts[2 * pitch..][..length]];
+        let last = length.checked_sub(L::COUNT + 2)?;
+        // Of four starts in a row, the first begins a ship's three cells and the last ends them.
+        let (mut least, mut most) = ([zero.all(i32::MAX); 3], [zero; 3]);
+        for (lane, &slot) in (0..L::COUNT as i32).zip(&slots[..count]) {
+            let left = Some((slot as usize).wrapping_sub(pitch + 1)).filter(|&it| it <= last)?;
+            for row in 0..3 {
+                let stops = zero.load(&rows[row][left..]) - zero.all(lane);
+                (least[row], most[row]) = (least[row].min(stops), most[row].max(stops));
+            }
+        }
+        let [mut from, mut to] = [[[0; MAX_LANES]; 3]; 2];
+        for row in 0..3 {
+            least[row].store(&mut from[row]);
+            most[row].store(&mut to[row]);
+        }
+        let [below, own, above] = [0, 1, 2].map(|it| from[it][0] as usize..to[it][3] as usize);
+        (below.len().max(own.len()).max(above.len()) <= MAX_NEIGHBOURS).then(|| {
+            let (behind, ahead) = (own.start.max(below.end)..first, first + 1..own.end);
+            [below, behind, ahead, above.start.max(own.end)..above.end]
+        })
+    }
+}
