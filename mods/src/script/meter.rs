@@ -80,7 +80,7 @@ fn weigh(value: &Dynamic, depth: usize) -> Result<u64, Trouble> {
     } else if depth > MAX_NESTING {
         Err(format!("lists and maps nest past the limit of {MAX_NESTING}"))
     } else if let Ok(list) = value.as_array_ref() {
-        list.iter().try_fold(8, |sum, item| Ok(sum + weigh(item, depth + 1)?))
+        list.iter().try_fold(16, |sum, item| Ok(sum + weigh(item, depth + 1)?))
     } else if let Ok(map) = value.as_map_ref() {
         map.iter().try_fold(16, |sum, (key, item)| {
             Ok(sum + 6 + key.len() as u64 / 4 + weigh(item, depth + 1)?)
