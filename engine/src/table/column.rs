@@ -44,7 +44,7 @@ scalars!([] u8, [] u16, [] u32, [] u64, [] i32, [] i64, [] Fx, [K: KeyKind] Key<
 #[derive(Clone)]
 pub struct Column<T>(Cells<T>);
 
-/// The tag and the count fill eight bytes, since to copy cells that are out of line stalls.
+/// The tag and the count fill eight bytes, since to copy misaligned cells is slow.
 #[derive(Clone)]
 #[repr(u32)]
 enum Cells<T> {

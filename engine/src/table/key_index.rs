@@ -10,7 +10,8 @@ use crate::Key;
 pub struct KeyIndex {
     lowest: u32,
     shift: u32,
-    /// The first row of each bucket, and then of one more, which is empty.
+    /// The first row of each bucket, and then of one more, which is empty. With a key to a bucket,
+    /// an empty one holds `u32::MAX`.
     starts: Vec<u32>,
 }
 

@@ -72,8 +72,8 @@ pub(crate) struct Members {
 
 impl Grid {
     /// Sorts `members` into cells of this `side`, which is at least half a unit. The table has at
-    /// least `least_slots`. If that is zero and they are few, they are only listed, and have no
-    /// [`runs`](Self::runs).
+    /// least `least_slots`. Zero says that no other ship will look here: then [few](Self::has_few)
+    /// members are only listed, and have no `starts` or [`runs`](Self::runs).
     pub(super) fn rebuild(
         &mut self,
         cx: &JobCtx,
@@ -96,7 +96,7 @@ impl Grid {
         for column in [&mut self.x, &mut self.y, &mut self.tags] {
             column.resize(MAX_LANES + count, BLANK);
         }
-        let repeated = if least_slots == 0 && count <= MAX_NEIGHBOURS {
+        let repeated = if least_slots == 0 && self.has_few() {
             self.list(ships, members);
             0..0
         } else {
@@ -170,6 +170,12 @@ impl Grid {
     #[inline(always)]
     pub(crate) fn row(&self, entry: usize) -> usize {
         (self.tags[entry] >> 8) as usize
+    }
+
+    /// Whether it is quickest for each member to meet all the others.
+    #[inline(always)]
+    pub(crate) fn has_few(&self) -> bool {
+        self.places.len() <= MAX_NEIGHBOURS
     }
 
     /// One for each member.

@@ -78,7 +78,7 @@ pub(crate) fn fetch([across, up]: [&mut Cells; 2], [x, y]: [&[Fx]; 2], rows: &[u
     }
 }
 
-/// The other way round.
+/// Copies cells into a block of a column.
 #[inline(always)]
 pub(crate) fn take_back<T>(column: &mut [T], cells: &Cells, convert: impl Fn(i32) -> T) {
     for (value, &cell) in column.iter_mut().zip(cells) {

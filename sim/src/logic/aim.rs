@@ -25,7 +25,8 @@ pub(super) fn keep_targets(
     });
 }
 
-/// It has no lanes of its own, and is a kernel so that the compiler can give it the processor's.
+/// Aims some rows. It has no lanes of its own, and is a kernel so that the compiler can give it the
+/// processor's.
 struct Keep<'a> {
     stats: &'a Stats,
     jobs: &'a Results,

@@ -1,8 +1,8 @@
 //! A planet: the space in which ships meet.
 
-use phalanx_engine::State;
 use std::sync::Arc;
 
+use phalanx_engine::State;
 use phalanx_engine::math::{Fx, Vec2};
 use phalanx_engine::table::{Table, Traveller};
 

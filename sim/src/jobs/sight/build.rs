@@ -113,8 +113,8 @@ impl Sorter {
     }
 }
 
-/// Finds the bounds of some blips, and their alliance if they have only one. Like [`Locate`], it has
-/// no lanes of its own, and is a kernel so that the compiler can give it the processor's.
+/// Finds the bounds of some blips, and their alliance if they have only one. Each four lanes hold
+/// the fields of one blip.
 struct Survey<'a>(&'a [Blip]);
 
 impl Kernel for Survey<'_> {
@@ -151,7 +151,8 @@ impl Kernel for Survey<'_> {
     }
 }
 
-/// Gives each blip its cell, in Z order.
+/// Gives each blip its cell, in Z order. It has no lanes of its own, and is a kernel so that the
+/// compiler can give it the processor's.
 struct Locate<'a> {
     blips: &'a [Blip],
     min: [i32; 2],

@@ -19,8 +19,21 @@ use crate::world::{Duty, ShipColumns};
 pub(super) struct Effects {
     finished: Vec<u32>,
     at_gates: Vec<u32>,
-    /// Kept, since to clear them would be much of a small planet's work.
-    cells: Option<Box<(Movers, [Cells; 7])>>,
+    scratch: Box<Scratch>,
+}
+
+/// It is kept, since to clear it would be much of a small planet's work. So the cells past a block's
+/// last ship hold old values, and nothing that comes of them may be read.
+struct Scratch {
+    movers: Movers,
+    /// For the columns of a short block.
+    spares: [Cells; 7],
+}
+
+impl Default for Scratch {
+    fn default() -> Self {
+        Self { movers: Movers::default(), spares: [[0; BLOCK]; 7] }
+    }
 }
 
 impl Outbox for Effects {
@@ -91,9 +104,8 @@ impl Kernel for Task<'_> {
     #[inline(always)]
     fn run<L: Lanes>(self, zero: L) {
         let Self { scene, rows, x, y, frustration, effects } = self;
-        let Effects { finished, at_gates, cells } = effects;
-        let (movers, spares) =
-            &mut **cells.get_or_insert_with(|| Box::new((Movers::default(), [[0; BLOCK]; 7])));
+        let Effects { finished, at_gates, scratch } = effects;
+        let Scratch { movers, spares } = &mut **scratch;
         let blocks =
             x.chunks_mut(BLOCK).zip(y.chunks_mut(BLOCK)).zip(frustration.chunks_mut(BLOCK));
         for (first, ((x, y), frustration)) in rows.step_by(BLOCK).zip(blocks) {

@@ -82,7 +82,7 @@ impl Kernel for Among<'_> {
     fn run<L: Lanes>(self, zero: L) {
         let Self { neighbours, mut first, overlaps } = self;
         for overlaps in overlaps.chunks_mut(L::COUNT) {
-            if neighbours.grid.entries().len() <= MAX_NEIGHBOURS {
+            if neighbours.grid.has_few() {
                 neighbours.of_few(zero, first, overlaps);
             } else if neighbours.of_several(zero, first, overlaps).is_none() {
                 for (entry, overlap) in (first..).zip(overlaps.iter_mut()) {

@@ -53,6 +53,7 @@ impl Neighbours<'_> {
 
     #[inline(always)]
     fn slides<L: Lanes>(self, ship: Probe<L>, first: usize, count: usize) -> Option<Slides> {
+        // One load must hold four starts.
         if L::COUNT < 4 {
             return None;
         }
@@ -67,6 +68,7 @@ impl Neighbours<'_> {
         }
         let (starts, length) = (bytemuck::cast_slice(starts), starts.len() - 2 * pitch);
         let rows = [&starts[..length], &starts[pitch..][..length], &starts[2 * pitch..][..length]];
+        // The two spare slots keep the row above out of those that come again.
         let last = length.checked_sub(L::COUNT + 2)?;
         // Of four starts in a row, the first begins a ship's three cells and the last ends them.
         let (mut least, mut most) = ([zero.all(i32::MAX); 3], [zero; 3]);

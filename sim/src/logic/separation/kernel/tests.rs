@@ -15,7 +15,7 @@ pub(super) fn check(
     for (ship, overlap) in (first..).zip(overlaps) {
         let (noise, mut sum) =
             ((grid.tags[ship] + salt).wrapping_mul(SCRAMBLE), Overlap::default());
-        let near = if grid.entries().len() <= MAX_NEIGHBOURS {
+        let near = if grid.has_few() {
             [grid.entries(), 0..0, 0..0]
         } else {
             grid.runs((grid.x[ship], grid.y[ship]))
