@@ -122,8 +122,7 @@ impl<T: State> State for Vec<T> {
         Schema::List(Box::new(T::schema()))
     }
     fn encode(&self, out: &mut Vec<u8>) {
-        write_len(out, self.len() as u64);
-        self.iter().for_each(|item| item.encode(out));
+        write_list(out, self.iter());
     }
     fn decode(input: &mut Reader<'_>) -> Decoded<Self> {
         input.list(T::decode)
@@ -136,8 +135,7 @@ impl<T: State + Ord> State for BTreeSet<T> {
         Vec::<T>::schema()
     }
     fn encode(&self, out: &mut Vec<u8>) {
-        write_len(out, self.len() as u64);
-        self.iter().for_each(|item| item.encode(out));
+        write_list(out, self.iter());
     }
     fn decode(input: &mut Reader<'_>) -> Decoded<Self> {
         let pairs = sorted_pairs(input, |_| Ok(()))?;
@@ -198,12 +196,16 @@ impl<T: State> State for Arc<[T]> {
         Vec::<T>::schema()
     }
     fn encode(&self, out: &mut Vec<u8>) {
-        write_len(out, self.len() as u64);
-        self.iter().for_each(|item| item.encode(out));
+        write_list(out, self.iter());
     }
     fn decode(input: &mut Reader<'_>) -> Decoded<Self> {
         Vec::decode(input).map(Self::from)
     }
+}
+
+fn write_list<'a, T: State>(out: &mut Vec<u8>, items: impl ExactSizeIterator<Item = &'a T>) {
+    write_len(out, items.len() as u64);
+    items.for_each(|item| item.encode(out));
 }
 
 /// Reads a map's entries. Any other order would be a second encoding of one value.
