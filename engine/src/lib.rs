@@ -33,6 +33,7 @@ mod lookout;
 mod player;
 mod rng;
 mod sim_thread;
+mod spare;
 mod step;
 
 pub use command::{GameCommand, Issuer, MAX_COMMAND_BYTES, Refusal, Speed, Stamped, Turn};

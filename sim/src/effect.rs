@@ -95,8 +95,8 @@ fn teleport(world: &mut World, from: PlanetKey, row: usize, to: Place) -> Result
 
 /// Counts down every boost, and ends those that have run out.
 pub(crate) fn wear_off_boosts(world: &mut World) {
-    for planet in world.planets_marked(marks::BOOSTED) {
+    world.each_marked(marks::BOOSTED, |world, planet| {
         let ended = world.planet_at(planet).count_down(marks::BOOSTED);
         world.refit(planet, &ended, |variant| variant.boost = Boost::default());
-    }
+    });
 }

@@ -1,12 +1,14 @@
 //! The space war as the engine sees it.
 
+use std::sync::Arc;
+
 use phalanx_engine::{Admitted, Checksum, CommandCtx, Frame, Game, Origin, Pool, Refusal, TickCtx};
 
 use crate::faction::{self, Audience};
 use crate::stats::Stats;
 use crate::{
-    Command, FactionKey, Notification, Setup, SpaceWar, World, behaviour, command, effect, logic,
-    orders, realm,
+    Command, FactionKey, Notification, Rules, Setup, SpaceWar, World, behaviour, command, effect,
+    logic, orders, realm,
 };
 
 /// Ticks in a second of game time.
@@ -14,7 +16,15 @@ pub const TICKS_PER_SECOND: u32 = 10;
 
 /// Buffers that [`SpaceWar`] reuses from tick to tick.
 #[derive(Default)]
-pub struct Scratch(Pool<Box<logic::Buffers>>);
+pub struct Scratch {
+    /// The game with the scripts of these rules. They are held, so no others can have their address.
+    running: Option<(Arc<Rules>, SpaceWar)>,
+    stats: Stats,
+    buffers: Pool<Box<logic::Buffers>>,
+    /// One for each planet.
+    reports: Vec<logic::Report>,
+    graves: logic::Graves,
+}
 
 impl SpaceWar {
     /// All that factions have to [tell](crate::Faction::notify) the player of `reader` at this step.
@@ -89,14 +99,18 @@ impl Game for SpaceWar {
     }
 
     fn tick(&self, cx: &mut TickCtx<'_, Self>, world: &mut World, scratch: &mut Scratch) {
-        let game = &*self.running(world);
-        let stats = cx.phase("figures", || Stats::of(world));
+        let Scratch { running, stats, buffers, reports, graves } = scratch;
+        running.take_if(|(rules, _)| !Arc::ptr_eq(rules, &world.rules));
+        let (_, game) =
+            running.get_or_insert_with(|| (world.rules.clone(), self.running(world).into_owned()));
+        cx.phase("figures", || stats.read(world));
+        reports.resize_with(world.planets.len(), logic::Report::default);
         // A planet's jobs read only that planet, so its logic follows at once, on a warm cache.
-        let reports = cx.fork(world.planets.iter_mut(), |(key, planet)| {
-            if logic::doze(cx, &stats, key, planet) {
-                return logic::Report::default();
+        cx.fork(world.planets.iter_mut().zip(&mut *reports), |((key, planet), report)| {
+            report.clear();
+            if !logic::doze(cx, stats, key, planet) {
+                buffers.with(|buffers| logic::run(cx, stats, key, planet, buffers, report));
             }
-            scratch.0.with(|buffers| logic::run(cx, &stats, key, planet, buffers))
         });
         world.shots_fired += reports.iter().map(|report| report.shots_fired).sum::<u64>();
         cx.write("travel", world, |world| cx.phase("travel", || logic::travel(cx, world, reports)));
@@ -109,7 +123,7 @@ impl Game for SpaceWar {
             faction::run_stages(game, cx, world);
             realm::run(cx, world);
         }
-        logic::remove_the_dead(game, cx, world);
+        logic::remove_the_dead(game, cx, world, graves);
     }
 
     fn winner(&self, world: &World) -> Option<String> {

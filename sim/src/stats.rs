@@ -1,6 +1,8 @@
 //! The rules in the form that hot loops want. They are derived afresh on each tick, so they
 //! cannot go stale.
 
+use std::ops::Range;
+
 use phalanx_engine::math::Fx;
 
 use crate::lanes::{BLOCK, Cells};
@@ -15,6 +17,7 @@ const MAX_FLIGHT_TICKS: i32 = 30 * TICKS_PER_SECOND as i32;
 
 pub(crate) struct Stats {
     types: Vec<TypeStats>,
+    timers: Vec<(u8, u16)>,
     /// By faction slot. Ships are hostile unless these are equal.
     pub(crate) alliances: [u8; 256],
     pub(crate) factions: Vec<FactionKey>,
@@ -42,18 +45,31 @@ pub(crate) struct TypeStats {
     pub(crate) tractor: Option<Tractor>,
     /// Whether it has behaviours.
     pub(crate) is_fitted: bool,
-    /// The place and the period of each fitting that has a timer.
-    pub(crate) timers: Vec<(u8, u16)>,
+    timers: Range<usize>,
+}
+
+impl Default for Stats {
+    fn default() -> Self {
+        let (types, timers, factions) = Default::default();
+        Self { types, timers, alliances: [0; 256], factions, least_damage: 0 }
+    }
 }
 
 impl Stats {
-    pub(crate) fn of(world: &World) -> Self {
-        Self {
-            types: (0..world.kind_count()).map(|kind| TypeStats::of(world, kind as u16)).collect(),
-            alliances: world.alliances(),
-            factions: world.factions().map(|faction| faction.key()).collect(),
-            least_damage: world.rules.least_damage,
-        }
+    /// Replaces all that it holds.
+    pub(crate) fn read(&mut self, world: &World) {
+        let Self { types, timers, alliances, factions, least_damage } = self;
+        types.clear();
+        timers.clear();
+        types.extend((0..world.kind_count()).map(|kind| TypeStats::of(world, kind as u16, timers)));
+        factions.clear();
+        factions.extend(world.factions().map(|faction| faction.key()));
+        (*alliances, *least_damage) = (world.alliances(), world.rules.least_damage);
+    }
+
+    /// The place and the period of each of a kind's fittings that has a timer.
+    pub(crate) fn timers(&self, kind: u16) -> &[(u8, u16)] {
+        &self.timers[self.kind(kind).timers.clone()]
     }
 
     /// What is left of a hit after it has met the armour of this kind of ship.
@@ -90,7 +106,7 @@ impl Stats {
 }
 
 impl TypeStats {
-    fn of(world: &World, kind: u16) -> Self {
+    fn of(world: &World, kind: u16, timers: &mut Vec<(u8, u16)>) -> Self {
         let (ship, variant, figures) =
             (world.type_of(kind), world.variant(kind), world.figures(kind));
         let (works, range) = (!variant.unfinished, figures.range);
@@ -99,8 +115,8 @@ impl TypeStats {
             Some(weapon) => (weapon.reload_ticks, weapon.shot_speed, weapon.splash),
             None => (0, Fx::ONE, None),
         };
-        let timers =
-            (0..).zip(&ship.fittings).filter_map(|(place, it)| Some((place, it.period_ticks?)));
+        let (first_timer, fittings) = (timers.len(), (0..).zip(&ship.fittings));
+        timers.extend(fittings.filter_map(|(place, it)| Some((place, it.period_ticks?))));
         let shot_stride = per_tick(shot_speed).max(range / MAX_FLIGHT_TICKS);
         Self {
             stride: per_tick(figures.speed.min(variant.pace.unwrap_or(Fx::MAX))),
@@ -122,7 +138,7 @@ impl TypeStats {
             splash,
             tractor: ship.tractor.filter(|_| works),
             is_fitted: !ship.fittings.is_empty(),
-            timers: timers.collect(),
+            timers: first_timer..timers.len(),
         }
     }
 }

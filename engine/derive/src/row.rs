@@ -52,6 +52,9 @@ pub(crate) fn expand(input: &DeriveInput, engine: &Path) -> syn::Result<TokenStr
             fn insert(columns: &mut #columns, places: &[u32], rows: &[Self]) {
                 #(columns.#members.insert(places, rows.iter().map(|row| row.#members));)*
             }
+            fn copy(columns: &mut #columns, source: &#columns) {
+                #(columns.#members.copy_from(&source.#members);)*
+            }
             fn each<'a>(columns: &'a #columns, mut visit: impl FnMut(&'static str, &'a dyn #engine::table::AnyColumn)) {
                 #(visit(#names, &columns.#members);)*
             }

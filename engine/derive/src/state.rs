@@ -21,13 +21,19 @@ pub(crate) fn expand(input: &DeriveInput, engine: &Path) -> syn::Result<TokenStr
 }
 
 fn record(fields: &Fields, engine: &Path) -> syn::Result<TokenStream> {
-    let Parts { schema, pattern, encode, decode, digest } = Parts::of(fields, engine)?;
+    let Parts { schema, pattern, encode, decode, copy, digest } = Parts::of(fields, engine)?;
     // The marker byte keeps every value at least one byte long, which bounds list lengths.
     let (mark, check_mark) = if fields.is_empty() {
         (quote!(out.push(0);), quote!(input.tag(1)?;))
     } else {
         (quote!(), quote!())
     };
+    let copy = (!fields.is_empty()).then(|| {
+        quote! {
+            #[inline]
+            fn copy_from(&mut self, source: &Self) { #copy }
+        }
+    });
     let digest = digest.map(|calls| {
         quote! {
             fn digest(&self, tree: &mut #engine::state::TreeBuilder) -> u64 {
@@ -46,6 +52,7 @@ fn record(fields: &Fields, engine: &Path) -> syn::Result<TokenStream> {
             #check_mark
             ::std::result::Result::Ok(Self #decode)
         }
+        #copy
         #digest
     })
 }
@@ -90,6 +97,8 @@ struct Parts {
     pattern: TokenStream,
     encode: TokenStream,
     decode: TokenStream,
+    /// For a struct only.
+    copy: TokenStream,
     /// `None` where the value is a leaf of the checksum tree.
     digest: Option<TokenStream>,
 }
@@ -120,6 +129,7 @@ impl Parts {
             pattern: quote!({ #(#members: #locals),* }),
             encode: quote!(#(#states::encode(#locals, out);)*),
             decode: quote!({ #(#members: input.field(#names, #states::decode)?),* }),
+            copy: quote!(#(#states::copy_from(&mut self.#members, &source.#members);)*),
             digest: (!newtype && !fields.is_empty())
                 .then(|| quote!(#(tree.field(#names, |tree| #states::digest(#locals, tree));)*)),
         })

@@ -1,12 +1,13 @@
 //! The checksum tree.
 
 use std::fmt;
+use std::ops::Range;
 
-use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use twox_hash::XxHash3_64;
 
 use super::State;
+use crate::spare;
 
 /// The hash of all state after a step. It prints as 16 hexadecimal digits.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -16,8 +17,10 @@ impl Checksum {
     /// Hashes all of a value afresh, and also counts its bytes. It is the root of the value's
     /// [`HashTree`], without the cost of keeping the rest.
     pub(crate) fn and_bytes_of(value: &impl State) -> (Self, usize) {
-        let mut tree = TreeBuilder::default();
-        (Self(value.digest(&mut tree)), tree.bytes)
+        let mut tree = TreeBuilder { pending: spare::bytes(), ..TreeBuilder::default() };
+        let hash = value.digest(&mut tree);
+        spare::keep_bytes(tree.pending);
+        (Self(hash), tree.bytes)
     }
 }
 
@@ -111,8 +114,12 @@ fn compare(ours: &[Node], theirs: &[Node], path: &str, paths: &mut Vec<String>) 
     }
 }
 
-/// A [`HashTree`] being built by [`State::digest`].
+const SHARES_PER_THREAD: usize = 32;
+
+/// A [`HashTree`] being built by [`State::digest`]. It has cache lines of its own, since
+/// neighbours on a stack are filled by different threads.
 #[derive(Debug, Default)]
+#[repr(align(128))]
 pub struct TreeBuilder {
     keeps_nodes: bool,
     nodes: Vec<Node>,
@@ -165,19 +172,31 @@ impl TreeBuilder {
         add: &(dyn Fn(usize, &mut Self) + Sync),
     ) {
         // Outside a pool, rayon would start its global one.
-        if rayon::current_thread_index().is_none() {
-            return (0..count).for_each(|place| add(place, self));
+        let threads = rayon::current_thread_index().map_or(1, |_| rayon::current_num_threads());
+        let share = if threads == 1 { count } else { count.div_ceil(SHARES_PER_THREAD * threads) };
+        self.children_by_halves(0..count, share, add);
+    }
+
+    fn children_by_halves(
+        &mut self,
+        places: Range<usize>,
+        share: usize,
+        add: &(dyn Fn(usize, &mut Self) + Sync),
+    ) {
+        if places.len() <= share {
+            return places.for_each(|place| add(place, self));
         }
-        let empty = || Self { keeps_nodes: self.keeps_nodes, ..Self::default() };
-        let parts = (0..count).into_par_iter().fold(empty, |mut part, place| {
-            add(place, &mut part);
-            part
-        });
-        for part in parts.collect::<Vec<_>>() {
-            self.bytes += part.bytes;
-            self.nodes.extend(part.nodes);
-            self.pending.extend(part.pending);
-        }
+        let middle = places.start.midpoint(places.end);
+        let mut later =
+            Self { keeps_nodes: self.keeps_nodes, pending: spare::bytes(), ..Self::default() };
+        rayon::join(
+            || self.children_by_halves(places.start..middle, share, add),
+            || later.children_by_halves(middle..places.end, share, add),
+        );
+        self.bytes += later.bytes;
+        self.nodes.extend(later.nodes);
+        self.pending.extend(&later.pending);
+        spare::keep_bytes(later.pending);
     }
 
     /// Adds one block of a long leaf, whose hash `digest` returns, to the open branch.

@@ -114,6 +114,12 @@ impl<T: State> State for Option<T> {
     fn decode(input: &mut Reader<'_>) -> Decoded<Self> {
         bool::decode(input)?.then(|| T::decode(input)).transpose()
     }
+    fn copy_from(&mut self, source: &Self) {
+        match (self, source) {
+            (Some(value), Some(source)) => value.copy_from(source),
+            (this, _) => this.clone_from(source),
+        }
+    }
 }
 
 #[diagnostic::do_not_recommend]
@@ -126,6 +132,9 @@ impl<T: State> State for Vec<T> {
     }
     fn decode(input: &mut Reader<'_>) -> Decoded<Self> {
         input.list(T::decode)
+    }
+    fn copy_from(&mut self, source: &Self) {
+        copy_list(self, source, T::copy_from);
     }
 }
 
@@ -140,6 +149,11 @@ impl<T: State + Ord> State for BTreeSet<T> {
     fn decode(input: &mut Reader<'_>) -> Decoded<Self> {
         let pairs = sorted_pairs(input, |_| Ok(()))?;
         Ok(pairs.into_iter().map(|(item, ())| item).collect())
+    }
+    fn copy_from(&mut self, source: &Self) {
+        if self != source {
+            self.clone_from(source);
+        }
     }
 }
 
@@ -157,6 +171,9 @@ impl<K: State + Ord, V: State> State for BTreeMap<K, V> {
     }
     fn decode(input: &mut Reader<'_>) -> Decoded<Self> {
         Ok(sorted_pairs(input, V::decode)?.into_iter().collect())
+    }
+    fn copy_from(&mut self, source: &Self) {
+        copy_map(self, source, V::copy_from);
     }
 }
 
@@ -177,29 +194,21 @@ impl<T: State> State for Arc<T> {
     }
 }
 
-#[diagnostic::do_not_recommend]
-impl State for Arc<str> {
-    fn schema() -> Schema {
-        String::schema()
-    }
-    fn encode(&self, out: &mut Vec<u8>) {
-        write_blob(out, self.as_bytes());
-    }
-    fn decode(input: &mut Reader<'_>) -> Decoded<Self> {
-        String::decode(input).map(Self::from)
-    }
+pub(crate) fn copy_list<T: Clone>(list: &mut Vec<T>, source: &[T], copy: impl Fn(&mut T, &T)) {
+    list.truncate(source.len());
+    list.iter_mut().zip(source).for_each(|(item, source)| copy(item, source));
+    list.extend_from_slice(&source[list.len()..]);
 }
 
-#[diagnostic::do_not_recommend]
-impl<T: State> State for Arc<[T]> {
-    fn schema() -> Schema {
-        Vec::<T>::schema()
-    }
-    fn encode(&self, out: &mut Vec<u8>) {
-        write_list(out, self.iter());
-    }
-    fn decode(input: &mut Reader<'_>) -> Decoded<Self> {
-        Vec::decode(input).map(Self::from)
+pub(crate) fn copy_map<K: Clone + Ord, V: Clone>(
+    map: &mut BTreeMap<K, V>,
+    source: &BTreeMap<K, V>,
+    copy: impl Fn(&mut V, &V),
+) {
+    if map.keys().eq(source.keys()) {
+        map.values_mut().zip(source.values()).for_each(|(value, source)| copy(value, source));
+    } else {
+        map.clone_from(source);
     }
 }
 

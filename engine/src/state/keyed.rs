@@ -3,7 +3,7 @@
 use std::ops::Index;
 
 use super::checksum::Label;
-use super::{Decoded, Reader, Schema, State, TreeBuilder, sorted_pairs, write_len};
+use super::{Decoded, Reader, Schema, State, TreeBuilder, copy_list, sorted_pairs, write_len};
 use crate::{Grant, Key, KeyKind};
 
 /// Things of kind `K`, in key order. Each is its own branch of the checksum tree, and the
@@ -107,6 +107,13 @@ impl<K: KeyKind, V: State> State for Keyed<K, V> {
 
     fn decode(input: &mut Reader<'_>) -> Decoded<Self> {
         Ok(Self { entries: sorted_pairs(input, V::decode)? })
+    }
+
+    fn copy_from(&mut self, source: &Self) {
+        copy_list(&mut self.entries, &source.entries, |(key, value), source| {
+            *key = source.0;
+            value.copy_from(&source.1);
+        });
     }
 
     fn digest(&self, tree: &mut TreeBuilder) -> u64 {

@@ -16,7 +16,7 @@ mod value;
 pub(crate) use checksum::hash_bytes;
 pub use checksum::{Checksum, HashTree, TreeBuilder};
 pub use dynamic::Dynamic;
-pub(crate) use impls::sorted_pairs;
+pub(crate) use impls::{copy_list, copy_map, sorted_pairs};
 pub use keyed::Keyed;
 pub use migrate::migrate;
 pub use reader::{DecodeError, Decoded, Reader};
@@ -59,6 +59,11 @@ pub trait State: Clone + Send + Sync + 'static {
     /// Adds this value's parts to a checksum tree, and returns its hash.
     fn digest(&self, tree: &mut TreeBuilder) -> u64 {
         tree.leaf(self)
+    }
+
+    /// Becomes equal to `source`, in the memory that it already has where that will do.
+    fn copy_from(&mut self, source: &Self) {
+        self.clone_from(source);
     }
 
     /// The canonical encoding.

@@ -1,6 +1,7 @@
 //! Planning jobs: independent readings of the world, made in parallel before it changes.
 
 use super::context::Moment;
+use super::workers::Task;
 use super::{Kernels, Workers};
 use crate::SimRng;
 
@@ -9,19 +10,23 @@ use crate::SimRng;
 /// A job is a plain function, so it captures nothing: it reads the shared input and writes its
 /// own output, and cannot see what another job is writing.
 #[must_use = "jobs do nothing until they are run"]
-pub struct Jobs<'a, I> {
+pub struct Jobs<'a, I, L = fn(usize)> {
     moment: Moment,
     workers: &'a Workers,
     input: &'a I,
     is_small: bool,
-    jobs: Vec<Box<dyn FnOnce() + Send + 'a>>,
+    count: usize,
+    /// Runs the job with this number. It holds them all, so none needs a box.
+    list: L,
 }
 
-impl<'a, I: Sync> Jobs<'a, I> {
+impl<'a, I> Jobs<'a, I> {
     pub(super) fn new(moment: Moment, workers: &'a Workers, input: &'a I) -> Self {
-        Self { moment, workers, input, is_small: false, jobs: Vec::new() }
+        Self { moment, workers, input, is_small: false, count: 0, list: drop }
     }
+}
 
+impl<'a, I: Sync, L: Fn(usize) + Sync> Jobs<'a, I, L> {
     /// Says whether the jobs are too small to be worth handing to other threads.
     pub fn small(self, is_small: bool) -> Self {
         Self { is_small, ..self }
@@ -29,25 +34,30 @@ impl<'a, I: Sync> Jobs<'a, I> {
 
     /// Adds a job, which fills in `output`.
     pub fn job<O: Send>(
-        mut self,
+        self,
         name: &'static str,
         output: &'a mut O,
         job: fn(&JobCtx, &I, &mut O),
-    ) -> Self {
-        let (workers, input) = (self.workers, self.input);
-        let cx = JobCtx { moment: self.moment, name, workers };
-        let mut work = move || workers.timed(name, || job(&cx, input, output));
-        if self.is_small {
-            work()
+    ) -> Jobs<'a, I, impl Fn(usize) + Sync> {
+        let Self { moment, workers, input, is_small, count, list: earlier } = self;
+        let cx = JobCtx { moment, name, workers };
+        let work = move |output: &mut O| workers.timed(name, || job(&cx, input, output));
+        let waiting = if is_small {
+            work(output);
+            None
         } else {
-            self.jobs.push(Box::new(work))
-        }
-        self
+            Some(Task::new(output))
+        };
+        let list = move |number| match &waiting {
+            Some(task) if number == count => task.run(&work),
+            _ => earlier(number),
+        };
+        Jobs { moment, workers, input, is_small, count: count + usize::from(!is_small), list }
     }
 
     /// Runs them all, in any order, and waits for them.
     pub fn run(self) {
-        self.workers.map(self.jobs.into_iter(), |job| job());
+        self.workers.map(0..self.count, self.list);
     }
 }
 

@@ -7,12 +7,12 @@ mod jobs;
 mod kernels;
 mod pool;
 mod profile;
+mod publisher;
 mod trace;
 mod workers;
 
 use std::any::Any;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::Arc;
 
 pub use context::{CommandCtx, StageCtx, TickCtx};
 pub use corruption::Corruption;
@@ -21,6 +21,7 @@ pub use jobs::{JobCtx, Jobs};
 pub use kernels::Kernels;
 pub use pool::Pool;
 pub use profile::Span;
+use publisher::Publisher;
 pub use trace::Write;
 use trace::{Scope, Trace};
 pub use workers::Workers;
@@ -36,8 +37,8 @@ pub struct Simulation<G: Game> {
     scratch: G::Scratch,
     workers: Workers,
     corruptions: Vec<Corruption>,
-    snapshot: Snapshot<G>,
-    /// The snapshot's checksum and size.
+    snapshots: Publisher<G>,
+    /// The latest snapshot's checksum and size.
     hashed: (Checksum, usize),
 }
 
@@ -88,9 +89,9 @@ impl<G: Game> Simulation<G> {
     /// Takes up a match at `frame`.
     pub fn new(game: G, frame: Frame<G>, workers: Workers) -> Self {
         let hashed = workers.install(|| Checksum::and_bytes_of(&frame));
-        let snapshot = Arc::new(frame.clone());
+        let snapshots = Publisher::new(&frame);
         let scratch = G::Scratch::default();
-        Self { game, frame, scratch, workers, corruptions: Vec::new(), snapshot, hashed }
+        Self { game, frame, scratch, workers, corruptions: Vec::new(), snapshots, hashed }
     }
 
     /// Runs the next turn. After an error the match is as it was before.
@@ -119,7 +120,7 @@ impl<G: Game> Simulation<G> {
             Ok(Ok(rejected)) => {
                 return Ok(Stepped {
                     turn,
-                    snapshot: self.snapshot.clone(),
+                    snapshot: self.snapshot().clone(),
                     checksum: self.checksum(),
                     rejected,
                 });
@@ -127,12 +128,12 @@ impl<G: Game> Simulation<G> {
             Ok(Err(error)) => error,
             Err(panic) => StepError::Panic { turn, message: message_of(&*panic) },
         };
-        (self.frame, self.scratch) = ((*self.snapshot).clone(), G::Scratch::default());
+        (self.frame, self.scratch) = ((**self.snapshot()).clone(), G::Scratch::default());
         Err(error)
     }
 
     fn phases(&mut self, turn: &Turn, trace: &Trace<'_>) -> Result<Vec<Rejected>, StepError> {
-        let Self { game, frame, scratch, workers, corruptions, snapshot, hashed } = self;
+        let Self { game, frame, scratch, workers, corruptions, snapshots, hashed } = self;
         frame.step = turn.step;
         let rejected = workers.timed("commands", || execute::turn(game, frame, turn, trace));
         if !frame.paused {
@@ -142,14 +143,14 @@ impl<G: Game> Simulation<G> {
         }
         corruption::apply_due(corruptions, game, frame)?;
         *hashed = workers.timed("checksum", || Checksum::and_bytes_of(frame));
-        workers.timed("publish", || *snapshot = Arc::new(frame.clone()));
+        workers.timed("publish", || snapshots.publish(frame));
         Ok(rejected)
     }
 
     /// Goes on from another state, as after a repair.
     pub fn replace(&mut self, frame: Frame<G>) {
         self.hashed = self.workers.install(|| Checksum::and_bytes_of(&frame));
-        self.snapshot = Arc::new(frame.clone());
+        self.snapshots = Publisher::new(&frame);
         // What a faulty tick has left in the scratch must not outlive the repair.
         (self.frame, self.scratch) = (frame, G::Scratch::default());
     }
@@ -176,7 +177,7 @@ impl<G: Game> Simulation<G> {
 
     /// The state after the last step.
     pub fn snapshot(&self) -> &Snapshot<G> {
-        &self.snapshot
+        &self.snapshots.latest
     }
 
     /// The hash of that state, which is the root of its [`HashTree`](crate::HashTree).

@@ -9,7 +9,7 @@ use rayon::prelude::*;
 
 use super::profile::Profile;
 use super::{Kernels, Span};
-use crate::HostRng;
+use crate::{HostRng, spare};
 
 /// The threads that run steps. Planners never use them. Clones share the threads.
 #[derive(Clone, Debug)]
@@ -106,9 +106,12 @@ impl Workers {
         if is_lone && self.shuffle.is_none() {
             return items.map(work).collect();
         }
-        let tasks = Vec::from_iter(items.map(Task::new));
-        self.for_each(tasks.len(), &|place| tasks[place].run(&work));
-        tasks.into_iter().map(Task::result).collect()
+        spare::with_arena(|arena| {
+            let list = bumpalo::collections::Vec::from_iter_in(items.map(Task::new), arena);
+            let tasks = &list[..];
+            self.for_each(tasks.len(), &|place| tasks[place].run(&work));
+            list.into_iter().map(Task::result).collect()
+        })
     }
 
     pub(crate) fn join<A: Send, B: Send>(
@@ -145,14 +148,14 @@ impl Workers {
 }
 
 /// An item that one thread, whichever comes, turns into a result.
-struct Task<T, R>(Mutex<(Option<T>, Option<R>)>);
+pub(super) struct Task<T, R>(Mutex<(Option<T>, Option<R>)>);
 
 impl<T, R> Task<T, R> {
-    fn new(item: T) -> Self {
+    pub(super) fn new(item: T) -> Self {
         Self(Mutex::new((Some(item), None)))
     }
 
-    fn run(&self, work: impl FnOnce(T) -> R) {
+    pub(super) fn run(&self, work: impl FnOnce(T) -> R) {
         let (item, result) = &mut *self.0.lock().expect("only one thread takes it");
         *result = item.take().map(work);
     }

@@ -2,12 +2,14 @@
 
 use std::sync::Arc;
 
-/// Enough for the two published steps and a planner's older one.
-const MAX_RETIRED: usize = 3;
+/// Enough for all the recent states that a peer keeps for repairs.
+const MAX_RETIRED: usize = 512;
+/// How many may lie idle. A planner lets go of its snapshot at uneven times.
+const MAX_IDLE: usize = 3;
 
 pub(super) struct Buffers<T> {
     pub(super) cells: Arc<Vec<T>>,
-    /// Earlier versions, which snapshots may still be reading.
+    /// Earlier versions, which snapshots may still be reading. The oldest is first.
     retired: Vec<Arc<Vec<T>>>,
 }
 
@@ -41,7 +43,12 @@ impl<T: Copy> Buffers<T> {
 
     /// Moves to another buffer, which `fill` is given after the present cells. It may hold old ones.
     pub(super) fn replace(&mut self, fill: impl FnOnce(&[T], &mut Vec<T>)) {
-        let free = self.retired.iter().position(|buffer| Arc::strong_count(buffer) == 1);
+        let is_free = |buffer: &Arc<Vec<T>>| Arc::strong_count(buffer) == 1;
+        let free = self.retired.iter().position(is_free);
+        let idle = |first: usize| self.retired[first..].iter().take_while(|it| is_free(it));
+        if let Some(first) = free.filter(|&first| idle(first).nth(MAX_IDLE).is_some()) {
+            self.retired.remove(first);
+        }
         let mut buffer = free.map(|place| self.retired.remove(place)).unwrap_or_default();
         fill(&self.cells, Arc::make_mut(&mut buffer));
         if self.retired.len() == MAX_RETIRED {

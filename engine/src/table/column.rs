@@ -91,6 +91,19 @@ impl<T: Scalar> Column<T> {
         matches!((&self.0, &other.0), (Cells::Many(a), Cells::Many(b)) if Arc::ptr_eq(&a.cells, &b.cells))
     }
 
+    /// Becomes a clone of `source`. It is public for `#[derive(Row)]`.
+    #[doc(hidden)]
+    #[inline]
+    pub fn copy_from(&mut self, source: &Self) {
+        match (&mut self.0, &source.0) {
+            (Cells::Few(len, cells), Cells::Few(count, values)) => {
+                (*len, *cells) = (*count, *values)
+            }
+            (Cells::Many(a), Cells::Many(b)) if Arc::ptr_eq(&a.cells, &b.cells) => {}
+            _ => *self = source.clone(),
+        }
+    }
+
     /// Inserts each value before the present row that `places` gives for it, or at the end if
     /// `places` is empty. It is public for `#[derive(Row)]`.
     #[doc(hidden)]

@@ -8,13 +8,16 @@ mod keyed;
 use std::collections::BTreeMap;
 use std::ops::{Deref, DerefMut};
 
+use bumpalo::Bump;
 pub use column::{AnyColumn, Column, Scalar};
 pub use key_index::KeyIndex;
 pub use keyed::{IsKey, KeyedRow, Traveller};
 use rayon::prelude::*;
 
-use crate::State;
-use crate::state::{Decoded, Reader, Schema, TreeBuilder, Value, sorted_pairs, write_len};
+use crate::state::{
+    Decoded, Reader, Schema, TreeBuilder, Value, copy_map, sorted_pairs, write_len,
+};
+use crate::{State, spare};
 
 /// One row of a [`Table`]. Derive it on a struct of [`Scalar`]s.
 ///
@@ -30,6 +33,8 @@ pub trait Row: Copy + Send + Sync + 'static {
     fn get(columns: &Self::Columns, row: usize) -> Self;
     #[doc(hidden)]
     fn insert(columns: &mut Self::Columns, places: &[u32], rows: &[Self]);
+    #[doc(hidden)]
+    fn copy(columns: &mut Self::Columns, source: &Self::Columns);
     #[doc(hidden)]
     fn each<'a>(columns: &'a Self::Columns, visit: impl FnMut(&'static str, &'a dyn AnyColumn));
     #[doc(hidden)]
@@ -102,19 +107,21 @@ impl<R: Row> Table<R> {
             return;
         }
         debug_assert!(rows.is_sorted_by(|a, b| a < b));
-        // Where many go, the runs between them are too short to be worth moving whole.
-        let kept = (rows.len() > self.len() / 32).then(|| all_but(rows, self.len()));
-        let remove = |column: &mut dyn AnyColumn| match &kept {
-            Some(kept) => column.keep(kept),
-            None => column.remove(rows),
-        };
-        if self.is_large() {
-            let mut columns = Vec::new();
-            self.each_mut(|column| columns.push(column));
-            columns.into_par_iter().for_each(remove);
-        } else {
-            self.each_mut(remove);
-        }
+        spare::with_arena(|arena| {
+            // Where many go, the runs between them are too short to be worth moving whole.
+            let kept = (rows.len() > self.len() / 32).then(|| all_but(rows, self.len(), arena));
+            let remove = |column: &mut dyn AnyColumn| match kept {
+                Some(kept) => column.keep(kept),
+                None => column.remove(rows),
+            };
+            if self.is_large() {
+                let mut columns = bumpalo::vec![in arena];
+                self.each_mut(|column| columns.push(column));
+                columns.par_iter_mut().for_each(|column| remove(&mut **column));
+            } else {
+                self.each_mut(remove);
+            }
+        });
     }
 
     /// A cell of a run-time column.
@@ -125,6 +132,11 @@ impl<R: Row> Table<R> {
     /// All cells of a run-time column. It is empty if the table has none of this name.
     pub fn extra_column(&self, column: &str) -> &[i32] {
         self.extra.get(column).map_or(&[], |cells| cells)
+    }
+
+    /// The same, to change. Call it only to write: it stops the sharing.
+    pub fn edit_extra(&mut self, column: &str) -> &mut [i32] {
+        self.extra.get_mut(column).map_or(&mut [], Column::edit)
     }
 
     /// The rows whose cell in a run-time column is `value`, which is not zero.
@@ -178,8 +190,8 @@ impl<R: Row> Table<R> {
 }
 
 /// The rows below `len` that are not among `rows`.
-fn all_but(rows: &[u32], len: usize) -> Vec<u32> {
-    let mut kept = vec![1; len];
+fn all_but<'a>(rows: &[u32], len: usize, arena: &'a Bump) -> &'a [u32] {
+    let kept = arena.alloc_slice_fill_copy(len, 1);
     rows.iter().for_each(|&row| kept[row as usize] = 0);
     let mut count = 0;
     for row in 0..len {
@@ -187,8 +199,7 @@ fn all_but(rows: &[u32], len: usize) -> Vec<u32> {
         kept[count] = row as u32;
         count += stays;
     }
-    kept.truncate(count);
-    kept
+    &kept[..count]
 }
 
 impl<R: Row> Default for Table<R> {
@@ -241,6 +252,11 @@ impl<R: Row> State for Table<R> {
         Ok(Self { columns, extra: extra.into_iter().collect() })
     }
 
+    fn copy_from(&mut self, source: &Self) {
+        R::copy(&mut self.columns, &source.columns);
+        copy_map(&mut self.extra, &source.extra, Column::copy_from);
+    }
+
     fn digest(&self, tree: &mut TreeBuilder) -> u64 {
         let add = |&(name, column): &(&'static str, &dyn AnyColumn), tree: &mut TreeBuilder| {
             tree.field(name, |tree| column.digest(tree));
@@ -258,9 +274,12 @@ impl<R: Row> State for Table<R> {
         };
         tree.branch(|tree| {
             if self.is_large() {
-                let mut columns = Vec::new();
-                R::each(&self.columns, |name, column| columns.push((name, column)));
-                tree.children_in_parallel(columns.len(), &|place, tree| add(&columns[place], tree));
+                spare::with_arena(|arena| {
+                    let mut columns = bumpalo::vec![in arena];
+                    R::each(&self.columns, |name, column| columns.push((name, column)));
+                    let all = &columns[..];
+                    tree.children_in_parallel(all.len(), &|place, tree| add(&all[place], tree));
+                });
             } else {
                 R::each(&self.columns, |name, column| add(&(name, column), tree));
             }

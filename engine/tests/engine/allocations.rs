@@ -27,9 +27,14 @@ unsafe impl GlobalAlloc for Counting {
     }
 }
 
+/// The sum of all this thread's allocations so far.
+pub(crate) fn requested() -> usize {
+    REQUESTED.get()
+}
+
 /// What `work` returns, and the sum of all its allocations on this thread.
 pub(crate) fn measure<R>(work: impl FnOnce() -> R) -> (R, usize) {
-    let before = REQUESTED.get();
+    let before = requested();
     let result = work();
-    (result, REQUESTED.get().wrapping_sub(before))
+    (result, requested().wrapping_sub(before))
 }

@@ -5,7 +5,7 @@ use phalanx_engine::math::{Fx, Vec2};
 use phalanx_engine::{SimRng, StageCtx};
 
 use crate::faction::{Change, edit};
-use crate::jobs::Sight;
+use crate::jobs::{Near, Sight};
 use crate::{
     Block, Command, Effect, FactionKey, Order, PlanetView, Selection, ShipField, ShipView, World,
     orders,
@@ -109,8 +109,9 @@ impl<'a> Hook<'a> {
         let wanted = |row: u32| {
             Some(planet.row(row as usize)).is_some_and(|it| it.hull() > Fx::ZERO && wanted(it))
         };
-        let rows = sight.nearest(at, radius, count, except, wanted);
-        rows.into_iter().map(|row| planet.row(row as usize)).collect()
+        let near = &mut Near::default();
+        let rows = sight.nearest((at, radius), count, except, &wanted, near);
+        rows.map(|row| planet.row(row as usize)).collect()
     }
 
     /// Does something to a ship, at any planet.

@@ -8,6 +8,7 @@ use phalanx_engine::math::Fx;
 use super::{Caller, Due, Event, Hook};
 use crate::faction::Change;
 use crate::limits::HOOK_OPERATIONS;
+use crate::logic::Dead;
 use crate::{PlanetKey, PlanetView, SpaceWar, World};
 
 /// Calls the hooks that commands, hits, arrivals and timers have set off.
@@ -17,20 +18,21 @@ pub(crate) fn run_hooks(game: &SpaceWar, cx: &mut TickCtx<'_, SpaceWar>, world: 
     call(game, cx, world, "hooks", due);
 }
 
-/// Calls the death hooks of the ships in `dead`, which lists rows and keys by planet.
+/// Calls the death hooks of the ships in `dead`, which is in order of planet.
 ///
 /// Those that these hooks kill stay until the next tick, so a chain reaction spreads a link a tick.
 pub(crate) fn mourn(
     game: &SpaceWar,
     cx: &mut TickCtx<'_, SpaceWar>,
     world: &mut World,
-    dead: &[(PlanetKey, Vec<(usize, crate::ShipKey)>)],
+    dead: &[Dead],
 ) {
-    let due = dead.iter().filter_map(|(planet, ships)| {
-        let kinds = &world.planets[*planet].ships.kind;
-        let fitted = ships.iter().filter(|it| !world.type_of(kinds[it.0]).fittings.is_empty());
-        let due: Vec<Due> = fitted.map(|&(_, ship)| Due { ship, event: Event::Death }).collect();
-        (!due.is_empty()).then_some((*planet, due))
+    let due = dead.chunk_by(|a, b| a.planet == b.planet).filter_map(|ships| {
+        let planet = ships[0].planet;
+        let kinds = &world.planets[planet].ships.kind;
+        let fitted = ships.iter().filter(|it| !world.type_of(kinds[it.row]).fittings.is_empty());
+        let due: Vec<Due> = fitted.map(|it| Due { ship: it.ship, event: Event::Death }).collect();
+        (!due.is_empty()).then_some((planet, due))
     });
     let due = due.collect();
     call(game, cx, world, "death hooks", due);

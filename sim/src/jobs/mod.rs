@@ -10,10 +10,10 @@ mod tractors;
 pub(crate) use grid::{CELL, Grid, MAX_NEIGHBOURS, Members, tag};
 use phalanx_engine::table::KeyIndex;
 use phalanx_engine::{JobCtx, TickCtx};
-pub(crate) use sight::Sight;
+pub(crate) use sight::{Near, Sight};
 
 use crate::stats::Stats;
-use crate::world::{Duty, Planet, Run, Tally, renew};
+use crate::world::{Duty, Planet, Run, Tally};
 use crate::{PlanetKey, SpaceWar, World};
 
 /// Ships without a target look for one on every third tick. All ships at a planet do so on the
@@ -75,7 +75,7 @@ pub(crate) fn run(
         it.holds.clone_from(&results.tractors.holds)
     });
     cx.write_part("the strength job", key, planet, |planet| {
-        renew(&mut planet.strength, &results.strength)
+        planet.strength.clone_from(&results.strength)
     });
 }
 
@@ -90,7 +90,8 @@ fn index_keys(_: &JobCtx, scene: &Scene<'_>, index: &mut KeyIndex) {
 
 /// Gives a new world its strengths, so that planners can read step 0.
 pub(crate) fn count_strength_everywhere(world: &mut World) {
-    let stats = Stats::of(world);
+    let mut stats = Stats::default();
+    stats.read(world);
     for (_, planet) in world.planets.iter_mut() {
         strength::recount(&stats, planet);
     }

@@ -4,7 +4,7 @@ use phalanx_engine::JobCtx;
 
 use super::Scene;
 use crate::stats::Stats;
-use crate::world::{Planet, Run, ShipColumns, Tally, renew};
+use crate::world::{Planet, Run, ShipColumns, Tally};
 
 pub(super) fn job(_: &JobCtx, scene: &Scene<'_>, tallies: &mut Vec<Tally>) {
     count(scene.stats, &scene.planet.ships, scene.runs.iter().cloned(), tallies);
@@ -12,9 +12,7 @@ pub(super) fn job(_: &JobCtx, scene: &Scene<'_>, tallies: &mut Vec<Tally>) {
 
 /// The same, outside the jobs.
 pub(crate) fn recount(stats: &Stats, planet: &mut Planet) {
-    let mut tallies = Vec::new();
-    count(stats, &planet.ships, planet.ships.runs(), &mut tallies);
-    renew(&mut planet.strength, &tallies);
+    count(stats, &planet.ships, planet.ships.runs(), &mut planet.strength);
 }
 
 fn count(

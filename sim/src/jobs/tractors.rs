@@ -1,11 +1,9 @@
 //! The tractor job: who holds whom.
 
-use std::collections::BTreeMap;
-
 use phalanx_engine::JobCtx;
 use phalanx_engine::math::Fx;
 
-use super::{Scene, Sight};
+use super::{Near, Scene, Sight};
 use crate::world::Duty;
 use crate::{Hold, ShipKey};
 
@@ -15,12 +13,24 @@ pub(crate) struct Tractors {
     pub(crate) holds: Vec<Hold>,
     /// The rows of those ships.
     pub(crate) held: Vec<u32>,
+    /// The row of each ship that is held, and of its holder.
+    pairs: Vec<(usize, usize)>,
+    /// By row, while free beams search.
+    grips: Vec<Grip>,
     sight: Sight,
+    caught: Near,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Grip {
+    is_held: bool,
+    beams_in_use: u32,
 }
 
 /// A beam stays on while it can. On a tick with a search, free beams take the nearest enemies that
 /// nobody holds. Tractors choose in key order, so of two that reach one ship the older has it.
-pub(super) fn job(cx: &JobCtx, scene: &Scene<'_>, Tractors { holds, held, sight }: &mut Tractors) {
+pub(super) fn job(cx: &JobCtx, scene: &Scene<'_>, tractors: &mut Tractors) {
+    let Tractors { holds, held, pairs, grips, sight, caught } = tractors;
     let (stats, ships) = (scene.stats, &scene.planet.ships);
     let beams_of =
         |row: usize| stats.kind(ships.kind[row]).tractor.filter(|_| ships.duty[row] != Duty::Sleep);
@@ -35,29 +45,39 @@ pub(super) fn job(cx: &JobCtx, scene: &Scene<'_>, Tractors { holds, held, sight 
     };
     let rows = |hold: &Hold| Some((ships.find(hold.ship)?, ships.find(hold.by)?));
     let kept = scene.planet.holds.iter().filter_map(rows).filter(|&(ship, by)| can_hold(by, ship));
-    let mut holders: BTreeMap<usize, usize> = kept.collect();
+    pairs.clear();
+    pairs.extend(kept);
 
-    if scene.searching {
-        let mut in_use = BTreeMap::<usize, usize>::new();
-        holders.values().for_each(|&by| *in_use.entry(by).or_default() += 1);
-        let tractors = scene.runs.iter().filter(|run| stats.kind(run.1).tractor.is_some());
+    let mut tractors =
+        scene.runs.iter().filter(|run| stats.kind(run.1).tractor.is_some()).peekable();
+    if scene.searching && tractors.peek().is_some() {
+        grips.clear();
+        grips.resize(ships.len(), Grip::default());
+        for &(ship, by) in &*pairs {
+            grips[ship].is_held = true;
+            grips[by].beams_in_use += 1;
+        }
         let mut is_built = false;
         for by in tractors.flat_map(|run| run.2.clone()) {
             let Some(tractor) = beams_of(by) else { continue };
-            let free = usize::from(tractor.beams).saturating_sub(in_use.get(&by).map_or(0, |&n| n));
+            let free = u32::from(tractor.beams).saturating_sub(grips[by].beams_in_use) as usize;
             if free > 0 && !std::mem::replace(&mut is_built, true) {
                 sight.rebuild(cx.kernels(), ships, &stats.alliances);
             }
-            let wanted =
-                |row: u32| !holders.contains_key(&(row as usize)) && can_hold(by, row as usize);
+            let wanted = |row: u32| !grips[row as usize].is_held && can_hold(by, row as usize);
             let friends = Some(stats.alliance(ships.faction[by]));
-            let caught = sight.nearest(ships.position(by), tractor.range, free, friends, wanted);
-            holders.extend(caught.into_iter().map(|row| (row as usize, by)));
+            let reach = (ships.position(by), tractor.range);
+            for row in sight.nearest(reach, free, friends, &wanted, caught) {
+                grips[row as usize].is_held = true;
+                pairs.push((row as usize, by));
+            }
         }
     }
+    pairs.sort_unstable();
+    pairs.dedup_by_key(|pair| pair.0);
     let key = |row: usize| -> ShipKey { ships.key[row] };
     holds.clear();
-    holds.extend(holders.iter().map(|(&ship, &by)| Hold { ship: key(ship), by: key(by) }));
+    holds.extend(pairs.iter().map(|&(ship, by)| Hold { ship: key(ship), by: key(by) }));
     held.clear();
-    held.extend(holders.keys().map(|&row| row as u32));
+    held.extend(pairs.iter().map(|&(ship, _)| ship as u32));
 }

@@ -4,6 +4,7 @@
 //! to others comes back as effects, which are applied in row order.
 
 mod aim;
+mod dead;
 mod fire;
 mod movement;
 mod outboxes;
@@ -16,9 +17,9 @@ mod upkeep;
 
 use std::ops::Range;
 
+pub(crate) use dead::{Dead, Graves, remove_the_dead};
 use phalanx_engine::TickCtx;
 pub(crate) use travel::travel;
-pub(crate) use upkeep::remove_the_dead;
 
 use self::outboxes::Outboxes;
 use self::separation::Separation;
@@ -51,6 +52,13 @@ pub(crate) struct Report {
     pub(crate) shots_fired: u64,
     /// The rows of travelling ships that have reached their goal.
     at_gates: Vec<u32>,
+}
+
+impl Report {
+    pub(crate) fn clear(&mut self) {
+        self.shots_fired = 0;
+        self.at_gates.clear();
+    }
 }
 
 /// What every phase reads.
@@ -101,7 +109,8 @@ pub(crate) fn run(
     key: PlanetKey,
     planet: &mut Planet,
     Buffers { runs, jobs, aims, separation, found, flights, fired, moves }: &mut Buffers,
-) -> Report {
+    Report { shots_fired, at_gates }: &mut Report,
+) {
     runs.clear();
     runs.extend(planet.ships.runs());
     // If no ship can move, there is no crowd to find.
@@ -120,7 +129,7 @@ pub(crate) fn run(
         })
     };
     // Fighting moves no ship, so each of the two can use the threads that the other leaves idle.
-    let shots_fired = if !stirs {
+    *shots_fired = if !stirs {
         fight(planet)
     } else if planet.is_small() {
         separation.run(cx, stats, &planet.ships, runs);
@@ -129,20 +138,18 @@ pub(crate) fn run(
         let ships = ShipColumns::clone(&planet.ships);
         cx.both(|| separation.run(cx, stats, &ships, runs), || fight(planet)).1
     };
-    let mut at_gates = Vec::new();
     if stirs {
         cx.write_part("movement", key, planet, |p| {
             p.at_rest = movement::is_at_rest(&p.ships, &separation.pushes);
             if !p.at_rest {
                 let phase = Phase { cx, stats, jobs };
-                at_gates = movement::advance(phase, &mut p.ships, aims, &separation.pushes, moves);
+                movement::advance(phase, &mut p.ships, aims, &separation.pushes, moves, at_gates);
             }
         });
     }
     cx.phase("timers", || {
         upkeep::ring_timers(stats, cx.tick() + u64::from(key.number()), planet, runs)
     });
-    Report { shots_fired, at_gates }
 }
 
 /// Cuts a column into chunks, each with the rows that it covers.

@@ -33,7 +33,17 @@ impl<T: Outbox> Outboxes<T> {
         tasks: impl ExactSizeIterator<Item = Task>,
         work: impl Fn(Task, &mut T) + Sync,
     ) -> &[Apart<T>] {
-        let count = tasks.len();
+        self.fill_counted(cx, name, (tasks.len(), tasks), work)
+    }
+
+    /// The same, for tasks that do not know how many they are.
+    pub(super) fn fill_counted<Task: Send>(
+        &mut self,
+        cx: &TickCtx<'_, SpaceWar>,
+        name: &'static str,
+        (count, tasks): (usize, impl Iterator<Item = Task>),
+        work: impl Fn(Task, &mut T) + Sync,
+    ) -> &[Apart<T>] {
         self.0.resize_with(count.max(self.0.len()), Apart::default);
         cx.each(name, tasks.zip(&mut self.0), |(task, Apart(outbox))| {
             outbox.clear();

@@ -7,7 +7,7 @@ use phalanx_engine::math::Fx;
 use super::outboxes::{Outbox, Outboxes};
 use super::{CHUNK, Phase, chunks};
 use crate::behaviour::{Due, Event};
-use crate::jobs::{NO_ROW, Sight};
+use crate::jobs::{NO_ROW, Near, Sight};
 use crate::lanes::{self, BLOCK, Heading, Kernel, Lanes};
 use crate::limits::MAX_COORDINATE;
 use crate::world::{Planet, ShipColumns, ShotColumns};
@@ -19,6 +19,7 @@ pub(super) struct Buffers {
     spent: Vec<u32>,
     /// For splashes, on a tick with no search.
     spare: Sight,
+    splashed: Near,
 }
 
 #[derive(Default)]
@@ -40,7 +41,7 @@ impl Outbox for Effects {
 pub(super) fn fly(
     phase: Phase<'_>,
     planet: &mut Planet,
-    Buffers { effects, spent, spare }: &mut Buffers,
+    Buffers { effects, spent, spare, splashed }: &mut Buffers,
 ) {
     let (Phase { cx, stats, jobs }, Planet { ships, shots, .. }) = (phase, &mut *planet);
     if shots.is_empty() {
@@ -68,9 +69,8 @@ pub(super) fn fly(
             }
             let sight = if jobs.sight.is_empty() { &*spare } else { &jobs.sight };
             let (at, friends) = (planet.ships.position(ship as usize), Some(stats.alliance(slot)));
-            for other in
-                sight.nearest(at, splash.radius, splash.ships.into(), friends, |row| row != ship)
-            {
+            let (reach, most) = ((at, splash.radius), splash.ships.into());
+            for other in sight.nearest(reach, most, friends, &|row| row != ship, splashed) {
                 hit(phase, planet, kind, slot, other as usize);
             }
         }

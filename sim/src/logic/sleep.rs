@@ -8,17 +8,19 @@ use crate::world::{Duty, ShipColumns};
 /// Wakes each sleeper that shares its planet with an enemy who is awake and can do it harm.
 /// Says whether there was one.
 pub(super) fn wake(stats: &Stats, ships: &mut ShipColumns) -> bool {
-    let mut threats = Vec::new();
+    // Two alliances threaten everybody, so a third need not be known.
+    let mut threats = [None; 2];
     for (slot, kind, run) in ships.runs() {
         let (alliance, kind) = (stats.alliance(slot), stats.kind(kind));
         if (kind.range > Fx::ZERO || kind.tractor.is_some())
-            && !threats.contains(&alliance)
+            && !threats.contains(&Some(alliance))
             && ships.duty[run].iter().any(|&duty| duty != Duty::Sleep)
         {
-            threats.push(alliance);
+            threats = [Some(alliance), threats[0]];
         }
     }
-    let threatened = |slot: u8| threats.iter().any(|&threat| threat != stats.alliance(slot));
+    let threatened =
+        |slot: u8| threats.iter().flatten().any(|&threat| threat != stats.alliance(slot));
     let disturbed = ships.runs().filter(|run| threatened(run.0)).flat_map(|run| run.2);
     let sleepers: Vec<usize> = disturbed.filter(|&row| ships.duty[row] == Duty::Sleep).collect();
     sleepers.iter().for_each(|&row| ships.duty.edit()[row] = Duty::Idle);

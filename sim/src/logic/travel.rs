@@ -16,7 +16,7 @@ use crate::{Gate, PlanetKey, ShipKey, SpaceWar, World};
 /// Takes the ships that have reached a wormhole through it. `reports` has one for each planet.
 ///
 /// The way is worked out again at every wormhole, so a journey survives a change to the map.
-pub(crate) fn travel(cx: &TickCtx<'_, SpaceWar>, world: &mut World, reports: Vec<Report>) {
+pub(crate) fn travel(cx: &TickCtx<'_, SpaceWar>, world: &mut World, reports: &[Report]) {
     let keys = world.planets.iter().map(|(key, _)| key);
     let waiting: Vec<_> =
         keys.zip(reports).filter(|(_, report)| !report.at_gates.is_empty()).collect();

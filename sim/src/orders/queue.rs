@@ -112,13 +112,13 @@ pub(crate) fn follow_plans(world: &mut World) {
         return;
     }
     let mut dispatch = Dispatch::default();
-    for planet in world.planets_marked(marks::PLAN) {
+    world.each_marked(marks::PLAN, |world, planet| {
         let ships = &world.planets[planet].ships;
         let planned = ships.rows_marked(marks::PLAN);
         let ready: Vec<u32> =
             planned.filter(|&row| ships.duty[row as usize] == Duty::Idle).collect();
         ready.into_iter().for_each(|row| go_on(world, &mut dispatch, planet, row));
-    }
+    });
 }
 
 fn go_on(world: &mut World, dispatch: &mut Dispatch, planet: PlanetKey, row: u32) {

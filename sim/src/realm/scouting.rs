@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::Census;
-use crate::world::{Sighting, renew};
+use crate::world::Sighting;
 use crate::{Intel, PlanetKey, World};
 
 pub(super) fn look(world: &mut World, census: &Census, tick: u64) {
@@ -20,10 +20,9 @@ pub(super) fn look(world: &mut World, census: &Census, tick: u64) {
     for (key, planet) in world.planets.iter() {
         watchers.extend(planet.owner.map(|owner| (key, world.factions[owner].alliance)));
     }
-    let mut sightings = Vec::new();
     for (key, planet) in world.planets.iter_mut() {
-        planet.sightings[..].clone_into(&mut sightings);
-        for sighting in &mut sightings {
+        let sightings = &mut planet.sightings;
+        for sighting in &mut *sightings {
             sighting.intel.stale_since.get_or_insert(tick);
         }
         for &(_, alliance) in watchers.range((key, 0)..=(key, u8::MAX)) {
@@ -36,6 +35,5 @@ pub(super) fn look(world: &mut World, census: &Census, tick: u64) {
                 Err(place) => sightings.insert(place, Sighting { alliance, intel }),
             }
         }
-        renew(&mut planet.sightings, &sightings);
     }
 }

@@ -11,7 +11,7 @@ use crate::{FactionKey, PlanetKey, World};
 
 /// Adds a second's hull to each site, and finishes those whose time is up.
 pub(super) fn build(world: &mut World) {
-    for planet in world.planets_marked(marks::BUILDING) {
+    world.each_marked(marks::BUILDING, |world, planet| {
         for row in world.planets[planet].ships.rows_marked(marks::BUILDING).collect::<Vec<_>>() {
             let ship = world.planets[planet].ships.row(row as usize);
             let seconds = world.type_of(ship.kind).blueprint.as_ref().map_or(1, |it| it.seconds);
@@ -32,7 +32,7 @@ pub(super) fn build(world: &mut World) {
                 world.planet_at(planet).due.push(Due { ship: ship.key, event: Event::Spawn });
             }
         }
-    }
+    });
 }
 
 /// At each planet that is at peace, a faction's repairers mend its team's ships, oldest first.

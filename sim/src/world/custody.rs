@@ -74,11 +74,13 @@ impl World {
     }
 
     fn book_energy(&mut self, planet: PlanetKey, rows: &[u32], book: fn(u32, u32) -> u32) {
-        let users = self.ships_at(planet, rows).filter(|ship| ship.ship_type().energy > 0);
-        let users: Vec<_> = users.map(|ship| (ship.faction(), ship.ship_type().energy)).collect();
-        for (faction, energy) in users {
-            let used = &mut self.faction_at(faction).treasury.energy_used;
-            *used = book(*used, energy);
+        for &row in rows {
+            let ship = self.planet(planet).expect("planets are never removed").row(row as usize);
+            let (faction, energy) = (ship.faction(), ship.ship_type().energy);
+            if energy > 0 {
+                let used = &mut self.faction_at(faction).treasury.energy_used;
+                *used = book(*used, energy);
+            }
         }
     }
 

@@ -38,7 +38,7 @@ use phalanx_engine::state::{Dynamic, Keyed};
 use phalanx_engine::table::Table;
 use phalanx_engine::{Refusal, State};
 pub use planet::{Gate, Hold, PlanetView, Strength};
-pub(crate) use planet::{Planet, Tally, renew};
+pub(crate) use planet::{Planet, Tally};
 pub use routes::Routes;
 pub(crate) use ship::{Duty, Run, Ship, ShipColumns, Shot, ShotColumns};
 pub use ship_view::{ShipView, ShotView};
@@ -256,10 +256,15 @@ impl World {
         self.factions.get_mut(key).expect("factions are never removed")
     }
 
-    /// The planets where some ship has had this [mark](marks).
-    pub(crate) fn planets_marked(&self, mark: &str) -> Vec<PlanetKey> {
-        let marked = self.planets.iter().filter(|(_, it)| !it.ships.extra_column(mark).is_empty());
-        marked.map(|(key, _)| key).collect()
+    /// Visits the planets where some ship has had this [mark](marks).
+    pub(crate) fn each_marked(&mut self, mark: &str, mut visit: impl FnMut(&mut Self, PlanetKey)) {
+        for place in 0..self.planets.len() {
+            let marked =
+                self.planets.at(place).filter(|it| !it.1.ships.extra_column(mark).is_empty());
+            if let Some((planet, _)) = marked {
+                visit(self, planet);
+            }
+        }
     }
 
     /// Adds to a faction's metal, as far as it can store it.

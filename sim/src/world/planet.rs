@@ -1,7 +1,5 @@
 //! A planet: the space in which ships meet.
 
-use std::sync::Arc;
-
 use phalanx_engine::State;
 use phalanx_engine::math::{Fx, Vec2};
 use phalanx_engine::table::{Table, Traveller};
@@ -12,7 +10,7 @@ use crate::{FactionKey, PlanetKey, ShipKey, ShipSet, ShipView, ShotView, World, 
 
 #[derive(State, Clone, Default)]
 pub(crate) struct Planet {
-    pub(crate) name: Arc<str>,
+    pub(crate) name: String,
     pub(crate) owner: Option<FactionKey>,
     /// Its place on the galaxy's map.
     pub(crate) at: Vec2,
@@ -28,13 +26,13 @@ pub(crate) struct Planet {
     /// an order, the next tick would not either.
     pub(crate) at_rest: bool,
     /// The strength job's last result, in slot order.
-    pub(crate) strength: Arc<[Tally]>,
+    pub(crate) strength: Vec<Tally>,
     /// The tractor job's last result, in order of the ships held.
     pub(crate) holds: Vec<Hold>,
     /// The hooks that have been set off, and not yet called.
     pub(crate) due: Vec<Due>,
     /// In order of alliance.
-    pub(crate) sightings: Arc<[Sighting]>,
+    pub(crate) sightings: Vec<Sighting>,
 }
 
 /// A tractor beam that is on.
@@ -83,13 +81,6 @@ pub struct Strength {
     pub strength: u64,
 }
 
-/// Gives a list these items. If it has them already, it stays shared with snapshots.
-pub(crate) fn renew<T: Copy + PartialEq>(list: &mut Arc<[T]>, items: &[T]) {
-    if **list != *items {
-        *list = items.into();
-    }
-}
-
 impl Planet {
     /// The ships, for a change that can start some moving, or alter their strength.
     pub(crate) fn stirred(&mut self) -> &mut Table<Ship> {
@@ -113,13 +104,12 @@ impl Planet {
 
     /// Takes one off each ship's [mark](super::marks), and returns the rows where it has run out.
     pub(crate) fn count_down(&mut self, mark: &str) -> Vec<u32> {
-        let mut rows: Vec<u32> = self.ships.rows_marked(mark).collect();
-        rows.retain(|&row| {
-            let left = self.ships.extra(mark, row as usize).max(1) - 1;
-            self.ships.set_extra(mark, row as usize, left);
-            left == 0
-        });
-        rows
+        let mut ended = Vec::new();
+        for (row, left) in (0..).zip(self.ships.edit_extra(mark)).filter(|it| *it.1 != 0) {
+            *left = (*left).max(1) - 1;
+            ended.extend((*left == 0).then_some(row));
+        }
+        ended
     }
 
     /// The nearest point that is within its radius.

@@ -19,6 +19,9 @@ macro_rules! for_both_games {
     )+};
 }
 
+#[expect(dead_code, reason = "the engine's tests use the rest")]
+#[path = "../../../engine/tests/engine/allocations.rs"]
+mod allocations;
 mod any_field;
 mod archive;
 mod battle;
@@ -42,4 +45,5 @@ mod replays;
 mod saves;
 mod seeds;
 mod stale_order;
+mod steady_step;
 mod threads;

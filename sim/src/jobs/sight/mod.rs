@@ -42,6 +42,10 @@ pub(crate) struct Blip {
     pub(crate) alliance: i32,
 }
 
+/// Room for what [`Sight::nearest`] finds: squared distances, and rows.
+#[derive(Default)]
+pub(crate) struct Near(Vec<(u64, u32)>);
+
 #[derive(Clone, Copy)]
 pub(crate) struct Leaf(u32);
 
@@ -97,20 +101,32 @@ impl Sight {
 
     /// The rows of the `count` nearest ships within `range` that are `wanted` and not of the
     /// alliance `except`, nearest first and then by key, among a bounded number of ships.
-    pub(crate) fn nearest(
+    pub(crate) fn nearest<'a>(
+        &self,
+        (at, range): (Vec2, Fx),
+        count: usize,
+        except: Option<u8>,
+        wanted: &dyn Fn(u32) -> bool,
+        Near(found): &'a mut Near,
+    ) -> impl Iterator<Item = u32> + use<'a> {
+        found.clear();
+        if !self.is_empty() && count > 0 && range >= Fx::ZERO {
+            self.gather(at, range, count, except, wanted, found);
+        }
+        found.iter().map(|&(_, row)| row)
+    }
+
+    fn gather(
         &self,
         at: Vec2,
         range: Fx,
         count: usize,
         except: Option<u8>,
-        wanted: impl Fn(u32) -> bool,
-    ) -> Vec<u32> {
-        if self.is_empty() || count == 0 || range < Fx::ZERO {
-            return Vec::new();
-        }
+        wanted: &dyn Fn(u32) -> bool,
+        found: &mut Vec<(u64, u32)>,
+    ) {
         let at = clamp_point(at);
         let at = [at.x.bits(), at.y.bits()];
-        let mut found: Vec<(u64, u32)> = Vec::new();
         let (mut reach, mut leaves_left) =
             (range.squared(), count.saturating_add(MAX_LEAVES as usize));
         self.search(Bounds { min: at, max: at }, except, reach, |blips| {
@@ -128,7 +144,6 @@ impl Sight {
             (leaves_left > 0).then_some(reach)
         });
         found.sort_unstable();
-        found.into_iter().map(|(_, row)| row).collect()
     }
 
     /// Groups of ships that are close together. Every ship is in one.

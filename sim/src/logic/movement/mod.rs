@@ -48,14 +48,15 @@ pub(super) fn is_at_rest(ships: &ShipColumns, pushes: &Pushes) -> bool {
     rows.all(|(&duty, push)| duty < Duty::Idle || (duty == Duty::Idle && push == (&0, &0)))
 }
 
-/// Moves every ship. Returns the rows of the travellers that have reached a wormhole.
+/// Moves every ship. Adds the rows of the travellers that have reached a wormhole to `at_gates`.
 pub(super) fn advance(
     Phase { cx, stats, jobs }: Phase<'_>,
     ships: &mut ShipColumns,
     aims: &[u32],
     pushes: &Pushes,
     effects: &mut Outboxes<Effects>,
-) -> Vec<u32> {
+    at_gates: &mut Vec<u32>,
+) {
     let (mut x, mut y) = (ships.x.successor(), ships.y.successor());
     let mut frustration = std::mem::take(&mut ships.frustration);
     let scene = Scene { stats, jobs, ships, aims, pushes };
@@ -76,7 +77,7 @@ pub(super) fn advance(
     {
         ships.duty.edit()[row as usize] = Duty::Idle;
     }
-    effects.iter().flat_map(|effects| effects.0.at_gates.iter().copied()).filter(is_free).collect()
+    at_gates.extend(effects.iter().flat_map(|it| it.0.at_gates.iter().copied()).filter(is_free));
 }
 
 #[derive(Clone, Copy)]

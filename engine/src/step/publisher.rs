@@ -1,0 +1,34 @@
+//! Making each step's snapshot out of one that nobody reads any more.
+
+use std::sync::Arc;
+
+use crate::{Frame, Game, Snapshot, State};
+
+/// Enough for all the recent states that a peer keeps for repairs.
+const MAX_EARLIER: usize = 512;
+
+pub(super) struct Publisher<G: Game> {
+    pub(super) latest: Snapshot<G>,
+    /// Those that others held when they were last looked at.
+    earlier: Vec<Snapshot<G>>,
+}
+
+impl<G: Game> Publisher<G> {
+    pub(super) fn new(frame: &Frame<G>) -> Self {
+        Self { latest: Arc::new(frame.clone()), earlier: Vec::new() }
+    }
+
+    pub(super) fn publish(&mut self, frame: &Frame<G>) {
+        // All but one of those that are free are dropped, and so let go of their columns.
+        let mut free = self.earlier.extract_if(.., |it| Arc::get_mut(it).is_some()).last();
+        if let Some(latest) = Arc::get_mut(&mut self.latest) {
+            return latest.copy_from(frame);
+        }
+        free.iter_mut().filter_map(Arc::get_mut).for_each(|it| it.copy_from(frame));
+        let next = free.unwrap_or_else(|| Arc::new(frame.clone()));
+        let last = std::mem::replace(&mut self.latest, next);
+        if self.earlier.len() < MAX_EARLIER {
+            self.earlier.push(last);
+        }
+    }
+}

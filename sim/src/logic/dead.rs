@@ -1,0 +1,97 @@
+//! Clearing away the dead.
+
+use phalanx_engine::TickCtx;
+use phalanx_engine::math::Fx;
+
+use super::Outboxes;
+use crate::lanes::{self, BLOCK};
+use crate::{PlanetKey, ShipKey, SpaceWar, World, behaviour};
+
+/// Rows that one task searches.
+const SEARCH_SHARE: usize = 32_768;
+
+#[derive(Clone, Copy)]
+pub(crate) struct Dead {
+    pub(crate) planet: PlanetKey,
+    pub(crate) ship: ShipKey,
+    /// Where it was found. Death hooks may move it.
+    pub(crate) row: usize,
+}
+
+#[derive(Default)]
+pub(crate) struct Graves {
+    found: Outboxes<Vec<Dead>>,
+    dead: Vec<Dead>,
+    /// The rows to remove, planet after planet, and how many of them each planet has.
+    rows: Vec<u32>,
+    counts: Vec<(PlanetKey, usize)>,
+}
+
+pub(crate) fn remove_the_dead(
+    game: &SpaceWar,
+    cx: &mut TickCtx<'_, SpaceWar>,
+    world: &mut World,
+    graves: &mut Graves,
+) {
+    graves.search(cx, world);
+    behaviour::mourn(game, cx, world, &graves.dead);
+    cx.write("the removal of the dead", world, |world| {
+        cx.phase("clean-up", || graves.bury(world));
+        let (mut counts, mut rows) = (graves.counts.iter().peekable(), &graves.rows[..]);
+        let tasks = world.planets.iter_mut().filter_map(|(key, planet)| {
+            Some((planet, rows.split_off(..counts.next_if(|it| it.0 == key)?.1)?))
+        });
+        cx.each("clean-up", tasks, |(planet, rows)| planet.ships.remove(rows));
+    });
+}
+
+impl Graves {
+    fn search(&mut self, cx: &TickCtx<'_, SpaceWar>, world: &World) {
+        // A glance at a few ships costs less than a task.
+        let may_have_dead = |hulls: &[Fx]| hulls.len() > BLOCK || hulls.contains(&Fx::ZERO);
+        let planets = world.planets.iter().filter(|(_, planet)| may_have_dead(&planet.ships.hull));
+        let shares = planets.flat_map(|(key, planet)| {
+            let (ships, firsts) = (&planet.ships, (0..).step_by(SEARCH_SHARE));
+            ships.hull.chunks(SEARCH_SHARE).zip(firsts).map(move |share| (key, ships, share))
+        });
+        let tasks = (shares.clone().count(), shares);
+        let found = self.found.fill_counted(cx, "clean-up", tasks, |task, dead| {
+            let (planet, ships, (hulls, first)) = task;
+            for (first, hulls) in (first..).step_by(BLOCK).zip(hulls.chunks(BLOCK)) {
+                let places = lanes::places_of(hulls.iter().map(|&hull| hull == Fx::ZERO));
+                let rows = places.map(|place| first + place);
+                dead.extend(rows.map(|row| Dead { planet, ship: ships.key[row], row }));
+            }
+        });
+        self.dead.clear();
+        found.iter().for_each(|found| self.dead.extend(&found.0));
+    }
+
+    /// Takes the dead off the books, and finds their rows again.
+    fn bury(&mut self, world: &mut World) {
+        let Self { dead, rows, counts, .. } = self;
+        rows.clear();
+        counts.clear();
+        for dead in dead.chunk_by(|a, b| a.planet == b.planet) {
+            let (planet, first) = (dead[0].planet, rows.len());
+            let ships = &world.planets[planet].ships;
+            let find = |dead: &Dead| match ships.key.get(dead.row) {
+                Some(&there) if there == dead.ship => Some(dead.row),
+                _ => ships.find(dead.ship),
+            };
+            rows.extend(dead.iter().filter_map(find).map(|row| row as u32));
+            // A peer whose key counter is behind can have made two ships with one key.
+            rows[first..].sort_unstable();
+            let mut last = None;
+            rows.extract_if(first.., |row| last.replace(*row) == Some(*row)).for_each(drop);
+            let rows = &rows[first..];
+            world.release(planet, rows);
+            for &row in rows {
+                let slot = world.planets[planet].ships.faction[row as usize];
+                world.faction_at(world.faction_in(slot).key()).ships_lost += 1;
+            }
+            world.ships_destroyed += rows.len() as u64;
+            counts.push((planet, rows.len()));
+        }
+    }
+}
