@@ -1,9 +1,9 @@
 //! Battles that are hard for a simulation, each made of the ships of `clash`.
 
-use phalanx_engine::{Authority, Frame, GameCommand, Pace, Workers};
-use phalanx_mods::Loader;
+use phalanx_engine::{Authority, Frame, GameCommand, HostRng, Pace, Workers};
+use phalanx_mods::{Loader, Scenario};
 use phalanx_session::{Fault, source};
-use phalanx_sim::{Command, Order, SpaceWar};
+use phalanx_sim::{Command, Order, Setup, SpaceWar, World};
 
 pub(super) struct Case {
     pub(super) name: &'static str,
@@ -11,18 +11,30 @@ pub(super) struct Case {
     range: u32,
     factions: usize,
     planets: fn() -> String,
+    keys: Keys,
+}
+
+/// How keys, and so rows, are dealt to the ships.
+#[derive(Clone, Copy, PartialEq)]
+enum Keys {
+    InBlocks,
+    /// At random within each side.
+    Scattered,
+    Mingled,
 }
 
 const fn case(name: &'static str, about: &'static str, planets: fn() -> String) -> Case {
-    Case { name, about, range: 300, factions: 2, planets }
+    Case { name, about, range: 300, factions: 2, planets, keys: Keys::InBlocks }
 }
 
-pub(super) const CASES: [Case; 6] = [
+pub(super) const CASES: [Case; 8] = [
     case("heap", "100,000 ships on one point", heap),
     Case { factions: 50, ..case("melee", "50 factions on one planet", melee) },
     Case { range: 100_000, ..case("artillery", "all ships in range of all", || tiles(10)) },
     case("islands", "10,000 planets of 10 ships", islands),
     case("exodus", "one fleet through one wormhole", exodus),
+    Case { keys: Keys::Scattered, ..case("scattered", "keys in no order of place", || tiles(10)) },
+    Case { keys: Keys::Mingled, ..case("mingled", "nor in any order of side", || tiles(10)) },
     case("tiles", "clash 50 times on one planet", || tiles(50)),
 ];
 
@@ -43,9 +55,17 @@ impl Case {
             (self.planets)(),
         );
         let game = phalanx_session::game();
-        let scenario = Loader::new(&game).parse(text.as_bytes(), self.name)?;
-        let frame = Frame::create(&game, &scenario.setup, scenario.seed)
-            .map_err(|cause| Fault::BadInput(format!("{}: {cause}", self.name)))?;
+        let Scenario { mut setup, seed, .. } =
+            Loader::new(&game).parse(text.as_bytes(), self.name)?;
+        let create = |setup: &Setup| {
+            let frame = Frame::create(&game, setup, seed);
+            frame.map_err(|cause| Fault::BadInput(format!("{}: {cause}", self.name)))
+        };
+        let mut frame = create(&setup)?;
+        if self.keys != Keys::InBlocks {
+            scatter(&mut setup, frame.world(), self.keys);
+            frame = create(&setup)?;
+        }
         let journey = frame.world().planets().find_map(|planet| {
             Some(Command::Order {
                 order: Order::Travel(planet.gates().first()?.to),
@@ -57,6 +77,24 @@ impl Case {
         let mut authority = source::take_up(game, frame.into(), workers, Pace::Inline)?;
         journey.iter().try_for_each(|it| authority.issue_at_once(GameCommand::play(it)))?;
         Ok(authority)
+    }
+}
+
+/// Makes each ship of `world` a block of its own, and shuffles those.
+fn scatter(setup: &mut Setup, world: &World, keys: Keys) {
+    for (planet, made) in setup.planets.iter_mut().zip(world.planets()) {
+        let blocks =
+            planet.fleets.iter().flat_map(|it| std::iter::repeat_n(it, it.1.count as usize));
+        let singles = blocks.zip(made.ships()).map(|((faction, block), ship)| {
+            let mut single = block.clone();
+            (single.count, single.at) = (1, ship.position());
+            (*faction, single)
+        });
+        planet.fleets = singles.collect();
+        HostRng::from_seed(1).shuffle(&mut planet.fleets);
+        if keys == Keys::Scattered {
+            planet.fleets.sort_by_key(|(faction, _)| *faction);
+        }
     }
 }
 
