@@ -1,6 +1,6 @@
 //! The one place that knows how messages are encoded and compressed.
 
-use std::io::Read;
+use std::io::{Read, Write};
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -18,6 +18,9 @@ const MAX_CLAIM: usize = 64 << 20;
 /// 36 kB unpack to a gigabyte. The space war's states come to less than 20.
 const MAX_RATIO: usize = 64;
 const SPARE_BYTES: usize = 256 << 10;
+
+/// The most that [`decompress_after`] gives.
+const MAX_SEQUEL_BYTES: usize = 64 << 20;
 
 /// Starts a zstd frame that decoders pass over. Its length follows.
 const PADDING_MAGIC: u32 = 0x184d_2a50;
@@ -68,6 +71,31 @@ pub fn decompress(bytes: &[u8]) -> Decoded<Vec<u8>> {
     }
     if plain.len() > limit {
         return Err(DecodeError::new("it decompresses to too much for its size"));
+    }
+    Ok(plain)
+}
+
+/// Compresses bytes for an end that has `earlier` ones much like them.
+pub(crate) fn compress_after(earlier: &[u8], bytes: &[u8]) -> Vec<u8> {
+    let compress = || {
+        let mut encoder = zstd::Encoder::with_ref_prefix(Vec::new(), 3, earlier)?;
+        encoder.set_pledged_src_size(Some(bytes.len() as u64))?;
+        encoder.window_log((earlier.len() + bytes.len()).max(1024).ilog2().min(26) + 1)?;
+        encoder.write_all(bytes)?;
+        encoder.finish()
+    };
+    compress().expect("compressing to memory succeeds")
+}
+
+/// Undoes [`compress_after`].
+pub(crate) fn decompress_after(earlier: &[u8], bytes: &[u8]) -> Decoded<Vec<u8>> {
+    let limit = bytes.len().saturating_mul(MAX_RATIO * MAX_RATIO).saturating_add(2 * earlier.len());
+    let (limit, mut plain) = (limit.min(MAX_SEQUEL_BYTES), Vec::new());
+    zstd::Decoder::with_ref_prefix(bytes, earlier)
+        .and_then(|decoder| decoder.take(limit as u64 + 1).read_to_end(&mut plain))
+        .map_err(|error| DecodeError::new(format!("it does not decompress: {error}")))?;
+    if plain.len() > limit {
+        return Err(DecodeError::new("it decompresses to too much"));
     }
     Ok(plain)
 }

@@ -43,13 +43,18 @@ impl<G: Game> Frame<G> {
     pub fn create(game: &G, setup: &G::Setup, seed: u64) -> Result<Self, Refusal> {
         let mut cx = CommandCtx::genesis(seed);
         let world = game.create(&mut cx, setup)?;
-        Ok(Self {
+        Ok(Self { seed, next_key: cx.grant().next(), ..Self::of(world) })
+    }
+
+    /// One with empty books.
+    pub(crate) fn of(world: G::World) -> Self {
+        Self {
             step: 0,
             tick: 0,
-            seed,
+            seed: 0,
             paused: false,
             speed: Speed::NORMAL,
-            next_key: cx.grant().next(),
+            next_key: 0,
             commands_run: 0,
             host_seq: 0,
             next_player: 0,
@@ -58,7 +63,7 @@ impl<G: Game> Frame<G> {
             next_request: 0,
             requests: BTreeMap::new(),
             world,
-        })
+        }
     }
 
     /// The frame as compressed bytes, for a file or a joining peer.

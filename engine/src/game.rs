@@ -1,6 +1,9 @@
 //! The one trait between the engine and a game.
 
-use crate::{Checksum, CommandCtx, Refusal, State, TickCtx};
+use std::any::Any;
+
+use crate::view::{Body, Care, FIELDS, Focus, Names, Viewer};
+use crate::{Checksum, CommandCtx, Refusal, Rewind, State, TickCtx};
 
 /// The rules of a game. The value holds code and no state: all that changes is in the world.
 pub trait Game: Clone + Send + Sync + 'static {
@@ -10,6 +13,8 @@ pub trait Game: Clone + Send + Sync + 'static {
     const RULES_VERSION: u32;
     /// Steps in a second, at normal speed.
     const STEPS_PER_SECOND: u32;
+    /// How closely a [view](crate::view) follows each of a body's fields.
+    const CARES: [Care; FIELDS] = [Care::Exact; FIELDS];
 
     /// All that is synced.
     type World: State;
@@ -51,6 +56,15 @@ pub trait Game: Clone + Send + Sync + 'static {
         command: Self::Command,
     ) -> Result<Admitted<Self::Command>, Refusal>;
 
+    /// On the host only: what [`compensate`](Self::compensate) may later need to know of this step.
+    fn remember(&self, _world: &Self::World) -> Option<Box<dyn Any + Send + Sync>> {
+        None
+    }
+
+    /// On the host only, before [`admit`](Self::admit): settles what a command was aimed at, by what
+    /// its issuer was seeing. It must overwrite whatever they claim of the result.
+    fn compensate(&self, _world: &Self::World, _past: &Rewind, _command: &mut Self::Command) {}
+
     /// On every peer: applies a command whole, or refuses it and changes nothing.
     fn execute(
         &self,
@@ -84,6 +98,35 @@ pub trait Game: Clone + Send + Sync + 'static {
     /// its shape. Peers whose lists differ cannot play together, and are told which piece it is.
     fn content(&self) -> Vec<(String, Checksum)> {
         Vec::new()
+    }
+
+    /// The world without its [bodies](Self::bodies), and without all that is secret from `viewer`.
+    /// A game that is small and has no secrets need give none of the four methods for views.
+    fn backdrop(&self, world: &Self::World, _viewer: &Viewer) -> Self::World {
+        world.clone()
+    }
+
+    /// Checks a backdrop that came from a host, so that reading it cannot panic.
+    fn validate_backdrop(&self, backdrop: &Self::World) -> Result<(), Refusal> {
+        self.validate(backdrop)
+    }
+
+    /// Lists the moving things to show `viewer`, in order of zone and key. Returns where they are
+    /// taken to be looking.
+    fn bodies(
+        &self,
+        _world: &Self::World,
+        _tick: u64,
+        _viewer: &Viewer,
+        _: &mut Vec<Body>,
+    ) -> Focus {
+        Focus::default()
+    }
+
+    /// Puts bodies into a backdrop, which may be a little older than they are. They come from a
+    /// host, so any that make no sense must be left out.
+    fn embody(&self, backdrop: &Self::World, _tick: u64, _: &[Body], _: &Names) -> Self::World {
+        backdrop.clone()
     }
 
     /// Alters the world in the named way, to prove that a desync is noticed.

@@ -8,6 +8,7 @@
 //! - an [`Authority`] adds what only the host does: it runs [`Planner`]s, grants keys and seals
 //!   turns;
 //! - [`repair`] finds and mends what differs between two states;
+//! - [`view`] shows a match to a peer that runs no simulation;
 //! - [`files`] holds saves, replays and reports.
 //!
 //! The engine knows nothing of ships, planets or sockets. `examples/orchard` in the repository
@@ -22,6 +23,7 @@ pub mod math;
 pub mod repair;
 pub mod state;
 pub mod table;
+pub mod view;
 
 mod command;
 mod frame;
@@ -41,7 +43,7 @@ pub use frame::{Frame, HORIZON, Snapshot};
 pub use game::{Admitted, Game, Origin};
 pub use host::{
     Authority, Cadence, HostState, Memory, Pace, PlanCtx, Planner, PlannerReport, Planners,
-    Rejected, Sealed,
+    Rejected, Rewind, Sealed,
 };
 pub use key::{Grant, Key, KeyKind, KeyRange};
 pub use key_set::KeySet;

@@ -1,11 +1,13 @@
 //! What only the host does: it runs planners, admits commands, grants keys and seals turns.
 
 mod planner;
+mod rewind;
 mod roster;
 mod runner;
 mod sequencer;
 
 pub use planner::{Cadence, Memory, PlanCtx, Planner};
+pub use rewind::Rewind;
 use roster::{Roster, SavedMember};
 use runner::PlannerState;
 pub use runner::{Pace, PlannerReport, Planners};
@@ -29,6 +31,7 @@ pub struct Authority<G: Game> {
     sequencer: Sequencer,
     roster: Roster,
     planners: Planners<G>,
+    rewind: Rewind,
     is_solo: bool,
 }
 
@@ -84,6 +87,7 @@ impl<G: Game> Authority<G> {
             sequencer: Sequencer::resume(epoch, queue),
             planners: Planners::resume(pace, planners),
             simulation,
+            rewind: Rewind::default(),
             is_solo: false,
         }
     }
@@ -97,6 +101,12 @@ impl<G: Game> Authority<G> {
     /// step, since there is nobody to be fair to.
     pub fn set_solo(&mut self, is_solo: bool) {
         self.is_solo = is_solo;
+    }
+
+    /// Says whether an aim is judged by what its issuer was seeing, as it is by default, or by the
+    /// latest step.
+    pub fn set_rewind(&mut self, is_on: bool) {
+        self.rewind.is_off = !is_on;
     }
 
     /// How many steps ahead this machine's commands are queued.
@@ -236,7 +246,9 @@ impl<G: Game> Authority<G> {
     /// Decides the next turn. [`step`](Self::step) it before sealing another: keys are granted
     /// from the state that it will run on.
     pub fn seal(&mut self) -> Sealed {
-        self.sequencer.seal(self.simulation.game(), self.simulation.snapshot(), &mut self.roster)
+        let (game, frame) = (self.simulation.game(), self.simulation.snapshot());
+        self.rewind.note(game, frame);
+        self.sequencer.seal(game, frame, &self.rewind, &mut self.roster)
     }
 
     /// Runs the turn that was just sealed.

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Rejected, Roster, Sealed};
+use super::{Rejected, Rewind, Roster, Sealed};
 use crate::step::origin_of;
 use crate::{
     Frame, Game, GameCommand, Issuer, KeyRange, MAX_COMMAND_BYTES, Player, Refusal, Stamped, State,
@@ -67,6 +67,7 @@ impl Sequencer {
         &mut self,
         game: &G,
         frame: &Frame<G>,
+        past: &Rewind,
         roster: &mut Roster,
     ) -> Sealed {
         let step = frame.step + 1;
@@ -74,6 +75,7 @@ impl Sequencer {
         let mut draft = Draft {
             game,
             frame,
+            past,
             host_seq: frame.host_seq,
             next_key: frame.next_key,
             bytes: 0,
@@ -103,6 +105,7 @@ impl Sequencer {
 struct Draft<'a, G: Game> {
     game: &'a G,
     frame: &'a Frame<G>,
+    past: &'a Rewind,
     host_seq: u64,
     next_key: u32,
     bytes: usize,
@@ -145,8 +148,9 @@ impl<G: Game> Draft<'_, G> {
         let bytes = command.payload_mut();
         let bytes = bytes
             .ok_or_else(|| Refusal::new("only the host seats players and settles requests"))?;
-        let admitted =
-            self.game.admit(&self.frame.world, origin, G::Command::from_bytes(bytes)?)?;
+        let mut play = G::Command::from_bytes(bytes)?;
+        self.game.compensate(&self.frame.world, self.past, &mut play);
+        let admitted = self.game.admit(&self.frame.world, origin, play)?;
         *bytes = admitted.command.to_bytes();
         if bytes.len() > MAX_COMMAND_BYTES {
             return Err(too_large());

@@ -30,6 +30,12 @@ impl<K: KeyKind, V> Keyed<K, V> {
         self.position(key).map(|place| self.entries.remove(place).1)
     }
 
+    /// What `make` makes of each thing, under the same key. Those of which it makes nothing are
+    /// left out.
+    pub fn filter_map(&self, mut make: impl FnMut(Key<K>, &V) -> Option<V>) -> Self {
+        Self { entries: self.iter().filter_map(|(key, it)| Some((key, make(key, it)?))).collect() }
+    }
+
     /// How many things have a smaller key than this one, if it is here.
     pub fn position(&self, key: Key<K>) -> Option<usize> {
         self.entries.binary_search_by_key(&key, |entry| entry.0).ok()

@@ -88,6 +88,11 @@ impl Workers {
         self.pool.install(work)
     }
 
+    /// Runs `work` on every item in parallel, between two steps, and returns the results in order.
+    pub fn each<T: Send, R: Send>(&self, items: Vec<T>, work: impl Fn(T) -> R + Sync) -> Vec<R> {
+        self.install(|| self.map(items.into_iter(), &work))
+    }
+
     pub(crate) fn timed<R>(&self, name: &'static str, work: impl FnOnce() -> R) -> R {
         let Some(profile) = &self.profile else { return work() };
         let start = Instant::now();

@@ -124,6 +124,11 @@ impl<R: Row> Table<R> {
         });
     }
 
+    /// The names of its run-time columns.
+    pub fn extra_names(&self) -> impl Iterator<Item = &str> {
+        self.extra.keys().map(String::as_str)
+    }
+
     /// A cell of a run-time column.
     pub fn extra(&self, column: &str, row: usize) -> i32 {
         self.extra.get(column).map_or(0, |cells| cells[row])

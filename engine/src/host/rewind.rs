@@ -1,0 +1,38 @@
+//! What the host remembers of its last few steps, to judge an aim by what a player was seeing.
+
+use std::any::Any;
+use std::collections::VecDeque;
+use std::time::Duration;
+
+use crate::{Frame, Game};
+
+/// How far back it reaches: in wall time, and at high speeds in steps.
+const REACH: Duration = Duration::from_millis(1500);
+const MAX_STEPS: usize = 64;
+
+/// What the game has [remembered](Game::remember) of the last 1.5 seconds.
+#[derive(Default)]
+pub struct Rewind {
+    /// For each step up to the `latest`.
+    memories: VecDeque<Option<Box<dyn Any + Send + Sync>>>,
+    latest: u64,
+    pub(super) is_off: bool,
+}
+
+impl Rewind {
+    /// What was remembered of this step. An earlier or a later one than it holds is taken as the
+    /// nearest that it does.
+    pub fn at<T: 'static>(&self, step: u64) -> Option<&T> {
+        let last = self.memories.len().checked_sub(1)?;
+        let back = self.latest.saturating_sub(step).min(last as u64) as usize;
+        self.memories[last - back].as_ref()?.downcast_ref()
+    }
+
+    pub(super) fn note<G: Game>(&mut self, game: &G, frame: &Frame<G>) {
+        let steps = (REACH.as_micros() / frame.step_period().as_micros().max(1)) as usize;
+        let kept = if self.is_off { 0 } else { steps.min(MAX_STEPS) };
+        self.memories.drain(..self.memories.len().saturating_sub(kept));
+        self.memories.push_back(game.remember(&frame.world));
+        self.latest = frame.step;
+    }
+}

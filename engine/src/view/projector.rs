@@ -1,0 +1,183 @@
+//! The host's end of a stream of views.
+
+use std::collections::{BTreeMap, VecDeque};
+use std::sync::Arc;
+
+use super::delta::Encoder;
+use super::rationing::{Rationing, Scene};
+use super::track::{Track, id_of};
+use super::{Body, Head, MAX_BODIES, Packed, Viewer};
+use crate::state::write_blob;
+use crate::{Frame, Game, State, codec};
+
+/// The most views that are kept while they wait to be acknowledged.
+const MAX_WAITING: usize = 32;
+/// However small the budget, a view has room for this many updates.
+const LEAST_QUOTA: usize = 16;
+/// A backdrop is renewed twice a second, or once for every so many bytes that it has.
+const BACKDROP_BYTES_PER_STEP: usize = 16 << 10;
+
+/// Makes one viewer's views. Each is coded against the last that they have acknowledged, so any
+/// can be lost.
+#[derive(Default)]
+pub struct Projector {
+    /// What the viewer has after each view, from the last that was acknowledged.
+    sheets: VecDeque<Sheet>,
+    has_base: bool,
+    count: u32,
+    /// For whom the last view was made, where they looked, and when their backdrop was made.
+    viewer: Viewer,
+    zone: u32,
+    backdrop_made: Option<(u64, u64)>,
+    /// The last view in which bodies came or went for no reason in the world.
+    filled_until: u32,
+    bytes_per_update: Option<f32>,
+    rationing: Rationing,
+    encoder: Encoder,
+    bodies: Vec<Body>,
+    spare: Vec<Track>,
+    /// The last backdrop that was coded: the one before it, itself, and the result.
+    coded: Option<([Arc<[u8]>; 2], Vec<u8>)>,
+}
+
+#[derive(Default)]
+struct Sheet {
+    number: u32,
+    tracks: Vec<Track>,
+    backdrop: Arc<[u8]>,
+    updates: usize,
+}
+
+impl Projector {
+    /// The next view, of about `budget` bytes or fewer beside any new backdrop. Each backdrop has
+    /// `remarks` with it, in the game's own terms.
+    pub fn project<G: Game>(
+        &mut self,
+        game: &G,
+        frame: &Frame<G>,
+        viewer: &Viewer,
+        budget: usize,
+        remarks: impl FnOnce() -> Vec<u8>,
+    ) -> Vec<u8> {
+        self.count += 1;
+        self.bodies.clear();
+        let focus = game.bodies(&frame.world, frame.tick, viewer, &mut self.bodies);
+        self.bodies.truncate(MAX_BODIES);
+        debug_assert!(self.bodies.is_sorted_by(|a, b| id_of(a) < id_of(b)));
+        let whose = |it: &Viewer| (it.seat, it.sees_all, it.is_last);
+        if (whose(viewer), focus.zone) != (whose(&self.viewer), self.zone) {
+            (self.viewer, self.zone, self.filled_until) = (*viewer, focus.zone, self.count);
+            self.renew_backdrop();
+        }
+        let backdrop = self.backdrop(game, frame, viewer, remarks);
+
+        // An update is sent again with every view until one of those is acknowledged.
+        let repeats = 1 + self.waiting().count();
+        let quota = budget as f32 / self.bytes_per_update.unwrap_or(6.0) / repeats as f32;
+        let (tick, mut tracks) = (frame.tick as u32, std::mem::take(&mut self.spare));
+        let scene = Scene { bodies: &self.bodies, focus, tick, cares: &G::CARES };
+        let old = self.sheets.back().map_or(&[][..], |last| &last.tracks);
+        let spent =
+            self.rationing.update(&scene, old, LEAST_QUOTA.max(quota as usize), &mut tracks);
+        if spent.lacks_bodies {
+            self.filled_until = self.count + 1;
+        }
+        // Both the oldest and the newest may yet be acknowledged, however long the round trip.
+        if self.sheets.len() > MAX_WAITING {
+            self.sheets.remove(MAX_WAITING / 2);
+        }
+        self.sheets.push_back(Sheet {
+            number: self.count,
+            tracks,
+            backdrop,
+            updates: spent.updates,
+        });
+        self.pack(frame)
+    }
+
+    /// Takes the viewer's [acknowledgement](super::Screen::acknowledgement).
+    pub fn acknowledge(&mut self, seen: Option<u32>) {
+        self.has_base &= seen.is_some();
+        if let Some(place) = self.sheets.iter().position(|sheet| Some(sheet.number) == seen) {
+            self.sheets.drain(..place).take(1).for_each(|old| self.spare = old.tracks);
+            self.has_base = true;
+        }
+    }
+
+    /// Has the next view bring a new backdrop, as after a command of the viewer's.
+    pub fn renew_backdrop(&mut self) {
+        self.backdrop_made = None;
+    }
+
+    /// Whether the next view will be coded against an earlier one.
+    pub fn has_base(&self) -> bool {
+        self.has_base
+    }
+
+    /// The number of the last view. The first is 1.
+    pub fn count(&self) -> u32 {
+        self.count
+    }
+
+    fn waiting(&self) -> impl Iterator<Item = &Sheet> {
+        self.sheets.iter().skip(self.has_base.into())
+    }
+
+    fn backdrop<G: Game>(
+        &mut self,
+        game: &G,
+        frame: &Frame<G>,
+        viewer: &Viewer,
+        remarks: impl FnOnce() -> Vec<u8>,
+    ) -> Arc<[u8]> {
+        if let Some(((step, tick), last)) = self.backdrop_made.zip(self.sheets.back()) {
+            let usual = u64::from(G::STEPS_PER_SECOND / 2).max(1);
+            let period =
+                usual * (1 + (last.backdrop.len() / BACKDROP_BYTES_PER_STEP) as u64 / usual);
+            // By the tick too, so that it comes with whatever a game does on each second.
+            if frame.step < step + period && frame.tick / period == tick / period {
+                return last.backdrop.clone();
+            }
+        }
+        self.backdrop_made = Some((frame.step, frame.tick));
+        let viewer =
+            Viewer { focus: Some(super::Focus { zone: self.zone, at: [0; 2] }), ..*viewer };
+        let mut bytes = Vec::new();
+        write_blob(&mut bytes, &remarks());
+        // A count of commands would tell when another player acts.
+        let mut players = frame.players.clone();
+        players.values_mut().for_each(|player| player.last_seq = 0);
+        BTreeMap::encode(&players, &mut bytes);
+        game.backdrop(&frame.world, &viewer).encode(&mut bytes);
+        bytes.into()
+    }
+
+    fn pack<G: Game>(&mut self, frame: &Frame<G>) -> Vec<u8> {
+        let (nothing, updates) =
+            (Sheet::default(), self.waiting().map(|it| it.updates).sum::<usize>());
+        let base = self.sheets.front().filter(|_| self.has_base);
+        let (old, new) = (base.unwrap_or(&nothing), &self.sheets[self.sheets.len() - 1]);
+        let tracks = self.encoder.encode(&old.tracks, &new.tracks, frame.tick as u32);
+        if updates > 4 * LEAST_QUOTA {
+            let cost = (tracks.len() as f32 / updates as f32).max(2.0);
+            self.bytes_per_update =
+                Some(self.bytes_per_update.map_or(cost, |it| it.midpoint(cost)));
+        }
+        let pair = [old.backdrop.clone(), new.backdrop.clone()];
+        let backdrop = (pair[0] != pair[1]).then(|| {
+            self.coded.take_if(|(known, _)| *known != pair);
+            let code = || (pair.clone(), codec::compress_after(&pair[0], &pair[1]));
+            self.coded.get_or_insert_with(code).1.clone()
+        });
+        let head = Head {
+            number: new.number,
+            step: frame.step,
+            tick: frame.tick,
+            is_paused: frame.paused,
+            speed: frame.speed,
+            commands_run: if self.viewer.sees_totals() { frame.commands_run } else { 0 },
+            is_filling: old.number < self.filled_until,
+        };
+        codec::encode(&Packed { head, base: base.map(|it| it.number), backdrop, tracks })
+    }
+}

@@ -1,0 +1,226 @@
+//! Choosing which tracks to bring up to date, when there is no room for all.
+//!
+//! A track is left alone while it is within its tolerance, which grows with its distance from the
+//! focus. The rest compete by how wrong they are, how near, and how long they have waited.
+
+use super::track::{MAX_GRAIN, Track, id_of, quanta};
+use super::{Body, Care, FIELDS, Focus};
+
+/// About this many of the bodies nearest the focus are followed most closely.
+const NEAR_BODIES: usize = 1300;
+/// How many bodies are looked at to find how far those reach.
+const SAMPLES: usize = 1024;
+/// How many times as coarse as those a body is followed: at most in their zone, and in another.
+const COARSEST: f32 = 8.0;
+const ELSEWHERE: f32 = 32.0;
+/// How far out a near gauge may be.
+const GAUGE_TOLERANCE: f32 = 4.0;
+/// How many updates a new track costs.
+const BIRTH_WEIGHT: usize = 2;
+
+/// What the host knows of a body beside what it has sent. Lengths are in quanta.
+#[derive(Clone, Copy)]
+struct Truth {
+    id: u64,
+    at: [i32; 2],
+    /// Over the last tick, and as much of that as the one before agreed with.
+    velocity: [i32; 2],
+    steady: [i32; 2],
+    /// The views for which it has been out of its tolerance.
+    waited: u8,
+    /// The logarithm of its priority, or zero if it needs nothing.
+    rank: u8,
+    /// What its place is to be rounded by, if that is to be sent.
+    grain: Option<u8>,
+    row: Option<u32>,
+}
+
+#[derive(Default)]
+pub(super) struct Rationing {
+    truths: Vec<Truth>,
+    earlier: Vec<Truth>,
+    distances: Vec<f32>,
+    tick: u32,
+}
+
+/// What is to be shown.
+pub(super) struct Scene<'a> {
+    pub(super) bodies: &'a [Body],
+    pub(super) focus: Focus,
+    pub(super) tick: u32,
+    pub(super) cares: &'a [Care; FIELDS],
+}
+
+pub(super) struct Spent {
+    pub(super) updates: usize,
+    /// Whether a body in the focus's zone still has no track.
+    pub(super) lacks_bodies: bool,
+}
+
+impl Rationing {
+    /// Writes the tracks that follow `old`, with about `quota` updates.
+    pub(super) fn update(
+        &mut self,
+        scene: &Scene<'_>,
+        old: &[Track],
+        quota: usize,
+        new: &mut Vec<Track>,
+    ) -> Spent {
+        let demand = self.assess(scene, old);
+        // All of the ranks above the cut are served, and as many of that one as fit.
+        let (mut cut, mut room) = (u8::MAX, quota);
+        while cut > 1 && demand[usize::from(cut)] <= room {
+            (cut, room) = (cut - 1, room - demand[usize::from(cut)]);
+        }
+        let mut spent = Spent { updates: 0, lacks_bodies: false };
+        new.clear();
+        for (body, truth) in scene.bodies.iter().zip(&mut self.truths) {
+            let was = truth.row.map(|row| &old[row as usize]);
+            if truth.rank > cut || truth.rank == cut && room > 0 {
+                room = room.saturating_sub(if truth.rank == cut { truth.weight() } else { 0 });
+                (spent.updates, truth.waited) = (spent.updates + truth.weight(), 0);
+                new.push(truth.track(was, body, scene.tick));
+            } else {
+                truth.waited = if truth.rank > 0 { truth.waited.saturating_add(1) } else { 0 };
+                spent.lacks_bodies |= was.is_none() && body.zone == scene.focus.zone;
+                new.extend(was);
+            }
+        }
+        spent
+    }
+
+    /// Ranks every body, and returns the updates that each rank needs.
+    fn assess(&mut self, scene: &Scene<'_>, old: &[Track]) -> [usize; 256] {
+        let (near, mut demand) = (self.near_reach(scene), [0; 256]);
+        let ticks = scene.tick.wrapping_sub(std::mem::replace(&mut self.tick, scene.tick));
+        std::mem::swap(&mut self.truths, &mut self.earlier);
+        self.truths.clear();
+        let (mut before, mut row) = (0, 0);
+        for body in scene.bodies {
+            let (id, at) = (id_of(body), [quanta(body.at.x), quanta(body.at.y)]);
+            before += self.earlier[before..].iter().take_while(|it| it.id < id).count();
+            row += old[row..].iter().take_while(|it| it.id < id).count();
+            let was = old.get(row).filter(|it| it.id == id);
+            let mut truth = match self.earlier.get(before).filter(|it| it.id == id) {
+                Some(earlier) => earlier.moved(at, ticks),
+                None => Truth::new(id, at),
+            };
+            let coarseness = match distance(body, scene.focus) {
+                None => ELSEWHERE,
+                Some(distance) if distance <= near => 1.0,
+                Some(distance) => (2.0 * distance / near).min(COARSEST),
+            };
+            truth.judge(was, body, coarseness, scene);
+            truth.row = was.map(|_| row as u32);
+            demand[usize::from(truth.rank)] += truth.weight();
+            self.truths.push(truth);
+        }
+        demand
+    }
+
+    /// How far from the focus the near bodies lie.
+    fn near_reach(&mut self, &Scene { bodies, focus, .. }: &Scene<'_>) -> f32 {
+        // An odd stride does not fall in with the ranks of a formation.
+        let stride = (bodies.len() / SAMPLES) | 1;
+        self.distances.clear();
+        self.distances.extend(bodies.iter().step_by(stride).filter_map(|it| distance(it, focus)));
+        match NEAR_BODIES / stride {
+            place if place >= self.distances.len() => f32::MAX,
+            place => *self.distances.select_nth_unstable_by(place, f32::total_cmp).1,
+        }
+    }
+}
+
+impl Truth {
+    fn new(id: u64, at: [i32; 2]) -> Self {
+        Self {
+            id,
+            at,
+            velocity: [0; 2],
+            steady: [0; 2],
+            waited: 0,
+            rank: 0,
+            grain: None,
+            row: None,
+        }
+    }
+
+    /// A body in a crowd is jostled to and fro, and that is better not carried forward.
+    #[inline]
+    fn moved(&self, at: [i32; 2], ticks: u32) -> Self {
+        let ticks = ticks.cast_signed();
+        let velocity = [0, 1].map(|axis| match ticks {
+            1 => at[axis] - self.at[axis],
+            2.. => (at[axis] - self.at[axis]) / ticks,
+            _ => self.velocity[axis],
+        });
+        let steady = [0, 1].map(|axis| {
+            let before = self.velocity[axis];
+            velocity[axis].clamp(before.min(0), before.max(0))
+        });
+        Self { at, velocity, steady, ..*self }
+    }
+
+    #[inline]
+    fn judge(&mut self, was: Option<&Track>, body: &Body, coarseness: f32, scene: &Scene<'_>) {
+        let tolerance = (quanta(body.radius) as f32 * coarseness / 4.0).max(2.0);
+        let grain = Some(((tolerance / 2.0) as u32).ilog2().min(MAX_GRAIN) as u8);
+        let need = match was {
+            None => {
+                self.grain = grain;
+                16.0
+            }
+            Some(was) => {
+                let place = was.place(scene.tick);
+                let [x, y] = [0, 1].map(|axis| place[axis].wrapping_sub(self.at[axis]) as f32);
+                let astray = (x * x + y * y) / (tolerance * tolerance);
+                self.grain = grain.filter(|_| astray >= 0.25);
+                let of_place = if astray >= 1.0 { 2.0 * astray.min(64.0) } else { 0.0 };
+                of_place + need_of_fields(was, body, coarseness, scene.cares)
+            }
+        };
+        let priority = need * (1.0 + f32::from(self.waited) / 8.0) / coarseness;
+        // The top bits of a float are its logarithm, here in eighths, from 2^-10 up.
+        let logarithm = (priority.to_bits() >> 20).saturating_sub((127 - 10) << 3);
+        self.rank = logarithm.min(u8::MAX.into()) as u8;
+    }
+
+    fn weight(&self) -> usize {
+        if self.row.is_some() { 1 } else { BIRTH_WEIGHT }
+    }
+
+    fn track(&self, was: Option<&Track>, body: &Body, tick: u32) -> Track {
+        let kept = Track { id: self.id, fields: body.fields, ..was.copied().unwrap_or_default() };
+        let Some(grain) = self.grain.map(u32::from) else { return kept };
+        let at = self.at.map(|it| (it + (1 << grain >> 1)) >> grain << grain);
+        // A drift that would take many ticks to matter is not worth its bits.
+        let velocity = self.steady.map(|it| if it.abs() > 1 << grain >> 2 { it } else { 0 });
+        Track { since: tick, grain, at, velocity, ..kept }
+    }
+}
+
+#[inline]
+fn need_of_fields(was: &Track, body: &Body, coarseness: f32, cares: &[Care; FIELDS]) -> f32 {
+    if was.fields == body.fields {
+        return 0.0;
+    }
+    let needs = cares.iter().zip(was.fields.iter().zip(body.fields)).map(|(care, (&old, new))| {
+        let out = old.abs_diff(new) as f32 / (GAUGE_TOLERANCE * coarseness);
+        match care {
+            _ if old == new => 0.0,
+            Care::Exact => 8.0,
+            // Whether it is empty matters more than how full it is.
+            Care::Gauge if out >= 1.0 || old == 0 || new == 0 => out.clamp(1.0, 8.0),
+            Care::Hint if coarseness == 1.0 => 0.5,
+            Care::Gauge | Care::Hint => 0.0,
+        }
+    });
+    needs.sum()
+}
+
+#[inline]
+fn distance(body: &Body, focus: Focus) -> Option<f32> {
+    let gap = |from: i32, to: crate::math::Fx| to.bits() as f32 - from as f32;
+    let (x, y) = (gap(focus.at[0], body.at.x), gap(focus.at[1], body.at.y));
+    (body.zone == focus.zone).then(|| (x * x + y * y).sqrt())
+}
