@@ -1,14 +1,18 @@
 //! The space war as the engine sees it.
 
+use std::any::Any;
 use std::sync::Arc;
 
-use phalanx_engine::{Admitted, Checksum, CommandCtx, Frame, Game, Origin, Pool, Refusal, TickCtx};
+use phalanx_engine::view::{Body, Care, FIELDS, Focus, Names, Viewer};
+use phalanx_engine::{
+    Admitted, Checksum, CommandCtx, Frame, Game, Origin, Pool, Refusal, Rewind, TickCtx,
+};
 
 use crate::faction::{self, Audience};
 use crate::stats::Stats;
 use crate::{
-    Command, FactionKey, Notification, Rules, Setup, SpaceWar, World, behaviour, command, effect,
-    logic, orders, realm,
+    Command, FactionKey, Notification, Rules, Setup, SpaceWar, World, action, behaviour, command,
+    effect, logic, orders, realm, view,
 };
 
 /// Ticks in a second of game time.
@@ -44,6 +48,7 @@ impl Game for SpaceWar {
     const NAME: &'static str = "phalanx";
     const RULES_VERSION: u32 = 1;
     const STEPS_PER_SECOND: u32 = TICKS_PER_SECOND;
+    const CARES: [Care; FIELDS] = view::CARES;
 
     type World = World;
     type Command = Command;
@@ -81,6 +86,14 @@ impl Game for SpaceWar {
         command::check_rights(world, origin, &command)?;
         let keys = command::keys_needed(self, world, &command)?;
         Ok(Admitted::new(command, keys))
+    }
+
+    fn remember(&self, world: &World) -> Option<Box<dyn Any + Send + Sync>> {
+        Some(Box::new(action::lock::Positions::of(world)?))
+    }
+
+    fn compensate(&self, world: &World, past: &Rewind, command: &mut Command) {
+        action::lock::compensate(world, past, command);
     }
 
     fn execute(
@@ -138,6 +151,22 @@ impl Game for SpaceWar {
 
     fn content(&self) -> Vec<(String, Checksum)> {
         self.shapes()
+    }
+
+    fn backdrop(&self, world: &World, viewer: &Viewer) -> World {
+        view::backdrop(world, viewer)
+    }
+
+    fn validate_backdrop(&self, backdrop: &World) -> Result<(), Refusal> {
+        backdrop.rules.check().and_then(|()| backdrop.validate_data())
+    }
+
+    fn bodies(&self, world: &World, tick: u64, viewer: &Viewer, out: &mut Vec<Body>) -> Focus {
+        view::bodies(world, tick, viewer, out)
+    }
+
+    fn embody(&self, backdrop: &World, tick: u64, bodies: &[Body], names: &Names) -> World {
+        view::embody(backdrop, tick, bodies, names)
     }
 
     fn corrupt(&self, world: &mut World, what: &str) -> Result<(), Refusal> {

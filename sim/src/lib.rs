@@ -27,6 +27,7 @@ mod realm;
 mod rules;
 mod setup;
 mod stats;
+mod view;
 mod world;
 
 pub use action::{Action, FleetChange};

@@ -10,6 +10,7 @@ mod decay;
 mod jump;
 mod mine;
 mod split;
+mod strike;
 mod subvert;
 
 pub(crate) use jump::Jump;
@@ -28,6 +29,7 @@ pub(crate) fn add_to(game: SpaceWar) -> SpaceWar {
         .with_behaviour(Jump)
         .with_behaviour(mine::Mine)
         .with_behaviour(split::Split)
+        .with_behaviour(strike::Strike)
         .with_behaviour(subvert::Subvert)
 }
 

@@ -31,7 +31,10 @@ pub(super) fn fire(cycle: &mut Cycle<'_>) {
                     flagship.planet().key(),
                     [flagship.key()].into_iter().collect(),
                 );
-                cycle.actions.push(Action::Trigger { ships, ability: ability.name.clone(), aim });
+                cycle.actions.push(match ability.lock {
+                    Some(_) => Action::strike(ships, &ability.name, aim, cycle.step),
+                    None => Action::Trigger { ships, ability: ability.name.clone(), aim },
+                });
             }
         }
     }

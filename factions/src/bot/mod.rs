@@ -46,6 +46,7 @@ struct Mind {
 /// One cycle: what the bot sees, and what it has decided so far.
 struct Cycle<'a> {
     world: &'a World,
+    step: u64,
     tick: u64,
     me: FactionView<'a>,
     actions: Vec<Action>,
@@ -64,7 +65,7 @@ impl Planner<SpaceWar> for Bot {
         let snapshot = cx.snapshot();
         let (world, tick) = (snapshot.world(), snapshot.tick());
         let Some(me) = world.seats().nth(self.seat.into()) else { return };
-        let mut cycle = Cycle { world, tick, me, actions: Vec::new() };
+        let mut cycle = Cycle { world, step: snapshot.step(), tick, me, actions: Vec::new() };
         memory.with(|mind: &mut Mind| {
             if tick >= mind.next_cycle {
                 mind.next_cycle = tick + PAUSE_TICKS;

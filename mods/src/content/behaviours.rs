@@ -30,7 +30,7 @@ pub(super) struct BehaviourTable {
 
 /// What it takes to trigger a behaviour.
 #[derive(Deserialize)]
-#[serde(deny_unknown_fields, expecting = "a table of name, cooldown, range and metal")]
+#[serde(deny_unknown_fields, expecting = "a table of name, cooldown, range, lock and metal")]
 struct AbilityTable {
     /// What commands call it. No other ability of the type has this name.
     name: Spanned<String>,
@@ -40,6 +40,9 @@ struct AbilityTable {
     cooldown: Spanned<Number>,
     /// How far from the ship it can be aimed. By default it is not aimed.
     range: Option<Spanned<Number>>,
+    /// It locks on to the enemy whose edge is within this of the aim, as its player saw it, and is
+    /// then aimed at where that enemy is. By default it does not.
+    lock: Option<Spanned<Number>>,
     /// The price of each use. By default it is free.
     metal: Option<Spanned<Number>>,
 }
@@ -92,6 +95,7 @@ impl AbilityTable {
             Ability::new(self.name.get_ref(), source.ticks("cooldown", &self.cooldown)?);
         ability.description = source.description(&self.description)?;
         ability.range = optional(&self.range, |it| source.fixed("range", it, Weapon::REACH))?;
+        ability.lock = optional(&self.lock, |it| source.fixed("lock", it, Weapon::REACH))?;
         ability.metal = source.whole_or("metal", &self.metal, Economy::AMOUNT, 0)?;
         Ok(ability)
     }

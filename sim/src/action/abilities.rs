@@ -1,14 +1,17 @@
 //! Triggering abilities.
 
+use std::collections::BTreeMap;
+
 use phalanx_engine::Refusal;
-use phalanx_engine::math::Vec2;
+use phalanx_engine::math::{Fx, Vec2};
 
 use crate::behaviour::{Due, Event};
 use crate::limits::check_point;
 use crate::world::marks;
-use crate::{FactionKey, Selection, TICKS_PER_SECOND, World};
+use crate::{FactionKey, Selection, ShipKey, ShipView, TICKS_PER_SECOND, World};
 
-/// Pays, starts the cooldowns, and leaves the hooks for the next tick to call.
+/// Pays, starts the cooldowns, and leaves the hooks for the next tick to call. `lock` finds whom
+/// a ship strikes, given its ability's slack.
 pub(super) fn trigger(
     world: &mut World,
     tick: u64,
@@ -16,10 +19,11 @@ pub(super) fn trigger(
     ships: &Selection,
     name: &str,
     aim: Vec2,
+    lock: impl Fn(ShipView<'_>, Fx) -> Option<ShipKey>,
 ) -> Result<(), Refusal> {
     check_point(aim)?;
     let groups = ships.groups(world, faction)?;
-    let (mut uses, mut price) = (Vec::new(), 0);
+    let (mut uses, mut price, mut locks) = (Vec::new(), 0, BTreeMap::new());
     let mut problem = format!("none of those ships has the ability {name:?}");
     for ship in groups.iter().flat_map(|group| group.ships(world)) {
         let ability = ship.ship_type().ability(name).filter(|_| ship.is_finished());
@@ -31,7 +35,10 @@ pub(super) fn trigger(
         {
             problem = format!("that is past the range of {range} for {name}");
         } else {
-            let due = Due { ship: ship.key(), event: Event::Trigger { fitting, aim } };
+            let struck = ability.lock.and_then(|slack| {
+                *locks.entry((ship.planet().key(), slack)).or_insert_with(|| lock(ship, slack))
+            });
+            let due = Due { ship: ship.key(), event: Event::Trigger { fitting, aim, struck } };
             uses.push((
                 ship.planet().key(),
                 ship.row,

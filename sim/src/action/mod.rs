@@ -4,13 +4,14 @@ mod abilities;
 mod building;
 mod fleets;
 mod gifts;
+pub(crate) mod lock;
 mod research;
 
 pub use fleets::FleetChange;
 use phalanx_engine::math::Vec2;
 use phalanx_engine::{CommandCtx, Refusal, State};
 
-use crate::{FactionKey, FleetKey, Order, Place, Selection, World, orders};
+use crate::{FactionKey, FleetKey, Order, Place, Selection, ShipKey, ShipView, World, orders};
 
 /// One thing that a faction does. If it cannot be done, nothing changes, and its issuer is told why.
 #[derive(State, Clone, Debug, PartialEq, Eq)]
@@ -63,12 +64,32 @@ pub enum Action {
         /// How much.
         metal: u32,
     },
+    /// Triggers an ability that [locks on](crate::Ability::lock), at the enemy who was under the aim
+    /// on the step that its issuer was seeing. Make it with [`strike`](Self::strike).
+    #[non_exhaustive]
+    Strike {
+        /// Which ships.
+        ships: Selection,
+        /// Its name.
+        ability: String,
+        /// Where it is aimed.
+        aim: Vec2,
+        /// That step. The host remembers 1.5 seconds, and takes the nearest step that it has.
+        seen: u64,
+        /// That enemy, as the host has found.
+        struck: Option<ShipKey>,
+    },
 }
 
 impl Action {
     /// Gives `ships` these orders in place of those that they have.
     pub fn orders(ships: Selection, orders: impl Into<Vec<Order>>) -> Self {
         Self::Orders { ships, orders: orders.into(), queue: false }
+    }
+
+    /// A [strike](Self::Strike) at whoever was under `aim` on the step `seen`.
+    pub fn strike(ships: Selection, ability: impl Into<String>, aim: Vec2, seen: u64) -> Self {
+        Self::Strike { ships, ability: ability.into(), aim, seen, struck: None }
     }
 
     /// How many keys it takes.
@@ -94,7 +115,15 @@ impl Action {
             Self::Scrap(ships) => building::scrap(world, faction, ships),
             Self::Research(name) => research::research(world, faction, name),
             Self::Trigger { ships, ability, aim } => {
-                abilities::trigger(world, cx.tick(), faction, ships, ability, *aim)
+                let lock = |ship: ShipView<'_>, slack| lock::under(*aim, slack, ship);
+                abilities::trigger(world, cx.tick(), faction, ships, ability, *aim, lock)
+            }
+            Self::Strike { ships, ability, aim, struck, .. } => {
+                let lock = |ship: ShipView<'_>, _| {
+                    let there = ship.planet().ship((*struck)?);
+                    there.filter(|&it| lock::can_strike(ship, it)).map(ShipView::key)
+                };
+                abilities::trigger(world, cx.tick(), faction, ships, ability, *aim, lock)
             }
             Self::Fleet(fleet, change) => change.apply(world, faction, *fleet),
             Self::GiveShips { to, ships } => gifts::give_ships(world, faction, *to, ships),

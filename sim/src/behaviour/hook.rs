@@ -7,8 +7,8 @@ use phalanx_engine::{SimRng, StageCtx};
 use crate::faction::{Change, edit};
 use crate::jobs::{Near, Sight};
 use crate::{
-    Block, Command, Effect, FactionKey, Order, PlanetView, Selection, ShipField, ShipView, World,
-    orders,
+    Block, Command, Effect, FactionKey, Order, PlanetView, Selection, ShipField, ShipKey, ShipView,
+    World, orders,
 };
 
 /// The context of the hooks at one planet. It cannot create ships: it can only request them.
@@ -21,6 +21,7 @@ pub struct Hook<'a> {
     spawns: Vec<(FactionKey, Vec<Block>)>,
     changes: Vec<Change>,
     allowance: u64,
+    pub(super) struck: Option<ShipKey>,
 }
 
 impl<'a> Hook<'a> {
@@ -29,7 +30,15 @@ impl<'a> Hook<'a> {
         planet: PlanetView<'a>,
         allowance: u64,
     ) -> Self {
-        Self { cx, planet, sight: None, spawns: Vec::new(), changes: Vec::new(), allowance }
+        Self {
+            cx,
+            planet,
+            sight: None,
+            spawns: Vec::new(),
+            changes: Vec::new(),
+            allowance,
+            struck: None,
+        }
     }
 
     pub(super) fn take_changes(&mut self) -> Vec<Change> {
@@ -66,6 +75,11 @@ impl<'a> Hook<'a> {
     /// scripts may spend.
     pub fn allowance(&mut self) -> &mut u64 {
         &mut self.allowance
+    }
+
+    /// In a trigger hook: the enemy that the ability has [locked on](crate::Ability::lock) to.
+    pub fn struck(&self) -> Option<ShipView<'a>> {
+        self.planet.ship(self.struck?)
     }
 
     /// The living ships within `radius` of a point here that are `wanted`: at most `count`, the

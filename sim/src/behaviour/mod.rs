@@ -84,7 +84,8 @@ pub trait Behaviour: Send + Sync + 'static {
     /// The fitting's period has passed, and the ship is alive and awake.
     fn on_timer(&self, cx: &mut Hook<'_>, ship: ShipView<'_>, settings: &Self::Settings) {}
 
-    /// Its owner has triggered the fitting's ability, aimed at `aim`, and has paid for it.
+    /// Its owner has triggered the fitting's ability, aimed at `aim`, and has paid for it. If it
+    /// has [locked on](Hook::struck) to an enemy, `aim` is where that is now.
     fn on_trigger(
         &self,
         cx: &mut Hook<'_>,
@@ -125,6 +126,7 @@ pub(crate) enum Event {
     Trigger {
         fitting: u8,
         aim: Vec2,
+        struck: Option<ShipKey>,
     },
 }
 
@@ -150,7 +152,12 @@ impl<B: Behaviour> AnyBehaviour for B {
             Event::Death => self.on_death(cx, ship, &settings),
             Event::Arrival(from) => self.on_arrival(cx, ship, from, &settings),
             Event::Timer { .. } => self.on_timer(cx, ship, &settings),
-            Event::Trigger { aim, .. } => self.on_trigger(cx, ship, aim, &settings),
+            Event::Trigger { aim, struck, .. } => {
+                cx.struck = struck;
+                let aim = cx.struck().map_or(aim, ShipView::position);
+                self.on_trigger(cx, ship, aim, &settings);
+                cx.struck = None;
+            }
         })
     }
 }

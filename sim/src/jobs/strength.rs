@@ -15,7 +15,7 @@ pub(crate) fn recount(stats: &Stats, planet: &mut Planet) {
     count(stats, &planet.ships, planet.ships.runs(), &mut planet.strength);
 }
 
-fn count(
+pub(crate) fn count(
     stats: &Stats,
     ships: &ShipColumns,
     runs: impl Iterator<Item = Run>,

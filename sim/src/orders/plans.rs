@@ -28,6 +28,10 @@ impl Plans {
         self.by_id.get(&id)
     }
 
+    pub(crate) fn only(&self, ids: &BTreeSet<i32>) -> Self {
+        Self { by_id: ids.iter().filter_map(|&id| Some((id, self.get(id)?.clone()))).collect() }
+    }
+
     pub(super) fn len(&self) -> usize {
         self.by_id.len()
     }

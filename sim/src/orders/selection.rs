@@ -38,6 +38,10 @@ impl Selection {
             let ships = &world.planets[*planet].ships;
             // What a command or a death hook has destroyed stays until the next tick ends.
             rows.retain(|&row| ships.hull[row as usize] > Fx::ZERO);
+            // Where it has no ship, a refusal must not tell a faction who is there.
+            if !ships.faction.contains(&slot) {
+                rows.clear();
+            }
             if let Some(&row) = rows.iter().find(|&&row| ships.faction[row as usize] != slot) {
                 return Err(Refusal::new(format!("{} is not yours", ships.key[row as usize])));
             }

@@ -35,6 +35,8 @@ pub struct Ability {
     pub range: Option<Fx>,
     /// The price of each use.
     pub metal: u32,
+    /// It locks on to the enemy whose edge is within this of the aim, if there is one.
+    pub lock: Option<Fx>,
 }
 
 impl Fitting {
@@ -64,6 +66,12 @@ impl Fitting {
             check_name(&ability.name).and(check_text(&ability.description))?;
             within("cooldown", ability.cooldown_ticks, Weapon::RELOAD_TICKS)?;
             within("the ability's range", ability.range.unwrap_or(Fx::ONE), Weapon::REACH)?;
+            within("the ability's lock", ability.lock.unwrap_or(Fx::ONE), Weapon::REACH)?;
+            if ability.lock.is_some() && ability.range.is_none() {
+                return Err(Refusal::new(
+                    "an ability with a `lock` is aimed, so it needs a `range`",
+                ));
+            }
             within("the ability's metal", ability.metal, Economy::AMOUNT)
         })
     }
@@ -78,6 +86,7 @@ impl Ability {
             cooldown_ticks,
             range: None,
             metal: 0,
+            lock: None,
         }
     }
 }

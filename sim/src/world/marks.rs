@@ -21,9 +21,13 @@ pub(crate) fn ready(ability: &str) -> String {
     format!("ready:{ability}")
 }
 
+pub(crate) fn is_cooldown(name: &str) -> bool {
+    name.starts_with("ready:")
+}
+
 /// Whether the simulation keeps a column of this name for itself.
 pub(crate) fn is_reserved(name: &str) -> bool {
-    [FLEET, PLAN, LEG, PLACE, BUILDING, WORK, BOOSTED].contains(&name) || name.starts_with("ready:")
+    [FLEET, PLAN, LEG, PLACE, BUILDING, WORK, BOOSTED].contains(&name) || is_cooldown(name)
 }
 
 /// A tick as a cell holds it. That lasts for six years of play.

@@ -50,6 +50,13 @@ pub(crate) enum Duty {
     TravelSafely,
 }
 
+impl Duty {
+    pub(crate) const ALL: [Self; 9] = {
+        use Duty::*;
+        [Sleep, Hold, Idle, Move, AttackMove, Attack, Sweep, Travel, TravelSafely]
+    };
+}
+
 impl Scalar for Duty {
     fn encode_all(cells: &[Self], out: &mut Vec<u8>) {
         out.extend(cells.iter().map(|&duty| duty as u8));
@@ -84,12 +91,9 @@ impl ShipColumns {
 
     /// The least and the greatest duty, in one pass that vectorises.
     pub(crate) fn duties(&self) -> Option<RangeInclusive<Duty>> {
-        use Duty::*;
-        const ALL: [Duty; 9] =
-            [Sleep, Hold, Idle, Move, AttackMove, Attack, Sweep, Travel, TravelSafely];
         let widen = |(least, most): (u8, u8), &duty| (least.min(duty as u8), most.max(duty as u8));
         let (least, most) = self.duty.iter().fold((u8::MAX, 0), widen);
-        Some(*ALL.get(usize::from(least))?..=ALL[usize::from(most)])
+        Some(*Duty::ALL.get(usize::from(least))?..=Duty::ALL[usize::from(most)])
     }
 
     /// The rows in runs of one faction slot and kind. Ships are born in blocks, so runs are long.

@@ -18,6 +18,16 @@ const MAX_COUNTER: u64 = 1 << 60;
 impl World {
     pub(crate) fn validate(&self, game: &SpaceWar) -> Result<(), Refusal> {
         game.check_rules(&self.rules)?;
+        self.validate_data()?;
+        for (key, faction) in self.factions.iter() {
+            let check = || game.kind(&faction.kind)?.map_or(Ok(()), |it| it.check(self, faction));
+            check().map_err(|cause| Refusal::new(format!("{key}: {cause}")))?;
+        }
+        Ok(())
+    }
+
+    /// All that needs no code but this crate's, given rules that are sound.
+    pub(crate) fn validate_data(&self) -> Result<(), Refusal> {
         check_count("factions", self.factions.len() as u64, MAX_FACTIONS)?;
         check_count("scripted factions", self.scripted_factions() as u64, MAX_SCRIPTED_FACTIONS)?;
         check_count("planets", self.planets.len() as u64, MAX_PLANETS)?;
@@ -36,8 +46,7 @@ impl World {
                 check_name(&faction.name)?;
                 faction.team.as_deref().map(check_name).transpose()?;
                 ensure(faction.ships_lost < MAX_COUNTER, "its losses are impossible")?;
-                deploy::check(self, key)?;
-                game.kind(&faction.kind)?.map_or(Ok(()), |kind| kind.check(self, faction))
+                deploy::check(self, key)
             };
             check().map_err(|cause| Refusal::new(format!("{key}: {cause}")))?;
         }

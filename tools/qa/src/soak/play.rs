@@ -83,7 +83,8 @@ impl<S: Subject> Stage<'_, S> {
         subject.planners().into_iter().for_each(|planner| host.add_planner(planner));
         own.faults.iter().for_each(|fault| host.corrupt(fault.corruption()));
         let on_time = plan.peers[1..].iter().filter(|peer| peer.stay.start == 0).count();
-        let mut options = HostOptions::new().wait(on_time).steps(plan.steps);
+        // The checkers compare states, and a client that streams has none.
+        let mut options = HostOptions::new().wait(on_time).steps(plan.steps).no_stream();
         if own.plays {
             options = options.player(&own.name);
             options = self.bot().into_iter().fold(options, HostOptions::bot);

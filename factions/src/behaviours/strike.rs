@@ -1,0 +1,33 @@
+//! A blow at one ship.
+
+use phalanx_engine::math::{Fx, Vec2};
+use phalanx_engine::{Refusal, State};
+use phalanx_sim::{Behaviour, Effect, Fitting, Hook, Rules, ShipType, ShipView, within};
+
+/// When triggered, damages the enemy that it has locked on to. With none, it is wasted.
+pub(super) struct Strike;
+
+#[derive(State, Clone, Default)]
+pub(super) struct Settings {
+    damage: Fx,
+}
+
+impl Behaviour for Strike {
+    const NAME: &'static str = "strike";
+    type Settings = Settings;
+
+    fn check(&self, _: &Rules, fitting: &Fitting, strike: &Settings) -> Result<(), Refusal> {
+        fitting.require_ability()?;
+        if fitting.ability.as_ref().is_some_and(|ability| ability.lock.is_none()) {
+            return Err(Refusal::new("it strikes one ship, so its `ability` needs a `lock`"));
+        }
+        super::require("damage", strike.damage != Fx::ZERO)?;
+        within("damage", strike.damage, ShipType::AMOUNT)
+    }
+
+    fn on_trigger(&self, cx: &mut Hook<'_>, _: ShipView<'_>, _: Vec2, strike: &Settings) {
+        if let Some(victim) = cx.struck() {
+            cx.affect(victim, Effect::Damage(strike.damage));
+        }
+    }
+}

@@ -1,0 +1,82 @@
+//! Finding the enemy under an aim, now or as a player saw it a moment ago.
+
+use std::collections::BTreeMap;
+
+use phalanx_engine::Rewind;
+use phalanx_engine::math::{Fx, Vec2};
+use phalanx_engine::table::Column;
+
+use crate::{Action, Command, FleetView, PLAYER, PlanetKey, ShipKey, ShipView, World};
+
+/// Where the ships were on one step, at each planet where a player has a flagship that can lock on.
+pub(crate) struct Positions(BTreeMap<PlanetKey, Places>);
+
+/// It shares its columns with that step's snapshot.
+struct Places {
+    key: Column<ShipKey>,
+    x: Column<Fx>,
+    y: Column<Fx>,
+}
+
+impl Positions {
+    pub(crate) fn of(world: &World) -> Option<Self> {
+        let can_lock = |fleet: &FleetView<'_>| {
+            let mut abilities = fleet.flagship_type().fittings.iter().flat_map(|it| &it.ability);
+            abilities.any(|it| it.lock.is_some()) && world.factions[fleet.faction()].kind == PLAYER
+        };
+        let flagships = world.fleets().filter(can_lock).filter_map(FleetView::flagship);
+        let all = BTreeMap::from_iter(flagships.map(|it| (it.planet().key(), Places::around(it))));
+        (!all.is_empty()).then_some(Self(all))
+    }
+}
+
+impl Places {
+    fn around(ship: ShipView<'_>) -> Self {
+        let ships = &ship.at.planet.ships;
+        Self { key: ships.key.clone(), x: ships.x.clone(), y: ships.y.clone() }
+    }
+
+    /// The nearest to `aim` of those whose edge was within `slack` of it, and that are still at the
+    /// planet, alive, and hostile to `striker`.
+    fn under(&self, aim: Vec2, slack: Fx, striker: ShipView<'_>) -> Option<ShipKey> {
+        let (planet, world) = (striker.planet(), striker.planet().world());
+        let widest = world.rules.ship_types.iter().map(|it| it.radius).max()?;
+        let places = self.x.iter().zip(&*self.y).map(|(&x, &y)| Vec2::new(x, y));
+        let near = places.zip(&*self.key).filter(|(at, _)| at.is_within(widest + slack, aim));
+        let struck = near.filter(|&(at, &key)| {
+            planet.ship(key).is_some_and(|ship| {
+                can_strike(striker, ship) && at.is_within(ship.ship_type().radius + slack, aim)
+            })
+        });
+        struck.map(|(at, &key)| ((at - aim).length_squared(), key)).min().map(|(_, key)| key)
+    }
+}
+
+/// Who is under `aim` now.
+pub(super) fn under(aim: Vec2, slack: Fx, striker: ShipView<'_>) -> Option<ShipKey> {
+    Places::around(striker).under(aim, slack, striker)
+}
+
+pub(super) fn can_strike(striker: ShipView<'_>, ship: ShipView<'_>) -> bool {
+    ship.hull() > Fx::ZERO && ship.planet().world().are_hostile(striker.faction(), ship.faction())
+}
+
+/// Writes whom a strike was aimed at into it.
+pub(crate) fn compensate(world: &World, past: &Rewind, command: &mut Command) {
+    let Command::Act { faction, action: Action::Strike { ships, ability, aim, seen, struck } } =
+        command
+    else {
+        return;
+    };
+    let groups = ships.groups(world, *faction).unwrap_or_default();
+    let mut strikers = groups.iter().flat_map(|group| group.ships(world));
+    let striker = strikers.find_map(|it| Some((it, it.ship_type().ability(ability)?.1.lock?)));
+    *struck =
+        striker.filter(|_| crate::limits::check_point(*aim).is_ok()).and_then(|(it, slack)| {
+            // Where the flagship has only just come, its player had nothing older to go by.
+            match past.at::<Positions>(*seen).and_then(|then| then.0.get(&it.planet().key())) {
+                Some(then) => then.under(*aim, slack, it),
+                None => under(*aim, slack, it),
+            }
+        });
+}

@@ -1,0 +1,122 @@
+//! Making a world to read out of a backdrop and bodies, which a host may have filled with anything.
+
+use phalanx_engine::math::{Fx, Vec2};
+use phalanx_engine::table::{KeyIndex, Table};
+use phalanx_engine::view::{Body, Names};
+
+use super::{BEAT, DUTY, FACTION, FULL, GOAL, HULL, MARKS, SHIELD, TARGET, TYPE, VARIANT};
+use crate::limits::clamp_point;
+use crate::stats::Stats;
+use crate::world::{Duty, Ship, Shot};
+use crate::{PlanetKey, ShipKey, World};
+
+/// The most shots that one gun is shown to have in flight.
+const MAX_SHOTS: usize = 4;
+
+pub(crate) fn embody(backdrop: &World, tick: u64, bodies: &[Body], names: &Names) -> World {
+    let (mut world, mut stats) = (backdrop.clone(), Stats::default());
+    stats.read(backdrop);
+    let wholes = Vec::from_iter((0..world.kind_count()).map(|kind| world.figures(kind as u16)));
+    world.planets.iter_mut().for_each(|(_, planet)| planet.ships = Table::default());
+    for bodies in bodies.chunk_by(|a, b| a.zone == b.zone) {
+        let key: PlanetKey = names.key(bodies[0].zone);
+        let Some(planet) = world.planets.get_mut(key) else { continue };
+        let (mut rows, mut sources) = (Vec::with_capacity(bodies.len()), Vec::new());
+        for body in bodies {
+            if let Some(mut ship) = ship(backdrop, body, names) {
+                let whole = wholes[usize::from(ship.kind)];
+                ship.hull = share(whole.hull, body.fields[HULL]);
+                ship.shield = share(whole.shield, body.fields[SHIELD]);
+                rows.push(ship);
+                sources.push(body);
+            }
+        }
+        planet.ships.append(&rows);
+        for (field, name) in MARKS {
+            let marked = sources.iter().enumerate().filter(|(_, body)| body.fields[field] != 0);
+            marked.for_each(|(row, body)| planet.ships.set_extra(name, row, body.fields[field]));
+        }
+        let cooling = &backdrop.planets[key].ships;
+        for (place, &ship) in cooling.key.iter().enumerate() {
+            let Some(row) = planet.ships.find(ship) else { continue };
+            let names = cooling.extra_names();
+            names.for_each(|name| planet.ships.set_extra(name, row, cooling.extra(name, place)));
+        }
+        planet.shots.append(&shots(&stats, tick, &planet.ships, &sources));
+    }
+    world
+}
+
+/// A ship of which only the key is known.
+pub(super) fn blank(key: ShipKey) -> Ship {
+    Ship {
+        key,
+        kind: 0,
+        faction: 0,
+        x: Fx::ZERO,
+        y: Fx::ZERO,
+        hull: Fx::ZERO,
+        shield: Fx::ZERO,
+        reload: 0,
+        target: ShipKey::NONE,
+        duty: Duty::Idle,
+        goal_x: Fx::ZERO,
+        goal_y: Fx::ZERO,
+        frustration: 0,
+        quarry: ShipKey::NONE,
+        destination: PlanetKey::NONE,
+    }
+}
+
+fn ship(world: &World, &Body { key, at, fields, .. }: &Body, names: &Names) -> Option<Ship> {
+    let below =
+        |field: usize, count: usize| usize::try_from(fields[field]).ok().filter(|&it| it < count);
+    let types = world.rules.ship_types.len();
+    let (ship_type, slot) = (below(TYPE, types)? as u16, below(FACTION, world.factions.len())?);
+    // A backdrop that is older than the body may not have its variant yet.
+    let variant = below(VARIANT, world.variants.len() + 1).and_then(|it| it.checked_sub(1));
+    let variant = variant.filter(|&place| world.variants[place].ship_type == ship_type);
+    let (at, duty) = (clamp_point(at), Duty::ALL[below(DUTY, Duty::ALL.len())?]);
+    let [x, y] = GOAL.map(|field| Fx::from_wide(i64::from(fields[field]) << Fx::FRACTION_BITS));
+    let (goal, aim) = (clamp_point(Vec2::new(x, y)), fields[GOAL[0]].cast_unsigned());
+    Some(Ship {
+        kind: variant.map_or(ship_type, |place| (types + place) as u16),
+        faction: slot as u8,
+        x: at.x,
+        y: at.y,
+        target: names.key(fields[TARGET].cast_unsigned()),
+        duty,
+        goal_x: goal.x,
+        goal_y: goal.y,
+        quarry: names.key(if duty == Duty::Attack { aim } else { 0 }),
+        destination: names.key(if duty >= Duty::Travel { aim } else { 0 }),
+        ..blank(names.key(key).some()?)
+    })
+}
+
+fn share(whole: Fx, gauge: i32) -> Fx {
+    Fx::from_wide(whole.wide() * i64::from(gauge).clamp(0, FULL) / FULL)
+}
+
+/// Shots are not sent. These are where each gun's would be, had it long been on its target.
+fn shots(stats: &Stats, tick: u64, ships: &Table<Ship>, bodies: &[&Body]) -> Vec<Shot> {
+    let (mut shots, mut index) = (Vec::new(), KeyIndex::default());
+    index.rebuild(&ships.key);
+    for (row, (body, &target)) in bodies.iter().zip(&*ships.target).enumerate() {
+        let Some(other) = index.find(&ships.key, target) else { continue };
+        let (kind, faction, from) = (ships.kind[row], ships.faction[row], ships.position(row));
+        let (gun, way) = (stats.kind(kind), ships.position(other) - from);
+        let (period, length) = (i64::from(gun.reload_ticks.max(1)), way.length());
+        if gun.range == Fx::ZERO || length > gun.range + gun.range / 4 {
+            continue;
+        }
+        let latest = (tick.cast_signed() - i64::from(body.fields[BEAT])).rem_euclid(period);
+        let ages = (latest..).step_by(period as usize).take(MAX_SHOTS);
+        let flown =
+            ages.map(|age| age * gun.shot_stride.wide()).take_while(|&it| it < length.wide());
+        for Vec2 { x, y } in flown.map(|it| from + way.with_length(Fx::from_wide(it))) {
+            shots.push(Shot { kind, faction, x, y, target, fuel: 0 });
+        }
+    }
+    shots
+}

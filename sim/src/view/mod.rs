@@ -1,0 +1,97 @@
+//! The space war as a [view](phalanx_engine::view) shows it. Each planet is a zone, and each ship
+//! a body. This module alone decides what leaves the host for a streaming player.
+
+mod backdrop;
+mod bodies;
+mod embody;
+
+pub(crate) use backdrop::backdrop;
+pub(crate) use bodies::bodies;
+pub(crate) use embody::embody;
+use phalanx_engine::view::{Care, FIELDS, Viewer};
+
+use crate::world::Planet;
+use crate::{PlanetKey, World};
+
+// A body's fields. Those from `GOAL` on, and the true `DUTY`, are for the ship's own team.
+const TYPE: usize = 0;
+/// One more than its variant's place, or zero.
+const VARIANT: usize = 1;
+const FACTION: usize = 2;
+const HULL: usize = 3;
+const SHIELD: usize = 4;
+const TARGET: usize = 5;
+/// The tick on which its gun is next loaded, modulo its time to reload.
+const BEAT: usize = 6;
+const DUTY: usize = 7;
+/// The point in whole units; or first the quarry, or the destination.
+const GOAL: [usize; 2] = [8, 9];
+const MARKS: [(usize, &str); 3] = {
+    use crate::world::marks::{FLEET, LEG, PLAN};
+    [(10, FLEET), (11, PLAN), (12, LEG)]
+};
+
+pub(crate) const CARES: [Care; FIELDS] = {
+    let mut cares = [Care::Exact; FIELDS];
+    (cares[HULL], cares[SHIELD]) = (Care::Gauge, Care::Gauge);
+    (cares[TARGET], cares[BEAT]) = (Care::Hint, Care::Hint);
+    cares
+};
+
+/// A gauge that is full.
+const FULL: i64 = 255;
+
+/// What one viewer may know.
+struct Eyes<'a> {
+    world: &'a World,
+    /// Their faction's slot, and its alliance.
+    side: Option<(u8, u8)>,
+    sees_all: bool,
+    /// By faction slot: whether its affairs are open to them.
+    knows: [bool; 256],
+}
+
+impl<'a> Eyes<'a> {
+    fn new(world: &'a World, viewer: &Viewer) -> Self {
+        let faction = viewer.seat.and_then(|seat| world.seats().nth(seat.into()));
+        let alliances = world.alliances();
+        let slot = faction.and_then(|faction| world.slot_of(faction.key()).ok());
+        let side = slot.map(|slot| (slot, alliances[usize::from(slot)]));
+        let knows = alliances.map(|it| viewer.sees_all || side.is_some_and(|side| side.1 == it));
+        Self { world, side, sees_all: viewer.sees_all, knows }
+    }
+
+    fn knows(&self, slot: u8) -> bool {
+        self.knows[usize::from(slot)]
+    }
+
+    fn knows_of(&self, faction: crate::FactionKey) -> bool {
+        self.world.slot_of(faction).is_ok_and(|slot| self.knows(slot))
+    }
+
+    /// Fog is worked out once a second, and a player's own ships do not wait for that.
+    fn sees(&self, planet: &Planet) -> bool {
+        let sees = |(slot, alliance)| {
+            let mut sightings = planet.sightings.iter();
+            sightings.any(|it| it.alliance == alliance && it.intel.stale_since.is_none())
+                || planet.ships.faction.contains(&slot)
+        };
+        self.sees_all || self.side.is_some_and(sees)
+    }
+
+    /// The planet in view: the one that they ask for, or else where they would begin.
+    fn planet(&self, viewer: &Viewer) -> Option<PlanetKey> {
+        let mut planets = self.world.planets.iter();
+        let asked = viewer.focus.and_then(|focus| planets.clone().find(|it| focus.is_in(it.0)));
+        asked.map(|(key, _)| key).or_else(|| {
+            let slot = self.side.map_or(0, |(slot, _)| slot);
+            let home = self.world.factions.at(slot.into()).and_then(|(_, faction)| faction.home);
+            // Where the first faction is would tell something to a viewer who has no side.
+            let may_search = self.side.is_some() || self.sees_all;
+            let manned =
+                planets.clone().find(|it| may_search && it.1.ships.faction.contains(&slot));
+            let home = home.filter(|&home| self.world.planets.get(home).is_some());
+            home.or(manned.or(planets.next()).map(|(key, _)| key))
+        })
+    }
+}
