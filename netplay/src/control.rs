@@ -1,5 +1,6 @@
 //! What a person can ask for outside the simulation.
 
+use phalanx_engine::view::Focus;
 use serde::{Deserialize, Serialize};
 
 /// The longest [`Control::Signal`].
@@ -23,6 +24,8 @@ pub enum Control {
     Ready(bool),
     /// Takes a seat, or none. In the lobby it may be shared; during play it must be free.
     Sit(Option<u16>),
+    /// Says where one is looking. It matters only to a streaming client.
+    Look(Focus),
     /// Asks for an [`Event::Saved`](crate::Event::Saved).
     Save,
     /// Stops looking for a host that is lost, and hosts the match from here.

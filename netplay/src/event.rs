@@ -29,16 +29,41 @@ pub enum Event<G: Game> {
         /// Of this much.
         total: u64,
     },
-    /// This peer has the state that it will step from. It comes once a match, before any step.
+    /// This peer has the state that it will step from, or its first view. It comes once a match,
+    /// before any step.
     #[non_exhaustive]
     Loaded {
         /// That state.
         snapshot: Snapshot<G>,
         /// The local player's seat.
         seat: Option<u16>,
+        /// Whether it is only a view, which cannot be stepped or saved.
+        is_view: bool,
     },
     /// A step has run.
     Stepped(Stepped<G>),
+    /// A streaming client has a step to show.
+    #[non_exhaustive]
+    Viewed {
+        /// As much of it as this client is shown.
+        snapshot: Snapshot<G>,
+        /// The host's [remarks](crate::Staff::remarks). Nothing has checked them.
+        remarks: Arc<[u8]>,
+        /// Whether its view is missing, so that it is reckoned from an earlier one.
+        is_reckoned: bool,
+        /// See [`View::is_filling`](phalanx_engine::view::View::is_filling).
+        is_filling: bool,
+    },
+    /// What a streaming client is told of a turn: its own commands, and any that set the pace.
+    Ran(Turn),
+    /// A member is streamed the match from now on, and had not asked to be.
+    #[non_exhaustive]
+    Streaming {
+        /// Who. It may be the local player.
+        name: String,
+        /// Why.
+        reason: String,
+    },
     /// This client was too far behind, and has been sent a later state.
     #[non_exhaustive]
     Skipped {

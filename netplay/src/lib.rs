@@ -10,6 +10,8 @@
 //! The host compares each client's checksum of every step with its own. On a desync it repairs
 //! that client while everyone plays on, and both ends make a report.
 //!
+//! A client can instead be streamed [views](phalanx_engine::view) of the match, and run no steps.
+//!
 //! ```
 //! use phalanx_engine::{Pace, Workers};
 //! use phalanx_netplay::fake::{Conditions, HOST, Harness};
@@ -50,6 +52,7 @@ mod options;
 mod outcome;
 mod peer;
 mod role;
+mod shards;
 mod station;
 mod text;
 mod turn_log;

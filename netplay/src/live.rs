@@ -48,6 +48,7 @@ pub fn live<G: Game>(
         while let Some(event) = peer.poll_event() {
             match &event {
                 Event::Loaded { snapshot, .. }
+                | Event::Viewed { snapshot, .. }
                 | Event::Skipped { snapshot, .. }
                 | Event::Reloaded { snapshot, .. } => link.publish(snapshot.clone()),
                 Event::Stepped(stepped) => link.publish(stepped.snapshot.clone()),

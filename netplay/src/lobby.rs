@@ -122,6 +122,8 @@ pub struct Member {
     pub is_host: bool,
     /// What the host's watchdog makes of them.
     pub condition: Condition,
+    /// Whether they are sent views, and run no steps.
+    pub is_streaming: bool,
     pub(crate) id: MemberId,
     pub(crate) occupant: Occupant,
     /// A bot has none.
@@ -161,6 +163,10 @@ pub(crate) struct Charter {
     pub(crate) migrates: bool,
     pub(crate) waits_for_slow: bool,
     pub(crate) stands_in: bool,
+    pub(crate) rewinds: bool,
+    /// Whether members who are in trouble are streamed, and whether all are.
+    pub(crate) may_stream: bool,
+    pub(crate) streams_all: bool,
     pub(crate) spectator_delay_s: u16,
     pub(crate) banned: Vec<(String, PublicKey)>,
 }
@@ -218,6 +224,7 @@ impl Member {
     /// Whether they have a say in who follows the host. One who is still joining has none: they
     /// may not yet know whom to call.
     pub(crate) fn votes(&self) -> bool {
-        self.seat.is_some() && self.has_state && !self.is_host && self.condition != Condition::Away
+        let is_in = self.has_state || self.is_streaming;
+        self.seat.is_some() && is_in && !self.is_host && self.condition != Condition::Away
     }
 }

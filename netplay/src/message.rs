@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use phalanx_engine::files::Build;
 use phalanx_engine::repair::{Answers, Differences, Questions};
+use phalanx_engine::view::Focus;
 use phalanx_engine::{Checksum, Game, GameCommand, HostState, MAX_COMMAND_BYTES, PlayerId, Turn};
 use phalanx_transport::Address;
 use serde::{Deserialize, Serialize};
@@ -85,11 +86,21 @@ pub(crate) struct Application {
     pub(crate) wish: Wish,
     pub(crate) is_ready: bool,
     pub(crate) repair: bool,
+    pub(crate) streams: Streams,
     /// The step after which it will leave.
     pub(crate) last_step: u64,
     pub(crate) build: Build,
     pub(crate) can_host: bool,
     pub(crate) holding: Holding,
+}
+
+/// When a joiner would have views in place of turns.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum Streams {
+    Never,
+    /// If it cannot keep up, or keeps diverging.
+    IfNeedBe,
+    Always,
 }
 
 /// Where a joiner would like to sit.
@@ -110,6 +121,7 @@ pub(crate) struct Holding {
     /// The last of them, if they lead on from its state.
     pub(crate) last_turn: Option<u64>,
     pub(crate) has_state: bool,
+    pub(crate) has_views: bool,
 }
 
 /// Names one host's time in charge of one match. Two logs of a reign agree as far as both go.
@@ -160,7 +172,15 @@ pub(crate) enum ToClient {
         due_ms: u64,
         turn: Turn,
     },
-    /// A command never entered a turn.
+    /// Views follow, in place of any state and turns that the client has.
+    Stream {
+        round: u32,
+    },
+    /// One that must not be lost. The rest go as loose [shards](crate::shards).
+    Picture(Picture),
+    /// For a client that has views: its own commands in a turn, and any that set the pace.
+    Ran(Turn),
+    /// A command never entered a turn, or for a client that has views, failed in one.
     Rejected {
         seq: u64,
         reason: String,
@@ -202,6 +222,26 @@ pub(crate) enum ToClient {
     Release,
     /// The end that was called follows this member, at this address.
     Referral(MemberId, Address),
+}
+
+/// A view, on its way.
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct Picture {
+    pub(crate) round: u32,
+    /// When it was made, by the host's clock.
+    pub(crate) due_ms: u64,
+    pub(crate) is_last: bool,
+    pub(crate) view: Vec<u8>,
+}
+
+/// What a client that has views says, loosely and often.
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct Glance {
+    pub(crate) round: u32,
+    /// It rises with each, so that a late one does not turn the focus back.
+    pub(crate) serial: u32,
+    pub(crate) seen: Option<u32>,
+    pub(crate) focus: Option<Focus>,
 }
 
 /// A candidate asks for a vote, and for the turns after its last.

@@ -11,6 +11,7 @@ pub(crate) enum News {
     Joined { name: String, seat: Option<u16> },
     Left { name: String, fault: Option<String> },
     Watchdog { name: String, condition: Condition },
+    Streaming { name: String, reason: String },
     Chat { name: String, text: String, to_team: bool },
     Signal { name: String, data: Vec<u8> },
 }
@@ -24,6 +25,9 @@ impl News {
             }
             Self::Watchdog { name, condition } => {
                 Event::Watchdog { name: printable(name), condition: *condition }
+            }
+            Self::Streaming { name, reason } => {
+                Event::Streaming { name: printable(name), reason: printable(reason) }
             }
             Self::Signal { name, data } => {
                 Event::Signal { name: printable(name), data: data.clone() }

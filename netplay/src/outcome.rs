@@ -12,14 +12,24 @@ use crate::PublicKey;
 #[derive(Clone)]
 #[non_exhaustive]
 pub struct Outcome<G: Game> {
-    /// The last state, even after a failure. A client that never got in has none.
+    /// The last state, even after a failure. A client that never got in has none, and nor has one
+    /// that streams.
     pub last: Option<LastStep<G>>,
+    /// The last view of a client that streams.
+    pub view: Option<Snapshot<G>>,
     /// Whether a desync was left standing: this client's, or on a host any client's.
     pub desynced: bool,
     /// Why the match could not go on, if it could not.
     pub failure: Option<Failure>,
     /// What was measured.
     pub stats: Stats,
+}
+
+impl<G: Game> Outcome<G> {
+    /// The last state, or else the last view.
+    pub fn shown(&self) -> Option<&Snapshot<G>> {
+        self.last.as_ref().map(|last| &last.snapshot).or(self.view.as_ref())
+    }
 }
 
 /// The last step that a peer finished.
@@ -103,6 +113,10 @@ pub struct Stats {
     pub migrations: u64,
     /// How many steps it never ran, because it was sent a later state.
     pub steps_skipped: u64,
+    /// How many views a streaming client has shown.
+    pub views: u64,
+    /// How many more it has reckoned, in place of those that were lost or late.
+    pub views_reckoned: u64,
     /// On a client: the round trip to the host.
     pub round_trip_ms: u64,
     /// On a client: how long a turn that comes on time waits to be played.

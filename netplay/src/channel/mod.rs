@@ -7,12 +7,14 @@ mod clock;
 mod packet;
 mod receiver;
 mod sender;
+mod tap;
 #[cfg(test)]
 mod tests;
 
 use std::time::Duration;
 
 pub(crate) use clock::Clock;
+pub(crate) use packet::MAX_LOOSE_BYTES;
 use packet::Packet;
 #[cfg(any(test, fuzzing))]
 pub(crate) use packet::seal;
@@ -21,6 +23,7 @@ use receiver::Receiver;
 use sender::Sender;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
+pub(crate) use tap::Tap;
 
 use crate::Stats;
 use crate::allowance::Allowance;
@@ -41,6 +44,7 @@ pub(crate) struct Channel {
     receiver: Receiver,
     clock: Clock,
     reading: Allowance,
+    loose: Vec<Vec<u8>>,
     owes_ack: bool,
     /// The last packet, and the last sign of life of any kind.
     heard_at: Duration,
@@ -71,6 +75,7 @@ impl Channel {
             receiver: Receiver::new(max_incoming),
             clock: Clock::default(),
             reading: Allowance::new(READ_BYTES),
+            loose: Vec::new(),
             owes_ack: false,
             heard_at: now,
             alive_at: now,
@@ -105,21 +110,31 @@ impl Channel {
         self.sender.push(message);
     }
 
+    /// Sends a message of at most [`MAX_LOOSE_BYTES`] once, in a datagram of its own.
+    pub(crate) fn send_loose(&mut self, message: Vec<u8>) {
+        self.loose.push(message);
+    }
+
     /// About how many bytes the other end has not acknowledged.
     pub(crate) fn backlog(&self) -> usize {
         self.sender.backlog()
     }
 
-    /// Takes a datagram. Junk changes nothing but its count.
-    pub(crate) fn handle_datagram(&mut self, now: Duration, datagram: &[u8], stats: &mut Stats) {
+    /// Takes a datagram. Junk changes nothing but its count. Returns any loose message in it.
+    pub(crate) fn handle_datagram(
+        &mut self,
+        now: Duration,
+        datagram: &[u8],
+        stats: &mut Stats,
+    ) -> Option<Vec<u8>> {
         stats.bytes_in += datagram.len() as u64;
         if datagram.is_empty() {
             self.alive_at = now;
-            return;
+            return None;
         }
         // Tiny datagrams cost more to handle than their size says.
         if !self.reading.spend(now, 64 + datagram.len()) {
-            return;
+            return None;
         }
         let plausible = |packet: &Packet| {
             self.sender.could_be(&packet.ack)
@@ -127,13 +142,14 @@ impl Channel {
         };
         let Some(packet) = Packet::decode(datagram).filter(plausible) else {
             stats.junk_datagrams += 1;
-            return;
+            return None;
         };
         (self.heard_at, self.alive_at) = (now, now);
         self.clock.hear(now, packet.stamps);
         self.owes_ack |= !packet.segments.is_empty();
         self.sender.handle_ack(&packet.ack);
         packet.segments.into_iter().for_each(|segment| self.receiver.insert(segment));
+        Some(packet.loose).filter(|loose| !loose.is_empty())
     }
 
     /// The next whole message.
@@ -145,11 +161,19 @@ impl Channel {
     /// The datagrams to send now.
     pub(crate) fn poll_datagrams(&mut self, now: Duration, stats: &mut Stats) -> Vec<Vec<u8>> {
         let segments = self.sender.poll(now);
-        if segments.is_empty() && !self.owes_ack && now < self.spoke_at + HEARTBEAT {
+        let is_idle = segments.is_empty() && self.loose.is_empty();
+        if is_idle && !self.owes_ack && now < self.spoke_at + HEARTBEAT {
             return Vec::new();
         }
         (self.owes_ack, self.spoke_at) = (false, now);
-        let datagrams = packet::pack(self.clock.stamps(now), self.receiver.ack(), segments);
+        let (stamps, ack) = (self.clock.stamps(now), self.receiver.ack());
+        let mut datagrams = Vec::new();
+        if is_idle || !segments.is_empty() {
+            datagrams = packet::pack(stamps, ack.clone(), segments);
+        }
+        let alone =
+            |loose| Packet { stamps, ack: ack.clone(), segments: Vec::new(), loose }.encode();
+        datagrams.extend(self.loose.drain(..).map(alone));
         stats.bytes_out += datagrams.iter().map(|datagram| datagram.len() as u64).sum::<u64>();
         datagrams
     }

@@ -12,8 +12,9 @@ pub(super) const WINDOW: usize = 256;
 /// The most that a segment's number, flag and length take.
 const SEGMENT_HEADER_BYTES: usize = 9 + 1 + 3;
 /// What is left for segments beside the checksum, the fullest stamps and acknowledgement, and
-/// their count.
-const ROOM: usize = MAX_DATAGRAM_BYTES - (4 + (9 + 1 + 9 + 5) + (9 + 1 + WINDOW / 8) + 1);
+/// their count, and the length of what is loose.
+const ROOM: usize = MAX_DATAGRAM_BYTES - (4 + (9 + 1 + 9 + 5) + (9 + 1 + WINDOW / 8) + 1 + 1);
+pub(crate) const MAX_LOOSE_BYTES: usize = ROOM - 2;
 pub(super) const MAX_SEGMENT_BYTES: usize = ROOM - SEGMENT_HEADER_BYTES;
 
 #[derive(Serialize, Deserialize)]
@@ -21,6 +22,8 @@ pub(super) struct Packet {
     pub(super) stamps: Stamps,
     pub(super) ack: Ack,
     pub(super) segments: Vec<Segment>,
+    /// A message that is sent once, and may be lost. Most packets have none.
+    pub(super) loose: Vec<u8>,
 }
 
 /// What has arrived.
@@ -80,7 +83,8 @@ impl Segment {
 /// Packs segments in order into at least one datagram.
 pub(super) fn pack(stamps: Stamps, ack: Ack, segments: Vec<Segment>) -> Vec<Vec<u8>> {
     let mut datagrams = Vec::new();
-    let (mut packet, mut used) = (Packet { stamps, ack, segments: Vec::new() }, 0);
+    let (mut packet, mut used) =
+        (Packet { stamps, ack, segments: Vec::new(), loose: Vec::new() }, 0);
     for segment in segments {
         if used + segment.size() > ROOM {
             datagrams.push(packet.encode());

@@ -98,7 +98,7 @@ fn a_damaged_or_impossible_datagram_is_counted_and_changes_nothing() {
     let far = Segment { number: u64::MAX, ends_message: true, bytes: Vec::new() };
     junk.extend(packet::pack(Stamps::default(), Ack::new(0, 0..0), vec![far]));
     junk.extend(packet::pack(Stamps::default(), Ack::new(u64::MAX, 0..0), Vec::new()));
-    junk.iter().for_each(|datagram| to.handle_datagram(ms(0), datagram, &mut stats));
+    assert!(junk.iter().all(|datagram| to.handle_datagram(ms(0), datagram, &mut stats).is_none()));
     assert_eq!(stats.junk_datagrams, junk.len() as u64);
     assert_eq!(to.poll_message::<String>(), Ok(None));
     to.handle_datagram(ms(0), &good, &mut stats);

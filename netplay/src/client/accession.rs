@@ -61,7 +61,7 @@ impl<G: Game> Following<G> {
             lobby: (*self.lobby).clone(),
             me,
             player,
-            bots: replica.bots,
+            bots: replica.pilot.bots,
             commands: self.outbox.into_commands(),
             own_last_step: self.terms.last_step,
             mandate,

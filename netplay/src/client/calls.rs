@@ -77,6 +77,7 @@ impl<G: Game> Following<G> {
             wish: terms.wish,
             is_ready: terms.is_ready,
             repair: terms.repair,
+            streams: terms.streams,
             last_step: terms.last_step,
             build: Build::current(self.workers.threads(), Vec::new()),
             can_host: profile.staff.is_some(),
@@ -84,6 +85,7 @@ impl<G: Game> Following<G> {
                 reign: stream.map(|stream| stream.reign),
                 last_turn: stream.filter(|it| it.is_playable).map(|it| it.log.last()),
                 has_state: self.replica.is_some(),
+                has_views: self.watching.is_some(),
             },
         })
     }

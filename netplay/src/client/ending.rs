@@ -20,7 +20,7 @@ impl<G: Game> Following<G> {
 
     /// Puts the match away, to wait for the next.
     pub(super) fn retire(&mut self, now: Duration) {
-        if self.replica.is_some() {
+        if self.shown().is_some() {
             let outcome = self.outcome();
             self.station.events.extend(self.case.take().map(Case::close));
             self.station.events.push_back(Event::Results(Box::new(outcome.clone())));
@@ -28,6 +28,7 @@ impl<G: Game> Following<G> {
         }
         self.playout.clear(now);
         (self.replica, self.stream, self.loading, self.desynced) = (None, None, None, false);
+        (self.watching, self.focus) = (None, None);
         (self.pinned, self.resimulation, self.outbox) = (None, None, Outbox::default());
     }
 

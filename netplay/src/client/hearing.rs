@@ -27,6 +27,7 @@ impl<G: Game> Following<G> {
                 self.station.events.push_back(Event::Progress { bytes, total });
             }
             (_, Heard::FromCallee(message)) if is_host => self.hear_host(now, message)?,
+            (_, Heard::Loose(bytes)) if is_host => self.hear_shard(now, &bytes)?,
             (_, Heard::Failed(failure)) if is_host => return Err(failure),
             (_, Heard::Lost(reason)) if is_host => self.lose_link(now, reason),
             (_, heard) => self.hear_call(now, link, heard)?,
@@ -84,6 +85,9 @@ impl<G: Game> Following<G> {
             ToClient::Turn { due_ms, turn } => {
                 self.hear_turn(now, due_ms, turn).map_err(Failure::HostLost)?
             }
+            ToClient::Stream { round } => self.hear_stream(now, round),
+            ToClient::Picture(picture) => self.hear_picture(now, picture)?,
+            ToClient::Ran(turn) => self.hear_ran(now, turn),
             ToClient::Rejected { seq, reason } => {
                 self.outbox.forget(seq);
                 self.station.events.push_back(Event::Rejected { reason: refusal(&reason) });

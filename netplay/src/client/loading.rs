@@ -38,6 +38,7 @@ impl<G: Game> Following<G> {
             return self.drop_link(now, "it has nothing to skip");
         }
         self.drop_desync();
+        self.watching = None;
         self.playout.stop_waiting(now);
         if load.skipped.is_none() || self.stream.is_none() {
             self.playout.clear(now);
@@ -167,7 +168,11 @@ impl<G: Game> Following<G> {
             (None, _) => {
                 self.finished = None;
                 self.station.start_match();
-                Event::Loaded { snapshot, seat: self.card().and_then(|card| card.seat) }
+                Event::Loaded {
+                    snapshot,
+                    seat: self.card().and_then(|card| card.seat),
+                    is_view: false,
+                }
             }
             (Some(before), Some(checksums)) if before + turns.len() as u64 == load.step => {
                 Event::Skipped { steps: turns.into_iter().zip(checksums).collect(), snapshot }

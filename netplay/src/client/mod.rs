@@ -9,12 +9,14 @@ mod horizon;
 mod loading;
 mod mending;
 mod outbox;
+mod pilot;
 mod playing;
 mod playout;
 mod resimulation;
 mod search;
 #[cfg(test)]
 mod tests;
+mod watching;
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -24,12 +26,14 @@ use horizon::Horizon;
 use loading::Loading;
 use mending::Pinned;
 use outbox::Outbox;
+use phalanx_engine::view::Focus;
 use phalanx_engine::{Game, GameCommand, Pace, Refusal, Simulation, Workers};
 use phalanx_transport::{Address, LinkId};
 use playing::Replica;
 use playout::Playout;
 use resimulation::Resimulation;
 use search::Search;
+use watching::Watching;
 
 use crate::case::Case;
 use crate::host::Mandate;
@@ -68,6 +72,9 @@ pub(crate) struct Following<G: Game> {
     stream: Option<Stream>,
     playout: Playout,
     replica: Option<Replica<G>>,
+    /// In place of the three above.
+    watching: Option<Watching<G>>,
+    focus: Option<Focus>,
     loading: Option<Loading<G>>,
     /// A state or a patch, with its link. Either may come before the message that it belongs to.
     parcel: Option<(LinkId, Vec<u8>)>,
@@ -155,6 +162,8 @@ impl<G: Game> Following<G> {
             stream: None,
             playout: Playout::default(),
             replica: None,
+            watching: None,
+            focus: None,
             loading: None,
             parcel: None,
             outbox: Outbox::default(),
@@ -201,6 +210,10 @@ impl<G: Game> Following<G> {
                 Err(Failure::HostLost(format!("it did not say farewell in {patience:?}")))
             }
             Some(_) => Ok(()),
+            None if self.watching.is_some() => {
+                self.watch(now);
+                Ok(())
+            }
             None if self.loading.is_some() => self.load(now),
             None => self.play(now),
         }
@@ -226,6 +239,15 @@ impl<G: Game> Part<G> for Following<G> {
     fn control(&mut self, now: Duration, control: Control) -> Result<(), Refusal> {
         match &control {
             Control::GoOnAlone => return self.go_on_alone(now),
+            &Control::Look(focus) => {
+                self.look(focus);
+                return Ok(());
+            }
+            Control::Save if self.watching.is_some() => {
+                return Err(Refusal::new(
+                    "a machine that streams has no match to save; the host has",
+                ));
+            }
             Control::Save => {
                 let replica = self.replica.as_ref();
                 let replica = replica.ok_or_else(|| Refusal::new("no match is being played"))?;
@@ -264,7 +286,9 @@ impl<G: Game> Part<G> for Following<G> {
             return now;
         }
         let turn = self.playout_period().and_then(|period| self.playout.next_wake(period));
-        turn.unwrap_or(Duration::MAX).min(now + POLL_PERIOD)
+        let view =
+            self.watching.as_ref().filter(|_| self.leaving.is_none()).and_then(Watching::next_wake);
+        turn.or(view).unwrap_or(Duration::MAX).min(now + POLL_PERIOD)
     }
 
     fn has_ended(&self) -> bool {
@@ -272,10 +296,11 @@ impl<G: Game> Part<G> for Following<G> {
     }
 
     fn stats(&self) -> Stats {
+        let buffer = self.watching.as_ref().map_or(self.playout.buffer(), Watching::buffer);
         Stats {
             stalled_ms: self.station.stats.stalled_ms + self.playout.stalled().as_millis() as u64,
             round_trip_ms: self.horizon.round_trip.as_millis() as u64,
-            buffer_ms: self.playout.buffer().as_millis() as u64,
+            buffer_ms: buffer.as_millis() as u64,
             horizon_ms: self.horizon.time.as_millis() as u64,
             ..self.station.measured()
         }
@@ -287,7 +312,8 @@ impl<G: Game> Part<G> for Following<G> {
             return Outcome { failure, stats, ..finished.clone() };
         }
         let last = self.replica.as_ref().map(|it| LastStep::new(&it.simulation, it.save()));
-        Outcome { last, desynced: self.desynced, failure, stats }
+        let view = self.shown().filter(|_| last.is_none()).cloned();
+        Outcome { last, view, desynced: self.desynced, failure, stats }
     }
 
     fn go_on(self: Box<Self>, now: Duration) -> Box<dyn Part<G>> {

@@ -3,11 +3,10 @@
 use std::time::Duration;
 
 use phalanx_engine::files::Save;
-use phalanx_engine::{
-    Game, GameCommand, Issuer, Pace, Planners, PlayerId, Refusal, Simulation, Turn,
-};
+use phalanx_engine::{Game, GameCommand, Issuer, Pace, Refusal, Simulation, Snapshot, Turn};
 
 use super::Following;
+use super::pilot::Pilot;
 use crate::history::History;
 use crate::message::ToHost;
 use crate::text::printable;
@@ -18,9 +17,7 @@ pub(super) struct Replica<G: Game> {
     pub(super) history: History<G>,
     /// The step that it was loaded on. No repair rewrites an earlier one.
     pub(super) first_step: u64,
-    pub(super) bots: Planners<G>,
-    /// Whom its bot plays for, and in which seat.
-    bot_for: Option<(PlayerId, u16)>,
+    pub(super) pilot: Pilot<G>,
     /// Until then its step is far from the host's, and a bot would plan for a time long past.
     pub(super) has_caught_up: bool,
 }
@@ -32,8 +29,7 @@ impl<G: Game> Replica<G> {
             simulation,
             first_step: start.step(),
             history: History::new(start),
-            bots: Planners::new(pace),
-            bot_for: None,
+            pilot: Pilot::new(pace),
             has_caught_up: false,
         }
     }
@@ -65,36 +61,18 @@ impl<G: Game> Following<G> {
             self.step(now, turn, is_on_time)?;
             self.horizon.adapt(now, self.playout.buffer(), period);
         }
-        self.seat_bot();
-        if self.takes_commands()
-            && let Some(replica) = self.replica.as_mut().filter(|replica| replica.has_caught_up)
-        {
-            for (_, command) in replica.bots.poll(replica.simulation.snapshot()) {
-                let refusal = self.issue(now, command).err();
-                self.station.events.extend(refusal.map(|reason| Event::Rejected { reason }));
-            }
-        }
+        self.run_bot(now);
         Ok(())
     }
 
-    /// Keeps the bot in the seat that the player has.
-    fn seat_bot(&mut self) {
-        let wanted = self.outbox.player.zip(self.card().and_then(|card| card.seat));
-        let (Some(replica), Some(make)) = (&mut self.replica, &self.station.profile.bot) else {
-            return;
-        };
-        let frame = replica.simulation.snapshot();
-        let exists = |&(_, seat): &_| usize::from(seat) < self.game.seats(frame.world()).len();
-        if wanted != replica.bot_for {
-            replica
-                .bot_for
-                .iter()
-                .for_each(|&(player, _)| replica.bots.remove(Issuer::Player(player)));
-            replica.bot_for = wanted.filter(exists);
-            if let Some((player, seat)) = replica.bot_for {
-                replica.bots.add(Issuer::Player(player), make(frame, seat));
-            }
-        }
+    /// The last step or view.
+    pub(super) fn shown(&self) -> Option<&Snapshot<G>> {
+        let view = self.watching.as_ref().and_then(|watching| watching.shown.as_ref());
+        self.replica.as_ref().map(|replica| replica.simulation.snapshot()).or(view)
+    }
+
+    pub(super) fn has_caught_up(&self) -> bool {
+        self.replica.as_ref().is_none_or(|replica| replica.has_caught_up)
     }
 
     fn step(&mut self, now: Duration, turn: Turn, is_on_time: bool) -> Result<(), Failure> {
@@ -125,18 +103,19 @@ impl<G: Game> Following<G> {
         }
     }
 
-    fn takes_commands(&self) -> bool {
-        let is_on = self.stream.as_ref().is_some_and(|stream| !stream.is_over);
+    pub(super) fn takes_commands(&self) -> bool {
+        let is_on = self.stream.as_ref().is_some_and(|stream| !stream.is_over)
+            || self.watching.as_ref().is_some_and(|watching| !watching.is_over);
         is_on && self.leaving.is_none() && !self.has_ended
     }
 
     /// A command that cannot go now goes once there is a host again.
     pub(super) fn issue(&mut self, now: Duration, command: GameCommand) -> Result<(), Refusal> {
-        let replica = self.replica.as_ref().filter(|_| self.takes_commands());
-        let replica = replica.ok_or_else(|| Refusal::new("the match is not taking commands"))?;
-        let step = replica.step() + self.horizon.steps(replica.simulation.snapshot());
+        let frame = self.shown().filter(|_| self.takes_commands());
+        let frame = frame.ok_or_else(|| Refusal::new("the match is not taking commands"))?;
+        let step = frame.step() + self.horizon.steps(frame);
         let seq = self.outbox.push(&command)?;
-        if replica.has_caught_up {
+        if self.has_caught_up() {
             self.station.delays.player_issued(now, seq);
         }
         if self.outbox.is_open {

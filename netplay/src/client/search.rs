@@ -114,6 +114,7 @@ impl<G: Game> Following<G> {
     pub(super) fn has_seen_it_out(&self) -> bool {
         self.stream.as_ref().is_some_and(|it| it.is_over && it.is_playable)
             && self.playout.held() == 0
+            || self.watching.as_ref().is_some_and(|it| it.is_over)
     }
 
     /// Stops listening to the old host, unless that is who is at the end of `spared`.

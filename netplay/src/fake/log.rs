@@ -20,7 +20,7 @@ pub struct Log<G: Game> {
     pub turns: Vec<Turn>,
     /// The lobby as it last saw it.
     pub lobby: Arc<Lobby>,
-    /// Every event but steps, changes to the lobby, and progress.
+    /// Every event but steps, views, changes to the lobby, and progress.
     pub events: Vec<Event<G>>,
 }
 
@@ -43,6 +43,7 @@ impl<G: Game> Log<G> {
                 self.snapshot = Some(stepped.snapshot);
                 return;
             }
+            Event::Viewed { snapshot, .. } => return self.snapshot = Some(snapshot),
             Event::Lobby(lobby) => return self.lobby = lobby,
             Event::Progress { .. } => return,
             Event::Loaded { ref snapshot, .. } | Event::Reloaded { ref snapshot } => {

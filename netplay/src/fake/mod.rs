@@ -5,8 +5,10 @@
 mod harness;
 mod log;
 mod running;
+mod wiretap;
 
 pub use harness::{HOST, Harness};
 pub use log::Log;
 pub use phalanx_transport::Conditions;
 pub use phalanx_transport::fake::Node;
+pub use wiretap::{Overheard, Wiretap};

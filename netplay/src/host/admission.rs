@@ -9,7 +9,7 @@ use super::entry::{Entry, Remote};
 use super::{Hosting, MAX_PEERS, Phase};
 use crate::case::Case;
 use crate::lobby::MemberId;
-use crate::message::{Application, ToClient, Wish};
+use crate::message::{Application, Streams, ToClient, Wish};
 use crate::news::News;
 use crate::options::occupant;
 use crate::station::Visitor;
@@ -52,6 +52,7 @@ impl<G: Game> Hosting<G> {
             is_ready: true,
             is_host: false,
             condition: Condition::Fine,
+            is_streaming: false,
             id,
             occupant,
             who,
@@ -121,6 +122,7 @@ impl<G: Game> Hosting<G> {
         if self.is_ending_for_good() {
             return Err("the match is over".into());
         }
+        self.check_streaming(form)?;
         let person = visitor.key.person(&form.name);
         let seat = self.find_seat(person, form.wish)?;
         self.make_room()?;
@@ -138,6 +140,22 @@ impl<G: Game> Hosting<G> {
         self.sit(id, seat);
         self.announce(News::Joined { name, seat }, |_| true);
         Ok(id)
+    }
+
+    fn check_streaming(&self, form: &Application) -> Result<(), &'static str> {
+        let is_delayed = form.wish == Wish::Watch && self.charter.spectator_delay_s > 0;
+        Err(match (self.charter.streams_all, form.streams) {
+            (true, _) if form.wish == Wish::Watch => {
+                "it shows each player only what they may see, and so takes no spectators"
+            }
+            (true, Streams::Never) => {
+                "it streams the match to everyone, and you have ruled that out"
+            }
+            (_, Streams::Always) if is_delayed => {
+                "it delays its spectators, and a stream cannot be delayed; watch without streaming"
+            }
+            _ => return Ok(()),
+        })
     }
 
     /// A spectator who is away gives up their place to somebody who is here.
@@ -170,7 +188,12 @@ impl<G: Game> Hosting<G> {
         (remote.link, remote.port) = (Some(link), form.can_host.then_some(port));
         (remote.is_always_ready, remote.last_step) = (form.is_ready, form.last_step);
         (remote.holding, remote.process) = (form.holding, form.process);
-        card.has_state &= form.holding.has_state;
+        let (asks, was_moved) =
+            (form.streams == Streams::Always, card.is_streaming && form.holding.has_views);
+        (remote.streams, card.is_streaming) =
+            (form.streams, asks || was_moved || self.charter.streams_all);
+        card.has_state &= form.holding.has_state && !card.is_streaming;
+        let unasked = (card.is_streaming && !asks && !was_moved).then(|| card.name.clone());
         if let Some(seat) = card.seat {
             self.vacate(seat);
         }
@@ -178,6 +201,10 @@ impl<G: Game> Hosting<G> {
         self.tell(id, &ToClient::Welcome(id));
         if !self.publish() {
             self.tell(id, &ToClient::Lobby(Box::new((*self.lobby).clone())));
+        }
+        if let Some(name) = unasked {
+            let reason = "the host asks that of everyone".into();
+            self.tell(id, &ToClient::News(News::Streaming { name, reason }));
         }
         self.serve(now, id);
     }
@@ -194,7 +221,7 @@ impl<G: Game> Hosting<G> {
         let Some(entry) = self.entries.get_mut(&id) else { return };
         let is_desynced = entry.is_desynced();
         if let Some(remote) = &mut entry.remote {
-            (remote.was_desynced, remote.course) = (is_desynced, None);
+            (remote.was_desynced, remote.course, remote.feed) = (is_desynced, None, None);
             self.station.events.extend(remote.ward.start_over().map(Case::close));
         }
     }

@@ -11,6 +11,8 @@ const BYTES_PER_SECOND: u64 = 128 << 10;
 const FORGIVEN_AFTER: Duration = Duration::from_secs(60);
 /// This many repairs in a row are no accident.
 const CHRONIC: u32 = 3;
+/// After this many, a client is better off streaming.
+const HOPELESS: u32 = 5;
 
 #[derive(Default)]
 pub(super) struct Backoff {
@@ -30,6 +32,10 @@ impl Backoff {
             self.streak.checked_sub(2).map(|doublings| FIRST_WAIT * (1 << doublings.min(8)));
         let paid_off = Duration::from_millis(bytes * 1000 / BYTES_PER_SECOND);
         self.not_before = now + doubled.unwrap_or_default().min(MAX_WAIT).max(paid_off);
+    }
+
+    pub(super) fn is_hopeless(&self, now: Duration) -> bool {
+        self.streak >= HOPELESS && now <= self.not_before + FORGIVEN_AFTER
     }
 
     pub(super) fn is_chronic(&self) -> bool {

@@ -42,6 +42,12 @@ impl<G: Game> Hosting<G> {
                     "spectators are delayed, so only the leader can seat one",
                 ));
             }
+            Control::Sit(_) if self.is_on() && self.charter.streams_all && from != self.local => {
+                return Err(Refusal::new(
+                    "each seat has its secrets here, so only the leader can move a player",
+                ));
+            }
+            Control::Look(_) => return Ok(()),
             Control::Sit(seat) => {
                 seat.map(|seat| self.check_open(seat)).transpose()?;
                 self.place(member()?, seat);

@@ -126,7 +126,8 @@ impl<G: Game> Hosting<G> {
         let entry = &self.entries[&id];
         let latest = self.play.latest().step();
         let saw_it_out = self.is_ending_for_good()
-            && entry.course().is_some_and(|course| course.judge.has_judged(latest));
+            && (entry.feed().is_some()
+                || entry.course().is_some_and(|it| it.judge.has_judged(latest)));
         if let Some(link) = entry.link() {
             self.station.links.dismiss(
                 now,
@@ -137,7 +138,7 @@ impl<G: Game> Hosting<G> {
         if saw_it_out { drop(self.forget(id)) } else { self.remove(id, None) }
     }
 
-    fn show_results(&mut self, id: MemberId) {
+    pub(super) fn show_results(&mut self, id: MemberId) {
         self.tell(id, &ToClient::Results { desynced: self.entries[&id].is_desynced() });
         self.end_course(id);
         let remote = self.entries.get_mut(&id).and_then(|entry| entry.remote.as_mut());

@@ -8,11 +8,12 @@ use phalanx_transport::LinkId;
 
 use super::judge::Judge;
 use super::loading::Transfer;
+use super::streaming::Feed;
 use super::ward::Ward;
 use super::watchdog::Watch;
 use crate::Member;
 use crate::allowance::Allowance;
-use crate::message::Holding;
+use crate::message::{Holding, Streams};
 
 /// What one member may send, a second and at once.
 const COMMANDS: (u32, u32) = (500, 1024);
@@ -40,7 +41,10 @@ pub(super) struct Remote<G: Game> {
     pub(super) last_step: u64,
     /// What they had of the match when their link opened.
     pub(super) holding: Holding,
+    pub(super) streams: Streams,
+    /// They have at most one of these two.
     pub(super) course: Option<Course>,
+    pub(super) feed: Option<Feed>,
     /// Whether they have seen this match out, or came too late for it.
     pub(super) is_done: bool,
     /// Whether they were desynced when their last course ended.
@@ -75,6 +79,14 @@ impl<G: Game> Entry<G> {
         self.remote.as_ref()?.course.as_ref()
     }
 
+    pub(super) fn feed(&self) -> Option<&Feed> {
+        self.remote.as_ref()?.feed.as_ref()
+    }
+
+    pub(super) fn feed_mut(&mut self) -> Option<&mut Feed> {
+        self.remote.as_mut()?.feed.as_mut()
+    }
+
     /// A person, who is here or whose seat is kept.
     pub(super) fn is_person_in(&self, seat: u16) -> bool {
         self.card.seat == Some(seat) && !self.card.is_bot()
@@ -84,9 +96,10 @@ impl<G: Game> Entry<G> {
         self.remote.as_ref().is_some_and(|remote| remote.link.is_none())
     }
 
-    /// Whether they have the state, and are reporting on it.
+    /// Whether they have the state, and are reporting on it; or have views.
     pub(super) fn is_following(&self) -> bool {
         self.course().is_some_and(|it| it.transfer.is_none() && it.judge.is_ready())
+            || self.feed().is_some_and(|feed| feed.has_answered)
     }
 
     pub(super) fn is_desynced(&self) -> bool {
@@ -108,7 +121,9 @@ impl<G: Game> Remote<G> {
             is_always_ready: true,
             last_step: u64::MAX,
             holding: Holding::default(),
+            streams: Streams::IfNeedBe,
             course: None,
+            feed: None,
             is_done: false,
             was_desynced: false,
             ward: Ward::new(build),

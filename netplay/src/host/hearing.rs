@@ -27,6 +27,7 @@ impl<G: Game> Hosting<G> {
                     self.expel(now, id, &fault);
                 }
             }
+            (Some(id), Heard::Loose(bytes)) => self.hear_glance(now, id, &bytes),
             (Some(id), _) => self.expel(now, id, "it sent a parcel"),
         }
     }
@@ -52,6 +53,11 @@ impl<G: Game> Hosting<G> {
                 }
                 _ => self.hear_of_transfer(now, id, round, news)?,
             },
+            ToHost::Leave
+                if let Some(feed) = self.entries.get_mut(&id).and_then(Entry::feed_mut) =>
+            {
+                feed.is_leaving = true
+            }
             ToHost::Leave if self.entries[&id].is_following() => {
                 if let Some(Follower { course, .. }) = Follower::of(self.entries.get_mut(&id))
                     && course.leaves_after.is_none()

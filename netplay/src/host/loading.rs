@@ -29,6 +29,9 @@ pub(super) struct Transfer {
 impl<G: Game> Hosting<G> {
     /// Does all that is due for one member.
     pub(super) fn serve(&mut self, now: Duration, id: MemberId) {
+        if self.entries.get(&id).is_some_and(|entry| entry.card.is_streaming) {
+            return self.start_feed(now, id);
+        }
         self.start_course(now, id);
         self.move_transfer(now, id);
         self.feed(now, id, MAX_UNACKNOWLEDGED_BYTES);

@@ -125,6 +125,13 @@ impl<G: Game> Hosting<G> {
 
     /// Starts a client's next attempt if it is due, and moves the present one on.
     pub(super) fn mend(&mut self, now: Duration, id: MemberId) {
+        let remote = self.entries.get(&id).and_then(|entry| entry.remote.as_ref());
+        if remote.is_some_and(|it| it.ward.is_hopeless(now))
+            && self.can_stream(id)
+            && self.end_of(id).is_none()
+        {
+            return self.move_to_streaming(id, "its state keeps parting from the host's");
+        }
         self.start_attempt(now, id);
         let Some(Follower { link, ward, .. }) = Follower::of(self.entries.get_mut(&id)) else {
             return;
@@ -143,7 +150,11 @@ impl<G: Game> Hosting<G> {
             }
             Some(Move::GiveUp) => self.station.stats.repair_bytes += ward.fail(now),
             None if now >= attempt.since + REPAIR_TIMEOUT => {
-                self.expel(now, id, &format!("it did not finish a repair in {REPAIR_TIMEOUT:?}"));
+                self.stream_or_expel(
+                    now,
+                    id,
+                    &format!("it did not finish a repair in {REPAIR_TIMEOUT:?}"),
+                );
             }
             None => {}
         }

@@ -22,9 +22,11 @@ pub(crate) mod rogue;
 mod rogue_repairs;
 mod seating;
 mod stepping;
+mod streaming;
 mod succession;
 #[cfg(test)]
 mod tests;
+mod throttle;
 mod ward;
 mod watchdog;
 
@@ -111,6 +113,9 @@ impl<G: Game> Hosting<G> {
         if charter.spectator_delay_s > MAX_SPECTATOR_DELAY_SECONDS {
             let most = MAX_SPECTATOR_DELAY_SECONDS;
             return Err(Refusal::new(format!("spectators can be delayed by at most {most} s")));
+        }
+        if charter.streams_all && charter.spectator_delay_s > 0 {
+            return Err(Refusal::new("a host that streams to everyone has no spectators to delay"));
         }
         charter.has_password = profile.password.is_some();
         let station = Station::new(authority.simulation().game(), profile);
@@ -221,6 +226,7 @@ impl<G: Game> Part<G> for Hosting<G> {
             self.publish();
         }
         self.ids().into_iter().for_each(|id| self.serve(now, id));
+        self.send_views(now);
         self.keep_deposing(now);
         match self.phase {
             Phase::Lobby => self.tend_lobby(now),
@@ -277,6 +283,7 @@ impl<G: Game> Part<G> for Hosting<G> {
         let authority = &self.play.authority;
         Outcome {
             last: Some(LastStep::new(authority.simulation(), authority.save())),
+            view: None,
             desynced: self.play.left_desynced || self.entries.values().any(Entry::is_desynced),
             failure,
             stats,

@@ -12,7 +12,7 @@ use super::errand::Errand;
 use super::play::Play;
 use super::{Hosting, Phase};
 use crate::lobby::MemberId;
-use crate::message::{Holding, ToClient};
+use crate::message::{Holding, Streams, ToClient};
 use crate::{Control, Event, Settings};
 
 /// The most controls that wait for a match to be made.
@@ -124,6 +124,7 @@ impl<G: Game> Hosting<G> {
                 (remote.holding, remote.is_done, remote.was_desynced) =
                     (Holding::default(), false, false);
                 remote.ward.forgive();
+                card.is_streaming = remote.streams == Streams::Always || self.charter.streams_all;
             }
         }
         self.seat_afresh();

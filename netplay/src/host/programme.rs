@@ -111,7 +111,7 @@ impl<G: Game> Hosting<G> {
         let seat = self.local.and_then(|id| self.entries[&id].card.seat);
         self.station.start_match();
         self.publish();
-        self.station.events.push_back(Event::Loaded { snapshot, seat });
+        self.station.events.push_back(Event::Loaded { snapshot, seat, is_view: false });
         for id in self.ids() {
             self.enrol(id);
             self.start_bot(id);

@@ -34,6 +34,7 @@ pub(crate) fn application(name: &str) -> Application {
         wish: Wish::Any,
         is_ready: true,
         repair: true,
+        streams: crate::message::Streams::Never,
         last_step: u64::MAX,
         build: Build::current(1, Vec::new()),
         can_host: false,

@@ -35,6 +35,7 @@ impl<G: Game> Hosting<G> {
         let has_company =
             self.entries.values().any(|it| it.remote.is_some() && it.card.seat.is_some());
         self.play.authority.set_solo(self.local.is_some() && !has_company);
+        self.play.authority.set_rewind(self.charter.rewinds);
         let Sealed { turn, rejected, .. } = self.play.authority.seal();
         self.play.log.push(now, turn.clone());
         rejected.into_iter().for_each(|rejected| self.tell_issuer(turn.step, rejected));
@@ -73,11 +74,13 @@ impl<G: Game> Hosting<G> {
         } else {
             self.plan(now);
         }
+        self.send_views(now);
     }
 
     fn show(&mut self, now: Duration, stepped: Stepped<G>) {
         self.play.note(now, &stepped, self.charter.spectator_delay());
-        // A client sees for itself which of its commands failed as they ran.
+        self.echo(&stepped);
+        // A lockstep client sees for itself which of its commands failed as they ran.
         let local = self.local_player().map(Issuer::Player);
         let own = stepped.rejected.iter().filter(|rejected| Some(rejected.issuer) == local);
         self.station.events.extend(own.map(|it| Event::Rejected { reason: it.reason.clone() }));

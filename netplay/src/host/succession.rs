@@ -54,7 +54,9 @@ pub(crate) enum Mandate {
 impl<G: Game> Hosting<G> {
     /// Who should host next: those in step and in agreement first, and then by seniority.
     pub(super) fn succession(&self) -> Vec<MemberId> {
-        let can = |entry: &&Entry<G>| entry.card.votes() && !entry.card.addresses.is_empty();
+        let can = |entry: &&Entry<G>| {
+            entry.card.votes() && entry.card.has_state && !entry.card.addresses.is_empty()
+        };
         let mut heirs: Vec<_> = self.entries.values().filter(can).collect();
         heirs.sort_by_key(|entry| (entry.card.condition != Condition::Fine, entry.is_desynced()));
         heirs.into_iter().map(|entry| entry.card.id).collect()

@@ -60,7 +60,7 @@ impl Rogue {
         while let Some(output) = rogue.host.poll_output(rogue.now) {
             match output {
                 phalanx_transport::Output::Datagram(_, bytes) => {
-                    channel.handle_datagram(rogue.now, &bytes, stats)
+                    channel.handle_datagram(rogue.now, &bytes, stats);
                 }
                 phalanx_transport::Output::Close(_, reason) => return reason,
                 _ => {}

@@ -176,6 +176,14 @@ impl<G: Game> Ward<G> {
         self.backoff.is_chronic() && !std::mem::replace(&mut self.diagnosed, true)
     }
 
+    /// Whether it has diverged once more, after many repairs in a row.
+    pub(super) fn is_hopeless(&self, now: Duration) -> bool {
+        self.repairs
+            && self.attempt.is_none()
+            && self.bad_since().is_some()
+            && self.backoff.is_hopeless(now)
+    }
+
     pub(super) fn bad_since(&self) -> Option<u64> {
         self.episode.as_ref()?.bad_since.filter(|_| self.repairs || self.case.is_some())
     }

@@ -26,6 +26,8 @@ const SKIP_BEYOND: Duration = Duration::from_secs(15);
 const SAMPLE_PERIOD: Duration = Duration::from_secs(3);
 /// One whom this many skips in a row have not brought nearer than that is put out.
 const MAX_FUTILE_SKIPS: u32 = 3;
+/// One who needs a second skip within this long of the first is streamed instead.
+const SKIP_REMEMBERED: Duration = Duration::from_secs(600);
 const TOO_SLOW: &str = "its link or its machine is too slow";
 
 #[derive(Default)]
@@ -34,6 +36,7 @@ pub(super) struct Watch {
     sample: Option<(Duration, Duration)>,
     slow_at: Duration,
     futile_skips: u32,
+    skipped_at: Option<Duration>,
     /// As of the last round.
     lag: Option<Lag>,
     /// Whether everyone has been told of their trouble, and so should hear of its end.
@@ -57,7 +60,7 @@ impl<G: Game> Hosting<G> {
             match self.watch_member(now, id) {
                 // One whose seat has only lapsed is welcome to call again.
                 Err(fault) if self.entries[&id].link().is_none() => self.remove(id, Some(fault)),
-                Err(fault) => self.expel(now, id, &fault),
+                Err(fault) => self.stream_or_expel(now, id, &fault),
                 Ok(()) => {}
             }
         }
@@ -84,14 +87,15 @@ impl<G: Game> Hosting<G> {
     }
 
     fn lag(&self, now: Duration, entry: &Entry<G>) -> Option<Lag> {
-        let course = entry.course().filter(|_| entry.is_following() && self.is_on())?;
-        let channel = &self.station.links.get(entry.link()?)?.channel;
+        let link = entry.link().filter(|_| entry.is_following() && self.is_on())?;
+        let channel = &self.station.links.get(link)?.channel;
         // Reports that a dead link holds back say nothing of the machine behind it.
         let round_trip = channel.clock().round_trip();
         let excused = round_trip + channel.silence(now).min(SILENT_AFTER);
         let last_turn = self.play.last_turn_for(now, self.delay_of(entry.card.id));
-        let steps =
-            u32::try_from(last_turn.saturating_sub(course.judge.last())).unwrap_or(u32::MAX);
+        // A view is always of the latest step.
+        let steps = entry.course().map_or(0, |it| last_turn.saturating_sub(it.judge.last()));
+        let steps = u32::try_from(steps).unwrap_or(u32::MAX);
         // The step that they are in the middle of is not yet late.
         let time = self.play.latest().step_period() * steps.saturating_sub(1);
         Some(Lag { time, round_trip, is_too_much: time > SLOW_BEYOND + excused })
@@ -105,19 +109,21 @@ impl<G: Game> Hosting<G> {
         })
     }
 
-    /// An error is the reason to put the member out.
+    /// An error is the reason to stream the member, or else to put them out.
     fn watch_member(&mut self, now: Duration, id: MemberId) -> Result<(), String> {
         let Some(entry) = self.entries.get(&id) else { return Ok(()) };
         let (lag, is_on, latest) = (self.lag(now, entry), self.is_on(), self.play.latest().step());
         let kept = if matches!(self.phase, Phase::Lobby) { KEPT_IN_LOBBY } else { KEPT_IN_PLAY };
         let is_loading = is_on && !entry.is_following();
-        let can_skip = self.has_a_state_to_skip_to(now, entry);
+        let (can_skip, can_stream) = (self.has_a_state_to_skip_to(now, entry), self.can_stream(id));
         let Some(Entry { card, remote: Some(remote), .. }) = self.entries.get_mut(&id) else {
             return Ok(());
         };
         let link = remote.link.and_then(|link| self.station.links.get(link));
         if let Some(link) = link {
-            let port = remote.port.filter(|_| self.charter.migrates && card.seat.is_some());
+            let port = remote
+                .port
+                .filter(|_| self.charter.migrates && card.seat.is_some() && !card.is_streaming);
             card.addresses = port.map(|port| link.addresses(port)).unwrap_or_default();
         }
         let transfer = remote.course.as_ref().and_then(|course| course.transfer.as_ref());
@@ -150,6 +156,10 @@ impl<G: Game> Hosting<G> {
         if skips && watch.futile_skips >= MAX_FUTILE_SKIPS {
             return Err(format!("it cannot catch up, even by skipping ahead: {TOO_SLOW}"));
         }
+        if skips && can_stream && watch.skipped_at.is_some_and(|at| now < at + SKIP_REMEMBERED) {
+            return Err(format!("it keeps falling behind: {TOO_SLOW}"));
+        }
+        watch.skipped_at = skips.then_some(now).or(watch.skipped_at);
         watch.futile_skips += u32::from(skips);
         let is_trouble =
             matches!(card.condition, Condition::Slow | Condition::Silent | Condition::Away);

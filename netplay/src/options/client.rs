@@ -6,7 +6,7 @@ use phalanx_engine::{Corruption, Game};
 
 use super::{Profile, profile_methods};
 use crate::PublicKey;
-use crate::message::Wish;
+use crate::message::{Streams, Wish};
 
 /// How to join.
 #[must_use]
@@ -25,6 +25,7 @@ pub(crate) struct Terms {
     pub(crate) timeout: Duration,
     pub(crate) reconnect: Duration,
     pub(crate) repair: bool,
+    pub(crate) streams: Streams,
     pub(crate) corruptions: Vec<Corruption>,
 }
 
@@ -37,6 +38,7 @@ impl Default for Terms {
             timeout: Duration::from_secs(30),
             reconnect: Duration::from_secs(60),
             repair: true,
+            streams: Streams::IfNeedBe,
             corruptions: Vec::new(),
         }
     }
@@ -95,6 +97,18 @@ impl<G: Game> ClientOptions<G> {
     /// Reports its desyncs, and is not repaired.
     pub fn no_repair(mut self) -> Self {
         self.terms.repair = false;
+        self
+    }
+
+    /// Runs no steps, and is sent views of the match.
+    pub fn stream(mut self) -> Self {
+        self.terms.streams = Streams::Always;
+        self
+    }
+
+    /// Stays in lockstep even if it cannot keep up, or keeps diverging. Otherwise it is then streamed.
+    pub fn no_stream(mut self) -> Self {
+        self.terms.streams = Streams::Never;
         self
     }
 

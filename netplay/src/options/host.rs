@@ -28,6 +28,8 @@ impl<G: Game> HostOptions<G> {
                 last_step: u64::MAX,
                 repair: true,
                 migrates: true,
+                rewinds: true,
+                may_stream: true,
                 ..Charter::default()
             },
             programme: Programme::single(),
@@ -115,6 +117,25 @@ impl<G: Game> HostOptions<G> {
     /// Lets no client take over. They wait for this host to come back, and learn no addresses.
     pub fn no_migration(mut self) -> Self {
         self.charter.migrates = false;
+        self
+    }
+
+    /// Streams the match to every client, so that none holds what its player may not see. It then
+    /// takes no spectators, and no client can take over.
+    pub fn stream_only(mut self) -> Self {
+        self.charter.streams_all = true;
+        self
+    }
+
+    /// Streams only to the clients that ask, and not to those that are in trouble.
+    pub fn no_stream(mut self) -> Self {
+        self.charter.may_stream = false;
+        self
+    }
+
+    /// Judges each aim by the latest step, and not by the one that its player was seeing.
+    pub fn no_rewind(mut self) -> Self {
+        self.charter.rewinds = false;
         self
     }
 

@@ -23,6 +23,12 @@ pub trait Staff<G: Game>: Send + Sync + 'static {
     fn bot(&self, _frame: &Frame<G>, _seat: u16) -> Option<Box<dyn Planner<G>>> {
         None
     }
+
+    /// What to tell a streaming player that they cannot work out from their view, in the game's own
+    /// terms. It is asked about twice a second, between two steps.
+    fn remarks(&self, _frame: &Frame<G>, _seat: u16) -> Vec<u8> {
+        Vec::new()
+    }
 }
 
 type MakeBot<G> = Box<dyn Fn(&Frame<G>, u16) -> Box<dyn Planner<G>> + Send>;

@@ -60,6 +60,8 @@ pub(crate) enum Heard {
     Failed(Failure),
     FromCaller(ToHost),
     FromCallee(ToClient),
+    /// A message that was sent once.
+    Loose(Vec<u8>),
     Parcel(Vec<u8>),
     Progress(u64, u64),
     /// The link is closed, for this reason.
@@ -103,6 +105,13 @@ impl<G: Game> Station<G> {
         let calls = self.handshakes.keys().filter(|link| self.links.get(**link).is_none());
         let all: Vec<_> = calls.chain(self.links.open.keys()).copied().collect();
         all.into_iter().for_each(|link| self.close(now, link, reason));
+    }
+
+    /// Sends a message once, so that it is never late.
+    pub(crate) fn send_loose(&mut self, link: LinkId, message: &impl serde::Serialize) {
+        if let Some(link) = self.links.open.get_mut(&link) {
+            link.channel.send_loose(phalanx_engine::codec::encode(message));
+        }
     }
 
     /// Lets a caller that has been let in send messages of full size.
@@ -174,9 +183,13 @@ impl<G: Game> Station<G> {
 
     /// Tells the driver of a step, and times the gap since the last.
     pub(crate) fn show_step(&mut self, now: Duration, stepped: Stepped<G>) {
+        self.time_gap(now);
+        self.events.push_back(Event::Stepped(stepped));
+    }
+
+    pub(crate) fn time_gap(&mut self, now: Duration) {
         let gap = self.stepped_at.replace(now).map_or(Duration::ZERO, |at| now.saturating_sub(at));
         self.stats.longest_gap_ms = self.stats.longest_gap_ms.max(gap.as_millis() as u64);
-        self.events.push_back(Event::Stepped(stepped));
     }
 
     /// Nothing is timed from one match into the next.
@@ -229,7 +242,9 @@ impl<G: Game> Station<G> {
     fn receive(&mut self, now: Duration, id: LinkId, datagram: &[u8]) -> Vec<(LinkId, Heard)> {
         let mut all = Vec::new();
         if let Some(link) = self.links.open.get_mut(&id) {
-            link.channel.handle_datagram(now, datagram, &mut self.stats);
+            let is_open = link.dismissed_at.is_none() && !self.handshakes.contains_key(&id);
+            let loose = link.channel.handle_datagram(now, datagram, &mut self.stats);
+            all.extend(loose.filter(|_| is_open).map(|loose| (id, Heard::Loose(loose))));
         }
         while let Some(link) = self.links.open.get_mut(&id) {
             let is_dismissed = link.dismissed_at.is_some();

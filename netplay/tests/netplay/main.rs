@@ -19,5 +19,6 @@ mod setup;
 mod slowness;
 mod sockets;
 mod spectators;
+mod streaming;
 mod teams;
 mod timing;

@@ -8,7 +8,7 @@ use crate::planting::Planters;
 use crate::setup::*;
 
 /// A match in which the second of two players runs at quarter speed.
-fn with_a_slow_player(options: HostOptions<Orchard>) -> (Net, [Node; 2]) {
+pub(crate) fn with_a_slow_player(options: HostOptions<Orchard>) -> (Net, [Node; 2]) {
     let mut net = host(3, options.wait(2));
     let players = ["Ada", "Bob"].map(|it| join_in_turn(&mut net, ClientOptions::new(it), lan()));
     run_to(&mut net, players[1], 20);
@@ -18,7 +18,7 @@ fn with_a_slow_player(options: HostOptions<Orchard>) -> (Net, [Node; 2]) {
 
 #[test]
 fn a_peer_at_quarter_speed_is_named_and_skips_ahead_while_the_others_lose_no_step() {
-    let (mut net, players @ [ada, bob]) = with_a_slow_player(host_bot().steps(1500));
+    let (mut net, players @ [ada, bob]) = with_a_slow_player(host_bot().no_stream().steps(1500));
     let mut planters = Planters::new(&players);
     let first = net.step(HOST);
     planters.run_for(&mut net, seconds(70));
@@ -70,7 +70,7 @@ fn a_slow_spectator_skips_ahead_and_is_not_waited_for_whatever_the_delay() {
     for delay_s in [0, 120] {
         let options = HostOptions::new().wait(1).wait_for_slow().spectator_delay(delay_s);
         let mut net = host(1, options.steps(4400));
-        let eve = join(&mut net, ClientOptions::new("Eve").spectate(), lan());
+        let eve = join(&mut net, ClientOptions::new("Eve").spectate().no_stream(), lan());
         net.set_step_time(eve, ms(100));
         net.finish();
         assert_agree(&net, &net.nodes(), 4400);
@@ -82,7 +82,7 @@ fn a_slow_spectator_skips_ahead_and_is_not_waited_for_whatever_the_delay() {
 #[test]
 fn a_joiner_whose_link_cannot_carry_the_match_is_told_so_in_bounded_time() {
     let mut net = host(1, HostOptions::new().player("Host"));
-    let eve = join_in_turn(&mut net, ClientOptions::new("Eve").spectate(), lan());
+    let eve = join_in_turn(&mut net, ClientOptions::new("Eve").spectate().no_stream(), lan());
     net.set(eve, lan().bytes_per_second(3000));
     // A tree that is planted takes about 15 bytes of a turn, even if the plot is full.
     while !net.has_ended(eve) {
