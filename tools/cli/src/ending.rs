@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use phalanx_netplay::Stats;
+use phalanx_netplay::{Outcome, Stats};
 use phalanx_session::{Ended, Fault};
 use serde_json::{Value, json};
 
@@ -10,10 +10,12 @@ use crate::summary::Summary;
 
 /// Prints how the match ended, as far as it got.
 pub(crate) fn print(ended: &Ended, json: bool) -> Result<(), Fault> {
-    let Some(last) = ended.outcome.last.as_ref().filter(|_| !ended.is_told) else { return Ok(()) };
-    let stats = &ended.outcome.stats;
+    let Outcome { last, view, stats, .. } = &ended.outcome;
+    let summary = last.as_ref().map(|last| Summary::of(&last.snapshot, last.checksum));
+    let summary = summary.or_else(|| view.as_deref().map(Summary::of_view));
+    let Some(summary) = summary.filter(|_| !ended.is_told) else { return Ok(()) };
     let more = stats_json(stats, &ended.reports, ended.seat.as_deref());
-    Summary::of(&last.snapshot, last.checksum).print(json, &more, &stats_text(stats))
+    summary.print(json, &more, &stats_text(stats))
 }
 
 fn stats_json(stats: &Stats, reports: &[PathBuf], seat: Option<&str>) -> Value {
@@ -32,6 +34,8 @@ fn stats_json(stats: &Stats, reports: &[PathBuf], seat: Option<&str>) -> Value {
         "reconnects": stats.reconnects,
         "migrations": stats.migrations,
         "steps_skipped": stats.steps_skipped,
+        "views": stats.views,
+        "views_reckoned": stats.views_reckoned,
         "round_trip_ms": stats.round_trip_ms,
         "buffer_ms": stats.buffer_ms,
         "horizon_ms": stats.horizon_ms,

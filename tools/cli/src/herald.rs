@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use phalanx_engine::{Frame, Lookout, Snapshot};
 use phalanx_factions::notifications;
-use phalanx_session::narration;
+use phalanx_session::{Briefing, narration};
 use phalanx_sim::{Notification, SpaceWar, TICKS_PER_SECOND};
 
 /// News that comes back within this long of when it last held is the same news.
@@ -33,9 +33,15 @@ impl Herald {
     }
 
     /// A line for each notification that is new. It never waits, so those of `now` come later.
-    pub(crate) fn news(&mut self, now: Snapshot<SpaceWar>) -> Vec<String> {
+    pub(crate) fn news(&mut self, now: Snapshot<SpaceWar>, sent: Option<&Briefing>) -> Vec<String> {
+        if let Some(sent) = sent {
+            return self.told.sift(now.tick(), &sent.notifications);
+        }
         self.lookout.show(now);
-        self.lookout.latest().map(|bulletin| self.told.sift(&bulletin)).unwrap_or_default()
+        self.lookout
+            .latest()
+            .map(|it| self.told.sift(it.tick, &it.notifications))
+            .unwrap_or_default()
     }
 }
 
@@ -44,11 +50,11 @@ impl Herald {
 struct Told(BTreeMap<(String, String), u64>);
 
 impl Told {
-    fn sift(&mut self, Bulletin { tick, notifications }: &Bulletin) -> Vec<String> {
+    fn sift(&mut self, tick: u64, notifications: &[Notification]) -> Vec<String> {
         let mut lines = Vec::new();
         for Notification { topic, subject, text, .. } in notifications {
-            if self.0.insert((topic.clone(), subject.clone()), *tick).is_none() {
-                lines.push(narration::dated(*tick, text));
+            if self.0.insert((topic.clone(), subject.clone()), tick).is_none() {
+                lines.push(narration::dated(tick, text));
             }
         }
         // Only after marking what holds, so that a long gap between bulletins repeats nothing.
@@ -64,7 +70,7 @@ mod tests {
     fn sift(told: &mut Told, second: u64, subjects: &[&str]) -> Vec<String> {
         let about = |subject: &&str| Notification::new("attack", *subject, format!("{subject}!"));
         let tick = second * u64::from(TICKS_PER_SECOND);
-        told.sift(&Bulletin { tick, notifications: subjects.iter().map(about).collect() })
+        told.sift(tick, &Vec::from_iter(subjects.iter().map(about)))
     }
 
     #[test]

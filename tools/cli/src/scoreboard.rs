@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
 use phalanx_session::narration::seconds;
-use phalanx_sim::{FactionView, Standing, World};
+use phalanx_sim::{FactionKey, FactionView, Standing, World};
 use serde::Serialize;
 
 /// The most columns that a sparkline takes.
@@ -22,7 +22,7 @@ struct Side {
     name: String,
     standing: &'static str,
     planets: usize,
-    ships: usize,
+    ships: u64,
     ships_lost: u64,
     metal: u32,
 }
@@ -39,16 +39,17 @@ struct Sample {
 }
 
 impl Scoreboard {
-    pub(crate) fn of(world: &World) -> Self {
+    /// `ships` gives counts to add up.
+    pub(crate) fn of(world: &World, ships: impl Iterator<Item = (FactionKey, u64)>) -> Self {
         let mut sides: BTreeMap<_, _> =
             world.factions().map(|faction| (faction.key(), Side::of(faction))).collect();
         for planet in world.planets() {
             if let Some(side) = planet.owner().and_then(|owner| sides.get_mut(&owner)) {
                 side.planets += 1;
             }
-            for ship in planet.ships() {
-                sides.entry(ship.faction()).and_modify(|side| side.ships += 1);
-            }
+        }
+        for (faction, count) in ships {
+            sides.entry(faction).and_modify(|side| side.ships += count);
         }
         let history = world.history().filter_map(|sample| {
             Some(Sample {
@@ -62,6 +63,10 @@ impl Scoreboard {
             })
         });
         Self { history: history.collect(), factions: sides.into_values().collect() }
+    }
+
+    pub(crate) fn ships(&self) -> u64 {
+        self.factions.iter().map(|side| side.ships).sum()
     }
 
     /// A faction's strength at each of the `times`. Before it existed, it had none.

@@ -15,7 +15,7 @@ use crate::scoreboard::Scoreboard;
 pub(crate) struct Summary {
     step: u64,
     seconds: u64,
-    checksum: String,
+    checksum: Option<String>,
     ships: u64,
     planets: usize,
     shots_fired: u64,
@@ -29,17 +29,30 @@ pub(crate) struct Summary {
 impl Summary {
     pub(crate) fn of(frame: &Frame<SpaceWar>, checksum: Checksum) -> Self {
         let world = frame.world();
+        let ships = world.planets().flat_map(|it| it.ships()).map(|ship| (ship.faction(), 1));
+        Self::new(frame, Some(checksum), Scoreboard::of(world, ships))
+    }
+
+    /// A view has only some of the ships, and a tally of those at each planet that its viewer sees.
+    pub(crate) fn of_view(frame: &Frame<SpaceWar>) -> Self {
+        let tallies = frame.world().planets().flat_map(|it| it.strengths());
+        let ships = tallies.map(|tally| (tally.faction, tally.ships.into()));
+        Self::new(frame, None, Scoreboard::of(frame.world(), ships))
+    }
+
+    fn new(frame: &Frame<SpaceWar>, checksum: Option<Checksum>, scoreboard: Scoreboard) -> Self {
+        let world = frame.world();
         Self {
             step: frame.step(),
             seconds: narration::seconds(frame.tick()),
-            checksum: checksum.to_string(),
-            ships: world.ship_count(),
+            checksum: checksum.map(|it| it.to_string()),
+            ships: scoreboard.ships(),
             planets: world.planets().len(),
             shots_fired: world.shots_fired(),
             ships_destroyed: world.ships_destroyed(),
             commands: frame.commands_run(),
             winner: phalanx_session::game().winner(world),
-            scoreboard: Scoreboard::of(world),
+            scoreboard,
         }
     }
 
@@ -62,8 +75,9 @@ impl Summary {
         }
         let Self { step, checksum, ships, planets, shots_fired, ships_destroyed, commands, .. } =
             self;
+        let check = checksum.as_ref().map_or("as streamed".into(), |it| format!("checksum {it}"));
         terminal::say(format_args!(
-            "step {step}, checksum {checksum}\n\
+            "step {step}, {check}\n\
              ships {ships}, planets {planets}, shots fired {shots_fired}, \
              ships destroyed {ships_destroyed}, commands {commands}\n{text}"
         ))?;

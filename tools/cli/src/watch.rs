@@ -42,7 +42,7 @@ pub(crate) fn watch(
             herald.take_if(|(reader, _)| *reader != (status.loads, seat));
             let (_, herald) =
                 herald.get_or_insert_with(|| ((status.loads, seat), Herald::new(seat)));
-            herald.news(latest).into_iter().for_each(terminal::note);
+            herald.news(latest, status.briefing.as_ref()).into_iter().for_each(terminal::note);
         }
         // What is typed while the host is still being called waits for the lobby.
         let has_lobby = status.is_solo || !status.lobby.settings.scenario.is_empty();

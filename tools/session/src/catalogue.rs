@@ -1,5 +1,6 @@
 //! What a host needs of the space war beside one match: more matches, planners and bots.
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 
 use phalanx_engine::files::{FileKind, Save};
@@ -12,7 +13,7 @@ use phalanx_sim::{PLAYER, SpaceWar};
 use crate::Fault;
 use crate::mods::{self, Reloader};
 use crate::plans::Choices;
-use crate::{Chart, home, source};
+use crate::{Briefing, Chart, home, source};
 
 pub const SEED: &str = "seed";
 pub const DIFFICULTY: &str = "difficulty";
@@ -45,6 +46,12 @@ impl Staff<SpaceWar> for BaseStaff {
 
     fn bot(&self, frame: &Frame<SpaceWar>, seat: u16) -> Option<Box<dyn Planner<SpaceWar>>> {
         Some(bot(frame, seat))
+    }
+
+    fn remarks(&self, frame: &Frame<SpaceWar>, seat: u16) -> Vec<u8> {
+        // A bug in a mod's notifications costs those, as it does in lockstep, and not the match.
+        let write = || Briefing::write(&crate::game(), frame, seat);
+        catch_unwind(AssertUnwindSafe(write)).unwrap_or_default()
     }
 }
 

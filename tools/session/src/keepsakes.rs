@@ -60,12 +60,15 @@ impl Keepsakes {
     /// Starts to keep a match of this world.
     pub fn open(self, world: &World) -> Keeping {
         let build = Build::current(self.threads, crate::game().mods(world));
-        Keeping { black_box: BlackBox::new(self.recording, self.reports, build), save: self.save }
+        let must_record = matches!(self.recording, Recording::File(_));
+        let black_box = BlackBox::new(self.recording, self.reports, build);
+        Keeping { black_box, must_record, save: self.save }
     }
 }
 
 pub struct Keeping {
     pub black_box: BlackBox<SpaceWar>,
+    must_record: bool,
     save: Option<PathBuf>,
 }
 
@@ -86,6 +89,20 @@ impl Keeping {
                 path.display()
             ));
         }
+    }
+
+    /// For a peer that has ended up streaming. A recording keeps the steps that it did run.
+    pub fn finish_streamed(mut self) -> Result<(), Fault> {
+        self.take_log();
+        let is_unrecorded = self.must_record && self.black_box.path().is_none();
+        self.black_box.finish()?;
+        let lacking = self.save.map(|_| "--save").or(is_unrecorded.then_some("--record"));
+        lacking.map_or(Ok(()), |flag| {
+            Err(Fault::Finding(format!(
+                "{flag} wrote nothing: the match was streamed to this machine, and only its host \
+                 has it. Give {flag} to the host, or join with --no-stream"
+            )))
+        })
     }
 
     /// Writes each file even if another fails. `error` is what stopped the step after `last`.

@@ -18,6 +18,7 @@ pub mod source;
 pub mod terminal;
 
 mod autosave;
+mod briefing;
 mod bundle;
 mod chart;
 mod edition;
@@ -28,6 +29,7 @@ mod search;
 mod session;
 mod stopwatch;
 
+pub use briefing::{Briefing, alert_level};
 pub use bundle::{Bundle, bundle};
 pub use catalogue::{ADD, DIFFICULTY, MODS, SEED};
 pub use chart::{Chart, Home, OfferedMod};

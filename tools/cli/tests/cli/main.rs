@@ -13,5 +13,6 @@ mod repairs;
 mod replay;
 mod run;
 mod soak;
+mod streaming;
 mod survival;
 mod telling;

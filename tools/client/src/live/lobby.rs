@@ -279,7 +279,7 @@ fn person(ui: &mut Ui, status: &Status, member: &Member, controls: &mut Vec<Cont
             Some(trouble) => (trouble, look::WARNING),
             None if member.is_host => ("host", look::FAINT),
             None if status.lobby.stage != Stage::Lobby || member.seat.is_none() => {
-                ("", look::FAINT)
+                (if member.is_streaming { "streaming" } else { "" }, look::FAINT)
             }
             None if member.is_ready => ("ready", look::ORDER),
             None => ("not ready", look::WARNING),

@@ -134,9 +134,12 @@ impl GameMenu {
             Page::End => {
                 ui.set_width(380.0);
                 ui.heading("End the match for everyone?");
-                ui.label("It is saved first, among your autosaves.");
+                ui.label(match status.is_streaming() {
+                    true => "It is streamed to you, so it cannot be saved here first.",
+                    false => "It is saved first, among your autosaves.",
+                });
                 if self.buttons(ui, "End it", true) {
-                    session.save(None)?;
+                    (!status.is_streaming()).then(|| session.save(None)).transpose()?;
                     return session.control(Control::End).map(|()| Outcome::Resume);
                 }
             }
@@ -167,12 +170,18 @@ impl GameMenu {
             ("Players", Page::Players),
             ("Settings", Page::Settings(Default::default())),
         ];
-        for (text, page) in pages {
+        // A machine that streams has no state to save, and no recording to report.
+        for (text, page) in pages.into_iter().skip(status.is_streaming().into()) {
             if entry(text) {
                 self.page = page;
             }
         }
-        if entry(if self.report.is_some() { "Writing the report" } else { "Write a bug report" })
+        if (!status.is_streaming() || status.recording.is_some())
+            && entry(if self.report.is_some() {
+                "Writing the report"
+            } else {
+                "Write a bug report"
+            })
             && self.report.is_none()
         {
             let recording = status.recording.clone();

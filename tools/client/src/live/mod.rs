@@ -212,11 +212,11 @@ fn lost_host(ui: &Ui, session: &Session, status: &Status) -> bool {
                 "The host is not answering. Looking for it, or for a player to take over.",
             );
             let choices = |ui: &mut Ui| {
-                if widgets::button(ui, "Go on alone").clicked() {
+                if !status.is_streaming() && widgets::button(ui, "Go on alone").clicked() {
                     // A refusal of it comes back as news, and a full queue can be tried again.
                     let _ = session.control(Control::GoOnAlone);
                 }
-                if widgets::button(ui, "Save").clicked() {
+                if !status.is_streaming() && widgets::button(ui, "Save").clicked() {
                     let _ = session.save(None);
                 }
                 widgets::button(ui, "Leave").clicked()

@@ -24,7 +24,7 @@ pub(crate) struct Results {
 impl Results {
     /// If the match `goes_on` without the viewer, who may come back, it shows only their side.
     pub(super) fn of(ended: &Ended, viewer: Option<FactionKey>, goes_on: bool) -> Option<Self> {
-        let last = ended.outcome.last.as_ref()?.snapshot.clone();
+        let last = ended.outcome.shown()?.clone();
         let (world, palette) = (last.world(), Palette::new(last.world(), viewer));
         let title = match (world.winner(), viewer.and_then(|it| world.faction(it))) {
             (Some(winner), Some(own)) => {

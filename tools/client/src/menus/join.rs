@@ -17,6 +17,7 @@ pub(crate) struct Join {
     address: String,
     password: String,
     spectates: bool,
+    streams: bool,
     is_plain: bool,
 }
 
@@ -67,6 +68,7 @@ impl Join {
                     );
                     for (is_on, text) in [
                         (&mut self.spectates, "Only watch"),
+                        (&mut self.streams, "Stream it, for a weak machine"),
                         (&mut self.is_plain, "Unencrypted, for a trusted LAN"),
                     ] {
                         ui.label("");
@@ -141,6 +143,7 @@ impl Join {
             (Some(shell.settings.name.clone()), self.spectates, !self.spectates);
         plan.peer.password = Some(self.password.clone()).filter(|it| !it.is_empty());
         (plan.peer.transport, plan.timeout) = (self.is_plain.then_some(Kind::Laminar), 15);
+        plan.stream = self.streams;
         Next::Open(Job::start(move || {
             Session::join(&plan).map(|session| Start::Match { session, closes: false })
         }))

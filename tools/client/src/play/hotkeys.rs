@@ -60,6 +60,7 @@ impl Play {
             Hotkey::Scrap => self.scrap(),
             Hotkey::FirstAbility => self.use_ability(world, 0),
             Hotkey::SecondAbility => self.use_ability(world, 1),
+            Hotkey::ThirdAbility => self.use_ability(world, 2),
             Hotkey::SelectAll => self.select_warships(world),
             Hotkey::NextFleet => self.next_fleet(world),
             Hotkey::Build => self.hud.tab = Tab::Build,
@@ -151,8 +152,9 @@ impl Play {
             Some((_, Ability { name, range: Some(_), .. })) => {
                 self.aim = Some(Aim::Ability(name.clone()))
             }
-            Some((ship, ability)) => self
-                .trigger(&ability.name, Place { planet: ship.planet().key(), at: ship.position() }),
+            Some((ship, ability)) => {
+                self.trigger(ability, Place { planet: ship.planet().key(), at: ship.position() })
+            }
             None => {}
         }
     }

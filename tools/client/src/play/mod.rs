@@ -24,6 +24,7 @@ pub(crate) use camera::Camera;
 use choice::{Choice, Chosen};
 use egui::{Context, Pos2, Ui};
 pub(crate) use hud::describe;
+use phalanx_engine::view::Focus;
 use phalanx_engine::{GameCommand, Snapshot, Speed};
 use phalanx_netplay::Control;
 use phalanx_session::{News, Status};
@@ -52,6 +53,8 @@ pub struct Play {
 
     planet: PlanetKey,
     camera: Camera,
+    /// While streaming: where the host was last told that the player looks, and when.
+    reported: Option<(Focus, f64)>,
     scene: scene::Scene,
     galaxy: galaxy::Galaxy,
     mouse: mouse::Mouse,
@@ -133,6 +136,7 @@ impl Play {
             icons: Icons::new(ctx, world.rules()),
             planet: world.planets().next()?.key(),
             camera: Camera { centre: Pos2::ZERO, zoom: 0.6, rect: ctx.content_rect() },
+            reported: None,
             scene: Default::default(),
             galaxy: Default::default(),
             mouse: Default::default(),
@@ -231,6 +235,7 @@ impl Play {
         }
         self.hud(ui, &cx);
         self.overlay(ui, &cx);
+        self.report_focus(status);
         if self.seat.is_some() && self.viewer.and_then(|it| cx.world.faction(it)?.home()).is_some()
         {
             self.hints.ui(ui, settings);

@@ -3,7 +3,9 @@
 use egui::Pos2;
 use phalanx_engine::GameCommand;
 use phalanx_netplay::Control;
-use phalanx_sim::{Action, Command, FleetChange, FleetKey, Order, Place, PlanetKey, World};
+use phalanx_sim::{
+    Ability, Action, Command, FleetChange, FleetKey, Order, Place, PlanetKey, ShipView, World,
+};
 
 use super::choice::Part;
 use super::hints::Deed;
@@ -59,7 +61,7 @@ impl Play {
                 self.hints.note(if is_station { Deed::Claim } else { Deed::Build });
                 self.act(Action::Build { ship: ship.clone(), place });
             }
-            Aim::Ability(name) => self.trigger(name, place),
+            Aim::Ability(name) => self.aim_ability(world, name, at),
             Aim::RallyPoint(fleet) => {
                 self.act(Action::Fleet(*fleet, FleetChange::Rally(Some(place))))
             }
@@ -69,14 +71,25 @@ impl Play {
         self.aim = Some(aim).filter(|_| is_repeated);
     }
 
+    fn aim_ability(&mut self, world: &World, name: &str, at: Pos2) {
+        let mut all = self.abilities(world).into_iter().map(|(_, ability)| ability);
+        let Some(ability) = all.find(|it| it.name == name) else {
+            return self.refuse(format!("none of the selected ships has {name}"));
+        };
+        // A ship is drawn between two steps, and the host can look up only whole ones.
+        let picked = world.planet(self.planet).and_then(|planet| self.ship_at(planet, at));
+        let at = picked.filter(|_| ability.lock.is_some()).map_or(exact(at), ShipView::position);
+        self.trigger(ability, Place { planet: self.planet, at });
+    }
+
     /// An ability is aimed at one planet, so only the ships there use it.
-    pub(super) fn trigger(&mut self, ability: &str, place: Place) {
-        match self.chosen.parts.iter().find(|part| part.planet == place.planet) {
-            Some(part) => self.act(Action::Trigger {
-                ships: part.selection(),
-                ability: ability.into(),
-                aim: place.at,
-            }),
+    pub(super) fn trigger(&mut self, ability: &Ability, Place { planet, at: aim }: Place) {
+        let name = ability.name.clone();
+        match self.chosen.parts.iter().find(|part| part.planet == planet).map(Part::selection) {
+            Some(ships) if ability.lock.is_some() => {
+                self.act(Action::strike(ships, name, aim, self.snapshot.step()))
+            }
+            Some(ships) => self.act(Action::Trigger { ships, ability: name, aim }),
             None => self.refuse("none of the selected ships is at this planet".into()),
         }
     }

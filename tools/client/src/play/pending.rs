@@ -1,7 +1,7 @@
 //! The commands that have been given and have not yet run. They are shown as if they had.
 
-use phalanx_engine::{GameCommand, Turn};
-use phalanx_sim::{Action, Order, ShipKey, ShipView};
+use phalanx_engine::{GameCommand, State, Turn};
+use phalanx_sim::{Action, Command, Order, ShipKey, ShipView};
 
 use super::choice::Part;
 
@@ -30,7 +30,7 @@ impl Pending {
     pub(super) fn hear_turn(&mut self, turn: &Turn) {
         for stamped in &turn.commands {
             let mut waiting = self.0.iter_mut().filter(|it| it.ran.is_none());
-            if let Some(awaited) = waiting.find(|it| it.command == stamped.command) {
+            if let Some(awaited) = waiting.find(|it| it.is(&stamped.command)) {
                 awaited.ran = Some(turn.step);
             }
         }
@@ -67,6 +67,19 @@ impl Pending {
 }
 
 impl Awaited {
+    /// The host writes into a strike whom it has hit.
+    fn is(&self, command: &GameCommand) -> bool {
+        if let (Action::Strike { .. }, GameCommand::Play(bytes) | GameCommand::PlayFor(_, bytes)) =
+            (&self.action, command)
+            && let Ok(Command::Act {
+                action: Action::Strike { ships, ability, aim, seen, .. }, ..
+            }) = Command::from_bytes(bytes)
+        {
+            return self.action == Action::strike(ships, ability, aim, seen);
+        }
+        self.command == *command
+    }
+
     fn orders(&self, ship: ShipKey) -> bool {
         self.parts.iter().any(|part| part.holds(ship))
     }

@@ -1,6 +1,8 @@
 //! Whose eyes the match is seen through, where they look, and what they have selected.
 
 use egui::{Pos2, Rect};
+use phalanx_engine::view::Focus;
+use phalanx_netplay::Control;
 use phalanx_session::Status;
 use phalanx_sim::{FactionKey, PlanetKey, PlanetView, World};
 
@@ -10,10 +12,12 @@ use super::scene::Source;
 use super::{Arrival, Camera, Play, Seat};
 use crate::look::Palette;
 use crate::sound::Cue;
-use crate::units::float;
+use crate::units::{exact, float};
 
 /// The zoom at which a planet is first seen, unless its ships need more room.
 const USUAL_ZOOM: f32 = 0.6;
+/// The least time between two reports of a camera that is panning.
+const FOCUS_SECONDS: f64 = 0.05;
 
 impl Play {
     pub(super) fn sit(&mut self, seat: Option<Seat>) {
@@ -31,6 +35,18 @@ impl Play {
             && !self.seat.is_some_and(|it| it.is_lent && member.lent.contains(&it.number))
         {
             self.sit(own);
+        }
+    }
+
+    /// A host that streams sends most of what is around the camera.
+    pub(super) fn report_focus(&mut self, status: &Status) {
+        let focus = Focus::new(self.planet, exact(self.camera.centre));
+        let is_due = |(last, when): (Focus, f64)| {
+            last != focus && (!last.is_in(self.planet) || self.now >= when + FOCUS_SECONDS)
+        };
+        if status.is_streaming() && self.reported.is_none_or(is_due) {
+            self.reported = Some((focus, self.now));
+            self.control(Control::Look(focus));
         }
     }
 
@@ -68,6 +84,7 @@ impl Play {
             snapshot: &snapshot,
             planet,
             is_visible: self.sees(planet),
+            is_streamed: self.reported.is_some(),
             mended: arrival.mended,
             is_running: !arrival.is_last,
             selected: self.chosen.at(self.planet),

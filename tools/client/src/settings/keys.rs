@@ -37,6 +37,7 @@ hotkeys! {
     Scrap, Delete, "Scrap";
     FirstAbility, Q, "First ability";
     SecondAbility, E, "Second ability";
+    ThirdAbility, D, "Third ability";
     SelectAll, Z, "Select all warships";
     NextFleet, F, "Next fleet";
     Build, B, "Build menu";

@@ -1,13 +1,17 @@
 //! The lobby and the network's events, in words.
 
-use phalanx_engine::{GameCommand, Issuer};
+use phalanx_engine::{Frame, GameCommand, Issuer, Turn};
 use phalanx_netplay::{Condition, Event, Lobby, Member, Stage, Stats};
 use phalanx_sim::SpaceWar;
 
 use super::refusal;
 
-/// What to tell a player about an event, given the lobby before it and the game's clock.
-pub fn event(event: &Event<SpaceWar>, before: &Lobby, tick: u64) -> Option<String> {
+/// What to tell a player about an event, given the lobby and the step before it.
+pub fn event(
+    event: &Event<SpaceWar>,
+    before: &Lobby,
+    latest: Option<&Frame<SpaceWar>>,
+) -> Option<String> {
     let role =
         |seat: &Option<u16>| match seat.map(|seat| (seat, before.seats.get(usize::from(seat)))) {
             Some((_, Some(seat))) => format!("as {}", seat.name),
@@ -37,21 +41,15 @@ pub fn event(event: &Event<SpaceWar>, before: &Lobby, tick: u64) -> Option<Strin
                     .map(|it| format!("{} goes on {}", it.name, role(&it.seat))),
             )?
         }
-        Event::Stepped(stepped) => lines(stepped.turn.commands.iter().filter_map(|stamped| {
-            let Issuer::Player(id) = stamped.issuer else { return None };
-            let name = &stepped.snapshot.players().get(&id)?.name;
-            match stamped.command {
-                GameCommand::Pause => Some(format!("{name} pauses the match")),
-                GameCommand::Resume => Some(format!("{name} resumes the match")),
-                GameCommand::Speed(speed) => {
-                    Some(format!("{name} sets the speed to {}", f64::from(speed.percent()) / 100.0))
-                }
-                _ => None,
-            }
-        }))?,
-        Event::Loaded { snapshot, seat, .. } => {
+        Event::Stepped(stepped) => pace(&stepped.turn, &stepped.snapshot)?,
+        Event::Ran(turn) => pace(turn, latest?)?,
+        Event::Streaming { name, reason, .. } => {
+            format!("the match is streamed to {name} from now on: {reason}")
+        }
+        Event::Loaded { snapshot, seat, is_view, .. } => {
+            let how = if *is_view { ", streaming" } else { "" };
             format!(
-                "in {:?} from step {}, {}",
+                "in {:?} from step {}, {}{how}",
                 snapshot.world().name(),
                 snapshot.step(),
                 role(seat)
@@ -102,10 +100,26 @@ pub fn event(event: &Event<SpaceWar>, before: &Lobby, tick: u64) -> Option<Strin
         Event::Agreed { name, step, .. } => {
             format!("{name} agrees with the host again from step {step}")
         }
-        Event::Rejected { reason, .. } => refusal(tick, reason),
+        Event::Rejected { reason, .. } => refusal(latest.map_or(0, Frame::tick), reason),
         Event::Denied { reason, .. } => format!("that was refused: {reason}"),
         _ => return None,
     })
+}
+
+/// What players have done to the pace in a turn.
+fn pace(turn: &Turn, frame: &Frame<SpaceWar>) -> Option<String> {
+    lines(turn.commands.iter().filter_map(|stamped| {
+        let Issuer::Player(id) = stamped.issuer else { return None };
+        let name = &frame.players().get(&id)?.name;
+        match stamped.command {
+            GameCommand::Pause => Some(format!("{name} pauses the match")),
+            GameCommand::Resume => Some(format!("{name} resumes the match")),
+            GameCommand::Speed(speed) => {
+                Some(format!("{name} sets the speed to {}", f64::from(speed.percent()) / 100.0))
+            }
+            _ => None,
+        }
+    }))
 }
 
 fn lines(all: impl Iterator<Item = String>) -> Option<String> {
@@ -156,6 +170,7 @@ pub fn lobby(lobby: &Lobby) -> String {
 fn person(member: &Member, lobby: &Lobby) -> String {
     let notes = [
         member.is_host.then_some("host"),
+        member.is_streaming.then_some("streaming"),
         (lobby.stage == Stage::Lobby && !member.is_ready).then_some("not ready"),
         condition(member.condition),
     ];

@@ -55,6 +55,12 @@ pub struct Hosting {
     /// Let no player take over as host: they wait for this one to come back
     #[arg(long)]
     pub no_migration: bool,
+    /// Stream the match to everyone, so that no player's machine holds what their fog hides
+    #[arg(long, conflicts_with_all = ["no_stream", "spectator_delay", "wait_for_slow"])]
+    pub stream_only: bool,
+    /// Judge a strike by where the ships are, and not by where its player saw them
+    #[arg(long)]
+    pub no_rewind: bool,
     #[command(flatten)]
     pub choices: Choices,
     #[command(flatten)]
@@ -70,6 +76,9 @@ pub struct Joining {
     /// Watch, and take no seat
     #[arg(long, conflicts_with_all = ["bot", "seat"])]
     pub spectate: bool,
+    /// Run no simulation: the host sends what you may see
+    #[arg(long, conflicts_with_all = ["no_stream", "record", "save", "corrupt"])]
+    pub stream: bool,
     /// Take this seat, counted from 1; before the start it may be one that others have
     #[arg(long, value_name = "N", value_parser = seat())]
     pub seat: Option<u16>,
@@ -169,6 +178,9 @@ pub struct Peer {
     /// Report desyncs and leave them standing
     #[arg(long)]
     pub no_repair: bool,
+    /// Never move a peer to streaming because it is slow or keeps diverging
+    #[arg(long)]
+    pub no_stream: bool,
     /// How packets travel; laminar is not encrypted, and is for trusted LANs [default: quic]
     #[arg(long, value_parser = PossibleValuesParser::new(["quic", "laminar"]).try_map(|name| name.parse::<Kind>()))]
     pub transport: Option<Kind>,

@@ -11,6 +11,7 @@ use phalanx_netplay::{Control, Lobby, Member, Stats};
 use phalanx_sim::{Place, SpaceWar};
 
 use super::Ended;
+use crate::Briefing;
 
 /// Past this many, the oldest news is dropped unread.
 const MAX_NEWS: usize = 512;
@@ -37,6 +38,8 @@ pub struct Status {
     pub loads: u32,
     /// The step that was last patched, or skipped to.
     pub mended: Option<u64>,
+    /// What the host has last said to a peer that streams. No other peer has one.
+    pub briefing: Option<Briefing>,
     pub lobby: Arc<Lobby>,
     /// The local player's, once they are in.
     pub name: Option<String>,
@@ -109,6 +112,11 @@ impl Status {
     /// The local player.
     pub fn member(&self) -> Option<&Member> {
         self.lobby.member(self.name.as_deref()?)
+    }
+
+    /// Whether `latest` is only a view.
+    pub fn is_streaming(&self) -> bool {
+        self.briefing.is_some()
     }
 
     pub fn is_leader(&self) -> bool {

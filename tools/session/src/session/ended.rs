@@ -46,7 +46,7 @@ impl Ended {
             }
             (Some(failure), ..) => failure.clone().into(),
             (None, _, Err(fault)) => fault.clone(),
-            _ if self.outcome.last.is_none() => {
+            _ if self.outcome.shown().is_none() => {
                 Fault::Finding("it ended before any match was loaded".into())
             }
             _ if self.outcome.desynced => {

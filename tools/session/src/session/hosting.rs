@@ -80,11 +80,14 @@ fn options(args: &Hosting, given: Vec<Pack>) -> Result<HostOptions<SpaceWar>, Fa
         .autosave(args.peer.autosave);
     options = args.bots.iter().copied().fold(options, HostOptions::bot_seat);
     options = args.peer.password.iter().fold(options, HostOptions::password);
-    let switches: [(bool, fn(_) -> _); 6] = [
+    let switches: [(bool, fn(_) -> _); 9] = [
         (args.lobby, HostOptions::led),
         (args.stand_in, HostOptions::stand_in),
         (args.wait_for_slow, HostOptions::wait_for_slow),
         (args.no_migration, HostOptions::no_migration),
+        (args.stream_only, HostOptions::stream_only),
+        (args.no_rewind, HostOptions::no_rewind),
+        (args.peer.no_stream, HostOptions::no_stream),
         (args.peer.no_repair, HostOptions::no_repair),
         (args.peer.play.bot, |options| options.bot(catalogue::bot)),
     ];

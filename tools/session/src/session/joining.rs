@@ -61,9 +61,11 @@ fn options(args: &Joining, name: &str) -> ClientOptions<SpaceWar> {
     options = play.corrupt.iter().cloned().fold(options, ClientOptions::corrupt);
     options = password.iter().fold(options, ClientOptions::password);
     options = args.seat.into_iter().fold(options, ClientOptions::seat);
-    let switches: [(bool, fn(_) -> _); 4] = [
+    let switches: [(bool, fn(_) -> _); 6] = [
         (args.spectate, ClientOptions::spectate),
         (args.unready, ClientOptions::unready),
+        (args.stream, ClientOptions::stream),
+        (args.peer.no_stream, ClientOptions::no_stream),
         (*no_repair, ClientOptions::no_repair),
         (play.bot, |options| options.bot(catalogue::bot)),
     ];

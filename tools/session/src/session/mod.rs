@@ -83,6 +83,10 @@ impl Session {
         if posted.status.latest.is_none() {
             return Err(Fault::BadInput("no match is being played".into()));
         }
+        if posted.status.is_streaming() {
+            let why = "this machine is streamed the match, so only its host can save it";
+            return Err(Fault::BadInput(why.into()));
+        }
         self.control(Control::Save).map(|()| posted.save_to.push_back(path))
     }
 

@@ -30,7 +30,9 @@ impl Witness {
             }
             None => (self.stage.tell)(format!("mods: {names}")),
         }
-        if self.stage.call.is_some() && self.stage.hosts_as.is_none() {
+        // A view has only the names of the mods.
+        let is_view = matches!(event, Event::Loaded { is_view: true, .. });
+        if !is_view && self.stage.call.is_some() && self.stage.hosts_as.is_none() {
             match mods::keep(&rules.mods) {
                 Ok(copies) if old.is_none() => copies.iter().for_each(|copy| {
                     (self.stage.tell)(format!("a copy of the host's mod is in {}", copy.display()));

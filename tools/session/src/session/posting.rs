@@ -10,7 +10,7 @@ use phalanx_sim::{Place, SpaceWar};
 
 use super::witness::Witness;
 use super::{Contact, News};
-use crate::journal;
+use crate::{Briefing, journal};
 
 impl Witness {
     /// A step and what is said of it go up together, so that no reader sees one without the other.
@@ -20,7 +20,9 @@ impl Witness {
         match event {
             Event::Admitted { name, .. } => status.name = Some(name.clone()),
             Event::Progress { bytes, total, .. } => status.progress = Some((*bytes, *total)),
-            Event::Loaded { snapshot, .. } => {
+            Event::Loaded { snapshot, is_view, .. } => {
+                self.remarks = Arc::default();
+                status.briefing = is_view.then(Briefing::default);
                 (status.latest, status.mended, status.progress) =
                     (Some(snapshot.clone()), None, None);
                 status.loads += 1;
@@ -32,6 +34,17 @@ impl Witness {
                     .iter_mut()
                     .flat_map(|it| it.note_step())
                     .for_each(|it| status.phases = it);
+            }
+            Event::Viewed { snapshot, remarks, is_filling, .. } => {
+                // The first after a step of this machine's own need not follow from that.
+                if *is_filling || !status.is_streaming() {
+                    status.mended = Some(snapshot.step());
+                }
+                if self.remarks != *remarks || !status.is_streaming() {
+                    (status.briefing, self.remarks) =
+                        (Some(Briefing::read(remarks)), remarks.clone());
+                }
+                status.latest = Some(snapshot.clone());
             }
             Event::Skipped { snapshot, .. }
             | Event::Reloaded { snapshot, .. }
@@ -60,6 +73,9 @@ impl Witness {
         if let Event::Stepped(stepped) = event {
             posted.post(News::Turn(stepped.turn.clone()));
             journal::take_news().into_iter().for_each(|line| posted.post(News::Told(line)));
+        }
+        if let Event::Ran(turn) = event {
+            posted.post(News::Turn(turn.clone()));
         }
         // Somebody who plays alone knows who has paused.
         let line = line.filter(|_| !posted.status.is_solo);

@@ -25,7 +25,8 @@ pub(super) struct Witness {
     saver: Option<JoinHandle<()>>,
     reports: Vec<PathBuf>,
     first_step: u64,
-    tick: u64,
+    /// What the briefing on the board was read from.
+    pub(super) remarks: Arc<[u8]>,
     /// Whether the last match has been followed by a lobby.
     is_between_matches: bool,
 }
@@ -44,14 +45,16 @@ impl Witness {
             autosaver: None,
             reports: Vec::new(),
             first_step: 0,
-            tick: 0,
+            remarks: Arc::default(),
             is_between_matches: false,
         }
     }
 
     pub(super) fn observe(&mut self, event: &Event<SpaceWar>) {
         let (tell, lobby) = (self.stage.tell, self.board.read().status.lobby.clone());
-        let line = narration::event(event, &lobby, self.tick);
+        let latest = self.board.read().status.latest.clone();
+        let line = narration::event(event, &lobby, latest.as_deref());
+        drop(latest);
         line.clone().map(tell);
         self.follow_mods(event);
         self.post(event, line);
@@ -74,10 +77,8 @@ impl Witness {
                 self.keeping
                     .iter_mut()
                     .for_each(|it| it.black_box.entitle(snapshot.world().name()));
-                (self.first_step, self.tick, self.is_between_matches) =
-                    (snapshot.step(), snapshot.tick(), false);
+                (self.first_step, self.is_between_matches) = (snapshot.step(), false);
             }
-            Event::Stepped(stepped) => self.tick = stepped.snapshot.tick(),
             Event::Saved(save) => self.write_save((**save).clone()),
             Event::Autosave(save) => {
                 let start = || Autosaver::start(self.stage.resume.clone(), tell);
@@ -169,8 +170,10 @@ impl Witness {
             (self.stage.tell)("the lobby is closed".into());
         }
         outcome.failure.iter().for_each(|failure| log::keep(failure.to_string()));
-        let Some((mut keeping, last)) = self.keeping.take().zip(outcome.last.as_ref()) else {
-            return self.ended(outcome, Ok(()));
+        let Some(mut keeping) = self.keeping.take() else { return self.ended(outcome, Ok(())) };
+        let Some(last) = &outcome.last else {
+            let written = if outcome.view.is_some() { keeping.finish_streamed() } else { Ok(()) };
+            return self.ended(outcome, written);
         };
         let unfinished =
             Some(&last.save).filter(|_| last.winner.is_none() && !self.is_between_matches);

@@ -47,7 +47,7 @@ impl Play {
     pub(super) fn hud(&mut self, ui: &Ui, cx: &Cx<'_>) {
         self.top_bar(ui, cx);
         self.fleet_list(ui, cx);
-        self.notices(ui);
+        self.notices(ui, cx);
         self.minimap(ui, cx);
         if self.seat.is_some() {
             self.selection_panel(ui, cx);

@@ -10,7 +10,7 @@ use phalanx_sim::{FactionKey, Notification, SpaceWar};
 
 use super::{HEAD, MARGIN};
 use crate::look::{self, widgets, words};
-use crate::play::Play;
+use crate::play::{Cx, Play};
 use crate::sound::Cue;
 
 const MAX_SHOWN: usize = 5;
@@ -51,11 +51,14 @@ fn is_urgent(notice: &Notification) -> bool {
 }
 
 impl Play {
-    pub(super) fn notices(&mut self, ui: &Ui) {
+    pub(super) fn notices(&mut self, ui: &Ui, cx: &Cx<'_>) {
         let notices = &mut self.hud.notices;
         let Some(lookout) = &notices.lookout else { return };
-        lookout.show(self.snapshot.clone());
-        if let Some(latest) = lookout.latest().filter(|latest| !Arc::ptr_eq(latest, &notices.all)) {
+        let latest = cx.status.briefing.as_ref().map(|it| it.notifications.clone()).or_else(|| {
+            lookout.show(self.snapshot.clone());
+            lookout.latest()
+        });
+        if let Some(latest) = latest.filter(|latest| !Arc::ptr_eq(latest, &notices.all)) {
             let before: BTreeSet<_> = notices.all.iter().map(identity).collect();
             if self.now >= notices.quiet_until
                 && latest.iter().any(|it| is_urgent(it) && !before.contains(&identity(it)))

@@ -143,7 +143,9 @@ impl Play {
             let (name, wait) =
                 (words::capital(&ability.name), ticks.div_ceil(TICKS_PER_SECOND.into()));
             let text = if wait > 0 { format!("{name} in {wait}") } else { name.clone() };
-            let hotkey = [Hotkey::FirstAbility, Hotkey::SecondAbility].get(place).copied();
+            let hotkey = [Hotkey::FirstAbility, Hotkey::SecondAbility, Hotkey::ThirdAbility]
+                .get(place)
+                .copied();
             let button = keyed(&text, hotkey)
                 .stroke((1.0, if wait > 0 { look::LINE } else { look::WARNING }));
             let price = if ability.metal > 0 {

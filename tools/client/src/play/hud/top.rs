@@ -1,7 +1,7 @@
 //! The bar along the top: resources, the alert level, and time.
 
 use egui::{Align2, Button, Color32, Modifiers, RichText, Ui, Vec2};
-use phalanx_factions::dominion::Dominion;
+use phalanx_session::alert_level;
 use phalanx_sim::{Action, FactionView, Shortage};
 
 use super::HEAD;
@@ -34,13 +34,8 @@ impl Play {
     }
 
     fn alert(&self, ui: &mut Ui, cx: &Cx<'_>) {
-        let foes = cx
-            .world
-            .factions()
-            .filter(|it| self.viewer.is_none_or(|own| cx.world.are_hostile(own, it.key())));
-        if let Some(alert) =
-            foes.filter_map(|it| it.data::<Dominion>()).map(|reign| reign.alert).max()
-        {
+        let sent = cx.status.briefing.as_ref().and_then(|it| it.alert);
+        if let Some(alert) = sent.or_else(|| alert_level(cx.world, self.viewer)) {
             let tip = "It rises with time, and with each planet that the dominion loses. Waves and garrisons grow with it.";
             figure(ui, "Alert", DANGER, alert.to_string(), String::new(), false, tip);
         }

@@ -50,6 +50,8 @@ pub(super) struct Source<'a> {
     pub(super) snapshot: &'a Snapshot<SpaceWar>,
     pub(super) planet: PlanetView<'a>,
     pub(super) is_visible: bool,
+    /// Whether the other planets lack most of their ships.
+    pub(super) is_streamed: bool,
     /// The step that was last patched, or skipped to.
     pub(super) mended: Option<u64>,
     pub(super) is_running: bool,
@@ -85,7 +87,7 @@ impl Scene {
             let has_new = self.tracks.advance(planet, palette, by, |change| {
                 let (Change::Vanished(_, sprite) | Change::Appeared(sprite)) = change;
                 if is_real && self.bursts.len() < MAX_BURSTS && view.contains(sprite.to.into()) {
-                    self.bursts.push((burst(planet, &change), now));
+                    self.bursts.push((burst(source, &change), now));
                 }
             });
             if has_new && !source.selected.is_empty() {
@@ -112,8 +114,7 @@ impl Scene {
         let fresh = |glow: Glow| {
             self.bursts[first_new..].iter().filter(|it| it.0.shape == glow as u16).count()
         };
-        let is_firing =
-            before.is_some_and(|old| old.world().shots_fired() < snapshot.world().shots_fired());
+        let is_firing = before.is_some_and(|old| old.tick() < snapshot.tick());
         let counts = [
             (Cue::Explosion, fresh(Glow::Explosion)),
             (Cue::Warp, fresh(Glow::Warp).min(1)),
@@ -224,7 +225,7 @@ impl Scene {
 }
 
 /// A ship that is gone from beside a wormhole may only have passed through it.
-fn burst(planet: PlanetView<'_>, change: &Change) -> Sprite {
+fn burst(&Source { planet, is_streamed, .. }: &Source<'_>, change: &Change) -> Sprite {
     let (glow, sprite, size) = match *change {
         Change::Vanished(key, sprite) => {
             let is_near = |gate: &&Gate| {
@@ -235,7 +236,8 @@ fn burst(planet: PlanetView<'_>, change: &Change) -> Sprite {
                 .iter()
                 .filter(is_near)
                 .filter_map(|gate| planet.world().planet(gate.to));
-            if beyond.any(|it| it.ship(key).is_some()) {
+            // Where the far side is not known, one that was in good health has most likely left.
+            if beyond.any(|it| it.ship(key).is_some() || is_streamed && sprite.health > 64) {
                 (Glow::Warp, sprite, 3.0)
             } else {
                 (Glow::Explosion, sprite, 5.0)

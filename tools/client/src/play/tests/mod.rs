@@ -3,6 +3,7 @@
 mod controls;
 mod panels;
 mod picture;
+mod streaming;
 
 use egui::{Event, Key, Modifiers, PointerButton, Pos2, vec2};
 use egui_kittest::Harness;
@@ -26,9 +27,11 @@ const FRAMES_IN_A_STEP: usize = 5;
 
 /// Red's screen, and a host that runs red's commands four steps late.
 struct Rig {
-    harness: Harness<'static, (Option<Play>, Settings)>,
+    harness: Harness<'static, (Option<Play>, Settings, Status)>,
     host: Authority<SpaceWar>,
     player: PlayerId,
+    /// The two ends of a stream, if red is shown views in place of steps.
+    stream: Option<streaming::Stream>,
 }
 
 impl Rig {
@@ -44,18 +47,24 @@ impl Rig {
         let player = host.join("Ada", seat);
         (0..12).for_each(|_| drop(host.advance().unwrap()));
         let first = host.simulation().snapshot().clone();
-        let show = move |ui: &mut egui::Ui, (play, settings): &mut (Option<Play>, Settings)| {
-            let play = play.get_or_insert_with(|| {
-                crate::look::apply(ui);
-                Play::new(ui, base_game(), first.clone(), seat).unwrap()
-            });
-            play.ui(ui, &Status::default(), settings);
-        };
+        let show =
+            move |ui: &mut egui::Ui,
+                  (play, settings, status): &mut (Option<Play>, Settings, Status)| {
+                let play = play.get_or_insert_with(|| {
+                    crate::look::apply(ui);
+                    Play::new(ui, base_game(), first.clone(), seat).unwrap()
+                });
+                play.ui(ui, status, settings);
+            };
         let builder = Harness::builder()
             .with_size(vec2(1280.0, 720.0))
             .with_step_dt(0.1 / FRAMES_IN_A_STEP as f32);
-        let mut rig =
-            Self { harness: builder.build_ui_state(show, Default::default()), host, player };
+        let mut rig = Self {
+            harness: builder.build_ui_state(show, Default::default()),
+            host,
+            player,
+            stream: None,
+        };
         rig.look(Pos2::ZERO);
         rig
     }
@@ -143,7 +152,8 @@ impl Rig {
 
     /// What the player has wished since the last call. Commands go on to the host.
     fn wishes(&mut self) -> Vec<Wish> {
-        let wishes = self.play().take_wishes();
+        let mut wishes = self.play().take_wishes();
+        self.stream.iter_mut().for_each(|stream| wishes.retain(|wish| !stream.grants(wish)));
         for wish in &wishes {
             if let Wish::Command(command) = wish {
                 self.host.issue(Issuer::Player(self.player), command.clone()).unwrap();
@@ -179,7 +189,8 @@ impl Rig {
         refusals.iter().for_each(|why| self.play().hear(News::Refused(why.clone()), now));
         let arrival = Arrival { mended: mended.then_some(stepped.turn.step), is_last: false };
         self.play().hear(News::Turn(stepped.turn), now);
-        self.play().show(stepped.snapshot, arrival, now);
+        let shown = self.stream.as_mut().map(|stream| stream.view(&stepped.snapshot));
+        self.play().show(shown.unwrap_or(stepped.snapshot), arrival, now);
         refusals
     }
 

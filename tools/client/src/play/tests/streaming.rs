@@ -1,0 +1,85 @@
+//! The same screen, on views.
+
+use std::sync::Arc;
+
+use phalanx_engine::Snapshot;
+use phalanx_engine::view::{Projector, Screen, Viewer};
+use phalanx_netplay::Control;
+use phalanx_session::Briefing;
+use phalanx_sim::Notification;
+
+use super::*;
+
+pub(super) struct Stream(Projector, Screen<SpaceWar>, Viewer);
+
+impl Stream {
+    pub(super) fn view(&mut self, truth: &Frame<SpaceWar>) -> Snapshot<SpaceWar> {
+        let Self(projector, screen, viewer) = self;
+        let view = screen.receive(&projector.project(&base_game(), truth, viewer, 6000, Vec::new));
+        projector.acknowledge(screen.acknowledgement());
+        Arc::new(view.unwrap().unwrap().frame(&base_game(), 0))
+    }
+
+    pub(super) fn grants(&mut self, wish: &Wish) -> bool {
+        let Wish::Control(Control::Look(focus)) = wish else { return false };
+        self.2.focus = Some(*focus);
+        true
+    }
+}
+
+fn streamed() -> Rig {
+    let mut rig = Rig::new();
+    rig.stream = Some(Stream(Projector::default(), Screen::new(base_game()), Viewer::seat(0)));
+    let notifications = Arc::new(vec![Notification::new("wave due", "1", "a wave is near")]);
+    rig.harness.state_mut().2.briefing = Some(Briefing { notifications, alert: Some(4321) });
+    rig.run(2);
+    rig
+}
+
+#[test]
+fn the_host_is_told_where_the_camera_is_and_its_briefing_is_shown() {
+    let mut rig = streamed();
+    rig.look(Pos2::new(300.0, -100.0));
+    rig.run(1);
+    assert_eq!(rig.wishes(), []);
+    let focus = rig.stream.as_ref().unwrap().2.focus.unwrap();
+    assert!(focus.is_in(rig.planet("Aster")) && float(focus.at()) == Pos2::new(300.0, -100.0));
+    assert!(["A wave is near", "4321"].iter().all(|it| rig.harness.query_by_label(it).is_some()));
+}
+
+#[test]
+fn an_order_is_predicted_at_once_and_ends_where_the_host_has_it() {
+    let mut rig = streamed();
+    let (ships, ship) = (rig.select_cutters(), rig.ships(&["cutter"])[0]);
+    let drawn = |rig: &mut Rig| {
+        let now = rig.harness.ctx.time();
+        rig.play().scene.place_of(ship, now).unwrap()
+    };
+    let (before, start) = (drawn(&mut rig), rig.place(ship));
+    rig.click(RIGHT, PLAIN, [-150.0, 200.0]);
+    let actions = rig.actions();
+    assert!(matches!(&actions[..], [Action::Orders { ships: given, .. }] if *given == ships));
+    rig.run(2);
+    assert!(rig.place(ship) == start && drawn(&mut rig).y > before.y + 5.0);
+    rig.run(50);
+    assert!(rig.place(ship).y > start.y + 100.0 && drawn(&mut rig).distance(rig.place(ship)) < 6.0);
+}
+
+#[test]
+fn a_strike_names_the_step_on_show_and_hits_the_ship_that_was_clicked() {
+    for mut rig in [Rig::new(), streamed()] {
+        let [herald, victim] = ["herald", "refinery"].map(|it| rig.ships(&[it])[0]);
+        let health = |rig: &Rig| rig.world().ship(victim).map(|it| it.hull() + it.shield());
+        // Near enough to strike, and too far to shoot.
+        rig.click(LEFT, PLAIN, rig.place(herald));
+        rig.click(RIGHT, PLAIN, [-100.0, -200.0]);
+        rig.wishes();
+        rig.run(30);
+        let (before, step) = (health(&rig), rig.play().snapshot.step());
+        rig.press(PLAIN, Key::D);
+        rig.click(LEFT, PLAIN, rig.place(victim) + vec2(9.0, 9.0));
+        assert!(matches!(rig.actions()[..], [Action::Strike { seen, .. }] if seen == step));
+        rig.run(7);
+        assert!(health(&rig) < before && rig.play().pending.all().is_empty());
+    }
+}
