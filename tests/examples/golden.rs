@@ -119,6 +119,7 @@ fn drill(world: &World) -> Vec<Command> {
         FleetChange::Enlist(Selection::Ships(planet, of_type("spy"))),
     ];
     let actions = [
+        Action::strike(Selection::Fleet(fleet), "strike", north, 0),
         Action::GiveMetal { to: ally, metal: 10 },
         Action::GiveShips { to: ally, ships: Selection::Ships(planet, of_type("spy")) },
         Action::Scrap(Selection::Ships(planet, of_type("snare"))),

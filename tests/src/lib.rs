@@ -8,8 +8,10 @@ mod modded;
 mod network;
 mod subject;
 mod trace;
+mod viewing;
 
 pub use modded::{Modded, Notebook, RUNAWAYS, example};
 pub use network::{Crew, Lockstep, lan, lossy};
 pub use subject::{CLASH, Subject};
 pub use trace::{Parting, Trace};
+pub use viewing::Viewing;

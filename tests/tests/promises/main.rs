@@ -46,4 +46,6 @@ mod saves;
 mod seeds;
 mod stale_order;
 mod steady_step;
+mod streaming;
+mod strikes;
 mod threads;
