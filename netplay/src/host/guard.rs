@@ -14,6 +14,7 @@ const TRIES_OF_ALL: (u32, u32) = (1, 60);
 const MAX_SHUT_OUT: usize = 256;
 
 pub(super) struct Guard {
+    /// All whose address a relay hides count as one.
     each: BTreeMap<Option<IpAddr>, Allowance>,
     all: Allowance,
     /// Each with the name that it was banned under.

@@ -112,21 +112,28 @@ impl Links {
 
 impl Link {
     /// Where the other end might be called, if its own socket has this port: as it is seen from
-    /// here, and as it would be without a relay or a router that changes ports.
+    /// here, and as it would be without a relay or a router that changes ports. The second
+    /// is also how a peer with no invites might reach an invited one.
     pub(crate) fn addresses(&self, port: u16) -> Vec<Address> {
         let seen = self.contact.address.clone();
         let direct = match &seen {
             Address::Udp(seen) if seen.port() != port => {
                 Some(Address::Udp((seen.ip(), port).into()))
             }
+            Address::Invited(_, Some(seen)) => Some(Address::Udp((seen.ip(), port).into())),
             _ => None,
         };
         [seen].into_iter().chain(direct).collect()
     }
 
     /// The other end's IP address, or for IPv6 its network, which one machine can have all of.
+    ///
+    /// A relay hides it. The key of an invite cannot stand in for it, since a new one costs nothing.
     pub(crate) fn network(&self) -> Option<IpAddr> {
-        let Address::Udp(address) = self.contact.address else { return None };
+        let (Address::Udp(address) | Address::Invited(_, Some(address))) = self.contact.address
+        else {
+            return None;
+        };
         Some(match address.ip() {
             IpAddr::V6(ip) if !ip.is_loopback() => {
                 Ipv6Addr::from_bits(ip.to_bits() >> 64 << 64).into()

@@ -65,7 +65,7 @@ pub(crate) fn canonical(address: SocketAddr) -> SocketAddr {
 }
 
 /// The host, which may be empty, and the port.
-fn split(text: &str) -> Result<(&str, u16), NetError> {
+pub(crate) fn split(text: &str) -> Result<(&str, u16), NetError> {
     let is_ipv6 =
         |host: &str| host.split('%').next().is_some_and(|ip| ip.parse::<Ipv6Addr>().is_ok());
     let (host, port) = if is_ipv6(text) {

@@ -23,6 +23,11 @@ impl<T> Agenda<T> {
         self.items.first_key_value().map(|(&(at, _), _)| at)
     }
 
+    #[cfg(feature = "invites")]
+    pub(crate) fn last_time(&self) -> Option<Duration> {
+        self.items.last_key_value().map(|(&(at, _), _)| at)
+    }
+
     /// The first item that is due by `now`, and its time.
     pub(crate) fn pop(&mut self, now: Duration) -> Option<(Duration, T)> {
         let first = self.items.first_entry().filter(|first| first.key().0 <= now)?;

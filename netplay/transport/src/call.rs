@@ -3,7 +3,8 @@
 use std::net::SocketAddr;
 use std::time::Duration;
 
-use crate::Kind;
+use crate::address::canonical;
+use crate::{Address, Kind};
 
 /// A young call tries often, because play may be waiting for it.
 const EAGER_INTERVAL: Duration = Duration::from_millis(100);
@@ -22,7 +23,8 @@ pub(crate) struct Call {
 }
 
 impl Call {
-    pub(crate) fn new(now: Duration, addresses: Vec<SocketAddr>) -> Self {
+    pub(crate) fn new(now: Duration, addresses: &[Address]) -> Self {
+        let addresses = addresses.iter().filter_map(Address::udp).map(canonical).collect();
         Self { addresses, started_at: now, try_at: now, mismatch: None }
     }
 

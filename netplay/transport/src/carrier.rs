@@ -1,10 +1,9 @@
-//! What QUIC and laminar have in common: links that carry unreliable frames.
+//! What QUIC, laminar and iroh have in common: links that carry unreliable frames.
 
-use std::net::SocketAddr;
 use std::time::Duration;
 
 use crate::udp::Packet;
-use crate::{Input, LinkId};
+use crate::{Address, Input, LinkId};
 
 /// The most links that callers may hold open. A call past that goes unanswered.
 pub(crate) const MAX_INCOMING_LINKS: usize = 256;
@@ -18,8 +17,8 @@ const MAX_REASON_BYTES: usize = 1000;
 
 /// A protocol that makes links out of UDP packets, with no I/O and time as an argument.
 pub(crate) trait Carrier {
-    /// Calls these addresses until one answers.
-    fn call(&mut self, now: Duration, link: LinkId, addresses: Vec<SocketAddr>);
+    /// Calls those of these addresses that it can, until one answers.
+    fn call(&mut self, now: Duration, link: LinkId, addresses: &[Address]);
 
     /// Sends a frame of at most 1,160 bytes, by the next [`poll`](Self::poll) at the latest.
     fn send(&mut self, link: LinkId, frame: Vec<u8>, out: &mut Outbox);
@@ -30,8 +29,14 @@ pub(crate) trait Carrier {
     /// Takes a packet, which may be from anyone.
     fn handle(&mut self, now: Duration, packet: Packet, out: &mut Outbox);
 
+    /// Takes what has come by other ways than the transport's sockets.
+    fn listen(&mut self, _now: Duration, _out: &mut Outbox) {}
+
     /// Does what is due by `now`, and says when more will be.
     fn poll(&mut self, now: Duration, out: &mut Outbox) -> Option<Duration>;
+
+    /// The name of the next link that a caller opens.
+    fn name_caller(&mut self) -> LinkId;
 
     /// Whether it is still trying to tell another end that their link has closed.
     fn is_closing(&self) -> bool;

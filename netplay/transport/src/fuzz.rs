@@ -9,7 +9,7 @@ use crate::laminar::{Key, Laminar, Message};
 use crate::lan::Answer;
 use crate::udp::Packet;
 use crate::wire::Reader;
-use crate::{Input, LinkId, mismatch};
+use crate::{Address, Input, LinkId, mismatch};
 
 const CALL: LinkId = LinkId::Outgoing(0);
 const TAKEN: LinkId = LinkId::Incoming(0);
@@ -66,7 +66,7 @@ fn link_layer(mut script: Reader<'_>) {
         let (from, to) = if action & 1 == 0 { (0, 1) } else { (1, 0) };
         let link = if action & 2 == 0 { CALL } else { TAKEN };
         match (action >> 2) & 7 {
-            0 => ends[from].call(now, CALL, vec![address(to as u8)]),
+            0 => ends[from].call(now, CALL, &[Address::Udp(address(to as u8))]),
             1 => ends[from].close(now, link, "é", &mut outs[from]),
             _ => ends[from].send(link, vec![action], &mut outs[from]),
         }

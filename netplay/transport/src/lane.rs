@@ -23,9 +23,10 @@ pub(crate) struct Lane {
 }
 
 /// A lane that also holds real packets until they are due.
-pub(crate) struct DelayLine {
+pub(crate) struct DelayLine<T = Packet> {
     lane: Lane,
-    held: Agenda<Packet>,
+    /// Each with what it adds to `held_bytes`.
+    held: Agenda<(T, usize)>,
     held_bytes: usize,
 }
 
@@ -68,10 +69,6 @@ impl Lane {
 }
 
 impl DelayLine {
-    pub(crate) fn new() -> Self {
-        Self { lane: Lane::default(), held: Agenda::new(), held_bytes: 0 }
-    }
-
     pub(crate) fn push(
         &mut self,
         now: Duration,
@@ -80,19 +77,43 @@ impl DelayLine {
         packet: Packet,
     ) {
         let bytes = packet.bytes.len();
-        for (at, copy) in self.lane.carry(now, conditions, rng, packet, bytes) {
+        self.carry(now, conditions, rng, packet, bytes);
+    }
+}
+
+impl<T: Clone> DelayLine<T> {
+    pub(crate) fn new() -> Self {
+        Self { lane: Lane::default(), held: Agenda::new(), held_bytes: 0 }
+    }
+
+    /// Takes something that travels as a packet of this many bytes.
+    pub(crate) fn carry(
+        &mut self,
+        now: Duration,
+        conditions: Conditions,
+        rng: &mut HostRng,
+        item: T,
+        bytes: usize,
+    ) {
+        for (at, copy) in self.lane.carry(now, conditions, rng, item, bytes) {
             if self.held_bytes < MAX_HELD_BYTES {
                 self.held_bytes += OVERHEAD_BYTES + bytes;
-                self.held.push(at, copy);
+                self.held.push(at, (copy, OVERHEAD_BYTES + bytes));
             }
         }
     }
 
-    /// The next packet that has come out by `now`.
-    pub(crate) fn pop(&mut self, now: Duration) -> Option<Packet> {
-        let (_, packet) = self.held.pop(now)?;
-        self.held_bytes -= OVERHEAD_BYTES + packet.bytes.len();
-        Some(packet)
+    /// Takes something that is never lost, and that comes out after all that it holds.
+    #[cfg(feature = "invites")]
+    pub(crate) fn append(&mut self, now: Duration, item: T) {
+        self.held.push(self.held.last_time().unwrap_or(now), (item, 0));
+    }
+
+    /// The next that has come out by `now`.
+    pub(crate) fn pop(&mut self, now: Duration) -> Option<T> {
+        let (_, (item, cost)) = self.held.pop(now)?;
+        self.held_bytes -= cost;
+        Some(item)
     }
 
     pub(crate) fn next_time(&self) -> Option<Duration> {

@@ -3,7 +3,8 @@
 //! A [`Socket`] starts a [`Transport`] of some [`Kind`], which takes [`Output`]s and gives
 //! [`Input`]s. [`fake::Network`] does the same for many peers, in virtual time. On all of them, an
 //! end that closes a link is not told so again, and a datagram that is too large is lost.
-//! [`lan`] finds games nearby, and a [`Relay`] is a bad link to test through.
+//! [`lan`] finds games nearby, and a [`Relay`] is a bad link to test through. With the feature
+//! `invites`, a socket can also [call and be called by invite](Socket::with_invites), through routers.
 //!
 //! ```
 //! use std::time::Duration;
@@ -24,7 +25,7 @@
 //! |---|---|
 //! | `driver` | The thread: it waits on the socket, impairs it if asked, and has parcels packed |
 //! | `endpoint` | Keep-alives, and parcels by the `bulk` protocol, which the fake network shares |
-//! | `carrier` | Links that carry unreliable frames: `quic` or `laminar` |
+//! | `carrier` | Links that carry unreliable frames: `quic` or `laminar`, and beside either, `iroh`, which does its own I/O |
 
 pub mod fake;
 #[cfg(any(test, fuzzing))]
@@ -41,6 +42,9 @@ mod conditions;
 mod driver;
 mod endpoint;
 mod error;
+mod invite;
+#[cfg(feature = "invites")]
+mod iroh;
 mod kind;
 mod laminar;
 mod lane;
@@ -56,6 +60,7 @@ mod wire;
 pub use address::{DEFAULT_LISTEN, DEFAULT_PORT, resolve};
 pub use conditions::Conditions;
 pub use error::{NetError, ParseError};
+pub use invite::{Invite, InviteOptions, RelayUrl};
 pub use kind::Kind;
 pub use link::{Address, Contact, Input, LinkId, MAX_DATAGRAM_BYTES, Output, Parcel, Transport};
 pub use relay::Relay;

@@ -6,6 +6,8 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
+use crate::Invite;
+
 /// The largest datagram. With a transport's headers it fits any path that carries 1,200 bytes.
 pub const MAX_DATAGRAM_BYTES: usize = 1024;
 
@@ -46,12 +48,23 @@ pub enum LinkId {
 pub enum Address {
     /// A UDP port. An IPv4 address is never given in its IPv6 form.
     Udp(SocketAddr),
+    /// A peer who waits at a relay, and where packets reach them without it, if that is known.
+    /// Only a socket [with invites](crate::Socket::with_invites) calls it.
+    Invited(Invite, Option<SocketAddr>),
+}
+
+impl Address {
+    /// The UDP port that it is, if it is one.
+    pub(crate) fn udp(&self) -> Option<SocketAddr> {
+        if let Self::Udp(address) = *self { Some(address) } else { None }
+    }
 }
 
 impl fmt::Display for Address {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Udp(address) => address.fmt(f),
+            Self::Invited(invite, _) => invite.fmt(f),
         }
     }
 }

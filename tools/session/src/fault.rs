@@ -46,7 +46,16 @@ macro_rules! bad_input {
     )*};
 }
 
-bad_input!(FileError, LoadError, NetError, Refusal);
+bad_input!(FileError, LoadError, Refusal);
+
+impl From<NetError> for Fault {
+    fn from(error: NetError) -> Self {
+        match error {
+            NetError::NoRelay { .. } => Self::Finding(error.to_string()),
+            _ => Self::BadInput(error.to_string()),
+        }
+    }
+}
 
 impl From<&StepError> for Fault {
     fn from(error: &StepError) -> Self {

@@ -16,13 +16,18 @@ const NAME_LOCKS: &str = "names";
 /// The lasting identity, which is made on first use. A data folder that cannot be written gives
 /// one for this process alone.
 pub(crate) fn load() -> Result<Identity, Fault> {
+    secret().map(|secret| Identity::from_secret(&secret))
+}
+
+/// What the identity is made from.
+pub(crate) fn secret() -> Result<[u8; 32], Fault> {
     let (path, fresh) = (home::folder().join(SECRET), Identity::new_secret());
     let shown = path.display();
     match read_or_create(&path, &fresh) {
         Ok(bytes) => {
             let text = String::from_utf8_lossy(&bytes);
             let secret = hex::FromHex::from_hex(text.trim_start_matches('\u{feff}').trim());
-            secret.map(|secret| Identity::from_secret(&secret)).map_err(|_| {
+            secret.map_err(|_| {
                 Fault::BadInput(format!(
                     "{shown}: it should hold 64 hexadecimal digits; restore it, or remove it to become somebody new"
                 ))
@@ -30,7 +35,7 @@ pub(crate) fn load() -> Result<Identity, Fault> {
         }
         Err(error) => {
             terminal::note(format_args!("{shown}: {error}; others will not know you next time"));
-            Ok(Identity::from_secret(&fresh))
+            Ok(fresh)
         }
     }
 }

@@ -24,6 +24,7 @@ mod chart;
 mod edition;
 mod fault;
 mod identity;
+mod invites;
 mod known_hosts;
 mod search;
 mod session;

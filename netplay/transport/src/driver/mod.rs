@@ -19,6 +19,9 @@ use crate::carrier::Carrier;
 use crate::udp::{ANY, Udp};
 use crate::{Conditions, Input, Kind, LinkId, Output, Transport};
 
+/// How long a transport that is dropped tries to tell the other ends.
+pub(crate) const CLOSE_TIMEOUT: Duration = Duration::from_millis(500);
+
 /// A [`Transport`] whose work is done on another thread.
 pub(crate) struct Handle {
     shared: Arc<Shared>,
@@ -32,13 +35,14 @@ struct Shared {
     /// The bytes of parcels, or `None` where packing failed.
     packed: Mailbox<(LinkId, Option<Vec<u8>>)>,
     dropped: AtomicBool,
-    waker: Waker,
+    waker: Arc<Waker>,
 }
 
 impl Handle {
-    pub(crate) fn spawn(
+    /// The carrier is given what wakes the thread.
+    pub(crate) fn spawn<C: Carrier + Send + 'static>(
         kind: Kind,
-        carrier: impl Carrier + Send + 'static,
+        carrier: impl FnOnce(Arc<Waker>) -> C,
         sockets: Vec<Udp>,
         conditions: Conditions,
     ) -> io::Result<Self> {
@@ -48,8 +52,9 @@ impl Handle {
             inputs: Mailbox::new(),
             packed: Mailbox::new(),
             dropped: AtomicBool::new(false),
-            waker: Waker::new(poll.registry(), ANY)?,
+            waker: Arc::new(Waker::new(poll.registry(), ANY)?),
         });
+        let carrier = carrier(shared.waker.clone());
         let worker = Worker::new(carrier, Port::new(poll, sockets, conditions)?, shared.clone());
         let thread = std::thread::Builder::new().name(kind.to_string()).spawn(|| worker.run())?;
         Ok(Self { shared, thread: Some(thread) })

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
 
-use super::Shared;
 use super::port::Port;
+use super::{CLOSE_TIMEOUT, Shared};
 use crate::Input;
 use crate::agenda::earlier;
 use crate::carrier::{Carrier, Outbox};
@@ -14,8 +14,6 @@ use crate::endpoint::Endpoint;
 
 /// How many parcels are packed at once. Each takes a core, and a copy of the state.
 const MAX_PACKING: usize = 2;
-/// How long a transport that is dropped tries to tell the other ends.
-const CLOSE_TIMEOUT: Duration = Duration::from_millis(500);
 
 pub(super) struct Worker<C> {
     endpoint: Endpoint<C>,
@@ -50,6 +48,9 @@ impl<C: Carrier> Worker<C> {
         let deaf = self.shared.inputs.is_full();
         for packet in self.port.receive(now).filter(|_| !deaf) {
             self.endpoint.handle_packet(now, packet);
+        }
+        if !deaf {
+            self.endpoint.listen(now);
         }
     }
 

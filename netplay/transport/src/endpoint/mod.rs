@@ -6,12 +6,12 @@ mod tests;
 use std::collections::{BTreeMap, VecDeque};
 use std::time::Duration;
 
-use crate::address::{MAX_ADDRESSES, canonical};
+use crate::address::MAX_ADDRESSES;
 use crate::agenda::earlier;
 use crate::bulk::{Flow, MAX_WAITING_PARCELS};
 use crate::carrier::{Carrier, Outbox};
 use crate::udp::Packet;
-use crate::{Address, Input, LinkId, MAX_DATAGRAM_BYTES, Output, Parcel};
+use crate::{Input, LinkId, MAX_DATAGRAM_BYTES, Output, Parcel};
 
 // The first byte of a frame.
 const DATAGRAM: u8 = 0;
@@ -46,9 +46,9 @@ impl<C: Carrier> Endpoint<C> {
     pub(crate) fn handle_output(&mut self, now: Duration, output: Output) {
         match output {
             Output::Call(id, _) if self.links.contains_key(&id) => {}
-            Output::Call(id, addresses) => {
-                let addresses = addresses.into_iter().map(|Address::Udp(udp)| canonical(udp));
-                self.carrier.call(now, id, addresses.take(MAX_ADDRESSES).collect());
+            Output::Call(id, mut addresses) => {
+                addresses.truncate(MAX_ADDRESSES);
+                self.carrier.call(now, id, &addresses);
             }
             Output::Datagram(_, datagram) if datagram.len() > MAX_DATAGRAM_BYTES => {}
             Output::Datagram(id, datagram) => {
@@ -69,6 +69,12 @@ impl<C: Carrier> Endpoint<C> {
 
     pub(crate) fn handle_packet(&mut self, now: Duration, packet: Packet) {
         self.carrier.handle(now, packet, &mut self.below);
+        self.read_carrier(now);
+    }
+
+    /// Takes what has come by other ways than the transport's sockets.
+    pub(crate) fn listen(&mut self, now: Duration) {
+        self.carrier.listen(now, &mut self.below);
         self.read_carrier(now);
     }
 

@@ -66,10 +66,11 @@ impl Mesh {
     }
 
     /// The node that has this address, port and all.
-    pub(super) fn find(&self, Address::Udp(address): &Address) -> Option<Node> {
+    pub(super) fn find(&self, address: &Address) -> Option<Node> {
+        let address = address.udp()?;
         let IpAddr::V4(ip) = address.ip() else { return None };
         let number = ip.to_bits().checked_sub(FIRST_IP)?;
-        (self.stations.get(number as usize)?.address == *address).then_some(Node(number))
+        (self.stations.get(number as usize)?.address == address).then_some(Node(number))
     }
 
     pub(super) fn sever(&mut self, a: Node, b: Node, severed: bool) {

@@ -1,6 +1,5 @@
 //! From a call to an open link, at both ends.
 
-use std::net::SocketAddr;
 use std::time::Duration;
 
 use ring::digest::{SHA256, digest};
@@ -8,7 +7,7 @@ use ring::digest::{SHA256, digest};
 use super::message::{Body, Cookie, Key, Nonce};
 use super::{Laminar, Link, REPEAT, packet};
 use crate::call::Call;
-use crate::carrier::{MAX_INCOMING_LINKS, Outbox};
+use crate::carrier::{Carrier, MAX_INCOMING_LINKS, Outbox};
 use crate::udp::Route;
 use crate::{Address, Contact, Input, Kind, LinkId, random};
 
@@ -38,7 +37,7 @@ impl Attempt {
 
 /// The end that calls.
 impl Laminar {
-    pub(super) fn begin_call(&mut self, now: Duration, link: LinkId, addresses: Vec<SocketAddr>) {
+    pub(super) fn begin_call(&mut self, now: Duration, link: LinkId, addresses: &[Address]) {
         let attempt = Attempt { link, call: Call::new(now, addresses), joining: None };
         self.calls.insert(random::number(), attempt);
     }
@@ -134,8 +133,7 @@ impl Laminar {
         if self.is_full() || self.closing.contains_key(&key) {
             return None;
         }
-        let (id, nonce) = (LinkId::Incoming(self.calls_taken), random::bytes());
-        self.calls_taken += 1;
+        let (id, nonce) = (self.name_caller(), random::bytes());
         self.open(key, Link { id, route, nonce, heard_at: now, challenge_at: now }, out);
         Some(Body::Accept(nonce))
     }

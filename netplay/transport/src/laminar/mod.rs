@@ -13,7 +13,6 @@ mod message;
 mod tests;
 
 use std::collections::BTreeMap;
-use std::net::SocketAddr;
 use std::time::Duration;
 
 use cookie::Cookies;
@@ -24,7 +23,7 @@ pub(crate) use message::{Body, Key, Message};
 
 use crate::carrier::{Carrier, FORGOTTEN_REASON, IDLE_REASON, IDLE_TIMEOUT, Outbox, shorten};
 use crate::udp::{Packet, Route};
-use crate::{Input, LinkId, mismatch};
+use crate::{Address, Input, LinkId, mismatch};
 
 /// How often a `Join` or a `Close` is repeated.
 const REPEAT: Duration = Duration::from_millis(50);
@@ -145,7 +144,7 @@ impl Laminar {
 }
 
 impl Carrier for Laminar {
-    fn call(&mut self, now: Duration, link: LinkId, addresses: Vec<SocketAddr>) {
+    fn call(&mut self, now: Duration, link: LinkId, addresses: &[Address]) {
         self.remove(link);
         self.begin_call(now, link, addresses);
     }
@@ -194,6 +193,11 @@ impl Carrier for Laminar {
         let calls = self.calls.values().map(Attempt::next_time);
         let links = self.links.values().map(|link| link.heard_at + IDLE_TIMEOUT);
         calls.chain(links).chain(self.closing.values().map(|closing| closing.repeat_at)).min()
+    }
+
+    fn name_caller(&mut self) -> LinkId {
+        self.calls_taken += 1;
+        LinkId::Incoming(self.calls_taken - 1)
     }
 
     fn is_closing(&self) -> bool {

@@ -18,9 +18,9 @@ use crate::carrier::IDLE_TIMEOUT;
 pub(super) const SERVER_NAME: &str = "phalanx";
 
 /// Room for all the frames of one turn of the transport's loop.
-const FRAME_BUFFER_BYTES: usize = 1 << 20;
+pub(crate) const FRAME_BUFFER_BYTES: usize = 1 << 20;
 /// More than the bulk protocol has under way, or a peer sends before a dead link times out.
-const WINDOW_BYTES: u64 = 16 << 20;
+pub(crate) const WINDOW_BYTES: u64 = 16 << 20;
 
 /// For the end that is called, with a certificate that lasts as long as the transport.
 pub(super) fn server() -> io::Result<ServerConfig> {
@@ -69,8 +69,8 @@ fn transport() -> Arc<TransportConfig> {
 ///
 /// QUIC has one window for all that a link carries. If a parcel could fill it, or loss shrink it,
 /// turns would wait behind it.
-#[derive(Clone)]
-struct OpenWindow;
+#[derive(Clone, Debug)]
+pub(crate) struct OpenWindow;
 
 impl ControllerFactory for OpenWindow {
     fn build(self: Arc<Self>, _: Instant, _: u16) -> Box<dyn Controller> {

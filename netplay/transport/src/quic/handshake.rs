@@ -7,11 +7,11 @@ use quinn_proto::{ConnectionHandle, Incoming};
 use super::Quic;
 use super::config::SERVER_NAME;
 use super::session::{Session, Stage, packet_of};
-use crate::carrier::{IDLE_TIMEOUT, MAX_INCOMING_LINKS, Outbox};
+use crate::carrier::{Carrier, IDLE_TIMEOUT, MAX_INCOMING_LINKS, Outbox};
 use crate::{Address, Contact, Input, LinkId};
 
 /// How long one handshake of a call goes on. It bounds the round trip that a call can bear.
-const ATTEMPT_TIMEOUT: Duration = Duration::from_secs(3);
+pub(crate) const ATTEMPT_TIMEOUT: Duration = Duration::from_secs(3);
 /// With this many callers' sessions not yet open, a caller must first prove its address, so that
 /// forged ones cannot take the last places.
 const MAX_UNPROVEN: usize = 256;
@@ -20,7 +20,7 @@ const MAX_UNPROVEN: usize = 256;
 pub(super) const MAX_UNOPENED: usize = 1024;
 /// How often a packet is sent that no later try makes up for, and that QUIC is slow to repeat.
 pub(super) const LAST_WORD_COPIES: usize = 3;
-const BINDING_LABEL: &[u8] = b"EXPORTER-phalanx-binding";
+pub(crate) const BINDING_LABEL: &[u8] = b"EXPORTER-phalanx-binding";
 
 impl Quic {
     /// Starts the handshakes that are due, and ends the calls that have failed.
@@ -94,12 +94,10 @@ impl Quic {
                 session.transmit(self.epoch + now, LAST_WORD_COPIES, out);
                 link
             }
-            Stage::Answering(_) if !full => {
-                self.calls_taken += 1;
-                LinkId::Incoming(self.calls_taken - 1)
-            }
+            Stage::Answering(_) if !full => self.name_caller(),
             _ => return self.abandon(now, handle, out),
         };
+        let Some(session) = self.sessions.get_mut(&handle) else { return };
         let mut binding = [0; 32];
         let keys = session.connection.crypto_session();
         keys.export_keying_material(&mut binding, BINDING_LABEL, &[])

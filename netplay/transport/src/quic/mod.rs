@@ -12,7 +12,6 @@ mod verifier;
 
 use std::collections::BTreeMap;
 use std::io;
-use std::net::SocketAddr;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -21,13 +20,18 @@ use quinn_proto::{
     ClientConfig, ConnectionError, ConnectionHandle, DatagramEvent, Endpoint, EndpointEvent, Event,
 };
 use session::{Session, Stage, packet_of};
+#[cfg(feature = "invites")]
+pub(crate) use {
+    config::{FRAME_BUFFER_BYTES, OpenWindow, WINDOW_BYTES},
+    handshake::{ATTEMPT_TIMEOUT, BINDING_LABEL},
+};
 
 use crate::agenda::earlier;
 use crate::call::Call;
 use crate::carrier::{Carrier, FORGOTTEN_REASON, IDLE_REASON, Outbox, shorten};
 use crate::mismatch::Refuser;
 use crate::udp::Packet;
-use crate::{Input, Kind, LinkId};
+use crate::{Address, Input, Kind, LinkId};
 
 pub(crate) struct Quic {
     endpoint: Endpoint,
@@ -109,7 +113,7 @@ impl Quic {
 }
 
 impl Carrier for Quic {
-    fn call(&mut self, now: Duration, link: LinkId, addresses: Vec<SocketAddr>) {
+    fn call(&mut self, now: Duration, link: LinkId, addresses: &[Address]) {
         self.calls.insert(link, Call::new(now, addresses));
     }
 
@@ -177,6 +181,11 @@ impl Carrier for Quic {
         }
         let sessions_at = self.sessions.values().filter_map(|session| session.due_at).min();
         earlier(sessions_at, self.calls.values().map(Call::next_time).min())
+    }
+
+    fn name_caller(&mut self) -> LinkId {
+        self.calls_taken += 1;
+        LinkId::Incoming(self.calls_taken - 1)
     }
 
     fn is_closing(&self) -> bool {

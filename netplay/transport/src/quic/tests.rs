@@ -8,7 +8,7 @@ use super::handshake::MAX_UNOPENED;
 use super::session::Stage;
 use crate::carrier::{Carrier, Outbox};
 use crate::udp::Packet;
-use crate::{Input, LinkId};
+use crate::{Address, Input, LinkId};
 
 fn address(port: u16) -> SocketAddr {
     ([192, 0, 2, 1], port).into()
@@ -28,7 +28,7 @@ fn a_call_that_ends_releases_its_other_handshakes() {
     let [mut host, mut client] = [1, 2].map(|port| Quic::new(port).unwrap());
     let [mut down, mut up] = [(); 2].map(|()| Outbox::default());
     let now = Duration::ZERO;
-    client.call(now, LinkId::Outgoing(0), vec![address(1); 5]);
+    client.call(now, LinkId::Outgoing(0), &vec![Address::Udp(address(1)); 5]);
     client.poll(now, &mut up);
     pass(now, &mut up, &mut host, &mut down);
     assert_eq!(host.sessions.len(), 5);
@@ -43,7 +43,7 @@ fn handshakes_that_never_finish_do_not_keep_a_caller_out() {
     let [mut host, mut idler, mut client] = [1, 2, 2].map(|port| Quic::new(port).unwrap());
     let [mut down, mut up] = [(); 2].map(|()| Outbox::default());
     let now = Duration::ZERO;
-    idler.call(now, LinkId::Outgoing(0), vec![address(1); MAX_UNOPENED + 10]);
+    idler.call(now, LinkId::Outgoing(0), &vec![Address::Udp(address(1)); MAX_UNOPENED + 10]);
     idler.poll(now, &mut up);
     pass(now, &mut up, &mut host, &mut down);
     // It proves its address where it is asked to, and does no more.
@@ -53,7 +53,7 @@ fn handshakes_that_never_finish_do_not_keep_a_caller_out() {
     assert_eq!(host.sessions.len(), MAX_UNOPENED);
 
     let now = Duration::from_millis(1);
-    client.call(now, LinkId::Outgoing(0), vec![address(1)]);
+    client.call(now, LinkId::Outgoing(0), &[Address::Udp(address(1))]);
     for _ in 0..3 {
         pass(now, &mut down, &mut client, &mut up);
         pass(now, &mut up, &mut host, &mut down);

@@ -1,14 +1,25 @@
-//! What every transport must do. Each test runs on each [`Kind`](phalanx_transport::Kind), over
-//! real sockets on loopback. None asserts on speed.
+//! What every transport must do. Each test runs in each [`Way`](setup::Way), over real sockets on
+//! loopback. None asserts on speed.
 
-/// Makes two tests of each function that takes a kind.
+/// Makes a test of each function for each kind of transport over plain UDP.
 macro_rules! on_each_kind {
     ($($test:ident,)*) => {
         mod quic {
-            $(#[test] fn $test() { super::$test(phalanx_transport::Kind::Quic) })*
+            $(#[test] fn $test() { super::$test(phalanx_transport::Kind::Quic.into()) })*
         }
         mod laminar {
-            $(#[test] fn $test() { super::$test(phalanx_transport::Kind::Laminar) })*
+            $(#[test] fn $test() { super::$test(phalanx_transport::Kind::Laminar.into()) })*
+        }
+    };
+}
+
+/// The same, and for invites too.
+macro_rules! in_each_way {
+    ($($test:ident,)*) => {
+        on_each_kind! { $($test,)* }
+        #[cfg(feature = "test-invites")]
+        mod iroh {
+            $(#[test] fn $test() { super::$test(crate::setup::Way::Invite) })*
         }
     };
 }
@@ -16,5 +27,8 @@ macro_rules! on_each_kind {
 mod calls;
 mod closing;
 mod datagrams;
+#[cfg(feature = "test-invites")]
+mod invites;
 mod parcels;
+mod ports;
 mod setup;

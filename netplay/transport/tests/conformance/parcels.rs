@@ -2,11 +2,11 @@
 
 use std::sync::mpsc;
 
-use phalanx_transport::{Input, Kind, Output, Parcel};
+use phalanx_transport::{Input, Output, Parcel};
 
 use crate::setup::*;
 
-on_each_kind! {
+in_each_way! {
     big_and_empty_parcels_arrive_in_order,
     a_parcel_crosses_a_bad_link_and_tells_its_progress,
     datagrams_flow_while_a_parcel_is_packed_and_sent,
@@ -30,22 +30,22 @@ fn progress(client: &mut End) -> (u64, u64) {
     })
 }
 
-fn big_and_empty_parcels_arrive_in_order(kind: Kind) {
-    let (mut host, mut client) = linked(kind);
+fn big_and_empty_parcels_arrive_in_order(way: Way) {
+    let (mut host, mut client) = linked(way);
     let lengths = [0, 2_000_000, 1, 0, 2200];
     lengths.into_iter().for_each(|length| send(&mut host, length));
     lengths.into_iter().for_each(|length| expect(&mut client, length));
 }
 
-fn a_parcel_crosses_a_bad_link_and_tells_its_progress(kind: Kind) {
-    let (_relay, mut host, mut client) = relayed(kind, "loss=20,duplicate=5,jitter=20,mtu=1200");
+fn a_parcel_crosses_a_bad_link_and_tells_its_progress(way: Way) {
+    let (_relay, mut host, mut client) = relayed(way, "loss=20,duplicate=5,jitter=20,mtu=1200");
     send(&mut host, 150_000);
     assert!(matches!(progress(&mut client), (1..150_000, 150_000)));
     expect(&mut client, 150_000);
 }
 
-fn datagrams_flow_while_a_parcel_is_packed_and_sent(kind: Kind) {
-    let (_relay, mut host, mut client) = relayed(kind, "rate=400");
+fn datagrams_flow_while_a_parcel_is_packed_and_sent(way: Way) {
+    let (_relay, mut host, mut client) = relayed(way, "rate=400");
     let (release, released) = mpsc::channel();
     let parcel = Parcel::new(move || released.recv().map(content).unwrap());
     host.send(Output::Parcel(TAKEN, parcel));
@@ -62,20 +62,20 @@ fn datagrams_flow_while_a_parcel_is_packed_and_sent(kind: Kind) {
     assert!(passes(&mut client));
 }
 
-fn a_parcel_goes_on_after_a_change_of_port(kind: Kind) {
-    let (relay, mut host, mut client) = relayed(kind, "delay=5");
+fn a_parcel_goes_on_after_a_change_of_port(way: Way) {
+    let (relay, mut host, mut client) = relayed(way, "delay=5");
     send(&mut host, 100_000);
     progress(&mut client);
     relay.change_port();
     expect(&mut client, 100_000);
 }
 
-fn a_parcel_that_cannot_be_sent_closes_its_link(kind: Kind) {
-    let (mut host, mut client) = linked(kind);
+fn a_parcel_that_cannot_be_sent_closes_its_link(way: Way) {
+    let (mut host, mut client) = linked(way);
     host.send(Output::Parcel(TAKEN, Parcel::new(|| std::panic::resume_unwind(Box::new(())))));
     assert_eq!([host.closed(), client.closed()], ["a parcel could not be packed"; 2]);
 
-    let (mut host, mut client) = linked(kind);
+    let (mut host, mut client) = linked(way);
     client.send(Output::Parcel(CALL, Parcel::new(Vec::new)));
     let reason = "only the end that was called can send parcels";
     assert_eq!([host.closed(), client.closed()], [reason; 2]);

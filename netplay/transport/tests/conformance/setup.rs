@@ -12,27 +12,88 @@ pub(crate) const TAKEN: LinkId = LinkId::Incoming(0);
 /// Only a test that fails waits this long.
 pub(crate) const PATIENCE: Duration = Duration::from_secs(60);
 
+/// How two ends are linked.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Way {
+    Udp(Kind),
+    #[cfg(feature = "test-invites")]
+    Invite,
+}
+
+/// Where an end is. It matters only to iroh, which takes any shorter path that it can find.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Place {
+    /// On IPv6 alone.
+    Home,
+    /// On IPv4 alone, so that it reaches home only through the relay at which both wait.
+    Away,
+    /// The same, but at another relay, so that it reaches home only through a [`Relay`].
+    Lost,
+}
+
 /// A transport on loopback.
 pub(crate) struct End {
-    pub(crate) address: SocketAddr,
+    /// Where it is called.
+    pub(crate) address: Address,
+    /// Its plain UDP socket.
+    pub(crate) port: SocketAddr,
     transport: Box<dyn Transport + Send>,
 }
 
-impl End {
-    pub(crate) fn new(kind: Kind) -> Self {
-        Self::on(Socket::listen("127.0.0.1:0").unwrap(), kind)
+impl From<Kind> for Way {
+    fn from(kind: Kind) -> Self {
+        Self::Udp(kind)
+    }
+}
+
+impl Way {
+    pub(crate) fn socket(self, place: Place) -> Socket {
+        match (self, place) {
+            (Self::Udp(_), _) => Socket::listen("127.0.0.1:0").unwrap(),
+            #[cfg(feature = "test-invites")]
+            (Self::Invite, place) => crate::invites::socket(place, None),
+        }
     }
 
-    pub(crate) fn on(socket: Socket, kind: Kind) -> Self {
-        Self { address: socket.local_addr(), transport: socket.start(kind).unwrap() }
+    fn kind(self) -> Kind {
+        match self {
+            Self::Udp(kind) => kind,
+            #[cfg(feature = "test-invites")]
+            Self::Invite => Kind::Quic,
+        }
+    }
+}
+
+impl End {
+    pub(crate) fn new(way: Way, place: Place) -> Self {
+        Self::on(way.socket(place), way)
+    }
+
+    pub(crate) fn on(socket: Socket, way: Way) -> Self {
+        let port = socket.local_addr();
+        let address = socket.invited_addr().cloned().unwrap_or(Address::Udp(port));
+        Self { address, port, transport: socket.start(way.kind()).unwrap() }
+    }
+
+    /// The socket at which its calls arrive.
+    pub(crate) fn socket(&self) -> SocketAddr {
+        if let Address::Invited(_, Some(socket)) = self.address { socket } else { self.port }
+    }
+
+    /// Its address, for a caller whose packets go to `socket`.
+    pub(crate) fn by(&self, socket: SocketAddr) -> Address {
+        match &self.address {
+            Address::Invited(invite, _) => Address::Invited(invite.clone(), Some(socket)),
+            _ => Address::Udp(socket),
+        }
     }
 
     pub(crate) fn send(&mut self, output: Output) {
         self.transport.send(output);
     }
 
-    pub(crate) fn call(&mut self, link: LinkId, addresses: &[SocketAddr]) {
-        self.send(Output::Call(link, addresses.iter().copied().map(Address::Udp).collect()));
+    pub(crate) fn call(&mut self, link: LinkId, addresses: &[Address]) {
+        self.send(Output::Call(link, addresses.to_vec()));
     }
 
     /// What `pick` makes of the first input that it wants. The link must stay open until then.
@@ -48,11 +109,11 @@ impl End {
         }
     }
 
-    /// The next input that is not a keep-alive, or the progress of a parcel.
+    /// The next input that is not a keep-alive, the progress of a parcel, or iroh's choice of path.
     pub(crate) fn next(&mut self) -> Input {
         self.until(|input| match input {
             Input::Datagram(_, datagram) if datagram.is_empty() => None,
-            Input::Progress(..) => None,
+            Input::Progress(..) | Input::Moved(_, Address::Invited(..)) => None,
             _ => Some(input.clone()),
         })
     }
@@ -79,28 +140,34 @@ impl End {
 }
 
 /// A host and a client, with the link [`TAKEN`] and [`CALL`] between them.
-pub(crate) fn linked(kind: Kind) -> (End, End) {
-    let host = End::new(kind);
-    let address = host.address;
-    link(host, End::new(kind), address)
+pub(crate) fn linked(way: Way) -> (End, End) {
+    link_to(End::new(way, Place::Home), End::new(way, Place::Away))
+}
+
+pub(crate) fn link_to(host: End, client: End) -> (End, End) {
+    let address = host.address.clone();
+    link(host, client, address)
 }
 
 /// The same, through a relay. That comes first, so that it is dropped last and passes the goodbyes.
-pub(crate) fn relayed(kind: Kind, conditions: &str) -> (Relay, End, End) {
-    let host = End::new(kind);
-    let relay = relay(host.address, conditions.parse().unwrap());
-    let (host, client) = link(host, End::new(kind), relay.local_addr());
+pub(crate) fn relayed(way: Way, conditions: &str) -> (Relay, End, End) {
+    let host = End::new(way, Place::Home);
+    let (relay, address) = relay(&host, conditions.parse().unwrap());
+    let (host, client) = link(host, End::new(way, Place::Lost), address);
     (relay, host, client)
 }
 
-pub(crate) fn link(mut host: End, mut client: End, address: SocketAddr) -> (End, End) {
+pub(crate) fn link(mut host: End, mut client: End, address: Address) -> (End, End) {
     client.call(CALL, &[address]);
     assert_eq!((client.connected().0, host.connected().0), (CALL, TAKEN));
     (host, client)
 }
 
-pub(crate) fn relay(target: SocketAddr, conditions: Conditions) -> Relay {
-    Relay::start(([127, 0, 0, 1], 0).into(), target, conditions, 1).unwrap()
+/// A bad link to an end, and the address that leads through it.
+pub(crate) fn relay(target: &End, conditions: Conditions) -> (Relay, Address) {
+    let relay = Relay::start(([127, 0, 0, 1], 0).into(), target.socket(), conditions, 1).unwrap();
+    let address = target.by(relay.local_addr());
+    (relay, address)
 }
 
 /// A socket that never answers, and its address.

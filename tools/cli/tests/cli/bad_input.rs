@@ -122,3 +122,25 @@ fn a_number_out_of_range() {
     assert_refused(&folder, "demo --steps 0", &["--steps"]);
     assert_refused(&folder, "bench duel.toml --steps 0", &["nothing to time"]);
 }
+
+const CODE: &str = "invite-00jmmvwm-q7f06a2d-eabvsr86-5d87b6nz-wg4jwmvr-kq1ee31h-asxxhm2e";
+
+#[test]
+fn a_mistyped_code_or_a_relay_with_no_use() {
+    let (folder, relay) = (Folder::new(), "--relay http://localhost:9");
+    let slip = CODE.replace("q7f", "q7g");
+    assert_refused(&folder, &format!("join {slip} {relay}"), &["a character is wrong"]);
+    assert_refused(&folder, &format!("join {} {relay}", &CODE[..30]), &["cut short"]);
+    assert_refused(&folder, &format!("join localhost {relay}"), &["only for joining by an invite"]);
+    let host = format!("host duel.toml --listen 127.0.0.1:0 {relay}");
+    assert_refused(&folder, &host, &["only for --invite"]);
+}
+
+#[test]
+#[cfg(not(feature = "invites"))]
+fn an_invite_in_a_build_that_has_none() {
+    for line in ["host duel.toml --listen 127.0.0.1:0 --invite".into(), format!("join {CODE}")] {
+        let line = format!("{line} --relay http://localhost:9");
+        assert_refused(&Folder::new(), &line, &["no invite codes", "--features invites"]);
+    }
+}

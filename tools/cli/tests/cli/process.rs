@@ -104,9 +104,16 @@ impl Folder {
 
     /// Starts `phalanx` with the words of `line`.
     pub(crate) fn start(&self, line: &str) -> Process {
+        self.start_by(&[], line)
+    }
+
+    /// The same, by way of a command that turns into it.
+    pub(crate) fn start_by(&self, wrapper: &[&str], line: &str) -> Process {
+        let words = [wrapper, &[env!("CARGO_BIN_EXE_phalanx")]].concat();
         let logs = tempfile::tempdir().unwrap();
         let log = |name| File::create(logs.path().join(name)).unwrap();
-        let child = Command::new(env!("CARGO_BIN_EXE_phalanx"))
+        let child = Command::new(words[0])
+            .args(&words[1..])
             .args(line.split_whitespace())
             .current_dir(self.0.path())
             .env("PHALANX_HOME", self.path("home"))
@@ -188,7 +195,7 @@ impl Process {
         Output { line: self.line.clone(), status, stdout, stderr }
     }
 
-    fn wait_for<T>(&mut self, mut look: impl FnMut(&mut Self) -> Option<T>) -> T {
+    pub(crate) fn wait_for<T>(&mut self, mut look: impl FnMut(&mut Self) -> Option<T>) -> T {
         loop {
             if let Some(found) = look(self) {
                 return found;
@@ -203,7 +210,7 @@ impl Process {
         }
     }
 
-    fn log(&self, name: &str) -> String {
+    pub(crate) fn log(&self, name: &str) -> String {
         String::from_utf8_lossy(&fs::read(self.logs.path().join(name)).unwrap()).into_owned()
     }
 }

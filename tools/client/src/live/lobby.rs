@@ -6,6 +6,7 @@ use phalanx_session::{
     ADD, Chart, Contact, DIFFICULTY, MODS, OfferedMod, SEED, Status, catalogue, narration,
 };
 
+use super::invite::InviteRow;
 use crate::chat::Chat;
 use crate::look::{self, widgets, words};
 use crate::menus;
@@ -17,6 +18,7 @@ const SPARE_TEAMS: [&str; 2] = ["north", "south"];
 pub(super) struct LobbyScreen {
     /// The seed, while it is being typed.
     seed: Option<String>,
+    invite: InviteRow,
 }
 
 impl LobbyScreen {
@@ -41,7 +43,9 @@ impl LobbyScreen {
                 let side = (ui.available_height() - 190.0 - 60.0 * rows as f32).clamp(120.0, 320.0);
                 menus::chart(ui, chart.as_ref(), vec2(320.0, side));
                 ui.add_enabled_ui(status.is_leader(), |ui| self.choices(ui, status, chart.as_ref(), &mut controls));
-                if let Some(address) = status.listening {
+                if let Some(code) = &status.invite {
+                    self.invite.ui(ui, code);
+                } else if let Some(address) = status.listening {
                     let text = format!("Players on your network see this game under Join. Others need your address, and UDP port {}.", address.port());
                     ui.label(RichText::new(text).small().weak());
                 }

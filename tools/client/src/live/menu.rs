@@ -8,6 +8,7 @@ use phalanx_netplay::Control;
 use phalanx_session::{Session, Status, home};
 use phalanx_sim::SpaceWar;
 
+use super::invite::InviteRow;
 use super::lobby;
 use crate::app::Shell;
 use crate::job::Job;
@@ -20,6 +21,7 @@ pub(super) struct GameMenu {
     /// Whether opening it paused the match, so that closing it should resume.
     pub(super) has_paused: bool,
     report: Option<Job<PathBuf>>,
+    invite: InviteRow,
 }
 
 enum Page {
@@ -43,7 +45,7 @@ impl GameMenu {
     pub(super) fn new(shown: &Snapshot<SpaceWar>, has_paused: bool) -> Self {
         let save_name =
             format!("{} {}", shown.world().name(), words::clock(shown.tick()).replace(':', "m"));
-        Self { page: Page::Main, save_name, has_paused, report: None }
+        Self { page: Page::Main, save_name, has_paused, report: None, invite: InviteRow::default() }
     }
 
     pub(super) fn ui(
@@ -117,6 +119,9 @@ impl GameMenu {
                 egui::ScrollArea::vertical()
                     .max_height(380.0)
                     .show(ui, |ui| lobby::seats(ui, status, &mut controls));
+                if let Some(code) = &status.invite {
+                    self.invite.ui(ui, code);
+                }
                 if self.buttons(ui, "End the match for all", status.is_leader() && !status.is_solo)
                 {
                     self.page = Page::End;

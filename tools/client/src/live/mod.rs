@@ -1,5 +1,6 @@
 //! A session in the window: its lobby, its loading, its match and its results.
 
+mod invite;
 mod lobby;
 mod menu;
 mod results;

@@ -2,7 +2,7 @@
 
 use egui::{Button, Grid, RichText, ScrollArea, TextEdit, Ui, vec2};
 use phalanx_netplay::transport::lan::Listing;
-use phalanx_netplay::transport::{Address, Kind};
+use phalanx_netplay::transport::{Address, Invite, Kind, ParseError};
 use phalanx_netplay::{MAX_NAME_CHARS, PROTOCOL_VERSION};
 use phalanx_session::{Joining, Session};
 
@@ -15,6 +15,8 @@ pub(crate) struct Join {
     search: Option<Job<Vec<(Address, Listing)>>>,
     found: Option<Result<Vec<(Address, Listing)>, String>>,
     address: String,
+    /// Only one of the two is filled in at a time.
+    code: String,
     password: String,
     spectates: bool,
     streams: bool,
@@ -30,10 +32,7 @@ impl Join {
         }
         widgets::page(ui, "Join a game", vec2(940.0, 540.0), |ui| {
             let (back, mut joins) = widgets::footer(ui, |ui| {
-                (
-                    super::back(ui),
-                    widgets::main_button(ui, "Join", !self.address.trim().is_empty()).clicked(),
-                )
+                (super::back(ui), widgets::main_button(ui, "Join", self.is_ready()).clicked())
             });
             ui.horizontal_top(|ui| {
                 let lists = |ui: &mut Ui| {
@@ -54,8 +53,23 @@ impl Join {
                         "Address",
                         TextEdit::singleline(&mut self.address).hint_text("Host, or host:port"),
                     );
-                    joins |=
-                        line.lost_focus() && ui.input(|input| input.key_pressed(egui::Key::Enter));
+                    let code = widgets::field(
+                        ui,
+                        "Invite code",
+                        TextEdit::singleline(&mut self.code).hint_text("Or paste a friend's code"),
+                    );
+                    if line.changed() {
+                        self.code.clear();
+                    } else if code.changed() {
+                        self.address.clear();
+                    }
+                    if let Some(Err(why)) = self.invite() {
+                        ui.label("");
+                        ui.vertical(|ui| widgets::trouble(ui, &why.to_string()));
+                        ui.end_row();
+                    }
+                    joins |= (line.lost_focus() || code.lost_focus())
+                        && ui.input(|input| input.key_pressed(egui::Key::Enter));
                     widgets::field(
                         ui,
                         "Your name",
@@ -77,8 +91,16 @@ impl Join {
                     }
                 });
             });
-            back.or((joins && !self.address.trim().is_empty()).then(|| self.join(shell)))
+            back.or((joins && self.is_ready()).then(|| self.join(shell)))
         })
+    }
+
+    fn invite(&self) -> Option<Result<Invite, ParseError>> {
+        (!self.code.trim().is_empty()).then(|| self.code.parse())
+    }
+
+    fn is_ready(&self) -> bool {
+        self.invite().map_or(!self.address.trim().is_empty(), |invite| invite.is_ok())
     }
 
     /// Returns whether an entry was double-clicked.
@@ -93,6 +115,7 @@ impl Join {
                     .accessible_name(text);
                 if response.clicked() {
                     (self.address, joins) = (address, response.double_clicked());
+                    self.code.clear();
                     self.is_plain = kind.map_or(self.is_plain, |kind| !kind.is_encrypted());
                 }
             };
@@ -137,13 +160,18 @@ impl Join {
     }
 
     fn join(&self, shell: &mut Shell) -> Next {
-        let mut plan = Joining::new(self.address.trim());
-        shell.settings.remember_host(self.address.trim());
+        let invite = self.invite().and_then(Result::ok);
+        let host = invite.map_or(self.address.trim().into(), |invite| invite.to_string());
+        let mut plan = Joining::new(&host);
+        // A code is good for one sitting, so it is not worth remembering.
+        if !Invite::is_meant_by(&host) {
+            shell.settings.remember_host(&host);
+            plan.timeout = Some(15);
+        }
         (plan.peer.name, plan.spectate, plan.unready) =
             (Some(shell.settings.name.clone()), self.spectates, !self.spectates);
         plan.peer.password = Some(self.password.clone()).filter(|it| !it.is_empty());
-        (plan.peer.transport, plan.timeout) = (self.is_plain.then_some(Kind::Laminar), 15);
-        plan.stream = self.streams;
+        (plan.peer.transport, plan.stream) = (self.is_plain.then_some(Kind::Laminar), self.streams);
         Next::Open(Job::start(move || {
             Session::join(&plan).map(|session| Start::Match { session, closes: false })
         }))

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use egui::{Button, Grid, RichText, ScrollArea, TextEdit, Ui, vec2};
 use phalanx_netplay::MAX_NAME_CHARS;
-use phalanx_netplay::transport::{DEFAULT_LISTEN, Kind};
+use phalanx_netplay::transport::{DEFAULT_LISTEN, Kind, ParseError, RelayUrl};
 use phalanx_session::{Chart, Choices, Hosting, OfferedMod, Session, Solo, home};
 
 use super::ModChoice;
@@ -33,6 +33,43 @@ struct Network {
     listen: String,
     password: String,
     is_plain: bool,
+    is_stream_only: bool,
+    invites: bool,
+    /// Empty for the public ones.
+    relay: String,
+}
+
+impl Network {
+    fn relay(&self) -> Result<Option<RelayUrl>, ParseError> {
+        (self.invites && !self.relay.trim().is_empty()).then(|| self.relay.parse()).transpose()
+    }
+
+    fn rows(&mut self, ui: &mut Ui) {
+        widgets::field(
+            ui,
+            "Password",
+            TextEdit::singleline(&mut self.password).password(true).hint_text("None"),
+        );
+        widgets::field(ui, "Listen on", TextEdit::singleline(&mut self.listen));
+        for (is_on, text) in [
+            (&mut self.is_plain, "Unencrypted, for a trusted LAN"),
+            (&mut self.is_stream_only, "Everyone streams, against map hacks"),
+            (&mut self.invites, "Invite friends by a code"),
+        ] {
+            ui.label("");
+            ui.checkbox(is_on, RichText::new(text).color(look::FAINT));
+            ui.end_row();
+        }
+        if self.invites {
+            let line = TextEdit::singleline(&mut self.relay).hint_text("iroh's public relays");
+            widgets::field(ui, "Relay", line);
+        }
+        if let Err(why) = self.relay() {
+            ui.label("");
+            ui.vertical(|ui| widgets::trouble(ui, &why.to_string()));
+            ui.end_row();
+        }
+    }
 }
 
 impl NewMatch {
@@ -58,6 +95,9 @@ impl NewMatch {
                 listen: DEFAULT_LISTEN.into(),
                 password: String::new(),
                 is_plain: false,
+                is_stream_only: false,
+                invites: false,
+                relay: String::new(),
             }),
         }
     }
@@ -81,7 +121,8 @@ impl NewMatch {
         widgets::page(ui, title, vec2(1020.0, 640.0), |ui| {
             let next = widgets::footer(ui, |ui| {
                 let back = super::back(ui);
-                let is_sound = !matches!(self.found, Some(Err(_)));
+                let is_sound = !matches!(self.found, Some(Err(_)))
+                    && self.network.iter().all(|network| network.relay().is_ok());
                 back.or(widgets::main_button(ui, verb, is_sound)
                     .clicked()
                     .then(|| self.start(shell)))
@@ -162,19 +203,7 @@ impl NewMatch {
                 "Your name",
                 TextEdit::singleline(&mut shell.settings.name).char_limit(MAX_NAME_CHARS),
             );
-            let Some(network) = &mut self.network else { return };
-            widgets::field(
-                ui,
-                "Password",
-                TextEdit::singleline(&mut network.password).password(true).hint_text("None"),
-            );
-            widgets::field(ui, "Listen on", TextEdit::singleline(&mut network.listen));
-            ui.label("");
-            ui.checkbox(
-                &mut network.is_plain,
-                RichText::new("Unencrypted, for a trusted LAN").color(look::FAINT),
-            );
-            ui.end_row();
+            self.network.iter_mut().for_each(|network| network.rows(ui));
         });
         self.mods.ui(ui, &self.offered);
     }
@@ -193,6 +222,8 @@ impl NewMatch {
             (choices, name, true, network.listen.trim().into());
         plan.peer.password = Some(network.password.clone()).filter(|it| !it.is_empty());
         plan.peer.transport = network.is_plain.then_some(Kind::Laminar);
+        plan.stream_only = network.is_stream_only;
+        (plan.invite, plan.peer.relay) = (network.invites, network.relay().ok().flatten());
         Next::Open(Job::start(move || Session::host(&plan).map(started)))
     }
 }

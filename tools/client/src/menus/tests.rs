@@ -1,5 +1,7 @@
 //! The menus, with real sessions behind them and no window.
 
+mod invites;
+
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 

@@ -6,7 +6,7 @@ use clap::builder::{NonEmptyStringValueParser, PossibleValuesParser, TypedValueP
 use clap::{Args, value_parser};
 use phalanx_engine::Speed;
 use phalanx_netplay::transport::lan::Scope;
-use phalanx_netplay::transport::{Conditions, DEFAULT_LISTEN, Kind};
+use phalanx_netplay::transport::{Conditions, DEFAULT_LISTEN, Kind, RelayUrl};
 use phalanx_netplay::{MAX_SPECTATOR_DELAY_SECONDS, PublicKey};
 
 use super::{Choices, GAME, Play, defaults};
@@ -18,6 +18,9 @@ pub struct Hosting {
     /// The address to listen on: HOST, HOST:PORT or :PORT
     #[arg(long, value_name = "ADDR", default_value = DEFAULT_LISTEN)]
     pub listen: String,
+    /// Also show a code by which friends can join, with no port opened
+    #[arg(long)]
+    pub invite: bool,
     /// Start once N remote peers are ready [default: 1 if dedicated, or else 0]
     #[arg(long, value_name = "N", conflicts_with = "lobby")]
     pub wait: Option<usize>,
@@ -69,10 +72,14 @@ pub struct Hosting {
 
 #[derive(Args)]
 pub struct Joining {
-    /// The host: HOST, HOST:PORT or [IPV6]:PORT [default: the one game on the local network]
+    /// The host: HOST, HOST:PORT, [IPV6]:PORT or an invite code [default: the one game on the
+    /// local network]
     #[arg(value_name = "ADDR")]
     #[allow(rustdoc::broken_intra_doc_links, reason = "the brackets are typed as they stand")]
     pub address: Option<String>,
+    /// The rest of a code that was pasted with spaces in it.
+    #[arg(hide = true)]
+    pub rest: Vec<String>,
     /// Watch, and take no seat
     #[arg(long, conflicts_with_all = ["bot", "seat"])]
     pub spectate: bool,
@@ -88,9 +95,9 @@ pub struct Joining {
     /// Trust only a host with this key, in place of the one that was seen first at its address
     #[arg(long, value_name = "KEY")]
     pub host_key: Option<PublicKey>,
-    /// How long to keep trying the host
-    #[arg(long, value_name = "SECONDS", default_value_t = 30, value_parser = value_parser!(u32).range(1..))]
-    pub timeout: u32,
+    /// How long to keep trying the host [default: 30, or 10 with an invite code]
+    #[arg(long, value_name = "SECONDS", value_parser = value_parser!(u32).range(1..))]
+    pub timeout: Option<u32>,
     /// How long to look for a host that is lost [default: 60, or with a console or a window for ever]
     #[arg(long, value_name = "SECONDS", value_parser = value_parser!(u32).range(5..))]
     pub reconnect: Option<u32>,
@@ -184,6 +191,12 @@ pub struct Peer {
     /// How packets travel; laminar is not encrypted, and is for trusted LANs [default: quic]
     #[arg(long, value_parser = PossibleValuesParser::new(["quic", "laminar"]).try_map(|name| name.parse::<Kind>()))]
     pub transport: Option<Kind>,
+    /// The relay for invites [default: the one in the code, or iroh's public ones]
+    #[arg(long, value_name = "URL")]
+    pub relay: Option<RelayUrl>,
+    /// Also trust the certificates in this PEM file, for a relay that signed its own
+    #[arg(long, value_name = "FILE")]
+    pub relay_cert: Option<PathBuf>,
     /// Spoil this peer's link, each way: loss=PERCENT,delay=MS,jitter=MS,rate=KBIT
     #[arg(long, value_name = "FAULTS")]
     pub net: Option<Conditions>,

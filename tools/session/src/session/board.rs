@@ -48,6 +48,8 @@ pub struct Status {
     pub calling: Option<String>,
     /// Where others can call, while this peer hosts.
     pub listening: Option<SocketAddr>,
+    /// The code by which they can, if there is one.
+    pub invite: Option<String>,
     pub contact: Contact,
     /// How many bytes of the state have come, and how many there are.
     pub progress: Option<(u64, u64)>,

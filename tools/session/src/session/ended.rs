@@ -31,6 +31,13 @@ impl Ended {
     pub fn trouble(&self) -> Option<Fault> {
         // A client knows its host only as a link, so it cannot say whom it called.
         Some(match (&self.outcome.failure, &self.call, &self.written) {
+            (Some(Failure::Unreachable(_)), Some(call), _) if call.is_invited => {
+                Fault::Finding(format!(
+                    "{}: nobody answers to this invite code. A code stops working when its host \
+                     quits, so ask for the present one",
+                    call.address
+                ))
+            }
             (Some(failure @ (Failure::Unreachable(_) | Failure::CallFailed(_))), Some(call), _) => {
                 Fault::Finding(format!("{}: {failure}", call.address))
             }

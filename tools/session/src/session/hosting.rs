@@ -12,7 +12,7 @@ use crate::catalogue::{self, BaseStaff, Offer};
 use crate::identity::{self, OwnName};
 use crate::outputs::check_game_file;
 use crate::plans::Peer;
-use crate::{Choices, Fault, Hosting, mods, source, terminal};
+use crate::{Choices, Fault, Hosting, invites, mods, source, terminal};
 
 impl Session {
     pub fn host(args: &Hosting) -> Result<Self, Fault> {
@@ -32,13 +32,14 @@ impl Session {
         stage.own_name = (!args.dedicated).then(|| OwnName::take(name));
         let options = stage.own_name.iter().fold(options, |all, own| all.player(&own.name));
         let host = Host::new(authority, options)?;
-        let socket = Socket::listen(&args.listen)?;
-        let address = socket.local_addr();
+        let socket = invites::for_host(Socket::listen(&args.listen)?, args)?;
+        let (address, code) = (socket.local_addr(), socket.invited_addr().cloned());
         (stage.resume, stage.hosts_as) = (args.resume.clone(), Some(name.into()));
         let transport = stage.start(socket, &args.peer, args.peer.transport.unwrap_or_default())?;
 
         terminal::note(format_args!("listening on {address}"));
         terminal::note(format_args!("this host's key is {key}"));
+        code.inspect(|code| terminal::note(format_args!("the invite code is {code}")));
         if wait > 0 && !args.lobby {
             terminal::note(format_args!("waiting for {wait} to join"));
         }

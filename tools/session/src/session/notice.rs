@@ -3,8 +3,8 @@
 use std::net::SocketAddr;
 
 use phalanx_engine::Game;
-use phalanx_netplay::transport::Kind;
 use phalanx_netplay::transport::lan::{Announcer, Listing};
+use phalanx_netplay::transport::{Kind, Socket};
 use phalanx_netplay::{Lobby, PROTOCOL_VERSION, Stage};
 use phalanx_sim::SpaceWar;
 
@@ -12,17 +12,20 @@ use crate::plans::Peer;
 
 pub(super) struct Notice {
     pub(super) address: SocketAddr,
+    /// The invite code by which this peer is called, if it has one.
+    pub(super) code: Option<String>,
     /// What never changes, unless the match is unlisted.
     listing: Option<Listing>,
     announcer: Option<Announcer>,
 }
 
 impl Notice {
-    pub(super) fn new(address: SocketAddr, kind: Kind, args: &Peer) -> Self {
+    pub(super) fn new(socket: &Socket, kind: Kind, args: &Peer) -> Self {
         let mut listing = Listing::default();
         (listing.game, listing.protocol) = (SpaceWar::NAME.into(), PROTOCOL_VERSION);
         (listing.transport, listing.password) = (kind, args.password.is_some());
-        Self { address, listing: (!args.unlisted).then_some(listing), announcer: None }
+        let (address, code) = (socket.local_addr(), socket.invited_addr().map(|it| it.to_string()));
+        Self { address, code, listing: (!args.unlisted).then_some(listing), announcer: None }
     }
 
     /// Shows this lobby under this name, or with none, nothing.

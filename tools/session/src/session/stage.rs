@@ -36,6 +36,7 @@ pub(super) struct Call {
     pub(super) address: String,
     /// Whether the user gave the key to expect.
     pub(super) has_own_key: bool,
+    pub(super) is_invited: bool,
 }
 
 impl Stage {
@@ -68,7 +69,7 @@ impl Stage {
         args: &Peer,
         kind: Kind,
     ) -> Result<Box<dyn Transport + Send>, Fault> {
-        self.notice = Some(Notice::new(socket.local_addr(), kind, args));
+        self.notice = Some(Notice::new(&socket, kind, args));
         let transport = args.net.into_iter().fold(socket, Socket::impaired).start(kind)?;
         if !kind.is_encrypted() {
             terminal::note(format_args!(

@@ -88,6 +88,7 @@ impl Witness {
                 self.stage.hosts_as = is_local.then(|| name.clone());
                 if let Some(notice) = self.stage.notice.as_ref().filter(|_| *is_local) {
                     tell(format!("listening on {}", notice.address));
+                    notice.code.iter().for_each(|code| tell(format!("the invite code is {code}")));
                 }
                 self.show(&lobby);
             }
@@ -134,8 +135,9 @@ impl Witness {
     fn show(&mut self, lobby: &Arc<Lobby>) {
         self.board.read().status.lobby = lobby.clone();
         if let Some(notice) = &mut self.stage.notice {
-            self.board.read().status.listening =
-                self.stage.hosts_as.as_ref().map(|_| notice.address);
+            let hosting = self.stage.hosts_as.as_ref().map(|_| &*notice);
+            self.board.read().status.listening = hosting.map(|notice| notice.address);
+            self.board.read().status.invite = hosting.and_then(|notice| notice.code.clone());
             notice.show(self.stage.hosts_as.as_deref(), lobby);
         }
     }

@@ -1,0 +1,161 @@
+//! The open links of an iroh endpoint, behind the bad link that `--net` asks for.
+
+use std::collections::BTreeMap;
+use std::net::SocketAddr;
+use std::time::Duration;
+
+use iroh::TransportAddr;
+use iroh::endpoint::Connection;
+use phalanx_engine::HostRng;
+use tokio::runtime;
+use tokio::task::JoinHandle;
+
+use super::tasks::{self, Word};
+use crate::address::canonical;
+use crate::agenda::earlier;
+use crate::carrier::{MAX_INCOMING_LINKS, Outbox, shorten};
+use crate::lane::DelayLine;
+use crate::quic::BINDING_LABEL;
+use crate::{Address, Conditions, Contact, Input, Invite, LinkId, random};
+
+/// What QUIC adds to a frame, at most.
+const HEADER_BYTES: usize = 38;
+/// How soon to look again whether a link has finished closing.
+const CLOSING_GLANCE: Duration = Duration::from_millis(2);
+
+/// iroh keeps its sockets to itself, so it is frames and not packets that are lost and delayed.
+pub(super) struct Links {
+    open: BTreeMap<LinkId, Link>,
+    closing: Vec<JoinHandle<()>>,
+    runtime: runtime::Handle,
+    conditions: Conditions,
+    rng: HostRng,
+    inbound: DelayLine<(LinkId, Word)>,
+    outbound: DelayLine<(Connection, Word)>,
+}
+
+struct Link {
+    connection: Connection,
+    invite: Invite,
+    /// As the peer was last told.
+    direct: Option<SocketAddr>,
+}
+
+impl Links {
+    pub(super) fn new(runtime: runtime::Handle, conditions: Conditions) -> Self {
+        Self {
+            open: BTreeMap::new(),
+            closing: Vec::new(),
+            runtime,
+            conditions,
+            rng: HostRng::from_seed(random::number()),
+            inbound: DelayLine::new(),
+            outbound: DelayLine::new(),
+        }
+    }
+
+    pub(super) fn has(&self, id: LinkId) -> bool {
+        self.open.contains_key(&id)
+    }
+
+    pub(super) fn is_full(&self) -> bool {
+        self.open.range(LinkId::Incoming(0)..).count() >= MAX_INCOMING_LINKS
+    }
+
+    /// `invite` is the other end's.
+    pub(super) fn add(
+        &mut self,
+        id: LinkId,
+        connection: Connection,
+        invite: Invite,
+        own_port: u16,
+    ) -> Contact {
+        let mut binding = [0; 32];
+        connection
+            .export_keying_material(&mut binding, BINDING_LABEL, &[])
+            .expect("a finished handshake has keys");
+        let link = Link { direct: direct_path(&connection).flatten(), connection, invite };
+        let contact = Contact::new(link.address(), own_port, binding);
+        self.open.insert(id, link);
+        contact
+    }
+
+    pub(super) fn send(&mut self, now: Duration, id: LinkId, frame: Vec<u8>) {
+        let Some(link) = self.open.get(&id) else { return };
+        let (bytes, word) = (frame.len() + HEADER_BYTES, Word::Frame(frame));
+        let item = (link.connection.clone(), word);
+        self.outbound.carry(now, self.conditions, &mut self.rng, item, bytes);
+    }
+
+    pub(super) fn close(&mut self, now: Duration, id: LinkId, reason: &str) {
+        if let Some(link) = self.open.remove(&id) {
+            self.outbound.append(now, (link.connection, Word::Last(shorten(reason).into())));
+        }
+    }
+
+    pub(super) fn hear(&mut self, now: Duration, id: LinkId, word: Word) {
+        match &word {
+            Word::Frame(frame) => {
+                let bytes = frame.len() + HEADER_BYTES;
+                self.inbound.carry(now, self.conditions, &mut self.rng, (id, word), bytes);
+            }
+            Word::Last(_) => self.inbound.append(now, (id, word)),
+        }
+    }
+
+    /// Passes up what has come by `now`, after any change of path.
+    pub(super) fn read(&mut self, now: Duration, out: &mut Outbox) {
+        while let Some((id, word)) = self.inbound.pop(now) {
+            let Some(link) = self.open.get_mut(&id) else { continue };
+            match word {
+                Word::Frame(frame) => {
+                    if let Some(path) = direct_path(&link.connection)
+                        && std::mem::replace(&mut link.direct, path) != path
+                    {
+                        out.inputs.push(Input::Moved(id, link.address()));
+                    }
+                    out.inputs.push(Input::Datagram(id, frame));
+                }
+                Word::Last(reason) => {
+                    self.open.remove(&id);
+                    out.inputs.push(Input::Closed(id, reason));
+                }
+            }
+        }
+    }
+
+    /// Sends what is due by `now`, and says when there will be more to send or read.
+    pub(super) fn flush(&mut self, now: Duration) -> Option<Duration> {
+        while let Some((connection, word)) = self.outbound.pop(now) {
+            match word {
+                // A frame that cannot go is one that is lost.
+                Word::Frame(frame) => drop(connection.send_datagram(frame.into())),
+                Word::Last(reason) => {
+                    self.closing.push(self.runtime.spawn(tasks::close(connection, reason)));
+                }
+            }
+        }
+        self.closing.retain(|task| !task.is_finished());
+        let glance = (!self.closing.is_empty()).then_some(now + CLOSING_GLANCE);
+        earlier(glance, earlier(self.inbound.next_time(), self.outbound.next_time()))
+    }
+
+    pub(super) fn is_closing(&self) -> bool {
+        !self.closing.is_empty() || self.outbound.next_time().is_some()
+    }
+}
+
+impl Link {
+    fn address(&self) -> Address {
+        Address::Invited(self.invite.clone(), self.direct)
+    }
+}
+
+/// Where its packets go if not to a relay. Between two paths, it has none to tell of.
+fn direct_path(connection: &Connection) -> Option<Option<SocketAddr>> {
+    let paths = connection.paths();
+    Some(match paths.iter().find(|path| path.is_selected())?.remote_addr() {
+        TransportAddr::Ip(address) => Some(canonical(*address)),
+        _ => None,
+    })
+}

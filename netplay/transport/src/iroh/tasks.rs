@@ -1,0 +1,117 @@
+//! What runs on iroh's thread: calling, answering, reading and closing.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use iroh::endpoint::{Connection, ConnectionError};
+use iroh::{Endpoint, EndpointAddr};
+use mio::Waker;
+use tokio::sync::{Semaphore, mpsc};
+use tokio::time::{Instant, sleep, sleep_until, timeout};
+
+use super::config::PROTOCOL;
+use crate::LinkId;
+use crate::carrier::{FORGOTTEN_REASON, IDLE_REASON, MAX_INCOMING_LINKS};
+use crate::quic::{ATTEMPT_TIMEOUT, FRAME_BUFFER_BYTES};
+
+/// With this much news unread, iroh keeps what comes, up to its own limits.
+pub(super) const MAX_NEWS: usize = 1024;
+/// The least time from one try of a call to the next.
+const RETRY: Duration = Duration::from_millis(700);
+/// How long a caller has to finish its handshake.
+const ANSWER_TIMEOUT: Duration = Duration::from_secs(10);
+/// How long the last frames of a link have to leave before it closes.
+const FLUSH_TIMEOUT: Duration = Duration::from_millis(200);
+
+/// What iroh's thread tells the transport's.
+pub(super) enum News {
+    /// A handshake has finished, for this call or with a caller.
+    Opened(Option<LinkId>, Connection),
+    Heard(LinkId, Word),
+}
+
+/// What passes along a link.
+#[derive(Clone)]
+pub(super) enum Word {
+    Frame(Vec<u8>),
+    /// It closes, for this reason.
+    Last(String),
+}
+
+#[derive(Clone)]
+pub(super) struct Teller {
+    news: mpsc::Sender<News>,
+    waker: Arc<Waker>,
+}
+
+impl Teller {
+    pub(super) fn new(waker: Arc<Waker>) -> (Self, mpsc::Receiver<News>) {
+        let (news, told) = mpsc::channel(MAX_NEWS);
+        (Self { news, waker }, told)
+    }
+
+    async fn tell(&self, news: News) {
+        // Either fails only when the transport has gone.
+        if self.news.send(news).await.is_ok() {
+            let _ = self.waker.wake();
+        }
+    }
+}
+
+/// QUIC's own retries grow ever rarer, so a call starts afresh every few seconds. Its tries do not
+/// overlap, because iroh finishes each handshake unasked, and two would make two links.
+pub(super) async fn call(endpoint: Endpoint, peer: EndpointAddr, link: LinkId, teller: Teller) {
+    loop {
+        let started = Instant::now();
+        match timeout(ATTEMPT_TIMEOUT, endpoint.connect(peer.clone(), PROTOCOL)).await {
+            Ok(Ok(connection)) => return teller.tell(News::Opened(Some(link), connection)).await,
+            Ok(Err(error)) => tracing::debug!("cannot call by invite: {error}"),
+            Err(_) => {}
+        }
+        sleep_until(started + RETRY).await;
+    }
+}
+
+pub(super) async fn answer(endpoint: Endpoint, teller: Teller) {
+    let places = Arc::new(Semaphore::new(MAX_INCOMING_LINKS));
+    while let Some(incoming) = endpoint.accept().await {
+        let Ok(place) = places.clone().try_acquire_owned() else {
+            incoming.ignore();
+            continue;
+        };
+        let teller = teller.clone();
+        tokio::spawn(async move {
+            if let Ok(Ok(connection)) = timeout(ANSWER_TIMEOUT, incoming).await {
+                teller.tell(News::Opened(None, connection)).await;
+            }
+            drop(place);
+        });
+    }
+}
+
+pub(super) async fn read(connection: Connection, link: LinkId, teller: Teller) {
+    let error = loop {
+        match connection.read_datagram().await {
+            Ok(frame) => teller.tell(News::Heard(link, Word::Frame(frame.into()))).await,
+            Err(error) => break error,
+        }
+    };
+    let reason = match error {
+        ConnectionError::ApplicationClosed(close) => String::from_utf8_lossy(&close.reason).into(),
+        ConnectionError::TimedOut => IDLE_REASON.to_owned(),
+        ConnectionError::Reset => FORGOTTEN_REASON.to_owned(),
+        other => format!("the connection failed: {other}"),
+    };
+    teller.tell(News::Heard(link, Word::Last(reason))).await;
+}
+
+/// Closing drops the frames that are still queued, so it waits for them.
+pub(super) async fn close(connection: Connection, reason: String) {
+    let flush = async {
+        while connection.datagram_send_buffer_space() < FRAME_BUFFER_BYTES {
+            sleep(Duration::from_millis(1)).await;
+        }
+    };
+    let _ = timeout(FLUSH_TIMEOUT, flush).await;
+    connection.close(0u8.into(), reason.as_bytes());
+}

@@ -1,0 +1,104 @@
+//! Hosting and joining by invite code.
+
+use std::path::Path;
+use std::time::Duration;
+
+use phalanx_netplay::transport::{
+    Address, Input, Invite, InviteOptions, LinkId, Output, RelayUrl, Socket, Transport,
+};
+
+use crate::plans::Peer;
+use crate::{Fault, Hosting, Joining, identity, terminal};
+
+/// The code that a joiner has given in place of an address, if they have.
+pub(crate) fn given(args: &Joining) -> Result<Option<Invite>, Fault> {
+    let words: Vec<_> = args.address.iter().chain(&args.rest).map(String::as_str).collect();
+    let (text, peer) = (words.join(" "), &args.peer);
+    if Invite::is_meant_by(&text) {
+        let invite: Invite = text.parse().map_err(|error| Fault::BadInput(format!("{error}")))?;
+        Ok(Some(peer.relay.iter().cloned().fold(invite, Invite::at_relay)))
+    } else if !args.rest.is_empty() {
+        Err(Fault::BadInput(format!("{text:?} is neither one address nor an invite code")))
+    } else {
+        refuse_relay(peer, "joining by an invite code").map(|()| None)
+    }
+}
+
+/// Lets a host's socket take invited players, if it is to.
+pub(crate) fn for_host(socket: Socket, args: &Hosting) -> Result<Socket, Fault> {
+    if !args.invite {
+        return refuse_relay(&args.peer, "--invite").map(|()| socket);
+    }
+    let secret = args.resume.as_deref().map(lasting_secret).transpose()?;
+    open(socket, args.peer.relay.as_ref(), secret, &args.peer)
+}
+
+pub(crate) fn for_joiner(socket: Socket, invite: &Invite, args: &Peer) -> Result<Socket, Fault> {
+    open(socket, invite.relay(), None, args)
+}
+
+/// Where the peers of a match wait, in words.
+pub(crate) fn place(relay: Option<&RelayUrl>) -> String {
+    relay.map_or("the public relays".into(), |url| format!("the relay {url}"))
+}
+
+fn open(
+    socket: Socket,
+    relay: Option<&RelayUrl>,
+    secret: Option<Vec<u8>>,
+    args: &Peer,
+) -> Result<Socket, Fault> {
+    let mut options = InviteOptions::default();
+    (options.relay, options.secret) = (relay.cloned(), secret);
+    options.certificates = args.relay_cert.clone();
+    Ok(socket.with_invites(&options)?)
+}
+
+fn refuse_relay(args: &Peer, purpose: &str) -> Result<(), Fault> {
+    match args.relay.is_some() || args.relay_cert.is_some() {
+        true => Err(Fault::BadInput(format!("--relay and --relay-cert are only for {purpose}"))),
+        false => Ok(()),
+    }
+}
+
+/// A server's players wait for it to come back, so its code must outlast its process.
+fn lasting_secret(resume: &Path) -> Result<Vec<u8>, Fault> {
+    let path = std::path::absolute(resume).unwrap_or_else(|_| resume.into());
+    Ok([&identity::secret()?, path.as_os_str().as_encoded_bytes()].concat())
+}
+
+/// A transport that tells its user which way the packets of its calls by invite go.
+pub(crate) struct Telling<T> {
+    transport: T,
+    was_direct: Option<bool>,
+}
+
+impl<T> Telling<T> {
+    pub(crate) fn new(transport: T) -> Self {
+        Self { transport, was_direct: None }
+    }
+}
+
+impl<T: Transport> Transport for Telling<T> {
+    fn send(&mut self, output: Output) {
+        self.transport.send(output);
+    }
+
+    fn receive(&mut self, timeout: Duration) -> Option<Input> {
+        let input = self.transport.receive(timeout)?;
+        let address = match &input {
+            Input::Connected(LinkId::Outgoing(_), contact) => &contact.address,
+            Input::Moved(LinkId::Outgoing(_), address) => address,
+            _ => return Some(input),
+        };
+        if let Address::Invited(_, direct) = address
+            && self.was_direct.replace(direct.is_some()) != Some(direct.is_some())
+        {
+            terminal::note(match direct {
+                Some(address) => format!("the link is direct, to {address}"),
+                None => "the link goes through the relay".into(),
+            });
+        }
+        Some(input)
+    }
+}
