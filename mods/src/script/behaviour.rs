@@ -135,4 +135,8 @@ impl Scene for Aboard<'_, '_> {
         };
         ships.into_iter().map(Ship::from).collect()
     }
+
+    fn struck(&self) -> Option<Ship> {
+        self.cx.struck().map(Ship::from)
+    }
 }

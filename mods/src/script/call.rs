@@ -55,6 +55,11 @@ pub(super) trait Scene {
         Vec::new()
     }
 
+    /// The enemy that a trigger has locked on to.
+    fn struck(&self) -> Option<Ship> {
+        None
+    }
+
     fn fireteams(&self) -> Option<&Fireteams> {
         None
     }

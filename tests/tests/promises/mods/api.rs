@@ -122,3 +122,23 @@ fn ships_are_found_as_soon_as_they_are_there() {
     let (_, logged) = play(script, "", 19);
     assert!(logged[0] == "0: [9, [field, grove]]" && logged[1].ends_with("3 ships"), "{logged:?}");
 }
+
+#[test]
+fn a_trigger_is_told_whom_it_has_locked_on_to() {
+    let faction = r#"fn stage1() {
+        let foe = ships(#{ enemies: true }).first();
+        let own = ships(#{ planet: foe.planet });
+        trigger(own.take(1), "wink", if tick() == 10 { foe.position } else { point(0, 3000) });
+    }"#;
+    let behaviour = "fn on_trigger(ship, aim) {
+        let foe = struck();
+        log(if foe == () { aim } else { [foe.faction.name, aim == foe.position] });
+    }";
+    let mut modded = Modded::new(faction, behaviour);
+    modded.data = modded.data.replace("cooldown = 1", "cooldown = 0.1, range = 9000, lock = 50");
+    modded.data = modded.data.replace("hull = 60", "hull = 6000");
+    let (subject, notebook) = modded.subject(25);
+    subject.play(Workers::new(1));
+    let logged = notebook.take().into_iter().filter(|it| it.faction == "first");
+    assert_eq!(Vec::from_iter(logged.map(|it| it.text)), ["[red, true]", "(0, 3000)"]);
+}
