@@ -14,6 +14,9 @@ use crate::{Frame, Game, State, codec};
 const MAX_WAITING: usize = 32;
 /// However small the budget, a view has room for this many updates.
 const LEAST_QUOTA: usize = 16;
+/// How many times its budget a view may come to, and the least that is taken for that budget.
+const OVERDRAFT: usize = 2;
+const LEAST_BUDGET: usize = 1000;
 /// A backdrop is renewed twice a second, or once for every so many bytes that it has.
 const BACKDROP_BYTES_PER_STEP: usize = 16 << 10;
 
@@ -31,21 +34,26 @@ pub struct Projector {
     backdrop_made: Option<(u64, u64)>,
     /// The last view in which bodies came or went for no reason in the world.
     filled_until: u32,
+    /// The size of the last view's tracks, and of an update lately.
+    tracks_bytes: usize,
     bytes_per_update: Option<f32>,
     rationing: Rationing,
     encoder: Encoder,
     bodies: Vec<Body>,
     spare: Vec<Track>,
     /// The last backdrop that was coded: the one before it, itself, and the result.
-    coded: Option<([Arc<[u8]>; 2], Vec<u8>)>,
+    coded: Option<([Backdrop; 2], Vec<u8>)>,
 }
+
+type Backdrop = Arc<[u8]>;
 
 #[derive(Default)]
 struct Sheet {
     number: u32,
     tracks: Vec<Track>,
-    backdrop: Arc<[u8]>,
-    updates: usize,
+    backdrop: Backdrop,
+    /// How many it has added, unless they have been taken back.
+    updates: Option<usize>,
 }
 
 impl Projector {
@@ -71,12 +79,19 @@ impl Projector {
         }
         let backdrop = self.backdrop(game, frame, viewer, remarks);
 
-        // An update is sent again with every view until one of those is acknowledged.
-        let repeats = 1 + self.waiting().count();
+        // An update is sent again with every view until one of those is acknowledged. When that
+        // has come to more than the link will take, they are all taken back and chosen afresh.
+        let is_afresh = self.has_base && self.tracks_bytes > OVERDRAFT * budget.max(LEAST_BUDGET);
+        if is_afresh {
+            self.sheets.iter_mut().for_each(|sheet| sheet.updates = None);
+            self.filled_until = self.count;
+        }
+        let repeats = 1 + self.waiting().filter_map(|sheet| sheet.updates).count();
         let quota = budget as f32 / self.bytes_per_update.unwrap_or(6.0) / repeats as f32;
         let (tick, mut tracks) = (frame.tick as u32, std::mem::take(&mut self.spare));
         let scene = Scene { bodies: &self.bodies, focus, tick, cares: &G::CARES };
-        let old = self.sheets.back().map_or(&[][..], |last| &last.tracks);
+        let old = if is_afresh { self.sheets.front() } else { self.sheets.back() };
+        let old = old.map_or(&[][..], |sheet| &sheet.tracks);
         let spent =
             self.rationing.update(&scene, old, LEAST_QUOTA.max(quota as usize), &mut tracks);
         if spent.lacks_bodies {
@@ -90,7 +105,7 @@ impl Projector {
             number: self.count,
             tracks,
             backdrop,
-            updates: spent.updates,
+            updates: Some(spent.updates),
         });
         self.pack(frame)
     }
@@ -129,7 +144,7 @@ impl Projector {
         frame: &Frame<G>,
         viewer: &Viewer,
         remarks: impl FnOnce() -> Vec<u8>,
-    ) -> Arc<[u8]> {
+    ) -> Backdrop {
         if let Some(((step, tick), last)) = self.backdrop_made.zip(self.sheets.back()) {
             let usual = u64::from(G::STEPS_PER_SECOND / 2).max(1);
             let period =
@@ -154,10 +169,11 @@ impl Projector {
 
     fn pack<G: Game>(&mut self, frame: &Frame<G>) -> Vec<u8> {
         let (nothing, updates) =
-            (Sheet::default(), self.waiting().map(|it| it.updates).sum::<usize>());
+            (Sheet::default(), self.waiting().filter_map(|it| it.updates).sum::<usize>());
         let base = self.sheets.front().filter(|_| self.has_base);
         let (old, new) = (base.unwrap_or(&nothing), &self.sheets[self.sheets.len() - 1]);
         let tracks = self.encoder.encode(&old.tracks, &new.tracks, frame.tick as u32);
+        self.tracks_bytes = tracks.len();
         if updates > 4 * LEAST_QUOTA {
             let cost = (tracks.len() as f32 / updates as f32).max(2.0);
             self.bytes_per_update =

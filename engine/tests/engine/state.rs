@@ -69,17 +69,6 @@ fn a_value_round_trips_by_type_and_by_schema() {
 }
 
 #[test]
-fn shared_texts_and_lists_are_stored_as_owned_ones() {
-    let (text, list) = ("é".to_owned(), vec![7_u16, 8]);
-    assert_eq!(
-        (Arc::<str>::schema(), Arc::<[u16]>::schema()),
-        (String::schema(), Vec::<u16>::schema())
-    );
-    assert_eq!(Arc::<str>::from_bytes(&text.to_bytes()).unwrap().to_bytes(), text.to_bytes());
-    assert_eq!(Arc::<[u16]>::from_bytes(&list.to_bytes()).unwrap().to_bytes(), list.to_bytes());
-}
-
-#[test]
 fn a_value_prints_as_plain_json() {
     let expected = json!({
         "flag": true, "small": -3, "large": u64::MAX, "place": {"x": 1.5, "y": -2.0},

@@ -35,6 +35,8 @@ pub(super) struct Watching<G: Game> {
     basis: Option<Basis<G>>,
     /// The last frame that was shown, which outlasts a link.
     pub(super) shown: Option<Snapshot<G>>,
+    /// When that stopped, if these views take up from a link that was lost.
+    stalled_at: Option<Duration>,
     /// The serial and the time of the last glance, and whether the focus has moved since.
     glanced: (u32, Duration, bool),
     pub(super) pilot: Pilot<G>,
@@ -75,6 +77,9 @@ impl<G: Game> Following<G> {
         self.drop_desync();
         self.playout.clear(now);
         (self.stream, self.loading, self.resimulation, self.parcel) = (None, None, None, None);
+        let unfinished = self.watching.as_ref().filter(|it| !it.is_over);
+        let stalled_at =
+            unfinished.and_then(|it| it.basis.as_ref().map(Basis::late_at).or(it.stalled_at));
         let (shown, pilot) = match (self.watching.take(), self.replica.take()) {
             (Some(it), _) => (it.shown, it.pilot),
             (_, Some(it)) => (Some(it.simulation.snapshot().clone()), it.pilot),
@@ -88,6 +93,7 @@ impl<G: Game> Following<G> {
             held: VecDeque::new(),
             basis: None,
             shown,
+            stalled_at,
             glanced: (0, now, false),
             pilot,
             is_over: false,
@@ -175,10 +181,10 @@ impl<G: Game> Following<G> {
             basis.stride = steps.min(most).min(MAX_STRIDE);
             let taken = now.saturating_sub(before.due_at).div_f64(steps as f64).max(period);
             basis.gap = taken.min(4 * period) * basis.stride as u32;
-            let stalled = now.saturating_sub(before.late_at()).as_millis() as u64;
-            self.station.stats.stalled_ms +=
-                if before.reckoned == MAX_RECKONED { stalled } else { 0 };
+            watching.stalled_at = (before.reckoned == MAX_RECKONED).then(|| before.late_at());
         }
+        let stalled = now.saturating_sub(watching.stalled_at.take().unwrap_or(now));
+        self.station.stats.stalled_ms += stalled.as_millis() as u64;
         watching.basis = Some(basis);
         self.horizon.adapt(now, watching.playout.buffer(), period);
         // A view that comes late must not take the picture back.

@@ -161,7 +161,7 @@ fn a_refusal_that_died_with_its_link_is_still_told_once() {
 
 #[test]
 fn steps_that_were_left_unmended_by_an_outage_are_mended_after_it() {
-    let mut net = host(2, host_bot().wait(1).steps(4000));
+    let mut net = host(2, host_bot().no_stream().wait(1).steps(4000));
     let ada =
         join(&mut net, ClientOptions::new("Ada").corrupt("basket@20..".parse().unwrap()), lan());
     // Repairs grow rarer, until more steps lie between two than a reconnect reports again.

@@ -114,7 +114,7 @@ fn every_client_of_a_corrupted_host_takes_its_state() {
 #[test]
 fn a_fault_that_recurs_is_one_episode_with_ever_rarer_repairs_and_one_diagnosis() {
     // No bot has a seat, since it would win before the longest wait is reached.
-    let mut net = host(3, HostOptions::new().wait(2).steps(2400));
+    let mut net = host(3, HostOptions::new().no_stream().wait(2).steps(2400));
     let ada = join(&mut net, faulty("key-counter@50..").spectate(), lan());
     let bob = join(&mut net, ClientOptions::new("Bob"), lan());
     let repairs = times(&mut net, |event| matches!(event, Event::Repaired { .. }));

@@ -1,8 +1,8 @@
 //! A peer that runs no steps shares the match, and its commands, with those that do.
 
-use phalanx_engine::GameCommand;
+use phalanx_engine::{GameCommand, State};
 use phalanx_netplay::fake::{HOST, Node};
-use phalanx_netplay::{ClientOptions, Control, Event, HostOptions};
+use phalanx_netplay::{ClientOptions, Control, Event};
 
 use crate::migration::hosts;
 use crate::planting::Planters;
@@ -19,7 +19,7 @@ fn assert_saw_it_out(net: &Net, node: Node, witness: Node) {
     let (outcome, truth) = (net.outcome(node), net.outcome(witness).last.unwrap().snapshot);
     assert!(outcome.failure.is_none() && outcome.last.is_none(), "{:?}", outcome.failure);
     let view = outcome.view.unwrap();
-    assert_eq!((view.step(), view.world()), (truth.step(), truth.world()));
+    assert_eq!((view.step(), view.world().to_bytes()), (truth.step(), truth.world().to_bytes()));
 }
 
 fn moves(net: &Net, node: Node) -> Vec<String> {
@@ -45,8 +45,9 @@ fn both_kinds_of_peer_play_one_match_on_any_link() {
         planters.assert_each_ran_once(&net, HOST);
         let stats = net.stats(ada);
         assert!(net.log(ada).turns.is_empty() && stats.views > 200, "{stats:?}");
+        // The first view is shown at once, and so the second, which waits in the buffer, is late.
         assert!(
-            stats.command_delay_ms.is_some() && (seed > 0) == (stats.views_reckoned > 0),
+            stats.command_delay_ms.is_some() && (seed > 0) == (stats.views_reckoned > 1),
             "{stats:?}"
         );
     }

@@ -45,7 +45,8 @@ fn illegal_commands(world: &World) -> Vec<(GameCommand, &'static str)> {
     let only_orders = "only give orders";
     let commands = [
         (order(1, 1, Order::Move(Vec2::ZERO)), "is not yours"),
-        (order(0, 1, Order::Move(Vec2::ZERO)), "is not yours"),
+        // It has no ship at that planet, and must not learn who has.
+        (order(0, 1, Order::Move(Vec2::ZERO)), "none of those ships"),
         (order(0, 0, Order::Move(Vec2::int(400_000, 0))), "100000"),
         (order(0, 0, Order::Attack(friend)), "not hostile"),
         (order(0, 0, Order::Travel(planets[3].key())), "no route"),

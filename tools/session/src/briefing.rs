@@ -20,13 +20,13 @@ pub struct Briefing {
     pub alert: Option<u32>,
 }
 
-#[derive(State, Default)]
+#[derive(State, Clone, Default)]
 struct Sent {
     notes: Vec<Note>,
     alert: Option<u32>,
 }
 
-#[derive(State)]
+#[derive(State, Clone)]
 struct Note {
     topic: String,
     subject: String,

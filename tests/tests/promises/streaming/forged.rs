@@ -20,13 +20,15 @@ fn read(frame: Frame<SpaceWar>) {
             planet.strengths().count(),
             planet.glimpses().count(),
         ));
-        planet.shots().for_each(|it| drop(black_box((it.faction(), it.damage()))));
+        black_box(Vec::from_iter(planet.shots().map(|it| (it.faction(), it.damage()))));
         for ship in planet.ships() {
             black_box((ship.faction(), ship.figures(), ship.strength(), ship.is_finished()));
             black_box((ship.order(), ship.queue(), ship.led_fleet(), ship.ready_at("jump")));
         }
     }
-    world.fleets().for_each(|it| drop(black_box((it.flagship().is_some(), it.ships().count()))));
+    black_box(Vec::from_iter(
+        world.fleets().map(|it| (it.flagship().is_some(), it.ships().count())),
+    ));
     if world.seats().next().is_some() {
         let mut bots = Planners::new(Pace::Inline);
         bots.add(Issuer::Host, Box::new(Bot::new(0)));

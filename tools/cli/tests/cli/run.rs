@@ -99,7 +99,7 @@ fn a_trace_has_each_step_and_replaces_no_game_file() {
 fn every_hard_case_runs() {
     let folder = Folder::new();
     let cliffs = folder.json("bench duel.toml --cliffs --steps 1");
-    assert_eq!(cliffs["cases"].as_array().unwrap().len(), 7);
+    assert_eq!(cliffs["cases"].as_array().unwrap().len(), 9);
     let exodus = folder.json("bench exodus --steps 1");
     assert!(exodus["ships"] == 100_000 && exodus["commands"] == 1, "{exodus}");
     folder.run("bench exodus --seed 2").assert_error(2, &["takes no --seed"]);

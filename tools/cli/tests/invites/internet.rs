@@ -94,7 +94,9 @@ impl Internet {
 
     pub(crate) fn start_relay(&mut self) {
         let mut relay = self.command(CORE);
-        self.relay = Some(relay.args(["iroh-relay", "-c", "relay.toml"]).spawn().unwrap());
+        self.relay = Some(
+            relay.args(["iroh-relay", "-c", "relay.toml"]).env("RUST_LOG", "off").spawn().unwrap(),
+        );
         for _ in 0..3000 {
             if !self.shell(CORE, "ss -Hlnt sport = 443").is_empty() {
                 return;

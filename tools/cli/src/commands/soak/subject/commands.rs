@@ -81,10 +81,15 @@ impl Whim<'_> {
                 .filter_map(move |it| Some((ship, it.ability.as_ref()?)))
         });
         let (ship, ability) = any(abilities, self.rng)?;
-        Some(Action::Trigger {
-            ships: Selection::Ships(self.planet.key(), [ship.key()].into_iter().collect()),
-            ability: ability.name.clone(),
-            aim: ship.position() + self.rng.in_disc(ability.range.unwrap_or(REACH)),
+        let ships = Selection::Ships(self.planet.key(), [ship.key()].into_iter().collect());
+        let aim = ship.position() + self.rng.in_disc(ability.range.unwrap_or(REACH));
+        Some(match ability.lock {
+            Some(_) => {
+                let mark = any(self.planet.ships(), self.rng)?.position();
+                let aim = if self.rng.chance(1, 2) { mark } else { aim };
+                Action::strike(ships, &ability.name, aim, self.rng.below(2000).into())
+            }
+            None => Action::Trigger { ships, ability: ability.name.clone(), aim },
         })
     }
 
