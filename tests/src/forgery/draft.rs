@@ -59,6 +59,16 @@ impl Draft {
         Self { chunks }
     }
 
+    /// The same, as if from rules one version older.
+    pub fn backdated(mut self) -> Self {
+        let own = self.chunks.first().is_some_and(|first| first.kind == HEADER);
+        let payload = if own { self.chunks.remove(0).payload } else { TODAY.clone() };
+        let mut header: Header = codec::decode(&payload).expect("the header decodes");
+        header.0 -= 1;
+        self.chunks.insert(0, Chunk { kind: HEADER, payload: codec::encode(&header) });
+        self
+    }
+
     /// The file, with every hash and every keyframe's checksum right.
     pub fn seal(&self, kind: FileKind) -> Vec<u8> {
         let mut chunks = self.chunks.clone();

@@ -40,6 +40,7 @@ mod no_repair;
 mod planners;
 mod queries;
 mod reconnects;
+mod releases;
 mod repair_cost;
 mod replays;
 mod saves;
