@@ -25,9 +25,10 @@ const MAX_DEPTH: usize = 32;
 /// Some bytes of a [`Source`]'s text.
 pub(crate) type Span = Range<usize>;
 
-/// A file as clean text: UTF-8 with no byte order mark, and LF at the end of each line.
+/// A file that a person has written, as clean text: UTF-8 with no byte order mark, and LF at the
+/// end of each line.
 #[derive(Clone)]
-pub(crate) struct Source {
+pub struct Source {
     file: String,
     text: Arc<str>,
 }
@@ -43,7 +44,8 @@ impl Source {
         Ok(Self { file: file.to_owned(), text: encoding::decode(bytes, file)?.into() })
     }
 
-    pub(crate) fn read(path: &Path) -> Result<Self, LoadError> {
+    /// Reads a file in UTF-8, or in UTF-16 with a byte order mark.
+    pub fn read(path: &Path) -> Result<Self, LoadError> {
         let file = path.display().to_string();
         let unreadable = |error: io::Error| match error.kind() {
             io::ErrorKind::NotFound => {
@@ -84,7 +86,7 @@ impl Source {
     }
 
     /// The text as TOML of this shape.
-    pub(crate) fn parse<T: DeserializeOwned>(&self) -> Result<T, LoadError> {
+    pub fn parse<T: DeserializeOwned>(&self) -> Result<T, LoadError> {
         self.shape(self.toml()?)
     }
 
@@ -115,10 +117,10 @@ impl Source {
         }
     }
 
-    /// An error at the start of `span`.
-    pub(crate) fn error(
+    /// An error at the start of `span`, which is in bytes of the clean text.
+    pub fn error(
         &self,
-        span: Span,
+        span: Range<usize>,
         cause: impl AsRef<str>,
         advice: impl AsRef<str>,
     ) -> LoadError {

@@ -3,9 +3,11 @@
 use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand};
+use phalanx_session::log::Format;
 use phalanx_session::plans::{Choices, Common, GAME, Hosting, Joining, Play, Reach, Solo};
 
 use crate::commands::bench::cases;
+use crate::server::Serving;
 
 /// A deterministic, multithreaded space war in lockstep. With no command, it opens the game.
 #[derive(Parser)]
@@ -16,6 +18,9 @@ pub(crate) struct Cli {
     /// Log more, such as the refused commands of planners
     #[arg(long, short, global = true)]
     pub(crate) verbose: bool,
+    /// The form of the lines on standard error
+    #[arg(long, global = true, value_name = "FORMAT", default_value = "text")]
+    pub(crate) log: Format,
 }
 
 const EXIT_STATUS: &str = "Exit status: 0 for success; 1 for a desync left standing or a match \
@@ -28,9 +33,11 @@ pub(crate) enum Command {
     /// Play alone, in the window
     Play(Solo),
     /// Host a match
-    Host(Hosting),
+    Host(Host),
     /// Join a match, in your old seat or the next free one
     Join(Joining),
+    /// Give commands to a dedicated host that has --admin
+    Console(crate::server::Remote),
     /// List the games on the local network
     Games(Games),
     /// Simulate with no clock and no network; the same input gives the same checksum
@@ -51,6 +58,13 @@ pub(crate) enum Command {
     Diff(crate::commands::diff::Diff),
     /// Explain a desync report, or look for a desync in replays
     Hunt(crate::commands::hunt::HuntArgs),
+    /// Say which build this is, and its versions of the rules, the protocol and the files
+    Version(Version),
+    /// Print a shell's script for completing these commands
+    Completions {
+        /// The shell
+        shell: clap_complete::Shell,
+    },
 }
 
 #[derive(Subcommand)]
@@ -65,6 +79,14 @@ pub(crate) enum ReplayCommand {
     Dump(Dump),
     /// Write one step as a save, which `host` and `run` can take up
     Save(crate::commands::replay::SaveStep),
+}
+
+#[derive(Args)]
+pub(crate) struct Host {
+    #[command(flatten)]
+    pub(crate) hosting: Hosting,
+    #[command(flatten)]
+    pub(crate) serving: Serving,
 }
 
 #[derive(Args, Default)]
@@ -143,6 +165,13 @@ pub(crate) struct Dump {
 pub(crate) struct Games {
     #[command(flatten)]
     pub(crate) reach: Reach,
+    /// End standard output with one line of JSON
+    #[arg(long)]
+    pub(crate) json: bool,
+}
+
+#[derive(Args)]
+pub(crate) struct Version {
     /// End standard output with one line of JSON
     #[arg(long)]
     pub(crate) json: bool,

@@ -9,15 +9,17 @@ mod ending;
 mod herald;
 mod places;
 mod scoreboard;
+mod server;
 mod summary;
 mod watch;
 mod window;
 
 use std::process::ExitCode;
 
-use args::{Cli, Command, ReplayCommand};
-use clap::Parser;
-use commands::{bench, demo, diff, dump, games, hunt, live, mods, replay, report, run, soak};
+use args::{Command, ReplayCommand};
+use commands::{
+    about, bench, demo, diff, dump, games, hunt, live, mods, replay, report, run, soak,
+};
 use phalanx_mods::{LoadError, Pack};
 use phalanx_session::{Fault, log, terminal};
 use phalanx_sim::SpaceWar;
@@ -27,8 +29,11 @@ use phalanx_sim::SpaceWar;
 /// # Panics
 /// If it is called twice.
 pub fn main(game: SpaceWar, packs: impl IntoIterator<Item = Result<Pack, LoadError>>) -> ExitCode {
-    let cli = Cli::parse();
-    log::init(cli.verbose);
+    let cli = match server::parse_command_line() {
+        Ok(cli) => cli,
+        Err(fault) => return fault.report(),
+    };
+    log::init(cli.verbose, cli.log);
     let packs = packs.into_iter().collect::<Result<_, _>>().map_err(Fault::from);
     let ready = packs.map(|packs| phalanx_session::set_edition(game, packs));
     match ready.and_then(|()| dispatch(cli.command)) {
@@ -52,7 +57,8 @@ fn dispatch(command: Option<Command>) -> Result<(), Fault> {
         Some(Command::Demo(args)) => demo::demo(&args),
         Some(Command::Run(args)) => run::run(&args),
         Some(Command::Play(args)) => live::play(args),
-        Some(Command::Host(args)) => live::host(args),
+        Some(Command::Host(args)) => live::host(args.hosting, &args.serving),
+        Some(Command::Console(args)) => server::operate(&args),
         Some(Command::Join(args)) => live::join(args),
         Some(Command::Games(args)) => games::games(&args),
         Some(Command::Report(args)) => report::report(&args),
@@ -69,5 +75,7 @@ fn dispatch(command: Option<Command>) -> Result<(), Fault> {
         Some(Command::Mod(command)) => mods::dispatch(&command),
         Some(Command::Diff(args)) => diff::diff(&args),
         Some(Command::Hunt(args)) => hunt::hunt(&args),
+        Some(Command::Version(args)) => about::version(&args),
+        Some(Command::Completions { shell }) => about::completions(shell),
     }
 }

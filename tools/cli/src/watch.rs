@@ -2,21 +2,23 @@
 
 use std::time::Duration;
 
-use phalanx_session::{Ended, Fault, Session, Status, narration, terminal};
+use phalanx_session::{Ended, Session, terminal};
 
-use crate::console::{Console, HELP, Line};
+use crate::console::{Answer, Console, obey};
 use crate::ending;
 use crate::herald::Herald;
+use crate::server::Desk;
 
 /// How often the main thread looks at a running match.
 pub(crate) const GLANCE: Duration = Duration::from_millis(20);
 
 /// Waits for the end, with a progress bar if it is known which step that is. Meanwhile it obeys the
-/// console, and a player with a seat is told their notifications.
+/// consoles, and a player with a seat is told their notifications.
 pub(crate) fn watch(
     session: Session,
     last_step: Option<u64>,
     console: Option<Console>,
+    mut desk: Option<Desk>,
     json: bool,
 ) -> Ended {
     let (mut bar, mut herald) = (None, None);
@@ -29,6 +31,7 @@ pub(crate) fn watch(
             .results()
             .iter()
             .for_each(|ended| ending::print(ended, json).unwrap_or_else(terminal::note));
+        desk.iter_mut().for_each(|desk| desk.serve(&session, &status));
         if !is_running {
             return session.finish();
         }
@@ -47,25 +50,12 @@ pub(crate) fn watch(
         // What is typed while the host is still being called waits for the lobby.
         let has_lobby = status.is_solo || !status.lobby.settings.scenario.is_empty();
         if let Some(line) = console.as_ref().filter(|_| has_lobby).and_then(Console::next) {
-            obey(&session, &line, &status).unwrap_or_else(terminal::note);
+            match obey(&session, &line, &status) {
+                Ok(Answer::Now(text)) => terminal::note(text),
+                Ok(_) => {}
+                Err(fault) => terminal::note(fault),
+            }
         }
         std::thread::sleep(GLANCE);
     }
-}
-
-fn obey(session: &Session, line: &str, status: &Status) -> Result<(), Fault> {
-    match Line::parse(line, &status.lobby).map_err(Fault::BadInput)? {
-        Line::Control(control) => session.control(control)?,
-        Line::Command(command) => session.issue(command)?,
-        Line::Save(path) => session.save(path)?,
-        Line::Who => terminal::note(narration::lobby(&status.lobby)),
-        Line::Net => {
-            let step = status.latest.as_ref().map_or(0, |latest| latest.step());
-            terminal::note(format_args!("at step {step}, {}", narration::link(&status.stats)));
-        }
-        Line::Help => terminal::note(HELP),
-        Line::Quit => session.stop(),
-        Line::Blank => {}
-    }
-    Ok(())
 }

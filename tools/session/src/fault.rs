@@ -31,7 +31,7 @@ impl Fault {
             Self::Finding(message) => (1, message),
             Self::BadInput(message) => (2, message),
         };
-        terminal::note(format_args!("error: {message}"));
+        terminal::note_at(tracing::Level::ERROR, format_args!("error: {message}"));
         ExitCode::from(status)
     }
 }

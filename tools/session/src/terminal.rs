@@ -8,6 +8,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use indicatif::{MultiProgress, ProgressBar, ProgressFinish, ProgressStyle};
 use serde::Serialize;
+use tracing::Level;
 
 use crate::Fault;
 use crate::log;
@@ -36,9 +37,20 @@ pub fn is_interrupted() -> bool {
 
 /// Prints a line to standard error, and keeps it for the log.
 pub fn note(line: impl Display) {
+    note_at(Level::INFO, line);
+}
+
+/// The same, of trouble. Only a log in JSON tells the two apart.
+pub fn warn(line: impl Display) {
+    note_at(Level::WARN, line);
+}
+
+pub(crate) fn note_at(level: Level, line: impl Display) {
     log::keep(line.to_string());
+    let text = printable(line);
+    let line = log::as_json(level, &text).unwrap_or(text);
     // With standard error gone there is nowhere left to complain.
-    let _ = BARS.suspend(|| writeln!(io::stderr(), "{}", printable(line)));
+    let _ = BARS.suspend(|| writeln!(io::stderr(), "{line}"));
 }
 
 /// Prints a line to standard output.

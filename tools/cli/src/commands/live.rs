@@ -4,6 +4,7 @@ use phalanx_session::plans::{Common, Hosting, Joining, Solo};
 use phalanx_session::{Ended, Fault, Session, source, terminal};
 
 use crate::console::Console;
+use crate::server::{Desk, Serving};
 use crate::{ending, watch, window};
 
 pub(crate) fn play(mut args: Solo) -> Result<(), Fault> {
@@ -13,19 +14,19 @@ pub(crate) fn play(mut args: Solo) -> Result<(), Fault> {
     }
     let console = choose_face(common, &mut args.name, false);
     terminal::catch_interrupts();
-    follow(Session::solo(&args)?, args.steps, &args.play.common, console).map(drop)
+    follow(Session::solo(&args)?, args.steps, &args.play.common, console, None).map(drop)
 }
 
-pub(crate) fn host(mut args: Hosting) -> Result<(), Fault> {
+pub(crate) fn host(mut args: Hosting, serving: &Serving) -> Result<(), Fault> {
     args.peer.play.common.headless |= args.dedicated;
     let console = choose_face(&mut args.peer.play.common, &mut args.peer.name, args.peer.console);
-    let common = &args.peer.play.common;
-    if args.lobby && !args.dedicated && console.is_none() && !common.has_window {
+    if args.lobby && !args.dedicated && console.is_none() && !args.peer.play.common.has_window {
         let advice = "--lobby waits for you to type /start; run it at a terminal, or add --console";
         return Err(Fault::BadInput(advice.into()));
     }
     terminal::catch_interrupts();
-    follow(Session::host(&args)?, args.peer.steps, common, console).map(drop)
+    let (session, desk) = serving.host(&mut args)?;
+    follow(session, args.peer.steps, &args.peer.play.common, console, desk).map(drop)
 }
 
 pub(crate) fn join(mut args: Joining) -> Result<(), Fault> {
@@ -38,7 +39,7 @@ pub(crate) fn join(mut args: Joining) -> Result<(), Fault> {
     }
     terminal::catch_interrupts();
     let (play, last) = (&args.peer.play, args.peer.steps.unwrap_or(u64::MAX));
-    let ended = follow(Session::join(&args)?, args.peer.steps, &play.common, console)?;
+    let ended = follow(Session::join(&args)?, args.peer.steps, &play.common, console, None)?;
     // Only now is it known which steps the host had left to play.
     ended.played().map_or(Ok(()), |(first, end)| {
         source::check_steps(first.min(end).min(last), end.min(last), &play.corrupt)
@@ -69,10 +70,11 @@ fn follow(
     last_step: Option<u64>,
     common: &Common,
     console: Option<Console>,
+    desk: Option<Desk>,
 ) -> Result<Ended, Fault> {
     let ended = match common.has_window {
         true => window::play(session, last_step.is_some())?,
-        false => watch::watch(session, last_step, console, common.json),
+        false => watch::watch(session, last_step, console, desk, common.json),
     };
     ending::print(&ended, common.json)?;
     ended.verdict().map(|()| ended)

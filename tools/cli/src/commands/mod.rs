@@ -1,5 +1,6 @@
 //! One file for each subcommand.
 
+pub(crate) mod about;
 pub(crate) mod bench;
 pub(crate) mod demo;
 pub(crate) mod diff;

@@ -7,7 +7,7 @@ use phalanx_netplay::{Control, Lobby};
 use phalanx_session::plans;
 
 pub(crate) const HELP: &str = "\
-TEXT                 say it to everyone       /t TEXT             say it to your team
+TEXT, /say TEXT      say it to everyone       /t TEXT             say it to your team
 /who                 list seats and people    /ready, /unready    say whether you would start
 /seat SEAT           take a seat              /spectate           give your seat up
 /pause, /resume      stop and start time      /speed X            set the speed
@@ -59,6 +59,7 @@ impl Line {
             "pause" => return Ok(Self::Command(GameCommand::Pause)),
             "resume" => return Ok(Self::Command(GameCommand::Resume)),
             "speed" => return Ok(Self::Command(GameCommand::Speed(plans::speed(rest)?))),
+            "say" => Control::Chat(need(rest, "something to say")?),
             "t" => Control::TeamChat(need(rest, "something to say")?),
             "ready" | "unready" => Control::Ready(verb == "ready"),
             "seat" => Control::Sit(Some(seat(rest)?)),

@@ -1,14 +1,15 @@
 //! Chat and `/commands`, typed at a live match.
 
 mod line;
+mod obey;
 
 use std::io::{self, BufRead, IsTerminal, Read};
 use std::sync::mpsc::{Receiver, sync_channel};
 
-pub(crate) use line::{HELP, Line};
+pub(crate) use obey::{Answer, obey};
 
 /// Longer than any line that means something. The rest of one is dropped.
-const MAX_LINE_BYTES: u64 = 4096;
+pub(crate) const MAX_LINE_BYTES: u64 = 4096;
 
 /// Lines from standard input, read on a thread that ends with the process.
 pub(crate) struct Console(Receiver<String>);
@@ -33,7 +34,7 @@ impl Console {
     }
 }
 
-fn read_line() -> Option<String> {
+pub(crate) fn read_line() -> Option<String> {
     #[cfg(unix)]
     wait_for_the_terminal();
     let (mut input, mut line) = (io::stdin().lock(), Vec::new());

@@ -1,5 +1,6 @@
 //! The real `phalanx` binary, run as a user runs it. All traffic stays on loopback.
 
+mod about;
 mod autosave;
 mod bad_input;
 mod diff;
@@ -12,6 +13,7 @@ mod process;
 mod repairs;
 mod replay;
 mod run;
+mod server;
 mod soak;
 mod streaming;
 mod survival;

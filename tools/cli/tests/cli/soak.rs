@@ -14,6 +14,9 @@ fn a_few_seeds_of_the_space_war_pass_and_are_reported() {
     {
         assert!(tally[field].as_u64().unwrap() >= least, "{tally}");
     }
+    let alone = folder.json("soak --seeds 3");
+    assert!(alone["trials"]["3"]["checksum"].is_string(), "{alone}");
+    assert_eq!(alone["trials"], json!({ "3": tally["trials"]["3"] }));
     let report = || String::from_utf8(folder.read("soak.xml")).unwrap();
     assert!(report().contains(r#"tests="4" failures="0""#) && report().contains("seed 4"));
 

@@ -135,6 +135,7 @@ fn play<S: Subject>(
     tell(Trial {
         findings: check(&plan, &records),
         steps: host.last_step,
+        checksum: host.checksums.get(&host.last_step).copied(),
         desyncs: total(|stats| stats.desyncs),
         repairs: total(|stats| stats.repairs),
         reconnects: total(|stats| stats.reconnects),

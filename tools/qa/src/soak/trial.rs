@@ -3,6 +3,8 @@
 use std::fmt;
 use std::time::Duration;
 
+use phalanx_engine::Checksum;
+
 use super::{Checker, Plan};
 
 /// How one seed went. All but `took` follows from the seed.
@@ -21,6 +23,8 @@ pub struct Trial {
     pub units: u64,
     /// How many steps the host ran.
     pub steps: u64,
+    /// That of the last of them, if the match came to an end.
+    pub checksum: Option<Checksum>,
     /// How many desyncs there were.
     pub desyncs: u64,
     /// How many repairs were made.

@@ -4,7 +4,7 @@ mod network;
 
 use std::fmt::Display;
 
-pub use network::{condition, event, link, lobby};
+pub use network::{condition, event, is_trouble, link, lobby};
 use phalanx_engine::{Refusal, Snapshot};
 use phalanx_sim::{FactionKey, PlanetView, SpaceWar, TICKS_PER_SECOND};
 

@@ -1,7 +1,7 @@
 //! The lobby and the network's events, in words.
 
 use phalanx_engine::{Frame, GameCommand, Issuer, Turn};
-use phalanx_netplay::{Condition, Event, Lobby, Member, Stage, Stats};
+use phalanx_netplay::{Condition, Event, LinkStats, Lobby, Member, Stage, Stats};
 use phalanx_sim::SpaceWar;
 
 use super::refusal;
@@ -106,11 +106,24 @@ pub fn event(
     })
 }
 
-/// What players have done to the pace in a turn.
+/// Whether an operator should hear of it.
+pub fn is_trouble(event: &Event<SpaceWar>) -> bool {
+    match event {
+        Event::Watchdog { condition, .. } => *condition != Condition::Fine,
+        Event::Left { fault, .. } => fault.is_some(),
+        Event::Desync { .. } | Event::Diagnosis { .. } | Event::Streaming { .. } => true,
+        Event::CutOff | Event::Stranded | Event::Skipped { .. } => true,
+        _ => false,
+    }
+}
+
+/// What has been done to the pace in a turn.
 fn pace(turn: &Turn, frame: &Frame<SpaceWar>) -> Option<String> {
     lines(turn.commands.iter().filter_map(|stamped| {
-        let Issuer::Player(id) = stamped.issuer else { return None };
-        let name = &frame.players().get(&id)?.name;
+        let name = match stamped.issuer {
+            Issuer::Player(id) => &frame.players().get(&id)?.name,
+            _ => "the host",
+        };
         match stamped.command {
             GameCommand::Pause => Some(format!("{name} pauses the match")),
             GameCommand::Resume => Some(format!("{name} resumes the match")),
@@ -126,12 +139,16 @@ fn lines(all: impl Iterator<Item = String>) -> Option<String> {
     all.reduce(|text, line| format!("{text}\n{line}"))
 }
 
-/// How a peer's link to its host is doing.
+/// How a peer's link to its host is doing, and on a host, each member's.
 pub fn link(stats: &Stats) -> String {
     let Stats { round_trip_ms, buffer_ms, horizon_ms, stalled_ms, reconnects, .. } = stats;
+    let members = stats.links.iter().map(|LinkStats { name, round_trip_ms, behind_ms, .. }| {
+        format!("\n  {name}: round trip {round_trip_ms} ms, {behind_ms} ms behind")
+    });
     format!(
         "round trip {round_trip_ms} ms, buffer {buffer_ms} ms, horizon {horizon_ms} ms, \
-         stalled {stalled_ms} ms, reconnects {reconnects}"
+         stalled {stalled_ms} ms, reconnects {reconnects}{}",
+        String::from_iter(members)
     )
 }
 

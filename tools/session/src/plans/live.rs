@@ -64,6 +64,9 @@ pub struct Hosting {
     /// Judge a strike by where the ships are, and not by where its player saw them
     #[arg(long)]
     pub no_rewind: bool,
+    /// Whether an operator's console reads the news.
+    #[arg(skip)]
+    pub is_operated: bool,
     #[command(flatten)]
     pub choices: Choices,
     #[command(flatten)]

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::net::SocketAddr;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use phalanx_engine::{PlannerReport, Snapshot, State, Turn};
 use phalanx_netplay::{Control, Lobby, Member, Stats};
@@ -36,6 +36,10 @@ pub struct Status {
     pub latest: Option<Snapshot<SpaceWar>>,
     /// How many matches it has loaded.
     pub loads: u32,
+    /// How many steps it has run, in all of them.
+    pub steps: u64,
+    /// How many of the saves that were asked for have been written, or have failed.
+    pub saves: u32,
     /// The step that was last patched, or skipped to.
     pub mended: Option<u64>,
     /// What the host has last said to a peer that streams. No other peer has one.
@@ -55,6 +59,8 @@ pub struct Status {
     pub progress: Option<(u64, u64)>,
     pub recording: Option<PathBuf>,
     pub stats: Stats,
+    /// When the sim thread last gave those, as it does each second.
+    pub measured_at: Option<Instant>,
     /// The bytes that came and went in the last second.
     pub traffic: [u64; 2],
     /// What each phase of a step has lately taken.
@@ -72,7 +78,7 @@ pub enum Contact {
     Stranded,
 }
 
-/// Something that a window should show.
+/// Something that a window or an operator should be shown.
 pub enum News {
     Told(String),
     Chat {

@@ -18,6 +18,7 @@ impl Session {
     pub fn host(args: &Hosting) -> Result<Self, Fault> {
         let Peer { name, steps, play, .. } = &args.peer;
         let (mut stage, workers) = Stage::new(play)?;
+        stage.keeps_news |= args.is_operated;
         let mut authority = first_match(args, workers)?;
         let given = mods::given(&args.game, &args.choices.mods)?;
         authority.add_planner(BaseStaff::new(given.clone()).reloader());

@@ -55,7 +55,13 @@ impl Session {
         self.board.read().status.clone()
     }
 
-    /// What has happened since the last call. It is kept only for a window.
+    /// Gives the [`status`](Self::status), on any thread.
+    pub fn monitor(&self) -> impl Fn() -> Status + Send + Sync + use<> {
+        let board = self.board.clone();
+        move || board.read().status.clone()
+    }
+
+    /// What has happened since the last call. It is kept only for a window or an operator.
     pub fn news(&self) -> Vec<News> {
         self.board.read().news.drain(..).collect()
     }

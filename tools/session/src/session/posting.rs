@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::time::Instant;
 
 use phalanx_engine::State;
 use phalanx_engine::files::Repair;
@@ -29,6 +30,7 @@ impl Witness {
             }
             Event::Stepped(stepped) => {
                 status.latest = Some(stepped.snapshot.clone());
+                status.steps += 1;
                 self.stage
                     .stopwatch
                     .iter_mut()
@@ -57,6 +59,7 @@ impl Witness {
             Event::Reconnected | Event::NewHost { .. } => status.contact = Contact::Fine,
             Event::Planners(planners) => status.planners = Arc::new(planners.clone()),
             Event::Measured(stats) => {
+                status.measured_at = Some(Instant::now());
                 let before = std::mem::replace(&mut status.stats, stats.clone());
                 status.traffic = [
                     stats.bytes_in.saturating_sub(before.bytes_in),
@@ -67,7 +70,7 @@ impl Witness {
             }
             _ => {}
         }
-        if self.stage.stopwatch.is_none() {
+        if !self.stage.keeps_news {
             return;
         }
         if let Event::Stepped(stepped) = event {

@@ -16,7 +16,11 @@ pub struct Stage {
     pub(super) keepsakes: Option<Keepsakes>,
     /// Is given a line for each thing that the user should know.
     pub(super) tell: fn(String),
-    /// Only a session with a window has one, and only that keeps news.
+    /// Is given those that are of trouble instead.
+    pub(super) warn: fn(String),
+    /// Whether anyone reads the news.
+    pub(super) keeps_news: bool,
+    /// Only a session with a window has one.
     pub(super) stopwatch: Option<Stopwatch>,
     pub(super) notice: Option<Notice>,
     /// The name to show the local network while this peer hosts.
@@ -45,13 +49,16 @@ impl Stage {
         let (stage, workers) =
             (Self::telling(Keepsakes::new(play)?, terminal::note), play.common.workers());
         let stopwatch = play.common.has_window.then(|| Stopwatch::new(workers.clone()));
-        Ok((Self { stopwatch, ..stage }, workers))
+        let keeps_news = stopwatch.is_some();
+        Ok((Self { stopwatch, keeps_news, warn: terminal::warn, ..stage }, workers))
     }
 
     pub fn telling(keepsakes: Keepsakes, tell: fn(String)) -> Self {
         Self {
             keepsakes: Some(keepsakes),
             tell,
+            warn: tell,
+            keeps_news: false,
             stopwatch: None,
             notice: None,
             hosts_as: None,

@@ -55,7 +55,7 @@ impl Witness {
         let latest = self.board.read().status.latest.clone();
         let line = narration::event(event, &lobby, latest.as_deref());
         drop(latest);
-        line.clone().map(tell);
+        line.clone().map(if narration::is_trouble(event) { self.stage.warn } else { tell });
         self.follow_mods(event);
         self.post(event, line);
         match event {
@@ -127,8 +127,10 @@ impl Witness {
                 ),
                 Err(error) => (News::Denied, format!("the save failed: {error}")),
             };
-            board.read().post(news(line.clone()));
-            tell(line);
+            tell(line.clone());
+            let mut posted = board.read();
+            posted.post(news(line));
+            posted.status.saves += 1;
         }));
     }
 

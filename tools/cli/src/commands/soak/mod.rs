@@ -2,7 +2,8 @@
 
 mod subject;
 
-use std::fs::{self};
+use std::collections::BTreeMap;
+use std::fs;
 use std::ops::{ControlFlow, RangeInclusive};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -13,6 +14,7 @@ use phalanx_qa::soak::{self, Junit, Trial};
 use phalanx_session::outputs::check_text_file;
 use phalanx_session::{Fault, terminal};
 use serde::Serialize;
+use serde_json::{Value, json};
 use subject::Wars;
 
 #[derive(Args)]
@@ -49,6 +51,8 @@ struct Tally {
     times_real_time: f64,
     /// Of the slowest match.
     min_times_real_time: Option<f64>,
+    /// By seed, and only for `--json`.
+    trials: BTreeMap<u64, Value>,
     #[serde(skip)]
     played: Duration,
     #[serde(skip)]
@@ -77,6 +81,7 @@ pub(crate) fn soak(args: &Soak) -> Result<(), Fault> {
         }
         junit.iter_mut().for_each(|(_, junit)| junit.add(&trial, &replay));
         tally.add(&trial);
+        tally.trials.extend(args.json.then(|| (trial.seed, json_of(&trial))));
         bar.inc(1);
         if printed.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
     });
@@ -130,6 +135,22 @@ impl Tally {
             matches - self.failures.len() as u64,
         ))
     }
+}
+
+/// All of this follows from the seed.
+fn json_of(trial: &Trial) -> Value {
+    let findings = trial.findings.iter();
+    let findings =
+        findings.map(|it| json!({ "checker": it.checker.to_string(), "message": it.message }));
+    json!({
+        "steps": trial.steps,
+        "checksum": trial.checksum.map(|it| it.to_string()),
+        "desyncs": trial.desyncs,
+        "repairs": trial.repairs,
+        "reconnects": trial.reconnects,
+        "migrations": trial.migrations,
+        "findings": Vec::from_iter(findings),
+    })
 }
 
 fn write_report(path: &Path, junit: &Junit) -> Result<(), Fault> {

@@ -1,0 +1,148 @@
+//! `host --config FILE`. Each key of the file stands for the option of that name, so the two
+//! cannot part: the file is turned into words, which are added to the command line.
+
+use std::collections::BTreeMap;
+use std::error::Error;
+use std::ffi::OsString;
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+
+use clap::error::ErrorKind;
+use clap::parser::ValueSource;
+use clap::{Arg, ArgAction, ArgMatches, Command, CommandFactory, Parser};
+use phalanx_mods::{LoadError, Source, nearest};
+use phalanx_session::Fault;
+use toml::{Spanned, Value};
+
+use crate::args::Cli;
+
+/// The one key that stands for no option.
+const GAME: &str = "game";
+/// Options that take a path; and those that take a path or a name.
+const PATHS: [&str; 6] = ["admin", "record", "relay-cert", "reports", "resume", "save"];
+const PATHS_OR_NAMES: [&str; 3] = [GAME, "mod", "rotate"];
+
+/// This process's command line. Like clap, it exits if that alone is wrong, or asks for help.
+pub(crate) fn parse_command_line() -> Result<Cli, Fault> {
+    let typed = Vec::from_iter(std::env::args_os());
+    let matches = Cli::command().ignore_errors(true).try_get_matches_from(&typed).ok();
+    let given = matches.as_ref().and_then(|all| all.subcommand_matches("host"));
+    let Some((given, path)) = given.zip(given.and_then(|it| it.get_one::<PathBuf>("config")))
+    else {
+        return Ok(Cli::parse());
+    };
+    let words = Config::read(path)?.add_to(typed, given)?;
+    Cli::try_parse_from(words).map_err(|error| {
+        if !error.use_stderr() {
+            error.exit()
+        }
+        Fault::BadInput(format!("with the options in {}, {}", path.display(), gist(&error)))
+    })
+}
+
+struct Config<'a> {
+    source: Source,
+    /// What its paths start from.
+    folder: &'a Path,
+    host: Command,
+}
+
+impl<'a> Config<'a> {
+    fn read(path: &'a Path) -> Result<Self, LoadError> {
+        let mut all = Cli::command();
+        all.build();
+        let host = all.find_subcommand("host").expect("it is a command").clone();
+        Ok(Self { source: Source::read(path)?, folder: path.parent().unwrap_or(path), host })
+    }
+
+    /// The `typed` words, with those of the file that they have not `given`.
+    fn add_to(&self, typed: Vec<OsString>, given: &ArgMatches) -> Result<Vec<OsString>, LoadError> {
+        let end = typed.iter().position(|word| word == "--").unwrap_or(typed.len());
+        let mut options = typed[..end].to_vec();
+        let mut rest = Vec::from_iter(typed.into_iter().skip(end + 1));
+        for (key, value) in self.source.parse::<BTreeMap<Spanned<String>, Spanned<Value>>>()? {
+            let arg = self.find(&key)?;
+            let words = self.words(arg, &value)?;
+            match given.value_source(arg.get_id().as_str()) {
+                Some(ValueSource::CommandLine | ValueSource::EnvVariable) => {}
+                _ if arg.is_positional() => rest.extend(words),
+                _ => options.extend(words),
+            }
+        }
+        Ok([options, vec!["--".into()], rest].concat())
+    }
+
+    fn find(&self, key: &Spanned<String>) -> Result<&Arg, LoadError> {
+        let args = || self.host.get_arguments().filter(|it| !matches!(name(it), "config" | "help"));
+        let wanted = key.get_ref().replace('_', "-");
+        args().find(|arg| name(arg) == wanted).ok_or_else(|| {
+            let advice = match nearest(&wanted, args().map(name)) {
+                Some(meant) => format!("Did you mean {meant:?}?"),
+                None => "The keys are the options that `phalanx host --help` lists.".into(),
+            };
+            self.source.error(key.span(), format!("unknown key {:?}", key.get_ref()), advice)
+        })
+    }
+
+    /// What would be typed for this value, checked.
+    fn words(&self, arg: &Arg, value: &Spanned<Value>) -> Result<Vec<OsString>, LoadError> {
+        let (name, takes) = (name(arg), arg.get_num_args().unwrap_or_default());
+        let wrong = |what: &str| self.error(arg, value.span(), &format!("it takes {what}"));
+        let items = match value.get_ref() {
+            Value::Boolean(is_on) if takes.min_values() == 0 => {
+                return Ok(Vec::from_iter(is_on.then(|| format!("--{name}").into())));
+            }
+            _ if !takes.takes_values() => return Err(wrong("true or false")),
+            Value::Array(items) if matches!(arg.get_action(), ArgAction::Append) => &items[..],
+            one => std::slice::from_ref(one),
+        };
+        let word = |item: &Value| {
+            let text = match item {
+                Value::String(text) => self.resolve(name, text),
+                Value::Integer(number) => number.to_string().into(),
+                Value::Float(number) => number.to_string().into(),
+                _ => return Err(wrong("a number, or a text in quotes")),
+            };
+            if arg.is_positional() {
+                return Ok(text);
+            }
+            let word = OsString::from_iter([format!("--{name}=").into(), text]);
+            self.check(&word).map_err(|cause| self.error(arg, value.span(), &cause))?;
+            Ok(word)
+        };
+        items.iter().map(word).collect()
+    }
+
+    fn resolve(&self, name: &str, text: &str) -> OsString {
+        let beside = self.folder.join(text);
+        let is_path = PATHS.contains(&name) || PATHS_OR_NAMES.contains(&name) && beside.exists();
+        if is_path && !text.is_empty() { beside.into() } else { text.into() }
+    }
+
+    /// Whether the option has a value that it can take. How it fits with the others comes later.
+    fn check(&self, word: &OsString) -> Result<(), String> {
+        let words = ["phalanx".as_ref(), "host".as_ref(), word.as_os_str()];
+        match Cli::command().try_get_matches_from(words) {
+            Err(error) if error.kind() != ErrorKind::MissingRequiredArgument => {
+                Err(error.source().map_or_else(|| gist(&error), ToString::to_string))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn error(&self, arg: &Arg, span: Range<usize>, cause: &str) -> LoadError {
+        let help = arg.get_help().map(ToString::to_string).unwrap_or_default();
+        self.source.error(span, format!("`{}`: {cause}", name(arg)), format!("{help}."))
+    }
+}
+
+fn name(arg: &Arg) -> &str {
+    arg.get_long().unwrap_or(GAME)
+}
+
+/// Clap's words in one line, without its usage.
+fn gist(error: &clap::Error) -> String {
+    let text = error.to_string();
+    let first = text.trim_start_matches("error: ").split("\n\n").next().unwrap_or_default();
+    Vec::from_iter(first.split_whitespace()).join(" ")
+}
