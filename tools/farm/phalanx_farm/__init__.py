@@ -1,0 +1,1 @@
+"""Runs `phalanx` many times on a Dask cluster. Its interface is the `phalanx-farm` command."""

@@ -1,0 +1,126 @@
+"""The command line."""
+
+import argparse
+import math
+import os
+import re
+from collections.abc import Callable
+from importlib.metadata import version
+from pathlib import Path
+
+from .jobs import Job
+from .jobs.balance import Balance
+from .jobs.hunt import Hunt
+from .jobs.soak import Soak
+
+MAX_SEEDS = 1_000_000
+EXIT_STATUS = (
+    "Exit status: 0 if every task passed; 1 if one failed or was not run; 2 for bad input. "
+    "The same command goes on from where it was interrupted."
+)
+
+
+def parser() -> argparse.ArgumentParser:
+    top = argparse.ArgumentParser(
+        prog="phalanx-farm",
+        description="Runs the phalanx on each worker's PATH, on a Dask cluster.",
+        epilog=EXIT_STATUS,
+    )
+    top.add_argument("--version", action="version", version=version("phalanx-farm"))
+    jobs = top.add_subparsers(title="jobs", required=True, metavar="JOB")
+
+    def job(
+        name: str, text: str, make: Callable[[argparse.Namespace], Job]
+    ) -> argparse.ArgumentParser:
+        own = jobs.add_parser(name, help=text, description=text, epilog=EXIT_STATUS)
+        own.set_defaults(make=make)
+        _add_shared(own)
+        return own
+
+    hunt = job("hunt", "look for desyncs in replays", lambda it: Hunt(it.paths, it.out, it.verify))
+    hunt.add_argument("paths", metavar="REPLAYS", type=Path, nargs="+", help="files or folders")
+    hunt.add_argument(
+        "--verify", action="store_true", help="only re-simulate each, which is quicker"
+    )
+
+    soak = job("soak", "play whole matches under seeded faults", lambda it: Soak(it.seeds))
+    balance = job("balance", "count who wins a scenario", _balance)
+    for own in soak, balance:
+        own.add_argument("--seeds", metavar="A..B", type=seeds, required=True, help="B is included")
+
+    add = balance.add_argument
+    add("scenario", metavar="SCENARIO", type=Path, help="a built-in one, a mod's, or a file")
+    add("--steps", metavar="N", type=count, default=36000, help="the longest match (36000)")
+    add(
+        "--bot",
+        action=argparse.BooleanOptionalAction,
+        default=True,
+        help="the bot has the first seat",
+    )
+    add("--difficulty", metavar="NAME", help="replace the scenario's difficulty")
+    add("--mod", metavar="DIR", type=Path, action="append", default=[], help="send and load a mod")
+    add("--add", metavar="FACTION", action="append", default=[], help="add a mod's faction")
+    return top
+
+
+def _add_shared(job: argparse.ArgumentParser) -> None:
+    add = job.add_argument
+    add("--out", metavar="DIR", type=Path, default=Path("farm"), help="for the results (farm)")
+    add("--json", action="store_true", help="end standard output with one line of JSON")
+    add("--timeout", metavar="SECONDS", type=seconds, default=3600, help="for one task (3600)")
+    add("--per-platform", action="store_true", help="run each task on every platform that is there")
+    add = job.add_argument_group("the cluster").add_argument
+    add("--scheduler", metavar="ADDR", help="such as tcp://HOST:8786 (a cluster on loopback)")
+    add(
+        "--threads",
+        metavar="N",
+        type=count,
+        default=os.cpu_count() or 1,
+        help="of that local cluster (one a core)",
+    )
+    add("--wait", metavar="N", type=count, default=1, help="start once N workers have come (1)")
+    add(
+        "--patience",
+        metavar="SECONDS",
+        type=seconds,
+        default=300,
+        help="how long to wait for workers (300)",
+    )
+    add(
+        "--rules",
+        metavar="N",
+        type=count,
+        help="the rules version that workers must have (that of the phalanx here)",
+    )
+
+
+def _balance(args: argparse.Namespace) -> Balance:
+    options = ["--steps", str(args.steps), *["--bot"] * args.bot]
+    options += [f"--difficulty={args.difficulty}"] if args.difficulty else []
+    options += [f"--add={faction}" for faction in args.add]
+    return Balance(args.scenario, args.seeds, args.mod, options)
+
+
+def seeds(text: str) -> range:
+    if not (found := re.fullmatch(r"([0-9]{1,20})(?:\.\.([0-9]{1,20}))?", text.strip())):
+        raise argparse.ArgumentTypeError("write A..B, or one number")
+    first, last = int(found[1]), int(found[2] or found[1])
+    if first > last:
+        raise argparse.ArgumentTypeError("the first seed is past the last")
+    if last >= 1 << 64:
+        raise argparse.ArgumentTypeError(f"the last seed there is, is {(1 << 64) - 1}")
+    if last - first >= MAX_SEEDS:
+        raise argparse.ArgumentTypeError(f"that is past the limit of {MAX_SEEDS:,} seeds")
+    return range(first, last + 1)
+
+
+def count(text: str) -> int:
+    if not text.strip().isdecimal() or int(text) == 0:
+        raise argparse.ArgumentTypeError("write a whole number from 1")
+    return int(text)
+
+
+def seconds(text: str) -> float:
+    if not 0 < float(text) < math.inf:
+        raise argparse.ArgumentTypeError("write a number of seconds above 0")
+    return float(text)
