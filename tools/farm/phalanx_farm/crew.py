@@ -38,7 +38,8 @@ def connect(scheduler: str | None, threads: int) -> Iterator[Client]:
     quiet = {"distributed.admin.large-graph-warning-threshold": "2GiB"}
     with ExitStack() as stack:
         stack.enter_context(dask.config.set(quiet))
-        logging.getLogger("distributed").setLevel(logging.CRITICAL)
+        # Dask logs a traceback for each trouble that is told here in a line.
+        logging.disable(logging.ERROR)
         try:
             address = scheduler or stack.enter_context(_local_cluster(threads))
             client = stack.enter_context(Client(address, timeout=10))
