@@ -25,7 +25,7 @@ fn main() {
     let million = Subject::of(base_game(), scenario, STEPS);
     let threads = std::thread::available_parallelism().map_or(1, usize::from);
     cost(&million, &Workers::new(threads));
-    for (loss, delay_ms) in [(0, 1), (5, 40), (5, 150)] {
+    for (loss, delay_ms) in [(0, 1), (5, 40), (5, 75), (5, 150)] {
         let link = Conditions::new().loss_percent(loss).delay_ms(delay_ms).jitter_ms(delay_ms / 4);
         let viewing = Viewing::of(&million, Vec2::ZERO, link, Workers::new(threads));
         let Viewing { stats, bytes_per_second, filled_at, .. } = &viewing;

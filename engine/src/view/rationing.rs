@@ -13,6 +13,8 @@ const SAMPLES: usize = 1024;
 /// How many times as coarse as those a body is followed: at most in their zone, and in another.
 const COARSEST: f32 = 8.0;
 const ELSEWHERE: f32 = 32.0;
+/// How much sooner a near body's place is put right, so that it beats all but a long-starved one.
+const NEAR_FAVOUR: f32 = 32.0;
 /// How far out a near gauge may be.
 const GAUGE_TOLERANCE: f32 = 4.0;
 /// How many updates a new track costs.
@@ -176,6 +178,7 @@ impl Truth {
                 let astray = (x * x + y * y) / (tolerance * tolerance);
                 self.grain = grain.filter(|_| astray >= 0.25);
                 let of_place = if astray >= 1.0 { 2.0 * astray.min(64.0) } else { 0.0 };
+                let of_place = if coarseness == 1.0 { NEAR_FAVOUR * of_place } else { of_place };
                 of_place + need_of_fields(was, body, coarseness, scene.cares)
             }
         };

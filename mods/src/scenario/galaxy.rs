@@ -38,7 +38,7 @@ impl GalaxyTable {
     pub(super) fn load(&self, source: &Source, names: Vec<String>) -> Result<Galaxy, LoadError> {
         let planets = source.whole("planets", &self.planets, Galaxy::PLANETS)?;
         let layout =
-            source.choose("layout", &self.layout, Layout::ALL.map(|it| (it.name(), it)))?;
+            source.choose("layout", &self.layout, Layout::ALL.iter().map(|&it| (it.name(), it)))?;
         let mut galaxy = Galaxy::new(planets, layout);
         galaxy.nomads = source.whole_or("nomads", &self.nomads, 0..=planets, 0)?;
         galaxy.drift_seconds =

@@ -12,10 +12,11 @@ use rhai::Dynamic;
 use super::Scripted;
 use super::args::ToScript;
 use super::call::{Deed, Scene, Setting};
+use super::convert::unpack;
 use super::hooks::{COMMAND_PREFIX, STAGE_POOL};
 use super::meter::Trouble;
 use super::planner::Recall;
-use super::store::{Fields, unpack};
+use super::store::Fields;
 use super::thing::Ship;
 
 /// One of a script's own commands.

@@ -8,6 +8,7 @@ mod api;
 mod args;
 mod behaviour;
 mod call;
+mod convert;
 mod faction;
 mod hooks;
 mod journal;

@@ -21,7 +21,7 @@ pub enum Layout {
 
 impl Layout {
     /// Every layout.
-    pub const ALL: [Self; 4] = [Self::Web, Self::Ring, Self::Clusters, Self::Spiral];
+    pub const ALL: &[Self] = &[Self::Web, Self::Ring, Self::Clusters, Self::Spiral];
 
     /// What a scenario file calls it.
     pub const fn name(self) -> &'static str {

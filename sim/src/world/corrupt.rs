@@ -9,7 +9,7 @@ use crate::limits::clamp_point;
 use crate::{PlanetKey, ShipKey, ShipType, World};
 
 /// The kinds of fault that the space war can plant, beside the engine's `key-counter`.
-pub const CORRUPTIONS: [&str; 8] = [
+pub const CORRUPTIONS: &[&str] = &[
     "ship",
     "missing-ship",
     "extra-ship",

@@ -23,7 +23,7 @@ fn busy_arena() -> Arena {
 
 #[test]
 fn each_kind_changes_the_checksum_and_leaves_a_world_that_runs() {
-    for what in CORRUPTIONS {
+    for &what in CORRUPTIONS {
         let (mut honest, mut faulty) = (busy_arena(), busy_arena());
         let step = faulty.frame().step() + 1;
         faulty.host.corrupt(format!("{what}@{step}").parse().unwrap());
@@ -38,7 +38,7 @@ fn each_kind_changes_the_checksum_and_leaves_a_world_that_runs() {
 fn each_kind_is_an_error_with_nothing_to_alter() {
     let frame = Frame::create(&game(), &Setup::default(), 1).unwrap();
     let mut world = frame.world().clone();
-    for what in CORRUPTIONS {
+    for &what in CORRUPTIONS {
         assert_refused(game().corrupt(&mut world, what), "it needs");
     }
     assert_refused(game().corrupt(&mut world, "luck"), "missing-ship");

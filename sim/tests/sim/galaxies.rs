@@ -30,7 +30,8 @@ fn draw(setup: &Setup, seed: u64) -> Frame<SpaceWar> {
 /// Checks every layout at each size, on more seeds the smaller it is. `check` is also given the
 /// case's name.
 fn for_each_galaxy(sizes: &[u32], make: impl Fn(Galaxy) -> Setup, check: impl Fn(&World, &str)) {
-    for (layout, &size) in Layout::ALL.into_iter().flat_map(|it| sizes.iter().map(move |n| (it, n)))
+    for (layout, &size) in
+        Layout::ALL.iter().copied().flat_map(|it| sizes.iter().map(move |n| (it, n)))
     {
         let setup = make(Galaxy::new(size, layout));
         for seed in 0..u64::from(600 / size) {
@@ -103,7 +104,7 @@ fn every_map_is_connected_uncrossed_and_evenly_spaced() {
 
 #[test]
 fn every_size_can_be_drawn() {
-    for (size, layout) in Galaxy::PLANETS.zip(Layout::ALL.into_iter().cycle()) {
+    for (size, layout) in Galaxy::PLANETS.zip(Layout::ALL.iter().copied().cycle()) {
         let frame = draw(&setup(Galaxy::new(size, layout), &[]), size.into());
         assert_eq!(frame.world().planets().len(), size as usize);
     }
@@ -111,7 +112,7 @@ fn every_size_can_be_drawn() {
 
 #[test]
 fn the_seed_decides_the_galaxy() {
-    for layout in Layout::ALL {
+    for &layout in Layout::ALL {
         let setup = setup(Galaxy::new(30, layout), &["", ""]);
         let checksum = || HashTree::of(draw(&setup, 1).world()).root();
         assert_eq!(checksum(), checksum());
@@ -124,7 +125,8 @@ fn a_web_is_the_quickest_layout_to_cross() {
     for seed in 0..5 {
         let across =
             |layout| width(draw(&setup(Galaxy::new(80, layout), &[]), seed).world(), |_| true);
-        let [web, others @ ..] = Layout::ALL.map(across);
+        let [web, others @ ..] =
+            [Layout::Web, Layout::Ring, Layout::Clusters, Layout::Spiral].map(across);
         assert!(others.iter().all(|&other| other > web), "seed {seed}: {web}, {others:?}");
     }
 }

@@ -38,19 +38,19 @@ fn so_is_every_kind_of_fault_in_the_space_war() {
         name = "flank"
     "#;
     let subject = Subject::with_props(base_game(), FRONT, 30);
-    CORRUPTIONS.into_iter().for_each(|what| assert_noticed(&subject, what, 15));
+    CORRUPTIONS.iter().for_each(|what| assert_noticed(&subject, what, 15));
 }
 
 #[test]
 fn and_among_fleets_sites_and_waves() {
     let subject = Subject { steps: 170, ..Subject::busy() };
-    CORRUPTIONS.into_iter().for_each(|what| assert_noticed(&subject, what, 150));
+    CORRUPTIONS.iter().for_each(|what| assert_noticed(&subject, what, 150));
 }
 
 #[test]
 fn and_in_skirmish_which_starts_with_no_shot_in_flight() {
     let subject = Subject { steps: 30, ..Subject::skirmish() };
-    let kinds = CORRUPTIONS.into_iter().chain(["key-counter"]).filter(|&what| what != "shot");
+    let kinds = CORRUPTIONS.iter().copied().chain(["key-counter"]).filter(|&what| what != "shot");
     kinds.for_each(|what| assert_noticed(&subject, what, 15));
 }
 

@@ -53,14 +53,14 @@ fn assert_faults_last(subject: &Subject<SpaceWar>, kinds: &[&str], on_host: bool
 
 #[test]
 fn in_the_busy_match_with_the_hosts_repairs_off() {
-    let kinds = [&CORRUPTIONS[..], &[Corruption::KEY_COUNTER]].concat();
+    let kinds = [CORRUPTIONS, &[Corruption::KEY_COUNTER]].concat();
     assert_faults_last(&Subject { steps: 600, ..Subject::busy() }, &kinds, true);
 }
 
 #[test]
 fn in_skirmish_with_the_hosts_repairs_off() {
     // When its first shot is fired is a matter of balance.
-    let mut kinds = [&CORRUPTIONS[..], &[Corruption::KEY_COUNTER]].concat();
+    let mut kinds = [CORRUPTIONS, &[Corruption::KEY_COUNTER]].concat();
     kinds.retain(|&kind| kind != "shot");
     assert_faults_last(&Subject { steps: 600, ..Subject::skirmish() }, &kinds, true);
 }

@@ -87,7 +87,7 @@ fn differing_bytes(host: &World, client: &World) -> u64 {
 }
 
 fn assert_every_kind_is_repaired(start: &Save<SpaceWar>) {
-    for what in CORRUPTIONS.into_iter().chain([Corruption::KEY_COUNTER]) {
+    for what in CORRUPTIONS.iter().copied().chain([Corruption::KEY_COUNTER]) {
         let bytes = assert_repaired(start, what);
         assert!(what != "ship" || bytes <= ALLOWANCE_BYTES, "one field costs {bytes} bytes");
     }

@@ -1,5 +1,6 @@
 //! What a path in the state leads to, in a player's words and on a map.
 
+use phalanx_engine::math::{Fx, Vec2};
 use phalanx_engine::repair::{Path, Segment};
 use phalanx_engine::{Frame, KeyKind};
 use phalanx_qa::hunt::{Dot, Map, Place};
@@ -20,7 +21,7 @@ pub(crate) fn locate(frame: &Frame<SpaceWar>, path: &Path) -> Place {
             let fleets = world.planets().map(|at| (at.ships_of(faction.key()).count(), at));
             fleets.filter(|(ships, _)| *ships > 0).max_by_key(|(ships, _)| *ships)
         });
-        return Place { about, map: home.map(|(_, planet)| map(world, planet, step, None, None)) };
+        return Place::new(about, home.map(|(_, planet)| map(world, planet, step, None, None)));
     }
     if let [.., Segment::Field(field), Segment::Entry(kind)] = &path.0[..path.0.len().min(3)]
         && field == "shared"
@@ -29,7 +30,7 @@ pub(crate) fn locate(frame: &Frame<SpaceWar>, path: &Path) -> Place {
             "what all factions share of the kind {}",
             kind_of(world, kind.trim_matches('"'))
         );
-        return Place { about: Some(about), map: None };
+        return Place::new(Some(about), None);
     }
     let planet = key(kinds::Planet::NAME)
         .and_then(|key| world.planets().find(|planet| planet.key().number() == key));
@@ -42,7 +43,7 @@ pub(crate) fn locate(frame: &Frame<SpaceWar>, path: &Path) -> Place {
         }),
         None => Some(planet.name().to_owned()),
     };
-    Place { about, map: Some(map(world, planet, step, ship, gate_in(path))) }
+    Place::new(about, Some(map(world, planet, step, ship, gate_in(path))))
 }
 
 /// The place among its planet's gates of the one that a path passes through.
@@ -74,25 +75,19 @@ fn map(
     marked_ship: Option<u32>,
     marked_gate: Option<usize>,
 ) -> Map {
-    let gates = planet.gates().iter().enumerate().map(|(place, gate)| Dot {
-        position: [gate.at.x.to_f64(), gate.at.y.to_f64()],
-        radius: Gate::RADIUS.to_f64(),
-        group: "wormholes".into(),
-        highlighted: marked_gate == Some(place),
-    });
+    let dot = |at: Vec2, radius: Fx, group: &str, is_marked| {
+        Dot::new([at.x.to_f64(), at.y.to_f64()], radius.to_f64(), group, is_marked)
+    };
+    let gates = planet.gates().iter().enumerate();
+    let gates =
+        gates.map(|(place, it)| dot(it.at, Gate::RADIUS, "wormholes", marked_gate == Some(place)));
     let is_marked = |ship: ShipView<'_>| marked_ship == Some(ship.key().number());
     let stride = planet.ships().len().div_ceil(MAX_SHIPS).max(1);
     let ships = planet.ships().enumerate();
     let ships = ships.filter(|&(row, ship)| row % stride == 0 || is_marked(ship));
-    let ships = ships.map(|(_, ship)| Dot {
-        position: [ship.position().x.to_f64(), ship.position().y.to_f64()],
-        radius: ship.ship_type().radius.to_f64(),
-        group: name_of(world, ship.faction()).into(),
-        highlighted: is_marked(ship),
+    let ships = ships.map(|(_, it)| {
+        dot(it.position(), it.ship_type().radius, name_of(world, it.faction()), is_marked(it))
     });
     let thinned = if stride > 1 { format!(", one ship in {stride}") } else { String::new() };
-    Map {
-        title: format!("The planet {} on step {step}{thinned}", planet.name()),
-        dots: gates.chain(ships).collect(),
-    }
+    Map::new(format!("The planet {} on step {step}{thinned}", planet.name()), gates.chain(ships))
 }

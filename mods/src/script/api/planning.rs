@@ -10,10 +10,10 @@ use phalanx_sim::{Command, Notification, PlanetKey, TICKS_PER_SECOND};
 use super::{Function, function, text_of};
 use crate::script::args::{Args, Outcome, ToScript, give};
 use crate::script::call::{Call, Deed};
+use crate::script::convert::pack;
 use crate::script::faction::Instruction;
 use crate::script::hooks::{COMMAND_OPERATIONS, NOTIFY, PLAN, STAGE};
 use crate::script::meter::charge;
-use crate::script::store::pack;
 use crate::script::thing::Ship;
 
 /// The most that a command's argument may take, with its schema.

@@ -172,8 +172,8 @@ fn the_page_escapes_all_that_comes_from_outside() {
     difference.path.0.push(Segment::Field(markup()));
     difference.right = Some(markup());
     let hunt = hunt_for(Bug::Fixed).places(move |_, _| {
-        let dots = vec![Dot { group: markup(), highlighted: true, ..Dot::default() }];
-        Place { about: Some(markup()), map: Some(Map { title: markup(), dots }) }
+        let dots = [Dot::new([0.0; 2], 0.0, markup(), true)];
+        Place::new(Some(markup()), Some(Map::new(markup(), dots)))
     });
     let mut finding = explain(&hunt, (report, desync));
     finding.file = markup().into();

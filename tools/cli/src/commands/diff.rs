@@ -27,7 +27,8 @@ pub(crate) fn diff(args: &Diff) -> Result<(), Fault> {
     let (a, b) = (Save::read(&game, &args.a)?, Save::read(&game, &args.b)?);
     let found = differences(&a.frame, &b.frame, args.limit);
     let host_differs = a.host != b.host;
-    let is_equal = found.count == 0 && !host_differs;
+    // A client's save lacks the host's own part, and is no less in step for that.
+    let is_equal = found.count == 0;
     if args.json {
         let listed = found.first.iter().map(|difference| {
             json!({

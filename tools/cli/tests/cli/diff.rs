@@ -37,7 +37,7 @@ fn any_step_of_a_replay_can_be_saved_and_taken_up() {
     assert_eq!(folder.json("run mid.save --steps 25")["step"], 25);
 
     assert_eq!(folder.json("replay save a.replay --save last.save")["checksum"], end["checksum"]);
-    let text = folder.run("diff end.save last.save").assert_status(1).stdout;
+    let text = folder.run("diff end.save last.save").assert_status(0).stdout;
     assert!(text.contains("only the host's own part"), "{text}");
 
     folder.run("replay save a.replay --save a.replay").assert_error(2, &["not a save"]);

@@ -9,7 +9,7 @@ use phalanx_session::{Session, Status, home};
 use phalanx_sim::SpaceWar;
 
 use super::invite::InviteRow;
-use super::lobby;
+use super::seats::seats;
 use crate::app::Shell;
 use crate::job::Job;
 use crate::look::{self, widgets, words};
@@ -118,7 +118,7 @@ impl GameMenu {
                 let mut controls = Vec::new();
                 egui::ScrollArea::vertical()
                     .max_height(380.0)
-                    .show(ui, |ui| lobby::seats(ui, status, &mut controls));
+                    .show(ui, |ui| seats(ui, status, &mut controls));
                 if let Some(code) = &status.invite {
                     self.invite.ui(ui, code);
                 }

@@ -4,6 +4,7 @@ mod invite;
 mod lobby;
 mod menu;
 mod results;
+mod seats;
 
 use egui::{Ui, ViewportCommand};
 use menu::{GameMenu, Outcome};

@@ -16,11 +16,14 @@ const FOES: [[u8; 3]; 5] =
 #[derive(Clone, Default, PartialEq)]
 pub(crate) struct Palette(Vec<(FactionKey, Color32)>);
 
+/// Somebody who watches every side sees the first as friends.
+pub(crate) fn own_side(world: &World, viewer: Option<FactionKey>) -> Option<FactionKey> {
+    viewer.or_else(|| world.seats().chain(world.factions()).next().map(|it| it.key()))
+}
+
 impl Palette {
-    /// Somebody who watches every side sees the first as friends.
     pub(crate) fn new(world: &World, viewer: Option<FactionKey>) -> Self {
-        let own =
-            viewer.or_else(|| world.seats().chain(world.factions()).next().map(|it| it.key()));
+        let own = own_side(world, viewer);
         let (mut friends, mut foes) = (0, 0);
         let colours = world.factions().map(|faction| match own {
             Some(own) if own == faction.key() => (own, Self::friend(0)),

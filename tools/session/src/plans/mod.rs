@@ -93,7 +93,7 @@ impl Common {
 
 fn corruption(text: &str) -> Result<Corruption, String> {
     let corruption: Corruption = text.parse()?;
-    let kinds = [&CORRUPTIONS[..], &[Corruption::KEY_COUNTER]].concat();
+    let kinds = [CORRUPTIONS, &[Corruption::KEY_COUNTER]].concat();
     if kinds.contains(&corruption.what()) {
         Ok(corruption)
     } else {

@@ -24,8 +24,7 @@ pub(in crate::play) enum Sight {
 impl Play {
     pub(in crate::play) fn knowledge(&self, planet: PlanetView<'_>) -> Knowledge {
         let world = planet.world();
-        let side =
-            self.viewer.or_else(|| world.seats().chain(world.factions()).next().map(|it| it.key()));
+        let side = crate::look::own_side(world, self.viewer);
         let (sight, owner, friendly, hostile) = match side.map(|side| (side, planet.intel(side))) {
             Some((side, _)) if self.sees(planet) => {
                 (Sight::Seen, planet.owner(), planet.strength_with(side), planet.threat_to(side))

@@ -46,7 +46,7 @@ impl Subject for Wars {
     }
 
     fn corruptions(&self) -> &[&'static str] {
-        &CORRUPTIONS
+        CORRUPTIONS
     }
 
     fn units(&self, world: &World) -> u64 {
