@@ -1,8 +1,10 @@
 """The `phalanx-farm` command."""
 
 import argparse
+import io
 import json
 import signal
+import sys
 import threading
 
 from .crew import Crew, connect
@@ -16,6 +18,8 @@ from .text import note
 
 def main() -> int:
     args = parser().parse_args()
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         return farm(args)
     except (BadInput, Stopped) as error:
@@ -29,12 +33,14 @@ def main() -> int:
 
 
 def farm(args: argparse.Namespace) -> int:
+    if args.wait > 1 and not args.scheduler:
+        raise BadInput("--wait needs --scheduler: a local cluster has one worker")
     job = args.make(args)
     tasks = job.tasks()
     digests = digest_inputs(tasks)
     with open_ledger(args.out) as ledger, connect(args.scheduler, args.threads) as client:
         crew = Crew(client, args.rules, args.patience)
-        crew.muster(args.wait if args.scheduler else 1)
+        crew.muster(args.wait)
         run = Run(job, on_each(crew.platforms(), tasks) if args.per_platform else tasks)
         carry_out(run, digests, crew, ledger, args.timeout, _catch_interrupts().is_set)
         summary = Summary(run, crew)

@@ -2,6 +2,8 @@
 
 import json
 import logging
+import queue
+import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
@@ -10,7 +12,7 @@ from typing import Any
 
 import cloudpickle
 import dask.config
-from distributed import Client, LocalCluster
+from distributed import Client, Scheduler, SpecCluster, Worker
 
 from . import remote
 from .model import BadInput, Json, Stopped
@@ -18,6 +20,7 @@ from .text import note
 
 LOOPBACK = "127.0.0.1"
 GLANCE_SECONDS = 0.2
+CALL_SECONDS = 10
 
 cloudpickle.register_pickle_by_value(remote)
 
@@ -35,32 +38,44 @@ def by_value(function: Callable[..., Json]) -> Callable[..., Json]:
 def connect(scheduler: str | None, threads: int) -> Iterator[Client]:
     """A client of that scheduler, or with none, of one on loopback whose worker has `threads`."""
     # Inputs go with their tasks, so that Dask can run them again when a worker is lost.
-    quiet = {"distributed.admin.large-graph-warning-threshold": "2GiB"}
+    settings: Json = {"distributed.admin.large-graph-warning-threshold": "2GiB"}
+    if not scheduler:
+        settings["distributed.comm.require-encryption"] = False
     with ExitStack() as stack:
-        stack.enter_context(dask.config.set(quiet))
+        stack.enter_context(dask.config.set(settings))
         # Dask logs a traceback for each trouble that is told here in a line.
         logging.disable(logging.ERROR)
+        client = _call(scheduler) if scheduler else Client(stack.enter_context(_local(threads)))
+        yield stack.enter_context(client)
+
+
+def _call(scheduler: str) -> Client:
+    """On a thread, since Dask waits for ever for a port that is open but is not a scheduler's."""
+    answers: queue.SimpleQueue[Client | Exception] = queue.SimpleQueue()
+
+    def call() -> None:
         try:
-            address = scheduler or stack.enter_context(_local_cluster(threads))
-            client = stack.enter_context(Client(address, timeout=10))
-        except (OSError, ValueError) as error:
-            raise BadInput(f"cannot reach the scheduler at {scheduler}: {error}") from None
-        yield client
+            answers.put(Client(scheduler, timeout=CALL_SECONDS))
+        except Exception as error:
+            answers.put(error)
+
+    threading.Thread(target=call, daemon=True).start()
+    try:
+        answer = answers.get(timeout=CALL_SECONDS * 1.5)
+    except queue.Empty:
+        answer = OSError("it does not answer as a scheduler does; is that its dashboard's port?")
+    if isinstance(answer, Exception):
+        raise BadInput(f"cannot reach the scheduler at {scheduler}: {answer}")
+    return answer
 
 
-def _local_cluster(threads: int) -> LocalCluster:
-    # The work is done by child processes, so threads are enough.
-    return LocalCluster(
-        n_workers=1,
-        threads_per_worker=threads,
-        processes=False,
-        protocol="tcp://",
-        host=LOOPBACK,
+def _local(threads: int) -> SpecCluster:
+    """The work is done by child processes, so one worker in this process is enough."""
+    shared = {"host": LOOPBACK, "dashboard": False, "dashboard_address": f"{LOOPBACK}:0"}
+    return SpecCluster(
+        scheduler={"cls": Scheduler, "options": {**shared, "port": 0}},
+        workers={"local": {"cls": Worker, "options": {**shared, "nthreads": threads}}},
         silence_logs=logging.CRITICAL,
-        scheduler_kwargs={"dashboard": False, "dashboard_address": f"{LOOPBACK}:0"},
-        worker_dashboard_address=f"{LOOPBACK}:0",
-        dashboard=False,
-        name="local",
     )
 
 

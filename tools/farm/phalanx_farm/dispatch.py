@@ -17,12 +17,14 @@ from distributed import Future
 
 from . import remote
 from .crew import Crew, by_value
-from .model import BadInput, Exit, Stopped, Task
+from .model import BadInput, Exit, Json, Stopped, Task
 
 #: For each thread: the one that it runs, and the next.
 TASKS_PER_THREAD = 2
 MAX_TRIES = 3
 REFRESH_SECONDS = 1.0
+#: How long a result may take to come, before it is asked whether its worker is still there.
+FETCH_SECONDS = 5.0
 #: A machine that is being taken away sends these. They say nothing of the task.
 EVICTIONS = (-signal.SIGINT, -signal.SIGTERM, -9, -1)
 
@@ -32,6 +34,13 @@ class Attempt:
     task: Task
     tries: int = 0
     workers: tuple[str, ...] = ()
+    #: How often all the workers that could run it have gone while it was out.
+    losses: int = 0
+
+    @property
+    def is_suspect(self) -> bool:
+        """Whether it may be what kills them. Its last try is made alone, to find out."""
+        return self.losses == MAX_TRIES - 1
 
 
 class Dispatcher:
@@ -48,7 +57,7 @@ class Dispatcher:
         refreshed = busy = time.monotonic()
         while (self.running or any(self.waiting.values())) and not is_interrupted():
             if time.monotonic() > refreshed + REFRESH_SECONDS:
-                self._refresh()
+                yield from self._refresh()
                 refreshed = time.monotonic()
             self._submit()
             if self.running:
@@ -66,7 +75,7 @@ class Dispatcher:
                 else:
                     self.waiting[attempt.task.platform].append(attempt)
 
-    def _refresh(self) -> None:
+    def _refresh(self) -> Iterator[tuple[Task, str]]:
         """Takes back the tasks whose workers have all gone. Dask would wait for them for ever."""
         if self.crew.client.status != "running":
             raise Stopped("the scheduler is lost")
@@ -75,15 +84,21 @@ class Dispatcher:
             if not future.done() and self.crew.present.keys().isdisjoint(attempt.workers):
                 del self.running[future]
                 future.cancel()
-                self.waiting[attempt.task.platform].appendleft(attempt)
+                attempt.losses, attempt.tries = attempt.losses + 1, attempt.tries - 1
+                if attempt.losses == MAX_TRIES:
+                    yield attempt.task, f"its worker was lost {MAX_TRIES} times"
+                else:
+                    self.waiting[attempt.task.platform].appendleft(attempt)
 
     def _submit(self) -> None:
         for platform, attempts in self.waiting.items():
-            out = sum(it.task.platform == platform for it in self.running.values())
-            for _ in range(
-                min(TASKS_PER_THREAD * self.crew.threads(platform) - out, len(attempts))
-            ):
-                self._start(attempts.popleft())
+            out = [it for it in self.running.values() if it.task.platform == platform]
+            room = TASKS_PER_THREAD * self.crew.threads(platform)
+            while attempts and len(out) < room:
+                if out and (out[0].is_suspect or attempts[0].is_suspect):
+                    break
+                out.append(attempts.popleft())
+                self._start(out[-1])
 
     def _start(self, attempt: Attempt) -> None:
         task = attempt.task
@@ -91,7 +106,7 @@ class Dispatcher:
             inputs = {name: path.read_bytes() for name, path in task.inputs.items()}
         except OSError as error:
             raise BadInput(f"{error.filename}: {error.strerror}") from None
-        attempt.tries = min(attempt.tries + 1, MAX_TRIES)
+        attempt.tries += 1
         attempt.workers = tuple(self.crew.fit_for(task.platform))
         future = self.crew.client.submit(
             by_value(remote.execute),
@@ -105,9 +120,19 @@ class Dispatcher:
         self.running[future] = attempt
         future.add_done_callback(self.done.put)
 
+    def _fetch(self, future: "Future[Any]") -> Json:
+        """Dask waits for a result whose worker has died until another has made it again."""
+        try:
+            return dict(future.result(timeout=FETCH_SECONDS))
+        except TimeoutError:
+            if future.status != "finished":
+                future.cancel()
+                raise TimeoutError("its worker was lost with its result") from None
+        return dict(future.result(timeout=self.crew.patience))
+
     def _ending(self, future: "Future[Any]") -> Exit | str:
         try:
-            ending = Exit(**future.result(timeout=self.crew.patience))
+            ending = Exit(**self._fetch(future))
         # This is whatever was raised on the worker, or Dask's own word that it has died.
         except (Exception, asyncio.CancelledError) as error:
             return f"{type(error).__name__}: {error}"

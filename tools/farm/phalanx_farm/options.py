@@ -2,11 +2,12 @@
 
 import argparse
 import math
-import os
 import re
 from collections.abc import Callable
 from importlib.metadata import version
 from pathlib import Path
+
+from dask.system import CPU_COUNT
 
 from .jobs import Job
 from .jobs.balance import Balance
@@ -75,7 +76,7 @@ def _add_shared(job: argparse.ArgumentParser) -> None:
         "--threads",
         metavar="N",
         type=count,
-        default=os.cpu_count() or 1,
+        default=CPU_COUNT,
         help="of that local cluster (one a core)",
     )
     add("--wait", metavar="N", type=count, default=1, help="start once N workers have come (1)")

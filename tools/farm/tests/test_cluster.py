@@ -110,3 +110,15 @@ def test_a_run_whose_scheduler_dies_keeps_what_it_has(site):
     site.kill(site.scheduler)
     _, summary = site.finish(farm, 1)
     assert "scheduler" in summary["stopped"] and summary["passed"] > 0 == summary["failed"]
+
+
+def test_a_task_that_kills_each_worker_fails_alone(site):
+    killer = 'case "$*" in *"--seed 2 "*) kill -KILL $PPID; exit; esac'
+    worker = site.worker("w0", killer)
+    farm = site.start(f"{MATCHES} 1..4")
+    for number in range(1, 4):
+        worker.wait()
+        until(lambda: f"w{number - 1} is lost" in farm.stderr.readline())  # noqa: B023
+        worker = site.worker(f"w{number}", killer)
+    _, summary = site.finish(farm, 1)
+    assert [it["tasks"] for it in summary["causes"]] == [["seed 2"]] and summary["passed"] == 3

@@ -80,7 +80,7 @@ def _walk(folder: Path, out: Path) -> Iterator[Path]:
         if path.is_dir():
             if not path.is_symlink() and path.resolve() != out:
                 yield from _walk(path, out)
-        elif path.is_file() and (path.suffix in SUFFIXES or _starts_as_a_replay(path)):
+        elif path.suffix in SUFFIXES or (path.is_file() and _starts_as_a_replay(path)):
             yield path
 
 
