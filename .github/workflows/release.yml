@@ -11,6 +11,8 @@ permissions:
 
 env:
   RUSTUP_TOOLCHAIN: "1.95.0"
+  # So that it starts on a Windows that has no Visual C++ runtime.
+  CARGO_TARGET_X86_64_PC_WINDOWS_MSVC_RUSTFLAGS: -C target-feature=+crt-static
 
 jobs:
   archive:
@@ -34,7 +36,9 @@ jobs:
         with:
           python-version: "3.11"
       - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal
-      - run: python tools/release/archive.py ${{ matrix.flags }}
+      - run: python tools/release/archive.py ${{ matrix.flags }} --tag "$TAG"
+        env:
+          TAG: ${{ github.ref_type == 'tag' && github.ref_name || '' }}
       - uses: actions/upload-artifact@v4
         with:
           name: ${{ matrix.name }}

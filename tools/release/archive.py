@@ -58,7 +58,6 @@ def try_out(archive: Path, name: str) -> None:
             words = [str(folder / PROGRAM), *line.split(), "--json"]
             done = subprocess.run(words, cwd=folder, env=env, capture_output=True, timeout=600)
             if done.returncode != 0 or json.loads(done.stdout.splitlines()[-1])["step"] != 900:
-                archive.unlink()
                 sys.exit(f"`phalanx {line}` fails:\n{done.stderr.decode(errors='replace')}")
 
 
@@ -67,6 +66,7 @@ def main() -> None:
     parser.add_argument("--out", type=Path, default=ROOT / "dist", help="the folder for it (dist)")
     parser.add_argument("--server", action="store_true", help="with no window")
     parser.add_argument("--no-invites", action="store_true", help="which is quicker to build")
+    parser.add_argument("--tag", default="", help="fail unless this is `v` and the version")
     args = parser.parse_args()
     selection = ["--locked", "--package=phalanx-cli"]
     selection += ["--no-default-features"] * args.server + ["--features=invites"] * (
@@ -75,6 +75,8 @@ def main() -> None:
     program = build(selection)
 
     version = subprocess.check_output([program, "--version"], text=True).split()[-1]
+    if args.tag and args.tag != f"v{version}":
+        sys.exit(f"the tag is {args.tag}, and the version {version}")
     (target,) = re.findall(r"(?m)^host: (\S+)", cargo(ROOT, "--version", "--verbose"))
     name = f"phalanx{'-server' * args.server}-{version}-{target}"
     with tempfile.TemporaryDirectory() as scratch:
@@ -82,8 +84,10 @@ def main() -> None:
         text = notices(ROOT, selection, target)
         Path(scratch, name, "THIRD-PARTY.txt").write_text(text, "utf-8")
         kind = "zip" if os.name == "nt" else "gztar"
-        archive = Path(shutil.make_archive(str(args.out.resolve() / name), kind, scratch, name))
-    try_out(archive, name)
+        untried = Path(shutil.make_archive(str(Path(scratch, "out", name)), kind, scratch, name))
+        try_out(untried, name)
+        args.out.mkdir(parents=True, exist_ok=True)
+        archive = Path(shutil.move(untried, args.out.resolve() / untried.name))
     digest = hashlib.sha256(archive.read_bytes()).hexdigest()
     Path(f"{archive}.sha256").write_bytes(f"{digest}  {archive.name}\n".encode())
     print(archive)
