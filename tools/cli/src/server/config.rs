@@ -18,9 +18,12 @@ use crate::args::Cli;
 
 /// The one key that stands for no option.
 const GAME: &str = "game";
-/// Options that take a path; and those that take a path or a name.
+/// Options in which `1.10` is not `1.1`.
+const TEXTS: [&str; 2] = ["name", "password"];
+/// Options that take a path; and those that take a name, or the path of a file or of a folder.
 const PATHS: [&str; 6] = ["admin", "record", "relay-cert", "reports", "resume", "save"];
-const PATHS_OR_NAMES: [&str; 3] = [GAME, "mod", "rotate"];
+const FILES_OR_NAMES: [&str; 2] = [GAME, "rotate"];
+const FOLDER_OR_NAME: &str = "mod";
 
 /// This process's command line. Like clap, it exits if that alone is wrong, or asks for help.
 pub(crate) fn parse_command_line() -> Result<Cli, Fault> {
@@ -99,6 +102,7 @@ impl<'a> Config<'a> {
         let word = |item: &Value| {
             let text = match item {
                 Value::String(text) => self.resolve(name, text),
+                _ if TEXTS.contains(&name) => return Err(wrong("a text in quotes")),
                 Value::Integer(number) => number.to_string().into(),
                 Value::Float(number) => number.to_string().into(),
                 _ => return Err(wrong("a number, or a text in quotes")),
@@ -115,14 +119,17 @@ impl<'a> Config<'a> {
 
     fn resolve(&self, name: &str, text: &str) -> OsString {
         let beside = self.folder.join(text);
-        let is_path = PATHS.contains(&name) || PATHS_OR_NAMES.contains(&name) && beside.exists();
+        let is_path = PATHS.contains(&name)
+            || FILES_OR_NAMES.contains(&name) && beside.is_file()
+            || name == FOLDER_OR_NAME && beside.exists();
         if is_path && !text.is_empty() { beside.into() } else { text.into() }
     }
 
     /// Whether the option has a value that it can take. How it fits with the others comes later.
     fn check(&self, word: &OsString) -> Result<(), String> {
         let words = ["phalanx".as_ref(), "host".as_ref(), word.as_os_str()];
-        match Cli::command().try_get_matches_from(words) {
+        let unswayed = |host: Command| host.mut_args(|arg| arg.env(None));
+        match Cli::command().mut_subcommand("host", unswayed).try_get_matches_from(words) {
             Err(error) if error.kind() != ErrorKind::MissingRequiredArgument => {
                 Err(error.source().map_or_else(|| gist(&error), ToString::to_string))
             }

@@ -1,8 +1,9 @@
 //! The host's end of `phalanx console`: a Unix socket that only its own user can open.
 //!
-//! An operator sends lines as they would be typed at the host's terminal. Each is taken once the
-//! one before has been answered. They are sent the answers and the host's news, with [`FINE`] or
-//! [`REFUSED`] before each line, until they have stopped sending and have had their last answer.
+//! An operator sends lines as they would be typed at the host's terminal. An answer does not name
+//! its command, so each line is taken once the one before, from whomever, has been answered. They
+//! are sent the answers and the host's news, with [`FINE`] or [`REFUSED`] before each line. [`DONE`]
+//! follows their last answer, or says that the host has stopped in good order.
 
 use std::fs::{self, Permissions};
 use std::io::{self, Read, Write};
@@ -19,11 +20,12 @@ use crate::console::{Answer, MAX_LINE_BYTES, obey};
 
 pub(super) const FINE: &str = "> ";
 pub(super) const REFUSED: &str = "! ";
+pub(super) const DONE: &str = ".";
 
 const MAX_OPERATORS: usize = 16;
 /// How long an answer is waited for, since a command that changes nothing has none.
 const PATIENCE: Duration = Duration::from_secs(5);
-const PATIENCE_FOR_A_SAVE: Duration = Duration::from_secs(120);
+pub(super) const PATIENCE_FOR_A_SAVE: Duration = Duration::from_secs(120);
 /// How long the rest of an answer is waited for, once it has begun.
 const GRACE: Duration = Duration::from_millis(100);
 
@@ -64,8 +66,18 @@ impl Desk {
         let before = std::mem::replace(&mut self.lobby, status.lobby.clone());
         if before != status.lobby && status.lobby.stage == Stage::Lobby {
             news.push((FINE, narration::lobby(&status.lobby)));
+        } else if before.stage != status.lobby.stage && status.lobby.stage == Stage::Results {
+            news.push((FINE, "the match is over".into()));
+        } else if before.stage == Stage::Lobby && status.lobby.stage != Stage::Lobby {
+            news.push((FINE, "the match starts".into()));
         }
-        self.operators.retain_mut(|it| it.serve(session, status, &news).unwrap_or(false));
+        self.operators.retain_mut(|it| it.hear(status, &news).is_ok());
+        let mut is_busy = self.operators.iter().any(|it| it.awaited.is_some());
+        self.operators.retain_mut(|it| {
+            let stays = is_busy || it.speak(session, status).unwrap_or(false);
+            is_busy |= it.awaited.is_some();
+            stays
+        });
         while self.operators.len() < MAX_OPERATORS
             && let Ok((stream, _)) = self.listener.accept()
         {
@@ -79,14 +91,21 @@ impl Desk {
 
 impl Drop for Desk {
     fn drop(&mut self) {
+        for operator in &self.operators {
+            if operator.awaited.as_ref().is_some_and(|it| it.saves.is_some()) {
+                let _ = operator.tell(&(REFUSED, "the host is stopping; see its log".into()));
+            }
+            // One who has gone need not know.
+            let _ = operator.see_off();
+        }
         // If it stays, the next host replaces it.
         let _ = fs::remove_file(&self.path);
     }
 }
 
 impl Operator {
-    /// Whether there may be more to do. One who does not read what they are sent is an error.
-    fn serve(&mut self, session: &Session, status: &Status, news: &[Told]) -> io::Result<bool> {
+    /// One who does not read what they are sent is an error.
+    fn hear(&mut self, status: &Status, news: &[Told]) -> io::Result<()> {
         let now = Instant::now();
         // A refusal is for whoever has asked.
         let is_asking = self.awaited.is_some();
@@ -94,14 +113,22 @@ impl Operator {
         if let Some(Awaited { until, saves }) = &mut self.awaited {
             let is_answered = saves.map_or(!news.is_empty(), |before| status.saves > before);
             if is_answered || news.iter().any(|it| it.0 == REFUSED) {
-                *until = (now + GRACE).min(*until);
+                (*until, *saves) = ((now + GRACE).min(*until), None);
             }
         }
-        self.awaited.take_if(|awaited| now >= awaited.until);
-        if self.awaited.is_none()
-            && let Some(line) = self.next_line()?
-        {
-            let wait = |patience, saves| Some(Awaited { until: now + patience, saves });
+        if self.awaited.take_if(|it| now >= it.until).is_some_and(|it| it.saves.is_some()) {
+            self.tell(&(
+                REFUSED,
+                format!("the save is not written after {PATIENCE_FOR_A_SAVE:?}"),
+            ))?;
+        }
+        Ok(())
+    }
+
+    /// Takes their next line, and says whether there may be more to do.
+    fn speak(&mut self, session: &Session, status: &Status) -> io::Result<bool> {
+        if let Some(line) = self.next_line()? {
+            let wait = |patience, saves| Some(Awaited { until: Instant::now() + patience, saves });
             match obey(session, &line, status) {
                 Ok(Answer::Nothing) => {}
                 Ok(Answer::Now(text)) => self.tell(&(FINE, text))?,
@@ -115,7 +142,12 @@ impl Operator {
                 terminal::note(format_args!("an operator typed {line}"));
             }
         }
-        Ok(!self.has_finished || !self.unread.is_empty() || self.awaited.is_some())
+        let is_done = self.has_finished && self.unread.is_empty() && self.awaited.is_none();
+        if is_done { self.see_off().map(|()| false) } else { Ok(true) }
+    }
+
+    fn see_off(&self) -> io::Result<()> {
+        (&self.stream).write_all(format!("{DONE}\n").as_bytes())
     }
 
     fn next_line(&mut self) -> io::Result<Option<String>> {

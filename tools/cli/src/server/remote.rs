@@ -7,7 +7,7 @@ use std::os::unix::net::UnixStream;
 use phalanx_session::{Fault, terminal};
 
 use super::Remote;
-use super::desk::{FINE, REFUSED};
+use super::desk::{DONE, FINE, PATIENCE_FOR_A_SAVE, REFUSED};
 use crate::console::read_line;
 
 pub(crate) fn operate(Remote { socket, command }: &Remote) -> Result<(), Fault> {
@@ -23,6 +23,9 @@ pub(crate) fn operate(Remote { socket, command }: &Remote) -> Result<(), Fault> 
     if given.is_none() && io::stdin().is_terminal() {
         terminal::note("type to chat, or /help. Ctrl-D leaves, and /quit stops the host");
     }
+    // A command may have to wait for another operator's save.
+    let patience = given.as_ref().map(|_| PATIENCE_FOR_A_SAVE * 5 / 4);
+    stream.set_read_timeout(patience).map_err(unreachable)?;
     std::thread::spawn(move || {
         match given {
             Some(line) => writeln!(sender, "{line}"),
@@ -38,10 +41,14 @@ pub(crate) fn operate(Remote { socket, command }: &Remote) -> Result<(), Fault> 
                 terminal::warn(why);
                 is_refused = true;
             }
+            None if line == DONE && is_refused => {
+                return Err(Fault::Finding("the host refused a command".into()));
+            }
+            None if line == DONE => return Ok(()),
             None => terminal::say(line.strip_prefix(FINE).unwrap_or(&line))?,
         }
     }
-    if is_refused { Err(Fault::Finding("the host refused a command".into())) } else { Ok(()) }
+    Err(Fault::Finding(format!("{}: the host has stopped answering", socket.display())))
 }
 
 /// Words on the command line are a command even without the slash: `who` must not end up as chat.

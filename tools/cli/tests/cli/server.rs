@@ -66,6 +66,7 @@ fn a_mistake_in_a_config_file_is_named_with_its_line() {
         ("transport = 'tcp'", &["server.toml:2:13", "quic, laminar"]),
         ("config = 'server.toml'", &["unknown key"]),
         ("password = open sesame", &["server.toml:2:"]),
+        ("password = 1.10", &["server.toml:2:12", "a text in quotes"]),
         ("lobby = true\nwait = 2", &["server.toml", "--lobby", "--wait"]),
         ("metrics = true", &["server.toml", "--dedicated"]),
     ] {
@@ -148,4 +149,36 @@ fn a_match_leaves_no_thread_or_file_open() {
         );
     }
     assert_eq!(figure(&at, "phalanx_matches_total"), Some(3.0), "{held:?}");
+}
+
+#[test]
+#[cfg(unix)]
+fn a_console_whose_host_goes_without_an_answer_fails() {
+    let folder = Folder::new();
+    let desk = std::os::unix::net::UnixListener::bind(folder.path("desk")).unwrap();
+    let console = folder.start("console desk save");
+    desk.accept().unwrap().0.read_to_end(&mut Vec::new()).unwrap();
+    console.finish().assert_error(1, &["desk", "has stopped answering"]);
+}
+
+#[test]
+#[cfg(unix)]
+fn a_resumed_match_is_shown_as_the_game_that_it_is() {
+    let folder = Folder::new();
+    folder.json("run rivals --steps 2 --save kept.save");
+    for rotation in ["", "--rotate skirmish,rivals"] {
+        let mut host =
+            folder.start(&format!("{HOST} --lobby --resume kept.save --admin desk {rotation}"));
+        host.wait_to_hear("rivals");
+        assert!(folder.run("console desk who").assert_status(0).stdout.starts_with("rivals"));
+    }
+}
+
+#[test]
+fn a_host_that_keeps_secrets_draws_a_seed_unless_it_is_given_one() {
+    let folder = Folder::new();
+    let line = "host skirmish --stream-only --dedicated --wait 0 --listen 127.0.0.1:0 --steps 1";
+    let checksum = |more| folder.json(&format!("{line} {more}"))["checksum"].clone();
+    assert_ne!(checksum(""), checksum(""));
+    assert_eq!(checksum("--seed 4"), checksum("--seed 4"));
 }
