@@ -231,6 +231,7 @@ pub(crate) struct Picture {
     /// When it was made, by the host's clock.
     pub(crate) due_ms: u64,
     pub(crate) is_last: bool,
+    pub(crate) sees_all: bool,
     pub(crate) view: Vec<u8>,
 }
 

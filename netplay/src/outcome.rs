@@ -17,6 +17,8 @@ pub struct Outcome<G: Game> {
     pub last: Option<LastStep<G>>,
     /// The last view of a client that streams.
     pub view: Option<Snapshot<G>>,
+    /// Whether that view has only what its player's seat may know.
+    pub is_fogged: bool,
     /// Whether a desync was left standing: this client's, or on a host any client's.
     pub desynced: bool,
     /// Why the match could not go on, if it could not.

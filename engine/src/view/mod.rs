@@ -101,6 +101,8 @@ pub struct Viewer {
     pub focus: Option<Focus>,
     /// Whether no view will follow this one.
     pub is_last: bool,
+    /// Whether even a last view must keep the totals from them: they could leave, and come back.
+    pub is_suspect: bool,
 }
 
 impl Viewer {
@@ -111,7 +113,7 @@ impl Viewer {
 
     /// Whether they are told the match's totals. As those rose, they would betray a hidden battle.
     pub fn sees_totals(&self) -> bool {
-        self.sees_all || self.is_last
+        self.sees_all || self.is_last && !self.is_suspect
     }
 }
 

@@ -96,6 +96,11 @@ impl<G: Game> View<G> {
         self.head.step
     }
 
+    /// Its place among all that its projector has made.
+    pub fn number(&self) -> u32 {
+        self.head.number
+    }
+
     /// Whether bodies have lately come into it or gone from it that did not in the world, as when
     /// the viewer has turned to another zone.
     pub fn is_filling(&self) -> bool {

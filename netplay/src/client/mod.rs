@@ -313,7 +313,8 @@ impl<G: Game> Part<G> for Following<G> {
         }
         let last = self.replica.as_ref().map(|it| LastStep::new(&it.simulation, it.save()));
         let view = self.shown().filter(|_| last.is_none()).cloned();
-        Outcome { last, view, desynced: self.desynced, failure, stats }
+        let is_fogged = view.is_some() && self.watching.as_ref().is_some_and(|it| !it.sees_all);
+        Outcome { last, view, is_fogged, desynced: self.desynced, failure, stats }
     }
 
     fn go_on(self: Box<Self>, now: Duration) -> Box<dyn Part<G>> {

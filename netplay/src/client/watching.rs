@@ -41,6 +41,8 @@ pub(super) struct Watching<G: Game> {
     glanced: (u32, Duration, bool),
     pub(super) pilot: Pilot<G>,
     pub(super) is_over: bool,
+    /// Whether the last view had no fog.
+    pub(super) sees_all: bool,
 }
 
 /// The last view that was due, from which others are reckoned.
@@ -97,6 +99,7 @@ impl<G: Game> Following<G> {
             glanced: (0, now, false),
             pilot,
             is_over: false,
+            sees_all: false,
         });
     }
 
@@ -115,7 +118,7 @@ impl<G: Game> Following<G> {
         let view = view.map_err(|why| Failure::BadState(printable(&why.to_string())))?;
         let (clock, due_ms) = (link.channel.clock(), picture.due_ms);
         self.horizon.round_trip = clock.round_trip();
-        watching.is_over = picture.is_last;
+        (watching.is_over, watching.sees_all) = (picture.is_last, picture.sees_all);
         match view {
             Some(view) if picture.is_last || watching.basis.is_none() => self.take_view(now, view),
             Some(view) if watching.held.len() < MAX_HELD => {
@@ -175,10 +178,10 @@ impl<G: Game> Following<G> {
         let mut basis =
             Basis { view: view.clone(), due_at: now, stride: 1, gap: period, reckoned: 0 };
         if let Some(before) = &before {
-            // One long gap is a view that was lost, and not a new pace.
+            // Views that were lost leave a gap in the numbers, and so make no new pace.
             let steps = view.step().saturating_sub(before.view.step()).max(1);
-            let most = if before.reckoned == 0 { 2 * before.stride } else { before.stride };
-            basis.stride = steps.min(most).min(MAX_STRIDE);
+            let views = view.number().saturating_sub(before.view.number()).max(1);
+            basis.stride = (steps / u64::from(views)).clamp(1, 2 * before.stride).min(MAX_STRIDE);
             let taken = now.saturating_sub(before.due_at).div_f64(steps as f64).max(period);
             basis.gap = taken.min(4 * period) * basis.stride as u32;
             watching.stalled_at = (before.reckoned == MAX_RECKONED).then(|| before.late_at());

@@ -42,9 +42,14 @@ impl<G: Game> Hosting<G> {
                     "spectators are delayed, so only the leader can seat one",
                 ));
             }
-            Control::Sit(_) if self.is_on() && self.charter.streams_all && from != self.local => {
+            Control::Sit(None) | Control::Place(_, None) if self.charter.streams_all => {
+                return Err(Refusal::new("each seat has its secrets here, so nobody can spectate"));
+            }
+            Control::Sit(_) | Control::Place(..)
+                if self.is_on() && self.charter.streams_all && from != self.local =>
+            {
                 return Err(Refusal::new(
-                    "each seat has its secrets here, so only the leader can move a player",
+                    "each seat has its secrets here, so only the host can move a player",
                 ));
             }
             Control::Look(_) => return Ok(()),

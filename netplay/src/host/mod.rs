@@ -284,6 +284,7 @@ impl<G: Game> Part<G> for Hosting<G> {
         Outcome {
             last: Some(LastStep::new(authority.simulation(), authority.save())),
             view: None,
+            is_fogged: false,
             desynced: self.play.left_desynced || self.entries.values().any(Entry::is_desynced),
             failure,
             stats,

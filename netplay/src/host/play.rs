@@ -36,6 +36,8 @@ pub(super) struct Play<G: Game> {
     /// The tick of the last autosave, or else the one that the match was taken up on.
     pub(super) saved_tick: u64,
     pub(super) has_had_players: bool,
+    /// The seats that anyone but the bot has had.
+    pub(super) held: BTreeSet<u16>,
     /// Whether a client has gone while it was desynced.
     pub(super) left_desynced: bool,
     /// The state of one step, packed once for all who are sent it at the same time.
@@ -57,6 +59,7 @@ impl<G: Game> Play<G> {
             preview: OnceLock::new(),
             saved_tick: start.tick(),
             has_had_players: false,
+            held: start.claims().values().copied().collect(),
             left_desynced: false,
             packed: (0, Weak::new()),
             keyframes: [(Duration::ZERO, start, checksum)].into(),

@@ -8,6 +8,9 @@ use crate::lobby::MemberId;
 use crate::message::Wish;
 use crate::news::News;
 
+const GUARDED: &str = "each team has its secrets here, so one that is at war with another player \
+                       takes nobody new during play";
+
 impl<G: Game> Hosting<G> {
     pub(super) fn local_player(&self) -> Option<PlayerId> {
         self.entries.get(&self.local?)?.player
@@ -20,6 +23,7 @@ impl<G: Game> Hosting<G> {
         let seat = match wish {
             Wish::Watch => return Ok(None),
             Wish::Seat(seat) if Some(seat) == claim => seat,
+            Wish::Seat(seat) if self.is_guarded(seat) => return Err(GUARDED.into()),
             Wish::Seat(seat) => {
                 self.check_open(seat).map(|()| seat).map_err(|why| why.to_string())?
             }
@@ -27,7 +31,7 @@ impl<G: Game> Hosting<G> {
                 let is_expected = |seat| {
                     self.play.expected.iter().any(|person| claims.get(person) == Some(&seat))
                 };
-                let free = (0..count).filter(|&seat| self.is_free(seat));
+                let free = (0..count).filter(|&seat| self.is_free(seat) && !self.is_guarded(seat));
                 let best = free.min_by_key(|&seat| {
                     (wish != Wish::Rather(seat), self.is_minded(seat), is_expected(seat))
                 });
@@ -37,11 +41,26 @@ impl<G: Game> Hosting<G> {
         Ok(Some(seat))
     }
 
+    /// Whether a newcomer there would learn what one team has been doing, and could be another
+    /// team's player under a second name.
+    fn is_guarded(&self, seat: u16) -> bool {
+        let people = || self.play.held.iter().copied();
+        let mut played = people().chain(self.entries.values().filter_map(|it| it.card.seat));
+        self.charter.streams_all
+            && self.is_on()
+            && played.any(|other| self.are_allies(seat, other))
+            && people().any(|other| !self.are_allies(seat, other))
+    }
+
     fn no_seat(&self, count: u16) -> String {
+        if (0..count).any(|seat| self.is_free(seat)) {
+            return GUARDED.into();
+        }
         let kept = self.entries.values().find(|entry| entry.is_away() && entry.card.seat.is_some());
         let kept = kept.map(|entry| format!(" (one is kept for {})", entry.card.name));
         let kept = kept.unwrap_or_default();
-        format!("the match is full: no seat of {count} is free{kept}, but you can spectate")
+        let advice = if self.charter.streams_all { "" } else { ", but you can spectate" };
+        format!("the match is full: no seat of {count} is free{kept}{advice}")
     }
 
     pub(super) fn check_seat(&self, seat: u16) -> Result<(), Refusal> {
@@ -96,6 +115,7 @@ impl<G: Game> Hosting<G> {
             let player = *player.get_or_insert_with(join);
             authority.reseat(player, card.seat, card.lent.clone());
             self.play.has_had_players |= remote.is_some() && card.seat.is_some();
+            self.play.held.extend(card.seat.filter(|_| !card.is_bot()));
         }
     }
 

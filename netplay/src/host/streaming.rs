@@ -162,6 +162,7 @@ impl<G: Game> Hosting<G> {
             let mut viewer = Viewer::default();
             (viewer.seat, viewer.focus) = (card.seat, feed.glance.1);
             viewer.sees_all = is_revealed || card.seat.is_none() && is_public;
+            viewer.is_suspect = self.charter.streams_all;
             viewer.is_last = is_over || feed.is_leaving || frame.step() >= *last_step;
             let is_clear =
                 self.station.links.get(*link).is_some_and(|it| it.channel.backlog() == 0);
@@ -177,13 +178,13 @@ impl<G: Game> Hosting<G> {
             let remarks = || staff.zip(viewer.seat).map(|(it, seat)| it.remarks(frame, seat));
             let view =
                 projector.project(game, frame, &viewer, budget, || remarks().unwrap_or_default());
-            (id, viewer.is_last, view)
+            (id, viewer, view)
         });
-        views.into_iter().for_each(|(id, is_last, view)| self.send_view(now, id, is_last, view));
+        views.into_iter().for_each(|(id, viewer, view)| self.send_view(now, id, viewer, view));
     }
 
-    fn send_view(&mut self, now: Duration, id: MemberId, is_last: bool, view: Vec<u8>) {
-        let step = self.play.latest().step();
+    fn send_view(&mut self, now: Duration, id: MemberId, viewer: Viewer, view: Vec<u8>) {
+        let (step, Viewer { is_last, sees_all, .. }) = (self.play.latest().step(), viewer);
         let remote = self.entries.get_mut(&id).and_then(|entry| entry.remote.as_deref_mut());
         let Some(Remote { link: Some(link), feed: Some(feed), last_step, .. }) = remote else {
             return;
@@ -192,7 +193,7 @@ impl<G: Game> Hosting<G> {
             return self.expel(now, id, "this galaxy is too large to stream");
         }
         let (round, number, mut bytes) = (feed.round, feed.projector.count(), view.len());
-        let picture = Picture { round, due_ms: now.as_millis() as u64, is_last, view };
+        let picture = Picture { round, due_ms: now.as_millis() as u64, is_last, sees_all, view };
         let whole = codec::encode(&picture);
         if is_last || !feed.projector.has_base() || whole.len() > shards::MAX_BYTES {
             self.station.links.send(*link, &ToClient::Picture(picture));

@@ -124,7 +124,7 @@ impl<G: Game> HostOptions<G> {
     /// takes no spectators, and no client can take over.
     pub fn stream_only(mut self) -> Self {
         self.charter.streams_all = true;
-        self
+        self.no_migration()
     }
 
     /// Streams only to the clients that ask, and not to those that are in trouble.

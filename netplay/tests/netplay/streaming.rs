@@ -1,6 +1,6 @@
 //! A peer that runs no steps shares the match, and its commands, with those that do.
 
-use phalanx_engine::{GameCommand, State};
+use phalanx_engine::{GameCommand, Speed, State};
 use phalanx_netplay::fake::{HOST, Node};
 use phalanx_netplay::{ClientOptions, Control, Event};
 
@@ -107,12 +107,43 @@ fn a_host_can_require_it_of_everyone() {
     let spectator = join_in_turn(&mut net, viewer("Eve").spectate(), lan());
     let ada = join_in_turn(&mut net, ClientOptions::new("Ada"), lan());
     run_to(&mut net, ada, 10);
-    assert_denied(&mut net, ada, Control::Sit(Some(2)), "secrets");
+    for control in
+        [Control::Sit(Some(2)), Control::Sit(None), Control::Place("Ada".into(), Some(2))]
+    {
+        assert_denied(&mut net, ada, control, "secrets");
+    }
     net.finish();
     assert!(refusal(&net, unwilling).contains("ruled that out"));
     assert!(refusal(&net, spectator).contains("no spectators"));
     assert_eq!(moves(&net, ada), ["Ada: the host asks that of everyone"]);
     assert_saw_it_out(&net, ada, HOST);
+}
+
+#[test]
+fn a_host_that_keeps_secrets_lets_no_stranger_into_a_seat_that_has_been_played() {
+    let mut net = host(2, host_bot().stream_only().steps(400));
+    run_to(&mut net, HOST, 10);
+    let ada = join_in_turn(&mut net, viewer("Ada"), lan());
+    run_to(&mut net, ada, 40);
+    net.stop(ada);
+    net.run_for(seconds(1));
+    let spy = join_in_turn(&mut net, viewer("Eve"), lan());
+    net.finish();
+    assert!(refusal(&net, spy).contains("takes nobody new"));
+    assert!(net.outcome(ada).is_fogged && net.outcome(ada).view.unwrap().commands_run() == 0);
+    assert!(net.outcome(HOST).last.unwrap().snapshot.commands_run() > 0);
+}
+
+#[test]
+fn a_perfect_link_needs_no_reckoning_at_any_speed() {
+    for percent in [100, 800, 4000] {
+        let speed = Speed::from_percent(percent).unwrap();
+        let mut net = host(2, host_bot().wait(1).speed(speed).steps(percent.into()));
+        let ada = join_in_turn(&mut net, viewer("Ada"), lan());
+        net.finish();
+        let stats = net.stats(ada);
+        assert!(stats.views > 50 && stats.views_reckoned < 15, "{percent}: {stats:?}");
+    }
 }
 
 #[test]

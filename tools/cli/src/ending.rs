@@ -10,12 +10,14 @@ use crate::summary::Summary;
 
 /// Prints how the match ended, as far as it got.
 pub(crate) fn print(ended: &Ended, json: bool) -> Result<(), Fault> {
-    let Outcome { last, view, stats, .. } = &ended.outcome;
+    let Outcome { last, view, is_fogged, stats, .. } = &ended.outcome;
     let summary = last.as_ref().map(|last| Summary::of(&last.snapshot, last.checksum));
     let summary = summary.or_else(|| view.as_deref().map(Summary::of_view));
     let Some(summary) = summary.filter(|_| !ended.is_told) else { return Ok(()) };
-    let more = stats_json(stats, &ended.reports, ended.seat.as_deref());
-    summary.print(json, &more, &stats_text(stats))
+    let mut more = stats_json(stats, &ended.reports, ended.seat.as_deref());
+    more["fogged"] = (*is_fogged).into();
+    let caveat = if *is_fogged { "\nwhat is under fog counts as 0 in these figures" } else { "" };
+    summary.print(json, &more, &(stats_text(stats) + caveat))
 }
 
 fn stats_json(stats: &Stats, reports: &[PathBuf], seat: Option<&str>) -> Value {

@@ -60,11 +60,13 @@ pub struct Offer {
     games: Vec<(String, PathBuf)>,
     /// The mods that the user has named, which come before the installed ones.
     given: Vec<Pack>,
+    /// It stands for each scenario's own seed, and no player is told it.
+    secret_seed: Option<u64>,
 }
 
 impl Offer {
-    pub fn new(given: Vec<Pack>) -> Self {
-        Self { games: Vec::new(), given }
+    pub fn new(given: Vec<Pack>, secret_seed: Option<u64>) -> Self {
+        Self { games: Vec::new(), given, secret_seed }
     }
 
     /// Adds a game if it is not there, and returns its name.
@@ -151,7 +153,9 @@ impl Catalogue<SpaceWar> for Offer {
             .zip(self.choices(settings).ok())
             .map(|((_, path), choices)| source::scenario(&crate::game(), path, &choices));
         let scenario = loaded.and_then(Result::ok).flatten().filter(|_| start.step() == 0);
-        codec::encode(&Chart::of(start, scenario, &self.mods()))
+        let mut chart = Chart::of(start, scenario, &self.mods());
+        chart.seed.take_if(|_| self.secret_seed.is_some() && !settings.options.contains_key(SEED));
+        codec::encode(&chart)
     }
 
     fn open(&self, settings: &Settings, number: u32) -> Result<Save<SpaceWar>, Refusal> {
@@ -170,7 +174,7 @@ impl Catalogue<SpaceWar> for Offer {
                 faction.team = settings.teams.get(&seat).unwrap_or(&faction.team).clone();
             }
             // Each match has a galaxy of its own.
-            scenario.seed.wrapping_add(number.into())
+            self.secret_seed.unwrap_or(scenario.seed).wrapping_add(number.into())
         };
         let choices = self.choices(settings).map_err(Refusal::new)?;
         source::load(&crate::live_game(), path, &choices, adapt).map_err(|error: Fault| {

@@ -27,7 +27,8 @@ pub struct Chart {
     pub homes: Vec<Home>,
     /// Whether it comes from a scenario, so that its seed and its difficulty can be chosen.
     pub is_new: bool,
-    pub seed: u64,
+    /// Unless the host keeps it secret.
+    pub seed: Option<u64>,
     pub difficulty: Option<String>,
     pub difficulties: Vec<String>,
     /// Those that the match has, and those that it could, by the alphabet.
@@ -65,7 +66,7 @@ impl Chart {
         let (difficulty, difficulties) =
             scenario.map(|it| (it.difficulty, it.difficulties)).unwrap_or_default();
         let mut chart =
-            Self { is_new, seed: start.seed(), difficulty, difficulties, ..Self::default() };
+            Self { is_new, seed: Some(start.seed()), difficulty, difficulties, ..Self::default() };
         let loaded = Pack::of_match(&world.rules().mods).unwrap_or_default();
         let is_loaded = |pack: &Pack| loaded.iter().any(|it| it.name() == pack.name());
         let others = offered.iter().filter(|pack| is_new && !is_loaded(pack));
@@ -112,6 +113,11 @@ impl Chart {
             .map_or(format!("{name}, saved at {clock}."), |it| it.description.clone());
         let offered = Vec::from_iter(mods::installed().into_iter().flatten());
         Ok((Self::of(&start, loaded, &offered), text))
+    }
+
+    /// A secret one is blank.
+    pub fn seed_text(&self) -> String {
+        self.seed.map(|seed| seed.to_string()).unwrap_or_default()
     }
 
     /// Reads a lobby's preview.

@@ -93,9 +93,9 @@ impl LobbyScreen {
                 let picked = menus::choice(ui, "Difficulty", own, &chart.difficulties);
                 controls.extend(picked.map(|name| Control::Set(DIFFICULTY.into(), Some(name))));
             }
-            let mut seed = self.seed.take().unwrap_or_else(|| chart.seed.to_string());
+            let mut seed = self.seed.take().unwrap_or_else(|| chart.seed_text());
             let (line, is_rolled) = menus::seed_row(ui, &mut seed);
-            if is_rolled || line.lost_focus() && seed != chart.seed.to_string() {
+            if is_rolled || line.lost_focus() && seed != chart.seed_text() {
                 controls.push(Control::Set(SEED.into(), Some(seed.clone())));
             }
             self.seed = Some(seed).filter(|_| line.has_focus());

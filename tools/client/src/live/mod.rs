@@ -211,7 +211,7 @@ fn lost_host(ui: &Ui, session: &Session, status: &Status) -> bool {
             ui.set_width(420.0);
             ui.colored_label(
                 look::WARNING,
-                "The host is not answering. Looking for it, or for a player to take over.",
+                "The host is not answering. Looking for it, or for another.",
             );
             let choices = |ui: &mut Ui| {
                 if !status.is_streaming() && widgets::button(ui, "Go on alone").clicked() {

@@ -15,6 +15,7 @@ type Reading = (u64, [u64; MEASURES.len()]);
 
 pub(crate) struct Results {
     title: String,
+    has_totals: bool,
     last: Snapshot<SpaceWar>,
     /// Each faction that took part: its name, its colour and its readings.
     lines: Vec<(String, Color32, Vec<Reading>)>,
@@ -22,7 +23,8 @@ pub(crate) struct Results {
 }
 
 impl Results {
-    /// If the match `goes_on` without the viewer, who may come back, it shows only their side.
+    /// If the match `goes_on` without the viewer, who may come back, it shows only their side. So it
+    /// does if that is all that they were sent.
     pub(super) fn of(ended: &Ended, viewer: Option<FactionKey>, goes_on: bool) -> Option<Self> {
         let last = ended.outcome.shown()?.clone();
         let (world, palette) = (last.world(), Palette::new(last.world(), viewer));
@@ -34,7 +36,8 @@ impl Results {
             (None, _) => "The war is undecided".into(),
         };
         let is_secret = |it: &FactionView<'_>| {
-            goes_on && viewer.is_some_and(|own| world.are_hostile(own, it.key()))
+            (goes_on || ended.outcome.is_fogged)
+                && viewer.is_some_and(|own| world.are_hostile(own, it.key()))
         };
         let line = |it: FactionView<'_>| {
             (words::capital(it.name()), palette.of(it.key()), readings(&last, it))
@@ -42,7 +45,7 @@ impl Results {
         let lines = world.factions().filter(|it| !is_secret(it)).map(line);
         let lines =
             lines.filter(|line| line.2.iter().any(|(_, [_, ships, ..])| *ships > 0)).collect();
-        Some(Self { title, last, lines, measure: 0 })
+        Some(Self { title, has_totals: !ended.outcome.is_fogged, last, lines, measure: 0 })
     }
 
     /// Returns whether the player is done with it.
@@ -53,11 +56,11 @@ impl Results {
                 widgets::footer(ui, |ui| widgets::main_button(ui, way_on, true).clicked());
             let world = self.last.world();
             let [shots, lost] = [world.shots_fired(), world.ships_destroyed()].map(words::count);
-            ui.weak(format!(
-                "{}, {}. Shots fired: {shots}. Ships destroyed: {lost}.",
-                world.name(),
-                words::clock(self.last.tick())
-            ));
+            let totals = match self.has_totals {
+                true => format!("Shots fired: {shots}. Ships destroyed: {lost}."),
+                false => "The other sides are under fog.".into(),
+            };
+            ui.weak(format!("{}, {}. {totals}", world.name(), words::clock(self.last.tick())));
             ScrollArea::vertical()
                 .max_height(170.0)
                 .auto_shrink([false, true])

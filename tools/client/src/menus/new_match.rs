@@ -189,7 +189,7 @@ impl NewMatch {
                         .or(self.difficulty.clone());
                 }
                 let mut seed = if self.seed.is_empty() && !ui.text_edit_focused() {
-                    chart.seed.to_string()
+                    chart.seed_text()
                 } else {
                     self.seed.clone()
                 };

@@ -77,8 +77,8 @@ pub fn event(
         }
         Event::CutOff => "the host is not answering; looking for it, or for a successor".into(),
         Event::Stranded => {
-            "there is still no host, and the search goes on. At a console, /save keeps the \
-                            match, /alone hosts it from here, and /quit gives up"
+            "there is still no host, and the search goes on. At a console, /quit gives up; unless \
+             you stream, /save keeps the match, and /alone hosts it from here"
                 .into()
         }
         Event::Reconnected => "the host is back".into(),

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use clap::builder::{NonEmptyStringValueParser, PossibleValuesParser, TypedValueParser};
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, value_parser};
 use phalanx_engine::Speed;
 use phalanx_netplay::transport::lan::Scope;
@@ -177,7 +177,7 @@ pub struct Peer {
     pub name: Option<String>,
     /// The match's password
     #[arg(long, value_name = "P", env = "PHALANX_PASSWORD", hide_env_values = true,
-        value_parser = NonEmptyStringValueParser::new())]
+        value_parser = password)]
     pub password: Option<String>,
     /// Stop after this step; the host's limit ends the match for all
     #[arg(long, value_name = "N")]
@@ -238,4 +238,9 @@ pub fn speed(text: &str) -> Result<Speed, String> {
 /// Users count seats from 1.
 fn seat() -> impl TypedValueParser<Value = u16> {
     value_parser!(u16).range(1..).map(|number| number - 1)
+}
+
+fn password(text: &str) -> Result<String, &'static str> {
+    let advice = "a password cannot be empty; for none, leave it out, and unset PHALANX_PASSWORD";
+    if text.is_empty() { Err(advice) } else { Ok(text.into()) }
 }

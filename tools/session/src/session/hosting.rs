@@ -1,5 +1,8 @@
 //! Hosting.
 
+use std::hash::{BuildHasher, RandomState};
+use std::path::PathBuf;
+
 use phalanx_engine::files::FileKind;
 use phalanx_engine::{Authority, Pace, Workers};
 use phalanx_mods::Pack;
@@ -12,14 +15,16 @@ use crate::catalogue::{self, BaseStaff, Offer};
 use crate::identity::{self, OwnName};
 use crate::outputs::check_game_file;
 use crate::plans::Peer;
-use crate::{Choices, Fault, Hosting, invites, mods, source, terminal};
+use crate::{Choices, Fault, Hosting, home, invites, mods, source, terminal};
 
 impl Session {
     pub fn host(args: &Hosting) -> Result<Self, Fault> {
         let Peer { name, steps, play, .. } = &args.peer;
         let (mut stage, workers) = Stage::new(play)?;
         stage.keeps_news |= args.is_operated;
-        let mut authority = first_match(args, workers)?;
+        // Whoever knows the seed can make the galaxy for themselves, with no fog on it.
+        let secret_seed = args.stream_only.then(|| RandomState::new().hash_one(()));
+        let (mut authority, games) = first_match(args, secret_seed, workers)?;
         let given = mods::given(&args.game, &args.choices.mods)?;
         authority.add_planner(BaseStaff::new(given.clone()).reloader());
         let last = steps.unwrap_or(u64::MAX);
@@ -28,7 +33,8 @@ impl Session {
 
         let (identity, wait) = (identity::load()?, args.wait.unwrap_or(args.dedicated.into()));
         let key = identity.public_key();
-        let options = options(args, given)?.identity(identity).steps(last).wait(wait);
+        let options = options(args, &games, given, secret_seed)?;
+        let options = options.identity(identity).steps(last).wait(wait);
         let name = name.as_deref().unwrap_or("host");
         stage.own_name = (!args.dedicated).then(|| OwnName::take(name));
         let options = stage.own_name.iter().fold(options, |all, own| all.player(&own.name));
@@ -48,26 +54,51 @@ impl Session {
     }
 }
 
-fn first_match(args: &Hosting, workers: Workers) -> Result<Authority<SpaceWar>, Fault> {
+/// It comes with the games that are played in turn, its own first.
+fn first_match(
+    args: &Hosting,
+    secret_seed: Option<u64>,
+    workers: Workers,
+) -> Result<(Authority<SpaceWar>, Vec<PathBuf>), Fault> {
     args.resume.as_deref().map(|path| check_game_file(path, FileKind::Save)).transpose()?;
-    match args.resume.as_deref().filter(|path| FileKind::of(path).is_some()) {
-        Some(path) => {
-            terminal::note(format_args!("going on from {}", path.display()));
-            let choices = Choices { mods: args.choices.mods.clone(), ..Choices::default() };
-            source::authority(path, &choices, workers, Pace::Threads)
+    let mut games = Vec::from_iter([&args.game].into_iter().chain(&args.rotate).cloned());
+    let Some(path) = args.resume.as_deref().filter(|path| FileKind::of(path).is_some()) else {
+        let seed = args.choices.seed.or(secret_seed.filter(|_| FileKind::of(&args.game).is_none()));
+        let choices = Choices { seed, ..args.choices.clone() };
+        return Ok((source::authority(&args.game, &choices, workers, Pace::Threads)?, games));
+    };
+    terminal::note(format_args!("going on from {}", path.display()));
+    let choices = Choices { mods: args.choices.mods.clone(), ..Choices::default() };
+    let authority = source::authority(path, &choices, workers, Pace::Threads)?;
+    let title = authority.simulation().snapshot().world().name();
+    let is_resumed = |game: &PathBuf| {
+        let scenario = source::scenario(&crate::game(), game, &choices).ok().flatten();
+        scenario.is_some_and(|it| it.setup.name == title)
+    };
+    match games.iter().position(is_resumed) {
+        Some(place) => games.rotate_left(place),
+        None if args.rotate.is_empty() => {
+            games = home::built_in_scenarios().find(is_resumed).map_or(games, |game| vec![game]);
         }
-        None => source::authority(&args.game, &args.choices, workers, Pace::Threads),
+        None => {}
     }
+    Ok((authority, games))
 }
 
-fn options(args: &Hosting, given: Vec<Pack>) -> Result<HostOptions<SpaceWar>, Fault> {
-    let mut offer = Offer::new(given.clone());
-    let settings = offer.settings(&args.game, &args.choices);
+fn options(
+    args: &Hosting,
+    games: &[PathBuf],
+    given: Vec<Pack>,
+    secret_seed: Option<u64>,
+) -> Result<HostOptions<SpaceWar>, Fault> {
+    let mut offer = Offer::new(given.clone(), secret_seed);
+    offer.add(&args.game);
+    let settings = offer.settings(&games[0], &args.choices);
     // A mistake in the third scenario should not wait two matches to be found.
-    for game in &args.rotate {
+    for game in &games[1..] {
         source::load(&crate::game(), game, &args.choices, |scenario| scenario.seed)?;
     }
-    let rotation: Vec<_> = args.rotate.iter().map(|game| offer.add(game)).collect();
+    let rotation: Vec<_> = games[1..].iter().map(|game| offer.add(game)).collect();
     if rotation.is_empty() {
         offer.add_built_ins();
     }
