@@ -6,7 +6,7 @@ use egui::{Color32, Key, RichText, ScrollArea, TextEdit, Ui};
 use phalanx_netplay::{Control, MAX_TEXT_CHARS};
 use phalanx_session::News;
 
-use crate::look::{self, words};
+use crate::look::{self, widgets, words};
 use crate::sound::Cue;
 
 const MAX_LINES: usize = 200;
@@ -75,7 +75,10 @@ impl Chat {
         });
         let line = ui.horizontal(|ui| {
             ui.toggle_value(&mut self.to_team, "Team");
-            let edit = TextEdit::singleline(&mut self.draft).char_limit(MAX_TEXT_CHARS).margin(4);
+            let edit = TextEdit::singleline(&mut self.draft)
+                .id(widgets::line_id("Chat"))
+                .char_limit(MAX_TEXT_CHARS)
+                .margin(4);
             ui.add(edit.hint_text("Say something").desired_width(f32::INFINITY))
                 .accessible_name("Chat")
         });

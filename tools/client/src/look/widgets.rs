@@ -89,10 +89,17 @@ pub(crate) fn message(ui: &mut Ui, message: &str, colour: Color32) {
     ui.add(egui::Label::new(text.color(colour)).wrap().selectable(true));
 }
 
+/// Names a line to type in. egui would number it by its place, and so move the focus to another
+/// line when a row comes or goes above it.
+pub(crate) fn line_id(name: &str) -> Id {
+    Id::new(("line", name))
+}
+
 /// A row of a form: a label, and a line to type in.
 pub(crate) fn field(ui: &mut Ui, label: &str, edit: egui::TextEdit<'_>) -> Response {
+    let edit = edit.id(line_id(label)).margin(vec2(6.0, 4.0));
     let label = ui.colored_label(FAINT, label);
-    let response = ui.add_sized([230.0, 26.0], edit.margin(vec2(6.0, 4.0))).labelled_by(label.id);
+    let response = ui.add_sized([230.0, 26.0], edit).labelled_by(label.id);
     ui.end_row();
     response
 }
@@ -130,4 +137,29 @@ pub(crate) fn legend(
     let shadow = Color32::from_black_alpha(colour.a());
     painter.galley_with_override_text_color(corner + Vec2::splat(1.0), galley.clone(), shadow);
     painter.galley(corner, galley, colour);
+}
+
+#[cfg(test)]
+mod tests {
+    use egui_kittest::Harness;
+    use egui_kittest::kittest::Queryable;
+
+    use super::*;
+
+    #[test]
+    fn a_field_keeps_the_focus_when_a_row_comes_above_it() {
+        let form = |ui: &mut Ui, rows: &mut Vec<(&str, String)>| {
+            for (label, text) in rows {
+                field(ui, label, egui::TextEdit::singleline(text));
+            }
+        };
+        let mut harness = Harness::new_ui_state(form, vec![("Port", String::new())]);
+        harness.get_all_by_label("Port").last().unwrap().focus();
+        harness.run_steps(2);
+        harness.state_mut().insert(0, ("Seed", String::new()));
+        harness.run_steps(2);
+        harness.event(Event::Text("7".into()));
+        harness.run_steps(2);
+        assert_eq!(*harness.state(), [("Seed", String::new()), ("Port", "7".into())]);
+    }
 }

@@ -87,11 +87,9 @@ pub(crate) fn waiting<R>(
 
 /// A row of a form that picks one of some names. Returns a new pick.
 pub(crate) fn choice(ui: &mut Ui, label: &str, own: &str, names: &[String]) -> Option<String> {
+    let list =
+        ComboBox::from_id_salt(label).width(230.0).truncate().selected_text(words::sentence(own));
     let (label, mut picked) = (ui.colored_label(look::FAINT, label), own);
-    let list = ComboBox::from_id_salt(label.id)
-        .width(230.0)
-        .truncate()
-        .selected_text(words::sentence(own));
     let list = list.show_ui(ui, |ui| {
         names
             .iter()
@@ -106,10 +104,8 @@ pub(crate) fn choice(ui: &mut Ui, label: &str, own: &str, names: &[String]) -> O
 pub(crate) fn seed_row(ui: &mut Ui, seed: &mut String) -> (Response, bool) {
     let label = ui.colored_label(look::FAINT, "Seed");
     let row = ui.horizontal(|ui| {
-        let line = ui.add_sized(
-            [130.0, 26.0],
-            TextEdit::singleline(seed).char_limit(19).margin(vec2(6.0, 4.0)),
-        );
+        let edit = TextEdit::singleline(seed).id(widgets::line_id("Seed")).char_limit(19);
+        let line = ui.add_sized([130.0, 26.0], edit.margin(vec2(6.0, 4.0)));
         (line.labelled_by(label.id), ui.button("New map").clicked())
     });
     ui.end_row();

@@ -188,7 +188,8 @@ impl NewMatch {
                     self.difficulty = super::choice(ui, "Difficulty", own, &chart.difficulties)
                         .or(self.difficulty.clone());
                 }
-                let mut seed = if self.seed.is_empty() && !ui.text_edit_focused() {
+                let is_typed_in = ui.memory(|it| it.has_focus(widgets::line_id("Seed")));
+                let mut seed = if self.seed.is_empty() && !is_typed_in {
                     chart.seed_text()
                 } else {
                     self.seed.clone()

@@ -69,6 +69,18 @@ impl Window {
         self.harness.run_steps(2);
     }
 
+    /// On loopback. The form is still once the game's own rows have come.
+    fn choose_to_host(&mut self, game: &str) {
+        ["Host", game].into_iter().for_each(|it| self.push(it));
+        self.see("Seed");
+        self.type_in("Listen on", "127.0.0.1:0");
+        assert_eq!(self.text_in("Listen on"), "127.0.0.1:0");
+    }
+
+    fn text_in(&self, field: &str) -> String {
+        self.harness.get_all_by_label(field).last().unwrap().value().unwrap_or_default()
+    }
+
     fn status(&self) -> Option<Status> {
         if let Screen::Live(live) = &self.harness.state().screen { live.status() } else { None }
     }
@@ -150,8 +162,7 @@ fn a_skirmish_is_started_saved_loaded_watched_and_taken_up_again() {
 #[test]
 fn one_window_hosts_and_another_joins_gets_ready_and_plays() {
     let [mut host, mut guest] = ["Hilde", "Gus"].map(Window::open);
-    ["Host", "Rivals"].into_iter().for_each(|it| host.push(it));
-    host.type_in("Listen on", "127.0.0.1:0");
+    host.choose_to_host("Rivals");
     host.push("Open the lobby");
     host.push("Add bot: Coral");
 
@@ -224,8 +235,7 @@ fn a_mods_faction_is_added_in_the_lobby() {
         std::fs::create_dir_all(path.parent().unwrap()).unwrap();
         std::fs::write(path, text).unwrap();
     }
-    ["Host", "Skirmish"].into_iter().for_each(|it| host.push(it));
-    host.type_in("Listen on", "127.0.0.1:0");
+    host.choose_to_host("Skirmish");
     host.push("Open the lobby");
     host.see("Lobby");
     host.see("Imps");

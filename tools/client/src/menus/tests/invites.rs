@@ -15,10 +15,6 @@ impl Window {
         !self.harness.get_by_role_and_label(Role::Button, button).accesskit_node().is_disabled()
     }
 
-    fn text_in(&self, field: &str) -> String {
-        self.harness.get_all_by_label(field).last().unwrap().value().unwrap_or_default()
-    }
-
     /// No relay answers these tests, so a build with invites fails too.
     fn see_that_invites_were_tried(&mut self, relay: &str) {
         let causes = ["--features invites".into(), format!("cannot reach the relay {relay}")];
@@ -54,8 +50,7 @@ fn the_code_box_names_a_slip_and_joins_by_a_whole_code() {
 #[test]
 fn a_host_asks_for_an_invite_at_a_relay_that_is_well_named() {
     let (mut window, (_listener, relay)) = (Window::open("Ivo"), mute_relay());
-    ["Host", "Skirmish"].into_iter().for_each(|it| window.push(it));
-    window.type_in("Listen on", "127.0.0.1:0");
+    window.choose_to_host("Skirmish");
     window.harness.get_by_role_and_label(Role::CheckBox, "Invite friends by a code").click();
     window.type_in("Relay", "ftp://localhost");
     window.see("a relay speaks HTTP");
