@@ -21,6 +21,12 @@ from .text import note
 LOOPBACK = "127.0.0.1"
 GLANCE_SECONDS = 0.2
 CALL_SECONDS = 10
+LOCAL_SETTINGS: Json = {
+    "distributed.comm.require-encryption": False,
+    # A task only waits for a child, so these two would spend 3% of a core on watching nothing.
+    "distributed.worker.profile.enabled": False,
+    "distributed.admin.tick.interval": "1s",
+}
 
 cloudpickle.register_pickle_by_value(remote)
 
@@ -40,7 +46,7 @@ def connect(scheduler: str | None, threads: int) -> Iterator[Client]:
     # Inputs go with their tasks, so that Dask can run them again when a worker is lost.
     settings: Json = {"distributed.admin.large-graph-warning-threshold": "2GiB"}
     if not scheduler:
-        settings["distributed.comm.require-encryption"] = False
+        settings |= LOCAL_SETTINGS
     with ExitStack() as stack:
         stack.enter_context(dask.config.set(settings))
         # Dask logs a traceback for each trouble that is told here in a line.
