@@ -92,7 +92,7 @@ pub(crate) fn message(ui: &mut Ui, message: &str, colour: Color32) {
 /// Names a line to type in. egui would number it by its place, and so move the focus to another
 /// line when a row comes or goes above it.
 pub(crate) fn line_id(name: &str) -> Id {
-    Id::new(("line", name))
+    Id::unique(("line", name))
 }
 
 /// A row of a form: a label, and a line to type in.
