@@ -47,6 +47,12 @@ pub trait Game: Clone + Send + Sync + 'static {
         None
     }
 
+    /// Whether a seat has lost, while the match goes on. Its players can then no longer pause or
+    /// set the speed for those who are still playing, and can move only to an ally's seat.
+    fn is_defeated(&self, _world: &Self::World, _seat: u16) -> bool {
+        false
+    }
+
     /// On the host only: checks a command before it enters a turn, may rewrite it, and counts
     /// the keys that it needs.
     fn admit(

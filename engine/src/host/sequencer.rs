@@ -5,8 +5,8 @@ use serde::{Deserialize, Serialize};
 use super::{Rejected, Rewind, Roster, Sealed};
 use crate::step::origin_of;
 use crate::{
-    Frame, Game, GameCommand, Issuer, KeyRange, MAX_COMMAND_BYTES, Player, Refusal, Stamped, State,
-    Turn,
+    Frame, Game, GameCommand, Issuer, KeyRange, MAX_COMMAND_BYTES, Occupant, Origin, Player,
+    Refusal, Stamped, State, Turn,
 };
 
 /// A turn takes no more queued commands once it is this large. The rest wait for the next.
@@ -143,6 +143,7 @@ impl<G: Game> Draft<'_, G> {
     ) -> Result<(GameCommand, KeyRange), Refusal> {
         let origin = origin_of(issuer, player, &command)?;
         if matches!(command, GameCommand::Pause | GameCommand::Resume | GameCommand::Speed(_)) {
+            self.check_may_set_pace(origin)?;
             return Ok((command, KeyRange::default()));
         }
         let bytes = command.payload_mut();
@@ -162,6 +163,19 @@ impl<G: Game> Draft<'_, G> {
             self.next_key = end.ok_or_else(|| Refusal::new("the match has used up its keys"))?;
         }
         Ok((command, keys))
+    }
+
+    /// A defeated player may pause and set the speed only when no undefeated person is playing.
+    fn check_may_set_pace(&self, origin: Origin) -> Result<(), Refusal> {
+        let is_defeated = |seat| self.game.is_defeated(&self.frame.world, seat);
+        let people = self.frame.players.values().filter(|it| it.occupant != Occupant::Bot);
+        let mut seats = people.filter_map(|player| player.seat);
+        match origin {
+            Origin::Seat(own) if is_defeated(own) && seats.any(|seat| !is_defeated(seat)) => {
+                Err(Refusal::new("a defeated player cannot pause, resume or set the speed"))
+            }
+            _ => Ok(()),
+        }
     }
 }
 
