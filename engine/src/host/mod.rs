@@ -16,8 +16,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::files::Save;
 use crate::{
-    Game, GameCommand, Issuer, Occupant, PlayerId, Refusal, Simulation, StepError, Stepped, Turn,
-    Workers,
+    Frame, Game, GameCommand, Issuer, Occupant, PlayerId, Refusal, Simulation, StepError, Stepped,
+    Turn, Workers,
 };
 
 /// How far ahead a remote player may ask for a command to run.
@@ -117,6 +117,15 @@ impl<G: Game> Authority<G> {
     /// The match.
     pub fn simulation(&self) -> &Simulation<G> {
         &self.simulation
+    }
+
+    /// Goes on from another state of the same step, as when the host finds its own to be wrong.
+    ///
+    /// # Panics
+    /// If `frame` is of another step.
+    pub fn replace(&mut self, frame: Frame<G>) {
+        assert_eq!(frame.step(), self.simulation.snapshot().step(), "the step must stay the same");
+        self.simulation.replace(frame);
     }
 
     /// Gives up the right to decide turns, and keeps the match.
