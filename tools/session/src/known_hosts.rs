@@ -2,7 +2,7 @@
 
 use std::fs::{self, File};
 use std::io::{self, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use phalanx_netplay::PublicKey;
 use phalanx_netplay::transport::Address;
@@ -31,8 +31,13 @@ impl KnownHost {
             }
             (_, first) => first.map(Address::to_string).unwrap_or_default(),
         };
-        // With no file that can be read, every host is met for the first time.
-        let bytes = fs::read(path()).unwrap_or_default();
+        let bytes = read(&path()).map_err(|error| {
+            Fault::BadInput(format!(
+                "{}: it cannot be read, so the host's key cannot be checked: {error}. Make it \
+                 readable, or remove it to trust each host anew",
+                path().display()
+            ))
+        })?;
         let key = find(&String::from_utf8_lossy(&bytes), &address).map_err(|line| {
             let path = path();
             Fault::BadInput(format!(
@@ -55,6 +60,14 @@ impl KnownHost {
         let warn =
             |error: &_| tracing::warn!("the host's key is not kept: {}: {error}", path().display());
         self.key != Some(key) && append().inspect_err(warn).is_ok()
+    }
+}
+
+/// Only a file that does not exist counts as empty. A link to a missing file does exist.
+fn read(path: &Path) -> io::Result<Vec<u8>> {
+    match path.symlink_metadata().map_err(|error| error.kind()) {
+        Err(io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) => Ok(Vec::new()),
+        _ => fs::read(path),
     }
 }
 

@@ -39,6 +39,23 @@ fn a_host_is_known_by_its_key_from_the_first_visit_on() {
 }
 
 #[test]
+fn known_hosts_that_cannot_be_read_stop_the_call() {
+    let folder = Folder::new();
+    let mut host = folder.start(&format!("{HOST} --listen 127.0.0.1:0"));
+    let (join, known) = (format!("join {}", host.address()), folder.path("home/known_hosts.txt"));
+    std::fs::create_dir(&known).unwrap();
+    folder.run(&join).assert_error(2, &["known_hosts.txt", "cannot be read"]);
+    std::fs::remove_dir(&known).unwrap();
+    #[cfg(unix)]
+    {
+        std::os::unix::fs::symlink("on-a-missing-disk", &known).unwrap();
+        folder.run(&join).assert_error(2, &["known_hosts.txt", "cannot be read"]);
+        std::fs::remove_file(&known).unwrap();
+    }
+    folder.run(&join).assert_status(0);
+}
+
+#[test]
 fn two_processes_with_one_name_and_one_data_folder_are_two_players() {
     let folder = Folder::new();
     let mut host = folder.start(&format!("{HOST} --listen 127.0.0.1:0 --wait 2"));
