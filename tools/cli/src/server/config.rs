@@ -63,8 +63,16 @@ impl<'a> Config<'a> {
         let end = typed.iter().position(|word| word == "--").unwrap_or(typed.len());
         let mut options = typed[..end].to_vec();
         let mut rest = Vec::from_iter(typed.into_iter().skip(end + 1));
-        for (key, value) in self.source.parse::<BTreeMap<Spanned<String>, Spanned<Value>>>()? {
+        let table = self.source.parse::<BTreeMap<Spanned<String>, Spanned<Value>>>()?;
+        let mut entries = Vec::from_iter(table);
+        entries.sort_by_key(|(key, _)| key.span().start);
+        let mut spellings = BTreeMap::new();
+        for (key, value) in entries {
             let arg = self.find(&key)?;
+            if let Some(first) = spellings.insert(name(arg), key.get_ref().clone()) {
+                let cause = format!("{:?} is the same key as {first:?}", key.get_ref());
+                return Err(self.source.error(key.span(), cause, "Remove one of the two."));
+            }
             let words = self.words(arg, &value)?;
             match given.value_source(arg.get_id().as_str()) {
                 Some(ValueSource::CommandLine | ValueSource::EnvVariable) => {}

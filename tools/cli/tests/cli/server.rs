@@ -68,6 +68,8 @@ fn a_mistake_in_a_config_file_is_named_with_its_line() {
         ("password = open sesame", &["server.toml:2:"]),
         ("password = 1.10", &["server.toml:2:12", "a text in quotes"]),
         ("lobby = true\nwait = 2", &["server.toml", "--lobby", "--wait"]),
+        ("stand_in = true\nstand-in = false", &["server.toml:3:1", "same key as \"stand_in\""]),
+        ("relay-cert = 'a'\nrelay_cert = 'b'", &["server.toml:3:1", "same key"]),
         ("metrics = true", &["server.toml", "--dedicated"]),
     ] {
         folder.write("server.toml", format!("game = 'duel.toml'\n{line}"));
