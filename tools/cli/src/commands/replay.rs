@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use clap::Args;
+use phalanx_engine::Game;
 use phalanx_engine::files::{
     Divergence, FileError, FileKind, Note, Playback, Problem, Replay, Save,
 };
@@ -169,6 +170,7 @@ pub(crate) fn verify(args: &ReplayFile) -> Result<(), Fault> {
     let verified = compared && divergence.is_none();
     let details = json!({
         "verified": verified,
+        "older_rules": !compared,
         "truncated": info.truncated,
         "diverged_at": divergence.map(|divergence| divergence.step),
     });
@@ -178,6 +180,15 @@ pub(crate) fn verify(args: &ReplayFile) -> Result<(), Fault> {
         &details,
         text,
     )?;
+    if !compared {
+        return Err(Fault::Finding(format!(
+            "{}: it cannot be verified, because it has rules version {} and this build has {}; \
+             verify it with the release that recorded it",
+            args.file.display(),
+            info.rules_version,
+            SpaceWar::RULES_VERSION
+        )));
+    }
     verdict(&playback, &args.file)
 }
 

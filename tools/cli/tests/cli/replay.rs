@@ -1,5 +1,6 @@
 //! `replay info`, `verify` and `dump`.
 
+use phalanx_engine::files::Replay;
 use serde_json::{Value, json};
 
 use crate::process::{Folder, summary};
@@ -83,4 +84,25 @@ fn a_recording_of_a_corrupted_match_fails_on_that_step() {
     let verify = folder.run("replay verify bad.replay --json");
     let json = verify.assert_error(1, &["bad.replay", "step 25"]).json();
     assert_eq!((&json["verified"], &json["diverged_at"]), (&json!(false), &json!(25)));
+}
+
+#[test]
+fn a_replay_of_older_rules_opens_but_neither_verify_nor_hunt_calls_it_sound() {
+    let folder = Folder::new();
+    folder.write("old.replay", include_bytes!("../../../../tests/fixtures/format-1/match.replay"));
+    // Only the end is kept, since a hunt runs each step many times.
+    let old = Replay::open(phalanx_mods::game(), &folder.path("old.replay"));
+    old.unwrap().copy_from(1200, &[], &folder.path("end.replay")).unwrap();
+
+    let verify = folder.run("replay verify end.replay --json");
+    let json = verify.assert_error(1, &["end.replay", "rules version 1"]).json();
+    assert_eq!(
+        json!([json["verified"], json["older_rules"], json["step"]]),
+        json!([false, true, 1250])
+    );
+    let json =
+        folder.run("hunt end.replay --json").assert_error(1, &["older rules", "--rerun"]).json();
+    assert_eq!(json!([json["found"], json["files"][0]["older_rules"]]), json!([false, true]));
+    assert_eq!(folder.json("hunt end.replay --rerun")["found"], false);
+    assert_eq!(folder.json("replay dump old.replay --step 1250")["step"], 1250);
 }

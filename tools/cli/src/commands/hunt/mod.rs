@@ -11,6 +11,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use clap::Args;
 use files::{check_outputs, gather};
 use output::{json_of, text_of};
+use phalanx_engine::Game;
 use phalanx_engine::files::FileError;
 use phalanx_mods::Scripts;
 use phalanx_qa::hunt::{Case, Finding, Hunt, page};
@@ -64,6 +65,7 @@ pub(crate) fn hunt(args: &HuntArgs) -> Result<(), Fault> {
                     "file": name,
                     "found": !case.findings.is_empty(),
                     "rerun": case.rerun,
+                    "older_rules": case.info.rules_version < SpaceWar::RULES_VERSION,
                     "truncated": case.info.truncated,
                     "findings": case.findings.iter().map(json_of).collect::<Vec<_>>(),
                 }));
@@ -98,7 +100,15 @@ pub(crate) fn hunt(args: &HuntArgs) -> Result<(), Fault> {
     // Both ends' reports and recordings of one desync tell of the same fault.
     let faults: BTreeSet<_> =
         findings.iter().map(|it| (it.step, it.entity(), it.field())).collect();
+    // A file with older rules is re-run even if the user asked for a comparison.
+    let uncompared = cases.iter().filter(|case| case.rerun && !args.rerun).count();
     match (faults.len(), files.len() - cases.len()) {
+        (0, 0) if uncompared > 0 => Err(Fault::Finding(format!(
+            "{uncompared} of {} files could not be compared with what they recorded, because they \
+             have older rules. Hunt them with the release that wrote them, or add --rerun to test \
+             only today's rules",
+            files.len()
+        ))),
         (0, 0) => Ok(()),
         (0, bad) => Err(Fault::BadInput(format!("{bad} of {} files cannot be read", files.len()))),
         (1, _) => Err(Fault::Finding("the hunt found a fault".into())),
