@@ -11,6 +11,7 @@ mod index;
 mod notes;
 mod playback;
 mod recorder;
+mod redaction;
 mod replay;
 mod save;
 
@@ -22,6 +23,7 @@ pub use index::{Recorded, ReplayInfo};
 pub use notes::{Build, Desync, Note, Side};
 pub use playback::{Divergence, Playback};
 pub use recorder::{Recorder, Repair};
+pub use redaction::redact;
 pub use replay::Replay;
 pub use save::Save;
 

@@ -6,6 +6,7 @@ use std::sync::LazyLock;
 
 use serde::{Deserialize, Serialize};
 
+use super::redact;
 use crate::repair::Differences;
 use crate::state::hash_bytes;
 use crate::{Checksum, Turn};
@@ -16,7 +17,7 @@ use crate::{Checksum, Turn};
 pub enum Note {
     /// The program that wrote the file.
     Build(Build),
-    /// The end of its log.
+    /// Lines of its log. [`Build::has_shareable_log`] says whether they may be passed on.
     Log(String),
     /// A client's state parted from the host's.
     Desync(Box<Desync>),
@@ -26,6 +27,13 @@ pub enum Note {
         turn: Turn,
         /// What the panic said.
         message: String,
+    },
+    /// Somebody has said something to everyone in the match. A report never holds this.
+    Chat {
+        /// Who said it.
+        name: String,
+        /// What they said.
+        text: String,
     },
 }
 
@@ -67,6 +75,10 @@ pub struct Build {
     pub threads: u32,
     /// The game's [mods](crate::Game::mods).
     pub mods: Vec<String>,
+    /// Whether the program keeps chat, addresses and paths out of the log in its files. The first
+    /// release did not.
+    #[serde(default)]
+    pub has_shareable_log: bool,
 }
 
 impl Build {
@@ -80,7 +92,7 @@ impl Build {
             }
         });
         let platform = format!("{}-{}", std::env::consts::ARCH, std::env::consts::OS);
-        Self { id: ID.clone(), platform, threads: threads as u32, mods }
+        Self { id: ID.clone(), platform, threads: threads as u32, mods, has_shareable_log: true }
     }
 }
 
@@ -96,6 +108,21 @@ fn hash_file(file: File) -> io::Result<u64> {
 }
 
 impl Note {
+    /// Those of one file's notes that may go into a report, which is sent to strangers.
+    pub fn for_report(notes: &[Self]) -> Vec<Self> {
+        let has_shareable_log =
+            notes.iter().any(|note| matches!(note, Self::Build(build) if build.has_shareable_log));
+        let shareable = |note: &Self| match note {
+            Self::Build(_) | Self::Desync(_) => Some(note.clone()),
+            Self::Log(_) => has_shareable_log.then(|| note.clone()),
+            Self::Panic { turn, message } => {
+                Some(Self::Panic { turn: turn.clone(), message: redact(message) })
+            }
+            Self::Chat { .. } => None,
+        };
+        notes.iter().filter_map(shareable).collect()
+    }
+
     /// By field name, so that a later release can add to a note.
     pub(super) fn to_bytes(&self) -> Vec<u8> {
         let mut bytes = Vec::new();

@@ -40,6 +40,11 @@ impl<G: Game> Replay<G> {
         })
     }
 
+    /// The file that it was opened from.
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
     /// What it holds.
     pub fn info(&self) -> &ReplayInfo {
         &self.index.info
@@ -94,6 +99,21 @@ impl<G: Game> Replay<G> {
     /// Writes a copy that starts at the last keyframe not after `step`, and has more notes. It
     /// keeps the marks of repairs, and one that is cut short stays so.
     pub fn copy_from(&mut self, step: u64, notes: &[Note], to: &Path) -> Result<(), FileError> {
+        self.copy(step, |own| [own, notes].concat(), to)
+    }
+
+    /// Writes a copy as [`copy_from`](Self::copy_from) does, with only the notes that are
+    /// [fit for a report](Note::for_report).
+    pub fn write_report(&mut self, step: u64, to: &Path) -> Result<(), FileError> {
+        self.copy(step, Note::for_report, to)
+    }
+
+    fn copy(
+        &mut self,
+        step: u64,
+        choose_notes: impl FnOnce(&[Note]) -> Vec<Note>,
+        to: &Path,
+    ) -> Result<(), FileError> {
         let (start, offset) = {
             let mut keyframes = self.index.keyframes.iter();
             let nearest =
@@ -102,14 +122,20 @@ impl<G: Game> Replay<G> {
         };
         let mut chunks =
             vec![(Kind::Keyframe, self.chunk(start, Some(offset), Kind::Keyframe)?.payload)];
+        // The notes are read again, since those in the index have been brought to today's schema.
+        let mut notes = Vec::new();
         at(&self.path, || {
             self.file.seek(self.index.steps[0].1)?;
             while let Some(chunk) = self.file.next()?.filter(|chunk| chunk.kind != Kind::End) {
-                chunks.extend(after(start, chunk)?);
+                if chunk.kind == Kind::Note {
+                    notes.push(Note::from_bytes(&chunk.payload).map_err(|why| chunk.damaged(why))?);
+                } else {
+                    chunks.extend(after(start, chunk)?);
+                }
             }
             Ok(())
         })?;
-        chunks.extend(notes.iter().map(|note| (Kind::Note, note.to_bytes())));
+        chunks.extend(choose_notes(&notes).iter().map(|note| (Kind::Note, note.to_bytes())));
         chunks.extend((!self.info().truncated).then_some((Kind::End, Vec::new())));
         at(to, || {
             replace(to, |mut out| {

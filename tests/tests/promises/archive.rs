@@ -65,7 +65,7 @@ impl Faction for Saboteur {
     type Memory = ();
 
     fn stage2(&self, cx: &mut Stage<'_, Self>, (): &mut ()) {
-        assert!(cx.tick() < 20, "sabotage");
+        assert!(cx.tick() < 20, "sabotage in /home/ada/mod");
     }
 }
 
@@ -76,7 +76,7 @@ fn a_panic_leaves_the_last_good_state_in_a_report_that_panics_again() {
     let subject = Subject::scenario(game.clone(), &text, 30);
     let mut host = subject.host(subject.start(), Workers::new(2), Pace::Inline);
     let error = std::iter::repeat_with(|| host.advance()).find_map(Result::err).unwrap();
-    assert_eq!(error.to_string(), "the simulation panicked on step 20: sabotage");
+    assert_eq!(error.to_string(), "the simulation panicked on step 20: sabotage in /home/ada/mod");
 
     let folder = tempfile::tempdir().unwrap();
     let mut black_box = black_box(Recording::Off, folder.path());
@@ -85,7 +85,8 @@ fn a_panic_leaves_the_last_good_state_in_a_report_that_panics_again() {
     black_box.finish().unwrap();
 
     let mut report = Replay::open(game.clone(), &path).unwrap();
-    let [Note::Panic { turn, .. }, Note::Build(_), Note::Log(log)] = &report.notes().to_vec()[..]
+    let [Note::Panic { turn, message }, Note::Build(_), Note::Log(log)] =
+        &report.notes().to_vec()[..]
     else {
         panic!("{:?}", report.notes());
     };
@@ -93,6 +94,7 @@ fn a_panic_leaves_the_last_good_state_in_a_report_that_panics_again() {
         (log.as_str(), report.info().checksum),
         ("last words", host.simulation().checksum())
     );
+    assert_eq!(message, "sabotage in [redacted]");
     let mut again = Simulation::new(game, report.keyframe(19).unwrap(), Workers::new(1));
     assert!(matches!(again.step(turn.clone()), Err(StepError::Panic { .. })));
 }

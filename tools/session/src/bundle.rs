@@ -13,7 +13,8 @@ pub struct Bundle {
     pub last_step: u64,
 }
 
-/// Copies a replay, by default the last live match's, into a folder of reports.
+/// Copies a replay, by default the last live match's, into a folder of reports. The copy has no
+/// chat, and no log that could hold anything private.
 pub fn bundle(replay: Option<PathBuf>, reports: Option<&Path>) -> Result<Bundle, Fault> {
     let Some(source) = replay.or_else(home::last_match) else {
         let shelf = home::replays();
@@ -31,7 +32,7 @@ pub fn bundle(replay: Option<PathBuf>, reports: Option<&Path>) -> Result<Bundle,
     // Of a recording that is too large, the end is kept: that is where the trouble was.
     let share = (shelf.file_bytes() as f64 / info.bytes as f64).min(1.0);
     let from = info.last_step - ((info.last_step - info.first_step) as f64 * share) as u64;
-    replay.copy_from(from, &[], &path)?;
+    replay.write_report(from, &path)?;
     shelf.trim(&path);
     Ok(Bundle { report: path, replay: source, last_step: info.last_step })
 }

@@ -35,7 +35,7 @@ pub fn is_interrupted() -> bool {
     INTERRUPTED.load(Ordering::Relaxed)
 }
 
-/// Prints a line to standard error, and keeps it for the log.
+/// Prints a line to standard error.
 pub fn note(line: impl Display) {
     note_at(Level::INFO, line);
 }
@@ -46,7 +46,6 @@ pub fn warn(line: impl Display) {
 }
 
 pub(crate) fn note_at(level: Level, line: impl Display) {
-    log::keep(line.to_string());
     let text = printable(line);
     let line = log::as_json(level, &text).unwrap_or(text);
     // With standard error gone there is nowhere left to complain.

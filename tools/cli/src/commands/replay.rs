@@ -87,6 +87,7 @@ fn describe(note: &Note) -> (&'static str, String) {
             ("desync", format!("{client} parted from {host} on step {step}"))
         }
         Note::Panic { turn, message } => ("panic", format!("on step {}: {message}", turn.step)),
+        Note::Chat { name, text } => ("chat", format!("<{name}> {text}")),
         _ => ("note", "of a kind that this command does not show".into()),
     }
 }

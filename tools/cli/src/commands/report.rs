@@ -15,7 +15,8 @@ pub(crate) fn report(args: &Report) -> Result<(), Fault> {
         );
     }
     terminal::note(format_args!(
-        "This holds the match up to step {last_step}, with its log and build id. Attach it to a bug report:"
+        "This holds the match up to step {last_step}, with its players' names and the build id, and \
+         with no chat, address or path. Attach it to a bug report:"
     ));
     terminal::say(report.display())
 }

@@ -9,6 +9,7 @@ mod identities;
 mod lobby;
 mod matches;
 mod mods;
+mod privacy;
 mod process;
 mod repairs;
 mod replay;

@@ -68,7 +68,7 @@ fn a_live_match_records_by_default_and_report_bundles_the_last_one() {
         folder.json(&format!("report --reports after-{steps}"));
         let bundle = files_in(&folder, &format!("after-{steps}")).remove(0);
         assert_eq!(folder.json(&format!("replay verify {bundle}"))["checksum"], played["checksum"]);
-        assert!(String::from_utf8_lossy(&folder.read(&bundle)).contains("listening on 127.0.0.1"));
+        assert!(String::from_utf8_lossy(&folder.read(&bundle)).contains("has loaded the match"));
     }
     assert_eq!(files_in(&folder, "home/replays").len(), 2);
 }

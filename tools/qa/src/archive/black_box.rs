@@ -4,16 +4,18 @@ use std::collections::VecDeque;
 use std::path::{Path, PathBuf};
 use std::thread::JoinHandle;
 
-use phalanx_engine::files::{Build, Excerpt, FileError, Note, Recorder, Repair};
+use phalanx_engine::files::{Build, Excerpt, FileError, Note, Recorder, Repair, redact};
 use phalanx_engine::{Game, Snapshot, StepError, Stepped};
 use phalanx_netplay::Event;
 
-use super::Shelf;
+use super::{Shelf, event_log};
 
 /// How many of the last lines of the log a report carries.
 const LOG_LINES: usize = 200;
-/// The most log that goes into one recording.
+/// The most log that goes into one recording, and the most chat.
 const MAX_LOG_BYTES: usize = 1 << 20;
+/// How many lines of chat wait for a recording to start.
+const WAITING_CHAT_LINES: usize = 200;
 /// How often the size of a recording on a shelf is looked at.
 const CHECK_STEPS: u64 = 100;
 
@@ -33,6 +35,9 @@ pub enum Recording {
 /// Records one peer's match, with its build and its log, and writes a report of each desync and
 /// of a panic. Files are written on other threads, so a step waits only for a disk that is a
 /// minute behind.
+///
+/// A recording also keeps what was said to everyone, and a report does not. Neither keeps team chat
+/// or any address that an event holds.
 pub struct BlackBox<G: Game> {
     recording: Recording,
     reports: Shelf,
@@ -43,6 +48,10 @@ pub struct BlackBox<G: Game> {
     tape: Option<Result<Tape<G>, FileError>>,
     has_recorded: bool,
     log: VecDeque<String>,
+    /// The step that this peer has reached, which dates the lines about events.
+    step: u64,
+    /// What has been said while no recording was open.
+    waiting_chat: VecDeque<Note>,
     writers: Vec<JoinHandle<()>>,
 }
 
@@ -51,6 +60,7 @@ struct Tape<G: Game> {
     path: PathBuf,
     first_step: u64,
     log_bytes: usize,
+    chat_bytes: usize,
 }
 
 impl<G: Game> BlackBox<G> {
@@ -65,6 +75,8 @@ impl<G: Game> BlackBox<G> {
             tape: None,
             has_recorded: false,
             log: VecDeque::new(),
+            step: 0,
+            waiting_chat: VecDeque::new(),
             writers: Vec::new(),
         }
     }
@@ -81,7 +93,9 @@ impl<G: Game> BlackBox<G> {
 
     /// Takes an event of a live match. If it is a report, returns where that is being written.
     pub fn observe(&mut self, event: &Event<G>) -> Option<PathBuf> {
+        self.log_event(event);
         match event {
+            Event::Chat { name, text, to_team: false, .. } => self.chat(name.clone(), text.clone()),
             Event::Loaded { snapshot, .. } | Event::Reloaded { snapshot, .. } => {
                 self.loaded = Some(snapshot.clone());
             }
@@ -120,7 +134,8 @@ impl<G: Game> BlackBox<G> {
             let mut recorder = Recorder::create(&path, snapshot.clone())?;
             recorder.note(&Note::Build(self.build.clone()));
             recorder.note(&Note::Log(self.log.make_contiguous().join("\n")));
-            Ok(Tape { recorder, path, first_step: snapshot.step(), log_bytes: 0 })
+            self.waiting_chat.drain(..).for_each(|chat| recorder.note(&chat));
+            Ok(Tape { recorder, path, first_step: snapshot.step(), log_bytes: 0, chat_bytes: 0 })
         });
         if let (Recording::Shelf(shelf), Some(path)) = (&self.recording, self.path()) {
             shelf.trim(path);
@@ -139,7 +154,22 @@ impl<G: Game> BlackBox<G> {
         }
     }
 
-    /// Adds a line to the log.
+    /// Adds something that was said to everyone. [`observe`](Self::observe) does so by itself.
+    pub fn chat(&mut self, name: String, text: String) {
+        let (bytes, chat) = (name.len() + text.len(), Note::Chat { name, text });
+        match &mut self.tape {
+            Some(Ok(tape)) if tape.chat_bytes < MAX_LOG_BYTES => {
+                tape.chat_bytes += bytes;
+                tape.recorder.note(&chat);
+            }
+            None if self.waiting_chat.len() < WAITING_CHAT_LINES => {
+                self.waiting_chat.push_back(chat)
+            }
+            _ => {}
+        }
+    }
+
+    /// Adds a line to the log. It goes into reports as it is, so it must hold nothing private.
     pub fn log(&mut self, line: String) {
         if let Some(Ok(tape)) = &mut self.tape
             && tape.log_bytes < MAX_LOG_BYTES
@@ -155,7 +185,7 @@ impl<G: Game> BlackBox<G> {
     pub fn report_panic(&mut self, last: &Snapshot<G>, error: &StepError) -> Option<PathBuf> {
         let StepError::Panic { turn, message } = error else { return None };
         let mut report = Excerpt::new(last.clone());
-        report.notes.push(Note::Panic { turn: turn.clone(), message: message.clone() });
+        report.notes.push(Note::Panic { turn: turn.clone(), message: redact(message) });
         self.report(report)
     }
 
@@ -169,6 +199,20 @@ impl<G: Game> BlackBox<G> {
             writer.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
         }
         recorded
+    }
+
+    fn log_event(&mut self, event: &Event<G>) {
+        self.step = match event {
+            Event::Stepped(Stepped { snapshot, .. })
+            | Event::Loaded { snapshot, .. }
+            | Event::Reloaded { snapshot, .. }
+            | Event::Skipped { snapshot, .. }
+            | Event::Viewed { snapshot, .. } => snapshot.step(),
+            _ => self.step,
+        };
+        if let Some(line) = event_log::line_for(event) {
+            self.log(format!("step {}: {line}", self.step));
+        }
     }
 
     fn record_repair(&mut self, repair: &Repair<G>) {

@@ -1,6 +1,7 @@
 //! Keeping what a hunt will need, with no setting made beforehand.
 
 mod black_box;
+mod event_log;
 mod shelf;
 
 pub use black_box::{BlackBox, Recording};

@@ -93,6 +93,7 @@ impl<G: Game> Source<'_, G> {
             _ => true,
         };
         whole.notes.extend(self.replay.notes().iter().filter(bears_on_it).cloned());
+        whole.notes = Note::for_report(&whole.notes);
         Ok(Some((whole, starts)))
     }
 }

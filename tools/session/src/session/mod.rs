@@ -4,6 +4,7 @@ mod board;
 mod ended;
 mod hosting;
 mod joining;
+mod lobby_chat;
 mod mods;
 mod notice;
 mod posting;
@@ -17,6 +18,7 @@ use std::sync::mpsc::{SyncSender, sync_channel};
 use board::Board;
 pub use board::{Contact, News, Status, ping};
 pub use ended::Ended;
+use lobby_chat::LobbyChat;
 use phalanx_engine::files::FileKind;
 use phalanx_engine::{GameCommand, SimThread};
 use phalanx_netplay::transport::Transport;
@@ -45,7 +47,11 @@ impl Session {
         let mut witness = Witness::new(stage, board.clone());
         let sim = SimThread::spawn(move |link| {
             let controls = || waiting.try_recv().ok();
-            let outcome = live(peer, transport, link, controls, |event| witness.observe(event));
+            let mut lobby_chat = LobbyChat::default();
+            let outcome = live(peer, transport, link, controls, |event| {
+                witness.observe(event);
+                lobby_chat.observe(event, witness.keeping.as_mut().map(|it| &mut it.black_box));
+            });
             witness.finish(outcome)
         });
         Self { sim, controls, board }

@@ -173,7 +173,7 @@ impl Witness {
         {
             (self.stage.tell)("the lobby is closed".into());
         }
-        outcome.failure.iter().for_each(|failure| log::keep(failure.to_string()));
+        outcome.failure.iter().for_each(log::keep_failure);
         let Some(mut keeping) = self.keeping.take() else { return self.ended(outcome, Ok(())) };
         let Some(last) = &outcome.last else {
             let written = if outcome.view.is_some() { keeping.finish_streamed() } else { Ok(()) };

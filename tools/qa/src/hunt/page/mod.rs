@@ -4,9 +4,12 @@ mod map;
 mod timeline;
 
 use std::fmt::{self, Display, Formatter, Write};
+use std::path::Path;
+
+use phalanx_engine::files::redact;
 
 use super::wording::shown;
-use super::{Fields, Finding};
+use super::{Fields, Finding, Kind};
 
 /// How every page starts, so that one can be told from other files before it is replaced.
 pub const PAGE_START: &str = "<!doctype html>\n<!-- phalanx hunt -->\n";
@@ -15,11 +18,12 @@ pub const PAGE_START: &str = "<!doctype html>\n<!-- phalanx hunt -->\n";
 const MAX_ROWS: usize = 40;
 
 /// A page with each finding, its timeline, its differences and a map of the place. It has no
-/// script and loads nothing.
+/// script and loads nothing. It is made to be passed on, so it names no folder.
 pub fn page<'a>(findings: impl IntoIterator<Item = &'a Finding>) -> String {
     let mut body = String::new();
     for finding in findings {
-        body += &fmt::from_fn(|f| article(f, finding)).to_string();
+        let finding = without_paths(finding.clone());
+        body += &fmt::from_fn(|f| article(f, &finding)).to_string();
     }
     if body.is_empty() {
         body += "<article><h1>Nothing found</h1></article>\n";
@@ -32,6 +36,22 @@ pub fn page<'a>(findings: impl IntoIterator<Item = &'a Finding>) -> String {
          <title>Phalanx hunt</title>\n<style>\n{}</style>\n{body}</html>\n",
         include_str!("style.css")
     )
+}
+
+fn without_paths(mut finding: Finding) -> Finding {
+    finding.file = finding.file.file_name().unwrap_or_default().into();
+    match &mut finding.kind {
+        Kind::Panic(message) => *message = redact(message),
+        // These witnesses are called by their paths, and may differ only in their folders.
+        Kind::Pair => {
+            for (witness, place) in finding.witnesses.iter_mut().zip(["first", "second"]) {
+                let name = Path::new(&witness.name).file_name().unwrap_or_default();
+                witness.name = format!("the {place} recording ({})", name.display());
+            }
+        }
+        _ => {}
+    }
+    finding
 }
 
 fn article(f: &mut Formatter<'_>, finding: &Finding) -> fmt::Result {
