@@ -6,6 +6,7 @@
 #![allow(missing_docs, reason = "its items are public only for the binary's other two crates")]
 
 pub mod catalogue;
+pub mod fog;
 pub mod home;
 pub mod journal;
 pub mod keepsakes;

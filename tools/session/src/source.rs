@@ -70,7 +70,7 @@ pub fn load(
 ) -> Result<Save<SpaceWar>, Fault> {
     let shown = source.display();
     let Some(mut scenario) = scenario(game, source, choices)? else {
-        return Ok(Save::read(game, source)?);
+        return crate::fog::read_save(game, source);
     };
     let seed = adapt(&mut scenario);
     let frame = Frame::create(game, &scenario.setup, choices.seed.unwrap_or(seed));

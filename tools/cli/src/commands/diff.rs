@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::Args;
 use phalanx_engine::files::Save;
 use phalanx_engine::repair::differences;
-use phalanx_session::{Fault, terminal};
+use phalanx_session::{Fault, fog, terminal};
 use serde_json::{Value, json};
 
 #[derive(Args)]
@@ -25,6 +25,8 @@ pub(crate) struct Diff {
 pub(crate) fn diff(args: &Diff) -> Result<(), Fault> {
     let game = phalanx_session::game();
     let (a, b) = (Save::read(&game, &args.a)?, Save::read(&game, &args.b)?);
+    fog::check_state(&a.frame, &args.a)?;
+    fog::check_state(&b.frame, &args.b)?;
     let found = differences(&a.frame, &b.frame, args.limit);
     let host_differs = a.host != b.host;
     // A client's save lacks the host's own part, and is no less in step for that.

@@ -7,6 +7,7 @@ use phalanx_engine::Game;
 use phalanx_engine::files::{
     Divergence, FileError, FileKind, Note, Playback, Problem, Replay, Save,
 };
+use phalanx_session::fog::{self, Fog};
 use phalanx_session::outputs::check_game_file;
 use phalanx_session::{Fault, terminal};
 use phalanx_sim::{SpaceWar, TICKS_PER_SECOND};
@@ -45,6 +46,16 @@ pub(crate) fn open(path: &Path) -> Result<Replay<SpaceWar>, Fault> {
         ));
     }
     Ok(replay)
+}
+
+/// The fog on a replay of a live match. The user is told of it.
+pub(super) fn fog_on(replay: &mut Replay<SpaceWar>) -> Result<Option<Fog>, Fault> {
+    Ok(Fog::on_replay(replay)?.inspect(|fog| {
+        let who =
+            fog.seat.map_or("every seat".into(), |seat| format!("seat {}", u32::from(seat) + 1));
+        let shown = replay.path().display();
+        terminal::note(format_args!("{shown}: {}, so only what {who} sees is shown", fog::REASON));
+    }))
 }
 
 pub(super) fn seek<'a>(
@@ -94,7 +105,9 @@ fn describe(note: &Note) -> (&'static str, String) {
 
 pub(crate) fn info(args: &ReplayFile) -> Result<(), Fault> {
     let mut replay = open(&args.file)?;
-    let info = replay.info().clone();
+    let (info, is_fogged) = (replay.info().clone(), fog_on(&mut replay)?.is_some());
+    // A count of commands would tell when an enemy acts.
+    let commands = (!is_fogged).then_some(info.commands);
     let start =
         replay.play_near(info.first_step, args.common.workers())?.simulation().snapshot().clone();
     let factions: Vec<_> = start.world().factions().map(|faction| faction.name()).collect();
@@ -110,7 +123,8 @@ pub(crate) fn info(args: &ReplayFile) -> Result<(), Fault> {
             "first_step": info.first_step,
             "last_step": info.last_step,
             "checksum": info.checksum.to_string(),
-            "commands": info.commands,
+            "commands": commands,
+            "fogged": is_fogged,
             "keyframes": info.keyframes,
             "repairs": info.repairs,
             "notes": notes.collect::<Vec<_>>(),
@@ -133,7 +147,7 @@ pub(crate) fn info(args: &ReplayFile) -> Result<(), Fault> {
         seconds % 60,
         if info.truncated { ", cut short" } else { "" },
         info.checksum,
-        info.commands,
+        commands.map_or("not shown".into(), |count| count.to_string()),
         info.keyframes.len(),
         info.bytes,
     ))?;
@@ -147,6 +161,9 @@ pub(crate) fn save(args: &SaveStep) -> Result<(), Fault> {
     let (out, kind) = (&args.save, FileKind::Save);
     check_game_file(out, kind)?;
     let mut replay = open(&args.replay.file)?;
+    if Fog::on_replay(&mut replay)?.is_some() {
+        return Err(fog::refusal(&args.replay.file));
+    }
     let step = args.step.unwrap_or(replay.info().last_step);
     let playback = seek(&mut replay, step, &args.replay)?;
     let (frame, checksum) = (playback.simulation().snapshot(), playback.simulation().checksum());
@@ -160,6 +177,7 @@ pub(crate) fn save(args: &SaveStep) -> Result<(), Fault> {
 pub(crate) fn verify(args: &ReplayFile) -> Result<(), Fault> {
     let mut replay = open(&args.file)?;
     let (info, compared) = (replay.info().clone(), !replay.has_older_rules());
+    let fog = fog_on(&mut replay)?;
     let mut playback = replay.play_near(info.first_step, args.common.workers())?;
     let bar = terminal::progress(info.first_step, info.last_step);
     while playback.divergence().is_none() && playback.advance().map_err(in_playback)? {
@@ -172,15 +190,16 @@ pub(crate) fn verify(args: &ReplayFile) -> Result<(), Fault> {
     let details = json!({
         "verified": verified,
         "older_rules": !compared,
+        "fogged": fog.is_some(),
         "truncated": info.truncated,
         "diverged_at": divergence.map(|divergence| divergence.step),
     });
     let text = if verified { "every step matches the recording" } else { "it is not verified" };
-    Summary::of(simulation.snapshot(), simulation.checksum()).print(
-        args.common.json,
-        &details,
-        text,
-    )?;
+    let summary = match fog {
+        Some(fog) => Summary::of_view(&fog.view(simulation.snapshot())?),
+        None => Summary::of(simulation.snapshot(), simulation.checksum()),
+    };
+    summary.print(args.common.json, &details, text)?;
     if !compared {
         return Err(Fault::Finding(format!(
             "{}: it cannot be verified, because it has rules version {} and this build has {}; \

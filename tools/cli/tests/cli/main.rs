@@ -4,6 +4,7 @@ mod about;
 mod autosave;
 mod bad_input;
 mod diff;
+mod fog;
 mod hunt;
 mod identities;
 mod lobby;

@@ -192,6 +192,7 @@ fn one_window_hosts_and_another_joins_gets_ready_and_plays() {
         players.collect::<Vec<_>>(),
         [("Hilde".into(), 0), ("bot 3".into(), 2), ("Gus".into(), 3)]
     );
+    watch_a_live_match_from_its_seat(&mut guest);
     ["Menu", "Players", "End the match for all", "End it"].into_iter().for_each(|it| host.push(it));
     for window in [&mut guest, &mut host] {
         window.push("Back to the lobby");
@@ -202,6 +203,21 @@ fn one_window_hosts_and_another_joins_gets_ready_and_plays() {
         Settings::load(&guest.settings).unwrap().recent,
         [host.status().unwrap().listening.unwrap().to_string()]
     );
+}
+
+/// The player's recording opens from their seat, and cannot be played on from.
+fn watch_a_live_match_from_its_seat(player: &mut Window) {
+    player.wait(|it| it.status().unwrap().recording.is_some() && it.step() > Some(10));
+    let mut window = Window::open("Peeker");
+    window.push("Replays");
+    window.type_in("Path", &player.status().unwrap().recording.unwrap().display().to_string());
+    window.push("Watch");
+    window.wait(|it| it.play().is_some());
+    assert!(window.play().unwrap().viewer().is_some());
+    assert_eq!(window.play().unwrap().viewer(), player.play().unwrap().viewer());
+    assert!(window.harness.query_by_label_contains("View: ").is_none());
+    window.push("Play from here");
+    window.see("still being played");
 }
 
 #[test]

@@ -3,10 +3,12 @@
 mod projector;
 
 use std::ops::RangeInclusive;
+use std::path::PathBuf;
 
 use egui::{Align2, Button, Id, Key, Modal, Role, Sense, Ui, WidgetInfo, pos2, remap_clamp, vec2};
 use phalanx_engine::Game;
 use phalanx_engine::files::{Note, Replay};
+use phalanx_session::fog::{self, Fog};
 use phalanx_session::{News, Session, Solo, Status};
 use phalanx_sim::SpaceWar;
 use projector::{Projector, Reel};
@@ -26,6 +28,9 @@ const SKIP: u64 = 30 * SpaceWar::STEPS_PER_SECOND as u64;
 pub(crate) struct Watching {
     projector: Projector,
     play: Option<Play>,
+    file: PathBuf,
+    /// The one seat whose view may be shown, if the match is still being played on this machine.
+    fogged_seat: Option<u16>,
     steps: RangeInclusive<u64>,
     /// Each step with a desync or a repair, and which it is.
     marks: Vec<(u64, String)>,
@@ -35,7 +40,13 @@ pub(crate) struct Watching {
 }
 
 impl Watching {
-    pub(crate) fn new(replay: Replay<SpaceWar>) -> Self {
+    pub(crate) fn new(mut replay: Replay<SpaceWar>) -> Self {
+        let file = replay.path().to_owned();
+        let (fogged_seat, failure) = match Fog::on_replay(&mut replay) {
+            Ok(Some(Fog { seat: None })) => (None, Some(fog::refusal(&file).to_string())),
+            Ok(fog) => (fog.and_then(|fog| fog.seat), None),
+            Err(error) => (None, Some(error.to_string())),
+        };
         let info = replay.info();
         let desyncs = replay.notes().iter().filter_map(|note| match note {
             Note::Desync(desync) => {
@@ -47,14 +58,9 @@ impl Watching {
             .chain(info.repairs.iter().map(|&step| (step, "A desync was repaired".into())))
             .collect();
         let (steps, has_older_rules) = (info.first_step..=info.last_step, replay.has_older_rules());
-        Self {
-            projector: Projector::start(replay),
-            play: None,
-            steps,
-            marks,
-            has_older_rules,
-            menu: None,
-        }
+        let projector = Projector::start(replay);
+        projector.with(|reel| reel.failure = reel.failure.take().or(failure));
+        Self { projector, play: None, file, fogged_seat, steps, marks, has_older_rules, menu: None }
     }
 
     #[cfg(test)]
@@ -76,7 +82,7 @@ impl Watching {
         if self.play.is_none() {
             self.play = shown
                 .clone()
-                .and_then(|first| Play::new(ui, phalanx_session::game(), first, None))
+                .and_then(|first| Play::new(ui, phalanx_session::game(), first, self.fogged_seat))
                 .map(Play::into_replay);
         }
         let Some((play, shown)) = self.play.as_mut().zip(shown) else {
@@ -110,9 +116,10 @@ impl Watching {
                 });
                 panel.inner
             });
-        let name = shell.settings.name.clone();
+        let (name, file) = (shell.settings.name.clone(), self.file.clone());
         plays_on.then(|| {
             Next::Open(Job::start(move || {
+                fog::check_replay(&file)?;
                 let mut plan = Solo::new("replay");
                 plan.name = Some(name);
                 let session = Session::solo_from((*shown).clone(), seat as u16, &plan);

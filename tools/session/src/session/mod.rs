@@ -27,6 +27,7 @@ use phalanx_sim::SpaceWar;
 pub use stage::Stage;
 use witness::Witness;
 
+use crate::fog::Publisher;
 use crate::outputs::check_game_file;
 use crate::{Fault, terminal};
 
@@ -47,11 +48,14 @@ impl Session {
         let mut witness = Witness::new(stage, board.clone());
         let sim = SimThread::spawn(move |link| {
             let controls = || waiting.try_recv().ok();
-            let mut lobby_chat = LobbyChat::default();
+            let (mut lobby_chat, mut fog) = (LobbyChat::default(), Publisher::default());
             let outcome = live(peer, transport, link, controls, |event| {
                 witness.observe(event);
                 lobby_chat.observe(event, witness.keeping.as_mut().map(|it| &mut it.black_box));
+                let status = witness.board.read().status.clone();
+                fog.update(&status, witness.keeping.as_ref().and_then(|it| it.black_box.path()));
             });
+            drop(fog);
             witness.finish(outcome)
         });
         Self { sim, controls, board }

@@ -15,7 +15,7 @@ use phalanx_engine::Game;
 use phalanx_engine::files::FileError;
 use phalanx_mods::Scripts;
 use phalanx_qa::hunt::{Case, Finding, Hunt, page};
-use phalanx_session::{Fault, terminal};
+use phalanx_session::{Fault, fog, terminal};
 use phalanx_sim::SpaceWar;
 use serde_json::json;
 
@@ -51,6 +51,7 @@ pub(crate) fn explain(file: &Path) -> Result<String, Fault> {
 pub(crate) fn hunt(args: &HuntArgs) -> Result<(), Fault> {
     let files = gather(&args.paths)?;
     check_outputs(args, &files)?;
+    files.iter().try_for_each(|file| fog::check_replay(file))?;
     quieten_sim_panics();
     let hunt = new_hunt().rerun(args.rerun).threads(args.threads.unwrap_or(1).into());
     let say = |text: String| if args.json { Ok(()) } else { terminal::say(text) };

@@ -37,9 +37,9 @@ impl Play {
             .map(ShipView::planet)
             .or(cx.world.planet(subject.planet))
             .filter(|&it| self.sees(it));
-        let is_known = |key| {
-            cx.is_open_book() || self.viewer.is_some_and(|own| !cx.world.are_hostile(own, key))
-        };
+        let shows_secrets = self.shows_secrets(cx);
+        let is_known =
+            |key| shows_secrets || self.viewer.is_some_and(|own| !cx.world.are_hostile(own, key));
         let is_secret = ship.is_some_and(|it| !is_known(it.faction()));
         let (mut is_open, corner) =
             (true, self.camera.rect.right_top() + egui::vec2(-400.0, 100.0));
@@ -77,7 +77,7 @@ impl Play {
                 }
                 if let Some(planet) = planet {
                     section(format!("Planet: {}", planet.name()), ship.is_none(), &|| {
-                        planet_fields(planet, cx.is_open_book())
+                        planet_fields(planet, shows_secrets)
                     });
                 }
                 for faction in cx.world.factions().filter(|it| {

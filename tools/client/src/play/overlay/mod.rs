@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use egui::{CollapsingHeader, Grid, RichText, ScrollArea, Ui, Window};
 use phalanx_netplay::Stats;
-use phalanx_session::Status;
+use phalanx_session::{Status, fog};
 
 use super::orders::Aim;
 use super::{Cx, Play};
@@ -26,6 +26,12 @@ pub(super) struct Overlay {
 }
 
 impl Play {
+    /// Whether the overlay may show what fog and enemies hide. A recording is shown from a seat only
+    /// while its match is still being played.
+    fn shows_secrets(&self, cx: &Cx<'_>) -> bool {
+        cx.is_open_book() && !(self.is_replay && self.seat.is_some())
+    }
+
     pub(super) fn overlay(&mut self, ui: &Ui, cx: &Cx<'_>) {
         self.inspector(ui, cx);
         self.overlay.frame_time +=
@@ -36,8 +42,8 @@ impl Play {
             .default_pos([200.0, 60.0]);
         window.default_size([360.0, 430.0]).vscroll(true).show(ui, |ui| {
             make_compact(ui);
-            let ships = cx
-                .is_open_book()
+            let ships = self
+                .shows_secrets(cx)
                 .then(|| format!(", {} ships", words::count(cx.world.ship_count())));
             let (step, rate) = (self.snapshot.step(), 1.0 / self.overlay.frame_time);
             ui.label(format!(
@@ -142,6 +148,8 @@ fn planners(ui: &mut Ui, status: &Status) {
     if status.planners.is_empty() {
         ui.weak("They run on the host.");
     }
+    // The bot's and the factions' planners remember what they have seen of every side.
+    let is_secret = fog::opposed_seat(status).is_some();
     for planner in status.planners.iter() {
         let (name, cycles, commands) = (&planner.name, planner.cycles, planner.commands);
         let title = format!(
@@ -149,6 +157,7 @@ fn planners(ui: &mut Ui, status: &Status) {
             ms(planner.last_cycle)
         );
         CollapsingHeader::new(title).id_salt(name).show(ui, |ui| match planner.memory.peek() {
+            _ if is_secret => drop(ui.weak("Its memory is not shown in a match against others.")),
             Some(memory) => tree::show(ui, &tree::from_cbor(&memory)),
             None => drop(ui.weak("It remembers nothing.")),
         });
