@@ -3,7 +3,8 @@
 //! All are a preamble (a magic number, the format version and the rules version) and then
 //! checked chunks. The first chunk names the game and carries its schemas.
 
-mod atomic;
+pub mod atomic;
+
 mod chunk;
 mod excerpt;
 mod header;

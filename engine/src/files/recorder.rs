@@ -6,9 +6,10 @@ use std::path::{Path, PathBuf};
 use std::sync::mpsc::{SyncSender, sync_channel};
 use std::thread::JoinHandle;
 
+use super::atomic::{self, Draft};
 use super::chunk::{self, Kind};
 use super::header::{Header, write_keyframe};
-use super::{FileError, FileKind, Note, at, refuse_unless_file};
+use super::{FileError, FileKind, Note, at};
 use crate::{Checksum, Game, Snapshot, Stepped, Turn, codec};
 
 /// Steps from one keyframe to the next.
@@ -32,21 +33,37 @@ enum Entry<G: Game> {
 }
 
 impl<G: Game> Recorder<G> {
-    /// Starts a replay at this step, replacing any file at `path`.
+    /// Starts a replay at this step, replacing any file at `path`. That file stays until the new
+    /// replay's first state is on the disk.
     pub fn create(path: &Path, start: Snapshot<G>) -> Result<Self, FileError> {
         at(path, || {
-            refuse_unless_file(path)?;
-            let mut file = File::create(path)?;
+            let target = atomic::follow_links(path)?;
+            let (mut file, draft) = match File::create_new(&target) {
+                Ok(file) => (file, None),
+                // The draft's error says why, if the path cannot be written at all.
+                Err(_) => {
+                    let mut draft = Draft::new(&target)?;
+                    (draft.file().try_clone()?, Some(draft))
+                }
+            };
             Header::write::<G>(&mut file, FileKind::Replay)?;
             // Few keyframes fit, which bounds the states that a slow disk keeps alive.
             let (entries, queue) = sync_channel(2 * KEYFRAME_STEPS as usize);
             let write = move || {
                 write_keyframe(&mut file, &start)?;
                 drop(start);
+                draft.map_or(Ok(()), Draft::commit)?;
+                // The lock tells other processes not to prune a replay that is being written. On
+                // Windows it would also stop this one from writing.
+                if cfg!(unix) {
+                    let _ = file.try_lock_shared();
+                }
                 queue.iter().try_for_each(|entry| match entry {
                     Entry::Keyframe(frame) => write_keyframe::<G>(&mut file, &frame),
                     Entry::Chunk(kind, payload) => chunk::write(&mut file, kind, &payload),
-                })
+                })?;
+                file.sync_all()?;
+                atomic::sync_folder_of(&target)
             };
             let writer = std::thread::Builder::new().name("recorder".into()).spawn(write)?;
             Ok(Self { path: path.to_owned(), entries, writer, unwritten: None })

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 use std::path::Path;
 
-use super::atomic::{draft_beside, replace};
+use super::atomic::{Draft, replace};
 use super::chunk::{self, ChunkReader, Kind};
 use super::header::{Header, write_keyframe};
 use super::{FileError, FileKind, at};
@@ -40,12 +40,17 @@ impl<G: Game> Save<G> {
 
     /// Writes the save. Whatever fails, `path` holds either its old content or all of the new.
     pub fn write(&self, path: &Path) -> Result<(), FileError> {
-        at(path, || replace(path, |file| self.write_to(file)))
+        at(path, || {
+            // Packing takes most of the time. Doing it first means that a kill seldom leaves a draft.
+            let mut bytes = Vec::new();
+            self.write_to(&mut bytes)?;
+            replace(path, |file| file.write_all(&bytes))
+        })
     }
 
     /// Checks that [`write`](Self::write) could replace `path`, before a long match is played.
     pub fn check_path(path: &Path) -> Result<(), FileError> {
-        at(path, || Ok(draft_beside(path).map(drop)?))
+        at(path, || Ok(Draft::new(path).map(drop)?))
     }
 
     fn write_to(&self, mut out: &mut dyn Write) -> io::Result<()> {

@@ -17,19 +17,44 @@ fn black_box(recording: Recording, reports: &Path) -> BlackBox<SpaceWar> {
 #[test]
 fn a_shelf_removes_its_oldest_files_and_no_others() {
     let folder = tempfile::tempdir().unwrap();
-    for name in ["mine.report", "phalanx-notes-of-my-own.report"] {
+    let sent_by_another = "phalanx-20200101T000000Z-77.0-match.report";
+    for name in ["mine.report", "phalanx-notes-of-my-own.report", sent_by_another] {
         fs::write(folder.path().join(name), [0; 900]).unwrap();
     }
-    let shelf = Shelf::reports(folder.path());
+    let ledger = tempfile::tempdir().unwrap();
+    let shelf = Shelf::reports(folder.path()).with_ledger(ledger.path());
     let made = [(); 5].map(|()| shelf.new_path("../<x>").unwrap());
     made.iter().for_each(|path| fs::write(path, [0; 100]).unwrap());
+    made.iter().for_each(|path| shelf.allow_pruning(path));
+    shelf.clone().unpruned().capped(1, 1).trim(&made[0]);
+    assert!(made.iter().all(|path| path.exists()));
     assert!(made.iter().all(|path| path.parent() == Some(folder.path())));
     for (max_files, max_bytes, kept) in [(4, 9999, 4), (4, 250, 2), (4, 10, 1)] {
         shelf.clone().capped(max_files, max_bytes).trim(&made[0]);
         assert!(made[0].exists(), "the file in use stays, although others were written after it");
-        assert_eq!(shelf.files().len(), kept);
-        assert_eq!(folder.path().read_dir().unwrap().count(), kept + 2);
+        assert_eq!(made.iter().filter(|path| path.exists()).count(), kept);
+        assert_eq!(ledger.path().read_dir().unwrap().count(), kept);
+        assert_eq!(folder.path().read_dir().unwrap().count(), kept + 3);
     }
+}
+
+#[test]
+#[cfg(unix)]
+fn a_recording_is_not_pruned_while_it_is_being_written() {
+    let (folder, subject) = (tempfile::tempdir().unwrap(), Subject::busy());
+    let shelf = Shelf::replays(folder.path()).capped(1, 1 << 20);
+    let mut black_box = black_box(Recording::Shelf(shelf.clone()), folder.path());
+    black_box.start(&subject.start().frame.into());
+    let (live, later) = (black_box.path().unwrap().to_owned(), shelf.new_path("later").unwrap());
+    while !Replay::open(base_game(), &live).is_ok_and(|replay| !replay.notes().is_empty()) {
+        std::thread::yield_now();
+    }
+    fs::write(&later, "").unwrap();
+    shelf.trim(&later);
+    assert!(live.exists());
+    black_box.finish().unwrap();
+    shelf.trim(&later);
+    assert!(!live.exists());
 }
 
 #[test]
@@ -41,6 +66,8 @@ fn a_long_recording_goes_on_in_new_files_that_each_play() {
     black_box.start(host.simulation().snapshot());
     (0..350).for_each(|_| black_box.record(&host.advance().unwrap()));
     black_box.finish().unwrap();
+    // A file that was still being finished has been left for the next pruning.
+    shelf.prune();
 
     let replays =
         shelf.files().into_iter().map(|(path, _)| Replay::open(base_game(), &path).unwrap());

@@ -188,10 +188,15 @@ impl App {
     }
 
     /// Ends any match, and waits for its files.
-    pub(crate) fn close(mut self) -> Option<Ended> {
-        if let Screen::Live(live) = self.screen {
+    pub(crate) fn end_match(&mut self) {
+        if let Screen::Live(live) = std::mem::replace(&mut self.screen, Screen::Menu(Menu::Title)) {
             live.close(&mut self.shell);
         }
+    }
+
+    /// The same, and returns how the match that the window started with ended.
+    pub(crate) fn close(mut self) -> Option<Ended> {
+        self.end_match();
         self.shell.first_end
     }
 }

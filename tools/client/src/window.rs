@@ -95,4 +95,34 @@ impl eframe::App for Window<'_> {
     fn ui(&mut self, ui: &mut Ui, _: &mut eframe::Frame) {
         self.app.ui(ui);
     }
+
+    /// After Cmd-Q, macOS ends the process as soon as this returns, and `run_native` never does.
+    fn on_exit(&mut self, _: Option<&eframe::glow::Context>) {
+        self.app.end_match();
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use phalanx_session::{Session, Solo, home};
+
+    use super::*;
+
+    #[test]
+    fn the_match_is_saved_before_the_event_loop_returns() {
+        let folder = tempfile::tempdir().unwrap();
+        home::folder_or(crate::menus::tests::empty_home);
+        let (mut plan, path) = (Solo::new("skirmish"), folder.path().join("quit.save"));
+        (plan.play.save, plan.name, plan.autosave) = (Some(path.clone()), Some("Quinn".into()), 0);
+        let session = Session::solo(&plan).unwrap();
+        while session.status().steps == 0 {
+            assert!(session.is_running());
+            std::thread::sleep(Duration::from_millis(10));
+        }
+        let (start, settings) = (Start::Match { session, closes: false }, folder.path().join("s"));
+        let mut app = App::with_settings_at(settings, start, Speaker::default());
+        eframe::App::on_exit(&mut Window { app: &mut app, next_frame: Instant::now() }, None);
+        assert!(path.exists());
+        assert!(app.close().unwrap().verdict().is_ok());
+    }
 }

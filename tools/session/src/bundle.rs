@@ -26,13 +26,11 @@ pub fn bundle(replay: Option<PathBuf>, reports: Option<&Path>) -> Result<Bundle,
     let mut replay = Replay::open(crate::game(), &source)?;
     let (shelf, info) = (home::reports(reports), replay.info().clone());
     let path = shelf.new_path("match");
-    let path =
-        path.map_err(|error| Fault::BadInput(format!("{}: {error}", shelf.folder().display())))?;
+    let path = path.map_err(|error| Fault::of_file(shelf.folder(), &error))?;
 
     // Of a recording that is too large, the end is kept: that is where the trouble was.
     let share = (shelf.file_bytes() as f64 / info.bytes as f64).min(1.0);
     let from = info.last_step - ((info.last_step - info.first_step) as f64 * share) as u64;
     replay.write_report(from, &path)?;
-    shelf.trim(&path);
     Ok(Bundle { report: path, replay: source, last_step: info.last_step })
 }

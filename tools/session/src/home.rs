@@ -4,9 +4,11 @@ use std::cmp::Reverse;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
+use phalanx_engine::files::atomic;
 use phalanx_mods::{Pack, Scenario};
 use phalanx_qa::archive::Shelf;
 
+use crate::outputs::check_not_reserved;
 use crate::{Fault, edition, mods};
 
 /// Names the last `--record` file, which is on no shelf.
@@ -77,28 +79,37 @@ pub fn save_path(name: &str) -> Result<PathBuf, Fault> {
     } else if name.is_empty() {
         return Err(Fault::BadInput("give the save a name".into()));
     }
-    std::fs::create_dir_all(&saves)
-        .map_err(|error| Fault::BadInput(format!("{}: {error}", saves.display())))?;
+    check_not_reserved(name)?;
+    atomic::create_folder(&saves).map_err(|error| Fault::of_file(&saves, &error))?;
     Ok(saves.join(format!("{name}.save")))
 }
 
 pub fn replays() -> Shelf {
-    Shelf::replays(folder().join("replays"))
+    Shelf::replays(folder().join("replays")).with_ledger(ledger("replays"))
 }
 
 pub fn autosaves() -> Shelf {
-    Shelf::saves(folder().join("autosaves"))
+    Shelf::saves(folder().join("autosaves")).with_ledger(ledger("autosaves"))
 }
 
+/// A folder that the user has chosen is never pruned.
 pub fn reports(chosen: Option<&Path>) -> Shelf {
-    Shelf::reports(chosen.map_or_else(|| folder().join("reports"), Path::to_owned))
+    match chosen {
+        Some(chosen) => Shelf::reports(chosen).unpruned(),
+        None => Shelf::reports(folder().join("reports")).with_ledger(ledger("reports")),
+    }
+}
+
+/// The list of the files in one folder that this install wrote by itself, and may prune.
+fn ledger(name: &str) -> PathBuf {
+    folder().join("prunable").join(name)
 }
 
 /// Notes that a live match is being recorded elsewhere, for [`last_match`].
 pub fn remember(recording: &Path) {
-    let noted = std::fs::create_dir_all(folder()).and_then(|()| {
+    let noted = atomic::create_folder(&folder()).and_then(|()| {
         let path = std::path::absolute(recording)?;
-        std::fs::write(folder().join(LAST_RECORD), path.to_string_lossy().as_bytes())
+        atomic::write(&folder().join(LAST_RECORD), |file| write!(file, "{}", path.display()))
     });
     if let Err(error) = noted {
         tracing::warn!(

@@ -5,6 +5,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io::{self, Write};
 use std::path::Path;
 
+use phalanx_engine::files::atomic;
 use phalanx_netplay::{Identity, MAX_NAME_CHARS};
 
 use crate::Fault;
@@ -43,7 +44,7 @@ pub(crate) fn secret() -> Result<[u8; 32], Fault> {
 /// Of two processes that start at once, one makes the file and both read it.
 fn read_or_create(path: &Path, secret: &[u8; 32]) -> io::Result<Vec<u8>> {
     if !path.exists() {
-        fs::create_dir_all(home::folder())?;
+        atomic::create_folder(&home::folder())?;
         // It is readable by its owner only.
         let mut draft = tempfile::NamedTempFile::new_in(home::folder())?;
         writeln!(draft, "{}", hex::encode(secret))?;
@@ -51,6 +52,7 @@ fn read_or_create(path: &Path, secret: &[u8; 32]) -> io::Result<Vec<u8>> {
         if let Err(failed) = draft.persist_noclobber(path) {
             fs::metadata(path).map_err(|_| failed.error)?;
         }
+        atomic::sync_folder_of(path)?;
     }
     fs::read(path)
 }

@@ -1,22 +1,24 @@
 //! The files that a match leaves behind: its recording, its reports and its save.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use phalanx_engine::files::{Build, FileKind, Save};
+use phalanx_engine::files::{Build, FileKind, Save, atomic};
 use phalanx_engine::{Game, StepError};
 use phalanx_qa::archive::{BlackBox, Recording, Shelf};
 use phalanx_sim::{SpaceWar, World};
 
 use crate::Fault;
-use crate::outputs::{check_game_file, place_of};
+use crate::file_lock::FileLock;
+use crate::outputs::{check_distinct, claim_game_file, is_same_file};
 use crate::plans::Play;
-use crate::{home, log, terminal};
+use crate::{home, log, saves, terminal};
 
 /// Where the files go, checked before the match starts.
 pub struct Keepsakes {
     recording: Recording,
     reports: Shelf,
     save: Option<PathBuf>,
+    locks: Vec<FileLock>,
     threads: usize,
 }
 
@@ -24,26 +26,24 @@ impl Keepsakes {
     /// Checks now that the files can be written, and that they would destroy nothing else.
     pub fn new(play: &Play) -> Result<Self, Fault> {
         let (record, save) = (play.record.clone(), play.save.clone());
-        if let (Some(record), Some(save)) = (&record, &save)
-            && place_of(record) == place_of(save)
-        {
-            let shown = save.display();
-            return Err(Fault::BadInput(format!("{shown}: give --record and --save a file each")));
-        }
+        check_distinct(&play_outputs(play))?;
+        let mut locks = Vec::new();
         for (path, kind) in [(&record, FileKind::Replay), (&save, FileKind::Save)] {
-            path.as_deref().map(|path| check_game_file(path, kind)).transpose()?;
+            locks.extend(path.as_deref().map(|path| claim_game_file(path, kind)).transpose()?);
         }
         if let Some(folder) = &play.reports {
             let unusable = |error| {
-                Fault::BadInput(format!("{}: it cannot hold reports: {error}", folder.display()))
+                let shown = folder.display();
+                Fault::of_io(format!("{shown}: it cannot hold reports: {error}"), &error)
             };
-            std::fs::create_dir_all(folder).map_err(unusable)?;
+            atomic::create_folder(folder).map_err(unusable)?;
         }
         let recording = record.map_or(Recording::Off, Recording::File);
         Ok(Self {
             recording,
             reports: home::reports(play.reports.as_deref()),
             save,
+            locks,
             threads: play.common.threads(),
         })
     }
@@ -62,14 +62,23 @@ impl Keepsakes {
         let build = Build::current(self.threads, crate::game().mods(world));
         let must_record = matches!(self.recording, Recording::File(_));
         let black_box = BlackBox::new(self.recording, self.reports, build);
-        Keeping { black_box, must_record, save: self.save }
+        Keeping { black_box, must_record, save: self.save, backs_up: false, _locks: self.locks }
     }
+}
+
+/// The files that `--record` and `--save` name, each with its option.
+pub(crate) fn play_outputs(play: &Play) -> Vec<(&'static str, &Path)> {
+    let named = [("--record", &play.record), ("--save", &play.save)];
+    named.into_iter().filter_map(|(option, path)| Some((option, path.as_deref()?))).collect()
 }
 
 pub struct Keeping {
     pub black_box: BlackBox<SpaceWar>,
     must_record: bool,
     save: Option<PathBuf>,
+    /// Whether the `--save` file holds another match than the one that will be saved there.
+    backs_up: bool,
+    _locks: Vec<FileLock>,
 }
 
 impl Keeping {
@@ -77,8 +86,16 @@ impl Keeping {
         log::take().into_iter().for_each(|line| self.black_box.log(line));
     }
 
-    pub fn will_save(&self) -> bool {
-        self.save.is_some()
+    /// The `--save` file.
+    pub fn save_path(&self) -> Option<&Path> {
+        self.save.as_deref()
+    }
+
+    /// For a match that does not continue any of these saves. If `--save` names one of them, that
+    /// is copied to the autosaves before it is replaced.
+    pub(crate) fn protect(&mut self, games: &[PathBuf]) {
+        let is_saved_over = |game: &PathBuf| self.save.iter().any(|save| is_same_file(save, game));
+        self.backs_up = games.iter().any(is_saved_over);
     }
 
     /// For a match that ended before its first step: an existing save is worth more than that.
@@ -116,7 +133,18 @@ impl Keeping {
                 path.display()
             ));
         }
-        let saved = self.save.map_or(Ok(()), |path| last.write(&path));
-        Ok(saved.and(self.black_box.finish())?)
+        let saved = self.save.as_deref().map_or(Ok(()), |path| self.write_save(last, path));
+        let saved = saved.map_err(|fault| saves::rescue(last, &home::autosaves(), &fault));
+        // The path was checked at the start, so a failure now is not the user's mistake.
+        saved.and(self.black_box.finish().map_err(|error| Fault::Finding(error.to_string())))
+    }
+
+    fn write_save(&self, last: &Save<SpaceWar>, path: &Path) -> Result<(), Fault> {
+        if self.backs_up {
+            let copy = saves::back_up(path, "replaced", &home::autosaves())?;
+            let (path, copy) = (path.display(), copy.display());
+            terminal::note(format_args!("the match that was in {path} is kept in {copy}"));
+        }
+        Ok(last.write(path)?)
     }
 }

@@ -18,17 +18,19 @@ pub mod plans;
 pub mod source;
 pub mod terminal;
 
-mod autosave;
 mod briefing;
 mod bundle;
 mod chart;
 mod edition;
 mod fault;
+mod file_lock;
 mod identity;
 mod invites;
 mod known_hosts;
+mod saves;
 mod search;
 mod session;
+mod signals;
 mod stopwatch;
 
 pub use briefing::{Briefing, alert_level};

@@ -2,13 +2,14 @@
 
 use std::fmt::Display;
 use std::fs::File;
-use std::io::Read;
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
-use phalanx_engine::files::{FileKind, Save};
-use phalanx_sim::SpaceWar;
+use phalanx_engine::files::FileKind;
+use phalanx_engine::files::atomic::{self, Draft};
 
-use crate::Fault;
+use crate::file_lock::FileLock;
+use crate::{Fault, home};
 
 /// Checks that a file of this kind can be written, and would replace nothing else. Any other
 /// file is there by mistake, like the scenario that is being played.
@@ -17,11 +18,22 @@ fn check_output(
     kind: impl Display,
     is_of_kind: impl FnOnce() -> bool,
 ) -> Result<(), Fault> {
-    Save::<SpaceWar>::check_path(path).map_err(|error| {
-        Fault::BadInput(format!("{error}; name a file in a folder that can be written"))
-    })?;
-    if path.metadata().is_ok_and(|file| file.len() > 0) && !is_of_kind() {
-        let shown = path.display();
+    let shown = path.display();
+    let unwritable = |error: io::Error| match Fault::of_file(path, &error) {
+        Fault::BadInput(message) => {
+            Fault::BadInput(format!("{message}; name a file in a folder that can be written"))
+        }
+        temporary => temporary,
+    };
+    if !path.is_file() {
+        check_not_reserved(&path.file_name().unwrap_or_default().to_string_lossy())?;
+    }
+    Draft::new(path).map_err(unwritable)?;
+    let old = atomic::if_found(path.metadata()).map_err(unwritable)?;
+    if old.is_some_and(|file| file.len() > 0) && !is_of_kind() {
+        // A file that cannot be read may well be of the right kind.
+        let read = File::open(path).and_then(|mut file| file.read(&mut [0]));
+        read.map_err(|error| Fault::of_file(path, &error))?;
         return Err(Fault::BadInput(format!(
             "{shown}: it exists and is not a {kind}; choose another name, or remove it first"
         )));
@@ -29,11 +41,41 @@ fn check_output(
     Ok(())
 }
 
-/// Checks that a save or a replay can be written here, and would replace nothing of another kind.
+/// Refuses a file name that Windows takes for a device, with or without an extension. Other
+/// systems refuse it too, because saves are passed from player to player.
+pub(crate) fn check_not_reserved(name: &str) -> Result<(), Fault> {
+    let stem = name.split(['.', ':']).next().unwrap_or_default().trim_end().to_uppercase();
+    let is_port = |number: &str| {
+        number.chars().count() == 1 && number.chars().all(|digit| "0123456789¹²³".contains(digit))
+    };
+    if ["CON", "PRN", "AUX", "NUL", "CONIN$", "CONOUT$"].contains(&&*stem)
+        || ["COM", "LPT"].iter().any(|port| stem.strip_prefix(port).is_some_and(is_port))
+    {
+        return Err(Fault::BadInput(format!(
+            "{name}: Windows reserves the name {stem} for a device; choose another"
+        )));
+    }
+    Ok(())
+}
+
+/// Checks that a save or a replay can be written here, that it would replace nothing of another
+/// kind, and that no running match writes the same file.
 pub fn check_game_file(path: &Path, kind: FileKind) -> Result<(), Fault> {
+    claim_game_file(path, kind).map(drop)
+}
+
+/// The same, and the file then stays locked.
+pub(crate) fn claim_game_file(path: &Path, kind: FileKind) -> Result<FileLock, Fault> {
     // A report has the form of a replay, and is not one to record over.
     let is_report = path.extension().is_some_and(|extension| extension == "report");
-    check_output(path, kind, || FileKind::of(path) == Some(kind) && !is_report)
+    check_output(path, kind, || FileKind::of(path) == Some(kind) && !is_report)?;
+    let lock = FileLock::take(path)?;
+    // A file that the user has chosen to write is theirs, even if it began as an autosave.
+    for shelf in [home::autosaves(), home::replays()] {
+        let forbidden = shelf.forbid_pruning(lock.target());
+        forbidden.map_err(|error| Fault::of_file(path, &error))?;
+    }
+    Ok(lock)
 }
 
 /// The same for a kind of text that always has this `opening`.
@@ -45,9 +87,55 @@ pub fn check_text_file(path: &Path, kind: &str, opening: &str) -> Result<(), Fau
     })
 }
 
+/// Writes a text file whole or not at all.
+pub fn write_text_file(path: &Path, text: &str) -> Result<(), Fault> {
+    let written = atomic::write(path, |file| file.write_all(text.as_bytes()));
+    written.map_err(|error| Fault::of_file(path, &error))
+}
+
+/// Refuses two options that name one file. Each path comes with the name of its option.
+pub(crate) fn check_distinct(files: &[(&str, &Path)]) -> Result<(), Fault> {
+    for (place, (first_option, first)) in files.iter().enumerate() {
+        if let Some((option, path)) = files[place + 1..].iter().find(|it| is_same_file(first, it.1))
+        {
+            return Err(Fault::BadInput(format!(
+                "{}: give {first_option} and {option} a file each",
+                path.display()
+            )));
+        }
+    }
+    Ok(())
+}
+
+/// Whether two paths lead to one file, which need not exist: by another spelling, a symbolic link
+/// or a hard link.
+pub fn is_same_file(a: &Path, b: &Path) -> bool {
+    // Comparing opens both, and opening a pipe would wait for its other end.
+    place_of(a) == place_of(b)
+        || a.is_file() && b.is_file() && same_file::is_same_file(a, b).unwrap_or(false)
+}
+
 /// The same for two spellings of one path, whether or not the file exists.
 pub fn place_of(path: &Path) -> PathBuf {
-    let whole = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
+    let target = atomic::follow_links(path).unwrap_or_else(|_| path.to_owned());
+    let whole = std::path::absolute(&target).unwrap_or(target);
     let beside = || Some(whole.parent()?.canonicalize().ok()?.join(whole.file_name()?));
     whole.canonicalize().ok().or_else(beside).unwrap_or(whole)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn device_names_are_refused_in_every_spelling() {
+        for name in ["CON", "nul", "Nul.save", "aux .tar.save", "com1", "LPT²", "conout$", "prn:"]
+        {
+            assert!(check_not_reserved(name).is_err(), "{name}");
+            assert!(home::save_path(name).is_err(), "{name}");
+        }
+        for name in ["console", "COM", "com10", "my.nul", "null.save"] {
+            assert!(check_not_reserved(name).is_ok(), "{name}");
+        }
+    }
 }

@@ -1,10 +1,8 @@
-//! Output, progress bars and Ctrl-C. Results go to standard output, and all else to standard
-//! error.
+//! Output and progress bars. Results go to standard output, and all else to standard error.
 
 use std::fmt::Display;
 use std::io::{self, BufWriter, Write};
 use std::sync::LazyLock;
-use std::sync::atomic::{AtomicBool, Ordering};
 
 use indicatif::{MultiProgress, ProgressBar, ProgressFinish, ProgressStyle};
 use serde::Serialize;
@@ -12,28 +10,10 @@ use tracing::Level;
 
 use crate::Fault;
 use crate::log;
-
-static INTERRUPTED: AtomicBool = AtomicBool::new(false);
+pub use crate::signals::{catch_interrupts, is_interrupted};
 
 /// Lets a line be printed without tearing a bar.
 static BARS: LazyLock<MultiProgress> = LazyLock::new(MultiProgress::new);
-
-/// From now on the first Ctrl-C or SIGTERM only sets [`is_interrupted`], so that a match can end
-/// cleanly and write its files. A second ends the process.
-pub fn catch_interrupts() {
-    let caught = ctrlc::set_handler(|| {
-        if INTERRUPTED.swap(true, Ordering::Relaxed) {
-            std::process::exit(130);
-        }
-    });
-    if let Err(error @ (ctrlc::Error::NoSuchSignal(_) | ctrlc::Error::System(_))) = caught {
-        tracing::warn!("Ctrl-C will end the match without saving: {error}");
-    }
-}
-
-pub fn is_interrupted() -> bool {
-    INTERRUPTED.load(Ordering::Relaxed)
-}
 
 /// Prints a line to standard error.
 pub fn note(line: impl Display) {

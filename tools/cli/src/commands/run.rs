@@ -33,6 +33,7 @@ pub(crate) fn run(args: &Run) -> Result<(), Fault> {
         authority.add_bot(player, Box::new(Bot::new(0)));
         bot = Some(Issuer::Player(player));
     }
+    terminal::catch_interrupts();
     let mut keeping = keepsakes.open(start.world());
     keeping.black_box.start(&start);
     drop(start);

@@ -55,7 +55,7 @@ type Told = (&'static str, String);
 impl Desk {
     pub(super) fn open(path: &Path) -> Result<Self, Fault> {
         let listener = listen(path).map_err(|error| {
-            Fault::BadInput(format!("{}: cannot open it for --admin: {error}", path.display()))
+            Fault::of_io(format!("{}: cannot open it for --admin: {error}", path.display()), &error)
         })?;
         Ok(Self { listener, path: path.into(), operators: Vec::new(), lobby: Arc::default() })
     }
@@ -192,7 +192,7 @@ fn listen(path: &Path) -> io::Result<UnixListener> {
     if let Ok(found) = path.symlink_metadata() {
         match UnixStream::connect(path) {
             _ if !found.file_type().is_socket() => Err(io::Error::other("a file is in the way")),
-            Ok(_) => Err(io::Error::other("another host is using it")),
+            Ok(_) => Err(io::Error::new(io::ErrorKind::AddrInUse, "another host is using it")),
             Err(error) if error.kind() == io::ErrorKind::ConnectionRefused => fs::remove_file(path),
             Err(error) => Err(error),
         }?;

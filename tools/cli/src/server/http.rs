@@ -33,7 +33,8 @@ pub(super) fn address(text: &str) -> Result<SocketAddr, String> {
 }
 
 pub(super) fn listen(address: SocketAddr) -> Result<TcpListener, Fault> {
-    let refuse = |error| Fault::BadInput(format!("cannot serve --metrics at {address}: {error}"));
+    let refuse =
+        |error| Fault::of_io(format!("cannot serve --metrics at {address}: {error}"), &error);
     let listener = TcpListener::bind(address).map_err(refuse)?;
     let address = listener.local_addr().map_err(refuse)?;
     terminal::note(format_args!("serving /metrics and /health at http://{address}"));

@@ -60,11 +60,11 @@ fn one_kind_of_file_in_place_of_another() {
 }
 
 #[test]
-fn a_port_in_use() {
+fn a_port_in_use_is_a_temporary_fault_and_not_bad_input() {
     let taken = UdpSocket::bind("127.0.0.1:0").unwrap();
     let address = taken.local_addr().unwrap();
     let line = format!("host duel.toml --steps 1 --listen {address}");
-    assert_refused(&Folder::new(), &line, &[&address.port().to_string(), "in use"]);
+    Folder::new().run(&line).assert_error(1, &[&address.port().to_string(), "in use"]);
 }
 
 #[test]

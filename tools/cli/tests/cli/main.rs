@@ -15,6 +15,7 @@ mod process;
 mod repairs;
 mod replay;
 mod run;
+mod safe_saves;
 mod server;
 mod soak;
 mod streaming;

@@ -8,7 +8,7 @@ mod mods;
 mod new_match;
 mod settings;
 #[cfg(test)]
-mod tests;
+pub(crate) mod tests;
 mod title;
 
 pub(crate) use chart::chart;

@@ -18,6 +18,12 @@ use crate::{Play, Settings};
 /// Turns a hang into a failure. No test that passes waits for it.
 const HUNG_AFTER: Duration = Duration::from_secs(120);
 
+pub(crate) fn empty_home() -> PathBuf {
+    let folder = std::env::current_exe().unwrap().with_file_name("client-test-home");
+    drop(std::fs::remove_dir_all(&folder));
+    folder
+}
+
 struct Window {
     harness: Harness<'static, App>,
     settings: PathBuf,
@@ -26,11 +32,7 @@ struct Window {
 impl Window {
     /// All windows share a data folder in the build's own, and each has its own settings.
     fn open(name: &str) -> Self {
-        let folder = home::folder_or(|| {
-            let folder = std::env::current_exe().unwrap().with_file_name("client-test-home");
-            drop(std::fs::remove_dir_all(&folder));
-            folder
-        });
+        let folder = home::folder_or(empty_home);
         let settings = folder.join(format!("{name}.toml"));
         let mut app = App::with_settings_at(settings.clone(), Start::Menu, Default::default());
         (app.shell.scope, app.shell.settings.name) = (Scope::Loopback, name.into());

@@ -7,6 +7,7 @@ use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 
 pub(crate) use keys::{GROUP_KEYS, Hotkey, Keys, SEEK_KEYS};
+use phalanx_engine::files::atomic::{self, Draft};
 use serde::{Deserialize, Serialize};
 
 pub(crate) const UI_SCALE: RangeInclusive<f32> = 0.6..=2.5;
@@ -71,9 +72,8 @@ impl Settings {
             read => read.map_err(|error| error.to_string()),
         };
         read.and_then(|bytes| Self::parse(&bytes)).map_err(|cause| {
-            let aside = path.with_extension("broken.toml");
-            let kept = std::fs::rename(path, &aside)
-                .map(|()| format!(" The file is kept as {}.", aside.display()));
+            let kept = atomic::move_aside(path, "broken")
+                .map(|aside| format!(" The file is kept as {}.", aside.display()));
             let (path, kept) = (path.display(), kept.unwrap_or_default());
             format!("{path}: {}\nThe default settings are in use.{kept}", cause.trim_end())
         })
@@ -94,11 +94,16 @@ impl Settings {
 
     pub(crate) fn store(&self, path: &Path) -> Result<(), String> {
         let write = || -> io::Result<()> {
-            let folder = path.parent().unwrap_or(path);
-            std::fs::create_dir_all(folder)?;
-            let mut draft = tempfile::NamedTempFile::new_in(folder)?;
-            draft.write_all(toml::to_string(self).map_err(io::Error::other)?.as_bytes())?;
-            Ok(draft.persist(path).map(drop)?)
+            atomic::create_folder(path.parent().unwrap_or(path))?;
+            // The user may have edited the file since it was loaded, or moving it may have failed.
+            if atomic::if_found(std::fs::read(path))?.is_some_and(|old| Self::parse(&old).is_err())
+            {
+                atomic::move_aside(path, "broken")?;
+            }
+            // The recent hosts can include invite codes.
+            let mut draft = Draft::private(path)?;
+            draft.file().write_all(toml::to_string(self).map_err(io::Error::other)?.as_bytes())?;
+            draft.commit()
         };
         write().map_err(|error| {
             format!("your settings could not be kept in {}: {error}", path.display())
@@ -151,16 +156,35 @@ mod tests {
     fn a_file_with_a_mistake_is_named_and_kept() {
         let folder = tempfile::tempdir().unwrap();
         let path = folder.path().join("settings.toml");
-        for (text, cause) in [
-            ("\nvolum = 3", "line 2"),
-            ("ui_scale = nan", "ui_scale is NaN"),
-            ("frame_cap = 0", "outside 10 to 500"),
-            ("keys.stop = 'Sotp'", "no key is called"),
-        ] {
+        let mistakes = [
+            ("\nvolum = 3", "line 2", "broken.toml"),
+            ("ui_scale = nan", "ui_scale is NaN", "broken-2.toml"),
+            ("frame_cap = 0", "outside 10 to 500", "broken-3.toml"),
+            ("keys.stop = 'Sotp'", "no key is called", "broken-4.toml"),
+        ];
+        for (text, cause, _) in mistakes {
             std::fs::write(&path, text).unwrap();
             let message = Settings::load(&path).unwrap_err();
             assert!(message.contains(cause) && message.contains("settings.toml"), "{message}");
-            assert_eq!(std::fs::read_to_string(path.with_extension("broken.toml")).unwrap(), text);
         }
+        std::fs::write(&path, "typed while playing").unwrap();
+        Settings::default().store(&path).unwrap();
+        let last = ("typed while playing", "", "broken-5.toml");
+        for (text, _, kept) in mistakes.into_iter().chain([last]) {
+            assert_eq!(std::fs::read_to_string(path.with_extension(kept)).unwrap(), text);
+        }
+    }
+
+    #[test]
+    #[cfg(unix)]
+    fn a_new_file_is_private_and_a_link_to_it_stays() {
+        use std::os::unix::fs::{PermissionsExt, symlink};
+
+        let folder = tempfile::tempdir().unwrap();
+        let [path, target] = ["settings.toml", "dotfile"].map(|name| folder.path().join(name));
+        symlink(&target, &path).unwrap();
+        Settings::default().store(&path).unwrap();
+        assert!(path.is_symlink());
+        assert_eq!(target.metadata().unwrap().permissions().mode() & 0o777, 0o600);
     }
 }

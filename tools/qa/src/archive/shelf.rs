@@ -1,17 +1,25 @@
-//! A folder that cannot fill the disk.
+//! A folder of files that are written automatically, and pruned so that they cannot fill the disk.
 
+use std::fs::{self, File, TryLockError};
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU32, Ordering};
 use std::time::SystemTime;
 
-/// Marks the files that a shelf has named, which are the only ones that it removes.
+use phalanx_engine::files::atomic;
+
+/// Starts the name of each file that a shelf has named.
 const PREFIX: &str = "phalanx-";
 
 /// A folder of files of one kind, capped in number and in size. The oldest go first.
+///
+/// A name does not show who wrote a file, or why. So a shelf prunes only the files that are listed
+/// in its ledger, a folder with one empty file for each, and only those count toward its caps.
 #[derive(Clone, Debug)]
 pub struct Shelf {
     folder: PathBuf,
+    /// A shelf without one prunes nothing.
+    ledger: Option<PathBuf>,
     extension: &'static str,
     max_files: usize,
     max_bytes: u64,
@@ -20,17 +28,34 @@ pub struct Shelf {
 impl Shelf {
     /// For recordings: 20 files and 1 GiB.
     pub fn replays(folder: impl Into<PathBuf>) -> Self {
-        Self { folder: folder.into(), extension: "replay", max_files: 20, max_bytes: 1 << 30 }
+        Self::new(folder.into(), "replay", 20, 1 << 30)
     }
 
     /// For reports: 40 files and 512 MiB.
     pub fn reports(folder: impl Into<PathBuf>) -> Self {
-        Self { folder: folder.into(), extension: "report", max_files: 40, max_bytes: 512 << 20 }
+        Self::new(folder.into(), "report", 40, 512 << 20)
     }
 
     /// For autosaves: 30 files and 1 GiB.
     pub fn saves(folder: impl Into<PathBuf>) -> Self {
-        Self { folder: folder.into(), extension: "save", max_files: 30, max_bytes: 1 << 30 }
+        Self::new(folder.into(), "save", 30, 1 << 30)
+    }
+
+    fn new(folder: PathBuf, extension: &'static str, max_files: usize, max_bytes: u64) -> Self {
+        Self { ledger: Some(folder.join(".prunable")), folder, extension, max_files, max_bytes }
+    }
+
+    /// With its ledger in this folder, and not in `.prunable` inside its own. A ledger that lies
+    /// elsewhere does not travel with the files when somebody copies the whole folder.
+    #[must_use]
+    pub fn with_ledger(self, ledger: impl Into<PathBuf>) -> Self {
+        Self { ledger: Some(ledger.into()), ..self }
+    }
+
+    /// One that only names files, and never removes any.
+    #[must_use]
+    pub fn unpruned(self) -> Self {
+        Self { ledger: None, ..self }
     }
 
     /// With other caps.
@@ -52,7 +77,7 @@ impl Shelf {
     /// A path that no file has, from the time and `label`. It makes the folder.
     pub fn new_path(&self, label: &str) -> io::Result<PathBuf> {
         static MADE: AtomicU32 = AtomicU32::new(0);
-        std::fs::create_dir_all(&self.folder)?;
+        atomic::create_folder(&self.folder)?;
         let time = humantime::format_rfc3339_seconds(SystemTime::now())
             .to_string()
             .replace([':', '-'], "");
@@ -63,32 +88,82 @@ impl Shelf {
         Ok(self.folder.join(format!("{PREFIX}{time}-{process}.{count}-{label}.{}", self.extension)))
     }
 
-    /// Its files, the last written first, each with its size.
+    /// The files that some shelf has named, prunable or not, the last written first, each with its size.
     pub fn files(&self) -> Vec<(PathBuf, u64)> {
         let entries = self.folder.read_dir().into_iter().flatten().flatten();
-        let own = entries.filter_map(|entry| {
+        let named = entries.filter_map(|entry| {
             let (name, metadata) = (entry.file_name().into_string().ok()?, entry.metadata().ok()?);
             let stamp = name.strip_prefix(PREFIX)?.strip_suffix(self.extension)?.get(..16)?;
-            let is_own =
+            let is_named =
                 metadata.is_file() && stamp.ends_with('Z') && stamp.starts_with(char::is_numeric);
-            is_own.then_some((metadata.modified().ok()?, entry.path(), metadata.len()))
+            is_named.then_some((metadata.modified().ok()?, entry.path(), metadata.len()))
         });
-        let mut files: Vec<_> = own.collect();
+        let mut files: Vec<_> = named.collect();
         files.sort();
         files.into_iter().rev().map(|(_, path, bytes)| (path, bytes)).collect()
     }
 
-    /// Removes the oldest files until the rest are within the caps. `latest` always stays, and
-    /// counts as the newest even if an older file has been written to since it was made.
+    /// Lists one of its files as prunable. If that fails, the file is simply kept.
+    pub fn allow_pruning(&self, path: &Path) {
+        let (Some(ledger), Some(entry)) = (&self.ledger, self.ledger_entry(path)) else { return };
+        if let Err(error) = fs::create_dir_all(ledger).and_then(|()| File::create(entry)) {
+            tracing::debug!("{} will never be pruned: {error}", path.display());
+        }
+    }
+
+    /// Takes a file off the list of prunable ones, if it is on it.
+    pub fn forbid_pruning(&self, path: &Path) -> io::Result<()> {
+        let entry = self.ledger_entry(path).filter(|_| self.is_prunable(path));
+        entry.map_or(Ok(()), |entry| atomic::remove(&entry))
+    }
+
+    /// Removes one file now, if it is prunable. If that fails, the caps take it later.
+    pub fn discard(&self, path: &Path) {
+        if self.is_prunable(path) && !is_in_use(path) {
+            let _ = fs::remove_file(path);
+        }
+    }
+
+    /// Lists `latest` as prunable, and then [prunes](Self::prune). `latest` counts as the newest
+    /// even if an older file has been written to since it was made.
     pub fn trim(&self, latest: &Path) {
+        self.allow_pruning(latest);
+        self.prune_sparing(Some(latest));
+    }
+
+    /// Removes the oldest prunable files until the rest are within the caps. The newest stays.
+    pub fn prune(&self) {
+        self.prune_sparing(None);
+    }
+
+    fn prune_sparing(&self, latest: Option<&Path>) {
+        let Some(ledger) = &self.ledger else { return };
         let (mut files, mut total) = (self.files(), 0);
-        files.sort_by_key(|(path, _)| path != latest);
+        files.retain(|(path, _)| self.is_prunable(path));
+        files.sort_by_key(|(path, _)| Some(path.as_path()) != latest);
         for (place, (path, bytes)) in files.into_iter().enumerate() {
             total += bytes;
             if place > 0 && (place >= self.max_files || total > self.max_bytes) {
-                // Another process may have got there first, or may still have the file open.
-                let _ = std::fs::remove_file(path);
+                self.discard(&path);
+            }
+        }
+        for entry in ledger.read_dir().into_iter().flatten().flatten() {
+            if matches!(self.folder.join(entry.file_name()).try_exists(), Ok(false)) {
+                let _ = fs::remove_file(entry.path());
             }
         }
     }
+
+    fn is_prunable(&self, path: &Path) -> bool {
+        self.ledger_entry(path).is_some_and(|entry| entry.is_file())
+    }
+
+    fn ledger_entry(&self, path: &Path) -> Option<PathBuf> {
+        Some(self.ledger.as_ref()?.join(path.file_name()?))
+    }
+}
+
+/// A recording is locked while it is being written.
+fn is_in_use(path: &Path) -> bool {
+    File::open(path).is_ok_and(|file| matches!(file.try_lock(), Err(TryLockError::WouldBlock)))
 }

@@ -1,7 +1,7 @@
 //! Hosting.
 
 use std::hash::{BuildHasher, RandomState};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use phalanx_engine::files::FileKind;
 use phalanx_engine::{Authority, Pace, Workers};
@@ -13,18 +13,28 @@ use phalanx_sim::SpaceWar;
 use super::{Session, Stage};
 use crate::catalogue::{self, BaseStaff, Offer};
 use crate::identity::{self, OwnName};
-use crate::outputs::check_game_file;
+use crate::keepsakes::play_outputs;
+use crate::outputs::check_distinct;
 use crate::plans::Peer;
+use crate::saves::ResumeFile;
 use crate::{Choices, Fault, Hosting, home, invites, mods, source, terminal};
 
 impl Session {
     pub fn host(args: &Hosting) -> Result<Self, Fault> {
         let Peer { name, steps, play, .. } = &args.peer;
+        let saved_games = saved_games(args);
+        check_resume_is_distinct(args, &saved_games)?;
         let (mut stage, workers) = Stage::new(play)?;
+        let resume = args.resume.as_deref().map(|path| ResumeFile::open(path, terminal::note));
+        let resume = resume.transpose()?;
+        let resumed = resume.as_ref().and_then(ResumeFile::found);
         stage.keeps_news |= args.is_operated;
         // Whoever knows the seed can make the galaxy for themselves, with no fog on it.
         let secret_seed = args.stream_only.then(|| RandomState::new().hash_one(()));
-        let (mut authority, games) = first_match(args, secret_seed, workers)?;
+        let (mut authority, games) = first_match(args, resumed, secret_seed, workers)?;
+        stage.first_game = resumed.unwrap_or(&args.game).into();
+        stage.first_state = Some(authority.simulation().checksum());
+        (stage.resume, stage.saved_games) = (resume, saved_games);
         let given = mods::given(&args.game, &args.choices.mods)?;
         authority.add_planner(BaseStaff::new(given.clone()).reloader());
         let last = steps.unwrap_or(u64::MAX);
@@ -41,7 +51,7 @@ impl Session {
         let host = Host::new(authority, options)?;
         let socket = invites::for_host(Socket::listen(&args.listen)?, args)?;
         let (address, code) = (socket.local_addr(), socket.invited_addr().cloned());
-        (stage.resume, stage.hosts_as) = (args.resume.clone(), Some(name.into()));
+        stage.hosts_as = Some(name.into());
         let transport = stage.start(socket, &args.peer, args.peer.transport.unwrap_or_default())?;
 
         terminal::note(format_args!("listening on {address}"));
@@ -54,15 +64,32 @@ impl Session {
     }
 }
 
+/// The games that are saves, and not scenarios.
+fn saved_games(args: &Hosting) -> Vec<PathBuf> {
+    let is_save = |game: &&PathBuf| {
+        FileKind::of(game) == Some(FileKind::Save)
+            && home::built_in_scenarios().all(|name| name != **game)
+    };
+    [&args.game].into_iter().chain(&args.rotate).filter(is_save).cloned().collect()
+}
+
+/// The `--resume` file is replaced and removed as matches go by, so it can serve no other purpose.
+fn check_resume_is_distinct(args: &Hosting, saved_games: &[PathBuf]) -> Result<(), Fault> {
+    let Some(resume) = &args.resume else { return Ok(()) };
+    let games = saved_games.iter().map(|game| ("GAME", game.as_path()));
+    let mut others = play_outputs(&args.peer.play).into_iter().chain(games);
+    others.try_for_each(|other| check_distinct(&[("--resume", resume), other]))
+}
+
 /// It comes with the games that are played in turn, its own first.
 fn first_match(
     args: &Hosting,
+    resumed: Option<&Path>,
     secret_seed: Option<u64>,
     workers: Workers,
 ) -> Result<(Authority<SpaceWar>, Vec<PathBuf>), Fault> {
-    args.resume.as_deref().map(|path| check_game_file(path, FileKind::Save)).transpose()?;
     let mut games = Vec::from_iter([&args.game].into_iter().chain(&args.rotate).cloned());
-    let Some(path) = args.resume.as_deref().filter(|path| FileKind::of(path).is_some()) else {
+    let Some(path) = resumed else {
         let seed = args.choices.seed.or(secret_seed.filter(|_| FileKind::of(&args.game).is_none()));
         let choices = Choices { seed, ..args.choices.clone() };
         return Ok((source::authority(&args.game, &choices, workers, Pace::Threads)?, games));

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use phalanx_engine::Workers;
+use phalanx_engine::{Checksum, Workers};
 use phalanx_netplay::transport::{Kind, Socket, Transport};
 
 use super::notice::Notice;
@@ -10,6 +10,7 @@ use crate::identity::OwnName;
 use crate::keepsakes::Keepsakes;
 use crate::known_hosts::KnownHost;
 use crate::plans::{Peer, Play};
+use crate::saves::ResumeFile;
 use crate::{Fault, Stopwatch, terminal};
 
 pub struct Stage {
@@ -29,7 +30,13 @@ pub struct Stage {
     /// Where to note the host's key.
     pub(super) known_host: Option<KnownHost>,
     /// The file that always holds the match, until it is over.
-    pub(super) resume: Option<PathBuf>,
+    pub(super) resume: Option<ResumeFile>,
+    /// The checksum of the state that a host loaded when it started, until a match begins.
+    pub(super) first_state: Option<Checksum>,
+    /// The saves that a host was given as `GAME` or in `--rotate`.
+    pub(super) saved_games: Vec<PathBuf>,
+    /// The file that the first state came from.
+    pub(super) first_game: PathBuf,
     /// It is held for as long as the session lasts.
     pub(super) own_name: Option<OwnName>,
 }
@@ -65,6 +72,9 @@ impl Stage {
             call: None,
             known_host: None,
             resume: None,
+            first_state: None,
+            saved_games: Vec::new(),
+            first_game: PathBuf::new(),
             own_name: None,
         }
     }

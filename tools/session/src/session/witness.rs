@@ -5,22 +5,21 @@ use std::sync::Arc;
 use std::thread::JoinHandle;
 
 use phalanx_engine::files::Save;
-use phalanx_netplay::{Event, Failure, Lobby, Outcome};
+use phalanx_engine::{HashTree, Snapshot};
+use phalanx_netplay::{Event, Failure, LastStep, Lobby, Outcome};
 use phalanx_sim::SpaceWar;
 
 use super::{Board, Ended, News, Stage};
-use crate::Fault;
-use crate::autosave::{self, Autosaver};
 use crate::keepsakes::Keeping;
-use crate::{log, narration};
+use crate::saves::{self, Autosaver, Saves};
+use crate::{Fault, home, log, narration};
 
 pub(super) struct Witness {
     pub(super) stage: Stage,
     pub(super) board: Board,
     /// From the first match on.
     pub(super) keeping: Option<Keeping>,
-    /// From a match's first autosave to its end.
-    autosaver: Option<Autosaver>,
+    autosaver: Autosaver,
     /// The thread that writes the save that was last asked for.
     saver: Option<JoinHandle<()>>,
     reports: Vec<PathBuf>,
@@ -32,17 +31,18 @@ pub(super) struct Witness {
 }
 
 impl Witness {
-    pub(super) fn new(stage: Stage, board: Board) -> Self {
+    pub(super) fn new(mut stage: Stage, board: Board) -> Self {
         let mut posted = board.read();
         posted.status.is_solo = stage.notice.is_none();
         posted.status.calling = stage.call.as_ref().map(|call| call.address.clone());
         drop(posted);
+        let saves = Saves::new(home::autosaves(), stage.resume.take());
         Self {
+            autosaver: Autosaver::new(saves, stage.tell),
             saver: None,
             stage,
             board,
             keeping: None,
-            autosaver: None,
             reports: Vec::new(),
             first_step: 0,
             remarks: Arc::default(),
@@ -65,25 +65,9 @@ impl Witness {
                 tell(format!("the host's key is {host}; it must be the same next time"));
             }
             Event::Lobby(lobby) => self.show(lobby),
-            Event::Loaded { snapshot, .. } => {
-                // The leader has chosen a new match over the one that was resumed.
-                let replaced = self.stage.resume.as_ref().filter(|_| snapshot.step() == 0);
-                replaced
-                    .and_then(|path| Save::read(&crate::game(), path).ok())
-                    .iter()
-                    .for_each(|it| self.shelve(it));
-                let opened = self.stage.keepsakes.take().map(|it| it.open(snapshot.world()));
-                self.keeping = self.keeping.take().or(opened);
-                self.keeping
-                    .iter_mut()
-                    .for_each(|it| it.black_box.entitle(snapshot.world().name()));
-                (self.first_step, self.is_between_matches) = (snapshot.step(), false);
-            }
+            Event::Loaded { snapshot, .. } => self.begin_match(snapshot),
             Event::Saved(save) => self.write_save((**save).clone()),
-            Event::Autosave(save) => {
-                let start = || Autosaver::start(self.stage.resume.clone(), tell);
-                self.autosaver.get_or_insert_with(start).write((**save).clone());
-            }
+            Event::Autosave(save) => self.autosaver.write((**save).clone()),
             Event::NewHost { name, is_local, .. } => {
                 self.stage.hosts_as = is_local.then(|| name.clone());
                 if let Some(notice) = self.stage.notice.as_ref().filter(|_| *is_local) {
@@ -93,12 +77,10 @@ impl Witness {
                 self.show(&lobby);
             }
             Event::Results(outcome) => {
-                let undecided = outcome
-                    .last
-                    .iter()
-                    .filter(|it| it.winner.is_none() && self.stage.resume.is_some());
-                undecided.for_each(|last| self.shelve(&last.save));
-                self.settle_saves(None).unwrap_or_else(|error| tell(error.into_message()));
+                if let Some(last) = &outcome.last {
+                    let ended = self.autosaver.flush().end_match(&last.save, last.winner.is_some());
+                    ended.unwrap_or_else(|fault| (self.stage.warn)(fault.into_message()));
+                }
                 let ended = self.ended((**outcome).clone(), Ok(()));
                 self.board.read().results.push_back(ended);
                 self.is_between_matches = true;
@@ -114,13 +96,33 @@ impl Witness {
         }
     }
 
+    fn begin_match(&mut self, snapshot: &Snapshot<SpaceWar>) {
+        // A lobby's leader may have chosen another match over the one that the host loaded.
+        let is_first_state = (self.stage.first_state.take())
+            .is_some_and(|first| first == HashTree::of(&**snapshot).root());
+        self.autosaver.flush().begin_match(is_first_state);
+        let opened = self.stage.keepsakes.take().map(|it| it.open(snapshot.world()));
+        self.keeping = self.keeping.take().or(opened);
+        if let Some(keeping) = &mut self.keeping {
+            keeping.black_box.entitle(snapshot.world().name());
+            let mut others = self.stage.saved_games.clone();
+            others.retain(|game| !is_first_state || *game != self.stage.first_game);
+            keeping.protect(&others);
+        }
+        (self.first_step, self.is_between_matches) = (snapshot.step(), false);
+    }
+
     /// Each save waits for the one before, so that two of one name are written in order.
     fn write_save(&mut self, save: Save<SpaceWar>) {
         let (board, tell, earlier) = (self.board.clone(), self.stage.tell, self.saver.take());
         let path = board.read().save_to.pop_front().flatten();
         self.saver = Some(std::thread::spawn(move || {
             drop(earlier.map(JoinHandle::join));
-            let (news, line): (fn(_) -> _, _) = match autosave::write_once(&save, path) {
+            let written = match path {
+                Some(path) => save.write(&path).map(|()| path).map_err(Fault::from),
+                None => saves::write_new(&save, &home::autosaves()),
+            };
+            let (news, line): (fn(_) -> _, _) = match written {
                 Ok(path) => (
                     News::Told,
                     format!("step {} is saved in {}", save.frame.step(), path.display()),
@@ -144,30 +146,10 @@ impl Witness {
         }
     }
 
-    /// Keeps a match that the `--resume` file is about to stop holding.
-    fn shelve(&self, save: &Save<SpaceWar>) {
-        (self.stage.tell)(match autosave::write_once(save, None) {
-            Ok(path) => format!("the undecided match is kept in {}", path.display()),
-            Err(error) => format!("the undecided match could not be kept: {error}"),
-        });
-    }
-
-    /// Waits for the autosaves. The `--resume` file then holds the match if it is `unfinished`, and
-    /// is otherwise removed, so that the next start is a new match.
-    fn settle_saves(&mut self, unfinished: Option<&Save<SpaceWar>>) -> Result<(), Fault> {
-        self.autosaver.take().into_iter().for_each(Autosaver::finish);
-        match (&self.stage.resume, unfinished) {
-            (Some(path), Some(save)) => Ok(save.write(path)?),
-            (Some(path), None) if path.exists() => std::fs::remove_file(path).map_err(|error| {
-                Fault::BadInput(format!("{}: it cannot be removed: {error}", path.display()))
-            }),
-            _ => Ok(()),
-        }
-    }
-
     pub(super) fn finish(mut self, outcome: Outcome<SpaceWar>) -> Ended {
         // A panic there has been shown already.
         drop(self.saver.take().map(JoinHandle::join));
+        drop(self.autosaver.flush());
         if outcome.failure.is_none()
             && self.board.read().status.lobby.stage == phalanx_netplay::Stage::Lobby
         {
@@ -179,25 +161,53 @@ impl Witness {
             let written = if outcome.view.is_some() { keeping.finish_streamed() } else { Ok(()) };
             return self.ended(outcome, written);
         };
-        let unfinished =
-            Some(&last.save).filter(|_| last.winner.is_none() && !self.is_between_matches);
-        let settled = self.settle_saves(unfinished);
         if last.snapshot.step() == self.first_step {
             keeping.spare_old_save();
         }
         let error = match &outcome.failure {
             Some(Failure::Step(error)) => Some(&**error),
-            Some(Failure::HostLost(_)) if unfinished.is_some() && !keeping.will_save() => {
-                (self.stage.tell)(match autosave::write_once(&last.save, None) {
-                    Ok(path) => format!("`phalanx host` can go on from {}", path.display()),
-                    Err(error) => format!("the match could not be saved: {error}"),
-                });
-                None
-            }
             _ => None,
         };
-        let written = keeping.finish(&last.save, error).and(settled);
+        let asked_for = keeping.save_path().map(PathBuf::from);
+        let written = if self.is_between_matches {
+            keeping.finish(&last.save, error)
+        } else if outcome.failure.is_some() && error.is_none() {
+            let saved = self.leave_save(last, asked_for.is_none());
+            let written = keeping.finish(&last.save, error);
+            if let Some(path) = saved.or(asked_for.filter(|_| written.is_ok())) {
+                (self.stage.tell)(format!("`phalanx host` can go on from {}", path.display()));
+            }
+            written
+        } else if last.winner.is_some() {
+            // The `--resume` file goes last, so that `--save` has the match before it is removed.
+            let written = keeping.finish(&last.save, error);
+            written.and(self.autosaver.flush().end_match(&last.save, true))
+        } else {
+            let suspended = self.autosaver.flush().suspend_match(&last.save);
+            keeping.finish(&last.save, error).and(suspended.map(drop))
+        };
+        // Only the failure will be reported as the error, and this may say where the match is.
+        if let (Some(_), Err(fault)) = (&outcome.failure, &written) {
+            (self.stage.warn)(fault.to_string());
+        }
         self.ended(outcome, written)
+    }
+
+    /// Saves a match that the network has cut short, and returns where. It goes to the `--resume`
+    /// file, or else to the autosaves if `is_needed`.
+    fn leave_save(&mut self, last: &LastStep<SpaceWar>, is_needed: bool) -> Option<PathBuf> {
+        let mut own = self.autosaver.flush();
+        // This peer's victory is not the shared match's, so a restart must not report it.
+        let is_undecided = last.snapshot.world().winner().is_none();
+        let resumable = is_undecided.then(|| own.suspend_match(&last.save));
+        let saved = match resumable.unwrap_or(Ok(None)) {
+            Ok(None) if is_needed => saves::write_new(&last.save, &home::autosaves()).map(Some),
+            saved => saved,
+        };
+        saved.unwrap_or_else(|fault| {
+            (self.stage.warn)(format!("the save failed: {fault}"));
+            None
+        })
     }
 
     fn ended(&mut self, outcome: Outcome<SpaceWar>, written: Result<(), Fault>) -> Ended {

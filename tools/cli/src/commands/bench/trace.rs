@@ -76,5 +76,5 @@ fn is_another_file(path: &Path) -> bool {
 }
 
 fn unwritten(path: &Path, error: &io::Error) -> Fault {
-    Fault::BadInput(format!("{}: it cannot be written: {error}", path.display()))
+    Fault::of_io(format!("{}: it cannot be written: {error}", path.display()), error)
 }

@@ -16,7 +16,7 @@ pub(super) fn gather(paths: &[PathBuf]) -> Result<Vec<PathBuf>, Fault> {
     let mut files = Vec::new();
     for path in paths {
         let (shown, before) = (path.display(), files.len());
-        let unreadable = |error| Fault::BadInput(format!("{shown}: {error}"));
+        let unreadable = |error| Fault::of_file(path, &error);
         if !path.metadata().map_err(unreadable)?.is_dir() {
             files.push(path.clone());
             continue;

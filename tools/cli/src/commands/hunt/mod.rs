@@ -4,7 +4,6 @@ mod files;
 mod output;
 
 use std::collections::BTreeSet;
-use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
 
@@ -15,6 +14,7 @@ use phalanx_engine::Game;
 use phalanx_engine::files::FileError;
 use phalanx_mods::Scripts;
 use phalanx_qa::hunt::{Case, Finding, Hunt, page};
+use phalanx_session::outputs::write_text_file;
 use phalanx_session::{Fault, fog, terminal};
 use phalanx_sim::SpaceWar;
 use serde_json::json;
@@ -84,8 +84,7 @@ pub(crate) fn hunt(args: &HuntArgs) -> Result<(), Fault> {
     let findings: Vec<_> = cases.iter().flat_map(|case| &case.findings).chain(&pairs).collect();
 
     if let Some(html) = &args.html {
-        fs::write(html, page(findings.iter().copied()))
-            .map_err(|error| Fault::BadInput(format!("{}: {error}", html.display())))?;
+        write_text_file(html, &page(findings.iter().copied()))?;
         terminal::note(format_args!("wrote {}", html.display()));
     }
     if let Some(to) = &args.cut {

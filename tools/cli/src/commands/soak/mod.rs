@@ -3,7 +3,6 @@
 mod subject;
 
 use std::collections::BTreeMap;
-use std::fs;
 use std::ops::{ControlFlow, RangeInclusive};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -11,7 +10,7 @@ use std::time::Duration;
 use clap::Args;
 use indicatif::ProgressStyle;
 use phalanx_qa::soak::{self, Junit, Trial};
-use phalanx_session::outputs::check_text_file;
+use phalanx_session::outputs::{check_text_file, write_text_file};
 use phalanx_session::{Fault, terminal};
 use serde::Serialize;
 use serde_json::{Value, json};
@@ -155,8 +154,7 @@ fn json_of(trial: &Trial) -> Value {
 
 fn write_report(path: &Path, junit: &Junit) -> Result<(), Fault> {
     check_text_file(path, "report from a soak", Junit::OPENING)?;
-    fs::write(path, junit.to_string())
-        .map_err(|error| Fault::BadInput(format!("{}: {error}", path.display())))
+    write_text_file(path, &junit.to_string())
 }
 
 fn seeds(text: &str) -> Result<RangeInclusive<u64>, String> {

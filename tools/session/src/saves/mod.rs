@@ -1,0 +1,115 @@
+//! The saves that a peer writes without being asked: its autosaves and its `--resume` file.
+//!
+//! All of it keeps one rule. The last copy of a match is never removed or replaced until its
+//! successor is on the disk, with its folder synced.
+
+mod autosaver;
+#[cfg(all(test, target_os = "linux", target_env = "gnu"))]
+mod fault_tests;
+mod resume;
+mod series;
+
+use std::path::{Path, PathBuf};
+
+pub(crate) use autosaver::Autosaver;
+use phalanx_engine::files::{Save, atomic};
+use phalanx_qa::archive::Shelf;
+use phalanx_sim::SpaceWar;
+pub(crate) use resume::ResumeFile;
+use series::Series;
+
+use crate::Fault;
+
+/// Decides where each automatic save of a peer's matches goes. Every method waits for the disk.
+pub(crate) struct Saves {
+    shelf: Shelf,
+    series: Series,
+    /// If there is one, it takes the place of the series.
+    resume: Option<ResumeFile>,
+}
+
+impl Saves {
+    pub(crate) fn new(shelf: Shelf, resume: Option<ResumeFile>) -> Self {
+        Self { series: Series::new(shelf.clone()), shelf, resume }
+    }
+
+    /// Starts a match. `is_first_state` says whether it is the one that the process loaded when it
+    /// started, which a lobby's leader can replace by another.
+    pub(crate) fn begin_match(&mut self, is_first_state: bool) {
+        self.series = Series::new(self.shelf.clone());
+        if let Some(resume) = self.resume.as_mut().filter(|_| !is_first_state) {
+            resume.prepare_for_another_match(&self.shelf);
+        }
+    }
+
+    /// Saves the present match, and returns where.
+    pub(crate) fn autosave(&mut self, save: &Save<SpaceWar>) -> Result<PathBuf, Fault> {
+        match &mut self.resume {
+            Some(resume) => resume.write(save, &self.shelf),
+            None => self.series.add(save),
+        }
+    }
+
+    /// Saves the last state of a match that can be continued, if there is a `--resume` file, and
+    /// returns where.
+    pub(crate) fn suspend_match(
+        &mut self,
+        last: &Save<SpaceWar>,
+    ) -> Result<Option<PathBuf>, Fault> {
+        let written = self.resume.as_mut().map(|resume| resume.write(last, &self.shelf));
+        written.transpose().map_err(|fault| rescue(last, &self.shelf, &fault))
+    }
+
+    /// Ends a match that this peer will not continue, so that the next start is a new match.
+    pub(crate) fn end_match(
+        &mut self,
+        last: &Save<SpaceWar>,
+        is_decided: bool,
+    ) -> Result<(), Fault> {
+        if is_decided {
+            self.series.allow_pruning();
+        }
+        self.resume.as_mut().map_or(Ok(()), |resume| resume.clear(last, is_decided, &self.shelf))
+    }
+}
+
+/// Writes a save to a new file among the autosaves, and returns where. It is never pruned.
+pub(crate) fn write_new(save: &Save<SpaceWar>, shelf: &Shelf) -> Result<PathBuf, Fault> {
+    let path = new_path(shelf, save.frame.world().name())?;
+    save.write(&path)?;
+    Ok(path)
+}
+
+/// Copies a save to a new file among the autosaves, and returns where. Its bytes are not read as a
+/// save, so a damaged one is kept too.
+pub(crate) fn back_up(file: &Path, label: &str, shelf: &Shelf) -> Result<PathBuf, Fault> {
+    let path = new_path(shelf, label)?;
+    atomic::copy(file, &path).map_err(|error| Fault::of_file(&path, &error))?;
+    Ok(path)
+}
+
+/// Keeps a last state among the autosaves, because `fault` kept it from its own file. Returns the
+/// fault to report, which says where the match is.
+pub(crate) fn rescue(last: &Save<SpaceWar>, shelf: &Shelf, fault: &Fault) -> Fault {
+    Fault::Finding(match write_new(last, shelf) {
+        Ok(path) => format!("{fault}; the match is saved in {} instead", path.display()),
+        Err(second) => format!("{fault}; it could not be saved elsewhere either: {second}"),
+    })
+}
+
+fn new_path(shelf: &Shelf, label: &str) -> Result<PathBuf, Fault> {
+    shelf.new_path(label).map_err(|error| Fault::of_file(shelf.folder(), &error))
+}
+
+/// Saves of step 1, step 2 and so on, of a tiny match with this name.
+#[cfg(test)]
+fn test_saves(name: &str) -> impl Iterator<Item = Save<SpaceWar>> + use<> {
+    use phalanx_engine::{Authority, Frame, Pace, Workers};
+    use phalanx_sim::{PlanetSetup, Setup};
+
+    let mut setup = Setup::default();
+    (setup.name, setup.planets) = (name.into(), vec![PlanetSetup::new("rock")]);
+    let frame = Frame::create(&SpaceWar::new(), &setup, 1).unwrap();
+    let mut host = Authority::new(SpaceWar::new(), frame.into(), Workers::new(1), Pace::Inline);
+    std::iter::repeat_with(move || host.advance().map(|_| host.save()).unwrap())
+}

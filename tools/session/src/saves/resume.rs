@@ -1,0 +1,141 @@
+//! A host's `--resume` file.
+
+use std::fs::{self, Permissions};
+use std::path::{Path, PathBuf};
+
+use phalanx_engine::files::{FileKind, Save, atomic};
+use phalanx_qa::archive::Shelf;
+use phalanx_sim::SpaceWar;
+
+use crate::Fault;
+use crate::file_lock::FileLock;
+use crate::outputs::claim_game_file;
+
+/// The file that holds a host's present match. No other process can use it meanwhile.
+pub(crate) struct ResumeFile {
+    /// As the user wrote it.
+    path: PathBuf,
+    lock: FileLock,
+    /// Whether the file held a match when it was opened.
+    was_found: bool,
+    /// Whether it may hold the only copy of a match other than the present one.
+    needs_backup: bool,
+    /// Those of a file that was removed, for the file that follows it.
+    permissions: Option<Permissions>,
+    tell: fn(String),
+}
+
+impl ResumeFile {
+    /// Checks and locks the file. `tell` is given a line about each match that is moved out of it.
+    pub(crate) fn open(path: &Path, tell: fn(String)) -> Result<Self, Fault> {
+        let mut lock = claim_game_file(path, FileKind::Save)?;
+        lock.cover_hard_links()?;
+        let (path, was_found) = (path.to_owned(), has_content(path)?);
+        Ok(Self { path, lock, was_found, needs_backup: false, permissions: None, tell })
+    }
+
+    /// Its path, if it holds a match to go on from.
+    pub(crate) fn found(&self) -> Option<&Path> {
+        self.was_found.then_some(&self.path)
+    }
+
+    /// Copies the match that it holds, if any, to the autosaves.
+    pub(super) fn prepare_for_another_match(&mut self, shelf: &Shelf) {
+        self.needs_backup = true;
+        if let Err(fault) = self.back_up("resumed", false, shelf) {
+            self.tell_of_failed_backup(&fault);
+        }
+    }
+
+    /// Saves the present match. It fails rather than write over the only copy of another.
+    pub(super) fn write(&mut self, save: &Save<SpaceWar>, shelf: &Shelf) -> Result<PathBuf, Fault> {
+        if self.needs_backup && self.back_up("resumed", false, shelf).is_err() {
+            self.move_aside()?;
+        }
+        save.write(&self.path)?;
+        if let Some(permissions) = self.permissions.take() {
+            // Some file systems have no permissions to set.
+            let _ = fs::set_permissions(&self.path, permissions);
+        }
+        // The new file has no other names yet, so no other host can have locked it.
+        let _ = self.lock.cover_hard_links();
+        Ok(self.path.clone())
+    }
+
+    /// Moves a match that is over to the autosaves. If they cannot take it, an undecided match stays
+    /// until the file is needed, and a decided one is moved aside so that it is not resumed.
+    pub(super) fn clear(
+        &mut self,
+        last: &Save<SpaceWar>,
+        is_decided: bool,
+        shelf: &Shelf,
+    ) -> Result<(), Fault> {
+        if let Err(fault) = self.write(last, shelf) {
+            // The file has an earlier state, or another match. It is kept like an undecided one.
+            self.needs_backup = true;
+            let fault = super::rescue(last, shelf, &fault);
+            if is_decided {
+                self.move_aside().unwrap_or_else(|second| (self.tell)(second.into_message()));
+            }
+            return Err(fault);
+        }
+        self.needs_backup = true;
+        match self.back_up(last.frame.world().name(), is_decided, shelf) {
+            Ok(()) => {
+                self.remember_permissions();
+                atomic::remove(self.lock.target()).map_err(|error| {
+                    let shown = self.path.display();
+                    Fault::Finding(format!("{shown}: it cannot be removed: {error}"))
+                })
+            }
+            Err(_) if is_decided => self.move_aside(),
+            Err(fault) => {
+                self.tell_of_failed_backup(&fault);
+                Ok(())
+            }
+        }
+    }
+
+    fn back_up(&mut self, label: &str, is_decided: bool, shelf: &Shelf) -> Result<(), Fault> {
+        if has_content(&self.path)? {
+            let copy = super::back_up(&self.path, label, shelf)?;
+            if is_decided {
+                shelf.trim(&copy);
+            } else {
+                (self.tell)(format!("the undecided match is kept in {}", copy.display()));
+            }
+        }
+        self.needs_backup = false;
+        Ok(())
+    }
+
+    /// A rename needs no room on the disk, and no other folder.
+    fn move_aside(&mut self) -> Result<(), Fault> {
+        self.remember_permissions();
+        let shown = self.path.display();
+        let aside = atomic::if_found(atomic::move_aside(self.lock.target(), "kept"));
+        let aside = aside.map_err(|error| {
+            Fault::Finding(format!("{shown}: it holds a match that cannot be moved: {error}"))
+        })?;
+        if let Some(aside) = aside {
+            (self.tell)(format!("the match that was in {shown} is kept in {}", aside.display()));
+        }
+        self.needs_backup = false;
+        Ok(())
+    }
+
+    fn remember_permissions(&mut self) {
+        let present = self.path.metadata().ok().map(|file| file.permissions());
+        self.permissions = present.or(self.permissions.take());
+    }
+
+    fn tell_of_failed_backup(&self, fault: &Fault) {
+        let shown = self.path.display();
+        (self.tell)(format!("the undecided match stays in {shown}, as its backup failed: {fault}"));
+    }
+}
+
+fn has_content(path: &Path) -> Result<bool, Fault> {
+    let file = atomic::if_found(path.metadata()).map_err(|error| Fault::of_file(path, &error))?;
+    Ok(file.is_some_and(|file| file.len() > 0))
+}
