@@ -20,21 +20,36 @@ jobs:
       fail-fast: false
       matrix:
         include:
-          # The oldest Linux, so that its binaries run on the most.
-          - { name: linux, os: ubuntu-22.04, flags: "" }
-          - { name: linux-server, os: ubuntu-22.04, flags: --server }
+          # A binary needs the glibc that it was linked against, or a newer one. The container
+          # keeps that at 2.28, whichever Ubuntu the runner has.
+          - name: linux
+            os: ubuntu-latest
+            container: quay.io/pypa/manylinux_2_28_x86_64
+            flags: ""
+          - name: linux-server
+            os: ubuntu-latest
+            container: quay.io/pypa/manylinux_2_28_x86_64
+            flags: --server
           - { name: macos, os: macos-latest, flags: "" }
           - { name: windows, os: windows-latest, flags: "" }
     runs-on: ${{ matrix.os }}
+    container: ${{ matrix.container }}
     timeout-minutes: 90
     defaults:
       run:
         shell: bash
     steps:
       - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - if: ${{ !matrix.container }}
+        uses: actions/setup-python@v5
         with:
           python-version: "3.11"
+      - if: matrix.container
+        name: Put the container's Python and rustup on the PATH
+        run: |
+          curl --proto '=https' --tlsv1.2 -sSf https://sh.rustup.rs |
+            sh -s -- -y --no-modify-path --default-toolchain none
+          printf '%s\n' /opt/python/cp311-cp311/bin "$HOME/.cargo/bin" >>"$GITHUB_PATH"
       - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal
       - run: python tools/release/archive.py ${{ matrix.flags }} --tag "$TAG"
         env:
