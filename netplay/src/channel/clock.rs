@@ -27,6 +27,17 @@ pub(super) struct Stamps {
     pub(super) echo: Option<(u64, u32)>,
 }
 
+impl Stamps {
+    /// When the packet that these echo left this end, and its round trip. `None` if they echo none,
+    /// or one that has not left yet.
+    pub(super) fn echoed(self, now: Duration) -> Option<(Duration, Duration)> {
+        let (sent_ms, held_ms) = self.echo?;
+        let (sent_at, held) =
+            (Duration::from_millis(sent_ms), Duration::from_millis(held_ms.into()));
+        Some((sent_at, now.checked_sub(sent_at)?.saturating_sub(held)))
+    }
+}
+
 #[derive(Default)]
 pub(crate) struct Clock {
     /// The newest packet's `sent_ms`, and when it came.

@@ -1,9 +1,11 @@
 //! An ordered, acknowledged stream of messages in each direction, over datagrams.
 //!
 //! What is not yet acknowledged repeats without waiting for a round trip. Turns are small, so
-//! that costs little, and a loss delays one by about 25 ms whatever the distance.
+//! that costs little, and a loss delays one by about 25 ms whatever the distance. On a
+//! congested link the channel sends less, as [`congestion`] decides.
 
 mod clock;
+mod congestion;
 mod packet;
 mod receiver;
 mod sender;
@@ -71,7 +73,7 @@ impl Channel {
     /// A channel that takes messages of up to `max_incoming` bytes.
     pub(crate) fn new(now: Duration, max_incoming: usize) -> Self {
         Self {
-            sender: Sender::default(),
+            sender: Sender::new(now),
             receiver: Receiver::new(max_incoming),
             clock: Clock::default(),
             reading: Allowance::new(READ_BYTES),
@@ -147,7 +149,7 @@ impl Channel {
         (self.heard_at, self.alive_at) = (now, now);
         self.clock.hear(now, packet.stamps);
         self.owes_ack |= !packet.segments.is_empty();
-        self.sender.handle_ack(&packet.ack);
+        self.sender.handle_ack(now, &packet.ack, packet.stamps);
         packet.segments.into_iter().for_each(|segment| self.receiver.insert(segment));
         Some(packet.loose).filter(|loose| !loose.is_empty())
     }

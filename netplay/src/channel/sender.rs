@@ -3,15 +3,18 @@
 use std::collections::VecDeque;
 use std::time::Duration;
 
+use super::clock::Stamps;
+use super::congestion::Congestion;
 use super::packet::{Ack, MAX_SEGMENT_BYTES, Segment, WINDOW};
 
-/// The age at which a segment repeats. Peers poll every 10 ms, so it comes to about 25.
+/// The age at which a segment repeats early, before it can be known to be lost. Peers poll every
+/// 10 ms, so it comes to about 25.
 const REPEAT_AFTER: Duration = Duration::from_millis(20);
-/// The budget for repeats, and how much of it can be saved up.
-const REPEAT_BYTES_PER_SECOND: u128 = 256 * 1024;
+/// How much of the budget for early repeats can be saved up.
 const REPEAT_BURST_BYTES: u128 = 8 * 1024;
+/// A segment is lost once a packet that left this much later has arrived without it.
+const REORDERING: Duration = Duration::from_millis(40);
 
-#[derive(Default)]
 pub(super) struct Sender {
     /// From the first segment that is not acknowledged. Those that have been sent come first.
     queue: VecDeque<Waiting>,
@@ -21,15 +24,41 @@ pub(super) struct Sender {
     backlog: usize,
     credit: usize,
     credit_at: Duration,
+    /// When the newest packet left that the other end has echoed.
+    newest_echo: Option<Duration>,
+    congestion: Congestion,
 }
 
 struct Waiting {
     segment: Segment,
+    /// When its last copy left.
     sent_at: Duration,
-    acked: bool,
+    state: Delivery,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Delivery {
+    /// It has not been sent, or every copy has been lost.
+    Due,
+    /// The oldest copy that may still arrive left at this time.
+    InFlight(Duration),
+    Acked,
 }
 
 impl Sender {
+    pub(super) fn new(now: Duration) -> Self {
+        Self {
+            queue: VecDeque::new(),
+            queued: 0,
+            sent: 0,
+            backlog: 0,
+            credit: 0,
+            credit_at: Duration::ZERO,
+            newest_echo: None,
+            congestion: Congestion::new(now),
+        }
+    }
+
     pub(super) fn push(&mut self, message: &[u8]) {
         let count = message.len().div_ceil(MAX_SEGMENT_BYTES);
         for (index, bytes) in message.chunks(MAX_SEGMENT_BYTES).enumerate() {
@@ -37,7 +66,11 @@ impl Sender {
             let segment = Segment { number: self.queued, ends_message, bytes: bytes.to_vec() };
             self.queued += 1;
             self.backlog += size_of::<Waiting>() + bytes.len();
-            self.queue.push_back(Waiting { segment, sent_at: Duration::ZERO, acked: false });
+            self.queue.push_back(Waiting {
+                segment,
+                sent_at: Duration::ZERO,
+                state: Delivery::Due,
+            });
         }
     }
 
@@ -50,42 +83,81 @@ impl Sender {
         ack.next <= self.sent
     }
 
-    pub(super) fn handle_ack(&mut self, ack: &Ack) {
+    /// Takes an acknowledgement, and the time stamps of the packet that it came in.
+    pub(super) fn handle_ack(&mut self, now: Duration, ack: &Ack, stamps: Stamps) {
+        let echo = stamps.echoed(now).filter(|&(sent_at, _)| Some(sent_at) > self.newest_echo);
         for waiting in self.queue.iter_mut().take_while(|w| w.segment.number < self.sent) {
-            waiting.acked |= ack.covers(waiting.segment.number);
+            let (size, is_acked) = (waiting.segment.size(), ack.covers(waiting.segment.number));
+            match waiting.state {
+                Delivery::InFlight(since) if is_acked => self.congestion.on_acked(since, size),
+                Delivery::InFlight(since) if echo.is_some_and(|it| it.0 >= since + REORDERING) => {
+                    self.congestion.on_lost(since, size);
+                    let was_repeated = waiting.sent_at > since;
+                    waiting.state = if was_repeated {
+                        Delivery::InFlight(waiting.sent_at)
+                    } else {
+                        Delivery::Due
+                    };
+                }
+                _ => {}
+            }
+            if is_acked {
+                waiting.state = Delivery::Acked;
+            }
         }
         while let Some(done) = self.queue.pop_front_if(|w| w.segment.number < ack.next) {
             self.backlog -= size_of::<Waiting>() + done.segment.bytes.len();
         }
+        if let Some((sent_at, round_trip)) = echo {
+            self.newest_echo = Some(sent_at);
+            self.congestion.on_echo(now, sent_at, round_trip);
+        }
     }
 
-    /// All new segments that fit the window, then the repeats that fit the budget.
+    /// The lost and new segments that fit the window, then the early repeats that fit the budget.
     pub(super) fn poll(&mut self, now: Duration) -> Vec<Segment> {
         let mut segments = Vec::new();
-        let mut stale = Vec::new();
-        self.earn_credit(now);
-        for waiting in self.queue.iter_mut().take(WINDOW) {
-            if waiting.segment.number == self.sent {
-                self.sent += 1;
-                waiting.sent_at = now;
-                segments.push(waiting.segment.clone());
-            } else if !waiting.acked && now >= waiting.sent_at + REPEAT_AFTER {
-                stale.push(waiting);
+        let flying =
+            self.queue.iter().take(WINDOW).filter(|w| matches!(w.state, Delivery::InFlight(_)));
+        let mut in_flight: usize = flying.map(|waiting| waiting.segment.size()).sum();
+        let mut is_window_full = false;
+        for waiting in self.queue.iter_mut().take(WINDOW).filter(|w| w.state == Delivery::Due) {
+            is_window_full = in_flight + waiting.segment.size() > self.congestion.window();
+            if is_window_full {
+                break;
             }
+            in_flight += waiting.segment.size();
+            self.sent = self.sent.max(waiting.segment.number + 1);
+            (waiting.sent_at, waiting.state) = (now, Delivery::InFlight(now));
+            segments.push(waiting.segment.clone());
         }
+        self.earn_credit(now);
+        // A copy of what may well arrive must not take the place of what is still waiting.
+        let repeats = if is_window_full { Vec::new() } else { self.early_repeats(now) };
+        self.congestion.on_sent(in_flight, repeats.iter().map(Segment::size).sum());
+        segments.extend(repeats);
+        segments
+    }
+
+    fn early_repeats(&mut self, now: Duration) -> Vec<Segment> {
+        let is_stale = |waiting: &&mut Waiting| {
+            matches!(waiting.state, Delivery::InFlight(_)) && now >= waiting.sent_at + REPEAT_AFTER
+        };
+        let mut stale = Vec::from_iter(self.queue.iter_mut().take(WINDOW).filter(is_stale));
         // Longest unsent first, or a tight budget would all go on the head of the queue.
         stale.sort_by_key(|waiting| waiting.sent_at);
+        let mut repeats = Vec::new();
         for waiting in stale {
             let Some(left) = self.credit.checked_sub(waiting.segment.size()) else { break };
             (self.credit, waiting.sent_at) = (left, now);
-            segments.push(waiting.segment.clone());
+            repeats.push(waiting.segment.clone());
         }
-        segments
+        repeats
     }
 
     fn earn_credit(&mut self, now: Duration) {
         let elapsed_us = now.saturating_sub(self.credit_at).as_micros();
-        let earned = elapsed_us * REPEAT_BYTES_PER_SECOND / 1_000_000;
+        let earned = elapsed_us * self.congestion.repeat_rate(now) as u128 / 1_000_000;
         if earned > 0 {
             self.credit = (self.credit as u128 + earned).min(REPEAT_BURST_BYTES) as usize;
             self.credit_at = now;

@@ -1,3 +1,5 @@
+mod congestion;
+
 use phalanx_engine::HostRng;
 use phalanx_transport::fake::Network;
 use phalanx_transport::{Conditions, Input, LinkId, MAX_DATAGRAM_BYTES, Output};
@@ -73,8 +75,12 @@ fn repeats_keep_to_their_budget_and_a_deaf_end_is_given_up() {
     channel.send_encoded(&vec![7; LIMIT]);
     assert_eq!(channel.poll_datagrams(ms(0), &mut stats).len(), WINDOW);
     stats.bytes_out = 0;
-    (1..=100).for_each(|tick| drop(channel.poll_datagrams(ms(10 * tick), &mut stats)));
-    assert!((240_000..280_000).contains(&stats.bytes_out), "{stats:?}");
+    (1..=50).for_each(|tick| drop(channel.poll_datagrams(ms(10 * tick), &mut stats)));
+    assert!((120_000..140_000).contains(&stats.bytes_out), "{stats:?}");
+    (51..=100).for_each(|tick| drop(channel.poll_datagrams(ms(10 * tick), &mut stats)));
+    stats.bytes_out = 0;
+    (101..=300).for_each(|tick| drop(channel.poll_datagrams(ms(10 * tick), &mut stats)));
+    assert!((2_000..6_000).contains(&stats.bytes_out), "a silent end is only probed: {stats:?}");
     assert_eq!(channel.check(PATIENCE - ms(1)), Ok(()));
     assert_eq!(channel.check(PATIENCE), Err(Fault::Silent));
     channel.handle_datagram(PATIENCE_WHEN_BUSY - ms(1), &[], &mut stats);
