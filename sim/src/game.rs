@@ -11,8 +11,8 @@ use phalanx_engine::{
 use crate::faction::{self, Audience};
 use crate::stats::Stats;
 use crate::{
-    Command, FactionKey, Notification, Rules, Setup, SpaceWar, World, action, behaviour, command,
-    effect, logic, orders, realm, view,
+    Command, FactionKey, Notification, Rules, Setup, SpaceWar, Standing, World, action, behaviour,
+    command, effect, logic, orders, realm, view,
 };
 
 /// Ticks in a second of game time.
@@ -46,7 +46,7 @@ impl SpaceWar {
 
 impl Game for SpaceWar {
     const NAME: &'static str = "phalanx";
-    const RULES_VERSION: u32 = 1;
+    const RULES_VERSION: u32 = 2;
     const STEPS_PER_SECOND: u32 = TICKS_PER_SECOND;
     const CARES: [Care; FIELDS] = view::CARES;
 
@@ -75,6 +75,10 @@ impl Game for SpaceWar {
 
     fn team(&self, world: &World, seat: u16) -> Option<String> {
         world.seats().nth(seat.into())?.team().map(String::from)
+    }
+
+    fn is_defeated(&self, world: &World, seat: u16) -> bool {
+        world.seats().nth(seat.into()).is_some_and(|it| it.standing() == Standing::Defeated)
     }
 
     fn admit(

@@ -65,6 +65,23 @@ pub fn check_name(name: &str) -> Result<(), Refusal> {
     Err(Refusal::new(problem))
 }
 
+/// `name` [without direction controls](strip_direction_controls), if that is a valid name.
+pub(crate) fn clean_name(name: &str) -> Result<String, Refusal> {
+    let name = strip_direction_controls(name);
+    check_name(&name).map(|()| name)
+}
+
+/// Whether a character is one of Unicode's bidirectional controls. They cannot be seen, and they
+/// change the order in which the text around them is shown.
+pub fn is_direction_control(c: char) -> bool {
+    matches!(c, '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
+/// `text` without any [direction control](is_direction_control).
+pub fn strip_direction_controls(text: &str) -> String {
+    text.replace(is_direction_control, "")
+}
+
 /// Refuses a description that is too long, or holds a control character.
 pub fn check_text(text: &str) -> Result<(), Refusal> {
     if text.chars().count() > MAX_TEXT_CHARS || text.chars().any(char::is_control) {

@@ -6,6 +6,7 @@ use phalanx_engine::math::{Fx, Vec2};
 use phalanx_engine::{CommandCtx, Refusal};
 
 use crate::command::{create, deploy};
+use crate::limits::strip_direction_controls;
 use crate::world::wormholes;
 use crate::{
     Block, FactionKey, Galaxy, NewFaction, NewPlanet, PlanetKey, Rules, SpaceWar, World, jobs,
@@ -109,7 +110,7 @@ impl Setup {
             return galaxy.draw(self, cx.rng())?.create(game, cx);
         }
         game.check_rules(&self.rules)?;
-        let mut world = World::empty(self.name.clone(), self.rules.clone());
+        let mut world = World::empty(strip_direction_controls(&self.name), self.rules.clone());
         let factions = self.factions.iter().map(|new| create::faction(game, cx, &mut world, new));
         let factions = factions.collect::<Result<Vec<_>, _>>()?;
         let planets = self.create_planets(cx, &mut world, &factions)?;

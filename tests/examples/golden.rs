@@ -135,6 +135,7 @@ fn drill(world: &World) -> Vec<Command> {
         Command::MoveWormhole { planet, wormhole: home.gates()[0].wormhole, to: planets[4].key() },
         Command::CreatePlanet(NewPlanet::new("Adrift")),
         Command::CreateFaction(NewFaction::new("strays", "hunters")),
+        Command::Act { faction: ally, action: Action::Resign },
     ]);
     commands
 }

@@ -64,7 +64,8 @@ impl Planner<SpaceWar> for Bot {
     fn plan(&self, cx: &mut PlanCtx<SpaceWar>, memory: &mut Memory) {
         let snapshot = cx.snapshot();
         let (world, tick) = (snapshot.world(), snapshot.tick());
-        let Some(me) = world.seats().nth(self.seat.into()) else { return };
+        let me = world.seats().nth(self.seat.into());
+        let Some(me) = me.filter(|me| !me.has_resigned()) else { return };
         let mut cycle = Cycle { world, step: snapshot.step(), tick, me, actions: Vec::new() };
         memory.with(|mind: &mut Mind| {
             if tick >= mind.next_cycle {

@@ -37,7 +37,7 @@ fn check_planet(
     let (name, ship) = (planet.name(), &ship_type.name);
     let is_ours = planet.owner().is_some_and(|owner| !planet.world.are_hostile(faction, owner));
     let limit = ship_type.blueprint.as_ref().and_then(|blueprint| blueprint.per_planet);
-    let alike = || planet.ships_of(faction).filter(|it| it.ship_type().name == *ship).count();
+    let alike = || planet.count_of(faction, ship);
     let is_builder = |it: ShipView<'_>| it.ship_type().builder && it.is_finished();
     // The builder is looked for first, so that a refusal tells nothing of a planet under fog.
     let problem = if ship_type.station && !planet.ships_of(faction).any(is_builder) {
@@ -109,6 +109,7 @@ pub(super) fn scrap(
     }
     world.disband(&fleets);
     for Group { planet, rows } in groups {
+        world.book_energy_supply(planet, &rows, u32::saturating_sub);
         world.release(planet, &rows);
         let Planet { ships, due, at_rest, .. } = world.planet_at(planet);
         ships.remove(&rows);

@@ -3,7 +3,7 @@
 use phalanx_engine::math::Fx;
 use phalanx_engine::{Refusal, State};
 
-use crate::limits::{check_name, check_point};
+use crate::limits::{check_point, clean_name};
 use crate::orders::Group;
 use crate::{FactionKey, FleetKey, Place, Quota, Selection, World};
 
@@ -50,10 +50,7 @@ impl FleetChange {
             }
             Self::Refill(refills) => fleet.refills = *refills,
             Self::Enlist(ships) => return enlist(world, key, &ships.groups(world, faction)?),
-            Self::Rename(name) => {
-                check_name(name)?;
-                fleet.name.clone_from(name);
-            }
+            Self::Rename(name) => fleet.name = clean_name(name)?,
         }
         *world.fleets.get_mut(key).expect("it was just read") = fleet;
         Ok(())

@@ -6,6 +6,7 @@ mod fleets;
 mod gifts;
 pub(crate) mod lock;
 mod research;
+mod resignation;
 
 pub use fleets::FleetChange;
 use phalanx_engine::math::Vec2;
@@ -50,7 +51,9 @@ pub enum Action {
     },
     /// Changes a fleet.
     Fleet(FleetKey, FleetChange),
-    /// Gives ships to an ally. A flagship takes its whole fleet along.
+    /// Gives ships to an ally. A flagship takes its whole fleet along. The ally must have the
+    /// upgrades, the energy and the room at each planet that it would need to build them, and the
+    /// giver must keep enough energy for its other ships.
     GiveShips {
         /// The ally.
         to: FactionKey,
@@ -79,6 +82,9 @@ pub enum Action {
         /// That enemy, as the host has found.
         struck: Option<ShipKey>,
     },
+    /// Gives up. The faction is defeated at once, and its seat can give no more commands. Its team
+    /// plays on if an ally is left to do so.
+    Resign,
 }
 
 impl Action {
@@ -128,6 +134,7 @@ impl Action {
             Self::Fleet(fleet, change) => change.apply(world, faction, *fleet),
             Self::GiveShips { to, ships } => gifts::give_ships(world, faction, *to, ships),
             Self::GiveMetal { to, metal } => gifts::give_metal(world, faction, *to, *metal),
+            Self::Resign => resignation::resign(world, cx.tick(), faction),
         }
     }
 }

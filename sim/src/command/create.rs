@@ -9,7 +9,7 @@ use phalanx_engine::{CommandCtx, Refusal, State};
 use super::muster::Muster;
 use crate::limits::{
     MAX_FACTIONS, MAX_PLANETS, MAX_RICHNESS, MAX_SCRIPTED_FACTIONS, MAX_SHIPS, MAX_WORMHOLES,
-    PLANET_RADIUS, check_count, check_name, check_point, clamp_point,
+    PLANET_RADIUS, check_count, check_point, clamp_point, clean_name,
 };
 use crate::world::{FactionState, Planet, wormholes};
 use crate::{
@@ -112,8 +112,7 @@ pub(crate) fn faction(
     new: &NewFaction,
 ) -> Result<FactionKey, Refusal> {
     let NewFaction { name, kind, team, settings, steered } = new.clone();
-    check_name(&name)?;
-    team.as_deref().map(check_name).transpose()?;
+    let (name, team) = (clean_name(&name)?, team.as_deref().map(clean_name).transpose()?);
     check_count("factions", world.factions.len() as u64 + 1, MAX_FACTIONS)?;
     if world.factions().any(|faction| faction.name() == name) {
         return Err(Refusal::new(format!("a faction is already called {name:?}")));
@@ -145,6 +144,7 @@ pub(crate) fn faction(
         seated: false,
         reserve: Vec::new(),
         standing: Standing::Bystander,
+        resigned: false,
         treasury: Treasury {
             metal: economy.start_metal,
             science: economy.start_science,
@@ -175,7 +175,7 @@ pub(crate) fn planet_among(
     world: &mut World,
     new: &NewPlanet,
 ) -> Result<PlanetKey, Refusal> {
-    check_name(&new.name)?;
+    let name = clean_name(&new.name)?;
     new.at.map(check_point).transpose()?;
     new.radius.iter().try_for_each(|&radius| within("radius", radius, PLANET_RADIUS))?;
     within("richness", new.richness, 0..=MAX_RICHNESS)?;
@@ -194,7 +194,7 @@ pub(crate) fn planet_among(
     cx.grant().require(new.keys_needed(&world.rules).into())?;
 
     let planet = Planet {
-        name: new.name.as_str().into(),
+        name,
         owner: new.owner,
         at: new.at.unwrap_or_else(|| place_on_map(world, &new.links)),
         radius: new.radius,

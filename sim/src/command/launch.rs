@@ -49,6 +49,10 @@ impl Launch {
         if ship_type.flagship.is_some() && (fleet.flagship != ShipKey::NONE || self.count != 1) {
             return Err(Refusal::new("the fleet already has a flagship"));
         }
+        // The fleet may have been given away since the factory chose what to make.
+        if ship_type.flagship.is_none() {
+            world.faction_view(faction)?.require_blueprint(ship_type)?;
+        }
         world.factions[faction].treasury.require_for(ship_type, self.count)?;
         let block = Block::new(&ship_type.name, self.count, self.place.at);
         let mut muster = Muster::check(world, faction, &block)?;

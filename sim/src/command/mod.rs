@@ -107,10 +107,13 @@ pub(crate) fn check_rights(
     command: &Command,
 ) -> Result<(), Refusal> {
     let Origin::Seat(seat) = origin else { return Ok(()) };
-    let own = world.seats().nth(seat.into()).map(|faction| faction.key());
+    let own = world.seats().nth(seat.into());
     match command {
         Command::Order { faction, .. } | Command::Act { faction, .. } => match own {
-            Some(own) if own == *faction => Ok(()),
+            Some(own) if own.has_resigned() => {
+                Err(Refusal::new(format!("{} has resigned", own.name())))
+            }
+            Some(own) if own.key() == *faction => Ok(()),
             _ => Err(Refusal::new(format!("{faction} is not yours"))),
         },
         _ => Err(Refusal::new("a player can only give orders, and act for their own faction")),

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use phalanx_engine::state::Dynamic;
 use phalanx_engine::{Game, MAX_COMMAND_BYTES, Refusal, State, codec};
 
-use crate::{Rules, SpaceWar, World};
+use crate::{Rules, SpaceWar, World, realm};
 
 /// Other rules, and other settings for some factions. All peers take them up on one step.
 ///
@@ -54,6 +54,7 @@ impl Reload {
         world.adopt(Arc::new(rules))?;
         let World { rules, factions, shared, .. } = &mut world;
         for (_, faction) in factions.iter_mut() {
+            faction.treasury.metal = faction.treasury.metal.min(rules.economy.max_metal);
             // One that was created in play has its kind's settings, and follows them.
             if old.rules.settings.get(&faction.kind) == Some(&faction.settings) {
                 faction.settings =
@@ -74,6 +75,8 @@ impl Reload {
                 *data = script.shared.carrying(data)?;
             }
         }
-        game.validate(&world).map(|()| world)
+        game.validate(&world)?;
+        realm::update_rates(&mut world);
+        Ok(world)
     }
 }

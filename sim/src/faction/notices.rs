@@ -3,6 +3,7 @@
 use std::marker::PhantomData;
 
 use super::erased::{data_of, settings_of};
+use crate::limits::strip_direction_controls;
 use crate::{Faction, FactionKey, PlanetKey, World};
 
 /// Something that a player should know now. It is worked out from a snapshot, and is not state.
@@ -29,9 +30,9 @@ impl Notification {
         text: impl Into<String>,
     ) -> Self {
         Self {
-            topic: topic.into(),
+            topic: strip_direction_controls(&topic.into()),
             subject: subject.into(),
-            text: text.into(),
+            text: strip_direction_controls(&text.into()),
             planet: None,
             due: None,
         }

@@ -41,6 +41,10 @@ pub(super) fn count(planet: PlanetView<'_>) -> (PlanetKey, Vec<Count>) {
 }
 
 impl Census {
+    pub(super) fn of(world: &World) -> Self {
+        Self { planets: world.planets().map(count).collect() }
+    }
+
     pub(super) fn entries<'a>(&'a self, world: &'a World) -> impl Iterator<Item = Entry<'a>> {
         self.planets.iter().flat_map(move |(planet, counts)| {
             counts.iter().map(move |&Count { slot, kind, ships }| Entry {

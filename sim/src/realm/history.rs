@@ -16,8 +16,9 @@ pub(super) fn keep(world: &mut World, tick: u64) {
         FIRST_PERIOD_TICKS * (tick / (FIRST_PERIOD_TICKS * MAX_SAMPLES) + 1).next_power_of_two();
     if tick.is_multiple_of(period) || world.winner().is_some() {
         let ticks = (0..).zip(&*world.history.tick);
-        let thinned = ticks.filter(|(_, tick)| !tick.is_multiple_of(period)).map(|(row, _)| row);
-        let thinned: Vec<u32> = thinned.collect();
+        // A resignation can end the match on a tick that already has a sample.
+        let thinned = ticks.filter(|&(_, &taken)| !taken.is_multiple_of(period) || taken == tick);
+        let thinned: Vec<u32> = thinned.map(|(row, _)| row).collect();
         world.history.remove(&thinned);
         sample(world, tick);
     }

@@ -18,11 +18,24 @@ use crate::{Command, SpaceWar, TICKS_PER_SECOND, World};
 
 /// Gives a new world what planners and the first second need to read.
 pub(crate) fn open(world: &mut World) {
-    let census = Census { planets: world.planets().map(census::count).collect() };
+    let census = Census::of(world);
     income::assess(world, &census);
     scouting::look(world, &census, 0);
     victory::judge(world, &census);
     history::sample(world, 0);
+}
+
+/// Works out every faction's income and energy now, without waiting for the next game-second.
+pub(crate) fn update_rates(world: &mut World) {
+    income::assess(world, &Census::of(world));
+}
+
+/// Works out who is out and who has won now, without waiting for the next game-second.
+pub(crate) fn decide_victory(world: &mut World, tick: u64) {
+    victory::judge(world, &Census::of(world));
+    if world.winner().is_some() {
+        history::keep(world, tick);
+    }
 }
 
 pub(crate) fn run(cx: &mut TickCtx<'_, SpaceWar>, world: &mut World) {

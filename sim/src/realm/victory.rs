@@ -1,5 +1,6 @@
 //! Who is out, and who has won.
 
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use super::Census;
@@ -8,50 +9,97 @@ use crate::{Standing, Victory, World};
 /// What one side has.
 #[derive(Default)]
 struct Side {
-    /// Whether it has anything that the rule counts.
-    stands: bool,
+    /// Whether it has any ship that the rule counts.
+    has_counted_ship: bool,
     ships: u64,
+    /// Its standing until now. A side whose factions all resigned earlier has none.
     was: Option<Standing>,
+    has_resignation: bool,
+    /// Whether a faction that has not resigned has had a player, or has a ship that the rule counts.
+    can_play_on: bool,
+}
+
+impl Side {
+    fn has_conceded(&self) -> bool {
+        self.has_resignation && !self.can_play_on
+    }
+
+    fn standing(&self) -> Standing {
+        match self.was {
+            _ if self.has_conceded() => Standing::Defeated,
+            Some(Standing::Defeated) => Standing::Defeated,
+            _ if self.has_counted_ship => Standing::Contender,
+            Some(Standing::Contender) => Standing::Defeated,
+            _ => Standing::Bystander,
+        }
+    }
 }
 
 pub(super) fn judge(world: &mut World, census: &Census) {
-    let Some(rule) = world.rules.victory else { return };
-    let alliances = world.alliances();
+    if world.rules.victory.is_none() && !world.factions().any(|it| it.has_resigned()) {
+        return;
+    }
+    let sides = sides(world, census);
+    let winner = winner(&sides);
+    for (_, faction) in world.factions.iter_mut() {
+        faction.standing = match faction.alliance {
+            _ if faction.resigned => Standing::Defeated,
+            alliance if winner == Some(alliance) => Standing::Victor,
+            alliance => sides[&alliance].standing(),
+        };
+    }
+}
+
+/// Each side, by its alliance.
+fn sides(world: &World, census: &Census) -> BTreeMap<u8, Side> {
     let mut sides = BTreeMap::<u8, Side>::new();
     for (_, faction) in world.factions.iter() {
-        sides.entry(faction.alliance).or_default().was.get_or_insert(faction.standing);
+        let side = sides.entry(faction.alliance).or_default();
+        side.has_resignation |= faction.resigned;
+        side.can_play_on |= faction.seated && !faction.resigned;
+        // A faction that resigned earlier is defeated, which says nothing about its side.
+        if !(faction.resigned && faction.standing == Standing::Defeated) {
+            side.was.get_or_insert(faction.standing);
+        }
     }
     for entry in census.entries(world) {
-        let side = sides.entry(alliances[usize::from(entry.slot)]).or_default();
-        side.stands |= rule == Victory::Annihilation || entry.ship_type.vital;
+        let faction = &world.factions[entry.faction];
+        let is_counted = (world.rules.victory)
+            .is_some_and(|rule| rule == Victory::Annihilation || entry.ship_type.vital);
+        let side = sides.entry(faction.alliance).or_default();
+        side.has_counted_ship |= is_counted;
+        side.can_play_on |= is_counted && !faction.resigned;
         side.ships += u64::from(entry.ships);
     }
+    sides
+}
 
-    let now = |side: &Side| match side.was {
-        Some(Standing::Defeated) => Standing::Defeated,
-        _ if side.stands => Standing::Contender,
-        Some(Standing::Contender) => Standing::Defeated,
-        _ => Standing::Bystander,
-    };
-    let mut standings: BTreeMap<u8, Standing> =
-        sides.iter().map(|(&it, side)| (it, now(side))).collect();
-    let with = |wanted| standings.iter().filter(move |it| *it.1 == wanted).map(|it| *it.0);
-    let winner = match with(Standing::Contender).collect::<Vec<_>>()[..] {
-        [last] => with(Standing::Defeated).next().map(|_| last),
-        // Of sides that fall in one second, the one with the most ships left wins. A side that
-        // falls alone has lost to the bystanders.
-        [] if with(Standing::Defeated).next().is_some() => {
-            let fallen = |it: &u8| sides[it].was == Some(Standing::Contender);
-            let mut rivals: Vec<u8> = with(Standing::Defeated).filter(fallen).collect();
-            if rivals.len() == 1 && with(Standing::Bystander).next().is_some() {
-                rivals = with(Standing::Bystander).collect();
-            }
-            rivals.into_iter().min_by_key(|alliance| std::cmp::Reverse(sides[alliance].ships))
-        }
-        _ => None,
-    };
-    standings.extend(winner.map(|alliance| (alliance, Standing::Victor)));
-    for (_, faction) in world.factions.iter_mut() {
-        faction.standing = standings[&faction.alliance];
+fn winner(sides: &BTreeMap<u8, Side>) -> Option<u8> {
+    let with = |wanted| sides.iter().filter(move |(_, side)| side.standing() == wanted);
+    with(Standing::Defeated).next()?;
+    if with(Standing::Contender).next().is_some() {
+        return only(with(Standing::Contender));
     }
+    let mut rivals =
+        Vec::from_iter(with(Standing::Defeated).filter(|it| it.1.was == Some(Standing::Contender)));
+    match rivals.len() {
+        // No side could lose by the rule, so the match ends when all but one have resigned.
+        0 => {
+            return only(with(Standing::Bystander).filter(|it| it.1.ships > 0 || it.1.can_play_on));
+        }
+        // A side that falls alone has lost to the bystanders.
+        1 if with(Standing::Bystander).next().is_some() => {
+            rivals = with(Standing::Bystander).collect();
+        }
+        _ => {}
+    }
+    // Of sides that fall in one second, the one with the most ships left wins.
+    let rivals = rivals.into_iter().filter(|(_, side)| !side.has_conceded());
+    rivals.min_by_key(|(_, side)| Reverse(side.ships)).map(|(&alliance, _)| alliance)
+}
+
+/// The alliance of these sides, if there is exactly one.
+fn only<'a>(mut sides: impl Iterator<Item = (&'a u8, &'a Side)>) -> Option<u8> {
+    let (&first, _) = sides.next()?;
+    sides.next().is_none().then_some(first)
 }

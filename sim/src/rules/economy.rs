@@ -45,7 +45,7 @@ pub struct Blueprint {
     pub seconds: u16,
     /// The upgrade that unlocks it.
     pub needs: Option<String>,
-    /// The most that one faction may build at one planet.
+    /// The most that one faction may build, or be given, at one planet.
     pub per_planet: Option<u16>,
 }
 

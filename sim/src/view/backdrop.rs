@@ -117,6 +117,7 @@ fn faction_for(faction: &FactionState, is_known: bool, sees_all: bool) -> Factio
         seated: faction.seated,
         reserve: when(is_known, &faction.reserve),
         standing: faction.standing,
+        resigned: faction.resigned,
         treasury: when::<Treasury>(is_known, &faction.treasury),
         upgrades: when(is_known, &faction.upgrades),
         fleets_formed: when(is_known, &faction.fleets_formed),

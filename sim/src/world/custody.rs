@@ -34,6 +34,7 @@ impl World {
     /// The same, for ships whose fleet goes with them.
     pub(crate) fn transfer(&mut self, planet: PlanetKey, rows: &[u32], faction: FactionKey) {
         let slot = self.slot_of(faction).expect("the caller has checked it");
+        self.book_energy_supply(planet, rows, u32::saturating_sub);
         self.give_up(planet, rows);
         self.drop_plans(planet, rows);
         let ships = self.planet_at(planet).stirred();
@@ -43,6 +44,7 @@ impl World {
         }
         self.upgrade(planet, rows, faction);
         self.take_up(planet, rows);
+        self.book_energy_supply(planet, rows, u32::saturating_add);
     }
 
     /// Takes ships that are about to be removed off the books.
@@ -81,6 +83,21 @@ impl World {
                 let used = &mut self.faction_at(faction).treasury.energy_used;
                 *used = book(*used, energy);
             }
+        }
+    }
+
+    /// Adds what some ships yield to their factions' energy, or takes it off. The supply is otherwise
+    /// counted once a game-second, and until then a former owner could still build on it.
+    pub(crate) fn book_energy_supply(
+        &mut self,
+        planet: PlanetKey,
+        rows: &[u32],
+        book: fn(u32, u32) -> u32,
+    ) {
+        let yields = self.ships_at(planet, rows).map(|ship| (ship.faction(), ship.energy_yield()));
+        for (faction, energy) in Vec::from_iter(yields.filter(|&(_, energy)| energy > 0)) {
+            let supply = &mut self.faction_at(faction).treasury.energy;
+            *supply = book(*supply, energy);
         }
     }
 

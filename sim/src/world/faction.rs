@@ -21,6 +21,7 @@ pub(crate) struct FactionState {
     /// Its kit, until that is deployed.
     pub(crate) reserve: Vec<Block>,
     pub(crate) standing: Standing,
+    pub(crate) resigned: bool,
     pub(crate) treasury: Treasury,
     pub(crate) upgrades: BTreeSet<String>,
     pub(crate) fleets_formed: u32,
@@ -59,7 +60,7 @@ pub struct Treasury {
     pub science_income: u32,
     /// The energy that its ships produce.
     pub energy: u32,
-    /// The energy that they use. Nothing is built that would take it past `energy`.
+    /// The energy that they use. Nothing is built or given that would take it past `energy`.
     pub energy_used: u32,
     /// What last kept its fleets from being refilled.
     pub shortage: Option<Shortage>,
@@ -154,9 +155,14 @@ impl<'a> FactionView<'a> {
         self.state.steered
     }
 
-    /// Where its side stands.
+    /// Where its side stands. A faction that has resigned is defeated, however its allies fare.
     pub fn standing(self) -> Standing {
         self.state.standing
+    }
+
+    /// Whether it has [resigned](crate::Action::Resign).
+    pub fn has_resigned(self) -> bool {
+        self.state.resigned
     }
 
     /// Its resources.

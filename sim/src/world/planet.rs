@@ -199,6 +199,11 @@ impl<'a> PlanetView<'a> {
         self.ships().filter(move |ship| Some(self.planet.ships.faction[ship.row]) == slot)
     }
 
+    /// How many ships of the type `ship` a faction has here, building sites included.
+    pub(crate) fn count_of(self, faction: FactionKey, ship: &str) -> usize {
+        self.ships_of(faction).filter(|it| it.ship_type().name == ship).count()
+    }
+
     /// Whether a faction has ships here. Unlike [`strengths`](Self::strengths), it knows of those
     /// that have come since the last tick began.
     pub fn has_ships_of(self, faction: FactionKey) -> bool {

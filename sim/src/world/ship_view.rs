@@ -66,6 +66,11 @@ impl<'a> ShipView<'a> {
         !self.at.world.variant(self.columns().kind[self.row]).unfinished
     }
 
+    /// The energy that it adds to its faction's supply, which is none until it is built.
+    pub(crate) fn energy_yield(self) -> u32 {
+        if self.is_finished() { self.ship_type().produces.energy } else { 0 }
+    }
+
     /// Its fleet.
     pub fn fleet(self) -> Option<FleetKey> {
         let mark = Some(self.mark(marks::FLEET)).filter(|&mark| mark != 0)?;

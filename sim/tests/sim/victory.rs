@@ -9,10 +9,10 @@ use crate::arena::{Arena, BLUE, PINK, RED, ship_type};
 use crate::campaign::campaign_with;
 use crate::tricks::{Spell, Splitter, fitting};
 
-const WIZARDS: usize = 3;
+pub(crate) const WIZARDS: usize = 3;
 
 /// A match that is a second old, in which each of `sides` has one ship of this type.
-fn contest<const N: usize>(
+pub(crate) fn contest<const N: usize>(
     rule: Option<Victory>,
     ship: &str,
     sides: [usize; N],
@@ -26,11 +26,11 @@ fn contest<const N: usize>(
     (arena, ships)
 }
 
-fn standings(arena: &Arena) -> Vec<Standing> {
+pub(crate) fn standings(arena: &Arena) -> Vec<Standing> {
     arena.world().factions().map(|faction| faction.standing()).collect()
 }
 
-fn lose(arena: &mut Arena, ships: &[ShipKey]) {
+pub(crate) fn lose(arena: &mut Arena, ships: &[ShipKey]) {
     ships.iter().for_each(|&ship| arena.cast(ship, Spell::Destroy).unwrap());
     arena.run(10);
 }

@@ -19,7 +19,7 @@ pub(super) const FUNCTIONS: &[Function] = &[
     function("research(upgrade)", ACTING, "Buys an upgrade.", research),
     function("scrap(ships)", ACTING, "Removes ships, for some of their metal.", |call, args| with_ships(call, args, 0, Action::Scrap)),
     function("trigger(ships, ability, point)", ACTING, "Uses an ability, aimed at a point.", trigger),
-    function("give_ships(ships, faction)", ACTING, "Gives ships to an ally.", give_ships),
+    function("give_ships(ships, faction)", ACTING, "Gives ships to an ally, who needs the upgrades, the energy and the room to build them.", give_ships),
     function("give_metal(faction, amount)", ACTING, "Gives metal to an ally.", |call, args| act(call, Action::GiveMetal { to: args.get(0)?, metal: args.get(1)? })),
     function("set_complement(fleet, counts)", ACTING, "Sets what factories fill a fleet with, as a map of types to counts.", set_complement),
     function("set_rally(fleet, planet?, point?)", ACTING, "Sets where its new ships go. With no planet, they go to its flagship.", set_rally),

@@ -50,7 +50,7 @@ properties!(FACTION, fn of_faction(call, it: FactionView<'_>) {
     "home", "The planet that it began on, or `()`." => it.home();
     "is_player", "Whether it is a seat." => it.kind() == PLAYER;
     "is_hostile", "Whether it is an enemy of `me`." => call.world()?.are_hostile(call.me(), it.key());
-    "is_defeated", "Whether its side is out of the match." => it.standing() == Standing::Defeated;
+    "is_defeated", "Whether it has resigned, or its side is out of the match." => it.standing() == Standing::Defeated;
     "metal", "The metal that it has." => it.treasury().metal;
     "science", "The science that it has." => it.treasury().science;
     "income", "The metal that it earns in a second." => it.treasury().metal_income;

@@ -165,6 +165,7 @@ impl Dice<'_> {
     fn action(&mut self, subject: Subject) -> Action {
         let (ships, to) = (self.selection(subject), self.faction());
         match self.rng.below(12) {
+            _ if self.rng.chance(1, 50) => Action::Resign,
             0 | 1 => Action::Build { ship: self.ship_type(), place: self.place(subject.planet) },
             2 => Action::Scrap(ships),
             3 => Action::Research(self.pick(&["plating", "optics", "magic"]).into()),

@@ -13,6 +13,7 @@ TEXT, /say TEXT      say it to everyone       /t TEXT             say it to your
 /pause, /resume      stop and start time      /speed X            set the speed
 /save [FILE]         save the match           /quit               leave it to the others
 /net                 show how the link does   /alone              host it, once the host is lost
+/resign              give up the match        /resign all         the same, for a shared seat
 for the leader:
 /scenario NAME       pick what to play        /set OPTION [VALUE] seed, difficulty, mods or add
 /team SEAT [TEAM]    set or clear a team      /move SEAT NAME     move somebody; SEAT may be none
@@ -26,6 +27,10 @@ pub(crate) enum Line {
     Control(Control),
     Command(GameCommand),
     Save(Option<PathBuf>),
+    Resign {
+        /// Whether it is meant for those who share the seat too.
+        for_all: bool,
+    },
     Who,
     Net,
     Help,
@@ -56,6 +61,10 @@ impl Line {
             "net" => return Ok(Self::Net),
             "quit" => return Ok(Self::Quit),
             "save" => return Ok(Self::Save(optional(rest).map(PathBuf::from))),
+            "resign" if rest.is_empty() || rest.eq_ignore_ascii_case("all") => {
+                return Ok(Self::Resign { for_all: !rest.is_empty() });
+            }
+            "resign" => return Err("write /resign, or for a shared seat, /resign all".into()),
             "pause" => return Ok(Self::Command(GameCommand::Pause)),
             "resume" => return Ok(Self::Command(GameCommand::Resume)),
             "speed" => return Ok(Self::Command(GameCommand::Speed(plans::speed(rest)?))),
@@ -126,9 +135,12 @@ mod tests {
         ] {
             assert_eq!(parse(line), Ok(Line::Control(control)));
         }
-        for (line, says) in
-            [("/strat", "/start?"), ("/bot", "needs a seat"), ("/seat 0", "no seat 0")]
-        {
+        for (line, says) in [
+            ("/strat", "/start?"),
+            ("/bot", "needs a seat"),
+            ("/resign no", "/resign all"),
+            ("/seat 0", "no seat 0"),
+        ] {
             assert!(parse(line).unwrap_err().contains(says), "{line}");
         }
     }

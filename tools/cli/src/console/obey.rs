@@ -1,6 +1,6 @@
 //! Doing what a typed line says.
 
-use phalanx_session::{Fault, Session, Status, narration};
+use phalanx_session::{Fault, Resignation, Session, Status, narration};
 
 use super::line::{HELP, Line};
 
@@ -19,6 +19,7 @@ pub(crate) fn obey(session: &Session, line: &str, status: &Status) -> Result<Ans
         Line::Control(control) => session.control(control).map(|()| Answer::Later)?,
         Line::Command(command) => session.issue(command).map(|()| Answer::Later)?,
         Line::Save(path) => session.save(path).map(|()| Answer::OnceSaved)?,
+        Line::Resign { for_all } => resign(session, status, for_all).map(|()| Answer::Later)?,
         Line::Who => Answer::Now(narration::lobby(&status.lobby)),
         Line::Net => {
             let step = status.latest.as_ref().map_or(0, |latest| latest.step());
@@ -31,4 +32,16 @@ pub(crate) fn obey(session: &Session, line: &str, status: &Status) -> Result<Ans
         }
         Line::Blank => Answer::Nothing,
     })
+}
+
+fn resign(session: &Session, status: &Status, for_all: bool) -> Result<(), Fault> {
+    let resignation = Resignation::of(status)?;
+    if !for_all && !resignation.sharers.is_empty() {
+        return Err(Fault::BadInput(format!(
+            "you share your seat with {}; /spectate leaves it to them, and /resign all resigns for \
+             them too",
+            resignation.sharers.join(", ")
+        )));
+    }
+    resignation.issue(session)
 }

@@ -14,6 +14,7 @@ mod privacy;
 mod process;
 mod repairs;
 mod replay;
+mod resigning;
 mod run;
 mod safe_saves;
 mod server;

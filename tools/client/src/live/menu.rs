@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use egui::{Button, Id, Key, Modal, TextEdit, Ui, vec2};
 use phalanx_engine::Snapshot;
 use phalanx_netplay::Control;
-use phalanx_session::{Session, Status, home};
+use phalanx_session::{Resignation, Session, Status, home};
 use phalanx_sim::SpaceWar;
 
 use super::invite::InviteRow;
@@ -29,6 +29,7 @@ enum Page {
     Save,
     Players,
     Settings(SettingsPage),
+    Resign,
     Leave,
     End,
 }
@@ -148,6 +149,30 @@ impl GameMenu {
                     return session.control(Control::End).map(|()| Outcome::Resume);
                 }
             }
+            Page::Resign => {
+                // The match can end, or the seat be taken away, while this page is open.
+                let Ok(resignation) = Resignation::of(status) else {
+                    self.page = Page::Main;
+                    return Ok(Outcome::Stay);
+                };
+                ui.set_width(380.0);
+                ui.heading("Resign the match?");
+                let factions = Vec::from_iter(resignation.factions.iter().map(words::capital));
+                ui.label(format!(
+                    "{} will be defeated. This cannot be undone.",
+                    factions.join(" and ")
+                ));
+                if !resignation.sharers.is_empty() {
+                    let sharers = resignation.sharers.join(", ");
+                    ui.colored_label(
+                        look::WARNING,
+                        format!("You share your seat with {sharers}, and resign for them too."),
+                    );
+                }
+                if self.buttons(ui, "Yes, resign", true) {
+                    return resignation.issue(session).map(|()| Outcome::Resume);
+                }
+            }
             Page::Leave => {
                 ui.set_width(380.0);
                 ui.heading("Leave the match?");
@@ -193,6 +218,9 @@ impl GameMenu {
             self.report = Some(Job::start(move || {
                 phalanx_session::bundle(recording, None).map(|it| it.report)
             }));
+        }
+        if Resignation::of(status).is_ok() && entry("Resign") {
+            self.page = Page::Resign;
         }
         if entry("Leave the match") {
             self.page = Page::Leave;

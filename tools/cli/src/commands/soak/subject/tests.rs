@@ -32,6 +32,8 @@ fn every_action_and_order_is_drawn_in_a_form_that_runs() {
     let mut awaited = BTreeSet::new();
     list_variants(&Action::schema(), &mut awaited);
     assert!(awaited.len() > 20, "{awaited:?}");
+    // A resignation would end the match early, and a soak's matches must run their full length.
+    awaited.retain(|(_, variant)| variant != "Resign");
     let rng = &mut HostRng::from_seed(1);
     for seed in 0..20 {
         let start = start(&scenarios::campaign(rng), seed);

@@ -1,0 +1,27 @@
+//! Giving up a match.
+
+use phalanx_engine::Refusal;
+
+use crate::{FactionKey, Standing, World, realm};
+
+impl World {
+    /// Why `faction` could not [resign](crate::Action::Resign) now, if it could not.
+    pub fn check_resign(&self, faction: FactionKey) -> Result<(), Refusal> {
+        let faction = self.faction_view(faction)?;
+        if self.winner().is_some() {
+            return Err(Refusal::new("the match is already over"));
+        }
+        if faction.standing() == Standing::Defeated {
+            return Err(Refusal::new(format!("{} is already defeated", faction.name())));
+        }
+        Ok(())
+    }
+}
+
+pub(super) fn resign(world: &mut World, tick: u64, faction: FactionKey) -> Result<(), Refusal> {
+    world.check_resign(faction)?;
+    world.faction_at(faction).resigned = true;
+    // The next game-second never comes in a paused match, so victory is decided here.
+    realm::decide_victory(world, tick);
+    Ok(())
+}
