@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use phalanx_sim::limits::is_direction_control;
+
 /// How many characters of a long line are shown on each side of the fault.
 const EXCERPT_REACH: usize = 60;
 
@@ -120,14 +122,14 @@ pub(crate) fn shorten(text: &str, chars: usize) -> String {
 
 /// Whether a character acts on a terminal, or on the order of the text around it.
 pub(crate) fn is_control(c: char) -> bool {
-    c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+    c.is_control() || is_direction_control(c) || matches!(c, '\u{2028}' | '\u{2029}')
 }
 
 /// Spells out control characters, and those that cannot be seen.
 pub(crate) fn escape(text: &str) -> String {
     let mut escaped = String::new();
     for c in text.chars() {
-        let invisible = matches!(c, '\u{a0}' | '\u{61c}' | '\u{200b}'..='\u{200f}' | '\u{feff}');
+        let invisible = matches!(c, '\u{a0}' | '\u{200b}'..='\u{200d}' | '\u{feff}');
         if is_control(c) || invisible {
             escaped.extend(c.escape_default());
         } else {

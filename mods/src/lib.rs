@@ -29,7 +29,7 @@ pub use pack::{MANIFEST, MAX_PACK_BYTES, MAX_PACK_FILE_BYTES, MAX_PACK_FILES, Pa
 pub use scaffold::scaffold;
 pub use scenario::Scenario;
 pub use script::{Cost, Entry, Observer, Scripts, script_reference};
-pub use source::{MAX_FILE_BYTES, Source};
+pub use source::{MAX_FILE_BYTES, Source, clean_text};
 pub use spelling::nearest;
 
 /// The base game, able to run mods' scripts.

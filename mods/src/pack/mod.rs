@@ -5,6 +5,7 @@ mod manifest;
 mod order;
 pub(crate) mod path;
 
+use std::cmp::Ordering;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
@@ -103,6 +104,19 @@ impl Pack {
     /// Its version, such as `1.2.0`.
     pub fn version(&self) -> String {
         self.manifest.version.to_string()
+    }
+
+    /// Whether its version is older or newer than another mod's.
+    pub fn cmp_version(&self, other: &Self) -> Ordering {
+        self.manifest.version.cmp_precedence(&other.manifest.version)
+    }
+
+    /// False if it needs a mod of `other`'s name, at a version that `other` does not have.
+    pub fn accepts(&self, other: &Self) -> bool {
+        let mut needs = self.manifest.dependencies.iter();
+        needs.all(|it| {
+            it.name.get_ref() != other.name() || it.versions.matches(&other.manifest.version)
+        })
     }
 
     /// What it is, in a line. It may be empty.

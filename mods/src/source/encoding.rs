@@ -1,12 +1,21 @@
 //! From bytes, as editors really save them, to one clean text.
 
+use phalanx_sim::limits::strip_direction_controls;
 use unicode_normalization::UnicodeNormalization;
 
 use crate::LoadError;
 
 const SAVE_AS_UTF8: &str = "Save the file as UTF-8.";
 
-/// Reads UTF-8, or UTF-16 with a byte order mark. The mark is dropped, and every line ends in LF.
+/// Text as it would be read from a file: without direction controls, and in Unicode's composed form
+/// (NFC), because some systems store an accent apart from its letter. Text from elsewhere, such as a
+/// typed password, must be cleaned too before it is compared with a file's.
+pub fn clean_text(text: &str) -> String {
+    strip_direction_controls(text).nfc().collect()
+}
+
+/// Reads UTF-8, or UTF-16 with a byte order mark. The mark and all direction controls are dropped,
+/// and every line ends in LF.
 pub(super) fn decode(bytes: &[u8], file: &str) -> Result<String, LoadError> {
     let (text, fault) = match bytes {
         [0xff, 0xfe, 0, 0, ..] | [0, 0, 0xfe, 0xff, ..] => {
@@ -17,8 +26,7 @@ pub(super) fn decode(bytes: &[u8], file: &str) -> Result<String, LoadError> {
         [0xef, 0xbb, 0xbf, rest @ ..] | rest => utf8(rest),
     };
     let text = text.replace("\r\n", "\n").replace('\r', "\n");
-    // Some systems store an accent apart from its letter.
-    let text = if text.is_ascii() { text } else { text.nfc().collect() };
+    let text = if text.is_ascii() { text } else { clean_text(&text) };
     if let Some(offset) = text.find('\0') {
         let cause = "a zero byte: the file is binary, or UTF-16 with no byte order mark";
         let advice = "Give a text file, saved as UTF-8.";

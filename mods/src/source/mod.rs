@@ -9,6 +9,8 @@ use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
 
+pub use encoding::clean_text;
+use phalanx_sim::limits::{is_direction_control, strip_direction_controls};
 use serde::de::DeserializeOwned;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue, Deserializer};
@@ -92,8 +94,9 @@ impl Source {
 
     /// The text as TOML of any shape.
     pub(crate) fn toml(&self) -> Result<Spanned<DeTable<'_>>, LoadError> {
-        let top = DeTable::parse(&self.text).map_err(|error| syntax::explain(self, &error))?;
+        let mut top = DeTable::parse(&self.text).map_err(|error| syntax::explain(self, &error))?;
         top.get_ref().values().try_for_each(|value| self.check_depth(value, 1))?;
+        top.get_mut().iter_mut().for_each(|(_, value)| strip_escaped_direction_controls(value));
         Ok(top)
     }
 
@@ -155,5 +158,19 @@ impl Source {
     /// What the author wrote at `span`.
     pub(crate) fn written(&self, span: Span) -> &str {
         self.text.get(span).unwrap_or_default()
+    }
+}
+
+/// Decoding has dropped those that stood in the file, but TOML can also spell one as `\u202e`.
+fn strip_escaped_direction_controls(value: &mut Spanned<DeValue<'_>>) {
+    match value.get_mut() {
+        DeValue::String(text) if text.contains(is_direction_control) => {
+            *text = strip_direction_controls(text).into();
+        }
+        DeValue::Array(items) => items.iter_mut().for_each(strip_escaped_direction_controls),
+        DeValue::Table(table) => {
+            table.iter_mut().for_each(|(_, value)| strip_escaped_direction_controls(value));
+        }
+        _ => {}
     }
 }

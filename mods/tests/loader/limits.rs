@@ -137,3 +137,19 @@ fn a_file_has_a_largest_size() {
     bytes.push(b'#');
     assert_eq!(parse(bytes).unwrap_err().cause(), "the file is past the limit of 8 MiB");
 }
+
+#[test]
+fn direction_controls_are_stripped_whether_they_are_typed_or_escaped() {
+    for mark in ["\u{202e}", "\u{200f}", "\u{61c}", "\\u202e", "\\u2066", "\\u200e"] {
+        // The first mention of a name has the mark, and the others must still find it.
+        let marked =
+            ["Duel", "trooper", "red", "field"].into_iter().fold(DUEL.to_owned(), |text, name| {
+                text.replacen(&format!("\"{name}\""), &format!("\"{name}{mark}\""), 1)
+            });
+        assert_eq!(parse(&marked).unwrap().name, "Duel");
+        assert_eq!(crate::setup(&marked), crate::setup(DUEL));
+        let manifest = format!("name = \"a{mark}b\"\nversion = \"1\"\ndescription = \"c{mark}d\"");
+        let pack = crate::pack("ab", &[("mod.toml", &manifest)]).unwrap();
+        assert_eq!([pack.name(), pack.description()], ["ab", "cd"]);
+    }
+}

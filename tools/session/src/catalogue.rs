@@ -104,7 +104,7 @@ impl Offer {
 
     fn mods(&self) -> Vec<Pack> {
         let is_hidden = |pack: &Pack| self.given.iter().any(|it| it.name() == pack.name());
-        let installed = mods::installed().into_iter().flatten().filter(|pack| !is_hidden(pack));
+        let installed = mods::newest().into_iter().filter(|pack| !is_hidden(pack));
         self.given.iter().cloned().chain(installed).collect()
     }
 

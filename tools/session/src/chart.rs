@@ -111,8 +111,7 @@ impl Chart {
         let text = loaded
             .as_ref()
             .map_or(format!("{name}, saved at {clock}."), |it| it.description.clone());
-        let offered = Vec::from_iter(mods::installed().into_iter().flatten());
-        Ok((Self::of(&start, loaded, &offered), text))
+        Ok((Self::of(&start, loaded, &mods::newest()), text))
     }
 
     /// A secret one is blank.

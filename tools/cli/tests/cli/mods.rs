@@ -2,6 +2,8 @@
 
 use std::fs;
 
+use phalanx_engine::files::Save;
+
 use crate::process::{Folder, summary};
 
 const TUTORIAL: &str = include_str!("../../../../docs/modding.md");
@@ -150,4 +152,49 @@ fn a_new_mod_works_whatever_its_folder_is_called() {
         folder.run(&format!("mod new home/mods/{dir}")).assert_status(0);
         assert_eq!(folder.json(&format!("run {name} --mod {name} --steps 1"))["planets"], 2);
     }
+}
+
+#[test]
+fn the_newest_installed_version_that_fits_is_loaded() {
+    let folder = Folder::new();
+    let install = |dir: &str, name: &str, version: &str, needs: &str| {
+        fs::create_dir_all(folder.path(&format!("home/mods/{dir}"))).unwrap();
+        let manifest =
+            format!("name = {name:?}\nversion = {version:?}\ndependencies = {{ {needs} }}");
+        folder.write(&format!("home/mods/{dir}/mod.toml"), manifest);
+    };
+    // The alphabet puts 1.10 before 1.9, and the folder without a number first.
+    for (dir, version) in [("m", "1.2"), ("m-1.10", "1.10"), ("m-1.9", "1.9"), ("z", "2.0")] {
+        install(dir, "m", version, "");
+    }
+    install("first", "first", "1", r#"m = "1""#);
+    install("second", "second", "1", r#"m = "1", third = "*""#);
+    install("third", "third", "1", r#"m = "<1.10""#);
+    let version_in = |file: &str| {
+        let save = Save::read(&phalanx_mods::game(), &folder.path(file)).unwrap();
+        let packs = &save.frame.world().rules().mods.packs;
+        packs.iter().find(|pack| pack.name == "m").unwrap().version.clone()
+    };
+    for (chosen, version) in
+        [("m", "2.0.0"), ("first", "1.10.0"), ("second", "1.9.0"), ("home/mods/m", "1.2.0")]
+    {
+        folder.json(&format!("run duel.toml --mod {chosen} --steps 0 --save m.save"));
+        assert_eq!(version_in("m.save"), version, "--mod {chosen}");
+    }
+    let list = folder.run("mod list").assert_status(0).stdout;
+    assert!(
+        list.matches("superseded").count() == 3 && list.contains("m 1.10.0  superseded"),
+        "{list}"
+    );
+
+    let mut host = folder.start(&format!(
+        "host duel.toml --lobby --console --steps 1 --matches 1 --save lobby.save {HOST}"
+    ));
+    host.wait_to_hear("can /start");
+    host.type_in("/set mods m\n/start");
+    host.finish().assert_status(0);
+    assert_eq!(version_in("lobby.save"), "2.0.0");
+
+    install("m-3.0", "m", "three", "");
+    folder.run("run duel.toml --mod m --steps 0").assert_error(2, &["m-3.0", "is no version"]);
 }

@@ -56,6 +56,23 @@ fn a_config_file_gives_the_options_that_the_command_line_does_not() {
 }
 
 #[test]
+fn a_password_is_the_same_from_a_config_file_and_from_a_flag() {
+    let (folder, [composed, decomposed]) = (Folder::new(), ["caf\u{e9}", "cafe\u{301}"]);
+    let marked = format!("\u{200f}{decomposed}");
+    folder.write("typed.toml", format!("password = '{marked}'"));
+    folder.write("escaped.toml", r#"password = "cafe\u0301""#);
+    for option in ["--config typed.toml", "--config escaped.toml", &format!("--password {marked}")]
+    {
+        let mut host = folder.start(&format!("{HOST} --wait 2 --steps 2 {option}"));
+        let join = format!("join {} --threads 1 --password", host.address());
+        folder.run(&format!("{join} cafe")).assert_error(1, &["the password is wrong"]);
+        let guests =
+            [composed, &marked].map(|password| folder.start(&format!("{join} {password}")));
+        guests.into_iter().for_each(|guest| drop(guest.finish().assert_status(0)));
+    }
+}
+
+#[test]
 fn a_mistake_in_a_config_file_is_named_with_its_line() {
     let folder = Folder::new();
     for (line, says) in [
@@ -94,7 +111,7 @@ fn metrics_follow_the_match_and_a_silent_caller_holds_nobody_up() {
     host.wait_for(|_| figure(&at, r#"phalanx_member_round_trip_seconds{name="a\"d\\a"}"#));
     let names = ["phalanx_players", "phalanx_spectators", "phalanx_desyncs_total"];
     assert_eq!(names.map(|name| figure(&at, name).unwrap()), [1.0, 0.0, 1.0]);
-    folder.run(&format!("{HOST} --metrics {at}")).assert_error(2, &["cannot serve --metrics", &at]);
+    folder.run(&format!("{HOST} --metrics {at}")).assert_error(1, &["cannot serve --metrics", &at]);
 }
 
 #[test]
@@ -107,7 +124,7 @@ fn an_operator_lists_pauses_saves_and_kicks_from_another_process() {
     folder.start(&line).address();
     let mut host = folder.start(&line);
     let mut ada = folder.start(&format!("join {} --name ada", host.address()));
-    folder.run(&line).assert_error(2, &["another host is using it"]);
+    folder.run(&line).assert_error(1, &["another host is using it"]);
     assert_eq!(folder.path("desk").metadata().unwrap().permissions().mode() & 0o777, 0o600);
     ada.wait_to_hear("from step");
     host.wait_to_hear("from step");

@@ -2,6 +2,7 @@
 
 mod cache;
 mod reloader;
+mod versions;
 
 use std::path::{Path, PathBuf};
 
@@ -9,6 +10,7 @@ pub(crate) use cache::keep;
 pub use cache::received;
 use phalanx_mods::{LoadError, MANIFEST, Pack, nearest};
 pub(crate) use reloader::Reloader;
+use versions::Installed;
 
 use crate::{Fault, edition, home};
 
@@ -17,7 +19,7 @@ pub fn folder() -> PathBuf {
     home::folder().join("mods")
 }
 
-/// Those in the user's folder, by the alphabet.
+/// Every version of every mod in the user's folder, in the order of their folders' names.
 pub fn installed() -> Vec<Result<Pack, LoadError>> {
     folders_in(&folder()).iter().map(|folder| Pack::read(folder)).collect()
 }
@@ -30,25 +32,21 @@ fn folders_in(parent: &Path) -> Vec<PathBuf> {
     folders
 }
 
-/// The installed mod of this name. One that is broken goes by its folder's.
-pub(crate) fn named(name: &str) -> Result<Option<Pack>, LoadError> {
-    let found = installed().into_iter().flatten().find(|it| it.name().eq_ignore_ascii_case(name));
-    let same = |it: &PathBuf| it.file_name().is_some_and(|it| it.eq_ignore_ascii_case(name));
-    found
-        .map(Ok)
-        .or_else(|| folders_in(&folder()).into_iter().find(same).map(|it| Pack::read(&it)))
-        .transpose()
+/// The newest version of each installed mod, by the alphabet.
+pub fn newest() -> Vec<Pack> {
+    Installed::read().newest()
 }
 
-/// A `--mod`: a folder, or the name of an installed mod.
+/// A `--mod`: a folder, or the name of an installed mod, which gives its newest version.
 pub fn open(choice: &Path) -> Result<Pack, Fault> {
     let is_manifest =
         choice.is_file() && choice.file_name().is_some_and(|it| it.eq_ignore_ascii_case(MANIFEST));
     let choice = if is_manifest { &choice.with_file_name(".") } else { choice };
     let name = choice.to_str().filter(|it| !it.contains(['/', '\\', '.']) && !is_mod(choice));
     let Some(name) = name else { return Ok(Pack::read(choice)?) };
-    named(name)?.ok_or_else(|| {
-        let known = Vec::from_iter(installed().into_iter().flatten());
+    let installed = Installed::read();
+    installed.choose(name, &[])?.ok_or_else(|| {
+        let known = installed.newest();
         let advice = nearest(name, known.iter().map(Pack::name)).map(|it| format!(". Did you mean {it}?"));
         let (folder, advice) = (folder(), advice.unwrap_or_default());
         Fault::BadInput(format!("{name}: no folder of that name has a {MANIFEST}, and no mod in {} is called so{advice}", folder.display()))
@@ -96,20 +94,17 @@ pub fn completed(mut packs: Vec<Pack>) -> Result<Vec<Pack>, Fault> {
     packs.extend(Vec::from_iter(
         edition::packs().iter().filter(|it| !has(&packs, it.name())).cloned(),
     ));
-    let mut place = 0;
-    while let Some(pack) = packs.get(place).cloned() {
-        for name in pack.dependencies() {
-            if !has(&packs, name) {
-                // The loader says which is missing, and who needs it.
-                packs.extend(named(name)?);
-            }
-        }
-        place += 1;
+    // Most matches need no other mod, and must not wait for all that are installed to be read.
+    if packs.iter().flat_map(Pack::dependencies).all(|name| has(&packs, name)) {
+        return Ok(packs);
     }
-    Ok(packs)
+    Ok(Installed::read().with_dependencies(&packs)?)
 }
 
-/// The scenarios of the installed mods.
+/// The scenarios of the installed mods. A scenario brings its own folder's version of the mod into
+/// the match, so those of older versions are left out.
 pub(crate) fn scenario_folders() -> Vec<PathBuf> {
-    folders_in(&folder()).into_iter().map(|folder| folder.join("scenarios")).collect()
+    let outdated = Installed::read().outdated_folders();
+    let current = folders_in(&folder()).into_iter().filter(|folder| !outdated.contains(folder));
+    current.map(|folder| folder.join("scenarios")).collect()
 }

@@ -1,6 +1,6 @@
 //! Hot reload: a planner that looks at the mods' folders, and issues a command when they change.
 
-use std::cell::RefCell;
+use std::cell::{LazyCell, RefCell};
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
@@ -8,6 +8,7 @@ use phalanx_engine::{Cadence, Checksum, MAX_COMMAND_BYTES, Memory, PlanCtx, Plan
 use phalanx_mods::{LoadError, Loader, Pack};
 use phalanx_sim::{Command, SpaceWar, World};
 
+use super::Installed;
 use crate::journal;
 
 const PAUSE: Duration = Duration::from_millis(400);
@@ -42,9 +43,10 @@ impl Reloader {
             let packs = std::slice::from_ref(pack);
             matches!(Loader::new(&crate::game()).packs(packs).reload(world), Ok(None))
         };
+        let installed = LazyCell::new(Installed::read);
         let packs = world.rules().mods.packs.iter().filter_map(|playing| {
-            let given = self.given.iter().find(|pack| pack.name() == playing.name).cloned();
-            given.or_else(|| super::named(&playing.name).ok().flatten().filter(is_same))
+            let given = self.given.iter().find(|pack| pack.name() == playing.name);
+            given.or_else(|| installed.versions(&playing.name).into_iter().find(|it| is_same(it)))
         });
         packs.filter_map(|pack| pack.folder().map(PathBuf::from)).collect()
     }

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use phalanx_engine::files::FileKind;
 use phalanx_engine::{Authority, Pace, Workers};
 use phalanx_mods::Pack;
+use phalanx_mods::clean_text;
 use phalanx_netplay::transport::Socket;
 use phalanx_netplay::{Host, HostOptions};
 use phalanx_sim::SpaceWar;
@@ -139,7 +140,8 @@ fn options(
         .spectator_delay(args.spectator_delay)
         .autosave(args.peer.autosave);
     options = args.bots.iter().copied().fold(options, HostOptions::bot_seat);
-    options = args.peer.password.iter().fold(options, HostOptions::password);
+    options =
+        args.peer.password.iter().map(|it| clean_text(it)).fold(options, HostOptions::password);
     let switches: [(bool, fn(_) -> _); 9] = [
         (args.lobby, HostOptions::led),
         (args.stand_in, HostOptions::stand_in),

@@ -3,6 +3,7 @@
 use std::time::{Duration, Instant};
 
 use phalanx_engine::Pace;
+use phalanx_mods::clean_text;
 use phalanx_netplay::transport::{Address, Socket, resolve};
 use phalanx_netplay::{Client, ClientOptions};
 use phalanx_sim::SpaceWar;
@@ -84,7 +85,7 @@ fn options(args: &Joining, name: &str) -> ClientOptions<SpaceWar> {
     let Peer { password, autosave, no_repair, play, .. } = &args.peer;
     let mut options = ClientOptions::new(name).staff(BaseStaff::default()).autosave(*autosave);
     options = play.corrupt.iter().cloned().fold(options, ClientOptions::corrupt);
-    options = password.iter().fold(options, ClientOptions::password);
+    options = password.iter().map(|it| clean_text(it)).fold(options, ClientOptions::password);
     options = args.seat.into_iter().fold(options, ClientOptions::seat);
     let switches: [(bool, fn(_) -> _); 6] = [
         (args.spectate, ClientOptions::spectate),

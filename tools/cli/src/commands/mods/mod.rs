@@ -35,7 +35,7 @@ pub(crate) fn dispatch(command: &ModCommand) -> Result<(), Fault> {
 
 fn new(dir: &Path) -> Result<(), Fault> {
     let shown = dir.display();
-    let failed = |error| Fault::BadInput(format!("{shown}: it cannot be written: {error}"));
+    let failed = |error| Fault::of_io(format!("{shown}: it cannot be written: {error}"), &error);
     let mut entries = dir.read_dir().into_iter().flatten().flatten();
     if entries.any(|entry| entry.file_name() != ".git") {
         return Err(Fault::BadInput(format!("{shown}: it is not empty; name a new folder")));
@@ -61,8 +61,13 @@ fn new(dir: &Path) -> Result<(), Fault> {
 
 fn list() -> Result<(), Fault> {
     terminal::say(format_args!("installed, in {}:", mods::folder().display()))?;
+    let newest = mods::newest();
     for pack in mods::installed() {
         terminal::say(match pack {
+            Ok(pack) if newest.iter().all(|it| it.folder() != pack.folder()) => {
+                let folder = pack.folder().unwrap_or(Path::new("")).display();
+                format!("  {} {}  superseded, in {folder}", pack.name(), pack.version())
+            }
             Ok(pack) => format!("  {} {}  {}", pack.name(), pack.version(), pack.description()),
             Err(error) => format!("  {}", error.headline()),
         })?;
