@@ -3,13 +3,15 @@
 mod invite;
 mod lobby;
 mod menu;
+mod quick_save;
 mod results;
 mod seats;
 
 use egui::{Ui, ViewportCommand};
 use menu::{GameMenu, Outcome};
 use phalanx_netplay::{Control, Stage};
-use phalanx_session::{Contact, Ended, News, Session, Status, home};
+use phalanx_session::{Contact, Ended, News, Session, Status};
+use quick_save::QuickSave;
 pub(crate) use results::Results;
 
 use crate::app::{Next, Shell};
@@ -24,6 +26,7 @@ pub(crate) struct Live {
     session: Option<Session>,
     /// With the count of matches that had been loaded when it began.
     play: Option<(u32, Play)>,
+    quick_save: QuickSave,
     results: Option<Results>,
     menu: Option<GameMenu>,
     lobby: lobby::LobbyScreen,
@@ -36,10 +39,11 @@ pub(crate) struct Live {
 
 impl Live {
     pub(crate) fn new(session: Session, is_first: bool, closes: bool) -> Self {
-        let (lobby, chat) = Default::default();
+        let (quick_save, lobby, chat) = Default::default();
         Self {
             session: Some(session),
             play: None,
+            quick_save,
             results: None,
             menu: None,
             lobby,
@@ -94,7 +98,7 @@ impl Live {
                         Wish::Command(command) => session.issue(command),
                         Wish::Control(control) => session.control(control),
                         Wish::QuickSave => {
-                            home::save_path("Quick save").and_then(|path| session.save(Some(path)))
+                            self.quick_save.path().and_then(|path| session.save(Some(path)))
                         }
                         Wish::Menu => {
                             let has_paused = status.is_solo && play.set_paused(true);
@@ -142,7 +146,7 @@ impl Live {
             let seat = status.member().and_then(|member| member.seat);
             self.play = Play::new(ui, phalanx_session::live_game(), latest, seat)
                 .map(|play| (status.loads, play));
-            self.results = None;
+            (self.results, self.quick_save) = Default::default();
         }
         for news in session.news() {
             match &mut self.play {

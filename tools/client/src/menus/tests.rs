@@ -8,6 +8,7 @@ use std::time::{Duration, Instant};
 use egui::{Key, Modifiers, Role, vec2};
 use egui_kittest::Harness;
 use egui_kittest::kittest::Queryable;
+use phalanx_engine::files::Save;
 use phalanx_netplay::transport::lan::Scope;
 use phalanx_session::{Status, home};
 
@@ -159,6 +160,43 @@ fn a_skirmish_is_started_saved_loaded_watched_and_taken_up_again() {
         Some(("Ada", Some(0)))
     );
     window.leave();
+}
+
+#[test]
+fn a_quick_save_replaces_only_that_of_its_own_match() {
+    let mut window = Window::open("Quincy");
+    for seed in ["11", "12"] {
+        window.push("New game");
+        window.type_in("Seed", seed);
+        window.push("Start");
+        window.wait(|it| it.step() > Some(1));
+        for saves in 1..=2 {
+            window.harness.key_press(Key::F5);
+            window.wait(|it| it.status().unwrap().saves == saves);
+        }
+        window.leave();
+    }
+    let seeds = ["Quick save", "Quick save 2", "Quick save 3"].map(|name| {
+        let save = Save::read(&phalanx_session::game(), &home::save_path(name).unwrap());
+        save.ok().map(|save| save.frame.seed())
+    });
+    assert_eq!(seeds, [Some(11), Some(12), None]);
+}
+
+#[test]
+fn a_player_resigns_from_the_menu_after_confirming_it() {
+    let mut window = Window::open("Rhea");
+    ["New game", "Start"].into_iter().for_each(|it| window.push(it));
+    window.wait(|it| it.step() > Some(1));
+    ["Menu", "Resign"].into_iter().for_each(|it| window.push(it));
+    window.see("will be defeated");
+    window.push("Back");
+    let step = window.step();
+    window.wait(|it| it.step() > step.map(|step| step + 3));
+    assert!(window.play().unwrap().snapshot().world().seats().all(|it| !it.has_resigned()));
+    ["Resign", "Yes, resign"].into_iter().for_each(|it| window.push(it));
+    window.see("Defeat");
+    window.push("Main menu");
 }
 
 #[test]
