@@ -5,7 +5,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use phalanx_engine::files::{FORMAT_VERSION, FileKind, Replay, Save};
+use phalanx_engine::files::{FORMAT_VERSION, FileKind, Note, Replay, Save};
 use phalanx_engine::{Authority, Frame, Pace, Workers};
 use phalanx_sim::SpaceWar;
 use phalanx_tests::Notebook;
@@ -35,7 +35,7 @@ fn play(path: &Path) -> ([u64; 6], bool) {
     let mut replay = Replay::open(phalanx_mods::game(), path).unwrap();
     let is_older = replay.has_older_rules();
     assert!(!replay.info().truncated);
-    let mut playback = replay.play_near(0, Workers::new(1)).unwrap();
+    let mut playback = replay.play_near(replay.info().first_step, Workers::new(1)).unwrap();
     while playback.advance().unwrap() {}
     assert_eq!(playback.divergence(), None, "a step has changed, and `RULES_VERSION` has not");
     (ending(playback.simulation().snapshot()), is_older)
@@ -70,4 +70,17 @@ fn so_does_one_under_older_rules() {
     let file = tempfile::NamedTempFile::new().unwrap();
     fs::write(file.path(), older).unwrap();
     assert_eq!(play(file.path()), (expected, true));
+}
+
+#[test]
+fn a_desync_report_of_the_first_release_opens_with_all_its_notes() {
+    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("fixtures/format-1/desync.report");
+    let report = Replay::open(phalanx_mods::game(), &path).unwrap();
+    let [Note::Desync(desync), Note::Build(build), Note::Log(log)] = report.notes() else {
+        panic!("{:?}", report.notes());
+    };
+    assert_eq!((desync.first_step, desync.client.name.as_str()), (30, "Bram"));
+    assert!(format!("{:?}", desync.differences).contains("hull"));
+    assert!(build.id.starts_with("0.1.0") && log.contains("desync: on step 30"));
+    assert_eq!(play(&path).0[0], 30);
 }

@@ -20,8 +20,8 @@ fn apart(teams: [&str; 2]) -> Folder {
         ]
         ship_type = [{{ name = "crate", hull = 100, speed = 10, radius = 8 }}]
         planet = [
-          {{ name = "west", fleet = [{{ faction = "red", ship = "crate", count = 3 }}] }},
-          {{ name = "east", fleet = [{{ faction = "blue", ship = "crate", count = 5, at = [777, 0] }}] }},
+          {{ name = "west", fleet = [{{ faction = "red", ship = "crate", count = 3, at = [0, 0] }}] }},
+          {{ name = "east", fleet = [{{ faction = "blue", ship = "crate", count = 5, at = [0, 0] }}] }},
         ]"#
     );
     folder.write("apart.toml", scenario);
@@ -51,6 +51,12 @@ fn planets_shown(dump: &Value) -> Vec<&str> {
     BTreeSet::from_iter(ships.map(|ship| ship["planet"].as_str().unwrap())).into_iter().collect()
 }
 
+/// How many ships each planet has among the dump's stored fields.
+fn ships_stored(dump: &Value) -> Vec<usize> {
+    let planets = dump["state"]["world"]["planets"].as_object().unwrap().values();
+    planets.map(|planet| planet["ships"]["key"].as_array().unwrap().len()).collect()
+}
+
 #[test]
 fn the_tools_keep_to_the_players_fog_until_the_processes_die() {
     let (hosts, guests) = (apart(["a", "b"]), apart(["a", "b"]));
@@ -61,7 +67,7 @@ fn the_tools_keep_to_the_players_fog_until_the_processes_die() {
 
     let seen = dump(&hosts, "host.replay");
     assert_eq!((planets_shown(&seen), &seen["fogged"]), (vec!["west"], &json!(true)));
-    assert!(!seen["state"].to_string().contains("777"), "{seen}");
+    assert_eq!(ships_stored(&seen), [3, 0]);
     for file in ["guest.replay", "copy.replay", &bundle] {
         assert_eq!(planets_shown(&dump(&guests, file)), ["east"], "{file}");
     }
@@ -92,7 +98,7 @@ fn the_tools_keep_to_the_players_fog_until_the_processes_die() {
     drop(peers);
     let all = dump(&hosts, "host.replay");
     assert_eq!((planets_shown(&all), &all["fogged"]), (vec!["east", "west"], &json!(false)));
-    assert!(all["state"].to_string().contains("777"));
+    assert_eq!(ships_stored(&all), [3, 5]);
     guests.json("diff guest.save guest.save");
 }
 

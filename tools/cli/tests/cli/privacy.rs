@@ -94,6 +94,19 @@ fn a_page_names_no_folder_even_of_two_recordings_that_it_compares() {
 }
 
 #[test]
+fn a_report_of_the_first_release_can_be_cleaned_and_keeps_its_evidence() {
+    let (folder, private) = (Folder::new(), ["flank them", "127.0.0.1"]);
+    folder.write("old.report", include_bytes!("../../../../tests/fixtures/format-1/desync.report"));
+    let old = decoded(&folder.path("old.report"));
+    assert!(private.iter().all(|text| old.contains(text)));
+
+    let clean = folder.json("report old.report");
+    let content = decoded(clean["report"].as_str().unwrap().as_ref());
+    assert_lacks(&folder, "the report", &content, &private);
+    assert!(content.contains("Desync(") && content.contains("hull"));
+}
+
+#[test]
 fn a_report_made_from_a_recording_of_the_first_release_leaves_its_log_out() {
     let folder = Folder::new();
     folder.write("old.replay", include_bytes!("../../../../tests/fixtures/format-1/match.replay"));

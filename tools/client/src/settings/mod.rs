@@ -146,6 +146,12 @@ mod tests {
     }
 
     #[test]
+    fn the_settings_of_the_first_release_are_all_kept() {
+        let old = include_str!("../../../../tests/fixtures/format-1/settings.toml");
+        assert_eq!(toml::to_string(&Settings::parse(old.as_bytes()).unwrap()).unwrap(), old);
+    }
+
+    #[test]
     fn a_file_that_was_typed_reads_like_a_clean_one() {
         let typed = Settings::parse("\u{feff}ui_scale = 2\r\n[keys]\r\nstop = 'f9'\r\n".as_bytes())
             .unwrap();
