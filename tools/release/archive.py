@@ -16,7 +16,7 @@ from notices import cargo, notices
 ROOT = Path(__file__).resolve().parents[2]
 PROGRAM = "phalanx.exe" if os.name == "nt" else "phalanx"
 #: What is copied, from where in the checkout. Links among the docs hold in both.
-CONTENTS = ["README.md", "LICENSE-APACHE", "LICENSE-MIT", "docs", "mods/examples"]
+CONTENTS = ["README.md", "CHANGELOG.md", "LICENSE-APACHE", "LICENSE-MIT", "docs", "mods/examples"]
 FOR_LINUX = ["tools/hosting/phalanx.service", "tools/hosting/server.toml"]
 COMPLETIONS = {
     "bash": "phalanx.bash",
