@@ -6,27 +6,21 @@ import queue
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
 import cloudpickle
 import dask.config
-from distributed import Client, Scheduler, SpecCluster, Worker
+from distributed import Client
 
 from . import remote
+from .local import local_client
 from .model import BadInput, Json, Stopped
 from .text import note
 
-LOOPBACK = "127.0.0.1"
 GLANCE_SECONDS = 0.2
 CALL_SECONDS = 10
-LOCAL_SETTINGS: Json = {
-    "distributed.comm.require-encryption": False,
-    # A task only waits for a child, so these two would spend 3% of a core on watching nothing.
-    "distributed.worker.profile.enabled": False,
-    "distributed.admin.tick.interval": "1s",
-}
 
 cloudpickle.register_pickle_by_value(remote)
 
@@ -42,17 +36,15 @@ def by_value(function: Callable[..., Json]) -> Callable[..., Json]:
 
 @contextmanager
 def connect(scheduler: str | None, threads: int) -> Iterator[Client]:
-    """A client of that scheduler, or with none, of one on loopback whose worker has `threads`."""
+    """A client of that scheduler, or with none, of one in this process with `threads`."""
+    # Dask logs a traceback for each trouble that is told here in a line.
+    logging.disable(logging.ERROR)
     # Inputs go with their tasks, so that Dask can run them again when a worker is lost.
-    settings: Json = {"distributed.admin.large-graph-warning-threshold": "2GiB"}
-    if not scheduler:
-        settings |= LOCAL_SETTINGS
-    with ExitStack() as stack:
-        stack.enter_context(dask.config.set(settings))
-        # Dask logs a traceback for each trouble that is told here in a line.
-        logging.disable(logging.ERROR)
-        client = _call(scheduler) if scheduler else Client(stack.enter_context(_local(threads)))
-        yield stack.enter_context(client)
+    with (
+        dask.config.set({"distributed.admin.large-graph-warning-threshold": "2GiB"}),
+        _call(scheduler) if scheduler else local_client(threads) as client,
+    ):
+        yield client
 
 
 def _call(scheduler: str) -> Client:
@@ -73,16 +65,6 @@ def _call(scheduler: str) -> Client:
     if isinstance(answer, Exception):
         raise BadInput(f"cannot reach the scheduler at {scheduler}: {answer}")
     return answer
-
-
-def _local(threads: int) -> SpecCluster:
-    """The work is done by child processes, so one worker in this process is enough."""
-    shared = {"host": LOOPBACK, "dashboard": False, "dashboard_address": f"{LOOPBACK}:0"}
-    return SpecCluster(
-        scheduler={"cls": Scheduler, "options": {**shared, "port": 0}},
-        workers={"local": {"cls": Worker, "options": {**shared, "nthreads": threads}}},
-        silence_logs=logging.CRITICAL,
-    )
 
 
 @dataclass(frozen=True)

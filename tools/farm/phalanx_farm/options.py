@@ -71,7 +71,7 @@ def _add_shared(job: argparse.ArgumentParser) -> None:
     add("--timeout", metavar="SECONDS", type=seconds, default=3600, help="for one task (3600)")
     add("--per-platform", action="store_true", help="run each task on every platform that is there")
     add = job.add_argument_group("the cluster").add_argument
-    add("--scheduler", metavar="ADDR", help="such as tcp://HOST:8786 (a cluster on loopback)")
+    add("--scheduler", metavar="ADDR", help="such as tcp://HOST:8786 (one in this process)")
     add(
         "--threads",
         metavar="N",

@@ -56,14 +56,19 @@ class Site:
         """`script` is the shell's, and stands before the real `phalanx`."""
         if not self.address:
             self.address = self._scheduler()
+        folder = self.stand_in(name, script)
+        options = "--no-nanny --no-dashboard --nthreads 1 --host 127.0.0.1 --local-directory ."
+        words = [sys.executable, "-c", DASK, "worker", self.address, "--name", name]
+        return self.spawn([*words, *options.split()], folder, f"{folder}:/usr/bin:/bin")
+
+    def stand_in(self, name, script):
+        """A new folder, with a `phalanx` that runs `script` first."""
         folder = self.folder / ".workers" / name
         folder.mkdir(parents=True)
         stand_in = folder / "phalanx"
         stand_in.write_text(f'#!/bin/sh\nreal="{PHALANX}"\n{script or ""}\nexec "$real" "$@"\n')
         stand_in.chmod(0o755)
-        options = "--no-nanny --no-dashboard --nthreads 1 --host 127.0.0.1 --local-directory ."
-        words = [sys.executable, "-c", DASK, "worker", self.address, "--name", name]
-        return self.spawn([*words, *options.split()], folder, f"{folder}:/usr/bin:/bin")
+        return folder
 
     def _scheduler(self):
         options = "--host 127.0.0.1 --port 0 --no-dashboard --dashboard-address 127.0.0.1:0"
@@ -72,10 +77,10 @@ class Site:
         self.scheduler = self.spawn([*words, *options.split()])
         return json.loads(until(lambda: file.exists() and file.read_text()))["address"]
 
-    def start(self, line):
+    def start(self, line, path=None):
         words = [Path(sys.executable).with_name("phalanx-farm"), *line.split(), "--json"]
         words += ["--scheduler", self.address] if self.address else []
-        return self.spawn(words, stdout=subprocess.PIPE, stderr=subprocess.PIPE)
+        return self.spawn(words, path=path, stdout=subprocess.PIPE, stderr=subprocess.PIPE)
 
     def finish(self, farm, status):
         """What it said, and its summary if it has one."""

@@ -87,6 +87,15 @@ def test_a_replay_is_verified_once_on_each_platform(site):
     ]
 
 
+def test_a_replay_of_older_rules_does_not_pass_even_if_it_is_cut_short(site):
+    whole = (ROOT / "tests/fixtures/format-1/match.replay").read_bytes()
+    (site.folder / "old.replay").write_bytes(whole)
+    (site.folder / "cut.replay").write_bytes(whole[:-9])
+    _, summary = site.farm("hunt old.replay cut.replay --verify", 1)
+    assert summary["failed"] == 2
+    assert ["older rules" in it["cause"] for it in summary["causes"]] == [True]
+
+
 def test_balance_sends_a_mod_and_counts_the_winners(site):
     options = f"--steps 30 --mod {ROOT}/mods/examples/marauders --add marauders"
     _, summary = site.farm(f"balance skirmish --seeds 1..3 {options}")

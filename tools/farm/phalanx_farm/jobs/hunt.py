@@ -45,12 +45,12 @@ class Hunt(Job):
                 Verdict.FAILED, cause or said["kind"], detail.replace(ALIAS, task.name), facts
             )
         file = said if self.only_verifies else said["files"][0]
-        if file["truncated"]:
-            return Result(Verdict.NOTED, "cut short, and sound up to the cut")
         if file.get("rerun") or not file.get("verified", True):
             return Result(
-                Verdict.NOTED, "under older rules, and so not compared with its recording"
+                Verdict.FAILED, "it has older rules, so it cannot be compared with its recording"
             )
+        if file["truncated"]:
+            return Result(Verdict.NOTED, "cut short, and sound up to the cut")
         return Result(Verdict.PASSED)
 
     def read_refusal(self, task: Task, error: str) -> Result:
