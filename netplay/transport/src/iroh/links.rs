@@ -10,7 +10,8 @@ use phalanx_engine::HostRng;
 use tokio::runtime;
 use tokio::task::JoinHandle;
 
-use super::tasks::{self, Word};
+use super::sender::Sender;
+use super::tasks::Word;
 use crate::address::canonical;
 use crate::agenda::earlier;
 use crate::carrier::{MAX_INCOMING_LINKS, Outbox, shorten};
@@ -31,11 +32,11 @@ pub(super) struct Links {
     conditions: Conditions,
     rng: HostRng,
     inbound: DelayLine<(LinkId, Word)>,
-    outbound: DelayLine<(Connection, Word)>,
+    outbound: DelayLine<(Sender, Word)>,
 }
 
 struct Link {
-    connection: Connection,
+    sender: Sender,
     invite: Invite,
     /// As the peer was last told.
     direct: Option<SocketAddr>,
@@ -74,7 +75,8 @@ impl Links {
         connection
             .export_keying_material(&mut binding, BINDING_LABEL, &[])
             .expect("a finished handshake has keys");
-        let link = Link { direct: direct_path(&connection).flatten(), connection, invite };
+        let direct = direct_path(&connection).flatten();
+        let link = Link { sender: Sender::new(connection), invite, direct };
         let contact = Contact::new(link.address(), own_port, binding);
         self.open.insert(id, link);
         contact
@@ -83,13 +85,13 @@ impl Links {
     pub(super) fn send(&mut self, now: Duration, id: LinkId, frame: Vec<u8>) {
         let Some(link) = self.open.get(&id) else { return };
         let (bytes, word) = (frame.len() + HEADER_BYTES, Word::Frame(frame));
-        let item = (link.connection.clone(), word);
+        let item = (link.sender.clone(), word);
         self.outbound.carry(now, self.conditions, &mut self.rng, item, bytes);
     }
 
     pub(super) fn close(&mut self, now: Duration, id: LinkId, reason: &str) {
         if let Some(link) = self.open.remove(&id) {
-            self.outbound.append(now, (link.connection, Word::Last(shorten(reason).into())));
+            self.outbound.append(now, (link.sender, Word::Last(shorten(reason).into())));
         }
     }
 
@@ -109,7 +111,7 @@ impl Links {
             let Some(link) = self.open.get_mut(&id) else { continue };
             match word {
                 Word::Frame(frame) => {
-                    if let Some(path) = direct_path(&link.connection)
+                    if let Some(path) = direct_path(link.sender.connection())
                         && std::mem::replace(&mut link.direct, path) != path
                     {
                         out.inputs.push(Input::Moved(id, link.address()));
@@ -126,13 +128,10 @@ impl Links {
 
     /// Sends what is due by `now`, and says when there will be more to send or read.
     pub(super) fn flush(&mut self, now: Duration) -> Option<Duration> {
-        while let Some((connection, word)) = self.outbound.pop(now) {
+        while let Some((sender, word)) = self.outbound.pop(now) {
             match word {
-                // A frame that cannot go is one that is lost.
-                Word::Frame(frame) => drop(connection.send_datagram(frame.into())),
-                Word::Last(reason) => {
-                    self.closing.push(self.runtime.spawn(tasks::close(connection, reason)));
-                }
+                Word::Frame(frame) => sender.send(frame),
+                Word::Last(reason) => self.closing.push(self.runtime.spawn(sender.close(reason))),
             }
         }
         self.closing.retain(|task| !task.is_finished());

@@ -7,6 +7,7 @@
 mod config;
 mod links;
 mod node;
+mod sender;
 mod tasks;
 
 use std::collections::BTreeMap;

@@ -1,4 +1,4 @@
-//! What runs on iroh's thread: calling, answering, reading and closing.
+//! What runs on iroh's thread: calling, answering and reading.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -7,12 +7,12 @@ use iroh::endpoint::{Connection, ConnectionError};
 use iroh::{Endpoint, EndpointAddr};
 use mio::Waker;
 use tokio::sync::{Semaphore, mpsc};
-use tokio::time::{Instant, sleep, sleep_until, timeout};
+use tokio::time::{Instant, sleep_until, timeout};
 
 use super::config::PROTOCOL;
 use crate::LinkId;
 use crate::carrier::{FORGOTTEN_REASON, IDLE_REASON, MAX_INCOMING_LINKS};
-use crate::quic::{ATTEMPT_TIMEOUT, FRAME_BUFFER_BYTES};
+use crate::quic::ATTEMPT_TIMEOUT;
 
 /// With this much news unread, iroh keeps what comes, up to its own limits.
 pub(super) const MAX_NEWS: usize = 1024;
@@ -20,8 +20,6 @@ pub(super) const MAX_NEWS: usize = 1024;
 const RETRY: Duration = Duration::from_millis(700);
 /// How long a caller has to finish its handshake.
 const ANSWER_TIMEOUT: Duration = Duration::from_secs(10);
-/// How long the last frames of a link have to leave before it closes.
-const FLUSH_TIMEOUT: Duration = Duration::from_millis(200);
 
 /// What iroh's thread tells the transport's.
 pub(super) enum News {
@@ -103,15 +101,4 @@ pub(super) async fn read(connection: Connection, link: LinkId, teller: Teller) {
         other => format!("the connection failed: {other}"),
     };
     teller.tell(News::Heard(link, Word::Last(reason))).await;
-}
-
-/// Closing drops the frames that are still queued, so it waits for them.
-pub(super) async fn close(connection: Connection, reason: String) {
-    let flush = async {
-        while connection.datagram_send_buffer_space() < FRAME_BUFFER_BYTES {
-            sleep(Duration::from_millis(1)).await;
-        }
-    };
-    let _ = timeout(FLUSH_TIMEOUT, flush).await;
-    connection.close(0u8.into(), reason.as_bytes());
 }
