@@ -1,12 +1,15 @@
 //! What a player should know. It is worked out from a snapshot, off the sim thread.
 
 use phalanx_engine::Frame;
-use phalanx_sim::{FactionKey, FleetView, Notification, PlanetView, Shortage, SpaceWar, World};
+use phalanx_sim::{
+    FactionKey, FactionView, FleetView, Notification, PlanetView, Shortage, SpaceWar, World,
+};
 
 use crate::squad;
 
 /// All that the player of `reader` should know at this step: what factions have to tell them, such
-/// as a wave that is due, and then planets under attack, idle fleets and a stalled economy.
+/// as a wave that is due, and then planets under attack, idle fleets, a stalled economy and who
+/// has resigned.
 pub fn notifications(
     game: &SpaceWar,
     frame: &Frame<SpaceWar>,
@@ -17,7 +20,13 @@ pub fn notifications(
     all.extend(world.planets().filter_map(|planet| attack(world, planet, reader)));
     all.extend(world.fleets().filter(|fleet| fleet.faction() == reader).filter_map(idleness));
     all.extend(stall(world, reader));
+    all.extend(world.factions().filter(|faction| faction.has_resigned()).map(resignation));
     all
+}
+
+fn resignation(faction: FactionView<'_>) -> Notification {
+    let text = format!("{} has resigned", faction.name());
+    Notification::new("resignation", faction.key().to_string(), text)
 }
 
 fn attack(world: &World, planet: PlanetView<'_>, reader: FactionKey) -> Option<Notification> {

@@ -1,6 +1,6 @@
 //! `/resign`, from the console.
 
-use crate::process::{Folder, summary};
+use crate::process::{DUEL, Folder, summary};
 
 const HOST: &str = "--listen 127.0.0.1:0 --unlisted --console --json";
 
@@ -35,4 +35,19 @@ fn a_player_resigns_a_lent_seat_with_their_own() {
     let result = host.finish().assert_status(0).json();
     assert!(result["winner"].is_string(), "{result}");
     assert!([0, 1].iter().all(|&seat| result["factions"][seat]["standing"] != "victor"));
+}
+
+#[test]
+fn the_others_are_told_and_play_on_at_their_own_pace() {
+    let folder = Folder::new();
+    folder.write("three.toml", format!("{DUEL}\n[[faction]]\nname = 'green'\nkind = 'player'"));
+    let mut host = folder.start(&format!("host three.toml --name ada --wait 1 --bots 3 {HOST}"));
+    let mut bob = folder.start(&format!("join {} --name bob --console", host.address()));
+    bob.wait_for_step(1);
+    bob.type_in("/resign");
+    for peer in [&mut host, &mut bob] {
+        peer.wait_to_hear("blue has resigned");
+    }
+    bob.type_in("/pause");
+    bob.wait_to_hear("a defeated player cannot pause");
 }
