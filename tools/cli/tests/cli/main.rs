@@ -3,6 +3,7 @@
 mod about;
 mod autosave;
 mod bad_input;
+mod decoding;
 mod diff;
 mod fog;
 mod hunt;

@@ -1,29 +1,12 @@
 //! What recordings and reports hold, found by searching all that the files decode to.
 
-use std::path::Path;
-
 use phalanx_engine::files::{Note, Replay};
-use phalanx_engine::{State, codec};
 
+use crate::decoding::decoded;
 use crate::process::{DUEL, Folder};
 
 const TO_ALL: [&str; 2] = ["hello from the lobby", "well played"];
 const TO_TEAM: [&str; 2] = ["our lobby plan", "flank them"];
-
-/// A replay's or a report's own bytes, followed by its notes, turns and states as they decode.
-pub(crate) fn decoded(path: &Path) -> String {
-    let mut bytes = std::fs::read(path).unwrap();
-    let mut replay = Replay::open(phalanx_mods::game(), path).unwrap();
-    let info = replay.info().clone();
-    bytes.extend(format!("{:?}", replay.notes()).bytes());
-    for step in info.first_step + 1..=info.last_step {
-        bytes.extend(codec::encode(&replay.turn(step).unwrap()));
-    }
-    for step in info.keyframes {
-        bytes.extend(replay.keyframe(step).unwrap().to_bytes());
-    }
-    String::from_utf8_lossy(&bytes).into_owned()
-}
 
 /// Checks for these texts, the address that every test uses, and the folder that holds the home.
 #[track_caller]

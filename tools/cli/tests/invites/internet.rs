@@ -92,6 +92,11 @@ impl Internet {
         self.start(home, &format!("join {code} --bot --threads 1 --console --json {options}"))
     }
 
+    /// The working folder of a home.
+    pub(crate) fn folder(&self, home: usize) -> &Folder {
+        &self.homes[home]
+    }
+
     pub(crate) fn start_relay(&mut self) {
         let mut relay = self.command(CORE);
         self.relay = Some(

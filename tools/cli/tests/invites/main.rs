@@ -3,9 +3,12 @@
 //! `.ci/invites` runs them. They need Linux, the right to make network namespaces, and `ip`, `nft`,
 //! `openssl` and `iroh-relay` on the `PATH`. No packet can leave the namespaces that they make.
 
+#[path = "../cli/decoding.rs"]
+mod decoding;
 mod errors;
 mod internet;
 mod paths;
+mod privacy;
 #[allow(dead_code, reason = "the other tests of the binary use the rest")]
 #[path = "../cli/process.rs"]
 mod process;
