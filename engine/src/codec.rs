@@ -79,10 +79,7 @@ pub fn decompress(bytes: &[u8]) -> Decoded<Vec<u8>> {
 }
 
 /// Compresses bytes for an end that has `earlier` ones much like them.
-///
-/// # Panics
-/// If memory runs out.
-pub fn compress_after(earlier: &[u8], bytes: &[u8]) -> Vec<u8> {
+pub(crate) fn compress_after(earlier: &[u8], bytes: &[u8]) -> Vec<u8> {
     let compress = || {
         let mut encoder = zstd::Encoder::with_ref_prefix(Vec::new(), 3, earlier)?;
         encoder.set_pledged_src_size(Some(bytes.len() as u64))?;
@@ -94,7 +91,7 @@ pub fn compress_after(earlier: &[u8], bytes: &[u8]) -> Vec<u8> {
 }
 
 /// Undoes [`compress_after`].
-pub fn decompress_after(earlier: &[u8], bytes: &[u8]) -> Decoded<Vec<u8>> {
+pub(crate) fn decompress_after(earlier: &[u8], bytes: &[u8]) -> Decoded<Vec<u8>> {
     let limit = bytes.len().saturating_mul(MAX_RATIO * MAX_RATIO).saturating_add(2 * earlier.len());
     let limit = limit.min(MAX_SEQUEL_BYTES);
     // The encoder's window holds all of the content, so its header asks for just the content's size.

@@ -53,6 +53,7 @@ mod mismatch;
 mod quic;
 mod random;
 mod relay;
+mod scope;
 mod socket;
 mod udp;
 mod wire;

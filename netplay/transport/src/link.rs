@@ -80,12 +80,14 @@ pub struct Contact {
     /// The same at both ends, and different for every link. If the link is encrypted, nobody
     /// between them can make two links share it, so signing it proves who is at the other end.
     pub binding: [u8; 32],
+    /// Whether the other end is on an IPv6 network that this machine is on.
+    pub(crate) is_on_link: bool,
 }
 
 impl Contact {
     /// For a transport to describe a link.
     pub fn new(address: Address, own_port: u16, binding: [u8; 32]) -> Self {
-        Self { address, own_port, binding }
+        Self { address, own_port, binding, is_on_link: false }
     }
 }
 

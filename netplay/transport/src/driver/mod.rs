@@ -70,7 +70,11 @@ impl Transport for Handle {
     }
 
     fn receive(&mut self, timeout: Duration) -> Option<Input> {
-        self.shared.inputs.wait(timeout)
+        let mut input = self.shared.inputs.wait(timeout);
+        if let Some(Input::Connected(_, contact)) = &mut input {
+            contact.look_up_link();
+        }
+        input
     }
 }
 

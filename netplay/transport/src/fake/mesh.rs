@@ -1,7 +1,7 @@
 //! Machines, and the way of a packet between two of them.
 
 use std::collections::BTreeSet;
-use std::net::{IpAddr, Ipv4Addr, SocketAddr};
+use std::net::{Ipv4Addr, SocketAddr};
 use std::time::Duration;
 
 use phalanx_engine::HostRng;
@@ -17,8 +17,8 @@ const FIRST_IP: u32 = Ipv4Addr::new(10, 0, 0, 1).to_bits();
 pub(super) struct Mesh {
     rng: HostRng,
     stations: Vec<Station>,
-    /// Each pair has its lower node first.
-    severed: BTreeSet<(Node, Node)>,
+    /// The senders and receivers between which nothing passes.
+    blocked: BTreeSet<(Node, Node)>,
 }
 
 pub(super) struct Station {
@@ -41,7 +41,7 @@ pub(super) struct Packet {
 
 impl Mesh {
     pub(super) fn new(seed: u64) -> Self {
-        Self { rng: HostRng::from_seed(seed), stations: Vec::new(), severed: BTreeSet::new() }
+        Self { rng: HostRng::from_seed(seed), stations: Vec::new(), blocked: BTreeSet::new() }
     }
 
     pub(super) fn add(&mut self, access: Conditions) -> Node {
@@ -68,23 +68,22 @@ impl Mesh {
     /// The node that has this address, port and all.
     pub(super) fn find(&self, address: &Address) -> Option<Node> {
         let address = address.udp()?;
-        let IpAddr::V4(ip) = address.ip() else { return None };
-        let number = ip.to_bits().checked_sub(FIRST_IP)?;
-        (self.stations.get(number as usize)?.address == address).then_some(Node(number))
+        let number = self.stations.iter().position(|station| station.address == address)?;
+        Some(Node(number as u32))
     }
 
-    pub(super) fn sever(&mut self, a: Node, b: Node, severed: bool) {
-        if severed {
-            self.severed.insert((a.min(b), a.max(b)));
+    pub(super) fn block(&mut self, from: Node, to: Node, is_blocked: bool) {
+        if is_blocked {
+            self.blocked.insert((from, to));
         } else {
-            self.severed.remove(&(a.min(b), a.max(b)));
+            self.blocked.remove(&(from, to));
         }
     }
 
     /// Whether a packet can pass at this moment.
     pub(super) fn admits(&self, &Packet { from, to, .. }: &Packet) -> bool {
         let cut = self.station(from).access.cut || self.station(to).access.cut;
-        self.station(to).alive && !cut && !self.severed.contains(&(from.min(to), from.max(to)))
+        self.station(to).alive && !cut && !self.blocked.contains(&(from, to))
     }
 
     /// Takes a packet over its sender's access link.

@@ -20,6 +20,7 @@ mod mesh;
 mod tests;
 
 use std::collections::{BTreeMap, VecDeque};
+use std::net::IpAddr;
 use std::time::Duration;
 
 use links::{Body, End};
@@ -78,6 +79,11 @@ impl Network {
         Address::Udp(self.mesh.station(node).address)
     }
 
+    /// Gives a node that has no links yet another IP address. Each starts on a private network.
+    pub fn set_ip(&mut self, node: Node, ip: IpAddr) {
+        self.mesh.station_mut(node).address.set_ip(ip);
+    }
+
     /// Changes a node's access link. A cut also loses what is on its way over that link.
     pub fn set(&mut self, node: Node, access: Conditions) {
         self.mesh.station_mut(node).access = access;
@@ -85,7 +91,14 @@ impl Network {
 
     /// Stops all packets between two nodes, or lets them pass again.
     pub fn sever(&mut self, a: Node, b: Node, severed: bool) {
-        self.mesh.sever(a, b, severed);
+        self.block(a, b, severed);
+        self.block(b, a, severed);
+    }
+
+    /// Stops the packets that go from one node to another, or lets them pass again. The other
+    /// direction stays as it is.
+    pub fn block(&mut self, from: Node, to: Node, is_blocked: bool) {
+        self.mesh.block(from, to, is_blocked);
     }
 
     /// Gives a node a new port. If its links follow, their other ends get [`Input::Moved`].

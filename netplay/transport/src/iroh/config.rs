@@ -18,8 +18,6 @@ use crate::carrier::IDLE_TIMEOUT;
 use crate::quic::{FRAME_BUFFER_BYTES, OpenWindow, WINDOW_BYTES};
 use crate::{InviteOptions, NetError, RelayUrl, random};
 
-pub(super) const PROTOCOL: &[u8] = b"phalanx";
-
 /// A direct path that is silent for this long gives way to the relay. iroh's own 15 s would let the
 /// players elect another host first.
 const PATH_TIMEOUT: Duration = Duration::from_millis(1500);
@@ -37,9 +35,10 @@ pub(super) fn endpoint(
     let mut probes = NetReportConfig::default();
     probes.captive_portal_check = false;
     // This preset has no relays and no discovery, and port mapping is not compiled in.
+    let key = key(options.secret.as_deref());
     let builder = iroh::Endpoint::builder(presets::Minimal)
-        .secret_key(key(options.secret.as_deref()))
-        .alpns(vec![PROTOCOL.into()])
+        .alpns(vec![protocol_of(key.public())])
+        .secret_key(key)
         .relay_mode(RelayMode::Custom(relays))
         .ca_tls_config(CaTlsConfig::embedded().with_extra_roots(certificates.unwrap_or_default()))
         .dns_resolver(DnsResolver::builder().with_system_defaults().disable_fallback().build())
@@ -49,6 +48,13 @@ pub(super) fn endpoint(
         Some(ip) => builder.clear_ip_transports().bind_addr((ip, 0)).expect("it is the only one"),
         None => builder,
     })
+}
+
+/// The ALPN name that an endpoint answers to. Only a caller who has its invite can work that out,
+/// and TLS refuses any other caller before it shows the endpoint's key.
+pub(super) fn protocol_of(key: iroh::PublicKey) -> Vec<u8> {
+    let hash = digest(&SHA256, &[b"phalanx protocol".as_slice(), key.as_bytes()].concat());
+    [b"phalanx/", &hash.as_ref()[..16]].concat()
 }
 
 /// The one that is named, or else the public ones.

@@ -9,7 +9,7 @@ use mio::Waker;
 use tokio::sync::{Semaphore, mpsc};
 use tokio::time::{Instant, sleep_until, timeout};
 
-use super::config::PROTOCOL;
+use super::config::protocol_of;
 use crate::LinkId;
 use crate::carrier::{FORGOTTEN_REASON, IDLE_REASON, MAX_INCOMING_LINKS};
 use crate::quic::ATTEMPT_TIMEOUT;
@@ -61,7 +61,8 @@ impl Teller {
 pub(super) async fn call(endpoint: Endpoint, peer: EndpointAddr, link: LinkId, teller: Teller) {
     loop {
         let started = Instant::now();
-        match timeout(ATTEMPT_TIMEOUT, endpoint.connect(peer.clone(), PROTOCOL)).await {
+        match timeout(ATTEMPT_TIMEOUT, endpoint.connect(peer.clone(), &protocol_of(peer.id))).await
+        {
             Ok(Ok(connection)) => return teller.tell(News::Opened(Some(link), connection)).await,
             Ok(Err(error)) => tracing::debug!("cannot call by invite: {error}"),
             Err(_) => {}
