@@ -1,12 +1,15 @@
 //! The report of one desync, which each end starts when it hears of it.
 
-use phalanx_engine::Game;
 use phalanx_engine::files::{Build, Desync, Excerpt, Note, Side};
-use phalanx_engine::repair::Differences;
+use phalanx_engine::repair::{Differences, differences};
+use phalanx_engine::{Frame, Game, codec};
 
 use crate::Event;
 use crate::history::History;
 use crate::message::Verdict;
+
+/// How many differences a report describes, and the most bytes that they may take.
+const MAX_EVIDENCE: (usize, usize) = (256, 64 << 10);
 
 pub(crate) struct Case<G: Game> {
     excerpt: Excerpt<G>,
@@ -52,4 +55,13 @@ impl<G: Game> Case<G> {
         self.excerpt.notes.push(Note::Desync(Box::new(self.desync)));
         Event::Report(self.excerpt)
     }
+}
+
+/// What differs between the host's state and a client's, cut down to what a report holds.
+pub(crate) fn evidence<G: Game>(host: &Frame<G>, client: &Frame<G>) -> Differences {
+    let mut evidence = differences(host, client, MAX_EVIDENCE.0);
+    while codec::encode(&evidence).len() > MAX_EVIDENCE.1 {
+        evidence.first.truncate(evidence.first.len() / 2);
+    }
+    evidence
 }

@@ -28,7 +28,8 @@ pub enum Control {
     Look(Focus),
     /// Asks for an [`Event::Saved`](crate::Event::Saved).
     Save,
-    /// Stops looking for a host that is lost, and hosts the match from here.
+    /// Stops looking for a host that is lost, and hosts the match from here. On a host that is
+    /// [isolated](crate::Event::Isolation), it stops looking for the players.
     GoOnAlone,
     /// Moves a member to any seat, or to none.
     Place(String, Option<u16>),
@@ -52,6 +53,7 @@ pub enum Control {
     Kick(String),
     /// Puts a member out, and refuses their key and their address from then on.
     Ban(String),
-    /// Lifts the ban on the member who had this name.
+    /// Lifts the ban on the member who had this name. Only the host's own user can lift one that
+    /// they made.
     Unban(String),
 }

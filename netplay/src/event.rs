@@ -6,7 +6,7 @@ use phalanx_engine::files::{Excerpt, Repair, Save};
 use phalanx_engine::{Checksum, Game, PlannerReport, Refusal, Snapshot, Stepped, Turn};
 use phalanx_transport::Address;
 
-use crate::{Condition, Lobby, Outcome, PublicKey, Stats};
+use crate::{Ban, Condition, Lobby, Outcome, PublicKey, Stats};
 
 /// Something that happened to a peer. All text in it is safe to print, except in a report.
 #[non_exhaustive]
@@ -143,6 +143,34 @@ pub enum Event<G: Game> {
         /// Where this peer has called it, if it has.
         address: Option<Address>,
     },
+    /// For some time the host has lacked enough players to elect another host. It plays on and
+    /// looks for them, but confirms no result unless they come back or its user
+    /// [goes on alone](crate::Control::GoOnAlone). It comes again when that is over.
+    #[non_exhaustive]
+    Isolation {
+        /// Whether it has begun, or else ended.
+        is_isolated: bool,
+        /// Whether this peer is that host.
+        is_local: bool,
+    },
+    /// This host has refused a caller from the internet, because it is not
+    /// [public](crate::HostOptions::public). It comes at most once in ten seconds.
+    #[non_exhaustive]
+    TurnedAway {
+        /// Where they called from.
+        address: Address,
+    },
+    /// This host has banned somebody.
+    Banned(Ban),
+    /// This host has lifted a ban.
+    Unbanned(Ban),
+    /// The host has found by re-simulating that its own state was wrong, and has corrected it.
+    /// Everyone is told, up to three times a match.
+    #[non_exhaustive]
+    HostRepaired {
+        /// The first step that was wrong.
+        step: u64,
+    },
     /// A client's state has parted from the host's. Both are told, and play goes on.
     #[non_exhaustive]
     Desync {
@@ -157,16 +185,16 @@ pub enum Event<G: Game> {
     },
     /// The report of a desync, to keep. Both ends make one.
     Report(Excerpt<G>),
-    /// A client has been patched.
+    /// A client has been patched, or this host has repaired itself.
     #[non_exhaustive]
     Repaired {
-        /// The client.
+        /// That peer.
         name: String,
         /// The step that was patched.
         step: u64,
-        /// What it cost.
+        /// The traffic that it cost, which for a host is none.
         bytes: u64,
-        /// On that client, its past as it now stands. Its steps are not shown again.
+        /// On that peer, its past as it now stands. Its steps are not shown again.
         rewritten: Option<Repair<G>>,
     },
     /// A client keeps diverging, so its repairs grow rarer. It is said once.

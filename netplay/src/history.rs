@@ -12,6 +12,7 @@ const HORIZONS: u64 = 64;
 const STATE_BUDGET_BYTES: usize = 192 << 20;
 const MAX_STATES: usize = 512;
 
+#[derive(Clone)]
 pub(crate) struct History<G: Game> {
     steps: VecDeque<(Turn, Checksum)>,
     /// The latest few, one for each step.
@@ -43,6 +44,25 @@ impl<G: Game> History<G> {
 
     pub(crate) fn state(&self, step: u64) -> Option<&Snapshot<G>> {
         self.states.iter().rfind(|state| state.step() == step)
+    }
+
+    /// The latest state before this step that is held.
+    pub(crate) fn state_before(&self, step: u64) -> Option<&Snapshot<G>> {
+        let earlier = self.states.iter().chain(&self.keyframes).filter(|it| it.step() < step);
+        earlier.max_by_key(|state| state.step())
+    }
+
+    /// The latest keyframe up to this step.
+    pub(crate) fn keyframe_by(&self, step: u64) -> Option<&Snapshot<G>> {
+        self.keyframes.iter().rfind(|keyframe| keyframe.step() <= step)
+    }
+
+    /// Forgets all that came after this state.
+    pub(crate) fn rewind(&mut self, to: Snapshot<G>) {
+        self.steps.retain(|(turn, _)| turn.step <= to.step());
+        self.keyframes.retain(|keyframe| keyframe.step() <= to.step());
+        self.states.retain(|state| state.step() < to.step());
+        self.states.push_back(to);
     }
 
     /// The checksum of each step that is held, oldest first.

@@ -8,8 +8,11 @@ use phalanx_engine::{Frame, Game, Occupant, Person, Refusal};
 use phalanx_transport::Address;
 use serde::{Deserialize, Serialize};
 
-use crate::PublicKey;
+use crate::message::Term;
+use crate::migration::{Endpoint, FormerHost, Quorum};
+use crate::names::normalize_name;
 use crate::text::printable;
+use crate::{Ban, PublicKey};
 
 /// The people at a host, and its match. It is kept up to date during play too. All text in it is
 /// safe to print.
@@ -37,6 +40,11 @@ pub struct Lobby {
     pub(crate) charter: Charter,
     /// Who should host next, best first.
     pub(crate) succession: Vec<MemberId>,
+    pub(crate) term: Term,
+    /// What a successor takes over from this host.
+    pub(crate) quorum: Quorum,
+    pub(crate) former_hosts: Vec<FormerHost>,
+    pub(crate) bans: Vec<Ban>,
 }
 
 /// The life of a match.
@@ -89,8 +97,8 @@ pub trait Catalogue<G: Game>: Send + Sync + 'static {
     /// off the sim thread.
     fn open(&self, settings: &Settings, number: u32) -> Result<Save<G>, Refusal>;
 
-    /// What the lobby shows of a match before anybody has loaded it, in the game's own terms. It is
-    /// sent with every change to the lobby, so one of over 16 KiB is left out.
+    /// What the lobby shows of a match before anybody has loaded it, in the game's own terms. One of
+    /// over 16 KiB is left out.
     fn preview(&self, _settings: &Settings, _start: &Frame<G>) -> Vec<u8> {
         Vec::new()
     }
@@ -128,7 +136,7 @@ pub struct Member {
     pub(crate) occupant: Occupant,
     /// A bot has none.
     pub(crate) who: Option<(PublicKey, Person)>,
-    /// Where to call them, if they can host.
+    /// Where a successor can call them, or the others if they can host. Only players are told.
     pub(crate) addresses: Vec<Address>,
     /// Whether their machine has loaded this match from a host.
     pub(crate) has_state: bool,
@@ -168,7 +176,10 @@ pub(crate) struct Charter {
     pub(crate) may_stream: bool,
     pub(crate) streams_all: bool,
     pub(crate) spectator_delay_s: u16,
-    pub(crate) banned: Vec<(String, PublicKey)>,
+    /// Whether callers from the internet get in with no password and no invite code.
+    pub(crate) is_public: bool,
+    /// Whether somebody has chosen to go on without the rest, who may have another result.
+    pub(crate) went_on_alone: bool,
 }
 
 impl Charter {
@@ -198,6 +209,17 @@ impl Lobby {
             && minders.all(|member| minded.insert(member.seat))
     }
 
+    /// Itself, without what only those need who could take over. Anybody may be a spectator.
+    pub(crate) fn for_spectators(mut self) -> Self {
+        self.members.iter_mut().for_each(|member| member.addresses.clear());
+        Self {
+            quorum: self.quorum.without_electorates(),
+            former_hosts: Vec::new(),
+            bans: Vec::new(),
+            ..self
+        }
+    }
+
     /// Itself, with nothing in its text that could steer a terminal.
     pub(crate) fn printable(mut self) -> Self {
         let clean = |text: &mut String| *text = printable(text);
@@ -210,7 +232,7 @@ impl Lobby {
             .flat_map(|it| it.team.iter_mut().chain([&mut it.name]))
             .for_each(clean);
         self.members.iter_mut().map(|member| &mut member.name).for_each(clean);
-        self.charter.banned.iter_mut().map(|(name, _)| name).for_each(clean);
+        self.bans.iter_mut().map(|ban| &mut ban.name).for_each(clean);
         self
     }
 }
@@ -219,6 +241,19 @@ impl Member {
     /// Whether it is the host's bot.
     pub fn is_bot(&self) -> bool {
         self.occupant == Occupant::Bot
+    }
+
+    /// Whether they are the person who calls with this key, and asks for this name.
+    pub(crate) fn is_person(&self, key: PublicKey, name: &str) -> bool {
+        self.who.is_some_and(|(own, person)| {
+            own == key && [name, &normalize_name(name)].iter().any(|it| key.person(it) == person)
+        })
+    }
+
+    /// Where to call them. A bot has no such place.
+    pub(crate) fn endpoint(&self) -> Option<Endpoint> {
+        let addresses = self.addresses.iter().take(2).cloned().collect();
+        self.who.map(|(key, _)| Endpoint { key, addresses })
     }
 
     /// Whether they have a say in who follows the host. One who is still joining has none: they

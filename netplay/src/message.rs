@@ -6,16 +6,17 @@ use phalanx_engine::files::Build;
 use phalanx_engine::repair::{Answers, Differences, Questions};
 use phalanx_engine::view::Focus;
 use phalanx_engine::{Checksum, Game, GameCommand, HostState, MAX_COMMAND_BYTES, PlayerId, Turn};
-use phalanx_transport::Address;
 use serde::{Deserialize, Serialize};
 
+use crate::Control;
 use crate::lobby::MemberId;
+use crate::lobby_updates::LobbyUpdate;
+use crate::migration::{Claim, Referral};
 use crate::news::News;
 use crate::station::{Challenge, Proof};
-use crate::{Control, Lobby};
 
 /// Raised whenever a message changes.
-pub const PROTOCOL_VERSION: u32 = 1;
+pub const PROTOCOL_VERSION: u32 = 2;
 
 /// The largest message from a caller that has not been let in.
 pub(crate) const MAX_GREETING_BYTES: usize = 32 << 10;
@@ -60,6 +61,8 @@ pub(crate) enum ToHost {
         round: u32,
         news: Mending,
     },
+    /// The client has the lobby whose electorate has this serial number.
+    HasElectorate(u32),
     /// A turn that a candidate lacks.
     Lacked(Turn),
     /// A vote, after every turn that the candidate lacks.
@@ -72,8 +75,8 @@ pub(crate) enum ToHost {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) enum Plea {
     Join(Application),
-    /// The caller has been elected in place of the host of this reign.
-    Depose(Reign),
+    /// The caller hosts the match, and is looking for its members or for another host.
+    Claim(Claim),
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -117,16 +120,22 @@ pub(crate) enum Wish {
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Holding {
     /// Whose turns it has been getting.
-    pub(crate) reign: Option<Reign>,
+    pub(crate) term: Option<Term>,
     /// The last of them, if they lead on from its state.
     pub(crate) last_turn: Option<u64>,
     pub(crate) has_state: bool,
     pub(crate) has_views: bool,
+    /// The term of its last lobby. A process that has only just started has none.
+    pub(crate) lobby_term: Option<Term>,
+    /// The step on which it has seen the match end, if it has.
+    pub(crate) end_step: Option<u64>,
 }
 
-/// Names one host's time in charge of one match. Two logs of a reign agree as far as both go.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) struct Reign {
+/// Names one host's time in charge of one match. Two logs of a term agree as far as both go.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Term {
+    /// The first host chooses it at random, and each successor keeps it.
+    pub(crate) match_id: [u8; 8],
     /// Counts the changes of host. Two sides of a split can share it.
     pub(crate) epoch: u32,
     pub(crate) nonce: [u8; 8],
@@ -151,7 +160,8 @@ pub(crate) enum ToClient {
     Challenge(Challenge),
     /// The caller is in, and this end is its host.
     Welcome(MemberId),
-    Lobby(Box<Lobby>),
+    /// What has changed since the last lobby on this link.
+    Lobby(Box<LobbyUpdate>),
     News(News),
     /// A control was not carried out.
     Denied(String),
@@ -164,7 +174,7 @@ pub(crate) enum ToClient {
     /// The client keeps its state, and turns go on from this one.
     Continue {
         round: u32,
-        reign: Reign,
+        term: Term,
         next_turn: u64,
     },
     Turn {
@@ -202,26 +212,34 @@ pub(crate) enum ToClient {
     /// No more turns will come.
     End,
     /// Every report has been judged, and another match will follow.
-    Results {
-        desynced: bool,
-    },
+    Results(Parting),
     /// Every report has been judged, and the link is to close.
-    Farewell {
-        desynced: bool,
-    },
+    Farewell(Parting),
     /// The host quits. Its successor alone is sent what it kept.
     Handover {
-        successor: MemberId,
+        successor: Referral,
         state: Option<HostState>,
     },
+    /// The host steps down, because the match has gone on without it under this one.
+    Replaced(Referral),
     /// The host's step failed, so the match cannot go on.
     Aborted(String),
 
     Canvass(Canvass),
     /// It has given up.
     Release,
-    /// The end that was called follows this member, at this address.
-    Referral(MemberId, Address),
+    /// The end that was called follows this host.
+    Referral(Referral),
+    /// The end that was called hosts the match too.
+    Claim(Claim),
+}
+
+/// What the host says of a client's last step.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(crate) struct Parting {
+    pub(crate) desynced: bool,
+    /// Whether no other host can go on without that step.
+    pub(crate) is_confirmed: bool,
 }
 
 /// A view, on its way.
@@ -249,7 +267,7 @@ pub(crate) struct Glance {
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(crate) struct Canvass {
     pub(crate) ballot: u32,
-    pub(crate) reign: Reign,
+    pub(crate) term: Term,
     pub(crate) last_turn: u64,
 }
 
@@ -257,7 +275,7 @@ pub(crate) struct Canvass {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Load {
     pub(crate) round: u32,
-    pub(crate) reign: Reign,
+    pub(crate) term: Term,
     pub(crate) step: u64,
     pub(crate) checksum: Checksum,
     /// Whether questions come first, and the parcel is only a patch for what the client has.

@@ -14,6 +14,8 @@ pub(crate) enum News {
     Streaming { name: String, reason: String },
     Chat { name: String, text: String, to_team: bool },
     Signal { name: String, data: Vec<u8> },
+    Isolation { is_isolated: bool },
+    HostRepaired { step: u64 },
 }
 
 impl News {
@@ -32,6 +34,8 @@ impl News {
             Self::Signal { name, data } => {
                 Event::Signal { name: printable(name), data: data.clone() }
             }
+            &Self::Isolation { is_isolated } => Event::Isolation { is_isolated, is_local: false },
+            &Self::HostRepaired { step } => Event::HostRepaired { step },
             Self::Chat { name, text, to_team } => {
                 Event::Chat { name: printable(name), text: printable(text), to_team: *to_team }
             }

@@ -23,11 +23,22 @@ pub struct Outcome<G: Game> {
     pub desynced: bool,
     /// Why the match could not go on, if it could not.
     pub failure: Option<Failure>,
+    /// Whether somebody chose to [go on alone](crate::Control::GoOnAlone). From then on it was a
+    /// match of its own, and the other players may have another result.
+    pub went_on_alone: bool,
     /// What was measured.
     pub stats: Stats,
 }
 
 impl<G: Game> Outcome<G> {
+    /// The same with this failure, if there is one. A match that has failed has no winner.
+    pub(crate) fn with_failure(mut self, failure: Option<Failure>) -> Self {
+        if let Some(last) = self.last.as_mut().filter(|_| failure.is_some()) {
+            last.winner = None;
+        }
+        Self { failure, ..self }
+    }
+
     /// The last state, or else the last view.
     pub fn shown(&self) -> Option<&Snapshot<G>> {
         self.last.as_ref().map(|last| &last.snapshot).or(self.view.as_ref())
@@ -78,9 +89,13 @@ pub enum Failure {
         /// The key of the one that answered.
         found: PublicKey,
     },
-    /// This host has no player, and was cut off until its players elected one of their own.
+    /// This host has no player or was quitting, and had been cut off until its players elected one of their own.
     #[error("the players lost touch with this host, and play on with {0} as theirs")]
     Deposed(String),
+    /// The other players may have finished the match in another way, so this peer's last state is
+    /// not its result.
+    #[error("this is no result of the shared match: {0}")]
+    Unconfirmed(&'static str),
     /// The next match could not be opened.
     #[error("the next match cannot be opened: {0}")]
     NoMatch(String),

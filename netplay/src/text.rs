@@ -2,18 +2,10 @@
 
 use phalanx_engine::Refusal;
 
-/// The longest name that a player may have.
-pub const MAX_NAME_CHARS: usize = 32;
-
 /// The longest line of chat, and the most of a peer's other words that is kept.
 pub const MAX_TEXT_CHARS: usize = 400;
 
-/// Refuses a name that could not be printed as it is.
-pub(crate) fn check_name(name: &str) -> Result<(), Refusal> {
-    check("a name", name, MAX_NAME_CHARS)
-}
-
-/// The same for any text. `what` is what to call it.
+/// Refuses text that is empty, too long, or could not be printed as it is. `what` is what to call it.
 pub(crate) fn check(what: &str, text: &str, max_chars: usize) -> Result<(), Refusal> {
     if text.trim().is_empty() || text.chars().count() > max_chars {
         return Err(Refusal::new(format!("{what} must have 1 to {max_chars} characters")));
@@ -50,9 +42,5 @@ mod tests {
     fn text_cannot_steer_a_terminal() {
         assert_eq!(printable("é\n\x1b[2J\u{202e}"), r"é\n\u{1b}[2J\u{202e}");
         assert_eq!(printable(&"x".repeat(9999)).len(), MAX_TEXT_CHARS);
-        assert_eq!(check_name("Zoë O'Neil"), Ok(()));
-        for name in ["", " ", "a\nb", &"x".repeat(MAX_NAME_CHARS + 1)] {
-            assert!(check_name(name).is_err(), "{name:?}");
-        }
     }
 }

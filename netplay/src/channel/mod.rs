@@ -38,6 +38,8 @@ const PATIENCE: Duration = Duration::from_secs(10);
 const PATIENCE_WHEN_BUSY: Duration = Duration::from_secs(30);
 /// The most that may wait to be acknowledged.
 const MAX_BACKLOG_BYTES: usize = 8 << 20;
+/// About what a few turns and a small change to the lobby come to.
+const QUIET_BACKLOG_BYTES: usize = 1024;
 /// What is read of one link's datagrams, a second and at once. An honest end sends far less.
 const READ_BYTES: (u32, u32) = (8 << 20, 2 << 20);
 
@@ -109,7 +111,15 @@ impl Channel {
     }
 
     pub(crate) fn send_encoded(&mut self, message: &[u8]) {
-        self.sender.push(message);
+        self.sender.push(message, u32::MAX);
+    }
+
+    /// Sends a message that is repeated early only once if much is on its way. A small one on a
+    /// quiet link repeats as any other, since its loss would hold up the turns behind it.
+    pub(crate) fn send_low_priority(&mut self, message: &impl Serialize) {
+        let message = codec::encode(message);
+        let is_quiet = self.backlog() + message.len() <= QUIET_BACKLOG_BYTES;
+        self.sender.push(&message, if is_quiet { u32::MAX } else { 1 });
     }
 
     /// Sends a message of at most [`MAX_LOOSE_BYTES`] once, in a datagram of its own.

@@ -34,6 +34,7 @@ struct Waiting {
     /// When its last copy left.
     sent_at: Duration,
     state: Delivery,
+    repeats_left: u32,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -59,7 +60,8 @@ impl Sender {
         }
     }
 
-    pub(super) fn push(&mut self, message: &[u8]) {
+    /// Queues a message, whose segments each repeat early at most `max_repeats` times.
+    pub(super) fn push(&mut self, message: &[u8], max_repeats: u32) {
         let count = message.len().div_ceil(MAX_SEGMENT_BYTES);
         for (index, bytes) in message.chunks(MAX_SEGMENT_BYTES).enumerate() {
             let ends_message = index + 1 == count;
@@ -70,6 +72,7 @@ impl Sender {
                 segment,
                 sent_at: Duration::ZERO,
                 state: Delivery::Due,
+                repeats_left: max_repeats,
             });
         }
     }
@@ -141,7 +144,9 @@ impl Sender {
 
     fn early_repeats(&mut self, now: Duration) -> Vec<Segment> {
         let is_stale = |waiting: &&mut Waiting| {
-            matches!(waiting.state, Delivery::InFlight(_)) && now >= waiting.sent_at + REPEAT_AFTER
+            matches!(waiting.state, Delivery::InFlight(_))
+                && waiting.repeats_left > 0
+                && now >= waiting.sent_at + REPEAT_AFTER
         };
         let mut stale = Vec::from_iter(self.queue.iter_mut().take(WINDOW).filter(is_stale));
         // Longest unsent first, or a tight budget would all go on the head of the queue.
@@ -150,6 +155,7 @@ impl Sender {
         for waiting in stale {
             let Some(left) = self.credit.checked_sub(waiting.segment.size()) else { break };
             (self.credit, waiting.sent_at) = (left, now);
+            waiting.repeats_left -= 1;
             repeats.push(waiting.segment.clone());
         }
         repeats

@@ -6,6 +6,7 @@ use phalanx_engine::{Game, Refusal};
 
 use super::Following;
 use crate::host::{Estate, Hosting, Mandate};
+use crate::migration::Endpoint;
 
 impl<G: Game> Following<G> {
     pub(super) fn can_host(&self) -> bool {
@@ -55,7 +56,7 @@ impl<G: Game> Following<G> {
             simulation: replica.simulation,
             history: replica.history,
             log: stream.log,
-            reign: stream.reign,
+            term: stream.term,
             is_over: stream.is_over,
             pace: self.pace,
             lobby: (*self.lobby).clone(),
@@ -63,9 +64,9 @@ impl<G: Game> Following<G> {
             player,
             bots: replica.pilot.bots,
             commands: self.outbox.into_commands(),
-            own_last_step: self.terms.last_step,
+            own_last_step: self.settings.last_step,
             mandate,
-            old_host: self.host,
+            old_host: self.host.1.map(|key| Endpoint { key, addresses: self.host.0 }),
             visitors: self.election.into_visitors(),
         };
         Hosting::take_over(now, estate)

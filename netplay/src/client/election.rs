@@ -16,6 +16,7 @@ use super::{Following, Stream};
 use crate::host::Mandate;
 use crate::lobby::MemberId;
 use crate::message::{Canvass, Plea, ToClient, ToHost};
+use crate::migration::majority_of;
 use crate::station::{Heard, Visitor};
 use crate::turn_log::size;
 
@@ -107,11 +108,12 @@ impl<G: Game> Following<G> {
 
     /// A member who calls is kept waiting, in case this client becomes their host.
     fn keep_waiting(&mut self, now: Duration, link: LinkId, visitor: Visitor) {
-        let Plea::Join(form) = &visitor.plea else {
-            return self.station.links.refuse(now, link, "this peer is not the host");
+        let form = match &visitor.plea {
+            Plea::Join(form) => form,
+            Plea::Claim(claim) => return self.hear_claim(now, link, &visitor, claim),
         };
-        let who = Some((visitor.key, visitor.key.person(&form.name)));
-        let member = self.lobby.members.iter().find(|it| it.who == who && self.can_migrate());
+        let mut members = self.lobby.members.iter().filter(|_| self.can_migrate());
+        let member = members.find(|member| member.is_person(visitor.key, &form.name));
         let Some(id) = member.map(|member| member.id) else {
             return self.station.links.refuse(now, link, "this peer is not the host");
         };
@@ -126,14 +128,15 @@ impl<G: Game> Following<G> {
 
     /// Tells each caller where the host is. One who was cut off may hold an old address for it.
     pub(super) fn refer_visitors(&mut self) {
+        if self.election.visitors.is_empty() {
+            return self.election.referred.clear();
+        }
+        let Some(referral) = self.referral() else { return };
         let Election { visitors, referred, .. } = &mut self.election;
         referred.retain(|link, _| visitors.contains_key(link));
-        let host = self.lobby.members.iter().find(|it| it.is_host && self.search.is_none());
-        let Some((host, address)) = host.zip(self.host.0.first()) else { return };
-        for &link in
-            visitors.keys().filter(|&&link| referred.insert(link, host.id) != Some(host.id))
-        {
-            self.station.links.send(link, &ToClient::Referral(host.id, address.clone()));
+        let Some(host) = referral.member else { return };
+        for &link in visitors.keys().filter(|&&link| referred.insert(link, host) != Some(host)) {
+            self.station.links.send(link, &ToClient::Referral(referral.clone()));
         }
     }
 
@@ -196,10 +199,12 @@ impl<G: Game> Following<G> {
     /// Whether a candidate has gone at least as far as this client, or can be brought there.
     fn is_worthy(&self, canvass: &Canvass) -> bool {
         match self.stream.as_ref().filter(|stream| stream.is_playable) {
-            Some(Stream { reign, log, .. }) if *reign == canvass.reign => {
+            Some(Stream { term, log, .. }) if *term == canvass.term => {
                 canvass.last_turn >= log.last() || log.follows(canvass.last_turn)
             }
-            stream => stream.is_none_or(|stream| stream.reign.epoch < canvass.reign.epoch),
+            // One who streams has no turns to give, and its host may have confirmed that end.
+            None if let Some(end) = self.end_step() => canvass.last_turn >= end,
+            stream => stream.is_none_or(|stream| stream.term.epoch < canvass.term.epoch),
         }
     }
 
@@ -208,33 +213,35 @@ impl<G: Game> Following<G> {
         self.withdraw(now);
         self.forsake_host(now, Some(link));
         self.election.stance = Stance::Pledged(link);
-        let stream = self.stream.iter().filter(|stream| stream.reign == canvass.reign);
+        let stream = self.stream.iter().filter(|stream| stream.term == canvass.term);
         for turn in stream.flat_map(|stream| stream.log.turns_after(canvass.last_turn)) {
             self.station.links.send(link, &ToHost::Lacked(turn.clone()));
         }
         self.station.links.send(link, &ToHost::Pledge { ballot: canvass.ballot });
     }
 
-    /// The players who are calling, and can be heard. Those of an earlier reign count too, since
+    /// The players who are calling, and can be heard. Those of an earlier term count too, since
     /// a successor can be lost before they have all heard from it.
     fn voters(&self, now: Duration) -> Vec<LinkId> {
-        let Some(Stream { reign: own, .. }) = self.stream else { return Vec::new() };
+        let Some(Stream { term: own, .. }) = self.stream else { return Vec::new() };
         let votes = |(link, (id, visitor)): &(&LinkId, &(MemberId, Visitor))| {
             let Plea::Join(form) = &visitor.plea else { return false };
-            form.holding.reign.is_none_or(|reign| reign == own || reign.epoch < own.epoch)
+            form.holding.term.is_none_or(|term| term == own || term.epoch < own.epoch)
                 && self.lobby.by_id(*id).is_some_and(|member| member.votes())
                 && self.silence(now, **link) < CALL_AFTER
         };
         self.election.visitors.iter().filter(votes).map(|(&link, _)| link).collect()
     }
 
-    /// How many votes elect a successor: a majority of the players, counting the host. Once that
-    /// has handed over, its heir counts in its place.
-    fn majority(&self) -> usize {
+    /// Who has a vote. Once the host has handed over, its heir counts in its place.
+    fn electorate(&self) -> impl Iterator<Item = MemberId> {
         let heir = self.search.as_ref().and_then(|search| search.heir);
-        let others = self.lobby.members.iter().filter(|it| it.votes() && Some(it.id) != heir);
-        let electorate = 1 + others.count();
-        electorate / 2 + 1
+        let voters = self.lobby.members.iter().filter(|member| member.votes());
+        voters.map(|member| member.id).filter(move |&id| Some(id) != heir)
+    }
+
+    fn majority(&self) -> usize {
+        majority_of(self.electorate().count())
     }
 
     fn may_stand(&self, now: Duration, lost_at: Duration) -> bool {
@@ -247,8 +254,8 @@ impl<G: Game> Following<G> {
     }
 
     fn campaign(&mut self, now: Duration) {
-        let Some(Stream { reign, .. }) = self.stream else { return };
-        let canvass = Canvass { ballot: self.election.ballot, reign, last_turn: self.last_turn() };
+        let Some(Stream { term, .. }) = self.stream else { return };
+        let canvass = Canvass { ballot: self.election.ballot, term, last_turn: self.last_turn() };
         let (voters, majority) = (self.voters(now), self.majority());
         let Stance::Standing(own) = &mut self.election.stance else { return };
         for link in voters.into_iter().filter(|&link| own.asked.insert(link)) {
@@ -267,7 +274,10 @@ impl<G: Game> Following<G> {
             }
             // Its voters stay pledged, so they are not released.
             self.election.stance = Stance::Free;
-            self.accede(now, Mandate::Elected);
+            let voters = self.electorate().collect();
+            let host = self.lobby.members.iter().find(|it| it.is_host).map(|it| it.id);
+            let member = self.search.as_ref().and_then(|search| search.heir).or(host);
+            self.accede(now, Mandate::Elected { voters, replaced: member });
         }
     }
 

@@ -7,10 +7,11 @@ use phalanx_engine::{Game, PlayerId, Refusal, Turn, codec};
 use phalanx_transport::LinkId;
 
 use super::Following;
-use crate::message::{PARCEL_HEAD_BYTES, ToClient, Wish, open_parcel};
+use crate::lobby_updates::LobbyUpdate;
+use crate::message::{PARCEL_HEAD_BYTES, ToClient, ToHost, Wish, open_parcel};
 use crate::station::Heard;
 use crate::text::printable;
-use crate::{Event, Failure, Lobby};
+use crate::{Event, Failure};
 
 impl<G: Game> Following<G> {
     pub(super) fn take_heard(
@@ -79,8 +80,8 @@ impl<G: Game> Following<G> {
             }
             ToClient::Enrolled { player, next_seq } => self.hear_enrolled(player, next_seq),
             ToClient::Load(load) => self.hear_load(now, load),
-            ToClient::Continue { round, reign, next_turn } => {
-                self.hear_continue(now, round, reign, next_turn)
+            ToClient::Continue { round, term, next_turn } => {
+                self.hear_continue(now, round, term, next_turn)
             }
             ToClient::Turn { due_ms, turn } => {
                 self.hear_turn(now, due_ms, turn).map_err(Failure::HostLost)?
@@ -110,32 +111,33 @@ impl<G: Game> Following<G> {
                 self.stream.iter_mut().for_each(|stream| stream.is_over = true);
                 self.playout.stop_waiting(now);
             }
-            ToClient::Results { desynced } => {
-                self.desynced = desynced;
-                self.retire(now);
-            }
-            ToClient::Farewell { desynced } => {
-                self.desynced = desynced;
-                self.end(now, None);
-            }
+            ToClient::Results(parting) => self.retire(now, Some(parting)),
+            ToClient::Farewell(parting) => self.hear_farewell(now, parting),
+            ToClient::Replaced(successor) => self.hear_replaced(now, successor),
             ToClient::Handover { successor, state } => self.hear_handover(now, successor, state),
             ToClient::Aborted(reason) => return Err(Failure::HostLost(printable(&reason))),
             ToClient::Refused(_)
             | ToClient::Challenge(_)
             | ToClient::Welcome(_)
             | ToClient::Canvass(_)
-            | ToClient::Referral(..)
+            | ToClient::Referral(_)
+            | ToClient::Claim(_)
             | ToClient::Release => return Err(Failure::HostLost("it spoke out of turn".into())),
         }
         Ok(())
     }
 
-    fn hear_lobby(&mut self, now: Duration, lobby: Lobby) -> Result<(), Failure> {
-        if !self.me.is_some_and(|me| lobby.is_sound(me)) {
+    fn hear_lobby(&mut self, now: Duration, update: LobbyUpdate) -> Result<(), Failure> {
+        let lobby = self.lobby_parts.apply(update);
+        let Some(lobby) = lobby.filter(|it| self.me.is_some_and(|me| it.is_sound(me))) else {
             return Err(Failure::HostLost("it sent a lobby that makes no sense".into()));
-        }
+        };
         if lobby.number != self.lobby.number {
-            self.retire(now);
+            self.retire(now, None);
+        }
+        let serial = lobby.quorum.serial();
+        if self.acknowledged.replace(serial) != Some(serial) {
+            self.send(&ToHost::HasElectorate(serial));
         }
         let is_first = self.lobby.members.is_empty();
         self.lobby = Arc::new(lobby.printable());
@@ -143,7 +145,8 @@ impl<G: Game> Following<G> {
             self.station.events.push_back(Event::Admitted { name: self.name(), host });
         }
         // A host that has forgotten this client is asked for what it has now.
-        self.terms.wish = self.card().and_then(|card| card.seat).map_or(Wish::Watch, Wish::Rather);
+        self.settings.wish =
+            self.card().and_then(|card| card.seat).map_or(Wish::Watch, Wish::Rather);
         self.station.events.push_back(Event::Lobby(self.lobby.clone()));
         Ok(())
     }
@@ -176,6 +179,8 @@ impl<G: Game> Following<G> {
             self.station.events.push_back(Event::Rejected { reason });
         }
         stream.log.push(now, turn.clone());
+        // A host that repairs itself may find that the match is not over after all.
+        stream.is_over = false;
         self.horizon.round_trip = clock.round_trip();
         self.playout.push(now, turn, due_ms, clock.local_time(now, due_ms), self.horizon.round_trip)
     }

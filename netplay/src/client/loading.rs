@@ -10,7 +10,7 @@ use super::playing::Replica;
 use super::{Following, Stream};
 use crate::case::Case;
 use crate::history::History;
-use crate::message::{LOAD_TIMEOUT, Load, Mending, Reign, ToHost};
+use crate::message::{LOAD_TIMEOUT, Load, Mending, Term, ToHost};
 use crate::text::printable;
 use crate::turn_log::TurnLog;
 use crate::{Event, Failure};
@@ -43,29 +43,22 @@ impl<G: Game> Following<G> {
         if load.skipped.is_none() || self.stream.is_none() {
             self.playout.clear(now);
             let log = TurnLog::after(load.step);
-            self.stream =
-                Some(Stream { reign: load.reign, log, is_playable: false, is_over: false });
+            self.stream = Some(Stream { term: load.term, log, is_playable: false, is_over: false });
         }
         self.loading = Some(Loading { load, since: now, patcher: None, questions: None });
     }
 
     /// Reports again all the steps that are still held, since it is not known which were heard.
-    pub(super) fn hear_continue(
-        &mut self,
-        now: Duration,
-        round: u32,
-        reign: Reign,
-        next_turn: u64,
-    ) {
-        // The host went by a plea, and turns of an earlier reign may have come since.
+    pub(super) fn hear_continue(&mut self, now: Duration, round: u32, term: Term, next_turn: u64) {
+        // The host went by a plea, and turns of an earlier term may have come since.
         let fits = |it: &&mut Stream| {
-            it.is_playable && (it.reign == reign || it.log.last().checked_add(1) == Some(next_turn))
+            it.is_playable && (it.term == term || it.log.last().checked_add(1) == Some(next_turn))
         };
         let (Some(stream), Some(replica)) = (self.stream.as_mut().filter(fits), &self.replica)
         else {
             return self.drop_link(now, "its turns do not follow on");
         };
-        (stream.reign, stream.is_over) = (reign, false);
+        (stream.term, stream.is_over) = (term, false);
         let mut reports: Vec<_> = replica.history.checksums().collect();
         if reports.is_empty() {
             reports.push((replica.step(), replica.simulation.checksum()));
@@ -75,6 +68,7 @@ impl<G: Game> Following<G> {
         reports
             .into_iter()
             .for_each(|(step, checksum)| self.send(&ToHost::Report { step, checksum }));
+        self.leave_if_done(now);
     }
 
     /// The host judges afresh from here on.
@@ -142,7 +136,7 @@ impl<G: Game> Following<G> {
             None => {
                 let mut simulation =
                     Simulation::new(self.game.clone(), frame, self.workers.clone());
-                self.terms.corruptions.drain(..).for_each(|fault| simulation.corrupt(fault));
+                self.settings.corruptions.drain(..).for_each(|fault| simulation.corrupt(fault));
                 self.replica.insert(Replica::new(simulation, self.pace))
             }
         };

@@ -4,15 +4,13 @@
 use std::time::Duration;
 
 use phalanx_engine::files::Build;
-use phalanx_engine::repair::{Differences, Patcher, Questions, differences};
+use phalanx_engine::repair::{Patcher, Questions};
 use phalanx_engine::{Checksum, Frame, Game, HashTree, Snapshot, Stepped, Turn, codec};
 
 use super::Following;
-use crate::case::Case;
+use crate::case::{Case, evidence};
 use crate::message::{Mending, PARCEL_HEAD_BYTES, Pin, ToHost, Verdict};
 
-/// How many differences a report describes, and the most bytes that they may take.
-const MAX_EVIDENCE: (usize, usize) = (256, 64 << 10);
 /// The most turns that are kept to re-simulate.
 const MAX_TURNS: usize = 16_384;
 
@@ -141,7 +139,7 @@ impl<G: Game> Following<G> {
             self.send(&ToHost::Mending { round: pin.round, news: Mending::Evidence(evidence) });
         }
         self.send(&ToHost::Mending { round: pin.round, news: Mending::Patched });
-        if pin.apply && self.terms.repair {
+        if pin.apply && self.settings.repair {
             self.roll_back(pin, frame, turns_since, bytes);
         }
     }
@@ -160,12 +158,4 @@ pub(super) fn patched<G: Game>(
     }
     frame.validate(game).map_err(|refusal| format!("the patched state is unusable: {refusal}"))?;
     Ok(frame)
-}
-
-fn evidence<G: Game>(host: &Frame<G>, own: &Frame<G>) -> Differences {
-    let mut evidence = differences(host, own, MAX_EVIDENCE.0);
-    while codec::encode(&evidence).len() > MAX_EVIDENCE.1 {
-        evidence.first.truncate(evidence.first.len() / 2);
-    }
-    evidence
 }

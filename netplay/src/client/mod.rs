@@ -38,12 +38,15 @@ use watching::Watching;
 use crate::case::Case;
 use crate::host::Mandate;
 use crate::lobby::MemberId;
-use crate::message::{REPAIR_TIMEOUT, Reign, ToHost};
-use crate::options::Terms;
+use crate::lobby_updates::LobbyParts;
+use crate::message::{REPAIR_TIMEOUT, Term, ToHost};
+use crate::migration::Endpoint;
+use crate::names::check_name;
+use crate::options::JoinSettings;
 use crate::peer::POLL_PERIOD;
 use crate::role::Part;
 use crate::station::{Heard, Station};
-use crate::text::{check, check_name};
+use crate::text::check;
 use crate::turn_log::TurnLog;
 use crate::{
     ClientOptions, Control, Event, Failure, LastStep, Lobby, MAX_TEXT_CHARS, Member, Outcome,
@@ -58,7 +61,7 @@ pub(crate) struct Following<G: Game> {
     game: G,
     workers: Workers,
     pace: Pace,
-    terms: Terms,
+    settings: JoinSettings,
     /// Where the host is, and its key once that is known.
     host: (Vec<Address>, Option<PublicKey>),
     link: Option<LinkId>,
@@ -69,6 +72,9 @@ pub(crate) struct Following<G: Game> {
     /// Who this client is at the host, from its first welcome on.
     me: Option<MemberId>,
     lobby: Arc<Lobby>,
+    lobby_parts: LobbyParts,
+    /// The electorate that it has last acknowledged on this link.
+    acknowledged: Option<u32>,
     stream: Option<Stream>,
     playout: Playout,
     replica: Option<Replica<G>>,
@@ -87,6 +93,8 @@ pub(crate) struct Following<G: Game> {
     resimulation: Option<Resimulation<G>>,
     /// Since when it has been waiting for a farewell.
     leaving: Option<Duration>,
+    /// Whether its user has asked it to stop.
+    is_quitting: bool,
     has_ended: bool,
     /// How the last match ended, until the next is loaded.
     finished: Option<Outcome<G>>,
@@ -95,7 +103,7 @@ pub(crate) struct Following<G: Game> {
 
 /// The turns that have come.
 struct Stream {
-    reign: Reign,
+    term: Term,
     log: TurnLog,
     /// Whether they lead on from this client's state, and not from one that is on its way.
     is_playable: bool,
@@ -111,10 +119,10 @@ impl<G: Game> Following<G> {
         host: Vec<Address>,
         options: ClientOptions<G>,
     ) -> Result<Self, Refusal> {
-        let ClientOptions { profile, terms, host_key } = options;
+        let ClientOptions { profile, settings, host_key } = options;
         check_name(profile.name.as_deref().unwrap_or_default())?;
         let station = Station::new(&game, profile);
-        Ok(Self::of(Duration::ZERO, station, game, workers, pace, terms, (host, host_key)))
+        Ok(Self::of(Duration::ZERO, station, game, workers, pace, settings, (host, host_key)))
     }
 
     /// A host that has been replaced. Its state is only something to patch.
@@ -124,16 +132,16 @@ impl<G: Game> Following<G> {
         simulation: Simulation<G>,
         pace: Pace,
         lobby: Lobby,
-        (addresses, key): (Vec<Address>, PublicKey),
+        Endpoint { key, addresses }: Endpoint,
         last_step: u64,
     ) -> Self {
         let (game, workers) = (simulation.game().clone(), simulation.workers().clone());
-        let terms = Terms { last_step, ..Terms::default() };
+        let settings = JoinSettings { last_step, ..JoinSettings::default() };
         Self {
             me: lobby.members.iter().find(|member| member.is_host).map(|member| member.id),
             lobby: Arc::new(lobby.printable()),
             replica: Some(Replica::new(simulation, pace)),
-            ..Self::of(now, station, game, workers, pace, terms, (addresses, Some(key)))
+            ..Self::of(now, station, game, workers, pace, settings, (addresses, Some(key)))
         }
     }
 
@@ -143,7 +151,7 @@ impl<G: Game> Following<G> {
         game: G,
         workers: Workers,
         pace: Pace,
-        terms: Terms,
+        settings: JoinSettings,
         host: (Vec<Address>, Option<PublicKey>),
     ) -> Self {
         Self {
@@ -151,7 +159,7 @@ impl<G: Game> Following<G> {
             game,
             workers,
             pace,
-            terms,
+            settings,
             host,
             link: None,
             search: Some(Search::new(now)),
@@ -159,6 +167,8 @@ impl<G: Game> Following<G> {
             mandate: None,
             me: None,
             lobby: Arc::default(),
+            lobby_parts: LobbyParts::default(),
+            acknowledged: None,
             stream: None,
             playout: Playout::default(),
             replica: None,
@@ -173,6 +183,7 @@ impl<G: Game> Following<G> {
             pinned: None,
             resimulation: None,
             leaving: None,
+            is_quitting: false,
             has_ended: false,
             finished: None,
             failure: None,
@@ -204,7 +215,9 @@ impl<G: Game> Following<G> {
             return self.resimulate();
         }
         // Its last repair may have to wait for other clients', and may take several attempts.
-        let patience = if self.desynced { REPAIR_TIMEOUT } else { FAREWELL_PATIENCE };
+        // At the end of the match, it also waits for the other players' last reports.
+        let may_wait = self.desynced || self.has_seen_it_out();
+        let patience = if may_wait { REPAIR_TIMEOUT } else { FAREWELL_PATIENCE };
         match self.leaving {
             Some(since) if now >= since + patience => {
                 Err(Failure::HostLost(format!("it did not say farewell in {patience:?}")))
@@ -267,9 +280,10 @@ impl<G: Game> Part<G> for Following<G> {
     }
 
     fn stop(&mut self, now: Duration) {
+        self.is_quitting = true;
         match self.search {
             _ if self.has_ended || self.leaving.is_some() => {}
-            Some(_) => self.end(now, None),
+            Some(_) => self.end_without_farewell(now),
             None => self.leave(now),
         }
     }
@@ -309,12 +323,18 @@ impl<G: Game> Part<G> for Following<G> {
     fn outcome(&self) -> Outcome<G> {
         let (failure, stats) = (self.failure.clone(), self.stats());
         if let Some(finished) = &self.finished {
-            return Outcome { failure, stats, ..finished.clone() };
+            return Outcome {
+                failure: failure.or(finished.failure.clone()),
+                stats,
+                ..finished.clone()
+            };
         }
         let last = self.replica.as_ref().map(|it| LastStep::new(&it.simulation, it.save()));
         let view = self.shown().filter(|_| last.is_none()).cloned();
         let is_fogged = view.is_some() && self.watching.as_ref().is_some_and(|it| !it.sees_all);
-        Outcome { last, view, is_fogged, desynced: self.desynced, failure, stats }
+        let (desynced, went_on_alone) = (self.desynced, self.lobby.charter.went_on_alone);
+        Outcome { last, view, is_fogged, desynced, failure: None, went_on_alone, stats }
+            .with_failure(failure)
     }
 
     fn go_on(self: Box<Self>, now: Duration) -> Box<dyn Part<G>> {

@@ -48,7 +48,10 @@ impl<G: Game> Following<G> {
     pub(super) fn playout_period(&self) -> Option<Duration> {
         let stream = self.stream.as_ref().filter(|stream| stream.is_playable)?;
         let expects_more = !stream.is_over || self.playout.held() > 0;
-        let is_playing = expects_more && self.loading.is_none() && self.leaving.is_none();
+        // One that is to take over must run every turn first.
+        let wants_more = !self.is_at_own_end() || self.mandate.is_some();
+        let is_playing =
+            expects_more && wants_more && self.loading.is_none() && self.leaving.is_none();
         self.replica
             .as_ref()
             .filter(|_| is_playing)
@@ -94,12 +97,14 @@ impl<G: Game> Following<G> {
         Ok(())
     }
 
+    /// Whether it has run the last step that its user has asked for.
+    pub(super) fn is_at_own_end(&self) -> bool {
+        self.replica.as_ref().is_some_and(|it| it.step() >= self.settings.last_step)
+    }
+
     pub(super) fn leave_if_done(&mut self, now: Duration) {
-        let is_done = self.replica.as_ref().is_some_and(|it| it.step() >= self.terms.last_step);
-        match self.link {
-            _ if !is_done || self.mandate.is_some() => {}
-            Some(_) => self.leave(now),
-            None => self.end(now, None),
+        if self.is_at_own_end() && self.link.is_some() {
+            self.leave(now);
         }
     }
 

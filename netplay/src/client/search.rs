@@ -10,6 +10,9 @@ use super::Following;
 use super::calls::Call;
 use crate::host::Mandate;
 use crate::lobby::MemberId;
+use crate::lobby_updates::LobbyParts;
+use crate::migration::{Endpoint, Referral};
+use crate::text::printable;
 use crate::{Event, Failure, Stage};
 
 /// After this much silence a client starts to call. Calls bind it to nothing, and its link stays
@@ -27,6 +30,8 @@ pub(super) struct Search {
     pub(super) since: Duration,
     /// The player to whom the host has handed over. They are called as the host.
     pub(super) heir: Option<MemberId>,
+    /// What that successor is called, even if it is no member that this client knows.
+    successor_name: Option<String>,
     /// By the player who is called, or `None` for the host.
     pub(super) calls: BTreeMap<Option<MemberId>, Call>,
     /// Why the link closed, or what the last refusal said.
@@ -40,6 +45,7 @@ impl Search {
         Self {
             since,
             heir: None,
+            successor_name: None,
             calls: BTreeMap::new(),
             cause: "it went silent".into(),
             has_told_of_loss: false,
@@ -63,9 +69,9 @@ impl Search {
 }
 
 impl<G: Game> Following<G> {
-    /// Whether another player could take over.
+    /// Whether another player could take over. One who has had the results has no more to say.
     pub(super) fn can_migrate(&self) -> bool {
-        self.lobby.stage == Stage::Playing && self.lobby.charter.migrates
+        self.lobby.stage == Stage::Playing && self.lobby.charter.migrates && self.finished.is_none()
     }
 
     pub(super) fn look_for_host(&mut self, now: Duration) -> Result<(), Failure> {
@@ -85,13 +91,14 @@ impl<G: Game> Following<G> {
             }
             _ => {}
         }
-        let (has_seen_it_out, is_member) = (self.has_seen_it_out(), self.me.is_some());
+        let (is_done, is_member) =
+            (self.has_seen_it_out() || self.is_at_own_end(), self.me.is_some());
         let Some(search) = &mut self.search else { return Ok(()) };
-        let (waited, reconnect) = (now - search.since, self.terms.reconnect);
-        if !is_member && waited >= self.terms.timeout {
-            return Err(Failure::Unreachable(self.terms.timeout));
-        } else if has_seen_it_out && waited >= PATIENCE_AFTER_THE_END.min(reconnect) {
-            self.end(now, None);
+        let (waited, reconnect) = (now - search.since, self.settings.reconnect);
+        if !is_member && waited >= self.settings.timeout {
+            return Err(Failure::Unreachable(self.settings.timeout));
+        } else if is_done && waited >= PATIENCE_AFTER_THE_END.min(reconnect) {
+            self.end_without_farewell(now);
             return Ok(());
         } else if is_member && waited >= reconnect && !self.election.is_under_way() {
             let cause = &search.cause;
@@ -126,16 +133,19 @@ impl<G: Game> Following<G> {
 
     /// Takes whoever has welcomed this client as its host.
     pub(super) fn follow(&mut self, now: Duration, target: Option<MemberId>, me: MemberId) {
-        // One that is leaving has nothing to say on a new link, so the old one's end is its own.
+        // One that is quitting has nothing to say on a new link, so the old one's end is its own.
         self.drop_link(now, "a newer link replaces it");
         let Some(search) = self.search.as_mut().filter(|_| !self.has_ended) else { return };
         let Some(Call::Open { link, addresses, answered_by }) = search.calls.remove(&target) else {
             return;
         };
-        let successor = target.or(search.heir).and_then(|id| self.lobby.by_id(id));
-        let news = match successor {
-            Some(card) => Event::NewHost {
-                name: card.name.clone(),
+        let successor = match target {
+            Some(id) => self.lobby.by_id(id).map(|card| card.name.clone()),
+            None => search.successor_name.take(),
+        };
+        let news = match &successor {
+            Some(name) => Event::NewHost {
+                name: name.clone(),
                 is_local: false,
                 address: addresses.first().cloned(),
             },
@@ -145,6 +155,7 @@ impl<G: Game> Following<G> {
         self.station.stats.reconnects += u64::from(self.me.replace(me).is_some());
         self.end_search(now, Some(news));
         (self.link, self.host) = (Some(link), (addresses, answered_by));
+        (self.lobby_parts, self.acknowledged) = (LobbyParts::default(), None);
         self.playout.change_link();
     }
 
@@ -169,8 +180,9 @@ impl<G: Game> Following<G> {
 
     pub(super) fn lose_link(&mut self, now: Duration, reason: String) {
         (self.link, self.loading, self.pinned, self.outbox.is_open) = (None, None, None, false);
-        if self.leaving.is_some() {
-            return self.end(now, None);
+        // One that is at its last step needs a host to confirm that.
+        if self.leaving.take().is_some() && self.is_quitting {
+            return self.end_without_farewell(now);
         }
         self.search.get_or_insert_with(|| Search::new(now)).cause = reason;
     }
@@ -178,16 +190,29 @@ impl<G: Game> Following<G> {
     pub(super) fn hear_handover(
         &mut self,
         now: Duration,
-        successor: MemberId,
+        successor: Referral,
         state: Option<HostState>,
     ) {
+        if successor.member != self.me {
+            return self.hear_replaced(now, successor);
+        }
         self.end_search(now, None);
         self.drop_link(now, "the host quit");
-        if Some(successor) == self.me && self.can_host() {
+        if self.can_host() {
             self.accede(now, Mandate::Handed(state.unwrap_or_default()));
-        } else if Some(successor) != self.me {
-            self.host = self.whereabouts(successor);
-            self.search.iter_mut().for_each(|search| search.heir = Some(successor));
+        }
+    }
+
+    /// Leaves the host, and calls its successor instead.
+    pub(super) fn hear_replaced(&mut self, now: Duration, successor: Referral) {
+        self.end_search(now, None);
+        self.drop_link(now, "the host quit");
+        let Endpoint { key, addresses } = successor.endpoint.seen_through(self.host.0.first());
+        self.host = (addresses, Some(key));
+        // The two sides of a split can each have given one id to another newcomer.
+        let heir = successor.member.filter(|&id| self.has_key(id, key));
+        if let Some(search) = &mut self.search {
+            (search.heir, search.successor_name) = (heir, Some(printable(&successor.name)));
         }
     }
 }

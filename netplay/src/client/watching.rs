@@ -65,8 +65,8 @@ impl<G: Game> Basis<G> {
 impl<G: Game> Watching<G> {
     pub(super) fn next_wake(&self) -> Option<Duration> {
         let next = self.playout.next_wake(Duration::ZERO).filter(|_| !self.held.is_empty());
-        let basis = self.basis.as_ref().filter(|it| it.reckoned < MAX_RECKONED && !self.is_over);
-        next.into_iter().chain(basis.map(Basis::late_at)).min()
+        let basis = self.basis.as_ref().filter(|it| it.reckoned < MAX_RECKONED);
+        next.into_iter().chain(basis.map(Basis::late_at)).min().filter(|_| !self.is_over)
     }
 
     pub(super) fn buffer(&self) -> Duration {

@@ -1,6 +1,7 @@
 //! A host and its clients, run in virtual time.
 
 use std::collections::BTreeSet;
+use std::net::IpAddr;
 use std::time::Duration;
 
 use phalanx_engine::{Game, GameCommand};
@@ -91,9 +92,27 @@ impl<G: Game> Harness<G> {
         self.network.set(node, link);
     }
 
+    /// Gives a peer that has no links yet another IP address. Each starts on a private network.
+    pub fn set_ip(&mut self, node: Node, ip: IpAddr) {
+        self.network.set_ip(node, ip);
+    }
+
     /// Cuts or mends the way between two peers, and no other.
     pub fn sever(&mut self, a: Node, b: Node, is_severed: bool) {
         self.network.sever(a, b, is_severed);
+    }
+
+    /// Cuts or mends the way from one peer to another, in that direction only.
+    pub fn block(&mut self, from: Node, to: Node, is_blocked: bool) {
+        self.network.block(from, to, is_blocked);
+    }
+
+    /// Stops a peer for this long, as SIGSTOP would. What is sent to it meanwhile waits for it.
+    pub fn freeze(&mut self, node: Node, time: Duration) {
+        let running = &mut self.nodes[node.0 as usize];
+        running.busy_until = running.busy_until.max(self.now + time);
+        let wake = running.busy_until;
+        self.set_wake(node, wake);
     }
 
     /// Gives a peer another port. Its links follow it there, or else go silent.

@@ -5,6 +5,7 @@ use phalanx_engine::{Frame, Game, Turn, codec};
 use phalanx_transport::Output;
 
 use crate::channel::Tap;
+use crate::lobby_updates::LobbyParts;
 use crate::message::{Picture, ToClient};
 use crate::shards::Assembler;
 
@@ -15,6 +16,7 @@ pub struct Wiretap<G: Game> {
     channel: Tap,
     shards: Assembler,
     screen: Screen<G>,
+    lobby: LobbyParts,
 }
 
 /// One thing that was sent.
@@ -32,7 +34,13 @@ impl<G: Game> Wiretap<G> {
     /// One that starts before the client calls.
     pub fn new(game: G) -> Self {
         let screen = Screen::new(game.clone());
-        Self { game, channel: Tap::new(), shards: Assembler::default(), screen }
+        Self {
+            game,
+            channel: Tap::new(),
+            shards: Assembler::default(),
+            screen,
+            lobby: LobbyParts::default(),
+        }
     }
 
     /// What an output completes.
@@ -60,6 +68,10 @@ impl<G: Game> Wiretap<G> {
                 Overheard::View(Box::new(view.frame(&self.game, 0)), view.remarks().to_vec())
             }
             ToClient::Turn { turn, .. } | ToClient::Ran(turn) => Overheard::Turn(turn),
+            ToClient::Lobby(update) => Overheard::Message(format!(
+                "{:?}",
+                self.lobby.apply(*update).expect("it is a lobby")
+            )),
             other => Overheard::Message(format!("{other:?}")),
         }
     }

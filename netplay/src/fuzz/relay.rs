@@ -171,7 +171,7 @@ impl<G: Game> Relay<G> {
     }
 
     fn connect(&mut self, side: Side, theirs: LinkId, ours: LinkId) {
-        let contact = || Contact::new(Address::Udp(([192, 0, 2, 1], 1).into()), 1, [7; 32]);
+        let contact = || Contact::new(Address::Udp(([10, 0, 2, 1], 1).into()), 1, [7; 32]);
         self.end(side).link = Some((theirs, ours));
         self.station.hear(self.now, Input::Connected(ours, contact()));
         self.deliver(side, |link| Input::Connected(link, contact()));

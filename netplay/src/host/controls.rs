@@ -5,20 +5,21 @@ use std::time::Duration;
 use phalanx_engine::{Game, Refusal};
 
 use super::admission::OPERATOR;
+use super::entry::Entry;
 use super::{Hosting, Phase};
 use crate::lobby::MemberId;
+use crate::names::{check_name, find_by_name};
 use crate::news::News;
-use crate::text::{check, check_name, printable};
-use crate::{Control, Event, MAX_SIGNAL_BYTES, MAX_TEXT_CHARS};
-
-/// The most bans that a host keeps. The oldest is lifted to make room.
-const MAX_BANS: usize = 256;
+use crate::text::{check, printable};
+use crate::{Ban, Control, Event, MAX_SIGNAL_BYTES, MAX_TEXT_CHARS};
 
 impl<G: Game> Hosting<G> {
-    /// The host's own player, or on a led host with none, the longest there.
+    /// The host's own player, or on a led host with none, the longest there. Those who are still
+    /// playing come first.
     pub(super) fn leader(&self) -> Option<MemberId> {
         let here = self.entries.values().filter(|it| self.programme.is_led && it.link().is_some());
-        self.local.or(here.min_by_key(|entry| entry.card.seat.is_none()).map(|entry| entry.card.id))
+        let is_out = |entry: &&Entry<G>| entry.card.seat.is_none_or(|seat| self.is_defeated(seat));
+        self.local.or(here.min_by_key(is_out).map(|entry| entry.card.id))
     }
 
     /// `from` is `None` for the user of a host with no player.
@@ -55,12 +56,14 @@ impl<G: Game> Hosting<G> {
             Control::Look(_) => return Ok(()),
             Control::Sit(seat) => {
                 seat.map(|seat| self.check_open(seat)).transpose()?;
+                self.check_own_move(member()?, seat)?;
                 self.place(member()?, seat);
             }
             Control::Save if from == self.local && self.is_on() => {
                 self.station.events.push_back(Event::Saved(Box::new(self.play.authority.save())));
             }
             Control::Save => return Err(Refusal::new("no match is being played")),
+            Control::GoOnAlone if from == self.local => self.go_on_alone(now)?,
             Control::GoOnAlone => return Err(Refusal::new("the host is not lost")),
             _ if from != self.local && from != self.leader() => {
                 return Err(Refusal::new("only the leader can do that"));
@@ -81,7 +84,11 @@ impl<G: Game> Hosting<G> {
         match control {
             Control::Place(name, seat) => {
                 seat.map(|seat| self.check_seat(seat)).transpose()?;
-                self.place(self.person_named(&name)?, seat);
+                let id = self.person_named(&name)?;
+                if from == Some(id) {
+                    self.check_own_move(id, seat)?;
+                }
+                self.place(id, seat);
             }
             Control::Bot(seat) => self.give_to_bot(seat)?,
             Control::Lend(seat, name) => self.lend(seat, self.person_named(&name)?)?,
@@ -108,15 +115,12 @@ impl<G: Game> Hosting<G> {
             Control::Kick(name) => {
                 self.expel(now, self.other_named(from, &name)?, "kicked by the leader")
             }
-            Control::Ban(name) => self.ban(now, self.other_named(from, &name)?),
+            Control::Ban(name) => {
+                self.ban(now, self.other_named(from, &name)?, from == self.local)?
+            }
             Control::Unban(name) => {
-                if !self.charter.banned.iter().any(|(banned, _)| *banned == name) {
-                    return Err(Refusal::new(format!(
-                        "nobody called {} is banned",
-                        printable(&name)
-                    )));
-                }
-                self.unban(&name);
+                let lifted = self.bans.lift(&name, from == self.local)?;
+                self.station.events.extend(lifted.into_iter().map(Event::Unbanned));
             }
             _ => unreachable!("the rest are for anyone"),
         }
@@ -171,30 +175,26 @@ impl<G: Game> Hosting<G> {
         Ok(())
     }
 
-    fn ban(&mut self, now: Duration, id: MemberId) {
-        if let Some((oldest, _)) =
-            self.charter.banned.first().filter(|_| self.charter.banned.len() >= MAX_BANS)
-        {
-            self.unban(&oldest.clone());
-        }
+    fn ban(&mut self, now: Duration, id: MemberId, is_by_operator: bool) -> Result<(), Refusal> {
         let entry = &self.entries[&id];
-        let name = &entry.card.name;
-        self.charter.banned.extend(entry.card.who.map(|(key, _)| (name.clone(), key)));
-        let address = entry.link().and_then(|link| self.station.links.get(link)?.network());
+        let (Some((key, _)), Some(_)) = (entry.card.who, &entry.remote) else {
+            return Err(Refusal::new("only a person on another machine can be banned"));
+        };
+        let network = entry.link().and_then(|link| self.station.links.get(link)?.network());
         // That would be everyone on the host's own machine, or behind a relay on it.
-        let address = address.filter(|address| !address.is_loopback());
-        self.guard.banned.extend(address.map(|address| (name.clone(), address)));
+        let network = network.filter(|address| !address.is_loopback());
+        let ban = Ban::new(entry.card.name.clone(), key, network, is_by_operator);
+        let lifted = self.bans.add(ban.clone())?;
+        self.station
+            .events
+            .extend(lifted.map(Event::Unbanned).into_iter().chain([Event::Banned(ban)]));
         self.expel(now, id, "banned by the leader");
-    }
-
-    fn unban(&mut self, name: &str) {
-        self.charter.banned.retain(|(banned, _)| banned != name);
-        self.guard.banned.retain(|(banned, _)| banned != name);
+        Ok(())
     }
 
     fn person_named(&self, name: &str) -> Result<MemberId, Refusal> {
-        let mut people = self.entries.values().filter(|entry| !entry.card.is_bot());
-        let found = people.find(|entry| entry.card.name == name).map(|entry| entry.card.id);
+        let people = self.entries.values().map(|entry| &entry.card).filter(|card| !card.is_bot());
+        let found = find_by_name(people.map(|card| (card.name.as_str(), card.id)), name);
         found.ok_or_else(|| Refusal::new(format!("nobody here is called {}", printable(name))))
     }
 

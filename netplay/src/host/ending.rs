@@ -4,10 +4,12 @@ use std::time::Duration;
 
 use phalanx_engine::Game;
 
+use super::confirmation::{LEAVER_PATIENCE, NOT_CONFIRMED};
 use super::entry::{Entry, Remote};
 use super::{Hosting, Phase};
 use crate::lobby::MemberId;
-use crate::message::ToClient;
+use crate::message::{Parting, ToClient};
+use crate::migration::Doubt;
 use crate::role::Part;
 use crate::{Event, Failure};
 
@@ -34,7 +36,7 @@ impl<G: Game> Hosting<G> {
 
     /// Seals no more turns. Each client is seen off once it has reported the last.
     pub(super) fn end(&mut self, now: Duration) {
-        self.phase = Phase::Ending { until: now + PATIENCE };
+        self.phase = Phase::Ending { since: now, until: now + PATIENCE };
         let remotes = self.entries.values_mut().filter_map(|entry| entry.remote.as_mut());
         remotes.filter_map(|it| it.course.as_mut()).for_each(|course| course.progress_at = now);
         self.feed_all(now);
@@ -43,7 +45,10 @@ impl<G: Game> Hosting<G> {
     /// The host's own user wants out.
     pub(super) fn quit(&mut self, now: Duration) {
         self.programme.matches = 0;
+        let since = *self.quitting_since.get_or_insert(now);
         match self.phase {
+            // It waits a moment to know which state to save.
+            Phase::Running(_) if !self.play.check.is_idle() && now < since + LEAVER_PATIENCE => {}
             Phase::Running(_) => {
                 if self.play.latest().tick() > self.play.saved_tick {
                     self.autosave();
@@ -52,15 +57,27 @@ impl<G: Game> Hosting<G> {
                     self.step_out(now);
                 } else if !self.hand_over(now) {
                     self.end(now);
-                    self.phase = Phase::Ending { until: now };
+                    self.phase = Phase::Ending { since: now, until: now };
                 }
             }
             Phase::Lobby | Phase::Loading { .. } if !self.charter.migrates => self.step_out(now),
             Phase::Lobby | Phase::Loading { .. } | Phase::Results { .. } => {
-                self.close(now, &ToClient::Farewell { desynced: false });
+                self.close(
+                    now,
+                    &ToClient::Farewell(Parting { desynced: false, is_confirmed: true }),
+                );
             }
-            Phase::Ending { .. } => self.phase = Phase::Ending { until: now },
+            Phase::Ending { since, .. } => self.phase = Phase::Ending { since, until: now },
             Phase::Sealed(..) | Phase::Closing | Phase::Ended => {}
+        }
+    }
+
+    /// Quits after the last step that this machine's user has asked for, once that is confirmed.
+    pub(super) fn leave_at_own_end(&mut self, now: Duration, since: Duration) {
+        let is_confirmed = self.can_confirm(now, self.play.latest().step(), since);
+        if is_confirmed || now >= since + LEAVER_PATIENCE {
+            self.failure = (!is_confirmed).then_some(Failure::Unconfirmed(NOT_CONFIRMED));
+            self.quit(now);
         }
     }
 
@@ -78,6 +95,7 @@ impl<G: Game> Hosting<G> {
     /// Says the same last word to everyone.
     pub(super) fn close(&mut self, now: Duration, last: &ToClient) {
         self.phase = Phase::Closing;
+        self.search_for_hosts(now);
         for id in self.ids() {
             if let Some(link) = self.entries[&id].link() {
                 self.station.links.dismiss(now, link, last);
@@ -105,14 +123,10 @@ impl<G: Game> Hosting<G> {
         let idle = now.saturating_sub(course.progress_at);
         match &ward.attempt {
             None if is_there && !ward.holds_client() => {
-                if course.leaves_after.is_some() || !self.programme.has_next() {
-                    self.say_farewell(now, id);
-                } else {
-                    self.show_results(id);
-                }
+                self.part_with(now, id, (end, course.progress_at), course.leaves_after.is_some())
             }
             // One that only waits for other clients' repairs is not to blame.
-            None if !is_there && idle >= PATIENCE => {
+            None if !is_there && self.play.check.is_idle() && idle >= PATIENCE => {
                 self.expel(now, id, &format!("it reported nothing for {PATIENCE:?} after the end"));
             }
             Some(attempt) if idle >= PATIENCE + attempt.transfer_time() => {
@@ -122,24 +136,57 @@ impl<G: Game> Hosting<G> {
         }
     }
 
-    pub(super) fn say_farewell(&mut self, now: Duration, id: MemberId) {
+    /// Lets a streaming member go who has had their last view.
+    pub(super) fn see_off_streamer(&mut self, now: Duration, id: MemberId) {
+        if let Some(Remote { feed: Some(feed), last_step, .. }) =
+            self.entries[&id].remote.as_deref()
+            && let Some((step, at)) = feed.seen_last_view()
+        {
+            self.part_with(now, id, (step, at), feed.is_leaving || step >= *last_step);
+        }
+    }
+
+    /// Tells a member whether their last step is confirmed, once that is known. They have been
+    /// waiting `since` then. One who was only asked to quit claims no result, and need not wait.
+    fn part_with(
+        &mut self,
+        now: Duration,
+        id: MemberId,
+        (step, since): (u64, Duration),
+        leaves: bool,
+    ) {
+        let is_over = matches!(self.phase, Phase::Ending { .. });
+        let is_confirmed = if is_over && step == self.play.latest().step() {
+            self.confirm_end(now)
+        } else {
+            let waits = self.entries[&id].remote.as_ref().is_some_and(|it| step >= it.last_step);
+            let is_confirmed = self.can_confirm(now, step, since);
+            (is_confirmed || !waits || now >= since + LEAVER_PATIENCE).then_some(is_confirmed)
+        };
+        match is_confirmed {
+            Some(it) if leaves || !self.programme.has_next() => self.say_farewell(now, id, it),
+            Some(it) => self.show_results(id, it),
+            None => {}
+        }
+    }
+
+    pub(super) fn say_farewell(&mut self, now: Duration, id: MemberId, is_confirmed: bool) {
+        self.release_voter(now, id);
         let entry = &self.entries[&id];
         let latest = self.play.latest().step();
         let saw_it_out = self.is_ending_for_good()
             && (entry.feed().is_some()
                 || entry.course().is_some_and(|it| it.judge.has_judged(latest)));
         if let Some(link) = entry.link() {
-            self.station.links.dismiss(
-                now,
-                link,
-                &ToClient::Farewell { desynced: entry.is_desynced() },
-            );
+            let parting = Parting { desynced: entry.is_desynced(), is_confirmed };
+            self.station.links.dismiss(now, link, &ToClient::Farewell(parting));
         }
         if saw_it_out { drop(self.forget(id)) } else { self.remove(id, None) }
     }
 
-    pub(super) fn show_results(&mut self, id: MemberId) {
-        self.tell(id, &ToClient::Results { desynced: self.entries[&id].is_desynced() });
+    fn show_results(&mut self, id: MemberId, is_confirmed: bool) {
+        let desynced = self.entries[&id].is_desynced();
+        self.tell(id, &ToClient::Results(Parting { desynced, is_confirmed }));
         self.end_course(id);
         let remote = self.entries.get_mut(&id).and_then(|entry| entry.remote.as_mut());
         remote.into_iter().for_each(|remote| remote.is_done = true);
@@ -154,11 +201,15 @@ impl<G: Game> Hosting<G> {
         if self.entries.values().filter_map(|entry| entry.remote.as_deref()).any(is_awaited) {
             return;
         }
+        let Some(is_confirmed) = self.confirm_end(now) else { return };
+        let failure = (!is_confirmed).then_some(Failure::Unconfirmed(NOT_CONFIRMED));
         if !self.programme.has_next() {
-            return self.close(now, &ToClient::Farewell { desynced: false });
+            self.failure = failure;
+            return self.close(now, &ToClient::Farewell(Parting { desynced: false, is_confirmed }));
         }
-        let outcome = self.outcome();
+        let outcome = self.outcome().with_failure(failure);
         self.station.events.push_back(Event::Results(Box::new(outcome.clone())));
+        self.play.doubt = Doubt::default();
         (self.phase, self.finished) = (Phase::Results { until: now + RESULTS }, Some(outcome));
         let remotes = self.entries.values_mut().filter_map(|entry| entry.remote.as_mut());
         remotes.for_each(|remote| remote.is_done = true);

@@ -1,5 +1,6 @@
 //! What the host keeps of each member.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use phalanx_engine::files::Build;
@@ -13,6 +14,7 @@ use super::ward::Ward;
 use super::watchdog::Watch;
 use crate::Member;
 use crate::allowance::Allowance;
+use crate::lobby_updates::LobbyParts;
 use crate::message::{Holding, Streams};
 
 /// What one member may send, a second and at once.
@@ -35,8 +37,18 @@ pub(super) struct Remote<G: Game> {
     pub(super) process: [u8; 8],
     /// When their last link closed, and why.
     pub(super) lost: (Duration, String),
-    /// Their own port, if they can host.
-    pub(super) port: Option<u16>,
+    /// The port of their own socket.
+    pub(super) port: u16,
+    pub(super) can_host: bool,
+    pub(super) sent_lobby: Arc<LobbyParts>,
+    /// The newest electorate that they have acknowledged on this link.
+    pub(super) electorate: Option<u32>,
+    /// Whether they have acknowledged any of this host's.
+    pub(super) has_come: bool,
+    /// When a new process took the place of this voter's. It is kept while that may matter.
+    pub(super) restarted_at: Option<Duration>,
+    /// Whether an earlier host has shown them an end of the match that this one has not got.
+    pub(super) has_seen_another_end: bool,
     pub(super) is_always_ready: bool,
     pub(super) last_step: u64,
     /// What they had of the match when their link opened.
@@ -102,6 +114,12 @@ impl<G: Game> Entry<G> {
             || self.feed().is_some_and(|feed| feed.has_answered)
     }
 
+    /// Whether they would vote for no successor that lacks this step.
+    pub(super) fn has_step(&self, step: u64) -> bool {
+        self.course().is_some_and(|it| it.transfer.is_none() && it.judge.has_judged(step))
+            || self.feed().and_then(Feed::seen_last_view).is_some_and(|(last, _)| last >= step)
+    }
+
     pub(super) fn is_desynced(&self) -> bool {
         match self.course() {
             Some(course) if course.judge.is_ready() => course.judge.is_desynced(),
@@ -117,7 +135,13 @@ impl<G: Game> Remote<G> {
             link: None,
             process: [0; 8],
             lost: (now, "it did not find the new host".into()),
-            port: None,
+            port: 0,
+            can_host: false,
+            sent_lobby: Arc::default(),
+            electorate: None,
+            has_come: false,
+            restarted_at: None,
+            has_seen_another_end: false,
             is_always_ready: true,
             last_step: u64::MAX,
             holding: Holding::default(),

@@ -1,4 +1,4 @@
-//! Keeping out those who guess passwords, are banned, or have been put out.
+//! Keeping out those who guess passwords, or have been put out.
 
 use std::collections::{BTreeMap, VecDeque};
 use std::net::IpAddr;
@@ -17,8 +17,8 @@ pub(super) struct Guard {
     /// All whose address a relay hides count as one.
     each: BTreeMap<Option<IpAddr>, Allowance>,
     all: Allowance,
-    /// Each with the name that it was banned under.
-    pub(super) banned: Vec<(String, IpAddr)>,
+    /// How often the host's user is told of a caller from the internet.
+    pub(super) notices: Allowance,
     shut_out: VecDeque<([u8; 8], String)>,
 }
 
@@ -27,7 +27,7 @@ impl Default for Guard {
         Self {
             each: BTreeMap::new(),
             all: Allowance::new(TRIES_OF_ALL),
-            banned: Vec::new(),
+            notices: Allowance::slow(0.1, 1),
             shut_out: VecDeque::new(),
         }
     }

@@ -18,9 +18,9 @@ impl<G: Game> Hosting<G> {
         match (member, heard) {
             (None, Heard::Visitor(visitor)) => match visitor.plea.clone() {
                 Plea::Join(form) => self.admit(now, link, &visitor, form),
-                Plea::Depose(reign) => self.hear_deposition(now, link, &visitor, reign),
+                Plea::Claim(claim) => self.hear_claim(now, link, &visitor, claim),
             },
-            (None, heard) => self.hear_deposed(now, link, &heard),
+            (None, heard) => self.hear_answer(now, link, heard),
             (Some(id), Heard::Lost(reason)) => self.unlink(now, id, reason),
             (Some(id), Heard::FromCaller(message)) => {
                 if let Err(fault) = self.hear_member(now, id, message) {
@@ -65,7 +65,13 @@ impl<G: Game> Hosting<G> {
                     (course.leaves_after, course.progress_at) = (Some(course.judge.last()), now);
                 }
             }
-            ToHost::Leave => self.say_farewell(now, id),
+            ToHost::Leave => self.say_farewell(now, id, self.play.is_confirmed),
+            ToHost::HasElectorate(serial) => {
+                if let Some(remote) = self.entries.get_mut(&id).and_then(|it| it.remote.as_mut()) {
+                    (remote.electorate, remote.has_come) = (Some(serial), true);
+                }
+                self.count_voters(now);
+            }
             // A vote can cross the news that it is not needed.
             ToHost::Lacked(_) | ToHost::Pledge { .. } => {}
             ToHost::Hello { .. } | ToHost::Proof(_) => return Err("it spoke out of turn".into()),

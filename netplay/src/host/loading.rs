@@ -20,7 +20,7 @@ pub(super) struct Transfer {
     round: u32,
     pub(super) since: Duration,
     /// Of the state, if there is one.
-    step: Option<u64>,
+    pub(super) step: Option<u64>,
     keeps_turns: bool,
     /// The search for what the member lacks, unless they are sent everything.
     pub(super) attempt: Option<Attempt>,
@@ -30,7 +30,8 @@ impl<G: Game> Hosting<G> {
     /// Does all that is due for one member.
     pub(super) fn serve(&mut self, now: Duration, id: MemberId) {
         if self.entries.get(&id).is_some_and(|entry| entry.card.is_streaming) {
-            return self.start_feed(now, id);
+            self.start_feed(now, id);
+            return self.see_off_streamer(now, id);
         }
         self.start_course(now, id);
         self.move_transfer(now, id);
@@ -86,7 +87,7 @@ impl<G: Game> Hosting<G> {
         });
         match last_turn {
             Some(_) => {
-                self.tell(id, &ToClient::Continue { round, reign: self.play.reign, next_turn })
+                self.tell(id, &ToClient::Continue { round, term: self.play.term, next_turn })
             }
             None => self.load(now, id, false, has_state),
         }
@@ -107,12 +108,12 @@ impl<G: Game> Hosting<G> {
             return;
         };
         self.station.events.extend(ward.start_over().map(Case::close));
-        let (round, reign) = (ward.next_round(), self.play.reign);
+        let (round, term) = (ward.next_round(), self.play.term);
         let skipped = keeps_turns.then(|| self.play.roots.between(course.judge.last() + 1, step));
         if !keeps_turns {
             (course.next_turn, course.knows_of_end) = (step + 1, false);
         }
-        let load = Load { round, reign, step, checksum, is_patch, skipped };
+        let load = Load { round, term, step, checksum, is_patch, skipped };
         self.station.links.send(link, &ToClient::Load(load));
         let attempt = if is_patch {
             Some(Attempt::start(now, round, state, false, self.play.authority.pace()))

@@ -11,7 +11,7 @@ use super::ward::Change;
 use crate::Event;
 use crate::case::Case;
 use crate::lobby::MemberId;
-use crate::message::{Mending, Pin, REPAIR_TIMEOUT, ToClient, seal_parcel};
+use crate::message::{Mending, Pin, REPAIR_TIMEOUT, ToClient, Verdict, seal_parcel};
 use crate::station::Station;
 use crate::text::printable;
 
@@ -27,16 +27,47 @@ impl<G: Game> Hosting<G> {
         checksum: Checksum,
     ) -> Result<(), String> {
         let follower = Follower::of(self.entries.get_mut(&id));
-        let Some(Follower { name, link, course, ward }) =
-            follower.filter(|it| it.course.transfer.is_none())
+        if let Some(Follower { course, .. }) = follower.filter(|it| it.course.transfer.is_none()) {
+            course.progress_at = now;
+            course.judge.report(&self.play.roots, step, checksum)?;
+            self.judge_reports(id, true);
+        }
+        Ok(())
+    }
+
+    /// Judges a client's reports in order. The first that differs waits until the host has checked
+    /// its own state, and so do those behind it. It starts that check only if it `may_check`.
+    pub(super) fn judge_reports(&mut self, id: MemberId, may_check: bool) {
+        while let Some(Follower { name, course, ward, .. }) =
+            Follower::of(self.entries.get_mut(&id)).filter(|it| it.course.transfer.is_none())
+            && let Some(verdict) = course.judge.next_verdict(&self.play.roots)
+        {
+            let play = &mut self.play;
+            let is_first = ward.repairs && ward.bad_since().is_none() && !play.is_confirmed;
+            if !verdict.is_desync() {
+                ward.agreed = Some(verdict.step);
+            } else if is_first && !play.check.is_idle() {
+                return;
+            } else if is_first
+                && let Some(start) = play.check.start_for(verdict, &play.history, &play.log)
+            {
+                if may_check {
+                    let (name, build) = (name.to_owned(), ward.build.clone());
+                    self.check_self(start, verdict, (&name, build));
+                }
+                return;
+            }
+            course.judge.accept(verdict);
+            self.act_on(id, verdict);
+        }
+    }
+
+    fn act_on(&mut self, id: MemberId, verdict: Verdict) {
+        let Some(Follower { name, link, ward, .. }) = Follower::of(self.entries.get_mut(&id))
         else {
-            return Ok(());
+            return;
         };
         let (Station { links, events, stats, .. }, play) = (&mut self.station, &self.play);
-        course.progress_at = now;
-        let Some(verdict) = course.judge.report(&play.roots, step, checksum)? else {
-            return Ok(());
-        };
         match ward.note(verdict) {
             Some(Change::Opened { with_report }) => {
                 let report = with_report.then(|| play.build.clone());
@@ -55,7 +86,6 @@ impl<G: Game> Hosting<G> {
             }
             None => {}
         }
-        Ok(())
     }
 
     pub(super) fn hear_mending(
@@ -179,7 +209,10 @@ impl<G: Game> Hosting<G> {
             return;
         };
         // A client that is nearing its end is repaired once, when it is there.
-        if !has_room || end.is_some_and(|end| !course.judge.has_judged(end)) {
+        if !has_room
+            || !self.play.check.is_idle()
+            || end.is_some_and(|end| !course.judge.has_judged(end))
+        {
             return;
         }
         // The newest state that it may see always serves, if it has not long gone past that one.

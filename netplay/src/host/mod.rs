@@ -3,8 +3,8 @@
 mod admission;
 mod attempt;
 mod backoff;
+mod confirmation;
 mod controls;
-mod deposition;
 mod ending;
 mod entry;
 mod errand;
@@ -16,11 +16,15 @@ mod mending;
 mod opening;
 mod play;
 mod programme;
+mod publishing;
+mod rivals;
 #[cfg(test)]
 pub(crate) mod rogue;
 #[cfg(test)]
 mod rogue_repairs;
 mod seating;
+mod self_check;
+mod self_repair;
 mod stepping;
 mod streaming;
 mod succession;
@@ -34,7 +38,6 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::Duration;
 
-use deposition::{Deposing, Usurper};
 use entry::Entry;
 use guard::Guard;
 use phalanx_engine::{Authority, Game, GameCommand, Issuer, Refusal, StepClock, Turn};
@@ -43,8 +46,11 @@ use play::Play;
 pub(crate) use programme::Programme;
 pub(crate) use succession::{Estate, Mandate};
 
+use crate::bans::BanList;
 use crate::lobby::{Charter, MemberId};
+use crate::lobby_updates::PublishedLobby;
 use crate::message::ToClient;
+use crate::migration::{HostSearch, Referral};
 use crate::news::News;
 use crate::peer::POLL_PERIOD;
 use crate::role::Part;
@@ -69,13 +75,19 @@ pub(crate) struct Hosting<G: Game> {
     next_member: u32,
     local: Option<MemberId>,
     guard: Guard,
+    bans: BanList,
     /// As it was last sent.
     lobby: Arc<Lobby>,
+    published: PublishedLobby,
     next_round: Duration,
     /// The step after which this machine's user leaves, if they came as a client.
     own_last_step: u64,
-    deposing: Option<Deposing>,
-    usurper: Option<Usurper>,
+    /// When this machine's user asked it to stop.
+    quitting_since: Option<Duration>,
+    hosting_since: Duration,
+    search: HostSearch,
+    /// The host that this one is about to step down for.
+    successor: Option<Referral>,
     /// How the last match ended, until the next starts.
     finished: Option<Outcome<G>>,
     failure: Option<Failure>,
@@ -95,6 +107,7 @@ enum Phase {
     Sealed(StepClock, Turn),
     /// For the clients' last reports. Those who are away have until this time to come back.
     Ending {
+        since: Duration,
         until: Duration,
     },
     /// For people to see how it ended, and for the next match to be opened.
@@ -126,7 +139,14 @@ impl<G: Game> Hosting<G> {
         Ok(host)
     }
 
-    fn of(station: Station<G>, charter: Charter, programme: Programme<G>, play: Play<G>) -> Self {
+    fn of(
+        mut station: Station<G>,
+        charter: Charter,
+        programme: Programme<G>,
+        play: Play<G>,
+    ) -> Self {
+        let mut bans = BanList::default();
+        bans.extend(std::mem::take(&mut station.profile.bans));
         Self {
             station,
             charter,
@@ -137,11 +157,15 @@ impl<G: Game> Hosting<G> {
             next_member: 0,
             local: None,
             guard: Guard::default(),
+            bans,
             lobby: Arc::default(),
+            published: PublishedLobby::default(),
             next_round: Duration::ZERO,
             own_last_step: u64::MAX,
-            deposing: None,
-            usurper: None,
+            quitting_since: None,
+            hosting_since: Duration::ZERO,
+            search: HostSearch::default(),
+            successor: None,
             finished: None,
             failure: None,
         }
@@ -168,9 +192,14 @@ impl<G: Game> Hosting<G> {
         if self.local.is_none_or(|id| concerns(&self.entries[&id].card)) {
             self.station.events.push_back(news.event());
         }
+        self.tell_all(news, concerns);
+    }
+
+    /// Tells the remote members whom it `concerns`.
+    fn tell_all(&mut self, news: News, concerns: impl Fn(&Member) -> bool) {
         let message = ToClient::News(news);
         for link in self.entries.values().filter(|it| concerns(&it.card)).filter_map(Entry::link) {
-            self.station.links.send(link, &message);
+            self.station.links.send_low_priority(link, &message);
         }
     }
 }
@@ -223,31 +252,46 @@ impl<G: Game> Part<G> for Hosting<G> {
         if now >= self.next_round {
             self.next_round = now + ROUND_PERIOD;
             self.watch(now);
+            self.count_voters(now);
+            self.search_for_hosts(now);
+            self.keep_agreed_state();
             self.publish();
         }
+        self.tend_self_check(now);
         self.ids().into_iter().for_each(|id| self.serve(now, id));
         self.send_views(now);
-        self.keep_deposing(now);
         match self.phase {
             Phase::Lobby => self.tend_lobby(now),
             Phase::Loading { since } => self.tend_loading(now, since),
+            Phase::Running(_) if self.quitting_since.is_some() => self.quit(now),
+            Phase::Running(clock) if self.play.latest().step() >= self.own_last_step => {
+                self.leave_at_own_end(now, clock.due())
+            }
             Phase::Running(clock) if self.is_due(now, clock) => self.seal(now, clock),
             Phase::Running(_) => self.plan(now),
-            Phase::Ending { until } => self.tend_ending(now, until),
+            Phase::Ending { until, .. } => self.tend_ending(now, until),
             Phase::Results { until } => self.tend_results(now, until),
             // Callers keep coming, so only those who are owed a last word are waited for.
-            Phase::Closing if self.usurper.is_none() && !self.station.links.is_lingering() => {
+            Phase::Closing if self.successor.is_none() && !self.station.links.is_lingering() => {
                 self.station.close_all(now, "it quit");
                 self.phase = Phase::Ended;
                 self.station.events.push_back(Event::Ended);
             }
             Phase::Sealed(..) | Phase::Closing | Phase::Ended => {}
         }
+        self.ids().into_iter().for_each(|id| self.judge_reports(id, true));
     }
 
     fn next_wake(&self, now: Duration) -> Duration {
         match self.phase {
             Phase::Sealed(..) => now,
+            Phase::Running(_) | Phase::Ending { .. } if self.play.check.is_repairing() => now,
+            Phase::Running(_)
+                if self.quitting_since.is_some()
+                    || self.play.latest().step() >= self.own_last_step =>
+            {
+                now + POLL_PERIOD
+            }
             Phase::Running(clock) if !self.waits_for_a_player(now) => {
                 clock.due().min(now + POLL_PERIOD)
             }
@@ -278,7 +322,11 @@ impl<G: Game> Part<G> for Hosting<G> {
     fn outcome(&self) -> Outcome<G> {
         let (failure, stats) = (self.failure.clone(), self.stats());
         if let Some(finished) = &self.finished {
-            return Outcome { failure, stats, ..finished.clone() };
+            return Outcome {
+                failure: failure.or(finished.failure.clone()),
+                stats,
+                ..finished.clone()
+            };
         }
         let authority = &self.play.authority;
         Outcome {
@@ -286,14 +334,16 @@ impl<G: Game> Part<G> for Hosting<G> {
             view: None,
             is_fogged: false,
             desynced: self.play.left_desynced || self.entries.values().any(Entry::is_desynced),
-            failure,
+            failure: None,
+            went_on_alone: self.charter.went_on_alone,
             stats,
         }
+        .with_failure(failure)
     }
 
     fn go_on(mut self: Box<Self>, now: Duration) -> Box<dyn Part<G>> {
-        match self.usurper.take() {
-            Some(usurper) => Box::new(self.step_down(now, usurper)),
+        match self.successor.take() {
+            Some(successor) => Box::new(self.step_down(now, successor)),
             None => self,
         }
     }

@@ -115,6 +115,7 @@ impl<G: Game> Hosting<G> {
         let planners = self.station.profile.staff.iter().flat_map(|staff| staff.planners());
         planners.for_each(|planner| authority.add_planner(planner));
         self.play = Play::new(authority);
+        self.charter.went_on_alone = false;
         (self.programme.settings, self.programme.is_started) = (settings, false);
         for Entry { card, player, remote } in self.entries.values_mut() {
             // Nobody is held to a match that they did not agree to.
@@ -123,6 +124,7 @@ impl<G: Game> Hosting<G> {
             if let Some(remote) = remote {
                 (remote.holding, remote.is_done, remote.was_desynced) =
                     (Holding::default(), false, false);
+                remote.electorate = remote.electorate.map(|_| 0);
                 remote.ward.forgive();
                 card.is_streaming = remote.streams == Streams::Always || self.charter.streams_all;
             }

@@ -1,18 +1,20 @@
 //! What the host keeps of one match.
 
-use std::collections::{BTreeSet, VecDeque};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::sync::{Arc, OnceLock, Weak};
 use std::time::Duration;
 
-use phalanx_engine::files::Build;
+use phalanx_engine::files::{Build, Repair};
 use phalanx_engine::{Authority, Checksum, Game, Person, Snapshot, Stepped};
 
 use super::judge::Roots;
-use crate::Seat;
+use super::self_check::SelfCheck;
 use crate::history::History;
 use crate::identity::random;
-use crate::message::{Holding, Reign};
+use crate::message::{Holding, Term};
+use crate::migration::Doubt;
 use crate::turn_log::TurnLog;
+use crate::{PublicKey, Seat};
 
 /// How many states are kept for each span of the spectators' delay.
 const KEYFRAMES_PER_DELAY: u32 = 4;
@@ -21,9 +23,13 @@ const MAX_SEATS: usize = 1024;
 
 pub(super) struct Play<G: Game> {
     pub(super) authority: Authority<G>,
-    pub(super) reign: Reign,
-    /// The reign before, and the last of its turns that stands.
-    pub(super) inherited: Option<(Reign, u64)>,
+    pub(super) term: Term,
+    /// The term before, and the last of its turns that stands.
+    pub(super) inherited: Option<(Term, u64)>,
+    pub(super) doubt: Doubt,
+    pub(super) check: SelfCheck<G>,
+    /// Whether anyone has been told that the last step is the match's result.
+    pub(super) is_confirmed: bool,
     pub(super) log: TurnLog,
     pub(super) roots: Roots,
     pub(super) history: History<G>,
@@ -38,6 +44,8 @@ pub(super) struct Play<G: Game> {
     pub(super) has_had_players: bool,
     /// The seats that anyone but the bot has had.
     pub(super) held: BTreeSet<u16>,
+    /// The seats that each key has had during play.
+    pub(super) held_by: BTreeMap<PublicKey, BTreeSet<u16>>,
     /// Whether a client has gone while it was desynced.
     pub(super) left_desynced: bool,
     /// The state of one step, packed once for all who are sent it at the same time.
@@ -49,8 +57,12 @@ impl<G: Game> Play<G> {
         let simulation = authority.simulation();
         let (start, checksum) = (simulation.snapshot().clone(), simulation.checksum());
         Self {
-            reign: Reign { epoch: authority.epoch(), nonce: random() },
+            term: Term { match_id: random(), epoch: authority.epoch(), nonce: random() },
             inherited: None,
+            doubt: Doubt::default(),
+            check: SelfCheck::default(),
+            is_confirmed: false,
+            held_by: BTreeMap::new(),
             log: TurnLog::after(start.step()),
             roots: Roots::new(start.step(), checksum),
             history: History::new(start.clone()),
@@ -111,16 +123,19 @@ impl<G: Game> Play<G> {
     }
 
     /// The last turn of somebody who can go on from what they hold.
-    pub(super) fn continues(&self, Holding { reign, last_turn, .. }: Holding) -> Option<u64> {
-        let (reign, last_turn) = reign.zip(last_turn)?;
-        let stands = reign == self.reign
-            || self.inherited.is_some_and(|(old, last)| reign == old && last_turn <= last);
+    pub(super) fn continues(&self, Holding { term, last_turn, .. }: Holding) -> Option<u64> {
+        let (term, last_turn) = term.zip(last_turn)?;
+        let stands = term == self.term
+            || self.inherited.is_some_and(|(old, last)| term == old && last_turn <= last);
         (stands && self.log.follows(last_turn)).then_some(last_turn)
     }
 
-    /// Whether this is its reign, or the one that it took over from.
-    pub(super) fn descends_from(&self, reign: Reign) -> bool {
-        reign == self.reign || self.inherited.is_some_and(|(old, _)| reign == old)
+    /// Puts the states and checksums of a re-simulation in place of the host's own.
+    pub(super) fn repair(&mut self, repair: &Repair<G>, history: History<G>) {
+        self.authority.replace((*repair.latest).clone());
+        self.roots.rewrite(repair.first_step, &repair.checksums);
+        self.keyframes.retain(|(_, state, _)| state.step() < repair.first_step);
+        (self.history, self.packed) = (history, (0, Weak::new()));
     }
 
     /// Packs a state, later and elsewhere.

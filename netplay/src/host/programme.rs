@@ -4,17 +4,14 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 use std::time::Duration;
 
-use phalanx_engine::{Game, GameCommand, Refusal, Speed, StepClock, codec};
+use phalanx_engine::{Game, GameCommand, Refusal, Speed, StepClock};
 
 use super::entry::Entry;
 use super::opening::Opening;
 use super::{Hosting, MAX_PEERS, Phase};
 use crate::lobby::MemberId;
-use crate::message::ToClient;
 use crate::text::printable;
-use crate::{Catalogue, Control, Event, Failure, Lobby, Settings, Stage};
-
-const MAX_PREVIEW_BYTES: usize = 16 << 10;
+use crate::{Catalogue, Control, Event, Failure, Settings};
 
 /// How long a start waits for players who are still loading. They join later.
 const LOADING_PATIENCE: Duration = Duration::from_secs(60);
@@ -161,47 +158,5 @@ impl<G: Game> Hosting<G> {
             Some(Err((_, reason))) => self.fail(now, Failure::NoMatch(reason.to_string())),
             None => {}
         }
-    }
-
-    /// Shows everyone the lobby if it has changed, and says whether it has.
-    pub(super) fn publish(&mut self) -> bool {
-        let stage = match self.phase {
-            Phase::Lobby => Stage::Lobby,
-            Phase::Loading { .. } => Stage::Loading,
-            Phase::Running(_) | Phase::Sealed(..) | Phase::Ending { .. } => Stage::Playing,
-            Phase::Results { .. } => Stage::Results,
-            Phase::Closing | Phase::Ended => return false,
-        };
-        let Programme { catalogue, settings, number, is_led, wait, .. } = &self.programme;
-        let gathering =
-            catalogue.as_ref().filter(|_| stage == Stage::Lobby && (*is_led || *wait > 0));
-        let preview = gathering
-            .map(|it| self.play.preview.get_or_init(|| it.preview(settings, self.play.latest())));
-        let lobby = Lobby {
-            preview: preview
-                .filter(|it| it.len() <= MAX_PREVIEW_BYTES)
-                .cloned()
-                .unwrap_or_default(),
-            stage,
-            number: *number,
-            settings: settings.clone(),
-            scenarios: catalogue.iter().flat_map(|catalogue| catalogue.scenarios()).collect(),
-            seats: self.play.seats(),
-            members: self.entries.values().map(|entry| entry.card.clone()).collect(),
-            leader: self.leader().map(|id| self.entries[&id].card.name.clone()),
-            waits_for_start: *is_led,
-            charter: self.charter.clone(),
-            succession: self.succession(),
-        };
-        if lobby == *self.lobby {
-            return false;
-        }
-        let message = codec::encode(&ToClient::Lobby(Box::new(lobby.clone())));
-        for link in self.entries.values().filter_map(Entry::link) {
-            self.station.links.send_encoded(link, &message);
-        }
-        self.station.events.push_back(Event::Lobby(Arc::new(lobby.clone().printable())));
-        self.lobby = Arc::new(lobby);
-        true
     }
 }

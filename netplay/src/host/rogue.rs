@@ -43,7 +43,7 @@ pub(crate) fn application(name: &str) -> Application {
 }
 
 pub(crate) fn contact() -> Contact {
-    Contact::new(Address::Udp(([192, 0, 2, 1], 1).into()), 1, [7; 32])
+    Contact::new(Address::Udp(([10, 0, 2, 1], 1).into()), 1, [7; 32])
 }
 
 impl<G: Game> Rogue<G> {

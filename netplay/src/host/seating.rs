@@ -4,12 +4,15 @@ use phalanx_engine::{Game, Occupant, Person, PlayerId, Refusal};
 
 use super::entry::Entry;
 use super::{Hosting, Phase};
+use crate::PublicKey;
 use crate::lobby::MemberId;
 use crate::message::Wish;
 use crate::news::News;
 
 const GUARDED: &str = "each team has its secrets here, so one that is at war with another player \
                        takes nobody new during play";
+const DEFEATED: &str = "a defeated player can take an ally's seat or spectate, but cannot play for \
+                        an enemy";
 
 impl<G: Game> Hosting<G> {
     pub(super) fn local_player(&self) -> Option<PlayerId> {
@@ -17,13 +20,18 @@ impl<G: Game> Hosting<G> {
     }
 
     /// Where a person who is not a member yet would sit.
-    pub(super) fn find_seat(&self, person: Person, wish: Wish) -> Result<Option<u16>, String> {
+    pub(super) fn find_seat(
+        &self,
+        who: (PublicKey, Person),
+        wish: Wish,
+    ) -> Result<Option<u16>, String> {
         let (count, claims) = (self.play.seats().len() as u16, self.play.latest().claims());
-        let claim = claims.get(&person).copied().filter(|&seat| seat < count);
+        let claim = claims.get(&who.1).copied().filter(|&seat| seat < count);
         let seat = match wish {
             Wish::Watch => return Ok(None),
             Wish::Seat(seat) if Some(seat) == claim => seat,
             Wish::Seat(seat) if self.is_guarded(seat) => return Err(GUARDED.into()),
+            Wish::Seat(seat) if self.is_barred(who, seat) => return Err(DEFEATED.into()),
             Wish::Seat(seat) => {
                 self.check_open(seat).map(|()| seat).map_err(|why| why.to_string())?
             }
@@ -32,10 +40,13 @@ impl<G: Game> Hosting<G> {
                     self.play.expected.iter().any(|person| claims.get(person) == Some(&seat))
                 };
                 let free = (0..count).filter(|&seat| self.is_free(seat) && !self.is_guarded(seat));
-                let best = free.min_by_key(|&seat| {
-                    (wish != Wish::Rather(seat), self.is_minded(seat), is_expected(seat))
-                });
-                claim.or(best).ok_or_else(|| self.no_seat(count))?
+                let best =
+                    free.clone().filter(|&seat| !self.is_barred(who, seat)).min_by_key(|&seat| {
+                        (wish != Wish::Rather(seat), self.is_minded(seat), is_expected(seat))
+                    });
+                let why_not =
+                    || if free.count() > 0 { DEFEATED.into() } else { self.no_seat(count) };
+                claim.or(best).ok_or_else(why_not)?
             }
         };
         Ok(Some(seat))
@@ -50,6 +61,26 @@ impl<G: Game> Hosting<G> {
             && self.is_on()
             && played.any(|other| self.are_allies(seat, other))
             && people().any(|other| !self.are_allies(seat, other))
+    }
+
+    pub(super) fn is_defeated(&self, seat: u16) -> bool {
+        let game = self.play.authority.simulation().game();
+        self.is_on() && game.is_defeated(self.play.latest().world(), seat)
+    }
+
+    /// Whether a seat is an enemy's of one in which this person, or their key, has been defeated.
+    fn is_barred(&self, (key, person): (PublicKey, Person), seat: u16) -> bool {
+        let held = self.play.held_by.get(&key).into_iter().flatten();
+        let mut held = held.chain(self.play.latest().claims().get(&person));
+        held.any(|&own| self.is_defeated(own) && !self.are_allies(own, seat))
+    }
+
+    /// Refuses a move that a member may not make of their own accord.
+    pub(super) fn check_own_move(&self, id: MemberId, seat: Option<u16>) -> Result<(), Refusal> {
+        match self.entries[&id].card.who.zip(seat) {
+            Some((who, seat)) if self.is_barred(who, seat) => Err(Refusal::new(DEFEATED)),
+            _ => Ok(()),
+        }
     }
 
     fn no_seat(&self, count: u16) -> String {
@@ -116,6 +147,9 @@ impl<G: Game> Hosting<G> {
             authority.reseat(player, card.seat, card.lent.clone());
             self.play.has_had_players |= remote.is_some() && card.seat.is_some();
             self.play.held.extend(card.seat.filter(|_| !card.is_bot()));
+            if let Some(((key, _), seat)) = card.who.zip(card.seat) {
+                self.play.held_by.entry(key).or_default().insert(seat);
+            }
         }
     }
 
@@ -160,7 +194,8 @@ impl<G: Game> Hosting<G> {
         }
         self.vacate(seat);
         let name = self.free_name(&format!("bot {}", u32::from(seat) + 1));
-        let id = self.enter(name.clone(), None, Occupant::Bot);
+        let id = self.new_id();
+        self.enter(id, name.clone(), None, Occupant::Bot);
         self.sit(id, Some(seat));
         self.announce(News::Joined { name, seat: Some(seat) }, |_| true);
         Ok(())
@@ -213,9 +248,7 @@ impl<G: Game> Hosting<G> {
         }
         for (id, who) in unseated {
             match who {
-                Some((_, person)) => {
-                    self.sit(id, self.find_seat(person, Wish::Any).unwrap_or(None))
-                }
+                Some(who) => self.sit(id, self.find_seat(who, Wish::Any).unwrap_or(None)),
                 None => self.remove(id, None),
             }
         }

@@ -28,7 +28,8 @@ impl<G: Game> Hosting<G> {
 
     pub(super) fn is_due(&self, now: Duration, clock: StepClock) -> bool {
         let held = if self.waits_for_a_player(now) { MAX_HELD_PERIODS } else { 0 };
-        now >= clock.due() + self.play.latest().step_period() * held
+        !self.play.check.is_repairing()
+            && now >= clock.due() + self.play.latest().step_period() * held
     }
 
     pub(super) fn seal(&mut self, now: Duration, clock: StepClock) {
@@ -69,8 +70,6 @@ impl<G: Game> Hosting<G> {
         }
         if self.has_reached_its_end() || self.is_deserted() {
             self.end(now);
-        } else if self.play.latest().step() >= self.own_last_step {
-            self.quit(now);
         } else {
             self.plan(now);
         }

@@ -32,6 +32,8 @@ pub(super) struct Feed {
     awaited: Option<u32>,
     pub(super) has_answered: bool,
     pub(super) is_leaving: bool,
+    /// The step and the time of their last view, once that has been sent.
+    pub(super) last_view: Option<(u64, Duration)>,
 }
 
 /// A view that is to be made.
@@ -91,6 +93,7 @@ impl<G: Game> Hosting<G> {
             awaited: None,
             has_answered: false,
             is_leaving: false,
+            last_view: None,
         });
         self.tell(
             id,
@@ -186,7 +189,7 @@ impl<G: Game> Hosting<G> {
     fn send_view(&mut self, now: Duration, id: MemberId, viewer: Viewer, view: Vec<u8>) {
         let (step, Viewer { is_last, sees_all, .. }) = (self.play.latest().step(), viewer);
         let remote = self.entries.get_mut(&id).and_then(|entry| entry.remote.as_deref_mut());
-        let Some(Remote { link: Some(link), feed: Some(feed), last_step, .. }) = remote else {
+        let Some(Remote { link: Some(link), feed: Some(feed), .. }) = remote else {
             return;
         };
         if view.len() > MAX_TO_CLIENT_BYTES / 8 * 7 {
@@ -205,21 +208,21 @@ impl<G: Game> Hosting<G> {
         }
         feed.throttle.spend(now, number, bytes);
         feed.sent = Some((step, now));
-        let stays = !feed.is_leaving && step < *last_step && self.programme.has_next();
-        match is_last {
-            true if stays => self.show_results(id),
-            true => self.say_farewell(now, id),
-            false => {}
-        }
+        feed.last_view = is_last.then_some((step, now));
     }
 }
 
 impl Feed {
+    /// Their last view's step and time, once it has reached them.
+    pub(super) fn seen_last_view(&self) -> Option<(u64, Duration)> {
+        self.last_view.filter(|_| self.awaited.is_none())
+    }
+
     /// The size of their next view, if one is due.
     fn budget(&mut self, now: Duration, step: u64, is_clear: bool, is_last: bool) -> Option<usize> {
         self.awaited.take_if(|_| is_clear);
         let is_due = self.sent.is_none_or(|(last, at)| last < step && now >= at + LEAST_GAP);
-        if !is_last && (!is_due || self.awaited.is_some()) {
+        if self.last_view.is_some() || !is_last && (!is_due || self.awaited.is_some()) {
             return None;
         }
         let bytes = self.throttle.budget(now).or(is_last.then_some(0))?;

@@ -8,8 +8,9 @@ use super::rogue::{self, INCOMING, application};
 use super::*;
 use crate::channel::Channel;
 use crate::message::{
-    Load, MAX_GREETING_BYTES, MAX_TO_CLIENT_BYTES, MAX_TO_HOST_BYTES, Plea, Reign, ToHost,
+    Load, MAX_GREETING_BYTES, MAX_TO_CLIENT_BYTES, MAX_TO_HOST_BYTES, Plea, Term, ToHost,
 };
+use crate::migration::Claim;
 use crate::{Condition, Peer};
 
 pub(super) type Rogue = rogue::Rogue<Orchard>;
@@ -121,7 +122,7 @@ fn a_refusal_names_what_differs() {
     };
     let hello = ToHost::Hello { protocol: 99, introduction: Vec::new() };
     for (said, named) in [
-        (Rogue::blurt(&codec::encode(&hello)), "protocol version 1 and the client 99"),
+        (Rogue::blurt(&codec::encode(&hello)), "protocol version 2 and the client 99"),
         (refusal("R", |it| it.game = "chess\n".into()), r"plays orchard and the client chess\n"),
         (refusal("R", |it| it.rules = 7), "rules version 1 and the client 7"),
         (refusal("R", |it| it.content[0].1.0 ^= 1), "the layout of state differs"),
@@ -221,8 +222,10 @@ fn a_link_must_say_hello_first_briefly_and_soon() {
 #[test]
 fn a_stranger_cannot_depose_the_host() {
     let mut rogue = Rogue::connect();
-    rogue.plead(Plea::Depose(Reign { epoch: 0, nonce: [0; 8] }));
-    rogue.assert_dropped("that reign is over");
+    let (term, name) = (Term { epoch: 9, ..Term::default() }, "Rogue".into());
+    let claim = Claim { term, member: None, name, is_in_doubt: false, is_isolated: false };
+    rogue.plead(Plea::Claim(claim));
+    rogue.assert_dropped("not in that match");
 }
 
 #[test]

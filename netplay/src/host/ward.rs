@@ -13,8 +13,8 @@ use super::backoff::Backoff;
 use crate::case::Case;
 use crate::message::Verdict;
 
-/// The most reports that one client causes in a match.
-const MAX_REPORTS: u32 = 8;
+/// The most reports that one peer causes in a match.
+pub(super) const MAX_REPORTS: u32 = 8;
 /// How often an attempt is made without waiting: after a failure, or at the client's end.
 const MAX_HASTY_ATTEMPTS: u32 = 3;
 
@@ -26,6 +26,8 @@ pub(super) struct Ward<G: Game> {
     pub(super) attempt: Option<Attempt>,
     /// The first field that differed, when last they were compared.
     pub(super) symptom: Option<String>,
+    /// The last step on which the client agreed with the host.
+    pub(super) agreed: Option<u64>,
     episode: Option<Episode>,
     /// The first step that an episode which was dropped left wrong in the client's recording.
     unmended: Option<u64>,
@@ -74,6 +76,7 @@ impl<G: Game> Ward<G> {
             case: None,
             attempt: None,
             symptom: None,
+            agreed: None,
             episode: None,
             unmended: None,
             backoff: Backoff::default(),

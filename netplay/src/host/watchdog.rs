@@ -120,11 +120,8 @@ impl<G: Game> Hosting<G> {
             return Ok(());
         };
         let link = remote.link.and_then(|link| self.station.links.get(link));
-        if let Some(link) = link {
-            let port = remote
-                .port
-                .filter(|_| self.charter.migrates && card.seat.is_some() && !card.is_streaming);
-            card.addresses = port.map(|port| link.addresses(port)).unwrap_or_default();
+        if let Some(link) = link.filter(|_| self.charter.migrates) {
+            card.addresses = link.addresses(remote.port);
         }
         let transfer = remote.course.as_ref().and_then(|course| course.transfer.as_ref());
         if transfer.is_some_and(|transfer| now >= transfer.since + LOAD_TIMEOUT) {

@@ -12,13 +12,13 @@ use crate::message::{Streams, Wish};
 #[must_use]
 pub struct ClientOptions<G: Game> {
     pub(crate) profile: Profile<G>,
-    pub(crate) terms: Terms,
+    pub(crate) settings: JoinSettings,
     pub(crate) host_key: Option<PublicKey>,
 }
 
 /// The options that matter only while a peer follows a host.
 #[derive(Clone)]
-pub(crate) struct Terms {
+pub(crate) struct JoinSettings {
     pub(crate) wish: Wish,
     pub(crate) is_ready: bool,
     pub(crate) last_step: u64,
@@ -29,7 +29,7 @@ pub(crate) struct Terms {
     pub(crate) corruptions: Vec<Corruption>,
 }
 
-impl Default for Terms {
+impl Default for JoinSettings {
     fn default() -> Self {
         Self {
             wish: Wish::Any,
@@ -48,7 +48,11 @@ impl<G: Game> ClientOptions<G> {
     /// A player who is ready, and takes the seat that they last had or else the next free one.
     /// The host has 30 seconds to answer, and a lost one is looked for for 60.
     pub fn new(name: impl Into<String>) -> Self {
-        Self { profile: Profile::new(Some(name.into())), terms: Terms::default(), host_key: None }
+        Self {
+            profile: Profile::new(Some(name.into())),
+            settings: JoinSettings::default(),
+            host_key: None,
+        }
     }
 
     profile_methods!();
@@ -60,61 +64,61 @@ impl<G: Game> ClientOptions<G> {
 
     /// Watches, and takes no seat.
     pub fn spectate(mut self) -> Self {
-        self.terms.wish = Wish::Watch;
+        self.settings.wish = Wish::Watch;
         self
     }
 
     /// Asks for this seat. In the lobby it may be one that others have.
     pub fn seat(mut self, seat: u16) -> Self {
-        self.terms.wish = Wish::Seat(seat);
+        self.settings.wish = Wish::Seat(seat);
         self
     }
 
     /// Is not ready for any match until it [says so](crate::Control::Ready).
     pub fn unready(mut self) -> Self {
-        self.terms.is_ready = false;
+        self.settings.is_ready = false;
         self
     }
 
     /// Leaves after this step.
     pub fn steps(mut self, last: u64) -> Self {
-        self.terms.last_step = last;
+        self.settings.last_step = last;
         self
     }
 
     /// How long the host has to answer at first.
     pub fn timeout(mut self, timeout: Duration) -> Self {
-        self.terms.timeout = timeout;
+        self.settings.timeout = timeout;
         self
     }
 
     /// How long to look for a host that is lost, or for its successor.
     pub fn reconnect(mut self, patience: Duration) -> Self {
-        self.terms.reconnect = patience;
+        self.settings.reconnect = patience;
         self
     }
 
     /// Reports its desyncs, and is not repaired.
     pub fn no_repair(mut self) -> Self {
-        self.terms.repair = false;
+        self.settings.repair = false;
         self
     }
 
     /// Runs no steps, and is sent views of the match.
     pub fn stream(mut self) -> Self {
-        self.terms.streams = Streams::Always;
+        self.settings.streams = Streams::Always;
         self
     }
 
     /// Stays in lockstep even if it cannot keep up, or keeps diverging. Otherwise it is then streamed.
     pub fn no_stream(mut self) -> Self {
-        self.terms.streams = Streams::Never;
+        self.settings.streams = Streams::Never;
         self
     }
 
     /// Plants a fault in this client's state.
     pub fn corrupt(mut self, corruption: Corruption) -> Self {
-        self.terms.corruptions.push(corruption);
+        self.settings.corruptions.push(corruption);
         self
     }
 }

@@ -45,6 +45,13 @@ impl<G: Game> HostOptions<G> {
         self
     }
 
+    /// Admits anybody, from any address. Otherwise a host with no password admits only callers on
+    /// [private networks](phalanx_transport::Contact::is_private), and those who have its invite code.
+    pub fn public(mut self) -> Self {
+        self.charter.is_public = true;
+        self
+    }
+
     /// Starts once this many remote peers are ready, and have loaded the match.
     pub fn wait(mut self, peers: usize) -> Self {
         self.programme.wait = peers;

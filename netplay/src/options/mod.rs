@@ -6,12 +6,12 @@ mod host;
 use std::sync::Arc;
 
 pub use client::ClientOptions;
-pub(crate) use client::Terms;
+pub(crate) use client::JoinSettings;
 pub use host::HostOptions;
 use phalanx_engine::{Frame, Game, Occupant, Person, Planner};
 
-use crate::Identity;
 use crate::identity::random;
+use crate::{Ban, Identity};
 
 /// The planners that a machine needs to host a game. A client that has them can take over from a
 /// host that is lost.
@@ -46,6 +46,8 @@ pub(crate) struct Profile<G: Game> {
     pub(crate) bot: Option<MakeBot<G>>,
     pub(crate) staff: Option<Arc<dyn Staff<G>>>,
     pub(crate) autosave_seconds: u32,
+    /// Those from before this process, until it hosts.
+    pub(crate) bans: Vec<Ban>,
 }
 
 impl<G: Game> Profile<G> {
@@ -59,6 +61,7 @@ impl<G: Game> Profile<G> {
             bot: None,
             staff: None,
             autosave_seconds: 0,
+            bans: Vec::new(),
         }
     }
 }
@@ -98,6 +101,12 @@ macro_rules! profile_methods {
         /// Gives it the means to open later matches, seat bots, and take over as host.
         pub fn staff(mut self, staff: impl $crate::Staff<G>) -> Self {
             self.profile.staff = Some(std::sync::Arc::new(staff));
+            self
+        }
+
+        /// While it hosts, it keeps these people out.
+        pub fn bans(mut self, bans: Vec<$crate::Ban>) -> Self {
+            self.profile.bans = bans;
             self
         }
 

@@ -31,7 +31,7 @@ impl<G: Game> Station<G> {
                 Some(Handshake::Calling { expected, plea, greeting: Some(greeting) }),
                 Heard::FromCallee(ToClient::Challenge(challenge)),
             ) => {
-                match greeting.prove(contact, &challenge, expected, &self.profile.identity, plea) {
+                match greeting.prove(contact, &challenge, expected, &self.profile.identity, *plea) {
                     Ok((key, proof)) => {
                         self.links.send(link, &ToHost::Proof(Box::new(proof)));
                         return Some(Heard::Answered(key));

@@ -53,6 +53,13 @@ impl Links {
         }
     }
 
+    /// For what every member is sent about every other, which early repeats would multiply.
+    pub(crate) fn send_low_priority(&mut self, link: LinkId, message: &impl Serialize) {
+        if let Some(link) = self.open.get_mut(&link) {
+            link.channel.send_low_priority(message);
+        }
+    }
+
     pub(crate) fn send_parcel(
         &mut self,
         link: LinkId,

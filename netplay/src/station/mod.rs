@@ -46,7 +46,7 @@ pub(crate) struct Station<G: Game> {
 }
 
 enum Handshake {
-    Calling { expected: Option<PublicKey>, plea: Plea, greeting: Option<Greeting> },
+    Calling { expected: Option<PublicKey>, plea: Box<Plea>, greeting: Option<Greeting> },
     Called { since: Duration, challenged: Option<Challenged> },
 }
 
@@ -91,7 +91,8 @@ impl<G: Game> Station<G> {
         plea: Plea,
     ) -> LinkId {
         let link = self.links.call(to);
-        self.handshakes.insert(link, Handshake::Calling { expected, plea, greeting: None });
+        self.handshakes
+            .insert(link, Handshake::Calling { expected, plea: Box::new(plea), greeting: None });
         link
     }
 

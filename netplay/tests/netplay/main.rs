@@ -1,9 +1,11 @@
 //! Matches of orchard, in virtual time on the fake network and a few over sockets on loopback.
 
+mod admission;
 mod autosaves;
 mod commands;
 mod desyncs;
 mod ending;
+mod faulty_host;
 mod handover;
 mod joining;
 mod lobby;
@@ -15,6 +17,7 @@ mod passwords;
 mod planting;
 mod reconnecting;
 mod repairs;
+mod results;
 mod setup;
 mod slowness;
 mod sockets;

@@ -112,14 +112,14 @@ fn the_next_in_line_takes_over_if_the_first_is_dead_or_cannot_be_reached() {
 }
 
 #[test]
-fn a_successor_can_die_at_any_moment_of_its_reign() {
-    for (seed, reign_ms) in (0..).zip([0, 0, 0, 30, 60, 120, 250, 1000, 5000]) {
+fn a_successor_can_die_at_any_moment_of_its_term() {
+    for (seed, term_ms) in (0..).zip([0, 0, 0, 30, 60, 120, 250, 1000, 5000]) {
         let (mut net, players) = under_way::<4>(seed, host_bot(), lossy());
         net.kill(HOST);
         let is_host =
             |net: &Net, node| count!(net, node, Event::NewHost { is_local: true, .. }) > 0;
         net.run_until(|net| players.iter().any(|&node| is_host(net, node)));
-        net.run_for(ms(reign_ms));
+        net.run_for(ms(term_ms));
         let (successor, rest): (Vec<_>, Vec<_>) =
             players.iter().partition(|&&it| is_host(&net, it));
         net.kill(successor[0]);

@@ -8,7 +8,7 @@ use crate::planting::Planters;
 use crate::setup::*;
 
 /// Cuts or mends the ways between these peers and all the rest.
-fn split(net: &mut Net, side: &[Node], is_split: bool) {
+pub(crate) fn split(net: &mut Net, side: &[Node], is_split: bool) {
     for other in net.nodes().into_iter().filter(|node| !side.contains(node)) {
         side.iter().for_each(|&node| net.sever(node, other, is_split));
     }

@@ -7,8 +7,8 @@ use std::time::Duration;
 use phalanx_engine::Speed;
 use phalanx_engine::Workers;
 use phalanx_engine::files::{Desync, Note, Recorder, Replay};
-use phalanx_netplay::fake::{HOST, Harness, Node};
-use phalanx_netplay::{ClientOptions, Event, Host, HostOptions};
+use phalanx_netplay::fake::{HOST, Node};
+use phalanx_netplay::{ClientOptions, Event, HostOptions};
 use phalanx_orchard::Orchard;
 
 use crate::setup::*;
@@ -29,7 +29,7 @@ fn assert_mended(net: &Net, node: Node, desyncs: u64, repairs: u64) {
     }
 }
 
-fn reports(net: &Net, node: Node) -> Vec<&Desync> {
+pub(crate) fn reports(net: &Net, node: Node) -> Vec<&Desync> {
     let notes = net.log(node).events.iter().flat_map(|event| match event {
         Event::Report(report) => &report.notes[..],
         _ => &[],
@@ -98,13 +98,12 @@ fn a_spectator_and_a_client_that_leaves_are_repaired_too() {
 }
 
 #[test]
-fn every_client_of_a_corrupted_host_takes_its_state() {
+fn more_clients_than_are_repaired_at_once_all_get_their_turn() {
     for fault in ["missing-tree@50", "key-counter@100"] {
-        let mut authority = authority(7);
-        authority.corrupt(fault.parse().unwrap());
-        let mut net = Harness::new(Host::new(authority, host_bot().wait(6).steps(100)).unwrap(), 1);
-        // More than are repaired at once.
-        let clients = ["A", "B", "C", "D", "E", "F"].map(|it| join(&mut net, bot(it), lossy()));
+        let mut net = host(7, host_bot().wait(6).steps(100));
+        let options =
+            ["A", "B", "C", "D", "E", "F"].map(|it| bot(it).corrupt(fault.parse().unwrap()));
+        let clients = options.map(|options| join(&mut net, options, lossy()));
         net.finish();
         clients.into_iter().for_each(|node| assert_mended(&net, node, 1, 1));
         assert_eq!(reports(&net, HOST).len(), 6);

@@ -42,6 +42,11 @@ impl Game for Doubles {
         Some(format!("pair {}", seat / 2))
     }
 
+    /// The fifth plot stands for one that has been defeated.
+    fn is_defeated(&self, _: &World, seat: u16) -> bool {
+        seat == 4
+    }
+
     fn admit(
         &self,
         world: &World,
@@ -137,4 +142,30 @@ fn an_ally_commands_a_lent_seat_until_its_player_is_back() {
     assert!(!plants(&mut net));
     assert_eq!(rejections(&net, bob), ["that seat is not yours to command"; 2]);
     assert_eq!((net.stats(HOST).desyncs, net.step(HOST) - net.step(cy) < 3), (0, true));
+}
+
+#[test]
+fn a_defeated_player_can_neither_set_the_pace_nor_play_for_an_enemy() {
+    let start = Frame::create(&Doubles, &6, 7).unwrap();
+    let authority = Authority::new(Doubles, start.into(), Workers::new(1), Pace::Inline);
+    let host = Host::new(authority, HostOptions::new().player("Host").wait(1));
+    let mut net = Harness::new(host.unwrap(), 1);
+    let call = |net: &mut Harness<Doubles>, name: &str, seat| {
+        let options = ClientOptions::new(name).identity(identity(1)).seat(seat);
+        let client =
+            Client::new(Doubles, Workers::new(1), Pace::Inline, net.address(HOST), options);
+        let node = net.add(client.unwrap(), lan());
+        net.run_for(seconds(1));
+        node
+    };
+    let ada = call(&mut net, "Ada", 4);
+    net.issue(ada, GameCommand::Pause);
+    assert_denied(&mut net, ada, Control::Sit(Some(1)), "defeated");
+    assert!(rejections(&net, ada)[0].contains("defeated"));
+
+    assert_eq!(ask(&mut net, ada, Control::Sit(None)), None);
+    assert_denied(&mut net, ada, Control::Sit(Some(1)), "defeated");
+    let renamed = call(&mut net, "Eve", 1);
+    assert!(net.outcome(renamed).failure.unwrap().to_string().contains("defeated"));
+    assert_eq!(ask(&mut net, ada, Control::Sit(Some(5))), None);
 }

@@ -12,7 +12,8 @@ use super::{Finding, Plan};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Checker {
-    /// Every peer reaches its last step, with no failure, panic or hang.
+    /// Every peer reaches its last step, with no failure, panic or hang. After a disruption that
+    /// does not pass in time, a peer may instead say that it was cut off.
     Ending,
     /// All peers agree outside desyncs and, once repaired, on every step.
     Agreement,
@@ -26,6 +27,8 @@ pub enum Checker {
     Repair,
     /// A player keeps their seat through drops, restarts and changes of host.
     Seats,
+    /// No two peers report different results of one match as a success.
+    Results,
 }
 
 type Verdict = Result<(), String>;
@@ -37,6 +40,16 @@ struct Case<'a> {
     host: &'a Record,
 }
 
+impl Case<'_> {
+    /// Whether a client may have been sent a state of the host's that was wrong: to join, to skip
+    /// ahead, or as a patch.
+    fn may_inherit_a_fault(&self, who: usize) -> bool {
+        let own = &self.records[who];
+        let is_sent_states = own.stats.steps_skipped > 0 || !self.plan.peers[who].faults.is_empty();
+        self.plan.peers[0].faults.iter().any(|it| is_sent_states || it.step <= own.first_step)
+    }
+}
+
 /// Runs every checker. The host's record is the first.
 pub(super) fn check(plan: &Plan, records: &[Record]) -> Vec<Finding> {
     let case = &Case { plan, records, host: &Record::of_the_match(records) };
@@ -45,15 +58,28 @@ pub(super) fn check(plan: &Plan, records: &[Record]) -> Vec<Finding> {
             check(case, who).map_err(|fault| format!("{} {fault}", plan.peers[who].name))
         })
     };
-    let verdicts = [
-        (Checker::Ending, each(0, ends_well)),
-        (Checker::Agreement, each(1, agrees)),
-        (Checker::Commands, run_once(case.host).and_then(|()| each(0, is_heard))),
-        (Checker::Keys, keys_are_fresh(case.host)),
-        (Checker::FalseAlarm, each(1, alarms_have_causes)),
-        (Checker::Repair, each(1, faults_are_repaired)),
-        (Checker::Seats, each(1, keeps_its_seat)),
-    ];
+    let mut verdicts = vec![(Checker::Results, each(0, shares_its_result))];
+    if plan.disruptions.is_empty() {
+        verdicts.extend([
+            (Checker::Ending, each(0, ends_well)),
+            (Checker::Agreement, each(1, agrees)),
+            (Checker::Commands, run_once(case).and_then(|()| each(0, is_heard))),
+            (Checker::Keys, keys_are_fresh(case.host)),
+            (Checker::FalseAlarm, each(0, alarms_have_causes)),
+            (
+                Checker::Repair,
+                host_repairs_itself(case).and_then(|()| each(1, faults_are_repaired)),
+            ),
+            (Checker::Seats, each(1, keeps_its_seat)),
+        ]);
+    } else {
+        let has_faults = plan.peers.iter().any(|peer| !peer.faults.is_empty());
+        verdicts.extend([
+            (Checker::Ending, each(0, recovers)),
+            (Checker::Keys, records.iter().try_for_each(keys_are_fresh)),
+            (Checker::FalseAlarm, if has_faults { Ok(()) } else { each(0, alarms_have_causes) }),
+        ]);
+    }
     let found = |(checker, verdict): (_, Verdict)| Some(Finding::new(checker, verdict.err()?));
     verdicts.into_iter().filter_map(found).collect()
 }
@@ -73,9 +99,43 @@ fn ends_well(Case { plan, records, .. }: &Case<'_>, who: usize) -> Verdict {
     Ok(())
 }
 
-fn agrees(Case { records, host, .. }: &Case<'_>, who: usize) -> Verdict {
+fn recovers(case @ Case { plan, records, .. }: &Case<'_>, who: usize) -> Verdict {
+    // A host with no player cannot follow its successor.
+    let is_excused = !plan.must_recover || who == 0 && !plan.peers[0].plays;
+    match &records[who] {
+        Record { was_cut_off: true, .. } if is_excused => Ok(()),
+        // A host that quits with no successor ends the match early for everyone.
+        Record { failure: None, .. } if !plan.must_recover => Ok(()),
+        _ => ends_well(case, who),
+    }
+}
+
+/// A peer that leaves early has the result of those who go on, as of its last step.
+fn shares_its_result(Case { plan, records, .. }: &Case<'_>, who: usize) -> Verdict {
+    let own @ Record { last_step: step, .. } = &records[who];
+    for (other, peer) in records.iter().zip(&plan.peers).filter(|(it, _)| it.has_result()) {
+        let at_the_end = other.last_checksum.filter(|_| other.last_step == *step);
+        // A fault of its own may have been repaired only on a later step.
+        let on_the_way = other.checksums.get(step).filter(|_| other.episodes.is_empty());
+        let theirs = at_the_end.or(on_the_way.copied());
+        ensure!(
+            !own.has_result() || theirs.is_none_or(|it| Some(it) == own.last_checksum),
+            "and {} both report success, and differ on step {step}",
+            peer.name
+        );
+    }
+    Ok(())
+}
+
+fn agrees(case @ Case { records, host, .. }: &Case<'_>, who: usize) -> Verdict {
     let own = &records[who];
-    for step in own.first_step + 1..=own.last_step {
+    let is_inherited = |step: &u64| {
+        let of_the_host = records[0].first_run.get(step);
+        case.may_inherit_a_fault(who)
+            && [&own.first_run, &own.checksums].iter().any(|it| it.get(step) == of_the_host)
+            && of_the_host != host.checksums.get(step)
+    };
+    for step in (own.first_step + 1..=own.last_step).filter(|step| !is_inherited(step)) {
         let expected = host.checksums.get(&step);
         let was_right = own.first_run.get(&step) == expected || own.was_desynced_on(step);
         ensure!(was_right, "differed on step {step}, outside any desync");
@@ -91,7 +151,7 @@ fn commands(record: &Record) -> impl Iterator<Item = &Stamped> + Clone {
     record.turns.iter().flat_map(|turn| &turn.commands)
 }
 
-fn run_once(host: &Record) -> Verdict {
+fn run_once(Case { records, host, .. }: &Case<'_>) -> Verdict {
     let mut seen = BTreeSet::new();
     for Stamped { issuer, seq, .. } in commands(host) {
         ensure!(seen.insert((issuer.to_string(), seq)), "number {seq} of {issuer} is sealed twice");
@@ -101,7 +161,12 @@ fn run_once(host: &Record) -> Verdict {
     ensure!(answers == settled, "{settled} requests were settled by {answers} commands");
     let sealed = commands(host).filter(|it| it.command != GameCommand::Void).count() as u64;
     let run = host.commands_run + host.refused.values().sum::<u64>();
-    ensure!(sealed == run, "{sealed} commands were sealed, and {run} were run or refused");
+    // What a host has refused in a wrong state says nothing of the right one.
+    let is_countable = records[0].repairs.is_empty();
+    ensure!(
+        sealed == run || !is_countable,
+        "{sealed} commands were sealed, and {run} were run or refused"
+    );
     Ok(())
 }
 
@@ -145,23 +210,49 @@ fn keys_are_fresh(host: &Record) -> Verdict {
     Ok(())
 }
 
-fn alarms_have_causes(Case { plan, records, .. }: &Case<'_>, who: usize) -> Verdict {
-    let (own, faults) = (&records[who], plan.faults_of(who));
+fn alarms_have_causes(case @ Case { plan, records, .. }: &Case<'_>, who: usize) -> Verdict {
+    let (own, faults) = (&records[who], &plan.peers[who].faults);
+    let inherited =
+        plan.peers[0].faults.iter().filter(|_| who > 0 && case.may_inherit_a_fault(who));
+    let has_cause = |step: u64| {
+        faults.iter().any(|it| it.acts_on(step)) || inherited.clone().any(|it| it.step <= step)
+    };
     for &(step, _) in &own.episodes {
-        ensure!(faults.clone().any(|it| it.acts_on(step)), "desynced on step {step} by itself");
+        ensure!(has_cause(step), "desynced on step {step} by itself");
     }
     for &step in &own.repairs {
-        ensure!(own.was_desynced_on(step), "was repaired on step {step}, outside any desync");
+        let is_called_for = if who == 0 { has_cause(step) } else { own.was_desynced_on(step) };
+        ensure!(is_called_for, "was repaired on step {step}, outside any desync");
     }
-    let (repairs, planted) = (own.repairs.len(), faults.clone().count());
-    let is_fair = repairs <= planted || faults.clone().any(|fault| fault.recurs);
+    let mut causes = faults.iter().chain(inherited);
+    let (repairs, planted) = (own.repairs.len(), causes.clone().count());
+    let is_fair = repairs <= planted || causes.any(|fault| fault.recurs);
     ensure!(is_fair, "was repaired {repairs} times for {planted} faults");
+    Ok(())
+}
+
+/// A fault of the host's must be undone on the host, if a sound client has run its step.
+fn host_repairs_itself(case @ Case { plan, records, .. }: &Case<'_>) -> Verdict {
+    let Record { first_run, checksums, .. } = &records[0];
+    for fault in &plan.peers[0].faults {
+        let (step, fault) = (&fault.step, fault.corruption());
+        let is_witness = |who: usize| {
+            !case.may_inherit_a_fault(who) && records[who].first_run.contains_key(step)
+        };
+        let is_undone = first_run.get(step) != checksums.get(step);
+        ensure!(
+            is_undone || !(1..records.len()).any(is_witness),
+            "the host kept its fault {fault}"
+        );
+    }
     Ok(())
 }
 
 fn faults_are_repaired(Case { plan, records, .. }: &Case<'_>, who: usize) -> Verdict {
     let own = &records[who];
-    for fault in plan.faults_of(who).filter(|fault| own.first_run.contains_key(&fault.step)) {
+    for fault in
+        plan.peers[who].faults.iter().filter(|fault| own.first_run.contains_key(&fault.step))
+    {
         let (step, fault) = (fault.step, fault.corruption());
         ensure!(own.was_desynced_on(step), "was not told of {fault} on its step");
     }
@@ -191,6 +282,7 @@ impl fmt::Display for Checker {
             Self::FalseAlarm => "false alarm",
             Self::Repair => "repair",
             Self::Seats => "seats",
+            Self::Results => "results",
         })
     }
 }

@@ -1,12 +1,14 @@
 //! Whole matches on the fake network, in virtual time, under seeded faults.
 //!
 //! One seed picks a [`Plan`]: the scenario, the peers, their links, joins, drops, pauses,
-//! corruptions and the loss of the host. The match is played and recorded, and each [`Checker`] then reads the record. The
-//! same seed gives the same match, so a failure replays exactly.
+//! corruptions and the loss of the host. One seed in three instead freezes hosts and splits the
+//! network. The match is played and recorded, and each [`Checker`] then reads the record. The same
+//! seed gives the same match, so a failure replays exactly.
 //!
 //! A game takes part by implementing [`Subject`], and [`Soak`] runs it.
 
 mod checkers;
+mod disruptions;
 mod junit;
 mod plan;
 mod play;

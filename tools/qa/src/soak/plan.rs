@@ -6,12 +6,13 @@ use std::ops::Range;
 use phalanx_engine::{Corruption, Game, HostRng};
 use phalanx_netplay::fake::Conditions;
 
+use super::disruptions::Disruption;
 use super::{Scenario, Subject};
 
 /// The time that a peer is left to join in, and to have its last commands run in.
 pub(super) const MARGIN_S: u32 = 4;
 
-/// All that is to happen in one match. It prints as a line for each peer and for each pause.
+/// All that is to happen in one match. It prints as a line for each peer, pause and disruption.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Plan {
     scenario: String,
@@ -20,12 +21,18 @@ pub struct Plan {
     pub(super) peers: Vec<PeerPlan>,
     /// Who pauses, and for which of the host's steps.
     pub(super) pauses: Vec<(usize, Range<u64>)>,
+    /// A plan that has these has no other trouble but faults.
+    pub(super) disruptions: Vec<Disruption>,
+    /// Whether they all pass early enough for every peer to finish the match.
+    pub(super) must_recover: bool,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(super) struct PeerPlan {
     pub(super) name: String,
     pub(super) plays: bool,
+    /// The seat that it asks for, which it may share.
+    pub(super) seat: Option<u16>,
     /// The host's step on which it calls, and its own last step.
     pub(super) stay: Range<u64>,
     /// The steps on which it is surely in, with time left for a command to run.
@@ -63,28 +70,50 @@ impl Plan {
         rng: &mut HostRng,
     ) -> Self {
         let (steps, second) = (u64::from(scenario.steps), S::Game::STEPS_PER_SECOND);
-        let mut seats = subject.game().seats(scenario.start.world()).len();
-        let mut peers = Vec::new();
-        for index in 0..3 + rng.below(scenario.max_peers - 2) {
-            let plays = seats > 0 && rng.chance(3, 4);
-            seats -= usize::from(plays);
-            peers.push(PeerPlan { plays, ..PeerPlan::pick(index, steps, second, rng) });
-        }
-        let mut plan = Self { scenario: scenario.name.clone(), steps, peers, pauses: Vec::new() };
-        if !(rng.chance(1, 2) && plan.lose_host(second, rng)) && rng.chance(1, 4) {
-            plan.crash_a_client(second, rng);
-        }
-        plan.disturb_links(second, rng);
-        for _ in 0..rng.below(3) {
-            // A host with no seat can pause too, and a spectator cannot.
-            let who = Some(rng.below(plan.peers.len() as u32) as usize);
-            let who = who.filter(|&who| plan.peers[who].plays).unwrap_or(0);
-            plan.pauses.push((who, span(&plan.peers[who].active, 4 * second, rng)));
+        let seats = subject.game().seats(scenario.start.world()).len() as u32;
+        let mut plan = Self {
+            scenario: scenario.name.clone(),
+            steps,
+            peers: Vec::new(),
+            pauses: Vec::new(),
+            disruptions: Vec::new(),
+            must_recover: false,
+        };
+        let count = 3 + rng.below(scenario.max_peers - 2);
+        if seats > 0 && rng.chance(1, 3) {
+            // An election needs many voters, so they are all there from the start, and share seats.
+            for index in 0..count {
+                let (peer, plays) = (PeerPlan::pick(index, steps, second, rng), rng.chance(7, 8));
+                let (stay, seat) = (0..peer.stay.end, plays.then_some((index % seats) as u16));
+                plan.peers.push(PeerPlan { plays, seat, stay, ..peer });
+            }
+            plan.disrupt(scenario.start.step_period() * scenario.steps, rng);
+        } else {
+            let mut free = seats;
+            for index in 0..count {
+                let plays = free > 0 && rng.chance(3, 4);
+                free -= u32::from(plays);
+                plan.peers.push(PeerPlan { plays, ..PeerPlan::pick(index, steps, second, rng) });
+            }
+            plan.add_troubles(second, rng);
         }
         if rng.chance(3, 5) {
             (0..=rng.below(3)).for_each(|_| plan.add_fault(subject.corruptions(), rng));
         }
         plan
+    }
+
+    fn add_troubles(&mut self, second: u32, rng: &mut HostRng) {
+        if !(rng.chance(1, 2) && self.lose_host(second, rng)) && rng.chance(1, 4) {
+            self.crash_a_client(second, rng);
+        }
+        self.disturb_links(second, rng);
+        for _ in 0..rng.below(3) {
+            // A host with no seat can pause too, and a spectator cannot.
+            let who = Some(rng.below(self.peers.len() as u32) as usize);
+            let who = who.filter(|&who| self.peers[who].plays).unwrap_or(0);
+            self.pauses.push((who, span(&self.peers[who].active, 4 * second, rng)));
+        }
     }
 
     fn add_fault(&mut self, kinds: &[&'static str], rng: &mut HostRng) {
@@ -110,11 +139,6 @@ impl Plan {
         let fault = faults.find(|it| it.corruption() == *barren);
         let fault = fault.filter(|fault| fault.what != Corruption::KEY_COUNTER);
         fault.map(|fault| fault.what = Corruption::KEY_COUNTER).is_some()
-    }
-
-    /// The faults that can part this client from the host.
-    pub(super) fn faults_of(&self, client: usize) -> impl Iterator<Item = &Fault> + Clone {
-        self.peers[0].faults.iter().chain(&self.peers[client].faults)
     }
 }
 
@@ -204,6 +228,7 @@ impl fmt::Display for Plan {
             }
             peer.faults.iter().try_for_each(|it| write!(f, "; corrupt {}", it.corruption()))?;
         }
+        self.disruptions.iter().try_for_each(|disruption| write!(f, "\n{disruption}"))?;
         let mut pauses = self.pauses.iter();
         pauses.try_for_each(|(who, at)| write!(f, "\n{} pauses for {at:?}", self.peers[*who].name))
     }

@@ -1,7 +1,7 @@
 //! Playing one plan out on the fake network.
 
 use std::cell::RefCell;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -15,11 +15,15 @@ use phalanx_netplay::fake::{HOST, Harness, Node};
 use phalanx_netplay::transport::Address;
 use phalanx_netplay::{Client, ClientOptions, Event, Failure, Host, HostOptions, Identity, Staff};
 
+use super::disruptions::{Direction, Kind};
 use super::record::Record;
 use super::{Plan, Subject};
 
-/// How long the next step, or the end, may take in virtual time.
-const MAX_WAIT: Duration = Duration::from_secs(300);
+/// How long the next step, or the end, may take in virtual time. It outlasts a client's search for
+/// a host.
+const MAX_WAIT: Duration = Duration::from_secs(900);
+/// How often the disruptions are looked at.
+const TICK: Duration = Duration::from_millis(50);
 /// More things than this at one instant are peers that wake each other for ever.
 const MAX_AT_ONCE: u32 = 1_000_000;
 
@@ -105,6 +109,7 @@ impl<S: Subject> Stage<'_, S> {
         if own.stay.end < plan.steps && !own.is_killed {
             options = options.steps(own.stay.end);
         }
+        options = own.seat.into_iter().fold(options, ClientOptions::seat);
         options = match own.plays {
             true => self.bot().into_iter().fold(options, ClientOptions::bot),
             false => options.spectate(),
@@ -136,6 +141,20 @@ impl<S: Subject> Staff<S::Game> for Crew<S> {
 
 impl<S: Subject> Match<'_, S> {
     fn play(mut self) -> Result<Vec<Record>, Stop> {
+        if self.plan.disruptions.is_empty() {
+            self.play_by_steps()?
+        } else {
+            self.play_by_clock()?
+        }
+        let nodes = self.net.nodes();
+        self.run_until(|net| nodes.iter().all(|&node| net.has_ended(node)))?;
+        nodes.iter().try_for_each(|&node| self.check_planted(node))?;
+        let Cast { nodes, records, .. } = &mut *self.cast.borrow_mut();
+        nodes.iter().for_each(|(&who, &node)| records[who].close(&self.net, node));
+        Ok(std::mem::take(records))
+    }
+
+    fn play_by_steps(&mut self) -> Result<(), Stop> {
         for step in 0..self.plan.steps {
             let is_first_hosts = step <= self.plan.peers[0].stay.end;
             let is_over = |net: &Harness<_>| is_first_hosts && net.has_ended(HOST);
@@ -146,12 +165,62 @@ impl<S: Subject> Match<'_, S> {
             }
             (0..self.plan.peers.len()).try_for_each(|who| self.direct(who, step))?;
         }
-        let nodes = self.net.nodes();
-        self.run_until(|net| nodes.iter().all(|&node| net.has_ended(node)))?;
-        nodes.iter().try_for_each(|&node| self.check_planted(node))?;
-        let Cast { nodes, records, .. } = &mut *self.cast.borrow_mut();
-        nodes.iter().for_each(|(&who, &node)| records[who].close(&self.net, node));
-        Ok(std::mem::take(records))
+        Ok(())
+    }
+
+    /// Every peer comes at once, so each one's node is its place in the plan.
+    fn play_by_clock(&mut self) -> Result<(), Stop> {
+        (0..self.plan.peers.len()).try_for_each(|who| self.direct(who, 0))?;
+        self.run_until(|net| net.step(HOST) > 0 || net.has_ended(HOST))?;
+        let (start, nodes, disruptions) =
+            (self.net.now(), self.net.nodes(), &self.plan.disruptions);
+        let last_ms = disruptions.iter().map(|it| it.time_ms.end).max().unwrap_or(0);
+        // Who was the host when each began.
+        let mut victims = vec![None; disruptions.len()];
+        while !nodes.iter().all(|&node| self.net.has_ended(node)) {
+            let now_ms = (self.net.now() - start).as_millis() as u64;
+            let mut cuts = BTreeSet::new();
+            for (it, victim) in disruptions.iter().zip(&mut victims) {
+                if victim.is_none() && now_ms >= it.time_ms.start {
+                    let host = *victim.insert(self.cast.borrow().host);
+                    self.begin(&it.kind, host, it.time_ms.end - it.time_ms.start);
+                }
+                if let (Kind::Split { with_host, direction }, Some(host)) = (&it.kind, *victim)
+                    && now_ms < it.time_ms.end
+                {
+                    let is_near =
+                        |node: &Node| *node == host || with_host.contains(&(node.0 as usize));
+                    let (near, far): (Vec<_>, Vec<_>) = nodes.iter().copied().partition(is_near);
+                    for (a, b) in near.iter().flat_map(|&a| far.iter().map(move |&b| (a, b))) {
+                        cuts.extend((*direction != Direction::ToHost).then_some((a, b)));
+                        cuts.extend((*direction != Direction::FromHost).then_some((b, a)));
+                    }
+                }
+            }
+            for (from, to) in nodes.iter().flat_map(|&a| nodes.iter().map(move |&b| (a, b))) {
+                self.net.block(from, to, cuts.contains(&(from, to)));
+            }
+            if now_ms >= last_ms {
+                break;
+            }
+            let next = self.net.now() + TICK;
+            self.run_until(|net| {
+                net.now() >= next || nodes.iter().all(|&node| net.has_ended(node))
+            })?;
+        }
+        Ok(())
+    }
+
+    fn begin(&mut self, kind: &Kind, host: Node, length_ms: u64) {
+        let victim = match *kind {
+            Kind::Split { .. } => return,
+            Kind::FreezeHost => return self.net.freeze(host, Duration::from_millis(length_ms)),
+            Kind::KillHost | Kind::StopHost => host,
+            Kind::Kill(who) => Node(who as u32),
+        };
+        self.cast.borrow_mut().records[victim.0 as usize].was_stopped |=
+            !self.net.has_ended(victim);
+        if *kind == Kind::StopHost { self.net.stop(victim) } else { self.net.kill(victim) }
     }
 
     /// Does what the plan has for one peer on this step of the host's.
@@ -172,6 +241,8 @@ impl<S: Subject> Match<'_, S> {
         } else if own.stay.end == step && who == 0 {
             self.net.stop(node);
         }
+        self.cast.borrow_mut().records[who].was_stopped |=
+            own.stay.end == step && (own.is_killed || who == 0);
         if let Some((_, links_follow)) = own.port_change.filter(|&(at, _)| at == step) {
             self.net.change_port(node, links_follow);
         }

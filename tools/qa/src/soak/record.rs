@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use phalanx_engine::{Checksum, Game, GameCommand, Issuer, PlayerId, State, Turn};
 use phalanx_netplay::fake::{Harness, Node};
-use phalanx_netplay::{Event, Stats};
+use phalanx_netplay::{Event, Failure, Stats};
 
 /// One peer's part in a match.
 #[derive(Clone, Default)]
@@ -41,6 +41,11 @@ pub(super) struct Record {
     pub(super) repairs: Vec<u64>,
     pub(super) desynced: bool,
     pub(super) failure: Option<String>,
+    /// Whether that failure is one that a network can cause.
+    pub(super) was_cut_off: bool,
+    /// Whether it was killed or asked to quit, and so claims no result.
+    pub(super) was_stopped: bool,
+    pub(super) last_checksum: Option<Checksum>,
     pub(super) stats: Stats,
 }
 
@@ -93,6 +98,16 @@ impl Record {
     pub(super) fn close<G: Game>(&mut self, net: &Harness<G>, node: Node) {
         let (log, outcome) = (net.log(node), net.outcome(node));
         (self.checksums, self.turns) = (log.checksums.clone(), log.turns.clone());
+        self.last_checksum = outcome.last.as_ref().map(|last| last.checksum);
+        self.was_cut_off = matches!(
+            outcome.failure,
+            Some(
+                Failure::Unconfirmed(_)
+                    | Failure::Deposed(_)
+                    | Failure::HostLost(_)
+                    | Failure::Refused(_)
+            )
+        );
         if let Some(last) = outcome.last.map(|last| last.snapshot) {
             let (made, waiting) = last.requests();
             (self.last_step, self.last_state) = (last.step(), last.to_bytes());
@@ -121,6 +136,11 @@ impl Record {
                 ..new.clone()
             }
         })
+    }
+
+    /// Whether it has reported its last step as a result of the match.
+    pub(super) fn has_result(&self) -> bool {
+        self.failure.is_none() && !self.desynced && !self.was_stopped
     }
 
     /// Whether a step falls within one of its desyncs.

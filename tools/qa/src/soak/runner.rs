@@ -130,14 +130,18 @@ fn play<S: Subject>(
             Err(Stop::Refused(refusal)) => return Err(unfit(refusal)),
         }
     };
-    let host = Record::of_the_match(&records);
+    let host = match records.iter().max_by_key(|it| (it.has_result(), it.last_step)) {
+        Some(furthest) if !plan.disruptions.is_empty() => furthest.clone(),
+        _ => Record::of_the_match(&records),
+    };
     let total = |count: fn(&Stats) -> u64| records[1..].iter().map(|it| count(&it.stats)).sum();
+    let own_repairs = records[0].repairs.len() as u64;
     tell(Trial {
         findings: check(&plan, &records),
         steps: host.last_step,
-        checksum: host.checksums.get(&host.last_step).copied(),
-        desyncs: total(|stats| stats.desyncs),
-        repairs: total(|stats| stats.repairs),
+        checksum: host.last_checksum,
+        desyncs: total(|stats| stats.desyncs) + own_repairs,
+        repairs: total(|stats| stats.repairs) + own_repairs,
         reconnects: total(|stats| stats.reconnects),
         migrations: records.iter().filter(|record| record.took_over.is_some()).count() as u64,
         played: scenario.start.step_period() * host.last_step as u32,

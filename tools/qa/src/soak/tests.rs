@@ -10,6 +10,7 @@ use phalanx_engine::{
 };
 use phalanx_orchard::{Command, Grower, Orchard, Weather, World};
 
+use super::disruptions::{Direction, Disruption, Kind};
 use super::plan::Fault;
 use super::play::Stage;
 use super::record::Record;
@@ -55,18 +56,22 @@ impl Subject for Growers {
 #[test]
 fn orchard_passes_under_every_kind_of_trouble_and_a_seed_replays_exactly() {
     let (soak, mut trials) = (Soak::new(Growers).threads(2), Vec::new());
-    soak.run(0..40, |trial| {
+    soak.run(0..60, |trial| {
         assert!(trial.findings.is_empty(), "{trial}");
         trials.push(trial);
         ControlFlow::Continue(())
     });
-    assert_eq!(trials.len(), 40);
-    assert!(trials.iter().all(|trial| trial.peers >= 3 && trial.steps == 600));
+    assert_eq!(trials.len(), 60);
+    assert!(trials.iter().all(|trial| trial.peers >= 3));
+    assert!(trials.iter().filter(|trial| trial.steps == 600).count() >= 55);
+    assert!(trials.iter().any(|trial| trial.migrations >= 2));
     assert!(trials.iter().filter(|trial| trial.repairs == 0).count() >= 10);
     let picked: String = trials.iter().map(Trial::to_string).collect();
     assert!(trials.iter().filter(|trial| trial.migrations > 0).count() >= 5);
     let faults = ["watches", "cut off", "pauses", "30% lost", "host plays; corrupt", "..\n"];
-    for trouble in faults.into_iter().chain(["; killed on", "; quits on", "losing its link"]) {
+    let losses = ["; killed on", "; quits on", "losing its link"];
+    let disruptions = ["is frozen", "are split from", "cannot hear", "cannot be heard"];
+    for trouble in faults.into_iter().chain(losses).chain(disruptions) {
         assert!(picked.contains(trouble), "{trouble}");
     }
     let busiest = trials.iter().max_by_key(|trial| trial.repairs).unwrap();
@@ -91,7 +96,11 @@ fn sealed(records: &mut [Record], wanted: fn(&Stamped) -> bool) -> Vec<&mut Stam
 fn each_checker_fires_on_a_record_that_breaks_its_promise() {
     let rng = &mut HostRng::from_seed(1);
     let scenario = Scenario::new("an orchard", phalanx_orchard::start(5, 1), 600);
-    let is_plain = |plan: &Plan| !plan.loses_host() && plan.peers.iter().all(|it| !it.is_killed);
+    let is_plain = |plan: &Plan| {
+        plan.disruptions.is_empty()
+            && !plan.loses_host()
+            && plan.peers.iter().all(|it| !it.is_killed)
+    };
     let mut plan =
         std::iter::repeat_with(|| Plan::pick(&Growers, &scenario, rng)).find(is_plain).unwrap();
     plan.peers.iter_mut().for_each(|peer| (peer.faults, peer.plays) = (Vec::new(), true));
@@ -138,6 +147,40 @@ fn each_checker_fires_on_a_record_that_breaks_its_promise() {
     assert_fires(Repair, "ended desynced", |all| all[1].desynced = true);
     assert_fires(Seats, "did not keep", |all| all[1].last_seat = Some(9));
     assert_fires(Seats, "was given the seat None", |all| all[1].seat = None);
+    assert_fires(Results, "both report success", |all| all[0].last_checksum = Some(Checksum(0)));
+    assert_fires(FalseAlarm, "host was repaired on step 7", |all| all[0].repairs.push(7));
+
+    plan.peers[1].faults.clear();
+    plan.peers[0].faults.push(Fault { what: "basket", step: 300, recurs: false });
+    let Ok(mut records) = stage.play(&plan, 1) else { panic!("the match stopped") };
+    assert_eq!(checkers::check(&plan, &records), []);
+    records[0].checksums = records[0].first_run.clone();
+    let found = checkers::check(&plan, &records);
+    assert!(found.iter().any(|it| it.message.contains("kept its fault")), "{found:?}");
+}
+
+#[test]
+fn a_host_that_hid_its_failure_after_a_split_would_fail_the_seed() {
+    let rng = &mut HostRng::from_seed(1);
+    let scenario = Scenario::new("an orchard", phalanx_orchard::start(3, 1), 600).max_peers(3);
+    let fits = |plan: &Plan| !plan.disruptions.is_empty() && plan.peers.iter().all(|it| it.plays);
+    let mut plan =
+        std::iter::repeat_with(|| Plan::pick(&Growers, &scenario, rng)).find(fits).unwrap();
+    plan.peers.iter_mut().for_each(|peer| (peer.faults, peer.link) = Default::default());
+    let kind = Kind::Split { with_host: Vec::new(), direction: Direction::Both };
+    (plan.disruptions, plan.must_recover) =
+        (vec![Disruption { time_ms: 5000..99_000, kind }], false);
+    let (workers, pulse) = (&Workers::new(1), &AtomicU64::new(0));
+    let stage = Stage { subject: &Arc::new(Growers), start: &scenario.start, workers, pulse };
+    let Ok(mut records) = stage.play(&plan, 1) else { panic!("the match stopped") };
+    let fired = |plan: &Plan, records: &[Record]| {
+        Vec::from_iter(checkers::check(plan, records).into_iter().map(|it| it.checker))
+    };
+    assert_eq!(fired(&plan, &records), []);
+    plan.must_recover = true;
+    assert_eq!(fired(&plan, &records), [Checker::Ending]);
+    assert!(records[0].failure.take().is_some());
+    assert_eq!(fired(&plan, &records), [Checker::Results]);
 }
 
 /// Orchard, with a bug that strikes on tick 100.

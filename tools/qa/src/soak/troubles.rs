@@ -58,6 +58,11 @@ impl Plan {
             if !window.is_empty() && rng.chance(1, 5) {
                 peer.port_change = Some((within(&window, rng), rng.chance(1, 2)));
             }
+            // A spectator knows no player's address, so a successor must know the spectator's.
+            if let Some(election) = election.filter(|_| !peer.plays) {
+                let back = peer.partition.as_ref().map_or(0, |cut| cut.end);
+                peer.port_change.take_if(|(step, _)| back.max(*step) > election - margin);
+            }
         }
         // One who misses the election needs some player to be where it last knew them.
         let is_findable =
@@ -69,7 +74,7 @@ impl Plan {
         }
     }
 
-    /// A successor's fault becomes the truth, and a peer that is killed may die unrepaired.
+    /// A successor's fault may have no witness, and a peer that is killed may die unrepaired.
     pub(super) fn can_be_at_fault(&self, who: usize) -> bool {
         match &self.peers[who] {
             _ if who == 0 => !self.loses_host() && self.peers.iter().all(|peer| !peer.is_killed),

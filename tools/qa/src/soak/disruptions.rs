@@ -1,0 +1,112 @@
+//! Plans that freeze hosts, split the network and chain elections.
+//!
+//! Such a match can have two hosts at once, and no one count of steps. So its disruptions are timed
+//! by the clock, and they may well leave some peers with no result.
+
+use std::fmt;
+use std::ops::Range;
+use std::time::Duration;
+
+use phalanx_engine::HostRng;
+
+use super::plan::{Plan, within};
+
+/// How long peers may take to find each other again, once the network is whole.
+const RECOVERY_MS: u64 = 20_000;
+/// The longest that a disruption lasts, unless it is for good.
+const MAX_LENGTH_MS: u64 = 30_000;
+/// The longest gap between the starts of two disruptions. An election takes about 4 seconds.
+const MAX_GAP_MS: u64 = 12_000;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(super) struct Disruption {
+    /// In milliseconds since the first step.
+    pub(super) time_ms: Range<u64>,
+    pub(super) kind: Kind,
+}
+
+/// "The host" is the peer that has taken over last by then.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(super) enum Kind {
+    FreezeHost,
+    /// Cuts the host and these peers off from the rest.
+    Split {
+        with_host: Vec<usize>,
+        direction: Direction,
+    },
+    KillHost,
+    StopHost,
+    Kill(usize),
+}
+
+/// Which packets a split stops.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Direction {
+    Both,
+    FromHost,
+    ToHost,
+}
+
+impl Plan {
+    /// Adds one to four disruptions to a match that lasts this long. They often overlap.
+    pub(super) fn disrupt(&mut self, length: Duration, rng: &mut HostRng) {
+        let length_ms = length.as_millis() as u64;
+        // The last moments are where confirming a result and electing a successor meet.
+        let window =
+            if rng.chance(1, 4) { length_ms - 6000..length_ms + 500 } else { 2000..length_ms / 3 };
+        let mut start = within(&window, rng);
+        for _ in 0..=rng.below(4) {
+            let longest = [5000, MAX_LENGTH_MS / 2, MAX_LENGTH_MS][rng.below(3) as usize];
+            let end = start
+                + if rng.chance(1, 12) { 2 * length_ms } else { within(&(500..longest), rng) };
+            self.disruptions.push(Disruption { time_ms: start..end, kind: self.pick_kind(rng) });
+            start += within(&(0..MAX_GAP_MS), rng);
+        }
+        let is_mended =
+            |it: &Disruption| it.is_temporary() && it.time_ms.end + RECOVERY_MS <= length_ms;
+        self.must_recover = self.disruptions.iter().all(is_mended);
+    }
+
+    fn pick_kind(&self, rng: &mut HostRng) -> Kind {
+        match rng.below(12) {
+            0 => Kind::KillHost,
+            1 => Kind::StopHost,
+            2 => Kind::Kill(rng.below(self.peers.len() as u32) as usize),
+            3..=6 => Kind::FreezeHost,
+            _ => {
+                let with_host = (0..self.peers.len()).filter(|_| rng.chance(1, 4)).collect();
+                let directions = [Direction::Both, Direction::FromHost, Direction::ToHost];
+                Kind::Split { with_host, direction: directions[rng.below(4) as usize % 3] }
+            }
+        }
+    }
+}
+
+impl Disruption {
+    fn is_temporary(&self) -> bool {
+        matches!(self.kind, Kind::FreezeHost | Kind::Split { .. })
+    }
+}
+
+impl fmt::Display for Disruption {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Range { start, end } = self.time_ms;
+        match &self.kind {
+            Kind::FreezeHost => write!(f, "the host is frozen from {start} to {end} ms"),
+            Kind::Split { with_host, direction } => {
+                let cannot = match direction {
+                    Direction::Both => "are split from",
+                    Direction::FromHost => "cannot be heard by",
+                    Direction::ToHost => "cannot hear",
+                };
+                write!(
+                    f,
+                    "the host and peers {with_host:?} {cannot} the rest from {start} to {end} ms"
+                )
+            }
+            Kind::KillHost => write!(f, "the host is killed at {start} ms"),
+            Kind::StopHost => write!(f, "the host quits at {start} ms"),
+            Kind::Kill(who) => write!(f, "peer {who} is killed at {start} ms"),
+        }
+    }
+}
