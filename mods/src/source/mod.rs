@@ -78,7 +78,8 @@ impl Source {
         &self.file
     }
 
-    pub(crate) fn text(&self) -> &str {
+    /// The clean text.
+    pub fn text(&self) -> &str {
         &self.text
     }
 

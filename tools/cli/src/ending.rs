@@ -10,14 +10,25 @@ use crate::summary::Summary;
 
 /// Prints how the match ended, as far as it got.
 pub(crate) fn print(ended: &Ended, json: bool) -> Result<(), Fault> {
-    let Outcome { last, view, is_fogged, stats, .. } = &ended.outcome;
+    let Outcome { last, view, is_fogged, stats, failure, went_on_alone, .. } = &ended.outcome;
     let summary = last.as_ref().map(|last| Summary::of(&last.snapshot, last.checksum));
     let summary = summary.or_else(|| view.as_deref().map(Summary::of_view));
     let Some(summary) = summary.filter(|_| !ended.is_told) else { return Ok(()) };
     let mut more = stats_json(stats, &ended.reports, ended.seat.as_deref());
     more["fogged"] = (*is_fogged).into();
-    let caveat = if *is_fogged { "\nwhat is under fog counts as 0 in these figures" } else { "" };
-    summary.print(json, &more, &(stats_text(stats) + caveat))
+    more["shared_result"] = (failure.is_none() && !went_on_alone).into();
+    let caveats = [
+        (*is_fogged, "\nwhat is under fog counts as 0 in these figures"),
+        (
+            *went_on_alone,
+            "\nthis match went on alone, so the other players may have another result",
+        ),
+        (failure.is_some(), "\nthis is how the match stood on this machine, and not its result"),
+    ];
+    let caveats: String =
+        caveats.iter().filter(|(holds, _)| *holds).map(|(_, text)| *text).collect();
+    let summary = if failure.is_some() { summary.without_winner() } else { summary };
+    summary.print(json, &more, &(stats_text(stats) + &caveats))
 }
 
 fn stats_json(stats: &Stats, reports: &[PathBuf], seat: Option<&str>) -> Value {

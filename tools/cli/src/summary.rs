@@ -56,6 +56,10 @@ impl Summary {
         }
     }
 
+    pub(crate) fn without_winner(self) -> Self {
+        Self { winner: None, ..self }
+    }
+
     /// Prints the summary, with a command's own `details`: as fields, or as the given `text`.
     pub(crate) fn print(
         &self,

@@ -6,7 +6,7 @@ use std::io::{self, Write};
 use std::path::Path;
 
 use phalanx_engine::files::atomic;
-use phalanx_netplay::{Identity, MAX_NAME_CHARS};
+use phalanx_netplay::{Identity, MAX_NAME_CHARS, normalize_name};
 
 use crate::Fault;
 use crate::{home, terminal};
@@ -82,7 +82,7 @@ impl OwnName {
 
 fn lock(name: &str) -> Result<File, TryLockError> {
     let (folder, mut hasher) = (home::folder().join(NAME_LOCKS), DefaultHasher::new());
-    name.hash(&mut hasher);
+    normalize_name(name).hash(&mut hasher);
     let create = |()| File::create(folder.join(format!("{:016x}.lock", hasher.finish())));
     let file = fs::create_dir_all(&folder).and_then(create).map_err(TryLockError::Error)?;
     file.try_lock().map(|()| file)

@@ -18,6 +18,7 @@ pub mod plans;
 pub mod source;
 pub mod terminal;
 
+mod bans;
 mod briefing;
 mod bundle;
 mod chart;

@@ -12,7 +12,7 @@ TEXT, /say TEXT      say it to everyone       /t TEXT             say it to your
 /seat SEAT           take a seat              /spectate           give your seat up
 /pause, /resume      stop and start time      /speed X            set the speed
 /save [FILE]         save the match           /quit               leave it to the others
-/net                 show how the link does   /alone              host it, once the host is lost
+/net                 show how the link does   /alone              go on without those who are lost
 /resign              give up the match        /resign all         the same, for a shared seat
 for the leader:
 /scenario NAME       pick what to play        /set OPTION [VALUE] seed, difficulty, mods or add

@@ -83,3 +83,28 @@ fn the_wrong_transport_is_named() {
         .run(&format!("join {} --timeout 2", host.address()))
         .assert_error(1, &["--transport laminar"]);
 }
+
+#[test]
+fn a_ban_outlasts_its_host_until_it_is_lifted() {
+    let [server, home] = [(); 2].map(|()| Folder::new());
+    let line = "host duel.toml --dedicated --lobby --console --threads 1 --listen";
+    let mut host = server.start(&format!("{line} 127.0.0.1:0"));
+    let address = host.address();
+    let (line, join) = (format!("{line} {address}"), format!("join {address} --name Eve"));
+    let eve = home.start(&join);
+    host.wait_to_hear("Eve joins");
+    host.type_in("/ban eve");
+    eve.finish().assert_error(1, &["banned"]);
+    host.type_in("/quit");
+    host.finish().assert_status(0);
+
+    let mut host = server.start(&line);
+    host.address();
+    home.run(&join).assert_error(1, &["you are banned"]);
+    host.type_in("/unban Eve\n/quit");
+    host.finish().assert_status(0);
+    assert_eq!(server.read("home/bans.txt"), b"");
+
+    server.write("home/bans.txt", "\u{feff}# mine\r\n\r\nEve\r\n");
+    server.run(&line).assert_error(2, &["bans.txt:3", "a key"]);
+}

@@ -16,6 +16,7 @@ mod process;
 mod repairs;
 mod replay;
 mod resigning;
+mod results;
 mod run;
 mod safe_saves;
 mod server;

@@ -78,6 +78,13 @@ impl Internet {
         self.homes[home].start_by(&["ip", "netns", "exec", &space], line)
     }
 
+    /// Starts `phalanx` on the relay's machine, which has a public address, or on a home's router.
+    pub(crate) fn start_server(&self, router: Option<usize>, line: &str) -> Process {
+        let space = self.name(&router.map_or(CORE.into(), |home| format!("router{home}")));
+        self.folder.write("busy.toml", BUSY);
+        self.folder.start_by(&["ip", "netns", "exec", &space], line)
+    }
+
     /// Hosts `busy.toml` in home 0, and returns the code too.
     pub(crate) fn host(&self, options: &str) -> (Process, String) {
         let line = format!(

@@ -3,6 +3,7 @@
 //! `.ci/invites` runs them. They need Linux, the right to make network namespaces, and `ip`, `nft`,
 //! `openssl` and `iroh-relay` on the `PATH`. No packet can leave the namespaces that they make.
 
+mod admission;
 #[path = "../cli/decoding.rs"]
 mod decoding;
 mod errors;

@@ -205,7 +205,7 @@ fn loading(ui: &mut Ui, status: &Status) -> bool {
     })
 }
 
-/// Says that the host is not answering, and in time offers ways out. Returns whether to leave.
+/// Says that the host or its players are lost, and in time offers ways out. Returns whether to leave.
 fn lost_host(ui: &Ui, session: &Session, status: &Status) -> bool {
     if status.contact == Contact::Fine {
         return false;
@@ -213,10 +213,14 @@ fn lost_host(ui: &Ui, session: &Session, status: &Status) -> bool {
     widgets::pinned(ui, "lost host", egui::Align2::CENTER_CENTER, egui::vec2(0.0, -90.0), |ui| {
         let panel = look::panel().inner_margin(14).stroke((1.0, look::WARNING)).show(ui, |ui| {
             ui.set_width(420.0);
-            ui.colored_label(
-                look::WARNING,
-                "The host is not answering. Looking for it, or for another.",
-            );
+            let trouble = match status.contact {
+                Contact::Isolated => {
+                    "The other players are lost, and may be playing on without you. Until they are \
+                     back, this match has no result."
+                }
+                _ => "The host is not answering. Looking for it, or for another.",
+            };
+            ui.colored_label(look::WARNING, trouble);
             let choices = |ui: &mut Ui| {
                 if !status.is_streaming() && widgets::button(ui, "Go on alone").clicked() {
                     // A refusal of it comes back as news, and a full queue can be tried again.
@@ -227,7 +231,7 @@ fn lost_host(ui: &Ui, session: &Session, status: &Status) -> bool {
                 }
                 widgets::button(ui, "Leave").clicked()
             };
-            status.contact == Contact::Stranded && ui.horizontal(choices).inner
+            status.contact != Contact::CutOff && ui.horizontal(choices).inner
         });
         panel.inner
     })

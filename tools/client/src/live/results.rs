@@ -29,6 +29,7 @@ impl Results {
         let last = ended.outcome.shown()?.clone();
         let (world, palette) = (last.world(), Palette::new(last.world(), viewer));
         let title = match (world.winner(), viewer.and_then(|it| world.faction(it))) {
+            _ if ended.outcome.failure.is_some() => "No result".into(),
             (_, Some(own)) if own.has_resigned() => "Defeat".into(),
             (Some(winner), Some(own)) => {
                 if own.side() == winner { "Victory" } else { "Defeat" }.into()

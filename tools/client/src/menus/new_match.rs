@@ -32,6 +32,7 @@ pub(crate) struct NewMatch {
 struct Network {
     listen: String,
     password: String,
+    is_public: bool,
     is_plain: bool,
     is_stream_only: bool,
     invites: bool,
@@ -52,6 +53,7 @@ impl Network {
         );
         widgets::field(ui, "Listen on", TextEdit::singleline(&mut self.listen));
         for (is_on, text) in [
+            (&mut self.is_public, "Admit anybody on the internet"),
             (&mut self.is_plain, "Unencrypted, for a trusted LAN"),
             (&mut self.is_stream_only, "Everyone streams, against map hacks"),
             (&mut self.invites, "Invite friends by a code"),
@@ -94,6 +96,7 @@ impl NewMatch {
             network: hosts.then(|| Network {
                 listen: DEFAULT_LISTEN.into(),
                 password: String::new(),
+                is_public: false,
                 is_plain: false,
                 is_stream_only: false,
                 invites: false,
@@ -223,7 +226,7 @@ impl NewMatch {
             (choices, name, true, network.listen.trim().into());
         plan.peer.password = Some(network.password.clone()).filter(|it| !it.is_empty());
         plan.peer.transport = network.is_plain.then_some(Kind::Laminar);
-        plan.stream_only = network.is_stream_only;
+        (plan.public, plan.stream_only) = (network.is_public, network.is_stream_only);
         (plan.invite, plan.peer.relay) = (network.invites, network.relay().ok().flatten());
         Next::Open(Job::start(move || Session::host(&plan).map(started)))
     }

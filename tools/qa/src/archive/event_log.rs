@@ -36,6 +36,12 @@ pub(super) fn line_for<G: Game>(event: &Event<G>) -> Option<String> {
         Event::Desync { name, step, expected, actual, .. } => {
             format!("desync: on step {step}, {name} has checksum {actual} and the host {expected}")
         }
+        Event::Isolation { is_isolated: true, .. } => "the host is isolated".into(),
+        Event::Isolation { .. } => "the host is no longer isolated".into(),
+        Event::HostRepaired { step, .. } => {
+            format!("the host has repaired itself from step {step}")
+        }
+        Event::Repaired { bytes: 0, .. } => return None,
         Event::Repaired { name, step, bytes, .. } => {
             format!("{name} is repaired: step {step} is patched, for {bytes} bytes")
         }

@@ -37,7 +37,8 @@ pub(super) enum Host {
 impl LiveMatch {
     pub(super) fn of(status: &Status, recording: Option<&Path>) -> Option<Self> {
         let (seat, frame) = (opposed_seat(status)?, status.latest.as_ref()?);
-        let host = if status.contact != Contact::Fine || status.lobby.stage == Stage::Lobby {
+        let is_cut_off = matches!(status.contact, Contact::CutOff | Contact::Stranded);
+        let host = if is_cut_off || status.lobby.stage == Stage::Lobby {
             Host::Lost
         } else if status.member()?.is_host {
             Host::Local

@@ -87,6 +87,30 @@ pub fn event(
             format!("{name} is the host now, at {at}")
         }
         Event::NewHost { name, .. } => format!("{name} is the host now"),
+        Event::Isolation { is_isolated: true, is_local: true, .. } => {
+            "this host is alone: it has lost enough players for them to have gone on without it. It \
+             looks for them, and until they are back it has no result of the shared match. At a \
+             console, /alone goes on as a match of its own"
+                .into()
+        }
+        Event::Isolation { is_isolated: true, .. } => {
+            "the host has lost enough players for them to have gone on without it; until they are \
+             back, this match has no result"
+                .into()
+        }
+        Event::Isolation { .. } => "the host no longer waits for lost players".into(),
+        Event::TurnedAway { address, .. } => format!(
+            "a caller from {address} was refused, because that is no private network; to let such \
+             callers in, host with --invite, --password or --public"
+        ),
+        Event::Banned(ban) => format!("{} is banned", ban.name),
+        Event::Unbanned(ban) => format!("the ban on {} is lifted", ban.name),
+        Event::HostRepaired { step, .. } => format!(
+            "desync: the host's own state was wrong from step {step}; it has re-simulated and \
+             repaired itself"
+        ),
+        // A host's repair of itself is told as above.
+        Event::Repaired { bytes: 0, .. } => return None,
         Event::Desync { name, step, expected, actual, .. } => {
             format!("desync: on step {step}, {name} has checksum {actual} and the host {expected}")
         }
@@ -94,7 +118,7 @@ pub fn event(
             format!("{name} is repaired: step {step} is patched, for {bytes} bytes")
         }
         Event::Diagnosis { name, field, .. } => format!(
-            "{name} keeps diverging{}, so repairs will come less often; `phalanx hunt` on a report can say why",
+            "{name} keeps diverging{}, so fewer repairs will be made or shown; `phalanx hunt` on a report can say why",
             field.as_ref().map(|field| format!(" at {field}")).unwrap_or_default()
         ),
         Event::Agreed { name, step, .. } => {
@@ -113,6 +137,8 @@ pub fn is_trouble(event: &Event<SpaceWar>) -> bool {
         Event::Left { fault, .. } => fault.is_some(),
         Event::Desync { .. } | Event::Diagnosis { .. } | Event::Streaming { .. } => true,
         Event::CutOff | Event::Stranded | Event::Skipped { .. } => true,
+        Event::HostRepaired { .. } | Event::TurnedAway { .. } => true,
+        Event::Isolation { is_isolated, .. } => *is_isolated,
         _ => false,
     }
 }

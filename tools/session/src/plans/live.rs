@@ -21,6 +21,10 @@ pub struct Hosting {
     /// Also show a code by which friends can join, with no port opened
     #[arg(long)]
     pub invite: bool,
+    /// Admit anybody from any address; without it or a password, only callers on private networks
+    /// and holders of the invite code get in
+    #[arg(long)]
+    pub public: bool,
     /// Start once N remote peers are ready [default: 1 if dedicated, or else 0]
     #[arg(long, value_name = "N", conflicts_with = "lobby")]
     pub wait: Option<usize>,

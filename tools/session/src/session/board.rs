@@ -68,7 +68,7 @@ pub struct Status {
     pub planners: Arc<Vec<PlannerReport>>,
 }
 
-/// Whether a client hears its host.
+/// Whether a client hears its host, or a host its players.
 #[derive(Clone, Copy, Default, PartialEq)]
 pub enum Contact {
     #[default]
@@ -76,6 +76,8 @@ pub enum Contact {
     CutOff,
     /// For so long that its user may want a way out.
     Stranded,
+    /// This peer hosts, and has lost enough players for them to have gone on without it.
+    Isolated,
 }
 
 /// Something that a window or an operator should be shown.

@@ -18,7 +18,7 @@ use crate::keepsakes::play_outputs;
 use crate::outputs::check_distinct;
 use crate::plans::Peer;
 use crate::saves::ResumeFile;
-use crate::{Choices, Fault, Hosting, home, invites, mods, source, terminal};
+use crate::{Choices, Fault, Hosting, bans, home, invites, mods, source, terminal};
 
 impl Session {
     pub fn host(args: &Hosting) -> Result<Self, Fault> {
@@ -137,12 +137,14 @@ fn options(
         .rotate(rotation)
         .matches(args.matches.unwrap_or(if is_endless { u32::MAX } else { 1 }))
         .speed(args.speed)
+        .bans(bans::load()?)
         .spectator_delay(args.spectator_delay)
         .autosave(args.peer.autosave);
     options = args.bots.iter().copied().fold(options, HostOptions::bot_seat);
     options =
         args.peer.password.iter().map(|it| clean_text(it)).fold(options, HostOptions::password);
-    let switches: [(bool, fn(_) -> _); 9] = [
+    let switches: [(bool, fn(_) -> _); 10] = [
+        (args.public, HostOptions::public),
         (args.lobby, HostOptions::led),
         (args.stand_in, HostOptions::stand_in),
         (args.wait_for_slow, HostOptions::wait_for_slow),

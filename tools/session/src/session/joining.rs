@@ -15,7 +15,7 @@ use crate::identity::{self, OwnName};
 use crate::invites::{self, Telling};
 use crate::known_hosts::KnownHost;
 use crate::plans::Peer;
-use crate::{Fault, Joining, mods, search, source, terminal};
+use crate::{Fault, Joining, bans, mods, search, source, terminal};
 
 const TIMEOUT_SECONDS: u64 = 30;
 /// A code is shown only once its host is waiting, so less will do. It counts the wait for the relay.
@@ -55,7 +55,8 @@ impl Session {
         };
 
         let own = OwnName::take(name.as_deref().unwrap_or("player"));
-        let mut options = options(args, &own.name).identity(identity::load()?).steps(last);
+        let mut options =
+            options(args, &own.name).identity(identity::load()?).steps(last).bans(bans::load()?);
         let key = args.host_key.or(known.as_ref().and_then(|known| known.key));
         options = key.into_iter().fold(options, ClientOptions::host_key);
         if let Some(seconds) = args.reconnect.or(args.is_attended.then_some(u32::MAX)) {

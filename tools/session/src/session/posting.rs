@@ -53,7 +53,15 @@ impl Witness {
             | Event::Repaired { rewritten: Some(Repair { latest: snapshot, .. }), .. } => {
                 (status.latest, status.mended) = (Some(snapshot.clone()), Some(snapshot.step()));
             }
-            Event::Results(_) => status.latest = None,
+            Event::Results(_) => {
+                status.latest = None;
+                if status.contact == Contact::Isolated {
+                    status.contact = Contact::Fine;
+                }
+            }
+            Event::Isolation { is_isolated, is_local: true, .. } => {
+                status.contact = if *is_isolated { Contact::Isolated } else { Contact::Fine };
+            }
             Event::CutOff => status.contact = Contact::CutOff,
             Event::Stranded => status.contact = Contact::Stranded,
             Event::Reconnected | Event::NewHost { .. } => status.contact = Contact::Fine,
@@ -99,6 +107,7 @@ fn news(event: &Event<SpaceWar>, line: Option<String>) -> Option<News> {
         Event::Denied { reason, .. } => News::Denied(reason.to_string()),
         // A window has screens for these.
         Event::Lobby(lobby) if lobby.stage == Stage::Lobby => return None,
+        Event::Isolation { is_isolated: true, is_local: true, .. } => return None,
         Event::Loaded { .. } | Event::CutOff | Event::Stranded => return None,
         _ => News::Told(line?),
     })

@@ -12,7 +12,7 @@ use phalanx_sim::SpaceWar;
 use super::{Board, Ended, News, Stage};
 use crate::keepsakes::Keeping;
 use crate::saves::{self, Autosaver, Saves};
-use crate::{Fault, home, log, narration};
+use crate::{Fault, bans, home, log, narration};
 
 pub(super) struct Witness {
     pub(super) stage: Stage,
@@ -67,6 +67,8 @@ impl Witness {
             Event::Lobby(lobby) => self.show(lobby),
             Event::Loaded { snapshot, .. } => self.begin_match(snapshot),
             Event::Saved(save) => self.write_save((**save).clone()),
+            Event::Banned(ban) => bans::add(ban).unwrap_or_else(self.stage.warn),
+            Event::Unbanned(ban) => bans::remove(ban).unwrap_or_else(self.stage.warn),
             Event::Autosave(save) => self.autosaver.write((**save).clone()),
             Event::NewHost { name, is_local, .. } => {
                 self.stage.hosts_as = is_local.then(|| name.clone());
