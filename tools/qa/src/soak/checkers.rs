@@ -1,9 +1,9 @@
 //! The invariants of a match. Each checker reads the records on its own.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
-use phalanx_engine::{GameCommand, Issuer, Stamped};
+use phalanx_engine::{Checksum, GameCommand, Issuer, Stamped, Turn};
 
 use super::record::Record;
 use super::{Finding, Plan};
@@ -41,6 +41,27 @@ struct Case<'a> {
 }
 
 impl Case<'_> {
+    /// The checksums that the first host had for a step before it repaired itself.
+    fn wrong_checksums(&self, step: u64) -> Vec<Checksum> {
+        let all = self.records[0].every_checksum.get(&step).into_iter().flatten();
+        all.copied().filter(|it| Some(it) != self.host.checksums.get(&step)).collect()
+    }
+
+    /// A peer's commands, without the answers to requests that a host may have had only in a wrong
+    /// state. Such an answer does nothing, so its number and its keys are used again.
+    fn real_commands<'a>(&self, record: &'a Record) -> Vec<&'a Stamped> {
+        let has_faults = self.plan.peers.iter().any(|peer| !peer.faults.is_empty());
+        let may_be_wrong = |step| {
+            has_faults
+                && (!self.plan.disruptions.is_empty() || !self.wrong_checksums(step).is_empty())
+        };
+        let of_turn = |turn: &'a Turn| {
+            let may_be_wrong = may_be_wrong(turn.step - 1);
+            turn.commands.iter().filter(move |it| it.issuer != Issuer::Request || !may_be_wrong)
+        };
+        record.turns.iter().flat_map(of_turn).collect()
+    }
+
     /// Whether a client may have been sent a state of the host's that was wrong: to join, to skip
     /// ahead, or as a patch.
     fn may_inherit_a_fault(&self, who: usize) -> bool {
@@ -64,7 +85,7 @@ pub(super) fn check(plan: &Plan, records: &[Record]) -> Vec<Finding> {
             (Checker::Ending, each(0, ends_well)),
             (Checker::Agreement, each(1, agrees)),
             (Checker::Commands, run_once(case).and_then(|()| each(0, is_heard))),
-            (Checker::Keys, keys_are_fresh(case.host)),
+            (Checker::Keys, keys_are_fresh(case, case.host)),
             (Checker::FalseAlarm, each(0, alarms_have_causes)),
             (
                 Checker::Repair,
@@ -76,7 +97,7 @@ pub(super) fn check(plan: &Plan, records: &[Record]) -> Vec<Finding> {
         let has_faults = plan.peers.iter().any(|peer| !peer.faults.is_empty());
         verdicts.extend([
             (Checker::Ending, each(0, recovers)),
-            (Checker::Keys, records.iter().try_for_each(keys_are_fresh)),
+            (Checker::Keys, records.iter().try_for_each(|it| keys_are_fresh(case, it))),
             (Checker::FalseAlarm, if has_faults { Ok(()) } else { each(0, alarms_have_causes) }),
         ]);
     }
@@ -129,11 +150,11 @@ fn shares_its_result(Case { plan, records, .. }: &Case<'_>, who: usize) -> Verdi
 
 fn agrees(case @ Case { records, host, .. }: &Case<'_>, who: usize) -> Verdict {
     let own = &records[who];
-    let is_inherited = |step: &u64| {
-        let of_the_host = records[0].first_run.get(step);
-        case.may_inherit_a_fault(who)
-            && [&own.first_run, &own.checksums].iter().any(|it| it.get(step) == of_the_host)
-            && of_the_host != host.checksums.get(step)
+    let is_inherited = |&step: &u64| {
+        let is_the_hosts = |it: &&BTreeMap<_, _>| {
+            it.get(&step).is_some_and(|it| case.wrong_checksums(step).contains(it))
+        };
+        case.may_inherit_a_fault(who) && [&own.first_run, &own.checksums].iter().any(is_the_hosts)
     };
     for step in (own.first_step + 1..=own.last_step).filter(|step| !is_inherited(step)) {
         let expected = host.checksums.get(&step);
@@ -151,18 +172,21 @@ fn commands(record: &Record) -> impl Iterator<Item = &Stamped> + Clone {
     record.turns.iter().flat_map(|turn| &turn.commands)
 }
 
-fn run_once(Case { records, host, .. }: &Case<'_>) -> Verdict {
+fn run_once(case @ Case { records, host, .. }: &Case<'_>) -> Verdict {
     let mut seen = BTreeSet::new();
-    for Stamped { issuer, seq, .. } in commands(host) {
+    for Stamped { issuer, seq, .. } in case.real_commands(host) {
         ensure!(seen.insert((issuer.to_string(), seq)), "number {seq} of {issuer} is sealed twice");
     }
     let answers = commands(host).filter(|it| it.issuer == Issuer::Request).count() as u64;
     let settled = host.requests_settled;
-    ensure!(answers == settled, "{settled} requests were settled by {answers} commands");
+    // What a host has answered or refused in a wrong state says nothing of the right one.
+    let is_countable = records[0].repairs.is_empty();
+    ensure!(
+        answers == settled || answers > settled && !is_countable,
+        "{settled} requests were settled by {answers} commands"
+    );
     let sealed = commands(host).filter(|it| it.command != GameCommand::Void).count() as u64;
     let run = host.commands_run + host.refused.values().sum::<u64>();
-    // What a host has refused in a wrong state says nothing of the right one.
-    let is_countable = records[0].repairs.is_empty();
     ensure!(
         sealed == run || !is_countable,
         "{sealed} commands were sealed, and {run} were run or refused"
@@ -200,8 +224,11 @@ fn is_heard(Case { plan, records, host }: &Case<'_>, who: usize) -> Verdict {
     Ok(())
 }
 
-fn keys_are_fresh(host: &Record) -> Verdict {
-    let grants = commands(host).map(|it| (u64::from(it.keys.first), u64::from(it.keys.count)));
+fn keys_are_fresh(case: &Case<'_>, record: &Record) -> Verdict {
+    let grants = case
+        .real_commands(record)
+        .into_iter()
+        .map(|it| (u64::from(it.keys.first), u64::from(it.keys.count)));
     let mut grants: Vec<_> = grants.filter(|&(_, count)| count > 0).collect();
     grants.sort_unstable();
     for (&(first, count), &(next, _)) in grants.iter().zip(grants.iter().skip(1)) {

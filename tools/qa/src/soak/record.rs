@@ -20,6 +20,8 @@ pub(super) struct Record {
     pub(super) first_run: BTreeMap<u64, Checksum>,
     /// The same, as repairs have left them.
     pub(super) checksums: BTreeMap<u64, Checksum>,
+    /// Every checksum that it has had for a step, including those that a repair has replaced.
+    pub(super) every_checksum: BTreeMap<u64, Vec<Checksum>>,
     pub(super) last_state: Vec<u8>,
     pub(super) turns: Vec<Turn>,
     /// The pauses, resumes and speeds that it was made to issue. No bot issues those.
@@ -70,6 +72,7 @@ impl Record {
             Event::Stepped(stepped) => {
                 self.last_step = stepped.turn.step;
                 self.first_run.insert(stepped.turn.step, stepped.checksum);
+                self.every_checksum.entry(stepped.turn.step).or_default().push(stepped.checksum);
                 self.player = self.player.or_else(|| {
                     let mut players = stepped.snapshot.players().iter();
                     players.find(|(_, player)| player.name == own_name).map(|(&id, _)| id)
@@ -89,7 +92,12 @@ impl Record {
             Event::Agreed { name, step, .. } if name == own_name => {
                 self.episodes.last_mut().into_iter().for_each(|last| last.1 = Some(*step));
             }
-            Event::Repaired { name, step, .. } if name == own_name => self.repairs.push(*step),
+            Event::Repaired { step, rewritten: Some(repair), .. } => {
+                self.repairs.push(*step);
+                for (step, &checksum) in (repair.first_step..).zip(&repair.checksums) {
+                    self.every_checksum.entry(step).or_default().push(checksum);
+                }
+            }
             _ => {}
         }
     }
