@@ -34,45 +34,41 @@ pub mod fake;
 #[doc(hidden)]
 pub mod fuzz;
 
-mod allowance;
-mod bans;
-mod case;
-mod channel;
-mod client;
-mod control;
-mod delay;
-mod event;
-mod history;
-mod host;
+// From the bottom up. No module uses one that comes in a later group.
 mod identity;
-mod live;
-mod lobby;
-mod lobby_updates;
-mod message;
-mod migration;
 mod names;
-mod news;
-mod options;
-mod outcome;
-mod peer;
-mod role;
-mod shards;
-mod station;
 mod text;
-mod turn_log;
 
-pub use bans::Ban;
-pub use control::{Control, MAX_SIGNAL_BYTES};
-pub use event::Event;
-pub use host::{MAX_PEERS, MAX_SPECTATOR_DELAY_SECONDS};
+mod api;
+mod connection;
+mod peer;
+mod shared;
+
+mod lobby;
+mod lockstep;
+mod migration;
+mod repair;
+mod streaming;
+
+mod client;
+mod host;
+mod live;
+mod message;
+mod options;
+mod role;
+
+pub use api::{
+    Ban, Catalogue, Condition, Control, Event, Failure, LastStep, LinkStats, Lobby,
+    MAX_SIGNAL_BYTES, Member, Outcome, Percentiles, Seat, Settings, Staff, Stage, Stats,
+};
+pub use connection::PROTOCOL_VERSION;
+pub use host::MAX_SPECTATOR_DELAY_SECONDS;
 pub use identity::{Identity, PublicKey};
 pub use live::live;
-pub use lobby::{Catalogue, Condition, Lobby, Member, Seat, Settings, Stage};
-pub use message::PROTOCOL_VERSION;
 pub use names::{MAX_NAME_CHARS, normalize_name};
-pub use options::{ClientOptions, HostOptions, Staff};
-pub use outcome::{Failure, LastStep, LinkStats, Outcome, Percentiles, Stats};
+pub use options::{ClientOptions, HostOptions};
 pub use peer::Peer;
 pub use phalanx_transport as transport;
 pub use role::{Client, Host};
+pub use shared::MAX_PEERS;
 pub use text::MAX_TEXT_CHARS;

@@ -26,7 +26,7 @@ pub fn normalize_name(name: &str) -> String {
     words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ")
 }
 
-/// How a name looks. Case does not tell names apart, and nor do the letters that Unicode lists as
+/// How a name looks. DesyncReport does not tell names apart, and nor do the letters that Unicode lists as
 /// confusable, such as the Latin and the Cyrillic A.
 pub(crate) struct Appearance {
     as_typed: String,

@@ -5,52 +5,35 @@ use std::time::Duration;
 use phalanx_engine::{Authority, Game, GameCommand, Pace, PlannerReport, Refusal, Workers};
 use phalanx_transport::{Address, Input, LinkId, Output};
 
-use crate::client::Following;
-use crate::host::Hosting;
-use crate::station::{Heard, Station};
-use crate::{ClientOptions, Control, Event, HostOptions, Outcome, Peer, Stats};
+use crate::client::ClientSession;
+use crate::connection::Incoming;
+use crate::host::HostSession;
+use crate::shared::LocalPeer;
+use crate::{ClientOptions, Control, Event, HostOptions, Outcome, Peer, Stats, lockstep};
 
-/// A peer that starts as the host: it seals turns on its own clock. With no links it is solo
-/// play. If it is cut off and its players elect another, it follows that one.
-pub struct Host<G: Game>(Role<G>);
+/// A peer that starts as the host, and seals turns on its own clock. With no links, it is solo
+/// play. If it is cut off and its players elect another host, it becomes that one's client.
+pub struct Host<G: Game>(Option<Role<G>>);
 
-/// A peer that starts by following a host. With a [`Staff`](crate::Staff) it can take over.
-pub struct Client<G: Game>(Role<G>);
+/// A peer that starts as a client of a host. With a [`Staff`](crate::Staff), it can take over.
+pub struct Client<G: Game>(Option<Role<G>>);
 
-/// It is empty only while it changes.
-struct Role<G: Game>(Option<Box<dyn Part<G>>>);
-
-/// What [`Hosting`] and [`Following`] each do.
-pub(crate) trait Part<G: Game>: Send {
-    fn station(&mut self) -> &mut Station<G>;
-    /// Finishes what nothing else may see half done.
-    fn settle(&mut self, _now: Duration) {}
-    fn hear(&mut self, now: Duration, link: LinkId, heard: Heard);
-    fn command(&mut self, now: Duration, command: GameCommand) -> Result<(), Refusal>;
-    fn control(&mut self, now: Duration, control: Control) -> Result<(), Refusal>;
-    fn stop(&mut self, now: Duration);
-    fn tick(&mut self, now: Duration);
-    fn next_wake(&self, now: Duration) -> Duration;
-    fn has_ended(&self) -> bool;
-    fn stats(&self) -> Stats;
-    fn planners(&self) -> Vec<PlannerReport> {
-        Vec::new()
-    }
-    fn outcome(&self) -> Outcome<G>;
-    /// Itself, or the other part if the time has come.
-    fn go_on(self: Box<Self>, now: Duration) -> Box<dyn Part<G>>;
+/// What a peer is at present. The `Option` around it is empty only while it changes.
+enum Role<G: Game> {
+    Host(Box<HostSession<G>>),
+    Client(Box<ClientSession<G>>),
 }
 
 impl<G: Game> Host<G> {
     /// Hosts a match. It refuses options that could never be met.
     pub fn new(authority: Authority<G>, options: HostOptions<G>) -> Result<Self, Refusal> {
-        Ok(Self(Role(Some(Box::new(Hosting::new(authority, options)?)))))
+        Ok(Self(Some(Role::Host(Box::new(HostSession::new(authority, options)?)))))
     }
 }
 
 impl<G: Game> Client<G> {
-    /// A client that calls each address of `host`. `pace` is its planners'. It refuses a name
-    /// that no host would take.
+    /// Makes a client that calls each address of `host`. `pace` says where its planners run. It
+    /// refuses a name that no host would take.
     pub fn new(
         game: G,
         workers: Workers,
@@ -58,106 +41,160 @@ impl<G: Game> Client<G> {
         host: Vec<Address>,
         options: ClientOptions<G>,
     ) -> Result<Self, Refusal> {
-        Ok(Self(Role(Some(Box::new(Following::new(game, workers, pace, host, options)?)))))
+        Ok(Self(Some(Role::Client(Box::new(ClientSession::new(
+            game, workers, pace, host, options,
+        )?)))))
     }
+}
+
+/// Evaluates an expression with whichever session a role has.
+macro_rules! with_session {
+    ($role:expr, $session:ident => $value:expr) => {
+        match $role {
+            Role::Host($session) => $value,
+            Role::Client($session) => $value,
+        }
+    };
 }
 
 impl<G: Game> Role<G> {
-    fn get(&self) -> &dyn Part<G> {
-        self.0.as_deref().expect("a peer has a part")
+    fn local(&mut self) -> &mut LocalPeer<G> {
+        with_session!(self, it => &mut it.cx.local)
     }
 
-    fn get_mut(&mut self) -> &mut dyn Part<G> {
-        self.0.as_deref_mut().expect("a peer has a part")
+    fn has_ended(&self) -> bool {
+        with_session!(self, it => it.has_ended())
     }
 
-    fn settled(&mut self, now: Duration) -> &mut dyn Part<G> {
-        let part = self.get_mut();
-        part.settle(now);
-        part
+    /// Sets the time, and has a host run any sealed turn, since nothing else may happen in between.
+    /// True if it has run one.
+    fn advance_to(&mut self, now: Duration) -> bool {
+        with_session!(&mut *self, it => it.cx.now = now);
+        if let Self::Host(host) = self { host.run_sealed() } else { false }
+    }
+
+    fn dispatch(&mut self, all: Vec<(LinkId, Incoming)>) {
+        for (link, incoming) in all {
+            with_session!(&mut *self, it => it.on_incoming(link, incoming));
+        }
     }
 
     fn handle_input(&mut self, now: Duration, input: Input) {
-        let part = self.settled(now);
-        if !part.has_ended() {
-            for (link, heard) in part.station().hear(now, input) {
-                part.hear(now, link, heard);
+        self.advance_to(now);
+        if !self.has_ended() {
+            let incoming = self.local().net.handle_input(now, input);
+            self.dispatch(incoming);
+        }
+    }
+
+    fn handle_command(&mut self, now: Duration, command: GameCommand) {
+        self.advance_to(now);
+        let issued = match self {
+            Self::Host(host) => lockstep::issue_local(&mut host.cx, command),
+            Self::Client(client) => client.command(command),
+        };
+        self.local().events.extend(issued.err().map(|reason| Event::Rejected { reason }));
+    }
+
+    fn handle_control(&mut self, now: Duration, control: Control) {
+        self.advance_to(now);
+        match self {
+            Self::Host(host) => host.control(host.cx.roster.local, control),
+            Self::Client(client) => {
+                let refusal = client.control(control).err();
+                client.cx.local.events.extend(refusal.map(|reason| Event::Denied { reason }));
             }
         }
     }
 
-    fn handle_time(&mut self, now: Duration) {
-        let part = self.get_mut();
-        if !part.has_ended() {
-            for (link, heard) in part.station().tick(now) {
-                part.settle(now);
-                part.hear(now, link, heard);
+    fn handle_time(mut self, now: Duration) -> Self {
+        let has_stepped = self.advance_to(now);
+        if !self.has_ended() {
+            let lost = self.local().net.handle_time(now);
+            self.dispatch(lost);
+        }
+        if !has_stepped && !self.has_ended() {
+            with_session!(&mut self, it => it.tick());
+        }
+        match self {
+            Self::Host(host) if host.is_stepping_down() => {
+                Self::Client(Box::new(ClientSession::stepped_down(now, host.step_down())))
             }
-            part.tick(now);
-            self.0 = self.0.take().map(|part| part.go_on(now));
+            Self::Client(client) if client.is_ready_to_host() => {
+                Self::Host(Box::new(HostSession::take_over(now, client.into_migration_state())))
+            }
+            unchanged => unchanged,
         }
     }
 }
 
-macro_rules! peer {
+macro_rules! impl_peer {
     ($name:ident) => {
+        impl<G: Game> $name<G> {
+            fn role(&self) -> &Role<G> {
+                self.0.as_ref().expect("a peer has a role")
+            }
+
+            fn role_mut(&mut self) -> &mut Role<G> {
+                self.0.as_mut().expect("a peer has a role")
+            }
+        }
+
         impl<G: Game> Peer<G> for $name<G> {
             fn handle_input(&mut self, now: Duration, input: Input) {
-                self.0.handle_input(now, input);
+                self.role_mut().handle_input(now, input);
             }
 
             fn handle_command(&mut self, now: Duration, command: GameCommand) {
-                let part = self.0.settled(now);
-                if let Err(reason) = part.command(now, command) {
-                    part.station().events.push_back(Event::Rejected { reason });
-                }
+                self.role_mut().handle_command(now, command);
             }
 
             fn handle_control(&mut self, now: Duration, control: Control) {
-                let part = self.0.settled(now);
-                if let Err(reason) = part.control(now, control) {
-                    part.station().events.push_back(Event::Denied { reason });
-                }
+                self.role_mut().handle_control(now, control);
             }
 
             fn handle_stop(&mut self, now: Duration) {
-                self.0.settled(now).stop(now);
+                self.role_mut().advance_to(now);
+                with_session!(self.role_mut(), it => it.quit());
             }
 
             fn handle_time(&mut self, now: Duration) {
-                self.0.handle_time(now);
+                self.0 = self.0.take().map(|role| role.handle_time(now));
             }
 
             fn poll_output(&mut self, now: Duration) -> Option<Output> {
-                self.0.get_mut().station().poll_output(now)
+                self.role_mut().local().net.poll_output(now)
             }
 
             fn poll_event(&mut self) -> Option<Event<G>> {
-                self.0.get_mut().station().events.pop_front()
+                self.role_mut().local().events.pop_front()
             }
 
             fn next_wake(&self, now: Duration) -> Duration {
-                self.0.get().next_wake(now)
+                with_session!(self.role(), it => it.next_wake(now))
             }
 
             fn has_ended(&self) -> bool {
-                self.0.get().has_ended()
+                self.role().has_ended()
             }
 
             fn stats(&self) -> Stats {
-                self.0.get().stats()
+                with_session!(self.role(), it => it.stats())
             }
 
             fn planners(&self) -> Vec<PlannerReport> {
-                self.0.get().planners()
+                match self.role() {
+                    Role::Host(host) => host.cx.game.authority.planner_reports(),
+                    Role::Client(_) => Vec::new(),
+                }
             }
 
             fn outcome(&self) -> Outcome<G> {
-                self.0.get().outcome()
+                with_session!(self.role(), it => it.outcome())
             }
         }
     };
 }
 
-peer!(Host);
-peer!(Client);
+impl_peer!(Host);
+impl_peer!(Client);

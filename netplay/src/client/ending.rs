@@ -4,91 +4,120 @@ use std::time::Duration;
 
 use phalanx_engine::Game;
 
-use super::Following;
-use super::outbox::Outbox;
-use crate::case::Case;
-use crate::message::{Parting, ToHost};
-use crate::role::Part;
+use super::{ClientSession, Mode, Phase};
+use crate::lockstep::{FinalStatus, ToHost};
+use crate::repair::REPAIR_TIMEOUT;
 use crate::{Event, Failure};
 
-const HOST_IS_ISOLATED: &str =
-    "the host has lost enough players for them to have gone on without it";
-const HOST_IS_LOST: &str = "the host was lost before it confirmed the last step";
+/// How long the host has to say farewell to a client that is leaving.
+const FAREWELL_PATIENCE: Duration = Duration::from_secs(15);
 
-impl<G: Game> Following<G> {
-    pub(super) fn leave(&mut self, now: Duration) {
-        self.playout.stop_waiting(now);
-        self.send(&ToHost::Leave);
-        self.leaving = Some(now);
+const HOST_IS_ISOLATED: Failure =
+    Failure::Unconfirmed("the host has lost enough players for them to have gone on without it");
+const HOST_IS_LOST: Failure =
+    Failure::Unconfirmed("the host was lost before it confirmed the last step");
+
+impl<G: Game> ClientSession<G> {
+    /// Leaves, because this machine's user has asked for that.
+    pub(crate) fn quit(&mut self) {
+        self.is_quitting = true;
+        match self.phase {
+            Phase::Following if self.migration.is_searching() => self.end_without_farewell(),
+            Phase::Following => self.leave(),
+            _ => {}
+        }
+    }
+
+    /// Whether it has run the last step that its user has asked for.
+    pub(super) fn is_at_own_end(&self) -> bool {
+        self.mode.replica().is_some_and(|it| it.snapshot().step() >= self.cx.settings.last_step)
+    }
+
+    pub(super) fn leave_if_done(&mut self) {
+        if self.is_at_own_end() && self.cx.link.is_some() {
+            self.leave();
+        }
+    }
+
+    fn leave(&mut self) {
+        self.mode.stop_waiting(self.cx.now);
+        self.cx.send(&ToHost::Leave);
+        self.phase = Phase::Leaving { since: self.cx.now };
+    }
+
+    pub(super) fn check_farewell_time(&self) -> Result<(), Failure> {
+        // Its last repair may have to wait for other clients' repairs, and may take several attempts.
+        // At the end of the match, it also waits for the other players' last reports.
+        let may_wait = self.repairs.is_desynced() || self.mode.has_finished();
+        let patience = if may_wait { REPAIR_TIMEOUT } else { FAREWELL_PATIENCE };
+        match self.phase {
+            Phase::Leaving { since }
+                if self.cx.now >= since.max(self.repairs.patched_at()) + patience =>
+            {
+                Err(Failure::HostLost(format!("it did not say farewell in {patience:?}")))
+            }
+            _ => Ok(()),
+        }
     }
 
     /// The step on which this client has seen the match end, if it has.
     pub(super) fn end_step(&self) -> Option<u64> {
-        let shown = self.shown()?;
-        let is_won = self.game.winner(shown.world()).is_some();
-        match (&self.stream, &self.watching) {
-            (Some(stream), _) if stream.is_playable => {
-                let last = stream.log.last();
-                (is_won || stream.is_over || last >= self.lobby.charter.last_step).then_some(last)
-            }
-            (_, Some(watching)) => watching.is_over.then_some(shown.step()),
-            _ => None,
-        }
+        let shown = self.mode.shown()?;
+        let Some(feed) = self.mode.feed() else {
+            return self.mode.has_finished().then_some(shown.step());
+        };
+        let is_over = feed.is_over
+            || feed.log.last() >= self.cx.policy.last_step
+            || self.cx.game.winner(shown.world()).is_some();
+        (feed.is_playable && is_over).then_some(feed.log.last())
     }
 
-    /// The failure of a client whose last step is not confirmed. One that was only asked to quit in
-    /// mid-match claims no result, and so has none.
-    fn unconfirmed(&self, why: &'static str) -> Option<Failure> {
-        let shown = self.shown()?;
-        let last = self.settings.last_step.min(self.lobby.charter.last_step);
-        let claims_result = shown.step() >= last
-            || self.game.winner(shown.world()).is_some()
-            || self.has_seen_it_out() && self.leaving.is_none() && self.watching.is_none();
-        claims_result.then_some(Failure::Unconfirmed(why))
+    /// Whether the user would take its last step for a result. One who quits in mid-match would not.
+    fn claims_result(&self) -> bool {
+        let is_last = |step| step >= self.cx.settings.last_step.min(self.cx.policy.last_step);
+        self.mode
+            .shown()
+            .is_some_and(|it| is_last(it.step()) || self.cx.game.winner(it.world()).is_some())
+            || self.mode.has_finished()
+                && self.mode.replica().is_some()
+                && !matches!(self.phase, Phase::Leaving { .. })
     }
 
-    pub(super) fn hear_farewell(&mut self, now: Duration, parting: Parting) {
-        self.desynced = parting.desynced;
-        self.end(now, self.unconfirmed(HOST_IS_ISOLATED).filter(|_| !parting.is_confirmed));
+    pub(super) fn on_farewell(&mut self, status: FinalStatus) {
+        self.repairs.close_episode(&mut self.cx, status.desynced);
+        self.end((!status.is_confirmed && self.claims_result()).then_some(HOST_IS_ISOLATED));
     }
 
-    pub(super) fn end_without_farewell(&mut self, now: Duration) {
-        self.end(now, self.unconfirmed(HOST_IS_LOST));
+    pub(super) fn end_without_farewell(&mut self) {
+        self.end(self.claims_result().then_some(HOST_IS_LOST));
     }
 
-    /// Puts the match away, to wait for the next. With no `parting`, this client missed its end.
-    pub(super) fn retire(&mut self, now: Duration, parting: Option<Parting>) {
-        if self.shown().is_some() {
-            self.desynced = parting.map_or(self.desynced, |it| it.desynced);
-            let outcome = self.outcome();
-            let failure = match parting {
-                Some(Parting { is_confirmed: true, .. }) => None,
-                Some(_) => Some(Failure::Unconfirmed(HOST_IS_ISOLATED)),
-                None => self.unconfirmed(HOST_IS_LOST),
+    /// Reports the match, and waits for the next. With no `status`, this client has missed its end.
+    pub(super) fn end_match(&mut self, status: Option<FinalStatus>) {
+        if self.mode.shown().is_some() {
+            let (desynced, failure) = match status {
+                Some(status) => {
+                    (status.desynced, (!status.is_confirmed).then_some(HOST_IS_ISOLATED))
+                }
+                None => (self.repairs.is_desynced(), self.claims_result().then_some(HOST_IS_LOST)),
             };
-            self.station.events.extend(self.case.take().map(Case::close));
-            let results = outcome.with_failure(failure);
-            self.station.events.push_back(Event::Results(Box::new(results.clone())));
+            self.repairs.close_episode(&mut self.cx, desynced);
+            let results = self.outcome().with_failure(failure);
+            self.cx.local.emit(Event::Results(Box::new(results.clone())));
             self.finished = Some(results);
         }
-        self.playout.clear(now);
-        (self.replica, self.stream, self.loading, self.desynced) = (None, None, None, false);
-        (self.watching, self.focus) = (None, None);
-        (self.pinned, self.resimulation, self.outbox) = (None, None, Outbox::default());
+        self.set_mode(Mode::empty());
+        self.commands.reset(self.cx.pace);
+        self.migration.end_match();
+        self.cx.focus = None;
     }
 
-    pub(super) fn end(&mut self, now: Duration, failure: Option<Failure>) {
+    pub(super) fn end(&mut self, failure: Option<Failure>) {
         let reason = failure.as_ref().map_or("it left".to_owned(), Failure::to_string);
-        self.station.close_all(now, &reason);
-        self.playout.stop_waiting(now);
-        (self.has_ended, self.failure) = (true, failure);
-        self.station.events.extend(self.case.take().map(Case::close));
-        self.station.events.push_back(Event::Ended);
-    }
-
-    pub(super) fn end_on(&mut self, now: Duration, result: Result<(), Failure>) {
-        if let Err(failure) = result {
-            self.end(now, Some(failure));
-        }
+        self.cx.local.net.close_all(self.cx.now, &reason);
+        self.mode.stop_waiting(self.cx.now);
+        self.repairs.close_episode(&mut self.cx, self.repairs.is_desynced());
+        self.phase = Phase::Ended(failure);
+        self.cx.local.emit(Event::Ended);
     }
 }

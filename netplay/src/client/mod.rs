@@ -1,117 +1,61 @@
-//! A client: it plays the host's turns, and reports its checksum of each.
+//! A client. It runs the host's turns or shows its views, and can take over from a host that is lost.
+//!
+//! A [`ClientSession`] holds the client half of each feature, and only decides when each one runs
+//! and what one must be told of another.
 
-mod accession;
-mod calls;
-mod election;
 mod ending;
-mod hearing;
-mod horizon;
-mod loading;
-mod mending;
-mod outbox;
-mod pilot;
-mod playing;
-mod playout;
-mod resimulation;
-mod search;
+mod inputs;
+mod mode;
+mod takeover;
 #[cfg(test)]
-mod tests;
-mod watching;
+mod tampered_patches;
 
 use std::sync::Arc;
 use std::time::Duration;
 
-use election::Election;
-use horizon::Horizon;
-use loading::Loading;
-use mending::Pinned;
-use outbox::Outbox;
-use phalanx_engine::view::Focus;
-use phalanx_engine::{Game, GameCommand, Pace, Refusal, Simulation, Workers};
+use mode::Mode;
+use phalanx_engine::files::Build;
+use phalanx_engine::{Game, GameCommand, Pace, Refusal, Workers};
 use phalanx_transport::{Address, LinkId};
-use playing::Replica;
-use playout::Playout;
-use resimulation::Resimulation;
-use search::Search;
-use watching::Watching;
 
-use crate::case::Case;
-use crate::host::Mandate;
-use crate::lobby::MemberId;
-use crate::lobby_updates::LobbyParts;
-use crate::message::{REPAIR_TIMEOUT, Term, ToHost};
-use crate::migration::Endpoint;
+use crate::lobby::{self, LobbyReplica, check_chat};
+use crate::lockstep::{CommandSender, TurnPlayer};
+use crate::migration::{ElectionInfo, MigrationClient, MigrationReason, Standing};
 use crate::names::check_name;
-use crate::options::JoinSettings;
 use crate::peer::POLL_PERIOD;
-use crate::role::Part;
-use crate::station::{Heard, Station};
-use crate::text::check;
-use crate::turn_log::TurnLog;
-use crate::{
-    ClientOptions, Control, Event, Failure, LastStep, Lobby, MAX_TEXT_CHARS, Member, Outcome,
-    PublicKey, Stats,
-};
+use crate::repair::RepairClient;
+use crate::shared::{ClientCtx, HostPolicy, JoinRequest, LocalPeer, ResumeInfo};
+use crate::{ClientOptions, Control, Event, Failure, LastStep, Outcome, Stats};
 
-/// How long the host has to say farewell to a client that is leaving.
-const FAREWELL_PATIENCE: Duration = Duration::from_secs(15);
-
-pub(crate) struct Following<G: Game> {
-    station: Station<G>,
-    game: G,
-    workers: Workers,
-    pace: Pace,
-    settings: JoinSettings,
-    /// Where the host is, and its key once that is known.
-    host: (Vec<Address>, Option<PublicKey>),
-    link: Option<LinkId>,
-    search: Option<Search>,
-    election: Election,
-    /// Why this client is about to be the host, if it is.
-    mandate: Option<Mandate>,
-    /// Who this client is at the host, from its first welcome on.
-    me: Option<MemberId>,
-    lobby: Arc<Lobby>,
-    lobby_parts: LobbyParts,
-    /// The electorate that it has last acknowledged on this link.
-    acknowledged: Option<u32>,
-    stream: Option<Stream>,
-    playout: Playout,
-    replica: Option<Replica<G>>,
-    /// In place of the three above.
-    watching: Option<Watching<G>>,
-    focus: Option<Focus>,
-    loading: Option<Loading<G>>,
-    /// A state or a patch, with its link. Either may come before the message that it belongs to.
-    parcel: Option<(LinkId, Vec<u8>)>,
-    outbox: Outbox,
-    horizon: Horizon,
-    /// The host judges every report. A client only follows its verdicts.
-    desynced: bool,
-    case: Option<Case<G>>,
-    pinned: Option<Pinned<G>>,
-    resimulation: Option<Resimulation<G>>,
-    /// Since when it has been waiting for a farewell.
-    leaving: Option<Duration>,
+pub(crate) struct ClientSession<G: Game> {
+    pub(crate) cx: ClientCtx<G>,
+    lobby: LobbyReplica,
+    mode: Mode<G>,
+    commands: CommandSender<G>,
+    repairs: RepairClient<G>,
+    migration: MigrationClient,
+    phase: Phase,
+    /// The link that the halves were last told of.
+    known_link: Option<LinkId>,
     /// Whether its user has asked it to stop.
     is_quitting: bool,
-    has_ended: bool,
-    /// How the last match ended, until the next is loaded.
+    /// How the last match ended. It holds until the next one is shown.
     finished: Option<Outcome<G>>,
-    failure: Option<Failure>,
 }
 
-/// The turns that have come.
-struct Stream {
-    term: Term,
-    log: TurnLog,
-    /// Whether they lead on from this client's state, and not from one that is on its way.
-    is_playable: bool,
-    /// Whether the host has said that no more will come.
-    is_over: bool,
+enum Phase {
+    /// It has a host, or is looking for one.
+    Following,
+    /// It has said that it is leaving, and waits for the host's farewell.
+    Leaving {
+        since: Duration,
+    },
+    /// It becomes the host as soon as it has run all its turns.
+    TakingOver(MigrationReason),
+    Ended(Option<Failure>),
 }
 
-impl<G: Game> Following<G> {
+impl<G: Game> ClientSession<G> {
     pub(crate) fn new(
         game: G,
         workers: Workers,
@@ -121,223 +65,224 @@ impl<G: Game> Following<G> {
     ) -> Result<Self, Refusal> {
         let ClientOptions { profile, settings, host_key } = options;
         check_name(profile.name.as_deref().unwrap_or_default())?;
-        let station = Station::new(&game, profile);
-        Ok(Self::of(Duration::ZERO, station, game, workers, pace, settings, (host, host_key)))
-    }
-
-    /// A host that has been replaced. Its state is only something to patch.
-    pub(crate) fn stepped_down(
-        now: Duration,
-        station: Station<G>,
-        simulation: Simulation<G>,
-        pace: Pace,
-        lobby: Lobby,
-        Endpoint { key, addresses }: Endpoint,
-        last_step: u64,
-    ) -> Self {
-        let (game, workers) = (simulation.game().clone(), simulation.workers().clone());
-        let settings = JoinSettings { last_step, ..JoinSettings::default() };
-        Self {
-            me: lobby.members.iter().find(|member| member.is_host).map(|member| member.id),
-            lobby: Arc::new(lobby.printable()),
-            replica: Some(Replica::new(simulation, pace)),
-            ..Self::of(now, station, game, workers, pace, settings, (addresses, Some(key)))
-        }
-    }
-
-    fn of(
-        now: Duration,
-        station: Station<G>,
-        game: G,
-        workers: Workers,
-        pace: Pace,
-        settings: JoinSettings,
-        host: (Vec<Address>, Option<PublicKey>),
-    ) -> Self {
-        Self {
-            station,
+        let cx = ClientCtx {
+            now: Duration::ZERO,
+            local: LocalPeer::new(&game, profile),
             game,
             workers,
             pace,
             settings,
-            host,
             link: None,
-            search: Some(Search::new(now)),
-            election: Election::default(),
-            mandate: None,
             me: None,
             lobby: Arc::default(),
-            lobby_parts: LobbyParts::default(),
-            acknowledged: None,
-            stream: None,
-            playout: Playout::default(),
-            replica: None,
-            watching: None,
+            policy: HostPolicy::default(),
             focus: None,
-            loading: None,
-            parcel: None,
-            outbox: Outbox::default(),
-            horizon: Horizon::default(),
-            desynced: false,
-            case: None,
-            pinned: None,
-            resimulation: None,
-            leaving: None,
+        };
+        let migration = MigrationClient::new(&cx, host, host_key, ElectionInfo::default());
+        Ok(Self::of(cx, migration, TurnPlayer::new(None)))
+    }
+
+    fn of(cx: ClientCtx<G>, migration: MigrationClient, player: TurnPlayer<G>) -> Self {
+        Self {
+            lobby: LobbyReplica::default(),
+            mode: Mode::Lockstep(Box::new(player)),
+            commands: CommandSender::new(cx.pace),
+            repairs: RepairClient::new(),
+            migration,
+            phase: Phase::Following,
+            known_link: None,
             is_quitting: false,
-            has_ended: false,
             finished: None,
-            failure: None,
+            cx,
         }
     }
 
-    fn send(&mut self, message: &ToHost) {
-        if let Some(link) = self.link {
-            self.station.links.send(link, message);
-        }
+    pub(crate) fn command(&mut self, command: GameCommand) -> Result<(), Refusal> {
+        let frame = self.mode.shown().filter(|_| self.takes_commands());
+        let frame = frame.ok_or_else(|| Refusal::new("the match is not taking commands"))?;
+        self.commands.issue(&mut self.cx, frame, command, self.mode.has_caught_up())
     }
 
-    fn card(&self) -> Option<&Member> {
-        self.lobby.by_id(self.me?)
-    }
-
-    fn name(&self) -> String {
-        self.card().map(|card| card.name.clone()).unwrap_or_default()
-    }
-
-    fn take_time(&mut self, now: Duration) -> Result<(), Failure> {
-        self.look_for_host(now)?;
-        self.hold_election(now);
-        self.refer_visitors();
-        if self.resimulation.is_none() {
-            self.mend(now);
+    pub(crate) fn control(&mut self, control: Control) -> Result<(), Refusal> {
+        if let Control::Chat(text) | Control::TeamChat(text) = &control {
+            check_chat(text)?;
         }
-        if self.resimulation.is_some() {
-            return self.resimulate();
-        }
-        // Its last repair may have to wait for other clients', and may take several attempts.
-        // At the end of the match, it also waits for the other players' last reports.
-        let may_wait = self.desynced || self.has_seen_it_out();
-        let patience = if may_wait { REPAIR_TIMEOUT } else { FAREWELL_PATIENCE };
-        match self.leaving {
-            Some(since) if now >= since + patience => {
-                Err(Failure::HostLost(format!("it did not say farewell in {patience:?}")))
+        match control {
+            Control::Look(focus) => self.cx.focus = Some(focus),
+            Control::Save => self.cx.local.emit(Event::Saved(Box::new(self.mode.save()?))),
+            Control::GoOnAlone => {
+                let can_host = self.can_host();
+                self.migration.go_on_alone(&mut self.cx, can_host)?;
+                self.start_takeover(MigrationReason::Alone);
             }
-            Some(_) => Ok(()),
-            None if self.watching.is_some() => {
-                self.watch(now);
-                Ok(())
+            _ if self.cx.link.is_none() || self.has_ended() => {
+                return Err(Refusal::new("the host cannot be reached"));
             }
-            None if self.loading.is_some() => self.load(now),
-            None => self.play(now),
+            _ => self.cx.send(&lobby::ToHost::Control(control)),
         }
-    }
-}
-
-impl<G: Game> Part<G> for Following<G> {
-    fn station(&mut self) -> &mut Station<G> {
-        &mut self.station
-    }
-
-    fn hear(&mut self, now: Duration, link: LinkId, heard: Heard) {
-        if !self.has_ended {
-            let result = self.take_heard(now, link, heard);
-            self.end_on(now, result);
-        }
-    }
-
-    fn command(&mut self, now: Duration, command: GameCommand) -> Result<(), Refusal> {
-        self.issue(now, command)
-    }
-
-    fn control(&mut self, now: Duration, control: Control) -> Result<(), Refusal> {
-        match &control {
-            Control::GoOnAlone => return self.go_on_alone(now),
-            &Control::Look(focus) => {
-                self.look(focus);
-                return Ok(());
-            }
-            Control::Save if self.watching.is_some() => {
-                return Err(Refusal::new(
-                    "a machine that streams has no match to save; the host has",
-                ));
-            }
-            Control::Save => {
-                let replica = self.replica.as_ref();
-                let replica = replica.ok_or_else(|| Refusal::new("no match is being played"))?;
-                self.station.events.push_back(Event::Saved(Box::new(replica.save())));
-                return Ok(());
-            }
-            Control::Chat(text) | Control::TeamChat(text) => {
-                check("a line of chat", text, MAX_TEXT_CHARS)?
-            }
-            _ => {}
-        }
-        if self.link.is_none() || self.has_ended {
-            return Err(Refusal::new("the host cannot be reached"));
-        }
-        self.send(&ToHost::Control(control));
         Ok(())
     }
 
-    fn stop(&mut self, now: Duration) {
-        self.is_quitting = true;
-        match self.search {
-            _ if self.has_ended || self.leaving.is_some() => {}
-            Some(_) => self.end_without_farewell(now),
-            None => self.leave(now),
+    pub(crate) fn tick(&mut self) {
+        if let Err(failure) = self.look_for_host().and_then(|()| self.play()) {
+            self.end(Some(failure));
         }
     }
 
-    fn tick(&mut self, now: Duration) {
-        if !self.has_ended {
-            let result = self.take_time(now);
-            self.end_on(now, result);
+    pub(crate) fn next_wake(&self, now: Duration) -> Duration {
+        let next =
+            self.mode.next_wake().filter(|_| self.wants_steps() && !self.repairs.is_loading());
+        if self.repairs.is_resimulating() {
+            now
+        } else {
+            next.unwrap_or(Duration::MAX).min(now + POLL_PERIOD)
         }
     }
 
-    fn next_wake(&self, now: Duration) -> Duration {
-        if self.resimulation.is_some() {
-            return now;
-        }
-        let turn = self.playout_period().and_then(|period| self.playout.next_wake(period));
-        let view =
-            self.watching.as_ref().filter(|_| self.leaving.is_none()).and_then(Watching::next_wake);
-        turn.or(view).unwrap_or(Duration::MAX).min(now + POLL_PERIOD)
+    pub(crate) fn has_ended(&self) -> bool {
+        matches!(self.phase, Phase::Ended(_))
     }
 
-    fn has_ended(&self) -> bool {
-        self.has_ended
+    pub(crate) fn stats(&self) -> Stats {
+        let stats = self.commands.add_stats(self.cx.local.measured());
+        let stalled_ms = stats.stalled_ms + self.mode.stalled().as_millis() as u64;
+        Stats { stalled_ms, buffer_ms: self.mode.buffer().as_millis() as u64, ..stats }
     }
 
-    fn stats(&self) -> Stats {
-        let buffer = self.watching.as_ref().map_or(self.playout.buffer(), Watching::buffer);
-        Stats {
-            stalled_ms: self.station.stats.stalled_ms + self.playout.stalled().as_millis() as u64,
-            round_trip_ms: self.horizon.round_trip.as_millis() as u64,
-            buffer_ms: buffer.as_millis() as u64,
-            horizon_ms: self.horizon.time.as_millis() as u64,
-            ..self.station.measured()
-        }
-    }
-
-    fn outcome(&self) -> Outcome<G> {
-        let (failure, stats) = (self.failure.clone(), self.stats());
-        if let Some(finished) = &self.finished {
+    pub(crate) fn outcome(&self) -> Outcome<G> {
+        let failure = if let Phase::Ended(failure) = &self.phase { failure.clone() } else { None };
+        let (shown, stats) = (self.mode.shown(), self.stats());
+        if let Some(finished) = self.finished.as_ref().filter(|_| shown.is_none()) {
             return Outcome {
                 failure: failure.or(finished.failure.clone()),
                 stats,
                 ..finished.clone()
             };
         }
-        let last = self.replica.as_ref().map(|it| LastStep::new(&it.simulation, it.save()));
-        let view = self.shown().filter(|_| last.is_none()).cloned();
-        let is_fogged = view.is_some() && self.watching.as_ref().is_some_and(|it| !it.sees_all);
-        let (desynced, went_on_alone) = (self.desynced, self.lobby.charter.went_on_alone);
+        let last = self.mode.replica().map(|it| LastStep::new(&it.simulation, it.save()));
+        let view = shown.filter(|_| last.is_none()).cloned();
+        let is_fogged = matches!(&self.mode, Mode::Streaming(views) if views.is_fogged());
+        let (desynced, went_on_alone) = (self.repairs.is_desynced(), self.cx.policy.went_on_alone);
         Outcome { last, view, is_fogged, desynced, failure: None, went_on_alone, stats }
             .with_failure(failure)
     }
 
-    fn go_on(self: Box<Self>, now: Duration) -> Box<dyn Part<G>> {
-        if self.is_ready_to_host() { Box::new(self.take_over(now)) } else { self }
+    fn look_for_host(&mut self) -> Result<(), Failure> {
+        if matches!(self.phase, Phase::Following) {
+            self.migration.watch_host(&mut self.cx);
+        }
+        if self.migration.is_searching() && matches!(self.phase, Phase::Following) {
+            let (request, is_done) =
+                (self.join_request(), self.mode.has_finished() || self.is_at_own_end());
+            let standing = Standing {
+                feed: self.mode.feed(),
+                end_step: request.resume.end_step,
+                can_host: self.can_host(),
+            };
+            match (self.migration.search(&mut self.cx, &request, standing, is_done), &mut self.mode)
+            {
+                (Ok(Some((reason, missing))), Mode::Lockstep(player)) => {
+                    player.push_missing(self.cx.now, missing);
+                    self.start_takeover(reason);
+                }
+                (Ok(_), _) => self.note_link(),
+                (Err(_), _) if is_done => self.end_without_farewell(),
+                (Err(failure), _) => return Err(failure),
+            }
+        }
+        self.migration.refer_callers(&mut self.cx);
+        Ok(())
+    }
+
+    /// Runs at most one step, or shows at most one view.
+    fn play(&mut self) -> Result<(), Failure> {
+        self.check_farewell_time()?;
+        let (wants_steps, is_leaving) =
+            (self.wants_steps(), matches!(self.phase, Phase::Leaving { .. }));
+        let (cx, was_loading) = (&mut self.cx, self.repairs.is_loading());
+        match &mut self.mode {
+            _ if matches!(self.phase, Phase::Ended(_)) => return Ok(()),
+            Mode::Streaming(views) => {
+                if !wants_steps || !views.poll(cx) {
+                    return Ok(());
+                }
+            }
+            Mode::Lockstep(player) => {
+                if self.repairs.poll(cx, player, is_leaving)? || !wants_steps {
+                    if was_loading && !self.repairs.is_loading() {
+                        self.leave_if_done();
+                    }
+                    return Ok(());
+                }
+                if let Some(stepped) = player.poll(cx.now)? {
+                    self.commands.on_step(cx, &stepped);
+                    self.repairs.on_step(cx, &stepped);
+                    cx.local.emit_step(cx.now, stepped);
+                    self.leave_if_done();
+                }
+            }
+        }
+        let may_plan = self.takes_commands() && self.mode.has_caught_up();
+        if let Some(frame) = self.mode.shown() {
+            self.commands.adapt_horizon(&self.cx, self.mode.buffer(), frame.step_period());
+            self.commands.run_bot(&mut self.cx, frame, may_plan);
+        }
+        Ok(())
+    }
+
+    /// Tells the halves if the link to the host has closed or been replaced.
+    fn note_link(&mut self) {
+        if std::mem::replace(&mut self.known_link, self.cx.link) == self.cx.link {
+            return;
+        }
+        self.lobby.reset();
+        self.commands.disconnect();
+        self.repairs.disconnect();
+        if let (Mode::Lockstep(player), Some(_)) = (&mut self.mode, self.cx.link) {
+            player.playout_mut().change_link();
+        }
+        match self.phase {
+            Phase::Leaving { .. } if self.is_quitting => self.end_without_farewell(),
+            // A client that is at its last step needs a host to confirm that step.
+            Phase::Leaving { .. } => self.phase = Phase::Following,
+            _ => {}
+        }
+    }
+
+    fn wants_steps(&self) -> bool {
+        match self.phase {
+            Phase::Following => !self.is_at_own_end(),
+            Phase::TakingOver(_) => true,
+            Phase::Leaving { .. } | Phase::Ended(_) => false,
+        }
+    }
+
+    fn takes_commands(&self) -> bool {
+        self.mode.is_on() && matches!(self.phase, Phase::Following | Phase::TakingOver(_))
+    }
+
+    fn join_request(&self) -> JoinRequest {
+        let (profile, settings, feed) =
+            (&self.cx.local.profile, &self.cx.settings, self.mode.feed());
+        JoinRequest {
+            name: profile.name.clone().unwrap_or_default(),
+            is_lasting: profile.is_lasting,
+            process: profile.process,
+            seat: settings.seat,
+            is_ready: settings.is_ready,
+            repair: settings.repair,
+            streams: settings.streams,
+            last_step: settings.last_step,
+            build: Build::current(self.cx.workers.threads(), Vec::new()),
+            can_host: profile.staff.is_some(),
+            resume: ResumeInfo {
+                term: feed.map(|feed| feed.term),
+                last_turn: feed.filter(|feed| feed.is_playable).map(|feed| feed.log.last()),
+                has_state: self.mode.replica().is_some(),
+                has_views: matches!(self.mode, Mode::Streaming(_)),
+                admitted_in: self.cx.me.map(|_| self.migration.term()),
+                end_step: self.end_step(),
+            },
+        }
     }
 }

@@ -4,10 +4,12 @@ use phalanx_engine::view::Screen;
 use phalanx_engine::{Frame, Game, Turn, codec};
 use phalanx_transport::Output;
 
-use crate::channel::Tap;
-use crate::lobby_updates::LobbyParts;
-use crate::message::{Picture, ToClient};
-use crate::shards::Assembler;
+use crate::connection::FromCallee;
+use crate::connection::channel::Tap;
+use crate::lobby::LobbyParts;
+use crate::message::ToClient;
+use crate::streaming::Assembler;
+use crate::{lobby, lockstep, streaming};
 
 /// Decodes what a host with one client hands to the network, whether or not it arrives. Feed it
 /// from [`Harness::tap`](super::Harness::tap).
@@ -50,29 +52,46 @@ impl<G: Game> Wiretap<G> {
     pub fn hear(&mut self, output: &Output) -> Vec<Overheard<G>> {
         let datagram = match output {
             Output::Datagram(_, datagram) => datagram,
-            Output::Parcel(..) => return vec![Overheard::Message("Parcel".into())],
+            Output::Blob(..) => return vec![Overheard::Message("Blob".into())],
             _ => return Vec::new(),
         };
-        let (messages, loose) = self.channel.hear(datagram).expect("it is a packet");
-        let shard = (!loose.is_empty()).then(|| codec::decode(&loose).expect("it is a shard"));
-        let picture = shard.and_then(|shard| self.shards.add(shard));
-        let picture = picture.map(|it| codec::decode(&it).map(ToClient::Picture));
-        let all = messages.iter().map(|it| codec::decode(it)).chain(picture);
-        all.map(|message| self.read(message.expect("it is a message"))).collect()
+        let (messages, unreliable) = self.channel.hear(datagram).expect("it is a packet");
+        let shard =
+            (!unreliable.is_empty()).then(|| codec::decode(&unreliable).expect("it is a shard"));
+        let view = shard.and_then(|shard| self.shards.add(shard));
+        let view =
+            view.map(|it| streaming::ToClient::View(codec::decode(&it).expect("it is a view")));
+        let mut all =
+            Vec::from_iter(messages.iter().map(|message| match ToClient::decode(message) {
+                Some(message) => self.read(message),
+                None => describe(&codec::decode::<FromCallee>(message).expect("it is a message")),
+            }));
+        all.extend(view.map(|view| self.read(ToClient::Streaming(view))));
+        all
     }
 
     fn read(&mut self, message: ToClient) -> Overheard<G> {
         match message {
-            ToClient::Picture(Picture { view, .. }) => {
-                let view = self.screen.receive(&view).ok().flatten().expect("it is the next view");
+            ToClient::Streaming(streaming::ToClient::View(encoded)) => {
+                let view =
+                    self.screen.receive(&encoded.view).ok().flatten().expect("it is the next view");
                 Overheard::View(Box::new(view.frame(&self.game, 0)), view.remarks().to_vec())
             }
-            ToClient::Turn { turn, .. } | ToClient::Ran(turn) => Overheard::Turn(turn),
-            ToClient::Lobby(update) => Overheard::Message(format!(
-                "{:?}",
-                self.lobby.apply(*update).expect("it is a lobby")
-            )),
-            other => Overheard::Message(format!("{other:?}")),
+            ToClient::Lockstep(lockstep::ToClient::Turn { turn, .. })
+            | ToClient::Streaming(streaming::ToClient::Ran(turn)) => Overheard::Turn(turn),
+            ToClient::Lobby(lobby::ToClient::Update(update)) => {
+                describe(&self.lobby.apply(*update).expect("it is a lobby"))
+            }
+            ToClient::Notice(_) => describe(&message),
+            ToClient::Lobby(message) => describe(&message),
+            ToClient::Lockstep(message) => describe(&message),
+            ToClient::Repair(message) => describe(&message),
+            ToClient::Streaming(message) => describe(&message),
+            ToClient::Migration(message) => describe(&message),
         }
     }
+}
+
+fn describe<G: Game>(message: &impl std::fmt::Debug) -> Overheard<G> {
+    Overheard::Message(format!("{message:?}"))
 }

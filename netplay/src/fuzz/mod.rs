@@ -34,9 +34,9 @@ fn run<G: Game>(mut relay: Relay<G>, data: &[u8]) -> Relay<G> {
     while !script.0.is_empty() && relay.is_running() {
         match script.byte() % 16 {
             0 => relay.send_datagram(script.bytes().to_vec()),
-            1 => relay.send_datagram(crate::channel::seal(script.bytes())),
+            1 => relay.send_datagram(crate::connection::channel::seal(script.bytes())),
             2 => relay.send_message(script.bytes()),
-            3 => relay.send_parcel(script.bytes().to_vec()),
+            3 => relay.send_blob(script.bytes().to_vec()),
             4 => relay.repeat_packet(script.change()),
             5..=7 => relay.repeat_message(script.byte().into(), script.change()),
             8 | 9 => relay.tamper(script.byte() % 8, script.change()),

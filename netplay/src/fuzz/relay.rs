@@ -3,12 +3,13 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use phalanx_engine::{Authority, Frame, Game, Pace, Planner, Workers, codec};
+use phalanx_engine::{Authority, Frame, Game, Pace, Planner, Workers};
 use phalanx_transport::{Address, Contact, Input, LinkId, Output};
 
+use crate::connection::{Connections, Incoming};
 use crate::message::{ToClient, ToHost};
 use crate::peer::POLL_PERIOD;
-use crate::station::{Heard, Station};
+use crate::shared::LocalPeer;
 use crate::{Client, ClientOptions, Host, HostOptions, Peer, Staff};
 
 pub(super) const CLIENT: &str = "Ada";
@@ -38,14 +39,14 @@ pub(super) struct Relay<G: Game> {
     client: End<G>,
     target: Side,
     /// Holds the links to both ends.
-    station: Station<G>,
+    net: Connections,
     /// How many calls the client has made.
     number: u64,
-    /// The latest message of each kind that the target has been sent, by its first byte.
-    samples: BTreeMap<u8, Vec<u8>>,
+    /// The latest message of each kind that the target has been sent, by its first two bytes.
+    samples: BTreeMap<[u8; 2], Vec<u8>>,
     last_datagram: Vec<u8>,
     /// A change to make, once this many more things have passed.
-    ambush: Option<(u8, Change)>,
+    pending_change: Option<(u8, Change)>,
     /// How many of the messages that it made up would decode, and how many would not.
     pub(super) verdicts: BTreeMap<bool, u32>,
 }
@@ -75,11 +76,11 @@ impl<G: Game> Relay<G> {
             host: End { peer: Box::new(host), started_at: Duration::ZERO, link: None },
             client: new_client(game.clone(), Duration::ZERO),
             target,
-            station: Station::new(&game, ClientOptions::new("Relay").profile),
+            net: LocalPeer::new(&game, ClientOptions::new("Relay").profile).net,
             number: 0,
             samples: BTreeMap::new(),
             last_datagram: Vec::new(),
-            ambush: None,
+            pending_change: None,
             verdicts: BTreeMap::new(),
             game,
         }
@@ -99,42 +100,43 @@ impl<G: Game> Relay<G> {
         self.deliver(self.target, |link| Input::Datagram(link, datagram));
     }
 
-    pub(super) fn send_parcel(&mut self, parcel: Vec<u8>) {
-        self.deliver(self.target, |link| Input::Parcel(link, parcel));
+    pub(super) fn send_blob(&mut self, blob: Vec<u8>) {
+        self.deliver(self.target, |link| Input::Blob(link, blob));
     }
 
     pub(super) fn send_message(&mut self, message: &[u8]) {
         if let Some((_, link)) = self.end(self.target).link {
-            self.station.links.send_encoded(link, message);
+            self.net.links.send_encoded(link, message);
         }
     }
 
     pub(super) fn repeat_packet(&mut self, change: Change) {
         let body = self.last_datagram.get(size_of::<u32>()..).unwrap_or_default();
-        self.send_datagram(crate::channel::seal(&change.apply(body.to_vec())));
+        self.send_datagram(crate::connection::channel::seal(&change.apply(body.to_vec())));
     }
 
     pub(super) fn repeat_message(&mut self, kind: usize, change: Change) {
         let Some(sample) = self.samples.values().cycle().nth(kind) else { return };
-        let message = change.apply(sample.clone());
+        // The first byte names the feature. Changing it would only make the message malformed.
+        let message = [&sample[..1], &change.apply(sample[1..].to_vec())].concat();
         let decodes = match self.target {
-            Side::Host => codec::decode::<ToHost>(&message).is_ok(),
-            Side::Client => codec::decode::<ToClient>(&message).is_ok(),
+            Side::Host => ToHost::decode(&message).is_some(),
+            Side::Client => ToClient::decode(&message).is_some(),
         };
         *self.verdicts.entry(decodes).or_default() += 1;
         self.send_message(&message);
     }
 
-    /// Changes a message, a plea or a parcel on its way to the target, after this many others.
+    /// Changes a message, a request or a blob on its way to the target, after this many others.
     pub(super) fn tamper(&mut self, after: u8, change: Change) {
-        self.ambush = Some((after, change));
+        self.pending_change = Some((after, change));
     }
 
     pub(super) fn hang_up(&mut self) {
         for side in [Side::Host, Side::Client] {
             self.deliver(side, |link| Input::Closed(link, "the relay hung up".into()));
             if let Some((_, link)) = self.end(side).link.take() {
-                self.station.close(self.now, link, "it hung up");
+                self.net.close(self.now, link, "it hung up");
             }
         }
     }
@@ -146,7 +148,7 @@ impl<G: Game> Relay<G> {
                 self.hang_up();
                 self.client = new_client(self.game.clone(), self.now);
             }
-            while let Some(output) = self.station.poll_output(self.now) {
+            while let Some(output) = self.net.poll_output(self.now) {
                 self.take_from_station(output);
             }
             for side in [Side::Host, Side::Client] {
@@ -173,7 +175,7 @@ impl<G: Game> Relay<G> {
     fn connect(&mut self, side: Side, theirs: LinkId, ours: LinkId) {
         let contact = || Contact::new(Address::Udp(([10, 0, 2, 1], 1).into()), 1, [7; 32]);
         self.end(side).link = Some((theirs, ours));
-        self.station.hear(self.now, Input::Connected(ours, contact()));
+        self.net.handle_input(self.now, Input::Connected(ours, contact()));
         self.deliver(side, |link| Input::Connected(link, contact()));
     }
 
@@ -196,45 +198,44 @@ impl<G: Game> Relay<G> {
                 self.connect(side, link, LinkId::Incoming(self.number));
             }
             (Output::Datagram(link, datagram), Some((theirs, ours))) if link == theirs => {
-                let all = self.station.hear(self.now, Input::Datagram(ours, datagram));
-                all.into_iter().for_each(|(_, heard)| self.pass_on(heard));
+                let all = self.net.handle_input(self.now, Input::Datagram(ours, datagram));
+                all.into_iter().for_each(|(_, heard)| self.pass_on(side, heard));
             }
-            (Output::Parcel(link, parcel), Some((theirs, _))) if link == theirs => {
-                let parcel = self.waylay(Side::Client, parcel.pack());
-                self.deliver(Side::Client, |link| Input::Parcel(link, parcel));
+            (Output::Blob(link, blob), Some((theirs, _))) if link == theirs => {
+                let blob = self.intercept(Side::Client, blob.pack());
+                self.deliver(Side::Client, |link| Input::Blob(link, blob));
             }
             (Output::Close(link, _), Some((theirs, _))) if link == theirs => self.hang_up(),
             _ => {}
         }
     }
 
-    fn pass_on(&mut self, heard: Heard) {
-        let (side, message) = match heard {
-            Heard::Visitor(visitor) => {
-                let changed = self.waylay(Side::Host, codec::encode(&visitor.plea));
-                let plea = codec::decode(&changed).unwrap_or(visitor.plea);
-                let link = self.station.call(Vec::new(), None, plea);
+    fn pass_on(&mut self, from: Side, incoming: Incoming) {
+        let side = if from == Side::Host { Side::Client } else { Side::Host };
+        let message = match incoming {
+            Incoming::Caller(caller) => {
+                let request = self.intercept(Side::Host, caller.request);
+                let link = self.net.call(Vec::new(), None, request);
                 return self.connect(Side::Host, LinkId::Incoming(self.number), link);
             }
-            Heard::FromCaller(message) => (Side::Host, codec::encode(&message)),
-            Heard::FromCallee(message) => (Side::Client, codec::encode(&message)),
-            Heard::Failed(_) | Heard::Lost(_) => return self.hang_up(),
+            Incoming::Message(message) => message,
+            Incoming::Failed(_) | Incoming::Lost(_) => return self.hang_up(),
             _ => return,
         };
         if side == self.target {
-            self.samples.insert(message[0], message.clone());
+            self.samples.insert([message[0], message[1]], message.clone());
         }
-        let message = self.waylay(side, message);
+        let message = self.intercept(side, message);
         if let Some((_, link)) = self.end(side).link {
-            self.station.trust(link);
-            self.station.links.send_encoded(link, &message);
+            self.net.links.trust(link);
+            self.net.links.send_encoded(link, &message);
         }
     }
 
-    fn waylay(&mut self, to: Side, bytes: Vec<u8>) -> Vec<u8> {
-        match self.ambush.take_if(|_| to == self.target) {
+    fn intercept(&mut self, to: Side, bytes: Vec<u8>) -> Vec<u8> {
+        match self.pending_change.take_if(|_| to == self.target) {
             Some((0, change)) => return change.apply(bytes),
-            Some((after, change)) => self.ambush = Some((after - 1, change)),
+            Some((after, change)) => self.pending_change = Some((after - 1, change)),
             None => {}
         }
         bytes

@@ -1,220 +1,270 @@
-//! The end of a match, and of the host's part in it.
+//! The end of a match, and of a member's or the host's own part in it.
+//!
+//! The host *confirms* a step as somebody's result once no successor could go on without that step,
+//! and the players have had the chance to find a fault in the host's state.
 
 use std::time::Duration;
 
-use phalanx_engine::Game;
+use phalanx_engine::{Game, codec};
 
-use super::confirmation::{LEAVER_PATIENCE, NOT_CONFIRMED};
-use super::entry::{Entry, Remote};
-use super::{Hosting, Phase};
-use crate::lobby::MemberId;
-use crate::message::{Parting, ToClient};
-use crate::migration::Doubt;
-use crate::role::Part;
-use crate::{Event, Failure};
+use super::HostSession;
+use crate::api::MemberId;
+use crate::connection::{MAX_TO_HOST_BYTES, Message};
+use crate::lockstep::{FinalStatus, Progress, ToClient};
+use crate::migration::{self, Endpoint, Referral};
+use crate::repair::Departure;
+use crate::shared::{Entry, Phase, Remote};
+use crate::{Condition, Event, Failure};
 
-/// How long a client that is at its end may make no progress, or one that is away stay away.
+/// How long a client that is at its end may make no progress, or one that is away may stay away.
 const PATIENCE: Duration = Duration::from_secs(15);
+/// How long the host waits for the last checksums of the members who are in step.
+const WAIT_FOR_REPORTS: Duration = Duration::from_secs(3);
+/// How long a peer that leaves in mid-match waits to have its last step confirmed.
+const LEAVER_PATIENCE: Duration = Duration::from_secs(5);
 /// How long the results show before the next lobby.
 const RESULTS: Duration = Duration::from_secs(5);
 
-impl<G: Game> Hosting<G> {
-    pub(super) fn has_reached_its_end(&self) -> bool {
-        self.play.latest().step() >= self.charter.last_step
-            || self.play.authority.simulation().winner().is_some()
-    }
+const NOT_CONFIRMED: Failure =
+    Failure::Unconfirmed("this host has lost enough players for them to have gone on without it");
 
-    /// Whether all its players have left a match that others could be playing the next of.
-    pub(super) fn is_deserted(&self) -> bool {
-        let plays = |entry: &Entry<G>| entry.card.seat.is_some() && !entry.card.is_bot();
-        self.programme.has_next() && self.play.has_had_players && !self.entries.values().any(plays)
-    }
-
-    pub(super) fn is_ending_for_good(&self) -> bool {
-        matches!(self.phase, Phase::Ending { .. }) && !self.programme.has_next()
-    }
-
+impl<G: Game> HostSession<G> {
     /// Seals no more turns. Each client is seen off once it has reported the last.
-    pub(super) fn end(&mut self, now: Duration) {
-        self.phase = Phase::Ending { since: now, until: now + PATIENCE };
-        let remotes = self.entries.values_mut().filter_map(|entry| entry.remote.as_mut());
-        remotes.filter_map(|it| it.course.as_mut()).for_each(|course| course.progress_at = now);
-        self.feed_all(now);
+    pub(super) fn end(&mut self) {
+        let now = self.cx.now;
+        self.cx.phase = Phase::Ending { since: now, until: now + PATIENCE };
+        self.cx.roster.ids().into_iter().for_each(|id| self.repairs.restart_patience(now, id));
+        self.turns.send_all(&mut self.cx);
     }
 
-    /// The host's own user wants out.
-    pub(super) fn quit(&mut self, now: Duration) {
-        self.programme.matches = 0;
-        let since = *self.quitting_since.get_or_insert(now);
-        match self.phase {
+    /// Stops hosting, because this machine's user has asked for that.
+    pub(crate) fn quit(&mut self) {
+        let (now, since) = (self.cx.now, *self.exit.quitting_since.get_or_insert(self.cx.now));
+        self.playlist.stop();
+        if matches!(self.cx.phase, Phase::Running(_)) {
             // It waits a moment to know which state to save.
-            Phase::Running(_) if !self.play.check.is_idle() && now < since + LEAVER_PATIENCE => {}
+            if self.repairs.is_checking() && now < since + LEAVER_PATIENCE {
+                return;
+            }
+            if self.cx.game.latest().tick() > self.cx.game.saved_tick {
+                self.cx.autosave();
+            }
+        }
+        match self.cx.phase {
+            // With no farewell, the clients keep calling until this host is back.
+            Phase::Lobby | Phase::Loading { .. } | Phase::Running(_)
+                if !self.cx.policy.migrates =>
+            {
+                self.cx.local.net.close_all(now, "the host has quit");
+                self.close(&farewell(true));
+            }
             Phase::Running(_) => {
-                if self.play.latest().tick() > self.play.saved_tick {
-                    self.autosave();
-                }
-                if !self.charter.migrates {
-                    self.step_out(now);
-                } else if !self.hand_over(now) {
-                    self.end(now);
-                    self.phase = Phase::Ending { since: now, until: now };
+                if self.hand_over().is_none() {
+                    self.end();
+                    self.quit();
                 }
             }
-            Phase::Lobby | Phase::Loading { .. } if !self.charter.migrates => self.step_out(now),
             Phase::Lobby | Phase::Loading { .. } | Phase::Results { .. } => {
-                self.close(
-                    now,
-                    &ToClient::Farewell(Parting { desynced: false, is_confirmed: true }),
-                );
+                self.close(&farewell(true))
             }
-            Phase::Ending { since, .. } => self.phase = Phase::Ending { since, until: now },
+            Phase::Ending { since, .. } => self.cx.phase = Phase::Ending { since, until: now },
             Phase::Sealed(..) | Phase::Closing | Phase::Ended => {}
         }
     }
 
     /// Quits after the last step that this machine's user has asked for, once that is confirmed.
-    pub(super) fn leave_at_own_end(&mut self, now: Duration, since: Duration) {
-        let is_confirmed = self.can_confirm(now, self.play.latest().step(), since);
-        if is_confirmed || now >= since + LEAVER_PATIENCE {
-            self.failure = (!is_confirmed).then_some(Failure::Unconfirmed(NOT_CONFIRMED));
-            self.quit(now);
+    pub(super) fn leave_at_own_end(&mut self, since: Duration) {
+        let is_confirmed = self.can_confirm(self.cx.game.step(), since);
+        if is_confirmed || self.cx.now >= since + LEAVER_PATIENCE {
+            self.exit.failure = (!is_confirmed).then_some(NOT_CONFIRMED);
+            self.quit();
         }
     }
 
-    /// With no farewell, the clients keep calling until this host is back.
-    fn step_out(&mut self, now: Duration) {
-        self.station.close_all(now, "the host has quit");
-        self.phase = Phase::Closing;
-    }
-
-    pub(super) fn fail(&mut self, now: Duration, failure: Failure) {
-        self.close(now, &ToClient::Aborted(failure.to_string()));
-        self.failure = Some(failure);
-    }
-
-    /// Says the same last word to everyone.
-    pub(super) fn close(&mut self, now: Duration, last: &ToClient) {
-        self.phase = Phase::Closing;
-        self.search_for_hosts(now);
-        for id in self.ids() {
-            if let Some(link) = self.entries[&id].link() {
-                self.station.links.dismiss(now, link, last);
-                self.unlink(now, id, String::new());
-            }
-        }
-    }
-
-    /// A member's last step, once that is known.
-    pub(super) fn end_of(&self, id: MemberId) -> Option<u64> {
-        let is_over = matches!(self.phase, Phase::Ending { .. });
-        let leaves_after = self.entries.get(&id)?.course()?.leaves_after;
-        leaves_after.or(is_over.then(|| self.play.latest().step()))
-    }
-
-    /// Lets a member go who has reported their last step and had their last repair, and puts out
-    /// one who is not getting there.
-    pub(super) fn see_off(&mut self, now: Duration, id: MemberId) {
-        let Some(end) = self.end_of(id) else { return };
-        let Some(Remote { course: Some(course), ward, .. }) = self.entries[&id].remote.as_deref()
-        else {
-            return;
+    /// Leaves the match to a successor, if there is one.
+    fn hand_over(&mut self) -> Option<()> {
+        self.check_members();
+        let is_able = |&id: &MemberId| {
+            self.progress(id).is_following()
+                && self.cx.roster.member(id).condition != Condition::Silent
+                && self.cx.end_of(id).is_none()
         };
-        let is_there = course.transfer.is_none() && course.judge.has_judged(end);
-        let idle = now.saturating_sub(course.progress_at);
-        match &ward.attempt {
-            None if is_there && !ward.holds_client() => {
-                self.part_with(now, id, (end, course.progress_at), course.leaves_after.is_some())
-            }
-            // One that only waits for other clients' repairs is not to blame.
-            None if !is_there && self.play.check.is_idle() && idle >= PATIENCE => {
-                self.expel(now, id, &format!("it reported nothing for {PATIENCE:?} after the end"));
-            }
-            Some(attempt) if idle >= PATIENCE + attempt.transfer_time() => {
-                self.expel(now, id, "it did not finish its last repair in time");
-            }
-            _ => {}
+        let id = self.succession().into_iter().find(is_able)?;
+        let (member, link) = (self.cx.roster.member(id), self.cx.roster.link(id)?);
+        let (name, endpoint) = (member.name.clone(), Endpoint::of(member)?);
+        let successor = Referral { member: Some(id), name: name.clone(), endpoint };
+        if self.migration.is_in_doubt() {
+            self.exit.failure = Some(NOT_CONFIRMED);
+        }
+        self.publish();
+        self.turns.flush(&mut self.cx, id);
+        // Without this state the planners start again, and the players resend their commands.
+        let state = Some(self.cx.game.authority.save().host)
+            .filter(|it| codec::encode(it).len() <= MAX_TO_HOST_BYTES);
+        let handover = migration::ToClient::Handover { successor: successor.clone(), state };
+        self.cx.local.net.links.send_last(self.cx.now, link, &handover);
+        self.disconnect(id, String::new());
+        self.cx.local.emit(Event::NewHost { name, is_local: false, address: None });
+        self.close(&migration::ToClient::Handover { successor, state: None });
+        // Their desyncs are now the successor's to repair.
+        self.cx.roster.ids().into_iter().for_each(|id| self.repairs.forget_state(id));
+        Some(())
+    }
+
+    /// Sends the members to another host of this match, and then follows that one or quits.
+    pub(super) fn yield_to(&mut self, successor: Referral) {
+        self.close(&migration::ToClient::Replaced(successor.clone()));
+        match self.cx.roster.local {
+            Some(_) if self.exit.quitting_since.is_none() => self.exit.successor = Some(successor),
+            _ => self.exit.failure = Some(Failure::Deposed(successor.name)),
         }
     }
 
-    /// Lets a streaming member go who has had their last view.
-    pub(super) fn see_off_streamer(&mut self, now: Duration, id: MemberId) {
-        if let Some(Remote { feed: Some(feed), last_step, .. }) =
-            self.entries[&id].remote.as_deref()
-            && let Some((step, at)) = feed.seen_last_view()
-        {
-            self.part_with(now, id, (step, at), feed.is_leaving || step >= *last_step);
+    pub(super) fn fail(&mut self, failure: Failure) {
+        self.close(&ToClient::Aborted(failure.to_string()));
+        self.exit.failure = Some(failure);
+    }
+
+    /// Sends every member the same last message.
+    fn close(&mut self, last: &impl Message) {
+        self.cx.phase = Phase::Closing;
+        self.migration.make_calls(&mut self.cx);
+        for id in self.cx.roster.ids() {
+            if let Some(link) = self.cx.roster.link(id) {
+                self.cx.local.net.links.send_last(self.cx.now, link, last);
+                self.disconnect(id, String::new());
+            }
         }
     }
 
-    /// Tells a member whether their last step is confirmed, once that is known. They have been
-    /// waiting `since` then. One who was only asked to quit claims no result, and need not wait.
-    fn part_with(
-        &mut self,
-        now: Duration,
-        id: MemberId,
-        (step, since): (u64, Duration),
-        leaves: bool,
-    ) {
-        let is_over = matches!(self.phase, Phase::Ending { .. });
-        let is_confirmed = if is_over && step == self.play.latest().step() {
-            self.confirm_end(now)
+    /// Lets a member go who has had their last step or view, and expels one who is not getting there.
+    pub(super) fn see_off(&mut self, id: MemberId) {
+        let (Some(remote), end) = (self.cx.roster.remote(id), self.cx.end_of(id)) else { return };
+        let own_last_step = remote.request.last_step;
+        let departure =
+            end.map(|end| (end, self.repairs.departure(self.cx.now, id, end, PATIENCE)));
+        let (step, since, leaves) = match (self.streams.last_view(id), departure) {
+            (Some((step, at)), _) => {
+                (step, at, self.streams.is_leaving(id) || step >= own_last_step)
+            }
+            (_, Some((end, Departure::Ready(at)))) => (end, at, remote.leaves_after.is_some()),
+            (_, Some((_, Departure::Overdue(reason)))) => return self.expel(id, &reason),
+            _ => return,
+        };
+        let is_confirmed = if self.cx.is_ending() && step == self.cx.game.step() {
+            self.confirm_end()
         } else {
-            let waits = self.entries[&id].remote.as_ref().is_some_and(|it| step >= it.last_step);
-            let is_confirmed = self.can_confirm(now, step, since);
-            (is_confirmed || !waits || now >= since + LEAVER_PATIENCE).then_some(is_confirmed)
+            // A member who was only asked to quit claims no result, and need not wait.
+            let is_confirmed = self.can_confirm(step, since);
+            (is_confirmed || step < own_last_step || self.cx.now >= since + LEAVER_PATIENCE)
+                .then_some(is_confirmed)
         };
         match is_confirmed {
-            Some(it) if leaves || !self.programme.has_next() => self.say_farewell(now, id, it),
-            Some(it) => self.show_results(id, it),
+            Some(is_confirmed) if leaves || !self.playlist.has_next() => {
+                self.say_farewell(id, is_confirmed)
+            }
+            Some(is_confirmed) => {
+                self.cx.send(
+                    id,
+                    &ToClient::Results(FinalStatus {
+                        desynced: self.repairs.is_desynced(id),
+                        is_confirmed,
+                    }),
+                );
+                self.stop_sending(id);
+                self.cx.roster.remote_mut(id).into_iter().for_each(|remote| remote.is_done = true);
+            }
             None => {}
         }
     }
 
-    pub(super) fn say_farewell(&mut self, now: Duration, id: MemberId, is_confirmed: bool) {
-        self.release_voter(now, id);
-        let entry = &self.entries[&id];
-        let latest = self.play.latest().step();
-        let saw_it_out = self.is_ending_for_good()
-            && (entry.feed().is_some()
-                || entry.course().is_some_and(|it| it.judge.has_judged(latest)));
-        if let Some(link) = entry.link() {
-            let parting = Parting { desynced: entry.is_desynced(), is_confirmed };
-            self.station.links.dismiss(now, link, &ToClient::Farewell(parting));
+    pub(super) fn say_farewell(&mut self, id: MemberId, is_confirmed: bool) {
+        self.migration.release(&self.cx, id);
+        if let Some(link) = self.cx.roster.link(id) {
+            let status = FinalStatus { desynced: self.repairs.is_desynced(id), is_confirmed };
+            self.cx.local.net.links.send_last(self.cx.now, link, &ToClient::Farewell(status));
         }
-        if saw_it_out { drop(self.forget(id)) } else { self.remove(id, None) }
+        if self.cx.is_ending()
+            && !self.playlist.has_next()
+            && self.has_step(id, self.cx.game.step())
+        {
+            self.remove_quietly(id)
+        } else {
+            self.remove(id, None)
+        }
     }
 
-    fn show_results(&mut self, id: MemberId, is_confirmed: bool) {
-        let desynced = self.entries[&id].is_desynced();
-        self.tell(id, &ToClient::Results(Parting { desynced, is_confirmed }));
-        self.end_course(id);
-        let remote = self.entries.get_mut(&id).and_then(|entry| entry.remote.as_mut());
-        remote.into_iter().for_each(|remote| remote.is_done = true);
-    }
-
-    pub(super) fn tend_ending(&mut self, now: Duration, until: Duration) {
-        let is_awaited = |remote: &Remote<G>| match remote.link {
-            _ if remote.is_done => false,
-            Some(_) => true,
-            None => now < until.min(remote.lost.0 + 2 * PATIENCE),
+    pub(super) fn poll_ending(&mut self, until: Duration) {
+        let now = self.cx.now;
+        let is_awaited = |remote: &Remote| {
+            !remote.is_done
+                && (remote.link.is_some() || now < until.min(remote.lost.0 + 2 * PATIENCE))
         };
-        if self.entries.values().filter_map(|entry| entry.remote.as_deref()).any(is_awaited) {
+        if self.cx.roster.iter().filter_map(|entry| entry.remote.as_deref()).any(is_awaited) {
             return;
         }
-        let Some(is_confirmed) = self.confirm_end(now) else { return };
-        let failure = (!is_confirmed).then_some(Failure::Unconfirmed(NOT_CONFIRMED));
-        if !self.programme.has_next() {
-            self.failure = failure;
-            return self.close(now, &ToClient::Farewell(Parting { desynced: false, is_confirmed }));
+        let Some(is_confirmed) = self.confirm_end() else { return };
+        let failure = (!is_confirmed).then_some(NOT_CONFIRMED);
+        if !self.playlist.has_next() {
+            self.exit.failure = failure;
+            return self.close(&farewell(is_confirmed));
         }
         let outcome = self.outcome().with_failure(failure);
-        self.station.events.push_back(Event::Results(Box::new(outcome.clone())));
-        self.play.doubt = Doubt::default();
-        (self.phase, self.finished) = (Phase::Results { until: now + RESULTS }, Some(outcome));
-        let remotes = self.entries.values_mut().filter_map(|entry| entry.remote.as_mut());
-        remotes.for_each(|remote| remote.is_done = true);
-        if let Err(reason) = self.open_next() {
-            self.fail(now, Failure::NoMatch(reason.to_string()));
+        self.cx.local.emit(Event::Results(Box::new(outcome.clone())));
+        (self.cx.phase, self.exit.finished) =
+            (Phase::Results { until: now + RESULTS }, Some(outcome));
+        self.migration.end_match();
+        self.cx
+            .roster
+            .iter_mut()
+            .filter_map(|it| it.remote.as_mut())
+            .for_each(|it| it.is_done = true);
+        if let Err(reason) = self.playlist.open_next(&self.cx) {
+            self.fail(Failure::NoMatch(reason.to_string()));
         }
     }
+
+    /// Whether a member would vote for no successor that lacks this step.
+    fn has_step(&self, id: MemberId, step: u64) -> bool {
+        self.repairs.has_verified(id, step)
+            || self.streams.last_view(id).is_some_and(|(last, _)| last >= step)
+    }
+
+    /// Whether a step can be confirmed, which the host has been waiting for `since` then.
+    fn can_confirm(&self, step: u64, since: Duration) -> bool {
+        let is_about_to_report = |Entry { member, remote, .. }: &Entry| {
+            member.condition == Condition::Fine
+                && self.repairs.progress(member.id) != Progress::None
+                && remote.as_ref().is_some_and(|remote| remote.leaves_after.is_none())
+                && !self.has_step(member.id, step)
+                && self.cx.delay_of(member.id).is_zero()
+        };
+        self.cx.game.is_confirmed
+            || !self.repairs.is_checking()
+                && self.migration.is_committed(|id| self.has_step(id, step))
+                && (self.cx.now >= since + WAIT_FOR_REPORTS
+                    || !self.cx.roster.iter().any(is_about_to_report))
+    }
+
+    /// Whether the last step of a match that is over is its result, or `None` while the host may yet
+    /// find out. Once it has said yes, its state is final.
+    fn confirm_end(&mut self) -> Option<bool> {
+        let Phase::Ending { since, until } = self.cx.phase else { return None };
+        let last = self.cx.game.step();
+        if self.can_confirm(last, since) {
+            self.migration.confirm(&mut self.cx);
+            return Some(true);
+        }
+        let is_coming = |entry: &Entry| {
+            entry.connected_player().is_some() && !self.has_step(entry.member.id, last)
+        };
+        let may_find_out = self.cx.now < until
+            || self.repairs.is_checking()
+            || self.cx.roster.iter().any(is_coming);
+        (!may_find_out).then_some(false)
+    }
+}
+
+fn farewell(is_confirmed: bool) -> ToClient {
+    ToClient::Farewell(FinalStatus { desynced: false, is_confirmed })
 }

@@ -1,350 +1,417 @@
-//! The host: it seals one turn a step on its own clock, and waits for no client.
+//! The host. It seals one turn for each step on its own clock, and waits for no client.
+//!
+//! A [`HostSession`] holds the host half of each feature, and only decides when each one runs and
+//! what one must be told of another.
 
 mod admission;
-mod attempt;
-mod backoff;
-mod confirmation;
 mod controls;
 mod ending;
-mod entry;
-mod errand;
-mod guard;
-mod hearing;
-mod judge;
-mod loading;
-mod mending;
-mod opening;
-mod play;
-mod programme;
-mod publishing;
-mod rivals;
+mod inputs;
 #[cfg(test)]
 pub(crate) mod rogue;
 #[cfg(test)]
 mod rogue_repairs;
-mod seating;
-mod self_check;
-mod self_repair;
-mod stepping;
-mod streaming;
-mod succession;
+mod takeover;
 #[cfg(test)]
 mod tests;
-mod throttle;
-mod ward;
-mod watchdog;
 
-use std::collections::BTreeMap;
-use std::sync::Arc;
 use std::time::Duration;
 
-use entry::Entry;
-use guard::Guard;
-use phalanx_engine::{Authority, Game, GameCommand, Issuer, Refusal, StepClock, Turn};
-use phalanx_transport::LinkId;
-use play::Play;
-pub(crate) use programme::Programme;
-pub(crate) use succession::{Estate, Mandate};
+use phalanx_engine::files::Save;
+use phalanx_engine::{Authority, Game, GameCommand, Refusal, StepClock};
 
-use crate::bans::BanList;
-use crate::lobby::{Charter, MemberId};
-use crate::lobby_updates::PublishedLobby;
-use crate::message::ToClient;
-use crate::migration::{HostSearch, Referral};
-use crate::news::News;
+use crate::api::MemberId;
+use crate::lobby::{Gate, LobbyPublisher, Opened, Playlist, Seating};
+use crate::lockstep::{self, Progress, Remedy, TurnSender, Watchdog};
+use crate::migration::{MigrationHost, Referral};
 use crate::peer::POLL_PERIOD;
-use crate::role::Part;
-use crate::station::{Heard, Station};
-use crate::{Control, Event, Failure, HostOptions, LastStep, Lobby, Member, Outcome, Stats};
+use crate::repair::RepairHost;
+use crate::shared::{
+    Entry, HostCtx, HostedMatch, LocalPeer, Phase, ResumeInfo, Roster, StreamMode,
+};
+use crate::streaming::ViewStreams;
+use crate::{Event, Failure, HostOptions, LastStep, Outcome, Stats};
 
-/// The most remote peers in a match, spectators included.
-pub const MAX_PEERS: usize = 64;
 /// The longest that spectators can be kept behind the players.
 pub const MAX_SPECTATOR_DELAY_SECONDS: u16 = 600;
 
-/// How often the watchdog looks, and a lobby that has changed is sent out.
-const ROUND_PERIOD: Duration = Duration::from_millis(100);
+/// How often the members are checked, and a lobby that has changed is sent out.
+const CHECK_PERIOD: Duration = Duration::from_millis(100);
+/// How long a start waits for players who are still loading. They join later.
+const LOADING_PATIENCE: Duration = Duration::from_secs(60);
+/// The most step periods for which a step waits for a slow player.
+const MAX_HELD_PERIODS: u32 = 9;
 
-pub(crate) struct Hosting<G: Game> {
-    station: Station<G>,
-    charter: Charter,
-    programme: Programme<G>,
-    play: Play<G>,
-    phase: Phase,
-    entries: BTreeMap<MemberId, Entry<G>>,
-    next_member: u32,
-    local: Option<MemberId>,
-    guard: Guard,
-    bans: BanList,
-    /// As it was last sent.
-    lobby: Arc<Lobby>,
-    published: PublishedLobby,
-    next_round: Duration,
-    /// The step after which this machine's user leaves, if they came as a client.
-    own_last_step: u64,
-    /// When this machine's user asked it to stop.
+pub(crate) struct HostSession<G: Game> {
+    pub(crate) cx: HostCtx<G>,
+    gate: Gate,
+    seating: Seating,
+    playlist: Playlist<G>,
+    publisher: LobbyPublisher,
+    turns: TurnSender,
+    watchdog: Watchdog,
+    repairs: RepairHost<G>,
+    streams: ViewStreams,
+    migration: MigrationHost,
+    exit: Exit<G>,
+    next_check: Duration,
+}
+
+/// When and how this peer stops hosting.
+struct Exit<G: Game> {
+    /// The step after which its user leaves, if they came as a client.
+    last_step: u64,
+    /// When its user asked it to stop.
     quitting_since: Option<Duration>,
-    hosting_since: Duration,
-    search: HostSearch,
-    /// The host that this one is about to step down for.
+    /// The host that it is about to step down for.
     successor: Option<Referral>,
-    /// How the last match ended, until the next starts.
+    /// How the last match ended, until the next one starts.
     finished: Option<Outcome<G>>,
     failure: Option<Failure>,
 }
 
-/// What the host is waiting for.
-enum Phase {
-    /// For people to be ready.
-    Lobby,
-    /// For them to have the state.
-    Loading {
-        since: Duration,
-    },
-    /// For the clock.
-    Running(StepClock),
-    /// For the driver to hand this turn to the network.
-    Sealed(StepClock, Turn),
-    /// For the clients' last reports. Those who are away have until this time to come back.
-    Ending {
-        since: Duration,
-        until: Duration,
-    },
-    /// For people to see how it ended, and for the next match to be opened.
-    Results {
-        until: Duration,
-    },
-    /// For the links to close.
-    Closing,
-    Ended,
-}
-
-impl<G: Game> Hosting<G> {
+impl<G: Game> HostSession<G> {
     pub(crate) fn new(authority: Authority<G>, options: HostOptions<G>) -> Result<Self, Refusal> {
-        let HostOptions { profile, mut charter, mut programme, bot_seats } = options;
-        programme.complete()?;
-        if charter.spectator_delay_s > MAX_SPECTATOR_DELAY_SECONDS {
+        let HostOptions { profile, mut policy, playlist, bot_seats } = options;
+        let playlist = Playlist::new(playlist)?;
+        if policy.spectator_delay_s > MAX_SPECTATOR_DELAY_SECONDS {
             let most = MAX_SPECTATOR_DELAY_SECONDS;
             return Err(Refusal::new(format!("spectators can be delayed by at most {most} s")));
         }
-        if charter.streams_all && charter.spectator_delay_s > 0 {
+        if policy.streams_all && policy.spectator_delay_s > 0 {
             return Err(Refusal::new("a host that streams to everyone has no spectators to delay"));
         }
-        charter.has_password = profile.password.is_some();
-        let station = Station::new(authority.simulation().game(), profile);
-        let mut host = Self::of(station, charter, programme, Play::new(authority));
-        host.seat_saved_bots();
+        policy.has_password = profile.password.is_some();
+        let (now, local) = (Duration::ZERO, LocalPeer::new(authority.simulation().game(), profile));
+        let game = HostedMatch::new(authority, now);
+        let cx =
+            HostCtx { now, local, policy, roster: Roster::default(), game, phase: Phase::Lobby };
+        let mut host = Self::of(cx, playlist);
+        host.seating.seat_saved_bots(&mut host.cx);
         host.seat_local_player()?;
-        bot_seats.into_iter().try_for_each(|seat| host.give_to_bot(seat))?;
+        bot_seats.into_iter().try_for_each(|seat| host.seating.give_to_bot(&mut host.cx, seat))?;
         Ok(host)
     }
 
-    fn of(
-        mut station: Station<G>,
-        charter: Charter,
-        programme: Programme<G>,
-        play: Play<G>,
-    ) -> Self {
-        let mut bans = BanList::default();
-        bans.extend(std::mem::take(&mut station.profile.bans));
+    fn of(mut cx: HostCtx<G>, playlist: Playlist<G>) -> Self {
         Self {
-            station,
-            charter,
-            programme,
-            play,
-            phase: Phase::Lobby,
-            entries: BTreeMap::new(),
-            next_member: 0,
-            local: None,
-            guard: Guard::default(),
-            bans,
-            lobby: Arc::default(),
-            published: PublishedLobby::default(),
-            next_round: Duration::ZERO,
-            own_last_step: u64::MAX,
-            quitting_since: None,
-            hosting_since: Duration::ZERO,
-            search: HostSearch::default(),
-            successor: None,
-            finished: None,
-            failure: None,
+            gate: Gate::new(std::mem::take(&mut cx.local.profile.bans)),
+            seating: Seating::new(cx.game.latest()),
+            playlist,
+            publisher: LobbyPublisher::default(),
+            turns: TurnSender::default(),
+            watchdog: Watchdog::default(),
+            repairs: RepairHost::new(),
+            streams: ViewStreams::default(),
+            migration: MigrationHost::default(),
+            exit: Exit {
+                last_step: u64::MAX,
+                quitting_since: None,
+                successor: None,
+                finished: None,
+                failure: None,
+            },
+            next_check: Duration::ZERO,
+            cx,
         }
     }
 
-    /// Whether those who come are put into the match.
-    fn is_on(&self) -> bool {
-        matches!(self.phase, Phase::Loading { .. } | Phase::Running(_) | Phase::Sealed(..))
-    }
-
-    fn ids(&self) -> Vec<MemberId> {
-        self.entries.keys().copied().collect()
-    }
-
-    fn tell(&mut self, id: MemberId, message: &ToClient) {
-        if let Some(link) = self.entries.get(&id).and_then(Entry::link) {
-            self.station.links.send(link, message);
-        }
-    }
-
-    /// Tells the members whom it `concerns`, and this machine's user if they are one or have no
-    /// player.
-    fn announce(&mut self, news: News, concerns: impl Fn(&Member) -> bool) {
-        if self.local.is_none_or(|id| concerns(&self.entries[&id].card)) {
-            self.station.events.push_back(news.event());
-        }
-        self.tell_all(news, concerns);
-    }
-
-    /// Tells the remote members whom it `concerns`.
-    fn tell_all(&mut self, news: News, concerns: impl Fn(&Member) -> bool) {
-        let message = ToClient::News(news);
-        for link in self.entries.values().filter(|it| concerns(&it.card)).filter_map(Entry::link) {
-            self.station.links.send_low_priority(link, &message);
-        }
-    }
-}
-
-impl<G: Game> Part<G> for Hosting<G> {
-    fn station(&mut self) -> &mut Station<G> {
-        &mut self.station
-    }
-
-    fn settle(&mut self, now: Duration) {
-        self.run_sealed(now);
-    }
-
-    fn hear(&mut self, now: Duration, link: LinkId, heard: Heard) {
-        self.take_heard(now, link, heard);
-    }
-
-    fn command(&mut self, now: Duration, command: GameCommand) -> Result<(), Refusal> {
-        if !self.is_on() {
-            return Err(Refusal::new("the match is not taking commands"));
-        }
-        let Some(player) = self.local_player() else {
-            return match command {
-                GameCommand::Pause | GameCommand::Resume | GameCommand::Speed(_) => {
-                    self.play.authority.issue(Issuer::Host, command).map(drop)
-                }
-                _ => Err(Refusal::new("a host with no seat can only pause, resume and set speed")),
-            };
-        };
-        let seq = self.play.authority.issue(Issuer::Player(player), command)?;
-        // Time spent waiting for the start is not delay.
-        if matches!(self.phase, Phase::Running(_)) {
-            self.station.delays.player_issued(now, seq);
-        }
-        Ok(())
-    }
-
-    fn control(&mut self, now: Duration, control: Control) -> Result<(), Refusal> {
-        self.obey(now, self.local, control)
-    }
-
-    fn stop(&mut self, now: Duration) {
-        self.quit(now);
-    }
-
-    fn tick(&mut self, now: Duration) {
-        if matches!(self.phase, Phase::Sealed(..)) {
-            return self.run_sealed(now);
-        }
-        if now >= self.next_round {
-            self.next_round = now + ROUND_PERIOD;
-            self.watch(now);
-            self.count_voters(now);
-            self.search_for_hosts(now);
-            self.keep_agreed_state();
+    /// Does what is due, apart from running a sealed turn.
+    pub(crate) fn tick(&mut self) {
+        let (now, desyncs) = (self.cx.now, self.cx.local.stats.desyncs);
+        if now >= self.next_check {
+            self.next_check = now + CHECK_PERIOD;
+            self.check_members();
+            self.migration.make_calls(&mut self.cx);
+            self.repairs.keep_agreed_state(&self.cx);
             self.publish();
         }
-        self.tend_self_check(now);
-        self.ids().into_iter().for_each(|id| self.serve(now, id));
-        self.send_views(now);
-        match self.phase {
-            Phase::Lobby => self.tend_lobby(now),
-            Phase::Loading { since } => self.tend_loading(now, since),
-            Phase::Running(_) if self.quitting_since.is_some() => self.quit(now),
-            Phase::Running(clock) if self.play.latest().step() >= self.own_last_step => {
-                self.leave_at_own_end(now, clock.due())
+        self.poll_self_check();
+        self.cx.roster.ids().into_iter().for_each(|id| self.serve(id));
+        self.send_turns_and_views();
+        match self.cx.phase {
+            Phase::Lobby => self.poll_lobby(),
+            Phase::Loading { since } => self.poll_loading(since),
+            Phase::Running(_) if self.exit.quitting_since.is_some() => self.quit(),
+            Phase::Running(clock) if self.cx.game.step() >= self.exit.last_step => {
+                self.leave_at_own_end(clock.due())
             }
-            Phase::Running(clock) if self.is_due(now, clock) => self.seal(now, clock),
-            Phase::Running(_) => self.plan(now),
-            Phase::Ending { until, .. } => self.tend_ending(now, until),
-            Phase::Results { until } => self.tend_results(now, until),
-            // Callers keep coming, so only those who are owed a last word are waited for.
-            Phase::Closing if self.successor.is_none() && !self.station.links.is_lingering() => {
-                self.station.close_all(now, "it quit");
-                self.phase = Phase::Ended;
-                self.station.events.push_back(Event::Ended);
+            Phase::Running(clock)
+                if now >= self.step_due_at(clock) && !self.repairs.is_repairing_self() =>
+            {
+                self.seal(clock)
             }
-            Phase::Sealed(..) | Phase::Closing | Phase::Ended => {}
+            Phase::Running(_) => lockstep::plan(&mut self.cx),
+            Phase::Ending { until, .. } => self.poll_ending(until),
+            Phase::Results { until } if now >= until => self.poll_next_match(),
+            // New callers keep coming, so only the last messages are waited for.
+            Phase::Closing
+                if self.exit.successor.is_none() && !self.cx.local.net.links.is_lingering() =>
+            {
+                self.cx.local.net.close_all(now, "it quit");
+                self.cx.phase = Phase::Ended;
+                self.cx.local.emit(Event::Ended);
+            }
+            Phase::Sealed(..) | Phase::Results { .. } | Phase::Closing | Phase::Ended => {}
         }
-        self.ids().into_iter().for_each(|id| self.judge_reports(id, true));
+        // A self-check starts only here, so that a run of them cannot hold up all of the above.
+        self.repairs.verify_all(&mut self.cx, true);
+        // If the host were lost now, a state that is known to be wrong must not succeed it.
+        if self.cx.local.stats.desyncs != desyncs {
+            self.publish();
+        }
     }
 
-    fn next_wake(&self, now: Duration) -> Duration {
-        match self.phase {
+    /// Runs the sealed turn, if there is one, and says whether there was.
+    pub(crate) fn run_sealed(&mut self) -> bool {
+        match lockstep::run_sealed(&mut self.cx) {
+            Ok(None) => return false,
+            Ok(Some(stepped)) => {
+                self.streams.on_step(&mut self.cx, &stepped);
+                lockstep::emit_step(&mut self.cx, stepped);
+                // Others could be playing the next match instead of one that everyone has left.
+                if self.cx.has_reached_end()
+                    || self.playlist.has_next() && self.seating.is_deserted(&self.cx)
+                {
+                    self.end();
+                } else {
+                    lockstep::plan(&mut self.cx);
+                }
+                self.send_turns_and_views();
+            }
+            Err(error) => self.fail(Failure::Step(error.into())),
+        }
+        true
+    }
+
+    pub(crate) fn next_wake(&self, now: Duration) -> Duration {
+        let is_leaving =
+            self.exit.quitting_since.is_some() || self.cx.game.step() >= self.exit.last_step;
+        match self.cx.phase {
             Phase::Sealed(..) => now,
-            Phase::Running(_) | Phase::Ending { .. } if self.play.check.is_repairing() => now,
-            Phase::Running(_)
-                if self.quitting_since.is_some()
-                    || self.play.latest().step() >= self.own_last_step =>
-            {
-                now + POLL_PERIOD
-            }
-            Phase::Running(clock) if !self.waits_for_a_player(now) => {
-                clock.due().min(now + POLL_PERIOD)
-            }
+            Phase::Running(_) | Phase::Ending { .. } if self.repairs.is_repairing_self() => now,
+            Phase::Running(clock) if !is_leaving => self.step_due_at(clock).min(now + POLL_PERIOD),
             _ => now + POLL_PERIOD,
         }
     }
 
-    fn has_ended(&self) -> bool {
-        matches!(self.phase, Phase::Ended)
+    pub(crate) fn has_ended(&self) -> bool {
+        matches!(self.cx.phase, Phase::Ended)
     }
 
-    fn stats(&self) -> Stats {
-        let period = self.play.latest().step_period();
-        let horizon_ms = self.play.authority.horizon() * period.as_micros() as u64 / 1000;
-        Stats {
-            horizon_ms,
-            round_trip_ms: 0,
-            buffer_ms: 0,
-            links: self.link_stats(),
-            ..self.station.measured()
-        }
+    pub(crate) fn stats(&self) -> Stats {
+        let period = self.cx.game.latest().step_period();
+        let horizon_ms = self.cx.game.authority.horizon() * period.as_micros() as u64 / 1000;
+        Stats { horizon_ms, links: self.watchdog.link_stats(&self.cx), ..self.cx.local.measured() }
     }
 
-    fn planners(&self) -> Vec<phalanx_engine::PlannerReport> {
-        self.play.authority.planner_reports()
-    }
-
-    fn outcome(&self) -> Outcome<G> {
-        let (failure, stats) = (self.failure.clone(), self.stats());
-        if let Some(finished) = &self.finished {
+    pub(crate) fn outcome(&self) -> Outcome<G> {
+        let (failure, stats, authority) =
+            (self.exit.failure.clone(), self.stats(), &self.cx.game.authority);
+        if let Some(finished) = &self.exit.finished {
             return Outcome {
                 failure: failure.or(finished.failure.clone()),
                 stats,
                 ..finished.clone()
             };
         }
-        let authority = &self.play.authority;
+        let last = Some(LastStep::new(authority.simulation(), authority.save()));
+        let (desynced, went_on_alone) = (self.repairs.has_desync(), self.cx.policy.went_on_alone);
         Outcome {
-            last: Some(LastStep::new(authority.simulation(), authority.save())),
+            last,
             view: None,
             is_fogged: false,
-            desynced: self.play.left_desynced || self.entries.values().any(Entry::is_desynced),
+            desynced,
             failure: None,
-            went_on_alone: self.charter.went_on_alone,
+            went_on_alone,
             stats,
         }
         .with_failure(failure)
     }
 
-    fn go_on(mut self: Box<Self>, now: Duration) -> Box<dyn Part<G>> {
-        match self.successor.take() {
-            Some(successor) => Box::new(self.step_down(now, successor)),
-            None => self,
+    fn progress(&self, id: MemberId) -> Progress {
+        if self.streams.has_acknowledged(id) {
+            Progress::Viewing
+        } else {
+            self.repairs.progress(id)
+        }
+    }
+
+    fn step_due_at(&self, clock: StepClock) -> Duration {
+        let is_slow = |entry: &Entry| {
+            Watchdog::should_wait_for(&self.cx, entry.member.id, self.progress(entry.member.id))
+        };
+        let waits = self.cx.policy.waits_for_slow && self.cx.roster.iter().any(is_slow);
+        clock.due() + self.cx.game.latest().step_period() * if waits { MAX_HELD_PERIODS } else { 0 }
+    }
+
+    fn seal(&mut self, clock: StepClock) {
+        lockstep::seal(&mut self.cx, clock);
+        self.turns.send_all(&mut self.cx);
+    }
+
+    fn send_turns_and_views(&mut self) {
+        self.turns.send_all(&mut self.cx);
+        for id in self.streams.send_views(&mut self.cx) {
+            self.expel(id, "this galaxy is too large to stream");
+        }
+    }
+
+    /// Does what is due for one member.
+    fn serve(&mut self, id: MemberId) {
+        if self.cx.roster.get(id).is_some_and(|entry| entry.member.is_streaming) {
+            self.streams.start(&mut self.cx, id);
+        } else if let Err(reason) = self.repairs.poll(&mut self.cx, &mut self.turns, id) {
+            return self.stream_or_expel(id, &reason);
+        }
+        self.see_off(id);
+    }
+
+    fn check_members(&mut self) {
+        if matches!(self.cx.phase, Phase::Closing) {
+            return;
+        }
+        for id in self.cx.roster.ids() {
+            let progress = self.progress(id);
+            match self.watchdog.check(&mut self.cx, id, progress) {
+                Some(Remedy::StandIn(seat)) => self.seating.add_stand_in(&mut self.cx, seat),
+                Some(Remedy::Skip) => self.repairs.skip_ahead(&mut self.cx, &mut self.turns, id),
+                // A member whose seat has only lapsed is welcome to call again.
+                Some(Remedy::GiveUp(reason)) if self.cx.roster.link(id).is_none() => {
+                    self.remove(id, Some(reason))
+                }
+                Some(Remedy::GiveUp(reason)) => self.stream_or_expel(id, &reason),
+                None => {}
+            }
+        }
+        self.migration.count_voters(&mut self.cx);
+    }
+
+    fn poll_self_check(&mut self) {
+        if !self.repairs.is_checking() || !self.cx.is_playing() {
+            return;
+        }
+        let had_winner = self.cx.game.has_winner();
+        match self.repairs.poll_self_check(&mut self.cx, &mut self.turns) {
+            Ok(true) => self.streams.retract_last_views(),
+            Ok(false) => return,
+            Err(error) => return self.fail(Failure::Step(error.into())),
+        }
+        // The right state may have a winner where the wrong one had none, or the other way round.
+        match (self.cx.is_ending(), self.cx.has_reached_end()) {
+            (false, true) => self.end(),
+            (true, false) if had_winner && self.exit.quitting_since.is_none() => {
+                self.cx.phase = Phase::Running(StepClock::starting_at(self.cx.now));
+            }
+            _ => {}
+        }
+    }
+
+    /// Sends every member what has changed in the lobby and in the electorate.
+    fn publish(&mut self) {
+        self.publish_to(self.cx.roster.ids());
+    }
+
+    fn publish_to(&mut self, members: Vec<MemberId>) {
+        let Some(lobby) = self.playlist.lobby(&self.cx) else { return };
+        self.publisher.set(&mut self.cx, lobby, self.gate.bans_for_successor());
+        self.migration.set_electorate(&self.cx, self.succession());
+        for id in members {
+            self.publisher.send(&mut self.cx, id);
+            self.migration.send_electorate(&mut self.cx, id);
+        }
+    }
+
+    fn succession(&self) -> Vec<MemberId> {
+        MigrationHost::succession(&self.cx, |id| self.repairs.is_desynced(id))
+    }
+
+    fn poll_lobby(&mut self) {
+        match self.playlist.poll(&self.cx) {
+            Some(Opened::Match(save)) => self.open_match(*save),
+            Some(Opened::Refused(asked_by, reason)) => self.deny(asked_by, reason),
+            None => {}
+        }
+        while let Some((from, control)) = self.playlist.take_deferred() {
+            self.control(from, control);
+        }
+        if self.playlist.should_load(&self.cx) {
+            self.start_loading();
+        }
+    }
+
+    fn poll_next_match(&mut self) {
+        match self.playlist.poll(&self.cx) {
+            Some(Opened::Match(save)) => {
+                self.open_match(*save);
+                self.cx.phase = Phase::Lobby;
+                self.publish();
+            }
+            Some(Opened::Refused(_, reason)) => {
+                if let Err(reason) = self.playlist.retry_next(&self.cx, reason) {
+                    self.fail(Failure::NoMatch(reason.to_string()));
+                }
+            }
+            None => {}
+        }
+    }
+
+    /// Replaces the match with one that has just been opened.
+    fn open_match(&mut self, save: Save<G>) {
+        let cx = &mut self.cx;
+        let (old, pace) = (cx.game.authority.simulation(), cx.game.authority.pace());
+        let authority = Authority::new(old.game().clone(), save, old.workers().clone(), pace);
+        cx.game = HostedMatch::new(cx.local.profile.with_planners(authority), Duration::ZERO);
+        cx.policy.went_on_alone = false;
+        for Entry { member, player, remote } in cx.roster.iter_mut() {
+            // Nobody counts as ready for a match that they have not agreed to.
+            (*player, member.is_ready) =
+                (None, remote.as_ref().is_none_or(|it| it.request.is_ready));
+            if let Some(remote) = remote {
+                (remote.request.resume, remote.has_state, remote.is_done) =
+                    (ResumeInfo::default(), false, false);
+                member.is_streaming =
+                    remote.request.streams == StreamMode::Always || cx.policy.streams_all;
+            }
+        }
+        self.repairs.start_match();
+        self.seating = Seating::new(cx.game.latest());
+        self.seating.seat_everyone(cx);
+    }
+
+    fn start_loading(&mut self) {
+        let (since, snapshot) = (self.cx.now, self.cx.game.latest().clone());
+        (self.cx.phase, self.exit.finished) = (Phase::Loading { since }, None);
+        if let Some(speed) = self.playlist.speed().filter(|&speed| speed != snapshot.speed()) {
+            // Only a save whose queue is full can refuse this, and it then keeps its own speed.
+            let _ = self.cx.game.authority.issue_at_once(GameCommand::Speed(speed));
+        }
+        let seat = self.cx.roster.local.and_then(|id| self.cx.roster.member(id).seat);
+        self.cx.local.start_match();
+        self.publish();
+        self.cx.local.emit(Event::Loaded { snapshot, seat, is_view: false });
+        for id in self.cx.roster.ids() {
+            self.seating.enrol(&mut self.cx, id);
+            Seating::start_bot(&mut self.cx, id);
+            self.serve(id);
+        }
+        self.poll_loading(since);
+    }
+
+    fn poll_loading(&mut self, since: Duration) {
+        let has_loaded = |entry: &&Entry| self.progress(entry.member.id).is_following();
+        let is_loading = |entry: &Entry| {
+            entry.link().is_some() && entry.member.seat.is_some() && !has_loaded(&entry)
+        };
+        let is_awaited =
+            self.cx.now < since + LOADING_PATIENCE && self.cx.roster.iter().any(is_loading);
+        if self.cx.has_reached_end() {
+            self.end();
+        } else if !is_awaited
+            && self.playlist.has_enough(self.cx.roster.iter().filter(has_loaded).count())
+        {
+            self.seal(StepClock::starting_at(self.cx.now));
+            self.publish();
         }
     }
 }

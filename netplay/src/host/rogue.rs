@@ -6,9 +6,10 @@ use phalanx_engine::files::Build;
 use phalanx_engine::{Authority, Frame, Game, Pace, Snapshot, Workers};
 use phalanx_transport::{Address, Contact, Input, LinkId, Output};
 
-use crate::message::{Application, Holding, Plea, ToClient, Wish};
+use crate::connection::{Connections, Incoming, Message};
+use crate::message::ToClient;
 use crate::peer::POLL_PERIOD;
-use crate::station::{Heard, Station};
+use crate::shared::{JoinRequest, LocalPeer, StreamMode};
 use crate::{ClientOptions, Event, Host, HostOptions, Peer};
 
 /// The host's name for the link, and the rogue's.
@@ -17,7 +18,7 @@ pub(crate) const OUTGOING: LinkId = LinkId::Outgoing(1);
 
 pub(crate) struct Rogue<G: Game> {
     pub(crate) host: Host<G>,
-    pub(crate) station: Station<G>,
+    pub(crate) net: Connections,
     pub(crate) now: Duration,
     pub(crate) heard: Vec<ToClient>,
     /// Why the host refused it, or closed its link.
@@ -26,19 +27,10 @@ pub(crate) struct Rogue<G: Game> {
     pub(crate) latest: Option<Snapshot<G>>,
 }
 
-pub(crate) fn application(name: &str) -> Application {
-    Application {
-        name: name.into(),
-        is_lasting: false,
-        process: [0; 8],
-        wish: Wish::Any,
-        is_ready: true,
-        repair: true,
-        streams: crate::message::Streams::Never,
-        last_step: u64::MAX,
-        build: Build::current(1, Vec::new()),
-        can_host: false,
-        holding: Holding::default(),
+pub(crate) fn join_request(name: &str) -> JoinRequest {
+    JoinRequest {
+        streams: StreamMode::Never,
+        ..JoinRequest::new(name.into(), Build::current(1, Vec::new()))
     }
 }
 
@@ -49,38 +41,30 @@ pub(crate) fn contact() -> Contact {
 impl<G: Game> Rogue<G> {
     /// One that has said nothing yet, on a link that only the host knows to be open.
     pub(crate) fn new(game: G, start: Frame<G>, options: HostOptions<G>) -> Self {
-        let station = Station::new(&game, ClientOptions::new("Rogue").profile);
+        let net = LocalPeer::new(&game, ClientOptions::new("Rogue").profile).net;
         let authority = Authority::new(game, start.into(), Workers::new(1), Pace::Inline);
         let mut host = Host::new(authority, options).expect("the options are sound");
         let now = Duration::ZERO;
         host.handle_input(now, Input::Connected(INCOMING, contact()));
-        Self {
-            host,
-            station,
-            now,
-            heard: Vec::new(),
-            closed: None,
-            events: Vec::new(),
-            latest: None,
-        }
+        Self { host, net, now, heard: Vec::new(), closed: None, events: Vec::new(), latest: None }
     }
 
     /// Shakes hands properly.
-    pub(crate) fn plead(&mut self, plea: Plea) {
-        self.station.call(Vec::new(), None, plea);
-        self.station.hear(self.now, Input::Connected(OUTGOING, contact()));
+    pub(crate) fn call(&mut self, request: &impl Message) {
+        self.net.call(Vec::new(), None, request.to_bytes());
+        self.net.handle_input(self.now, Input::Connected(OUTGOING, contact()));
         self.wait(Duration::from_secs(1));
     }
 
-    pub(crate) fn send(&mut self, message: &impl serde::Serialize) {
-        self.station.links.send(OUTGOING, message);
+    pub(crate) fn send(&mut self, message: &impl Message) {
+        self.net.links.send(OUTGOING, message);
     }
 
     pub(crate) fn wait(&mut self, time: Duration) {
         let end = self.now + time;
         while self.now < end {
             self.now += POLL_PERIOD;
-            while let Some(output) = self.station.poll_output(self.now) {
+            while let Some(output) = self.net.poll_output(self.now) {
                 if let Output::Datagram(_, datagram) = output {
                     self.host.handle_input(self.now, Input::Datagram(INCOMING, datagram));
                 }
@@ -94,11 +78,12 @@ impl<G: Game> Rogue<G> {
         while let Some(output) = self.host.poll_output(self.now) {
             match output {
                 Output::Datagram(_, bytes) => {
-                    for (_, heard) in self.station.hear(self.now, Input::Datagram(OUTGOING, bytes))
+                    for (_, heard) in
+                        self.net.handle_input(self.now, Input::Datagram(OUTGOING, bytes))
                     {
                         match heard {
-                            Heard::FromCallee(message) => self.heard.push(message),
-                            Heard::Failed(failure) => self.closed = Some(failure.to_string()),
+                            Incoming::Message(bytes) => self.heard.extend(ToClient::decode(&bytes)),
+                            Incoming::Failed(failure) => self.closed = Some(failure.to_string()),
                             _ => {}
                         }
                     }

@@ -1,11 +1,16 @@
 //! The host against a client that talks nonsense about repairs.
 
+use std::time::Duration;
+
 use phalanx_engine::repair::{Answers, Differences};
 use phalanx_engine::{Checksum, codec};
 
+use super::rogue::OUTGOING;
 use super::tests::Rogue;
-use crate::message::{Mending, ToClient, ToHost};
-use crate::{Event, Peer};
+use crate::connection::Message;
+use crate::message::ToClient;
+use crate::repair::{self, AttemptReply, ToHost};
+use crate::{Event, Peer, lockstep};
 
 /// A client that has loaded the match, and then reported a wrong first step, which it returns.
 fn desynced() -> (Rogue, u64) {
@@ -17,8 +22,13 @@ fn desynced() -> (Rogue, u64) {
 }
 
 fn rounds(rogue: &Rogue) -> Vec<u32> {
-    let round =
-        |heard: &ToClient| if let ToClient::Pin(pin) = heard { Some(pin.round) } else { None };
+    let round = |heard: &ToClient| {
+        if let ToClient::Repair(repair::ToClient::Pin(pin)) = heard {
+            Some(pin.round)
+        } else {
+            None
+        }
+    };
     rogue.heard.iter().filter_map(round).collect()
 }
 
@@ -26,16 +36,17 @@ fn round(rogue: &Rogue) -> u32 {
     rounds(rogue).pop().unwrap()
 }
 
-fn no_answers() -> Mending {
-    Mending::Answers(codec::decode::<Answers>(&[0]).unwrap())
+fn no_answers() -> AttemptReply {
+    AttemptReply::Answers(codec::decode::<Answers>(&[0]).unwrap())
 }
 
 #[test]
 fn answers_to_nothing_and_a_patch_that_was_never_sent_get_it_dropped() {
-    for (later, news, reason) in [(0, no_answers(), "not asked"), (9, Mending::Patched, "too late")]
+    for (later, reply, reason) in
+        [(0, no_answers(), "not asked"), (9, AttemptReply::Patched, "too late")]
     {
         let (mut rogue, _) = desynced();
-        rogue.say(&ToHost::Mending { round: round(&rogue) + later, news });
+        rogue.say(&ToHost::Attempt { round: round(&rogue) + later, reply });
         rogue.assert_dropped(reason);
     }
 }
@@ -43,7 +54,7 @@ fn answers_to_nothing_and_a_patch_that_was_never_sent_get_it_dropped() {
 #[test]
 fn a_client_that_sends_no_evidence_still_leaves_a_report() {
     let (mut rogue, _) = desynced();
-    rogue.say(&ToHost::Mending { round: round(&rogue), news: Mending::Patched });
+    rogue.say(&ToHost::Attempt { round: round(&rogue), reply: AttemptReply::Patched });
     assert!(rogue.events.iter().any(|event| matches!(event, Event::Report(_))));
 }
 
@@ -51,21 +62,26 @@ fn a_client_that_sends_no_evidence_still_leaves_a_report() {
 fn one_that_fails_every_repair_is_backed_off() {
     let (mut rogue, _) = desynced();
     for _ in 0..60 {
-        rogue.say(&ToHost::Mending { round: round(&rogue), news: Mending::Failed("no".into()) });
+        rogue.say(&ToHost::Attempt {
+            round: round(&rogue),
+            reply: AttemptReply::Failed("no".into()),
+        });
     }
     assert!((5..=10).contains(&rounds(&rogue).len()), "{:?}", rounds(&rogue));
 }
 
 #[test]
 fn no_chatter_holds_up_the_end_for_long() {
-    let chatter: [fn(u32, u32) -> ToHost; 4] = [
-        |_, _| ToHost::Leave,
-        |_, _| ToHost::Mending { round: 99, news: no_answers() },
-        |round, _| ToHost::Mending { round, news: Mending::Evidence(Differences::default()) },
+    fn attempt(round: u32, reply: AttemptReply) -> Vec<u8> {
+        ToHost::Attempt { round, reply }.to_bytes()
+    }
+    let chatter: [fn(u32, u32) -> Vec<u8>; 4] = [
+        |_, _| lockstep::ToHost::Leave.to_bytes(),
+        |_, _| attempt(99, no_answers()),
+        |round, _| attempt(round, AttemptReply::Evidence(Differences::default())),
         // Each attempt is failed just before it would time out.
         |round, second| {
-            let round = if second % 14 == 13 { round } else { 0 };
-            ToHost::Mending { round, news: Mending::Failed("no".into()) }
+            attempt(if second % 14 == 13 { round } else { 0 }, AttemptReply::Failed("no".into()))
         },
     ];
     for (kind, say) in chatter.into_iter().enumerate() {
@@ -76,7 +92,11 @@ fn no_chatter_holds_up_the_end_for_long() {
             for step in (first + 1..=rogue.step()).filter(|_| reports_the_end) {
                 rogue.send(&ToHost::Report { step, checksum: Checksum(0) });
             }
-            (0..60).for_each(|second| rogue.say(&say(round(&rogue), second)));
+            for second in 0..60 {
+                let message = say(round(&rogue), second);
+                rogue.net.links.send_encoded(OUTGOING, &message);
+                rogue.wait(Duration::from_secs(1));
+            }
             assert!(rogue.host.has_ended(), "kind {kind}, {reports_the_end}");
         }
     }

@@ -1,17 +1,22 @@
 //! The host against a client that says what no [`Client`](crate::Client) would.
 
-use phalanx_engine::{Checksum, MAX_COMMAND_BYTES, codec};
+use phalanx_engine::{Checksum, Issuer, MAX_COMMAND_BYTES, codec};
 use phalanx_orchard::{Command, Orchard};
 use phalanx_transport::Input;
 
-use super::rogue::{self, INCOMING, application};
+use super::rogue::{self, INCOMING, join_request};
 use super::*;
-use crate::channel::Channel;
-use crate::message::{
-    Load, MAX_GREETING_BYTES, MAX_TO_CLIENT_BYTES, MAX_TO_HOST_BYTES, Plea, Term, ToHost,
+use crate::connection::channel::Channel;
+use crate::connection::{
+    Compatibility, FromCallee, FromCaller, MAX_HANDSHAKE_BYTES, MAX_TO_CLIENT_BYTES,
+    MAX_TO_HOST_BYTES, Message,
 };
+use crate::lockstep::ToHost;
+use crate::message::ToClient;
 use crate::migration::Claim;
-use crate::{Condition, Peer};
+use crate::repair::{self, Load};
+use crate::shared::Term;
+use crate::{Condition, Control, Peer, lobby};
 
 pub(super) type Rogue = rogue::Rogue<Orchard>;
 
@@ -24,24 +29,23 @@ impl Rogue {
 
     pub(super) fn join() -> Self {
         let mut rogue = Self::connect();
-        rogue.plead(Plea::Join(application("Rogue")));
+        rogue.call(&join_request("Rogue"));
         rogue
     }
 
     /// Says that it has the state that it was sent, and returns that state's step.
     pub(super) fn load(&mut self) -> u64 {
-        let load = self
-            .heard
-            .iter()
-            .find_map(|it| if let ToClient::Load(load) = it { Some(load) } else { None });
+        let load = self.heard.iter().find_map(|it| {
+            if let ToClient::Repair(repair::ToClient::Load(load)) = it { Some(load) } else { None }
+        });
         let Load { round, step, checksum, .. } = *load.unwrap();
-        self.send(&ToHost::Synced { round, step });
-        self.say(&ToHost::Report { step, checksum });
+        self.send(&repair::ToHost::Synced { round, step });
+        self.say(&repair::ToHost::Report { step, checksum });
         step
     }
 
     /// Sends a message, and lets a second pass.
-    pub(super) fn say(&mut self, message: &impl serde::Serialize) {
+    pub(super) fn say(&mut self, message: &impl Message) {
         self.send(message);
         self.wait(SECOND);
     }
@@ -67,7 +71,7 @@ impl Rogue {
                 _ => {}
             }
         }
-        let Ok(Some(ToClient::Refused(reason))) = channel.poll_message() else {
+        let Ok(Some(FromCallee::Refused(reason))) = channel.poll_message() else {
             panic!("it got in")
         };
         reason
@@ -76,7 +80,7 @@ impl Rogue {
     fn commands_in_turns(&self) -> usize {
         let is_own = |issuer| matches!(issuer, Issuer::Player(_));
         let count = |heard: &ToClient| match heard {
-            ToClient::Turn { turn, .. } => {
+            ToClient::Lockstep(lockstep::ToClient::Turn { turn, .. }) => {
                 turn.commands.iter().filter(|it| is_own(it.issuer)).count()
             }
             _ => 0,
@@ -85,7 +89,7 @@ impl Rogue {
     }
 
     fn rejections(&self, naming: &str) -> usize {
-        let names = |heard: &&ToClient| matches!(heard, ToClient::Rejected { reason, .. } | ToClient::Denied(reason) if reason.contains(naming));
+        let names = |heard: &&ToClient| matches!(heard, ToClient::Lockstep(lockstep::ToClient::Rejected { reason, .. }) | ToClient::Lobby(lobby::ToClient::Denied(reason)) if reason.contains(naming));
         self.heard.iter().filter(names).count()
     }
 
@@ -114,13 +118,13 @@ fn plant(seq: u64, step: u64) -> ToHost {
 
 #[test]
 fn a_refusal_names_what_differs() {
-    let refusal = |name: &str, change: fn(&mut crate::station::Edition)| {
+    let refusal = |name: &str, change: fn(&mut Compatibility)| {
         let mut rogue = Rogue::connect();
-        change(&mut rogue.station.edition);
-        rogue.plead(Plea::Join(application(name)));
+        change(&mut rogue.net.credentials.compatibility);
+        rogue.call(&join_request(name));
         rogue.closed.unwrap()
     };
-    let hello = ToHost::Hello { protocol: 99, introduction: Vec::new() };
+    let hello = FromCaller::Hello { protocol: 99, introduction: Vec::new() };
     for (said, named) in [
         (Rogue::blurt(&codec::encode(&hello)), "protocol version 2 and the client 99"),
         (refusal("R", |it| it.game = "chess\n".into()), r"plays orchard and the client chess\n"),
@@ -140,10 +144,10 @@ fn a_refusal_names_what_differs() {
 #[test]
 fn a_proof_for_another_link_is_no_proof() {
     let mut rogue = Rogue::connect();
-    rogue.station.call(Vec::new(), None, Plea::Join(application("Rogue")));
+    rogue.net.call(Vec::new(), None, join_request("Rogue").to_bytes());
     let mut relayed = rogue::contact();
     relayed.binding[0] ^= 1;
-    rogue.station.hear(rogue.now, Input::Connected(rogue::OUTGOING, relayed));
+    rogue.net.handle_input(rogue.now, Input::Connected(rogue::OUTGOING, relayed));
     rogue.wait(SECOND);
     assert!(rogue.closed.unwrap().contains("could not prove who it is"));
 }
@@ -174,7 +178,7 @@ fn a_flood_of_commands_or_of_chat_is_cut_down_to_its_rate() {
     let mut rogue = Rogue::join();
     for seq in 1..=10_000 {
         rogue.send(&ToHost::Command { seq, step: 0, command: GameCommand::Resume });
-        rogue.send(&ToHost::Control(Control::Chat("spam".into())));
+        rogue.send(&lobby::ToHost::Control(Control::Chat("spam".into())));
         if seq % 20 == 0 {
             rogue.wait(POLL_PERIOD);
         }
@@ -194,17 +198,17 @@ fn a_flood_of_commands_or_of_chat_is_cut_down_to_its_rate() {
 
 #[test]
 fn a_peer_that_breaks_the_protocol_is_dropped() {
-    let report = |step| codec::encode(&ToHost::Report { step, checksum: Checksum(0) });
+    let report = |step| repair::ToHost::Report { step, checksum: Checksum(0) }.to_bytes();
     for (message, reason) in [
         (vec![0; MAX_TO_HOST_BYTES + 1], "past the limit"),
         (vec![200, 1, 2], "malformed"),
-        (codec::encode(&ToHost::Hello { protocol: 1, introduction: Vec::new() }), "out of turn"),
+        (codec::encode(&FromCaller::Hello { protocol: 1, introduction: Vec::new() }), "malformed"),
         (report(u64::MAX), "out of turn"),
         (report(9), "out of turn"),
     ] {
         let mut rogue = Rogue::join();
         rogue.load();
-        rogue.station.links.send_encoded(rogue::OUTGOING, &message);
+        rogue.net.links.send_encoded(rogue::OUTGOING, &message);
         rogue.wait(SECOND);
         rogue.assert_dropped(reason);
     }
@@ -212,8 +216,8 @@ fn a_peer_that_breaks_the_protocol_is_dropped() {
 
 #[test]
 fn a_link_must_say_hello_first_briefly_and_soon() {
-    assert!(Rogue::blurt(&codec::encode(&plant(1, 0))).contains("out of turn"));
-    assert!(Rogue::blurt(&vec![0; MAX_GREETING_BYTES + 1]).contains("past the limit"));
+    assert!(Rogue::blurt(&plant(1, 0).to_bytes()).contains("out of turn"));
+    assert!(Rogue::blurt(&vec![0; MAX_HANDSHAKE_BYTES + 1]).contains("past the limit"));
     let mut rogue = Rogue::connect();
     rogue.wait(11 * SECOND);
     rogue.assert_dropped("did not say hello");
@@ -224,7 +228,7 @@ fn a_stranger_cannot_depose_the_host() {
     let mut rogue = Rogue::connect();
     let (term, name) = (Term { epoch: 9, ..Term::default() }, "Rogue".into());
     let claim = Claim { term, member: None, name, is_in_doubt: false, is_isolated: false };
-    rogue.plead(Plea::Claim(claim));
+    rogue.call(&claim);
     rogue.assert_dropped("not in that match");
 }
 
@@ -246,7 +250,7 @@ fn a_turn_goes_out_before_the_host_runs_it() {
     rogue.host.handle_time(rogue.now);
     rogue.take_from_host();
     assert!(
-        matches!(rogue.heard.last(), Some(ToClient::Turn { turn, .. }) if turn.step == step + 1)
+        matches!(rogue.heard.last(), Some(ToClient::Lockstep(lockstep::ToClient::Turn { turn, .. })) if turn.step == step + 1)
     );
     assert_eq!(rogue.step(), step);
 }

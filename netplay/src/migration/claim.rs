@@ -3,9 +3,10 @@
 use phalanx_transport::Address;
 use serde::{Deserialize, Serialize};
 
-use crate::PublicKey;
-use crate::lobby::MemberId;
-use crate::message::Term;
+use crate::api::MemberId;
+use crate::connection::{Feature, Message};
+use crate::shared::Term;
+use crate::{Member, PublicKey};
 
 /// A peer's statement that it hosts a match.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -43,6 +44,10 @@ pub(crate) struct FormerHost {
     pub(crate) endpoint: Endpoint,
 }
 
+impl Message for Claim {
+    const FEATURE: Feature = Feature::Migration;
+}
+
 impl Claim {
     /// Whether the host that makes this claim steps down for the one that makes the `other`.
     ///
@@ -60,6 +65,12 @@ impl Claim {
 }
 
 impl Endpoint {
+    /// Where to call a member. A bot cannot be called.
+    pub(crate) fn of(member: &Member) -> Option<Self> {
+        let addresses = member.addresses.iter().take(2).cloned().collect();
+        member.who.map(|(key, _)| Self { key, addresses })
+    }
+
     /// The same peer as it is reached from here, when a peer at `source` gave its addresses. What
     /// is loopback to that peer is on its machine.
     pub(crate) fn seen_through(mut self, source: Option<&Address>) -> Self {

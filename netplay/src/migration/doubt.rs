@@ -3,8 +3,10 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use super::{Endpoint, FormerHost, Presence, Quorum, Target};
-use crate::lobby::MemberId;
+use super::claim::{Endpoint, FormerHost};
+use super::claim_calls::Target;
+use super::quorum::{Presence, Quorum};
+use crate::api::MemberId;
 use crate::{Member, PublicKey};
 
 /// How long a host is in doubt before its user is told.
@@ -15,8 +17,8 @@ const FORMER_HOST_KEPT: Duration = Duration::from_secs(300);
 const MAX_HOSTS: usize = 16;
 
 #[derive(Default)]
-pub(crate) struct Doubt {
-    pub(crate) quorum: Quorum,
+pub(super) struct Doubt {
+    pub(super) quorum: Quorum,
     /// Each with the time until which it is called in any case.
     former_hosts: Vec<(FormerHost, Duration)>,
     /// The voters whose seats are no longer kept.
@@ -29,7 +31,7 @@ pub(crate) struct Doubt {
 
 impl Doubt {
     /// Notes who is here. True if the host has thereby become isolated, or has ceased to be.
-    pub(crate) fn update(
+    pub(super) fn update(
         &mut self,
         now: Duration,
         presence: impl Fn(MemberId) -> Option<Presence>,
@@ -46,27 +48,27 @@ impl Doubt {
     }
 
     /// Whether it has been in doubt for long enough for its user to be told.
-    pub(crate) fn is_isolated(&self) -> bool {
+    pub(super) fn is_isolated(&self) -> bool {
         self.is_isolated
     }
 
-    pub(crate) fn former_hosts(&self) -> impl Iterator<Item = &FormerHost> {
+    pub(super) fn former_hosts(&self) -> impl Iterator<Item = &FormerHost> {
         self.former_hosts.iter().map(|(host, _)| host)
     }
 
-    pub(crate) fn add_former_host(&mut self, now: Duration, host: FormerHost) {
+    pub(super) fn add_former_host(&mut self, now: Duration, host: FormerHost) {
         self.former_hosts.insert(0, (host, now + FORMER_HOST_KEPT));
         self.former_hosts.truncate(MAX_HOSTS);
     }
 
     /// Notes that these former hosts have stepped down.
-    pub(crate) fn retire(&mut self, has_stepped_down: impl Fn(&FormerHost) -> bool) {
+    pub(super) fn retire(&mut self, has_stepped_down: impl Fn(&FormerHost) -> bool) {
         for (host, _) in self.former_hosts.extract_if(.., |(host, _)| has_stepped_down(host)) {
             self.quorum.retire(host.term);
         }
     }
 
-    pub(crate) fn add_referred_host(&mut self, endpoint: Endpoint) {
+    pub(super) fn add_referred_host(&mut self, endpoint: Endpoint) {
         if !self.referred.contains(&endpoint) {
             self.referred.insert(0, endpoint);
             self.referred.truncate(MAX_HOSTS);
@@ -74,24 +76,24 @@ impl Doubt {
     }
 
     /// Remembers a member who has lost their place, for as long as they could vote.
-    pub(crate) fn add_lapsed(&mut self, member: &Member) {
+    pub(super) fn add_lapsed(&mut self, member: &Member) {
         if self.quorum.counts(member.id) {
             self.lapsed.insert(member.id, member.clone());
         }
     }
 
     /// The id that this person had, if they are a lapsed voter.
-    pub(crate) fn lapsed_id(&self, key: PublicKey, name: &str) -> Option<MemberId> {
+    pub(super) fn lapsed_id(&self, key: PublicKey, name: &str) -> Option<MemberId> {
         self.lapsed.values().find(|member| member.is_person(key, name)).map(|member| member.id)
     }
 
     /// Whether a key is that of a lapsed voter or of another host.
-    pub(crate) fn knows(&self, key: PublicKey) -> bool {
+    pub(super) fn knows(&self, key: PublicKey) -> bool {
         self.endpoints(true).any(|endpoint| endpoint.key == key)
     }
 
     /// Whom the host should call, beside its own absent members.
-    pub(crate) fn targets(&self) -> impl Iterator<Item = Target> {
+    pub(super) fn targets(&self) -> impl Iterator<Item = Target> {
         let endpoints = self.endpoints(self.quorum.is_in_doubt());
         endpoints.map(|endpoint| Target { endpoint, is_trusted: true })
     }
@@ -99,6 +101,6 @@ impl Doubt {
     fn endpoints(&self, with_lapsed: bool) -> impl Iterator<Item = Endpoint> {
         let hosts = self.former_hosts().map(|host| &host.endpoint).chain(&self.referred);
         let lapsed = self.lapsed.values().filter(move |_| with_lapsed);
-        hosts.cloned().chain(lapsed.filter_map(Member::endpoint))
+        hosts.cloned().chain(lapsed.filter_map(Endpoint::of))
     }
 }

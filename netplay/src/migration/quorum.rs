@@ -1,15 +1,15 @@
 //! Whether the players that a host has lost could have elected a successor.
 //!
-//! A candidate counts its votes by the last lobby that it received, and a player who is cut off
-//! receives no more. So the host remembers the electorate of every lobby that some candidate may
-//! still hold. The lobby carries these, and a successor goes on from them.
+//! A candidate counts its votes by the last list of voters that it received, and a player who is cut off
+//! receives no more. So the host remembers every such list, or *electorate*, that some candidate may
+//! still hold. Clients are sent these too, so that a successor can go on from them.
 
 use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 
-use crate::lobby::MemberId;
-use crate::message::Term;
+use crate::api::MemberId;
+use crate::shared::Term;
 
 /// Past this many, the two oldest electorates are merged into one that is at least as strict.
 const MAX_ELECTORATES: usize = 128;
@@ -30,13 +30,13 @@ pub(crate) struct Quorum {
     serial: u32,
 }
 
-/// Who could vote according to one lobby.
+/// Who could vote at one time.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 struct Electorate {
     serial: u32,
     voters: Members,
     majority: usize,
-    /// The voters who could stand, and who may have no newer lobby.
+    /// The voters who could stand, and who may have no newer electorate.
     candidates: Members,
     /// The voters who may have held an election. It is empty unless they are a majority.
     unaccounted: Members,
@@ -71,7 +71,7 @@ impl Quorum {
         self.electorates.iter().filter_map(|electorate| electorate.voters.last()).max().copied()
     }
 
-    /// Notes a lobby that is about to be sent to these `candidates`.
+    /// Notes a list of voters that is about to be sent to these `candidates`.
     pub(crate) fn publish(&mut self, voters: Members, candidates: Members) {
         let majority = majority_of(voters.len());
         let is_same = |it: &&mut Electorate| {

@@ -4,9 +4,9 @@ use std::time::Duration;
 
 use phalanx_engine::{Corruption, Game};
 
-use super::{Profile, profile_methods};
+use super::profile_methods;
 use crate::PublicKey;
-use crate::message::{Streams, Wish};
+use crate::shared::{JoinSettings, Profile, SeatRequest, StreamMode};
 
 /// How to join.
 #[must_use]
@@ -14,34 +14,6 @@ pub struct ClientOptions<G: Game> {
     pub(crate) profile: Profile<G>,
     pub(crate) settings: JoinSettings,
     pub(crate) host_key: Option<PublicKey>,
-}
-
-/// The options that matter only while a peer follows a host.
-#[derive(Clone)]
-pub(crate) struct JoinSettings {
-    pub(crate) wish: Wish,
-    pub(crate) is_ready: bool,
-    pub(crate) last_step: u64,
-    pub(crate) timeout: Duration,
-    pub(crate) reconnect: Duration,
-    pub(crate) repair: bool,
-    pub(crate) streams: Streams,
-    pub(crate) corruptions: Vec<Corruption>,
-}
-
-impl Default for JoinSettings {
-    fn default() -> Self {
-        Self {
-            wish: Wish::Any,
-            is_ready: true,
-            last_step: u64::MAX,
-            timeout: Duration::from_secs(30),
-            reconnect: Duration::from_secs(60),
-            repair: true,
-            streams: Streams::IfNeedBe,
-            corruptions: Vec::new(),
-        }
-    }
 }
 
 impl<G: Game> ClientOptions<G> {
@@ -64,13 +36,13 @@ impl<G: Game> ClientOptions<G> {
 
     /// Watches, and takes no seat.
     pub fn spectate(mut self) -> Self {
-        self.settings.wish = Wish::Watch;
+        self.settings.seat = SeatRequest::Watch;
         self
     }
 
     /// Asks for this seat. In the lobby it may be one that others have.
     pub fn seat(mut self, seat: u16) -> Self {
-        self.settings.wish = Wish::Seat(seat);
+        self.settings.seat = SeatRequest::Seat(seat);
         self
     }
 
@@ -106,13 +78,13 @@ impl<G: Game> ClientOptions<G> {
 
     /// Runs no steps, and is sent views of the match.
     pub fn stream(mut self) -> Self {
-        self.settings.streams = Streams::Always;
+        self.settings.streams = StreamMode::Always;
         self
     }
 
     /// Stays in lockstep even if it cannot keep up, or keeps diverging. Otherwise it is then streamed.
     pub fn no_stream(mut self) -> Self {
-        self.settings.streams = Streams::Never;
+        self.settings.streams = StreamMode::Never;
         self
     }
 

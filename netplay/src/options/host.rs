@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use phalanx_engine::{Game, Speed};
 
-use super::{Profile, profile_methods};
-use crate::host::Programme;
-use crate::lobby::Charter;
+use super::profile_methods;
+use crate::lobby::PlaylistOptions;
+use crate::shared::{HostPolicy, Profile};
 use crate::{Catalogue, Settings};
 
 /// How to host. The first match's workers, pace, planners and corruptions are set on its
@@ -14,8 +14,8 @@ use crate::{Catalogue, Settings};
 #[must_use]
 pub struct HostOptions<G: Game> {
     pub(crate) profile: Profile<G>,
-    pub(crate) charter: Charter,
-    pub(crate) programme: Programme<G>,
+    pub(crate) policy: HostPolicy,
+    pub(crate) playlist: PlaylistOptions<G>,
     pub(crate) bot_seats: Vec<u16>,
 }
 
@@ -24,15 +24,15 @@ impl<G: Game> HostOptions<G> {
     pub fn new() -> Self {
         Self {
             profile: Profile::new(None),
-            charter: Charter {
+            policy: HostPolicy {
                 last_step: u64::MAX,
                 repair: true,
                 migrates: true,
                 rewinds: true,
                 may_stream: true,
-                ..Charter::default()
+                ..HostPolicy::default()
             },
-            programme: Programme::single(),
+            playlist: PlaylistOptions::default(),
             bot_seats: Vec::new(),
         }
     }
@@ -48,51 +48,51 @@ impl<G: Game> HostOptions<G> {
     /// Admits anybody, from any address. Otherwise a host with no password admits only callers on
     /// [private networks](phalanx_transport::Contact::is_private), and those who have its invite code.
     pub fn public(mut self) -> Self {
-        self.charter.is_public = true;
+        self.policy.is_public = true;
         self
     }
 
     /// Starts once this many remote peers are ready, and have loaded the match.
     pub fn wait(mut self, peers: usize) -> Self {
-        self.programme.wait = peers;
+        self.playlist.wait = peers;
         self
     }
 
     /// Starts only on the leader's word. With no local player, the leader is the player who has
     /// been there longest.
     pub fn led(mut self) -> Self {
-        self.programme.is_led = true;
+        self.playlist.is_led = true;
         self
     }
 
     /// Lets the settings change, and later matches be opened. `settings` are the first match's.
     pub fn catalogue(mut self, catalogue: impl Catalogue<G>, settings: Settings) -> Self {
-        self.programme.catalogue = Some(Arc::new(catalogue));
-        self.programme.settings = settings;
+        self.playlist.catalogue = Some(Arc::new(catalogue));
+        self.playlist.settings = settings;
         self
     }
 
     /// Goes back to the lobby after a match, until it has played this many.
     pub fn matches(mut self, count: u32) -> Self {
-        self.programme.matches = count;
+        self.playlist.matches = count;
         self
     }
 
     /// Plays these scenarios after the first, and then all of them again.
     pub fn rotate(mut self, scenarios: Vec<String>) -> Self {
-        self.programme.rotation = scenarios;
+        self.playlist.rotation = scenarios;
         self
     }
 
     /// Ends each match for everyone after this step.
     pub fn steps(mut self, last: u64) -> Self {
-        self.charter.last_step = last;
+        self.policy.last_step = last;
         self
     }
 
     /// Sets the speed with the first turn.
     pub fn speed(mut self, speed: Speed) -> Self {
-        self.programme.speed = Some(speed);
+        self.playlist.speed = Some(speed);
         self
     }
 
@@ -104,51 +104,51 @@ impl<G: Game> HostOptions<G> {
 
     /// Gives the bot each seat whose players drop out or leave, until one is back.
     pub fn stand_in(mut self) -> Self {
-        self.charter.stands_in = true;
+        self.policy.stands_in = true;
         self
     }
 
     /// Slows the game to the pace of its slowest player, by ten times at most. Otherwise one who
     /// falls far behind skips ahead.
     pub fn wait_for_slow(mut self) -> Self {
-        self.charter.waits_for_slow = true;
+        self.policy.waits_for_slow = true;
         self
     }
 
     /// Shows spectators the match this much later than its players.
     pub fn spectator_delay(mut self, seconds: u16) -> Self {
-        self.charter.spectator_delay_s = seconds;
+        self.policy.spectator_delay_s = seconds;
         self
     }
 
     /// Lets no client take over. They wait for this host to come back, and learn no addresses.
     pub fn no_migration(mut self) -> Self {
-        self.charter.migrates = false;
+        self.policy.migrates = false;
         self
     }
 
-    /// Streams the match to every client, so that none holds what its player may not see. It then
+    /// StreamMode the match to every client, so that none holds what its player may not see. It then
     /// takes no spectators, and no client can take over.
     pub fn stream_only(mut self) -> Self {
-        self.charter.streams_all = true;
+        self.policy.streams_all = true;
         self.no_migration()
     }
 
-    /// Streams only to the clients that ask, and not to those that are in trouble.
+    /// StreamMode only to the clients that ask, and not to those that are in trouble.
     pub fn no_stream(mut self) -> Self {
-        self.charter.may_stream = false;
+        self.policy.may_stream = false;
         self
     }
 
     /// Judges each aim by the latest step, and not by the one that its player was seeing.
     pub fn no_rewind(mut self) -> Self {
-        self.charter.rewinds = false;
+        self.policy.rewinds = false;
         self
     }
 
     /// Reports desyncs, and repairs no client.
     pub fn no_repair(mut self) -> Self {
-        self.charter.repair = false;
+        self.policy.repair = false;
         self
     }
 }

@@ -16,9 +16,9 @@ fn a_link_that_is_dead_for_twenty_seconds_keeps_its_seat_and_is_sent_only_turns(
         let mut net = seeded(seed, 2, host_bot().wait(1).steps(700));
         let ada = join(&mut net, heir("Ada"), lossy());
         run_to(&mut net, ada, 40);
-        let parcels = Rc::new(Cell::new(0));
-        let seen = parcels.clone();
-        net.tap(move |_, it| seen.set(seen.get() + u32::from(matches!(it, Output::Parcel(..)))));
+        let blobs = Rc::new(Cell::new(0));
+        let seen = blobs.clone();
+        net.tap(move |_, it| seen.set(seen.get() + u32::from(matches!(it, Output::Blob(..)))));
         net.set(ada, lan().cut());
         let mut planters = Planters::new(&[ada]);
         planters.run_for(&mut net, seconds(20));
@@ -30,7 +30,7 @@ fn a_link_that_is_dead_for_twenty_seconds_keeps_its_seat_and_is_sent_only_turns(
         net.finish();
         assert_agree(&net, &[HOST, ada], 700);
         planters.assert_each_ran_once(&net, ada);
-        assert_eq!((parcels.get(), count!(net, ada, Event::Reconnected)), (0, 1));
+        assert_eq!((blobs.get(), count!(net, ada, Event::Reconnected)), (0, 1));
         let conditions = [Condition::Silent, Condition::Away, Condition::Fine];
         assert_eq!(named(&net, HOST), conditions.map(|it| ("Ada", it)));
     }

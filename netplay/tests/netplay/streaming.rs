@@ -107,11 +107,11 @@ fn a_host_can_require_it_of_everyone() {
     let spectator = join_in_turn(&mut net, viewer("Eve").spectate(), lan());
     let ada = join_in_turn(&mut net, ClientOptions::new("Ada"), lan());
     run_to(&mut net, ada, 10);
-    for control in
-        [Control::Sit(Some(2)), Control::Sit(None), Control::Place("Ada".into(), Some(2))]
-    {
-        assert_denied(&mut net, ada, control, "secrets");
+    for seat in [Some(2), None] {
+        assert_denied(&mut net, ada, Control::Sit(seat), "secrets");
     }
+    assert_denied(&mut net, ada, Control::Place("Ada".into(), Some(2)), "only the leader");
+    assert_denied(&mut net, HOST, Control::Place("Ada".into(), None), "secrets");
     net.finish();
     assert!(refusal(&net, unwilling).contains("ruled that out"));
     assert!(refusal(&net, spectator).contains("no spectators"));

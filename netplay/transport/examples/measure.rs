@@ -1,7 +1,7 @@
 //! Times a transport through a [`Relay`] on loopback.
 //!
 //! ```text
-//! measure quic rate=20000,loss=1,delay=25 parcel 3000000   # bytes, beside a datagram every 25 ms
+//! measure quic rate=20000,loss=1,delay=25 blob 3000000   # bytes, beside a datagram every 25 ms
 //! measure quic loss=20,delay=75,jitter=20 datagrams 60     # seconds, one each way every 10 ms
 //! measure quic loss=20,delay=75,jitter=20 calls 30         # calls, one after another
 //! ```
@@ -10,7 +10,7 @@ use std::error::Error;
 use std::time::{Duration, Instant};
 
 use phalanx_transport::{
-    Address, Conditions, Input, Kind, LinkId, Output, Parcel, Relay, Socket, Transport,
+    Address, Blob, Conditions, Input, Kind, LinkId, Output, Relay, Socket, Transport,
 };
 
 const CALL: LinkId = LinkId::Outgoing(0);
@@ -39,35 +39,35 @@ struct Heard {
     sent: usize,
     delays: Vec<Duration>,
     longest_gap: Duration,
-    parcel_at: Option<Duration>,
+    blob_at: Option<Duration>,
 }
 
 fn main() -> Fallible<()> {
     let arguments: Vec<_> = std::env::args().skip(1).collect();
     let [kind, conditions, what, amount] = &arguments[..] else {
-        return Err("write: measure TRANSPORT CONDITIONS parcel|datagrams|calls AMOUNT".into());
+        return Err("write: measure TRANSPORT CONDITIONS blob|datagrams|calls AMOUNT".into());
     };
     let (kind, conditions, amount) = (kind.parse()?, conditions.parse()?, amount.parse()?);
     match what.as_str() {
-        "parcel" => parcel(Trial::start(kind, conditions)?, amount),
+        "blob" => blob(Trial::start(kind, conditions)?, amount),
         "datagrams" => datagrams(Trial::start(kind, conditions)?, amount),
         "calls" => calls(kind, conditions, amount)?,
-        _ => return Err("it measures a parcel, datagrams or calls".into()),
+        _ => return Err("it measures a blob, datagrams or calls".into()),
     }
     Ok(())
 }
 
-fn parcel(Trial { mut host, mut client, called_at, _relay }: Trial, bytes: u32) {
+fn blob(Trial { mut host, mut client, called_at, _relay }: Trial, bytes: u32) {
     await_link(&mut host, called_at);
-    host.send(Output::Parcel(TAKEN, Parcel::new(move || vec![7; bytes as usize])));
+    host.send(Output::Blob(TAKEN, Blob::new(move || vec![7; bytes as usize])));
     let stream = Stream { interval: Duration::from_millis(25), bytes: 60 };
     let heard = std::thread::scope(|scope| {
         let listener = scope
-            .spawn(|| stream.run(&mut client, CALL, called_at, |heard| heard.parcel_at.is_some()));
+            .spawn(|| stream.run(&mut client, CALL, called_at, |heard| heard.blob_at.is_some()));
         stream.run(&mut host, TAKEN, called_at, |_| listener.is_finished());
         listener.join().expect("the client does not panic")
     });
-    println!("parcel {:.2?} after the call", heard.parcel_at.unwrap_or_default());
+    println!("blob {:.2?} after the call", heard.blob_at.unwrap_or_default());
     println!("  datagrams: delay {}; longest gap {:.0?}", spread(heard.delays), heard.longest_gap);
 }
 
@@ -135,7 +135,7 @@ impl Stream {
                     let gap = now - heard_at.replace(now).unwrap_or(now);
                     heard.longest_gap = heard.longest_gap.max(gap);
                 }
-                Some(Input::Parcel(..)) => heard.parcel_at = Some(now),
+                Some(Input::Blob(..)) => heard.blob_at = Some(now),
                 Some(Input::Closed(_, reason)) => panic!("the link closed: {reason}"),
                 _ => {}
             }

@@ -40,7 +40,7 @@ fn decoders(data: &[u8]) {
 fn bulk(mut script: Reader<'_>) {
     let (mut flows, mut now) = ([Flow::new(TAKEN), Flow::new(CALL)], Duration::ZERO);
     for length in [0, 30_000, 1100, 200_000] {
-        flows[0].push(now, vec![7; length]).expect("the parcel is within the limits");
+        flows[0].push(now, vec![7; length]).expect("the blob is within the limits");
     }
     while let Some(pause) = script.u8() {
         now += Duration::from_millis(pause.into());

@@ -1,4 +1,4 @@
-//! Links between peers, which carry datagrams and parcels. It knows nothing of games.
+//! Links between peers, which carry datagrams and blobs. It knows nothing of games.
 //!
 //! A [`Socket`] starts a [`Transport`] of some [`Kind`], which takes [`Output`]s and gives
 //! [`Input`]s. [`fake::Network`] does the same for many peers, in virtual time. On all of them, an
@@ -23,8 +23,8 @@
 //!
 //! | Layer | Job |
 //! |---|---|
-//! | `driver` | The thread: it waits on the socket, impairs it if asked, and has parcels packed |
-//! | `endpoint` | Keep-alives, and parcels by the `bulk` protocol, which the fake network shares |
+//! | `driver` | The thread: it waits on the socket, impairs it if asked, and has blobs packed |
+//! | `endpoint` | Keep-alives, and blobs by the `bulk` protocol, which the fake network shares |
 //! | `carrier` | Links that carry unreliable frames: `quic` or `laminar`, and beside either, `iroh`, which does its own I/O |
 
 pub mod fake;
@@ -63,6 +63,6 @@ pub use conditions::Conditions;
 pub use error::{NetError, ParseError};
 pub use invite::{Invite, InviteOptions, RelayUrl};
 pub use kind::Kind;
-pub use link::{Address, Contact, Input, LinkId, MAX_DATAGRAM_BYTES, Output, Parcel, Transport};
+pub use link::{Address, Blob, Contact, Input, LinkId, MAX_DATAGRAM_BYTES, Output, Transport};
 pub use relay::Relay;
 pub use socket::Socket;

@@ -14,7 +14,7 @@ pub const MAX_DATAGRAM_BYTES: usize = 1024;
 /// A thin adapter over real sockets. Dropping it closes its links.
 ///
 /// Every transport both calls and is called, because any peer may become the host. Datagrams may
-/// be lost, repeated or reordered. A parcel arrives whole, or its link closes.
+/// be lost, repeated or reordered. A blob arrives whole, or its link closes.
 pub trait Transport {
     /// Hands something to the network. It never waits.
     fn send(&mut self, output: Output);
@@ -102,10 +102,10 @@ pub enum Input {
     /// A datagram came. An empty one is a sign of life from the other end's transport, which
     /// sends one from its own thread whenever a link has carried no datagram for 200 ms.
     Datagram(LinkId, Vec<u8>),
-    /// This many bytes of a parcel have come, of this many in all. It is said a few times a second.
+    /// This many bytes of a blob have come, of this many in all. It is said a few times a second.
     Progress(LinkId, u64, u64),
-    /// A parcel came. Parcels pass only from the end that was called to the one that called.
-    Parcel(LinkId, Vec<u8>),
+    /// A blob came. Blobs pass only from the end that was called to the one that called.
+    Blob(LinkId, Vec<u8>),
     /// A link has closed, for this reason. The words may be the other end's.
     Closed(LinkId, String),
 }
@@ -119,16 +119,16 @@ pub enum Output {
     /// Send a datagram of at most [`MAX_DATAGRAM_BYTES`].
     Datagram(LinkId, Vec<u8>),
     /// Send bulk data on an [`Incoming`](LinkId::Incoming) link, without holding up datagrams.
-    Parcel(LinkId, Parcel),
+    Blob(LinkId, Blob),
     /// Close a link at once, or give up a call, and try to tell the other end this reason.
     Close(LinkId, String),
 }
 
 /// Bulk data that is not made yet, so that a transport can make it off the sim thread.
-pub struct Parcel(Box<dyn FnOnce() -> Vec<u8> + Send>);
+pub struct Blob(Box<dyn FnOnce() -> Vec<u8> + Send>);
 
-impl Parcel {
-    /// A parcel of what `pack` returns.
+impl Blob {
+    /// A blob of what `pack` returns.
     pub fn new(pack: impl FnOnce() -> Vec<u8> + Send + 'static) -> Self {
         Self(Box::new(pack))
     }

@@ -1,6 +1,6 @@
-//! Parcels over unreliable packets, with no I/O and time as an argument.
+//! Blobs over unreliable packets, with no I/O and time as an argument.
 //!
-//! The sender cuts a parcel into segments, and sends them in [pieces](Piece) at a
+//! The sender cuts a blob into segments, and sends them in [pieces](Piece) at a
 //! [pace]. The receiver [reports](Report) which segments it holds, and the sender
 //! repeats only the others. When it has nothing else to send, it sends the XOR of segments that are
 //! on their way, so that a loss near the end seldom costs a round trip.
@@ -21,16 +21,16 @@ use sender::Sender;
 
 use crate::{Input, LinkId};
 
-/// How many parcels may wait on one link.
-pub(crate) const MAX_WAITING_PARCELS: usize = 64;
+/// How many blobs may wait on one link.
+pub(crate) const MAX_WAITING_BLOBS: usize = 64;
 
-/// One end's part in the parcels of a link.
+/// One end's part in the blobs of a link.
 pub(crate) enum Flow {
     Sending(Box<Sender>),
     Receiving(Box<Receiver>),
 }
 
-/// The reason to close a link whose parcel cannot arrive.
+/// The reason to close a link whose blob cannot arrive.
 pub(crate) type Failure = &'static str;
 
 impl Flow {
@@ -42,15 +42,15 @@ impl Flow {
         }
     }
 
-    /// Queues a parcel.
-    pub(crate) fn push(&mut self, now: Duration, parcel: Vec<u8>) -> Result<(), Failure> {
+    /// Queues a blob.
+    pub(crate) fn push(&mut self, now: Duration, blob: Vec<u8>) -> Result<(), Failure> {
         match self {
-            Self::Sending(sender) => sender.push(now, parcel),
-            Self::Receiving(_) => Err("only the end that was called can send parcels"),
+            Self::Sending(sender) => sender.push(now, blob),
+            Self::Receiving(_) => Err("only the end that was called can send blobs"),
         }
     }
 
-    /// How many parcels are not yet known to have arrived.
+    /// How many blobs are not yet known to have arrived.
     pub(crate) fn waiting(&self) -> usize {
         match self {
             Self::Sending(sender) => sender.waiting(),

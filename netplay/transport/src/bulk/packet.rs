@@ -1,4 +1,4 @@
-//! The two packets of the bulk protocol, and how a parcel is cut.
+//! The two packets of the bulk protocol, and how a blob is cut.
 
 use std::ops::Range;
 use std::time::Duration;
@@ -7,7 +7,7 @@ use phalanx_engine::codec::MAX_STATE_BYTES;
 
 use crate::wire::Reader;
 
-/// The size of every segment but a parcel's last. The largest piece, of 1,157 bytes, then fits
+/// The size of every segment but a blob's last. The largest piece, of 1,157 bytes, then fits
 /// in 1,200 with the headers of either carrier.
 pub(super) const SEGMENT_BYTES: usize = 1100;
 /// How many segments may be under way, counted from the first that the receiver lacks.
@@ -19,9 +19,9 @@ pub(super) const MAX_MEMBERS: usize = 8;
 #[derive(Debug, PartialEq)]
 pub(super) struct Piece<'a> {
     pub(super) mark: Mark,
-    /// Parcels count from 0 on each link.
-    pub(super) parcel: u32,
-    pub(super) parcel_bytes: u32,
+    /// Blobs count from 0 on each link.
+    pub(super) blob: u32,
+    pub(super) blob_bytes: u32,
     /// The numbers of its segments.
     pub(super) members: Vec<u32>,
     /// As many as its longest segment has.
@@ -39,8 +39,8 @@ pub(super) struct Mark {
 #[derive(Debug, PartialEq)]
 pub(super) struct Report<'a> {
     pub(super) timing: Timing,
-    /// Every parcel before this one has come.
-    pub(super) parcel: u32,
+    /// Every blob before this one has come.
+    pub(super) blob: u32,
     /// So has every segment before this one.
     pub(super) next: u32,
     /// A bit for each segment from `next` on, lowest first.
@@ -71,19 +71,19 @@ impl<'a> Piece<'a> {
     pub(super) fn encode(&self) -> Vec<u8> {
         let mut packet = Vec::with_capacity(64 + self.bytes.len());
         self.mark.write(&mut packet);
-        packet.extend(self.parcel.to_le_bytes());
-        packet.extend(self.parcel_bytes.to_le_bytes());
+        packet.extend(self.blob.to_le_bytes());
+        packet.extend(self.blob_bytes.to_le_bytes());
         packet.push(self.members.len() as u8);
         packet.extend(self.members.iter().flat_map(|member| member.to_le_bytes()));
         packet.extend_from_slice(self.bytes);
         packet
     }
 
-    /// Only a piece whose segments lie in its parcel, and whose size is theirs.
+    /// Only a piece whose segments lie in its blob, and whose size is theirs.
     pub(super) fn decode(packet: &'a [u8]) -> Option<Self> {
         let mut reader = Reader(packet);
-        let (mark, parcel, parcel_bytes) = (Mark::read(&mut reader)?, reader.u32()?, reader.u32()?);
-        let (count, length) = (usize::from(reader.u8()?), parcel_bytes as usize);
+        let (mark, blob, blob_bytes) = (Mark::read(&mut reader)?, reader.u32()?, reader.u32()?);
+        let (count, length) = (usize::from(reader.u8()?), blob_bytes as usize);
         if count > MAX_MEMBERS || length > MAX_STATE_BYTES {
             return None;
         }
@@ -91,7 +91,7 @@ impl<'a> Piece<'a> {
         let members: Vec<_> = (0..count).map(member).collect::<Option<_>>()?;
         let longest = members.iter().map(|&member| span(length, member).len()).max()?;
         let bytes = reader.rest();
-        (bytes.len() == longest).then_some(Self { mark, parcel, parcel_bytes, members, bytes })
+        (bytes.len() == longest).then_some(Self { mark, blob, blob_bytes, members, bytes })
     }
 }
 
@@ -103,7 +103,7 @@ impl<'a> Report<'a> {
         packet.extend(micros(self.timing.arrived_at).to_le_bytes());
         packet.extend(self.timing.transit.least_us.to_le_bytes());
         packet.extend(self.timing.transit.most_us.to_le_bytes());
-        packet.extend(self.parcel.to_le_bytes());
+        packet.extend(self.blob.to_le_bytes());
         packet.extend(self.next.to_le_bytes());
         packet.extend_from_slice(self.held);
         packet
@@ -117,8 +117,8 @@ impl<'a> Report<'a> {
             arrived_at: Duration::from_micros(reader.u64()?),
             transit: Transit { least_us: reader.i64()?, most_us: reader.i64()? },
         };
-        let (parcel, next, held) = (reader.u32()?, reader.u32()?, reader.rest());
-        (held.len() <= WINDOW as usize / 8).then_some(Self { timing, parcel, next, held })
+        let (blob, next, held) = (reader.u32()?, reader.u32()?, reader.rest());
+        (held.len() <= WINDOW as usize / 8).then_some(Self { timing, blob, next, held })
     }
 }
 
@@ -147,15 +147,15 @@ impl Transit {
     }
 }
 
-/// An empty parcel has one empty segment, so that it too is sent.
-pub(super) fn segment_count(parcel_bytes: usize) -> u32 {
-    parcel_bytes.div_ceil(SEGMENT_BYTES).max(1) as u32
+/// An empty blob has one empty segment, so that it too is sent.
+pub(super) fn segment_count(blob_bytes: usize) -> u32 {
+    blob_bytes.div_ceil(SEGMENT_BYTES).max(1) as u32
 }
 
-/// Where a segment lies in its parcel.
-pub(super) fn span(parcel_bytes: usize, segment: u32) -> Range<usize> {
+/// Where a segment lies in its blob.
+pub(super) fn span(blob_bytes: usize, segment: u32) -> Range<usize> {
     let start = segment as usize * SEGMENT_BYTES;
-    start..parcel_bytes.min(start + SEGMENT_BYTES)
+    start..blob_bytes.min(start + SEGMENT_BYTES)
 }
 
 /// Adds a segment to a parity, or takes it out again.

@@ -1,4 +1,4 @@
-//! The end that puts parcels together.
+//! The end that puts blobs together.
 
 use std::collections::BTreeMap;
 use std::time::Duration;
@@ -11,8 +11,8 @@ const PROGRESS_INTERVAL: Duration = Duration::from_millis(200);
 
 pub(crate) struct Receiver {
     link: LinkId,
-    /// The number of the parcel that is awaited.
-    parcel: u32,
+    /// The number of the blob that is awaited.
+    blob: u32,
     assembly: Option<Assembly>,
     newest: Mark,
     arrived: u64,
@@ -22,7 +22,7 @@ pub(crate) struct Receiver {
     progress_at: Duration,
 }
 
-/// A parcel in the making. It holds what has come, whatever length is claimed.
+/// A blob in the making. It holds what has come, whatever length is claimed.
 #[derive(Default)]
 struct Assembly {
     length: usize,
@@ -37,7 +37,7 @@ impl Receiver {
     pub(super) fn new(link: LinkId) -> Self {
         Self {
             link,
-            parcel: 0,
+            blob: 0,
             assembly: None,
             newest: Mark::default(),
             arrived: 0,
@@ -49,17 +49,17 @@ impl Receiver {
 
     pub(super) fn handle(&mut self, now: Duration, piece: Piece<'_>) -> Option<Input> {
         self.note_arrival(now, piece.mark);
-        if piece.parcel != self.parcel {
+        if piece.blob != self.blob {
             return None;
         }
-        let length = piece.parcel_bytes as usize;
+        let length = piece.blob_bytes as usize;
         let assembly = self.assembly.get_or_insert(Assembly { length, ..Assembly::default() });
         if length != assembly.length || !assembly.add(&piece) {
             return None;
         }
         if assembly.next == segment_count(length) {
-            (self.parcel, self.report_at) = (self.parcel.wrapping_add(1), now);
-            return self.assembly.take().map(|whole| Input::Parcel(self.link, whole.start));
+            (self.blob, self.report_at) = (self.blob.wrapping_add(1), now);
+            return self.assembly.take().map(|whole| Input::Blob(self.link, whole.start));
         }
         (now >= self.progress_at).then(|| {
             self.progress_at = now + PROGRESS_INTERVAL;
@@ -71,7 +71,7 @@ impl Receiver {
         let timing = self.unreported.take_if(|_| now >= self.report_at)?;
         self.report_at = now + REPORT_INTERVAL;
         let (next, held) = self.assembly.as_ref().map(|a| (a.next, a.bits())).unwrap_or_default();
-        Some(Report { timing, parcel: self.parcel, next, held: &held }.encode())
+        Some(Report { timing, blob: self.blob, next, held: &held }.encode())
     }
 
     pub(super) fn next_time(&self) -> Option<Duration> {

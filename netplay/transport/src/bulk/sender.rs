@@ -1,4 +1,4 @@
-//! The end that cuts parcels up, and chooses what to send next.
+//! The end that cuts blobs up, and chooses what to send next.
 
 use std::collections::{BTreeSet, VecDeque};
 use std::time::Duration;
@@ -7,10 +7,10 @@ use phalanx_engine::codec::MAX_STATE_BYTES;
 
 use super::pace::Pace;
 use super::packet::{MAX_MEMBERS, Mark, Piece, Report, WINDOW, segment_count, span, xor};
-use super::{Failure, MAX_WAITING_PARCELS};
+use super::{Failure, MAX_WAITING_BLOBS};
 use crate::agenda::earlier;
 
-/// A parcel of which nothing more arrives for this long closes its link.
+/// A blob of which nothing more arrives for this long closes its link.
 const STALL_TIMEOUT: Duration = Duration::from_secs(30);
 /// After a pause of this length, what was learnt of the path is out of date.
 const PACE_LIFETIME: Duration = Duration::from_secs(2);
@@ -18,9 +18,9 @@ const PACE_LIFETIME: Duration = Duration::from_secs(2);
 #[derive(Default)]
 pub(crate) struct Sender {
     /// The first is being sent.
-    parcels: VecDeque<Vec<u8>>,
+    blobs: VecDeque<Vec<u8>>,
     /// The first one's number.
-    parcel: u32,
+    blob: u32,
     ledger: Ledger,
     pace: Pace,
     /// Of the last piece.
@@ -28,7 +28,7 @@ pub(crate) struct Sender {
     advanced_at: Duration,
 }
 
-/// What has become of each segment of one parcel.
+/// What has become of each segment of one blob.
 #[derive(Default)]
 struct Ledger {
     /// The first segment that the receiver lacks.
@@ -43,36 +43,36 @@ struct Ledger {
 }
 
 impl Sender {
-    pub(super) fn push(&mut self, now: Duration, parcel: Vec<u8>) -> Result<(), Failure> {
-        if parcel.len() > MAX_STATE_BYTES {
-            return Err("a parcel is past the limit of 1 GiB");
+    pub(super) fn push(&mut self, now: Duration, blob: Vec<u8>) -> Result<(), Failure> {
+        if blob.len() > MAX_STATE_BYTES {
+            return Err("a blob is past the limit of 1 GiB");
         }
-        if self.parcels.len() >= MAX_WAITING_PARCELS {
-            return Err("too many parcels are waiting");
+        if self.blobs.len() >= MAX_WAITING_BLOBS {
+            return Err("too many blobs are waiting");
         }
-        if self.parcels.is_empty() {
+        if self.blobs.is_empty() {
             if now > self.advanced_at + PACE_LIFETIME {
                 self.pace = Pace::default();
             }
             self.advanced_at = now;
         }
-        self.parcels.push_back(parcel);
+        self.blobs.push_back(blob);
         Ok(())
     }
 
     pub(super) fn waiting(&self) -> usize {
-        self.parcels.len()
+        self.blobs.len()
     }
 
     pub(super) fn handle(&mut self, now: Duration, report: Report<'_>) {
         let newest = report.timing.newest;
-        if self.parcels.is_empty() || newest.sequence > self.sequence || newest.sent_at > now {
+        if self.blobs.is_empty() || newest.sequence > self.sequence || newest.sent_at > now {
             return;
         }
-        if report.parcel == self.parcel.wrapping_add(1) {
-            self.parcels.pop_front();
-            (self.parcel, self.ledger, self.advanced_at) = (report.parcel, Ledger::default(), now);
-        } else if report.parcel == self.parcel {
+        if report.blob == self.blob.wrapping_add(1) {
+            self.blobs.pop_front();
+            (self.blob, self.ledger, self.advanced_at) = (report.blob, Ledger::default(), now);
+        } else if report.blob == self.blob {
             if self.ledger.credit(&report) {
                 self.advanced_at = now;
             }
@@ -86,10 +86,10 @@ impl Sender {
     }
 
     pub(super) fn poll(&mut self, now: Duration) -> Option<Result<Vec<u8>, Failure>> {
-        let parcel = self.parcels.front()?;
+        let blob = self.blobs.front()?;
         if now >= self.advanced_at + STALL_TIMEOUT {
-            self.parcels.clear();
-            return Some(Err("a parcel made no progress for 30 s"));
+            self.blobs.clear();
+            return Some(Err("a blob made no progress for 30 s"));
         }
         if let Some(overdue) = now.checked_sub(self.pace.patience()) {
             while self.ledger.settle(overdue).is_some() {}
@@ -97,24 +97,24 @@ impl Sender {
         if now < self.pace.next_time() {
             return None;
         }
-        let members = match self.ledger.launch(now, segment_count(parcel.len())) {
+        let members = match self.ledger.launch(now, segment_count(blob.len())) {
             Some(segment) => vec![segment],
             None => self.ledger.cover(parity_size(self.pace.loss.usual())),
         };
-        let segments = members.iter().map(|&member| &parcel[span(parcel.len(), member)]);
+        let segments = members.iter().map(|&member| &blob[span(blob.len(), member)]);
         let mut bytes = vec![0; segments.clone().map(<[u8]>::len).max()?];
         segments.for_each(|segment| xor(&mut bytes, segment));
 
         self.pace.spend(now);
         self.sequence += 1;
         let mark = Mark { sequence: self.sequence, sent_at: now };
-        let parcel_bytes = parcel.len() as u32;
-        let piece = Piece { mark, parcel: self.parcel, parcel_bytes, members, bytes: &bytes };
+        let blob_bytes = blob.len() as u32;
+        let piece = Piece { mark, blob: self.blob, blob_bytes, members, bytes: &bytes };
         Some(Ok(piece.encode()))
     }
 
     pub(super) fn next_time(&self) -> Option<Duration> {
-        let segments = segment_count(self.parcels.front()?.len());
+        let segments = segment_count(self.blobs.front()?.len());
         let work_at = if self.ledger.has_work(segments) {
             Some(self.pace.next_time())
         } else {

@@ -1,4 +1,4 @@
-//! Parcels in virtual time, where speed and delay can be asserted.
+//! Blobs in virtual time, where speed and delay can be asserted.
 
 use std::time::Duration;
 
@@ -6,12 +6,12 @@ use phalanx_engine::HostRng;
 use phalanx_engine::codec::MAX_STATE_BYTES;
 
 use super::packet::{Mark, Piece, Report, SEGMENT_BYTES, Timing, Transit, WINDOW};
-use super::{Flow, MAX_WAITING_PARCELS};
+use super::{Flow, MAX_WAITING_BLOBS};
 use crate::fake::{Network, Node};
-use crate::{Conditions, Input, LinkId, Output, Parcel};
+use crate::{Blob, Conditions, Input, LinkId, Output};
 
 const HOST: Node = Node(0);
-/// When the parcels are sent. Every link is open by then.
+/// When the blobs are sent. Every link is open by then.
 const START: Duration = Duration::from_secs(20);
 const TURN: Duration = Duration::from_millis(25);
 
@@ -43,11 +43,11 @@ fn star(seed: u64, host: Conditions, client: Conditions, clients: u64) -> Networ
 }
 
 fn send(network: &mut Network, link: u64, length: usize) {
-    let parcel = Parcel::new(move || content(length));
-    network.send(START, HOST, Output::Parcel(LinkId::Incoming(link), parcel));
+    let blob = Blob::new(move || content(length));
+    network.send(START, HOST, Output::Blob(LinkId::Incoming(link), blob));
 }
 
-/// Sends a parcel to each client, and a datagram to the first in every turn until all have come.
+/// Sends a blob to each client, and a datagram to the first in every turn until all have come.
 fn transfer(mut network: Network, clients: u64, length: usize) -> Outcome {
     (0..clients).for_each(|link| send(&mut network, link, length));
     let (mut awaited, mut took, mut turns) = (clients, Duration::ZERO, 0u32);
@@ -61,7 +61,7 @@ fn transfer(mut network: Network, clients: u64, length: usize) -> Outcome {
             continue;
         }
         match network.poll(arrival).map(|(_, input)| input) {
-            Some(Input::Parcel(_, bytes)) => {
+            Some(Input::Blob(_, bytes)) => {
                 assert!(bytes == content(length));
                 (awaited, took) = (awaited - 1, arrival - START);
             }
@@ -99,7 +99,7 @@ fn reasons(network: &mut Network) -> Vec<String> {
 }
 
 #[test]
-fn a_parcel_fills_a_link_and_keeps_its_queue_short() {
+fn a_blob_fills_a_link_and_keeps_its_queue_short() {
     for run in transfers("rate=20000,loss=1,delay=25", 3_000_000) {
         assert!(run.took_ms < 2000 && run.p50_delay_ms < 30 && run.p99_delay_ms < 70, "{run:?}");
     }
@@ -120,14 +120,14 @@ fn a_slow_link_is_not_flooded() {
 }
 
 #[test]
-fn parcels_to_many_clients_share_the_hosts_link() {
+fn blobs_to_many_clients_share_the_hosts_link() {
     let [host, client] = ["rate=20000", "loss=1,delay=25"].map(|text| text.parse().unwrap());
     let run = transfer(star(1, host, client, 8), 8, 1_000_000);
     assert!(run.took_ms < 4200 && run.p50_delay_ms < 45 && run.lost_percent < 5, "{run:?}");
 }
 
 #[test]
-fn parcels_of_any_length_cross_any_link_that_carries_something() {
+fn blobs_of_any_length_cross_any_link_that_carries_something() {
     for seed in 0..60 {
         let mut rng = HostRng::from_seed(seed);
         let conditions = Conditions::new()
@@ -152,26 +152,26 @@ fn parity_mends_a_loss_with_no_word_from_the_receiver() {
             (0..5).flat_map(|turn| sender.poll(TURN * turn)).flatten().collect();
         pieces.remove(lost);
         let last = pieces.iter().filter_map(|piece| receiver.handle(now, piece)).last();
-        assert!(matches!(last, Some(Input::Parcel(_, bytes)) if bytes == content(length)));
+        assert!(matches!(last, Some(Input::Blob(_, bytes)) if bytes == content(length)));
     }
 }
 
 #[test]
-fn a_parcel_that_cannot_pass_closes_its_link() {
+fn a_blob_that_cannot_pass_closes_its_link() {
     let mut network = star(1, Conditions::new(), Conditions::new().mtu(1000), 1);
     send(&mut network, 0, 5000);
-    assert_eq!(reasons(&mut network), ["a parcel made no progress for 30 s"; 2]);
+    assert_eq!(reasons(&mut network), ["a blob made no progress for 30 s"; 2]);
 
     let mut network = star(1, Conditions::new(), Conditions::new(), 1);
-    (0..=MAX_WAITING_PARCELS).for_each(|_| send(&mut network, 0, 5000));
-    assert_eq!(reasons(&mut network), ["too many parcels are waiting"; 2]);
+    (0..=MAX_WAITING_BLOBS).for_each(|_| send(&mut network, 0, 5000));
+    assert_eq!(reasons(&mut network), ["too many blobs are waiting"; 2]);
 }
 
 #[test]
 fn a_receiver_takes_nothing_past_its_window_or_the_limit() {
-    let takes = |parcel_bytes: usize, segment| {
+    let takes = |blob_bytes: usize, segment| {
         let (mark, bytes, members) = (Mark::default(), &[0; SEGMENT_BYTES], vec![segment]);
-        let piece = Piece { mark, parcel: 0, parcel_bytes: parcel_bytes as u32, members, bytes };
+        let piece = Piece { mark, blob: 0, blob_bytes: blob_bytes as u32, members, bytes };
         Flow::new(LinkId::Outgoing(0)).handle(START, &piece.encode()).is_some()
     };
     assert!(takes(MAX_STATE_BYTES, WINDOW - 1));
@@ -187,16 +187,16 @@ fn packets_decode_to_what_was_encoded_and_not_when_cut_short() {
         let transit = Transit { least_us: -(number() as i64), most_us: number() as i64 };
         let arrived_at = Duration::from_micros(number());
         let timing = Timing { newest: mark, arrived: number(), arrived_at, transit };
-        let (parcel, bytes) = (rng.next_u32(), &content(SEGMENT_BYTES));
+        let (blob, bytes) = (rng.next_u32(), &content(SEGMENT_BYTES));
 
         let members = (0..=rng.below(8)).map(|_| rng.below(900)).collect();
-        let piece = Piece { mark, parcel, parcel_bytes: 1_000_000, members, bytes };
+        let piece = Piece { mark, blob, blob_bytes: 1_000_000, members, bytes };
         let packet = piece.encode();
         assert_eq!(Piece::decode(&packet), Some(piece));
         assert_eq!(Piece::decode(&packet[..rng.below(packet.len() as u32) as usize]), None);
 
         let held = &bytes[..rng.below(WINDOW / 8 + 1) as usize];
-        let report = Report { timing, parcel, next: rng.next_u32(), held };
+        let report = Report { timing, blob, next: rng.next_u32(), held };
         let packet = report.encode();
         assert_eq!(Report::decode(&packet[..packet.len() - held.len() - 1]), None);
         assert_eq!(Report::decode(&packet), Some(report));

@@ -32,7 +32,7 @@ pub(crate) struct Handle {
 struct Shared {
     outputs: Mailbox<Output>,
     inputs: Mailbox<Input>,
-    /// The bytes of parcels, or `None` where packing failed.
+    /// The bytes of blobs, or `None` where packing failed.
     packed: Mailbox<(LinkId, Option<Vec<u8>>)>,
     dropped: AtomicBool,
     waker: Arc<Waker>,

@@ -12,7 +12,7 @@ use crate::agenda::earlier;
 use crate::carrier::{Carrier, Outbox};
 use crate::endpoint::Endpoint;
 
-/// How many parcels are packed at once. Each takes a core, and a copy of the state.
+/// How many blobs are packed at once. Each takes a core, and a copy of the state.
 const MAX_PACKING: usize = 2;
 
 pub(super) struct Worker<C> {
@@ -34,7 +34,7 @@ impl<C: Carrier> Worker<C> {
         while !self.shared.dropped.load(Ordering::Acquire) {
             self.read_packets();
             self.read_outputs();
-            self.pack_parcels();
+            self.pack_blobs();
             let next_time = self.flush();
             self.port.wait(self.now(), next_time);
         }
@@ -61,18 +61,18 @@ impl<C: Carrier> Worker<C> {
         }
     }
 
-    fn pack_parcels(&mut self) {
+    fn pack_blobs(&mut self) {
         for (link, bytes) in self.shared.packed.take_all() {
             self.packing -= 1;
             self.endpoint.handle_packed(self.now(), link, bytes);
         }
         while self.packing < MAX_PACKING
-            && let Some((link, parcel)) = self.endpoint.next_to_pack()
+            && let Some((link, blob)) = self.endpoint.next_to_pack()
         {
             let shared = self.shared.clone();
-            // Nothing joins it: a parcel is not worth waiting for once its link has closed.
+            // Nothing joins it: a blob is not worth waiting for once its link has closed.
             let packer = std::thread::Builder::new().name("packer".into()).spawn(move || {
-                let bytes = catch_unwind(AssertUnwindSafe(|| parcel.pack())).ok();
+                let bytes = catch_unwind(AssertUnwindSafe(|| blob.pack())).ok();
                 shared.packed.post((link, bytes), false);
                 shared.wake();
             });

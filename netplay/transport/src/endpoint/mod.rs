@@ -1,4 +1,4 @@
-//! Datagrams, keep-alives and parcels over the frames of any carrier. It does no I/O.
+//! Datagrams, keep-alives and blobs over the frames of any carrier. It does no I/O.
 
 #[cfg(test)]
 mod tests;
@@ -8,17 +8,17 @@ use std::time::Duration;
 
 use crate::address::MAX_ADDRESSES;
 use crate::agenda::earlier;
-use crate::bulk::{Flow, MAX_WAITING_PARCELS};
+use crate::bulk::{Flow, MAX_WAITING_BLOBS};
 use crate::carrier::{Carrier, Outbox};
 use crate::udp::Packet;
-use crate::{Input, LinkId, MAX_DATAGRAM_BYTES, Output, Parcel};
+use crate::{Blob, Input, LinkId, MAX_DATAGRAM_BYTES, Output};
 
 // The first byte of a frame.
 const DATAGRAM: u8 = 0;
 const BULK: u8 = 1;
 
 const KEEP_ALIVE: Duration = Duration::from_millis(200);
-/// A link holds the parcel that it is sending, and one more, ready packed.
+/// A link holds the blob that it is sending, and one more, ready packed.
 const MAX_PACKED: usize = 2;
 
 /// One end of every link of a transport.
@@ -33,8 +33,8 @@ pub(crate) struct Endpoint<C> {
 struct Link {
     keep_alive_at: Duration,
     flow: Flow,
-    unpacked: VecDeque<Parcel>,
-    /// A link packs one parcel at a time, which keeps them in order.
+    unpacked: VecDeque<Blob>,
+    /// A link packs one blob at a time, which keeps them in order.
     packing: bool,
 }
 
@@ -57,11 +57,11 @@ impl<C: Carrier> Endpoint<C> {
                     self.carrier.send(id, frame(DATAGRAM, &datagram), &mut self.below);
                 }
             }
-            Output::Parcel(id, parcel) => match self.links.get_mut(&id) {
-                Some(link) if link.unpacked.len() + link.flow.waiting() < MAX_WAITING_PARCELS => {
-                    link.unpacked.push_back(parcel);
+            Output::Blob(id, blob) => match self.links.get_mut(&id) {
+                Some(link) if link.unpacked.len() + link.flow.waiting() < MAX_WAITING_BLOBS => {
+                    link.unpacked.push_back(blob);
                 }
-                _ => self.fail(now, id, "too many parcels are waiting"),
+                _ => self.fail(now, id, "too many blobs are waiting"),
             },
             Output::Close(id, reason) => self.close(now, id, &reason),
         }
@@ -78,21 +78,21 @@ impl<C: Carrier> Endpoint<C> {
         self.read_carrier(now);
     }
 
-    /// A parcel to pack, whose bytes go to [`handle_packed`](Self::handle_packed).
-    pub(crate) fn next_to_pack(&mut self) -> Option<(LinkId, Parcel)> {
+    /// A blob to pack, whose bytes go to [`handle_packed`](Self::handle_packed).
+    pub(crate) fn next_to_pack(&mut self) -> Option<(LinkId, Blob)> {
         self.links.iter_mut().find_map(|(&id, link)| {
             let ready = !link.packing && link.flow.waiting() < MAX_PACKED;
-            let parcel = link.unpacked.pop_front_if(|_| ready)?;
+            let blob = link.unpacked.pop_front_if(|_| ready)?;
             link.packing = true;
-            Some((id, parcel))
+            Some((id, blob))
         })
     }
 
-    /// Takes the bytes of a parcel, or `None` if packing it failed.
+    /// Takes the bytes of a blob, or `None` if packing it failed.
     pub(crate) fn handle_packed(&mut self, now: Duration, id: LinkId, bytes: Option<Vec<u8>>) {
         let Some(link) = self.links.get_mut(&id) else { return };
         link.packing = false;
-        let bytes = bytes.ok_or("a parcel could not be packed");
+        let bytes = bytes.ok_or("a blob could not be packed");
         if let Err(reason) = bytes.and_then(|bytes| link.flow.push(now, bytes)) {
             self.fail(now, id, reason);
         }

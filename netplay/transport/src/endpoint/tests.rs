@@ -12,7 +12,7 @@ use crate::laminar::Laminar;
 use crate::lane::DelayLine;
 use crate::quic::Quic;
 use crate::udp::Packet;
-use crate::{Address, Conditions, Input, LinkId, Output, Parcel};
+use crate::{Address, Blob, Conditions, Input, LinkId, Output};
 
 const CALL: LinkId = LinkId::Outgoing(0);
 const TAKEN: LinkId = LinkId::Incoming(0);
@@ -61,8 +61,8 @@ impl<C: Carrier> Pair<C> {
 
     fn send(&mut self, end: usize, output: Output) {
         self.ends[end].handle_output(self.now, output);
-        if let Some((link, parcel)) = self.ends[end].next_to_pack() {
-            self.ends[end].handle_packed(self.now, link, Some(parcel.pack()));
+        if let Some((link, blob)) = self.ends[end].next_to_pack() {
+            self.ends[end].handle_packed(self.now, link, Some(blob.pack()));
         }
     }
 
@@ -125,9 +125,9 @@ fn a_call_succeeds_within_a_second_of_the_path_coming_back<C: Carrier>(carrier: 
     }
 }
 
-fn no_datagram_is_held_back_by_loss_a_parcel_or_an_outage<C: Carrier>(carrier: fn() -> C) {
+fn no_datagram_is_held_back_by_loss_a_blob_or_an_outage<C: Carrier>(carrier: fn() -> C) {
     let mut pair = Pair::linked(carrier, BAD);
-    pair.send(HOST, Output::Parcel(TAKEN, Parcel::new(|| vec![1; 500_000])));
+    pair.send(HOST, Output::Blob(TAKEN, Blob::new(|| vec![1; 500_000])));
     for turn in 0..3000 {
         let outage = (50..2050).contains(&turn);
         pair.conditions = if outage { "loss=100" } else { BAD }.parse().unwrap();
@@ -143,7 +143,7 @@ fn no_datagram_is_held_back_by_loss_a_parcel_or_an_outage<C: Carrier>(carrier: f
         _ => None,
     });
     assert!(delays.clone().count() > 1500 && delays.max() <= Some(95_000));
-    assert!(pair.log.iter().any(|(.., input)| matches!(input, Input::Parcel(..))));
+    assert!(pair.log.iter().any(|(.., input)| matches!(input, Input::Blob(..))));
 }
 
 fn a_silent_link_closes_after_thirty_seconds<C: Carrier>(carrier: fn() -> C) {
@@ -180,7 +180,7 @@ macro_rules! on_each_carrier {
 on_each_carrier! {
     a_call_succeeds_on_a_slow_and_lossy_path,
     a_call_succeeds_within_a_second_of_the_path_coming_back,
-    no_datagram_is_held_back_by_loss_a_parcel_or_an_outage,
+    no_datagram_is_held_back_by_loss_a_blob_or_an_outage,
     a_silent_link_closes_after_thirty_seconds,
     a_close_that_is_lost_is_learnt_when_the_path_comes_back,
 }

@@ -9,7 +9,7 @@ use std::time::Duration;
 use super::mesh::Packet;
 use super::{Event, Network, Node};
 use crate::bulk::Flow;
-use crate::{Address, Contact, Input, LinkId, Parcel};
+use crate::{Address, Blob, Contact, Input, LinkId};
 
 /// How often a knock or a greeting is repeated.
 const RETRY: Duration = Duration::from_millis(100);
@@ -88,9 +88,9 @@ impl Network {
         }
     }
 
-    pub(super) fn send_parcel(&mut self, now: Duration, node: Node, link: LinkId, parcel: Parcel) {
+    pub(super) fn send_blob(&mut self, now: Duration, node: Node, link: LinkId, blob: Blob) {
         let Some(end) = self.ends.get_mut(&(node, link)) else { return };
-        match end.flow.push(now, parcel.pack()) {
+        match end.flow.push(now, blob.pack()) {
             Ok(()) => self.run_flow(now, node, link),
             Err(reason) => self.fail(now, node, link, reason),
         }

@@ -31,7 +31,7 @@ use crate::{Address, Conditions, Input, LinkId, MAX_DATAGRAM_BYTES, Output};
 
 /// A mesh of nodes. A packet passes its sender's access link, and then its receiver's.
 ///
-/// Parcels travel as they do on a real transport, in packets among the datagrams. But nothing
+/// Blobs travel as they do on a real transport, in packets among the datagrams. But nothing
 /// keeps a link alive, and silence alone never closes one. Methods panic on a [`Node`] that this
 /// network did not give out.
 pub struct Network {
@@ -123,13 +123,13 @@ impl Network {
         self.inputs.retain(|&(_, owner, _)| owner != node);
     }
 
-    /// Takes a peer's output. A parcel is packed at once.
+    /// Takes a peer's output. A blob is packed at once.
     pub fn send(&mut self, now: Duration, from: Node, output: Output) {
         match output {
             Output::Call(link, addresses) => self.call(now, from, link, addresses),
             Output::Datagram(_, datagram) if datagram.len() > MAX_DATAGRAM_BYTES => {}
             Output::Datagram(link, datagram) => self.say(now, from, link, Body::Datagram(datagram)),
-            Output::Parcel(link, parcel) => self.send_parcel(now, from, link, parcel),
+            Output::Blob(link, blob) => self.send_blob(now, from, link, blob),
             Output::Close(link, reason) => self.close(now, from, link, reason),
         }
     }

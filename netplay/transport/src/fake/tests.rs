@@ -1,7 +1,7 @@
 use std::time::Duration;
 
 use super::{Network, Node};
-use crate::{Conditions, Input, LinkId, Output, Parcel};
+use crate::{Blob, Conditions, Input, LinkId, Output};
 
 const CALL: LinkId = LinkId::Outgoing(5);
 const TAKEN: LinkId = LinkId::Incoming(0);
@@ -124,9 +124,9 @@ fn one_seed_gives_one_history() {
         let bad = Conditions::new().loss_percent(20).jitter_ms(20).bytes_per_second(500_000);
         let mut network = calling(seed, bad, bad);
         run(&mut network, 5000);
-        network.send(ms(5000), HOST, Output::Parcel(TAKEN, Parcel::new(|| vec![1; 100_000])));
+        network.send(ms(5000), HOST, Output::Blob(TAKEN, Blob::new(|| vec![1; 100_000])));
         let inputs = run(&mut network, 60_000);
-        assert!(matches!(inputs.last(), Some((_, ADA, Input::Parcel(..)))));
+        assert!(matches!(inputs.last(), Some((_, ADA, Input::Blob(..)))));
         inputs.into_iter().map(|(at, ..)| at).collect::<Vec<_>>()
     };
     assert_eq!(history(1), history(1));

@@ -67,7 +67,7 @@ fn transport() -> Arc<TransportConfig> {
 
 /// Leaves congestion control to the bulk protocol, which alone sends enough to need it.
 ///
-/// QUIC has one window for all that a link carries. If a parcel could fill it, or loss shrink it,
+/// QUIC has one window for all that a link carries. If a blob could fill it, or loss shrink it,
 /// turns would wait behind it.
 #[derive(Clone, Debug)]
 pub(crate) struct OpenWindow;

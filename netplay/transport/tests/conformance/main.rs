@@ -24,11 +24,11 @@ macro_rules! in_each_way {
     };
 }
 
+mod blobs;
 mod calls;
 mod closing;
 mod datagrams;
 #[cfg(feature = "test-invites")]
 mod invites;
-mod parcels;
 mod ports;
 mod setup;

@@ -109,7 +109,7 @@ impl End {
         }
     }
 
-    /// The next input that is not a keep-alive, the progress of a parcel, or iroh's choice of path.
+    /// The next input that is not a keep-alive, the progress of a blob, or iroh's choice of path.
     pub(crate) fn next(&mut self) -> Input {
         self.until(|input| match input {
             Input::Datagram(_, datagram) if datagram.is_empty() => None,

@@ -15,8 +15,17 @@ use phalanx_sim::{PlanetView, SpaceWar};
 use phalanx_tests::{Subject, lossy};
 
 /// The messages that have nothing of the world in them.
-const HARMLESS: [&str; 8] =
-    ["Challenge", "Welcome", "Lobby", "News", "Enrolled", "Stream", "Rejected", "Farewell"];
+const HARMLESS: [&str; 9] = [
+    "Challenge",
+    "Welcome",
+    "Lobby",
+    "Electorate",
+    "Notice",
+    "Enrolled",
+    "Stream",
+    "Rejected",
+    "Farewell",
+];
 
 #[derive(Default)]
 struct Audit {
@@ -128,7 +137,7 @@ fn the_audit_finds_what_a_spectator_and_a_lockstep_client_are_sent() {
     let leaks = audit(HostOptions::new(), ClientOptions::new("Eve").spectate().stream()).leaks;
     assert!(["ships", "tallies"].iter().all(|it| leaks.contains(*it)), "{leaks:?}");
     let leaks = audit(HostOptions::new(), player()).leaks;
-    assert!(["Parcel", "the commands of others"].iter().all(|it| leaks.contains(*it)), "{leaks:?}");
+    assert!(["Blob", "the commands of others"].iter().all(|it| leaks.contains(*it)), "{leaks:?}");
 }
 
 /// An audit looks only for the leaks that somebody has thought of.

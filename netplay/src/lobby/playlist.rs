@@ -1,0 +1,296 @@
+//! Which matches a host plays, and when each one starts.
+//!
+//! A match is opened off the sim thread. Changes to its settings are tried one at a time, so a
+//! change that is refused does not undo another.
+
+use std::collections::VecDeque;
+use std::sync::{Arc, OnceLock};
+
+use phalanx_engine::files::Save;
+use phalanx_engine::{Game, Refusal, Speed};
+
+use super::seating::Seating;
+use crate::api::MemberId;
+use crate::names::check_name;
+use crate::shared::{BackgroundTask, HostCtx, MAX_PEERS, Phase};
+use crate::text::{check, printable};
+use crate::{Catalogue, Control, Lobby, MAX_TEXT_CHARS, Settings, Stage};
+
+/// The most controls that may wait for a match to be opened.
+const MAX_DEFERRED: usize = 64;
+/// The most options that the settings hold.
+const MAX_OPTIONS: usize = 32;
+const MAX_PREVIEW_BYTES: usize = 16 << 10;
+
+/// The part of a host's options that its playlist is made from.
+pub(crate) struct PlaylistOptions<G: Game> {
+    pub(crate) catalogue: Option<Arc<dyn Catalogue<G>>>,
+    /// The settings of the match that is open.
+    pub(crate) settings: Settings,
+    pub(crate) rotation: Vec<String>,
+    pub(crate) matches: u32,
+    /// How many remote peers a match waits for.
+    pub(crate) wait: usize,
+    /// Whether a match waits for the leader to start it.
+    pub(crate) is_led: bool,
+    pub(crate) speed: Option<Speed>,
+}
+
+pub(crate) struct Playlist<G: Game> {
+    options: PlaylistOptions<G>,
+    /// How many matches came before this one.
+    number: u32,
+    /// Whether the leader has started this one.
+    is_started: bool,
+    preview: OnceLock<Vec<u8>>,
+    opening: Option<Opening<G>>,
+    /// The controls that have come while a match was being opened, each with its sender.
+    deferred: VecDeque<(Option<MemberId>, Control)>,
+}
+
+struct Opening<G: Game> {
+    task: BackgroundTask<Result<Save<G>, Refusal>>,
+    settings: Settings,
+    asked_by: Option<MemberId>,
+}
+
+/// How the opening of a match has ended.
+pub(crate) enum Opened<G: Game> {
+    Match(Box<Save<G>>),
+    /// The settings that this member asked for were refused.
+    Refused(Option<MemberId>, Refusal),
+}
+
+impl<G: Game> Default for PlaylistOptions<G> {
+    fn default() -> Self {
+        let (settings, rotation) = Default::default();
+        Self {
+            catalogue: None,
+            settings,
+            rotation,
+            matches: 1,
+            wait: 0,
+            is_led: false,
+            speed: None,
+        }
+    }
+}
+
+impl<G: Game> Playlist<G> {
+    pub(crate) fn new(options: PlaylistOptions<G>) -> Result<Self, Refusal> {
+        if options.wait > MAX_PEERS {
+            return Err(Refusal::new(format!("a host can wait for at most {MAX_PEERS} peers")));
+        }
+        let mut playlist = Self { options, ..Self::single(Settings::default(), 0) };
+        let PlaylistOptions { settings, rotation, matches, .. } = &playlist.options;
+        let first = settings.scenario.clone();
+        let mut reopened = (*matches > 1).then_some(&first).into_iter().chain(rotation);
+        reopened.try_for_each(|name| playlist.check_scenario(name))?;
+        // A rotation comes back to the first scenario.
+        if !rotation.is_empty() {
+            playlist.options.rotation.push(first);
+        }
+        Ok(playlist)
+    }
+
+    /// A playlist of only the match that is open.
+    pub(crate) fn single(settings: Settings, number: u32) -> Self {
+        Self {
+            options: PlaylistOptions { settings, ..PlaylistOptions::default() },
+            number,
+            is_started: false,
+            preview: OnceLock::new(),
+            opening: None,
+            deferred: VecDeque::new(),
+        }
+    }
+
+    pub(crate) fn has_next(&self) -> bool {
+        self.number.saturating_add(1) < self.options.matches
+    }
+
+    /// Makes the present match the last.
+    pub(crate) fn stop(&mut self) {
+        self.options.matches = 0;
+    }
+
+    pub(crate) fn speed(&self) -> Option<Speed> {
+        self.options.speed
+    }
+
+    /// The host's own player. On a led host with none, it is the member who joined first, with
+    /// those who are still playing before the rest.
+    pub(crate) fn leader(&self, cx: &HostCtx<G>) -> Option<MemberId> {
+        let connected = cx.roster.iter().filter(|it| self.options.is_led && it.link().is_some());
+        let first = connected
+            .min_by_key(|it| it.member.seat.is_none_or(|seat| Seating::is_defeated(cx, seat)));
+        cx.roster.local.or(first.map(|entry| entry.member.id))
+    }
+
+    /// Whether the members should be sent the match now.
+    pub(crate) fn should_load(&self, cx: &HostCtx<G>) -> bool {
+        let ready = cx.roster.iter().filter(|it| it.link().is_some() && it.member.is_ready);
+        let is_time = self.is_started || !self.options.is_led && ready.count() >= self.options.wait;
+        // A first match that is over before it starts has nobody to wait for.
+        self.opening.is_none() && (is_time || self.number == 0 && cx.has_reached_end())
+    }
+
+    /// Whether play can begin once this many remote peers have loaded the match.
+    pub(crate) fn has_enough(&self, loaded: usize) -> bool {
+        self.is_started || loaded >= self.options.wait
+    }
+
+    /// Carries out one of the leader's controls that start a match or change its settings.
+    pub(crate) fn control(
+        &mut self,
+        cx: &HostCtx<G>,
+        from: Option<MemberId>,
+        control: Control,
+    ) -> Result<(), Refusal> {
+        let is_in_lobby = matches!(cx.phase, Phase::Lobby);
+        if is_in_lobby && self.opening.is_some() {
+            if self.deferred.len() >= MAX_DEFERRED {
+                return Err(Refusal::new("too many changes are already waiting"));
+            }
+            self.deferred.push_back((from, control));
+            return Ok(());
+        }
+        let mut settings = self.options.settings.clone();
+        match control {
+            Control::Team(seat, team) => {
+                Seating::check_seat(cx, seat)?;
+                team.as_deref().map(check_name).transpose()?;
+                settings.teams.insert(seat, team);
+            }
+            Control::Scenario(name) => {
+                self.check_scenario(&name).map(|()| settings.choose(name))?
+            }
+            Control::Set(key, Some(value)) => {
+                check_name(&key).and(check("a value", &value, MAX_TEXT_CHARS))?;
+                settings.options.insert(key, value);
+            }
+            Control::Set(key, None) => drop(settings.options.remove(&key)),
+            _ if is_in_lobby => return self.start(cx, from),
+            _ => return Err(Refusal::new("the match has already started")),
+        }
+        if !is_in_lobby || self.is_started {
+            return Err(Refusal::new("the settings can change only in the lobby"));
+        }
+        if settings.options.len() > MAX_OPTIONS {
+            return Err(Refusal::new(format!("at most {MAX_OPTIONS} options can be set")));
+        }
+        self.open(cx, settings, self.number, from)
+    }
+
+    fn start(&mut self, cx: &HostCtx<G>, from: Option<MemberId>) -> Result<(), Refusal> {
+        let players = cx.roster.iter().filter(|it| it.member.seat.is_some() && !it.is_away());
+        let unready = players.filter(|it| !it.member.is_ready && Some(it.member.id) != from);
+        let names: Vec<_> = unready.map(|entry| entry.member.name.as_str()).collect();
+        if !names.is_empty() {
+            return Err(Refusal::new(format!("not everyone is ready: {}", names.join(", "))));
+        }
+        self.is_started = true;
+        Ok(())
+    }
+
+    /// The next control that was deferred, unless a match is being opened.
+    pub(crate) fn take_deferred(&mut self) -> Option<(Option<MemberId>, Control)> {
+        self.deferred.pop_front_if(|_| self.opening.is_none())
+    }
+
+    /// Starts to open the next match.
+    pub(crate) fn open_next(&mut self, cx: &HostCtx<G>) -> Result<(), Refusal> {
+        let (mut settings, rotation) = (self.options.settings.clone(), &self.options.rotation);
+        if let Some(place) = (self.number as usize).checked_rem(rotation.len()) {
+            settings.choose(rotation[place].clone());
+        }
+        self.open(cx, settings, self.number + 1, None)
+    }
+
+    /// Tries the next match again without the leader's options, which were chosen for another
+    /// scenario. If there are none, it returns the `reason` that the match was refused.
+    pub(crate) fn retry_next(&mut self, cx: &HostCtx<G>, reason: Refusal) -> Result<(), Refusal> {
+        if std::mem::take(&mut self.options.settings.options).is_empty() {
+            return Err(reason);
+        }
+        self.open_next(cx)
+    }
+
+    fn open(
+        &mut self,
+        cx: &HostCtx<G>,
+        settings: Settings,
+        number: u32,
+        asked_by: Option<MemberId>,
+    ) -> Result<(), Refusal> {
+        let (catalogue, asked) = (self.catalogue()?.clone(), settings.clone());
+        let task =
+            BackgroundTask::start(cx.game.authority.pace(), move || catalogue.open(&asked, number));
+        self.opening = Some(Opening { task, settings, asked_by });
+        Ok(())
+    }
+
+    /// Returns the match that was being opened, once that is done.
+    pub(crate) fn poll(&mut self, cx: &HostCtx<G>) -> Option<Opened<G>> {
+        let Opening { task, settings, asked_by } = self.opening.take_if(|it| it.task.is_done())?;
+        Some(match task.finish().unwrap_or_else(|| Err(Refusal::new("opening it panicked"))) {
+            Ok(save) => {
+                (self.options.settings, self.is_started, self.preview) =
+                    (settings, false, OnceLock::new());
+                self.number += u32::from(!matches!(cx.phase, Phase::Lobby));
+                Opened::Match(Box::new(save))
+            }
+            Err(reason) => {
+                // A start that followed the change was not meant for the match without it.
+                self.deferred.retain(|(_, control)| *control != Control::Start);
+                Opened::Refused(asked_by, reason)
+            }
+        })
+    }
+
+    /// The lobby as it is now. A host that is closing has none.
+    pub(crate) fn lobby(&self, cx: &HostCtx<G>) -> Option<Lobby> {
+        let stage = match cx.phase {
+            Phase::Lobby => Stage::Lobby,
+            Phase::Loading { .. } => Stage::Loading,
+            Phase::Running(_) | Phase::Sealed(..) | Phase::Ending { .. } => Stage::Playing,
+            Phase::Results { .. } => Stage::Results,
+            Phase::Closing | Phase::Ended => return None,
+        };
+        let PlaylistOptions { catalogue, settings, is_led, wait, .. } = &self.options;
+        let waiting =
+            catalogue.as_ref().filter(|_| stage == Stage::Lobby && (*is_led || *wait > 0));
+        let preview =
+            waiting.map(|it| self.preview.get_or_init(|| it.preview(settings, cx.game.latest())));
+        Some(Lobby {
+            stage,
+            number: self.number,
+            settings: settings.clone(),
+            scenarios: catalogue.iter().flat_map(|catalogue| catalogue.scenarios()).collect(),
+            seats: cx.game.seats(),
+            members: cx.roster.members().cloned().collect(),
+            leader: self.leader(cx).map(|id| cx.roster.member(id).name.clone()),
+            waits_for_start: *is_led,
+            preview: preview
+                .filter(|it| it.len() <= MAX_PREVIEW_BYTES)
+                .cloned()
+                .unwrap_or_default(),
+        })
+    }
+
+    fn check_scenario(&self, name: &str) -> Result<(), Refusal> {
+        let known = self.catalogue()?.scenarios();
+        if known.iter().any(|known| known == name) {
+            return Ok(());
+        }
+        let (name, known) = (printable(name), known.join(", "));
+        Err(Refusal::new(format!("this host has no scenario {name}; it has {known}")))
+    }
+
+    fn catalogue(&self) -> Result<&Arc<dyn Catalogue<G>>, Refusal> {
+        self.options
+            .catalogue
+            .as_ref()
+            .ok_or_else(|| Refusal::new("this host's match cannot be changed"))
+    }
+}

@@ -1,0 +1,97 @@
+//! A client's own commands, kept until no loss of link or host can lose them.
+
+use std::collections::VecDeque;
+
+use phalanx_engine::{GameCommand, Issuer, MAX_COMMAND_BYTES, PlayerId, Refusal, Turn};
+
+use super::message::ToHost;
+
+/// How much may be on its way, in commands and in bytes.
+const MAX_UNCONFIRMED: (usize, usize) = (512, 4 * MAX_COMMAND_BYTES);
+/// A command is kept for this many steps after its turn, which a successor may not have had.
+const KEPT_STEPS: u64 = 64;
+
+#[derive(Default)]
+pub(super) struct Outbox {
+    pub(super) player: Option<PlayerId>,
+    /// Whether the host at the end of the present link has said which commands it has.
+    pub(super) is_open: bool,
+    next_seq: u64,
+    /// The commands before this went by an earlier link, and word of a refusal may have died with it.
+    first_on_link: u64,
+    /// The last turn that has come.
+    last_turn: u64,
+    /// In order. Each has the step of the turn that has had it or passed it by, once one has.
+    sent: VecDeque<(u64, GameCommand, Option<u64>)>,
+}
+
+impl Outbox {
+    /// Numbers a command, and keeps it.
+    pub(super) fn push(&mut self, command: &GameCommand) -> Result<u64, Refusal> {
+        // The host would drop a peer that sent it.
+        if command.size() > MAX_COMMAND_BYTES + GameCommand::Void.size() {
+            let limit = format!("it is past the limit of {MAX_COMMAND_BYTES} bytes for a command");
+            return Err(Refusal::new(limit));
+        }
+        let (count, bytes) =
+            self.unconfirmed().fold((0, 0), |sum, it| (sum.0 + 1, sum.1 + it.size()));
+        if count >= MAX_UNCONFIRMED.0 || bytes > MAX_UNCONFIRMED.1 {
+            return Err(Refusal::new("too many commands are already on their way"));
+        }
+        let seq = self.next_seq;
+        self.next_seq = seq.saturating_add(1);
+        self.sent.push_back((seq, command.clone(), None));
+        Ok(seq)
+    }
+
+    /// The commands that no turn has had yet.
+    pub(super) fn unconfirmed(&self) -> impl Iterator<Item = &GameCommand> {
+        self.sent.iter().rev().take_while(|(.., turn)| turn.is_none()).map(|(_, it, _)| it)
+    }
+
+    /// Takes the id that the host has given this client, and returns the commands to send again.
+    pub(super) fn enrol(&mut self, player: PlayerId, next_seq: u64) -> Vec<ToHost> {
+        if self.player != Some(player) {
+            *self = Self { player: Some(player), ..Self::default() };
+        }
+        (self.is_open, self.next_seq) = (true, self.next_seq.max(next_seq));
+        self.first_on_link = next_seq;
+        let lacked = self.sent.iter_mut().filter(|(seq, ..)| *seq >= next_seq);
+        let again = lacked.map(|(seq, command, turn)| {
+            *turn = None;
+            ToHost::Command { seq: *seq, step: 0, command: command.clone() }
+        });
+        again.collect()
+    }
+
+    /// Notes which commands a turn has. Returns how many it shows to have been refused while the link was down.
+    pub(super) fn confirm(&mut self, turn: &Turn) -> usize {
+        if std::mem::replace(&mut self.last_turn, turn.step).saturating_add(1) != turn.step {
+            // They may have been in the turns that this client was not sent.
+            self.first_on_link = 0;
+        }
+        let issuer = self.player.map(Issuer::Player);
+        let own = || turn.commands.iter().filter(|it| Some(it.issuer) == issuer).map(|it| it.seq);
+        let (last, before) = (own().max(), self.sent.len());
+        self.sent.retain_mut(|(seq, _, confirmed)| {
+            if confirmed.is_some() || Some(*seq) > last {
+                return true;
+            }
+            *confirmed = Some(turn.step);
+            *seq >= self.first_on_link || own().any(|had| had == *seq)
+        });
+        let refused = before - self.sent.len();
+        let is_old = |step: u64| step.saturating_add(KEPT_STEPS) < turn.step;
+        while self.sent.pop_front_if(|(.., confirmed)| confirmed.is_some_and(is_old)).is_some() {}
+        refused
+    }
+
+    /// The host has refused it.
+    pub(super) fn forget(&mut self, seq: u64) {
+        self.sent.retain(|(kept, ..)| *kept != seq);
+    }
+
+    pub(super) fn into_commands(self) -> Vec<(u64, GameCommand)> {
+        self.sent.into_iter().map(|(seq, command, _)| (seq, command)).collect()
+    }
+}

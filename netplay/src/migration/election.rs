@@ -1,0 +1,356 @@
+//! Agreeing on a successor to a host that is lost.
+//!
+//! Clients without a host call each other. One that is called by enough players becomes a
+//! candidate: it asks each for a vote, and for the turns that it lacks. A player votes for one
+//! candidate at a time and then stops listening to the old host, so at most one candidate gets a
+//! majority. The winner runs the longest log that it was shown, and hosts from there.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::time::Duration;
+
+use phalanx_engine::{Game, Turn};
+use phalanx_transport::LinkId;
+
+use super::claim::Referral;
+use super::message::{ElectionInfo, RequestVote, ToClient, ToHost};
+use super::quorum::majority_of;
+use super::search::{CALL_AFTER, Search};
+use super::transition::MigrationReason;
+use crate::api::MemberId;
+use crate::connection::Caller;
+use crate::lockstep::TurnFeed;
+use crate::shared::turn_log::size;
+use crate::shared::{ClientCtx, JoinRequest};
+
+/// How much later each player may stand than the one before in the succession.
+const RANK_DELAY: Duration = Duration::from_millis(300);
+/// How long a candidate with a majority waits for the other voters, whose logs may be longer.
+const GRACE: Duration = Duration::from_millis(700);
+/// How long a candidate has to win. A vote lasts longer, so none is counted after it has lapsed.
+const CANDIDACY: Duration = Duration::from_millis(2500);
+const VOTE_LAPSES_AFTER: Duration = Duration::from_secs(3);
+/// The most turns that a candidate takes from its voters.
+const MAX_MISSING_BYTES: usize = 16 << 20;
+
+/// What a client has of the match, as far as an election depends on it.
+#[derive(Clone, Copy)]
+pub(crate) struct Standing<'a> {
+    pub(crate) feed: Option<&'a TurnFeed>,
+    /// The step on which it has seen the match end, if it has.
+    pub(crate) end_step: Option<u64>,
+    pub(crate) can_host: bool,
+}
+
+#[derive(Default)]
+pub(super) struct Election {
+    /// The members who are calling this client.
+    callers: BTreeMap<LinkId, WaitingCaller>,
+    /// The candidates who await an answer.
+    requests: BTreeMap<LinkId, RequestVote>,
+    role: Role,
+    ballot: u32,
+    /// After a failed candidacy, it does not stand again before this time.
+    rests_until: Duration,
+}
+
+struct WaitingCaller {
+    id: MemberId,
+    caller: Caller,
+    request: JoinRequest,
+    /// The host that they were last referred to.
+    referred_to: Option<MemberId>,
+}
+
+#[derive(Default)]
+enum Role {
+    #[default]
+    Undecided,
+    VotedFor(LinkId),
+    Candidate(Candidacy),
+}
+
+#[derive(Default)]
+struct Candidacy {
+    since: Duration,
+    /// The last turn that it had itself.
+    last_turn: u64,
+    asked: BTreeSet<LinkId>,
+    votes: BTreeSet<MemberId>,
+    missing: Vec<Turn>,
+    missing_bytes: usize,
+}
+
+impl Election {
+    pub(super) fn has_voted(&self) -> bool {
+        matches!(self.role, Role::VotedFor(_))
+    }
+
+    pub(super) fn is_under_way(&self) -> bool {
+        !matches!(self.role, Role::Undecided)
+    }
+
+    pub(super) fn into_callers(self) -> Vec<(LinkId, Caller, JoinRequest)> {
+        self.callers.into_iter().map(|(link, it)| (link, it.caller, it.request)).collect()
+    }
+
+    /// Keeps a member who has called waiting, in case this client becomes their host.
+    pub(super) fn add_caller<G: Game>(
+        &mut self,
+        cx: &mut ClientCtx<G>,
+        link: LinkId,
+        id: MemberId,
+        caller: Caller,
+        request: JoinRequest,
+    ) {
+        for (old, _) in self.callers.extract_if(.., |_, known| known.id == id) {
+            cx.local.net.close(cx.now, old, "a newer link replaces it");
+        }
+        cx.local.net.links.trust(link);
+        self.callers.insert(link, WaitingCaller { id, caller, request, referred_to: None });
+    }
+
+    /// Tells each caller where the host is. One who was cut off may have an old address for it.
+    pub(super) fn refer_callers<G: Game>(&mut self, cx: &mut ClientCtx<G>, host: &Referral) {
+        for (&link, caller) in
+            self.callers.iter_mut().filter(|(_, it)| it.referred_to != host.member)
+        {
+            caller.referred_to = host.member;
+            cx.local.net.links.send(link, &ToClient::Referral(host.clone()));
+        }
+    }
+
+    pub(super) fn has_callers(&self) -> bool {
+        !self.callers.is_empty()
+    }
+
+    /// Forgets the caller or the candidate on a link.
+    pub(super) fn forget(&mut self, link: LinkId) {
+        self.callers.remove(&link);
+        self.requests.remove(&link);
+        if matches!(self.role, Role::VotedFor(to) if to == link) {
+            self.role = Role::Undecided;
+        }
+    }
+
+    pub(super) fn on_request(&mut self, link: LinkId, request: RequestVote) {
+        self.requests.insert(link, request);
+    }
+
+    pub(super) fn on_voter_message(&mut self, link: LinkId, message: ToHost) {
+        let (Some(voter), Role::Candidate(own)) = (self.callers.get(&link), &mut self.role) else {
+            return;
+        };
+        match message {
+            _ if !own.asked.contains(&link) => {}
+            ToHost::MissingTurn(turn)
+                if turn.step == own.last_turn + own.missing.len() as u64 + 1 =>
+            {
+                own.missing_bytes += size(&turn);
+                own.missing.extend((own.missing_bytes <= MAX_MISSING_BYTES).then_some(turn));
+            }
+            ToHost::Vote { ballot } if ballot == self.ballot => drop(own.votes.insert(voter.id)),
+            _ => {}
+        }
+    }
+
+    /// Votes, stands or counts votes. If this client has won, it returns the turns that it lacks.
+    pub(super) fn poll<G: Game>(
+        &mut self,
+        cx: &mut ClientCtx<G>,
+        search: &mut Search,
+        info: &ElectionInfo,
+        standing: Standing<'_>,
+    ) -> Option<(MigrationReason, Vec<Turn>)> {
+        if cx.now < search.lost_at() {
+            return None;
+        }
+        match self.role {
+            // The old link may have come back to life while a call to the host is still open.
+            _ if cx.host_silence().is_some_and(|silence| silence < CALL_AFTER) => self.reset(cx),
+            Role::VotedFor(link) if silence(cx, link) >= VOTE_LAPSES_AFTER => {
+                search.hang_up(cx, link);
+                self.forget(link);
+            }
+            Role::VotedFor(_) => {}
+            _ if let Some(link) = self.best_candidate(cx, search, standing) => {
+                self.vote(cx, search, link, standing)
+            }
+            Role::Undecided if !self.may_stand(cx, search, info, standing) => {}
+            _ => return self.campaign(cx, search, info, standing.feed?),
+        }
+        None
+    }
+
+    /// Withdraws any candidacy or vote, because there is a host again.
+    pub(super) fn reset<G: Game>(&mut self, cx: &mut ClientCtx<G>) {
+        self.withdraw(cx);
+        self.requests.clear();
+        self.role = Role::Undecided;
+    }
+
+    /// Of two candidates, the one with the lower id wins the other's vote. Both agree on which that
+    /// is, even if their lobbies differ.
+    fn best_candidate<G: Game>(
+        &self,
+        cx: &ClientCtx<G>,
+        search: &Search,
+        standing: Standing<'_>,
+    ) -> Option<LinkId> {
+        let eligible = self.requests.iter().filter(|(_, request)| standing.can_vote_for(request));
+        let (id, link) =
+            eligible.filter_map(|(&link, _)| Some((search.player_at(link)?, link))).min()?;
+        (!matches!(self.role, Role::Candidate(_)) || Some(id) < cx.me).then_some(link)
+    }
+
+    fn vote<G: Game>(
+        &mut self,
+        cx: &mut ClientCtx<G>,
+        search: &mut Search,
+        link: LinkId,
+        standing: Standing<'_>,
+    ) {
+        let Some(request) = self.requests.remove(&link) else { return };
+        self.withdraw(cx);
+        cx.close_link("it went silent");
+        if let Some(call) = search.call_to_host().filter(|&call| call != link) {
+            search.hang_up(cx, call);
+            self.forget(call);
+        }
+        self.role = Role::VotedFor(link);
+        let feed = standing.feed.filter(|feed| feed.term == request.term);
+        for turn in feed.iter().flat_map(|feed| feed.log.turns_after(request.last_turn)) {
+            cx.local.net.links.send(link, &ToHost::MissingTurn(turn.clone()));
+        }
+        cx.local.net.links.send(link, &ToHost::Vote { ballot: request.ballot });
+    }
+
+    /// The voters who are calling and can be heard. Those from an earlier term count too, since a
+    /// successor can be lost before they have all heard from it.
+    fn reachable_voters<G: Game>(
+        &self,
+        cx: &ClientCtx<G>,
+        info: &ElectionInfo,
+        feed: &TurnFeed,
+    ) -> Vec<LinkId> {
+        let can_vote = |(link, caller): &(&LinkId, &WaitingCaller)| {
+            caller
+                .request
+                .resume
+                .term
+                .is_none_or(|term| term == feed.term || term.epoch < feed.term.epoch)
+                && info.voters.contains(&caller.id)
+                && silence(cx, **link) < CALL_AFTER
+        };
+        self.callers.iter().filter(can_vote).map(|(&link, _)| link).collect()
+    }
+
+    fn may_stand<G: Game>(
+        &self,
+        cx: &ClientCtx<G>,
+        search: &Search,
+        info: &ElectionInfo,
+        standing: Standing<'_>,
+    ) -> bool {
+        let rank = info.succession.iter().position(|&id| Some(id) == cx.me);
+        let has_voters = |feed| {
+            1 + self.reachable_voters(cx, info, feed).len()
+                >= majority_of(electorate(info, search).len())
+        };
+        rank.is_some_and(|rank| {
+            cx.now >= search.lost_at().max(self.rests_until) + RANK_DELAY * rank as u32
+        }) && info.can_migrate
+            && standing.can_host
+            && standing.feed.is_some_and(has_voters)
+    }
+
+    fn campaign<G: Game>(
+        &mut self,
+        cx: &mut ClientCtx<G>,
+        search: &Search,
+        info: &ElectionInfo,
+        feed: &TurnFeed,
+    ) -> Option<(MigrationReason, Vec<Turn>)> {
+        if matches!(self.role, Role::Undecided) {
+            self.ballot += 1;
+            self.role = Role::Candidate(Candidacy {
+                since: cx.now,
+                last_turn: feed.log.last(),
+                ..Candidacy::default()
+            });
+        }
+        let (reachable, voters) = (self.reachable_voters(cx, info, feed), electorate(info, search));
+        let Role::Candidate(own) = &mut self.role else { return None };
+        let request =
+            RequestVote { ballot: self.ballot, term: feed.term, last_turn: own.last_turn };
+        for link in reachable.into_iter().filter(|&link| own.asked.insert(link)) {
+            cx.local.net.links.send(link, &ToClient::RequestVote(request));
+        }
+        let (votes, age) = (1 + own.votes.len(), cx.now - own.since);
+        if age >= CANDIDACY || own.last_turn != feed.log.last() {
+            self.withdraw(cx);
+        } else if votes >= majority_of(voters.len()) && (votes >= info.voters.len() || age >= GRACE)
+        {
+            let missing = std::mem::take(&mut own.missing);
+            // Its voters are not released, because it is about to admit them.
+            self.role = Role::Undecided;
+            let replaced =
+                search.heir.or(cx.lobby.members.iter().find(|it| it.is_host).map(|it| it.id));
+            return Some((MigrationReason::Election { voters, replaced }, missing));
+        }
+        None
+    }
+
+    fn withdraw<G: Game>(&mut self, cx: &mut ClientCtx<G>) {
+        if let Role::Candidate(own) = &self.role {
+            own.asked.iter().for_each(|&link| cx.local.net.links.send(link, &ToClient::Release));
+            (self.role, self.rests_until) = (Role::Undecided, cx.now + RANK_DELAY);
+        }
+    }
+}
+
+impl Standing<'_> {
+    /// Whether a candidate has gone at least as far as this client, or can be sent the rest.
+    fn can_vote_for(self, request: &RequestVote) -> bool {
+        match self.feed.filter(|feed| feed.is_playable) {
+            Some(TurnFeed { term, log, .. }) if *term == request.term => {
+                request.last_turn >= log.last() || log.follows(request.last_turn)
+            }
+            Some(feed) => feed.term.epoch < request.term.epoch,
+            // A streaming client has no turns to give, and its host may have confirmed that end.
+            None => self.end_step.is_none_or(|end| request.last_turn >= end),
+        }
+    }
+}
+
+/// Who has a vote. Once the host has handed over, its heir counts in its place.
+fn electorate(info: &ElectionInfo, search: &Search) -> BTreeSet<MemberId> {
+    info.voters.iter().copied().filter(|&id| Some(id) != search.heir).collect()
+}
+
+fn silence<G: Game>(cx: &ClientCtx<G>, link: LinkId) -> Duration {
+    cx.local.net.links.silence(cx.now, link).unwrap_or(Duration::MAX)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::shared::{Term, TurnLog};
+
+    #[test]
+    fn a_client_votes_only_for_a_candidate_who_has_or_can_get_all_its_turns() {
+        let term = |epoch| Term { epoch, ..Term::default() };
+        let mut log = TurnLog::after(10);
+        (11..=20).for_each(|step| log.push(Duration::ZERO, Turn { step, ..Turn::default() }));
+        let feed = TurnFeed { term: term(2), log, is_playable: true, is_over: false };
+        let votes = |feed, end_step, epoch, last_turn| {
+            Standing { feed, end_step, can_host: false }.can_vote_for(&RequestVote {
+                ballot: 1,
+                term: term(epoch),
+                last_turn,
+            })
+        };
+        assert_eq!([9, 10, 25].map(|last| votes(Some(&feed), None, 2, last)), [false, true, true]);
+        assert_eq!([1, 3].map(|epoch| votes(Some(&feed), None, epoch, 25)), [false, true]);
+        assert_eq!([19, 20].map(|last| votes(None, Some(20), 2, last)), [false, true]);
+    }
+}

@@ -1,0 +1,62 @@
+//! How soon a client may be repaired again.
+
+use std::time::Duration;
+
+/// The wait after a second repair. It doubles with each one after that.
+const FIRST_WAIT: Duration = Duration::from_secs(1);
+const MAX_WAIT: Duration = Duration::from_secs(30);
+/// What one client's repairs may cost, on average.
+const BYTES_PER_SECOND: u64 = 128 << 10;
+/// A client that could have been repaired for this long, and has not needed it, starts afresh.
+const FORGIVEN_AFTER: Duration = Duration::from_secs(60);
+/// This many repairs in a row call for a diagnosis.
+const CHRONIC: u32 = 3;
+/// After this many, the client is moved to streaming.
+const STREAM_AFTER: u32 = 5;
+
+#[derive(Default)]
+pub(super) struct Backoff {
+    streak: u32,
+    not_before: Duration,
+}
+
+impl Backoff {
+    pub(super) fn allows(&self, now: Duration) -> bool {
+        now >= self.not_before
+    }
+
+    /// Notes an attempt that has cost `bytes`.
+    pub(super) fn charge(&mut self, now: Duration, bytes: u64) {
+        self.streak = if now > self.not_before + FORGIVEN_AFTER { 1 } else { self.streak + 1 };
+        let doubled =
+            self.streak.checked_sub(2).map(|doublings| FIRST_WAIT * (1 << doublings.min(8)));
+        let paid_off = Duration::from_millis(bytes * 1000 / BYTES_PER_SECOND);
+        self.not_before = now + doubled.unwrap_or_default().min(MAX_WAIT).max(paid_off);
+    }
+
+    pub(super) fn keeps_diverging(&self, now: Duration) -> bool {
+        self.streak >= STREAM_AFTER && now <= self.not_before + FORGIVEN_AFTER
+    }
+
+    pub(super) fn is_chronic(&self) -> bool {
+        self.streak >= CHRONIC
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn waits_double_up_to_a_limit_cover_the_bytes_and_are_forgiven() {
+        let mut backoff = Backoff::default();
+        let mut wait = |after_s: u64, bytes: u64| {
+            let now = backoff.not_before + Duration::from_secs(after_s);
+            backoff.charge(now, bytes);
+            (backoff.not_before - now).as_secs()
+        };
+        assert_eq!([0; 9].map(|_| wait(0, 100)), [0, 1, 2, 4, 8, 16, 30, 30, 30]);
+        assert_eq!(wait(0, 100 * BYTES_PER_SECOND), 100);
+        assert_eq!(wait(61, 100), 0);
+    }
+}

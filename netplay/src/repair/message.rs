@@ -1,0 +1,128 @@
+//! The messages that load, compare and patch a client's state.
+//!
+//! A *round* numbers one transfer or one attempt at a patch, so that a late message or blob of an
+//! earlier one is recognised.
+
+use std::time::Duration;
+
+use phalanx_engine::files::Build;
+use phalanx_engine::repair::{Answers, Differences, Questions};
+use phalanx_engine::{Checksum, Game};
+use serde::{Deserialize, Serialize};
+
+use crate::Event;
+use crate::connection::{Feature, Message};
+use crate::shared::Term;
+
+/// How long one attempt at a repair may take, including the transfer of its patch.
+pub(crate) const REPAIR_TIMEOUT: Duration = Duration::from_secs(120);
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) enum ToHost {
+    /// Answers a [`Load`] or a [`ToClient::Continue`]. Reports follow, from this step on.
+    Synced {
+        round: u32,
+        step: u64,
+    },
+    /// The client's checksum of a step. There is one for each step, in order.
+    Report {
+        step: u64,
+        checksum: Checksum,
+    },
+    Attempt {
+        round: u32,
+        reply: AttemptReply,
+    },
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) enum AttemptReply {
+    Answers(Answers),
+    /// What differed on the pinned step, for the host's report.
+    Evidence(Differences),
+    /// The patch fits. If it was to be applied, the reports start again from the pinned step.
+    Patched,
+    Failed(String),
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) enum ToClient {
+    Load(Load),
+    /// The client keeps its state, and the turns go on from this one.
+    Continue {
+        round: u32,
+        term: Term,
+        next_turn: u64,
+    },
+    /// A desync has begun. The client writes a report if the host's build comes with it.
+    Desync {
+        comparison: Comparison,
+        report: Option<Build>,
+    },
+    /// The desync is over.
+    Agreed(Comparison),
+    Pin(Pin),
+    /// Asks for the hashes of some parts of the state.
+    Ask {
+        round: u32,
+        questions: Questions,
+    },
+    /// This client keeps diverging, and this field differed first.
+    Diagnosis(Option<String>),
+}
+
+/// Sets a client's state to the host's. The state follows as a blob.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Load {
+    pub(crate) round: u32,
+    pub(crate) term: Term,
+    pub(crate) step: u64,
+    pub(crate) checksum: Checksum,
+    /// Whether questions come first, and the blob is only a patch for the client's own state.
+    pub(crate) is_patch: bool,
+    /// For a client that skips ahead and keeps its turns: the checksums of the steps up to this
+    /// one. Otherwise the turns start again after this step.
+    pub(crate) skipped: Option<Vec<Checksum>>,
+}
+
+/// Starts an attempt to repair one step. Questions follow, and then a patch as a blob.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Pin {
+    pub(crate) round: u32,
+    pub(crate) step: u64,
+    /// The host's checksums, from the first step that differs to the pinned one.
+    pub(crate) checksums: Vec<Checksum>,
+    /// False if the patch serves only to show what differs, for a report.
+    pub(crate) apply: bool,
+}
+
+/// A client's checksum of a step, and the host's.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(crate) struct Comparison {
+    pub(crate) step: u64,
+    pub(crate) expected: Checksum,
+    pub(crate) actual: Checksum,
+}
+
+impl Comparison {
+    pub(super) fn is_desync(self) -> bool {
+        self.expected != self.actual
+    }
+
+    pub(super) fn event<G: Game>(self, name: String) -> Event<G> {
+        let Self { step, expected, actual } = self;
+        if self.is_desync() {
+            Event::Desync { name, step, expected, actual }
+        } else {
+            Event::Agreed { name, step }
+        }
+    }
+}
+
+impl Message for ToHost {
+    const FEATURE: Feature = Feature::Repair;
+}
+
+impl Message for ToClient {
+    const FEATURE: Feature = Feature::Repair;
+}

@@ -1,0 +1,164 @@
+//! What every host half is lent.
+
+use std::time::Duration;
+
+use phalanx_engine::{Game, StepClock, Turn};
+use serde::{Deserialize, Serialize};
+
+use super::{Entry, HostedMatch, LocalPeer, Notice, Roster, StreamMode};
+use crate::api::MemberId;
+use crate::connection::Message;
+use crate::{Event, Member};
+
+/// The name under which the user of a dedicated host appears.
+pub(crate) const OPERATOR: &str = "host";
+/// A member counts as silent when nothing has come from them for this long.
+pub(crate) const SILENT_AFTER: Duration = Duration::from_millis(1500);
+
+pub(crate) struct HostCtx<G: Game> {
+    pub(crate) now: Duration,
+    pub(crate) local: LocalPeer<G>,
+    pub(crate) policy: HostPolicy,
+    pub(crate) roster: Roster,
+    pub(crate) game: HostedMatch<G>,
+    pub(crate) phase: Phase,
+}
+
+/// What the host is waiting for.
+pub(crate) enum Phase {
+    /// For the members to be ready.
+    Lobby,
+    /// For the members to load the state.
+    Loading {
+        since: Duration,
+    },
+    /// For the next step to be due.
+    Running(StepClock),
+    /// For the driver to send this turn, which the host then runs.
+    Sealed(StepClock, Turn),
+    /// For the clients' last checksums. Those who are away have until `until` to come back.
+    Ending {
+        since: Duration,
+        until: Duration,
+    },
+    /// For the members to read the results, and for the next match to be opened.
+    Results {
+        until: Duration,
+    },
+    /// For the last messages to be acknowledged.
+    Closing,
+    Ended,
+}
+
+/// The host's options that a successor keeps.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct HostPolicy {
+    pub(crate) last_step: u64,
+    pub(crate) repair: bool,
+    pub(crate) has_password: bool,
+    pub(crate) migrates: bool,
+    pub(crate) waits_for_slow: bool,
+    pub(crate) stands_in: bool,
+    pub(crate) rewinds: bool,
+    /// Whether members who are in trouble are streamed, and whether all are.
+    pub(crate) may_stream: bool,
+    pub(crate) streams_all: bool,
+    pub(crate) spectator_delay_s: u16,
+    /// Whether callers from the internet get in with no password and no invite code.
+    pub(crate) is_public: bool,
+    /// Whether somebody has chosen to go on without the rest, who may have another result.
+    pub(crate) went_on_alone: bool,
+}
+
+impl HostPolicy {
+    pub(crate) fn spectator_delay(&self) -> Duration {
+        Duration::from_secs(self.spectator_delay_s.into())
+    }
+}
+
+impl<G: Game> HostCtx<G> {
+    /// Whether a match is being loaded or played, so that a newcomer joins it.
+    pub(crate) fn is_on(&self) -> bool {
+        matches!(self.phase, Phase::Loading { .. } | Phase::Running(_) | Phase::Sealed(..))
+    }
+
+    pub(crate) fn is_ending(&self) -> bool {
+        matches!(self.phase, Phase::Ending { .. })
+    }
+
+    /// Whether the first step has been sealed, and the results are not out yet.
+    pub(crate) fn is_playing(&self) -> bool {
+        matches!(self.phase, Phase::Running(_) | Phase::Sealed(..) | Phase::Ending { .. })
+    }
+
+    pub(crate) fn has_reached_end(&self) -> bool {
+        self.game.step() >= self.policy.last_step || self.game.has_winner()
+    }
+
+    /// A lockstep member's last step, once that is known.
+    pub(crate) fn end_of(&self, id: MemberId) -> Option<u64> {
+        self.roster.remote(id)?.leaves_after.or(self.is_ending().then(|| self.game.step()))
+    }
+
+    /// How far behind the players a member is kept. Nothing is secret after the end.
+    pub(crate) fn delay_of(&self, id: MemberId) -> Duration {
+        let is_spectator = self.roster.get(id).is_some_and(|entry| entry.member.seat.is_none());
+        if is_spectator && !self.is_ending() {
+            self.policy.spectator_delay()
+        } else {
+            Duration::ZERO
+        }
+    }
+
+    /// Whether a member who is in trouble can be moved to streaming. A view shows the present, so a
+    /// delayed spectator cannot.
+    pub(crate) fn can_stream(&self, id: MemberId) -> bool {
+        self.policy.may_stream
+            && self.roster.remote(id).is_some_and(|it| it.request.streams != StreamMode::Never)
+            && self.delay_of(id).is_zero()
+    }
+
+    /// How long nothing has come from a member, unless they have no link.
+    pub(crate) fn silence_of(&self, id: MemberId) -> Option<Duration> {
+        self.local.net.links.silence(self.now, self.roster.link(id)?)
+    }
+
+    /// How many bytes a member has not acknowledged, unless they have no link.
+    pub(crate) fn backlog_of(&self, id: MemberId) -> Option<usize> {
+        Some(self.local.net.links.get(self.roster.link(id)?)?.channel.backlog())
+    }
+
+    pub(crate) fn own_name(&self) -> String {
+        self.roster.local.map_or(OPERATOR.into(), |id| self.roster.member(id).name.clone())
+    }
+
+    /// Sends a message to a member, if they have a link.
+    pub(crate) fn send(&mut self, id: MemberId, message: &impl Message) {
+        if let Some(link) = self.roster.link(id) {
+            self.local.net.links.send(link, message);
+        }
+    }
+
+    /// Tells every member, and the host's own user.
+    pub(crate) fn announce(&mut self, notice: Notice) {
+        self.announce_to(notice, |_| true);
+    }
+
+    /// Tells some members. The user of a dedicated host is told everything.
+    pub(crate) fn announce_to(&mut self, notice: Notice, is_told: impl Fn(&Member) -> bool) {
+        if self.roster.local.is_none_or(|id| is_told(self.roster.member(id))) {
+            self.local.emit(notice.event());
+        }
+        for link in self.roster.iter().filter(|it| is_told(&it.member)).filter_map(Entry::link) {
+            self.local.net.links.send(link, &notice);
+        }
+    }
+
+    /// A save shares its columns with the snapshot, so taking one costs the step little.
+    pub(crate) fn autosave(&mut self) {
+        if self.local.profile.autosave_seconds > 0 && !self.game.has_winner() {
+            self.game.saved_tick = self.game.latest().tick();
+            self.local.emit(Event::Autosave(Box::new(self.game.authority.save())));
+        }
+    }
+}

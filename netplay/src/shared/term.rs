@@ -1,0 +1,14 @@
+//! One host's time in charge of one match.
+
+use serde::{Deserialize, Serialize};
+
+/// Identifies a term. Two turn logs of the same term agree on every step that both have.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Term {
+    /// The first host chooses it at random, and each successor keeps it.
+    pub(crate) match_id: [u8; 8],
+    /// Counts the changes of host. The two sides of a network split can have the same epoch.
+    pub(crate) epoch: u32,
+    /// It is random, and tells such terms apart.
+    pub(crate) nonce: [u8; 8],
+}
