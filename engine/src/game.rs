@@ -2,7 +2,7 @@
 
 use std::any::Any;
 
-use crate::view::{Body, Care, FIELDS, Focus, Names, Viewer};
+use crate::view::{Body, FIELDS, Focus, Names, SyncPolicy, Viewer};
 use crate::{Checksum, CommandCtx, Refusal, Rewind, State, TickCtx};
 
 /// The rules of a game. The value holds code and no state: all that changes is in the world.
@@ -14,7 +14,7 @@ pub trait Game: Clone + Send + Sync + 'static {
     /// Steps in a second, at normal speed.
     const STEPS_PER_SECOND: u32;
     /// How closely a [view](crate::view) follows each of a body's fields.
-    const CARES: [Care; FIELDS] = [Care::Exact; FIELDS];
+    const CARES: [SyncPolicy; FIELDS] = [SyncPolicy::Exact; FIELDS];
 
     /// All that is synced.
     type World: State;

@@ -30,7 +30,7 @@ fn resignation(faction: FactionView<'_>) -> Notification {
 }
 
 fn attack(world: &World, planet: PlanetView<'_>, reader: FactionKey) -> Option<Notification> {
-    let threat = planet.menace_to(reader);
+    let threat = planet.armed_threat_to(reader);
     (threat > 0 && squad::is_friendly(world, planet, reader)).then(|| {
         let (name, defence) = (planet.name(), planet.strength_with(reader));
         let text = format!("{name} is under attack: strength {threat} against {defence}");
@@ -42,7 +42,7 @@ fn attack(world: &World, planet: PlanetView<'_>, reader: FactionKey) -> Option<N
 fn idleness(fleet: FleetView<'_>) -> Option<Notification> {
     let flagship = fleet.flagship().filter(|flagship| flagship.is_finished())?;
     let planet = flagship.planet();
-    (planet.menace_to(fleet.faction()) == 0 && fleet.ships().all(squad::is_idle)).then(|| {
+    (planet.armed_threat_to(fleet.faction()) == 0 && fleet.ships().all(squad::is_idle)).then(|| {
         let text = format!("{} is idle at {}", fleet.name(), planet.name());
         Notification::new("fleet idle", fleet.key().to_string(), text).at(planet.key())
     })

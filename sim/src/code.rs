@@ -9,7 +9,7 @@ use phalanx_engine::{Checksum, HashTree, Planner, Refusal};
 
 use crate::behaviour::AnyBehaviour;
 use crate::faction::{self, AnyFaction};
-use crate::{Behaviour, Faction, Fitting, Mods, PLAYER, Rules, Script, World};
+use crate::{Behaviour, BehaviourSpec, Faction, Mods, PLAYER, Rules, Script, World};
 
 /// The rules of the space war, with the kinds of faction and the behaviours that it knows.
 #[derive(Clone, Default)]
@@ -146,9 +146,13 @@ impl SpaceWar {
         self.kind(kind)?.map_or(Ok(()), |code| code.check_settings(rules, settings))
     }
 
-    /// Refuses a fitting whose behaviour is unknown, or cannot work with its settings.
-    pub fn check_fitting(&self, rules: &Rules, fitting: &Fitting) -> Result<(), Refusal> {
-        self.behaviour(&fitting.behaviour)?.1.check(rules, fitting)
+    /// Refuses a behaviour spec whose behaviour is unknown, or cannot work with its settings.
+    pub fn check_behaviour_spec(
+        &self,
+        rules: &Rules,
+        behaviour_spec: &BehaviourSpec,
+    ) -> Result<(), Refusal> {
+        self.behaviour(&behaviour_spec.behaviour)?.1.check(rules, behaviour_spec)
     }
 
     /// For the host to run: a planner for each kind of faction, and one for all scripts.
@@ -179,8 +183,10 @@ impl SpaceWar {
     pub(crate) fn check_rules(&self, rules: &Rules) -> Result<(), Refusal> {
         rules.check()?;
         for ship_type in &rules.ship_types {
-            let checked =
-                ship_type.fittings.iter().try_for_each(|it| self.check_fitting(rules, it));
+            let checked = ship_type
+                .behaviour_specs
+                .iter()
+                .try_for_each(|it| self.check_behaviour_spec(rules, it));
             checked.map_err(|cause| {
                 Refusal::new(format!("ship type {:?}: {cause}", ship_type.name))
             })?;

@@ -4,7 +4,7 @@ use phalanx_engine::Refusal;
 use phalanx_engine::math::Fx;
 
 use crate::limits::check_point;
-use crate::world::{Duty, marks, missing};
+use crate::world::{OrderKind, marks, missing};
 use crate::{Boost, FactionKey, Place, PlanetKey, ShipKey, World};
 
 /// A change to one ship. It does nothing to a ship that is dead or gone.
@@ -40,7 +40,7 @@ impl Effect {
     ) -> Result<(), Refusal> {
         let (planet, row) = world.locate(planet, ship)?;
         let ships = &world.planets[planet].ships;
-        let (hull, figures) = (ships.hull[row], world.figures(ships.kind[row]));
+        let (hull, figures) = (ships.hull[row], world.stats(ships.kind[row]));
         if hull == Fx::ZERO {
             return Err(missing(ship));
         }
@@ -49,8 +49,8 @@ impl Effect {
                 let damage = world.rules.damage_through(figures.armour, damage.max(Fx::ZERO));
                 let ships = world.planet_at(planet).stirred();
                 ships.hurt(row, damage);
-                if ships.duty[row] == Duty::Sleep {
-                    ships.duty.edit()[row] = Duty::Idle;
+                if ships.order_kind[row] == OrderKind::Sleep {
+                    ships.order_kind.edit()[row] = OrderKind::Idle;
                 }
             }
             Self::Destroy => world.planet_at(planet).stirred().hull.edit()[row] = Fx::ZERO,
@@ -83,7 +83,7 @@ fn teleport(world: &mut World, from: PlanetKey, row: usize, to: Place) -> Result
     let at = world.planets[to.planet].confine(to.at);
     let ships = world.planet_at(from).stirred();
     (ships.x.edit()[row], ships.y.edit()[row]) = (at.x, at.y);
-    ships.duty.edit()[row] = Duty::Idle;
+    ships.order_kind.edit()[row] = OrderKind::Idle;
     if to.planet != from {
         let (travellers, due) = world.planet_at(from).send(&[row as u32]);
         let there = world.planet_at(to.planet);

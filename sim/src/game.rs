@@ -3,7 +3,7 @@
 use std::any::Any;
 use std::sync::Arc;
 
-use phalanx_engine::view::{Body, Care, FIELDS, Focus, Names, Viewer};
+use phalanx_engine::view::{Body, FIELDS, Focus, Names, SyncPolicy, Viewer};
 use phalanx_engine::{
     Admitted, Checksum, CommandCtx, Frame, Game, Origin, Pool, Refusal, Rewind, TickCtx,
 };
@@ -12,7 +12,7 @@ use crate::faction::{self, Audience};
 use crate::stats::Stats;
 use crate::{
     Command, FactionKey, Notification, Rules, Setup, SpaceWar, Standing, World, action, behaviour,
-    command, effect, logic, orders, realm, view,
+    command, effect, logic, orders, strategic, view,
 };
 
 /// Ticks in a second of game time.
@@ -27,7 +27,7 @@ pub struct Scratch {
     buffers: Pool<Box<logic::Buffers>>,
     /// One for each planet.
     reports: Vec<logic::Report>,
-    graves: logic::Graves,
+    dead_list: logic::DeadList,
 }
 
 impl SpaceWar {
@@ -48,7 +48,7 @@ impl Game for SpaceWar {
     const NAME: &'static str = "phalanx";
     const RULES_VERSION: u32 = 2;
     const STEPS_PER_SECOND: u32 = TICKS_PER_SECOND;
-    const CARES: [Care; FIELDS] = view::CARES;
+    const CARES: [SyncPolicy; FIELDS] = view::CARES;
 
     type World = World;
     type Command = Command;
@@ -116,7 +116,7 @@ impl Game for SpaceWar {
     }
 
     fn tick(&self, cx: &mut TickCtx<'_, Self>, world: &mut World, scratch: &mut Scratch) {
-        let Scratch { running, stats, buffers, reports, graves } = scratch;
+        let Scratch { running, stats, buffers, reports, dead_list } = scratch;
         running.take_if(|(rules, _)| !Arc::ptr_eq(rules, &world.rules));
         let (_, game) =
             running.get_or_insert_with(|| (world.rules.clone(), self.running(world).into_owned()));
@@ -138,9 +138,9 @@ impl Game for SpaceWar {
         behaviour::run_hooks(game, cx, world);
         if cx.tick().is_multiple_of(TICKS_PER_SECOND.into()) {
             faction::run_stages(game, cx, world);
-            realm::run(cx, world);
+            strategic::run(cx, world);
         }
-        logic::remove_the_dead(game, cx, world, graves);
+        logic::remove_the_dead(game, cx, world, dead_list);
     }
 
     fn winner(&self, world: &World) -> Option<String> {

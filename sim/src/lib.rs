@@ -23,10 +23,10 @@ mod jobs;
 mod lanes;
 mod logic;
 mod orders;
-mod realm;
 mod rules;
 mod setup;
 mod stats;
+mod strategic;
 mod view;
 mod world;
 
@@ -41,12 +41,12 @@ pub use game::{Scratch, TICKS_PER_SECOND};
 pub use orders::steering::Volley;
 pub use orders::{Order, Selection};
 pub use rules::{
-    Ability, Blueprint, Boost, Economy, Fitting, Flagship, Mods, Pack, Quota, Rules, Script,
+    Ability, BehaviourSpec, Blueprint, Boost, Economy, Flagship, Mods, Pack, Quota, Rules, Script,
     ShipType, Silhouette, Splash, Tractor, Upgrade, Victory, Weapon, Yield, within,
 };
 pub use setup::{Home, PlanetSetup, Setup, Start};
 pub use world::keys::{FactionKey, FleetKey, PlanetKey, ShipKey, ShipSet, WormholeKey, kinds};
 pub use world::{
-    CORRUPTIONS, FactionView, Figures, FleetView, Gate, Glimpse, Hold, Intel, Place, PlanetView,
-    Routes, Sample, ShipView, Shortage, ShotView, Standing, Strength, Treasury, World,
+    CORRUPTIONS, FactionView, FleetView, Gate, Hold, Intel, Place, PlanetView, Routes, Sample,
+    ShipRenderData, ShipStats, ShipView, Shortage, ShotView, Standing, Strength, Treasury, World,
 };

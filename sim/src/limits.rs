@@ -18,7 +18,7 @@ pub const MAX_SHIP_TYPES: u32 = 1024;
 /// Upgrades in a match.
 pub const MAX_UPGRADES: u32 = 1024;
 /// Behaviours on one type of ship.
-pub const MAX_FITTINGS: u32 = 8;
+pub const MAX_BEHAVIOUR_SPECS: u32 = 8;
 /// Mods in a match.
 pub const MAX_PACKS: u32 = 32;
 /// Scripted kinds of faction and behaviours in a match.

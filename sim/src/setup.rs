@@ -10,7 +10,7 @@ use crate::limits::strip_direction_controls;
 use crate::world::wormholes;
 use crate::{
     Block, FactionKey, Galaxy, NewFaction, NewPlanet, PlanetKey, Rules, SpaceWar, World, jobs,
-    realm,
+    strategic,
 };
 
 /// The world of step 0, before anything has a key. Factions and planets are named by their
@@ -125,7 +125,7 @@ impl Setup {
             }
         }
         jobs::count_strength_everywhere(&mut world);
-        realm::open(&mut world);
+        strategic::open(&mut world);
         world.validate(game).map(|()| world)
     }
 

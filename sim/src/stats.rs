@@ -67,7 +67,7 @@ impl Stats {
         (*alliances, *least_damage) = (world.alliances(), world.rules.least_damage);
     }
 
-    /// The place and the period of each of a kind's fittings that has a timer.
+    /// The place and the period of each of a kind's behaviour specs that has a timer.
     pub(crate) fn timers(&self, kind: u16) -> &[(u8, u16)] {
         &self.timers[self.kind(kind).timers.clone()]
     }
@@ -108,15 +108,15 @@ impl Stats {
 impl TypeStats {
     fn of(world: &World, kind: u16, timers: &mut Vec<(u8, u16)>) -> Self {
         let (ship, variant, figures) =
-            (world.type_of(kind), world.variant(kind), world.figures(kind));
+            (world.type_of(kind), world.variant(kind), world.stats(kind));
         let (works, range) = (!variant.unfinished, figures.range);
         let per_tick = |speed: Fx| speed / TICKS_PER_SECOND as i32;
         let (reload_ticks, shot_speed, splash) = match &ship.weapon {
             Some(weapon) => (weapon.reload_ticks, weapon.shot_speed, weapon.splash),
             None => (0, Fx::ONE, None),
         };
-        let (first_timer, fittings) = (timers.len(), (0..).zip(&ship.fittings));
-        timers.extend(fittings.filter_map(|(place, it)| Some((place, it.period_ticks?))));
+        let (first_timer, behaviour_specs) = (timers.len(), (0..).zip(&ship.behaviour_specs));
+        timers.extend(behaviour_specs.filter_map(|(place, it)| Some((place, it.period_ticks?))));
         let shot_stride = per_tick(shot_speed).max(range / MAX_FLIGHT_TICKS);
         Self {
             stride: per_tick(figures.speed.min(variant.pace.unwrap_or(Fx::MAX))),
@@ -137,7 +137,7 @@ impl TypeStats {
             armour: figures.armour,
             splash,
             tractor: ship.tractor.filter(|_| works),
-            is_fitted: !ship.fittings.is_empty(),
+            is_fitted: !ship.behaviour_specs.is_empty(),
             timers: first_timer..timers.len(),
         }
     }

@@ -7,7 +7,7 @@
 use std::time::{Duration, Instant};
 
 use phalanx_engine::math::Vec2;
-use phalanx_engine::view::{Focus, Projector, Screen, Viewer};
+use phalanx_engine::view::{Focus, ViewDecoder, ViewEncoder, Viewer};
 use phalanx_engine::{Pace, Workers};
 use phalanx_factions::base_game;
 use phalanx_mods::Scenario;
@@ -46,7 +46,7 @@ fn cost(subject: &Subject<SpaceWar>, workers: &Workers) {
     let mut feeds = Vec::from_iter((0..VIEWERS).zip(planets).map(|(number, planet)| {
         let mut viewer = Viewer::seat(number % 2);
         viewer.focus = Some(Focus::new(planet, Vec2::ZERO));
-        (viewer, Projector::default(), Screen::new(game.clone()))
+        (viewer, ViewEncoder::default(), ViewDecoder::new(game.clone()))
     }));
     let ([mut stepping, mut projecting], [mut deltas, mut wholes]) = ([Duration::ZERO; 2], [0; 2]);
     for _ in 0..STEPS {
@@ -55,16 +55,17 @@ fn cost(subject: &Subject<SpaceWar>, workers: &Workers) {
         let turn = host.seal().turn;
         let frame = host.step(turn).expect("the step runs").snapshot;
         let stepped = Instant::now();
-        let views = workers.each(feeds.iter_mut().collect(), |(viewer, projector, _)| {
-            projector.project(game, &frame, viewer, BUDGET, Vec::new)
+        let views = workers.each(feeds.iter_mut().collect(), |(viewer, encoder, _)| {
+            encoder.project(game, &frame, viewer, BUDGET, Vec::new)
         });
         (stepping, projecting) = (stepping + (stepped - began), projecting + stepped.elapsed());
-        for ((_, projector, screen), view) in feeds.iter_mut().zip(&views) {
+        for ((_, encoder, screen), view) in feeds.iter_mut().zip(&views) {
             screen.receive(view).expect("the view is sound");
-            projector.acknowledge(screen.acknowledgement());
+            encoder.acknowledge(screen.acknowledgement());
         }
         deltas += views[0].len();
-        wholes += Projector::default().project(game, &frame, &feeds[0].0, 1 << 30, Vec::new).len();
+        wholes +=
+            ViewEncoder::default().project(game, &frame, &feeds[0].0, 1 << 30, Vec::new).len();
     }
     let [step, views] = [stepping, projecting].map(|it| it.as_secs_f64() * 1e3 / STEPS as f64);
     println!(

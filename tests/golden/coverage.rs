@@ -57,8 +57,8 @@ impl Seen {
         world.factions().for_each(|it| self.add(format!("kind {}", it.kind())));
         world.rules().mods.packs.iter().for_each(|it| self.add(format!("mod {}", it.name)));
         let ships = world.planets().flat_map(|planet| planet.ships());
-        let fittings = ships.flat_map(|ship| &ship.ship_type().fittings);
-        fittings.for_each(|it| self.add(format!("behaviour {}", it.behaviour)));
+        let behaviour_specs = ships.flat_map(|ship| &ship.ship_type().behaviour_specs);
+        behaviour_specs.for_each(|it| self.add(format!("behaviour {}", it.behaviour)));
     }
 }
 

@@ -1,5 +1,6 @@
 //! The derives that `phalanx-engine` re-exports. They are documented there.
 
+mod renames;
 mod row;
 mod state;
 
@@ -7,14 +8,13 @@ use proc_macro::TokenStream;
 use syn::{DeriveInput, Path, parse_macro_input, parse_quote};
 
 /// Implements `State` over every field of a struct or an enum.
-// `#[state(..)]` is claimed only to explain that no field can opt out.
 #[proc_macro_derive(State, attributes(state))]
 pub fn derive_state(input: TokenStream) -> TokenStream {
     expand(parse_macro_input!(input), state::expand)
 }
 
 /// Implements `Row` for a struct of scalars, and defines `<Name>Columns` beside it.
-#[proc_macro_derive(Row)]
+#[proc_macro_derive(Row, attributes(state))]
 pub fn derive_row(input: TokenStream) -> TokenStream {
     expand(parse_macro_input!(input), row::expand)
 }

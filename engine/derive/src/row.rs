@@ -4,6 +4,7 @@ use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 use syn::{Data, DeriveInput, Error, Fields, Member, Path};
 
+use crate::renames;
 use crate::state::member_name;
 
 pub(crate) fn expand(input: &DeriveInput, engine: &Path) -> syn::Result<TokenStream> {
@@ -34,7 +35,7 @@ pub(crate) fn expand(input: &DeriveInput, engine: &Path) -> syn::Result<TokenStr
             }
         }
     });
-    let first = &members[0];
+    let (first, upgrade) = (&members[0], renames::of_fields(&input.attrs, fields, engine)?);
     Ok(quote! {
         #[doc = #summary]
         #[derive(Clone, Debug, Default)]
@@ -45,6 +46,7 @@ pub(crate) fn expand(input: &DeriveInput, engine: &Path) -> syn::Result<TokenStr
             fn schema() -> ::std::vec::Vec<(::std::string::String, #engine::state::Schema)> {
                 ::std::vec![#((#names.into(), <#types as #engine::State>::schema())),*]
             }
+            fn upgrade_names(stored: &mut #engine::state::Schema) { #upgrade }
             fn len(columns: &#columns) -> usize { columns.#first.len() }
             fn get(columns: &#columns, row: usize) -> Self {
                 Self { #(#members: columns.#members[row]),* }

@@ -6,22 +6,36 @@ use syn::ext::IdentExt;
 use syn::spanned::Spanned;
 use syn::{Data, DataEnum, DeriveInput, Error, Fields, Ident, Member, Path};
 
+use crate::renames;
+
 pub(crate) fn expand(input: &DeriveInput, engine: &Path) -> syn::Result<TokenStream> {
     let methods = match &input.data {
         Data::Struct(data) => record(&data.fields, engine)?,
         Data::Enum(data) => choice(data, engine)?,
         Data::Union(_) => return Err(Error::new_spanned(input, "a union cannot be state")),
     };
+    let upgrade = match &input.data {
+        Data::Enum(data) => data.variants.iter().map(|variant| {
+            let (name, code) = (variant.ident.unraw().to_string(), renames::of_fields(&variant.attrs, &variant.fields, engine)?);
+            Ok(quote!(if let ::std::option::Option::Some(stored) = stored.payload_mut(#name) { #code }))
+        }).collect::<syn::Result<_>>()?,
+        Data::Struct(data) => renames::of_fields(&input.attrs, &data.fields, engine)?,
+        Data::Union(_) => TokenStream::new(),
+    };
     let name = &input.ident;
     let (generics, arguments, bounds) = input.generics.split_for_impl();
     Ok(quote! {
         #[diagnostic::do_not_recommend]
-        impl #generics #engine::State for #name #arguments #bounds { #methods }
+        impl #generics #engine::State for #name #arguments #bounds {
+            #methods
+            #[allow(unused_variables)]
+            fn upgrade_names(stored: &mut #engine::state::Schema) { #upgrade }
+        }
     })
 }
 
 fn record(fields: &Fields, engine: &Path) -> syn::Result<TokenStream> {
-    let Parts { schema, pattern, encode, decode, copy, digest } = Parts::of(fields, engine)?;
+    let Parts { schema, pattern, encode, decode, copy, digest } = Parts::of(fields, engine);
     // The marker byte keeps every value at least one byte long, which bounds list lengths.
     let (mark, check_mark) = if fields.is_empty() {
         (quote!(out.push(0);), quote!(input.tag(1)?;))
@@ -64,7 +78,7 @@ fn choice(data: &DataEnum, engine: &Path) -> syn::Result<TokenStream> {
         .ok_or_else(|| Error::new(Span::call_site(), "state has 1 to 255 variants"))?;
     let (mut schemas, mut encodes, mut decodes) = (Vec::new(), Vec::new(), Vec::new());
     for (tag, variant) in (0..count).zip(&data.variants) {
-        let Parts { schema, pattern, encode, decode, .. } = Parts::of(&variant.fields, engine)?;
+        let Parts { schema, pattern, encode, decode, .. } = Parts::of(&variant.fields, engine);
         let (ident, name) = (&variant.ident, variant.ident.unraw().to_string());
         let payload = if variant.fields.is_empty() {
             quote!(::std::option::Option::None)
@@ -104,11 +118,7 @@ struct Parts {
 }
 
 impl Parts {
-    fn of(fields: &Fields, engine: &Path) -> syn::Result<Self> {
-        let mut attributes = fields.iter().flat_map(|field| &field.attrs);
-        if let Some(option) = attributes.find(|a| a.path().is_ident("state")) {
-            return Err(Error::new_spanned(option, "state covers every field; none can opt out"));
-        }
+    fn of(fields: &Fields, engine: &Path) -> Self {
         let members: Vec<Member> = fields.members().collect();
         let names: Vec<String> = members.iter().map(member_name).collect();
         let locals: Vec<Ident> = (0..fields.len()).map(|n| format_ident!("field_{n}")).collect();
@@ -118,7 +128,7 @@ impl Parts {
             .map(|ty| quote_spanned!(ty.span()=> <#ty as #engine::State>))
             .collect();
         let newtype = matches!(fields, Fields::Unnamed(_)) && fields.len() == 1;
-        Ok(Self {
+        Self {
             schema: if newtype {
                 quote!(#(#states::schema())*)
             } else {
@@ -132,7 +142,7 @@ impl Parts {
             copy: quote!(#(#states::copy_from(&mut self.#members, &source.#members);)*),
             digest: (!newtype && !fields.is_empty())
                 .then(|| quote!(#(tree.field(#names, |tree| #states::digest(#locals, tree));)*)),
-        })
+        }
     }
 }
 

@@ -8,8 +8,8 @@ use serde::{Deserialize, Serialize};
 
 use super::Problem;
 use super::chunk::{self, Chunk, ChunkReader, Kind};
-use crate::state::{Schema, migrate};
-use crate::{Checksum, Frame, Game, GameCommand, HashTree, State, codec};
+use crate::state::{Schema, migrate, upgrade_schema};
+use crate::{Checksum, Frame, Game, GameCommand, HashTree, Refusal, State, codec};
 
 /// The version of the layout of saves and replays that this build writes.
 pub const FORMAT_VERSION: u32 = 1;
@@ -117,8 +117,10 @@ impl Header {
         let schema = |bytes| Schema::from_bytes(bytes).map_err(|error| chunk.damaged(error));
         Ok(Self {
             rules_version,
-            frame_schema: schema(&stored.frame_schema)?,
-            command_schema: schema(&stored.command_schema)?,
+            frame_schema: upgrade_schema::<Frame<G>>(&schema(&stored.frame_schema)?)
+                .map_err(Refusal::from)?,
+            command_schema: upgrade_schema::<G::Command>(&schema(&stored.command_schema)?)
+                .map_err(Refusal::from)?,
         })
     }
 

@@ -107,6 +107,9 @@ impl<T: State> State for Option<T> {
     fn schema() -> Schema {
         Schema::Option(Box::new(T::schema()))
     }
+    fn upgrade_names(stored: &mut Schema) {
+        stored.upgrade_items(T::upgrade_names);
+    }
     fn encode(&self, out: &mut Vec<u8>) {
         self.is_some().encode(out);
         self.iter().for_each(|value| value.encode(out));
@@ -127,6 +130,9 @@ impl<T: State> State for Vec<T> {
     fn schema() -> Schema {
         Schema::List(Box::new(T::schema()))
     }
+    fn upgrade_names(stored: &mut Schema) {
+        stored.upgrade_items(T::upgrade_names);
+    }
     fn encode(&self, out: &mut Vec<u8>) {
         write_list(out, self.iter());
     }
@@ -142,6 +148,9 @@ impl<T: State> State for Vec<T> {
 impl<T: State + Ord> State for BTreeSet<T> {
     fn schema() -> Schema {
         Vec::<T>::schema()
+    }
+    fn upgrade_names(stored: &mut Schema) {
+        stored.upgrade_items(T::upgrade_names);
     }
     fn encode(&self, out: &mut Vec<u8>) {
         write_list(out, self.iter());
@@ -161,6 +170,12 @@ impl<T: State + Ord> State for BTreeSet<T> {
 impl<K: State + Ord, V: State> State for BTreeMap<K, V> {
     fn schema() -> Schema {
         Schema::Map(Box::new(K::schema()), Box::new(V::schema()))
+    }
+    fn upgrade_names(stored: &mut Schema) {
+        if let Schema::Map(key, _) = stored {
+            K::upgrade_names(key);
+        }
+        stored.upgrade_items(V::upgrade_names);
     }
     fn encode(&self, out: &mut Vec<u8>) {
         write_len(out, self.len() as u64);
@@ -182,6 +197,9 @@ impl<K: State + Ord, V: State> State for BTreeMap<K, V> {
 impl<T: State> State for Arc<T> {
     fn schema() -> Schema {
         T::schema()
+    }
+    fn upgrade_names(stored: &mut Schema) {
+        T::upgrade_names(stored);
     }
     fn encode(&self, out: &mut Vec<u8>) {
         T::encode(self, out);

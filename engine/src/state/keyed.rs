@@ -103,6 +103,10 @@ impl<K: KeyKind, V: State> State for Keyed<K, V> {
         Schema::Map(Box::new(Key::<K>::schema()), Box::new(V::schema()))
     }
 
+    fn upgrade_names(stored: &mut Schema) {
+        stored.upgrade_items(V::upgrade_names);
+    }
+
     fn encode(&self, out: &mut Vec<u8>) {
         write_len(out, self.len() as u64);
         for (key, value) in &self.entries {

@@ -10,6 +10,7 @@ mod impls;
 mod keyed;
 mod migrate;
 mod reader;
+mod renames;
 mod schema;
 mod value;
 
@@ -21,6 +22,7 @@ pub use keyed::Keyed;
 pub use migrate::migrate;
 pub use reader::{DecodeError, Decoded, Reader};
 pub(crate) use reader::{write_blob, write_len};
+pub use renames::upgrade_schema;
 pub use schema::Schema;
 pub use value::{AnyKind, TableValue, Value};
 
@@ -42,6 +44,19 @@ pub use value::{AnyKind, TableValue, Value};
 /// assert_eq!(Outpost::from_bytes(&outpost.to_bytes())?, outpost);
 /// # Ok::<(), phalanx_engine::state::DecodeError>(())
 /// ```
+///
+/// Saves and replays match fields by name. A new field starts at zero. A file with a field that the
+/// type no longer has is refused, so say what has become of each:
+///
+/// ```
+/// # use phalanx_engine::State;
+/// #[derive(State, Clone)]
+/// #[state(dropped = "morale")]
+/// struct Outpost {
+///     #[state(alias = "ore")]
+///     metal: u32,
+/// }
+/// ```
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be synced state",
     note = "use `Fx` for floats, `u32` for `usize`, `BTreeMap` for hash maps, and derive `State` on your own types"
@@ -49,6 +64,10 @@ pub use value::{AnyKind, TableValue, Value};
 pub trait State: Clone + Send + Sync + 'static {
     /// Describes the encoding.
     fn schema() -> Schema;
+
+    /// Applies this type's `alias` and `dropped` attributes to the schema that a file has for it.
+    #[doc(hidden)]
+    fn upgrade_names(_stored: &mut Schema) {}
 
     /// Appends the canonical encoding, which is at least one byte long.
     fn encode(&self, out: &mut Vec<u8>);

@@ -27,7 +27,7 @@ impl<K: KeyKind> IsKey for Key<K> {
 
 /// A row on its way between tables, with its run-time columns.
 #[derive(Clone, Debug)]
-pub struct Traveller<R> {
+pub struct DetachedRow<R> {
     /// The row, which may be changed on the way.
     pub row: R,
     extra: Vec<(String, i32)>,
@@ -69,11 +69,11 @@ impl<R: KeyedRow> Table<R> {
     }
 
     /// Removes these rows, which must ascend, for another table to [`receive`](Self::receive).
-    pub fn send(&mut self, rows: &[u32]) -> Vec<Traveller<R>> {
+    pub fn send(&mut self, rows: &[u32]) -> Vec<DetachedRow<R>> {
         let traveller = |row: usize| {
             let set = self.extra.iter().filter(|(_, cells)| cells[row] != 0);
             let extra = set.map(|(name, cells)| (name.clone(), cells[row])).collect();
-            Traveller { row: self.row(row), extra }
+            DetachedRow { row: self.row(row), extra }
         };
         let travellers = rows.iter().map(|&row| traveller(row as usize)).collect();
         self.remove(rows);
@@ -81,7 +81,7 @@ impl<R: KeyedRow> Table<R> {
     }
 
     /// Adds rows that another table has [sent](Self::send).
-    pub fn receive(&mut self, travellers: Vec<Traveller<R>>) {
+    pub fn receive(&mut self, travellers: Vec<DetachedRow<R>>) {
         self.insert(travellers.iter().map(|traveller| traveller.row).collect());
         for traveller in travellers.iter().filter(|traveller| !traveller.extra.is_empty()) {
             let row = self.find(traveller.row.key()).expect("it was just inserted");

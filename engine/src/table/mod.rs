@@ -11,7 +11,7 @@ use std::ops::{Deref, DerefMut};
 use bumpalo::Bump;
 pub use column::{AnyColumn, Column, Scalar};
 pub use key_index::KeyIndex;
-pub use keyed::{IsKey, KeyedRow, Traveller};
+pub use keyed::{DetachedRow, IsKey, KeyedRow};
 use rayon::prelude::*;
 
 use crate::state::{
@@ -27,6 +27,8 @@ pub trait Row: Copy + Send + Sync + 'static {
     type Columns: Clone + Default + Send + Sync;
     #[doc(hidden)]
     fn schema() -> Vec<(String, Schema)>;
+    #[doc(hidden)]
+    fn upgrade_names(stored: &mut Schema);
     #[doc(hidden)]
     fn len(columns: &Self::Columns) -> usize;
     #[doc(hidden)]
@@ -230,6 +232,10 @@ impl<R: Row> DerefMut for Table<R> {
 impl<R: Row> State for Table<R> {
     fn schema() -> Schema {
         Schema::Table(R::schema())
+    }
+
+    fn upgrade_names(stored: &mut Schema) {
+        R::upgrade_names(stored);
     }
 
     fn encode(&self, out: &mut Vec<u8>) {

@@ -1,32 +1,32 @@
 //! Showing a match to a peer that runs no simulation.
 //!
 //! A game splits what one [`Viewer`] may see into a *backdrop*, which is a world with all else taken
-//! out, and [`Body`]s, which are the many things that move. On the host, a [`Projector`] makes a view
-//! of each step within a budget of bytes. At the other end, a [`Screen`] turns that into a [`Frame`]
+//! out, and [`Body`]s, which are the many things that move. On the host, a [`ViewEncoder`] makes a view
+//! of each step within a budget of bytes. At the other end, a [`ViewDecoder`] turns that into a [`Frame`]
 //! that can be read like any other, but not stepped.
 //!
 //! ```
-//! # use phalanx_engine::view::{Projector, Screen, Viewer};
+//! # use phalanx_engine::view::{ViewEncoder, ViewDecoder, Viewer};
 //! # use phalanx_engine::{Frame, Game, Refusal};
 //! fn show<G: Game>(game: &G, frame: &Frame<G>) -> Result<Option<Frame<G>>, Refusal> {
-//!     let (mut projector, mut screen) = (Projector::default(), Screen::new(game.clone()));
-//!     let bytes = projector.project(game, frame, &Viewer::seat(0), 8000, Vec::new);
-//!     let view = screen.receive(&bytes)?;
-//!     projector.acknowledge(screen.acknowledgement());
+//!     let (mut encoder, mut decoder) = (ViewEncoder::default(), ViewDecoder::new(game.clone()));
+//!     let bytes = encoder.project(game, frame, &Viewer::seat(0), 8000, Vec::new);
+//!     let view = decoder.receive(&bytes)?;
+//!     encoder.acknowledge(decoder.acknowledgement());
 //!     Ok(view.map(|view| view.frame(game, 0)))
 //! }
 //! ```
 //!
 //! [`Frame`]: crate::Frame
 
+mod decoder;
 mod delta;
-mod projector;
+mod encoder;
 mod rationing;
-mod screen;
 mod track;
 
-pub use projector::Projector;
-pub use screen::{Screen, View};
+pub use decoder::{View, ViewDecoder};
+pub use encoder::ViewEncoder;
 use serde::{Deserialize, Serialize};
 
 use crate::math::{Fx, Vec2};
@@ -56,7 +56,7 @@ pub struct Body {
 /// How closely one of a body's fields is followed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
-pub enum Care {
+pub enum SyncPolicy {
     /// Any change is sent soon.
     Exact,
     /// It runs from 0 to 255, and may be a little out: the more so, the further from the focus.

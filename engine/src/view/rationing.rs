@@ -4,7 +4,7 @@
 //! focus. The rest compete by how wrong they are, how near, and how long they have waited.
 
 use super::track::{MAX_GRAIN, Track, id_of, quanta};
-use super::{Body, Care, FIELDS, Focus};
+use super::{Body, FIELDS, Focus, SyncPolicy};
 
 /// About this many of the bodies nearest the focus are followed most closely.
 const NEAR_BODIES: usize = 1300;
@@ -50,7 +50,7 @@ pub(super) struct Scene<'a> {
     pub(super) bodies: &'a [Body],
     pub(super) focus: Focus,
     pub(super) tick: u32,
-    pub(super) cares: &'a [Care; FIELDS],
+    pub(super) cares: &'a [SyncPolicy; FIELDS],
 }
 
 pub(super) struct Spent {
@@ -203,7 +203,7 @@ impl Truth {
 }
 
 #[inline]
-fn need_of_fields(was: &Track, body: &Body, coarseness: f32, cares: &[Care; FIELDS]) -> f32 {
+fn need_of_fields(was: &Track, body: &Body, coarseness: f32, cares: &[SyncPolicy; FIELDS]) -> f32 {
     if was.fields == body.fields {
         return 0.0;
     }
@@ -211,11 +211,11 @@ fn need_of_fields(was: &Track, body: &Body, coarseness: f32, cares: &[Care; FIEL
         let out = old.abs_diff(new) as f32 / (GAUGE_TOLERANCE * coarseness);
         match care {
             _ if old == new => 0.0,
-            Care::Exact => 8.0,
+            SyncPolicy::Exact => 8.0,
             // Whether it is empty matters more than how full it is.
-            Care::Gauge if out >= 1.0 || old == 0 || new == 0 => out.clamp(1.0, 8.0),
-            Care::Hint if coarseness == 1.0 => 0.5,
-            Care::Gauge | Care::Hint => 0.0,
+            SyncPolicy::Gauge if out >= 1.0 || old == 0 || new == 0 => out.clamp(1.0, 8.0),
+            SyncPolicy::Hint if coarseness == 1.0 => 0.5,
+            SyncPolicy::Gauge | SyncPolicy::Hint => 0.0,
         }
     });
     needs.sum()

@@ -2,7 +2,7 @@
 
 use phalanx_engine::math::Fx;
 use phalanx_engine::{Refusal, State};
-use phalanx_sim::{Behaviour, Effect, Fitting, Hook, Rules, ShipType, ShipView, within};
+use phalanx_sim::{Behaviour, BehaviourSpec, Effect, Hook, Rules, ShipType, ShipView, within};
 
 /// On its timer, heals the nearest allies that are hurt. It does not heal itself.
 pub(super) struct Aura;
@@ -19,8 +19,13 @@ impl Behaviour for Aura {
     const NAME: &'static str = "aura";
     type Settings = Settings;
 
-    fn check(&self, _: &Rules, fitting: &Fitting, aura: &Settings) -> Result<(), Refusal> {
-        fitting.require_timer()?;
+    fn check(
+        &self,
+        _: &Rules,
+        behaviour_spec: &BehaviourSpec,
+        aura: &Settings,
+    ) -> Result<(), Refusal> {
+        behaviour_spec.require_timer()?;
         super::check_reach(aura.radius, aura.ships)?;
         within("heal", aura.heal, ShipType::AMOUNT)
     }
@@ -31,7 +36,7 @@ impl Behaviour for Aura {
             other.key() != ship.key()
                 && !world.are_hostile(ship.faction(), other.faction())
                 && other.is_finished()
-                && other.hull() < other.figures().hull
+                && other.hull() < other.stats().hull
         };
         for patient in cx.ships_near(ship.position(), aura.radius, aura.ships.into(), is_patient) {
             cx.affect(patient, Effect::Heal(aura.heal));

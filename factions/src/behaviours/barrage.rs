@@ -2,7 +2,7 @@
 
 use phalanx_engine::math::{Fx, Vec2};
 use phalanx_engine::{Refusal, State};
-use phalanx_sim::{Behaviour, Effect, Fitting, Hook, Rules, ShipType, ShipView, within};
+use phalanx_sim::{Behaviour, BehaviourSpec, Effect, Hook, Rules, ShipType, ShipView, within};
 
 /// When triggered, damages the enemies nearest its aim.
 pub(super) struct Barrage;
@@ -18,8 +18,13 @@ impl Behaviour for Barrage {
     const NAME: &'static str = "barrage";
     type Settings = Settings;
 
-    fn check(&self, _: &Rules, fitting: &Fitting, barrage: &Settings) -> Result<(), Refusal> {
-        fitting.require_ability()?;
+    fn check(
+        &self,
+        _: &Rules,
+        behaviour_spec: &BehaviourSpec,
+        barrage: &Settings,
+    ) -> Result<(), Refusal> {
+        behaviour_spec.require_ability()?;
         super::check_reach(barrage.radius, barrage.ships)?;
         within("damage", barrage.damage, ShipType::AMOUNT)
     }

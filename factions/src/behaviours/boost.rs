@@ -3,8 +3,8 @@
 use phalanx_engine::math::{Fx, Vec2};
 use phalanx_engine::{Refusal, State};
 use phalanx_sim::{
-    Behaviour, Boost, Effect, Fitting, Hit, Hook, PlanetKey, Rules, ShipView, TICKS_PER_SECOND,
-    within,
+    Behaviour, BehaviourSpec, Boost, Effect, Hit, Hook, PlanetKey, Rules, ShipView,
+    TICKS_PER_SECOND, within,
 };
 
 use super::require;
@@ -36,10 +36,15 @@ impl Behaviour for Booster {
     const NAME: &'static str = "boost";
     type Settings = Settings;
 
-    fn check(&self, _: &Rules, fitting: &Fitting, settings: &Settings) -> Result<(), Refusal> {
+    fn check(
+        &self,
+        _: &Rules,
+        behaviour_spec: &BehaviourSpec,
+        settings: &Settings,
+    ) -> Result<(), Refusal> {
         match settings.when {
-            When::Trigger => fitting.require_ability()?,
-            When::Timer => fitting.require_timer()?,
+            When::Trigger => behaviour_spec.require_ability()?,
+            When::Timer => behaviour_spec.require_timer()?,
             When::Spawn | When::Hit | When::Death | When::Arrival => {}
         }
         if settings.radius != Fx::ZERO {

@@ -2,7 +2,7 @@
 
 use phalanx_engine::math::Fx;
 use phalanx_engine::{Refusal, State};
-use phalanx_sim::{Behaviour, Effect, Fitting, Hook, Rules, ShipType, ShipView, within};
+use phalanx_sim::{Behaviour, BehaviourSpec, Effect, Hook, Rules, ShipType, ShipView, within};
 
 /// On its timer, damages the ship itself.
 pub(super) struct Decay;
@@ -16,8 +16,13 @@ impl Behaviour for Decay {
     const NAME: &'static str = "decay";
     type Settings = Settings;
 
-    fn check(&self, _: &Rules, fitting: &Fitting, decay: &Settings) -> Result<(), Refusal> {
-        fitting.require_timer()?;
+    fn check(
+        &self,
+        _: &Rules,
+        behaviour_spec: &BehaviourSpec,
+        decay: &Settings,
+    ) -> Result<(), Refusal> {
+        behaviour_spec.require_timer()?;
         within("damage", decay.damage, ShipType::AMOUNT)
     }
 

@@ -2,7 +2,7 @@
 
 use phalanx_engine::Refusal;
 use phalanx_engine::math::Vec2;
-use phalanx_sim::{Behaviour, Effect, Fitting, Hook, Place, Rules, ShipView};
+use phalanx_sim::{Behaviour, BehaviourSpec, Effect, Hook, Place, Rules, ShipView};
 
 /// When triggered, puts the ship where it is aimed.
 pub(crate) struct Jump;
@@ -11,8 +11,8 @@ impl Behaviour for Jump {
     const NAME: &'static str = "jump";
     type Settings = ();
 
-    fn check(&self, _: &Rules, fitting: &Fitting, (): &()) -> Result<(), Refusal> {
-        fitting.require_ability()
+    fn check(&self, _: &Rules, behaviour_spec: &BehaviourSpec, (): &()) -> Result<(), Refusal> {
+        behaviour_spec.require_ability()
     }
 
     fn on_trigger(&self, cx: &mut Hook<'_>, ship: ShipView<'_>, aim: Vec2, (): &()) {

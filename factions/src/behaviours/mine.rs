@@ -2,7 +2,7 @@
 
 use phalanx_engine::math::Fx;
 use phalanx_engine::{Refusal, State};
-use phalanx_sim::{Behaviour, Effect, Fitting, Hook, Rules, ShipType, ShipView, within};
+use phalanx_sim::{Behaviour, BehaviourSpec, Effect, Hook, Rules, ShipType, ShipView, within};
 
 /// On its timer, bursts if an enemy is near: it damages the nearest, and is destroyed.
 pub(super) struct Mine;
@@ -20,8 +20,13 @@ impl Behaviour for Mine {
     const NAME: &'static str = "mine";
     type Settings = Settings;
 
-    fn check(&self, _: &Rules, fitting: &Fitting, mine: &Settings) -> Result<(), Refusal> {
-        fitting.require_timer()?;
+    fn check(
+        &self,
+        _: &Rules,
+        behaviour_spec: &BehaviourSpec,
+        mine: &Settings,
+    ) -> Result<(), Refusal> {
+        behaviour_spec.require_timer()?;
         super::check_reach(mine.radius, mine.ships)?;
         within("trigger", mine.trigger, Fx::ZERO..=mine.radius)?;
         within("damage", mine.damage, ShipType::AMOUNT)

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use phalanx_engine::{Refusal, State};
-use phalanx_sim::{Behaviour, Block, Fitting, Hook, Rules, ShipView, within};
+use phalanx_sim::{Behaviour, BehaviourSpec, Block, Hook, Rules, ShipView, within};
 
 /// A line of splits ends within this many, which rules out a circle.
 const MAX_GENERATIONS: usize = 8;
@@ -21,7 +21,7 @@ impl Behaviour for Split {
     const NAME: &'static str = "split";
     type Settings = Settings;
 
-    fn check(&self, rules: &Rules, _: &Fitting, split: &Settings) -> Result<(), Refusal> {
+    fn check(&self, rules: &Rules, _: &BehaviourSpec, split: &Settings) -> Result<(), Refusal> {
         super::require("ship", !split.ship.is_empty())?;
         within("count", split.count, 1..=super::MAX_SHIPS)?;
         let young = rules.require(&split.ship)?;
@@ -31,7 +31,8 @@ impl Behaviour for Split {
         let mut generation = BTreeSet::from([split.ship.clone()]);
         for _ in 0..MAX_GENERATIONS {
             let types = generation.iter().filter_map(|ship| rules.ship_type(ship));
-            let splits = types.flat_map(|it| &it.fittings).filter(|it| it.behaviour == Self::NAME);
+            let splits =
+                types.flat_map(|it| &it.behaviour_specs).filter(|it| it.behaviour == Self::NAME);
             generation =
                 splits.filter_map(|it| Some(it.settings.get::<Settings>().ok()?.ship)).collect();
         }

@@ -2,7 +2,7 @@
 
 use phalanx_engine::math::{Fx, Vec2};
 use phalanx_engine::{Refusal, State};
-use phalanx_sim::{Behaviour, Effect, Fitting, Hook, Rules, ShipType, ShipView, within};
+use phalanx_sim::{Behaviour, BehaviourSpec, Effect, Hook, Rules, ShipType, ShipView, within};
 
 /// When triggered, damages the enemy that it has locked on to. With none, it is wasted.
 pub(super) struct Strike;
@@ -16,9 +16,14 @@ impl Behaviour for Strike {
     const NAME: &'static str = "strike";
     type Settings = Settings;
 
-    fn check(&self, _: &Rules, fitting: &Fitting, strike: &Settings) -> Result<(), Refusal> {
-        fitting.require_ability()?;
-        if fitting.ability.as_ref().is_some_and(|ability| ability.lock.is_none()) {
+    fn check(
+        &self,
+        _: &Rules,
+        behaviour_spec: &BehaviourSpec,
+        strike: &Settings,
+    ) -> Result<(), Refusal> {
+        behaviour_spec.require_ability()?;
+        if behaviour_spec.ability.as_ref().is_some_and(|ability| ability.lock.is_none()) {
             return Err(Refusal::new("it strikes one ship, so its `ability` needs a `lock`"));
         }
         super::require("damage", strike.damage != Fx::ZERO)?;

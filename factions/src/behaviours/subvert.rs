@@ -2,7 +2,7 @@
 
 use phalanx_engine::math::{Fx, Vec2};
 use phalanx_engine::{Refusal, State};
-use phalanx_sim::{Behaviour, Effect, Fitting, Hook, Rules, ShipView};
+use phalanx_sim::{Behaviour, BehaviourSpec, Effect, Hook, Rules, ShipView};
 
 /// When triggered, converts the small enemy ships nearest its aim. Structures are proof against it.
 pub(super) struct Subvert;
@@ -19,8 +19,13 @@ impl Behaviour for Subvert {
     const NAME: &'static str = "subvert";
     type Settings = Settings;
 
-    fn check(&self, _: &Rules, fitting: &Fitting, subvert: &Settings) -> Result<(), Refusal> {
-        fitting.require_ability()?;
+    fn check(
+        &self,
+        _: &Rules,
+        behaviour_spec: &BehaviourSpec,
+        subvert: &Settings,
+    ) -> Result<(), Refusal> {
+        behaviour_spec.require_ability()?;
         super::check_reach(subvert.radius, subvert.ships)
     }
 

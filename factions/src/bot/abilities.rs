@@ -12,9 +12,9 @@ pub(super) fn fire(cycle: &mut Cycle<'_>) {
         let Some(target) = flagship.target().and_then(|key| flagship.planet().ship(key)) else {
             continue;
         };
-        for fitting in &flagship.ship_type().fittings {
-            let Some(ability) = &fitting.ability else { continue };
-            let aim = if fitting.behaviour == Jump::NAME {
+        for behaviour_spec in &flagship.ship_type().behaviour_specs {
+            let Some(ability) = &behaviour_spec.ability else { continue };
+            let aim = if behaviour_spec.behaviour == Jump::NAME {
                 escape(cycle, flagship)
             } else {
                 Some(target.position())

@@ -96,7 +96,7 @@ impl<'a> Cycle<'a> {
         } else if self.world.rules().victory == Some(Victory::Annihilation) {
             Some(planet.threat_to(faction))
         } else {
-            Some(planet.menace_to(faction))
+            Some(planet.armed_threat_to(faction))
         }
     }
 

@@ -106,7 +106,7 @@ fn defences<'a>(cycle: &Cycle<'a>, ships: &[ShipView<'a>]) -> Option<Wish<'a>> {
     let waves = cycle.waves();
     let lacking = cycle.world.planets().filter(|&planet| {
         let here = built.iter().filter(|gun| gun.planet().key() == planet.key());
-        let worth: u64 = here.map(|gun| u64::from(gun.figures().strength)).sum();
+        let worth: u64 = here.map(|gun| u64::from(gun.stats().strength)).sum();
         let wave: u64 =
             waves.iter().filter(|it| it.target == planet.key()).map(|it| it.strength).sum();
         let is_exposed = is_border(cycle, planet);

@@ -54,7 +54,8 @@ pub(super) fn reinforce(cx: &mut Stage<'_, Dominion>, settings: &Settings, reign
     let scale = settings.garrison_scale(world, faction, reign.alert);
     for (&key, &quota) in &reign.quotas {
         let its_turn = (second + u64::from(key.number())).is_multiple_of(garrisons.seconds.into());
-        let Some(planet) = world.planet(key).filter(|it| its_turn && it.menace_to(faction) == 0)
+        let Some(planet) =
+            world.planet(key).filter(|it| its_turn && it.armed_threat_to(faction) == 0)
         else {
             continue;
         };
@@ -74,7 +75,7 @@ pub(super) fn reinforce(cx: &mut Stage<'_, Dominion>, settings: &Settings, reign
 pub(super) fn command(cx: &mut Stage<'_, Dominion>) {
     let (world, faction) = (cx.world(), cx.faction());
     for planet in world.planets().filter(|it| it.strength_of(faction) > 0 && !it.is_dormant()) {
-        let at_peace = planet.menace_to(faction) == 0;
+        let at_peace = planet.armed_threat_to(faction) == 0;
         // No scout leads a garrison about.
         let is_free = |ship: &ShipView<'_>| {
             squad::is_idle(*ship) || at_peace && ship.order() == Some(Order::Sweep)

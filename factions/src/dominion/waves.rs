@@ -85,7 +85,8 @@ fn is_a_foes(world: &World, faction: FactionKey, planet: PlanetView<'_>) -> bool
 
 /// What is left of a wave goes on to the nearest planet that a player holds, or else goes home.
 pub(super) fn next_orders(world: &World, faction: FactionKey, from: PlanetKey) -> Vec<Order> {
-    let is_prey = |it: PlanetView<'_>| is_a_foes(world, faction, it) && it.menace_to(faction) > 0;
+    let is_prey =
+        |it: PlanetView<'_>| is_a_foes(world, faction, it) && it.armed_threat_to(faction) > 0;
     let next = squad::nearest(world, from, is_prey);
     match next.or_else(|| squad::nearest(world, from, |it| it.owner() == Some(faction))) {
         Some(planet) => vec![Order::Travel(planet.key()), Order::Sweep],

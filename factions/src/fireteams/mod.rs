@@ -152,9 +152,9 @@ impl Fireteams {
                 .into_iter()
                 .partition(|it| it.planet().key() == post);
             let strength = squad::strength(&ready);
-            let routes = world.routes_avoiding(post, |planet| planet.menace_to(faction));
+            let routes = world.routes_avoiding(post, |planet| planet.armed_threat_to(faction));
             let objectives = world.planets().filter(|&planet| {
-                planet.menace_to(faction) > 0
+                planet.armed_threat_to(faction) > 0
                     && !ready.is_empty()
                     && routes.danger(planet.key()) == Some(0)
                     && briefing.has_odds(strength, planet.key(), doctrine.odds)
@@ -187,7 +187,7 @@ impl Fireteams {
 
 impl Briefing<'_> {
     fn threat_at(&self, planet: PlanetKey) -> u64 {
-        self.world.planet(planet).map_or(0, |planet| planet.menace_to(self.faction))
+        self.world.planet(planet).map_or(0, |planet| planet.armed_threat_to(self.faction))
     }
 
     /// Whether `strength`, with the allies at a planet, is `percent` of the enemy there.

@@ -41,7 +41,7 @@ impl Faction for Hunters {
         settings.brood.hatch(cx, nursery);
         for planet in world.planets().filter(|it| settings.claims && it.strength_of(faction) > 0) {
             let foreign = planet.owner().is_none_or(|owner| world.are_hostile(faction, owner));
-            if foreign && planet.menace_to(faction) == 0 {
+            if foreign && planet.armed_threat_to(faction) == 0 {
                 cx.set_owner(planet.key(), Some(faction));
             }
         }

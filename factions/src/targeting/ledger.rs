@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use ahash::AHashMap;
 use phalanx_engine::math::{Fx, Vec2};
-use phalanx_sim::{FactionKey, Figures, Order, PlanetView, Rules, ShipKey, ShipView};
+use phalanx_sim::{FactionKey, Order, PlanetView, Rules, ShipKey, ShipStats, ShipView};
 
 /// The ships that fire or are fired at. They are named by their places in it.
 pub(super) struct Ledger<'a> {
@@ -16,7 +16,7 @@ pub(super) struct Mark {
     pub(super) key: ShipKey,
     pub(super) faction: FactionKey,
     pub(super) at: Vec2,
-    figures: Figures,
+    figures: ShipStats,
     /// What it will have left after the shots in flight and one more from each gun on it, in the
     /// bits of an `Fx`. Below zero is overkill.
     pub(super) left: i64,
@@ -52,7 +52,7 @@ impl<'a> Ledger<'a> {
             let Some(target) = ship.target().and_then(|key| place_of(&mut ledger, key)) else {
                 continue;
             };
-            let Mark { key, faction, at, figures: Figures { range, damage, .. }, .. } =
+            let Mark { key, faction, at, figures: ShipStats { range, damage, .. }, .. } =
                 ledger.marks[place];
             ledger.aim(target, damage);
             if !matches!(ship.order(), Some(Order::Attack(_))) && !ship.ship_type().unsteered {
@@ -113,7 +113,7 @@ impl Mark {
             key: ship.key(),
             faction: ship.faction(),
             at: ship.position(),
-            figures: ship.figures(),
+            figures: ship.stats(),
             left,
         }
     }

@@ -49,17 +49,18 @@ impl Mission for Wardens {
     /// those that new ships can reach in safety.
     fn post<'a>(&self, world: &'a World, faction: FactionKey) -> Option<PlanetView<'a>> {
         let lair = brood::lair(world, faction)?;
-        let routes = world.routes_avoiding(lair.key(), |planet| planet.menace_to(faction));
-        let pressure =
-            |planet: PlanetView<'_>| planet.neighbours().map(|it| it.menace_to(faction)).max();
+        let routes = world.routes_avoiding(lair.key(), |planet| planet.armed_threat_to(faction));
+        let pressure = |planet: PlanetView<'_>| {
+            planet.neighbours().map(|it| it.armed_threat_to(faction)).max()
+        };
         let borders = world.planets().filter(|&planet| {
             squad::is_friendly(world, planet, faction)
-                && planet.menace_to(faction) == 0
+                && planet.armed_threat_to(faction) == 0
                 && routes.danger(planet.key()) == Some(0)
                 && pressure(planet) > Some(0)
         });
         let border = borders.max_by_key(|&planet| pressure(planet));
-        border.filter(|_| lair.menace_to(faction) == 0).or(Some(lair))
+        border.filter(|_| lair.armed_threat_to(faction) == 0).or(Some(lair))
     }
 
     fn is_objective(&self, world: &World, faction: FactionKey, planet: PlanetView<'_>) -> bool {

@@ -59,7 +59,8 @@ fn survivor(layout: &Layout) -> Option<usize> {
 #[test]
 fn each_type_beats_another_at_equal_cost_and_loses_to_another() {
     let rules = base_rules();
-    let fights = |it: &&ShipType| it.cost > 0 && (it.weapon.is_some() || !it.fittings.is_empty());
+    let fights =
+        |it: &&ShipType| it.cost > 0 && (it.weapon.is_some() || !it.behaviour_specs.is_empty());
     for ShipType { name, .. } in rules.ship_types.iter().filter(fights) {
         assert!(COUNTERS.iter().any(|it| it.0 == name), "{name} beats nothing");
         assert!(COUNTERS.iter().any(|it| it.1 == name), "nothing beats {name}");

@@ -75,7 +75,7 @@ fn a_boost_reaches_the_allies_nearby_and_wears_off() {
     let layout = field().at(0, 0, "wizard", 0).at(0, 0, "barge", 100).at(0, 0, "barge", 500);
     let mut galaxy = layout.at(0, 1, "barge", -100).start(Vec::new());
     let speeds = |galaxy: &Galaxy| -> Vec<i32> {
-        galaxy.all("barge").iter().map(|it| it.figures().speed.trunc()).collect()
+        galaxy.all("barge").iter().map(|it| it.stats().speed.trunc()).collect()
     };
     trigger(&mut galaxy, "hurry", 0);
     assert_eq!(speeds(&galaxy), [400, 200, 200]);

@@ -6,7 +6,7 @@ use phalanx_sim::{Home, Order, PLAYER, Start};
 use crate::galaxy::{Galaxy, Layout};
 
 /// A chain, with the player at one end and the throne at the other.
-fn realm(kinds: &[&str]) -> Layout {
+fn strategic(kinds: &[&str]) -> Layout {
     let layout =
         Layout::new(kinds, &[Some(0), Some(1), Some(1), Some(1)], &[(0, 1), (1, 2), (2, 3)]);
     let mut layout = layout.for_conquest().at(0, 0, "keep", 0);
@@ -17,7 +17,7 @@ fn realm(kinds: &[&str]) -> Layout {
 }
 
 fn start() -> Galaxy {
-    realm(&[PLAYER, "dominion"]).start(Vec::new())
+    strategic(&[PLAYER, "dominion"]).start(Vec::new())
 }
 
 fn reign(galaxy: &Galaxy) -> Reign {
@@ -40,7 +40,7 @@ fn garrisons_are_stronger_further_in_and_are_reinforced_up_to_their_quotas() {
 
 #[test]
 fn a_second_player_doubles_them() {
-    let galaxy = realm(&[PLAYER, "dominion", PLAYER]).team(&[0, 2]).start(Vec::new());
+    let galaxy = strategic(&[PLAYER, "dominion", PLAYER]).team(&[0, 2]).start(Vec::new());
     assert_eq!(garrisons(&galaxy), [10, 20, 40]);
 }
 

@@ -1,7 +1,7 @@
 //! A ship type's `behaviours`.
 
-use phalanx_sim::limits::MAX_FITTINGS;
-use phalanx_sim::{Ability, Economy, Fitting, Rules, SpaceWar, Weapon};
+use phalanx_sim::limits::MAX_BEHAVIOUR_SPECS;
+use phalanx_sim::{Ability, BehaviourSpec, Economy, Rules, SpaceWar, Weapon};
 use serde::Deserialize;
 use toml::Spanned;
 
@@ -47,41 +47,43 @@ struct AbilityTable {
     metal: Option<Spanned<Number>>,
 }
 
-/// The fittings of one type of ship.
+/// The behaviour specs of one type of ship.
 pub(super) fn load(
     source: &Source,
     tables: &[BehaviourTable],
     game: &SpaceWar,
-) -> Result<Vec<Fitting>, LoadError> {
-    let (mut fittings, mut abilities) = (Vec::new(), Names::new("ability"));
+) -> Result<Vec<BehaviourSpec>, LoadError> {
+    let (mut behaviour_specs, mut abilities) = (Vec::new(), Names::new("ability"));
     for (table, count) in tables.iter().zip(1..) {
-        source.check_total(table.name.span(), "behaviours", count, MAX_FITTINGS)?;
+        source.check_total(table.name.span(), "behaviours", count, MAX_BEHAVIOUR_SPECS)?;
         table.ability.iter().try_for_each(|it| abilities.define(source, &it.name, ()))?;
-        fittings.push(table.load(source, game)?);
+        behaviour_specs.push(table.load(source, game)?);
     }
-    Ok(fittings)
+    Ok(behaviour_specs)
 }
 
 impl BehaviourTable {
-    fn load(&self, source: &Source, game: &SpaceWar) -> Result<Fitting, LoadError> {
+    fn load(&self, source: &Source, game: &SpaceWar) -> Result<BehaviourSpec, LoadError> {
         let defaults = game.behaviour_settings(self.name.get_ref());
         let defaults =
             defaults.ok_or_else(|| source.unknown("behaviour", &self.name, game.behaviours()))?;
-        let mut fitting = Fitting::new(self.name.get_ref(), self.layer(source).over(&defaults)?);
-        fitting.period_ticks = optional(&self.every, |every| source.ticks("every", every))?;
-        fitting.ability = optional(&self.ability, |ability| ability.load(source))?;
-        Ok(fitting)
+        let mut behaviour_spec =
+            BehaviourSpec::new(self.name.get_ref(), self.layer(source).over(&defaults)?);
+        behaviour_spec.period_ticks = optional(&self.every, |every| source.ticks("every", every))?;
+        behaviour_spec.ability = optional(&self.ability, |ability| ability.load(source))?;
+        Ok(behaviour_spec)
     }
 
     /// Has the behaviour judge its settings, which can name anything in `rules`.
     pub(super) fn check(
         &self,
         source: &Source,
-        fitting: &Fitting,
+        behaviour_spec: &BehaviourSpec,
         game: &SpaceWar,
         rules: &Rules,
     ) -> Result<(), LoadError> {
-        game.check_fitting(rules, fitting).map_err(|it| self.layer(source).blame(&it, rules))
+        game.check_behaviour_spec(rules, behaviour_spec)
+            .map_err(|it| self.layer(source).blame(&it, rules))
     }
 
     fn layer<'a>(&'a self, source: &'a Source) -> Layer<'a> {

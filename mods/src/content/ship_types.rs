@@ -99,8 +99,8 @@ pub(super) fn check(scope: &Scope<'_>, rules: &Rules) -> Result<(), LoadError> {
         if let (Some(fleet), Some(flagship)) = (&table.flagship, &loaded.flagship) {
             fleet.check(source, flagship, rules)?;
         }
-        for (behaviour, fitting) in table.behaviours.iter().zip(&loaded.fittings) {
-            behaviour.check(source, fitting, scope.game, rules)?;
+        for (behaviour, behaviour_spec) in table.behaviours.iter().zip(&loaded.behaviour_specs) {
+            behaviour.check(source, behaviour_spec, scope.game, rules)?;
         }
         loaded.check(rules).map_err(|refusal| source.refused(&table.name, &refusal))?;
     }
@@ -137,7 +137,7 @@ impl ShipTypeTable {
         (new.builder, new.station) = (self.builder, self.station);
         (new.vital, new.sensors) = (self.vital, self.sensors);
         new.unsteered = self.steered == Some(false);
-        new.fittings = behaviours::load(source, &self.behaviours, scope.game)?;
+        new.behaviour_specs = behaviours::load(source, &self.behaviours, scope.game)?;
         new.silhouette = optional(&self.silhouette, |it| it.load(source))?;
         Ok(new)
     }

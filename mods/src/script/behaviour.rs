@@ -4,25 +4,30 @@ use phalanx_engine::Refusal;
 use phalanx_engine::math::{Fx, Vec2};
 use phalanx_engine::state::Dynamic as Held;
 use phalanx_sim::{
-    Behaviour, Command, FactionKey, Fitting, Hit, Hook, PlanetKey, Rules, Selection, ShipField,
-    ShipView, World,
+    Behaviour, BehaviourSpec, Command, FactionKey, Hit, Hook, PlanetKey, Rules, Selection,
+    ShipField, ShipView, World,
 };
 use rhai::Dynamic;
 
 use super::Scripted;
 use super::args::ToScript;
-use super::call::{Deed, Scene, Setting};
+use super::call::{Scene, ScriptEffect, Setting};
 use super::thing::Ship;
 
 impl Behaviour for Scripted {
     const NAME: &'static str = "script";
     type Settings = Held;
 
-    fn check(&self, rules: &Rules, fitting: &Fitting, settings: &Held) -> Result<(), Refusal> {
+    fn check(
+        &self,
+        rules: &Rules,
+        behaviour_spec: &BehaviourSpec,
+        settings: &Held,
+    ) -> Result<(), Refusal> {
         let has = |hook| self.program.hook(hook).is_some();
-        if fitting.ability.is_some() && !has("on_trigger") {
+        if behaviour_spec.ability.is_some() && !has("on_trigger") {
             return Err(Refusal::new("it has an `ability`, and its script no `on_trigger`"));
-        } else if fitting.period_ticks.is_some() && !has("on_timer") {
+        } else if behaviour_spec.period_ticks.is_some() && !has("on_timer") {
             return Err(Refusal::new("it has `every`, and its script no `on_timer`"));
         }
         self.check_settings(rules, settings)
@@ -97,23 +102,23 @@ impl Scene for Aboard<'_, '_> {
         self.cx.rng().below(bound)
     }
 
-    fn perform(&mut self, deed: Deed) -> Result<Dynamic, Refusal> {
+    fn perform(&mut self, deed: ScriptEffect) -> Result<Dynamic, Refusal> {
         let (world, cx) = (self.cx.world(), &mut *self.cx);
         match deed {
-            Deed::Command(Command::Spawn { faction, blocks, .. }) => {
+            ScriptEffect::Command(Command::Spawn { faction, blocks, .. }) => {
                 blocks.into_iter().for_each(|block| cx.request_spawn(faction, block));
             }
-            Deed::Order(Selection::Ships(planet, ships), orders) => {
+            ScriptEffect::Order(Selection::Ships(planet, ships), orders) => {
                 for ship in world.planet(planet).into_iter().flat_map(|it| it.ships_in(&ships)) {
                     cx.order(ship, orders.clone());
                 }
             }
-            Deed::Affect(ship, effect) => cx.affect(ship.view(world)?, effect),
-            Deed::Metal(to, metal) => cx.grant_metal(to, metal),
-            Deed::Field(ship, name, value) => {
+            ScriptEffect::Affect(ship, effect) => cx.affect(ship.view(world)?, effect),
+            ScriptEffect::Metal(to, metal) => cx.grant_metal(to, metal),
+            ScriptEffect::Field(ship, name, value) => {
                 cx.set_field(ship.view(world)?, ShipField::new(&name), value)
             }
-            _ => return Err(Deed::is_misplaced()),
+            _ => return Err(ScriptEffect::is_misplaced()),
         }
         Ok(Dynamic::UNIT)
     }

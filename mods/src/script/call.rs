@@ -37,7 +37,7 @@ pub(super) trait Scene {
         0
     }
 
-    fn perform(&mut self, deed: Deed) -> Result<Dynamic, Refusal>;
+    fn perform(&mut self, deed: ScriptEffect) -> Result<Dynamic, Refusal>;
 
     /// The planet of a ship's hook.
     fn planet(&self) -> Option<PlanetKey> {
@@ -66,7 +66,7 @@ pub(super) trait Scene {
 }
 
 /// One thing that a script does. Each scene has its own way to bring it about.
-pub(super) enum Deed {
+pub(super) enum ScriptEffect {
     Command(Command),
     Order(Selection, Vec<Order>),
     Affect(Ship, Effect),
@@ -77,7 +77,7 @@ pub(super) enum Deed {
     Tell(Notification),
 }
 
-impl Deed {
+impl ScriptEffect {
     /// The refusal of a scene that the API should not have let it into.
     pub(super) fn is_misplaced() -> Refusal {
         Refusal::new("that cannot be done in this hook")
@@ -96,7 +96,7 @@ pub(super) struct Setting<'a> {
 #[derive(Default)]
 pub(super) struct Progress {
     pub(super) stores: [Option<Fields>; 4],
-    pub(super) deeds: Vec<Deed>,
+    pub(super) deeds: Vec<ScriptEffect>,
     /// With the line of each. These are shown even if the hook fails.
     pub(super) logged: Vec<(usize, String)>,
     /// The first failure of a native function. Rhai passes over one inside a text's `${..}`.
@@ -208,7 +208,7 @@ impl Call<'_> {
 
     /// Does something at once in a command, whose failure undoes all. Elsewhere it waits until
     /// the hook has ended well.
-    pub(super) fn perform(&mut self, deed: Deed) -> Outcome {
+    pub(super) fn perform(&mut self, deed: ScriptEffect) -> Outcome {
         if self.phase != COMMAND {
             self.progress.deeds.push(deed);
             return Ok(Dynamic::UNIT);

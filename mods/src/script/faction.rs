@@ -11,11 +11,11 @@ use rhai::Dynamic;
 
 use super::Scripted;
 use super::args::ToScript;
-use super::call::{Deed, Scene, Setting};
+use super::call::{Scene, ScriptEffect, Setting};
 use super::convert::unpack;
 use super::hooks::{COMMAND_PREFIX, STAGE_POOL};
 use super::meter::Trouble;
-use super::planner::Recall;
+use super::planner::ScriptMemory;
 use super::store::Fields;
 use super::thing::Ship;
 
@@ -32,7 +32,7 @@ impl Faction for Scripted {
     type Data = Held;
     type Shared = Held;
     type Command = Instruction;
-    type Memory = Recall;
+    type Memory = ScriptMemory;
 
     fn check(&self, rules: &Rules, settings: &Held) -> Result<(), Refusal> {
         self.check_settings(rules, settings)
@@ -70,7 +70,7 @@ impl Faction for Scripted {
         self.command(cx, data, &hook, || Ok(vec![unpack(&argument)?]))
     }
 
-    fn plan(&self, cx: &mut Planning<'_, Self>, recall: &mut Recall) {
+    fn plan(&self, cx: &mut Planning<'_, Self>, recall: &mut ScriptMemory) {
         self.plan_with(cx, recall);
     }
 
@@ -146,8 +146,8 @@ impl Scene for Checking<'_> {
         (0, 0)
     }
 
-    fn perform(&mut self, _: Deed) -> Result<Dynamic, Refusal> {
-        Err(Deed::is_misplaced())
+    fn perform(&mut self, _: ScriptEffect) -> Result<Dynamic, Refusal> {
+        Err(ScriptEffect::is_misplaced())
     }
 }
 
@@ -164,18 +164,18 @@ impl Scene for Stage<'_, Scripted> {
         self.rng().below(bound)
     }
 
-    fn perform(&mut self, deed: Deed) -> Result<Dynamic, Refusal> {
+    fn perform(&mut self, deed: ScriptEffect) -> Result<Dynamic, Refusal> {
         let world = Stage::world(self);
         match deed {
-            Deed::Command(command) => self.request(command),
-            Deed::Order(ships, orders) => self.order(ships, orders),
-            Deed::Affect(ship, effect) => self.affect(ship.view(world)?, effect),
-            Deed::Metal(to, metal) => self.grant_metal(to, metal),
-            Deed::Field(ship, name, value) => {
+            ScriptEffect::Command(command) => self.request(command),
+            ScriptEffect::Order(ships, orders) => self.order(ships, orders),
+            ScriptEffect::Affect(ship, effect) => self.affect(ship.view(world)?, effect),
+            ScriptEffect::Metal(to, metal) => self.grant_metal(to, metal),
+            ScriptEffect::Field(ship, name, value) => {
                 self.set_field(ship.view(world)?, ShipField::new(&name), value);
             }
-            Deed::Owner(planet, owner) => self.set_owner(planet, owner),
-            _ => return Err(Deed::is_misplaced()),
+            ScriptEffect::Owner(planet, owner) => self.set_owner(planet, owner),
+            _ => return Err(ScriptEffect::is_misplaced()),
         }
         Ok(Dynamic::UNIT)
     }
@@ -194,28 +194,28 @@ impl Scene for Execution<'_, Scripted> {
         self.rng().below(bound)
     }
 
-    fn perform(&mut self, deed: Deed) -> Result<Dynamic, Refusal> {
+    fn perform(&mut self, deed: ScriptEffect) -> Result<Dynamic, Refusal> {
         match deed {
-            Deed::Command(Command::Spawn { faction, planet, blocks }) => {
+            ScriptEffect::Command(Command::Spawn { faction, planet, blocks }) => {
                 let keys = self.spawn_for(faction, planet, &blocks)?.into_iter();
                 let ships: Arc<[Ship]> = keys.map(|key| Ship { key, seen_at: planet }).collect();
                 return Ok(ships.to_script());
             }
-            Deed::Command(Command::CreatePlanet(new)) => {
+            ScriptEffect::Command(Command::CreatePlanet(new)) => {
                 return self.create_planet(&new).map(ToScript::to_script);
             }
-            Deed::Command(Command::CreateFaction(new)) => {
+            ScriptEffect::Command(Command::CreateFaction(new)) => {
                 return self.create_faction(&new).map(ToScript::to_script);
             }
-            Deed::Command(Command::Act { action, .. }) => self.act(&action),
-            Deed::Order(ships, orders) => self.order(ships, orders),
-            Deed::Affect(ship, effect) => self.affect(ship.seen_at, ship.key, effect),
-            Deed::Metal(to, metal) => self.grant_metal(to, metal),
-            Deed::Field(ship, name, value) => {
+            ScriptEffect::Command(Command::Act { action, .. }) => self.act(&action),
+            ScriptEffect::Order(ships, orders) => self.order(ships, orders),
+            ScriptEffect::Affect(ship, effect) => self.affect(ship.seen_at, ship.key, effect),
+            ScriptEffect::Metal(to, metal) => self.grant_metal(to, metal),
+            ScriptEffect::Field(ship, name, value) => {
                 self.set_field(ship.seen_at, ship.key, ShipField::new(&name), value)
             }
-            Deed::Owner(planet, owner) => self.set_owner(planet, owner),
-            _ => Err(Deed::is_misplaced()),
+            ScriptEffect::Owner(planet, owner) => self.set_owner(planet, owner),
+            _ => Err(ScriptEffect::is_misplaced()),
         }
         .map(|()| Dynamic::UNIT)
     }
@@ -230,8 +230,10 @@ impl Scene for Noticing<'_, Scripted> {
         (self.step(), self.tick())
     }
 
-    fn perform(&mut self, deed: Deed) -> Result<Dynamic, Refusal> {
-        let Deed::Tell(notification) = deed else { return Err(Deed::is_misplaced()) };
+    fn perform(&mut self, deed: ScriptEffect) -> Result<Dynamic, Refusal> {
+        let ScriptEffect::Tell(notification) = deed else {
+            return Err(ScriptEffect::is_misplaced());
+        };
         self.tell(notification);
         Ok(Dynamic::UNIT)
     }

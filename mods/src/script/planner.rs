@@ -8,12 +8,12 @@ use rhai::Dynamic;
 use serde::{Deserialize, Serialize};
 
 use super::Scripted;
-use super::call::{Deed, Scene, Setting};
+use super::call::{Scene, ScriptEffect, Setting};
 
 /// What a scripted faction's planner remembers.
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Recall {
+pub struct ScriptMemory {
     /// The script's `memory` as text, for an inspector. Nothing reads it back.
     memory: String,
     /// The same, encoded with its schema.
@@ -22,7 +22,7 @@ pub struct Recall {
 }
 
 impl Scripted {
-    pub(super) fn plan_with(&self, cx: &mut Planning<'_, Self>, recall: &mut Recall) {
+    pub(super) fn plan_with(&self, cx: &mut Planning<'_, Self>, recall: &mut ScriptMemory) {
         let declared = &self.program.script.memory;
         // The declaration may have changed since, by a reload or with a newer mod.
         let memory = Held::from_bytes(&recall.encoded).and_then(|old| declared.carrying(&old)).ok();
@@ -57,14 +57,14 @@ impl Scene for Desk<'_, '_> {
         self.cx.host_rng().below(bound)
     }
 
-    fn perform(&mut self, deed: Deed) -> Result<Dynamic, Refusal> {
+    fn perform(&mut self, deed: ScriptEffect) -> Result<Dynamic, Refusal> {
         match deed {
-            Deed::Command(command) => _ = self.cx.issue(&command),
-            Deed::Order(ships, orders) => _ = self.cx.order(ships, orders),
-            Deed::Lead { doctrine, post, objectives } => {
+            ScriptEffect::Command(command) => _ = self.cx.issue(&command),
+            ScriptEffect::Order(ships, orders) => _ = self.cx.order(ships, orders),
+            ScriptEffect::Lead { doctrine, post, objectives } => {
                 self.fireteams.lead(self.cx, doctrine, &Brief { post, objectives });
             }
-            _ => return Err(Deed::is_misplaced()),
+            _ => return Err(ScriptEffect::is_misplaced()),
         }
         Ok(Dynamic::UNIT)
     }

@@ -11,7 +11,7 @@ use phalanx_sim::{Rules, Script};
 use rhai::{AST, CallFnOptions, Dynamic, Engine, EvalAltResult, Position, Scope};
 
 use super::args::ToScript;
-use super::call::{CALL, Call, Deed, Progress, Scene, Setting};
+use super::call::{CALL, Call, Progress, Scene, ScriptEffect, Setting};
 use super::hooks::{self, Hook, Phases};
 use super::lint::{self, Findings};
 use super::meter::{self, Trouble, charge};
@@ -132,7 +132,7 @@ impl Scripted {
         }
         if result.is_ok() {
             // As for built-in code, a deed that cannot be done by then does nothing.
-            progress.deeds.into_iter().for_each(|deed: Deed| drop(scene.perform(deed)));
+            progress.deeds.into_iter().for_each(|deed: ScriptEffect| drop(scene.perform(deed)));
         }
         let spent = reading.spent.min(reading.allowed);
         if let Some(observer) = &self.observer {

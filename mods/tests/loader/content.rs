@@ -3,7 +3,7 @@
 use phalanx_engine::math::Fx;
 use phalanx_engine::state::Dynamic;
 use phalanx_sim::{
-    Ability, Blueprint, Fitting, Flagship, Quota, ShipType, Splash, Tractor, Upgrade, Weapon,
+    Ability, BehaviourSpec, Blueprint, Flagship, Quota, ShipType, Splash, Tractor, Upgrade, Weapon,
 };
 
 use crate::probe::{Member, Settings};
@@ -91,11 +91,11 @@ fn every_key_of_a_ship_type_reaches_the_rules() {
     (ark.builder, ark.station, ark.vital, ark.sensors) = (true, true, true, true);
     ark.flagship = Some(Flagship::new(23, vec![Quota::new("zebra", 2), Quota::new("ant", 3)]));
     let settings = Settings { members: vec![Member::new("zebra", 0)], ..Settings::default() };
-    let mut fitting = Fitting::new("probe", Dynamic::of(&settings));
-    fitting.period_ticks = Some(24);
-    let ability = fitting.ability.insert(Ability::new("poke", 25));
+    let mut behaviour_spec = BehaviourSpec::new("probe", Dynamic::of(&settings));
+    behaviour_spec.period_ticks = Some(24);
+    let ability = behaviour_spec.ability.insert(Ability::new("poke", 25));
     (ability.range, ability.metal) = (Some(Fx::int(26)), 27);
-    ark.fittings.push(fitting);
+    ark.behaviour_specs.push(behaviour_spec);
     assert_eq!(setup(ARSENAL).rules.ship_type("ark"), Some(&ark));
 }
 

@@ -86,7 +86,7 @@ impl Behaviour for Probe {
     fn check(
         &self,
         rules: &Rules,
-        _: &phalanx_sim::Fitting,
+        _: &phalanx_sim::BehaviourSpec,
         settings: &Settings,
     ) -> Result<(), Refusal> {
         settings.check(rules)

@@ -1,6 +1,6 @@
 //! Reading all that a host sends one client, as a client that cheats would.
 
-use phalanx_engine::view::Screen;
+use phalanx_engine::view::ViewDecoder;
 use phalanx_engine::{Frame, Game, Turn, codec};
 use phalanx_transport::Output;
 
@@ -17,7 +17,7 @@ pub struct Wiretap<G: Game> {
     game: G,
     channel: Tap,
     shards: Assembler,
-    screen: Screen<G>,
+    decoder: ViewDecoder<G>,
     lobby: LobbyParts,
 }
 
@@ -35,12 +35,12 @@ pub enum Overheard<G: Game> {
 impl<G: Game> Wiretap<G> {
     /// One that starts before the client calls.
     pub fn new(game: G) -> Self {
-        let screen = Screen::new(game.clone());
+        let decoder = ViewDecoder::new(game.clone());
         Self {
             game,
             channel: Tap::new(),
             shards: Assembler::default(),
-            screen,
+            decoder,
             lobby: LobbyParts::default(),
         }
     }
@@ -73,8 +73,12 @@ impl<G: Game> Wiretap<G> {
     fn read(&mut self, message: ToClient) -> Overheard<G> {
         match message {
             ToClient::Streaming(streaming::ToClient::View(encoded)) => {
-                let view =
-                    self.screen.receive(&encoded.view).ok().flatten().expect("it is the next view");
+                let view = self
+                    .decoder
+                    .receive(&encoded.view)
+                    .ok()
+                    .flatten()
+                    .expect("it is the next view");
                 Overheard::View(Box::new(view.frame(&self.game, 0)), view.remarks().to_vec())
             }
             ToClient::Lockstep(lockstep::ToClient::Turn { turn, .. })

@@ -64,7 +64,7 @@ pub(super) struct Plan {
     pub(super) rewrite_from: u64,
     /// Whether to pin that step, if it is held. Later attempts gain nothing by going back.
     pub(super) go_back: bool,
-    /// Whether to send everything, because patches have not been fitting.
+    /// Whether to send everything, because patches have not been behaviour spec.
     pub(super) is_full_state: bool,
 }
 

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 use std::time::Duration;
 
-use phalanx_engine::view::{Focus, Screen, View};
+use phalanx_engine::view::{Focus, View, ViewDecoder};
 use phalanx_engine::{Game, Snapshot, Turn, codec};
 
 use super::message::{EncodedView, ViewAck};
@@ -27,7 +27,7 @@ const MAX_HELD: usize = 32;
 pub(crate) struct ViewPlayer<G: Game> {
     round: u32,
     shards: Assembler,
-    screen: Screen<G>,
+    decoder: ViewDecoder<G>,
     /// It schedules the views that are `held`, each as an empty turn of its step.
     playout: Playout,
     held: VecDeque<View<G>>,
@@ -72,7 +72,7 @@ impl<G: Game> ViewPlayer<G> {
         Self {
             round,
             shards: Assembler::default(),
-            screen: Screen::new(cx.game.clone()),
+            decoder: ViewDecoder::new(cx.game.clone()),
             playout: Playout::default(),
             held: VecDeque::new(),
             basis: None,
@@ -125,7 +125,7 @@ impl<G: Game> ViewPlayer<G> {
             return Ok(());
         };
         let view = self
-            .screen
+            .decoder
             .receive(&view)
             .map_err(|why| Failure::BadState(printable(&why.to_string())))?;
         (self.is_over, self.sees_all) = (is_last, sees_all);
@@ -219,7 +219,7 @@ impl<G: Game> ViewPlayer<G> {
         self.acked = (serial, cx.now, focus);
         cx.local.net.links.send_unreliable(
             link,
-            &ViewAck { round, serial, seen: self.screen.acknowledgement(), focus },
+            &ViewAck { round, serial, seen: self.decoder.acknowledgement(), focus },
         );
     }
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use phalanx_engine::view::{Focus, Projector, Viewer};
+use phalanx_engine::view::{Focus, ViewEncoder, Viewer};
 use phalanx_engine::{Game, GameCommand, Issuer, KeyRange, Stamped, Stepped, Turn, codec};
 
 use super::message::{EncodedView, ToClient, ViewAck};
@@ -29,7 +29,7 @@ pub(crate) struct ViewStreams {
 /// One member's views, on one link.
 struct ViewStream {
     round: u32,
-    projector: Projector,
+    encoder: ViewEncoder,
     throttle: Throttle,
     /// The serial number of their last acknowledgement. It is 0 before the first.
     ack_serial: u32,
@@ -89,7 +89,7 @@ impl ViewStreams {
         {
             (stream.ack_serial, stream.focus) = (serial, focus);
             stream.awaited.take_if(|awaited| seen >= Some(*awaited));
-            stream.projector.acknowledge(seen);
+            stream.encoder.acknowledge(seen);
             seen.into_iter().for_each(|seen| stream.throttle.acknowledge(now, seen));
         }
     }
@@ -115,7 +115,7 @@ impl ViewStreams {
             });
             let commands = Vec::from_iter(shown);
             if !commands.is_empty() {
-                stream.projector.renew_backdrop();
+                stream.encoder.renew_backdrop();
                 cx.send(id, &ToClient::Ran(Turn { step: turn.step, epoch: turn.epoch, commands }));
             }
             for it in rejected.iter().filter(|it| Some(it.issuer) == own) {
@@ -144,7 +144,7 @@ impl ViewStreams {
             let remarks = || {
                 staff.zip(viewer.seat).map(|(it, seat)| it.remarks(frame, seat)).unwrap_or_default()
             };
-            let view = stream.projector.project(game, frame, &viewer, budget, remarks);
+            let view = stream.encoder.project(game, frame, &viewer, budget, remarks);
             (id, stream, viewer, view)
         });
         let mut too_large = Vec::new();
@@ -163,7 +163,7 @@ impl ViewStream {
     fn new(now: Duration, round: u32) -> Self {
         Self {
             round,
-            projector: Projector::default(),
+            encoder: ViewEncoder::default(),
             throttle: Throttle::new(now),
             ack_serial: 0,
             focus: None,
@@ -204,11 +204,11 @@ impl ViewStream {
         view: Vec<u8>,
     ) {
         let Some(link) = cx.roster.link(id) else { return };
-        let (round, number, mut bytes) = (self.round, self.projector.count(), view.len());
+        let (round, number, mut bytes) = (self.round, self.encoder.count(), view.len());
         let view =
             EncodedView { round, due_ms: cx.now.as_millis() as u64, is_last, sees_all, view };
         let whole = codec::encode(&view);
-        if is_last || !self.projector.has_base() || whole.len() > shards::MAX_BYTES {
+        if is_last || !self.encoder.has_base() || whole.len() > shards::MAX_BYTES {
             cx.send(id, &ToClient::View(view));
             self.awaited = Some(number);
         } else {

@@ -27,7 +27,7 @@ pub(super) fn trigger(
     let mut problem = format!("none of those ships has the ability {name:?}");
     for ship in groups.iter().flat_map(|group| group.ships(world)) {
         let ability = ship.ship_type().ability(name).filter(|_| ship.is_finished());
-        let Some((fitting, ability)) = ability else { continue };
+        let Some((behaviour_spec, ability)) = ability else { continue };
         let wait = ship.ready_at(name).unwrap_or(0).saturating_sub(tick);
         if wait > 0 {
             problem = format!("{name} is ready in {} s", wait.div_ceil(TICKS_PER_SECOND.into()));
@@ -38,7 +38,8 @@ pub(super) fn trigger(
             let struck = ability.lock.and_then(|slack| {
                 *locks.entry((ship.planet().key(), slack)).or_insert_with(|| lock(ship, slack))
             });
-            let due = Due { ship: ship.key(), event: Event::Trigger { fitting, aim, struck } };
+            let due =
+                Due { ship: ship.key(), event: Event::Trigger { behaviour_spec, aim, struck } };
             uses.push((
                 ship.planet().key(),
                 ship.row,

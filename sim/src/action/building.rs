@@ -102,7 +102,7 @@ pub(super) fn scrap(
             return Err(Refusal::new(format!("the {} cannot be scrapped", ship.ship_type().name)));
         }
         let whole = u64::from(ship.ship_type().cost) * u64::from(world.rules.economy.scrap_refund);
-        let hull = ship.figures().hull;
+        let hull = ship.stats().hull;
         refund +=
             whole * ship.hull().min(hull).wide().unsigned_abs() / hull.wide().unsigned_abs() / 100;
         fleets.extend(ship.led_fleet());

@@ -21,7 +21,8 @@ struct Places {
 impl Positions {
     pub(crate) fn of(world: &World) -> Option<Self> {
         let can_lock = |fleet: &FleetView<'_>| {
-            let mut abilities = fleet.flagship_type().fittings.iter().flat_map(|it| &it.ability);
+            let mut abilities =
+                fleet.flagship_type().behaviour_specs.iter().flat_map(|it| &it.ability);
             abilities.any(|it| it.lock.is_some()) && world.factions[fleet.faction()].kind == PLAYER
         };
         let flagships = world.fleets().filter(can_lock).filter_map(FleetView::flagship);

@@ -7,11 +7,11 @@ pub use hook::Hook;
 use phalanx_engine::math::{Fx, Vec2};
 use phalanx_engine::state::Dynamic;
 use phalanx_engine::{Refusal, State};
-pub(crate) use run::{mourn, run_hooks};
+pub(crate) use run::{run_death_hooks, run_hooks};
 
-use crate::{FactionKey, Fitting, PlanetKey, Rules, ShipKey, ShipView};
+use crate::{BehaviourSpec, FactionKey, PlanetKey, Rules, ShipKey, ShipView};
 
-/// Code that a [type of ship](crate::Fitting) can have. It runs on every peer.
+/// Code that a [type of ship](crate::BehaviourSpec) can have. It runs on every peer.
 ///
 /// A hook reads the world as all ships have left it on this tick. What it does takes effect when
 /// all hooks have run, planet by planet and ship by ship. Ships of a type with no behaviour cost
@@ -52,11 +52,11 @@ pub trait Behaviour: Send + Sync + 'static {
     /// The figures that each ship type gives it.
     type Settings: State + Default;
 
-    /// Refuses a fitting or settings that it cannot work with, before a match starts.
+    /// Refuses a behaviour spec or settings that it cannot work with, before a match starts.
     fn check(
         &self,
         rules: &Rules,
-        fitting: &Fitting,
+        behaviour_spec: &BehaviourSpec,
         settings: &Self::Settings,
     ) -> Result<(), Refusal> {
         Ok(())
@@ -81,10 +81,10 @@ pub trait Behaviour: Send + Sync + 'static {
     ) {
     }
 
-    /// The fitting's period has passed, and the ship is alive and awake.
+    /// The behaviour spec's period has passed, and the ship is alive and awake.
     fn on_timer(&self, cx: &mut Hook<'_>, ship: ShipView<'_>, settings: &Self::Settings) {}
 
-    /// Its owner has triggered the fitting's ability, aimed at `aim`, and has paid for it. If it
+    /// Its owner has triggered the behaviour spec's ability, aimed at `aim`, and has paid for it. If it
     /// has [locked on](Hook::struck) to an enemy, `aim` is where that is now.
     fn on_trigger(
         &self,
@@ -119,12 +119,12 @@ pub(crate) enum Event {
     Hit(Hit),
     Death,
     Arrival(PlanetKey),
-    /// These two are for one of the ship's fittings, and the rest for all.
+    /// These two are for one of the ship's behaviour specs, and the rest for all.
     Timer {
-        fitting: u8,
+        behaviour_spec: u8,
     },
     Trigger {
-        fitting: u8,
+        behaviour_spec: u8,
         aim: Vec2,
         struck: Option<ShipKey>,
     },
@@ -135,13 +135,13 @@ type Caller<'a> = Box<dyn Fn(&mut Hook<'_>, ShipView<'_>, Event) + 'a>;
 
 /// Behaviours behind one type, so that a game can hold any mix of them.
 pub(crate) trait AnyBehaviour: Send + Sync {
-    fn check(&self, rules: &Rules, fitting: &Fitting) -> Result<(), Refusal>;
+    fn check(&self, rules: &Rules, behaviour_spec: &BehaviourSpec) -> Result<(), Refusal>;
     fn caller(&self, settings: &Dynamic) -> Caller<'_>;
 }
 
 impl<B: Behaviour> AnyBehaviour for B {
-    fn check(&self, rules: &Rules, fitting: &Fitting) -> Result<(), Refusal> {
-        Behaviour::check(self, rules, fitting, &fitting.settings.get()?)
+    fn check(&self, rules: &Rules, behaviour_spec: &BehaviourSpec) -> Result<(), Refusal> {
+        Behaviour::check(self, rules, behaviour_spec, &behaviour_spec.settings.get()?)
     }
 
     fn caller(&self, settings: &Dynamic) -> Caller<'_> {

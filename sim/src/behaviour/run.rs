@@ -21,7 +21,7 @@ pub(crate) fn run_hooks(game: &SpaceWar, cx: &mut TickCtx<'_, SpaceWar>, world: 
 /// Calls the death hooks of the ships in `dead`, which is in order of planet.
 ///
 /// Those that these hooks kill stay until the next tick, so a chain reaction spreads a link a tick.
-pub(crate) fn mourn(
+pub(crate) fn run_death_hooks(
     game: &SpaceWar,
     cx: &mut TickCtx<'_, SpaceWar>,
     world: &mut World,
@@ -30,7 +30,8 @@ pub(crate) fn mourn(
     let due = dead.chunk_by(|a, b| a.planet == b.planet).filter_map(|ships| {
         let planet = ships[0].planet;
         let kinds = &world.planets[planet].ships.kind;
-        let fitted = ships.iter().filter(|it| !world.type_of(kinds[it.row]).fittings.is_empty());
+        let fitted =
+            ships.iter().filter(|it| !world.type_of(kinds[it.row]).behaviour_specs.is_empty());
         let due: Vec<Due> = fitted.map(|it| Due { ship: it.ship, event: Event::Death }).collect();
         (!due.is_empty()).then_some((planet, due))
     });
@@ -75,8 +76,10 @@ fn allowances(world: &World, due: &[(PlanetKey, Vec<Due>)]) -> Vec<u64> {
     }
     let calls = due.iter().map(|(planet, due)| {
         let ships = due.iter().filter_map(|due| world.planet(*planet)?.ship(due.ship));
-        let fittings = ships.flat_map(|ship| &ship.ship_type().fittings);
-        fittings.filter(|fitting| scripts.contains(&*fitting.behaviour)).count() as u64
+        let behaviour_specs = ships.flat_map(|ship| &ship.ship_type().behaviour_specs);
+        behaviour_specs
+            .filter(|behaviour_spec| scripts.contains(&*behaviour_spec.behaviour))
+            .count() as u64
     });
     let calls: Vec<u64> = calls.collect();
     let planets = calls.iter().filter(|&&calls| calls > 0).count().max(1) as u64;
@@ -98,16 +101,20 @@ fn call_at<'a>(
         let Some(ship) = planet.ship(ship).filter(|ship| ship.is_finished()) else { continue };
         let only = match event {
             Event::Timer { .. } if ship.hull() == Fx::ZERO => continue,
-            Event::Timer { fitting } | Event::Trigger { fitting, .. } => Some(fitting),
+            Event::Timer { behaviour_spec } | Event::Trigger { behaviour_spec, .. } => {
+                Some(behaviour_spec)
+            }
             _ => None,
         };
-        let fittings = (0..).zip(&ship.ship_type().fittings);
-        for (place, fitting) in fittings.filter(|it| only.is_none_or(|only| only == it.0)) {
+        let behaviour_specs = (0..).zip(&ship.ship_type().behaviour_specs);
+        for (place, behaviour_spec) in
+            behaviour_specs.filter(|it| only.is_none_or(|only| only == it.0))
+        {
             let (name, caller) =
                 callers.entry((&ship.ship_type().name, place)).or_insert_with(|| {
                     let (name, code) =
-                        game.behaviour(&fitting.behaviour).expect("the rules are checked");
-                    (name, code.caller(&fitting.settings))
+                        game.behaviour(&behaviour_spec.behaviour).expect("the rules are checked");
+                    (name, code.caller(&behaviour_spec.settings))
                 });
             caller(hook, ship, event);
             match (runs.last_mut(), hook.take_changes()) {

@@ -6,7 +6,7 @@ use phalanx_engine::{CommandCtx, Refusal};
 use crate::behaviour::{Due, Event};
 use crate::limits::{MAX_FLEETS, check_count};
 use crate::orders::Group;
-use crate::world::{Duty, Fleet, Ship, Variant};
+use crate::world::{Fleet, OrderKind, Ship, Variant};
 use crate::{Block, FactionKey, FleetKey, Place, PlanetKey, ShipKey, World};
 
 /// A block that has passed its checks.
@@ -66,7 +66,7 @@ impl<'a> Muster<'a> {
         world.take_up(planet, &group.rows);
 
         let ship_type = &rules.ship_types[usize::from(self.ship_type)];
-        if !ship_type.fittings.is_empty() && !self.unfinished {
+        if !ship_type.behaviour_specs.is_empty() && !self.unfinished {
             let due = keys.iter().map(|&ship| Due { ship, event: Event::Spawn });
             world.planet_at(planet).due.extend(due);
         }
@@ -83,13 +83,13 @@ impl<'a> Muster<'a> {
             unfinished: self.unfinished,
             ..Variant::plain(self.ship_type)
         });
-        let (ship_type, figures) = (world.type_of(kind), world.figures(kind));
+        let (ship_type, figures) = (world.type_of(kind), world.stats(kind));
         let faction = world.slot_of(self.faction).expect("it is checked");
         let advance = self.block.advance.filter(|_| ship_type.speed > Fx::ZERO);
-        let duty = match advance {
-            Some(_) => Duty::AttackMove,
-            None if self.block.asleep => Duty::Sleep,
-            None => Duty::Idle,
+        let order_kind = match advance {
+            Some(_) => OrderKind::AttackMove,
+            None if self.block.asleep => OrderKind::Sleep,
+            None => OrderKind::Idle,
         };
         let ships = self.block.positions(ship_type).map(|at| {
             let goal = at + advance.unwrap_or_default();
@@ -103,11 +103,11 @@ impl<'a> Muster<'a> {
                 shield: figures.shield,
                 reload: 0,
                 target: ShipKey::NONE,
-                duty,
+                order_kind,
                 goal_x: goal.x,
                 goal_y: goal.y,
-                frustration: 0,
-                quarry: ShipKey::NONE,
+                stuck_ticks: 0,
+                attack_target: ShipKey::NONE,
                 destination: PlanetKey::NONE,
             }
         });

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use phalanx_engine::state::Dynamic;
 use phalanx_engine::{Game, MAX_COMMAND_BYTES, Refusal, State, codec};
 
-use crate::{Rules, SpaceWar, World, realm};
+use crate::{Rules, SpaceWar, World, strategic};
 
 /// Other rules, and other settings for some factions. All peers take them up on one step.
 ///
@@ -76,7 +76,7 @@ impl Reload {
             }
         }
         game.validate(&world)?;
-        realm::update_rates(&mut world);
+        strategic::update_rates(&mut world);
         Ok(world)
     }
 }

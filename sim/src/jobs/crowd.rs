@@ -5,7 +5,7 @@ use phalanx_engine::JobCtx;
 use super::grid::SPARSE_SLOTS;
 use super::{Grid, Members};
 use crate::stats::{SIZE_CLASSES, Stats};
-use crate::world::{Duty, Run, ShipColumns};
+use crate::world::{OrderKind, Run, ShipColumns};
 
 /// A grid for each size class, so that one giant does not coarsen the cells of a swarm.
 ///
@@ -36,7 +36,8 @@ pub(crate) fn job(
     crowd: &mut Crowd,
 ) {
     crowd.classes.iter_mut().for_each(|class| class.members.clear());
-    let has_sleepers = ships.duties().is_some_and(|duties| *duties.start() == Duty::Sleep);
+    let has_sleepers =
+        ships.order_kinds().is_some_and(|order_kinds| *order_kinds.start() == OrderKind::Sleep);
     for (_, kind, rows) in runs.iter().cloned() {
         let stats = stats.kind(kind);
         let (members, radius) = (&mut crowd.classes[stats.size_class].members, stats.radius);
@@ -45,7 +46,7 @@ pub(crate) fn job(
             continue;
         }
         let mut start = rows.start;
-        for awake in ships.duty[rows].split(|&duty| duty == Duty::Sleep) {
+        for awake in ships.order_kind[rows].split(|&order_kind| order_kind == OrderKind::Sleep) {
             let rows = start..start + awake.len();
             start = rows.end + 1;
             members.extend((!rows.is_empty()).then_some(Members { rows, radius }));

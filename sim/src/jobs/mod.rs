@@ -13,7 +13,7 @@ use phalanx_engine::{JobCtx, TickCtx};
 pub(crate) use sight::{Near, Sight};
 
 use crate::stats::Stats;
-use crate::world::{Duty, Planet, Run, Tally};
+use crate::world::{OrderKind, Planet, Run, Tally};
 use crate::{PlanetKey, SpaceWar, World};
 
 /// Ships without a target look for one on every third tick. All ships at a planet do so on the
@@ -59,7 +59,9 @@ pub(crate) fn run(
 ) {
     let its_turn = (cx.tick() + u64::from(key.number())).is_multiple_of(SEARCH_TICKS);
     let contested = is_contested(stats, &planet.strength);
-    let sweeps = || planet.ships.duties().is_some_and(|duties| *duties.end() >= Duty::Sweep);
+    let sweeps = || {
+        planet.ships.order_kinds().is_some_and(|order_kinds| *order_kinds.end() >= OrderKind::Sweep)
+    };
     (results.contested, results.may_sweep) = (contested, its_turn && sweeps());
     let scene = Scene { stats, planet, runs, searching: its_turn && contested };
     cx.jobs(&scene)

@@ -4,7 +4,7 @@ use phalanx_engine::JobCtx;
 use phalanx_engine::math::Fx;
 
 use super::{Near, Scene, Sight};
-use crate::world::Duty;
+use crate::world::OrderKind;
 use crate::{Hold, ShipKey};
 
 #[derive(Default)]
@@ -32,8 +32,9 @@ struct Grip {
 pub(super) fn job(cx: &JobCtx, scene: &Scene<'_>, tractors: &mut Tractors) {
     let Tractors { holds, held, pairs, grips, sight, caught } = tractors;
     let (stats, ships) = (scene.stats, &scene.planet.ships);
-    let beams_of =
-        |row: usize| stats.kind(ships.kind[row]).tractor.filter(|_| ships.duty[row] != Duty::Sleep);
+    let beams_of = |row: usize| {
+        stats.kind(ships.kind[row]).tractor.filter(|_| ships.order_kind[row] != OrderKind::Sleep)
+    };
     let can_hold = |by: usize, ship: usize| {
         let victim = stats.kind(ships.kind[ship]);
         beams_of(by).is_some_and(|tractor| {

@@ -8,12 +8,12 @@ use super::{Outboxes, Phase, chunks};
 use crate::jobs::{NO_ROW, Results};
 use crate::lanes::{self, BLOCK, Kernel, Lanes};
 use crate::stats::Stats;
-use crate::world::{Duty, ShipColumns};
+use crate::world::{OrderKind, ShipColumns};
 
 /// Leaves of the sight tree in one parallel task.
 const LEAVES_PER_TASK: usize = 128;
 
-/// Aims each ship at its quarry or else its last target, if that is here, hostile and in range.
+/// Aims each ship at its attack target or else its last target, if that is here, hostile and in range.
 pub(super) fn keep_targets(
     Phase { cx, stats, jobs }: Phase<'_>,
     ships: &ShipColumns,
@@ -74,10 +74,17 @@ impl Kernel for Keep<'_> {
                     aims[place] = if is_kept { aims[place] } else { NO_ROW };
                 }
             }
-            let duties = &ships.duty[run.clone()];
-            if duties.iter().fold(false, |any, &duty| any | (duty == Duty::Attack)) {
-                for (row, aim) in run.zip(aims).filter(|it| ships.duty[it.0] == Duty::Attack) {
-                    let Some(it) = jobs.index.find(keys, ships.quarry[row]) else { continue };
+            let order_kinds = &ships.order_kind[run.clone()];
+            if order_kinds
+                .iter()
+                .fold(false, |any, &order_kind| any | (order_kind == OrderKind::Attack))
+            {
+                for (row, aim) in
+                    run.zip(aims).filter(|it| ships.order_kind[it.0] == OrderKind::Attack)
+                {
+                    let Some(it) = jobs.index.find(keys, ships.attack_target[row]) else {
+                        continue;
+                    };
                     let side = stats.alliance(factions[it]);
                     if reaches([x[row], y[row]], [x[it].bits(), y[it].bits()], side) {
                         *aim = it as u32;
@@ -98,9 +105,9 @@ pub(super) fn find_targets(
     let sight = &jobs.sight;
     let found =
         found.fill(cx, "search", sight.leaves().chunks(LEAVES_PER_TASK), |leaves, found| {
-            let (aims, kinds, duties) = (&*aims, &*ships.kind, &*ships.duty);
+            let (aims, kinds, order_kinds) = (&*aims, &*ships.kind, &*ships.order_kind);
             let range_wanted = |row: u32| match aims[row as usize] {
-                NO_ROW if duties[row as usize] != Duty::Sleep => {
+                NO_ROW if order_kinds[row as usize] != OrderKind::Sleep => {
                     stats.kind(kinds[row as usize]).range
                 }
                 _ => Fx::ZERO,

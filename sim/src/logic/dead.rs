@@ -19,7 +19,7 @@ pub(crate) struct Dead {
 }
 
 #[derive(Default)]
-pub(crate) struct Graves {
+pub(crate) struct DeadList {
     found: Outboxes<Vec<Dead>>,
     dead: Vec<Dead>,
     /// The rows to remove, planet after planet, and how many of them each planet has.
@@ -31,13 +31,13 @@ pub(crate) fn remove_the_dead(
     game: &SpaceWar,
     cx: &mut TickCtx<'_, SpaceWar>,
     world: &mut World,
-    graves: &mut Graves,
+    dead_list: &mut DeadList,
 ) {
-    graves.search(cx, world);
-    behaviour::mourn(game, cx, world, &graves.dead);
+    dead_list.search(cx, world);
+    behaviour::run_death_hooks(game, cx, world, &dead_list.dead);
     cx.write("the removal of the dead", world, |world| {
-        cx.phase("clean-up", || graves.bury(world));
-        let (mut counts, mut rows) = (graves.counts.iter().peekable(), &graves.rows[..]);
+        cx.phase("clean-up", || dead_list.bury(world));
+        let (mut counts, mut rows) = (dead_list.counts.iter().peekable(), &dead_list.rows[..]);
         let tasks = world.planets.iter_mut().filter_map(|(key, planet)| {
             Some((planet, rows.split_off(..counts.next_if(|it| it.0 == key)?.1)?))
         });
@@ -45,7 +45,7 @@ pub(crate) fn remove_the_dead(
     });
 }
 
-impl Graves {
+impl DeadList {
     fn search(&mut self, cx: &TickCtx<'_, SpaceWar>, world: &World) {
         // A glance at a few ships costs less than a task.
         let may_have_dead = |hulls: &[Fx]| hulls.len() > BLOCK || hulls.contains(&Fx::ZERO);

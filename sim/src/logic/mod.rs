@@ -17,7 +17,7 @@ mod upkeep;
 
 use std::ops::Range;
 
-pub(crate) use dead::{Dead, Graves, remove_the_dead};
+pub(crate) use dead::{Dead, DeadList, remove_the_dead};
 use phalanx_engine::TickCtx;
 pub(crate) use travel::travel;
 
@@ -25,7 +25,7 @@ use self::outboxes::Outboxes;
 use self::separation::Separation;
 use crate::jobs::{self, Results};
 use crate::stats::Stats;
-use crate::world::{Duty, Planet, Run, ShipColumns, Shot};
+use crate::world::{OrderKind, Planet, Run, ShipColumns, Shot};
 use crate::{PlanetKey, SpaceWar, TICKS_PER_SECOND};
 
 /// Rows in one parallel task.
@@ -77,11 +77,11 @@ pub(crate) fn doze(
     key: PlanetKey,
     planet: &mut Planet,
 ) -> bool {
-    let duties = planet.ships.duties().unwrap_or(Duty::Sleep..=Duty::Sleep);
-    if *duties.start() > Duty::Sleep {
+    let order_kinds = planet.ships.order_kinds().unwrap_or(OrderKind::Sleep..=OrderKind::Sleep);
+    if *order_kinds.start() > OrderKind::Sleep {
         return false;
     }
-    if *duties.end() > Duty::Sleep || !planet.shots.is_empty() {
+    if *order_kinds.end() > OrderKind::Sleep || !planet.shots.is_empty() {
         if jobs::is_contested(stats, &planet.strength) {
             cx.write_part("waking", key, planet, |p| {
                 p.at_rest &= !cx.phase("sleep", || sleep::wake(stats, &mut p.ships));
@@ -114,7 +114,8 @@ pub(crate) fn run(
     runs.clear();
     runs.extend(planet.ships.runs());
     // If no ship can move, there is no crowd to find.
-    let stirs = !planet.at_rest || planet.ships.duties().is_some_and(|it| *it.end() > Duty::Idle);
+    let stirs =
+        !planet.at_rest || planet.ships.order_kinds().is_some_and(|it| *it.end() > OrderKind::Idle);
     let mut fight = |planet: &mut Planet| {
         jobs::run(cx, stats, key, planet, runs, jobs);
         let phase = Phase { cx, stats, jobs };

@@ -3,7 +3,7 @@
 use phalanx_engine::math::Fx;
 
 use crate::stats::Stats;
-use crate::world::{Duty, ShipColumns};
+use crate::world::{OrderKind, ShipColumns};
 
 /// Wakes each sleeper that shares its planet with an enemy who is awake and can do it harm.
 /// Says whether there was one.
@@ -14,7 +14,7 @@ pub(super) fn wake(stats: &Stats, ships: &mut ShipColumns) -> bool {
         let (alliance, kind) = (stats.alliance(slot), stats.kind(kind));
         if (kind.range > Fx::ZERO || kind.tractor.is_some())
             && !threats.contains(&Some(alliance))
-            && ships.duty[run].iter().any(|&duty| duty != Duty::Sleep)
+            && ships.order_kind[run].iter().any(|&order_kind| order_kind != OrderKind::Sleep)
         {
             threats = [Some(alliance), threats[0]];
         }
@@ -22,8 +22,9 @@ pub(super) fn wake(stats: &Stats, ships: &mut ShipColumns) -> bool {
     let threatened =
         |slot: u8| threats.iter().flatten().any(|&threat| threat != stats.alliance(slot));
     let disturbed = ships.runs().filter(|run| threatened(run.0)).flat_map(|run| run.2);
-    let sleepers: Vec<usize> = disturbed.filter(|&row| ships.duty[row] == Duty::Sleep).collect();
-    sleepers.iter().for_each(|&row| ships.duty.edit()[row] = Duty::Idle);
+    let sleepers: Vec<usize> =
+        disturbed.filter(|&row| ships.order_kind[row] == OrderKind::Sleep).collect();
+    sleepers.iter().for_each(|&row| ships.order_kind.edit()[row] = OrderKind::Idle);
     !sleepers.is_empty()
 }
 
@@ -70,11 +71,11 @@ mod tests {
             shield,
             reload,
             target,
-            duty,
+            order_kind,
             goal_x,
             goal_y,
-            frustration,
-            quarry,
+            stuck_ticks,
+            attack_target,
             destination
         );
     }

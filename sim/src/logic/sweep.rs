@@ -4,7 +4,7 @@ use phalanx_engine::math::Fx;
 
 use super::Phase;
 use crate::jobs::NO_ROW;
-use crate::world::{Duty, ShipColumns};
+use crate::world::{OrderKind, ShipColumns};
 
 /// Points each sweeping ship that has no target at an enemy, or ends its order if there is none.
 pub(super) fn sweep(Phase { cx, jobs, .. }: Phase<'_>, ships: &mut ShipColumns, aims: &[u32]) {
@@ -13,9 +13,13 @@ pub(super) fn sweep(Phase { cx, jobs, .. }: Phase<'_>, ships: &mut ShipColumns, 
     }
     cx.phase("search", || {
         if !jobs.still_contested {
-            if ships.duty.contains(&Duty::Sweep) {
-                let sweeping = ships.duty.edit().iter_mut().filter(|duty| **duty == Duty::Sweep);
-                sweeping.for_each(|duty| *duty = Duty::Idle);
+            if ships.order_kind.contains(&OrderKind::Sweep) {
+                let sweeping = ships
+                    .order_kind
+                    .edit()
+                    .iter_mut()
+                    .filter(|order_kind| **order_kind == OrderKind::Sweep);
+                sweeping.for_each(|order_kind| *order_kind = OrderKind::Idle);
             }
             return;
         }
@@ -24,7 +28,7 @@ pub(super) fn sweep(Phase { cx, jobs, .. }: Phase<'_>, ships: &mut ShipColumns, 
             let mut found = None;
             for blip in jobs.sight.ships_in(leaf) {
                 let row = blip.row as usize;
-                if ships.duty[row] != Duty::Sweep || aims[row] != NO_ROW {
+                if ships.order_kind[row] != OrderKind::Sweep || aims[row] != NO_ROW {
                     continue;
                 }
                 if found.is_none_or(|(alliance, _)| alliance != blip.alliance) {

@@ -4,13 +4,13 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use phalanx_engine::TickCtx;
 use phalanx_engine::math::Fx;
-use phalanx_engine::table::Traveller;
+use phalanx_engine::table::DetachedRow;
 
 use super::Report;
 use crate::behaviour::{Due, Event};
 use crate::limits::clamp_point;
 use crate::orders::Dispatch;
-use crate::world::{Duty, Ship};
+use crate::world::{OrderKind, Ship};
 use crate::{Gate, PlanetKey, ShipKey, SpaceWar, World};
 
 /// Takes the ships that have reached a wormhole through it. `reports` has one for each planet.
@@ -32,7 +32,7 @@ pub(crate) fn travel(cx: &TickCtx<'_, SpaceWar>, world: &mut World, reports: &[R
 #[derive(Default)]
 struct Journeys {
     dispatch: Dispatch,
-    arrivals: BTreeMap<PlanetKey, Vec<Traveller<Ship>>>,
+    arrivals: BTreeMap<PlanetKey, Vec<DetachedRow<Ship>>>,
 }
 
 impl Journeys {
@@ -51,7 +51,7 @@ impl Journeys {
         }
         for (mut traveller, gate) in travellers.into_iter().zip(gates) {
             self.come_out(cx, world, gate, &mut traveller.row);
-            if !world.type_of(traveller.row.kind).fittings.is_empty() {
+            if !world.type_of(traveller.row.kind).behaviour_specs.is_empty() {
                 let due = Due { ship: traveller.row.key, event: Event::Arrival(here) };
                 world.planet_at(gate.to).due.push(due);
             }
@@ -79,7 +79,7 @@ impl Journeys {
                 }
                 Some(gate) => ships.set_goal(row as usize, gate.at),
                 None => {
-                    ships.duty.edit()[row as usize] = Duty::Idle;
+                    ships.order_kind.edit()[row as usize] = OrderKind::Idle;
                     stranded.push(row);
                 }
             }
@@ -102,7 +102,7 @@ impl Journeys {
         (ship.x, ship.y, ship.target) = (at.x, at.y, ShipKey::NONE);
         match self.dispatch.next_gate(world, entered.to, ship) {
             Some(next) => (ship.goal_x, ship.goal_y) = (next.at.x, next.at.y),
-            None => ship.duty = Duty::Idle,
+            None => ship.order_kind = OrderKind::Idle,
         }
     }
 }

@@ -5,7 +5,7 @@ use phalanx_engine::math::Fx;
 
 use crate::behaviour::{Due, Event};
 use crate::stats::Stats;
-use crate::world::{Duty, Planet, Run, ShipColumns};
+use crate::world::{OrderKind, Planet, Run, ShipColumns};
 use crate::{SpaceWar, TICKS_PER_SECOND};
 
 pub(super) fn recharge(cx: &TickCtx<'_, SpaceWar>, stats: &Stats, ships: &mut ShipColumns) {
@@ -31,10 +31,13 @@ pub(super) fn ring_timers(stats: &Stats, clock: u64, planet: &mut Planet, runs: 
     let Planet { ships, due, .. } = planet;
     for (_, kind, run) in runs {
         let timers = stats.timers(*kind).iter().filter(|it| clock.is_multiple_of(it.1.into()));
-        for &(fitting, _) in timers {
-            let awake = run.clone().filter(|&row| ships.duty[row] != Duty::Sleep);
+        for &(behaviour_spec, _) in timers {
+            let awake = run.clone().filter(|&row| ships.order_kind[row] != OrderKind::Sleep);
             due.extend(
-                awake.map(|row| Due { ship: ships.key[row], event: Event::Timer { fitting } }),
+                awake.map(|row| Due {
+                    ship: ships.key[row],
+                    event: Event::Timer { behaviour_spec },
+                }),
             );
         }
     }

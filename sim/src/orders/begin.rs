@@ -1,11 +1,11 @@
-//! Turning one order into one ship's duty.
+//! Turning one order into one ship's order.
 
 use std::collections::BTreeMap;
 
 use phalanx_engine::math::Vec2;
 
 use super::Formation;
-use crate::world::{Duty, Ship};
+use crate::world::{OrderKind, Ship};
 use crate::{FleetView, Gate, Order, PlanetKey, Routes, ShipKey, World};
 
 /// How far an order has got.
@@ -33,8 +33,10 @@ impl Dispatch {
         planet: PlanetKey,
         ship: &Ship,
     ) -> Option<Gate> {
-        let (to, wary) =
-            (ship.destination, (ship.duty == Duty::TravelSafely).then_some(ship.faction));
+        let (to, wary) = (
+            ship.destination,
+            (ship.order_kind == OrderKind::TravelSafely).then_some(ship.faction),
+        );
         let routes = self.routes.entry((to, wary)).or_insert_with(|| match wary {
             Some(slot) => world.safest_routes_to(to, world.faction_in(slot).key()),
             None => world.routes_to(to),
@@ -58,34 +60,34 @@ impl Dispatch {
         };
         let mut ship = world.planets[planet].ships.row(row);
         let mut goal = formation.goal(order, place).map(|goal| world.planets[planet].confine(goal));
-        ship.duty = match order {
-            Order::Move(_) => Duty::Move,
+        ship.order_kind = match order {
+            Order::Move(_) => OrderKind::Move,
             Order::AttackMove(_) | Order::March(_) | Order::Line(..) | Order::Patrol(_) => {
-                Duty::AttackMove
+                OrderKind::AttackMove
             }
-            Order::Attack(_) => Duty::Attack,
-            Order::Sweep => Duty::Sweep,
-            Order::Stop | Order::Rally => Duty::Idle,
-            Order::Hold => Duty::Hold,
-            Order::Sleep => Duty::Sleep,
-            Order::Travel(_) => Duty::Travel,
-            Order::TravelSafely(_) => Duty::TravelSafely,
+            Order::Attack(_) => OrderKind::Attack,
+            Order::Sweep => OrderKind::Sweep,
+            Order::Stop | Order::Rally => OrderKind::Idle,
+            Order::Hold => OrderKind::Hold,
+            Order::Sleep => OrderKind::Sleep,
+            Order::Travel(_) => OrderKind::Travel,
+            Order::TravelSafely(_) => OrderKind::TravelSafely,
         };
         if let Order::Travel(to) | Order::TravelSafely(to) = order {
             ship.destination = to;
             goal = self.next_gate(world, planet, &ship).map(|gate| gate.at);
             if goal.is_none() {
-                ship.duty = Duty::Idle;
+                ship.order_kind = OrderKind::Idle;
                 begun = if to == planet { begun } else { Begun::Never };
             }
         }
 
         let ships = world.planet_at(planet).stirred();
-        ships.duty.edit()[row] = ship.duty;
-        ships.frustration.edit()[row] = 0;
+        ships.order_kind.edit()[row] = ship.order_kind;
+        ships.stuck_ticks.edit()[row] = 0;
         ships.set_goal(row, goal.unwrap_or(Vec2::new(ship.x, ship.y)));
         match order {
-            Order::Attack(quarry) => ships.quarry.edit()[row] = quarry,
+            Order::Attack(attack_target) => ships.attack_target.edit()[row] = attack_target,
             Order::Sleep => ships.target.edit()[row] = ShipKey::NONE,
             Order::Travel(to) | Order::TravelSafely(to) => ships.destination.edit()[row] = to,
             _ => {}

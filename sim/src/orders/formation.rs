@@ -57,7 +57,7 @@ impl Formation {
             let kinds = &world.planets[*planet].ships.kind;
             rows.iter().for_each(|&row| *counts.entry(kinds[row as usize]).or_default() += 1);
         }
-        let speeds = counts.keys().map(|&kind| world.figures(kind).speed);
+        let speeds = counts.keys().map(|&kind| world.stats(kind).speed);
         let pace = speeds.filter(|&speed| speed > Fx::ZERO).min().unwrap_or(Fx::MAX);
         let mut radii: Vec<_> =
             counts.iter().map(|(&kind, &n)| (world.type_of(kind).radius, n)).collect();

@@ -103,8 +103,8 @@ pub(crate) fn give(
             return Err(Refusal::new("none of those ships can move"));
         }
     }
-    if let (&Order::Attack(quarry), false) = (&orders[0], queue) {
-        keep_those_with(world, &mut groups, quarry)?;
+    if let (&Order::Attack(attack_target), false) = (&orders[0], queue) {
+        keep_those_with(world, &mut groups, attack_target)?;
     }
     orders.iter().try_for_each(|&order| check(world, faction, &groups, order))?;
     if let ([Order::Travel(to) | Order::TravelSafely(to)], [only], false) =
@@ -116,12 +116,16 @@ pub(crate) fn give(
     queue::assign(world, &groups, orders, queue)
 }
 
-/// Passes over the parts of a fleet that are not at their quarry's planet.
-fn keep_those_with(world: &World, groups: &mut Vec<Group>, quarry: ShipKey) -> Result<(), Refusal> {
+/// Passes over the parts of a fleet that are not at their attack target's planet.
+fn keep_those_with(
+    world: &World,
+    groups: &mut Vec<Group>,
+    attack_target: ShipKey,
+) -> Result<(), Refusal> {
     let name = &world.planets[groups[0].planet].name;
-    groups.retain(|group| world.planets[group.planet].ships.find(quarry).is_some());
+    groups.retain(|group| world.planets[group.planet].ships.find(attack_target).is_some());
     if groups.is_empty() {
-        return Err(Refusal::new(format!("{quarry} is not at {name}")));
+        return Err(Refusal::new(format!("{attack_target} is not at {name}")));
     }
     Ok(())
 }
@@ -134,11 +138,11 @@ fn check(
     order: Order,
 ) -> Result<(), Refusal> {
     match order {
-        // A quarry that is not here may be at a planet that an earlier order leads to.
-        Order::Attack(quarry) => {
-            match groups.iter().find_map(|group| world.planet(group.planet)?.ship(quarry)) {
+        // A attack target that is not here may be at a planet that an earlier order leads to.
+        Order::Attack(attack_target) => {
+            match groups.iter().find_map(|group| world.planet(group.planet)?.ship(attack_target)) {
                 Some(ship) if !world.are_hostile(faction, ship.faction()) => {
-                    Err(Refusal::new(format!("{quarry} is not hostile")))
+                    Err(Refusal::new(format!("{attack_target} is not hostile")))
                 }
                 _ => Ok(()),
             }

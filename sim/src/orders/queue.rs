@@ -9,7 +9,7 @@ use phalanx_engine::math::Vec2;
 use super::begin::{Begun, Dispatch};
 use super::plans::Plan;
 use super::{Formation, Group};
-use crate::world::{Duty, marks};
+use crate::world::{OrderKind, marks};
 use crate::{Order, PlanetKey, World};
 
 /// Plans are tidied once a game-second, and whenever they pass a multiple of this many, since
@@ -85,7 +85,7 @@ fn plan(
         ships.set_extra(marks::PLAN, row, id);
         ships.set_extra(marks::LEG, row, begun);
         ships.set_extra(marks::PLACE, row, member.place as i32);
-        if !queue || ships.duty[row] <= Duty::Idle {
+        if !queue || ships.order_kind[row] <= OrderKind::Idle {
             go_on(world, &mut dispatch, member.planet, member.row);
         }
     }
@@ -98,9 +98,9 @@ fn plan(
 /// Where a group is, or with `queue` where its present orders take it: after a journey, the centre.
 fn start_of(world: &World, group: &Group, queue: bool) -> Vec2 {
     let ships = &world.planets[group.planet].ships;
-    let points = group.rows.iter().map(|&row| match ships.duty[row as usize] {
-        Duty::Move | Duty::AttackMove if queue => ships.goal(row as usize),
-        Duty::Travel | Duty::TravelSafely if queue => Vec2::ZERO,
+    let points = group.rows.iter().map(|&row| match ships.order_kind[row as usize] {
+        OrderKind::Move | OrderKind::AttackMove if queue => ships.goal(row as usize),
+        OrderKind::Travel | OrderKind::TravelSafely if queue => Vec2::ZERO,
         _ => ships.position(row as usize),
     });
     Vec2::mean(points).unwrap_or_default()
@@ -116,7 +116,7 @@ pub(crate) fn follow_plans(world: &mut World) {
         let ships = &world.planets[planet].ships;
         let planned = ships.rows_marked(marks::PLAN);
         let ready: Vec<u32> =
-            planned.filter(|&row| ships.duty[row as usize] == Duty::Idle).collect();
+            planned.filter(|&row| ships.order_kind[row as usize] == OrderKind::Idle).collect();
         ready.into_iter().for_each(|row| go_on(world, &mut dispatch, planet, row));
     });
 }

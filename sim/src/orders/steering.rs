@@ -5,7 +5,7 @@ use phalanx_engine::{Refusal, State};
 
 use super::{Group, queue};
 use crate::limits::check_point;
-use crate::world::{Duty, ShipColumns, marks};
+use crate::world::{OrderKind, ShipColumns, marks};
 use crate::{Order, PlanetKey, ShipKey, ShipSet, World};
 
 /// Guns that are put on one target. Each stays on it for as long as it is in range.
@@ -36,9 +36,10 @@ pub(crate) fn focus(
         // Guns whose volley comes too late keep the targets that they have found since.
         if ships.find(volley.target).is_some() {
             let rows = ships.rows_of(&volley.guns);
-            let ShipColumns { duty, target, .. } = &mut **ships;
+            let ShipColumns { order_kind, target, .. } = &mut **ships;
             let targets = target.edit();
-            for row in rows.into_iter().filter(|&row| duty[row as usize] != Duty::Sleep) {
+            for row in rows.into_iter().filter(|&row| order_kind[row as usize] != OrderKind::Sleep)
+            {
                 targets[row as usize] = volley.target;
             }
         }
@@ -56,7 +57,8 @@ pub(crate) fn park(
     check_point(at)?;
     let ships = &world.planet_state(planet)?.ships;
     let mut group = Group { planet, rows: ships.rows_of(crowd) };
-    let is_free = |row: usize| ships.duty[row] == Duty::Idle && ships.extra(marks::PLAN, row) == 0;
+    let is_free =
+        |row: usize| ships.order_kind[row] == OrderKind::Idle && ships.extra(marks::PLAN, row) == 0;
     group.rows.retain(|&row| is_free(row as usize));
     group.keep_mobile(world);
     queue::assign(world, &[group], &[Order::AttackMove(at)], false)

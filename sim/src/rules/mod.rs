@@ -1,9 +1,9 @@
 //! Rules data: what packs and scenarios define, and play never changes.
 
 mod arms;
+mod behaviour_spec;
 mod boost;
 mod economy;
-mod fitting;
 mod mods;
 mod ship_type;
 mod silhouette;
@@ -13,9 +13,9 @@ use std::fmt::Display;
 use std::ops::RangeInclusive;
 
 pub use arms::{Splash, Tractor, Weapon};
+pub use behaviour_spec::{Ability, BehaviourSpec};
 pub use boost::Boost;
 pub use economy::{Blueprint, Economy, Flagship, Quota, Upgrade, Yield};
-pub use fitting::{Ability, Fitting};
 pub use mods::{Mods, Pack, Script};
 use phalanx_engine::math::Fx;
 use phalanx_engine::state::Dynamic;

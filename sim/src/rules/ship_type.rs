@@ -6,10 +6,10 @@ use phalanx_engine::math::Fx;
 use phalanx_engine::{Refusal, State};
 
 use super::{
-    Blueprint, Economy, Fitting, Flagship, Rules, Silhouette, Tractor, Weapon, Yield, within,
+    BehaviourSpec, Blueprint, Economy, Flagship, Rules, Silhouette, Tractor, Weapon, Yield, within,
 };
 use crate::TICKS_PER_SECOND;
-use crate::limits::{MAX_FITTINGS, check_count, check_name, check_text};
+use crate::limits::{MAX_BEHAVIOUR_SPECS, check_count, check_name, check_text};
 
 /// What all ships of one type share. Lengths are in world units.
 #[derive(State, Clone, Debug, Default, PartialEq, Eq)]
@@ -64,7 +64,8 @@ pub struct ShipType {
     /// The fleet that it leads.
     pub flagship: Option<Flagship>,
     /// Its [behaviours](crate::Behaviour) and abilities.
-    pub fittings: Vec<Fitting>,
+    #[state(alias = "fittings")]
+    pub behaviour_specs: Vec<BehaviourSpec>,
     /// How it looks. With none, a look is made up from its name.
     pub silhouette: Option<Silhouette>,
 }
@@ -105,7 +106,7 @@ impl ShipType {
     /// Whether it is an unarmed ship that is only passing by, such as a scout.
     pub fn is_harmless(&self) -> bool {
         let has_teeth =
-            self.weapon.is_some() || self.tractor.is_some() || !self.fittings.is_empty();
+            self.weapon.is_some() || self.tractor.is_some() || !self.behaviour_specs.is_empty();
         self.speed > Fx::ZERO && !has_teeth && !self.vital
     }
 
@@ -134,8 +135,8 @@ impl ShipType {
         self.silhouette.iter().try_for_each(Silhouette::check)?;
         self.blueprint.iter().try_for_each(|blueprint| blueprint.check(rules))?;
         self.flagship.iter().try_for_each(|it| it.check_complement(rules, &it.complement))?;
-        check_count("behaviours", self.fittings.len() as u64, MAX_FITTINGS)?;
-        self.fittings.iter().try_for_each(Fitting::check)
+        check_count("behaviours", self.behaviour_specs.len() as u64, MAX_BEHAVIOUR_SPECS)?;
+        self.behaviour_specs.iter().try_for_each(BehaviourSpec::check)
     }
 
     /// The room that one takes in a fleet. A flagship brings room, and takes none.
@@ -143,10 +144,14 @@ impl ShipType {
         if self.flagship.is_some() { 0 } else { self.energy.max(1) }
     }
 
-    /// Its ability of this name, with the place of its fitting.
+    /// Its ability of this name, with the place of its behaviour spec.
     pub(crate) fn ability(&self, name: &str) -> Option<(u8, &super::Ability)> {
-        (0..).zip(&self.fittings).find_map(|(place, fitting)| {
-            fitting.ability.as_ref().filter(|ability| ability.name == name).map(|it| (place, it))
+        (0..).zip(&self.behaviour_specs).find_map(|(place, behaviour_spec)| {
+            behaviour_spec
+                .ability
+                .as_ref()
+                .filter(|ability| ability.name == name)
+                .map(|it| (place, it))
         })
     }
 }

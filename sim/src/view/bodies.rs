@@ -5,9 +5,11 @@ use std::ops::Range;
 use phalanx_engine::math::{Fx, Vec2};
 use phalanx_engine::view::{Body, FIELDS, Focus, Viewer};
 
-use super::{BEAT, DUTY, Eyes, FACTION, FULL, GOAL, HULL, MARKS, SHIELD, TARGET, TYPE, VARIANT};
+use super::{
+    BEAT, Eyes, FACTION, FULL, GOAL, HULL, MARKS, ORDER_KIND, SHIELD, TARGET, TYPE, VARIANT,
+};
 use crate::limits::clamp_point;
-use crate::world::{Duty, Planet, ShipColumns, marks};
+use crate::world::{OrderKind, Planet, ShipColumns, marks};
 use crate::{PlanetKey, World};
 
 /// With more ships than this in view, only about as many are shown: the nearer half, and a sample.
@@ -114,7 +116,7 @@ impl Lister<'_> {
     ) {
         let (world, ships) = (self.eyes.world, &planet.ships);
         let (kind, slot) = (ships.kind[rows.start], ships.faction[rows.start]);
-        let (ship_type, figures) = (world.type_of(kind), world.figures(kind));
+        let (ship_type, figures) = (world.type_of(kind), world.stats(kind));
         let mut common = [0; FIELDS];
         common[TYPE] = world.variant(kind).ship_type.into();
         common[VARIANT] =
@@ -126,17 +128,21 @@ impl Lister<'_> {
         let marks = MARKS.map(|(field, name)| (field, ships.extra_column(name)));
         let (keys, x, y, hulls, shields) =
             (&*ships.key, &*ships.x, &*ships.y, &*ships.hull, &*ships.shield);
-        let (targets, reloads, duties) = (&*ships.target, &*ships.reload, &*ships.duty);
+        let (targets, reloads, order_kinds) = (&*ships.target, &*ships.reload, &*ships.order_kind);
         for row in rows.filter(|&row| is_shown(row)) {
-            let (mut fields, duty) = (common, duties[row]);
+            let (mut fields, order_kind) = (common, order_kinds[row]);
             (fields[HULL], fields[SHIELD]) = (hull_gauge(hulls[row]), shield_gauge(shields[row]));
             if let Some(target) = targets[row].some() {
                 fields[TARGET] = target.number().cast_signed();
                 fields[BEAT] = ((beat + u32::from(reloads[row])) % period) as i32;
             }
-            fields[DUTY] = if is_known || duty == Duty::Sleep { duty } else { Duty::Idle } as i32;
+            fields[ORDER_KIND] = if is_known || order_kind == OrderKind::Sleep {
+                order_kind
+            } else {
+                OrderKind::Idle
+            } as i32;
             if is_known {
-                [fields[GOAL[0]], fields[GOAL[1]]] = goal(ships, row, duty);
+                [fields[GOAL[0]], fields[GOAL[1]]] = goal(ships, row, order_kind);
                 marks
                     .iter()
                     .for_each(|(field, cells)| fields[*field] = *cells.get(row).unwrap_or(&0));
@@ -160,11 +166,15 @@ fn gauge(whole: Fx) -> impl Fn(Fx) -> i32 {
 }
 
 #[inline]
-fn goal(ships: &ShipColumns, row: usize, duty: Duty) -> [i32; 2] {
-    match duty {
-        Duty::Move | Duty::AttackMove => [ships.goal_x[row].round(), ships.goal_y[row].round()],
-        Duty::Attack => [ships.quarry[row].number().cast_signed(), 0],
-        Duty::Travel | Duty::TravelSafely => [ships.destination[row].number().cast_signed(), 0],
-        Duty::Sleep | Duty::Hold | Duty::Idle | Duty::Sweep => [0, 0],
+fn goal(ships: &ShipColumns, row: usize, order_kind: OrderKind) -> [i32; 2] {
+    match order_kind {
+        OrderKind::Move | OrderKind::AttackMove => {
+            [ships.goal_x[row].round(), ships.goal_y[row].round()]
+        }
+        OrderKind::Attack => [ships.attack_target[row].number().cast_signed(), 0],
+        OrderKind::Travel | OrderKind::TravelSafely => {
+            [ships.destination[row].number().cast_signed(), 0]
+        }
+        OrderKind::Sleep | OrderKind::Hold | OrderKind::Idle | OrderKind::Sweep => [0, 0],
     }
 }

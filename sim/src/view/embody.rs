@@ -4,10 +4,10 @@ use phalanx_engine::math::{Fx, Vec2};
 use phalanx_engine::table::{KeyIndex, Table};
 use phalanx_engine::view::{Body, Names};
 
-use super::{BEAT, DUTY, FACTION, FULL, GOAL, HULL, MARKS, SHIELD, TARGET, TYPE, VARIANT};
+use super::{BEAT, FACTION, FULL, GOAL, HULL, MARKS, ORDER_KIND, SHIELD, TARGET, TYPE, VARIANT};
 use crate::limits::clamp_point;
 use crate::stats::Stats;
-use crate::world::{Duty, Ship, Shot};
+use crate::world::{OrderKind, Ship, Shot};
 use crate::{PlanetKey, ShipKey, World};
 
 /// The most shots that one gun is shown to have in flight.
@@ -16,7 +16,7 @@ const MAX_SHOTS: usize = 4;
 pub(crate) fn embody(backdrop: &World, tick: u64, bodies: &[Body], names: &Names) -> World {
     let (mut world, mut stats) = (backdrop.clone(), Stats::default());
     stats.read(backdrop);
-    let wholes = Vec::from_iter((0..world.kind_count()).map(|kind| world.figures(kind as u16)));
+    let wholes = Vec::from_iter((0..world.kind_count()).map(|kind| world.stats(kind as u16)));
     world.planets.iter_mut().for_each(|(_, planet)| planet.ships = Table::default());
     for bodies in bodies.chunk_by(|a, b| a.zone == b.zone) {
         let key: PlanetKey = names.key(bodies[0].zone);
@@ -59,11 +59,11 @@ pub(super) fn blank(key: ShipKey) -> Ship {
         shield: Fx::ZERO,
         reload: 0,
         target: ShipKey::NONE,
-        duty: Duty::Idle,
+        order_kind: OrderKind::Idle,
         goal_x: Fx::ZERO,
         goal_y: Fx::ZERO,
-        frustration: 0,
-        quarry: ShipKey::NONE,
+        stuck_ticks: 0,
+        attack_target: ShipKey::NONE,
         destination: PlanetKey::NONE,
     }
 }
@@ -76,7 +76,8 @@ fn ship(world: &World, &Body { key, at, fields, .. }: &Body, names: &Names) -> O
     // A backdrop that is older than the body may not have its variant yet.
     let variant = below(VARIANT, world.variants.len() + 1).and_then(|it| it.checked_sub(1));
     let variant = variant.filter(|&place| world.variants[place].ship_type == ship_type);
-    let (at, duty) = (clamp_point(at), Duty::ALL[below(DUTY, Duty::ALL.len())?]);
+    let (at, order_kind) =
+        (clamp_point(at), OrderKind::ALL[below(ORDER_KIND, OrderKind::ALL.len())?]);
     let [x, y] = GOAL.map(|field| Fx::from_wide(i64::from(fields[field]) << Fx::FRACTION_BITS));
     let (goal, aim) = (clamp_point(Vec2::new(x, y)), fields[GOAL[0]].cast_unsigned());
     Some(Ship {
@@ -85,11 +86,11 @@ fn ship(world: &World, &Body { key, at, fields, .. }: &Body, names: &Names) -> O
         x: at.x,
         y: at.y,
         target: names.key(fields[TARGET].cast_unsigned()),
-        duty,
+        order_kind,
         goal_x: goal.x,
         goal_y: goal.y,
-        quarry: names.key(if duty == Duty::Attack { aim } else { 0 }),
-        destination: names.key(if duty >= Duty::Travel { aim } else { 0 }),
+        attack_target: names.key(if order_kind == OrderKind::Attack { aim } else { 0 }),
+        destination: names.key(if order_kind >= OrderKind::Travel { aim } else { 0 }),
         ..blank(names.key(key).some()?)
     })
 }

@@ -8,12 +8,12 @@ mod embody;
 pub(crate) use backdrop::backdrop;
 pub(crate) use bodies::bodies;
 pub(crate) use embody::embody;
-use phalanx_engine::view::{Care, FIELDS, Viewer};
+use phalanx_engine::view::{FIELDS, SyncPolicy, Viewer};
 
 use crate::world::Planet;
 use crate::{PlanetKey, World};
 
-// A body's fields. Those from `GOAL` on, and the true `DUTY`, are for the ship's own team.
+// A body's fields. Those from `GOAL` on, and the true `ORDER_KIND`, are for the ship's own team.
 const TYPE: usize = 0;
 /// One more than its variant's place, or zero.
 const VARIANT: usize = 1;
@@ -23,18 +23,18 @@ const SHIELD: usize = 4;
 const TARGET: usize = 5;
 /// The tick on which its gun is next loaded, modulo its time to reload.
 const BEAT: usize = 6;
-const DUTY: usize = 7;
-/// The point in whole units; or first the quarry, or the destination.
+const ORDER_KIND: usize = 7;
+/// The point in whole units; or first the attack target, or the destination.
 const GOAL: [usize; 2] = [8, 9];
 const MARKS: [(usize, &str); 3] = {
     use crate::world::marks::{FLEET, LEG, PLAN};
     [(10, FLEET), (11, PLAN), (12, LEG)]
 };
 
-pub(crate) const CARES: [Care; FIELDS] = {
-    let mut cares = [Care::Exact; FIELDS];
-    (cares[HULL], cares[SHIELD]) = (Care::Gauge, Care::Gauge);
-    (cares[TARGET], cares[BEAT]) = (Care::Hint, Care::Hint);
+pub(crate) const CARES: [SyncPolicy; FIELDS] = {
+    let mut cares = [SyncPolicy::Exact; FIELDS];
+    (cares[HULL], cares[SHIELD]) = (SyncPolicy::Gauge, SyncPolicy::Gauge);
+    (cares[TARGET], cares[BEAT]) = (SyncPolicy::Hint, SyncPolicy::Hint);
     cares
 };
 

@@ -4,7 +4,7 @@ use phalanx_engine::math::{Fx, Vec2};
 use phalanx_engine::state::Decoded;
 use phalanx_engine::{Key, Refusal, State};
 
-use super::{Duty, Planet, Ship};
+use super::{OrderKind, Planet, Ship};
 use crate::limits::clamp_point;
 use crate::{PlanetKey, ShipKey, ShipType, World};
 
@@ -43,7 +43,12 @@ impl World {
     /// An idle ship if there is one, since nothing else would show up a fault in it.
     fn victim(&mut self) -> Option<(&mut Planet, usize)> {
         let planet = self.planet_with(|planet| !planet.ships.is_empty())?;
-        let row = planet.ships.duty.iter().position(|&duty| duty == Duty::Idle).unwrap_or(0);
+        let row = planet
+            .ships
+            .order_kind
+            .iter()
+            .position(|&order_kind| order_kind == OrderKind::Idle)
+            .unwrap_or(0);
         Some((planet, row))
     }
 

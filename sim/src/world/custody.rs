@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::{Duty, marks};
+use super::{OrderKind, marks};
 use crate::{Boost, FactionKey, PlanetKey, ShipKey, ShipView, World};
 
 impl World {
@@ -40,7 +40,7 @@ impl World {
         let ships = self.planet_at(planet).stirred();
         for &row in rows {
             ships.faction.edit()[row as usize] = slot;
-            ships.duty.edit()[row as usize] = Duty::Idle;
+            ships.order_kind.edit()[row as usize] = OrderKind::Idle;
         }
         self.upgrade(planet, rows, faction);
         self.take_up(planet, rows);

@@ -2,9 +2,9 @@
 
 use phalanx_engine::State;
 use phalanx_engine::math::{Fx, Vec2};
-use phalanx_engine::table::{Table, Traveller};
+use phalanx_engine::table::{DetachedRow, Table};
 
-use super::{Duty, Ship, Shot, Sighting};
+use super::{OrderKind, Ship, Shot, Sighting};
 use crate::behaviour::Due;
 use crate::{FactionKey, PlanetKey, ShipKey, ShipSet, ShipView, ShotView, World, WormholeKey};
 
@@ -94,7 +94,7 @@ impl Planet {
     }
 
     /// Takes ships away, with the hooks that are due for them. Both must go to one planet.
-    pub(crate) fn send(&mut self, rows: &[u32]) -> (Vec<Traveller<Ship>>, Vec<Due>) {
+    pub(crate) fn send(&mut self, rows: &[u32]) -> (Vec<DetachedRow<Ship>>, Vec<Due>) {
         let travellers = self.stirred().send(rows);
         let has_left =
             |due: &mut Due| travellers.binary_search_by_key(&due.ship, |it| it.row.key).is_ok();
@@ -241,7 +241,10 @@ impl<'a> PlanetView<'a> {
 
     /// Whether it has ships, and all of them sleep.
     pub fn is_dormant(self) -> bool {
-        self.planet.ships.duties().is_some_and(|duties| *duties.end() == Duty::Sleep)
+        self.planet
+            .ships
+            .order_kinds()
+            .is_some_and(|order_kinds| *order_kinds.end() == OrderKind::Sleep)
     }
 
     /// Each faction that has ships here.
@@ -270,7 +273,7 @@ impl<'a> PlanetView<'a> {
     }
 
     /// The [threat](Self::threat_to) to `faction`, unless that is only unarmed ships passing by.
-    pub fn menace_to(self, faction: FactionKey) -> u64 {
+    pub fn armed_threat_to(self, faction: FactionKey) -> u64 {
         let (world, threat) = (self.world, self.threat_to(faction));
         let is_menace = |(slot, kind, _)| {
             world.are_hostile(faction, world.faction_in(slot).key())

@@ -36,7 +36,7 @@ impl World {
         for (key, was) in old.planets.iter() {
             for (slot, kind, rows) in was.ships.runs() {
                 let new = renew(self, slot, kind)?;
-                let (from, to) = (old.figures(kind), self.figures(new));
+                let (from, to) = (old.stats(kind), self.stats(new));
                 let ships = self.planet_at(key).stirred();
                 for row in rows {
                     ships.kind.edit()[row] = new;

@@ -24,21 +24,24 @@ pub(crate) struct Ship {
     pub(crate) reload: u16,
     /// What its gun is on.
     pub(crate) target: ShipKey,
-    pub(crate) duty: Duty,
-    /// Where its duty takes it: the ordered point, or the next wormhole.
+    #[state(alias = "duty")]
+    pub(crate) order_kind: OrderKind,
+    /// Where its order takes it: the ordered point, or the next wormhole.
     pub(crate) goal_x: Fx,
     pub(crate) goal_y: Fx,
     /// Counts up while it is blocked on the way there, and down while it is not.
-    pub(crate) frustration: u8,
+    #[state(alias = "frustration")]
+    pub(crate) stuck_ticks: u8,
     /// Whom it is ordered to attack.
-    pub(crate) quarry: ShipKey,
+    #[state(alias = "quarry")]
+    pub(crate) attack_target: ShipKey,
     /// Where it is ordered to travel.
     pub(crate) destination: PlanetKey,
 }
 
 /// Which [`Order`](crate::Order) a ship is carrying out. Those that drive it come last.
 #[derive(State, Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Duty {
+pub(crate) enum OrderKind {
     Sleep,
     Hold,
     Idle,
@@ -50,16 +53,16 @@ pub(crate) enum Duty {
     TravelSafely,
 }
 
-impl Duty {
+impl OrderKind {
     pub(crate) const ALL: [Self; 9] = {
-        use Duty::*;
+        use OrderKind::*;
         [Sleep, Hold, Idle, Move, AttackMove, Attack, Sweep, Travel, TravelSafely]
     };
 }
 
-impl Scalar for Duty {
+impl Scalar for OrderKind {
     fn encode_all(cells: &[Self], out: &mut Vec<u8>) {
-        out.extend(cells.iter().map(|&duty| duty as u8));
+        out.extend(cells.iter().map(|&order_kind| order_kind as u8));
     }
 }
 
@@ -89,11 +92,13 @@ impl ShipColumns {
         Vec2::new(self.goal_x[row], self.goal_y[row])
     }
 
-    /// The least and the greatest duty, in one pass that vectorises.
-    pub(crate) fn duties(&self) -> Option<RangeInclusive<Duty>> {
-        let widen = |(least, most): (u8, u8), &duty| (least.min(duty as u8), most.max(duty as u8));
-        let (least, most) = self.duty.iter().fold((u8::MAX, 0), widen);
-        Some(*Duty::ALL.get(usize::from(least))?..=Duty::ALL[usize::from(most)])
+    /// The least and the greatest order, in one pass that vectorises.
+    pub(crate) fn order_kinds(&self) -> Option<RangeInclusive<OrderKind>> {
+        let widen = |(least, most): (u8, u8), &order_kind| {
+            (least.min(order_kind as u8), most.max(order_kind as u8))
+        };
+        let (least, most) = self.order_kind.iter().fold((u8::MAX, 0), widen);
+        Some(*OrderKind::ALL.get(usize::from(least))?..=OrderKind::ALL[usize::from(most)])
     }
 
     /// The rows in runs of one faction slot and kind. Ships are born in blocks, so runs are long.

@@ -2,8 +2,8 @@
 
 use phalanx_engine::math::{Fx, Vec2};
 
-use super::{Duty, ShipColumns, marks};
-use crate::{FactionKey, Figures, FleetKey, Order, PlanetView, ShipField, ShipKey, ShipType};
+use super::{OrderKind, ShipColumns, marks};
+use crate::{FactionKey, FleetKey, Order, PlanetView, ShipField, ShipKey, ShipStats, ShipType};
 
 /// One ship of a [`World`](crate::World).
 #[derive(Clone, Copy)]
@@ -42,8 +42,8 @@ impl<'a> ShipView<'a> {
     }
 
     /// Its type's figures, with its faction's upgrades and any boost.
-    pub fn figures(self) -> Figures {
-        self.at.world.figures(self.columns().kind[self.row])
+    pub fn stats(self) -> ShipStats {
+        self.at.world.stats(self.columns().kind[self.row])
     }
 
     /// A small number that it shares with the ships of its type that have its figures, to cache
@@ -55,7 +55,7 @@ impl<'a> ShipView<'a> {
 
     /// Its figures' strength, less for damage.
     pub fn strength(self) -> u64 {
-        let figures = self.figures();
+        let figures = self.stats();
         let [left, whole] = [(self.hull(), self.shield()), (figures.hull, figures.shield)]
             .map(|(hull, shield)| (hull.wide() + shield.wide()).unsigned_abs());
         u64::from(figures.strength).saturating_mul(left).div_ceil(whole)
@@ -112,16 +112,16 @@ impl<'a> ShipView<'a> {
     #[inline]
     pub fn order(self) -> Option<Order> {
         let (ships, row) = (self.columns(), self.row);
-        match ships.duty[row] {
-            Duty::Sleep => Some(Order::Sleep),
-            Duty::Hold => Some(Order::Hold),
-            Duty::Idle => None,
-            Duty::Move => Some(Order::Move(ships.goal(row))),
-            Duty::AttackMove => Some(Order::AttackMove(ships.goal(row))),
-            Duty::Attack => Some(Order::Attack(ships.quarry[row])),
-            Duty::Sweep => Some(Order::Sweep),
-            Duty::Travel => Some(Order::Travel(ships.destination[row])),
-            Duty::TravelSafely => Some(Order::TravelSafely(ships.destination[row])),
+        match ships.order_kind[row] {
+            OrderKind::Sleep => Some(Order::Sleep),
+            OrderKind::Hold => Some(Order::Hold),
+            OrderKind::Idle => None,
+            OrderKind::Move => Some(Order::Move(ships.goal(row))),
+            OrderKind::AttackMove => Some(Order::AttackMove(ships.goal(row))),
+            OrderKind::Attack => Some(Order::Attack(ships.attack_target[row])),
+            OrderKind::Sweep => Some(Order::Sweep),
+            OrderKind::Travel => Some(Order::Travel(ships.destination[row])),
+            OrderKind::TravelSafely => Some(Order::TravelSafely(ships.destination[row])),
         }
     }
 
@@ -173,7 +173,7 @@ impl<'a> ShotView<'a> {
 
     /// What it will do to a ship with no armour.
     pub fn damage(self) -> Fx {
-        self.at.world.figures(self.at.planet.shots.kind[self.row]).damage
+        self.at.world.stats(self.at.planet.shots.kind[self.row]).damage
     }
 
     /// The ship that it follows.

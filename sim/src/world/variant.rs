@@ -31,7 +31,7 @@ pub(crate) struct Variant {
 /// A ship's figures, with its faction's upgrades and any boost.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
-pub struct Figures {
+pub struct ShipStats {
     /// Its hull when unhurt.
     pub hull: Fx,
     /// Its shield when full.
@@ -49,14 +49,14 @@ pub struct Figures {
 }
 
 /// The kind that some ships get, with their figures before and after.
-type Refit = (u16, [Figures; 2]);
+type Refit = (u16, [ShipStats; 2]);
 
 impl Variant {
     pub(crate) fn plain(ship_type: u16) -> Self {
         Self { ship_type, ..Self::default() }
     }
 
-    pub(crate) fn figures(&self, rules: &Rules) -> Figures {
+    pub(crate) fn stats(&self, rules: &Rules) -> ShipStats {
         let ship = &rules.ship_types[usize::from(self.ship_type)];
         let boost = self.upgrades + self.boost;
         let weapon = ship.weapon.as_ref().filter(|_| !self.unfinished);
@@ -67,7 +67,7 @@ impl Variant {
         };
         let strength = u64::from(ship.strength()) * percent;
         let speed = if self.unfinished { Fx::ZERO } else { ship.speed };
-        Figures {
+        ShipStats {
             hull: Boost::scale(ship.hull, boost.hull, ShipType::HULL),
             shield: Boost::scale(ship.shield, boost.hull, ShipType::AMOUNT),
             armour: Boost::scale(ship.armour, boost.armour, ShipType::AMOUNT),
@@ -97,8 +97,8 @@ impl World {
         &self.rules.ship_types[usize::from(self.variant(kind).ship_type)]
     }
 
-    pub(crate) fn figures(&self, kind: u16) -> Figures {
-        self.variant(kind).figures(&self.rules)
+    pub(crate) fn stats(&self, kind: u16) -> ShipStats {
+        self.variant(kind).stats(&self.rules)
     }
 
     /// The kind that stands for `variant`. While the table is full, a new one is its plain type.
@@ -126,7 +126,7 @@ impl World {
                 let mut variant = self.variant(old);
                 change(&mut variant);
                 let new = Some(self.kind_for(variant)).filter(|&new| new != old);
-                known.push((old, new.map(|new| (new, [old, new].map(|kind| self.figures(kind))))));
+                known.push((old, new.map(|new| (new, [old, new].map(|kind| self.stats(kind))))));
                 known.len() - 1
             });
             let Some((new, [from, to])) = known[place].1 else { continue };

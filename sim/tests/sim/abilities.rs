@@ -6,16 +6,16 @@ use phalanx_sim::{Ability, Action, Order, ShipKey};
 
 use crate::arena::{Arena, BLUE, ISLAND, RED, assert_refused, ship_type};
 use crate::campaign::campaign_with;
-use crate::tricks::{Charm, Witness, fitting};
+use crate::tricks::{Charm, Witness, behaviour_spec};
 
 /// A tug's "flee" takes it to the island. Its "wave" does nothing, for 400 metal, within 500.
 fn arena() -> Arena {
     campaign_with(|setup| {
-        let (mut flee, mut wave) = (fitting(Charm, Fx::ZERO), fitting(Witness, ()));
+        let (mut flee, mut wave) = (behaviour_spec(Charm, Fx::ZERO), behaviour_spec(Witness, ()));
         let mut ability = Ability::new("wave", 200);
         (ability.range, ability.metal) = (Some(Fx::int(500)), 400);
         (flee.ability, wave.ability) = (Some(Ability::new("flee", 10)), Some(ability));
-        ship_type(setup, "tug").fittings = vec![flee, wave];
+        ship_type(setup, "tug").behaviour_specs = vec![flee, wave];
     })
 }
 

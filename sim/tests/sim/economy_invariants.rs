@@ -15,7 +15,7 @@ use phalanx_sim::{
 
 use crate::arena::{Arena, BLUE, PINK, RED, assert_refused, ship_type};
 use crate::campaign::{campaign, campaign_with};
-use crate::tricks::{Charm, Spell, fitting, game};
+use crate::tricks::{Charm, Spell, behaviour_spec, game};
 
 const BUILDABLE: [&str; 8] =
     ["reactor", "reactor", "smelter", "lance", "dart", "flag", "station", "yard"];
@@ -30,10 +30,10 @@ fn start() -> Arena {
         let reactor = ship_type(setup, "reactor");
         reactor.produces.energy = 15;
         reactor.blueprint.as_mut().unwrap().per_planet = Some(1);
-        let mut charm = fitting(Charm, Fx::ZERO);
+        let mut charm = behaviour_spec(Charm, Fx::ZERO);
         charm.ability = Some(Ability::new("flee", 10));
         charm.ability.as_mut().unwrap().metal = 5;
-        ship_type(setup, "dart").fittings.push(charm);
+        ship_type(setup, "dart").behaviour_specs.push(charm);
     });
     for (faction, planet) in [(RED, 0), (PINK, 0), (BLUE, 2)] {
         for (place, ship) in (0..).zip(["reactor", "yard", "flag", "tug"]) {

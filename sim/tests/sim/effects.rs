@@ -5,7 +5,7 @@ use phalanx_sim::{Ability, Action, Block, Order, Place, PlanetKey};
 
 use crate::arena::{BLUE, ISLAND, RED, assert_refused, ship_type};
 use crate::campaign::{boost, campaign, campaign_with};
-use crate::tricks::{Charm, Spell, fitting};
+use crate::tricks::{Charm, Spell, behaviour_spec};
 
 #[test]
 fn damage_meets_armour_and_shield_but_no_forcefield_and_wakes_a_sleeper() {
@@ -65,9 +65,9 @@ fn a_teleport_moves_a_ship_and_drops_its_orders() {
 #[test]
 fn an_effect_finds_a_ship_that_an_earlier_one_has_moved() {
     let mut arena = campaign_with(|setup| {
-        let mut charm = fitting(Charm, Fx::int(30));
+        let mut charm = behaviour_spec(Charm, Fx::int(30));
         charm.ability = Some(Ability::new("flee", 10));
-        ship_type(setup, "drone").fittings.push(charm);
+        ship_type(setup, "drone").behaviour_specs.push(charm);
     });
     let drone = arena.one(RED, "drone", 0, 0);
     arena.cast(drone, Spell::Damage(Fx::int(50))).unwrap();
@@ -131,7 +131,7 @@ fn a_boost_replaces_the_last_and_adds_to_upgrades() {
     let hull = |percent| Spell::Boost { boost: boost(|it| it.hull = percent), ticks: 9 };
     arena.cast(dart, hull(500)).unwrap();
     arena.cast(dart, hull(50)).unwrap();
-    assert_eq!(arena.ship(dart).figures().hull, Fx::int(250));
+    assert_eq!(arena.ship(dart).stats().hull, Fx::int(250));
     assert_refused(arena.cast(dart, hull(-101)), "hull is -101");
 }
 
@@ -147,5 +147,5 @@ fn ships_keep_their_figures_when_unused_variants_are_cleared_away() {
     let cluttered = arena.world_bytes();
     arena.run(10);
     assert!(arena.world_bytes() < cluttered - 298 * 20);
-    assert_eq!([first, last].map(|ship| arena.ship(ship).figures().hull.trunc()), [250, 400]);
+    assert_eq!([first, last].map(|ship| arena.ship(ship).stats().hull.trunc()), [250, 400]);
 }

@@ -2,18 +2,21 @@
 
 use phalanx_engine::math::{Fx, Vec2};
 use phalanx_engine::{Frame, Refusal, Workers};
-use phalanx_sim::{Ability, Action, Block, Blueprint, Fitting, Order, Setup, ShipKey, Splash};
+use phalanx_sim::{
+    Ability, Action, BehaviourSpec, Block, Blueprint, Order, Setup, ShipKey, Splash,
+};
 
 use crate::arena::{Arena, BLUE, ISLAND, RED, assert_refused, heap, ship_type};
 use crate::campaign::{campaign_with, setup};
-use crate::tricks::{Call, Spell, Splitter, Volatile, Witness, fitting, game};
+use crate::tricks::{Call, Spell, Splitter, Volatile, Witness, behaviour_spec, game};
 
 /// Drones are witnesses, with the ability "wave".
 fn court(change: impl FnOnce(&mut Setup)) -> Arena {
     let mut arena = campaign_with(|setup| {
         let drone = ship_type(setup, "drone");
-        (drone.fittings, drone.blueprint) = (vec![fitting(Witness, ())], Some(Blueprint::new(2)));
-        drone.fittings[0].ability = Some(Ability::new("wave", 1));
+        (drone.behaviour_specs, drone.blueprint) =
+            (vec![behaviour_spec(Witness, ())], Some(Blueprint::new(2)));
+        drone.behaviour_specs[0].ability = Some(Ability::new("wave", 1));
         change(setup);
     });
     arena.spawn_at(ISLAND, RED, Block::new("post", 6, Vec2::ZERO));
@@ -21,7 +24,7 @@ fn court(change: impl FnOnce(&mut Setup)) -> Arena {
 }
 
 fn with_timer(period: u16) -> impl FnOnce(&mut Setup) {
-    move |setup| ship_type(setup, "drone").fittings[0].period_ticks = Some(period)
+    move |setup| ship_type(setup, "drone").behaviour_specs[0].period_ticks = Some(period)
 }
 
 /// The hooks that have been called, each with how often.
@@ -113,12 +116,12 @@ fn arrival_is_called_at_each_wormhole_and_not_for_a_teleport() {
 fn a_timer_rings_once_a_period_for_ships_that_are_awake() {
     let mut arena = court(|setup| {
         with_timer(7)(setup);
-        ship_type(setup, "drone").fittings.push(fitting(Witness, ()));
+        ship_type(setup, "drone").behaviour_specs.push(behaviour_spec(Witness, ()));
     });
     arena.spawn(RED, Block::new("drone", 2, Vec2::ZERO));
     arena.spawn(RED, Block::new("drone", 1, Vec2::int(500, 0)).asleep());
     arena.run(70);
-    // Both fittings hear of a spawn, and only the one with the timer hears of that.
+    // Both behaviour specs hear of a spawn, and only the one with the timer hears of that.
     assert_eq!(calls(&arena), [(Call::Spawn, 6), (Call::Timer, 20)]);
 }
 
@@ -147,7 +150,7 @@ fn a_trigger_at_a_wormhole_goes_off_before_its_ship_leaves() {
 #[test]
 fn a_chain_reaction_spreads_a_link_a_tick_and_ends() {
     let mut arena = court(|setup| {
-        ship_type(setup, "drone").fittings.push(fitting(Volatile, Fx::int(150)));
+        ship_type(setup, "drone").behaviour_specs.push(behaviour_spec(Volatile, Fx::int(150)));
     });
     let chain = [0, 100, 200, 300, 400].map(|x| arena.one(RED, "drone", x, 0));
     let apart = arena.one(RED, "drone", 600, 0);
@@ -164,7 +167,7 @@ fn a_chain_reaction_spreads_a_link_a_tick_and_ends() {
 #[test]
 fn a_request_for_ships_runs_once_with_keys_from_the_host() {
     let mut arena = court(|setup| {
-        ship_type(setup, "barge").fittings = vec![fitting(Splitter, "flag".into())];
+        ship_type(setup, "barge").behaviour_specs = vec![behaviour_spec(Splitter, "flag".into())];
     });
     let barges = arena.spawn(BLUE, Block::new("barge", 3, Vec2::ZERO));
     barges.iter().for_each(|&barge| arena.cast(barge, Spell::Destroy).unwrap());
@@ -185,7 +188,7 @@ fn a_request_for_ships_runs_once_with_keys_from_the_host() {
 #[test]
 fn a_request_for_ships_past_the_edge_spoils_no_other() {
     let mut arena = court(|setup| {
-        ship_type(setup, "buoy").fittings = vec![fitting(Splitter, "dart".into())];
+        ship_type(setup, "buoy").behaviour_specs = vec![behaviour_spec(Splitter, "dart".into())];
     });
     for y in [100_000, 0] {
         let buoy = arena.one(RED, "buoy", 0, y);
@@ -197,13 +200,13 @@ fn a_request_for_ships_past_the_edge_spoils_no_other() {
 
 #[test]
 fn a_fitting_that_cannot_work_starts_no_match() {
-    let settings = fitting(Witness, ()).settings;
-    for (fitting, words) in [
-        (Fitting::new("ghostly", settings), "no behaviour \"ghostly\""),
-        (fitting(Splitter, "ghost".into()), "no ship type is called \"ghost\""),
+    let settings = behaviour_spec(Witness, ()).settings;
+    for (behaviour_spec, words) in [
+        (BehaviourSpec::new("ghostly", settings), "no behaviour \"ghostly\""),
+        (behaviour_spec(Splitter, "ghost".into()), "no ship type is called \"ghost\""),
     ] {
         let mut setup = setup();
-        ship_type(&mut setup, "drone").fittings.push(fitting);
+        ship_type(&mut setup, "drone").behaviour_specs.push(behaviour_spec);
         assert_refused(Frame::create(&game(), &setup, 1), words);
     }
 }

@@ -31,10 +31,10 @@ fn an_attack_chases_its_quarry_past_nearer_enemies() {
     let (ship, decoy) = (arena.one(RED, "fighter", 0, 0), arena.one(BLUE, "post", 300, 150));
     let mut fleeing = Block::new("drone", 1, Vec2::int(600, 0));
     fleeing.advance = Some(Vec2::int(9000, 0));
-    let quarry = arena.spawn(BLUE, fleeing)[0];
-    arena.order(&[ship], Order::Attack(quarry)).unwrap();
+    let attack_target = arena.spawn(BLUE, fleeing)[0];
+    arena.order(&[ship], Order::Attack(attack_target)).unwrap();
     arena.run_until(200, |arena| arena.are_idle(&[ship]));
-    assert!(arena.world().ship(quarry).is_none() && arena.world().ship(decoy).is_some());
+    assert!(arena.world().ship(attack_target).is_none() && arena.world().ship(decoy).is_some());
     assert!(arena.ship(ship).position().x.trunc() > 1000);
 }
 

@@ -22,14 +22,14 @@ fn assert_visits(arena: &mut Arena, ship: ShipKey, points: &[(i32, i32)]) {
 fn a_queue_leads_there_and_back_across_many_wormholes() {
     let mut arena = campaign();
     let darts = arena.spawn(RED, Block::new("dart", 9, Vec2::ZERO));
-    let quarry = arena.spawn_at(3, BLUE, Block::new("post", 1, Vec2::ZERO))[0];
+    let attack_target = arena.spawn_at(3, BLUE, Block::new("post", 1, Vec2::ZERO))[0];
     let [there, back] = [3, 1].map(|planet| Order::Travel(arena.planet(planet)));
-    let orders = [there, Order::Attack(quarry), back, go(500, 500)];
+    let orders = [there, Order::Attack(attack_target), back, go(500, 500)];
     arena.orders(&darts, &orders).unwrap();
     assert_eq!(arena.ship(darts[0]).queue(), &orders[1..]);
     assert_eq!(arena.follow(darts[0]), [0, 1, 2, 3, 2, 1]);
     arena.run_until(100, |arena| arena.are_idle(&darts));
-    assert!(arena.is_gone(quarry) && arena.least_gap(&darts) >= 14);
+    assert!(arena.is_gone(attack_target) && arena.least_gap(&darts) >= 14);
     assert!(darts.iter().all(|&dart| arena.is_near(dart, 60, Vec2::int(500, 500))));
 }
 

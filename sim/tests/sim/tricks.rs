@@ -4,8 +4,8 @@ use phalanx_engine::math::{Fx, Vec2};
 use phalanx_engine::state::Dynamic;
 use phalanx_engine::{Refusal, State};
 use phalanx_sim::{
-    Behaviour, Block, Boost, Command, Effect, Execution, Faction, FactionKey, Fitting, Hit, Hook,
-    Place, PlanetKey, Rules, ShipField, ShipKey, ShipView, SpaceWar,
+    Behaviour, BehaviourSpec, Block, Boost, Command, Effect, Execution, Faction, FactionKey, Hit,
+    Hook, Place, PlanetKey, Rules, ShipField, ShipKey, ShipView, SpaceWar,
 };
 
 use crate::arena::{Arena, ISLAND};
@@ -22,11 +22,11 @@ pub(crate) fn game() -> SpaceWar {
         .with_behaviour(Chaos)
 }
 
-pub(crate) fn fitting<B: Behaviour>(_: B, settings: B::Settings) -> Fitting {
-    Fitting::new(B::NAME, Dynamic::of(&settings))
+pub(crate) fn behaviour_spec<B: Behaviour>(_: B, settings: B::Settings) -> BehaviourSpec {
+    BehaviourSpec::new(B::NAME, Dynamic::of(&settings))
 }
 
-/// An [`Effect`] that a command or a fitting can hold.
+/// An [`Effect`] that a command or a behaviour spec can hold.
 #[derive(State, Clone, Copy, Debug)]
 pub(crate) enum Spell {
     Damage(Fx),
@@ -164,7 +164,12 @@ impl Behaviour for Splitter {
     const NAME: &'static str = "splitter";
     type Settings = String;
 
-    fn check(&self, rules: &Rules, _: &phalanx_sim::Fitting, ship: &String) -> Result<(), Refusal> {
+    fn check(
+        &self,
+        rules: &Rules,
+        _: &phalanx_sim::BehaviourSpec,
+        ship: &String,
+    ) -> Result<(), Refusal> {
         rules.require(ship).map(drop)
     }
 

@@ -7,7 +7,7 @@ use phalanx_sim::{Block, Setup, ShipKey, SpaceWar, Standing, Victory};
 
 use crate::arena::{Arena, BLUE, PINK, RED, ship_type};
 use crate::campaign::campaign_with;
-use crate::tricks::{Spell, Splitter, fitting};
+use crate::tricks::{Spell, Splitter, behaviour_spec};
 
 pub(crate) const WIZARDS: usize = 3;
 
@@ -19,7 +19,7 @@ pub(crate) fn contest<const N: usize>(
 ) -> (Arena, [ShipKey; N]) {
     let mut arena = campaign_with(|setup| {
         setup.rules.victory = rule;
-        ship_type(setup, "buoy").fittings.push(fitting(Splitter, "post".into()));
+        ship_type(setup, "buoy").behaviour_specs.push(behaviour_spec(Splitter, "post".into()));
     });
     let ships = sides.map(|faction| arena.one(faction, ship, 0, 0));
     arena.run(10);

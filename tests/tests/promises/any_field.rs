@@ -30,7 +30,7 @@ fn in_the_space_war() {
     });
     // An empty list has no fields to try, so the state must have something in each of these.
     for path in [
-        "world.rules.ship_types.fittings.settings.heal",
+        "world.rules.ship_types.behaviour_specs.settings.heal",
         "world.variants.upgrades.damage",
         "world.factions.reserve.count",
         "world.factions.settings.waves.first",

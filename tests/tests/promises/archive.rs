@@ -6,12 +6,12 @@ use std::path::Path;
 use phalanx_engine::files::{Build, Note, Replay};
 use phalanx_engine::{Pace, Simulation, StepError, Workers};
 use phalanx_factions::base_game;
-use phalanx_qa::archive::{BlackBox, Recording, Shelf};
+use phalanx_qa::archive::{BlackBox, Recording, RotatingDir};
 use phalanx_sim::{Faction, SpaceWar, Stage};
 use phalanx_tests::{CLASH, Subject};
 
 fn black_box(recording: Recording, reports: &Path) -> BlackBox<SpaceWar> {
-    BlackBox::new(recording, Shelf::reports(reports), Build::current(1, Vec::new()))
+    BlackBox::new(recording, RotatingDir::reports(reports), Build::current(1, Vec::new()))
 }
 
 #[test]
@@ -22,15 +22,15 @@ fn a_shelf_removes_its_oldest_files_and_no_others() {
         fs::write(folder.path().join(name), [0; 900]).unwrap();
     }
     let ledger = tempfile::tempdir().unwrap();
-    let shelf = Shelf::reports(folder.path()).with_ledger(ledger.path());
-    let made = [(); 5].map(|()| shelf.new_path("../<x>").unwrap());
+    let rotating_dir = RotatingDir::reports(folder.path()).with_ledger(ledger.path());
+    let made = [(); 5].map(|()| rotating_dir.new_path("../<x>").unwrap());
     made.iter().for_each(|path| fs::write(path, [0; 100]).unwrap());
-    made.iter().for_each(|path| shelf.allow_pruning(path));
-    shelf.clone().unpruned().capped(1, 1).trim(&made[0]);
+    made.iter().for_each(|path| rotating_dir.allow_pruning(path));
+    rotating_dir.clone().unpruned().capped(1, 1).trim(&made[0]);
     assert!(made.iter().all(|path| path.exists()));
     assert!(made.iter().all(|path| path.parent() == Some(folder.path())));
     for (max_files, max_bytes, kept) in [(4, 9999, 4), (4, 250, 2), (4, 10, 1)] {
-        shelf.clone().capped(max_files, max_bytes).trim(&made[0]);
+        rotating_dir.clone().capped(max_files, max_bytes).trim(&made[0]);
         assert!(made[0].exists(), "the file in use stays, although others were written after it");
         assert_eq!(made.iter().filter(|path| path.exists()).count(), kept);
         assert_eq!(ledger.path().read_dir().unwrap().count(), kept);
@@ -42,37 +42,39 @@ fn a_shelf_removes_its_oldest_files_and_no_others() {
 #[cfg(unix)]
 fn a_recording_is_not_pruned_while_it_is_being_written() {
     let (folder, subject) = (tempfile::tempdir().unwrap(), Subject::busy());
-    let shelf = Shelf::replays(folder.path()).capped(1, 1 << 20);
-    let mut black_box = black_box(Recording::Shelf(shelf.clone()), folder.path());
+    let rotating_dir = RotatingDir::replays(folder.path()).capped(1, 1 << 20);
+    let mut black_box = black_box(Recording::RotatingDir(rotating_dir.clone()), folder.path());
     black_box.start(&subject.start().frame.into());
-    let (live, later) = (black_box.path().unwrap().to_owned(), shelf.new_path("later").unwrap());
+    let (live, later) =
+        (black_box.path().unwrap().to_owned(), rotating_dir.new_path("later").unwrap());
     while !Replay::open(base_game(), &live).is_ok_and(|replay| !replay.notes().is_empty()) {
         std::thread::yield_now();
     }
     fs::write(&later, "").unwrap();
-    shelf.trim(&later);
+    rotating_dir.trim(&later);
     assert!(live.exists());
     black_box.finish().unwrap();
-    shelf.trim(&later);
+    rotating_dir.trim(&later);
     assert!(!live.exists());
 }
 
 #[test]
 fn a_long_recording_goes_on_in_new_files_that_each_play() {
     let (folder, subject) = (tempfile::tempdir().unwrap(), Subject::busy());
-    let shelf = Shelf::replays(folder.path()).capped(2, 1 << 20);
-    let mut black_box = black_box(Recording::Shelf(shelf.clone().capped(2, 4)), folder.path());
+    let rotating_dir = RotatingDir::replays(folder.path()).capped(2, 1 << 20);
+    let mut black_box =
+        black_box(Recording::RotatingDir(rotating_dir.clone().capped(2, 4)), folder.path());
     let mut host = subject.solo(subject.start(), Workers::new(1));
     black_box.start(host.simulation().snapshot());
     (0..350).for_each(|_| black_box.record(&host.advance().unwrap()));
     black_box.finish().unwrap();
     // A file that was still being finished has been left for the next pruning.
-    shelf.prune();
+    rotating_dir.prune();
 
     let replays =
-        shelf.files().into_iter().map(|(path, _)| Replay::open(base_game(), &path).unwrap());
+        rotating_dir.files().into_iter().map(|(path, _)| Replay::open(base_game(), &path).unwrap());
     let mut last = replays.max_by_key(|replay| replay.info().last_step).unwrap();
-    assert!(last.info().first_step > 0 && shelf.files().len() <= 2);
+    assert!(last.info().first_step > 0 && rotating_dir.files().len() <= 2);
     let mut playback = last.play_near(last.info().first_step, Workers::new(1)).unwrap();
     while playback.advance().unwrap() {}
     assert_eq!(

@@ -31,7 +31,7 @@ const SIGNS: &[(&str, Sign)] = &[
         ships(step.after).any(|it| it.ready_at("barrage") > Some(0))
     }),
     ("a ship is boosted", |step| {
-        step.survivors().any(|(was, is)| is.figures().speed > was.figures().speed)
+        step.survivors().any(|(was, is)| is.stats().speed > was.stats().speed)
     }),
     ("a ship is turned", |step| step.survivors().any(|(was, is)| was.faction() != is.faction())),
     ("a mine bursts", |step| {

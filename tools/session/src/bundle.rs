@@ -17,19 +17,19 @@ pub struct Bundle {
 /// chat, and no log that could hold anything private.
 pub fn bundle(replay: Option<PathBuf>, reports: Option<&Path>) -> Result<Bundle, Fault> {
     let Some(source) = replay.or_else(home::last_match) else {
-        let shelf = home::replays();
+        let rotating_dir = home::replays();
         return Err(Fault::BadInput(format!(
             "{}: no match is recorded here; play one, or name a replay",
-            shelf.folder().display()
+            rotating_dir.folder().display()
         )));
     };
     let mut replay = Replay::open(crate::game(), &source)?;
-    let (shelf, info) = (home::reports(reports), replay.info().clone());
-    let path = shelf.new_path("match");
-    let path = path.map_err(|error| Fault::of_file(shelf.folder(), &error))?;
+    let (rotating_dir, info) = (home::reports(reports), replay.info().clone());
+    let path = rotating_dir.new_path("match");
+    let path = path.map_err(|error| Fault::of_file(rotating_dir.folder(), &error))?;
 
     // Of a recording that is too large, the end is kept: that is where the trouble was.
-    let share = (shelf.file_bytes() as f64 / info.bytes as f64).min(1.0);
+    let share = (rotating_dir.file_bytes() as f64 / info.bytes as f64).min(1.0);
     let from = info.last_step - ((info.last_step - info.first_step) as f64 * share) as u64;
     replay.write_report(from, &path)?;
     Ok(Bundle { report: path, replay: source, last_step: info.last_step })

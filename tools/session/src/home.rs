@@ -6,12 +6,12 @@ use std::sync::OnceLock;
 
 use phalanx_engine::files::atomic;
 use phalanx_mods::{Pack, Scenario};
-use phalanx_qa::archive::Shelf;
+use phalanx_qa::archive::RotatingDir;
 
 use crate::outputs::check_not_reserved;
 use crate::{Fault, edition, mods};
 
-/// Names the last `--record` file, which is on no shelf.
+/// Names the last `--record` file, which is on no rotating folder.
 const LAST_RECORD: &str = "last-record.txt";
 
 static FOLDER: OnceLock<PathBuf> = OnceLock::new();
@@ -54,7 +54,7 @@ pub fn saves() -> Vec<PathBuf> {
 /// Replays and reports, the latest first.
 pub fn recordings() -> Vec<PathBuf> {
     files_in(
-        &[replays(), reports(None)].map(|shelf| shelf.folder().to_owned()),
+        &[replays(), reports(None)].map(|rotating_dir| rotating_dir.folder().to_owned()),
         &["replay", "report"],
     )
 }
@@ -84,19 +84,19 @@ pub fn save_path(name: &str) -> Result<PathBuf, Fault> {
     Ok(saves.join(format!("{name}.save")))
 }
 
-pub fn replays() -> Shelf {
-    Shelf::replays(folder().join("replays")).with_ledger(ledger("replays"))
+pub fn replays() -> RotatingDir {
+    RotatingDir::replays(folder().join("replays")).with_ledger(ledger("replays"))
 }
 
-pub fn autosaves() -> Shelf {
-    Shelf::saves(folder().join("autosaves")).with_ledger(ledger("autosaves"))
+pub fn autosaves() -> RotatingDir {
+    RotatingDir::saves(folder().join("autosaves")).with_ledger(ledger("autosaves"))
 }
 
 /// A folder that the user has chosen is never pruned.
-pub fn reports(chosen: Option<&Path>) -> Shelf {
+pub fn reports(chosen: Option<&Path>) -> RotatingDir {
     match chosen {
-        Some(chosen) => Shelf::reports(chosen).unpruned(),
-        None => Shelf::reports(folder().join("reports")).with_ledger(ledger("reports")),
+        Some(chosen) => RotatingDir::reports(chosen).unpruned(),
+        None => RotatingDir::reports(folder().join("reports")).with_ledger(ledger("reports")),
     }
 }
 

@@ -71,8 +71,8 @@ pub(crate) fn claim_game_file(path: &Path, kind: FileKind) -> Result<FileLock, F
     check_output(path, kind, || FileKind::of(path) == Some(kind) && !is_report)?;
     let lock = FileLock::take(path)?;
     // A file that the user has chosen to write is theirs, even if it began as an autosave.
-    for shelf in [home::autosaves(), home::replays()] {
-        let forbidden = shelf.forbid_pruning(lock.target());
+    for rotating_dir in [home::autosaves(), home::replays()] {
+        let forbidden = rotating_dir.forbid_pruning(lock.target());
         forbidden.map_err(|error| Fault::of_file(path, &error))?;
     }
     Ok(lock)

@@ -6,7 +6,7 @@ use rhai::Map;
 use super::orders::{ordered, place, selections};
 use super::{Function, function, ship_type, text_of};
 use crate::script::args::{Args, FromScript, Outcome, give};
-use crate::script::call::{Call, Deed};
+use crate::script::call::{Call, ScriptEffect};
 use crate::script::hooks::{COMMAND, PLAN, Phases, STAGE};
 use crate::script::meter::{Trouble, charge};
 
@@ -32,7 +32,7 @@ pub(super) const FUNCTIONS: &[Function] = &[
 fn act(call: &mut Call<'_>, action: Action) -> Outcome {
     let world = call.world()?;
     charge(200 + world.planets().len() as u64 + world.ship_count() / 256)?;
-    call.perform(Deed::Command(Command::Act { faction: call.me(), action }))
+    call.perform(ScriptEffect::Command(Command::Act { faction: call.me(), action }))
 }
 
 fn with_ships(

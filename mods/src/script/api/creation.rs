@@ -7,7 +7,7 @@ use rhai::Map;
 
 use super::{Function, function, ship_type, text_of};
 use crate::script::args::{Args, FromScript, Outcome};
-use crate::script::call::{Call, Deed};
+use crate::script::call::{Call, ScriptEffect};
 use crate::script::hooks::{CHECK_OPERATIONS, COMMAND, PLAN, STAGE, SYNCED};
 use crate::script::meter::{Trouble, charge};
 
@@ -38,7 +38,7 @@ fn spawn(call: &mut Call<'_>, args: &mut Args<'_, '_>) -> Outcome {
     (block.advance, block.asleep) = (options.get("advance")?, options.get("asleep")? == Some(true));
     (block.abreast, block.spacing) = (options.get("abreast")?, options.get("spacing")?);
     let faction = options.get("faction")?.unwrap_or(call.me());
-    call.perform(Deed::Command(Command::Spawn {
+    call.perform(ScriptEffect::Command(Command::Spawn {
         faction,
         planet,
         blocks: vec![checked(call, block)?],
@@ -63,7 +63,7 @@ fn create_planet(call: &mut Call<'_>, args: &mut Args<'_, '_>) -> Outcome {
         let block = Block::new(name.as_str(), u32::convert(&name, &count)?, Vec2::ZERO);
         new = new.with_ships(faction, checked(call, block)?);
     }
-    call.perform(Deed::Command(Command::CreatePlanet(new)))
+    call.perform(ScriptEffect::Command(Command::CreatePlanet(new)))
 }
 
 fn create_faction(call: &mut Call<'_>, args: &mut Args<'_, '_>) -> Outcome {
@@ -74,7 +74,7 @@ fn create_faction(call: &mut Call<'_>, args: &mut Args<'_, '_>) -> Outcome {
     check_name(&new.name).and(check_name(&new.kind)).map_err(text_of)?;
     // Its kind's `check` runs.
     charge(500 + CHECK_OPERATIONS)?;
-    call.perform(Deed::Command(Command::CreateFaction(new)))
+    call.perform(ScriptEffect::Command(Command::CreateFaction(new)))
 }
 
 fn move_wormhole(call: &mut Call<'_>, args: &mut Args<'_, '_>) -> Outcome {
@@ -82,5 +82,5 @@ fn move_wormhole(call: &mut Call<'_>, args: &mut Args<'_, '_>) -> Outcome {
     charge(500 + 2 * call.route_cost()? as u64 + call.world()?.ship_count() / 64)?;
     let gate = call.planet(planet)?.gates().iter().find(|gate| gate.to == from);
     let wormhole = gate.ok_or("no wormhole joins those two")?.wormhole;
-    call.perform(Deed::Command(Command::MoveWormhole { planet, wormhole, to }))
+    call.perform(ScriptEffect::Command(Command::MoveWormhole { planet, wormhole, to }))
 }

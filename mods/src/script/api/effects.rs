@@ -8,7 +8,7 @@ use phalanx_sim::{Boost, Effect, Place, ShipField, TICKS_PER_SECOND};
 use super::orders::place;
 use super::{Function, function, text_of};
 use crate::script::args::{Args, Outcome, give, unknown};
-use crate::script::call::{Call, Deed};
+use crate::script::call::{Call, ScriptEffect};
 use crate::script::hooks::{COMMAND, IN_PLAY, STAGE, SYNCED};
 use crate::script::meter::{Trouble, charge};
 use crate::script::thing::Ship;
@@ -23,8 +23,8 @@ pub(super) const FUNCTIONS: &[Function] = &[
     function("boost(ships, percentages, seconds)", SYNCED, "Changes their figures for a while, by a map of any of `hull`, `armour`, `speed`, `range` and `damage`.", boost),
     function("field(ship, field)", IN_PLAY, "A synced number that this mod keeps on a ship. It is 0 until set.", field),
     function("set_field(ships, field, number)", SYNCED, "Sets it. Its name must be among `ship_fields` in mod.toml.", set_field),
-    function("grant_metal(faction, amount)", SYNCED, "Gives it metal, from nowhere.", |call, args| call.perform(Deed::Metal(args.get(0)?, args.get(1)?))),
-    function("set_owner(planet, faction)", STAGE | COMMAND, "Gives a planet to a faction, or with `()` to none. A command station there takes it back.", |call, args| call.perform(Deed::Owner(args.get(0)?, args.get(1)?))),
+    function("grant_metal(faction, amount)", SYNCED, "Gives it metal, from nowhere.", |call, args| call.perform(ScriptEffect::Metal(args.get(0)?, args.get(1)?))),
+    function("set_owner(planet, faction)", STAGE | COMMAND, "Gives a planet to a faction, or with `()` to none. A command station there takes it back.", |call, args| call.perform(ScriptEffect::Owner(args.get(0)?, args.get(1)?))),
 ];
 
 /// The living ones of the first argument's ships, each with how many share its planet.
@@ -44,7 +44,7 @@ fn affect(call: &mut Call<'_>, args: &Args<'_, '_>, effect: Effect) -> Outcome {
             Effect::Teleport(_) | Effect::Convert(_) | Effect::Boost { .. } => 40,
             _ => 8,
         })?;
-        _ = call.perform(Deed::Affect(ship, effect))?;
+        _ = call.perform(ScriptEffect::Affect(ship, effect))?;
     }
     give(())
 }
@@ -80,7 +80,7 @@ fn set_field(call: &mut Call<'_>, args: &mut Args<'_, '_>) -> Outcome {
     let (column, value) = (column(call, args)?, args.get(2)?);
     for (ship, _) in living(call, args)? {
         charge(10)?;
-        _ = call.perform(Deed::Field(ship, column.clone(), value))?;
+        _ = call.perform(ScriptEffect::Field(ship, column.clone(), value))?;
     }
     give(())
 }

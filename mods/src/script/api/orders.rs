@@ -9,7 +9,7 @@ use phalanx_sim::{Order, Selection};
 
 use super::{Function, function, text_of};
 use crate::script::args::{Args, Outcome, give};
-use crate::script::call::{Call, Deed};
+use crate::script::call::{Call, ScriptEffect};
 use crate::script::hooks::{IN_PLAY, PLAN, SHIP, SYNCED};
 use crate::script::meter::{Trouble, charge};
 use crate::script::thing::Ship;
@@ -87,7 +87,7 @@ fn order(call: &mut Call<'_>, args: &mut Args<'_, '_>) -> Outcome {
         // A lone order to travel is refused for ships that are there, which is no fault of a script's.
         let is_there = matches!((&ships, &orders[..]),
             (Selection::Ships(here, _), [Order::Travel(to) | Order::TravelSafely(to)]) if here == to);
-        _ = call.perform(Deed::Order(
+        _ = call.perform(ScriptEffect::Order(
             ships,
             if is_there { vec![Order::Stop] } else { orders.clone() },
         ))?;

@@ -9,7 +9,7 @@ use phalanx_sim::{Command, Notification, PlanetKey, TICKS_PER_SECOND};
 
 use super::{Function, function, text_of};
 use crate::script::args::{Args, Outcome, ToScript, give};
-use crate::script::call::{Call, Deed};
+use crate::script::call::{Call, ScriptEffect};
 use crate::script::convert::pack;
 use crate::script::faction::Instruction;
 use crate::script::hooks::{COMMAND_OPERATIONS, NOTIFY, PLAN, STAGE};
@@ -37,11 +37,11 @@ fn own_command(call: &mut Call<'_>, args: &mut Args<'_, '_>) -> Outcome {
         return Err(format!("the argument is past the limit of {MAX_ARGUMENT_BYTES} bytes"));
     }
     let payload = Held::of(&Instruction { name, argument });
-    call.perform(Deed::Command(Command::Own { faction: call.me(), payload }))
+    call.perform(ScriptEffect::Command(Command::Own { faction: call.me(), payload }))
 }
 
 fn lead_fireteams(call: &mut Call<'_>, args: &mut Args<'_, '_>) -> Outcome {
-    if call.progress.deeds.iter().any(|deed| matches!(deed, Deed::Lead { .. })) {
+    if call.progress.deeds.iter().any(|deed| matches!(deed, ScriptEffect::Lead { .. })) {
         return Err("it can be called once in a cycle".into());
     }
     let (given, mut doctrine) =
@@ -52,7 +52,7 @@ fn lead_fireteams(call: &mut Call<'_>, args: &mut Args<'_, '_>) -> Outcome {
     doctrine.check().map_err(text_of)?;
     let mut objectives: Vec<PlanetKey> = args.get(1)?;
     objectives.sort();
-    call.perform(Deed::Lead { doctrine, post: args.get(0)?, objectives })
+    call.perform(ScriptEffect::Lead { doctrine, post: args.get(0)?, objectives })
 }
 
 fn fireteams(call: &mut Call<'_>, _: &mut Args<'_, '_>) -> Outcome {
@@ -89,5 +89,5 @@ fn tell(call: &mut Call<'_>, args: &mut Args<'_, '_>) -> Outcome {
     notification.planet = planet;
     notification.due =
         options.get::<u32>("due")?.map(|it| u64::from(it) * u64::from(TICKS_PER_SECOND));
-    call.perform(Deed::Tell(notification))
+    call.perform(ScriptEffect::Tell(notification))
 }

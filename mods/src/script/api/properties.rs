@@ -67,10 +67,10 @@ properties!(SHIP, fn of_ship(_, it: ShipView<'_>) {
     "position", "Where it is." => it.position();
     "hull", "What is left of its hull." => it.hull();
     "shield", "What is left of its shield." => it.shield();
-    "max_hull", "Its hull when unhurt, with upgrades and boosts." => it.figures().hull;
-    "speed", "How far it can go in a second." => it.figures().speed;
-    "range", "How far its weapon reaches." => it.figures().range;
-    "damage", "What one of its shots does." => it.figures().damage;
+    "max_hull", "Its hull when unhurt, with upgrades and boosts." => it.stats().hull;
+    "speed", "How far it can go in a second." => it.stats().speed;
+    "range", "How far its weapon reaches." => it.stats().range;
+    "damage", "What one of its shots does." => it.stats().damage;
     "strength", "What it is worth in a fight." => it.strength();
     "target", "The ship that its gun is on, or `()`." => it.target().map(|key| Ship { key, seen_at: it.planet().key() });
     "order", "The order that it is carrying out, or `()`." => it.order();

@@ -6,7 +6,7 @@ use quinn_proto::{ConnectionHandle, Incoming};
 
 use super::Quic;
 use super::config::SERVER_NAME;
-use super::session::{Session, Stage, packet_of};
+use super::session::{Session, SessionState, packet_of};
 use crate::carrier::{Carrier, IDLE_TIMEOUT, MAX_INCOMING_LINKS, Outbox};
 use crate::{Address, Contact, Input, LinkId};
 
@@ -34,7 +34,7 @@ impl Quic {
                     let (at, config) = (self.epoch + now, self.client.clone());
                     match self.endpoint.connect(at, config, address, SERVER_NAME) {
                         Ok((handle, connection)) => {
-                            let stage = Stage::Calling(link, now + ATTEMPT_TIMEOUT);
+                            let stage = SessionState::Calling(link, now + ATTEMPT_TIMEOUT);
                             self.sessions.insert(handle, Session::new(connection, stage));
                         }
                         Err(error) => tracing::debug!("cannot call {address}: {error}"),
@@ -51,14 +51,17 @@ impl Quic {
     /// Stops a call, and the handshakes that it has under way.
     pub(super) fn end_call(&mut self, now: Duration, link: LinkId, out: &mut Outbox) {
         if self.calls.remove(&link).is_some() {
-            for handle in self.handles(|s| matches!(s.stage, Stage::Calling(of, _) if of == link)) {
+            for handle in
+                self.handles(|s| matches!(s.stage, SessionState::Calling(of, _) if of == link))
+            {
                 self.abandon(now, handle, out);
             }
         }
     }
 
     pub(super) fn answer(&mut self, now: Duration, incoming: Incoming, out: &mut Outbox) {
-        let unopened = self.handles(|s| !matches!(s.stage, Stage::Calling(..) | Stage::Open(..)));
+        let unopened = self
+            .handles(|s| !matches!(s.stage, SessionState::Calling(..) | SessionState::Open(..)));
         let mut reply = Vec::new();
         let transmit = if self.is_full() {
             self.endpoint.ignore(incoming);
@@ -75,7 +78,7 @@ impl Quic {
             }
             match self.endpoint.accept(incoming, self.epoch + now, &mut reply, None) {
                 Ok((handle, connection)) => {
-                    let stage = Stage::Answering(now + IDLE_TIMEOUT);
+                    let stage = SessionState::Answering(now + IDLE_TIMEOUT);
                     self.sessions.insert(handle, Session::new(connection, stage));
                     None
                 }
@@ -90,11 +93,11 @@ impl Quic {
         let full = self.is_full();
         let Some(session) = self.sessions.get_mut(&handle) else { return };
         let link = match session.stage {
-            Stage::Calling(link, _) => {
+            SessionState::Calling(link, _) => {
                 session.transmit(self.epoch + now, LAST_WORD_COPIES, out);
                 link
             }
-            Stage::Answering(_) if !full => self.name_caller(),
+            SessionState::Answering(_) if !full => self.name_caller(),
             _ => return self.abandon(now, handle, out),
         };
         let Some(session) = self.sessions.get_mut(&handle) else { return };
@@ -103,7 +106,7 @@ impl Quic {
         keys.export_keying_material(&mut binding, BINDING_LABEL, &[])
             .expect("a finished handshake has keys");
         let address = session.connection.remote_address();
-        session.stage = Stage::Open(link, address);
+        session.stage = SessionState::Open(link, address);
         self.links.insert(link, handle);
         let contact = Contact::new(Address::Udp(address), self.own_port, binding);
         out.inputs.push(Input::Connected(link, contact));

@@ -19,7 +19,7 @@ use bytes::Bytes;
 use quinn_proto::{
     ClientConfig, ConnectionError, ConnectionHandle, DatagramEvent, Endpoint, EndpointEvent, Event,
 };
-use session::{Session, Stage, packet_of};
+use session::{Session, SessionState, packet_of};
 #[cfg(feature = "invites")]
 pub(crate) use {
     config::{FRAME_BUFFER_BYTES, OpenWindow, WINDOW_BYTES},
@@ -82,12 +82,12 @@ impl Quic {
         out: &mut Outbox,
     ) {
         let Some(session) = self.sessions.get_mut(&handle) else { return };
-        match (std::mem::replace(&mut session.stage, Stage::Lost), error) {
-            (Stage::Open(link, _), error) => {
+        match (std::mem::replace(&mut session.stage, SessionState::Lost), error) {
+            (SessionState::Open(link, _), error) => {
                 self.links.remove(&link);
                 out.inputs.push(Input::Closed(link, describe(error)));
             }
-            (Stage::Calling(link, _), ConnectionError::VersionMismatch) => {
+            (SessionState::Calling(link, _), ConnectionError::VersionMismatch) => {
                 self.calls.entry(link).and_modify(|call| call.note_mismatch(now, Kind::Laminar));
             }
             _ => {}
@@ -133,7 +133,7 @@ impl Carrier for Quic {
             let reason = Bytes::copy_from_slice(shorten(reason).as_bytes());
             session.connection.close(self.epoch + now, 0u8.into(), reason);
             session.transmit(self.epoch + now, handshake::LAST_WORD_COPIES, out);
-            session.stage = Stage::Closing;
+            session.stage = SessionState::Closing;
             session.stir();
         }
     }
@@ -189,7 +189,7 @@ impl Carrier for Quic {
     }
 
     fn is_closing(&self) -> bool {
-        self.sessions.values().any(|session| matches!(session.stage, Stage::Closing))
+        self.sessions.values().any(|session| matches!(session.stage, SessionState::Closing))
     }
 }
 

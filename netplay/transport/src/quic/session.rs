@@ -12,12 +12,12 @@ use crate::{Address, Input, LinkId};
 
 pub(super) struct Session {
     pub(super) connection: Connection,
-    pub(super) stage: Stage,
+    pub(super) stage: SessionState,
     /// When it next has something to do.
     pub(super) due_at: Option<Duration>,
 }
 
-pub(super) enum Stage {
+pub(super) enum SessionState {
     /// A handshake for this call, which is given up at this time.
     Calling(LinkId, Duration),
     /// A handshake with a caller, which is given up at this time.
@@ -31,7 +31,7 @@ pub(super) enum Stage {
 }
 
 impl Session {
-    pub(super) fn new(connection: Connection, stage: Stage) -> Self {
+    pub(super) fn new(connection: Connection, stage: SessionState) -> Self {
         Self { connection, stage, due_at: Some(Duration::ZERO) }
     }
 
@@ -48,7 +48,7 @@ impl Session {
 
     /// Passes on the frames that have come on an open link, after any change of address.
     pub(super) fn read_frames(&mut self, out: &mut Outbox) {
-        let Stage::Open(link, known) = &mut self.stage else { return };
+        let SessionState::Open(link, known) = &mut self.stage else { return };
         let address = self.connection.remote_address();
         if std::mem::replace(known, address) != address {
             out.inputs.push(Input::Moved(*link, Address::Udp(address)));
@@ -68,7 +68,7 @@ impl Session {
     }
 }
 
-impl Stage {
+impl SessionState {
     pub(super) fn is_overdue(&self, now: Duration) -> bool {
         self.deadline().is_some_and(|deadline| deadline <= now)
     }

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use super::Quic;
 use super::handshake::MAX_UNOPENED;
-use super::session::Stage;
+use super::session::SessionState;
 use crate::carrier::{Carrier, Outbox};
 use crate::udp::Packet;
 use crate::{Address, Input, LinkId};
@@ -35,7 +35,7 @@ fn a_call_that_ends_releases_its_other_handshakes() {
     pass(now, &mut down, &mut client, &mut up);
     pass(now, &mut up, &mut host, &mut down);
     assert_eq!(host.links.len(), 1);
-    assert!(host.handles(|session| matches!(session.stage, Stage::Answering(_))).is_empty());
+    assert!(host.handles(|session| matches!(session.stage, SessionState::Answering(_))).is_empty());
 }
 
 #[test]

@@ -5,7 +5,7 @@ use phalanx_engine::math::Fx;
 use crate::Gate;
 use crate::lanes::{BLOCK, Cells, Heading, Lanes, part_of};
 use crate::limits::MAX_COORDINATE;
-use crate::world::Duty;
+use crate::world::OrderKind;
 
 /// The crowding at which a ship stops pressing on. It sets how tightly a crowd can pack.
 const JAM: i32 = 128;
@@ -32,10 +32,10 @@ pub(super) struct Given<'a> {
 pub(super) struct Movers {
     pub(super) x: Cells,
     pub(super) y: Cells,
-    pub(super) frustration: Cells,
+    pub(super) stuck_ticks: Cells,
     pub(super) outcome: Cells,
-    pub(super) duty: Cells,
-    /// Its quarry if it attacks, and otherwise what its gun is on.
+    pub(super) order_kind: Cells,
+    /// Its attack target if it attacks, and otherwise what its gun is on.
     pub(super) has_enemy: Cells,
     pub(super) enemy_x: Cells,
     pub(super) enemy_y: Cells,
@@ -79,9 +79,9 @@ impl Default for Movers {
         Self {
             x: none,
             y: none,
-            frustration: none,
+            stuck_ticks: none,
             outcome: none,
-            duty: none,
+            order_kind: none,
             has_enemy: none,
             enemy_x: none,
             enemy_y: none,
@@ -105,11 +105,13 @@ impl Movers {
         let mut has_news = false;
         for at in (0..count.min(BLOCK)).step_by(L::COUNT) {
             let (x, y) = (zero.load(&given.x[at..]), zero.load(&given.y[at..]));
-            let (duty, has_enemy) =
-                (zero.load(&self.duty[at..]), zero.load(&self.has_enemy[at..]).is(1));
-            let (attacks, advances) =
-                (duty.is(Duty::Attack as i32), duty.is(Duty::AttackMove as i32));
-            let sweeps = duty.is(Duty::Sweep as i32);
+            let (order_kind, has_enemy) =
+                (zero.load(&self.order_kind[at..]), zero.load(&self.has_enemy[at..]).is(1));
+            let (attacks, advances) = (
+                order_kind.is(OrderKind::Attack as i32),
+                order_kind.is(OrderKind::AttackMove as i32),
+            );
+            let sweeps = order_kind.is(OrderKind::Sweep as i32);
             let fights = has_enemy & (attacks | advances | sweeps);
             let to_x = zero.load(&self.enemy_x[at..]).when(fights, zero.load(&given.goal_x[at..]));
             let to_y = zero.load(&self.enemy_y[at..]).when(fights, zero.load(&given.goal_y[at..]));
@@ -126,18 +128,18 @@ impl Movers {
             // What blocks it is the battle, and its turn will come.
             let jam = zero.all(if is_contested { JAM / 2 } else { i32::MAX });
             let queues = advances & !fights & jam.is_below(ship.crowding);
-            let approaches = duty.is(Duty::Move as i32) | (advances & !fights & !queues);
-            let travels = !duty.is_below(zero.all(Duty::Travel as i32));
+            let approaches = order_kind.is(OrderKind::Move as i32) | (advances & !fights & !queues);
+            let travels = !order_kind.is_below(zero.all(OrderKind::Travel as i32));
             let is_at_gate = travels & ship.is_within(zero.all(Gate::RADIUS.bits()));
             let cruises = travels & !is_at_gate;
 
-            let was = zero.load(&self.frustration[at..]);
+            let was = zero.load(&self.stuck_ticks[at..]);
             let arrives = approaches & ship.is_within(ship.stride);
             let (on_approach, settles) = ship.approach(was);
             let (on_cruise, slips) = ship.cruise(was);
             let (settles, slips) = (approaches & settles, cruises & slips);
             let now = on_approach.when(approaches & !arrives, on_cruise.when(cruises, was));
-            now.store(&mut self.frustration[at..]);
+            now.store(&mut self.stuck_ticks[at..]);
 
             let [step_x, step_y] = ship.step(&Acts {
                 presses: queues | (fights & !chases & ship.closes_in()),
@@ -146,7 +148,7 @@ impl Movers {
                     | (sweeps & !fights & !ship.hangs_back())
                     | (cruises & !slips),
                 glides: arrives | slips,
-                is_unmoved: slips | duty.is_below(zero.all(Duty::Idle as i32)),
+                is_unmoved: slips | order_kind.is_below(zero.all(OrderKind::Idle as i32)),
             });
             (x + step_x).within(MAX_COORDINATE.bits()).store(&mut self.x[at..]);
             (y + step_y).within(MAX_COORDINATE.bits()).store(&mut self.y[at..]);
@@ -167,22 +169,22 @@ impl<L: Lanes> Mover<L> {
     /// the further from its goal it will settle: something else is there. There is a limit, so that
     /// one which is only waiting to leave a heap goes on.
     #[inline(always)]
-    fn approach(self, frustration: L) -> (L, L::Mask) {
-        let (one, is_blocked) = (frustration.all(1), self.is_blocked());
-        let frustration = (frustration + one).when(is_blocked, frustration - one);
-        let frustration = frustration.max(one.all(0)).min(one.all(u8::MAX.into()));
-        let near_enough = ((self.radius >> 2) + one.all(Fx::ONE.bits())) * frustration;
-        (frustration, is_blocked & self.is_within(near_enough))
+    fn approach(self, stuck_ticks: L) -> (L, L::Mask) {
+        let (one, is_blocked) = (stuck_ticks.all(1), self.is_blocked());
+        let stuck_ticks = (stuck_ticks + one).when(is_blocked, stuck_ticks - one);
+        let stuck_ticks = stuck_ticks.max(one.all(0)).min(one.all(u8::MAX.into()));
+        let near_enough = ((self.radius >> 2) + one.all(Fx::ONE.bits())) * stuck_ticks;
+        (stuck_ticks, is_blocked & self.is_within(near_enough))
     }
 
     /// Its new frustration, and whether it slips. A traveller that stays blocked slips through for
     /// a while, so that no pocket between structures can keep it for ever.
     #[inline(always)]
-    fn cruise(self, frustration: L) -> (L, L::Mask) {
-        let (zero, one) = (frustration.all(0), frustration.all(1));
-        let (slips, more) = (!frustration.is_below(one.all(PATIENCE_TICKS)), frustration + one);
+    fn cruise(self, stuck_ticks: L) -> (L, L::Mask) {
+        let (zero, one) = (stuck_ticks.all(0), stuck_ticks.all(1));
+        let (slips, more) = (!stuck_ticks.is_below(one.all(PATIENCE_TICKS)), stuck_ticks + one);
         let more = more.when(more.is_below(one.all(PATIENCE_TICKS + SLIP_TICKS)), zero);
-        (more.when(slips | self.is_blocked(), (frustration - one).max(zero)), slips)
+        (more.when(slips | self.is_blocked(), (stuck_ticks - one).max(zero)), slips)
     }
 
     /// A ship with no gun keeps its distance, and lets those that have one go first.

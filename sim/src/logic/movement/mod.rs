@@ -13,7 +13,7 @@ use super::{CHUNK, Phase, chunks};
 use crate::jobs::{NO_ROW, Results};
 use crate::lanes::{self, BLOCK, Cells, Kernel, Lanes};
 use crate::stats::Stats;
-use crate::world::{Duty, ShipColumns};
+use crate::world::{OrderKind, ShipColumns};
 
 #[derive(Default)]
 pub(super) struct Effects {
@@ -44,8 +44,10 @@ impl Outbox for Effects {
 }
 
 pub(super) fn is_at_rest(ships: &ShipColumns, pushes: &Pushes) -> bool {
-    let mut rows = ships.duty.iter().zip(pushes.x.iter().zip(&pushes.y));
-    rows.all(|(&duty, push)| duty < Duty::Idle || (duty == Duty::Idle && push == (&0, &0)))
+    let mut rows = ships.order_kind.iter().zip(pushes.x.iter().zip(&pushes.y));
+    rows.all(|(&order_kind, push)| {
+        order_kind < OrderKind::Idle || (order_kind == OrderKind::Idle && push == (&0, &0))
+    })
 }
 
 /// Moves every ship. Adds the rows of the travellers that have reached a wormhole to `at_gates`.
@@ -58,24 +60,24 @@ pub(super) fn advance(
     at_gates: &mut Vec<u32>,
 ) {
     let (mut x, mut y) = (ships.x.successor(), ships.y.successor());
-    let mut frustration = std::mem::take(&mut ships.frustration);
+    let mut stuck_ticks = std::mem::take(&mut ships.stuck_ticks);
     let scene = Scene { stats, jobs, ships, aims, pushes };
     let (new_x, new_y) = (x.edit(), y.edit());
     let tasks =
-        chunks(new_x).zip(new_y.chunks_mut(CHUNK).zip(frustration.edit().chunks_mut(CHUNK)));
-    let effects = effects.fill(cx, "move", tasks, |((rows, x), (y, frustration)), effects| {
-        lanes::run(cx.kernels(), Task { scene, rows, x, y, frustration, effects });
+        chunks(new_x).zip(new_y.chunks_mut(CHUNK).zip(stuck_ticks.edit().chunks_mut(CHUNK)));
+    let effects = effects.fill(cx, "move", tasks, |((rows, x), (y, stuck_ticks)), effects| {
+        lanes::run(cx.kernels(), Task { scene, rows, x, y, stuck_ticks, effects });
     });
     // Putting the few that are held back where they were spares the rest a test.
     let held = &jobs.tractors.held;
     for &row in held {
         (new_x[row as usize], new_y[row as usize]) = (ships.x[row as usize], ships.y[row as usize]);
     }
-    (ships.x, ships.y, ships.frustration) = (x, y, frustration);
+    (ships.x, ships.y, ships.stuck_ticks) = (x, y, stuck_ticks);
     let is_free = |row: &u32| held.binary_search(row).is_err();
     for row in effects.iter().flat_map(|effects| effects.0.finished.iter().copied()).filter(is_free)
     {
-        ships.duty.edit()[row as usize] = Duty::Idle;
+        ships.order_kind.edit()[row as usize] = OrderKind::Idle;
     }
     at_gates.extend(effects.iter().flat_map(|it| it.0.at_gates.iter().copied()).filter(is_free));
 }
@@ -95,7 +97,7 @@ struct Task<'a> {
     rows: Range<usize>,
     x: &'a mut [Fx],
     y: &'a mut [Fx],
-    frustration: &'a mut [u8],
+    stuck_ticks: &'a mut [u8],
     effects: &'a mut Effects,
 }
 
@@ -104,19 +106,19 @@ impl Kernel for Task<'_> {
 
     #[inline(always)]
     fn run<L: Lanes>(self, zero: L) {
-        let Self { scene, rows, x, y, frustration, effects } = self;
+        let Self { scene, rows, x, y, stuck_ticks, effects } = self;
         let Effects { finished, at_gates, scratch } = effects;
         let Scratch { movers, spares } = &mut **scratch;
         let blocks =
-            x.chunks_mut(BLOCK).zip(y.chunks_mut(BLOCK)).zip(frustration.chunks_mut(BLOCK));
-        for (first, ((x, y), frustration)) in rows.step_by(BLOCK).zip(blocks) {
+            x.chunks_mut(BLOCK).zip(y.chunks_mut(BLOCK)).zip(stuck_ticks.chunks_mut(BLOCK));
+        for (first, ((x, y), stuck_ticks)) in rows.step_by(BLOCK).zip(blocks) {
             let given = scene.given(first, spares);
             scene.lay_out(first..first + x.len(), movers);
-            lanes::lay_out(&mut movers.frustration, frustration, i32::from);
+            lanes::lay_out(&mut movers.stuck_ticks, stuck_ticks, i32::from);
             let has_news = movers.advance(zero, &given, x.len(), scene.jobs.contested);
             lanes::take_back(x, &movers.x, Fx::from_bits);
             lanes::take_back(y, &movers.y, Fx::from_bits);
-            lanes::take_back(frustration, &movers.frustration, |ticks| ticks as u8);
+            lanes::take_back(stuck_ticks, &movers.stuck_ticks, |ticks| ticks as u8);
             let outcomes = &movers.outcome[..if has_news { x.len() } else { 0 }];
             for (row, &outcome) in (first as u32..).zip(outcomes) {
                 finished.extend((outcome == Outcome::Finished as i32).then_some(row));
@@ -145,20 +147,24 @@ impl<'a> Scene<'a> {
     #[inline(always)]
     fn lay_out(self, rows: Range<usize>, movers: &mut Movers) {
         let Self { stats, jobs, ships, aims, .. } = self;
-        let (x, y, duties) = (&*ships.x, &*ships.y, &ships.duty[rows.clone()]);
-        lanes::lay_out(&mut movers.duty, duties, |duty| duty as i32);
+        let (x, y, order_kinds) = (&*ships.x, &*ships.y, &ships.order_kind[rows.clone()]);
+        lanes::lay_out(&mut movers.order_kind, order_kinds, |order_kind| order_kind as i32);
         let figures = [&mut movers.stride, &mut movers.radius, &mut movers.range];
         stats.lay_out(&ships.kind[rows.clone()], figures, |it| [it.stride, it.radius, it.range]);
 
         let enemies = &mut [NO_ROW; BLOCK][..rows.len()];
         enemies.copy_from_slice(&aims[rows.clone()]);
-        if duties.iter().fold(false, |any, &duty| any | (duty == Duty::Attack)) {
+        if order_kinds
+            .iter()
+            .fold(false, |any, &order_kind| any | (order_kind == OrderKind::Attack))
+        {
             let alliance = |row: usize| stats.alliance(ships.faction[row]);
             for (row, enemy) in rows.clone().zip(&mut *enemies) {
-                if ships.duty[row] == Duty::Attack {
-                    let quarry = jobs.index.find(&ships.key, ships.quarry[row]);
-                    let quarry = quarry.filter(|&quarry| alliance(quarry) != alliance(row));
-                    *enemy = quarry.map_or(NO_ROW, |row| row as u32);
+                if ships.order_kind[row] == OrderKind::Attack {
+                    let attack_target = jobs.index.find(&ships.key, ships.attack_target[row]);
+                    let attack_target = attack_target
+                        .filter(|&attack_target| alliance(attack_target) != alliance(row));
+                    *enemy = attack_target.map_or(NO_ROW, |row| row as u32);
                 }
             }
         }

@@ -18,7 +18,7 @@ use crate::jobs::{CELL, Grid, Members, tag};
 use crate::lanes::{self, Kernel, Lanes};
 use crate::limits::MAX_SHIPS;
 use crate::stats::{SIZE_CLASSES, Stats};
-use crate::world::{Duty, Run, ShipColumns};
+use crate::world::{OrderKind, Run, ShipColumns};
 
 /// A light overlap is undone by about twice this many 256ths in a tick. More would make a packed
 /// crowd shiver.
@@ -106,7 +106,9 @@ impl Kernel for Gather<'_> {
                 if rows.is_empty() {
                     break;
                 }
-                let is_fixed = ships.duty[rows.clone()].iter().all(|&duty| duty < Duty::Idle);
+                let is_fixed = ships.order_kind[rows.clone()]
+                    .iter()
+                    .all(|&order_kind| order_kind < OrderKind::Idle);
                 if is_fixed || stats.kind(ships.kind[rows.start]).stride == Fx::ZERO {
                     continue;
                 }

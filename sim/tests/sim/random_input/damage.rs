@@ -11,7 +11,7 @@ use phalanx_sim::{
 use super::dice::Dice;
 use crate::arena::{Arena, BLUE, RED, assert_refused, ship_type};
 use crate::campaign::{boost, campaign, campaign_with};
-use crate::tricks::{Chaos, Spell, fitting, game};
+use crate::tricks::{Chaos, Spell, behaviour_spec, game};
 
 /// A world with some of everything, just before a tick on which factories launch.
 fn busy_campaign() -> Arena {
@@ -21,8 +21,9 @@ fn busy_campaign() -> Arena {
         ship_type(setup, "buoy").tractor = Some(Tractor::new(Fx::int(400), 1, Fx::int(50)));
         let dart = ship_type(setup, "dart");
         dart.weapon.as_mut().unwrap().splash = Some(Splash::new(Fx::int(99), 2));
-        dart.fittings.push(fitting(Chaos, vec![Spell::Heal(Fx::ONE), Spell::Damage(Fx::ONE)]));
-        dart.fittings[0].ability = Some(Ability::new("strike", 50));
+        dart.behaviour_specs
+            .push(behaviour_spec(Chaos, vec![Spell::Heal(Fx::ONE), Spell::Damage(Fx::ONE)]));
+        dart.behaviour_specs[0].ability = Some(Ability::new("strike", 50));
     });
     for (x, ship) in (0..).zip(["yard", "reactor", "dock", "station"]) {
         arena.spawn_at(1, RED, Block::new(ship, 1, Vec2::int(50 * x, 0)));

@@ -131,14 +131,15 @@ impl Dice<'_> {
 
     fn order(&mut self, planet: PlanetKey) -> Order {
         let here = self.world.planet(planet).into_iter().flat_map(PlanetView::ships);
-        let (at, to, quarry) = (self.point(), self.planet(), self.key(here.map(|it| it.key())));
+        let (at, to, attack_target) =
+            (self.point(), self.planet(), self.key(here.map(|it| it.key())));
         let orders = [
             Order::Move(at),
             Order::AttackMove(at),
             Order::March(at),
             Order::Line(at, self.point()),
             Order::Patrol(at),
-            Order::Attack(quarry),
+            Order::Attack(attack_target),
             Order::Sweep,
             Order::Stop,
             Order::Hold,

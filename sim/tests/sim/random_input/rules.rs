@@ -12,7 +12,7 @@ use phalanx_sim::{
 use super::dice::Dice;
 use crate::arena::{Arena, BLUE, PINK, RED, ship_type};
 use crate::campaign;
-use crate::tricks::{Chaos, fitting, game};
+use crate::tricks::{Chaos, behaviour_spec, game};
 
 /// The campaign, with kits for red and blue and one in reserve for pink. One figure in `rarity`
 /// is extreme.
@@ -85,13 +85,13 @@ impl Wild<'_> {
         let (range, beams) = self.reach_and_count();
         it.tractor = self.dice.rng.chance(1, 6).then(|| Tractor::new(range, beams, it.radius));
         if self.dice.rng.chance(1, 3) {
-            let mut chaos = fitting(Chaos, (0..4).map(|_| self.dice.spell()).collect());
+            let mut chaos = behaviour_spec(Chaos, (0..4).map(|_| self.dice.spell()).collect());
             let mut ability = Ability::new("strike", self.dice.pick(&[1, 36_000]));
             self.vary(&mut ability.metal, Economy::AMOUNT);
             ability.range = self.dice.rng.chance(1, 2).then_some(range);
             chaos.period_ticks = self.dice.pick(&[None, Some(1), Some(9), Some(36_000)]);
             chaos.ability = Some(ability);
-            it.fittings.push(chaos);
+            it.behaviour_specs.push(chaos);
         }
     }
 

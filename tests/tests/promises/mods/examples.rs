@@ -87,7 +87,7 @@ fn heavy_metal_is_built_and_fires_its_salvo() {
     let hurt = [built, fired].map(|step| {
         let ships =
             step.world().planet(planet).unwrap().ships().filter(|it| it.faction() != faction);
-        ships.filter(|it| it.hull() + it.shield() < it.figures().hull + it.figures().shield).count()
+        ships.filter(|it| it.hull() + it.shield() < it.stats().hull + it.stats().shield).count()
     });
     assert_eq!(hurt, [0, 9]);
 }

@@ -45,7 +45,7 @@ fn uses() -> Vec<Use> {
 }
 
 /// What would do for a parameter. `any` picks from a list, by the hook's own stream.
-fn fitting(function: &str, parameter: &str) -> &'static [&'static str] {
+fn behaviour_spec(function: &str, parameter: &str) -> &'static [&'static str] {
     match (function, parameter) {
         ("planets", _) => &[
             "#{ owner: me }",
@@ -133,11 +133,11 @@ const WRITES: [&str; 5] = [
 fn statement(rng: &mut HostRng, used: &Use) -> String {
     let function = used.name.split('.').next().unwrap();
     let arguments = Vec::from_iter(used.parameters.iter().map(|parameter| {
-        let fitting = fitting(
+        let behaviour_spec = behaviour_spec(
             if used.name.contains('.') { "" } else { function },
             parameter.trim_end_matches('?'),
         );
-        let from = if rng.chance(1, 16) { &WILD } else { fitting };
+        let from = if rng.chance(1, 16) { &WILD } else { behaviour_spec };
         *rng.pick(from).unwrap()
     }));
     let call = match used.name.split_once('.') {

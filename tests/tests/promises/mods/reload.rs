@@ -63,7 +63,7 @@ fn data_settings_and_ships_carry_over_on_every_peer() {
         "{last: 0, total: 5}"
     );
     let lamp = world.fleets().next().unwrap().flagship().unwrap();
-    assert_eq!((&*lamp.ship_type().name, lamp.figures().hull), ("lamp", Fx::int(1100)));
+    assert_eq!((&*lamp.ship_type().name, lamp.stats().hull), ("lamp", Fx::int(1100)));
     assert_eq!(lamp.hull().trunc(), 550);
     assert_eq!(reload(&host, &new), Ok(None));
 }

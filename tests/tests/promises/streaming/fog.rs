@@ -6,7 +6,7 @@ use std::rc::Rc;
 use std::time::Duration;
 
 use phalanx_engine::math::Vec2;
-use phalanx_engine::view::{Focus, Projector, Viewer};
+use phalanx_engine::view::{Focus, ViewEncoder, Viewer};
 use phalanx_engine::{Frame, Issuer, Pace, Snapshot, Workers};
 use phalanx_factions::{Bot, base_game};
 use phalanx_netplay::fake::{HOST, Harness, Overheard, Wiretap};
@@ -169,13 +169,13 @@ fn two_galaxies_that_differ_only_under_fog_give_the_same_bytes() {
         );
         let subject = Subject::with_props(base_game(), &text, 100);
         let mut host = subject.host(subject.start(), Workers::new(1), Pace::Inline);
-        let (mut projector, mut viewer) = (Projector::default(), Viewer::seat(seat));
+        let (mut encoder, mut viewer) = (ViewEncoder::default(), Viewer::seat(seat));
         Vec::from_iter((0..subject.steps).map(|step| {
             let frame = host.advance().unwrap().snapshot;
             let planet = frame.world().planets().nth(step as usize / 7 % 3).unwrap().key();
             viewer.focus = Some(Focus::new(planet, Vec2::ZERO));
-            projector.acknowledge(Some(projector.count()));
-            projector.project(&subject.game, &frame, &viewer, 4000, Vec::new)
+            encoder.acknowledge(Some(encoder.count()));
+            encoder.project(&subject.game, &frame, &viewer, 4000, Vec::new)
         }))
     };
     assert!(views(0, 1) == views(0, 30));

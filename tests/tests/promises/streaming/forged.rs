@@ -2,7 +2,7 @@
 
 use std::hint::black_box;
 
-use phalanx_engine::view::{Projector, Screen, Viewer};
+use phalanx_engine::view::{ViewDecoder, ViewEncoder, Viewer};
 use phalanx_engine::{Frame, HostRng, Issuer, Pace, Planners, Speed, Workers, codec};
 use phalanx_factions::Bot;
 use phalanx_sim::SpaceWar;
@@ -18,11 +18,11 @@ fn read(frame: Frame<SpaceWar>) {
         black_box((
             planet.station().is_some(),
             planet.strengths().count(),
-            planet.glimpses().count(),
+            planet.ships_to_render().count(),
         ));
         black_box(Vec::from_iter(planet.shots().map(|it| (it.faction(), it.damage()))));
         for ship in planet.ships() {
-            black_box((ship.faction(), ship.figures(), ship.strength(), ship.is_finished()));
+            black_box((ship.faction(), ship.stats(), ship.strength(), ship.is_finished()));
             black_box((ship.order(), ship.queue(), ship.led_fleet(), ship.ready_at("jump")));
         }
     }
@@ -41,7 +41,7 @@ fn a_damaged_view_is_refused_or_can_be_read() {
     let subject = Subject::busy();
     let (game, mut host) = (&subject.game, subject.solo(subject.start(), Workers::new(1)));
     let truth = (0..120).map(|_| host.advance().unwrap().snapshot).last().unwrap();
-    let sound = Projector::default().project(game, &truth, &Viewer::seat(0), 1 << 20, Vec::new);
+    let sound = ViewEncoder::default().project(game, &truth, &Viewer::seat(0), 1 << 20, Vec::new);
     let (mut rng, mut shown) = (HostRng::from_seed(1), 0);
     for round in 0..1000 {
         let mut packed: Packed = codec::decode(&sound).unwrap();
@@ -52,7 +52,7 @@ fn a_damaged_view_is_refused_or_can_be_read() {
             plain[place] = (rng.next_u32() >> rng.below(8) >> 24) as u8;
         }
         *part = codec::compress(&plain);
-        if let Ok(view) = Screen::new(game.clone()).receive(&codec::encode(&packed)) {
+        if let Ok(view) = ViewDecoder::new(game.clone()).receive(&codec::encode(&packed)) {
             read(view.unwrap().frame(game, round % 4));
             shown += 1;
         }

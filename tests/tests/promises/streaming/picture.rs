@@ -2,7 +2,7 @@
 
 use phalanx_engine::Workers;
 use phalanx_engine::math::Vec2;
-use phalanx_engine::view::{Projector, Screen, Viewer};
+use phalanx_engine::view::{ViewDecoder, ViewEncoder, Viewer};
 use phalanx_factions::base_game;
 use phalanx_netplay::fake::Conditions;
 use phalanx_tests::{CLASH, Subject, Viewing};
@@ -30,20 +30,20 @@ fn a_narrow_link_gets_a_coarser_picture_and_keeps_up() {
 fn a_player_sees_their_own_ships_and_affairs_as_they_are() {
     let subject = Subject::busy();
     let (game, mut host) = (&subject.game, subject.solo(subject.start(), Workers::new(1)));
-    let (mut projector, mut screen) = (Projector::default(), Screen::new(game.clone()));
+    let (mut encoder, mut screen) = (ViewEncoder::default(), ViewDecoder::new(game.clone()));
     for _ in 0..200 {
         let truth = host.advance().unwrap().snapshot;
-        projector.renew_backdrop();
-        let view = projector.project(game, &truth, &Viewer::seat(0), 1 << 20, Vec::new);
+        encoder.renew_backdrop();
+        let view = encoder.project(game, &truth, &Viewer::seat(0), 1 << 20, Vec::new);
         let shown = screen.receive(&view).unwrap().unwrap().frame(game, 0);
-        projector.acknowledge(screen.acknowledgement());
+        encoder.acknowledge(screen.acknowledgement());
 
         let [own, seen] = [&*truth, &shown].map(|frame| {
             let (world, own) = (frame.world(), frame.world().seats().next().unwrap());
             let ships = world.planets().flat_map(|it| it.ships_of(own.key())).map(|it| {
                 let order = it.order().as_ref().map(std::mem::discriminant);
                 let place = (it.key(), it.planet().key(), it.fleet(), it.queue().to_vec());
-                (place, order, it.figures().hull, it.is_finished(), it.ready_at("barrage"))
+                (place, order, it.stats().hull, it.is_finished(), it.ready_at("barrage"))
             });
             (frame.tick(), own.treasury(), Vec::from_iter(ships))
         });

@@ -5,8 +5,8 @@ use std::path::Path;
 use phalanx_engine::{Pace, Speed};
 use phalanx_netplay::transport::{Address, Kind, Socket};
 use phalanx_netplay::{Client, ClientOptions, Host, HostOptions};
-use phalanx_session::keepsakes::Keepsakes;
 use phalanx_session::narration::Chronicle;
+use phalanx_session::output_files::OutputFiles;
 use phalanx_session::plans::{Choices, Play};
 use phalanx_session::{Fault, Session, Stage, catalogue, source, terminal};
 
@@ -44,7 +44,7 @@ pub(crate) fn demo(args: &Demo) -> Result<(), Fault> {
          {VICTIM} plays with --corrupt {fault}, which damages one ship behind the simulation's back.\n"
     ))?;
     let tell = |line: String| drop(terminal::say(format_args!("      {line}")));
-    let stage = Stage::telling(Keepsakes::new(&play)?.live(), tell);
+    let stage = Stage::telling(OutputFiles::new(&play)?.live(), tell);
     let mut sessions = vec![("host", Session::start(host, socket.start(Kind::Quic)?, stage))];
     for name in BOTS {
         let mut options = ClientOptions::new(name).bot(catalogue::bot);
@@ -60,7 +60,7 @@ pub(crate) fn demo(args: &Demo) -> Result<(), Fault> {
             host,
             options,
         )?;
-        let stage = Stage::telling(Keepsakes::new(&play)?, drop);
+        let stage = Stage::telling(OutputFiles::new(&play)?, drop);
         sessions.push((name, Session::start(client, transport, stage)));
     }
 

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use cpu_time::ProcessTime;
 use phalanx_engine::{Authority, Issuer, Pace, Sealed, StepError, Stepped};
 use phalanx_factions::Bot;
-use phalanx_session::keepsakes::Keepsakes;
+use phalanx_session::output_files::OutputFiles;
 use phalanx_session::{Fault, narration, source, terminal};
 use phalanx_sim::SpaceWar;
 use serde_json::json;
@@ -15,7 +15,7 @@ use crate::summary::{StepTimes, Summary};
 
 pub(crate) fn run(args: &Run) -> Result<(), Fault> {
     let play = &args.play;
-    let keepsakes = Keepsakes::new(play)?;
+    let output_files = OutputFiles::new(play)?;
     let mut authority =
         source::authority(&args.game, &args.choices, play.common.workers(), Pace::Inline)?;
     let start = authority.simulation().snapshot().clone();
@@ -34,7 +34,7 @@ pub(crate) fn run(args: &Run) -> Result<(), Fault> {
         bot = Some(Issuer::Player(player));
     }
     terminal::catch_interrupts();
-    let mut keeping = keepsakes.open(start.world());
+    let mut keeping = output_files.open(start.world());
     keeping.black_box.start(&start);
     drop(start);
 

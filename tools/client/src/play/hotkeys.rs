@@ -138,7 +138,9 @@ impl Play {
     pub(super) fn abilities<'a>(&self, world: &'a World) -> Vec<(ShipView<'a>, &'a Ability)> {
         let mut all: Vec<(ShipView<'a>, &'a Ability)> = Vec::new();
         for ship in self.chosen.types.iter().filter_map(|it| it.example(world)) {
-            for ability in ship.ship_type().fittings.iter().filter_map(|it| it.ability.as_ref()) {
+            for ability in
+                ship.ship_type().behaviour_specs.iter().filter_map(|it| it.ability.as_ref())
+            {
                 all.extend(
                     all.iter().all(|it| it.1.name != ability.name).then_some((ship, ability)),
                 );

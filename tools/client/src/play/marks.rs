@@ -71,7 +71,7 @@ impl Play {
             self.chosen.ships(planet.world()).next().filter(|_| self.chosen.len() == 1)
             && let Some(at) = self.scene.place_of(ship.key(), self.now)
         {
-            self.ring(painter, at, length(ship.figures().range), DANGER.gamma_multiply(0.4));
+            self.ring(painter, at, length(ship.stats().range), DANGER.gamma_multiply(0.4));
         }
         match (self.mouse.drag(ui, camera), pointer) {
             (Some((PointerButton::Primary, [from, to])), _) if self.aim.is_none() => {

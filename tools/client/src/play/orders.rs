@@ -165,8 +165,8 @@ impl Play {
                     | Order::Patrol(to)),
                 ) => Some(Goal::point(float(to))),
                 Some(&Order::Line(a, b)) => Some(Goal::Line(float(a), float(b))),
-                Some(&Order::Attack(quarry)) => {
-                    planet.ship(quarry).map(|it| Goal::point(float(it.position())))
+                Some(&Order::Attack(attack_target)) => {
+                    planet.ship(attack_target).map(|it| Goal::point(float(it.position())))
                 }
                 Some(&order)
                     if let Some(gate) = super::trails::exit(planet, self.viewer, order) =>

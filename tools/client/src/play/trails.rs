@@ -77,7 +77,9 @@ impl Band {
             let (to, colour) = match order {
                 Order::Move(_) => (point(order), ORDER),
                 Order::Patrol(_) => (point(order), WARNING),
-                Order::Attack(quarry) => (here.ship(quarry).map(|it| float(it.position())), DANGER),
+                Order::Attack(attack_target) => {
+                    (here.ship(attack_target).map(|it| float(it.position())), DANGER)
+                }
                 Order::Travel(_) | Order::TravelSafely(_) => {
                     (exit(here, faction, order).map(|it| float(it.at)), ACCENT)
                 }

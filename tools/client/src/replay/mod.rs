@@ -1,6 +1,6 @@
 //! Watching a recording.
 
-mod projector;
+mod replay_thread;
 
 use std::ops::RangeInclusive;
 use std::path::PathBuf;
@@ -11,7 +11,7 @@ use phalanx_engine::files::{Note, Replay};
 use phalanx_session::fog::{self, Fog};
 use phalanx_session::{News, Session, Solo, Status};
 use phalanx_sim::SpaceWar;
-use projector::{Projector, Reel};
+use replay_thread::{Reel, ReplayThread};
 
 use crate::app::{Next, Shell, Start};
 use crate::job::Job;
@@ -26,7 +26,7 @@ const SPEEDS: RangeInclusive<f32> = 0.25..=64.0;
 const SKIP: u64 = 30 * SpaceWar::STEPS_PER_SECOND as u64;
 
 pub(crate) struct Watching {
-    projector: Projector,
+    replay_thread: ReplayThread,
     play: Option<Play>,
     file: PathBuf,
     /// The one seat whose view may be shown, if the match is still being played on this machine.
@@ -58,9 +58,18 @@ impl Watching {
             .chain(info.repairs.iter().map(|&step| (step, "A desync was repaired".into())))
             .collect();
         let (steps, has_older_rules) = (info.first_step..=info.last_step, replay.has_older_rules());
-        let projector = Projector::start(replay);
-        projector.with(|reel| reel.failure = reel.failure.take().or(failure));
-        Self { projector, play: None, file, fogged_seat, steps, marks, has_older_rules, menu: None }
+        let replay_thread = ReplayThread::start(replay);
+        replay_thread.with(|reel| reel.failure = reel.failure.take().or(failure));
+        Self {
+            replay_thread,
+            play: None,
+            file,
+            fogged_seat,
+            steps,
+            marks,
+            has_older_rules,
+            menu: None,
+        }
     }
 
     #[cfg(test)]
@@ -70,7 +79,7 @@ impl Watching {
 
     pub(crate) fn ui(&mut self, ui: &mut Ui, shell: &mut Shell) -> Option<Next> {
         let mut status = Status::default();
-        let (shown, turns, arrival, failure) = self.projector.with(|reel| {
+        let (shown, turns, arrival, failure) = self.replay_thread.with(|reel| {
             status.phases.clone_from(&reel.phases);
             let arrival = Arrival { mended: reel.leapt_to.take(), is_last: true };
             (reel.shown.clone(), std::mem::take(&mut reel.turns), arrival, reel.failure.take())
@@ -99,7 +108,7 @@ impl Watching {
             return Some(Next::Menu(Menu::replays()));
         } else if play.take_wishes().contains(&Wish::Menu) {
             self.menu = Some(SettingsPage::default());
-            self.projector.with(|reel| reel.is_playing = false);
+            self.replay_thread.with(|reel| reel.is_playing = false);
         }
         let seat =
             shown.world().seats().position(|it| Some(it.key()) == play.viewer()).unwrap_or(0);
@@ -109,7 +118,7 @@ impl Watching {
             widgets::pinned(ui, "timeline", Align2::RIGHT_BOTTOM, vec2(-6.0, -6.0), |ui| {
                 let panel = look::panel().show(ui, |ui| {
                     ui.set_width(width);
-                    self.projector.with(|reel| {
+                    self.replay_thread.with(|reel| {
                         self.timeline(ui, reel, shown.step());
                         ui.horizontal(|ui| self.transport(ui, reel, shown.step(), shell)).inner
                     })

@@ -8,7 +8,7 @@ use phalanx_engine::files::{Build, Excerpt, FileError, Note, Recorder, Repair, r
 use phalanx_engine::{Game, Snapshot, StepError, Stepped};
 use phalanx_netplay::Event;
 
-use super::{Shelf, event_log};
+use super::{RotatingDir, event_log};
 
 /// How many of the last lines of the log a report carries.
 const LOG_LINES: usize = 200;
@@ -16,7 +16,7 @@ const LOG_LINES: usize = 200;
 const MAX_LOG_BYTES: usize = 1 << 20;
 /// How many lines of chat wait for a recording to start.
 const WAITING_CHAT_LINES: usize = 200;
-/// How often the size of a recording on a shelf is looked at.
+/// How often the size of a recording on a rotating folder is looked at.
 const CHECK_STEPS: u64 = 100;
 
 /// Where a match is recorded.
@@ -28,8 +28,8 @@ pub enum Recording {
     /// In this file. A failure to write it is an error. A later match, or a later state that does
     /// not follow from the last, goes into a numbered file beside it.
     File(PathBuf),
-    /// On this shelf, in several files if it grows large. A failure is only logged.
-    Shelf(Shelf),
+    /// On this rotating folder, in several files if it grows large. A failure is only logged.
+    RotatingDir(RotatingDir),
 }
 
 /// Records one peer's match, with its build and its log, and writes a report of each desync and
@@ -40,7 +40,7 @@ pub enum Recording {
 /// or any address that an event holds.
 pub struct BlackBox<G: Game> {
     recording: Recording,
-    reports: Shelf,
+    reports: RotatingDir,
     build: Build,
     title: String,
     /// Until the first step, so that a match which never starts replaces no recording.
@@ -65,7 +65,7 @@ struct Tape<G: Game> {
 
 impl<G: Game> BlackBox<G> {
     /// One that has touched no file yet.
-    pub fn new(recording: Recording, reports: Shelf, build: Build) -> Self {
+    pub fn new(recording: Recording, reports: RotatingDir, build: Build) -> Self {
         Self {
             recording,
             reports,
@@ -81,7 +81,7 @@ impl<G: Game> BlackBox<G> {
         }
     }
 
-    /// Sets what the next recordings on a shelf are named after.
+    /// Sets what the next recordings on a rotating folder are named after.
     pub fn entitle(&mut self, title: &str) {
         self.title = title.chars().take(30).collect();
     }
@@ -125,8 +125,8 @@ impl<G: Game> BlackBox<G> {
             Recording::Off => None,
             Recording::File(path) if self.has_recorded => sequel_of(path),
             Recording::File(path) => Some(path.clone()),
-            Recording::Shelf(shelf) => {
-                new_path(shelf, &format!("{}-step-{}", self.title, snapshot.step()))
+            Recording::RotatingDir(rotating_dir) => {
+                new_path(rotating_dir, &format!("{}-step-{}", self.title, snapshot.step()))
             }
         };
         self.has_recorded = true;
@@ -137,8 +137,8 @@ impl<G: Game> BlackBox<G> {
             self.waiting_chat.drain(..).for_each(|chat| recorder.note(&chat));
             Ok(Tape { recorder, path, first_step: snapshot.step(), log_bytes: 0, chat_bytes: 0 })
         });
-        if let (Recording::Shelf(shelf), Some(path)) = (&self.recording, self.path()) {
-            shelf.trim(path);
+        if let (Recording::RotatingDir(rotating_dir), Some(path)) = (&self.recording, self.path()) {
+            rotating_dir.trim(path);
         }
     }
 
@@ -146,9 +146,9 @@ impl<G: Game> BlackBox<G> {
     pub fn record(&mut self, stepped: &Stepped<G>) {
         let Some(Ok(tape)) = &mut self.tape else { return };
         tape.recorder.record(stepped);
-        if let Recording::Shelf(shelf) = &self.recording
+        if let Recording::RotatingDir(rotating_dir) = &self.recording
             && stepped.turn.step.is_multiple_of(CHECK_STEPS)
-            && size_of_file(&tape.path) > shelf.file_bytes()
+            && size_of_file(&tape.path) > rotating_dir.file_bytes()
         {
             self.start(&stepped.snapshot);
         }
@@ -233,8 +233,10 @@ impl<G: Game> BlackBox<G> {
         let path = new_path(&self.reports, &label(&report.notes))?;
         let log = self.log.make_contiguous().join("\n");
         report.notes.extend([Note::Build(self.build.clone()), Note::Log(log)]);
-        let (shelf, destination) = (self.reports.clone(), path.clone());
-        self.write(move || report.write(&destination).inspect(|()| shelf.trim(&destination)));
+        let (rotating_dir, destination) = (self.reports.clone(), path.clone());
+        self.write(move || {
+            report.write(&destination).inspect(|()| rotating_dir.trim(&destination))
+        });
         Some(path)
     }
 
@@ -261,10 +263,11 @@ fn label(notes: &[Note]) -> String {
     }
 }
 
-fn new_path(shelf: &Shelf, label: &str) -> Option<PathBuf> {
-    let warn =
-        |error: &_| tracing::warn!("nothing is kept in {}: {error}", shelf.folder().display());
-    shelf.new_path(label).inspect_err(warn).ok()
+fn new_path(rotating_dir: &RotatingDir, label: &str) -> Option<PathBuf> {
+    let warn = |error: &_| {
+        tracing::warn!("nothing is kept in {}: {error}", rotating_dir.folder().display())
+    };
+    rotating_dir.new_path(label).inspect_err(warn).ok()
 }
 
 /// The first of `match.2.replay`, `match.3.replay` and so on that does not exist.

@@ -2,7 +2,7 @@
 
 mod black_box;
 mod event_log;
-mod shelf;
+mod rotating_dir;
 
 pub use black_box::{BlackBox, Recording};
-pub use shelf::Shelf;
+pub use rotating_dir::RotatingDir;

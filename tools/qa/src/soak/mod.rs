@@ -5,7 +5,7 @@
 //! network. The match is played and recorded, and each [`Checker`] then reads the record. The same
 //! seed gives the same match, so a failure replays exactly.
 //!
-//! A game takes part by implementing [`Subject`], and [`Soak`] runs it.
+//! A game takes part by implementing [`SoakTarget`], and [`Soak`] runs it.
 
 mod checkers;
 mod disruptions;
@@ -27,7 +27,7 @@ pub use runner::Soak;
 pub use trial::{Finding, Trial};
 
 /// What a soak needs to know of a game. Every answer must follow from the arguments alone.
-pub trait Subject: Send + Sync + 'static {
+pub trait SoakTarget: Send + Sync + 'static {
     /// The game.
     type Game: Game;
 

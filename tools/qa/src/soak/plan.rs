@@ -7,7 +7,7 @@ use phalanx_engine::{Corruption, Game, HostRng};
 use phalanx_netplay::fake::Conditions;
 
 use super::disruptions::Disruption;
-use super::{Scenario, Subject};
+use super::{Scenario, SoakTarget};
 
 /// The time that a peer is left to join in, and to have its last commands run in.
 pub(super) const MARGIN_S: u32 = 4;
@@ -64,7 +64,7 @@ pub(super) struct Fault {
 }
 
 impl Plan {
-    pub(super) fn pick<S: Subject>(
+    pub(super) fn pick<S: SoakTarget>(
         subject: &S,
         scenario: &Scenario<S::Game>,
         rng: &mut HostRng,

@@ -17,7 +17,7 @@ use phalanx_netplay::{Client, ClientOptions, Event, Failure, Host, HostOptions, 
 
 use super::disruptions::{Direction, Kind};
 use super::record::Record;
-use super::{Plan, Subject};
+use super::{Plan, SoakTarget};
 
 /// How long the next step, or the end, may take in virtual time. It outlasts a client's search for
 /// a host.
@@ -36,7 +36,7 @@ pub(super) enum Stop {
 }
 
 /// What a match is played with.
-pub(super) struct Stage<'a, S: Subject> {
+pub(super) struct MatchSetup<'a, S: SoakTarget> {
     pub(super) subject: &'a Arc<S>,
     pub(super) start: &'a Frame<S::Game>,
     pub(super) workers: &'a Workers,
@@ -44,8 +44,8 @@ pub(super) struct Stage<'a, S: Subject> {
     pub(super) pulse: &'a AtomicU64,
 }
 
-struct Match<'a, S: Subject> {
-    stage: &'a Stage<'a, S>,
+struct Match<'a, S: SoakTarget> {
+    setup: &'a MatchSetup<'a, S>,
     plan: &'a Plan,
     net: Harness<S::Game>,
     rng: HostRng,
@@ -60,7 +60,7 @@ struct Cast {
     host: Node,
 }
 
-impl<S: Subject> Stage<'_, S> {
+impl<S: SoakTarget> MatchSetup<'_, S> {
     /// Returns a record for each of the plan's peers.
     pub(super) fn play(&self, plan: &Plan, seed: u64) -> Result<Vec<Record>, Stop> {
         let mut net = Harness::new(self.host(plan).map_err(Stop::Refused)?, seed);
@@ -77,7 +77,7 @@ impl<S: Subject> Stage<'_, S> {
                 records[who].note(&names[who], event);
             }
         });
-        Match { stage: self, plan, net, rng: HostRng::from_seed(!seed), cast }.play()
+        Match { setup: self, plan, net, rng: HostRng::from_seed(!seed), cast }.play()
     }
 
     fn host(&self, plan: &Plan) -> Result<Host<S::Game>, Refusal> {
@@ -128,18 +128,18 @@ impl<S: Subject> Stage<'_, S> {
     }
 }
 
-type Bot<S> = Box<dyn Planner<<S as Subject>::Game>>;
+type Bot<S> = Box<dyn Planner<<S as SoakTarget>::Game>>;
 
 /// Lets a client take over as host.
 struct Crew<S>(Arc<S>);
 
-impl<S: Subject> Staff<S::Game> for Crew<S> {
+impl<S: SoakTarget> Staff<S::Game> for Crew<S> {
     fn planners(&self) -> Vec<Bot<S>> {
         self.0.planners()
     }
 }
 
-impl<S: Subject> Match<'_, S> {
+impl<S: SoakTarget> Match<'_, S> {
     fn play(mut self) -> Result<Vec<Record>, Stop> {
         if self.plan.disruptions.is_empty() {
             self.play_by_steps()?
@@ -228,7 +228,7 @@ impl<S: Subject> Match<'_, S> {
         let own = &self.plan.peers[who];
         if who > 0 && own.stay.start == step {
             let client =
-                self.stage.client(self.plan, who, self.net.address(HOST)).map_err(Stop::Refused)?;
+                self.setup.client(self.plan, who, self.net.address(HOST)).map_err(Stop::Refused)?;
             let node = self.net.add(client, own.link.conditions());
             self.cast.borrow_mut().nodes.insert(who, node);
         }
@@ -266,7 +266,7 @@ impl<S: Subject> Match<'_, S> {
             self.trace(who, node, GameCommand::Speed(Speed::NORMAL));
         }
         if self.rng.chance(1, 60)
-            && let Some(command) = self.stage.subject.command(state.world(), seat, &mut self.rng)
+            && let Some(command) = self.setup.subject.command(state.world(), seat, &mut self.rng)
         {
             self.net.issue(node, GameCommand::play(&command));
         }
@@ -291,7 +291,7 @@ impl<S: Subject> Match<'_, S> {
         let deadline = self.net.now() + MAX_WAIT;
         let (mut instant, mut at_once) = (self.net.now(), 0);
         self.net.run_until(|net| {
-            self.stage.pulse.fetch_add(1, Ordering::Relaxed);
+            self.setup.pulse.fetch_add(1, Ordering::Relaxed);
             at_once = if net.now() == instant { at_once + 1 } else { 0 };
             instant = net.now();
             done(net) || instant > deadline || at_once > MAX_AT_ONCE

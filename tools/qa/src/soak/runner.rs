@@ -12,11 +12,11 @@ use phalanx_engine::{HostRng, Workers};
 use phalanx_netplay::Stats;
 
 use super::checkers::check;
-use super::play::{Stage, Stop};
+use super::play::{MatchSetup, Stop};
 use super::record::Record;
-use super::{Checker, Finding, Plan, Subject, Trial};
+use super::{Checker, Finding, Plan, SoakTarget, Trial};
 
-/// Plays seeds of one [`Subject`].
+/// Plays seeds of one [`SoakTarget`].
 #[must_use]
 pub struct Soak<S> {
     subject: Arc<S>,
@@ -24,7 +24,7 @@ pub struct Soak<S> {
     patience: Duration,
 }
 
-impl<S: Subject> Soak<S> {
+impl<S: SoakTarget> Soak<S> {
     /// A soak with a match on each core.
     pub fn new(subject: S) -> Self {
         let threads = std::thread::available_parallelism().map_or(1, NonZeroUsize::get);
@@ -103,7 +103,7 @@ enum News {
     Ended(Result<(), String>),
 }
 
-fn play<S: Subject>(
+fn play<S: SoakTarget>(
     subject: &Arc<S>,
     seed: u64,
     workers: &Workers,
@@ -118,10 +118,10 @@ fn play<S: Subject>(
     let standing =
         |plan: &Plan| Trial { seed, plan: Some(plan.clone()), peers, units, ..Trial::default() };
     let tell = |trial| drop(post.send(News::Standing(Box::new(trial))));
-    let stage = Stage { subject, start: &scenario.start, workers, pulse };
+    let setup = MatchSetup { subject, start: &scenario.start, workers, pulse };
     let records = loop {
         tell(standing(&plan));
-        match stage.play(&plan, seed) {
+        match setup.play(&plan, seed) {
             Ok(records) => break records,
             // Only playing the match tells whether, say, a shot is in flight on some step.
             Err(Stop::Barren(fault)) if plan.replace_fault(&fault) => {}

@@ -12,13 +12,13 @@ use phalanx_orchard::{Command, Grower, Orchard, Weather, World};
 
 use super::disruptions::{Direction, Disruption, Kind};
 use super::plan::Fault;
-use super::play::Stage;
+use super::play::MatchSetup;
 use super::record::Record;
 use super::*;
 
 struct Growers;
 
-impl Subject for Growers {
+impl SoakTarget for Growers {
     type Game = Orchard;
 
     fn game(&self) -> Orchard {
@@ -107,8 +107,8 @@ fn each_checker_fires_on_a_record_that_breaks_its_promise() {
     plan.peers[1].faults.push(Fault { what: "basket", step: 300, recurs: false });
     plan.peers[1].partition = None;
     let (workers, pulse) = (&Workers::new(1), &AtomicU64::new(0));
-    let stage = Stage { subject: &Arc::new(Growers), start: &scenario.start, workers, pulse };
-    let Ok(sound) = stage.play(&plan, 1) else { panic!("the match stopped") };
+    let setup = MatchSetup { subject: &Arc::new(Growers), start: &scenario.start, workers, pulse };
+    let Ok(sound) = setup.play(&plan, 1) else { panic!("the match stopped") };
     assert_eq!(checkers::check(&plan, &sound), []);
 
     let assert_fires = |checker, says: &str, plant: fn(&mut [Record])| {
@@ -152,7 +152,7 @@ fn each_checker_fires_on_a_record_that_breaks_its_promise() {
 
     plan.peers[1].faults.clear();
     plan.peers[0].faults.push(Fault { what: "basket", step: 300, recurs: false });
-    let Ok(mut records) = stage.play(&plan, 1) else { panic!("the match stopped") };
+    let Ok(mut records) = setup.play(&plan, 1) else { panic!("the match stopped") };
     assert_eq!(checkers::check(&plan, &records), []);
     records[0].checksums = records[0].first_run.clone();
     let found = checkers::check(&plan, &records);
@@ -171,8 +171,8 @@ fn a_host_that_hid_its_failure_after_a_split_would_fail_the_seed() {
     (plan.disruptions, plan.must_recover) =
         (vec![Disruption { time_ms: 5000..99_000, kind }], false);
     let (workers, pulse) = (&Workers::new(1), &AtomicU64::new(0));
-    let stage = Stage { subject: &Arc::new(Growers), start: &scenario.start, workers, pulse };
-    let Ok(mut records) = stage.play(&plan, 1) else { panic!("the match stopped") };
+    let setup = MatchSetup { subject: &Arc::new(Growers), start: &scenario.start, workers, pulse };
+    let Ok(mut records) = setup.play(&plan, 1) else { panic!("the match stopped") };
     let fired = |plan: &Plan, records: &[Record]| {
         Vec::from_iter(checkers::check(plan, records).into_iter().map(|it| it.checker))
     };
@@ -223,7 +223,7 @@ impl Game for Buggy {
     }
 }
 
-impl Subject for Buggy {
+impl SoakTarget for Buggy {
     type Game = Self;
 
     fn game(&self) -> Self {

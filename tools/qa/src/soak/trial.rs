@@ -19,7 +19,7 @@ pub struct Trial {
     pub findings: Vec<Finding>,
     /// How many peers took part, the host included.
     pub peers: u64,
-    /// The [units](super::Subject::units) that it started with.
+    /// The [units](super::SoakTarget::units) that it started with.
     pub units: u64,
     /// How many steps the host ran.
     pub steps: u64,

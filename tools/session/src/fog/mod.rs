@@ -15,7 +15,7 @@ pub use live_match::opposed_seat;
 use live_match::{Host, LiveMatch, people_in};
 pub(crate) use lock::Publisher;
 use phalanx_engine::files::{FileError, Replay, Save};
-use phalanx_engine::view::{Projector, Screen, Viewer};
+use phalanx_engine::view::{ViewDecoder, ViewEncoder, Viewer};
 use phalanx_engine::{Frame, GameCommand, Occupant};
 use phalanx_sim::{FactionView, PlanetView, SpaceWar, World};
 
@@ -76,8 +76,8 @@ impl Fog {
     pub fn view(self, frame: &Frame<SpaceWar>) -> Result<Frame<SpaceWar>, Fault> {
         let (game, mut viewer) = (crate::game(), Viewer::default());
         (viewer.seat, viewer.is_last, viewer.is_suspect) = (self.seat, true, true);
-        let bytes = Projector::default().project(&game, frame, &viewer, 1 << 20, Vec::new);
-        let view = Screen::new(game.clone()).receive(&bytes)?;
+        let bytes = ViewEncoder::default().project(&game, frame, &viewer, 1 << 20, Vec::new);
+        let view = ViewDecoder::new(game.clone()).receive(&bytes)?;
         Ok(view.expect("a first view is coded against no other").frame(&game, 0))
     }
 }

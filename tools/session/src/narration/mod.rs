@@ -58,7 +58,7 @@ impl Chronicle {
 /// A scout that passes by is no battle.
 fn is_contested(planet: PlanetView<'_>) -> bool {
     planet.strengths().next().is_some()
-        && planet.strengths().all(|entry| planet.menace_to(entry.faction) > 0)
+        && planet.strengths().all(|entry| planet.armed_threat_to(entry.faction) > 0)
 }
 
 /// A line of news, after the game's clock.

@@ -70,7 +70,7 @@ fn lock<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
 
 #[cfg(test)]
 mod tests {
-    use phalanx_qa::archive::Shelf;
+    use phalanx_qa::archive::RotatingDir;
 
     use super::super::test_saves;
     use super::*;
@@ -78,8 +78,8 @@ mod tests {
     #[test]
     fn the_last_save_is_written_however_far_the_disk_is_behind() {
         let folder = tempfile::tempdir().unwrap();
-        let shelf = Shelf::saves(folder.path());
-        let mut autosaver = Autosaver::new(Saves::new(shelf.clone(), None), drop);
+        let rotating_dir = RotatingDir::saves(folder.path());
+        let mut autosaver = Autosaver::new(Saves::new(rotating_dir.clone(), None), drop);
         let saves = autosaver.saves.clone();
         let stalled_disk = lock(&saves);
         test_saves("Void").take(5).for_each(|save| autosaver.write(save));
@@ -88,6 +88,6 @@ mod tests {
         let step = |(path, _): &(std::path::PathBuf, u64)| {
             Save::read(&SpaceWar::new(), path).unwrap().frame.step()
         };
-        assert_eq!(shelf.files().iter().map(step).max(), Some(5));
+        assert_eq!(rotating_dir.files().iter().map(step).max(), Some(5));
     }
 }

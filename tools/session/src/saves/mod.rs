@@ -13,7 +13,7 @@ use std::path::{Path, PathBuf};
 
 pub(crate) use autosaver::Autosaver;
 use phalanx_engine::files::{Save, atomic};
-use phalanx_qa::archive::Shelf;
+use phalanx_qa::archive::RotatingDir;
 use phalanx_sim::SpaceWar;
 pub(crate) use resume::ResumeFile;
 use series::Series;
@@ -22,30 +22,30 @@ use crate::Fault;
 
 /// Decides where each automatic save of a peer's matches goes. Every method waits for the disk.
 pub(crate) struct Saves {
-    shelf: Shelf,
+    rotating_dir: RotatingDir,
     series: Series,
     /// If there is one, it takes the place of the series.
     resume: Option<ResumeFile>,
 }
 
 impl Saves {
-    pub(crate) fn new(shelf: Shelf, resume: Option<ResumeFile>) -> Self {
-        Self { series: Series::new(shelf.clone()), shelf, resume }
+    pub(crate) fn new(rotating_dir: RotatingDir, resume: Option<ResumeFile>) -> Self {
+        Self { series: Series::new(rotating_dir.clone()), rotating_dir, resume }
     }
 
     /// Starts a match. `is_first_state` says whether it is the one that the process loaded when it
     /// started, which a lobby's leader can replace by another.
     pub(crate) fn begin_match(&mut self, is_first_state: bool) {
-        self.series = Series::new(self.shelf.clone());
+        self.series = Series::new(self.rotating_dir.clone());
         if let Some(resume) = self.resume.as_mut().filter(|_| !is_first_state) {
-            resume.prepare_for_another_match(&self.shelf);
+            resume.prepare_for_another_match(&self.rotating_dir);
         }
     }
 
     /// Saves the present match, and returns where.
     pub(crate) fn autosave(&mut self, save: &Save<SpaceWar>) -> Result<PathBuf, Fault> {
         match &mut self.resume {
-            Some(resume) => resume.write(save, &self.shelf),
+            Some(resume) => resume.write(save, &self.rotating_dir),
             None => self.series.add(save),
         }
     }
@@ -56,8 +56,8 @@ impl Saves {
         &mut self,
         last: &Save<SpaceWar>,
     ) -> Result<Option<PathBuf>, Fault> {
-        let written = self.resume.as_mut().map(|resume| resume.write(last, &self.shelf));
-        written.transpose().map_err(|fault| rescue(last, &self.shelf, &fault))
+        let written = self.resume.as_mut().map(|resume| resume.write(last, &self.rotating_dir));
+        written.transpose().map_err(|fault| rescue(last, &self.rotating_dir, &fault))
     }
 
     /// Ends a match that this peer will not continue, so that the next start is a new match.
@@ -69,36 +69,45 @@ impl Saves {
         if is_decided {
             self.series.allow_pruning();
         }
-        self.resume.as_mut().map_or(Ok(()), |resume| resume.clear(last, is_decided, &self.shelf))
+        self.resume
+            .as_mut()
+            .map_or(Ok(()), |resume| resume.clear(last, is_decided, &self.rotating_dir))
     }
 }
 
 /// Writes a save to a new file among the autosaves, and returns where. It is never pruned.
-pub(crate) fn write_new(save: &Save<SpaceWar>, shelf: &Shelf) -> Result<PathBuf, Fault> {
-    let path = new_path(shelf, save.frame.world().name())?;
+pub(crate) fn write_new(
+    save: &Save<SpaceWar>,
+    rotating_dir: &RotatingDir,
+) -> Result<PathBuf, Fault> {
+    let path = new_path(rotating_dir, save.frame.world().name())?;
     save.write(&path)?;
     Ok(path)
 }
 
 /// Copies a save to a new file among the autosaves, and returns where. Its bytes are not read as a
 /// save, so a damaged one is kept too.
-pub(crate) fn back_up(file: &Path, label: &str, shelf: &Shelf) -> Result<PathBuf, Fault> {
-    let path = new_path(shelf, label)?;
+pub(crate) fn back_up(
+    file: &Path,
+    label: &str,
+    rotating_dir: &RotatingDir,
+) -> Result<PathBuf, Fault> {
+    let path = new_path(rotating_dir, label)?;
     atomic::copy(file, &path).map_err(|error| Fault::of_file(&path, &error))?;
     Ok(path)
 }
 
 /// Keeps a last state among the autosaves, because `fault` kept it from its own file. Returns the
 /// fault to report, which says where the match is.
-pub(crate) fn rescue(last: &Save<SpaceWar>, shelf: &Shelf, fault: &Fault) -> Fault {
-    Fault::Finding(match write_new(last, shelf) {
+pub(crate) fn rescue(last: &Save<SpaceWar>, rotating_dir: &RotatingDir, fault: &Fault) -> Fault {
+    Fault::Finding(match write_new(last, rotating_dir) {
         Ok(path) => format!("{fault}; the match is saved in {} instead", path.display()),
         Err(second) => format!("{fault}; it could not be saved elsewhere either: {second}"),
     })
 }
 
-fn new_path(shelf: &Shelf, label: &str) -> Result<PathBuf, Fault> {
-    shelf.new_path(label).map_err(|error| Fault::of_file(shelf.folder(), &error))
+fn new_path(rotating_dir: &RotatingDir, label: &str) -> Result<PathBuf, Fault> {
+    rotating_dir.new_path(label).map_err(|error| Fault::of_file(rotating_dir.folder(), &error))
 }
 
 /// Saves of step 1, step 2 and so on, of a tiny match with this name.

@@ -4,7 +4,7 @@ use std::fs::{self, Permissions};
 use std::path::{Path, PathBuf};
 
 use phalanx_engine::files::{FileKind, Save, atomic};
-use phalanx_qa::archive::Shelf;
+use phalanx_qa::archive::RotatingDir;
 use phalanx_sim::SpaceWar;
 
 use crate::Fault;
@@ -40,16 +40,20 @@ impl ResumeFile {
     }
 
     /// Copies the match that it holds, if any, to the autosaves.
-    pub(super) fn prepare_for_another_match(&mut self, shelf: &Shelf) {
+    pub(super) fn prepare_for_another_match(&mut self, rotating_dir: &RotatingDir) {
         self.needs_backup = true;
-        if let Err(fault) = self.back_up("resumed", false, shelf) {
+        if let Err(fault) = self.back_up("resumed", false, rotating_dir) {
             self.tell_of_failed_backup(&fault);
         }
     }
 
     /// Saves the present match. It fails rather than write over the only copy of another.
-    pub(super) fn write(&mut self, save: &Save<SpaceWar>, shelf: &Shelf) -> Result<PathBuf, Fault> {
-        if self.needs_backup && self.back_up("resumed", false, shelf).is_err() {
+    pub(super) fn write(
+        &mut self,
+        save: &Save<SpaceWar>,
+        rotating_dir: &RotatingDir,
+    ) -> Result<PathBuf, Fault> {
+        if self.needs_backup && self.back_up("resumed", false, rotating_dir).is_err() {
             self.move_aside()?;
         }
         save.write(&self.path)?;
@@ -68,19 +72,19 @@ impl ResumeFile {
         &mut self,
         last: &Save<SpaceWar>,
         is_decided: bool,
-        shelf: &Shelf,
+        rotating_dir: &RotatingDir,
     ) -> Result<(), Fault> {
-        if let Err(fault) = self.write(last, shelf) {
+        if let Err(fault) = self.write(last, rotating_dir) {
             // The file has an earlier state, or another match. It is kept like an undecided one.
             self.needs_backup = true;
-            let fault = super::rescue(last, shelf, &fault);
+            let fault = super::rescue(last, rotating_dir, &fault);
             if is_decided {
                 self.move_aside().unwrap_or_else(|second| (self.tell)(second.into_message()));
             }
             return Err(fault);
         }
         self.needs_backup = true;
-        match self.back_up(last.frame.world().name(), is_decided, shelf) {
+        match self.back_up(last.frame.world().name(), is_decided, rotating_dir) {
             Ok(()) => {
                 self.remember_permissions();
                 atomic::remove(self.lock.target()).map_err(|error| {
@@ -96,11 +100,16 @@ impl ResumeFile {
         }
     }
 
-    fn back_up(&mut self, label: &str, is_decided: bool, shelf: &Shelf) -> Result<(), Fault> {
+    fn back_up(
+        &mut self,
+        label: &str,
+        is_decided: bool,
+        rotating_dir: &RotatingDir,
+    ) -> Result<(), Fault> {
         if has_content(&self.path)? {
-            let copy = super::back_up(&self.path, label, shelf)?;
+            let copy = super::back_up(&self.path, label, rotating_dir)?;
             if is_decided {
-                shelf.trim(&copy);
+                rotating_dir.trim(&copy);
             } else {
                 (self.tell)(format!("the undecided match is kept in {}", copy.display()));
             }

@@ -5,7 +5,7 @@ use std::fs;
 use std::path::PathBuf;
 
 use phalanx_engine::files::{Save, atomic};
-use phalanx_qa::archive::Shelf;
+use phalanx_qa::archive::RotatingDir;
 use phalanx_sim::SpaceWar;
 
 use crate::Fault;
@@ -16,7 +16,7 @@ const OLDER: usize = 2;
 /// The newest always has the same path, so the player is told it once. Only the older ones can be
 /// pruned, until the match is decided.
 pub(super) struct Series {
-    shelf: Shelf,
+    rotating_dir: RotatingDir,
     /// It is chosen before the first write, so that failed tries leave at most one file.
     path: Option<PathBuf>,
     /// The step of the last save that was written.
@@ -26,21 +26,21 @@ pub(super) struct Series {
 }
 
 impl Series {
-    pub(super) fn new(shelf: Shelf) -> Self {
-        Self { shelf, path: None, step: None, older: VecDeque::new() }
+    pub(super) fn new(rotating_dir: RotatingDir) -> Self {
+        Self { rotating_dir, path: None, step: None, older: VecDeque::new() }
     }
 
     /// Nothing is removed until the new save is on the disk.
     pub(super) fn add(&mut self, save: &Save<SpaceWar>) -> Result<PathBuf, Fault> {
         // This also makes the folder again, if the user has deleted it.
-        let fresh = super::new_path(&self.shelf, save.frame.world().name())?;
+        let fresh = super::new_path(&self.rotating_dir, save.frame.world().name())?;
         let path = self.path.get_or_insert(fresh).clone();
         if let Some(step) = self.step.take() {
             let older = path.with_extension(format!("step{step}.save"));
             // A link takes no room from the new save, but FAT has none.
             match fs::hard_link(&path, &older).or_else(|_| atomic::copy(&path, &older)) {
                 Ok(()) => {
-                    self.shelf.allow_pruning(&older);
+                    self.rotating_dir.allow_pruning(&older);
                     self.older.retain(|known| *known != older);
                     self.older.push_back(older);
                 }
@@ -50,15 +50,15 @@ impl Series {
         save.write(&path)?;
         self.step = Some(save.frame.step());
         for oldest in self.older.drain(..self.older.len().saturating_sub(OLDER)) {
-            self.shelf.discard(&oldest);
+            self.rotating_dir.discard(&oldest);
         }
-        self.shelf.prune();
+        self.rotating_dir.prune();
         Ok(path)
     }
 
     /// For a match that has been decided, which nobody needs to continue.
     pub(super) fn allow_pruning(&self) {
-        self.path.iter().for_each(|newest| self.shelf.trim(newest));
+        self.path.iter().for_each(|newest| self.rotating_dir.trim(newest));
     }
 }
 
@@ -73,8 +73,9 @@ mod tests {
         Save::read(&SpaceWar::new(), path).unwrap().frame.step()
     }
 
-    fn steps_on(shelf: &Shelf) -> Vec<u64> {
-        let mut steps: Vec<_> = shelf.files().iter().map(|(path, _)| step_of(path)).collect();
+    fn steps_on(rotating_dir: &RotatingDir) -> Vec<u64> {
+        let mut steps: Vec<_> =
+            rotating_dir.files().iter().map(|(path, _)| step_of(path)).collect();
         steps.sort_unstable();
         steps
     }
@@ -82,45 +83,45 @@ mod tests {
     #[test]
     fn each_match_keeps_its_newest_three_and_the_newest_keeps_its_path() {
         let folder = tempfile::tempdir().unwrap();
-        let (shelf, mut saves) = (Shelf::saves(folder.path()), test_saves("Void"));
-        let [mut earlier, mut series] = [(); 2].map(|()| Series::new(shelf.clone()));
+        let (rotating_dir, mut saves) = (RotatingDir::saves(folder.path()), test_saves("Void"));
+        let [mut earlier, mut series] = [(); 2].map(|()| Series::new(rotating_dir.clone()));
         earlier.add(&saves.next().unwrap()).unwrap();
         let paths: Vec<_> = saves.take(6).map(|save| series.add(&save).unwrap()).collect();
         assert!(paths.iter().all(|path| *path == paths[0]));
         assert_eq!(step_of(&paths[0]), 7);
-        assert_eq!(steps_on(&shelf), [1, 5, 6, 7]);
+        assert_eq!(steps_on(&rotating_dir), [1, 5, 6, 7]);
     }
 
     #[test]
     fn the_caps_spare_saves_made_on_purpose_and_the_newest_of_each_undecided_match() {
         let folder = tempfile::tempdir().unwrap();
-        let shelf = Shelf::saves(folder.path()).capped(1, u64::MAX);
+        let rotating_dir = RotatingDir::saves(folder.path()).capped(1, u64::MAX);
         let mut saves = test_saves("Void");
-        write_new(&saves.next().unwrap(), &shelf).unwrap();
+        write_new(&saves.next().unwrap(), &rotating_dir).unwrap();
         for is_decided in [false, true, false, false] {
-            let mut series = Series::new(shelf.clone());
+            let mut series = Series::new(rotating_dir.clone());
             saves.by_ref().take(2).for_each(|save| drop(series.add(&save).unwrap()));
             if is_decided {
                 series.allow_pruning();
             }
         }
         // Step 8 is the one prunable file that the cap allows.
-        assert_eq!(steps_on(&shelf), [1, 3, 7, 8, 9]);
+        assert_eq!(steps_on(&rotating_dir), [1, 3, 7, 8, 9]);
     }
 
     #[test]
     fn a_failure_harms_no_older_save_and_the_next_try_works() {
         let folder = tempfile::tempdir().unwrap();
-        let (shelf, mut saves) = (Shelf::saves(folder.path()), test_saves("Void"));
-        let mut series = Series::new(shelf.clone());
+        let (rotating_dir, mut saves) = (RotatingDir::saves(folder.path()), test_saves("Void"));
+        let mut series = Series::new(rotating_dir.clone());
         let path = saves.by_ref().take(3).map(|save| series.add(&save).unwrap()).last().unwrap();
 
-        series.shelf = Shelf::saves(path.join("no folder can be here"));
+        series.rotating_dir = RotatingDir::saves(path.join("no folder can be here"));
         assert!(series.add(&saves.next().unwrap()).is_err());
-        assert_eq!((steps_on(&shelf), step_of(&path)), (vec![1, 2, 3], 3));
+        assert_eq!((steps_on(&rotating_dir), step_of(&path)), (vec![1, 2, 3], 3));
 
-        series.shelf = shelf.clone();
+        series.rotating_dir = rotating_dir.clone();
         series.add(&saves.next().unwrap()).unwrap();
-        assert_eq!((steps_on(&shelf), step_of(&path)), (vec![2, 3, 5], 5));
+        assert_eq!((steps_on(&rotating_dir), step_of(&path)), (vec![2, 3, 5], 5));
     }
 }

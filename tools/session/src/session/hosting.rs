@@ -14,7 +14,7 @@ use phalanx_sim::SpaceWar;
 use super::{Session, Stage};
 use crate::catalogue::{self, BaseStaff, Offer};
 use crate::identity::{self, OwnName};
-use crate::keepsakes::play_outputs;
+use crate::output_files::play_outputs;
 use crate::outputs::check_distinct;
 use crate::plans::Peer;
 use crate::saves::ResumeFile;

@@ -2,6 +2,7 @@
 
 mod board;
 mod ended;
+mod event_logger;
 mod hosting;
 mod joining;
 mod lobby_chat;
@@ -10,7 +11,6 @@ mod notice;
 mod posting;
 mod solo;
 mod stage;
-mod witness;
 
 use std::path::PathBuf;
 use std::sync::mpsc::{SyncSender, sync_channel};
@@ -18,6 +18,7 @@ use std::sync::mpsc::{SyncSender, sync_channel};
 use board::Board;
 pub use board::{Contact, News, Status, ping};
 pub use ended::Ended;
+use event_logger::EventLogger;
 use lobby_chat::LobbyChat;
 use phalanx_engine::files::FileKind;
 use phalanx_engine::{GameCommand, SimThread};
@@ -25,7 +26,6 @@ use phalanx_netplay::transport::Transport;
 use phalanx_netplay::{Control, Peer, live};
 use phalanx_sim::SpaceWar;
 pub use stage::Stage;
-use witness::Witness;
 
 use crate::fog::Publisher;
 use crate::outputs::check_game_file;
@@ -45,18 +45,22 @@ impl Session {
         stage: Stage,
     ) -> Self {
         let (board, (controls, waiting)) = (Board::default(), sync_channel(64));
-        let mut witness = Witness::new(stage, board.clone());
+        let mut event_logger = EventLogger::new(stage, board.clone());
         let sim = SimThread::spawn(move |link| {
             let controls = || waiting.try_recv().ok();
             let (mut lobby_chat, mut fog) = (LobbyChat::default(), Publisher::default());
             let outcome = live(peer, transport, link, controls, |event| {
-                witness.observe(event);
-                lobby_chat.observe(event, witness.keeping.as_mut().map(|it| &mut it.black_box));
-                let status = witness.board.read().status.clone();
-                fog.update(&status, witness.keeping.as_ref().and_then(|it| it.black_box.path()));
+                event_logger.observe(event);
+                lobby_chat
+                    .observe(event, event_logger.keeping.as_mut().map(|it| &mut it.black_box));
+                let status = event_logger.board.read().status.clone();
+                fog.update(
+                    &status,
+                    event_logger.keeping.as_ref().and_then(|it| it.black_box.path()),
+                );
             });
             drop(fog);
-            witness.finish(outcome)
+            event_logger.finish(outcome)
         });
         Self { sim, controls, board }
     }

@@ -3,10 +3,10 @@
 use phalanx_netplay::Event;
 use phalanx_sim::SpaceWar;
 
-use super::witness::Witness;
+use super::event_logger::EventLogger;
 use crate::{journal, mods};
 
-impl Witness {
+impl EventLogger {
     /// It must see an event before the board does.
     pub(super) fn follow_mods(&self, event: &Event<SpaceWar>) {
         let (snapshot, before) = match event {

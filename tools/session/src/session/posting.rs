@@ -9,11 +9,11 @@ use phalanx_engine::files::Repair;
 use phalanx_netplay::{Event, Stage};
 use phalanx_sim::{Place, SpaceWar};
 
-use super::witness::Witness;
+use super::event_logger::EventLogger;
 use super::{Contact, News};
 use crate::{Briefing, journal};
 
-impl Witness {
+impl EventLogger {
     /// A step and what is said of it go up together, so that no reader sees one without the other.
     pub(super) fn post(&mut self, event: &Event<SpaceWar>, line: Option<String>) {
         let mut posted = self.board.read();

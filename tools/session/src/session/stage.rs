@@ -7,14 +7,14 @@ use phalanx_netplay::transport::{Kind, Socket, Transport};
 
 use super::notice::Notice;
 use crate::identity::OwnName;
-use crate::keepsakes::Keepsakes;
 use crate::known_hosts::KnownHost;
+use crate::output_files::OutputFiles;
 use crate::plans::{Peer, Play};
 use crate::saves::ResumeFile;
 use crate::{Fault, Stopwatch, terminal};
 
 pub struct Stage {
-    pub(super) keepsakes: Option<Keepsakes>,
+    pub(super) output_files: Option<OutputFiles>,
     /// Is given a line for each thing that the user should know.
     pub(super) tell: fn(String),
     /// Is given those that are of trouble instead.
@@ -54,15 +54,15 @@ impl Stage {
     /// It checks the files that the match will write, and starts its workers.
     pub(super) fn new(play: &Play) -> Result<(Self, Workers), Fault> {
         let (stage, workers) =
-            (Self::telling(Keepsakes::new(play)?, terminal::note), play.common.workers());
+            (Self::telling(OutputFiles::new(play)?, terminal::note), play.common.workers());
         let stopwatch = play.common.has_window.then(|| Stopwatch::new(workers.clone()));
         let keeps_news = stopwatch.is_some();
         Ok((Self { stopwatch, keeps_news, warn: terminal::warn, ..stage }, workers))
     }
 
-    pub fn telling(keepsakes: Keepsakes, tell: fn(String)) -> Self {
+    pub fn telling(output_files: OutputFiles, tell: fn(String)) -> Self {
         Self {
-            keepsakes: Some(keepsakes),
+            output_files: Some(output_files),
             tell,
             warn: tell,
             keeps_news: false,
@@ -99,6 +99,6 @@ impl Stage {
 
     /// For when nothing is left that could stop the match from being played.
     pub(super) fn go_live(&mut self) {
-        self.keepsakes = self.keepsakes.take().map(Keepsakes::live);
+        self.output_files = self.output_files.take().map(OutputFiles::live);
     }
 }

@@ -7,7 +7,7 @@ use clap::Args;
 use phalanx_engine::{Frame, Pace};
 use phalanx_factions::Bot;
 use phalanx_mods::{Loader, Pack, Scenario, Scripts};
-use phalanx_session::keepsakes::Keepsakes;
+use phalanx_session::output_files::OutputFiles;
 use phalanx_session::plans::{Common, Play};
 use phalanx_session::{Fault, mods, source, terminal};
 use phalanx_sim::{SpaceWar, TICKS_PER_SECOND};
@@ -138,7 +138,7 @@ fn play(
     let plan =
         Play { record: Some(replay.clone()), common: args.common.clone(), ..Play::default() };
     let first = authority.simulation().snapshot().clone();
-    let mut keeping = Keepsakes::new(&plan)?.open(first.world());
+    let mut keeping = OutputFiles::new(&plan)?.open(first.world());
     keeping.black_box.start(&first);
     let played = simulate(&mut authority, args.steps, |stepped| {
         keeping.black_box.record(stepped);

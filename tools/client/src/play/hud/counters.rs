@@ -14,7 +14,7 @@ pub(super) fn counters<'a>(rules: &'a Rules, ship: &ShipType) -> [Vec<&'a str>; 
     // What a beam, an aura or a timer is worth does not show in the figures.
     let is_plain = |it: &ShipType| {
         it.tractor.is_none()
-            && it.fittings.iter().all(|it| it.behaviour == "boost" || it.ability.is_some())
+            && it.behaviour_specs.iter().all(|it| it.behaviour == "boost" || it.ability.is_some())
     };
     let is_rival = |it: &&ShipType| {
         it.blueprint.is_some()

@@ -80,7 +80,7 @@ impl Play {
                 widgets::gauge(
                     painter,
                     gauge,
-                    length(ship.hull()) / length(ship.figures().hull),
+                    length(ship.hull()) / length(ship.stats().hull),
                     look::ORDER,
                 );
             } else {
@@ -100,7 +100,7 @@ impl Play {
                     ui,
                     cx.world.rules(),
                     ship.ship_type(),
-                    Some(ship.figures()),
+                    Some(ship.stats()),
                 );
                 ui.weak("Click to keep only these. Shift-click to leave them out.");
             });

@@ -1,7 +1,7 @@
 //! What a type of ship is, and is good against.
 
 use egui::{Color32, PopupAnchor, RichText, Tooltip, Ui};
-use phalanx_sim::{Figures, Rules, ShipType, ShipView, TICKS_PER_SECOND};
+use phalanx_sim::{Rules, ShipStats, ShipType, ShipView, TICKS_PER_SECOND};
 
 use super::counters::counters;
 use crate::look::{DANGER, ORDER, words};
@@ -27,13 +27,13 @@ impl Play {
                 self.palette.of(ship.faction()),
                 format!("{owner}: hull {:.0}{state}", length(ship.hull())),
             );
-            describe(ui, world.rules(), ship.ship_type(), Some(ship.figures()));
+            describe(ui, world.rules(), ship.ship_type(), Some(ship.stats()));
         });
     }
 }
 
 /// `figures` are those of a ship with its upgrades, if it is of one ship.
-pub(crate) fn describe(ui: &mut Ui, rules: &Rules, kind: &ShipType, figures: Option<Figures>) {
+pub(crate) fn describe(ui: &mut Ui, rules: &Rules, kind: &ShipType, figures: Option<ShipStats>) {
     ui.spacing_mut().item_spacing.y = 3.0;
     ui.label(RichText::new(words::capital(&kind.name)).size(17.0).color(Color32::WHITE));
     if !kind.description.is_empty() {

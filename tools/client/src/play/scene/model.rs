@@ -2,7 +2,7 @@
 
 use egui::{Pos2, Vec2};
 use phalanx_engine::math::Fx;
-use phalanx_sim::{Glimpse, ShipView, TICKS_PER_SECOND};
+use phalanx_sim::{ShipRenderData, ShipView, TICKS_PER_SECOND};
 
 use crate::gpu::Sprite;
 use crate::units::{float, length};
@@ -34,7 +34,7 @@ struct Gauge {
 
 impl Models {
     #[inline]
-    pub(super) fn of(&mut self, seen: &Glimpse<'_>) -> &Model {
+    pub(super) fn of(&mut self, seen: &ShipRenderData<'_>) -> &Model {
         if self.0.len() <= seen.model {
             self.0.resize(seen.model + 1, None);
         }
@@ -45,7 +45,7 @@ impl Models {
 impl Model {
     #[cold]
     fn of(ship: ShipView<'_>) -> Self {
-        let (kind, figures) = (ship.ship_type(), ship.figures());
+        let (kind, figures) = (ship.ship_type(), ship.stats());
         let mut types = ship.planet().world().rules().ship_types.iter();
         Self {
             stride: length(figures.speed) / TICKS_PER_SECOND as f32,
@@ -61,7 +61,7 @@ impl Model {
 
     /// The ship standing still, and facing nowhere yet.
     #[inline]
-    pub(super) fn sprite(&self, seen: &Glimpse<'_>, colour: [u8; 3]) -> Sprite {
+    pub(super) fn sprite(&self, seen: &ShipRenderData<'_>, colour: [u8; 3]) -> Sprite {
         let at = float(seen.position).into();
         let (health, shield) = (self.hull.read(seen.hull), self.shield.read(seen.shield));
         let Self { radius, shape, flags, .. } = *self;

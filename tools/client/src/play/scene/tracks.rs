@@ -96,7 +96,7 @@ impl Tracks {
         let (mut models, colours, mut has_new) = (Models::default(), palette.in_order(), false);
         let aiming = planet.ships().len().div_ceil(MAX_AIMING).next_power_of_two() - 1;
 
-        planet.glimpses().for_each(|seen| {
+        planet.ships_to_render().for_each(|seen| {
             while let Some(gone) = old_tracks.get(old).filter(|it| it.key < seen.key) {
                 tell(Change::Vanished(gone.key, old_sprites[old]));
                 old += 1;

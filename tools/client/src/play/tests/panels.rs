@@ -133,5 +133,5 @@ fn the_inspector_shows_a_ships_fields_and_who_gave_its_order() {
     rig.click(LEFT, PLAIN, rig.place(rig.ships(&["cutter"])[0]));
     rig.harness.run_steps(3);
     rig.harness.get_by_label("Step 16, by Ada: Hold");
-    rig.harness.get_by_label("duty: \"Hold\"");
+    rig.harness.get_by_label("order_kind: \"Hold\"");
 }

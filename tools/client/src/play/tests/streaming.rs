@@ -3,20 +3,20 @@
 use std::sync::Arc;
 
 use phalanx_engine::Snapshot;
-use phalanx_engine::view::{Projector, Screen, Viewer};
+use phalanx_engine::view::{ViewDecoder, ViewEncoder, Viewer};
 use phalanx_netplay::Control;
 use phalanx_session::Briefing;
 use phalanx_sim::Notification;
 
 use super::*;
 
-pub(super) struct Stream(Projector, Screen<SpaceWar>, Viewer);
+pub(super) struct Stream(ViewEncoder, ViewDecoder<SpaceWar>, Viewer);
 
 impl Stream {
     pub(super) fn view(&mut self, truth: &Frame<SpaceWar>) -> Snapshot<SpaceWar> {
-        let Self(projector, screen, viewer) = self;
-        let view = screen.receive(&projector.project(&base_game(), truth, viewer, 6000, Vec::new));
-        projector.acknowledge(screen.acknowledgement());
+        let Self(encoder, screen, viewer) = self;
+        let view = screen.receive(&encoder.project(&base_game(), truth, viewer, 6000, Vec::new));
+        encoder.acknowledge(screen.acknowledgement());
         Arc::new(view.unwrap().unwrap().frame(&base_game(), 0))
     }
 
@@ -29,7 +29,8 @@ impl Stream {
 
 fn streamed() -> Rig {
     let mut rig = Rig::new();
-    rig.stream = Some(Stream(Projector::default(), Screen::new(base_game()), Viewer::seat(0)));
+    rig.stream =
+        Some(Stream(ViewEncoder::default(), ViewDecoder::new(base_game()), Viewer::seat(0)));
     let notifications = Arc::new(vec![Notification::new("wave due", "1", "a wave is near")]);
     rig.harness.state_mut().2.briefing = Some(Briefing { notifications, alert: Some(4321) });
     rig.run(2);

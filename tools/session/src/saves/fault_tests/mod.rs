@@ -16,7 +16,7 @@ use std::sync::LazyLock;
 
 use disk::{Disk, Position};
 use phalanx_engine::files::{FileKind, Save, atomic};
-use phalanx_qa::archive::Shelf;
+use phalanx_qa::archive::RotatingDir;
 use phalanx_sim::SpaceWar;
 
 use super::{ResumeFile, Saves, rescue, test_saves, write_new};
@@ -34,7 +34,7 @@ fn steps_of(name: &str) -> Vec<Save<SpaceWar>> {
 /// The folders of one run. `file` starts with step 1 of the first match.
 struct Run {
     file: PathBuf,
-    shelf: Shelf,
+    rotating_dir: RotatingDir,
     /// What must be found afterwards.
     saved: Vec<Position>,
 }
@@ -51,7 +51,7 @@ impl Run {
     fn resume(&self) -> Option<Saves> {
         let resume = ResumeFile::open(&self.file, drop).ok()?;
         Save::read(&SpaceWar::new(), resume.found().expect("the file has a match")).ok()?;
-        Some(Saves::new(self.shelf.clone(), Some(resume)))
+        Some(Saves::new(self.rotating_dir.clone(), Some(resume)))
     }
 }
 
@@ -114,8 +114,9 @@ fn prepare(root: &Path, setting: Setting) -> (Run, Vec<PathBuf>) {
     }
     FIRST[0].write(&file).unwrap();
     // With so low a cap, each autosave prunes all that it may.
-    let shelf = Shelf::saves(&folders[2]).with_ledger(root.join("ledger")).capped(1, 1);
-    (Run { file, shelf, saved: vec![("First".into(), 1)] }, folders.into())
+    let rotating_dir =
+        RotatingDir::saves(&folders[2]).with_ledger(root.join("ledger")).capped(1, 1);
+    (Run { file, rotating_dir, saved: vec![("First".into(), 1)] }, folders.into())
 }
 
 #[track_caller]
@@ -135,17 +136,17 @@ fn a_save_that_the_user_asks_for() {
     assert_nothing_is_lost(&[Setting::Plain, Setting::Linked], &["fchmod", "readlink"], |run| {
         let written = check_game_file(&run.file, FileKind::Save)
             .and_then(|()| Ok(FIRST[1].write(&run.file)?))
-            .map_err(|fault| rescue(&FIRST[1], &run.shelf, &fault));
+            .map_err(|fault| rescue(&FIRST[1], &run.rotating_dir, &fault));
         let is_rescued = written.as_ref().is_err_and(|it| it.to_string().ends_with("instead"));
         run.expect(&FIRST[1], if is_rescued { Ok(()) } else { written });
-        run.expect(&SECOND[0], write_new(&SECOND[0], &run.shelf));
+        run.expect(&SECOND[0], write_new(&SECOND[0], &run.rotating_dir));
     });
 }
 
 #[test]
 fn autosaves_and_their_pruning() {
     assert_nothing_is_lost(&[Setting::Plain], &["linkat", "unlink", "mkdir", "opendir"], |run| {
-        let mut saves = Saves::new(run.shelf.clone(), None);
+        let mut saves = Saves::new(run.rotating_dir.clone(), None);
         FIRST[1..3].iter().for_each(|save| run.expect(save, saves.autosave(save)));
         saves.begin_match(false);
         SECOND[..4].iter().for_each(|save| run.expect(save, saves.autosave(save)));
@@ -194,7 +195,7 @@ fn each_planted_fault_is_caught() {
         Ok((path, file))
     }
     let removes_after_a_failed_backup: fn(&mut Run) = |run| {
-        drop(super::back_up(&run.file, "kept", &run.shelf));
+        drop(super::back_up(&run.file, "kept", &run.rotating_dir));
         drop(atomic::remove(&run.file));
     };
     let removes_before_writing: fn(&mut Run) = |run| {

@@ -76,7 +76,7 @@ impl Whim<'_> {
     fn trigger(&mut self) -> Option<Action> {
         let abilities = self.planet.ships_of(self.faction).flat_map(|ship| {
             ship.ship_type()
-                .fittings
+                .behaviour_specs
                 .iter()
                 .filter_map(move |it| Some((ship, it.ability.as_ref()?)))
         });

@@ -7,14 +7,14 @@ mod tests;
 
 use phalanx_engine::{Frame, HostRng, Planner, Refusal};
 use phalanx_factions::{Bot, base_game, host_planners};
-use phalanx_qa::soak::{Scenario, Subject};
+use phalanx_qa::soak::{Scenario, SoakTarget};
 use phalanx_sim::{CORRUPTIONS, Command, SpaceWar, World};
 
 const STEPS: u32 = 1200;
 
 pub(super) struct Wars;
 
-impl Subject for Wars {
+impl SoakTarget for Wars {
     type Game = SpaceWar;
 
     fn game(&self) -> SpaceWar {

@@ -12,7 +12,7 @@ use phalanx_sim::SpaceWar;
 const MAX_TURNS: usize = 1024;
 
 /// Dropping it ends the thread.
-pub(super) struct Projector(Arc<(Mutex<Reel>, Condvar)>);
+pub(super) struct ReplayThread(Arc<(Mutex<Reel>, Condvar)>);
 
 /// What the two threads share.
 #[derive(Default)]
@@ -33,7 +33,7 @@ pub(super) struct Reel {
     is_dropped: bool,
 }
 
-impl Projector {
+impl ReplayThread {
     pub(super) fn start(mut replay: Replay<SpaceWar>) -> Self {
         let reel = Reel {
             goal: Some(replay.info().first_step),
@@ -124,7 +124,7 @@ impl Projector {
     }
 }
 
-impl Drop for Projector {
+impl Drop for ReplayThread {
     fn drop(&mut self) {
         self.with(|reel| reel.is_dropped = true);
     }

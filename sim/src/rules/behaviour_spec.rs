@@ -10,7 +10,7 @@ use crate::limits::{check_name, check_text};
 /// One [`Behaviour`](crate::Behaviour) on a type of ship.
 #[derive(State, Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
-pub struct Fitting {
+pub struct BehaviourSpec {
     /// The behaviour's [name](crate::Behaviour::NAME).
     pub behaviour: String,
     /// Its [settings](crate::Behaviour::Settings) on this type.
@@ -39,7 +39,7 @@ pub struct Ability {
     pub lock: Option<Fx>,
 }
 
-impl Fitting {
+impl BehaviourSpec {
     /// The behaviour of this name, with no timer and no ability.
     pub fn new(behaviour: impl Into<String>, settings: Dynamic) -> Self {
         Self { behaviour: behaviour.into(), settings, period_ticks: None, ability: None }

@@ -4,7 +4,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::Census;
-use super::docket::{Docket, Roll};
+use super::production::{ProductionQueue, Roll};
 use crate::world::{mark_of, marks};
 use crate::{Command, FleetKey, Launch, Place, PlanetKey, ShipKey, ShipView, Shortage, World};
 
@@ -20,21 +20,21 @@ pub(super) fn plan(world: &mut World, census: &Census, second: u64) -> Vec<Comma
     strike_off_lost_fleets(world, &rolls);
 
     let treasuries = world.factions().map(|faction| faction.treasury());
-    let mut dockets: Vec<Docket> = treasuries.map(Docket::new).collect();
+    let mut queues: Vec<ProductionQueue> = treasuries.map(ProductionQueue::new).collect();
     for fleet in world.fleets().filter(|fleet| fleet.refills()) {
         let slot = world.slot_of(fleet.faction()).expect("a fleet has a faction");
         let roll = rolls.get(&mark_of(fleet.key()));
-        dockets[usize::from(slot)].add(world, fleet, roll.unwrap_or(&Roll::new()));
+        queues[usize::from(slot)].add(world, fleet, roll.unwrap_or(&Roll::new()));
     }
-    let unmet = |docket: &Docket| docket.has_needs().then_some(Shortage::Factories);
-    let mut shortages: Vec<_> = dockets.iter().map(unmet).collect();
+    let unmet = |queue: &ProductionQueue| queue.has_needs().then_some(Shortage::Factories);
+    let mut shortages: Vec<_> = queues.iter().map(unmet).collect();
     let (mut launches, mut carried) = (Vec::new(), Vec::new());
     for factory in factories(world, census) {
         let (ships, row) = (&factory.at.planet.ships, factory.row);
         let slot = usize::from(ships.faction[row]);
         let saved = ships.extra(marks::WORK, row).unsigned_abs();
         let effort = factory.ship_type().factory * LAUNCH_SECONDS;
-        let (left, outcome) = dockets[slot].work(saved, effort);
+        let (left, outcome) = queues[slot].work(saved, effort);
         carried.push((factory.planet().key(), row, left));
         shortages[slot] = outcome.err();
         if let Ok(Some(made)) = outcome {

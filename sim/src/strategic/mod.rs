@@ -2,10 +2,10 @@
 //! nomads, victory and the record of it all. It treats every faction alike.
 
 mod census;
-mod docket;
 mod history;
 mod income;
 mod nomads;
+mod production;
 mod refill;
 mod scouting;
 mod upkeep;

@@ -23,7 +23,7 @@ const BACKDROP_BYTES_PER_STEP: usize = 16 << 10;
 /// Makes one viewer's views. Each is coded against the last that they have acknowledged, so any
 /// can be lost.
 #[derive(Default)]
-pub struct Projector {
+pub struct ViewEncoder {
     /// What the viewer has after each view, from the last that was acknowledged.
     sheets: VecDeque<Sheet>,
     has_base: bool,
@@ -56,7 +56,7 @@ struct Sheet {
     updates: Option<usize>,
 }
 
-impl Projector {
+impl ViewEncoder {
     /// The next view, of about `budget` bytes or fewer beside any new backdrop. Each backdrop has
     /// `remarks` with it, in the game's own terms.
     pub fn project<G: Game>(
@@ -110,7 +110,7 @@ impl Projector {
         self.pack(frame)
     }
 
-    /// Takes the viewer's [acknowledgement](super::Screen::acknowledgement).
+    /// Takes the viewer's [acknowledgement](super::ViewDecoder::acknowledgement).
     pub fn acknowledge(&mut self, seen: Option<u32>) {
         self.has_base &= seen.is_some();
         if let Some(place) = self.sheets.iter().position(|sheet| Some(sheet.number) == seen) {

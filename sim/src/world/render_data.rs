@@ -7,7 +7,7 @@ use crate::{PlanetView, ShipKey, ShipView};
 /// What changes of a ship from step to step, read at once.
 #[derive(Clone, Copy)]
 #[non_exhaustive]
-pub struct Glimpse<'a> {
+pub struct ShipRenderData<'a> {
     /// The ship, for all else about it.
     pub ship: ShipView<'a>,
     /// Its key.
@@ -27,21 +27,23 @@ pub struct Glimpse<'a> {
 impl<'a> PlanetView<'a> {
     /// The ships here, in key order. It is several times as quick as asking each for the same.
     #[inline]
-    pub fn glimpses(self) -> impl Iterator<Item = Glimpse<'a>> {
+    pub fn ships_to_render(self) -> impl Iterator<Item = ShipRenderData<'a>> {
         let ships = &self.planet.ships;
         let (who, wear) = (
             ships.key.iter().zip(&*ships.kind).zip(&*ships.faction),
             ships.hull.iter().zip(&*ships.shield),
         );
         let rows = who.zip(ships.x.iter().zip(&*ships.y)).zip(wear).enumerate();
-        rows.map(move |(row, ((((&key, &kind), &slot), (&x, &y)), (&hull, &shield)))| Glimpse {
-            ship: ShipView { at: self, row },
-            key,
-            position: Vec2::new(x, y),
-            hull,
-            shield,
-            model: kind.into(),
-            faction: slot.into(),
+        rows.map(move |(row, ((((&key, &kind), &slot), (&x, &y)), (&hull, &shield)))| {
+            ShipRenderData {
+                ship: ShipView { at: self, row },
+                key,
+                position: Vec2::new(x, y),
+                hull,
+                shield,
+                model: kind.into(),
+                faction: slot.into(),
+            }
         })
     }
 }

@@ -11,8 +11,8 @@ use crate::{Frame, Game, Player, PlayerId, Refusal, State, codec};
 /// The most views that are kept, in case the host codes a later one against them.
 const MAX_KEPT: usize = 40;
 
-/// Reads what a [`Projector`](super::Projector) has made. Views may be lost, repeated or reordered.
-pub struct Screen<G: Game> {
+/// Reads what a [`ViewEncoder`](super::ViewEncoder) has made. Views may be lost, repeated or reordered.
+pub struct ViewDecoder<G: Game> {
     game: G,
     /// Oldest first.
     kept: VecDeque<View<G>>,
@@ -35,7 +35,7 @@ struct Backdrop<G: Game> {
     world: G::World,
 }
 
-impl<G: Game> Screen<G> {
+impl<G: Game> ViewDecoder<G> {
     /// One that has seen nothing.
     pub fn new(game: G) -> Self {
         Self { game, kept: VecDeque::new(), is_lost: false }

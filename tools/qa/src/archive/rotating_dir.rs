@@ -8,24 +8,24 @@ use std::time::SystemTime;
 
 use phalanx_engine::files::atomic;
 
-/// Starts the name of each file that a shelf has named.
+/// Starts the name of each file that a rotating folder has named.
 const PREFIX: &str = "phalanx-";
 
 /// A folder of files of one kind, capped in number and in size. The oldest go first.
 ///
-/// A name does not show who wrote a file, or why. So a shelf prunes only the files that are listed
+/// A name does not show who wrote a file, or why. So a rotating folder prunes only the files that are listed
 /// in its ledger, a folder with one empty file for each, and only those count toward its caps.
 #[derive(Clone, Debug)]
-pub struct Shelf {
+pub struct RotatingDir {
     folder: PathBuf,
-    /// A shelf without one prunes nothing.
+    /// A rotating folder without one prunes nothing.
     ledger: Option<PathBuf>,
     extension: &'static str,
     max_files: usize,
     max_bytes: u64,
 }
 
-impl Shelf {
+impl RotatingDir {
     /// For recordings: 20 files and 1 GiB.
     pub fn replays(folder: impl Into<PathBuf>) -> Self {
         Self::new(folder.into(), "replay", 20, 1 << 30)
@@ -88,7 +88,7 @@ impl Shelf {
         Ok(self.folder.join(format!("{PREFIX}{time}-{process}.{count}-{label}.{}", self.extension)))
     }
 
-    /// The files that some shelf has named, prunable or not, the last written first, each with its size.
+    /// The files that some rotating folder has named, prunable or not, the last written first, each with its size.
     pub fn files(&self) -> Vec<(PathBuf, u64)> {
         let entries = self.folder.read_dir().into_iter().flatten().flatten();
         let named = entries.filter_map(|entry| {

@@ -10,11 +10,11 @@ use phalanx_netplay::{Event, Failure, LastStep, Lobby, Outcome};
 use phalanx_sim::SpaceWar;
 
 use super::{Board, Ended, News, Stage};
-use crate::keepsakes::Keeping;
+use crate::output_files::Keeping;
 use crate::saves::{self, Autosaver, Saves};
 use crate::{Fault, bans, home, log, narration};
 
-pub(super) struct Witness {
+pub(super) struct EventLogger {
     pub(super) stage: Stage,
     pub(super) board: Board,
     /// From the first match on.
@@ -30,7 +30,7 @@ pub(super) struct Witness {
     is_between_matches: bool,
 }
 
-impl Witness {
+impl EventLogger {
     pub(super) fn new(mut stage: Stage, board: Board) -> Self {
         let mut posted = board.read();
         posted.status.is_solo = stage.notice.is_none();
@@ -103,7 +103,7 @@ impl Witness {
         let is_first_state = (self.stage.first_state.take())
             .is_some_and(|first| first == HashTree::of(&**snapshot).root());
         self.autosaver.flush().begin_match(is_first_state);
-        let opened = self.stage.keepsakes.take().map(|it| it.open(snapshot.world()));
+        let opened = self.stage.output_files.take().map(|it| it.open(snapshot.world()));
         self.keeping = self.keeping.take().or(opened);
         if let Some(keeping) = &mut self.keeping {
             keeping.black_box.entitle(snapshot.world().name());

@@ -8,7 +8,7 @@ use crate::{FleetKey, FleetView, ShipType, Shortage, Treasury, World};
 pub(super) type Roll = BTreeMap<u16, u32>;
 
 /// What one faction's fleets are short of, and what it has to make that with.
-pub(super) struct Docket {
+pub(super) struct ProductionQueue {
     needs: BTreeMap<Urgency, Need>,
     /// The berths that each fleet has free.
     berths: BTreeMap<FleetKey, u32>,
@@ -46,7 +46,7 @@ pub(super) struct Batch {
     pub(super) count: u32,
 }
 
-impl Docket {
+impl ProductionQueue {
     pub(super) fn new(funds: Treasury) -> Self {
         Self { needs: BTreeMap::new(), berths: BTreeMap::new(), funds }
     }

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use phalanx_engine::files::{Build, FileKind, Save, atomic};
 use phalanx_engine::{Game, StepError};
-use phalanx_qa::archive::{BlackBox, Recording, Shelf};
+use phalanx_qa::archive::{BlackBox, Recording, RotatingDir};
 use phalanx_sim::{SpaceWar, World};
 
 use crate::Fault;
@@ -14,15 +14,15 @@ use crate::plans::Play;
 use crate::{home, log, saves, terminal};
 
 /// Where the files go, checked before the match starts.
-pub struct Keepsakes {
+pub struct OutputFiles {
     recording: Recording,
-    reports: Shelf,
+    reports: RotatingDir,
     save: Option<PathBuf>,
     locks: Vec<FileLock>,
     threads: usize,
 }
 
-impl Keepsakes {
+impl OutputFiles {
     /// Checks now that the files can be written, and that they would destroy nothing else.
     pub fn new(play: &Play) -> Result<Self, Fault> {
         let (record, save) = (play.record.clone(), play.save.clone());
@@ -52,7 +52,7 @@ impl Keepsakes {
     pub fn live(mut self) -> Self {
         match &self.recording {
             Recording::File(path) => home::remember(path),
-            _ => self.recording = Recording::Shelf(home::replays()),
+            _ => self.recording = Recording::RotatingDir(home::replays()),
         }
         self
     }

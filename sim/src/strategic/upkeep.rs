@@ -15,7 +15,7 @@ pub(super) fn build(world: &mut World) {
         for row in world.planets[planet].ships.rows_marked(marks::BUILDING).collect::<Vec<_>>() {
             let ship = world.planets[planet].ships.row(row as usize);
             let seconds = world.type_of(ship.kind).blueprint.as_ref().map_or(1, |it| it.seconds);
-            let whole = world.figures(ship.kind).hull;
+            let whole = world.stats(ship.kind).hull;
             if ship.hull > Fx::ZERO {
                 let grown = (ship.hull + whole / i32::from(seconds)).min(whole).max(ship.hull);
                 world.planet_at(planet).ships.hull.edit()[row as usize] = grown;
@@ -27,8 +27,8 @@ pub(super) fn build(world: &mut World) {
         for row in finished {
             let ship = world.planets[planet].ships.row(row as usize);
             world.planet_at(planet).ships.shield.edit()[row as usize] =
-                world.figures(ship.kind).shield;
-            if !world.type_of(ship.kind).fittings.is_empty() {
+                world.stats(ship.kind).shield;
+            if !world.type_of(ship.kind).behaviour_specs.is_empty() {
                 world.planet_at(planet).due.push(Due { ship: ship.key, event: Event::Spawn });
             }
         }
@@ -42,7 +42,7 @@ pub(super) fn repair(world: &mut World, census: &Census) {
         *capacities.entry((entry.planet, entry.faction)).or_default() +=
             entry.ship_type.repair.wide() * i64::from(entry.ships);
     }
-    let wholes: Vec<Fx> = (0..world.kind_count()).map(|it| world.figures(it as u16).hull).collect();
+    let wholes: Vec<Fx> = (0..world.kind_count()).map(|it| world.stats(it as u16).hull).collect();
     for ((planet, faction), capacity) in capacities {
         if !census.has_enemy_of(world, faction, planet) {
             repair_at(world, planet, faction, capacity, &wholes);
