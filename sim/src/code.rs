@@ -1,4 +1,4 @@
-//! The code that a match can call on: what is built in, and what its mods' scripts add.
+//! The registry of faction kinds and behaviours: the built-in ones, and those from mods' scripts.
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
@@ -15,7 +15,7 @@ use crate::{Behaviour, BehaviourSpec, Faction, Mods, PLAYER, Rules, Script, Worl
 #[derive(Clone, Default)]
 pub struct SpaceWar {
     kinds: BTreeMap<Arc<str>, Kind>,
-    /// Each with its default settings.
+    /// Each behaviour's code and default settings, by name.
     behaviours: BTreeMap<Arc<str>, (Arc<dyn AnyBehaviour>, Dynamic)>,
     interpreter: Option<Arc<dyn AnyInterpreter>>,
 }
@@ -27,18 +27,19 @@ struct Kind {
     data: Dynamic,
 }
 
-/// Turns [scripts](Script) into code. It is asked on every tick, so it should keep what it has
-/// compiled. Its code must do the same on every peer, however hostile the script.
+/// Compiles [scripts](Script) into factions and behaviours. It is called on every tick, so it
+/// should cache what it has compiled. The compiled code must behave identically on every peer, even
+/// for a malicious script.
 pub trait Interpreter: Send + Sync + 'static {
     /// Runs a kind of faction.
     type Faction: Faction<Settings = Dynamic, Data = Dynamic, Shared = Dynamic>;
     /// Runs a behaviour.
     type Behaviour: Behaviour<Settings = Dynamic>;
 
-    /// The code of a kind of faction, or why it has none.
+    /// Compiles a script into a kind of faction, or returns why it cannot.
     fn faction(&self, script: &Arc<Script>) -> Result<Self::Faction, Refusal>;
 
-    /// The same for a behaviour.
+    /// Compiles a script into a behaviour, or returns why it cannot.
     fn behaviour(&self, script: &Arc<Script>) -> Result<Self::Behaviour, Refusal>;
 }
 
@@ -95,14 +96,14 @@ impl SpaceWar {
         self
     }
 
-    /// Lets it run the scripts of mods, in place of any interpreter that it had.
+    /// Sets the interpreter that runs mods' scripts, replacing any earlier one.
     #[must_use]
     pub fn with_interpreter(self, interpreter: impl Interpreter) -> Self {
         Self { interpreter: Some(Arc::new(interpreter)), ..self }
     }
 
-    /// This game with the kinds and the behaviours of some mods added, to look things up in. A
-    /// match is played with the plain one, since its mods are part of its state.
+    /// Returns this game with the faction kinds and behaviours of `mods` added, for lookups. Play a
+    /// match with the original game, because the mods are part of the match's state.
     pub fn under(&self, mods: &Mods) -> Result<Cow<'_, Self>, Refusal> {
         let mut game = Cow::Borrowed(self);
         for script in &mods.scripts {
@@ -131,7 +132,7 @@ impl SpaceWar {
         self.kinds.get(kind).map(|kind| kind.settings.clone())
     }
 
-    /// The same for a behaviour.
+    /// The default settings of a behaviour, which tell a loader their shape.
     pub fn behaviour_settings(&self, name: &str) -> Option<Dynamic> {
         self.behaviours.get(name).map(|(_, settings)| settings.clone())
     }
@@ -155,7 +156,7 @@ impl SpaceWar {
         self.behaviour(&behaviour_spec.behaviour)?.1.check(rules, behaviour_spec)
     }
 
-    /// For the host to run: a planner for each kind of faction, and one for all scripts.
+    /// The planners for the host to run: one for each kind of faction, and one for all scripts.
     pub fn faction_planners(&self) -> Vec<Box<dyn Planner<Self>>> {
         let scripts = self.interpreter.as_ref().map(|_| faction::script_planner(self));
         self.kinds.keys().map(|kind| faction::planner(self, kind)).chain(scripts).collect()
@@ -194,7 +195,8 @@ impl SpaceWar {
         Ok(())
     }
 
-    /// Each piece that is built in, with a hash of the names and types of its fields.
+    /// The name of each built-in faction kind and behaviour, with a hash of the names and types of
+    /// its fields.
     pub(crate) fn shapes(&self) -> Vec<(String, Checksum)> {
         let shape = |data: Vec<Dynamic>| HashTree::of(&data).root();
         let kinds = self.kinds.iter().map(|(name, kind)| {

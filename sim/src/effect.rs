@@ -11,18 +11,19 @@ use crate::{Boost, FactionKey, Place, PlanetKey, ShipKey, World};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Effect {
-    /// Hurts it through its armour and its shield. No forcefield shelters it, and it is no hit.
+    /// Damages the ship, through its armour and its shield. Forcefields do not block this damage,
+    /// and it does not count as a hit.
     Damage(Fx),
     /// Destroys it.
     Destroy,
-    /// Restores hull, up to the whole.
+    /// Restores hull, up to the maximum.
     Heal(Fx),
     /// Puts it somewhere else, and drops its orders. Even a structure can be moved within its
     /// planet.
     Teleport(Place),
-    /// Makes it this faction's. It leaves its fleet, and drops its orders.
+    /// Transfers the ship to this faction. It leaves its fleet, and drops its orders.
     Convert(FactionKey),
-    /// Changes its figures, in place of any earlier boost.
+    /// Changes the ship's stats, replacing any earlier boost.
     Boost {
         /// The change.
         boost: Boost,

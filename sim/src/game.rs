@@ -21,7 +21,8 @@ pub const TICKS_PER_SECOND: u32 = 10;
 /// Buffers that [`SpaceWar`] reuses from tick to tick.
 #[derive(Default)]
 pub struct Scratch {
-    /// The game with the scripts of these rules. They are held, so no others can have their address.
+    /// The game with the scripts of these rules added. The `Arc` is kept, so that no other rules
+    /// can be allocated at the same address.
     running: Option<(Arc<Rules>, SpaceWar)>,
     stats: Stats,
     buffers: Pool<Box<logic::Buffers>>,
@@ -31,7 +32,8 @@ pub struct Scratch {
 }
 
 impl SpaceWar {
-    /// All that factions have to [tell](crate::Faction::notify) the player of `reader` at this step.
+    /// Collects the [notifications](crate::Faction::notify) that all factions have for the player
+    /// of `reader` at this step.
     pub fn notifications(&self, frame: &Frame<Self>, reader: FactionKey) -> Vec<Notification> {
         let (world, step, tick) = (frame.world(), frame.step(), frame.tick());
         let (game, mut told) = (self.running(world), Vec::new());
@@ -60,7 +62,7 @@ impl Game for SpaceWar {
     }
 
     fn validate(&self, world: &World) -> Result<(), Refusal> {
-        // Nothing is compiled that is past a limit.
+        // The limits are checked first, so that oversized mods are never compiled.
         world.rules.mods.check()?;
         world.validate(&*self.under(&world.rules.mods)?)
     }

@@ -1,11 +1,12 @@
 //! The space war: its world, its commands and systems, and the API that factions are written
 //! against.
 //!
-//! [`SpaceWar`] is the game that the engine runs. Read a match through [`World`], change it
-//! through [`Command`]s, and add a side with a mind of its own by implementing [`Faction`].
-//! A [`Behaviour`] gives a type of ship something to do beside moving and firing.
+//! [`SpaceWar`] is the game that the engine runs. Read a match through [`World`], change it through
+//! [`Command`]s, and add a computer-controlled side by implementing [`Faction`]. A [`Behaviour`]
+//! gives a type of ship something to do besides moving and firing.
 //!
-//! This crate knows no one faction, cannot tell who is host, and uses no clock, file or float.
+//! This crate contains no specific faction, cannot tell which peer is the host, and uses no clocks,
+//! files or floats.
 
 #![deny(clippy::float_arithmetic)]
 

@@ -1,4 +1,5 @@
-//! The most that a match may hold. Whatever lies past a limit is refused, by name.
+//! The size limits of a match. Anything past a limit is refused, with an error that names the
+//! limit.
 
 use std::ops::RangeInclusive;
 
@@ -23,18 +24,19 @@ pub const MAX_BEHAVIOUR_SPECS: u32 = 8;
 pub const MAX_PACKS: u32 = 32;
 /// Scripted kinds of faction and behaviours in a match.
 pub const MAX_SCRIPTS: u32 = 128;
-/// Factions that scripts run. They share one allowance, and each must be able to afford a command.
+/// Scripted factions in a match. They share one budget, and each must be able to afford a command.
 pub const MAX_SCRIPTED_FACTIONS: u32 = 32;
-/// Bytes of all the mods in a match, which is what a joiner can be sent of them.
+/// Bytes of all the mods in a match, which bounds the mod data that is sent to a joining player.
 pub const MAX_MOD_BYTES: u32 = 2 << 20;
 /// Fields that one mod's scripts keep on ships.
 pub const MAX_SHIP_FIELDS: u32 = 8;
 /// Keys for one command of a script's.
 pub const MAX_SCRIPT_KEYS: u32 = 16_384;
-/// Operations that scripted hooks share on one tick. Death hooks share as many again.
+/// Operations that scripted hooks share on one tick. Death hooks have a second budget of the same
+/// size.
 pub const HOOK_OPERATIONS: u64 = 150_000;
-/// Different mixes of type, upgrades and boost that ships have at one time. Past it, a ship that
-/// would make another has its type's plain figures.
+/// Distinct combinations of type, upgrades and boost that ships have at one time. Past this limit,
+/// a ship that would need a new combination gets its type's base stats.
 pub const MAX_VARIANTS: u32 = 16_384;
 /// Fleets in a match.
 pub const MAX_FLEETS: u32 = 4096;
@@ -44,7 +46,7 @@ pub const MAX_QUEUED_ORDERS: u32 = 32;
 pub const MAX_RICHNESS: u16 = 10_000;
 /// How far from a planet's centre anything may be, along either axis.
 pub const MAX_COORDINATE: Fx = Fx::int(100_000);
-/// A planet's radius, if it has one. Its wormholes lie well inside the least.
+/// The allowed range of a planet's radius. Wormholes lie well inside the smallest radius.
 pub const PLANET_RADIUS: RangeInclusive<Fx> = Fx::int(2_400)..=MAX_COORDINATE;
 /// Characters in a name.
 pub const MAX_NAME_CHARS: usize = 64;

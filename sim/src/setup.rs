@@ -13,8 +13,8 @@ use crate::{
     strategic,
 };
 
-/// The world of step 0, before anything has a key. Factions and planets are named by their
-/// places in the lists here.
+/// A description of the world at step 0, before anything has a key. Factions and planets are
+/// referred to by their indices in the lists here.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Setup {
@@ -31,7 +31,7 @@ pub struct Setup {
     /// Where factions begin, and with what. One with no entry is at home on the first planet
     /// that it owns.
     pub starts: Vec<Start>,
-    /// A galaxy to draw from the match's seed, in place of `planets` and `links`.
+    /// A galaxy to generate from the match's seed, in place of `planets` and `links`.
     pub galaxy: Option<Galaxy>,
 }
 
@@ -63,10 +63,11 @@ pub struct Start {
     pub faction: usize,
     /// Its home planet.
     pub home: Home,
-    /// Whether it owns the planets of a drawn galaxy that are nobody's home. If several do, each
-    /// takes those nearest its own.
+    /// Whether the faction owns the planets of a generated galaxy that are nobody's home. If
+    /// several factions do, each takes the planets nearest its own home.
     pub territory: bool,
-    /// The ships that it has at home. Those that can move and fight join its first fleet.
+    /// The faction's starting ships, which are placed at its home. Those that can move and fight
+    /// join its first fleet.
     pub kit: Vec<Block>,
     /// Whether the kit waits until a player first takes its seat.
     pub reserve: bool,
@@ -76,15 +77,15 @@ pub struct Start {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Home {
-    /// In a drawn galaxy, one that is near its allies' and far from its enemies'. Otherwise the
-    /// first that it owns.
+    /// In a generated galaxy, a planet that is near its allies' homes and far from its enemies'.
+    /// Otherwise the first planet that it owns.
     #[default]
     Own,
-    /// That of this faction, which must have its own.
+    /// The home of this other faction, which must have a home of its own.
     With(usize),
     /// This planet.
     At(usize),
-    /// None.
+    /// The faction has no home.
     Nowhere,
 }
 
@@ -97,7 +98,7 @@ impl PlanetSetup {
 }
 
 impl Start {
-    /// A home of its own, with nothing on it.
+    /// A start with a home of the faction's own, and no ships.
     pub fn new(faction: usize) -> Self {
         Self { faction, ..Self::default() }
     }

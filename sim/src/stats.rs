@@ -1,5 +1,5 @@
-//! The rules in the form that hot loops want. They are derived afresh on each tick, so they
-//! cannot go stale.
+//! The rules, flattened into lookup tables for the hot loops. They are rebuilt on each tick, so
+//! they cannot go stale.
 
 use std::ops::Range;
 
@@ -18,7 +18,7 @@ const MAX_FLIGHT_TICKS: i32 = 30 * TICKS_PER_SECOND as i32;
 pub(crate) struct Stats {
     types: Vec<TypeStats>,
     timers: Vec<(u8, u16)>,
-    /// By faction slot. Ships are hostile unless these are equal.
+    /// The alliance of each faction slot. Ships are hostile unless their alliances are equal.
     pub(crate) alliances: [u8; 256],
     pub(crate) factions: Vec<FactionKey>,
     least_damage: u8,
@@ -36,7 +36,7 @@ pub(crate) struct TypeStats {
     pub(crate) reload_ticks: u16,
     pub(crate) damage: Fx,
     pub(crate) shot_stride: Fx,
-    /// How long a shot chases: twice what its range takes.
+    /// A shot's lifetime: twice the ticks that it takes to fly the weapon's range.
     pub(crate) shot_ticks: u16,
     pub(crate) strength: u32,
     pub(crate) toughness: i64,
@@ -56,7 +56,7 @@ impl Default for Stats {
 }
 
 impl Stats {
-    /// Replaces all that it holds.
+    /// Rebuilds all the tables from `world`.
     pub(crate) fn read(&mut self, world: &World) {
         let Self { types, timers, alliances, factions, least_damage } = self;
         types.clear();
@@ -67,7 +67,7 @@ impl Stats {
         (*alliances, *least_damage) = (world.alliances(), world.rules.least_damage);
     }
 
-    /// The place and the period of each of a kind's behaviour specs that has a timer.
+    /// The index and the period of each of a kind's behaviour specs that has a timer.
     pub(crate) fn timers(&self, kind: u16) -> &[(u8, u16)] {
         &self.timers[self.kind(kind).timers.clone()]
     }
@@ -83,7 +83,7 @@ impl Stats {
         &self.types[usize::from(kind)]
     }
 
-    /// Copies some figures of each of a block of kinds into cells.
+    /// Copies the chosen stats of each kind in a block into cells.
     #[inline(always)]
     pub(crate) fn lay_out<const N: usize>(
         &self,

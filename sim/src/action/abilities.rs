@@ -10,8 +10,8 @@ use crate::limits::check_point;
 use crate::world::marks;
 use crate::{FactionKey, Selection, ShipKey, ShipView, TICKS_PER_SECOND, World};
 
-/// Pays, starts the cooldowns, and leaves the hooks for the next tick to call. `lock` finds whom
-/// a ship strikes, given its ability's slack.
+/// Charges the metal, starts the cooldowns, and queues the trigger hooks for the next tick. `lock`
+/// finds the enemy that a ship locks on to, given its ability's lock distance.
 pub(super) fn trigger(
     world: &mut World,
     tick: u64,

@@ -13,7 +13,8 @@ use crate::{Block, FactionKey, Gate, Place, PlanetView, Selection, ShipType, Shi
 const SITE_HULL_DIVISOR: i32 = 4;
 
 impl World {
-    /// Why `faction` could not [build](crate::Action::Build) this now, if it could not.
+    /// Returns the reason that `faction` cannot [build](crate::Action::Build) this ship now, if
+    /// any.
     pub fn check_build(
         &self,
         faction: FactionKey,
@@ -39,7 +40,7 @@ fn check_planet(
     let limit = ship_type.blueprint.as_ref().and_then(|blueprint| blueprint.per_planet);
     let alike = || planet.count_of(faction, ship);
     let is_builder = |it: ShipView<'_>| it.ship_type().builder && it.is_finished();
-    // The builder is looked for first, so that a refusal tells nothing of a planet under fog.
+    // The builder is checked first, so that a refusal reveals nothing about a planet under fog.
     let problem = if ship_type.station && !planet.ships_of(faction).any(is_builder) {
         format!("you have no builder at {name}")
     } else if ship_type.station && planet.station().is_some() {

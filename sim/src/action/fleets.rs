@@ -11,7 +11,8 @@ use crate::{FactionKey, FleetKey, Place, Quota, Selection, World};
 #[derive(State, Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum FleetChange {
-    /// Sets what factories fill it with. Ships that it has beyond that stay, and keep their berths.
+    /// Sets the ships that factories fill the fleet with. Any ships that the fleet has beyond these
+    /// stay in it, and keep their berths.
     Complement(Vec<Quota>),
     /// Sets where its new ships go. With none, they go to its flagship.
     Rally(Option<Place>),

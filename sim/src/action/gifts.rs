@@ -35,7 +35,8 @@ pub(super) fn give_ships(
     let mut loose = ships.groups(world, from)?;
     let selected = loose.iter().flat_map(|group| group.ships(world));
     let fleets: BTreeSet<FleetKey> = selected.filter_map(ShipView::led_fleet).collect();
-    // A fleet that goes whole keeps its ships and its flagship, and the other ships leave theirs.
+    // A fleet whose flagship is given goes to the ally whole. Any other ship that is given leaves
+    // its fleet.
     for Group { planet, rows } in &mut loose {
         let planet = world.planet(*planet).expect("ships were just found there");
         rows.retain(|&row| planet.row(row as usize).fleet().is_none_or(|it| !fleets.contains(&it)));

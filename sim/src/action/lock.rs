@@ -1,4 +1,4 @@
-//! Finding the enemy under an aim, now or as a player saw it a moment ago.
+//! Finds the enemy at an aim point, either now or as a player saw it a moment ago.
 
 use std::collections::BTreeMap;
 
@@ -11,7 +11,7 @@ use crate::{Action, Command, FleetView, PLAYER, PlanetKey, ShipKey, ShipView, Wo
 /// Where the ships were on one step, at each planet where a player has a flagship that can lock on.
 pub(crate) struct Positions(BTreeMap<PlanetKey, Places>);
 
-/// It shares its columns with that step's snapshot.
+/// The positions of one planet's ships. The columns are shared with that step's snapshot.
 struct Places {
     key: Column<ShipKey>,
     x: Column<Fx>,
@@ -37,8 +37,8 @@ impl Places {
         Self { key: ships.key.clone(), x: ships.x.clone(), y: ships.y.clone() }
     }
 
-    /// The nearest to `aim` of those whose edge was within `slack` of it, and that are still at the
-    /// planet, alive, and hostile to `striker`.
+    /// The ship nearest to `aim`, of the ships whose edge was within `slack` of that point and that
+    /// are still at the planet, alive, and hostile to `striker`.
     fn under(&self, aim: Vec2, slack: Fx, striker: ShipView<'_>) -> Option<ShipKey> {
         let (planet, world) = (striker.planet(), striker.planet().world());
         let widest = world.rules.ship_types.iter().map(|it| it.radius).max()?;
@@ -53,7 +53,7 @@ impl Places {
     }
 }
 
-/// Who is under `aim` now.
+/// The enemy that is at `aim` now.
 pub(super) fn under(aim: Vec2, slack: Fx, striker: ShipView<'_>) -> Option<ShipKey> {
     Places::around(striker).under(aim, slack, striker)
 }
@@ -62,7 +62,8 @@ pub(super) fn can_strike(striker: ShipView<'_>, ship: ShipView<'_>) -> bool {
     ship.hull() > Fx::ZERO && ship.planet().world().are_hostile(striker.faction(), ship.faction())
 }
 
-/// Writes whom a strike was aimed at into it.
+/// Applies lag compensation to a strike: finds the ship that its issuer saw at the aim point, and
+/// records that ship in the command.
 pub(crate) fn compensate(world: &World, past: &Rewind, command: &mut Command) {
     let Command::Act { faction, action: Action::Strike { ships, ability, aim, seen, struck } } =
         command
@@ -74,7 +75,8 @@ pub(crate) fn compensate(world: &World, past: &Rewind, command: &mut Command) {
     let striker = strikers.find_map(|it| Some((it, it.ship_type().ability(ability)?.1.lock?)));
     *struck =
         striker.filter(|_| crate::limits::check_point(*aim).is_ok()).and_then(|(it, slack)| {
-            // Where the flagship has only just come, its player had nothing older to go by.
+            // If the flagship has only just arrived, its player had no older view of this planet,
+            // so the current positions are used.
             match past.at::<Positions>(*seen).and_then(|then| then.0.get(&it.planet().key())) {
                 Some(then) => then.under(*aim, slack, it),
                 None => under(*aim, slack, it),

@@ -1,4 +1,5 @@
-//! What a faction can do for itself: all that a player can, through one command.
+//! The actions that a faction can take for itself. They cover everything that a player can do, and
+//! share one command.
 
 mod abilities;
 mod building;
@@ -20,11 +21,11 @@ use crate::{FactionKey, FleetKey, Order, Place, Selection, ShipKey, ShipView, Wo
 pub enum Action {
     /// Gives ships orders, to carry out in turn. They keep one formation throughout.
     Orders {
-        /// Which.
+        /// The ships to give the orders to.
         ships: Selection,
         /// What they are to do.
         orders: Vec<Order>,
-        /// Whether these come after the orders that they have, and not in their place.
+        /// Whether to append these orders to the ships' current orders, instead of replacing them.
         queue: bool,
     },
     /// Pays for one ship, and starts to build it. A station needs a builder at a planet that has
@@ -32,19 +33,19 @@ pub enum Action {
     Build {
         /// The name of its type.
         ship: String,
-        /// Where.
+        /// Where to build the ship.
         place: Place,
     },
-    /// Removes ships, for some of their metal. A flagship takes its fleet's name with it, and
-    /// leaves its ships without one.
+    /// Removes ships, and refunds some of their metal. Scrapping a flagship disbands its fleet: the
+    /// fleet's other ships remain, and belong to no fleet.
     Scrap(Selection),
     /// Buys the upgrade of this name.
     Research(String),
-    /// Triggers an ability, on those of some ships that have it ready and are in range.
+    /// Triggers an ability on each selected ship that has it ready and is in range.
     Trigger {
-        /// Which.
+        /// The ships that use the ability.
         ships: Selection,
-        /// Its name.
+        /// The ability's name.
         ability: String,
         /// Where it is aimed.
         aim: Vec2,
@@ -57,29 +58,30 @@ pub enum Action {
     GiveShips {
         /// The ally.
         to: FactionKey,
-        /// Which.
+        /// The ships to give.
         ships: Selection,
     },
     /// Gives metal to an ally.
     GiveMetal {
         /// The ally.
         to: FactionKey,
-        /// How much.
+        /// The amount of metal.
         metal: u32,
     },
     /// Triggers an ability that [locks on](crate::Ability::lock), at the enemy who was under the aim
     /// on the step that its issuer was seeing. Make it with [`strike`](Self::strike).
     #[non_exhaustive]
     Strike {
-        /// Which ships.
+        /// The ships that use the ability.
         ships: Selection,
-        /// Its name.
+        /// The ability's name.
         ability: String,
         /// Where it is aimed.
         aim: Vec2,
-        /// That step. The host remembers 1.5 seconds, and takes the nearest step that it has.
+        /// The step that the issuer was seeing. The host keeps 1.5 seconds of history, and uses the
+        /// nearest step that it has.
         seen: u64,
-        /// That enemy, as the host has found.
+        /// The enemy that was at the aim point, which the host fills in.
         struck: Option<ShipKey>,
     },
     /// Gives up. The faction is defeated at once, and its seat can give no more commands. Its team
@@ -98,7 +100,7 @@ impl Action {
         Self::Strike { ships, ability: ability.into(), aim, seen, struck: None }
     }
 
-    /// How many keys it takes.
+    /// The number of new keys that the action needs.
     pub fn keys_needed(&self, world: &World) -> u32 {
         match self {
             Self::Build { ship, .. } => world.rules().keys_for(ship, 1),

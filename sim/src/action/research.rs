@@ -6,7 +6,8 @@ use crate::orders::Group;
 use crate::{FactionKey, World};
 
 impl World {
-    /// Why `faction` could not [research](crate::Action::Research) this now, if it could not.
+    /// Returns the reason that `faction` cannot [research](crate::Action::Research) this upgrade
+    /// now, if any.
     pub fn check_research(&self, faction: FactionKey, name: &str) -> Result<(), Refusal> {
         let (buyer, upgrade) = (self.faction_view(faction)?, self.rules.upgrade(name)?);
         if buyer.has_upgrade(name) {

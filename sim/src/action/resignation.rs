@@ -5,7 +5,7 @@ use phalanx_engine::Refusal;
 use crate::{FactionKey, Standing, World, strategic};
 
 impl World {
-    /// Why `faction` could not [resign](crate::Action::Resign) now, if it could not.
+    /// Returns the reason that `faction` cannot [resign](crate::Action::Resign) now, if any.
     pub fn check_resign(&self, faction: FactionKey) -> Result<(), Refusal> {
         let faction = self.faction_view(faction)?;
         if self.winner().is_some() {

@@ -1,4 +1,4 @@
-//! What a behaviour's hook is given.
+//! The context that is passed to a behaviour's hooks.
 
 use phalanx_engine::Kernels;
 use phalanx_engine::math::{Fx, Vec2};
@@ -17,7 +17,7 @@ pub struct Hook<'a> {
     planet: PlanetView<'a>,
     /// Built by the first search.
     sight: Option<Sight>,
-    /// The requests so far. Alike ones at one planet become one command.
+    /// The spawn requests so far. Requests for the same faction are merged into one command.
     spawns: Vec<(FactionKey, Vec<Block>)>,
     changes: Vec<Change>,
     allowance: u64,
@@ -56,7 +56,7 @@ impl<'a> Hook<'a> {
         self.planet.world
     }
 
-    /// The step that is running, for logs. Timers go by the tick.
+    /// The step that is running, for logs. Use the tick for timers.
     pub fn step(&self) -> u64 {
         self.cx.step()
     }
@@ -66,13 +66,13 @@ impl<'a> Hook<'a> {
         self.cx.tick()
     }
 
-    /// A random stream that is this planet's alone, and the same on every peer.
+    /// The random stream for this planet, which is the same on every peer.
     pub fn rng(&mut self) -> &mut SimRng {
         self.cx.rng()
     }
 
-    /// What is left of this planet's part of [the operations](crate::limits::HOOK_OPERATIONS) that
-    /// scripts may spend.
+    /// The remaining fuel: this planet's share of [the operations](crate::limits::HOOK_OPERATIONS)
+    /// that scripts may spend.
     pub fn allowance(&mut self) -> &mut u64 {
         &mut self.allowance
     }
@@ -82,8 +82,9 @@ impl<'a> Hook<'a> {
         self.planet.ship(self.struck?)
     }
 
-    /// The living ships within `radius` of a point here that are `wanted`: at most `count`, the
-    /// nearest first. It looks at a bounded number, so in a heap it may miss some.
+    /// Returns at most `count` living ships that are within `radius` of `at` and pass `wanted`,
+    /// nearest first. The search checks a bounded number of ships, so it may miss some in a dense
+    /// pile.
     pub fn ships_near(
         &mut self,
         at: Vec2,
@@ -94,7 +95,7 @@ impl<'a> Hook<'a> {
         self.search(at, radius, count, None, wanted)
     }
 
-    /// The same, for ships that are hostile to `faction`.
+    /// Like [`ships_near`](Self::ships_near), for ships that are hostile to `faction`.
     pub fn enemies_near(
         &mut self,
         faction: FactionKey,
@@ -128,7 +129,7 @@ impl<'a> Hook<'a> {
         rows.map(|row| planet.row(row as usize)).collect()
     }
 
-    /// Does something to a ship, at any planet.
+    /// Applies an effect to a ship, at any planet.
     pub fn affect(&mut self, ship: ShipView<'_>, effect: Effect) {
         let (planet, ship) = (ship.planet().key(), ship.key());
         self.changes.push(Box::new(move |world| effect.apply(world, planet, ship)));
@@ -142,7 +143,7 @@ impl<'a> Hook<'a> {
             .push(Box::new(move |world| orders::give(world, faction, &ship, &orders, false)));
     }
 
-    /// Gives any faction metal, as far as it can store it.
+    /// Gives any faction metal, up to its storage limit.
     pub fn grant_metal(&mut self, to: FactionKey, metal: u32) {
         self.changes.push(Box::new(move |world| edit::grant_metal(world, to, metal)));
     }
@@ -154,11 +155,12 @@ impl<'a> Hook<'a> {
             .push(Box::new(move |world| edit::set_field(world, planet, ship, &field, value)));
     }
 
-    /// Asks for ships at this planet. They come in the next turn, with keys from the host.
+    /// Requests new ships at this planet. They are created in the next turn, with keys from the
+    /// host.
     pub fn request_spawn(&mut self, faction: FactionKey, block: Block) {
         /// Keeps a command far below the limit on its size.
         const BLOCKS_PER_COMMAND: usize = 1024;
-        // A block that would be refused must not take the others in its command with it.
+        // An invalid block is dropped here, because it would get the whole merged command refused.
         let ship_type = self.world().rules().require(&block.ship);
         if ship_type.and_then(|ship_type| block.check(ship_type)).is_err() {
             return;

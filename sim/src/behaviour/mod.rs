@@ -46,13 +46,13 @@ use crate::{BehaviourSpec, FactionKey, PlanetKey, Rules, ShipKey, ShipView};
 /// ```
 #[allow(unused_variables, reason = "the names document the hooks")]
 pub trait Behaviour: Send + Sync + 'static {
-    /// What a ship type calls it.
+    /// The name by which ship types refer to this behaviour.
     const NAME: &'static str;
 
-    /// The figures that each ship type gives it.
+    /// The settings that each ship type gives this behaviour.
     type Settings: State + Default;
 
-    /// Refuses a behaviour spec or settings that it cannot work with, before a match starts.
+    /// Validates a behaviour spec and its settings before a match starts.
     fn check(
         &self,
         rules: &Rules,
@@ -68,7 +68,8 @@ pub trait Behaviour: Send + Sync + 'static {
     /// A shot has hit the ship, or burst beside it.
     fn on_hit(&self, cx: &mut Hook<'_>, ship: ShipView<'_>, hit: Hit, settings: &Self::Settings) {}
 
-    /// The ship has been destroyed, and is about to be removed. Scrapping is no death.
+    /// The ship has been destroyed, and is about to be removed. This is not called for a scrapped
+    /// ship.
     fn on_death(&self, cx: &mut Hook<'_>, ship: ShipView<'_>, settings: &Self::Settings) {}
 
     /// The ship has come through a wormhole.
@@ -84,8 +85,9 @@ pub trait Behaviour: Send + Sync + 'static {
     /// The behaviour spec's period has passed, and the ship is alive and awake.
     fn on_timer(&self, cx: &mut Hook<'_>, ship: ShipView<'_>, settings: &Self::Settings) {}
 
-    /// Its owner has triggered the behaviour spec's ability, aimed at `aim`, and has paid for it. If it
-    /// has [locked on](Hook::struck) to an enemy, `aim` is where that is now.
+    /// The ship's owner has triggered the behaviour spec's ability, aimed at `aim`, and has paid
+    /// for it. If the ability has [locked on](Hook::struck) to an enemy, `aim` is that enemy's
+    /// current position.
     fn on_trigger(
         &self,
         cx: &mut Hook<'_>,
@@ -102,11 +104,11 @@ pub trait Behaviour: Send + Sync + 'static {
 pub struct Hit {
     /// The faction that fired.
     pub by: FactionKey,
-    /// What got through any forcefield and its armour.
+    /// The damage that got through any forcefield and the ship's armour.
     pub damage: Fx,
 }
 
-/// A hook that is to be called.
+/// A pending hook call.
 #[derive(State, Clone, Copy, Debug)]
 pub(crate) struct Due {
     pub(crate) ship: ShipKey,
@@ -119,7 +121,7 @@ pub(crate) enum Event {
     Hit(Hit),
     Death,
     Arrival(PlanetKey),
-    /// These two are for one of the ship's behaviour specs, and the rest for all.
+    /// `Timer` and `Trigger` go to one of the ship's behaviour specs. The other events go to all.
     Timer {
         behaviour_spec: u8,
     },
@@ -133,7 +135,7 @@ pub(crate) enum Event {
 /// Calls one behaviour's hook for an event, with settings that are decoded once.
 type Caller<'a> = Box<dyn Fn(&mut Hook<'_>, ShipView<'_>, Event) + 'a>;
 
-/// Behaviours behind one type, so that a game can hold any mix of them.
+/// A type-erased [`Behaviour`], so that a game can hold any mix of behaviours.
 pub(crate) trait AnyBehaviour: Send + Sync {
     fn check(&self, rules: &Rules, behaviour_spec: &BehaviourSpec) -> Result<(), Refusal>;
     fn caller(&self, settings: &Dynamic) -> Caller<'_>;

@@ -20,7 +20,8 @@ pub(crate) fn run_hooks(game: &SpaceWar, cx: &mut TickCtx<'_, SpaceWar>, world: 
 
 /// Calls the death hooks of the ships in `dead`, which is in order of planet.
 ///
-/// Those that these hooks kill stay until the next tick, so a chain reaction spreads a link a tick.
+/// Ships that these hooks kill are not removed until the next tick, so a chain reaction spreads by
+/// one link per tick.
 pub(crate) fn run_death_hooks(
     game: &SpaceWar,
     cx: &mut TickCtx<'_, SpaceWar>,
@@ -59,15 +60,16 @@ fn call(
         changes
     });
     for (name, changes) in changes.into_iter().flatten() {
-        // A change that cannot be made does nothing, on every peer alike.
+        // A change that fails is ignored, in the same way on every peer.
         cx.write(format_args!("the behaviour {name}"), world, |world| {
             changes.into_iter().for_each(|change| drop(change(world)));
         });
     }
 }
 
-/// Shares the scripts' operations out before any is spent, so that no planet's part hangs on how
-/// fast another's thread runs. Half goes evenly, so that one great battle starves nobody.
+/// Divides the scripts' fuel among the planets before any is spent, so that no planet's share
+/// depends on how fast another planet's thread runs. Half is divided evenly, so that one large
+/// battle cannot starve the other planets.
 fn allowances(world: &World, due: &[(PlanetKey, Vec<Due>)]) -> Vec<u64> {
     let scripts = world.rules.mods.scripts.iter().filter(|script| script.is_behaviour);
     let scripts: BTreeSet<&str> = scripts.map(|script| &*script.name).collect();
@@ -87,7 +89,7 @@ fn allowances(world: &World, due: &[(PlanetKey, Vec<Due>)]) -> Vec<u64> {
     calls.into_iter().map(|calls| half / planets + half * calls / all).collect()
 }
 
-/// Returns what the hooks did, in runs that each name their behaviour.
+/// Returns the changes that the hooks made, in consecutive groups that each name their behaviour.
 fn call_at<'a>(
     game: &'a SpaceWar,
     hook: &mut Hook<'_>,

@@ -19,9 +19,9 @@ pub struct Block {
     pub at: Vec2,
     /// Ships in a rank, which runs along y. By default the block is square.
     pub abreast: Option<u32>,
-    /// From one ship to the next. By default two and a half radii.
+    /// The distance between neighbouring ships. The default is two and a half radii.
     pub spacing: Option<Fx>,
-    /// Each ship starts with an order to attack-move by this much.
+    /// If set, each ship starts with an order to attack-move by this offset.
     pub advance: Option<Vec2>,
     /// Ships that do not advance start [asleep](crate::Order::Sleep).
     pub asleep: bool,
@@ -47,7 +47,7 @@ impl Block {
         Self { asleep: true, ..self }
     }
 
-    /// The keys that creating these blocks takes.
+    /// The number of keys needed to create these blocks.
     pub fn keys_needed<'a>(rules: &Rules, blocks: impl IntoIterator<Item = &'a Self>) -> u32 {
         let keys = blocks.into_iter().map(|block| rules.keys_for(&block.ship, block.count));
         keys.fold(0, u32::saturating_add)

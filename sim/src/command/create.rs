@@ -1,4 +1,4 @@
-//! Everything that takes a key from a grant.
+//! Creating factions, planets and ships, which all take their keys from a grant.
 
 use std::collections::BTreeSet;
 
@@ -19,7 +19,7 @@ use crate::{
 /// About how far apart neighbouring planets are on the map.
 pub(crate) const MAP_SPACING: Fx = Fx::int(100);
 
-/// It spreads any number of things about evenly round a centre.
+/// Turning by this angle each time spreads any number of points about evenly round a centre.
 const GOLDEN_ANGLE: u16 = 25_033;
 
 /// A faction to create.
@@ -45,7 +45,8 @@ impl NewFaction {
     }
 }
 
-/// A planet to create. It appears linked and garrisoned, so nobody ever sees it empty.
+/// A planet to create. Its wormholes and garrison are created with it, so nobody ever sees it
+/// empty.
 #[derive(State, Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct NewPlanet {
@@ -94,7 +95,7 @@ impl NewPlanet {
         self
     }
 
-    /// One key for the planet, and one for each wormhole, ship and fleet.
+    /// The number of keys needed: one for the planet, and one for each wormhole, ship and fleet.
     pub fn keys_needed(&self, rules: &Rules) -> u32 {
         let garrison = Block::keys_needed(rules, self.garrison.iter().map(|it| &it.block));
         u32::try_from(1 + self.links.len() as u64 + u64::from(garrison)).unwrap_or(u32::MAX)

@@ -12,11 +12,11 @@ use crate::{Block, FleetKey, Order, Place, Selection, ShipKey, ShipView, World, 
 /// New ships appear this far beyond their factory's edge.
 const SLIPWAY: Fx = Fx::int(90);
 
-/// Ships that a factory has made for a fleet. Only the simulation asks for them.
+/// A command to create ships that a factory has made for a fleet. Only the simulation requests it.
 #[derive(State, Clone, Debug, PartialEq, Eq)]
 pub struct Launch {
     fleet: FleetKey,
-    /// The place of their type in the rules.
+    /// The index of the ships' type in the rules.
     ship_type: u16,
     count: u32,
     place: Place,
@@ -30,7 +30,8 @@ impl Launch {
         count: u32,
         second: u64,
     ) -> Self {
-        // Each launch leaves by another side, so that it does not land on the last.
+        // Each launch leaves from a different side of the factory, so that it does not overlap the
+        // last.
         let side = Angle((second as u16).wrapping_mul(9_001));
         let at = clamp_point(factory.position() + side.at(factory.ship_type().radius + SLIPWAY));
         Self { fleet, ship_type, count, place: Place { planet: factory.planet().key(), at } }
@@ -60,7 +61,7 @@ impl Launch {
         let keys = create::mustered(cx, world, self.place.planet, &[muster])?;
         world.faction_at(faction).treasury.metal -= ship_type.cost * self.count;
         let launched = Selection::Ships(self.place.planet, keys.into_iter().collect());
-        // Ships that cannot set out stay where they were made.
+        // If the rally order is refused, the ships stay where they were made.
         orders::give(world, faction, &launched, &[Order::Rally], false).or(Ok(()))
     }
 }

@@ -30,36 +30,36 @@ use crate::{
 #[derive(State, Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Command {
-    /// The commonest action in its shortest form: one order, to ships at one planet.
+    /// A compact form of the most common action: one order, to ships at one planet.
     Order {
         /// Whose they are.
         faction: FactionKey,
         /// Where they are.
         planet: PlanetKey,
-        /// Which.
+        /// The ships to give the order to.
         ships: ShipSet,
         /// What they are to do.
         order: Order,
     },
-    /// Does something for a faction.
+    /// Carries out an action for a faction.
     Act {
-        /// Who does it.
+        /// The faction that acts.
         faction: FactionKey,
-        /// What.
+        /// The action.
         action: Action,
     },
-    /// Puts guns on targets, and leaves their ships' orders as they are.
+    /// Assigns targets to ships' weapons, without changing the ships' orders.
     Focus {
-        /// Where.
+        /// The planet that the ships are at.
         planet: PlanetKey,
         /// Who fires at what.
         volleys: Vec<Volley>,
     },
-    /// Moves those of some ships that are still idle into formation.
+    /// Moves ships into formation. Any that are no longer idle are skipped.
     Park {
         /// Where they are.
         planet: PlanetKey,
-        /// Which.
+        /// The ships to move.
         ships: ShipSet,
         /// The formation's centre.
         at: Vec2,
@@ -68,14 +68,14 @@ pub enum Command {
     Spawn {
         /// Whose they are.
         faction: FactionKey,
-        /// Where.
+        /// The planet to create them at.
         planet: PlanetKey,
-        /// What, and how many.
+        /// The ships to create.
         blocks: Vec<Block>,
     },
     /// Creates the ships that a factory has made.
     Launch(Launch),
-    /// Creates the kit that a seat has kept in reserve.
+    /// Creates the starting ships that were held in reserve for a seat.
     Deploy(FactionKey),
     /// Makes one of a planet's wormholes lead somewhere else.
     MoveWormhole {
@@ -144,11 +144,12 @@ pub(crate) fn keys_needed(
             code_of(&game.running(world), world, *faction)?.keys_needed(world, *faction, payload)?
         }
     };
-    // A grant is spent even if its command then fails, so a wild count must not get one.
+    // Granted keys are used up even if the command then fails, so an absurd count is refused here.
     check_count("keys for one command", keys.into(), MAX_SHIPS + MAX_WORMHOLES).map(|()| keys)
 }
 
-/// Ships that breed ask for more on every tick, and in a full match would soon spend every key.
+/// Checks the ship limit before any keys are granted. Ships that spawn others make requests on
+/// every tick, and in a full match the failed requests would soon use up every key.
 fn keys_for_blocks(world: &World, blocks: &[Block]) -> Result<u32, Refusal> {
     let ships: u64 = blocks.iter().map(|block| u64::from(block.count)).sum();
     check_count("ships", world.ship_count() + ships, MAX_SHIPS)?;

@@ -31,7 +31,7 @@ impl<'a> Muster<'a> {
         Ok(Self { block, ship_type, faction, unfinished: false, fleet: None })
     }
 
-    /// Refuses musters whose flagships would form too many fleets.
+    /// Refuses blocks whose flagships would form too many fleets.
     pub(super) fn check_fleets(world: &World, musters: &[Self]) -> Result<(), Refusal> {
         let formed = musters.iter().filter(|it| it.forms_fleets(world));
         let formed: u64 = formed.map(|it| u64::from(it.block.count)).sum();
@@ -114,7 +114,7 @@ impl<'a> Muster<'a> {
         ships.collect()
     }
 
-    /// Makes a new flagship the head of its fleet.
+    /// Makes a new flagship the leader of its fleet, and creates the fleet if there is none.
     fn hoist_flag(&self, cx: &mut CommandCtx, world: &mut World, planet: PlanetKey, row: u32) {
         let ships = &world.planets[planet].ships;
         let (flagship, at) = (ships.key[row as usize], ships.position(row as usize));

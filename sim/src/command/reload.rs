@@ -8,14 +8,16 @@ use phalanx_engine::{Game, MAX_COMMAND_BYTES, Refusal, State, codec};
 
 use crate::{Rules, SpaceWar, World, strategic};
 
-/// Other rules, and other settings for some factions. All peers take them up on one step.
+/// A command that replaces the rules, and the settings of some factions. All peers apply it on the
+/// same step.
 ///
-/// Ships keep their type by its name, and their share of its hull. Scripts' data carries over by
-/// field name. It is refused if the match still has a ship of a type, or a faction of a kind, that
-/// would be gone.
+/// Ship types are matched by name, and each ship keeps the same fraction of its hull. Scripts' data
+/// carries over by field name. The reload is refused if it removes a ship type or a faction kind
+/// that the match still uses.
 #[derive(State, Clone, Debug, PartialEq, Eq)]
 pub struct Reload {
-    /// A [`Revision`], compressed. It holds its schema, so that an old replay's still reads.
+    /// A compressed [`Revision`]. It includes its schema, so that reloads in old replays still
+    /// decode.
     packed: Vec<u8>,
 }
 
@@ -27,8 +29,8 @@ struct Revision {
 }
 
 impl Reload {
-    /// A reload that `world` can take as it is now, or why it cannot. `settings` go by the
-    /// faction's name, and those that it leaves out carry over.
+    /// Makes a reload that is valid for `world` as it is now, or returns why it is not. `settings`
+    /// is keyed by faction name, and factions that it leaves out keep their settings.
     pub fn new(
         game: &SpaceWar,
         world: &World,
@@ -55,7 +57,8 @@ impl Reload {
         let World { rules, factions, shared, .. } = &mut world;
         for (_, faction) in factions.iter_mut() {
             faction.treasury.metal = faction.treasury.metal.min(rules.economy.max_metal);
-            // One that was created in play has its kind's settings, and follows them.
+            // A faction that was created during play has its kind's default settings, so it gets
+            // the new defaults.
             if old.rules.settings.get(&faction.kind) == Some(&faction.settings) {
                 faction.settings =
                     rules.settings.get(&faction.kind).unwrap_or(&faction.settings).clone();

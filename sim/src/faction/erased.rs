@@ -1,7 +1,7 @@
-//! Factions behind one type, so that a game can hold any mix of them.
+//! A type-erased faction trait, so that a game can hold any mix of faction kinds.
 //!
-//! Their data is held encoded and is decoded for each call. The world is therefore plain data
-//! that loads without their code, and nothing can hide in it from the checksum.
+//! A faction's data is stored encoded and is decoded for each call. The world is therefore plain
+//! data that loads without the faction's code, and the checksum covers all of it.
 
 use std::marker::PhantomData;
 

@@ -12,10 +12,10 @@ use crate::{
     ShipField, ShipKey, SpaceWar, World,
 };
 
-/// What a faction's own command is given, on every peer.
+/// The context in which a faction's own command runs, on every peer.
 ///
-/// It holds the keys that the host granted, so it alone can create things. Each change takes
-/// effect at once, and all are undone if the command returns an error.
+/// It holds the keys that the host granted, so it is the only faction context that can create
+/// things. Each change takes effect at once, and all are undone if the command returns an error.
 pub struct Execution<'a, F: Faction> {
     game: &'a SpaceWar,
     cx: &'a mut CommandCtx,
@@ -49,7 +49,7 @@ impl<'a, F: Faction> Execution<'a, F> {
         settings_of::<F>(self.world, self.faction)
     }
 
-    /// The step that is running, for logs. Timers go by the tick.
+    /// The step that is running, for logs. Use the tick for timers.
     pub fn step(&self) -> u64 {
         self.cx.step()
     }
@@ -59,17 +59,17 @@ impl<'a, F: Faction> Execution<'a, F> {
         self.cx.tick()
     }
 
-    /// A random stream that is this command's alone, and the same on every peer.
+    /// The random stream for this command, which is the same on every peer.
     pub fn rng(&mut self) -> &mut SimRng {
         self.cx.rng()
     }
 
-    /// Creates ships for this faction, at [`Block::keys_needed`] keys.
+    /// Creates ships for this faction. This uses [`Block::keys_needed`] keys.
     pub fn spawn(&mut self, planet: PlanetKey, blocks: &[Block]) -> Result<Vec<ShipKey>, Refusal> {
         self.spawn_for(self.faction, planet, blocks)
     }
 
-    /// The same for any faction.
+    /// Like [`spawn`](Self::spawn), for any faction.
     pub fn spawn_for(
         &mut self,
         faction: FactionKey,
@@ -79,12 +79,12 @@ impl<'a, F: Faction> Execution<'a, F> {
         create::ships(self.cx, self.world, faction, planet, blocks)
     }
 
-    /// Creates a planet, at [`NewPlanet::keys_needed`] keys.
+    /// Creates a planet. This uses [`NewPlanet::keys_needed`] keys.
     pub fn create_planet(&mut self, planet: &NewPlanet) -> Result<PlanetKey, Refusal> {
         create::planet(self.cx, self.world, planet)
     }
 
-    /// Creates a faction, at one key.
+    /// Creates a faction. This uses one key.
     pub fn create_faction(&mut self, faction: &NewFaction) -> Result<FactionKey, Refusal> {
         create::faction(self.game, self.cx, self.world, faction)
     }
@@ -98,12 +98,12 @@ impl<'a, F: Faction> Execution<'a, F> {
         self.act(&Action::orders(ships, orders))
     }
 
-    /// Does what a player could, at [`Action::keys_needed`] keys.
+    /// Carries out a player action for this faction. This uses [`Action::keys_needed`] keys.
     pub fn act(&mut self, action: &Action) -> Result<(), Refusal> {
         action.execute(self.cx, self.world, self.faction)
     }
 
-    /// Does something to any ship.
+    /// Applies an effect to any ship.
     pub fn affect(
         &mut self,
         planet: PlanetKey,
@@ -113,7 +113,7 @@ impl<'a, F: Faction> Execution<'a, F> {
         effect.apply(self.world, planet, ship)
     }
 
-    /// Gives any faction metal, as far as it can store it.
+    /// Gives any faction metal, up to its storage limit.
     pub fn grant_metal(&mut self, to: FactionKey, metal: u32) -> Result<(), Refusal> {
         edit::grant_metal(self.world, to, metal)
     }

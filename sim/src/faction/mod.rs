@@ -21,8 +21,8 @@ pub(crate) use stage::{Change, run_stages};
 
 use crate::{FactionKey, Rules, World};
 
-/// The kind of faction that is a seat. It runs no code: its ships keep their orders and fight
-/// on whether or not anyone sits in it.
+/// The faction kind that players control. Each such faction is a seat. It runs no code: its ships
+/// keep their orders and fight on whether or not a player is in the seat.
 pub const PLAYER: &str = "player";
 
 /// A kind of faction: the code behind any number of factions in a match.
@@ -34,7 +34,8 @@ pub const PLAYER: &str = "player";
 /// - [`plan`](Self::plan) runs on the host alone. It may take seconds, and acts by issuing
 ///   commands.
 ///
-/// The value itself must hold nothing that changes: what lasts goes in the types below.
+/// The value itself must hold no mutable state. Anything that persists goes in the associated types
+/// below.
 ///
 /// ```
 /// use phalanx_engine::{State, math::Vec2};
@@ -71,10 +72,11 @@ pub const PLAYER: &str = "player";
 /// ```
 #[allow(unused_variables, reason = "the names document the hooks")]
 pub trait Faction: Sized + Send + Sync + 'static {
-    /// What a scenario's `kind` calls it.
+    /// The name by which a scenario's `kind` refers to this kind of faction.
     const KIND: &'static str;
 
-    /// The figures that packs and scenarios give each faction of this kind. Play never changes them.
+    /// The settings that packs and scenarios give each faction of this kind. Play never changes
+    /// them.
     type Settings: State + Default;
     /// Synced data that each faction of this kind has.
     type Data: State + Default;
@@ -85,13 +87,13 @@ pub trait Faction: Sized + Send + Sync + 'static {
     /// What each faction's planner remembers. It is saved, and never leaves the host.
     type Memory: Serialize + DeserializeOwned + Default;
 
-    /// Refuses settings that it cannot work with, before a match starts.
+    /// Validates the settings before a match starts.
     fn check(&self, rules: &Rules, settings: &Self::Settings) -> Result<(), Refusal> {
         Ok(())
     }
 
-    /// Sets up a faction of the scenario's for step 0, with as many keys as it likes. The planets
-    /// and their ships are there, but no strengths have been counted.
+    /// Initialises one of the scenario's factions at step 0, with no limit on keys. The planets and
+    /// their ships exist, but their strengths may not be up to date.
     fn found(&self, cx: &mut Execution<'_, Self>, data: &mut Self::Data) -> Result<(), Refusal> {
         Ok(())
     }
@@ -129,9 +131,9 @@ pub trait Faction: Sized + Send + Sync + 'static {
     fn notify(&self, cx: &mut Noticing<'_, Self>) {}
 }
 
-/// A synced number on ships, which goes with them from planet to planet.
+/// A named, synced integer field on ships. It stays with a ship when the ship changes planet.
 ///
-/// Planets where no ship has had it set pay nothing for it.
+/// The field costs nothing at planets where it has not been set on any ship.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct ShipField<'a>(&'a str);
 

@@ -6,24 +6,26 @@ use super::erased::{data_of, settings_of};
 use crate::limits::strip_direction_controls;
 use crate::{Faction, FactionKey, PlanetKey, World};
 
-/// Something that a player should know now. It is worked out from a snapshot, and is not state.
+/// A message for a player about the current situation. It is derived from a snapshot, and is not
+/// part of the state.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Notification {
-    /// What kind of news it is, such as `"wave due"`.
+    /// The kind of notification, such as `"wave due"`.
     pub topic: String,
-    /// What it is about. With `topic`, it stays the same for as long as the news holds.
+    /// What the notification is about. `topic` and `subject` together identify it, and stay the
+    /// same for as long as it applies.
     pub subject: String,
-    /// The news, in a sentence.
+    /// The message, in a sentence.
     pub text: String,
     /// Where to look.
     pub planet: Option<PlanetKey>,
-    /// The tick on which it will come to pass.
+    /// The tick on which the announced event will happen.
     pub due: Option<u64>,
 }
 
 impl Notification {
-    /// News with no place and no time.
+    /// Makes a notification with no planet and no due tick.
     pub fn new(
         topic: impl Into<String>,
         subject: impl Into<String>,
@@ -38,27 +40,27 @@ impl Notification {
         }
     }
 
-    /// The same news, about a planet.
+    /// Sets the planet that the notification is about.
     #[must_use]
     pub fn at(self, planet: PlanetKey) -> Self {
         Self { planet: Some(planet), ..self }
     }
 
-    /// The same news, of something to come on this tick.
+    /// Sets the tick on which the announced event will happen.
     #[must_use]
     pub fn due(self, tick: u64) -> Self {
         Self { due: Some(tick), ..self }
     }
 }
 
-/// What a faction is given to [notify](Faction::notify) one player with.
+/// The context that is passed to [`Faction::notify`], to notify one player.
 pub struct Noticing<'a, F: Faction> {
     pub(super) audience: Audience<'a>,
     pub(super) faction: FactionKey,
     pub(super) kind: PhantomData<F>,
 }
 
-/// One player at one moment, and what they have been told so far.
+/// The player being notified, the step, and the notifications collected so far.
 pub(crate) struct Audience<'a> {
     pub(crate) world: &'a World,
     pub(crate) step: u64,
@@ -73,7 +75,7 @@ impl<'a, F: Faction> Noticing<'a, F> {
         self.audience.world
     }
 
-    /// The step that it looks at, for logs. Timers go by the tick.
+    /// The step of the snapshot, for logs. Use the tick for timers.
     pub fn step(&self) -> u64 {
         self.audience.step
     }
@@ -83,7 +85,7 @@ impl<'a, F: Faction> Noticing<'a, F> {
         self.audience.tick
     }
 
-    /// The faction that has news.
+    /// The faction that is sending notifications.
     pub fn faction(&self) -> FactionKey {
         self.faction
     }
@@ -93,7 +95,7 @@ impl<'a, F: Faction> Noticing<'a, F> {
         self.audience.reader
     }
 
-    /// A copy of the settings of the faction that has news.
+    /// A copy of the sending faction's settings.
     pub fn settings(&self) -> F::Settings {
         settings_of::<F>(self.world(), self.faction)
     }
@@ -103,7 +105,7 @@ impl<'a, F: Faction> Noticing<'a, F> {
         data_of::<F>(self.world(), self.faction)
     }
 
-    /// Tells the reader something.
+    /// Adds a notification for the reader.
     pub fn tell(&mut self, notification: Notification) {
         self.audience.told.push(notification);
     }

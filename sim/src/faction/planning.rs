@@ -1,4 +1,4 @@
-//! Faction planners: the slow thinking that only the host does.
+//! Faction planners: slow AI work that runs only on the host.
 
 use std::collections::BTreeMap;
 use std::marker::PhantomData;
@@ -9,8 +9,8 @@ use serde::{Deserialize, Serialize};
 use super::erased::{data_of, own_command, settings_of};
 use crate::{Action, Command, Faction, FactionKey, Order, Selection, SpaceWar, World};
 
-/// What a faction's planner is given: a finished step to read, and a way to issue commands.
-/// They run a horizon later, by when the world has moved on a little.
+/// The context that is passed to a faction's planner: a finished step to read, and a way to issue
+/// commands. The commands run one horizon later, by which time the world has changed a little.
 pub struct Planning<'a, F: Faction> {
     cx: &'a mut PlanCtx<SpaceWar>,
     world: &'a World,
@@ -47,7 +47,7 @@ impl<'a, F: Faction> Planning<'a, F> {
         settings_of::<F>(self.world, self.faction)
     }
 
-    /// The step that it looks at, for logs. Timers go by the tick.
+    /// The step of the snapshot, for logs. Use the tick for timers.
     pub fn step(&self) -> u64 {
         self.cx.frame().step()
     }
@@ -62,7 +62,7 @@ impl<'a, F: Faction> Planning<'a, F> {
         self.cx.host_rng()
     }
 
-    /// Issues a command. False if this kind's byte budget is spent, and it was not issued.
+    /// Issues a command. Returns false, and issues nothing, if this kind's byte budget is spent.
     pub fn issue(&mut self, command: &Command) -> bool {
         self.cx.issue(command)
     }
@@ -94,15 +94,16 @@ pub(crate) fn script_planner(game: &SpaceWar) -> Box<dyn Planner<SpaceWar>> {
 /// Plans for every faction of one kind, in turn.
 struct KindPlanner {
     game: SpaceWar,
-    /// With none, it has all the scripted kinds: those come and go with the rules, and their
-    /// cycles are bounded, so none can hold up another for long.
+    /// `None` means all the scripted kinds. They share a planner because they come and go with the
+    /// rules, and their cycles are bounded, so none can hold up another for long.
     kind: Option<String>,
 }
 
 #[derive(Default, Serialize, Deserialize)]
 struct Memories {
     by_faction: BTreeMap<FactionKey, Memory>,
-    /// Who goes first moves round, so that nobody always finds the budget spent.
+    /// Rotates which faction plans first, so that the same one does not always find the budget
+    /// spent.
     cycles: u64,
 }
 

@@ -19,7 +19,7 @@ pub(crate) enum StageNumber {
     Three,
 }
 
-/// One thing that a stage or a hook has done, to be applied when all have run.
+/// A deferred change from a stage or a hook, which is applied when all stages or hooks have run.
 pub(crate) type Change = Box<dyn FnOnce(&mut World) -> Result<(), Refusal> + Send>;
 
 pub(crate) fn run_stages(game: &SpaceWar, cx: &mut TickCtx<'_, SpaceWar>, world: &mut World) {
@@ -35,7 +35,7 @@ pub(crate) fn run_stages(game: &SpaceWar, cx: &mut TickCtx<'_, SpaceWar>, world:
         for (faction, changes) in changes {
             let state = &world.factions[faction];
             let writer = format!("{name} of the faction {} ({})", state.name, state.kind);
-            // A change that cannot be made does nothing, on every peer alike.
+            // A change that fails is ignored, in the same way on every peer.
             cx.write(writer, world, |world| {
                 changes.into_iter().for_each(|change| drop(change(world)))
             });
@@ -43,7 +43,7 @@ pub(crate) fn run_stages(game: &SpaceWar, cx: &mut TickCtx<'_, SpaceWar>, world:
     }
 }
 
-/// What a faction's stage is given.
+/// The context that is passed to a faction's stages.
 ///
 /// It reads the world as the stage began. What it does to the world takes effect when all
 /// factions have run this stage, in faction order. It cannot create anything: it can only
@@ -89,7 +89,7 @@ impl<'a, F: Faction> Stage<'a, F> {
         settings_of::<F>(self.world, self.faction)
     }
 
-    /// The step that is running, for logs. Timers go by the tick.
+    /// The step that is running, for logs. Use the tick for timers.
     pub fn step(&self) -> u64 {
         self.cx.step()
     }
@@ -99,7 +99,7 @@ impl<'a, F: Faction> Stage<'a, F> {
         self.cx.tick()
     }
 
-    /// A random stream that is this faction's alone, and the same on every peer.
+    /// The random stream for this faction, which is the same on every peer.
     pub fn rng(&mut self) -> &mut SimRng {
         self.cx.rng()
     }
@@ -120,13 +120,13 @@ impl<'a, F: Faction> Stage<'a, F> {
         self.later(move |world| orders::give(world, faction, &ships, &orders, false));
     }
 
-    /// Does something to any ship.
+    /// Applies an effect to any ship.
     pub fn affect(&mut self, ship: ShipView<'_>, effect: Effect) {
         let (planet, ship) = (ship.planet().key(), ship.key());
         self.later(move |world| effect.apply(world, planet, ship));
     }
 
-    /// Gives any faction metal, as far as it can store it.
+    /// Gives any faction metal, up to its storage limit.
     pub fn grant_metal(&mut self, to: FactionKey, metal: u32) {
         self.later(move |world| edit::grant_metal(world, to, metal));
     }

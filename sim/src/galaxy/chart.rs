@@ -1,8 +1,8 @@
-//! A map in the making: sites, and links that never cross.
+//! A galaxy map under construction: a graph of sites, with links that never cross.
 //!
-//! A chart grows like a plant. Each site puts out buds at about [`MAP_SPACING`], and a layout
-//! chooses which bud becomes the next site, linked to its parent. What grows is thus connected and
-//! evenly spaced, whatever the layout chooses.
+//! Each site generates candidate positions at about [`MAP_SPACING`] from itself. A layout chooses
+//! which candidate becomes the next site, which is then linked to its parent. The graph is
+//! therefore connected and evenly spaced, whatever the layout chooses.
 
 use std::collections::VecDeque;
 use std::ops::{Range, RangeInclusive};
@@ -12,17 +12,19 @@ use phalanx_engine::math::{Angle, Fx, Vec2};
 
 use crate::command::create::MAP_SPACING;
 
-/// How far a bud is from its parent, in percent of [`MAP_SPACING`].
+/// How far a candidate is from its parent, in percent of [`MAP_SPACING`].
 const STEM: RangeInclusive<i32> = 88..=112;
-/// The room that a bud needs. It is over `1/√2` of the longest stem, so stems cannot cross.
+/// The least distance from a candidate to any site. It is over `1/√2` of the longest parent link,
+/// so parent links cannot cross.
 const GAP: Fx = spacing(82);
-/// The room that a bud needs from the sites of other regions.
+/// The least distance from a candidate to the sites of other regions.
 const MOAT: Fx = spacing(160);
-/// How many buds a site puts out.
+/// How many candidates each site generates.
 const BUDS: u16 = 12;
-/// A site with this many links grows no more, which leaves it some for loops and bridges.
+/// A site with this many links is chosen last as a parent, which leaves it spare links for loops
+/// and bridges.
 const FULL: usize = 4;
-/// No site has more links.
+/// The most links that a site can have.
 const MOST_LINKS: usize = 6;
 
 /// A percentage of [`MAP_SPACING`].
@@ -90,7 +92,7 @@ impl Chart {
         self.sites().flat_map(from).filter(|(a, b)| a < b)
     }
 
-    /// Adds a site with no links. The caller answers for its having room.
+    /// Adds a site with no links. The caller must make sure that there is room for it.
     pub(super) fn plant(&mut self, at: Vec2, region: usize, rng: &mut SimRng) -> usize {
         let (parent, site) = (self.len(), Site { at, region, neighbours: Vec::new() });
         self.buds.retain(|bud| !site.crowds(bud));
@@ -106,7 +108,7 @@ impl Chart {
         parent
     }
 
-    /// Makes a site of the bud that costs least, and links it to its parent.
+    /// Turns the candidate with the lowest cost into a site, and links it to its parent.
     pub(super) fn grow<C: Ord>(&mut self, rng: &mut SimRng, cost: impl Fn(&Bud) -> C) -> usize {
         let is_full = |bud: &Bud| self.neighbours(bud.parent).len() >= FULL;
         let bud = self.buds.iter().min_by_key(|bud| (is_full(bud), cost(bud)));
@@ -116,7 +118,7 @@ impl Chart {
         site
     }
 
-    /// Links two sites. The caller answers for the link's crossing no other.
+    /// Links two sites. The caller must make sure that the link crosses no other.
     pub(super) fn join(&mut self, a: usize, b: usize) {
         self.sites[a].neighbours.push(b);
         self.sites[b].neighbours.push(a);
@@ -130,8 +132,8 @@ impl Chart {
 
     /// The pairs within `reach` that have no third site in the circle between them, nearest first.
     ///
-    /// These are the edges of the Gabriel graph. Every stem is one, no two of them cross, and with
-    /// reach enough they connect any set of sites.
+    /// These are the edges of the Gabriel graph. Every parent link is such an edge, no two of them
+    /// cross, and with a large enough `reach` they connect any set of sites.
     pub(super) fn facing_pairs(&self, reach: Fx) -> Vec<(usize, usize)> {
         let face = |&(a, b): &(usize, usize)| {
             let is_between = |c| (self.at(a) - self.at(c)).dot(self.at(b) - self.at(c)) <= 0;

@@ -1,7 +1,8 @@
 //! Choosing homes: enemies far apart, and allies together.
 //!
-//! The sides' leaders are spread out first, and their allies then fill in around them. That is
-//! tried from many first sites, and the widest and then the fairest result is kept.
+//! The sides' leaders are spread out first, and their allies are then placed around them. This is
+//! tried from many starting sites. The result with the leaders farthest apart is kept, and ties go
+//! to the fairest.
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
@@ -10,7 +11,8 @@ use phalanx_engine::SimRng;
 
 use super::chart::{Chart, Hops};
 
-/// A try costs the square of the number of homes, and all tries together cost about this.
+/// The search budget. One attempt costs the square of the number of homes, and all attempts
+/// together cost about this much.
 const EFFORT: usize = 10_000;
 /// How many times each leader may move away from the others. Two leaders need only one.
 const PASSES: usize = 3;
@@ -25,7 +27,8 @@ pub(super) struct Settler {
     pub(super) is_seat: bool,
 }
 
-/// A home for each settler. Each side lists its leader first, and the chart has sites enough.
+/// Chooses a home for each faction in `sides`. Each side must list its leader first, and the map
+/// must have enough sites.
 pub(super) fn choose(
     chart: &Chart,
     hops: &Hops,
@@ -56,7 +59,8 @@ struct Search<'a> {
 }
 
 impl Search<'_> {
-    /// A player can be shut in behind one wormhole, and cannot guard four.
+    /// A player's home should have two or three wormholes: a player can be blockaded behind one,
+    /// and cannot guard four.
     fn suits(&self, settler: Settler, site: usize) -> bool {
         !settler.is_seat || matches!(self.chart.neighbours(site).len(), 2..=3)
     }
@@ -91,7 +95,8 @@ impl Search<'_> {
         leaders
     }
 
-    /// The sites of each side. Sides take turns, so that none has all the best.
+    /// Returns the home sites of each side. Sides pick in turn, so that none gets all the best
+    /// sites.
     fn fill_in(&self, leaders: &[usize]) -> Vec<Vec<usize>> {
         let mut homes: Vec<Vec<usize>> = leaders.iter().map(|&leader| vec![leader]).collect();
         let mut taken = leaders.to_vec();
@@ -114,8 +119,9 @@ impl Search<'_> {
         homes
     }
 
-    /// Leaders that are well housed and far apart come first. Then each should be as far from its
-    /// nearest enemy as the others are, and each side be nearest to as many planets.
+    /// Scores a choice of homes. What matters most is that the leaders have suitable sites and are
+    /// far apart. After that, all leaders should be equally far from their nearest enemy, and all
+    /// sides should be nearest to equally many planets.
     fn merit(&self, homes: &[Vec<usize>]) -> impl Ord + use<> {
         let leaders: Vec<usize> = homes.iter().map(|side| side[0]).collect();
         let sides = 0..leaders.len();

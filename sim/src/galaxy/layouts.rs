@@ -33,9 +33,10 @@ impl Layout {
         }
     }
 
-    /// A connected chart of `count` sites.
+    /// Generates a connected map of `count` sites.
     pub(super) fn draw(self, count: usize, rng: &mut SimRng) -> Chart {
-        // Only a web may reach far for its loops: the others would lose their gaps.
+        // Only a web may use long links for its loops. In other layouts they would bridge the gaps
+        // that give the layout its shape.
         let (mut chart, reach, loops_percent) = match self {
             Self::Web => (disc(count, rng), 180, 40),
             Self::Ring => (ring(count, rng), 145, 50),
@@ -85,7 +86,7 @@ fn ring(count: usize, rng: &mut SimRng) -> Chart {
     chart
 }
 
-/// The waves are too gentle to make a link longer than a stem.
+/// The waves are small enough that no link is longer than the longest parent link.
 fn wavy_loop(length: usize, radius: Fx, rng: &mut SimRng) -> Chart {
     let mut chart = Chart::default();
     let (first, phase, waves) = (rng.angle(), rng.angle(), rng.between(2..=3) as usize);
@@ -100,7 +101,7 @@ fn wavy_loop(length: usize, radius: Fx, rng: &mut SimRng) -> Chart {
 
 fn clusters(count: usize, rng: &mut SimRng) -> Chart {
     let groups = (count * 3 / 4).isqrt().max(3);
-    // Each group is a disc, and this many times a site's spacing leaves a moat between two.
+    // Each group is a disc. Scaling the site spacing by this factor leaves a gap between groups.
     let scale = Fx::ratio(70 + (count * 11_000 / groups).isqrt() as i32, 100);
     let plan = disc(groups, rng);
     let mut chart = Chart::default();
@@ -120,7 +121,7 @@ fn clusters(count: usize, rng: &mut SimRng) -> Chart {
     chart
 }
 
-/// Joins the regions by the shortest links that do so, and by those that spare a long way round.
+/// Connects the regions with the shortest possible links, and adds links that save a long detour.
 fn add_bridges(chart: &mut Chart) {
     const LONGEST_SHORT_CUT: Fx = spacing(260);
     let long_way = (chart.len() as u32 / 2).isqrt() + 1;
@@ -169,7 +170,8 @@ fn spiral(count: usize, rng: &mut SimRng) -> Chart {
         *tip = next;
     }
 
-    // The rest lie beside the arms' links, as ways round them. Arms taper, so the tips get none.
+    // The remaining sites go beside the arms' links, as alternative routes. Arms taper, so the tips
+    // get none.
     spine.truncate(length - arms);
     spine.drain(..arms.min(spine.len() - 1));
     rng.shuffle(&mut spine);
@@ -179,8 +181,8 @@ fn spiral(count: usize, rng: &mut SimRng) -> Chart {
     chart
 }
 
-/// Links some of the sites that face each other, so that there is more than one way to go. A dead
-/// end takes any link that it can have, and so does a crack between two branches.
+/// Links some pairs of facing sites, so that there are alternative routes. A link is always added,
+/// if it is allowed, at a dead end or between two sites that are many hops apart.
 fn add_loops(chart: &mut Chart, reach: Fx, percent: u32, rng: &mut SimRng) {
     const BUSY: usize = 4;
     const CRACK_HOPS: u32 = 4;

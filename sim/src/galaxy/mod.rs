@@ -1,4 +1,5 @@
-//! Galaxies drawn from a seed: first the map, then the homes, and then what each planet is like.
+//! Generates galaxies from a seed: first the map, then the homes, and then each planet's
+//! properties.
 
 mod chart;
 mod homes;
@@ -16,10 +17,10 @@ use self::settlers::Settlers;
 use crate::limits::{MAX_FACTIONS, MAX_RICHNESS, check_count, check_name};
 use crate::{PlanetSetup, Setup, within};
 
-/// Every home is as rich as every other, so that the draw favours nobody.
+/// All homes have the same richness, so that no faction gains from luck.
 const HOME_RICHNESS: u16 = 100;
 
-/// What kind of galaxy to draw. The match's seed decides the rest.
+/// The parameters of a generated galaxy. The match's seed decides the rest.
 ///
 /// Every planet can be reached from every other, none has more than six wormholes, and no two
 /// wormholes cross on the map.
@@ -38,8 +39,8 @@ pub struct Galaxy {
     pub richness: RangeInclusive<u16>,
     /// The [radius](crate::PlanetSetup::radius) of each planet.
     pub radius: Fx,
-    /// What its planets are called. When these run out, they come round again with a number.
-    /// With none, they are `Planet 1`, `Planet 2` and so on.
+    /// The planets' names. When these run out, they are reused with a number added. With none,
+    /// planets are called `Planet 1`, `Planet 2` and so on.
     pub names: Vec<String>,
 }
 
@@ -61,8 +62,8 @@ impl Galaxy {
         }
     }
 
-    /// Refuses a galaxy that could not be drawn for the factions of `setup`. One that passes can
-    /// be drawn from any seed.
+    /// Refuses a galaxy that cannot be generated for the factions of `setup`. A galaxy that passes
+    /// can be generated from any seed.
     pub fn check(&self, setup: &Setup) -> Result<(), Refusal> {
         within("planets", self.planets, Self::PLANETS)?;
         within("drift", self.drift_seconds, 1..=u16::MAX)?;
@@ -82,14 +83,16 @@ impl Galaxy {
         Ok(())
     }
 
-    /// Any name may be the one that comes round most often, so each needs room for that number.
+    /// Any name may be the one that is reused most often, so each needs room for the highest
+    /// number.
     fn check_names(&self) -> Result<(), Refusal> {
         let rounds = (self.planets as usize).div_ceil(self.names.len().max(1));
         let check = |name: &String| check_name(name).and(check_name(&numbered(name, rounds)));
         self.names.iter().try_for_each(check)
     }
 
-    /// `setup` with planets and links in place of this galaxy, and with each home chosen.
+    /// Returns `setup` with generated planets and links in place of this galaxy, and with each home
+    /// chosen.
     pub(crate) fn draw(&self, setup: &Setup, rng: &mut SimRng) -> Result<Setup, Refusal> {
         self.check(setup)?;
         let settlers = Settlers::of(setup)?;
@@ -137,8 +140,8 @@ fn numbered(name: &str, round: usize) -> String {
     if round == 1 { name.into() } else { format!("{name} {round}") }
 }
 
-/// A nomad needs two wormholes, so that one holds it while the other moves. Where there is a
-/// choice it is no home's neighbour, whose defences would not last.
+/// A nomad needs two wormholes, so that one keeps it connected while the other moves. Where there
+/// is a choice, a nomad is not next to a home, because that home's defences would not last.
 fn choose_nomads(
     chart: &mut Chart,
     count: usize,

@@ -1,4 +1,4 @@
-//! What the factions of a setup ask of a drawn galaxy, and what each gets.
+//! Checks the factions' starts for a generated galaxy, and assigns their homes and territory.
 
 use phalanx_engine::Refusal;
 
@@ -13,7 +13,7 @@ pub(super) struct Settlers<'a> {
 }
 
 impl<'a> Settlers<'a> {
-    /// Refuses a home that a drawn galaxy cannot give.
+    /// Refuses a home that a generated galaxy cannot provide.
     pub(super) fn of(setup: &'a Setup) -> Result<Self, Refusal> {
         let count = setup.factions.len();
         if let Some(Start { faction, .. }) = setup.starts.iter().find(|it| it.faction >= count) {
@@ -51,8 +51,8 @@ impl<'a> Settlers<'a> {
         self.starts.iter().filter(|start| start.home == Home::Own)
     }
 
-    /// Those that need a home, by team. Each side's leader comes first: its first seat, or failing
-    /// that its first faction with territory.
+    /// The factions that need a home, grouped by team. Each side's leader comes first: its first
+    /// seat, or failing that its first faction with territory.
     pub(super) fn sides(&self) -> Vec<Vec<Settler>> {
         let team = |settler: &Settler| self.setup.factions[settler.faction].team.as_ref();
         let mut sides: Vec<Vec<Settler>> = Vec::new();

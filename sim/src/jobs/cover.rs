@@ -14,8 +14,8 @@ pub(crate) struct Cover {
     /// By row. Empty if no forcefield is up, or nothing can hit.
     shelters: Vec<u32>,
     generators: Vec<Members>,
-    /// One for each alliance with a field up, so that enemy generators cannot crowd a ship's own
-    /// out of those that it considers.
+    /// One grid for each alliance that has a forcefield up, so that enemy generators cannot use up
+    /// the number of generators that a ship considers.
     grids: Vec<Grid>,
 }
 

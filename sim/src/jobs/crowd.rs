@@ -9,7 +9,8 @@ use crate::world::{OrderKind, Run, ShipColumns};
 
 /// A grid for each size class, so that one giant does not coarsen the cells of a swarm.
 ///
-/// Sleepers are in none. They cannot give way, so a garrison would be a wall to all who pass.
+/// Sleeping ships are left out. They cannot be pushed, so a garrison would block every passing
+/// ship.
 #[derive(Default)]
 pub(crate) struct Crowd {
     classes: [SizeClass; SIZE_CLASSES],

@@ -14,13 +14,15 @@ pub(crate) const CELL: i32 = 256;
 /// The most neighbours that a ship looks at in one row of cells.
 pub(crate) const MAX_NEIGHBOURS: usize = 24;
 
-/// Enough that three rows of three cells never meet.
+/// Enough slots that the nine cells around a point never share one.
 const MIN_SLOTS: usize = 32;
 
-/// Enough that a few large ships leave most slots empty, and so cost those far away nothing.
+/// Enough slots that a few large ships leave most of them empty, so that lookups from distant ships
+/// cost nothing.
 pub(super) const SPARSE_SLOTS: usize = 256;
 
-/// Both coordinates of a blank, which are far from any ship's, and its tag, which has no radius.
+/// The value of a padding entry. As a coordinate it is far from any ship, and as a tag it has a
+/// radius of zero.
 const BLANK: i32 = 1 << 28;
 
 /// Members in one parallel task.
@@ -28,8 +30,8 @@ const SHARE: usize = 16_384;
 
 /// Some of a planet's ships, sorted by cell.
 ///
-/// The plane is wound round a table of two to four cells a ship, so memory and time follow the
-/// ship count and not how far apart the ships are. Distant cells can share a slot; the caller's
+/// This is a spatial hash with two to four slots per ship, so memory and time depend on the ship
+/// count and not on how far apart the ships are. Distant cells can share a slot; the caller's
 /// distance test tells them apart.
 #[derive(Default)]
 pub(crate) struct Grid {
@@ -43,8 +45,8 @@ pub(crate) struct Grid {
     /// Each slot's first entry. The first two slots are repeated after the last, so that any
     /// three cells in a row are one run of entries.
     pub(crate) starts: Vec<u32>,
-    /// Each entry's position in grid units, and its [tag](tag). Blanks lie before and after the
-    /// [entries](Self::entries), so a kernel can read past either end.
+    /// Each entry's position in grid units, and its [tag](tag). There is padding before and after
+    /// the [entries](Self::entries), so a kernel can read past either end.
     pub(crate) x: Vec<i32>,
     pub(crate) y: Vec<i32>,
     pub(crate) tags: Vec<i32>,
@@ -57,7 +59,7 @@ pub(crate) struct Grid {
     order: Vec<u32>,
 }
 
-/// A ship's row, above a byte with its radius in grid units.
+/// Packs a ship's row into the high bits, and its radius in grid units into the low byte.
 #[inline(always)]
 pub(crate) fn tag(row: usize, radius: i32) -> i32 {
     (row as i32) << 8 | radius
@@ -72,8 +74,9 @@ pub(crate) struct Members {
 
 impl Grid {
     /// Sorts `members` into cells of this `side`, which is at least half a unit. The table has at
-    /// least `least_slots`. Zero says that no other ship will look here: then [few](Self::has_few)
-    /// members are only listed, and have no `starts` or [`runs`](Self::runs).
+    /// least `least_slots` slots. Zero means that only the members will query this grid. In that
+    /// case, if there are [few](Self::has_few), they are only listed, and the grid has no `starts`
+    /// or [`runs`](Self::runs).
     pub(super) fn rebuild(
         &mut self,
         cx: &JobCtx,
@@ -85,7 +88,8 @@ impl Grid {
         let slots = (2 * count).max(least_slots).max(MIN_SLOTS).next_power_of_two();
         self.side = side;
         self.scale = ((i64::from(CELL) << 32) / side.wide()) as u32;
-        // A little off the root, so that a column of cells does not crowd one set of the cache.
+        // The pitch is a little off the square root, so that a column of cells does not map to one
+        // cache set.
         self.pitch = ((slots as u32).isqrt() * 33 / 32) | 1;
         self.mask = slots as u32 - 1;
         self.firsts.clear();
@@ -136,7 +140,8 @@ impl Grid {
         order.resize(unsorted.len(), 0);
         starts.clear();
         starts.resize(mask + 1, 0);
-        // Each member takes its rank in its slot, and then the sizes become starts.
+        // Record each member's rank within its slot, and then turn the slot sizes into start
+        // offsets.
         let (sizes, order) = (&mut starts[..=mask], &mut order[..]);
         for (place, member) in places.iter_mut().zip(&*unsorted) {
             let size = &mut sizes[member[0] as usize & mask];
@@ -172,13 +177,13 @@ impl Grid {
         (self.tags[entry] >> 8) as usize
     }
 
-    /// Whether it is quickest for each member to meet all the others.
+    /// Whether there are so few members that it is quickest to test every pair.
     #[inline(always)]
     pub(crate) fn has_few(&self) -> bool {
         self.places.len() <= MAX_NEIGHBOURS
     }
 
-    /// One for each member.
+    /// The range of entries that are members, and not padding.
     pub(crate) fn entries(&self) -> Range<usize> {
         MAX_LANES..MAX_LANES + self.places.len()
     }
@@ -213,8 +218,8 @@ fn slot((x, y): (i32, i32), pitch: u32, mask: u32) -> u32 {
     cell(y).wrapping_mul(pitch).wrapping_add(cell(x)) & mask
 }
 
-/// Works out the `unsorted` of the members from `first` on. It has no lanes of its own, and is a
-/// kernel so that the compiler can give it the processor's.
+/// Fills in `unsorted` for the members from `first` on. It uses no explicit SIMD, and is a kernel
+/// only so that the compiler can auto-vectorise it for each processor.
 struct Locate<'a> {
     grid: &'a Grid,
     ships: &'a ShipColumns,

@@ -1,4 +1,5 @@
-//! Planning jobs: what each planet works out about itself before anything in it moves.
+//! Jobs: the lookups that are computed for each planet at the start of a tick, before anything
+//! moves.
 
 mod cover;
 pub(crate) mod crowd;
@@ -26,14 +27,14 @@ pub(crate) const NO_ROW: u32 = u32::MAX;
 /// What every job reads.
 struct Scene<'a> {
     stats: &'a Stats,
-    /// As it is after this turn's commands, with the last tick's strengths.
+    /// The planet after this turn's commands. Its strengths are from the last tick.
     planet: &'a Planet,
     runs: &'a [Run],
     searching: bool,
 }
 
-/// What the jobs found. It lasts for one tick of one planet; only the strengths and the holds
-/// become state.
+/// The jobs' output for one planet and one tick. Only the strengths and the tractor holds are
+/// copied into the state.
 #[derive(Default)]
 pub(crate) struct Results {
     pub(crate) index: KeyIndex,
@@ -43,9 +44,9 @@ pub(crate) struct Results {
     strength: Vec<Tally>,
     /// Whether enemies shared the planet on the last tick.
     pub(crate) contested: bool,
-    /// Whether they still did as this one began.
+    /// Whether enemies still shared the planet at the start of this tick.
     pub(crate) still_contested: bool,
-    /// Whether this is a tick with a search, on which some ship may be sweeping.
+    /// Whether this is a search tick and some ship may have a sweep order.
     pub(crate) may_sweep: bool,
 }
 

@@ -10,7 +10,7 @@ pub(super) fn job(_: &JobCtx, scene: &Scene<'_>, tallies: &mut Vec<Tally>) {
     count(scene.stats, &scene.planet.ships, scene.runs.iter().cloned(), tallies);
 }
 
-/// The same, outside the jobs.
+/// Recounts a planet's strengths outside the jobs.
 pub(crate) fn recount(stats: &Stats, planet: &mut Planet) {
     count(stats, &planet.ships, planet.ships.runs(), &mut planet.strength);
 }

@@ -1,4 +1,4 @@
-//! The tractor job: who holds whom.
+//! The tractor job: which tractor beams hold which ships.
 
 use phalanx_engine::JobCtx;
 use phalanx_engine::math::Fx;
@@ -15,7 +15,7 @@ pub(crate) struct Tractors {
     pub(crate) held: Vec<u32>,
     /// The row of each ship that is held, and of its holder.
     pairs: Vec<(usize, usize)>,
-    /// By row, while free beams search.
+    /// The state of each row, which is used while free beams search for ships.
     grips: Vec<Grip>,
     sight: Sight,
     caught: Near,
@@ -27,8 +27,9 @@ struct Grip {
     beams_in_use: u32,
 }
 
-/// A beam stays on while it can. On a tick with a search, free beams take the nearest enemies that
-/// nobody holds. Tractors choose in key order, so of two that reach one ship the older has it.
+/// A beam keeps its ship for as long as it can. On a search tick, free beams take the nearest
+/// enemies that are not yet held. Tractors choose in key order, so if two can reach a ship, the
+/// older gets it.
 pub(super) fn job(cx: &JobCtx, scene: &Scene<'_>, tractors: &mut Tractors) {
     let Tractors { holds, held, pairs, grips, sight, caught } = tractors;
     let (stats, ships) = (scene.stats, &scene.planet.ships);

@@ -1,8 +1,8 @@
-//! Directions and lengths, with nothing wider than 32 bits.
+//! Vector directions and lengths, computed with only 32-bit arithmetic.
 
 use super::Lanes;
 
-/// The fraction bits of a direction's parts.
+/// The number of fraction bits in each component of a unit vector.
 const UNIT_BITS: u32 = 14;
 
 /// An offset in the bits of an `Fx`, with its length and its direction, each to one part in two
@@ -16,7 +16,8 @@ pub(crate) struct Heading<L> {
 }
 
 impl<L: Lanes> Heading<L> {
-    /// Each part must be less than 2^30 in size, as the difference of any two coordinates is.
+    /// Each component must be less than 2^30 in magnitude, as the difference of any two coordinates
+    /// is.
     #[inline(always)]
     pub(crate) fn of(x: L, y: L) -> Self {
         let (zero, wide, high) = (x.all(0), x.abs(), y.abs());
@@ -24,7 +25,7 @@ impl<L: Lanes> Heading<L> {
         // A short offset is shifted up first, or rounding would spoil the guess at its length.
         let mut shift = zero.all(15).when(larger.is_below(zero.all(1 << 15)), zero);
         let (major, minor) = (larger.shl_each(shift), smaller.shl_each(shift));
-        // It is within 3% of the length, and is shifted up until it fills 31 bits.
+        // This estimate is within 3% of the length, and is shifted up until it fills 31 bits.
         let mut rough = major.max(major - (major >> 3) + (minor >> 1));
         for bits in [8, 4, 2, 1] {
             let has_room = rough.is_below(zero.all(1 << (31 - bits)));
@@ -32,7 +33,8 @@ impl<L: Lanes> Heading<L> {
             shift = (shift + zero.all(bits as i32)).when(has_room, shift);
         }
         let (wide, high) = (wide.shl_each(shift) >> 16, high.shl_each(shift) >> 16);
-        // The line that lies nearest to 1/t from a half to one, and then two steps of Newton's.
+        // Start from the best linear approximation of 1/t for t from a half to one, and refine it
+        // with two Newton steps.
         let inverse = zero.all(46_261) - (((rough >> 16) * zero.all(30_840)) >> 15);
         let (mut across, mut up) = ((wide * inverse) >> 15, (high * inverse) >> 15);
         for _ in 0..2 {
@@ -63,13 +65,14 @@ impl<L: Lanes> Heading<L> {
         [x.when(is_longer, self.offset[0]), y.when(is_longer, self.offset[1])]
     }
 
-    /// Above zero if the two point the same way, more or less, and below if opposite ways.
+    /// The dot product of the two directions: positive if they point roughly the same way, and
+    /// negative if roughly opposite ways.
     #[inline(always)]
     pub(crate) fn along(self, other: Self) -> L {
         self.unit[0] * other.unit[0] + self.unit[1] * other.unit[1]
     }
 
-    /// It turned a quarter turn anticlockwise.
+    /// This heading, rotated a quarter turn anticlockwise.
     #[inline(always)]
     pub(crate) fn left(self) -> Self {
         let (offset, unit) = (self.offset, self.unit);
@@ -81,7 +84,7 @@ impl<L: Lanes> Heading<L> {
     }
 }
 
-/// So many 16,384ths of an amount, rounded down. Neither is negative.
+/// Returns `amount * part / 16384`, rounded down. Neither argument may be negative.
 #[inline(always)]
 pub(crate) fn part_of<L: Lanes>(amount: L, part: L) -> L {
     let low = amount & amount.all((1 << UNIT_BITS) - 1);

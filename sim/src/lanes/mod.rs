@@ -1,8 +1,8 @@
-//! Kernels that are written once, for any number of lanes.
+//! Portable SIMD: kernels that are written once, for any number of lanes.
 //!
-//! A [`Kernel`] runs on a vector of the processor's, or on one plain number, which is its twin: the
-//! same steps a lane at a time, with sums and products checked for overflow. No result may depend on
-//! the number of lanes.
+//! A [`Kernel`] runs either on the processor's SIMD vectors or on a scalar. The scalar version is
+//! the reference: it does the same steps one lane at a time, with sums and products checked for
+//! overflow. No result may depend on the number of lanes.
 
 /// Gives a wrapper the operators of the number that it wraps.
 macro_rules! operators {
@@ -56,7 +56,8 @@ pub(crate) fn lay_out<T: Copy>(cells: &mut Cells, column: &[T], convert: impl Fn
     }
 }
 
-/// The first block of a column of 32-bit numbers, where it lies. A shorter one is copied to `spare`.
+/// Borrows the first block of a column of 32-bit numbers. A column that is shorter than a block is
+/// copied to `spare`.
 #[inline(always)]
 pub(crate) fn block<'a>(column: &'a [impl NoUninit], spare: &'a mut Cells) -> &'a Cells {
     let column = bytemuck::cast_slice(column);
@@ -86,8 +87,8 @@ pub(crate) fn take_back<T>(column: &mut [T], cells: &Cells, convert: impl Fn(i32
     }
 }
 
-/// The places in a block at which something is true. Where that is hard to predict, it takes fewer
-/// branches than testing each.
+/// The indices in a block at which `truths` is true. When the values are hard to predict, this
+/// takes fewer branches than testing each.
 #[inline(always)]
 pub(crate) fn places_of(truths: impl Iterator<Item = bool>) -> Places {
     let mut bytes = [0; BLOCK];
@@ -111,7 +112,7 @@ impl Iterator for Places {
     }
 }
 
-/// Some 32-bit numbers that are worked on side by side.
+/// A SIMD vector of 32-bit integers.
 pub(crate) trait Lanes:
     Copy
     + Add<Output = Self>
@@ -122,15 +123,15 @@ pub(crate) trait Lanes:
     + Shr<u32, Output = Self>
 {
     const COUNT: usize;
-    /// A truth for each lane.
+    /// A boolean for each lane.
     type Mask: Copy
         + BitAnd<Output = Self::Mask>
         + BitOr<Output = Self::Mask>
         + Not<Output = Self::Mask>;
 
-    /// Lanes like these, each of this value.
+    /// A vector with `value` in every lane. `self` only supplies the type.
     fn all(self, value: i32) -> Self;
-    /// Lanes like these, from the front of a slice.
+    /// Loads a vector from the front of a slice. `self` only supplies the type.
     fn load(self, cells: &[i32]) -> Self;
     fn store(self, cells: &mut [i32]);
     fn abs(self) -> Self;
@@ -146,7 +147,7 @@ pub(crate) trait Lanes:
     fn any(mask: Self::Mask) -> bool;
     fn sum(self) -> i32;
 
-    /// 0, 1, 2 and so on.
+    /// The lane indices: 0, 1, 2 and so on.
     #[inline(always)]
     fn places(self) -> Self {
         self.load(&[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15])
@@ -162,15 +163,16 @@ pub(crate) trait Lanes:
         self.all(0) - self
     }
 
-    /// The nearest numbers from `-limit` to `limit`.
+    /// Clamps each lane to the range from `-limit` to `limit`.
     #[inline(always)]
     fn within(self, limit: i32) -> Self {
         self.max(self.all(-limit)).min(self.all(limit))
     }
 }
 
-/// Work that can run on any [`Lanes`]. Mark `run`, and all that it calls with lanes,
-/// `#[inline(always)]`, and keep lanes out of closures: only so is it compiled for each processor.
+/// Work that can run on any [`Lanes`]. Mark `run`, and every function that it passes lanes to,
+/// `#[inline(always)]`, and keep lanes out of closures. Otherwise the code is not compiled
+/// separately for each processor.
 pub(crate) trait Kernel {
     type Output;
     fn run<L: Lanes>(self, zero: L) -> Self::Output;

@@ -1,4 +1,4 @@
-//! One lane, in which an overflow panics.
+//! The scalar implementation of lanes: one lane, in which an overflow panics.
 
 use super::Lanes;
 

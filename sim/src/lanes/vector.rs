@@ -1,4 +1,4 @@
-//! The processor's own lanes.
+//! The SIMD implementation of lanes.
 
 use fearless_simd::Simd;
 use fearless_simd::prelude::*;

@@ -25,8 +25,8 @@ pub(super) fn keep_targets(
     });
 }
 
-/// Aims some rows. It has no lanes of its own, and is a kernel so that the compiler can give it the
-/// processor's.
+/// Updates the targets of a range of rows. It uses no explicit SIMD, and is a kernel only so that
+/// the compiler can auto-vectorise it for each processor.
 struct Keep<'a> {
     stats: &'a Stats,
     jobs: &'a Results,

@@ -1,4 +1,4 @@
-//! Clearing away the dead.
+//! Removing dead ships.
 
 use phalanx_engine::TickCtx;
 use phalanx_engine::math::Fx;
@@ -14,7 +14,7 @@ const SEARCH_SHARE: usize = 32_768;
 pub(crate) struct Dead {
     pub(crate) planet: PlanetKey,
     pub(crate) ship: ShipKey,
-    /// Where it was found. Death hooks may move it.
+    /// The row at which the ship was found. Death hooks may move it.
     pub(crate) row: usize,
 }
 
@@ -47,7 +47,7 @@ pub(crate) fn remove_the_dead(
 
 impl DeadList {
     fn search(&mut self, cx: &TickCtx<'_, SpaceWar>, world: &World) {
-        // A glance at a few ships costs less than a task.
+        // Scanning a few ships here costs less than starting a task.
         let may_have_dead = |hulls: &[Fx]| hulls.len() > BLOCK || hulls.contains(&Fx::ZERO);
         let planets = world.planets.iter().filter(|(_, planet)| may_have_dead(&planet.ships.hull));
         let shares = planets.flat_map(|(key, planet)| {
@@ -67,7 +67,8 @@ impl DeadList {
         found.iter().for_each(|found| self.dead.extend(&found.0));
     }
 
-    /// Takes the dead off the books, and finds their rows again.
+    /// Updates fleets, energy, ownership and loss counts for the dead ships, and finds their rows
+    /// again.
     fn bury(&mut self, world: &mut World) {
         let Self { dead, rows, counts, .. } = self;
         rows.clear();

@@ -10,7 +10,7 @@ use crate::jobs::NO_ROW;
 use crate::lanes::{self, BLOCK};
 use crate::world::{ShipColumns, Shot};
 
-/// Notes each ship's target, and fires the guns that are loaded. Returns how many did.
+/// Records each ship's target, and fires the guns that are loaded. Returns how many fired.
 pub(super) fn fire(
     Phase { cx, stats, .. }: Phase<'_>,
     ships: &mut ShipColumns,

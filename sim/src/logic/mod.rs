@@ -34,7 +34,8 @@ const CHUNK: usize = 4096;
 /// What the phases of one planet's tick pass on to each other, by row.
 #[derive(Default)]
 pub(crate) struct Buffers {
-    /// No phase adds or removes a ship, or changes its kind or its faction.
+    /// The runs stay valid for the whole tick, because no phase adds or removes a ship, or changes
+    /// its kind or its faction.
     runs: Vec<Run>,
     jobs: Results,
     /// The row of each ship's target, if it has one in range.
@@ -46,7 +47,7 @@ pub(crate) struct Buffers {
     moves: Outboxes<movement::Effects>,
 }
 
-/// What a planet's tick means for the rest of the world.
+/// The results of a planet's tick that the rest of the world needs.
 #[derive(Default)]
 pub(crate) struct Report {
     pub(crate) shots_fired: u64,
@@ -69,8 +70,8 @@ struct Phase<'a> {
     jobs: &'a Results,
 }
 
-/// Wakes the sleepers that are disturbed. If no ship is awake and no shot flies, it does what
-/// little the planet needs on this tick, and returns true.
+/// Wakes any sleeping ships that are threatened. If no ship is awake and no shot is in flight, this
+/// does the little work that the planet needs on this tick, and returns true.
 pub(crate) fn doze(
     cx: &TickCtx<'_, SpaceWar>,
     stats: &Stats,
@@ -101,8 +102,8 @@ pub(crate) fn doze(
     true
 }
 
-/// Every ship aims and fires from where all stood when the tick began, and the dead act until
-/// it ends, so no key is ahead of another.
+/// Runs one tick of a planet. Every ship aims and fires using the positions from the start of the
+/// tick, and dead ships act until the tick ends, so key order gives no ship an advantage.
 pub(crate) fn run(
     cx: &TickCtx<'_, SpaceWar>,
     stats: &Stats,
@@ -113,13 +114,14 @@ pub(crate) fn run(
 ) {
     runs.clear();
     runs.extend(planet.ships.runs());
-    // If no ship can move, there is no crowd to find.
+    // If no ship can move, separation and movement are skipped.
     let stirs =
         !planet.at_rest || planet.ships.order_kinds().is_some_and(|it| *it.end() > OrderKind::Idle);
     let mut fight = |planet: &mut Planet| {
         jobs::run(cx, stats, key, planet, runs, jobs);
         let phase = Phase { cx, stats, jobs };
-        // Hits land on one thread, so they come early, while separation has work for the rest.
+        // Hits are applied on one thread, so they come early, while separation keeps the other
+        // threads busy.
         cx.write_part("shots in flight", key, planet, |p| shots::fly(phase, p, flights));
         cx.write_part("recharging", key, planet, |p| upkeep::recharge(cx, stats, &mut p.ships));
         aim::keep_targets(phase, &planet.ships, aims);
@@ -129,7 +131,8 @@ pub(crate) fn run(
             fire::fire(phase, &mut p.ships, aims, &mut p.shots, fired)
         })
     };
-    // Fighting moves no ship, so each of the two can use the threads that the other leaves idle.
+    // Combat moves no ship, so it can run in parallel with separation, each using the threads that
+    // the other leaves idle.
     *shots_fired = if !stirs {
         fight(planet)
     } else if planet.is_small() {

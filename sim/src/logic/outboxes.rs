@@ -1,14 +1,14 @@
-//! Where parallel tasks leave what they do to other rows.
+//! Buffers in which parallel tasks record their effects on other rows.
 
 use phalanx_engine::TickCtx;
 
 use crate::SpaceWar;
 
-/// One for each task of a phase. They last from tick to tick, so that their memory does.
+/// One outbox for each task of a phase. They are kept between ticks to reuse their allocations.
 #[derive(Default)]
 pub(super) struct Outboxes<T>(Vec<Apart<T>>);
 
-/// On cache lines of its own, so that threads which fill neighbours do not slow each other.
+/// Aligns a value to its own cache lines, to avoid false sharing between threads.
 #[derive(Default)]
 #[repr(align(128))]
 pub(super) struct Apart<T>(pub(super) T);
@@ -24,8 +24,8 @@ impl<T: Send> Outbox for Vec<T> {
 }
 
 impl<T: Outbox> Outboxes<T> {
-    /// Runs the phase `name` on each task in parallel, with an empty outbox, and returns those in
-    /// the order of the tasks.
+    /// Runs the phase `name` on each task in parallel, each with an empty outbox, and returns the
+    /// outboxes in task order.
     pub(super) fn fill<Task: Send>(
         &mut self,
         cx: &TickCtx<'_, SpaceWar>,
@@ -36,7 +36,7 @@ impl<T: Outbox> Outboxes<T> {
         self.fill_counted(cx, name, (tasks.len(), tasks), work)
     }
 
-    /// The same, for tasks that do not know how many they are.
+    /// Like [`fill`](Self::fill), for an iterator of tasks that does not know its length.
     pub(super) fn fill_counted<Task: Send>(
         &mut self,
         cx: &TickCtx<'_, SpaceWar>,

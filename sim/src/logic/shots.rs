@@ -17,7 +17,7 @@ use crate::{Hit, ShipKey};
 pub(super) struct Buffers {
     effects: Outboxes<Effects>,
     spent: Vec<u32>,
-    /// For splashes, on a tick with no search.
+    /// A sight tree for splash damage, which is built on ticks that have no target search.
     spare: Sight,
     splashed: Near,
 }

@@ -5,10 +5,10 @@ use phalanx_engine::math::Fx;
 use crate::stats::Stats;
 use crate::world::{OrderKind, ShipColumns};
 
-/// Wakes each sleeper that shares its planet with an enemy who is awake and can do it harm.
-/// Says whether there was one.
+/// Wakes each sleeping ship that shares its planet with an enemy that is awake and can harm it.
+/// Returns whether any ship woke.
 pub(super) fn wake(stats: &Stats, ships: &mut ShipColumns) -> bool {
-    // Two alliances threaten everybody, so a third need not be known.
+    // Every ship is hostile to at least one of any two alliances, so two are enough to record.
     let mut threats = [None; 2];
     for (slot, kind, run) in ships.runs() {
         let (alliance, kind) = (stats.alliance(slot), stats.kind(kind));

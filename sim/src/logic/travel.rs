@@ -15,7 +15,7 @@ use crate::{Gate, PlanetKey, ShipKey, SpaceWar, World};
 
 /// Takes the ships that have reached a wormhole through it. `reports` has one for each planet.
 ///
-/// The way is worked out again at every wormhole, so a journey survives a change to the map.
+/// The route is recomputed at every wormhole, so a journey survives a change to the map.
 pub(crate) fn travel(cx: &TickCtx<'_, SpaceWar>, world: &mut World, reports: &[Report]) {
     let keys = world.planets.iter().map(|(key, _)| key);
     let waiting: Vec<_> =
@@ -59,8 +59,8 @@ impl Journeys {
         }
     }
 
-    /// Those of some ships that pass now, each with its gate. If the map has changed, the others
-    /// turn toward another gate, or give up their orders.
+    /// Returns the rows that pass through now, and the gate of each. If the map has changed, the
+    /// other ships turn toward another gate, or drop their orders.
     fn admit(&mut self, world: &mut World, here: PlanetKey, rows: &[u32]) -> (Vec<u32>, Vec<Gate>) {
         // An ability is aimed at a point here, so its ship stays for the tick on which it goes off.
         let triggers = world.planets[here].due.iter();

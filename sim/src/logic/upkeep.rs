@@ -1,4 +1,4 @@
-//! Shields that recharge, and timers that come round.
+//! Shield recharge and behaviour timers.
 
 use phalanx_engine::TickCtx;
 use phalanx_engine::math::Fx;
@@ -26,7 +26,8 @@ pub(super) fn recharge(cx: &TickCtx<'_, SpaceWar>, stats: &Stats, ships: &mut Sh
     });
 }
 
-/// All timers of one period at a planet come round together, and planets take turns.
+/// Queues the timer hooks that are due. All timers with the same period at a planet fire on the
+/// same tick, and planets are staggered.
 pub(super) fn ring_timers(stats: &Stats, clock: u64, planet: &mut Planet, runs: &[Run]) {
     let Planet { ships, due, .. } = planet;
     for (_, kind, run) in runs {

@@ -1,4 +1,4 @@
-//! Turning one order into one ship's order.
+//! Starts an order on one ship, by setting the ship's order kind and goal.
 
 use std::collections::BTreeMap;
 
@@ -8,17 +8,17 @@ use super::Formation;
 use crate::world::{OrderKind, Ship};
 use crate::{FleetView, Gate, Order, PlanetKey, Routes, ShipKey, World};
 
-/// How far an order has got.
+/// The result of starting an order.
 pub(super) enum Begun {
-    /// When the ship is next idle, it is done.
+    /// The order is complete when the ship is next idle.
     Whole,
-    /// When the ship is next idle, it is to be begun again.
+    /// Only part of the order has started. It must be started again when the ship is next idle.
     Part,
-    /// It cannot be carried out, and those after it make no sense.
+    /// The order cannot be carried out, so the orders after it are dropped too.
     Never,
 }
 
-/// Sends many ships on their way, and works out each route once. It lasts for one phase.
+/// Starts orders for many ships, and caches each route. It lasts for one phase.
 #[derive(Default)]
 pub(crate) struct Dispatch {
     /// By destination, and for a safest route by the slot of the faction that takes it.
@@ -96,7 +96,8 @@ impl Dispatch {
     }
 }
 
-/// What rallying means for this ship now. The flagship may have moved on by the time it arrives.
+/// The concrete order that a rally means for this ship now. The flagship may have moved on by the
+/// time the ship arrives.
 fn rally(world: &World, planet: PlanetKey, row: usize) -> (Order, Begun) {
     let fleet = world.planet(planet).and_then(|at| world.fleet(at.row(row).fleet()?));
     match fleet.map(FleetView::meeting_place) {

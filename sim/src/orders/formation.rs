@@ -43,14 +43,15 @@ impl Ranks {
 #[derive(State, Clone, Copy)]
 pub(super) struct Formation {
     count: u32,
-    /// That of nine ships in ten, so that one giant does not scatter its whole escort.
+    /// The 90th percentile of the ships' radii, so that one giant does not scatter its whole
+    /// escort.
     radius: Fx,
     /// The speed of the slowest.
     pub(super) pace: Fx,
 }
 
 impl Formation {
-    /// `None` for no ships.
+    /// Returns `None` if there are no ships.
     pub(super) fn of(world: &World, groups: &[Group]) -> Option<Self> {
         let mut counts = BTreeMap::<u16, u32>::new();
         for Group { planet, rows } in groups {

@@ -23,19 +23,19 @@ use crate::{FactionKey, PlanetKey, ShipKey, World};
 
 /// What ships can be told to do. Unless they sleep, they fire on enemies in range meanwhile.
 ///
-/// A point or a ship is one at the planet where they are when the order begins.
+/// Points and ships in an order refer to the planet that the ships are at when the order begins.
 #[derive(State, Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Order {
     /// Go to a formation about this point, and do not stop for enemies.
     Move(Vec2),
-    /// The same, but fight whatever comes in range before going on.
+    /// Like `Move`, but fight any enemy that comes in range before going on.
     AttackMove(Vec2),
     /// An attack-move at the speed of the slowest, so that all arrive together.
     March(Vec2),
     /// An attack-move to places along the line between two points.
     Line(Vec2, Vec2),
-    /// Attack-move to this point and back, for ever. Several in a row make one round.
+    /// Attack-move to this point and back, for ever. Consecutive patrol orders form one loop.
     Patrol(Vec2),
     /// Chase and fire on this ship until it dies, leaves the planet or is no longer hostile.
     Attack(ShipKey),
@@ -61,7 +61,8 @@ impl Order {
         !matches!(self, Self::Attack(_) | Self::Stop | Self::Hold | Self::Sleep)
     }
 
-    /// Whether it takes a plan even on its own: to keep a pace, or to begin again.
+    /// Whether the order needs a plan even when it is the only one, to limit the speed or to be
+    /// restarted.
     fn needs_plan(self) -> bool {
         matches!(self, Self::March(_) | Self::Patrol(_) | Self::Rally)
     }
@@ -116,7 +117,7 @@ pub(crate) fn give(
     queue::assign(world, &groups, orders, queue)
 }
 
-/// Passes over the parts of a fleet that are not at their attack target's planet.
+/// Drops the groups that are not at the attack target's planet.
 fn keep_those_with(
     world: &World,
     groups: &mut Vec<Group>,
@@ -138,7 +139,7 @@ fn check(
     order: Order,
 ) -> Result<(), Refusal> {
     match order {
-        // A attack target that is not here may be at a planet that an earlier order leads to.
+        // An attack target that is not here may be at a planet that an earlier order leads to.
         Order::Attack(attack_target) => {
             match groups.iter().find_map(|group| world.planet(group.planet)?.ship(attack_target)) {
                 Some(ship) if !world.are_hostile(faction, ship.faction()) => {

@@ -59,23 +59,25 @@ impl Plans {
 }
 
 impl Plan {
-    /// The orders still to begin once `begun` have, and all of a patrol that is under way.
+    /// The orders that remain after the first `begun` have started, including the whole loop of a
+    /// patrol that is under way.
     pub(crate) fn rest(&self, begun: i32) -> &[Order] {
         &self.orders[(begun.max(0) as usize).min(self.round_start())..]
     }
 
-    /// Where the patrol that ends it starts, or else its end.
+    /// The index at which the plan's final patrol loop starts, or the plan's length if it has none.
     fn round_start(&self) -> usize {
         self.orders.iter().rposition(|it| !matches!(it, Order::Patrol(_))).map_or(0, |at| at + 1)
     }
 
-    /// The place of the order that comes once `begun` have.
+    /// The index of the next order, after the first `begun` have started.
     pub(super) fn next(&self, begun: i32) -> Option<usize> {
         let places = [begun.max(0) as usize, self.round_start()];
         places.into_iter().find(|&place| place < self.orders.len())
     }
 
-    /// A plan of `orders` after what is left of `old`, and how many of its orders have begun.
+    /// Makes a plan of what is left of `old` followed by `orders`. Also returns how many of the new
+    /// plan's orders have started.
     pub(super) fn draft(
         old: Option<&Arc<Self>>,
         begun: i32,
@@ -94,8 +96,8 @@ impl Plan {
         Ok((plan, begun))
     }
 
-    /// Adds orders. A patrol's round starts at the point of the order before it, or the planet's
-    /// centre if that has none. With no order before it, it starts at `from`.
+    /// Appends orders. A patrol loop starts at the point of the order before it, or at the planet's
+    /// centre if that order has no point. With no order before it, the loop starts at `from`.
     fn extend(&mut self, orders: &[Order], from: Vec2) -> Result<(), Refusal> {
         for &order in orders {
             let last = self.orders.last().copied();

@@ -12,8 +12,8 @@ use super::{Formation, Group};
 use crate::world::{OrderKind, marks};
 use crate::{Order, PlanetKey, World};
 
-/// Plans are tidied once a game-second, and whenever they pass a multiple of this many, since
-/// commands go on making them while the game is paused.
+/// Unused plans are dropped once a game-second, and also whenever the count passes a multiple of
+/// this, because commands still create plans while the game is paused.
 const TIDY_EVERY: usize = 256;
 
 /// One ship of a formation.
@@ -54,7 +54,8 @@ pub(super) fn assign(
     }
 }
 
-/// Ships that have got equally far in one plan go on to share another.
+/// Gives the ships new plans. Ships that are at the same point of the same old plan share a new
+/// one.
 fn plan(
     world: &mut World,
     members: &[Member],
@@ -67,7 +68,7 @@ fn plan(
         let mark = |name| world.planets[member.planet].ships.extra(name, member.row as usize);
         if queue { (mark(marks::PLAN), mark(marks::LEG)) } else { (0, 0) }
     };
-    // All new plans are drawn up first, since one may prove too long.
+    // All new plans are built before any is stored, because one may turn out to be too long.
     let mut drafts = BTreeMap::new();
     for (id, begun) in members.iter().map(|member| progress(world, member)) {
         if let Entry::Vacant(draft) = drafts.entry((id, begun)) {
@@ -95,7 +96,8 @@ fn plan(
     Ok(())
 }
 
-/// Where a group is, or with `queue` where its present orders take it: after a journey, the centre.
+/// The group's mean position or, with `queue`, where its current orders take it. For a travelling
+/// ship that is the planet's centre.
 fn start_of(world: &World, group: &Group, queue: bool) -> Vec2 {
     let ships = &world.planets[group.planet].ships;
     let points = group.rows.iter().map(|&row| match ships.order_kind[row as usize] {

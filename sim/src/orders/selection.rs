@@ -9,7 +9,7 @@ use crate::{FactionKey, FleetKey, PlanetKey, ShipSet, ShipView, World};
 #[derive(State, Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Selection {
-    /// These ships at this planet. Those that have died or left since are passed over.
+    /// These ships at this planet. Any that have since died or left are skipped.
     Ships(PlanetKey, ShipSet),
     /// All of a fleet, wherever its ships are.
     Fleet(FleetKey),
@@ -22,7 +22,8 @@ pub(crate) struct Group {
 }
 
 impl Selection {
-    /// Its living ships by planet, if there are any and all are `faction`'s.
+    /// The selection's living ships, grouped by planet. Refuses if there are none, or if any does
+    /// not belong to `faction`.
     pub(crate) fn groups(&self, world: &World, faction: FactionKey) -> Result<Vec<Group>, Refusal> {
         let slot = world.slot_of(faction)?;
         let mut groups = match *self {
@@ -36,9 +37,11 @@ impl Selection {
         };
         for Group { planet, rows } in &mut groups {
             let ships = &world.planets[*planet].ships;
-            // What a command or a death hook has destroyed stays until the next tick ends.
+            // A ship that a command or a death hook has destroyed stays in the table until the next
+            // tick ends.
             rows.retain(|&row| ships.hull[row as usize] > Fx::ZERO);
-            // Where it has no ship, a refusal must not tell a faction who is there.
+            // If the faction has no ship at this planet, the refusal must not reveal which ships
+            // are there.
             if !ships.faction.contains(&slot) {
                 rows.clear();
             }

@@ -1,4 +1,5 @@
-//! What the host's planners do for everyone's ships. It never overrides an order.
+//! The targeting and parking commands that the host's planners issue for all factions' ships. They
+//! never override an order.
 
 use phalanx_engine::math::Vec2;
 use phalanx_engine::{Refusal, State};
@@ -8,7 +9,8 @@ use crate::limits::check_point;
 use crate::world::{OrderKind, ShipColumns, marks};
 use crate::{Order, PlanetKey, ShipKey, ShipSet, World};
 
-/// Guns that are put on one target. Each stays on it for as long as it is in range.
+/// A set of ships that are assigned one target. Each keeps that target for as long as it is in
+/// range.
 #[derive(State, Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Volley {
@@ -19,7 +21,7 @@ pub struct Volley {
 }
 
 impl Volley {
-    /// Puts `guns` on `target`.
+    /// Assigns `target` to the ships in `guns`.
     pub fn new(target: ShipKey, guns: ShipSet) -> Self {
         Self { target, guns }
     }
@@ -33,7 +35,8 @@ pub(crate) fn focus(
 ) -> Result<(), Refusal> {
     let ships = &mut world.planet_mut(planet)?.ships;
     for volley in volleys {
-        // Guns whose volley comes too late keep the targets that they have found since.
+        // If the volley's target is already gone, the ships keep the targets that they have found
+        // since.
         if ships.find(volley.target).is_some() {
             let rows = ships.rows_of(&volley.guns);
             let ShipColumns { order_kind, target, .. } = &mut **ships;
@@ -47,7 +50,8 @@ pub(crate) fn focus(
     Ok(())
 }
 
-/// Only idle ships move, so an order given within the horizon stands.
+/// Only idle ships are moved, so an order that was given after the planner's snapshot is not
+/// overridden.
 pub(crate) fn park(
     world: &mut World,
     planet: PlanetKey,

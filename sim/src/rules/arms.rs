@@ -15,15 +15,15 @@ pub struct Weapon {
     pub range: Fx,
     /// Ticks from one shot to the next.
     pub reload_ticks: u16,
-    /// What one shot does.
+    /// The damage of one shot.
     pub damage: Fx,
     /// How far a shot flies in a second. It is never so slow that its range takes over 30 s.
     pub shot_speed: Fx,
-    /// Who else a shot hits.
+    /// The splash damage of each shot, if any.
     pub splash: Option<Splash>,
 }
 
-/// A shot's burst, which does its whole damage to the enemies nearest its target as well.
+/// Splash damage: a shot also does its full damage to the enemies nearest its target.
 #[derive(State, Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Splash {
@@ -51,7 +51,7 @@ impl Weapon {
     /// The allowed `reload_ticks`: up to an hour.
     pub const RELOAD_TICKS: RangeInclusive<u16> = 1..=36_000;
 
-    /// A weapon with these figures, and no splash.
+    /// A weapon with these stats, and no splash.
     pub fn new(range: Fx, reload_ticks: u16, damage: Fx, shot_speed: Fx) -> Self {
         Self { range, reload_ticks, damage, shot_speed, splash: None }
     }
@@ -72,7 +72,7 @@ impl Splash {
     /// The allowed `ships`.
     pub const SHIPS: RangeInclusive<u16> = 1..=64;
 
-    /// A burst with these figures.
+    /// A splash with this radius and ship limit.
     pub fn new(radius: Fx, ships: u16) -> Self {
         Self { radius, ships }
     }
@@ -82,7 +82,7 @@ impl Tractor {
     /// The allowed `beams`.
     pub const BEAMS: RangeInclusive<u16> = 1..=64;
 
-    /// Beams with these figures.
+    /// Tractor beams with these stats.
     pub fn new(range: Fx, beams: u16, max_radius: Fx) -> Self {
         Self { range, beams, max_radius }
     }

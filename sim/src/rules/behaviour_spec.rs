@@ -15,13 +15,13 @@ pub struct BehaviourSpec {
     pub behaviour: String,
     /// Its [settings](crate::Behaviour::Settings) on this type.
     pub settings: Dynamic,
-    /// Ticks from one call of its timer hook to the next. With none, that is never called.
+    /// Ticks between calls of the timer hook. With `None`, the hook is never called.
     pub period_ticks: Option<u16>,
-    /// How its owner triggers it, if they can.
+    /// The ability by which the ship's owner triggers the behaviour, if any.
     pub ability: Option<Ability>,
 }
 
-/// What it takes to trigger a behaviour.
+/// An ability that lets a ship's owner trigger a behaviour, with its cooldown, range and price.
 #[derive(State, Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Ability {
@@ -35,7 +35,8 @@ pub struct Ability {
     pub range: Option<Fx>,
     /// The price of each use.
     pub metal: u32,
-    /// It locks on to the enemy whose edge is within this of the aim, if there is one.
+    /// If set, the ability locks on to an enemy whose edge is within this distance of the aim
+    /// point.
     pub lock: Option<Fx>,
 }
 
@@ -45,14 +46,14 @@ impl BehaviourSpec {
         Self { behaviour: behaviour.into(), settings, period_ticks: None, ability: None }
     }
 
-    /// Refuses it if its timer hook would never be called.
+    /// Refuses a spec with no period, whose timer hook would never be called.
     pub fn require_timer(&self) -> Result<(), Refusal> {
         self.period_ticks
             .map(drop)
             .ok_or_else(|| Refusal::new("it runs on a timer, so it needs `every`"))
     }
 
-    /// Refuses it if its trigger hook would never be called.
+    /// Refuses a spec with no ability, whose trigger hook would never be called.
     pub fn require_ability(&self) -> Result<(), Refusal> {
         self.ability
             .as_ref()
@@ -78,7 +79,7 @@ impl BehaviourSpec {
 }
 
 impl Ability {
-    /// One that is free, and is not aimed.
+    /// An ability that is free, and is not aimed.
     pub fn new(name: impl Into<String>, cooldown_ticks: u16) -> Self {
         Self {
             name: name.into(),

@@ -1,4 +1,4 @@
-//! Changes to a ship's figures.
+//! Changes to a ship's stats.
 
 use std::ops::{Add, RangeInclusive};
 
@@ -7,20 +7,20 @@ use phalanx_engine::{Refusal, State};
 
 use super::within;
 
-/// Percentages to add to a ship's figures: 50 is half as much again, and -100 leaves nothing.
-/// Several boosts add up. A figure never leaves the range that a ship type may have.
+/// Percentages to add to a ship's stats: 50 is half as much again, and -100 leaves nothing. Several
+/// boosts add up. Each stat is clamped to the range that a ship type may have.
 #[derive(State, Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Boost {
-    /// To its hull and its shield. It keeps the share of each that it had left.
+    /// The percentage added to hull and shield. The ship keeps the same fraction of each.
     pub hull: i16,
-    /// To its armour.
+    /// The percentage added to armour.
     pub armour: i16,
-    /// To its speed.
+    /// The percentage added to speed.
     pub speed: i16,
-    /// To its weapon's range.
+    /// The percentage added to the weapon's range.
     pub range: i16,
-    /// To its weapon's damage.
+    /// The percentage added to the weapon's damage.
     pub damage: i16,
 }
 

@@ -9,7 +9,7 @@ use phalanx_engine::{Refusal, State};
 use super::{Boost, Rules, within};
 use crate::limits::{check_name, check_text};
 
-/// The figures of the economy that belong to no one type of ship.
+/// The economy settings that are not specific to a type of ship.
 #[derive(State, Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Economy {
@@ -25,7 +25,7 @@ pub struct Economy {
     pub repair_cost: u8,
 }
 
-/// What a ship brings its faction.
+/// The resources that a ship produces for its faction.
 #[derive(State, Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Yield {
@@ -41,7 +41,7 @@ pub struct Yield {
 #[derive(State, Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Blueprint {
-    /// How long one takes on a building site. A factory goes by its cost instead.
+    /// The build time on a building site. In a factory, the build time depends on the cost instead.
     pub seconds: u16,
     /// The upgrade that unlocks it.
     pub needs: Option<String>,
@@ -53,13 +53,14 @@ pub struct Blueprint {
 #[derive(State, Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Flagship {
-    /// The room in it. Each ship takes as many berths as it uses energy, and at least one.
+    /// The fleet's capacity. Each ship takes one berth per unit of energy that it uses, and at
+    /// least one.
     pub berths: u32,
-    /// What factories fill it with, until its owner chooses otherwise.
+    /// The ships that factories fill the fleet with, until its owner chooses otherwise.
     pub complement: Vec<Quota>,
 }
 
-/// So many ships of one type.
+/// A number of ships of one type.
 #[derive(State, Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Quota {
@@ -79,11 +80,11 @@ pub struct Upgrade {
     pub description: String,
     /// Its price.
     pub science: u32,
-    /// The upgrade that comes before it, in research and in the rules.
+    /// The upgrade that must be researched first. It must also come earlier in the rules.
     pub needs: Option<String>,
     /// The types that it improves. With none listed, it improves all.
     pub ships: Vec<String>,
-    /// What it does to those, the ones already built included.
+    /// The boost that it gives those types, including ships that are already built.
     pub boost: Boost,
 }
 
@@ -112,7 +113,7 @@ impl Blueprint {
     /// The allowed `seconds`.
     pub const SECONDS: RangeInclusive<u16> = 1..=3_600;
 
-    /// One that needs no upgrade, and has no limit.
+    /// A blueprint that needs no upgrade, and has no limit per planet.
     pub fn new(seconds: u16) -> Self {
         Self { seconds, needs: None, per_planet: None }
     }
@@ -162,12 +163,12 @@ impl Quota {
 }
 
 impl Upgrade {
-    /// Refuses a figure that is out of range, or a name that `rules` does not have.
+    /// Refuses a value that is out of range, or a name that `rules` does not have.
     pub fn check(&self, rules: &Rules) -> Result<(), Refusal> {
         check_name(&self.name)?;
         check_text(&self.description)?;
         within("science", self.science, Economy::AMOUNT)?;
-        // Looking only at earlier ones rules out a circle, which nobody could research.
+        // Allowing only earlier upgrades rules out a dependency cycle, which nobody could research.
         let mut earlier = rules.upgrades.iter().take_while(|other| other.name != self.name);
         if let Some(needs) = &self.needs
             && !earlier.any(|other| other.name == *needs)

@@ -39,22 +39,22 @@ pub struct Rules {
     pub least_damage: u8,
     /// How the match is won. With none, it goes on until it is stopped.
     pub victory: Option<Victory>,
-    /// By kind of faction, the [settings](crate::Faction::Settings) of one that is given none.
+    /// The default [settings](crate::Faction::Settings) for each kind of faction.
     pub settings: BTreeMap<String, Dynamic>,
     /// The mods that all this came from, and their scripts.
     pub mods: Mods,
 }
 
-/// What puts a side out of the match. The last side left wins.
+/// The victory condition, which says when a side is defeated. The last side left wins.
 ///
-/// A side is a team, or a faction that has none. Only those that have ever had what the rule
-/// counts take part.
+/// A side is a team, or a faction that has no team. A side takes part only once it has had a ship
+/// that the condition counts.
 #[derive(State, Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Victory {
-    /// It has lost its last [vital](ShipType::vital) ship.
+    /// A side is defeated when it loses its last [vital](ShipType::vital) ship.
     Conquest,
-    /// It has lost its last ship.
+    /// A side is defeated when it loses its last ship.
     Annihilation,
 }
 
@@ -64,7 +64,7 @@ impl Rules {
         self.ship_types.iter().find(|ship_type| ship_type.name == name)
     }
 
-    /// The same, or a refusal that names it.
+    /// The type with this name, or a refusal that names the missing type.
     pub fn require(&self, name: &str) -> Result<&ShipType, Refusal> {
         self.place_of(name).map(|place| &self.ship_types[usize::from(place)])
     }

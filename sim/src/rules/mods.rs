@@ -1,5 +1,5 @@
-//! What mods bring to a match beside figures. It is state, so it reaches whoever joins, and is in
-//! every save and replay.
+//! The mods' files and scripts. They are part of the state, so they reach every player who joins,
+//! and are in every save and replay.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
@@ -17,11 +17,11 @@ use crate::limits::{
 #[derive(State, Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Mods {
-    /// In the order that they load.
+    /// The packs, in load order.
     pub packs: Vec<Pack>,
     /// Their code.
     pub scripts: Vec<Arc<Script>>,
-    /// What the scenario lays over the packs, so that a loader can make the rules again.
+    /// The scenario's overrides of the packs, so that a loader can rebuild the rules.
     pub scenario: String,
 }
 
@@ -55,9 +55,9 @@ pub struct Script {
     pub settings: Dynamic,
     /// The synced data that each faction starts with.
     pub data: Dynamic,
-    /// The data that they all share, as it starts.
+    /// The initial value of the data that all factions of this kind share.
     pub shared: Dynamic,
-    /// What each one's planner starts with.
+    /// The initial memory of each faction's planner.
     pub memory: Dynamic,
     /// The fields that its pack keeps on ships.
     pub ship_fields: Vec<String>,

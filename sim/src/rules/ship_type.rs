@@ -37,13 +37,14 @@ pub struct ShipType {
     pub weapon: Option<Weapon>,
     /// What it holds enemies still with.
     pub tractor: Option<Tractor>,
-    /// Its [strength](Self::strength), where its cost or its figures would misjudge it.
+    /// Overrides its [strength](Self::strength), for types whose cost or stats would give a
+    /// misleading value.
     pub rating: Option<u32>,
     /// Its price in metal.
     pub cost: u32,
     /// The energy that it uses for as long as it lives. It also takes that many berths in a fleet.
     pub energy: u32,
-    /// What it brings in.
+    /// The resources that it produces.
     pub produces: Yield,
     /// How it is built. With none, only scenarios and factions' own code can create it.
     pub blueprint: Option<Blueprint>,
@@ -59,7 +60,7 @@ pub struct ShipType {
     pub vital: bool,
     /// Whether it shows its team the neighbouring planets too.
     pub sensors: bool,
-    /// Whether the host's planners leave its targets and its parking to others.
+    /// Whether the host's planners skip it when they pick targets and park idle ships.
     pub unsteered: bool,
     /// The fleet that it leads.
     pub flagship: Option<Flagship>,
@@ -87,9 +88,10 @@ impl ShipType {
         Self { name: name.into(), hull, speed, radius, ..Self::default() }
     }
 
-    /// What an unhurt ship of this type is worth in a fight, so that the side with the larger sum
-    /// tends to win. That is its `rating`, or else its cost if it has one and is armed, or else the
-    /// root of its hull and shield times its damage a second, which for no weapon counts as one.
+    /// The combat value of an undamaged ship of this type: the side with the larger sum tends to
+    /// win. It is the `rating` if there is one, or else the cost of an armed ship that has a cost.
+    /// Otherwise it is the square root of (hull + shield) × damage per second, where an unarmed
+    /// ship counts as doing one damage per second.
     pub fn strength(&self) -> u32 {
         let price = Some(self.cost).filter(|&cost| cost > 0 && self.weapon.is_some());
         self.rating.or(price).unwrap_or_else(|| {
@@ -110,7 +112,7 @@ impl ShipType {
         self.speed > Fx::ZERO && !has_teeth && !self.vital
     }
 
-    /// Refuses a figure that is out of range, or a name that `rules` does not have.
+    /// Refuses a value that is out of range, or a name that `rules` does not have.
     pub fn check(&self, rules: &Rules) -> Result<(), Refusal> {
         check_name(&self.name)?;
         check_text(&self.description)?;
@@ -139,12 +141,13 @@ impl ShipType {
         self.behaviour_specs.iter().try_for_each(BehaviourSpec::check)
     }
 
-    /// The room that one takes in a fleet. A flagship brings room, and takes none.
+    /// The berths that one ship of this type takes in a fleet. A flagship provides berths, and
+    /// takes none.
     pub fn berths(&self) -> u32 {
         if self.flagship.is_some() { 0 } else { self.energy.max(1) }
     }
 
-    /// Its ability of this name, with the place of its behaviour spec.
+    /// The ability with this name, and the index of its behaviour spec.
     pub(crate) fn ability(&self, name: &str) -> Option<(u8, &super::Ability)> {
         (0..).zip(&self.behaviour_specs).find_map(|(place, behaviour_spec)| {
             behaviour_spec

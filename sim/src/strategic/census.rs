@@ -1,18 +1,18 @@
-//! One pass over all ships, which the rest of the second's work reads.
+//! Counts all ships in one pass, for the other once-a-second systems to read.
 
 use std::collections::BTreeMap;
 
 use crate::{FactionKey, PlanetKey, PlanetView, ShipType, World};
 
-/// What is at each planet, in the world's order.
+/// The ship counts of each planet, in the world's planet order.
 ///
-/// Ships that have died on this tick still count. Their removal takes their energy off the books,
-/// and what their death hooks ask for is there before a side is judged to have nothing left.
+/// Ships that have died on this tick still count. Their energy is subtracted when they are removed,
+/// and anything that their death hooks request exists before a side is judged to have nothing left.
 pub(super) struct Census {
     pub(super) planets: Vec<(PlanetKey, Vec<Count>)>,
 }
 
-/// So many of one faction's ships, of one kind.
+/// The number of ships of one faction and one kind.
 #[derive(Clone, Copy)]
 pub(super) struct Count {
     pub(super) slot: u8,
@@ -20,7 +20,7 @@ pub(super) struct Count {
     pub(super) ships: u32,
 }
 
-/// A [`Count`], with all that it refers to.
+/// A [`Count`], with its planet, faction and ship type looked up.
 pub(super) struct Entry<'a> {
     pub(super) planet: PlanetKey,
     pub(super) slot: u8,
@@ -58,7 +58,7 @@ impl Census {
         })
     }
 
-    /// Harmless ships do not count.
+    /// Whether the planet has a ship that is hostile to `faction`, not counting harmless ships.
     pub(super) fn has_enemy_of(&self, world: &World, faction: FactionKey, at: PlanetKey) -> bool {
         let counts = world.planets.position(at).map_or(&[][..], |place| &self.planets[place].1);
         let mut menaces = counts.iter().filter(|count| !world.type_of(count.kind).is_harmless());

@@ -1,4 +1,4 @@
-//! Keeping the record of a match.
+//! Records each faction's statistics over the course of a match.
 
 use std::collections::BTreeMap;
 
@@ -10,7 +10,7 @@ const MAX_SAMPLES: u64 = 128;
 
 /// Takes a sample if one is due, or if the match has just been won.
 ///
-/// When the record is full, the period doubles and half of it goes.
+/// When the history is full, the sampling period doubles and every other sample is dropped.
 pub(super) fn keep(world: &mut World, tick: u64) {
     let period =
         FIRST_PERIOD_TICKS * (tick / (FIRST_PERIOD_TICKS * MAX_SAMPLES) + 1).next_power_of_two();

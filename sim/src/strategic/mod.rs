@@ -1,5 +1,5 @@
-//! What happens across the galaxy once a game-second: building, income, refills, scouting,
-//! nomads, victory and the record of it all. It treats every faction alike.
+//! The galaxy-wide systems that run once a game-second: building, income, refills, scouting,
+//! nomads, victory and history. They treat every faction alike.
 
 mod census;
 mod history;
@@ -16,7 +16,8 @@ use phalanx_engine::TickCtx;
 
 use crate::{Command, SpaceWar, TICKS_PER_SECOND, World};
 
-/// Gives a new world what planners and the first second need to read.
+/// Computes a new world's income, visibility, standings and first history sample, which planners
+/// and the first second need.
 pub(crate) fn open(world: &mut World) {
     let census = Census::of(world);
     income::assess(world, &census);

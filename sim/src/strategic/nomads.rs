@@ -16,8 +16,9 @@ pub(super) fn drift(cx: &TickCtx<'_, SpaceWar>, world: &mut World, second: u64) 
     }
 }
 
-/// The new end is next to one of the nomad's neighbours, so it wanders and does not leap. A
-/// wormhole that is the only way to its far side stays on that side, so no planet is cut off.
+/// The new end is next to one of the nomad's neighbours, so the nomad moves gradually. If the
+/// wormhole is the only route to its far side, it stays connected to that side, so no planet is cut
+/// off.
 fn move_one(world: &mut World, nomad: PlanetKey, rng: &mut SimRng) -> Option<()> {
     let neighbours = |planet| world.planets[planet].gates.iter().map(|gate| gate.to);
     let gate = *rng.pick(&world.planets[nomad].gates)?;

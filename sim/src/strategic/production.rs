@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 
 use crate::{FleetKey, FleetView, ShipType, Shortage, Treasury, World};
 
-/// How many ships a fleet has, by their type's place in the rules.
+/// How many ships a fleet has, by their type's index in the rules.
 pub(super) type Roll = BTreeMap<u16, u32>;
 
-/// What one faction's fleets are short of, and what it has to make that with.
+/// The ships that one faction's fleets are short of, and the resources available to build them.
 pub(super) struct ProductionQueue {
     needs: BTreeMap<Urgency, Need>,
     /// The berths that each fleet has free.
@@ -15,11 +15,12 @@ pub(super) struct ProductionQueue {
     funds: Treasury,
 }
 
-/// The least comes first: a lost flagship, then what is least filled, then the oldest fleet's.
+/// The sort key of a need, with the most urgent first: a lost flagship, then the least filled
+/// quota, then the oldest fleet.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct Urgency {
     is_escort: bool,
-    /// In 65,536ths.
+    /// The fraction of the quota that is filled, in 65,536ths.
     filled: u64,
     /// How many needs were added before it.
     turn: usize,
@@ -32,7 +33,7 @@ struct Need {
     ship_type: u16,
     cost: u32,
     energy: u32,
-    /// What each ship takes. A flagship takes none.
+    /// The berths that each ship takes. A flagship takes none.
     berths: u32,
     has: u32,
     wants: u32,
@@ -55,7 +56,8 @@ impl ProductionQueue {
         !self.needs.is_empty()
     }
 
-    /// A fleet needs nothing else until it has a finished flagship.
+    /// Adds a fleet's needs. Until the fleet has a finished flagship, its other ships are not
+    /// built.
     pub(super) fn add(&mut self, world: &World, fleet: FleetView<'_>, roll: &Roll) {
         let need = |ship_type: u16, has, wants| {
             let rules @ &ShipType { cost, energy, .. } = world.type_of(ship_type);
@@ -84,8 +86,9 @@ impl ProductionQueue {
         }
     }
 
-    /// One factory's round, on the most urgent need. It has `saved` work in hand, and adds `effort`
-    /// to that. Returns what it has in hand afterwards.
+    /// Runs one factory for one round, on the most urgent need. `saved` is the work carried over
+    /// from earlier rounds, and `effort` is this round's work. Returns the work to carry over, and
+    /// the outcome.
     pub(super) fn work(
         &mut self,
         saved: u32,
@@ -120,7 +123,8 @@ impl ProductionQueue {
         }
     }
 
-    /// It drops the needs whose berths other ships have taken in this round.
+    /// Returns the most urgent need, after dropping any whose berths other ships have taken in this
+    /// round.
     fn most_urgent(&mut self) -> Option<(Urgency, Need)> {
         loop {
             let (&urgency, &need) = self.needs.first_key_value()?;

@@ -1,5 +1,5 @@
-//! Factories keep fleets up to strength. They decide here, and the ships come by a command,
-//! which has their keys.
+//! Factories refill fleets. This module decides what to build, and a command then creates the
+//! ships, because only commands are granted keys.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -69,7 +69,7 @@ fn locate_flagships(world: &mut World) {
     }
 }
 
-/// What each fleet has, by its mark.
+/// Counts each fleet's ships by type. The result is keyed by the fleet's mark.
 fn call_rolls(world: &World) -> BTreeMap<i32, Roll> {
     let mut rolls = BTreeMap::<i32, Roll>::new();
     for (_, planet) in world.planets.iter() {
@@ -81,7 +81,8 @@ fn call_rolls(world: &World) -> BTreeMap<i32, Roll> {
     rolls
 }
 
-/// A fleet with no ships, whose flagship nobody can build, would only use up the limit on fleets.
+/// Disbands each fleet that has no ships and whose flagship cannot be built. Such a fleet would
+/// only count against the limit on fleets.
 fn strike_off_lost_fleets(world: &mut World, rolls: &BTreeMap<i32, Roll>) {
     let lost = world.fleets.iter().filter(|(key, fleet)| {
         fleet.flagship == ShipKey::NONE

@@ -35,7 +35,7 @@ pub(super) fn build(world: &mut World) {
     });
 }
 
-/// At each planet that is at peace, a faction's repairers mend its team's ships, oldest first.
+/// At each planet with no enemy, a faction's repair ships repair its team's ships, oldest first.
 pub(super) fn repair(world: &mut World, census: &Census) {
     let mut capacities = BTreeMap::<(PlanetKey, FactionKey), i64>::new();
     for entry in census.working(world).filter(|entry| entry.ship_type.repair > Fx::ZERO) {
@@ -50,7 +50,8 @@ pub(super) fn repair(world: &mut World, census: &Census) {
     }
 }
 
-/// `capacity` is hull, in the bits of an `Fx`. `wholes` has each kind's hull when unhurt.
+/// `capacity` is the hull that can be repaired, in the bits of an `Fx`. `wholes` has each kind's
+/// maximum hull.
 fn repair_at(
     world: &mut World,
     planet: PlanetKey,
@@ -59,7 +60,7 @@ fn repair_at(
     wholes: &[Fx],
 ) {
     let ships = &world.planets[planet].ships;
-    // Prices are in hundredths of metal, so that a scratch does not cost a whole one.
+    // Prices are in hundredths of metal, so that a tiny repair does not cost a whole unit.
     let funds = u64::from(world.factions[faction].treasury.metal) * 100;
     let (mut spent, mut mended) = (0, Vec::new());
     let is_ally = |slot| !world.are_hostile(faction, world.faction_in(slot).key());

@@ -87,13 +87,14 @@ fn winner(sides: &BTreeMap<u8, Side>) -> Option<u8> {
         0 => {
             return only(with(Standing::Bystander).filter(|it| it.1.ships > 0 || it.1.can_play_on));
         }
-        // A side that falls alone has lost to the bystanders.
+        // If only one side is defeated and no contender is left, the winner is one of the
+        // bystanders.
         1 if with(Standing::Bystander).next().is_some() => {
             rivals = with(Standing::Bystander).collect();
         }
         _ => {}
     }
-    // Of sides that fall in one second, the one with the most ships left wins.
+    // If the last sides are defeated in the same second, the one with the most ships left wins.
     let rivals = rivals.into_iter().filter(|(_, side)| !side.has_conceded());
     rivals.min_by_key(|(_, side)| Reverse(side.ships)).map(|(&alliance, _)| alliance)
 }

@@ -1,6 +1,7 @@
-//! All of a world that a viewer may know, but for its ships.
+//! Builds a viewer's backdrop: everything in the world that they may know, except the ships.
 //!
-//! Each struct is written out whole, so that a new field cannot reach a viewer unconsidered.
+//! Each struct is built with all its fields listed, so that a new field cannot leak to a viewer by
+//! default.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
@@ -37,7 +38,8 @@ pub(crate) fn backdrop(world: &World, viewer: &Viewer) -> World {
         if is_seen && viewer.focus.is_some_and(|focus| focus.is_in(key)) {
             shown.holds.clone_from(&planet.holds);
         }
-        // A tally is from before the tick's deaths, and the last is read as the result.
+        // The stored tallies are from before the tick's deaths. Players read the last view as the
+        // match's result, so it is recounted.
         if is_seen && viewer.is_last {
             strength::count(&stats, ships, ships.runs(), &mut shown.strength);
         }
@@ -66,7 +68,7 @@ pub(crate) fn backdrop(world: &World, viewer: &Viewer) -> World {
     }
 }
 
-/// The map is known to all.
+/// The viewer's copy of a planet. The map itself is known to everyone.
 fn planet_for(eyes: &Eyes<'_>, planet: &Planet, is_seen: bool) -> Planet {
     let is_theirs = |alliance| eyes.sees_all || eyes.side.is_some_and(|side| side.1 == alliance);
     let sightings = planet.sightings.iter().copied().filter(|it| is_theirs(it.alliance));
@@ -88,8 +90,8 @@ fn planet_for(eyes: &Eyes<'_>, planet: &Planet, is_seen: bool) -> Planet {
     }
 }
 
-/// The keys and the cooldowns of the team's ships that have used an ability. A type can have more
-/// of those than a body has fields.
+/// The keys and the cooldowns of the team's ships that have used an ability. They go in the
+/// backdrop because a type can have more abilities than a body has fields.
 fn cooling(eyes: &Eyes<'_>, ships: &Table<Ship>) -> Table<Ship> {
     let names = || ships.extra_names().filter(|name| marks::is_cooldown(name));
     let used = names().flat_map(|name| ships.rows_marked(name)).map(|row| row as usize);
@@ -123,7 +125,7 @@ fn faction_for(faction: &FactionState, is_known: bool, sees_all: bool) -> Factio
         fleets_formed: when(is_known, &faction.fleets_formed),
         ships_lost: when(is_known, &faction.ships_lost),
         settings: when(sees_all, &faction.settings),
-        // Even an ally's may note where an enemy is.
+        // Even an ally's data is hidden, because it may record where an enemy is.
         data: when(sees_all, &faction.data),
     }
 }

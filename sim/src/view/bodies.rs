@@ -12,7 +12,8 @@ use crate::limits::clamp_point;
 use crate::world::{OrderKind, Planet, ShipColumns, marks};
 use crate::{PlanetKey, World};
 
-/// With more ships than this in view, only about as many are shown: the nearer half, and a sample.
+/// With more ships than this at the planet in view, only about this many are shown. Half of them
+/// are the ships nearest the camera, and the rest are a sample.
 const MAX_IN_VIEW: usize = 24_576;
 /// The most of a player's ships that are shown at other planets.
 const MAX_ELSEWHERE: usize = 8192;
@@ -49,7 +50,8 @@ pub(crate) fn bodies(world: &World, tick: u64, viewer: &Viewer, out: &mut Vec<Bo
     Focus::new(in_view, centre)
 }
 
-/// Which of a player's ships are shown at other planets: as many of these as fit.
+/// Which of a player's ships are shown at other planets. The largest set that fits the limit is
+/// chosen.
 #[derive(Clone, Copy, PartialEq)]
 enum Elsewhere {
     All,
@@ -74,8 +76,8 @@ impl Elsewhere {
     }
 }
 
-/// How far from `centre` all ships are shown, and a mask that picks the sample beyond. Both move in
-/// large steps, so that ships do not flicker in and out.
+/// Returns the distance from `centre` within which all ships are shown, and a hash mask that picks
+/// the sample beyond it. Both change in large steps, so that ships do not flicker in and out.
 fn thinning(ships: &ShipColumns, centre: Vec2) -> (Fx, u32) {
     let (count, half) = (ships.key.len(), MAX_IN_VIEW / 2);
     let stride = (count / 1024) | 1;
@@ -159,7 +161,8 @@ impl Lister<'_> {
     }
 }
 
-/// Turns an amount into its share of `whole`. Only nothing reads as nothing.
+/// Returns a function that scales an amount to its share of `whole`. It rounds up, so only zero
+/// gives zero.
 fn gauge(whole: Fx) -> impl Fn(Fx) -> i32 {
     let rate = (FULL << 32) / whole.wide().max(1);
     move |amount| ((amount.min(whole).wide() * rate + (1 << 32) - 1) >> 32) as i32

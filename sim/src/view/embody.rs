@@ -1,4 +1,5 @@
-//! Making a world to read out of a backdrop and bodies, which a host may have filled with anything.
+//! Rebuilds a read-only world from a backdrop and bodies. They come from the host, and are
+//! untrusted.
 
 use phalanx_engine::math::{Fx, Vec2};
 use phalanx_engine::table::{KeyIndex, Table};
@@ -99,7 +100,8 @@ fn share(whole: Fx, gauge: i32) -> Fx {
     Fx::from_wide(whole.wide() * i64::from(gauge).clamp(0, FULL) / FULL)
 }
 
-/// Shots are not sent. These are where each gun's would be, had it long been on its target.
+/// Shots are not sent, so they are estimated: each gun's shots are placed as if it had been firing
+/// at its target for a long time.
 fn shots(stats: &Stats, tick: u64, ships: &Table<Ship>, bodies: &[&Body]) -> Vec<Shot> {
     let (mut shots, mut index) = (Vec::new(), KeyIndex::default());
     index.rebuild(&ships.key);

@@ -13,9 +13,10 @@ use phalanx_engine::view::{FIELDS, SyncPolicy, Viewer};
 use crate::world::Planet;
 use crate::{PlanetKey, World};
 
-// A body's fields. Those from `GOAL` on, and the true `ORDER_KIND`, are for the ship's own team.
+// The indices of a body's fields. Only the ship's own team is sent the fields from `GOAL` on, and
+// the true `ORDER_KIND`.
 const TYPE: usize = 0;
-/// One more than its variant's place, or zero.
+/// The index of the ship's variant plus one, or zero if it has none.
 const VARIANT: usize = 1;
 const FACTION: usize = 2;
 const HULL: usize = 3;
@@ -24,7 +25,8 @@ const TARGET: usize = 5;
 /// The tick on which its gun is next loaded, modulo its time to reload.
 const BEAT: usize = 6;
 const ORDER_KIND: usize = 7;
-/// The point in whole units; or first the attack target, or the destination.
+/// The goal point in whole units. For an attack or a travel order, the first field instead holds
+/// the key of the attack target or the destination.
 const GOAL: [usize; 2] = [8, 9];
 const MARKS: [(usize, &str); 3] = {
     use crate::world::marks::{FLEET, LEG, PLAN};
@@ -38,16 +40,16 @@ pub(crate) const CARES: [SyncPolicy; FIELDS] = {
     cares
 };
 
-/// A gauge that is full.
+/// The value of a full hull or shield gauge.
 const FULL: i64 = 255;
 
 /// What one viewer may know.
 struct Eyes<'a> {
     world: &'a World,
-    /// Their faction's slot, and its alliance.
+    /// The slot and the alliance of the viewer's faction.
     side: Option<(u8, u8)>,
     sees_all: bool,
-    /// By faction slot: whether its affairs are open to them.
+    /// For each faction slot, whether the viewer may see that faction's private state.
     knows: [bool; 256],
 }
 
@@ -69,7 +71,8 @@ impl<'a> Eyes<'a> {
         self.world.slot_of(faction).is_ok_and(|slot| self.knows(slot))
     }
 
-    /// Fog is worked out once a second, and a player's own ships do not wait for that.
+    /// Whether the viewer sees a planet. Fog is updated once a second, but a planet with the
+    /// player's own ships is visible at once.
     fn sees(&self, planet: &Planet) -> bool {
         let sees = |(slot, alliance)| {
             let mut sightings = planet.sightings.iter();
@@ -79,14 +82,14 @@ impl<'a> Eyes<'a> {
         self.sees_all || self.side.is_some_and(sees)
     }
 
-    /// The planet in view: the one that they ask for, or else where they would begin.
+    /// The planet in view: the one that the viewer asks for, or else their starting planet.
     fn planet(&self, viewer: &Viewer) -> Option<PlanetKey> {
         let mut planets = self.world.planets.iter();
         let asked = viewer.focus.and_then(|focus| planets.clone().find(|it| focus.is_in(it.0)));
         asked.map(|(key, _)| key).or_else(|| {
             let slot = self.side.map_or(0, |(slot, _)| slot);
             let home = self.world.factions.at(slot.into()).and_then(|(_, faction)| faction.home);
-            // Where the first faction is would tell something to a viewer who has no side.
+            // A viewer with no side must not learn where the first faction's ships are.
             let may_search = self.side.is_some() || self.sees_all;
             let manned =
                 planets.clone().find(|it| may_search && it.1.ships.faction.contains(&slot));

@@ -1,4 +1,5 @@
-//! Faults to plant in one peer's world. Each leaves a world that is valid, and wrong.
+//! Fault injection for one peer's world. Each fault leaves a world that is valid, but differs from
+//! the other peers'.
 
 use phalanx_engine::math::{Fx, Vec2};
 use phalanx_engine::state::Decoded;
@@ -8,7 +9,7 @@ use super::{OrderKind, Planet, Ship};
 use crate::limits::clamp_point;
 use crate::{PlanetKey, ShipKey, ShipType, World};
 
-/// The kinds of fault that the space war can plant, beside the engine's `key-counter`.
+/// The kinds of fault that the space war can inject, besides the engine's `key-counter`.
 pub const CORRUPTIONS: &[&str] = &[
     "ship",
     "missing-ship",
@@ -40,7 +41,8 @@ impl World {
         self.planets.iter_mut().map(|(_, planet)| planet).find(|planet| has(planet))
     }
 
-    /// An idle ship if there is one, since nothing else would show up a fault in it.
+    /// Picks the ship to corrupt. It prefers an idle ship, because nothing else would reveal a
+    /// fault in one.
     fn victim(&mut self) -> Option<(&mut Planet, usize)> {
         let planet = self.planet_with(|planet| !planet.ships.is_empty())?;
         let row = planet
@@ -55,8 +57,8 @@ impl World {
     fn toughen_a_ship(&mut self) -> Option<()> {
         let (planet, row) = self.victim()?;
         let hull = &mut planet.ships.hull.edit()[row];
-        // A ship that is slightly off, or weaker, dies to the same volley and takes the fault with
-        // it. One that outlives that volley changes the rest of the fight.
+        // A ship that is only slightly changed, or weaker, dies to the same volley, and the fault
+        // disappears with it. A ship that survives that volley changes the rest of the fight.
         let room = *ShipType::HULL.end() - *hull;
         *hull += if room > Fx::ZERO { room.min(*hull).max(Fx::ratio(1, 4)) } else { -Fx::ONE };
         Some(())
@@ -80,8 +82,8 @@ impl World {
         let shots = &mut self.planet_with(|planet| !planet.shots.is_empty())?.shots;
         let newest = shots.len() - 1;
         shots.target.edit()[newest] = ShipKey::NONE;
-        // A miss alone is forgotten once its target has recharged or died, so the shot also goes
-        // uncounted, as if its gun had held fire.
+        // A miss leaves no trace once its target has recharged or died, so the shot is also taken
+        // off the total, as if it had never been fired.
         self.shots_fired = self.shots_fired.saturating_sub(1);
         Some(())
     }

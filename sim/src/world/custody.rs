@@ -1,4 +1,5 @@
-//! What follows when ships change hands or leave the match. Rows ascend throughout.
+//! The bookkeeping for ships that change owner or leave the match. Every `rows` argument is in
+//! ascending order.
 
 use std::collections::BTreeMap;
 
@@ -23,7 +24,7 @@ impl World {
         self.refit(planet, rows, |it| it.upgrades = boosts[&it.ship_type]);
     }
 
-    /// Makes some ships `faction`'s. They leave their fleets, and drop their orders.
+    /// Transfers ships to `faction`. They leave their fleets, and drop their orders.
     pub(crate) fn hand_over(&mut self, planet: PlanetKey, rows: &[u32], faction: FactionKey) {
         self.strike_flags(planet, rows);
         let ships = &mut self.planet_at(planet).ships;
@@ -31,7 +32,8 @@ impl World {
         self.transfer(planet, rows, faction);
     }
 
-    /// The same, for ships whose fleet goes with them.
+    /// Like [`hand_over`](Self::hand_over), but the ships stay in their fleet, which changes owner
+    /// with them.
     pub(crate) fn transfer(&mut self, planet: PlanetKey, rows: &[u32], faction: FactionKey) {
         let slot = self.slot_of(faction).expect("the caller has checked it");
         self.book_energy_supply(planet, rows, u32::saturating_sub);
@@ -47,13 +49,14 @@ impl World {
         self.book_energy_supply(planet, rows, u32::saturating_add);
     }
 
-    /// Takes ships that are about to be removed off the books.
+    /// Updates fleets, energy use and planet ownership for ships that are about to be removed.
     pub(crate) fn release(&mut self, planet: PlanetKey, rows: &[u32]) {
         self.strike_flags(planet, rows);
         self.give_up(planet, rows);
     }
 
-    /// Counts some ships as their factions': their energy, and a finished station's planet.
+    /// Adds the ships' energy use to their factions, and lets any finished station among them claim
+    /// the planet.
     pub(crate) fn take_up(&mut self, planet: PlanetKey, rows: &[u32]) {
         self.book_energy(planet, rows, u32::saturating_add);
         self.claim(planet, rows);
@@ -101,7 +104,7 @@ impl World {
         }
     }
 
-    /// Leaves the fleets that these ships lead without their flagships.
+    /// Clears the flagship of each fleet that one of these ships leads.
     fn strike_flags(&mut self, planet: PlanetKey, rows: &[u32]) {
         let led: Vec<_> = self.ships_at(planet, rows).filter_map(ShipView::led_fleet).collect();
         for key in led {

@@ -36,11 +36,12 @@ pub(crate) struct FactionState {
 #[derive(State, Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Standing {
-    /// It has never had what the rule counts, and can neither win nor lose.
+    /// The side has never had a ship that the victory rule counts, so the rule does not apply to
+    /// it.
     Bystander,
     /// It can still win.
     Contender,
-    /// It is out. What it has left fights on.
+    /// The side is defeated. Its remaining ships fight on.
     Defeated,
     /// It has won.
     Victor,
@@ -66,7 +67,7 @@ pub struct Treasury {
     pub shortage: Option<Shortage>,
 }
 
-/// What an economy can run out of.
+/// A resource whose lack stops a faction's fleets from being refilled.
 #[derive(State, Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Shortage {
@@ -107,7 +108,7 @@ fn require(what: &str, needed: u64, held: u32) -> Result<(), Refusal> {
     Err(Refusal::new(format!("not enough {what}: it takes {needed}, and you have {held}")))
 }
 
-/// One faction of a [`World`](crate::World).
+/// A read-only view of one faction of a [`World`](crate::World).
 #[derive(Clone, Copy)]
 pub struct FactionView<'a> {
     pub(super) key: FactionKey,

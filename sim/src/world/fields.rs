@@ -1,4 +1,4 @@
-//! Things by field name, as they are stored, for an inspector. The names may change between releases.
+//! Stored state by field name, for an inspector. The names may change between releases.
 
 use phalanx_engine::state::Value;
 
@@ -6,14 +6,14 @@ use super::Planet;
 use crate::{FactionView, FleetView, PlanetView, ShipView};
 
 impl ShipView<'_> {
-    /// All that is stored of it, with what factions and behaviours have set on it.
+    /// The ship's stored fields, including those that factions and behaviours have set on it.
     pub fn fields(self) -> Value {
         self.at.planet.ships.fields(self.row)
     }
 }
 
 impl PlanetView<'_> {
-    /// All that is stored of it, but for its ships and shots.
+    /// The planet's stored fields, except its ships and shots.
     pub fn fields(self) -> Value {
         let bare =
             Planet { ships: Default::default(), shots: Default::default(), ..self.planet.clone() };
@@ -24,14 +24,14 @@ impl PlanetView<'_> {
 }
 
 impl FactionView<'_> {
-    /// All that is stored of it, with its kind's settings and data.
+    /// The faction's stored fields, including its kind's settings and data.
     pub fn fields(self) -> Value {
         Value::of(self.state)
     }
 }
 
 impl FleetView<'_> {
-    /// All that is stored of it.
+    /// The fleet's stored fields.
     pub fn fields(self) -> Value {
         Value::of(self.fleet)
     }

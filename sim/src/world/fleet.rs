@@ -10,11 +10,11 @@ use crate::{FactionKey, FleetKey, PlanetKey, Quota, ShipKey, ShipType, ShipView,
 pub(crate) struct Fleet {
     pub(crate) name: String,
     pub(crate) faction: FactionKey,
-    /// The place of its flagship's type in the rules.
+    /// The index of its flagship's type in the rules.
     pub(crate) flagship_type: u16,
     /// `NONE` from the flagship's death until a factory replaces it.
     pub(crate) flagship: ShipKey,
-    /// Where the flagship was last counted.
+    /// The flagship's last recorded position.
     pub(crate) whereabouts: Place,
     pub(crate) rally: Option<Place>,
     pub(crate) complement: Vec<Quota>,
@@ -30,7 +30,7 @@ pub struct Place {
     pub at: Vec2,
 }
 
-/// One fleet of a [`World`].
+/// A read-only view of one fleet of a [`World`].
 #[derive(Clone, Copy)]
 pub struct FleetView<'a> {
     pub(super) world: &'a World,
@@ -59,8 +59,8 @@ impl<'a> FleetView<'a> {
         &self.world.rules.ship_types[usize::from(self.fleet.flagship_type)]
     }
 
-    /// Its flagship. One that is lost is the first ship that factories replace. If its type has no
-    /// blueprint, the fleet ends with its last ship.
+    /// The fleet's flagship. A lost flagship is the first ship that factories replace. If its type
+    /// has no blueprint, the fleet is disbanded when it loses its last ship.
     pub fn flagship(self) -> Option<ShipView<'a>> {
         let key = self.fleet.flagship.some()?;
         let expected = self.world.planet(self.fleet.whereabouts.planet);
@@ -81,12 +81,12 @@ impl<'a> FleetView<'a> {
         self.fleet.rally.unwrap_or(self.fleet.whereabouts)
     }
 
-    /// What factories fill it with.
+    /// The ships that factories fill the fleet with.
     pub fn complement(self) -> &'a [Quota] {
         &self.fleet.complement
     }
 
-    /// Whether they do.
+    /// Whether factories refill the fleet.
     pub fn refills(self) -> bool {
         self.fleet.refills
     }

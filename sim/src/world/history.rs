@@ -4,13 +4,13 @@ use phalanx_engine::Row;
 
 use crate::FactionKey;
 
-/// How one faction stood at one time.
+/// One faction's statistics at one tick.
 #[derive(Row, Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Sample {
-    /// When.
+    /// The tick on which the sample was taken.
     pub tick: u64,
-    /// Who.
+    /// The faction.
     pub faction: FactionKey,
     /// The planets that it owned.
     pub planets: u32,

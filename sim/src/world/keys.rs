@@ -15,7 +15,7 @@ pub type FleetKey = Key<kinds::Fleet>;
 /// A set of ships, as commands carry it. Collect it from their keys.
 pub type ShipSet = KeySet<kinds::Ship>;
 
-/// The markers that keep one kind of key from standing for another.
+/// Marker types that keep one kind of key from being used as another.
 pub mod kinds {
     macro_rules! kinds {
         ($($kind:ident: $name:literal),*) => {$(

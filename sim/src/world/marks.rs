@@ -1,5 +1,5 @@
-//! What few ships have. It is kept in run-time columns, so a planet where none has it pays
-//! nothing. Each is zero for a ship without it.
+//! The names of marks: values that only a few ships have. Marks are stored in run-time columns, so
+//! they cost nothing at a planet where no ship has one. A mark is zero for a ship without it.
 
 /// The key of its fleet.
 pub(crate) const FLEET: &str = "fleet";
@@ -30,7 +30,7 @@ pub(crate) fn is_reserved(name: &str) -> bool {
     [FLEET, PLAN, LEG, PLACE, BUILDING, WORK, BOOSTED].contains(&name) || is_cooldown(name)
 }
 
-/// A tick as a cell holds it. That lasts for six years of play.
+/// Converts a tick to a column value, which is wide enough for six years of play.
 pub(crate) fn of_tick(tick: u64) -> i32 {
     tick.try_into().unwrap_or(i32::MAX)
 }

@@ -40,7 +40,8 @@ impl World {
         groups.filter(|group| !group.rows.is_empty()).collect()
     }
 
-    /// The fleet whose ships carry this mark. A mark is no key, so it takes a search of its own.
+    /// The fleet whose ships carry this mark. A mark cannot be converted to a key, so this does its
+    /// own binary search.
     pub(crate) fn fleet_marked(&self, mark: i32) -> Option<FleetKey> {
         let mut places = 0..self.fleets.len();
         while !places.is_empty() {

@@ -54,7 +54,8 @@ pub struct World {
     pub(crate) name: String,
     pub(crate) rules: Arc<Rules>,
     pub(crate) variants: Arc<Vec<Variant>>,
-    /// Never removed, so a faction's position here, its slot, is as lasting as its key.
+    /// Factions are never removed, so a faction's index here, called its slot, is as stable as its
+    /// key.
     pub(crate) factions: Keyed<kinds::Faction, FactionState>,
     pub(crate) planets: Keyed<kinds::Planet, Planet>,
     pub(crate) fleets: Keyed<kinds::Fleet, Fleet>,
@@ -144,18 +145,19 @@ impl World {
         self.planets().find_map(|planet| planet.ship(key))
     }
 
-    /// The shortest ways to `destination` from everywhere, worked out now.
+    /// Computes the shortest routes to `destination` from every planet.
     pub fn routes_to(&self, destination: PlanetKey) -> Routes {
         self.routes_avoiding(destination, |_| 0)
     }
 
-    /// The ways there past the least hostile strength, as far as `faction`'s team knows. An
-    /// unexplored planet counts as a slight danger.
+    /// Computes the routes to `destination` that pass the least hostile strength, as far as
+    /// `faction`'s team knows. An unexplored planet counts as a slight danger.
     pub fn safest_routes_to(&self, destination: PlanetKey, faction: FactionKey) -> Routes {
         self.routes_avoiding(destination, |planet| planet.intel(faction).map_or(1, |it| it.threat))
     }
 
-    /// The ways there with the least sum of `danger`, over the planets that they pass.
+    /// Computes the routes to `destination` with the least total `danger` over the planets that
+    /// they pass.
     pub fn routes_avoiding(
         &self,
         destination: PlanetKey,
@@ -169,8 +171,8 @@ impl World {
         self.factions().find(|it| it.standing() == Standing::Victor).map(FactionView::side)
     }
 
-    /// How each faction has stood, oldest first: every ten seconds at first, less often as the
-    /// match grows long, and last at a victory.
+    /// Samples of each faction's statistics, oldest first. They are taken every ten seconds at
+    /// first, less often as the match grows long, and for the last time at a victory.
     pub fn history(&self) -> impl ExactSizeIterator<Item = Sample> + Clone {
         (0..self.history.len()).map(|row| self.history.row(row))
     }
@@ -180,7 +182,8 @@ impl World {
         self.shared_by(F::KIND).and_then(|data| data.get().ok()).unwrap_or_default()
     }
 
-    /// The same for any kind. `None` for built-in code that has never changed it.
+    /// The shared data of the faction kind with this name. It is `None` for a built-in kind that
+    /// has never changed it.
     pub fn shared_by(&self, kind: &str) -> Option<&Dynamic> {
         self.shared.get(kind).or_else(|| Some(&self.rules.mods.of_kind(kind)?.shared))
     }
@@ -237,7 +240,7 @@ impl World {
         self.faction(key).ok_or_else(|| missing(key))
     }
 
-    /// By faction slot. Ships are hostile unless these are equal.
+    /// The alliance of each faction slot. Ships are hostile unless their alliances are equal.
     pub(crate) fn alliances(&self) -> [u8; 256] {
         let mut alliances = [0; 256];
         for (alliance, (_, faction)) in alliances.iter_mut().zip(self.factions.iter()) {
@@ -267,7 +270,7 @@ impl World {
         }
     }
 
-    /// Adds to a faction's metal, as far as it can store it.
+    /// Adds to a faction's metal, up to its storage limit.
     pub(crate) fn earn(&mut self, faction: FactionKey, metal: u64) {
         let most = self.rules.economy.max_metal;
         let held = &mut self.faction_at(faction).treasury.metal;

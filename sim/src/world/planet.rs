@@ -22,14 +22,14 @@ pub(crate) struct Planet {
     pub(crate) gates: Vec<Gate>,
     pub(crate) ships: Table<Ship>,
     pub(crate) shots: Table<Shot>,
-    /// Whether the last tick moved and pushed no ship, and none has come since. Until one is given
-    /// an order, the next tick would not either.
+    /// Whether no ship moved or was pushed on the last tick, and none has arrived since. If so,
+    /// none will move on the next tick either, unless one is given an order.
     pub(crate) at_rest: bool,
     /// The strength job's last result, in slot order.
     pub(crate) strength: Vec<Tally>,
     /// The tractor job's last result, in order of the ships held.
     pub(crate) holds: Vec<Hold>,
-    /// The hooks that have been set off, and not yet called.
+    /// The pending hook calls.
     pub(crate) due: Vec<Due>,
     /// In order of alliance.
     pub(crate) sightings: Vec<Sighting>,
@@ -77,12 +77,13 @@ pub struct Strength {
     pub faction: FactionKey,
     /// How many ships.
     pub ships: u32,
-    /// The sum of their [strengths](crate::ShipType::strength), less for damage.
+    /// The sum of their [strengths](crate::ShipType::strength), reduced for damage.
     pub strength: u64,
 }
 
 impl Planet {
-    /// The ships, for a change that can start some moving, or alter their strength.
+    /// Clears `at_rest` and returns the ships. Use it for any change that can start ships moving,
+    /// or alter their strength.
     pub(crate) fn stirred(&mut self) -> &mut Table<Ship> {
         self.at_rest = false;
         &mut self.ships
@@ -93,7 +94,8 @@ impl Planet {
         self.ships.len() < 2048
     }
 
-    /// Takes ships away, with the hooks that are due for them. Both must go to one planet.
+    /// Removes and returns ships, with their pending hook calls. The caller must move each ship and
+    /// its calls to the same planet.
     pub(crate) fn send(&mut self, rows: &[u32]) -> (Vec<DetachedRow<Ship>>, Vec<Due>) {
         let travellers = self.stirred().send(rows);
         let has_left =
@@ -102,7 +104,8 @@ impl Planet {
         (travellers, due)
     }
 
-    /// Takes one off each ship's [mark](super::marks), and returns the rows where it has run out.
+    /// Decrements a [mark](super::marks) on each ship that has it, and returns the rows where it
+    /// has reached zero.
     pub(crate) fn count_down(&mut self, mark: &str) -> Vec<u32> {
         let mut ended = Vec::new();
         for (row, left) in (0..).zip(self.ships.edit_extra(mark)).filter(|it| *it.1 != 0) {
@@ -123,7 +126,7 @@ impl Planet {
     }
 }
 
-/// One planet of a [`World`].
+/// A read-only view of one planet of a [`World`].
 #[derive(Clone, Copy)]
 pub struct PlanetView<'a> {
     pub(crate) world: &'a World,
@@ -210,7 +213,7 @@ impl<'a> PlanetView<'a> {
         self.world.slot_of(faction).is_ok_and(|slot| self.planet.ships.faction.contains(&slot))
     }
 
-    /// Those of a set that are here, in key order.
+    /// The ships of `set` that are here, in key order.
     pub fn ships_in(self, set: &ShipSet) -> impl Iterator<Item = ShipView<'a>> + use<'a> {
         self.planet.ships.rows_of(set).into_iter().map(move |row| self.row(row as usize))
     }
@@ -234,7 +237,7 @@ impl<'a> PlanetView<'a> {
         &self.planet.holds
     }
 
-    /// Whether enemies share it.
+    /// Whether factions that are hostile to each other have ships here.
     pub fn is_contested(self) -> bool {
         self.strengths().next().is_some_and(|first| self.threat_to(first.faction) > 0)
     }
@@ -272,7 +275,7 @@ impl<'a> PlanetView<'a> {
         self.strength_with(faction).saturating_sub(self.strength_of(faction))
     }
 
-    /// The [threat](Self::threat_to) to `faction`, unless that is only unarmed ships passing by.
+    /// The [threat](Self::threat_to) to `faction`, or zero if all the hostile ships are harmless.
     pub fn armed_threat_to(self, faction: FactionKey) -> u64 {
         let (world, threat) = (self.world, self.threat_to(faction));
         let is_menace = |(slot, kind, _)| {

@@ -4,11 +4,11 @@ use phalanx_engine::math::{Fx, Vec2};
 
 use crate::{PlanetView, ShipKey, ShipView};
 
-/// What changes of a ship from step to step, read at once.
+/// The fields of a ship that a renderer needs on every step.
 #[derive(Clone, Copy)]
 #[non_exhaustive]
 pub struct ShipRenderData<'a> {
-    /// The ship, for all else about it.
+    /// A view of the ship, for its other fields.
     pub ship: ShipView<'a>,
     /// Its key.
     pub key: ShipKey,
@@ -20,12 +20,13 @@ pub struct ShipRenderData<'a> {
     pub shield: Fx,
     /// Its [model](ShipView::model).
     pub model: usize,
-    /// Its faction's place among [all of them](crate::World::factions).
+    /// The index of its faction in [`World::factions`](crate::World::factions).
     pub faction: usize,
 }
 
 impl<'a> PlanetView<'a> {
-    /// The ships here, in key order. It is several times as quick as asking each for the same.
+    /// The render data of the ships here, in key order. This is several times faster than reading
+    /// the same fields through each [`ShipView`].
     #[inline]
     pub fn ships_to_render(self) -> impl Iterator<Item = ShipRenderData<'a>> {
         let ships = &self.planet.ships;

@@ -1,4 +1,4 @@
-//! Moving every ship to other rules.
+//! Converting every ship to new rules, for a reload.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -10,7 +10,8 @@ use super::variant::rescale;
 use crate::{Rules, World};
 
 impl World {
-    /// Takes up `rules`, which have been checked. After an error the world is of no use.
+    /// Switches the world to `rules`, which must already be checked. After an error the world must
+    /// be discarded.
     pub(crate) fn adopt(&mut self, rules: Arc<Rules>) -> Result<(), Refusal> {
         let old = self.clone();
         (self.rules, self.variants) = (rules.clone(), Arc::default());

@@ -1,12 +1,12 @@
-//! Ways through the wormholes.
+//! Route finding through the wormholes.
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BinaryHeap};
 
 use crate::{Gate, PlanetKey, PlanetView, World};
 
-/// The best way to one planet from each that can reach it: the one with the least danger, and of
-/// those the shortest.
+/// The best route to one planet from each planet that can reach it. The best route has the least
+/// danger, and ties go to the shortest.
 ///
 /// The world keeps no routes, so none can go stale, and asking for one changes nothing.
 #[derive(Clone, Debug)]
@@ -33,7 +33,8 @@ impl Routes {
             from.insert(destination, Way { danger: 0, hops: 0, gate: None });
             frontier.push(Reverse((0_u64, 0, destination)));
         }
-        // All ways on from a planet cost the same, so the first that reaches another is its best.
+        // All links out of a planet cost the same, so the first route that reaches a planet is its
+        // best.
         while let Some(Reverse((danger, hops, planet))) = frontier.pop() {
             for gate in &world.planets[planet].gates {
                 from.entry(gate.to).or_insert_with(|| {

@@ -11,7 +11,8 @@ use crate::{PlanetKey, ShipKey};
 #[derive(Row, Clone, Copy, Debug)]
 pub(crate) struct Ship {
     pub(crate) key: ShipKey,
-    /// Its type's place in the rules, or past those its [variant](super::Variant)'s.
+    /// The index of its type in the rules. Values past the last type refer to a
+    /// [variant](super::Variant).
     pub(crate) kind: u16,
     /// Its faction's slot.
     pub(crate) faction: u8,
@@ -22,7 +23,7 @@ pub(crate) struct Ship {
     pub(crate) shield: Fx,
     /// Ticks until it can fire.
     pub(crate) reload: u16,
-    /// What its gun is on.
+    /// The ship that its gun is aimed at.
     pub(crate) target: ShipKey,
     #[state(alias = "duty")]
     pub(crate) order_kind: OrderKind,
@@ -39,7 +40,7 @@ pub(crate) struct Ship {
     pub(crate) destination: PlanetKey,
 }
 
-/// Which [`Order`](crate::Order) a ship is carrying out. Those that drive it come last.
+/// Which [`Order`](crate::Order) a ship is carrying out. The kinds that move a ship come last.
 #[derive(State, Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum OrderKind {
     Sleep,
@@ -74,11 +75,11 @@ pub(crate) struct Shot {
     pub(crate) x: Fx,
     pub(crate) y: Fx,
     pub(crate) target: ShipKey,
-    /// Ticks until it gives up.
+    /// Ticks until the shot expires.
     pub(crate) fuel: u16,
 }
 
-/// Consecutive rows, after the faction slot and the kind that they all have.
+/// A faction slot, a kind, and a range of consecutive rows that all have that slot and kind.
 pub(crate) type Run = (u8, u16, Range<usize>);
 
 impl ShipColumns {
@@ -92,7 +93,7 @@ impl ShipColumns {
         Vec2::new(self.goal_x[row], self.goal_y[row])
     }
 
-    /// The least and the greatest order, in one pass that vectorises.
+    /// The least and the greatest order kind, found in one pass that vectorises.
     pub(crate) fn order_kinds(&self) -> Option<RangeInclusive<OrderKind>> {
         let widen = |(least, most): (u8, u8), &order_kind| {
             (least.min(order_kind as u8), most.max(order_kind as u8))
@@ -101,12 +102,13 @@ impl ShipColumns {
         Some(*OrderKind::ALL.get(usize::from(least))?..=OrderKind::ALL[usize::from(most)])
     }
 
-    /// The rows in runs of one faction slot and kind. Ships are born in blocks, so runs are long.
+    /// The rows in runs of one faction slot and kind. Ships are created in blocks, so runs are
+    /// long.
     pub(crate) fn runs(&self) -> impl Iterator<Item = Run> {
         self.runs_in(0..self.kind.len())
     }
 
-    /// The same, of some of the rows.
+    /// Like [`runs`](Self::runs), for a range of rows.
     pub(crate) fn runs_in(&self, rows: Range<usize>) -> impl Iterator<Item = Run> {
         /// Rows that are compared at once, in a loop that vectorises.
         const STRIDE: usize = 32;

@@ -5,7 +5,7 @@ use phalanx_engine::math::{Fx, Vec2};
 use super::{OrderKind, ShipColumns, marks};
 use crate::{FactionKey, FleetKey, Order, PlanetView, ShipField, ShipKey, ShipStats, ShipType};
 
-/// One ship of a [`World`](crate::World).
+/// A read-only view of one ship of a [`World`](crate::World).
 #[derive(Clone, Copy)]
 pub struct ShipView<'a> {
     pub(crate) at: PlanetView<'a>,
@@ -41,19 +41,19 @@ impl<'a> ShipView<'a> {
         self.at.world.type_of(self.columns().kind[self.row])
     }
 
-    /// Its type's figures, with its faction's upgrades and any boost.
+    /// Its type's stats, with its faction's upgrades and any boost applied.
     pub fn stats(self) -> ShipStats {
         self.at.world.stats(self.columns().kind[self.row])
     }
 
-    /// A small number that it shares with the ships of its type that have its figures, to cache
-    /// by. It holds for this step only.
+    /// A small number that is shared by ships of the same type and stats, for use as a cache key.
+    /// It is valid for this step only.
     #[inline]
     pub fn model(self) -> usize {
         self.columns().kind[self.row].into()
     }
 
-    /// Its figures' strength, less for damage.
+    /// The ship's strength, reduced in proportion to its damage.
     pub fn strength(self) -> u64 {
         let figures = self.stats();
         let [left, whole] = [(self.hull(), self.shield()), (figures.hull, figures.shield)]
@@ -101,7 +101,7 @@ impl<'a> ShipView<'a> {
         self.columns().shield[self.row]
     }
 
-    /// The ship that its gun is on.
+    /// The ship that its gun is aimed at.
     #[inline]
     pub fn target(self) -> Option<ShipKey> {
         self.columns().target[self.row].some()

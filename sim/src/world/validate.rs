@@ -1,4 +1,4 @@
-//! The invariants that the systems rely on, checked of a world that came from outside.
+//! Checks the invariants that the systems rely on, for a world that was loaded or received.
 
 use phalanx_engine::Refusal;
 use phalanx_engine::math::{Fx, Vec2};
@@ -26,7 +26,7 @@ impl World {
         Ok(())
     }
 
-    /// All that needs no code but this crate's, given rules that are sound.
+    /// The checks that need no faction or behaviour code. The rules must already be valid.
     pub(crate) fn validate_data(&self) -> Result<(), Refusal> {
         check_count("factions", self.factions.len() as u64, MAX_FACTIONS)?;
         check_count("scripted factions", self.scripted_factions() as u64, MAX_SCRIPTED_FACTIONS)?;
@@ -34,7 +34,8 @@ impl World {
         check_count("wormholes", self.wormhole_count(), MAX_WORMHOLES)?;
         check_count("ships", self.ship_count(), MAX_SHIPS)?;
         ensure(self.shots_fired.max(self.ships_destroyed) < MAX_COUNTER, "a total is impossible")?;
-        // A new faction would come before it, and move it to another slot.
+        // With a key that cannot be granted, a new faction would sort before this one and change
+        // its slot.
         let is_granted = self.factions.iter().all(|(key, _)| key.grantable().is_some());
         ensure(is_granted, "a faction's key is impossible")?;
         self.validate_variants()?;
@@ -99,7 +100,8 @@ impl World {
         Ok(())
     }
 
-    /// Two ships with one key would break a table's order on the day that they met.
+    /// Two ships with the same key would break a table's key order once they were at the same
+    /// planet.
     fn validate_ship_keys(&self) -> Result<(), Refusal> {
         let tables = self.planets.iter().map(|(_, planet)| &*planet.ships.key);
         let mut keys: Vec<ShipKey> = tables.flatten().copied().collect();
@@ -108,7 +110,7 @@ impl World {
         ensure(keys.is_sorted_by(|a, b| a < b), "two ships have one key")
     }
 
-    /// Moving one of two wormholes that had one key would leave the other with a loose end.
+    /// If two wormholes had the same key, moving one would leave the other with only one end.
     fn validate_wormhole_keys(&self) -> Result<(), Refusal> {
         let gates = self.planets.iter().flat_map(|(_, planet)| &planet.gates);
         let mut keys: Vec<WormholeKey> = gates.map(|gate| gate.wormhole).collect();
@@ -119,7 +121,8 @@ impl World {
         )
     }
 
-    /// What behaviours and planners are handed, and may look up without a second thought.
+    /// Checks the keys and points that behaviours and planners are given, so that they can use them
+    /// unchecked.
     fn validate_references(&self, planet: &Planet) -> Result<(), Refusal> {
         let sightings = &planet.sightings;
         ensure(sightings.is_sorted_by(|a, b| a.alliance < b.alliance), "a team has seen it twice")?;

@@ -1,7 +1,7 @@
-//! Ships whose figures differ from their type's.
+//! Variants: ships whose stats differ from their type's.
 //!
-//! A ship's `kind` is a type, or past the types a variant of one. Hot loops look up all figures
-//! by that one number, so upgrades and boosts cost them nothing.
+//! A ship's `kind` is the index of a type or, past the last type, of a variant. Hot loops look up
+//! all stats by that one number, so upgrades and boosts cost them nothing.
 
 use std::sync::Arc;
 
@@ -16,7 +16,7 @@ const TIDY_FROM: usize = 256;
 
 #[derive(State, Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Variant {
-    /// Its type's place in the rules.
+    /// The index of its type in the rules.
     pub(crate) ship_type: u16,
     /// From its faction's research.
     pub(crate) upgrades: Boost,
@@ -28,7 +28,7 @@ pub(crate) struct Variant {
     pub(crate) unfinished: bool,
 }
 
-/// A ship's figures, with its faction's upgrades and any boost.
+/// A ship's stats, with its faction's upgrades and any boost applied.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct ShipStats {
@@ -42,13 +42,13 @@ pub struct ShipStats {
     pub speed: Fx,
     /// How far its weapon reaches. Zero if it cannot fire.
     pub range: Fx,
-    /// What one shot does.
+    /// The damage of one shot.
     pub damage: Fx,
     /// Its [strength](ShipType::strength) when unhurt.
     pub strength: u32,
 }
 
-/// The kind that some ships get, with their figures before and after.
+/// The new kind of some ships, with their stats before and after the change.
 type Refit = (u16, [ShipStats; 2]);
 
 impl Variant {
@@ -101,7 +101,8 @@ impl World {
         self.variant(kind).stats(&self.rules)
     }
 
-    /// The kind that stands for `variant`. While the table is full, a new one is its plain type.
+    /// Finds or adds the kind for `variant`. If the table is full, a new variant falls back to its
+    /// plain type.
     pub(crate) fn kind_for(&mut self, variant: Variant) -> u16 {
         if variant == Variant::plain(variant.ship_type) {
             return variant.ship_type;
@@ -168,7 +169,8 @@ impl World {
     }
 }
 
-/// Rounds up, so that no change of figures kills a ship.
+/// Scales what is left of a hull or a shield to a new maximum. It rounds up, so that no change of
+/// stats kills a ship.
 pub(super) fn rescale(left: Fx, from: Fx, to: Fx) -> Fx {
     let scaled = (left.wide() * to.wide()).unsigned_abs().div_ceil(from.wide().max(1) as u64);
     Fx::from_wide(scaled.min(ShipType::HULL.end().wide() as u64) as i64)

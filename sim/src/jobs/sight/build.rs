@@ -15,16 +15,17 @@ const CELL_SHIPS: usize = 8;
 #[derive(Default)]
 pub(super) struct Sorter {
     pub(super) kernels: Kernels,
-    /// Each cell's first blip and then the end, for every sort whose nodes are being added.
+    /// The index of each cell's first point and then the end index, for every sort whose nodes are
+    /// being added.
     starts: Vec<u32>,
-    /// Each blip's cell, and how many come before it there.
+    /// Each point's cell, and its rank within that cell.
     cells: Vec<u16>,
     ranks: Vec<u32>,
     unsorted: Vec<Blip>,
 }
 
 impl Sight {
-    /// Adds the subtree of some blips.
+    /// Adds the subtree for a range of points.
     pub(super) fn build(&mut self, blips: Range<usize>) -> Node {
         let (bounds, sole) = lanes::run(self.sorter.kernels, Survey(&self.blips[blips.clone()]));
         if blips.len() <= LEAF_SHIPS {
@@ -84,8 +85,9 @@ impl Sight {
 }
 
 impl Sorter {
-    /// Sorts blips, of which the first is at `offset`, into the cells of a square about their
-    /// `bounds`. Cells go in Z order, so each half of any power of two of them is a box.
+    /// Sorts points, of which the first is at `offset`, into the cells of a square around their
+    /// `bounds`. Cells are in Z order, so halving an aligned power-of-two range of cells gives two
+    /// boxes.
     fn sort(&mut self, blips: &mut [Blip], offset: u32, Bounds { min, max }: Bounds) {
         let bits = (max[0] - min[0]).max(max[1] - min[1]).ilog2() + 1;
         let halvings = ((blips.len() / CELL_SHIPS).ilog2() / 2 + 1).min(MAX_HALVINGS).min(bits);
@@ -96,7 +98,8 @@ impl Sorter {
 
         let first = self.starts.len();
         self.starts.resize(first + (1 << (2 * halvings)) + 1, 0);
-        // Each blip takes its rank in its cell, and then the sizes become starts.
+        // Record each point's rank within its cell, and then turn the cell sizes into start
+        // offsets.
         let sizes = &mut self.starts[first..];
         self.ranks.clear();
         self.ranks.extend(self.cells.iter().map(|&cell| {
@@ -113,8 +116,8 @@ impl Sorter {
     }
 }
 
-/// Finds the bounds of some blips, and their alliance if they have only one. Each four lanes hold
-/// the fields of one blip.
+/// Finds the bounding box of some points, and their alliance if they all share one. Each group of
+/// four lanes holds the fields of one point.
 struct Survey<'a>(&'a [Blip]);
 
 impl Kernel for Survey<'_> {
@@ -151,12 +154,12 @@ impl Kernel for Survey<'_> {
     }
 }
 
-/// Gives each blip its cell, in Z order. It has no lanes of its own, and is a kernel so that the
-/// compiler can give it the processor's.
+/// Computes each point's cell, in Z order. It uses no explicit SIMD, and is a kernel only so that
+/// the compiler can auto-vectorise it for each processor.
 struct Locate<'a> {
     blips: &'a [Blip],
     min: [i32; 2],
-    /// From the bits of an `Fx` to cells.
+    /// The right shift that converts the bits of an `Fx` to cells.
     shift: u32,
     cells: &'a mut [u16],
 }
@@ -169,7 +172,7 @@ impl Kernel for Locate<'_> {
         let Self { blips, min, shift, cells } = self;
         for (cell, blip) in cells.iter_mut().zip(blips) {
             let part = |axis: usize| blip.at[axis].wrapping_sub(min[axis]).wrapping_shr(shift);
-            // A zero is put above each bit of both parts at once.
+            // Spread out the bits of both coordinates at once, so that they can be interleaved.
             let mut both = (part(0) << 16 | part(1)) as u32;
             for (shift, mask) in [(4, 0x0F0F_0F0F), (2, 0x3333_3333), (1, 0x5555_5555)] {
                 both = (both | both << shift) & mask;

@@ -22,15 +22,15 @@ const MAX_DEPTH: usize = 96;
 
 /// A planet's ships, split in halves by position. It is empty on a tick with no search.
 ///
-/// Each node knows whether one alliance has all of its ships, so a search skips whole armies
-/// of friends at a glance.
+/// Each node records whether all its ships belong to one alliance, so a search skips a whole
+/// friendly army with one test.
 #[derive(Default)]
 pub(crate) struct Sight {
     blips: Vec<Blip>,
     /// Each node is followed by its first child.
     nodes: Vec<Node>,
     leaves: Vec<Leaf>,
-    /// For building.
+    /// Scratch buffers for building the tree.
     sorter: build::Sorter,
 }
 
@@ -42,7 +42,7 @@ pub(crate) struct Blip {
     pub(crate) alliance: i32,
 }
 
-/// Room for what [`Sight::nearest`] finds: squared distances, and rows.
+/// A reusable buffer for the results of [`Sight::nearest`]: squared distances, and rows.
 #[derive(Default)]
 pub(crate) struct Near(Vec<(u64, u32)>);
 
@@ -174,8 +174,8 @@ impl Sight {
         Some(best.1).filter(|&row| row != u32::MAX)
     }
 
-    /// Visits the leaves within reach of `from`, nearer ones first, but for those that hold only
-    /// the alliance `except`. `visit` returns the squared reach from then on, or `None` to stop.
+    /// Visits the leaves within reach of `from`, nearer ones first, skipping leaves that hold only
+    /// the alliance `except`. `visit` returns the new squared reach, or `None` to stop.
     #[inline]
     fn search(
         &self,
@@ -195,7 +195,7 @@ impl Sight {
     }
 }
 
-/// A way through the tree that comes to nearer leaves first.
+/// A traversal of the tree that visits nearer leaves first.
 struct Walk<'a> {
     sight: &'a Sight,
     from: Bounds,

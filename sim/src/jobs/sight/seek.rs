@@ -10,12 +10,12 @@ use crate::lanes::{self, Kernel, Lanes};
 const ENOUGH_LEAVES: u32 = 8;
 /// A ship measures distances in units that give its range this many bits.
 const RANGE_BITS: u32 = 12;
-/// Those of a ship's place in its leaf.
+/// The number of bits in a ship's index within its leaf.
 const PLACE_BITS: u32 = LEAF_SHIPS.ilog2();
 
 impl Sight {
-    /// Gives each ship of these leaves the nearest enemy within its range, among a bounded number
-    /// of ships, as a pair of rows. A ship whose range is zero seeks none.
+    /// Finds the nearest enemy in range for each ship of these leaves, checking a bounded number of
+    /// ships. Each result is a pair of rows. Ships whose range is zero are skipped.
     pub(crate) fn seek(
         &self,
         kernels: Kernels,
@@ -34,21 +34,21 @@ struct Seek<'a, F> {
     found: &'a mut Vec<(u32, u32)>,
 }
 
-/// The ships of one leaf that seek.
+/// The ships of one leaf that are looking for a target.
 #[derive(Default)]
 struct Party {
     count: usize,
-    /// Their places in the leaf.
+    /// Their indices in the leaf.
     places: [u8; LEAF_SHIPS],
     ranges: [Fx; LEAF_SHIPS],
     x: [i32; LEAF_SHIPS],
     y: [i32; LEAF_SHIPS],
     alliance: [i32; LEAF_SHIPS],
-    /// From the bits of an `Fx` to the ship's own units.
+    /// The right shift that converts the bits of an `Fx` to the ship's own units.
     shift: [i32; LEAF_SHIPS],
     /// The squared distance to beat, in those units.
     nearest: [i32; LEAF_SHIPS],
-    /// The place of the enemy that is so near, among all blips, or -1.
+    /// The index among all points of the nearest enemy so far, or -1.
     enemy: [i32; LEAF_SHIPS],
 }
 
@@ -85,7 +85,8 @@ impl<F: Fn(u32) -> Fx> Kernel for Seek<'_, F> {
                 let in_range = |it: &Blip| {
                     squared(it.at[0] - ship.at[0], it.at[1] - ship.at[1]) <= range.squared()
                 };
-                // Rounding can bring in one that is just out of range. It then looks for itself.
+                // Rounding can select an enemy that is just out of range. The ship then does an
+                // exact search of its own.
                 let enemy = match sight.blips.get(party.enemy[seeker] as usize) {
                     Some(enemy) if in_range(enemy) => Some(enemy.row),
                     None if !is_cut_short => None,
@@ -98,7 +99,7 @@ impl<F: Fn(u32) -> Fx> Kernel for Seek<'_, F> {
 }
 
 impl Party {
-    /// Finds who seeks, and returns their longest range.
+    /// Collects the ships that need a target, and returns their longest range.
     #[inline(always)]
     fn gather(&mut self, ships: &[Blip], range_of: &impl Fn(u32) -> Fx) -> Fx {
         let (mut count, mut longest) = (0, Fx::ZERO);
@@ -123,7 +124,7 @@ impl Party {
         }
     }
 
-    /// Looks at some ships, and says whether every seeker now has an enemy.
+    /// Tests the ships of `leaf`, and returns whether every seeker now has an enemy.
     #[inline(always)]
     fn meet<L: Lanes>(&mut self, zero: L, sight: &Sight, leaf: &Node) -> bool {
         let (others, Bounds { min, max }) = (sight.blips_of(leaf), leaf.bounds);
@@ -140,7 +141,7 @@ impl Party {
             let (across, up) = (across.shr_each(shift).min(far), up.shr_each(shift).min(far));
             // No ship is nearer than its leaf's box.
             if L::any(seeks & (across * across + up * up).is_below(nearest)) {
-                // A distance with a place below it, so that one `min` keeps both.
+                // The distance is packed above the index, so that one `min` keeps both.
                 let (mut best, mut place) = (none, zero);
                 for other in others {
                     let across = (x - zero.all(other.at[0])).abs().shr_each(shift).min(far);

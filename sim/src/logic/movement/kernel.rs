@@ -10,14 +10,16 @@ use crate::world::OrderKind;
 /// The crowding at which a ship stops pressing on. It sets how tightly a crowd can pack.
 const JAM: i32 = 128;
 
-/// How long a traveller is blocked before it slips through, and for how long it then does.
+/// How long a travelling ship is blocked before it starts to ignore collisions, and for how long it
+/// then ignores them.
 const PATIENCE_TICKS: i32 = 60;
 const SLIP_TICKS: i32 = 20;
 
 /// How near an unarmed ship that sweeps comes to an enemy.
 const UNARMED_GAP: Fx = Fx::int(500);
 
-/// What a block of ships has in its columns. Lengths are in the bits of an `Fx`.
+/// The inputs for a block of ships that are read straight from columns. Lengths are in the bits of
+/// an `Fx`.
 pub(super) struct Given<'a> {
     pub(super) x: &'a Cells,
     pub(super) y: &'a Cells,
@@ -28,14 +30,15 @@ pub(super) struct Given<'a> {
     pub(super) crowding: &'a Cells,
 }
 
-/// What must be laid out for them, and what becomes of them.
+/// The inputs for a block of ships that must be copied or converted first, and the outputs.
 pub(super) struct Movers {
     pub(super) x: Cells,
     pub(super) y: Cells,
     pub(super) stuck_ticks: Cells,
     pub(super) outcome: Cells,
     pub(super) order_kind: Cells,
-    /// Its attack target if it attacks, and otherwise what its gun is on.
+    /// The enemy is the ship's attack target if it has an attack order, and otherwise its gun's
+    /// target.
     pub(super) has_enemy: Cells,
     pub(super) enemy_x: Cells,
     pub(super) enemy_y: Cells,
@@ -44,16 +47,16 @@ pub(super) struct Movers {
     pub(super) range: Cells,
 }
 
-/// What a tick has brought a ship to, where zero is neither.
+/// What a ship has achieved on this tick. Zero means neither outcome.
 pub(super) enum Outcome {
     Finished = 1,
     AtGate = 2,
 }
 
-/// Some ships, as the tick finds them.
+/// One vector of ships, as they are at the start of the tick.
 #[derive(Clone, Copy)]
 struct Mover<L: Lanes> {
-    /// To its enemy if it goes for one, and otherwise to its goal.
+    /// The offset to the ship's enemy if it is engaging one, and otherwise to its goal.
     heading: Heading<L>,
     push: Heading<L>,
     crowding: L,
@@ -62,14 +65,14 @@ struct Mover<L: Lanes> {
     range: L,
 }
 
-/// What ships do, apart from being pushed. One that does none of these stays.
+/// Masks for how each ship moves, apart from being pushed. A ship with none set stays where it is.
 struct Acts<M> {
     presses: M,
-    /// It presses on, and steps aside if it is resisted.
+    /// The ship moves forward, and sidesteps if it is pushed back.
     steers: M,
-    /// It moves as if no crowd were in its way.
+    /// The ship moves at full speed, whatever the crowding.
     glides: M,
-    /// It is not pushed either.
+    /// The ship ignores pushes.
     is_unmoved: M,
 }
 
@@ -93,7 +96,7 @@ impl Default for Movers {
 }
 
 impl Movers {
-    /// Moves the first `count`. It is false if none has an outcome.
+    /// Moves the first `count` ships. Returns false if none has an [`Outcome`].
     #[inline(always)]
     pub(super) fn advance<L: Lanes>(
         &mut self,
@@ -125,7 +128,7 @@ impl Movers {
             };
 
             let chases = fights & attacks & ship.range.is_below(ship.heading.length);
-            // What blocks it is the battle, and its turn will come.
+            // A ship that is blocked by a battle waits behind it until there is room.
             let jam = zero.all(if is_contested { JAM / 2 } else { i32::MAX });
             let queues = advances & !fights & jam.is_below(ship.crowding);
             let approaches = order_kind.is(OrderKind::Move as i32) | (advances & !fights & !queues);
@@ -165,9 +168,9 @@ impl Movers {
 }
 
 impl<L: Lanes> Mover<L> {
-    /// Its new frustration, and whether it settles where it is. The longer that a ship is blocked,
-    /// the further from its goal it will settle: something else is there. There is a limit, so that
-    /// one which is only waiting to leave a heap goes on.
+    /// Returns the ship's new `stuck_ticks`, and whether it stops where it is. The longer a ship is
+    /// blocked, the further from its goal it will stop, because something else is probably there.
+    /// That distance is limited, so that a ship which is only waiting to leave a pile carries on.
     #[inline(always)]
     fn approach(self, stuck_ticks: L) -> (L, L::Mask) {
         let (one, is_blocked) = (stuck_ticks.all(1), self.is_blocked());
@@ -177,8 +180,9 @@ impl<L: Lanes> Mover<L> {
         (stuck_ticks, is_blocked & self.is_within(near_enough))
     }
 
-    /// Its new frustration, and whether it slips. A traveller that stays blocked slips through for
-    /// a while, so that no pocket between structures can keep it for ever.
+    /// Returns the ship's new `stuck_ticks`, and whether it ignores collisions. A travelling ship
+    /// that stays blocked ignores them for a while, so that it cannot be trapped between structures
+    /// for ever.
     #[inline(always)]
     fn cruise(self, stuck_ticks: L) -> (L, L::Mask) {
         let (zero, one) = (stuck_ticks.all(0), stuck_ticks.all(1));
@@ -187,7 +191,7 @@ impl<L: Lanes> Mover<L> {
         (more.when(slips | self.is_blocked(), (stuck_ticks - one).max(zero)), slips)
     }
 
-    /// A ship with no gun keeps its distance, and lets those that have one go first.
+    /// An unarmed ship keeps its distance, and lets armed ships go first.
     #[inline(always)]
     fn hangs_back(self) -> L::Mask {
         self.range.is(0) & self.heading.length.is_below(self.range.all(UNARMED_GAP.bits()))
@@ -201,9 +205,9 @@ impl<L: Lanes> Mover<L> {
         !self.is_within(standoff) | standoff.all(0).is_below(self.push.along(self.heading))
     }
 
-    /// A ship eases off as it presses into a crowd, or the ranks behind would crush those in front
-    /// onto one spot. One that steers turns half of what it so loses into a sidestep, and so gets
-    /// round what is in its way.
+    /// A ship slows down as it moves into a crowd, or the ranks behind would crush those in front
+    /// onto one spot. A ship that steers turns half of the lost speed into a sidestep, and so gets
+    /// round obstacles.
     #[inline(always)]
     fn step(self, acts: &Acts<L::Mask>) -> [L; 2] {
         let (zero, is_resisted) = (self.stride.all(0), self.is_resisted());

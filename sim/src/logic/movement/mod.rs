@@ -22,8 +22,9 @@ pub(super) struct Effects {
     scratch: Box<Scratch>,
 }
 
-/// It is kept, since to clear it would be much of a small planet's work. So the cells past a block's
-/// last ship hold old values, and nothing that comes of them may be read.
+/// These buffers are reused without clearing, because clearing would be much of a small planet's
+/// work. The cells past a block's last ship therefore hold stale values, and results computed from
+/// them must not be read.
 struct Scratch {
     movers: Movers,
     /// For the columns of a short block.
@@ -68,7 +69,7 @@ pub(super) fn advance(
     let effects = effects.fill(cx, "move", tasks, |((rows, x), (y, stuck_ticks)), effects| {
         lanes::run(cx.kernels(), Task { scene, rows, x, y, stuck_ticks, effects });
     });
-    // Putting the few that are held back where they were spares the rest a test.
+    // Restoring the positions of the few ships in tractor beams saves a test for every other ship.
     let held = &jobs.tractors.held;
     for &row in held {
         (new_x[row as usize], new_y[row as usize]) = (ships.x[row as usize], ships.y[row as usize]);
@@ -86,7 +87,7 @@ pub(super) fn advance(
 struct Scene<'a> {
     stats: &'a Stats,
     jobs: &'a Results,
-    /// As the tick found them.
+    /// The ships as they were at the start of the tick.
     ships: &'a ShipColumns,
     aims: &'a [u32],
     pushes: &'a Pushes,

@@ -21,13 +21,15 @@ use crate::stats::{SIZE_CLASSES, Stats};
 use crate::world::{OrderKind, Run, ShipColumns};
 
 /// A light overlap is undone by about twice this many 256ths in a tick. More would make a packed
-/// crowd shiver.
+/// crowd jitter.
 const STIFFNESS: i64 = 40;
 
-/// Far more than any ship gives way by, and little enough to add up and to take a direction of.
+/// The cap on a push. It is far more than any ship moves, and small enough that pushes can be
+/// summed and normalised without overflow.
 const MAX_PUSH: i64 = 1 << 27;
 
-// Vectors wrap where the plain kernel would panic, so limits must not grow past these unnoticed.
+// SIMD arithmetic wraps where the scalar kernel would panic, so these assertions catch a limit that
+// grows too large.
 const _: () = assert!(SIZE_CLASSES as i64 * MAX_PUSH < 1 << 30, "a push must have a heading");
 const _: () = assert!(MAX_SHIPS <= 1 << 22, "a tag and the salt must add up in 31 bits");
 
@@ -37,7 +39,8 @@ pub(super) struct Pushes {
     /// In the bits of an `Fx`.
     pub(super) x: Vec<i32>,
     pub(super) y: Vec<i32>,
-    /// How deep it is in them, summed. One neighbour on the same spot gives 256.
+    /// The ship's total overlap depth with its neighbours. One neighbour on the same spot gives
+    /// 256.
     pub(super) crowding: Vec<i32>,
 }
 
@@ -115,7 +118,7 @@ impl Kernel for Gather<'_> {
                 let some = rows.start - chunk.start..rows.end - chunk.start;
                 let [x, y, crowding] = pushes.each_mut().map(|column| &mut column[some.clone()]);
                 let entries = &class.grid.places[first + rows.start - all.start..][..x.len()];
-                // A loop that only fetches waits for many misses of the cache at once.
+                // A loop that only loads lets the processor overlap many cache misses.
                 for place in 0..x.len() {
                     let overlap = overlaps[entries[place] as usize];
                     (x[place], y[place], crowding[place]) = (overlap.x, overlap.y, overlap.depth);
@@ -148,9 +151,10 @@ impl Kernel for Gather<'_> {
 struct Spring {
     /// 2^24 over the square of that distance.
     inverse: u32,
-    /// Bits of an `Fx` for an overlap of one: the whole ones, and the rest in 2^32nds.
+    /// The push for an overlap of one, in bits of an `Fx`: the integer part, and the fraction in
+    /// units of 2^-32.
     rate: (u32, u32),
-    /// An overlap at which the whole bits alone come to the greatest push.
+    /// An overlap at which the integer part of the rate alone gives the maximum push.
     enough: u32,
 }
 
@@ -167,7 +171,8 @@ impl Spring {
         }
     }
 
-    /// A row of [`Pushes`]. No factor is wider than 32 bits, so a loop over it vectorises.
+    /// Converts an overlap to a row of [`Pushes`]. No factor is wider than 32 bits, so a loop over
+    /// this vectorises.
     #[inline(always)]
     fn push(self, overlap: Overlap<i32>) -> [i32; 3] {
         let times = |a: u32, b: u32| u64::from(a).wrapping_mul(b.into());

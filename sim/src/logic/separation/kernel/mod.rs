@@ -13,15 +13,15 @@ const SCRAMBLE: i32 = 0x9E37_79B9_u32.cast_signed();
 /// Ships, in a grid's units.
 #[derive(Clone, Copy)]
 pub(super) struct Probe<L> {
-    /// Its row and its radius.
+    /// The ship's row and radius, packed together.
     pub(super) tag: L,
     pub(super) x: L,
     pub(super) y: L,
 }
 
-/// How a ship lies to another.
+/// The relative position of two ships.
 struct Pair<L> {
-    /// From the other to it, as far as a cell.
+    /// The offset from the other ship to this one, clamped to one cell.
     x: L,
     y: L,
     squared: L,
@@ -41,7 +41,7 @@ impl<L: Lanes> Probe<L> {
 /// Sums over neighbours. Radii are at most half a cell, so 72 neighbours fit in 32 bits.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(super) struct Overlap<L> {
-    /// Each neighbour's depth, times the way out of it.
+    /// The sum of each neighbour's overlap depth times the offset away from that neighbour.
     pub(super) x: L,
     pub(super) y: L,
     /// Each neighbour's squared distance of contact, less its squared distance.
@@ -61,7 +61,7 @@ impl<L: Lanes> Overlap<L> {
     }
 }
 
-/// A grid, and what makes this tick's chances differ from the last one's.
+/// A grid, and a salt that makes the pseudo-random choices differ from tick to tick.
 #[derive(Clone, Copy)]
 pub(super) struct Neighbours<'a> {
     pub(super) grid: &'a Grid,
@@ -120,7 +120,7 @@ impl Neighbours<'_> {
         Overlap { x: sum.x.sum(), y: sum.y.sum(), depth: sum.depth.sum() }
     }
 
-    /// The same where there are so few ships that it is quickest to meet them all.
+    /// Computes overlaps by testing every pair, which is quickest when there are few ships.
     #[inline(always)]
     fn of_few<L: Lanes>(self, zero: L, first: usize, out: &mut [Overlap<i32>]) {
         let (Grid { tags, x, y, .. }, all) = (self.grid, self.grid.entries());
@@ -143,7 +143,7 @@ impl Neighbours<'_> {
         }
     }
 
-    /// Adds each lane's overlap with the other's, where that `counts`.
+    /// Adds the overlap of `ship` and `other` to `sum`, in the lanes where `counts` is true.
     #[inline(always)]
     fn meet<L: Lanes>(
         self,
@@ -180,7 +180,8 @@ fn window(run: Range<usize>, noise: i32) -> Range<usize> {
     start..start + MAX_NEIGHBOURS
 }
 
-/// How a ship leaves a neighbour on the very same spot: never zero, and as often one way as the other.
+/// A pseudo-random offset that separates two ships on exactly the same spot. It is never zero, and
+/// is positive as often as negative.
 #[inline(always)]
 fn nudge<L: Lanes>(noise: L) -> L {
     ((noise & noise.all(15)) << 1) - noise.all(15)

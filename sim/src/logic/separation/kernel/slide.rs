@@ -7,12 +7,13 @@ use super::{MAX_NEIGHBOURS, Neighbours, Overlap, Pair, Probe};
 use crate::jobs::{CELL, Grid};
 use crate::lanes::{Lanes, MAX_LANES};
 
-/// The entries at which the first lane stops. No lane meets a ship twice, or itself. What else it
-/// meets is outside its nine cells, and so too far away to count.
+/// The ranges of entries that the first lane is compared with. No lane is compared with a ship
+/// twice, or with itself. Any extra ships that a lane sees are outside its nine cells, and so too
+/// far away to count.
 type Slides = [Range<usize>; 4];
 
 impl Neighbours<'_> {
-    /// `None` if sliding would not do, as in a heap or at the table's edge.
+    /// Returns `None` if sliding cannot be used, as in a dense pile or at the table's edge.
     #[inline(always)]
     pub(super) fn of_several<L: Lanes>(
         self,
@@ -62,13 +63,13 @@ impl Neighbours<'_> {
         let slot = (row * zero.all(*pitch as i32) + column) & zero.all(*mask as i32);
         let (mut slots, pitch) = ([0; MAX_LANES], *pitch as usize);
         slot.store(&mut slots);
-        // The entries of the first two slots come again after the last.
+        // The entries of the first two slots are repeated after the last slot.
         if slots[0] as usize <= pitch + 2 {
             return None;
         }
         let (starts, length) = (bytemuck::cast_slice(starts), starts.len() - 2 * pitch);
         let rows = [&starts[..length], &starts[pitch..][..length], &starts[2 * pitch..][..length]];
-        // The two spare slots keep the row above out of those that come again.
+        // The margin of two slots keeps the row above out of the repeated entries.
         let last = length.checked_sub(L::COUNT + 2)?;
         // Of four starts in a row, the first begins a ship's three cells and the last ends them.
         let (mut least, mut most) = ([zero.all(i32::MAX); 3], [zero; 3]);

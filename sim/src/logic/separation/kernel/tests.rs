@@ -1,4 +1,4 @@
-//! The kernel against the plainest way to work out the same sums.
+//! Checks the kernel against a simple scalar version of the same sums.
 
 use phalanx_engine::math::{Fx, Vec2};
 use phalanx_engine::{Authority, Frame, Kernels, Pace, Workers};
@@ -6,7 +6,7 @@ use phalanx_engine::{Authority, Frame, Kernels, Pace, Workers};
 use super::*;
 use crate::{Block, NewFaction, PLAYER, PlanetSetup, Setup, ShipType, SpaceWar};
 
-/// Holds some entries' overlaps to a sum over each one's runs, with no lanes.
+/// Asserts that some entries' overlaps equal a scalar sum over each entry's runs.
 pub(super) fn check(
     Neighbours { grid, salt }: Neighbours<'_>,
     first: usize,
