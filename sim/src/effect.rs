@@ -41,22 +41,22 @@ impl Effect {
     ) -> Result<(), Refusal> {
         let (planet, row) = world.locate(planet, ship)?;
         let ships = &world.planets[planet].ships;
-        let (hull, figures) = (ships.hull[row], world.stats(ships.kind[row]));
+        let (hull, ship_stats) = (ships.hull[row], world.stats(ships.kind[row]));
         if hull == Fx::ZERO {
             return Err(missing(ship));
         }
         match self {
             Self::Damage(damage) => {
-                let damage = world.rules.damage_through(figures.armour, damage.max(Fx::ZERO));
-                let ships = world.planet_at(planet).stirred();
+                let damage = world.rules.damage_through(ship_stats.armour, damage.max(Fx::ZERO));
+                let ships = world.planet_at(planet).edit_ships();
                 ships.hurt(row, damage);
                 if ships.order_kind[row] == OrderKind::Sleep {
                     ships.order_kind.edit()[row] = OrderKind::Idle;
                 }
             }
-            Self::Destroy => world.planet_at(planet).stirred().hull.edit()[row] = Fx::ZERO,
+            Self::Destroy => world.planet_at(planet).edit_ships().hull.edit()[row] = Fx::ZERO,
             Self::Heal(amount) => {
-                let healed = (hull + amount).min(figures.hull).max(hull);
+                let healed = (hull + amount).min(ship_stats.hull).max(hull);
                 world.planet_at(planet).ships.hull.edit()[row] = healed;
             }
             Self::Teleport(to) => teleport(world, planet, row, to)?,
@@ -67,7 +67,7 @@ impl Effect {
             }
             Self::Boost { boost, ticks } => {
                 boost.check()?;
-                world.refit(planet, &[row as u32], |variant| variant.boost = boost);
+                world.change_variant(planet, &[row as u32], |variant| variant.boost = boost);
                 world.planet_at(planet).ships.set_extra(marks::BOOSTED, row, ticks.max(1).into());
             }
         }
@@ -82,13 +82,13 @@ fn teleport(world: &mut World, from: PlanetKey, row: usize, to: Place) -> Result
     }
     world.drop_plans(from, &[row as u32]);
     let at = world.planets[to.planet].confine(to.at);
-    let ships = world.planet_at(from).stirred();
+    let ships = world.planet_at(from).edit_ships();
     (ships.x.edit()[row], ships.y.edit()[row]) = (at.x, at.y);
     ships.order_kind.edit()[row] = OrderKind::Idle;
     if to.planet != from {
         let (travellers, due) = world.planet_at(from).send(&[row as u32]);
         let there = world.planet_at(to.planet);
-        there.stirred().receive(travellers);
+        there.edit_ships().receive(travellers);
         there.due.extend(due);
     }
     Ok(())
@@ -98,6 +98,6 @@ fn teleport(world: &mut World, from: PlanetKey, row: usize, to: Place) -> Result
 pub(crate) fn wear_off_boosts(world: &mut World) {
     world.each_marked(marks::BOOSTED, |world, planet| {
         let ended = world.planet_at(planet).count_down(marks::BOOSTED);
-        world.refit(planet, &ended, |variant| variant.boost = Boost::default());
+        world.change_variant(planet, &ended, |variant| variant.boost = Boost::default());
     });
 }

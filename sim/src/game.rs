@@ -36,13 +36,16 @@ impl SpaceWar {
     /// of `reader` at this step.
     pub fn notifications(&self, frame: &Frame<Self>, reader: FactionKey) -> Vec<Notification> {
         let (world, step, tick) = (frame.world(), frame.step(), frame.tick());
-        let (game, mut told) = (self.running(world), Vec::new());
+        let (game, mut notifications) = (self.running(world), Vec::new());
         for faction in world.factions() {
             if let Ok(Some(code)) = game.kind(faction.kind()) {
-                code.notify(Audience { world, step, tick, reader, told: &mut told }, faction.key());
+                code.notify(
+                    Audience { world, step, tick, reader, notifications: &mut notifications },
+                    faction.key(),
+                );
             }
         }
-        told
+        notifications
     }
 }
 
@@ -127,7 +130,7 @@ impl Game for SpaceWar {
         // A planet's jobs read only that planet, so its logic follows at once, on a warm cache.
         cx.fork(world.planets.iter_mut().zip(&mut *reports), |((key, planet), report)| {
             report.clear();
-            if !logic::doze(cx, stats, key, planet) {
+            if !logic::tick_if_asleep(cx, stats, key, planet) {
                 buffers.with(|buffers| logic::run(cx, stats, key, planet, buffers, report));
             }
         });

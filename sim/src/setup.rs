@@ -108,7 +108,7 @@ impl Setup {
     /// Builds the world by the same code as the commands that create things later.
     pub(crate) fn create(&self, game: &SpaceWar, cx: &mut CommandCtx) -> Result<World, Refusal> {
         if let Some(galaxy) = &self.galaxy {
-            return galaxy.draw(self, cx.rng())?.create(game, cx);
+            return galaxy.generate(self, cx.rng())?.create(game, cx);
         }
         game.check_rules(&self.rules)?;
         let mut world = World::empty(strip_direction_controls(&self.name), self.rules.clone());
@@ -126,7 +126,7 @@ impl Setup {
             }
         }
         jobs::count_strength_everywhere(&mut world);
-        strategic::open(&mut world);
+        strategic::initialise(&mut world);
         world.validate(game).map(|()| world)
     }
 

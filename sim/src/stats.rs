@@ -44,7 +44,7 @@ pub(crate) struct TypeStats {
     pub(crate) splash: Option<Splash>,
     pub(crate) tractor: Option<Tractor>,
     /// Whether it has behaviours.
-    pub(crate) is_fitted: bool,
+    pub(crate) has_behaviours: bool,
     timers: Range<usize>,
 }
 
@@ -89,12 +89,12 @@ impl Stats {
         &self,
         kinds: &[u16],
         mut cells: [&mut Cells; N],
-        figures: impl Fn(&TypeStats) -> [Fx; N],
+        ship_stats: impl Fn(&TypeStats) -> [Fx; N],
     ) {
         let is_uniform = kinds.iter().fold(true, |all, &kind| all & (kind == kinds[0]));
         for (place, &kind) in (0..if is_uniform { 1 } else { BLOCK }).zip(kinds) {
-            for (cells, figure) in cells.iter_mut().zip(figures(self.kind(kind))) {
-                if is_uniform { cells.fill(figure.bits()) } else { cells[place] = figure.bits() }
+            for (cells, stat) in cells.iter_mut().zip(ship_stats(self.kind(kind))) {
+                if is_uniform { cells.fill(stat.bits()) } else { cells[place] = stat.bits() }
             }
         }
     }
@@ -107,9 +107,9 @@ impl Stats {
 
 impl TypeStats {
     fn of(world: &World, kind: u16, timers: &mut Vec<(u8, u16)>) -> Self {
-        let (ship, variant, figures) =
+        let (ship, variant, ship_stats) =
             (world.type_of(kind), world.variant(kind), world.stats(kind));
-        let (works, range) = (!variant.unfinished, figures.range);
+        let (works, range) = (!variant.unfinished, ship_stats.range);
         let per_tick = |speed: Fx| speed / TICKS_PER_SECOND as i32;
         let (reload_ticks, shot_speed, splash) = match &ship.weapon {
             Some(weapon) => (weapon.reload_ticks, weapon.shot_speed, weapon.splash),
@@ -119,25 +119,25 @@ impl TypeStats {
         timers.extend(behaviour_specs.filter_map(|(place, it)| Some((place, it.period_ticks?))));
         let shot_stride = per_tick(shot_speed).max(range / MAX_FLIGHT_TICKS);
         Self {
-            stride: per_tick(figures.speed.min(variant.pace.unwrap_or(Fx::MAX))),
+            stride: per_tick(ship_stats.speed.min(variant.pace.unwrap_or(Fx::MAX))),
             radius: ship.radius,
             size_class: (1..SIZE_CLASSES)
                 .filter(|class| ship.radius > Fx::int(1 << (2 * class)))
                 .count(),
-            shield: figures.shield,
+            shield: ship_stats.shield,
             recharge: if works { ship.recharge } else { Fx::ZERO },
             forcefield: ship.forcefield,
             range,
             reload_ticks,
-            damage: figures.damage,
+            damage: ship_stats.damage,
             shot_stride,
             shot_ticks: (2 * range.wide() / shot_stride.wide() + 2) as u16,
-            strength: figures.strength,
-            toughness: figures.hull.wide() + figures.shield.wide(),
-            armour: figures.armour,
+            strength: ship_stats.strength,
+            toughness: ship_stats.hull.wide() + ship_stats.shield.wide(),
+            armour: ship_stats.armour,
             splash,
             tractor: ship.tractor.filter(|_| works),
-            is_fitted: !ship.behaviour_specs.is_empty(),
+            has_behaviours: !ship.behaviour_specs.is_empty(),
             timers: first_timer..timers.len(),
         }
     }

@@ -110,7 +110,7 @@ pub(super) fn scrap(
     }
     world.disband(&fleets);
     for Group { planet, rows } in groups {
-        world.book_energy_supply(planet, &rows, u32::saturating_sub);
+        world.adjust_energy_supply(planet, &rows, u32::saturating_sub);
         world.release(planet, &rows);
         let Planet { ships, due, at_rest, .. } = world.planet_at(planet);
         ships.remove(&rows);

@@ -15,7 +15,8 @@ use phalanx_engine::{CommandCtx, Refusal, State};
 
 use crate::{FactionKey, FleetKey, Order, Place, Selection, ShipKey, ShipView, World, orders};
 
-/// One thing that a faction does. If it cannot be done, nothing changes, and its issuer is told why.
+/// One thing that a faction does. If it cannot be done, nothing changes, and its issuer is told
+/// why.
 #[derive(State, Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Action {
@@ -68,8 +69,8 @@ pub enum Action {
         /// The amount of metal.
         metal: u32,
     },
-    /// Triggers an ability that [locks on](crate::Ability::lock), at the enemy who was under the aim
-    /// on the step that its issuer was seeing. Make it with [`strike`](Self::strike).
+    /// Triggers an ability that [locks on](crate::Ability::lock), at the enemy who was under the
+    /// aim on the step that its issuer was seeing. Make it with [`strike`](Self::strike).
     #[non_exhaustive]
     Strike {
         /// The ships that use the ability.

@@ -31,9 +31,10 @@ pub(crate) fn run_death_hooks(
     let due = dead.chunk_by(|a, b| a.planet == b.planet).filter_map(|ships| {
         let planet = ships[0].planet;
         let kinds = &world.planets[planet].ships.kind;
-        let fitted =
+        let with_behaviours =
             ships.iter().filter(|it| !world.type_of(kinds[it.row]).behaviour_specs.is_empty());
-        let due: Vec<Due> = fitted.map(|it| Due { ship: it.ship, event: Event::Death }).collect();
+        let due: Vec<Due> =
+            with_behaviours.map(|it| Due { ship: it.ship, event: Event::Death }).collect();
         (!due.is_empty()).then_some((planet, due))
     });
     let due = due.collect();
@@ -50,7 +51,7 @@ fn call(
     if due.is_empty() {
         return;
     }
-    let planets = allowances(world, &due).into_iter().zip(due);
+    let planets = fuel_shares(world, &due).into_iter().zip(due);
     let planets = planets.map(|(share, (key, due))| (key.number().into(), (key, due, share)));
     let changes = cx.stage(phase, planets, |cx, (key, due, allowance)| {
         let planet = world.planet(key).expect("planets are never removed");
@@ -70,7 +71,7 @@ fn call(
 /// Divides the scripts' fuel among the planets before any is spent, so that no planet's share
 /// depends on how fast another planet's thread runs. Half is divided evenly, so that one large
 /// battle cannot starve the other planets.
-fn allowances(world: &World, due: &[(PlanetKey, Vec<Due>)]) -> Vec<u64> {
+fn fuel_shares(world: &World, due: &[(PlanetKey, Vec<Due>)]) -> Vec<u64> {
     let scripts = world.rules.mods.scripts.iter().filter(|script| script.is_behaviour);
     let scripts: BTreeSet<&str> = scripts.map(|script| &*script.name).collect();
     if scripts.is_empty() {

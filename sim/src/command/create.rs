@@ -6,7 +6,7 @@ use phalanx_engine::math::{Angle, Fx, Vec2};
 use phalanx_engine::state::Dynamic;
 use phalanx_engine::{CommandCtx, Refusal, State};
 
-use super::muster::Muster;
+use super::checked_block::CheckedBlock;
 use crate::limits::{
     MAX_FACTIONS, MAX_PLANETS, MAX_RICHNESS, MAX_SCRIPTED_FACTIONS, MAX_SHIPS, MAX_WORMHOLES,
     PLANET_RADIUS, check_count, check_point, clamp_point, clean_name,
@@ -189,9 +189,9 @@ pub(crate) fn planet_among(
         return Err(Refusal::new("it is linked to one planet twice"));
     }
     let garrison =
-        new.garrison.iter().map(|entry| Muster::check(world, entry.faction, &entry.block));
+        new.garrison.iter().map(|entry| CheckedBlock::check(world, entry.faction, &entry.block));
     let garrison = garrison.collect::<Result<Vec<_>, _>>()?;
-    Muster::check_fleets(world, &garrison)?;
+    CheckedBlock::check_fleets(world, &garrison)?;
     cx.grant().require(new.keys_needed(&world.rules).into())?;
 
     let planet = Planet {
@@ -207,8 +207,8 @@ pub(crate) fn planet_among(
     for &link in &new.links {
         wormholes::open(world, cx.grant().take(), key, link);
     }
-    for muster in garrison {
-        muster.create(cx, world, key);
+    for checked_block in garrison {
+        checked_block.create(cx, world, key);
     }
     Ok(key)
 }
@@ -221,9 +221,9 @@ pub(crate) fn ships(
     planet: PlanetKey,
     blocks: &[Block],
 ) -> Result<Vec<ShipKey>, Refusal> {
-    let musters = blocks.iter().map(|block| Muster::check(world, faction, block));
-    let musters = musters.collect::<Result<Vec<_>, _>>()?;
-    mustered(cx, world, planet, &musters)
+    let checked_blocks = blocks.iter().map(|block| CheckedBlock::check(world, faction, block));
+    let checked_blocks = checked_blocks.collect::<Result<Vec<_>, _>>()?;
+    create_checked(cx, world, planet, &checked_blocks)
 }
 
 /// Creates one unfinished ship, and returns its row.
@@ -234,29 +234,31 @@ pub(crate) fn site(
     planet: PlanetKey,
     block: &Block,
 ) -> Result<usize, Refusal> {
-    let mut muster = Muster::check(world, faction, block)?;
-    muster.unfinished = true;
-    let keys = mustered(cx, world, planet, &[muster])?;
+    let mut checked_block = CheckedBlock::check(world, faction, block)?;
+    checked_block.unfinished = true;
+    let keys = create_checked(cx, world, planet, &[checked_block])?;
     Ok(world.planets[planet].ships.find(keys[0]).expect("it was just created"))
 }
 
-pub(super) fn mustered(
+pub(super) fn create_checked(
     cx: &mut CommandCtx,
     world: &mut World,
     planet: PlanetKey,
-    musters: &[Muster<'_>],
+    checked_blocks: &[CheckedBlock<'_>],
 ) -> Result<Vec<ShipKey>, Refusal> {
     world.planet_state(planet)?;
     check_count(
         "ships",
-        world.ship_count() + musters.iter().map(Muster::ship_count).sum::<u64>(),
+        world.ship_count() + checked_blocks.iter().map(CheckedBlock::ship_count).sum::<u64>(),
         MAX_SHIPS,
     )?;
-    Muster::check_fleets(world, musters)?;
-    cx.grant().require(musters.iter().map(|muster| muster.keys_needed(world)).sum())?;
+    CheckedBlock::check_fleets(world, checked_blocks)?;
+    cx.grant().require(
+        checked_blocks.iter().map(|checked_block| checked_block.keys_needed(world)).sum(),
+    )?;
     let mut keys = Vec::new();
-    for muster in musters {
-        let group = muster.create(cx, world, planet);
+    for checked_block in checked_blocks {
+        let group = checked_block.create(cx, world, planet);
         keys.extend(group.ships(world).map(|ship| ship.key()));
     }
     Ok(keys)

@@ -3,14 +3,14 @@
 use phalanx_engine::math::{Angle, Fx};
 use phalanx_engine::{CommandCtx, Refusal, State};
 
+use super::checked_block::CheckedBlock;
 use super::create;
-use super::muster::Muster;
 use crate::limits::clamp_point;
 use crate::world::missing;
 use crate::{Block, FleetKey, Order, Place, Selection, ShipKey, ShipView, World, orders};
 
 /// New ships appear this far beyond their factory's edge.
-const SLIPWAY: Fx = Fx::int(90);
+const LAUNCH_DISTANCE: Fx = Fx::int(90);
 
 /// A command to create ships that a factory has made for a fleet. Only the simulation requests it.
 #[derive(State, Clone, Debug, PartialEq, Eq)]
@@ -33,7 +33,8 @@ impl Launch {
         // Each launch leaves from a different side of the factory, so that it does not overlap the
         // last.
         let side = Angle((second as u16).wrapping_mul(9_001));
-        let at = clamp_point(factory.position() + side.at(factory.ship_type().radius + SLIPWAY));
+        let at =
+            clamp_point(factory.position() + side.at(factory.ship_type().radius + LAUNCH_DISTANCE));
         Self { fleet, ship_type, count, place: Place { planet: factory.planet().key(), at } }
     }
 
@@ -56,9 +57,9 @@ impl Launch {
         }
         world.factions[faction].treasury.require_for(ship_type, self.count)?;
         let block = Block::new(&ship_type.name, self.count, self.place.at);
-        let mut muster = Muster::check(world, faction, &block)?;
-        muster.fleet = Some(self.fleet);
-        let keys = create::mustered(cx, world, self.place.planet, &[muster])?;
+        let mut checked_block = CheckedBlock::check(world, faction, &block)?;
+        checked_block.fleet = Some(self.fleet);
+        let keys = create::create_checked(cx, world, self.place.planet, &[checked_block])?;
         world.faction_at(faction).treasury.metal -= ship_type.cost * self.count;
         let launched = Selection::Ships(self.place.planet, keys.into_iter().collect());
         // If the rally order is refused, the ships stay where they were made.

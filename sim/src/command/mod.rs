@@ -1,10 +1,10 @@
 //! The space war's commands. Each is checked first, and then applied whole or not at all.
 
 mod block;
+mod checked_block;
 pub(crate) mod create;
 pub(crate) mod deploy;
 mod launch;
-mod muster;
 mod reload;
 
 pub use block::Block;

@@ -107,8 +107,8 @@ pub trait Faction: Sized + Send + Sync + 'static {
     /// Runs last, and sees all that the second stages did.
     fn stage3(&self, cx: &mut Stage<'_, Self>, data: &mut Self::Data) {}
 
-    /// How many ships, fleets, planets, wormholes and factions a command of its own creates, at most.
-    /// The host grants it that many keys.
+    /// How many ships, fleets, planets, wormholes and factions a command of its own creates, at
+    /// most. The host grants it that many keys.
     fn keys_needed(&self, world: &World, faction: FactionKey, command: &Self::Command) -> u32 {
         0
     }

@@ -66,7 +66,7 @@ pub(crate) struct Audience<'a> {
     pub(crate) step: u64,
     pub(crate) tick: u64,
     pub(crate) reader: FactionKey,
-    pub(crate) told: &'a mut Vec<Notification>,
+    pub(crate) notifications: &'a mut Vec<Notification>,
 }
 
 impl<'a, F: Faction> Noticing<'a, F> {
@@ -107,6 +107,6 @@ impl<'a, F: Faction> Noticing<'a, F> {
 
     /// Adds a notification for the reader.
     pub fn tell(&mut self, notification: Notification) {
-        self.audience.told.push(notification);
+        self.audience.notifications.push(notification);
     }
 }

@@ -9,7 +9,7 @@ use std::collections::BTreeMap;
 
 use phalanx_engine::SimRng;
 
-use super::chart::{Chart, Hops};
+use super::graph::{Hops, SiteGraph};
 
 /// The search budget. One attempt costs the square of the number of homes, and all attempts
 /// together cost about this much.
@@ -22,7 +22,7 @@ pub(super) type Homes = BTreeMap<usize, usize>;
 
 /// A faction that needs a home.
 #[derive(Clone, Copy)]
-pub(super) struct Settler {
+pub(super) struct HomeRequest {
     pub(super) faction: usize,
     pub(super) is_seat: bool,
 }
@@ -30,30 +30,30 @@ pub(super) struct Settler {
 /// Chooses a home for each faction in `sides`. Each side must list its leader first, and the map
 /// must have enough sites.
 pub(super) fn choose(
-    chart: &Chart,
+    graph: &SiteGraph,
     hops: &Hops,
-    sides: &[Vec<Settler>],
+    sides: &[Vec<HomeRequest>],
     rng: &mut SimRng,
 ) -> Homes {
     let Some(first_side) = sides.first() else { return Homes::new() };
-    let mut sites: Vec<usize> = chart.sites().collect();
+    let mut sites: Vec<usize> = graph.sites().collect();
     rng.shuffle(&mut sites);
-    let search = Search { chart, hops, sides, sites };
+    let search = Search { graph, hops, sides, sites };
 
     let count: usize = sides.iter().map(Vec::len).sum();
     let mut firsts = search.sites.clone();
     firsts.sort_by_key(|&site| !search.suits(first_side[0], site));
     firsts.truncate(EFFORT.div_ceil(count * count));
     let tries = firsts.into_iter().map(|first| search.fill_in(&search.spread_leaders(first)));
-    let best = tries.max_by_key(|homes| search.merit(homes)).unwrap_or_default();
-    let factions = sides.iter().flatten().map(|settler| settler.faction);
+    let best = tries.max_by_key(|homes| search.score(homes)).unwrap_or_default();
+    let factions = sides.iter().flatten().map(|request| request.faction);
     factions.zip(best.into_iter().flatten()).collect()
 }
 
 struct Search<'a> {
-    chart: &'a Chart,
+    graph: &'a SiteGraph,
     hops: &'a Hops,
-    sides: &'a [Vec<Settler>],
+    sides: &'a [Vec<HomeRequest>],
     /// Shuffled, so that the seed breaks ties.
     sites: Vec<usize>,
 }
@@ -61,17 +61,17 @@ struct Search<'a> {
 impl Search<'_> {
     /// A player's home should have two or three wormholes: a player can be blockaded behind one,
     /// and cannot guard four.
-    fn suits(&self, settler: Settler, site: usize) -> bool {
-        !settler.is_seat || matches!(self.chart.neighbours(site).len(), 2..=3)
+    fn suits(&self, request: HomeRequest, site: usize) -> bool {
+        !request.is_seat || matches!(self.graph.neighbours(site).len(), 2..=3)
     }
 
     fn hops_to_nearest(&self, site: usize, others: &[usize]) -> u32 {
         others.iter().map(|&other| self.hops[site][other]).min().unwrap_or(u32::MAX)
     }
 
-    fn best_free<M: Ord>(&self, taken: &[usize], merit: impl Fn(usize) -> M) -> usize {
+    fn best_free<M: Ord>(&self, taken: &[usize], score: impl Fn(usize) -> M) -> usize {
         let free = self.sites.iter().copied().filter(|site| !taken.contains(site));
-        free.max_by_key(|&site| merit(site)).expect("the homes were checked to fit")
+        free.max_by_key(|&site| score(site)).expect("the homes were checked to fit")
     }
 
     /// The site of each side's leader.
@@ -86,10 +86,10 @@ impl Search<'_> {
         }
         for side in (0..leaders.len()).cycle().take(leaders.len() * PASSES) {
             let site = leaders.remove(side);
-            let merit =
+            let score =
                 |it| (self.suits(self.sides[side][0], it), self.hops_to_nearest(it, &leaders));
             let other = farthest(side, &leaders);
-            let site = if merit(other) > merit(site) { other } else { site };
+            let site = if score(other) > score(site) { other } else { site };
             leaders.insert(side, site);
         }
         leaders
@@ -101,15 +101,15 @@ impl Search<'_> {
         let mut homes: Vec<Vec<usize>> = leaders.iter().map(|&leader| vec![leader]).collect();
         let mut taken = leaders.to_vec();
         for rank in 1..self.sides.iter().map(Vec::len).max().unwrap_or(0) {
-            for (side, settlers) in self.sides.iter().enumerate() {
-                let Some(&settler) = settlers.get(rank) else { continue };
+            for (side, requests) in self.sides.iter().enumerate() {
+                let Some(&request) = requests.get(rank) else { continue };
                 let enemies = all_but(leaders, side);
                 let site = self.best_free(&taken, |site| {
                     let to_leader = self.hops[site][leaders[side]];
                     let to_enemy = self.hops_to_nearest(site, &enemies);
                     let has_room = self.hops_to_nearest(site, &taken) > 1;
                     let is_behind_the_front = to_leader < to_enemy;
-                    let suits = self.suits(settler, site);
+                    let suits = self.suits(request, site);
                     (is_behind_the_front, has_room, suits, Reverse(to_leader), to_enemy)
                 });
                 homes[side].push(site);
@@ -122,7 +122,7 @@ impl Search<'_> {
     /// Scores a choice of homes. What matters most is that the leaders have suitable sites and are
     /// far apart. After that, all leaders should be equally far from their nearest enemy, and all
     /// sides should be nearest to equally many planets.
-    fn merit(&self, homes: &[Vec<usize>]) -> impl Ord + use<> {
+    fn score(&self, homes: &[Vec<usize>]) -> impl Ord + use<> {
         let leaders: Vec<usize> = homes.iter().map(|side| side[0]).collect();
         let sides = 0..leaders.len();
         let suited = sides.clone().filter(|&it| self.suits(self.sides[it][0], leaders[it])).count();
@@ -130,7 +130,7 @@ impl Search<'_> {
         let distances: Vec<u32> = sides.map(to_enemy).collect();
 
         let mut shares = vec![0; homes.len()];
-        for site in self.chart.sites() {
+        for site in self.graph.sites() {
             let hops: Vec<u32> = homes.iter().map(|it| self.hops_to_nearest(site, it)).collect();
             let least = hops.iter().min();
             shares

@@ -1,19 +1,19 @@
 //! Generates galaxies from a seed: first the map, then the homes, and then each planet's
 //! properties.
 
-mod chart;
+mod faction_starts;
+mod graph;
 mod homes;
 mod layouts;
-mod settlers;
 
 use std::ops::RangeInclusive;
 
 use phalanx_engine::math::Fx;
 use phalanx_engine::{Refusal, SimRng};
 
-use self::chart::Chart;
+use self::faction_starts::FactionStarts;
+use self::graph::SiteGraph;
 pub use self::layouts::Layout;
-use self::settlers::Settlers;
 use crate::limits::{MAX_FACTIONS, MAX_RICHNESS, check_count, check_name};
 use crate::{PlanetSetup, Setup, within};
 
@@ -74,7 +74,8 @@ impl Galaxy {
             return Err(Refusal::new("a drawn galaxy cannot have listed planets as well"));
         }
         check_count("factions", setup.factions.len() as u64, MAX_FACTIONS)?;
-        let (homes, nomads, planets) = (Settlers::of(setup)?.homes(), self.nomads, self.planets);
+        let (homes, nomads, planets) =
+            (FactionStarts::of(setup)?.homes(), self.nomads, self.planets);
         if homes as u64 + u64::from(nomads) > u64::from(planets) {
             return Err(Refusal::new(format!(
                 "{homes} homes and {nomads} nomads do not fit in {planets} planets"
@@ -93,20 +94,20 @@ impl Galaxy {
 
     /// Returns `setup` with generated planets and links in place of this galaxy, and with each home
     /// chosen.
-    pub(crate) fn draw(&self, setup: &Setup, rng: &mut SimRng) -> Result<Setup, Refusal> {
+    pub(crate) fn generate(&self, setup: &Setup, rng: &mut SimRng) -> Result<Setup, Refusal> {
         self.check(setup)?;
-        let settlers = Settlers::of(setup)?;
-        let mut chart = self.layout.draw(self.planets as usize, rng);
-        let hops = chart.hops();
-        let homes = homes::choose(&chart, &hops, &settlers.sides(), rng);
+        let faction_starts = FactionStarts::of(setup)?;
+        let mut graph = self.layout.generate(self.planets as usize, rng);
+        let hops = graph.hops();
+        let homes = homes::choose(&graph, &hops, &faction_starts.sides(), rng);
         let is_home = |site| homes.values().any(|&home| home == site);
-        let nomads = choose_nomads(&mut chart, self.nomads as usize, is_home, rng);
+        let nomads = choose_nomads(&mut graph, self.nomads as usize, is_home, rng);
 
         let richness = i32::from(*self.richness.start())..=i32::from(*self.richness.end());
         let planets = self.shuffled_names(rng).into_iter().enumerate().map(|(site, name)| {
             let mut planet = PlanetSetup::new(name);
-            planet.at = Some(chart.at(site));
-            planet.owner = settlers.owner(site, &homes, &hops);
+            planet.at = Some(graph.at(site));
+            planet.owner = faction_starts.owner(site, &homes, &hops);
             planet.drift_seconds = nomads.contains(&site).then_some(self.drift_seconds);
             planet.radius = Some(self.radius);
             planet.richness =
@@ -115,8 +116,8 @@ impl Galaxy {
         });
         Ok(Setup {
             planets: planets.collect(),
-            links: chart.links().collect(),
-            starts: settlers.starts(&homes),
+            links: graph.links().collect(),
+            starts: faction_starts.starts(&homes),
             galaxy: None,
             ..setup.clone()
         })
@@ -143,20 +144,20 @@ fn numbered(name: &str, round: usize) -> String {
 /// A nomad needs two wormholes, so that one keeps it connected while the other moves. Where there
 /// is a choice, a nomad is not next to a home, because that home's defences would not last.
 fn choose_nomads(
-    chart: &mut Chart,
+    graph: &mut SiteGraph,
     count: usize,
     is_home: impl Fn(usize) -> bool,
     rng: &mut SimRng,
 ) -> Vec<usize> {
-    let mut sites: Vec<usize> = chart.sites().filter(|&site| !is_home(site)).collect();
+    let mut sites: Vec<usize> = graph.sites().filter(|&site| !is_home(site)).collect();
     rng.shuffle(&mut sites);
     sites.sort_by_cached_key(|&site| {
-        (chart.is_dead_end(site), chart.neighbours(site).iter().any(|&next| is_home(next)))
+        (graph.is_dead_end(site), graph.neighbours(site).iter().any(|&next| is_home(next)))
     });
     sites.truncate(count);
     for &site in &sites {
-        if chart.is_dead_end(site) {
-            chart.join_to_nearest(site);
+        if graph.is_dead_end(site) {
+            graph.join_to_nearest(site);
         }
     }
     sites

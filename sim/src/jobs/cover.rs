@@ -4,7 +4,7 @@ use phalanx_engine::JobCtx;
 use phalanx_engine::math::Fx;
 
 use super::grid::SPARSE_SLOTS;
-use super::{Grid, Members, NO_ROW, Scene};
+use super::{Grid, JobInput, Members, NO_ROW};
 
 /// The most allied generators that a ship considers in one row of cells.
 const MAX_CONSIDERED: usize = 32;
@@ -29,17 +29,17 @@ impl Cover {
     }
 }
 
-pub(super) fn job(cx: &JobCtx, scene: &Scene<'_>, cover: &mut Cover) {
-    let (stats, ships) = (scene.stats, &*scene.planet.ships);
+pub(super) fn job(cx: &JobCtx, input: &JobInput<'_>, cover: &mut Cover) {
+    let (stats, ships) = (input.stats, &*input.planet.ships);
     let reach = |row: usize| stats.kind(ships.kind[row]).forcefield;
     let Cover { shelters, generators, grids } = cover;
     shelters.clear();
     generators.clear();
     // Only a shot that is already in flight can hit on this tick.
-    if scene.planet.shots.is_empty() {
+    if input.planet.shots.is_empty() {
         return;
     }
-    let fields = scene.runs.iter().filter(|run| stats.kind(run.1).forcefield > Fx::ZERO);
+    let fields = input.runs.iter().filter(|run| stats.kind(run.1).forcefield > Fx::ZERO);
     let up = fields.flat_map(|run| run.2.clone()).filter(|&row| ships.shield[row] > Fx::ZERO);
     generators.extend(up.map(|row| Members { rows: row..row + 1, radius: reach(row) }));
     if generators.is_empty() {

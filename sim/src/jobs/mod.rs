@@ -25,7 +25,7 @@ const SEARCH_TICKS: u64 = 3;
 pub(crate) const NO_ROW: u32 = u32::MAX;
 
 /// What every job reads.
-struct Scene<'a> {
+struct JobInput<'a> {
     stats: &'a Stats,
     /// The planet after this turn's commands. Its strengths are from the last tick.
     planet: &'a Planet,
@@ -64,8 +64,8 @@ pub(crate) fn run(
         planet.ships.order_kinds().is_some_and(|order_kinds| *order_kinds.end() >= OrderKind::Sweep)
     };
     (results.contested, results.may_sweep) = (contested, its_turn && sweeps());
-    let scene = Scene { stats, planet, runs, searching: its_turn && contested };
-    cx.jobs(&scene)
+    let input = JobInput { stats, planet, runs, searching: its_turn && contested };
+    cx.jobs(&input)
         .small(planet.is_small())
         .job("sight", &mut results.sight, sight::job)
         .job("strength", &mut results.strength, strength::job)
@@ -87,8 +87,8 @@ pub(crate) fn is_contested(stats: &Stats, tallies: &[Tally]) -> bool {
     alliances.next().is_some_and(|first| alliances.any(|other| other != first))
 }
 
-fn index_keys(_: &JobCtx, scene: &Scene<'_>, index: &mut KeyIndex) {
-    index.rebuild(&scene.planet.ships.key);
+fn index_keys(_: &JobCtx, input: &JobInput<'_>, index: &mut KeyIndex) {
+    index.rebuild(&input.planet.ships.key);
 }
 
 /// Gives a new world its strengths, so that planners can read step 0.

@@ -2,12 +2,12 @@
 
 use phalanx_engine::JobCtx;
 
-use super::Scene;
+use super::JobInput;
 use crate::stats::Stats;
 use crate::world::{Planet, Run, ShipColumns, Tally};
 
-pub(super) fn job(_: &JobCtx, scene: &Scene<'_>, tallies: &mut Vec<Tally>) {
-    count(scene.stats, &scene.planet.ships, scene.runs.iter().cloned(), tallies);
+pub(super) fn job(_: &JobCtx, input: &JobInput<'_>, tallies: &mut Vec<Tally>) {
+    count(input.stats, &input.planet.ships, input.runs.iter().cloned(), tallies);
 }
 
 /// Recounts a planet's strengths outside the jobs.

@@ -3,7 +3,7 @@
 use phalanx_engine::JobCtx;
 use phalanx_engine::math::Fx;
 
-use super::{Near, Scene, Sight};
+use super::{JobInput, Near, Sight};
 use crate::world::OrderKind;
 use crate::{Hold, ShipKey};
 
@@ -30,9 +30,9 @@ struct Grip {
 /// A beam keeps its ship for as long as it can. On a search tick, free beams take the nearest
 /// enemies that are not yet held. Tractors choose in key order, so if two can reach a ship, the
 /// older gets it.
-pub(super) fn job(cx: &JobCtx, scene: &Scene<'_>, tractors: &mut Tractors) {
+pub(super) fn job(cx: &JobCtx, input: &JobInput<'_>, tractors: &mut Tractors) {
     let Tractors { holds, held, pairs, grips, sight, caught } = tractors;
-    let (stats, ships) = (scene.stats, &scene.planet.ships);
+    let (stats, ships) = (input.stats, &input.planet.ships);
     let beams_of = |row: usize| {
         stats.kind(ships.kind[row]).tractor.filter(|_| ships.order_kind[row] != OrderKind::Sleep)
     };
@@ -46,13 +46,13 @@ pub(super) fn job(cx: &JobCtx, scene: &Scene<'_>, tractors: &mut Tractors) {
         })
     };
     let rows = |hold: &Hold| Some((ships.find(hold.ship)?, ships.find(hold.by)?));
-    let kept = scene.planet.holds.iter().filter_map(rows).filter(|&(ship, by)| can_hold(by, ship));
+    let kept = input.planet.holds.iter().filter_map(rows).filter(|&(ship, by)| can_hold(by, ship));
     pairs.clear();
     pairs.extend(kept);
 
     let mut tractors =
-        scene.runs.iter().filter(|run| stats.kind(run.1).tractor.is_some()).peekable();
-    if scene.searching && tractors.peek().is_some() {
+        input.runs.iter().filter(|run| stats.kind(run.1).tractor.is_some()).peekable();
+    if input.searching && tractors.peek().is_some() {
         grips.clear();
         grips.resize(ships.len(), Grip::default());
         for &(ship, by) in &*pairs {

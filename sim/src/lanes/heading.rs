@@ -55,7 +55,7 @@ impl<L: Lanes> Heading<L> {
     #[inline(always)]
     pub(crate) fn with_length(self, length: L) -> [L; 2] {
         let [x, y] = self.unit;
-        [signed_as(part_of(length, x.abs()), x), signed_as(part_of(length, y.abs()), y)]
+        [signed_as(mul_fraction(length, x.abs()), x), signed_as(mul_fraction(length, y.abs()), y)]
     }
 
     /// The offset, shortened to `length` if it is longer.
@@ -86,7 +86,7 @@ impl<L: Lanes> Heading<L> {
 
 /// Returns `amount * part / 16384`, rounded down. Neither argument may be negative.
 #[inline(always)]
-pub(crate) fn part_of<L: Lanes>(amount: L, part: L) -> L {
+pub(crate) fn mul_fraction<L: Lanes>(amount: L, part: L) -> L {
     let low = amount & amount.all((1 << UNIT_BITS) - 1);
     (amount >> UNIT_BITS) * part + ((low * part) >> UNIT_BITS)
 }

@@ -33,7 +33,7 @@ use std::ops::{Add, BitAnd, BitOr, Mul, Not, Shl, Shr, Sub};
 
 use bytemuck::NoUninit;
 use fearless_simd::{Level, dispatch};
-pub(crate) use heading::{Heading, part_of};
+pub(crate) use heading::{Heading, mul_fraction};
 use phalanx_engine::Kernels;
 use phalanx_engine::math::Fx;
 use plain::Plain;
@@ -81,7 +81,7 @@ pub(crate) fn fetch([across, up]: [&mut Cells; 2], [x, y]: [&[Fx]; 2], rows: &[u
 
 /// Copies cells into a block of a column.
 #[inline(always)]
-pub(crate) fn take_back<T>(column: &mut [T], cells: &Cells, convert: impl Fn(i32) -> T) {
+pub(crate) fn copy_back<T>(column: &mut [T], cells: &Cells, convert: impl Fn(i32) -> T) {
     for (value, &cell) in column.iter_mut().zip(cells) {
         *value = convert(cell);
     }
@@ -90,7 +90,7 @@ pub(crate) fn take_back<T>(column: &mut [T], cells: &Cells, convert: impl Fn(i32
 /// The indices in a block at which `truths` is true. When the values are hard to predict, this
 /// takes fewer branches than testing each.
 #[inline(always)]
-pub(crate) fn places_of(truths: impl Iterator<Item = bool>) -> Places {
+pub(crate) fn true_indices(truths: impl Iterator<Item = bool>) -> Places {
     let mut bytes = [0; BLOCK];
     bytes.iter_mut().zip(truths).for_each(|(byte, is_true)| *byte = u8::from(is_true));
     // The product gathers the low bits of eight bytes in its top byte.

@@ -13,7 +13,8 @@ use crate::world::{OrderKind, ShipColumns};
 /// Leaves of the sight tree in one parallel task.
 const LEAVES_PER_TASK: usize = 128;
 
-/// Aims each ship at its attack target or else its last target, if that is here, hostile and in range.
+/// Aims each ship at its attack target or else its last target, if that is here, hostile and in
+/// range.
 pub(super) fn keep_targets(
     Phase { cx, stats, jobs }: Phase<'_>,
     ships: &ShipColumns,
@@ -21,13 +22,13 @@ pub(super) fn keep_targets(
 ) {
     aims.resize(ships.key.len(), NO_ROW);
     cx.each("aim", chunks(aims), |(rows, aims)| {
-        lanes::run(cx.kernels(), Keep { stats, jobs, ships, rows, aims });
+        lanes::run(cx.kernels(), KeepTargets { stats, jobs, ships, rows, aims });
     });
 }
 
 /// Updates the targets of a range of rows. It uses no explicit SIMD, and is a kernel only so that
 /// the compiler can auto-vectorise it for each processor.
-struct Keep<'a> {
+struct KeepTargets<'a> {
     stats: &'a Stats,
     jobs: &'a Results,
     ships: &'a ShipColumns,
@@ -35,7 +36,7 @@ struct Keep<'a> {
     aims: &'a mut [u32],
 }
 
-impl Kernel for Keep<'_> {
+impl Kernel for KeepTargets<'_> {
     type Output = ();
 
     #[inline(always)]

@@ -36,7 +36,7 @@ pub(crate) fn remove_the_dead(
     dead_list.search(cx, world);
     behaviour::run_death_hooks(game, cx, world, &dead_list.dead);
     cx.write("the removal of the dead", world, |world| {
-        cx.phase("clean-up", || dead_list.bury(world));
+        cx.phase("clean-up", || dead_list.account_for_dead(world));
         let (mut counts, mut rows) = (dead_list.counts.iter().peekable(), &dead_list.rows[..]);
         let tasks = world.planets.iter_mut().filter_map(|(key, planet)| {
             Some((planet, rows.split_off(..counts.next_if(|it| it.0 == key)?.1)?))
@@ -58,7 +58,7 @@ impl DeadList {
         let found = self.found.fill_counted(cx, "clean-up", tasks, |task, dead| {
             let (planet, ships, (hulls, first)) = task;
             for (first, hulls) in (first..).step_by(BLOCK).zip(hulls.chunks(BLOCK)) {
-                let places = lanes::places_of(hulls.iter().map(|&hull| hull == Fx::ZERO));
+                let places = lanes::true_indices(hulls.iter().map(|&hull| hull == Fx::ZERO));
                 let rows = places.map(|place| first + place);
                 dead.extend(rows.map(|row| Dead { planet, ship: ships.key[row], row }));
             }
@@ -69,7 +69,7 @@ impl DeadList {
 
     /// Updates fleets, energy, ownership and loss counts for the dead ships, and finds their rows
     /// again.
-    fn bury(&mut self, world: &mut World) {
+    fn account_for_dead(&mut self, world: &mut World) {
         let Self { dead, rows, counts, .. } = self;
         rows.clear();
         counts.clear();

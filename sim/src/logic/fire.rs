@@ -41,7 +41,7 @@ pub(super) fn fire(
         for (first, (reloads, aims)) in rows.step_by(BLOCK).zip(blocks) {
             let loaded =
                 reloads.iter().zip(aims).map(|(&ticks, &aim)| (ticks == 0) & (aim != NO_ROW));
-            for place in lanes::places_of(loaded) {
+            for place in lanes::true_indices(loaded) {
                 let row = first + place;
                 let stats = stats.kind(kind[row]);
                 reloads[place] = stats.reload_ticks;

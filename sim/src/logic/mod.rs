@@ -72,7 +72,7 @@ struct Phase<'a> {
 
 /// Wakes any sleeping ships that are threatened. If no ship is awake and no shot is in flight, this
 /// does the little work that the planet needs on this tick, and returns true.
-pub(crate) fn doze(
+pub(crate) fn tick_if_asleep(
     cx: &TickCtx<'_, SpaceWar>,
     stats: &Stats,
     key: PlanetKey,
@@ -115,7 +115,7 @@ pub(crate) fn run(
     runs.clear();
     runs.extend(planet.ships.runs());
     // If no ship can move, separation and movement are skipped.
-    let stirs =
+    let may_move =
         !planet.at_rest || planet.ships.order_kinds().is_some_and(|it| *it.end() > OrderKind::Idle);
     let mut fight = |planet: &mut Planet| {
         jobs::run(cx, stats, key, planet, runs, jobs);
@@ -133,7 +133,7 @@ pub(crate) fn run(
     };
     // Combat moves no ship, so it can run in parallel with separation, each using the threads that
     // the other leaves idle.
-    *shots_fired = if !stirs {
+    *shots_fired = if !may_move {
         fight(planet)
     } else if planet.is_small() {
         separation.run(cx, stats, &planet.ships, runs);
@@ -142,7 +142,7 @@ pub(crate) fn run(
         let ships = ShipColumns::clone(&planet.ships);
         cx.both(|| separation.run(cx, stats, &ships, runs), || fight(planet)).1
     };
-    if stirs {
+    if may_move {
         cx.write_part("movement", key, planet, |p| {
             p.at_rest = movement::is_at_rest(&p.ships, &separation.pushes);
             if !p.at_rest {
@@ -152,7 +152,7 @@ pub(crate) fn run(
         });
     }
     cx.phase("timers", || {
-        upkeep::ring_timers(stats, cx.tick() + u64::from(key.number()), planet, runs)
+        upkeep::queue_timers(stats, cx.tick() + u64::from(key.number()), planet, runs)
     });
 }
 

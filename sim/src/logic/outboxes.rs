@@ -6,12 +6,12 @@ use crate::SpaceWar;
 
 /// One outbox for each task of a phase. They are kept between ticks to reuse their allocations.
 #[derive(Default)]
-pub(super) struct Outboxes<T>(Vec<Apart<T>>);
+pub(super) struct Outboxes<T>(Vec<CacheAligned<T>>);
 
 /// Aligns a value to its own cache lines, to avoid false sharing between threads.
 #[derive(Default)]
 #[repr(align(128))]
-pub(super) struct Apart<T>(pub(super) T);
+pub(super) struct CacheAligned<T>(pub(super) T);
 
 pub(super) trait Outbox: Default + Send {
     fn clear(&mut self);
@@ -32,7 +32,7 @@ impl<T: Outbox> Outboxes<T> {
         name: &'static str,
         tasks: impl ExactSizeIterator<Item = Task>,
         work: impl Fn(Task, &mut T) + Sync,
-    ) -> &[Apart<T>] {
+    ) -> &[CacheAligned<T>] {
         self.fill_counted(cx, name, (tasks.len(), tasks), work)
     }
 
@@ -43,9 +43,9 @@ impl<T: Outbox> Outboxes<T> {
         name: &'static str,
         (count, tasks): (usize, impl Iterator<Item = Task>),
         work: impl Fn(Task, &mut T) + Sync,
-    ) -> &[Apart<T>] {
-        self.0.resize_with(count.max(self.0.len()), Apart::default);
-        cx.each(name, tasks.zip(&mut self.0), |(task, Apart(outbox))| {
+    ) -> &[CacheAligned<T>] {
+        self.0.resize_with(count.max(self.0.len()), CacheAligned::default);
+        cx.each(name, tasks.zip(&mut self.0), |(task, CacheAligned(outbox))| {
             outbox.clear();
             work(task, outbox);
         });

@@ -136,10 +136,10 @@ impl Kernel for Flight<'_> {
                 (y + step_y).within(MAX_COORDINATE.bits()).store(&mut at_y[at..]);
                 zero.when(is_short, zero.all(1)).store(&mut lands[at..]);
             }
-            lanes::take_back(&mut x[block.clone()], &at_x, Fx::from_bits);
-            lanes::take_back(&mut y[block.clone()], &at_y, Fx::from_bits);
+            lanes::copy_back(&mut x[block.clone()], &at_x, Fx::from_bits);
+            lanes::copy_back(&mut y[block.clone()], &at_y, Fx::from_bits);
             let ends = lands.iter().zip(&*found).map(|(&lands, &it)| (lands != 0) | (it == NO_ROW));
-            for place in lanes::places_of(ends) {
+            for place in lanes::true_indices(ends) {
                 let row = (rows.start + first + place) as u32;
                 effects.spent.push(row);
                 effects.hits.extend((found[place] != NO_ROW).then_some((row, found[place])));
@@ -157,7 +157,7 @@ fn hit(Phase { stats, jobs, .. }: Phase<'_>, planet: &mut Planet, kind: u16, slo
         jobs.cover.shelter_of(row).map_or(damage, |generator| ships.absorb(generator, damage));
     let damage = stats.damage_to(ships.kind[row], through);
     ships.hurt(row, damage);
-    if stats.kind(ships.kind[row]).is_fitted {
+    if stats.kind(ships.kind[row]).has_behaviours {
         let hit = Hit { by: stats.factions[usize::from(slot)], damage };
         planet.due.push(Due { ship: ships.key[row], event: Event::Hit(hit) });
     }

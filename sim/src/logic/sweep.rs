@@ -26,13 +26,13 @@ pub(super) fn sweep(Phase { cx, jobs, .. }: Phase<'_>, ships: &mut ShipColumns, 
         for &leaf in jobs.sight.leaves() {
             // Allies that are this close share one search.
             let mut found = None;
-            for blip in jobs.sight.ships_in(leaf) {
-                let row = blip.row as usize;
+            for point in jobs.sight.ships_in(leaf) {
+                let row = point.row as usize;
                 if ships.order_kind[row] != OrderKind::Sweep || aims[row] != NO_ROW {
                     continue;
                 }
-                if found.is_none_or(|(alliance, _)| alliance != blip.alliance) {
-                    found = jobs.sight.nearest_enemy(blip, Fx::MAX).map(|it| (blip.alliance, it));
+                if found.is_none_or(|(alliance, _)| alliance != point.alliance) {
+                    found = jobs.sight.nearest_enemy(point, Fx::MAX).map(|it| (point.alliance, it));
                 }
                 if let Some((_, enemy)) = found {
                     ships.set_goal(row, ships.position(enemy as usize));

@@ -25,7 +25,7 @@ pub(crate) fn travel(cx: &TickCtx<'_, SpaceWar>, world: &mut World, reports: &[R
         journeys.depart(cx, world, planet, &report.at_gates);
     }
     for (planet, travellers) in journeys.arrivals {
-        world.planet_at(planet).stirred().receive(travellers);
+        world.planet_at(planet).edit_ships().receive(travellers);
     }
 }
 

@@ -28,7 +28,7 @@ pub(super) fn recharge(cx: &TickCtx<'_, SpaceWar>, stats: &Stats, ships: &mut Sh
 
 /// Queues the timer hooks that are due. All timers with the same period at a planet fire on the
 /// same tick, and planets are staggered.
-pub(super) fn ring_timers(stats: &Stats, clock: u64, planet: &mut Planet, runs: &[Run]) {
+pub(super) fn queue_timers(stats: &Stats, clock: u64, planet: &mut Planet, runs: &[Run]) {
     let Planet { ships, due, .. } = planet;
     for (_, kind, run) in runs {
         let timers = stats.timers(*kind).iter().filter(|it| clock.is_multiple_of(it.1.into()));

@@ -33,14 +33,15 @@ impl Dispatch {
         planet: PlanetKey,
         ship: &Ship,
     ) -> Option<Gate> {
-        let (to, wary) = (
+        let (to, safe_for_slot) = (
             ship.destination,
             (ship.order_kind == OrderKind::TravelSafely).then_some(ship.faction),
         );
-        let routes = self.routes.entry((to, wary)).or_insert_with(|| match wary {
-            Some(slot) => world.safest_routes_to(to, world.faction_in(slot).key()),
-            None => world.routes_to(to),
-        });
+        let routes =
+            self.routes.entry((to, safe_for_slot)).or_insert_with(|| match safe_for_slot {
+                Some(slot) => world.safest_routes_to(to, world.faction_in(slot).key()),
+                None => world.routes_to(to),
+            });
         routes.next_gate(planet)
     }
 
@@ -82,7 +83,7 @@ impl Dispatch {
             }
         }
 
-        let ships = world.planet_at(planet).stirred();
+        let ships = world.planet_at(planet).edit_ships();
         ships.order_kind.edit()[row] = ship.order_kind;
         ships.stuck_ticks.edit()[row] = 0;
         ships.set_goal(row, goal.unwrap_or(Vec2::new(ship.x, ship.y)));

@@ -87,7 +87,7 @@ fn plan(
         ships.set_extra(marks::LEG, row, begun);
         ships.set_extra(marks::PLACE, row, member.place as i32);
         if !queue || ships.order_kind[row] <= OrderKind::Idle {
-            go_on(world, &mut dispatch, member.planet, member.row);
+            begin_next_order(world, &mut dispatch, member.planet, member.row);
         }
     }
     if world.plans.len() / TIDY_EVERY > before / TIDY_EVERY {
@@ -119,11 +119,11 @@ pub(crate) fn follow_plans(world: &mut World) {
         let planned = ships.rows_marked(marks::PLAN);
         let ready: Vec<u32> =
             planned.filter(|&row| ships.order_kind[row as usize] == OrderKind::Idle).collect();
-        ready.into_iter().for_each(|row| go_on(world, &mut dispatch, planet, row));
+        ready.into_iter().for_each(|row| begin_next_order(world, &mut dispatch, planet, row));
     });
 }
 
-fn go_on(world: &mut World, dispatch: &mut Dispatch, planet: PlanetKey, row: u32) {
+fn begin_next_order(world: &mut World, dispatch: &mut Dispatch, planet: PlanetKey, row: u32) {
     let ships = &world.planets[planet].ships;
     let [id, begun, place] =
         [marks::PLAN, marks::LEG, marks::PLACE].map(|mark| ships.extra(mark, row as usize));
@@ -131,7 +131,7 @@ fn go_on(world: &mut World, dispatch: &mut Dispatch, planet: PlanetKey, row: u32
     let Some((plan, leg)) = next else { return world.drop_plans(planet, &[row]) };
     let (order, formation) = (plan.orders[leg], plan.formation);
     let pace = matches!(order, Order::March(_)).then_some(formation.pace);
-    world.refit(planet, &[row], |variant| variant.pace = pace);
+    world.change_variant(planet, &[row], |variant| variant.pace = pace);
     let begun = match dispatch.begin(world, planet, row, order, formation, place.unsigned_abs()) {
         Begun::Whole => leg + 1,
         Begun::Part => leg,
@@ -150,6 +150,6 @@ impl World {
         for mark in [marks::PLAN, marks::LEG, marks::PLACE] {
             rows.iter().for_each(|&row| ships.set_extra(mark, row as usize, 0));
         }
-        self.refit(planet, rows, |variant| variant.pace = None);
+        self.change_variant(planet, rows, |variant| variant.pace = None);
     }
 }

@@ -36,8 +36,8 @@ impl Boost {
             .try_for_each(|(key, percent)| within(key, percent, Self::PERCENT))
     }
 
-    pub(crate) fn scale(figure: Fx, percent: i16, range: RangeInclusive<Fx>) -> Fx {
-        let scaled = figure.wide() * (100 + i64::from(percent)) / 100;
+    pub(crate) fn scale(stat: Fx, percent: i16, range: RangeInclusive<Fx>) -> Fx {
+        let scaled = stat.wide() * (100 + i64::from(percent)) / 100;
         Fx::from_wide(scaled.clamp(range.start().wide(), range.end().wide()))
     }
 }

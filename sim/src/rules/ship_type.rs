@@ -107,9 +107,9 @@ impl ShipType {
 
     /// Whether it is an unarmed ship that is only passing by, such as a scout.
     pub fn is_harmless(&self) -> bool {
-        let has_teeth =
+        let can_harm =
             self.weapon.is_some() || self.tractor.is_some() || !self.behaviour_specs.is_empty();
-        self.speed > Fx::ZERO && !has_teeth && !self.vital
+        self.speed > Fx::ZERO && !can_harm && !self.vital
     }
 
     /// Refuses a value that is out of range, or a name that `rules` does not have.

@@ -61,8 +61,8 @@ impl Census {
     /// Whether the planet has a ship that is hostile to `faction`, not counting harmless ships.
     pub(super) fn has_enemy_of(&self, world: &World, faction: FactionKey, at: PlanetKey) -> bool {
         let counts = world.planets.position(at).map_or(&[][..], |place| &self.planets[place].1);
-        let mut menaces = counts.iter().filter(|count| !world.type_of(count.kind).is_harmless());
-        menaces.any(|count| world.are_hostile(faction, world.faction_in(count.slot).key()))
+        let mut threats = counts.iter().filter(|count| !world.type_of(count.kind).is_harmless());
+        threats.any(|count| world.are_hostile(faction, world.faction_in(count.slot).key()))
     }
 
     /// The entries of ships that are built, and so do their work.

@@ -18,24 +18,24 @@ use crate::{Command, SpaceWar, TICKS_PER_SECOND, World};
 
 /// Computes a new world's income, visibility, standings and first history sample, which planners
 /// and the first second need.
-pub(crate) fn open(world: &mut World) {
+pub(crate) fn initialise(world: &mut World) {
     let census = Census::of(world);
-    income::assess(world, &census);
-    scouting::look(world, &census, 0);
-    victory::judge(world, &census);
+    income::compute_rates(world, &census);
+    scouting::update_intel(world, &census, 0);
+    victory::update_standings(world, &census);
     history::sample(world, 0);
 }
 
 /// Works out every faction's income and energy now, without waiting for the next game-second.
 pub(crate) fn update_rates(world: &mut World) {
-    income::assess(world, &Census::of(world));
+    income::compute_rates(world, &Census::of(world));
 }
 
 /// Works out who is out and who has won now, without waiting for the next game-second.
 pub(crate) fn decide_victory(world: &mut World, tick: u64) {
-    victory::judge(world, &Census::of(world));
+    victory::update_standings(world, &Census::of(world));
     if world.winner().is_some() {
-        history::keep(world, tick);
+        history::record(world, tick);
     }
 }
 
@@ -46,11 +46,11 @@ pub(crate) fn run(cx: &mut TickCtx<'_, SpaceWar>, world: &mut World) {
     write(cx, "income", world, |world| income::collect(world, &census));
     write(cx, "repairs", world, |world| upkeep::repair(world, &census));
     let mut requests = write(cx, "refills", world, |world| refill::plan(world, &census, second));
-    write(cx, "scouting", world, |world| scouting::look(world, &census, cx.tick()));
+    write(cx, "scouting", world, |world| scouting::update_intel(world, &census, cx.tick()));
     write(cx, "nomads", world, |world| nomads::drift(cx, world, second));
     if world.winner().is_none() {
-        write(cx, "victory", world, |world| victory::judge(world, &census));
-        write(cx, "history", world, |world| history::keep(world, cx.tick()));
+        write(cx, "victory", world, |world| victory::update_standings(world, &census));
+        write(cx, "history", world, |world| history::record(world, cx.tick()));
     }
     write(cx, "tidying", world, upkeep::tidy);
 

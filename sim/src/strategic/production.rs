@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use crate::{FleetKey, FleetView, ShipType, Shortage, Treasury, World};
 
 /// How many ships a fleet has, by their type's index in the rules.
-pub(super) type Roll = BTreeMap<u16, u32>;
+pub(super) type ShipCounts = BTreeMap<u16, u32>;
 
 /// The ships that one faction's fleets are short of, and the resources available to build them.
 pub(super) struct ProductionQueue {
@@ -58,30 +58,34 @@ impl ProductionQueue {
 
     /// Adds a fleet's needs. Until the fleet has a finished flagship, its other ships are not
     /// built.
-    pub(super) fn add(&mut self, world: &World, fleet: FleetView<'_>, roll: &Roll) {
+    pub(super) fn add(&mut self, world: &World, fleet: FleetView<'_>, ship_counts: &ShipCounts) {
         let need = |ship_type: u16, has, wants| {
             let rules @ &ShipType { cost, energy, .. } = world.type_of(ship_type);
             Need { fleet: fleet.key(), ship_type, cost, energy, berths: rules.berths(), has, wants }
         };
         let Some(flagship) = fleet.flagship() else {
             if fleet.flagship_type().blueprint.is_some() {
-                self.file(need(world.fleets[fleet.key()].flagship_type, 0, 1), self.needs.len());
+                self.insert_need(
+                    need(world.fleets[fleet.key()].flagship_type, 0, 1),
+                    self.needs.len(),
+                );
             }
             return;
         };
         if !flagship.is_finished() {
             return;
         }
-        let taken =
-            roll.iter().map(|(&it, &count)| world.type_of(it).berths().saturating_mul(count));
+        let taken = ship_counts
+            .iter()
+            .map(|(&it, &count)| world.type_of(it).berths().saturating_mul(count));
         let room = fleet.flagship_type().flagship.as_ref().map_or(0, |flagship| flagship.berths);
         self.berths.insert(fleet.key(), taken.fold(room, u32::saturating_sub));
         let owner = world.faction(fleet.faction()).expect("a fleet has a faction");
         for quota in fleet.complement() {
             let place = world.rules.place_of(&quota.ship).expect("complements are checked");
             if owner.require_blueprint(world.type_of(place)).is_ok() {
-                let has = roll.get(&place).copied().unwrap_or(0);
-                self.file(need(place, has, quota.count), self.needs.len());
+                let has = ship_counts.get(&place).copied().unwrap_or(0);
+                self.insert_need(need(place, has, quota.count), self.needs.len());
             }
         }
     }
@@ -111,12 +115,12 @@ impl ProductionQueue {
         self.berths.entry(need.fleet).and_modify(|free| *free -= count * need.berths);
         need.has += count;
         self.needs.remove(&urgency);
-        self.file(need, urgency.turn);
+        self.insert_need(need, urgency.turn);
         let batch = Batch { fleet: need.fleet, ship_type: need.ship_type, count };
         (work - count * need.cost, Ok(Some(batch)))
     }
 
-    fn file(&mut self, need: Need, turn: usize) {
+    fn insert_need(&mut self, need: Need, turn: usize) {
         if self.room(need) > 0 {
             let filled = (u64::from(need.has) << 16) / u64::from(need.wants);
             self.needs.insert(Urgency { is_escort: need.berths > 0, filled, turn }, need);

@@ -4,7 +4,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::Census;
-use super::production::{ProductionQueue, Roll};
+use super::production::{ProductionQueue, ShipCounts};
 use crate::world::{mark_of, marks};
 use crate::{Command, FleetKey, Launch, Place, PlanetKey, ShipKey, ShipView, Shortage, World};
 
@@ -16,15 +16,15 @@ pub(super) fn plan(world: &mut World, census: &Census, second: u64) -> Vec<Comma
     if !second.is_multiple_of(LAUNCH_SECONDS.into()) {
         return Vec::new();
     }
-    let rolls = call_rolls(world);
-    strike_off_lost_fleets(world, &rolls);
+    let fleet_counts = count_fleet_ships(world);
+    disband_lost_fleets(world, &fleet_counts);
 
     let treasuries = world.factions().map(|faction| faction.treasury());
     let mut queues: Vec<ProductionQueue> = treasuries.map(ProductionQueue::new).collect();
     for fleet in world.fleets().filter(|fleet| fleet.refills()) {
         let slot = world.slot_of(fleet.faction()).expect("a fleet has a faction");
-        let roll = rolls.get(&mark_of(fleet.key()));
-        queues[usize::from(slot)].add(world, fleet, roll.unwrap_or(&Roll::new()));
+        let ship_counts = fleet_counts.get(&mark_of(fleet.key()));
+        queues[usize::from(slot)].add(world, fleet, ship_counts.unwrap_or(&ShipCounts::new()));
     }
     let unmet = |queue: &ProductionQueue| queue.has_needs().then_some(Shortage::Factories);
     let mut shortages: Vec<_> = queues.iter().map(unmet).collect();
@@ -55,9 +55,10 @@ fn factories<'a>(
     world: &'a World,
     census: &Census,
 ) -> impl Iterator<Item = ShipView<'a>> + use<'a> {
-    let yards = census.working(world).filter(|entry| entry.ship_type.factory > 0);
-    let yards: BTreeSet<PlanetKey> = yards.map(|entry| entry.planet).collect();
-    let ships = yards.into_iter().filter_map(|key| world.planet(key)).flat_map(|it| it.ships());
+    let factory_planets = census.working(world).filter(|entry| entry.ship_type.factory > 0);
+    let factory_planets: BTreeSet<PlanetKey> = factory_planets.map(|entry| entry.planet).collect();
+    let ships =
+        factory_planets.into_iter().filter_map(|key| world.planet(key)).flat_map(|it| it.ships());
     ships.filter(|ship| ship.ship_type().factory > 0 && ship.is_finished())
 }
 
@@ -70,24 +71,28 @@ fn locate_flagships(world: &mut World) {
 }
 
 /// Counts each fleet's ships by type. The result is keyed by the fleet's mark.
-fn call_rolls(world: &World) -> BTreeMap<i32, Roll> {
-    let mut rolls = BTreeMap::<i32, Roll>::new();
+fn count_fleet_ships(world: &World) -> BTreeMap<i32, ShipCounts> {
+    let mut fleet_counts = BTreeMap::<i32, ShipCounts>::new();
     for (_, planet) in world.planets.iter() {
         let rows = planet.ships.extra_column(marks::FLEET).iter().zip(&*planet.ships.kind);
         for (&mark, &kind) in rows.filter(|row| *row.0 != 0) {
-            *rolls.entry(mark).or_default().entry(world.variant(kind).ship_type).or_default() += 1;
+            *fleet_counts
+                .entry(mark)
+                .or_default()
+                .entry(world.variant(kind).ship_type)
+                .or_default() += 1;
         }
     }
-    rolls
+    fleet_counts
 }
 
 /// Disbands each fleet that has no ships and whose flagship cannot be built. Such a fleet would
 /// only count against the limit on fleets.
-fn strike_off_lost_fleets(world: &mut World, rolls: &BTreeMap<i32, Roll>) {
+fn disband_lost_fleets(world: &mut World, fleet_counts: &BTreeMap<i32, ShipCounts>) {
     let lost = world.fleets.iter().filter(|(key, fleet)| {
         fleet.flagship == ShipKey::NONE
             && world.type_of(fleet.flagship_type).blueprint.is_none()
-            && !rolls.contains_key(&mark_of(*key))
+            && !fleet_counts.contains_key(&mark_of(*key))
     });
     world.disband(&lost.map(|(key, _)| key).collect::<Vec<FleetKey>>());
 }

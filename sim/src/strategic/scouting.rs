@@ -6,7 +6,7 @@ use super::Census;
 use crate::world::Sighting;
 use crate::{Intel, PlanetKey, World};
 
-pub(super) fn look(world: &mut World, census: &Census, tick: u64) {
+pub(super) fn update_intel(world: &mut World, census: &Census, tick: u64) {
     let alliances = world.alliances();
     let mut watchers = BTreeSet::<(PlanetKey, u8)>::new();
     for entry in census.entries(world) {

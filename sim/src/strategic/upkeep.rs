@@ -22,7 +22,7 @@ pub(super) fn build(world: &mut World) {
             }
         }
         let finished = world.planet_at(planet).count_down(marks::BUILDING);
-        world.refit(planet, &finished, |variant| variant.unfinished = false);
+        world.change_variant(planet, &finished, |variant| variant.unfinished = false);
         world.claim(planet, &finished);
         for row in finished {
             let ship = world.planets[planet].ships.row(row as usize);
@@ -62,7 +62,7 @@ fn repair_at(
     let ships = &world.planets[planet].ships;
     // Prices are in hundredths of metal, so that a tiny repair does not cost a whole unit.
     let funds = u64::from(world.factions[faction].treasury.metal) * 100;
-    let (mut spent, mut mended) = (0, Vec::new());
+    let (mut spent, mut repaired) = (0, Vec::new());
     let is_ally = |slot| !world.are_hostile(faction, world.faction_in(slot).key());
     for (_, kind, run) in
         ships.runs().filter(|run| is_ally(run.0) && !world.variant(run.1).unfinished)
@@ -75,11 +75,11 @@ fn repair_at(
             let cost = (price * amount.unsigned_abs()).div_ceil(whole.wide().unsigned_abs());
             if amount > 0 && spent + cost <= funds {
                 (capacity, spent) = (capacity - amount, spent + cost);
-                mended.push((row, Fx::from_wide(amount)));
+                repaired.push((row, Fx::from_wide(amount)));
             }
         }
     }
-    for (row, amount) in mended {
+    for (row, amount) in repaired {
         world.planet_at(planet).ships.hull.edit()[row] += amount;
     }
     world.faction_at(faction).treasury.metal -= spent.div_ceil(100) as u32;

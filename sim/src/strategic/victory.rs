@@ -15,7 +15,8 @@ struct Side {
     /// Its standing until now. A side whose factions all resigned earlier has none.
     was: Option<Standing>,
     has_resignation: bool,
-    /// Whether a faction that has not resigned has had a player, or has a ship that the rule counts.
+    /// Whether a faction that has not resigned has had a player, or has a ship that the rule
+    /// counts.
     can_play_on: bool,
 }
 
@@ -35,7 +36,7 @@ impl Side {
     }
 }
 
-pub(super) fn judge(world: &mut World, census: &Census) {
+pub(super) fn update_standings(world: &mut World, census: &Census) {
     if world.rules.victory.is_none() && !world.factions().any(|it| it.has_resigned()) {
         return;
     }

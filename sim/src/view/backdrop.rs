@@ -9,32 +9,32 @@ use std::sync::Arc;
 use phalanx_engine::table::Table;
 use phalanx_engine::view::Viewer;
 
-use super::Eyes;
+use super::Visibility;
 use crate::jobs::strength;
 use crate::stats::Stats;
 use crate::world::{FactionState, Planet, Ship, Variant, marks};
 use crate::{Mods, Pack, Rules, Treasury, World};
 
 /// The most ships of one planet whose cooldowns are shown.
-const MAX_COOLING: usize = 256;
+const MAX_COOLDOWN_SHIPS: usize = 256;
 
 pub(crate) fn backdrop(world: &World, viewer: &Viewer) -> World {
-    let (eyes, mut stats) = (Eyes::new(world, viewer), Stats::default());
+    let (visibility, mut stats) = (Visibility::new(world, viewer), Stats::default());
     if viewer.is_last {
         stats.read(world);
     }
     let (mut kinds, mut plans) = (BTreeSet::new(), BTreeSet::new());
     let planets = world.planets.filter_map(|key, planet| {
-        let (ships, is_seen) = (&planet.ships, eyes.sees(planet));
+        let (ships, is_seen) = (&planet.ships, visibility.sees(planet));
         let followed = ships.extra_column(marks::PLAN);
         if is_seen && !(world.variants.is_empty() && followed.is_empty()) {
             for (slot, kind, rows) in ships.runs() {
                 kinds.insert(usize::from(kind));
-                let ids = followed.get(rows).filter(|_| eyes.knows(slot)).unwrap_or_default();
+                let ids = followed.get(rows).filter(|_| visibility.knows(slot)).unwrap_or_default();
                 plans.extend(ids.chunk_by(|a, b| a == b).map(|run| run[0]));
             }
         }
-        let mut shown = planet_for(&eyes, planet, is_seen);
+        let mut shown = planet_for(&visibility, planet, is_seen);
         if is_seen && viewer.focus.is_some_and(|focus| focus.is_in(key)) {
             shown.holds.clone_from(&planet.holds);
         }
@@ -49,7 +49,7 @@ pub(crate) fn backdrop(world: &World, viewer: &Viewer) -> World {
     let variants =
         variants.map(|(kind, it)| if kinds.contains(&kind) { *it } else { Variant::default() });
     let mut history = Table::<crate::Sample>::default();
-    history.append(&Vec::from_iter(world.history().filter(|it| eyes.knows_of(it.faction))));
+    history.append(&Vec::from_iter(world.history().filter(|it| visibility.knows_of(it.faction))));
     let total = |count: u64| if viewer.sees_totals() { count } else { 0 };
     World {
         name: world.name.clone(),
@@ -57,9 +57,11 @@ pub(crate) fn backdrop(world: &World, viewer: &Viewer) -> World {
         variants: Arc::new(variants.collect()),
         factions: world
             .factions
-            .filter_map(|key, it| Some(faction_for(it, eyes.knows_of(key), viewer.sees_all))),
+            .filter_map(|key, it| Some(faction_for(it, visibility.knows_of(key), viewer.sees_all))),
         planets,
-        fleets: world.fleets.filter_map(|_, it| eyes.knows_of(it.faction).then(|| it.clone())),
+        fleets: world
+            .fleets
+            .filter_map(|_, it| visibility.knows_of(it.faction).then(|| it.clone())),
         plans: world.plans.only(&plans),
         shared: BTreeMap::new(),
         history,
@@ -69,8 +71,9 @@ pub(crate) fn backdrop(world: &World, viewer: &Viewer) -> World {
 }
 
 /// The viewer's copy of a planet. The map itself is known to everyone.
-fn planet_for(eyes: &Eyes<'_>, planet: &Planet, is_seen: bool) -> Planet {
-    let is_theirs = |alliance| eyes.sees_all || eyes.side.is_some_and(|side| side.1 == alliance);
+fn planet_for(visibility: &Visibility<'_>, planet: &Planet, is_seen: bool) -> Planet {
+    let is_theirs =
+        |alliance| visibility.sees_all || visibility.side.is_some_and(|side| side.1 == alliance);
     let sightings = planet.sightings.iter().copied().filter(|it| is_theirs(it.alliance));
     Planet {
         name: planet.name.clone(),
@@ -80,7 +83,7 @@ fn planet_for(eyes: &Eyes<'_>, planet: &Planet, is_seen: bool) -> Planet {
         richness: planet.richness,
         drift_seconds: planet.drift_seconds,
         gates: planet.gates.clone(),
-        ships: if is_seen { cooling(eyes, &planet.ships) } else { Table::default() },
+        ships: if is_seen { cooldowns(visibility, &planet.ships) } else { Table::default() },
         shots: Table::default(),
         at_rest: false,
         strength: if is_seen { planet.strength.clone() } else { Vec::new() },
@@ -92,11 +95,12 @@ fn planet_for(eyes: &Eyes<'_>, planet: &Planet, is_seen: bool) -> Planet {
 
 /// The keys and the cooldowns of the team's ships that have used an ability. They go in the
 /// backdrop because a type can have more abilities than a body has fields.
-fn cooling(eyes: &Eyes<'_>, ships: &Table<Ship>) -> Table<Ship> {
+fn cooldowns(visibility: &Visibility<'_>, ships: &Table<Ship>) -> Table<Ship> {
     let names = || ships.extra_names().filter(|name| marks::is_cooldown(name));
     let used = names().flat_map(|name| ships.rows_marked(name)).map(|row| row as usize);
-    let rows =
-        BTreeSet::from_iter(used.filter(|&row| eyes.knows(ships.faction[row])).take(MAX_COOLING));
+    let rows = BTreeSet::from_iter(
+        used.filter(|&row| visibility.knows(ships.faction[row])).take(MAX_COOLDOWN_SHIPS),
+    );
     let mut table = Table::<Ship>::default();
     for (place, row) in rows.into_iter().enumerate() {
         table.append(&[super::embody::blank(ships.key[row])]);

@@ -6,7 +6,8 @@ use phalanx_engine::math::{Fx, Vec2};
 use phalanx_engine::view::{Body, FIELDS, Focus, Viewer};
 
 use super::{
-    BEAT, Eyes, FACTION, FULL, GOAL, HULL, MARKS, ORDER_KIND, SHIELD, TARGET, TYPE, VARIANT,
+    FACTION, FULL, GOAL, HULL, MARKS, ORDER_KIND, RELOAD_PHASE, SHIELD, TARGET, TYPE, VARIANT,
+    Visibility,
 };
 use crate::limits::clamp_point;
 use crate::world::{OrderKind, Planet, ShipColumns, marks};
@@ -19,15 +20,16 @@ const MAX_IN_VIEW: usize = 24_576;
 const MAX_ELSEWHERE: usize = 8192;
 
 pub(crate) fn bodies(world: &World, tick: u64, viewer: &Viewer, out: &mut Vec<Body>) -> Focus {
-    let eyes = Eyes::new(world, viewer);
-    let Some(in_view) = eyes.planet(viewer) else { return Focus::default() };
+    let visibility = Visibility::new(world, viewer);
+    let Some(in_view) = visibility.planet(viewer) else { return Focus::default() };
     let centre = viewer.focus.map_or(Vec2::ZERO, |focus| clamp_point(focus.at()));
-    let elsewhere = eyes.side.map(|(slot, _)| (slot, Elsewhere::choose(world, slot, in_view)));
-    let mut lister = Lister { eyes: &eyes, tick, out };
+    let elsewhere =
+        visibility.side.map(|(slot, _)| (slot, Elsewhere::choose(world, slot, in_view)));
+    let mut lister = Lister { visibility: &visibility, tick, out };
     for (key, planet) in world.planets.iter() {
         let ships = &planet.ships;
         match &elsewhere {
-            _ if key == in_view && !eyes.sees(planet) => {}
+            _ if key == in_view && !visibility.sees(planet) => {}
             _ if key == in_view && ships.len() <= MAX_IN_VIEW => {
                 ships.runs().for_each(|run| lister.list(key, planet, run.2, |_| true));
             }
@@ -89,14 +91,14 @@ fn thinning(ships: &ShipColumns, centre: Vec2) -> (Fx, u32) {
 }
 
 struct Lister<'a> {
-    eyes: &'a Eyes<'a>,
+    visibility: &'a Visibility<'a>,
     tick: u64,
     out: &'a mut Vec<Body>,
 }
 
 impl Lister<'_> {
     fn list_own(&mut self, key: PlanetKey, planet: &Planet, slot: u8, which: Elsewhere) {
-        let (world, fleets) = (self.eyes.world, planet.ships.extra_column(marks::FLEET));
+        let (world, fleets) = (self.visibility.world, planet.ships.extra_column(marks::FLEET));
         if which != Elsewhere::All && fleets.is_empty() || !planet.ships.faction.contains(&slot) {
             return;
         }
@@ -116,17 +118,18 @@ impl Lister<'_> {
         rows: Range<usize>,
         is_shown: impl Fn(usize) -> bool,
     ) {
-        let (world, ships) = (self.eyes.world, &planet.ships);
+        let (world, ships) = (self.visibility.world, &planet.ships);
         let (kind, slot) = (ships.kind[rows.start], ships.faction[rows.start]);
-        let (ship_type, figures) = (world.type_of(kind), world.stats(kind));
+        let (ship_type, ship_stats) = (world.type_of(kind), world.stats(kind));
         let mut common = [0; FIELDS];
         common[TYPE] = world.variant(kind).ship_type.into();
         common[VARIANT] =
             (usize::from(kind) + 1).saturating_sub(world.rules.ship_types.len()) as i32;
         common[FACTION] = slot.into();
         let period = ship_type.weapon.as_ref().map_or(1, |it| u32::from(it.reload_ticks).max(1));
-        let (beat, is_known) = ((self.tick % u64::from(period)) as u32, self.eyes.knows(slot));
-        let [hull_gauge, shield_gauge] = [figures.hull, figures.shield].map(gauge);
+        let (reload_phase, is_known) =
+            ((self.tick % u64::from(period)) as u32, self.visibility.knows(slot));
+        let [hull_gauge, shield_gauge] = [ship_stats.hull, ship_stats.shield].map(gauge);
         let marks = MARKS.map(|(field, name)| (field, ships.extra_column(name)));
         let (keys, x, y, hulls, shields) =
             (&*ships.key, &*ships.x, &*ships.y, &*ships.hull, &*ships.shield);
@@ -136,7 +139,7 @@ impl Lister<'_> {
             (fields[HULL], fields[SHIELD]) = (hull_gauge(hulls[row]), shield_gauge(shields[row]));
             if let Some(target) = targets[row].some() {
                 fields[TARGET] = target.number().cast_signed();
-                fields[BEAT] = ((beat + u32::from(reloads[row])) % period) as i32;
+                fields[RELOAD_PHASE] = ((reload_phase + u32::from(reloads[row])) % period) as i32;
             }
             fields[ORDER_KIND] = if is_known || order_kind == OrderKind::Sleep {
                 order_kind

@@ -5,7 +5,9 @@ use phalanx_engine::math::{Fx, Vec2};
 use phalanx_engine::table::{KeyIndex, Table};
 use phalanx_engine::view::{Body, Names};
 
-use super::{BEAT, FACTION, FULL, GOAL, HULL, MARKS, ORDER_KIND, SHIELD, TARGET, TYPE, VARIANT};
+use super::{
+    FACTION, FULL, GOAL, HULL, MARKS, ORDER_KIND, RELOAD_PHASE, SHIELD, TARGET, TYPE, VARIANT,
+};
 use crate::limits::clamp_point;
 use crate::stats::Stats;
 use crate::world::{OrderKind, Ship, Shot};
@@ -37,11 +39,11 @@ pub(crate) fn embody(backdrop: &World, tick: u64, bodies: &[Body], names: &Names
             let marked = sources.iter().enumerate().filter(|(_, body)| body.fields[field] != 0);
             marked.for_each(|(row, body)| planet.ships.set_extra(name, row, body.fields[field]));
         }
-        let cooling = &backdrop.planets[key].ships;
-        for (place, &ship) in cooling.key.iter().enumerate() {
+        let cooldowns = &backdrop.planets[key].ships;
+        for (place, &ship) in cooldowns.key.iter().enumerate() {
             let Some(row) = planet.ships.find(ship) else { continue };
-            let names = cooling.extra_names();
-            names.for_each(|name| planet.ships.set_extra(name, row, cooling.extra(name, place)));
+            let names = cooldowns.extra_names();
+            names.for_each(|name| planet.ships.set_extra(name, row, cooldowns.extra(name, place)));
         }
         planet.shots.append(&shots(&stats, tick, &planet.ships, &sources));
     }
@@ -113,7 +115,7 @@ fn shots(stats: &Stats, tick: u64, ships: &Table<Ship>, bodies: &[&Body]) -> Vec
         if gun.range == Fx::ZERO || length > gun.range + gun.range / 4 {
             continue;
         }
-        let latest = (tick.cast_signed() - i64::from(body.fields[BEAT])).rem_euclid(period);
+        let latest = (tick.cast_signed() - i64::from(body.fields[RELOAD_PHASE])).rem_euclid(period);
         let ages = (latest..).step_by(period as usize).take(MAX_SHOTS);
         let flown =
             ages.map(|age| age * gun.shot_stride.wide()).take_while(|&it| it < length.wide());

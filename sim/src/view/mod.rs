@@ -23,7 +23,7 @@ const HULL: usize = 3;
 const SHIELD: usize = 4;
 const TARGET: usize = 5;
 /// The tick on which its gun is next loaded, modulo its time to reload.
-const BEAT: usize = 6;
+const RELOAD_PHASE: usize = 6;
 const ORDER_KIND: usize = 7;
 /// The goal point in whole units. For an attack or a travel order, the first field instead holds
 /// the key of the attack target or the destination.
@@ -36,7 +36,7 @@ const MARKS: [(usize, &str); 3] = {
 pub(crate) const CARES: [SyncPolicy; FIELDS] = {
     let mut cares = [SyncPolicy::Exact; FIELDS];
     (cares[HULL], cares[SHIELD]) = (SyncPolicy::Gauge, SyncPolicy::Gauge);
-    (cares[TARGET], cares[BEAT]) = (SyncPolicy::Hint, SyncPolicy::Hint);
+    (cares[TARGET], cares[RELOAD_PHASE]) = (SyncPolicy::Hint, SyncPolicy::Hint);
     cares
 };
 
@@ -44,7 +44,7 @@ pub(crate) const CARES: [SyncPolicy; FIELDS] = {
 const FULL: i64 = 255;
 
 /// What one viewer may know.
-struct Eyes<'a> {
+struct Visibility<'a> {
     world: &'a World,
     /// The slot and the alliance of the viewer's faction.
     side: Option<(u8, u8)>,
@@ -53,7 +53,7 @@ struct Eyes<'a> {
     knows: [bool; 256],
 }
 
-impl<'a> Eyes<'a> {
+impl<'a> Visibility<'a> {
     fn new(world: &'a World, viewer: &Viewer) -> Self {
         let faction = viewer.seat.and_then(|seat| world.seats().nth(seat.into()));
         let alliances = world.alliances();
@@ -91,10 +91,10 @@ impl<'a> Eyes<'a> {
             let home = self.world.factions.at(slot.into()).and_then(|(_, faction)| faction.home);
             // A viewer with no side must not learn where the first faction's ships are.
             let may_search = self.side.is_some() || self.sees_all;
-            let manned =
+            let occupied =
                 planets.clone().find(|it| may_search && it.1.ships.faction.contains(&slot));
             let home = home.filter(|&home| self.world.planets.get(home).is_some());
-            home.or(manned.or(planets.next()).map(|(key, _)| key))
+            home.or(occupied.or(planets.next()).map(|(key, _)| key))
         })
     }
 }

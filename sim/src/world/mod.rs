@@ -1,7 +1,6 @@
 //! The synced state of the space war, and the read-only views of it.
 
 mod corrupt;
-mod custody;
 mod faction;
 mod fields;
 mod fleet;
@@ -10,6 +9,7 @@ mod intel;
 pub(crate) mod keys;
 pub(crate) mod marks;
 mod membership;
+mod ownership;
 mod planet;
 mod render_data;
 mod retype;

@@ -84,7 +84,7 @@ pub struct Strength {
 impl Planet {
     /// Clears `at_rest` and returns the ships. Use it for any change that can start ships moving,
     /// or alter their strength.
-    pub(crate) fn stirred(&mut self) -> &mut Table<Ship> {
+    pub(crate) fn edit_ships(&mut self) -> &mut Table<Ship> {
         self.at_rest = false;
         &mut self.ships
     }
@@ -97,7 +97,7 @@ impl Planet {
     /// Removes and returns ships, with their pending hook calls. The caller must move each ship and
     /// its calls to the same planet.
     pub(crate) fn send(&mut self, rows: &[u32]) -> (Vec<DetachedRow<Ship>>, Vec<Due>) {
-        let travellers = self.stirred().send(rows);
+        let travellers = self.edit_ships().send(rows);
         let has_left =
             |due: &mut Due| travellers.binary_search_by_key(&due.ship, |it| it.row.key).is_ok();
         let due = self.due.extract_if(.., has_left).collect();
@@ -278,11 +278,11 @@ impl<'a> PlanetView<'a> {
     /// The [threat](Self::threat_to) to `faction`, or zero if all the hostile ships are harmless.
     pub fn armed_threat_to(self, faction: FactionKey) -> u64 {
         let (world, threat) = (self.world, self.threat_to(faction));
-        let is_menace = |(slot, kind, _)| {
+        let is_threat = |(slot, kind, _)| {
             world.are_hostile(faction, world.faction_in(slot).key())
                 && !world.type_of(kind).is_harmless()
         };
-        if threat > 0 && self.planet.ships.runs().any(is_menace) { threat } else { 0 }
+        if threat > 0 && self.planet.ships.runs().any(is_threat) { threat } else { 0 }
     }
 
     /// The strength here of all who are hostile to `faction`.

@@ -38,7 +38,7 @@ impl World {
             for (slot, kind, rows) in was.ships.runs() {
                 let new = renew(self, slot, kind)?;
                 let (from, to) = (old.stats(kind), self.stats(new));
-                let ships = self.planet_at(key).stirred();
+                let ships = self.planet_at(key).edit_ships();
                 for row in rows {
                     ships.kind.edit()[row] = new;
                     ships.hull.edit()[row] = rescale(ships.hull[row], from.hull, to.hull);

@@ -55,10 +55,10 @@ impl<'a> ShipView<'a> {
 
     /// The ship's strength, reduced in proportion to its damage.
     pub fn strength(self) -> u64 {
-        let figures = self.stats();
-        let [left, whole] = [(self.hull(), self.shield()), (figures.hull, figures.shield)]
+        let ship_stats = self.stats();
+        let [left, whole] = [(self.hull(), self.shield()), (ship_stats.hull, ship_stats.shield)]
             .map(|(hull, shield)| (hull.wide() + shield.wide()).unsigned_abs());
-        u64::from(figures.strength).saturating_mul(left).div_ceil(whole)
+        u64::from(ship_stats.strength).saturating_mul(left).div_ceil(whole)
     }
 
     /// Whether it is built. Until then it does nothing.

@@ -49,7 +49,7 @@ pub struct ShipStats {
 }
 
 /// The new kind of some ships, with their stats before and after the change.
-type Refit = (u16, [ShipStats; 2]);
+type VariantChange = (u16, [ShipStats; 2]);
 
 impl Variant {
     pub(crate) fn plain(ship_type: u16) -> Self {
@@ -119,8 +119,13 @@ impl World {
     }
 
     /// Changes some ships' variants. Each keeps the share of its hull and shield that it had.
-    pub(crate) fn refit(&mut self, planet: PlanetKey, rows: &[u32], change: impl Fn(&mut Variant)) {
-        let mut known: Vec<(u16, Option<Refit>)> = Vec::new();
+    pub(crate) fn change_variant(
+        &mut self,
+        planet: PlanetKey,
+        rows: &[u32],
+        change: impl Fn(&mut Variant),
+    ) {
+        let mut known: Vec<(u16, Option<VariantChange>)> = Vec::new();
         for &row in rows {
             let (row, old) = (row as usize, self.planets[planet].ships.kind[row as usize]);
             let place = known.iter().position(|known| known.0 == old).unwrap_or_else(|| {
@@ -131,7 +136,7 @@ impl World {
                 known.len() - 1
             });
             let Some((new, [from, to])) = known[place].1 else { continue };
-            let ships = self.planet_at(planet).stirred();
+            let ships = self.planet_at(planet).edit_ships();
             ships.kind.edit()[row] = new;
             if (from.hull, from.shield) != (to.hull, to.shield) {
                 ships.hull.edit()[row] = rescale(ships.hull[row], from.hull, to.hull);

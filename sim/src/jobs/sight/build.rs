@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use phalanx_engine::Kernels;
 
-use super::{Blip, Bounds, LEAF_SHIPS, Leaf, Node, Sight};
+use super::{Bounds, LEAF_SHIPS, Leaf, Node, ShipPoint, Sight};
 use crate::lanes::{self, Kernel, Lanes};
 
 /// One sort cuts each side of a square in up to 2^this parts.
@@ -21,22 +21,23 @@ pub(super) struct Sorter {
     /// Each point's cell, and its rank within that cell.
     cells: Vec<u16>,
     ranks: Vec<u32>,
-    unsorted: Vec<Blip>,
+    unsorted: Vec<ShipPoint>,
 }
 
 impl Sight {
     /// Adds the subtree for a range of points.
-    pub(super) fn build(&mut self, blips: Range<usize>) -> Node {
-        let (bounds, sole) = lanes::run(self.sorter.kernels, Survey(&self.blips[blips.clone()]));
-        if blips.len() <= LEAF_SHIPS {
-            return self.add_leaf(blips, bounds, sole);
+    pub(super) fn build(&mut self, points: Range<usize>) -> Node {
+        let (bounds, only_alliance) =
+            lanes::run(self.sorter.kernels, FindBounds(&self.points[points.clone()]));
+        if points.len() <= LEAF_SHIPS {
+            return self.add_leaf(points, bounds, only_alliance);
         } else if bounds.min == bounds.max {
             // Ships that are all on one point are split by count.
-            let middle = blips.start + blips.len() / 2;
-            return self.add_fork([blips.start..middle, middle..blips.end], Self::build);
+            let middle = points.start + points.len() / 2;
+            return self.add_fork([points.start..middle, middle..points.end], Self::build);
         }
         let first = self.sorter.starts.len();
-        self.sorter.sort(&mut self.blips[blips.clone()], blips.start as u32, bounds);
+        self.sorter.sort(&mut self.points[points.clone()], points.start as u32, bounds);
         let node = self.build_cells(first..self.sorter.starts.len() - 1);
         self.sorter.starts.truncate(first);
         node
@@ -57,10 +58,15 @@ impl Sight {
         }
     }
 
-    fn add_leaf(&mut self, blips: Range<usize>, bounds: Bounds, sole: Option<u8>) -> Node {
-        let blips = [blips.start as u32, blips.end as u32];
+    fn add_leaf(
+        &mut self,
+        points: Range<usize>,
+        bounds: Bounds,
+        only_alliance: Option<u8>,
+    ) -> Node {
+        let points = [points.start as u32, points.end as u32];
         self.leaves.push(Leaf(self.nodes.len() as u32));
-        self.nodes.push(Node { bounds, sole, blips, second_child: 0 });
+        self.nodes.push(Node { bounds, only_alliance, points, second_child: 0 });
         self.nodes[self.nodes.len() - 1]
     }
 
@@ -76,8 +82,10 @@ impl Sight {
         let second = build(self, second);
         self.nodes[index] = Node {
             bounds: first.bounds.union(second.bounds),
-            sole: first.sole.filter(|_| first.sole == second.sole),
-            blips: [first.blips[0], second.blips[1]],
+            only_alliance: first
+                .only_alliance
+                .filter(|_| first.only_alliance == second.only_alliance),
+            points: [first.points[0], second.points[1]],
             second_child,
         };
         self.nodes[index]
@@ -88,13 +96,13 @@ impl Sorter {
     /// Sorts points, of which the first is at `offset`, into the cells of a square around their
     /// `bounds`. Cells are in Z order, so halving an aligned power-of-two range of cells gives two
     /// boxes.
-    fn sort(&mut self, blips: &mut [Blip], offset: u32, Bounds { min, max }: Bounds) {
+    fn sort(&mut self, points: &mut [ShipPoint], offset: u32, Bounds { min, max }: Bounds) {
         let bits = (max[0] - min[0]).max(max[1] - min[1]).ilog2() + 1;
-        let halvings = ((blips.len() / CELL_SHIPS).ilog2() / 2 + 1).min(MAX_HALVINGS).min(bits);
-        self.cells.resize(blips.len(), 0);
+        let halvings = ((points.len() / CELL_SHIPS).ilog2() / 2 + 1).min(MAX_HALVINGS).min(bits);
+        self.cells.resize(points.len(), 0);
         let shift = bits - halvings;
-        lanes::run(self.kernels, Locate { blips, min, shift, cells: &mut self.cells });
-        blips.clone_into(&mut self.unsorted);
+        lanes::run(self.kernels, Locate { points, min, shift, cells: &mut self.cells });
+        points.clone_into(&mut self.unsorted);
 
         let first = self.starts.len();
         self.starts.resize(first + (1 << (2 * halvings)) + 1, 0);
@@ -110,17 +118,18 @@ impl Sorter {
         for size in sizes.iter_mut() {
             total = total.wrapping_add(std::mem::replace(size, total));
         }
-        for ((&cell, &rank), &blip) in self.cells.iter().zip(&self.ranks).zip(&self.unsorted) {
-            blips[sizes[usize::from(cell)].wrapping_sub(offset).wrapping_add(rank) as usize] = blip;
+        for ((&cell, &rank), &point) in self.cells.iter().zip(&self.ranks).zip(&self.unsorted) {
+            points[sizes[usize::from(cell)].wrapping_sub(offset).wrapping_add(rank) as usize] =
+                point;
         }
     }
 }
 
 /// Finds the bounding box of some points, and their alliance if they all share one. Each group of
 /// four lanes holds the fields of one point.
-struct Survey<'a>(&'a [Blip]);
+struct FindBounds<'a>(&'a [ShipPoint]);
 
-impl Kernel for Survey<'_> {
+impl Kernel for FindBounds<'_> {
     type Output = (Bounds, Option<u8>);
 
     #[inline(always)]
@@ -148,16 +157,16 @@ impl Kernel for Survey<'_> {
         } else {
             fold(fields, fields);
         }
-        let [least, most]: [Blip; 2] = bytemuck::cast([least, most]);
-        let sole = (least.alliance == most.alliance).then_some(least.alliance as u8);
-        (Bounds { min: least.at, max: most.at }, sole)
+        let [least, most]: [ShipPoint; 2] = bytemuck::cast([least, most]);
+        let only_alliance = (least.alliance == most.alliance).then_some(least.alliance as u8);
+        (Bounds { min: least.at, max: most.at }, only_alliance)
     }
 }
 
 /// Computes each point's cell, in Z order. It uses no explicit SIMD, and is a kernel only so that
 /// the compiler can auto-vectorise it for each processor.
 struct Locate<'a> {
-    blips: &'a [Blip],
+    points: &'a [ShipPoint],
     min: [i32; 2],
     /// The right shift that converts the bits of an `Fx` to cells.
     shift: u32,
@@ -169,9 +178,9 @@ impl Kernel for Locate<'_> {
 
     #[inline(always)]
     fn run<L: Lanes>(self, _: L) {
-        let Self { blips, min, shift, cells } = self;
-        for (cell, blip) in cells.iter_mut().zip(blips) {
-            let part = |axis: usize| blip.at[axis].wrapping_sub(min[axis]).wrapping_shr(shift);
+        let Self { points, min, shift, cells } = self;
+        for (cell, point) in cells.iter_mut().zip(points) {
+            let part = |axis: usize| point.at[axis].wrapping_sub(min[axis]).wrapping_shr(shift);
             // Spread out the bits of both coordinates at once, so that they can be interleaved.
             let mut both = (part(0) << 16 | part(1)) as u32;
             for (shift, mask) in [(4, 0x0F0F_0F0F), (2, 0x3333_3333), (1, 0x5555_5555)] {

@@ -7,7 +7,7 @@ use bytemuck::{Pod, Zeroable};
 use phalanx_engine::math::{Fx, Vec2};
 use phalanx_engine::{JobCtx, Kernels};
 
-use super::Scene;
+use super::JobInput;
 use crate::limits::clamp_point;
 use crate::world::ShipColumns;
 
@@ -26,7 +26,7 @@ const MAX_DEPTH: usize = 96;
 /// friendly army with one test.
 #[derive(Default)]
 pub(crate) struct Sight {
-    blips: Vec<Blip>,
+    points: Vec<ShipPoint>,
     /// Each node is followed by its first child.
     nodes: Vec<Node>,
     leaves: Vec<Leaf>,
@@ -36,7 +36,7 @@ pub(crate) struct Sight {
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-pub(crate) struct Blip {
+pub(crate) struct ShipPoint {
     at: [i32; 2],
     pub(crate) row: u32,
     pub(crate) alliance: i32,
@@ -53,8 +53,8 @@ pub(crate) struct Leaf(u32);
 struct Node {
     bounds: Bounds,
     /// The alliance of all its ships, if they have only one.
-    sole: Option<u8>,
-    blips: [u32; 2],
+    only_alliance: Option<u8>,
+    points: [u32; 2],
     /// Zero for a leaf.
     second_child: u32,
 }
@@ -65,9 +65,9 @@ struct Bounds {
     max: [i32; 2],
 }
 
-pub(super) fn job(cx: &JobCtx, scene: &Scene<'_>, sight: &mut Sight) {
-    if scene.searching {
-        sight.rebuild(cx.kernels(), &scene.planet.ships, &scene.stats.alliances);
+pub(super) fn job(cx: &JobCtx, input: &JobInput<'_>, sight: &mut Sight) {
+    if input.searching {
+        sight.rebuild(cx.kernels(), &input.planet.ships, &input.stats.alliances);
     } else {
         sight.clear();
     }
@@ -75,7 +75,7 @@ pub(super) fn job(cx: &JobCtx, scene: &Scene<'_>, sight: &mut Sight) {
 
 impl Sight {
     pub(crate) fn clear(&mut self) {
-        self.blips.clear();
+        self.points.clear();
         self.nodes.clear();
         self.leaves.clear();
     }
@@ -89,13 +89,13 @@ impl Sight {
         self.clear();
         self.sorter.kernels = kernels;
         let all = (0..).zip(ships.x.iter().zip(&*ships.y).zip(&*ships.faction));
-        self.blips.extend(all.map(|(row, ((x, y), &faction))| Blip {
+        self.points.extend(all.map(|(row, ((x, y), &faction))| ShipPoint {
             at: [x.bits(), y.bits()],
             row,
             alliance: alliances[usize::from(faction)].into(),
         }));
-        if !self.blips.is_empty() {
-            self.build(0..self.blips.len());
+        if !self.points.is_empty() {
+            self.build(0..self.points.len());
         }
     }
 
@@ -129,8 +129,8 @@ impl Sight {
         let at = [at.x.bits(), at.y.bits()];
         let (mut reach, mut leaves_left) =
             (range.squared(), count.saturating_add(MAX_LEAVES as usize));
-        self.search(Bounds { min: at, max: at }, except, reach, |blips| {
-            for other in blips.iter().filter(|other| Some(other.alliance as u8) != except) {
+        self.search(Bounds { min: at, max: at }, except, reach, |points| {
+            for other in points.iter().filter(|other| Some(other.alliance as u8) != except) {
                 let squared = squared(other.at[0] - at[0], other.at[1] - at[1]);
                 if squared <= reach && wanted(other.row) {
                     found.push((squared, other.row));
@@ -151,18 +151,18 @@ impl Sight {
         &self.leaves
     }
 
-    pub(crate) fn ships_in(&self, leaf: Leaf) -> &[Blip] {
-        self.blips_of(&self.nodes[leaf.0 as usize])
+    pub(crate) fn ships_in(&self, leaf: Leaf) -> &[ShipPoint] {
+        self.points_of(&self.nodes[leaf.0 as usize])
     }
 
     /// The row of the nearest enemy within `range`, among a bounded number of ships. Of two
     /// that are as near, it is the one with the lower key.
-    pub(crate) fn nearest_enemy(&self, from: &Blip, range: Fx) -> Option<u32> {
+    pub(crate) fn nearest_enemy(&self, from: &ShipPoint, range: Fx) -> Option<u32> {
         let point = Bounds { min: from.at, max: from.at };
         let mut best = (range.squared(), u32::MAX);
         let mut leaves = 0;
-        self.search(point, Some(from.alliance as u8), best.0, |blips| {
-            for other in blips {
+        self.search(point, Some(from.alliance as u8), best.0, |points| {
+            for other in points {
                 let [x, y] = [0, 1].map(|axis| other.at[axis].wrapping_sub(from.at[axis]));
                 let squared =
                     if other.alliance == from.alliance { u64::MAX } else { squared(x, y) };
@@ -182,16 +182,16 @@ impl Sight {
         from: Bounds,
         except: Option<u8>,
         reach: u64,
-        mut visit: impl FnMut(&[Blip]) -> Option<u64>,
+        mut visit: impl FnMut(&[ShipPoint]) -> Option<u64>,
     ) {
         let (mut walk, mut reach) = (Walk::new(self, from, except), Some(reach));
         while let Some(leaf) = reach.and_then(|reach| walk.next_leaf(reach)) {
-            reach = visit(self.blips_of(leaf));
+            reach = visit(self.points_of(leaf));
         }
     }
 
-    fn blips_of(&self, node: &Node) -> &[Blip] {
-        &self.blips[node.blips[0] as usize..node.blips[1] as usize]
+    fn points_of(&self, node: &Node) -> &[ShipPoint] {
+        &self.points[node.points[0] as usize..node.points[1] as usize]
     }
 }
 
@@ -233,7 +233,7 @@ impl<'a> Walk<'a> {
     #[inline]
     fn gap(&self, index: u32) -> (u64, u32) {
         let node = &self.sight.nodes[index as usize];
-        let is_left_out = self.except.is_some() && node.sole == self.except;
+        let is_left_out = self.except.is_some() && node.only_alliance == self.except;
         (if is_left_out { u64::MAX } else { node.bounds.gap_squared(self.from) }, index)
     }
 }
@@ -268,9 +268,9 @@ mod tests {
 
     use super::*;
 
-    fn sight_of(blips: Vec<Blip>) -> Sight {
-        let mut sight = Sight { blips, ..Sight::default() };
-        sight.build(0..sight.blips.len());
+    fn sight_of(points: Vec<ShipPoint>) -> Sight {
+        let mut sight = Sight { points, ..Sight::default() };
+        sight.build(0..sight.points.len());
         sight
     }
 
@@ -279,11 +279,15 @@ mod tests {
         let mut rng = HostRng::from_seed(1);
         for (spread, range) in [(0, 5), (300, 20), (3_000, 300), (100_000, 9_000), (900, 300_000)] {
             let mut coordinate = || Fx::int(rng.between(-spread..=spread)).bits();
-            let blips = (0..900).map(|row| {
+            let points = (0..900).map(|row| {
                 let at = [coordinate(), coordinate()];
-                Blip { at, row, alliance: if row % 50 == 0 { 2 } else { i32::from(at[0] > 0) } }
+                ShipPoint {
+                    at,
+                    row,
+                    alliance: if row % 50 == 0 { 2 } else { i32::from(at[0] > 0) },
+                }
             });
-            let (sight, range) = (sight_of(blips.collect()), Fx::int(range));
+            let (sight, range) = (sight_of(points.collect()), Fx::int(range));
             for &leaf in sight.leaves() {
                 let seek = |kernels| {
                     let mut found = Vec::new();
@@ -292,15 +296,16 @@ mod tests {
                 };
                 let found = seek(Kernels::Plain);
                 assert!(Kernels::all().all(|kernels| seek(kernels) == found));
-                for blip in sight.ships_in(leaf) {
-                    let in_range = |other: &&Blip| {
-                        let distance = squared(other.at[0] - blip.at[0], other.at[1] - blip.at[1]);
-                        other.alliance != blip.alliance && distance <= range.squared()
+                for point in sight.ships_in(leaf) {
+                    let in_range = |other: &&ShipPoint| {
+                        let distance =
+                            squared(other.at[0] - point.at[0], other.at[1] - point.at[1]);
+                        other.alliance != point.alliance && distance <= range.squared()
                     };
                     let enemies: Vec<u32> =
-                        sight.blips.iter().filter(in_range).map(|b| b.row).collect();
-                    let together = found.iter().find(|it| it.0 == blip.row).map(|it| it.1);
-                    for row in [sight.nearest_enemy(blip, range), together] {
+                        sight.points.iter().filter(in_range).map(|b| b.row).collect();
+                    let together = found.iter().find(|it| it.0 == point.row).map(|it| it.1);
+                    for row in [sight.nearest_enemy(point, range), together] {
                         assert!(row.map_or(enemies.is_empty(), |row| enemies.contains(&row)));
                     }
                 }

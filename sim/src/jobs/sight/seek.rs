@@ -3,7 +3,7 @@
 use phalanx_engine::Kernels;
 use phalanx_engine::math::Fx;
 
-use super::{Blip, Bounds, LEAF_SHIPS, Leaf, MAX_LEAVES, Node, Sight, Walk, squared};
+use super::{Bounds, LEAF_SHIPS, Leaf, MAX_LEAVES, Node, ShipPoint, Sight, Walk, squared};
 use crate::lanes::{self, Kernel, Lanes};
 
 /// Once every ship has an enemy in range, they settle for the nearest in this many leaves.
@@ -36,7 +36,7 @@ struct Seek<'a, F> {
 
 /// The ships of one leaf that are looking for a target.
 #[derive(Default)]
-struct Party {
+struct Seekers {
     count: usize,
     /// Their indices in the leaf.
     places: [u8; LEAF_SHIPS],
@@ -57,37 +57,37 @@ impl<F: Fn(u32) -> Fx> Kernel for Seek<'_, F> {
 
     #[inline(always)]
     fn run<L: Lanes>(self, zero: L) {
-        let (Self { sight, leaves, range_of, found }, mut party) = (self, Party::default());
+        let (Self { sight, leaves, range_of, found }, mut seekers) = (self, Seekers::default());
         for &leaf in leaves {
             let (node, ships) = (&sight.nodes[leaf.0 as usize], sight.ships_in(leaf));
-            let mut reach = party.gather(ships, &range_of).squared();
-            if party.count == 0 {
+            let mut reach = seekers.gather(ships, &range_of).squared();
+            if seekers.count == 0 {
                 continue;
             }
-            let (mut walk, mut visited) = (Walk::new(sight, node.bounds, node.sole), 0);
+            let (mut walk, mut visited) = (Walk::new(sight, node.bounds, node.only_alliance), 0);
             let mut is_cut_short = false;
             while let Some(others) = walk.next_leaf(reach) {
                 if visited == 0 {
-                    party.lay_out(ships);
+                    seekers.lay_out(ships);
                 }
-                let all_have_one = party.meet(zero, sight, others);
+                let all_have_one = seekers.meet(zero, sight, others);
                 visited += 1;
                 is_cut_short = visited == MAX_LEAVES;
                 if is_cut_short || (all_have_one && visited >= ENOUGH_LEAVES) {
                     break;
                 } else if all_have_one {
-                    reach = reach.min(party.reach());
+                    reach = reach.min(seekers.reach());
                 }
             }
-            for seeker in 0..if visited > 0 { party.count } else { 0 } {
+            for seeker in 0..if visited > 0 { seekers.count } else { 0 } {
                 let (ship, range) =
-                    (&ships[usize::from(party.places[seeker])], party.ranges[seeker]);
-                let in_range = |it: &Blip| {
+                    (&ships[usize::from(seekers.places[seeker])], seekers.ranges[seeker]);
+                let in_range = |it: &ShipPoint| {
                     squared(it.at[0] - ship.at[0], it.at[1] - ship.at[1]) <= range.squared()
                 };
                 // Rounding can select an enemy that is just out of range. The ship then does an
                 // exact search of its own.
-                let enemy = match sight.blips.get(party.enemy[seeker] as usize) {
+                let enemy = match sight.points.get(seekers.enemy[seeker] as usize) {
                     Some(enemy) if in_range(enemy) => Some(enemy.row),
                     None if !is_cut_short => None,
                     _ => sight.nearest_enemy(ship, range),
@@ -98,10 +98,10 @@ impl<F: Fn(u32) -> Fx> Kernel for Seek<'_, F> {
     }
 }
 
-impl Party {
+impl Seekers {
     /// Collects the ships that need a target, and returns their longest range.
     #[inline(always)]
-    fn gather(&mut self, ships: &[Blip], range_of: &impl Fn(u32) -> Fx) -> Fx {
+    fn gather(&mut self, ships: &[ShipPoint], range_of: &impl Fn(u32) -> Fx) -> Fx {
         let (mut count, mut longest) = (0, Fx::ZERO);
         for (place, ship) in (0..).zip(ships) {
             let range = range_of(ship.row);
@@ -113,7 +113,7 @@ impl Party {
     }
 
     #[inline(always)]
-    fn lay_out(&mut self, ships: &[Blip]) {
+    fn lay_out(&mut self, ships: &[ShipPoint]) {
         for seeker in 0..self.count {
             let (ship, range) =
                 (&ships[usize::from(self.places[seeker])], self.ranges[seeker].bits());
@@ -127,7 +127,7 @@ impl Party {
     /// Tests the ships of `leaf`, and returns whether every seeker now has an enemy.
     #[inline(always)]
     fn meet<L: Lanes>(&mut self, zero: L, sight: &Sight, leaf: &Node) -> bool {
-        let (others, Bounds { min, max }) = (sight.blips_of(leaf), leaf.bounds);
+        let (others, Bounds { min, max }) = (sight.points_of(leaf), leaf.bounds);
         let mut all_have_one = true;
         for at in (0..self.count).step_by(L::COUNT) {
             let (x, y) = (zero.load(&self.x[at..]), zero.load(&self.y[at..]));
@@ -152,7 +152,7 @@ impl Party {
                 }
                 let is_nearer = (best >> PLACE_BITS).is_below(nearest);
                 let place =
-                    (best & zero.all(LEAF_SHIPS as i32 - 1)) + zero.all(leaf.blips[0] as i32);
+                    (best & zero.all(LEAF_SHIPS as i32 - 1)) + zero.all(leaf.points[0] as i32);
                 enemy = place.when(is_nearer, enemy);
                 (best >> PLACE_BITS).min(nearest).store(&mut self.nearest[at..]);
                 enemy.store(&mut self.enemy[at..]);

@@ -3,7 +3,7 @@
 use phalanx_engine::math::Fx;
 
 use crate::Gate;
-use crate::lanes::{BLOCK, Cells, Heading, Lanes, part_of};
+use crate::lanes::{BLOCK, Cells, Heading, Lanes, mul_fraction};
 use crate::limits::MAX_COORDINATE;
 use crate::world::OrderKind;
 
@@ -20,7 +20,7 @@ const UNARMED_GAP: Fx = Fx::int(500);
 
 /// The inputs for a block of ships that are read straight from columns. Lengths are in the bits of
 /// an `Fx`.
-pub(super) struct Given<'a> {
+pub(super) struct ColumnInputs<'a> {
     pub(super) x: &'a Cells,
     pub(super) y: &'a Cells,
     pub(super) goal_x: &'a Cells,
@@ -66,7 +66,7 @@ struct Mover<L: Lanes> {
 }
 
 /// Masks for how each ship moves, apart from being pushed. A ship with none set stays where it is.
-struct Acts<M> {
+struct MoveModes<M> {
     presses: M,
     /// The ship moves forward, and sidesteps if it is pushed back.
     steers: M,
@@ -101,13 +101,13 @@ impl Movers {
     pub(super) fn advance<L: Lanes>(
         &mut self,
         zero: L,
-        given: &Given<'_>,
+        column_inputs: &ColumnInputs<'_>,
         count: usize,
         is_contested: bool,
     ) -> bool {
-        let mut has_news = false;
+        let mut has_outcome = false;
         for at in (0..count.min(BLOCK)).step_by(L::COUNT) {
-            let (x, y) = (zero.load(&given.x[at..]), zero.load(&given.y[at..]));
+            let (x, y) = (zero.load(&column_inputs.x[at..]), zero.load(&column_inputs.y[at..]));
             let (order_kind, has_enemy) =
                 (zero.load(&self.order_kind[at..]), zero.load(&self.has_enemy[at..]).is(1));
             let (attacks, advances) = (
@@ -116,12 +116,17 @@ impl Movers {
             );
             let sweeps = order_kind.is(OrderKind::Sweep as i32);
             let fights = has_enemy & (attacks | advances | sweeps);
-            let to_x = zero.load(&self.enemy_x[at..]).when(fights, zero.load(&given.goal_x[at..]));
-            let to_y = zero.load(&self.enemy_y[at..]).when(fights, zero.load(&given.goal_y[at..]));
+            let to_x =
+                zero.load(&self.enemy_x[at..]).when(fights, zero.load(&column_inputs.goal_x[at..]));
+            let to_y =
+                zero.load(&self.enemy_y[at..]).when(fights, zero.load(&column_inputs.goal_y[at..]));
             let ship = Mover {
                 heading: Heading::of(to_x - x, to_y - y),
-                push: Heading::of(zero.load(&given.push_x[at..]), zero.load(&given.push_y[at..])),
-                crowding: zero.load(&given.crowding[at..]),
+                push: Heading::of(
+                    zero.load(&column_inputs.push_x[at..]),
+                    zero.load(&column_inputs.push_y[at..]),
+                ),
+                crowding: zero.load(&column_inputs.crowding[at..]),
                 stride: zero.load(&self.stride[at..]),
                 radius: zero.load(&self.radius[at..]),
                 range: zero.load(&self.range[at..]),
@@ -144,7 +149,7 @@ impl Movers {
             let now = on_approach.when(approaches & !arrives, on_cruise.when(cruises, was));
             now.store(&mut self.stuck_ticks[at..]);
 
-            let [step_x, step_y] = ship.step(&Acts {
+            let [step_x, step_y] = ship.step(&MoveModes {
                 presses: queues | (fights & !chases & ship.closes_in()),
                 steers: chases
                     | (approaches & !arrives & !settles)
@@ -161,9 +166,9 @@ impl Movers {
             zero.all(Outcome::Finished as i32)
                 .when(finishes, outcome)
                 .store(&mut self.outcome[at..]);
-            has_news |= L::any(finishes | is_at_gate);
+            has_outcome |= L::any(finishes | is_at_gate);
         }
-        has_news
+        has_outcome
     }
 }
 
@@ -209,16 +214,16 @@ impl<L: Lanes> Mover<L> {
     /// onto one spot. A ship that steers turns half of the lost speed into a sidestep, and so gets
     /// round obstacles.
     #[inline(always)]
-    fn step(self, acts: &Acts<L::Mask>) -> [L; 2] {
+    fn step(self, modes: &MoveModes<L::Mask>) -> [L; 2] {
         let (zero, is_resisted) = (self.stride.all(0), self.is_resisted());
         let room = zero.all(JAM) - self.crowding.when(is_resisted, self.crowding >> 1);
-        let eased = part_of(self.stride, room.max(zero) * zero.all((1 << 14) / JAM));
-        let pace = self.stride.when(acts.glides, eased.when(acts.presses | acts.steers, zero));
+        let eased = mul_fraction(self.stride, room.max(zero) * zero.all((1 << 14) / JAM));
+        let pace = self.stride.when(modes.glides, eased.when(modes.presses | modes.steers, zero));
         let (ahead, left) = (self.heading.at_most(pace), self.heading.left());
         let aside =
-            left.with_length(((self.stride - eased) >> 1).when(acts.steers & is_resisted, zero));
+            left.with_length(((self.stride - eased) >> 1).when(modes.steers & is_resisted, zero));
         let is_right = self.push.along(left).is_below(zero);
-        let pushed = self.push.at_most(zero.when(acts.is_unmoved, self.radius));
+        let pushed = self.push.at_most(zero.when(modes.is_unmoved, self.radius));
         [
             ahead[0] + aside[0].negated().when(is_right, aside[0]) + pushed[0],
             ahead[1] + aside[1].negated().when(is_right, aside[1]) + pushed[1],

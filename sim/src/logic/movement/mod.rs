@@ -4,7 +4,7 @@ mod kernel;
 
 use std::ops::Range;
 
-use kernel::{Given, Movers, Outcome};
+use kernel::{ColumnInputs, Movers, Outcome};
 use phalanx_engine::math::Fx;
 
 use super::outboxes::{Outbox, Outboxes};
@@ -62,12 +62,12 @@ pub(super) fn advance(
 ) {
     let (mut x, mut y) = (ships.x.successor(), ships.y.successor());
     let mut stuck_ticks = std::mem::take(&mut ships.stuck_ticks);
-    let scene = Scene { stats, jobs, ships, aims, pushes };
+    let input = MoveInput { stats, jobs, ships, aims, pushes };
     let (new_x, new_y) = (x.edit(), y.edit());
     let tasks =
         chunks(new_x).zip(new_y.chunks_mut(CHUNK).zip(stuck_ticks.edit().chunks_mut(CHUNK)));
     let effects = effects.fill(cx, "move", tasks, |((rows, x), (y, stuck_ticks)), effects| {
-        lanes::run(cx.kernels(), Task { scene, rows, x, y, stuck_ticks, effects });
+        lanes::run(cx.kernels(), Task { input, rows, x, y, stuck_ticks, effects });
     });
     // Restoring the positions of the few ships in tractor beams saves a test for every other ship.
     let held = &jobs.tractors.held;
@@ -84,7 +84,7 @@ pub(super) fn advance(
 }
 
 #[derive(Clone, Copy)]
-struct Scene<'a> {
+struct MoveInput<'a> {
     stats: &'a Stats,
     jobs: &'a Results,
     /// The ships as they were at the start of the tick.
@@ -94,7 +94,7 @@ struct Scene<'a> {
 }
 
 struct Task<'a> {
-    scene: Scene<'a>,
+    input: MoveInput<'a>,
     rows: Range<usize>,
     x: &'a mut [Fx],
     y: &'a mut [Fx],
@@ -107,20 +107,20 @@ impl Kernel for Task<'_> {
 
     #[inline(always)]
     fn run<L: Lanes>(self, zero: L) {
-        let Self { scene, rows, x, y, stuck_ticks, effects } = self;
+        let Self { input, rows, x, y, stuck_ticks, effects } = self;
         let Effects { finished, at_gates, scratch } = effects;
         let Scratch { movers, spares } = &mut **scratch;
         let blocks =
             x.chunks_mut(BLOCK).zip(y.chunks_mut(BLOCK)).zip(stuck_ticks.chunks_mut(BLOCK));
         for (first, ((x, y), stuck_ticks)) in rows.step_by(BLOCK).zip(blocks) {
-            let given = scene.given(first, spares);
-            scene.lay_out(first..first + x.len(), movers);
+            let column_inputs = input.column_inputs(first, spares);
+            input.lay_out(first..first + x.len(), movers);
             lanes::lay_out(&mut movers.stuck_ticks, stuck_ticks, i32::from);
-            let has_news = movers.advance(zero, &given, x.len(), scene.jobs.contested);
-            lanes::take_back(x, &movers.x, Fx::from_bits);
-            lanes::take_back(y, &movers.y, Fx::from_bits);
-            lanes::take_back(stuck_ticks, &movers.stuck_ticks, |ticks| ticks as u8);
-            let outcomes = &movers.outcome[..if has_news { x.len() } else { 0 }];
+            let has_outcome = movers.advance(zero, &column_inputs, x.len(), input.jobs.contested);
+            lanes::copy_back(x, &movers.x, Fx::from_bits);
+            lanes::copy_back(y, &movers.y, Fx::from_bits);
+            lanes::copy_back(stuck_ticks, &movers.stuck_ticks, |ticks| ticks as u8);
+            let outcomes = &movers.outcome[..if has_outcome { x.len() } else { 0 }];
             for (row, &outcome) in (first as u32..).zip(outcomes) {
                 finished.extend((outcome == Outcome::Finished as i32).then_some(row));
                 at_gates.extend((outcome == Outcome::AtGate as i32).then_some(row));
@@ -129,12 +129,12 @@ impl Kernel for Task<'_> {
     }
 }
 
-impl<'a> Scene<'a> {
+impl<'a> MoveInput<'a> {
     #[inline(always)]
-    fn given(self, first: usize, spares: &'a mut [Cells; 7]) -> Given<'a> {
+    fn column_inputs(self, first: usize, spares: &'a mut [Cells; 7]) -> ColumnInputs<'a> {
         let (Self { ships, pushes, .. }, [x, y, goal_x, goal_y, push_x, push_y, crowding]) =
             (self, spares);
-        Given {
+        ColumnInputs {
             x: lanes::block(&ships.x[first..], x),
             y: lanes::block(&ships.y[first..], y),
             goal_x: lanes::block(&ships.goal_x[first..], goal_x),
@@ -150,8 +150,8 @@ impl<'a> Scene<'a> {
         let Self { stats, jobs, ships, aims, .. } = self;
         let (x, y, order_kinds) = (&*ships.x, &*ships.y, &ships.order_kind[rows.clone()]);
         lanes::lay_out(&mut movers.order_kind, order_kinds, |order_kind| order_kind as i32);
-        let figures = [&mut movers.stride, &mut movers.radius, &mut movers.range];
-        stats.lay_out(&ships.kind[rows.clone()], figures, |it| [it.stride, it.radius, it.range]);
+        let stat_cells = [&mut movers.stride, &mut movers.radius, &mut movers.range];
+        stats.lay_out(&ships.kind[rows.clone()], stat_cells, |it| [it.stride, it.radius, it.range]);
 
         let enemies = &mut [NO_ROW; BLOCK][..rows.len()];
         enemies.copy_from_slice(&aims[rows.clone()]);

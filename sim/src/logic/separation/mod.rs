@@ -7,7 +7,7 @@ mod kernel;
 
 use std::ops::Range;
 
-use kernel::{Among, Neighbours, Overlap, Probe};
+use kernel::{Neighbours, Overlap, OwnClassOverlaps, Probe};
 use phalanx_engine::TickCtx;
 use phalanx_engine::math::{Fx, Vec2};
 
@@ -69,7 +69,7 @@ impl Separation {
             overlaps.resize(entries.end, Overlap::default());
             cx.each("separate", chunks(&mut overlaps[entries.clone()]), |(some, overlaps)| {
                 let first = entries.start + some.start;
-                lanes::run(cx.kernels(), Among { neighbours, first, overlaps });
+                lanes::run(cx.kernels(), OwnClassOverlaps { neighbours, first, overlaps });
             });
         }
         let Pushes { x, y, crowding } = pushes;

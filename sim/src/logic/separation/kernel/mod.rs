@@ -69,13 +69,13 @@ pub(super) struct Neighbours<'a> {
 }
 
 /// The overlaps of some of a grid's own entries, from `first` on.
-pub(super) struct Among<'a> {
+pub(super) struct OwnClassOverlaps<'a> {
     pub(super) neighbours: Neighbours<'a>,
     pub(super) first: usize,
     pub(super) overlaps: &'a mut [Overlap<i32>],
 }
 
-impl Kernel for Among<'_> {
+impl Kernel for OwnClassOverlaps<'_> {
     type Output = ();
 
     #[inline(always)]

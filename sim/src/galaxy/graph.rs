@@ -13,17 +13,17 @@ use phalanx_engine::math::{Angle, Fx, Vec2};
 use crate::command::create::MAP_SPACING;
 
 /// How far a candidate is from its parent, in percent of [`MAP_SPACING`].
-const STEM: RangeInclusive<i32> = 88..=112;
+const LINK_PERCENT: RangeInclusive<i32> = 88..=112;
 /// The least distance from a candidate to any site. It is over `1/√2` of the longest parent link,
 /// so parent links cannot cross.
 const GAP: Fx = spacing(82);
 /// The least distance from a candidate to the sites of other regions.
-const MOAT: Fx = spacing(160);
+const REGION_GAP: Fx = spacing(160);
 /// How many candidates each site generates.
-const BUDS: u16 = 12;
+const CANDIDATES: u16 = 12;
 /// A site with this many links is chosen last as a parent, which leaves it spare links for loops
 /// and bridges.
-const FULL: usize = 4;
+const MAX_PARENT_LINKS: usize = 4;
 /// The most links that a site can have.
 const MOST_LINKS: usize = 6;
 
@@ -36,9 +36,9 @@ pub(super) const fn spacing(percent: i32) -> Fx {
 pub(super) type Hops = Vec<Vec<u32>>;
 
 #[derive(Default)]
-pub(super) struct Chart {
+pub(super) struct SiteGraph {
     sites: Vec<Site>,
-    buds: Vec<Bud>,
+    candidates: Vec<Candidate>,
 }
 
 struct Site {
@@ -49,19 +49,20 @@ struct Site {
 
 /// A place with room for a new site.
 #[derive(Clone, Copy)]
-pub(super) struct Bud {
+pub(super) struct Candidate {
     pub(super) at: Vec2,
     pub(super) parent: usize,
     pub(super) region: usize,
 }
 
 impl Site {
-    fn crowds(&self, bud: &Bud) -> bool {
-        self.at.is_within(if self.region == bud.region { GAP } else { MOAT }, bud.at)
+    fn crowds(&self, candidate: &Candidate) -> bool {
+        self.at
+            .is_within(if self.region == candidate.region { GAP } else { REGION_GAP }, candidate.at)
     }
 }
 
-impl Chart {
+impl SiteGraph {
     pub(super) fn len(&self) -> usize {
         self.sites.len()
     }
@@ -93,15 +94,19 @@ impl Chart {
     }
 
     /// Adds a site with no links. The caller must make sure that there is room for it.
-    pub(super) fn plant(&mut self, at: Vec2, region: usize, rng: &mut SimRng) -> usize {
+    pub(super) fn add_site(&mut self, at: Vec2, region: usize, rng: &mut SimRng) -> usize {
         let (parent, site) = (self.len(), Site { at, region, neighbours: Vec::new() });
-        self.buds.retain(|bud| !site.crowds(bud));
+        self.candidates.retain(|candidate| !site.crowds(candidate));
         let first = rng.angle();
-        for turn in 0..BUDS {
-            let direction = first + Angle(turn * (u16::MAX / BUDS));
-            let bud = Bud { at: at + direction.at(spacing(rng.between(STEM))), parent, region };
-            if !self.sites.iter().rev().any(|other| other.crowds(&bud)) {
-                self.buds.push(bud);
+        for turn in 0..CANDIDATES {
+            let direction = first + Angle(turn * (u16::MAX / CANDIDATES));
+            let candidate = Candidate {
+                at: at + direction.at(spacing(rng.between(LINK_PERCENT))),
+                parent,
+                region,
+            };
+            if !self.sites.iter().rev().any(|other| other.crowds(&candidate)) {
+                self.candidates.push(candidate);
             }
         }
         self.sites.push(site);
@@ -109,12 +114,18 @@ impl Chart {
     }
 
     /// Turns the candidate with the lowest cost into a site, and links it to its parent.
-    pub(super) fn grow<C: Ord>(&mut self, rng: &mut SimRng, cost: impl Fn(&Bud) -> C) -> usize {
-        let is_full = |bud: &Bud| self.neighbours(bud.parent).len() >= FULL;
-        let bud = self.buds.iter().min_by_key(|bud| (is_full(bud), cost(bud)));
-        let bud = *bud.expect("the outermost site has room beyond it");
-        let site = self.plant(bud.at, bud.region, rng);
-        self.join(bud.parent, site);
+    pub(super) fn grow<C: Ord>(
+        &mut self,
+        rng: &mut SimRng,
+        cost: impl Fn(&Candidate) -> C,
+    ) -> usize {
+        let is_full =
+            |candidate: &Candidate| self.neighbours(candidate.parent).len() >= MAX_PARENT_LINKS;
+        let candidate =
+            self.candidates.iter().min_by_key(|candidate| (is_full(candidate), cost(candidate)));
+        let candidate = *candidate.expect("the outermost site has room beyond it");
+        let site = self.add_site(candidate.at, candidate.region, rng);
+        self.join(candidate.parent, site);
         site
     }
 

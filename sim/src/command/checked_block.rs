@@ -10,7 +10,7 @@ use crate::world::{Fleet, OrderKind, Ship, Variant};
 use crate::{Block, FactionKey, FleetKey, Place, PlanetKey, ShipKey, World};
 
 /// A block that has passed its checks.
-pub(super) struct Muster<'a> {
+pub(super) struct CheckedBlock<'a> {
     block: &'a Block,
     ship_type: u16,
     faction: FactionKey,
@@ -19,7 +19,7 @@ pub(super) struct Muster<'a> {
     pub(super) fleet: Option<FleetKey>,
 }
 
-impl<'a> Muster<'a> {
+impl<'a> CheckedBlock<'a> {
     pub(super) fn check(
         world: &World,
         faction: FactionKey,
@@ -32,8 +32,8 @@ impl<'a> Muster<'a> {
     }
 
     /// Refuses blocks whose flagships would form too many fleets.
-    pub(super) fn check_fleets(world: &World, musters: &[Self]) -> Result<(), Refusal> {
-        let formed = musters.iter().filter(|it| it.forms_fleets(world));
+    pub(super) fn check_fleets(world: &World, checked_blocks: &[Self]) -> Result<(), Refusal> {
+        let formed = checked_blocks.iter().filter(|it| it.forms_fleets(world));
         let formed: u64 = formed.map(|it| u64::from(it.block.count)).sum();
         check_count("fleets", world.fleets.len() as u64 + formed, MAX_FLEETS)
     }
@@ -58,12 +58,12 @@ impl<'a> Muster<'a> {
         planet: PlanetKey,
     ) -> Group {
         let ships = self.ships(cx, world);
-        let (rules, table) = (world.rules.clone(), world.planet_at(planet).stirred());
+        let (rules, table) = (world.rules.clone(), world.planet_at(planet).edit_ships());
         let keys: Vec<ShipKey> = ships.iter().map(|ship| ship.key).collect();
         table.insert(ships);
         let rows = keys.iter().filter_map(|&key| table.find(key)).map(|row| row as u32).collect();
         let group = Group { planet, rows };
-        world.take_up(planet, &group.rows);
+        world.register_ships(planet, &group.rows);
 
         let ship_type = &rules.ship_types[usize::from(self.ship_type)];
         if !ship_type.behaviour_specs.is_empty() && !self.unfinished {
@@ -72,7 +72,7 @@ impl<'a> Muster<'a> {
         }
         self.fleet.iter().for_each(|&fleet| world.enlist(&group, fleet));
         if ship_type.flagship.is_some() {
-            group.rows.iter().for_each(|&row| self.hoist_flag(cx, world, planet, row));
+            group.rows.iter().for_each(|&row| self.assign_flagship(cx, world, planet, row));
         }
         group
     }
@@ -83,7 +83,7 @@ impl<'a> Muster<'a> {
             unfinished: self.unfinished,
             ..Variant::plain(self.ship_type)
         });
-        let (ship_type, figures) = (world.type_of(kind), world.stats(kind));
+        let (ship_type, ship_stats) = (world.type_of(kind), world.stats(kind));
         let faction = world.slot_of(self.faction).expect("it is checked");
         let advance = self.block.advance.filter(|_| ship_type.speed > Fx::ZERO);
         let order_kind = match advance {
@@ -99,8 +99,8 @@ impl<'a> Muster<'a> {
                 faction,
                 x: at.x,
                 y: at.y,
-                hull: figures.hull,
-                shield: figures.shield,
+                hull: ship_stats.hull,
+                shield: ship_stats.shield,
                 reload: 0,
                 target: ShipKey::NONE,
                 order_kind,
@@ -115,7 +115,7 @@ impl<'a> Muster<'a> {
     }
 
     /// Makes a new flagship the leader of its fleet, and creates the fleet if there is none.
-    fn hoist_flag(&self, cx: &mut CommandCtx, world: &mut World, planet: PlanetKey, row: u32) {
+    fn assign_flagship(&self, cx: &mut CommandCtx, world: &mut World, planet: PlanetKey, row: u32) {
         let ships = &world.planets[planet].ships;
         let (flagship, at) = (ships.key[row as usize], ships.position(row as usize));
         let whereabouts = Place { planet, at };

@@ -2,17 +2,17 @@
 
 use phalanx_engine::Refusal;
 
-use super::chart::Hops;
-use super::homes::{Homes, Settler};
+use super::graph::Hops;
+use super::homes::{HomeRequest, Homes};
 use crate::{Home, PLAYER, Setup, Start};
 
-pub(super) struct Settlers<'a> {
+pub(super) struct FactionStarts<'a> {
     setup: &'a Setup,
     /// One for each faction, in the factions' order.
     starts: Vec<Start>,
 }
 
-impl<'a> Settlers<'a> {
+impl<'a> FactionStarts<'a> {
     /// Refuses a home that a generated galaxy cannot provide.
     pub(super) fn of(setup: &'a Setup) -> Result<Self, Refusal> {
         let count = setup.factions.len();
@@ -23,9 +23,9 @@ impl<'a> Settlers<'a> {
             let listed = setup.starts.iter().find(|start| start.faction == faction);
             listed.cloned().unwrap_or_else(|| Start::new(faction))
         };
-        let settlers = Self { setup, starts: (0..count).map(start_of).collect() };
-        settlers.starts.iter().try_for_each(|start| settlers.check(start))?;
-        Ok(settlers)
+        let faction_starts = Self { setup, starts: (0..count).map(start_of).collect() };
+        faction_starts.starts.iter().try_for_each(|start| faction_starts.check(start))?;
+        Ok(faction_starts)
     }
 
     fn check(&self, start: &Start) -> Result<(), Refusal> {
@@ -53,16 +53,17 @@ impl<'a> Settlers<'a> {
 
     /// The factions that need a home, grouped by team. Each side's leader comes first: its first
     /// seat, or failing that its first faction with territory.
-    pub(super) fn sides(&self) -> Vec<Vec<Settler>> {
-        let team = |settler: &Settler| self.setup.factions[settler.faction].team.as_ref();
-        let mut sides: Vec<Vec<Settler>> = Vec::new();
+    pub(super) fn sides(&self) -> Vec<Vec<HomeRequest>> {
+        let team = |request: &HomeRequest| self.setup.factions[request.faction].team.as_ref();
+        let mut sides: Vec<Vec<HomeRequest>> = Vec::new();
         for &Start { faction, .. } in self.with_own_homes() {
-            let settler = Settler { faction, is_seat: self.setup.factions[faction].kind == PLAYER };
+            let request =
+                HomeRequest { faction, is_seat: self.setup.factions[faction].kind == PLAYER };
             let is_allied =
-                |other: &Settler| team(other).is_some() && team(other) == team(&settler);
+                |other: &HomeRequest| team(other).is_some() && team(other) == team(&request);
             match sides.iter_mut().find(|side| is_allied(&side[0])) {
-                Some(side) => side.push(settler),
-                None => sides.push(vec![settler]),
+                Some(side) => side.push(request),
+                None => sides.push(vec![request]),
             }
         }
         for side in &mut sides {

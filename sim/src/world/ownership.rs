@@ -21,12 +21,12 @@ impl World {
         for ship_type in rows.iter().map(|&row| self.variant(kinds[row as usize]).ship_type) {
             boosts.entry(ship_type).or_insert_with(|| self.upgrades_of(faction, ship_type));
         }
-        self.refit(planet, rows, |it| it.upgrades = boosts[&it.ship_type]);
+        self.change_variant(planet, rows, |it| it.upgrades = boosts[&it.ship_type]);
     }
 
     /// Transfers ships to `faction`. They leave their fleets, and drop their orders.
     pub(crate) fn hand_over(&mut self, planet: PlanetKey, rows: &[u32], faction: FactionKey) {
-        self.strike_flags(planet, rows);
+        self.clear_flagships(planet, rows);
         let ships = &mut self.planet_at(planet).ships;
         rows.iter().for_each(|&row| ships.set_extra(marks::FLEET, row as usize, 0));
         self.transfer(planet, rows, faction);
@@ -36,29 +36,29 @@ impl World {
     /// with them.
     pub(crate) fn transfer(&mut self, planet: PlanetKey, rows: &[u32], faction: FactionKey) {
         let slot = self.slot_of(faction).expect("the caller has checked it");
-        self.book_energy_supply(planet, rows, u32::saturating_sub);
-        self.give_up(planet, rows);
+        self.adjust_energy_supply(planet, rows, u32::saturating_sub);
+        self.unregister_ships(planet, rows);
         self.drop_plans(planet, rows);
-        let ships = self.planet_at(planet).stirred();
+        let ships = self.planet_at(planet).edit_ships();
         for &row in rows {
             ships.faction.edit()[row as usize] = slot;
             ships.order_kind.edit()[row as usize] = OrderKind::Idle;
         }
         self.upgrade(planet, rows, faction);
-        self.take_up(planet, rows);
-        self.book_energy_supply(planet, rows, u32::saturating_add);
+        self.register_ships(planet, rows);
+        self.adjust_energy_supply(planet, rows, u32::saturating_add);
     }
 
     /// Updates fleets, energy use and planet ownership for ships that are about to be removed.
     pub(crate) fn release(&mut self, planet: PlanetKey, rows: &[u32]) {
-        self.strike_flags(planet, rows);
-        self.give_up(planet, rows);
+        self.clear_flagships(planet, rows);
+        self.unregister_ships(planet, rows);
     }
 
     /// Adds the ships' energy use to their factions, and lets any finished station among them claim
     /// the planet.
-    pub(crate) fn take_up(&mut self, planet: PlanetKey, rows: &[u32]) {
-        self.book_energy(planet, rows, u32::saturating_add);
+    pub(crate) fn register_ships(&mut self, planet: PlanetKey, rows: &[u32]) {
+        self.adjust_energy_used(planet, rows, u32::saturating_add);
         self.claim(planet, rows);
     }
 
@@ -69,43 +69,43 @@ impl World {
         }
     }
 
-    /// Undoes [`take_up`](Self::take_up).
-    fn give_up(&mut self, planet: PlanetKey, rows: &[u32]) {
-        self.book_energy(planet, rows, u32::saturating_sub);
+    /// Undoes [`register_ships`](Self::register_ships).
+    fn unregister_ships(&mut self, planet: PlanetKey, rows: &[u32]) {
+        self.adjust_energy_used(planet, rows, u32::saturating_sub);
         let owner = self.planets[planet].owner;
         if self.ships_at(planet, rows).any(|it| holds_planet(it) && Some(it.faction()) == owner) {
             self.planet_at(planet).owner = self.other_station(planet, rows);
         }
     }
 
-    fn book_energy(&mut self, planet: PlanetKey, rows: &[u32], book: fn(u32, u32) -> u32) {
+    fn adjust_energy_used(&mut self, planet: PlanetKey, rows: &[u32], adjust: fn(u32, u32) -> u32) {
         for &row in rows {
             let ship = self.planet(planet).expect("planets are never removed").row(row as usize);
             let (faction, energy) = (ship.faction(), ship.ship_type().energy);
             if energy > 0 {
                 let used = &mut self.faction_at(faction).treasury.energy_used;
-                *used = book(*used, energy);
+                *used = adjust(*used, energy);
             }
         }
     }
 
-    /// Adds what some ships yield to their factions' energy, or takes it off. The supply is otherwise
-    /// counted once a game-second, and until then a former owner could still build on it.
-    pub(crate) fn book_energy_supply(
+    /// Adds what some ships yield to their factions' energy, or takes it off. The supply is
+    /// otherwise counted once a game-second, and until then a former owner could still build on it.
+    pub(crate) fn adjust_energy_supply(
         &mut self,
         planet: PlanetKey,
         rows: &[u32],
-        book: fn(u32, u32) -> u32,
+        adjust: fn(u32, u32) -> u32,
     ) {
         let yields = self.ships_at(planet, rows).map(|ship| (ship.faction(), ship.energy_yield()));
         for (faction, energy) in Vec::from_iter(yields.filter(|&(_, energy)| energy > 0)) {
             let supply = &mut self.faction_at(faction).treasury.energy;
-            *supply = book(*supply, energy);
+            *supply = adjust(*supply, energy);
         }
     }
 
     /// Clears the flagship of each fleet that one of these ships leads.
-    fn strike_flags(&mut self, planet: PlanetKey, rows: &[u32]) {
+    fn clear_flagships(&mut self, planet: PlanetKey, rows: &[u32]) {
         let led: Vec<_> = self.ships_at(planet, rows).filter_map(ShipView::led_fleet).collect();
         for key in led {
             self.fleets.get_mut(key).expect("its flagship has named it").flagship = ShipKey::NONE;
