@@ -1,4 +1,4 @@
-//! Abilities cost metal, reach so far, and take time to be ready again.
+//! Abilities cost metal, and have a range and a cooldown.
 
 use phalanx_engine::Refusal;
 use phalanx_engine::math::{Fx, Vec2};
@@ -6,12 +6,14 @@ use phalanx_sim::{Ability, Action, Order, ShipKey};
 
 use crate::arena::{Arena, BLUE, ISLAND, RED, assert_refused, ship_type};
 use crate::campaign::campaign_with;
-use crate::tricks::{Charm, Witness, behaviour_spec};
+use crate::test_code::{HookRecorder, TeleportAndHeal, behaviour_spec};
 
-/// A tug's "flee" takes it to the island. Its "wave" does nothing, for 400 metal, within 500.
+/// Tugs have two abilities. "flee" teleports the tug to the island. "wave" does nothing, costs 400
+/// metal, and has a range of 500.
 fn arena() -> Arena {
     campaign_with(|setup| {
-        let (mut flee, mut wave) = (behaviour_spec(Charm, Fx::ZERO), behaviour_spec(Witness, ()));
+        let (mut flee, mut wave) =
+            (behaviour_spec(TeleportAndHeal, Fx::ZERO), behaviour_spec(HookRecorder, ()));
         let mut ability = Ability::new("wave", 200);
         (ability.range, ability.metal) = (Some(Fx::int(500)), 400);
         (flee.ability, wave.ability) = (Some(Ability::new("flee", 10)), Some(ability));
@@ -36,7 +38,7 @@ fn only_the_ships_that_can_use_it_do_and_pay() {
 }
 
 #[test]
-fn each_ability_calls_its_own_fitting_and_has_its_own_cooldown() {
+fn each_ability_calls_its_own_behaviour_and_has_its_own_cooldown() {
     let mut arena = arena();
     let tug = arena.one(RED, "tug", 0, 0);
     trigger(&mut arena, &[tug], "wave", 0).unwrap();

@@ -1,4 +1,4 @@
-//! A small galaxy to stage a test in.
+//! A small galaxy for tests to run in.
 
 use phalanx_engine::math::{Fx, Vec2};
 use phalanx_engine::{
@@ -74,7 +74,8 @@ impl Arena {
         let frame = Frame::from_bytes(&self.frame().to_bytes()).unwrap();
         frame.validate(&game).unwrap();
         let mut copy = Self::resume_on(workers, game, frame);
-        // A frame does not hold the host's queue, where a command leaves the end of its pause.
+        // A frame does not include the host's queue, so the `Resume` that an earlier command queued
+        // is lost and must be issued again.
         copy.host.issue_at_once(GameCommand::Resume).unwrap();
         copy
     }
@@ -127,12 +128,13 @@ impl Arena {
         panic!("it has not happened after {limit} ticks");
     }
 
-    /// Runs a command of the host's with game time stopped. A refused one must change nothing.
+    /// Runs a command from the host while the game is paused, and asserts that a refused command
+    /// changes nothing.
     pub(crate) fn command(&mut self, command: &Command) -> Result<(), Refusal> {
         self.paused(|host| host.issue_at_once(GameCommand::play(command)).unwrap())
     }
 
-    /// The same, for a player in a seat.
+    /// Like [`command`](Self::command), from a player in a seat.
     pub(crate) fn command_as(&mut self, seat: u16, command: &Command) -> Result<(), Refusal> {
         let player = self.host.join("guest", Some(seat));
         self.paused(|host| {
@@ -156,7 +158,7 @@ impl Arena {
         Err(refused.reason)
     }
 
-    /// An action of red's.
+    /// Runs an action for red.
     pub(crate) fn act(&mut self, action: Action) -> Result<(), Refusal> {
         self.act_for(RED, action)
     }
@@ -191,7 +193,7 @@ impl Arena {
         self.command(&self.order_for(ships, order))
     }
 
-    /// Ships that are all at one planet.
+    /// A selection of these ships, which must all be at one planet.
     pub(crate) fn select(&self, ships: &[ShipKey]) -> Selection {
         Selection::Ships(self.ship(ships[0]).planet().key(), ships.iter().copied().collect())
     }
@@ -228,12 +230,12 @@ impl Arena {
         self.world().ship(ship).is_none()
     }
 
-    /// The place of the planet that a ship is at.
+    /// The index of the planet that a ship is at.
     pub(crate) fn planet_of(&self, ship: ShipKey) -> usize {
         self.world().planets().position(|planet| planet.ship(ship).is_some()).unwrap()
     }
 
-    /// Runs until a ship is idle, and returns the places of the planets that it was at.
+    /// Runs until a ship is idle, and returns the indices of the planets that it visited.
     pub(crate) fn follow(&mut self, ship: ShipKey) -> Vec<usize> {
         let mut visited = vec![self.planet_of(ship)];
         loop {
@@ -267,7 +269,7 @@ impl Arena {
     }
 }
 
-/// Ships that are all on one point.
+/// A block of ships that are all on one point.
 pub(crate) fn heap(ship: &str, count: u32, at: Vec2) -> Block {
     let mut block = Block::new(ship, count, at);
     block.spacing = Some(Fx::ZERO);

@@ -1,4 +1,4 @@
-//! Armour blunts each hit, and a splash shares it round.
+//! Armour reduces each hit, and splash damage also hits nearby enemies.
 
 use phalanx_engine::math::{Fx, Vec2};
 use phalanx_sim::{Block, Splash};
@@ -6,7 +6,7 @@ use phalanx_sim::{Block, Splash};
 use crate::arena::{Arena, BLUE, PINK, RED, ship_type};
 use crate::campaign::campaign_with;
 
-/// A turret's shot does 30.
+/// The hull of a post after one turret shot, which does 30 damage.
 fn hull_after_a_shot(armour: i32, least_damage: u8) -> i32 {
     let mut arena = campaign_with(|setup| {
         ship_type(setup, "post").armour = Fx::int(armour);
@@ -35,7 +35,8 @@ fn armour_comes_off_each_hit_down_to_the_least_that_gets_through() {
 #[test]
 fn a_splash_hits_the_nearest_enemies_within_its_radius_and_no_friend() {
     for (ships, hulls) in [(1, [70, 70, 100, 100]), (9, [70, 70, 70, 100])] {
-        // The shot lands on a tick with a search for one of these, and without for the others.
+        // The shot lands on a search tick for one of these distances, and on other ticks for the
+        // rest.
         for x in [300, 350, 400] {
             let mut arena = mortars(ships);
             arena.one(RED, "turret", 0, 0);

@@ -6,9 +6,9 @@ use phalanx_sim::{Action, Block, Blueprint, Command, Order, Place, PlanetKey};
 
 use crate::arena::{Arena, BLUE, PINK, RED, assert_refused, ship_type};
 use crate::campaign::{campaign, campaign_with};
-use crate::tricks::Spell;
+use crate::test_code::Spell;
 
-/// Also checks that the preview of the command agrees with it.
+/// Builds a ship, and asserts that `check_build` predicted the result.
 fn build(arena: &mut Arena, faction: usize, ship: &str, place: Place) -> Result<(), Refusal> {
     let preview = arena.world().check_build(arena.faction(faction), ship, place);
     let done = arena.act_for(faction, Action::Build { ship: ship.into(), place });

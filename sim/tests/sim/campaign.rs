@@ -1,4 +1,5 @@
-//! The [arena](crate::arena) with an economy, and with the [tests' own code](crate::tricks).
+//! The [arena](crate::arena) with an economy, and with the [test behaviours and
+//! factions](crate::test_code).
 
 use phalanx_engine::math::Fx;
 use phalanx_sim::{
@@ -6,7 +7,7 @@ use phalanx_sim::{
 };
 
 use crate::arena::{self, Arena, RED, ship_type};
-use crate::tricks::{self, WIZARDS};
+use crate::test_code::{self, WIZARDS};
 
 /// Red owns the first planet, and each faction has 1,000 metal and 100 science.
 pub(crate) fn setup() -> Setup {
@@ -60,7 +61,7 @@ fn equip(setup: &mut Setup) {
     ship_type(setup, "flag").flagship = Some(Flagship::new(20, vec![Quota::new("dart", 10)]));
 }
 
-/// It improves darts alone, for 60 science.
+/// An upgrade that improves only darts, and costs 60 science.
 fn upgrade(name: &str, needs: Option<&str>, boost: Boost) -> Upgrade {
     let mut upgrade = Upgrade::default();
     (upgrade.name, upgrade.needs) = (name.into(), needs.map(String::from));
@@ -81,5 +82,5 @@ pub(crate) fn campaign() -> Arena {
 pub(crate) fn campaign_with(change: impl FnOnce(&mut Setup)) -> Arena {
     let mut setup = setup();
     change(&mut setup);
-    Arena::of(tricks::game(), &setup)
+    Arena::of(test_code::game(), &setup)
 }

@@ -103,7 +103,7 @@ fn strength_sums_by_faction_and_falls_with_damage() {
     let [red, blue, pink] = [RED, BLUE, PINK].map(|place| arena.faction(place));
     let planet = arena.ship(post).planet();
     let tallies: Vec<_> = planet.strengths().map(|s| (s.faction, s.ships, s.strength)).collect();
-    // The roots of 100 × 20, 100 × 1 and 100 × 3.
+    // The square roots of 100 × 20, 100 × 1 and 100 × 3.
     assert_eq!(tallies, [(red, 3, 3 * 44), (blue, 1, 10), (pink, 1, 17)]);
     assert_eq!((planet.threat_to(red), planet.threat_to(blue)), (10, 149));
     arena.run(20);

@@ -1,15 +1,15 @@
-//! A planted fault shows in the checksum, and breaks nothing else.
+//! An injected fault changes the checksum, and leaves a world that still runs.
 
 use phalanx_engine::math::Vec2;
 use phalanx_engine::{Frame, Game, HashTree, State};
 use phalanx_sim::{Block, CORRUPTIONS, Command, Order, Setup, SpaceWar};
 
 use crate::arena::{Arena, BLUE, RED, assert_refused};
-use crate::faction_api::{game, scriptorium};
+use crate::faction_api::{arena_with_scribes, game};
 
 /// A world with some of everything: shots in flight, a forcefield, travellers and faction data.
 fn busy_arena() -> Arena {
-    let mut arena = scriptorium();
+    let mut arena = arena_with_scribes();
     let gate = arena.world().planets().next().unwrap().gates()[0].at;
     let travellers = arena.spawn(RED, Block::new("fighter", 3, gate + Vec2::int(420, 0)));
     arena.order(&travellers, Order::Travel(arena.planet(2))).unwrap();

@@ -78,7 +78,7 @@ fn a_heap_that_is_sent_away_all_gets_there() {
 }
 
 #[test]
-fn a_planet_at_rest_stirs_when_a_ship_is_made_there_or_arrives() {
+fn a_planet_at_rest_resumes_separation_when_a_ship_is_made_there_or_arrives() {
     let mut arena = Arena::new();
     let mut pair = vec![arena.one(RED, "drone", 0, 0)];
     arena.run(5);

@@ -5,7 +5,7 @@ use phalanx_sim::{Action, Block, Order};
 
 use crate::arena::{BLUE, PINK, RED, assert_refused};
 use crate::campaign::{campaign, campaign_with};
-use crate::tricks::Spell;
+use crate::test_code::Spell;
 
 fn research(name: &str) -> Action {
     Action::Research(name.into())
@@ -38,7 +38,7 @@ fn a_death_frees_its_energy_once_whatever_its_tick() {
 }
 
 #[test]
-fn a_repairer_mends_its_team_s_oldest_ships_first_and_pays() {
+fn a_repairer_repairs_its_team_s_oldest_ships_first_and_pays() {
     let mut arena = campaign();
     let tugs = [PINK, RED].map(|faction| arena.one(faction, "tug", 100 * faction as i32, 0));
     tugs.iter().for_each(|&tug| arena.cast(tug, Spell::Damage(Fx::int(15))).unwrap());
@@ -54,7 +54,7 @@ fn a_repairer_mends_its_team_s_oldest_ships_first_and_pays() {
 }
 
 #[test]
-fn nothing_is_mended_without_metal() {
+fn nothing_is_repaired_without_metal() {
     let mut arena = campaign_with(|setup| setup.rules.economy.start_metal = 3);
     let dock = arena.one(RED, "dock", 0, 0);
     arena.cast(dock, Spell::Damage(Fx::int(50))).unwrap();
@@ -63,7 +63,7 @@ fn nothing_is_mended_without_metal() {
 }
 
 #[test]
-fn repairs_stop_on_the_tick_that_an_armed_enemy_arrives_and_mend_no_enemy() {
+fn repairs_stop_on_the_tick_that_an_armed_enemy_arrives_and_skip_enemies() {
     for (visitor, dock_hull) in [("fighter", 95), ("tug", 100)] {
         let mut arena = campaign();
         let dock = arena.spawn_at(1, BLUE, Block::new("dock", 1, Vec2::ZERO))[0];

@@ -1,4 +1,4 @@
-//! No sequence of actions takes a faction past the limits that building keeps to.
+//! No sequence of actions takes a faction past the limits that apply to building.
 //!
 //! Random players build, give, scrap, research, travel and refill. After each action and each wait,
 //! the limits are counted afresh from the ships, and not read from the treasuries.
@@ -15,7 +15,7 @@ use phalanx_sim::{
 
 use crate::arena::{Arena, BLUE, PINK, RED, assert_refused, ship_type};
 use crate::campaign::{campaign, campaign_with};
-use crate::tricks::{Charm, Spell, behaviour_spec, game};
+use crate::test_code::{Spell, TeleportAndHeal, behaviour_spec, game};
 
 const BUILDABLE: [&str; 8] =
     ["reactor", "reactor", "smelter", "lance", "dart", "flag", "station", "yard"];
@@ -30,7 +30,7 @@ fn start() -> Arena {
         let reactor = ship_type(setup, "reactor");
         reactor.produces.energy = 15;
         reactor.blueprint.as_mut().unwrap().per_planet = Some(1);
-        let mut charm = behaviour_spec(Charm, Fx::ZERO);
+        let mut charm = behaviour_spec(TeleportAndHeal, Fx::ZERO);
         charm.ability = Some(Ability::new("flee", 10));
         charm.ability.as_mut().unwrap().metal = 5;
         ship_type(setup, "dart").behaviour_specs.push(charm);
@@ -49,7 +49,7 @@ fn ships_of(world: &World, faction: FactionKey) -> impl Iterator<Item = ShipView
     world.planets().flat_map(move |planet| planet.ships_of(faction))
 }
 
-/// An action about one of the faction's ships, if it has any left.
+/// A random action involving one of the faction's ships, if it has any left.
 fn random_action(rng: &mut HostRng, world: &World, faction: FactionKey) -> Option<Action> {
     let ship = *rng.pick(&Vec::from_iter(ships_of(world, faction)))?;
     let planet = ship.planet();
@@ -177,7 +177,7 @@ fn converted_ships_may_pass_the_limits_and_then_block_building() {
 }
 
 #[test]
-fn a_converted_reactor_and_a_reload_change_the_books_at_once() {
+fn a_converted_reactor_and_a_reload_update_the_treasury_at_once() {
     let mut arena = start();
     arena.one(RED, "lance", 0, 0);
     arena.cast(arena.all("reactor")[0], Spell::Convert(arena.faction(BLUE))).unwrap();

@@ -5,7 +5,7 @@ use phalanx_sim::{Ability, Action, Block, Order, Place, PlanetKey};
 
 use crate::arena::{BLUE, ISLAND, RED, assert_refused, ship_type};
 use crate::campaign::{boost, campaign, campaign_with};
-use crate::tricks::{Charm, Spell, behaviour_spec};
+use crate::test_code::{Spell, TeleportAndHeal, behaviour_spec};
 
 #[test]
 fn damage_meets_armour_and_shield_but_no_forcefield_and_wakes_a_sleeper() {
@@ -65,7 +65,7 @@ fn a_teleport_moves_a_ship_and_drops_its_orders() {
 #[test]
 fn an_effect_finds_a_ship_that_an_earlier_one_has_moved() {
     let mut arena = campaign_with(|setup| {
-        let mut charm = behaviour_spec(Charm, Fx::int(30));
+        let mut charm = behaviour_spec(TeleportAndHeal, Fx::int(30));
         charm.ability = Some(Ability::new("flee", 10));
         ship_type(setup, "drone").behaviour_specs.push(charm);
     });
@@ -100,7 +100,7 @@ fn a_converted_flagship_leaves_its_fleet_behind() {
 }
 
 #[test]
-fn an_attack_ends_when_its_quarry_changes_sides() {
+fn an_attack_ends_when_its_target_changes_sides() {
     let mut arena = campaign();
     let (fighter, post) = (arena.one(RED, "fighter", 0, 0), arena.one(BLUE, "post", 5000, 0));
     arena.order(&[fighter], Order::Attack(post)).unwrap();
@@ -136,7 +136,7 @@ fn a_boost_replaces_the_last_and_adds_to_upgrades() {
 }
 
 #[test]
-fn ships_keep_their_figures_when_unused_variants_are_cleared_away() {
+fn ships_keep_their_stats_when_unused_variants_are_dropped() {
     let mut arena = campaign();
     let [first, last] = [0, 100].map(|x| arena.one(RED, "post", x, 0));
     for percent in 1..=300 {

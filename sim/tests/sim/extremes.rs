@@ -9,7 +9,7 @@ use phalanx_sim::{Order, ShipType, SpaceWar, Weapon};
 
 use crate::arena::{Arena, BLUE, RED, heap, setup};
 
-/// An end of the range, or the number next to the lower end.
+/// Picks either end of the range, or the value just above its lower end.
 fn edge(rng: &mut HostRng, range: RangeInclusive<Fx>) -> Fx {
     let (low, high) = range.into_inner();
     *rng.pick(&[low, low + Fx::EPSILON, high, high]).unwrap()

@@ -11,10 +11,10 @@ use phalanx_sim::{
 use crate::arena::{Arena, RED, assert_refused, setup};
 
 const MARK: ShipField = ShipField::new("scribes.mark");
-/// The places of the two scribe factions.
+/// The indices of the two scribe factions.
 const SCRIBES: [usize; 2] = [3, 4];
 
-/// Writes down when its stages run, and what they see.
+/// A faction that records when its stages run, and what they see.
 pub(crate) struct Scribes;
 
 #[derive(State, Clone, Debug, Default, PartialEq)]
@@ -29,7 +29,7 @@ pub(crate) enum Deed {
     Note,
     Log,
     Mark,
-    /// Changes all that a command can, with four keys, of which it declares this many.
+    /// Makes every kind of change that a command can. It needs four keys, and declares `keys`.
     Everything {
         keys: u32,
         fail: bool,
@@ -107,7 +107,7 @@ pub(crate) fn game() -> SpaceWar {
     SpaceWar::new().with_faction(Scribes)
 }
 
-pub(crate) fn scriptorium() -> Arena {
+pub(crate) fn arena_with_scribes() -> Arena {
     let mut setup = setup();
     setup.factions.extend(["first", "second"].map(|name| NewFaction::new(name, Scribes::KIND)));
     Arena::of(game(), &setup)
@@ -123,7 +123,7 @@ fn notes(arena: &Arena, place: usize) -> Notes {
 
 #[test]
 fn stages_run_in_order_and_see_only_earlier_stages() {
-    let mut arena = scriptorium();
+    let mut arena = arena_with_scribes();
     arena.run(9);
     assert_eq!(notes(&arena, SCRIBES[0]), Notes::default());
     arena.run(1);
@@ -134,7 +134,7 @@ fn stages_run_in_order_and_see_only_earlier_stages() {
 
 #[test]
 fn effects_merge_in_faction_order() {
-    let mut arena = scriptorium();
+    let mut arena = arena_with_scribes();
     arena.run(10);
     let factions = SCRIBES.map(|place| arena.faction(place));
     let log = [100, 200, 300].map(|stage| factions.map(|faction| stage + faction.number()));
@@ -144,7 +144,7 @@ fn effects_merge_in_faction_order() {
 
 #[test]
 fn each_request_runs_once() {
-    let mut arena = scriptorium();
+    let mut arena = arena_with_scribes();
     arena.run(35);
     assert_eq!(SCRIBES.map(|place| notes(&arena, place).number), [3, 3]);
     assert_eq!(arena.frame().requests(), (6, 0));
@@ -152,7 +152,7 @@ fn each_request_runs_once() {
 
 #[test]
 fn each_kind_of_faction_data_is_in_the_checksum() {
-    let mut arena = scriptorium();
+    let mut arena = arena_with_scribes();
     arena.one(RED, "drone", 0, 0);
     for (deed, part) in [(Deed::Note, "data"), (Deed::Log, "shared"), (Deed::Mark, "extra")] {
         let before = HashTree::of(arena.world());
@@ -164,7 +164,7 @@ fn each_kind_of_faction_data_is_in_the_checksum() {
 
 #[test]
 fn a_field_travels_with_its_ship_and_all_data_survives_a_save() {
-    let mut arena = scriptorium();
+    let mut arena = arena_with_scribes();
     let ships = arena.spawn(RED, Block::new("fighter", 3, Vec2::ZERO));
     perform(&mut arena, Deed::Mark).unwrap();
     arena.order(&ships, Order::Travel(arena.planet(2))).unwrap();
@@ -183,7 +183,7 @@ fn a_field_travels_with_its_ship_and_all_data_survives_a_save() {
 
 #[test]
 fn an_own_command_applies_whole_or_not_at_all() {
-    let mut arena = scriptorium();
+    let mut arena = arena_with_scribes();
     assert_refused(perform(&mut arena, Deed::Everything { keys: 4, fail: true }), "better of it");
     perform(&mut arena, Deed::Everything { keys: 4, fail: false }).unwrap();
     let world = arena.world();
@@ -195,6 +195,6 @@ fn an_own_command_applies_whole_or_not_at_all() {
 fn taking_more_keys_than_declared_is_refused() {
     for keys in 0..4 {
         let deed = Deed::Everything { keys, fail: false };
-        assert_refused(perform(&mut scriptorium(), deed), "were granted");
+        assert_refused(perform(&mut arena_with_scribes(), deed), "were granted");
     }
 }

@@ -64,7 +64,7 @@ fn an_order_to_a_fleet_reaches_its_ships_wherever_they_are() {
 }
 
 #[test]
-fn a_fleet_attacks_with_the_ships_that_are_at_its_quarry_s_planet() {
+fn a_fleet_attacks_with_the_ships_that_are_at_its_target_s_planet() {
     let mut arena = campaign();
     let (fleet, straggler) = scattered(&mut arena);
     let (post, goal) = (arena.one(BLUE, "post", 900, 0), Order::Move(Vec2::int(9000, 0)));

@@ -1,4 +1,5 @@
-//! A team sees the planets that it owns, is at, or has sensors beside, and remembers the rest.
+//! A team sees the planets that it owns, has ships at, or has sensors next to. It remembers what it
+//! last saw of the others.
 
 use phalanx_engine::math::Vec2;
 use phalanx_sim::{Action, Block};

@@ -1,4 +1,4 @@
-//! Drawn galaxies: what holds for every layout, size and seed.
+//! Properties of generated galaxies that hold for every layout, size and seed.
 
 use std::collections::BTreeSet;
 
@@ -23,7 +23,7 @@ fn setup(galaxy: Galaxy, teams: &[&str]) -> Setup {
     setup
 }
 
-fn draw(setup: &Setup, seed: u64) -> Frame<SpaceWar> {
+fn generate(setup: &Setup, seed: u64) -> Frame<SpaceWar> {
     Frame::create(&SpaceWar::new(), setup, seed).unwrap()
 }
 
@@ -35,7 +35,10 @@ fn for_each_galaxy(sizes: &[u32], make: impl Fn(Galaxy) -> Setup, check: impl Fn
     {
         let setup = make(Galaxy::new(size, layout));
         for seed in 0..u64::from(600 / size) {
-            check(draw(&setup, seed).world(), &format!("{} of {size}, seed {seed}", layout.name()));
+            check(
+                generate(&setup, seed).world(),
+                &format!("{} of {size}, seed {seed}", layout.name()),
+            );
         }
     }
 }
@@ -103,9 +106,9 @@ fn every_map_is_connected_uncrossed_and_evenly_spaced() {
 }
 
 #[test]
-fn every_size_can_be_drawn() {
+fn every_size_can_be_generated() {
     for (size, layout) in Galaxy::PLANETS.zip(Layout::ALL.iter().copied().cycle()) {
-        let frame = draw(&setup(Galaxy::new(size, layout), &[]), size.into());
+        let frame = generate(&setup(Galaxy::new(size, layout), &[]), size.into());
         assert_eq!(frame.world().planets().len(), size as usize);
     }
 }
@@ -114,9 +117,9 @@ fn every_size_can_be_drawn() {
 fn the_seed_decides_the_galaxy() {
     for &layout in Layout::ALL {
         let setup = setup(Galaxy::new(30, layout), &["", ""]);
-        let checksum = || HashTree::of(draw(&setup, 1).world()).root();
+        let checksum = || HashTree::of(generate(&setup, 1).world()).root();
         assert_eq!(checksum(), checksum());
-        assert_ne!(lines(draw(&setup, 1).world()), lines(draw(&setup, 2).world()));
+        assert_ne!(lines(generate(&setup, 1).world()), lines(generate(&setup, 2).world()));
     }
 }
 
@@ -124,7 +127,7 @@ fn the_seed_decides_the_galaxy() {
 fn a_web_is_the_quickest_layout_to_cross() {
     for seed in 0..5 {
         let across =
-            |layout| width(draw(&setup(Galaxy::new(80, layout), &[]), seed).world(), |_| true);
+            |layout| width(generate(&setup(Galaxy::new(80, layout), &[]), seed).world(), |_| true);
         let [web, others @ ..] =
             [Layout::Web, Layout::Ring, Layout::Clusters, Layout::Spiral].map(across);
         assert!(others.iter().all(|&other| other > web), "seed {seed}: {web}, {others:?}");
@@ -178,12 +181,12 @@ fn territory_is_all_that_is_nobodys_home() {
         assert_eq!((homes[2], homes[4]), (homes[0], homes[3]), "{case}");
         assert_eq!(world.factions().nth(5).unwrap().home(), None, "{case}");
         for planet in world.planets() {
-            let lodger = homes.iter().position(|&home| home == planet.key());
-            let owner = (lodger != Some(1)).then(|| keys[lodger.unwrap_or(3)]);
+            let resident = homes.iter().position(|&home| home == planet.key());
+            let owner = (resident != Some(1)).then(|| keys[resident.unwrap_or(3)]);
             assert_eq!(planet.owner(), owner, "{case}");
-            let richness = if lodger.is_some() { 100..=100 } else { 60..=90 };
+            let richness = if resident.is_some() { 100..=100 } else { 60..=90 };
             assert!(richness.contains(&planet.richness()), "{case}");
-            assert!(lodger.is_none() || planet.drift_seconds().is_none(), "{case}");
+            assert!(resident.is_none() || planet.drift_seconds().is_none(), "{case}");
         }
         assert_eq!(world.planets().filter(|it| it.drift_seconds() == Some(180)).count(), 2);
     };
@@ -235,7 +238,7 @@ fn names_come_round_again_with_a_number() {
     let names = |stems: &[&str]| {
         let mut galaxy = Galaxy::new(10, Layout::Web);
         galaxy.names = stems.iter().map(|stem| stem.to_string()).collect();
-        let frame = draw(&setup(galaxy, &[]), 1);
+        let frame = generate(&setup(galaxy, &[]), 1);
         frame.world().planets().map(|planet| planet.name().to_owned()).collect::<BTreeSet<_>>()
     };
     assert_eq!(names(&[]), (1..=10).map(|number| format!("Planet {number}")).collect());
@@ -245,9 +248,9 @@ fn names_come_round_again_with_a_number() {
 }
 
 #[test]
-fn a_galaxy_that_cannot_be_drawn_is_refused_with_the_reason() {
-    type Spoil = fn(&mut Galaxy, &mut [Start]);
-    let cases: [(Spoil, &str); 10] = [
+fn a_galaxy_that_cannot_be_generated_is_refused_with_the_reason() {
+    type Invalidate = fn(&mut Galaxy, &mut [Start]);
+    let cases: [(Invalidate, &str); 10] = [
         (|galaxy, _| galaxy.planets = 9, "planets is 9, outside 10 to 300"),
         (|galaxy, _| galaxy.planets = 301, "planets is 301"),
         (|galaxy, _| galaxy.drift_seconds = 0, "drift is 0"),
@@ -259,10 +262,10 @@ fn a_galaxy_that_cannot_be_drawn_is_refused_with_the_reason() {
         (|_, starts| starts[0].home = Home::With(2), "faction 2 of 2"),
         (|_, starts| starts[0].faction = 7, "faction 7 of 2"),
     ];
-    for (spoil, reason) in cases {
+    for (invalidate, reason) in cases {
         let mut galaxy = Galaxy::new(10, Layout::Ring);
         let mut setup = setup(galaxy.clone(), &["", ""]);
-        spoil(&mut galaxy, &mut setup.starts);
+        invalidate(&mut galaxy, &mut setup.starts);
         let refusal = galaxy.check(&setup).unwrap_err().to_string();
         assert!(refusal.contains(reason), "{refusal}");
     }

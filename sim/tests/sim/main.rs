@@ -31,6 +31,6 @@ mod resigning;
 mod routes;
 mod sleep;
 mod starts;
+mod test_code;
 mod tractors;
-mod tricks;
 mod victory;

@@ -26,7 +26,7 @@ fn a_move_fires_in_passing_and_does_not_stop() {
 }
 
 #[test]
-fn an_attack_chases_its_quarry_past_nearer_enemies() {
+fn an_attack_chases_its_target_past_nearer_enemies() {
     let mut arena = Arena::new();
     let (ship, decoy) = (arena.one(RED, "fighter", 0, 0), arena.one(BLUE, "post", 300, 150));
     let mut fleeing = Block::new("drone", 1, Vec2::int(600, 0));

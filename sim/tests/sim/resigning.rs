@@ -111,7 +111,8 @@ fn a_defeated_player_cannot_set_the_pace_while_an_undefeated_person_plays() {
             assert_refused(issue(&mut arena, blue_player, command.clone()), "a defeated player");
             issue(&mut arena, red_player, command).unwrap();
         }
-        // Nobody is held up once only defeated people are left to watch.
+        // A defeated player may pause once every remaining player is defeated, because that holds
+        // nobody up.
         arena.host.leave(red_player);
         arena.run(5);
         issue(&mut arena, blue_player, GameCommand::Pause).unwrap();

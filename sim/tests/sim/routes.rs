@@ -76,7 +76,8 @@ fn the_safest_way_knows_nothing_of_what_the_fog_hides() {
 
 #[test]
 fn nomads_move_their_wormholes_and_never_cut_the_galaxy() {
-    // In a tree every wormhole is the only way, and with two more some are not.
+    // In a tree every wormhole is the only route to its far side. With two extra links, some are
+    // not.
     for extra in [vec![], vec![(0, 11), (4, 9)]] {
         let mut arena = campaign_with(|setup| {
             setup.planets.resize(12, PlanetSetup::new("rock"));

@@ -56,7 +56,7 @@ fn a_woken_ship_goes_on_with_its_queue() {
 }
 
 #[test]
-fn a_nap_reloads_no_gun() {
+fn sleeping_does_not_reload_a_gun() {
     let mut arena = Arena::new();
     let turret = arena.one(RED, "turret", 0, 0);
     arena.one(BLUE, "fighter", 900, 0);

@@ -1,4 +1,4 @@
-//! How factions begin: their homes, kits, settings and founding, and what they tell players.
+//! How factions begin: their homes, kits, settings and initialisation, and their notifications.
 
 use phalanx_engine::math::Vec2;
 use phalanx_engine::state::Dynamic;
@@ -10,7 +10,7 @@ use phalanx_sim::{
 
 use crate::arena::{self, Arena, BLUE, PINK, RED, assert_refused};
 use crate::campaign::{campaign_with, setup};
-use crate::tricks::game;
+use crate::test_code::game;
 
 fn start(faction: usize, home: Home, ships: &[&str]) -> Start {
     let mut start = Start::new(faction);
@@ -19,7 +19,8 @@ fn start(faction: usize, home: Home, ships: &[&str]) -> Start {
     start
 }
 
-/// Founds as many posts as its settings say, and boasts of them to its enemies.
+/// A faction that starts with as many posts as its settings say, and notifies its enemies of the
+/// number.
 struct Settlers;
 
 impl Faction for Settlers {
@@ -141,7 +142,7 @@ fn a_faction_that_refuses_its_settings_or_its_founding_starts_no_match() {
 }
 
 #[test]
-fn each_reader_gets_their_own_news() {
+fn each_reader_gets_their_own_notifications() {
     let (game, setup) = colony(Dynamic::of(&5_u32));
     let mut arena = Arena::of(game.clone(), &setup);
     arena.run(3);

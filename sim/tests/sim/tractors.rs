@@ -6,7 +6,7 @@ use phalanx_sim::{Block, Order, ShipKey, Tractor};
 
 use crate::arena::{Arena, BLUE, PINK, RED, ship_type};
 use crate::campaign::campaign_with;
-use crate::tricks::Spell;
+use crate::test_code::Spell;
 
 /// A post's beams reach 300, and hold anything but a barge.
 fn arena(beams: u16) -> Arena {
@@ -91,7 +91,8 @@ fn two_tractors_on_one_ship_resolve_alike_everywhere() {
                 arena = arena.reloaded(&workers);
             }
         }
-        // The older has the ship that both reach, and the other's beam is not wasted on it.
+        // The older tractor gets the ship that both can reach, and the other does not waste its
+        // beam on that ship.
         assert_eq!(holds(&arena), [(prize, older), (other, nearer)]);
         hashes.push(arena.hash());
     }

@@ -1,4 +1,4 @@
-//! Who wins, and the record of how.
+//! Victory conditions, and the match history.
 
 use phalanx_engine::Workers;
 use phalanx_engine::math::Vec2;
@@ -7,7 +7,7 @@ use phalanx_sim::{Block, Setup, ShipKey, SpaceWar, Standing, Victory};
 
 use crate::arena::{Arena, BLUE, PINK, RED, ship_type};
 use crate::campaign::campaign_with;
-use crate::tricks::{Spell, Splitter, behaviour_spec};
+use crate::test_code::{Spell, Splitter, behaviour_spec};
 
 pub(crate) const WIZARDS: usize = 3;
 
@@ -93,7 +93,7 @@ fn annihilation_waits_for_the_offspring_of_a_last_ship_whatever_its_tick() {
 }
 
 #[test]
-fn the_record_ends_with_the_victory() {
+fn the_history_ends_with_the_victory() {
     let (mut arena, [_, blue]) = contest(Some(Victory::Conquest), "throne", [RED, BLUE]);
     arena.spawn(RED, Block::new("smelter", 2, Vec2::int(100, 0)));
     arena.run(120);
@@ -110,7 +110,7 @@ fn the_record_ends_with_the_victory() {
 }
 
 #[test]
-fn a_long_record_is_thinned_evenly() {
+fn a_long_history_is_thinned_evenly() {
     let mut setup = Setup::default();
     setup.factions = crate::arena::setup().factions.split_off(PINK);
     let workers = Workers::new(1);

@@ -8,10 +8,10 @@ use phalanx_sim::{
     Tractor, Victory,
 };
 
-use super::dice::Dice;
+use super::generator::CommandGenerator;
 use crate::arena::{Arena, BLUE, RED, assert_refused, ship_type};
 use crate::campaign::{boost, campaign, campaign_with};
-use crate::tricks::{Chaos, Spell, behaviour_spec, game};
+use crate::test_code::{Chaos, Spell, behaviour_spec, game};
 
 /// A world with some of everything, just before a tick on which factories launch.
 fn busy_campaign() -> Arena {
@@ -55,7 +55,7 @@ fn try_out(bytes: &[u8], rng: &mut HostRng, workers: &Workers) -> Option<()> {
     arena.host.issue_at_once(GameCommand::Resume).unwrap();
     for _ in 0..11 {
         arena.host.advance().unwrap();
-        let command = Dice { rng, world: arena.world() }.command();
+        let command = CommandGenerator { rng, world: arena.world() }.command();
         arena.host.issue_at_once(GameCommand::play(&command)).unwrap();
     }
     Some(())

@@ -1,19 +1,19 @@
 //! No command, no rules and no damaged save makes the simulation panic, or makes peers differ.
 
 mod damage;
-mod dice;
+mod generator;
 mod rules;
 
 use std::collections::BTreeSet;
 
-use dice::Dice;
+use generator::CommandGenerator;
 use phalanx_engine::{Checksum, HostRng, Refusal, Workers};
 use phalanx_sim::{Command, World};
 
 use crate::arena::Arena;
-use crate::tricks::game;
+use crate::test_code::game;
 
-/// One command, the ticks after it, and what came of them.
+/// One command, the number of ticks run after it, and the results.
 struct Round {
     command: Command,
     ticks: u32,
@@ -22,22 +22,22 @@ struct Round {
 }
 
 /// The start of a match under random rules.
-fn wild_arena(rng: &mut HostRng, workers: &Workers) -> Arena {
+fn random_arena(rng: &mut HostRng, workers: &Workers) -> Arena {
     let rarity = *rng.pick(&[2, 6, 30]).unwrap();
-    Arena::of(game(), &rules::wild_setup(rng, rarity)).reloaded(workers)
+    Arena::of(game(), &rules::random_setup(rng, rarity)).reloaded(workers)
 }
 
 /// The arena checks that each refusal leaves the hash alone, and that the world stays valid.
 fn play(arena: &mut Arena, rng: &mut HostRng) -> Round {
-    let command = Dice { rng, world: arena.world() }.command();
+    let command = CommandGenerator { rng, world: arena.world() }.command();
     let (verdict, ticks) = (arena.command(&command), rng.below(4));
     arena.run(ticks);
-    check_books(arena.world());
+    check_invariants(arena.world());
     Round { command, ticks, verdict, hash: arena.hash() }
 }
 
-/// What play keeps true, although a tick could run without it.
-fn check_books(world: &World) {
+/// Checks invariants that play maintains, but that validation does not require.
+fn check_invariants(world: &World) {
     let ships = || world.planets().flat_map(|planet| planet.ships());
     for fleet in world.fleets() {
         assert!(fleet.ships().all(|ship| ship.faction() == fleet.faction()));
@@ -67,7 +67,7 @@ fn random_commands_apply_whole_or_change_nothing() {
     workers.install(|| {
         for seed in 0..24 {
             let rng = &mut HostRng::from_seed(seed);
-            let mut arena = wild_arena(rng, &workers);
+            let mut arena = random_arena(rng, &workers);
             for round in (0..200).map(|_| play(&mut arena, rng)) {
                 seen.insert((kind_of(&round.command), round.verdict.is_ok()));
             }
@@ -81,7 +81,7 @@ fn random_play_is_the_same_on_shuffled_threads_and_across_a_save_after_every_ste
     let (one, three) = (Workers::new(1), Workers::new(3).shuffled(1));
     for seed in 100..104 {
         let rng = &mut HostRng::from_seed(seed);
-        let mut first = wild_arena(rng, &one);
+        let mut first = random_arena(rng, &one);
         let mut second = first.reloaded(&three);
         let rounds: Vec<_> = one.install(|| (0..100).map(|_| play(&mut first, rng)).collect());
         three.install(|| {

@@ -1,4 +1,4 @@
-//! Random rules, whose figures are often at the ends of their ranges.
+//! Random rules, whose values are often at the ends of their ranges.
 
 use std::ops::RangeInclusive;
 
@@ -9,34 +9,41 @@ use phalanx_sim::{
     Victory, Weapon,
 };
 
-use super::dice::Dice;
+use super::generator::CommandGenerator;
 use crate::arena::{Arena, BLUE, PINK, RED, ship_type};
 use crate::campaign;
-use crate::tricks::{Chaos, behaviour_spec, game};
+use crate::test_code::{Chaos, behaviour_spec, game};
 
-/// The campaign, with kits for red and blue and one in reserve for pink. One figure in `rarity`
-/// is extreme.
-pub(super) fn wild_setup(rng: &mut HostRng, rarity: u32) -> Setup {
+/// The campaign, with kits for red and blue and one in reserve for pink. One value in `rarity` is
+/// extreme.
+pub(super) fn random_setup(rng: &mut HostRng, rarity: u32) -> Setup {
     let mut setup = campaign::setup();
     setup.factions.push(NewFaction::new("scribes", "scribes"));
     // Factions and planets get the first keys, so spells can name them before there is a match.
     let preview = Arena::of(game(), &setup);
-    let wild = &mut Wild { dice: Dice { rng, world: preview.world() }, rarity };
-    setup.rules.ship_types.iter_mut().for_each(|ship_type| wild.refit(ship_type));
+    let randomiser = &mut RulesRandomiser {
+        generator: CommandGenerator { rng, world: preview.world() },
+        rarity,
+    };
+    setup.rules.ship_types.iter_mut().for_each(|ship_type| randomiser.vary_ship_type(ship_type));
     let room = Economy::AMOUNT.end() / ship_type(&mut setup, "dart").energy.max(1);
     let flagship = ship_type(&mut setup, "flag").flagship.as_mut().unwrap();
     (flagship.berths, flagship.complement[0].count) = (*Economy::AMOUNT.end(), room.min(5));
 
     let rules = &mut setup.rules;
-    rules.upgrades.iter_mut().for_each(|it| (it.boost, it.ships) = (wild.dice.boost(), Vec::new()));
-    rules.victory = wild.dice.pick(&[None, Some(Victory::Conquest), Some(Victory::Annihilation)]);
-    wild.vary(&mut rules.least_damage, 0..=100);
+    rules
+        .upgrades
+        .iter_mut()
+        .for_each(|it| (it.boost, it.ships) = (randomiser.generator.boost(), Vec::new()));
+    rules.victory =
+        randomiser.generator.pick(&[None, Some(Victory::Conquest), Some(Victory::Annihilation)]);
+    randomiser.vary(&mut rules.least_damage, 0..=100);
     let economy = &mut rules.economy;
-    wild.vary(&mut economy.max_metal, Economy::AMOUNT);
+    randomiser.vary(&mut economy.max_metal, Economy::AMOUNT);
     economy.start_metal = economy.max_metal;
-    wild.vary(&mut economy.start_science, Economy::AMOUNT);
-    wild.vary(&mut economy.scrap_refund, 0..=100);
-    wild.vary(&mut economy.repair_cost, 0..=100);
+    randomiser.vary(&mut economy.start_science, Economy::AMOUNT);
+    randomiser.vary(&mut economy.scrap_refund, 0..=100);
+    randomiser.vary(&mut economy.repair_cost, 0..=100);
 
     setup.planets[2].drift_seconds = Some(2);
     let kit = ["flag", "dart", "yard", "reactor", "dock", "tug", "throne", "smelter"];
@@ -50,19 +57,19 @@ pub(super) fn wild_setup(rng: &mut HostRng, rarity: u32) -> Setup {
     setup
 }
 
-struct Wild<'a> {
-    dice: Dice<'a>,
+struct RulesRandomiser<'a> {
+    generator: CommandGenerator<'a>,
     rarity: u32,
 }
 
-impl Wild<'_> {
-    fn vary<T: Clone>(&mut self, figure: &mut T, range: RangeInclusive<T>) {
-        if self.dice.rng.chance(1, self.rarity) {
-            *figure = self.dice.pick(&<[T; 2]>::from(range.into_inner()));
+impl RulesRandomiser<'_> {
+    fn vary<T: Clone>(&mut self, value: &mut T, range: RangeInclusive<T>) {
+        if self.generator.rng.chance(1, self.rarity) {
+            *value = self.generator.pick(&<[T; 2]>::from(range.into_inner()));
         }
     }
 
-    fn refit(&mut self, it: &mut ShipType) {
+    fn vary_ship_type(&mut self, it: &mut ShipType) {
         self.vary(&mut it.hull, ShipType::HULL);
         self.vary(&mut it.radius, ShipType::RADIUS);
         self.vary(&mut it.forcefield, ShipType::DISTANCE);
@@ -81,30 +88,30 @@ impl Wild<'_> {
             self.vary(amount, Economy::AMOUNT);
         }
         it.blueprint.iter_mut().for_each(|it| self.vary(&mut it.seconds, Blueprint::SECONDS));
-        it.weapon.iter_mut().for_each(|weapon| self.rearm(weapon));
+        it.weapon.iter_mut().for_each(|weapon| self.vary_weapon(weapon));
         let (range, beams) = self.reach_and_count();
-        it.tractor = self.dice.rng.chance(1, 6).then(|| Tractor::new(range, beams, it.radius));
-        if self.dice.rng.chance(1, 3) {
-            let mut chaos = behaviour_spec(Chaos, (0..4).map(|_| self.dice.spell()).collect());
-            let mut ability = Ability::new("strike", self.dice.pick(&[1, 36_000]));
+        it.tractor = self.generator.rng.chance(1, 6).then(|| Tractor::new(range, beams, it.radius));
+        if self.generator.rng.chance(1, 3) {
+            let mut chaos = behaviour_spec(Chaos, (0..4).map(|_| self.generator.spell()).collect());
+            let mut ability = Ability::new("strike", self.generator.pick(&[1, 36_000]));
             self.vary(&mut ability.metal, Economy::AMOUNT);
-            ability.range = self.dice.rng.chance(1, 2).then_some(range);
-            chaos.period_ticks = self.dice.pick(&[None, Some(1), Some(9), Some(36_000)]);
+            ability.range = self.generator.rng.chance(1, 2).then_some(range);
+            chaos.period_ticks = self.generator.pick(&[None, Some(1), Some(9), Some(36_000)]);
             chaos.ability = Some(ability);
             it.behaviour_specs.push(chaos);
         }
     }
 
-    fn rearm(&mut self, weapon: &mut Weapon) {
+    fn vary_weapon(&mut self, weapon: &mut Weapon) {
         self.vary(&mut weapon.range, Weapon::REACH);
         self.vary(&mut weapon.shot_speed, Weapon::REACH);
         self.vary(&mut weapon.damage, ShipType::AMOUNT);
         self.vary(&mut weapon.reload_ticks, Weapon::RELOAD_TICKS);
         let (radius, ships) = self.reach_and_count();
-        weapon.splash = self.dice.rng.chance(1, 2).then(|| Splash::new(radius, ships));
+        weapon.splash = self.generator.rng.chance(1, 2).then(|| Splash::new(radius, ships));
     }
 
-    /// For a splash or a tractor.
+    /// A range and a ship count, for a splash or a tractor.
     fn reach_and_count(&mut self) -> (Fx, u16) {
         let (mut reach, mut count) = (Fx::int(400), 3);
         self.vary(&mut reach, Weapon::REACH);

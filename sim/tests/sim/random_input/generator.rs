@@ -10,23 +10,23 @@ use phalanx_sim::{
 };
 
 use crate::faction_api::Deed;
-use crate::tricks::{Cast, Spell, WIZARDS};
+use crate::test_code::{Cast, Spell, WIZARDS};
 
-/// Makes commands whose parts are mostly sound, so that many get past the first check.
-pub(super) struct Dice<'a> {
+/// Generates commands whose arguments are mostly valid, so that many get past the first check.
+pub(super) struct CommandGenerator<'a> {
     pub(super) rng: &'a mut HostRng,
     pub(super) world: &'a World,
 }
 
-/// Whom and where one command is mostly about.
+/// The faction, planet and ship that most of one command's arguments refer to.
 #[derive(Clone, Copy)]
-struct Subject {
+struct CommandContext {
     faction: FactionKey,
     planet: PlanetKey,
     ship: ShipKey,
 }
 
-impl Dice<'_> {
+impl CommandGenerator<'_> {
     pub(super) fn pick<T: Clone>(&mut self, items: &[T]) -> T {
         self.rng.pick(items).unwrap().clone()
     }
@@ -50,10 +50,10 @@ impl Dice<'_> {
     }
 
     fn number(&mut self) -> Fx {
-        let wild =
+        let extremes =
             [Fx::from_bits(i32::MIN), Fx::MAX, Fx::int(100_000), Fx::int(-100_000), Fx::ZERO];
         if self.rng.chance(1, 10) {
-            self.pick(&wild)
+            self.pick(&extremes)
         } else {
             Fx::int(self.rng.between(-900..=900))
         }
@@ -76,7 +76,7 @@ impl Dice<'_> {
         self.pick(&names.chain(["flag", "dart", "dart", "ghost"]).collect::<Vec<_>>()).into()
     }
 
-    /// Often at a wormhole, so that journeys are short.
+    /// A random place, which is often at a wormhole so that journeys are short.
     fn place(&mut self, planet: PlanetKey) -> Place {
         let gates = self.world.planet(planet).map_or(&[][..], PlanetView::gates);
         let gate = self.rng.pick(gates).filter(|_| self.rng.chance(1, 3));
@@ -114,7 +114,7 @@ impl Dice<'_> {
         self.pick(&spells)
     }
 
-    fn ships(&mut self, Subject { faction, planet, ship }: Subject) -> ShipSet {
+    fn ships(&mut self, CommandContext { faction, planet, ship }: CommandContext) -> ShipSet {
         let here = self.world.planet(planet).into_iter().flat_map(PlanetView::ships);
         let share = self.pick(&[0, 100, 200]);
         let odds = |own: bool| if own { share } else { 1 };
@@ -122,10 +122,10 @@ impl Dice<'_> {
         chosen.map(|it| it.key()).chain([ship]).collect()
     }
 
-    fn selection(&mut self, subject: Subject) -> Selection {
+    fn selection(&mut self, context: CommandContext) -> Selection {
         match self.rng.chance(1, 4) {
-            true => Selection::Fleet(self.fleet(subject.faction)),
-            false => Selection::Ships(subject.planet, self.ships(subject)),
+            true => Selection::Fleet(self.fleet(context.faction)),
+            false => Selection::Ships(context.planet, self.ships(context)),
         }
     }
 
@@ -151,49 +151,49 @@ impl Dice<'_> {
         self.pick(&orders)
     }
 
-    fn fleet_change(&mut self, subject: Subject) -> FleetChange {
+    fn fleet_change(&mut self, context: CommandContext) -> FleetChange {
         let planet = self.planet();
         let changes = [
             FleetChange::Complement(vec![Quota::new(self.ship_type(), self.count())]),
             FleetChange::Rally(self.rng.chance(3, 4).then(|| self.place(planet))),
             FleetChange::Refill(self.rng.chance(3, 4)),
-            FleetChange::Enlist(self.selection(subject)),
+            FleetChange::Enlist(self.selection(context)),
             FleetChange::Rename(self.name().into()),
         ];
         self.pick(&changes)
     }
 
-    fn action(&mut self, subject: Subject) -> Action {
-        let (ships, to) = (self.selection(subject), self.faction());
+    fn action(&mut self, context: CommandContext) -> Action {
+        let (ships, to) = (self.selection(context), self.faction());
         match self.rng.below(12) {
             _ if self.rng.chance(1, 50) => Action::Resign,
-            0 | 1 => Action::Build { ship: self.ship_type(), place: self.place(subject.planet) },
+            0 | 1 => Action::Build { ship: self.ship_type(), place: self.place(context.planet) },
             2 => Action::Scrap(ships),
             3 => Action::Research(self.pick(&["plating", "optics", "magic"]).into()),
             4 => Action::Trigger { ships, ability: "strike".into(), aim: self.point() },
-            5 | 6 => Action::Fleet(self.fleet(subject.faction), self.fleet_change(subject)),
+            5 | 6 => Action::Fleet(self.fleet(context.faction), self.fleet_change(context)),
             7 => Action::GiveShips { to, ships },
             8 => Action::GiveMetal { to, metal: self.count() },
             _ => {
                 let orders =
-                    (0..self.pick(&[0, 1, 1, 2, 3, 33])).map(|_| self.order(subject.planet));
+                    (0..self.pick(&[0, 1, 1, 2, 3, 33])).map(|_| self.order(context.planet));
                 Action::Orders { ships, orders: orders.collect(), queue: self.rng.chance(1, 2) }
             }
         }
     }
 
-    /// Its fields are private, but a damaged save can hold a request for any.
-    fn launch(&mut self, subject: Subject) -> Launch {
+    /// The fields of `Launch` are private, but a damaged save can hold a request with any values.
+    fn launch(&mut self, context: CommandContext) -> Launch {
         let fields = [
-            self.fleet(subject.faction).to_bytes(),
+            self.fleet(context.faction).to_bytes(),
             (self.rng.below(20) as u16).to_bytes(),
             self.count().to_bytes(),
-            self.place(subject.planet).to_bytes(),
+            self.place(context.planet).to_bytes(),
         ];
         Launch::from_bytes(&fields.concat()).unwrap()
     }
 
-    fn own_command(&mut self, Subject { planet, ship, .. }: Subject) -> Command {
+    fn own_command(&mut self, CommandContext { planet, ship, .. }: CommandContext) -> Command {
         let deed = Deed::Everything { keys: self.rng.below(6), fail: self.rng.chance(1, 2) };
         let cast = Dynamic::of(&Cast { planet, ship, spell: self.spell() });
         let (kind, payload) = self.pick(&[
@@ -207,19 +207,21 @@ impl Dice<'_> {
         Command::Own { faction: self.key(factions.map(|faction| faction.key())), payload }
     }
 
-    fn subject(&mut self) -> Subject {
+    fn context(&mut self) -> CommandContext {
         let ships: Vec<_> = self.world.planets().flat_map(PlanetView::ships).collect();
         match self.rng.pick(&ships).filter(|_| self.rng.chance(9, 10)) {
             Some(it) => {
-                Subject { faction: it.faction(), planet: it.planet().key(), ship: it.key() }
+                CommandContext { faction: it.faction(), planet: it.planet().key(), ship: it.key() }
             }
-            None => Subject { faction: self.faction(), planet: self.planet(), ship: Key::NONE },
+            None => {
+                CommandContext { faction: self.faction(), planet: self.planet(), ship: Key::NONE }
+            }
         }
     }
 
     pub(super) fn command(&mut self) -> Command {
-        let subject @ Subject { faction, planet, ship } = self.subject();
-        let (ships, other) = (self.ships(subject), self.planet());
+        let context @ CommandContext { faction, planet, ship } = self.context();
+        let (ships, other) = (self.ships(context), self.planet());
         match self.rng.below(32) {
             0 => Command::Focus { planet: other, volleys: vec![Volley::new(ship, ships)] },
             1 => Command::Park { planet, ships, at: self.point() },
@@ -240,14 +242,14 @@ impl Dice<'_> {
                 let wormhole = self.key(gates.iter().map(|gate| gate.wormhole));
                 Command::MoveWormhole { planet, wormhole, to: other }
             }
-            5 => Command::Launch(self.launch(subject)),
+            5 => Command::Launch(self.launch(context)),
             6 => Command::Deploy(self.faction()),
-            7..=9 => self.own_command(subject),
+            7..=9 => self.own_command(context),
             10..=14 => {
                 Command::Spawn { faction: self.faction(), planet, blocks: vec![self.block(planet)] }
             }
             15..=17 => Command::Order { faction, planet, ships, order: self.order(planet) },
-            _ => Command::Act { faction, action: self.action(subject) },
+            _ => Command::Act { faction, action: self.action(context) },
         }
     }
 }

@@ -1,4 +1,4 @@
-//! Behaviours and a faction that exist to be tested.
+//! Behaviours and a faction that exist only for tests.
 
 use phalanx_engine::math::{Fx, Vec2};
 use phalanx_engine::state::Dynamic;
@@ -15,10 +15,10 @@ pub(crate) const WIZARDS: &str = Wizards::KIND;
 pub(crate) fn game() -> SpaceWar {
     crate::faction_api::game()
         .with_faction(Wizards)
-        .with_behaviour(Witness)
+        .with_behaviour(HookRecorder)
         .with_behaviour(Volatile)
         .with_behaviour(Splitter)
-        .with_behaviour(Charm)
+        .with_behaviour(TeleportAndHeal)
         .with_behaviour(Chaos)
 }
 
@@ -50,7 +50,7 @@ impl From<Spell> for Effect {
     }
 }
 
-/// Casts a spell on any ship, at a command.
+/// A faction whose command applies an effect to any ship.
 struct Wizards;
 
 #[derive(State, Clone)]
@@ -89,7 +89,7 @@ impl Arena {
 
 /// Counts each hook's calls as damage to one of the ships on the island. A field would not do:
 /// two calls on one tick would both read its old value, and count as one.
-pub(crate) struct Witness;
+pub(crate) struct HookRecorder;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Call {
@@ -101,20 +101,22 @@ pub(crate) enum Call {
     Trigger,
 }
 
-impl Witness {
-    /// The number that the last hook was given: a hit's damage, a planet's key, or how far off the aim is.
-    pub(crate) const TOLD: ShipField<'static> = ShipField::new("witness.told");
+impl HookRecorder {
+    /// The argument of the last hook call: a hit's damage, a planet's key, or the distance to the
+    /// aim point.
+    pub(crate) const LAST_ARGUMENT: ShipField<'static> = ShipField::new("witness.told");
 
-    fn note(cx: &mut Hook<'_>, call: Call, told: i32) {
-        let ledger = cx.world().planets().nth(ISLAND).and_then(|it| it.ships().nth(call as usize));
-        if let Some(ledger) = ledger {
-            cx.affect(ledger, Effect::Damage(Fx::ONE));
-            cx.set_field(ledger, Self::TOLD, told);
+    fn note(cx: &mut Hook<'_>, call: Call, last_argument: i32) {
+        let counter_ship =
+            cx.world().planets().nth(ISLAND).and_then(|it| it.ships().nth(call as usize));
+        if let Some(counter_ship) = counter_ship {
+            cx.affect(counter_ship, Effect::Damage(Fx::ONE));
+            cx.set_field(counter_ship, Self::LAST_ARGUMENT, last_argument);
         }
     }
 }
 
-impl Behaviour for Witness {
+impl Behaviour for HookRecorder {
     const NAME: &'static str = "witness";
     type Settings = ();
 
@@ -178,10 +180,10 @@ impl Behaviour for Splitter {
     }
 }
 
-/// When it is triggered, it leaps to the island and then heals by this much.
-pub(crate) struct Charm;
+/// When it is triggered, it teleports to the island and then heals by this much.
+pub(crate) struct TeleportAndHeal;
 
-impl Behaviour for Charm {
+impl Behaviour for TeleportAndHeal {
     const NAME: &'static str = "charm";
     type Settings = Fx;
 
@@ -193,7 +195,8 @@ impl Behaviour for Charm {
     }
 }
 
-/// At every hook, it casts some of these spells on ships near and far, and may ask for another.
+/// On every hook, it applies some of these effects to near and distant ships, and may request
+/// another ship.
 pub(crate) struct Chaos;
 
 impl Chaos {
