@@ -7,19 +7,19 @@ use serde::de::DeserializeOwned;
 
 use crate::state::{DecodeError, Decoded};
 
-/// The most that one state may take, uncompressed.
+/// The largest allowed size of an uncompressed state, in bytes.
 pub const MAX_STATE_BYTES: usize = 1 << 30;
 
-/// The most memory that decoding one message may claim. Without a limit, nine bytes can abort
-/// the process.
+/// The most memory that decoding one message may allocate. Without a limit, a nine-byte message can
+/// abort the process.
 const MAX_CLAIM: usize = 64 << 20;
 
-/// Compressed bytes may unpack to this many times their size, and a little more. Without a limit,
-/// 36 kB unpack to a gigabyte. The space war's states come to less than 20.
+/// Compressed data may expand to this many times its size, plus `SPARE_BYTES`. Without a limit, 36
+/// kB can expand to a gigabyte. The space war's states have a ratio below 20.
 const MAX_RATIO: usize = 64;
 const SPARE_BYTES: usize = 256 << 10;
 
-/// The most that [`decompress_after`] gives.
+/// The largest output that [`decompress_after`] returns.
 const MAX_SEQUEL_BYTES: usize = 64 << 20;
 
 /// The largest window that [`decompress`] accepts, as a power of two. zstd allocates the window that
@@ -28,7 +28,8 @@ const MAX_WINDOW_LOG: u32 = 20;
 /// The smallest window that zstd has.
 const MIN_WINDOW_BYTES: usize = 1 << 10;
 
-/// Starts a zstd frame that decoders pass over. Its length follows.
+/// The magic number of a zstd skippable frame, which decoders ignore. The frame's length follows
+/// it.
 const PADDING_MAGIC: u32 = 0x184d_2a50;
 
 /// Encodes a message.
@@ -48,7 +49,8 @@ pub fn decode<T: DeserializeOwned>(bytes: &[u8]) -> Decoded<T> {
     }
 }
 
-/// Compresses bytes. What shrinks further than [`decompress`] allows is padded.
+/// Compresses bytes. If the compression ratio is higher than [`decompress`] accepts, the output is
+/// padded.
 ///
 /// # Panics
 /// If memory runs out.
@@ -63,8 +65,8 @@ pub fn compress(bytes: &[u8]) -> Vec<u8> {
     packed
 }
 
-/// Undoes [`compress`], up to [`MAX_STATE_BYTES`]. Memory grows only as data appears, and stays in
-/// proportion to `bytes`.
+/// Decompresses the output of [`compress`], up to [`MAX_STATE_BYTES`]. Memory is allocated only as
+/// output is produced, and stays proportional to the size of `bytes`.
 pub fn decompress(bytes: &[u8]) -> Decoded<Vec<u8>> {
     let in_proportion = bytes.len().saturating_mul(MAX_RATIO).saturating_add(SPARE_BYTES);
     let limit = in_proportion.min(MAX_STATE_BYTES);
@@ -78,7 +80,7 @@ pub fn decompress(bytes: &[u8]) -> Decoded<Vec<u8>> {
     Ok(plain)
 }
 
-/// Compresses bytes for an end that has `earlier` ones much like them.
+/// Compresses `bytes` using `earlier`, similar data that the receiver already has, as a dictionary.
 pub(crate) fn compress_after(earlier: &[u8], bytes: &[u8]) -> Vec<u8> {
     let compress = || {
         let mut encoder = zstd::Encoder::with_ref_prefix(Vec::new(), 3, earlier)?;

@@ -1,4 +1,4 @@
-//! Commands and turns: all that enters the simulation from outside.
+//! Commands and turns, which are the simulation's only input.
 
 use std::fmt;
 
@@ -9,23 +9,23 @@ use crate::{KeyRange, Occupant, PlayerId, State};
 /// The largest encoded command. An order for 200,000 scattered ships fits.
 pub const MAX_COMMAND_BYTES: usize = 256 * 1024;
 
-/// The commands of one step, as the host sealed them.
+/// The final list of commands for one step, as decided by the host.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Turn {
     /// The step that this turn produces.
     pub step: u64,
-    /// Counts changes of host.
+    /// The number of times that the host has changed.
     pub epoch: u32,
-    /// What runs, in order.
+    /// The commands to run, in order.
     pub commands: Vec<Stamped>,
 }
 
-/// A command, and what the host wrote beside it.
+/// A command, with the issuer, sequence number and keys that the host recorded for it.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Stamped {
     /// Who issued it.
     pub issuer: Issuer,
-    /// The issuer's sequence number, or the request's id. A repeat does nothing.
+    /// The issuer's sequence number, or the request's id. A duplicate command is ignored.
     pub seq: u64,
     /// The keys granted to it.
     pub keys: KeyRange,
@@ -60,34 +60,35 @@ impl fmt::Display for Issuer {
 pub enum GameCommand {
     /// An encoded [`Game::Command`](crate::Game::Command). Make it with [`play`](Self::play).
     Play(Vec<u8>),
-    /// Stops game time. Steps, and so commands, go on.
+    /// Stops game time. Steps continue, so commands still run.
     Pause,
     /// Starts game time again.
     Resume,
-    /// Sets how fast steps pass.
+    /// Sets the game speed.
     Speed(Speed),
-    /// A player comes in. Only the host issues it.
+    /// Adds a player to the match. Only the host issues it.
     Join {
-        /// Who.
+        /// The new player's id.
         player: PlayerId,
-        /// What to call them.
+        /// The player's display name.
         name: String,
         /// Their seat, or `None` for a spectator.
         seat: Option<u16>,
-        /// Who they are outside this match.
+        /// The player's identity outside this match.
         occupant: Occupant,
     },
-    /// A player goes. Only the host issues it.
+    /// Removes a player from the match. Only the host issues it.
     Leave(PlayerId),
-    /// Does nothing. It settles a request that the host would not admit.
+    /// Does nothing. It takes the place of a request that the host rejected, so that the request is
+    /// no longer pending.
     Void,
     /// A player's seats change. Only the host issues it.
     Reseat {
-        /// Who.
+        /// The player whose seats change.
         player: PlayerId,
         /// Their own seat from now on.
         seat: Option<u16>,
-        /// Those that they command beside it.
+        /// The other seats that the player may command.
         lent: Vec<u16>,
     },
     /// [`Play`](Self::Play) for a seat that was lent. Make it with [`play_for`](Self::play_for).
@@ -105,7 +106,7 @@ impl GameCommand {
         Self::PlayFor(seat, command.to_bytes())
     }
 
-    /// The game's own command that it wraps, encoded.
+    /// The encoded game-specific command inside this one, if there is any.
     pub(crate) fn payload_mut(&mut self) -> Option<&mut Vec<u8>> {
         match self {
             Self::Play(bytes) | Self::PlayFor(_, bytes) => Some(bytes),
@@ -126,7 +127,7 @@ impl GameCommand {
     }
 }
 
-/// How fast steps pass, from a tenth to a hundred times normal.
+/// The game speed, from a tenth to a hundred times the normal step rate.
 #[derive(State, Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Speed(u32);
 
@@ -145,7 +146,7 @@ impl Speed {
     }
 }
 
-/// Why a command was not carried out, in words for its issuer.
+/// The reason why a command was rejected, as a message for its issuer.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Refusal(String);
 

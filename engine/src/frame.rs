@@ -7,16 +7,17 @@ use std::time::Duration;
 use crate::state::{Schema, migrate};
 use crate::{CommandCtx, Game, Occupant, Person, Player, PlayerId, Refusal, Speed, State, codec};
 
-/// A finished step, to read from any thread for as long as is needed.
+/// The immutable state after a step. Any thread can read it and keep it for as long as it needs.
 pub type Snapshot<G> = Arc<Frame<G>>;
 
-/// How long after it is issued a command runs, unless a peer has reason to ask otherwise.
+/// The default input delay: the time from when a command is issued until it runs. A peer may ask
+/// for a different delay.
 pub const HORIZON: Duration = Duration::from_millis(400);
 
-/// Far more players than a match can see, and far from overflow.
+/// An upper bound for player ids. No match can reach it, and it is far from overflow.
 pub(crate) const MAX_PLAYER_ID: u32 = 1 << 30;
 
-/// The state of a match after one step: the game's world, and the engine's own books.
+/// The state of a match after one step: the game's world and the engine's own bookkeeping.
 #[derive(State, Clone)]
 pub struct Frame<G: Game> {
     pub(crate) step: u64,
@@ -26,14 +27,15 @@ pub struct Frame<G: Game> {
     pub(crate) speed: Speed,
     pub(crate) next_key: u32,
     pub(crate) commands_run: u64,
-    /// The last of the host's commands that has run.
+    /// The sequence number of the last host command that has run.
     pub(crate) host_seq: u64,
     pub(crate) next_player: u32,
     pub(crate) players: BTreeMap<PlayerId, Player>,
-    /// The seat that each person last had. It outlasts their stay, and every save has it.
+    /// The seat that each person last had. The entry remains after they leave, and is in every
+    /// save.
     pub(crate) claims: BTreeMap<Person, u16>,
     pub(crate) next_request: u64,
-    /// What simulation code has asked for and no turn has yet settled, by id.
+    /// The commands that simulation code has requested and no turn has included yet, by request id.
     pub(crate) requests: BTreeMap<u64, G::Command>,
     pub(crate) world: G::World,
 }
@@ -46,7 +48,7 @@ impl<G: Game> Frame<G> {
         Ok(Self { seed, next_key: cx.grant().next(), ..Self::of(world) })
     }
 
-    /// One with empty books.
+    /// Creates a frame around `world`, with all bookkeeping at its initial values.
     pub(crate) fn of(world: G::World) -> Self {
         Self {
             step: 0,
@@ -71,7 +73,8 @@ impl<G: Game> Frame<G> {
         codec::compress(&self.to_bytes())
     }
 
-    /// Reads and checks what [`pack`](Self::pack) wrote when frames had this `schema`.
+    /// Decodes and validates the output of [`pack`](Self::pack). `schema` is the frame schema that
+    /// it was written with.
     pub fn unpack(game: &G, packed: &[u8], schema: &Schema) -> Result<Self, Refusal> {
         let bytes = codec::decompress(packed)?;
         let frame = Self::from_bytes(&migrate(&bytes, schema, &Self::schema())?)?;
@@ -107,7 +110,7 @@ impl<G: Game> Frame<G> {
         self.tick
     }
 
-    /// What every random stream derives from.
+    /// The seed that every random stream derives from.
     pub fn seed(&self) -> u64 {
         self.seed
     }
@@ -117,7 +120,7 @@ impl<G: Game> Frame<G> {
         self.paused
     }
 
-    /// How fast steps pass.
+    /// The game speed.
     pub fn speed(&self) -> Speed {
         self.speed
     }
@@ -137,8 +140,8 @@ impl<G: Game> Frame<G> {
         &self.claims
     }
 
-    /// Notes a person's seat. Whoever is new to it displaces the claims of those who have left,
-    /// which keeps claims few.
+    /// Records a person's seat. If the seat is new to them, the claims that absent people have on
+    /// it are removed, which keeps the map small.
     pub(crate) fn claim(&mut self, person: Person, seat: u16) {
         if self.claims.insert(person, seat) != Some(seat) {
             let Self { players, claims, .. } = self;
@@ -157,7 +160,7 @@ impl<G: Game> Frame<G> {
         Duration::from_secs(100) / (G::STEPS_PER_SECOND * self.speed.percent())
     }
 
-    /// How many steps ahead an issuer asks for: 400 ms of wall time, rounded up.
+    /// The input delay in steps: 400 ms of wall time, rounded up.
     pub fn horizon(&self) -> u64 {
         let steps_in_100_s = u64::from(G::STEPS_PER_SECOND * self.speed.percent());
         (steps_in_100_s * HORIZON.as_millis() as u64).div_ceil(100_000)

@@ -7,20 +7,22 @@ use crate::{Checksum, CommandCtx, Refusal, Rewind, State, TickCtx};
 
 /// The rules of a game. The value holds code and no state: all that changes is in the world.
 pub trait Game: Clone + Send + Sync + 'static {
-    /// Tells this game's files and peers from another's.
+    /// The game's name, which distinguishes its files and peers from those of other games.
     const NAME: &'static str;
-    /// Raise it whenever the same turns would give another state.
+    /// The version of the rules. Increase it whenever the same turns would produce a different
+    /// state.
     const RULES_VERSION: u32;
     /// Steps in a second, at normal speed.
     const STEPS_PER_SECOND: u32;
-    /// How closely a [view](crate::view) follows each of a body's fields.
+    /// The sync policy of each of a body's fields, which says how accurately a [view](crate::view)
+    /// reproduces that field.
     const CARES: [SyncPolicy; FIELDS] = [SyncPolicy::Exact; FIELDS];
 
-    /// All that is synced.
+    /// The game's synced state.
     type World: State;
-    /// What players, planners and requests ask for.
+    /// The commands that players, planners and simulation code can issue.
     type Command: State;
-    /// What a new world is made from.
+    /// The settings that a new world is created from.
     type Setup;
     /// Buffers kept between ticks to save allocating. A tick must not read what an earlier one
     /// left there.
@@ -32,9 +34,9 @@ pub trait Game: Clone + Send + Sync + 'static {
     /// Checks a world that came from a file or a peer, so that ticking it cannot panic.
     fn validate(&self, world: &Self::World) -> Result<(), Refusal>;
 
-    /// The highest [grantable](crate::Key::grantable) key that a thing in the world has, or zero. A
-    /// state from outside is refused if it would grant that key again. Keys that only refer to
-    /// things do not count. A game whose things have keys must give this.
+    /// The highest [grantable](crate::Key::grantable) key of any entity in the world, or zero. A
+    /// state from a file or a peer is rejected if it would grant that key again. Keys that are only
+    /// references to entities do not count. A game whose entities have keys must implement this.
     fn last_key(&self, _world: &Self::World) -> u32 {
         0
     }
@@ -62,13 +64,15 @@ pub trait Game: Clone + Send + Sync + 'static {
         command: Self::Command,
     ) -> Result<Admitted<Self::Command>, Refusal>;
 
-    /// On the host only: what [`compensate`](Self::compensate) may later need to know of this step.
+    /// On the host only: returns the data about this step that [`compensate`](Self::compensate) may
+    /// need later.
     fn remember(&self, _world: &Self::World) -> Option<Box<dyn Any + Send + Sync>> {
         None
     }
 
-    /// On the host only, before [`admit`](Self::admit): settles what a command was aimed at, by what
-    /// its issuer was seeing. It must overwrite whatever they claim of the result.
+    /// On the host only, before [`admit`](Self::admit): applies lag compensation, deciding what a
+    /// command was aimed at from the state that its issuer saw. It must overwrite any result that
+    /// the issuer put in the command.
     fn compensate(&self, _world: &Self::World, _past: &Rewind, _command: &mut Self::Command) {}
 
     /// On every peer: applies a command whole, or refuses it and changes nothing.
@@ -79,7 +83,8 @@ pub trait Game: Clone + Send + Sync + 'static {
         command: Self::Command,
     ) -> Result<(), Refusal>;
 
-    /// On every peer: a player has taken this seat, which may have no name in the world.
+    /// On every peer: called when a player takes this seat. The world may not have a seat with this
+    /// number.
     fn seated(&self, _world: &mut Self::World, _seat: u16) {}
 
     /// Moves the world on by one tick. It is not called while the game is paused.
@@ -90,7 +95,7 @@ pub trait Game: Clone + Send + Sync + 'static {
         scratch: &mut Self::Scratch,
     );
 
-    /// Who has won. The match ends on the step that gives a name.
+    /// The winner's name, if there is one. The match ends on the first step that has a winner.
     fn winner(&self, _world: &Self::World) -> Option<String> {
         None
     }
@@ -100,14 +105,15 @@ pub trait Game: Clone + Send + Sync + 'static {
         Vec::new()
     }
 
-    /// The code in this build that a match can call on, each piece with its name and a hash of
-    /// its shape. Peers whose lists differ cannot play together, and are told which piece it is.
+    /// The name and a hash of the shape of each piece of code in this build that a match can use.
+    /// Peers whose lists differ cannot play together, and are told which piece differs.
     fn content(&self) -> Vec<(String, Checksum)> {
         Vec::new()
     }
 
-    /// The world without its [bodies](Self::bodies), and without all that is secret from `viewer`.
-    /// A game that is small and has no secrets need give none of the four methods for views.
+    /// Returns a copy of the world without its [bodies](Self::bodies) and without anything that is
+    /// hidden from `viewer`. A small game with no hidden information does not need to implement any
+    /// of the four view methods.
     fn backdrop(&self, world: &Self::World, _viewer: &Viewer) -> Self::World {
         world.clone()
     }
@@ -117,8 +123,8 @@ pub trait Game: Clone + Send + Sync + 'static {
         self.validate(backdrop)
     }
 
-    /// Lists the moving things to show `viewer`, in order of zone and key. Returns where they are
-    /// taken to be looking.
+    /// Lists the moving entities to show `viewer`, sorted by zone and key. Returns the point that
+    /// the viewer is assumed to be looking at.
     fn bodies(
         &self,
         _world: &Self::World,
@@ -129,13 +135,13 @@ pub trait Game: Clone + Send + Sync + 'static {
         Focus::default()
     }
 
-    /// Puts bodies into a backdrop, which may be a little older than they are. They come from a
-    /// host, so any that make no sense must be left out.
+    /// Builds a world by inserting bodies into a backdrop, which may be slightly older than the
+    /// bodies. The bodies come from a remote host, so invalid ones must be skipped.
     fn embody(&self, backdrop: &Self::World, _tick: u64, _: &[Body], _: &Names) -> Self::World {
         backdrop.clone()
     }
 
-    /// Alters the world in the named way, to prove that a desync is noticed.
+    /// Corrupts the world in the named way, to test that desyncs are detected.
     fn corrupt(&self, _world: &mut Self::World, what: &str) -> Result<(), Refusal> {
         Err(Refusal::new(format!("this game has no {what:?} to corrupt")))
     }
@@ -161,7 +167,7 @@ pub struct Admitted<C> {
 }
 
 impl<C> Admitted<C> {
-    /// Admits `command`, which creates at most `keys` things.
+    /// Admits `command`, which creates at most `keys` entities.
     pub fn new(command: C, keys: u32) -> Self {
         Self { command, keys }
     }

@@ -9,16 +9,17 @@ use serde::{Deserialize, Serialize};
 
 use crate::Refusal;
 
-/// No key from this one on is ever granted, so a planted fault can make some up and clash with none.
+/// Keys from this number on are never granted, so a deliberate corruption can invent keys without
+/// colliding with real ones.
 const END_OF_GRANTS: u32 = u32::MAX - (1 << 22);
 
-/// A kind of thing that has a primary key.
+/// A kind of entity that has a primary key.
 pub trait KeyKind: 'static {
-    /// What messages call it.
+    /// The kind's name in messages.
     const NAME: &'static str;
 }
 
-/// The lasting name of one thing of kind `K`, the same on every peer and never reused.
+/// The permanent id of one entity of kind `K`. It is the same on every peer and is never reused.
 ///
 /// A new key comes only from a [`Grant`]. All kinds share one counter.
 #[derive(Serialize, Deserialize)]
@@ -30,12 +31,13 @@ pub struct Key<K> {
     kind: PhantomData<fn() -> K>,
 }
 
-// Its derive refuses generics. `Pod` has one, but would let any code make up a key.
+// The `NoUninit` derive does not support generics. The `Pod` derive does, but `Pod` would let any
+// code forge a key.
 #[allow(unsafe_code, reason = "a key is a `u32`, by `repr(transparent)`, and so has no padding")]
 unsafe impl<K: 'static> bytemuck::NoUninit for Key<K> {}
 
 impl<K> Key<K> {
-    /// Names nothing. It stands for `None` in a column, at no cost in space.
+    /// The null key. It represents `None` in a column without taking extra space.
     pub const NONE: Self = Self::new(0);
 
     #[inline]
@@ -55,7 +57,8 @@ impl<K> Key<K> {
         (self != Self::NONE).then_some(self)
     }
 
-    /// Its number, unless it is one of the last four million or so, which no [`Grant`] gives.
+    /// The key's number, or `None` if it is in the last four million or so, which are never
+    /// granted.
     pub fn grantable(self) -> Option<u32> {
         (self.number < END_OF_GRANTS).then_some(self.number)
     }
@@ -66,11 +69,11 @@ impl<K> Key<K> {
 pub struct KeyRange {
     /// The first key.
     pub first: u32,
-    /// How many follow it, itself included.
+    /// The number of keys in the range.
     pub count: u32,
 }
 
-/// The right to create things. Only a running command holds one.
+/// A range of new keys that a command may use to create entities. Only a running command has one.
 #[derive(Debug)]
 pub struct Grant {
     next: u32,

@@ -8,8 +8,8 @@ use crate::{Key, KeyKind, State};
 /// A set of keys, held as runs. A whole fleet takes a few bytes, and a scattered selection about
 /// one byte a key.
 ///
-/// A few bytes can also claim billions of keys, so the set offers no way to list them. Intersect
-/// it with what exists, through [`Table::rows_of`](crate::table::Table::rows_of).
+/// A few bytes can also describe billions of keys, so the set cannot be iterated. Use
+/// [`Table::rows_of`](crate::table::Table::rows_of) to intersect it with the keys that exist.
 #[derive(Debug)]
 pub struct KeySet<K: KeyKind> {
     /// Ascending, and neither overlapping nor touching.
@@ -47,8 +47,8 @@ impl<K: KeyKind> FromIterator<Key<K>> for KeySet<K> {
     }
 }
 
-/// Each run is its gap from the first key that could start it, doubled, plus one if a length
-/// follows.
+/// Each run is encoded as twice its distance from the lowest key at which it could start. One is
+/// added if the run's length follows.
 #[diagnostic::do_not_recommend]
 impl<K: KeyKind> State for KeySet<K> {
     fn schema() -> Schema {

@@ -7,7 +7,7 @@
 //!   [`HashTree`], and publishes a [`Snapshot`];
 //! - an [`Authority`] adds what only the host does: it runs [`Planner`]s, grants keys and seals
 //!   turns;
-//! - [`repair`] finds and mends what differs between two states;
+//! - [`repair`] finds and fixes the differences between two states;
 //! - [`view`] shows a match to a peer that runs no simulation;
 //! - [`files`] holds saves, replays and reports.
 //!

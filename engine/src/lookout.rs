@@ -1,4 +1,4 @@
-//! Reading a match on a thread of its own.
+//! Computing values from snapshots on a background thread.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
@@ -6,14 +6,15 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use crate::{Frame, Game, Snapshot};
 
-/// How many horizons a lookout sits out after it panics, so that one bug does not flood the log.
+/// How long a lookout is suspended after it panics, in multiples of the input delay, so that one
+/// bug does not flood the log.
 const PANIC_REST: u64 = 12;
 
-/// Works something out from the latest snapshot, on a thread of its own: a player's
-/// notifications, say. Neither the sim thread nor the UI ever waits for it.
+/// A background thread that computes a value, such as a player's notifications, from the latest
+/// snapshot. Neither the sim thread nor the UI ever waits for it.
 ///
-/// It skips the snapshots that it has no time for. If its function panics, the last result stands,
-/// and it tries again some steps later. Dropping it ends the thread without waiting.
+/// It skips snapshots when it cannot keep up. If its function panics, the last result is kept, and
+/// it tries again some steps later. Dropping it ends the thread without waiting.
 ///
 /// ```
 /// # use phalanx_engine::{Game, Lookout, SimThread};
@@ -41,7 +42,8 @@ struct Shared<G: Game, T> {
 struct Slot<T>(Mutex<Option<T>>);
 
 impl<G: Game, T: Send + Sync + 'static> Lookout<G, T> {
-    /// Starts a thread that calls `look` on what it is shown. `name` is for logs.
+    /// Starts a thread that calls `look` on the snapshots passed to [`show`](Self::show). `name` is
+    /// for logs.
     ///
     /// # Panics
     /// If the system will not start it.
@@ -56,15 +58,15 @@ impl<G: Game, T: Send + Sync + 'static> Lookout<G, T> {
         Self { shared, wake }
     }
 
-    /// Gives it a snapshot, in place of any that it has not begun. One that it has just looked at
-    /// is passed over, so this can be called on every frame.
+    /// Submits a snapshot, replacing any that is still waiting. The snapshot that was just
+    /// processed is skipped, so this can be called on every frame.
     pub fn show(&self, snapshot: Snapshot<G>) {
         self.shared.shown.replace(Some(snapshot));
-        // If the channel is full, it is about to wake anyway.
+        // If the channel is full, the thread is about to wake anyway.
         let _ = self.wake.try_send(());
     }
 
-    /// What it last worked out, or `None` until it has.
+    /// The most recent result, or `None` until there is one.
     pub fn latest(&self) -> Option<Arc<T>> {
         self.shared.result.0.lock().unwrap_or_else(PoisonError::into_inner).clone()
     }
@@ -72,7 +74,7 @@ impl<G: Game, T: Send + Sync + 'static> Lookout<G, T> {
 
 impl<G: Game, T> Shared<G, T> {
     fn keep_watch(&self, name: &str, wakes: &Receiver<()>, mut look: impl FnMut(&Frame<G>) -> T) {
-        // Weak, so that a world is not kept alive only to be recognised.
+        // A weak reference detects a repeated snapshot without keeping its world in memory.
         let (mut last, mut rests_until) = (std::sync::Weak::new(), 0);
         for snapshot in wakes.iter().filter_map(|()| self.shown.replace(None)) {
             if snapshot.step() < rests_until || last.as_ptr() == Arc::as_ptr(&snapshot) {

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{Refusal, State};
 
-/// A player in one match. Ids are not reused.
+/// Identifies a player within one match. Ids are not reused.
 #[derive(State, Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct PlayerId(pub(crate) u32);
 
@@ -12,31 +12,31 @@ pub struct PlayerId(pub(crate) u32);
 #[derive(State, Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Player {
-    /// What to call them.
+    /// The player's display name.
     pub name: String,
     /// Their seat, or `None` for a spectator.
     pub seat: Option<u16>,
-    /// The last of their commands that has run.
+    /// The sequence number of the player's last command that has run.
     pub last_seq: u64,
-    /// Who they are outside this match.
+    /// The player's identity outside this match.
     pub occupant: Occupant,
-    /// The seats that they command beside their own.
+    /// The other seats that the player may command.
     pub lent: Vec<u16>,
 }
 
-/// Who is behind a [`Player`].
+/// The identity of whoever controls a [`Player`].
 #[derive(State, Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Occupant {
-    /// Nobody who can be told again later.
+    /// An anonymous player, who cannot be recognised later.
     Guest,
     /// Someone whose seat the match remembers.
     Person(Person),
-    /// The host's bot, standing in.
+    /// A bot that the host runs in place of a person.
     Bot,
 }
 
-/// Tells one person from another, in every match. It is a hash, and gives nothing away.
+/// Identifies a person across matches. It is a hash, and reveals nothing about them.
 #[derive(State, Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Person {
     high: u64,
@@ -55,7 +55,8 @@ impl Player {
         Self { name, seat, last_seq: 0, occupant, lent: Vec::new() }
     }
 
-    /// The seat that a command of theirs is for: `asked`, if they command it, or else their own.
+    /// The seat that this player's command applies to: `asked` if it is given, and otherwise their
+    /// own. Fails for a spectator, or if the player may not command that seat.
     pub(crate) fn seat_for(&self, asked: Option<u16>) -> Result<u16, Refusal> {
         let own = self.seat.ok_or_else(|| Refusal::new("a spectator cannot give commands"))?;
         match asked {

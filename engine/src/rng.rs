@@ -11,7 +11,7 @@ use twox_hash::XxHash3_64;
 
 use crate::math::{Angle, Fx, Vec2};
 
-/// A stream that every peer draws alike. Only a simulation context hands one out.
+/// A random stream that gives the same numbers on every peer. Only simulation contexts provide one.
 ///
 /// It derives from the match's seed, the step, a name and a key, so no stream is shared and the
 /// order in which threads draw cannot matter.
@@ -74,12 +74,12 @@ macro_rules! draws {
                 start.wrapping_add_unsigned(offset)
             }
 
-            /// True `times` times in `out_of`.
+            /// Returns true with a probability of `times / out_of`.
             pub fn chance(&mut self, times: u32, out_of: u32) -> bool {
                 self.below(out_of) < times
             }
 
-            /// One of the items, or `None` of none.
+            /// A random item, or `None` if there are no items.
             pub fn pick<'a, T>(&mut self, items: &'a [T]) -> Option<&'a T> {
                 items.get(self.below(items.len() as u32) as usize)
             }
@@ -98,7 +98,8 @@ macro_rules! draws {
 
             /// A point spread evenly over the disc of this radius.
             pub fn in_disc(&mut self, radius: Fx) -> Vec2 {
-                // The larger of two even draws grows likelier as the rings grow longer.
+                // The larger of two uniform samples has a density proportional to the radius, which
+                // matches the circumference at that radius.
                 let mut draw = || self.below(radius.bits().unsigned_abs());
                 let distance = Fx::from_wide(draw().max(draw()).into());
                 self.angle().at(distance)

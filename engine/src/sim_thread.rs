@@ -1,4 +1,4 @@
-//! The sim thread, and what passes between it and the thread that draws.
+//! The simulation thread, and its channels to and from the UI thread.
 
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
@@ -11,8 +11,8 @@ use crate::{Game, GameCommand, Refusal, Snapshot};
 /// How many of the local player's commands may wait for the sim thread.
 const MAX_WAITING: usize = 256;
 
-/// A match running on its own thread, as the UI holds it. Nothing here waits for a step, so a
-/// slow step lowers game speed and never frame rate. Dropping it asks the match to end.
+/// The UI's handle to a match that runs on its own thread. No method waits for a step, so a slow
+/// step lowers the game speed but never the frame rate. Dropping the handle asks the match to end.
 pub struct SimThread<G: Game, R> {
     shared: StopOnDrop<G>,
     commands: SyncSender<GameCommand>,
@@ -30,7 +30,7 @@ struct Shared<G: Game> {
     stop: AtomicBool,
 }
 
-/// Keeps a match from running on with nobody left to stop it.
+/// Stops the match when the UI's handle is dropped, because nothing else could stop it afterwards.
 struct StopOnDrop<G: Game>(Arc<Shared<G>>);
 
 impl<G: Game> Drop for StopOnDrop<G> {
@@ -78,7 +78,7 @@ impl<G: Game, R: Send + 'static> SimThread<G, R> {
         self.thread.is_finished()
     }
 
-    /// Waits for the end. A panic on the sim thread goes on in the caller.
+    /// Waits for the match to end. A panic on the sim thread is propagated to the caller.
     pub fn join(self) -> R {
         self.thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
     }
@@ -106,7 +106,7 @@ impl<G: Game> SimLink<G> {
     }
 }
 
-/// When steps are due. Time is an argument, counted from any start.
+/// Schedules steps at a fixed rate. The caller passes in the time, measured from any origin.
 #[derive(Clone, Copy, Debug)]
 pub struct StepClock {
     due: Duration,
@@ -123,8 +123,9 @@ impl StepClock {
         self.due
     }
 
-    /// Notes that the due step starts `now`. Lateness within a period is made up, so the rate
-    /// holds; more is forgiven, so a slow stretch is not followed by a sprint.
+    /// Records that the due step starts `now`. A delay of up to one period is caught up, which
+    /// keeps the average rate. Any more is dropped, so that a slow stretch is not followed by a
+    /// burst of steps.
     pub fn advance(&mut self, now: Duration, period: Duration) {
         self.due = (self.due + period).max(now);
     }

@@ -1,6 +1,6 @@
-//! Memory that each thread keeps between steps, so that a steady step asks the system for none.
+//! Per-thread buffers that are reused between steps, so that a steady-state step does not allocate.
 //!
-//! Each is a stack, because a thread that waits inside one task takes up others meanwhile.
+//! Each pool is a stack, because a thread that waits inside one task runs other tasks meanwhile.
 
 use std::cell::RefCell;
 
@@ -11,7 +11,8 @@ thread_local! {
     static BYTES: RefCell<Vec<Vec<u8>>> = const { RefCell::new(Vec::new()) };
 }
 
-/// Lends `work` an empty arena, for lists of things that borrow and so cannot be kept.
+/// Passes an empty arena to `work`. It is for lists of borrowed items, which cannot be kept between
+/// steps.
 pub(crate) fn with_arena<R>(work: impl FnOnce(&Bump) -> R) -> R {
     let mut arena = ARENAS.with_borrow_mut(Vec::pop).unwrap_or_default();
     let result = work(&arena);

@@ -1,4 +1,4 @@
-//! How hunters and wardens come by their ships.
+//! Periodic ship spawning for hunters and wardens.
 
 use phalanx_engine::math::{Fx, Vec2};
 use phalanx_engine::{Refusal, State};
@@ -12,39 +12,39 @@ use crate::{dominion, squad};
 
 const SCATTER: Fx = Fx::int(900);
 
-/// New ships, at a steady rate. An allied dominion's [pressure](dominion::pressure) scales both
-/// amounts.
+/// Settings for spawning groups of ships at a fixed interval. An allied dominion's
+/// [pressure](dominion::pressure) scales both `strength` and `most`.
 #[derive(State, Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Brood {
-    /// From one to the next.
+    /// The seconds between spawns.
     pub seconds: u32,
-    /// What each is worth.
+    /// The strength of each spawned group.
     pub strength: u32,
-    /// None comes to a faction that has this much strength.
+    /// Nothing spawns while the faction has at least this much total strength.
     pub most: u32,
-    /// What it is made of.
+    /// The ship types that each group is made of.
     pub ships: Roster,
 }
 
-/// The synced data of a faction that breeds.
+/// The synced data of a faction that spawns ships periodically.
 #[derive(State, Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Nursery {
-    /// How many broods it has asked for.
+    /// The number of spawns that the faction has requested.
     pub broods: u32,
-    /// The tick of the last.
+    /// The tick of the last spawn.
     pub last_brood: u64,
 }
 
 impl Brood {
-    /// Refuses figures that it cannot work with.
+    /// Rejects invalid settings.
     pub fn check(&self, rules: &Rules) -> Result<(), Refusal> {
         within("brood.seconds", self.seconds, 1..=36_000)?;
         self.ships.check_mobile("brood.ships", rules)
     }
 
-    /// Asks for a brood at the faction's lair, if one is due and its side is not out.
+    /// Requests a spawn at the faction's [`lair`], if one is due and the faction is not defeated.
     pub fn hatch<F: Faction>(&self, cx: &mut Stage<'_, F>, nursery: &mut Nursery) {
         let (world, faction) = (cx.world(), cx.faction());
         if cx.tick().saturating_sub(nursery.last_brood) < u64::from(self.seconds * TICKS_PER_SECOND)
@@ -65,8 +65,8 @@ impl Brood {
     }
 }
 
-/// Where a faction breeds: its home while its team holds that, or else its strongest planet,
-/// or else its team's.
+/// The planet where a faction's ships spawn: its home while its team holds that, or else its own
+/// strongest planet, or else its team's strongest.
 pub fn lair(world: &World, faction: FactionKey) -> Option<PlanetView<'_>> {
     let home = world.faction(faction)?.home().and_then(|home| world.planet(home));
     home.filter(|&home| squad::is_friendly(world, home, faction)).or_else(|| {

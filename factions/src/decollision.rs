@@ -1,4 +1,4 @@
-//! The decollision planner: parking places for crowds.
+//! The decollision planner, which moves crowds of idle ships to free space.
 
 use ahash::{AHashMap, AHashSet};
 use phalanx_engine::math::{Fx, Vec2};
@@ -10,15 +10,16 @@ use crate::rounds::{Rounds, is_steered};
 use crate::squad;
 
 const PAUSE_STEPS: u64 = 10;
-/// The side of the squares that space is reckoned in.
+/// The side length of a lot, which is one cell of the grid that space is divided into.
 const LOT: i32 = 256;
 /// How many rings of lots about a crowd are searched for room.
 const MAX_RINGS: i32 = 24;
 
 type Lot = (i32, i32);
 
-/// Ships push each other apart by themselves, which leaves a shapeless heap. This planner moves
-/// idle ships that are heaped up, or are in the mouth of a wormhole, into ranks on free ground.
+/// A planner that moves idle ships into formation on free space if they are piled up or are
+/// blocking a wormhole. On their own, ships only push each other apart, which leaves a shapeless
+/// pile.
 #[derive(Clone, Copy, Debug)]
 pub struct Decollision;
 
@@ -44,7 +45,8 @@ impl Planner<SpaceWar> for Decollision {
             rounds.next(snapshot.world(), snapshot.step(), PAUSE_STEPS, at_peace)
         });
         for planet in planets {
-            // One crowd a planet: the next cycle then sees where this one is headed.
+            // Move only one crowd per planet, so that the next cycle can see where this one is
+            // going.
             let mut steered =
                 planet.strengths().filter(|it| is_steered(snapshot.world(), it.faction));
             if let Some(command) = steered.find_map(|entry| park(planet, entry.faction)) {
@@ -63,7 +65,7 @@ fn park(planet: PlanetView<'_>, faction: FactionKey) -> Option<Command> {
     for ship in &idle {
         *filled.entry(lot_of(ship.position())).or_default() += footprint(ship);
     }
-    // Ranks fill about two thirds of a lot, and ships that touch fill more than all of it.
+    // A formation fills about two thirds of a lot, while ships that touch fill more than all of it.
     let is_bad = |lot: Lot| mouths.contains(&lot) || filled[&lot] > i64::from(LOT * LOT);
     let first = idle.iter().map(|ship| lot_of(ship.position())).find(|&lot| is_bad(lot))?;
     let heap = connected(first, |lot| filled.contains_key(&lot));
@@ -104,8 +106,8 @@ fn connected(start: Lot, occupied: impl Fn(Lot) -> bool) -> AHashSet<Lot> {
     found
 }
 
-/// The square that a ship fills, counted as at most a sixteenth of a lot so that a few large
-/// ships are no heap.
+/// The area of a ship's bounding square. It is capped at a sixteenth of a lot, so that a few large
+/// ships do not count as a pile.
 fn footprint(ship: &ShipView<'_>) -> i64 {
     i64::from((ship.ship_type().radius * 2).trunc().min(LOT / 4)).pow(2)
 }

@@ -1,4 +1,4 @@
-//! What a player should know. It is worked out from a snapshot, off the sim thread.
+//! Notifications for a player. They are computed from a snapshot, off the sim thread.
 
 use phalanx_engine::Frame;
 use phalanx_sim::{
@@ -7,9 +7,9 @@ use phalanx_sim::{
 
 use crate::squad;
 
-/// All that the player of `reader` should know at this step: what factions have to tell them, such
-/// as a wave that is due, and then planets under attack, idle fleets, a stalled economy and who
-/// has resigned.
+/// All notifications for the player of faction `reader` at this step. Those from factions, such as
+/// wave warnings, come first. They are followed by planets under attack, idle fleets, a stalled
+/// economy and resignations.
 pub fn notifications(
     game: &SpaceWar,
     frame: &Frame<SpaceWar>,
@@ -38,7 +38,7 @@ fn attack(world: &World, planet: PlanetView<'_>, reader: FactionKey) -> Option<N
     })
 }
 
-/// A fleet that holds, or that has enemies about it, is where its owner wants it.
+/// A fleet is not reported as idle if it has a hold order or there are enemies at its planet.
 fn idleness(fleet: FleetView<'_>) -> Option<Notification> {
     let flagship = fleet.flagship().filter(|flagship| flagship.is_finished())?;
     let planet = flagship.planet();

@@ -14,15 +14,15 @@ pub struct Roster(Vec<Recruit>);
 #[derive(State, Clone, Debug, PartialEq, Eq)]
 struct Recruit {
     ship: String,
-    /// Its part of the force's strength, against the others'.
+    /// This type's share of the force's strength, relative to the other types' shares.
     share: u16,
     /// It is left out below this alert level.
     alert: u32,
 }
 
 impl Roster {
-    /// Refuses an empty roster, or a type that is unknown or that no force can hold. `key` is what
-    /// the settings call it.
+    /// Rejects an empty roster, an unknown type, or a type that cannot be part of a force. `key` is
+    /// the roster's name in the settings.
     pub fn check(&self, key: &str, rules: &Rules) -> Result<(), Refusal> {
         for recruit in &self.0 {
             let ship = rules.require(&recruit.ship)?;
@@ -44,7 +44,7 @@ impl Roster {
         Ok(())
     }
 
-    /// The same, and refuses a type that cannot move.
+    /// Like [`check`](Self::check), but also rejects a type that cannot move.
     pub fn check_mobile(&self, key: &str, rules: &Rules) -> Result<(), Refusal> {
         self.check(key, rules)?;
         let mut types = self.0.iter().filter_map(|recruit| rules.ship_type(&recruit.ship));
@@ -56,8 +56,8 @@ impl Roster {
         }
     }
 
-    /// A block of each type, worth the force's strength between them on average. No block has over
-    /// 20,000 ships.
+    /// Generates a block of each type. On average, their total strength equals the force's. No
+    /// block has more than 20,000 ships.
     pub fn mixed(&self, rules: &Rules, rng: &mut SimRng, force: Force) -> Vec<Block> {
         let shares = self.shares(force.alert);
         let part = |recruit: &Recruit| {
@@ -66,7 +66,8 @@ impl Roster {
         self.at(force.alert).filter_map(|it| it.block(rules, rng, part(it), force)).collect()
     }
 
-    /// The same strength in one type, which is drawn by the shares. It makes a shorter command.
+    /// Like [`mixed`](Self::mixed), but uses one type, chosen at random and weighted by share. This
+    /// makes the command shorter.
     pub fn single(&self, rules: &Rules, rng: &mut SimRng, force: Force) -> Option<Block> {
         let mut draw = rng.below(self.shares(force.alert));
         let drawn = self.at(force.alert).find(|recruit| {
@@ -84,7 +85,7 @@ impl Roster {
     }
 }
 
-/// How much to raise, and where.
+/// The strength and location of a force to generate.
 #[derive(Clone, Copy, Debug)]
 pub struct Force {
     strength: u64,
@@ -101,7 +102,8 @@ impl Force {
 }
 
 impl Recruit {
-    /// What is left over buys one more ship by chance, so that small budgets are not lost.
+    /// Any remaining strength adds one more ship with proportional probability, so that small
+    /// budgets are not lost.
     fn block(&self, rules: &Rules, rng: &mut SimRng, strength: u64, force: Force) -> Option<Block> {
         let each = rules.ship_type(&self.ship)?.strength();
         let extra = rng.chance((strength % u64::from(each)) as u32, each);

@@ -1,4 +1,4 @@
-//! How the continuous planners share their attention between planets.
+//! Round-robin scheduling of planets for the continuous planners.
 
 use phalanx_sim::{FactionKey, PlanetKey, PlanetView, World};
 use serde::{Deserialize, Serialize};
@@ -8,8 +8,8 @@ const SHIPS_PER_CYCLE: usize = 30_000;
 /// The most planets in a cycle, so that each gets a useful share of the byte budget.
 const PLANETS_PER_CYCLE: usize = 8;
 
-/// Where a planner has got to in its round of the galaxy. Its work and its traffic in one cycle
-/// thus stay the same as the ship count grows.
+/// A planner's position in its round-robin pass over the planets. Visiting only a few planets per
+/// cycle keeps a cycle's work and traffic constant as the ship count grows.
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Rounds {
     last_step: u64,
@@ -17,7 +17,8 @@ pub(crate) struct Rounds {
 }
 
 impl Rounds {
-    /// The next few planets that are `wanted`, or none if the last were under `pause` steps ago.
+    /// The next few planets that are `wanted`, or none if the previous batch was less than `pause`
+    /// steps ago.
     pub(crate) fn next<'a>(
         &mut self,
         world: &'a World,
@@ -45,7 +46,7 @@ impl Rounds {
     }
 }
 
-/// Whether a faction takes the planners' help.
+/// Whether the targeting and decollision planners may give orders to this faction's ships.
 pub(crate) fn is_steered(world: &World, faction: FactionKey) -> bool {
     world.faction(faction).is_some_and(|faction| faction.is_steered())
 }

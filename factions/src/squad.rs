@@ -1,4 +1,4 @@
-//! Small judgements about ships and planets, for planners and stages.
+//! Queries about ships and planets, for planners and stages.
 
 use phalanx_engine::math::{Fx, Vec2};
 use phalanx_sim::{FactionKey, Order, PlanetKey, PlanetView, Selection, ShipSet, ShipView, World};
@@ -6,30 +6,31 @@ use phalanx_sim::{FactionKey, Order, PlanetKey, PlanetView, Selection, ShipSet, 
 /// How far short of a wormhole ships form up.
 const RUN_UP: Fx = Fx::int(450);
 
-/// A faction's ships at a planet that can move.
+/// A faction's mobile ships at a planet.
 pub fn mobile_at(planet: PlanetView<'_>, faction: FactionKey) -> Vec<ShipView<'_>> {
     planet.ships_of(faction).filter(|&ship| can_move(ship)).collect()
 }
 
-/// The same throughout the galaxy, planet by planet.
+/// A faction's mobile ships in the whole galaxy, sorted by planet.
 pub fn mobile(world: &World, faction: FactionKey) -> Vec<ShipView<'_>> {
-    // Strengths miss the ships that came on this tick, but those were next door on the last.
+    // A planet's strength totals omit ships that arrived on this tick, but those ships were at a
+    // neighbouring planet on the last tick.
     let was_at = |planet: PlanetView<'_>| planet.strength_of(faction) > 0;
     let planets = world.planets().filter(|&it| was_at(it) || it.neighbours().any(was_at));
     planets.flat_map(|planet| mobile_at(planet, faction)).collect()
 }
 
-/// Whether it is finished, and is no structure.
+/// Whether a ship is fully built and is not a structure.
 pub fn can_move(ship: ShipView<'_>) -> bool {
     ship.ship_type().speed > Fx::ZERO && ship.is_finished()
 }
 
-/// Whether it has no order, and none to come.
+/// Whether a ship has no current or queued orders.
 pub fn is_idle(ship: ShipView<'_>) -> bool {
     ship.order().is_none() && ship.queue().is_empty()
 }
 
-/// What some ships are worth.
+/// The total strength of some ships.
 pub fn strength<'a>(ships: impl IntoIterator<Item = &'a ShipView<'a>>) -> u64 {
     ships.into_iter().map(|ship| ship.strength()).fold(0, u64::saturating_add)
 }
@@ -44,13 +45,14 @@ pub fn keys<'a>(ships: impl IntoIterator<Item = &'a ShipView<'a>>) -> ShipSet {
     ships.into_iter().map(|ship| ship.key()).collect()
 }
 
-/// Those of some ships that are `wanted`, if there are any. All are at one planet.
+/// Selects the `ships` that are `wanted`, or returns `None` if there are none. All of the ships
+/// must be at one planet.
 pub fn select(ships: &[ShipView<'_>], wanted: impl Fn(ShipView<'_>) -> bool) -> Option<Selection> {
     let keys = keys(ships.iter().filter(|&&ship| wanted(ship)));
     (!keys.is_empty()).then(|| Selection::Ships(ships[0].planet().key(), keys))
 }
 
-/// Ships that are in order of planet, a planet at a time.
+/// Groups ships by planet. They must already be sorted by planet.
 pub fn by_planet<'s, 'a>(ships: &'s [ShipView<'a>]) -> impl Iterator<Item = &'s [ShipView<'a>]> {
     ships.chunk_by(|a, b| a.planet().key() == b.planet().key())
 }
@@ -77,7 +79,7 @@ pub fn run_up(world: &World, from: PlanetKey, to: PlanetKey) -> Vec2 {
     gate.map_or(Vec2::ZERO, |gate| gate.at - gate.at.with_length(RUN_UP))
 }
 
-/// Where a force is to be, and what it does there.
+/// A destination for a group of ships, and what they should do there.
 #[derive(Clone, Copy, Debug)]
 pub struct Posting {
     planet: PlanetKey,
@@ -86,18 +88,18 @@ pub struct Posting {
 }
 
 impl Posting {
-    /// At `planet`, sweeping it if `fights`, and otherwise at rest.
+    /// A posting at `planet`. The ships sweep the planet if `fights` is true, and otherwise wait.
     pub fn at(planet: PlanetKey, fights: bool) -> Self {
         Self { planet, point: None, fights }
     }
 
-    /// The same, but when not fighting formed up to go on to `target`.
+    /// Makes the ships form up at the wormhole toward `target` when they are not fighting.
     #[must_use]
     pub fn facing(self, world: &World, target: PlanetKey) -> Self {
         Self { point: Some(run_up(world, self.planet, target)), ..self }
     }
 
-    /// The strength of those of a force's `ships` that are there.
+    /// The total strength of the `ships` that have reached the destination.
     pub fn strength_there(self, ships: &[ShipView<'_>]) -> u64 {
         let is_there = |ship: &&ShipView<'_>| {
             ship.planet().key() == self.planet && self.is_in_place(ship.position(), ships.len())
@@ -105,8 +107,8 @@ impl Posting {
         strength(ships.iter().filter(is_there))
     }
 
-    /// Orders for those of `ships`, which are in order of planet, that are not yet doing what they
-    /// should. An order that a byte budget drops is thus given again by the next cycle.
+    /// Orders for the `ships` that are not yet doing what they should. `ships` must be sorted by
+    /// planet. If a byte budget drops an order, the next cycle therefore gives it again.
     pub fn orders(self, world: &World, ships: &[ShipView<'_>]) -> Vec<(Selection, Vec<Order>)> {
         let routes = world.routes_to(self.planet);
         let travel = Order::TravelSafely(self.planet);
@@ -132,7 +134,7 @@ impl Posting {
         groups.collect()
     }
 
-    /// A formation's reach grows with the root of its count.
+    /// A formation's radius grows with the square root of its ship count.
     fn is_in_place(self, at: Vec2, count: usize) -> bool {
         let reach = RUN_UP + Fx::int(32) * count.isqrt() as i32;
         self.point.is_none_or(|point| at.is_within(reach, point))

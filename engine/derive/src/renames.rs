@@ -7,8 +7,8 @@ use syn::{Attribute, Error, Fields, LitStr, Path};
 
 use crate::state::member_name;
 
-/// The code that brings `stored`, the schema that a file has for these fields, to today's names.
-/// `owner` has the attributes of their struct or variant.
+/// Generates the code that renames the fields in `stored`, a schema read from a file, to their
+/// current names. `owner` holds the attributes of the struct or variant that has the fields.
 pub(crate) fn of_fields(
     owner: &[Attribute],
     fields: &Fields,

@@ -143,7 +143,7 @@ impl Draft {
         Self::replacing(path, 0o666)
     }
 
-    /// The same, except that a new file can be read only by its owner.
+    /// Like [`new`](Self::new), but a new file can be read only by its owner.
     pub fn private(path: &Path) -> io::Result<Self> {
         Self::replacing(path, 0o600)
     }
@@ -190,8 +190,8 @@ fn create_locked(path: &Path, #[allow(unused_variables)] mode: u32) -> io::Resul
     #[cfg(unix)]
     std::os::unix::fs::OpenOptionsExt::mode(&mut options, mode);
     let file = options.write(true).create_new(true).open(path)?;
-    // Until it is locked, another process can take the draft for an abandoned one. `tempfile` then
-    // tries another name. Where files cannot be locked at all, no draft is ever removed.
+    // Until the draft is locked, another process can mistake it for an abandoned one. `tempfile`
+    // then tries another name. On a file system without locks, no draft is ever removed.
     let is_taken = matches!(file.try_lock(), Err(TryLockError::WouldBlock));
     if is_taken || matches!(path.try_exists(), Ok(false)) {
         return Err(ErrorKind::AlreadyExists.into());

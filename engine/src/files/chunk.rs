@@ -1,4 +1,4 @@
-//! The checked chunks that files are made of.
+//! The checksummed chunks that saves and replays are made of.
 //!
 //! A chunk is its kind (1 byte), its length (4), a hash of those two (4), its payload, and a
 //! hash of the payload (8). The first hash tells a damaged length from a file that is cut short.
@@ -28,7 +28,7 @@ pub(super) enum Kind {
     Step,
     /// Marks a replay that was closed properly.
     End,
-    /// A step, and the checksums that supersede those recorded from it on.
+    /// A step, and corrected checksums that replace the recorded ones from that step on.
     Repair,
     /// A `Note`.
     Note,
@@ -81,7 +81,7 @@ impl ChunkReader {
     }
 
     pub(super) fn seek(&mut self, offset: u64) -> Result<(), Problem> {
-        // Seeking throws the buffer away, and most reads follow on from the last.
+        // Seeking discards the read buffer, and most reads are sequential.
         if offset != self.offset {
             self.offset = self.file.seek(SeekFrom::Start(offset))?;
         }
@@ -124,7 +124,7 @@ impl ChunkReader {
         Ok(Some(Chunk { kind, offset, payload }))
     }
 
-    /// The next chunk, which the file is of no use without.
+    /// Reads the next chunk, and fails if it is missing or is not of this kind.
     pub(super) fn require(&mut self, kind: Kind) -> Result<Chunk, Problem> {
         match self.next()? {
             Some(chunk) if chunk.kind == kind => Ok(chunk),

@@ -8,28 +8,28 @@ use super::header::{Header, write_keyframe};
 use super::{FileError, FileKind, Note, at};
 use crate::{Checksum, Game, Snapshot, Turn, codec};
 
-/// A state, the turns since, and notes. A report of a desync or a panic is one of these, so it
-/// is self-contained, and every tool that reads replays reads it.
+/// A short replay in memory: a starting state, the turns after it, and notes. Desync and panic
+/// reports are excerpts, so they are self-contained and any replay tool can read them.
 #[derive(Clone)]
 #[non_exhaustive]
 pub struct Excerpt<G: Game> {
     /// The state that it starts from.
     pub start: Snapshot<G>,
-    /// Each turn since, with the checksum that it gave.
+    /// Each turn after `start`, with the checksum that it produced.
     pub steps: Vec<(Turn, Checksum)>,
-    /// The states that some of those steps gave, where re-simulating may not give them again.
+    /// The states after some of those steps, kept where re-simulating might not reproduce them.
     pub keyframes: Vec<Snapshot<G>>,
-    /// What it has to say.
+    /// The notes to include in the file.
     pub notes: Vec<Note>,
 }
 
 impl<G: Game> Excerpt<G> {
-    /// One with no steps or notes yet.
+    /// Creates an excerpt with no steps or notes.
     pub fn new(start: Snapshot<G>) -> Self {
         Self { start, steps: Vec::new(), keyframes: Vec::new(), notes: Vec::new() }
     }
 
-    /// Writes it as a replay, whole or not at all.
+    /// Writes the excerpt atomically as a replay file.
     pub fn write(&self, path: &Path) -> Result<(), FileError> {
         at(path, || {
             replace(path, |mut out| {

@@ -1,4 +1,4 @@
-//! What saves and replays share: how they start, and how they hold a state.
+//! The file header and the keyframe encoding, which saves and replays share.
 
 use std::fmt;
 use std::io::{self, Write};
@@ -53,7 +53,7 @@ impl fmt::Display for FileKind {
 
 #[derive(Serialize, Deserialize)]
 struct Stored {
-    /// Repeats the preamble's, which no hash covers.
+    /// A copy of the rules version in the preamble, because no hash covers the preamble.
     rules_version: u32,
     game: String,
     frame_schema: Vec<u8>,
@@ -72,7 +72,7 @@ impl Header {
         Self { rules_version: G::RULES_VERSION, frame_schema, command_schema }.copy::<G>(out, kind)
     }
 
-    /// Starts a file that has the same rules and schemas as the one that this was read from.
+    /// Writes a header with the same rules version and schemas as this one.
     pub(super) fn copy<G: Game>(&self, out: &mut impl Write, kind: FileKind) -> io::Result<()> {
         let versions = [FORMAT_VERSION, self.rules_version].map(u32::to_le_bytes);
         out.write_all(&[&kind.magic(), versions.as_flattened()].concat())?;
@@ -124,7 +124,7 @@ impl Header {
         })
     }
 
-    /// The state in a keyframe chunk, in today's schema.
+    /// Decodes the state in a keyframe chunk, and migrates it to the current schema.
     pub(super) fn frame<G: Game>(&self, game: &G, chunk: &Chunk) -> Result<Frame<G>, Problem> {
         let (step, checksum, packed) = split_keyframe(chunk)?;
         let frame = Frame::unpack(game, packed, &self.frame_schema)?;
@@ -135,7 +135,8 @@ impl Header {
         Ok(frame)
     }
 
-    /// Brings stored commands to today's schema. One that has no meaning today does nothing.
+    /// Migrates stored commands to the current schema. A command that cannot be migrated is
+    /// replaced with `Void`.
     pub(super) fn upgrade<'a>(
         &self,
         today: &Schema,

@@ -8,10 +8,10 @@ use super::{Note, Problem};
 use crate::state::hash_bytes;
 use crate::{Checksum, Turn, codec};
 
-/// Far more steps than a match can run, and far from overflow.
+/// An upper bound for a replay's first step. No match can reach it, and it is far from overflow.
 const MAX_FIRST_STEP: u64 = 1 << 48;
 
-/// What a replay holds.
+/// A summary of a replay's contents.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct ReplayInfo {
@@ -19,39 +19,40 @@ pub struct ReplayInfo {
     pub rules_version: u32,
     /// The step that it starts from.
     pub first_step: u64,
-    /// The last step that it holds whole.
+    /// The last step that is completely recorded.
     pub last_step: u64,
     /// The checksum of that step.
     pub checksum: Checksum,
     /// How many commands its turns carry.
     pub commands: u64,
-    /// The steps that it holds a full state of.
+    /// The steps for which the replay stores a full state.
     pub keyframes: Vec<u64>,
-    /// For each repair of the peer that recorded it, the first step that was put right.
+    /// The first corrected step of each desync repair on the recording peer.
     pub repairs: Vec<u64>,
-    /// Whether it was cut short.
+    /// Whether the file is truncated.
     pub truncated: bool,
     /// The size of the file.
     pub bytes: u64,
 }
 
-/// What a replay says of one step.
+/// The checksums that a replay records for one step.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Recorded {
-    /// The checksum that counts: the host's, where a repair has put it right.
+    /// The authoritative checksum. If a repair corrected this step, it is the host's.
     pub checksum: Checksum,
-    /// What the recording peer itself got when it first ran the step.
+    /// The checksum that the recording peer computed when it first ran the step.
     pub own_checksum: Checksum,
-    /// A hash of the turn, to tell whether two replays are of one match. Zero for the start.
+    /// A hash of the turn, used to check whether two replays are of the same match. It is zero for
+    /// the starting step.
     pub turn_hash: u64,
 }
 
 pub(super) struct Index {
     pub(super) info: ReplayInfo,
-    /// From the first step on, each with where its chunk starts.
+    /// Each step from the first on, with the file offset of its chunk.
     pub(super) steps: Vec<(Recorded, u64)>,
-    /// Where each keyframe that counts starts, by step.
+    /// The file offset of each keyframe, by step. Keyframes that a repair invalidated are left out.
     pub(super) keyframes: BTreeMap<u64, u64>,
     pub(super) notes: Vec<Note>,
 }
@@ -60,7 +61,7 @@ impl Index {
     pub(super) fn scan(file: &mut ChunkReader, rules_version: u32) -> Result<Self, Problem> {
         let start = file.require(Kind::Keyframe)?;
         let (first_step, checksum, _) = split_keyframe(&start)?;
-        // Every other step in the file counts on from this one, so no sum of steps can overflow.
+        // All other step numbers in the file count up from this one, so they cannot overflow.
         if first_step > MAX_FIRST_STEP {
             return Err(start.damaged("its first step is past anything that a match can reach"));
         }

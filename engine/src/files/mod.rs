@@ -1,7 +1,7 @@
 //! Saves, replays and reports.
 //!
-//! All are a preamble (a magic number, the format version and the rules version) and then
-//! checked chunks. The first chunk names the game and carries its schemas.
+//! Each file is a preamble (a magic number, the format version and the rules version) followed by
+//! checksummed chunks. The first chunk names the game and carries its schemas.
 
 pub mod atomic;
 
@@ -43,15 +43,15 @@ pub struct FileError {
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Problem {
-    /// The system refused.
+    /// The operating system returned an error.
     #[error("{0}")]
     Io(#[from] std::io::Error),
     /// It does not start with the magic number that was expected.
     #[error("it is not a {expected}{}", found.map(|kind| format!(" but a {kind}")).unwrap_or_default())]
     WrongKind {
-        /// What was wanted.
+        /// The kind of file that was expected.
         expected: FileKind,
-        /// What it is, if that is known.
+        /// The file's actual kind, if it is known.
         found: Option<FileKind>,
     },
     /// A later release wrote it.
@@ -61,13 +61,13 @@ pub enum Problem {
         what: &'static str,
         /// The file's version.
         found: u32,
-        /// This build's.
+        /// The newest version that this build supports.
         known: u32,
     },
     /// It belongs to another game on this engine.
     #[error("it belongs to the game {0:?}")]
     OtherGame(String),
-    /// It ends too early to be of use.
+    /// The file is truncated before the end of its first complete state.
     #[error("it is cut short at byte {0}, before the end of a whole state; use another copy")]
     CutShort(u64),
     /// Some bytes are not what was written.
@@ -78,7 +78,7 @@ pub enum Problem {
         /// What is wrong there.
         cause: String,
     },
-    /// It is whole, and holds a state that this build cannot take up.
+    /// The file is intact, but this build cannot load the state in it.
     #[error("its state cannot be used: {0}")]
     Unusable(#[from] crate::Refusal),
     /// One of a replay's steps cannot be run.
@@ -89,9 +89,9 @@ pub enum Problem {
     NoSuchStep {
         /// The step asked for.
         step: u64,
-        /// The replay's first.
+        /// The replay's first step.
         first: u64,
-        /// The replay's last.
+        /// The replay's last step.
         last: u64,
     },
 }
@@ -110,7 +110,7 @@ fn refuse_unless_file(path: &Path) -> std::io::Result<()> {
     Ok(())
 }
 
-/// Does `work`, and names the file in any error.
+/// Runs `work`, and adds the file's path to any error.
 fn at<T>(path: &Path, work: impl FnOnce() -> Result<T, Problem>) -> Result<T, FileError> {
     work().map_err(|problem| FileError { path: path.to_owned(), problem })
 }

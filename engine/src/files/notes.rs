@@ -1,4 +1,4 @@
-//! What a replay says besides its turns: who recorded it, and what went wrong.
+//! Notes in a replay, which say which build recorded it and what went wrong.
 
 use std::fs::File;
 use std::io::{self, Read};
@@ -11,24 +11,24 @@ use crate::repair::Differences;
 use crate::state::hash_bytes;
 use crate::{Checksum, Turn};
 
-/// Something noted in a replay or a report. Its text may come from another machine.
+/// A metadata record in a replay or a report. Its text may come from another machine.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Note {
     /// The program that wrote the file.
     Build(Build),
-    /// Lines of its log. [`Build::has_shareable_log`] says whether they may be passed on.
+    /// Lines from the program's log. [`Build::has_shareable_log`] says whether they may be shared.
     Log(String),
-    /// A client's state parted from the host's.
+    /// A client's state diverged from the host's.
     Desync(Box<Desync>),
     /// The turn after the file's last step made the simulation panic.
     Panic {
-        /// That turn.
+        /// The turn that caused the panic.
         turn: Turn,
-        /// What the panic said.
+        /// The panic message.
         message: String,
     },
-    /// Somebody has said something to everyone in the match. A report never holds this.
+    /// A chat message to everyone in the match. Reports never include chat.
     Chat {
         /// Who said it.
         name: String,
@@ -37,12 +37,12 @@ pub enum Note {
     },
 }
 
-/// All that two ends learnt about one desync.
+/// Everything that the host and a client found out about one desync.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Desync {
     /// The first step whose checksums differ.
     pub first_step: u64,
-    /// The step whose states were compared: the first, if both ends still held it.
+    /// The step whose states were compared. It is `first_step` if both peers still had that state.
     pub compared_step: u64,
     /// The host.
     pub host: Side,
@@ -52,18 +52,18 @@ pub struct Desync {
     pub differences: Differences,
 }
 
-/// One end of a [`Desync`].
+/// One of the two peers in a [`Desync`].
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Side {
-    /// What it is called.
+    /// The peer's name.
     pub name: String,
-    /// What it ran on.
+    /// The peer's build and platform.
     pub build: Build,
     /// Its checksum of the first step that differs.
     pub checksum: Checksum,
 }
 
-/// A program, and what it ran on.
+/// Identifies a build of the program and the machine that it ran on.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Build {
@@ -82,7 +82,7 @@ pub struct Build {
 }
 
 impl Build {
-    /// This program. The first call reads the executable.
+    /// Describes the running program. The first call reads the executable to hash it.
     pub fn current(threads: usize, mods: Vec<String>) -> Self {
         static ID: LazyLock<String> = LazyLock::new(|| {
             let version = env!("CARGO_PKG_VERSION");
@@ -96,7 +96,7 @@ impl Build {
     }
 }
 
-/// A block at a time, since a debug build is larger than most matches.
+/// Hashes the file one block at a time, because a debug executable is larger than most matches.
 fn hash_file(file: File) -> io::Result<u64> {
     const BLOCK: u64 = 1 << 17;
     let (mut block, mut hashes) = (Vec::with_capacity(BLOCK as usize), Vec::new());
@@ -108,7 +108,8 @@ fn hash_file(file: File) -> io::Result<u64> {
 }
 
 impl Note {
-    /// Those of one file's notes that may go into a report, which is sent to strangers.
+    /// Filters one file's notes down to those that are safe to include in a report, which is sent
+    /// to strangers.
     pub fn for_report(notes: &[Self]) -> Vec<Self> {
         let has_shareable_log =
             notes.iter().any(|note| matches!(note, Self::Build(build) if build.has_shareable_log));
@@ -123,7 +124,7 @@ impl Note {
         notes.iter().filter_map(shareable).collect()
     }
 
-    /// By field name, so that a later release can add to a note.
+    /// Encodes the note with field names, so that a later release can add fields.
     pub(super) fn to_bytes(&self) -> Vec<u8> {
         let mut bytes = Vec::new();
         ciborium::into_writer(self, &mut bytes).expect("a note encodes");

@@ -3,8 +3,8 @@
 use super::{FileError, Problem, Replay};
 use crate::{Checksum, Frame, Game, Simulation, Turn, Workers};
 
-/// A replay being played forward, with every step compared to the recording. If it has strayed
-/// by the time that it passes a keyframe, it snaps to that.
+/// Plays a replay forward, and compares every step's checksum with the recording. If the simulation
+/// has diverged when it reaches a keyframe, it is reset to that keyframe.
 pub struct Playback<'a, G: Game> {
     replay: &'a mut Replay<G>,
     simulation: Simulation<G>,
@@ -20,7 +20,7 @@ pub struct Divergence {
     pub step: u64,
     /// Its checksum in the file.
     pub recorded: Checksum,
-    /// Its checksum here.
+    /// The checksum that re-simulating the step produced.
     pub simulated: Checksum,
 }
 
@@ -35,7 +35,8 @@ impl<'a, G: Game> Playback<'a, G> {
         &self.simulation
     }
 
-    /// The first step played that differed. Under older rules nothing is compared.
+    /// The first step played whose checksum differed from the recording. It is always `None` for a
+    /// replay that was recorded under older rules.
     pub fn divergence(&self) -> Option<Divergence> {
         self.divergence
     }

@@ -17,8 +17,8 @@ const KEYFRAME_STEPS: u64 = 300;
 
 /// Writes a replay on a thread of its own, so that packing a keyframe delays no step.
 ///
-/// Each chunk goes to the system as soon as it is made. A process that is killed leaves a
-/// replay that plays up to the cut.
+/// Each chunk is handed to the operating system as soon as it is ready, so a killed process leaves
+/// a replay that plays up to that point.
 pub struct Recorder<G: Game> {
     path: PathBuf,
     entries: SyncSender<Entry<G>>,
@@ -47,7 +47,8 @@ impl<G: Game> Recorder<G> {
                 }
             };
             Header::write::<G>(&mut file, FileKind::Replay)?;
-            // Few keyframes fit, which bounds the states that a slow disk keeps alive.
+            // The queue holds few keyframes, which limits the states kept in memory if the disk is
+            // slow.
             let (entries, queue) = sync_channel(2 * KEYFRAME_STEPS as usize);
             let write = move || {
                 write_keyframe(&mut file, &start)?;
@@ -104,7 +105,7 @@ impl<G: Game> Recorder<G> {
         self.send(Entry::Chunk(Kind::Note, note.to_bytes()));
     }
 
-    /// Adds the last state as a keyframe, marks the replay as whole, and waits until it is
+    /// Adds the last state as a keyframe, marks the replay as complete, and waits until it is
     /// written.
     pub fn finish(mut self) -> Result<(), FileError> {
         self.write_last_state();
@@ -121,20 +122,20 @@ impl<G: Game> Recorder<G> {
     }
 
     fn send(&self, entry: Entry<G>) {
-        // The writer hangs up only on an error, which it keeps.
+        // The writer thread disconnects only after an error, which `finish` reports.
         let _ = self.entries.send(entry);
     }
 }
 
-/// A peer's recent past, as a repair has rewritten it.
+/// The corrected recent history of a peer after a desync repair.
 #[derive(Clone)]
 pub struct Repair<G: Game> {
     /// The first step that was wrong.
     pub first_step: u64,
     /// The checksum of each step from that one to the latest.
     pub checksums: Vec<Checksum>,
-    /// The state that the host's patch gave.
+    /// The state after applying the host's patch.
     pub patched: Snapshot<G>,
-    /// The state that re-simulating from there gave.
+    /// The state after re-simulating from `patched` to the latest step.
     pub latest: Snapshot<G>,
 }

@@ -1,15 +1,15 @@
-//! Making a panic's message fit for a report.
+//! Removing private data from a panic message before it goes into a report.
 
 use std::net::{Ipv4Addr, Ipv6Addr};
 
-/// A run of this many letters, digits and dashes is taken for a key or an invite code.
+/// A run of this many letters, digits and dashes is assumed to be a key or an invite code.
 const MIN_SECRET_CHARS: usize = 32;
 
 /// Cuts each line of a message at its first word that looks like a path, an IP address or a key.
 /// The rest of the line goes too, because a path can hold spaces.
 ///
-/// It is for text that a report is useless without and that any code can write, such as a panic's
-/// message. Other free text should be left out of a report altogether.
+/// Use it for text that a report needs but that any code can write, such as a panic message. Other
+/// free text should be left out of a report altogether.
 ///
 /// ```
 /// use phalanx_engine::files::redact;

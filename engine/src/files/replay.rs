@@ -22,8 +22,8 @@ pub struct Replay<G: Game> {
 }
 
 impl<G: Game> Replay<G> {
-    /// Opens a replay and checks every chunk. One that is cut short opens; one that is damaged
-    /// does not.
+    /// Opens a replay and checks every chunk. A truncated replay opens, but a damaged one is an
+    /// error.
     pub fn open(game: G, path: &Path) -> Result<Self, FileError> {
         at(path, || {
             let mut file = ChunkReader::open(path)?;
@@ -45,7 +45,7 @@ impl<G: Game> Replay<G> {
         &self.path
     }
 
-    /// What it holds.
+    /// A summary of the replay's contents.
     pub fn info(&self) -> &ReplayInfo {
         &self.index.info
     }
@@ -55,13 +55,13 @@ impl<G: Game> Replay<G> {
         &self.index.notes
     }
 
-    /// What it says of a step, if it holds that step.
+    /// The recorded checksums of a step, if the replay includes that step.
     pub fn recorded(&self, step: u64) -> Option<Recorded> {
         self.index.step(step).map(|(recorded, _)| recorded)
     }
 
-    /// Whether it was recorded under older rules. It then plays only roughly, and snaps to each
-    /// keyframe.
+    /// Whether the replay was recorded under older rules. If so, playback is only approximate, and
+    /// resets to each keyframe that it reaches.
     pub fn has_older_rules(&self) -> bool {
         self.info().rules_version < G::RULES_VERSION
     }
@@ -83,7 +83,7 @@ impl<G: Game> Replay<G> {
         at(&self.path, || self.header.frame(&self.game, &chunk))
     }
 
-    /// Starts to play from that keyframe.
+    /// Starts playback from the last keyframe that is not after `step`.
     pub fn play_near(&mut self, step: u64, workers: Workers) -> Result<Playback<'_, G>, FileError> {
         let frame = self.keyframe(step)?;
         Ok(Playback::new(self, frame, workers))
@@ -96,8 +96,8 @@ impl<G: Game> Replay<G> {
         Ok(playback)
     }
 
-    /// Writes a copy that starts at the last keyframe not after `step`, and has more notes. It
-    /// keeps the marks of repairs, and one that is cut short stays so.
+    /// Writes a copy that starts at the last keyframe not after `step`, with `notes` added. Repair
+    /// records are kept, and the copy of a truncated replay is also marked as truncated.
     pub fn copy_from(&mut self, step: u64, notes: &[Note], to: &Path) -> Result<(), FileError> {
         self.copy(step, |own| [own, notes].concat(), to)
     }
@@ -122,7 +122,7 @@ impl<G: Game> Replay<G> {
         };
         let mut chunks =
             vec![(Kind::Keyframe, self.chunk(start, Some(offset), Kind::Keyframe)?.payload)];
-        // The notes are read again, since those in the index have been brought to today's schema.
+        // The notes are read again, because those in the index were migrated to the current schema.
         let mut notes = Vec::new();
         at(&self.path, || {
             self.file.seek(self.index.steps[0].1)?;
@@ -158,7 +158,7 @@ impl<G: Game> Replay<G> {
     }
 }
 
-/// As much of a chunk as bears on the steps after `start`.
+/// Returns the part of a chunk that applies to the steps after `start`.
 fn after(start: u64, chunk: Chunk) -> Result<Option<(Kind, Vec<u8>)>, Problem> {
     let step = match chunk.kind {
         Kind::Step => chunk.decode::<(Turn, Checksum)>()?.0.step,

@@ -9,7 +9,7 @@ use super::header::{Header, write_keyframe};
 use super::{FileError, FileKind, at};
 use crate::{Frame, Game, HostState, State, codec};
 
-/// All that a host needs to take up a match.
+/// A saved game: everything that a host needs to resume a match.
 #[derive(Clone)]
 #[non_exhaustive]
 pub struct Save<G: Game> {
@@ -41,7 +41,8 @@ impl<G: Game> Save<G> {
     /// Writes the save. Whatever fails, `path` holds either its old content or all of the new.
     pub fn write(&self, path: &Path) -> Result<(), FileError> {
         at(path, || {
-            // Packing takes most of the time. Doing it first means that a kill seldom leaves a draft.
+            // Packing takes most of the time. Doing it first means that a killed process seldom
+            // leaves a temporary file behind.
             let mut bytes = Vec::new();
             self.write_to(&mut bytes)?;
             replace(path, |file| file.write_all(&bytes))

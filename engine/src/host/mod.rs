@@ -20,12 +20,13 @@ use crate::{
     Turn, Workers,
 };
 
-/// How far ahead a remote player may ask for a command to run.
+/// How far ahead, in multiples of the input delay, a remote player may schedule a command.
 const MAX_HORIZONS: u64 = 3;
 
-/// A [`Simulation`] together with the right to decide its turns.
+/// A [`Simulation`] together with the host logic that decides its turns.
 ///
-/// Alone, it is solo play or a headless run. A network host wraps one and sends on its turns.
+/// Solo play and headless runs use it directly. A network host wraps one and sends its turns to the
+/// clients.
 pub struct Authority<G: Game> {
     simulation: Simulation<G>,
     sequencer: Sequencer,
@@ -35,7 +36,7 @@ pub struct Authority<G: Game> {
     is_solo: bool,
 }
 
-/// The next turn, and what was left out of it.
+/// The next turn, and the commands that were rejected from it.
 #[derive(Debug)]
 #[non_exhaustive]
 pub struct Sealed {
@@ -53,12 +54,11 @@ pub struct Rejected {
     pub issuer: Issuer,
     /// Its sequence number.
     pub seq: u64,
-    /// Why.
+    /// The reason for the rejection.
     pub reason: Refusal,
 }
 
-/// What a save holds beside the synced state: the roster, queued commands and the
-/// planners' memory.
+/// The host-only data in a save: the player roster, the queued commands and the planners' memory.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct HostState {
     epoch: u32,
@@ -68,14 +68,15 @@ pub struct HostState {
 }
 
 impl<G: Game> Authority<G> {
-    /// Takes up a match. Those who were in it leave on the next step, unless they
+    /// Resumes a saved match. The players in the save leave on the next step, unless they
     /// [`join`](Self::join) again first.
     pub fn new(game: G, save: Save<G>, workers: Workers, pace: Pace) -> Self {
         Self::resume(Simulation::new(game, save.frame, workers), save.host, pace)
     }
 
-    /// Takes over a running match from its host, and starts the next epoch after `epoch`.
-    /// `handed` is what that host left; if it died, the planners start from the default.
+    /// Takes over a running match from its host, and starts the epoch after `epoch`. `handed` is
+    /// the state that the old host handed over. If that host died, the planners start from their
+    /// defaults.
     pub fn succeed(simulation: Simulation<G>, handed: HostState, epoch: u32, pace: Pace) -> Self {
         Self::resume(simulation, HostState { epoch: epoch.saturating_add(1), ..handed }, pace)
     }
@@ -97,14 +98,14 @@ impl<G: Game> Authority<G> {
         self.sequencer.epoch
     }
 
-    /// Says whether this machine's player is the only one. Their commands then run on the next
-    /// step, since there is nobody to be fair to.
+    /// Sets whether the local player is the only player. If so, their commands run on the next
+    /// step, because no input delay is needed for fairness.
     pub fn set_solo(&mut self, is_solo: bool) {
         self.is_solo = is_solo;
     }
 
-    /// Says whether an aim is judged by what its issuer was seeing, as it is by default, or by the
-    /// latest step.
+    /// Turns lag compensation on or off. When it is on, which is the default, aimed commands are
+    /// resolved against the state that their issuer saw. Otherwise they use the latest step.
     pub fn set_rewind(&mut self, is_on: bool) {
         self.rewind.is_off = !is_on;
     }
@@ -119,7 +120,8 @@ impl<G: Game> Authority<G> {
         &self.simulation
     }
 
-    /// Goes on from another state of the same step, as when the host finds its own to be wrong.
+    /// Replaces the state with another one for the same step, for example when the host finds that
+    /// its own state is wrong.
     ///
     /// # Panics
     /// If `frame` is of another step.
@@ -128,7 +130,7 @@ impl<G: Game> Authority<G> {
         self.simulation.replace(frame);
     }
 
-    /// Gives up the right to decide turns, and keeps the match.
+    /// Discards the host logic and returns the simulation.
     pub fn into_simulation(self) -> Simulation<G> {
         self.simulation
     }
@@ -143,12 +145,13 @@ impl<G: Game> Authority<G> {
         self.planners.reports()
     }
 
-    /// Plants a fault in steps to come.
+    /// Schedules a deliberate state corruption, to test desync detection.
     pub fn corrupt(&mut self, corruption: crate::Corruption) {
         self.simulation.corrupt(corruption);
     }
 
-    /// Adds one of the host's planners. It takes up the saved memory of its name.
+    /// Adds a host planner. If the save has memory under the planner's name, the planner resumes
+    /// from it.
     pub fn add_planner(&mut self, planner: Box<dyn Planner<G>>) {
         self.planners.add(Issuer::Host, planner);
     }
@@ -158,7 +161,7 @@ impl<G: Game> Authority<G> {
         self.planners.add(Issuer::Player(player), bot);
     }
 
-    /// Takes in the bots that this machine ran as a client, with their memory.
+    /// Takes over the bots that this machine ran as a client, along with their memory.
     pub fn adopt_bots(&mut self, bots: Planners<G>) {
         self.planners.absorb(bots);
     }
@@ -168,17 +171,17 @@ impl<G: Game> Authority<G> {
         self.planners.remove(Issuer::Player(player));
     }
 
-    /// Brings a guest in with the next turn, in a seat or as a spectator.
+    /// Adds a guest on the next turn, in a seat or as a spectator.
     pub fn join(&mut self, name: &str, seat: Option<u16>) -> PlayerId {
         self.join_as(name, seat, Occupant::Guest)
     }
 
-    /// The same for anyone.
+    /// Like [`join`](Self::join), for any kind of occupant.
     pub fn join_as(&mut self, name: &str, seat: Option<u16>, occupant: Occupant) -> PlayerId {
         self.roster.join(name, seat, occupant)
     }
 
-    /// Changes a player's seat with the next turn, and the seats that they command beside it.
+    /// Changes a player's own seat, and the other seats that they may command, on the next turn.
     pub fn reseat(&mut self, player: PlayerId, seat: Option<u16>, lent: Vec<u16>) {
         self.roster.reseat(player, seat, lent);
     }
@@ -189,13 +192,13 @@ impl<G: Game> Authority<G> {
         self.roster.leave(self.simulation.snapshot(), player);
     }
 
-    /// The sequence number that a player's next command must have, at least.
+    /// The lowest sequence number that a player's next command may have.
     pub fn next_seq(&self, player: PlayerId) -> u64 {
         self.roster.next_seq(player)
     }
 
-    /// Queues a remote player's command for the step that they asked for, or the next open one
-    /// if that has passed. A sequence number that has been seen does nothing.
+    /// Queues a remote player's command for the step that they asked for, or for the next unsealed
+    /// step if that one has passed. A duplicate sequence number is ignored.
     pub fn submit(
         &mut self,
         player: PlayerId,
@@ -211,7 +214,8 @@ impl<G: Game> Authority<G> {
         self.sequencer.queue(Queued { issuer: Issuer::Player(player), seq, step, command })
     }
 
-    /// Queues a command from this machine, a horizon ahead. Returns a player's sequence number.
+    /// Queues a local command to run after the input delay. For a player's command, returns its
+    /// sequence number.
     pub fn issue(&mut self, issuer: Issuer, command: GameCommand) -> Result<u64, Refusal> {
         self.issue_for(self.simulation.snapshot().step() + self.horizon(), issuer, command)
     }
@@ -274,7 +278,7 @@ impl<G: Game> Authority<G> {
         Ok(stepped)
     }
 
-    /// All that is needed to go on from the last step.
+    /// Creates a save from which the match can resume after the last step.
     pub fn save(&self) -> Save<G> {
         let (epoch, queue) = self.sequencer.save();
         let host =

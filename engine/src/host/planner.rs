@@ -1,4 +1,4 @@
-//! Planners: slow judgement that runs outside the simulation and speaks through commands.
+//! Planners: slow decision-making code that runs outside the simulation and acts through commands.
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -10,28 +10,31 @@ use crate::{Frame, Game, GameCommand, HostRng, Snapshot};
 ///
 /// A headless run is repeatable if a cycle depends on nothing but its context and its memory.
 pub trait Planner<G: Game>: Send + 'static {
-    /// Names its thread, its random stream and its memory in a save. It must be unique.
+    /// The planner's unique name, which identifies its thread, its random stream and its saved
+    /// memory.
     fn name(&self) -> String;
 
     /// When its cycles start.
     fn cadence(&self) -> Cadence;
 
-    /// How much it may issue, on average.
+    /// The average number of bytes of commands that the planner may issue per second.
     fn bytes_per_second(&self) -> u32 {
         4096
     }
 
-    /// One cycle. If it panics, its commands and its changes to `memory` are dropped.
+    /// Runs one planning cycle. If it panics, its commands and its changes to `memory` are
+    /// discarded.
     fn plan(&self, cx: &mut PlanCtx<G>, memory: &mut Memory);
 }
 
-/// When a planner's next cycle starts. Neither kind starts before its last orders have run.
+/// When a planner's next cycle starts. A cycle never starts before the commands of the previous one
+/// have run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Cadence {
     /// As soon as there is a new step to look at, also while the game is paused.
     Continuous,
-    /// A horizon after its last cycle ended, while game time runs.
+    /// One input delay after the last cycle ended, and only while the game is not paused.
     Intermittent,
 }
 
@@ -54,7 +57,7 @@ impl<G: Game> PlanCtx<G> {
         &self.snapshot
     }
 
-    /// The same, to hold while issuing commands.
+    /// The same state as a snapshot, which can be held while issuing commands.
     pub fn snapshot(&self) -> Snapshot<G> {
         self.snapshot.clone()
     }
@@ -84,13 +87,14 @@ impl<G: Game> PlanCtx<G> {
 
 /// What a planner keeps from cycle to cycle. It is saved, but never synced or hashed.
 ///
-/// It is held encoded, by field name. Every cycle thus starts as one after a reload would, and
-/// a later release can add a field with `#[serde(default)]`.
+/// The memory is stored encoded, with field names. Every cycle therefore starts exactly as it would
+/// after a reload, and a later release can add a field with `#[serde(default)]`.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, serde::Deserialize)]
 pub struct Memory(Vec<u8>);
 
 impl Memory {
-    /// Lends the memory to `work` as a `T`. It starts from the default if it holds no `T`.
+    /// Decodes the memory as a `T`, passes it to `work`, and stores the result. If the memory does
+    /// not hold a `T`, `work` gets the default value.
     ///
     /// # Panics
     /// If `T`'s `Serialize` fails.
@@ -105,7 +109,7 @@ impl Memory {
         result
     }
 
-    /// What it holds, if that is a `T`.
+    /// Decodes the memory as a `T`, if it is one.
     pub fn peek<T: DeserializeOwned>(&self) -> Option<T> {
         ciborium::from_reader(&self.0[..]).ok()
     }

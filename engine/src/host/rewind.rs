@@ -1,4 +1,4 @@
-//! What the host remembers of its last few steps, to judge an aim by what a player was seeing.
+//! The host's history of recent steps, used for lag compensation.
 
 use std::any::Any;
 use std::collections::VecDeque;
@@ -6,22 +6,23 @@ use std::time::Duration;
 
 use crate::{Frame, Game};
 
-/// How far back it reaches: in wall time, and at high speeds in steps.
+/// The history covers this much wall time, but at most `MAX_STEPS` steps at high game speeds.
 const REACH: Duration = Duration::from_millis(1500);
 const MAX_STEPS: usize = 64;
 
-/// What the game has [remembered](Game::remember) of the last 1.5 seconds.
+/// The lag compensation history: the data that [`Game::remember`] returned for each step of the
+/// last 1.5 seconds.
 #[derive(Default)]
 pub struct Rewind {
-    /// For each step up to the `latest`.
+    /// One entry for each step, ending at `latest`.
     memories: VecDeque<Option<Box<dyn Any + Send + Sync>>>,
     latest: u64,
     pub(super) is_off: bool,
 }
 
 impl Rewind {
-    /// What was remembered of this step. An earlier or a later one than it holds is taken as the
-    /// nearest that it does.
+    /// The data recorded for this step. A step outside the history is clamped to the nearest one in
+    /// it.
     pub fn at<T: 'static>(&self, step: u64) -> Option<&T> {
         let last = self.memories.len().checked_sub(1)?;
         let back = self.latest.saturating_sub(step).min(last as u64) as usize;

@@ -1,4 +1,5 @@
-//! Who the host wants in the match. Each turn carries the joins and leaves that make it so.
+//! The host's list of who should be in the match. Each turn carries the joins and leaves that bring
+//! the synced state in line with it.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -8,7 +9,7 @@ use super::sequencer::Queued;
 use crate::frame::MAX_PLAYER_ID;
 use crate::{Frame, Game, GameCommand, Issuer, Occupant, Player, PlayerId, Refusal};
 
-/// Far more commands than a match can hold, and far from overflow.
+/// An upper bound for sequence numbers. No match can reach it, and it is far from overflow.
 const MAX_SEQ: u64 = 1 << 48;
 
 pub(super) struct Roster {
@@ -22,7 +23,7 @@ struct Member {
     leaving: bool,
 }
 
-/// A member, as a save holds them.
+/// The form in which a member is saved.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(super) struct SavedMember {
     id: PlayerId,
@@ -33,8 +34,8 @@ pub(super) struct SavedMember {
 }
 
 impl Roster {
-    /// `saved` knows what the frame does not: joins that have not run, and sequence numbers
-    /// that are queued or were refused.
+    /// Rebuilds the roster from a save. `saved` adds what the frame lacks: joins that have not run
+    /// yet, and the sequence numbers of queued or rejected commands.
     pub(super) fn resume<G: Game>(frame: &Frame<G>, saved: Vec<SavedMember>) -> Self {
         let mut players = frame.players.clone();
         for SavedMember { id, name, seat, last_seq, occupant } in saved {
@@ -60,8 +61,8 @@ impl Roster {
         self.members.iter().map(saved).collect()
     }
 
-    /// Someone who comes back before their leave has run carries on as the same player, so a
-    /// save and reload changes nothing.
+    /// Adds a member. Someone who rejoins before their leave has run keeps their player id, so
+    /// saving and reloading changes nothing.
     pub(super) fn join(&mut self, name: &str, seat: Option<u16>, occupant: Occupant) -> PlayerId {
         for (&id, Member { player, leaving }) in &mut self.members {
             if *leaving && (&*player.name, player.seat, player.occupant) == (name, seat, occupant) {
@@ -82,8 +83,9 @@ impl Roster {
         }
     }
 
-    /// One who has left no trace is forgotten at once, so that those who come and go before the
-    /// first turn cannot swell it.
+    /// Marks a member as leaving. A member who is not in the frame and has issued no command is
+    /// removed at once, so that people who join and leave before the first turn cannot make that
+    /// turn large.
     pub(super) fn leave<G: Game>(&mut self, frame: &Frame<G>, id: PlayerId) {
         let Some(member) = self.members.get_mut(&id) else { return };
         member.leaving = true;
@@ -100,7 +102,7 @@ impl Roster {
         self.members.get(&id).map_or(0, |member| member.player.last_seq) + 1
     }
 
-    /// Notes a player's sequence number. False if it is a repeat.
+    /// Records a player's sequence number. Returns false if it is a duplicate.
     pub(super) fn accept(&mut self, id: PlayerId, seq: u64) -> Result<bool, Refusal> {
         let member = self.members.get_mut(&id).filter(|member| !member.leaving);
         let player = &mut member.ok_or_else(|| Refusal::new("you are not in the match"))?.player;
@@ -133,7 +135,8 @@ impl Roster {
         commands
     }
 
-    /// A leave for each member who is leaving and has nothing queued. They are then forgotten.
+    /// Removes each member who is leaving and has no queued commands, and returns their leave
+    /// commands.
     pub(super) fn leaves(&mut self, queue: &[Queued]) -> Vec<GameCommand> {
         let players = queue.iter().filter_map(|queued| match queued.issuer {
             Issuer::Player(id) => Some(id),

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::{Cadence, Memory, PlanCtx, Planner};
 use crate::{Game, GameCommand, Issuer, Snapshot};
 
-/// How many horizons a planner sits out after it panics.
+/// How long a planner is suspended after it panics, in multiples of the input delay.
 const PANIC_REST: u64 = 12;
 
 /// Where planners run.
@@ -21,8 +21,8 @@ pub enum Pace {
     Inline,
 }
 
-/// A set of planners. The host's [`Authority`](super::Authority) has one, and so does a client
-/// that a bot plays.
+/// A set of planners. The host's [`Authority`](super::Authority) has one, and so does a client that
+/// is played by a bot.
 pub struct Planners<G: Game> {
     pub(super) pace: Pace,
     slots: Vec<Slot<G>>,
@@ -41,7 +41,7 @@ pub(super) struct PlannerState {
     credit_step: u64,
 }
 
-/// What a planner has done since it was added, for a developer to look at.
+/// Statistics about a planner since it was added, for debugging.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct PlannerReport {
@@ -49,11 +49,11 @@ pub struct PlannerReport {
     pub name: String,
     /// How many cycles it has finished.
     pub cycles: u64,
-    /// The wall time that the last took.
+    /// The wall time that the last cycle took.
     pub last_cycle: Duration,
     /// How many commands it has issued.
     pub commands: u64,
-    /// What it remembered after the last.
+    /// The planner's memory after the last cycle.
     pub memory: Memory,
 }
 
@@ -63,7 +63,7 @@ struct Slot<G: Game> {
     bytes_per_second: u32,
     state: PlannerState,
     busy: bool,
-    /// Its name and its memory are filled in when it is asked for.
+    /// The `name` and `memory` fields are filled in only when a report is requested.
     report: PlannerReport,
     home: Home<G>,
 }
@@ -91,7 +91,7 @@ impl<G: Game> Planners<G> {
         self.slots.iter().map(|slot| &slot.state).chain(&self.dormant).cloned().collect()
     }
 
-    /// Adds a planner whose commands are `issuer`'s.
+    /// Adds a planner that issues its commands as `issuer`.
     ///
     /// # Panics
     /// If its name is taken, or the system will not start its thread.
@@ -139,8 +139,8 @@ impl<G: Game> Planners<G> {
         self.dormant.extend(removed.map(|slot| slot.state));
     }
 
-    /// Starts the cycles that are due, and returns the commands of those that have ended. The
-    /// caller asks for them to run a horizon after `now`.
+    /// Starts the cycles that are due, and returns the commands of the cycles that have finished.
+    /// The caller schedules those commands one input delay after `now`.
     pub fn poll(&mut self, now: &Snapshot<G>) -> Vec<(Issuer, GameCommand)> {
         let mut issued = Vec::new();
         for slot in &mut self.slots {
@@ -172,7 +172,8 @@ impl<G: Game> Slot<G> {
 
     /// The state to start a cycle from. The budget fills with time, up to one second's worth.
     fn topped_up(&self, now: &Snapshot<G>) -> PlannerState {
-        // A difference of totals keeps the fractions, which at speed are all that a step earns.
+        // Subtracting running totals preserves fractions of a byte. At high game speeds, a step
+        // earns less than one byte.
         let per_million_steps = now.step_period().as_micros() * u128::from(self.bytes_per_second);
         let total = |step: u64| per_million_steps * u128::from(step) / 1_000_000;
         let earned = total(now.step()).saturating_sub(total(self.state.credit_step));

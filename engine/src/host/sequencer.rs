@@ -13,13 +13,13 @@ use crate::{
 const TURN_BYTES: usize = 2 * MAX_COMMAND_BYTES;
 /// How much of the queue one player may hold, in bytes and in commands.
 const PLAYER_SHARE: (usize, usize) = (4 * MAX_COMMAND_BYTES, 512);
-/// The same for the host, whose planners keep to their own budgets well inside it.
+/// The same limits for the host, whose planners have their own, much smaller budgets.
 const HOST_SHARE: (usize, usize) = (16 * MAX_COMMAND_BYTES, 8192);
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Queued {
     pub(super) issuer: Issuer,
-    /// A player's. The host numbers its own commands as it seals them.
+    /// A player's sequence number. The host numbers its own commands when it seals them.
     pub(super) seq: u64,
     pub(super) step: u64,
     pub(crate) command: GameCommand,
@@ -50,7 +50,7 @@ impl Sequencer {
             bytes += earlier.command.size();
             count += 1;
             if from_player {
-                // Overtaking would make the earlier command look like a repeat.
+                // If this command ran first, the earlier one would be ignored as a duplicate.
                 new.step = new.step.max(earlier.step);
             }
         }
@@ -62,7 +62,8 @@ impl Sequencer {
         Ok(())
     }
 
-    /// The turn after `frame`: seatings, requests, the commands that are due, and leaves.
+    /// Builds the turn after `frame`. It holds joins and seat changes, then requests, then the
+    /// commands that are due, and then leaves.
     pub(super) fn seal<G: Game>(
         &mut self,
         game: &G,

@@ -21,7 +21,7 @@ impl Angle {
     /// Half a turn.
     pub const HALF: Self = Self(1 << 15);
 
-    /// The direction of a vector. That of zero is zero.
+    /// The direction of a vector. The zero vector gives an angle of zero.
     pub fn of(vector: Vec2) -> Self {
         let (x, y) = (vector.x.wide().abs(), vector.y.wide().abs());
         let (mut low, mut high) = (0, Self::QUARTER.0);

@@ -4,7 +4,7 @@ use std::ops::{Add, AddAssign, Div, Mul, Neg, Sub, SubAssign};
 use fixed::types::I20F12;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-/// The simulation's number: ±524,287 in steps of 1/4,096.
+/// The simulation's fixed-point number type, with a range of ±524,287 and a resolution of 1/4,096.
 ///
 /// Arithmetic saturates and rounds toward zero. The `fixed` type inside would wrap in release
 /// builds and round down, which favours one side of a mirrored battle.
@@ -64,7 +64,7 @@ impl Fx {
         self.0.to_bits()
     }
 
-    /// [`bits`](Self::bits), with room to multiply.
+    /// [`bits`](Self::bits) as an `i64`, so that it can be multiplied without overflow.
     #[inline]
     pub const fn wide(self) -> i64 {
         self.bits() as i64
@@ -96,7 +96,7 @@ impl Fx {
 
     /// The number nearest to a float, for loaders. `None` if it is out of range or not a number.
     pub fn from_f64(value: f64) -> Option<Self> {
-        // The lowest bit pattern has no mirror image.
+        // The minimum value is rejected because it cannot be negated.
         I20F12::checked_from_num(value).filter(|&number| number != I20F12::MIN).map(Self)
     }
 

@@ -29,7 +29,7 @@ impl Vec2 {
         Self::new(Fx::int(x), Fx::int(y))
     }
 
-    /// The average of some points, or `None` of none.
+    /// The average of some points, or `None` if there are no points.
     pub fn mean(points: impl IntoIterator<Item = Self>) -> Option<Self> {
         let (x, y, count) = points
             .into_iter()
@@ -71,8 +71,8 @@ impl Vec2 {
     /// root and both divisions.
     #[inline(always)]
     pub fn with_length(self, length: Fx) -> Self {
-        // Scaled by 2^half, any length but zero lies in 2^31..2^32. No product below overflows,
-        // and saying so spares the checks.
+        // After scaling by 2^half, any nonzero length lies in 2^31..2^32. No product below can
+        // overflow, so wrapping operations are used to avoid the overflow checks.
         let squared = self.length_squared();
         let half = (squared | 1).leading_zeros() / 2;
         let inverse = INVERSE_ROOTS[(squared.wrapping_shl(2 * half) >> (64 - ROOT_BITS)) as usize];
@@ -92,7 +92,8 @@ impl Vec2 {
 
 const ROOT_BITS: u32 = 12;
 
-/// 2^47 over the root of the middle of each bucket of squares in 2^62..2^64.
+/// For each bucket of squared lengths in 2^62..2^64, 2^47 divided by the square root of the
+/// bucket's midpoint.
 static INVERSE_ROOTS: [u16; 1 << ROOT_BITS] = {
     let mut table = [0; 1 << ROOT_BITS];
     let mut bucket = table.len() / 4;

@@ -10,7 +10,7 @@ use super::{Path, Segment};
 use crate::State;
 use crate::state::{Schema, Value};
 
-/// The most of a value's text that is kept.
+/// The text of a value is truncated to this many characters.
 const MAX_TEXT_CHARS: usize = 300;
 
 /// One value that differs between two states.
@@ -19,9 +19,9 @@ const MAX_TEXT_CHARS: usize = 300;
 pub struct Difference {
     /// Where it is.
     pub path: Path,
-    /// The first state's, in game units. `None` if that state lacks it.
+    /// The value in the first state, in game units. `None` if that state lacks it.
     pub left: Option<String>,
-    /// The second state's.
+    /// The value in the second state, or `None` if that state lacks it.
     pub right: Option<String>,
 }
 
@@ -49,7 +49,7 @@ pub fn differences<T: State>(left: &T, right: &T, limit: usize) -> Differences {
     found
 }
 
-/// Is given each path that differs, and a way to decode both values if it wants them.
+/// A callback that receives each path that differs, and a function that decodes both values.
 type Visit<'a> = dyn FnMut(&[Segment], &dyn Fn() -> [Option<Value>; 2]) + 'a;
 
 pub(crate) fn visit_differences(left: &[u8], right: &[u8], schema: &Schema, visit: &mut Visit<'_>) {

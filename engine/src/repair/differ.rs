@@ -8,20 +8,22 @@ use super::sketch::{Answers, Bucket, FAN_OUT, Question, Questions, Short, Sketch
 use crate::State;
 use crate::state::{DecodeError, Decoded, Schema};
 
-/// A part smaller than this is sent rather than asked about.
+/// A part smaller than this is sent without comparing hashes first.
 const SMALL_BYTES: usize = 1024;
-/// So is a bucket of this many rows.
+/// A bucket with at most this many rows is also sent without further comparison.
 const FEW_ROWS: usize = 24;
-/// A bucket of more entries than this is split, by this many bits, before it is listed.
+/// A bucket with more than `FEW_ENTRIES` entries is split by `NARROW` bits before its entries are
+/// listed.
 const FEW_ENTRIES: usize = 16;
 const NARROW: u8 = 3;
-/// The bytes of questions and answers after which it looks inside no further entry or table. A
-/// state that differs everywhere thus costs little more than its differing entries do.
+/// After this many bytes of questions and answers, the search stops descending into entries and
+/// tables. A state that differs everywhere then costs little more than sending the entries that
+/// differ.
 const SEARCH_BUDGET: usize = 8 << 10;
-/// The bytes after which it stops even telling entries apart.
+/// After this many bytes, the search also stops splitting buckets of entries.
 const HARD_BUDGET: usize = 96 << 10;
 
-/// Works out, from hashes alone, which parts of its state another machine lacks.
+/// Finds which parts of a correct state differ on another machine, using only hashes.
 pub struct Differ {
     schema: Schema,
     bytes: Vec<u8>,
@@ -38,7 +40,7 @@ struct Search {
 }
 
 impl Differ {
-    /// Starts from the good state. Give each attempt another `salt`.
+    /// Creates a differ for the correct state. Use a different `salt` for each attempt.
     pub fn new<T: State>(good: &T, salt: u64) -> Self {
         let (schema, bytes) = (T::schema(), good.to_bytes());
         let mut search = Search { salt, ..Search::default() };
@@ -46,7 +48,7 @@ impl Differ {
         Self { schema, bytes, search }
     }
 
-    /// Asks nothing, and sends everything.
+    /// Creates a differ that asks no questions, and whose patch is the whole state.
     pub fn from_nothing<T: State>(good: &T) -> Self {
         let search = Search { needs: [(Vec::new(), Need::Whole)].into(), ..Search::default() };
         Self { schema: T::schema(), bytes: good.to_bytes(), search }
@@ -97,7 +99,8 @@ impl Search {
         let (split, answer_bytes) = match &part.shape {
             Shape::Record(fields) => (0, 4 * fields.len()),
             Shape::Entries(entries) => {
-                // The whole is asked about once, but a bucket may be one of many that differ.
+                // The whole collection is queried only once, so it can afford a wide split. A
+                // smaller bucket may be one of many that differ.
                 let (split, few) = if bucket == Bucket::default() {
                     (WIDE, FAN_OUT)
                 } else {

@@ -1,8 +1,8 @@
-//! Finding and mending what differs between two states.
+//! Finding and fixing the differences between two states.
 //!
-//! [`differences`] names the fields that differ between two states that are both at hand. When
-//! they are on two machines, a [`Differ`] beside the good one asks a [`Patcher`] beside the bad
-//! one for hashes of ever smaller parts, and then makes a patch of the parts that differ.
+//! [`differences`] lists the fields that differ between two local states. When the states are on
+//! two machines, a [`Differ`] on the machine with the correct state asks a [`Patcher`] on the other
+//! for hashes of smaller and smaller parts, and then makes a patch of the parts that differ.
 //!
 //! All of it works from the schema, so it covers every field of any game. Rows are matched by
 //! key, so one missing row does not make all that follow it differ.

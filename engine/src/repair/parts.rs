@@ -19,7 +19,7 @@ pub(super) enum Shape<'a> {
 }
 
 pub(super) struct Entry<'a> {
-    /// Its key in a map, or its place in a list.
+    /// The entry's key in a map, or its index in a list.
     pub(super) id: u32,
     /// The key's encoding, which is empty in a list.
     pub(super) label: &'a [u8],
@@ -45,7 +45,7 @@ pub(super) struct Cells<'a> {
 static EXTRA_CELL: Schema = Schema::Signed(4);
 
 impl<'a> Part<'a> {
-    /// Cuts up bytes that this process has just encoded.
+    /// Splits bytes that this process has just encoded, and that are therefore valid, into parts.
     pub(super) fn of(bytes: &'a [u8], schema: &'a Schema) -> Self {
         Self::parse(bytes, schema).expect("state matches its schema")
     }
@@ -112,7 +112,7 @@ impl<'a> Rows<'a> {
         Ok(Self { count, columns, fixed: fixed.len(), key })
     }
 
-    /// What the rows' keys name, if they have keys.
+    /// The kind of the rows' keys, if they have keys.
     pub(super) fn key_kind(&self) -> Option<&'a str> {
         self.key.map(|key| key.1)
     }
@@ -123,7 +123,7 @@ impl<'a> Rows<'a> {
         key.map_or(row as u32, |bytes| u32::from_le_bytes(*bytes))
     }
 
-    /// Whether the rows can be put back in their places from their keys alone.
+    /// Whether the rows are sorted by key, so that their order can be restored from the keys alone.
     pub(super) fn is_in_key_order(&self) -> bool {
         self.key.is_some() && (0..self.count).map(|row| self.id(row)).is_sorted_by(|a, b| a < b)
     }
@@ -132,7 +132,8 @@ impl<'a> Rows<'a> {
         self.columns[self.fixed..].iter().map(|cells| cells.name)
     }
 
-    /// Encodes a table like this one, of the given rows of tables with the same columns.
+    /// Encodes a table with this one's columns. Its rows are `rows`, which come from tables with
+    /// the same columns.
     pub(super) fn write(&self, rows: &[(&Rows<'_>, usize)], out: &mut Vec<u8>) {
         write_len(out, rows.len() as u64);
         let write_column = |column: usize, out: &mut Vec<u8>| {

@@ -1,7 +1,7 @@
 //! Patches, and the side of a repair that has the bad state.
 //!
-//! A patch is a compressed list of pieces. A piece has a path, and either replaces the part
-//! there, or replaces all that the part has in some buckets.
+//! A patch is a compressed list of pieces. Each piece has a path, and replaces either the whole
+//! part at that path or only its entries in certain buckets.
 
 use std::collections::BTreeMap;
 use std::marker::PhantomData;
@@ -11,7 +11,7 @@ use super::sketch::{Answers, Bucket, Buckets, Questions};
 use crate::state::{DecodeError, Decoded, Reader, Schema, write_blob, write_len};
 use crate::{State, codec};
 
-/// More than a differ's budget lets it ask at once.
+/// The most questions accepted in one round. A differ's budget keeps it below this.
 const MAX_QUESTIONS: usize = 8192;
 
 /// What the other side lacks of one part.
@@ -36,7 +36,8 @@ pub(super) fn make(root: &Part<'_>, needs: &BTreeMap<Vec<u32>, Need>) -> Vec<u8>
     codec::compress(&out)
 }
 
-/// What a part has in some buckets, unless the whole part is cheaper to send.
+/// Encodes a part's entries or rows in these buckets. Returns `None` if the whole part should be
+/// sent instead.
 fn excerpt(part: &Part<'_>, buckets: &[Bucket]) -> Option<Vec<u8>> {
     let (wanted, mut out) = (Buckets::new(buckets), Vec::new());
     match &part.shape {
@@ -82,7 +83,7 @@ struct Piece<'a> {
 }
 
 impl<T: State> Patcher<T> {
-    /// Starts from the bad state.
+    /// Creates a patcher for the incorrect state.
     pub fn new(bad: &T) -> Self {
         Self { schema: T::schema(), bytes: bad.to_bytes(), state: PhantomData }
     }

@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-/// The way to one value, such as `world.planets[3].ships[17].hull`.
+/// The location of one value in the state, such as `world.planets[3].ships[17].hull`.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Path(pub Vec<Segment>);
 
@@ -14,7 +14,7 @@ pub struct Path(pub Vec<Segment>);
 pub enum Segment {
     /// A field, a column or a variant.
     Field(String),
-    /// The thing that has a primary key.
+    /// An entity with a primary key.
     Key {
         /// Its [kind's name](crate::KeyKind::NAME).
         kind: String,
@@ -26,7 +26,7 @@ pub enum Segment {
 }
 
 impl Path {
-    /// Each thing with a key that the path passes through, outermost first, as its kind and key.
+    /// The kind and key of each entity that the path passes through, outermost first.
     pub fn keys(&self) -> impl DoubleEndedIterator<Item = (&str, u32)> {
         self.0.iter().filter_map(|segment| match segment {
             Segment::Key { kind, number } => Some((kind.as_str(), *number)),
@@ -34,7 +34,7 @@ impl Path {
         })
     }
 
-    /// The innermost of those, such as `ship 17`.
+    /// The innermost entity on the path, such as `ship 17`.
     pub fn entity(&self) -> Option<String> {
         self.keys().next_back().map(|(kind, number)| format!("{kind} {number}"))
     }

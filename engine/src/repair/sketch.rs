@@ -6,9 +6,10 @@ use twox_hash::XxHash3_64;
 use super::parts::{Part, Shape};
 use crate::codec;
 
-/// A bucket splits into at most two to the power of this.
+/// A bucket is split by at most this many bits.
 pub(super) const WIDE: u8 = 7;
-/// How many buckets that is, and the most entries that are listed one by one.
+/// The number of buckets that the widest split gives. It is also the most entries that are listed
+/// individually.
 pub(super) const FAN_OUT: usize = 1 << WIDE;
 
 /// One round of a [`Differ`](super::Differ)'s questions.
@@ -27,13 +28,13 @@ pub struct Answers(pub(super) Vec<Sketch>);
 pub(super) struct Question {
     /// Field numbers and entry ids, from the root.
     pub(super) path: Vec<u32>,
-    /// Which of the entries or rows there.
+    /// Selects which of the entries or rows at that path the question covers.
     pub(super) bucket: Bucket,
-    /// By how many bits to split the bucket. With none, its entries are listed.
+    /// The number of bits to split the bucket by. If it is zero, the bucket's entries are listed.
     pub(super) split: u8,
 }
 
-/// A hash need not be long: the whole state is checked once it is patched.
+/// A short hash is enough, because the checksum of the whole state is verified after patching.
 pub(super) type Short = [u8; 4];
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -46,7 +47,8 @@ pub(super) enum Sketch {
     Unlike,
 }
 
-/// The ids that, once scrambled, start with some bits. Scrambling spreads any pattern of keys.
+/// The set of ids whose scrambled value starts with a given bit prefix. Scrambling spreads any
+/// pattern of keys evenly across buckets.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub(super) struct Bucket {
     pub(super) prefix: u32,
@@ -145,8 +147,8 @@ impl Question {
                             .for_each(|cells| bytes.extend_from_slice(cells.cell(row)));
                         (rows.id(row), hash(&bytes))
                     });
-                // A table with other run-time columns, or out of order, thus differs in every
-                // bucket, and goes whole.
+                // Including the layout makes a table with different run-time columns, or with rows
+                // out of order, differ in every bucket, so that it is sent whole.
                 let layout = (rows.extra_names().collect::<Vec<_>>(), rows.is_in_key_order());
                 split(hash(&codec::encode(&layout)), &mut members)
             }

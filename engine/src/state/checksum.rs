@@ -14,8 +14,8 @@ use crate::spare;
 pub struct Checksum(pub u64);
 
 impl Checksum {
-    /// Hashes all of a value afresh, and also counts its bytes. It is the root of the value's
-    /// [`HashTree`], without the cost of keeping the rest.
+    /// Hashes a whole value, and counts the bytes hashed. The hash equals the root of the value's
+    /// [`HashTree`], but the tree's other nodes are not stored.
     pub(crate) fn and_bytes_of(value: &impl State) -> (Self, usize) {
         let mut tree = TreeBuilder { pending: spare::bytes(), ..TreeBuilder::default() };
         let hash = value.digest(&mut tree);
@@ -65,7 +65,7 @@ pub(crate) enum Label {
 }
 
 impl HashTree {
-    /// Hashes all of a value afresh.
+    /// Computes the hash tree of a value.
     pub fn of(value: &impl State) -> Self {
         let mut tree = TreeBuilder { keeps_nodes: true, ..TreeBuilder::default() };
         tree.field("", |tree| value.digest(tree));
@@ -116,14 +116,15 @@ fn compare(ours: &[Node], theirs: &[Node], path: &str, paths: &mut Vec<String>) 
 
 const SHARES_PER_THREAD: usize = 32;
 
-/// A [`HashTree`] being built by [`State::digest`]. It has cache lines of its own, since
-/// neighbours on a stack are filled by different threads.
+/// Builds a [`HashTree`] during [`State::digest`]. It is aligned to avoid false sharing, because
+/// different threads write to builders that are adjacent on a stack.
 #[derive(Debug, Default)]
 #[repr(align(128))]
 pub struct TreeBuilder {
     keeps_nodes: bool,
     nodes: Vec<Node>,
-    /// What the open branches will hash: their finished children, and the leaf being encoded.
+    /// The bytes that the open branches will hash: their finished children's hashes, and the leaf
+    /// being encoded.
     pending: Vec<u8>,
     bytes: usize,
 }
@@ -209,7 +210,7 @@ impl TreeBuilder {
         self.branch(|tree| write(&mut tree.pending))
     }
 
-    /// Hashes bytes where they lie.
+    /// Hashes bytes in place, without copying them.
     #[inline]
     pub(crate) fn bytes(&mut self, bytes: &[u8]) -> u64 {
         self.bytes += bytes.len();

@@ -57,7 +57,8 @@ impl Dynamic {
         self.schema.len() + self.bytes.len()
     }
 
-    /// This record, with the values that `old` has for fields of the same name and type.
+    /// Returns a copy of this record that takes its values from `old` for fields of the same name
+    /// and type.
     pub fn carrying(&self, old: &Self) -> Decoded<Self> {
         if self.schema == old.schema {
             return Ok(old.clone());
@@ -92,14 +93,14 @@ impl Dynamic {
         Schema::from_bytes(&self.schema)
     }
 
-    /// Another value of the same schema. What `value` lacks starts at zero, as in [`migrate`].
+    /// Wraps another value with the same schema. Missing fields start at zero, as in [`migrate`].
     pub fn with_value(&self, value: &Value) -> Decoded<Self> {
         let bytes = value.to_bytes(&self.value_schema()?)?;
         Ok(Self { schema: self.schema.clone(), bytes: bytes.into() })
     }
 
-    /// A copy in which the first number or flag is wrong, to plant a fault with. `None` if the
-    /// value holds neither.
+    /// Returns a copy with the first number or flag altered, to test desync detection. Returns
+    /// `None` if the value holds neither.
     pub fn corrupted(&self) -> Option<Self> {
         let mut value = self.value().ok()?;
         value.corrupt().then(|| self.with_value(&value))?.ok()

@@ -235,7 +235,7 @@ fn write_list<'a, T: State>(out: &mut Vec<u8>, items: impl ExactSizeIterator<Ite
     items.for_each(|item| item.encode(out));
 }
 
-/// Reads a map's entries. Any other order would be a second encoding of one value.
+/// Reads a map's entries, which must be sorted by key so that each value has only one encoding.
 pub(crate) fn sorted_pairs<K: State + Ord, V>(
     input: &mut Reader<'_>,
     mut value: impl FnMut(&mut Reader<'_>) -> Decoded<V>,

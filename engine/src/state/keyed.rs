@@ -1,4 +1,4 @@
-//! A collection of large things, by primary key.
+//! A collection of large entities, indexed by primary key.
 
 use std::ops::Index;
 
@@ -6,15 +6,15 @@ use super::checksum::Label;
 use super::{Decoded, Reader, Schema, State, TreeBuilder, copy_list, sorted_pairs, write_len};
 use crate::{Grant, Key, KeyKind};
 
-/// Things of kind `K`, in key order. Each is its own branch of the checksum tree, and the
-/// branches are hashed in parallel.
+/// A map of entities of kind `K`, sorted by key. Each entity is its own branch of the checksum
+/// tree, and the branches are hashed in parallel.
 #[derive(Debug)]
 pub struct Keyed<K: KeyKind, V> {
     entries: Vec<(Key<K>, V)>,
 }
 
 impl<K: KeyKind, V> Keyed<K, V> {
-    /// Adds a thing under a new key.
+    /// Adds an entity under a new key.
     ///
     /// # Panics
     /// If the grant is spent.
@@ -25,33 +25,33 @@ impl<K: KeyKind, V> Keyed<K, V> {
         key
     }
 
-    /// Takes a thing out. Its key is not used again.
+    /// Removes an entity. Its key is not used again.
     pub fn remove(&mut self, key: Key<K>) -> Option<V> {
         self.position(key).map(|place| self.entries.remove(place).1)
     }
 
-    /// What `make` makes of each thing, under the same key. Those of which it makes nothing are
-    /// left out.
+    /// Maps each entity through `make`, keeping its key. Entities for which `make` returns `None`
+    /// are left out.
     pub fn filter_map(&self, mut make: impl FnMut(Key<K>, &V) -> Option<V>) -> Self {
         Self { entries: self.iter().filter_map(|(key, it)| Some((key, make(key, it)?))).collect() }
     }
 
-    /// How many things have a smaller key than this one, if it is here.
+    /// The index of this key in key order, if it is present.
     pub fn position(&self, key: Key<K>) -> Option<usize> {
         self.entries.binary_search_by_key(&key, |entry| entry.0).ok()
     }
 
-    /// The thing at a [`position`](Self::position).
+    /// The entity at a [`position`](Self::position).
     pub fn at(&self, position: usize) -> Option<(Key<K>, &V)> {
         self.entries.get(position).map(|(key, value)| (*key, value))
     }
 
-    /// The thing with this key.
+    /// The entity with this key.
     pub fn get(&self, key: Key<K>) -> Option<&V> {
         self.position(key).map(|place| &self.entries[place].1)
     }
 
-    /// The thing with this key, to change.
+    /// A mutable reference to the entity with this key.
     pub fn get_mut(&mut self, key: Key<K>) -> Option<&mut V> {
         self.position(key).map(|place| &mut self.entries[place].1)
     }
@@ -66,12 +66,12 @@ impl<K: KeyKind, V> Keyed<K, V> {
         self.entries.is_empty()
     }
 
-    /// Everything, in key order.
+    /// Iterates over the entities in key order.
     pub fn iter(&self) -> impl ExactSizeIterator<Item = (Key<K>, &V)> + Clone {
         self.entries.iter().map(|(key, value)| (*key, value))
     }
 
-    /// Everything, in key order, to change.
+    /// Iterates mutably over the entities in key order.
     pub fn iter_mut(&mut self) -> impl ExactSizeIterator<Item = (Key<K>, &mut V)> {
         self.entries.iter_mut().map(|(key, value)| (*key, value))
     }

@@ -46,7 +46,7 @@ pub use value::{AnyKind, TableValue, Value};
 /// ```
 ///
 /// Saves and replays match fields by name. A new field starts at zero. A file with a field that the
-/// type no longer has is refused, so say what has become of each:
+/// type no longer has is rejected, so declare each renamed or removed field:
 ///
 /// ```
 /// # use phalanx_engine::State;
@@ -80,7 +80,7 @@ pub trait State: Clone + Send + Sync + 'static {
         tree.leaf(self)
     }
 
-    /// Becomes equal to `source`, in the memory that it already has where that will do.
+    /// Copies `source` into `self`, reusing existing allocations where possible.
     fn copy_from(&mut self, source: &Self) {
         self.clone_from(source);
     }

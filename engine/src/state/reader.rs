@@ -50,9 +50,10 @@ pub struct Reader<'a> {
 impl<'a> Reader<'a> {
     /// How deeply values may nest, so that crafted bytes cannot overflow the stack.
     const MAX_DEPTH: u32 = 64;
-    /// About what a named entry takes beside its name.
+    /// The approximate memory that a named entry uses in addition to its name.
     const ENTRY_BYTES: usize = 64;
-    /// Enough for a one-byte field inside a few records.
+    /// The name budget for each input byte. It is enough for a one-byte field nested in a few
+    /// records.
     const BUDGET_PER_BYTE: usize = 256;
     /// Covers a small world of empty tables, which have many names and few bytes.
     const SPARE_BUDGET: usize = 16 << 20;
@@ -75,8 +76,9 @@ impl<'a> Reader<'a> {
 
     /// Reads all of `bytes`, the value of a `Dynamic` whose schema is `schema_len` long.
     ///
-    /// The outermost one has limits of its own. Otherwise one that passes in a command could
-    /// fail deeper down in the world, and the state could be neither loaded nor sent.
+    /// The outermost `Dynamic` gets its own depth limit and name budget. Otherwise a value that
+    /// decodes inside a command could fail when it is nested deeper in the world, and the state
+    /// could then be neither loaded nor sent.
     pub(crate) fn dynamic<T>(
         &mut self,
         bytes: &'a [u8],
@@ -93,8 +95,8 @@ impl<'a> Reader<'a> {
         value
     }
 
-    /// Copies a name from a schema. A long name on each item of a long list would otherwise
-    /// take memory as the square of the input.
+    /// Copies a name from a schema, and charges it to the name budget. Without the budget, a long
+    /// name on each item of a long list would use memory quadratic in the input size.
     pub(crate) fn copy_name(&mut self, name: &str) -> Decoded<String> {
         let left = self.name_budget.checked_sub(name.len() + Self::ENTRY_BYTES);
         self.name_budget =
@@ -172,7 +174,8 @@ impl<'a> Reader<'a> {
         Err(DecodeError::new("a length is malformed"))
     }
 
-    /// Reads a count of items. Each takes at least a byte, so what is left bounds it.
+    /// Reads a count of items. Each item takes at least a byte, so the count cannot exceed the
+    /// remaining input.
     pub(crate) fn len(&mut self) -> Decoded<usize> {
         let len = self.varint()?;
         usize::try_from(len).ok().filter(|&len| len <= self.bytes.len()).ok_or_else(ended)

@@ -5,11 +5,11 @@ use super::{DecodeError, Decoded, Schema, State};
 /// The name that a dropped field is given. No field can have it, so a migration skips it.
 const DROPPED: &str = "";
 
-/// A stored schema of `T`, with the names that its fields have today. [`migrate`](super::migrate)
-/// can then carry every value over.
+/// Renames the fields in a stored schema of `T` to their current names, so that
+/// [`migrate`](super::migrate) can carry every value over.
 ///
-/// It fails if a stored field has no successor and is not declared as dropped, because its value
-/// would be lost without a word.
+/// It fails if a stored field matches no current field and is not declared as dropped, because its
+/// value would be silently lost.
 pub fn upgrade_schema<T: State>(stored: &Schema) -> Decoded<Schema> {
     let mut upgraded = stored.clone();
     T::upgrade_names(&mut upgraded);
@@ -34,7 +34,7 @@ fn check_claimed(stored: &Schema, today: &Schema) -> Decoded<()> {
         }
         (Schema::Enum(stored), Schema::Enum(today)) => {
             stored.iter().try_for_each(|(name, stored)| {
-                // A variant that is gone is an error only where a value has it.
+                // A removed variant is an error only if a stored value uses it.
                 let (Some(stored), Some((_, today))) =
                     (stored, today.iter().find(|(own, _)| own == name))
                 else {

@@ -50,7 +50,7 @@ pub struct TableValue {
     pub extra: Vec<(String, Vec<Value>)>,
 }
 
-/// The kind of a key that was read through a schema.
+/// A placeholder key kind, for keys that were decoded through a schema and have no Rust type.
 #[derive(Debug)]
 pub enum AnyKind {}
 

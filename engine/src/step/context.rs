@@ -1,5 +1,5 @@
-//! What simulation code is given. Only the engine builds these, and none can tell whether it
-//! runs on the host, read a clock, or issue a command.
+//! The contexts that are passed to simulation code. Only the engine creates them. None of them lets
+//! the code find out whether it runs on the host, read a clock, or issue a command directly.
 
 use std::collections::BTreeMap;
 use std::fmt::Display;
@@ -7,7 +7,7 @@ use std::fmt::Display;
 use super::{Jobs, Kernels, Scope, Trace, Workers};
 use crate::{Frame, Game, Grant, Key, KeyRange, Origin, SimRng, State};
 
-/// How many requests may wait for a turn. Later ones are dropped, alike on every peer.
+/// The most requests that may wait for a turn. Later ones are dropped, identically on every peer.
 const MAX_REQUESTS: usize = 4096;
 
 /// The context of one running command.
@@ -42,7 +42,7 @@ impl CommandCtx {
         self.tick
     }
 
-    /// The step that is running, for logs. Timers go by the tick.
+    /// The current step, for logs. Timers should use the tick.
     pub fn step(&self) -> u64 {
         self.step
     }
@@ -63,7 +63,7 @@ impl CommandCtx {
     }
 }
 
-/// What random streams derive from, and game time.
+/// The game time, and the inputs that random streams derive from.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Moment {
     seed: u64,
@@ -92,8 +92,8 @@ pub(super) fn tick<G: Game>(
 
 /// The context of a tick: game time, random streams, and the ways to work in parallel.
 ///
-/// Each of those hands a task only shared references and what is its own, and returns results
-/// in the order of the items, so the number of threads cannot show.
+/// Each parallel method gives a task only shared references and the task's own item, and returns
+/// results in item order, so the outcome does not depend on the number of threads.
 pub struct TickCtx<'a, G: Game> {
     moment: Moment,
     workers: &'a Workers,
@@ -113,7 +113,7 @@ impl<G: Game> TickCtx<'_, G> {
         self.moment.rng(name, key)
     }
 
-    /// Runs `work` here, as part of the phase that `phalanx bench` reports under `name`.
+    /// Runs `work` on this thread, as part of the phase that `phalanx bench` reports under `name`.
     pub fn phase<R>(&self, name: &'static str, work: impl FnOnce() -> R) -> R {
         self.workers.timed(name, work)
     }
@@ -151,7 +151,7 @@ impl<G: Game> TickCtx<'_, G> {
         self.workers.kernels()
     }
 
-    /// Runs `work`, and tells a desync hunt that `writer` made the changes to the world.
+    /// Runs `work`, and attributes its changes to `writer` when a desync is being traced.
     pub fn write<R>(
         &self,
         writer: impl Display,
@@ -161,7 +161,7 @@ impl<G: Game> TickCtx<'_, G> {
         self.trace.writing(writer, Scope::World, world, work)
     }
 
-    /// Like [`write`](Self::write), for one thing in the world that has a key.
+    /// Like [`write`](Self::write), for one entity in the world.
     pub fn write_part<K, T: State, R>(
         &self,
         writer: impl Display,
@@ -177,8 +177,8 @@ impl<G: Game> TickCtx<'_, G> {
         Jobs::new(self.moment, self.workers, input)
     }
 
-    /// Runs a stage on each item in parallel. Each comes with the key that its random stream
-    /// derives from. Their requests are queued in the order of the items.
+    /// Runs a stage on each item in parallel. Each item is paired with the key that its random
+    /// stream derives from. The items' requests are queued in item order.
     pub fn stage<T: Send, R: Send>(
         &mut self,
         name: &'static str,
@@ -224,7 +224,7 @@ impl<C> StageCtx<C> {
         self.tick
     }
 
-    /// The step that is running, for logs. Timers go by the tick.
+    /// The current step, for logs. Timers should use the tick.
     pub fn step(&self) -> u64 {
         self.step
     }
@@ -234,8 +234,8 @@ impl<C> StageCtx<C> {
         &mut self.rng
     }
 
-    /// Asks for a command. The request is state, and the host turns it into exactly one command
-    /// however many peers made it.
+    /// Requests a command. The request becomes part of the synced state, and the host turns it into
+    /// exactly one command, even though every peer made it.
     pub fn request(&mut self, command: C) {
         if self.requests.len() < MAX_REQUESTS {
             self.requests.push(command);

@@ -1,4 +1,4 @@
-//! Planted faults, which prove that desyncs are noticed.
+//! Deliberate state corruption, for testing that desyncs are detected.
 
 use std::fmt;
 use std::str::FromStr;
@@ -6,8 +6,8 @@ use std::str::FromStr;
 use super::StepError;
 use crate::{Frame, Game};
 
-/// A change to one peer's state just before a checksum. It is written `WHAT@STEP` for once, or
-/// `WHAT@STEP..` for every step from then on.
+/// A deliberate change to one peer's state just before it is hashed. Write `WHAT@STEP` to apply it
+/// once, or `WHAT@STEP..` to apply it on every step from then on.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Corruption {
     what: String,
@@ -16,7 +16,8 @@ pub struct Corruption {
 }
 
 impl Corruption {
-    /// The kind that the engine alters itself. It passes the others to [`Game::corrupt`].
+    /// The one kind of corruption that the engine applies itself. All others are passed to
+    /// [`Game::corrupt`].
     pub const KEY_COUNTER: &'static str = "key-counter";
 
     /// What it alters.
@@ -31,8 +32,8 @@ impl Corruption {
 
     fn apply<G: Game>(&self, game: &G, frame: &mut Frame<G>) -> Result<(), StepError> {
         if self.what == Self::KEY_COUNTER {
-            // Far enough at first that later grants do not overtake it and hide the fault. Never
-            // backward, or a host would grant keys twice.
+            // The first jump is large so that later grants do not overtake it and hide the fault.
+            // The counter never moves backward, because a host would then grant keys twice.
             let jump = if frame.step == self.step { 10_000_019 } else { 1 };
             frame.next_key = frame.next_key.saturating_add(jump);
             return Ok(());
@@ -42,7 +43,8 @@ impl Corruption {
     }
 }
 
-/// Plants the faults of this step. One that is for once is spent, so re-simulating spares it.
+/// Applies the corruptions that are due on this step. A one-time corruption is then removed, so
+/// re-simulating the step does not apply it again.
 pub(super) fn apply_due<G: Game>(
     corruptions: &mut Vec<Corruption>,
     game: &G,
@@ -50,7 +52,8 @@ pub(super) fn apply_due<G: Game>(
 ) -> Result<(), StepError> {
     let step = frame.step;
     let mut due = corruptions.iter().filter(|corruption| corruption.acts_between(step, step));
-    // One that recurs may run out of things to alter, once it has been planted.
+    // A recurring corruption may run out of things to alter after its first step, which is not an
+    // error.
     due.try_for_each(|fault| {
         fault.apply(game, frame).or_else(|e| if step > fault.step { Ok(()) } else { Err(e) })
     })?;

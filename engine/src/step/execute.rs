@@ -31,7 +31,7 @@ pub(super) fn turn<G: Game>(
     rejected
 }
 
-/// Records that a command has had its turn. False if it already has.
+/// Records that a command has run. Returns false if it had already run.
 fn mark_as_run<G: Game>(frame: &mut Frame<G>, stamped: &Stamped) -> bool {
     let last = match stamped.issuer {
         Issuer::Request => return frame.requests.remove(&stamped.seq).is_some(),
@@ -46,7 +46,7 @@ fn mark_as_run<G: Game>(frame: &mut Frame<G>, stamped: &Stamped) -> bool {
     fresh
 }
 
-/// On whose behalf this issuer gives this command. `player` is the issuer, if they are one.
+/// Determines on whose behalf a command runs. `player` is the issuer, if the issuer is a player.
 pub(crate) fn origin_of(
     issuer: Issuer,
     player: Option<&Player>,

@@ -1,4 +1,4 @@
-//! Planning jobs: independent readings of the world, made in parallel before it changes.
+//! Planning jobs: independent read-only passes over the world, run in parallel before it changes.
 
 use super::context::Moment;
 use super::workers::Task;
@@ -16,7 +16,7 @@ pub struct Jobs<'a, I, L = fn(usize)> {
     input: &'a I,
     is_small: bool,
     count: usize,
-    /// Runs the job with this number. It holds them all, so none needs a box.
+    /// Runs the job with the given number. This closure owns all of the jobs, so none needs a box.
     list: L,
 }
 
@@ -27,7 +27,7 @@ impl<'a, I> Jobs<'a, I> {
 }
 
 impl<'a, I: Sync, L: Fn(usize) + Sync> Jobs<'a, I, L> {
-    /// Says whether the jobs are too small to be worth handing to other threads.
+    /// Sets whether the jobs are too small to be worth running on other threads.
     pub fn small(self, is_small: bool) -> Self {
         Self { is_small, ..self }
     }

@@ -3,14 +3,15 @@
 use std::fmt;
 use std::str::FromStr;
 
-/// The widest instructions that a game's kernels may use. A processor that lacks them uses the
-/// widest that it has. All must give the same results, and choosing one is how that is tested.
+/// The widest SIMD instruction set that a game's kernels may use. A processor that lacks it uses
+/// the widest one that it has. Every choice must give the same results, and this setting exists to
+/// test that.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Kernels {
-    /// None: one number at a time, with overflow checked.
+    /// No SIMD: scalar code with overflow checks.
     Plain,
-    /// Those that every processor of the family has: SSE2, or NEON.
+    /// The instructions that every processor of the architecture has: SSE2 or NEON.
     Baseline,
     /// AVX2.
     Avx2,

@@ -42,7 +42,7 @@ pub struct Simulation<G: Game> {
     hashed: (Checksum, usize),
 }
 
-/// What a step gave.
+/// The result of one step.
 #[non_exhaustive]
 pub struct Stepped<G: Game> {
     /// The turn that ran.
@@ -70,23 +70,23 @@ pub enum StepError {
     /// The game's code panicked.
     #[error("the simulation panicked on step {}: {message}", turn.step)]
     Panic {
-        /// The turn that it was running.
+        /// The turn that was running.
         turn: Turn,
-        /// What the panic said.
+        /// The panic message.
         message: String,
     },
-    /// A planted fault found nothing to alter.
+    /// A deliberate corruption found nothing to alter.
     #[error("cannot corrupt {corruption}: {cause}")]
     Corruption {
-        /// The fault.
+        /// The corruption that failed.
         corruption: Corruption,
-        /// What the game said.
+        /// The reason that the game gave.
         cause: Refusal,
     },
 }
 
 impl<G: Game> Simulation<G> {
-    /// Takes up a match at `frame`.
+    /// Creates a simulation that starts from `frame`.
     pub fn new(game: G, frame: Frame<G>, workers: Workers) -> Self {
         let hashed = workers.install(|| Checksum::and_bytes_of(&frame));
         let snapshots = Publisher::new(&frame);
@@ -99,7 +99,8 @@ impl<G: Game> Simulation<G> {
         self.run(turn, &Trace::default())
     }
 
-    /// The same, and also says what changed the values at these paths, in order.
+    /// Like [`step`](Self::step), but also reports, in order, which code changed the values at
+    /// these paths.
     pub fn step_watching(
         &mut self,
         turn: Turn,
@@ -147,20 +148,20 @@ impl<G: Game> Simulation<G> {
         Ok(rejected)
     }
 
-    /// Goes on from another state, as after a repair.
+    /// Replaces the current state, for example after a repair.
     pub fn replace(&mut self, frame: Frame<G>) {
         self.hashed = self.workers.install(|| Checksum::and_bytes_of(&frame));
         self.snapshots = Publisher::new(&frame);
-        // What a faulty tick has left in the scratch must not outlive the repair.
+        // Reset the scratch too, so that nothing from a faulty tick survives the repair.
         (self.frame, self.scratch) = (frame, G::Scratch::default());
     }
 
-    /// This program and its threads, for a report.
+    /// Describes this build and its thread count, for a report.
     pub fn build(&self) -> Build {
         Build::current(self.workers.threads(), self.game.mods(&self.frame.world))
     }
 
-    /// Plants a fault in steps to come.
+    /// Schedules a deliberate state corruption, to test desync detection.
     pub fn corrupt(&mut self, corruption: Corruption) {
         self.corruptions.push(corruption);
     }
@@ -180,12 +181,12 @@ impl<G: Game> Simulation<G> {
         &self.snapshots.latest
     }
 
-    /// The hash of that state, which is the root of its [`HashTree`](crate::HashTree).
+    /// The checksum of the latest state, which is the root of its [`HashTree`](crate::HashTree).
     pub fn checksum(&self) -> Checksum {
         self.hashed.0
     }
 
-    /// How many bytes were hashed for that, which is about the size of the state.
+    /// The number of bytes hashed for the latest checksum, which is about the size of the state.
     pub fn bytes(&self) -> usize {
         self.hashed.1
     }

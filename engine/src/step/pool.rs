@@ -1,17 +1,18 @@
-//! Scratch that parallel tasks borrow in turn.
+//! A pool of scratch buffers that parallel tasks share.
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-/// Reusable scratch. A thread tends to get back what it last used, still in its cache.
+/// A pool of reusable scratch values. A thread tends to get back the one that it last used, which
+/// is still in its cache.
 ///
-/// Which one a task gets depends on timing, so a task must overwrite all that it reads.
+/// Which value a task gets depends on timing, so a task must overwrite everything that it reads.
 #[derive(Debug, Default)]
 pub struct Pool<T> {
     free: Mutex<Vec<T>>,
 }
 
 impl<T: Default> Pool<T> {
-    /// Lends one to `work`.
+    /// Passes a scratch value to `work`, and returns it to the pool afterwards.
     pub fn with<R>(&self, work: impl FnOnce(&mut T) -> R) -> R {
         let spare = self.free().pop();
         let mut scratch = spare.unwrap_or_default();

@@ -1,9 +1,9 @@
-//! Where the time of steps goes.
+//! Timing of the phases of a step.
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
-/// One task of a phase.
+/// The timing of one task in a phase.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct Span {
@@ -24,7 +24,7 @@ pub(super) struct Profile(Mutex<Books>);
 pub(super) struct Books {
     /// In order of first use.
     pub(super) totals: Vec<(&'static str, Duration)>,
-    /// `None` unless they are asked for.
+    /// `None` unless tracing is on.
     pub(super) spans: Option<Vec<Span>>,
 }
 

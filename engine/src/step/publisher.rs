@@ -1,4 +1,4 @@
-//! Making each step's snapshot out of one that nobody reads any more.
+//! Publishing each step's snapshot, reusing the memory of an old one that is no longer referenced.
 
 use std::sync::Arc;
 
@@ -9,7 +9,7 @@ const MAX_EARLIER: usize = 512;
 
 pub(super) struct Publisher<G: Game> {
     pub(super) latest: Snapshot<G>,
-    /// Those that others held when they were last looked at.
+    /// Earlier snapshots that were still referenced elsewhere when last checked.
     earlier: Vec<Snapshot<G>>,
 }
 
@@ -19,7 +19,8 @@ impl<G: Game> Publisher<G> {
     }
 
     pub(super) fn publish(&mut self, frame: &Frame<G>) {
-        // All but one of those that are free are dropped, and so let go of their columns.
+        // Keep one unreferenced snapshot for reuse. The others are dropped, which releases their
+        // columns.
         let mut free = self.earlier.extract_if(.., |it| Arc::get_mut(it).is_some()).last();
         if let Some(latest) = Arc::get_mut(&mut self.latest) {
             return latest.copy_from(frame);

@@ -10,18 +10,18 @@ use crate::repair::{Path, Segment, visit_differences};
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Write {
-    /// Which of the watched paths, by its place in their list.
+    /// The index of the changed path in the list of watched paths.
     pub watched: usize,
     /// The command, phase or stage that changed it.
     pub writer: String,
 }
 
-/// What a part of the state is, for telling where its fields are.
+/// The part of the state that a writer can change, used to resolve watched paths relative to it.
 #[derive(Clone, Copy)]
 pub(super) enum Scope {
     Frame,
     World,
-    /// The thing with this primary key.
+    /// The entity with this primary key.
     Keyed(u32),
 }
 
@@ -41,8 +41,8 @@ impl<'a> Trace<'a> {
         self.writes.into_inner().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// Runs `work` on `part`, and puts down to `writer` each watched value that it changes,
-    /// unless a writer inside `work` has owned up to it.
+    /// Runs `work` on `part`, and attributes each watched value that it changes to `writer`, unless
+    /// a nested writer has already been recorded for that value.
     #[inline]
     pub(super) fn writing<T: State, R>(
         &self,
@@ -67,7 +67,8 @@ impl<'a> Trace<'a> {
         let (before, earlier) = (part.to_bytes(), writes().len());
         let result = work(part);
         visit_differences(&before, &part.to_bytes(), &T::schema(), &mut |changed, _| {
-            // Making or removing a thing writes all of its fields, and the other way round.
+            // Creating or removing an entity counts as writing all of its fields, and writing a
+            // field counts as writing the entity.
             for (watched, _) in
                 inside.iter().filter(|(_, path)| path.iter().zip(changed).all(|(a, b)| a == b))
             {
@@ -82,7 +83,7 @@ impl<'a> Trace<'a> {
 }
 
 impl Scope {
-    /// The rest of a path from this scope on, if it passes through.
+    /// The remainder of `path` below this scope, or `None` if the path is outside it.
     fn strip(self, path: &Path) -> Option<&[Segment]> {
         let place = match self {
             Self::Frame => return Some(&path.0),

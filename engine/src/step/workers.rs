@@ -44,7 +44,7 @@ impl Workers {
         Self { shuffle: Some(Arc::new(seed.into())), ..self }
     }
 
-    /// Keeps the game to these vector instructions.
+    /// Limits the game to these vector instructions.
     pub fn with_kernels(self, kernels: Kernels) -> Self {
         Self { kernels, ..self }
     }
@@ -59,7 +59,8 @@ impl Workers {
         Self { profile: Some(Arc::default()), ..self }
     }
 
-    /// The same, and keeps each task until [`take_spans`](Self::take_spans) is called.
+    /// Like [`profiled`](Self::profiled), but also records a span for each task, until
+    /// [`take_spans`](Self::take_spans) collects them.
     pub fn traced(self) -> Self {
         let profile = Profile::default();
         profile.books().spans = Some(Vec::new());
@@ -82,8 +83,8 @@ impl Workers {
         self.profile.as_ref().map(|it| it.books().totals.clone()).unwrap_or_default()
     }
 
-    /// Runs `work` on one of the threads. Steps taken inside it need no hand-over, which is most
-    /// of the cost of a tiny one.
+    /// Runs `work` on one of the pool's threads. Steps run inside it avoid a switch between
+    /// threads, which is most of the cost of a very small step.
     pub fn install<R: Send>(&self, work: impl FnOnce() -> R + Send) -> R {
         self.pool.install(work)
     }
@@ -132,10 +133,11 @@ impl Workers {
         (first.result(), second.result())
     }
 
-    /// It is not generic, because a copy of rayon for each caller is a third of a game's code.
+    /// This function is deliberately not generic. A copy of rayon's code for each caller would be a
+    /// third of a game's compiled code.
     fn for_each(&self, count: usize, work: &(dyn Fn(usize) + Sync)) {
         let Some(seed) = &self.shuffle else {
-            // Tasks are uneven, so idle threads are offered small shares of them.
+            // Tasks vary in size, so they are split into small batches that idle threads can steal.
             let share = count.div_ceil(SHARES_PER_THREAD * self.threads());
             return (0..count).into_par_iter().with_max_len(share).for_each(work);
         };
@@ -152,7 +154,7 @@ impl Workers {
     }
 }
 
-/// An item that one thread, whichever comes, turns into a result.
+/// A slot that holds an item until some thread processes it, and then holds the result.
 pub(super) struct Task<T, R>(Mutex<(Option<T>, Option<R>)>);
 
 impl<T, R> Task<T, R> {

@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 /// Enough for all the recent states that a peer keeps for repairs.
 const MAX_RETIRED: usize = 512;
-/// How many may lie idle. A planner lets go of its snapshot at uneven times.
+/// The most unused buffers that are kept. Some slack is needed because planners release their
+/// snapshots at irregular times.
 const MAX_IDLE: usize = 3;
 
 pub(super) struct Buffers<T> {
@@ -18,7 +19,7 @@ impl<T: Copy> Buffers<T> {
         Self { cells: Arc::new(cells), retired: Vec::new() }
     }
 
-    /// As many cells, with any old values, in a buffer that these do not read.
+    /// Returns a separate buffer with the same number of cells. Its values are unspecified.
     pub(super) fn successor(&mut self) -> Self {
         let mut next =
             Self { cells: self.cells.clone(), retired: std::mem::take(&mut self.retired) };
@@ -41,7 +42,8 @@ impl<T: Copy> Buffers<T> {
         Arc::strong_count(&self.cells) > 1
     }
 
-    /// Moves to another buffer, which `fill` is given after the present cells. It may hold old ones.
+    /// Switches to another buffer. `fill` receives the current cells and the new buffer, which may
+    /// still hold old values.
     pub(super) fn replace(&mut self, fill: impl FnOnce(&[T], &mut Vec<T>)) {
         let is_free = |buffer: &Arc<Vec<T>>| Arc::strong_count(buffer) == 1;
         let free = self.retired.iter().position(is_free);

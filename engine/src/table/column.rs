@@ -19,7 +19,7 @@ pub trait Scalar: State + Copy + fmt::Debug {
         }
     }
 
-    /// Those bytes, if they are how the cells lie in memory.
+    /// The encoding of `cells` without a copy, if it is the same as their layout in memory.
     fn encoded(_cells: &[Self]) -> Option<&[u8]> {
         None
     }
@@ -39,18 +39,18 @@ scalars!([] u8, [] u16, [] u32, [] u64, [] i32, [] i64, [] Fx, [K: KeyKind] Key<
 
 /// A column of a [`Table`](super::Table). It reads as a slice.
 ///
-/// A clone of a long one shares the cells. The first write after that copies them, into a buffer
-/// that an earlier snapshot has let go of when there is one.
+/// Cloning a long column shares its cells. The first write afterwards copies them, reusing a buffer
+/// that an earlier snapshot has released if there is one.
 #[derive(Clone)]
 pub struct Column<T>(Cells<T>);
 
-/// The tag and the count fill eight bytes, since to copy misaligned cells is slow.
+/// The tag and the count take eight bytes together, because copying misaligned cells is slow.
 #[derive(Clone)]
 #[repr(u32)]
 enum Cells<T> {
     None,
-    /// The first so many. They lie in the table itself, since to fetch each column of each of
-    /// thousands of small tables from a place of its own would cost more than all work on them.
+    /// A length, and the cells stored inline. With thousands of small tables, fetching each column
+    /// from its own allocation would cost more than all of the work done on them.
     Few(u32, [T; FEW]),
     Many(Buffers<T>),
 }
@@ -65,7 +65,8 @@ impl<T: Scalar> Column<T> {
         Self(if cells.len() <= FEW { few(&cells) } else { Cells::Many(Buffers::new(cells)) })
     }
 
-    /// The cells, to change. Call it only to write: it stops the sharing.
+    /// The cells as a mutable slice. Call it only to write, because it copies the cells if they are
+    /// shared.
     #[inline]
     pub fn edit(&mut self) -> &mut [T] {
         match &mut self.0 {
@@ -75,9 +76,9 @@ impl<T: Scalar> Column<T> {
         }
     }
 
-    /// A column of as many cells, to write every one of and then put in this one's place. It starts
-    /// with any old values, which differ between peers. It spares the copy that
-    /// [`edit`](Self::edit) would make, and this one can be read meanwhile.
+    /// Returns a column of the same length, which the caller must overwrite completely and then
+    /// swap with this one. Its initial values are unspecified and differ between peers. This avoids
+    /// the copy that [`edit`](Self::edit) would make, and this column can still be read meanwhile.
     #[inline]
     pub fn successor(&mut self) -> Self {
         match &mut self.0 {
@@ -104,7 +105,7 @@ impl<T: Scalar> Column<T> {
         }
     }
 
-    /// Inserts each value before the present row that `places` gives for it, or at the end if
+    /// Inserts each value before the existing row that `places` gives for it, or at the end if
     /// `places` is empty. It is public for `#[derive(Row)]`.
     #[doc(hidden)]
     pub fn insert(&mut self, places: &[u32], values: impl DoubleEndedIterator<Item = T> + Clone) {
@@ -136,8 +137,8 @@ impl<T: Scalar> Column<T> {
         }
     }
 
-    /// Keeps the first `len` cells. A long column becomes a short one only well below the limit, so
-    /// that one which hovers there keeps its buffers.
+    /// Keeps the first `len` cells. A long column switches to inline storage only well below the
+    /// limit, so that a column whose length varies around the limit keeps its buffers.
     fn truncate(&mut self, len: usize) {
         match &mut self.0 {
             Cells::None => {}
@@ -157,9 +158,9 @@ fn few<T: Copy>(some: &[T]) -> Cells<T> {
 
 /// A column of any type, for work that a table does on all of its columns.
 pub trait AnyColumn: Send + Sync {
-    /// Drops the cells of these rows, which ascend.
+    /// Removes the cells of these rows, which must be in ascending order.
     fn remove(&mut self, rows: &[u32]);
-    /// Drops all cells but those of these rows, which ascend.
+    /// Keeps only the cells of these rows, which must be in ascending order.
     fn keep(&mut self, rows: &[u32]);
     /// Appends every cell.
     fn encode(&self, out: &mut Vec<u8>);

@@ -2,21 +2,21 @@
 
 use crate::Key;
 
-/// Scratch that finds a key's row in about constant time.
+/// A temporary index that finds a key's row in roughly constant time.
 ///
-/// It cuts the span of the keys into at most four buckets a row. Rows can therefore refer to each
-/// other by key, and nothing needs renumbering when one is removed.
+/// It divides the range of the keys into at most four buckets per row. Rows can therefore refer to
+/// each other by key, and nothing needs renumbering when one is removed.
 #[derive(Debug, Default)]
 pub struct KeyIndex {
     lowest: u32,
     shift: u32,
-    /// The first row of each bucket, and then of one more, which is empty. With a key to a bucket,
-    /// an empty one holds `u32::MAX`.
+    /// The first row of each bucket, followed by one extra empty bucket. When each bucket covers a
+    /// single key, an empty bucket holds `u32::MAX`.
     starts: Vec<u32>,
 }
 
 impl KeyIndex {
-    /// Indexes these keys, which ascend.
+    /// Indexes these keys, which must be in ascending order.
     pub fn rebuild<K>(&mut self, keys: &[Key<K>]) {
         self.starts.clear();
         let (Some(first), Some(last)) = (keys.first(), keys.last()) else { return };
@@ -29,7 +29,7 @@ impl KeyIndex {
         for (row, key) in keys.iter().enumerate().rev() {
             starts[(key.number().wrapping_sub(lowest) >> (shift % 32)) as usize] = row as u32;
         }
-        // An empty bucket starts where the next one does, unless there is a key to a bucket.
+        // An empty bucket starts where the next one does, unless each bucket covers a single key.
         let mut next = keys.len() as u32;
         for start in starts.iter_mut().rev().take_while(|_| shift > 0) {
             next = next.min(*start);
@@ -37,7 +37,7 @@ impl KeyIndex {
         }
     }
 
-    /// The row of `key` among `keys`, which are those last indexed.
+    /// The row of `key` in `keys`, which must be the keys that were last indexed.
     #[inline(always)]
     pub fn find<K>(&self, keys: &[Key<K>], key: Key<K>) -> Option<usize> {
         let bucket = (key.number().checked_sub(self.lowest)? >> (self.shift % 32)) as usize;
@@ -53,7 +53,8 @@ impl KeyIndex {
     pub fn find_all<K>(&self, keys: &[Key<K>], wanted: &[Key<K>], rows: &mut [u32]) {
         let (pairs, starts) = (rows.iter_mut().zip(wanted), &self.starts[..]);
         match starts.len().checked_sub(1) {
-            // With a key to a bucket, there is nothing to check and so no branch to mispredict.
+            // When each bucket covers a single key, there is nothing to check and so no branch to
+            // mispredict.
             Some(last) if self.shift == 0 => pairs.for_each(|(row, key)| {
                 *row = starts[last.min(key.number().wrapping_sub(self.lowest) as usize)];
             }),

@@ -7,7 +7,7 @@ use crate::{Key, KeyKind, KeySet};
 
 /// A [`Row`] with a field named `key`.
 pub trait KeyedRow: Row {
-    /// What the key names.
+    /// The kind of entity that the key identifies.
     type Kind: KeyKind;
     /// This row's key.
     fn key(&self) -> Key<Self::Kind>;
@@ -25,7 +25,7 @@ impl<K: KeyKind> IsKey for Key<K> {
     type Kind = K;
 }
 
-/// A row on its way between tables, with its run-time columns.
+/// A row that is being moved between tables, with its run-time columns.
 #[derive(Clone, Debug)]
 pub struct DetachedRow<R> {
     /// The row, which may be changed on the way.
@@ -51,12 +51,13 @@ impl<R: KeyedRow> Table<R> {
         rows
     }
 
-    /// Whether the keys ascend, as they must. Check it of a table that was read from outside.
+    /// Whether the keys are in ascending order, as they must be. Check this for any table that came
+    /// from a file or a peer.
     pub fn is_in_key_order(&self) -> bool {
         R::keys(self).is_sorted_by(|a, b| a < b)
     }
 
-    /// Adds rows in their places by key.
+    /// Inserts rows, keeping the table sorted by key.
     pub fn insert(&mut self, mut rows: Vec<R>) {
         rows.sort_by_key(R::key);
         let keys = R::keys(self);

@@ -1,4 +1,4 @@
-//! Many small things, stored a column at a time.
+//! Column-oriented tables, for large numbers of small entities.
 
 mod buffers;
 mod column;
@@ -67,7 +67,7 @@ pub struct Table<R: Row> {
     extra: BTreeMap<String, Column<i32>>,
 }
 
-/// From this many rows, whole-table work is shared out by column.
+/// In a table with at least this many rows, whole-table operations process the columns in parallel.
 const PARALLEL_ROWS: usize = 32_768;
 
 impl<R: Row> Table<R> {
@@ -110,7 +110,8 @@ impl<R: Row> Table<R> {
         }
         debug_assert!(rows.is_sorted_by(|a, b| a < b));
         spare::with_arena(|arena| {
-            // Where many go, the runs between them are too short to be worth moving whole.
+            // When many rows are removed, the runs between them are too short for block copies to
+            // pay off.
             let kept = (rows.len() > self.len() / 32).then(|| all_but(rows, self.len(), arena));
             let remove = |column: &mut dyn AnyColumn| match kept {
                 Some(kept) => column.keep(kept),
@@ -141,7 +142,8 @@ impl<R: Row> Table<R> {
         self.extra.get(column).map_or(&[], |cells| cells)
     }
 
-    /// The same, to change. Call it only to write: it stops the sharing.
+    /// All cells of a run-time column as a mutable slice. Call it only to write, because it copies
+    /// the cells if they are shared.
     pub fn edit_extra(&mut self, column: &str) -> &mut [i32] {
         self.extra.get_mut(column).map_or(&mut [], Column::edit)
     }

@@ -8,15 +8,16 @@ use super::{Head, Names, Packed, delta};
 use crate::state::Reader;
 use crate::{Frame, Game, Player, PlayerId, Refusal, State, codec};
 
-/// The most views that are kept, in case the host codes a later one against them.
+/// The most views that are kept, in case the host uses one as the base of a later delta.
 const MAX_KEPT: usize = 40;
 
-/// Reads what a [`ViewEncoder`](super::ViewEncoder) has made. Views may be lost, repeated or reordered.
+/// Decodes the views that a [`ViewEncoder`](super::ViewEncoder) produces. Views may be lost,
+/// duplicated or reordered.
 pub struct ViewDecoder<G: Game> {
     game: G,
     /// Oldest first.
     kept: VecDeque<View<G>>,
-    /// Whether the last view was coded against one that is not kept.
+    /// Whether the last view received was a delta against a view that is no longer kept.
     is_lost: bool,
 }
 
@@ -36,12 +37,13 @@ struct Backdrop<G: Game> {
 }
 
 impl<G: Game> ViewDecoder<G> {
-    /// One that has seen nothing.
+    /// Creates a decoder that has received no views.
     pub fn new(game: G) -> Self {
         Self { game, kept: VecDeque::new(), is_lost: false }
     }
 
-    /// Reads a view, unless it is no newer than the last, or its base is gone.
+    /// Decodes a view. Returns `None` if it is not newer than the last one, or if its base view is
+    /// no longer kept.
     pub fn receive(&mut self, bytes: &[u8]) -> Result<Option<View<G>>, Refusal> {
         let Packed { head, base, backdrop, tracks } = codec::decode(bytes)?;
         if head.step.max(head.tick) > 1 << 48 {
@@ -71,14 +73,15 @@ impl<G: Game> ViewDecoder<G> {
         Ok(Some(view))
     }
 
-    /// What to tell the projector: the last view, or none to have it start again.
+    /// The acknowledgement to send to the encoder: the number of the last view, or `None` to
+    /// request a view without a base.
     pub fn acknowledgement(&self) -> Option<u32> {
         self.kept.back().filter(|_| !self.is_lost).map(|last| last.head.number)
     }
 
     fn backdrop(&self, earlier: &[u8], coded: &[u8]) -> Result<Arc<Backdrop<G>>, Refusal> {
         let bytes = codec::decompress_after(earlier, coded)?;
-        // One backdrop comes with every view until it is acknowledged.
+        // The same backdrop is sent with every view until it is acknowledged.
         if let Some(last) = self.kept.back().filter(|last| last.backdrop.bytes == bytes) {
             return Ok(last.backdrop.clone());
         }
@@ -96,24 +99,24 @@ impl<G: Game> View<G> {
         self.head.step
     }
 
-    /// Its place among all that its projector has made.
+    /// The view's sequence number in its encoder's stream.
     pub fn number(&self) -> u32 {
         self.head.number
     }
 
-    /// Whether bodies have lately come into it or gone from it that did not in the world, as when
-    /// the viewer has turned to another zone.
+    /// Whether bodies have recently appeared in or vanished from the view without doing so in the
+    /// world, for example because the viewer switched to another zone.
     pub fn is_filling(&self) -> bool {
         self.head.is_filling
     }
 
-    /// What the host has said with its backdrop. Nothing has checked it.
+    /// Game-specific data that the host sent with the backdrop. It has not been validated.
     pub fn remarks(&self) -> &Arc<[u8]> {
         &self.backdrop.remarks
     }
 
-    /// What it shows, this many steps on, as if all bodies kept their courses. The frame has no seed,
-    /// and must not be stepped.
+    /// Builds a frame from the view, extrapolated by `steps_on` steps with every body keeping its
+    /// velocity. The frame has no seed, and must not be stepped.
     pub fn frame(&self, game: &G, steps_on: u64) -> Frame<G> {
         let Head { step, tick, is_paused, speed, commands_run, .. } = self.head;
         let tick = if is_paused { tick } else { tick + steps_on };

@@ -1,19 +1,19 @@
-//! One list of tracks, coded as its differences from another.
+//! Delta encoding of one list of tracks against another.
 //!
-//! Like numbers go into a stream of their own, where the compressor finds them alike. A track that
-//! is new is coded as a change to the one before it, which is usually its neighbour.
+//! Each kind of number goes into its own stream, so that similar values are adjacent and compress
+//! well. A new track is encoded as a change to the previous one, which is usually its neighbour.
 
 use super::track::{MAX_GRAIN, Track};
 use super::{FIELDS, MAX_BODIES};
 use crate::codec;
 use crate::state::{DecodeError, Decoded, write_blob};
 
-// What the script does, after it has kept some of the old tracks as they are.
+// The edit script's operations. Each follows a count of old tracks that are kept unchanged.
 const CHANGE: u64 = 0;
 const DROP: u64 = 1;
 const ADD: u64 = 2;
 
-// The streams. A field's follows these.
+// The indices of the streams. Each field has its own stream after these.
 const SCRIPT: usize = 0;
 const IDS: usize = 1;
 const MASKS: [usize; 2] = [2, 3];
@@ -23,7 +23,7 @@ const VELOCITIES: usize = 6;
 const FIRST_FIELD: usize = 7;
 const STREAMS: usize = FIRST_FIELD + FIELDS;
 
-// The bits of a mask. A field's follows these.
+// The bits of a change mask. Each field has its own bit after these.
 const HAS_PLACE: u16 = 1;
 const HAS_VELOCITY: u16 = 2;
 const FIRST_FIELD_BIT: usize = 2;
@@ -90,7 +90,7 @@ impl Encoder {
             .for_each(|(it, byte)| self.streams[it].push(byte));
     }
 
-    /// A small change either way takes few bits.
+    /// Writes the difference with zigzag encoding, so that a small change of either sign is short.
     fn put_change(&mut self, stream: usize, from: i32, to: i32) {
         let change = to.wrapping_sub(from);
         self.put(stream, (change << 1 ^ change >> 31).cast_unsigned().into());
@@ -182,7 +182,7 @@ mod tests {
     use super::*;
     use crate::HostRng;
 
-    /// Some of 300 tracks, with numbers of any size.
+    /// A random subset of about 300 tracks, with values of any magnitude.
     fn tracks(rng: &mut HostRng) -> Vec<Track> {
         let mut all = Vec::new();
         for id in 1..300_u64 {

@@ -14,34 +14,36 @@ use crate::{Frame, Game, State, codec};
 const MAX_WAITING: usize = 32;
 /// However small the budget, a view has room for this many updates.
 const LEAST_QUOTA: usize = 16;
-/// How many times its budget a view may come to, and the least that is taken for that budget.
+/// A view's tracks may reach `OVERDRAFT` times the budget before unacknowledged updates are
+/// withdrawn. For this check, the budget counts as at least `LEAST_BUDGET`.
 const OVERDRAFT: usize = 2;
 const LEAST_BUDGET: usize = 1000;
-/// A backdrop is renewed twice a second, or once for every so many bytes that it has.
+/// A backdrop is rebuilt twice a second. A large one is rebuilt less often, to average about this
+/// many bytes per step.
 const BACKDROP_BYTES_PER_STEP: usize = 16 << 10;
 
-/// Makes one viewer's views. Each is coded against the last that they have acknowledged, so any
-/// can be lost.
+/// Encodes the stream of views for one viewer. Each view is a delta against the last one that the
+/// viewer acknowledged, so any view can be lost.
 #[derive(Default)]
 pub struct ViewEncoder {
-    /// What the viewer has after each view, from the last that was acknowledged.
+    /// The viewer's state after each view, starting with the last acknowledged one.
     sheets: VecDeque<Sheet>,
     has_base: bool,
     count: u32,
-    /// For whom the last view was made, where they looked, and when their backdrop was made.
+    /// The viewer and zone of the last view, and the step and tick of the current backdrop.
     viewer: Viewer,
     zone: u32,
     backdrop_made: Option<(u64, u64)>,
-    /// The last view in which bodies came or went for no reason in the world.
+    /// The last view in which bodies appeared or vanished without doing so in the world.
     filled_until: u32,
-    /// The size of the last view's tracks, and of an update lately.
+    /// The encoded size of the last view's tracks, and the recent average size of an update.
     tracks_bytes: usize,
     bytes_per_update: Option<f32>,
     rationing: Rationing,
     encoder: Encoder,
     bodies: Vec<Body>,
     spare: Vec<Track>,
-    /// The last backdrop that was coded: the one before it, itself, and the result.
+    /// A cache of the last backdrop delta: the old and new backdrops, and the encoded result.
     coded: Option<([Backdrop; 2], Vec<u8>)>,
 }
 
@@ -52,13 +54,13 @@ struct Sheet {
     number: u32,
     tracks: Vec<Track>,
     backdrop: Backdrop,
-    /// How many it has added, unless they have been taken back.
+    /// The number of updates that this view added, or `None` if they were withdrawn.
     updates: Option<usize>,
 }
 
 impl ViewEncoder {
-    /// The next view, of about `budget` bytes or fewer beside any new backdrop. Each backdrop has
-    /// `remarks` with it, in the game's own terms.
+    /// Encodes the next view in about `budget` bytes or fewer, not counting any new backdrop.
+    /// `remarks` supplies game-specific data to send with each backdrop.
     pub fn project<G: Game>(
         &mut self,
         game: &G,
@@ -79,8 +81,8 @@ impl ViewEncoder {
         }
         let backdrop = self.backdrop(game, frame, viewer, remarks);
 
-        // An update is sent again with every view until one of those is acknowledged. When that
-        // has come to more than the link will take, they are all taken back and chosen afresh.
+        // An update is resent with every view until one of those views is acknowledged. If the
+        // resent updates exceed what the link can carry, they are all withdrawn and chosen again.
         let is_afresh = self.has_base && self.tracks_bytes > OVERDRAFT * budget.max(LEAST_BUDGET);
         if is_afresh {
             self.sheets.iter_mut().for_each(|sheet| sheet.updates = None);
@@ -119,7 +121,7 @@ impl ViewEncoder {
         }
     }
 
-    /// Has the next view bring a new backdrop, as after a command of the viewer's.
+    /// Makes the next view include a new backdrop, for example after one of the viewer's commands.
     pub fn renew_backdrop(&mut self) {
         self.backdrop_made = None;
     }
@@ -149,7 +151,8 @@ impl ViewEncoder {
             let usual = u64::from(G::STEPS_PER_SECOND / 2).max(1);
             let period =
                 usual * (1 + (last.backdrop.len() / BACKDROP_BYTES_PER_STEP) as u64 / usual);
-            // By the tick too, so that it comes with whatever a game does on each second.
+            // The tick is checked too, so that a new backdrop coincides with whatever the game does
+            // once a second.
             if frame.step < step + period && frame.tick / period == tick / period {
                 return last.backdrop.clone();
             }
@@ -159,7 +162,7 @@ impl ViewEncoder {
             Viewer { focus: Some(super::Focus { zone: self.zone, at: [0; 2] }), ..*viewer };
         let mut bytes = Vec::new();
         write_blob(&mut bytes, &remarks());
-        // A count of commands would tell when another player acts.
+        // The sequence numbers would reveal when another player issues a command.
         let mut players = frame.players.clone();
         players.values_mut().for_each(|player| player.last_seq = 0);
         BTreeMap::encode(&players, &mut bytes);

@@ -1,9 +1,9 @@
 //! Showing a match to a peer that runs no simulation.
 //!
-//! A game splits what one [`Viewer`] may see into a *backdrop*, which is a world with all else taken
-//! out, and [`Body`]s, which are the many things that move. On the host, a [`ViewEncoder`] makes a view
-//! of each step within a budget of bytes. At the other end, a [`ViewDecoder`] turns that into a [`Frame`]
-//! that can be read like any other, but not stepped.
+//! A game splits what one [`Viewer`] may see into [`Body`]s, which are the many moving entities,
+//! and a *backdrop*, which is the rest of the visible world. On the host, a [`ViewEncoder`] encodes
+//! a view of each step within a byte budget. On the viewer's machine, a [`ViewDecoder`] turns the
+//! view into a [`Frame`] that can be read like any other, but not stepped.
 //!
 //! ```
 //! # use phalanx_engine::view::{ViewEncoder, ViewDecoder, Viewer};
@@ -32,36 +32,38 @@ use serde::{Deserialize, Serialize};
 use crate::math::{Fx, Vec2};
 use crate::{Key, Speed};
 
-/// How many numbers a [`Body`] has beside its place.
+/// The number of fields that a [`Body`] has in addition to its position.
 pub const FIELDS: usize = 14;
 
 /// The most bodies in a view. Any more are left out.
 pub const MAX_BODIES: usize = 65_536;
 
-/// One thing that moves.
+/// A moving entity in a view.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Body {
-    /// The number of the key of the space that it is in.
+    /// The key number of the zone, or coordinate space, that the body is in.
     pub zone: u32,
-    /// The number of its own key.
+    /// The body's own key number.
     pub key: u32,
-    /// Where it is. Near the focus, a view has it to a quarter of its radius.
+    /// The body's position. Near the focus, it is accurate to a quarter of the radius.
     pub at: Vec2,
-    /// How large it is. It is not sent.
+    /// The body's radius, which is not sent to the viewer.
     pub radius: Fx,
-    /// All else about it. [`Game::CARES`](crate::Game::CARES) says how closely each is followed.
+    /// The body's other data. [`Game::CARES`](crate::Game::CARES) gives each field's sync policy.
     pub fields: [i32; FIELDS],
 }
 
-/// How closely one of a body's fields is followed.
+/// How accurately a view keeps one of a body's fields in sync.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum SyncPolicy {
     /// Any change is sent soon.
     Exact,
-    /// It runs from 0 to 255, and may be a little out: the more so, the further from the focus.
+    /// The value ranges from 0 to 255 and may be slightly inaccurate. The tolerance grows with
+    /// distance from the focus.
     Gauge,
-    /// It is only for show. A change is sent near the focus, or along with another.
+    /// The value is cosmetic. A change is sent only near the focus, or together with another
+    /// update.
     Hint,
 }
 
@@ -73,23 +75,23 @@ pub struct Focus {
 }
 
 impl Focus {
-    /// On this point of this space.
+    /// Creates a focus on this point of this zone.
     pub fn new<K>(zone: Key<K>, at: Vec2) -> Self {
         Self { zone: zone.number(), at: [at.x.bits(), at.y.bits()] }
     }
 
-    /// Whether it is in this space.
+    /// Whether the focus is in this zone.
     pub fn is_in<K>(self, zone: Key<K>) -> bool {
         self.zone == zone.number()
     }
 
-    /// The point. It comes from a peer, and may be any.
+    /// The focus point. It comes from a peer, so it can have any value.
     pub fn at(self) -> Vec2 {
         Vec2::new(Fx::from_bits(self.at[0]), Fx::from_bits(self.at[1]))
     }
 }
 
-/// Whom a view is for.
+/// The recipient of a view, and what they may see.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Viewer {
@@ -101,7 +103,8 @@ pub struct Viewer {
     pub focus: Option<Focus>,
     /// Whether no view will follow this one.
     pub is_last: bool,
-    /// Whether even a last view must keep the totals from them: they could leave, and come back.
+    /// Whether the match totals must be hidden even in the last view, because the viewer could
+    /// leave and then rejoin.
     pub is_suspect: bool,
 }
 
@@ -111,13 +114,13 @@ impl Viewer {
         Self { seat: Some(seat), ..Self::default() }
     }
 
-    /// Whether they are told the match's totals. As those rose, they would betray a hidden battle.
+    /// Whether the viewer is sent the match totals. Rising totals would reveal a hidden battle.
     pub fn sees_totals(&self) -> bool {
         self.sees_all || self.is_last && !self.is_suspect
     }
 }
 
-/// The right to turn a body's numbers back into keys. Only a [`View`] has it.
+/// A token that allows converting a body's numbers back into keys. Only a [`View`] can create one.
 #[derive(Debug)]
 pub struct Names(());
 
@@ -128,18 +131,18 @@ impl Names {
     }
 }
 
-/// A view as it travels.
+/// The wire format of a view.
 #[derive(Serialize, Deserialize)]
 struct Packed {
     head: Head,
     /// The view that the rest is coded against.
     base: Option<u32>,
-    /// The remarks and the backdrop, if they differ from that one's.
+    /// The remarks and the backdrop, if they differ from those of the base view.
     backdrop: Option<Vec<u8>>,
     tracks: Vec<u8>,
 }
 
-/// What every view says afresh.
+/// The fields that every view sends in full.
 #[derive(Clone, Copy, Serialize, Deserialize)]
 struct Head {
     number: u32,

@@ -1,38 +1,43 @@
-//! Choosing which tracks to bring up to date, when there is no room for all.
+//! Choosing which tracks to update when the budget does not cover all of them.
 //!
-//! A track is left alone while it is within its tolerance, which grows with its distance from the
-//! focus. The rest compete by how wrong they are, how near, and how long they have waited.
+//! A track is not updated while its error is within a tolerance, which grows with distance from the
+//! focus. The other tracks are prioritised by their error, their distance and how long they have
+//! waited.
 
 use super::track::{MAX_GRAIN, Track, id_of, quanta};
 use super::{Body, FIELDS, Focus, SyncPolicy};
 
 /// About this many of the bodies nearest the focus are followed most closely.
 const NEAR_BODIES: usize = 1300;
-/// How many bodies are looked at to find how far those reach.
+/// The number of bodies sampled to estimate the radius that contains the near bodies.
 const SAMPLES: usize = 1024;
-/// How many times as coarse as those a body is followed: at most in their zone, and in another.
+/// The tolerance multipliers relative to a near body: the maximum inside the focus's zone, and the
+/// value in other zones.
 const COARSEST: f32 = 8.0;
 const ELSEWHERE: f32 = 32.0;
-/// How much sooner a near body's place is put right, so that it beats all but a long-starved one.
+/// The priority multiplier for a near body's position error. It lets that body outrank all others
+/// except those that have waited a long time.
 const NEAR_FAVOUR: f32 = 32.0;
-/// How far out a near gauge may be.
+/// The error that is tolerated in a near body's gauge field.
 const GAUGE_TOLERANCE: f32 = 4.0;
 /// How many updates a new track costs.
 const BIRTH_WEIGHT: usize = 2;
 
-/// What the host knows of a body beside what it has sent. Lengths are in quanta.
+/// The host's unsent data about one body: its actual motion and its priority. Lengths are in
+/// quanta.
 #[derive(Clone, Copy)]
 struct Truth {
     id: u64,
     at: [i32; 2],
-    /// Over the last tick, and as much of that as the one before agreed with.
+    /// The velocity over the last tick. `steady` is that velocity clamped, on each axis, to between
+    /// zero and the previous velocity.
     velocity: [i32; 2],
     steady: [i32; 2],
-    /// The views for which it has been out of its tolerance.
+    /// The number of views for which the body has been outside its tolerance.
     waited: u8,
     /// The logarithm of its priority, or zero if it needs nothing.
     rank: u8,
-    /// What its place is to be rounded by, if that is to be sent.
+    /// The number of low bits to round off the position, or `None` if it need not be sent.
     grain: Option<u8>,
     row: Option<u32>,
 }
@@ -45,7 +50,7 @@ pub(super) struct Rationing {
     tick: u32,
 }
 
-/// What is to be shown.
+/// The inputs for choosing one view's updates.
 pub(super) struct Scene<'a> {
     pub(super) bodies: &'a [Body],
     pub(super) focus: Focus,
@@ -69,7 +74,7 @@ impl Rationing {
         new: &mut Vec<Track>,
     ) -> Spent {
         let demand = self.assess(scene, old);
-        // All of the ranks above the cut are served, and as many of that one as fit.
+        // Every body ranked above `cut` is updated, and as many of rank `cut` as fit.
         let (mut cut, mut room) = (u8::MAX, quota);
         while cut > 1 && demand[usize::from(cut)] <= room {
             (cut, room) = (cut - 1, room - demand[usize::from(cut)]);
@@ -122,7 +127,7 @@ impl Rationing {
 
     /// How far from the focus the near bodies lie.
     fn near_reach(&mut self, &Scene { bodies, focus, .. }: &Scene<'_>) -> f32 {
-        // An odd stride does not fall in with the ranks of a formation.
+        // An odd stride avoids sampling in step with the rows of a formation.
         let stride = (bodies.len() / SAMPLES) | 1;
         self.distances.clear();
         self.distances.extend(bodies.iter().step_by(stride).filter_map(|it| distance(it, focus)));
@@ -147,7 +152,7 @@ impl Truth {
         }
     }
 
-    /// A body in a crowd is jostled to and fro, and that is better not carried forward.
+    /// A body in a crowd is pushed back and forth, and that motion should not be extrapolated.
     #[inline]
     fn moved(&self, at: [i32; 2], ticks: u32) -> Self {
         let ticks = ticks.cast_signed();

@@ -1,4 +1,4 @@
-//! What a viewer has been told of one body. All sums wrap, since a host may send anything.
+//! The viewer's copy of one body. All arithmetic wraps, because a host may send any values.
 
 use super::{Body, FIELDS};
 use crate::math::{Fx, Vec2};
@@ -7,23 +7,23 @@ use crate::math::{Fx, Vec2};
 const QUANTUM_SHIFT: u32 = Fx::FRACTION_BITS - 3;
 pub(super) const MAX_GRAIN: u32 = 15;
 
-/// Lengths are in quanta.
+/// A body's position, velocity and fields, as last sent to the viewer. Lengths are in quanta.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(super) struct Track {
-    /// The zone, above the key. Tracks are kept in this order.
+    /// The zone in the high 32 bits and the key in the low 32. Tracks are sorted by this id.
     pub(super) id: u64,
-    /// The low bits of the tick on which it was `at`.
+    /// The low bits of the tick on which the body was at `at`.
     pub(super) since: u32,
     /// How many of the low bits of `at` are zero.
     pub(super) grain: u32,
     pub(super) at: [i32; 2],
-    /// For each tick.
+    /// The change in position per tick.
     pub(super) velocity: [i32; 2],
     pub(super) fields: [i32; FIELDS],
 }
 
 impl Track {
-    /// Where it is reckoned to be.
+    /// The extrapolated position at `tick`.
     #[inline]
     pub(super) fn place(&self, tick: u32) -> [i32; 2] {
         let ticks = tick.wrapping_sub(self.since).cast_signed();

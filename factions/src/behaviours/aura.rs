@@ -11,7 +11,7 @@ pub(super) struct Aura;
 pub(super) struct Settings {
     radius: Fx,
     ships: u16,
-    /// The hull that each regains.
+    /// The amount of hull that each healed ship regains.
     heal: Fx,
 }
 

@@ -1,4 +1,4 @@
-//! Better figures, for a while.
+//! A temporary boost to ship stats.
 
 use phalanx_engine::math::{Fx, Vec2};
 use phalanx_engine::{Refusal, State};
@@ -9,7 +9,8 @@ use phalanx_sim::{
 
 use super::require;
 
-/// Boosts the ship, or with a radius the allies about it, when something happens to it.
+/// When the configured event happens to the ship, boosts the ship, or the allies near it if a
+/// radius is set.
 pub(super) struct Booster;
 
 #[derive(State, Clone, Default)]

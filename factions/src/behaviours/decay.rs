@@ -1,4 +1,4 @@
-//! Ships that do not last.
+//! Ships that lose hull over time.
 
 use phalanx_engine::math::Fx;
 use phalanx_engine::{Refusal, State};

@@ -4,12 +4,12 @@ use phalanx_engine::math::Fx;
 use phalanx_engine::{Refusal, State};
 use phalanx_sim::{Behaviour, BehaviourSpec, Effect, Hook, Rules, ShipType, ShipView, within};
 
-/// On its timer, bursts if an enemy is near: it damages the nearest, and is destroyed.
+/// On its timer, explodes if an enemy is near, damaging the nearest enemies and destroying itself.
 pub(super) struct Mine;
 
 #[derive(State, Clone, Default)]
 pub(super) struct Settings {
-    /// How near an enemy sets it off.
+    /// The distance at which an enemy sets it off.
     trigger: Fx,
     radius: Fx,
     ships: u16,
@@ -33,7 +33,7 @@ impl Behaviour for Mine {
     }
 
     fn on_timer(&self, cx: &mut Hook<'_>, ship: ShipView<'_>, mine: &Settings) {
-        // A search sorts the planet's ships, which a minefield at peace should not pay for.
+        // A search sorts the planet's ships, so skip it when there are no enemies at the planet.
         if ship.planet().threat_to(ship.faction()) == 0 {
             return;
         }

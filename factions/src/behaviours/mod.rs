@@ -33,12 +33,12 @@ pub(crate) fn add_to(game: SpaceWar) -> SpaceWar {
         .with_behaviour(subvert::Subvert)
 }
 
-/// Refuses a setting that was left at its default of nothing.
+/// Rejects a required setting that was left at its empty default.
 fn require(key: &str, is_given: bool) -> Result<(), Refusal> {
     if is_given { Ok(()) } else { Err(Refusal::new(format!("its `settings` must give `{key}`"))) }
 }
 
-/// Refuses a reach that is out of range.
+/// Rejects a radius or a ship count that is missing or out of range.
 fn check_reach(radius: Fx, ships: u16) -> Result<(), Refusal> {
     require("radius", radius != Fx::ZERO)?;
     require("ships", ships > 0)?;

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use phalanx_engine::{Refusal, State};
 use phalanx_sim::{Behaviour, BehaviourSpec, Block, Hook, Rules, ShipView, within};
 
-/// A line of splits ends within this many, which rules out a circle.
+/// A chain of splits must end within this many generations, which rules out cycles.
 const MAX_GENERATIONS: usize = 8;
 
 /// When the ship dies, new ones appear in its place and go for whatever it was firing at.

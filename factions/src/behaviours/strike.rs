@@ -1,10 +1,10 @@
-//! A blow at one ship.
+//! An attack on a single ship.
 
 use phalanx_engine::math::{Fx, Vec2};
 use phalanx_engine::{Refusal, State};
 use phalanx_sim::{Behaviour, BehaviourSpec, Effect, Hook, Rules, ShipType, ShipView, within};
 
-/// When triggered, damages the enemy that it has locked on to. With none, it is wasted.
+/// When triggered, damages the enemy that it has locked on to. Without a lock, the use is wasted.
 pub(super) struct Strike;
 
 #[derive(State, Clone, Default)]

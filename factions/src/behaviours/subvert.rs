@@ -1,10 +1,10 @@
-//! Turning enemies.
+//! Converting enemy ships.
 
 use phalanx_engine::math::{Fx, Vec2};
 use phalanx_engine::{Refusal, State};
 use phalanx_sim::{Behaviour, BehaviourSpec, Effect, Hook, Rules, ShipView};
 
-/// When triggered, converts the small enemy ships nearest its aim. Structures are proof against it.
+/// When triggered, converts the small enemy ships nearest its aim. Structures are immune.
 pub(super) struct Subvert;
 
 #[derive(State, Clone, Default)]

@@ -5,7 +5,8 @@ use phalanx_sim::{Action, Behaviour, Order, Selection, ShipView};
 use super::Cycle;
 use crate::behaviours::Jump;
 
-/// A flagship in a fight aims all that it has at its target, but jumps only to get away.
+/// A flagship in combat uses all of its abilities on its target, except that it jumps only to
+/// escape.
 pub(super) fn fire(cycle: &mut Cycle<'_>) {
     let fleets = cycle.world.fleets().filter(|fleet| fleet.faction() == cycle.me.key());
     for flagship in fleets.filter_map(|fleet| fleet.flagship()) {

@@ -1,4 +1,4 @@
-//! What the bot's ships are doing. They all go together.
+//! The state machine for the bot's army, which moves as one group.
 
 use phalanx_sim::{Action, PlanetKey};
 use serde::{Deserialize, Serialize};
@@ -8,7 +8,8 @@ use super::strategy::Muster;
 use crate::roster::percent_of;
 use crate::squad::Posting;
 
-/// It goes through a wormhole when this percentage of it has formed up, or after this many ticks.
+/// The army goes through a wormhole when this percentage of it has formed up, or after
+/// `FORMING_TICKS`.
 const FORMED_PERCENT: u32 = 85;
 const FORMING_TICKS: u64 = 400;
 
@@ -16,9 +17,10 @@ const FORMING_TICKS: u64 = 400;
 pub(super) enum Army {
     #[default]
     Resting,
-    /// It makes for this planet of its team's, to defend it or to be safe there.
+    /// The army is travelling to this friendly planet, to defend it or to retreat.
     Returning(PlanetKey),
-    /// It gathers at `at`, before the wormhole to `target`, until this tick at the latest.
+    /// The army is gathering at planet `at`, by the wormhole to `target`, until tick `until` at the
+    /// latest.
     Forming {
         at: PlanetKey,
         target: PlanetKey,

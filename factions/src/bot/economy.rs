@@ -7,7 +7,8 @@ use super::{Cycle, site, wishes};
 
 /// A factory spends at most about this many seconds of its work at once.
 const LAUNCH_SECONDS: u32 = 3;
-/// The percentage of a fleet's berths that it gives to each fighting type that its flagship does not list.
+/// The percentage of a fleet's berths given to each combat ship type that is not in the flagship's
+/// default complement.
 const NOVELTY_PERCENT: u32 = 7;
 
 /// A type to build, and the planets where it may go.
@@ -20,7 +21,8 @@ pub(super) fn manage(cycle: &mut Cycle<'_>) {
     let ships: Vec<_> = held.flat_map(|planet| planet.ships_of(faction)).collect();
     let claim = claim(cycle, &ships);
 
-    // Factories take metal as it comes, so they stop until a station is paid for.
+    // Factories spend metal as soon as it arrives, so refills are paused until a station is paid
+    // for.
     let metal = cycle.me.treasury().metal;
     let saves = claim.is_some();
     for fleet in world.fleets().filter(|fleet| fleet.faction() == faction) {
@@ -32,12 +34,13 @@ pub(super) fn manage(cycle: &mut Cycle<'_>) {
             cycle.actions.push(Action::Fleet(fleet.key(), FleetChange::Complement(complement)));
         }
     }
-    // Factories may launch before its command runs, so it leaves them what they could take.
+    // Factories may launch ships before the build command runs, so reserve the metal that they
+    // could spend.
     let refilling = world.fleets().any(|fleet| fleet.faction() == faction && fleet.refills());
     let factories = ships.iter().map(|ship| ship.ship_type().factory).fold(0, u32::saturating_add);
     let spare =
         metal.saturating_sub(factories.saturating_mul(LAUNCH_SECONDS * u32::from(refilling)));
-    // It saves up for the first wish that it has room for.
+    // Build the first item that has a free site, or save up for it.
     for (ship_type, places) in claim.into_iter().chain(wishes::list(cycle, &ships)) {
         if !places.is_empty() && ship_type.cost > spare {
             return;
@@ -49,7 +52,8 @@ pub(super) fn manage(cycle: &mut Cycle<'_>) {
     }
 }
 
-/// Buys the cheapest upgrade, counting those that improve no ship as dearer.
+/// Buys the cheapest upgrade. Upgrades that do not raise the damage or hull of all ships count as
+/// three times their price.
 fn research(cycle: &mut Cycle<'_>) {
     let open = cycle.world.rules().upgrades.iter().filter(|upgrade| {
         !cycle.me.has_upgrade(&upgrade.name)
@@ -64,7 +68,8 @@ fn research(cycle: &mut Cycle<'_>) {
     }
 }
 
-/// The flagship's own complement, less some berths for each other fighting type that it can build.
+/// The flagship's default complement, with some berths reassigned to each other combat ship type
+/// that the bot can build.
 fn complement(cycle: &Cycle<'_>, fleet: FleetView<'_>) -> Vec<Quota> {
     let Some(flagship) = &fleet.flagship_type().flagship else { return Vec::new() };
     let is_new = |it: &&ShipType| {
@@ -90,13 +95,14 @@ pub(super) fn buildable<'a>(cycle: &Cycle<'a>) -> impl Iterator<Item = &'a ShipT
     cycle.world.rules().ship_types.iter().filter(move |it| me.require_blueprint(it).is_ok())
 }
 
-/// The station that it takes planets with, if it has an income to pay for one.
+/// The station type that the bot claims planets with, if it has an income to pay for one.
 pub(super) fn station<'a>(cycle: &Cycle<'a>) -> Option<&'a ShipType> {
     let earns = cycle.me.treasury().metal_income > 0;
     buildable(cycle).filter(|it| it.station && earns).min_by_key(|it| it.cost)
 }
 
-/// A station, for each quiet planet that has a builder of the bot's and no station.
+/// A request for a station on the planets that have one of the bot's builders, no threat and no
+/// station.
 fn claim<'a>(cycle: &Cycle<'a>, ships: &[ShipView<'a>]) -> Option<Wish<'a>> {
     let builders = ships.iter().filter(|ship| ship.ship_type().builder && ship.is_finished());
     let free = builders

@@ -1,4 +1,4 @@
-//! A player made of code.
+//! The computer player.
 
 mod abilities;
 mod army;
@@ -22,9 +22,9 @@ const PAUSE_TICKS: u64 = 10;
 
 /// Plays one seat, through the same commands as a person and under the same fog.
 ///
-/// It knows no type of ship by name, and so plays with a mod's too. It keeps its fleets together
-/// as one army, which takes the planets that it can beat on the way to the enemy's home, and turns
-/// back to defend. It builds on what it takes, and buys upgrades.
+/// The bot knows no ship type by name, so it can also play with a mod's ships. It keeps its fleets
+/// together as one army, which takes the planets that it can beat on the way to the enemy's home,
+/// and turns back to defend. It builds on the planets that it takes, and buys upgrades.
 #[derive(Clone, Copy, Debug)]
 pub struct Bot {
     seat: u16,

@@ -8,7 +8,7 @@ use super::Cycle;
 const SPOTS: u16 = 300;
 const SPOTS_PER_SEAT: u16 = 20;
 const SPACING: Fx = Fx::int(60);
-/// It spreads any number of spots about evenly round a centre.
+/// Stepping by the golden angle spreads any number of spots roughly evenly around a centre.
 const GOLDEN_ANGLE: u16 = 25_033;
 
 /// The free spot nearest to the planet's centre, if the bot can build this type at the planet now.
@@ -23,7 +23,7 @@ pub(super) fn find(
     let room = ship_type.radius + SPACING / 2;
     let is_free =
         |at: &Vec2| fixed.iter().all(|&(other, radius)| !at.is_within(room + radius, other));
-    // Allies on one planet each start from another spot, or they would all choose the same.
+    // Allies that share a planet start from different spots, or they would all choose the same one.
     let seat = cycle.world.seats().position(|seat| seat.key() == cycle.faction()).unwrap_or(0);
     let is_shared = planet.owner().is_some_and(|owner| owner != cycle.faction());
     let first = if is_shared { seat as u16 % 8 * SPOTS_PER_SEAT } else { 0 };

@@ -7,22 +7,26 @@ use super::{Cycle, economy};
 use crate::roster::percent_of;
 use crate::squad;
 
-/// It attacks with this percentage of the defenders' strength, and leaves with less than that.
+/// The army attacks when it has `ATTACK_PERCENT` of the defenders' strength, and retreats below
+/// `RETREAT_PERCENT`.
 const ATTACK_PERCENT: u32 = 130;
 const RETREAT_PERCENT: u32 = 65;
-/// It passes through a planet whose defenders have less than this percentage of its strength.
+/// The army passes through a planet whose defenders have at most this percentage of its strength.
 const PASSING_PERCENT: u32 = 5;
-/// It turns back for a planet that is this many wormholes away, and from anywhere for a home.
+/// The army turns back to defend a planet within this many wormholes, or its home from any
+/// distance.
 const RESCUE_HOPS: u32 = 2;
 
-/// The army as it stands: all that can move, but for scouts and what it must not lose.
+/// The army's current ships and strength. It includes every mobile ship except scouts and vital
+/// ships.
 pub(super) struct Muster<'a> {
-    /// In order of planet.
+    /// Sorted by planet.
     pub(super) ships: Vec<ShipView<'a>>,
     pub(super) strength: u64,
-    /// Where most of it is.
+    /// The planet that has most of the army's strength.
     pub(super) camp: PlanetView<'a>,
-    /// The strength of the allied armies there. Other bots see what it sees, and so come along.
+    /// The strength of the allied armies at that planet. Allied bots see the same situation, and so
+    /// are assumed to come along.
     company: u64,
 }
 
@@ -44,7 +48,7 @@ impl<'a> Muster<'a> {
         cycle.threat(self.camp) > Some(0)
     }
 
-    /// Whether it must stay for a station to be built.
+    /// Whether the army must stay until a station is built.
     pub(super) fn is_claiming(&self, cycle: &Cycle<'_>) -> bool {
         let camp = self.camp.key();
         let is_near = |at: PlanetKey| at == camp || cycle.are_joined(camp, at);
@@ -71,13 +75,13 @@ impl<'a> Muster<'a> {
         }
     }
 
-    /// The nearest quiet planet of its team's.
+    /// The nearest friendly planet that has no threat.
     pub(super) fn refuge(&self, cycle: &Cycle<'_>) -> Option<PlanetKey> {
         let is_safe = |planet| cycle.holds(planet) && cycle.threat(planet) == Some(0);
         squad::nearest(cycle.world, self.camp.key(), is_safe).map(PlanetView::key)
     }
 
-    /// A planet of its team's that will fall without it, and that it can save.
+    /// A friendly planet that will fall without the army, and that the army can save.
     pub(super) fn rescue(&self, cycle: &Cycle<'_>) -> Option<PlanetKey> {
         let (routes, waves) = (cycle.world.routes_to(self.camp.key()), cycle.waves());
         let held = cycle.world.planets().filter(|&planet| cycle.holds(planet));
@@ -85,7 +89,8 @@ impl<'a> Muster<'a> {
             let (key, is_home) = (planet.key(), cycle.is_home(planet));
             let coming: u64 =
                 waves.iter().filter(|it| it.target == key).map(|it| it.strength).sum();
-            // An enemy at the door of its home, and off their own ground, is as good as there.
+            // Enemies on a friendly planet next to the bot's home count as if they were already
+            // there.
             let doorstep = planet
                 .neighbours()
                 .filter(|&it| is_home && cycle.holds(it) && it.key() != self.camp.key());
@@ -101,8 +106,8 @@ impl<'a> Muster<'a> {
         needs.min().map(|need| need.2)
     }
 
-    /// The next planet to take, after the one to attack it from. It prefers an enemy's home, and
-    /// then what is near the army and on the way to one.
+    /// The planet to attack from, and the next planet to take. An enemy's home is preferred, and
+    /// then planets that are near the army and on the way to such a home.
     pub(super) fn objective(&self, cycle: &Cycle<'_>) -> Option<(PlanetKey, PlanetKey)> {
         let (world, faction) = (cycle.world, cycle.faction());
         let enemies = world.factions().filter(|it| world.are_hostile(faction, it.key()));
@@ -124,13 +129,13 @@ impl<'a> Muster<'a> {
         ranked.min().map(|(_, at, target)| (at, target))
     }
 
-    /// What its team would have at a planet, with all of the army and its company there.
+    /// The team's strength at a planet if the whole army and its accompanying allies were there.
     fn strength_at(&self, cycle: &Cycle<'_>, planet: PlanetKey) -> u64 {
         let company = if planet == self.camp.key() { 0 } else { self.company };
         self.strength + company + self.others_at(cycle, planet)
     }
 
-    /// What its team has at a planet, apart from the army.
+    /// The team's strength at a planet, not counting the army.
     fn others_at(&self, cycle: &Cycle<'_>, planet: PlanetKey) -> u64 {
         let there = squad::strength(self.ships.iter().filter(|it| it.planet().key() == planet));
         let team = cycle.world.planet(planet).map_or(0, |it| it.strength_with(cycle.faction()));

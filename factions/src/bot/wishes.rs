@@ -8,16 +8,17 @@ use super::economy::{Wish, buildable};
 use super::scouts::is_scout;
 use crate::roster::percent_of;
 
-/// It builds a reactor when less than this percentage of its energy is free.
+/// The bot builds a reactor when less than this percentage of its energy is free.
 const LOW_ENERGY_PERCENT: u32 = 12;
-/// Its factories can spend this percentage of its income, which leaves the rest to build with.
+/// The bot adds factories until they can spend this percentage of its income, which leaves the rest
+/// for construction.
 const FACTORY_PERCENT: u32 = 75;
-/// It adds a fleet once its fleets are this percentage full.
+/// The bot adds a fleet once its fleets are this percentage full.
 const FULL_PERCENT: u32 = 85;
-/// It keeps guns at a border worth this many seconds of its income.
+/// The bot keeps guns worth this many seconds of its income at each border planet.
 const BORDER_SECONDS: u64 = 4;
 
-/// What it wants next, the most pressing first.
+/// The things that the bot wants to build next, the most urgent first.
 pub(super) fn list<'a>(cycle: &Cycle<'a>, ships: &[ShipView<'a>]) -> Vec<Wish<'a>> {
     let treasury = cycle.me.treasury();
     let sum = |figure: fn(&ShipType) -> u32| {
@@ -65,7 +66,8 @@ pub(super) fn list<'a>(cycle: &Cycle<'a>, ships: &[ShipView<'a>]) -> Vec<Wish<'a
     .collect()
 }
 
-/// Its team's quiet planets that have room for one more of a type, those off the border first.
+/// The bot's unthreatened planets that have room for one more ship of this type. Interior planets
+/// come first, except for factories and flagships.
 fn heartland<'a>(
     cycle: &Cycle<'a>,
     ships: &[ShipView<'a>],

@@ -11,8 +11,8 @@ use crate::squad;
 /// A garrison stands within this distance of its station.
 const SPREAD: Fx = Fx::int(900);
 
-/// Gives each of its planets a station and a garrison, which is stronger the further it is from
-/// the players' homes.
+/// Gives each of the dominion's planets a station and a garrison. Garrisons are stronger the
+/// further they are from the players' homes.
 pub(super) fn found(cx: &mut Execution<'_, Dominion>, reign: &mut Reign) -> Result<(), Refusal> {
     let (faction, settings, world) = (cx.faction(), cx.settings(), cx.world().clone());
     let (garrisons, scale) = (&settings.garrisons, settings.garrison_scale(&world, faction, 0));
@@ -76,7 +76,7 @@ pub(super) fn command(cx: &mut Stage<'_, Dominion>) {
     let (world, faction) = (cx.world(), cx.faction());
     for planet in world.planets().filter(|it| it.strength_of(faction) > 0 && !it.is_dormant()) {
         let at_peace = planet.armed_threat_to(faction) == 0;
-        // No scout leads a garrison about.
+        // Only armed enemies count, so that a scout cannot lure a garrison around.
         let is_free = |ship: &ShipView<'_>| {
             squad::is_idle(*ship) || at_peace && ship.order() == Some(Order::Sweep)
         };

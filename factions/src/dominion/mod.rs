@@ -1,7 +1,8 @@
-//! The dominion: the main enemy. It holds the galaxy with garrisons that sleep until they are
-//! disturbed, and answers each loss with more alertness, and so with larger waves.
+//! The dominion, which is the main enemy. It holds the galaxy with garrisons that sleep until they
+//! are disturbed. Each planet that it loses raises its alert level, which makes its waves larger.
 //!
-//! All of it runs in stages, so it costs no bandwidth but for the commands that create its ships.
+//! All of its logic runs in stages, so it uses no bandwidth except for the commands that create its
+//! ships.
 
 mod garrisons;
 mod settings;
@@ -29,11 +30,12 @@ pub struct Reign {
     pub rounds: u32,
     /// How many planets it has lost.
     pub planets_lost: u32,
-    /// It rises with those, and with time.
+    /// The alert level, which rises with time and with the number of planets lost.
     pub alert: u32,
     /// The waves that it has announced.
     pub waves: Vec<Wave>,
-    /// Each planet that it holds, with the strength of its garrison at no alert and normal might.
+    /// The base garrison strength of each planet that it holds, before scaling by alert level and
+    /// `might`.
     quotas: BTreeMap<PlanetKey, u32>,
 }
 
@@ -95,8 +97,9 @@ fn foes(world: &World, faction: FactionKey) -> impl Iterator<Item = FactionView<
         .filter(move |seat| world.are_hostile(faction, seat.key()) && !seat.is_in_reserve())
 }
 
-/// How hard the dominion on `faction`'s team presses, as a percentage, and its alert level. Its
-/// allies scale their own forces by it. With no such dominion, they are 100 and 0.
+/// The force scale, as a percentage, and the alert level of the dominion on `faction`'s team. Its
+/// allies scale their own forces by the same percentage. If there is no such dominion, the result
+/// is 100 and 0.
 pub fn pressure(world: &World, faction: FactionKey) -> (u64, u32) {
     let mut allies = world.factions().filter(|other| !world.are_hostile(faction, other.key()));
     let found =

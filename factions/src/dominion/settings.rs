@@ -1,4 +1,5 @@
-//! A dominion's figures. Forces are in strength, and are scaled by its might and its alert level.
+//! A dominion's settings. Forces are measured in strength, and are scaled by `might` and the alert
+//! level.
 
 use phalanx_engine::{Refusal, State};
 use phalanx_sim::{Economy, FactionKey, Rules, World, within};
@@ -11,7 +12,7 @@ const MAX_ALERT: u64 = 10_000;
 /// A dominion's settings. The base pack has them, with five difficulties.
 #[derive(State, Clone, Debug, Default, PartialEq, Eq)]
 pub struct Settings {
-    /// The type of the station at its home, and of those at its other planets.
+    /// The station types for its home planet (`throne`) and for its other planets (`station`).
     pub(super) throne: String,
     pub(super) station: String,
     /// The percentage that scales all its forces.
@@ -31,7 +32,8 @@ struct Alert {
 
 #[derive(State, Clone, Debug, Default, PartialEq, Eq)]
 pub(super) struct Garrisons {
-    /// Next to a player's home; more for each wormhole further; and more again at the throne.
+    /// A garrison next to a player's home has the strength `frontier`. Each further wormhole adds
+    /// `per_hop`, and the dominion's home planet adds `throne`.
     pub(super) frontier: u32,
     pub(super) per_hop: u32,
     pub(super) throne: u32,
@@ -48,14 +50,14 @@ pub(super) struct Garrisons {
 
 #[derive(State, Clone, Debug, Default, PartialEq, Eq)]
 pub(super) struct Waves {
-    /// When the first is launched, how often they are from then on, and how long before each it
-    /// is announced.
+    /// The time of the first wave, the interval between waves, and how long in advance each wave is
+    /// announced, all in seconds.
     pub(super) first: u16,
     pub(super) seconds: u16,
     pub(super) warning: u16,
     pub(super) strength: u32,
-    /// The percentage that they have grown by at an alert level of 100. They grow with its cube,
-    /// so that no war stands still for ever.
+    /// The percentage that waves have grown by at an alert level of 100. They grow with the cube of
+    /// the alert level, so that a stalemate cannot last for ever.
     growth: u16,
     /// The percentage that they grow by for each player after the first.
     per_player: u16,
@@ -105,7 +107,7 @@ impl Settings {
         self.scale(world, faction, self.garrisons.per_player, growth)
     }
 
-    /// The percentage of their plain strength that its waves should have.
+    /// The percentage of their base strength that the dominion's waves should have.
     pub(super) fn wave_scale(&self, world: &World, faction: FactionKey, alert: u32) -> u64 {
         let growth = [alert; 3].into_iter().fold(self.waves.growth.into(), percent_of);
         self.scale(world, faction, self.waves.per_player, growth)

@@ -20,9 +20,9 @@ const SPREAD: Fx = Fx::int(250);
 pub struct Wave {
     /// The planet that it is aimed at.
     pub target: PlanetKey,
-    /// The tick on which it sets out, from the nearest of the dominion's planets.
+    /// The tick on which the wave launches, from the dominion's planet nearest to the target.
     pub due: u64,
-    /// What it is worth.
+    /// The wave's total strength.
     pub strength: u64,
 }
 
@@ -34,7 +34,7 @@ pub struct Sortie {
     blocks: Vec<Block>,
 }
 
-/// Announces the next round of waves when its warning is due, and launches those whose time has come.
+/// Announces the next round of waves when its warning is due, and launches the waves that are due.
 pub(super) fn schedule(cx: &mut Stage<'_, Dominion>, settings: &Settings, reign: &mut Reign) {
     let (world, faction, waves) = (cx.world(), cx.faction(), &settings.waves);
     let ticks = |seconds: u16| u64::from(seconds) * u64::from(TICKS_PER_SECOND);
@@ -61,7 +61,8 @@ pub(super) fn schedule(cx: &mut Stage<'_, Dominion>, settings: &Settings, reign:
     }
 }
 
-/// One of `foe`'s planets, of those that the dominion can reach past the fewest of any player's.
+/// Picks one of `foe`'s planets at random, from those that the dominion can reach by passing
+/// through the fewest player-owned planets.
 fn border(
     world: &World,
     faction: FactionKey,
@@ -83,7 +84,8 @@ fn is_a_foes(world: &World, faction: FactionKey, planet: PlanetView<'_>) -> bool
     owner.is_some_and(|owner| owner.kind() == PLAYER && world.are_hostile(faction, owner.key()))
 }
 
-/// What is left of a wave goes on to the nearest planet that a player holds, or else goes home.
+/// Orders for the survivors of a wave: go on to the nearest planet that a player defends, or else
+/// return to the dominion's nearest planet.
 pub(super) fn next_orders(world: &World, faction: FactionKey, from: PlanetKey) -> Vec<Order> {
     let is_prey =
         |it: PlanetView<'_>| is_a_foes(world, faction, it) && it.armed_threat_to(faction) > 0;

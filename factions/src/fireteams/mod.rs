@@ -1,9 +1,9 @@
 //! Fireteams: how a faction's planner leads its ships. A fireteam exists only in the host's
 //! memory; the simulation sees its orders.
 //!
-//! Ships gather at a post until they are strong enough for some objective. Enough of them then
-//! stage one wormhole short of it, so that they arrive together, and strike. They retreat if they
-//! find themselves outmatched.
+//! Ships gather at a rally planet, called the post, until they are strong enough to take an
+//! objective. Enough of them then assemble one wormhole short of it, so that they arrive together,
+//! and attack. They retreat if they are outmatched.
 
 mod team;
 
@@ -21,7 +21,7 @@ use crate::squad;
 
 /// Ticks from one cycle to the next.
 const PAUSE_TICKS: u64 = 10;
-/// Ticks for which a post is kept, so that a team is not for ever on its way to a new one.
+/// The post is kept for this many ticks, so that a team is not always travelling to a new one.
 const POST_TICKS: u64 = 300;
 /// A strike takes at least this many ships, if there are that many.
 const LEAST_SHIPS: usize = 8;
@@ -30,16 +30,16 @@ slotmap::new_key_type! {
     struct TeamId;
 }
 
-/// How bold a faction's fireteams are. Each is a percentage of the enemy's strength at an
-/// objective, and allies who are already there count toward the first two.
+/// The attack and retreat thresholds of a faction's fireteams. Each is a percentage of the enemy's
+/// strength at an objective. Allies who are already there count toward `odds` and `retreat`.
 #[derive(State, Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Doctrine {
-    /// What a team needs in order to strike.
+    /// The strength that a team needs in order to attack.
     pub odds: u32,
-    /// It retreats when it has less than this.
+    /// A team retreats when its strength falls below this.
     pub retreat: u32,
-    /// The most that is sent. The rest go on gathering.
+    /// The most strength that is sent. The remaining ships keep gathering.
     pub most: u32,
 }
 
@@ -52,7 +52,7 @@ impl Doctrine {
     }
 }
 
-/// What a kind of faction wants of its fireteams.
+/// Tells a faction's fireteams where to gather and which planets to attack.
 pub trait Mission {
     /// Where ships gather, and retreat to.
     fn post<'a>(&self, world: &'a World, faction: FactionKey) -> Option<PlanetView<'a>>;
@@ -70,17 +70,17 @@ pub struct Fireteams {
     next_cycle: u64,
 }
 
-/// All that one cycle goes by.
+/// The inputs of one planning cycle.
 struct Briefing<'a> {
     world: &'a World,
     faction: FactionKey,
     doctrine: Doctrine,
-    /// The faction's mobile ships. It is looked up and never iterated.
+    /// The faction's mobile ships. The map is used only for lookups and is never iterated.
     roll: AHashMap<ShipKey, ShipView<'a>>,
 }
 
 impl Fireteams {
-    /// The teams, in no order that means anything.
+    /// The teams, in arbitrary order.
     pub fn teams(&self) -> impl Iterator<Item = &Fireteam> {
         self.teams.values()
     }
@@ -138,7 +138,7 @@ impl Fireteams {
         self.teams.retain(|_, team| !team.ships.is_empty());
     }
 
-    /// Each gathering team sends part of itself to the nearest objective that it can take.
+    /// Each gathering team sends some of its ships to the nearest objective that it can take.
     fn launch_strikes(&mut self, briefing: &Briefing<'_>, mission: &impl Mission) {
         let Briefing { world, faction, doctrine, .. } = *briefing;
         let gathering = self.teams.keys().filter(|&id| self.teams[id].phase == Phase::Gathering);
@@ -190,7 +190,8 @@ impl Briefing<'_> {
         self.world.planet(planet).map_or(0, |planet| planet.armed_threat_to(self.faction))
     }
 
-    /// Whether `strength`, with the allies at a planet, is `percent` of the enemy there.
+    /// Whether `strength` plus the allies at a planet is at least `percent` of the enemy strength
+    /// there.
     fn has_odds(&self, strength: u64, planet: PlanetKey, percent: u32) -> bool {
         let allies = self.world.planet(planet).map_or(0, |it| it.allies_of(self.faction));
         strength.saturating_add(allies) >= percent_of(self.threat_at(planet), percent)

@@ -10,7 +10,7 @@ use crate::squad::{self, Posting};
 /// A team has staged once this percentage of its strength is at the wormhole.
 const STAGED_PERCENT: u32 = 90;
 
-/// Some ships with one purpose.
+/// A group of ships with a common objective.
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Fireteam {
     pub(super) ships: Vec<ShipKey>,
@@ -22,13 +22,13 @@ pub struct Fireteam {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Phase {
-    /// It waits there for more ships.
+    /// The team is waiting for more ships.
     Gathering,
-    /// It forms up there, at the wormhole to this objective.
+    /// The team is forming up at the wormhole that leads to this objective.
     Staging(PlanetKey),
-    /// It fights there.
+    /// The team is attacking the planet.
     Striking,
-    /// It flees there, and stops for nothing.
+    /// The team is retreating to the planet, without stopping on the way.
     Retreating,
 }
 
@@ -38,7 +38,7 @@ impl Fireteam {
         &self.ships
     }
 
-    /// Where it is, or is going.
+    /// The planet that the team is at or is travelling to.
     pub fn planet(&self) -> PlanetKey {
         self.planet
     }
@@ -56,14 +56,14 @@ impl Fireteam {
         }
     }
 
-    /// In order of planet.
+    /// The team's ships, sorted by planet.
     pub(super) fn views<'a>(&self, briefing: &Briefing<'a>) -> Vec<ShipView<'a>> {
         let mut ships: Vec<_> = self.ships.iter().map(|ship| briefing.roll[ship]).collect();
         ships.sort_by_key(|ship| (ship.planet().key(), ship.key()));
         ships
     }
 
-    /// Drops the dead, and moves on to the next phase if it is time.
+    /// Removes destroyed ships, and advances to the next phase if its conditions are met.
     pub(super) fn review(&mut self, briefing: &Briefing<'_>, post: Option<PlanetKey>) {
         self.ships.retain(|ship| briefing.roll.contains_key(ship));
         let (ships, doctrine) = (self.views(briefing), briefing.doctrine);

@@ -1,4 +1,4 @@
-//! Hunters: packs that roam the galaxy and strike where they are the stronger.
+//! Hunters: groups of ships that roam the galaxy and attack wherever they are stronger.
 
 use phalanx_engine::{Refusal, State};
 use phalanx_sim::{Faction, FactionKey, PlanetView, Planning, Rules, Stage, World};
@@ -6,8 +6,8 @@ use phalanx_sim::{Faction, FactionKey, PlanetView, Planning, Rules, Stage, World
 use crate::brood::{self, Brood, Nursery};
 use crate::fireteams::{Doctrine, Fireteams, Mission};
 
-/// The `hunters` kind of faction. Its stages breed ships and claim planets; its planner leads
-/// them in fireteams, which gather at its lair and strike at any enemy.
+/// The `hunters` kind of faction. Its stages spawn ships and claim planets. Its planner leads the
+/// ships in fireteams, which gather at the spawn planet and attack any enemy.
 #[derive(Clone, Copy, Debug)]
 pub struct Hunters;
 
@@ -15,9 +15,9 @@ pub struct Hunters;
 #[derive(State, Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Settings {
-    /// How it comes by its ships.
+    /// How the faction's ships are spawned.
     pub brood: Brood,
-    /// How bold they are.
+    /// When its fireteams attack and retreat.
     pub doctrine: Doctrine,
     /// Whether it takes the planets that it clears.
     pub claims: bool,

@@ -19,10 +19,11 @@ pub struct Shapers;
 /// A shaper faction's settings.
 #[derive(State, Clone, Debug, Default, PartialEq, Eq)]
 pub struct Settings {
-    /// Seconds until its first planet, and give or take a tenth from each to the next.
+    /// `first` is the seconds until the first planet. `seconds` is the interval between later
+    /// planets, which varies by up to a tenth.
     first: u16,
     seconds: u16,
-    /// It rests once it has made this many.
+    /// The faction stops once it has made this many planets.
     most: u32,
     richness: u16,
     /// Its planets are called this, with a number.
@@ -41,7 +42,8 @@ struct Guard {
 #[derive(State, Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Works {
-    /// Seconds until it next asks for a planet. At zero, it has not begun to count.
+    /// Seconds until the faction next requests a planet. Zero means that the countdown has not
+    /// started.
     pub countdown: u32,
     /// The planets that it has made, oldest first.
     pub made: Vec<PlanetKey>,
@@ -51,7 +53,7 @@ pub struct Works {
 #[derive(State, Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Chart {
-    /// How many planets they have made between them, which numbers the next.
+    /// The total number of planets that they have made, which is used to number the next one.
     pub planets_made: u32,
 }
 
@@ -94,7 +96,7 @@ impl Faction for Shapers {
         {
             return;
         }
-        // It builds on to its own planets if it can, and keeps off the players' doorsteps.
+        // Prefer to link to the faction's own planets, and avoid the players' homes.
         let is_a_home = |key| world.seats().any(|seat| seat.home() == Some(key));
         let demerits = |it: PlanetView<'_>| {
             (it.gates().len() >= CROWDED_GATES, it.owner() != Some(faction), is_a_home(it.key()))

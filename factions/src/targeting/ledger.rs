@@ -1,4 +1,4 @@
-//! What is aimed at whom, at one planet.
+//! Tracks how much damage is aimed at each ship at one planet.
 
 use std::cmp::Reverse;
 
@@ -6,7 +6,7 @@ use ahash::AHashMap;
 use phalanx_engine::math::{Fx, Vec2};
 use phalanx_sim::{FactionKey, Order, PlanetView, Rules, ShipKey, ShipStats, ShipView};
 
-/// The ships that fire or are fired at. They are named by their places in it.
+/// The ships that are firing or being fired at. Each is identified by its index in the list.
 pub(super) struct Ledger<'a> {
     rules: &'a Rules,
     pub(super) marks: Vec<Mark>,
@@ -17,12 +17,12 @@ pub(super) struct Mark {
     pub(super) faction: FactionKey,
     pub(super) at: Vec2,
     figures: ShipStats,
-    /// What it will have left after the shots in flight and one more from each gun on it, in the
-    /// bits of an `Fx`. Below zero is overkill.
+    /// The ship's hull and shield after the shots in flight and one more shot from each gun aimed
+    /// at it, as raw `Fx` bits. A negative value is overkill.
     pub(super) left: i64,
 }
 
-/// A ship that is in a fight, and free to be told what to fire at.
+/// A ship that is firing, and that the planner may give another target.
 #[derive(Clone, Copy)]
 pub(super) struct Gun {
     pub(super) key: ShipKey,
@@ -72,7 +72,7 @@ impl<'a> Ledger<'a> {
         self.marks[target].left -= self.hit(target, damage);
     }
 
-    /// Takes a gun off its target, unless that would save the target.
+    /// Takes a gun off its target, unless the target would then survive. Returns whether it did.
     pub(super) fn release(&mut self, gun: &Gun) -> bool {
         let (hit, left) = (self.hit(gun.target, gun.damage), &mut self.marks[gun.target].left);
         let is_decisive = *left <= 0 && *left + hit > 0;
@@ -82,9 +82,9 @@ impl<'a> Ledger<'a> {
         !is_decisive
     }
 
-    /// The best `count` of the `enemies` that will outlive what is aimed at them. Those on which a
-    /// shot of this damage destroys the most strength come first, which puts each gun on what it
-    /// counters.
+    /// The best `count` of the `enemies` that will survive the damage already aimed at them. They
+    /// are ranked by the strength destroyed per shot of this damage, which puts each gun on the
+    /// ships that it counters.
     pub(super) fn best_for(&self, damage: Fx, enemies: &[usize], count: usize) -> Vec<usize> {
         let standing = enemies.iter().filter(|&&enemy| self.marks[enemy].left > 0);
         let ranked = standing.map(|&enemy| {

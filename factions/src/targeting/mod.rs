@@ -11,9 +11,10 @@ use crate::rounds::{Rounds, is_steered};
 
 const PAUSE_STEPS: u64 = 5;
 
-/// Ships fire on the nearest enemy by themselves. This planner finds the enemies that each
-/// kind of gun does the most to, and puts on each just enough more guns to do it in one volley. Those
-/// come from lesser targets, and from targets that have more on them than they need.
+/// A planner that focuses fire. On their own, ships fire at the nearest enemy. The planner finds
+/// the enemies that each kind of gun is most effective against, and assigns each enemy just enough
+/// extra guns to destroy it in one volley. The guns are taken from lower-priority targets, and from
+/// targets that have more guns on them than needed.
 #[derive(Clone, Copy, Debug)]
 pub struct Targeting;
 

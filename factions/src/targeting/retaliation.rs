@@ -1,4 +1,4 @@
-//! Idle ships answer fire.
+//! Making idle ships respond to enemy fire.
 
 use phalanx_engine::math::Fx;
 use phalanx_sim::{Command, FactionKey, PlanetView, ShipView, World};
@@ -7,10 +7,11 @@ use crate::squad;
 
 /// Idle ships go to the help of an ally that is this near.
 const HELP_RANGE: Fx = Fx::int(900);
-/// The most attacks that are weighed for one faction at one planet.
+/// The most attacks that are considered for one faction at one planet.
 const MAX_ATTACKS: usize = 48;
 
-/// Idle ships that are fired on from beyond their reach go for the enemy, with their neighbours.
+/// Sends idle ships that are being fired on from beyond their range toward the attacker, along with
+/// their neighbours.
 pub(super) fn order(world: &World, planet: PlanetView<'_>, faction: FactionKey) -> Option<Command> {
     let is_passive = |ship: &ShipView<'_>| {
         squad::is_idle(*ship)

@@ -6,7 +6,7 @@ use phalanx_sim::{PlanetView, Volley, World};
 use super::ledger::{Gun, Ledger};
 use crate::rounds::is_steered;
 
-/// The most targets that one battery weighs at one planet in a cycle.
+/// The most targets that one battery considers at one planet in a cycle.
 const MAX_CANDIDATES: usize = 48;
 
 /// Every faction gets the same share of the bytes, so that the planner favours none.
@@ -28,8 +28,8 @@ pub(super) fn at(world: &World, planet: PlanetView<'_>, bytes: usize) -> Vec<Vol
     volleys.collect()
 }
 
-/// Each battery of like guns chooses for itself. The heaviest go first, since they have the most
-/// to waste.
+/// Chooses targets separately for each battery, which is a group of guns with equal damage. The
+/// heaviest guns go first, because they have the most damage to waste.
 fn of_side(
     guns: &[Gun],
     enemies: &[usize],
@@ -39,7 +39,7 @@ fn of_side(
     let (mut volleys, mut lighter) = (Vec::new(), guns.len());
     for battery in guns.chunk_by(|a, b| a.damage == b.damage).rev() {
         lighter -= battery.len();
-        // What it does not use of its share is left to the lighter ones.
+        // Any bytes that this battery does not use are left for the lighter batteries.
         let kept_back = bytes * lighter / (lighter + battery.len() * 2);
         let mut free = battery.to_vec();
         for enemy in ledger.best_for(battery[0].damage, enemies, MAX_CANDIDATES) {
@@ -55,8 +55,8 @@ fn of_side(
     volleys
 }
 
-/// Takes from `free` just enough guns to finish `enemy`. Those that are on it already stay there,
-/// whatever the lesser targets after it need.
+/// Takes just enough guns from `free` to destroy `enemy`. Guns that already target it are also
+/// removed from `free`, so that lower-priority targets cannot take them.
 fn gather(enemy: usize, free: &mut Vec<Gun>, ledger: &mut Ledger<'_>) -> Volley {
     let (at, mut taken) = (ledger.marks[enemy].at, Vec::new());
     free.retain(|gun| {

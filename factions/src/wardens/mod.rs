@@ -7,8 +7,8 @@ use crate::brood::{self, Brood, Nursery};
 use crate::fireteams::{Doctrine, Fireteams, Mission};
 use crate::squad;
 
-/// The `wardens` kind of faction. Its fireteams wait on their team's most threatened border, and
-/// go to the help of its planets. They strike nowhere else.
+/// The `wardens` kind of faction. Its fireteams wait at their team's most threatened border planet,
+/// and defend their team's planets. They attack nowhere else.
 #[derive(Clone, Copy, Debug)]
 pub struct Wardens;
 
@@ -16,9 +16,9 @@ pub struct Wardens;
 #[derive(State, Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Settings {
-    /// How it comes by its ships.
+    /// How the faction's ships are spawned.
     pub brood: Brood,
-    /// How bold they are.
+    /// When its fireteams attack and retreat.
     pub doctrine: Doctrine,
 }
 
@@ -45,8 +45,8 @@ impl Faction for Wardens {
 }
 
 impl Mission for Wardens {
-    /// The lair if that is attacked. Otherwise the quiet planet with the most enemies next door, of
-    /// those that new ships can reach in safety.
+    /// Returns the spawn planet if it is under attack. Otherwise returns the unthreatened planet
+    /// with the strongest enemy next to it, among those that new ships can reach safely.
     fn post<'a>(&self, world: &'a World, faction: FactionKey) -> Option<PlanetView<'a>> {
         let lair = brood::lair(world, faction)?;
         let routes = world.routes_avoiding(lair.key(), |planet| planet.armed_threat_to(faction));
