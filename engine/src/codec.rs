@@ -12,7 +12,7 @@ pub const MAX_STATE_BYTES: usize = 1 << 30;
 
 /// The most memory that decoding one message may allocate. Without a limit, a nine-byte message can
 /// abort the process.
-const MAX_CLAIM: usize = 64 << 20;
+const MAX_DECODE_BYTES: usize = 64 << 20;
 
 /// Compressed data may expand to this many times its size, plus `SPARE_BYTES`. Without a limit, 36
 /// kB can expand to a gigabyte. The space war's states have a ratio below 20.
@@ -20,10 +20,10 @@ const MAX_RATIO: usize = 64;
 const SPARE_BYTES: usize = 256 << 10;
 
 /// The largest output that [`decompress_after`] returns.
-const MAX_SEQUEL_BYTES: usize = 64 << 20;
+const MAX_DELTA_OUTPUT_BYTES: usize = 64 << 20;
 
-/// The largest window that [`decompress`] accepts, as a power of two. zstd allocates the window that
-/// a frame's header asks for, by default up to 128 MiB. [`compress`] asks for at most 512 KiB.
+/// The largest window that [`decompress`] accepts, as a power of two. zstd allocates the window
+/// that a frame's header asks for, by default up to 128 MiB. [`compress`] asks for at most 512 KiB.
 const MAX_WINDOW_LOG: u32 = 20;
 /// The smallest window that zstd has.
 const MIN_WINDOW_BYTES: usize = 1 << 10;
@@ -42,7 +42,7 @@ pub fn encode(message: &impl Serialize) -> Vec<u8> {
 
 /// Decodes exactly one message.
 pub fn decode<T: DeserializeOwned>(bytes: &[u8]) -> Decoded<T> {
-    let config = bincode::config::standard().with_limit::<MAX_CLAIM>();
+    let config = bincode::config::standard().with_limit::<MAX_DECODE_BYTES>();
     match bincode::serde::decode_from_slice(bytes, config) {
         Ok((message, read)) if read == bytes.len() => Ok(message),
         _ => Err(DecodeError::new("the message is malformed")),
@@ -95,8 +95,9 @@ pub(crate) fn compress_after(earlier: &[u8], bytes: &[u8]) -> Vec<u8> {
 /// Undoes [`compress_after`].
 pub(crate) fn decompress_after(earlier: &[u8], bytes: &[u8]) -> Decoded<Vec<u8>> {
     let limit = bytes.len().saturating_mul(MAX_RATIO * MAX_RATIO).saturating_add(2 * earlier.len());
-    let limit = limit.min(MAX_SEQUEL_BYTES);
-    // The encoder's window holds all of the content, so its header asks for just the content's size.
+    let limit = limit.min(MAX_DELTA_OUTPUT_BYTES);
+    // The encoder's window holds all of the content, so its header asks for just the content's
+    // size.
     let window_log = limit.max(MIN_WINDOW_BYTES).next_power_of_two().ilog2();
     let plain = read_capped(zstd::Decoder::with_ref_prefix(bytes, earlier), window_log, limit)?;
     if plain.len() > limit {

@@ -8,7 +8,7 @@ use crate::{Frame, Game, Snapshot};
 
 /// How long a lookout is suspended after it panics, in multiples of the input delay, so that one
 /// bug does not flood the log.
-const PANIC_REST: u64 = 12;
+const PANIC_BACKOFF_HORIZONS: u64 = 12;
 
 /// A background thread that computes a value, such as a player's notifications, from the latest
 /// snapshot. Neither the sim thread nor the UI ever waits for it.
@@ -53,7 +53,7 @@ impl<G: Game, T: Send + Sync + 'static> Lookout<G, T> {
         let (theirs, name) = (shared.clone(), name.to_owned());
         std::thread::Builder::new()
             .name(format!("lookout-{}", name.escape_debug()))
-            .spawn(move || theirs.keep_watch(&name, &wakes, look))
+            .spawn(move || theirs.run(&name, &wakes, look))
             .expect("the system starts a lookout's thread");
         Self { shared, wake }
     }
@@ -73,11 +73,11 @@ impl<G: Game, T: Send + Sync + 'static> Lookout<G, T> {
 }
 
 impl<G: Game, T> Shared<G, T> {
-    fn keep_watch(&self, name: &str, wakes: &Receiver<()>, mut look: impl FnMut(&Frame<G>) -> T) {
+    fn run(&self, name: &str, wakes: &Receiver<()>, mut look: impl FnMut(&Frame<G>) -> T) {
         // A weak reference detects a repeated snapshot without keeping its world in memory.
-        let (mut last, mut rests_until) = (std::sync::Weak::new(), 0);
+        let (mut last, mut suspended_until) = (std::sync::Weak::new(), 0);
         for snapshot in wakes.iter().filter_map(|()| self.shown.replace(None)) {
-            if snapshot.step() < rests_until || last.as_ptr() == Arc::as_ptr(&snapshot) {
+            if snapshot.step() < suspended_until || last.as_ptr() == Arc::as_ptr(&snapshot) {
                 continue;
             }
             last = Arc::downgrade(&snapshot);
@@ -85,7 +85,7 @@ impl<G: Game, T> Shared<G, T> {
                 Ok(result) => drop(self.result.replace(Some(Arc::new(result)))),
                 Err(_) => {
                     tracing::error!("the lookout {name:?} panicked; it will try again");
-                    rests_until = snapshot.step() + PANIC_REST * snapshot.horizon();
+                    suspended_until = snapshot.step() + PANIC_BACKOFF_HORIZONS * snapshot.horizon();
                 }
             }
         }

@@ -7,7 +7,7 @@ use std::time::Duration;
 use crate::{Frame, Game};
 
 /// The history covers this much wall time, but at most `MAX_STEPS` steps at high game speeds.
-const REACH: Duration = Duration::from_millis(1500);
+const HISTORY_DURATION: Duration = Duration::from_millis(1500);
 const MAX_STEPS: usize = 64;
 
 /// The lag compensation history: the data that [`Game::remember`] returned for each step of the
@@ -15,7 +15,7 @@ const MAX_STEPS: usize = 64;
 #[derive(Default)]
 pub struct Rewind {
     /// One entry for each step, ending at `latest`.
-    memories: VecDeque<Option<Box<dyn Any + Send + Sync>>>,
+    history: VecDeque<Option<Box<dyn Any + Send + Sync>>>,
     latest: u64,
     pub(super) is_off: bool,
 }
@@ -24,16 +24,17 @@ impl Rewind {
     /// The data recorded for this step. A step outside the history is clamped to the nearest one in
     /// it.
     pub fn at<T: 'static>(&self, step: u64) -> Option<&T> {
-        let last = self.memories.len().checked_sub(1)?;
+        let last = self.history.len().checked_sub(1)?;
         let back = self.latest.saturating_sub(step).min(last as u64) as usize;
-        self.memories[last - back].as_ref()?.downcast_ref()
+        self.history[last - back].as_ref()?.downcast_ref()
     }
 
     pub(super) fn note<G: Game>(&mut self, game: &G, frame: &Frame<G>) {
-        let steps = (REACH.as_micros() / frame.step_period().as_micros().max(1)) as usize;
+        let steps =
+            (HISTORY_DURATION.as_micros() / frame.step_period().as_micros().max(1)) as usize;
         let kept = if self.is_off { 0 } else { steps.min(MAX_STEPS) };
-        self.memories.drain(..self.memories.len().saturating_sub(kept));
-        self.memories.push_back(game.remember(&frame.world));
+        self.history.drain(..self.history.len().saturating_sub(kept));
+        self.history.push_back(game.remember(&frame.world));
         self.latest = frame.step;
     }
 }

@@ -10,7 +10,7 @@ use super::{Cadence, Memory, PlanCtx, Planner};
 use crate::{Game, GameCommand, Issuer, Snapshot};
 
 /// How long a planner is suspended after it panics, in multiples of the input delay.
-const PANIC_REST: u64 = 12;
+const PANIC_BACKOFF_HORIZONS: u64 = 12;
 
 /// Where planners run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -65,10 +65,10 @@ struct Slot<G: Game> {
     busy: bool,
     /// The `name` and `memory` fields are filled in only when a report is requested.
     report: PlannerReport,
-    home: Home<G>,
+    executor: Executor<G>,
 }
 
-enum Home<G: Game> {
+enum Executor<G: Game> {
     Inline(Box<dyn Planner<G>>),
     Thread(SyncSender<Cycle<G>>, Receiver<Finished>),
 }
@@ -103,8 +103,8 @@ impl<G: Game> Planners<G> {
             Some(place) => self.dormant.remove(place),
             None => PlannerState { name, credit: bytes_per_second.into(), ..Default::default() },
         };
-        let home = match self.pace {
-            Pace::Inline => Home::Inline(planner),
+        let executor = match self.pace {
+            Pace::Inline => Executor::Inline(planner),
             Pace::Threads => spawn(&state.name, planner),
         };
         let report = PlannerReport::default();
@@ -115,7 +115,7 @@ impl<G: Game> Planners<G> {
             state,
             busy: false,
             report,
-            home,
+            executor,
         });
     }
 
@@ -155,13 +155,13 @@ impl<G: Game> Planners<G> {
 
 impl<G: Game> Slot<G> {
     fn poll(&mut self, now: &Snapshot<G>) -> Option<Finished> {
-        let rests = self.cadence == Cadence::Intermittent && now.is_paused();
-        let due = !self.busy && !rests && now.step() >= self.state.next_step;
-        match &self.home {
-            Home::Inline(planner) => {
+        let is_suspended = self.cadence == Cadence::Intermittent && now.is_paused();
+        let due = !self.busy && !is_suspended && now.step() >= self.state.next_step;
+        match &self.executor {
+            Executor::Inline(planner) => {
                 due.then(|| run(&**planner, (now.clone(), self.topped_up(now))))
             }
-            Home::Thread(start, finished) => {
+            Executor::Thread(start, finished) => {
                 if due {
                     self.busy = start.try_send((now.clone(), self.topped_up(now))).is_ok();
                 }
@@ -186,7 +186,7 @@ impl<G: Game> Slot<G> {
         self.busy = false;
         let Some((state, commands, took)) = finished else {
             tracing::error!("the planner {:?} panicked; it will try again", self.state.name);
-            self.state.next_step = now.step() + PANIC_REST * now.horizon();
+            self.state.next_step = now.step() + PANIC_BACKOFF_HORIZONS * now.horizon();
             return Vec::new();
         };
         let next_step = if commands.is_empty() && self.cadence == Cadence::Continuous {
@@ -209,12 +209,12 @@ fn run<G: Game>(planner: &dyn Planner<G>, (snapshot, mut state): Cycle<G>) -> Fi
 }
 
 /// The thread is never joined, so a planner that is stuck cannot hold up the end of a match.
-fn spawn<G: Game>(name: &str, planner: Box<dyn Planner<G>>) -> Home<G> {
+fn spawn<G: Game>(name: &str, planner: Box<dyn Planner<G>>) -> Executor<G> {
     let (start, cycles) = sync_channel(1);
     let (finish, finished) = sync_channel(1);
     std::thread::Builder::new()
         .name(format!("planner-{}", name.escape_debug()))
         .spawn(move || cycles.iter().try_for_each(|cycle| finish.send(run(&*planner, cycle)).ok()))
         .expect("the system starts a planner's thread");
-    Home::Thread(start, finished)
+    Executor::Thread(start, finished)
 }

@@ -4,7 +4,9 @@ use std::collections::BTreeMap;
 
 use super::parts::{Part, Shape};
 use super::patch::{self, Need};
-use super::sketch::{Answers, Bucket, FAN_OUT, Question, Questions, Short, Sketch, WIDE};
+use super::sketch::{
+    Answers, Bucket, FAN_OUT, Question, Questions, ShortHash, Sketch, WIDE_SPLIT_BITS,
+};
 use crate::State;
 use crate::state::{DecodeError, Decoded, Schema};
 
@@ -12,10 +14,10 @@ use crate::state::{DecodeError, Decoded, Schema};
 const SMALL_BYTES: usize = 1024;
 /// A bucket with at most this many rows is also sent without further comparison.
 const FEW_ROWS: usize = 24;
-/// A bucket with more than `FEW_ENTRIES` entries is split by `NARROW` bits before its entries are
-/// listed.
+/// A bucket with more than `FEW_ENTRIES` entries is split by `NARROW_SPLIT_BITS` bits before its
+/// entries are listed.
 const FEW_ENTRIES: usize = 16;
-const NARROW: u8 = 3;
+const NARROW_SPLIT_BITS: u8 = 3;
 /// After this many bytes of questions and answers, the search stops descending into entries and
 /// tables. A state that differs everywhere then costs little more than sending the entries that
 /// differ.
@@ -102,16 +104,16 @@ impl Search {
                 // The whole collection is queried only once, so it can afford a wide split. A
                 // smaller bucket may be one of many that differ.
                 let (split, few) = if bucket == Bucket::default() {
-                    (WIDE, FAN_OUT)
+                    (WIDE_SPLIT_BITS, FAN_OUT)
                 } else {
-                    (NARROW, FEW_ENTRIES)
+                    (NARROW_SPLIT_BITS, FEW_ENTRIES)
                 };
                 match entries.iter().filter(|entry| bucket.contains(entry.id)).count() {
                     count if count <= few || !bucket.can_split(split) => (0, 9 * count),
                     _ => (split, 4 << split),
                 }
             }
-            Shape::Table(_) | Shape::Leaf => (WIDE, 4 * FAN_OUT),
+            Shape::Table(_) | Shape::Leaf => (WIDE_SPLIT_BITS, 4 * FAN_OUT),
         };
         self.spent += answer_bytes + 2 * path.len() + 8;
         self.open.push(Question { path, bucket, split });
@@ -153,7 +155,7 @@ impl Search {
                 // Splitting many buckets would spend the budget on a table that is mostly wrong.
                 let affordable = self.spent + differing.len() * 4 * FAN_OUT <= SEARCH_BUDGET;
                 for smaller in differing.iter().map(|&index| bucket.child(*split, index)) {
-                    if is_large && affordable && smaller.can_split(WIDE) {
+                    if is_large && affordable && smaller.can_split(WIDE_SPLIT_BITS) {
                         self.ask(part, path.clone(), smaller);
                     } else {
                         self.need(path, smaller);
@@ -176,10 +178,10 @@ impl Search {
         &mut self,
         part: &Part<'_>,
         path: &[u32],
-        ours: &[(u32, Short)],
-        theirs: &[(u32, Short)],
+        ours: &[(u32, ShortHash)],
+        theirs: &[(u32, ShortHash)],
     ) {
-        let mut theirs: BTreeMap<u32, Short> = theirs.iter().copied().collect();
+        let mut theirs: BTreeMap<u32, ShortHash> = theirs.iter().copied().collect();
         for &(id, hash) in ours {
             match (theirs.remove(&id), part.find(&[id])) {
                 (Some(same), _) if same == hash => {}

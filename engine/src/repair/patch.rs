@@ -108,18 +108,18 @@ impl<T: State> Patcher<T> {
             })
         })?;
         let mut out = Vec::with_capacity(self.bytes.len());
-        let mut mend = Mend { pieces: pieces.into_iter().collect(), path: Vec::new() };
-        mend.write(&Part::of(&self.bytes, &self.schema), &mut out)?;
+        let mut writer = PatchWriter { pieces: pieces.into_iter().collect(), path: Vec::new() };
+        writer.write(&Part::of(&self.bytes, &self.schema), &mut out)?;
         T::from_bytes(&out)
     }
 }
 
-struct Mend<'a> {
+struct PatchWriter<'a> {
     pieces: BTreeMap<Vec<u32>, Piece<'a>>,
     path: Vec<u32>,
 }
 
-impl Mend<'_> {
+impl PatchWriter<'_> {
     fn write(&mut self, part: &Part<'_>, out: &mut Vec<u8>) -> Decoded<()> {
         let next = self.pieces.range(self.path.clone()..).next();
         if !next.is_some_and(|(path, _)| path.starts_with(&self.path)) {
@@ -150,16 +150,16 @@ impl Mend<'_> {
             }
             (Shape::Table(old), Some(piece)) => {
                 let sent = Part::parse(piece.bytes, part.schema)?;
-                let Shape::Table(new) = &sent.shape else { return Err(misfit()) };
+                let Shape::Table(new) = &sent.shape else { return Err(mismatch_error()) };
                 if !old.extra_names().eq(new.extra_names()) {
-                    return Err(misfit());
+                    return Err(mismatch_error());
                 }
                 let mut rows =
                     [rows_where(old, |id| !stale.contain(id)), rows_where(new, |_| true)].concat();
                 rows.sort_by_key(|(table, row)| table.id(*row));
                 old.write(&rows, out);
             }
-            _ => return Err(misfit()),
+            _ => return Err(mismatch_error()),
         }
         Ok(())
     }
@@ -172,6 +172,6 @@ impl Mend<'_> {
     }
 }
 
-fn misfit() -> DecodeError {
+fn mismatch_error() -> DecodeError {
     DecodeError::new("the patch does not fit this state")
 }

@@ -7,10 +7,10 @@ use super::parts::{Part, Shape};
 use crate::codec;
 
 /// A bucket is split by at most this many bits.
-pub(super) const WIDE: u8 = 7;
+pub(super) const WIDE_SPLIT_BITS: u8 = 7;
 /// The number of buckets that the widest split gives. It is also the most entries that are listed
 /// individually.
-pub(super) const FAN_OUT: usize = 1 << WIDE;
+pub(super) const FAN_OUT: usize = 1 << WIDE_SPLIT_BITS;
 
 /// One round of a [`Differ`](super::Differ)'s questions.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -35,14 +35,14 @@ pub(super) struct Question {
 }
 
 /// A short hash is enough, because the checksum of the whole state is verified after patching.
-pub(super) type Short = [u8; 4];
+pub(super) type ShortHash = [u8; 4];
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(super) enum Sketch {
     /// A hash of each field of a record, or of each smaller bucket.
-    Split(Vec<Short>),
+    Split(Vec<ShortHash>),
     /// The id and hash of each entry.
-    Listed(Vec<(u32, Short)>),
+    Listed(Vec<(u32, ShortHash)>),
     /// There is nothing there that can be compared.
     Unlike,
 }
@@ -65,7 +65,7 @@ impl Bucket {
     }
 
     pub(super) fn can_split(self, bits: u8) -> bool {
-        bits <= WIDE && self.bits <= 32 - bits
+        bits <= WIDE_SPLIT_BITS && self.bits <= 32 - bits
     }
 
     pub(super) fn child(self, bits: u8, index: usize) -> Self {

@@ -59,7 +59,8 @@ fn unclaimed(name: &str) -> DecodeError {
 /// What the derives call.
 #[doc(hidden)]
 impl Schema {
-    /// Gives a stored field that has one of the `aliases` its new name, and upgrades its own fields.
+    /// Gives a stored field that has one of the `aliases` its new name, and upgrades its own
+    /// fields.
     pub fn upgrade_field(&mut self, name: &str, aliases: &[&str], upgrade: fn(&mut Self)) {
         // A file that has the new name may use an old one for another field.
         let stored_name = [name]

@@ -65,13 +65,13 @@ impl CommandCtx {
 
 /// The game time, and the inputs that random streams derive from.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Moment {
+pub(super) struct TickInfo {
     seed: u64,
     step: u64,
     pub(super) tick: u64,
 }
 
-impl Moment {
+impl TickInfo {
     pub(super) fn rng(self, name: &str, key: u64) -> SimRng {
         SimRng::new(self.seed, self.step, name, key)
     }
@@ -86,8 +86,8 @@ pub(super) fn tick<G: Game>(
 ) {
     frame.tick += 1;
     let Frame { seed, step, tick, requests, next_request, world, .. } = frame;
-    let moment = Moment { seed: *seed, step: *step, tick: *tick };
-    game.tick(&mut TickCtx { moment, workers, trace, requests, next_request }, world, scratch);
+    let tick_info = TickInfo { seed: *seed, step: *step, tick: *tick };
+    game.tick(&mut TickCtx { tick_info, workers, trace, requests, next_request }, world, scratch);
 }
 
 /// The context of a tick: game time, random streams, and the ways to work in parallel.
@@ -95,7 +95,7 @@ pub(super) fn tick<G: Game>(
 /// Each parallel method gives a task only shared references and the task's own item, and returns
 /// results in item order, so the outcome does not depend on the number of threads.
 pub struct TickCtx<'a, G: Game> {
-    moment: Moment,
+    tick_info: TickInfo,
     workers: &'a Workers,
     trace: &'a Trace<'a>,
     requests: &'a mut BTreeMap<u64, G::Command>,
@@ -105,12 +105,12 @@ pub struct TickCtx<'a, G: Game> {
 impl<G: Game> TickCtx<'_, G> {
     /// Game time. The first tick is 1.
     pub fn tick(&self) -> u64 {
-        self.moment.tick
+        self.tick_info.tick
     }
 
     /// The random stream of this step for a purpose and a key.
     pub fn rng(&self, name: &str, key: u64) -> SimRng {
-        self.moment.rng(name, key)
+        self.tick_info.rng(name, key)
     }
 
     /// Runs `work` on this thread, as part of the phase that `phalanx bench` reports under `name`.
@@ -174,7 +174,7 @@ impl<G: Game> TickCtx<'_, G> {
 
     /// Starts a set of planning jobs that all read `input`.
     pub fn jobs<'j, I: Sync>(&'j self, input: &'j I) -> Jobs<'j, I> {
-        Jobs::new(self.moment, self.workers, input)
+        Jobs::new(self.tick_info, self.workers, input)
     }
 
     /// Runs a stage on each item in parallel. Each item is paired with the key that its random
@@ -185,11 +185,11 @@ impl<G: Game> TickCtx<'_, G> {
         items: impl IntoIterator<Item = (u64, T)>,
         work: impl Fn(&mut StageCtx<G::Command>, T) -> R + Sync,
     ) -> Vec<R> {
-        let moment = self.moment;
+        let tick_info = self.tick_info;
         let done = self.each(name, items, |(key, item)| {
-            let rng = moment.rng(name, key);
+            let rng = tick_info.rng(name, key);
             let mut cx =
-                StageCtx { step: moment.step, tick: moment.tick, rng, requests: Vec::new() };
+                StageCtx { step: tick_info.step, tick: tick_info.tick, rng, requests: Vec::new() };
             (work(&mut cx, item), cx.requests)
         });
         let mut results = Vec::with_capacity(done.len());

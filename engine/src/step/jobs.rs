@@ -1,6 +1,6 @@
 //! Planning jobs: independent read-only passes over the world, run in parallel before it changes.
 
-use super::context::Moment;
+use super::context::TickInfo;
 use super::workers::Task;
 use super::{Kernels, Workers};
 use crate::SimRng;
@@ -11,7 +11,7 @@ use crate::SimRng;
 /// own output, and cannot see what another job is writing.
 #[must_use = "jobs do nothing until they are run"]
 pub struct Jobs<'a, I, L = fn(usize)> {
-    moment: Moment,
+    tick_info: TickInfo,
     workers: &'a Workers,
     input: &'a I,
     is_small: bool,
@@ -21,8 +21,8 @@ pub struct Jobs<'a, I, L = fn(usize)> {
 }
 
 impl<'a, I> Jobs<'a, I> {
-    pub(super) fn new(moment: Moment, workers: &'a Workers, input: &'a I) -> Self {
-        Self { moment, workers, input, is_small: false, count: 0, list: drop }
+    pub(super) fn new(tick_info: TickInfo, workers: &'a Workers, input: &'a I) -> Self {
+        Self { tick_info, workers, input, is_small: false, count: 0, list: drop }
     }
 }
 
@@ -39,8 +39,8 @@ impl<'a, I: Sync, L: Fn(usize) + Sync> Jobs<'a, I, L> {
         output: &'a mut O,
         job: fn(&JobCtx, &I, &mut O),
     ) -> Jobs<'a, I, impl Fn(usize) + Sync> {
-        let Self { moment, workers, input, is_small, count, list: earlier } = self;
-        let cx = JobCtx { moment, name, workers };
+        let Self { tick_info, workers, input, is_small, count, list: earlier } = self;
+        let cx = JobCtx { tick_info, name, workers };
         let work = move |output: &mut O| workers.timed(name, || job(&cx, input, output));
         let waiting = if is_small {
             work(output);
@@ -52,7 +52,7 @@ impl<'a, I: Sync, L: Fn(usize) + Sync> Jobs<'a, I, L> {
             Some(task) if number == count => task.run(&work),
             _ => earlier(number),
         };
-        Jobs { moment, workers, input, is_small, count: count + usize::from(!is_small), list }
+        Jobs { tick_info, workers, input, is_small, count: count + usize::from(!is_small), list }
     }
 
     /// Runs them all, in any order, and waits for them.
@@ -64,7 +64,7 @@ impl<'a, I: Sync, L: Fn(usize) + Sync> Jobs<'a, I, L> {
 /// The context of one planning job.
 #[derive(Debug)]
 pub struct JobCtx<'a> {
-    moment: Moment,
+    tick_info: TickInfo,
     name: &'static str,
     workers: &'a Workers,
 }
@@ -72,7 +72,7 @@ pub struct JobCtx<'a> {
 impl JobCtx<'_> {
     /// Game time.
     pub fn tick(&self) -> u64 {
-        self.moment.tick
+        self.tick_info.tick
     }
 
     /// See [`TickCtx::kernels`](crate::TickCtx::kernels).
@@ -87,6 +87,6 @@ impl JobCtx<'_> {
 
     /// This job's random stream for a key.
     pub fn rng(&self, key: u64) -> SimRng {
-        self.moment.rng(self.name, key)
+        self.tick_info.rng(self.name, key)
     }
 }

@@ -18,10 +18,10 @@ pub struct Span {
 }
 
 #[derive(Debug, Default)]
-pub(super) struct Profile(Mutex<Books>);
+pub(super) struct Profile(Mutex<Timings>);
 
 #[derive(Debug, Default)]
-pub(super) struct Books {
+pub(super) struct Timings {
     /// In order of first use.
     pub(super) totals: Vec<(&'static str, Duration)>,
     /// `None` unless tracing is on.
@@ -29,13 +29,13 @@ pub(super) struct Books {
 }
 
 impl Profile {
-    pub(super) fn books(&self) -> MutexGuard<'_, Books> {
+    pub(super) fn timings(&self) -> MutexGuard<'_, Timings> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     pub(super) fn add(&self, name: &'static str, start: Instant) {
         let (time, thread) = (start.elapsed(), rayon::current_thread_index().unwrap_or(0));
-        let Books { totals, spans } = &mut *self.books();
+        let Timings { totals, spans } = &mut *self.timings();
         match totals.iter_mut().find(|phase| phase.0 == name) {
             Some(phase) => phase.1 += time,
             None => totals.push((name, time)),

@@ -63,14 +63,14 @@ impl Workers {
     /// [`take_spans`](Self::take_spans) collects them.
     pub fn traced(self) -> Self {
         let profile = Profile::default();
-        profile.books().spans = Some(Vec::new());
+        profile.timings().spans = Some(Vec::new());
         Self { profile: Some(Arc::new(profile)), ..self }
     }
 
     /// The tasks that have ended since the last call.
     pub fn take_spans(&self) -> Vec<Span> {
         let profile = self.profile.as_ref();
-        profile.and_then(|it| it.books().spans.as_mut().map(std::mem::take)).unwrap_or_default()
+        profile.and_then(|it| it.timings().spans.as_mut().map(std::mem::take)).unwrap_or_default()
     }
 
     /// How many threads there are.
@@ -80,7 +80,7 @@ impl Workers {
 
     /// The time spent in each phase so far, summed over its tasks, in order of first use.
     pub fn phases(&self) -> Vec<(&'static str, Duration)> {
-        self.profile.as_ref().map(|it| it.books().totals.clone()).unwrap_or_default()
+        self.profile.as_ref().map(|it| it.timings().totals.clone()).unwrap_or_default()
     }
 
     /// Runs `work` on one of the pool's threads. Steps run inside it avoid a switch between

@@ -71,22 +71,22 @@ impl<R: KeyedRow> Table<R> {
 
     /// Removes these rows, which must ascend, for another table to [`receive`](Self::receive).
     pub fn send(&mut self, rows: &[u32]) -> Vec<DetachedRow<R>> {
-        let traveller = |row: usize| {
+        let detached = |row: usize| {
             let set = self.extra.iter().filter(|(_, cells)| cells[row] != 0);
             let extra = set.map(|(name, cells)| (name.clone(), cells[row])).collect();
             DetachedRow { row: self.row(row), extra }
         };
-        let travellers = rows.iter().map(|&row| traveller(row as usize)).collect();
+        let detached_rows = rows.iter().map(|&row| detached(row as usize)).collect();
         self.remove(rows);
-        travellers
+        detached_rows
     }
 
     /// Adds rows that another table has [sent](Self::send).
-    pub fn receive(&mut self, travellers: Vec<DetachedRow<R>>) {
-        self.insert(travellers.iter().map(|traveller| traveller.row).collect());
-        for traveller in travellers.iter().filter(|traveller| !traveller.extra.is_empty()) {
-            let row = self.find(traveller.row.key()).expect("it was just inserted");
-            for (column, value) in &traveller.extra {
+    pub fn receive(&mut self, detached_rows: Vec<DetachedRow<R>>) {
+        self.insert(detached_rows.iter().map(|detached| detached.row).collect());
+        for detached in detached_rows.iter().filter(|detached| !detached.extra.is_empty()) {
+            let row = self.find(detached.row.key()).expect("it was just inserted");
+            for (column, value) in &detached.extra {
                 self.set_extra(column, row, *value);
             }
         }

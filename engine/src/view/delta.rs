@@ -128,8 +128,8 @@ pub(super) fn decode(old: &[Track], bytes: &[u8], tick: u32) -> Decoded<Vec<Trac
         }
     }
     new.extend_from_slice(old);
-    let is_sound = new.len() <= MAX_BODIES && new.is_sorted_by(|a, b| a.id < b.id);
-    if is_sound { Ok(new) } else { Err(malformed()) }
+    let is_valid = new.len() <= MAX_BODIES && new.is_sorted_by(|a, b| a.id < b.id);
+    if is_valid { Ok(new) } else { Err(malformed()) }
 }
 
 struct Streams<'a>([&'a [u8]; STREAMS]);

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
 
 use super::delta::Encoder;
-use super::rationing::{Rationing, Scene};
+use super::prioritizer::{Prioritizer, ViewInput};
 use super::track::{Track, id_of};
 use super::{Body, Head, MAX_BODIES, Packed, Viewer};
 use crate::state::write_blob;
@@ -13,11 +13,11 @@ use crate::{Frame, Game, State, codec};
 /// The most views that are kept while they wait to be acknowledged.
 const MAX_WAITING: usize = 32;
 /// However small the budget, a view has room for this many updates.
-const LEAST_QUOTA: usize = 16;
-/// A view's tracks may reach `OVERDRAFT` times the budget before unacknowledged updates are
-/// withdrawn. For this check, the budget counts as at least `LEAST_BUDGET`.
-const OVERDRAFT: usize = 2;
-const LEAST_BUDGET: usize = 1000;
+const MIN_QUOTA: usize = 16;
+/// A view's tracks may reach `MAX_BUDGET_FACTOR` times the budget before unacknowledged updates are
+/// withdrawn. For this check, the budget counts as at least `MIN_BUDGET`.
+const MAX_BUDGET_FACTOR: usize = 2;
+const MIN_BUDGET: usize = 1000;
 /// A backdrop is rebuilt twice a second. A large one is rebuilt less often, to average about this
 /// many bytes per step.
 const BACKDROP_BYTES_PER_STEP: usize = 16 << 10;
@@ -27,7 +27,7 @@ const BACKDROP_BYTES_PER_STEP: usize = 16 << 10;
 #[derive(Default)]
 pub struct ViewEncoder {
     /// The viewer's state after each view, starting with the last acknowledged one.
-    sheets: VecDeque<Sheet>,
+    sent_views: VecDeque<SentView>,
     has_base: bool,
     count: u32,
     /// The viewer and zone of the last view, and the step and tick of the current backdrop.
@@ -39,7 +39,7 @@ pub struct ViewEncoder {
     /// The encoded size of the last view's tracks, and the recent average size of an update.
     tracks_bytes: usize,
     bytes_per_update: Option<f32>,
-    rationing: Rationing,
+    prioritizer: Prioritizer,
     encoder: Encoder,
     bodies: Vec<Body>,
     spare: Vec<Track>,
@@ -50,7 +50,7 @@ pub struct ViewEncoder {
 type Backdrop = Arc<[u8]>;
 
 #[derive(Default)]
-struct Sheet {
+struct SentView {
     number: u32,
     tracks: Vec<Track>,
     backdrop: Backdrop,
@@ -83,27 +83,28 @@ impl ViewEncoder {
 
         // An update is resent with every view until one of those views is acknowledged. If the
         // resent updates exceed what the link can carry, they are all withdrawn and chosen again.
-        let is_afresh = self.has_base && self.tracks_bytes > OVERDRAFT * budget.max(LEAST_BUDGET);
-        if is_afresh {
-            self.sheets.iter_mut().for_each(|sheet| sheet.updates = None);
+        let is_restart =
+            self.has_base && self.tracks_bytes > MAX_BUDGET_FACTOR * budget.max(MIN_BUDGET);
+        if is_restart {
+            self.sent_views.iter_mut().for_each(|sent| sent.updates = None);
             self.filled_until = self.count;
         }
-        let repeats = 1 + self.waiting().filter_map(|sheet| sheet.updates).count();
+        let repeats = 1 + self.waiting().filter_map(|sent| sent.updates).count();
         let quota = budget as f32 / self.bytes_per_update.unwrap_or(6.0) / repeats as f32;
         let (tick, mut tracks) = (frame.tick as u32, std::mem::take(&mut self.spare));
-        let scene = Scene { bodies: &self.bodies, focus, tick, cares: &G::CARES };
-        let old = if is_afresh { self.sheets.front() } else { self.sheets.back() };
-        let old = old.map_or(&[][..], |sheet| &sheet.tracks);
+        let scene = ViewInput { bodies: &self.bodies, focus, tick, policies: &G::CARES };
+        let old = if is_restart { self.sent_views.front() } else { self.sent_views.back() };
+        let old = old.map_or(&[][..], |sent| &sent.tracks);
         let spent =
-            self.rationing.update(&scene, old, LEAST_QUOTA.max(quota as usize), &mut tracks);
+            self.prioritizer.update(&scene, old, MIN_QUOTA.max(quota as usize), &mut tracks);
         if spent.lacks_bodies {
             self.filled_until = self.count + 1;
         }
         // Both the oldest and the newest may yet be acknowledged, however long the round trip.
-        if self.sheets.len() > MAX_WAITING {
-            self.sheets.remove(MAX_WAITING / 2);
+        if self.sent_views.len() > MAX_WAITING {
+            self.sent_views.remove(MAX_WAITING / 2);
         }
-        self.sheets.push_back(Sheet {
+        self.sent_views.push_back(SentView {
             number: self.count,
             tracks,
             backdrop,
@@ -115,8 +116,8 @@ impl ViewEncoder {
     /// Takes the viewer's [acknowledgement](super::ViewDecoder::acknowledgement).
     pub fn acknowledge(&mut self, seen: Option<u32>) {
         self.has_base &= seen.is_some();
-        if let Some(place) = self.sheets.iter().position(|sheet| Some(sheet.number) == seen) {
-            self.sheets.drain(..place).take(1).for_each(|old| self.spare = old.tracks);
+        if let Some(place) = self.sent_views.iter().position(|sent| Some(sent.number) == seen) {
+            self.sent_views.drain(..place).take(1).for_each(|old| self.spare = old.tracks);
             self.has_base = true;
         }
     }
@@ -136,8 +137,8 @@ impl ViewEncoder {
         self.count
     }
 
-    fn waiting(&self) -> impl Iterator<Item = &Sheet> {
-        self.sheets.iter().skip(self.has_base.into())
+    fn waiting(&self) -> impl Iterator<Item = &SentView> {
+        self.sent_views.iter().skip(self.has_base.into())
     }
 
     fn backdrop<G: Game>(
@@ -147,7 +148,7 @@ impl ViewEncoder {
         viewer: &Viewer,
         remarks: impl FnOnce() -> Vec<u8>,
     ) -> Backdrop {
-        if let Some(((step, tick), last)) = self.backdrop_made.zip(self.sheets.back()) {
+        if let Some(((step, tick), last)) = self.backdrop_made.zip(self.sent_views.back()) {
             let usual = u64::from(G::STEPS_PER_SECOND / 2).max(1);
             let period =
                 usual * (1 + (last.backdrop.len() / BACKDROP_BYTES_PER_STEP) as u64 / usual);
@@ -172,12 +173,12 @@ impl ViewEncoder {
 
     fn pack<G: Game>(&mut self, frame: &Frame<G>) -> Vec<u8> {
         let (nothing, updates) =
-            (Sheet::default(), self.waiting().filter_map(|it| it.updates).sum::<usize>());
-        let base = self.sheets.front().filter(|_| self.has_base);
-        let (old, new) = (base.unwrap_or(&nothing), &self.sheets[self.sheets.len() - 1]);
+            (SentView::default(), self.waiting().filter_map(|it| it.updates).sum::<usize>());
+        let base = self.sent_views.front().filter(|_| self.has_base);
+        let (old, new) = (base.unwrap_or(&nothing), &self.sent_views[self.sent_views.len() - 1]);
         let tracks = self.encoder.encode(&old.tracks, &new.tracks, frame.tick as u32);
         self.tracks_bytes = tracks.len();
-        if updates > 4 * LEAST_QUOTA {
+        if updates > 4 * MIN_QUOTA {
             let cost = (tracks.len() as f32 / updates as f32).max(2.0);
             self.bytes_per_update =
                 Some(self.bytes_per_update.map_or(cost, |it| it.midpoint(cost)));

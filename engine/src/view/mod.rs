@@ -22,7 +22,7 @@
 mod decoder;
 mod delta;
 mod encoder;
-mod rationing;
+mod prioritizer;
 mod track;
 
 pub use decoder::{View, ViewDecoder};

@@ -16,7 +16,7 @@ fn reload(host: &Authority<Hive>) -> Authority<Hive> {
 }
 
 #[test]
-fn a_command_runs_a_horizon_after_it_is_issued() {
+fn a_command_runs_after_the_input_delay() {
     let mut host = host(&[]);
     host.issue(Issuer::Host, note(1)).unwrap();
     run(&mut host, 3);
@@ -35,7 +35,7 @@ fn a_late_command_goes_in_the_next_turn_and_none_overtakes() {
     host.submit(ann, 3, 0, note(3)).unwrap();
     run(&mut host, 1);
     assert_eq!(notes(&host), [1]);
-    // Nothing can be asked for more than three horizons ahead.
+    // A command cannot be scheduled more than three input delays ahead.
     run(&mut host, 10);
     assert_eq!(notes(&host), [1]);
     run(&mut host, 1);

@@ -1,4 +1,4 @@
-//! Every field reaches the checksum, the tree names it, and threads cannot show in it.
+//! Every field affects the checksum, the hash tree names it, and the thread count changes nothing.
 
 use std::collections::BTreeSet;
 
@@ -27,7 +27,7 @@ fn every_bit_of_state_reaches_the_checksum_under_its_own_name() {
         assert_ne!(other.root(), tree.root(), "bit {bit}");
         match &tree.differences(&other)[..] {
             [path] => drop(named.insert(path.clone())),
-            // A changed key is one entry gone and another come.
+            // A changed key counts as one removed entry and one added entry.
             paths => assert!(paths.len() == 2 && paths[0].starts_with("nests["), "{paths:?}"),
         }
     }

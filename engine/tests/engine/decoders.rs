@@ -8,7 +8,7 @@ use crate::allocations::measure;
 use crate::hive::{BeeKind, HIVE, Hive};
 use crate::state::{Sample, sample};
 
-/// Gives the bytes to every decoder. What one accepts must encode to the same bytes.
+/// Passes the bytes to every decoder. Any value that decodes must encode to the same bytes.
 fn decode_all(bytes: &[u8]) {
     fn typed<T: State>(bytes: &[u8]) {
         let by_schema = Value::from_bytes(bytes, &T::schema());
@@ -112,7 +112,7 @@ fn a_few_bytes_cannot_decompress_to_a_great_many() {
 }
 
 #[test]
-fn what_compresses_very_well_still_comes_back() {
+fn highly_compressible_data_round_trips() {
     // The middle ones need from no padding to more than the head of a padding frame.
     let sizes = (0..30).map(|step| (256 << 10) + 100 * step).chain([0, 8 << 20]);
     for plain in sizes.map(|size| vec![0; size]) {

@@ -1,4 +1,4 @@
-//! Saves and replays give back the match, or say what is wrong with them.
+//! Saves and replays restore the match, or report what is wrong with the file.
 
 use std::fs;
 use std::marker::PhantomData;

@@ -1,4 +1,4 @@
-//! A set of keys survives the wire, and is small on it.
+//! A set of keys round-trips through its encoding, which is compact.
 
 use std::collections::BTreeSet;
 

@@ -6,15 +6,15 @@ use phalanx_engine::{Lookout, Snapshot};
 
 use crate::hive::{Hive, host};
 
-/// The snapshots of the first steps, each at its step's place.
+/// The snapshots of the first steps, indexed by step.
 fn snapshots(steps: u64) -> Vec<Snapshot<Hive>> {
     let mut host = host(&[]);
     let first = host.simulation().snapshot().clone();
     [first].into_iter().chain((0..steps).map(|_| host.advance().unwrap().snapshot)).collect()
 }
 
-/// A lookout whose result is the step. It says which it has begun, and waits to be told whether
-/// to succeed or to panic.
+/// A lookout whose result is the step number. It reports each step that it starts on, and then
+/// waits to be told whether to succeed or to panic.
 fn gated() -> (Lookout<Hive, u64>, Receiver<u64>, Sender<bool>) {
     let ((begin, begun), (go, gate)) = (channel(), channel());
     let lookout = Lookout::spawn("gated", move |frame| {

@@ -1,4 +1,4 @@
-//! The engine's promises, one topic a module, in one binary so that it links once.
+//! The engine's integration tests, with one module per topic, in one binary so that it links once.
 
 mod allocations;
 mod authority;

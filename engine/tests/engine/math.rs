@@ -1,4 +1,4 @@
-//! Numbers saturate, are symmetric about zero, and stay close to the real thing.
+//! Fixed-point numbers saturate, are symmetric about zero, and stay close to exact results.
 
 use std::f64::consts::TAU;
 

@@ -1,4 +1,4 @@
-//! State carries over to a changed type by name, or fails by name.
+//! State migrates to a changed type by field name, or fails with an error that names the field.
 
 use phalanx_engine::state::{Decoded, Value, migrate};
 use phalanx_engine::table::Table;

@@ -43,7 +43,7 @@ fn a_greedy_planner_gets_its_budget_and_no_more() {
     add(&mut host, "greedy", Cadence::Continuous, |cx, _| while cx.issue(&Command::Note(0)) {});
     run(&mut host, 200);
     let sent = notes(&host).len() * note(0).size();
-    // Twenty seconds' worth, and the one that it starts with.
+    // Twenty seconds of budget, plus the one second of budget that the planner starts with.
     assert!((10_000..=10_500).contains(&sent), "{sent}");
 }
 

@@ -1,4 +1,4 @@
-//! A differ and a patcher mend any state, and junk from the other end panics neither.
+//! A differ and a patcher can repair any state, and neither panics on invalid input from the other.
 
 use phalanx_engine::repair::{Answers, Differ, Patcher, Questions};
 use phalanx_engine::state::Keyed;
@@ -62,7 +62,7 @@ fn damaged(mut bytes: Vec<u8>, rng: &mut HostRng) -> Vec<u8> {
 }
 
 #[test]
-fn few_or_many_differences_are_mended_either_way() {
+fn few_or_many_differences_are_repaired_either_way() {
     for (a, b) in [(9999, 9999), (9999, 173), (9999, 7), (1, 2), (3, 1500)] {
         for (good, bad) in [(town(a), town(b)), (town(b), town(a))] {
             let patcher = Patcher::new(&bad);

@@ -51,7 +51,7 @@ fn a_panic_reaches_whoever_joins() {
 }
 
 #[test]
-fn the_clock_makes_up_a_little_lateness_and_forgives_a_lot() {
+fn the_clock_catches_up_a_short_delay_and_skips_a_long_one() {
     let ms = Duration::from_millis;
     let mut clock = StepClock::starting_at(ms(0));
     let dues = [30, 190, 5000, 5001].map(|now| {

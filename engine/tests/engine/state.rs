@@ -11,7 +11,7 @@ use serde_json::json;
 
 use crate::hive::{Bee, BeeKind, key};
 
-/// Something of every kind of state.
+/// A value that contains every kind of state.
 #[derive(State, Clone)]
 pub(crate) struct Sample {
     flag: bool,

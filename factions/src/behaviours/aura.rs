@@ -32,14 +32,14 @@ impl Behaviour for Aura {
 
     fn on_timer(&self, cx: &mut Hook<'_>, ship: ShipView<'_>, aura: &Settings) {
         let world = cx.world();
-        let is_patient = |other: ShipView<'_>| {
+        let needs_healing = |other: ShipView<'_>| {
             other.key() != ship.key()
                 && !world.are_hostile(ship.faction(), other.faction())
                 && other.is_finished()
                 && other.hull() < other.stats().hull
         };
-        for patient in cx.ships_near(ship.position(), aura.radius, aura.ships.into(), is_patient) {
-            cx.affect(patient, Effect::Heal(aura.heal));
+        for ally in cx.ships_near(ship.position(), aura.radius, aura.ships.into(), needs_healing) {
+            cx.affect(ally, Effect::Heal(aura.heal));
         }
     }
 }

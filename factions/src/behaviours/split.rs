@@ -24,9 +24,9 @@ impl Behaviour for Split {
     fn check(&self, rules: &Rules, _: &BehaviourSpec, split: &Settings) -> Result<(), Refusal> {
         super::require("ship", !split.ship.is_empty())?;
         within("count", split.count, 1..=super::MAX_SHIPS)?;
-        let young = rules.require(&split.ship)?;
-        if young.station || young.vital || young.flagship.is_some() {
-            return Err(Refusal::new(format!("nothing can split into a {}", young.name)));
+        let child_type = rules.require(&split.ship)?;
+        if child_type.station || child_type.vital || child_type.flagship.is_some() {
+            return Err(Refusal::new(format!("nothing can split into a {}", child_type.name)));
         }
         let mut generation = BTreeSet::from([split.ship.clone()]);
         for _ in 0..MAX_GENERATIONS {

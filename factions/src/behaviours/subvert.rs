@@ -31,12 +31,12 @@ impl Behaviour for Subvert {
 
     fn on_trigger(&self, cx: &mut Hook<'_>, ship: ShipView<'_>, aim: Vec2, subvert: &Settings) {
         let world = cx.world();
-        let yields = |other: ShipView<'_>| {
+        let can_convert = |other: ShipView<'_>| {
             world.are_hostile(ship.faction(), other.faction())
                 && other.ship_type().speed > Fx::ZERO
                 && other.ship_type().strength() <= subvert.max_strength
         };
-        for convert in cx.ships_near(aim, subvert.radius, subvert.ships.into(), yields) {
+        for convert in cx.ships_near(aim, subvert.radius, subvert.ships.into(), can_convert) {
             cx.affect(convert, Effect::Convert(ship.faction()));
         }
     }

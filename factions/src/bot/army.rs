@@ -4,7 +4,7 @@ use phalanx_sim::{Action, PlanetKey};
 use serde::{Deserialize, Serialize};
 
 use super::Cycle;
-use super::strategy::Muster;
+use super::strategy::ArmyStatus;
 use crate::roster::percent_of;
 use crate::squad::Posting;
 
@@ -31,57 +31,61 @@ pub(super) enum Army {
 
 impl Army {
     pub(super) fn lead(&mut self, cycle: &mut Cycle<'_>) {
-        let Some(muster) = Muster::of(cycle) else { return };
-        *self = self.next(cycle, &muster);
-        let orders = self.posting(cycle, &muster).orders(cycle.world, &muster.ships);
+        let Some(status) = ArmyStatus::of(cycle) else { return };
+        *self = self.next(cycle, &status);
+        let orders = self.posting(cycle, &status).orders(cycle.world, &status.ships);
         cycle
             .actions
             .extend(orders.into_iter().map(|(ships, orders)| Action::orders(ships, orders)));
     }
 
-    fn next(self, cycle: &Cycle<'_>, muster: &Muster<'_>) -> Self {
-        let camp = muster.camp.key();
-        let fall_back = |otherwise| muster.refuge(cycle).map_or(otherwise, Self::Returning);
-        let is_bound_for = |planet| camp != planet && !muster.is_outmatched(cycle, planet);
-        if let Some(planet) = muster.rescue(cycle) {
+    fn next(self, cycle: &Cycle<'_>, status: &ArmyStatus<'_>) -> Self {
+        let main_planet = status.main_planet.key();
+        let fall_back = |otherwise| status.refuge(cycle).map_or(otherwise, Self::Returning);
+        let is_bound_for = |planet| main_planet != planet && !status.is_outmatched(cycle, planet);
+        if let Some(planet) = status.rescue(cycle) {
             return Self::Returning(planet);
         }
         match self {
             Self::Returning(planet) if is_bound_for(planet) && cycle.holds_key(planet) => self,
-            _ if muster.is_outmatched(cycle, camp) && !cycle.is_home(muster.camp) => {
+            _ if status.is_outmatched(cycle, main_planet) && !cycle.is_home(status.main_planet) => {
                 fall_back(self)
             }
-            Self::Attacking(target) if is_bound_for(target) && cycle.are_joined(camp, target) => {
+            Self::Attacking(target)
+                if is_bound_for(target) && cycle.are_joined(main_planet, target) =>
+            {
                 self
             }
-            _ if muster.is_fighting(cycle) || muster.is_claiming(cycle) => Self::Attacking(camp),
+            _ if status.is_fighting(cycle) || status.is_claiming(cycle) => {
+                Self::Attacking(main_planet)
+            }
             Self::Forming { at, target, until }
-                if cycle.are_joined(at, target) && muster.is_worth_taking(cycle, target) =>
+                if cycle.are_joined(at, target) && status.is_worth_taking(cycle, target) =>
             {
-                let formed = self.posting(cycle, muster).strength_there(&muster.ships);
+                let formed = self.posting(cycle, status).strength_there(&status.ships);
                 let is_ready = cycle.tick >= until
                     || cycle.threat_at(target) == Some(0)
-                    || formed >= percent_of(muster.strength, FORMED_PERCENT);
-                match (camp == at, is_ready) {
+                    || formed >= percent_of(status.strength, FORMED_PERCENT);
+                match (main_planet == at, is_ready) {
                     (true, true) => Self::Attacking(target),
                     (true, false) => self,
                     (false, _) => Self::Forming { at, target, until: cycle.tick + FORMING_TICKS },
                 }
             }
-            _ => match muster.objective(cycle) {
+            _ => match status.objective(cycle) {
                 Some((at, target)) => {
                     Self::Forming { at, target, until: cycle.tick + FORMING_TICKS }
                 }
-                None if cycle.holds(muster.camp) => Self::Resting,
+                None if cycle.holds(status.main_planet) => Self::Resting,
                 None => fall_back(Self::Resting),
             },
         }
     }
 
-    fn posting(self, cycle: &Cycle<'_>, muster: &Muster<'_>) -> Posting {
+    fn posting(self, cycle: &Cycle<'_>, status: &ArmyStatus<'_>) -> Posting {
         let at = |planet| Posting::at(planet, cycle.threat_at(planet) != Some(0));
         match self {
-            Self::Resting => at(muster.camp.key()),
+            Self::Resting => at(status.main_planet.key()),
             Self::Returning(planet) | Self::Attacking(planet) => at(planet),
             Self::Forming { at: planet, target, .. } => at(planet).facing(cycle.world, target),
         }

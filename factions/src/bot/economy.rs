@@ -3,16 +3,16 @@
 use phalanx_engine::math::Fx;
 use phalanx_sim::{Action, FleetChange, FleetView, PlanetView, Quota, ShipType, ShipView};
 
-use super::{Cycle, site, wishes};
+use super::{Cycle, build_list, site};
 
 /// A factory spends at most about this many seconds of its work at once.
 const LAUNCH_SECONDS: u32 = 3;
 /// The percentage of a fleet's berths given to each combat ship type that is not in the flagship's
 /// default complement.
-const NOVELTY_PERCENT: u32 = 7;
+const EXTRA_TYPE_PERCENT: u32 = 7;
 
 /// A type to build, and the planets where it may go.
-pub(super) type Wish<'a> = (&'a ShipType, Vec<PlanetView<'a>>);
+pub(super) type BuildRequest<'a> = (&'a ShipType, Vec<PlanetView<'a>>);
 
 pub(super) fn manage(cycle: &mut Cycle<'_>) {
     research(cycle);
@@ -41,7 +41,7 @@ pub(super) fn manage(cycle: &mut Cycle<'_>) {
     let spare =
         metal.saturating_sub(factories.saturating_mul(LAUNCH_SECONDS * u32::from(refilling)));
     // Build the first item that has a free site, or save up for it.
-    for (ship_type, places) in claim.into_iter().chain(wishes::list(cycle, &ships)) {
+    for (ship_type, places) in claim.into_iter().chain(build_list::list(cycle, &ships)) {
         if !places.is_empty() && ship_type.cost > spare {
             return;
         }
@@ -79,14 +79,14 @@ fn complement(cycle: &Cycle<'_>, fleet: FleetView<'_>) -> Vec<Quota> {
             && flagship.complement.iter().all(|quota| quota.ship != it.name)
     };
     let new: Vec<_> = buildable(cycle).filter(is_new).take(8).collect();
-    let kept = 100 - NOVELTY_PERCENT * new.len() as u32;
+    let kept = 100 - EXTRA_TYPE_PERCENT * new.len() as u32;
     let known = |quota: &&Quota| buildable(cycle).any(|it| it.name == quota.ship);
     let old = flagship
         .complement
         .iter()
         .filter(known)
         .map(|it| Quota::new(&it.ship, it.count * kept / 100));
-    let count = |it: &ShipType| flagship.berths * NOVELTY_PERCENT / 100 / it.energy.max(1);
+    let count = |it: &ShipType| flagship.berths * EXTRA_TYPE_PERCENT / 100 / it.energy.max(1);
     old.chain(new.into_iter().map(|it| Quota::new(&it.name, count(it)))).collect()
 }
 
@@ -103,7 +103,7 @@ pub(super) fn station<'a>(cycle: &Cycle<'a>) -> Option<&'a ShipType> {
 
 /// A request for a station on the planets that have one of the bot's builders, no threat and no
 /// station.
-fn claim<'a>(cycle: &Cycle<'a>, ships: &[ShipView<'a>]) -> Option<Wish<'a>> {
+fn claim<'a>(cycle: &Cycle<'a>, ships: &[ShipView<'a>]) -> Option<BuildRequest<'a>> {
     let builders = ships.iter().filter(|ship| ship.ship_type().builder && ship.is_finished());
     let free = builders
         .map(|builder| builder.planet())

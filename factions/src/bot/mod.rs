@@ -2,11 +2,11 @@
 
 mod abilities;
 mod army;
+mod build_list;
 mod economy;
 mod scouts;
 mod site;
 mod strategy;
-mod wishes;
 
 use army::Army;
 use phalanx_engine::{Cadence, Memory, PlanCtx, Planner};
@@ -38,7 +38,7 @@ impl Bot {
 }
 
 #[derive(Default, Serialize, Deserialize)]
-struct Mind {
+struct BotMemory {
     next_cycle: u64,
     army: Army,
 }
@@ -67,11 +67,11 @@ impl Planner<SpaceWar> for Bot {
         let me = world.seats().nth(self.seat.into());
         let Some(me) = me.filter(|me| !me.has_resigned()) else { return };
         let mut cycle = Cycle { world, step: snapshot.step(), tick, me, actions: Vec::new() };
-        memory.with(|mind: &mut Mind| {
-            if tick >= mind.next_cycle {
-                mind.next_cycle = tick + PAUSE_TICKS;
+        memory.with(|bot_memory: &mut BotMemory| {
+            if tick >= bot_memory.next_cycle {
+                bot_memory.next_cycle = tick + PAUSE_TICKS;
                 economy::manage(&mut cycle);
-                mind.army.lead(&mut cycle);
+                bot_memory.army.lead(&mut cycle);
                 abilities::fire(&mut cycle);
                 scouts::explore(&mut cycle);
             }
@@ -123,7 +123,7 @@ impl<'a> Cycle<'a> {
 
     /// The waves that have been announced against its team.
     fn waves(&self) -> Vec<Wave> {
-        let reigns = self.world.factions().filter_map(|faction| faction.data::<Dominion>());
-        reigns.flat_map(|reign| reign.waves).filter(|wave| self.holds_key(wave.target)).collect()
+        let dominions = self.world.factions().filter_map(|faction| faction.data::<Dominion>());
+        dominions.flat_map(|reign| reign.waves).filter(|wave| self.holds_key(wave.target)).collect()
     }
 }

@@ -19,41 +19,42 @@ const RESCUE_HOPS: u32 = 2;
 
 /// The army's current ships and strength. It includes every mobile ship except scouts and vital
 /// ships.
-pub(super) struct Muster<'a> {
+pub(super) struct ArmyStatus<'a> {
     /// Sorted by planet.
     pub(super) ships: Vec<ShipView<'a>>,
     pub(super) strength: u64,
     /// The planet that has most of the army's strength.
-    pub(super) camp: PlanetView<'a>,
+    pub(super) main_planet: PlanetView<'a>,
     /// The strength of the allied armies at that planet. Allied bots see the same situation, and so
     /// are assumed to come along.
-    company: u64,
+    allied_strength: u64,
 }
 
-impl<'a> Muster<'a> {
+impl<'a> ArmyStatus<'a> {
     pub(super) fn of(cycle: &Cycle<'a>) -> Option<Self> {
         let mut ships = squad::mobile(cycle.world, cycle.faction());
         ships.retain(|ship| !is_scout(ship.ship_type()) && !ship.ship_type().vital);
-        let camp =
+        let main_planet =
             squad::by_planet(&ships).max_by_key(|group| squad::strength(*group))?[0].planet();
         let is_ally = |it: &FactionKey| {
             *it != cycle.faction() && !cycle.world.are_hostile(*it, cycle.faction())
         };
-        let allies = camp.strengths().map(|entry| entry.faction).filter(is_ally);
-        let company = allies.map(|ally| squad::strength(&squad::mobile_at(camp, ally))).sum();
-        Some(Self { camp, company, strength: squad::strength(&ships), ships })
+        let allies = main_planet.strengths().map(|entry| entry.faction).filter(is_ally);
+        let allied_strength =
+            allies.map(|ally| squad::strength(&squad::mobile_at(main_planet, ally))).sum();
+        Some(Self { main_planet, allied_strength, strength: squad::strength(&ships), ships })
     }
 
     pub(super) fn is_fighting(&self, cycle: &Cycle<'_>) -> bool {
-        cycle.threat(self.camp) > Some(0)
+        cycle.threat(self.main_planet) > Some(0)
     }
 
     /// Whether the army must stay until a station is built.
     pub(super) fn is_claiming(&self, cycle: &Cycle<'_>) -> bool {
-        let camp = self.camp.key();
-        let is_near = |at: PlanetKey| at == camp || cycle.are_joined(camp, at);
+        let main_planet = self.main_planet.key();
+        let is_near = |at: PlanetKey| at == main_planet || cycle.are_joined(main_planet, at);
         economy::station(cycle).is_some()
-            && self.camp.station().is_none()
+            && self.main_planet.station().is_none()
             && self.builders().any(|builder| is_near(builder.planet().key()))
     }
 
@@ -78,12 +79,12 @@ impl<'a> Muster<'a> {
     /// The nearest friendly planet that has no threat.
     pub(super) fn refuge(&self, cycle: &Cycle<'_>) -> Option<PlanetKey> {
         let is_safe = |planet| cycle.holds(planet) && cycle.threat(planet) == Some(0);
-        squad::nearest(cycle.world, self.camp.key(), is_safe).map(PlanetView::key)
+        squad::nearest(cycle.world, self.main_planet.key(), is_safe).map(PlanetView::key)
     }
 
     /// A friendly planet that will fall without the army, and that the army can save.
     pub(super) fn rescue(&self, cycle: &Cycle<'_>) -> Option<PlanetKey> {
-        let (routes, waves) = (cycle.world.routes_to(self.camp.key()), cycle.waves());
+        let (routes, waves) = (cycle.world.routes_to(self.main_planet.key()), cycle.waves());
         let held = cycle.world.planets().filter(|&planet| cycle.holds(planet));
         let needs = held.filter_map(|planet| {
             let (key, is_home) = (planet.key(), cycle.is_home(planet));
@@ -91,12 +92,12 @@ impl<'a> Muster<'a> {
                 waves.iter().filter(|it| it.target == key).map(|it| it.strength).sum();
             // Enemies on a friendly planet next to the bot's home count as if they were already
             // there.
-            let doorstep = planet
+            let neighbours_of_home = planet
                 .neighbours()
-                .filter(|&it| is_home && cycle.holds(it) && it.key() != self.camp.key());
+                .filter(|&it| is_home && cycle.holds(it) && it.key() != self.main_planet.key());
             let danger = cycle.threat(planet)?
                 + coming
-                + doorstep.filter_map(|it| cycle.threat(it)).max().unwrap_or(0);
+                + neighbours_of_home.filter_map(|it| cycle.threat(it)).max().unwrap_or(0);
             let defence = self.others_at(cycle, key);
             let hops = routes.hops(key)?;
             let can_save =
@@ -117,7 +118,7 @@ impl<'a> Muster<'a> {
         let passable = percent_of(self.strength, PASSING_PERCENT);
         let bars =
             |planet: PlanetView<'_>| cycle.threat(planet).is_none_or(|threat| threat > passable);
-        let routes = world.routes_avoiding(self.camp.key(), |planet| bars(planet).into());
+        let routes = world.routes_avoiding(self.main_planet.key(), |planet| bars(planet).into());
         let open =
             world.planets().map(PlanetView::key).filter(|&key| routes.danger(key) == Some(0));
         let ranked = open.filter(|&key| self.is_worth_taking(cycle, key)).filter_map(|key| {
@@ -131,8 +132,9 @@ impl<'a> Muster<'a> {
 
     /// The team's strength at a planet if the whole army and its accompanying allies were there.
     fn strength_at(&self, cycle: &Cycle<'_>, planet: PlanetKey) -> u64 {
-        let company = if planet == self.camp.key() { 0 } else { self.company };
-        self.strength + company + self.others_at(cycle, planet)
+        let allied_strength =
+            if planet == self.main_planet.key() { 0 } else { self.allied_strength };
+        self.strength + allied_strength + self.others_at(cycle, planet)
     }
 
     /// The team's strength at a planet, not counting the army.

@@ -70,7 +70,8 @@ fn border(
     rng: &mut SimRng,
 ) -> Option<PlanetKey> {
     let home = world.faction(faction)?.home()?;
-    let routes = world.routes_avoiding(home, |planet| is_a_foes(world, faction, planet).into());
+    let routes =
+        world.routes_avoiding(home, |planet| is_owned_by_foe(world, faction, planet).into());
     let owned = world.planets().filter(|planet| planet.owner() == Some(foe));
     let mut owned: Vec<_> =
         owned.filter_map(|it| Some((routes.danger(it.key())?, it.key()))).collect();
@@ -79,7 +80,7 @@ fn border(
     rng.pick(&owned).map(|it| it.1)
 }
 
-fn is_a_foes(world: &World, faction: FactionKey, planet: PlanetView<'_>) -> bool {
+fn is_owned_by_foe(world: &World, faction: FactionKey, planet: PlanetView<'_>) -> bool {
     let owner = planet.owner().and_then(|owner| world.faction(owner));
     owner.is_some_and(|owner| owner.kind() == PLAYER && world.are_hostile(faction, owner.key()))
 }
@@ -87,9 +88,9 @@ fn is_a_foes(world: &World, faction: FactionKey, planet: PlanetView<'_>) -> bool
 /// Orders for the survivors of a wave: go on to the nearest planet that a player defends, or else
 /// return to the dominion's nearest planet.
 pub(super) fn next_orders(world: &World, faction: FactionKey, from: PlanetKey) -> Vec<Order> {
-    let is_prey =
-        |it: PlanetView<'_>| is_a_foes(world, faction, it) && it.armed_threat_to(faction) > 0;
-    let next = squad::nearest(world, from, is_prey);
+    let is_target =
+        |it: PlanetView<'_>| is_owned_by_foe(world, faction, it) && it.armed_threat_to(faction) > 0;
+    let next = squad::nearest(world, from, is_target);
     match next.or_else(|| squad::nearest(world, from, |it| it.owner() == Some(faction))) {
         Some(planet) => vec![Order::Travel(planet.key()), Order::Sweep],
         None => vec![Order::Sleep],

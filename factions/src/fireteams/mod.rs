@@ -24,7 +24,7 @@ const PAUSE_TICKS: u64 = 10;
 /// The post is kept for this many ticks, so that a team is not always travelling to a new one.
 const POST_TICKS: u64 = 300;
 /// A strike takes at least this many ships, if there are that many.
-const LEAST_SHIPS: usize = 8;
+const MIN_STRIKE_SHIPS: usize = 8;
 
 slotmap::new_key_type! {
     struct TeamId;
@@ -71,12 +71,12 @@ pub struct Fireteams {
 }
 
 /// The inputs of one planning cycle.
-struct Briefing<'a> {
+struct CycleInput<'a> {
     world: &'a World,
     faction: FactionKey,
     doctrine: Doctrine,
     /// The faction's mobile ships. The map is used only for lookups and is never iterated.
-    roll: AHashMap<ShipKey, ShipView<'a>>,
+    ships_by_key: AHashMap<ShipKey, ShipView<'a>>,
 }
 
 impl Fireteams {
@@ -102,23 +102,23 @@ impl Fireteams {
             self.next_post = tick + POST_TICKS;
         }
         let ships = squad::mobile(world, faction);
-        let roll = ships.iter().map(|&ship| (ship.key(), ship)).collect();
-        let briefing = Briefing { world, faction, doctrine, roll };
-        self.teams.values_mut().for_each(|team| team.review(&briefing, self.post));
-        self.regroup(&briefing, &ships);
-        self.launch_strikes(&briefing, mission);
-        self.teams.values().for_each(|team| team.give_orders(cx, &briefing));
+        let ships_by_key = ships.iter().map(|&ship| (ship.key(), ship)).collect();
+        let input = CycleInput { world, faction, doctrine, ships_by_key };
+        self.teams.values_mut().for_each(|team| team.review(&input, self.post));
+        self.regroup(&input, &ships);
+        self.launch_strikes(&input, mission);
+        self.teams.values().for_each(|team| team.give_orders(cx, &input));
     }
 
     /// Puts all ships that are not out on a mission into one team at the post. With no post, or
     /// no way to it, they gather where they are.
-    fn regroup(&mut self, briefing: &Briefing<'_>, ships: &[ShipView<'_>]) {
+    fn regroup(&mut self, input: &CycleInput<'_>, ships: &[ShipView<'_>]) {
         self.teams.retain(|_, team| team.phase != Phase::Gathering && !team.ships.is_empty());
-        let mut free = briefing.roll.clone();
+        let mut free = input.ships_by_key.clone();
         for ship in self.teams.values().flat_map(|team| &team.ships) {
             free.remove(ship);
         }
-        let routes = self.post.map(|post| (post, briefing.world.routes_to(post)));
+        let routes = self.post.map(|post| (post, input.world.routes_to(post)));
         for group in squad::by_planet(ships) {
             let here = group[0].planet().key();
             let planet =
@@ -139,25 +139,23 @@ impl Fireteams {
     }
 
     /// Each gathering team sends some of its ships to the nearest objective that it can take.
-    fn launch_strikes(&mut self, briefing: &Briefing<'_>, mission: &impl Mission) {
-        let Briefing { world, faction, doctrine, .. } = *briefing;
+    fn launch_strikes(&mut self, input: &CycleInput<'_>, mission: &impl Mission) {
+        let CycleInput { world, faction, doctrine, .. } = *input;
         let gathering = self.teams.keys().filter(|&id| self.teams[id].phase == Phase::Gathering);
         for id in gathering.collect::<Vec<_>>() {
             let post = self.teams[id].planet;
-            if briefing.threat_at(post) > 0 {
+            if input.threat_at(post) > 0 {
                 continue;
             }
-            let (mut ready, late): (Vec<_>, Vec<_>) = self.teams[id]
-                .views(briefing)
-                .into_iter()
-                .partition(|it| it.planet().key() == post);
+            let (mut ready, late): (Vec<_>, Vec<_>) =
+                self.teams[id].views(input).into_iter().partition(|it| it.planet().key() == post);
             let strength = squad::strength(&ready);
             let routes = world.routes_avoiding(post, |planet| planet.armed_threat_to(faction));
             let objectives = world.planets().filter(|&planet| {
                 planet.armed_threat_to(faction) > 0
                     && !ready.is_empty()
                     && routes.danger(planet.key()) == Some(0)
-                    && briefing.has_odds(strength, planet.key(), doctrine.odds)
+                    && input.has_odds(strength, planet.key(), doctrine.odds)
                     && self.teams.values().all(|team| team.objective() != Some(planet.key()))
                     && mission.is_objective(world, faction, planet)
             });
@@ -169,9 +167,10 @@ impl Fireteams {
                 continue;
             };
 
-            let enough = percent_of(briefing.threat_at(objective), doctrine.most);
+            let enough = percent_of(input.threat_at(objective), doctrine.most);
             let (mut ships, mut sent) = (Vec::new(), 0);
-            while let Some(ship) = ready.pop_if(|_| sent < enough || ships.len() < LEAST_SHIPS) {
+            while let Some(ship) = ready.pop_if(|_| sent < enough || ships.len() < MIN_STRIKE_SHIPS)
+            {
                 sent += squad::strength([&ship]);
                 ships.push(ship.key());
             }
@@ -185,7 +184,7 @@ impl Fireteams {
     }
 }
 
-impl Briefing<'_> {
+impl CycleInput<'_> {
     fn threat_at(&self, planet: PlanetKey) -> u64 {
         self.world.planet(planet).map_or(0, |planet| planet.armed_threat_to(self.faction))
     }

@@ -3,7 +3,7 @@
 use phalanx_sim::{Faction, PlanetKey, Planning, ShipKey, ShipView};
 use serde::{Deserialize, Serialize};
 
-use super::Briefing;
+use super::CycleInput;
 use crate::roster::percent_of;
 use crate::squad::{self, Posting};
 
@@ -57,36 +57,36 @@ impl Fireteam {
     }
 
     /// The team's ships, sorted by planet.
-    pub(super) fn views<'a>(&self, briefing: &Briefing<'a>) -> Vec<ShipView<'a>> {
-        let mut ships: Vec<_> = self.ships.iter().map(|ship| briefing.roll[ship]).collect();
+    pub(super) fn views<'a>(&self, input: &CycleInput<'a>) -> Vec<ShipView<'a>> {
+        let mut ships: Vec<_> = self.ships.iter().map(|ship| input.ships_by_key[ship]).collect();
         ships.sort_by_key(|ship| (ship.planet().key(), ship.key()));
         ships
     }
 
     /// Removes destroyed ships, and advances to the next phase if its conditions are met.
-    pub(super) fn review(&mut self, briefing: &Briefing<'_>, post: Option<PlanetKey>) {
-        self.ships.retain(|ship| briefing.roll.contains_key(ship));
-        let (ships, doctrine) = (self.views(briefing), briefing.doctrine);
+    pub(super) fn review(&mut self, input: &CycleInput<'_>, post: Option<PlanetKey>) {
+        self.ships.retain(|ship| input.ships_by_key.contains_key(ship));
+        let (ships, doctrine) = (self.views(input), input.doctrine);
         let strength = squad::strength(&ships);
         let present = || ships.iter().filter(|ship| ship.planet().key() == self.planet);
-        let routes = || briefing.world.routes_to(self.planet);
+        let routes = || input.world.routes_to(self.planet);
         let is_cut_off =
             || ships.first().is_some_and(|it| routes().hops(it.planet().key()).is_none());
         let fall_back = post.map(|post| (Phase::Retreating, post));
         let next = match self.phase {
             Phase::Gathering => None,
-            _ if is_cut_off() || self.objective().is_some_and(|it| briefing.threat_at(it) == 0) => {
+            _ if is_cut_off() || self.objective().is_some_and(|it| input.threat_at(it) == 0) => {
                 Some((Phase::Gathering, self.planet))
             }
-            Phase::Staging(objective) if !briefing.has_odds(strength, objective, doctrine.odds) => {
+            Phase::Staging(objective) if !input.has_odds(strength, objective, doctrine.odds) => {
                 fall_back
             }
             Phase::Staging(objective) => {
-                let staged = self.posting(briefing).strength_there(&ships);
+                let staged = self.posting(input).strength_there(&ships);
                 (staged >= percent_of(strength, STAGED_PERCENT))
                     .then_some((Phase::Striking, objective))
             }
-            Phase::Striking if !briefing.has_odds(strength, self.planet, doctrine.retreat) => {
+            Phase::Striking if !input.has_odds(strength, self.planet, doctrine.retreat) => {
                 fall_back
             }
             Phase::Striking => None,
@@ -97,21 +97,16 @@ impl Fireteam {
         (self.phase, self.planet) = next.unwrap_or((self.phase, self.planet));
     }
 
-    pub(super) fn give_orders<F: Faction>(
-        &self,
-        cx: &mut Planning<'_, F>,
-        briefing: &Briefing<'_>,
-    ) {
-        for (ships, orders) in self.posting(briefing).orders(briefing.world, &self.views(briefing))
-        {
+    pub(super) fn give_orders<F: Faction>(&self, cx: &mut Planning<'_, F>, input: &CycleInput<'_>) {
+        for (ships, orders) in self.posting(input).orders(input.world, &self.views(input)) {
             cx.order(ships, orders);
         }
     }
 
-    fn posting(&self, briefing: &Briefing<'_>) -> Posting {
-        let posting = Posting::at(self.planet, briefing.threat_at(self.planet) > 0);
+    fn posting(&self, input: &CycleInput<'_>) -> Posting {
+        let posting = Posting::at(self.planet, input.threat_at(self.planet) > 0);
         match self.phase {
-            Phase::Staging(objective) => posting.facing(briefing.world, objective),
+            Phase::Staging(objective) => posting.facing(input.world, objective),
             _ => posting,
         }
     }

@@ -98,11 +98,11 @@ impl Faction for Shapers {
         }
         // Prefer to link to the faction's own planets, and avoid the players' homes.
         let is_a_home = |key| world.seats().any(|seat| seat.home() == Some(key));
-        let demerits = |it: PlanetView<'_>| {
+        let penalties = |it: PlanetView<'_>| {
             (it.gates().len() >= CROWDED_GATES, it.owner() != Some(faction), is_a_home(it.key()))
         };
-        let least = world.planets().map(demerits).min();
-        let anchors = world.planets().filter(|&planet| Some(demerits(planet)) == least);
+        let least = world.planets().map(penalties).min();
+        let anchors = world.planets().filter(|&planet| Some(penalties(planet)) == least);
         if let Some(anchor) = cx.rng().pick(&anchors.collect::<Vec<_>>()) {
             cx.request_own(&Shape { anchor: anchor.key() });
         }

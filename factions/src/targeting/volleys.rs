@@ -20,9 +20,9 @@ pub(super) fn at(world: &World, planet: PlanetView<'_>, bytes: usize) -> Vec<Vol
         let hostile =
             planet.strengths().filter(|it| world.are_hostile(guns[0].faction, it.faction));
         let hostile: Vec<_> = hostile.map(|entry| entry.faction).collect();
-        let places = 0..ledger.marks.len();
+        let places = 0..ledger.combatants.len();
         let enemies: Vec<_> =
-            places.filter(|&it| hostile.contains(&ledger.marks[it].faction)).collect();
+            places.filter(|&it| hostile.contains(&ledger.combatants[it].faction)).collect();
         of_side(guns, &enemies, &mut ledger, share)
     });
     volleys.collect()
@@ -58,11 +58,11 @@ fn of_side(
 /// Takes just enough guns from `free` to destroy `enemy`. Guns that already target it are also
 /// removed from `free`, so that lower-priority targets cannot take them.
 fn gather(enemy: usize, free: &mut Vec<Gun>, ledger: &mut Ledger<'_>) -> Volley {
-    let (at, mut taken) = (ledger.marks[enemy].at, Vec::new());
+    let (at, mut taken) = (ledger.combatants[enemy].at, Vec::new());
     free.retain(|gun| {
         let is_taken = gun.at.is_within(gun.range, at)
             && gun.target != enemy
-            && ledger.marks[enemy].left > 0
+            && ledger.combatants[enemy].left > 0
             && ledger.release(gun);
         if is_taken {
             ledger.aim(enemy, gun.damage);
@@ -70,5 +70,5 @@ fn gather(enemy: usize, free: &mut Vec<Gun>, ledger: &mut Ledger<'_>) -> Volley 
         }
         !is_taken && gun.target != enemy
     });
-    Volley::new(ledger.marks[enemy].key, taken.into_iter().collect())
+    Volley::new(ledger.combatants[enemy].key, taken.into_iter().collect())
 }

@@ -1,4 +1,4 @@
-//! The base pack's counters are real, and the targeting planner is worth having.
+//! The base pack's ship types counter each other, and the targeting planner gives an advantage.
 
 use phalanx_engine::HostRng;
 use phalanx_engine::math::{Fx, Vec2};

@@ -16,7 +16,7 @@ fn heap(ship: &str, count: u32) -> Block {
     block
 }
 
-/// Checks that the planner acts, and that it has fallen silent in the end.
+/// Checks that the planner issues commands, and that it eventually stops.
 #[track_caller]
 fn settle(layout: Layout) -> Galaxy {
     let mut galaxy = layout.start(vec![Box::new(Decollision)]);

@@ -1,4 +1,4 @@
-//! A match that is laid out in a few lines, and keeps what its planners say.
+//! A test match that is set up in a few lines, and that records its planners' commands.
 
 use phalanx_engine::files::Save;
 use phalanx_engine::math::Vec2;
@@ -22,7 +22,7 @@ fn rules() -> Rules {
     rules
 }
 
-/// A match to start. Factions and planets are named by their places.
+/// The setup of a match. Factions and planets are identified by index.
 pub(crate) struct Layout(pub(crate) Setup);
 
 impl Layout {

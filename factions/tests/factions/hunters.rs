@@ -18,7 +18,7 @@ fn long_march() -> Layout {
         .ships(3, 1, 2, "sentry")
 }
 
-/// How many times that the planner has ordered a strike.
+/// How many times the planner has ordered a strike.
 fn strikes(galaxy: &Galaxy) -> usize {
     let target = galaxy.world().planets().last().unwrap().key();
     let is_strike = |command: &&Command| match command {

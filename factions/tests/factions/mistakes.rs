@@ -1,4 +1,4 @@
-//! Settings that could only fail in play are refused before it.
+//! Settings that could only fail during play are rejected before the match starts.
 
 use phalanx_engine::Frame;
 use phalanx_factions::base_game;

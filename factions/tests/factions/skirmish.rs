@@ -23,7 +23,7 @@ fn no_planner_goes_on_giving_commands_that_are_refused() {
     galaxy.run(1500);
     let (commands, destroyed) = (galaxy.commands.len(), galaxy.world().ships_destroyed());
     assert!(commands > 100 && destroyed > 100, "{commands} commands, {destroyed} destroyed");
-    // Ships can die or leave within the horizon, which no planner can foresee.
+    // Ships can die or leave during the input delay, which no planner can foresee.
     let is_stale = |reason: &String| reason.contains("none of those ships is at");
     assert!(galaxy.refusals.iter().all(is_stale), "{:?}", galaxy.refusals);
     assert!(galaxy.refusals.len() * 50 <= commands, "{:?} of {commands}", galaxy.refusals);

@@ -1,4 +1,4 @@
-//! The targeting planner finishes ships, wastes no guns, and says little.
+//! The targeting planner finishes off ships, wastes no guns, and sends few bytes.
 
 use phalanx_engine::Planner;
 use phalanx_engine::math::Vec2;
@@ -65,14 +65,15 @@ fn it_keeps_to_its_byte_budget_in_a_large_war() {
     let mut galaxy = layout.start(vec![Box::new(Targeting)]);
     galaxy.run(100);
     let per_second = Targeting.bytes_per_second() as usize;
-    // It starts with a second's worth in hand.
+    // The planner starts with one second of budget.
     assert!((3 * per_second..=11 * per_second).contains(&galaxy.bytes), "{} bytes", galaxy.bytes);
     assert_eq!(galaxy.refusals, [""; 0]);
 }
 
 #[test]
 fn light_guns_are_taken_off_armour() {
-    // The anvil is worth four posts and has four times the hull, so only its armour tells them apart.
+    // The anvil is worth four posts and has four times the hull, so only its armour tells them
+    // apart.
     let layout = range(&[
         (1, 1, "post", -400),
         (0, 1, "sentry", -300),

@@ -13,20 +13,20 @@ const NEAR_BODIES: usize = 1300;
 const SAMPLES: usize = 1024;
 /// The tolerance multipliers relative to a near body: the maximum inside the focus's zone, and the
 /// value in other zones.
-const COARSEST: f32 = 8.0;
-const ELSEWHERE: f32 = 32.0;
+const MAX_COARSENESS: f32 = 8.0;
+const OTHER_ZONE_COARSENESS: f32 = 32.0;
 /// The priority multiplier for a near body's position error. It lets that body outrank all others
 /// except those that have waited a long time.
-const NEAR_FAVOUR: f32 = 32.0;
+const NEAR_PRIORITY: f32 = 32.0;
 /// The error that is tolerated in a near body's gauge field.
 const GAUGE_TOLERANCE: f32 = 4.0;
 /// How many updates a new track costs.
-const BIRTH_WEIGHT: usize = 2;
+const NEW_TRACK_COST: usize = 2;
 
 /// The host's unsent data about one body: its actual motion and its priority. Lengths are in
 /// quanta.
 #[derive(Clone, Copy)]
-struct Truth {
+struct BodyState {
     id: u64,
     at: [i32; 2],
     /// The velocity over the last tick. `steady` is that velocity clamped, on each axis, to between
@@ -43,19 +43,19 @@ struct Truth {
 }
 
 #[derive(Default)]
-pub(super) struct Rationing {
-    truths: Vec<Truth>,
-    earlier: Vec<Truth>,
+pub(super) struct Prioritizer {
+    states: Vec<BodyState>,
+    earlier: Vec<BodyState>,
     distances: Vec<f32>,
     tick: u32,
 }
 
 /// The inputs for choosing one view's updates.
-pub(super) struct Scene<'a> {
+pub(super) struct ViewInput<'a> {
     pub(super) bodies: &'a [Body],
     pub(super) focus: Focus,
     pub(super) tick: u32,
-    pub(super) cares: &'a [SyncPolicy; FIELDS],
+    pub(super) policies: &'a [SyncPolicy; FIELDS],
 }
 
 pub(super) struct Spent {
@@ -64,11 +64,11 @@ pub(super) struct Spent {
     pub(super) lacks_bodies: bool,
 }
 
-impl Rationing {
+impl Prioritizer {
     /// Writes the tracks that follow `old`, with about `quota` updates.
     pub(super) fn update(
         &mut self,
-        scene: &Scene<'_>,
+        scene: &ViewInput<'_>,
         old: &[Track],
         quota: usize,
         new: &mut Vec<Track>,
@@ -81,14 +81,14 @@ impl Rationing {
         }
         let mut spent = Spent { updates: 0, lacks_bodies: false };
         new.clear();
-        for (body, truth) in scene.bodies.iter().zip(&mut self.truths) {
-            let was = truth.row.map(|row| &old[row as usize]);
-            if truth.rank > cut || truth.rank == cut && room > 0 {
-                room = room.saturating_sub(if truth.rank == cut { truth.weight() } else { 0 });
-                (spent.updates, truth.waited) = (spent.updates + truth.weight(), 0);
-                new.push(truth.track(was, body, scene.tick));
+        for (body, state) in scene.bodies.iter().zip(&mut self.states) {
+            let was = state.row.map(|row| &old[row as usize]);
+            if state.rank > cut || state.rank == cut && room > 0 {
+                room = room.saturating_sub(if state.rank == cut { state.weight() } else { 0 });
+                (spent.updates, state.waited) = (spent.updates + state.weight(), 0);
+                new.push(state.track(was, body, scene.tick));
             } else {
-                truth.waited = if truth.rank > 0 { truth.waited.saturating_add(1) } else { 0 };
+                state.waited = if state.rank > 0 { state.waited.saturating_add(1) } else { 0 };
                 spent.lacks_bodies |= was.is_none() && body.zone == scene.focus.zone;
                 new.extend(was);
             }
@@ -97,36 +97,36 @@ impl Rationing {
     }
 
     /// Ranks every body, and returns the updates that each rank needs.
-    fn assess(&mut self, scene: &Scene<'_>, old: &[Track]) -> [usize; 256] {
-        let (near, mut demand) = (self.near_reach(scene), [0; 256]);
+    fn assess(&mut self, scene: &ViewInput<'_>, old: &[Track]) -> [usize; 256] {
+        let (near, mut demand) = (self.near_radius(scene), [0; 256]);
         let ticks = scene.tick.wrapping_sub(std::mem::replace(&mut self.tick, scene.tick));
-        std::mem::swap(&mut self.truths, &mut self.earlier);
-        self.truths.clear();
+        std::mem::swap(&mut self.states, &mut self.earlier);
+        self.states.clear();
         let (mut before, mut row) = (0, 0);
         for body in scene.bodies {
             let (id, at) = (id_of(body), [quanta(body.at.x), quanta(body.at.y)]);
             before += self.earlier[before..].iter().take_while(|it| it.id < id).count();
             row += old[row..].iter().take_while(|it| it.id < id).count();
             let was = old.get(row).filter(|it| it.id == id);
-            let mut truth = match self.earlier.get(before).filter(|it| it.id == id) {
+            let mut state = match self.earlier.get(before).filter(|it| it.id == id) {
                 Some(earlier) => earlier.moved(at, ticks),
-                None => Truth::new(id, at),
+                None => BodyState::new(id, at),
             };
             let coarseness = match distance(body, scene.focus) {
-                None => ELSEWHERE,
+                None => OTHER_ZONE_COARSENESS,
                 Some(distance) if distance <= near => 1.0,
-                Some(distance) => (2.0 * distance / near).min(COARSEST),
+                Some(distance) => (2.0 * distance / near).min(MAX_COARSENESS),
             };
-            truth.judge(was, body, coarseness, scene);
-            truth.row = was.map(|_| row as u32);
-            demand[usize::from(truth.rank)] += truth.weight();
-            self.truths.push(truth);
+            state.set_priority(was, body, coarseness, scene);
+            state.row = was.map(|_| row as u32);
+            demand[usize::from(state.rank)] += state.weight();
+            self.states.push(state);
         }
         demand
     }
 
     /// How far from the focus the near bodies lie.
-    fn near_reach(&mut self, &Scene { bodies, focus, .. }: &Scene<'_>) -> f32 {
+    fn near_radius(&mut self, &ViewInput { bodies, focus, .. }: &ViewInput<'_>) -> f32 {
         // An odd stride avoids sampling in step with the rows of a formation.
         let stride = (bodies.len() / SAMPLES) | 1;
         self.distances.clear();
@@ -138,7 +138,7 @@ impl Rationing {
     }
 }
 
-impl Truth {
+impl BodyState {
     fn new(id: u64, at: [i32; 2]) -> Self {
         Self {
             id,
@@ -169,7 +169,13 @@ impl Truth {
     }
 
     #[inline]
-    fn judge(&mut self, was: Option<&Track>, body: &Body, coarseness: f32, scene: &Scene<'_>) {
+    fn set_priority(
+        &mut self,
+        was: Option<&Track>,
+        body: &Body,
+        coarseness: f32,
+        scene: &ViewInput<'_>,
+    ) {
         let tolerance = (quanta(body.radius) as f32 * coarseness / 4.0).max(2.0);
         let grain = Some(((tolerance / 2.0) as u32).ilog2().min(MAX_GRAIN) as u8);
         let need = match was {
@@ -180,11 +186,12 @@ impl Truth {
             Some(was) => {
                 let place = was.place(scene.tick);
                 let [x, y] = [0, 1].map(|axis| place[axis].wrapping_sub(self.at[axis]) as f32);
-                let astray = (x * x + y * y) / (tolerance * tolerance);
-                self.grain = grain.filter(|_| astray >= 0.25);
-                let of_place = if astray >= 1.0 { 2.0 * astray.min(64.0) } else { 0.0 };
-                let of_place = if coarseness == 1.0 { NEAR_FAVOUR * of_place } else { of_place };
-                of_place + need_of_fields(was, body, coarseness, scene.cares)
+                let error_squared = (x * x + y * y) / (tolerance * tolerance);
+                self.grain = grain.filter(|_| error_squared >= 0.25);
+                let of_place =
+                    if error_squared >= 1.0 { 2.0 * error_squared.min(64.0) } else { 0.0 };
+                let of_place = if coarseness == 1.0 { NEAR_PRIORITY * of_place } else { of_place };
+                of_place + need_of_fields(was, body, coarseness, scene.policies)
             }
         };
         let priority = need * (1.0 + f32::from(self.waited) / 8.0) / coarseness;
@@ -194,7 +201,7 @@ impl Truth {
     }
 
     fn weight(&self) -> usize {
-        if self.row.is_some() { 1 } else { BIRTH_WEIGHT }
+        if self.row.is_some() { 1 } else { NEW_TRACK_COST }
     }
 
     fn track(&self, was: Option<&Track>, body: &Body, tick: u32) -> Track {
@@ -208,21 +215,27 @@ impl Truth {
 }
 
 #[inline]
-fn need_of_fields(was: &Track, body: &Body, coarseness: f32, cares: &[SyncPolicy; FIELDS]) -> f32 {
+fn need_of_fields(
+    was: &Track,
+    body: &Body,
+    coarseness: f32,
+    policies: &[SyncPolicy; FIELDS],
+) -> f32 {
     if was.fields == body.fields {
         return 0.0;
     }
-    let needs = cares.iter().zip(was.fields.iter().zip(body.fields)).map(|(care, (&old, new))| {
-        let out = old.abs_diff(new) as f32 / (GAUGE_TOLERANCE * coarseness);
-        match care {
-            _ if old == new => 0.0,
-            SyncPolicy::Exact => 8.0,
-            // Whether it is empty matters more than how full it is.
-            SyncPolicy::Gauge if out >= 1.0 || old == 0 || new == 0 => out.clamp(1.0, 8.0),
-            SyncPolicy::Hint if coarseness == 1.0 => 0.5,
-            SyncPolicy::Gauge | SyncPolicy::Hint => 0.0,
-        }
-    });
+    let needs =
+        policies.iter().zip(was.fields.iter().zip(body.fields)).map(|(policy, (&old, new))| {
+            let out = old.abs_diff(new) as f32 / (GAUGE_TOLERANCE * coarseness);
+            match policy {
+                _ if old == new => 0.0,
+                SyncPolicy::Exact => 8.0,
+                // Whether it is empty matters more than how full it is.
+                SyncPolicy::Gauge if out >= 1.0 || old == 0 || new == 0 => out.clamp(1.0, 8.0),
+                SyncPolicy::Hint if coarseness == 1.0 => 0.5,
+                SyncPolicy::Gauge | SyncPolicy::Hint => 0.0,
+            }
+        });
     needs.sum()
 }
 

@@ -4,7 +4,7 @@ use phalanx_engine::math::Fx;
 use phalanx_sim::{PlanetView, ShipType, ShipView};
 
 use super::Cycle;
-use super::economy::{Wish, buildable};
+use super::economy::{BuildRequest, buildable};
 use super::scouts::is_scout;
 use crate::roster::percent_of;
 
@@ -19,17 +19,17 @@ const FULL_PERCENT: u32 = 85;
 const BORDER_SECONDS: u64 = 4;
 
 /// The things that the bot wants to build next, the most urgent first.
-pub(super) fn list<'a>(cycle: &Cycle<'a>, ships: &[ShipView<'a>]) -> Vec<Wish<'a>> {
+pub(super) fn list<'a>(cycle: &Cycle<'a>, ships: &[ShipView<'a>]) -> Vec<BuildRequest<'a>> {
     let treasury = cycle.me.treasury();
-    let sum = |figure: fn(&ShipType) -> u32| {
-        ships.iter().map(|it| u64::from(figure(it.ship_type()))).sum::<u64>()
+    let sum = |stat: fn(&ShipType) -> u32| {
+        ships.iter().map(|it| u64::from(stat(it.ship_type()))).sum::<u64>()
     };
     let best = |worth: fn(&ShipType) -> u32| {
         let useful = buildable(cycle).filter(|it| !it.station && worth(it) > 0);
         useful.max_by_key(|it| u64::from(worth(it)) * 1_000 / u64::from(it.cost.max(1)))
     };
     let at_home =
-        |ship_type: Option<&'a ShipType>| ship_type.map(|it| (it, heartland(cycle, ships, it)));
+        |ship_type: Option<&'a ShipType>| ship_type.map(|it| (it, safe_planets(cycle, ships, it)));
 
     let supply = sum(|it| it.produces.energy);
     let energy = supply.saturating_sub(sum(|it| it.energy));
@@ -47,10 +47,10 @@ pub(super) fn list<'a>(cycle: &Cycle<'a>, ships: &[ShipView<'a>]) -> Vec<Wish<'a
     let flagship = buildable(cycle)
         .filter_map(|it| Some((it.flagship.as_ref()?.berths, it)))
         .max_by_key(|it| it.0);
-    let is_dark = energy < percent_of(supply, LOW_ENERGY_PERCENT);
-    let is_blind = !ships.iter().any(|ship| is_scout(ship.ship_type()));
+    let is_low_on_energy = energy < percent_of(supply, LOW_ENERGY_PERCENT);
+    let has_no_scout = !ships.iter().any(|ship| is_scout(ship.ship_type()));
     [
-        at_home(best(|it| it.produces.energy).filter(|_| is_dark)),
+        at_home(best(|it| it.produces.energy).filter(|_| is_low_on_energy)),
         at_home(
             best(|it| it.factory)
                 .filter(|it| !is_full && sum(|it| it.factory) + u64::from(it.factory) / 2 < spends),
@@ -59,7 +59,7 @@ pub(super) fn list<'a>(cycle: &Cycle<'a>, ships: &[ShipView<'a>]) -> Vec<Wish<'a
         defences(cycle, ships),
         at_home(flagship.map(|it| it.1).filter(|_| is_full)),
         at_home(best(|it| it.produces.science)),
-        at_home(buildable(cycle).find(|it| is_scout(it)).filter(|_| is_blind && is_rich)),
+        at_home(buildable(cycle).find(|it| is_scout(it)).filter(|_| has_no_scout && is_rich)),
     ]
     .into_iter()
     .flatten()
@@ -68,7 +68,7 @@ pub(super) fn list<'a>(cycle: &Cycle<'a>, ships: &[ShipView<'a>]) -> Vec<Wish<'a
 
 /// The bot's unthreatened planets that have room for one more ship of this type. Interior planets
 /// come first, except for factories and flagships.
-fn heartland<'a>(
+fn safe_planets<'a>(
     cycle: &Cycle<'a>,
     ships: &[ShipView<'a>],
     ship_type: &ShipType,
@@ -98,7 +98,7 @@ fn is_border(cycle: &Cycle<'_>, planet: PlanetView<'_>) -> bool {
 }
 
 /// Guns for the planets that a wave is aimed at, and for its borders.
-fn defences<'a>(cycle: &Cycle<'a>, ships: &[ShipView<'a>]) -> Option<Wish<'a>> {
+fn defences<'a>(cycle: &Cycle<'a>, ships: &[ShipView<'a>]) -> Option<BuildRequest<'a>> {
     let is_gun = |it: &ShipType| {
         it.weapon.is_some() && it.speed == Fx::ZERO && it.forcefield == Fx::ZERO && !it.station
     };
