@@ -3,18 +3,18 @@
 use crate::LoadError;
 use crate::source::Source;
 
-/// What a mod's `dependencies` call it.
+/// The name by which a mod's `dependencies` refer to the base game.
 pub(crate) const NAME: &str = "base";
 pub(crate) const VERSION: &str = env!("CARGO_PKG_VERSION");
 
-/// The name and the text of some TOML files in one folder.
+/// Embeds TOML files from one folder, as a list of (name, text) pairs.
 macro_rules! files {
     ($folder:literal: $($name:literal),+) => {
         &[$(($name, include_str!(concat!($folder, "/", $name, ".toml")))),+]
     };
 }
 
-/// In the order that they load.
+/// The content files, in load order.
 const CONTENT: &[(&str, &str)] =
     files!("../packs/base": "ships", "structures", "economy", "factions", "galaxy");
 

@@ -1,13 +1,14 @@
-//! One way to write any TOML, so that what is hashed is what was parsed.
+//! Writes parsed TOML in a canonical form, so that a hash depends on the values and not on the
+//! formatting.
 
 use crate::number::Number;
 use crate::tree::{Node, Table};
 
-/// The one table whose order means something: it is the order in which factories fill a fleet.
+/// The only table whose key order matters: factories fill a fleet in that order.
 const ORDERED: &str = "complement";
 
 impl Table {
-    /// A file of the keys that are `wanted`.
+    /// Returns canonical TOML text with only the top-level keys that pass `wanted`.
     pub(crate) fn canonical(&self, wanted: impl Fn(&str) -> bool) -> String {
         let entries = sorted(self, "").into_iter().filter(|(key, _)| wanted(key));
         let lines = entries.map(|(key, node)| match node {

@@ -1,19 +1,19 @@
-//! What is wrong with a file, told so that its author can mend it.
+//! Load errors, worded so that the file's author can fix the problem.
 
 use std::fmt;
 
 use phalanx_sim::limits::is_direction_control;
 
-/// How many characters of a long line are shown on each side of the fault.
+/// How many characters of a long line are shown on each side of the error's position.
 const EXCERPT_REACH: usize = 60;
 
 /// How many characters of a name are quoted.
 const QUOTE_CHARS: usize = 80;
 
-/// Why a scenario or a pack could not be loaded.
+/// An error that explains why a scenario or a pack could not be loaded.
 ///
-/// It prints as `file:line:column: cause`, then the line itself, then what to do. All text from
-/// the file is escaped, so printing it cannot drive a terminal.
+/// It prints as `file:line:column: cause`, then the line itself, then what to do. All text from the
+/// file is escaped, so printing it cannot send control sequences to a terminal.
 ///
 /// ```text
 /// duel.toml:9:8: unknown ship "troper"
@@ -33,7 +33,7 @@ pub struct LoadError {
 struct Place {
     line: usize,
     column: usize,
-    /// The line's text on either side of the fault.
+    /// The line's text before and after the error's position.
     before: String,
     after: String,
 }
@@ -45,12 +45,12 @@ impl LoadError {
         Self { file, place: None, cause, advice }
     }
 
-    /// The same error, in a file that goes by another name.
+    /// Returns the same error with a different file name.
     pub(crate) fn in_file(self, file: &str) -> Self {
         Self { file: escape(file), ..self }
     }
 
-    /// Places the error at a byte of `text`.
+    /// Sets the error's position from a byte offset into `text`.
     pub(crate) fn at(self, text: &str, offset: usize) -> Self {
         let (head, tail) = text.split_at(text.floor_char_boundary(offset));
         let before = head.rsplit('\n').next().unwrap_or_default();
@@ -66,13 +66,13 @@ impl LoadError {
         Self { place: Some(Box::new(place)), ..self }
     }
 
-    /// The line and the column, counted in characters from 1. `None` if the fault lies with the
-    /// file as a whole.
+    /// Returns the line and the column, counted in characters from 1, or `None` if the error is
+    /// about the whole file.
     pub fn position(&self) -> Option<(usize, usize)> {
         self.place.as_ref().map(|place| (place.line, place.column))
     }
 
-    /// The place and the cause, in one line.
+    /// Returns the first line of the message, which holds the position and the cause.
     pub fn headline(&self) -> String {
         self.to_string().lines().next().unwrap_or_default().to_owned()
     }
@@ -103,12 +103,12 @@ impl fmt::Display for LoadError {
 
 impl std::error::Error for LoadError {}
 
-/// The line that a byte is on, from 1.
+/// Returns the number of the line that contains a byte offset, counted from 1.
 pub(crate) fn line_of(text: &str, offset: usize) -> usize {
     text.bytes().take(offset).filter(|&byte| byte == b'\n').count() + 1
 }
 
-/// A name from a file, as a message shows it.
+/// Quotes a name from a file for an error message, and shortens it if it is long.
 pub(crate) fn quote(name: &str) -> String {
     format!("\"{}\"", shorten(name, QUOTE_CHARS))
 }
@@ -125,7 +125,7 @@ pub(crate) fn is_control(c: char) -> bool {
     c.is_control() || is_direction_control(c) || matches!(c, '\u{2028}' | '\u{2029}')
 }
 
-/// Spells out control characters, and those that cannot be seen.
+/// Replaces control characters and invisible characters with escape sequences.
 pub(crate) fn escape(text: &str) -> String {
     let mut escaped = String::new();
     for c in text.chars() {

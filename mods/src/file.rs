@@ -1,4 +1,4 @@
-//! The top level of a file, which packs and scenarios write alike.
+//! The top level of a TOML file, which is the same for packs and scenarios.
 
 use serde::Deserialize;
 use toml::Spanned;
@@ -89,7 +89,7 @@ impl<'a> Parser<'a> {
         file.refuse(file.top.first_mod_key(), "a mod", "a scenario").map(|()| file)
     }
 
-    /// A pack's file, which defines content and sets up no match.
+    /// Parses a pack's file, which may define content but may not use a scenario's keys.
     pub(crate) fn content(&mut self, source: &'a Source) -> Result<File, LoadError> {
         let file = self.parse(source)?;
         file.refuse(file.top.first_scenario_key(), "a scenario", "a pack's").map(|()| file)
@@ -110,7 +110,7 @@ impl File {
     }
 }
 
-/// Loads a key that may be left out.
+/// Runs `load` on the value of an optional key, if the key is present.
 pub(crate) fn optional<'a, T, U>(
     written: &'a Option<T>,
     load: impl FnOnce(&'a T) -> Result<U, LoadError>,

@@ -1,9 +1,9 @@
 //! The loader, which turns mods and scenario files into a [`Setup`](phalanx_sim::Setup), and the
 //! sandbox that runs mods' [scripts](Scripts).
 //!
-//! The base game is a pack like any other, built into the binary. A file is checked whole
-//! against the game's [limits](phalanx_sim::limits) before anything large is made from it, and
-//! every fault is a [`LoadError`] that says where it is and what to do.
+//! The base game is a pack like any other, built into the binary. A whole file is checked against
+//! the game's [limits](phalanx_sim::limits) before anything large is built from it. Every problem
+//! is reported as a [`LoadError`] that says where it is and what to do.
 
 mod base;
 mod canonical;
@@ -32,7 +32,7 @@ pub use script::{Cost, Entry, Observer, Scripts, script_reference};
 pub use source::{MAX_FILE_BYTES, Source, clean_text};
 pub use spelling::nearest;
 
-/// The base game, able to run mods' scripts.
+/// Returns the base game, with an interpreter for mods' scripts.
 pub fn game() -> phalanx_sim::SpaceWar {
     phalanx_factions::base_game().with_interpreter(Scripts::new())
 }

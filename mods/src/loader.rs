@@ -9,8 +9,8 @@ use crate::scenario::{self, Choices, with_ruleset};
 use crate::source::Source;
 use crate::{LoadError, Pack, Scenario, base, spelling};
 
-/// Loads scenarios with choices that their files do not make. Without any, [`Scenario`]'s own
-/// functions are shorter.
+/// Loads scenarios with the player's choices: mods, a difficulty and extra factions. If there are
+/// no such choices, [`Scenario`]'s own functions are shorter to use.
 ///
 /// ```
 /// use phalanx_mods::Loader;
@@ -52,14 +52,14 @@ impl<'a> Loader<'a> {
         Self { choices: Choices { added: factions, ..self.choices }, ..self }
     }
 
-    /// The names that [`built_in`](Self::built_in) knows.
+    /// Returns the scenario names that [`built_in`](Self::built_in) accepts.
     pub fn scenario_names(&self) -> Vec<&'a str> {
         let base = base::scenario_names().map(|name| name as &str);
         base.chain(self.choices.packs.iter().flat_map(Pack::scenarios)).collect()
     }
 
-    /// Loads one of the base pack's scenarios, or else a mod's. The error for another name gives
-    /// the nearest.
+    /// Loads a scenario by name from the base pack, or else from a mod. If the name is unknown, the
+    /// error suggests the closest one.
     pub fn built_in(&self, name: &str) -> Result<Scenario, LoadError> {
         let of_mods =
             || self.choices.packs.iter().find_map(|pack| pack.scenario(name)).cloned().map(Ok);
@@ -70,8 +70,8 @@ impl<'a> Loader<'a> {
         self.load(base::scenario(name).or_else(of_mods).unwrap_or_else(unknown)?)
     }
 
-    /// Loads one of a mod's scenarios, even if another has its name. The mod must be among the
-    /// loader's.
+    /// Loads one of a mod's scenarios, even if another scenario has the same name. The mod must be
+    /// one of the loader's packs.
     pub fn of_pack(&self, pack: &Pack, name: &str) -> Result<Scenario, LoadError> {
         let advice = || spelling::advise(name, pack.scenarios());
         let unknown = || LoadError::new(name, "the mod has no scenario of this name", advice());
@@ -89,8 +89,8 @@ impl<'a> Loader<'a> {
         self.load(Source::new(bytes, file_name)?)
     }
 
-    /// The command that moves a match to this loader's versions of its mods. Those that the loader
-    /// lacks stay as they are. `None` if nothing would change.
+    /// Builds the command that switches a running match to this loader's versions of its mods. Mods
+    /// that the loader lacks stay as they are. Returns `None` if nothing would change.
     pub fn reload(&self, world: &World) -> Result<Option<Reload>, LoadError> {
         let (old, name) = (&world.rules().mods, world.name());
         let mut packs = Pack::of_match(old)?;

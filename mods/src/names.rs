@@ -11,14 +11,14 @@ use crate::error::{is_control, quote};
 use crate::source::{Source, Span};
 use crate::spelling::advise;
 
-/// The things of one kind that a file has defined, and what each name stands for.
+/// The names of one kind that a file has defined, each with its value.
 pub(crate) struct Names<T> {
     kind: &'static str,
     defined: BTreeMap<String, (Span, T)>,
 }
 
 impl<T> Names<T> {
-    /// `kind` is what messages call one of them.
+    /// Creates an empty set. `kind` is the word that error messages use for these names.
     pub(crate) fn new(kind: &'static str) -> Self {
         Self { kind, defined: BTreeMap::new() }
     }
@@ -43,7 +43,7 @@ impl<T> Names<T> {
         Ok(())
     }
 
-    /// What a name stands for.
+    /// Returns the value for a name, or an error if the name is not defined.
     pub(crate) fn find(&self, source: &Source, name: &Spanned<String>) -> Result<&T, LoadError> {
         self.get(name.get_ref()).ok_or_else(|| source.unknown(self.kind, name, self.names()))
     }
@@ -58,7 +58,7 @@ impl<T> Names<T> {
 }
 
 impl Source {
-    /// A name that the game accepts, and that is safe to print.
+    /// Checks that the game accepts a name and that it is safe to print, and returns it.
     pub(crate) fn name(&self, name: &Spanned<String>) -> Result<String, LoadError> {
         let text = name.get_ref();
         let cause = match check_name(text) {
@@ -72,7 +72,8 @@ impl Source {
         Err(self.error(name.span(), cause, advice))
     }
 
-    /// A description that the game accepts, and that is safe to print. By default it is empty.
+    /// Checks that the game accepts a description and that it is safe to print, and returns it. A
+    /// missing description is empty.
     pub(crate) fn description(&self, text: &Option<Spanned<String>>) -> Result<String, LoadError> {
         let Some(text) = text else { return Ok(String::new()) };
         let cause = match check_text(text.get_ref()) {
@@ -85,7 +86,7 @@ impl Source {
         Err(self.error(text.span(), cause, "Write one short line of printable characters."))
     }
 
-    /// What a name stands for, among a few `choices` of its kind.
+    /// Returns the value of the entry in `choices` that is called `name`.
     pub(crate) fn choose<'a, T>(
         &self,
         kind: &str,
@@ -97,7 +98,7 @@ impl Source {
         chosen.map(|(_, value)| value).ok_or_else(|| self.unknown(kind, name, known))
     }
 
-    /// The error for a definition that the game refuses as a whole.
+    /// Builds the error for a definition that the game rejects as a whole.
     pub(crate) fn refused(&self, name: &Spanned<String>, refusal: &Refusal) -> LoadError {
         let cause = format!("{} cannot work: {refusal}", quote(name.get_ref()));
         self.error(name.span(), cause, "Change its definition.")

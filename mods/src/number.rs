@@ -13,13 +13,13 @@ use crate::LoadError;
 use crate::error::shorten;
 use crate::source::Source;
 
-/// How much of a key or a number a message repeats.
+/// How many characters of a key or a number an error message shows.
 const SHOWN_CHARS: usize = 40;
 
 /// A number written either as `60` or as `60.0`.
 #[derive(Clone, Copy)]
 pub(crate) enum Number {
-    /// Apart from floats, which would lose the last digits of a seed.
+    /// Integers are kept separate from floats, which would lose the last digits of a seed.
     Integer(i128),
     Float(f64),
 }
@@ -46,9 +46,10 @@ impl Number {
     }
 }
 
-/// Each of these reads the value of `key`, or refuses it and gives the allowed range.
+/// Each of these methods reads the value of `key`, or returns an error that gives the allowed
+/// range.
 impl Source {
-    /// A count or a seed.
+    /// Reads a whole number, such as a count or a seed.
     pub(crate) fn whole<T>(
         &self,
         key: &str,
@@ -64,7 +65,7 @@ impl Source {
             .ok_or_else(|| self.out_of_range(key, number, WHOLE, range))
     }
 
-    /// The same for a key that may be left out.
+    /// Reads an optional whole number, and returns `default` if the key is missing.
     pub(crate) fn whole_or<T>(
         &self,
         key: &str,
@@ -78,7 +79,7 @@ impl Source {
         number.as_ref().map_or(Ok(default), |number| self.whole(key, number, range))
     }
 
-    /// A length, a speed or an amount.
+    /// Reads a fixed-point number, such as a length, a speed or an amount.
     pub(crate) fn fixed(
         &self,
         key: &str,
@@ -93,7 +94,8 @@ impl Source {
             .ok_or_else(|| self.out_of_range(key, number, "a number", range))
     }
 
-    /// A time in seconds, as the nearest number of ticks from one to an hour's.
+    /// Reads a time in seconds, of at most an hour, and rounds it to ticks. The result is at least
+    /// one.
     pub(crate) fn ticks(&self, key: &str, number: &Spanned<Number>) -> Result<u16, LoadError> {
         let (seconds, rate) = (number.get_ref().float(), f64::from(TICKS_PER_SECOND));
         let range = 0.0..=f64::from(*Weapon::RELOAD_TICKS.end()) / rate;
@@ -103,17 +105,17 @@ impl Source {
         Ok(((seconds * rate).round() as u16).max(1))
     }
 
-    /// A place on a planet.
+    /// Reads a position on a planet.
     pub(crate) fn point(&self, key: &str, pair: &Pair) -> Result<Vec2, LoadError> {
         self.pair(key, pair, MAX_COORDINATE)
     }
 
-    /// The way from one place on a planet to another, which can span its whole width.
+    /// Reads an offset between two positions on a planet. It can span the planet's whole width.
     pub(crate) fn offset(&self, key: &str, pair: &Pair) -> Result<Vec2, LoadError> {
         self.pair(key, pair, MAX_COORDINATE * 2)
     }
 
-    /// The two numbers of a pair, which advice shows in this `form`.
+    /// Returns the two numbers of a pair. `form` is the example that the error's advice shows.
     pub(crate) fn two<'a>(
         &self,
         key: &str,

@@ -1,8 +1,9 @@
-//! `[[patch.ship_type]]` and its like: changing some keys of what an earlier file has defined.
+//! `[[patch.ship_type]]` and similar tables, which change some keys of a definition from an earlier
+//! file.
 //!
-//! A patch becomes a whole new definition in its own file, before that file is read for its
-//! meaning. All that it inherits is placed at its name, so a fault that it brings about is shown
-//! there.
+//! Before a file is deserialised, each of its patches is expanded into a complete new definition in
+//! that file. Every inherited value gets the span of the patch's name, so an error that the patch
+//! causes in such a value is reported there.
 
 use std::collections::BTreeMap;
 
@@ -41,7 +42,8 @@ const PATCHED: [(&str, &str); 3] =
 pub(crate) struct Originals<'a>([BTreeMap<String, DeTable<'a>>; 3]);
 
 impl<'a> Originals<'a> {
-    /// Takes in the next file's definitions, and adds to it those that its patches make.
+    /// Records the next file's definitions, and adds to that file the definitions that its patches
+    /// produce.
     pub(crate) fn apply(
         &mut self,
         source: &Source,
@@ -63,7 +65,7 @@ impl<'a> Originals<'a> {
                     let order = "A mod's files load in the order of their paths.";
                     return Err(source.error(name.span(), cause, format!("{advice} {order}")));
                 };
-                *table = moved(table, &name.span());
+                *table = with_span(table, &name.span());
                 merge(table, patch);
                 let list = top.entry(Spanned::new(span.clone(), key.into()));
                 let list = list
@@ -102,21 +104,22 @@ fn merge<'a>(table: &mut DeTable<'a>, patch: DeTable<'a>) {
     }
 }
 
-/// A table with all of it placed at `at`. Its keys keep their order, as the ends of their spans.
-fn moved<'a>(table: &DeTable<'a>, at: &Span) -> DeTable<'a> {
+/// Copies a table, and moves every span in it to `at`. The keys' order is preserved by encoding it
+/// in the ends of their spans.
+fn with_span<'a>(table: &DeTable<'a>, at: &Span) -> DeTable<'a> {
     let mut entries = Vec::from_iter(table);
     entries.sort_by_key(|(key, _)| (key.span().start, key.span().end));
     let entries = entries.into_iter().zip(at.start..).map(|((key, value), end)| {
-        (Spanned::new(at.start..end, key.get_ref().clone()), moved_value(value.get_ref(), at))
+        (Spanned::new(at.start..end, key.get_ref().clone()), value_with_span(value.get_ref(), at))
     });
     entries.collect()
 }
 
-fn moved_value<'a>(value: &DeValue<'a>, at: &Span) -> Spanned<DeValue<'a>> {
+fn value_with_span<'a>(value: &DeValue<'a>, at: &Span) -> Spanned<DeValue<'a>> {
     let value = match value {
-        DeValue::Table(table) => DeValue::Table(moved(table, at)),
+        DeValue::Table(table) => DeValue::Table(with_span(table, at)),
         DeValue::Array(items) => {
-            DeValue::Array(items.iter().map(|it| moved_value(it.get_ref(), at)).collect())
+            DeValue::Array(items.iter().map(|it| value_with_span(it.get_ref(), at)).collect())
         }
         plain => plain.clone(),
     };

@@ -19,8 +19,8 @@ const FILES: [(&str, &str); 6] = [
     (".schema/content.json", include_str!("../schema/content.json")),
 ];
 
-/// A working faction with a scenario: the mod's name, which is made from `title`, and each file's
-/// path and text.
+/// Generates a new mod with a working faction and a scenario. Returns the mod's name, which is
+/// derived from `title`, and the path and text of each file.
 pub fn scaffold(game: &SpaceWar, title: &str) -> (String, Vec<(String, String)>) {
     let plain = String::from_iter(title.nfd().filter(|&c| !is_combining_mark(c))).to_lowercase();
     let words = plain.split(|c: char| !c.is_ascii_alphanumeric() && c != '_');

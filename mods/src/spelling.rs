@@ -8,8 +8,8 @@ const COMPARED_CHARS: usize = 80;
 /// How many known names a message lists.
 const LISTED_NAMES: usize = 12;
 
-/// The known name that is spelt most like `word`, whatever the letter case. `None` if none is
-/// close enough to have been meant. Of equals, the first wins.
+/// Returns the known name that is spelt most like `word`, ignoring letter case, or `None` if no
+/// name is close enough. The first name wins a tie.
 ///
 /// ```
 /// use phalanx_mods::nearest;
@@ -31,7 +31,8 @@ pub fn nearest<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> Opti
     close.min_by_key(|&(distance, _)| distance).map(|(_, name)| name)
 }
 
-/// What to do about an unknown name: take the nearest, or else choose from those there are.
+/// Returns the advice for an unknown name: a suggestion of the closest known name, or else a list
+/// of the known names.
 pub(crate) fn advise<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> String {
     let known: Vec<&str> = known.into_iter().collect();
     if let Some(name) = nearest(word, known.iter().copied()) {

@@ -1,4 +1,5 @@
-//! TOML whose shape only the game knows, with the place of each key and value.
+//! An untyped TOML tree with the span of each key and value, for data whose schema only the game
+//! knows.
 
 use std::fmt;
 use std::marker::PhantomData;
@@ -28,7 +29,7 @@ pub(crate) type Entry = (Spanned<String>, Spanned<Node>);
 pub(crate) struct Entries<T>(Vec<(Spanned<String>, T)>);
 
 impl Node {
-    /// What a message calls a value of this sort.
+    /// Describes the value's type, for error messages.
     pub(crate) fn sort(&self) -> &'static str {
         match self {
             Self::Flag(_) => "true or false",
@@ -92,7 +93,7 @@ impl<'de, T: Deserialize<'de>> Visitor<'de> for EntriesVisitor<T> {
         while let Some(entry) = map.next_entry()? {
             entries.push(entry);
         }
-        // The parser hands them over in the order of the alphabet.
+        // The parser yields the entries in alphabetical order, so restore the file's order.
         entries.sort_by_key(|(key, _)| (key.span().start, key.span().end));
         Ok(Entries(entries))
     }

@@ -47,7 +47,7 @@ struct AbilityTable {
     metal: Option<Spanned<Number>>,
 }
 
-/// The behaviour specs of one type of ship.
+/// Loads the behaviour specs of one ship type.
 pub(super) fn load(
     source: &Source,
     tables: &[BehaviourTable],
@@ -74,7 +74,7 @@ impl BehaviourTable {
         Ok(behaviour_spec)
     }
 
-    /// Has the behaviour judge its settings, which can name anything in `rules`.
+    /// Asks the behaviour to validate its settings, which can refer to anything in `rules`.
     pub(super) fn check(
         &self,
         source: &Source,

@@ -34,15 +34,15 @@ pub(crate) struct FleetTable {
     asleep: bool,
 }
 
-/// What a scenario's blocks come to so far.
+/// Running totals of the ships and flagships in a scenario's blocks.
 #[derive(Default)]
-pub(crate) struct Tally {
+pub(crate) struct ShipTotals {
     ships: u64,
     flagships: u64,
 }
 
 impl FleetTable {
-    /// A planet's block, and the place of its faction.
+    /// Loads a planet's block, and returns it with the index of its faction.
     pub(crate) fn load_owned(
         &self,
         source: &Source,
@@ -56,7 +56,7 @@ impl FleetTable {
         Ok((*factions.find(source, faction)?, self.load(source, rules)?))
     }
 
-    /// A kit's block.
+    /// Loads a kit's block, which must not name a faction.
     pub(super) fn load_unowned(&self, source: &Source, rules: &Rules) -> Result<Block, LoadError> {
         if let Some(faction) = &self.faction {
             let cause = "a kit's ships belong to the faction that takes it";
@@ -91,8 +91,9 @@ impl FleetTable {
     }
 }
 
-impl Tally {
-    /// Counts `copies` of a block, and refuses what stands at `span` if that passes a limit.
+impl ShipTotals {
+    /// Adds `copies` of a block to the totals. Returns an error at `span` if a total exceeds its
+    /// limit.
     pub(crate) fn add(
         &mut self,
         source: &Source,

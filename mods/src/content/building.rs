@@ -69,7 +69,8 @@ impl BlueprintTable {
 }
 
 impl FlagshipTable {
-    /// The fleet of a flagship that `file` defines, given every type of ship in `rules`.
+    /// Loads a flagship's fleet. `file` is the index of the file that defines the flagship, and
+    /// `rules` must already hold every ship type.
     pub(super) fn load(
         &self,
         source: &Source,
@@ -82,7 +83,8 @@ impl FlagshipTable {
         for (ship, count) in self.complement.iter() {
             let place = scope.ships.find(source, ship)?;
             let count = source.whole(ship.get_ref(), count, Economy::AMOUNT)?;
-            // A file that replaces a type should not have to mend the flagships of earlier ones.
+            // A file that replaces a ship type should not have to fix the flagships that earlier
+            // files define, so a member that can no longer join a fleet is dropped.
             let (member, replaced) =
                 (&rules.ship_types[place], scope.ships.list()[place].file > file);
             if replaced && (member.blueprint.is_none() || member.speed == Fx::ZERO) {
@@ -93,7 +95,7 @@ impl FlagshipTable {
         Ok(flagship)
     }
 
-    /// Refuses a complement that does not fit, or that holds what no factory makes.
+    /// Rejects a complement that exceeds the berths, or lists a type that factories cannot build.
     pub(super) fn check(
         &self,
         source: &Source,

@@ -1,4 +1,5 @@
-//! Named tables from several files, where a later one replaces an earlier one of its name.
+//! Collects named tables from several files. A later table replaces an earlier one of the same
+//! name.
 
 use std::collections::BTreeMap;
 
@@ -11,16 +12,16 @@ use crate::source::Source;
 
 /// A table that defines something under a name.
 pub(super) trait Definition: Sized {
-    /// What messages call one.
+    /// The word that error messages use for this kind of definition.
     const WHAT: &'static str;
 
-    /// Those that a file has.
+    /// Returns the definitions of this kind in one file.
     fn all(top: &TopTable) -> &[Self];
 
     fn name(&self) -> &Spanned<String>;
 }
 
-/// The last definition of each name, in the place of the first.
+/// The last definition of each name, kept at the index where the name first appeared.
 pub(super) struct Definitions<'a, T> {
     list: Vec<Defined<'a, T>>,
     places: BTreeMap<&'a str, usize>,
@@ -30,12 +31,13 @@ pub(super) struct Definitions<'a, T> {
 pub(super) struct Defined<'a, T> {
     pub(super) table: &'a T,
     pub(super) source: &'a Source,
-    /// How many files load before its own.
+    /// The index of its file in load order.
     pub(super) file: usize,
 }
 
 impl<'a, T: Definition> Definitions<'a, T> {
-    /// Refuses more than `limit` names, and one that a single file defines twice.
+    /// Collects the definitions in `files`. Fails if there are more than `limit` names, or if one
+    /// file defines a name twice.
     pub(super) fn gather(files: &[&'a File], limit: u32) -> Result<Self, LoadError> {
         let (mut list, mut places, plural) = (Vec::new(), BTreeMap::new(), format!("{}s", T::WHAT));
         for (file, File { source, top }) in files.iter().enumerate() {
@@ -58,14 +60,14 @@ impl<'a, T: Definition> Definitions<'a, T> {
         &self.list
     }
 
-    /// The place in the [list](Self::list) of what a reference names.
+    /// Returns the index in the [list](Self::list) of the definition called `name`.
     pub(super) fn find(&self, source: &Source, name: &Spanned<String>) -> Result<usize, LoadError> {
         let known = self.list.iter().map(|defined| defined.table.name().get_ref().as_str());
         let place = self.places.get(name.get_ref().as_str()).copied();
         place.ok_or_else(|| source.unknown(T::WHAT, name, known))
     }
 
-    /// A reference as the rules hold it.
+    /// Checks that `name` is defined, and returns it as the string that the rules store.
     pub(super) fn refer(
         &self,
         source: &Source,

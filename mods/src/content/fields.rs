@@ -1,4 +1,4 @@
-//! The fields that a script declares, as a schema and its first value.
+//! Turns the fields that a script declares into a schema and an initial value.
 
 use phalanx_engine::State;
 use phalanx_engine::math::Vec2;
@@ -15,9 +15,9 @@ use crate::tree::{Entry, Node, Table};
 pub(crate) const MAX_FIELDS: u32 = 64;
 const MAX_DEPTH: usize = 6;
 
-/// The key of a table that gives a field's type in place of its first value.
+/// The key that declares a field by its type instead of by its initial value.
 const TYPE: &str = "type";
-/// In a type, the key that stands for any text.
+/// In a type declaration, this key declares a map with any text keys.
 const ANY_KEY: &str = "*";
 
 pub(super) fn declare(source: &Source, table: &Table) -> Result<Dynamic, LoadError> {
@@ -35,7 +35,8 @@ pub(super) fn declare(source: &Source, table: &Table) -> Result<Dynamic, LoadErr
 
 type Reader = fn(&Source, &Spanned<Node>, usize) -> Result<Schema, LoadError>;
 
-/// In the order of the alphabet, so that moving a line changes nothing.
+/// Builds a record schema. The fields are sorted by name, so that reordering lines in the file
+/// changes nothing.
 fn record(
     source: &Source,
     entries: &[Entry],

@@ -10,7 +10,7 @@ use crate::LoadError;
 use crate::file::{File, TopTable};
 use crate::source::Source;
 
-/// Kits in all the files together.
+/// The most kits that all files together may define.
 const MAX_KITS: u32 = 1024;
 
 /// Ships for a faction to start with, at its home planet.
@@ -23,7 +23,7 @@ pub(crate) struct KitTable {
     fleet: Vec<FleetTable>,
 }
 
-/// Every kit's blocks.
+/// The blocks of ships of every kit.
 pub(crate) struct Kits<'a> {
     definitions: Definitions<'a, KitTable>,
     blocks: Vec<Vec<Block>>,
@@ -38,7 +38,7 @@ impl<'a> Kits<'a> {
         Ok(Self { blocks: blocks.collect::<Result<_, _>>()?, definitions })
     }
 
-    /// The blocks of the kit that a faction names.
+    /// Returns the blocks of the kit called `name`.
     pub(crate) fn find(
         &self,
         source: &Source,

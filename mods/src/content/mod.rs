@@ -1,4 +1,4 @@
-//! Content: what any file may define, be it a pack's or a scenario.
+//! Loads content: the definitions that both packs and scenarios may contain.
 
 mod arms;
 mod behaviours;
@@ -13,7 +13,7 @@ mod ship_types;
 mod silhouettes;
 mod upgrades;
 
-pub(crate) use blocks::{FleetTable, Tally};
+pub(crate) use blocks::{FleetTable, ShipTotals};
 pub(crate) use economy::{CombatTable, EconomyTable};
 pub(crate) use fields::MAX_FIELDS;
 pub(crate) use kits::{KitTable, Kits};
@@ -31,15 +31,16 @@ use crate::settings::Kinds;
 
 /// What all the files define together.
 pub(crate) struct Content<'a> {
-    /// The rules, but for the victory and the kinds' settings, which hang on the scenario.
+    /// The rules, without the victory condition and the faction kinds' settings, which depend on
+    /// the scenario.
     pub(crate) rules: Rules,
     pub(crate) kits: Kits<'a>,
     pub(crate) kinds: Kinds<'a>,
     pub(crate) planet_names: Vec<String>,
 }
 
-/// What a definition can refer to. All of it is known before any of it is loaded, so a name may
-/// point forward, or into another file.
+/// Everything that a definition can refer to. All names are collected before any definition is
+/// loaded, so a reference may point forward, or into another file.
 struct Scope<'a> {
     game: &'a SpaceWar,
     ships: Definitions<'a, ShipTypeTable>,

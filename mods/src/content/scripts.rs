@@ -1,4 +1,4 @@
-//! `[[faction_kind]]` and `[[behaviour]]`: a script, and all that it may remember.
+//! `[[faction_kind]]` and `[[behaviour]]`: a script, and the fields that it may store.
 
 use std::sync::Arc;
 
@@ -58,12 +58,12 @@ pub(crate) struct BehaviourScriptTable {
     settings: Table,
 }
 
-/// The scripts of some mods, each with what messages call its file.
+/// The compiled scripts of the loaded mods, each with the file name that error messages show.
 #[derive(Default)]
 pub(crate) struct Code(Vec<(Arc<Script>, Program, String)>);
 
 impl Code {
-    /// Compiles those that one file of `pack` declares.
+    /// Compiles the scripts that one file of `pack` declares.
     pub(crate) fn add(
         &mut self,
         game: &SpaceWar,
@@ -100,9 +100,9 @@ impl Code {
     ) -> Result<(), LoadError> {
         source.check_total(name.span(), "scripts", self.0.len() as u64 + 1, MAX_SCRIPTS)?;
         let text = source.name(name)?;
-        let rival = self.scripts().find(|it| it.name == text && it.is_behaviour == is_behaviour);
-        let owner = match rival {
-            Some(rival) => format!("the mod {}", quote(&rival.pack)),
+        let existing = self.scripts().find(|it| it.name == text && it.is_behaviour == is_behaviour);
+        let owner = match existing {
+            Some(existing) => format!("the mod {}", quote(&existing.pack)),
             None if built_in.any(|it| it == text) => "the game".into(),
             None => return Ok(()),
         };
@@ -137,7 +137,7 @@ impl Code {
         self.0.iter().map(|(script, ..)| script)
     }
 
-    /// Each hook, after its script's name.
+    /// Returns a (script name, hook name) pair for every hook.
     pub(crate) fn hooks(&self) -> Vec<(String, String)> {
         let hooks = self.0.iter().flat_map(|(script, program, _)| {
             program.hook_names().map(|hook| (script.name.clone(), hook.to_owned()))
@@ -145,7 +145,8 @@ impl Code {
         hooks.collect()
     }
 
-    /// Refuses a name in a script that `rules` lack. Otherwise it gives the warnings.
+    /// Fails if a script names a ship type or an upgrade that `rules` lack. Otherwise returns the
+    /// scripts' warnings.
     pub(crate) fn check(&self, rules: &Rules) -> Result<Vec<LoadError>, LoadError> {
         let mut warnings = Vec::new();
         for (_, program, file) in &self.0 {

@@ -79,12 +79,12 @@ pub(crate) struct ShipTypeTable {
     silhouette: Option<SilhouetteTable>,
 }
 
-/// Adds every type to the rules, in the order of the scope.
+/// Adds every ship type to the rules, in the order in which `scope` lists them.
 pub(super) fn add(scope: &Scope<'_>, rules: &mut Rules) -> Result<(), LoadError> {
     for Defined { table, source, .. } in scope.ships.list() {
         rules.ship_types.push(table.load(source, scope)?);
     }
-    // Fleets come second, because they depend on the figures of their members.
+    // Fleets are loaded second, because they depend on the stats of their members.
     for (place, Defined { table, source, file }) in scope.ships.list().iter().enumerate() {
         rules.ship_types[place].flagship =
             optional(&table.flagship, |fleet| fleet.load(source, *file, scope, rules))?;
@@ -92,7 +92,8 @@ pub(super) fn add(scope: &Scope<'_>, rules: &mut Rules) -> Result<(), LoadError>
     Ok(())
 }
 
-/// Has the game judge each type, once `rules` hold all that one can refer to.
+/// Asks the game to validate each ship type. `rules` must already hold everything that a type can
+/// refer to.
 pub(super) fn check(scope: &Scope<'_>, rules: &Rules) -> Result<(), LoadError> {
     for (Defined { table, source, .. }, loaded) in scope.ships.list().iter().zip(&rules.ship_types)
     {
@@ -108,7 +109,7 @@ pub(super) fn check(scope: &Scope<'_>, rules: &Rules) -> Result<(), LoadError> {
 }
 
 impl ShipTypeTable {
-    /// The type, but for the fleet that it leads.
+    /// Loads the ship type, except for its `flagship` table.
     fn load(&self, source: &Source, scope: &Scope<'_>) -> Result<ShipType, LoadError> {
         let fixed = |key, number, range| {
             optional(number, |it| source.fixed(key, it, range)).map(|it| it.unwrap_or(Fx::ZERO))

@@ -47,7 +47,7 @@ struct BoostTable {
     damage: Option<Spanned<Number>>,
 }
 
-/// Adds every upgrade to rules that have their ship types.
+/// Adds every upgrade to `rules`, which must already hold the ship types.
 pub(super) fn add(scope: &Scope<'_>, rules: &mut Rules) -> Result<(), LoadError> {
     for place in research_order(&scope.upgrades)? {
         let Defined { table, source, .. } = scope.upgrades.list()[place];
@@ -58,7 +58,8 @@ pub(super) fn add(scope: &Scope<'_>, rules: &mut Rules) -> Result<(), LoadError>
     Ok(())
 }
 
-/// The order of the files, except that each upgrade follows the one it needs, as the rules ask.
+/// Returns the upgrades' indices in file order, except that each upgrade comes after the one that
+/// it needs, as the rules require.
 fn research_order(upgrades: &Definitions<'_, UpgradeTable>) -> Result<Vec<usize>, LoadError> {
     let mut order = Vec::new();
     for first in 0..upgrades.list().len() {
@@ -68,7 +69,7 @@ fn research_order(upgrades: &Definitions<'_, UpgradeTable>) -> Result<Vec<usize>
             let Defined { table, source, .. } = upgrades.list()[place];
             next = optional(&table.needs, |name| upgrades.find(source, name))?;
             if let Some(start) = chain.iter().position(|&link| Some(link) == next) {
-                return Err(circle(upgrades, &chain[start..]));
+                return Err(cycle_error(upgrades, &chain[start..]));
             }
         }
         order.extend(chain.into_iter().rev());
@@ -76,8 +77,9 @@ fn research_order(upgrades: &Definitions<'_, UpgradeTable>) -> Result<Vec<usize>
     Ok(order)
 }
 
-/// The error for upgrades that each need the next, in the last file to have a part in it.
-fn circle(upgrades: &Definitions<'_, UpgradeTable>, places: &[usize]) -> LoadError {
+/// Builds the error for a cycle of `needs`. It points into the last file that contributes to the
+/// cycle.
+fn cycle_error(upgrades: &Definitions<'_, UpgradeTable>, places: &[usize]) -> LoadError {
     let links = places.iter().map(|&place| &upgrades.list()[place]);
     let Defined { table, source, .. } =
         links.max_by_key(|link| link.file).expect("a circle has a link");

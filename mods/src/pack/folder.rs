@@ -1,4 +1,4 @@
-//! Reading a mod's folder, which may have come from a stranger.
+//! Reads a mod's folder, whose content is untrusted.
 
 use std::fs::File;
 use std::io::{self, Read};
@@ -7,12 +7,14 @@ use std::path::{Path, PathBuf};
 use super::{MANIFEST, MAX_PACK_FILES, not_a_mod, path};
 use crate::LoadError;
 
-/// Entries of any kind, so that the wrong folder is refused before all of it has been walked.
+/// The most directory entries of any kind, so that a wrongly chosen folder is rejected before all
+/// of it has been walked.
 const MAX_ENTRIES: usize = 4096;
-/// Scenarios included.
+/// The most bytes that are read from a folder, scenarios included.
 const MAX_BYTES: u64 = 32 << 20;
 
-/// Each file of data, script or scenario, with its path in the folder. Hidden ones are left out.
+/// Reads every data, script and scenario file, and returns each with its path inside the folder.
+/// Hidden files are skipped.
 pub(super) fn files(folder: &Path) -> Result<Vec<(String, Vec<u8>)>, LoadError> {
     let root = folder.canonicalize().map_err(|error| unreadable(folder, &error))?;
     let is_manifest =
@@ -33,9 +35,10 @@ pub(super) fn files(folder: &Path) -> Result<Vec<(String, Vec<u8>)>, LoadError> 
         let metadata = entry.metadata().map_err(unreadable)?;
         seen += 1;
         if seen > MAX_ENTRIES || files.len() > MAX_PACK_FILES || total > MAX_BYTES {
-            return Err(path::too_much(&file));
+            return Err(path::too_large_error(&file));
         } else if metadata.is_dir() {
-            // What a link to a folder holds is found by its own path.
+            // A link to a folder is not followed, because the walk reaches those files by their
+            // real paths.
             left.extend(if is_link { Vec::new() } else { entries(&entry)? });
         } else if path::is_read(&written) {
             let refuse = |cause: &str, advice| LoadError::new(&file, cause, advice);
@@ -53,7 +56,8 @@ pub(super) fn files(folder: &Path) -> Result<Vec<(String, Vec<u8>)>, LoadError> 
     Ok(files)
 }
 
-/// The last in the alphabet first, so that they are popped in order.
+/// Lists a folder's visible entries in reverse alphabetical order, so that they are popped in
+/// order.
 fn entries(folder: &Path) -> Result<Vec<PathBuf>, LoadError> {
     let all =
         folder.read_dir().and_then(|all| all.take(MAX_ENTRIES + 1).collect::<Result<Vec<_>, _>>());

@@ -82,7 +82,8 @@ impl Manifest {
     }
 }
 
-/// It becomes a folder's name, and an item of a list in the lobby.
+/// Validates a mod's name. It must be simple, because it is used as a folder name and as a list
+/// item in the lobby.
 fn pack_name(source: &Source, name: &Spanned<String>) -> Result<String, LoadError> {
     let text = name.get_ref().to_ascii_lowercase();
     let is_plain = text.chars().all(|c| c.is_ascii_alphanumeric() || "-_".contains(c));

@@ -21,34 +21,35 @@ use crate::tree::{Node, Table};
 
 /// The name of a mod's manifest.
 pub const MANIFEST: &str = "mod.toml";
-/// The largest file of a mod's, but for a scenario.
+/// The size limit for each file of a mod, except scenarios.
 pub const MAX_PACK_FILE_BYTES: usize = 256 << 10;
 /// The most files of data, scripts and scenarios in one mod.
 pub const MAX_PACK_FILES: usize = 256;
-/// The most that they may hold together, but for the scenarios.
+/// The size limit for all of a mod's files together, except scenarios.
 pub const MAX_PACK_BYTES: usize = 1 << 20;
 
 const SCENARIOS: &str = "scenarios/";
 
-/// A mod's files, read and safe to handle. What they say is checked when a [`Loader`](crate::Loader)
-/// loads them.
+/// A mod's files, read into memory and checked for safe paths and sizes. Their content is validated
+/// when a [`Loader`](crate::Loader) loads them.
 #[derive(Clone)]
 pub struct Pack {
     pub(crate) manifest: Manifest,
     folder: Option<PathBuf>,
-    /// By [folded](path::fold) path.
+    /// The files, keyed by [normalised](path::fold) path.
     files: BTreeMap<String, Source>,
 }
 
 impl Pack {
-    /// Reads a mod's folder. A link that leads out of it, or a file past a limit, is refused.
+    /// Reads a mod's folder. Fails on a link that leads out of the folder, or a file that exceeds a
+    /// limit.
     pub fn read(folder: &Path) -> Result<Self, LoadError> {
         let pack = Self::gather(&folder.display().to_string(), folder::files(folder)?)?;
         Ok(Self { folder: Some(folder.to_owned()), ..pack })
     }
 
-    /// A mod from each file's path and content, as for one that is built into a binary. `label`
-    /// is what messages call its folder.
+    /// Builds a mod from the path and content of each file, for example files that are embedded in
+    /// a binary. `label` is the folder name that error messages show.
     pub fn from_files<'a>(
         label: &str,
         files: impl IntoIterator<Item = (&'a str, &'a [u8])>,
@@ -59,7 +60,8 @@ impl Pack {
         )
     }
 
-    /// The mods that a match holds, without their scenarios and their data's comments.
+    /// Rebuilds the mods that are stored in a match. They lack their scenarios, and the comments in
+    /// their data files.
     pub fn of_match(mods: &Mods) -> Result<Vec<Self>, LoadError> {
         let packs = mods.packs.iter().map(|pack| {
             let scripts = mods.scripts.iter().filter(|script| script.pack == pack.name);
@@ -83,7 +85,7 @@ impl Pack {
             let source = Source::new(&bytes, &file)?;
             total += if path.starts_with(SCENARIOS) { 0 } else { source.text().len() };
             if total > MAX_PACK_BYTES || files.len() == MAX_PACK_FILES {
-                return Err(path::too_much(&file));
+                return Err(path::too_large_error(&file));
             } else if files.insert(path, source).is_some() {
                 let cause = "another file's name differs from it only in letter case";
                 return Err(refuse(
@@ -96,7 +98,7 @@ impl Pack {
         Ok(Self { manifest: Manifest::load(manifest)?, folder: None, files })
     }
 
-    /// Its name, which no other mod in a match has.
+    /// The mod's name, which is unique within a match.
     pub fn name(&self) -> &str {
         &self.manifest.name
     }
@@ -111,7 +113,7 @@ impl Pack {
         self.manifest.version.cmp_precedence(&other.manifest.version)
     }
 
-    /// False if it needs a mod of `other`'s name, at a version that `other` does not have.
+    /// Returns false if this mod depends on `other`, and `other` has an unsuitable version.
     pub fn accepts(&self, other: &Self) -> bool {
         let mut needs = self.manifest.dependencies.iter();
         needs.all(|it| {
@@ -119,7 +121,7 @@ impl Pack {
         })
     }
 
-    /// What it is, in a line. It may be empty.
+    /// The mod's one-line description, which may be empty.
     pub fn description(&self) -> &str {
         &self.manifest.description
     }
@@ -130,7 +132,7 @@ impl Pack {
         names.filter(|&name| name != crate::base::NAME)
     }
 
-    /// Where it was read from.
+    /// The folder that the mod was read from, if any.
     pub fn folder(&self) -> Option<&Path> {
         self.folder.as_deref()
     }
@@ -150,20 +152,21 @@ impl Pack {
         names.collect()
     }
 
-    /// Its data as it is parsed, and its scripts. Two copies that differ only in encoding, line
-    /// ends, or their data's comments and layout, have the same.
+    /// Returns the mod's data files in canonical form, and its scripts, by path. The result is the
+    /// same for two copies that differ only in encoding, line ends, or the comments and layout of
+    /// their data files.
     pub fn files(&self) -> Result<BTreeMap<String, String>, LoadError> {
         let scripts = self.files.iter().filter(|(path, _)| path.ends_with(".rhai"));
         let scripts = scripts.map(|(path, source)| (path.clone(), source.script_text()));
         Ok(self.stored()?.files.into_iter().chain(scripts).collect())
     }
 
-    /// The hash of those [files](Self::files).
+    /// Returns the hash of the mod's [files](Self::files).
     pub fn hash(&self) -> Result<Checksum, LoadError> {
         self.files().map(|files| HashTree::of(&files).root())
     }
 
-    /// What a match holds of it, beside its scripts.
+    /// Returns the form in which a match stores this mod. The scripts are stored separately.
     pub(crate) fn stored(&self) -> Result<phalanx_sim::Pack, LoadError> {
         let mut stored = phalanx_sim::Pack::default();
         (stored.name, stored.version) = (self.name().into(), self.version());
@@ -173,7 +176,7 @@ impl Pack {
         Ok(stored)
     }
 
-    /// Its files of data, in the order that they load.
+    /// Returns the mod's data files, in load order.
     pub(crate) fn content(&self) -> impl Iterator<Item = (&str, &Source)> {
         let is_content = |path: &str| {
             path.ends_with(".toml") && path != MANIFEST && !path.starts_with(SCENARIOS)

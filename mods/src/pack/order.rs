@@ -8,16 +8,16 @@ use super::manifest::Dependency;
 use crate::error::quote;
 use crate::{LoadError, base};
 
-/// Each comes after those that it needs, and otherwise by the alphabet.
+/// Sorts mods so that each comes after its dependencies, and otherwise alphabetically.
 pub(crate) fn in_order(packs: &[Pack]) -> Result<Vec<&Pack>, LoadError> {
     let mut left = Vec::from_iter(packs);
     left.sort_by_key(|pack| pack.name());
     if let Some([first, second]) = left.array_windows().find(|[a, b]| a.name() == b.name()) {
         let cause = format!("{} has the same name", first.manifest.source.file());
-        return Err(second.manifest.source.lacks(&cause, "Load only one of the two."));
+        return Err(second.manifest.source.file_error(&cause, "Load only one of the two."));
     } else if let Some(extra) = left.get(MAX_PACKS as usize) {
         let cause = format!("a match can have at most {MAX_PACKS} mods");
-        return Err(extra.manifest.source.lacks(&cause, "Load fewer."));
+        return Err(extra.manifest.source.file_error(&cause, "Load fewer."));
     }
     for pack in &left {
         pack.manifest.dependencies.iter().try_for_each(|needed| check(pack, needed, packs))?;
@@ -28,7 +28,10 @@ pub(crate) fn in_order(packs: &[Pack]) -> Result<Vec<&Pack>, LoadError> {
         let Some(next) = left.iter().position(|pack| !pack.dependencies().any(is_left)) else {
             let names = Vec::from_iter(left.iter().map(|pack| pack.name())).join(", ");
             let cause = format!("the dependencies of these mods go round in a circle: {names}");
-            return Err(first.manifest.source.lacks(&cause, "Remove one of those dependencies."));
+            return Err(first
+                .manifest
+                .source
+                .file_error(&cause, "Remove one of those dependencies."));
         };
         ordered.push(left.remove(next));
     }

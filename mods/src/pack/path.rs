@@ -9,7 +9,8 @@ use crate::{LoadError, MAX_FILE_BYTES};
 const MAX_DEPTH: usize = 4;
 const MAX_BYTES: usize = 160;
 
-/// A path as the mod knows it: in small letters, with forward slashes and composed accents.
+/// Validates a path inside a mod, and normalises it to lower case, forward slashes and composed
+/// accents (NFC).
 pub(crate) fn fold(written: &str) -> Result<String, String> {
     let path: String = written.replace('\\', "/").to_lowercase().nfc().collect();
     let path = path.trim_start_matches("./");
@@ -52,7 +53,7 @@ pub(super) fn check_size(file: &str, path: &str, bytes: u64) -> Result<(), LoadE
     Err(LoadError::new(file, cause, "Split it, or check that it is the right file."))
 }
 
-pub(super) fn too_much(file: &str) -> LoadError {
+pub(super) fn too_large_error(file: &str) -> LoadError {
     let size = MAX_PACK_BYTES >> 20;
     let cause =
         format!("this takes the mod past the limit of {MAX_PACK_FILES} files or {size} MiB");

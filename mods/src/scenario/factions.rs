@@ -60,11 +60,13 @@ enum Team {
 pub(super) struct Side<'a> {
     pub(super) source: &'a Source,
     pub(super) table: &'a FactionTable,
-    /// One that is added more than once has a number after its table's name.
+    /// The faction's name. A faction that is added more than once gets a number after the name in
+    /// its table.
     name: Spanned<String>,
 }
 
-/// The factions of the scenario, which is the last file; those that it adds; and those `chosen`.
+/// Lists the match's factions: first those that the scenario (the last file) defines, then those in
+/// its `add` key, then those in `chosen`.
 pub(super) fn sides<'a>(files: &[&'a File], chosen: &[String]) -> Result<Vec<Side<'a>>, LoadError> {
     let side = |source, table: &'a FactionTable| Side { source, table, name: table.name.clone() };
     let File { source, top } = files[files.len() - 1];
@@ -80,7 +82,7 @@ pub(super) fn sides<'a>(files: &[&'a File], chosen: &[String]) -> Result<Vec<Sid
         else {
             let advice = known().next().map_or("Load its mod.".into(), |_| advise(name, known()));
             let cause = format!("no mod that is loaded offers the faction {}", quote(name));
-            return Err(place.map_or(source.lacks(&cause, &advice), |it| {
+            return Err(place.map_or(source.file_error(&cause, &advice), |it| {
                 source.error(it.span(), &cause, &advice)
             }));
         };
@@ -96,7 +98,7 @@ pub(super) fn sides<'a>(files: &[&'a File], chosen: &[String]) -> Result<Vec<Sid
     Ok(sides)
 }
 
-/// Adds the factions to `setup`, and returns the place of each there.
+/// Adds the factions to `setup`, and returns each one's index by name.
 pub(super) fn add(
     scenario: &Source,
     sides: &[Side<'_>],
@@ -107,7 +109,7 @@ pub(super) fn add(
 ) -> Result<Names<usize>, LoadError> {
     if sides.is_empty() {
         let advice = "Add a [[faction]] table, with a `name` and `kind = \"player\"`.";
-        return Err(scenario.lacks("the scenario has no factions", advice));
+        return Err(scenario.file_error("the scenario has no factions", advice));
     }
     let mut names = Names::new("faction");
     for (place, Side { source, table, name }) in sides.iter().enumerate() {
@@ -134,7 +136,7 @@ impl FactionTable {
     ) -> Result<Option<Dynamic>, LoadError> {
         let kind = self.kind.get_ref();
         let preset = optional(&self.difficulty, |name| {
-            difficulty::among(source, name, &kinds.presets(|other| other == kind))
+            difficulty::require_known(source, name, &kinds.presets(|other| other == kind))
         })?;
         let own = Layer::new(source, self.kind.span(), self.settings.iter());
         match (kinds.settings(rules, kind, preset.or(difficulty), own)?, self.settings.first()) {

@@ -16,19 +16,20 @@ pub(crate) use planets::PlanetTable;
 pub(crate) use ruleset::{Choices, Ruleset, with_ruleset};
 use starts::Starts;
 
-use crate::content::Tally;
+use crate::content::ShipTotals;
 use crate::file::{File, optional};
 use crate::names::Names;
 use crate::{LoadError, Loader, base};
 
-/// The title is state, so it must not come from the file's name: a renamed copy is the same match.
+/// The default title. The title is part of the state, so it must not come from the file's name: a
+/// renamed copy must give the same match.
 const DEFAULT_NAME: &str = "Untitled";
 const DEFAULT_SEED: u64 = 1;
 
 /// A scenario, checked and ready to start a match from.
 ///
-/// Every way to load one takes the game, which knows the kinds of faction and the behaviours that
-/// there are. A [`Loader`] offers more choices.
+/// Every loading function takes the game, which knows the available faction kinds and behaviours. A
+/// [`Loader`] offers more choices.
 ///
 /// ```
 /// use phalanx_engine::Frame;
@@ -58,31 +59,32 @@ pub struct Scenario {
     pub name: String,
     /// Its seed, or 1 if the file gives none.
     pub seed: u64,
-    /// What it is, for a menu. It may be empty.
+    /// A description for a menu. It may be empty.
     pub description: String,
     /// The difficulties that a player can choose from.
     pub difficulties: Vec<String>,
-    /// The one of those that it was loaded at.
+    /// The difficulty that the scenario was loaded with, if it is one of `difficulties`.
     pub difficulty: Option<String>,
-    /// The world of step 0.
+    /// The setup from which the world of step 0 is created.
     pub setup: Setup,
-    /// What its mods are allowed, and likely did not mean.
+    /// Warnings about things in its mods that are allowed, but are probably mistakes.
     pub warnings: Vec<LoadError>,
     hooks: Vec<(String, String)>,
 }
 
 impl Scenario {
-    /// Each hook that its mods' scripts have, after the name of its kind or behaviour.
+    /// Lists every hook of the mods' scripts, as (name of the kind or behaviour, hook name).
     pub fn hooks(&self) -> impl Iterator<Item = (&str, &str)> {
         self.hooks.iter().map(|(script, hook)| (&**script, &**hook))
     }
 
-    /// The names that [`built_in`](Self::built_in) knows.
+    /// Returns the scenario names that [`built_in`](Self::built_in) accepts.
     pub fn built_in_names() -> impl Iterator<Item = &'static str> {
         base::scenario_names()
     }
 
-    /// Loads one of the base pack's scenarios. The error for another name gives the nearest.
+    /// Loads one of the base pack's scenarios. If the name is unknown, the error suggests the
+    /// closest one.
     pub fn built_in(name: &str, game: &SpaceWar) -> Result<Self, LoadError> {
         Loader::new(game).built_in(name)
     }
@@ -99,16 +101,17 @@ impl Scenario {
     }
 }
 
-/// Loads the rest of a scenario.
+/// Completes a scenario from its ruleset, by loading its planets or galaxy and the factions'
+/// starts.
 pub(crate) fn finish(ruleset: Ruleset<'_>) -> Result<Scenario, LoadError> {
     let Ruleset { mut setup, warnings, hooks, sides, factions, kits, planet_names, .. } = ruleset;
-    let (File { source, top }, mut tally) = (ruleset.file, Tally::default());
+    let (File { source, top }, mut totals) = (ruleset.file, ShipTotals::default());
     let name = optional(&top.name, |name| source.name(name))?.unwrap_or(DEFAULT_NAME.to_owned());
     let seed = source.whole_or("seed", &top.seed, 0..=u64::MAX, DEFAULT_SEED)?;
     setup.name = name.clone();
     setup.galaxy = optional(&top.galaxy, |it| it.get_ref().load(source, planet_names))?;
     let planets = match (&top.galaxy, top.planet.first()) {
-        (None, _) => planets::add(source, &top.planet, &factions, &mut tally, &mut setup)?,
+        (None, _) => planets::add(source, &top.planet, &factions, &mut totals, &mut setup)?,
         (Some(_), None) => Names::new("planet"),
         (Some(_), Some(planet)) => {
             let cause = "a scenario with a [galaxy] cannot list planets too";
@@ -117,7 +120,7 @@ pub(crate) fn finish(ruleset: Ruleset<'_>) -> Result<Scenario, LoadError> {
         }
     };
     let starts = Starts { factions: &factions, planets: &planets, kits: &kits };
-    starts.add(&sides, &mut tally, &mut setup)?;
+    starts.add(&sides, &mut totals, &mut setup)?;
     if let (Some(galaxy), Some(table)) = (&setup.galaxy, &top.galaxy) {
         galaxy.check(&setup).map_err(|refusal| {
             let cause = format!("the galaxy cannot be drawn: {refusal}");

@@ -9,7 +9,7 @@ use serde::Deserialize;
 use toml::Spanned;
 
 use crate::LoadError;
-use crate::content::{FleetTable, Tally};
+use crate::content::{FleetTable, ShipTotals};
 use crate::error::quote;
 use crate::file::optional;
 use crate::names::Names;
@@ -42,20 +42,20 @@ pub(crate) struct PlanetTable {
     fleet: Vec<FleetTable>,
 }
 
-/// Places in the setup's list of planets: of one planet, or of all the copies of one.
+/// A range of indices into the setup's planets: one planet, or all the copies of one.
 pub(super) type Places = Range<usize>;
 
-/// Adds the planets and their wormholes to `setup`, and returns the places of each name.
+/// Adds the planets and their wormholes to `setup`, and returns the indices for each planet name.
 pub(super) fn add(
     source: &Source,
     tables: &[PlanetTable],
     factions: &Names<usize>,
-    tally: &mut Tally,
+    totals: &mut ShipTotals,
     setup: &mut Setup,
 ) -> Result<Names<Places>, LoadError> {
     if tables.is_empty() {
         let advice = "Add a [[planet]] table, with a `name`, or a [galaxy].";
-        return Err(source.lacks("the scenario has no planets", advice));
+        return Err(source.file_error("the scenario has no planets", advice));
     }
     let mut names = Names::new("planet");
     let mut groups = Vec::new();
@@ -65,7 +65,7 @@ pub(super) fn add(
         let mut fleets = Vec::new();
         for fleet in &table.fleet {
             let (faction, block) = fleet.load_owned(source, &setup.rules, factions)?;
-            tally.add(source, fleet.count.span(), &setup.rules, &block, places.len())?;
+            totals.add(source, fleet.count.span(), &setup.rules, &block, places.len())?;
             fleets.push((faction, block));
         }
         groups.push((places, owner.copied(), fleets));
@@ -75,7 +75,8 @@ pub(super) fn add(
         table.link(source, places, &names, &mut wormholes)?;
     }
     setup.links.extend(wormholes);
-    // Copying the fleets is all that can be large, so it waits until nothing can be refused.
+    // Copying the fleets is the only step that can use much memory, so it comes after all
+    // validation.
     for (places, owner, fleets) in groups {
         for planet in &mut setup.planets[places] {
             planet.owner = owner;
@@ -86,7 +87,7 @@ pub(super) fn add(
 }
 
 impl PlanetTable {
-    /// The planet with no owner and no ships.
+    /// Loads the planet without its owner and its ships.
     fn load(&self, source: &Source) -> Result<PlanetSetup, LoadError> {
         let mut planet = PlanetSetup::new(self.name.get_ref());
         planet.at = optional(&self.at, |at| source.point("at", at))?;
@@ -101,7 +102,7 @@ impl PlanetTable {
         Ok(planet)
     }
 
-    /// Adds an empty planet for each copy, and returns their places.
+    /// Adds an empty planet for each copy, and returns their indices.
     fn name_copies(
         &self,
         source: &Source,
@@ -128,7 +129,7 @@ impl PlanetTable {
         Ok(places)
     }
 
-    /// Adds the wormholes of the planets at `places`, each as its lower end and then its higher.
+    /// Adds the wormholes of the planets at `places`, each as (lower index, higher index).
     fn link(
         &self,
         source: &Source,
@@ -136,7 +137,7 @@ impl PlanetTable {
         names: &Names<Places>,
         wormholes: &mut BTreeSet<(usize, usize)>,
     ) -> Result<(), LoadError> {
-        // Passing over repeats bounds the work by the number of wormholes.
+        // Skipping repeated links bounds the work by the number of wormholes.
         let mut seen = BTreeSet::new();
         for link in self.links.iter().filter(|link| seen.insert(link.get_ref())) {
             let ends = names.find(source, link)?;

@@ -1,4 +1,4 @@
-//! The part of a scenario that a reload makes again: the rules, and the factions' settings.
+//! The part of a scenario that a mod reload rebuilds: the rules, and the factions' settings.
 
 use phalanx_sim::{Mods, Setup, SpaceWar, Victory};
 
@@ -16,11 +16,11 @@ use crate::{LoadError, Pack, base};
 const VICTORIES: [(&str, Victory); 2] =
     [("conquest", Victory::Conquest), ("annihilation", Victory::Annihilation)];
 
-/// The keys of a scenario that a match with mods keeps, beside its difficulty and what it adds.
+/// The scenario keys that a match with mods stores, in addition to `difficulty` and `add`.
 const KEPT: [&str; 8] =
     ["ship_type", "upgrade", "economy", "combat", "kind", "patch", "victory", "faction"];
 
-/// What the player has chosen in place of the scenario's own, or beside it.
+/// The player's choices, which override or extend the scenario.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Choices<'a> {
     pub(crate) packs: &'a [Pack],
@@ -42,7 +42,7 @@ pub(crate) struct Ruleset<'a> {
     pub(super) difficulties: Vec<&'a str>,
 }
 
-/// Loads the base game, the mods and `scenario`, in that order, and lends the result to `finish`.
+/// Loads the base game, the mods and `scenario`, in that order, and passes the result to `finish`.
 pub(crate) fn with_ruleset<R>(
     game: &SpaceWar,
     scenario: &Source,
@@ -64,7 +64,7 @@ pub(crate) fn with_ruleset<R>(
     let file = &parser.scenario(scenario)?;
     let files = Vec::from_iter(files.iter().chain([file]));
     let refused =
-        |refusal| scenario.lacks(&format!("its mods cannot load: {refusal}"), "Load fewer.");
+        |refusal| scenario.file_error(&format!("its mods cannot load: {refusal}"), "Load fewer.");
     let game = &*game.under(&mods).map_err(refused)?;
 
     let Content { mut rules, kits, kinds, planet_names } = Content::load(game, &files)?;
@@ -75,14 +75,15 @@ pub(crate) fn with_ruleset<R>(
     let warnings = code.check(&rules)?;
     let sides = factions::sides(&files, choices.added)?;
     if !mods.packs.is_empty() {
-        mods.scenario = residue(scenario, difficulty, &sides[file.top.faction.len()..])?;
+        mods.scenario =
+            scenario_for_reload(scenario, difficulty, &sides[file.top.faction.len()..])?;
         mods.check().map_err(refused)?;
     }
     let mut setup = Setup::default();
     rules.mods = mods;
     setup.rules = rules;
     let factions = factions::add(scenario, &sides, game, &kinds, difficulty, &mut setup)?;
-    let difficulties = difficulty::on_offer(file, &kinds);
+    let difficulties = difficulty::available(file, &kinds);
     finish(Ruleset {
         setup,
         warnings,
@@ -97,8 +98,9 @@ pub(crate) fn with_ruleset<R>(
     })
 }
 
-/// A scenario that gives the same ruleset with no choices.
-fn residue(
+/// Writes the text of a reduced scenario that includes the player's choices, so that loading it
+/// gives the same ruleset.
+fn scenario_for_reload(
     scenario: &Source,
     difficulty: Option<&str>,
     added: &[Side<'_>],

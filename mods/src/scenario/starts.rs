@@ -7,7 +7,7 @@ use toml::Spanned;
 use super::factions::Side;
 use super::planets::Places;
 use crate::LoadError;
-use crate::content::{Kits, Tally};
+use crate::content::{Kits, ShipTotals};
 use crate::error::quote;
 use crate::file::optional;
 use crate::names::Names;
@@ -23,7 +23,7 @@ pub(super) enum HomeValue {
     Named(String),
 }
 
-/// What a start can refer to.
+/// The names that a faction's start can refer to.
 pub(super) struct Starts<'a> {
     pub(super) factions: &'a Names<usize>,
     pub(super) planets: &'a Names<Places>,
@@ -35,16 +35,16 @@ impl Starts<'_> {
     pub(super) fn add(
         &self,
         sides: &[Side<'_>],
-        tally: &mut Tally,
+        totals: &mut ShipTotals,
         setup: &mut Setup,
     ) -> Result<(), LoadError> {
         for (place, side @ Side { source, table, .. }) in sides.iter().enumerate() {
             self.check_keys(side, setup)?;
             let mut start = Start::new(place);
             start.home = optional(&table.home, |home| self.home(source, home))?.unwrap_or_default();
-            start.territory = set(&table.territory).is_some();
-            start.reserve = set(&table.reserve).is_some();
-            start.kit = self.kit(side, &setup.rules, tally)?;
+            start.territory = if_true(&table.territory).is_some();
+            start.reserve = if_true(&table.reserve).is_some();
+            start.kit = self.kit(side, &setup.rules, totals)?;
             setup.starts.push(start);
         }
         sides
@@ -53,17 +53,17 @@ impl Starts<'_> {
             .try_for_each(|(it, start)| self.check_home(it, start, setup))
     }
 
-    /// Refuses a key that would do nothing where it stands.
+    /// Rejects a key that would have no effect for this faction or scenario.
     fn check_keys(
         &self,
         Side { source, table, .. }: &Side<'_>,
         setup: &Setup,
     ) -> Result<(), LoadError> {
-        let (span, cause) = if let Some(reserve) = set(&table.reserve)
+        let (span, cause) = if let Some(reserve) = if_true(&table.reserve)
             && table.kind.get_ref() != PLAYER
         {
             (reserve.span(), "only a player can be in `reserve`")
-        } else if let Some(territory) = set(&table.territory)
+        } else if let Some(territory) = if_true(&table.territory)
             && setup.galaxy.is_none()
         {
             (territory.span(), "`territory` needs a [galaxy]: a [[planet]] has an `owner`")
@@ -100,12 +100,12 @@ impl Starts<'_> {
         &self,
         Side { source, table, .. }: &Side<'_>,
         rules: &Rules,
-        tally: &mut Tally,
+        totals: &mut ShipTotals,
     ) -> Result<Vec<Block>, LoadError> {
         let Some(name) = &table.kit else { return Ok(Vec::new()) };
         let mut blocks = self.kits.find(source, name)?.to_vec();
         for block in &mut blocks {
-            tally.add(source, name.span(), rules, block, 1)?;
+            totals.add(source, name.span(), rules, block, 1)?;
             let Some(offset) = &table.kit_at else { continue };
             block.at = block.at + source.offset("kit_at", offset)?;
             rules.require(&block.ship).and_then(|it| block.check(it)).map_err(|refusal| {
@@ -116,7 +116,8 @@ impl Starts<'_> {
         Ok(blocks)
     }
 
-    /// Refuses a shared home that is not there to share, and a kit that has nowhere to go.
+    /// Rejects sharing the home of a faction that has none, and a kit for a faction with no home
+    /// planet.
     fn check_home(
         &self,
         Side { source, table, .. }: &Side<'_>,
@@ -145,7 +146,7 @@ impl Starts<'_> {
     }
 }
 
-/// A flag, if it is written and true.
-fn set(flag: &Option<Spanned<bool>>) -> Option<&Spanned<bool>> {
+/// Returns the flag only if it is present and true.
+fn if_true(flag: &Option<Spanned<bool>>) -> Option<&Spanned<bool>> {
     flag.as_ref().filter(|flag| *flag.get_ref())
 }

@@ -1,4 +1,4 @@
-//! Values on their way between a script and a native function.
+//! Converts arguments and results between script values and Rust types.
 
 use std::sync::Arc;
 
@@ -6,13 +6,13 @@ use phalanx_engine::math::{Fx, Vec2};
 use phalanx_sim::{FactionKey, FleetKey, Order, PlanetKey, ShipView};
 use rhai::{Array, Dynamic, Map};
 
-use super::meter::Trouble;
-use super::thing::{Ship, Thing, sort_of};
+use super::meter::ErrorMessage;
+use super::thing::{Ship, Thing, describe_type};
 use crate::error::quote;
 use crate::spelling::advise;
 
-/// What a native function gives.
-pub(super) type Outcome = Result<Dynamic, Trouble>;
+/// The result of a native function.
+pub(super) type Outcome = Result<Dynamic, ErrorMessage>;
 
 /// The most that a length or an amount of hull can be.
 const MAX_LENGTH: i64 = 500_000;
@@ -23,15 +23,15 @@ pub(super) struct Args<'a, 'b> {
     pub(super) values: &'a mut [&'b mut Dynamic],
 }
 
-/// An argument that is a map of choices, each of which may be left out.
+/// An argument that is a map of optional named values.
 pub(super) struct Options(Map);
 
 impl Args<'_, '_> {
-    pub(super) fn get<T: FromScript>(&self, place: usize) -> Result<T, Trouble> {
+    pub(super) fn get<T: FromScript>(&self, place: usize) -> Result<T, ErrorMessage> {
         T::convert(self.names[place], self.values.get(place).map_or(&Dynamic::UNIT, |it| it))
     }
 
-    pub(super) fn options(&self, place: usize, known: &[&str]) -> Result<Options, Trouble> {
+    pub(super) fn options(&self, place: usize, known: &[&str]) -> Result<Options, ErrorMessage> {
         let map = self.get::<Option<Map>>(place)?.unwrap_or_default();
         match map.keys().find(|key| !known.contains(&key.as_str())) {
             Some(key) => Err(unknown("key", key, known.iter().copied())),
@@ -41,7 +41,7 @@ impl Args<'_, '_> {
 }
 
 impl Options {
-    pub(super) fn get<T: FromScript>(&self, key: &str) -> Result<Option<T>, Trouble> {
+    pub(super) fn get<T: FromScript>(&self, key: &str) -> Result<Option<T>, ErrorMessage> {
         self.0.get(key).map(|value| T::convert(key, value)).transpose()
     }
 }
@@ -50,7 +50,7 @@ pub(super) fn unknown<'a>(
     what: &str,
     name: &str,
     known: impl IntoIterator<Item = &'a str>,
-) -> Trouble {
+) -> ErrorMessage {
     format!("unknown {what} {}. {}", quote(name), advise(name, known))
 }
 
@@ -59,9 +59,10 @@ pub(super) trait FromScript: Sized {
 
     fn from_script(value: &Dynamic) -> Option<Self>;
 
-    fn convert(name: &str, value: &Dynamic) -> Result<Self, Trouble> {
+    fn convert(name: &str, value: &Dynamic) -> Result<Self, ErrorMessage> {
         Self::from_script(value).ok_or_else(|| {
-            let given = value.as_int().map_or(sort_of(value).into(), |number| number.to_string());
+            let given =
+                value.as_int().map_or(describe_type(value).into(), |number| number.to_string());
             format!("`{name}` must be {}, and is {given}", Self::WANTED)
         })
     }
@@ -137,7 +138,7 @@ pub(super) trait ToScript {
     fn to_script(self) -> Dynamic;
 }
 
-/// A native function's result.
+/// Converts a Rust value into a native function's successful result.
 pub(super) fn give(value: impl ToScript) -> Outcome {
     Ok(value.to_script())
 }

@@ -1,4 +1,4 @@
-//! A script as a ship's behaviour.
+//! Implements [`Behaviour`] for a script.
 
 use phalanx_engine::Refusal;
 use phalanx_engine::math::{Fx, Vec2};
@@ -11,7 +11,7 @@ use rhai::Dynamic;
 
 use super::Scripted;
 use super::args::ToScript;
-use super::call::{Scene, ScriptEffect, Setting};
+use super::call::{HookContext, Invocation, ScriptEffect};
 use super::thing::Ship;
 
 impl Behaviour for Scripted {
@@ -34,34 +34,34 @@ impl Behaviour for Scripted {
     }
 
     fn on_spawn(&self, cx: &mut Hook<'_>, ship: ShipView<'_>, settings: &Held) {
-        self.answer(cx, ship, settings, "on_spawn", Vec::new);
+        self.run_ship_hook(cx, ship, settings, "on_spawn", Vec::new);
     }
 
     fn on_hit(&self, cx: &mut Hook<'_>, ship: ShipView<'_>, hit: Hit, settings: &Held) {
-        self.answer(cx, ship, settings, "on_hit", || {
+        self.run_ship_hook(cx, ship, settings, "on_hit", || {
             vec![hit.by.to_script(), hit.damage.to_script()]
         });
     }
 
     fn on_death(&self, cx: &mut Hook<'_>, ship: ShipView<'_>, settings: &Held) {
-        self.answer(cx, ship, settings, "on_death", Vec::new);
+        self.run_ship_hook(cx, ship, settings, "on_death", Vec::new);
     }
 
     fn on_arrival(&self, cx: &mut Hook<'_>, ship: ShipView<'_>, from: PlanetKey, settings: &Held) {
-        self.answer(cx, ship, settings, "on_arrival", || vec![from.to_script()]);
+        self.run_ship_hook(cx, ship, settings, "on_arrival", || vec![from.to_script()]);
     }
 
     fn on_timer(&self, cx: &mut Hook<'_>, ship: ShipView<'_>, settings: &Held) {
-        self.answer(cx, ship, settings, "on_timer", Vec::new);
+        self.run_ship_hook(cx, ship, settings, "on_timer", Vec::new);
     }
 
     fn on_trigger(&self, cx: &mut Hook<'_>, ship: ShipView<'_>, aim: Vec2, settings: &Held) {
-        self.answer(cx, ship, settings, "on_trigger", || vec![aim.to_script()]);
+        self.run_ship_hook(cx, ship, settings, "on_trigger", || vec![aim.to_script()]);
     }
 }
 
 impl Scripted {
-    fn answer(
+    fn run_ship_hook(
         &self,
         cx: &mut Hook<'_>,
         ship: ShipView<'_>,
@@ -69,27 +69,28 @@ impl Scripted {
         hook: &str,
         rest: impl FnOnce() -> Vec<Dynamic>,
     ) {
-        // The call that spent the last of it has been reported.
+        // No fuel is left. The call that used the last of it has already reported the failure.
         let allowance = *cx.allowance();
         if allowance == 0 {
             return;
         }
-        let setting =
-            Setting { hook, me: ship.faction(), stores: [Some(settings), None, None, None] };
+        let invocation =
+            Invocation { hook, me: ship.faction(), stores: [Some(settings), None, None, None] };
         let arguments = || Ok([ship.to_script()].into_iter().chain(rest()).collect());
-        let scene = &mut Aboard { cx, planet: ship.planet().key() };
-        let ran = self.run(scene, &setting, allowance, arguments);
-        // One operation is kept, so that a next call fails, and says why the rest are left out.
+        let context = &mut ShipContext { cx, planet: ship.planet().key() };
+        let ran = self.run(context, &invocation, allowance, arguments);
+        // After a success, at least one operation is left, so that the next call fails and reports
+        // why the remaining hooks are skipped.
         *cx.allowance() = (allowance - ran.spent).max(ran.result.is_ok().into());
     }
 }
 
-struct Aboard<'a, 'b> {
+struct ShipContext<'a, 'b> {
     cx: &'a mut Hook<'b>,
     planet: PlanetKey,
 }
 
-impl Scene for Aboard<'_, '_> {
+impl HookContext for ShipContext<'_, '_> {
     fn world(&self) -> Option<&World> {
         Some(self.cx.world())
     }
@@ -98,13 +99,13 @@ impl Scene for Aboard<'_, '_> {
         (self.cx.step(), self.cx.tick())
     }
 
-    fn draw(&mut self, bound: u32) -> u32 {
+    fn random_below(&mut self, bound: u32) -> u32 {
         self.cx.rng().below(bound)
     }
 
-    fn perform(&mut self, deed: ScriptEffect) -> Result<Dynamic, Refusal> {
+    fn perform(&mut self, script_effect: ScriptEffect) -> Result<Dynamic, Refusal> {
         let (world, cx) = (self.cx.world(), &mut *self.cx);
-        match deed {
+        match script_effect {
             ScriptEffect::Command(Command::Spawn { faction, blocks, .. }) => {
                 blocks.into_iter().for_each(|block| cx.request_spawn(faction, block));
             }
@@ -118,7 +119,7 @@ impl Scene for Aboard<'_, '_> {
             ScriptEffect::Field(ship, name, value) => {
                 cx.set_field(ship.view(world)?, ShipField::new(&name), value)
             }
-            _ => return Err(ScriptEffect::is_misplaced()),
+            _ => return Err(ScriptEffect::wrong_hook_error()),
         }
         Ok(Dynamic::UNIT)
     }

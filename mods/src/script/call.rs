@@ -1,4 +1,4 @@
-//! One call of a hook: what it sees, and what it has done so far.
+//! The state of one hook call: what the hook can see, and what it has done so far.
 
 use phalanx_engine::Refusal;
 use phalanx_engine::math::{Fx, Vec2};
@@ -13,16 +13,17 @@ use scoped_tls_hkt::{ReborrowMut, scoped_thread_local};
 
 use super::args::Outcome;
 use super::hooks::{COMMAND, Phases, describe};
-use super::meter::{Trouble, charge};
+use super::meter::{ErrorMessage, charge};
 use super::store::{Fields, Store};
 use super::thing::Ship;
 
-// Rhai's functions must be `'static`, and the world is borrowed, so they find the call here.
+// Rhai's functions must be `'static`, but the world is borrowed, so they reach the current call
+// through this thread-local.
 scoped_thread_local!(pub(super) static mut CALL: for<'a> Call<'a>);
 
-/// The context that the game has given a hook.
-pub(super) trait Scene {
-    /// `check` has none.
+/// A common interface to the contexts that the game passes to the different hooks.
+pub(super) trait HookContext {
+    /// Returns the world, or `None` in the `check` hook.
     fn world(&self) -> Option<&World>;
 
     fn rules(&self) -> &Rules {
@@ -32,19 +33,20 @@ pub(super) trait Scene {
     /// The step and the tick.
     fn time(&self) -> (u64, u64);
 
-    /// A number below `bound`, from the scene's own stream.
-    fn draw(&mut self, _bound: u32) -> u32 {
+    /// Returns a random number below `bound`, from this context's own random stream.
+    fn random_below(&mut self, _bound: u32) -> u32 {
         0
     }
 
-    fn perform(&mut self, deed: ScriptEffect) -> Result<Dynamic, Refusal>;
+    fn perform(&mut self, script_effect: ScriptEffect) -> Result<Dynamic, Refusal>;
 
-    /// The planet of a ship's hook.
+    /// Returns the ship's planet, in a ship hook.
     fn planet(&self) -> Option<PlanetKey> {
         None
     }
 
-    /// The ships near a point of that planet: only those hostile to `enemies_of`, if it is given.
+    /// Returns the ships near a point on the hook's planet. If `enemies_of` is given, returns only
+    /// the ships that are hostile to that faction.
     fn near(
         &mut self,
         _at: Vec2,
@@ -65,7 +67,7 @@ pub(super) trait Scene {
     }
 }
 
-/// One thing that a script does. Each scene has its own way to bring it about.
+/// A change that a script asks for. Each [`HookContext`] applies it in its own way.
 pub(super) enum ScriptEffect {
     Command(Command),
     Order(Selection, Vec<Order>),
@@ -78,37 +80,40 @@ pub(super) enum ScriptEffect {
 }
 
 impl ScriptEffect {
-    /// The refusal of a scene that the API should not have let it into.
-    pub(super) fn is_misplaced() -> Refusal {
+    /// The error for an effect that this context does not support. The API's phase checks should
+    /// prevent it.
+    pub(super) fn wrong_hook_error() -> Refusal {
         Refusal::new("that cannot be done in this hook")
     }
 }
 
-/// What a hook is called with.
-pub(super) struct Setting<'a> {
+/// The inputs of a hook call: the hook's name, its faction and its stores.
+pub(super) struct Invocation<'a> {
     pub(super) hook: &'a str,
     pub(super) me: FactionKey,
     /// In the order of [`Store::ALL`].
     pub(super) stores: [Option<&'a Held>; 4],
 }
 
-/// What a call has gathered. It is dropped if the hook fails.
+/// The writes, effects and log lines that a call has accumulated. Writes and effects are discarded
+/// if the hook fails.
 #[derive(Default)]
-pub(super) struct Progress {
+pub(super) struct CallState {
     pub(super) stores: [Option<Fields>; 4],
-    pub(super) deeds: Vec<ScriptEffect>,
-    /// With the line of each. These are shown even if the hook fails.
+    pub(super) pending_effects: Vec<ScriptEffect>,
+    /// Log messages with their line numbers. They are shown even if the hook fails.
     pub(super) logged: Vec<(usize, String)>,
-    /// The first failure of a native function. Rhai passes over one inside a text's `${..}`.
-    pub(super) failure: Option<(Position, Trouble)>,
-    /// The last that were worked out, by their destination.
+    /// The first failure of a native function. It is kept because Rhai ignores a failure inside a
+    /// string's `${..}`.
+    pub(super) failure: Option<(Position, ErrorMessage)>,
+    /// The most recently computed routes, with their destination.
     routes: Option<(PlanetKey, Routes)>,
 }
 
 pub(super) struct Call<'a> {
-    pub(super) scene: &'a mut dyn Scene,
-    pub(super) progress: &'a mut Progress,
-    pub(super) setting: &'a Setting<'a>,
+    pub(super) context: &'a mut dyn HookContext,
+    pub(super) progress: &'a mut CallState,
+    pub(super) invocation: &'a Invocation<'a>,
     pub(super) script: &'a Script,
     pub(super) phase: Phases,
 }
@@ -117,22 +122,29 @@ impl<'a, 'b: 'a> ReborrowMut<'a> for Call<'b> {
     type Result = Call<'a>;
 
     fn reborrow_mut(&'a mut self) -> Call<'a> {
-        let (setting, script, phase) = (self.setting, self.script, self.phase);
-        Call { scene: &mut *self.scene, progress: &mut *self.progress, setting, script, phase }
+        let (invocation, script, phase) = (self.invocation, self.script, self.phase);
+        Call {
+            context: &mut *self.context,
+            progress: &mut *self.progress,
+            invocation,
+            script,
+            phase,
+        }
     }
 }
 
 impl Call<'_> {
     pub(super) fn me(&self) -> FactionKey {
-        self.setting.me
+        self.invocation.me
     }
 
-    /// The loader refuses what it can see. This catches a store that was passed on in a variable.
+    /// Fails unless the hook runs in one of `phases`. The loader rejects the violations that it can
+    /// see statically; this catches a store that was passed through a variable.
     pub(super) fn require(
         &self,
         phases: Phases,
         what: impl FnOnce() -> String,
-    ) -> Result<(), Trouble> {
+    ) -> Result<(), ErrorMessage> {
         match phases {
             _ if self.phase & phases != 0 => Ok(()),
             0 => Err(format!("{} is never allowed", what())),
@@ -140,20 +152,20 @@ impl Call<'_> {
         }
     }
 
-    pub(super) fn world(&self) -> Result<&World, Trouble> {
-        self.scene.world().ok_or_else(|| "there is no world yet".into())
+    pub(super) fn world(&self) -> Result<&World, ErrorMessage> {
+        self.context.world().ok_or_else(|| "there is no world yet".into())
     }
 
-    pub(super) fn planet(&self, key: PlanetKey) -> Result<PlanetView<'_>, Trouble> {
+    pub(super) fn planet(&self, key: PlanetKey) -> Result<PlanetView<'_>, ErrorMessage> {
         self.world()?.planet(key).ok_or_else(|| format!("there is no {key}"))
     }
 
-    pub(super) fn faction(&self, key: FactionKey) -> Result<FactionView<'_>, Trouble> {
+    pub(super) fn faction(&self, key: FactionKey) -> Result<FactionView<'_>, ErrorMessage> {
         self.world()?.faction(key).ok_or_else(|| format!("there is no {key}"))
     }
 
-    /// `None` if it is gone.
-    pub(super) fn find(&self, ship: Ship) -> Result<Option<ShipView<'_>>, Trouble> {
+    /// Looks up a ship. Returns `None` if it no longer exists.
+    pub(super) fn find(&self, ship: Ship) -> Result<Option<ShipView<'_>>, ErrorMessage> {
         let world = self.world()?;
         match world.planet(ship.seen_at).and_then(|planet| planet.ship(ship.key)) {
             Some(found) => charge(1).map(|()| Some(found)),
@@ -161,11 +173,12 @@ impl Call<'_> {
         }
     }
 
-    /// Those of some ships that are not gone.
-    pub(super) fn find_all(&self, ships: &[Ship]) -> Result<Vec<ShipView<'_>>, Trouble> {
+    /// Looks up several ships, and skips those that no longer exist.
+    pub(super) fn find_all(&self, ships: &[Ship]) -> Result<Vec<ShipView<'_>>, ErrorMessage> {
         let mut found = Vec::<ShipView<'_>>::new();
         for &ship in ships {
-            // Ships that were stored together are mostly still together.
+            // Ships that were stored together are usually still at one planet, so try the previous
+            // ship's planet first.
             let beside = found.last().map(|last| last.planet().key());
             let seen_at = ship.seen_at.some().or(beside).unwrap_or_default();
             found.extend(self.find(Ship { seen_at, ..ship })?);
@@ -173,47 +186,48 @@ impl Call<'_> {
         Ok(found)
     }
 
-    /// What it costs to work out routes.
-    pub(super) fn route_cost(&self) -> Result<usize, Trouble> {
+    /// Returns the number of operations that computing routes costs.
+    pub(super) fn route_cost(&self) -> Result<usize, ErrorMessage> {
         Ok(6 * self.world()?.planets().len())
     }
 
-    fn routes_to(&mut self, to: PlanetKey) -> Result<Routes, Trouble> {
+    fn routes_to(&mut self, to: PlanetKey) -> Result<Routes, ErrorMessage> {
         match self.progress.routes.take().filter(|(known, _)| *known == to) {
             Some((_, routes)) => Ok(routes),
             None => charge(self.route_cost()?).and(Ok(self.world()?)).map(|it| it.routes_to(to)),
         }
     }
 
-    /// Lends the routes to a planet. Asking about one planet many times costs as much as once.
+    /// Calls `work` with the routes to a planet. They are cached, so repeated queries about one
+    /// planet are charged once.
     pub(super) fn with_routes<R>(
         &mut self,
         to: PlanetKey,
-        work: impl FnOnce(&Self, &Routes) -> Result<R, Trouble>,
-    ) -> Result<R, Trouble> {
+        work: impl FnOnce(&Self, &Routes) -> Result<R, ErrorMessage>,
+    ) -> Result<R, ErrorMessage> {
         let routes = self.routes_to(to)?;
         let result = work(self, &routes);
         self.progress.routes = Some((to, routes));
         result
     }
 
-    pub(super) fn store(&mut self, store: Store) -> Result<&mut Fields, Trouble> {
+    pub(super) fn store(&mut self, store: Store) -> Result<&mut Fields, ErrorMessage> {
         self.require(store.read_in(), || format!("`{}`", store.name()))?;
-        let held = self.setting.stores[store as usize].unwrap_or(store.declared(self.script));
+        let held = self.invocation.stores[store as usize].unwrap_or(store.declared(self.script));
         match &mut self.progress.stores[store as usize] {
             Some(fields) => Ok(fields),
             unopened => Ok(unopened.insert(Fields::open(held)?)),
         }
     }
 
-    /// Does something at once in a command, whose failure undoes all. Elsewhere it waits until
-    /// the hook has ended well.
-    pub(super) fn perform(&mut self, deed: ScriptEffect) -> Outcome {
+    /// In a command, applies the effect immediately, because a failed command is undone as a whole.
+    /// In other hooks, queues the effect until the hook has succeeded.
+    pub(super) fn perform(&mut self, script_effect: ScriptEffect) -> Outcome {
         if self.phase != COMMAND {
-            self.progress.deeds.push(deed);
+            self.progress.pending_effects.push(script_effect);
             return Ok(Dynamic::UNIT);
         }
         self.progress.routes = None;
-        self.scene.perform(deed).map_err(|refusal| refusal.to_string())
+        self.context.perform(script_effect).map_err(|refusal| refusal.to_string())
     }
 }

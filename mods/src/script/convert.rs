@@ -1,4 +1,4 @@
-//! Between a script's values and state.
+//! Converts between script values and stored state.
 
 use std::sync::Arc;
 
@@ -9,11 +9,12 @@ use phalanx_sim::{FactionKey, FleetKey, PlanetKey, kinds};
 use rhai::{Array, Dynamic, Map};
 
 use super::args::{FromScript, Outcome, give, unknown};
-use super::meter::{Trouble, charge};
-use super::thing::{Ship, Thing, sort_of};
+use super::meter::{ErrorMessage, charge};
+use super::thing::{Ship, Thing, describe_type};
 
-/// A value that no declaration describes, such as a command's argument, with a schema to match.
-pub(super) fn pack(value: &Dynamic) -> Result<Held, Trouble> {
+/// Encodes a value that has no declared type, such as a command's argument, with a schema inferred
+/// from the value.
+pub(super) fn pack(value: &Dynamic) -> Result<Held, ErrorMessage> {
     let schema = infer(value)?;
     Held::new(&schema, &from_script("argument", value, &schema)?).map_err(|error| error.to_string())
 }
@@ -24,7 +25,7 @@ pub(super) fn unpack(held: &Held) -> Outcome {
     read.map_err(|error| error.to_string()).and_then(|(value, schema)| to_script(&value, &schema))
 }
 
-fn infer(value: &Dynamic) -> Result<Schema, Trouble> {
+fn infer(value: &Dynamic) -> Result<Schema, ErrorMessage> {
     Ok(match value.read_lock::<Thing>().as_deref() {
         Some(Thing::Planet(_)) => PlanetKey::schema(),
         Some(Thing::Faction(_)) => FactionKey::schema(),
@@ -32,7 +33,7 @@ fn infer(value: &Dynamic) -> Result<Schema, Trouble> {
         Some(Thing::Ship(_)) => Key::<kinds::Ship>::schema(),
         Some(Thing::Group(_)) => Vec::<Key<kinds::Ship>>::schema(),
         Some(Thing::Point(_)) => Vec2::schema(),
-        // A key can be none, so it stands for `()` too.
+        // A key can be `NONE`, so the key type also represents `()`.
         None if value.is_unit() => PlanetKey::schema(),
         None if value.is_int() => i64::schema(),
         None if value.is_bool() => Schema::Bool,
@@ -42,9 +43,9 @@ fn infer(value: &Dynamic) -> Result<Schema, Trouble> {
         }
         None if let Ok(map) = value.as_map_ref() => {
             let fields = map.iter().map(|(key, item)| Ok((key.to_string(), infer(item)?)));
-            Schema::Record(fields.collect::<Result<_, Trouble>>()?)
+            Schema::Record(fields.collect::<Result<_, ErrorMessage>>()?)
         }
-        _ => return Err(format!("a command cannot carry {}", sort_of(value))),
+        _ => return Err(format!("a command cannot carry {}", describe_type(value))),
     })
 }
 
@@ -87,15 +88,19 @@ fn map<'a>(entries: impl Iterator<Item = (&'a str, &'a Value, &'a Schema)>) -> O
         charge(2 + key.len() / 32)?;
         Ok((key.into(), to_script(value, schema)?))
     });
-    entries.collect::<Result<Map, Trouble>>().map(Dynamic::from_map)
+    entries.collect::<Result<Map, ErrorMessage>>().map(Dynamic::from_map)
 }
 
-/// A reference that was stored. It makes no new thing, so it needs no grant.
+/// Rebuilds a key from its stored number. This creates no entity, so it needs no key grant.
 fn key<K: KeyKind>(number: i128) -> Key<K> {
     Key::from_bytes(&(number as u32).to_bytes()).unwrap_or_default()
 }
 
-pub(super) fn from_script(name: &str, value: &Dynamic, schema: &Schema) -> Result<Value, Trouble> {
+pub(super) fn from_script(
+    name: &str,
+    value: &Dynamic,
+    schema: &Schema,
+) -> Result<Value, ErrorMessage> {
     charge(2)?;
     Ok(match schema {
         Schema::Bool => Value::Bool(bool::convert(name, value)?),
@@ -130,20 +135,20 @@ pub(super) fn from_script(name: &str, value: &Dynamic, schema: &Schema) -> Resul
                 let (key, schema) = field.ok_or_else(|| unknown("field", &key, names))?;
                 Ok((key.clone(), from_script(key, &item, schema)?))
             });
-            whole(Value::Record(values.collect::<Result<_, Trouble>>()?), schema)?
+            with_all_fields(Value::Record(values.collect::<Result<_, ErrorMessage>>()?), schema)?
         }
         Schema::Map(_, item) => {
             let entries = Map::convert(name, value)?.into_iter().map(|(key, value)| {
                 Ok((Value::Text(key.to_string()), from_script(&key, &value, item)?))
             });
-            Value::Map(entries.collect::<Result<_, Trouble>>()?)
+            Value::Map(entries.collect::<Result<_, ErrorMessage>>()?)
         }
         _ => return Err(format!("`{name}` is of a type that scripts do not have")),
     })
 }
 
-/// A record with its fields in order, and zero in those that it lacks.
-fn whole(record: Value, schema: &Schema) -> Result<Value, Trouble> {
+/// Puts a record's fields in schema order, and fills the missing ones with zero.
+fn with_all_fields(record: Value, schema: &Schema) -> Result<Value, ErrorMessage> {
     let bytes = record.to_bytes(schema).map_err(|error| error.to_string())?;
     charge(4 + bytes.len() / 4)?;
     Value::from_bytes(&bytes, schema).map_err(|error| error.to_string())

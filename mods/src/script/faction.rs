@@ -1,4 +1,4 @@
-//! A script as a kind of faction.
+//! Implements [`Faction`] for a script.
 
 use std::sync::Arc;
 
@@ -11,10 +11,10 @@ use rhai::Dynamic;
 
 use super::Scripted;
 use super::args::ToScript;
-use super::call::{Scene, ScriptEffect, Setting};
+use super::call::{HookContext, Invocation, ScriptEffect};
 use super::convert::unpack;
 use super::hooks::{COMMAND_PREFIX, STAGE_POOL};
-use super::meter::Trouble;
+use super::meter::ErrorMessage;
 use super::planner::ScriptMemory;
 use super::store::Fields;
 use super::thing::Ship;
@@ -70,15 +70,15 @@ impl Faction for Scripted {
         self.command(cx, data, &hook, || Ok(vec![unpack(&argument)?]))
     }
 
-    fn plan(&self, cx: &mut Planning<'_, Self>, recall: &mut ScriptMemory) {
-        self.plan_with(cx, recall);
+    fn plan(&self, cx: &mut Planning<'_, Self>, script_memory: &mut ScriptMemory) {
+        self.plan_with(cx, script_memory);
     }
 
     fn notify(&self, cx: &mut Noticing<'_, Self>) {
         let (settings, data, reader) = (cx.settings(), cx.data(), cx.reader());
         let stores = [Some(&settings), Some(&data), self.shared(cx.world()), None];
-        let setting = Setting { hook: "notify", me: cx.faction(), stores };
-        self.run(cx, &setting, u64::MAX, || Ok(vec![reader.to_script()]));
+        let invocation = Invocation { hook: "notify", me: cx.faction(), stores };
+        self.run(cx, &invocation, u64::MAX, || Ok(vec![reader.to_script()]));
     }
 }
 
@@ -89,8 +89,10 @@ impl Scripted {
 
     pub(super) fn check_settings(&self, rules: &Rules, settings: &Held) -> Result<(), Refusal> {
         let stores = [Some(settings), None, None, None];
-        let setting = Setting { hook: "check", me: FactionKey::NONE, stores };
-        self.run(&mut Checking(rules), &setting, u64::MAX, || Ok(Vec::new())).result.map(drop)
+        let invocation = Invocation { hook: "check", me: FactionKey::NONE, stores };
+        self.run(&mut CheckContext(rules), &invocation, u64::MAX, || Ok(Vec::new()))
+            .result
+            .map(drop)
     }
 
     fn stage(&self, cx: &mut Stage<'_, Self>, data: &mut Held, hook: &str) {
@@ -99,11 +101,12 @@ impl Scripted {
         }
         let (world, settings) = (cx.world(), cx.settings());
         let stores = [Some(&settings), Some(&*data), self.shared(world), None];
-        let (setting, share) = (
-            Setting { hook, me: cx.faction(), stores },
+        let (invocation, share) = (
+            Invocation { hook, me: cx.faction(), stores },
             STAGE_POOL / world.scripted_factions() as u64,
         );
-        if let Ok([_, own, shared, _]) = self.run(cx, &setting, share, || Ok(Vec::new())).result {
+        if let Ok([_, own, shared, _]) = self.run(cx, &invocation, share, || Ok(Vec::new())).result
+        {
             own.into_iter().for_each(|(_, new)| *data = new);
             shared.into_iter().for_each(|(fields, _)| cx.update_shared(merge(fields)));
         }
@@ -114,26 +117,27 @@ impl Scripted {
         cx: &mut Execution<'_, Self>,
         data: &mut Held,
         hook: &str,
-        arguments: impl FnOnce() -> Result<Vec<Dynamic>, Trouble>,
+        arguments: impl FnOnce() -> Result<Vec<Dynamic>, ErrorMessage>,
     ) -> Result<(), Refusal> {
         let (settings, shared) = (cx.settings(), self.shared(cx.world()).cloned());
         let stores = [Some(&settings), Some(&*data), shared.as_ref(), None];
-        let setting = Setting { hook, me: cx.faction(), stores };
-        let [_, own, shared, _] = self.run(cx, &setting, u64::MAX, arguments).result?;
+        let invocation = Invocation { hook, me: cx.faction(), stores };
+        let [_, own, shared, _] = self.run(cx, &invocation, u64::MAX, arguments).result?;
         own.into_iter().for_each(|(_, new)| *data = new);
         shared.into_iter().for_each(|(fields, _)| cx.update_shared(merge(fields)));
         Ok(())
     }
 }
 
-/// Another faction may have written other fields in this stage, and those are kept.
+/// Returns an update that writes only the shared fields which this hook changed. Another faction
+/// may have written other fields in this stage, and those are kept.
 fn merge(fields: Fields) -> impl FnOnce(&mut Held) + Send {
     move |shared| fields.onto(shared).into_iter().for_each(|new| *shared = new)
 }
 
-struct Checking<'a>(&'a Rules);
+struct CheckContext<'a>(&'a Rules);
 
-impl Scene for Checking<'_> {
+impl HookContext for CheckContext<'_> {
     fn world(&self) -> Option<&World> {
         None
     }
@@ -147,11 +151,11 @@ impl Scene for Checking<'_> {
     }
 
     fn perform(&mut self, _: ScriptEffect) -> Result<Dynamic, Refusal> {
-        Err(ScriptEffect::is_misplaced())
+        Err(ScriptEffect::wrong_hook_error())
     }
 }
 
-impl Scene for Stage<'_, Scripted> {
+impl HookContext for Stage<'_, Scripted> {
     fn world(&self) -> Option<&World> {
         Some(self.world())
     }
@@ -160,13 +164,13 @@ impl Scene for Stage<'_, Scripted> {
         (self.step(), self.tick())
     }
 
-    fn draw(&mut self, bound: u32) -> u32 {
+    fn random_below(&mut self, bound: u32) -> u32 {
         self.rng().below(bound)
     }
 
-    fn perform(&mut self, deed: ScriptEffect) -> Result<Dynamic, Refusal> {
+    fn perform(&mut self, script_effect: ScriptEffect) -> Result<Dynamic, Refusal> {
         let world = Stage::world(self);
-        match deed {
+        match script_effect {
             ScriptEffect::Command(command) => self.request(command),
             ScriptEffect::Order(ships, orders) => self.order(ships, orders),
             ScriptEffect::Affect(ship, effect) => self.affect(ship.view(world)?, effect),
@@ -175,13 +179,13 @@ impl Scene for Stage<'_, Scripted> {
                 self.set_field(ship.view(world)?, ShipField::new(&name), value);
             }
             ScriptEffect::Owner(planet, owner) => self.set_owner(planet, owner),
-            _ => return Err(ScriptEffect::is_misplaced()),
+            _ => return Err(ScriptEffect::wrong_hook_error()),
         }
         Ok(Dynamic::UNIT)
     }
 }
 
-impl Scene for Execution<'_, Scripted> {
+impl HookContext for Execution<'_, Scripted> {
     fn world(&self) -> Option<&World> {
         Some(self.world())
     }
@@ -190,12 +194,12 @@ impl Scene for Execution<'_, Scripted> {
         (self.step(), self.tick())
     }
 
-    fn draw(&mut self, bound: u32) -> u32 {
+    fn random_below(&mut self, bound: u32) -> u32 {
         self.rng().below(bound)
     }
 
-    fn perform(&mut self, deed: ScriptEffect) -> Result<Dynamic, Refusal> {
-        match deed {
+    fn perform(&mut self, script_effect: ScriptEffect) -> Result<Dynamic, Refusal> {
+        match script_effect {
             ScriptEffect::Command(Command::Spawn { faction, planet, blocks }) => {
                 let keys = self.spawn_for(faction, planet, &blocks)?.into_iter();
                 let ships: Arc<[Ship]> = keys.map(|key| Ship { key, seen_at: planet }).collect();
@@ -215,13 +219,13 @@ impl Scene for Execution<'_, Scripted> {
                 self.set_field(ship.seen_at, ship.key, ShipField::new(&name), value)
             }
             ScriptEffect::Owner(planet, owner) => self.set_owner(planet, owner),
-            _ => Err(ScriptEffect::is_misplaced()),
+            _ => Err(ScriptEffect::wrong_hook_error()),
         }
         .map(|()| Dynamic::UNIT)
     }
 }
 
-impl Scene for Noticing<'_, Scripted> {
+impl HookContext for Noticing<'_, Scripted> {
     fn world(&self) -> Option<&World> {
         Some(self.world())
     }
@@ -230,9 +234,9 @@ impl Scene for Noticing<'_, Scripted> {
         (self.step(), self.tick())
     }
 
-    fn perform(&mut self, deed: ScriptEffect) -> Result<Dynamic, Refusal> {
-        let ScriptEffect::Tell(notification) = deed else {
-            return Err(ScriptEffect::is_misplaced());
+    fn perform(&mut self, script_effect: ScriptEffect) -> Result<Dynamic, Refusal> {
+        let ScriptEffect::Tell(notification) = script_effect else {
+            return Err(ScriptEffect::wrong_hook_error());
         };
         self.tell(notification);
         Ok(Dynamic::UNIT)

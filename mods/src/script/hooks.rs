@@ -1,6 +1,6 @@
-//! The functions of a script that the game calls, and what each may spend.
+//! The script functions that the game calls (hooks), and the operation limit of each.
 
-/// A set of the circumstances in which a script runs.
+/// A bit set of the phases in which a script can run.
 pub(super) type Phases = u8;
 
 pub(super) const CHECK: Phases = 1;
@@ -10,20 +10,21 @@ pub(super) const PLAN: Phases = 8;
 pub(super) const NOTIFY: Phases = 16;
 pub(super) const SHIP: Phases = 32;
 
-/// Those that run on every peer, and change the world.
+/// The phases that run on every peer and can change the world.
 pub(super) const SYNCED: Phases = STAGE | COMMAND | SHIP;
 pub(super) const FACTION: Phases = STAGE | COMMAND | PLAN | NOTIFY;
 pub(super) const IN_PLAY: Phases = FACTION | SHIP;
 pub(super) const ANYWHERE: Phases = IN_PLAY | CHECK;
 
-/// What a command's function is called, before the command's name.
+/// The prefix of a function that implements a command. The command's name follows it.
 pub(super) const COMMAND_PREFIX: &str = "do_";
 
-/// All scripted factions share this for each stage, so a step's work is bounded however many
-/// there are.
+/// The operations that all scripted factions share in each stage. This bounds a step's work however
+/// many factions there are.
 pub(super) const STAGE_POOL: u64 = 200_000;
 pub(super) const STAGE_OPERATIONS: u64 = 50_000;
-/// Whoever asks for a command pays this much for it, which bounds a turn's commands too.
+/// The operation limit of a command. The hook that asks for a command is charged this much, which
+/// also bounds the number of commands in a turn.
 pub(super) const COMMAND_OPERATIONS: u64 = 5_000;
 pub(super) const FOUND_OPERATIONS: u64 = 200_000;
 pub(super) const PLAN_OPERATIONS: u64 = 200_000;
@@ -80,13 +81,13 @@ pub(super) fn of(is_behaviour: bool) -> &'static [Hook] {
     if is_behaviour { OF_BEHAVIOURS } else { OF_FACTIONS }
 }
 
-/// The hook that a function of this name is.
+/// Returns the hook that a function with this name implements, if any.
 pub(super) fn find(is_behaviour: bool, name: &str) -> Option<&'static Hook> {
     let name = if name.starts_with(COMMAND_PREFIX) { "do_NAME" } else { name };
     of(is_behaviour).iter().find(|hook| hook.name == name)
 }
 
-/// Where something can be used, in words.
+/// Describes a set of phases in words, for error messages and the API reference.
 pub(super) fn describe(phases: Phases) -> String {
     let names = [
         (CHECK, "`check`"),

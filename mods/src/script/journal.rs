@@ -1,22 +1,23 @@
-//! What a peer can learn of its scripts. None of it is synced, and none reaches a script.
+//! Logs and cost measurements from scripts. They are local to one peer, and scripts cannot read
+//! them.
 
 use std::fmt;
 use std::time::Duration;
 
 use crate::error::escape;
 
-/// Is told of each call of a hook, on the thread that made it. After a repair, the steps that are
-/// run again are told again.
+/// Receives the log entries and the cost of each hook call, on the thread that made the call. Steps
+/// that run again after a repair are reported again.
 #[allow(unused_variables, reason = "the names document the hooks")]
 pub trait Observer: Send + Sync + 'static {
     /// A script has logged something, or has failed.
     fn entry(&self, entry: Entry) {}
 
-    /// A hook has ended, well or not.
+    /// A hook has returned or failed.
     fn cost(&self, cost: Cost<'_>) {}
 }
 
-/// One line of the scripts' log. Printing it cannot drive a terminal.
+/// One line of the scripts' log. Control characters are escaped when it is printed.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 #[non_exhaustive]
 pub struct Entry {
@@ -38,7 +39,7 @@ pub struct Entry {
     pub is_failure: bool,
 }
 
-/// What one call of a hook took.
+/// The cost of one hook call.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct Cost<'a> {
@@ -48,7 +49,7 @@ pub struct Cost<'a> {
     pub hook: &'a str,
     /// The operations that it was charged.
     pub operations: u64,
-    /// The most that it could have been.
+    /// The most operations that it was allowed.
     pub allowed: u64,
     /// The time that it took on this machine.
     pub elapsed: Duration,

@@ -1,8 +1,9 @@
-//! Counting what a hook does.
+//! Counts the operations that a hook uses.
 //!
-//! Rhai counts one operation for a step of its own, even if that copies a list of thousands. So
-//! each read of a variable is charged for the size of its value, and each native function for its
-//! work. No value can grow but through those, which bounds a hook's memory as well as its time.
+//! Rhai counts each evaluation step as one operation, even if the step copies a list of thousands
+//! of items. So each read of a variable is charged for the size of its value, and each native
+//! function for its work. A value can grow only in those two ways, which bounds a hook's memory as
+//! well as its time.
 
 use std::cell::Cell;
 
@@ -16,38 +17,39 @@ pub(super) const MAX_NESTING: usize = 16;
 /// How much [weight](weigh) one operation pays for.
 const WEIGHT_PER_OPERATION: u64 = 8;
 
-/// Why a hook has failed, in words for its author.
-pub(super) type Trouble = String;
+/// The message that tells a script's author why a hook failed.
+pub(super) type ErrorMessage = String;
 
 #[derive(Clone, Copy)]
-pub(super) struct Reading {
+pub(super) struct MeterState {
     pub(super) allowed: u64,
     pub(super) spent: u64,
-    /// What was last begun. Rhai forgets the place of the errors that limits cause.
+    /// The position of the last expression or statement that was started. Rhai gives no position
+    /// for errors that limits cause.
     pub(super) position: Position,
 }
 
 thread_local! {
-    static METER: Cell<Reading> =
-        const { Cell::new(Reading { allowed: 0, spent: 0, position: Position::NONE }) };
+    static METER: Cell<MeterState> =
+        const { Cell::new(MeterState { allowed: 0, spent: 0, position: Position::NONE }) };
 }
 
-/// Runs `work` on a meter of its own.
-pub(super) fn metered<R>(allowed: u64, work: impl FnOnce() -> R) -> (R, Reading) {
-    let outer = METER.replace(Reading { allowed, spent: 0, position: Position::NONE });
+/// Runs `work` with a fresh meter, and returns its result with the meter's final state.
+pub(super) fn metered<R>(allowed: u64, work: impl FnOnce() -> R) -> (R, MeterState) {
+    let outer = METER.replace(MeterState { allowed, spent: 0, position: Position::NONE });
     (work(), METER.replace(outer))
 }
 
-/// Pays for work that is about to be done.
-pub(super) fn charge(operations: impl TryInto<u64>) -> Result<(), Trouble> {
+/// Charges for work that is about to be done. Fails if the limit is exceeded.
+pub(super) fn charge(operations: impl TryInto<u64>) -> Result<(), ErrorMessage> {
     let mut reading = METER.get();
     reading.spent = reading.spent.saturating_add(operations.try_into().unwrap_or(u64::MAX));
     METER.set(reading);
     reading.check()
 }
 
-impl Reading {
-    pub(super) fn check(self) -> Result<(), Trouble> {
+impl MeterState {
+    pub(super) fn check(self) -> Result<(), ErrorMessage> {
         match self.spent <= self.allowed {
             true => Ok(()),
             false => Err(format!("it ran out of its {} operations", self.allowed)),
@@ -62,17 +64,17 @@ pub(super) fn position() -> Position {
 pub(super) fn reach(position: Position) {
     let reading = METER.get();
     if !position.is_none() && reading.spent <= reading.allowed {
-        METER.set(Reading { position, ..reading });
+        METER.set(MeterState { position, ..reading });
     }
 }
 
-/// Pays for a copy of a value.
-pub(super) fn charge_for(value: &Dynamic) -> Result<(), Trouble> {
+/// Charges for copying a value.
+pub(super) fn charge_for(value: &Dynamic) -> Result<(), ErrorMessage> {
     charge(weigh(value, 0)? / WEIGHT_PER_OPERATION)
 }
 
-/// About what a copy costs.
-fn weigh(value: &Dynamic, depth: usize) -> Result<u64, Trouble> {
+/// Estimates the cost of copying a value.
+fn weigh(value: &Dynamic, depth: usize) -> Result<u64, ErrorMessage> {
     if value.is_int() {
         Ok(3)
     } else if value.is::<Thing>() {

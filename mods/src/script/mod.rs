@@ -1,8 +1,9 @@
 //! The script runtime: Rhai in a sandbox, behind the [`Faction`](phalanx_sim::Faction) and
 //! [`Behaviour`](phalanx_sim::Behaviour) traits.
 //!
-//! A hook is a function of the world and of what its script declares. Nothing else outlasts a
-//! call, and all that a call does is counted, so it ends at the same point on every peer.
+//! A hook's result depends only on the world and on the fields that its script declares. No other
+//! state survives a call, and every operation is counted, so a hook stops at the same point on
+//! every peer.
 
 mod api;
 mod args;
@@ -31,7 +32,8 @@ use phalanx_sim::{Interpreter, Script};
 pub(crate) use program::Program;
 pub use reference::script_reference;
 
-/// Enough for the rules before a reload and after it, which a repair may step through in turn.
+/// The size of the cache of compiled programs. It holds the scripts from before and after a reload,
+/// because a repair may re-run steps from both.
 const KEPT_PROGRAMS: usize = 3 * MAX_SCRIPTS as usize;
 
 /// The interpreter of mods' scripts.
@@ -41,12 +43,12 @@ const KEPT_PROGRAMS: usize = 3 * MAX_SCRIPTS as usize;
 /// ```
 #[derive(Default)]
 pub struct Scripts {
-    /// The latest first.
+    /// The cache of compiled programs, newest first.
     programs: Mutex<VecDeque<Arc<Program>>>,
     observer: Option<Arc<dyn Observer>>,
 }
 
-/// One script's code, as the game holds it.
+/// A compiled script, in the form that the game uses as a faction kind or a behaviour.
 #[derive(Clone)]
 pub struct Scripted {
     program: Arc<Program>,
@@ -54,12 +56,12 @@ pub struct Scripted {
 }
 
 impl Scripts {
-    /// One that tells nobody what scripts log, or how they fail.
+    /// Creates an interpreter that does not report scripts' log messages or failures.
     pub fn new() -> Self {
         Self::default()
     }
 
-    /// One that tells `observer`.
+    /// Creates an interpreter that reports log messages, failures and costs to `observer`.
     pub fn observed(observer: Arc<dyn Observer>) -> Self {
         Self { observer: Some(observer), ..Self::default() }
     }

@@ -8,7 +8,7 @@ use rhai::Dynamic;
 use serde::{Deserialize, Serialize};
 
 use super::Scripted;
-use super::call::{Scene, ScriptEffect, Setting};
+use super::call::{HookContext, Invocation, ScriptEffect};
 
 /// What a scripted faction's planner remembers.
 #[derive(Default, Serialize, Deserialize)]
@@ -16,35 +16,37 @@ use super::call::{Scene, ScriptEffect, Setting};
 pub struct ScriptMemory {
     /// The script's `memory` as text, for an inspector. Nothing reads it back.
     memory: String,
-    /// The same, encoded with its schema.
+    /// The script's `memory`, encoded with its schema.
     encoded: Vec<u8>,
     fireteams: Fireteams,
 }
 
 impl Scripted {
-    pub(super) fn plan_with(&self, cx: &mut Planning<'_, Self>, recall: &mut ScriptMemory) {
+    pub(super) fn plan_with(&self, cx: &mut Planning<'_, Self>, script_memory: &mut ScriptMemory) {
         let declared = &self.program.script.memory;
-        // The declaration may have changed since, by a reload or with a newer mod.
-        let memory = Held::from_bytes(&recall.encoded).and_then(|old| declared.carrying(&old)).ok();
+        // The declaration may have changed since the memory was saved, through a reload or a newer
+        // version of the mod.
+        let memory =
+            Held::from_bytes(&script_memory.encoded).and_then(|old| declared.carrying(&old)).ok();
         let (settings, data) = (cx.settings(), cx.data());
         let stores = [Some(&settings), Some(&data), self.shared(cx.world()), memory.as_ref()];
-        let setting = Setting { hook: "plan", me: cx.faction(), stores };
-        let scene = &mut Desk { cx, fireteams: &mut recall.fireteams };
+        let invocation = Invocation { hook: "plan", me: cx.faction(), stores };
+        let context = &mut PlannerContext { cx, fireteams: &mut script_memory.fireteams };
         if let Ok([.., Some((_, new))]) =
-            self.run(scene, &setting, u64::MAX, || Ok(Vec::new())).result
+            self.run(context, &invocation, u64::MAX, || Ok(Vec::new())).result
         {
-            recall.memory = new.value().map(|value| value.to_string()).unwrap_or_default();
-            recall.encoded = new.to_bytes();
+            script_memory.memory = new.value().map(|value| value.to_string()).unwrap_or_default();
+            script_memory.encoded = new.to_bytes();
         }
     }
 }
 
-struct Desk<'a, 'b> {
+struct PlannerContext<'a, 'b> {
     cx: &'a mut Planning<'b, Scripted>,
     fireteams: &'a mut Fireteams,
 }
 
-impl Scene for Desk<'_, '_> {
+impl HookContext for PlannerContext<'_, '_> {
     fn world(&self) -> Option<&World> {
         Some(self.cx.world())
     }
@@ -53,18 +55,18 @@ impl Scene for Desk<'_, '_> {
         (self.cx.step(), self.cx.tick())
     }
 
-    fn draw(&mut self, bound: u32) -> u32 {
+    fn random_below(&mut self, bound: u32) -> u32 {
         self.cx.host_rng().below(bound)
     }
 
-    fn perform(&mut self, deed: ScriptEffect) -> Result<Dynamic, Refusal> {
-        match deed {
+    fn perform(&mut self, script_effect: ScriptEffect) -> Result<Dynamic, Refusal> {
+        match script_effect {
             ScriptEffect::Command(command) => _ = self.cx.issue(&command),
             ScriptEffect::Order(ships, orders) => _ = self.cx.order(ships, orders),
             ScriptEffect::Lead { doctrine, post, objectives } => {
-                self.fireteams.lead(self.cx, doctrine, &Brief { post, objectives });
+                self.fireteams.lead(self.cx, doctrine, &ScriptMission { post, objectives });
             }
-            _ => return Err(ScriptEffect::is_misplaced()),
+            _ => return Err(ScriptEffect::wrong_hook_error()),
         }
         Ok(Dynamic::UNIT)
     }
@@ -74,13 +76,13 @@ impl Scene for Desk<'_, '_> {
     }
 }
 
-struct Brief {
+struct ScriptMission {
     post: Option<PlanetKey>,
-    /// In order.
+    /// Sorted, for binary search.
     objectives: Vec<PlanetKey>,
 }
 
-impl Mission for Brief {
+impl Mission for ScriptMission {
     fn post<'a>(&self, world: &'a World, _: FactionKey) -> Option<PlanetView<'a>> {
         world.planet(self.post?)
     }

@@ -11,10 +11,10 @@ use phalanx_sim::{Rules, Script};
 use rhai::{AST, CallFnOptions, Dynamic, Engine, EvalAltResult, Position, Scope};
 
 use super::args::ToScript;
-use super::call::{CALL, Call, Progress, Scene, ScriptEffect, Setting};
+use super::call::{CALL, Call, CallState, HookContext, Invocation, ScriptEffect};
 use super::hooks::{self, Hook, Phases};
 use super::lint::{self, Findings};
-use super::meter::{self, Trouble, charge};
+use super::meter::{self, ErrorMessage, charge};
 use super::sandbox::{self, MAX_CALL_DEPTH, MAX_ITEMS, MAX_TEXT_BYTES, MAX_VARIABLES};
 use super::store::{Fields, Store};
 use super::thing::show;
@@ -22,22 +22,22 @@ use super::{Cost, Entry, Scripted};
 use crate::LoadError;
 use crate::error::shorten;
 
-/// What any call of a hook costs.
+/// The fixed cost of every hook call.
 pub(super) const CALL_OPERATIONS: u64 = 30;
-/// Characters in a line of the log.
+/// The most characters in a log entry.
 const ENTRY_CHARS: usize = 400;
 
 pub(crate) struct Program {
     pub(super) script: Arc<Script>,
     engine: Engine,
     ast: AST,
-    /// Those that it has, by name.
+    /// The hooks that the script defines, by name.
     hooks: BTreeMap<String, &'static Hook>,
     findings: Findings,
 }
 
 impl Program {
-    /// Refuses a script with any fault that can be seen without running it.
+    /// Compiles a script, and fails on any error that static checks can find.
     pub(crate) fn compile(script: &Arc<Script>) -> Result<Self, LoadError> {
         let mut engine = sandbox::engine();
         let ast = engine.compile(&script.text).map_err(|error| lint::syntax(script, &error))?;
@@ -50,12 +50,12 @@ impl Program {
         Ok(Self { script: script.clone(), hooks: hooks.collect(), engine, ast, findings })
     }
 
-    /// Refuses a ship type or an upgrade that it names in quotes, and `rules` do not have.
+    /// Fails if a string literal in the script names a ship type or an upgrade that `rules` lack.
     pub(crate) fn check_names(&self, rules: &Rules) -> Result<(), LoadError> {
         self.findings.check_names(&self.script, rules)
     }
 
-    /// What is allowed, and likely a mistake.
+    /// Returns warnings about code that is allowed, but is probably a mistake.
     pub(crate) fn warnings(&self) -> &[LoadError] {
         &self.findings.warnings
     }
@@ -69,8 +69,8 @@ impl Program {
     }
 }
 
-/// How a call of a hook has ended.
-pub(super) struct Ran {
+/// The result of a hook call, and the operations that it used.
+pub(super) struct HookRun {
     pub(super) spent: u64,
     pub(super) result: Result<Written, Refusal>,
 }
@@ -79,23 +79,25 @@ pub(super) struct Ran {
 pub(super) type Written = [Option<(Fields, Held)>; 4];
 
 impl Scripted {
-    /// Calls a hook that the script has, with at most `limit` operations. If it fails, none of what
-    /// it did is brought about, unless it is a command, whose caller must undo that.
+    /// Calls a hook, if the script defines it, with at most `limit` operations. A failed hook has
+    /// no effect, except that a failed command must be undone by the caller.
     pub(super) fn run(
         &self,
-        scene: &mut dyn Scene,
-        setting: &Setting<'_>,
+        context: &mut dyn HookContext,
+        invocation: &Invocation<'_>,
         limit: u64,
-        arguments: impl FnOnce() -> Result<Vec<Dynamic>, Trouble>,
-    ) -> Ran {
+        arguments: impl FnOnce() -> Result<Vec<Dynamic>, ErrorMessage>,
+    ) -> HookRun {
         let Program { script, engine, ast, hooks, .. } = &*self.program;
-        let Some(&&Hook { phase, operations, .. }) = hooks.get(setting.hook) else {
-            return Ran { spent: 0, result: Ok(Written::default()) };
+        let Some(&&Hook { phase, operations, .. }) = hooks.get(invocation.hook) else {
+            return HookRun { spent: 0, result: Ok(Written::default()) };
         };
-        let (began, mut progress) = (Instant::now(), Progress::default());
+        let (began, mut progress) = (Instant::now(), CallState::default());
         let (result, reading) = meter::metered(limit.min(operations), || {
-            let call = Call { scene: &mut *scene, progress: &mut progress, setting, script, phase };
-            // A panic in Rhai is a fault of the script's like any other, and the same on each peer.
+            let call =
+                Call { context: &mut *context, progress: &mut progress, invocation, script, phase };
+            // A panic in Rhai is treated like any other script error. It happens identically on
+            // every peer.
             let done = catch_unwind(AssertUnwindSafe(|| {
                 charge(CALL_OPERATIONS)?;
                 let (options, arguments) = (CallFnOptions::new().eval_ast(false), arguments()?);
@@ -105,7 +107,7 @@ impl Scripted {
                         options,
                         scope,
                         ast,
-                        setting.hook,
+                        invocation.hook,
                         arguments,
                     )
                 })
@@ -113,30 +115,35 @@ impl Scripted {
             done.unwrap_or_else(|_| Err("the interpreter broke down on it".into()))
         });
         let result = match (reading.check(), result) {
-            (Err(_), _) if limit < operations => Err((reading.position, short_share(phase, limit))),
-            (Err(trouble), _) => Err((reading.position, trouble)),
+            (Err(_), _) if limit < operations => {
+                Err((reading.position, shared_budget_message(phase, limit)))
+            }
+            (Err(message), _) => Err((reading.position, message)),
             (_, Err(error)) if progress.failure.is_none() || !error.is_system_exception() => {
-                Err(explain(*error, reading.position, scene))
+                Err(explain(*error, reading.position, context))
             }
             _ if let Some(failure) = progress.failure.take() => Err(failure),
-            _ => self.written(setting, &mut progress).map_err(|it| (reading.position, it)),
+            _ => self.written(invocation, &mut progress).map_err(|it| (reading.position, it)),
         };
-        let result = result.map_err(|(position, trouble)| (position.line().unwrap_or(1), trouble));
+        let result = result.map_err(|(position, message)| (position.line().unwrap_or(1), message));
         if let Some(observer) = &self.observer {
             let logged = progress.logged.iter().map(|line| (line, false));
             for ((line, text), is_failure) in
                 logged.chain(result.as_ref().err().map(|it| (it, true)))
             {
-                observer.entry(self.entry(scene, setting, *line, text, is_failure));
+                observer.entry(self.entry(context, invocation, *line, text, is_failure));
             }
         }
         if result.is_ok() {
-            // As for built-in code, a deed that cannot be done by then does nothing.
-            progress.deeds.into_iter().for_each(|deed: ScriptEffect| drop(scene.perform(deed)));
+            // As with built-in code, an effect that is no longer possible by now is ignored.
+            progress
+                .pending_effects
+                .into_iter()
+                .for_each(|script_effect: ScriptEffect| drop(context.perform(script_effect)));
         }
         let spent = reading.spent.min(reading.allowed);
         if let Some(observer) = &self.observer {
-            let (script, hook, elapsed) = (&*script.name, setting.hook, began.elapsed());
+            let (script, hook, elapsed) = (&*script.name, invocation.hook, began.elapsed());
             observer.cost(Cost {
                 script,
                 hook,
@@ -145,18 +152,22 @@ impl Scripted {
                 elapsed,
             });
         }
-        let refusal = |(line, trouble): (usize, Trouble)| {
-            let text = shorten(&trouble, ENTRY_CHARS);
+        let refusal = |(line, message): (usize, ErrorMessage)| {
+            let text = shorten(&message, ENTRY_CHARS);
             Refusal::new(format!("{}/{}:{line}: {text}", script.pack, script.file))
         };
-        Ran { spent, result: result.map_err(refusal) }
+        HookRun { spent, result: result.map_err(refusal) }
     }
 
-    fn written(&self, setting: &Setting<'_>, progress: &mut Progress) -> Result<Written, Trouble> {
+    fn written(
+        &self,
+        invocation: &Invocation<'_>,
+        progress: &mut CallState,
+    ) -> Result<Written, ErrorMessage> {
         let mut written = Written::default();
         for (place, store) in Store::ALL.into_iter().enumerate() {
             if let Some(fields) = progress.stores[place].take().filter(Fields::is_written) {
-                let old = setting.stores[place].unwrap_or(store.declared(&self.program.script));
+                let old = invocation.stores[place].unwrap_or(store.declared(&self.program.script));
                 let new = fields.onto(old).and_then(|new| fields.check_size(store, new));
                 let new = new.map_err(|why| format!("`{}`: {why}", store.name()))?;
                 written[place] = Some((fields, new));
@@ -167,21 +178,21 @@ impl Scripted {
 
     fn entry(
         &self,
-        scene: &dyn Scene,
-        setting: &Setting<'_>,
+        context: &dyn HookContext,
+        invocation: &Invocation<'_>,
         line: usize,
         text: &str,
         is_failure: bool,
     ) -> Entry {
         let (script, mut faction) = (&self.program.script, String::new());
-        match scene.world() {
-            Some(world) => show(&setting.me.to_script(), Some(world), &mut faction),
+        match context.world() {
+            Some(world) => show(&invocation.me.to_script(), Some(world), &mut faction),
             None => faction.push_str(&script.name),
         }
         Entry {
-            step: scene.time().0,
+            step: context.time().0,
             faction,
-            hook: setting.hook.into(),
+            hook: invocation.hook.into(),
             pack: script.pack.clone(),
             file: script.file.clone(),
             line,
@@ -191,8 +202,9 @@ impl Scripted {
     }
 }
 
-/// What to say of a hook that had less than its own allowance, and ran out.
-fn short_share(phase: Phases, share: u64) -> Trouble {
+/// Returns the message for a hook that ran out of operations because a shared budget gave it less
+/// than its usual limit.
+fn shared_budget_message(phase: Phases, share: u64) -> ErrorMessage {
     match phase {
         hooks::SHIP => "the ship hooks at this planet ran out of their operations for this tick, \
                         and the rest are left out"
@@ -201,18 +213,23 @@ fn short_share(phase: Phases, share: u64) -> Trouble {
     }
 }
 
-/// The place and the cause of an error. `last` is the place of what was last begun.
-fn explain(error: EvalAltResult, last: Position, scene: &dyn Scene) -> (Position, Trouble) {
+/// Returns the position and the message of a Rhai error. `last` is the position of the last code
+/// that was started, for errors that have no position.
+fn explain(
+    error: EvalAltResult,
+    last: Position,
+    context: &dyn HookContext,
+) -> (Position, ErrorMessage) {
     let mut cause = match error {
-        EvalAltResult::ErrorInFunctionCall(.., inner, _) => return explain(*inner, last, scene),
+        EvalAltResult::ErrorInFunctionCall(.., inner, _) => return explain(*inner, last, context),
         other => other,
     };
     let is_placed = !cause.is_system_exception();
     let position = Some(cause.take_position()).filter(|it| is_placed && !it.is_none());
-    let trouble = match cause {
+    let message = match cause {
         EvalAltResult::ErrorRuntime(thrown, _) => {
             let mut text = String::new();
-            show(&thrown, scene.world(), &mut text);
+            show(&thrown, context.world(), &mut text);
             text
         }
         EvalAltResult::ErrorStackOverflow(_) => {
@@ -227,5 +244,5 @@ fn explain(error: EvalAltResult, last: Position, scene: &dyn Scene) -> (Position
         EvalAltResult::ErrorFor(_) => "`for` goes through a list, a group or a range".into(),
         other => other.to_string(),
     };
-    (position.unwrap_or(last), trouble)
+    (position.unwrap_or(last), message)
 }

@@ -1,4 +1,4 @@
-//! The script API's reference, written from the tables that run it.
+//! Generates the script API reference from the tables that implement the API.
 
 use phalanx_sim::limits::{HOOK_OPERATIONS, MAX_SCRIPTED_FACTIONS};
 
@@ -12,7 +12,7 @@ use super::sandbox::{
 use super::store::{MAX_STORE_BYTES, Store};
 use crate::content::MAX_FIELDS;
 
-/// All that a script can use, as Markdown.
+/// Returns the reference for the whole script API, as Markdown.
 pub fn script_reference() -> String {
     let mut page = String::from(
         "# Script API\n\n`phalanx mod api` prints this page from the tables that the game runs on. \
@@ -34,7 +34,7 @@ pub fn script_reference() -> String {
             .map(|it| [format!("`{}`", it.signature), it.doc.into(), describe(it.within)]);
         page += &table(title, if place == 0 { note } else { "" }, ["Function", "Does", "In"], rows);
     }
-    for (sort, properties) in properties::SORTS {
+    for (sort, properties) in properties::TABLES_BY_TYPE {
         let rows = properties.iter().map(|(name, doc)| [format!("`{name}`"), (*doc).into()]);
         page += &table(&format!("A {sort}'s properties"), "", ["Property", "Is"], rows);
     }

@@ -1,7 +1,8 @@
 //! A Rhai engine that has nothing but the language and the [API](super::api).
 //!
-//! Rhai's own packages are left out. They are not charged by size, and their sorts call a script
-//! as often as the platform's library sees fit, which would part two peers' counts.
+//! Rhai's standard packages are left out. They are not charged by size, and the number of times
+//! that their sorts call back into a script depends on the platform's library, which would make
+//! peers' operation counts diverge.
 
 use std::any::TypeId;
 use std::collections::BTreeMap;
@@ -18,18 +19,18 @@ use super::args::{Args, Outcome, give};
 use super::call::{CALL, Call};
 use super::meter::{self, charge, charge_for};
 use super::store::Store;
-use super::thing::{Thing, sort_of};
+use super::thing::{Thing, describe_type};
 
 /// How deep a script's functions may call each other.
 pub(super) const MAX_CALL_DEPTH: usize = 16;
-/// How deep blocks and expressions may nest, as Rhai counts: a few levels to a block. With the
-/// depth of calls, it bounds the stack.
+/// How deep blocks and expressions may nest. Rhai counts several levels for each block. Together
+/// with the call depth, this bounds the stack.
 pub(super) const MAX_EXPRESSION_DEPTH: usize = 48;
-/// Bytes of text in one value.
+/// The most bytes of text in one value.
 pub(super) const MAX_TEXT_BYTES: usize = 8192;
-/// Bytes in a text in quotes.
+/// The most bytes in a string literal.
 pub(super) const MAX_LITERAL_BYTES: usize = 400;
-/// Items in one value's lists, and entries in its maps.
+/// The most list items, and the most map entries, in one value.
 pub(super) const MAX_ITEMS: usize = 16_384;
 pub(super) const MAX_VARIABLES: usize = 128;
 pub(super) const MAX_FUNCTIONS: usize = 256;
@@ -57,7 +58,7 @@ static API: LazyLock<Arc<Module>> = LazyLock::new(|| {
             Box::new((0..ships.len()).map(move |place| Ok(Thing::Ship(ships[place]).into())))
         }
         _ => Box::new(
-            [Err(format!("`for` cannot go through {}", sort_of(&value)).into())].into_iter(),
+            [Err(format!("`for` cannot go through {}", describe_type(&value)).into())].into_iter(),
         ),
     });
     Arc::new(module)
@@ -73,9 +74,9 @@ pub(super) fn engine() -> Engine {
         .set_max_map_size(MAX_ITEMS)
         .set_max_variables(MAX_VARIABLES)
         .set_max_functions(MAX_FUNCTIONS)
-        // The meter counts in its place.
+        // Rhai's own limit is off, because the meter counts operations instead.
         .set_max_operations(0)
-        // Threads would wait for each other at the table of strings.
+        // Interning is off, because threads would contend for the string table.
         .set_max_strings_interned(0)
         .set_allow_anonymous_fn(false)
         .set_fail_on_invalid_map_property(true)
@@ -83,7 +84,7 @@ pub(super) fn engine() -> Engine {
         .on_progress(|_| charge(1).err().map(Dynamic::from));
     #[allow(deprecated, reason = "Rhai marks what may change, and its version is pinned")]
     engine
-        // Rhai keeps these words for a future use, and has none for them.
+        // Rhai reserves these words but does not use them, and the API needs them as names.
         .on_parse_token(|token, _, _| match token {
             Token::Reserved(word) if ["shared", "spawn"].contains(&word.as_str()) => {
                 Token::Identifier(word)
@@ -93,7 +94,8 @@ pub(super) fn engine() -> Engine {
         .register_debugger(
             |_, debugger| debugger,
             |_, event, node, _, position| {
-                // A function's end is reported too, even as an error leaves it.
+                // Only steps count. Rhai also reports a function's exit, even while an error
+                // propagates.
                 if matches!(event, DebuggerEvent::Step) {
                     meter::reach(position);
                     if let ASTNode::Expr(Expr::StringConstant(text, _)) = node {
@@ -106,12 +108,13 @@ pub(super) fn engine() -> Engine {
     engine
 }
 
-/// What it costs to use a text that is written in the script.
+/// Returns the cost of using a string literal.
 fn text_cost(bytes: usize) -> usize {
     bytes / 16
 }
 
-/// Adds what one script has beside the API: its constants, and its stores with their fields.
+/// Registers the globals that are specific to one script: its constants, and its stores with their
+/// fields.
 pub(super) fn add_globals(engine: &mut Engine, constants: &[(String, Dynamic)], fields: &[String]) {
     let texts = constants.iter().filter_map(|(name, value)| {
         Some((name.clone(), text_cost(value.as_immutable_string_ref().ok()?.len())))
@@ -140,7 +143,7 @@ pub(super) fn add_globals(engine: &mut Engine, constants: &[(String, Dynamic)], 
             true,
             move |call, values| {
                 let Some(Thing::Store(store)) = values[0].clone().try_cast() else {
-                    return Err(format!("nothing can be assigned to {}", sort_of(values[0])));
+                    return Err(format!("nothing can be assigned to {}", describe_type(values[0])));
                 };
                 call.require(store.written_in(), || format!("changing `{}`", store.name()))?;
                 call.store(store)?.set(&name, values[1]).and_then(give)
@@ -162,13 +165,13 @@ fn add_function(module: &mut Module, function: &'static Function) {
             move |call, values| {
                 call.require(function.within, || format!("`{name}`"))?;
                 let result = (function.run)(call, &mut Args { names: &names, values });
-                result.map_err(|trouble| format!("`{name}`: {trouble}"))
+                result.map_err(|message| format!("`{name}`: {message}"))
             },
         );
     }
 }
 
-/// Rhai takes `get$x` and `set$x` for the property `x`.
+/// Registers a property getter. Rhai looks up `get$x` and `set$x` for the property `x`.
 fn add_getter(module: &mut Module, name: &str) {
     let own = name.to_owned();
     add(module, FuncRegistration::new(format!("get${name}")), 1, false, move |call, values| {
@@ -176,7 +179,8 @@ fn add_getter(module: &mut Module, name: &str) {
     });
 }
 
-/// Every parameter takes any value, so that the function can say what is wrong with it.
+/// Registers a native function. Every parameter accepts any type, so that the function itself can
+/// explain a wrong argument.
 fn add(
     module: &mut Module,
     registration: FuncRegistration,

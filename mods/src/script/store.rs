@@ -1,4 +1,4 @@
-//! What a script has declared: its settings, its data and its memory.
+//! The stores whose fields a script declares: `settings`, `data`, `shared` and `memory`.
 
 use phalanx_engine::state::{Dynamic as Held, Schema, Value};
 use phalanx_sim::Script;
@@ -7,9 +7,9 @@ use rhai::Dynamic;
 use super::args::{Outcome, unknown};
 use super::convert::{from_script, to_script};
 use super::hooks::{ANYWHERE, COMMAND, FACTION, PLAN, Phases, STAGE};
-use super::meter::{Trouble, charge};
+use super::meter::{ErrorMessage, charge};
 
-/// The most that one store may hold. Synced data is hashed on every step.
+/// The size limit of one store. It is small because synced data is hashed on every step.
 pub(super) const MAX_STORE_BYTES: usize = 16 << 10;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -50,7 +50,7 @@ impl Store {
         }
     }
 
-    /// The names of its fields, and of those inside them.
+    /// Returns the names of the store's fields, including nested fields.
     pub(super) fn nested_names(self, script: &Script) -> Vec<String> {
         let (mut names, mut left) =
             (Vec::new(), Vec::from_iter(self.declared(script).value_schema()));
@@ -68,7 +68,7 @@ impl Store {
     }
 }
 
-/// A store that a hook has opened.
+/// The decoded fields of a store that a hook has accessed, and which of them it has written.
 pub(super) struct Fields {
     schema: Vec<(String, Schema)>,
     values: Vec<(String, Value)>,
@@ -76,7 +76,7 @@ pub(super) struct Fields {
 }
 
 impl Fields {
-    pub(super) fn open(held: &Held) -> Result<Self, Trouble> {
+    pub(super) fn open(held: &Held) -> Result<Self, ErrorMessage> {
         charge(held.size() / 8)?;
         match (held.value_schema(), held.value()) {
             (Ok(Schema::Record(schema)), Ok(Value::Record(values))) => {
@@ -86,7 +86,7 @@ impl Fields {
         }
     }
 
-    fn place_of(&self, name: &str) -> Result<usize, Trouble> {
+    fn place_of(&self, name: &str) -> Result<usize, ErrorMessage> {
         let mut names = self.schema.iter().map(|(name, _)| name.as_str());
         let known = names.clone();
         names.position(|other| other == name).ok_or_else(|| unknown("field", name, known))
@@ -97,7 +97,7 @@ impl Fields {
         to_script(&self.values[place].1, &self.schema[place].1)
     }
 
-    pub(super) fn set(&mut self, name: &str, value: &Dynamic) -> Result<(), Trouble> {
+    pub(super) fn set(&mut self, name: &str, value: &Dynamic) -> Result<(), ErrorMessage> {
         let place = self.place_of(name)?;
         self.values[place].1 = from_script(name, value, &self.schema[place].1)?;
         self.is_written[place] = true;
@@ -108,8 +108,8 @@ impl Fields {
         self.is_written.contains(&true)
     }
 
-    /// `held`, with the fields that the hook has written.
-    pub(super) fn onto(&self, held: &Held) -> Result<Held, Trouble> {
+    /// Returns a copy of `held` with the fields that the hook has written applied.
+    pub(super) fn onto(&self, held: &Held) -> Result<Held, ErrorMessage> {
         let Ok(Value::Record(mut values)) = held.value() else { return Err("it is lost".into()) };
         for (new, _) in self.values.iter().zip(&self.is_written).filter(|it| *it.1) {
             values.iter_mut().filter(|old| old.0 == new.0).for_each(|old| old.1 = new.1.clone());
@@ -117,9 +117,10 @@ impl Fields {
         held.with_value(&Value::Record(values)).map_err(|error| error.to_string())
     }
 
-    /// Gives `new` back if it fits. Factions write the fields of `shared` side by side, so each
-    /// of those has a part of the room, and whatever they write fits together too.
-    pub(super) fn check_size(&self, store: Store, new: Held) -> Result<Held, Trouble> {
+    /// Returns `new` if it is within the size limit. Several factions can write different fields of
+    /// `shared` in one stage, so each of those fields gets an equal share of the limit, and the
+    /// merged result always fits.
+    pub(super) fn check_size(&self, store: Store, new: Held) -> Result<Held, ErrorMessage> {
         if store != Store::Shared {
             let past = || format!("it has grown past the limit of {MAX_STORE_BYTES} bytes");
             return Some(new).filter(|new| new.size() <= MAX_STORE_BYTES).ok_or_else(past);

@@ -1,4 +1,4 @@
-//! The game's things as a script holds them. Each is a name, and is looked up when it is used.
+//! Game objects as script values. An entity is held by its key, and is looked up when it is used.
 
 use std::fmt::Write;
 use std::sync::Arc;
@@ -17,9 +17,9 @@ pub(super) enum Thing {
     Faction(FactionKey),
     Fleet(FleetKey),
     Ship(Ship),
-    /// Any number of ships, which costs no more to pass about than one.
+    /// Any number of ships. Copying a group costs no more than copying one ship.
     Group(Arc<[Ship]>),
-    /// By its place in the rules.
+    /// A ship type, by its index in the rules.
     Type(usize),
     Point(Vec2),
     Order(Order),
@@ -29,12 +29,12 @@ pub(super) enum Thing {
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Ship {
     pub(super) key: ShipKey,
-    /// Where to look first. It may be `NONE`.
+    /// The planet to search first for the ship. It may be `NONE`.
     pub(super) seen_at: PlanetKey,
 }
 
 impl Ship {
-    /// The ship, if it is where it was seen.
+    /// Looks up the ship at `seen_at` only, and fails if it is not there.
     pub(super) fn view(self, world: &World) -> Result<ShipView<'_>, Refusal> {
         let found = world.planet(self.seen_at).and_then(|planet| planet.ship(self.key));
         found.ok_or_else(|| Refusal::new(format!("{} is gone", self.key)))
@@ -59,8 +59,8 @@ impl From<Thing> for Dynamic {
     }
 }
 
-/// What a message calls a value of this sort.
-pub(super) fn sort_of(value: &Dynamic) -> &'static str {
+/// Describes a value's type, for error messages.
+pub(super) fn describe_type(value: &Dynamic) -> &'static str {
     match value.read_lock::<Thing>().as_deref() {
         Some(Thing::Planet(_)) => "a planet",
         Some(Thing::Faction(_)) => "a faction",
@@ -103,11 +103,11 @@ pub(super) fn are_equal(a: &Dynamic, b: &Dynamic) -> bool {
     }
 }
 
-/// A value as text. A script can read this, so it is part of the rules, and borrows no words from
-/// a library.
+/// Formats a value as text. Scripts can read the result, so it is part of the rules, and must not
+/// depend on a library's wording.
 pub(super) fn show(value: &Dynamic, world: Option<&World>, out: &mut String) {
     if let Some(thing) = value.read_lock::<Thing>() {
-        out.push_str(&name_of(&thing, world).unwrap_or_else(|| sort_of(value).into()));
+        out.push_str(&name_of(&thing, world).unwrap_or_else(|| describe_type(value).into()));
     } else if let Ok(list) = value.as_array_ref() {
         out.push('[');
         for (place, item) in list.iter().enumerate() {
@@ -125,7 +125,7 @@ pub(super) fn show(value: &Dynamic, world: Option<&World>, out: &mut String) {
     } else if value.is_int() || value.is_bool() || value.is_string() || value.is_char() {
         write!(out, "{value}").expect("a string takes any text");
     } else {
-        out.push_str(if value.is_unit() { "()" } else { sort_of(value) });
+        out.push_str(if value.is_unit() { "()" } else { describe_type(value) });
     }
 }
 

@@ -1,6 +1,6 @@
-//! Finding the place in a file that the game's refusal of some settings is about.
+//! Finds the position in a file of the setting that the game has rejected.
 //!
-//! The game sees values and not files, so its words are all that there is to go by.
+//! The game sees values and not files, so the text of its refusal is the only clue.
 
 use std::cmp::Reverse;
 
@@ -20,8 +20,8 @@ struct Leaf<'a> {
 }
 
 impl Layer<'_> {
-    /// The error for a refusal: at the unknown name or the key that it mentions, or else at the
-    /// layer as a whole.
+    /// Builds the error for a refusal. It points at the unknown name or the key that the refusal
+    /// mentions, or else at the layer as a whole.
     pub(crate) fn blame(&self, refusal: &Refusal, rules: &Rules) -> LoadError {
         let (words, mut leaves) = (refusal.to_string(), Vec::new());
         self.entries.iter().for_each(|(key, node)| collect(&[key.get_ref()], node, &mut leaves));
@@ -39,8 +39,10 @@ impl Layer<'_> {
         )
     }
 
-    /// How well `words` fit a leaf, if at all. A key with its value fits best, then a name alone,
-    /// and then the most keys of its path. A number alone may be one of the limits.
+    /// Scores how well the refusal text `words` matches a leaf, or returns `None` for no match.
+    /// Mentioning both the key and its value scores highest, then a text value alone, then the
+    /// number of keys from the leaf's path. A number alone does not count, since it may be one of
+    /// the limits.
     fn score(&self, leaf: &Leaf<'_>, words: &str) -> Option<(bool, bool, usize)> {
         let mentions = |word: &&str| {
             words.split(|c: char| !c.is_alphanumeric() && !"_-".contains(c)).any(|it| it == *word)
@@ -54,7 +56,8 @@ impl Layer<'_> {
         (keys > 0 || name).then(|| (key && mentions(&value), name, keys))
     }
 
-    /// The error for `node`, if it is a name and `words` are the rules' for not having it.
+    /// Returns an unknown-name error if `node` is a name, and `words` contain the rules' message
+    /// for a missing ship type or upgrade of that name.
     fn unknown_name(&self, node: &Spanned<Node>, words: &str, rules: &Rules) -> Option<LoadError> {
         let Node::Text(text) = node.get_ref() else { return None };
         let name = Spanned::new(node.span(), text.clone());

@@ -12,16 +12,16 @@ use crate::file::File;
 use crate::source::Source;
 use crate::tree::{Node, Table};
 
-/// The key of a kind's table that holds its presets, and is no setting.
+/// The key in a kind's table that holds its difficulty presets. It is not a setting.
 const PRESETS: &str = "difficulty";
 
-/// All that the files say about the kinds of faction, in the order that they say it.
+/// All the settings layers that the files define for faction kinds, in load order.
 pub(crate) struct Kinds<'a> {
     game: &'a SpaceWar,
     parts: Vec<Part<'a>>,
 }
 
-/// A kind's table in one file, or one of the presets in that.
+/// A kind's table in one file, or one of that table's presets.
 struct Part<'a> {
     kind: &'a str,
     preset: Option<&'a str>,
@@ -54,8 +54,9 @@ impl<'a> Kinds<'a> {
         parts.filter_map(|part| part.preset).filter(|&name| seen.insert(name)).collect()
     }
 
-    /// A kind's settings, from the bottom up: its code's defaults, each file's table, each file's
-    /// preset for `difficulty`, and a faction's `own`. `None` for players, who have none.
+    /// Builds a faction's settings by applying, in order: the kind's built-in defaults, each file's
+    /// table, each file's preset for `difficulty`, and the faction's `own` layer. Returns `None`
+    /// for players, who have no settings.
     pub(crate) fn settings(
         &self,
         rules: &Rules,
@@ -70,8 +71,9 @@ impl<'a> Kinds<'a> {
 
     /// Each kind's settings for the factions that are created in play.
     ///
-    /// Only the kinds that `scenario` has a table for are judged. It must be free to redefine a
-    /// ship, or to name no difficulty, whatever that does to a pack's kind that it never uses.
+    /// Only the kinds that `scenario` has a table for are validated. A scenario must be free to
+    /// redefine a ship, or to name no difficulty, even if that breaks the settings of a kind that
+    /// it never uses.
     pub(crate) fn defaults(
         &self,
         rules: &Rules,
@@ -81,8 +83,8 @@ impl<'a> Kinds<'a> {
         let mut all = BTreeMap::new();
         for kind in self.game.kinds() {
             let Some(defaults) = self.game.faction_settings(kind) else { continue };
-            let judged = scenario.top.kind.iter().any(|(name, _)| name.get_ref() == kind);
-            let check = |settings: &Dynamic| match judged {
+            let is_validated = scenario.top.kind.iter().any(|(name, _)| name.get_ref() == kind);
+            let check = |settings: &Dynamic| match is_validated {
                 true => self.game.check_faction_settings(rules, kind, settings),
                 false => Ok(()),
             };
@@ -102,7 +104,7 @@ impl<'a> Kinds<'a> {
 }
 
 impl<'a> Part<'a> {
-    /// A kind's table as its own settings, and then each preset.
+    /// Splits a kind's table into its own settings, followed by each preset.
     fn split(
         source: &'a Source,
         name: &'a Spanned<String>,

@@ -13,11 +13,11 @@ use crate::LoadError;
 use crate::source::{Source, Span};
 use crate::tree::Entry;
 
-/// Some settings as one file writes them, to be laid over those that came before.
+/// The settings that one file gives, which override those from earlier layers.
 #[derive(Clone)]
 pub(crate) struct Layer<'a> {
     source: &'a Source,
-    /// Where a fault of the layer as a whole is shown.
+    /// The span for errors about the layer as a whole.
     span: Span,
     entries: Vec<&'a Entry>,
 }
@@ -31,7 +31,7 @@ impl<'a> Layer<'a> {
         Self { source, span, entries: entries.into_iter().collect() }
     }
 
-    /// `below`, with this layer's keys changed.
+    /// Returns `below` with this layer's keys overridden.
     pub(crate) fn over(&self, below: &Dynamic) -> Result<Dynamic, LoadError> {
         let unfit = |error| {
             let cause = format!("the game cannot hold these settings: {error}");
@@ -43,10 +43,10 @@ impl<'a> Layer<'a> {
     }
 }
 
-/// Lays each layer on `defaults` in turn, and has the game `check` the result.
+/// Applies each layer to `defaults` in turn, and validates the result with `check`.
 ///
-/// A layer may leave a fault for a later one to mend, so only the result counts. Its fault is laid
-/// to the layer that brought it in.
+/// A later layer may fix an earlier layer's error, so only the final result must be valid. An error
+/// is attributed to the layer that introduced it.
 fn stack(
     defaults: Dynamic,
     layers: &[Layer<'_>],

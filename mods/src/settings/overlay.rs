@@ -1,4 +1,4 @@
-//! Laying TOML over a value, as its schema directs.
+//! Applies TOML on top of an existing value, guided by the value's schema.
 
 use std::collections::BTreeMap;
 
@@ -12,7 +12,7 @@ use crate::number::Number;
 use crate::source::{Source, Span};
 use crate::tree::{Entry, Node};
 
-/// Stands for a value that is not there yet. Encoding puts zero in each field that it lacks.
+/// A placeholder for a value that does not exist yet. Encoding fills each missing field with zero.
 const BLANK: Value = Value::Record(Vec::new());
 
 /// Changes the keys of a record or a map that `entries` give, and keeps the rest.
@@ -31,7 +31,7 @@ pub(super) fn table(
     }
 }
 
-/// What the value of `key` becomes, given that it was `old`.
+/// Returns the new value of `key`, by applying `node` on top of `old`.
 fn value(
     source: &Source,
     key: &str,
@@ -124,7 +124,8 @@ fn map(
     Ok(Value::Map(pairs.into_values().collect()))
 }
 
-/// Sorts a map's keys as their Rust type does, which is the order that its encoding needs.
+/// Returns a sort key that orders map keys as their Rust type does. The map's encoding requires
+/// that order.
 fn rank(key: &Value, schema: &Schema) -> (i128, String) {
     match (key, schema) {
         (Value::Int(number), _) => (*number, String::new()),

@@ -1,4 +1,4 @@
-//! From bytes, as editors really save them, to one clean text.
+//! Decodes a file's bytes, in the encodings that editors commonly save, into normalised text.
 
 use phalanx_sim::limits::strip_direction_controls;
 use unicode_normalization::UnicodeNormalization;
@@ -7,9 +7,10 @@ use crate::LoadError;
 
 const SAVE_AS_UTF8: &str = "Save the file as UTF-8.";
 
-/// Text as it would be read from a file: without direction controls, and in Unicode's composed form
-/// (NFC), because some systems store an accent apart from its letter. Text from elsewhere, such as a
-/// typed password, must be cleaned too before it is compared with a file's.
+/// Normalises text in the same way as text that is read from a file. It removes direction controls,
+/// and converts to Unicode's composed form (NFC), because some systems store an accent apart from
+/// its letter. Text from elsewhere, such as a typed password, must be cleaned too before it is
+/// compared with a file's.
 pub fn clean_text(text: &str) -> String {
     strip_direction_controls(text).nfc().collect()
 }
@@ -38,7 +39,7 @@ pub(super) fn decode(bytes: &[u8], file: &str) -> Result<String, LoadError> {
     }
 }
 
-/// The text up to the first fault, and that fault.
+/// The text up to the first decoding error, and that error's message.
 type Decoded = (String, Option<String>);
 
 fn utf8(bytes: &[u8]) -> Decoded {

@@ -24,7 +24,7 @@ pub const MAX_FILE_BYTES: usize = 8 << 20;
 /// How deep tables and lists may nest. Reading them recurses, so this bounds the stack.
 const MAX_DEPTH: usize = 32;
 
-/// Some bytes of a [`Source`]'s text.
+/// A byte range in a [`Source`]'s text.
 pub(crate) type Span = Range<usize>;
 
 /// A file that a person has written, as clean text: UTF-8 with no byte order mark, and LF at the
@@ -36,7 +36,7 @@ pub struct Source {
 }
 
 impl Source {
-    /// Decodes the bytes of the file that messages call `file`.
+    /// Decodes a file's bytes. `file` is the name that error messages show.
     pub(crate) fn new(bytes: &[u8], file: &str) -> Result<Self, LoadError> {
         if bytes.len() > MAX_FILE_BYTES {
             let cause = format!("the file is past the limit of {} MiB", MAX_FILE_BYTES >> 20);
@@ -73,7 +73,7 @@ impl Source {
         Self::new(&bytes, &file)
     }
 
-    /// What messages call it.
+    /// Returns the file name that error messages show.
     pub(crate) fn file(&self) -> &str {
         &self.file
     }
@@ -83,17 +83,18 @@ impl Source {
         &self.text
     }
 
-    /// The text without the spaces at the ends of its lines, which editors add and strip unasked.
+    /// Returns the text without trailing whitespace on its lines, because editors add and strip
+    /// that automatically.
     pub(crate) fn script_text(&self) -> String {
         self.text.trim_end().lines().flat_map(|line| [line.trim_end(), "\n"]).collect()
     }
 
-    /// The text as TOML of this shape.
+    /// Parses the text as TOML, and deserialises it into `T`.
     pub fn parse<T: DeserializeOwned>(&self) -> Result<T, LoadError> {
         self.shape(self.toml()?)
     }
 
-    /// The text as TOML of any shape.
+    /// Parses the text into an untyped TOML table.
     pub(crate) fn toml(&self) -> Result<Spanned<DeTable<'_>>, LoadError> {
         let mut top = DeTable::parse(&self.text).map_err(|error| syntax::explain(self, &error))?;
         top.get_ref().values().try_for_each(|value| self.check_depth(value, 1))?;
@@ -131,12 +132,13 @@ impl Source {
         LoadError::new(&self.file, cause, advice).at(&self.text, span.start)
     }
 
-    /// An error about something that the file lacks.
-    pub(crate) fn lacks(&self, cause: &str, advice: &str) -> LoadError {
+    /// Builds an error that has no position, such as one about something that the file lacks.
+    pub(crate) fn file_error(&self, cause: &str, advice: &str) -> LoadError {
         LoadError::new(&self.file, cause, advice)
     }
 
-    /// Refuses a total of `count` things that what stands at `span` has taken past `limit`.
+    /// Returns an error at `span` if the running total `count` exceeds `limit`. `what` names the
+    /// things that are counted.
     pub(crate) fn check_total(
         &self,
         span: Span,
@@ -162,7 +164,8 @@ impl Source {
     }
 }
 
-/// Decoding has dropped those that stood in the file, but TOML can also spell one as `\u202e`.
+/// Removes direction controls from string values. Decoding has removed the literal ones, but TOML
+/// can also write one as an escape such as `\u202e`.
 fn strip_escaped_direction_controls(value: &mut Spanned<DeValue<'_>>) {
     match value.get_mut() {
         DeValue::String(text) if text.contains(is_direction_control) => {

@@ -1,4 +1,4 @@
-//! The TOML parser's complaints, in the words of the file's author.
+//! Rewrites the TOML parser's errors in terms that the file's author understands.
 
 use super::Source;
 use crate::LoadError;
@@ -25,12 +25,14 @@ pub(super) fn explain(source: &Source, error: &toml::de::Error) -> LoadError {
     source.error(span, cause, advice)
 }
 
-/// The key and the list of known ones. Serde hands them over only inside its message.
+/// Extracts the unknown key and the list of known keys. Serde provides them only inside its
+/// message.
 fn unknown_key(message: &str) -> Option<(&str, &str)> {
     message.strip_prefix("unknown field `")?.rsplit_once("`, expected ")
 }
 
-/// The parser points at the second of the two only, so the first is looked for above it.
+/// Builds the message for a duplicate key. The parser points only at the second occurrence, so this
+/// searches the preceding text for the first.
 fn given_twice(key: &str, before: &str) -> String {
     let opens_item = |&(offset, _): &(usize, &str)| {
         let next = before[offset + key.len()..].trim_start_matches([' ', '\t']);
@@ -61,7 +63,7 @@ fn hint(message: &str, before: &str, rest: &str) -> &'static str {
     }
 }
 
-/// Whether the fault lies in a number with a comma between its digits, as in `1,5`.
+/// Whether the error is inside a number with a comma between its digits, as in `1,5`.
 fn has_decimal_comma(before: &str, rest: &str) -> bool {
     let other = |c: char| !c.is_ascii_digit() && c != ',';
     let (head, tail) = (before.rsplit(other).next(), rest.split(other).next());

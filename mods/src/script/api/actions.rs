@@ -1,14 +1,14 @@
-//! What a faction can do for itself, at a player's prices.
+//! Script functions for the actions that a player has too, at the same prices.
 
 use phalanx_sim::{Action, Command, FleetChange, Place, Quota, Selection};
 use rhai::Map;
 
 use super::orders::{ordered, place, selections};
-use super::{Function, function, ship_type, text_of};
+use super::{Function, function, message_of, ship_type};
 use crate::script::args::{Args, FromScript, Outcome, give};
 use crate::script::call::{Call, ScriptEffect};
 use crate::script::hooks::{COMMAND, PLAN, Phases, STAGE};
-use crate::script::meter::{Trouble, charge};
+use crate::script::meter::{ErrorMessage, charge};
 
 const ACTING: Phases = STAGE | COMMAND | PLAN;
 
@@ -28,7 +28,8 @@ pub(super) const FUNCTIONS: &[Function] = &[
     function("enlist(fleet, ships)", ACTING, "Moves ships into it.", enlist),
 ];
 
-/// Most actions look at every planet, and some at every ship.
+/// Performs an action. The charge grows with the world, because most actions scan every planet, and
+/// some scan every ship.
 fn act(call: &mut Call<'_>, action: Action) -> Outcome {
     let world = call.world()?;
     charge(200 + world.planets().len() as u64 + world.ship_count() / 256)?;
@@ -66,7 +67,7 @@ fn build(call: &mut Call<'_>, args: &mut Args<'_, '_>) -> Outcome {
 
 fn research(call: &mut Call<'_>, args: &mut Args<'_, '_>) -> Outcome {
     let name: String = args.get(0)?;
-    call.scene.rules().upgrade(&name).map_err(text_of)?;
+    call.context.rules().upgrade(&name).map_err(message_of)?;
     act(call, Action::Research(name))
 }
 
@@ -89,7 +90,7 @@ fn set_complement(call: &mut Call<'_>, args: &mut Args<'_, '_>) -> Outcome {
     let quotas = args.get::<Map>(1)?.into_iter().map(|(name, count)| {
         Ok(Quota::new(&ship_type(call, &name)?.1.name, u32::convert(&name, &count)?))
     });
-    let quotas = quotas.collect::<Result<_, Trouble>>()?;
+    let quotas = quotas.collect::<Result<_, ErrorMessage>>()?;
     change(call, args, FleetChange::Complement(quotas))
 }
 

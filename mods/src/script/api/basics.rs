@@ -10,7 +10,7 @@ use super::{Function, function, ship_type};
 use crate::script::args::{Args, Outcome, give};
 use crate::script::call::Call;
 use crate::script::hooks::{ANYWHERE, IN_PLAY, PLAN, SYNCED};
-use crate::script::meter::{self, Trouble, charge};
+use crate::script::meter::{self, ErrorMessage, charge};
 use crate::script::sandbox::MAX_TEXT_BYTES;
 use crate::script::thing::{Thing, show};
 
@@ -27,27 +27,28 @@ pub(super) const FUNCTIONS: &[Function] = &[
     function("distance(from, to)", ANYWHERE, "How far apart two points are.", distance),
     function("toward(from, to, distance)", ANYWHERE, "The point that lies so far from `from`, on the way to `to`.", toward),
     function("ship_type(type)", ANYWHERE, "The ship type of this name.", |call, args| give(Thing::Type(ship_type(call, &args.get::<String>(0)?)?.0))),
-    function("tick()", IN_PLAY, "Game time, in tenths of a second.", |call, _| give(call.scene.time().1)),
+    function("tick()", IN_PLAY, "Game time, in tenths of a second.", |call, _| give(call.context.time().1)),
     function("seconds()", IN_PLAY, "Game time, in whole seconds.", |call, _| give(seconds(call))),
     function("every(seconds)", IN_PLAY, "True in one game-second out of so many.", |call, args| give(seconds(call).is_multiple_of(args.get::<u32>(0)?.max(1).into()))),
     function("random(bound)", SYNCED, "A number from 0 to `bound - 1`, the same on every peer.", random),
-    function("chance(percent)", SYNCED, "True that often.", |call, args| give(i64::from(call.scene.draw(100)) < args.get::<i64>(0)?)),
+    function("chance(percent)", SYNCED, "True that often.", |call, args| give(i64::from(call.context.random_below(100)) < args.get::<i64>(0)?)),
     function("pick(list)", SYNCED, "Any item of a list or a group, or `()` of an empty one.", pick),
     function("random_point(radius)", SYNCED, "Any point within so far of the centre.", random_point),
     function("host_random(bound)", PLAN, "Like `random`, from a stream that only the host has.", random),
     function("host_pick(list)", PLAN, "Like `pick`, from that stream.", pick),
 ];
 
-/// A value as text.
-pub(super) fn shown(call: &Call<'_>, value: &Dynamic) -> Result<String, Trouble> {
+/// Formats a value as text, and charges for its length.
+pub(super) fn format_value(call: &Call<'_>, value: &Dynamic) -> Result<String, ErrorMessage> {
     let mut text = String::new();
-    show(value, call.scene.world(), &mut text);
+    show(value, call.context.world(), &mut text);
     charge(2 + text.len() / 4)?;
     let past = || format!("the text is past the limit of {MAX_TEXT_BYTES} bytes");
     Some(text).filter(|text| text.len() <= MAX_TEXT_BYTES).ok_or_else(past)
 }
 
-/// The point with these bits, which leaves room for the difference of any two in an `Fx`.
+/// Builds a point from raw fixed-point coordinates. They are limited so that the difference of any
+/// two points fits in an `Fx`.
 pub(super) fn point(x: Option<i64>, y: Option<i64>) -> Outcome {
     let limit = 2 * MAX_COORDINATE.wide();
     let part =
@@ -64,7 +65,7 @@ fn checked(at: Vec2) -> Outcome {
 
 fn log(call: &mut Call<'_>, args: &mut Args<'_, '_>) -> Outcome {
     charge(100)?;
-    let text = shown(call, args.values[0])?;
+    let text = format_value(call, args.values[0])?;
     call.progress.logged.push((meter::position().line().unwrap_or(1), text));
     give(())
 }
@@ -102,22 +103,24 @@ fn toward(_: &mut Call<'_>, args: &mut Args<'_, '_>) -> Outcome {
 }
 
 fn seconds(call: &Call<'_>) -> u64 {
-    call.scene.time().1 / u64::from(TICKS_PER_SECOND)
+    call.context.time().1 / u64::from(TICKS_PER_SECOND)
 }
 
 fn random(call: &mut Call<'_>, args: &mut Args<'_, '_>) -> Outcome {
-    give(call.scene.draw(args.get(0)?))
+    give(call.context.random_below(args.get(0)?))
 }
 
 fn pick(call: &mut Call<'_>, args: &mut Args<'_, '_>) -> Outcome {
     let items = items(args, 0)?;
-    let place = call.scene.draw(items.len() as u32);
+    let place = call.context.random_below(items.len() as u32);
     give(items.into_iter().nth(place as usize))
 }
 
 fn random_point(call: &mut Call<'_>, args: &mut Args<'_, '_>) -> Outcome {
-    let (bound, scene) = (args.get::<Fx>(0)?.bits().unsigned_abs(), &mut *call.scene);
-    // The larger of two even draws grows likelier as the rings grow longer.
-    let distance = Fx::from_wide(scene.draw(bound).max(scene.draw(bound)).into());
-    checked(Angle(scene.draw(1 << 16) as u16).at(distance))
+    let (bound, context) = (args.get::<Fx>(0)?.bits().unsigned_abs(), &mut *call.context);
+    // The larger of two uniform samples has a density proportional to the radius, which spreads the
+    // points evenly over the disc.
+    let distance =
+        Fx::from_wide(context.random_below(bound).max(context.random_below(bound)).into());
+    checked(Angle(context.random_below(1 << 16) as u16).at(distance))
 }

@@ -1,15 +1,16 @@
-//! Whatever takes a key. Only a command holds any, so elsewhere these ask for one.
+//! Script functions that create entities, and so need new keys. Only a command is granted keys, so
+//! in other hooks these functions request a command.
 
 use phalanx_engine::math::Vec2;
 use phalanx_sim::limits::{MAX_RICHNESS, PLANET_RADIUS, check_name};
 use phalanx_sim::{Block, Command, NewFaction, NewPlanet, PlanetKey, within};
 use rhai::Map;
 
-use super::{Function, function, ship_type, text_of};
+use super::{Function, function, message_of, ship_type};
 use crate::script::args::{Args, FromScript, Outcome};
 use crate::script::call::{Call, ScriptEffect};
 use crate::script::hooks::{CHECK_OPERATIONS, COMMAND, PLAN, STAGE, SYNCED};
-use crate::script::meter::{Trouble, charge};
+use crate::script::meter::{ErrorMessage, charge};
 
 #[rustfmt::skip]
 pub(super) const FUNCTIONS: &[Function] = &[
@@ -19,17 +20,17 @@ pub(super) const FUNCTIONS: &[Function] = &[
     function("move_wormhole(planet, from, to)", STAGE | PLAN, "Makes the wormhole from `planet` to `from` lead to `to`.", move_wormhole),
 ];
 
-fn checked(call: &Call<'_>, block: Block) -> Result<Block, Trouble> {
+fn checked(call: &Call<'_>, block: Block) -> Result<Block, ErrorMessage> {
     let (_, ship_type) = ship_type(call, &block.ship)?;
-    // Each flagship brings a fleet.
+    // A flagship costs more, because it creates a fleet too.
     charge(20 + u64::from(block.count) * if ship_type.flagship.is_some() { 100 } else { 1 })?;
-    block.check(ship_type).map(|()| block).map_err(text_of)
+    block.check(ship_type).map(|()| block).map_err(message_of)
 }
 
 fn spawn(call: &mut Call<'_>, args: &mut Args<'_, '_>) -> Outcome {
     let options = args.options(3, &["at", "faction", "asleep", "advance", "abreast", "spacing"])?;
     let planet: PlanetKey = args.get(0)?;
-    if call.scene.planet().is_some_and(|own| own != planet) {
+    if call.context.planet().is_some_and(|own| own != planet) {
         return Err("a ship hook can only spawn at its own planet".into());
     }
     charge(40 + call.world()?.planets().len() / 8 + call.planet(planet)?.ships().len() / 64)?;
@@ -49,15 +50,18 @@ fn create_planet(call: &mut Call<'_>, args: &mut Args<'_, '_>) -> Outcome {
     let keys = ["links", "owner", "ships", "position", "radius", "richness", "drift"];
     let (options, mut new) = (args.options(1, &keys)?, NewPlanet::new(args.get::<String>(0)?));
     new.links = options.get("links")?.unwrap_or_default();
-    // Finding it a place on the map takes several looks at every planet.
+    // Finding the new planet a position on the map takes several passes over all planets.
     charge(500 + 2 * call.world()?.planets().len() + 40 * new.links.len())?;
     (new.owner, new.at) = (options.get("owner")?.flatten(), options.get("position")?);
     (new.radius, new.drift_seconds) = (options.get("radius")?, options.get("drift")?);
     new.richness = options.get("richness")?.unwrap_or(new.richness);
     check_name(&new.name)
         .and(within("richness", new.richness, 0..=MAX_RICHNESS))
-        .map_err(text_of)?;
-    new.radius.iter().try_for_each(|&it| within("radius", it, PLANET_RADIUS)).map_err(text_of)?;
+        .map_err(message_of)?;
+    new.radius
+        .iter()
+        .try_for_each(|&it| within("radius", it, PLANET_RADIUS))
+        .map_err(message_of)?;
     let faction = new.owner.unwrap_or(call.me());
     for (name, count) in options.get::<Map>("ships")?.unwrap_or_default() {
         let block = Block::new(name.as_str(), u32::convert(&name, &count)?, Vec2::ZERO);
@@ -71,8 +75,8 @@ fn create_faction(call: &mut Call<'_>, args: &mut Args<'_, '_>) -> Outcome {
     let mut new = NewFaction::new(args.get::<String>(0)?, args.get::<String>(1)?);
     (new.team, new.steered) =
         (options.get("team")?.flatten(), options.get("steered")? != Some(false));
-    check_name(&new.name).and(check_name(&new.kind)).map_err(text_of)?;
-    // Its kind's `check` runs.
+    check_name(&new.name).and(check_name(&new.kind)).map_err(message_of)?;
+    // The charge includes running the `check` hook of the new faction's kind.
     charge(500 + CHECK_OPERATIONS)?;
     call.perform(ScriptEffect::Command(Command::CreateFaction(new)))
 }

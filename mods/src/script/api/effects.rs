@@ -6,11 +6,11 @@ use phalanx_engine::math::Fx;
 use phalanx_sim::{Boost, Effect, Place, ShipField, TICKS_PER_SECOND};
 
 use super::orders::place;
-use super::{Function, function, text_of};
+use super::{Function, function, message_of};
 use crate::script::args::{Args, Outcome, give, unknown};
 use crate::script::call::{Call, ScriptEffect};
 use crate::script::hooks::{COMMAND, IN_PLAY, STAGE, SYNCED};
-use crate::script::meter::{Trouble, charge};
+use crate::script::meter::{ErrorMessage, charge};
 use crate::script::thing::Ship;
 
 #[rustfmt::skip]
@@ -27,19 +27,19 @@ pub(super) const FUNCTIONS: &[Function] = &[
     function("set_owner(planet, faction)", STAGE | COMMAND, "Gives a planet to a faction, or with `()` to none. A command station there takes it back.", |call, args| call.perform(ScriptEffect::Owner(args.get(0)?, args.get(1)?))),
 ];
 
-/// The living ones of the first argument's ships, each with how many share its planet.
-fn living(call: &Call<'_>, args: &Args<'_, '_>) -> Result<Vec<(Ship, usize)>, Trouble> {
+/// Returns the living ships in the first argument, each with the number of ships at its planet.
+fn living(call: &Call<'_>, args: &Args<'_, '_>) -> Result<Vec<(Ship, usize)>, ErrorMessage> {
     let ships = call.find_all(&args.get::<Arc<[Ship]>>(0)?)?.into_iter();
     let ships = ships.filter(|ship| ship.hull() > Fx::ZERO);
     Ok(ships.map(|ship| (ship.into(), ship.planet().ships().len())).collect())
 }
 
 fn affect(call: &mut Call<'_>, args: &Args<'_, '_>, effect: Effect) -> Outcome {
-    for (ship, crowd) in living(call, args)? {
+    for (ship, ships_at_planet) in living(call, args)? {
         charge(match effect {
-            // Every row after it moves, at both ends.
+            // Moving a ship to another planet shifts all later rows in both planets' tables.
             Effect::Teleport(to) if to.planet != ship.seen_at => {
-                100 + (crowd + call.planet(to.planet)?.ships().len()) / 16
+                100 + (ships_at_planet + call.planet(to.planet)?.ships().len()) / 16
             }
             Effect::Teleport(_) | Effect::Convert(_) | Effect::Boost { .. } => 40,
             _ => 8,
@@ -52,18 +52,18 @@ fn affect(call: &mut Call<'_>, args: &Args<'_, '_>, effect: Effect) -> Outcome {
 fn boost(call: &mut Call<'_>, args: &mut Args<'_, '_>) -> Outcome {
     let keys = ["hull", "armour", "speed", "range", "damage"];
     let (given, mut boost) = (args.options(1, &keys)?, Boost::default());
-    let figures =
+    let stats =
         [&mut boost.hull, &mut boost.armour, &mut boost.speed, &mut boost.range, &mut boost.damage];
-    for (key, figure) in keys.into_iter().zip(figures) {
-        *figure = given.get(key)?.unwrap_or(0);
+    for (key, stat) in keys.into_iter().zip(stats) {
+        *stat = given.get(key)?.unwrap_or(0);
     }
-    boost.check().map_err(text_of)?;
+    boost.check().map_err(message_of)?;
     let ticks = args.get::<u16>(2)?.saturating_mul(TICKS_PER_SECOND as u16);
     affect(call, args, Effect::Boost { boost, ticks })
 }
 
-/// The name of the column that holds the field of the second argument.
-fn column(call: &Call<'_>, args: &Args<'_, '_>) -> Result<String, Trouble> {
+/// Returns the name of the column that stores the ship field which the second argument names.
+fn column(call: &Call<'_>, args: &Args<'_, '_>) -> Result<String, ErrorMessage> {
     let (name, declared) = (args.get::<String>(1)?, &call.script.ship_fields);
     match declared.contains(&name) {
         true => Ok(format!("{}.{name}", call.script.pack)),

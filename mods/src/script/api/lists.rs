@@ -1,16 +1,16 @@
-//! Lists, maps and texts. A group of ships can be read as a list is.
+//! Script functions for lists, maps and texts. A group of ships can be read like a list.
 
 use std::ops::{DerefMut, Range, RangeInclusive};
 
 use rhai::{Array, Dynamic, Map};
 
-use super::basics::shown;
+use super::basics::format_value;
 use super::{Function, function, properties};
 use crate::script::args::{Args, FromScript, Outcome, give};
 use crate::script::call::Call;
 use crate::script::hooks::ANYWHERE;
-use crate::script::meter::{Trouble, charge};
-use crate::script::thing::{Thing, are_equal, sort_of};
+use crate::script::meter::{ErrorMessage, charge};
+use crate::script::thing::{Thing, are_equal, describe_type};
 
 #[rustfmt::skip]
 pub(super) const FUNCTIONS: &[Function] = &[
@@ -28,11 +28,11 @@ pub(super) const FUNCTIONS: &[Function] = &[
     function("remove(list, place)", ANYWHERE, "Removes a list's item at a place from 0, or a map's key, and gives it, or `()`.", remove).changing_first(),
     function("keys(map)", ANYWHERE, "A list of its keys, in the order of the alphabet.", |_, args| give(Vec::from_iter(args.get::<Map>(0)?.keys().map(|key| key.as_str())))),
     function("values(map)", ANYWHERE, "A list of its values, in that order.", |_, args| give(Vec::from_iter(args.get::<Map>(0)?.into_values()))),
-    function("to_string(value)", ANYWHERE, "Any value as text, as `${value}` gives it. Planets, factions and fleets show their names.", |call, args| give(shown(call, args.values[0])?)),
+    function("to_string(value)", ANYWHERE, "Any value as text, as `${value}` gives it. Planets, factions and fleets show their names.", |call, args| give(format_value(call, args.values[0])?)),
 ];
 
 /// The items of a list or a group.
-pub(super) fn items(args: &Args<'_, '_>, place: usize) -> Result<Array, Trouble> {
+pub(super) fn items(args: &Args<'_, '_>, place: usize) -> Result<Array, ErrorMessage> {
     match args.values[place].read_lock::<Thing>().as_deref() {
         Some(Thing::Group(ships)) => {
             charge(ships.len())?;
@@ -42,7 +42,8 @@ pub(super) fn items(args: &Args<'_, '_>, place: usize) -> Result<Array, Trouble>
     }
 }
 
-/// `value[place]`, for what Rhai cannot index. It also comes here with an unknown property.
+/// Implements `value[place]` for values that Rhai cannot index itself. Rhai also calls this for an
+/// unknown property.
 pub(in crate::script) fn index(call: &mut Call<'_>, value: &Dynamic, place: &Dynamic) -> Outcome {
     match (value.read_lock::<Thing>().as_deref(), place.as_int()) {
         (Some(Thing::Group(ships)), Ok(place)) => {
@@ -52,24 +53,26 @@ pub(in crate::script) fn index(call: &mut Call<'_>, value: &Dynamic, place: &Dyn
         _ => match String::from_script(place).as_deref() {
             Some(name @ ("len" | "is_empty" | "first")) => Err(format!("write `.{name}()`")),
             Some(name) => properties::get(call, value, name),
-            None => Err(format!("{} has no places", sort_of(value))),
+            None => Err(format!("{} has no places", describe_type(value))),
         },
     }
 }
 
-fn list<'a>(args: &'a mut Args<'_, '_>) -> Result<impl DerefMut<Target = Array> + 'a, Trouble> {
-    let sort = sort_of(args.values[0]);
+fn list<'a>(
+    args: &'a mut Args<'_, '_>,
+) -> Result<impl DerefMut<Target = Array> + 'a, ErrorMessage> {
+    let sort = describe_type(args.values[0]);
     args.values[0].as_array_mut().map_err(|_| format!("`list` must be a list, and is {sort}"))
 }
 
-fn len(args: &Args<'_, '_>) -> Result<usize, Trouble> {
+fn len(args: &Args<'_, '_>) -> Result<usize, ErrorMessage> {
     let value = &*args.values[0];
     match value.read_lock::<Thing>().as_deref() {
         Some(Thing::Group(ships)) => Ok(ships.len()),
         _ if let Ok(list) = value.as_array_ref() => Ok(list.len()),
         _ if let Ok(map) = value.as_map_ref() => Ok(map.len()),
         _ if let Ok(text) = value.as_immutable_string_ref() => Ok(text.chars().count()),
-        _ => Err(format!("{} has no length", sort_of(value))),
+        _ => Err(format!("{} has no length", describe_type(value))),
     }
 }
 
@@ -106,8 +109,8 @@ fn take(_: &mut Call<'_>, args: &mut Args<'_, '_>) -> Outcome {
     }
 }
 
-/// Each item, after the number that it is ranked by.
-fn ranked(call: &mut Call<'_>, args: &Args<'_, '_>) -> Result<Vec<(i64, Dynamic)>, Trouble> {
+/// Returns a (sort key, item) pair for each item.
+fn ranked(call: &mut Call<'_>, args: &Args<'_, '_>) -> Result<Vec<(i64, Dynamic)>, ErrorMessage> {
     let property: Option<String> = args.get(1)?;
     let ranked = items(args, 0)?.into_iter().map(|item| {
         charge(2)?;

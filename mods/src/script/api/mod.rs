@@ -1,5 +1,5 @@
-//! All that a script can call. These tables are what runs, what the loader checks a script against,
-//! and what the reference is written from.
+//! The functions that a script can call. The same tables are used to run the functions, to check
+//! scripts at load time, and to generate the API reference.
 
 mod actions;
 mod basics;
@@ -19,7 +19,7 @@ use phalanx_sim::ShipType;
 use super::args::{Args, Outcome, unknown};
 use super::call::Call;
 use super::hooks::Phases;
-use super::meter::{Trouble, charge};
+use super::meter::{ErrorMessage, charge};
 
 type Run = fn(&mut Call<'_>, &mut Args<'_, '_>) -> Outcome;
 
@@ -33,7 +33,7 @@ pub(super) struct Function {
     pub(super) run: Run,
 }
 
-/// Under the headings of the reference.
+/// All functions, grouped under the headings of the API reference.
 pub(super) const SECTIONS: &[(&str, &[Function])] = &[
     ("Numbers, points, time and chance", basics::FUNCTIONS),
     ("Lists, maps and texts", lists::FUNCTIONS),
@@ -77,14 +77,14 @@ impl Function {
     }
 }
 
-/// A ship type, and its place in the rules.
-fn ship_type<'a>(call: &'a Call<'_>, name: &str) -> Result<(usize, &'a ShipType), Trouble> {
-    let types = &call.scene.rules().ship_types;
+/// Finds a ship type by name, and returns it with its index in the rules.
+fn ship_type<'a>(call: &'a Call<'_>, name: &str) -> Result<(usize, &'a ShipType), ErrorMessage> {
+    let types = &call.context.rules().ship_types;
     charge(types.len() / 16)?;
     let found = types.iter().enumerate().find(|(_, it)| it.name == name);
     found.ok_or_else(|| unknown("ship", name, types.iter().map(|it| it.name.as_str())))
 }
 
-fn text_of(refusal: impl ToString) -> Trouble {
+fn message_of(refusal: impl ToString) -> ErrorMessage {
     refusal.to_string()
 }

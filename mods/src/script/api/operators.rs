@@ -1,13 +1,13 @@
-//! The operators, for the values that Rhai has none for.
+//! Operators for the value types that Rhai has no built-in operators for.
 
 use phalanx_engine::math::{Fx, Vec2};
 use rhai::Dynamic;
 
-use super::basics::{point, shown};
+use super::basics::{format_value, point};
 use super::{Function, function};
 use crate::script::args::{Args, FromScript, Outcome, give};
 use crate::script::hooks::ANYWHERE;
-use crate::script::thing::{Thing, are_equal, sort_of};
+use crate::script::thing::{Thing, are_equal, describe_type};
 
 pub(in crate::script) const OPERATORS: &[Function] = &[
     function("==(a, b)", ANYWHERE, "", |_, args| give(equal(args)?)),
@@ -19,44 +19,57 @@ pub(in crate::script) const OPERATORS: &[Function] = &[
     function("!(a)", ANYWHERE, "", |_, args| give(!args.get::<bool>(0)?)),
     function("+(a, b)", ANYWHERE, "", |call, args| match (&*args.values[0], &*args.values[1]) {
         (a, b) if a.is_string() || b.is_string() => {
-            give([shown(call, a)?, shown(call, b)?].concat())
+            give([format_value(call, a)?, format_value(call, b)?].concat())
         }
         (a, b) if let (Ok(a), Ok(b)) = (a.as_array_ref(), b.as_array_ref()) => {
             give([&a[..], &b[..]].concat())
         }
-        _ => by_parts(args, i64::checked_add),
+        _ => componentwise(args, i64::checked_add),
     }),
     function("-(a, b?)", ANYWHERE, "", |_, args| match args.values {
         [a] if let Some(at) = Vec2::from_script(a) => give(Vec2::ZERO - at),
         [_] => give(args.get::<i64>(0)?.checked_neg().ok_or("the number overflows")?),
-        _ => by_parts(args, i64::checked_sub),
+        _ => componentwise(args, i64::checked_sub),
     }),
     function("*(a, b)", ANYWHERE, "", |_, args| scaled(args, i64::checked_mul)),
     function("/(a, b)", ANYWHERE, "", |_, args| scaled(args, i64::checked_div)),
 ];
 
-/// `me.home == "Nest"` could only be false, and its author meant `.name`.
+/// Comparing a game object with a text or a number is an error. For example, `me.home == "Nest"`
+/// could only be false, and its author meant `.name`.
 fn equal(args: &Args<'_, '_>) -> Result<bool, String> {
     let (a, b) = (&*args.values[0], &*args.values[1]);
-    let is_slip = |a: &Dynamic, b: &Dynamic| a.is::<Thing>() && (b.is_string() || b.is_int());
-    if is_slip(a, b) || is_slip(b, a) { incomparable(args) } else { Ok(are_equal(a, b)) }
+    let is_mistake = |a: &Dynamic, b: &Dynamic| a.is::<Thing>() && (b.is_string() || b.is_int());
+    if is_mistake(a, b) || is_mistake(b, a) { incomparable(args) } else { Ok(are_equal(a, b)) }
 }
 
 fn incomparable<T>(args: &Args<'_, '_>) -> Result<T, String> {
-    Err(format!("it cannot compare {} with {}", sort_of(args.values[0]), sort_of(args.values[1])))
+    Err(format!(
+        "it cannot compare {} with {}",
+        describe_type(args.values[0]),
+        describe_type(args.values[1])
+    ))
 }
 
-fn by_parts(args: &Args<'_, '_>, join: fn(i64, i64) -> Option<i64>) -> Outcome {
-    let (Ok(a), Ok(b)) = (args.get::<Vec2>(0), args.get::<Vec2>(1)) else { return unfit(args) };
+fn componentwise(args: &Args<'_, '_>, join: fn(i64, i64) -> Option<i64>) -> Outcome {
+    let (Ok(a), Ok(b)) = (args.get::<Vec2>(0), args.get::<Vec2>(1)) else {
+        return wrong_operands(args);
+    };
     point(join(a.x.wide(), b.x.wide()), join(a.y.wide(), b.y.wide()))
 }
 
 fn scaled(args: &Args<'_, '_>, scale: fn(i64, i64) -> Option<i64>) -> Outcome {
-    let (Ok(at), Ok(by)) = (args.get::<Vec2>(0), args.get::<i64>(1)) else { return unfit(args) };
+    let (Ok(at), Ok(by)) = (args.get::<Vec2>(0), args.get::<i64>(1)) else {
+        return wrong_operands(args);
+    };
     let part = |part: Fx| scale(part.wide(), by);
     point(part(at.x), part(at.y))
 }
 
-fn unfit(args: &Args<'_, '_>) -> Result<Dynamic, String> {
-    Err(format!("it cannot join {} and {}", sort_of(args.values[0]), sort_of(args.values[1])))
+fn wrong_operands(args: &Args<'_, '_>) -> Result<Dynamic, String> {
+    Err(format!(
+        "it cannot join {} and {}",
+        describe_type(args.values[0]),
+        describe_type(args.values[1])
+    ))
 }

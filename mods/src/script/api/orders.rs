@@ -7,11 +7,11 @@ use phalanx_factions::squad;
 use phalanx_sim::limits::{MAX_QUEUED_ORDERS, check_point};
 use phalanx_sim::{Order, Selection};
 
-use super::{Function, function, text_of};
+use super::{Function, function, message_of};
 use crate::script::args::{Args, Outcome, give};
 use crate::script::call::{Call, ScriptEffect};
 use crate::script::hooks::{IN_PLAY, PLAN, SHIP, SYNCED};
-use crate::script::meter::{Trouble, charge};
+use crate::script::meter::{ErrorMessage, charge};
 use crate::script::thing::Ship;
 
 #[rustfmt::skip]
@@ -32,20 +32,20 @@ pub(super) const FUNCTIONS: &[Function] = &[
     function("rally()", IN_PLAY, "Go to the fleet's rally point, or else its flagship.", |_, _| give(Order::Rally)),
 ];
 
-/// An argument that is a point which ships can be at.
-pub(super) fn place(args: &Args<'_, '_>, place: usize) -> Result<Vec2, Trouble> {
+/// Reads an argument as a point, and checks that a ship can be there.
+pub(super) fn place(args: &Args<'_, '_>, place: usize) -> Result<Vec2, ErrorMessage> {
     let point = args.get(place)?;
-    check_point(point).map(|()| point).map_err(text_of)
+    check_point(point).map(|()| point).map_err(message_of)
 }
 
-/// An argument that is ships, as a selection for each planet that they are at. Each is charged
-/// `each`, beside what it takes to change those ships.
+/// Reads an argument as ships, and returns one selection for each planet that they are at. Charges
+/// `each` per selection, in addition to the cost of changing the ships.
 pub(super) fn selections(
     call: &Call<'_>,
     args: &Args<'_, '_>,
     place: usize,
     each: usize,
-) -> Result<Vec<Selection>, Trouble> {
+) -> Result<Vec<Selection>, ErrorMessage> {
     let mut ships = call.find_all(&args.get::<Arc<[Ship]>>(place)?)?;
     if let Some(ship) = ships.iter().find(|ship| ship.faction() != call.me() && call.phase != SHIP)
     {
@@ -64,11 +64,11 @@ pub(super) fn selections(
     selections.collect()
 }
 
-/// The ships of the first argument, and the orders of the second.
+/// Reads the ships from the first argument, and the orders from the second.
 pub(super) fn ordered(
     call: &Call<'_>,
     args: &Args<'_, '_>,
-) -> Result<(Vec<Selection>, Vec<Order>), Trouble> {
+) -> Result<(Vec<Selection>, Vec<Order>), ErrorMessage> {
     let orders: Vec<Order> = args.get(1)?;
     if !(1..=MAX_QUEUED_ORDERS as usize).contains(&orders.len()) {
         return Err(format!("it takes 1 to {MAX_QUEUED_ORDERS} orders"));
@@ -84,7 +84,8 @@ pub(super) fn ordered(
 fn order(call: &mut Call<'_>, args: &mut Args<'_, '_>) -> Outcome {
     let (selections, orders) = ordered(call, args)?;
     for ships in selections {
-        // A lone order to travel is refused for ships that are there, which is no fault of a script's.
+        // The game rejects a single travel order for ships that are already at the destination.
+        // That is not the script's mistake, so they are told to stop instead.
         let is_there = matches!((&ships, &orders[..]),
             (Selection::Ships(here, _), [Order::Travel(to) | Order::TravelSafely(to)]) if here == to);
         _ = call.perform(ScriptEffect::Order(

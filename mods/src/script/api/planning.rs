@@ -1,4 +1,4 @@
-//! The ways between a script's halves, and to its players.
+//! Script functions that send the script's own commands, lead fireteams and notify players.
 
 use std::sync::Arc;
 
@@ -7,7 +7,7 @@ use phalanx_factions::fireteams::{Doctrine, Phase};
 use phalanx_sim::limits::{check_name, check_text};
 use phalanx_sim::{Command, Notification, PlanetKey, TICKS_PER_SECOND};
 
-use super::{Function, function, text_of};
+use super::{Function, function, message_of};
 use crate::script::args::{Args, Outcome, ToScript, give};
 use crate::script::call::{Call, ScriptEffect};
 use crate::script::convert::pack;
@@ -16,7 +16,7 @@ use crate::script::hooks::{COMMAND_OPERATIONS, NOTIFY, PLAN, STAGE};
 use crate::script::meter::charge;
 use crate::script::thing::Ship;
 
-/// The most that a command's argument may take, with its schema.
+/// The size limit for a command's argument, including its schema.
 const MAX_ARGUMENT_BYTES: usize = 4096;
 
 #[rustfmt::skip]
@@ -29,10 +29,10 @@ pub(super) const FUNCTIONS: &[Function] = &[
 ];
 
 fn own_command(call: &mut Call<'_>, args: &mut Args<'_, '_>) -> Outcome {
-    // The world is copied first, so that a command can be undone.
+    // The charge covers copying the world before the command runs, which lets it be undone.
     charge(COMMAND_OPERATIONS + 4 * call.world()?.planets().len() as u64)?;
     let (name, argument) = (args.get::<String>(0)?, pack(&args.get(1)?)?);
-    check_name(&name).map_err(text_of)?;
+    check_name(&name).map_err(message_of)?;
     if argument.size() > MAX_ARGUMENT_BYTES {
         return Err(format!("the argument is past the limit of {MAX_ARGUMENT_BYTES} bytes"));
     }
@@ -41,7 +41,12 @@ fn own_command(call: &mut Call<'_>, args: &mut Args<'_, '_>) -> Outcome {
 }
 
 fn lead_fireteams(call: &mut Call<'_>, args: &mut Args<'_, '_>) -> Outcome {
-    if call.progress.deeds.iter().any(|deed| matches!(deed, ScriptEffect::Lead { .. })) {
+    if call
+        .progress
+        .pending_effects
+        .iter()
+        .any(|script_effect| matches!(script_effect, ScriptEffect::Lead { .. }))
+    {
         return Err("it can be called once in a cycle".into());
     }
     let (given, mut doctrine) =
@@ -49,7 +54,7 @@ fn lead_fireteams(call: &mut Call<'_>, args: &mut Args<'_, '_>) -> Outcome {
     doctrine.odds = given.get("odds")?.unwrap_or(150);
     doctrine.retreat = given.get("retreat")?.unwrap_or(doctrine.odds.min(50));
     doctrine.most = given.get("most")?.unwrap_or(doctrine.odds.max(400));
-    doctrine.check().map_err(text_of)?;
+    doctrine.check().map_err(message_of)?;
     let mut objectives: Vec<PlanetKey> = args.get(1)?;
     objectives.sort();
     call.perform(ScriptEffect::Lead { doctrine, post: args.get(0)?, objectives })
@@ -57,7 +62,7 @@ fn lead_fireteams(call: &mut Call<'_>, args: &mut Args<'_, '_>) -> Outcome {
 
 fn fireteams(call: &mut Call<'_>, _: &mut Args<'_, '_>) -> Outcome {
     let mut teams = Vec::new();
-    for team in call.scene.fireteams().iter().flat_map(|all| all.teams()) {
+    for team in call.context.fireteams().iter().flat_map(|all| all.teams()) {
         charge(10 + team.ships().len() / 16)?;
         let phase = match team.phase() {
             Phase::Staging(_) => "staging",
@@ -77,10 +82,11 @@ fn fireteams(call: &mut Call<'_>, _: &mut Args<'_, '_>) -> Outcome {
 }
 
 fn tell(call: &mut Call<'_>, args: &mut Args<'_, '_>) -> Outcome {
-    // It leaves room for a few, so that no faction fills the screen.
+    // The high charge allows only a few notifications per call, so that no faction fills the
+    // screen.
     charge(1_000)?;
     let (topic, text) = (args.get::<String>(0)?, args.get::<String>(1)?);
-    check_name(&topic).and(check_text(&text)).map_err(text_of)?;
+    check_name(&topic).and(check_text(&text)).map_err(message_of)?;
     let options = args.options(2, &["planet", "due"])?;
     let planet: Option<PlanetKey> = options.get("planet")?.flatten();
     planet.map(|key| call.planet(key)).transpose()?;

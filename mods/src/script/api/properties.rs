@@ -1,4 +1,4 @@
-//! What follows a dot: `planet.owner`, `ship.hull`.
+//! The properties that scripts can read, such as `planet.owner` and `ship.hull`.
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -11,9 +11,9 @@ use rhai::Dynamic;
 use crate::script::args::{Outcome, give, unknown};
 use crate::script::call::Call;
 use crate::script::meter::charge;
-use crate::script::thing::{Ship, Thing, sort_of};
+use crate::script::thing::{Ship, Thing, describe_type};
 
-/// Defines the names and docs of one sort's properties, and the function that reads them.
+/// Defines the names and docs of one type's properties, and the function that reads them.
 macro_rules! properties {
     ($table:ident, fn $read:ident($call:tt, $it:ident: $view:ty) { $($name:literal, $doc:literal => $value:expr;)* }) => {
         const $table: &[(&str, &str)] = &[$(($name, $doc)),*];
@@ -35,10 +35,10 @@ properties!(PLANET, fn of_planet(call, it: PlanetView<'_>) {
     "richness", "The percentage of their usual metal that ships yield here." => it.richness();
     "neighbours", "A list of the planets that its wormholes lead to." => Vec::from_iter(it.gates().iter().map(|gate| gate.to));
     "is_friendly", "Whether `me` or an ally owns it." => squad::is_friendly(it.world(), it, call.me());
-    "strength", "The strength of `me` here." => tallied(it)?.strength_of(call.me());
-    "allies", "The strength of the allies of `me` here." => tallied(it)?.allies_of(call.me());
-    "threat", "The strength here that is hostile to `me`." => tallied(it)?.threat_to(call.me());
-    "is_contested", "Whether any enemies share it." => tallied(it)?.is_contested();
+    "strength", "The strength of `me` here." => charge_for_strengths(it)?.strength_of(call.me());
+    "allies", "The strength of the allies of `me` here." => charge_for_strengths(it)?.allies_of(call.me());
+    "threat", "The strength here that is hostile to `me`." => charge_for_strengths(it)?.threat_to(call.me());
+    "is_contested", "Whether any enemies share it." => charge_for_strengths(it)?.is_contested();
     "ship_count", "How many ships are here." => it.ships().len();
     "station", "Its command station, or `()`." => charge(it.ships().len() / 16).map(|()| it.station())?;
 });
@@ -110,8 +110,8 @@ properties!(POINT, fn of_point(_, it: Vec2) {
     "y", "Its place up." => it.y.round();
 });
 
-/// Under the names that the reference gives their sorts.
-pub(in crate::script) const SORTS: &[(&str, &[(&str, &str)])] = &[
+/// The property tables, each with the name that the API reference uses for its type.
+pub(in crate::script) const TABLES_BY_TYPE: &[(&str, &[(&str, &str)])] = &[
     ("planet", PLANET),
     ("faction", FACTION),
     ("ship", SHIP),
@@ -121,12 +121,12 @@ pub(in crate::script) const SORTS: &[(&str, &[(&str, &str)])] = &[
     ("point", POINT),
 ];
 
-/// The keys of the maps that functions give.
+/// The keys of the maps that API functions return.
 const KEYS: [&str; 2] = ["phase", "ships"];
 
-/// Each once.
+/// Returns every property name, without duplicates.
 pub(in crate::script) fn names() -> impl Iterator<Item = &'static str> {
-    let names = SORTS.iter().flat_map(|(_, properties)| *properties).map(|it| it.0);
+    let names = TABLES_BY_TYPE.iter().flat_map(|(_, properties)| *properties).map(|it| it.0);
     BTreeSet::from_iter(names.chain(KEYS)).into_iter()
 }
 
@@ -144,14 +144,14 @@ pub(in crate::script) fn get(call: &mut Call<'_>, value: &Dynamic, name: &str) -
         Some(&Thing::Fleet(key)) => {
             of_fleet(call, call.world()?.fleet(key).ok_or("the fleet is gone")?, name)
         }
-        Some(&Thing::Type(place)) => of_type(call, &call.scene.rules().ship_types[place], name),
+        Some(&Thing::Type(place)) => of_type(call, &call.context.rules().ship_types[place], name),
         Some(&Thing::Point(at)) => of_point(call, at, name),
         _ if name == "exists" && value.is_unit() => give(false),
-        _ => Err(format!("{} has no property `{name}`", sort_of(value))),
+        _ => Err(format!("{} has no property `{name}`", describe_type(value))),
     }
 }
 
-/// A planet, once a look at each faction's strength there is paid for.
-pub(super) fn tallied(planet: PlanetView<'_>) -> Result<PlanetView<'_>, String> {
+/// Charges for reading each faction's strength at a planet, and returns the planet.
+pub(super) fn charge_for_strengths(planet: PlanetView<'_>) -> Result<PlanetView<'_>, String> {
     charge(planet.strengths().count()).map(|()| planet)
 }

@@ -1,4 +1,5 @@
-//! Questions about the world, answered in bulk and charged by what they look at.
+//! Script functions that query the world. They return results in bulk, and charge for the amount
+//! that they scan.
 
 use std::sync::Arc;
 
@@ -6,8 +7,8 @@ use phalanx_engine::math::{Fx, Vec2};
 use phalanx_factions::squad;
 use phalanx_sim::{FactionKey, PlanetKey, Routes, ShipView};
 
-use super::properties::tallied;
-use super::{Function, function, ship_type, text_of};
+use super::properties::charge_for_strengths;
+use super::{Function, function, message_of, ship_type};
 use crate::script::args::{Args, Outcome, give};
 use crate::script::call::Call;
 use crate::script::hooks::{IN_PLAY, SHIP};
@@ -25,22 +26,22 @@ pub(super) const FUNCTIONS: &[Function] = &[
     function("fleets(faction)", IN_PLAY, "A list of its fleets.", fleets),
     function("ships_near(point, radius, count)", SHIP, "The group of the ships at this planet that are within `radius`, nearest first: at most `count`, up to 64.", |call, args| near(call, args, None)),
     function("enemies_near(point, radius, count)", SHIP, "The same, of the enemies of `me`.", |call, args| near(call, args, Some(call.me()))),
-    function("struck()", SHIP, "In `on_trigger`, the enemy that an ability with a `lock` has locked on to; or `()`.", |call, _| give(call.scene.struck())),
-    function("strength_of(planet, faction)", IN_PLAY, "Its strength there, as the last tick began.", |call, args| give(tallied(call.planet(args.get(0)?)?)?.strength_of(args.get(1)?))),
-    function("threat_to(planet, faction)", IN_PLAY, "The strength there that is hostile to it.", |call, args| give(tallied(call.planet(args.get(0)?)?)?.threat_to(args.get(1)?))),
+    function("struck()", SHIP, "In `on_trigger`, the enemy that an ability with a `lock` has locked on to; or `()`.", |call, _| give(call.context.struck())),
+    function("strength_of(planet, faction)", IN_PLAY, "Its strength there, as the last tick began.", |call, args| give(charge_for_strengths(call.planet(args.get(0)?)?)?.strength_of(args.get(1)?))),
+    function("threat_to(planet, faction)", IN_PLAY, "The strength there that is hostile to it.", |call, args| give(charge_for_strengths(call.planet(args.get(0)?)?)?.threat_to(args.get(1)?))),
     function("are_hostile(a, b)", IN_PLAY, "Whether two factions fire on each other.", |call, args| give(call.world()?.are_hostile(args.get(0)?, args.get(1)?))),
     function("sees(faction, planet)", IN_PLAY, "Whether its team sees the planet. A script sees through all fog, so `notify` should ask.", |call, args| give(call.planet(args.get(1)?)?.is_visible_to(args.get(0)?))),
     function("has_upgrade(faction, upgrade)", IN_PLAY, "Whether it has researched this.", has_upgrade),
     function("is_ready(ship, ability)", IN_PLAY, "Whether it has that ability, and can use it now.", is_ready),
     function("hops(from, to)", IN_PLAY, "How many wormholes lie between two planets, or `()` if there is no way. Many questions about one `from` cost as much as one.", |call, args| call.with_routes(args.get(0)?, |_, routes| give(routes.hops(args.get(1)?)))),
     function("nearest(from, planets)", IN_PLAY, "The first of some planets with the fewest hops from `from`, or `()`.", nearest),
-    function("route(from, to)", IN_PLAY, "A list of the planets on the shortest way, with `to` and without `from`. It is empty if there is no way.", |call, args| call.with_routes(args.get(1)?, |_, routes| way(routes, args.get(0)?))),
+    function("route(from, to)", IN_PLAY, "A list of the planets on the shortest way, with `to` and without `from`. It is empty if there is no way.", |call, args| call.with_routes(args.get(1)?, |_, routes| planets_on_route(routes, args.get(0)?))),
     function("safe_route(from, to)", IN_PLAY, "The same, past the least that the team of `me` knows to be hostile.", safe_route),
     function("gate(from, to)", IN_PLAY, "The point at `from` where the shortest way to `to` leaves it, or `()`.", |call, args| call.with_routes(args.get(1)?, |_, routes| give(routes.next_gate(args.get(0)?).map(|gate| gate.at)))),
 ];
 
-/// Whether a filter's key is left out, or agrees.
-fn fits<T: PartialEq>(wanted: Option<T>, actual: impl FnOnce() -> T) -> bool {
+/// Returns true if the filter omits this key, or if its value equals the actual one.
+fn matches_filter<T: PartialEq>(wanted: Option<T>, actual: impl FnOnce() -> T) -> bool {
     wanted.is_none_or(|wanted| wanted == actual())
 }
 
@@ -54,13 +55,15 @@ fn planets(call: &mut Call<'_>, args: &mut Args<'_, '_>) -> Outcome {
         let (world, mut found) = (call.world()?, Vec::new());
         charge(world.planets().len())?;
         for planet in world.planets() {
-            if fits(owner, || planet.owner())
-                && fits(friendly, || squad::is_friendly(world, planet, me))
-                && fits(hostile, || planet.owner().is_some_and(|it| world.are_hostile(me, it)))
+            if matches_filter(owner, || planet.owner())
+                && matches_filter(friendly, || squad::is_friendly(world, planet, me))
+                && matches_filter(hostile, || {
+                    planet.owner().is_some_and(|it| world.are_hostile(me, it))
+                })
                 && routes.is_none_or(|it| it.hops(planet.key()).is_some_and(|hops| hops <= within))
-                && (enemies.or(occupied).is_none() || tallied(planet).map(|_| true)?)
-                && fits(enemies, || planet.threat_to(me) > 0)
-                && fits(occupied, || planet.strength_of(me) > 0)
+                && (enemies.or(occupied).is_none() || charge_for_strengths(planet).map(|_| true)?)
+                && matches_filter(enemies, || planet.threat_to(me) > 0)
+                && matches_filter(occupied, || planet.strength_of(me) > 0)
             {
                 found.push(planet.key());
             }
@@ -79,7 +82,7 @@ fn ships(call: &mut Call<'_>, args: &mut Args<'_, '_>) -> Outcome {
     let (filter, me, world) = (args.options(0, &keys)?, call.me(), call.world()?);
     let (enemies, faction) = (filter.get("enemies")? == Some(true), filter.get("faction")?);
     let faction = faction.or((!enemies).then_some(me));
-    let is_wanted = |it| fits(faction, || it) && (!enemies || world.are_hostile(me, it));
+    let is_wanted = |it| matches_filter(faction, || it) && (!enemies || world.are_hostile(me, it));
     let name: Option<String> = filter.get("type")?;
     let wanted_type = name.as_deref().map(|name| ship_type(call, name)).transpose()?;
     let (idle, mobile) = (filter.get("idle")?, filter.get("mobile")?);
@@ -101,7 +104,8 @@ fn ships(call: &mut Call<'_>, args: &mut Args<'_, '_>) -> Outcome {
     let (limit, mut found) = (filter.get::<u32>("limit")?.unwrap_or(u32::MAX) as usize, Vec::new());
     for planet in planets {
         charge(2 + planet.ships().len() / 4)?;
-        // Ships are born in blocks, so most are of the same faction as the one before.
+        // Ships are spawned in blocks, so most have the same faction as the previous ship, and the
+        // last answer can be reused.
         let mut last = (FactionKey::NONE, false);
         let ships = planet.ships().filter(|&ship: &ShipView<'_>| {
             if last.0 != ship.faction() {
@@ -110,8 +114,8 @@ fn ships(call: &mut Call<'_>, args: &mut Args<'_, '_>) -> Outcome {
             last.1
                 && ship.hull() > Fx::ZERO
                 && wanted_type.is_none_or(|it| std::ptr::eq(it.1, ship.ship_type()))
-                && fits(idle, || squad::is_idle(ship))
-                && fits(mobile, || squad::can_move(ship))
+                && matches_filter(idle, || squad::is_idle(ship))
+                && matches_filter(mobile, || squad::can_move(ship))
                 && centre
                     .zip(within)
                     .is_none_or(|(at, within)| ship.position().is_within(within, at))
@@ -131,20 +135,20 @@ fn fleets(call: &mut Call<'_>, args: &mut Args<'_, '_>) -> Outcome {
 fn near(call: &mut Call<'_>, args: &Args<'_, '_>, enemies_of: Option<FactionKey>) -> Outcome {
     let count = args.get::<u32>(2)?.min(MAX_NEAR) as usize;
     charge(40 + 2 * count)?;
-    give(Arc::<[Ship]>::from(call.scene.near(args.get(0)?, args.get(1)?, count, enemies_of)))
+    give(Arc::<[Ship]>::from(call.context.near(args.get(0)?, args.get(1)?, count, enemies_of)))
 }
 
 fn has_upgrade(call: &mut Call<'_>, args: &mut Args<'_, '_>) -> Outcome {
-    let (name, rules) = (args.get::<String>(1)?, call.scene.rules());
+    let (name, rules) = (args.get::<String>(1)?, call.context.rules());
     charge(rules.upgrades.len() / 16)?;
-    rules.upgrade(&name).map_err(text_of)?;
+    rules.upgrade(&name).map_err(message_of)?;
     give(call.faction(args.get(0)?)?.has_upgrade(&name))
 }
 
 fn is_ready(call: &mut Call<'_>, args: &mut Args<'_, '_>) -> Outcome {
     let ability: String = args.get(1)?;
     let ready = call.find(args.get(0)?)?.and_then(|ship| ship.ready_at(&ability));
-    give(ready.is_some_and(|tick| tick <= call.scene.time().1))
+    give(ready.is_some_and(|tick| tick <= call.context.time().1))
 }
 
 fn nearest(call: &mut Call<'_>, args: &mut Args<'_, '_>) -> Outcome {
@@ -156,12 +160,12 @@ fn nearest(call: &mut Call<'_>, args: &mut Args<'_, '_>) -> Outcome {
     })
 }
 
-fn way(routes: &Routes, from: PlanetKey) -> Outcome {
+fn planets_on_route(routes: &Routes, from: PlanetKey) -> Outcome {
     let gates = std::iter::successors(routes.next_gate(from), |gate| routes.next_gate(gate.to));
     give(Vec::from_iter(gates.map(|gate| gate.to)))
 }
 
 fn safe_route(call: &mut Call<'_>, args: &mut Args<'_, '_>) -> Outcome {
     charge(call.route_cost()?)?;
-    way(&call.world()?.safest_routes_to(args.get(1)?, call.me()), args.get(0)?)
+    planets_on_route(&call.world()?.safest_routes_to(args.get(1)?, call.me()), args.get(0)?)
 }

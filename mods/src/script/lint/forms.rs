@@ -2,11 +2,11 @@
 
 use rhai::{ASTNode, Expr, FnCallExpr, Stmt};
 
-use super::walk::Fault;
+use super::walk::LintError;
 use crate::script::sandbox::MAX_LITERAL_BYTES;
 
-/// Checks the last node of `path`, which begins with those that it lies in.
-pub(super) fn check(path: &[ASTNode<'_>]) -> Result<(), Fault> {
+/// Checks the last node of `path`. The earlier nodes are its ancestors.
+pub(super) fn check(path: &[ASTNode<'_>]) -> Result<(), LintError> {
     let Some((node, outer)) = path.split_last() else { return Ok(()) };
     let refuse = |cause: &str, advice: &str| Err((node.position(), cause.into(), advice.into()));
     match node {
@@ -24,7 +24,8 @@ pub(super) fn check(path: &[ASTNode<'_>]) -> Result<(), Fault> {
         ASTNode::Stmt(Stmt::BreakLoop(Some(_), ..)) => {
             refuse("`break` cannot have a value", "Assign it to a variable first.")
         }
-        // Rhai cuts a slice's bounds down to a `usize`, which would part 32-bit peers from the rest.
+        // Rhai truncates a slice's bounds to `usize`, which would make 32-bit peers diverge from
+        // the rest.
         _ if is_range(node) && !outer.last().is_some_and(|outer| takes_range(outer, node)) => {
             refuse("a range can only follow `in`", "Use `take` for a part of a list.")
         }
@@ -43,7 +44,7 @@ fn is_range(node: &ASTNode<'_>) -> bool {
     call_of(node).is_some_and(|call| ["..", "..="].contains(&call.name.as_str()))
 }
 
-/// Whether `outer` uses the range up, so that it never becomes a value.
+/// Whether `outer` consumes the range directly, so that it never becomes a value.
 fn takes_range(outer: &ASTNode<'_>, range: &ASTNode<'_>) -> bool {
     let taken = match outer {
         ASTNode::Stmt(Stmt::For(parts, _)) => Some(&parts.2.expr),

@@ -1,4 +1,4 @@
-//! What is wrong with a script, as far as can be seen without running it.
+//! Static checks, which find mistakes in a script without running it.
 
 mod forms;
 mod reach;
@@ -15,12 +15,13 @@ use crate::LoadError;
 use crate::error::quote;
 use crate::spelling::advise;
 
-/// What a sound script has been found to hold.
+/// What the checks collect from a script that has no errors.
 #[derive(Default)]
 pub(super) struct Findings {
     pub(super) constants: Vec<(String, Dynamic)>,
     pub(super) warnings: Vec<LoadError>,
-    /// Names in quotes that the rules must have, each with the parameter that it is given as.
+    /// String literals that must name something in the rules, each with the parameter that it is
+    /// passed as.
     names: Vec<(&'static str, String, Position)>,
 }
 
@@ -50,7 +51,7 @@ pub(super) fn inspect(script: &Script, ast: &AST) -> Result<Findings, LoadError>
         }
     }
     let mut functions = Vec::from_iter(ast.iter_fn_def().map(|function| &**function));
-    // Rhai keeps them in an order that differs from one process to the next.
+    // Rhai stores functions in an order that differs between processes, so sort them by position.
     functions.sort_by_key(|function| function.body.start_position());
     for (place, function) in functions.iter().enumerate() {
         let (name, at) = (function.name.as_str(), function.body.start_position());

@@ -1,4 +1,4 @@
-//! Following each hook through the functions that it calls.
+//! Follows the call graph from each hook.
 
 use std::collections::BTreeSet;
 
@@ -11,7 +11,8 @@ use crate::error::quote;
 use crate::script::hooks::{self, PLAN, Phases, SYNCED, describe};
 use crate::spelling::nearest;
 
-/// Refuses whatever a hook can reach and may not use, and warns of a function that none reaches.
+/// Fails if a hook can reach something that its phase may not use. Warns about functions that no
+/// hook reaches.
 pub(super) fn check(
     script: &Script,
     bodies: &[Body<'_>],

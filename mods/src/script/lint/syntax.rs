@@ -1,4 +1,4 @@
-//! The parser's complaints, with advice.
+//! Turns Rhai's parse errors into load errors with advice.
 
 use phalanx_sim::Script;
 use rhai::{ParseError, ParseErrorType};

@@ -1,4 +1,4 @@
-//! Looking at each name in a script's functions.
+//! Walks the syntax tree of each function, and checks every name in it.
 
 use std::collections::BTreeSet;
 
@@ -18,9 +18,10 @@ use crate::spelling::{advise, nearest};
 pub(super) struct Body<'a> {
     pub(super) name: &'a str,
     pub(super) at: Position,
-    /// The script's own functions, by their places.
+    /// The indices of the script's own functions that this one calls.
     pub(super) calls: Vec<usize>,
-    /// What not every hook can do, in words, and which can.
+    /// Each use of a restricted feature: its description, the phases that allow it, and its
+    /// position.
     pub(super) uses: Vec<(String, Phases, Position)>,
 }
 
@@ -32,15 +33,15 @@ struct Walk<'a, 'b> {
     fields: [Vec<String>; 4],
     /// The variables that have been seen, for advice.
     variables: BTreeSet<String>,
-    /// The keys of the maps that the script writes out.
+    /// The keys of the script's map literals.
     keys: BTreeSet<String>,
     /// The properties that are neither the API's nor a store's.
     properties: Vec<(String, Position)>,
     body: Body<'a>,
 }
 
-/// A fault's place, cause and advice.
-pub(super) type Fault = (Position, String, String);
+/// A lint error's position, cause and advice.
+pub(super) type LintError = (Position, String, String);
 
 pub(super) fn bodies<'a>(
     script: &'a Script,
@@ -56,7 +57,7 @@ pub(super) fn bodies<'a>(
     for function in functions {
         walk.body = empty(&function.name, function.body.start_position());
         walk.variables = function.params.iter().map(ToString::to_string).collect();
-        // Rhai walks only whole scripts.
+        // Rhai can only walk a whole AST, so each function is wrapped in one of its own.
         let (mut alone, mut fault) = (Module::new(), None);
         alone.set_script_fn((*function).clone());
         AST::new_from_module(alone).walk(&mut |path| {
@@ -74,7 +75,7 @@ pub(super) fn bodies<'a>(
 }
 
 impl Walk<'_, '_> {
-    fn visit(&mut self, node: ASTNode<'_>) -> Result<(), Fault> {
+    fn visit(&mut self, node: ASTNode<'_>) -> Result<(), LintError> {
         let at = node.position();
         match node {
             ASTNode::Stmt(Stmt::FnCall(call, _)) | ASTNode::Expr(Expr::FnCall(call, _)) => {
@@ -111,7 +112,7 @@ impl Walk<'_, '_> {
         Ok(())
     }
 
-    fn global(&mut self, name: &str, at: Position) -> Result<(), Fault> {
+    fn global(&mut self, name: &str, at: Position) -> Result<(), LintError> {
         let constants = self.findings.constants.iter().map(|(name, _)| name.as_str());
         let phases = match Store::named(name) {
             _ if constants.clone().any(|constant| constant == name) => return Ok(()),
@@ -135,7 +136,7 @@ impl Walk<'_, '_> {
         self.body.uses.push((format!("changing `{}`", store.name()), store.written_in(), at));
     }
 
-    fn field(&mut self, chain: &Expr) -> Result<(), Fault> {
+    fn field(&mut self, chain: &Expr) -> Result<(), LintError> {
         let Some((store, Expr::Property(parts, at))) = store_of(chain) else { return Ok(()) };
         if changes_in_place(chain) {
             self.changes(store, *at);
@@ -153,7 +154,7 @@ impl Walk<'_, '_> {
         Err((*at, format!("`{}` has no field {}", store.name(), quote(name)), advice))
     }
 
-    fn call(&mut self, call: &FnCallExpr, is_method: bool, at: Position) -> Result<(), Fault> {
+    fn call(&mut self, call: &FnCallExpr, is_method: bool, at: Position) -> Result<(), LintError> {
         let (name, count) = (call.name.as_str(), call.args.len() + usize::from(is_method));
         let own = self.functions.iter().position(|function| function.name == name);
         let wrong = |cause: String, advice: String| Err((at, cause, advice));
@@ -205,7 +206,7 @@ impl Walk<'_, '_> {
         }
     }
 
-    fn argument(&mut self, parameter: &'static str, value: &Expr) -> Result<(), Fault> {
+    fn argument(&mut self, parameter: &'static str, value: &Expr) -> Result<(), LintError> {
         let Expr::StringConstant(text, at) = value else { return Ok(()) };
         let commands = self.functions.iter().filter_map(|it| it.name.strip_prefix(COMMAND_PREFIX));
         let (known, otherwise): (Vec<&str>, _) = match parameter {
@@ -264,7 +265,7 @@ fn changes_in_place(chain: &Expr) -> bool {
         let Expr::MethodCall(call, _) = link else { return None };
         Some(api::functions().any(|it| it.changes_first && it.name() == call.name))
     };
-    // What follows the first call works on that call's result.
+    // Only the first call counts, because the rest of the chain works on that call's result.
     match chain {
         Expr::Dot(parts, ..) | Expr::Index(parts, ..) => {
             changes(&parts.lhs).unwrap_or_else(|| changes_in_place(&parts.rhs))
