@@ -12,50 +12,52 @@ use super::{RotatingDir, event_log};
 
 /// How many of the last lines of the log a report carries.
 const LOG_LINES: usize = 200;
-/// The most log that goes into one recording, and the most chat.
+/// The most bytes of log in one recording. The same limit applies separately to chat.
 const MAX_LOG_BYTES: usize = 1 << 20;
-/// How many lines of chat wait for a recording to start.
+/// The most lines of chat that are buffered until a recording starts.
 const WAITING_CHAT_LINES: usize = 200;
-/// How often the size of a recording on a rotating folder is looked at.
+/// The number of steps between size checks of a recording in a [`RotatingDir`].
 const CHECK_STEPS: u64 = 100;
 
 /// Where a match is recorded.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub enum Recording {
-    /// Nowhere.
+    /// The match is not recorded.
     Off,
     /// In this file. A failure to write it is an error. A later match, or a later state that does
-    /// not follow from the last, goes into a numbered file beside it.
+    /// not follow from the last recorded one, goes into a numbered file beside it.
     File(PathBuf),
-    /// On this rotating folder, in several files if it grows large. A failure is only logged.
+    /// In this rotating folder, split into several files if it grows large. A write failure is only
+    /// logged.
     RotatingDir(RotatingDir),
 }
 
-/// Records one peer's match, with its build and its log, and writes a report of each desync and
-/// of a panic. Files are written on other threads, so a step waits only for a disk that is a
-/// minute behind.
+/// Records one peer's match, with its build and its log, and writes a report for each desync and
+/// panic. Files are written on other threads, so a step blocks only if the disk falls a minute
+/// behind.
 ///
-/// A recording also keeps what was said to everyone, and a report does not. Neither keeps team chat
-/// or any address that an event holds.
+/// A recording also keeps public chat, and a report does not. Neither keeps team chat, or any
+/// network address from an event.
 pub struct BlackBox<G: Game> {
     recording: Recording,
     reports: RotatingDir,
     build: Build,
     title: String,
-    /// Until the first step, so that a match which never starts replaces no recording.
+    /// The loaded snapshot. It is held until the first step, so that a match which never starts
+    /// does not overwrite a recording.
     loaded: Option<Snapshot<G>>,
-    tape: Option<Result<Tape<G>, FileError>>,
+    open_recording: Option<Result<OpenRecording<G>, FileError>>,
     has_recorded: bool,
     log: VecDeque<String>,
-    /// The step that this peer has reached, which dates the lines about events.
+    /// The step that this peer has reached. Log lines about events are stamped with it.
     step: u64,
-    /// What has been said while no recording was open.
+    /// Chat that arrived while no recording was open.
     waiting_chat: VecDeque<Note>,
     writers: Vec<JoinHandle<()>>,
 }
 
-struct Tape<G: Game> {
+struct OpenRecording<G: Game> {
     recorder: Recorder<G>,
     path: PathBuf,
     first_step: u64,
@@ -64,7 +66,7 @@ struct Tape<G: Game> {
 }
 
 impl<G: Game> BlackBox<G> {
-    /// One that has touched no file yet.
+    /// Creates a black box. It touches no file until there is something to write.
     pub fn new(recording: Recording, reports: RotatingDir, build: Build) -> Self {
         Self {
             recording,
@@ -72,7 +74,7 @@ impl<G: Game> BlackBox<G> {
             build,
             title: "match".into(),
             loaded: None,
-            tape: None,
+            open_recording: None,
             has_recorded: false,
             log: VecDeque::new(),
             step: 0,
@@ -81,17 +83,18 @@ impl<G: Game> BlackBox<G> {
         }
     }
 
-    /// Sets what the next recordings on a rotating folder are named after.
+    /// Sets the title that is used in the names of later recordings in a rotating folder.
     pub fn entitle(&mut self, title: &str) {
         self.title = title.chars().take(30).collect();
     }
 
-    /// The file that it is recording to.
+    /// Returns the path of the current recording, if one is open.
     pub fn path(&self) -> Option<&Path> {
-        Some(&self.tape.as_ref()?.as_ref().ok()?.path)
+        Some(&self.open_recording.as_ref()?.as_ref().ok()?.path)
     }
 
-    /// Takes an event of a live match. If it is a report, returns where that is being written.
+    /// Handles an event of a live match. If the event is a report, returns the path that the report
+    /// is being written to.
     pub fn observe(&mut self, event: &Event<G>) -> Option<PathBuf> {
         self.log_event(event);
         match event {
@@ -99,12 +102,16 @@ impl<G: Game> BlackBox<G> {
             Event::Loaded { snapshot, .. } | Event::Reloaded { snapshot, .. } => {
                 self.loaded = Some(snapshot.clone());
             }
-            Event::Skipped { steps, snapshot, .. } => match (&mut self.loaded, &mut self.tape) {
-                (Some(first), _) => *first = snapshot.clone(),
-                (None, Some(Ok(tape))) => tape.recorder.record_skipped(steps, snapshot),
-                (None, _) => {}
-            },
-            Event::Results(_) => self.close_tape(),
+            Event::Skipped { steps, snapshot, .. } => {
+                match (&mut self.loaded, &mut self.open_recording) {
+                    (Some(first), _) => *first = snapshot.clone(),
+                    (None, Some(Ok(open_recording))) => {
+                        open_recording.recorder.record_skipped(steps, snapshot)
+                    }
+                    (None, _) => {}
+                }
+            }
+            Event::Results(_) => self.close_recording(),
             Event::Stepped(stepped) => {
                 if let Some(first) = self.loaded.take() {
                     self.start(&first);
@@ -120,22 +127,28 @@ impl<G: Game> BlackBox<G> {
 
     /// Starts a recording from this step.
     pub fn start(&mut self, snapshot: &Snapshot<G>) {
-        self.close_tape();
+        self.close_recording();
         let path = match &self.recording {
             Recording::Off => None,
-            Recording::File(path) if self.has_recorded => sequel_of(path),
+            Recording::File(path) if self.has_recorded => next_numbered_path(path),
             Recording::File(path) => Some(path.clone()),
             Recording::RotatingDir(rotating_dir) => {
                 new_path(rotating_dir, &format!("{}-step-{}", self.title, snapshot.step()))
             }
         };
         self.has_recorded = true;
-        self.tape = path.map(|path| {
+        self.open_recording = path.map(|path| {
             let mut recorder = Recorder::create(&path, snapshot.clone())?;
             recorder.note(&Note::Build(self.build.clone()));
             recorder.note(&Note::Log(self.log.make_contiguous().join("\n")));
             self.waiting_chat.drain(..).for_each(|chat| recorder.note(&chat));
-            Ok(Tape { recorder, path, first_step: snapshot.step(), log_bytes: 0, chat_bytes: 0 })
+            Ok(OpenRecording {
+                recorder,
+                path,
+                first_step: snapshot.step(),
+                log_bytes: 0,
+                chat_bytes: 0,
+            })
         });
         if let (Recording::RotatingDir(rotating_dir), Some(path)) = (&self.recording, self.path()) {
             rotating_dir.trim(path);
@@ -144,23 +157,23 @@ impl<G: Game> BlackBox<G> {
 
     /// Records a step.
     pub fn record(&mut self, stepped: &Stepped<G>) {
-        let Some(Ok(tape)) = &mut self.tape else { return };
-        tape.recorder.record(stepped);
+        let Some(Ok(open_recording)) = &mut self.open_recording else { return };
+        open_recording.recorder.record(stepped);
         if let Recording::RotatingDir(rotating_dir) = &self.recording
             && stepped.turn.step.is_multiple_of(CHECK_STEPS)
-            && size_of_file(&tape.path) > rotating_dir.file_bytes()
+            && size_of_file(&open_recording.path) > rotating_dir.file_bytes()
         {
             self.start(&stepped.snapshot);
         }
     }
 
-    /// Adds something that was said to everyone. [`observe`](Self::observe) does so by itself.
+    /// Records a public chat message. [`observe`](Self::observe) already does this for chat events.
     pub fn chat(&mut self, name: String, text: String) {
         let (bytes, chat) = (name.len() + text.len(), Note::Chat { name, text });
-        match &mut self.tape {
-            Some(Ok(tape)) if tape.chat_bytes < MAX_LOG_BYTES => {
-                tape.chat_bytes += bytes;
-                tape.recorder.note(&chat);
+        match &mut self.open_recording {
+            Some(Ok(open_recording)) if open_recording.chat_bytes < MAX_LOG_BYTES => {
+                open_recording.chat_bytes += bytes;
+                open_recording.recorder.note(&chat);
             }
             None if self.waiting_chat.len() < WAITING_CHAT_LINES => {
                 self.waiting_chat.push_back(chat)
@@ -171,17 +184,18 @@ impl<G: Game> BlackBox<G> {
 
     /// Adds a line to the log. It goes into reports as it is, so it must hold nothing private.
     pub fn log(&mut self, line: String) {
-        if let Some(Ok(tape)) = &mut self.tape
-            && tape.log_bytes < MAX_LOG_BYTES
+        if let Some(Ok(open_recording)) = &mut self.open_recording
+            && open_recording.log_bytes < MAX_LOG_BYTES
         {
-            tape.log_bytes += line.len();
-            tape.recorder.note(&Note::Log(line.clone()));
+            open_recording.log_bytes += line.len();
+            open_recording.recorder.note(&Note::Log(line.clone()));
         }
         self.log.push_back(line);
         self.log.drain(..self.log.len().saturating_sub(LOG_LINES));
     }
 
-    /// If `error` is a panic, writes a report from `last`, the state before it, and says where.
+    /// If `error` is a panic, writes a report that starts from `last`, the state before the panic,
+    /// and returns the report's path.
     pub fn report_panic(&mut self, last: &Snapshot<G>, error: &StepError) -> Option<PathBuf> {
         let StepError::Panic { turn, message } = error else { return None };
         let mut report = Excerpt::new(last.clone());
@@ -192,9 +206,11 @@ impl<G: Game> BlackBox<G> {
     /// Waits until every file is written.
     pub fn finish(mut self) -> Result<(), FileError> {
         let asked_for = matches!(self.recording, Recording::File(_));
-        let recorded =
-            self.tape.take_if(|_| asked_for).map_or(Ok(()), |tape| tape?.recorder.finish());
-        self.close_tape();
+        let recorded = self
+            .open_recording
+            .take_if(|_| asked_for)
+            .map_or(Ok(()), |open_recording| open_recording?.recorder.finish());
+        self.close_recording();
         for writer in self.writers {
             writer.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
         }
@@ -216,9 +232,9 @@ impl<G: Game> BlackBox<G> {
     }
 
     fn record_repair(&mut self, repair: &Repair<G>) {
-        match &mut self.tape {
-            Some(Ok(tape)) if repair.first_step > tape.first_step => {
-                tape.recorder.record_repair(repair)
+        match &mut self.open_recording {
+            Some(Ok(open_recording)) if repair.first_step > open_recording.first_step => {
+                open_recording.recorder.record_repair(repair)
             }
             // This file started from a state that has turned out to be wrong.
             Some(Ok(_)) => self.start(&repair.latest),
@@ -227,8 +243,8 @@ impl<G: Game> BlackBox<G> {
     }
 
     fn report(&mut self, mut report: Excerpt<G>) -> Option<PathBuf> {
-        if let Some(Ok(tape)) = &mut self.tape {
-            report.notes.iter().for_each(|note| tape.recorder.note(note));
+        if let Some(Ok(open_recording)) = &mut self.open_recording {
+            report.notes.iter().for_each(|note| open_recording.recorder.note(note));
         }
         let path = new_path(&self.reports, &label(&report.notes))?;
         let log = self.log.make_contiguous().join("\n");
@@ -240,9 +256,9 @@ impl<G: Game> BlackBox<G> {
         Some(path)
     }
 
-    fn close_tape(&mut self) {
-        if let Some(tape) = self.tape.take() {
-            self.write(move || tape?.recorder.finish());
+    fn close_recording(&mut self) {
+        if let Some(open_recording) = self.open_recording.take() {
+            self.write(move || open_recording?.recorder.finish());
         }
     }
 
@@ -270,8 +286,8 @@ fn new_path(rotating_dir: &RotatingDir, label: &str) -> Option<PathBuf> {
     rotating_dir.new_path(label).inspect_err(warn).ok()
 }
 
-/// The first of `match.2.replay`, `match.3.replay` and so on that does not exist.
-fn sequel_of(path: &Path) -> Option<PathBuf> {
+/// Returns the first of `match.2.replay`, `match.3.replay` and so on that does not exist.
+fn next_numbered_path(path: &Path) -> Option<PathBuf> {
     let extension = path.extension().map(|it| format!(".{}", it.display())).unwrap_or_default();
     (2..u32::MAX)
         .map(|part| path.with_extension(format!("{part}{extension}")))

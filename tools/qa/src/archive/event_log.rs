@@ -1,7 +1,7 @@
 //! The lines that a recording and a report keep about the events of a match.
 //!
-//! These files are passed on, so a line holds only players' names, numbers and what the simulation
-//! says. An event that is not listed here leaves no line, and neither does a field that is not.
+//! Users share these files, so a line holds only players' names, numbers and messages from the
+//! simulation. Events and fields that are not listed here are not logged.
 
 use phalanx_engine::Game;
 use phalanx_engine::files::redact;

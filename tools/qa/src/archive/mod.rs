@@ -1,4 +1,5 @@
-//! Keeping what a hunt will need, with no setting made beforehand.
+//! Automatically keeps the recordings and reports that a desync hunt needs, with no setup
+//! beforehand.
 
 mod black_box;
 mod event_log;

@@ -8,17 +8,19 @@ use std::time::SystemTime;
 
 use phalanx_engine::files::atomic;
 
-/// Starts the name of each file that a rotating folder has named.
+/// The prefix of every file name that a [`RotatingDir`] generates.
 const PREFIX: &str = "phalanx-";
 
-/// A folder of files of one kind, capped in number and in size. The oldest go first.
+/// A folder of files of one kind, with limits on their number and total size. The oldest files are
+/// deleted first.
 ///
-/// A name does not show who wrote a file, or why. So a rotating folder prunes only the files that are listed
-/// in its ledger, a folder with one empty file for each, and only those count toward its caps.
+/// A file's name does not show who wrote it, or why. So only the files that are listed in a ledger
+/// are pruned, and only they count toward the limits. The ledger is a folder with one empty marker
+/// file for each prunable file.
 #[derive(Clone, Debug)]
 pub struct RotatingDir {
     folder: PathBuf,
-    /// A rotating folder without one prunes nothing.
+    /// The ledger's folder. Without a ledger, nothing is pruned.
     ledger: Option<PathBuf>,
     extension: &'static str,
     max_files: usize,
@@ -26,17 +28,17 @@ pub struct RotatingDir {
 }
 
 impl RotatingDir {
-    /// For recordings: 20 files and 1 GiB.
+    /// Creates a folder for recordings, limited to 20 files and 1 GiB.
     pub fn replays(folder: impl Into<PathBuf>) -> Self {
         Self::new(folder.into(), "replay", 20, 1 << 30)
     }
 
-    /// For reports: 40 files and 512 MiB.
+    /// Creates a folder for reports, limited to 40 files and 512 MiB.
     pub fn reports(folder: impl Into<PathBuf>) -> Self {
         Self::new(folder.into(), "report", 40, 512 << 20)
     }
 
-    /// For autosaves: 30 files and 1 GiB.
+    /// Creates a folder for autosaves, limited to 30 files and 1 GiB.
     pub fn saves(folder: impl Into<PathBuf>) -> Self {
         Self::new(folder.into(), "save", 30, 1 << 30)
     }
@@ -45,20 +47,20 @@ impl RotatingDir {
         Self { ledger: Some(folder.join(".prunable")), folder, extension, max_files, max_bytes }
     }
 
-    /// With its ledger in this folder, and not in `.prunable` inside its own. A ledger that lies
-    /// elsewhere does not travel with the files when somebody copies the whole folder.
+    /// Keeps the ledger in the given folder instead of in the `.prunable` subfolder. The ledger is
+    /// then not copied along when somebody copies the folder of files.
     #[must_use]
     pub fn with_ledger(self, ledger: impl Into<PathBuf>) -> Self {
         Self { ledger: Some(ledger.into()), ..self }
     }
 
-    /// One that only names files, and never removes any.
+    /// Turns pruning off, so that files are named but never removed.
     #[must_use]
     pub fn unpruned(self) -> Self {
         Self { ledger: None, ..self }
     }
 
-    /// With other caps.
+    /// Sets the limits on the number of files and their total size.
     #[must_use]
     pub fn capped(self, max_files: usize, max_bytes: u64) -> Self {
         Self { max_files, max_bytes, ..self }
@@ -69,12 +71,12 @@ impl RotatingDir {
         &self.folder
     }
 
-    /// The most that one file should take, so that several fit.
+    /// Returns the size that one file should stay under, so that several fit within the limit.
     pub fn file_bytes(&self) -> u64 {
         self.max_bytes / 4
     }
 
-    /// A path that no file has, from the time and `label`. It makes the folder.
+    /// Returns an unused path that is built from the time and `label`, and creates the folder.
     pub fn new_path(&self, label: &str) -> io::Result<PathBuf> {
         static MADE: AtomicU32 = AtomicU32::new(0);
         atomic::create_folder(&self.folder)?;
@@ -82,13 +84,14 @@ impl RotatingDir {
             .to_string()
             .replace([':', '-'], "");
         let (process, count) = (std::process::id(), MADE.fetch_add(1, Ordering::Relaxed));
-        // A label may hold a player's name, and that must not steer the path.
+        // A label may hold a player's name, which must not be able to change the file's directory.
         let safe = |c: char| if c.is_ascii_alphanumeric() { c } else { '-' };
         let label: String = label.chars().take(48).map(safe).collect();
         Ok(self.folder.join(format!("{PREFIX}{time}-{process}.{count}-{label}.{}", self.extension)))
     }
 
-    /// The files that some rotating folder has named, prunable or not, the last written first, each with its size.
+    /// Lists the files whose names a [`RotatingDir`] generated, whether prunable or not, with their
+    /// sizes. The most recently written file comes first.
     pub fn files(&self) -> Vec<(PathBuf, u64)> {
         let entries = self.folder.read_dir().into_iter().flatten().flatten();
         let named = entries.filter_map(|entry| {
@@ -103,7 +106,7 @@ impl RotatingDir {
         files.into_iter().rev().map(|(_, path, bytes)| (path, bytes)).collect()
     }
 
-    /// Lists one of its files as prunable. If that fails, the file is simply kept.
+    /// Marks a file as prunable. If that fails, the file is simply kept.
     pub fn allow_pruning(&self, path: &Path) {
         let (Some(ledger), Some(entry)) = (&self.ledger, self.ledger_entry(path)) else { return };
         if let Err(error) = fs::create_dir_all(ledger).and_then(|()| File::create(entry)) {
@@ -117,7 +120,7 @@ impl RotatingDir {
         entry.map_or(Ok(()), |entry| atomic::remove(&entry))
     }
 
-    /// Removes one file now, if it is prunable. If that fails, the caps take it later.
+    /// Removes one file now, if it is prunable. If that fails, a later pruning can remove it.
     pub fn discard(&self, path: &Path) {
         if self.is_prunable(path) && !is_in_use(path) {
             let _ = fs::remove_file(path);

@@ -1,4 +1,4 @@
-//! The hunt through one file.
+//! Runs a desync hunt on one file.
 
 use std::path::{Path, PathBuf};
 
@@ -9,57 +9,59 @@ use super::source::Source;
 use super::stress::Round;
 use super::{Fields, Finding, Hunt, Kind, Stress, Witness};
 
-/// The most of a file's desyncs and repairs that are explained. A peer that keeps diverging has
-/// many, with one cause.
-const MAX_CLAIMS: usize = 8;
+/// The most desyncs and repairs that are explained for one file. A peer that keeps diverging
+/// produces many, all with one cause.
+const MAX_RECORDED_FAULTS: usize = 8;
 
-/// What a hunt made of one file.
+/// The result of a hunt on one file.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Case {
     /// The file.
     pub file: PathBuf,
-    /// What it holds.
+    /// A summary of the file's contents.
     pub info: ReplayInfo,
-    /// Whether what it recorded was ignored, on request or because its rules are older.
+    /// Whether the recorded checksums were ignored, on request or because the file's rules are
+    /// older.
     pub rerun: bool,
-    /// The ways in which it was run.
+    /// The stresses that the file was re-simulated under.
     pub stresses: Vec<Stress>,
-    /// What is wrong, earliest first, except that those which name no field come last.
+    /// The problems that were found, earliest first. Desyncs with no known field come last.
     pub findings: Vec<Finding>,
-    /// How many later desyncs and repairs it holds that were not looked into.
+    /// How many later desyncs and repairs in the file were not investigated.
     pub unexplained: usize,
-    /// The last step that was run under stress. A hunt stops at the first that goes wrong.
+    /// The last step that was run under stress. A hunt stops at the first step that goes wrong.
     pub reached: u64,
     pub(super) seed: u64,
-    /// From the first step on.
+    /// The recorded checksums of each step, from the first step on.
     pub(super) recorded: Vec<Recorded>,
 }
 
-/// How far the hunt through a file has come.
+/// The progress of a hunt on one file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Progress {
     /// The step that has just been run.
     pub step: u64,
-    /// The last step that may be.
+    /// The last step that the hunt can run.
     pub last_step: u64,
 }
 
 impl<G: Game> Hunt<'_, G> {
-    /// Explains the desyncs, repairs and panics that a report or a replay holds, and looks for
-    /// one that it does not know of.
+    /// Explains the desyncs, repairs and panics that a report or a replay records, and also
+    /// searches for one that the file does not mention.
     pub fn file(&self, path: &Path, mut progress: impl FnMut(Progress)) -> Result<Case, FileError> {
         let mut source = Source::open(self, path)?;
         let (info, last_step) = (source.replay.info().clone(), source.last_step());
-        // It also shows that the steps are small enough to count on from.
+        // Loading the keyframe also proves that the step numbers are small enough not to overflow
+        // below.
         let seed = source.replay.keyframe(info.first_step)?.seed();
-        let (mut claims, unexplained) = source.claims()?;
+        let (mut recorded_faults, unexplained) = source.recorded_faults()?;
         let (mut findings, mut reached) = (Vec::new(), info.first_step);
 
-        let (mut bench, _) = source.bench(info.first_step)?;
+        let (mut runner, _) = source.runner(info.first_step)?;
         for step in info.first_step + 1..=last_step {
-            let round = bench.step(source.turn(step)?);
+            let round = runner.step(source.turn(step)?);
             progress(Progress { step, last_step });
             reached = step;
             let recorded = source.replay.recorded(step).filter(|_| !source.is_rerun());
@@ -67,9 +69,12 @@ impl<G: Game> Hunt<'_, G> {
                 .agreed()
                 .is_some_and(|agreed| recorded.is_none_or(|recorded| recorded.checksum == agreed));
             let mut is_explained = is_sound;
-            for claim in claims.extract_if(.., |claim| claim.step == step) {
-                is_explained |= matches!(claim.kind, Kind::Panic(_)) == round.plain().is_none();
-                findings.push(source.judge(claim, Some(&round))?);
+            for recorded_fault in
+                recorded_faults.extract_if(.., |recorded_fault| recorded_fault.step == step)
+            {
+                is_explained |=
+                    matches!(recorded_fault.kind, Kind::Panic(_)) == round.plain().is_none();
+                findings.push(source.judge(recorded_fault, Some(&round))?);
             }
             if !is_explained {
                 findings.push(source.discover(&round, recorded)?);
@@ -78,15 +83,15 @@ impl<G: Game> Hunt<'_, G> {
                 break;
             }
         }
-        drop(bench);
-        for claim in claims {
-            let round = source.round(claim.step)?;
-            findings.push(source.judge(claim, round.as_ref())?);
+        drop(runner);
+        for recorded_fault in recorded_faults {
+            let round = source.round(recorded_fault.step)?;
+            findings.push(source.judge(recorded_fault, round.as_ref())?);
         }
 
         findings.sort_by_key(|finding| {
-            let is_vague = finding.fields.is_none() && !matches!(finding.kind, Kind::Panic(_));
-            (is_vague, finding.step)
+            let lacks_field = finding.fields.is_none() && !matches!(finding.kind, Kind::Panic(_));
+            (lacks_field, finding.step)
         });
         let steps = info.first_step..=info.last_step;
         let recorded = steps.filter_map(|step| source.replay.recorded(step)).collect();
@@ -96,12 +101,13 @@ impl<G: Game> Hunt<'_, G> {
 }
 
 impl<G: Game> Source<'_, G> {
-    /// What the file itself says went wrong, not yet judged, and how much of that is left out.
-    fn claims(&mut self) -> Result<(Vec<Finding>, usize), FileError> {
+    /// Returns the problems that the file itself records, not yet analysed, and the number of
+    /// further ones that are left out.
+    fn recorded_faults(&mut self) -> Result<(Vec<Finding>, usize), FileError> {
         if self.is_rerun() {
             return Ok((Vec::new(), 0));
         }
-        let (mut claims, mut panic) = (Vec::new(), None);
+        let (mut recorded_faults, mut panic) = (Vec::new(), None);
         for note in self.replay.notes().to_vec() {
             match note {
                 Note::Desync(desync) => {
@@ -112,9 +118,11 @@ impl<G: Game> Source<'_, G> {
                         actual_by: witnesses[1].name.clone(),
                         differences: desync.differences,
                     };
-                    let mut claim = self.finding(Kind::Desync, desync.first_step, witnesses)?;
-                    claim.fields = Some(fields).filter(|it| !it.differences.first.is_empty());
-                    claims.push(claim);
+                    let mut recorded_fault =
+                        self.finding(Kind::Desync, desync.first_step, witnesses)?;
+                    recorded_fault.fields =
+                        Some(fields).filter(|it| !it.differences.first.is_empty());
+                    recorded_faults.push(recorded_fault);
                 }
                 Note::Panic { turn, message } => {
                     let witness = Witness::new("the report", self.build(), None);
@@ -125,24 +133,27 @@ impl<G: Game> Source<'_, G> {
         }
         let mut repeats = 0;
         for step in self.replay.info().repairs.clone() {
-            // A later repair with no note of its own is the same trouble going on.
-            if claims.iter().any(|claim| claim.step <= step) {
-                repeats += usize::from(claims.iter().all(|claim| claim.step != step));
+            // A later repair with no note of its own is a continuation of an earlier problem.
+            if recorded_faults.iter().any(|recorded_fault| recorded_fault.step <= step) {
+                repeats += usize::from(
+                    recorded_faults.iter().all(|recorded_fault| recorded_fault.step != step),
+                );
             } else if let Some(recorded) = self.replay.recorded(step) {
                 let witnesses = vec![
                     Witness::new("the host", None, Some(recorded.checksum)),
                     Witness::new("the recording peer", self.build(), Some(recorded.own_checksum)),
                 ];
-                claims.push(self.finding(Kind::Repair, step, witnesses)?);
+                recorded_faults.push(self.finding(Kind::Repair, step, witnesses)?);
             }
         }
-        claims.sort_by_key(|claim| claim.step);
-        let left_out = claims.drain(MAX_CLAIMS.min(claims.len())..).count();
-        claims.extend(panic);
-        Ok((claims, left_out + repeats))
+        recorded_faults.sort_by_key(|recorded_fault| recorded_fault.step);
+        let left_out =
+            recorded_faults.drain(MAX_RECORDED_FAULTS.min(recorded_faults.len())..).count();
+        recorded_faults.extend(panic);
+        Ok((recorded_faults, left_out + repeats))
     }
 
-    /// Explains a step that went wrong with no word from the file.
+    /// Explains a step that went wrong although the file records no problem for it.
     fn discover(
         &mut self,
         round: &Round<G>,

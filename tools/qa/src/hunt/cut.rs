@@ -1,4 +1,4 @@
-//! Cutting a failing replay down to a short one.
+//! Minimises a failing replay.
 
 use std::path::Path;
 
@@ -9,22 +9,23 @@ use super::source::Source;
 use super::stress::Variant;
 use super::{Finding, Hunt, Kind, Stress};
 
-/// A replay that has been cut down.
+/// The result of minimising a replay.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Cut {
     /// The step that it starts from.
     pub first_step: u64,
-    /// Whether a hunt of it found the same fault. If not, it starts as early as it can, and the
-    /// fault is one that comes and goes.
+    /// Whether a hunt on the short replay found the same fault. If not, the replay starts as early
+    /// as it can, and the fault is intermittent.
     pub fails_alike: bool,
 }
 
 impl<G: Game> Hunt<'_, G> {
-    /// Writes a short replay of a finding's step that still fails in the same way. The
-    /// window doubles back from that step until it does, since a stale cache needs its history.
+    /// Writes a short replay that leads up to a finding's step and still fails in the same way. The
+    /// number of preceding steps is doubled until the fault reproduces, because a stale cache needs
+    /// the steps that made it stale.
     ///
-    /// It writes nothing, and gives `None`, if the step cannot be re-simulated.
+    /// Writes nothing, and returns `None`, if the step cannot be re-simulated.
     pub fn cut(&self, finding: &Finding, to: &Path) -> Result<Option<Cut>, FileError> {
         let mut cut = None;
         let Some((whole, starts)) = Source::open(self, &finding.file)?.lead_up(finding)? else {
@@ -37,7 +38,7 @@ impl<G: Game> Hunt<'_, G> {
             excerpt.start = start;
             excerpt.write(to)?;
             let found = self.file(to, |_| {})?.findings;
-            let fails_alike = found.iter().any(|again| is_alike(finding, again));
+            let fails_alike = found.iter().any(|again| is_same_fault(finding, again));
             cut = Some(Cut { first_step, fails_alike });
             if fails_alike {
                 break;
@@ -47,7 +48,8 @@ impl<G: Game> Hunt<'_, G> {
     }
 }
 
-/// All the steps up to a finding's, and the states that a window may start from, earliest first.
+/// An excerpt with all steps up to a finding's step, and the candidate start states, earliest
+/// first.
 type LeadUp<G> = (Excerpt<G>, Vec<Snapshot<G>>);
 
 impl<G: Game> Source<'_, G> {
@@ -78,7 +80,8 @@ impl<G: Game> Source<'_, G> {
                 return Ok(None);
             }
         }
-        // Where only the recording goes wrong, its next keyframe is all that can name a field.
+        // If only the recording is wrong, its next keyframe is the only way to identify a field, so
+        // include it.
         let shown_on = finding.fields.as_ref().map(|fields| fields.step);
         if let (Kind::Recording, Some(last)) = (&finding.kind, shown_on) {
             for step in bad + 1..=last {
@@ -87,18 +90,18 @@ impl<G: Game> Source<'_, G> {
             }
             whole.keyframes.push(self.replay.keyframe(last)?.into());
         }
-        let bears_on_it = |note: &&Note| match note {
+        let is_relevant = |note: &&Note| match note {
             Note::Desync(desync) => finding.kind == Kind::Desync && desync.first_step == bad,
             Note::Panic { .. } => false,
             _ => true,
         };
-        whole.notes.extend(self.replay.notes().iter().filter(bears_on_it).cloned());
+        whole.notes.extend(self.replay.notes().iter().filter(is_relevant).cloned());
         whole.notes = Note::for_report(&whole.notes);
         Ok(Some((whole, starts)))
     }
 }
 
-fn is_alike(a: &Finding, b: &Finding) -> bool {
+fn is_same_fault(a: &Finding, b: &Finding) -> bool {
     let is_panic = |finding: &Finding| matches!(finding.kind, Kind::Panic(_));
     (a.step, a.verdict, is_panic(a)) == (b.step, b.verdict, is_panic(b))
         && a.difference().is_none_or(|a| b.difference().is_some_and(|b| a.path == b.path))

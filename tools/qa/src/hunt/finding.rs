@@ -1,4 +1,4 @@
-//! What a hunt finds.
+//! The results of a hunt.
 
 use std::path::PathBuf;
 
@@ -17,73 +17,74 @@ pub struct Finding {
     pub file: PathBuf,
     /// The first step that differs, or the one that panics.
     pub step: u64,
-    /// How it came to light.
+    /// How the fault was detected.
     pub kind: Kind,
-    /// Whether it happens here too.
+    /// Whether the fault reproduces on this machine.
     pub verdict: Verdict,
-    /// Those who ran the step when it was recorded.
+    /// The peers or recordings that originally ran the step.
     pub witnesses: Vec<Witness>,
-    /// The step's checksum here, on one thread, if it could be run.
+    /// The step's checksum in a single-threaded re-simulation, if the step could be run.
     pub resimulated: Option<Checksum>,
-    /// The stresses that part from a plain run on one thread, or that panic.
+    /// The stresses that diverge from a plain single-threaded run, or that panic.
     pub exposed_by: Vec<Stress>,
     /// What differs, if two states could be compared.
     pub fields: Option<Fields>,
-    /// What wrote the first of those fields when the step was run here, in order. They are to
-    /// blame only if [`cause`](Self::cause) names them.
+    /// The code that wrote the first of those fields in the re-simulation, in order. A writer is
+    /// the cause only if [`cause`](Self::cause) names it.
     pub writers: Vec<String>,
-    /// Where that field is.
+    /// Where that field's entity is in the game world.
     pub place: Place,
     /// The keyframe that the re-simulation started from.
     pub(super) from: u64,
     pub(super) timeline: Timeline,
 }
 
-/// How a fault came to light.
+/// How a fault was detected.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Kind {
     /// Re-simulations of one replay differ from each other.
     Stress,
-    /// They agree, and the recording does not.
+    /// The re-simulations agree with each other, but differ from the recording.
     Recording,
     /// The file notes a desync. The witnesses are the host and the client.
     Desync,
     /// The peer that recorded the file was repaired. The witnesses are the host and that peer.
     Repair,
-    /// Two recordings of one match part. They are the witnesses.
+    /// Two recordings of one match diverge. They are the witnesses.
     Pair,
     /// The simulation panicked, with this message.
     Panic(String),
 }
 
-/// Whether a fault happens here too.
+/// Whether a fault reproduces on this machine.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Verdict {
-    /// It does.
+    /// The fault reproduces.
     Reproduces,
-    /// It does not, and it happened on another build or platform.
+    /// The fault does not reproduce, and it happened on another build or platform.
     NeedsBuild,
-    /// No stress gives the state that was recorded, so the sim is unlikely to have made it.
+    /// No stress gives the recorded state, so code outside the simulation probably wrote it.
     OutsideWrite,
-    /// The panic does not happen here, or no witness departs.
+    /// The panic does not happen here, or no witness differs from the re-simulation.
     DoesNotReproduce,
     /// The step cannot be run from what the file holds.
     Undecided,
 }
 
-/// A peer or a recording that has its own account of a step.
+/// A peer or a recording that originally ran a step, with the result that it got.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Witness {
-    /// What to call it.
+    /// Its display name.
     pub name: String,
     /// What it ran on, if that is recorded.
     pub build: Option<Build>,
-    /// What it got. A step that panicked has none.
+    /// Its checksum of the step, or `None` if the step panicked.
     pub checksum: Option<Checksum>,
-    /// Whether that differs from the re-simulation. False if there was none.
+    /// Whether its checksum differs from the re-simulation's. False if the step was not
+    /// re-simulated.
     pub departs: bool,
 }
 
@@ -93,9 +94,9 @@ pub struct Witness {
 pub struct Fields {
     /// The step of both states, which may be later than the first that differs.
     pub step: u64,
-    /// Whose values are on the left: those taken to be right.
+    /// The source of the left-hand values, which are assumed to be correct.
     pub expected_by: String,
-    /// Whose values are on the right.
+    /// The source of the right-hand values.
     pub actual_by: String,
     /// The values. The one nearest to the cause is first.
     pub differences: Differences,
@@ -107,18 +108,19 @@ impl Finding {
         self.fields.as_ref()?.differences.first.first()
     }
 
-    /// What that difference is in, such as `ship 17`.
+    /// Returns the entity that contains that difference, such as `ship 17`.
     pub fn entity(&self) -> Option<String> {
         Some(self.difference()?.path.entity().unwrap_or_else(|| "the match".into()))
     }
 
-    /// Its field, such as `hull`, or `existence` if only one state has the entity.
+    /// Returns the field of that difference, such as `hull`, or `existence` if only one state has
+    /// the entity.
     pub fn field(&self) -> Option<String> {
         let field = self.difference()?.path.field();
         Some(if field.0.is_empty() { "existence".into() } else { field.to_string() })
     }
 
-    /// The witnesses that depart from the re-simulation.
+    /// Returns the witnesses whose checksums differ from the re-simulation's.
     pub fn departing(&self) -> impl Iterator<Item = &Witness> {
         self.witnesses.iter().filter(|witness| witness.departs)
     }
@@ -129,8 +131,8 @@ impl Witness {
         Self { name: name.to_string(), build, checksum: got, departs: false }
     }
 
-    /// Whether it is known to have run another program than this one, or on another platform.
-    pub(super) fn is_foreign(&self) -> bool {
+    /// Whether the witness is known to have run a different build, or on a different platform.
+    pub(super) fn is_other_build(&self) -> bool {
         self.build.as_ref().is_some_and(|build| {
             let here = Build::current(1, Vec::new());
             build.id != here.id || build.platform != here.platform

@@ -1,18 +1,20 @@
-//! From a step that went wrong to a verdict, a field and its writer.
+//! Analyses a step that went wrong, to find a verdict, the field that differs and the code that
+//! wrote it.
 
 use phalanx_engine::files::FileError;
 use phalanx_engine::repair::differences;
 use phalanx_engine::{Frame, Game, Write};
 
 use super::source::Source;
-use super::stress::{Reached, Round};
+use super::stress::{Round, VariantResult};
 use super::{Fields, Finding, Kind, Stress, Verdict, Witness};
 
-/// The most differences that are kept, and watched.
+/// The most differences that are kept and watched for writes.
 const MAX_DIFFERENCES: usize = 256;
 
 impl<G: Game> Source<'_, G> {
-    /// Fills in a finding from what its step gives here, if it can be run.
+    /// Completes a finding from the re-simulation of its step. `round` is `None` if the step could
+    /// not be run.
     pub(super) fn judge(
         &mut self,
         mut finding: Finding,
@@ -39,7 +41,7 @@ impl<G: Game> Source<'_, G> {
         &mut self,
         finding: &mut Finding,
         round: &Round<G>,
-        plain: &Reached<G>,
+        plain: &VariantResult<G>,
     ) -> Result<(), FileError> {
         finding.resimulated = Some(plain.checksum);
         finding.exposed_by = round.other_than(plain.checksum).map(|it| it.stress).collect();
@@ -48,7 +50,7 @@ impl<G: Game> Source<'_, G> {
         }
         finding.verdict = if !finding.exposed_by.is_empty() {
             Verdict::Reproduces
-        } else if finding.departing().any(Witness::is_foreign) {
+        } else if finding.departing().any(Witness::is_other_build) {
             Verdict::NeedsBuild
         } else if finding.departing().next().is_some() {
             Verdict::OutsideWrite
@@ -62,8 +64,8 @@ impl<G: Game> Source<'_, G> {
             swap_sides(fields);
         }
 
-        // A state that was really recorded is the best guess at what was meant.
-        let was_recorded = |result: &&Reached<G>| {
+        // A state that a witness really recorded is the best guess at the correct one.
+        let was_recorded = |result: &&VariantResult<G>| {
             finding.witnesses.iter().any(|witness| witness.checksum == Some(result.checksum))
         };
         let good = round.results.iter().find(was_recorded).unwrap_or(plain);
@@ -74,24 +76,26 @@ impl<G: Game> Source<'_, G> {
             let [expected, actual] = [good, bad].map(|it| format!("with {}", it.stress));
             finding.fields = compare((expected, &good.state), (actual, &bad.state));
         } else if finding.fields.as_ref().is_none_or(|fields| fields.step != finding.step) {
-            // The nearer that the fields are to the fault, the fewer of them are mere effects.
+            // Prefer the comparison from the earliest step, where fewer differences are only
+            // consequences of the fault.
             let candidates = [finding.fields.take(), self.compare_with_keyframe(round, plain)?];
             finding.fields = candidates.into_iter().flatten().min_by_key(|fields| fields.step);
         }
         self.find_writers(finding, round, [Some(good), bad].into_iter().flatten())
     }
 
-    /// A recording has only a checksum of most steps, so its fields are known no sooner than its
-    /// next keyframe.
+    /// Compares the re-simulation with the recording's next keyframe. A recording has only a
+    /// checksum for most steps, so that keyframe is the earliest point at which its fields are
+    /// known.
     fn compare_with_keyframe(
         &mut self,
         round: &Round<G>,
-        plain: &Reached<G>,
+        plain: &VariantResult<G>,
     ) -> Result<Option<Fields>, FileError> {
         let step = round.turn.step;
-        let strays = self.replay.recorded(step).is_some_and(|it| it.checksum != plain.checksum);
+        let differs = self.replay.recorded(step).is_some_and(|it| it.checksum != plain.checksum);
         let next = self.replay.info().keyframes.iter().copied().find(|&next| next >= step);
-        let Some(next) = next.filter(|_| strays) else { return Ok(None) };
+        let Some(next) = next.filter(|_| differs) else { return Ok(None) };
         let recorded = self.replay.keyframe(next)?;
         Ok(self.play(Stress::PLAIN, round.from, next)?.and_then(|here| {
             let here = ("the re-simulation".into(), &**here.simulation.snapshot());
@@ -104,7 +108,7 @@ impl<G: Game> Source<'_, G> {
         &mut self,
         finding: &mut Finding,
         round: &Round<G>,
-        variants: impl Iterator<Item = &'r Reached<G>>,
+        variants: impl Iterator<Item = &'r VariantResult<G>>,
     ) -> Result<(), FileError> {
         let Some(fields) = &mut finding.fields else { return Ok(()) };
         let listed = &mut fields.differences.first;
@@ -116,7 +120,8 @@ impl<G: Game> Source<'_, G> {
         writes.sort_by_key(|(order, _)| *order);
 
         let lead = if finding.verdict == Verdict::OutsideWrite && fields.step == finding.step {
-            // What differs though the sim leaves it alone is no mere effect.
+            // A field that differs although the simulation never wrote it cannot be a consequence
+            // of another difference.
             (0..paths.len()).find(|&path| writes.iter().all(|(_, write)| write.watched != path))
         } else {
             writes.first().map(|(_, write)| write.watched)
@@ -131,7 +136,8 @@ impl<G: Game> Source<'_, G> {
         Ok(())
     }
 
-    /// Takes the first of these states that has the entity, which may be new or just dead.
+    /// Finds the entity's location in the first of `states` that has it. The entity may have just
+    /// been created or destroyed.
     fn locate(&self, finding: &mut Finding, states: &[&Frame<G>]) {
         let Some(path) = finding.difference().map(|it| it.path.clone()) else { return };
         for state in states {
@@ -149,7 +155,7 @@ fn judge_panic<G: Game>(finding: &mut Finding, round: &Round<G>) {
             finding.kind = Kind::Panic(message.clone());
             Verdict::Reproduces
         }
-        None if finding.witnesses.iter().any(Witness::is_foreign) => Verdict::NeedsBuild,
+        None if finding.witnesses.iter().any(Witness::is_other_build) => Verdict::NeedsBuild,
         None => Verdict::DoesNotReproduce,
     };
     finding.exposed_by = round.panics.iter().map(|(stress, _)| *stress).collect();

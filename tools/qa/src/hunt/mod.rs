@@ -1,8 +1,8 @@
-//! From a report or a replay to the cause of a desync or a panic.
+//! Finds the cause of a desync or a panic from a report or a replay.
 //!
 //! A [`Hunt`] re-simulates a file under several kinds of [`Stress`], side by side. On the first
-//! step where they part from each other or from the recording, it finds the fields that differ,
-//! and runs the step again to see what wrote them.
+//! step where the runs diverge from each other or from the recording, it finds the fields that
+//! differ, and runs the step again to see what wrote them.
 //!
 //! ```no_run
 //! # fn hunt<G: phalanx_engine::Game>(new_game: fn() -> G) -> Result<(), phalanx_engine::files::FileError> {
@@ -37,7 +37,7 @@ pub use page::{PAGE_START, page};
 pub use place::{Dot, Map, Place};
 pub use stress::Stress;
 
-/// How to hunt in the files of one game.
+/// A configured search for the causes of desyncs and panics in one game's files.
 pub struct Hunt<'a, G: Game> {
     new_game: Box<dyn Fn() -> G + 'a>,
     locate: Box<Locate<'a, G>>,
@@ -48,8 +48,8 @@ pub struct Hunt<'a, G: Game> {
 type Locate<'a, G> = dyn Fn(&Frame<G>, &Path) -> Place + 'a;
 
 impl<'a, G: Game> Hunt<'a, G> {
-    /// A hunt in the game that `new_game` makes. Each call must give a value that shares nothing
-    /// with the others, since that is how caches are rebuilt.
+    /// Creates a hunt for the game that `new_game` builds. Each call of `new_game` must return a
+    /// value that shares nothing with earlier ones, because the hunt uses it to rebuild caches.
     pub fn new(new_game: impl Fn() -> G + 'a) -> Self {
         Self {
             new_game: Box::new(new_game),
@@ -74,7 +74,8 @@ impl<'a, G: Game> Hunt<'a, G> {
         self
     }
 
-    /// Lets the game say what a path leads to, and where that is.
+    /// Sets a function that describes the entity at a state path, and where it is in the game
+    /// world.
     #[must_use]
     pub fn places(mut self, locate: impl Fn(&Frame<G>, &Path) -> Place + 'a) -> Self {
         self.locate = Box::new(locate);

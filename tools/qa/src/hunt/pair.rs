@@ -1,4 +1,4 @@
-//! Where two recordings of one match part.
+//! Finds where two recordings of one match diverge.
 
 use phalanx_engine::Game;
 use phalanx_engine::files::{FileError, Recorded};
@@ -7,13 +7,14 @@ use super::source::Source;
 use super::{Case, Finding, Hunt, Kind, Witness};
 
 impl<G: Game> Hunt<'_, G> {
-    /// Finds the recordings among `cases` that are of one match, and says where they part and
-    /// which departs. Each parting is given once, however many recordings show it.
+    /// Finds the recordings among `cases` that are of the same match, and reports where they
+    /// diverge and which one differs from a re-simulation. Each divergence is reported once,
+    /// however many recordings show it.
     pub fn compare(&self, cases: &[Case]) -> Result<Vec<Finding>, FileError> {
         let (mut findings, mut seen) = (Vec::new(), Vec::new());
         for (place, a) in cases.iter().enumerate() {
             for b in &cases[place + 1..] {
-                let Some(step) = parting(a, b) else { continue };
+                let Some(step) = first_divergence(a, b) else { continue };
                 let mut sides = [a, b].map(|case| case.at(step).own_checksum.0);
                 sides.sort_unstable();
                 let is_noted = |case: &Case| {
@@ -36,7 +37,8 @@ impl<G: Game> Hunt<'_, G> {
         });
         let witnesses = witnesses.collect();
         let round = sources[0].round(step)?;
-        // Only the file that departs has the wrong state in its keyframes.
+        // Analyse the file that differs from the re-simulation, because only its keyframes hold the
+        // wrong state.
         let plain = round.as_ref().and_then(|round| round.plain()).map(|plain| plain.checksum);
         let (source, round) = match &mut sources {
             [_, second] if plain == Some(cases[0].at(step).own_checksum) => {
@@ -50,9 +52,10 @@ impl<G: Game> Hunt<'_, G> {
     }
 }
 
-/// The first step that differs, if these are of one match: they agree on the first step that
-/// both hold, and have the same turns on all the others.
-fn parting(a: &Case, b: &Case) -> Option<u64> {
+/// Returns the first step on which two recordings of the same match differ. They are of the same
+/// match if they agree on the first step that both hold, and have the same turns on all later
+/// shared steps.
+fn first_divergence(a: &Case, b: &Case) -> Option<u64> {
     let first = a.info.first_step.max(b.info.first_step);
     let last = a.info.last_step.min(b.info.last_step);
     let mut steps = first + 1..=last;

@@ -1,27 +1,27 @@
-//! Where a fault is, as plain data from the game.
+//! Plain data, supplied by the game, that describes where in the world a fault is.
 
-/// What the game can say about a value that differs.
+/// The game's description of the entity that differs, and of its surroundings.
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Place {
     /// The entity in a player's words, such as `dart of red, at Vega`. `None` if the state
     /// lacks it.
     pub about: Option<String>,
-    /// What is around it.
+    /// A map of the entity's surroundings.
     pub map: Option<Map>,
 }
 
-/// Things on a plane, with y upward.
+/// A two-dimensional map of objects, with y pointing up.
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Map {
-    /// What it shows.
+    /// The map's title.
     pub title: String,
-    /// The things.
+    /// The objects on the map.
     pub dots: Vec<Dot>,
 }
 
-/// One thing on a [`Map`].
+/// One object on a [`Map`].
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Dot {
@@ -29,28 +29,28 @@ pub struct Dot {
     pub position: [f64; 2],
     /// Its size, in world units.
     pub radius: f64,
-    /// Its line in the legend, which gives it its colour.
+    /// The legend entry that it belongs to, which decides its colour.
     pub group: String,
     /// Whether it is the entity that differs.
     pub highlighted: bool,
 }
 
 impl Place {
-    /// With whatever the game knows of the two.
+    /// Creates a place from an optional description and an optional map.
     pub fn new(about: Option<String>, map: Option<Map>) -> Self {
         Self { about, map }
     }
 }
 
 impl Map {
-    /// A map of these things.
+    /// Creates a map from a title and its dots.
     pub fn new(title: impl Into<String>, dots: impl IntoIterator<Item = Dot>) -> Self {
         Self { title: title.into(), dots: dots.into_iter().collect() }
     }
 }
 
 impl Dot {
-    /// One that is `highlighted`, or not.
+    /// Creates a dot.
     pub fn new(
         position: [f64; 2],
         radius: f64,

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use phalanx_engine::files::{Build, FileError, Note, Replay};
 use phalanx_engine::{Game, Turn, Write, repair};
 
-use super::stress::{Bench, Round, Variant};
+use super::stress::{Round, StressRunner, Variant};
 use super::{Finding, Hunt, Kind, Place, Stress, Verdict, Witness};
 
 /// The most bars on a timeline.
@@ -19,13 +19,13 @@ pub(super) struct Source<'a, G: Game> {
     timeline: Option<Timeline>,
 }
 
-/// What happens when in a file.
+/// The data for a file's timeline: its commands, keyframes and repairs by step.
 #[derive(Clone, Debug)]
 pub(super) struct Timeline {
     pub(super) first_step: u64,
     pub(super) last_step: u64,
     pub(super) steps_per_bar: u64,
-    /// How many commands each bar's steps have, from the step after the first.
+    /// The number of commands in each bar. The first bar starts at the step after `first_step`.
     pub(super) commands: Vec<usize>,
     pub(super) keyframes: Vec<u64>,
     pub(super) repairs: Vec<u64>,
@@ -56,9 +56,10 @@ impl<'a, G: Game> Source<'a, G> {
         })
     }
 
-    /// The turn of a step, which for the one after the last is in the note of its panic.
+    /// Returns a step's turn. If the step after the last recorded one panicked, its turn comes from
+    /// the panic note.
     pub(super) fn turn(&mut self, step: u64) -> Result<Turn, FileError> {
-        match self.fatal_turn() {
+        match self.panic_turn() {
             Some(turn) if turn.step == step => Ok(turn.clone()),
             _ => self.replay.turn(step),
         }
@@ -66,10 +67,10 @@ impl<'a, G: Game> Source<'a, G> {
 
     /// The last step that there is a turn for.
     pub(super) fn last_step(&self) -> u64 {
-        self.fatal_turn().map_or(self.replay.info().last_step, |turn| turn.step)
+        self.panic_turn().map_or(self.replay.info().last_step, |turn| turn.step)
     }
 
-    fn fatal_turn(&self) -> Option<&Turn> {
+    fn panic_turn(&self) -> Option<&Turn> {
         self.replay.notes().iter().find_map(|note| match note {
             Note::Panic { turn, .. }
                 if turn.step.checked_sub(1)? == self.replay.info().last_step =>
@@ -80,25 +81,26 @@ impl<'a, G: Game> Source<'a, G> {
         })
     }
 
-    /// Every stress, at the last keyframe that is not after `step`.
-    pub(super) fn bench(&mut self, step: u64) -> Result<(Bench<'a, G>, u64), FileError> {
+    /// Starts a simulation for every stress from the last keyframe at or before `step`. Also
+    /// returns that keyframe's step.
+    pub(super) fn runner(&mut self, step: u64) -> Result<(StressRunner<'a, G>, u64), FileError> {
         let start = self.replay.keyframe(step)?;
-        Ok((Bench::new(&self.stresses, &*self.hunt.new_game, &start), start.step()))
+        Ok((StressRunner::new(&self.stresses, &*self.hunt.new_game, &start), start.step()))
     }
 
-    /// One step under every stress, by way of the keyframe before it. `None` if the file does
-    /// not lead up to it.
+    /// Runs one step under every stress, starting from the keyframe before it. Returns `None` if
+    /// the step cannot be reached from the file.
     pub(super) fn round(&mut self, step: u64) -> Result<Option<Round<G>>, FileError> {
         if step <= self.replay.info().first_step || step > self.last_step() {
             return Ok(None);
         }
-        let (mut bench, from) = self.bench(step - 1)?;
+        let (mut runner, from) = self.runner(step - 1)?;
         for earlier in from + 1..step {
-            if bench.step(self.turn(earlier)?).plain().is_none() {
+            if runner.step(self.turn(earlier)?).plain().is_none() {
                 return Ok(None);
             }
         }
-        Ok(Some(bench.step(self.turn(step)?)))
+        Ok(Some(runner.step(self.turn(step)?)))
     }
 
     /// Runs from the keyframe of step `from` up to step `to`. `None` if it panics on the way.
@@ -117,8 +119,9 @@ impl<'a, G: Game> Source<'a, G> {
         Ok(Some(variant))
     }
 
-    /// Runs a round's step again, and says what writes these paths. It starts where the round's
-    /// run did, because what hides outside the state cannot be rolled back.
+    /// Runs a round's step again, and returns the writes to `paths`. It replays from the keyframe
+    /// that the round started from, because data that is hidden outside the state cannot be rolled
+    /// back.
     pub(super) fn watch(
         &mut self,
         stress: Stress,
@@ -129,7 +132,7 @@ impl<'a, G: Game> Source<'a, G> {
         Ok(variant.and_then(|mut it| it.step(&round.turn, paths).ok()).unwrap_or_default())
     }
 
-    /// A finding of which nothing is yet known.
+    /// Creates a finding that has not been analysed yet.
     pub(super) fn finding(
         &mut self,
         kind: Kind,

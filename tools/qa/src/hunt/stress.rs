@@ -7,9 +7,9 @@ use phalanx_engine::{
     Checksum, Frame, Game, Simulation, Snapshot, State, StepError, Turn, Workers, Write,
 };
 
-/// A thread count comes from a file, so it is not trusted to be one that can be started.
+/// The limit on a thread count. Counts come from files, so they may be too large to start.
 const MAX_THREADS: usize = 256;
-/// The most thread counts that are tried beside the usual ones.
+/// The most thread counts that are tried in addition to the default ones.
 const MAX_EXTRA_COUNTS: usize = 4;
 
 /// A way to run a step that must not change its result.
@@ -20,7 +20,7 @@ pub enum Stress {
     Threads(usize),
     /// On this many threads, with parallel work started in a random order.
     Shuffled(usize),
-    /// From a state that is encoded and decoded, with a fresh game and scratch.
+    /// From a state that has been encoded and decoded, with a fresh game and fresh scratch data.
     Reloaded,
     /// Twice, with a rollback between, as after a repair.
     RolledBack,
@@ -65,7 +65,7 @@ impl fmt::Display for Stress {
     }
 }
 
-/// A match under one stress.
+/// A simulation of the match under one stress.
 pub(super) struct Variant<'a, G: Game> {
     stress: Stress,
     new_game: &'a dyn Fn() -> G,
@@ -80,7 +80,7 @@ impl<'a, G: Game> Variant<'a, G> {
         Self { stress, new_game, workers, simulation }
     }
 
-    /// Runs a turn, and says what wrote the `watched` values, or why it could not.
+    /// Runs a turn. Returns the writes to the `watched` paths, or the reason that the step failed.
     pub(super) fn step(&mut self, turn: &Turn, watched: &[Path]) -> Result<Vec<Write>, String> {
         let before = self.simulation.snapshot().clone();
         match self.stress {
@@ -109,45 +109,45 @@ fn message_of(error: StepError) -> String {
     }
 }
 
-/// A match under every stress.
-pub(super) struct Bench<'a, G: Game> {
+/// Runs one simulation of the match for each stress.
+pub(super) struct StressRunner<'a, G: Game> {
     from: u64,
     variants: Vec<Variant<'a, G>>,
 }
 
-/// What one step gave under every stress.
+/// The results of one step under every stress.
 pub(super) struct Round<G: Game> {
     /// The keyframe that the run started from.
     pub(super) from: u64,
     pub(super) turn: Turn,
     /// The plain run's state before the step.
     pub(super) before: Snapshot<G>,
-    /// Those that finished the step, in the order of the stresses.
-    pub(super) results: Vec<Reached<G>>,
-    /// Those that did not, and why.
+    /// The results of the variants that finished the step, in the order of the stresses.
+    pub(super) results: Vec<VariantResult<G>>,
+    /// The stresses that failed to finish the step, each with its error message.
     pub(super) panics: Vec<(Stress, String)>,
 }
 
-pub(super) struct Reached<G: Game> {
+pub(super) struct VariantResult<G: Game> {
     pub(super) stress: Stress,
     pub(super) checksum: Checksum,
     pub(super) state: Snapshot<G>,
 }
 
-impl<'a, G: Game> Bench<'a, G> {
+impl<'a, G: Game> StressRunner<'a, G> {
     pub(super) fn new(stresses: &[Stress], new_game: &'a dyn Fn() -> G, start: &Frame<G>) -> Self {
         let variants = stresses.iter().map(|&stress| Variant::new(stress, new_game, start.clone()));
         Self { from: start.step(), variants: variants.collect() }
     }
 
-    /// The variants take turns, so that state which they wrongly share gives the same result on
-    /// every hunt.
+    /// Runs a turn in every variant. They run one after another, so that any state which they
+    /// wrongly share gives the same result on every hunt.
     pub(super) fn step(&mut self, turn: Turn) -> Round<G> {
         let before = self.variants[0].simulation.snapshot().clone();
         let (mut results, mut panics) = (Vec::new(), Vec::new());
         for variant in &mut self.variants {
             match variant.step(&turn, &[]) {
-                Ok(_) => results.push(Reached {
+                Ok(_) => results.push(VariantResult {
                     stress: variant.stress,
                     checksum: variant.simulation.checksum(),
                     state: variant.simulation.snapshot().clone(),
@@ -160,17 +160,17 @@ impl<'a, G: Game> Bench<'a, G> {
 }
 
 impl<G: Game> Round<G> {
-    /// What the plain run gave, if no variant panicked.
-    pub(super) fn plain(&self) -> Option<&Reached<G>> {
+    /// Returns the plain run's result, if no variant panicked.
+    pub(super) fn plain(&self) -> Option<&VariantResult<G>> {
         self.results.first().filter(|_| self.panics.is_empty())
     }
 
-    /// The results that are not `checksum`.
-    pub(super) fn other_than(&self, checksum: Checksum) -> impl Iterator<Item = &Reached<G>> {
+    /// Returns the results whose checksum differs from `checksum`.
+    pub(super) fn other_than(&self, checksum: Checksum) -> impl Iterator<Item = &VariantResult<G>> {
         self.results.iter().filter(move |result| result.checksum != checksum)
     }
 
-    /// The checksum that every variant gave, if they all gave one.
+    /// Returns the checksum, if every variant finished the step with the same one.
     pub(super) fn agreed(&self) -> Option<Checksum> {
         let checksum = self.plain()?.checksum;
         self.other_than(checksum).next().is_none().then_some(checksum)

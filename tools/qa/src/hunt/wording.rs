@@ -1,4 +1,4 @@
-//! A finding in words, for the terminal and the page alike.
+//! Formats a finding as text, for both the terminal and the HTML page.
 
 use std::fmt;
 
@@ -22,7 +22,7 @@ impl Finding {
         }
     }
 
-    /// What is to blame, as far as can be told.
+    /// Describes the cause, as far as it can be determined.
     pub fn cause(&self) -> String {
         let writers = self.writers.join(", or ");
         match (&self.kind, self.verdict) {
@@ -35,7 +35,7 @@ impl Finding {
         }
     }
 
-    /// Each thing that is known, with a label.
+    /// Returns the known facts as (label, text) pairs.
     pub(super) fn facts(&self) -> Vec<(&'static str, String)> {
         let mut facts = vec![("cause", self.cause())];
         if let (Verdict::OutsideWrite, Some(writer)) = (self.verdict, self.writers.last()) {
@@ -65,7 +65,7 @@ impl Finding {
             return Vec::from_iter((!is_panic).then_some(unknown));
         };
         let about = self.place.about.as_ref().map(|about| format!(": {about}"));
-        let value = |value: &Option<String>, by| format!("{} ({by})", shown(value));
+        let value = |value: &Option<String>, by| format!("{} ({by})", format_value(value));
         let mut facts = vec![
             ("entity", entity + &about.unwrap_or_default()),
             ("field", field),
@@ -98,8 +98,8 @@ impl Finding {
     }
 }
 
-/// A value that one state may lack.
-pub(super) fn shown(value: &Option<String>) -> &str {
+/// Formats a value that one state may lack.
+pub(super) fn format_value(value: &Option<String>) -> &str {
     value.as_deref().unwrap_or("absent")
 }
 
@@ -109,7 +109,7 @@ fn names<'a>(witnesses: impl Iterator<Item = &'a Witness>) -> String {
 
 fn ran_on(witness: &Witness) -> Option<String> {
     let (name, build) = (&witness.name, witness.build.as_ref()?);
-    let which = if witness.is_foreign() { "not this one" } else { "this one" };
+    let which = if witness.is_other_build() { "not this one" } else { "this one" };
     let (id, platform, threads) = (&build.id, &build.platform, build.threads);
     Some(format!("{name}: build {id} on {platform} ({which}), thread count {threads}"))
 }

@@ -8,12 +8,12 @@ use phalanx_engine::{Checksum, GameCommand, Issuer, Stamped, Turn};
 use super::record::Record;
 use super::{Finding, Plan};
 
-/// One promise that a soak watches.
+/// An invariant that a soak test checks.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Checker {
-    /// Every peer reaches its last step, with no failure, panic or hang. After a disruption that
-    /// does not pass in time, a peer may instead say that it was cut off.
+    /// Every peer reaches its last step, with no failure, panic or hang. If a disruption does not
+    /// end in time, a peer may instead report that it was cut off.
     Ending,
     /// All peers agree outside desyncs and, once repaired, on every step.
     Agreement,
@@ -36,7 +36,7 @@ type Verdict = Result<(), String>;
 struct Case<'a> {
     plan: &'a Plan,
     records: &'a [Record],
-    /// Of whoever was the host on each step.
+    /// The combined record of whichever peer was the host on each step.
     host: &'a Record,
 }
 
@@ -47,8 +47,9 @@ impl Case<'_> {
         all.copied().filter(|it| Some(it) != self.host.checksums.get(&step)).collect()
     }
 
-    /// A peer's commands, without the answers to requests that a host may have had only in a wrong
-    /// state. Such an answer does nothing, so its number and its keys are used again.
+    /// Returns the commands in a peer's turns, except the answers to requests that may have existed
+    /// only in a host's corrupted state. Such an answer does nothing, so its sequence number and
+    /// its keys are used again.
     fn real_commands<'a>(&self, record: &'a Record) -> Vec<&'a Stamped> {
         let has_faults = self.plan.peers.iter().any(|peer| !peer.faults.is_empty());
         let may_be_wrong = |step| {
@@ -62,8 +63,8 @@ impl Case<'_> {
         record.turns.iter().flat_map(of_turn).collect()
     }
 
-    /// Whether a client may have been sent a state of the host's that was wrong: to join, to skip
-    /// ahead, or as a patch.
+    /// Whether a client may have received a corrupted state from the host: when joining, when
+    /// skipping ahead, or as a repair patch.
     fn may_inherit_a_fault(&self, who: usize) -> bool {
         let own = &self.records[who];
         let is_sent_states = own.stats.steps_skipped > 0 || !self.plan.peers[who].faults.is_empty();
@@ -84,8 +85,8 @@ pub(super) fn check(plan: &Plan, records: &[Record]) -> Vec<Finding> {
         verdicts.extend([
             (Checker::Ending, each(0, ends_well)),
             (Checker::Agreement, each(1, agrees)),
-            (Checker::Commands, run_once(case).and_then(|()| each(0, is_heard))),
-            (Checker::Keys, keys_are_fresh(case, case.host)),
+            (Checker::Commands, run_once(case).and_then(|()| each(0, own_commands_ran))),
+            (Checker::Keys, keys_are_unique(case, case.host)),
             (Checker::FalseAlarm, each(0, alarms_have_causes)),
             (
                 Checker::Repair,
@@ -97,7 +98,7 @@ pub(super) fn check(plan: &Plan, records: &[Record]) -> Vec<Finding> {
         let has_faults = plan.peers.iter().any(|peer| !peer.faults.is_empty());
         verdicts.extend([
             (Checker::Ending, each(0, recovers)),
-            (Checker::Keys, records.iter().try_for_each(|it| keys_are_fresh(case, it))),
+            (Checker::Keys, records.iter().try_for_each(|it| keys_are_unique(case, it))),
             (Checker::FalseAlarm, if has_faults { Ok(()) } else { each(0, alarms_have_causes) }),
         ]);
     }
@@ -131,12 +132,13 @@ fn recovers(case @ Case { plan, records, .. }: &Case<'_>, who: usize) -> Verdict
     }
 }
 
-/// A peer that leaves early has the result of those who go on, as of its last step.
+/// Checks that peers which report success agree on the result. A peer that leaves early is compared
+/// with the others as of its own last step.
 fn shares_its_result(Case { plan, records, .. }: &Case<'_>, who: usize) -> Verdict {
     let own @ Record { last_step: step, .. } = &records[who];
     for (other, peer) in records.iter().zip(&plan.peers).filter(|(it, _)| it.has_result()) {
         let at_the_end = other.last_checksum.filter(|_| other.last_step == *step);
-        // A fault of its own may have been repaired only on a later step.
+        // Skip a peer that had a desync, because it may have been repaired only on a later step.
         let on_the_way = other.checksums.get(step).filter(|_| other.episodes.is_empty());
         let theirs = at_the_end.or(on_the_way.copied());
         ensure!(
@@ -151,10 +153,11 @@ fn shares_its_result(Case { plan, records, .. }: &Case<'_>, who: usize) -> Verdi
 fn agrees(case @ Case { records, host, .. }: &Case<'_>, who: usize) -> Verdict {
     let own = &records[who];
     let is_inherited = |&step: &u64| {
-        let is_the_hosts = |it: &&BTreeMap<_, _>| {
+        let matches_corrupt_host = |it: &&BTreeMap<_, _>| {
             it.get(&step).is_some_and(|it| case.wrong_checksums(step).contains(it))
         };
-        case.may_inherit_a_fault(who) && [&own.first_run, &own.checksums].iter().any(is_the_hosts)
+        case.may_inherit_a_fault(who)
+            && [&own.first_run, &own.checksums].iter().any(matches_corrupt_host)
     };
     for step in (own.first_step + 1..=own.last_step).filter(|step| !is_inherited(step)) {
         let expected = host.checksums.get(&step);
@@ -162,7 +165,7 @@ fn agrees(case @ Case { records, host, .. }: &Case<'_>, who: usize) -> Verdict {
         ensure!(was_right, "differed on step {step}, outside any desync");
         ensure!(own.checksums.get(&step) == expected, "still differs on step {step}");
     }
-    // The bytes, in case the checksum is blind to something.
+    // Compare the encoded states too, in case the checksum misses something.
     let is_same = own.last_step != host.last_step || own.last_state == host.last_state;
     ensure!(is_same, "ends with another state than the host");
     Ok(())
@@ -179,7 +182,7 @@ fn run_once(case @ Case { records, host, .. }: &Case<'_>) -> Verdict {
     }
     let answers = commands(host).filter(|it| it.issuer == Issuer::Request).count() as u64;
     let settled = host.requests_settled;
-    // What a host has answered or refused in a wrong state says nothing of the right one.
+    // Commands that a host answered or refused in a corrupted state make the counts unreliable.
     let is_countable = records[0].repairs.is_empty();
     ensure!(
         answers == settled || answers > settled && !is_countable,
@@ -194,19 +197,20 @@ fn run_once(case @ Case { records, host, .. }: &Case<'_>) -> Verdict {
     Ok(())
 }
 
-fn is_heard(Case { plan, records, host }: &Case<'_>, who: usize) -> Verdict {
+fn own_commands_ran(Case { plan, records, host }: &Case<'_>, who: usize) -> Verdict {
     let own = &records[who];
     let expected = host.turns.iter().skip(own.first_step as usize).take(own.turns.len());
     // The last turns of a host that dies may have reached nobody.
-    let stood = expected.clone().take_while(|turn| who > 0 || turn.epoch == 0).count();
-    let is_same = own.turns.iter().take(stood).eq(expected.take(stood));
+    let kept_turns = expected.clone().take_while(|turn| who > 0 || turn.epoch == 0).count();
+    let is_same = own.turns.iter().take(kept_turns).eq(expected.take(kept_turns));
     ensure!(
-        is_same && (who == 0 || stood == own.turns.len()),
+        is_same && (who == 0 || kept_turns == own.turns.len()),
         "ran other turns than the host sealed"
     );
-    // A person's commands are counted over both of their processes.
-    let lives = || (0..records.len()).filter(|&it| plan.peers[it].name == plan.peers[who].name);
-    let given: Vec<_> = lives().flat_map(|life| &records[life].tracers).collect();
+    // A player who was killed and restarted has two processes, and the commands of both are counted
+    // together.
+    let processes = || (0..records.len()).filter(|&it| plan.peers[it].name == plan.peers[who].name);
+    let given: Vec<_> = processes().flat_map(|process| &records[process].tracers).collect();
     let issuer = own.player.map_or(Issuer::Host, Issuer::Player);
     let sealed =
         commands(host).filter(|it| it.issuer == issuer && (who == 0 || own.player.is_some()));
@@ -218,13 +222,14 @@ fn is_heard(Case { plan, records, host }: &Case<'_>, who: usize) -> Verdict {
     // Sequence numbers count the bot's commands too. The host's also count its planners'.
     let last = sealed.clone().map(|it| it.seq).max().unwrap_or(0);
     let missing = last as i64 - sealed.count() as i64;
-    // Word of a refusal dies with the process that it was on its way to.
-    let is_countable = own.player.is_some() && lives().count() == 1;
+    // A refusal notice is lost if the process that it was sent to is killed, so the count is
+    // unreliable after a restart.
+    let is_countable = own.player.is_some() && processes().count() == 1;
     ensure!(!is_countable || missing <= own.unadmitted, "lost {missing} commands");
     Ok(())
 }
 
-fn keys_are_fresh(case: &Case<'_>, record: &Record) -> Verdict {
+fn keys_are_unique(case: &Case<'_>, record: &Record) -> Verdict {
     let grants = case
         .real_commands(record)
         .into_iter()
@@ -258,7 +263,8 @@ fn alarms_have_causes(case @ Case { plan, records, .. }: &Case<'_>, who: usize) 
     Ok(())
 }
 
-/// A fault of the host's must be undone on the host, if a sound client has run its step.
+/// Checks that a fault on the host is undone on the host, provided that an uncorrupted client has
+/// run that step.
 fn host_repairs_itself(case @ Case { plan, records, .. }: &Case<'_>) -> Verdict {
     let Record { first_run, checksums, .. } = &records[0];
     for fault in &plan.peers[0].faults {

@@ -1,7 +1,7 @@
-//! Plans that freeze hosts, split the network and chain elections.
+//! Plans that freeze hosts, split the network and cause several elections in a row.
 //!
-//! Such a match can have two hosts at once, and no one count of steps. So its disruptions are timed
-//! by the clock, and they may well leave some peers with no result.
+//! Such a match can have two hosts at once, and so no single step count. Its disruptions are
+//! therefore scheduled by time, and they may leave some peers with no result.
 
 use std::fmt;
 use std::ops::Range;
@@ -11,9 +11,9 @@ use phalanx_engine::HostRng;
 
 use super::plan::{Plan, within};
 
-/// How long peers may take to find each other again, once the network is whole.
+/// How long peers may take to find each other again after the network has recovered.
 const RECOVERY_MS: u64 = 20_000;
-/// The longest that a disruption lasts, unless it is for good.
+/// The longest that a disruption lasts, unless it is permanent.
 const MAX_LENGTH_MS: u64 = 30_000;
 /// The longest gap between the starts of two disruptions. An election takes about 4 seconds.
 const MAX_GAP_MS: u64 = 12_000;
@@ -25,7 +25,8 @@ pub(super) struct Disruption {
     pub(super) kind: Kind,
 }
 
-/// "The host" is the peer that has taken over last by then.
+/// The kind of a disruption. "The host" means the peer that most recently became host when the
+/// disruption starts.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) enum Kind {
     FreezeHost,
@@ -51,7 +52,8 @@ impl Plan {
     /// Adds one to four disruptions to a match that lasts this long. They often overlap.
     pub(super) fn disrupt(&mut self, length: Duration, rng: &mut HostRng) {
         let length_ms = length.as_millis() as u64;
-        // The last moments are where confirming a result and electing a successor meet.
+        // Sometimes aim at the end of the match, where confirming the result can race with an
+        // election.
         let window =
             if rng.chance(1, 4) { length_ms - 6000..length_ms + 500 } else { 2000..length_ms / 3 };
         let mut start = within(&window, rng);
@@ -62,9 +64,9 @@ impl Plan {
             self.disruptions.push(Disruption { time_ms: start..end, kind: self.pick_kind(rng) });
             start += within(&(0..MAX_GAP_MS), rng);
         }
-        let is_mended =
+        let ends_in_time =
             |it: &Disruption| it.is_temporary() && it.time_ms.end + RECOVERY_MS <= length_ms;
-        self.must_recover = self.disruptions.iter().all(is_mended);
+        self.must_recover = self.disruptions.iter().all(ends_in_time);
     }
 
     fn pick_kind(&self, rng: &mut HostRng) -> Kind {

@@ -15,7 +15,8 @@ pub struct Junit {
 }
 
 impl Junit {
-    /// How every report starts, to tell one from a file that must not be replaced.
+    /// The first bytes of every report, so that a report can be told from a file that must not be
+    /// overwritten.
     pub const OPENING: &'static str =
         "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites name=\"soak\">\n";
 
@@ -50,7 +51,7 @@ fn escape(text: &str) -> String {
     for character in text.chars() {
         match character {
             '<' | '>' | '&' | '"' | '\'' | '\n' => safe += &format!("&#{};", u32::from(character)),
-            // XML has no way to write these, not even by number.
+            // XML cannot represent these characters, even as numeric references.
             '\0'..' ' | '\u{fffe}' | '\u{ffff}' => safe.extend(character.escape_default()),
             _ => safe.push(character),
         }

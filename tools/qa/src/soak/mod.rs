@@ -10,6 +10,7 @@
 mod checkers;
 mod disruptions;
 mod junit;
+mod outages;
 mod plan;
 mod play;
 mod record;
@@ -17,7 +18,6 @@ mod runner;
 #[cfg(test)]
 mod tests;
 mod trial;
-mod troubles;
 
 pub use checkers::Checker;
 pub use junit::Junit;
@@ -26,12 +26,13 @@ pub use plan::Plan;
 pub use runner::Soak;
 pub use trial::{Finding, Trial};
 
-/// What a soak needs to know of a game. Every answer must follow from the arguments alone.
+/// The interface that a game implements for soak tests. Every result must depend only on the
+/// arguments.
 pub trait SoakTarget: Send + Sync + 'static {
     /// The game.
     type Game: Game;
 
-    /// The rules, for one peer.
+    /// Creates the game's rules for one peer.
     fn game(&self) -> Self::Game;
 
     /// Picks a match to play.
@@ -43,14 +44,14 @@ pub trait SoakTarget: Send + Sync + 'static {
     /// The bot for a seat, if the game has one.
     fn bot(&self, seat: u16) -> Option<Box<dyn Planner<Self::Game>>>;
 
-    /// The kinds that [`Game::corrupt`] knows. Where one finds nothing to alter, the engine's
-    /// `key-counter` is planted in its place.
+    /// The kinds of corruption that [`Game::corrupt`] supports. If one finds nothing to alter, the
+    /// engine's `key-counter` corruption is injected instead.
     fn corruptions(&self) -> &[&'static str];
 
     /// How many units a world holds, to show how large the matches were.
     fn units(&self, world: &<Self::Game as Game>::World) -> u64;
 
-    /// Something that the player in `seat` might ask for, beside what their bot does.
+    /// Picks a command that the player in `seat` might issue, in addition to their bot's commands.
     fn command(
         &self,
         _world: &<Self::Game as Game>::World,
@@ -71,15 +72,16 @@ pub struct Scenario<G: Game> {
 }
 
 impl<G: Game> Scenario<G> {
-    /// A match from `start`, which is a step 0, for `steps` steps and three to five peers. It is
-    /// made to last 30 seconds if it is shorter, so that faults have room.
+    /// Creates a match that begins at `start`, which must be at step 0, and runs for `steps` steps
+    /// with three to five peers. A shorter match is extended to 30 seconds, so that there is time
+    /// for faults.
     pub fn new(name: impl Into<String>, start: Frame<G>, steps: u32) -> Self {
         let steps = steps.max(30 * G::STEPS_PER_SECOND);
         Self { name: name.into(), start, steps, max_peers: 5 }
     }
 
-    /// Changes the most peers, the host included, to a number from 3 to 64. Each peer runs a
-    /// simulation of its own, so a large scenario wants few.
+    /// Sets the most peers, the host included, to a number from 3 to 64. Each peer runs its own
+    /// simulation, so a large scenario should have few.
     pub fn max_peers(self, peers: u32) -> Self {
         Self { max_peers: peers.clamp(3, 64), ..self }
     }

@@ -1,4 +1,4 @@
-//! What one seed picks.
+//! The plan of a match, which is generated from a seed.
 
 use std::fmt;
 use std::ops::Range;
@@ -9,10 +9,11 @@ use phalanx_netplay::fake::Conditions;
 use super::disruptions::Disruption;
 use super::{Scenario, SoakTarget};
 
-/// The time that a peer is left to join in, and to have its last commands run in.
+/// The seconds that a peer is allowed for joining, and for its last commands to run.
 pub(super) const MARGIN_S: u32 = 4;
 
-/// All that is to happen in one match. It prints as a line for each peer, pause and disruption.
+/// Everything that is scheduled to happen in one match. It prints as a line for each peer, pause
+/// and disruption.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Plan {
     scenario: String,
@@ -21,9 +22,9 @@ pub struct Plan {
     pub(super) peers: Vec<PeerPlan>,
     /// Who pauses, and for which of the host's steps.
     pub(super) pauses: Vec<(usize, Range<u64>)>,
-    /// A plan that has these has no other trouble but faults.
+    /// A plan with disruptions has no pauses or outages, though it may still inject faults.
     pub(super) disruptions: Vec<Disruption>,
-    /// Whether they all pass early enough for every peer to finish the match.
+    /// Whether all disruptions end early enough that every peer must finish the match.
     pub(super) must_recover: bool,
 }
 
@@ -33,17 +34,17 @@ pub(super) struct PeerPlan {
     pub(super) plays: bool,
     /// The seat that it asks for, which it may share.
     pub(super) seat: Option<u16>,
-    /// The host's step on which it calls, and its own last step.
+    /// From the host's step on which this peer connects, to this peer's last step.
     pub(super) stay: Range<u64>,
-    /// The steps on which it is surely in, with time left for a command to run.
+    /// The steps on which the peer has certainly joined, and has time left for a command to run.
     pub(super) active: Range<u64>,
     pub(super) link: Link,
     pub(super) partition: Option<Range<u64>>,
-    /// When its port changes, and whether its link follows it.
+    /// The step on which its port changes, and whether its link moves to the new port.
     pub(super) port_change: Option<(u64, bool)>,
-    /// Whether its stay ends without a word.
+    /// Whether the peer is killed at the end of `stay`, instead of leaving cleanly.
     pub(super) is_killed: bool,
-    /// The killed peer whose person it is.
+    /// The index of the killed peer that this one restarts, with the same identity.
     pub(super) restarts: Option<usize>,
     pub(super) faults: Vec<Fault>,
 }
@@ -65,12 +66,12 @@ pub(super) struct Fault {
 
 impl Plan {
     pub(super) fn pick<S: SoakTarget>(
-        subject: &S,
+        target: &S,
         scenario: &Scenario<S::Game>,
         rng: &mut HostRng,
     ) -> Self {
         let (steps, second) = (u64::from(scenario.steps), S::Game::STEPS_PER_SECOND);
-        let seats = subject.game().seats(scenario.start.world()).len() as u32;
+        let seats = target.game().seats(scenario.start.world()).len() as u32;
         let mut plan = Self {
             scenario: scenario.name.clone(),
             steps,
@@ -95,15 +96,15 @@ impl Plan {
                 free -= u32::from(plays);
                 plan.peers.push(PeerPlan { plays, ..PeerPlan::pick(index, steps, second, rng) });
             }
-            plan.add_troubles(second, rng);
+            plan.add_outages(second, rng);
         }
         if rng.chance(3, 5) {
-            (0..=rng.below(3)).for_each(|_| plan.add_fault(subject.corruptions(), rng));
+            (0..=rng.below(3)).for_each(|_| plan.add_fault(target.corruptions(), rng));
         }
         plan
     }
 
-    fn add_troubles(&mut self, second: u32, rng: &mut HostRng) {
+    fn add_outages(&mut self, second: u32, rng: &mut HostRng) {
         if !(rng.chance(1, 2) && self.lose_host(second, rng)) && rng.chance(1, 4) {
             self.crash_a_client(second, rng);
         }
@@ -122,7 +123,7 @@ impl Plan {
             return;
         }
         let PeerPlan { stay, active, .. } = &self.peers[who];
-        // The last steps are where repair and leaving meet.
+        // Sometimes aim at the last steps, where a repair can race with leaving.
         let first = if rng.chance(1, 6) { stay.end - 3 } else { active.start };
         let step = within(&(first..stay.end + 1), rng);
         let what = kinds.get(rng.below(kinds.len() as u32 + 1) as usize);
@@ -133,10 +134,11 @@ impl Plan {
         }
     }
 
-    /// Replaces a fault that found nothing to alter. False if it is not one of this plan's.
-    pub(super) fn replace_fault(&mut self, barren: &Corruption) -> bool {
+    /// Replaces a fault that found nothing to alter with a `key-counter` fault. Returns false if
+    /// the plan has no such fault, or if it is already of that kind.
+    pub(super) fn replace_fault(&mut self, ineffective: &Corruption) -> bool {
         let mut faults = self.peers.iter_mut().flat_map(|peer| &mut peer.faults);
-        let fault = faults.find(|it| it.corruption() == *barren);
+        let fault = faults.find(|it| it.corruption() == *ineffective);
         let fault = fault.filter(|fault| fault.what != Corruption::KEY_COUNTER);
         fault.map(|fault| fault.what = Corruption::KEY_COUNTER).is_some()
     }
@@ -194,7 +196,7 @@ pub(super) fn within(range: &Range<u64>, rng: &mut HostRng) -> u64 {
     range.start + u64::from(rng.below((range.end - range.start) as u32))
 }
 
-/// Up to `longest` steps, all within `range`.
+/// Picks a random range of up to `longest` steps within `range`.
 pub(super) fn span(range: &Range<u64>, longest: u32, rng: &mut HostRng) -> Range<u64> {
     let start = within(range, rng);
     start..range.end.min(start + 1 + u64::from(rng.below(longest)))

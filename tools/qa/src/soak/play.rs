@@ -1,4 +1,4 @@
-//! Playing one plan out on the fake network.
+//! Runs one plan on the fake network.
 
 use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
@@ -19,29 +19,30 @@ use super::disruptions::{Direction, Kind};
 use super::record::Record;
 use super::{Plan, SoakTarget};
 
-/// How long the next step, or the end, may take in virtual time. It outlasts a client's search for
-/// a host.
+/// The virtual time that the next step, or the end of the match, may take. It is longer than a
+/// client's search for a host.
 const MAX_WAIT: Duration = Duration::from_secs(900);
-/// How often the disruptions are looked at.
+/// How often the schedule of disruptions is checked.
 const TICK: Duration = Duration::from_millis(50);
-/// More things than this at one instant are peers that wake each other for ever.
+/// More events than this at one virtual instant mean a livelock, with peers waking each other for
+/// ever.
 const MAX_AT_ONCE: u32 = 1_000_000;
 
 /// Why a match has no record.
 pub(super) enum Stop {
     /// This fault found nothing to alter.
-    Barren(Corruption),
+    NothingToCorrupt(Corruption),
     Hung(String),
     Refused(Refusal),
 }
 
 /// What a match is played with.
 pub(super) struct MatchSetup<'a, S: SoakTarget> {
-    pub(super) subject: &'a Arc<S>,
+    pub(super) target: &'a Arc<S>,
     pub(super) start: &'a Frame<S::Game>,
     pub(super) workers: &'a Workers,
-    /// Rises for as long as the match moves.
-    pub(super) pulse: &'a AtomicU64,
+    /// A counter that rises while the match makes progress, so that a hang can be detected.
+    pub(super) heartbeat: &'a AtomicU64,
 }
 
 struct Match<'a, S: SoakTarget> {
@@ -49,14 +50,14 @@ struct Match<'a, S: SoakTarget> {
     plan: &'a Plan,
     net: Harness<S::Game>,
     rng: HostRng,
-    cast: Rc<RefCell<Cast>>,
+    roster: Rc<RefCell<Roster>>,
 }
 
-/// The peers that have come, by their places in the plan.
-struct Cast {
+/// The peers that have been started, by their indices in the plan.
+struct Roster {
     nodes: BTreeMap<usize, Node>,
     records: Vec<Record>,
-    /// The one that has hosted last.
+    /// The peer that most recently became host.
     host: Node,
 }
 
@@ -65,11 +66,12 @@ impl<S: SoakTarget> MatchSetup<'_, S> {
     pub(super) fn play(&self, plan: &Plan, seed: u64) -> Result<Vec<Record>, Stop> {
         let mut net = Harness::new(self.host(plan).map_err(Stop::Refused)?, seed);
         let records = vec![Record::default(); plan.peers.len()];
-        let cast = Rc::new(RefCell::new(Cast { nodes: [(0, HOST)].into(), records, host: HOST }));
+        let roster =
+            Rc::new(RefCell::new(Roster { nodes: [(0, HOST)].into(), records, host: HOST }));
         let names: Vec<_> = plan.peers.iter().map(|peer| peer.name.clone()).collect();
-        let watched = cast.clone();
+        let watched = roster.clone();
         net.watch(move |node, event| {
-            let Cast { nodes, records, host } = &mut *watched.borrow_mut();
+            let Roster { nodes, records, host } = &mut *watched.borrow_mut();
             if matches!(event, Event::NewHost { is_local: true, .. }) {
                 *host = node;
             }
@@ -77,14 +79,14 @@ impl<S: SoakTarget> MatchSetup<'_, S> {
                 records[who].note(&names[who], event);
             }
         });
-        Match { setup: self, plan, net, rng: HostRng::from_seed(!seed), cast }.play()
+        Match { setup: self, plan, net, rng: HostRng::from_seed(!seed), roster }.play()
     }
 
     fn host(&self, plan: &Plan) -> Result<Host<S::Game>, Refusal> {
-        let (subject, own) = (self.subject, &plan.peers[0]);
+        let (target, own) = (self.target, &plan.peers[0]);
         let save = self.start.clone().into();
-        let mut host = Authority::new(subject.game(), save, self.workers.clone(), Pace::Inline);
-        subject.planners().into_iter().for_each(|planner| host.add_planner(planner));
+        let mut host = Authority::new(target.game(), save, self.workers.clone(), Pace::Inline);
+        target.planners().into_iter().for_each(|planner| host.add_planner(planner));
         own.faults.iter().for_each(|fault| host.corrupt(fault.corruption()));
         let on_time = plan.peers[1..].iter().filter(|peer| peer.stay.start == 0).count();
         // The checkers compare states, and a client that streams has none.
@@ -104,8 +106,9 @@ impl<S: SoakTarget> MatchSetup<'_, S> {
     ) -> Result<Client<S::Game>, Refusal> {
         let own = &plan.peers[who];
         let identity = Identity::from_secret(&[own.restarts.unwrap_or(who) as u8; 32]);
-        let mut options =
-            ClientOptions::new(&own.name).identity(identity).staff(Crew(self.subject.clone()));
+        let mut options = ClientOptions::new(&own.name)
+            .identity(identity)
+            .staff(ClientPlanners(self.target.clone()));
         if own.stay.end < plan.steps && !own.is_killed {
             options = options.steps(own.stay.end);
         }
@@ -115,15 +118,15 @@ impl<S: SoakTarget> MatchSetup<'_, S> {
             false => options.spectate(),
         };
         let options = own.faults.iter().fold(options, |all, it| all.corrupt(it.corruption()));
-        Client::new(self.subject.game(), self.workers.clone(), Pace::Inline, host, options)
+        Client::new(self.target.game(), self.workers.clone(), Pace::Inline, host, options)
     }
 
     /// Makes the bot for a seat, if the game has bots.
     fn bot(&self) -> Option<impl Fn(&Frame<S::Game>, u16) -> Bot<S> + Send + use<S>> {
-        let subject = self.subject.clone();
-        subject.bot(0)?;
+        let target = self.target.clone();
+        target.bot(0)?;
         Some(move |_: &_, seat| {
-            subject.bot(seat).expect("a game has a bot for each seat or for none")
+            target.bot(seat).expect("a game has a bot for each seat or for none")
         })
     }
 }
@@ -131,9 +134,9 @@ impl<S: SoakTarget> MatchSetup<'_, S> {
 type Bot<S> = Box<dyn Planner<<S as SoakTarget>::Game>>;
 
 /// Lets a client take over as host.
-struct Crew<S>(Arc<S>);
+struct ClientPlanners<S>(Arc<S>);
 
-impl<S: SoakTarget> Staff<S::Game> for Crew<S> {
+impl<S: SoakTarget> Staff<S::Game> for ClientPlanners<S> {
     fn planners(&self) -> Vec<Bot<S>> {
         self.0.planners()
     }
@@ -149,7 +152,7 @@ impl<S: SoakTarget> Match<'_, S> {
         let nodes = self.net.nodes();
         self.run_until(|net| nodes.iter().all(|&node| net.has_ended(node)))?;
         nodes.iter().try_for_each(|&node| self.check_planted(node))?;
-        let Cast { nodes, records, .. } = &mut *self.cast.borrow_mut();
+        let Roster { nodes, records, .. } = &mut *self.roster.borrow_mut();
         nodes.iter().for_each(|(&who, &node)| records[who].close(&self.net, node));
         Ok(std::mem::take(records))
     }
@@ -158,31 +161,32 @@ impl<S: SoakTarget> Match<'_, S> {
         for step in 0..self.plan.steps {
             let is_first_hosts = step <= self.plan.peers[0].stay.end;
             let is_over = |net: &Harness<_>| is_first_hosts && net.has_ended(HOST);
-            let cast = self.cast.clone();
-            self.run_until(|net| net.step(cast.borrow().host) >= step || is_over(net))?;
+            let roster = self.roster.clone();
+            self.run_until(|net| net.step(roster.borrow().host) >= step || is_over(net))?;
             if is_over(&self.net) {
                 break;
             }
-            (0..self.plan.peers.len()).try_for_each(|who| self.direct(who, step))?;
+            (0..self.plan.peers.len()).try_for_each(|who| self.apply_plan(who, step))?;
         }
         Ok(())
     }
 
-    /// Every peer comes at once, so each one's node is its place in the plan.
+    /// Runs a plan with disruptions. All peers start at once, so each peer's node number is its
+    /// index in the plan.
     fn play_by_clock(&mut self) -> Result<(), Stop> {
-        (0..self.plan.peers.len()).try_for_each(|who| self.direct(who, 0))?;
+        (0..self.plan.peers.len()).try_for_each(|who| self.apply_plan(who, 0))?;
         self.run_until(|net| net.step(HOST) > 0 || net.has_ended(HOST))?;
         let (start, nodes, disruptions) =
             (self.net.now(), self.net.nodes(), &self.plan.disruptions);
         let last_ms = disruptions.iter().map(|it| it.time_ms.end).max().unwrap_or(0);
-        // Who was the host when each began.
+        // For each disruption, the peer that was host when it began.
         let mut victims = vec![None; disruptions.len()];
         while !nodes.iter().all(|&node| self.net.has_ended(node)) {
             let now_ms = (self.net.now() - start).as_millis() as u64;
             let mut cuts = BTreeSet::new();
             for (it, victim) in disruptions.iter().zip(&mut victims) {
                 if victim.is_none() && now_ms >= it.time_ms.start {
-                    let host = *victim.insert(self.cast.borrow().host);
+                    let host = *victim.insert(self.roster.borrow().host);
                     self.begin(&it.kind, host, it.time_ms.end - it.time_ms.start);
                 }
                 if let (Kind::Split { with_host, direction }, Some(host)) = (&it.kind, *victim)
@@ -218,21 +222,21 @@ impl<S: SoakTarget> Match<'_, S> {
             Kind::KillHost | Kind::StopHost => host,
             Kind::Kill(who) => Node(who as u32),
         };
-        self.cast.borrow_mut().records[victim.0 as usize].was_stopped |=
+        self.roster.borrow_mut().records[victim.0 as usize].was_stopped |=
             !self.net.has_ended(victim);
         if *kind == Kind::StopHost { self.net.stop(victim) } else { self.net.kill(victim) }
     }
 
-    /// Does what the plan has for one peer on this step of the host's.
-    fn direct(&mut self, who: usize, step: u64) -> Result<(), Stop> {
+    /// Applies what the plan schedules for one peer on this step of the host.
+    fn apply_plan(&mut self, who: usize, step: u64) -> Result<(), Stop> {
         let own = &self.plan.peers[who];
         if who > 0 && own.stay.start == step {
             let client =
                 self.setup.client(self.plan, who, self.net.address(HOST)).map_err(Stop::Refused)?;
             let node = self.net.add(client, own.link.conditions());
-            self.cast.borrow_mut().nodes.insert(who, node);
+            self.roster.borrow_mut().nodes.insert(who, node);
         }
-        let Some(node) = self.cast.borrow().nodes.get(&who).copied() else { return Ok(()) };
+        let Some(node) = self.roster.borrow().nodes.get(&who).copied() else { return Ok(()) };
         if self.net.has_ended(node) {
             return self.check_planted(node);
         }
@@ -241,7 +245,7 @@ impl<S: SoakTarget> Match<'_, S> {
         } else if own.stay.end == step && who == 0 {
             self.net.stop(node);
         }
-        self.cast.borrow_mut().records[who].was_stopped |=
+        self.roster.borrow_mut().records[who].was_stopped |=
             own.stay.end == step && (own.is_killed || who == 0);
         if let Some((_, links_follow)) = own.port_change.filter(|&(at, _)| at == step) {
             self.net.change_port(node, links_follow);
@@ -258,7 +262,7 @@ impl<S: SoakTarget> Match<'_, S> {
                 self.trace(who, node, GameCommand::Resume);
             }
         }
-        let seat = self.cast.borrow().records[who].seat.filter(|_| own.active.contains(&step));
+        let seat = self.roster.borrow().records[who].seat.filter(|_| own.active.contains(&step));
         let Some((seat, state)) = seat.zip(self.net.log(node).snapshot.clone()) else {
             return Ok(());
         };
@@ -266,7 +270,7 @@ impl<S: SoakTarget> Match<'_, S> {
             self.trace(who, node, GameCommand::Speed(Speed::NORMAL));
         }
         if self.rng.chance(1, 60)
-            && let Some(command) = self.setup.subject.command(state.world(), seat, &mut self.rng)
+            && let Some(command) = self.setup.target.command(state.world(), seat, &mut self.rng)
         {
             self.net.issue(node, GameCommand::play(&command));
         }
@@ -274,7 +278,7 @@ impl<S: SoakTarget> Match<'_, S> {
     }
 
     fn trace(&mut self, who: usize, node: Node, command: GameCommand) {
-        self.cast.borrow_mut().records[who].tracers.push(command.clone());
+        self.roster.borrow_mut().records[who].tracers.push(command.clone());
         self.net.issue(node, command);
     }
 
@@ -282,7 +286,7 @@ impl<S: SoakTarget> Match<'_, S> {
         if let Some(Failure::Step(error)) = self.net.outcome(node).failure
             && let StepError::Corruption { corruption, .. } = &*error
         {
-            return Err(Stop::Barren(corruption.clone()));
+            return Err(Stop::NothingToCorrupt(corruption.clone()));
         }
         Ok(())
     }
@@ -291,7 +295,7 @@ impl<S: SoakTarget> Match<'_, S> {
         let deadline = self.net.now() + MAX_WAIT;
         let (mut instant, mut at_once) = (self.net.now(), 0);
         self.net.run_until(|net| {
-            self.setup.pulse.fetch_add(1, Ordering::Relaxed);
+            self.setup.heartbeat.fetch_add(1, Ordering::Relaxed);
             at_once = if net.now() == instant { at_once + 1 } else { 0 };
             instant = net.now();
             done(net) || instant > deadline || at_once > MAX_AT_ONCE

@@ -6,7 +6,7 @@ use phalanx_engine::{Checksum, Game, GameCommand, Issuer, PlayerId, State, Turn}
 use phalanx_netplay::fake::{Harness, Node};
 use phalanx_netplay::{Event, Failure, Stats};
 
-/// One peer's part in a match.
+/// The record of what one peer did in a match.
 #[derive(Clone, Default)]
 pub(super) struct Record {
     pub(super) player: Option<PlayerId>,
@@ -18,13 +18,14 @@ pub(super) struct Record {
     pub(super) last_step: u64,
     /// Its checksum of each step when it first ran it.
     pub(super) first_run: BTreeMap<u64, Checksum>,
-    /// The same, as repairs have left them.
+    /// Its checksum of each step after all repairs.
     pub(super) checksums: BTreeMap<u64, Checksum>,
     /// Every checksum that it has had for a step, including those that a repair has replaced.
     pub(super) every_checksum: BTreeMap<u64, Vec<Checksum>>,
     pub(super) last_state: Vec<u8>,
     pub(super) turns: Vec<Turn>,
-    /// The pauses, resumes and speeds that it was made to issue. No bot issues those.
+    /// The pause, resume and speed commands that the soak made it issue. No bot issues those, so
+    /// they can be traced through the turns.
     pub(super) tracers: Vec<GameCommand>,
     /// How many of its commands were refused before they reached a turn.
     pub(super) unadmitted: i64,
@@ -33,17 +34,18 @@ pub(super) struct Record {
     /// The step after which it took over as host.
     pub(super) took_over: Option<u64>,
     pub(super) commands_run: u64,
-    /// How many requests are no longer waiting, by its last state.
+    /// How many requests are no longer waiting in its last state.
     pub(super) requests_settled: u64,
     /// The step that opened each of its desyncs, and the one that closed it.
     pub(super) episodes: Vec<(u64, Option<u64>)>,
-    /// How many of those a reload made needless to repair, at most.
+    /// How many of the first `episodes` came before the last reload, and so need not have been
+    /// repaired.
     pub(super) reloaded_after: usize,
     /// The step that each of its repairs patched.
     pub(super) repairs: Vec<u64>,
     pub(super) desynced: bool,
     pub(super) failure: Option<String>,
-    /// Whether that failure is one that a network can cause.
+    /// Whether `failure` is one that network problems can cause.
     pub(super) was_cut_off: bool,
     /// Whether it was killed or asked to quit, and so claims no result.
     pub(super) was_stopped: bool,
@@ -58,7 +60,7 @@ impl Record {
             Event::Loaded { snapshot, seat, .. } => {
                 (self.first_step, self.seat, self.last_seat) = (snapshot.step(), *seat, *seat);
             }
-            // What it ran before is no part of the match.
+            // The steps that the peer ran before the reload are no longer part of the match.
             Event::Reloaded { snapshot, .. } => {
                 (self.first_step, self.first_run) = (snapshot.step(), BTreeMap::new());
                 self.episodes
@@ -82,7 +84,7 @@ impl Record {
                 let own = self.player.map(Issuer::Player);
                 let rejected = stepped.rejected.iter();
                 self.refused.insert(stepped.turn.step, rejected.len() as u64);
-                // These too come as `Rejected`, though they did reach a turn.
+                // These commands also arrive as `Rejected` events, although they did reach a turn.
                 self.unadmitted -= rejected.filter(|it| Some(it.issuer) == own).count() as i64;
             }
             Event::Rejected { .. } => self.unadmitted += 1,
@@ -126,7 +128,8 @@ impl Record {
         (self.desynced, self.stats) = (outcome.desynced, outcome.stats);
     }
 
-    /// The match as its hosts, one after another, ran it. The first record is the first host's.
+    /// Combines the records of the successive hosts into one record of the whole match.
+    /// `records[0]` must be the first host's.
     pub(super) fn of_the_match(records: &[Self]) -> Self {
         let mut successors: Vec<_> =
             records.iter().filter_map(|it| Some((it.took_over?, it))).collect();

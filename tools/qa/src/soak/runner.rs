@@ -1,4 +1,4 @@
-//! Running seeds side by side, so that none can take the others down.
+//! Runs seeds in parallel, isolated so that a panic or a hang in one does not stop the others.
 
 use std::num::NonZeroUsize;
 use std::ops::ControlFlow;
@@ -16,19 +16,19 @@ use super::play::{MatchSetup, Stop};
 use super::record::Record;
 use super::{Checker, Finding, Plan, SoakTarget, Trial};
 
-/// Plays seeds of one [`SoakTarget`].
+/// A soak test runner, which plays one match of a [`SoakTarget`] for each seed.
 #[must_use]
 pub struct Soak<S> {
-    subject: Arc<S>,
+    target: Arc<S>,
     threads: usize,
     patience: Duration,
 }
 
 impl<S: SoakTarget> Soak<S> {
-    /// A soak with a match on each core.
-    pub fn new(subject: S) -> Self {
+    /// Creates a soak that plays one match on each core.
+    pub fn new(target: S) -> Self {
         let threads = std::thread::available_parallelism().map_or(1, NonZeroUsize::get);
-        Self { subject: Arc::new(subject), threads, patience: Duration::from_secs(60) }
+        Self { target: Arc::new(target), threads, patience: Duration::from_secs(60) }
     }
 
     /// Plays this many matches at once.
@@ -36,13 +36,14 @@ impl<S: SoakTarget> Soak<S> {
         Self { threads: threads.max(1), ..self }
     }
 
-    /// Fails a seed whose code does not return for this long, rather than for a minute. Its
-    /// thread cannot be stopped, and is left behind.
+    /// Sets how long a seed may make no progress before it fails as hung. The default is a minute.
+    /// A hung thread cannot be stopped, and is left running.
     pub fn patience(self, patience: Duration) -> Self {
         Self { patience, ..self }
     }
 
-    /// Plays each seed, and shows `each` the trials as they end. Once it breaks, no more start.
+    /// Plays each seed, and passes each trial to `each` as it ends. After `each` returns `Break`,
+    /// no more seeds start.
     pub fn run(
         &self,
         seeds: impl Iterator<Item = u64> + Send,
@@ -64,29 +65,31 @@ impl<S: SoakTarget> Soak<S> {
 
     /// Plays one seed.
     pub fn trial(&self, seed: u64) -> Trial {
-        let (began, pulse) = (Instant::now(), Arc::new(AtomicU64::new(0)));
-        let (subject, beating, (post, news)) = (self.subject.clone(), pulse.clone(), channel());
+        let (began, heartbeat) = (Instant::now(), Arc::new(AtomicU64::new(0)));
+        let (target, thread_heartbeat, (sender, updates)) =
+            (self.target.clone(), heartbeat.clone(), channel());
         std::thread::spawn(move || {
-            // Steps taken on the pool's own thread need no hand-over.
+            // Running the match on the pool's own thread avoids a thread switch for each step.
             let workers = Workers::new(1);
-            let play = || workers.install(|| play(&subject, seed, &workers, &beating, &post));
+            let play =
+                || workers.install(|| play(&target, seed, &workers, &thread_heartbeat, &sender));
             let failure = catch_unwind(AssertUnwindSafe(play)).unwrap_or_else(|panic| {
                 let text = panic.downcast_ref::<String>().map(String::as_str);
                 let text = text.or(panic.downcast_ref().copied()).unwrap_or("no message");
                 Err(format!("it panicked: {text}"))
             });
-            // Nobody listens to a match that was given up on.
-            let _ = post.send(News::Ended(failure));
+            // The receiver is gone if the match was abandoned as hung.
+            let _ = sender.send(TrialUpdate::Ended(failure));
         });
-        let (mut trial, mut last_pulse) = (Trial { seed, ..Trial::default() }, None);
+        let (mut trial, mut last_heartbeat) = (Trial { seed, ..Trial::default() }, None);
         let ended = loop {
-            match news.recv_timeout(self.patience) {
-                Ok(News::Standing(latest)) => trial = *latest,
-                Ok(News::Ended(ended)) => break ended,
+            match updates.recv_timeout(self.patience) {
+                Ok(TrialUpdate::Partial(latest)) => trial = *latest,
+                Ok(TrialUpdate::Ended(ended)) => break ended,
                 Err(RecvTimeoutError::Disconnected) => break Err("its thread died".to_owned()),
                 Err(RecvTimeoutError::Timeout) => {
-                    let now = Some(pulse.load(Ordering::Relaxed));
-                    if std::mem::replace(&mut last_pulse, now) == now {
+                    let now = Some(heartbeat.load(Ordering::Relaxed));
+                    if std::mem::replace(&mut last_heartbeat, now) == now {
                         break Err(format!("it hangs: nothing moved for {:?}", self.patience));
                     }
                 }
@@ -97,37 +100,38 @@ impl<S: SoakTarget> Soak<S> {
     }
 }
 
-enum News {
-    /// The trial so far, so that one that never ends still has its plan.
-    Standing(Box<Trial>),
+enum TrialUpdate {
+    /// The trial so far, so that a trial that hangs can still report its plan.
+    Partial(Box<Trial>),
     Ended(Result<(), String>),
 }
 
 fn play<S: SoakTarget>(
-    subject: &Arc<S>,
+    target: &Arc<S>,
     seed: u64,
     workers: &Workers,
-    pulse: &AtomicU64,
-    post: &Sender<News>,
+    heartbeat: &AtomicU64,
+    sender: &Sender<TrialUpdate>,
 ) -> Result<(), String> {
-    let unfit = |refusal| format!("it cannot be set up: {refusal}");
+    let setup_error = |refusal| format!("it cannot be set up: {refusal}");
     let mut rng = HostRng::from_seed(seed);
-    let scenario = subject.scenario(&mut rng).map_err(unfit)?;
-    let mut plan = Plan::pick(&**subject, &scenario, &mut rng);
-    let (peers, units) = (plan.peers.len() as u64, subject.units(scenario.start.world()));
-    let standing =
+    let scenario = target.scenario(&mut rng).map_err(setup_error)?;
+    let mut plan = Plan::pick(&**target, &scenario, &mut rng);
+    let (peers, units) = (plan.peers.len() as u64, target.units(scenario.start.world()));
+    let partial_trial =
         |plan: &Plan| Trial { seed, plan: Some(plan.clone()), peers, units, ..Trial::default() };
-    let tell = |trial| drop(post.send(News::Standing(Box::new(trial))));
-    let setup = MatchSetup { subject, start: &scenario.start, workers, pulse };
+    let tell = |trial| drop(sender.send(TrialUpdate::Partial(Box::new(trial))));
+    let setup = MatchSetup { target, start: &scenario.start, workers, heartbeat };
     let records = loop {
-        tell(standing(&plan));
+        tell(partial_trial(&plan));
         match setup.play(&plan, seed) {
             Ok(records) => break records,
-            // Only playing the match tells whether, say, a shot is in flight on some step.
-            Err(Stop::Barren(fault)) if plan.replace_fault(&fault) => {}
-            Err(Stop::Barren(fault)) => return Err(format!("{fault} cannot be planted")),
+            // Only playing the match shows whether a fault has anything to alter, such as a shot in
+            // flight on its step.
+            Err(Stop::NothingToCorrupt(fault)) if plan.replace_fault(&fault) => {}
+            Err(Stop::NothingToCorrupt(fault)) => return Err(format!("{fault} cannot be planted")),
             Err(Stop::Hung(message)) => return Err(message),
-            Err(Stop::Refused(refusal)) => return Err(unfit(refusal)),
+            Err(Stop::Refused(refusal)) => return Err(setup_error(refusal)),
         }
     };
     let host = match records.iter().max_by_key(|it| (it.has_result(), it.last_step)) {
@@ -145,7 +149,7 @@ fn play<S: SoakTarget>(
         reconnects: total(|stats| stats.reconnects),
         migrations: records.iter().filter(|record| record.took_over.is_some()).count() as u64,
         played: scenario.start.step_period() * host.last_step as u32,
-        ..standing(&plan)
+        ..partial_trial(&plan)
     });
     Ok(())
 }

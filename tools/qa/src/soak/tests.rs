@@ -38,7 +38,7 @@ impl SoakTarget for Growers {
         Some(Box::new(Grower(seat)))
     }
 
-    /// The last can never be planted.
+    /// The last kind never finds anything to alter.
     fn corruptions(&self) -> &[&'static str] {
         &["basket", "missing-tree", "blight"]
     }
@@ -47,7 +47,7 @@ impl SoakTarget for Growers {
         world.plots.iter().map(|plot| plot.trees.len() as u64).sum()
     }
 
-    /// Half are for a neighbour's plot, and are not admitted.
+    /// Half of the commands are for a neighbour's plot, and are not admitted.
     fn command(&self, _: &World, seat: u16, rng: &mut HostRng) -> Option<Command> {
         Some(Command::Plant(seat + rng.below(2) as u16))
     }
@@ -93,7 +93,7 @@ fn sealed(records: &mut [Record], wanted: fn(&Stamped) -> bool) -> Vec<&mut Stam
 }
 
 #[test]
-fn each_checker_fires_on_a_record_that_breaks_its_promise() {
+fn each_checker_fires_on_a_record_that_breaks_its_invariant() {
     let rng = &mut HostRng::from_seed(1);
     let scenario = Scenario::new("an orchard", phalanx_orchard::start(5, 1), 600);
     let is_plain = |plan: &Plan| {
@@ -106,8 +106,9 @@ fn each_checker_fires_on_a_record_that_breaks_its_promise() {
     plan.peers.iter_mut().for_each(|peer| (peer.faults, peer.plays) = (Vec::new(), true));
     plan.peers[1].faults.push(Fault { what: "basket", step: 300, recurs: false });
     plan.peers[1].partition = None;
-    let (workers, pulse) = (&Workers::new(1), &AtomicU64::new(0));
-    let setup = MatchSetup { subject: &Arc::new(Growers), start: &scenario.start, workers, pulse };
+    let (workers, heartbeat) = (&Workers::new(1), &AtomicU64::new(0));
+    let setup =
+        MatchSetup { target: &Arc::new(Growers), start: &scenario.start, workers, heartbeat };
     let Ok(sound) = setup.play(&plan, 1) else { panic!("the match stopped") };
     assert_eq!(checkers::check(&plan, &sound), []);
 
@@ -170,8 +171,9 @@ fn a_host_that_hid_its_failure_after_a_split_would_fail_the_seed() {
     let kind = Kind::Split { with_host: Vec::new(), direction: Direction::Both };
     (plan.disruptions, plan.must_recover) =
         (vec![Disruption { time_ms: 5000..99_000, kind }], false);
-    let (workers, pulse) = (&Workers::new(1), &AtomicU64::new(0));
-    let setup = MatchSetup { subject: &Arc::new(Growers), start: &scenario.start, workers, pulse };
+    let (workers, heartbeat) = (&Workers::new(1), &AtomicU64::new(0));
+    let setup =
+        MatchSetup { target: &Arc::new(Growers), start: &scenario.start, workers, heartbeat };
     let Ok(mut records) = setup.play(&plan, 1) else { panic!("the match stopped") };
     let fired = |plan: &Plan, records: &[Record]| {
         Vec::from_iter(checkers::check(plan, records).into_iter().map(|it| it.checker))

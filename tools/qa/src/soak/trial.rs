@@ -1,4 +1,4 @@
-//! How one seed went.
+//! The result of playing one seed.
 
 use std::fmt;
 use std::time::Duration;
@@ -7,15 +7,15 @@ use phalanx_engine::Checksum;
 
 use super::{Checker, Plan};
 
-/// How one seed went. All but `took` follows from the seed.
+/// The result of playing one seed. Every field except `took` is determined by the seed.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Trial {
     /// The seed.
     pub seed: u64,
-    /// What it picked, unless picking failed.
+    /// The plan that the seed generated, unless generating it failed.
     pub plan: Option<Plan>,
-    /// What the checkers found. It passed if there is nothing.
+    /// What the checkers found. The trial passed if this is empty.
     pub findings: Vec<Finding>,
     /// How many peers took part, the host included.
     pub peers: u64,
@@ -23,7 +23,7 @@ pub struct Trial {
     pub units: u64,
     /// How many steps the host ran.
     pub steps: u64,
-    /// That of the last of them, if the match came to an end.
+    /// The checksum of the last step, if the match came to an end.
     pub checksum: Option<Checksum>,
     /// How many desyncs there were.
     pub desyncs: u64,
@@ -35,17 +35,17 @@ pub struct Trial {
     pub migrations: u64,
     /// How long those steps last in real play.
     pub played: Duration,
-    /// How long they took here.
+    /// How long the trial took in wall-clock time.
     pub took: Duration,
 }
 
-/// A promise that a match broke.
+/// An invariant that a match violated.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Finding {
-    /// Which.
+    /// The checker that found the violation.
     pub checker: Checker,
-    /// How, the first time.
+    /// A description of the first violation.
     pub message: String,
 }
 
@@ -61,7 +61,7 @@ impl fmt::Display for Finding {
     }
 }
 
-/// The findings, and then the plan, a line each.
+/// Prints the findings, one per line, and then the plan.
 impl fmt::Display for Trial {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let verdict = if self.findings.is_empty() { "passed" } else { "failed" };

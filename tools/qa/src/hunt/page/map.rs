@@ -1,4 +1,4 @@
-//! A map of the place, drawn to scale.
+//! Draws a map of the fault's surroundings, to scale, as SVG.
 
 use std::fmt::{self, Formatter};
 
@@ -55,7 +55,7 @@ pub(super) fn draw(f: &mut Formatter<'_>, map: &Map) -> fmt::Result {
     writeln!(f, "<span>{:.0} units across</span></p></section>", SIZE[0] / scale)
 }
 
-/// The middle and the length of what the dots cover along one axis.
+/// Returns the midpoint and the length of the dots' extent along one axis.
 fn extent(dots: &[&Dot], axis: usize) -> (f64, f64) {
     let low = dots.iter().map(|dot| dot.position[axis] - dot.radius).reduce(f64::min);
     let high = dots.iter().map(|dot| dot.position[axis] + dot.radius).reduce(f64::max);

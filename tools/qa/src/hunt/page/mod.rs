@@ -8,17 +8,19 @@ use std::path::Path;
 
 use phalanx_engine::files::redact;
 
-use super::wording::shown;
+use super::wording::format_value;
 use super::{Fields, Finding, Kind};
 
-/// How every page starts, so that one can be told from other files before it is replaced.
+/// The first bytes of every page, so that a page can be told from other files before it is
+/// overwritten.
 pub const PAGE_START: &str = "<!doctype html>\n<!-- phalanx hunt -->\n";
 
 /// The most rows in a table of differences.
 const MAX_ROWS: usize = 40;
 
-/// A page with each finding, its timeline, its differences and a map of the place. It has no
-/// script and loads nothing. It is made to be passed on, so it names no folder.
+/// Renders an HTML page with each finding, its timeline, its differences and a map of its
+/// surroundings. The page has no script and loads nothing. It is meant to be shared, so it contains
+/// no folder names.
 pub fn page<'a>(findings: impl IntoIterator<Item = &'a Finding>) -> String {
     let mut body = String::new();
     for finding in findings {
@@ -42,7 +44,8 @@ fn without_paths(mut finding: Finding) -> Finding {
     finding.file = finding.file.file_name().unwrap_or_default().into();
     match &mut finding.kind {
         Kind::Panic(message) => *message = redact(message),
-        // These witnesses are called by their paths, and may differ only in their folders.
+        // These witnesses are named by their paths, which may differ only in the folder, so they
+        // are numbered too.
         Kind::Pair => {
             for (witness, place) in finding.witnesses.iter_mut().zip(["first", "second"]) {
                 let name = Path::new(&witness.name).file_name().unwrap_or_default();
@@ -79,7 +82,7 @@ fn table(f: &mut Formatter<'_>, fields: &Fields) -> fmt::Result {
         escaped(actual_by)
     )?;
     for difference in differences.first.iter().take(MAX_ROWS) {
-        let [left, right] = [&difference.left, &difference.right].map(shown).map(escaped);
+        let [left, right] = [&difference.left, &difference.right].map(format_value).map(escaped);
         writeln!(f, "<tr><td>{}<td>{left}<td>{right}", escaped(&difference.path))?;
     }
     writeln!(f, "</table>")?;
@@ -90,7 +93,8 @@ fn table(f: &mut Formatter<'_>, fields: &Fields) -> fmt::Result {
     writeln!(f, "</section>")
 }
 
-/// Names and values come from files and other machines, so all text goes through this.
+/// Escapes text for HTML. Names and values come from files and other machines, so all text must go
+/// through this.
 fn escaped(text: impl Display) -> impl Display {
     fmt::from_fn(move |f| {
         text.to_string().chars().try_for_each(|character| match character {

@@ -1,4 +1,4 @@
-//! The steps of a file, drawn along a line.
+//! Draws a file's steps as an SVG timeline.
 
 use std::fmt::{self, Formatter};
 
@@ -6,7 +6,7 @@ use crate::hunt::source::Timeline;
 
 const LEFT: f64 = 20.0;
 const WIDTH: f64 = 960.0;
-/// The height of the axis from the top, and of the tallest bar.
+/// The distance of the axis from the top. `TALLEST` is the height of the tallest bar.
 const AXIS: f64 = 80.0;
 const TALLEST: f64 = 50.0;
 

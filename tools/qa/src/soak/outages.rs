@@ -1,7 +1,7 @@
-//! The losses of links, clients and the host that a plan has.
+//! Adds outages to a plan: lost links, crashed clients and the loss of the host.
 //!
-//! They are kept apart just enough that every match has one right outcome. A host that is lost
-//! with no majority left, say, rightly ends the match.
+//! Outages are spaced just far enough apart that every match has exactly one correct outcome. For
+//! example, losing the host when no majority is left would correctly end the match.
 
 use phalanx_engine::HostRng;
 
@@ -15,8 +15,8 @@ impl Plan {
         self.peers[0].stay.end < self.steps
     }
 
-    /// Has the host quit or die, after all have joined and before any leave. False if its players
-    /// could not see the match out.
+    /// Makes the host quit or die, after all peers have joined and before any leave. Returns false
+    /// if the remaining players could not finish the match.
     pub(super) fn lose_host(&mut self, second: u32, rng: &mut HostRng) -> bool {
         let (margin, steps) = (u64::from(MARGIN_S * second), self.steps);
         let players = self.peers[1..].iter().filter(|peer| peer.plays);
@@ -30,7 +30,7 @@ impl Plan {
         true
     }
 
-    /// Kills a client, and starts it again as the same person.
+    /// Kills a client, and restarts it with the same identity.
     pub(super) fn crash_a_client(&mut self, second: u32, rng: &mut HostRng) {
         let (margin, steps) = (u64::from(MARGIN_S * second), self.steps);
         let Some(who) = (2..self.peers.len()).find(|&who| self.peers[who].stay == (0..steps))
@@ -45,7 +45,8 @@ impl Plan {
         (victim.stay.end, victim.active.end, victim.is_killed) = (crash, crash - margin, true);
     }
 
-    /// Cuts clients off and changes their ports, leaving each time to be back before it is needed.
+    /// Partitions clients and changes their ports, early enough that each can reconnect before it
+    /// is needed.
     pub(super) fn disturb_links(&mut self, second: u32, rng: &mut HostRng) {
         let margin = u64::from(MARGIN_S * second);
         let election = self.loses_host().then_some(self.peers[0].active.end);
@@ -64,7 +65,8 @@ impl Plan {
                 peer.port_change.take_if(|(step, _)| back.max(*step) > election - margin);
             }
         }
-        // One who misses the election needs some player to be where it last knew them.
+        // A peer that misses the election can find the new host only if some player is still at its
+        // last known address.
         let is_findable =
             |it: &PeerPlan| it.plays && it.stay.end == self.steps && it.port_change.is_none();
         if let Some(election) = election.filter(|_| !self.peers[1..].iter().any(is_findable)) {
@@ -74,7 +76,8 @@ impl Plan {
         }
     }
 
-    /// A successor's fault may have no witness, and a peer that is killed may die unrepaired.
+    /// Whether a fault can be injected into this peer. A fault on a successor host may have no
+    /// other peer to detect it, and a peer that is killed may die before it is repaired.
     pub(super) fn can_be_at_fault(&self, who: usize) -> bool {
         match &self.peers[who] {
             _ if who == 0 => !self.loses_host() && self.peers.iter().all(|peer| !peer.is_killed),
