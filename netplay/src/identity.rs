@@ -19,7 +19,7 @@ pub struct Identity(Arc<Ed25519KeyPair>);
 pub struct PublicKey([u8; 32]);
 
 impl Identity {
-    /// A secret to keep, and to make the same identity from each time.
+    /// Generates a secret. Store it to recreate the same identity later.
     ///
     /// # Panics
     /// If the system has no source of randomness.
@@ -27,12 +27,12 @@ impl Identity {
         random()
     }
 
-    /// The identity that follows from a secret.
+    /// Derives the identity from a secret.
     pub fn from_secret(secret: &[u8; 32]) -> Self {
         Self(Arc::new(Ed25519KeyPair::from_seed_unchecked(secret).expect("any 32 bytes are a key")))
     }
 
-    /// What others know it by.
+    /// Returns the public key, by which other peers know this identity.
     pub fn public_key(&self) -> PublicKey {
         PublicKey(self.0.public_key().as_ref().try_into().expect("a public key has 32 bytes"))
     }
@@ -47,7 +47,8 @@ impl PublicKey {
         UnparsedPublicKey::new(&ED25519, &self.0).verify(message, signature).is_ok()
     }
 
-    /// Its holder, under this name. Several people can thus share one machine.
+    /// Identifies the key's holder under this name. The name is included so that several people can
+    /// share one machine.
     pub(crate) fn person(&self, name: &str) -> Person {
         let hash = hash(&("phalanx person", self, name));
         Person::from_hash(u128::from_le_bytes(std::array::from_fn(|index| hash[index])))

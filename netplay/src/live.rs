@@ -7,11 +7,11 @@ use phalanx_transport::Transport;
 
 use crate::{Control, Event, Outcome, Peer};
 
-/// The most inputs taken between two looks at the clock, so that a flood cannot hold up a step.
+/// The most inputs taken before the peer's timers are run, so that a flood cannot hold up a step.
 const MAX_INPUTS: usize = 4096;
 const MEASURE_EVERY: Duration = Duration::from_secs(1);
 
-/// Plays until the peer ends, taking its user's wishes from `controls` and showing each event to
+/// Plays until the peer ends, taking its user's requests from `controls` and passing each event to
 /// `observe`. Run it as the body of a [`SimThread`](phalanx_engine::SimThread).
 ///
 /// ```
@@ -63,11 +63,11 @@ pub fn live<G: Game>(
     flush(&mut peer, &mut transport);
     while !peer.has_ended() {
         let now = start.elapsed();
-        let mut patience = peer.next_wake(now).saturating_sub(now);
+        let mut timeout = peer.next_wake(now).saturating_sub(now);
         for _ in 0..MAX_INPUTS {
-            let Some(input) = transport.receive(patience) else { break };
+            let Some(input) = transport.receive(timeout) else { break };
             peer.handle_input(start.elapsed(), input);
-            patience = Duration::ZERO;
+            timeout = Duration::ZERO;
         }
         link.commands().for_each(|command| peer.handle_command(start.elapsed(), command));
         while let Some(control) = controls() {

@@ -9,7 +9,7 @@ use crate::text::check;
 /// The longest name that a player may have.
 pub const MAX_NAME_CHARS: usize = 32;
 
-/// It is no white space to Unicode, but it is drawn as one.
+/// Unicode does not class this character as white space, but it is drawn as a space.
 const BLANK_BRAILLE: char = '\u{2800}';
 
 /// A name as a host shows it: in Unicode's NFKC form, with no invisible characters, and with
@@ -26,8 +26,8 @@ pub fn normalize_name(name: &str) -> String {
     words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ")
 }
 
-/// How a name looks. DesyncReport does not tell names apart, and nor do the letters that Unicode lists as
-/// confusable, such as the Latin and the Cyrillic A.
+/// How a name looks. Letter case does not distinguish names, and neither do the letters that
+/// Unicode lists as confusable, such as the Latin and the Cyrillic A.
 pub(crate) struct Appearance {
     as_typed: String,
     lower_case: String,

@@ -7,7 +7,7 @@ use phalanx_transport::{Input, Output};
 
 use crate::{Control, Event, Outcome, Stats};
 
-/// The longest that a peer sleeps. Planners, repeats and time-outs are looked at this often.
+/// The longest that a peer sleeps. Planners, repeats and time-outs are polled this often.
 pub(crate) const POLL_PERIOD: Duration = Duration::from_millis(10);
 
 /// One end of a match, as a state machine. `now` counts from when its driver started it.
@@ -21,11 +21,11 @@ pub trait Peer<G: Game> {
     /// Takes a command from the local player. A refusal comes back as [`Event::Rejected`].
     fn handle_command(&mut self, now: Duration, command: GameCommand);
 
-    /// Takes a wish of the local user's. A refusal comes back as [`Event::Denied`].
+    /// Takes a request from the local user. A refusal comes back as [`Event::Denied`].
     fn handle_control(&mut self, now: Duration, control: Control);
 
-    /// Starts a clean end of this peer's part. A host hands the match to a successor if it can,
-    /// and otherwise ends it for all.
+    /// Starts a clean shutdown of this peer. A host hands the match to a successor if it can, and
+    /// otherwise ends it for all.
     fn handle_stop(&mut self, now: Duration);
 
     /// Does what is due, which is at most one step.
@@ -37,7 +37,7 @@ pub trait Peer<G: Game> {
     /// The next thing that has happened.
     fn poll_event(&mut self) -> Option<Event<G>>;
 
-    /// When to call [`handle_time`](Self::handle_time) next. It may have passed.
+    /// When to call [`handle_time`](Self::handle_time) next. The time may be in the past.
     fn next_wake(&self, now: Duration) -> Duration;
 
     /// Whether [`Event::Ended`] has happened.

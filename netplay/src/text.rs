@@ -2,25 +2,26 @@
 
 use phalanx_engine::Refusal;
 
-/// The longest line of chat, and the most of a peer's other words that is kept.
+/// The maximum length of a chat message. Other text from a peer is truncated to this length.
 pub const MAX_TEXT_CHARS: usize = 400;
 
-/// Refuses text that is empty, too long, or could not be printed as it is. `what` is what to call it.
+/// Refuses text that is empty, too long, or could not be printed as it is. `what` names the text in
+/// the error.
 pub(crate) fn check(what: &str, text: &str, max_chars: usize) -> Result<(), Refusal> {
     if text.trim().is_empty() || text.chars().count() > max_chars {
         return Err(Refusal::new(format!("{what} must have 1 to {max_chars} characters")));
     }
-    if text.chars().any(is_steering) {
+    if text.chars().any(is_control_character) {
         return Err(Refusal::new(format!("{what} cannot hold control characters")));
     }
     Ok(())
 }
 
-/// The start of `text`, with escapes for what would steer a terminal or forge a line of a log.
+/// Truncates `text`, and escapes the characters that could control a terminal or forge a log line.
 pub(crate) fn printable(text: &str) -> String {
     let mut safe = String::new();
     for character in text.chars().take(MAX_TEXT_CHARS) {
-        if is_steering(character) {
+        if is_control_character(character) {
             safe.extend(character.escape_default());
         } else {
             safe.push(character);
@@ -29,8 +30,9 @@ pub(crate) fn printable(text: &str) -> String {
     safe
 }
 
-/// Controls, line separators, and the marks that reverse the direction of writing.
-fn is_steering(character: char) -> bool {
+/// Whether this is a control character, a line separator, or a mark that changes the direction of
+/// text.
+fn is_control_character(character: char) -> bool {
     character.is_control() || matches!(character, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
 }
 
@@ -39,7 +41,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn text_cannot_steer_a_terminal() {
+    fn control_characters_are_escaped_and_long_text_is_cut() {
         assert_eq!(printable("é\n\x1b[2J\u{202e}"), r"é\n\u{1b}[2J\u{202e}");
         assert_eq!(printable(&"x".repeat(9999)).len(), MAX_TEXT_CHARS);
     }

@@ -11,13 +11,13 @@ use crate::PublicKey;
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Ban {
-    /// What they were called.
+    /// The banned player's name.
     pub name: String,
-    /// Their key.
+    /// The banned player's public key.
     pub key: PublicKey,
     /// Their IP address, or for IPv6 their network, unless that is hidden or is loopback.
     pub network: Option<IpAddr>,
-    /// Whether the host's own user made it. A lobby's leader cannot lift such a ban.
+    /// Whether the host's own user made the ban. A lobby's leader cannot lift such a ban.
     pub is_by_operator: bool,
 }
 

@@ -3,28 +3,30 @@
 use phalanx_engine::view::Focus;
 use serde::{Deserialize, Serialize};
 
-/// The longest [`Control::Signal`].
+/// The maximum length of a [`Control::Signal`].
 pub const MAX_SIGNAL_BYTES: usize = 64;
 
 /// A request from the local user that does not change the simulation, such as chat. One that is
 /// refused comes back as [`Event::Denied`](crate::Event::Denied).
 ///
-/// From [`Place`](Self::Place) on, they are for the leader and the host's own user.
+/// [`Place`](Self::Place) and the variants after it are only for the leader and the host's own
+/// user.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Control {
-    /// Says something to everyone.
+    /// Sends a chat message to everyone.
     Chat(String),
-    /// Says something to one's own team. A spectator's team is the other spectators.
+    /// Sends a chat message to the sender's team. A spectator's team is the other spectators.
     TeamChat(String),
-    /// Shows one's own team something in the game's own terms, such as a point on the map. It is
-    /// at most [`MAX_SIGNAL_BYTES`] long.
+    /// Sends game-defined data, such as a point on the map, to the sender's team. It is at most
+    /// [`MAX_SIGNAL_BYTES`] long.
     Signal(Vec<u8>),
-    /// Says whether one would start.
+    /// Sets whether the player is ready to start.
     Ready(bool),
-    /// Takes a seat, or none. In the lobby it may be shared; during play it must be free.
+    /// Takes a seat, or spectates with `None`. In the lobby a seat may be shared; during play it
+    /// must be free.
     Sit(Option<u16>),
-    /// Says where one is looking. It matters only to a streaming client.
+    /// Tells the host where the user is looking. It matters only for a streaming client.
     Look(Focus),
     /// Asks for an [`Event::Saved`](crate::Event::Saved).
     Save,
@@ -49,11 +51,11 @@ pub enum Control {
     Start,
     /// Ends the match for everyone.
     End,
-    /// Puts a member out. They can join again.
+    /// Removes a member. They can join again.
     Kick(String),
-    /// Puts a member out, and refuses their key and their address from then on.
+    /// Removes a member, and refuses their key and their address from then on.
     Ban(String),
-    /// Lifts the ban on the member who had this name. Only the host's own user can lift one that
-    /// they made.
+    /// Lifts the ban on the member who had this name. Only the host's own user can lift a ban that
+    /// they made themselves.
     Unban(String),
 }

@@ -1,4 +1,4 @@
-//! What a peer tells its driver.
+//! The events that a peer reports to its driver.
 
 use std::sync::Arc;
 
@@ -11,29 +11,30 @@ use crate::{Ban, Condition, Lobby, Outcome, PublicKey, Stats};
 /// Something that happened to a peer. All text in it is safe to print, except in a report.
 #[non_exhaustive]
 pub enum Event<G: Game> {
-    /// This peer is in. It comes once, first. A host with no player has none.
+    /// This peer has been admitted. It is the first event, and comes once. A host with no player
+    /// does not emit it.
     #[non_exhaustive]
     Admitted {
-        /// What its player is called, which differs from their wish if that was taken.
+        /// The player's name. It differs from the requested name if that was taken.
         name: String,
-        /// The host's key, to expect next time.
+        /// The host's public key, which the client can require the next time that it connects.
         host: PublicKey,
     },
     /// The lobby has changed.
     Lobby(Arc<Lobby>),
-    /// Part of a state or a patch has come.
+    /// Part of a state or a patch has been downloaded.
     #[non_exhaustive]
     Progress {
-        /// This much.
+        /// The bytes received so far.
         bytes: u64,
-        /// Of this much.
+        /// The total size in bytes.
         total: u64,
     },
     /// This peer has the state that it will step from, or its first view. It comes once a match,
     /// before any step.
     #[non_exhaustive]
     Loaded {
-        /// That state.
+        /// The loaded state.
         snapshot: Snapshot<G>,
         /// The local player's seat.
         seat: Option<u16>,
@@ -45,23 +46,25 @@ pub enum Event<G: Game> {
     /// A streaming client has a step to show.
     #[non_exhaustive]
     Viewed {
-        /// As much of it as this client is shown.
+        /// The part of the state that this client may see.
         snapshot: Snapshot<G>,
-        /// The host's [remarks](crate::Staff::remarks). Nothing has checked them.
+        /// The host's [remarks](crate::Staff::remarks). They have not been validated.
         remarks: Arc<[u8]>,
-        /// Whether its view is missing, so that it is reckoned from an earlier one.
+        /// Whether the step's view is missing, so that the snapshot is extrapolated from an earlier
+        /// view.
         is_reckoned: bool,
         /// See [`View::is_filling`](phalanx_engine::view::View::is_filling).
         is_filling: bool,
     },
-    /// What a streaming client is told of a turn: its own commands, and any that set the pace.
+    /// The part of a turn that a streaming client is sent: its own commands, and any that pause,
+    /// resume or set the speed.
     Ran(Turn),
-    /// A member is streamed the match from now on, and had not asked to be.
+    /// A member who did not ask for streaming has been moved to it.
     #[non_exhaustive]
     Streaming {
-        /// Who. It may be the local player.
+        /// The member's name. It may be the local player.
         name: String,
-        /// Why.
+        /// Why the member was moved.
         reason: String,
     },
     /// This client was too far behind, and has been sent a later state.
@@ -76,26 +79,26 @@ pub enum Event<G: Game> {
     /// its host has restarted, or the others have gone on without turns that it ran.
     #[non_exhaustive]
     Reloaded {
-        /// That state.
+        /// The new state.
         snapshot: Snapshot<G>,
     },
     /// The save that the local user asked for.
     Saved(Box<Save<G>>),
-    /// The host's save of the step that has just run, for the driver to write. One comes when it
-    /// quits, too. There is none of a match that has been won.
+    /// An autosave of the step that has just run, for the driver to write. The host also emits one
+    /// when it quits. A match that has been won is not autosaved.
     Autosave(Box<Save<G>>),
-    /// Someone else has come in.
+    /// Another member has joined.
     #[non_exhaustive]
     Joined {
-        /// What to call them.
+        /// The member's name.
         name: String,
         /// Their seat, or `None` for a spectator.
         seat: Option<u16>,
     },
-    /// Someone else has gone before the end.
+    /// Another member has left before the end of the match.
     #[non_exhaustive]
     Left {
-        /// What they were called.
+        /// The member's name.
         name: String,
         /// What went wrong, if anything did.
         fault: Option<String>,
@@ -103,52 +106,54 @@ pub enum Event<G: Game> {
     /// A member has become slow, silent or away, or is fine again.
     #[non_exhaustive]
     Watchdog {
-        /// Who. It may be the local player.
+        /// The member's name. It may be the local player.
         name: String,
-        /// How they are now.
+        /// The member's new condition.
         condition: Condition,
     },
-    /// Somebody has said something. They hear it too.
+    /// A chat message has arrived. Its sender gets this event too.
     #[non_exhaustive]
     Chat {
-        /// Who.
+        /// The sender's name.
         name: String,
-        /// What.
+        /// The message.
         text: String,
-        /// Whether only their team hears it.
+        /// Whether only the sender's team receives it.
         to_team: bool,
     },
-    /// Somebody on this peer's team has sent a [signal](crate::Control::Signal). They get it too.
+    /// Somebody on this peer's team has sent a [signal](crate::Control::Signal). The sender gets
+    /// this event too.
     #[non_exhaustive]
     Signal {
-        /// Who.
+        /// The sender's name.
         name: String,
-        /// What. Nothing has checked it.
+        /// The signal's data. It has not been validated.
         data: Vec<u8>,
     },
     /// The host is not answering, and this client is looking for it or for a successor.
     CutOff,
-    /// It has found neither so far, and looks on. Its user may want to save, or to
-    /// [go on alone](crate::Control::GoOnAlone).
+    /// This client has found neither the host nor a successor so far, and keeps looking. Its user
+    /// may want to save, or to [go on alone](crate::Control::GoOnAlone).
     Stranded,
-    /// It has found its host again.
+    /// This client has reconnected to its host.
     Reconnected,
     /// Another peer hosts from now on.
     #[non_exhaustive]
     NewHost {
-        /// Its player.
+        /// The name of the new host's player.
         name: String,
-        /// Whether it is this peer.
+        /// Whether the new host is this peer.
         is_local: bool,
-        /// Where this peer has called it, if it has.
+        /// The address at which this peer called the new host, if it has called.
         address: Option<Address>,
     },
-    /// For some time the host has lacked enough players to elect another host. It plays on and
-    /// looks for them, but confirms no result unless they come back or its user
-    /// [goes on alone](crate::Control::GoOnAlone). It comes again when that is over.
+    /// For some time, the host has been out of touch with enough players that they could elect
+    /// another host. It keeps playing and looking for them, but confirms no result unless they come
+    /// back or its user [goes on alone](crate::Control::GoOnAlone). The event is emitted again when
+    /// the isolation ends.
     #[non_exhaustive]
     Isolation {
-        /// Whether it has begun, or else ended.
+        /// True when the isolation begins, and false when it ends.
         is_isolated: bool,
         /// Whether this peer is that host.
         is_local: bool,
@@ -171,7 +176,7 @@ pub enum Event<G: Game> {
         /// The first step that was wrong.
         step: u64,
     },
-    /// A client's state has parted from the host's. Both are told, and play goes on.
+    /// A client's state has diverged from the host's. Both peers get this event, and play goes on.
     #[non_exhaustive]
     Desync {
         /// The client.
@@ -180,29 +185,30 @@ pub enum Event<G: Game> {
         step: u64,
         /// The host's checksum of that step.
         expected: Checksum,
-        /// The client's.
+        /// The client's checksum of that step.
         actual: Checksum,
     },
-    /// The report of a desync, to keep. Both ends make one.
+    /// A desync report, for the driver to store. The host and the client each make one.
     Report(Excerpt<G>),
     /// A client has been patched, or this host has repaired itself.
     #[non_exhaustive]
     Repaired {
-        /// That peer.
+        /// The name of the repaired peer.
         name: String,
         /// The step that was patched.
         step: u64,
-        /// The traffic that it cost, which for a host is none.
+        /// The network traffic that the repair cost. It is zero when a host repairs itself.
         bytes: u64,
-        /// On that peer, its past as it now stands. Its steps are not shown again.
+        /// On the repaired peer, the corrected history. The re-simulated steps are not emitted
+        /// again.
         rewritten: Option<Repair<G>>,
     },
-    /// A client keeps diverging, so its repairs grow rarer. It is said once.
+    /// A client keeps diverging, so it is repaired less and less often. This is emitted once.
     #[non_exhaustive]
     Diagnosis {
         /// The client.
         name: String,
-        /// The first field that differed when last it was compared.
+        /// The first field that differed in the latest comparison.
         field: Option<String>,
     },
     /// A desync is over: the checksums agree again.
@@ -216,21 +222,21 @@ pub enum Event<G: Game> {
     /// A command of the local player's, or of their bot's, was not carried out.
     #[non_exhaustive]
     Rejected {
-        /// Why.
+        /// Why the command was refused.
         reason: Refusal,
     },
     /// A [`Control`](crate::Control) was not carried out.
     #[non_exhaustive]
     Denied {
-        /// Why.
+        /// Why the control was refused.
         reason: Refusal,
     },
     /// What the peer has measured so far. [`live`](crate::live) adds one each second.
     Measured(Stats),
     /// What the planners have done, if this peer hosts. `live` adds one of these each second too.
     Planners(Vec<PlannerReport>),
-    /// A match is over, and this peer stays for the next. The last has no such event.
+    /// A match is over, and this peer stays for the next one. The last match has no such event.
     Results(Box<Outcome<G>>),
-    /// This peer has no more to do. It is the last event.
+    /// This peer has finished. It is the last event.
     Ended,
 }

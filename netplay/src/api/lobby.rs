@@ -1,4 +1,4 @@
-//! Who is there and what is to be played, as the host shows it to everyone.
+//! The lobby: the members and the match settings, as the host shows them to everyone.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -32,44 +32,46 @@ pub struct Lobby {
     pub leader: Option<String>,
     /// Whether the match waits for the leader's [`Start`](crate::Control::Start).
     pub waits_for_start: bool,
-    /// In the lobby: the host's [preview](Catalogue::preview) of the match. Nothing has checked it.
+    /// In the lobby: the host's [preview](Catalogue::preview) of the match. It has not been
+    /// validated.
     pub preview: Vec<u8>,
 }
 
-/// The life of a match.
+/// The stage that a match is in.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Stage {
     /// People gather, and the settings can change.
     #[default]
     Lobby,
-    /// Everyone is sent the state.
+    /// The members are downloading the initial state.
     Loading,
-    /// Steps run.
+    /// The match is being played.
     Playing,
-    /// It is over.
+    /// The match is over.
     Results,
 }
 
-/// What a match is made from.
+/// The settings from which a match is created.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Settings {
     /// One of the [`Catalogue`]'s scenarios.
     pub scenario: String,
-    /// The game's own choices, such as a seed.
+    /// Game-defined options, such as a seed.
     pub options: BTreeMap<String, String>,
     /// The seats whose teams are not the scenario's. `None` is no team.
     pub teams: BTreeMap<u16, Option<String>>,
 }
 
 impl Settings {
-    /// A scenario as it stands.
+    /// Creates settings for a scenario with nothing overridden.
     pub fn new(scenario: impl Into<String>) -> Self {
         Self { scenario: scenario.into(), ..Self::default() }
     }
 
-    /// Picks a scenario. Another one has other seats, so the teams go.
+    /// Picks a scenario. A different scenario has different seats, so the team overrides are
+    /// cleared.
     pub(crate) fn choose(&mut self, scenario: String) {
         if scenario != self.scenario {
             (self.scenario, self.teams) = (scenario, BTreeMap::new());
@@ -79,15 +81,15 @@ impl Settings {
 
 /// The matches that a host can open.
 pub trait Catalogue<G: Game>: Send + Sync + 'static {
-    /// Their names. No other is ever passed to [`open`](Self::open).
+    /// Returns the names of the scenarios. No other name is ever passed to [`open`](Self::open).
     fn scenarios(&self) -> Vec<String>;
 
-    /// Makes the host's match of this `number`, or says what is wrong with the settings. It runs
-    /// off the sim thread.
+    /// Creates the host's match with this `number`, or says what is wrong with the settings. It
+    /// runs off the sim thread.
     fn open(&self, settings: &Settings, number: u32) -> Result<Save<G>, Refusal>;
 
-    /// What the lobby shows of a match before anybody has loaded it, in the game's own terms. One of
-    /// over 16 KiB is left out.
+    /// Returns game-defined data that the lobby shows about a match before anybody has loaded it. A
+    /// preview of over 16 KiB is left out.
     fn preview(&self, _settings: &Settings, _start: &Frame<G>) -> Vec<u8> {
         Vec::new()
     }
@@ -97,43 +99,44 @@ pub trait Catalogue<G: Game>: Send + Sync + 'static {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Seat {
-    /// What the game calls it.
+    /// The game's name for the seat.
     pub name: String,
     /// Seats on one team are allies.
     pub team: Option<String>,
 }
 
-/// Someone at a host.
+/// A player, spectator or bot in a lobby.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Member {
-    /// No other member has it.
+    /// The member's name, which is unique in the lobby.
     pub name: String,
     /// Their seat, which others may share, or `None` for a spectator.
     pub seat: Option<u16>,
     /// The allies' seats that they command too.
     pub lent: Vec<u16>,
-    /// Whether they would start.
+    /// Whether they are ready to start.
     pub is_ready: bool,
     /// Whether their machine is the host.
     pub is_host: bool,
-    /// What the host's watchdog makes of them.
+    /// The state of their connection, as the host's watchdog sees it.
     pub condition: Condition,
     /// Whether they are sent views, and run no steps.
     pub is_streaming: bool,
     pub(crate) id: MemberId,
     pub(crate) occupant: Occupant,
-    /// A bot has none.
+    /// Their key and their identity in the simulation. A bot has neither.
     pub(crate) who: Option<(PublicKey, Person)>,
-    /// Where a successor can call them, or the others if they can host. Only players are told.
+    /// The addresses at which a successor can call them, or at which the others can call them if
+    /// they become the host. Only players are sent these.
     pub(crate) addresses: Vec<Address>,
 }
 
-/// How a member is doing.
+/// How well a member is keeping up with the host.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Condition {
-    /// In step.
+    /// Connected and keeping up.
     Fine,
     /// Being sent the state, or catching up from it.
     Loading,
@@ -159,15 +162,16 @@ impl Lobby {
         self.members.iter().find(|member| member.id == id)
     }
 
-    /// Whether a correct host could have sent it to `me`, who may have to take over with it.
+    /// Whether a correct host could have sent this lobby to the member `me`, who relies on it if
+    /// they take over as host.
     pub(crate) fn is_valid_for(&self, me: MemberId) -> bool {
-        let (members, mut minded) = (&self.members, BTreeSet::new());
+        let (members, mut planner_seats) = (&self.members, BTreeSet::new());
         let mut seats = members.iter().flat_map(|it| it.seat.iter().chain(&it.lent));
-        let mut minders = members.iter().filter(|it| it.is_bot() || it.id == me);
+        let mut bots_and_self = members.iter().filter(|it| it.is_bot() || it.id == me);
         members.is_sorted_by(|a, b| a.id < b.id)
             && self.by_id(me).is_some_and(|own| !own.is_host && !own.is_bot())
             && seats.all(|&seat| usize::from(seat) < self.seats.len())
-            && minders.all(|member| minded.insert(member.seat))
+            && bots_and_self.all(|member| planner_seats.insert(member.seat))
     }
 
     /// Escapes the control characters in all of its text.

@@ -12,14 +12,14 @@ use crate::PublicKey;
 #[derive(Clone)]
 #[non_exhaustive]
 pub struct Outcome<G: Game> {
-    /// The last state, even after a failure. A client that never got in has none, and nor has one
-    /// that streams.
+    /// The last state, even after a failure. A client that was never admitted has none, and neither
+    /// does a streaming client.
     pub last: Option<LastStep<G>>,
     /// The last view of a client that streams.
     pub view: Option<Snapshot<G>>,
     /// Whether that view has only what its player's seat may know.
     pub is_fogged: bool,
-    /// Whether a desync was left standing: this client's, or on a host any client's.
+    /// Whether a desync was still unrepaired at the end: this client's, or on a host any client's.
     pub desynced: bool,
     /// Why the match could not go on, if it could not.
     pub failure: Option<Failure>,
@@ -31,7 +31,8 @@ pub struct Outcome<G: Game> {
 }
 
 impl<G: Game> Outcome<G> {
-    /// The same with this failure, if there is one. A match that has failed has no winner.
+    /// Returns the outcome with this failure, if there is one. A match that has failed has no
+    /// winner.
     pub(crate) fn with_failure(mut self, failure: Option<Failure>) -> Self {
         if let Some(last) = self.last.as_mut().filter(|_| failure.is_some()) {
             last.winner = None;
@@ -62,7 +63,8 @@ pub struct LastStep<G: Game> {
 impl<G: Game> LastStep<G> {
     pub(crate) fn new(simulation: &Simulation<G>, save: Save<G>) -> Self {
         let snapshot = simulation.snapshot().clone();
-        // A step that failed halfway has changed the live world, so ask of the published one.
+        // A step that failed halfway has changed the live world, so the winner is read from the
+        // last snapshot.
         let winner = simulation.game().winner(snapshot.world());
         Self { snapshot, checksum: simulation.checksum(), winner, save }
     }
@@ -72,24 +74,25 @@ impl<G: Game> LastStep<G> {
 #[derive(Clone, Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Failure {
-    /// The host would not let this client in.
+    /// The host refused to admit this client.
     #[error("the host refused: {0}")]
     Refused(String),
-    /// No host answered in this long.
+    /// No host answered within this time.
     #[error("no host answered in {0:?}; check the address, and that UDP can reach it")]
     Unreachable(Duration),
     /// Something answered at the host's address, and no link could be made with it.
     #[error("the call failed: {0}")]
     CallFailed(String),
-    /// Another machine has answered than the one that was expected.
+    /// The machine that answered does not have the expected key.
     #[error("the host's key is {found}, and not the {expected} that was expected")]
     WrongHost {
-        /// The key that was asked for.
+        /// The expected key.
         expected: PublicKey,
-        /// The key of the one that answered.
+        /// The key of the machine that answered.
         found: PublicKey,
     },
-    /// This host has no player or was quitting, and had been cut off until its players elected one of their own.
+    /// This host was cut off, and its players elected a new one. It cannot follow the new host,
+    /// because it has no player or was quitting.
     #[error("the players lost touch with this host, and play on with {0} as theirs")]
     Deposed(String),
     /// The other players may have finished the match in another way, so this peer's last state is
@@ -102,7 +105,7 @@ pub enum Failure {
     /// The host broke the protocol, or went away and nobody took over.
     #[error("the host is lost: {0}")]
     HostLost(String),
-    /// The state that the host sent is not one that this build can take up.
+    /// This build cannot load the state that the host sent.
     #[error("the host's state cannot be used: {0}; run the same build as the host")]
     BadState(String),
     /// A step did not finish.
@@ -110,7 +113,7 @@ pub enum Failure {
     Step(Arc<StepError>),
 }
 
-/// What a peer has measured, over all its matches.
+/// A peer's statistics, over all its matches.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Stats {
@@ -118,7 +121,8 @@ pub struct Stats {
     pub desyncs: u64,
     /// How many patches were applied: by this client, or on a host by any.
     pub repairs: u64,
-    /// What their pins, questions, answers and patches took, both ways, each counted once.
+    /// The bytes that repairs cost in both directions: pins, questions, answers and patches, each
+    /// counted once.
     pub repair_bytes: u64,
     /// How long a client waited for turns that were due. A host waits for nobody.
     pub stalled_ms: u64,
@@ -132,19 +136,20 @@ pub struct Stats {
     pub steps_skipped: u64,
     /// How many views a streaming client has shown.
     pub views: u64,
-    /// How many more it has reckoned, in place of those that were lost or late.
+    /// How many more views it has extrapolated, in place of views that were lost or late.
     pub views_reckoned: u64,
     /// On a client: the round trip to the host.
     pub round_trip_ms: u64,
-    /// On a client: how long a turn that comes on time waits to be played.
+    /// On a client: the length of the jitter buffer, which is how long a punctual turn waits before
+    /// it is played.
     pub buffer_ms: u64,
-    /// How far ahead its commands are asked for.
+    /// How far in the future this peer schedules its commands.
     pub horizon_ms: u64,
-    /// From issue to execution, for this peer's own commands and its planners'.
+    /// The time from issue to execution, for the commands of this peer's player and planners.
     pub command_delay_ms: Option<Percentiles>,
     /// The bytes of datagrams and blobs that came, without the transport's own headers.
     pub bytes_in: u64,
-    /// The same of the datagrams that were sent, and of the blobs that were packed.
+    /// The bytes of datagrams that were sent and of blobs that were packed, also without headers.
     pub bytes_out: u64,
     /// How many datagrams were dropped as malformed.
     pub junk_datagrams: u64,
@@ -152,11 +157,11 @@ pub struct Stats {
     pub links: Vec<LinkStats>,
 }
 
-/// How one member is doing, as the host's watchdog last saw.
+/// The statistics of one member's link, from the watchdog's last check.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct LinkStats {
-    /// Who.
+    /// The member's name.
     pub name: String,
     /// The round trip to them.
     pub round_trip_ms: u64,
@@ -164,12 +169,12 @@ pub struct LinkStats {
     pub behind_ms: u64,
 }
 
-/// The middle and the tail of a set of measurements.
+/// The median and the 99th percentile of a set of measurements.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Percentiles {
     /// The median.
     pub p50: u64,
-    /// What 99 in 100 do not exceed.
+    /// The 99th percentile.
     pub p99: u64,
 }

@@ -2,7 +2,8 @@
 
 use phalanx_engine::{Frame, Game, Planner};
 
-/// Makes a host's planners and bots. A client that has one can take over from a host that is lost.
+/// A factory for a host's planners and bots. A client that has one can take over from a host that
+/// is lost.
 pub trait Staff<G: Game>: Send + Sync + 'static {
     /// The host's planners, for one match.
     fn planners(&self) -> Vec<Box<dyn Planner<G>>>;
@@ -12,8 +13,8 @@ pub trait Staff<G: Game>: Send + Sync + 'static {
         None
     }
 
-    /// What to tell a streaming player that they cannot work out from their view, in the game's own
-    /// terms. It is asked about twice a second, between two steps.
+    /// Returns game-defined data that a streaming player cannot work out from their view. It is
+    /// called about twice a second, between two steps.
     fn remarks(&self, _frame: &Frame<G>, _seat: u16) -> Vec<u8> {
         Vec::new()
     }

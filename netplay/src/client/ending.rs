@@ -9,8 +9,8 @@ use crate::lockstep::{FinalStatus, ToHost};
 use crate::repair::REPAIR_TIMEOUT;
 use crate::{Event, Failure};
 
-/// How long the host has to say farewell to a client that is leaving.
-const FAREWELL_PATIENCE: Duration = Duration::from_secs(15);
+/// How long a leaving client waits for the host's `Farewell` message.
+const FAREWELL_TIMEOUT: Duration = Duration::from_secs(15);
 
 const HOST_IS_ISOLATED: Failure =
     Failure::Unconfirmed("the host has lost enough players for them to have gone on without it");
@@ -49,12 +49,12 @@ impl<G: Game> ClientSession<G> {
         // Its last repair may have to wait for other clients' repairs, and may take several attempts.
         // At the end of the match, it also waits for the other players' last reports.
         let may_wait = self.repairs.is_desynced() || self.mode.has_finished();
-        let patience = if may_wait { REPAIR_TIMEOUT } else { FAREWELL_PATIENCE };
+        let timeout = if may_wait { REPAIR_TIMEOUT } else { FAREWELL_TIMEOUT };
         match self.phase {
             Phase::Leaving { since }
-                if self.cx.now >= since.max(self.repairs.patched_at()) + patience =>
+                if self.cx.now >= since.max(self.repairs.patched_at()) + timeout =>
             {
-                Err(Failure::HostLost(format!("it did not say farewell in {patience:?}")))
+                Err(Failure::HostLost(format!("it did not say farewell in {timeout:?}")))
             }
             _ => Ok(()),
         }
@@ -72,7 +72,8 @@ impl<G: Game> ClientSession<G> {
         (feed.is_playable && is_over).then_some(feed.log.last())
     }
 
-    /// Whether the user would take its last step for a result. One who quits in mid-match would not.
+    /// Whether the user would take this client's last step as the match's result. A user who quits
+    /// in mid-match would not.
     fn claims_result(&self) -> bool {
         let is_last = |step| step >= self.cx.settings.last_step.min(self.cx.policy.last_step);
         self.mode

@@ -1,4 +1,4 @@
-//! Passing what comes from the links to the feature that it is for.
+//! Dispatches incoming messages to the feature that handles them.
 
 use phalanx_engine::{Game, Refusal};
 use phalanx_transport::LinkId;

@@ -1,7 +1,7 @@
 //! A client. It runs the host's turns or shows its views, and can take over from a host that is lost.
 //!
 //! A [`ClientSession`] holds the client half of each feature, and only decides when each one runs
-//! and what one must be told of another.
+//! and passes information between them.
 
 mod ending;
 mod inputs;
@@ -20,7 +20,7 @@ use phalanx_transport::{Address, LinkId};
 
 use crate::lobby::{self, LobbyReplica, check_chat};
 use crate::lockstep::{CommandSender, TurnPlayer};
-use crate::migration::{ElectionInfo, MigrationClient, MigrationReason, Standing};
+use crate::migration::{ElectionInfo, LocalProgress, MigrationClient, MigrationReason};
 use crate::names::check_name;
 use crate::peer::POLL_PERIOD;
 use crate::repair::RepairClient;
@@ -35,11 +35,11 @@ pub(crate) struct ClientSession<G: Game> {
     repairs: RepairClient<G>,
     migration: MigrationClient,
     phase: Phase,
-    /// The link that the halves were last told of.
+    /// The link to the host as the features last saw it, so that a change can be detected.
     known_link: Option<LinkId>,
     /// Whether its user has asked it to stop.
     is_quitting: bool,
-    /// How the last match ended. It holds until the next one is shown.
+    /// How the last match ended. It is reported as the outcome until the next one is shown.
     finished: Option<Outcome<G>>,
 }
 
@@ -174,13 +174,15 @@ impl<G: Game> ClientSession<G> {
         if self.migration.is_searching() && matches!(self.phase, Phase::Following) {
             let (request, is_done) =
                 (self.join_request(), self.mode.has_finished() || self.is_at_own_end());
-            let standing = Standing {
+            let local_progress = LocalProgress {
                 feed: self.mode.feed(),
                 end_step: request.resume.end_step,
                 can_host: self.can_host(),
             };
-            match (self.migration.search(&mut self.cx, &request, standing, is_done), &mut self.mode)
-            {
+            match (
+                self.migration.search(&mut self.cx, &request, local_progress, is_done),
+                &mut self.mode,
+            ) {
                 (Ok(Some((reason, missing))), Mode::Lockstep(player)) => {
                     player.push_missing(self.cx.now, missing);
                     self.start_takeover(reason);
@@ -230,7 +232,7 @@ impl<G: Game> ClientSession<G> {
         Ok(())
     }
 
-    /// Tells the halves if the link to the host has closed or been replaced.
+    /// Notifies each feature if the link to the host has closed or been replaced.
     fn note_link(&mut self) {
         if std::mem::replace(&mut self.known_link, self.cx.link) == self.cx.link {
             return;

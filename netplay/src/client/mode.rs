@@ -76,7 +76,7 @@ impl<G: Game> Mode<G> {
         self.player().map_or(Duration::ZERO, |player| player.playout().stalled())
     }
 
-    /// Ends any such wait, because no turn is expected now.
+    /// Ends the current stall, if there is one, because no turn is expected now.
     pub(super) fn stop_waiting(&mut self, now: Duration) {
         if let Self::Lockstep(player) = self {
             player.playout_mut().stop_waiting(now);

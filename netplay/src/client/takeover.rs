@@ -62,7 +62,7 @@ impl<G: Game> ClientSession<G> {
             unreachable!("only a client that can host takes over");
         };
         let (feed, replica) = turns.into_parts().expect("a client that can host has the match");
-        let ((bots, commands), (inheritance, callers)) =
+        let ((bots, commands), (previous_host, callers)) =
             (self.commands.into_parts(), self.migration.into_parts());
         let ClientCtx { mut local, pace, settings, lobby, policy, .. } = self.cx;
         local.profile.bans.extend(self.lobby.into_bans());
@@ -80,7 +80,7 @@ impl<G: Game> ClientSession<G> {
             commands,
             last_step: settings.last_step,
             is_quitting: self.is_quitting,
-            inheritance,
+            previous_host,
             callers,
         }
     }

@@ -13,12 +13,13 @@ use crate::fake::{Conditions, HOST, Harness};
 use crate::repair::{open_blob, seal_blob};
 use crate::{Client, Host, HostOptions, Peer};
 
-/// Is given each patch as a blob, with the number of those before it, and says what arrives.
-type Post = Box<dyn FnMut(usize, Vec<u8>) -> Vec<Vec<u8>>>;
+/// A function that takes the number of earlier patches and a patch blob, and returns the blobs to
+/// deliver in its place.
+type Tamper = Box<dyn FnMut(usize, Vec<u8>) -> Vec<Vec<u8>>>;
 
 struct Tampered {
     client: Client<Orchard>,
-    post: Post,
+    tamper: Tamper,
     patches: usize,
     has_loaded: bool,
 }
@@ -27,7 +28,7 @@ impl Peer<Orchard> for Tampered {
     fn handle_input(&mut self, now: Duration, input: Input) {
         match input {
             Input::Blob(link, patch) if self.has_loaded => {
-                for blob in (self.post)(self.patches, patch) {
+                for blob in (self.tamper)(self.patches, patch) {
                     self.client.handle_input(now, Input::Blob(link, blob));
                     self.client.handle_time(now);
                 }
@@ -81,8 +82,9 @@ impl Peer<Orchard> for Tampered {
 }
 
 /// Plays a match in which a client has these faults, and returns the steps that were patched. It
-/// checks that the client ends well, and that until its first repair it is as one with none.
-fn patched_steps(faults: &[&str], post: Post) -> Vec<u64> {
+/// checks that the client ends well, and that until its first repair its checksums match those of a
+/// client that is never repaired.
+fn patched_steps(faults: &[&str], tamper: Tamper) -> Vec<u64> {
     let workers = Workers::new(1);
     let start = phalanx_orchard::start(2, 7).into();
     let authority = phalanx_orchard::host(start, workers.clone(), Pace::Inline);
@@ -94,8 +96,12 @@ fn patched_steps(faults: &[&str], post: Post) -> Vec<u64> {
         Client::new(Orchard, workers.clone(), Pace::Inline, host.clone(), options).unwrap()
     };
     let control = net.add(client(ClientOptions::new("Control").no_repair()), link);
-    let tampered =
-        Tampered { client: client(ClientOptions::new("Ada")), post, patches: 0, has_loaded: false };
+    let tampered = Tampered {
+        client: client(ClientOptions::new("Ada")),
+        tamper,
+        patches: 0,
+        has_loaded: false,
+    };
     let ada = net.add(tampered, link);
 
     let seen = Rc::<RefCell<(BTreeMap<u64, Checksum>, Vec<u64>)>>::default();
@@ -116,15 +122,15 @@ fn patched_steps(faults: &[&str], post: Post) -> Vec<u64> {
     patched
 }
 
-/// Damages the first patch, and says whether it was refused. Only that one is of step 30.
+/// Damages the first patch, and says whether it was refused. Only the first patch is for step 30.
 fn is_refused(damage: impl Fn(&mut Vec<u8>) + 'static) -> bool {
-    let post = move |before, mut patch| {
+    let tamper = move |before, mut patch| {
         if before == 0 {
             damage(&mut patch);
         }
         vec![patch]
     };
-    let patched = patched_steps(&["missing-tree@30"], Box::new(post));
+    let patched = patched_steps(&["missing-tree@30"], Box::new(tamper));
     assert_eq!(patched.len(), 1);
     patched[0] > 30
 }
@@ -142,15 +148,15 @@ fn a_damaged_patch_is_refused_whole_and_the_repair_is_retried() {
 
 #[test]
 fn patches_that_keep_failing_give_way_to_the_whole_state() {
-    let post = |before, patch| vec![if before < 3 { Vec::new() } else { patch }];
-    assert_eq!(patched_steps(&["basket@30"], Box::new(post)).len(), 1);
+    let tamper = |before, patch| vec![if before < 3 { Vec::new() } else { patch }];
+    assert_eq!(patched_steps(&["basket@30"], Box::new(tamper)).len(), 1);
 }
 
 #[test]
 fn a_stale_patch_is_refused_even_under_a_fresh_label() {
     for relabel in [false, true] {
         let mut first = Vec::new();
-        let post = move |before, patch: Vec<u8>| match before {
+        let tamper = move |before, patch: Vec<u8>| match before {
             0 => {
                 first.clone_from(&patch);
                 vec![patch]
@@ -160,7 +166,7 @@ fn a_stale_patch_is_refused_even_under_a_fresh_label() {
             }
             _ => vec![first.clone(), patch, first.clone()],
         };
-        let patched = patched_steps(&["basket@30", "basket@70"], Box::new(post));
+        let patched = patched_steps(&["basket@30", "basket@70"], Box::new(tamper));
         assert_eq!((patched.len(), patched[0], patched[1] > 70), (2, 30, relabel));
     }
 }

@@ -1,4 +1,4 @@
-//! How two ends learn who the other is. It is the same over every transport.
+//! The handshake, in which both ends authenticate each other. It is the same over every transport.
 //!
 //! 1. The caller says hello, with its versions and content.
 //! 2. The other end challenges it, and signs all that has been said together with the link's
@@ -67,13 +67,13 @@ pub(crate) struct Caller {
     pub(crate) request: Vec<u8>,
 }
 
-/// A caller that has said hello.
+/// The caller's state after it has sent its hello.
 pub(super) struct HelloSent {
     introduction: Vec<u8>,
     pake: Option<Spake2<Ed25519Group>>,
 }
 
-/// The other end, once it has sent its challenge.
+/// The callee's state after it has sent its challenge.
 pub(super) struct ChallengeSent {
     transcript: [u8; 32],
     password_key: Option<hmac::Key>,
@@ -122,7 +122,7 @@ impl HelloSent {
         (Self { introduction, pake }, hello)
     }
 
-    /// Checks who has answered, and proves who is calling.
+    /// Verifies the callee's signature and key, and returns that key and the caller's own proof.
     pub(super) fn prove(
         self,
         Contact { binding, own_port: port, .. }: &Contact,

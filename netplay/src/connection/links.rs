@@ -13,7 +13,7 @@ use super::channel::Channel;
 use super::message::{FromCallee, MAX_TO_HOST_BYTES, Message};
 use crate::Stats;
 
-/// How long a last message has to be acknowledged.
+/// How long a closing link waits for its last message to be acknowledged.
 const LINGER: Duration = Duration::from_secs(5);
 
 #[derive(Default)]
@@ -21,14 +21,14 @@ pub(crate) struct Links {
     pub(super) open: BTreeMap<LinkId, Link>,
     outputs: VecDeque<Output>,
     calls: u64,
-    /// Counted where blobs are packed, which is on another thread.
+    /// The bytes of all blobs sent. It is atomic because blobs are packed on another thread.
     blob_bytes: Arc<AtomicU64>,
 }
 
 pub(crate) struct Link {
     pub(crate) channel: Channel,
     pub(crate) contact: Contact,
-    /// When it was sent its last message.
+    /// When the link's last message was queued, if the link is closing.
     pub(super) closing_since: Option<Duration>,
 }
 
@@ -42,7 +42,7 @@ impl Links {
         self.open.values().any(|link| link.closing_since.is_some())
     }
 
-    /// How long nothing has come on a link, unless it is closed.
+    /// How long nothing has arrived on a link, or `None` if the link is closed.
     pub(crate) fn silence(&self, now: Duration, link: LinkId) -> Option<Duration> {
         Some(self.get(link)?.channel.silence(now))
     }
@@ -118,7 +118,8 @@ impl Links {
 
     pub(super) fn close(&mut self, now: Duration, id: LinkId, reason: &str, stats: &mut Stats) {
         if let Some(mut link) = self.open.remove(&id) {
-            // The acknowledgement lets the other end go without waiting, should the close be lost.
+            // Send a final acknowledgement, so that the other end need not wait if the close is
+            // lost.
             let acks = link.channel.poll_datagrams(now, stats);
             self.outputs.extend(acks.into_iter().map(|ack| Output::Datagram(id, ack)));
         }
@@ -141,9 +142,10 @@ impl Links {
 }
 
 impl Link {
-    /// Where the other end might be called, if its own socket has this port: as it is seen from
-    /// here, and as it would be without a relay or a router that changes ports. The second
-    /// is also how a peer with no invites might reach an invited one.
+    /// Returns the addresses at which the other end might be called, given the port of its own
+    /// socket. The first is the address seen from here. The second is what it would be without a
+    /// relay or a router that changes ports, and is also how a peer without invite support might
+    /// reach an invited one.
     pub(crate) fn addresses(&self, port: u16) -> Vec<Address> {
         let seen = self.contact.address.clone();
         let direct = match &seen {
@@ -156,9 +158,11 @@ impl Link {
         [seen].into_iter().chain(direct).collect()
     }
 
-    /// The other end's IP address, or for IPv6 its network, which one machine can have all of.
+    /// The other end's IP address, or for IPv6 its /64 network, since one machine can use every
+    /// address in it.
     ///
-    /// A relay hides it. The key of an invite cannot stand in for it, since a new one costs nothing.
+    /// Returns `None` if a relay hides the address. An invite's key is no substitute, since anybody
+    /// can generate a new one.
     pub(crate) fn network(&self) -> Option<IpAddr> {
         let (Address::Udp(address) | Address::Invited(_, Some(address))) = self.contact.address
         else {

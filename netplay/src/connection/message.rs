@@ -70,7 +70,7 @@ pub(crate) enum FromCaller {
     Proof(Box<Proof>),
 }
 
-/// The side of the peer that was called.
+/// The callee's side of the handshake.
 #[derive(Debug, Serialize, Deserialize)]
 pub(crate) enum FromCallee {
     /// It too has the same encoding in every version. It can come at any time, and is final.

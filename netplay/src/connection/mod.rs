@@ -4,8 +4,8 @@
 //! comes from a peer that has proved who it is. It knows nothing of matches.
 
 pub(crate) mod channel;
-mod greeting;
 mod handshake;
+mod handshake_state;
 mod links;
 mod message;
 mod rate_limiter;
@@ -14,10 +14,10 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 use channel::Channel;
-pub(crate) use greeting::Credentials;
-use greeting::{Greeting, Step};
 use handshake::HelloSent;
 pub(crate) use handshake::{Caller, Compatibility};
+pub(crate) use handshake_state::Credentials;
+use handshake_state::{HandshakeState, Step};
 use links::{Link, Links};
 #[cfg(test)]
 pub(crate) use message::FromCaller;
@@ -42,7 +42,7 @@ const OWN_STALL: Duration = Duration::from_millis(500);
 pub(crate) struct Connections {
     pub(crate) credentials: Credentials,
     pub(crate) links: Links,
-    greetings: BTreeMap<LinkId, Greeting>,
+    handshakes: BTreeMap<LinkId, HandshakeState>,
     /// Only its counts of bytes and of malformed datagrams are used.
     traffic: Stats,
     ticked_at: Duration,
@@ -71,7 +71,7 @@ impl Connections {
         Self {
             credentials,
             links: Links::default(),
-            greetings: BTreeMap::new(),
+            handshakes: BTreeMap::new(),
             traffic: Stats::default(),
             ticked_at: Duration::ZERO,
         }
@@ -86,18 +86,18 @@ impl Connections {
         request: Vec<u8>,
     ) -> LinkId {
         let link = self.links.call(to);
-        self.greetings.insert(link, Greeting::Calling { expected, request, hello: None });
+        self.handshakes.insert(link, HandshakeState::Calling { expected, request, hello: None });
         link
     }
 
     /// Closes a link, or gives up a call.
     pub(crate) fn close(&mut self, now: Duration, link: LinkId, reason: &str) {
-        self.greetings.remove(&link);
+        self.handshakes.remove(&link);
         self.links.close(now, link, reason, &mut self.traffic);
     }
 
     pub(crate) fn close_all(&mut self, now: Duration, reason: &str) {
-        let calls = self.greetings.keys().filter(|link| self.links.get(**link).is_none());
+        let calls = self.handshakes.keys().filter(|link| self.links.get(**link).is_none());
         let all: Vec<_> = calls.chain(self.links.open.keys()).copied().collect();
         all.into_iter().for_each(|link| self.close(now, link, reason));
     }
@@ -119,7 +119,7 @@ impl Connections {
                 (link, Incoming::Blob(bytes))
             }
             Input::Closed(link, reason) => {
-                self.greetings.remove(&link);
+                self.handshakes.remove(&link);
                 let reason = printable(&reason);
                 match (link, self.links.open.remove(&link)) {
                     (LinkId::Outgoing(_), None) => {
@@ -141,8 +141,8 @@ impl Connections {
             if gap >= OWN_STALL {
                 link.channel.ignore_silence(now, gap);
             }
-            let is_overdue = matches!(self.greetings.get(&id),
-                Some(Greeting::Called { since, .. }) if now >= *since + HANDSHAKE_TIMEOUT);
+            let is_overdue = matches!(self.handshakes.get(&id),
+                Some(HandshakeState::Called { since, .. }) if now >= *since + HANDSHAKE_TIMEOUT);
             match link.channel.check(now) {
                 _ if link.is_done(now) => closing.push((id, "farewell".into())),
                 _ if is_overdue => {
@@ -171,8 +171,8 @@ impl Connections {
 
     fn open(&mut self, now: Duration, id: LinkId, contact: Contact) {
         let mut channel = Channel::new(now, MAX_HANDSHAKE_BYTES);
-        match (id, self.greetings.get_mut(&id)) {
-            (LinkId::Outgoing(_), Some(Greeting::Calling { hello, .. })) => {
+        match (id, self.handshakes.get_mut(&id)) {
+            (LinkId::Outgoing(_), Some(HandshakeState::Calling { hello, .. })) => {
                 let Credentials { compatibility, password, .. } = &self.credentials;
                 let (sent, message) = HelloSent::new(compatibility.clone(), password.as_deref());
                 *hello = Some(Box::new(sent));
@@ -181,7 +181,7 @@ impl Connections {
             }
             (LinkId::Incoming(_), None) => {
                 self.make_room(now);
-                self.greetings.insert(id, Greeting::Called { since: now, challenge: None });
+                self.handshakes.insert(id, HandshakeState::Called { since: now, challenge: None });
             }
             // The call was given up just as it was answered.
             _ => return,
@@ -193,7 +193,7 @@ impl Connections {
     fn make_room(&mut self, now: Duration) {
         let is_stranger = |id: &LinkId, link: &Link| {
             link.closing_since.is_some()
-                || matches!(self.greetings.get(id), Some(Greeting::Called { .. }))
+                || matches!(self.handshakes.get(id), Some(HandshakeState::Called { .. }))
         };
         if self.links.open.len() >= MAX_LINKS
             && let Some((&oldest, _)) = self.links.open.iter().find(|(id, it)| is_stranger(id, it))
@@ -205,7 +205,7 @@ impl Connections {
     fn receive(&mut self, now: Duration, id: LinkId, datagram: &[u8]) -> Vec<(LinkId, Incoming)> {
         let mut all = Vec::new();
         if let Some(link) = self.links.open.get_mut(&id) {
-            let is_open = link.closing_since.is_none() && !self.greetings.contains_key(&id);
+            let is_open = link.closing_since.is_none() && !self.handshakes.contains_key(&id);
             let unreliable = link.channel.handle_datagram(now, datagram, &mut self.traffic);
             all.extend(unreliable.filter(|_| is_open).map(Incoming::Unreliable));
         }
@@ -225,21 +225,21 @@ impl Connections {
 
     /// Handles a message that is part of a handshake, and passes on any other.
     fn take_message(&mut self, now: Duration, link: LinkId, message: Vec<u8>) -> Option<Incoming> {
-        let step = match (link, self.greetings.remove(&link)) {
+        let step = match (link, self.handshakes.remove(&link)) {
             (LinkId::Outgoing(_), _)
                 if let Ok(FromCallee::Refused(why)) = codec::decode(&message) =>
             {
                 Step::Fail(Failure::Refused(printable(&why)))
             }
-            (_, Some(greeting)) => {
-                greeting.advance(&message, &self.links.get(link)?.contact, &self.credentials)
+            (_, Some(handshake_state)) => {
+                handshake_state.advance(&message, &self.links.get(link)?.contact, &self.credentials)
             }
             (_, None) => return Some(Incoming::Message(message)),
         };
         match step {
-            Step::Continue(reply, greeting) => {
+            Step::Continue(reply, handshake_state) => {
                 self.links.send_encoded(link, &reply);
-                self.greetings.insert(link, greeting);
+                self.handshakes.insert(link, handshake_state);
                 None
             }
             Step::Done(reply, incoming) => {

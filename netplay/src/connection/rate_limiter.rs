@@ -1,4 +1,4 @@
-//! A limit on a rate.
+//! Rate limiting.
 
 use std::time::Duration;
 
@@ -16,7 +16,7 @@ impl RateLimiter {
         Self::slow(per_second.into(), burst)
     }
 
-    /// One that may earn less than a token a second.
+    /// Creates a limiter whose rate may be less than one token per second.
     pub(crate) fn slow(per_second: f64, burst: u32) -> Self {
         Self { per_second, burst: burst.into(), left: burst.into(), at: Duration::ZERO }
     }

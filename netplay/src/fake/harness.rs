@@ -15,7 +15,7 @@ use crate::{Control, Event, Host, Outcome, Peer, Stats};
 /// The peer that a [`Harness`] starts with.
 pub const HOST: Node = Node(0);
 
-/// How long [`Harness::run_until`] waits, in virtual time, before it calls a match hung.
+/// How long [`Harness::run_until`] waits, in virtual time, before it decides that a match hangs.
 const HUNG_AFTER: Duration = Duration::from_secs(2 * 3600);
 
 /// A whole match on a fake network. Steps take no time, unless a peer is
@@ -27,7 +27,7 @@ pub struct Harness<G: Game> {
     now: Duration,
     network: Network,
     nodes: Vec<Running<G>>,
-    /// When each peer that is still going next wakes.
+    /// The next wake-up time of each peer that is still running.
     wakes: BTreeSet<(Duration, Node)>,
     watcher: Watcher<G>,
     tap: Tap,
@@ -37,8 +37,8 @@ type Watcher<G> = Box<dyn FnMut(Node, &Event<G>)>;
 type Tap = Box<dyn FnMut(Node, &Output)>;
 
 impl<G: Game> Harness<G> {
-    /// A match with no clients yet, and a perfect link for its host. The network's faults follow
-    /// from `seed`.
+    /// Creates a match with no clients yet, and a perfect link for its host. `seed` determines the
+    /// network's faults.
     pub fn new(host: Host<G>, seed: u64) -> Self {
         let mut harness = Self {
             now: Duration::ZERO,
@@ -52,7 +52,7 @@ impl<G: Game> Harness<G> {
         harness
     }
 
-    /// Where to call a peer.
+    /// Returns the addresses at which a peer can be called.
     pub fn address(&self, node: Node) -> Vec<Address> {
         vec![self.network.address(node)]
     }
@@ -77,12 +77,12 @@ impl<G: Game> Harness<G> {
         self.wakes.insert((self.now, node));
     }
 
-    /// Shows all that peers hand to the network from now on to `tap`.
+    /// Passes every later network output of every peer to `tap`.
     pub fn tap(&mut self, tap: impl FnMut(Node, &Output) + 'static) {
         self.tap = Box::new(tap);
     }
 
-    /// Shows every event from now on to `watcher`.
+    /// Passes every later event to `watcher`.
     pub fn watch(&mut self, watcher: impl FnMut(Node, &Event<G>) + 'static) {
         self.watcher = Box::new(watcher);
     }
@@ -92,17 +92,18 @@ impl<G: Game> Harness<G> {
         self.network.set(node, link);
     }
 
-    /// Gives a peer that has no links yet another IP address. Each starts on a private network.
+    /// Changes the IP address of a peer that has no links yet. Every peer starts on a private
+    /// network.
     pub fn set_ip(&mut self, node: Node, ip: IpAddr) {
         self.network.set_ip(node, ip);
     }
 
-    /// Cuts or mends the way between two peers, and no other.
+    /// Cuts or restores the path between two peers. Other paths are not affected.
     pub fn sever(&mut self, a: Node, b: Node, is_severed: bool) {
         self.network.sever(a, b, is_severed);
     }
 
-    /// Cuts or mends the way from one peer to another, in that direction only.
+    /// Cuts or restores the path from one peer to another, in that direction only.
     pub fn block(&mut self, from: Node, to: Node, is_blocked: bool) {
         self.network.block(from, to, is_blocked);
     }
@@ -120,7 +121,7 @@ impl<G: Game> Harness<G> {
         self.network.change_port(self.now, node, links_follow);
     }
 
-    /// Ends a peer without a word, as `kill -9` would.
+    /// Ends a peer without notifying anybody, as `kill -9` would.
     pub fn kill(&mut self, node: Node) {
         self.network.kill(node);
         let running = &mut self.nodes[node.0 as usize];
@@ -128,12 +129,12 @@ impl<G: Game> Harness<G> {
         self.wakes.remove(&(running.wake, node));
     }
 
-    /// Makes a peer's clock gain this many millionths, or lose them.
+    /// Makes a peer's clock run fast by this many parts per million, or slow if that is negative.
     pub fn set_drift(&mut self, node: Node, parts_per_million: i32) {
         self.nodes[node.0 as usize].set_drift(self.now, parts_per_million);
     }
 
-    /// Makes each step take a peer this long, in which it hears and says nothing.
+    /// Makes each step take a peer this long. Meanwhile it receives and sends nothing.
     pub fn set_step_time(&mut self, node: Node, time: Duration) {
         self.nodes[node.0 as usize].step_time = time;
     }
@@ -215,7 +216,8 @@ impl<G: Game> Harness<G> {
         self.run_until(|harness| harness.wakes.is_empty());
     }
 
-    /// Does the next thing, if there is one by `end`. Arrivals come before clocks.
+    /// Handles the next arrival or wake-up, if there is one by `end`. At equal times, arrivals come
+    /// first.
     fn advance(&mut self, end: Duration) -> bool {
         let wake = self.wakes.first().map(|&(at, node)| (at, Some(node)));
         let arrival = self.network.next_arrival().map(|at| (at, None));

@@ -7,14 +7,14 @@ use phalanx_engine::{Checksum, Game, Snapshot, Turn};
 
 use crate::{Event, Lobby};
 
-/// What has happened to one peer. All but the events are of its latest match.
+/// A record of what has happened to one peer. All fields but `events` cover only its latest match.
 #[non_exhaustive]
 pub struct Log<G: Game> {
     /// Its latest state. Earlier ones are not kept: see them with
     /// [`Harness::watch`](super::Harness::watch).
     pub snapshot: Option<Snapshot<G>>,
-    /// Its checksum of each step that it ran or skipped, since it last loaded a state, as
-    /// repairs have left it.
+    /// Its checksum of each step that it ran or skipped, since it last loaded a state, including
+    /// the corrections made by repairs.
     pub checksums: BTreeMap<u64, Checksum>,
     /// The turns of those steps.
     pub turns: Vec<Turn>,

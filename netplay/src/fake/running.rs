@@ -13,12 +13,12 @@ pub(super) struct Running<G: Game> {
     pub(super) peer: Box<dyn Peer<G>>,
     /// The links that it has opened, whose numbers a restarted peer uses again.
     pub(super) calls: Vec<LinkId>,
-    /// A moment of true time, and what its own clock said then.
+    /// A moment in true time, and this peer's clock at that moment.
     anchor: (Duration, Duration),
     /// How many microseconds its clock counts in a true second.
     clock_rate: u32,
     pub(super) step_time: Duration,
-    /// When its present step is done, and what has come for it meanwhile.
+    /// When the current step finishes, and the inputs that have arrived meanwhile.
     pub(super) busy_until: Duration,
     pub(super) waiting: VecDeque<Input>,
     pub(super) wake: Duration,
@@ -55,7 +55,7 @@ impl<G: Game> Running<G> {
         self.anchor.1 + (now - self.anchor.0) * self.clock_rate / 1_000_000
     }
 
-    /// Rounded up, so that a peer never wakes before its time.
+    /// Converts this peer's time to true time. It rounds up, so that a peer never wakes early.
     pub(super) fn true_time(&self, own_time: Duration) -> Duration {
         let nanos = own_time.saturating_sub(self.anchor.1).as_nanos() * 1_000_000;
         self.anchor.0 + Duration::from_nanos(nanos.div_ceil(self.clock_rate.into()) as u64)

@@ -21,19 +21,19 @@ pub struct Wiretap<G: Game> {
     lobby: LobbyParts,
 }
 
-/// One thing that was sent.
+/// One item that the host sent, as a [`Wiretap`] has decoded it.
 #[non_exhaustive]
 pub enum Overheard<G: Game> {
     /// A view, and the remarks that came with it.
     View(Box<Frame<G>>, Vec<u8>),
     /// A turn, or some of one.
     Turn(Turn),
-    /// Any other message, with its name first.
+    /// Any other message, in its debug format, which starts with its name.
     Message(String),
 }
 
 impl<G: Game> Wiretap<G> {
-    /// One that starts before the client calls.
+    /// Creates a wiretap. It must see all outputs from before the client calls.
     pub fn new(game: G) -> Self {
         let decoder = ViewDecoder::new(game.clone());
         Self {
@@ -45,7 +45,7 @@ impl<G: Game> Wiretap<G> {
         }
     }
 
-    /// What an output completes.
+    /// Decodes an output, and returns the messages that it completes.
     ///
     /// # Panics
     /// If any of it cannot be decoded.

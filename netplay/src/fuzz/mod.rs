@@ -1,8 +1,9 @@
 //! Entry points for fuzzing all that a peer decodes from the network.
 //!
-//! A real host and a real client play through a [relay](relay::Relay) that has shaken hands with
-//! both. The input is a script for that relay, and any bytes are a script. So a fuzzer gets past
-//! the packet checksum and the handshake, and starts from messages that make sense.
+//! A real host and a real client play through a [relay](relay::Relay) that has completed a
+//! handshake with each. The input is a script for that relay, and any bytes are a valid script. So
+//! a fuzzer gets past the packet checksum and the handshake, and starts from messages that make
+//! sense.
 
 mod relay;
 #[cfg(test)]
@@ -58,7 +59,7 @@ impl<'a> Script<'a> {
         self.0.split_off_first().copied().unwrap_or(0)
     }
 
-    /// Most are short, so that they leave some of the script.
+    /// Reads a byte string. Most are short, so that they do not use up the script.
     fn bytes(&mut self) -> &'a [u8] {
         let wanted = match self.byte() {
             u8::MAX => usize::from(u16::from_le_bytes([self.byte(), self.byte()])),

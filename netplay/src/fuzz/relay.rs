@@ -24,11 +24,11 @@ pub(super) enum Side {
     Client,
 }
 
-/// Damage to some bytes, at a place that wraps around.
+/// A change to a byte string. Its position is taken modulo the length.
 pub(super) enum Change {
     None,
     Flip(usize, u8),
-    /// Puts these in place of one.
+    /// Replaces one byte with these bytes.
     Splice(usize, Vec<u8>),
 }
 
@@ -45,16 +45,16 @@ pub(super) struct Relay<G: Game> {
     /// The latest message of each kind that the target has been sent, by its first two bytes.
     samples: BTreeMap<[u8; 2], Vec<u8>>,
     last_datagram: Vec<u8>,
-    /// A change to make, once this many more things have passed.
+    /// A change to apply after this many more messages have passed.
     pending_change: Option<(u8, Change)>,
-    /// How many of the messages that it made up would decode, and how many would not.
-    pub(super) verdicts: BTreeMap<bool, u32>,
+    /// How many of the generated messages could be decoded (`true`), and how many could not.
+    pub(super) decode_counts: BTreeMap<bool, u32>,
 }
 
 struct End<G: Game> {
     peer: Box<dyn Peer<G>>,
     started_at: Duration,
-    /// Its name for its present link, and the relay's.
+    /// The id of the current link at this end, and its id at the relay.
     link: Option<(LinkId, LinkId)>,
 }
 
@@ -81,7 +81,7 @@ impl<G: Game> Relay<G> {
             samples: BTreeMap::new(),
             last_datagram: Vec::new(),
             pending_change: None,
-            verdicts: BTreeMap::new(),
+            decode_counts: BTreeMap::new(),
             game,
         }
     }
@@ -123,7 +123,7 @@ impl<G: Game> Relay<G> {
             Side::Host => ToHost::decode(&message).is_some(),
             Side::Client => ToClient::decode(&message).is_some(),
         };
-        *self.verdicts.entry(decodes).or_default() += 1;
+        *self.decode_counts.entry(decodes).or_default() += 1;
         self.send_message(&message);
     }
 
@@ -149,7 +149,7 @@ impl<G: Game> Relay<G> {
                 self.client = new_client(self.game.clone(), self.now);
             }
             while let Some(output) = self.net.poll_output(self.now) {
-                self.take_from_station(output);
+                self.take_from_relay(output);
             }
             for side in [Side::Host, Side::Client] {
                 let (peer, now) = self.peer(side);
@@ -179,7 +179,7 @@ impl<G: Game> Relay<G> {
         self.deliver(side, |link| Input::Connected(link, contact()));
     }
 
-    fn take_from_station(&mut self, output: Output) {
+    fn take_from_relay(&mut self, output: Output) {
         let Output::Datagram(link, datagram) = output else { return };
         let side = if matches!(link, LinkId::Outgoing(_)) { Side::Host } else { Side::Client };
         if side == self.target {

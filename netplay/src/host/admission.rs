@@ -110,7 +110,7 @@ impl<G: Game> HostSession<G> {
         member.is_streaming = expects_views || cx.policy.streams_all;
         remote.has_state &= request.resume.has_state && !member.is_streaming;
         (remote.link, remote.port, remote.request) = (Some(link), port, request);
-        let (seat, surprised) =
+        let (seat, name_if_unexpected) =
             (member.seat, (member.is_streaming && !expects_views).then(|| member.name.clone()));
 
         seat.into_iter().for_each(|seat| self.seating.vacate(cx, seat));
@@ -118,9 +118,9 @@ impl<G: Game> HostSession<G> {
         self.migration.connect(cx, id);
         cx.local.net.links.trust(link);
         cx.send(id, &lobby::ToClient::Welcome(id));
-        // The other members are told at the next check, of all who have joined by then.
+        // The other members are sent one update for all newcomers at the next periodic check.
         self.publish_to(vec![id]);
-        if let Some(name) = surprised {
+        if let Some(name) = name_if_unexpected {
             self.cx.send(
                 id,
                 &Notice::Streaming { name, reason: "the host asks that of everyone".into() },
@@ -171,7 +171,7 @@ impl<G: Game> HostSession<G> {
                 .link
                 .into_iter()
                 .for_each(|link| self.cx.local.net.links.refuse(self.cx.now, link, &reason));
-            self.gate.keep_out(remote.request.process, reason);
+            self.gate.remember_expelled(remote.request.process, reason);
         }
         self.remove(id, Some(why.to_owned()));
     }

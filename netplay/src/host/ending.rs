@@ -17,23 +17,24 @@ use crate::shared::{Entry, Phase, Remote};
 use crate::{Condition, Event, Failure};
 
 /// How long a client that is at its end may make no progress, or one that is away may stay away.
-const PATIENCE: Duration = Duration::from_secs(15);
-/// How long the host waits for the last checksums of the members who are in step.
+const END_TIMEOUT: Duration = Duration::from_secs(15);
+/// How long the host waits for the last checksums of the members who are keeping up.
 const WAIT_FOR_REPORTS: Duration = Duration::from_secs(3);
 /// How long a peer that leaves in mid-match waits to have its last step confirmed.
-const LEAVER_PATIENCE: Duration = Duration::from_secs(5);
+const LEAVE_TIMEOUT: Duration = Duration::from_secs(5);
 /// How long the results show before the next lobby.
-const RESULTS: Duration = Duration::from_secs(5);
+const RESULTS_DURATION: Duration = Duration::from_secs(5);
 
 const NOT_CONFIRMED: Failure =
     Failure::Unconfirmed("this host has lost enough players for them to have gone on without it");
 
 impl<G: Game> HostSession<G> {
-    /// Seals no more turns. Each client is seen off once it has reported the last.
+    /// Ends the match, so that no more turns are sealed. Each client is released once it has
+    /// reported the last step.
     pub(super) fn end(&mut self) {
         let now = self.cx.now;
-        self.cx.phase = Phase::Ending { since: now, until: now + PATIENCE };
-        self.cx.roster.ids().into_iter().for_each(|id| self.repairs.restart_patience(now, id));
+        self.cx.phase = Phase::Ending { since: now, until: now + END_TIMEOUT };
+        self.cx.roster.ids().into_iter().for_each(|id| self.repairs.restart_timeout(now, id));
         self.turns.send_all(&mut self.cx);
     }
 
@@ -42,8 +43,8 @@ impl<G: Game> HostSession<G> {
         let (now, since) = (self.cx.now, *self.exit.quitting_since.get_or_insert(self.cx.now));
         self.playlist.stop();
         if matches!(self.cx.phase, Phase::Running(_)) {
-            // It waits a moment to know which state to save.
-            if self.repairs.is_checking() && now < since + LEAVER_PATIENCE {
+            // Wait briefly for the self-check, which decides which state is the right one to save.
+            if self.repairs.is_checking() && now < since + LEAVE_TIMEOUT {
                 return;
             }
             if self.cx.game.latest().tick() > self.cx.game.saved_tick {
@@ -75,7 +76,7 @@ impl<G: Game> HostSession<G> {
     /// Quits after the last step that this machine's user has asked for, once that is confirmed.
     pub(super) fn leave_at_own_end(&mut self, since: Duration) {
         let is_confirmed = self.can_confirm(self.cx.game.step(), since);
-        if is_confirmed || self.cx.now >= since + LEAVER_PATIENCE {
+        if is_confirmed || self.cx.now >= since + LEAVE_TIMEOUT {
             self.exit.failure = (!is_confirmed).then_some(NOT_CONFIRMED);
             self.quit();
         }
@@ -137,12 +138,13 @@ impl<G: Game> HostSession<G> {
         }
     }
 
-    /// Lets a member go who has had their last step or view, and expels one who is not getting there.
-    pub(super) fn see_off(&mut self, id: MemberId) {
+    /// Releases a member who has had their last step or view, and expels one who makes no progress
+    /// toward it.
+    pub(super) fn poll_departure(&mut self, id: MemberId) {
         let (Some(remote), end) = (self.cx.roster.remote(id), self.cx.end_of(id)) else { return };
         let own_last_step = remote.request.last_step;
         let departure =
-            end.map(|end| (end, self.repairs.departure(self.cx.now, id, end, PATIENCE)));
+            end.map(|end| (end, self.repairs.departure(self.cx.now, id, end, END_TIMEOUT)));
         let (step, since, leaves) = match (self.streams.last_view(id), departure) {
             (Some((step, at)), _) => {
                 (step, at, self.streams.is_leaving(id) || step >= own_last_step)
@@ -156,7 +158,7 @@ impl<G: Game> HostSession<G> {
         } else {
             // A member who was only asked to quit claims no result, and need not wait.
             let is_confirmed = self.can_confirm(step, since);
-            (is_confirmed || step < own_last_step || self.cx.now >= since + LEAVER_PATIENCE)
+            (is_confirmed || step < own_last_step || self.cx.now >= since + LEAVE_TIMEOUT)
                 .then_some(is_confirmed)
         };
         match is_confirmed {
@@ -198,7 +200,7 @@ impl<G: Game> HostSession<G> {
         let now = self.cx.now;
         let is_awaited = |remote: &Remote| {
             !remote.is_done
-                && (remote.link.is_some() || now < until.min(remote.lost.0 + 2 * PATIENCE))
+                && (remote.link.is_some() || now < until.min(remote.lost.0 + 2 * END_TIMEOUT))
         };
         if self.cx.roster.iter().filter_map(|entry| entry.remote.as_deref()).any(is_awaited) {
             return;
@@ -212,7 +214,7 @@ impl<G: Game> HostSession<G> {
         let outcome = self.outcome().with_failure(failure);
         self.cx.local.emit(Event::Results(Box::new(outcome.clone())));
         (self.cx.phase, self.exit.finished) =
-            (Phase::Results { until: now + RESULTS }, Some(outcome));
+            (Phase::Results { until: now + RESULTS_DURATION }, Some(outcome));
         self.migration.end_match();
         self.cx
             .roster
@@ -230,7 +232,7 @@ impl<G: Game> HostSession<G> {
             || self.streams.last_view(id).is_some_and(|(last, _)| last >= step)
     }
 
-    /// Whether a step can be confirmed, which the host has been waiting for `since` then.
+    /// Whether a step can be confirmed. `since` is when the host began to wait for that.
     fn can_confirm(&self, step: u64, since: Duration) -> bool {
         let is_about_to_report = |Entry { member, remote, .. }: &Entry| {
             member.condition == Condition::Fine

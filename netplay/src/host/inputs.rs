@@ -1,4 +1,4 @@
-//! Passing what comes from the links to the feature that it is for.
+//! Dispatches incoming messages to the feature that handles them.
 
 use phalanx_engine::{Game, Refusal};
 use phalanx_transport::LinkId;
@@ -15,7 +15,7 @@ impl<G: Game> HostSession<G> {
         let member =
             self.cx.roster.iter().find(|it| it.link() == Some(link)).map(|it| it.member.id);
         match (member, incoming) {
-            (None, incoming) => self.on_stranger(link, incoming),
+            (None, incoming) => self.on_non_member(link, incoming),
             (Some(id), Incoming::Lost(reason)) => self.disconnect(id, reason),
             (Some(id), Incoming::Unreliable(bytes)) => self.streams.on_ack(self.cx.now, id, &bytes),
             (Some(id), Incoming::Message(bytes)) => {
@@ -29,7 +29,7 @@ impl<G: Game> HostSession<G> {
     }
 
     /// Handles a caller who is not a member yet, or one of this host's own calls.
-    fn on_stranger(&mut self, link: LinkId, incoming: Incoming) {
+    fn on_non_member(&mut self, link: LinkId, incoming: Incoming) {
         let (cx, migration) = (&mut self.cx, &mut self.migration);
         let successor = match incoming {
             Incoming::Caller(caller) => match ConnectRequest::decode(&caller.request) {
@@ -57,7 +57,7 @@ impl<G: Game> HostSession<G> {
         successor.into_iter().for_each(|successor| self.yield_to(successor));
     }
 
-    /// An error is the reason to expel the member.
+    /// Handles a member's message. An error is the reason to expel the member.
     fn on_message(&mut self, id: MemberId, message: ToHost) -> Result<(), String> {
         let cx = &mut self.cx;
         match message {
@@ -88,7 +88,7 @@ impl<G: Game> HostSession<G> {
             (Progress::Reported(step), Some(remote)) => {
                 if remote.leaves_after.is_none() {
                     remote.leaves_after = Some(step);
-                    self.repairs.restart_patience(self.cx.now, id);
+                    self.repairs.restart_timeout(self.cx.now, id);
                 }
             }
             _ => self.say_farewell(id, self.cx.game.is_confirmed),

@@ -1,7 +1,7 @@
 //! The host. It seals one turn for each step on its own clock, and waits for no client.
 //!
 //! A [`HostSession`] holds the host half of each feature, and only decides when each one runs and
-//! what one must be told of another.
+//! passes information between them.
 
 mod admission;
 mod controls;
@@ -22,7 +22,7 @@ use phalanx_engine::{Authority, Game, GameCommand, Refusal, StepClock};
 
 use crate::api::MemberId;
 use crate::lobby::{Gate, LobbyPublisher, Opened, Playlist, Seating};
-use crate::lockstep::{self, Progress, Remedy, TurnSender, Watchdog};
+use crate::lockstep::{self, Progress, TurnSender, Watchdog, WatchdogAction};
 use crate::migration::{MigrationHost, Referral};
 use crate::peer::POLL_PERIOD;
 use crate::repair::RepairHost;
@@ -38,7 +38,7 @@ pub const MAX_SPECTATOR_DELAY_SECONDS: u16 = 600;
 /// How often the members are checked, and a lobby that has changed is sent out.
 const CHECK_PERIOD: Duration = Duration::from_millis(100);
 /// How long a start waits for players who are still loading. They join later.
-const LOADING_PATIENCE: Duration = Duration::from_secs(60);
+const START_TIMEOUT: Duration = Duration::from_secs(60);
 /// The most step periods for which a step waits for a slow player.
 const MAX_HELD_PERIODS: u32 = 9;
 
@@ -154,9 +154,10 @@ impl<G: Game> HostSession<G> {
             }
             Phase::Sealed(..) | Phase::Results { .. } | Phase::Closing | Phase::Ended => {}
         }
-        // A self-check starts only here, so that a run of them cannot hold up all of the above.
+        // A self-check starts only here, so that a series of them cannot starve the work above.
         self.repairs.verify_all(&mut self.cx, true);
-        // If the host were lost now, a state that is known to be wrong must not succeed it.
+        // Publish the succession at once, so that a desynced client does not take over if the host
+        // is lost now.
         if self.cx.local.stats.desyncs != desyncs {
             self.publish();
         }
@@ -169,7 +170,8 @@ impl<G: Game> HostSession<G> {
             Ok(Some(stepped)) => {
                 self.streams.on_step(&mut self.cx, &stepped);
                 lockstep::emit_step(&mut self.cx, stepped);
-                // Others could be playing the next match instead of one that everyone has left.
+                // If every player has left and another match is waiting, end this one so that
+                // others can play.
                 if self.cx.has_reached_end()
                     || self.playlist.has_next() && self.seating.is_deserted(&self.cx)
                 {
@@ -264,7 +266,7 @@ impl<G: Game> HostSession<G> {
         } else if let Err(reason) = self.repairs.poll(&mut self.cx, &mut self.turns, id) {
             return self.stream_or_expel(id, &reason);
         }
-        self.see_off(id);
+        self.poll_departure(id);
     }
 
     fn check_members(&mut self) {
@@ -274,13 +276,17 @@ impl<G: Game> HostSession<G> {
         for id in self.cx.roster.ids() {
             let progress = self.progress(id);
             match self.watchdog.check(&mut self.cx, id, progress) {
-                Some(Remedy::StandIn(seat)) => self.seating.add_stand_in(&mut self.cx, seat),
-                Some(Remedy::Skip) => self.repairs.skip_ahead(&mut self.cx, &mut self.turns, id),
+                Some(WatchdogAction::StandIn(seat)) => {
+                    self.seating.add_stand_in(&mut self.cx, seat)
+                }
+                Some(WatchdogAction::Skip) => {
+                    self.repairs.skip_ahead(&mut self.cx, &mut self.turns, id)
+                }
                 // A member whose seat has only lapsed is welcome to call again.
-                Some(Remedy::GiveUp(reason)) if self.cx.roster.link(id).is_none() => {
+                Some(WatchdogAction::GiveUp(reason)) if self.cx.roster.link(id).is_none() => {
                     self.remove(id, Some(reason))
                 }
-                Some(Remedy::GiveUp(reason)) => self.stream_or_expel(id, &reason),
+                Some(WatchdogAction::GiveUp(reason)) => self.stream_or_expel(id, &reason),
                 None => {}
             }
         }
@@ -404,7 +410,7 @@ impl<G: Game> HostSession<G> {
             entry.link().is_some() && entry.member.seat.is_some() && !has_loaded(&entry)
         };
         let is_awaited =
-            self.cx.now < since + LOADING_PATIENCE && self.cx.roster.iter().any(is_loading);
+            self.cx.now < since + START_TIMEOUT && self.cx.roster.iter().any(is_loading);
         if self.cx.has_reached_end() {
             self.end();
         } else if !is_awaited

@@ -1,4 +1,4 @@
-//! A client that says whatever it is told to, to try a host with.
+//! A scripted client that sends arbitrary messages, for testing a host.
 
 use std::time::Duration;
 
@@ -12,7 +12,7 @@ use crate::peer::POLL_PERIOD;
 use crate::shared::{JoinRequest, LocalPeer, StreamMode};
 use crate::{ClientOptions, Event, Host, HostOptions, Peer};
 
-/// The host's name for the link, and the rogue's.
+/// The id of the link at the host, and at the rogue client.
 pub(crate) const INCOMING: LinkId = LinkId::Incoming(0);
 pub(crate) const OUTGOING: LinkId = LinkId::Outgoing(1);
 
@@ -39,7 +39,8 @@ pub(crate) fn contact() -> Contact {
 }
 
 impl<G: Game> Rogue<G> {
-    /// One that has said nothing yet, on a link that only the host knows to be open.
+    /// Creates a client that has sent nothing yet. Only the host has been told that the link is
+    /// open.
     pub(crate) fn new(game: G, start: Frame<G>, options: HostOptions<G>) -> Self {
         let net = LocalPeer::new(&game, ClientOptions::new("Rogue").profile).net;
         let authority = Authority::new(game, start.into(), Workers::new(1), Pace::Inline);
@@ -49,7 +50,7 @@ impl<G: Game> Rogue<G> {
         Self { host, net, now, heard: Vec::new(), closed: None, events: Vec::new(), latest: None }
     }
 
-    /// Shakes hands properly.
+    /// Completes a valid handshake, and sends the request.
     pub(crate) fn call(&mut self, request: &impl Message) {
         self.net.call(Vec::new(), None, request.to_bytes());
         self.net.handle_input(self.now, Input::Connected(OUTGOING, contact()));

@@ -1,4 +1,4 @@
-//! The host against a client that talks nonsense about repairs.
+//! Tests of the host against a client that sends invalid repair messages.
 
 use std::time::Duration;
 

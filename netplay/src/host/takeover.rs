@@ -38,7 +38,7 @@ impl<G: Game> HostSession<G> {
         host.seating = Seating::inherited(host.cx.game.latest());
         let old_host = lobby.members.iter().find(|member| member.is_host).map(|member| member.id);
         lobby.members.into_iter().for_each(|member| host.adopt(member));
-        host.migration = MigrationHost::inherit(&mut host.cx, state.inheritance, &reason);
+        host.migration = MigrationHost::inherit(&mut host.cx, state.previous_host, &reason);
         host.cx.local.emit(Event::NewHost {
             name: host.cx.own_name(),
             is_local: true,

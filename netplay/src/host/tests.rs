@@ -1,4 +1,4 @@
-//! The host against a client that says what no [`Client`](crate::Client) would.
+//! Tests of the host against messages that no real [`Client`](crate::Client) sends.
 
 use phalanx_engine::{Checksum, Issuer, MAX_COMMAND_BYTES, codec};
 use phalanx_orchard::{Command, Orchard};
@@ -55,7 +55,7 @@ impl Rogue {
     }
 
     /// Sends a first message with no handshake, and returns the reason that it is turned away.
-    fn blurt(message: &[u8]) -> String {
+    fn send_without_handshake(message: &[u8]) -> String {
         let (mut rogue, stats) = (Self::connect(), &mut Stats::default());
         let mut channel = Channel::new(rogue.now, MAX_TO_CLIENT_BYTES);
         channel.send_encoded(message);
@@ -126,7 +126,10 @@ fn a_refusal_names_what_differs() {
     };
     let hello = FromCaller::Hello { protocol: 99, introduction: Vec::new() };
     for (said, named) in [
-        (Rogue::blurt(&codec::encode(&hello)), "protocol version 2 and the client 99"),
+        (
+            Rogue::send_without_handshake(&codec::encode(&hello)),
+            "protocol version 2 and the client 99",
+        ),
         (refusal("R", |it| it.game = "chess\n".into()), r"plays orchard and the client chess\n"),
         (refusal("R", |it| it.rules = 7), "rules version 1 and the client 7"),
         (refusal("R", |it| it.content[0].1.0 ^= 1), "the layout of state differs"),
@@ -216,15 +219,17 @@ fn a_peer_that_breaks_the_protocol_is_dropped() {
 
 #[test]
 fn a_link_must_say_hello_first_briefly_and_soon() {
-    assert!(Rogue::blurt(&plant(1, 0).to_bytes()).contains("out of turn"));
-    assert!(Rogue::blurt(&vec![0; MAX_HANDSHAKE_BYTES + 1]).contains("past the limit"));
+    assert!(Rogue::send_without_handshake(&plant(1, 0).to_bytes()).contains("out of turn"));
+    assert!(
+        Rogue::send_without_handshake(&vec![0; MAX_HANDSHAKE_BYTES + 1]).contains("past the limit")
+    );
     let mut rogue = Rogue::connect();
     rogue.wait(11 * SECOND);
     rogue.assert_dropped("did not say hello");
 }
 
 #[test]
-fn a_stranger_cannot_depose_the_host() {
+fn a_stranger_cannot_make_the_host_step_down() {
     let mut rogue = Rogue::connect();
     let (term, name) = (Term { epoch: 9, ..Term::default() }, "Rogue".into());
     let claim = Claim { term, member: None, name, is_in_doubt: false, is_isolated: false };

@@ -16,7 +16,7 @@ const MAX_BANS: usize = 256;
 pub(crate) struct BanList(Vec<Ban>);
 
 impl BanList {
-    /// Adds the bans that say more than those that it has.
+    /// Adds the bans that the list does not already cover.
     pub(crate) fn extend(&mut self, bans: impl IntoIterator<Item = Ban>) {
         for ban in bans {
             let implies_it = |own: &Ban| {
@@ -38,7 +38,7 @@ impl BanList {
         self.0.iter().any(|ban| ban.key == key || network.is_some() && ban.network == network)
     }
 
-    /// Adds a ban. If the list is full, the oldest ban of a leader's makes room, and is returned.
+    /// Adds a ban. If the list is full, the oldest ban that a leader made is lifted and returned.
     pub(crate) fn add(&mut self, ban: Ban) -> Result<Option<Ban>, Refusal> {
         let mut lifted = None;
         if self.0.len() >= MAX_BANS {
@@ -51,7 +51,8 @@ impl BanList {
         Ok(lifted)
     }
 
-    /// Lifts and returns the bans under this name, or with none, under a name that looks like it.
+    /// Lifts and returns the bans with this name. If there are none, it lifts the bans whose name
+    /// looks like it.
     pub(crate) fn lift(&mut self, name: &str, is_operator: bool) -> Result<Vec<Ban>, Refusal> {
         let is_exact = self.0.iter().any(|ban| ban.name == name);
         let is_meant = |ban: &Ban| {

@@ -11,7 +11,7 @@ pub(crate) fn check_chat(text: &str) -> Result<(), Refusal> {
     check("a line of chat", text, MAX_TEXT_CHARS)
 }
 
-/// `from` is `None` for the user of a dedicated host.
+/// Relays a chat message. `from` is `None` for the user of a dedicated host.
 pub(crate) fn chat<G: Game>(
     cx: &mut HostCtx<G>,
     from: Option<MemberId>,

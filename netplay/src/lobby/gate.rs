@@ -22,7 +22,7 @@ const NOT_PUBLIC: &str = "it takes only callers on its own network; ask for its 
 pub(crate) struct Gate {
     bans: BanList,
     passwords: PasswordLimiter,
-    /// Each with the reason that it was given.
+    /// The ids of the expelled processes, each with the reason that it was given.
     expelled: VecDeque<([u8; 8], String)>,
     /// Limits how often the host's user is told of a caller from the internet.
     notices: RateLimiter,
@@ -73,7 +73,7 @@ impl Gate {
 
     /// Remembers an expelled process. If the reason does not reach it, it takes the closed link for
     /// an outage and calls again.
-    pub(crate) fn keep_out(&mut self, process: [u8; 8], reason: String) {
+    pub(crate) fn remember_expelled(&mut self, process: [u8; 8], reason: String) {
         self.expelled.truncate(MAX_EXPELLED - 1);
         self.expelled.push_front((process, reason));
     }
@@ -89,7 +89,7 @@ impl Gate {
             return Err(Refusal::new("only a person on another machine can be banned"));
         };
         let network = remote.link.and_then(|link| cx.local.net.links.get(link)?.network());
-        // That would ban everyone on the host's own machine, or behind a relay on it.
+        // Banning loopback would ban everyone on the host's own machine, or behind a relay on it.
         let network = network.filter(|address| !address.is_loopback());
         let ban = Ban::new(member.name.clone(), key, network, is_by_operator);
         let lifted = self.bans.add(ban.clone())?;

@@ -24,7 +24,8 @@ impl Default for PasswordLimiter {
 }
 
 impl PasswordLimiter {
-    /// Checks a try. One that comes too soon gets the same refusal whether it is right or wrong.
+    /// Checks a password attempt. An attempt that comes too soon is refused in the same way whether
+    /// it is right or wrong.
     pub(super) fn try_password(
         &mut self,
         now: Duration,

@@ -118,8 +118,8 @@ impl<G: Game> Playlist<G> {
         self.options.speed
     }
 
-    /// The host's own player. On a led host with none, it is the member who joined first, with
-    /// those who are still playing before the rest.
+    /// Returns the leader, who is the host's own player. On a led host with no player, it is the
+    /// connected member who joined first, preferring undefeated players.
     pub(crate) fn leader(&self, cx: &HostCtx<G>) -> Option<MemberId> {
         let connected = cx.roster.iter().filter(|it| self.options.is_led && it.link().is_some());
         let first = connected
@@ -241,7 +241,8 @@ impl<G: Game> Playlist<G> {
                 Opened::Match(Box::new(save))
             }
             Err(reason) => {
-                // A start that followed the change was not meant for the match without it.
+                // A `Start` that was queued after the refused change must not start the match
+                // without that change.
                 self.deferred.retain(|(_, control)| *control != Control::Start);
                 Opened::Refused(asked_by, reason)
             }

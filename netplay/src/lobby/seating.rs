@@ -17,7 +17,8 @@ const DEFEATED: &str = "a defeated player can take an ally's seat or spectate, b
 type Who = (PublicKey, Person);
 
 pub(crate) struct Seating {
-    /// Those who have a seat in the save and have not come yet. Newcomers take other seats first.
+    /// The people who have a seat in the save and have not joined yet. Newcomers take other seats
+    /// first.
     expected: BTreeSet<Person>,
     /// The seats that any person has had.
     held: BTreeSet<u16>,

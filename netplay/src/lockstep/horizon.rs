@@ -8,7 +8,8 @@ use std::time::Duration;
 use phalanx_engine::{Frame, Game, HORIZON};
 
 const MAX_HORIZON: Duration = Duration::from_millis(1200);
-/// It moves by this much, this often at most. Players adapt to a delay only if it holds still.
+/// The horizon changes by one increment at a time, and at most once per `HOLD_TIME`. Players adapt
+/// to a delay only if it is steady.
 const INCREMENT: Duration = Duration::from_millis(100);
 const HOLD_TIME: Duration = Duration::from_secs(5);
 /// The margin that it needs before it shrinks, so that it does not oscillate.
@@ -17,7 +18,7 @@ const SLACK: Duration = Duration::from_millis(30);
 pub(super) struct Horizon {
     pub(super) time: Duration,
     pub(super) round_trip: Duration,
-    /// When it last was the right length, or moved.
+    /// When the horizon last changed, or was last found to be the right length.
     settled_at: Duration,
 }
 

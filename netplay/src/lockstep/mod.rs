@@ -20,4 +20,4 @@ pub(crate) use player::{Replica, TurnFeed, TurnPlayer};
 pub(crate) use playout::Playout;
 pub(crate) use sealing::{emit_step, issue_local, plan, run_sealed, seal, submit_remote};
 pub(crate) use sender::{TurnSender, enrol};
-pub(crate) use watchdog::{Progress, Remedy, Watchdog};
+pub(crate) use watchdog::{Progress, Watchdog, WatchdogAction};

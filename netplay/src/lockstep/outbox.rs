@@ -1,4 +1,5 @@
-//! A client's own commands, kept until no loss of link or host can lose them.
+//! A client's own commands, kept for resending until neither a lost link nor a lost host can lose
+//! them.
 
 use std::collections::VecDeque;
 
@@ -6,29 +7,32 @@ use phalanx_engine::{GameCommand, Issuer, MAX_COMMAND_BYTES, PlayerId, Refusal, 
 
 use super::message::ToHost;
 
-/// How much may be on its way, in commands and in bytes.
+/// The limit on unconfirmed commands, as a count and in bytes.
 const MAX_UNCONFIRMED: (usize, usize) = (512, 4 * MAX_COMMAND_BYTES);
-/// A command is kept for this many steps after its turn, which a successor may not have had.
+/// A command is kept for this many steps after its turn, because a successor may lack that turn.
 const KEPT_STEPS: u64 = 64;
 
 #[derive(Default)]
 pub(super) struct Outbox {
     pub(super) player: Option<PlayerId>,
-    /// Whether the host at the end of the present link has said which commands it has.
+    /// Whether the current host has said which commands it already has, so that new ones may be
+    /// sent.
     pub(super) is_open: bool,
     next_seq: u64,
-    /// The commands before this went by an earlier link, and word of a refusal may have died with it.
+    /// Commands with a lower sequence number were sent on an earlier link, so a refusal of one may
+    /// have been lost with that link.
     first_on_link: u64,
-    /// The last turn that has come.
+    /// The step of the last turn that has arrived.
     last_turn: u64,
-    /// In order. Each has the step of the turn that has had it or passed it by, once one has.
+    /// The commands, in order of sequence number. The last field is the step of the turn that
+    /// included or skipped the command, once there is one.
     sent: VecDeque<(u64, GameCommand, Option<u64>)>,
 }
 
 impl Outbox {
-    /// Numbers a command, and keeps it.
+    /// Assigns a command its sequence number, and stores it.
     pub(super) fn push(&mut self, command: &GameCommand) -> Result<u64, Refusal> {
-        // The host would drop a peer that sent it.
+        // The host would drop a peer that sent a command this large.
         if command.size() > MAX_COMMAND_BYTES + GameCommand::Void.size() {
             let limit = format!("it is past the limit of {MAX_COMMAND_BYTES} bytes for a command");
             return Err(Refusal::new(limit));
@@ -44,7 +48,7 @@ impl Outbox {
         Ok(seq)
     }
 
-    /// The commands that no turn has had yet.
+    /// The commands that have not appeared in a turn yet.
     pub(super) fn unconfirmed(&self) -> impl Iterator<Item = &GameCommand> {
         self.sent.iter().rev().take_while(|(.., turn)| turn.is_none()).map(|(_, it, _)| it)
     }
@@ -64,10 +68,11 @@ impl Outbox {
         again.collect()
     }
 
-    /// Notes which commands a turn has. Returns how many it shows to have been refused while the link was down.
+    /// Marks the commands in a turn as confirmed. Returns how many commands the turn skips, which
+    /// the host must have refused while the link was down.
     pub(super) fn confirm(&mut self, turn: &Turn) -> usize {
         if std::mem::replace(&mut self.last_turn, turn.step).saturating_add(1) != turn.step {
-            // They may have been in the turns that this client was not sent.
+            // The commands may have been in the turns that this client was not sent.
             self.first_on_link = 0;
         }
         let issuer = self.player.map(Issuer::Player);
@@ -86,7 +91,7 @@ impl Outbox {
         refused
     }
 
-    /// The host has refused it.
+    /// Drops a command that the host has refused.
     pub(super) fn forget(&mut self, seq: u64) {
         self.sent.retain(|(kept, ..)| *kept != seq);
     }

@@ -13,7 +13,8 @@ pub(crate) struct TurnPlayer<G: Game> {
     feed: Option<TurnFeed>,
     playout: Playout,
     replica: Option<Replica<G>>,
-    /// Until it has caught up, its step is far behind the host's, and a bot would plan for the past.
+    /// Until the client has caught up, its step is far behind the host's, and a bot would plan for
+    /// the past.
     has_caught_up: bool,
 }
 
@@ -56,7 +57,7 @@ impl<G: Game> Replica<G> {
 }
 
 impl<G: Game> TurnPlayer<G> {
-    /// A player with no turns. A `replica` serves only as something for the host to patch.
+    /// Creates a turn player with no turns. A `replica` serves only as a base for the host's patch.
     pub(crate) fn new(replica: Option<Replica<G>>) -> Self {
         Self { feed: None, playout: Playout::default(), replica, has_caught_up: false }
     }
@@ -111,7 +112,7 @@ impl<G: Game> TurnPlayer<G> {
             .is_some()
     }
 
-    /// Takes up the host's state, and returns the turns that this makes it skip.
+    /// Loads the host's state, and returns the turns that this makes it skip.
     pub(crate) fn load(&mut self, cx: &mut ClientCtx<G>, frame: Frame<G>) -> Vec<Turn> {
         let step = frame.step();
         let simulation = match self.replica.take() {
@@ -154,11 +155,11 @@ impl<G: Game> TurnPlayer<G> {
         self.playout.push(cx.now, turn, due_ms, sent, clock.round_trip()).map_err(Failure::HostLost)
     }
 
-    /// Takes the turns that its voters had and it lacked.
+    /// Queues the turns that this client lacked, and has received from its voters.
     pub(crate) fn push_missing(&mut self, now: Duration, turns: Vec<Turn>) {
         for turn in turns {
             self.feed.iter_mut().for_each(|feed| feed.log.push(now, turn.clone()));
-            // That can pass the buffer's limit only if it already holds about as much.
+            // This exceeds the buffer's limit only if the buffer is already nearly full.
             let _ = self.playout.push_overdue(now, turn);
         }
     }

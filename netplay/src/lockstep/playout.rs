@@ -11,48 +11,50 @@ use phalanx_engine::{HORIZON, Turn};
 
 use crate::shared::turn_log::size;
 
-/// How long a turn of median lateness is held, at least and at most. At the least, the next can
-/// be lost twice unnoticed.
+/// The minimum and maximum time for which a turn with the median delay is buffered. Even at the
+/// minimum, a turn can be lost twice without a stall.
 const BUFFER: (Duration, Duration) = (Duration::from_millis(50), Duration::from_millis(400));
-/// The share of recent turns that the buffer covers, and the margin that it adds.
+/// The percentile of recent delays that the buffer covers, and the margin that is added to it.
 const COVERED_PERCENT: usize = 98;
 const MARGIN: Duration = Duration::from_millis(10);
 const SAMPLES: usize = 300;
-/// A turn this much later than the link is long was caught in an outage, and so were those that
-/// come with it. They say nothing of jitter.
+/// A turn that takes this much longer than the one-way delay was held up by an outage, as were the
+/// turns that arrive within `BURST` of it. They are not used to measure jitter.
 const OUTAGE: Duration = Duration::from_millis(500);
 const BURST: Duration = Duration::from_millis(100);
-/// A step further than this from its place goes there at once.
-const MAX_GLIDE: Duration = Duration::from_millis(300);
-/// The most that may wait to be played.
+/// A step that is further than this from its scheduled time jumps there, instead of being eased
+/// toward it.
+const MAX_SMOOTHED_ERROR: Duration = Duration::from_millis(300);
+/// The limit on the total size of the buffered turns.
 const MAX_HELD_BYTES: usize = 128 << 20;
 
 #[derive(Default)]
 pub(crate) struct Playout {
     turns: VecDeque<Held>,
     bytes: usize,
-    /// How long recent turns took to come.
+    /// The transit times of recent turns.
     transits: VecDeque<Duration>,
-    distrusts_until: Duration,
+    skips_samples_until: Duration,
     buffer: Duration,
-    /// The host's time of the last turn that came on this link.
+    /// The host's time stamp on the last turn that arrived on this link.
     last_due_ms: Option<u64>,
     /// When the last turn was to be played.
     last: Option<Duration>,
     /// Since when a turn has been due and missing.
-    starved_at: Option<Duration>,
+    stalled_since: Option<Duration>,
     stalled: Duration,
 }
 
 struct Held {
     turn: Turn,
-    place: Duration,
-    /// How long after the one before the host sent it.
+    scheduled_at: Duration,
+    /// The time between this turn and the previous one, by the host's clock.
     gap: Option<Duration>,
 }
 
 impl Playout {
-    /// Takes a turn that the host sent at `due_ms` by its clock, which is `sent` by this one.
+    /// Buffers a turn that the host sent at `due_ms` by its own clock, which is `sent` by the local
+    /// clock.
     pub(crate) fn push(
         &mut self,
         now: Duration,
@@ -63,8 +65,8 @@ impl Playout {
     ) -> Result<(), String> {
         let (sent, one_way) = (sent.min(now), round_trip / 2);
         if now - sent > one_way + OUTAGE {
-            self.distrusts_until = now + BURST;
-        } else if now >= self.distrusts_until {
+            self.skips_samples_until = now + BURST;
+        } else if now >= self.skips_samples_until {
             self.transits.drain(..self.transits.len().saturating_sub(SAMPLES - 1));
             self.transits.push_back(now - sent);
         }
@@ -73,13 +75,17 @@ impl Playout {
         let gap = self.last_due_ms.replace(due_ms).and_then(|last| due_ms.checked_sub(last));
         self.hold(
             now,
-            Held { turn, place: sent + median + self.buffer, gap: gap.map(Duration::from_millis) },
+            Held {
+                turn,
+                scheduled_at: sent + median + self.buffer,
+                gap: gap.map(Duration::from_millis),
+            },
         )
     }
 
     /// Takes a turn to play at once.
     pub(crate) fn push_overdue(&mut self, now: Duration, turn: Turn) -> Result<(), String> {
-        self.hold(now, Held { turn, place: now, gap: None })
+        self.hold(now, Held { turn, scheduled_at: now, gap: None })
     }
 
     fn hold(&mut self, now: Duration, held: Held) -> Result<(), String> {
@@ -92,8 +98,8 @@ impl Playout {
         Ok(())
     }
 
-    /// The median transit, and one near the longest. The two longest never count, so that a single
-    /// hiccup does not deepen the buffer.
+    /// Returns the median transit time and a high percentile. The two longest times never count, so
+    /// that a single delay spike does not lengthen the buffer.
     fn percentiles(&self) -> Option<(Duration, Duration)> {
         let mut transits = Vec::from(self.transits.clone());
         let count = transits.len();
@@ -105,32 +111,33 @@ impl Playout {
 
     /// When there is next something to do: play a turn, or notice that it is missing.
     pub(crate) fn next_wake(&self, period: Duration) -> Option<Duration> {
-        let Some(Held { place, gap, .. }) = self.turns.front() else {
-            return self.last.filter(|_| self.starved_at.is_none()).map(|last| last + period);
+        let Some(Held { scheduled_at, gap, .. }) = self.turns.front() else {
+            return self.last.filter(|_| self.stalled_since.is_none()).map(|last| last + period);
         };
-        let Some((last, gap)) = self.last.zip(*gap) else { return Some(*place) };
+        let Some((last, gap)) = self.last.zip(*gap) else { return Some(*scheduled_at) };
         let even = last.saturating_add(gap);
-        let nudge = (place.abs_diff(even) / 4).min(gap / 10);
-        Some(match *place {
-            place if place.abs_diff(even) > MAX_GLIDE => place,
-            place if place > even => even + nudge,
+        let nudge = (scheduled_at.abs_diff(even) / 4).min(gap / 10);
+        Some(match *scheduled_at {
+            scheduled_at if scheduled_at.abs_diff(even) > MAX_SMOOTHED_ERROR => scheduled_at,
+            scheduled_at if scheduled_at > even => even + nudge,
             _ => even - nudge,
         })
     }
 
-    /// The turn to play now, if one is due and here, and whether it is about on time.
+    /// Returns the next turn if it is due and has arrived, and whether it is roughly on time.
     pub(crate) fn poll(&mut self, now: Duration, period: Duration) -> Option<(Turn, bool)> {
         let due = self.next_wake(period).filter(|&due| due <= now)?;
-        let Some(Held { turn, place, .. }) = self.pop() else {
-            // Not from `due`: time that this client spent on its own step is not a stall.
-            self.starved_at = Some(now);
+        let Some(Held { turn, scheduled_at, .. }) = self.pop() else {
+            // The stall starts now and not at `due`, because time that this client spent on its own
+            // step is not a stall.
+            self.stalled_since = Some(now);
             return None;
         };
         self.last = Some(due);
-        Some((turn, now < place + HORIZON))
+        Some((turn, now < scheduled_at + HORIZON))
     }
 
-    /// Takes out the turns up to this step, unplayed.
+    /// Removes and returns the turns up to this step, without playing them.
     pub(crate) fn skip_to(&mut self, step: u64) -> Vec<Turn> {
         self.last = None;
         let count = self.turns.iter().take_while(|held| held.turn.step <= step).count();
@@ -155,7 +162,8 @@ impl Playout {
 
     /// Ends a stall, if there is one.
     pub(crate) fn stop_waiting(&mut self, now: Duration) {
-        self.stalled += self.starved_at.take().map_or(Duration::ZERO, |at| now.saturating_sub(at));
+        self.stalled +=
+            self.stalled_since.take().map_or(Duration::ZERO, |at| now.saturating_sub(at));
     }
 
     pub(crate) fn held(&self) -> usize {

@@ -72,8 +72,9 @@ pub(crate) fn plan<G: Game>(cx: &mut HostCtx<G>) {
 
 /// Decides the next turn, and logs it for sending.
 pub(crate) fn seal<G: Game>(cx: &mut HostCtx<G>, clock: StepClock) {
-    let has_company = cx.roster.iter().any(|it| it.remote.is_some() && it.member.seat.is_some());
-    cx.game.authority.set_solo(cx.roster.local.is_some() && !has_company);
+    let has_remote_players =
+        cx.roster.iter().any(|it| it.remote.is_some() && it.member.seat.is_some());
+    cx.game.authority.set_solo(cx.roster.local.is_some() && !has_remote_players);
     cx.game.authority.set_rewind(cx.policy.rewinds);
     let Sealed { turn, rejected, .. } = cx.game.authority.seal();
     cx.game.log.push(cx.now, turn.clone());

@@ -16,8 +16,8 @@ const KEPT_IN_PLAY: Duration = Duration::from_secs(300);
 const KEPT_IN_LOBBY: Duration = Duration::from_secs(20);
 /// A member is slow when they are this far behind, beyond their round trip.
 const SLOW_BEYOND: Duration = Duration::from_millis(1500);
-/// They are fine again once they have kept up for this long.
-const PROBATION: Duration = Duration::from_secs(5);
+/// A slow member counts as fine again after keeping up for this long.
+const RECOVERY_TIME: Duration = Duration::from_secs(5);
 /// A member who is this far behind skips ahead, unless they would catch up in ten samples.
 const SKIP_BEYOND: Duration = Duration::from_secs(15);
 const SAMPLE_PERIOD: Duration = Duration::from_secs(3);
@@ -46,7 +46,7 @@ pub(crate) enum Progress {
 }
 
 /// What the host should do about a member.
-pub(crate) enum Remedy {
+pub(crate) enum WatchdogAction {
     /// Let the bot play their seat, because they have just dropped out.
     StandIn(u16),
     /// Send them a later state.
@@ -64,7 +64,8 @@ struct Watch {
     skipped_at: Option<Duration>,
     /// Their lag at the last check.
     lag: Option<Lag>,
-    /// Whether everyone has been told that they are in trouble, and should be told when that ends.
+    /// Whether everyone has been told that the member is in trouble, and should be told when that
+    /// ends.
     is_announced: bool,
 }
 
@@ -89,12 +90,12 @@ impl Watchdog {
         cx: &mut HostCtx<G>,
         id: MemberId,
         progress: Progress,
-    ) -> Option<Remedy> {
+    ) -> Option<WatchdogAction> {
         let (now, remote, watch) =
             (cx.now, cx.roster.remote(id)?, self.watches.entry(id).or_default());
         let kept = if matches!(cx.phase, Phase::Lobby) { KEPT_IN_LOBBY } else { KEPT_IN_PLAY };
         if matches!(progress, Progress::Loading(since) if now >= since + LOAD_TIMEOUT) {
-            return Some(Remedy::GiveUp(format!(
+            return Some(WatchdogAction::GiveUp(format!(
                 "it did not load the match in {LOAD_TIMEOUT:?}: {TOO_SLOW}"
             )));
         }
@@ -105,7 +106,7 @@ impl Watchdog {
         let is_stuck = watch.sample(now, lag.filter(|_| !is_silent));
         let condition = match (silence, lag) {
             (None, _) if now >= remote.lost.0 + kept => {
-                return Some(Remedy::GiveUp(remote.lost.1.clone()));
+                return Some(WatchdogAction::GiveUp(remote.lost.1.clone()));
             }
             (None, _) if now >= remote.lost.0 + AWAY_AFTER || was == Condition::Silent => {
                 Condition::Away
@@ -113,7 +114,9 @@ impl Watchdog {
             (None, _) => was,
             _ if is_silent => Condition::Silent,
             _ if is_stuck => Condition::Slow,
-            _ if was == Condition::Slow && (is_loading || now < watch.slow_at + PROBATION) => was,
+            _ if was == Condition::Slow && (is_loading || now < watch.slow_at + RECOVERY_TIME) => {
+                was
+            }
             (_, Some(lag)) if lag.is_too_much && was == Condition::Fine => Condition::Slow,
             (_, Some(lag)) if lag.is_too_much => Condition::Loading,
             _ if is_loading => Condition::Loading,
@@ -127,7 +130,7 @@ impl Watchdog {
         member.condition = condition;
         let (name, seat) = (member.name.clone(), member.seat);
         if skips && let Err(reason) = watch.count_skip(now, cx.can_stream(id)) {
-            return Some(Remedy::GiveUp(format!("{reason}: {TOO_SLOW}")));
+            return Some(WatchdogAction::GiveUp(format!("{reason}: {TOO_SLOW}")));
         }
         let is_trouble = matches!(condition, Condition::Slow | Condition::Silent | Condition::Away);
         if condition != was && is_trouble || condition == Condition::Fine && watch.is_announced {
@@ -136,8 +139,8 @@ impl Watchdog {
         }
         let left_seat = seat.filter(|_| condition == Condition::Away && was != condition);
         left_seat
-            .map(Remedy::StandIn)
-            .or((skips && cx.end_of(id).is_none()).then_some(Remedy::Skip))
+            .map(WatchdogAction::StandIn)
+            .or((skips && cx.end_of(id).is_none()).then_some(WatchdogAction::Skip))
     }
 
     pub(crate) fn remove(&mut self, id: MemberId) {
@@ -182,7 +185,7 @@ impl Lag {
             Progress::Reported(step) => {
                 cx.game.last_turn_for(cx.now, cx.delay_of(id)).saturating_sub(step)
             }
-            // A view is always of the latest step.
+            // A view always shows the latest step, so a streaming member has no lag.
             _ => 0,
         };
         // The step that they are in the middle of is not late yet.

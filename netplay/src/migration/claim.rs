@@ -51,8 +51,9 @@ impl Message for Claim {
 impl Claim {
     /// Whether the host that makes this claim steps down for the one that makes the `other`.
     ///
-    /// A host that has its players never does. The earlier term gives way at once. The later one
-    /// waits until it is isolated, because every new host is in doubt until its voters have come.
+    /// A host that still has its players never steps down. The host of the earlier term steps down
+    /// as soon as it is in doubt. The host of the later term waits until it is isolated, because
+    /// every new host is in doubt until its voters have connected.
     pub(crate) fn yields_to(&self, other: &Self) -> bool {
         let order = |claim: &Self| (claim.term.epoch, claim.term.nonce);
         self.term.match_id == other.term.match_id
@@ -71,8 +72,8 @@ impl Endpoint {
         member.who.map(|(key, _)| Self { key, addresses })
     }
 
-    /// The same peer as it is reached from here, when a peer at `source` gave its addresses. What
-    /// is loopback to that peer is on its machine.
+    /// Translates addresses that were given by the peer at `source` for use from here. A loopback
+    /// address refers to that peer's machine, so it is replaced with that machine's IP address.
     pub(crate) fn seen_through(mut self, source: Option<&Address>) -> Self {
         for address in &mut self.addresses {
             if let (Address::Udp(own), Some(Address::Udp(source))) = (address, source)

@@ -25,7 +25,7 @@ pub(super) struct ClaimCalls {
 
 enum Call {
     Open(LinkId),
-    Resting {
+    WaitingToRetry {
         until: Duration,
     },
     /// Whoever answers there has nothing to do with this match.
@@ -47,8 +47,9 @@ impl ClaimCalls {
             }
         }
         for target in targets.iter().filter(|it| !it.endpoint.addresses.is_empty()) {
-            let call = self.calls.entry(target.clone()).or_insert(Call::Resting { until: now });
-            if matches!(*call, Call::Resting { until } if now >= until) {
+            let call =
+                self.calls.entry(target.clone()).or_insert(Call::WaitingToRetry { until: now });
+            if matches!(*call, Call::WaitingToRetry { until } if now >= until) {
                 let Endpoint { key, addresses } = target.endpoint.clone();
                 *call = Call::Open(net.call(addresses, Some(key), claim.to_bytes()));
             }
@@ -61,7 +62,8 @@ impl ClaimCalls {
         let mut calls = self.calls.iter_mut();
         let (target, call) =
             calls.find(|(_, call)| matches!(call, Call::Open(it) if *it == link))?;
-        *call = if was_refused { Call::Refused } else { Call::Resting { until: now + RETRY } };
+        *call =
+            if was_refused { Call::Refused } else { Call::WaitingToRetry { until: now + RETRY } };
         Some(target.clone())
     }
 }

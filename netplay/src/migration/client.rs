@@ -5,10 +5,10 @@ use phalanx_engine::{Game, Refusal, Turn};
 use phalanx_transport::{Address, LinkId};
 
 use super::claim::{Claim, Endpoint, Referral};
-use super::election::{Election, Standing};
+use super::election::{Election, LocalProgress};
 use super::message::{ElectionInfo, ToClient, ToHost};
 use super::search::{CALL_AFTER, Callee, HostAddress, Search};
-use super::transition::{Inheritance, MigrationReason};
+use super::transition::{MigrationReason, PreviousHostInfo};
 use crate::api::MemberId;
 use crate::connection::Caller;
 use crate::shared::{ClientCtx, JoinRequest, Term};
@@ -54,9 +54,9 @@ impl MigrationClient {
         self.info.can_migrate = false;
     }
 
-    pub(crate) fn into_parts(self) -> (Inheritance, Vec<(LinkId, Caller, JoinRequest)>) {
+    pub(crate) fn into_parts(self) -> (PreviousHostInfo, Vec<(LinkId, Caller, JoinRequest)>) {
         let old_host = self.host.key.map(|key| Endpoint { key, addresses: self.host.addresses });
-        (Inheritance { info: self.info, old_host }, self.election.into_callers())
+        (PreviousHostInfo { info: self.info, old_host }, self.election.into_callers())
     }
 
     /// Starts a search, because the link to the host has closed.
@@ -82,12 +82,13 @@ impl MigrationClient {
         }
     }
 
-    /// Moves a search on. If this client wins an election, it returns the turns that it lacks.
+    /// Advances the search for a host. If this client wins an election, it returns the turns that
+    /// it lacks.
     pub(crate) fn search<G: Game>(
         &mut self,
         cx: &mut ClientCtx<G>,
         request: &JoinRequest,
-        standing: Standing<'_>,
+        local_progress: LocalProgress<'_>,
         is_done: bool,
     ) -> Result<Option<(MigrationReason, Vec<Turn>)>, Failure> {
         let Some(search) = &mut self.search else { return Ok(None) };
@@ -97,7 +98,7 @@ impl MigrationClient {
             // A voter that went back to the old host would leave its candidate with a false count.
             search.make_calls(cx, &self.host, !self.election.has_voted(), players, request);
         }
-        let victory = self.election.poll(cx, search, &self.info, standing);
+        let victory = self.election.poll(cx, search, &self.info, local_progress);
         if victory.is_some() {
             self.leave_host(cx, "the host has been replaced");
         }
@@ -150,7 +151,7 @@ impl MigrationClient {
                 self.host = HostAddress { addresses, key: Some(key) };
                 let search = self.search.insert(Search::new(cx.now));
                 // The two sides of a split can each have given one id to a different newcomer.
-                search.heir = successor.member.filter(|&id| has_key(cx, id, key));
+                search.successor_id = successor.member.filter(|&id| has_key(cx, id, key));
                 (search.successor_name, search.cause) =
                     (Some(printable(&successor.name)), "the host quit".into());
             }
@@ -218,7 +219,7 @@ impl MigrationClient {
     ) -> Result<(), Failure> {
         let Some(search) = &mut self.search else { return Ok(()) };
         let Some(callee) = search.callee(link) else { return Ok(()) };
-        match failure.filter(|_| callee == Callee::Host && search.heir.is_none()) {
+        match failure.filter(|_| callee == Callee::Host && search.successor_id.is_none()) {
             Some(failure) if cx.me.is_none() || matches!(failure, Failure::Refused(_)) => {
                 return Err(failure);
             }
@@ -253,7 +254,8 @@ impl MigrationClient {
         self.election.forget(link);
     }
 
-    /// A host has called. It is told who this client's host is, or with none, it is called back.
+    /// Handles a call from a host. If this client has a host, it refers the caller there. Otherwise
+    /// it calls the caller back.
     pub(crate) fn on_claim<G: Game>(
         &mut self,
         cx: &mut ClientCtx<G>,

@@ -19,7 +19,8 @@ const MAX_HOSTS: usize = 16;
 #[derive(Default)]
 pub(super) struct Doubt {
     pub(super) quorum: Quorum,
-    /// Each with the time until which it is called in any case.
+    /// The former hosts, each with the time until which it is called even if this host is not in
+    /// doubt.
     former_hosts: Vec<(FormerHost, Duration)>,
     /// The voters whose seats are no longer kept.
     lapsed: BTreeMap<MemberId, Member>,
@@ -30,7 +31,8 @@ pub(super) struct Doubt {
 }
 
 impl Doubt {
-    /// Notes who is here. True if the host has thereby become isolated, or has ceased to be.
+    /// Updates which voters are present. True if the host has thereby become isolated, or has
+    /// ceased to be.
     pub(super) fn update(
         &mut self,
         now: Duration,

@@ -22,7 +22,7 @@ use crate::lockstep::TurnFeed;
 use crate::shared::turn_log::size;
 use crate::shared::{ClientCtx, JoinRequest};
 
-/// How much later each player may stand than the one before in the succession.
+/// How much later each player may become a candidate than the previous one in the succession.
 const RANK_DELAY: Duration = Duration::from_millis(300);
 /// How long a candidate with a majority waits for the other voters, whose logs may be longer.
 const GRACE: Duration = Duration::from_millis(700);
@@ -32,9 +32,10 @@ const VOTE_LAPSES_AFTER: Duration = Duration::from_secs(3);
 /// The most turns that a candidate takes from its voters.
 const MAX_MISSING_BYTES: usize = 16 << 20;
 
-/// What a client has of the match, as far as an election depends on it.
+/// How much of the match a client has, which decides whom it can vote for and whether it can be a
+/// candidate.
 #[derive(Clone, Copy)]
-pub(crate) struct Standing<'a> {
+pub(crate) struct LocalProgress<'a> {
     pub(crate) feed: Option<&'a TurnFeed>,
     /// The step on which it has seen the match end, if it has.
     pub(crate) end_step: Option<u64>,
@@ -49,8 +50,8 @@ pub(super) struct Election {
     requests: BTreeMap<LinkId, RequestVote>,
     role: Role,
     ballot: u32,
-    /// After a failed candidacy, it does not stand again before this time.
-    rests_until: Duration,
+    /// After a failed candidacy, this client does not become a candidate again before this time.
+    retry_at: Duration,
 }
 
 struct WaitingCaller {
@@ -153,13 +154,14 @@ impl Election {
         }
     }
 
-    /// Votes, stands or counts votes. If this client has won, it returns the turns that it lacks.
+    /// Votes, becomes a candidate or counts votes. If this client has won, it returns the turns
+    /// that it lacks.
     pub(super) fn poll<G: Game>(
         &mut self,
         cx: &mut ClientCtx<G>,
         search: &mut Search,
         info: &ElectionInfo,
-        standing: Standing<'_>,
+        local_progress: LocalProgress<'_>,
     ) -> Option<(MigrationReason, Vec<Turn>)> {
         if cx.now < search.lost_at() {
             return None;
@@ -172,11 +174,11 @@ impl Election {
                 self.forget(link);
             }
             Role::VotedFor(_) => {}
-            _ if let Some(link) = self.best_candidate(cx, search, standing) => {
-                self.vote(cx, search, link, standing)
+            _ if let Some(link) = self.best_candidate(cx, search, local_progress) => {
+                self.vote(cx, search, link, local_progress)
             }
-            Role::Undecided if !self.may_stand(cx, search, info, standing) => {}
-            _ => return self.campaign(cx, search, info, standing.feed?),
+            Role::Undecided if !self.may_stand(cx, search, info, local_progress) => {}
+            _ => return self.campaign(cx, search, info, local_progress.feed?),
         }
         None
     }
@@ -194,9 +196,10 @@ impl Election {
         &self,
         cx: &ClientCtx<G>,
         search: &Search,
-        standing: Standing<'_>,
+        local_progress: LocalProgress<'_>,
     ) -> Option<LinkId> {
-        let eligible = self.requests.iter().filter(|(_, request)| standing.can_vote_for(request));
+        let eligible =
+            self.requests.iter().filter(|(_, request)| local_progress.can_vote_for(request));
         let (id, link) =
             eligible.filter_map(|(&link, _)| Some((search.player_at(link)?, link))).min()?;
         (!matches!(self.role, Role::Candidate(_)) || Some(id) < cx.me).then_some(link)
@@ -207,7 +210,7 @@ impl Election {
         cx: &mut ClientCtx<G>,
         search: &mut Search,
         link: LinkId,
-        standing: Standing<'_>,
+        local_progress: LocalProgress<'_>,
     ) {
         let Some(request) = self.requests.remove(&link) else { return };
         self.withdraw(cx);
@@ -217,7 +220,7 @@ impl Election {
             self.forget(call);
         }
         self.role = Role::VotedFor(link);
-        let feed = standing.feed.filter(|feed| feed.term == request.term);
+        let feed = local_progress.feed.filter(|feed| feed.term == request.term);
         for turn in feed.iter().flat_map(|feed| feed.log.turns_after(request.last_turn)) {
             cx.local.net.links.send(link, &ToHost::MissingTurn(turn.clone()));
         }
@@ -249,7 +252,7 @@ impl Election {
         cx: &ClientCtx<G>,
         search: &Search,
         info: &ElectionInfo,
-        standing: Standing<'_>,
+        local_progress: LocalProgress<'_>,
     ) -> bool {
         let rank = info.succession.iter().position(|&id| Some(id) == cx.me);
         let has_voters = |feed| {
@@ -257,10 +260,10 @@ impl Election {
                 >= majority_of(electorate(info, search).len())
         };
         rank.is_some_and(|rank| {
-            cx.now >= search.lost_at().max(self.rests_until) + RANK_DELAY * rank as u32
+            cx.now >= search.lost_at().max(self.retry_at) + RANK_DELAY * rank as u32
         }) && info.can_migrate
-            && standing.can_host
-            && standing.feed.is_some_and(has_voters)
+            && local_progress.can_host
+            && local_progress.feed.is_some_and(has_voters)
     }
 
     fn campaign<G: Game>(
@@ -293,8 +296,12 @@ impl Election {
             let missing = std::mem::take(&mut own.missing);
             // Its voters are not released, because it is about to admit them.
             self.role = Role::Undecided;
-            let replaced =
-                search.heir.or(cx.lobby.members.iter().find(|it| it.is_host).map(|it| it.id));
+            let replaced = search.successor_id.or(cx
+                .lobby
+                .members
+                .iter()
+                .find(|it| it.is_host)
+                .map(|it| it.id));
             return Some((MigrationReason::Election { voters, replaced }, missing));
         }
         None
@@ -303,12 +310,12 @@ impl Election {
     fn withdraw<G: Game>(&mut self, cx: &mut ClientCtx<G>) {
         if let Role::Candidate(own) = &self.role {
             own.asked.iter().for_each(|&link| cx.local.net.links.send(link, &ToClient::Release));
-            (self.role, self.rests_until) = (Role::Undecided, cx.now + RANK_DELAY);
+            (self.role, self.retry_at) = (Role::Undecided, cx.now + RANK_DELAY);
         }
     }
 }
 
-impl Standing<'_> {
+impl LocalProgress<'_> {
     /// Whether a candidate has gone at least as far as this client, or can be sent the rest.
     fn can_vote_for(self, request: &RequestVote) -> bool {
         match self.feed.filter(|feed| feed.is_playable) {
@@ -322,9 +329,10 @@ impl Standing<'_> {
     }
 }
 
-/// Who has a vote. Once the host has handed over, its heir counts in its place.
+/// Returns the members who have a vote. After a handover, the successor counts as the host and not
+/// as a voter.
 fn electorate(info: &ElectionInfo, search: &Search) -> BTreeSet<MemberId> {
-    info.voters.iter().copied().filter(|&id| Some(id) != search.heir).collect()
+    info.voters.iter().copied().filter(|&id| Some(id) != search.successor_id).collect()
 }
 
 fn silence<G: Game>(cx: &ClientCtx<G>, link: LinkId) -> Duration {
@@ -343,7 +351,7 @@ mod tests {
         (11..=20).for_each(|step| log.push(Duration::ZERO, Turn { step, ..Turn::default() }));
         let feed = TurnFeed { term: term(2), log, is_playable: true, is_over: false };
         let votes = |feed, end_step, epoch, last_turn| {
-            Standing { feed, end_step, can_host: false }.can_vote_for(&RequestVote {
+            LocalProgress { feed, end_step, can_host: false }.can_vote_for(&RequestVote {
                 ballot: 1,
                 term: term(epoch),
                 last_turn,

@@ -13,7 +13,7 @@ use super::claim_calls::{ClaimCalls, Target};
 use super::doubt::Doubt;
 use super::message::{ElectionInfo, ToClient};
 use super::quorum::Presence;
-use super::transition::{Inheritance, MigrationReason};
+use super::transition::{MigrationReason, PreviousHostInfo};
 use crate::api::MemberId;
 use crate::connection::Caller;
 use crate::shared::{Entry, HostCtx, Notice, SILENT_AFTER};
@@ -44,7 +44,7 @@ struct Voter {
     /// The newest electorate that they have acknowledged on that link.
     acknowledged: Option<u32>,
     /// Whether they have acknowledged any of this host's.
-    has_come: bool,
+    has_ever_acknowledged: bool,
     /// When a new process took their place. It is kept for as long as that may matter.
     restarted_at: Option<Duration>,
     /// Whether an earlier host has shown them an end of the match that this one does not have.
@@ -52,13 +52,14 @@ struct Voter {
 }
 
 impl MigrationHost {
-    /// Goes on from what a client knew of its host. The roster already has that host's members.
+    /// Creates the state of a new host from what it knew as a client. The roster already has the
+    /// old host's members.
     pub(crate) fn inherit<G: Game>(
         cx: &mut HostCtx<G>,
-        inheritance: Inheritance,
+        previous_host: PreviousHostInfo,
         reason: &MigrationReason,
     ) -> Self {
-        let (Inheritance { info, old_host }, now) = (inheritance, cx.now);
+        let (PreviousHostInfo { info, old_host }, now) = (previous_host, cx.now);
         let me = cx.roster.local.expect("only a player takes over");
         let source = old_host.as_ref().and_then(|host| host.addresses.first().cloned());
         for Entry { member, remote, .. } in cx.roster.iter_mut() {
@@ -182,9 +183,9 @@ impl MigrationHost {
         id: MemberId,
         serial: u32,
     ) {
-        self.voters
-            .entry(id)
-            .and_modify(|voter| (voter.acknowledged, voter.has_come) = (Some(serial), true));
+        self.voters.entry(id).and_modify(|voter| {
+            (voter.acknowledged, voter.has_ever_acknowledged) = (Some(serial), true)
+        });
         self.count_voters(cx);
     }
 
@@ -210,8 +211,8 @@ impl MigrationHost {
         }
     }
 
-    /// The members who could host next. Those who are in step and not desynced come first, and then
-    /// those who joined earlier.
+    /// The members who could host next. Those who are keeping up and not desynced come first, and
+    /// then those who joined earlier.
     pub(crate) fn succession<G: Game>(
         cx: &HostCtx<G>,
         is_desynced: impl Fn(MemberId) -> bool,
@@ -275,7 +276,7 @@ impl MigrationHost {
             let is_lost =
                 is_voter && self.is_in_doubt() && presence(cx, &self.voters, id).is_none();
             let is_expected =
-                entry.is_away() && !self.voters.get(&id).is_some_and(|it| it.has_come);
+                entry.is_away() && !self.voters.get(&id).is_some_and(|it| it.has_ever_acknowledged);
             let endpoint = Endpoint::of(&entry.member).filter(|_| is_lost || is_expected)?;
             Some(Target { endpoint, is_trusted: is_voter })
         };

@@ -19,7 +19,7 @@ mod transition;
 
 pub(crate) use claim::{Claim, Endpoint, Referral};
 pub(crate) use client::MigrationClient;
-pub(crate) use election::Standing;
+pub(crate) use election::LocalProgress;
 pub(crate) use host::MigrationHost;
 pub(crate) use message::{ElectionInfo, ToClient, ToHost};
 pub(crate) use transition::{MigrationReason, MigrationState, SteppedDown};

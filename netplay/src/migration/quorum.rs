@@ -36,15 +36,16 @@ struct Electorate {
     serial: u32,
     voters: Members,
     majority: usize,
-    /// The voters who could stand, and who may have no newer electorate.
+    /// The voters who could become candidates, and who may not have received a newer electorate.
     candidates: Members,
     /// The voters who may have held an election. It is empty unless they are a majority.
     unaccounted: Members,
-    /// If this is set, the danger is no election, but that the host of this term still has them.
+    /// If this is set, the risk is not an election, but that the voters still follow the host of
+    /// this term.
     former_host: Option<Term>,
 }
 
-/// How a member stands with the host while their link is alive.
+/// What the host knows of a member whose link is alive.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Presence {
     /// The newest electorate that they have acknowledged.
@@ -60,8 +61,8 @@ impl Quorum {
         self.serial
     }
 
-    /// Only its serial number. A spectator who was a player acknowledges that, and so shows that
-    /// they can no longer stand.
+    /// Returns a copy with only the serial number, for spectators. A former player acknowledges it,
+    /// which shows that they can no longer be a candidate.
     pub(crate) fn without_electorates(&self) -> Self {
         Self { electorates: Vec::new(), serial: self.serial }
     }
@@ -84,7 +85,7 @@ impl Quorum {
         }
     }
 
-    /// Notes who is here. `presence` gives `None` for a member who is not.
+    /// Updates which voters are present. `presence` gives `None` for a member who is not.
     pub(crate) fn update(&mut self, presence: impl Fn(MemberId) -> Option<Presence>) {
         self.electorates.iter_mut().for_each(|electorate| electorate.update(&presence));
         self.electorates.retain(|it| match it.former_host {
@@ -110,7 +111,7 @@ impl Quorum {
         self.electorates.iter().any(|electorate| electorate.voters.contains(&id))
     }
 
-    /// Notes that a member will never vote or stand.
+    /// Notes that a member will never vote or be a candidate.
     pub(crate) fn remove(&mut self, id: MemberId) {
         for Electorate { voters, candidates, unaccounted, .. } in &mut self.electorates {
             for members in [voters, candidates, unaccounted] {
@@ -119,10 +120,10 @@ impl Quorum {
         }
     }
 
-    /// Goes on as the host to which the last one has handed over. Those who have heard of that
-    /// count the `heir` in place of the old host, and so may need one vote fewer.
-    pub(crate) fn inherit(&mut self, heir: MemberId) {
-        self.remove(heir);
+    /// Updates the quorum for a host that has been handed the match. Voters who know of the
+    /// handover count the successor in place of the old host, and so may need one vote fewer.
+    pub(crate) fn inherit(&mut self, successor_id: MemberId) {
+        self.remove(successor_id);
         if let Some(Electorate { voters, candidates, .. }) = self.electorates.last().cloned() {
             let majority = majority_of(voters.len());
             self.push(Electorate { voters, majority, candidates, ..Electorate::default() });
@@ -151,7 +152,7 @@ impl Quorum {
         self.electorates.retain(|electorate| electorate.former_host != Some(former));
     }
 
-    /// Stops asking what the lost players have done.
+    /// Forgets all electorates, which ends any doubt.
     pub(crate) fn clear(&mut self) {
         self.electorates.clear();
     }

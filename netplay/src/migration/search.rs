@@ -1,4 +1,5 @@
-//! The calls that a client makes to find a host: at first, after a loss, or in another player.
+//! The calls that a client makes to find a host: when it first joins, after it loses its link, and
+//! when another player may take over.
 
 use std::collections::BTreeMap;
 use std::time::Duration;
@@ -15,12 +16,12 @@ use crate::{Event, Failure, PublicKey};
 /// After this much silence a client starts to call. A call commits it to nothing, and its link
 /// stays open meanwhile.
 pub(super) const CALL_AFTER: Duration = Duration::from_secs(1);
-/// After this much silence it takes the host for lost.
+/// After this much silence the client treats the host as lost.
 const LOST_AFTER: Duration = Duration::from_secs(3);
-/// After this much its user is offered a way out.
+/// After this much silence the user is offered the choice to save or to go on alone.
 const STRANDED_AFTER: Duration = Duration::from_secs(10);
 /// How long a client that has run its last step looks for a host to confirm it.
-const PATIENCE_AT_THE_END: Duration = Duration::from_secs(15);
+const CONFIRMATION_TIMEOUT: Duration = Duration::from_secs(15);
 /// How much later each player is called than the one before in the succession.
 const STAGGER: Duration = Duration::from_millis(500);
 const RETRY: Duration = Duration::from_millis(500);
@@ -43,7 +44,7 @@ pub(super) struct Search {
     /// When the host was last heard.
     since: Duration,
     /// The player to whom the host has handed over, who is now called as the host.
-    pub(super) heir: Option<MemberId>,
+    pub(super) successor_id: Option<MemberId>,
     /// The name of that successor, even if it is no member that this client knows.
     pub(super) successor_name: Option<String>,
     /// Why the link closed, or why the last call failed.
@@ -52,7 +53,7 @@ pub(super) struct Search {
     /// Newer addresses of players, which other peers have given.
     hints: BTreeMap<MemberId, Address>,
     has_told_of_loss: bool,
-    has_offered_way_out: bool,
+    has_told_of_stranding: bool,
 }
 
 enum Call {
@@ -61,7 +62,7 @@ enum Call {
         link: LinkId,
         to: HostAddress,
     },
-    Resting {
+    WaitingToRetry {
         until: Duration,
     },
 }
@@ -76,17 +77,17 @@ impl Search {
     pub(super) fn new(since: Duration) -> Self {
         Self {
             since,
-            heir: None,
+            successor_id: None,
             successor_name: None,
             cause: "it went silent".into(),
             calls: BTreeMap::new(),
             hints: BTreeMap::new(),
             has_told_of_loss: false,
-            has_offered_way_out: false,
+            has_told_of_stranding: false,
         }
     }
 
-    /// From when this client may stand for election, or vote.
+    /// The time from which this client may be a candidate, or vote.
     pub(super) fn lost_at(&self) -> Duration {
         self.since + LOST_AFTER
     }
@@ -99,7 +100,7 @@ impl Search {
     pub(super) fn player_at(&self, link: LinkId) -> Option<MemberId> {
         match self.callee(link)? {
             Callee::Player(id) => Some(id),
-            Callee::Host => self.heir,
+            Callee::Host => self.successor_id,
         }
     }
 
@@ -124,7 +125,7 @@ impl Search {
         if cx.me.is_none() {
             return if waited >= timeout { Err(Failure::Unreachable(timeout)) } else { Ok(()) };
         }
-        if is_done && waited >= PATIENCE_AT_THE_END.min(reconnect)
+        if is_done && waited >= CONFIRMATION_TIMEOUT.min(reconnect)
             || waited >= reconnect && !is_electing
         {
             return Err(Failure::HostLost(format!(
@@ -134,7 +135,7 @@ impl Search {
         }
         for (after, has_told, event) in [
             (LOST_AFTER, &mut self.has_told_of_loss, Event::CutOff),
-            (STRANDED_AFTER, &mut self.has_offered_way_out, Event::Stranded),
+            (STRANDED_AFTER, &mut self.has_told_of_stranding, Event::Stranded),
         ] {
             if waited >= after && !std::mem::replace(has_told, true) {
                 cx.local.emit(event);
@@ -156,8 +157,9 @@ impl Search {
         let count = (cx.now - self.since)
             .checked_sub(CALL_AFTER)
             .map_or(0, |time| 1 + time.div_duration_f64(STAGGER) as usize);
-        let (me, heir) = (cx.me, self.heir);
-        let others = players.iter().filter(|&&id| Some(id) != me && Some(id) != heir).take(count);
+        let (me, successor_id) = (cx.me, self.successor_id);
+        let others =
+            players.iter().filter(|&&id| Some(id) != me && Some(id) != successor_id).take(count);
         for callee in may_call_host
             .then_some(Callee::Host)
             .into_iter()
@@ -165,7 +167,7 @@ impl Search {
         {
             let to = match (self.calls.get(&callee), callee) {
                 (Some(Call::Open { .. }), _) => None,
-                (Some(Call::Resting { until }), _) if cx.now < *until => None,
+                (Some(Call::WaitingToRetry { until }), _) if cx.now < *until => None,
                 (_, Callee::Host) => Some(host.clone()),
                 (_, Callee::Player(id)) => self.address_of(cx, host, id),
             };
@@ -224,7 +226,7 @@ impl Search {
     pub(super) fn hang_up<G: Game>(&mut self, cx: &mut ClientCtx<G>, link: LinkId) {
         cx.local.net.close(cx.now, link, "it hung up");
         if let Some(callee) = self.callee(link) {
-            self.calls.insert(callee, Call::Resting { until: cx.now + RETRY });
+            self.calls.insert(callee, Call::WaitingToRetry { until: cx.now + RETRY });
         }
     }
 
@@ -232,7 +234,7 @@ impl Search {
     pub(super) fn take_call(&mut self, link: LinkId) -> Option<(Callee, HostAddress)> {
         match self.calls.remove_entry(&self.callee(link)?)? {
             (callee, Call::Open { to, .. }) => Some((callee, to)),
-            (_, Call::Resting { .. }) => None,
+            (_, Call::WaitingToRetry { .. }) => None,
         }
     }
 

@@ -41,13 +41,13 @@ pub(crate) struct MigrationState<G: Game> {
     /// The step after which its user wants to leave, and whether they have asked to quit.
     pub(crate) last_step: u64,
     pub(crate) is_quitting: bool,
-    pub(crate) inheritance: Inheritance,
+    pub(crate) previous_host: PreviousHostInfo,
     /// The members who are already calling it.
     pub(crate) callers: Vec<(LinkId, Caller, JoinRequest)>,
 }
 
 /// What a client knows of the host that it replaces.
-pub(crate) struct Inheritance {
+pub(crate) struct PreviousHostInfo {
     pub(super) info: ElectionInfo,
     pub(super) old_host: Option<Endpoint>,
 }

@@ -1,4 +1,4 @@
-//! How to join.
+//! The options of a client.
 
 use std::time::Duration;
 
@@ -8,7 +8,7 @@ use super::profile_methods;
 use crate::PublicKey;
 use crate::shared::{JoinSettings, Profile, SeatRequest, StreamMode};
 
-/// How to join.
+/// The options with which a [`Client`](crate::Client) joins a host.
 #[must_use]
 pub struct ClientOptions<G: Game> {
     pub(crate) profile: Profile<G>,
@@ -17,8 +17,9 @@ pub struct ClientOptions<G: Game> {
 }
 
 impl<G: Game> ClientOptions<G> {
-    /// A player who is ready, and takes the seat that they last had or else the next free one.
-    /// The host has 30 seconds to answer, and a lost one is looked for for 60.
+    /// Creates options for a player who is ready, and takes the seat that they last had or else the
+    /// next free one. The host has 30 seconds to answer, and the client searches for a lost host
+    /// for 60.
     pub fn new(name: impl Into<String>) -> Self {
         Self {
             profile: Profile::new(Some(name.into())),
@@ -34,7 +35,7 @@ impl<G: Game> ClientOptions<G> {
         Self { host_key: Some(key), ..self }
     }
 
-    /// Watches, and takes no seat.
+    /// Joins as a spectator, with no seat.
     pub fn spectate(mut self) -> Self {
         self.settings.seat = SeatRequest::Watch;
         self
@@ -46,7 +47,8 @@ impl<G: Game> ClientOptions<G> {
         self
     }
 
-    /// Is not ready for any match until it [says so](crate::Control::Ready).
+    /// Leaves the player unready for each match until they [say that they are
+    /// ready](crate::Control::Ready).
     pub fn unready(mut self) -> Self {
         self.settings.is_ready = false;
         self
@@ -58,37 +60,38 @@ impl<G: Game> ClientOptions<G> {
         self
     }
 
-    /// How long the host has to answer at first.
+    /// Sets how long the client waits for the host's first answer.
     pub fn timeout(mut self, timeout: Duration) -> Self {
         self.settings.timeout = timeout;
         self
     }
 
-    /// How long to look for a host that is lost, or for its successor.
+    /// Sets how long the client searches for a lost host, or for its successor.
     pub fn reconnect(mut self, patience: Duration) -> Self {
         self.settings.reconnect = patience;
         self
     }
 
-    /// Reports its desyncs, and is not repaired.
+    /// Turns off repairs of this client. Its desyncs are still reported.
     pub fn no_repair(mut self) -> Self {
         self.settings.repair = false;
         self
     }
 
-    /// Runs no steps, and is sent views of the match.
+    /// Asks the host to stream views of the match, so that this client runs no steps.
     pub fn stream(mut self) -> Self {
         self.settings.streams = StreamMode::Always;
         self
     }
 
-    /// Stays in lockstep even if it cannot keep up, or keeps diverging. Otherwise it is then streamed.
+    /// Keeps the client in lockstep even if it cannot keep up, or keeps diverging. By default, such
+    /// a client is moved to streaming.
     pub fn no_stream(mut self) -> Self {
         self.settings.streams = StreamMode::Never;
         self
     }
 
-    /// Plants a fault in this client's state.
+    /// Injects a fault into this client's state.
     pub fn corrupt(mut self, corruption: Corruption) -> Self {
         self.settings.corruptions.push(corruption);
         self

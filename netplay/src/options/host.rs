@@ -1,4 +1,4 @@
-//! How to host.
+//! The options of a host.
 
 use std::sync::Arc;
 
@@ -9,8 +9,8 @@ use crate::lobby::PlaylistOptions;
 use crate::shared::{HostPolicy, Profile};
 use crate::{Catalogue, Settings};
 
-/// How to host. The first match's workers, pace, planners and corruptions are set on its
-/// [`Authority`](phalanx_engine::Authority).
+/// The options of a [`Host`](crate::Host). The first match's workers, pace, planners and
+/// corruptions are set on its [`Authority`](phalanx_engine::Authority).
 #[must_use]
 pub struct HostOptions<G: Game> {
     pub(crate) profile: Profile<G>,
@@ -58,8 +58,8 @@ impl<G: Game> HostOptions<G> {
         self
     }
 
-    /// Starts only on the leader's word. With no local player, the leader is the player who has
-    /// been there longest.
+    /// Starts a match only when the leader asks. With no local player, the leader is the player who
+    /// has been there longest.
     pub fn led(mut self) -> Self {
         self.playlist.is_led = true;
         self
@@ -121,26 +121,28 @@ impl<G: Game> HostOptions<G> {
         self
     }
 
-    /// Lets no client take over. They wait for this host to come back, and learn no addresses.
+    /// Lets no client take over. Clients wait for this host to come back, and learn no addresses.
     pub fn no_migration(mut self) -> Self {
         self.policy.migrates = false;
         self
     }
 
-    /// StreamMode the match to every client, so that none holds what its player may not see. It then
-    /// takes no spectators, and no client can take over.
+    /// Streams the match to every client, so that none holds what its player may not see. The host
+    /// then takes no spectators, and no client can take over.
     pub fn stream_only(mut self) -> Self {
         self.policy.streams_all = true;
         self.no_migration()
     }
 
-    /// StreamMode only to the clients that ask, and not to those that are in trouble.
+    /// Streams only to the clients that ask for it, and not to clients that fall behind or keep
+    /// diverging.
     pub fn no_stream(mut self) -> Self {
         self.policy.may_stream = false;
         self
     }
 
-    /// Judges each aim by the latest step, and not by the one that its player was seeing.
+    /// Turns off lag compensation. Aim is checked against the latest step, and not against the step
+    /// that the player was seeing.
     pub fn no_rewind(mut self) -> Self {
         self.policy.rewinds = false;
         self

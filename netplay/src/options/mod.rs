@@ -9,7 +9,7 @@ pub use host::HostOptions;
 /// The methods that both kinds of options have.
 macro_rules! profile_methods {
     () => {
-        /// Sets who this peer is. Without it, a peer is somebody new each time.
+        /// Sets this peer's key pair. By default, a peer generates a new one each time.
         pub fn identity(mut self, identity: $crate::Identity) -> Self {
             (self.profile.identity, self.profile.is_lasting) = (identity, true);
             self
@@ -32,20 +32,21 @@ macro_rules! profile_methods {
             self
         }
 
-        /// Gives it the means to open later matches, seat bots, and take over as host.
+        /// Gives this peer the planners and bots that it needs to open later matches, seat bots,
+        /// and take over as host.
         pub fn staff(mut self, staff: impl $crate::Staff<G>) -> Self {
             self.profile.staff = Some(std::sync::Arc::new(staff));
             self
         }
 
-        /// While it hosts, it keeps these people out.
+        /// Sets the bans that apply while this peer hosts.
         pub fn bans(mut self, bans: Vec<$crate::Ban>) -> Self {
             self.profile.bans = bans;
             self
         }
 
-        /// While it hosts, it hands out an [`Event::Autosave`](crate::Event::Autosave) whenever
-        /// this much game time has passed. With 0, the default, it never does.
+        /// Makes this peer emit an [`Event::Autosave`](crate::Event::Autosave), while it hosts,
+        /// whenever this much game time has passed. With 0, the default, it never does.
         pub fn autosave(mut self, seconds: u32) -> Self {
             self.profile.autosave_seconds = seconds;
             self

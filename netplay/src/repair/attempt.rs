@@ -7,7 +7,8 @@ use phalanx_engine::{Game, Pace, Snapshot};
 
 use crate::shared::BackgroundTask;
 
-/// The slowest link that the end of a match waits for a patch to cross.
+/// The lowest transfer rate that the host allows for when it waits for a patch at the end of a
+/// match.
 const MIN_BYTES_PER_SECOND: u64 = 32 << 10;
 
 pub(super) struct PatchAttempt {
@@ -21,12 +22,12 @@ pub(super) struct PatchAttempt {
 }
 
 enum State {
-    Working(BackgroundTask<Finding>),
+    Working(BackgroundTask<DiffResult>),
     Asked(Differ),
     Sent,
 }
 
-enum Finding {
+enum DiffResult {
     Ask(Differ, Questions),
     Patch(Vec<u8>),
     Failed,
@@ -40,7 +41,7 @@ pub(super) enum Action {
 }
 
 impl PatchAttempt {
-    /// With `is_full_state`, it asks nothing and sends the whole state.
+    /// Starts an attempt. With `is_full_state`, it asks no questions and sends the whole state.
     pub(super) fn start<G: Game>(
         now: Duration,
         round: u32,
@@ -50,7 +51,7 @@ impl PatchAttempt {
     ) -> Self {
         let step = state.step();
         let task = BackgroundTask::start(pace, move || {
-            next_finding(if is_full_state {
+            next_diff_result(if is_full_state {
                 Differ::from_nothing(&*state)
             } else {
                 Differ::new(&*state, round.into())
@@ -63,7 +64,8 @@ impl PatchAttempt {
         let State::Asked(mut differ) = std::mem::replace(&mut self.progress, State::Sent) else {
             return Err("it answered what was not asked".into());
         };
-        let work = move || differ.hear(&answers).map_or(Finding::Failed, |()| next_finding(differ));
+        let work =
+            move || differ.hear(&answers).map_or(DiffResult::Failed, |()| next_diff_result(differ));
         self.progress = State::Working(BackgroundTask::start(pace, work));
         Ok(())
     }
@@ -71,15 +73,15 @@ impl PatchAttempt {
     pub(super) fn poll(&mut self) -> Option<Action> {
         match std::mem::replace(&mut self.progress, State::Sent) {
             State::Working(task) if task.is_done() => Some(match task.finish() {
-                Some(Finding::Ask(differ, questions)) => {
+                Some(DiffResult::Ask(differ, questions)) => {
                     self.progress = State::Asked(differ);
                     Action::Ask(questions)
                 }
-                Some(Finding::Patch(patch)) => {
+                Some(DiffResult::Patch(patch)) => {
                     self.sent = patch.len() as u64;
                     Action::Send(patch)
                 }
-                Some(Finding::Failed) | None => Action::GiveUp,
+                Some(DiffResult::Failed) | None => Action::GiveUp,
             }),
             waiting => {
                 self.progress = waiting;
@@ -98,9 +100,9 @@ impl PatchAttempt {
     }
 }
 
-fn next_finding(differ: Differ) -> Finding {
+fn next_diff_result(differ: Differ) -> DiffResult {
     match differ.questions() {
-        Some(questions) => Finding::Ask(differ, questions),
-        None => Finding::Patch(differ.patch()),
+        Some(questions) => DiffResult::Ask(differ, questions),
+        None => DiffResult::Patch(differ.patch()),
     }
 }

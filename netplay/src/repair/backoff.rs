@@ -7,11 +7,11 @@ const FIRST_WAIT: Duration = Duration::from_secs(1);
 const MAX_WAIT: Duration = Duration::from_secs(30);
 /// What one client's repairs may cost, on average.
 const BYTES_PER_SECOND: u64 = 128 << 10;
-/// A client that could have been repaired for this long, and has not needed it, starts afresh.
-const FORGIVEN_AFTER: Duration = Duration::from_secs(60);
-/// This many repairs in a row call for a diagnosis.
-const CHRONIC: u32 = 3;
-/// After this many, the client is moved to streaming.
+/// The back-off resets if a client has needed no repair for this long after its wait ended.
+const RESET_AFTER: Duration = Duration::from_secs(60);
+/// After this many repairs in a row, the host reports a diagnosis.
+const DIAGNOSE_AFTER: u32 = 3;
+/// After this many repairs in a row, the client is moved to streaming.
 const STREAM_AFTER: u32 = 5;
 
 #[derive(Default)]
@@ -27,7 +27,7 @@ impl Backoff {
 
     /// Notes an attempt that has cost `bytes`.
     pub(super) fn charge(&mut self, now: Duration, bytes: u64) {
-        self.streak = if now > self.not_before + FORGIVEN_AFTER { 1 } else { self.streak + 1 };
+        self.streak = if now > self.not_before + RESET_AFTER { 1 } else { self.streak + 1 };
         let doubled =
             self.streak.checked_sub(2).map(|doublings| FIRST_WAIT * (1 << doublings.min(8)));
         let paid_off = Duration::from_millis(bytes * 1000 / BYTES_PER_SECOND);
@@ -35,11 +35,11 @@ impl Backoff {
     }
 
     pub(super) fn keeps_diverging(&self, now: Duration) -> bool {
-        self.streak >= STREAM_AFTER && now <= self.not_before + FORGIVEN_AFTER
+        self.streak >= STREAM_AFTER && now <= self.not_before + RESET_AFTER
     }
 
-    pub(super) fn is_chronic(&self) -> bool {
-        self.streak >= CHRONIC
+    pub(super) fn is_diagnosis_due(&self) -> bool {
+        self.streak >= DIAGNOSE_AFTER
     }
 }
 
@@ -48,7 +48,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn waits_double_up_to_a_limit_cover_the_bytes_and_are_forgiven() {
+    fn waits_double_up_to_a_limit_cover_the_bytes_and_reset_later() {
         let mut backoff = Backoff::default();
         let mut wait = |after_s: u64, bytes: u64| {
             let now = backoff.not_before + Duration::from_secs(after_s);

@@ -68,7 +68,7 @@ impl<G: Game> RepairClient<G> {
         self.round = Round::None;
     }
 
-    /// Hands out any report that is still open, and notes whether a desync is left standing.
+    /// Emits any report that is still open, and notes whether a desync remains unrepaired.
     pub(crate) fn close_episode(&mut self, cx: &mut ClientCtx<G>, is_desynced: bool) {
         (self.is_desynced, self.round) = (is_desynced, Round::None);
         cx.local.events.extend(self.report.take().map(DesyncReport::close));
@@ -92,7 +92,7 @@ impl<G: Game> RepairClient<G> {
         cx.send(&ToHost::Report { step: stepped.turn.step, checksum: stepped.checksum });
     }
 
-    /// An error is the reason to close the link and call again.
+    /// Handles a message from the host. An error is the reason to close the link and call again.
     pub(crate) fn on_message(
         &mut self,
         cx: &mut ClientCtx<G>,
@@ -218,7 +218,7 @@ impl<G: Game> RepairClient<G> {
         }
     }
 
-    /// `frame` is the host's state of the pinned step.
+    /// Applies a completed patch. `frame` is the host's state of the pinned step.
     fn take_patch(&mut self, cx: &mut ClientCtx<G>, replica: &mut Replica<G>, frame: Frame<G>) {
         let Round::Patch(pinned) = std::mem::replace(&mut self.round, Round::None) else { return };
         let Pinned { pin, state, turns_since, bytes, .. } = *pinned;

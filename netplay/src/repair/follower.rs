@@ -24,8 +24,8 @@ pub(super) struct Follower<G: Game> {
     pub(super) tracker: RepairTracker<G>,
     /// Whether it was desynced when it last stopped reporting.
     pub(super) was_desynced: bool,
-    /// When it last reported or was sent something to answer. Nothing that it can repeat at will
-    /// counts.
+    /// When the client last reported or was sent something to answer. Messages that a client can
+    /// repeat at will do not count as progress.
     pub(super) progress_at: Duration,
 }
 
@@ -36,7 +36,7 @@ enum State {
     Reporting(ChecksumVerifier),
 }
 
-/// How a client stands that is to leave after some step.
+/// Whether a client that is to leave after some step can be released yet.
 pub(crate) enum Departure {
     /// It has reported that step and had its last repair, at this time.
     Ready(Duration),
@@ -134,7 +134,8 @@ impl<G: Game> Follower<G> {
         self.enter(cx, State::Loading(Box::new(transfer)));
     }
 
-    /// Takes back whatever it has been sent of the host's states from this step on.
+    /// Corrects for the host's states from this step on having been wrong, by sending the state
+    /// again or comparing the last report again.
     pub(super) fn retract(
         &mut self,
         cx: &mut HostCtx<G>,
@@ -155,7 +156,7 @@ impl<G: Game> Follower<G> {
         cx.local.events.extend(self.tracker.drop_episode().map(DesyncReport::close));
     }
 
-    /// An error is the reason to drop it.
+    /// Handles a message from the client. An error is the reason to drop the client.
     pub(super) fn on_message(
         &mut self,
         cx: &mut HostCtx<G>,
@@ -271,7 +272,7 @@ impl<G: Game> Follower<G> {
                 attempt.on_answers(answers, cx.game.authority.pace())?;
             }
             AttemptReply::Evidence(differences) => {
-                tracker.symptom =
+                tracker.first_differing_field =
                     differences.first.first().map(|first| printable(&first.path.to_string()));
                 if let Some(mut report) = tracker.report.take() {
                     report.add_evidence(&cx.game.history, attempt.step, differences);
@@ -311,12 +312,13 @@ impl<G: Game> Follower<G> {
             cx.local.emit(Event::Repaired { name: name.clone(), step, bytes, rewritten: None });
         }
         if needs_diagnosis {
-            cx.send(self.id, &ToClient::Diagnosis(tracker.symptom.clone()));
-            cx.local.emit(Event::Diagnosis { name, field: tracker.symptom.clone() });
+            cx.send(self.id, &ToClient::Diagnosis(tracker.first_differing_field.clone()));
+            cx.local.emit(Event::Diagnosis { name, field: tracker.first_differing_field.clone() });
         }
     }
 
-    /// Moves its transfer or its repair on. An error is the reason to stream it, or else drop it.
+    /// Advances the client's transfer or repair. An error is the reason to stream it, or else drop
+    /// it.
     pub(super) fn poll(
         &mut self,
         cx: &mut HostCtx<G>,
@@ -400,12 +402,13 @@ impl<G: Game> Follower<G> {
         Some(())
     }
 
-    /// How it stands if its last step is `end`. It may make no progress for `patience`.
+    /// Whether the client can be released, if its last step is `end`. It is overdue once it has
+    /// made no progress for `timeout`.
     pub(super) fn departure(
         &self,
         now: Duration,
         end: u64,
-        patience: Duration,
+        timeout: Duration,
         is_checking: bool,
     ) -> Departure {
         let (is_there, idle) = (self.has_verified(end), now.saturating_sub(self.progress_at));
@@ -413,10 +416,10 @@ impl<G: Game> Follower<G> {
             _ if matches!(self.state, State::Idle) => Departure::Waiting,
             None if is_there && !self.tracker.holds_client() => Departure::Ready(self.progress_at),
             // A client that only waits for other repairs, or for the host's check, is not at fault.
-            None if !is_there && !is_checking && idle >= patience => {
-                Departure::Overdue(format!("it reported nothing for {patience:?} after the end"))
+            None if !is_there && !is_checking && idle >= timeout => {
+                Departure::Overdue(format!("it reported nothing for {timeout:?} after the end"))
             }
-            Some(attempt) if idle >= patience + attempt.transfer_time() => {
+            Some(attempt) if idle >= timeout + attempt.transfer_time() => {
                 Departure::Overdue("it did not finish its last repair in time".into())
             }
             _ => Departure::Waiting,

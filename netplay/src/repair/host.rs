@@ -96,25 +96,24 @@ impl<G: Game> RepairHost<G> {
         self.check.is_repairing()
     }
 
-    /// Gives a member their full time again to reach their last step.
-    pub(crate) fn restart_patience(&mut self, now: Duration, id: MemberId) {
+    /// Restarts the time that a member has to reach their last step.
+    pub(crate) fn restart_timeout(&mut self, now: Duration, id: MemberId) {
         self.followers.get_mut(&id).into_iter().for_each(|follower| follower.progress_at = now);
     }
 
-    /// How a lockstep member stands whose last step is `end`.
+    /// Whether a lockstep member whose last step is `end` can be released.
     pub(crate) fn departure(
         &self,
         now: Duration,
         id: MemberId,
         end: u64,
-        patience: Duration,
+        timeout: Duration,
     ) -> Departure {
-        let of =
-            |follower: &Follower<G>| follower.departure(now, end, patience, self.is_checking());
+        let of = |follower: &Follower<G>| follower.departure(now, end, timeout, self.is_checking());
         self.followers.get(&id).map_or(Departure::Waiting, of)
     }
 
-    /// An error is the reason to drop the member.
+    /// Handles a message from a member. An error is the reason to drop the member.
     pub(crate) fn on_message(
         &mut self,
         cx: &mut HostCtx<G>,
@@ -173,7 +172,7 @@ impl<G: Game> RepairHost<G> {
         self.check.note_agreement(&cx.game.history, agreed);
     }
 
-    /// Moves the check of the host's own state on. True if that has just replaced the state.
+    /// Advances the check of the host's own state. True if that has just replaced the state.
     pub(crate) fn poll_self_check(
         &mut self,
         cx: &mut HostCtx<G>,

@@ -31,7 +31,7 @@ impl<G: Game> Loading<G> {
         }
     }
 
-    /// Answers the host's questions, and takes up the state once it has come. True if it has.
+    /// Answers the host's questions, and loads the state once it has come. True if it has.
     pub(super) fn poll(
         &mut self,
         cx: &mut ClientCtx<G>,
@@ -65,7 +65,7 @@ impl<G: Game> Loading<G> {
             }
         });
         match frame {
-            Ok(frame) => self.take_up(cx, player, frame).map(|()| true),
+            Ok(frame) => self.apply_state(cx, player, frame).map(|()| true),
             // The host then sends the whole state.
             Err(reason) if is_patch => {
                 cx.send(&ToHost::Attempt { round, reply: AttemptReply::Failed(reason) });
@@ -75,7 +75,7 @@ impl<G: Game> Loading<G> {
         }
     }
 
-    fn take_up(
+    fn apply_state(
         &mut self,
         cx: &mut ClientCtx<G>,
         player: &mut TurnPlayer<G>,

@@ -90,7 +90,7 @@ impl<G: Game> Pinned<G> {
     }
 }
 
-/// Applies a patch. It is refused whole unless it gives the host's step and checksum.
+/// Applies a patch. The whole patch is refused unless it gives the host's step and checksum.
 pub(super) fn patched<G: Game>(
     game: &G,
     (step, checksum): (u64, Checksum),

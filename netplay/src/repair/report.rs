@@ -1,4 +1,4 @@
-//! The report of one desync, which each end starts when it hears of it.
+//! The report of one desync. The host and the client each start one when they learn of the desync.
 
 use phalanx_engine::files::{Build, Desync, Excerpt, Note, Side};
 use phalanx_engine::repair::{Differences, differences};
@@ -17,8 +17,9 @@ pub(super) struct DesyncReport<G: Game> {
 }
 
 impl<G: Game> DesyncReport<G> {
-    /// Takes the last agreed state now, while it is still held, and this end's first that differs.
-    /// A hunt needs that one if the two ends can only compare a later step.
+    /// Starts a report. It copies the last agreed state now, while the history still holds it, and
+    /// this end's first state that differs. A desync hunt needs the latter if the two ends can only
+    /// compare a later step.
     pub(super) fn open(
         history: &History<G>,
         comparison: Comparison,
@@ -50,7 +51,7 @@ impl<G: Game> DesyncReport<G> {
         (self.desync.compared_step, self.desync.differences) = (step, differences);
     }
 
-    /// The report, with or without evidence.
+    /// Finishes the report, whether or not it has evidence, and returns it as an event.
     pub(super) fn close(mut self) -> Event<G> {
         self.excerpt.notes.push(Note::Desync(Box::new(self.desync)));
         Event::Report(self.excerpt)

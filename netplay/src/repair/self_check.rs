@@ -12,12 +12,14 @@ use crate::shared::{BackgroundTask, ChecksumLog, History, HostedMatch, TurnLog};
 
 pub(super) struct SelfCheck<G: Game> {
     state: State<G>,
-    /// A keyframe that every client has agreed with. It outlasts the history while one is away.
+    /// A keyframe that every client has agreed with. It is kept longer than the history while a
+    /// client is away.
     agreed: Option<Snapshot<G>>,
-    /// The step that was last re-simulated in vain, and the checksum that this gave, if any.
+    /// The last step whose re-simulation did not match the client, and the checksum that it gave,
+    /// if any.
     last_result: Option<(u64, Option<Checksum>)>,
     /// The step on which a client was last found right. It is not checked again, so a step with
-    /// random results cannot make the host change its mind for ever.
+    /// random results cannot make the host repair itself for ever.
     settled: Option<u64>,
     /// How often the host has repaired itself.
     pub(super) repairs: u32,
@@ -30,7 +32,8 @@ enum State<G: Game> {
     Repairing(Box<Fault<G>>),
 }
 
-/// A fault of the host's: the re-simulation that corrects it, and the report that showed it.
+/// A fault in the host's state: the re-simulation that corrects it, and the report that revealed
+/// it.
 type Fault<G> = (Rerun<G>, Trigger<G>);
 
 /// The report that has set off a check.
@@ -43,7 +46,8 @@ pub(super) struct Trigger<G: Game> {
 pub(super) struct Rerun<G: Game> {
     pub(super) simulation: Simulation<G>,
     pub(super) history: History<G>,
-    /// From the first step that came out unlike the host's.
+    /// The correction, which starts at the first step whose checksum differs from the host's
+    /// original one.
     pub(super) repair: Option<Repair<G>>,
 }
 
@@ -137,7 +141,8 @@ impl<G: Game> SelfCheck<G> {
 }
 
 impl<G: Game> Rerun<G> {
-    /// The work of a check: it runs these turns, each of which has the host's checksum beside it.
+    /// Returns the task that re-simulates these turns. Each turn comes with the host's original
+    /// checksum.
     fn task(
         live: &Simulation<G>,
         mut history: History<G>,
@@ -154,7 +159,7 @@ impl<G: Game> Rerun<G> {
         }
     }
 
-    /// Runs a turn, which gave the host the checksum `before`.
+    /// Runs a turn. `before` is the checksum that the host originally had for it.
     fn step(&mut self, turn: Turn, before: Option<Checksum>) -> Result<(), StepError> {
         let stepped = self.simulation.step(turn)?;
         self.history.push(&stepped, self.simulation.bytes());

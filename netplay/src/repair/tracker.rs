@@ -1,7 +1,8 @@
 //! What the host knows of one client's desyncs, and what it decides to do about them.
 //!
-//! An episode opens with a report that differs. It closes once the client has been patched and
-//! has gone on to agree, so a fault that comes straight back is still one episode.
+//! An *episode* of desync opens with a checksum report that differs. It closes once the client has
+//! been patched and its later checksums agree, so a fault that comes straight back is still one
+//! episode.
 
 use std::time::Duration;
 
@@ -13,9 +14,10 @@ use super::backoff::Backoff;
 use super::message::Comparison;
 use super::report::DesyncReport;
 
-/// The most reports that one peer causes in a match.
+/// The most desync reports that one peer can cause in a match.
 pub(super) const MAX_REPORTS: u32 = 8;
-/// How often an attempt is made without waiting: after a failure, or at the client's end.
+/// How many attempts may skip the back-off, either after a failure or once the client is at its
+/// last step.
 const MAX_IMMEDIATE_ATTEMPTS: u32 = 3;
 
 pub(super) struct RepairTracker<G: Game> {
@@ -24,19 +26,21 @@ pub(super) struct RepairTracker<G: Game> {
     pub(super) repairs: bool,
     pub(super) report: Option<DesyncReport<G>>,
     pub(super) attempt: Option<PatchAttempt>,
-    /// The first field that differed, when last they were compared.
-    pub(super) symptom: Option<String>,
+    /// The first field that differed in the latest comparison.
+    pub(super) first_differing_field: Option<String>,
     /// The last step on which the client agreed with the host.
     pub(super) agreed: Option<u64>,
     episode: Option<Episode>,
-    /// The first step that an episode which was dropped left wrong in the client's recording.
+    /// The first step that is still wrong in the client's recording, because an episode was dropped
+    /// before its repair.
     first_unrepaired: Option<u64>,
     backoff: Backoff,
     rounds: u32,
     reports: u32,
-    /// Attempts that have failed since the last that did not.
+    /// How many attempts have failed since the last successful one.
     failures: u32,
-    /// What those have cost, until the back-off is charged for it.
+    /// The bytes that failed attempts have cost, and that the back-off has not been charged for
+    /// yet.
     unpaid_bytes: u64,
     last_attempts: u32,
     diagnosed: bool,
@@ -46,11 +50,11 @@ struct Episode {
     /// The first step that has differed since the last patch.
     bad_since: Option<u64>,
     /// The step whose report must agree for the episode to close.
-    proof: u64,
+    must_agree_at: u64,
     attempts: u32,
 }
 
-/// What a report has changed.
+/// How a checksum report has changed the episode.
 pub(super) enum Change {
     Opened { with_report: bool },
     Closed,
@@ -62,9 +66,10 @@ pub(super) struct Plan {
     pub(super) bad_since: u64,
     /// The first step whose checksum the client's recording needs.
     pub(super) rewrite_from: u64,
-    /// Whether to pin that step, if it is held. Later attempts gain nothing by going back.
+    /// Whether to pin the step `bad_since`, if the host still holds it. Only the first attempt
+    /// does, since later ones gain nothing by going back.
     pub(super) go_back: bool,
-    /// Whether to send everything, because patches have not been behaviour spec.
+    /// Whether to send the whole state, because patches have kept failing.
     pub(super) is_full_state: bool,
 }
 
@@ -75,7 +80,7 @@ impl<G: Game> RepairTracker<G> {
             repairs: true,
             report: None,
             attempt: None,
-            symptom: None,
+            first_differing_field: None,
             agreed: None,
             episode: None,
             first_unrepaired: None,
@@ -112,15 +117,17 @@ impl<G: Game> RepairTracker<G> {
         let step = comparison.step;
         match &mut self.episode {
             None if comparison.is_desync() => {
-                self.episode = Some(Episode { bad_since: Some(step), proof: 0, attempts: 0 });
+                self.episode =
+                    Some(Episode { bad_since: Some(step), must_agree_at: 0, attempts: 0 });
                 self.reports += 1;
                 let with_report = self.reports <= MAX_REPORTS && !self.diagnosed;
                 return Some(Change::Opened { with_report });
             }
             Some(episode) if comparison.is_desync() => drop(episode.bad_since.get_or_insert(step)),
-            // A fault that heals by itself is patched all the same, which corrects the recording.
+            // A fault that disappears by itself is still patched, which corrects the recording.
             Some(episode)
-                if self.repairs && (episode.bad_since.is_some() || step < episode.proof) => {}
+                if self.repairs
+                    && (episode.bad_since.is_some() || step < episode.must_agree_at) => {}
             Some(_) if self.attempt.is_none() && self.report.is_none() => {
                 self.episode = None;
                 return Some(Change::Closed);
@@ -130,7 +137,7 @@ impl<G: Game> RepairTracker<G> {
         None
     }
 
-    /// Whether there is an attempt to wait for, before a client that is at its end can go.
+    /// Whether a client that is at its last step must wait for an attempt before it can leave.
     pub(super) fn holds_client(&self) -> bool {
         self.attempt.is_some()
             || self.bad_since().is_some() && self.last_attempts < MAX_IMMEDIATE_ATTEMPTS
@@ -157,7 +164,7 @@ impl<G: Game> RepairTracker<G> {
         })
     }
 
-    /// The attempt has failed. Returns the bytes that it spent on repair.
+    /// Records that the attempt has failed. Returns the bytes to count as repair traffic.
     pub(super) fn fail(&mut self, now: Duration) -> u64 {
         let bytes = self.attempt.take().map_or(0, |attempt| attempt.bytes);
         self.failures += 1;
@@ -168,15 +175,15 @@ impl<G: Game> RepairTracker<G> {
         if self.repairs { bytes } else { 0 }
     }
 
-    /// The attempt has worked, for a client that had got as far as `reached`. True if that
-    /// calls for the client's one diagnosis.
+    /// Records that the attempt has succeeded, for a client that had reached the step `reached`.
+    /// True if the client's diagnosis is now due, which happens only once.
     pub(super) fn succeed(&mut self, now: Duration, attempt: &PatchAttempt, reached: u64) -> bool {
         (self.failures, self.first_unrepaired) = (0, None);
         self.backoff.charge(now, attempt.bytes + std::mem::take(&mut self.unpaid_bytes));
         if let Some(episode) = self.episode.as_mut().filter(|_| self.repairs) {
-            (episode.bad_since, episode.proof) = (None, reached.max(attempt.step + 1));
+            (episode.bad_since, episode.must_agree_at) = (None, reached.max(attempt.step + 1));
         }
-        self.backoff.is_chronic() && !std::mem::replace(&mut self.diagnosed, true)
+        self.backoff.is_diagnosis_due() && !std::mem::replace(&mut self.diagnosed, true)
     }
 
     /// Whether it has diverged once more, after many repairs in a row.

@@ -81,7 +81,7 @@ impl Transfer {
         None
     }
 
-    /// An error is the reason to drop the client.
+    /// Handles the client's reply. An error is the reason to drop the client.
     pub(super) fn on_reply<G: Game>(
         &mut self,
         cx: &HostCtx<G>,

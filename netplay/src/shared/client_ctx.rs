@@ -1,4 +1,4 @@
-//! What every client half is lent.
+//! The context that is passed to the client half of every feature.
 
 use std::sync::Arc;
 use std::time::Duration;

@@ -14,9 +14,10 @@ const MAX_DELAY_MS: u128 = 60_000;
 
 #[derive(Default)]
 pub(crate) struct Delays {
-    /// The local player's commands on their way, by sequence number.
+    /// The sequence number and issue time of each of the local player's pending commands.
     player: VecDeque<(u64, Duration)>,
-    /// The planners', by the step asked for: they have no number until they are sealed.
+    /// The requested step and issue time of each pending planner command. These have no sequence
+    /// number until they are sealed.
     planners: VecDeque<(u64, Duration)>,
     count_by_ms: BTreeMap<u64, u64>,
 }
@@ -30,10 +31,11 @@ impl Delays {
         push_bounded(&mut self.planners, (step, now));
     }
 
-    /// Stops the clock of each of `player`'s commands in a turn that runs `now`.
+    /// Records the delay of each of `player`'s commands in a turn that runs `now`.
     pub(crate) fn player_ran(&mut self, now: Duration, player: PlayerId, turn: &Turn) {
         for stamped in turn.commands.iter().filter(|c| c.issuer == Issuer::Player(player)) {
-            // A player's commands run in order, so the earlier ones were refused.
+            // A player's commands run in order, so any earlier ones that are still pending were
+            // refused.
             while let Some((seq, issued)) = self.player.pop_front_if(|(seq, _)| *seq <= stamped.seq)
             {
                 if seq == stamped.seq {
@@ -43,8 +45,8 @@ impl Delays {
         }
     }
 
-    /// Stops the clock of the oldest planner's command that was due by `step`, which either runs
-    /// at `ran` or was refused.
+    /// Stops timing the oldest planner command that was due by `step`. `ran` is when it ran, or
+    /// `None` if it was refused.
     pub(crate) fn planner_settled(&mut self, step: u64, ran: Option<Duration>) {
         let place = self.planners.iter().position(|&(asked, _)| asked <= step);
         if let Some(((_, issued), now)) = place.and_then(|at| self.planners.remove(at)).zip(ran) {
@@ -52,7 +54,7 @@ impl Delays {
         }
     }
 
-    /// Stops timing the commands on their way, because numbers and steps are to start again.
+    /// Stops timing the pending commands, because sequence numbers and steps are about to restart.
     pub(crate) fn forget_pending(&mut self) {
         (self.player, self.planners) = Default::default();
     }

@@ -1,4 +1,4 @@
-//! A peer's recent past, kept for repairs and reports.
+//! A peer's recent states and turns, kept for repairs and desync reports.
 
 use std::collections::VecDeque;
 
@@ -8,16 +8,16 @@ use phalanx_engine::{Checksum, Game, Snapshot, Stepped, Turn};
 /// How many horizons of turns are kept: 256 steps at normal speed, which outlasts any silence
 /// that a link survives.
 const HORIZONS: u64 = 64;
-/// What the recent states may take, if they share nothing.
+/// The memory limit for the recent states, counted as if they shared no data.
 const STATE_BUDGET_BYTES: usize = 192 << 20;
 const MAX_STATES: usize = 512;
 
 #[derive(Clone)]
 pub(crate) struct History<G: Game> {
     steps: VecDeque<(Turn, Checksum)>,
-    /// The latest few, one for each step.
+    /// The most recent states, one for each step.
     states: VecDeque<Snapshot<G>>,
-    /// Sparser and older ones, so that a report can start from a state that was agreed.
+    /// Older states at wider intervals, so that a report can start from a state that was agreed.
     keyframes: VecDeque<Snapshot<G>>,
 }
 
@@ -70,13 +70,13 @@ impl<G: Game> History<G> {
         self.steps.iter().map(|(turn, checksum)| (turn.step, *checksum))
     }
 
-    /// The steps after this one. They may start later, if it is long past.
+    /// The steps after this one. If it is long past, the earliest of them may be missing.
     pub(crate) fn steps_after(&self, step: u64) -> impl Iterator<Item = &(Turn, Checksum)> {
         self.steps.iter().filter(move |(turn, _)| turn.step > step)
     }
 
-    /// The steps up to `last`, from the latest state before it that is held. If none is, it is
-    /// only the latest state.
+    /// Returns an excerpt that runs up to `last`, from the latest held state before that step. If
+    /// there is no such state, the excerpt has only the latest state.
     pub(crate) fn lead_up_to(&self, last: u64) -> Excerpt<G> {
         let is_playable = |state: &&Snapshot<G>| {
             self.steps.front().is_some_and(|(oldest, _)| oldest.step <= state.step() + 1)

@@ -1,4 +1,4 @@
-//! What every host half is lent.
+//! The context that is passed to the host half of every feature.
 
 use std::time::Duration;
 
@@ -154,7 +154,8 @@ impl<G: Game> HostCtx<G> {
         }
     }
 
-    /// A save shares its columns with the snapshot, so taking one costs the step little.
+    /// Emits an autosave, if those are on and nobody has won. A save shares its columns with the
+    /// snapshot, so taking one is cheap.
     pub(crate) fn autosave(&mut self) {
         if self.local.profile.autosave_seconds > 0 && !self.game.has_winner() {
             self.game.saved_tick = self.game.latest().tick();

@@ -16,7 +16,8 @@ pub(crate) struct JoinRequest {
     pub(crate) name: String,
     /// Whether the client's key will outlast its process.
     pub(crate) is_lasting: bool,
-    /// Tells a process that calls again from a second one with the same key and name.
+    /// Distinguishes a process that is reconnecting from a second process with the same key and
+    /// name.
     pub(crate) process: [u8; 8],
     pub(crate) seat: SeatRequest,
     /// Whether the client is ready for every match without having to say so.

@@ -1,7 +1,7 @@
 //! The state that all features read: who the members are, and the match so far.
 //!
 //! Each feature has a host half and a client half, which keep their own state private. A host half
-//! is lent a [`HostCtx`] for each call, and a client half a [`ClientCtx`].
+//! is passed a [`HostCtx`] for each call, and a client half a [`ClientCtx`].
 
 mod checksum_log;
 mod client_ctx;

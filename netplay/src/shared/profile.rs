@@ -15,7 +15,7 @@ pub(crate) struct Profile<G: Game> {
     pub(crate) identity: Identity,
     /// Whether the identity was given in the options, and so outlasts this process.
     pub(crate) is_lasting: bool,
-    /// Chosen at random, so that no other peer has it.
+    /// A random id of this process, which no other peer has.
     pub(crate) process: [u8; 8],
     pub(crate) password: Option<String>,
     /// Makes the bot that plays for its own player.

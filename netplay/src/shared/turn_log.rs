@@ -1,4 +1,5 @@
-//! The latest turns, which a host sends from and a client could take over with.
+//! The latest turns. A host sends turns from this log, and a client keeps one in case it takes
+//! over.
 
 use std::collections::VecDeque;
 use std::time::Duration;
@@ -12,13 +13,13 @@ const MAX_BYTES: usize = 16 << 20;
 pub(crate) struct TurnLog {
     /// The step of the first turn, or of the next if there is none.
     first: u64,
-    /// Each with when it was sealed, or came.
+    /// The turns, each with the time at which it was sealed or received.
     turns: VecDeque<(Duration, Turn)>,
     bytes: usize,
 }
 
 impl TurnLog {
-    /// An empty log, of the turns after this step.
+    /// Creates an empty log whose first turn will follow this step.
     pub(crate) fn after(step: u64) -> Self {
         Self { first: step.saturating_add(1), turns: VecDeque::new(), bytes: 0 }
     }
@@ -53,7 +54,7 @@ impl TurnLog {
         (self.first - 1..=self.last()).contains(&step)
     }
 
-    /// The last turn that it had by this time.
+    /// The step of the last turn that was added by this time.
     pub(crate) fn last_by(&self, time: Duration) -> u64 {
         self.first - 1 + self.turns.partition_point(|(at, _)| *at <= time) as u64
     }

@@ -1,7 +1,7 @@
 //! Cutting a view into datagrams, and putting it together again.
 //!
-//! A view that is sent again would come too late to show. So each few shards have one more that is
-//! their exclusive or, and the view survives the loss of any one of them.
+//! Resending a lost view would be too slow. Instead, each group of shards has a parity shard, which
+//! is their XOR, so the view survives the loss of any one shard in a group.
 
 use std::collections::BTreeMap;
 
@@ -10,20 +10,20 @@ use serde::{Deserialize, Serialize};
 use crate::connection::channel::MAX_UNRELIABLE_BYTES;
 
 const SHARD_BYTES: usize = MAX_UNRELIABLE_BYTES - 24;
-/// The shards that share a spare one.
+/// How many data shards share one parity shard.
 const GROUP: usize = 6;
-/// The largest message that goes in shards. One with more would too often be lost.
+/// The largest message that is sent in shards. A larger one would be lost too often.
 pub(crate) const MAX_BYTES: usize = 24 * SHARD_BYTES;
 /// How many messages may be waiting for shards.
 const MAX_PARTIAL: usize = 8;
 
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Shard {
-    /// It rises with each message.
+    /// Identifies the message. It increases with each one.
     serial: (u32, u32),
-    /// Of the whole message.
+    /// The length of the whole message.
     length: u16,
-    /// The spare ones come last.
+    /// The index of this shard. Parity shards come last.
     place: u8,
     bytes: Vec<u8>,
 }
@@ -34,22 +34,22 @@ impl Shard {
     }
 }
 
-/// How a message of some length is cut.
+/// How a message of a given length is divided into shards.
 #[derive(Clone, Copy)]
-struct Cut {
+struct ShardLayout {
     count: usize,
     size: usize,
     groups: usize,
 }
 
-impl Cut {
+impl ShardLayout {
     fn of(length: usize) -> Self {
         let count = length.div_ceil(SHARD_BYTES).max(1);
         Self { count, size: length.div_ceil(count), groups: count.div_ceil(GROUP) }
     }
 
-    /// The places in a group, its spare one last. Neighbours are in different groups, since losses
-    /// come in bursts.
+    /// The indices of the shards in a group, with the parity shard last. Adjacent shards are in
+    /// different groups, since losses come in bursts.
     fn members(self, group: usize) -> impl Iterator<Item = usize> + Clone {
         (group..self.count).step_by(self.groups).chain([self.count + group])
     }
@@ -66,9 +66,9 @@ impl Cut {
     }
 }
 
-/// The shards of a message, which is not empty and has at most [`MAX_BYTES`].
+/// Splits a message into shards. It must not be empty, or longer than [`MAX_BYTES`].
 pub(crate) fn cut(serial: (u32, u32), mut message: Vec<u8>) -> impl Iterator<Item = Shard> {
-    let (length, cut) = (message.len() as u16, Cut::of(message.len()));
+    let (length, cut) = (message.len() as u16, ShardLayout::of(message.len()));
     message.resize(cut.count * cut.size, 0);
     let mut shards = Vec::from_iter(message.chunks(cut.size).map(|it| Some(it.to_vec())));
     shards.resize(cut.count + cut.groups, None);
@@ -81,7 +81,8 @@ pub(crate) fn cut(serial: (u32, u32), mut message: Vec<u8>) -> impl Iterator<Ite
     })
 }
 
-/// Puts messages together. It gives none after a later one.
+/// Reassembles messages from shards. It never returns a message that is older than one that it has
+/// returned.
 #[derive(Default)]
 pub(crate) struct Assembler {
     partial: BTreeMap<(u32, u32), Partial>,
@@ -94,9 +95,9 @@ struct Partial {
 }
 
 impl Assembler {
-    /// The message that a shard completes. One that makes no sense is lost.
+    /// Adds a shard, and returns the message if that completes it. An invalid shard is dropped.
     pub(crate) fn add(&mut self, Shard { serial, length, place, bytes }: Shard) -> Option<Vec<u8>> {
-        let (length, cut) = (usize::from(length), Cut::of(length.into()));
+        let (length, cut) = (usize::from(length), ShardLayout::of(length.into()));
         if serial <= self.last || length > MAX_BYTES || bytes.len() != cut.size {
             return None;
         }

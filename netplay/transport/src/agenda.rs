@@ -4,12 +4,12 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 /// A queue in order of time, and then of entry.
-pub(crate) struct Agenda<T> {
+pub(crate) struct TimerQueue<T> {
     items: BTreeMap<(Duration, u64), T>,
     entered: u64,
 }
 
-impl<T> Agenda<T> {
+impl<T> TimerQueue<T> {
     pub(crate) fn new() -> Self {
         Self { items: BTreeMap::new(), entered: 0 }
     }
@@ -35,7 +35,7 @@ impl<T> Agenda<T> {
     }
 }
 
-impl<T> Extend<(Duration, T)> for Agenda<T> {
+impl<T> Extend<(Duration, T)> for TimerQueue<T> {
     fn extend<I: IntoIterator<Item = (Duration, T)>>(&mut self, items: I) {
         items.into_iter().for_each(|(at, item)| self.push(at, item));
     }

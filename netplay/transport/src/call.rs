@@ -7,9 +7,9 @@ use crate::address::canonical;
 use crate::{Address, Kind};
 
 /// A young call tries often, because play may be waiting for it.
-const EAGER_INTERVAL: Duration = Duration::from_millis(100);
-const EAGER_PERIOD: Duration = Duration::from_secs(3);
-const PATIENT_INTERVAL: Duration = Duration::from_millis(700);
+const FAST_RETRY_INTERVAL: Duration = Duration::from_millis(100);
+const FAST_RETRY_PERIOD: Duration = Duration::from_secs(3);
+const SLOW_RETRY_INTERVAL: Duration = Duration::from_millis(700);
 /// After one address has answered in the wrong protocol, the others have this long.
 const GRACE: Duration = Duration::from_secs(2);
 
@@ -32,8 +32,8 @@ impl Call {
     pub(crate) fn take_try(&mut self, now: Duration) -> bool {
         let due = now >= self.try_at;
         if due {
-            let eager = now < self.started_at + EAGER_PERIOD;
-            self.try_at = now + if eager { EAGER_INTERVAL } else { PATIENT_INTERVAL };
+            let eager = now < self.started_at + FAST_RETRY_PERIOD;
+            self.try_at = now + if eager { FAST_RETRY_INTERVAL } else { SLOW_RETRY_INTERVAL };
         }
         due
     }

@@ -5,7 +5,7 @@ use std::time::Duration;
 use phalanx_engine::HostRng;
 
 use crate::Conditions;
-use crate::agenda::Agenda;
+use crate::agenda::TimerQueue;
 use crate::udp::Packet;
 
 /// A lane whose bandwidth is used up queues this much, and drops the rest.
@@ -26,7 +26,7 @@ pub(crate) struct Lane {
 pub(crate) struct DelayLine<T = Packet> {
     lane: Lane,
     /// Each with what it adds to `held_bytes`.
-    held: Agenda<(T, usize)>,
+    held: TimerQueue<(T, usize)>,
     held_bytes: usize,
 }
 
@@ -83,7 +83,7 @@ impl DelayLine {
 
 impl<T: Clone> DelayLine<T> {
     pub(crate) fn new() -> Self {
-        Self { lane: Lane::default(), held: Agenda::new(), held_bytes: 0 }
+        Self { lane: Lane::default(), held: TimerQueue::new(), held_bytes: 0 }
     }
 
     /// Takes something that travels as a packet of this many bytes.

@@ -9,10 +9,10 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-/// How many seconds the fit looks back over, and how many it needs to believe in a slope.
+/// How many seconds of samples the fit uses, and how many it needs before it estimates drift.
 const SECONDS: usize = 16;
 const SECONDS_FOR_DRIFT: usize = 4;
-/// Clocks that differ by more than this are taken to differ by this.
+/// The estimated drift is clamped to this fraction.
 const MAX_DRIFT: f64 = 0.03;
 /// How much slower than the quickest an exchange may be, and still be trusted.
 const TOLERANCE_MS: f64 = 25.0;
@@ -28,8 +28,8 @@ pub(super) struct Stamps {
 }
 
 impl Stamps {
-    /// When the packet that these echo left this end, and its round trip. `None` if they echo none,
-    /// or one that has not left yet.
+    /// Returns when the echoed packet left this end, and its round trip time. `None` if the stamps
+    /// echo no packet, or a time in the future.
     pub(super) fn echoed(self, now: Duration) -> Option<(Duration, Duration)> {
         let (sent_ms, held_ms) = self.echo?;
         let (sent_at, held) =
@@ -43,7 +43,7 @@ pub(crate) struct Clock {
     /// The newest packet's `sent_ms`, and when it came.
     heard: Option<(u64, Duration)>,
     round_trips_ms: VecDeque<f64>,
-    /// The quickest of each recent second.
+    /// The exchange with the shortest round trip in each recent second.
     best: VecDeque<Exchange>,
     drift: f64,
 }
@@ -52,7 +52,7 @@ pub(crate) struct Clock {
 struct Exchange {
     at_ms: f64,
     round_trip_ms: f64,
-    /// Their clock, less ours.
+    /// The remote clock minus the local clock.
     offset_ms: f64,
 }
 
@@ -65,7 +65,7 @@ impl Clock {
         }
     }
 
-    pub(super) fn hear(&mut self, now: Duration, Stamps { sent_ms, echo }: Stamps) {
+    pub(super) fn on_stamps(&mut self, now: Duration, Stamps { sent_ms, echo }: Stamps) {
         if self.heard.is_none_or(|(newest, _)| sent_ms > newest) {
             self.heard = Some((sent_ms, now));
         }
@@ -88,8 +88,8 @@ impl Clock {
         duration(median(self.round_trips_ms.iter().copied()).unwrap_or(0.0))
     }
 
-    /// What our clock said, or will say, when theirs says `their_ms`. Until anything is known,
-    /// that is `now`.
+    /// Converts a time on the remote clock to the local clock. Before the first sample, it returns
+    /// `now`.
     pub(crate) fn local_time(&self, now: Duration, their_ms: u64) -> Duration {
         let now_ms = milliseconds(now);
         let offsets = self.trusted().map(|it| it.offset_ms + self.drift * (now_ms - it.at_ms));
@@ -140,7 +140,8 @@ fn milliseconds(time: Duration) -> f64 {
     time.as_secs_f64() * 1000.0
 }
 
-/// A stamp can hold anything, and a time from one must still be safe to add to.
+/// A remote time stamp can have any value, so the conversion saturates at a duration that is still
+/// safe to add to.
 fn duration(ms: f64) -> Duration {
     Duration::from_micros((ms * 1000.0) as u64)
 }
@@ -161,7 +162,7 @@ mod tests {
                 let there = asked + 75 + u64::from(rng.below(20));
                 let back = there + 75 + u64::from(rng.below(20)) + 300 * u64::from(is_congested);
                 let now = Duration::from_millis(back);
-                clock.hear(now, Stamps { sent_ms: theirs(there), echo: Some((asked, 0)) });
+                clock.on_stamps(now, Stamps { sent_ms: theirs(there), echo: Some((asked, 0)) });
                 let error = clock.local_time(now, theirs(back)).abs_diff(now);
                 assert!(asked < 8_000 || error.as_millis() <= 8, "{error:?} at {asked}, {rate}");
                 let round_trip = clock.round_trip().as_millis();

@@ -18,20 +18,20 @@ const MIN_WINDOW: usize = 4 * KIB;
 /// must not starve the turns.
 const MIN_WINDOW_WITHOUT_LOSS: usize = 16 * KIB;
 
-/// A round trip that is this much longer than the quickest of late has waited in a queue. A bulk
+/// A round trip that is this much longer than the shortest recent one has waited in a queue. A bulk
 /// transfer on the same link keeps its own queue shorter than this.
 const QUEUE_DELAY: Duration = Duration::from_millis(60);
-/// A queue too short for that shows by this much delay, together with the loss of a third.
+/// A shorter queue is detected by this much delay, if a third of the bytes are also lost.
 const SHORT_QUEUE_DELAY: Duration = Duration::from_millis(30);
-/// A queue is standing once echoes in a row have waited this long in all. A long queue therefore
-/// shows in fewer echoes than a short one.
+/// A queue counts as standing once consecutive echoed packets have spent this long in it in total.
+/// A long queue is therefore detected in fewer packets than a short one.
 const STANDING_QUEUE: Duration = Duration::from_millis(300);
-/// The quickest round trip is forgotten after one or two of these, because routes change.
+/// The minimum round trip expires after one or two such periods, because routes change.
 const BASE_LIFETIME: Duration = Duration::from_secs(10);
 /// A round ends when it has this many round trips, from packets that were sent over this long.
 const ROUND_SAMPLES: u32 = 4;
 const ROUND_LENGTH: Duration = Duration::from_millis(100);
-/// The share of loss is judged over this many bytes, so that chance does not look like overflow.
+/// The loss rate is measured over this many bytes, so that random loss does not look like overflow.
 const LOSS_SAMPLE_BYTES: usize = 32 * KIB;
 /// The link is taken to be down when nothing new has been echoed for this long, or three heartbeats.
 const OUTAGE: Duration = Duration::from_millis(600);
@@ -46,7 +46,7 @@ pub(super) struct Congestion {
     /// The time spent in a queue, summed over the newest echoes that have all waited in one.
     queued: Duration,
     round: Round,
-    /// The outcomes since the share of loss was last judged.
+    /// The bytes acknowledged and lost since the loss rate was last evaluated.
     outcomes: Outcomes,
 }
 

@@ -29,38 +29,40 @@ pub(crate) use tap::Tap;
 use crate::Stats;
 use crate::connection::RateLimiter;
 
-/// An end with nothing to say still sends this often.
+/// An idle end still sends a packet this often.
 const HEARTBEAT: Duration = Duration::from_millis(200);
 /// How long the other end may be silent before its link is closed.
-const PATIENCE: Duration = Duration::from_secs(10);
-/// The same for an end whose transport lives, and whose sim thread says nothing.
-const PATIENCE_WHEN_BUSY: Duration = Duration::from_secs(30);
+const SILENCE_TIMEOUT: Duration = Duration::from_secs(10);
+/// The timeout for an end whose transport still sends keep-alives, but whose sim thread sends
+/// nothing.
+const HANG_TIMEOUT: Duration = Duration::from_secs(30);
 /// The most that may wait to be acknowledged.
 const MAX_BACKLOG_BYTES: usize = 8 << 20;
-/// About what a few turns and a small change to the lobby come to.
+/// A link counts as quiet up to this backlog, which is about a few turns and a small lobby update.
 const QUIET_BACKLOG_BYTES: usize = 1024;
-/// What is read of one link's datagrams, a second and at once. An honest end sends far less.
+/// The limit on reading one link's datagrams, as bytes per second and a burst. An honest end sends
+/// far less.
 const READ_BYTES: (u32, u32) = (8 << 20, 2 << 20);
 
 pub(crate) struct Channel {
     sender: Sender,
     receiver: Receiver,
     clock: Clock,
-    reading: RateLimiter,
+    read_limiter: RateLimiter,
     unreliable: Vec<Vec<u8>>,
     owes_ack: bool,
-    /// The last packet, and the last sign of life of any kind.
+    /// When the last packet arrived, and when anything last arrived, including a keep-alive.
     heard_at: Duration,
     alive_at: Duration,
-    spoke_at: Duration,
+    last_sent_at: Duration,
 }
 
-/// Why a channel cannot go on, in words about the other end.
+/// Why a channel has failed. In the messages, "it" is the other end.
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
 pub(crate) enum Fault {
-    #[error("it was silent for {PATIENCE:?}")]
+    #[error("it was silent for {SILENCE_TIMEOUT:?}")]
     Silent,
-    #[error("it did not answer for {PATIENCE_WHEN_BUSY:?}")]
+    #[error("it did not answer for {HANG_TIMEOUT:?}")]
     Hung,
     #[error("it fell more than {} MiB behind", MAX_BACKLOG_BYTES >> 20)]
     Backlog,
@@ -75,12 +77,12 @@ impl Channel {
             sender: Sender::new(now),
             receiver: Receiver::new(max_incoming),
             clock: Clock::default(),
-            reading: RateLimiter::new(READ_BYTES),
+            read_limiter: RateLimiter::new(READ_BYTES),
             unreliable: Vec::new(),
             owes_ack: false,
             heard_at: now,
             alive_at: now,
-            spoke_at: now,
+            last_sent_at: now,
         }
     }
 
@@ -111,8 +113,8 @@ impl Channel {
         self.sender.push(message, u32::MAX);
     }
 
-    /// Sends a message that is repeated early only once if much is on its way. A small one on a
-    /// quiet link repeats as any other, since its loss would hold up the turns behind it.
+    /// Sends a message that is repeated early only once if the backlog is large. On a quiet link a
+    /// small message repeats like any other, since its loss would delay the turns behind it.
     pub(crate) fn send_low_priority(&mut self, message: &[u8]) {
         let is_quiet = self.backlog() + message.len() <= QUIET_BACKLOG_BYTES;
         self.sender.push(message, if is_quiet { u32::MAX } else { 1 });
@@ -128,7 +130,7 @@ impl Channel {
         self.sender.backlog()
     }
 
-    /// Takes a datagram. Junk changes nothing but its count. Returns any unreliable message in it.
+    /// Takes a datagram. A malformed one is only counted. Returns any unreliable message in it.
     pub(crate) fn handle_datagram(
         &mut self,
         now: Duration,
@@ -141,19 +143,19 @@ impl Channel {
             return None;
         }
         // Tiny datagrams cost more to handle than their size says.
-        if !self.reading.spend(now, 64 + datagram.len()) {
+        if !self.read_limiter.spend(now, 64 + datagram.len()) {
             return None;
         }
         let plausible = |packet: &Packet| {
-            self.sender.could_be(&packet.ack)
-                && packet.segments.iter().all(|segment| self.receiver.could_be(segment))
+            self.sender.is_plausible(&packet.ack)
+                && packet.segments.iter().all(|segment| self.receiver.is_plausible(segment))
         };
         let Some(packet) = Packet::decode(datagram).filter(plausible) else {
             stats.junk_datagrams += 1;
             return None;
         };
         (self.heard_at, self.alive_at) = (now, now);
-        self.clock.hear(now, packet.stamps);
+        self.clock.on_stamps(now, packet.stamps);
         self.owes_ack |= !packet.segments.is_empty();
         self.sender.handle_ack(now, &packet.ack, packet.stamps);
         packet.segments.into_iter().for_each(|segment| self.receiver.insert(segment));
@@ -176,10 +178,10 @@ impl Channel {
     pub(crate) fn poll_datagrams(&mut self, now: Duration, stats: &mut Stats) -> Vec<Vec<u8>> {
         let segments = self.sender.poll(now);
         let is_idle = segments.is_empty() && self.unreliable.is_empty();
-        if is_idle && !self.owes_ack && now < self.spoke_at + HEARTBEAT {
+        if is_idle && !self.owes_ack && now < self.last_sent_at + HEARTBEAT {
             return Vec::new();
         }
-        (self.owes_ack, self.spoke_at) = (false, now);
+        (self.owes_ack, self.last_sent_at) = (false, now);
         let (stamps, ack) = (self.clock.stamps(now), self.receiver.ack());
         let mut datagrams = Vec::new();
         if is_idle || !segments.is_empty() {
@@ -195,10 +197,10 @@ impl Channel {
 
     /// Whether the other end is still keeping up.
     pub(crate) fn check(&self, now: Duration) -> Result<(), Fault> {
-        if self.silence(now) >= PATIENCE {
+        if self.silence(now) >= SILENCE_TIMEOUT {
             return Err(Fault::Silent);
         }
-        if now >= self.heard_at + PATIENCE_WHEN_BUSY {
+        if now >= self.heard_at + HANG_TIMEOUT {
             return Err(Fault::Hung);
         }
         if self.backlog() > MAX_BACKLOG_BYTES { Err(Fault::Backlog) } else { Ok(()) }

@@ -9,10 +9,10 @@ use super::clock::Stamps;
 
 /// How many segments may be in flight, counted from the first that is not acknowledged.
 pub(super) const WINDOW: usize = 256;
-/// The most that a segment's number, flag and length take.
+/// The maximum encoded size of a segment's number, flag and length.
 const SEGMENT_HEADER_BYTES: usize = 9 + 1 + 3;
-/// What is left for segments beside the checksum, the fullest stamps and acknowledgement, and
-/// their count, and the length of what is unreliable.
+/// The space left for segments after the checksum, the largest stamps and acknowledgement, the
+/// segment count, and the length of the unreliable message.
 const ROOM: usize = MAX_DATAGRAM_BYTES - (4 + (9 + 1 + 9 + 5) + (9 + 1 + WINDOW / 8) + 1 + 1);
 pub(crate) const MAX_UNRELIABLE_BYTES: usize = ROOM - 2;
 pub(super) const MAX_SEGMENT_BYTES: usize = ROOM - SEGMENT_HEADER_BYTES;
@@ -26,10 +26,10 @@ pub(super) struct Packet {
     pub(super) unreliable: Vec<u8>,
 }
 
-/// What has arrived.
+/// An acknowledgement of the segments that have arrived.
 #[derive(Clone, Serialize, Deserialize)]
 pub(super) struct Ack {
-    /// Every segment before this one.
+    /// Every segment before this one has arrived.
     pub(super) next: u64,
     /// A bit for each segment from `next` on.
     bits: Vec<u8>,
@@ -74,7 +74,7 @@ impl Ack {
 }
 
 impl Segment {
-    /// The most that it takes in a datagram.
+    /// An upper bound on the segment's size in a datagram.
     pub(super) fn size(&self) -> usize {
         SEGMENT_HEADER_BYTES + self.bytes.len()
     }
@@ -98,7 +98,7 @@ pub(super) fn pack(stamps: Stamps, ack: Ack, segments: Vec<Segment>) -> Vec<Vec<
     datagrams
 }
 
-/// The datagram of an encoded packet.
+/// Puts the checksum before an encoded packet, which makes it a datagram.
 pub(crate) fn seal(body: &[u8]) -> Vec<u8> {
     [&checksum(body)[..], body].concat()
 }

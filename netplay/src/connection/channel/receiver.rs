@@ -20,7 +20,7 @@ impl Receiver {
     }
 
     /// Whether an honest sender could have sent this.
-    pub(super) fn could_be(&self, segment: &Segment) -> bool {
+    pub(super) fn is_plausible(&self, segment: &Segment) -> bool {
         segment.number < self.next + WINDOW as u64
     }
 

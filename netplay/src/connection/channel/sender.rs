@@ -7,8 +7,8 @@ use super::clock::Stamps;
 use super::congestion::Congestion;
 use super::packet::{Ack, MAX_SEGMENT_BYTES, Segment, WINDOW};
 
-/// The age at which a segment repeats early, before it can be known to be lost. Peers poll every
-/// 10 ms, so it comes to about 25.
+/// The age at which a segment repeats early, before it can be known to be lost. Peers poll every 10
+/// ms, so the real delay is about 25 ms.
 const REPEAT_AFTER: Duration = Duration::from_millis(20);
 /// How much of the budget for early repeats can be saved up.
 const REPEAT_BURST_BYTES: u128 = 8 * 1024;
@@ -16,7 +16,7 @@ const REPEAT_BURST_BYTES: u128 = 8 * 1024;
 const REORDERING: Duration = Duration::from_millis(40);
 
 pub(super) struct Sender {
-    /// From the first segment that is not acknowledged. Those that have been sent come first.
+    /// The segments from the first unacknowledged one on. Sent segments come before unsent ones.
     queue: VecDeque<Waiting>,
     /// How many segments have been queued, and how many of them have been sent.
     queued: u64,
@@ -24,7 +24,7 @@ pub(super) struct Sender {
     backlog: usize,
     credit: usize,
     credit_at: Duration,
-    /// When the newest packet left that the other end has echoed.
+    /// The send time of the newest packet that the other end has echoed.
     newest_echo: Option<Duration>,
     congestion: Congestion,
 }
@@ -82,7 +82,7 @@ impl Sender {
     }
 
     /// Whether an honest receiver could have sent this.
-    pub(super) fn could_be(&self, ack: &Ack) -> bool {
+    pub(super) fn is_plausible(&self, ack: &Ack) -> bool {
         ack.next <= self.sent
     }
 
@@ -135,7 +135,8 @@ impl Sender {
             segments.push(waiting.segment.clone());
         }
         self.earn_credit(now);
-        // A copy of what may well arrive must not take the place of what is still waiting.
+        // A repeat of a segment that will probably arrive must not displace a segment that is still
+        // waiting to be sent.
         let repeats = if is_window_full { Vec::new() } else { self.early_repeats(now) };
         self.congestion.on_sent(in_flight, repeats.iter().map(Segment::size).sum());
         segments.extend(repeats);
@@ -149,7 +150,8 @@ impl Sender {
                 && now >= waiting.sent_at + REPEAT_AFTER
         };
         let mut stale = Vec::from_iter(self.queue.iter_mut().take(WINDOW).filter(is_stale));
-        // Longest unsent first, or a tight budget would all go on the head of the queue.
+        // Repeat the least recently sent first. Otherwise a tight budget would all go to the head
+        // of the queue.
         stale.sort_by_key(|waiting| waiting.sent_at);
         let mut repeats = Vec::new();
         for waiting in stale {

@@ -1,4 +1,4 @@
-//! Reading one direction of a channel from beside it.
+//! Passively decodes one direction of a channel.
 
 use super::packet::Packet;
 use super::receiver::Receiver;

@@ -81,11 +81,11 @@ fn repeats_keep_to_their_budget_and_a_deaf_end_is_given_up() {
     stats.bytes_out = 0;
     (101..=300).for_each(|tick| drop(channel.poll_datagrams(ms(10 * tick), &mut stats)));
     assert!((2_000..6_000).contains(&stats.bytes_out), "a silent end is only probed: {stats:?}");
-    assert_eq!(channel.check(PATIENCE - ms(1)), Ok(()));
-    assert_eq!(channel.check(PATIENCE), Err(Fault::Silent));
-    channel.handle_datagram(PATIENCE_WHEN_BUSY - ms(1), &[], &mut stats);
-    assert_eq!(channel.check(PATIENCE_WHEN_BUSY - ms(1)), Ok(()));
-    assert_eq!(channel.check(PATIENCE_WHEN_BUSY), Err(Fault::Hung));
+    assert_eq!(channel.check(SILENCE_TIMEOUT - ms(1)), Ok(()));
+    assert_eq!(channel.check(SILENCE_TIMEOUT), Err(Fault::Silent));
+    channel.handle_datagram(HANG_TIMEOUT - ms(1), &[], &mut stats);
+    assert_eq!(channel.check(HANG_TIMEOUT - ms(1)), Ok(()));
+    assert_eq!(channel.check(HANG_TIMEOUT), Err(Fault::Hung));
     channel.send_encoded(&vec![7; MAX_BACKLOG_BYTES]);
     assert_eq!(channel.check(ms(1000)), Err(Fault::Backlog));
 }

@@ -35,7 +35,7 @@ impl Loss {
     }
 
     /// Leaves out the pieces sent so far, as the path may have had no room for them.
-    pub(super) fn excuse(&mut self, now: Duration) {
+    pub(super) fn discard_samples(&mut self, now: Duration) {
         (self.batch, self.counts_from) = (Tally::default(), now);
     }
 
@@ -46,7 +46,7 @@ impl Loss {
     }
 
     /// Closes the batch if it is large enough, and says whether the sender should slow down.
-    pub(super) fn take_verdict(&mut self, now: Duration) -> bool {
+    pub(super) fn should_slow_down(&mut self, now: Duration) -> bool {
         if self.batch.sent < MIN_BATCH {
             return false;
         }
@@ -64,7 +64,7 @@ impl Loss {
             // Slowing down has not helped, so it is the path that has changed.
             self.history = Tally { sent, lost };
         } else {
-            self.excuse(now);
+            self.discard_samples(now);
         }
         self.warned = unusual && !self.warned;
         self.warned
@@ -78,7 +78,7 @@ mod tests {
     /// Whether to slow down after 200 pieces that lost this share.
     fn verdict(loss: &mut Loss, lost_percent: u32) -> bool {
         (0..200).for_each(|piece| loss.count(Duration::ZERO, piece % 100 >= lost_percent));
-        loss.take_verdict(Duration::ZERO)
+        loss.should_slow_down(Duration::ZERO)
     }
 
     #[test]

@@ -31,7 +31,7 @@ const SAMPLE_ENDS: [(u64, Duration); 2] =
 /// Reports further apart than this show a pause, and not the speed of the path.
 const PAUSE: Duration = Duration::from_secs(1);
 /// The least transit time is forgotten after one or two of these, as routes change and clocks drift.
-const FLOOR_LIFETIME: Duration = Duration::from_secs(10);
+const MIN_TRANSIT_LIFETIME: Duration = Duration::from_secs(10);
 
 /// A sender that wakes late may make up this much time.
 const BURST: Duration = Duration::from_millis(3);
@@ -46,7 +46,7 @@ pub(super) struct Pace {
     round_trip: Option<Duration>,
     /// How much the transit times within recent samples without a queue differ, in seconds.
     spread: f64,
-    floor: Floor,
+    min_transit: MinTransit,
     /// The report after which the sample began.
     sample_start: Option<Timing>,
     sample_transit: Option<Transit>,
@@ -58,7 +58,7 @@ pub(super) struct Pace {
 }
 
 /// The least transit time of late: that of a path with empty queues.
-struct Floor {
+struct MinTransit {
     least_us: [i64; 2],
     renew_at: Duration,
 }
@@ -71,7 +71,7 @@ impl Default for Pace {
             growth: MAX_GROWTH,
             round_trip: None,
             spread: 0.0,
-            floor: Floor { least_us: [i64::MAX; 2], renew_at: Duration::ZERO },
+            min_transit: MinTransit { least_us: [i64::MAX; 2], renew_at: Duration::ZERO },
             sample_start: None,
             sample_transit: None,
             heard_at: Duration::ZERO,
@@ -102,7 +102,7 @@ impl Pace {
     }
 
     /// How long after a piece leaves its report is overdue.
-    pub(super) fn patience(&self) -> Duration {
+    pub(super) fn report_timeout(&self) -> Duration {
         let round_trip = self.round_trip.unwrap_or(FIRST_ROUND_TRIP);
         round_trip * 5 / 4 + self.reordering() + Duration::from_millis(40)
     }
@@ -111,7 +111,7 @@ impl Pace {
         let round_trip = now - timing.newest.sent_at;
         self.round_trip = Some(self.round_trip.map_or(round_trip, |r| (r * 3 + round_trip) / 4));
         (self.unanswered_since, self.probe_at) = (None, None);
-        self.floor.lower(now, timing.transit.least_us);
+        self.min_transit.lower(now, timing.transit.least_us);
 
         if now > std::mem::replace(&mut self.heard_at, now) + PAUSE {
             self.sample_start = None;
@@ -135,15 +135,15 @@ impl Pace {
     /// Learns from a sample in which this many of the pieces sent arrived, in this many seconds.
     fn adjust(&mut self, now: Duration, sent: f64, arrived: f64, lasted: f64, transit: Transit) {
         let spread = seconds_between(transit.least_us, transit.most_us);
-        let queue = seconds_between(self.floor.least_us(), transit.least_us);
+        let queue = seconds_between(self.min_transit.least_us(), transit.least_us);
         let round_trip = self.round_trip.unwrap_or(FIRST_ROUND_TRIP).as_secs_f64() + lasted;
         // The fewer the pieces, the likelier it is that jitter slowed them all.
         let noise = (MIN_NOISE + self.spread.max(spread) * (4.0 / arrived).max(0.2)).min(MAX_NOISE);
 
         if queue > LONG_QUEUE {
-            self.loss.excuse(now);
+            self.loss.discard_samples(now);
         }
-        let rate = if self.loss.take_verdict(now) || queue > noise {
+        let rate = if self.loss.should_slow_down(now) || queue > noise {
             // What is lost by chance may have passed the bottleneck first.
             let capacity = sent.min(arrived / (1.0 - self.loss.usual())) / lasted;
             self.growth = GROWTH_STEP;
@@ -158,10 +158,11 @@ impl Pace {
     }
 }
 
-impl Floor {
+impl MinTransit {
     fn lower(&mut self, now: Duration, transit_us: i64) {
         if now >= self.renew_at {
-            (self.least_us, self.renew_at) = ([transit_us, self.least_us[0]], now + FLOOR_LIFETIME);
+            (self.least_us, self.renew_at) =
+                ([transit_us, self.least_us[0]], now + MIN_TRANSIT_LIFETIME);
         }
         self.least_us[0] = self.least_us[0].min(transit_us);
     }

@@ -21,7 +21,7 @@ pub(crate) struct Sender {
     blobs: VecDeque<Vec<u8>>,
     /// The first one's number.
     blob: u32,
-    ledger: Ledger,
+    segment_states: SegmentStates,
     pace: Pace,
     /// Of the last piece.
     sequence: u64,
@@ -30,13 +30,13 @@ pub(crate) struct Sender {
 
 /// What has become of each segment of one blob.
 #[derive(Default)]
-struct Ledger {
+struct SegmentStates {
     /// The first segment that the receiver lacks.
     next: u32,
     /// Whether it holds each from there on, as far as they have been sent.
     held: VecDeque<bool>,
     /// Segments whose fate is open, and when they left, oldest first.
-    flights: VecDeque<(u32, Duration)>,
+    in_flight: VecDeque<(u32, Duration)>,
     /// The latest of those, which no parity covers yet.
     uncovered: VecDeque<u32>,
     lost: BTreeSet<u32>,
@@ -71,14 +71,15 @@ impl Sender {
         }
         if report.blob == self.blob.wrapping_add(1) {
             self.blobs.pop_front();
-            (self.blob, self.ledger, self.advanced_at) = (report.blob, Ledger::default(), now);
+            (self.blob, self.segment_states, self.advanced_at) =
+                (report.blob, SegmentStates::default(), now);
         } else if report.blob == self.blob {
-            if self.ledger.credit(&report) {
+            if self.segment_states.apply_report(&report) {
                 self.advanced_at = now;
             }
             // A piece that left well before one that has come is not merely overtaken.
             let overtaken = newest.sent_at.saturating_sub(self.pace.reordering());
-            while let Some((sent_at, arrived)) = self.ledger.settle(overtaken) {
+            while let Some((sent_at, arrived)) = self.segment_states.settle(overtaken) {
                 self.pace.loss.count(sent_at, arrived);
             }
         }
@@ -91,15 +92,15 @@ impl Sender {
             self.blobs.clear();
             return Some(Err("a blob made no progress for 30 s"));
         }
-        if let Some(overdue) = now.checked_sub(self.pace.patience()) {
-            while self.ledger.settle(overdue).is_some() {}
+        if let Some(overdue) = now.checked_sub(self.pace.report_timeout()) {
+            while self.segment_states.settle(overdue).is_some() {}
         }
         if now < self.pace.next_time() {
             return None;
         }
-        let members = match self.ledger.launch(now, segment_count(blob.len())) {
+        let members = match self.segment_states.take_segment(now, segment_count(blob.len())) {
             Some(segment) => vec![segment],
-            None => self.ledger.cover(parity_size(self.pace.loss.usual())),
+            None => self.segment_states.take_parity_members(parity_size(self.pace.loss.usual())),
         };
         let segments = members.iter().map(|&member| &blob[span(blob.len(), member)]);
         let mut bytes = vec![0; segments.clone().map(<[u8]>::len).max()?];
@@ -115,18 +116,21 @@ impl Sender {
 
     pub(super) fn next_time(&self) -> Option<Duration> {
         let segments = segment_count(self.blobs.front()?.len());
-        let work_at = if self.ledger.has_work(segments) {
+        let work_at = if self.segment_states.has_work(segments) {
             Some(self.pace.next_time())
         } else {
-            self.ledger.flights.front().map(|&(_, sent_at)| sent_at + self.pace.patience())
+            self.segment_states
+                .in_flight
+                .front()
+                .map(|&(_, sent_at)| sent_at + self.pace.report_timeout())
         };
         earlier(work_at, Some(self.advanced_at + STALL_TIMEOUT))
     }
 }
 
-impl Ledger {
+impl SegmentStates {
     /// Notes what the receiver holds, and says whether any of it is news.
-    fn credit(&mut self, report: &Report<'_>) -> bool {
+    fn apply_report(&mut self, report: &Report<'_>) -> bool {
         let mut news = false;
         for (segment, held) in (self.next..).zip(&mut self.held).filter(|(_, held)| !**held) {
             *held = segment.checked_sub(report.next).is_none_or(|offset| {
@@ -145,8 +149,8 @@ impl Ledger {
 
     /// Closes the oldest flight if it left by `time`, and says when, and whether it arrived.
     fn settle(&mut self, time: Duration) -> Option<(Duration, bool)> {
-        let (segment, sent_at) = self.flights.pop_front_if(|(_, sent_at)| *sent_at <= time)?;
-        if self.uncovered.len() > self.flights.len() {
+        let (segment, sent_at) = self.in_flight.pop_front_if(|(_, sent_at)| *sent_at <= time)?;
+        if self.uncovered.len() > self.in_flight.len() {
             self.uncovered.pop_front();
         }
         let arrived = self.is_held(segment);
@@ -157,19 +161,19 @@ impl Ledger {
     }
 
     /// The next segment to send on its own: a lost one, or else a new one.
-    fn launch(&mut self, now: Duration, segments: u32) -> Option<u32> {
+    fn take_segment(&mut self, now: Duration, segments: u32) -> Option<u32> {
         let segment = self.lost.pop_first().or_else(|| {
             let segment = self.unsent(segments)?;
             self.held.push_back(false);
             Some(segment)
         })?;
-        self.flights.push_back((segment, now));
+        self.in_flight.push_back((segment, now));
         self.uncovered.push_back(segment);
         Some(segment)
     }
 
     /// The segments for a parity. The latest come first, as their loss would be learnt last.
-    fn cover(&mut self, size: usize) -> Vec<u32> {
+    fn take_parity_members(&mut self, size: usize) -> Vec<u32> {
         let mut members = Vec::new();
         while members.len() < size
             && let Some(segment) = self.uncovered.pop_back()

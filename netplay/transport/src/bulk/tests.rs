@@ -143,7 +143,7 @@ fn blobs_of_any_length_cross_any_link_that_carries_something() {
 }
 
 #[test]
-fn parity_mends_a_loss_with_no_word_from_the_receiver() {
+fn parity_recovers_a_loss_with_no_report_from_the_receiver() {
     let (length, now) = (3 * SEGMENT_BYTES + 5, Duration::ZERO);
     for lost in 0..4 {
         let [mut sender, mut receiver] = [LinkId::Incoming(0), LinkId::Outgoing(0)].map(Flow::new);

@@ -45,11 +45,11 @@ impl<C: Carrier> Worker<C> {
     fn read_packets(&mut self) {
         let now = self.now();
         // While the peer reads nothing, the network must not add to what waits for it.
-        let deaf = self.shared.inputs.is_full();
-        for packet in self.port.receive(now).filter(|_| !deaf) {
+        let is_backed_up = self.shared.inputs.is_full();
+        for packet in self.port.receive(now).filter(|_| !is_backed_up) {
             self.endpoint.handle_packet(now, packet);
         }
-        if !deaf {
+        if !is_backed_up {
             self.endpoint.listen(now);
         }
     }

@@ -23,7 +23,7 @@ pub(super) struct End {
     /// Where the peer was last told that the other end is. Until then the link is not open.
     told: Option<SocketAddr>,
     /// Whether a change of port has left the link behind.
-    stranded: bool,
+    is_broken: bool,
     flow: Flow,
     /// When the agenda next runs the flow.
     flow_at: Option<Duration>,
@@ -31,7 +31,7 @@ pub(super) struct End {
 
 #[derive(Clone)]
 pub(super) enum Body {
-    Knock,
+    ConnectRequest,
     Answer,
     Greeting,
     Datagram(Vec<u8>),
@@ -50,31 +50,35 @@ impl Body {
 
 impl End {
     fn new(link: LinkId, other: (Node, LinkId), binding: [u8; 32]) -> Self {
-        Self { other, binding, told: None, stranded: false, flow: Flow::new(link), flow_at: None }
+        Self { other, binding, told: None, is_broken: false, flow: Flow::new(link), flow_at: None }
     }
 }
 
 impl Network {
     pub(super) fn call(&mut self, now: Duration, node: Node, link: LinkId, to: Vec<Address>) {
-        if self.mesh.station(node).alive && !self.ends.contains_key(&(node, link)) {
+        if self.mesh.machine(node).alive && !self.ends.contains_key(&(node, link)) {
             self.calls.insert((node, link), to);
-            self.knock(now, node, link);
+            self.request_connection(now, node, link);
         }
     }
 
-    pub(super) fn knock(&mut self, now: Duration, from: Node, link: LinkId) {
+    pub(super) fn request_connection(&mut self, now: Duration, from: Node, link: LinkId) {
         let Some(addresses) = self.calls.get(&(from, link)) else { return };
         for address in addresses {
             if let Some(to) = self.mesh.find(address) {
-                self.mesh.send(now, Packet { from, to, link, body: Body::Knock }, &mut self.agenda);
+                self.mesh.send(
+                    now,
+                    Packet { from, to, link, body: Body::ConnectRequest },
+                    &mut self.agenda,
+                );
             }
         }
-        self.agenda.push(now + RETRY, Event::Knock(from, link));
+        self.agenda.push(now + RETRY, Event::ConnectRequest(from, link));
     }
 
     pub(super) fn greet(&mut self, now: Duration, node: Node, link: LinkId) {
-        let Some(end) = self.ends.get(&(node, link)).filter(|end| !end.stranded) else { return };
-        let address = self.mesh.station(node).address;
+        let Some(end) = self.ends.get(&(node, link)).filter(|end| !end.is_broken) else { return };
+        let address = self.mesh.machine(node).address;
         if self.ends.get(&end.other).is_some_and(|other| other.told != Some(address)) {
             self.say(now, node, link, Body::Greeting);
             self.agenda.push(now + RETRY, Event::Greet(node, link));
@@ -82,7 +86,7 @@ impl Network {
     }
 
     pub(super) fn say(&mut self, now: Duration, from: Node, link: LinkId, body: Body) {
-        if let Some(&End { other: (to, link), stranded: false, .. }) = self.ends.get(&(from, link))
+        if let Some(&End { other: (to, link), is_broken: false, .. }) = self.ends.get(&(from, link))
         {
             self.mesh.send(now, Packet { from, to, link, body }, &mut self.agenda);
         }
@@ -102,9 +106,9 @@ impl Network {
         self.ends.remove(&(node, link));
     }
 
-    pub(super) fn strand(&mut self, node: Node, link: LinkId) {
+    pub(super) fn break_link(&mut self, node: Node, link: LinkId) {
         for key in [(node, link), self.ends[&(node, link)].other] {
-            self.ends.entry(key).and_modify(|end| end.stranded = true);
+            self.ends.entry(key).and_modify(|end| end.is_broken = true);
         }
     }
 
@@ -127,7 +131,7 @@ impl Network {
         }
         let Packet { from, to: node, link, body } = packet;
         match body {
-            Body::Knock => {
+            Body::ConnectRequest => {
                 let answer = Packet { from: node, to: from, link, body: Body::Answer };
                 self.mesh.send(now, answer, &mut self.agenda);
             }
@@ -176,9 +180,9 @@ impl Network {
         if self.calls.remove(&(caller, link)).is_none() {
             return;
         }
-        let station = self.mesh.station_mut(called);
-        let (number, alive) = (station.calls_taken, station.alive);
-        station.calls_taken += 1;
+        let machine = self.mesh.machine_mut(called);
+        let (number, alive) = (machine.calls_taken, machine.alive);
+        machine.calls_taken += 1;
         let mut binding = [0; 32];
         binding[..4].copy_from_slice(&called.0.to_le_bytes());
         binding[4..12].copy_from_slice(&number.to_le_bytes());
@@ -194,13 +198,13 @@ impl Network {
 
     /// The end at which a packet has come, once its peer has been told where the other end is.
     fn hear(&mut self, now: Duration, node: Node, link: LinkId) -> Option<&mut End> {
-        let end = self.ends.get_mut(&(node, link)).filter(|end| !end.stranded)?;
-        let address = self.mesh.station(end.other.0).address;
+        let end = self.ends.get_mut(&(node, link)).filter(|end| !end.is_broken)?;
+        let address = self.mesh.machine(end.other.0).address;
         let input = match end.told.replace(address) {
             Some(told) if told == address => return Some(end),
             Some(_) => Input::Moved(link, Address::Udp(address)),
             None => {
-                let own_port = self.mesh.station(node).address.port();
+                let own_port = self.mesh.machine(node).address.port();
                 Input::Connected(link, Contact::new(Address::Udp(address), own_port, end.binding))
             }
         };

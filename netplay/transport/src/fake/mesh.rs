@@ -8,7 +8,7 @@ use phalanx_engine::HostRng;
 
 use super::links::Body;
 use super::{Event, Node};
-use crate::agenda::Agenda;
+use crate::agenda::TimerQueue;
 use crate::lane::Lane;
 use crate::{Address, Conditions, DEFAULT_PORT, LinkId};
 
@@ -16,12 +16,12 @@ const FIRST_IP: u32 = Ipv4Addr::new(10, 0, 0, 1).to_bits();
 
 pub(super) struct Mesh {
     rng: HostRng,
-    stations: Vec<Station>,
+    machines: Vec<Machine>,
     /// The senders and receivers between which nothing passes.
     blocked: BTreeSet<(Node, Node)>,
 }
 
-pub(super) struct Station {
+pub(super) struct Machine {
     pub(super) address: SocketAddr,
     pub(super) access: Conditions,
     pub(super) alive: bool,
@@ -41,12 +41,12 @@ pub(super) struct Packet {
 
 impl Mesh {
     pub(super) fn new(seed: u64) -> Self {
-        Self { rng: HostRng::from_seed(seed), stations: Vec::new(), blocked: BTreeSet::new() }
+        Self { rng: HostRng::from_seed(seed), machines: Vec::new(), blocked: BTreeSet::new() }
     }
 
     pub(super) fn add(&mut self, access: Conditions) -> Node {
-        let node = Node(self.stations.len() as u32);
-        self.stations.push(Station {
+        let node = Node(self.machines.len() as u32);
+        self.machines.push(Machine {
             address: (Ipv4Addr::from_bits(FIRST_IP + node.0), DEFAULT_PORT).into(),
             access,
             alive: true,
@@ -57,18 +57,18 @@ impl Mesh {
         node
     }
 
-    pub(super) fn station(&self, node: Node) -> &Station {
-        &self.stations[node.0 as usize]
+    pub(super) fn machine(&self, node: Node) -> &Machine {
+        &self.machines[node.0 as usize]
     }
 
-    pub(super) fn station_mut(&mut self, node: Node) -> &mut Station {
-        &mut self.stations[node.0 as usize]
+    pub(super) fn machine_mut(&mut self, node: Node) -> &mut Machine {
+        &mut self.machines[node.0 as usize]
     }
 
     /// The node that has this address, port and all.
     pub(super) fn find(&self, address: &Address) -> Option<Node> {
         let address = address.udp()?;
-        let number = self.stations.iter().position(|station| station.address == address)?;
+        let number = self.machines.iter().position(|machine| machine.address == address)?;
         Some(Node(number as u32))
     }
 
@@ -82,15 +82,15 @@ impl Mesh {
 
     /// Whether a packet can pass at this moment.
     pub(super) fn admits(&self, &Packet { from, to, .. }: &Packet) -> bool {
-        let cut = self.station(from).access.cut || self.station(to).access.cut;
-        self.station(to).alive && !cut && !self.blocked.contains(&(from, to))
+        let cut = self.machine(from).access.cut || self.machine(to).access.cut;
+        self.machine(to).alive && !cut && !self.blocked.contains(&(from, to))
     }
 
     /// Takes a packet over its sender's access link.
-    pub(super) fn send(&mut self, now: Duration, packet: Packet, agenda: &mut Agenda<Event>) {
+    pub(super) fn send(&mut self, now: Duration, packet: Packet, agenda: &mut TimerQueue<Event>) {
         // Only a link with a queue needs to meet its packets in the order of their times.
-        let queues = self.station(packet.to).access.bytes_per_second.is_some();
-        let (sender, bytes) = (&mut self.stations[packet.from.0 as usize], packet.body.bytes());
+        let queues = self.machine(packet.to).access.bytes_per_second.is_some();
+        let (sender, bytes) = (&mut self.machines[packet.from.0 as usize], packet.body.bytes());
         for (at, copy) in sender.outbound.carry(now, sender.access, &mut self.rng, packet, bytes) {
             if queues {
                 agenda.push(at, Event::Midway(copy));
@@ -101,9 +101,9 @@ impl Mesh {
     }
 
     /// Takes a packet over its receiver's access link.
-    pub(super) fn enter(&mut self, now: Duration, packet: Packet, agenda: &mut Agenda<Event>) {
+    pub(super) fn enter(&mut self, now: Duration, packet: Packet, agenda: &mut TimerQueue<Event>) {
         if self.admits(&packet) {
-            let (receiver, bytes) = (&mut self.stations[packet.to.0 as usize], packet.body.bytes());
+            let (receiver, bytes) = (&mut self.machines[packet.to.0 as usize], packet.body.bytes());
             let copies = receiver.inbound.carry(now, receiver.access, &mut self.rng, packet, bytes);
             agenda.extend(copies.map(|(at, copy)| (at, Event::Arrival(copy))));
         }

@@ -26,7 +26,7 @@ use std::time::Duration;
 use links::{Body, End};
 use mesh::{Mesh, Packet};
 
-use crate::agenda::{Agenda, earlier};
+use crate::agenda::{TimerQueue, earlier};
 use crate::{Address, Conditions, Input, LinkId, MAX_DATAGRAM_BYTES, Output};
 
 /// A mesh of nodes. A packet passes its sender's access link, and then its receiver's.
@@ -36,7 +36,7 @@ use crate::{Address, Conditions, Input, LinkId, MAX_DATAGRAM_BYTES, Output};
 /// network did not give out.
 pub struct Network {
     mesh: Mesh,
-    agenda: Agenda<Event>,
+    agenda: TimerQueue<Event>,
     calls: BTreeMap<(Node, LinkId), Vec<Address>>,
     ends: BTreeMap<(Node, LinkId), End>,
     /// What has happened, and when, that `poll` has yet to tell.
@@ -52,7 +52,7 @@ enum Event {
     Midway(Packet),
     Arrival(Packet),
     Injection(Node, Vec<u8>),
-    Knock(Node, LinkId),
+    ConnectRequest(Node, LinkId),
     Greet(Node, LinkId),
     Flow(Node, LinkId),
 }
@@ -62,7 +62,7 @@ impl Network {
     pub fn new(seed: u64) -> Self {
         Self {
             mesh: Mesh::new(seed),
-            agenda: Agenda::new(),
+            agenda: TimerQueue::new(),
             calls: BTreeMap::new(),
             ends: BTreeMap::new(),
             inputs: VecDeque::new(),
@@ -76,17 +76,17 @@ impl Network {
 
     /// Where a node can be called.
     pub fn address(&self, node: Node) -> Address {
-        Address::Udp(self.mesh.station(node).address)
+        Address::Udp(self.mesh.machine(node).address)
     }
 
     /// Gives a node that has no links yet another IP address. Each starts on a private network.
     pub fn set_ip(&mut self, node: Node, ip: IpAddr) {
-        self.mesh.station_mut(node).address.set_ip(ip);
+        self.mesh.machine_mut(node).address.set_ip(ip);
     }
 
     /// Changes a node's access link. A cut also loses what is on its way over that link.
     pub fn set(&mut self, node: Node, access: Conditions) {
-        self.mesh.station_mut(node).access = access;
+        self.mesh.machine_mut(node).access = access;
     }
 
     /// Stops all packets between two nodes, or lets them pass again.
@@ -104,20 +104,20 @@ impl Network {
     /// Gives a node a new port. If its links follow, their other ends get [`Input::Moved`].
     /// If not, they go silent in both directions.
     pub fn change_port(&mut self, now: Duration, node: Node, links_follow: bool) {
-        let address = &mut self.mesh.station_mut(node).address;
+        let address = &mut self.mesh.machine_mut(node).address;
         address.set_port(address.port().checked_add(1).unwrap_or(1024));
         for link in self.links_of(node) {
             if links_follow {
                 self.greet(now, node, link);
             } else {
-                self.strand(node, link);
+                self.break_link(node, link);
             }
         }
     }
 
     /// Silences a node for ever, and tells nobody. What it has already sent still arrives.
     pub fn kill(&mut self, node: Node) {
-        self.mesh.station_mut(node).alive = false;
+        self.mesh.machine_mut(node).alive = false;
         self.calls.retain(|&(owner, _), _| owner != node);
         self.ends.retain(|&(owner, _), _| owner != node);
         self.inputs.retain(|&(_, owner, _)| owner != node);
@@ -155,7 +155,7 @@ impl Network {
                 Event::Midway(packet) => self.mesh.enter(at, packet, &mut self.agenda),
                 Event::Arrival(packet) => self.arrive(at, packet),
                 Event::Injection(node, datagram) => self.deliver_to_all(at, node, &datagram),
-                Event::Knock(node, link) => self.knock(at, node, link),
+                Event::ConnectRequest(node, link) => self.request_connection(at, node, link),
                 Event::Greet(node, link) => self.greet(at, node, link),
                 Event::Flow(node, link) => self.run_flow(at, node, link),
             }

@@ -76,7 +76,7 @@ fn a_call_that_is_given_up_opens_nothing() {
 }
 
 #[test]
-fn a_severed_pair_hears_nothing_until_it_is_mended() {
+fn a_severed_pair_receives_nothing_until_it_is_reconnected() {
     let mut network = linked();
     network.sever(ADA, HOST, true);
     assert_eq!(exchange(&mut network, 1000), []);

@@ -54,7 +54,7 @@ fn a_code_is_read_as_people_paste_it() {
 }
 
 #[test]
-fn every_slip_of_one_character_is_refused() {
+fn every_typo_of_one_character_is_refused() {
     let code = invite(Some("relay.example.org")).to_string().replace('-', "");
     for place in "invite".len()..code.len() {
         let (before, (own, after)) = (&code[..place], code[place..].split_at(1));

@@ -10,11 +10,11 @@ use std::time::Instant;
 use laminar::{Config, Connection, ConnectionMessenger, Packet, SocketEvent, VirtualConnection};
 
 /// Laminar wants an address and a time, and an unreliable packet depends on neither.
-const NOWHERE: SocketAddr = SocketAddr::V4(SocketAddrV4::new(Ipv4Addr::UNSPECIFIED, 0));
+const DUMMY_ADDRESS: SocketAddr = SocketAddr::V4(SocketAddrV4::new(Ipv4Addr::UNSPECIFIED, 0));
 
 pub(crate) struct Framing {
     connection: VirtualConnection,
-    catcher: Catcher,
+    capture: Capture,
     time: Instant,
     /// What every unreliable, unordered packet starts with.
     header: Vec<u8>,
@@ -22,47 +22,47 @@ pub(crate) struct Framing {
 
 /// Holds what laminar would have sent, or passed on.
 #[derive(Default)]
-struct Catcher {
+struct Capture {
     config: Config,
-    caught: Option<Vec<u8>>,
+    captured: Option<Vec<u8>>,
 }
 
 impl Framing {
     pub(crate) fn new() -> Self {
-        let (catcher, time) = (Catcher::default(), Instant::now());
-        let connection = VirtualConnection::new(NOWHERE, &catcher.config, time);
-        let mut framing = Self { connection, catcher, time, header: Vec::new() };
+        let (capture, time) = (Capture::default(), Instant::now());
+        let connection = VirtualConnection::new(DUMMY_ADDRESS, &capture.config, time);
+        let mut framing = Self { connection, capture, time, header: Vec::new() };
         framing.header = framing.wrap(Vec::new());
         framing
     }
 
     pub(crate) fn wrap(&mut self, payload: Vec<u8>) -> Vec<u8> {
-        let packet = Packet::unreliable(NOWHERE, payload);
-        self.connection.process_event(&mut self.catcher, packet, self.time);
-        self.catcher.caught.take().expect("laminar takes up to 1,452 bytes in one packet")
+        let packet = Packet::unreliable(DUMMY_ADDRESS, payload);
+        self.connection.process_event(&mut self.capture, packet, self.time);
+        self.capture.captured.take().expect("laminar takes up to 1,452 bytes in one packet")
     }
 
     pub(crate) fn unwrap(&mut self, packet: &[u8]) -> Option<Vec<u8>> {
         // With any other kind of packet, a stranger could fill laminar's ordering streams.
         if packet.starts_with(&self.header) {
-            self.connection.process_packet(&mut self.catcher, packet, self.time);
+            self.connection.process_packet(&mut self.capture, packet, self.time);
         }
-        self.catcher.caught.take()
+        self.capture.captured.take()
     }
 }
 
-impl ConnectionMessenger<SocketEvent> for Catcher {
+impl ConnectionMessenger<SocketEvent> for Capture {
     fn config(&self) -> &Config {
         &self.config
     }
 
     fn send_event(&mut self, _: &SocketAddr, event: SocketEvent) {
         if let SocketEvent::Packet(packet) = event {
-            self.caught = Some(packet.payload().to_vec());
+            self.captured = Some(packet.payload().to_vec());
         }
     }
 
     fn send_packet(&mut self, _: &SocketAddr, packet: &[u8]) {
-        self.caught = Some(packet.to_vec());
+        self.captured = Some(packet.to_vec());
     }
 }

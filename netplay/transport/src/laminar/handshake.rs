@@ -43,10 +43,10 @@ impl Laminar {
     }
 
     /// Sends what is due, and ends the calls that have failed.
-    pub(super) fn pursue_calls(&mut self, now: Duration, out: &mut Outbox) {
-        let is_spurned =
+    pub(super) fn poll_calls(&mut self, now: Duration, out: &mut Outbox) {
+        let has_timed_out =
             |attempt: &Attempt| attempt.joining.as_ref().is_some_and(|j| now >= j.until);
-        for (_, attempt) in Vec::from_iter(self.calls.extract_if(.., |_, a| is_spurned(a))) {
+        for (_, attempt) in Vec::from_iter(self.calls.extract_if(.., |_, a| has_timed_out(a))) {
             // A new token, as the first address may hold a link under the old one after all.
             self.calls.insert(random::number(), Attempt { joining: None, ..attempt });
         }

@@ -180,7 +180,7 @@ impl Carrier for Laminar {
     }
 
     fn poll(&mut self, now: Duration, out: &mut Outbox) -> Option<Duration> {
-        self.pursue_calls(now, out);
+        self.poll_calls(now, out);
         for (_, link) in self.links.extract_if(.., |_, link| now >= link.heard_at + IDLE_TIMEOUT) {
             self.keys.remove(&link.id);
             out.inputs.push(Input::Closed(link.id, IDLE_REASON.to_owned()));

@@ -53,9 +53,9 @@ impl Answer {
             packet.extend([tag, value.len() as u8]);
             packet.extend(value);
         };
-        field(NAME, tidy(&listing.name).as_bytes());
-        field(GAME, tidy(&listing.game).as_bytes());
-        field(SCENARIO, tidy(&listing.scenario).as_bytes());
+        field(NAME, sanitize(&listing.name).as_bytes());
+        field(GAME, sanitize(&listing.game).as_bytes());
+        field(SCENARIO, sanitize(&listing.scenario).as_bytes());
         field(PLAYERS, &listing.players.to_le_bytes());
         field(SEATS, &listing.seats.to_le_bytes());
         field(IN_PROGRESS, &[listing.in_progress.into()]);
@@ -78,7 +78,7 @@ impl Answer {
         while let Some(tag) = reader.u8() {
             let length = reader.u8()?.into();
             let mut value = Reader(reader.bytes(length)?);
-            let text = |value: Reader<'_>| str::from_utf8(value.rest()).ok().map(tidy);
+            let text = |value: Reader<'_>| str::from_utf8(value.rest()).ok().map(sanitize);
             match tag {
                 NAME => listing.name = text(value)?,
                 GAME => listing.game = text(value)?,
@@ -99,8 +99,8 @@ impl Answer {
 }
 
 /// The start of `text`, without what would steer a terminal or reverse the direction of writing.
-fn tidy(text: &str) -> String {
-    let steers =
+fn sanitize(text: &str) -> String {
+    let is_unsafe =
         |c: char| c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
-    text[..text.floor_char_boundary(MAX_TEXT_BYTES)].replace(steers, "")
+    text[..text.floor_char_boundary(MAX_TEXT_BYTES)].replace(is_unsafe, "")
 }

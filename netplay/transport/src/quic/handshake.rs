@@ -19,12 +19,12 @@ const MAX_UNPROVEN: usize = 256;
 /// makes way.
 pub(super) const MAX_UNOPENED: usize = 1024;
 /// How often a packet is sent that no later try makes up for, and that QUIC is slow to repeat.
-pub(super) const LAST_WORD_COPIES: usize = 3;
+pub(super) const FINAL_PACKET_COPIES: usize = 3;
 pub(crate) const BINDING_LABEL: &[u8] = b"EXPORTER-phalanx-binding";
 
 impl Quic {
     /// Starts the handshakes that are due, and ends the calls that have failed.
-    pub(super) fn pursue_calls(&mut self, now: Duration, out: &mut Outbox) {
+    pub(super) fn poll_calls(&mut self, now: Duration, out: &mut Outbox) {
         let mut failures = Vec::new();
         for (&link, call) in &mut self.calls {
             if let Some(reason) = call.failure(now) {
@@ -34,8 +34,8 @@ impl Quic {
                     let (at, config) = (self.epoch + now, self.client.clone());
                     match self.endpoint.connect(at, config, address, SERVER_NAME) {
                         Ok((handle, connection)) => {
-                            let stage = SessionState::Calling(link, now + ATTEMPT_TIMEOUT);
-                            self.sessions.insert(handle, Session::new(connection, stage));
+                            let state = SessionState::Calling(link, now + ATTEMPT_TIMEOUT);
+                            self.sessions.insert(handle, Session::new(connection, state));
                         }
                         Err(error) => tracing::debug!("cannot call {address}: {error}"),
                     }
@@ -52,7 +52,7 @@ impl Quic {
     pub(super) fn end_call(&mut self, now: Duration, link: LinkId, out: &mut Outbox) {
         if self.calls.remove(&link).is_some() {
             for handle in
-                self.handles(|s| matches!(s.stage, SessionState::Calling(of, _) if of == link))
+                self.handles(|s| matches!(s.state, SessionState::Calling(of, _) if of == link))
             {
                 self.abandon(now, handle, out);
             }
@@ -61,7 +61,7 @@ impl Quic {
 
     pub(super) fn answer(&mut self, now: Duration, incoming: Incoming, out: &mut Outbox) {
         let unopened = self
-            .handles(|s| !matches!(s.stage, SessionState::Calling(..) | SessionState::Open(..)));
+            .handles(|s| !matches!(s.state, SessionState::Calling(..) | SessionState::Open(..)));
         let mut reply = Vec::new();
         let transmit = if self.is_full() {
             self.endpoint.ignore(incoming);
@@ -72,14 +72,14 @@ impl Quic {
         } else {
             if unopened.len() >= MAX_UNOPENED
                 && let Some(&oldest) =
-                    unopened.iter().min_by_key(|h| self.sessions[h].stage.deadline())
+                    unopened.iter().min_by_key(|h| self.sessions[h].state.deadline())
             {
                 self.abandon(now, oldest, out);
             }
             match self.endpoint.accept(incoming, self.epoch + now, &mut reply, None) {
                 Ok((handle, connection)) => {
-                    let stage = SessionState::Answering(now + IDLE_TIMEOUT);
-                    self.sessions.insert(handle, Session::new(connection, stage));
+                    let state = SessionState::Answering(now + IDLE_TIMEOUT);
+                    self.sessions.insert(handle, Session::new(connection, state));
                     None
                 }
                 Err(error) => error.response,
@@ -92,9 +92,9 @@ impl Quic {
     pub(super) fn open(&mut self, now: Duration, handle: ConnectionHandle, out: &mut Outbox) {
         let full = self.is_full();
         let Some(session) = self.sessions.get_mut(&handle) else { return };
-        let link = match session.stage {
+        let link = match session.state {
             SessionState::Calling(link, _) => {
-                session.transmit(self.epoch + now, LAST_WORD_COPIES, out);
+                session.transmit(self.epoch + now, FINAL_PACKET_COPIES, out);
                 link
             }
             SessionState::Answering(_) if !full => self.name_caller(),
@@ -106,7 +106,7 @@ impl Quic {
         keys.export_keying_material(&mut binding, BINDING_LABEL, &[])
             .expect("a finished handshake has keys");
         let address = session.connection.remote_address();
-        session.stage = SessionState::Open(link, address);
+        session.state = SessionState::Open(link, address);
         self.links.insert(link, handle);
         let contact = Contact::new(Address::Udp(address), self.own_port, binding);
         out.inputs.push(Input::Connected(link, contact));

@@ -82,7 +82,7 @@ impl Quic {
         out: &mut Outbox,
     ) {
         let Some(session) = self.sessions.get_mut(&handle) else { return };
-        match (std::mem::replace(&mut session.stage, SessionState::Lost), error) {
+        match (std::mem::replace(&mut session.state, SessionState::Lost), error) {
             (SessionState::Open(link, _), error) => {
                 self.links.remove(&link);
                 out.inputs.push(Input::Closed(link, describe(error)));
@@ -100,7 +100,7 @@ impl Quic {
         // The other end then need not wait for a handshake that will never finish. But an
         // address that was silent for a whole attempt holds none.
         let unanswered = session.connection.stats().udp_rx.datagrams == 0;
-        if !(unanswered && session.stage.is_overdue(now)) {
+        if !(unanswered && session.state.is_overdue(now)) {
             session.connection.close(self.epoch + now, 0u8.into(), Bytes::new());
             session.transmit(self.epoch + now, 1, out);
         }
@@ -121,7 +121,7 @@ impl Carrier for Quic {
         if let Some(session) = self.links.get(&link).and_then(|h| self.sessions.get_mut(h)) {
             // A frame that cannot go is one that is lost.
             let _ = session.connection.datagrams().send(frame.into(), true);
-            session.stir();
+            session.mark_due();
         }
     }
 
@@ -132,9 +132,9 @@ impl Carrier for Quic {
             session.transmit(self.epoch + now, 1, out);
             let reason = Bytes::copy_from_slice(shorten(reason).as_bytes());
             session.connection.close(self.epoch + now, 0u8.into(), reason);
-            session.transmit(self.epoch + now, handshake::LAST_WORD_COPIES, out);
-            session.stage = SessionState::Closing;
-            session.stir();
+            session.transmit(self.epoch + now, handshake::FINAL_PACKET_COPIES, out);
+            session.state = SessionState::Closing;
+            session.mark_due();
         }
     }
 
@@ -147,7 +147,7 @@ impl Carrier for Quic {
             Some(DatagramEvent::ConnectionEvent(handle, event)) => {
                 if let Some(session) = self.sessions.get_mut(&handle) {
                     session.connection.handle_event(event);
-                    session.stir();
+                    session.mark_due();
                     self.read_events(now, handle, out);
                 }
             }
@@ -160,7 +160,7 @@ impl Carrier for Quic {
     }
 
     fn poll(&mut self, now: Duration, out: &mut Outbox) -> Option<Duration> {
-        self.pursue_calls(now, out);
+        self.poll_calls(now, out);
         let at = self.epoch + now;
         for handle in self.handles(|session| session.due_at.is_some_and(|due| due <= now)) {
             self.sessions.entry(handle).and_modify(|s| s.connection.handle_timeout(at));
@@ -172,10 +172,10 @@ impl Carrier for Quic {
                 }
             }
             session.transmit(at, 1, out);
-            session.plan(self.epoch);
+            session.schedule(self.epoch);
             if session.connection.is_drained() {
                 self.sessions.remove(&handle);
-            } else if session.stage.is_overdue(now) {
+            } else if session.state.is_overdue(now) {
                 self.abandon(now, handle, out);
             }
         }
@@ -189,7 +189,7 @@ impl Carrier for Quic {
     }
 
     fn is_closing(&self) -> bool {
-        self.sessions.values().any(|session| matches!(session.stage, SessionState::Closing))
+        self.sessions.values().any(|session| matches!(session.state, SessionState::Closing))
     }
 }
 

@@ -12,7 +12,7 @@ use crate::{Address, Input, LinkId};
 
 pub(super) struct Session {
     pub(super) connection: Connection,
-    pub(super) stage: SessionState,
+    pub(super) state: SessionState,
     /// When it next has something to do.
     pub(super) due_at: Option<Duration>,
 }
@@ -31,24 +31,24 @@ pub(super) enum SessionState {
 }
 
 impl Session {
-    pub(super) fn new(connection: Connection, stage: SessionState) -> Self {
-        Self { connection, stage, due_at: Some(Duration::ZERO) }
+    pub(super) fn new(connection: Connection, state: SessionState) -> Self {
+        Self { connection, state, due_at: Some(Duration::ZERO) }
     }
 
     /// Has the next poll look at it.
-    pub(super) fn stir(&mut self) {
+    pub(super) fn mark_due(&mut self) {
         self.due_at = Some(Duration::ZERO);
     }
 
     /// Lets it rest until its next timer.
-    pub(super) fn plan(&mut self, epoch: Instant) {
+    pub(super) fn schedule(&mut self, epoch: Instant) {
         let timer = self.connection.poll_timeout().map(|at| at.saturating_duration_since(epoch));
-        self.due_at = earlier(timer, self.stage.deadline());
+        self.due_at = earlier(timer, self.state.deadline());
     }
 
     /// Passes on the frames that have come on an open link, after any change of address.
     pub(super) fn read_frames(&mut self, out: &mut Outbox) {
-        let SessionState::Open(link, known) = &mut self.stage else { return };
+        let SessionState::Open(link, known) = &mut self.state else { return };
         let address = self.connection.remote_address();
         if std::mem::replace(known, address) != address {
             out.inputs.push(Input::Moved(*link, Address::Udp(address)));

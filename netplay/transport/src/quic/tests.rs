@@ -35,7 +35,7 @@ fn a_call_that_ends_releases_its_other_handshakes() {
     pass(now, &mut down, &mut client, &mut up);
     pass(now, &mut up, &mut host, &mut down);
     assert_eq!(host.links.len(), 1);
-    assert!(host.handles(|session| matches!(session.stage, SessionState::Answering(_))).is_empty());
+    assert!(host.handles(|session| matches!(session.state, SessionState::Answering(_))).is_empty());
 }
 
 #[test]

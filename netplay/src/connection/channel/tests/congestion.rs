@@ -46,7 +46,7 @@ struct Measured {
     sending_rate: u64,
     goodput: u64,
     longest_queue_ms: u64,
-    /// Of each message that arrived, in ascending order.
+    /// The delay of each message that arrived, in ascending order.
     delays_ms: Vec<u64>,
 }
 
@@ -57,7 +57,7 @@ impl Measured {
 }
 
 impl Pair {
-    /// They have exchanged a second of heartbeats, as they would in a handshake.
+    /// Creates a pair that has exchanged a second of heartbeats, as it would in a handshake.
     fn new(path: Path, seed: u64) -> Self {
         let mut pair = Self {
             ends: [(); 2].map(|()| Channel::new(ms(0), LIMIT)),

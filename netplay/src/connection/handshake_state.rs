@@ -17,7 +17,7 @@ pub(crate) struct Credentials {
     pub(crate) password: Option<String>,
 }
 
-pub(super) enum Greeting {
+pub(super) enum HandshakeState {
     /// This peer is calling. `hello` is set once the transport has connected.
     Calling { expected: Option<PublicKey>, request: Vec<u8>, hello: Option<Box<HelloSent>> },
     /// This peer has been called. `challenge` is set once the caller has said hello.
@@ -27,7 +27,7 @@ pub(super) enum Greeting {
 /// What follows from one message of a handshake.
 pub(super) enum Step {
     /// Send this reply, and wait for the next message.
-    Continue(Vec<u8>, Greeting),
+    Continue(Vec<u8>, HandshakeState),
     /// The handshake has succeeded. A caller still has its proof to send.
     Done(Option<Vec<u8>>, Incoming),
     /// Refuse the caller for this reason.
@@ -36,7 +36,7 @@ pub(super) enum Step {
     Fail(Failure),
 }
 
-impl Greeting {
+impl HandshakeState {
     pub(super) fn advance(self, message: &[u8], contact: &Contact, own: &Credentials) -> Step {
         match self {
             Self::Called { since, challenge } => {
@@ -78,7 +78,7 @@ fn answer(
                 password,
             )?;
             let reply = codec::encode(&FromCallee::Challenge(challenge));
-            Ok(Step::Continue(reply, Greeting::Called { since, challenge: Some(sent) }))
+            Ok(Step::Continue(reply, HandshakeState::Called { since, challenge: Some(sent) }))
         }
         (Some(sent), Ok(FromCaller::Proof(proof))) => {
             Ok(Step::Done(None, Incoming::Caller(sent.check(*proof)?)))
