@@ -18,7 +18,7 @@ pub struct Host<G: Game>(Option<Role<G>>);
 /// A peer that starts as a client of a host. With a [`Staff`](crate::Staff), it can take over.
 pub struct Client<G: Game>(Option<Role<G>>);
 
-/// What a peer is at present. The `Option` around it is empty only while it changes.
+/// A peer's current role. The `Option` around it is empty only while the role changes.
 enum Role<G: Game> {
     Host(Box<HostSession<G>>),
     Client(Box<ClientSession<G>>),

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::PublicKey;
 
-/// Keeps one person out of a host. To make bans outlast the process, store each
+/// A record that keeps one person out of a host. To make bans outlast the process, store each
 /// [`Event::Banned`](crate::Event::Banned), and give them to the next host's options.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
@@ -22,7 +22,7 @@ pub struct Ban {
 }
 
 impl Ban {
-    /// A ban that was stored.
+    /// Recreates a ban that was stored.
     pub fn new(
         name: String,
         key: PublicKey,

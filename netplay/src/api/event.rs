@@ -30,8 +30,8 @@ pub enum Event<G: Game> {
         /// The total size in bytes.
         total: u64,
     },
-    /// This peer has the state that it will step from, or its first view. It comes once a match,
-    /// before any step.
+    /// This peer has loaded the state that it will simulate from, or its first view. It is emitted
+    /// once per match, before any step.
     #[non_exhaustive]
     Loaded {
         /// The loaded state.

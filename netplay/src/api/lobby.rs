@@ -20,7 +20,7 @@ pub struct Lobby {
     pub stage: Stage,
     /// How many matches this host has played before this one.
     pub number: u32,
-    /// What is played.
+    /// The settings of the match.
     pub settings: Settings,
     /// The scenarios that the leader can choose from.
     pub scenarios: Vec<String>,
@@ -79,7 +79,7 @@ impl Settings {
     }
 }
 
-/// The matches that a host can open.
+/// A source of the matches that a host can open.
 pub trait Catalogue<G: Game>: Send + Sync + 'static {
     /// Returns the names of the scenarios. No other name is ever passed to [`open`](Self::open).
     fn scenarios(&self) -> Vec<String>;
@@ -153,7 +153,7 @@ pub enum Condition {
 pub(crate) struct MemberId(pub(crate) u32);
 
 impl Lobby {
-    /// The member of this name.
+    /// Returns the member with this name.
     pub fn member(&self, name: &str) -> Option<&Member> {
         self.members.iter().find(|member| member.name == name)
     }

@@ -8,7 +8,7 @@ use phalanx_engine::{Checksum, Game, Simulation, Snapshot, StepError};
 
 use crate::PublicKey;
 
-/// How a match ended for one peer.
+/// The result of a match for one peer.
 #[derive(Clone)]
 #[non_exhaustive]
 pub struct Outcome<G: Game> {
@@ -26,7 +26,7 @@ pub struct Outcome<G: Game> {
     /// Whether somebody chose to [go on alone](crate::Control::GoOnAlone). From then on it was a
     /// match of its own, and the other players may have another result.
     pub went_on_alone: bool,
-    /// What was measured.
+    /// The peer's statistics.
     pub stats: Stats,
 }
 
@@ -56,7 +56,7 @@ pub struct LastStep<G: Game> {
     pub checksum: Checksum,
     /// Who has won.
     pub winner: Option<String>,
-    /// All that is needed to host the match from here.
+    /// A save from which the match can be hosted again.
     pub save: Save<G>,
 }
 
@@ -128,7 +128,7 @@ pub struct Stats {
     pub stalled_ms: u64,
     /// The longest time between two steps.
     pub longest_gap_ms: u64,
-    /// How often it found its host again, or a successor.
+    /// How many times this peer has reconnected to its host, or to a successor.
     pub reconnects: u64,
     /// How many changes of host it saw.
     pub migrations: u64,
@@ -165,7 +165,7 @@ pub struct LinkStats {
     pub name: String,
     /// The round trip to them.
     pub round_trip_ms: u64,
-    /// How old the last step is that they have reported.
+    /// The age of the last step that the member has reported.
     pub behind_ms: u64,
 }
 

@@ -28,7 +28,7 @@ impl<G: Game> ClientSession<G> {
         }
     }
 
-    /// Whether it has run the last step that its user has asked for.
+    /// Whether this client has run the last step that its user has asked for.
     pub(super) fn is_at_own_end(&self) -> bool {
         self.mode.replica().is_some_and(|it| it.snapshot().step() >= self.cx.settings.last_step)
     }

@@ -44,13 +44,13 @@ pub(crate) struct ClientSession<G: Game> {
 }
 
 enum Phase {
-    /// It has a host, or is looking for one.
+    /// The client has a host, or is looking for one.
     Following,
-    /// It has said that it is leaving, and waits for the host's farewell.
+    /// The client has said that it is leaving, and waits for the host's `Farewell`.
     Leaving {
         since: Duration,
     },
-    /// It becomes the host as soon as it has run all its turns.
+    /// The client becomes the host as soon as it has run all its turns.
     TakingOver(MigrationReason),
     Ended(Option<Failure>),
 }

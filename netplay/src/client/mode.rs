@@ -9,9 +9,9 @@ use crate::lockstep::{Replica, TurnFeed, TurnPlayer};
 use crate::streaming::ViewPlayer;
 
 pub(super) enum Mode<G: Game> {
-    /// It runs the host's turns. A client that has no match yet is in this mode too.
+    /// The client runs the host's turns. A client that has no match yet is in this mode too.
     Lockstep(Box<TurnPlayer<G>>),
-    /// It shows the host's views.
+    /// The client shows the host's views.
     Streaming(Box<ViewPlayer<G>>),
 }
 

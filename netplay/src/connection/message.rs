@@ -62,7 +62,7 @@ pub(crate) trait Message: Serialize + Sized {
 /// The caller's side of the handshake.
 #[derive(Debug, Serialize, Deserialize)]
 pub(crate) enum FromCaller {
-    /// It has the same encoding in every version, so that any host can report a mismatch.
+    /// A hello has the same encoding in every version, so that any host can report a mismatch.
     Hello {
         protocol: u32,
         introduction: Vec<u8>,
@@ -73,7 +73,8 @@ pub(crate) enum FromCaller {
 /// The callee's side of the handshake.
 #[derive(Debug, Serialize, Deserialize)]
 pub(crate) enum FromCallee {
-    /// It too has the same encoding in every version. It can come at any time, and is final.
+    /// A refusal also has the same encoding in every version. It can come at any time, and is
+    /// final.
     Refused(String),
     Challenge(Challenge),
 }

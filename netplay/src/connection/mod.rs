@@ -43,7 +43,7 @@ pub(crate) struct Connections {
     pub(crate) credentials: Credentials,
     pub(crate) links: Links,
     handshakes: BTreeMap<LinkId, HandshakeState>,
-    /// Only its counts of bytes and of malformed datagrams are used.
+    /// Only the byte counts and the count of malformed datagrams are used.
     traffic: Stats,
     ticked_at: Duration,
 }
@@ -189,7 +189,8 @@ impl Connections {
         self.links.open.insert(id, Link { channel, contact, closing_since: None });
     }
 
-    /// Closes the oldest link that has not been admitted, so that idle callers cannot keep others out.
+    /// Closes the oldest link that has not been admitted, if the link limit is reached, so that
+    /// idle callers cannot keep others out.
     fn make_room(&mut self, now: Duration) {
         let is_stranger = |id: &LinkId, link: &Link| {
             link.closing_since.is_some()

@@ -21,7 +21,7 @@ impl RateLimiter {
         Self { per_second, burst: burst.into(), left: burst.into(), at: Duration::ZERO }
     }
 
-    /// Takes `amount` if there is that much, and says whether there was.
+    /// Takes `amount` tokens if there are enough, and returns whether there were.
     pub(crate) fn spend(&mut self, now: Duration, amount: usize) -> bool {
         (self.left, self.at) = (self.left(now), now);
         let is_enough = self.left >= amount as f64;

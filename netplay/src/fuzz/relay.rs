@@ -58,7 +58,7 @@ struct End<G: Game> {
     link: Option<(LinkId, LinkId)>,
 }
 
-/// Lets the client take over.
+/// A staff with no planners. The client needs one to be able to take over.
 struct NoPlanners;
 
 impl<G: Game> Staff<G> for NoPlanners {

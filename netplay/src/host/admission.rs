@@ -80,7 +80,7 @@ impl<G: Game> HostSession<G> {
         Ok(id)
     }
 
-    /// If the host is full, a spectator who is away gives up their place.
+    /// If the host is full, a spectator who is away is removed to make room.
     fn make_room(&mut self) -> Result<(), String> {
         if self.cx.roster.iter().filter(|entry| entry.remote.is_some()).count() >= MAX_PEERS {
             let absent = self.cx.roster.iter().find(|it| it.is_away() && it.member.seat.is_none());

@@ -226,7 +226,7 @@ impl<G: Game> HostSession<G> {
         }
     }
 
-    /// Whether a member would vote for no successor that lacks this step.
+    /// Whether a member has this step, and so would not vote for a successor that lacks it.
     fn has_step(&self, id: MemberId, step: u64) -> bool {
         self.repairs.has_verified(id, step)
             || self.streams.last_view(id).is_some_and(|(last, _)| last >= step)
@@ -248,8 +248,8 @@ impl<G: Game> HostSession<G> {
                     || !self.cx.roster.iter().any(is_about_to_report))
     }
 
-    /// Whether the last step of a match that is over is its result, or `None` while the host may yet
-    /// find out. Once it has said yes, its state is final.
+    /// Whether the last step of a match that is over is its result, or `None` while the host may
+    /// yet find out. Once it has returned true, the host's state is final.
     fn confirm_end(&mut self) -> Option<bool> {
         let Phase::Ending { since, until } = self.cx.phase else { return None };
         let last = self.cx.game.step();

@@ -259,7 +259,7 @@ impl<G: Game> HostSession<G> {
         }
     }
 
-    /// Does what is due for one member.
+    /// Does the work that is due for one member.
     fn serve(&mut self, id: MemberId) {
         if self.cx.roster.get(id).is_some_and(|entry| entry.member.is_streaming) {
             self.streams.start(&mut self.cx, id);

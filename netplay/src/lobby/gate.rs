@@ -36,8 +36,8 @@ impl Gate {
         Self { bans, passwords: PasswordLimiter::default(), expelled: VecDeque::new(), notices }
     }
 
-    /// Checks a caller who is not a member. One who `is_known` from earlier in this match may call
-    /// from any address. An error is the reason to refuse them.
+    /// Checks a caller who is not a member. A caller who `is_known` from earlier in this match may
+    /// call from any address. An error is the reason to refuse them.
     pub(crate) fn check<G: Game>(
         &mut self,
         cx: &mut HostCtx<G>,
@@ -71,8 +71,8 @@ impl Gate {
         Ok(check_streaming(cx, request)?)
     }
 
-    /// Remembers an expelled process. If the reason does not reach it, it takes the closed link for
-    /// an outage and calls again.
+    /// Remembers an expelled process. If the reason does not reach that process, it mistakes the
+    /// closed link for an outage and calls again.
     pub(crate) fn remember_expelled(&mut self, process: [u8; 8], reason: String) {
         self.expelled.truncate(MAX_EXPELLED - 1);
         self.expelled.push_front((process, reason));

@@ -86,8 +86,8 @@ impl Seating {
         Ok(Some(seat))
     }
 
-    /// Whether a newcomer in this seat would learn what its team has been doing, and could be
-    /// another team's player under a second name.
+    /// Whether this seat is closed to newcomers, because a newcomer would learn what its team has
+    /// been doing, and could be another team's player under a second name.
     fn has_secrets<G: Game>(&self, cx: &HostCtx<G>, seat: u16) -> bool {
         let people = || self.held.iter().copied();
         let mut played = people().chain(cx.roster.members().filter_map(|it| it.seat));

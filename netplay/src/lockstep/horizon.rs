@@ -29,8 +29,9 @@ impl Default for Horizon {
 }
 
 impl Horizon {
-    /// The horizon must cover how far this client runs behind the host, which is half a round trip
-    /// and the `buffer`; the command's way to the host; and the part of a step that has passed.
+    /// Moves the horizon toward the length that is needed. It must cover how far this client runs
+    /// behind the host, which is half a round trip and the `buffer`; the command's way to the host;
+    /// and the part of a step that has passed.
     pub(super) fn adapt(&mut self, now: Duration, buffer: Duration, period: Duration) {
         let need = (self.round_trip + buffer + period.min(INCREMENT)).min(MAX_HORIZON);
         let wanted = match self.time {

@@ -99,8 +99,9 @@ impl<G: Game> TurnPlayer<G> {
             Some(TurnFeed { term, log: TurnLog::after(step), is_playable: false, is_over: false });
     }
 
-    /// Goes on with the turns of `term`. False if they do not follow on from its own: the host
-    /// decided by the join request, and turns of an earlier term may have come since.
+    /// Continues with the turns of `term`. Returns false if they do not follow on from this
+    /// client's own turns. That can happen because the host decided from the join request, and more
+    /// turns of an earlier term may have arrived since.
     pub(crate) fn resume(&mut self, term: Term, next_turn: u64) -> bool {
         let fits = |it: &&mut TurnFeed| {
             it.is_playable && (it.term == term || it.log.last().checked_add(1) == Some(next_turn))

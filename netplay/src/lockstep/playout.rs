@@ -1,8 +1,8 @@
 //! The jitter buffer, which decides when a client runs each turn that it holds.
 //!
 //! A turn is scheduled for the time that the host sent it, plus the 98th percentile of recent
-//! delays. Steps stretch or shrink a little toward that schedule, so play stays even and a clock
-//! that drifts builds up no backlog.
+//! delays. The interval between steps is adjusted slightly toward that schedule, so play stays even
+//! and a clock that drifts builds up no backlog.
 
 use std::collections::VecDeque;
 use std::time::Duration;

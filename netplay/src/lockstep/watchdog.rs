@@ -18,7 +18,8 @@ const KEPT_IN_LOBBY: Duration = Duration::from_secs(20);
 const SLOW_BEYOND: Duration = Duration::from_millis(1500);
 /// A slow member counts as fine again after keeping up for this long.
 const RECOVERY_TIME: Duration = Duration::from_secs(5);
-/// A member who is this far behind skips ahead, unless they would catch up in ten samples.
+/// A member who is this far behind skips ahead, unless their lag is shrinking fast enough for them
+/// to catch up within ten samples.
 const SKIP_BEYOND: Duration = Duration::from_secs(15);
 const SAMPLE_PERIOD: Duration = Duration::from_secs(3);
 /// A member is dropped if this many skips in a row have left them that far behind.
@@ -195,7 +196,8 @@ impl Lag {
     }
 }
 
-/// For a delayed spectator, the newest state that they may see can be older than their own.
+/// Whether there is a later state that the member could skip to. For a delayed spectator, the
+/// newest state that they may see can be older than their own.
 fn has_state_to_skip_to<G: Game>(cx: &HostCtx<G>, id: MemberId, progress: Progress) -> bool {
     let Progress::Reported(step) = progress else { return false };
     cx.game

@@ -17,7 +17,7 @@ pub(crate) struct Claim {
     pub(crate) name: String,
     /// Whether the players that it lacks could be following another host.
     pub(crate) is_in_doubt: bool,
-    /// Whether that has lasted long enough for its user to be told.
+    /// Whether the doubt has lasted long enough for its user to be told.
     pub(crate) is_isolated: bool,
 }
 

@@ -28,7 +28,7 @@ enum Call {
     WaitingToRetry {
         until: Duration,
     },
-    /// Whoever answers there has nothing to do with this match.
+    /// The peer at this address refused the call, so it is not part of this match.
     Refused,
 }
 

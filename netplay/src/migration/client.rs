@@ -105,7 +105,7 @@ impl MigrationClient {
         Ok(victory)
     }
 
-    /// Stops searching, so that this client can host the match by itself.
+    /// Stops the search for a host, so that this client can host the match by itself.
     pub(crate) fn go_on_alone<G: Game>(
         &mut self,
         cx: &mut ClientCtx<G>,

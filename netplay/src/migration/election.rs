@@ -190,8 +190,8 @@ impl Election {
         self.role = Role::Undecided;
     }
 
-    /// Of two candidates, the one with the lower id wins the other's vote. Both agree on which that
-    /// is, even if their lobbies differ.
+    /// The candidate to vote for, if any. Of two candidates, the one with the lower id wins the
+    /// other's vote. Both agree on which that is, even if their lobbies differ.
     fn best_candidate<G: Game>(
         &self,
         cx: &ClientCtx<G>,

@@ -162,8 +162,8 @@ impl MigrationHost {
         self.voters.entry(id).and_modify(|voter| (voter.sent, voter.acknowledged) = (None, None));
     }
 
-    /// Notes that a member who is being sent away will not vote. That says nothing of what an
-    /// earlier process of theirs has done, so it counts only if there was none.
+    /// Notes that a member who is being sent away will not vote. An earlier process of theirs may
+    /// already have voted, so this counts only if they have not restarted.
     pub(crate) fn release<G: Game>(&mut self, cx: &HostCtx<G>, id: MemberId) {
         if presence(cx, &self.voters, id)
             .is_some_and(|it| !it.has_restarted && !it.has_seen_another_end)
@@ -374,7 +374,8 @@ impl MigrationHost {
     }
 }
 
-/// A member who is still loading has no vote, since they may not know yet whom to call.
+/// Whether a member has a vote. A member who is still loading has no vote, since they may not know
+/// yet whom to call.
 fn has_vote(Entry { member, remote, .. }: &Entry) -> bool {
     remote.as_ref().is_some_and(|remote| remote.has_state || member.is_streaming)
         && member.seat.is_some()

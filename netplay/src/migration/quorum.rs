@@ -130,9 +130,9 @@ impl Quorum {
         }
     }
 
-    /// Goes on as the `winner` of an election among these `voters`. A voter who never hears the
-    /// outcome may go back to the host of the `former` term, so the winner is in doubt until a
-    /// majority has come to it.
+    /// Updates the quorum for the `winner` of an election among these `voters`. A voter who never
+    /// hears the outcome may go back to the host of the `former` term, so the winner is in doubt
+    /// until a majority has come to it.
     pub(crate) fn win_election(&mut self, winner: MemberId, mut voters: Members, former: Term) {
         let may_be_missing = voters.len().saturating_sub(majority_of(voters.len()));
         self.remove(winner);
@@ -176,8 +176,8 @@ impl Electorate {
     }
 
     fn update(&mut self, presence: &impl Fn(MemberId) -> Option<Presence>) {
-        // A client that has followed a later host does not come back to an earlier one. So one that
-        // is back shows that it has not, unless it is a new process.
+        // A client that has followed a later host does not come back to an earlier one. So a client
+        // that is back has not followed a later host, unless it is a new process and cannot know.
         let is_about_former_host = self.former_host.is_some();
         let is_missing = |id: &MemberId| match presence(*id) {
             Some(Presence { has_restarted, has_seen_another_end, .. }) => {

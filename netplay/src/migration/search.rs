@@ -230,7 +230,7 @@ impl Search {
         }
     }
 
-    /// Takes a call out of the search, because its callee has admitted this client.
+    /// Removes a call from the search, because its callee has admitted this client.
     pub(super) fn take_call(&mut self, link: LinkId) -> Option<(Callee, HostAddress)> {
         match self.calls.remove_entry(&self.callee(link)?)? {
             (callee, Call::Open { to, .. }) => Some((callee, to)),

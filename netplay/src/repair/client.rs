@@ -18,11 +18,11 @@ use crate::{Event, Failure};
 
 pub(crate) struct RepairClient<G: Game> {
     round: Round<G>,
-    /// The host may start another round while this is still going on.
+    /// The re-simulation after a patch. The host may start another round while it is still running.
     resimulation: Option<Resimulation<G>>,
     blobs: BlobInbox,
     report: Option<DesyncReport<G>>,
-    /// Only the host compares checksums. This is what it has last said.
+    /// The host's latest verdict. Only the host compares checksums.
     is_desynced: bool,
     patched_at: Duration,
 }
@@ -173,7 +173,8 @@ impl<G: Game> RepairClient<G> {
         Ok(())
     }
 
-    /// Does what is due, which is at most one step. True if the client must run no other in this tick.
+    /// Does the work that is due, which is at most one step. True if the client must not run
+    /// another step in this tick.
     pub(crate) fn poll(
         &mut self,
         cx: &mut ClientCtx<G>,

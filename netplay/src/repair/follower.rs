@@ -196,8 +196,9 @@ impl<G: Game> Follower<G> {
         Ok(())
     }
 
-    /// Compares its reports in order. The first that differs waits until the host has checked its
-    /// own state, and so do those behind it. That check starts only if the host `may_check`.
+    /// Compares the client's reports in order. The first report that differs waits until the host
+    /// has checked its own state, and so do all later reports. That check starts only if the host
+    /// `may_check`.
     pub(super) fn verify(
         &mut self,
         cx: &mut HostCtx<G>,

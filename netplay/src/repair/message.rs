@@ -40,7 +40,8 @@ pub(crate) enum AttemptReply {
     Answers(Answers),
     /// What differed on the pinned step, for the host's report.
     Evidence(Differences),
-    /// The patch fits. If it was to be applied, the reports start again from the pinned step.
+    /// The patch gives the host's checksum. If it was to be applied, the reports start again from
+    /// the pinned step.
     Patched,
     Failed(String),
 }

@@ -28,7 +28,7 @@ impl<G: Game> Resimulation<G> {
         turns: Vec<Turn>,
         bytes: u64,
     ) -> Self {
-        // A host cannot rewrite the steps from before this client joined.
+        // The repair must not rewrite the steps from before this client joined.
         let (mut checksums, held) = (pin.checksums, pin.step.saturating_sub(replica.first_step));
         checksums.drain(..checksums.len().saturating_sub(held as usize));
         let first_step = pin.step + 1 - checksums.len() as u64;

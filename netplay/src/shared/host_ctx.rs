@@ -24,28 +24,28 @@ pub(crate) struct HostCtx<G: Game> {
     pub(crate) phase: Phase,
 }
 
-/// What the host is waiting for.
+/// The phase that a host is in, named by what it is waiting for.
 pub(crate) enum Phase {
-    /// For the members to be ready.
+    /// Waiting for the members to be ready.
     Lobby,
-    /// For the members to load the state.
+    /// Waiting for the members to load the state.
     Loading {
         since: Duration,
     },
-    /// For the next step to be due.
+    /// Waiting for the next step to be due.
     Running(StepClock),
-    /// For the driver to send this turn, which the host then runs.
+    /// Waiting for the driver to send this turn, which the host then runs.
     Sealed(StepClock, Turn),
-    /// For the clients' last checksums. Those who are away have until `until` to come back.
+    /// Waiting for the clients' last checksums. Those who are away have until `until` to come back.
     Ending {
         since: Duration,
         until: Duration,
     },
-    /// For the members to read the results, and for the next match to be opened.
+    /// Waiting for the members to read the results, and for the next match to be opened.
     Results {
         until: Duration,
     },
-    /// For the last messages to be acknowledged.
+    /// Waiting for the last messages to be acknowledged.
     Closing,
     Ended,
 }
@@ -100,7 +100,7 @@ impl<G: Game> HostCtx<G> {
         self.roster.remote(id)?.leaves_after.or(self.is_ending().then(|| self.game.step()))
     }
 
-    /// How far behind the players a member is kept. Nothing is secret after the end.
+    /// How far behind the players a member is kept. There is no delay once the match is ending.
     pub(crate) fn delay_of(&self, id: MemberId) -> Duration {
         let is_spectator = self.roster.get(id).is_some_and(|entry| entry.member.seat.is_none());
         if is_spectator && !self.is_ending() {

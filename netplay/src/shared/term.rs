@@ -1,4 +1,4 @@
-//! One host's time in charge of one match.
+//! Terms. A term is the period in which one host is in charge of one match.
 
 use serde::{Deserialize, Serialize};
 
@@ -9,6 +9,6 @@ pub(crate) struct Term {
     pub(crate) match_id: [u8; 8],
     /// Counts the changes of host. The two sides of a network split can have the same epoch.
     pub(crate) epoch: u32,
-    /// It is random, and tells such terms apart.
+    /// A random value that distinguishes two terms with the same epoch.
     pub(crate) nonce: [u8; 8],
 }

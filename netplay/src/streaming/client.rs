@@ -28,7 +28,7 @@ pub(crate) struct ViewPlayer<G: Game> {
     round: u32,
     shards: Assembler,
     decoder: ViewDecoder<G>,
-    /// It schedules the views that are `held`, each as an empty turn of its step.
+    /// Schedules the views that are `held`. Each is queued as an empty turn with its step number.
     playout: Playout,
     held: VecDeque<View<G>>,
     basis: Option<Basis<G>>,

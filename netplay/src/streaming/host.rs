@@ -94,7 +94,7 @@ impl ViewStreams {
         }
     }
 
-    /// Tells each member what has become of their own commands. Those of others are secret.
+    /// Tells each member what has become of their own commands. Other players' commands are secret.
     pub(crate) fn on_step<G: Game>(
         &mut self,
         cx: &mut HostCtx<G>,
@@ -187,7 +187,8 @@ impl ViewStream {
         }
         let bytes = self.throttle.budget(cx.now).or(is_last.then_some(0))?;
         let is_public = !policy.streams_all && policy.spectator_delay().is_zero();
-        // A match that nobody has won may be resumed from its save, so it keeps its secrets.
+        // A match that nobody has won may be resumed from its save, so its fog of war is not
+        // lifted.
         let is_revealed = cx.is_ending() && (!policy.streams_all || cx.game.has_winner());
         let mut viewer = Viewer::default();
         (viewer.seat, viewer.focus) = (cx.roster.member(id).seat, self.focus);

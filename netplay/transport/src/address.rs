@@ -1,4 +1,4 @@
-//! From what a user types to addresses.
+//! Parses and resolves the addresses that a user types.
 
 use std::io;
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr, ToSocketAddrs};
@@ -11,10 +11,10 @@ pub const DEFAULT_PORT: u16 = 7425;
 /// [`DEFAULT_PORT`] on every interface.
 pub const DEFAULT_LISTEN: &str = ":7425";
 
-/// The most addresses that one name gives, or one call tries.
+/// The limit on the addresses that one name resolves to, or that one call tries.
 pub(crate) const MAX_ADDRESSES: usize = 16;
 
-/// The addresses at which to call `HOST` or `HOST:PORT`. There is one at least.
+/// Resolves `HOST` or `HOST:PORT` to the addresses at which to call it. It returns at least one.
 pub fn resolve(text: &str) -> Result<Vec<Address>, NetError> {
     let (host, port) = split(text)?;
     if host.is_empty() {
@@ -32,7 +32,7 @@ pub fn resolve(text: &str) -> Result<Vec<Address>, NetError> {
     Ok(look_up(host, port)?.into_iter().map(callable).map(Address::Udp).collect())
 }
 
-/// The addresses on which to listen for `text`, best first. There is one at least.
+/// Resolves `text` to the addresses on which to listen, best first. It returns at least one.
 pub(crate) fn resolve_local(text: &str) -> Result<Vec<SocketAddr>, NetError> {
     match split(text)? {
         ("", port) => Ok(everywhere(port).into()),
@@ -40,12 +40,13 @@ pub(crate) fn resolve_local(text: &str) -> Result<Vec<SocketAddr>, NetError> {
     }
 }
 
-/// A port on every interface: over both IPv6 and IPv4, or else over IPv4 alone.
+/// The wildcard addresses for a port: first the dual-stack one, and then IPv4 alone as a fallback.
 pub(crate) fn everywhere(port: u16) -> [SocketAddr; 2] {
     [(Ipv6Addr::UNSPECIFIED, port).into(), (Ipv4Addr::UNSPECIFIED, port).into()]
 }
 
-/// Any free port from which to reach `remote`. It is on loopback if `remote` is.
+/// A local address, with any free port, from which to reach `remote`. It is on loopback if `remote`
+/// is.
 pub(crate) fn local_for(remote: SocketAddr) -> SocketAddr {
     let ip: IpAddr = match (remote, remote.ip().is_loopback()) {
         (SocketAddr::V4(_), true) => Ipv4Addr::LOCALHOST.into(),
@@ -56,7 +57,7 @@ pub(crate) fn local_for(remote: SocketAddr) -> SocketAddr {
     (ip, 0).into()
 }
 
-/// An IPv4 address in its own form, and any other as it is.
+/// Converts an IPv4-mapped IPv6 address to plain IPv4, and leaves any other unchanged.
 pub(crate) fn canonical(address: SocketAddr) -> SocketAddr {
     match address.ip().to_canonical() {
         IpAddr::V4(ip) => (ip, address.port()).into(),
@@ -64,7 +65,7 @@ pub(crate) fn canonical(address: SocketAddr) -> SocketAddr {
     }
 }
 
-/// The host, which may be empty, and the port.
+/// Splits an address into its host, which may be empty, and its port.
 pub(crate) fn split(text: &str) -> Result<(&str, u16), NetError> {
     let is_ipv6 =
         |host: &str| host.split('%').next().is_some_and(|ip| ip.parse::<Ipv6Addr>().is_ok());
@@ -95,7 +96,7 @@ pub(crate) fn split(text: &str) -> Result<(&str, u16), NetError> {
     Ok((host, port.map_err(|_| bad(text, "the port must be a number from 0 to 65535"))?))
 }
 
-/// The addresses of a host. There is one at least.
+/// Looks up the addresses of a host. It returns at least one.
 fn look_up(host: &str, port: u16) -> Result<Vec<SocketAddr>, NetError> {
     let unknown = |cause| NetError::UnknownHost { name: host.to_owned(), cause };
     let found = (host, port).to_socket_addrs().map_err(unknown)?;

@@ -1,9 +1,9 @@
-//! Things that wait for their time.
+//! A queue of timed items.
 
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-/// A queue in order of time, and then of entry.
+/// A queue that is ordered by due time, and then by order of insertion.
 pub(crate) struct TimerQueue<T> {
     items: BTreeMap<(Duration, u64), T>,
     entered: u64,
@@ -28,7 +28,7 @@ impl<T> TimerQueue<T> {
         self.items.last_key_value().map(|(&(at, _), _)| at)
     }
 
-    /// The first item that is due by `now`, and its time.
+    /// Removes the first item that is due by `now`, and returns it with its due time.
     pub(crate) fn pop(&mut self, now: Duration) -> Option<(Duration, T)> {
         let first = self.items.first_entry().filter(|first| first.key().0 <= now)?;
         Some((first.key().0, first.remove()))
@@ -41,7 +41,7 @@ impl<T> Extend<(Duration, T)> for TimerQueue<T> {
     }
 }
 
-/// The earlier of two times, where `None` is never.
+/// The earlier of two times, where `None` means never.
 pub(crate) fn earlier(a: Option<Duration>, b: Option<Duration>) -> Option<Duration> {
     a.into_iter().chain(b).min()
 }

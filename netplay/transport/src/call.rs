@@ -6,11 +6,12 @@ use std::time::Duration;
 use crate::address::canonical;
 use crate::{Address, Kind};
 
-/// A young call tries often, because play may be waiting for it.
+/// A call retries often at first, because a match may be waiting for it.
 const FAST_RETRY_INTERVAL: Duration = Duration::from_millis(100);
 const FAST_RETRY_PERIOD: Duration = Duration::from_secs(3);
 const SLOW_RETRY_INTERVAL: Duration = Duration::from_millis(700);
-/// After one address has answered in the wrong protocol, the others have this long.
+/// After one address has answered in the wrong protocol, the other addresses have this long to
+/// answer.
 const GRACE: Duration = Duration::from_secs(2);
 
 /// A call that has no link yet.
@@ -18,7 +19,8 @@ pub(crate) struct Call {
     pub(crate) addresses: Vec<SocketAddr>,
     started_at: Duration,
     try_at: Duration,
-    /// When it fails, and the transport that the other end uses.
+    /// When the call will fail because of a transport mismatch, and the transport that the other
+    /// end uses.
     mismatch: Option<(Duration, Kind)>,
 }
 
@@ -28,7 +30,7 @@ impl Call {
         Self { addresses, started_at: now, try_at: now, mismatch: None }
     }
 
-    /// Whether to try now. It says so once for each try.
+    /// Whether a try is due now. It returns true only once for each try.
     pub(crate) fn take_try(&mut self, now: Duration) -> bool {
         let due = now >= self.try_at;
         if due {
@@ -44,7 +46,7 @@ impl Call {
         self.mismatch.get_or_insert((now + grace, kind));
     }
 
-    /// Why it has failed, if it has.
+    /// Why the call has failed, if it has.
     pub(crate) fn failure(&self, now: Duration) -> Option<String> {
         let (_, kind) = self.mismatch.filter(|&(at, _)| now >= at)?;
         Some(format!("the host uses --transport {kind}"))

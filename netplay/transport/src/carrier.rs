@@ -7,49 +7,50 @@ use crate::{Address, Input, LinkId};
 
 /// The most links that callers may hold open. A call past that goes unanswered.
 pub(crate) const MAX_INCOMING_LINKS: usize = 256;
-/// A link on which nothing comes for this long is closed. It is longer than a peer's patience, so
-/// that a peer is judged by the same rule on any transport.
+/// A link on which nothing comes for this long is closed. It is longer than netplay's own silence
+/// timeout, so that a silent peer is treated the same on every transport.
 pub(crate) const IDLE_TIMEOUT: Duration = Duration::from_secs(30);
 pub(crate) const IDLE_REASON: &str = "nothing came from the other end for 30 s";
 pub(crate) const FORGOTTEN_REASON: &str = "the other end no longer knows this link";
-/// The most of a reason for closing that is sent.
+/// The reason for closing a link is truncated to this length.
 const MAX_REASON_BYTES: usize = 1000;
 
 /// A protocol that makes links out of UDP packets, with no I/O and time as an argument.
 pub(crate) trait Carrier {
-    /// Calls those of these addresses that it can, until one answers.
+    /// Calls the addresses that this carrier supports, until one answers.
     fn call(&mut self, now: Duration, link: LinkId, addresses: &[Address]);
 
     /// Sends a frame of at most 1,160 bytes, by the next [`poll`](Self::poll) at the latest.
     fn send(&mut self, link: LinkId, frame: Vec<u8>, out: &mut Outbox);
 
-    /// Closes a link or gives up a call. No more inputs come of it.
+    /// Closes a link or gives up a call. The link produces no more inputs.
     fn close(&mut self, now: Duration, link: LinkId, reason: &str, out: &mut Outbox);
 
     /// Takes a packet, which may be from anyone.
     fn handle(&mut self, now: Duration, packet: Packet, out: &mut Outbox);
 
-    /// Takes what has come by other ways than the transport's sockets.
+    /// Handles input that has arrived other than through the transport's sockets.
     fn listen(&mut self, _now: Duration, _out: &mut Outbox) {}
 
-    /// Does what is due by `now`, and says when more will be.
+    /// Does what is due by `now`, and returns when to poll next.
     fn poll(&mut self, now: Duration, out: &mut Outbox) -> Option<Duration>;
 
-    /// The name of the next link that a caller opens.
+    /// Allocates the id of the next incoming link.
     fn name_caller(&mut self) -> LinkId;
 
     /// Whether it is still trying to tell another end that their link has closed.
     fn is_closing(&self) -> bool;
 }
 
-/// What a layer has to pass down and up. From a carrier, an [`Input::Datagram`] holds a frame.
+/// The packets that a layer passes down, and the inputs that it passes up. From a carrier, an
+/// [`Input::Datagram`] holds a frame.
 #[derive(Default)]
 pub(crate) struct Outbox {
     pub(crate) packets: Vec<Packet>,
     pub(crate) inputs: Vec<Input>,
 }
 
-/// As much of a reason as fits in a packet.
+/// Truncates a reason so that it fits in a packet.
 pub(crate) fn shorten(reason: &str) -> &str {
     &reason[..reason.floor_char_boundary(MAX_REASON_BYTES)]
 }

@@ -1,4 +1,4 @@
-//! The description of a bad link.
+//! The settings of a simulated bad link.
 
 use std::ops::RangeInclusive;
 use std::str::FromStr;
@@ -7,7 +7,8 @@ use crate::ParseError;
 
 const BYTES_PER_KILOBIT: u32 = 125;
 
-/// How a link treats packets, alike in each direction. Sizes count a packet's UDP payload.
+/// The loss, delay and limits of a simulated link, which are the same in each direction. Sizes
+/// count a packet's UDP payload.
 ///
 /// As text, it is any of `loss` and `duplicate` in percent, `delay` and `jitter` in milliseconds,
 /// `rate` in kbit/s and `mtu` in bytes.
@@ -31,22 +32,22 @@ pub struct Conditions {
 }
 
 impl Conditions {
-    /// A perfect link.
+    /// Creates the conditions of a perfect link.
     pub fn new() -> Self {
         Self::default()
     }
 
-    /// Loses this share of packets.
+    /// Drops this percentage of packets.
     pub fn loss_percent(self, loss_percent: u32) -> Self {
         Self { loss_percent, ..self }
     }
 
-    /// Delivers this share twice.
+    /// Delivers this percentage of packets twice.
     pub fn duplicate_percent(self, duplicate_percent: u32) -> Self {
         Self { duplicate_percent, ..self }
     }
 
-    /// Takes this long one way.
+    /// Sets the one-way delay.
     pub fn delay_ms(self, delay_ms: u32) -> Self {
         Self { delay_ms, ..self }
     }
@@ -56,7 +57,8 @@ impl Conditions {
         Self { jitter_ms, ..self }
     }
 
-    /// Carries this much in each direction. It queues 200 ms of packets, and drops the rest.
+    /// Limits the bandwidth in each direction. The link queues 200 ms of packets, and drops the
+    /// rest.
     pub fn bytes_per_second(self, bandwidth: u32) -> Self {
         Self { bytes_per_second: Some(bandwidth), ..self }
     }
@@ -66,7 +68,7 @@ impl Conditions {
         Self { mtu: Some(bytes), ..self }
     }
 
-    /// Carries nothing, and tells neither end.
+    /// Drops every packet, without notifying either end.
     pub fn cut(self) -> Self {
         Self { cut: true, ..self }
     }

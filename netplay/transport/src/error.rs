@@ -1,4 +1,4 @@
-//! What can go wrong before there is a link.
+//! The errors that can occur before there is a link.
 
 use std::io;
 use std::net::SocketAddr;
@@ -13,28 +13,28 @@ pub enum NetError {
     /// The text is not an address.
     #[error("{address:?} is not an address: {cause}; write HOST, HOST:PORT or [IPV6]:PORT")]
     BadAddress {
-        /// The text.
+        /// The text that was given.
         address: String,
         /// What is wrong with it.
         cause: &'static str,
     },
-    /// The name leads nowhere.
+    /// The host name cannot be resolved.
     #[error("cannot find the host {name:?}: {cause}; check its spelling")]
     UnknownHost {
-        /// The name.
+        /// The host name.
         name: String,
-        /// What the system said.
+        /// The operating system's error.
         cause: io::Error,
     },
     /// Another program has the port.
     #[error("cannot listen on {0}: the port is in use; stop what uses it, or choose another")]
     PortInUse(SocketAddr),
-    /// The system gives no socket there.
+    /// The operating system refused to open a socket on the address.
     #[error("cannot open a socket on {address}: {cause}")]
     Socket {
         /// The local address.
         address: SocketAddr,
-        /// What the system said.
+        /// The operating system's error.
         cause: io::Error,
     },
     /// Every port that an [`Announcer`](crate::lan::Announcer) can take is in use.
@@ -43,7 +43,7 @@ pub enum NetError {
     /// This build cannot call or be called by invite.
     #[error("this build has no invite codes; to get them, build it with `--features invites`")]
     NoInvites,
-    /// No relay takes this peer in.
+    /// No relay accepted this peer.
     #[error("cannot reach {}: {cause}; {}",
         relay.as_ref().map_or("the public relays".into(), |url| format!("the relay {url}")),
         if relay.is_some() { "check that it is running, and its URL" } else { "check that you are online" })]
@@ -53,7 +53,7 @@ pub enum NetError {
         /// What went wrong.
         cause: String,
     },
-    /// The file of certificates for a relay will not do.
+    /// The file of certificates for a relay is unreadable or invalid.
     #[error("{}: {cause}", path.display())]
     BadCertificates {
         /// The file.

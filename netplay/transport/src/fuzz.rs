@@ -1,4 +1,4 @@
-//! Arbitrary bytes for everything that reads packets. A panic is a bug.
+//! A fuzzing entry point for all code that decodes packets. Any panic is a bug.
 
 use std::net::SocketAddr;
 use std::time::Duration;
@@ -104,7 +104,7 @@ mod tests {
         for seed in 0..1500 {
             let mut rng = HostRng::from_seed(seed);
             let mut data = openings[seed as usize % 3].to_vec();
-            // Small and extreme bytes make the short pauses, valid tags and huge numbers.
+            // Favour small and extreme bytes, which give short pauses, valid tags and huge numbers.
             data.extend((0..rng.below(1400)).map(|_| match rng.below(4) {
                 0 => rng.below(12) as u8,
                 1 => u8::MAX,

@@ -20,7 +20,7 @@ pub enum Kind {
 }
 
 impl Kind {
-    /// Whether those on the path can neither read nor change what passes.
+    /// Whether somebody on the network path can neither read nor change the traffic.
     pub fn is_encrypted(self) -> bool {
         self == Self::Quic
     }

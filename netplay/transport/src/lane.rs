@@ -1,4 +1,4 @@
-//! One direction of a bad link: the one place where [`Conditions`] take effect.
+//! One direction of a simulated bad link. This is the only place where [`Conditions`] take effect.
 
 use std::time::Duration;
 
@@ -10,7 +10,7 @@ use crate::udp::Packet;
 
 /// A lane whose bandwidth is used up queues this much, and drops the rest.
 const MAX_QUEUE: Duration = Duration::from_millis(200);
-/// The most that a delay line holds, whatever its delay.
+/// The limit on the bytes that a delay line holds, whatever its delay.
 const MAX_HELD_BYTES: usize = 64 << 20;
 /// What holding a packet costs beside its payload.
 const OVERHEAD_BYTES: usize = 128;
@@ -18,20 +18,21 @@ const OVERHEAD_BYTES: usize = 128;
 /// Decides when each packet arrives, if it does.
 #[derive(Default)]
 pub(crate) struct Lane {
-    /// When the packets that it has taken will all have left.
+    /// When all the packets in its queue will have left.
     free_at: Duration,
 }
 
 /// A lane that also holds real packets until they are due.
 pub(crate) struct DelayLine<T = Packet> {
     lane: Lane,
-    /// Each with what it adds to `held_bytes`.
+    /// The items in transit, each with the bytes that it adds to `held_bytes`.
     held: TimerQueue<(T, usize)>,
     held_bytes: usize,
 }
 
 impl Lane {
-    /// Each copy of `packet`, of this many bytes, that comes out at the far end, and when.
+    /// Sends a `packet` of this many bytes, and returns each copy that arrives with its arrival
+    /// time.
     pub(crate) fn carry<T: Clone>(
         &mut self,
         now: Duration,
@@ -86,7 +87,7 @@ impl<T: Clone> DelayLine<T> {
         Self { lane: Lane::default(), held: TimerQueue::new(), held_bytes: 0 }
     }
 
-    /// Takes something that travels as a packet of this many bytes.
+    /// Adds an item that is treated as a packet of this many bytes.
     pub(crate) fn carry(
         &mut self,
         now: Duration,
@@ -103,13 +104,13 @@ impl<T: Clone> DelayLine<T> {
         }
     }
 
-    /// Takes something that is never lost, and that comes out after all that it holds.
+    /// Adds an item that is never lost, and that arrives after all the items already held.
     #[cfg(feature = "invites")]
     pub(crate) fn append(&mut self, now: Duration, item: T) {
         self.held.push(self.held.last_time().unwrap_or(now), (item, 0));
     }
 
-    /// The next that has come out by `now`.
+    /// Removes the next item that has arrived by `now`.
     pub(crate) fn pop(&mut self, now: Duration) -> Option<T> {
         let (_, (item, cost)) = self.held.pop(now)?;
         self.held_bytes -= cost;

@@ -1,10 +1,11 @@
-//! Links between peers, which carry datagrams and blobs. It knows nothing of games.
+//! Links between peers, which carry datagrams and blobs. This crate knows nothing of games.
 //!
 //! A [`Socket`] starts a [`Transport`] of some [`Kind`], which takes [`Output`]s and gives
 //! [`Input`]s. [`fake::Network`] does the same for many peers, in virtual time. On all of them, an
-//! end that closes a link is not told so again, and a datagram that is too large is lost.
-//! [`lan`] finds games nearby, and a [`Relay`] is a bad link to test through. With the feature
-//! `invites`, a socket can also [call and be called by invite](Socket::with_invites), through routers.
+//! end that closes a link gets no `Closed` input for it, and a datagram that is too large is lost.
+//! [`lan`] finds games nearby, and a [`Relay`] simulates a bad link for tests. With the feature
+//! `invites`, a socket can also [call and be called by invite](Socket::with_invites), through
+//! routers.
 //!
 //! ```
 //! use std::time::Duration;

@@ -33,7 +33,7 @@ impl<T: Transport + ?Sized> Transport for Box<T> {
     }
 }
 
-/// One end's name for a connection. Neither kind of number is ever reused.
+/// One end's id for a connection. Numbers are never reused, in either variant.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum LinkId {
     /// This end called, and the peer chose the number.
@@ -48,13 +48,13 @@ pub enum LinkId {
 pub enum Address {
     /// A UDP port. An IPv4 address is never given in its IPv6 form.
     Udp(SocketAddr),
-    /// A peer who waits at a relay, and where packets reach them without it, if that is known.
-    /// Only a socket [with invites](crate::Socket::with_invites) calls it.
+    /// A peer that is reached through a relay, with its direct address if that is known. Only a
+    /// socket [with invites](crate::Socket::with_invites) can call it.
     Invited(Invite, Option<SocketAddr>),
 }
 
 impl Address {
-    /// The UDP port that it is, if it is one.
+    /// The socket address, if this is a UDP address.
     pub(crate) fn udp(&self) -> Option<SocketAddr> {
         if let Self::Udp(address) = *self { Some(address) } else { None }
     }
@@ -73,19 +73,20 @@ impl fmt::Display for Address {
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Contact {
-    /// The other end, as this one sees it.
+    /// The address of the other end, as this end sees it.
     pub address: Address,
     /// The port of this end's socket, which a relay or a router may hide from the other.
     pub own_port: u16,
-    /// The same at both ends, and different for every link. If the link is encrypted, nobody
-    /// between them can make two links share it, so signing it proves who is at the other end.
+    /// A channel binding: a value that is the same at both ends, and different for every link. If
+    /// the link is encrypted, a man in the middle cannot make two links share it, so signing it
+    /// proves who is at the other end.
     pub binding: [u8; 32],
     /// Whether the other end is on an IPv6 network that this machine is on.
     pub(crate) is_on_link: bool,
 }
 
 impl Contact {
-    /// For a transport to describe a link.
+    /// Creates the description of a link. It is meant for implementations of [`Transport`].
     pub fn new(address: Address, own_port: u16, binding: [u8; 32]) -> Self {
         Self { address, own_port, binding, is_on_link: false }
     }
@@ -99,14 +100,15 @@ pub enum Input {
     Connected(LinkId, Contact),
     /// The other end has a new address, and the link goes on.
     Moved(LinkId, Address),
-    /// A datagram came. An empty one is a sign of life from the other end's transport, which
-    /// sends one from its own thread whenever a link has carried no datagram for 200 ms.
+    /// A datagram came. An empty one is a keep-alive from the other end's transport, which sends
+    /// one from its own thread whenever a link has carried no datagram for 200 ms.
     Datagram(LinkId, Vec<u8>),
-    /// This many bytes of a blob have come, of this many in all. It is said a few times a second.
+    /// The progress of a blob: the bytes received, and the total. It is reported a few times a
+    /// second.
     Progress(LinkId, u64, u64),
     /// A blob came. Blobs pass only from the end that was called to the one that called.
     Blob(LinkId, Vec<u8>),
-    /// A link has closed, for this reason. The words may be the other end's.
+    /// A link has closed, for this reason. The text may come from the other end.
     Closed(LinkId, String),
 }
 
@@ -124,16 +126,16 @@ pub enum Output {
     Close(LinkId, String),
 }
 
-/// Bulk data that is not made yet, so that a transport can make it off the sim thread.
+/// Bulk data that is produced on demand, so that a transport can produce it off the sim thread.
 pub struct Blob(Box<dyn FnOnce() -> Vec<u8> + Send>);
 
 impl Blob {
-    /// A blob of what `pack` returns.
+    /// Creates a blob whose bytes `pack` will return.
     pub fn new(pack: impl FnOnce() -> Vec<u8> + Send + 'static) -> Self {
         Self(Box::new(pack))
     }
 
-    /// Makes the bytes. It can take as long as many steps.
+    /// Produces the bytes. This can take as long as many simulation steps.
     pub fn pack(self) -> Vec<u8> {
         self.0()
     }

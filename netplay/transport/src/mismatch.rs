@@ -9,7 +9,7 @@ const QUIC_LONG_HEADER: u8 = 0xc0;
 /// The bits of the first byte that mark an Initial packet, and their value there.
 const QUIC_INITIAL: (u8, u8) = (0xb0, 0x80);
 const QUIC_VERSION: [u8; 4] = [0, 0, 0, 1];
-/// A version that QUIC reserves, and that nobody speaks.
+/// A version that QUIC reserves, and that no implementation supports.
 const NO_VERSION: [u8; 4] = [0x0a; 4];
 
 /// Answers laminar's calls at a QUIC port.

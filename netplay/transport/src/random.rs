@@ -1,4 +1,4 @@
-//! Numbers that nobody can guess.
+//! Cryptographically secure random numbers.
 
 use ring::rand::{SecureRandom, SystemRandom};
 

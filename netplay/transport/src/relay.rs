@@ -1,4 +1,4 @@
-//! A bad link between real processes.
+//! A simulated bad link between real processes.
 
 use std::collections::BTreeMap;
 use std::net::SocketAddr;
@@ -49,7 +49,7 @@ struct Client {
 
 impl Relay {
     /// Passes what comes to `listen` on to `target`, and the answers back. Port 0 takes any free
-    /// port. The faults follow from `seed` and from the order in which packets come.
+    /// port. `seed` and the order in which packets arrive determine the faults.
     pub fn start(
         listen: SocketAddr,
         target: SocketAddr,
@@ -79,7 +79,7 @@ impl Relay {
         self.local_addr
     }
 
-    /// Changes every client's link. A cut also loses what is on its way.
+    /// Changes every client's link. Cutting the link also drops the packets in flight.
     pub fn set(&self, conditions: Conditions) {
         lock(&self.state).conditions = conditions;
     }
@@ -105,7 +105,7 @@ impl Drop for Relay {
 }
 
 impl State {
-    /// Moves every packet that can move, and says when more will.
+    /// Forwards every packet that is due, and returns when the next one will be.
     fn pump(&mut self, now: Duration, buffer: &mut [u8]) -> Option<Duration> {
         let mut packets = Vec::new();
         let mut unread = self.front.read(buffer, |packet| packets.push(packet));
@@ -157,7 +157,7 @@ fn run(mut poll: Poll, state: &Mutex<State>) {
     let mut events = Events::with_capacity(MAX_CLIENTS);
     while !lock(state).stopped {
         let next_time = lock(state).pump(started.elapsed(), &mut buffer);
-        // The only error is an interruption, which is as good as a wake.
+        // The only possible error is an interrupted call, which can be treated as a wake-up.
         let _ = poll.poll(&mut events, next_time.map(|at| at.saturating_sub(started.elapsed())));
     }
 }

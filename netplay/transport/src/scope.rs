@@ -39,7 +39,8 @@ fn is_private(ip: IpAddr) -> bool {
     }
 }
 
-/// An interface that reports no mask must not put the whole internet on its link.
+/// Whether two addresses are on the same network. An interface that reports no mask must not match
+/// the whole internet.
 fn shares_prefix(ip: Ipv6Addr, own: Ipv6Addr, mask: Ipv6Addr) -> bool {
     !mask.is_unspecified() && ip & mask == own & mask
 }

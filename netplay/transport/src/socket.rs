@@ -1,4 +1,4 @@
-//! What a transport is started on.
+//! The socket on which a transport is started.
 
 use std::io;
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr};
@@ -15,7 +15,8 @@ use crate::{Address, Conditions, InviteOptions, Kind, NetError, Transport};
 
 /// A bound UDP port, ready to [`start`](Self::start) a transport that both calls and is called.
 pub struct Socket {
-    /// One, or the same port on each loopback address, as no single socket is on just those two.
+    /// Either one socket, or two with the same port on the IPv4 and IPv6 loopback addresses, since
+    /// no single socket can bind just those two.
     sockets: Vec<Udp>,
     conditions: Conditions,
     invited: Option<Address>,
@@ -49,16 +50,19 @@ impl Socket {
         }
     }
 
-    /// Puts a bad link between the transport and the network, for packets both in and out.
+    /// Puts a simulated bad link between the transport and the network, for packets both in and
+    /// out.
     #[must_use]
     pub fn impaired(self, conditions: Conditions) -> Self {
         Self { conditions, ..self }
     }
 
-    /// Lets the transport call [`Address::Invited`], and be called so, beside its own port.
+    /// Lets the transport call [`Address::Invited`], and be called by invite as well as on its own
+    /// port.
     ///
-    /// Nothing else in this crate speaks to a relay. It waits up to 8 s for one to answer, and
-    /// without the feature `invites` it fails. If the relay is on loopback, so are all its sockets.
+    /// Nothing else in this crate contacts a relay. This method waits up to 8 s for one to answer,
+    /// and without the feature `invites` it fails. If the relay is on loopback, so are all its
+    /// sockets.
     pub fn with_invites(self, options: &InviteOptions) -> Result<Self, NetError> {
         #[cfg(feature = "invites")]
         {
@@ -77,7 +81,7 @@ impl Socket {
         }
     }
 
-    /// Where it is called by invite, if it is. As text, that is its invite code.
+    /// The socket's invite address, if it has one. As text, that is its invite code.
     pub fn invited_addr(&self) -> Option<&Address> {
         self.invited.as_ref()
     }
@@ -117,7 +121,8 @@ impl Socket {
     }
 }
 
-/// A host's IP address. An invited one may be anywhere, unless its relay is on this machine.
+/// A host's IP address. For an invited host it is unspecified, or loopback if its relay is on this
+/// machine.
 fn near_ip(host: &Address) -> IpAddr {
     match host {
         Address::Udp(host) => canonical(*host).ip(),
@@ -132,7 +137,7 @@ fn near_ip(host: &Address) -> IpAddr {
 fn bind_first(candidates: &[SocketAddr]) -> Result<Udp, NetError> {
     let mut bound = Udp::bind(candidates[0]);
     for &address in &candidates[1..] {
-        // Not after a port in use: two hosts would answer to one name.
+        // Do not fall back if the port is in use, or two hosts would answer to one name.
         if matches!(bound, Err(NetError::Socket { .. })) {
             bound = Udp::bind(address);
         }

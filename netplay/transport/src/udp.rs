@@ -11,11 +11,13 @@ use socket2::{Domain, Type};
 use crate::NetError;
 use crate::address::canonical;
 
-/// Every event leads a thread to the same work, so none needs a token of its own.
+/// The token of every socket. A thread does the same work on every event, so it need not tell them
+/// apart.
 pub(crate) const ANY: Token = Token(0);
 /// The size of a buffer that holds any read.
 pub(crate) const READ_BYTES: usize = 1 << 16;
-/// Asked of the system, so that a burst from every peer at once is not lost in the socket.
+/// The buffer size that is requested from the system, so that a burst from every peer at once is
+/// not lost in the socket.
 const SOCKET_BUFFER_BYTES: usize = 2 << 20;
 /// The most reads in a row, so that a flood does not keep a thread from its other work.
 const MAX_READS: usize = 256;
@@ -34,7 +36,7 @@ pub(crate) struct Route {
     pub(crate) local_ip: Option<IpAddr>,
 }
 
-/// A bound socket. It takes and gives IPv4 addresses in their own form, whatever its family.
+/// A bound socket. It takes and returns IPv4 addresses as plain IPv4, even if it is an IPv6 socket.
 pub(crate) struct Udp {
     socket: UdpSocket,
     state: UdpSocketState,
@@ -54,7 +56,7 @@ impl Udp {
             if address.is_ipv6() {
                 socket.set_only_v6(false)?;
             }
-            // A system that refuses leaves its own sizes, which work.
+            // If the system refuses, its default sizes still work.
             let _ = socket.set_recv_buffer_size(SOCKET_BUFFER_BYTES);
             let _ = socket.set_send_buffer_size(SOCKET_BUFFER_BYTES);
             socket.set_nonblocking(true)?;
@@ -73,7 +75,7 @@ impl Udp {
         self.address
     }
 
-    /// Whether its family lets it send there.
+    /// Whether the socket's address family lets it send to `remote`.
     pub(crate) fn reaches(&self, remote: SocketAddr) -> bool {
         let dual = self.address.is_ipv6() && self.address.ip().is_unspecified();
         dual || self.address.is_ipv4() == remote.is_ipv4()
@@ -83,12 +85,12 @@ impl Udp {
         self.socket.set_broadcast(true)
     }
 
-    /// Has a poll wake when there is something to read.
+    /// Registers the socket, so that a poll wakes when there is something to read.
     pub(crate) fn register(&mut self, registry: &Registry) -> io::Result<()> {
         registry.register(&mut self.socket, ANY, Interest::READABLE)
     }
 
-    /// A packet that cannot go is one that is lost.
+    /// Sends a packet. One that cannot be sent counts as lost.
     pub(crate) fn send(&self, Packet { route, bytes }: &Packet) {
         let destination = match route.remote {
             SocketAddr::V4(v4) if self.address.is_ipv6() => {
@@ -104,8 +106,8 @@ impl Udp {
         }
     }
 
-    /// Passes on what has come, and says whether there may be more. A poll wakes for this socket
-    /// again only after it has said no.
+    /// Passes each packet that has arrived to `take`, and returns whether there may be more. A poll
+    /// wakes for this socket again only after this has returned false.
     pub(crate) fn read(&self, buffer: &mut [u8], mut take: impl FnMut(Packet)) -> bool {
         for _ in 0..MAX_READS {
             let mut metas = [RecvMeta::default()];

@@ -1,7 +1,7 @@
 //! Congestion control: how much a channel may have in flight, and how much it may repeat early.
 //!
 //! Loss alone is no sign of congestion, since a radio link loses packets at any rate. The main
-//! signal is delay: jitter slows some packets, but a queue slows even the quickest. Early repeats
+//! signal is delay: jitter slows some packets, but a queue slows even the fastest. Early repeats
 //! are cut first and furthest, because without them a loss only costs a round trip.
 
 use std::time::Duration;
@@ -14,8 +14,8 @@ const MAX_REPEAT_RATE: usize = 256 * KIB;
 /// A window of this size holds all the segments that the protocol allows in flight.
 const MAX_WINDOW: usize = 256 * KIB;
 const MIN_WINDOW: usize = 4 * KIB;
-/// Delay without loss cuts the window no further. The queue may be another program's, and that
-/// must not starve the turns.
+/// Delay without loss never cuts the window below this. The queue may be another program's, and
+/// that must not starve the turns.
 const MIN_WINDOW_WITHOUT_LOSS: usize = 16 * KIB;
 
 /// A round trip that is this much longer than the shortest recent one has waited in a queue. A bulk
@@ -92,9 +92,9 @@ impl Congestion {
         self.window
     }
 
-    /// The bytes a second that may be repeated early. An outage lowers it only while it lasts, so
-    /// that a match is up to speed as soon as the link is back. So does a standing queue, which
-    /// would grow for a whole round while each cut took effect.
+    /// The bytes a second that may be repeated early. During an outage the rate is at its minimum,
+    /// but it is restored as soon as the link is back. The same applies during a standing queue,
+    /// which would otherwise grow for a whole round while each cut took effect.
     pub(super) fn repeat_rate(&self, now: Duration) -> usize {
         let is_blocked = now > self.echoed_at + OUTAGE || self.queued >= STANDING_QUEUE;
         if is_blocked { MIN_REPEAT_RATE } else { self.repeat_rate }

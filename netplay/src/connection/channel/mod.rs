@@ -1,8 +1,8 @@
 //! An ordered, acknowledged stream of messages in each direction, over datagrams.
 //!
-//! What is not yet acknowledged repeats without waiting for a round trip. Turns are small, so
-//! that costs little, and a loss delays one by about 25 ms whatever the distance. On a
-//! congested link the channel sends less, as [`congestion`] decides.
+//! Unacknowledged segments are resent without waiting for a round trip, which is called an *early
+//! repeat*. Turns are small, so that costs little, and a loss delays one by about 25 ms whatever
+//! the distance. On a congested link the channel sends less, as [`congestion`] decides.
 
 mod clock;
 mod congestion;

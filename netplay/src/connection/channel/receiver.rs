@@ -19,7 +19,7 @@ impl Receiver {
         Self { max_message_bytes, next: 0, held: BTreeMap::new(), partial: Vec::new() }
     }
 
-    /// Whether an honest sender could have sent this.
+    /// Whether a correct sender could have sent this segment.
     pub(super) fn is_plausible(&self, segment: &Segment) -> bool {
         segment.number < self.next + WINDOW as u64
     }

@@ -39,7 +39,7 @@ struct Waiting {
 
 #[derive(Clone, Copy, PartialEq)]
 enum Delivery {
-    /// It has not been sent, or every copy has been lost.
+    /// The segment has not been sent, or every copy has been lost.
     Due,
     /// The oldest copy that may still arrive left at this time.
     InFlight(Duration),
@@ -81,7 +81,7 @@ impl Sender {
         self.backlog
     }
 
-    /// Whether an honest receiver could have sent this.
+    /// Whether a correct receiver could have sent this acknowledgement.
     pub(super) fn is_plausible(&self, ack: &Ack) -> bool {
         ack.next <= self.sent
     }

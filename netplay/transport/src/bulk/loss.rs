@@ -1,22 +1,23 @@
-//! Telling the loss that a path always has from the loss that haste causes.
+//! Distinguishes a path's usual random loss from the loss that is caused by sending too fast.
 
 use std::time::Duration;
 
-/// No more than this is ever taken for usual.
+/// The highest loss rate that is ever treated as usual.
 const MAX_USUAL: f64 = 0.75;
-/// Fewer pieces than this say too little.
+/// A batch with fewer pieces than this is too small to evaluate.
 const MIN_BATCH: f64 = 48.0;
 /// About how many pieces the history spans.
 const HISTORY: f64 = 4096.0;
 
-/// The fates of pieces. A bottleneck with a short queue drops them before it delays them.
+/// Counts of sent and lost pieces. Loss matters because a bottleneck with a short queue drops
+/// pieces before it delays them.
 #[derive(Default)]
 pub(super) struct Loss {
     history: Tally,
     batch: Tally,
     /// Whether the last batch lost too much.
     warned: bool,
-    /// Pieces that left before this time say nothing of the present pace.
+    /// Pieces sent before this time are ignored, because they say nothing about the current rate.
     counts_from: Duration,
 }
 
@@ -34,12 +35,12 @@ impl Loss {
         }
     }
 
-    /// Leaves out the pieces sent so far, as the path may have had no room for them.
+    /// Ignores the pieces sent so far, since they may have been lost to congestion.
     pub(super) fn discard_samples(&mut self, now: Duration) {
         (self.batch, self.counts_from) = (Tally::default(), now);
     }
 
-    /// The share that is lost at any pace.
+    /// The fraction of pieces that is lost at any sending rate.
     pub(super) fn usual(&self) -> f64 {
         let tally = if self.history.sent > 0.0 { self.history } else { self.batch };
         (tally.lost / tally.sent.max(1.0)).min(MAX_USUAL)
@@ -61,7 +62,7 @@ impl Loss {
             self.history.sent = kept * self.history.sent + sent;
             self.history.lost = kept * self.history.lost + lost;
         } else if self.warned {
-            // Slowing down has not helped, so it is the path that has changed.
+            // Slowing down has not helped, so the path's usual loss rate must have changed.
             self.history = Tally { sent, lost };
         } else {
             self.discard_samples(now);

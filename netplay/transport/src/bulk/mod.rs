@@ -1,9 +1,10 @@
-//! Blobs over unreliable packets, with no I/O and time as an argument.
+//! The bulk protocol, which transfers blobs over unreliable packets. It does no I/O, and takes time
+//! as an argument.
 //!
-//! The sender cuts a blob into segments, and sends them in [pieces](Piece) at a
-//! [pace]. The receiver [reports](Report) which segments it holds, and the sender
-//! repeats only the others. When it has nothing else to send, it sends the XOR of segments that are
-//! on their way, so that a loss near the end seldom costs a round trip.
+//! The sender cuts a blob into segments, and sends them in [pieces](Piece) at a [pace]. The
+//! receiver [reports](Report) which segments it holds, and the sender repeats only the others. When
+//! it has nothing else to send, it sends the XOR of segments that are in flight, so that a loss
+//! near the end seldom costs a round trip.
 
 mod loss;
 mod pace;
@@ -24,7 +25,7 @@ use crate::{Input, LinkId};
 /// How many blobs may wait on one link.
 pub(crate) const MAX_WAITING_BLOBS: usize = 64;
 
-/// One end's part in the blobs of a link.
+/// One end's state for the blob transfers on a link.
 pub(crate) enum Flow {
     Sending(Box<Sender>),
     Receiving(Box<Receiver>),
@@ -34,7 +35,8 @@ pub(crate) enum Flow {
 pub(crate) type Failure = &'static str;
 
 impl Flow {
-    /// The end that was called sends, and the other receives.
+    /// Creates a link's flow. The end that was called is the sender, and the caller is the
+    /// receiver.
     pub(crate) fn new(link: LinkId) -> Self {
         match link {
             LinkId::Incoming(_) => Self::Sending(Box::default()),
@@ -58,8 +60,8 @@ impl Flow {
         }
     }
 
-    /// Takes a packet from the other end, and gives what the peer should be told of it. One that
-    /// makes no sense is ignored.
+    /// Handles a packet from the other end, and returns any input for the peer. An invalid packet
+    /// is ignored.
     pub(crate) fn handle(&mut self, now: Duration, packet: &[u8]) -> Option<Input> {
         match self {
             Self::Sending(sender) => {
@@ -78,7 +80,7 @@ impl Flow {
         }
     }
 
-    /// When to poll again, once a poll has given nothing.
+    /// When to poll again, after a poll has returned nothing.
     pub(crate) fn next_time(&self) -> Option<Duration> {
         match self {
             Self::Sending(sender) => sender.next_time(),

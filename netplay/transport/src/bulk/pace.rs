@@ -1,8 +1,9 @@
-//! Congestion control: how fast pieces may leave.
+//! Congestion control: how fast pieces may be sent.
 //!
-//! The signal is delay. Jitter slows some pieces, but a queue slows them all, so the quickest piece
-//! of a sample shows the queue. While there is none, the rate grows, and ever more boldly. When
-//! there is one, the rate falls to just under what the path delivers, until it has drained.
+//! The congestion signal is delay. Jitter delays some pieces, but a queue delays them all, so the
+//! fastest piece of a sample shows the queue. While there is no queue, the rate grows faster and
+//! faster. When there is one, the rate falls to just under what the path delivers, until the queue
+//! has drained.
 
 use std::time::Duration;
 
@@ -13,16 +14,17 @@ use super::packet::{Timing, Transit};
 const FIRST_RATE: f64 = 220.0;
 const MIN_RATE: f64 = 8.0;
 const MAX_RATE: f64 = 30_000.0;
-/// The most that the rate grows in a round trip. It is also the queue, in round trips, that
-/// overshooting can build.
+/// The largest fraction by which the rate grows in one round trip. It is also the longest queue, in
+/// round trips, that overshooting can build.
 const MAX_GROWTH: f64 = 0.35;
 /// How much the growth rises with each round trip that meets no queue.
 const GROWTH_STEP: f64 = 0.03;
-/// A queue shorter than this, in seconds, is taken for noise on any path.
+/// A queue shorter than this, in seconds, is treated as noise on any path.
 const MIN_NOISE: f64 = 0.005;
-/// One longer than this never is. On a slow path a growing queue looks like jitter.
+/// A queue longer than this is never treated as noise, because on a slow path a growing queue looks
+/// like jitter.
 const MAX_NOISE: f64 = 0.025;
-/// One longer than this may be overflowing.
+/// A queue longer than this may be overflowing.
 const LONG_QUEUE: f64 = 0.06;
 
 /// A sample ends once it has this many pieces and has lasted this long.
@@ -35,7 +37,8 @@ const MIN_TRANSIT_LIFETIME: Duration = Duration::from_secs(10);
 
 /// A sender that wakes late may make up this much time.
 const BURST: Duration = Duration::from_millis(3);
-/// With no report for this long, one piece leaves in each such time, to probe the path.
+/// If no report arrives for this long, the sender only probes the path, with one piece per such
+/// interval.
 const SILENCE: Duration = Duration::from_millis(150);
 const FIRST_ROUND_TRIP: Duration = Duration::from_millis(300);
 
@@ -51,13 +54,13 @@ pub(super) struct Pace {
     sample_start: Option<Timing>,
     sample_transit: Option<Transit>,
     heard_at: Duration,
-    /// When the first piece left that no report has followed.
+    /// The send time of the first piece since the last report.
     unanswered_since: Option<Duration>,
     next_at: Duration,
     probe_at: Option<Duration>,
 }
 
-/// The least transit time of late: that of a path with empty queues.
+/// The minimum recent transit time, which is that of the path with empty queues.
 struct MinTransit {
     least_us: [i64; 2],
     renew_at: Duration,
@@ -83,12 +86,12 @@ impl Default for Pace {
 }
 
 impl Pace {
-    /// When the next piece may leave.
+    /// When the next piece may be sent.
     pub(super) fn next_time(&self) -> Duration {
         self.probe_at.unwrap_or(self.next_at)
     }
 
-    /// Notes that a piece leaves.
+    /// Records that a piece has been sent.
     pub(super) fn spend(&mut self, now: Duration) {
         let gap = Duration::from_secs_f64(1.0 / self.rate);
         self.next_at = self.next_at.max(now.saturating_sub(BURST)) + gap;
@@ -96,12 +99,12 @@ impl Pace {
         self.probe_at = silent.then_some(now + SILENCE);
     }
 
-    /// How much later than another a piece may leave, and still come first.
+    /// How much later than another piece a piece may be sent, and still arrive first.
     pub(super) fn reordering(&self) -> Duration {
         Duration::from_secs_f64(1.25 * self.spread + 0.002)
     }
 
-    /// How long after a piece leaves its report is overdue.
+    /// How long after a piece is sent its report is overdue.
     pub(super) fn report_timeout(&self) -> Duration {
         let round_trip = self.round_trip.unwrap_or(FIRST_ROUND_TRIP);
         round_trip * 5 / 4 + self.reordering() + Duration::from_millis(40)
@@ -132,7 +135,8 @@ impl Pace {
         }
     }
 
-    /// Learns from a sample in which this many of the pieces sent arrived, in this many seconds.
+    /// Adjusts the rate after a sample of `lasted` seconds, in which `arrived` of `sent` pieces
+    /// arrived.
     fn adjust(&mut self, now: Duration, sent: f64, arrived: f64, lasted: f64, transit: Transit) {
         let spread = seconds_between(transit.least_us, transit.most_us);
         let queue = seconds_between(self.min_transit.least_us(), transit.least_us);
@@ -144,14 +148,16 @@ impl Pace {
             self.loss.discard_samples(now);
         }
         let rate = if self.loss.should_slow_down(now) || queue > noise {
-            // What is lost by chance may have passed the bottleneck first.
+            // Pieces that were lost at random may have passed the bottleneck first, so they count
+            // toward its capacity.
             let capacity = sent.min(arrived / (1.0 - self.loss.usual())) / lasted;
             self.growth = GROWTH_STEP;
             capacity * (0.97 - queue / (2.0 * round_trip).max(0.1)).max(0.5)
         } else {
             self.spread = spread.max(0.9 * self.spread);
             self.growth = (self.growth + GROWTH_STEP * lasted / round_trip).min(MAX_GROWTH);
-            // It grows from a rate that the path has borne, and so only once in a round trip.
+            // The rate grows from what was really sent without congestion, so it grows only once
+            // per round trip.
             self.rate.max(self.rate.min(sent / lasted) * (1.0 + self.growth))
         };
         self.rate = rate.clamp(MIN_RATE, MAX_RATE);
@@ -172,7 +178,7 @@ impl MinTransit {
     }
 }
 
-/// From none to one, whatever the receiver claims.
+/// The difference in seconds, clamped to between 0 and 1 because the receiver can claim anything.
 fn seconds_between(earlier_us: i64, later_us: i64) -> f64 {
     (later_us.saturating_sub(earlier_us) as f64 / 1e6).clamp(0.0, 1.0)
 }

@@ -1,4 +1,4 @@
-//! The two packets of the bulk protocol, and how a blob is cut.
+//! The two packets of the bulk protocol, and how a blob is divided into segments.
 
 use std::ops::Range;
 use std::time::Duration;
@@ -10,7 +10,7 @@ use crate::wire::Reader;
 /// The size of every segment but a blob's last. The largest piece, of 1,157 bytes, then fits
 /// in 1,200 with the headers of either carrier.
 pub(super) const SEGMENT_BYTES: usize = 1100;
-/// How many segments may be under way, counted from the first that the receiver lacks.
+/// How many segments may be in flight, counted from the first that the receiver lacks.
 pub(super) const WINDOW: u32 = 8192;
 /// The most segments in one piece.
 pub(super) const MAX_MEMBERS: usize = 8;
@@ -19,48 +19,49 @@ pub(super) const MAX_MEMBERS: usize = 8;
 #[derive(Debug, PartialEq)]
 pub(super) struct Piece<'a> {
     pub(super) mark: Mark,
-    /// Blobs count from 0 on each link.
+    /// The blob's number. Blobs are numbered from 0 on each link.
     pub(super) blob: u32,
     pub(super) blob_bytes: u32,
     /// The numbers of its segments.
     pub(super) members: Vec<u32>,
-    /// As many as its longest segment has.
+    /// The payload, which is as long as the piece's longest segment.
     pub(super) bytes: &'a [u8],
 }
 
-/// A piece's place among all that a link has sent, and the time on the sender's clock.
+/// A piece's sequence number on its link, and its send time on the sender's clock.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Mark {
     pub(super) sequence: u64,
     pub(super) sent_at: Duration,
 }
 
-/// What the receiver holds, and how it came.
+/// The receiver's acknowledgement: which segments it holds, and the timing of their arrival.
 #[derive(Debug, PartialEq)]
 pub(super) struct Report<'a> {
     pub(super) timing: Timing,
-    /// Every blob before this one has come.
+    /// Every blob before this one has arrived.
     pub(super) blob: u32,
-    /// So has every segment before this one.
+    /// Every segment of the current blob before this one has arrived.
     pub(super) next: u32,
     /// A bit for each segment from `next` on, lowest first.
     pub(super) held: &'a [u8],
 }
 
-/// What the sender sets its pace by.
+/// The measurements from which the sender sets its rate.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Timing {
-    /// The latest piece that has come.
+    /// The most recently sent piece that has arrived.
     pub(super) newest: Mark,
-    /// How many have come in all.
+    /// How many pieces have arrived in total.
     pub(super) arrived: u64,
-    /// When the last of them came, on the receiver's clock.
+    /// When the last piece arrived, on the receiver's clock.
     pub(super) arrived_at: Duration,
-    /// Of the pieces since the last report.
+    /// The transit times of the pieces since the last report.
     pub(super) transit: Transit,
 }
 
-/// The least and the most time that some pieces took, plus the difference between the clocks.
+/// The minimum and maximum transit time of some pieces. Both include the offset between the two
+/// clocks.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Transit {
     pub(super) least_us: i64,
@@ -79,7 +80,8 @@ impl<'a> Piece<'a> {
         packet
     }
 
-    /// Only a piece whose segments lie in its blob, and whose size is theirs.
+    /// Decodes a piece. It is rejected unless its segments lie within its blob and its payload has
+    /// the right size.
     pub(super) fn decode(packet: &'a [u8]) -> Option<Self> {
         let mut reader = Reader(packet);
         let (mark, blob, blob_bytes) = (Mark::read(&mut reader)?, reader.u32()?, reader.u32()?);
@@ -134,20 +136,20 @@ impl Mark {
 }
 
 impl Transit {
-    /// Of one piece.
+    /// The transit time of a single piece.
     pub(super) fn new(sent_at: Duration, arrived_at: Duration) -> Self {
         let transit_us = micros(arrived_at).wrapping_sub(micros(sent_at)).cast_signed();
         Self { least_us: transit_us, most_us: transit_us }
     }
 
-    /// Of these pieces and those others.
+    /// Merges two ranges of transit times.
     pub(super) fn with(self, other: Option<Self>) -> Self {
         let Self { least_us, most_us } = other.unwrap_or(self);
         Self { least_us: self.least_us.min(least_us), most_us: self.most_us.max(most_us) }
     }
 }
 
-/// An empty blob has one empty segment, so that it too is sent.
+/// The number of segments in a blob. An empty blob has one empty segment, so that it is still sent.
 pub(super) fn segment_count(blob_bytes: usize) -> u32 {
     blob_bytes.div_ceil(SEGMENT_BYTES).max(1) as u32
 }

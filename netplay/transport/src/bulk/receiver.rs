@@ -1,4 +1,4 @@
-//! The end that puts blobs together.
+//! The receiving end, which reassembles blobs.
 
 use std::collections::BTreeMap;
 use std::time::Duration;
@@ -22,7 +22,8 @@ pub(crate) struct Receiver {
     progress_at: Duration,
 }
 
-/// A blob in the making. It holds what has come, whatever length is claimed.
+/// A partly received blob. It allocates only for what has arrived, whatever length the sender
+/// claims.
 #[derive(Default)]
 struct Assembly {
     length: usize,

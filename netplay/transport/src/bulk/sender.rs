@@ -1,4 +1,4 @@
-//! The end that cuts blobs up, and chooses what to send next.
+//! The sending end, which splits blobs into segments and chooses what to send next.
 
 use std::collections::{BTreeSet, VecDeque};
 use std::time::Duration;
@@ -10,34 +10,35 @@ use super::packet::{MAX_MEMBERS, Mark, Piece, Report, WINDOW, segment_count, spa
 use super::{Failure, MAX_WAITING_BLOBS};
 use crate::agenda::earlier;
 
-/// A blob of which nothing more arrives for this long closes its link.
+/// A blob that makes no progress for this long closes its link.
 const STALL_TIMEOUT: Duration = Duration::from_secs(30);
-/// After a pause of this length, what was learnt of the path is out of date.
+/// After a pause of this length, the measurements of the path are out of date.
 const PACE_LIFETIME: Duration = Duration::from_secs(2);
 
 #[derive(Default)]
 pub(crate) struct Sender {
-    /// The first is being sent.
+    /// The queued blobs. The first is being sent.
     blobs: VecDeque<Vec<u8>>,
-    /// The first one's number.
+    /// The number of the blob that is being sent.
     blob: u32,
     segment_states: SegmentStates,
     pace: Pace,
-    /// Of the last piece.
+    /// The sequence number of the last piece sent.
     sequence: u64,
     advanced_at: Duration,
 }
 
-/// What has become of each segment of one blob.
+/// The delivery state of each segment of one blob.
 #[derive(Default)]
 struct SegmentStates {
     /// The first segment that the receiver lacks.
     next: u32,
-    /// Whether it holds each from there on, as far as they have been sent.
+    /// Whether the receiver holds each segment, from `next` to the last one sent.
     held: VecDeque<bool>,
-    /// Segments whose fate is open, and when they left, oldest first.
+    /// The segments that are neither acknowledged nor known to be lost, with their send times,
+    /// oldest first.
     in_flight: VecDeque<(u32, Duration)>,
-    /// The latest of those, which no parity covers yet.
+    /// The most recent segments in flight, which no parity covers yet.
     uncovered: VecDeque<u32>,
     lost: BTreeSet<u32>,
 }
@@ -77,7 +78,8 @@ impl Sender {
             if self.segment_states.apply_report(&report) {
                 self.advanced_at = now;
             }
-            // A piece that left well before one that has come is not merely overtaken.
+            // A missing piece that was sent well before one that has arrived is lost, and not just
+            // reordered.
             let overtaken = newest.sent_at.saturating_sub(self.pace.reordering());
             while let Some((sent_at, arrived)) = self.segment_states.settle(overtaken) {
                 self.pace.loss.count(sent_at, arrived);
@@ -129,7 +131,7 @@ impl Sender {
 }
 
 impl SegmentStates {
-    /// Notes what the receiver holds, and says whether any of it is news.
+    /// Records which segments the receiver holds, and returns whether any of them is new.
     fn apply_report(&mut self, report: &Report<'_>) -> bool {
         let mut news = false;
         for (segment, held) in (self.next..).zip(&mut self.held).filter(|(_, held)| !**held) {
@@ -147,7 +149,8 @@ impl SegmentStates {
         news
     }
 
-    /// Closes the oldest flight if it left by `time`, and says when, and whether it arrived.
+    /// Removes the oldest segment in flight if it was sent by `time`. Returns its send time, and
+    /// whether it arrived.
     fn settle(&mut self, time: Duration) -> Option<(Duration, bool)> {
         let (segment, sent_at) = self.in_flight.pop_front_if(|(_, sent_at)| *sent_at <= time)?;
         if self.uncovered.len() > self.in_flight.len() {
@@ -172,7 +175,8 @@ impl SegmentStates {
         Some(segment)
     }
 
-    /// The segments for a parity. The latest come first, as their loss would be learnt last.
+    /// Chooses the segments for a parity piece. The most recent come first, since their loss would
+    /// be detected last.
     fn take_parity_members(&mut self, size: usize) -> Vec<u32> {
         let mut members = Vec::new();
         while members.len() < size
@@ -199,7 +203,8 @@ impl SegmentStates {
     }
 }
 
-/// A parity mends one loss, so it covers few enough segments that two losses are rare.
+/// How many segments a parity piece covers. It can recover only one loss, so it covers few enough
+/// that two losses are rare.
 fn parity_size(loss: f64) -> usize {
     ((0.5 / loss) as usize).clamp(1, MAX_MEMBERS)
 }

@@ -19,7 +19,7 @@ const TURN: Duration = Duration::from_millis(25);
 #[derive(Debug)]
 struct Outcome {
     took_ms: u128,
-    /// Of the datagrams that the host sent beside it.
+    /// The median delay of the datagrams that the host sent during the transfer.
     p50_delay_ms: u128,
     p99_delay_ms: u128,
     lost_percent: usize,
@@ -90,7 +90,7 @@ fn transfers(conditions: &str, length: usize) -> impl Iterator<Item = Outcome> {
     (0..3).map(move |seed| transfer(star(seed, Conditions::new(), conditions, 1), 1, length))
 }
 
-/// Why each link closes, from now until all is quiet.
+/// Runs the network until it is idle, and returns the reason for each link that closed.
 fn reasons(network: &mut Network) -> Vec<String> {
     let inputs = std::iter::from_fn(|| network.poll(Duration::MAX));
     let reason =

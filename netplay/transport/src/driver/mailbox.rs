@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
-/// With this many items waiting, those that may be lost are.
+/// Once this many items are waiting, new items that may be lost are dropped.
 const MAX_LOSABLE: usize = 8192;
 /// The room beyond that for items that must not be lost.
 const RESERVE: usize = 1024;
@@ -19,7 +19,8 @@ impl<T> Mailbox<T> {
         Self { items: Mutex::default(), filled: Condvar::new() }
     }
 
-    /// Adds an item, and says whether the box was empty, so that its reader may be asleep.
+    /// Adds an item, and returns whether the mailbox was empty, in which case its reader may be
+    /// asleep.
     pub(super) fn post(&self, item: T, losable: bool) -> bool {
         let mut items = self.items();
         let was_empty = items.is_empty();

@@ -1,4 +1,4 @@
-//! The thread of a real transport, and the peer's handle on it.
+//! The I/O thread of a real transport, and the handle through which a peer uses it.
 
 mod mailbox;
 mod port;
@@ -19,7 +19,7 @@ use crate::carrier::Carrier;
 use crate::udp::{ANY, Udp};
 use crate::{Conditions, Input, Kind, LinkId, Output, Transport};
 
-/// How long a transport that is dropped tries to tell the other ends.
+/// How long a dropped transport keeps trying to tell the other ends that their links are closed.
 pub(crate) const CLOSE_TIMEOUT: Duration = Duration::from_millis(500);
 
 /// A [`Transport`] whose work is done on another thread.
@@ -28,7 +28,7 @@ pub(crate) struct Handle {
     thread: Option<JoinHandle<()>>,
 }
 
-/// What the peer, the worker and the packers pass between them.
+/// The state that the peer, the worker thread and the blob-packing threads share.
 struct Shared {
     outputs: Mailbox<Output>,
     inputs: Mailbox<Input>,
@@ -39,7 +39,7 @@ struct Shared {
 }
 
 impl Handle {
-    /// The carrier is given what wakes the thread.
+    /// Starts the worker thread. `carrier` makes the carrier, and is given the thread's waker.
     pub(crate) fn spawn<C: Carrier + Send + 'static>(
         kind: Kind,
         carrier: impl FnOnce(Arc<Waker>) -> C,

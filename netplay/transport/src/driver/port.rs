@@ -1,4 +1,4 @@
-//! A transport's sockets, behind the bad link that `--net` asks for.
+//! A transport's sockets, with the simulated bad link that `--net` asks for.
 
 use std::io;
 use std::time::Duration;
@@ -16,7 +16,7 @@ pub(super) struct Port {
     events: Events,
     sockets: Vec<Udp>,
     buffer: Vec<u8>,
-    /// Whether a socket was left with more to read.
+    /// Whether a socket still had packets to read when the last read stopped.
     unread: bool,
     conditions: Conditions,
     rng: HostRng,
@@ -54,7 +54,7 @@ impl Port {
         std::iter::from_fn(move || self.inbound.pop(now))
     }
 
-    /// Takes more packets, and sends all that are due.
+    /// Queues more packets, and sends all that are due.
     pub(super) fn send(&mut self, now: Duration, packets: impl Iterator<Item = Packet>) {
         packets.for_each(|packet| self.outbound.push(now, self.conditions, &mut self.rng, packet));
         while let Some(packet) = self.outbound.pop(now) {
@@ -72,7 +72,7 @@ impl Port {
     pub(super) fn wait(&mut self, now: Duration, deadline: Option<Duration>) {
         let due = earlier(self.inbound.next_time(), self.outbound.next_time());
         let until = if self.unread { Some(now) } else { earlier(due, deadline) };
-        // The only error is an interruption, which is as good as a wake.
+        // The only possible error is an interrupted call, which can be treated as a wake-up.
         let _ = self.poll.poll(&mut self.events, until.map(|at| at.saturating_sub(now)));
     }
 }

@@ -44,7 +44,8 @@ impl<C: Carrier> Worker<C> {
 
     fn read_packets(&mut self) {
         let now = self.now();
-        // While the peer reads nothing, the network must not add to what waits for it.
+        // While the peer is not reading its inputs, drop new packets so that its queue stays
+        // bounded.
         let is_backed_up = self.shared.inputs.is_full();
         for packet in self.port.receive(now).filter(|_| !is_backed_up) {
             self.endpoint.handle_packet(now, packet);
@@ -70,7 +71,8 @@ impl<C: Carrier> Worker<C> {
             && let Some((link, blob)) = self.endpoint.next_to_pack()
         {
             let shared = self.shared.clone();
-            // Nothing joins it: a blob is not worth waiting for once its link has closed.
+            // The thread is never joined, because a blob is not worth waiting for once its link has
+            // closed.
             let packer = std::thread::Builder::new().name("packer".into()).spawn(move || {
                 let bytes = catch_unwind(AssertUnwindSafe(|| blob.pack())).ok();
                 shared.packed.post((link, bytes), false);
@@ -83,7 +85,7 @@ impl<C: Carrier> Worker<C> {
         }
     }
 
-    /// Passes on all that is due, and says when more will be.
+    /// Sends the packets and delivers the inputs that are due, and returns when to do so next.
     fn flush(&mut self) -> Option<Duration> {
         let now = self.now();
         let next_time = self.endpoint.poll(now, &mut self.out);

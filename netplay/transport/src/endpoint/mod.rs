@@ -18,14 +18,14 @@ const DATAGRAM: u8 = 0;
 const BULK: u8 = 1;
 
 const KEEP_ALIVE: Duration = Duration::from_millis(200);
-/// A link holds the blob that it is sending, and one more, ready packed.
+/// A link holds at most two packed blobs: the one that it is sending, and the next.
 const MAX_PACKED: usize = 2;
 
 /// One end of every link of a transport.
 pub(crate) struct Endpoint<C> {
     carrier: C,
     links: BTreeMap<LinkId, Link>,
-    /// What the carrier has given, and its inputs are still to be read.
+    /// The carrier's output, whose inputs have not been processed yet.
     below: Outbox,
     inputs: Vec<Input>,
 }
@@ -72,7 +72,7 @@ impl<C: Carrier> Endpoint<C> {
         self.read_carrier(now);
     }
 
-    /// Takes what has come by other ways than the transport's sockets.
+    /// Handles input that has arrived other than through the transport's sockets.
     pub(crate) fn listen(&mut self, now: Duration) {
         self.carrier.listen(now, &mut self.below);
         self.read_carrier(now);
@@ -98,8 +98,8 @@ impl<C: Carrier> Endpoint<C> {
         }
     }
 
-    /// Does what is due by `now`, hands over all that there is to pass on, and says when to poll
-    /// again.
+    /// Does what is due by `now`, moves all pending packets and inputs to `out`, and returns when
+    /// to poll again.
     pub(crate) fn poll(&mut self, now: Duration, out: &mut Outbox) -> Option<Duration> {
         let mut failures = Vec::new();
         for (&id, link) in &mut self.links {
@@ -169,7 +169,7 @@ impl<C: Carrier> Endpoint<C> {
         self.carrier.close(now, id, reason, &mut self.below);
     }
 
-    /// Closes a link that the peer still counts on.
+    /// Closes a link that the peer believes to be open, and tells the peer.
     fn fail(&mut self, now: Duration, id: LinkId, reason: &str) {
         if self.links.contains_key(&id) {
             self.close(now, id, reason);

@@ -1,4 +1,4 @@
-//! Both carriers in virtual time, for what would take too long on the wall clock.
+//! Tests of both carriers in virtual time, for cases that would take too long on the wall clock.
 
 use std::net::SocketAddr;
 use std::time::Duration;
@@ -23,7 +23,7 @@ const BAD: &str = "loss=20,delay=75,jitter=20";
 /// A client that calls a host, and the link between them.
 struct Pair<C> {
     ends: [Endpoint<C>; 2],
-    /// To each end.
+    /// The delay line that leads to each end.
     lines: [DelayLine; 2],
     conditions: Conditions,
     rng: HostRng,

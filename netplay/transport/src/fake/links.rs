@@ -1,7 +1,8 @@
-//! The life of a link on the fake network.
+//! Opening, moving and closing links on the fake network.
 //!
-//! A caller knocks until it is answered, and then has its link. It greets the other end until
-//! something gets through, which opens the link there too. A node that moves greets again.
+//! A caller repeats its connection request until it is answered, which opens the link at its end.
+//! It then repeats a greeting until any packet gets through, which opens the link at the other end
+//! too. A node whose address changes sends greetings again.
 
 use std::net::SocketAddr;
 use std::time::Duration;
@@ -11,21 +12,22 @@ use super::{Event, Network, Node};
 use crate::bulk::Flow;
 use crate::{Address, Blob, Contact, Input, LinkId};
 
-/// How often a knock or a greeting is repeated.
+/// How often a connection request or a greeting is repeated.
 const RETRY: Duration = Duration::from_millis(100);
-/// What a packet without a payload counts as.
+/// The size that is charged for a packet without a payload.
 const CONTROL_BYTES: usize = 32;
 
 /// One end of a link.
 pub(super) struct End {
     other: (Node, LinkId),
     binding: [u8; 32],
-    /// Where the peer was last told that the other end is. Until then the link is not open.
+    /// The address of the other end, as it was last reported to the peer. It is `None` until the
+    /// link is open.
     told: Option<SocketAddr>,
-    /// Whether a change of port has left the link behind.
+    /// Whether the link has gone silent, because it did not follow a change of port.
     is_broken: bool,
     flow: Flow,
-    /// When the agenda next runs the flow.
+    /// When the flow is next scheduled to be polled.
     flow_at: Option<Duration>,
 }
 
@@ -196,7 +198,8 @@ impl Network {
         self.greet(now, caller, link);
     }
 
-    /// The end at which a packet has come, once its peer has been told where the other end is.
+    /// Returns the end at which a packet has arrived. It first tells the peer if the link has just
+    /// opened or moved.
     fn hear(&mut self, now: Duration, node: Node, link: LinkId) -> Option<&mut End> {
         let end = self.ends.get_mut(&(node, link)).filter(|end| !end.is_broken)?;
         let address = self.mesh.machine(end.other.0).address;

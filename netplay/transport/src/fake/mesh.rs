@@ -1,4 +1,4 @@
-//! Machines, and the way of a packet between two of them.
+//! The machines of the fake network, and the path of a packet between two of them.
 
 use std::collections::BTreeSet;
 use std::net::{Ipv4Addr, SocketAddr};
@@ -17,7 +17,7 @@ const FIRST_IP: u32 = Ipv4Addr::new(10, 0, 0, 1).to_bits();
 pub(super) struct Mesh {
     rng: HostRng,
     machines: Vec<Machine>,
-    /// The senders and receivers between which nothing passes.
+    /// The pairs of sender and receiver whose packets are dropped.
     blocked: BTreeSet<(Node, Node)>,
 }
 
@@ -34,7 +34,7 @@ pub(super) struct Machine {
 pub(super) struct Packet {
     pub(super) from: Node,
     pub(super) to: Node,
-    /// The receiver's name for the link, or the caller's while there is only a call.
+    /// The receiver's id for the link, or the caller's id while there is only a call.
     pub(super) link: LinkId,
     pub(super) body: Body,
 }
@@ -65,7 +65,7 @@ impl Mesh {
         &mut self.machines[node.0 as usize]
     }
 
-    /// The node that has this address, port and all.
+    /// The node that has this IP address and port.
     pub(super) fn find(&self, address: &Address) -> Option<Node> {
         let address = address.udp()?;
         let number = self.machines.iter().position(|machine| machine.address == address)?;
@@ -86,9 +86,9 @@ impl Mesh {
         self.machine(to).alive && !cut && !self.blocked.contains(&(from, to))
     }
 
-    /// Takes a packet over its sender's access link.
+    /// Carries a packet over its sender's access link.
     pub(super) fn send(&mut self, now: Duration, packet: Packet, agenda: &mut TimerQueue<Event>) {
-        // Only a link with a queue needs to meet its packets in the order of their times.
+        // Only a link with a queue must process its packets in time order.
         let queues = self.machine(packet.to).access.bytes_per_second.is_some();
         let (sender, bytes) = (&mut self.machines[packet.from.0 as usize], packet.body.bytes());
         for (at, copy) in sender.outbound.carry(now, sender.access, &mut self.rng, packet, bytes) {
@@ -100,7 +100,7 @@ impl Mesh {
         }
     }
 
-    /// Takes a packet over its receiver's access link.
+    /// Carries a packet over its receiver's access link.
     pub(super) fn enter(&mut self, now: Duration, packet: Packet, agenda: &mut TimerQueue<Event>) {
         if self.admits(&packet) {
             let (receiver, bytes) = (&mut self.machines[packet.to.0 as usize], packet.body.bytes());

@@ -1,4 +1,4 @@
-//! A network in virtual time, whose every fault follows from a seed.
+//! A simulated network in virtual time. A seed determines all of its faults.
 //!
 //! ```
 //! use std::time::Duration;
@@ -29,7 +29,7 @@ use mesh::{Mesh, Packet};
 use crate::agenda::{TimerQueue, earlier};
 use crate::{Address, Conditions, Input, LinkId, MAX_DATAGRAM_BYTES, Output};
 
-/// A mesh of nodes. A packet passes its sender's access link, and then its receiver's.
+/// A simulated network of nodes. A packet passes its sender's access link, and then its receiver's.
 ///
 /// Blobs travel as they do on a real transport, in packets among the datagrams. But nothing
 /// keeps a link alive, and silence alone never closes one. Methods panic on a [`Node`] that this
@@ -39,7 +39,7 @@ pub struct Network {
     agenda: TimerQueue<Event>,
     calls: BTreeMap<(Node, LinkId), Vec<Address>>,
     ends: BTreeMap<(Node, LinkId), End>,
-    /// What has happened, and when, that `poll` has yet to tell.
+    /// The inputs that `poll` has not returned yet, each with its time.
     inputs: VecDeque<(Duration, Node, Input)>,
 }
 
@@ -58,7 +58,7 @@ enum Event {
 }
 
 impl Network {
-    /// A network whose faults all follow from `seed`.
+    /// Creates an empty network. `seed` determines all of its faults.
     pub fn new(seed: u64) -> Self {
         Self {
             mesh: Mesh::new(seed),
@@ -79,12 +79,14 @@ impl Network {
         Address::Udp(self.mesh.machine(node).address)
     }
 
-    /// Gives a node that has no links yet another IP address. Each starts on a private network.
+    /// Changes the IP address of a node that has no links yet. Every node starts on a private
+    /// network.
     pub fn set_ip(&mut self, node: Node, ip: IpAddr) {
         self.mesh.machine_mut(node).address.set_ip(ip);
     }
 
-    /// Changes a node's access link. A cut also loses what is on its way over that link.
+    /// Changes a node's access link. Cutting the link also drops the packets that are in flight on
+    /// it.
     pub fn set(&mut self, node: Node, access: Conditions) {
         self.mesh.machine_mut(node).access = access;
     }
@@ -115,7 +117,8 @@ impl Network {
         }
     }
 
-    /// Silences a node for ever, and tells nobody. What it has already sent still arrives.
+    /// Stops a node permanently, without notifying the others. What it has already sent still
+    /// arrives.
     pub fn kill(&mut self, node: Node) {
         self.mesh.machine_mut(node).alive = false;
         self.calls.retain(|&(owner, _), _| owner != node);
@@ -144,7 +147,7 @@ impl Network {
         earlier(self.inputs.front().map(|&(at, ..)| at), self.agenda.next_time())
     }
 
-    /// The next thing that has arrived by `now`, and where.
+    /// Returns the next input that has arrived by `now`, and the node that receives it.
     pub fn poll(&mut self, now: Duration) -> Option<(Node, Input)> {
         loop {
             if let Some((_, node, input)) = self.inputs.pop_front() {

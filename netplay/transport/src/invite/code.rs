@@ -1,4 +1,4 @@
-//! An invite as text: its key, its relay and a check, in Crockford's base 32.
+//! The text form of an invite: its key, its relay and a checksum, in Crockford's base 32.
 
 use std::fmt;
 use std::str::FromStr;
@@ -10,7 +10,7 @@ use super::{Invite, RelayUrl};
 use crate::ParseError;
 
 const PREFIX: &str = "invite";
-/// There is no `i`, `l` or `o` to take for a digit.
+/// The alphabet omits `i`, `l` and `o`, which could be mistaken for digits.
 const DIGITS: &[u8; 32] = b"0123456789abcdefghjkmnpqrstvwxyz";
 const GROUP_DIGITS: usize = 8;
 const KEY_BYTES: usize = 32;
@@ -49,7 +49,7 @@ impl FromStr for Invite {
             ParseError(format!("that is no invite code: {cause}; copy it again, whole"))
         };
         let bare = bare(text);
-        // What comes before it is the rest of the line that it was copied from.
+        // Any text before the prefix is the rest of the line that the code was copied from.
         let Some((_, written)) = bare.rsplit_once(PREFIX) else {
             return Err(bad(&format!("it does not start with \"{PREFIX}-\"")));
         };
@@ -72,7 +72,8 @@ impl FromStr for Invite {
     }
 }
 
-/// The text in lower case, without what chat, mail and word processors put in and around it.
+/// Converts the text to lower case, and strips the characters that chat, mail and word processors
+/// add in and around it.
 fn bare(text: &str) -> String {
     let is_filler = |character: char| {
         character.is_whitespace()
@@ -92,12 +93,12 @@ fn value(character: char) -> Option<u8> {
     (0..).zip(DIGITS).find(|&(_, &digit)| char::from(digit) == meant).map(|(value, _)| value)
 }
 
-/// The digits of some bytes and their check.
+/// Encodes some bytes and their checksum as base-32 digits.
 fn seal(content: &[u8]) -> Vec<u8> {
     regroup(&[content, &digest(&SHA256, content).as_ref()[..CHECK_BYTES]].concat(), 8, 5)
 }
 
-/// The same bits in numbers of another width. Zeros fill the last.
+/// Regroups numbers of `from` bits into numbers of `to` bits. The last is padded with zeros.
 fn regroup(numbers: &[u8], from: usize, to: usize) -> Vec<u8> {
     let bit = |at: usize| numbers.get(at / from).map_or(0, |it| it >> (from - 1 - at % from) & 1);
     let number = |place: usize| (place * to..).take(to).fold(0, |all, at| all << 1 | bit(at));

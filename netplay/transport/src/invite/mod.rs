@@ -1,4 +1,5 @@
-//! Invites: how a peer with no open port is called. Every build reads and passes them on.
+//! Invites, by which a peer with no open port is called. Every build can parse and forward them,
+//! even without the `invites` feature.
 
 mod code;
 mod relay_url;
@@ -10,7 +11,8 @@ use std::path::PathBuf;
 pub use relay_url::RelayUrl;
 use serde::{Deserialize, Serialize};
 
-/// Whom to call, and the relay at which they wait. As text, it is an invite code.
+/// The key of a peer to call, and the relay through which it can be reached. As text, it is an
+/// invite code.
 ///
 /// Only the peer that made it can answer a call to it.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -25,7 +27,7 @@ impl Invite {
         self.relay.as_ref()
     }
 
-    /// The same peer, at another relay.
+    /// Returns an invite for the same peer at another relay.
     #[must_use]
     pub fn at_relay(self, relay: RelayUrl) -> Self {
         Self { relay: Some(relay), ..self }
@@ -36,10 +38,12 @@ impl Invite {
 #[derive(Clone, Default)]
 #[non_exhaustive]
 pub struct InviteOptions {
-    /// Where every peer of the match waits. With none, that is at iroh's public relays.
+    /// The relay that every peer of the match uses. With `None`, they use iroh's public relays.
     pub relay: Option<RelayUrl>,
-    /// A PEM file of certificates that may vouch for the relay, beside the usual authorities.
+    /// A PEM file of root certificates to trust for the relay, in addition to the usual
+    /// authorities.
     pub certificates: Option<PathBuf>,
-    /// The same secret gives the same invite. With none, the invite is a new one.
+    /// The secret from which the invite is derived, so the same secret gives the same invite. With
+    /// `None`, the invite is random.
     pub secret: Option<Vec<u8>>,
 }

@@ -1,4 +1,4 @@
-//! The name of a relay.
+//! The URL of a relay.
 
 use std::fmt;
 use std::net::IpAddr;
@@ -11,7 +11,7 @@ use crate::{NetError, ParseError};
 
 const SECURE: &str = "https://";
 const PLAIN: &str = "http://";
-/// It is part of an invite code, which people pass around.
+/// The URL is limited because it is part of an invite code, which people pass around.
 pub(super) const MAX_URL_BYTES: usize = 100;
 
 /// The URL of an iroh relay: `https://HOST`, or `http://HOST`, with any `:PORT`.
@@ -20,13 +20,14 @@ pub(super) const MAX_URL_BYTES: usize = 100;
 pub struct RelayUrl(String);
 
 impl RelayUrl {
-    /// Whether it is on this machine, where no other can reach it.
+    /// Whether the relay is on this machine's loopback interface, where no other machine can reach
+    /// it.
     pub fn is_loopback(&self) -> bool {
         let host = split(self.short().trim_start_matches(PLAIN)).map_or("", |(host, _)| host);
         host == "localhost" || host.parse::<IpAddr>().is_ok_and(|ip| ip.is_loopback())
     }
 
-    /// As an invite code holds it.
+    /// The URL as an invite code stores it, without any `https://`.
     pub(super) fn short(&self) -> &str {
         self.0.strip_prefix(SECURE).unwrap_or(&self.0)
     }

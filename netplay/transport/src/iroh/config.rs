@@ -1,4 +1,4 @@
-//! The settings of an iroh endpoint. It speaks to its relays and its peers, and to nobody else.
+//! The settings of an iroh endpoint. The endpoint contacts only its relays and its peers.
 
 use std::any::Any;
 use std::net::IpAddr;
@@ -18,14 +18,14 @@ use crate::carrier::IDLE_TIMEOUT;
 use crate::quic::{FRAME_BUFFER_BYTES, OpenWindow, WINDOW_BYTES};
 use crate::{InviteOptions, NetError, RelayUrl, random};
 
-/// A direct path that is silent for this long gives way to the relay. iroh's own 15 s would let the
-/// players elect another host first.
+/// A direct path that is silent for this long is replaced by the relay. With iroh's default of 15
+/// s, the players would elect another host first.
 const PATH_TIMEOUT: Duration = Duration::from_millis(1500);
 const PATH_KEEP_ALIVE: Duration = Duration::from_secs(1);
-/// It sets how soon a lost packet of a handshake is repeated.
+/// The initial round-trip estimate, which sets how soon a lost handshake packet is resent.
 const FIRST_ROUND_TRIP: Duration = Duration::from_millis(60);
 
-/// With `loopback`, its only socket is at that address.
+/// Configures an endpoint. With `loopback`, it binds only to that address.
 pub(super) fn endpoint(
     options: &InviteOptions,
     relays: RelayMap,
@@ -57,15 +57,15 @@ pub(super) fn protocol_of(key: iroh::PublicKey) -> Vec<u8> {
     [b"phalanx/", &hash.as_ref()[..16]].concat()
 }
 
-/// The one that is named, or else the public ones.
+/// The named relay, or else the public relays.
 pub(super) fn relays(named: Option<&RelayUrl>) -> Result<RelayMap, NetError> {
     let Some(named) = named else { return Ok(RelayMode::Default.relay_map()) };
     let url: iroh::RelayUrl = named.to_string().parse().map_err(|_| NetError::NoRelay {
         relay: Some(named.clone()),
         cause: "its URL is not valid".into(),
     })?;
-    // A relay tells a peer its public address over QUIC, for which it needs a certificate. To ask
-    // one that has none would only hold up the start.
+    // A relay tells a peer its public address over QUIC, for which it needs a certificate. Asking a
+    // relay that has none would only delay the start.
     let is_secure = url.scheme() == "https";
     Ok(if is_secure { RelayConfig::from(url) } else { RelayConfig::new(url, None) }.into())
 }
@@ -86,7 +86,7 @@ fn certificates(path: &Path) -> Result<Vec<CertificateDer<'static>>, NetError> {
     }
 }
 
-/// As for the plain QUIC carrier, and for the same reasons.
+/// The same settings as those of the plain QUIC carrier, for the same reasons.
 fn transport() -> QuicTransportConfig {
     QuicTransportConfig::builder()
         .max_concurrent_bidi_streams(0u8.into())

@@ -1,4 +1,4 @@
-//! The open links of an iroh endpoint, behind the bad link that `--net` asks for.
+//! The open links of an iroh endpoint, with the simulated bad link that `--net` asks for.
 
 use std::collections::BTreeMap;
 use std::net::SocketAddr;
@@ -21,10 +21,11 @@ use crate::{Address, Conditions, Contact, Input, Invite, LinkId, random};
 
 /// What QUIC adds to a frame, at most.
 const HEADER_BYTES: usize = 38;
-/// How soon to look again whether a link has finished closing.
+/// How often to check whether a link has finished closing.
 const CLOSING_GLANCE: Duration = Duration::from_millis(2);
 
-/// iroh keeps its sockets to itself, so it is frames and not packets that are lost and delayed.
+/// The open links. iroh does not expose its sockets, so simulated loss and delay apply to frames
+/// instead of packets.
 pub(super) struct Links {
     open: BTreeMap<LinkId, Link>,
     closing: Vec<JoinHandle<()>>,
@@ -38,7 +39,7 @@ pub(super) struct Links {
 struct Link {
     sender: Sender,
     invite: Invite,
-    /// As the peer was last told.
+    /// The direct address, as it was last reported to the peer.
     direct: Option<SocketAddr>,
 }
 
@@ -63,7 +64,7 @@ impl Links {
         self.open.range(LinkId::Incoming(0)..).count() >= MAX_INCOMING_LINKS
     }
 
-    /// `invite` is the other end's.
+    /// Adds an open link. `invite` is that of the other end.
     pub(super) fn add(
         &mut self,
         id: LinkId,
@@ -105,7 +106,7 @@ impl Links {
         }
     }
 
-    /// Passes up what has come by `now`, after any change of path.
+    /// Delivers the frames that have arrived by `now`, each after any change of path.
     pub(super) fn read(&mut self, now: Duration, out: &mut Outbox) {
         while let Some((id, word)) = self.inbound.pop(now) {
             let Some(link) = self.open.get_mut(&id) else { continue };
@@ -150,7 +151,8 @@ impl Link {
     }
 }
 
-/// Where its packets go if not to a relay. Between two paths, it has none to tell of.
+/// The connection's direct address, or `Some(None)` if it goes through a relay. It is `None` while
+/// no path is selected.
 fn direct_path(connection: &Connection) -> Option<Option<SocketAddr>> {
     let paths = connection.paths();
     Some(match paths.iter().find(|path| path.is_selected())?.remote_addr() {

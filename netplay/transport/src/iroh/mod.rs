@@ -1,5 +1,5 @@
-//! iroh as a carrier, beside one on plain UDP. Each frame is a QUIC datagram, which iroh sends
-//! through a relay until it has punched a way through both routers.
+//! iroh as a carrier, alongside a carrier on plain UDP. Each frame is a QUIC datagram, which iroh
+//! sends through a relay until hole punching has opened a direct path.
 //!
 //! iroh does its own I/O on a thread of its own, so unlike the other carriers this one cannot run
 //! in virtual time.
@@ -27,18 +27,19 @@ use crate::carrier::{Carrier, Outbox};
 use crate::udp::Packet;
 use crate::{Address, Conditions, Input, Invite, LinkId};
 
-/// How soon to look again at news that was left unread.
+/// How soon to poll again if events from iroh's thread were left unread.
 const NEWS_GLANCE: Duration = Duration::from_millis(1);
 
 pub(crate) struct Iroh<C> {
     udp: C,
     links: Links,
-    /// Each is also a call of the other carrier's, and the first to be answered ends both.
+    /// The calls in progress. The UDP carrier makes each call too, and the first to be answered
+    /// ends both.
     calls: BTreeMap<LinkId, JoinHandle<()>>,
     news: mpsc::Receiver<News>,
     teller: Teller,
     own_port: u16,
-    /// As it was last given.
+    /// The time that was most recently passed in.
     now: Duration,
     node: Node,
 }
@@ -57,7 +58,8 @@ impl<C: Carrier> Iroh<C> {
         Self { udp, links, calls, news, teller, own_port, now: Duration::ZERO, node }
     }
 
-    /// Makes a link of a connection. One that nobody wants any more closes as it is dropped.
+    /// Turns a connection into a link. A connection that is no longer wanted is dropped, which
+    /// closes it.
     fn open(&mut self, call: Option<LinkId>, connection: Connection, out: &mut Outbox) {
         let link = match call {
             Some(link) if self.calls.remove(&link).is_some() => {
@@ -77,7 +79,7 @@ impl<C: Carrier> Iroh<C> {
         self.calls.remove(&link).iter().for_each(JoinHandle::abort);
     }
 
-    /// Lets the other carrier work, and ends the calls that it has settled.
+    /// Runs `work` on the UDP carrier, and cancels the iroh calls that it has connected or closed.
     fn let_udp<T>(&mut self, out: &mut Outbox, work: impl FnOnce(&mut C, &mut Outbox) -> T) -> T {
         let known = out.inputs.len();
         let result = work(&mut self.udp, out);

@@ -1,4 +1,4 @@
-//! An iroh endpoint that waits at a relay, and the thread that runs it.
+//! An iroh endpoint that is registered with a relay, and the thread that runs it.
 
 use std::error::Error;
 use std::net::{IpAddr, SocketAddr};
@@ -15,7 +15,7 @@ use super::config;
 use crate::driver::CLOSE_TIMEOUT;
 use crate::{Address, Invite, InviteOptions, NetError};
 
-/// How long a relay has to take a peer in. iroh's probes of it may take 5 s of that.
+/// How long a relay has to accept a peer. iroh's probes of it may take 5 s of that.
 const RELAY_TIMEOUT: Duration = Duration::from_secs(8);
 /// After this long the relay is called directly, as iroh does not say why its probes fail.
 const ASK_WHY_AFTER: Duration = Duration::from_secs(2);
@@ -25,13 +25,14 @@ pub(crate) struct Node {
     pub(super) runtime: runtime::Handle,
     pub(crate) invite: Invite,
     relays: Vec<RelayUrl>,
-    /// Dropping the first tells the thread to close the endpoint, and it then drops the other end
-    /// of the second.
+    /// The channels that stop the thread. Dropping the first tells the thread to close the
+    /// endpoint. The thread then drops its end of the second.
     thread: Option<(oneshot::Sender<()>, mpsc::Receiver<()>)>,
 }
 
 impl Node {
-    /// Returns once a relay has taken it in. With `loopback`, its only socket is at that address.
+    /// Starts the endpoint, and returns once a relay has accepted it. With `loopback`, it binds
+    /// only to that address.
     pub(crate) fn start(
         options: &InviteOptions,
         loopback: Option<IpAddr>,
@@ -83,7 +84,7 @@ impl Node {
         }
     }
 
-    /// Why no relay can be reached. If one can, it never says.
+    /// Returns why no relay can be reached. If one can be reached, it never completes.
     async fn refusal(&self) -> String {
         sleep(ASK_WHY_AFTER).await;
         let mut cause = String::new();
@@ -104,7 +105,8 @@ impl Drop for Node {
     fn drop(&mut self) {
         if let Some((stop, stopped)) = self.thread.take() {
             drop(stop);
-            // iroh waits seconds for a peer that is gone, which its thread can do alone.
+            // iroh waits for seconds for a peer that is gone. Its thread can finish that wait in
+            // the background.
             let _ = stopped.recv_timeout(CLOSE_TIMEOUT);
         }
     }
@@ -125,7 +127,8 @@ fn run(
     Ok((stop, stopped))
 }
 
-/// A host whose code has stopped working would otherwise wait for its friends in vain.
+/// Warns when the relay stops answering. Otherwise a host whose invite code no longer works would
+/// wait for players without knowing why.
 async fn watch_relay(endpoint: Endpoint) {
     let mut status = endpoint.home_relay_status();
     while status.updated().await.is_ok() {
@@ -137,7 +140,8 @@ async fn watch_relay(endpoint: Endpoint) {
     }
 }
 
-/// The innermost of a chain of errors. Some of its words may be the relay's.
+/// The message of the innermost error in a chain. It is sanitized, because some of its text may
+/// come from the relay.
 fn root_cause(error: &(dyn Error + 'static)) -> String {
     let root = std::iter::successors(Some(error), |&error| error.source()).last().unwrap_or(error);
     root.to_string().replace(char::is_control, " ").chars().take(200).collect()

@@ -31,7 +31,7 @@ impl Sender {
         drop(self.connection.send_datagram(frame.into()));
     }
 
-    /// Closing drops the frames that are still queued, so it waits for them.
+    /// Closes the connection. Closing drops queued frames, so it first waits for them to be sent.
     pub(super) async fn close(self, reason: String) {
         let _ = timeout(FLUSH_TIMEOUT, self.flush()).await;
         self.connection.close(0u8.into(), reason.as_bytes());

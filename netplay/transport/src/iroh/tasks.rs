@@ -14,25 +14,26 @@ use crate::LinkId;
 use crate::carrier::{FORGOTTEN_REASON, IDLE_REASON, MAX_INCOMING_LINKS};
 use crate::quic::ATTEMPT_TIMEOUT;
 
-/// With this much news unread, iroh keeps what comes, up to its own limits.
+/// The capacity of the event channel. When it is full, iroh buffers what arrives, up to its own
+/// limits.
 pub(super) const MAX_NEWS: usize = 1024;
 /// The least time from one try of a call to the next.
 const RETRY: Duration = Duration::from_millis(700);
 /// How long a caller has to finish its handshake.
 const ANSWER_TIMEOUT: Duration = Duration::from_secs(10);
 
-/// What iroh's thread tells the transport's.
+/// An event that iroh's thread sends to the transport's thread.
 pub(super) enum News {
     /// A handshake has finished, for this call or with a caller.
     Opened(Option<LinkId>, Connection),
     Heard(LinkId, Word),
 }
 
-/// What passes along a link.
+/// A frame, or the close of a link.
 #[derive(Clone)]
 pub(super) enum Word {
     Frame(Vec<u8>),
-    /// It closes, for this reason.
+    /// The link closes, for this reason.
     Last(String),
 }
 
@@ -49,15 +50,16 @@ impl Teller {
     }
 
     async fn tell(&self, news: News) {
-        // Either fails only when the transport has gone.
+        // Both the send and the wake-up fail only when the transport has been dropped.
         if self.news.send(news).await.is_ok() {
             let _ = self.waker.wake();
         }
     }
 }
 
-/// QUIC's own retries grow ever rarer, so a call starts afresh every few seconds. Its tries do not
-/// overlap, because iroh finishes each handshake unasked, and two would make two links.
+/// Calls a peer until it answers. QUIC backs off between its own retries, so the call restarts
+/// every few seconds. The tries do not overlap, because iroh completes every handshake
+/// automatically, and two handshakes would make two links.
 pub(super) async fn call(endpoint: Endpoint, peer: EndpointAddr, link: LinkId, teller: Teller) {
     loop {
         let started = Instant::now();

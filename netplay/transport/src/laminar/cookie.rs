@@ -8,7 +8,7 @@ use ring::hmac;
 use super::message::Cookie;
 use crate::random;
 
-/// A cookie is good in the period in which it was made, and in the next.
+/// A cookie is valid in the period in which it was made, and in the next.
 const PERIOD_SECONDS: u64 = 10;
 
 /// The secret from which a transport's cookies are made.

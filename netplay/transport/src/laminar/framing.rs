@@ -1,6 +1,7 @@
-//! The one place that knows the laminar crate: payloads into its unreliable packets, and back.
+//! The only module that uses the laminar crate. It wraps payloads in laminar's unreliable packets,
+//! and unwraps them.
 //!
-//! Its `Socket` is not used, because it keeps a connection for every address that it answers,
+//! Laminar's `Socket` is not used, because it keeps a connection for every address that it answers,
 //! polls in a sleep loop, and queues without bound. An unreliable packet needs no state, so a
 //! single connection, driven by hand, frames the packets of every link.
 
@@ -9,7 +10,7 @@ use std::time::Instant;
 
 use laminar::{Config, Connection, ConnectionMessenger, Packet, SocketEvent, VirtualConnection};
 
-/// Laminar wants an address and a time, and an unreliable packet depends on neither.
+/// Laminar requires an address and a time, but an unreliable packet depends on neither.
 const DUMMY_ADDRESS: SocketAddr = SocketAddr::V4(SocketAddrV4::new(Ipv4Addr::UNSPECIFIED, 0));
 
 pub(crate) struct Framing {
@@ -20,7 +21,7 @@ pub(crate) struct Framing {
     header: Vec<u8>,
 }
 
-/// Holds what laminar would have sent, or passed on.
+/// Captures the packet that laminar would have sent or delivered.
 #[derive(Default)]
 struct Capture {
     config: Config,

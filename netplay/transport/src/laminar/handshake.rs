@@ -1,4 +1,4 @@
-//! From a call to an open link, at both ends.
+//! The handshake that turns a call into an open link, at both ends.
 
 use std::time::Duration;
 
@@ -47,7 +47,8 @@ impl Laminar {
         let has_timed_out =
             |attempt: &Attempt| attempt.joining.as_ref().is_some_and(|j| now >= j.until);
         for (_, attempt) in Vec::from_iter(self.calls.extract_if(.., |_, a| has_timed_out(a))) {
-            // A new token, as the first address may hold a link under the old one after all.
+            // Use a new token, since the first address may have opened a link under the old one
+            // after all.
             self.calls.insert(random::number(), Attempt { joining: None, ..attempt });
         }
         self.calls.retain(|&token, Attempt { link, call, joining }| {
@@ -80,7 +81,8 @@ impl Laminar {
             return (link.route.remote == route.remote).then_some(Body::Join(cookie));
         }
         let attempt = self.calls.get_mut(&key.token).filter(|a| a.joining.is_none())?;
-        // A caller names no address of its own, so that it goes on if that changes.
+        // A caller does not fix its own source address, so that the link survives a change of that
+        // address.
         let (route, until) = (route.remote.into(), now + JOIN_TIMEOUT);
         attempt.joining = Some(Joining { route, cookie, repeat_at: now + REPEAT, until });
         Some(Body::Join(cookie))

@@ -2,22 +2,22 @@
 
 use crate::wire::Reader;
 
-/// Set in the first byte when the caller speaks.
+/// Set in the first byte when the caller is the sender.
 const FROM_CALLER: u8 = 0x80;
 /// Names this protocol and its version, and makes a call as large as the challenge that answers it.
 const GREETING: [u8; 16] = *b"phalanx link 1\0\0";
 
 /// Proof that an address receives what is sent to it.
 pub(super) type Cookie = [u8; 16];
-/// The called end's share of a link's binding.
+/// The called end's contribution to a link's binding.
 pub(super) type Nonce = [u8; 16];
 
-/// One end's name for a link.
+/// One end's key for a link.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Key {
-    /// The caller draws it at random, and every packet carries it.
+    /// A random number that the caller generates. Every packet carries it.
     pub(crate) token: u64,
-    /// Whether this end called. One that calls itself has both keys.
+    /// Whether this end called. An end that calls itself has both keys.
     pub(crate) is_caller: bool,
 }
 
@@ -36,12 +36,12 @@ pub(crate) enum Body<'a> {
     Challenge(Cookie),
     /// The caller gives that proof, to open the link or to move it.
     Join(Cookie),
-    /// The called end has the link.
+    /// The called end has opened the link.
     Accept(Nonce),
     Frame(&'a [u8]),
     /// The link is closed, for this reason.
     Close(&'a [u8]),
-    /// There is no such link here, or there is no longer.
+    /// The sender does not know this link, or has closed it.
     Gone,
     /// The called end is a QUIC transport.
     UsesQuic,
@@ -63,7 +63,7 @@ impl<'a> Message<'a> {
         [&[first][..], &self.key.token.to_le_bytes(), rest].concat()
     }
 
-    /// Only a message that its sender's side of a link may send.
+    /// Decodes a message. It is rejected if the sender's side of a link may not send that kind.
     pub(crate) fn decode(payload: &'a [u8]) -> Option<Self> {
         let mut reader = Reader(payload);
         let (first, token, rest) = (reader.u8()?, reader.u64()?, reader.rest());

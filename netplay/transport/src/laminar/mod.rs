@@ -36,7 +36,7 @@ pub(crate) struct Laminar {
     framing: Framing,
     cookies: Cookies,
     own_port: u16,
-    /// By their tokens.
+    /// The calls in progress, by token.
     calls: BTreeMap<u64, Attempt>,
     links: BTreeMap<Key, Link>,
     keys: BTreeMap<LinkId, Key>,
@@ -73,7 +73,7 @@ impl Laminar {
         }
     }
 
-    /// Acts on a message, and gives the reply to it.
+    /// Handles a message, and returns the reply to it.
     fn respond(
         &mut self,
         now: Duration,
@@ -133,7 +133,8 @@ impl Laminar {
         }
     }
 
-    /// Removes an open link or a call, and says where its other end may be holding a link.
+    /// Removes an open link or a call. Returns the key and the route of the other end, if that end
+    /// may have the link open.
     fn remove(&mut self, id: LinkId) -> Option<(Key, Route)> {
         if let Some(key) = self.keys.remove(&id) {
             return Some((key, self.links.remove(&key)?.route));

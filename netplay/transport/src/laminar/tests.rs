@@ -1,4 +1,4 @@
-//! What the link layer promises about strangers.
+//! Tests of how the link layer treats unknown senders.
 
 use std::net::SocketAddr;
 use std::time::{Duration, Instant};
@@ -14,7 +14,8 @@ fn address(port: u16) -> SocketAddr {
     ([192, 0, 2, 1], port).into()
 }
 
-/// What a host does about one message from a caller at this port. No answer is the larger.
+/// Gives a host one message from a caller at this port, and returns the host's output. It checks
+/// that the reply is no larger than the message.
 fn say(host: &mut Laminar, seconds: u64, port: u16, token: u64, body: Body<'_>) -> Outbox {
     let key = Key { token, is_caller: true };
     let (packet, mut out) =

@@ -1,4 +1,4 @@
-//! The host's side.
+//! The host's side of LAN discovery.
 
 use std::net::{IpAddr, Ipv4Addr, SocketAddr};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -67,7 +67,7 @@ pub(super) fn bind(
     game_address: SocketAddr,
     ports: impl IntoIterator<Item = u16>,
 ) -> Result<Udp, NetError> {
-    // A socket on any single address hears no broadcasts.
+    // A socket that is bound to a specific address receives no broadcasts.
     let on_loopback = canonical(game_address).ip().is_loopback();
     let ip = if on_loopback { Ipv4Addr::LOCALHOST } else { Ipv4Addr::UNSPECIFIED };
     let mut sockets = ports.into_iter().map(|port| Udp::bind((ip, port).into()));
@@ -83,11 +83,12 @@ fn serve(mut poll: Poll, socket: &Udp, state: &Mutex<State>) {
                 && is_neighbour(route.remote.ip())
                 && let Some(bytes) = lock(state).answer.clone()
             {
-                // The address that was asked may be a broadcast one, which cannot answer.
+                // The question may have been sent to a broadcast address, which cannot be the
+                // source of the answer.
                 socket.send(&Packet { route: route.remote.into(), bytes });
             }
         });
-        // The only error is an interruption, which is as good as a wake.
+        // The only possible error is an interrupted call, which can be treated as a wake-up.
         let _ = poll.poll(&mut events, unread.then_some(Duration::ZERO));
     }
 }

@@ -20,14 +20,16 @@ pub use search::{Scope, search};
 
 use crate::Kind;
 
-/// Several, because only some systems hand a packet to every socket that shares a port.
+/// There are several ports because only some systems deliver a packet to every socket that shares a
+/// port.
 const PORTS: RangeInclusive<u16> = 17_425..=17_440;
 
-/// What a host says of its game. Each text is cut to 64 bytes, and loses its control characters.
+/// The description of a game that a host announces. Each text is truncated to 64 bytes, and its
+/// control characters are removed.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Listing {
-    /// What the host calls itself.
+    /// The host's name.
     pub name: String,
     /// Which game it plays.
     pub game: String,
@@ -35,7 +37,7 @@ pub struct Listing {
     pub scenario: String,
     /// How many players it has.
     pub players: u32,
-    /// How many it has room for in all.
+    /// The total number of seats.
     pub seats: u32,
     /// Whether the match has begun.
     pub in_progress: bool,

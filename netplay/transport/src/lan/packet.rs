@@ -10,7 +10,8 @@ use crate::wire::Reader;
 
 const QUESTION: [u8; 8] = *b"phalanx?";
 const ANSWER: [u8; 8] = *b"phalanx!";
-/// A question is padded to this size. No answer is larger, so a forged one gains nothing.
+/// A question is padded to this size. No answer is larger, so a question with a forged source
+/// cannot amplify traffic.
 const QUESTION_BYTES: usize = 320;
 const MAX_TEXT_BYTES: usize = 64;
 
@@ -23,14 +24,15 @@ const IN_PROGRESS: u8 = 6;
 const PASSWORD: u8 = 7;
 const TRANSPORT: u8 = 8;
 const PROTOCOL: u8 = 9;
-/// Only from a host that listens on a single address.
+/// This field is sent only by a host that listens on a single address.
 const IP: u8 = 10;
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Answer {
-    /// Drawn at random, so that a host that is heard on several networks is listed once.
+    /// A random id, so that a host that answers on several networks is listed once.
     pub(super) host: u64,
-    /// Where the game listens. The IP is unspecified if any of the host's will do.
+    /// Where the game listens. The IP is unspecified if the game listens on all of the host's
+    /// addresses.
     pub(super) address: SocketAddr,
     pub(super) listing: Listing,
 }
@@ -70,7 +72,8 @@ impl Answer {
         packet
     }
 
-    /// Not the answer of a host whose transport this version lacks.
+    /// Decodes an answer. It is rejected if the host uses a transport that this version does not
+    /// know.
     pub(crate) fn decode(packet: &[u8]) -> Option<Self> {
         let mut reader = Reader(packet.strip_prefix(&ANSWER)?);
         let (host, port) = (reader.u64()?, reader.u16()?);
@@ -98,7 +101,8 @@ impl Answer {
     }
 }
 
-/// The start of `text`, without what would steer a terminal or reverse the direction of writing.
+/// Truncates `text`, and removes the characters that could control a terminal or change the
+/// direction of text.
 fn sanitize(text: &str) -> String {
     let is_unsafe =
         |c: char| c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');

@@ -1,4 +1,4 @@
-//! The side that looks for games.
+//! The client's side of LAN discovery.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::net::{IpAddr, Ipv4Addr, SocketAddr};
@@ -11,7 +11,7 @@ use super::{Listing, PORTS, networks};
 use crate::udp::{Packet, READ_BYTES, Udp};
 use crate::{Address, NetError};
 
-/// How often a search asks within its time. Wi-Fi does not repeat a broadcast that is lost.
+/// How many times a search sends its question. Wi-Fi does not resend a broadcast that is lost.
 const ROUNDS: u32 = 3;
 const MAX_GAMES: usize = 256;
 
@@ -46,7 +46,7 @@ pub(super) fn search_ports(
         }
         let (asked, mut unread) = (Instant::now(), false);
         while let Some(left) = (wait / ROUNDS).checked_sub(asked.elapsed()) {
-            // The only error is an interruption, which is as good as a wake.
+            // The only possible error is an interrupted call, which can be treated as a wake-up.
             let _ = poll.poll(&mut events, Some(if unread { Duration::ZERO } else { left }));
             unread = socket.read(&mut buffer, |packet| note(&mut games, scope, &packet));
         }
@@ -74,7 +74,7 @@ fn note(games: &mut BTreeMap<u64, (SocketAddr, Listing)>, scope: Scope, packet: 
     let Some(Answer { host, address, listing }) = Answer::decode(&packet.bytes) else { return };
     let Some(ip) = ip_to_call(scope, address.ip(), packet.route.remote.ip()) else { return };
     let address = match games.get(&host) {
-        // Of a host's addresses, one that other machines can use too is the better.
+        // Prefer an address of the host that other machines can use too.
         Some(&(known, _)) if !known.ip().is_loopback() => known,
         None if games.len() >= MAX_GAMES => return,
         _ => (ip, address.port()).into(),
@@ -82,7 +82,8 @@ fn note(games: &mut BTreeMap<u64, (SocketAddr, Listing)>, scope: Scope, packet: 
     games.insert(host, (address, listing));
 }
 
-/// Another machine cannot list a game on this one's loopback.
+/// The IP address at which to call a game, unless it is out of scope. Another machine cannot list a
+/// game on this machine's loopback.
 pub(super) fn ip_to_call(scope: Scope, claimed: IpAddr, source: IpAddr) -> Option<IpAddr> {
     let ip = if claimed.is_unspecified() { source } else { claimed };
     let fits = if ip.is_loopback() { source.is_loopback() } else { scope == Scope::Lan };

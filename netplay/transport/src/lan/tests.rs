@@ -1,4 +1,5 @@
-//! All on loopback, and on ports of the tests' own, so that real games are neither asked nor found.
+//! These tests use only loopback and their own ports, so that they neither query nor find real
+//! games.
 
 use std::net::{IpAddr, SocketAddr};
 use std::time::Duration;

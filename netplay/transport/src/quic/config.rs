@@ -17,12 +17,14 @@ use crate::carrier::IDLE_TIMEOUT;
 
 pub(super) const SERVER_NAME: &str = "phalanx";
 
-/// Room for all the frames of one turn of the transport's loop.
+/// Room for all the frames of one iteration of the transport's loop.
 pub(crate) const FRAME_BUFFER_BYTES: usize = 1 << 20;
-/// More than the bulk protocol has under way, or a peer sends before a dead link times out.
+/// The fixed congestion window. It is more than the bulk protocol has in flight, or than a peer
+/// sends before a dead link times out.
 pub(crate) const WINDOW_BYTES: u64 = 16 << 20;
 
-/// For the end that is called, with a certificate that lasts as long as the transport.
+/// The configuration of the end that is called, with a certificate that lasts as long as the
+/// transport.
 pub(super) fn server() -> io::Result<ServerConfig> {
     let identity =
         rcgen::generate_simple_self_signed([SERVER_NAME.to_owned()]).map_err(io::Error::other)?;
@@ -33,7 +35,7 @@ pub(super) fn server() -> io::Result<ServerConfig> {
     Ok(config)
 }
 
-/// For the end that calls.
+/// The configuration of the end that calls.
 pub(super) fn client() -> io::Result<ClientConfig> {
     #[allow(deprecated, reason = "it lacks only post-quantum keys, and quinn serves with it too")]
     let provider = Arc::new(crypto::ring::default_provider());
@@ -44,7 +46,7 @@ pub(super) fn client() -> io::Result<ClientConfig> {
         .dangerous()
         .with_custom_certificate_verifier(verifier)
         .with_no_client_auth();
-    // Every host has the same name, so one's ticket would be shown to the next.
+    // Every host has the same server name, so one host's session ticket would be sent to the next.
     tls.resumption = Resumption::disabled();
     let tls = QuicClientConfig::try_from(tls).map_err(io::Error::other)?;
     let mut config = ClientConfig::new(Arc::new(tls));
@@ -65,7 +67,8 @@ fn transport() -> Arc<TransportConfig> {
     Arc::new(config)
 }
 
-/// Leaves congestion control to the bulk protocol, which alone sends enough to need it.
+/// A congestion controller that never limits sending. Congestion control is left to the bulk
+/// protocol, which alone sends enough to need it.
 ///
 /// QUIC has one window for all that a link carries. If a blob could fill it, or loss shrink it,
 /// turns would wait behind it.

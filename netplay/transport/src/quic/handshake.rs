@@ -1,4 +1,4 @@
-//! From a call to an open link, at both ends.
+//! The handshake that turns a call into an open link, at both ends.
 
 use std::time::Duration;
 
@@ -10,15 +10,17 @@ use super::session::{Session, SessionState, packet_of};
 use crate::carrier::{Carrier, IDLE_TIMEOUT, MAX_INCOMING_LINKS, Outbox};
 use crate::{Address, Contact, Input, LinkId};
 
-/// How long one handshake of a call goes on. It bounds the round trip that a call can bear.
+/// How long one handshake of a call may take. It is therefore also the longest round trip over
+/// which a call can succeed.
 pub(crate) const ATTEMPT_TIMEOUT: Duration = Duration::from_secs(3);
-/// With this many callers' sessions not yet open, a caller must first prove its address, so that
-/// forged ones cannot take the last places.
+/// Once this many incoming sessions are not yet open, a caller must first prove its address, so
+/// that forged addresses cannot take the remaining slots.
 const MAX_UNPROVEN: usize = 256;
-/// The most sessions that are neither open links nor this end's own calls. Past that, the oldest
-/// makes way.
+/// The most sessions that are neither open links nor this end's own calls. Past that, the oldest is
+/// dropped.
 pub(super) const MAX_UNOPENED: usize = 1024;
-/// How often a packet is sent that no later try makes up for, and that QUIC is slow to repeat.
+/// How many copies are sent of the last packet of a handshake or a close. No later try replaces
+/// such a packet, and QUIC is slow to resend it.
 pub(super) const FINAL_PACKET_COPIES: usize = 3;
 pub(crate) const BINDING_LABEL: &[u8] = b"EXPORTER-phalanx-binding";
 
@@ -88,7 +90,7 @@ impl Quic {
         out.packets.extend(transmit.map(|transmit| packet_of(&transmit, reply)));
     }
 
-    /// Makes a link of a session whose handshake has finished.
+    /// Turns a session whose handshake has finished into a link.
     pub(super) fn open(&mut self, now: Duration, handle: ConnectionHandle, out: &mut Outbox) {
         let full = self.is_full();
         let Some(session) = self.sessions.get_mut(&handle) else { return };

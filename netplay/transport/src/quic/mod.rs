@@ -1,7 +1,8 @@
 //! QUIC as a carrier: each frame is a QUIC datagram, and there are no streams.
 //!
-//! QUIC's own retries grow ever rarer, so a call starts a new handshake at every try. The earlier
-//! ones go on, since the path may only be slow, and the first to finish becomes the link.
+//! QUIC backs off between its own retries, so a call starts a new handshake at every try. The
+//! earlier handshakes continue, since the path may only be slow, and the first to finish becomes
+//! the link.
 
 mod config;
 mod handshake;
@@ -94,11 +95,11 @@ impl Quic {
         }
     }
 
-    /// Drops a session without the wait that QUIC's closing has.
+    /// Drops a session at once, without QUIC's closing period.
     fn abandon(&mut self, now: Duration, handle: ConnectionHandle, out: &mut Outbox) {
         let Some(mut session) = self.sessions.remove(&handle) else { return };
-        // The other end then need not wait for a handshake that will never finish. But an
-        // address that was silent for a whole attempt holds none.
+        // Send a close, so that the other end does not wait for a handshake that will never finish.
+        // An address that was silent for a whole attempt has no handshake to close.
         let unanswered = session.connection.stats().udp_rx.datagrams == 0;
         if !(unanswered && session.state.is_overdue(now)) {
             session.connection.close(self.epoch + now, 0u8.into(), Bytes::new());
@@ -119,7 +120,7 @@ impl Carrier for Quic {
 
     fn send(&mut self, link: LinkId, frame: Vec<u8>, _: &mut Outbox) {
         if let Some(session) = self.links.get(&link).and_then(|h| self.sessions.get_mut(h)) {
-            // A frame that cannot go is one that is lost.
+            // A frame that cannot be sent counts as lost.
             let _ = session.connection.datagrams().send(frame.into(), true);
             session.mark_due();
         }
@@ -128,7 +129,7 @@ impl Carrier for Quic {
     fn close(&mut self, now: Duration, link: LinkId, reason: &str, out: &mut Outbox) {
         self.end_call(now, link, out);
         if let Some(session) = self.links.remove(&link).and_then(|h| self.sessions.get_mut(&h)) {
-            // Frames that are still queued would be dropped.
+            // Send the queued frames first, because closing would drop them.
             session.transmit(self.epoch + now, 1, out);
             let reason = Bytes::copy_from_slice(shorten(reason).as_bytes());
             session.connection.close(self.epoch + now, 0u8.into(), reason);

@@ -1,4 +1,4 @@
-//! One QUIC connection, and what it is to the peer.
+//! One QUIC connection, and its role for this peer.
 
 use std::net::SocketAddr;
 use std::time::{Duration, Instant};
@@ -13,7 +13,7 @@ use crate::{Address, Input, LinkId};
 pub(super) struct Session {
     pub(super) connection: Connection,
     pub(super) state: SessionState,
-    /// When it next has something to do.
+    /// When the session next needs to be polled.
     pub(super) due_at: Option<Duration>,
 }
 
@@ -22,11 +22,11 @@ pub(super) enum SessionState {
     Calling(LinkId, Duration),
     /// A handshake with a caller, which is given up at this time.
     Answering(Duration),
-    /// This link, whose other end the peer knows at this address.
+    /// An open link, and the address of its other end as it was last reported to the peer.
     Open(LinkId, SocketAddr),
-    /// This end has closed it, and says so again if the other goes on.
+    /// This end has closed the connection, and repeats the close if the other end keeps sending.
     Closing,
-    /// It has ended in some other way.
+    /// The connection has ended in some other way.
     Lost,
 }
 
@@ -35,12 +35,12 @@ impl Session {
         Self { connection, state, due_at: Some(Duration::ZERO) }
     }
 
-    /// Has the next poll look at it.
+    /// Makes the next poll process this session.
     pub(super) fn mark_due(&mut self) {
         self.due_at = Some(Duration::ZERO);
     }
 
-    /// Lets it rest until its next timer.
+    /// Schedules the session's next poll for its next timer.
     pub(super) fn schedule(&mut self, epoch: Instant) {
         let timer = self.connection.poll_timeout().map(|at| at.saturating_duration_since(epoch));
         self.due_at = earlier(timer, self.state.deadline());
@@ -58,7 +58,7 @@ impl Session {
         }
     }
 
-    /// Sends all that it has to say, this many times. QUIC discards the copies that arrive.
+    /// Sends `copies` copies of every pending packet. The receiver's QUIC discards the duplicates.
     pub(super) fn transmit(&mut self, at: Instant, copies: usize, out: &mut Outbox) {
         let mut buffer = Vec::new();
         while let Some(transmit) = self.connection.poll_transmit(at, 1, &mut buffer) {

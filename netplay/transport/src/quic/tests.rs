@@ -1,4 +1,4 @@
-//! What the called end holds for handshakes that never finish.
+//! Tests of the state that the called end keeps for handshakes that never finish.
 
 use std::net::SocketAddr;
 use std::time::Duration;
@@ -14,7 +14,7 @@ fn address(port: u16) -> SocketAddr {
     ([192, 0, 2, 1], port).into()
 }
 
-/// Gives `to` all that `from` has said, and has it answer in `out`.
+/// Delivers all of the packets in `from` to `to`, and collects its answers in `out`.
 fn pass(now: Duration, from: &mut Outbox, to: &mut Quic, out: &mut Outbox) {
     for Packet { route, bytes } in from.packets.drain(..) {
         let source = address(3 - route.remote.port());
@@ -46,7 +46,7 @@ fn handshakes_that_never_finish_do_not_keep_a_caller_out() {
     idler.call(now, LinkId::Outgoing(0), &vec![Address::Udp(address(1)); MAX_UNOPENED + 10]);
     idler.poll(now, &mut up);
     pass(now, &mut up, &mut host, &mut down);
-    // It proves its address where it is asked to, and does no more.
+    // The idle caller answers the requests to prove its address, and nothing else.
     down.packets.retain(|packet| packet.bytes[0] & 0xb0 == 0xb0);
     pass(now, &mut down, &mut idler, &mut up);
     pass(now, &mut up, &mut host, &mut Outbox::default());

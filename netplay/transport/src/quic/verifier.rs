@@ -1,11 +1,11 @@
-//! Trust in any certificate.
+//! A TLS verifier that accepts any certificate.
 
 use rustls::client::danger::{HandshakeSignatureValid, ServerCertVerified, ServerCertVerifier};
 use rustls::crypto::{self, WebPkiSupportedAlgorithms};
 use rustls::pki_types::{CertificateDer, ServerName, UnixTime};
 use rustls::{DigitallySignedStruct, SignatureScheme};
 
-/// Takes any certificate, and checks that the host holds its key. Who the host is, it proves
+/// Accepts any certificate, and checks that the host holds its key. The host proves its identity
 /// later, by signing the link's [`binding`](crate::Contact::binding).
 #[derive(Debug)]
 pub(super) struct AnyHost(pub(super) WebPkiSupportedAlgorithms);
