@@ -296,12 +296,8 @@ impl Election {
             let missing = std::mem::take(&mut own.missing);
             // Its voters are not released, because it is about to admit them.
             self.role = Role::Undecided;
-            let replaced = search.successor_id.or(cx
-                .lobby
-                .members
-                .iter()
-                .find(|it| it.is_host)
-                .map(|it| it.id));
+            let old_host = cx.lobby.members.iter().find(|it| it.is_host).map(|it| it.id);
+            let replaced = search.successor_id.or(old_host);
             return Some((MigrationReason::Election { voters, replaced }, missing));
         }
         None
