@@ -1,4 +1,4 @@
-//! Which screen is up, and what all of them share.
+//! The top-level application: the current screen, and the state that all screens share.
 
 use std::path::PathBuf;
 
@@ -14,15 +14,15 @@ use crate::menus::{self, Menu};
 use crate::replay::Watching;
 use crate::sound::{Cue, Speaker};
 
-/// The least room, in points, that the screens are laid out for.
+/// The smallest window size, in points, that the screens are laid out for.
 const LEAST_SIZE: egui::Vec2 = egui::vec2(1100.0, 620.0);
 
-/// What the window opens on.
+/// The first screen that the window shows.
 #[non_exhaustive]
 pub enum Start {
     /// The main menu.
     Menu,
-    /// A match that has been started. With `closes`, the window closes when that ends.
+    /// A match that has been started. If `closes` is set, the window closes when the match ends.
     #[allow(missing_docs, reason = "the variant's doc covers them")]
     Match { session: Session, closes: bool },
     /// A recording.
@@ -31,19 +31,19 @@ pub enum Start {
 
 pub(crate) enum Screen {
     Menu(Menu),
-    /// Something is being opened. If it fails, the screen that asked for it comes back.
+    /// A match or replay is being opened. If that fails, the previous screen is shown again.
     Opening(Job<Start>, Box<Screen>),
     Live(Box<Live>),
     Watching(Box<Watching>),
 }
 
-/// What a screen asks for next.
+/// A screen's request to switch to another screen.
 pub(crate) enum Next {
     Menu(Menu),
     Open(Job<Start>),
 }
 
-/// What every screen can reach.
+/// The state that all screens share.
 pub(crate) struct Shell {
     pub(crate) settings: Settings,
     /// Where to look for games.
@@ -58,7 +58,7 @@ pub(crate) struct Shell {
 pub(crate) struct App {
     pub(crate) screen: Screen,
     pub(crate) shell: Shell,
-    /// The settings as the file has them, once the first frame has applied them.
+    /// The settings as last loaded or saved. It is `None` until the first frame has applied them.
     stored: Option<Settings>,
     settings_path: PathBuf,
 }
@@ -141,13 +141,14 @@ impl App {
         self.show_message(ui);
     }
 
-    /// Nothing is applied or written in the middle of a drag, which a new scale would throw off.
+    /// Applies and saves changed settings. It waits for any drag to end, because changing the UI
+    /// scale would move the widget under the pointer.
     fn apply_settings(&mut self, ui: &Ui) {
         let settings = &self.shell.settings;
         if ui.input(|input| input.pointer.any_down()) && self.stored.is_some() {
             return;
         }
-        // The interface grows with a large window, and never outgrows a small one.
+        // Scale the interface up in a large window, and down as needed to fit a small one.
         let window = ui.viewport_rect().size() * ui.zoom_factor();
         let scale =
             (settings.ui_scale * (window.y / 860.0).max(1.0)).min((window / LEAST_SIZE).min_elem());
@@ -160,7 +161,8 @@ impl App {
                 if stored.fullscreen != settings.fullscreen {
                     ui.send_viewport_cmd(ViewportCommand::Fullscreen(settings.fullscreen));
                 }
-                // A folder that cannot be written would otherwise interrupt every change.
+                // Only log a failure: with an unwritable folder, a dialog would interrupt every
+                // change.
                 settings.store(&self.settings_path).unwrap_or_else(|why| tracing::warn!("{why}"));
             }
             Some(_) => {}
@@ -187,14 +189,14 @@ impl App {
         }
     }
 
-    /// Ends any match, and waits for its files.
+    /// Ends the current match, if any, and waits until its files are written.
     pub(crate) fn end_match(&mut self) {
         if let Screen::Live(live) = std::mem::replace(&mut self.screen, Screen::Menu(Menu::Title)) {
             live.close(&mut self.shell);
         }
     }
 
-    /// The same, and returns how the match that the window started with ended.
+    /// Ends the current match, and returns the outcome of the match that the window started with.
     pub(crate) fn close(mut self) -> Option<Ended> {
         self.end_match();
         self.shell.first_end

@@ -1,4 +1,4 @@
-//! What people say and what happens to them, and a line to answer in.
+//! The chat box: players' messages, notices about players, and a text field.
 
 use std::collections::VecDeque;
 
@@ -10,7 +10,7 @@ use crate::look::{self, widgets, words};
 use crate::sound::Cue;
 
 const MAX_LINES: usize = 200;
-/// How long a line stays over the battle, and how many do.
+/// For how many seconds a line stays visible over the battle, and the most lines shown there.
 const FRESH: (f64, usize) = (10.0, 6);
 
 #[derive(Default)]
@@ -19,12 +19,13 @@ pub(crate) struct Chat {
     draft: String,
     is_open: bool,
     to_team: bool,
-    /// The key that opened it is still in this frame's input, and must not also send.
+    /// Set on the frame that opens the chat. The key press that opened it is still in this frame's
+    /// input, and must not also send the message.
     is_opening: bool,
 }
 
 impl Chat {
-    /// Returns what there is to hear of it.
+    /// Adds a session event to the chat log. Returns the sound to play, if any, and its loudness.
     pub(crate) fn hear(&mut self, news: News, now: f64) -> Option<(Cue, f32)> {
         match news {
             News::Chat { name, text, to_team } => {
@@ -57,14 +58,15 @@ impl Chat {
         (self.is_open, self.is_opening, self.to_team) = (true, true, to_team);
     }
 
-    /// The latest lines, for over the battle, if there are any.
+    /// The recent lines to draw over the battle, newest first.
     pub(crate) fn fresh(&self, now: f64) -> impl Iterator<Item = (&str, Color32)> {
         let latest =
             self.lines.iter().rev().take(FRESH.1).take_while(move |line| now - line.2 < FRESH.0);
         latest.map(|(text, colour, _)| (text.as_str(), *colour))
     }
 
-    /// Every line, and the line to type in. Returns what has been said.
+    /// Draws the whole chat log and the text field. Returns the message that the player sent, if
+    /// any.
     pub(crate) fn ui(&mut self, ui: &mut Ui, height: f32) -> Option<Control> {
         let lines = ScrollArea::vertical().id_salt("chat").stick_to_bottom(true).auto_shrink(false);
         lines.max_height(height).min_scrolled_height(height).show(ui, |ui| {

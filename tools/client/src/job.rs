@@ -1,8 +1,9 @@
-//! Slow work that must not hold up a frame.
+//! Background jobs, for slow work that must not block a frame.
 
 use std::sync::mpsc::{Receiver, TryRecvError, sync_channel};
 
-/// Work on a thread of its own. If it is dropped, the work finishes unseen.
+/// Work that runs on its own thread. If the job is dropped, the work still finishes and its result
+/// is discarded.
 pub(crate) struct Job<T>(Receiver<Result<T, String>>);
 
 impl<T: Send + 'static> Job<T> {
@@ -12,7 +13,7 @@ impl<T: Send + 'static> Job<T> {
         Self(result)
     }
 
-    /// The result, once. Ask no more after that.
+    /// Returns the result if the work has finished. Do not poll again after getting a result.
     pub(crate) fn poll(&self) -> Option<Result<T, String>> {
         match self.0.try_recv() {
             Ok(result) => Some(result),
@@ -23,7 +24,7 @@ impl<T: Send + 'static> Job<T> {
         }
     }
 
-    /// The result of the job in `slot`, which is then emptied.
+    /// Polls the job in `slot`, and empties the slot if the job has finished.
     pub(crate) fn take(slot: &mut Option<Self>) -> Option<Result<T, String>> {
         slot.as_ref()?.poll().inspect(|_| *slot = None)
     }

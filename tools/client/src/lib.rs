@@ -1,7 +1,8 @@
-//! The game's window. It reads published steps and gives commands, and never holds a world that
-//! it could change.
+//! The game's graphical client. It reads published snapshots and issues commands, and never has
+//! mutable access to a world.
 //!
-//! [`open`] runs it. This crate serves the `phalanx` binary, and its API may change in any release.
+//! [`open`] runs the client. This crate serves the `phalanx` binary, and its API may change in any
+//! release.
 
 mod app;
 mod art;

@@ -1,4 +1,4 @@
-//! Between the simulation's exact numbers and the screen's floats.
+//! Conversions between the simulation's fixed-point numbers and the screen's floats.
 
 use egui::{Pos2, pos2};
 use phalanx_engine::math::{Fx, Vec2};
@@ -14,7 +14,7 @@ pub(crate) fn float(exact: Vec2) -> Pos2 {
     pos2(length(exact.x), length(exact.y))
 }
 
-/// The nearest whole point that a command may name.
+/// Rounds a point to the nearest integer coordinates that a command may use.
 pub(crate) fn exact(point: Pos2) -> Vec2 {
     let most = MAX_COORDINATE.trunc();
     let whole = |value: f32| (value.round() as i32).clamp(-most, most);

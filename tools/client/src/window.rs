@@ -15,7 +15,7 @@ const NEEDS_OPENGL: &str = "the window needs OpenGL 3.3, or OpenGL ES 3";
 const DRIVER_ADVICE: &str = "Install or update your graphics driver (on Debian or Ubuntu: libgl1, libegl1 and libgl1-mesa-dri)";
 const LIBRARY_ADVICE: &str = "Check that the display is running, and that its libraries are installed (on Debian or Ubuntu: libxkbcommon-x11-0, libxcursor1 and libxi6)";
 
-/// Why no window can be opened, if it is plain that none can.
+/// Returns the reason that no window can be opened, if the environment clearly has no display.
 pub fn missing_display() -> Option<&'static str> {
     let is_set = |name| std::env::var_os(name).is_some_and(|value| !value.is_empty());
     let is_missing = cfg!(all(unix, not(target_os = "macos")))
@@ -63,7 +63,8 @@ fn show(app: &mut App) -> Result<(), String> {
     }
 }
 
-/// These errors begin with the crates and the source lines that they came through.
+/// Returns the last part of an error message. eframe's errors begin with the crates and source
+/// lines that they passed through.
 fn last_part(error: &eframe::Error) -> String {
     error
         .to_string()
@@ -81,7 +82,8 @@ struct Window<'a> {
 
 impl eframe::App for Window<'_> {
     fn logic(&mut self, ctx: &egui::Context, _: &mut eframe::Frame) {
-        // Asking for a later repaint would not do: every move of the mouse brings one at once.
+        // Sleep to cap the frame rate. A delayed repaint request would not work, because every
+        // mouse movement triggers a repaint at once.
         std::thread::sleep(self.next_frame.saturating_duration_since(Instant::now()));
         self.next_frame = (self.next_frame
             + Duration::from_secs(1) / self.app.settings().frame_cap)

@@ -1,4 +1,4 @@
-//! Every ship type, painted into one texture.
+//! The texture atlas, which holds an image of every ship type.
 
 use std::sync::Arc;
 
@@ -12,10 +12,12 @@ use super::{scatter, seed_of};
 
 const MAX_SIDE: usize = 2048;
 const MAX_CELL: usize = 128;
-/// A cell spans this far from its centre, in units of its shape. The margin is for the outline.
+/// The distance from a cell's centre to its edge, in shape units. The margin beyond 1 leaves room
+/// for the outline.
 const CELL_REACH: f32 = 1.25;
 
-/// A square of cells, in the order of the rules. A pixel is shade, team paint, outline and coverage.
+/// A square grid with one cell per ship type, in the order of the rules. A pixel's four channels
+/// are shade, team colour, outline and coverage.
 pub(crate) struct Atlas {
     across: usize,
     cell: usize,
@@ -32,7 +34,7 @@ impl Atlas {
             let (shape, corner) =
                 (Shape::of(ship), (place / across * side + place % across) * cell);
             let unit = |pixel: usize| ((pixel as f32 + 0.5) / cell as f32 * 2.0 - 1.0) * CELL_REACH;
-            // Every shape is mirrored, so half the rows give the rest.
+            // Every shape is symmetric, so paint half the rows and mirror them.
             for (y, x) in (0..cell / 2).flat_map(|y| (0..cell).map(move |x| (y, x))) {
                 let pixel = paint(ship, &shape, Vec2::new(unit(x), unit(y)), cell as f32);
                 pixels[corner + y * side + x] = pixel;
@@ -62,7 +64,8 @@ impl Atlas {
     }
 }
 
-/// A bevelled hull with plates, stripes of team paint, and a lit cockpit or core.
+/// Computes one pixel of a ship: a bevelled hull with plates, stripes of team colour, and a lit
+/// cockpit or core.
 fn paint(ship: &ShipType, shape: &Shape, at: Vec2, cell: f32) -> [u8; 4] {
     let deepest = shape.folds(at).map(|fold| (shape.depth(fold), fold));
     let (depth, fold) = deepest.max_by(|a, b| a.0.total_cmp(&b.0)).unwrap_or((-1.0, at));
@@ -90,7 +93,7 @@ fn paint(ship: &ShipType, shape: &Shape, at: Vec2, cell: f32) -> [u8; 4] {
 /// The atlas, and a grey copy of it for buttons and lists.
 #[derive(Clone)]
 pub(crate) struct Icons {
-    /// What they were painted from.
+    /// The ship types that the icons were painted from.
     types: Vec<ShipType>,
     pub(crate) atlas: Arc<Atlas>,
     texture: TextureHandle,
@@ -110,14 +113,14 @@ impl Icons {
         Self { texture, atlas: Arc::new(atlas), types }
     }
 
-    /// Paints them anew if a reload has changed the types.
+    /// Repaints the icons if a reload has changed the ship types.
     pub(crate) fn follow(&mut self, ctx: &Context, rules: &Rules) {
         if self.types != rules.ship_types {
             *self = Self::new(ctx, rules);
         }
     }
 
-    /// Draws the type of this name.
+    /// Draws the icon of the ship type called `name`.
     pub(crate) fn paint(
         &self,
         painter: &Painter,

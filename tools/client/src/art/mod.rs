@@ -1,4 +1,4 @@
-//! Pictures that are worked out when they are needed. The game ships no image.
+//! Procedurally generated images. The game includes no image files.
 
 mod atlas;
 mod noise;

@@ -4,7 +4,7 @@ use egui::emath::lerp;
 
 pub(crate) const NOISE_SIDE: usize = 512;
 
-/// A number from 0 to 1 that looks unrelated to that of any other seed.
+/// Hashes `seed` to a pseudo-random number from 0 to 1.
 pub(crate) fn scatter(seed: u32) -> f32 {
     let stir = |bits: u32| (bits ^ (bits >> 15)).wrapping_mul(0x9e37_79b1);
     (stir(stir(stir(seed.wrapping_add(1)))) >> 8) as f32 / (1 << 24) as f32
@@ -14,7 +14,7 @@ pub(crate) fn seed_of(name: &str) -> u32 {
     name.bytes().fold(7, |seed, byte| seed.wrapping_mul(131).wrapping_add(byte.into()))
 }
 
-/// Four unrelated fields of fractal noise, one in each channel. They tile.
+/// Generates a tiling texture with independent fractal noise in each of its four channels.
 pub(crate) fn noise() -> Vec<[u8; 4]> {
     let mut sums = vec![[0.5_f32; 4]; NOISE_SIDE * NOISE_SIDE];
     for octave in 0..7 {

@@ -1,4 +1,4 @@
-//! A ship type's silhouette, as a shape that can be measured.
+//! A ship type's silhouette, as a signed distance field.
 
 use std::f32::consts::TAU;
 
@@ -10,7 +10,8 @@ use phalanx_sim::{ShipType, Silhouette};
 use super::{scatter, seed_of};
 use crate::units::{float, length};
 
-/// A polygon that is mirrored about the x axis, and repeated about the centre. It fits from -1 to 1.
+/// A polygon that is mirrored about the x axis and repeated around the centre, once per spoke. Its
+/// coordinates are between -1 and 1.
 pub(super) struct Shape {
     /// The upper half, from nose to tail, starting and ending on the axis.
     half: Vec<Vec2>,
@@ -34,14 +35,15 @@ impl Shape {
         Self { half, spokes }
     }
 
-    /// A point as each spoke sees it, folded into the upper half.
+    /// Rotates a point into the frame of each spoke in turn, and mirrors it into the upper half.
     pub(super) fn folds(&self, at: Vec2) -> impl Iterator<Item = Vec2> + use<> {
         let turn = Rot2::from_angle(TAU / f32::from(self.spokes));
         let turned = std::iter::successors(Some(at), move |&at| Some(turn * at));
         turned.take(self.spokes.into()).map(|at| Vec2::new(at.x, at.y.abs()))
     }
 
-    /// How far a folded point is inside one spoke. It is negative outside.
+    /// The signed distance from a mirrored point to the edge of one spoke. It is positive inside
+    /// and negative outside.
     pub(super) fn depth(&self, at: Vec2) -> f32 {
         let (mut nearest, mut is_inside) = (f32::MAX, false);
         for edge in self.half.windows(2) {
@@ -55,7 +57,7 @@ impl Shape {
     }
 }
 
-/// A silhouette that follows from the name, for a type that was given none.
+/// Generates a silhouette from the type's name, for a type that does not define one.
 fn invent(ship: &ShipType) -> (Vec<Vec2>, u8) {
     let seed = seed_of(&ship.name);
     let dice = |number: u32| scatter(seed ^ (number << 24));

@@ -1,7 +1,8 @@
-//! The few OpenGL objects that the renderer needs, behind safe functions.
+//! Safe wrappers for the few OpenGL objects that the renderer needs.
 //!
-//! Each `unsafe` block rests on the same facts: eframe calls in only on the thread whose context is
-//! current, every object was made in that context, and none is deleted before it.
+//! Every `unsafe` block relies on the same facts: eframe calls this code only on the thread whose
+//! context is current, every object was created in that context, and no object is deleted before
+//! the context is.
 
 use std::mem::offset_of;
 
@@ -41,7 +42,8 @@ impl Program {
         }
     }
 
-    /// Draws with it from here on. egui has left premultiplied blending on, and texture unit 0.
+    /// Selects this program for the following draw calls. It relies on egui having left
+    /// premultiplied blending enabled and texture unit 0 active.
     pub(super) fn begin(
         &self,
         gl: &glow::Context,
@@ -67,13 +69,14 @@ impl Texture {
         unsafe { gl.create_texture().map(Self) }
     }
 
-    /// Makes it a square of pixels, which tiles.
+    /// Uploads a square, tiling image.
     pub(super) fn fill(&self, gl: &glow::Context, side: usize, pixels: &[[u8; 4]], shrinks: bool) {
         assert_eq!(pixels.len(), side * side);
         let (side, data) = (side as i32, glow::PixelUnpackData::Slice(Some(pixels.as_flattened())));
         let (target, format) = (glow::TEXTURE_2D, glow::RGBA);
         let filter = if shrinks { glow::LINEAR_MIPMAP_LINEAR } else { glow::LINEAR };
-        // SAFETY: see the module's doc. The driver reads as many pixels as were just counted.
+        // SAFETY: see the module's doc. The driver reads `side * side` pixels, which the assertion
+        // above checked.
         unsafe {
             gl.bind_texture(target, Some(self.0));
             gl.tex_image_2d(
@@ -95,7 +98,7 @@ impl Texture {
     }
 }
 
-/// Sprites on the GPU, each an instance of one quad.
+/// A GPU buffer of sprites, each drawn as an instance of one quad.
 pub(super) struct Batch {
     layout: glow::VertexArray,
     buffer: glow::Buffer,
@@ -127,7 +130,8 @@ impl Batch {
         }
     }
 
-    /// The buffer always holds at least one sprite, for [`draw_one_quad`](Self::draw_one_quad).
+    /// Uploads the sprites. The buffer always holds at least one sprite, which
+    /// [`draw_one_quad`](Self::draw_one_quad) relies on.
     pub(super) fn fill(&mut self, gl: &glow::Context, sprites: &[Sprite]) {
         self.count = sprites.len() as i32;
         let blank = [Sprite::default()];
@@ -143,7 +147,7 @@ impl Batch {
         self.draw_quads(gl, self.count);
     }
 
-    /// For a program that reads no sprite. The batch must have been filled.
+    /// Draws one quad, for a program that reads no sprite data. The batch must have been filled.
     pub(super) fn draw_one_quad(&self, gl: &glow::Context) {
         self.draw_quads(gl, 1);
     }

@@ -14,37 +14,37 @@ pub(crate) use sprite::{Glow, Sprite};
 use crate::art::{self, Atlas};
 use calls::{Batch, Program, Texture};
 
-/// All that one frame shows beneath the interface.
+/// Everything that one frame draws beneath the user interface.
 #[derive(Clone, Default)]
 pub(crate) struct Picture {
-    /// The point of the world that is in the middle.
+    /// The world position at the centre of the view.
     pub(crate) centre: Pos2,
-    /// Points to a world unit.
+    /// Screen points per world unit.
     pub(crate) zoom: f32,
-    /// How much of a step has passed. It is over 1 while a step is late.
+    /// The fraction of the current step that has elapsed. It exceeds 1 while the next step is late.
     pub(crate) phase: f32,
     /// Picks the colours of the nebula and the planet.
     pub(crate) seed: u32,
-    /// The planet's centre and radius, in points from the middle.
+    /// The planet's centre, relative to the centre of the view, and its radius. Both are in points.
     pub(crate) planet: Option<(egui::Vec2, f32)>,
     pub(crate) atlas: Option<Arc<Atlas>>,
     pub(crate) beneath: Arc<Vec<Sprite>>,
     pub(crate) hulls: Arc<Vec<Sprite>>,
     pub(crate) shots: Arc<Vec<Sprite>>,
-    /// Changes whenever those three do, so that they are uploaded only then.
+    /// Changes whenever `beneath`, `hulls` or `shots` changes, so that they are uploaded only then.
     pub(crate) version: u64,
-    /// Written afresh for each frame.
+    /// Sprites that are rebuilt and uploaded on every frame.
     pub(crate) fleeting: Vec<Sprite>,
 }
 
-/// What lives on the GPU. It lasts as long as the window, whose end frees it.
+/// The GPU resources. They last as long as the window, and are freed when it closes.
 pub(crate) struct Renderer {
     backdrop: Program,
     hulls: Program,
     glows: Program,
     noise: Texture,
     atlas: Texture,
-    /// In the order that they are drawn: beneath, hulls, shots, fleeting.
+    /// In drawing order: `beneath`, `hulls`, `shots`, `per_frame`.
     batches: [Batch; 4],
     uploaded: (u64, Option<Arc<Atlas>>),
 }
@@ -52,7 +52,8 @@ pub(crate) struct Renderer {
 type Shared = Arc<Mutex<Renderer>>;
 
 impl Renderer {
-    /// Lets pictures be painted in this context. An error says what the driver lacks.
+    /// Creates the renderer and stores it in `ctx`, where [`Picture::paint`] finds it. An error
+    /// says what the driver lacks.
     pub(crate) fn install(gl: &glow::Context, ctx: &egui::Context) -> Result<(), String> {
         macro_rules! program {
             ($name:literal) => {
@@ -116,10 +117,10 @@ impl Renderer {
 }
 
 impl Picture {
-    /// Fills `rect`. With no renderer, as in tests, it draws nothing.
+    /// Draws the picture into `rect`. It draws nothing if no renderer is installed, as in tests.
     pub(crate) fn paint(self, ui: &Ui, rect: Rect) {
         let Some(renderer) = ui.data(|data| data.get_temp::<Shared>(Id::NULL)) else { return };
-        // An hour is few enough seconds for a float to animate smoothly by.
+        // Wrap the time every hour, so that an `f32` stays precise enough for smooth animation.
         let seconds = (ui.input(|input| input.time) % 3600.0) as f32;
         let callback = CallbackFn::new(move |_, painter| {
             let mut renderer = renderer.lock().unwrap_or_else(PoisonError::into_inner);

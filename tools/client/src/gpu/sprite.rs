@@ -1,32 +1,33 @@
-//! What the GPU is told of each thing that it draws.
+//! The instance data that is sent to the GPU for each object.
 
 use bytemuck::{Pod, Zeroable};
 use egui::{Color32, Pos2, Vec2};
 
-/// One instance. The GPU moves and turns it between two steps, so it is written once a step.
+/// One drawn instance. The GPU interpolates its position and facing between two steps, so it is
+/// written only once per step.
 #[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
 #[repr(C)]
 pub(crate) struct Sprite {
     pub(crate) from: [f32; 2],
     pub(crate) to: [f32; 2],
-    /// Unit vectors times 127: at the start of the step, and at its end.
+    /// The facing at the start and at the end of the step, as unit vectors times 127.
     pub(crate) facing: [[i8; 2]; 2],
     pub(crate) radius: f32,
     pub(crate) colour: [u8; 3],
-    /// The share of its shield that is left, out of 255.
+    /// The fraction of the ship's shield that remains, out of 255.
     pub(crate) shield: u8,
     /// A cell of the atlas, or a [`Glow`].
     pub(crate) shape: u16,
-    /// The share of its hull that is left, or of a glow's life.
+    /// The fraction of the ship's hull, or of a glow's lifetime, that remains, out of 255.
     pub(crate) health: u8,
     pub(crate) flags: u8,
 }
 
-/// What is drawn as light, with no hull. `glows.frag` numbers them alike.
+/// A kind of light effect. `glows.frag` numbers the kinds in the same order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Glow {
     Shot,
-    /// It spans from `from` to `to`, and does not move.
+    /// A beam stretches from `from` to `to` instead of moving between them.
     Beam,
     Forcefield,
     Wormhole,
@@ -52,7 +53,7 @@ impl Sprite {
         }
     }
 
-    /// Where it is drawn when this share of a step has passed.
+    /// The position at which the sprite is drawn when the fraction `phase` of a step has elapsed.
     #[inline]
     pub(crate) fn at(&self, phase: f32) -> Pos2 {
         Pos2::from(self.from).lerp(self.to.into(), phase)
@@ -68,7 +69,7 @@ impl Sprite {
         Vec2::new(self.facing[0][0].into(), self.facing[0][1].into()) * (1.0 / 127.0)
     }
 
-    /// Half the width that a hull is drawn at, in points. `hulls.vert` works it out alike.
+    /// Half the drawn width of a hull, in points. `hulls.vert` uses the same formula.
     pub(crate) fn drawn_size(&self, zoom: f32) -> f32 {
         (self.radius * zoom * 1.3).max(0.6 + 1.15 * self.radius.sqrt().min(12.0))
     }

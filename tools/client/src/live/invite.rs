@@ -2,12 +2,12 @@
 
 use egui::{RichText, Ui};
 
-/// How long the row says so, once it has copied the code.
+/// How long "Copied" is shown after the code has been copied.
 const COPIED_SECONDS: f64 = 2.0;
 
 #[derive(Default)]
 pub(super) struct InviteRow {
-    /// On egui's clock.
+    /// When the code was last copied, on egui's clock.
     copied_at: Option<f64>,
 }
 

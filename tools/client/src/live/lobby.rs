@@ -18,7 +18,7 @@ pub(super) struct LobbyScreen {
 }
 
 impl LobbyScreen {
-    /// Returns what the player asks for, and whether they leave.
+    /// Draws the lobby. Returns the player's requests, and whether the player chose to leave.
     pub(super) fn ui(
         &mut self,
         ui: &mut Ui,
@@ -79,7 +79,7 @@ impl LobbyScreen {
             if let Some(name) =
                 menus::choice(ui, "Scenario", &settings.scenario, &status.lobby.scenarios)
             {
-                // Another scenario may have no such difficulty.
+                // Clear the difficulty, because the new scenario may not offer it.
                 controls.extend(
                     settings
                         .options
@@ -111,7 +111,7 @@ fn mods(ui: &mut Ui, status: &Status, offered: &[OfferedMod], controls: &mut Vec
     let old = menus::ModChoice { mods: list(MODS), added: list(ADD) };
     let mut new = old.clone();
     new.ui(ui, offered);
-    // A mod's factions go before it does.
+    // Send the factions first, so that a mod's factions are removed before the mod is.
     for (key, old, new) in [(ADD, old.added, new.added), (MODS, old.mods, new.mods)] {
         let value = Some(new.join(",")).filter(|value| !value.is_empty());
         controls.extend((old != new).then(|| Control::Set(key.into(), value)));

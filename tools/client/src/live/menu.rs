@@ -18,7 +18,7 @@ use crate::menus::SettingsPage;
 pub(super) struct GameMenu {
     page: Page,
     save_name: String,
-    /// Whether opening it paused the match, so that closing it should resume.
+    /// Whether opening the menu paused the match, in which case closing it resumes the match.
     pub(super) has_paused: bool,
     report: Option<Job<PathBuf>>,
     invite: InviteRow,
@@ -34,7 +34,7 @@ enum Page {
     End,
 }
 
-/// What a page came to.
+/// What should happen after a menu page has been drawn.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Outcome {
     Stay,
@@ -228,7 +228,7 @@ impl GameMenu {
         Outcome::Stay
     }
 
-    /// A way back, and one other button. Returns whether that was clicked.
+    /// Draws a "Back" button and a button labelled `text`. Returns whether the latter was clicked.
     fn buttons(&mut self, ui: &mut Ui, text: &str, is_enabled: bool) -> bool {
         ui.add_space(8.0);
         let row = ui.horizontal(|ui| {

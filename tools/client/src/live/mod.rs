@@ -1,4 +1,4 @@
-//! A session in the window: its lobby, its loading, its match and its results.
+//! The screens of a running session: lobby, loading, match and results.
 
 mod invite;
 mod lobby;
@@ -22,16 +22,17 @@ use crate::play::Wish;
 use crate::{Arrival, Play};
 
 pub(crate) struct Live {
-    /// Until it has ended.
+    /// The session, or `None` once it has ended.
     session: Option<Session>,
-    /// With the count of matches that had been loaded when it began.
+    /// The match screen, with the value that `Status::loads` had when the screen was created.
     play: Option<(u32, Play)>,
     quick_save: QuickSave,
     results: Option<Results>,
     menu: Option<GameMenu>,
     lobby: lobby::LobbyScreen,
     chat: Chat,
-    /// Whether the window started with it, and whether the window ends with it.
+    /// Whether the window was opened with this session. `closes` says whether the window closes
+    /// when the session ends.
     is_first: bool,
     closes: bool,
     is_leaving: bool,
@@ -84,7 +85,8 @@ impl Live {
             Some((_, play)) if status.lobby.stage != Stage::Loading => {
                 play.ui(ui, &status, &mut shell.settings);
                 shell.play(play.take_cues());
-                // A menu that this frame's Escape opens must not be closed by it too.
+                // Draw the menu before handling requests, so that the Escape press that opens the
+                // menu does not also close it.
                 let outcome = self.menu.as_mut().map(|menu| menu.ui(ui, session, &status, shell));
                 if self
                     .menu
@@ -130,10 +132,11 @@ impl Live {
         None
     }
 
-    /// Takes all that has happened since the last frame.
+    /// Processes the session's results, events and latest snapshot since the last frame.
     fn catch_up(&mut self, ui: &Ui, shell: &mut Shell) -> Option<Status> {
         let session = self.session.as_ref()?;
-        // The status is read before the news, so whatever is said of its step is heard first.
+        // Read the status before the events, so that every event of the status's step is handled
+        // before that step is shown.
         let (status, now) = (session.status(), ui.time());
         let latest = status.latest.clone();
         for ended in session.results() {
@@ -165,7 +168,7 @@ impl Live {
         if let Some(viewer) = viewer {
             self.results = Results::of(&ended, viewer, self.is_leaving && !is_solo);
         }
-        // To give up calling a host is no failure.
+        // Do not report an error if the player cancelled while still connecting.
         if let Some(fault) = ended.trouble().filter(|_| !self.is_leaving || viewer.is_some()) {
             shell.fail(fault);
         } else if viewer.is_none() && !self.is_leaving {
@@ -188,7 +191,7 @@ impl Live {
     }
 }
 
-/// Returns whether the player gives up.
+/// Draws the loading screen. Returns whether the player cancelled.
 fn loading(ui: &mut Ui, status: &Status) -> bool {
     let title = match (&status.name, &status.calling) {
         (None, Some(address)) => format!("Calling {address}"),
@@ -205,7 +208,8 @@ fn loading(ui: &mut Ui, status: &Status) -> bool {
     })
 }
 
-/// Says that the host or its players are lost, and in time offers ways out. Returns whether to leave.
+/// Warns that contact with the host or the other players is lost, and after a while offers buttons
+/// to continue alone, save or leave. Returns whether the player chose to leave.
 fn lost_host(ui: &Ui, session: &Session, status: &Status) -> bool {
     if status.contact == Contact::Fine {
         return false;
@@ -223,7 +227,8 @@ fn lost_host(ui: &Ui, session: &Session, status: &Status) -> bool {
             ui.colored_label(look::WARNING, trouble);
             let choices = |ui: &mut Ui| {
                 if !status.is_streaming() && widgets::button(ui, "Go on alone").clicked() {
-                    // A refusal of it comes back as news, and a full queue can be tried again.
+                    // The error can be ignored: a refusal arrives later as an event, and if the
+                    // queue was full the player can click again.
                     let _ = session.control(Control::GoOnAlone);
                 }
                 if !status.is_streaming() && widgets::button(ui, "Save").clicked() {

@@ -1,4 +1,4 @@
-//! Where a match's quick save goes.
+//! Chooses the file for a match's quick save.
 
 use std::path::PathBuf;
 
@@ -6,12 +6,13 @@ use phalanx_session::{Fault, home};
 
 const NAME: &str = "Quick save";
 
-/// Each match gets a file of its own, so that a quick save never replaces that of another match.
+/// The path of one match's quick save. Each match gets its own file, so that a quick save never
+/// overwrites that of another match.
 #[derive(Default)]
 pub(super) struct QuickSave(Option<PathBuf>);
 
 impl QuickSave {
-    /// The first name that is free when it is first asked for, and the same one from then on.
+    /// Picks the first unused file name on the first call, and returns the same path after that.
     pub(super) fn path(&mut self) -> Result<PathBuf, Fault> {
         if let Some(path) = &self.0 {
             return Ok(path.clone());

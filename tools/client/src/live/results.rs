@@ -1,4 +1,4 @@
-//! How a match went, in a table and in graphs.
+//! The results screen, with a table and graphs of each faction's stats.
 
 use egui::{Align2, Color32, Grid, Rect, ScrollArea, Sense, Ui, pos2, remap, vec2};
 use phalanx_engine::Snapshot;
@@ -10,7 +10,7 @@ use crate::menus;
 
 const MEASURES: [&str; 5] = ["Strength", "Ships", "Planets", "Income", "Losses"];
 
-/// A tick, and each measure on it.
+/// A tick, and the value of each of [`MEASURES`] at that tick.
 type Reading = (u64, [u64; MEASURES.len()]);
 
 pub(crate) struct Results {
@@ -23,8 +23,8 @@ pub(crate) struct Results {
 }
 
 impl Results {
-    /// If the match `goes_on` without the viewer, who may come back, it shows only their side. So it
-    /// does if that is all that they were sent.
+    /// Builds the results screen. It shows only the viewer's side if the match `goes_on` without
+    /// the viewer, who may rejoin, or if the host sent only that side.
     pub(super) fn of(ended: &Ended, viewer: Option<FactionKey>, goes_on: bool) -> Option<Self> {
         let last = ended.outcome.shown()?.clone();
         let (world, palette) = (last.world(), Palette::new(last.world(), viewer));
@@ -50,7 +50,7 @@ impl Results {
         Some(Self { title, has_totals: !ended.outcome.is_fogged, last, lines, measure: 0 })
     }
 
-    /// Returns whether the player is done with it.
+    /// Draws the results. Returns whether the player dismissed them.
     pub(super) fn ui(&mut self, ui: &mut Ui, way_on: &str) -> bool {
         menus::backdrop(ui);
         widgets::page(ui, &self.title.clone(), vec2(1060.0, 660.0), |ui| {
@@ -99,7 +99,8 @@ impl Results {
         );
     }
 
-    /// Each line is named at its end, so that none is known by its colour alone.
+    /// Draws the graph. Each line is labelled at its end, so that colour is not the only way to
+    /// tell the lines apart.
     fn graph(&self, ui: &mut Ui) {
         let (response, painter) = ui.allocate_painter(ui.available_size(), Sense::hover());
         let (of, all) = (
@@ -168,7 +169,7 @@ fn round_up(value: u64) -> u64 {
         .unwrap_or(value)
 }
 
-/// The match's history of a faction, and how it stands now.
+/// A faction's recorded history, followed by its current values.
 fn readings(last: &Snapshot<SpaceWar>, faction: FactionView<'_>) -> Vec<Reading> {
     let (world, key) = (last.world(), faction.key());
     let past = world.history().filter(|it| it.faction == key && it.tick < last.tick());

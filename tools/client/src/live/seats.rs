@@ -6,10 +6,10 @@ use phalanx_session::{Status, narration};
 
 use crate::look::{self, widgets, words};
 
-/// The teams that are on offer beside the scenario's own.
+/// The teams that are offered in addition to those that the scenario defines.
 const SPARE_TEAMS: [&str; 2] = ["north", "south"];
 
-/// A row for each seat and one for the spectators, with what the player may do about them.
+/// Draws a row for each seat and one for the spectators, with buttons for the allowed actions.
 pub(super) fn seats(ui: &mut Ui, status: &Status, controls: &mut Vec<Control>) {
     let (lobby, own) = (&status.lobby, status.member().and_then(|member| member.seat));
     let (is_open, is_leader) = (lobby.stage == Stage::Lobby, status.is_leader());

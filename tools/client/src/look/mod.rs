@@ -1,4 +1,4 @@
-//! How the interface looks.
+//! The interface's theme: colours, fonts and shared widgets.
 
 mod palette;
 pub(crate) mod widgets;
@@ -19,7 +19,7 @@ const PANEL: Color32 = Color32::from_rgb(14, 21, 36);
 
 pub(crate) fn apply(ctx: &Context) {
     ctx.set_theme(Theme::Dark);
-    // The scale is a setting, and those keys set the speed.
+    // Disable egui's zoom keys: the UI scale is a setting, and those keys change the game speed.
     ctx.options_mut(|options| options.zoom_with_keyboard = false);
     ctx.all_styles_mut(|style| {
         let sizes = [
@@ -60,7 +60,7 @@ pub(crate) fn apply(ctx: &Context) {
     });
 }
 
-/// The frame of anything that floats over space.
+/// The frame for any panel that is drawn over the game view.
 pub(crate) fn panel() -> Frame {
     Frame::new()
         .fill(PANEL.gamma_multiply(0.96))

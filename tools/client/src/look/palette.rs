@@ -1,22 +1,23 @@
-//! The colours of factions. Friends are cool and foes are warm, which every common kind of colour
-//! blindness still tells apart.
+//! The colours of factions. Friends get cool colours and foes get warm ones, which people with any
+//! common kind of colour blindness can tell apart.
 
 use egui::Color32;
 use phalanx_sim::{FactionKey, World};
 
 use super::FAINT;
 
-/// The first is the viewer's own.
+/// The colours of friendly factions. The first is the viewer's own.
 const FRIENDS: [[u8; 3]; 5] =
     [[80, 185, 255], [160, 135, 255], [215, 232, 255], [110, 235, 240], [40, 125, 235]];
 const FOES: [[u8; 3]; 5] =
     [[255, 105, 50], [250, 215, 60], [235, 55, 55], [245, 160, 30], [195, 140, 25]];
 
-/// Each faction's colour, as one of them sees it.
+/// Each faction's colour, from the viewer's point of view.
 #[derive(Clone, Default, PartialEq)]
 pub(crate) struct Palette(Vec<(FactionKey, Color32)>);
 
-/// Somebody who watches every side sees the first as friends.
+/// The faction whose side is shown as friendly: the viewer's, or the first for a spectator who
+/// watches every side.
 pub(crate) fn own_side(world: &World, viewer: Option<FactionKey>) -> Option<FactionKey> {
     viewer.or_else(|| world.seats().chain(world.factions()).next().map(|it| it.key()))
 }
@@ -39,7 +40,7 @@ impl Palette {
         Self(colours.collect())
     }
 
-    /// Friend 0 is oneself, whose colour no ally shares.
+    /// The colour of a friendly faction. Number 0 is the viewer, whose colour no ally shares.
     pub(crate) fn friend(number: usize) -> Color32 {
         let [r, g, b] =
             FRIENDS[number.checked_sub(1).map_or(0, |ally| 1 + ally % (FRIENDS.len() - 1))];
@@ -51,12 +52,12 @@ impl Palette {
         Color32::from_rgb(r, g, b)
     }
 
-    /// In the order of the world's factions.
+    /// The colours, in the order of the world's factions.
     pub(crate) fn in_order(&self) -> Vec<[u8; 3]> {
         self.0.iter().map(|(_, it)| [it.r(), it.g(), it.b()]).collect()
     }
 
-    /// Nobody is grey.
+    /// The colour of a faction, or grey if there is no such faction.
     #[inline]
     pub(crate) fn of(&self, faction: impl Into<Option<FactionKey>>) -> Color32 {
         let place =
@@ -69,8 +70,8 @@ impl Palette {
 mod tests {
     use super::*;
 
-    /// How far apart two colours are in hue to somebody who has only two kinds of cone: the
-    /// difference in the share of the light that falls on the second.
+    /// The difference in hue between two colours for somebody who has only two kinds of cone. It is
+    /// measured as the difference in the second cone's share of the total response.
     fn apart(a: [u8; 3], b: [u8; 3], cones: [[f32; 3]; 2]) -> f32 {
         let share = |[r, g, b]: [u8; 3]| {
             let light = egui::Rgba::from(Color32::from_rgb(r, g, b));
@@ -94,7 +95,7 @@ mod tests {
                 assert!(apart(*friend, *foe, cones) > least, "{friend:?} and {foe:?}");
             }
         }
-        // The measure does see the usual mistake.
+        // Check that the measure rejects red against green, which is the usual mistake.
         assert!(apart([220, 40, 40], [40, 180, 40], [long, short]) < 0.25);
     }
 }

@@ -1,4 +1,4 @@
-//! Pieces that several screens share.
+//! Widgets that several screens share.
 
 use egui::{
     Align2, Area, Atom, Button, Color32, Context, Event, FontId, Id, Key, ModalResponse, Painter,
@@ -7,7 +7,7 @@ use egui::{
 
 use super::{ACCENT, DANGER, FAINT, WELL, words};
 
-/// Something that stays in one corner or at one edge of the window.
+/// Shows content anchored to a corner, an edge or the centre of the window.
 pub(crate) fn pinned<R>(
     ctx: &Context,
     name: &str,
@@ -23,7 +23,7 @@ pub(crate) fn pinned<R>(
         .inner
 }
 
-/// A menu's page: a panel in the middle, of this size if the window allows.
+/// Shows a menu page: a centred panel of the given size, or smaller if the window is too small.
 pub(crate) fn page<R>(ui: &mut Ui, title: &str, size: Vec2, add: impl FnOnce(&mut Ui) -> R) -> R {
     let room = ui.max_rect().shrink(14.0);
     let rect = Align2::CENTER_CENTER.align_size_within_rect(size.min(room.size()), room);
@@ -35,7 +35,8 @@ pub(crate) fn page<R>(ui: &mut Ui, title: &str, size: Vec2, add: impl FnOnce(&mu
     add(&mut inside)
 }
 
-/// The row of buttons at the foot of a page. Add it first, so that the rest takes what is left.
+/// Shows the row of buttons at the bottom of a page. Add it first, so that the rest of the page
+/// fills the remaining space.
 pub(crate) fn footer<R>(ui: &mut Ui, add: impl FnOnce(&mut Ui) -> R) -> R {
     let frame = egui::Frame::new().inner_margin(egui::Margin { top: 10, ..Default::default() });
     let panel = egui::Panel::bottom("footer").frame(frame).resizable(false);
@@ -46,8 +47,8 @@ pub(crate) fn button(ui: &mut Ui, text: &str) -> Response {
     ui.add(Button::new((Atom::grow(), text, Atom::grow())).min_size(vec2(110.0, 34.0)))
 }
 
-/// Whether Escape has been pressed at a modal, or a click has landed beside it. A key that is only
-/// held does not count: it may be what opened it.
+/// Whether the player dismissed a modal by pressing Escape or clicking outside it. Key repeats do
+/// not count, because the held key may be the one that opened the modal.
 pub(crate) fn is_dismissed<R>(ui: &Ui, modal: &ModalResponse<R>) -> bool {
     let is_escape = |event: &Event| {
         matches!(event, Event::Key { key: Key::Escape, pressed: true, repeat: false, .. })
@@ -58,7 +59,7 @@ pub(crate) fn is_dismissed<R>(ui: &Ui, modal: &ModalResponse<R>) -> bool {
             && ui.input(|it| it.events.iter().any(is_escape))
 }
 
-/// The button that a page is there for, at the right of its footer.
+/// Shows a page's primary button, at the right of its footer.
 pub(crate) fn main_button(ui: &mut Ui, text: &str, is_enabled: bool) -> Response {
     let button = Button::new(RichText::new(text).size(17.0).color(Color32::WHITE));
     let button = button.fill(ui.visuals().selection.bg_fill).min_size(vec2(150.0, 34.0));
@@ -74,12 +75,13 @@ pub(crate) fn caption(ui: &mut Ui, text: &str) {
     ui.label(RichText::new(text.to_uppercase()).small().color(ACCENT).extra_letter_spacing(1.2));
 }
 
-/// What went wrong.
+/// Shows an error message.
 pub(crate) fn trouble(ui: &mut Ui, text: &str) {
     message(ui, text, DANGER);
 }
 
-/// Text that can be copied. A loader's message keeps the layout of the line that it points into.
+/// Shows selectable text. A message of several lines uses a monospace font, so that a loader error
+/// stays aligned with the source line that it quotes.
 pub(crate) fn message(ui: &mut Ui, message: &str, colour: Color32) {
     let text = if message.contains('\n') {
         RichText::new(message).monospace()
@@ -89,13 +91,13 @@ pub(crate) fn message(ui: &mut Ui, message: &str, colour: Color32) {
     ui.add(egui::Label::new(text.color(colour)).wrap().selectable(true));
 }
 
-/// Names a line to type in. egui would number it by its place, and so move the focus to another
-/// line when a row comes or goes above it.
+/// Returns a stable id for a text field. By default egui derives the id from the field's position,
+/// so the focus would move to another field when a row above is added or removed.
 pub(crate) fn line_id(name: &str) -> Id {
     Id::unique(("line", name))
 }
 
-/// A row of a form: a label, and a line to type in.
+/// Shows a form row with a label and a text field.
 pub(crate) fn field(ui: &mut Ui, label: &str, edit: egui::TextEdit<'_>) -> Response {
     let edit = edit.id(line_id(label)).margin(vec2(6.0, 4.0));
     let label = ui.colored_label(FAINT, label);
@@ -113,7 +115,7 @@ pub(crate) fn tile(ui: &mut Ui, name: &str, size: Vec2, is_on: bool) -> Response
     response
 }
 
-/// A thin gauge.
+/// Draws a thin progress bar.
 pub(crate) fn gauge(painter: &Painter, rect: egui::Rect, share: f32, colour: Color32) {
     painter.rect_filled(rect, 1, WELL);
     painter.rect_filled(
@@ -123,7 +125,7 @@ pub(crate) fn gauge(painter: &Painter, rect: egui::Rect, share: f32, colour: Col
     );
 }
 
-/// Text that stays readable over anything.
+/// Draws text with a drop shadow, so that it is readable over any background.
 pub(crate) fn legend(
     painter: &Painter,
     at: Pos2,

@@ -1,15 +1,15 @@
-//! Numbers and names, as the interface writes them.
+//! Formats numbers and names for the interface.
 
 use phalanx_session::narration;
 
-/// `12,345`.
+/// Formats a number with thousands separators, such as `12,345`.
 pub(crate) fn count(number: impl Into<u64>) -> String {
     let digits = number.into().to_string();
     let groups = digits.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy);
     groups.collect::<Vec<_>>().join(",")
 }
 
-/// `950`, `12.3k` or `4.1M`, where there is little room.
+/// Formats a number compactly, such as `950`, `12.3k` or `4.1M`.
 pub(crate) fn short(number: u64) -> String {
     match number {
         ..1000 => number.to_string(),
@@ -24,13 +24,13 @@ pub(crate) fn clock(tick: u64) -> String {
     narration::clock(narration::seconds(tick))
 }
 
-/// The rules and the engine's messages start in lower case.
+/// Capitalises the first letter. Names in the rules and the engine's messages start in lower case.
 pub(crate) fn capital(text: impl AsRef<str>) -> String {
     let mut characters = text.as_ref().chars();
     characters.next().into_iter().flat_map(char::to_uppercase).chain(characters).collect()
 }
 
-/// A message with a capital, unless it starts with a path or an address.
+/// Capitalises a message, unless it starts with a path or an address.
 pub(crate) fn sentence(text: &str) -> String {
     let first = text.split(' ').next().unwrap_or_default();
     if first.contains(['.', ':', '/', '\\']) { text.to_owned() } else { capital(text) }

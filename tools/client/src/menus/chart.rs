@@ -34,7 +34,7 @@ pub(crate) fn chart(ui: &mut Ui, chart: Option<&Chart>, size: Vec2) {
         let (name, below) = (words::capital(&home.name), at + vec2(0.0, radius + 4.0));
         let text = painter.layout_no_wrap(name.clone(), FontId::proportional(LABEL_SIZE), colour);
         let room = Align2::CENTER_TOP.anchor_size(below, text.size());
-        // Allies live close together, and a name that would cover another is left out.
+        // Allies' homes are close together, so leave out a name that would overlap another.
         if labelled.iter().all(|other| !other.intersects(room)) {
             widgets::legend(&painter, below, Align2::CENTER_TOP, &name, LABEL_SIZE, colour);
             labelled.push(room);

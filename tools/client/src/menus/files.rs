@@ -19,10 +19,10 @@ pub(super) enum Kind {
 
 pub(crate) struct Files {
     kind: Kind,
-    /// Each with its name, and its age and size. The latest is first.
+    /// Each file's path, display name, and a text giving its age and size. The newest is first.
     files: Vec<(PathBuf, String, String)>,
     picked: usize,
-    /// A path that was typed, or dropped on the window. It comes before the list.
+    /// A path that was typed or dropped on the window. It overrides the selection in the list.
     typed: String,
 }
 
@@ -89,7 +89,7 @@ impl Files {
         })
     }
 
-    /// A path that was copied from a file manager comes in quotes.
+    /// The chosen path. Quotes are stripped, because file managers add them to copied paths.
     fn path(&self) -> Option<PathBuf> {
         match self.typed.trim().trim_matches(['"', '\'']) {
             "" => self.files.get(self.picked).map(|file| file.0.clone()),
@@ -111,7 +111,7 @@ impl Files {
     }
 }
 
-/// A file's name, without the time and the numbers that the game puts before its own.
+/// A file's display name, without the time and numbers that prefix the game's generated names.
 pub(super) fn title(path: &Path) -> String {
     let stem = path.file_stem().unwrap_or_default().to_string_lossy();
     let label = stem.strip_prefix("phalanx-").and_then(|rest| rest.splitn(3, '-').nth(2));

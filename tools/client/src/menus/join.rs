@@ -15,7 +15,7 @@ pub(crate) struct Join {
     search: Option<Job<Vec<(Address, Listing)>>>,
     found: Option<Result<Vec<(Address, Listing)>, String>>,
     address: String,
-    /// Only one of the two is filled in at a time.
+    /// The invite code. At most one of `address` and `code` is filled in at a time.
     code: String,
     password: String,
     spectates: bool,
@@ -103,7 +103,7 @@ impl Join {
         self.invite().map_or(!self.address.trim().is_empty(), |invite| invite.is_ok())
     }
 
-    /// Returns whether an entry was double-clicked.
+    /// Lists the LAN games and the recent hosts. Returns whether an entry was double-clicked.
     fn lists(&mut self, ui: &mut Ui, shell: &Shell) -> bool {
         let mut joins = false;
         let mut entry =
@@ -163,7 +163,7 @@ impl Join {
         let invite = self.invite().and_then(Result::ok);
         let host = invite.map_or(self.address.trim().into(), |invite| invite.to_string());
         let mut plan = Joining::new(&host);
-        // A code is good for one sitting, so it is not worth remembering.
+        // An invite code works for only one session, so it is not added to the recent hosts.
         if !Invite::is_meant_by(&host) {
             shell.settings.remember_host(&host);
             plan.timeout = Some(15);

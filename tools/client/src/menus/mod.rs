@@ -52,14 +52,14 @@ impl Menu {
     }
 }
 
-/// The button that leads back to the title, as Escape does.
+/// Shows the "Back" button. Clicking it or pressing Escape returns to the title screen.
 fn back(ui: &mut Ui) -> Option<Next> {
     let is_covered = ui.memory(|memory| memory.top_modal_layer().is_some()) || ui.any_popup_open();
     let is_escaped = !is_covered && ui.input(|input| input.key_pressed(Key::Escape));
     (widgets::button(ui, "Back").clicked() || is_escaped).then_some(Next::Menu(Menu::Title))
 }
 
-/// A screen that waits for something, with how far it has come if that is known.
+/// Shows a waiting screen, with a progress bar if `share` is given.
 pub(crate) fn waiting<R>(
     ui: &mut Ui,
     title: &str,
@@ -85,7 +85,7 @@ pub(crate) fn waiting<R>(
     })
 }
 
-/// A row of a form that picks one of some names. Returns a new pick.
+/// Shows a form row with a drop-down list of names. Returns the chosen name if it changed.
 pub(crate) fn choice(ui: &mut Ui, label: &str, own: &str, names: &[String]) -> Option<String> {
     let list =
         ComboBox::from_id_salt(label).width(230.0).truncate().selected_text(words::sentence(own));
@@ -100,7 +100,8 @@ pub(crate) fn choice(ui: &mut Ui, label: &str, own: &str, names: &[String]) -> O
     (picked != own).then(|| picked.to_owned())
 }
 
-/// A row of a form for the seed. Returns its line, and whether a new one was drawn.
+/// Shows the form row for the seed. Returns the text field's response, and whether a new random
+/// seed was generated.
 pub(crate) fn seed_row(ui: &mut Ui, seed: &mut String) -> (Response, bool) {
     let label = ui.colored_label(look::FAINT, "Seed");
     let row = ui.horizontal(|ui| {

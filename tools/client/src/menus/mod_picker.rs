@@ -5,14 +5,14 @@ use phalanx_session::OfferedMod;
 
 use crate::look::{widgets, words};
 
-/// The names of the mods that are chosen, and of the factions that are added, once for each.
+/// The names of the chosen mods and of the added factions. A faction is listed once per copy.
 #[derive(Clone, Default, PartialEq)]
 pub(crate) struct ModChoice {
     pub(crate) mods: Vec<String>,
     pub(crate) added: Vec<String>,
 }
 
-/// The most of one faction that clicks can add.
+/// The most copies of one faction that the buttons can add.
 const MAX_ALIKE: usize = 8;
 
 impl ModChoice {

@@ -1,4 +1,4 @@
-//! What content is installed.
+//! The page that lists the installed mods and their ship types.
 
 use egui::{Align2, Button, Rect, ScrollArea, Ui, Vec2, vec2};
 use phalanx_mods::{LoadError, Loader, Pack};
@@ -22,10 +22,10 @@ struct Entry {
     pack: Option<Result<Pack, LoadError>>,
 }
 
-/// What the picked entry brings.
+/// The content of the selected entry.
 struct Shown {
     rules: Result<(Rules, Icons), Fault>,
-    /// The places of the types that it adds or changes.
+    /// The indices of the ship types that the mod adds or changes.
     types: Vec<usize>,
     picked: usize,
 }

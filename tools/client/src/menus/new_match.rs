@@ -13,16 +13,18 @@ use crate::job::Job;
 use crate::look::{self, widgets, words};
 
 pub(crate) struct NewMatch {
-    /// Each game on offer, under the name that is shown.
+    /// The display name and the path of each scenario or save that can be chosen.
     games: Vec<(String, PathBuf)>,
     picked: usize,
-    /// Empty for the scenario's own.
+    /// The seed as typed. If it is empty, the scenario's own seed is used.
     seed: String,
     difficulty: Option<String>,
     mods: ModChoice,
-    /// As the last sound survey had them, so that a mod which breaks one can be taken off again.
+    /// The mods offered by the last successful survey. They are kept after a survey fails, so that
+    /// the mod that caused the failure can be deselected.
     offered: Vec<OfferedMod>,
-    /// What was last looked into, and what it came to.
+    /// The game and the choices of the latest survey. A survey loads the game in the background to
+    /// produce its preview, which ends up in `found`.
     surveyed: Option<(usize, Choices)>,
     survey: Option<Job<(Chart, String)>>,
     found: Option<Result<(Chart, String), String>>,
@@ -36,7 +38,7 @@ struct Network {
     is_plain: bool,
     is_stream_only: bool,
     invites: bool,
-    /// Empty for the public ones.
+    /// The relay's URL. If it is empty, the public relays are used.
     relay: String,
 }
 
@@ -149,7 +151,8 @@ impl NewMatch {
         })
     }
 
-    /// One survey runs at a time, and the next is of whatever is chosen by then.
+    /// Keeps the preview up to date. Only one survey runs at a time, and the next one uses whatever
+    /// is chosen when it starts.
     fn keep_surveying(&mut self) {
         let (result, wanted) = (Job::take(&mut self.survey), Some((self.picked, self.choices())));
         if self.surveyed == wanted {

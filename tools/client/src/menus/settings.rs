@@ -1,4 +1,4 @@
-//! The settings, as the title and the match's menu both show them.
+//! The settings page, which the title screen and the in-match menu share.
 
 use egui::{Button, Event, Grid, Key, ScrollArea, Slider, Ui, vec2};
 
@@ -9,13 +9,14 @@ use crate::sound::Cue;
 
 #[derive(Default)]
 pub(crate) struct SettingsPage {
-    /// What the next key will be bound to.
+    /// The hotkey that the next key press will be bound to.
     binding: Option<Hotkey>,
     refusal: Option<String>,
 }
 
 impl SettingsPage {
-    /// Whether Escape is this page's, to give up a binding with.
+    /// Whether the page is waiting for a key. If so, Escape cancels the binding and must not close
+    /// the page.
     pub(crate) fn is_binding(&self) -> bool {
         self.binding.is_some()
     }

@@ -1,4 +1,4 @@
-//! The menus, with real sessions behind them and no window.
+//! Tests of the menus, with real sessions and no window.
 
 mod invites;
 
@@ -16,7 +16,7 @@ use crate::app::{App, Screen, Start};
 use crate::settings::Hotkey;
 use crate::{Play, Settings};
 
-/// Turns a hang into a failure. No test that passes waits for it.
+/// A timeout that turns a hang into a failure. No passing test waits this long.
 const HUNG_AFTER: Duration = Duration::from_secs(120);
 
 pub(crate) fn empty_home() -> PathBuf {
@@ -31,7 +31,8 @@ struct Window {
 }
 
 impl Window {
-    /// All windows share a data folder in the build's own, and each has its own settings.
+    /// Opens a test window. All windows share a data folder inside the build directory, and each
+    /// has its own settings file.
     fn open(name: &str) -> Self {
         let folder = home::folder_or(empty_home);
         let settings = folder.join(format!("{name}.toml"));
@@ -72,7 +73,8 @@ impl Window {
         self.harness.run_steps(2);
     }
 
-    /// On loopback. The form is still once the game's own rows have come.
+    /// Fills in the host form to listen on loopback. It first waits for the game's own rows, after
+    /// which the layout no longer moves.
     fn choose_to_host(&mut self, game: &str) {
         ["Host", game].into_iter().for_each(|it| self.push(it));
         self.see("Seed");
@@ -245,7 +247,8 @@ fn one_window_hosts_and_another_joins_gets_ready_and_plays() {
     );
 }
 
-/// The player's recording opens from their seat, and cannot be played on from.
+/// Checks that a running match's recording opens with the player's own view, and that "Play from
+/// here" is refused.
 fn watch_a_live_match_from_its_seat(player: &mut Window) {
     player.wait(|it| it.status().unwrap().recording.is_some() && it.step() > Some(10));
     let mut window = Window::open("Peeker");

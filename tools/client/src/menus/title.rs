@@ -1,4 +1,4 @@
-//! The first screen, and what is behind every menu.
+//! The title screen, and the backdrop of every menu.
 
 use std::sync::{Arc, OnceLock};
 
@@ -14,7 +14,7 @@ use crate::gpu::{Picture, Sprite};
 use crate::look::{self, Palette, widgets};
 use crate::units::length;
 
-/// The types in the fleet that drifts past, rank by rank from its van.
+/// The ship type of each row of the backdrop's fleet, from front to back.
 const RANKS: [&str; 8] =
     ["paragon", "herald", "bulwark", "lancer", "cutter", "cutter", "raider", "dart"];
 
@@ -72,7 +72,7 @@ pub(super) fn ui(ui: &mut Ui) -> Option<Next> {
     })
 }
 
-/// A fleet in a wedge, passing a planet.
+/// Draws the menu backdrop: a fleet in wedge formation, passing a planet.
 pub(crate) fn backdrop(ui: &Ui) {
     static FLEET: OnceLock<(Option<Arc<Atlas>>, Vec<Sprite>)> = OnceLock::new();
     let (atlas, ships) = FLEET.get_or_init(|| {

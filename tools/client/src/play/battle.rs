@@ -47,7 +47,7 @@ impl Play {
                 (None, Some(gate)) => self.order(world, None, &[Order::Travel(gate.to)], queue),
                 (None, None) => self.order_here(world, Order::Move(exact(at)), queue),
             },
-            // Any other button gives the aim up.
+            // Any other button cancels the aim.
             _ => {}
         }
     }
@@ -64,7 +64,7 @@ impl Play {
         let clicked = self.ship_at(planet, at).filter(is_own);
         let ships: Vec<ShipView<'_>> = match (from, clicked) {
             (Some(from), _) => {
-                // A box that holds ships which can move is not meant for the buildings among them.
+                // If the box contains mobile ships, select only those and not the buildings.
                 let all = own_within(Rect::from_two_pos(from, at));
                 let (mobile, fixed): (Vec<_>, _) =
                     all.partition(|it| it.ship_type().speed.bits() > 0);

@@ -4,21 +4,21 @@ use egui::{Pos2, Rect, Ui, Vec2, vec2};
 
 use crate::settings::{Hotkey, Settings};
 
-/// Points a second, by key or at the window's edge.
+/// The speed of panning by key or at the window's edge, in points per second.
 const PAN_SPEED: f32 = 1100.0;
 const EDGE: f32 = 3.0;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Camera {
     pub(crate) centre: Pos2,
-    /// Points to a world unit.
+    /// Screen points per world unit.
     pub(crate) zoom: f32,
-    /// Where on the screen it shows.
+    /// The screen area that the camera draws to.
     pub(crate) rect: Rect,
 }
 
 impl Camera {
-    /// One that shows all of `bounds` in `rect`.
+    /// Returns a camera that shows all of `bounds` in `rect`.
     pub(crate) fn fitting(bounds: Rect, rect: Rect) -> Self {
         let zoom = (rect.size() / bounds.size().max(Vec2::splat(1.0))).min_elem().max(1e-4);
         Self { centre: bounds.center(), zoom, rect }
@@ -32,13 +32,13 @@ impl Camera {
         self.centre + (screen - self.rect.center()) / self.zoom
     }
 
-    /// The part of the world that it shows.
+    /// The visible part of the world.
     pub(crate) fn view(&self) -> Rect {
         Rect::from_center_size(self.centre, self.rect.size() / self.zoom)
     }
 
-    /// Follows the wheel, the middle button, the keys and the window's edges. `pointer` is where
-    /// the pointer is, unless that is over a panel.
+    /// Zooms and pans in response to the wheel, the middle button, the keys and the window's edges.
+    /// `pointer` is the pointer's position, or `None` if it is over a panel.
     pub(crate) fn steer(
         &mut self,
         ui: &Ui,

@@ -2,7 +2,8 @@
 
 use phalanx_sim::{FactionKey, FleetKey, PlanetKey, Selection, ShipKey, ShipSet, ShipView, World};
 
-/// What was picked. It follows its ships through wormholes, and a fleet's takes in its new ones.
+/// What the player selected. Ships stay selected when they pass through a wormhole, and a selected
+/// fleet includes the ships that join it later.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(super) enum Choice {
     #[default]
@@ -11,16 +12,16 @@ pub(super) enum Choice {
     Fleet(FleetKey),
 }
 
-/// A choice, and what it comes to on the step that is shown.
+/// A [`Choice`], and the ships that it resolves to in the displayed step.
 #[derive(Default)]
 pub(super) struct Chosen {
     pub(super) choice: Choice,
     pub(super) parts: Vec<Part>,
-    /// The largest type first.
+    /// The selected ships grouped by type, with the largest type first.
     pub(super) types: Vec<OfType>,
 }
 
-/// Some ships at one planet, in key order.
+/// The selected ships at one planet, in key order.
 #[derive(Clone)]
 pub(super) struct Part {
     pub(super) planet: PlanetKey,
@@ -31,16 +32,16 @@ pub(super) struct Part {
 pub(super) struct OfType {
     pub(super) name: String,
     pub(super) count: u32,
-    /// One of them.
+    /// The planet and the key of one example ship of this type.
     planet: PlanetKey,
     ship: ShipKey,
 }
 
 impl Chosen {
-    /// Those of `choice` that are alive, and are `faction`'s.
+    /// Resolves `choice` to the ships that are alive and belong to `faction`.
     pub(super) fn new(choice: Choice, world: &World, faction: Option<FactionKey>) -> Self {
         let mut chosen = Self::default();
-        // By model: how many there are, and the first.
+        // For each ship model: the number of selected ships, and the first of them.
         let mut tallies = Vec::new();
         match &choice {
             Choice::Nothing => {}
@@ -71,7 +72,7 @@ impl Chosen {
         Self { choice, ..chosen }
     }
 
-    /// `ships` come planet by planet.
+    /// Adds ships to the selection. `ships` must be grouped by planet.
     fn add<'a>(
         &mut self,
         ships: impl Iterator<Item = ShipView<'a>>,
@@ -111,7 +112,7 @@ impl Chosen {
         self.parts.iter().flat_map(move |part| part.sample(world, usize::MAX))
     }
 
-    /// What commands should name, each with the ships that it stands for.
+    /// The selections to put in commands, each with the ships that it covers.
     pub(super) fn selections(&self) -> Vec<(Selection, Vec<Part>)> {
         match self.choice {
             Choice::Fleet(fleet) if !self.is_empty() => {
@@ -127,7 +128,7 @@ impl Part {
         Selection::Ships(self.planet, self.ships.iter().copied().collect())
     }
 
-    /// At most this many of its ships, evenly spread.
+    /// Returns an evenly spaced sample of at most `most` of the ships.
     pub(super) fn sample<'a>(
         &'a self,
         world: &'a World,

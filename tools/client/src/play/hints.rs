@@ -1,4 +1,4 @@
-//! The hints of a first game. Each stays until it has been followed.
+//! Tutorial hints for the first game. Each hint stays until the player does what it says.
 
 use egui::{Align2, Ui, vec2};
 
@@ -6,7 +6,7 @@ use crate::Settings;
 use crate::look::{self, widgets};
 use crate::settings::{Hotkey, Keys};
 
-/// What the hints ask for, in order.
+/// The actions that the hints ask for, in order.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Deed {
     Select,
@@ -28,7 +28,7 @@ const COURSE: [Deed; 7] = [
     Deed::Research,
 ];
 
-/// What the player has done in this match, also ahead of being asked.
+/// Records which hinted actions the player has done in this match, even before the hint appeared.
 #[derive(Default)]
 pub(super) struct Hints([bool; COURSE.len()]);
 

@@ -1,4 +1,4 @@
-//! What the keys do, and the buttons that stand for them.
+//! Handles hotkeys, and the buttons that do the same things.
 
 use egui::{Event, FocusDirection, Key, Modifiers, Ui};
 use phalanx_engine::{GameCommand, Speed};
@@ -12,7 +12,7 @@ use crate::settings::{GROUP_KEYS, Hotkey};
 
 /// The speeds that the keys step through, in percent.
 const SPEEDS: [u32; 8] = [25, 50, 100, 150, 200, 300, 500, 1000];
-/// How long a change of pace is taken to be on its way.
+/// How long a requested pause or speed change is assumed to be still pending.
 const PACE_SECONDS: f64 = 1.0;
 
 impl Play {
@@ -20,14 +20,15 @@ impl Play {
         if ui.text_edit_focused() || self.chat.is_open() || ui.any_popup_open() {
             return;
         }
-        // Tab and the arrows are the game's here, and must not walk through the buttons.
+        // Tab and the arrow keys control the game here, so they must not move the focus between
+        // buttons.
         ui.memory_mut(|memory| memory.move_focus(FocusDirection::None));
         for event in ui.input(|input| input.events.clone()) {
             let Event::Key { key, physical_key, pressed: true, repeat: false, modifiers } = event
             else {
                 continue;
             };
-            // On some layouts the digits need Shift.
+            // Check the physical key too, because on some keyboard layouts the digits need Shift.
             let group = GROUP_KEYS.iter().position(|&it| it == key || Some(it) == physical_key);
             match (cx.settings.keys.meaning(key), group) {
                 _ if key == Key::Escape => self.escape(),
@@ -69,7 +70,7 @@ impl Play {
             Hotkey::Home => self.go_home(),
             Hotkey::Overlay => self.overlay.is_open ^= true,
             Hotkey::Inspect => self.aim = Some(Aim::Inspect),
-            // A recording's timeline has these keys, and the camera has the arrows.
+            // In a replay the timeline handles these keys. The camera always handles the arrows.
             _ if self.is_replay => {}
             Hotkey::Pause => _ = self.set_paused(!self.pace().0),
             Hotkey::Faster | Hotkey::Slower => self.change_speed(hotkey == Hotkey::Faster),
@@ -84,13 +85,13 @@ impl Play {
         self.aim = Some(aim).filter(|_| !self.chosen.is_empty());
     }
 
-    /// Whether time is stopped, and its speed, as they will be once the last press has run.
+    /// Whether the match is paused, and its speed, as they will be once the last request has run.
     fn pace(&self) -> (bool, Speed) {
         let asked = self.asked_pace.filter(|(_, when)| self.now - when < PACE_SECONDS);
         asked.map_or((self.snapshot.is_paused(), self.snapshot.speed()), |(pace, _)| pace)
     }
 
-    /// Returns whether that is a change.
+    /// Requests a pause or a resume if one is needed. Returns whether it made a request.
     pub(crate) fn set_paused(&mut self, pauses: bool) -> bool {
         let (is_paused, speed) = self.pace();
         if is_paused != pauses {
@@ -104,7 +105,7 @@ impl Play {
         is_paused != pauses
     }
 
-    /// It cannot be undone, so it must be asked for twice.
+    /// Scraps the selected ships. Scrapping cannot be undone, so the player must ask twice.
     fn scrap(&mut self) {
         let asked = self.hud.asked_to_scrap.take();
         if asked.is_some_and(|(choice, when)| {

@@ -94,7 +94,7 @@ impl Play {
     fn explain_pointer(&self, ui: &Ui, planet: PlanetView<'_>, pointer: Pos2) {
         let (painter, at, world) = (ui.painter(), self.camera.in_world(pointer), planet.world());
         let Some(aim) = &self.aim else {
-            // A tooltip would flicker over a battle as the pointer crosses it.
+            // Wait until the pointer rests, or tooltips would flicker as it crosses a battle.
             let is_resting = ui.input(|input| input.pointer.time_since_last_movement() > 0.2);
             if let Some(ship) = is_resting.then(|| self.ship_at(planet, at)).flatten() {
                 self.ship_tooltip(ui, ship);
@@ -142,7 +142,8 @@ impl Play {
         }
     }
 
-    /// A wormhole that is out of view is pointed to from the edge.
+    /// Labels a wormhole with its destination. If the wormhole is off screen, an arrow at the edge
+    /// of the screen points to it.
     fn name_gate(&self, painter: &Painter, planet: PlanetView<'_>, gate: &Gate) {
         let Some(beyond) = planet.world().planet(gate.to) else { return };
         let (at, colour) =
@@ -196,7 +197,7 @@ impl Play {
         self.ring(painter, at, length(reach), colour.gamma_multiply(0.4));
     }
 
-    /// egui's own circles have too few sides to fill a screen.
+    /// Draws a circle as a polygon, because egui's own circles have too few sides at large sizes.
     fn ring(&self, painter: &Painter, centre: Pos2, radius: f32, colour: Color32) {
         let point = |side: u8| {
             centre + Vec2::angled(f32::from(side) * std::f32::consts::TAU / 180.0) * radius
@@ -210,12 +211,12 @@ impl Play {
     }
 }
 
-/// Words beside the pointer.
+/// Draws text beside the pointer.
 pub(super) fn note(ui: &Ui, pointer: Pos2, text: &str, colour: Color32) {
     legend(ui.painter(), pointer + vec2(18.0, 16.0), Align2::LEFT_TOP, text, 14.0, colour);
 }
 
-/// Rings that close in on a point.
+/// Draws a ping, as rings that shrink toward a point.
 pub(super) fn ping(painter: &Painter, at: Pos2, age: f64) {
     for lag in [0.0, 0.5] {
         let closing = (age + lag).fract() as f32;

@@ -1,4 +1,5 @@
-//! A match on the screen. Steps and news come in, and wishes go out; it knows no thread or file.
+//! The in-match screen. It takes snapshots and session events, and returns the commands and UI
+//! actions that the player asked for. It does not deal with threads or files.
 
 mod battle;
 mod camera;
@@ -36,24 +37,25 @@ use crate::chat::Chat;
 use crate::look::Palette;
 use crate::sound::Cue;
 
-/// A match, as one player or spectator sees and steers it.
+/// The screen on which one player or spectator views and controls a match.
 pub struct Play {
     game: SpaceWar,
     snapshot: Snapshot<SpaceWar>,
     /// The time of this frame, in seconds.
     now: f64,
-    /// Whose fog applies, and whose ships can be selected. With none, all is seen.
+    /// The faction whose fog of war applies and whose ships can be selected. If it is `None`,
+    /// everything is visible.
     viewer: Option<FactionKey>,
     /// The seat that commands are for. A spectator has none.
     seat: Option<Seat>,
-    /// Whether it is a recording, whose time is its timeline's to steer.
+    /// Whether this is a replay, in which case the timeline controls pausing and speed.
     is_replay: bool,
     palette: Palette,
     icons: Icons,
 
     planet: PlanetKey,
     camera: Camera,
-    /// While streaming: where the host was last told that the player looks, and when.
+    /// While streaming: the camera focus that was last reported to the host, and when.
     reported: Option<(Focus, f64)>,
     scene: scene::Scene,
     galaxy: galaxy::Galaxy,
@@ -62,7 +64,7 @@ pub struct Play {
     groups: [Choice; 10],
     aim: Option<orders::Aim>,
     pending: pending::Pending,
-    /// Whether the player last asked for a pause, at what speed, and when.
+    /// The paused state and the speed that the player last requested, and when.
     asked_pace: Option<((bool, Speed), f64)>,
 
     hud: hud::Hud,
@@ -71,7 +73,7 @@ pub struct Play {
     overlay: overlay::Overlay,
     /// Why the last command was refused, and when.
     banner: Option<(String, f64)>,
-    /// What allies have pointed at, and when.
+    /// The places that allies have pinged, and when.
     pings: Vec<(Place, f64)>,
     wishes: Vec<Wish>,
     cues: Vec<(Cue, f32)>,
@@ -80,11 +82,11 @@ pub struct Play {
 #[derive(Clone, Copy, PartialEq)]
 struct Seat {
     number: u16,
-    /// Whether it is an ally's, which this player is minding.
+    /// Whether the seat belongs to an ally and has been lent to this player.
     is_lent: bool,
 }
 
-/// What the player wants that only the world outside can do.
+/// Something that the player asked for, which the owner of [`Play`] must carry out.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Wish {
     Command(GameCommand),
@@ -93,7 +95,7 @@ pub(crate) enum Wish {
     QuickSave,
 }
 
-/// What the parts of the screen read in one frame.
+/// The read-only context that the parts of the screen share during one frame.
 struct Cx<'a> {
     world: &'a World,
     status: &'a Status,
@@ -101,25 +103,25 @@ struct Cx<'a> {
 }
 
 impl Cx<'_> {
-    /// Whether the developer's tools may show what fog and enemies hide. In a match with others,
-    /// that is only for spectators.
+    /// Whether the developer tools may show hidden information, such as fogged planets and enemy
+    /// orders. In a multiplayer match, only spectators may see it.
     fn is_open_book(&self) -> bool {
         self.status.is_solo || self.status.member().is_none_or(|own| own.seat.is_none())
     }
 }
 
-/// How the step that is shown came about.
+/// Information about a new snapshot that affects how it is animated.
 #[derive(Clone, Copy, Default)]
 pub struct Arrival {
-    /// The step that was last patched, or skipped to.
+    /// The last step whose state came from a desync repair or a seek instead of normal simulation.
     pub mended: Option<u64>,
-    /// Whether no other is about to follow it.
+    /// Whether no further snapshot is expected soon, so that motion should not be extrapolated.
     pub is_last: bool,
 }
 
 impl Play {
-    /// Shows a match from this step, to the player in `seat` or else to a spectator. It is `None`
-    /// for a world with no planet.
+    /// Creates the screen, starting at `snapshot`, for the player in `seat` or else for a
+    /// spectator. Returns `None` if the world has no planet.
     pub fn new(
         ctx: &Context,
         game: SpaceWar,
@@ -160,7 +162,7 @@ impl Play {
         Some(play)
     }
 
-    /// The same match as a recording, in which nothing can be commanded.
+    /// Switches the screen to replay mode, in which no commands can be given.
     pub(crate) fn into_replay(self) -> Self {
         Self { is_replay: true, ..self }
     }
@@ -173,7 +175,7 @@ impl Play {
         self.viewer
     }
 
-    /// Takes the latest published step. One that it has is passed over.
+    /// Displays the latest published snapshot. A snapshot that is already displayed is ignored.
     pub fn show(&mut self, snapshot: Snapshot<SpaceWar>, arrival: Arrival, now: f64) {
         self.now = now;
         if !Arc::ptr_eq(&snapshot, &self.snapshot) {
@@ -186,14 +188,15 @@ impl Play {
                 self.viewer,
             );
             self.refresh(arrival);
-            // A fleet gains and loses ships that neither come nor go.
+            // Ships can join or leave a fleet without appearing or vanishing, so update the
+            // highlights.
             if matches!(self.chosen.choice, Choice::Fleet(_)) {
                 self.scene.select(self.chosen.at(self.planet));
             }
         }
     }
 
-    /// Takes news. That of a step must come before the step does.
+    /// Handles a session event. A step's events must be passed in before that step's snapshot.
     pub(crate) fn hear(&mut self, news: News, now: f64) {
         self.now = now;
         match news {
@@ -216,7 +219,7 @@ impl Play {
         }
     }
 
-    /// Draws one frame, and follows the mouse and the keys.
+    /// Draws one frame, and handles mouse and keyboard input.
     pub fn ui(&mut self, ui: &mut Ui, status: &Status, settings: &mut Settings) {
         (self.now, self.camera.rect) = (ui.time(), ui.max_rect());
         self.follow_seat(status);
@@ -246,7 +249,7 @@ impl Play {
         std::mem::take(&mut self.wishes)
     }
 
-    /// What there is to hear, and how loud.
+    /// Takes the sounds to play, each with its loudness.
     pub(crate) fn take_cues(&mut self) -> Vec<(Cue, f32)> {
         std::mem::take(&mut self.cues)
     }

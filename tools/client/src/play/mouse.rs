@@ -1,5 +1,5 @@
-//! Clicks and drags on the world. They are read from the raw events, so that none is lost or
-//! mistaken however few frames there are.
+//! Detects clicks and drags on the world. It reads the raw input events, so that no gesture is lost
+//! or misread at a low frame rate.
 
 use egui::{Event, Modifiers, PointerButton, Pos2, Ui};
 
@@ -9,11 +9,11 @@ use super::Camera;
 const SLIP: f32 = 7.0;
 const DOUBLE_CLICK_SECONDS: f64 = 0.4;
 
-/// A press and its release. Its points are in the world.
+/// A button press and its release. Positions are in world coordinates.
 #[derive(Clone, Copy)]
 pub(super) struct Gesture {
     pub(super) button: PointerButton,
-    /// Where it began, if it is a drag.
+    /// Where the gesture began, if it is a drag.
     pub(super) from: Option<Pos2>,
     pub(super) at: Pos2,
     pub(super) is_double: bool,

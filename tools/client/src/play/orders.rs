@@ -44,8 +44,8 @@ impl Aim {
 }
 
 impl Play {
-    /// Carries out an aim at a point of the planet in view. With `is_repeated`, orders are queued
-    /// and the aim stays.
+    /// Carries out an aim at a point of the planet in view. If `is_repeated` is set, orders are
+    /// queued and the aim stays active.
     pub(super) fn fire(&mut self, world: &World, aim: Aim, at: Pos2, is_repeated: bool) {
         let place = Place { planet: self.planet, at: exact(at) };
         match &aim {
@@ -76,13 +76,14 @@ impl Play {
         let Some(ability) = all.find(|it| it.name == name) else {
             return self.refuse(format!("none of the selected ships has {name}"));
         };
-        // A ship is drawn between two steps, and the host can look up only whole ones.
+        // Use the ship's simulated position. The drawn position is interpolated between two steps,
+        // and the host can look up only whole steps.
         let picked = world.planet(self.planet).and_then(|planet| self.ship_at(planet, at));
         let at = picked.filter(|_| ability.lock.is_some()).map_or(exact(at), ShipView::position);
         self.trigger(ability, Place { planet: self.planet, at });
     }
 
-    /// An ability is aimed at one planet, so only the ships there use it.
+    /// Triggers an ability. It is aimed at one planet, so only the selected ships there use it.
     pub(super) fn trigger(&mut self, ability: &Ability, Place { planet, at: aim }: Place) {
         let name = ability.name.clone();
         match self.chosen.parts.iter().find(|part| part.planet == planet).map(Part::selection) {
@@ -94,13 +95,14 @@ impl Play {
         }
     }
 
-    /// An order about a point or a ship of the planet in view. Ships from elsewhere travel here first.
+    /// Gives an order that targets a point or a ship at the planet in view. Selected ships at other
+    /// planets travel here first.
     pub(super) fn order_here(&mut self, world: &World, order: Order, queue: bool) {
         self.order(world, Some(self.planet), &[order], queue);
         self.hints.note(Deed::Order);
     }
 
-    /// Gives the selected ships orders, which are to be carried out `at` a planet if one is named.
+    /// Gives orders to the selected ships. If `at` names a planet, they travel there first.
     pub(super) fn order(
         &mut self,
         world: &World,
@@ -121,7 +123,7 @@ impl Play {
         }
     }
 
-    /// The planet that some ships will be at when a new order begins.
+    /// The planet at which the ships of `part` will be when a new order begins.
     fn end_of(&self, world: &World, part: &Part, queue: bool) -> PlanetKey {
         let orders =
             part.sample(world, 1).filter(|_| queue).flat_map(|ship| self.pending.orders_of(ship));
@@ -147,7 +149,8 @@ impl Play {
         self.wishes.push(Wish::Command(command));
     }
 
-    /// Starts the ships in view on the orders that are awaited, from this one on.
+    /// Starts the visible ships' sprites moving on their pending orders, from pending command
+    /// `first` onward.
     pub(super) fn predict(&mut self, world: &World, first: usize) {
         let Some(planet) = world.planet(self.planet).filter(|_| !self.snapshot.is_paused()) else {
             return;

@@ -1,4 +1,5 @@
-//! The commands that have been given and have not yet run. They are shown as if they had.
+//! Tracks commands that have been issued but have not run yet. The UI shows them as if they had
+//! run.
 
 use phalanx_engine::{GameCommand, State, Turn};
 use phalanx_sim::{Action, Command, Order, ShipKey, ShipView};
@@ -10,15 +11,15 @@ const PATIENCE: f64 = 3.0;
 
 pub(super) struct Awaited {
     pub(super) action: Action,
-    /// The ships that it orders.
+    /// The ships that the command gives orders to.
     pub(super) parts: Vec<Part>,
     command: GameCommand,
     given: f64,
-    /// The step that it ran on, which may not be on show yet.
+    /// The step on which the command ran. That step may not be displayed yet.
     ran: Option<u64>,
 }
 
-/// In the order that they were given.
+/// The pending commands, in the order in which they were issued.
 #[derive(Default)]
 pub(super) struct Pending(Vec<Awaited>);
 
@@ -36,14 +37,15 @@ impl Pending {
         }
     }
 
-    /// Commands are judged in order, so a refusal is of the oldest.
+    /// Drops the oldest command. Commands are validated in order, so a refusal refers to the
+    /// oldest.
     pub(super) fn hear_refusal(&mut self) {
         if !self.0.is_empty() {
             self.0.remove(0);
         }
     }
 
-    /// Forgets those that the step on show has had.
+    /// Drops the commands that ran on or before the displayed `step`, and those that timed out.
     pub(super) fn settle(&mut self, step: u64, now: f64) {
         self.0.retain(|it| it.ran.is_none_or(|ran| ran > step) && now - it.given < PATIENCE);
     }
@@ -67,7 +69,8 @@ impl Pending {
 }
 
 impl Awaited {
-    /// The host writes into a strike whom it has hit.
+    /// Whether `command` is this pending command. The host adds the ships that were hit to a
+    /// strike, so strikes are compared without them.
     fn is(&self, command: &GameCommand) -> bool {
         if let (Action::Strike { .. }, GameCommand::Play(bytes) | GameCommand::PlayFor(_, bytes)) =
             (&self.action, command)

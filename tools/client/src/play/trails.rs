@@ -10,12 +10,12 @@ use super::orders::destination;
 use crate::look::{ACCENT, DANGER, ORDER, WARNING};
 use crate::units::float;
 
-/// How many ships at each of how many planets are looked at.
+/// The most ships to sample at each planet, and the most planets to sample.
 const SAMPLE: (usize, usize) = (48, 12);
 /// Ships whose goals are this near each other share a path.
 const SAME_GOAL: f32 = 700.0;
 
-/// One straight stretch at the planet in view.
+/// One straight segment of a path, at the planet in view.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Leg {
     pub(super) from: Pos2,
@@ -25,7 +25,8 @@ pub(super) struct Leg {
     pub(super) front: Option<[Pos2; 2]>,
 }
 
-/// Ships with like orders, and the sums of their places and their first goals.
+/// A group of ships with similar orders. `sums` holds the sums of their positions and of their
+/// first goals, for averaging.
 struct Band {
     planet: PlanetKey,
     orders: Vec<Order>,
@@ -111,7 +112,7 @@ fn point(order: Order) -> Option<Pos2> {
     }
 }
 
-/// The ways that an order to travel would take.
+/// The routes that a travel order would use.
 pub(super) fn routes(world: &World, faction: Option<FactionKey>, order: Order) -> Option<Routes> {
     match (order, faction) {
         (Order::TravelSafely(to), Some(faction)) => Some(world.safest_routes_to(to, faction)),

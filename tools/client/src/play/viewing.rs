@@ -1,4 +1,4 @@
-//! Whose eyes the match is seen through, where they look, and what they have selected.
+//! Manages whose view of the match is shown, where the camera points, and what is selected.
 
 use egui::{Pos2, Rect};
 use phalanx_engine::view::Focus;
@@ -16,7 +16,7 @@ use crate::units::{exact, float};
 
 /// The zoom at which a planet is first seen, unless its ships need more room.
 const USUAL_ZOOM: f32 = 0.6;
-/// The least time between two reports of a camera that is panning.
+/// The minimum time between two focus reports to the host while the camera pans.
 const FOCUS_SECONDS: f64 = 0.05;
 
 impl Play {
@@ -27,7 +27,7 @@ impl Play {
         self.go_home();
     }
 
-    /// A player can be moved to another seat, or lose one that was lent.
+    /// Updates the seat, because a player can be moved to another seat or lose one that was lent.
     pub(super) fn follow_seat(&mut self, status: &Status) {
         let Some(member) = status.member() else { return };
         let own = member.seat.map(|number| Seat { number, is_lent: false });
@@ -38,7 +38,7 @@ impl Play {
         }
     }
 
-    /// A host that streams sends most of what is around the camera.
+    /// When streaming, tells the host where the camera is. The host sends the most detail there.
     pub(super) fn report_focus(&mut self, status: &Status) {
         let focus = Focus::new(self.planet, exact(self.camera.centre));
         let is_due = |(last, when): (Focus, f64)| {
@@ -59,7 +59,7 @@ impl Play {
     }
 
     pub(super) fn sees(&self, planet: PlanetView<'_>) -> bool {
-        // Fog is first worked out a second into a match.
+        // Fog of war is first computed one second into a match. Until then, check for presence.
         let is_there = |own| {
             planet.owner() == Some(own)
                 || planet.intel(own).is_none() && planet.ships_of(own).next().is_some()
@@ -71,11 +71,11 @@ impl Play {
         })
     }
 
-    /// Brings the scene up to the step and the planet.
+    /// Updates the scene to the current snapshot and planet.
     pub(super) fn refresh(&mut self, arrival: Arrival) {
         let snapshot = self.snapshot.clone();
         let world = snapshot.world();
-        // Going back in a recording can unmake a planet.
+        // Seeking backwards in a replay can reach a step at which this planet did not exist.
         let Some(planet) = world.planet(self.planet).or_else(|| world.planets().next()) else {
             return;
         };
@@ -96,7 +96,7 @@ impl Play {
         self.predict(world, 0);
     }
 
-    /// Leaves the galaxy map for a planet. With no point to look at, it shows the ships there.
+    /// Closes the galaxy map and shows a planet. If `at` is `None`, the camera frames its ships.
     pub(super) fn look_at(&mut self, planet: PlanetKey, at: Option<Pos2>) {
         self.galaxy.is_open = false;
         if std::mem::replace(&mut self.planet, planet) != planet {
@@ -109,7 +109,7 @@ impl Play {
         let ships = self.scene.sprites().iter().map(|sprite| Pos2::from(sprite.to));
         let bounds = ships.fold(Rect::NOTHING, |bounds, at| bounds.union(Rect::from_pos(at)));
         let bounds = if bounds.is_finite() { bounds.expand(120.0) } else { self.scene.bounds() };
-        // The panels take the top and the foot of the window.
+        // Leave room for the panels at the top and the bottom of the window.
         let fit = Camera::fitting(bounds, self.camera.rect.shrink2(self.camera.rect.size() * 0.14));
         self.camera.zoom = fit.zoom.min(USUAL_ZOOM);
         self.camera.centre = fit.centre + egui::Vec2::DOWN * 50.0 / self.camera.zoom;
@@ -143,7 +143,7 @@ impl Play {
         }
     }
 
-    /// Selects, or if that is what is selected, looks at it.
+    /// Selects `choice`. If it is already selected, moves the camera to it instead.
     pub(super) fn choose_or_visit(&mut self, world: &World, choice: Choice) {
         if self.chosen.choice == choice {
             self.look_at_chosen(world);

@@ -22,7 +22,7 @@ use crate::settings::{Hotkey, SEEK_KEYS};
 use crate::{Arrival, Play};
 
 const SPEEDS: RangeInclusive<f32> = 0.25..=64.0;
-/// How far the buttons that skip go, in steps.
+/// How many steps the skip buttons move by.
 const SKIP: u64 = 30 * SpaceWar::STEPS_PER_SECOND as u64;
 
 pub(crate) struct Watching {
@@ -32,7 +32,7 @@ pub(crate) struct Watching {
     /// The one seat whose view may be shown, if the match is still being played on this machine.
     fogged_seat: Option<u16>,
     steps: RangeInclusive<u64>,
-    /// Each step with a desync or a repair, and which it is.
+    /// The step and the description of each desync and repair, for marking on the timeline.
     marks: Vec<(u64, String)>,
     has_older_rules: bool,
     /// The menu that Escape opens.
@@ -166,7 +166,7 @@ impl Watching {
         painter.circle_filled(pos2(x(reel.goal.unwrap_or(at)), track.center().y), 7.0, look::TEXT);
     }
 
-    /// Returns whether the player takes the match up from here.
+    /// Shows the playback controls. Returns whether the player clicked "Play from here".
     fn transport(&self, ui: &mut Ui, reel: &mut Reel, at: u64, shell: &Shell) -> bool {
         let (keys, at) = (
             &shell.settings.keys,

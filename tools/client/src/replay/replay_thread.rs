@@ -1,4 +1,4 @@
-//! Playing a recording on a thread of its own, so that no seek holds up a frame.
+//! Plays a recording on its own thread, so that seeking never blocks a frame.
 
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
@@ -8,26 +8,26 @@ use phalanx_engine::{Game, Snapshot, StepClock, Turn, Workers};
 use phalanx_session::Stopwatch;
 use phalanx_sim::SpaceWar;
 
-/// The most turns that wait to be taken.
+/// The most turns that are queued for the UI thread.
 const MAX_TURNS: usize = 1024;
 
-/// Dropping it ends the thread.
+/// A handle to the playback thread. Dropping it ends the thread.
 pub(super) struct ReplayThread(Arc<(Mutex<Reel>, Condvar)>);
 
-/// What the two threads share.
+/// The playback state that the UI thread and the playback thread share.
 #[derive(Default)]
 pub(super) struct Reel {
-    /// The step that is being sought.
+    /// The step to seek to, while a seek is in progress.
     pub(super) goal: Option<u64>,
     pub(super) is_playing: bool,
-    /// As a multiple of normal speed.
+    /// The playback speed, as a multiple of normal speed.
     pub(super) speed: f32,
     pub(super) shown: Option<Snapshot<SpaceWar>>,
-    /// The step that was last reached by a leap.
+    /// The last step that was reached by seeking instead of by playing the next step.
     pub(super) leapt_to: Option<u64>,
     pub(super) turns: Vec<Turn>,
     pub(super) phases: Vec<(&'static str, Duration)>,
-    /// The first step that came out otherwise here than it was recorded.
+    /// The first step whose result on this machine differs from the recording.
     pub(super) divergence: Option<u64>,
     pub(super) failure: Option<String>,
     is_dropped: bool,
@@ -51,7 +51,7 @@ impl ReplayThread {
         Self(shared)
     }
 
-    /// Reads or changes the reel.
+    /// Runs `change` on the shared state, and then wakes the playback thread.
     pub(super) fn with<R>(&self, change: impl FnOnce(&mut Reel) -> R) -> R {
         let result = change(&mut self.lock());
         self.0.1.notify_one();
@@ -92,7 +92,7 @@ impl ReplayThread {
                     continue;
                 }
                 Some(_) => drop(reel),
-                // Nobody wants to sit through a pause.
+                // Skip through the steps during which the recorded match was paused.
                 None if reel.is_playing && playback.simulation().snapshot().is_paused() => {
                     drop(reel)
                 }

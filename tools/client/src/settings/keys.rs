@@ -1,4 +1,4 @@
-//! What each key does.
+//! Key bindings.
 
 use std::collections::BTreeMap;
 
@@ -67,7 +67,8 @@ pub(crate) const GROUP_KEYS: [Key; 10] = {
 /// The keys of a replay's timeline: far back, one step back, one step on, and far on.
 pub(crate) const SEEK_KEYS: [Key; 4] = [Key::PageUp, Key::Comma, Key::Period, Key::PageDown];
 
-/// A key for each hotkey, and no key for two. A file holds those that differ from the default.
+/// The key bindings. Every hotkey has a key, and no two share one. The settings file stores only
+/// the bindings that differ from the defaults.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(try_from = "BTreeMap<Hotkey, String>", into = "BTreeMap<Hotkey, String>")]
 pub(crate) struct Keys(BTreeMap<Hotkey, Key>);
@@ -85,7 +86,8 @@ impl Keys {
         Hotkey::ALL.iter().copied().find(|&hotkey| self.of(hotkey) == key)
     }
 
-    /// Whatever had the key takes this one's old key, so nothing is left without.
+    /// Binds `key` to `hotkey`. If another hotkey used that key, the two swap keys, so that no
+    /// hotkey is left unbound.
     pub(crate) fn bind(&mut self, hotkey: Hotkey, key: Key) -> Result<(), String> {
         let is_modifier =
             ["Shift", "Control", "Alt", "Super"].iter().any(|it| key.name().starts_with(it));

@@ -1,4 +1,4 @@
-//! What the player has chosen, kept in `settings.toml` in the data folder.
+//! The player's settings, which are stored in `settings.toml` in the data folder.
 
 mod keys;
 
@@ -20,11 +20,11 @@ const MAX_RECENT: usize = 8;
 pub struct Settings {
     pub(crate) name: String,
     pub(crate) ui_scale: f32,
-    /// Frames a second.
+    /// The maximum number of frames per second.
     pub(crate) frame_cap: u32,
     pub(crate) vsync: bool,
     pub(crate) fullscreen: bool,
-    /// In percent.
+    /// The sound volume, in percent.
     pub(crate) volume: u8,
     pub(crate) edge_pan: bool,
     /// How many of the first game's hints have been followed or skipped.
@@ -56,7 +56,8 @@ impl Settings {
         phalanx_session::home::folder().join("settings.toml")
     }
 
-    /// What the player is called in the window. A mistake in the file is left for that to tell of.
+    /// Returns the player name from the settings file. If the file is invalid, this returns the
+    /// default name and leaves it to the window to report the error.
     pub fn stored_name() -> String {
         std::fs::read(Self::path())
             .ok()
@@ -65,7 +66,8 @@ impl Settings {
             .name
     }
 
-    /// A file that cannot be read is moved aside, so that the next change does not destroy it.
+    /// Loads the settings. A file that cannot be read is renamed, so that the next save does not
+    /// overwrite it.
     pub(crate) fn load(path: &Path) -> Result<Self, String> {
         let read = match std::fs::read(path) {
             Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(Self::default()),
@@ -100,7 +102,7 @@ impl Settings {
             {
                 atomic::move_aside(path, "broken")?;
             }
-            // The recent hosts can include invite codes.
+            // Make the file private, because the recent hosts can include invite codes.
             let mut draft = Draft::private(path)?;
             draft.file().write_all(toml::to_string(self).map_err(io::Error::other)?.as_bytes())?;
             draft.commit()

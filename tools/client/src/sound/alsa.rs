@@ -1,4 +1,4 @@
-//! Playing through ALSA, which PipeWire and PulseAudio also answer to. The library is loaded at
+//! Audio output through ALSA, which PipeWire and PulseAudio also support. The library is loaded at
 //! run time, so neither building nor starting the game needs it.
 
 use std::ffi::{c_char, c_int, c_long, c_uint, c_ulong, c_void};
@@ -21,7 +21,7 @@ type Complain =
     extern "C" fn(*const c_char, c_int, *const c_char, c_int, *const c_char, *mut c_void);
 type SetComplainer = unsafe extern "C" fn(Complain) -> *const c_void;
 
-/// With no device, ALSA would print a screenful.
+/// An error handler that prints nothing. ALSA's default prints many lines if there is no device.
 extern "C" fn say_nothing(
     _: *const c_char,
     _: c_int,
@@ -32,12 +32,12 @@ extern "C" fn say_nothing(
 ) {
 }
 
-/// Plays one channel on this thread, for as long as `fill` returns true.
+/// Plays mono audio on this thread, for as long as `fill` returns true.
 pub(super) fn play(rate: u32, mut fill: impl FnMut(&mut [f32]) -> bool) -> Result<(), String> {
     let missing = |_| "the ALSA library, libasound.so.2, is not installed".to_owned();
-    // SAFETY: the types above are those of `alsa/pcm.h` and `alsa/error.h`. The library is never
-    // unloaded, the handle is used only between its opening and its closing, and a write is given
-    // as many frames as it is told of.
+    // SAFETY: the types above match `alsa/pcm.h` and `alsa/error.h`. The library is never unloaded,
+    // the handle is used only between opening and closing it, and the buffer passed to each write
+    // holds the stated number of frames.
     unsafe {
         let alsa = Box::leak(Box::new(Library::new("libasound.so.2").map_err(missing)?));
         let open = alsa.get::<Open>(b"snd_pcm_open").map_err(missing)?;
@@ -62,7 +62,7 @@ pub(super) fn play(rate: u32, mut fill: impl FnMut(&mut [f32]) -> bool) -> Resul
             if written < 0 {
                 status = recover(pcm, written as c_int, 1);
             }
-            // ALSA's null device takes samples as fast as they come.
+            // ALSA's null device never blocks, so sleep to avoid a busy loop.
             std::thread::sleep(std::time::Duration::from_millis(4));
         }
         close(pcm);

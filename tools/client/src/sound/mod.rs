@@ -1,4 +1,4 @@
-//! Sound. Without a device, or the library for one, the game is silent and otherwise the same.
+//! Sound output. Without an audio device or its library, the game runs normally but silently.
 
 #[cfg(target_os = "linux")]
 #[allow(unsafe_code, reason = "ALSA is a C library, loaded at run time")]
@@ -9,11 +9,11 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 pub(crate) use synth::Cue;
 
-/// Samples a second.
+/// The sample rate, in hertz.
 const RATE: u32 = 44_100;
 const MAX_VOICES: usize = 12;
 
-/// Plays cues. The default has no device.
+/// Plays sound cues. The default value has no audio device.
 #[derive(Default)]
 pub(crate) struct Speaker {
     mixer: Shared,
@@ -27,7 +27,7 @@ struct Shared(Arc<Mutex<Mixer>>);
 #[derive(Default)]
 struct Mixer {
     voices: Vec<Voice>,
-    /// Why nothing can be heard.
+    /// The reason that audio output failed, if it did.
     trouble: Option<String>,
 }
 
@@ -44,7 +44,7 @@ impl Speaker {
         let mixer = Shared::default();
         let shared = mixer.clone();
         std::thread::spawn(move || {
-            // The speaker has been dropped once this thread holds the last share.
+            // If this thread holds the only reference, the speaker has been dropped.
             let played = alsa::play(RATE, |samples| {
                 shared.lock().mix(samples);
                 Arc::strong_count(&shared.0) > 1
@@ -70,7 +70,7 @@ impl Speaker {
         Self { mixer, _device: device.ok() }
     }
 
-    /// `loudness` is from 0 to 1. A cue that has only just begun is not doubled.
+    /// Plays a cue at a `loudness` from 0 to 1, unless the same cue has only just started.
     pub(crate) fn play(&self, cue: Cue, loudness: f32) {
         let voices = &mut self.mixer.lock().voices;
         let is_fresh = |voice: &Voice| voice.cue == cue && voice.played < RATE as usize / 20;
@@ -99,7 +99,7 @@ impl Mixer {
             voice.played += out.len();
             rest.len() > out.len()
         });
-        // A battle bends toward the limit, and is never clipped at it.
+        // Apply a soft limiter, so that a loud battle never clips.
         out.iter_mut().for_each(|sum| *sum /= 1.0 + sum.abs());
     }
 }

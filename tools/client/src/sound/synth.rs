@@ -1,4 +1,4 @@
-//! The sounds, made from a few gliding notes and some noise.
+//! Synthesises the sound effects from a few gliding notes and some noise.
 
 use std::f32::consts::TAU;
 use std::sync::LazyLock;
@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use super::RATE;
 use crate::art::scatter;
 
-/// Something to be heard.
+/// A sound effect.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Cue {
     Select,
@@ -20,8 +20,8 @@ pub(crate) enum Cue {
     Warp,
 }
 
-/// One part of a sound: when it starts and how long it lasts in seconds, its pitch at each end in
-/// hertz, and its loudness. The pitch of noise is where its highs are cut off.
+/// One part of a sound. The fields are its start time and duration in seconds, its first and last
+/// pitch in hertz, and its loudness. For noise, the pitch is the cutoff of a low-pass filter.
 enum Part {
     Note(f32, f32, [f32; 2], f32),
     Noise(f32, f32, [f32; 2], f32),
@@ -90,7 +90,7 @@ fn render(parts: &[Part]) -> Vec<f32> {
                 Part::Note(..) => angle.sin() + 0.25 * (2.0 * angle).sin(),
                 Part::Noise(..) => smoothed * 2.0,
             };
-            // A sound that starts at once clicks.
+            // Fade in briefly, because a sound that starts abruptly clicks.
             *sample += wave * loudness * (place as f32 / 150.0).min(1.0) * (1.0 - age).powi(2);
         }
     }

@@ -1,4 +1,4 @@
-//! The boxes for an invite code and a relay.
+//! Tests of the invite code and relay fields.
 
 use std::net::TcpListener;
 
@@ -15,7 +15,8 @@ impl Window {
         !self.harness.get_by_role_and_label(Role::Button, button).accesskit_node().is_disabled()
     }
 
-    /// No relay answers these tests, so a build with invites fails too.
+    /// Waits for the error from trying to use an invite. No relay answers in these tests, so the
+    /// attempt fails even in a build that supports invites.
     fn see_that_invites_were_tried(&mut self, relay: &str) {
         let causes = ["--features invites".into(), format!("cannot reach the relay {relay}")];
         self.wait(|it| {
@@ -24,7 +25,7 @@ impl Window {
     }
 }
 
-/// A port that says nothing, and its URL.
+/// Returns a listening socket that never answers, and its URL.
 fn mute_relay() -> (TcpListener, String) {
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();
     let url = format!("http://{}", listener.local_addr().unwrap());

@@ -13,7 +13,7 @@ use crate::look::{ACCENT, DANGER, FAINT, LINE, ORDER, Palette, TEXT, WARNING, WE
 use crate::play::orders::destination;
 use crate::play::{Play, marks, mouse, trails};
 
-/// Planets that are drawn smaller than this have no names or figures.
+/// Planets that are drawn smaller than this have no name or strength labels.
 const LEAST_RADIUS_FOR_TEXT: f32 = 5.5;
 
 impl Play {
@@ -153,7 +153,8 @@ impl Play {
         }
     }
 
-    /// Where the selection and the viewer's fleets are bound, and where a right-click would send it.
+    /// Draws the routes of the selected ships and of the viewer's fleets, and the route on which a
+    /// right-click would send the selection.
     fn draw_routes(&self, ui: &Ui, world: &World, hovered: Option<PlanetView<'_>>) {
         let fleets = world
             .fleets()
@@ -201,7 +202,7 @@ impl Play {
         ));
     }
 
-    /// A chevron beside its planet for each fleet that is in sight.
+    /// Draws a chevron for each visible fleet, beside the fleet's planet.
     fn draw_fleets(&self, painter: &Painter, world: &World, radius: f32) {
         let mut drawn: Vec<PlanetKey> = Vec::new();
         for ship in

@@ -16,7 +16,7 @@ pub(in crate::play) struct Knowledge {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(in crate::play) enum Sight {
     Seen,
-    /// As it was on this tick.
+    /// The planet is out of sight, and is shown as it was on this tick.
     Remembered(u64),
     Unexplored,
 }

@@ -18,7 +18,7 @@ use crate::units::float;
 #[derive(Default)]
 pub(super) struct Galaxy {
     pub(super) is_open: bool,
-    /// From its first opening on.
+    /// The map's camera. It is `None` until the map is first opened.
     camera: Option<Camera>,
     /// Each planet's place on the map, in key order.
     places: Vec<(PlanetKey, Pos2)>,
@@ -27,7 +27,8 @@ pub(super) struct Galaxy {
 }
 
 impl Galaxy {
-    /// Planets never move, so the map is laid out again only when there are more.
+    /// Lays out the map, and returns its camera and bounds. Planets never move, so positions are
+    /// recomputed only when the number of planets changes.
     fn lay_out(&mut self, world: &World, screen: Rect) -> (Camera, Rect) {
         if self.places.len() != world.planets().len() {
             self.places = world
@@ -104,7 +105,7 @@ impl Play {
                 self.galaxy.is_open = true;
             }
             (PointerButton::Primary, Some(Aim::Inspect)) => self.overlay.inspect_planet(planet),
-            // What needs a point there keeps its aim.
+            // An aim that needs a point at the planet stays active after switching to it.
             (PointerButton::Primary, aim) => {
                 self.look_at(planet, None);
                 self.aim = aim;

@@ -1,17 +1,18 @@
-//! Which types beat which, estimated from their figures, so that a mod's types get counters too.
+//! Estimates which ship types beat which. It uses their stats, so that it works for mods' types
+//! too.
 
 use phalanx_sim::{Rules, ShipType, TICKS_PER_SECOND};
 
 use crate::units::length;
 
-/// One type counters another if it does this much better, for the same cost.
+/// One type counters another if it does better by this factor, for the same cost.
 const EDGE: f32 = 1.2;
 const FIGHT_SECONDS: f32 = 15.0;
 const MOST: usize = 3;
 
 /// The types that `ship` does best against, and those that it does worst against.
 pub(super) fn counters<'a>(rules: &'a Rules, ship: &ShipType) -> [Vec<&'a str>; 2] {
-    // What a beam, an aura or a timer is worth does not show in the figures.
+    // The stats do not capture the value of a beam, an aura or a timer, so skip types with those.
     let is_plain = |it: &ShipType| {
         it.tractor.is_none()
             && it.behaviour_specs.iter().all(|it| it.behaviour == "boost" || it.ability.is_some())
@@ -38,11 +39,11 @@ fn toll(rules: &Rules, gunner: &ShipType, target: &ShipType) -> Option<f32> {
     let weapon = gunner.weapon.as_ref()?;
     let hit = length(rules.damage_through(target.armour, weapon.damage));
     let shots = ((length(target.hull) + length(target.shield)) / hit).ceil();
-    // A burst reaches as many as stand in its area, in ranks.
+    // Splash damage hits as many ships as fit in its area when they are in formation.
     let crowd = |radius: f32| (radius / length(target.radius)).powi(2) / 2.0;
     let splashed = weapon.splash.map_or(0.0, |it| crowd(length(it.radius)).min(it.ships.into()));
     let kills = (1.0 + splashed) * TICKS_PER_SECOND as f32 / f32::from(weapon.reload_ticks) / shots;
-    // A longer gun fires alone for as long as its target takes to close in.
+    // The ship with the longer range fires unopposed while its target closes in.
     let lead = length(weapon.range - target.weapon.as_ref()?.range).max(0.0);
     let reach = 1.0 + (lead / length(target.speed).max(1.0) / FIGHT_SECONDS).min(1.0);
     Some(kills * reach * target.strength() as f32 / gunner.strength() as f32).filter(|&it| it > 0.0)
@@ -58,7 +59,7 @@ mod tests {
     #[test]
     fn the_estimate_finds_the_plain_counters_and_contradicts_no_real_fight() {
         let rules = Scenario::built_in("skirmish", &base_game()).unwrap().setup.rules;
-        // `factions/tests/factions/balance.rs` fights these out.
+        // `factions/tests/factions/balance.rs` simulates these fights.
         let pairs = [
             ("dart", "lancer"),
             ("cutter", "dart"),
@@ -71,7 +72,7 @@ mod tests {
             let [beaten, feared] = counters(&rules, rules.ship_type(winner).unwrap());
             let [its_prey, _] = counters(&rules, rules.ship_type(loser).unwrap());
             assert!(!feared.contains(&loser) && !its_prey.contains(&winner), "{winner}, {loser}");
-            // The cutter and the raider win on too little that shows in their figures.
+            // The cutter and the raider win for reasons that barely show in their stats.
             assert!(
                 beaten.contains(&loser) || ["cutter", "raider"].contains(&winner),
                 "{winner}: {beaten:?}"

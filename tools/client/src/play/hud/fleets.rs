@@ -1,4 +1,4 @@
-//! Fleets: the list at the top left, and the menu that sets what one is filled with.
+//! The fleet list at the top left, and the editor for a fleet's complement.
 
 use egui::{Align2, Button, Grid, Rect, ScrollArea, Sense, Ui, Vec2, vec2};
 use phalanx_sim::{Action, FactionView, FleetChange, FleetView, Quota, ShipType};
@@ -9,7 +9,7 @@ use crate::play::choice::Choice;
 use crate::play::orders::Aim;
 use crate::play::{Cx, Play};
 
-/// How many ships one click adds to a complement, or takes off it.
+/// How many ships one click adds to or removes from a complement.
 const STEP: u32 = 5;
 
 impl Play {
@@ -87,7 +87,8 @@ impl Play {
         widgets::gauge(painter, gauge, ships as f32 / wanted as f32, look::ACCENT);
     }
 
-    /// For the selected fleet, or that of a selected ship, or else the first.
+    /// Shows the editor for the selected fleet, or a selected ship's fleet, or else the first
+    /// fleet.
     pub(super) fn fleet_editor(&mut self, ui: &mut Ui, cx: &Cx<'_>, own: FactionView<'_>) {
         let of_a_ship = || self.chosen.types.iter().find_map(|it| it.example(cx.world)?.fleet());
         let key = if let Choice::Fleet(key) = self.chosen.choice { Some(key) } else { of_a_ship() };
@@ -99,7 +100,8 @@ impl Play {
         };
         let (mut complement, mut refills, mut changes) =
             (fleet.complement().to_vec(), fleet.refills(), Vec::new());
-        // A click builds on those before it, which may not have run yet.
+        // Apply pending changes first, so that a click adds to earlier clicks that have not run
+        // yet.
         for awaited in self.pending.all() {
             match &awaited.action {
                 Action::Fleet(key, FleetChange::Complement(next)) if *key == fleet.key() => {
@@ -176,7 +178,7 @@ impl Play {
         changes.into_iter().for_each(|change| self.act(Action::Fleet(fleet.key(), change)));
     }
 
-    /// Returns the count that is wanted now.
+    /// Shows the row for one ship type. Returns the count after any click on its buttons.
     fn quota_row(&self, ui: &mut Ui, cx: &Cx<'_>, kind: &ShipType, count: u32) -> u32 {
         let row = ui.horizontal(|ui| {
             let (rect, label) = ui.allocate_exact_size(vec2(126.0, 24.0), Sense::hover());

@@ -1,4 +1,4 @@
-//! The planet in view, small, at the bottom left.
+//! The minimap of the current planet, at the bottom left.
 
 use egui::{Align2, Color32, Mesh, Rect, Role, Sense, StrokeKind, Ui, Vec2, WidgetInfo, vec2};
 use phalanx_sim::Order;

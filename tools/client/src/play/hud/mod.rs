@@ -18,7 +18,7 @@ use super::choice::Choice;
 use super::{Cx, Play};
 use crate::look::{self, widgets};
 
-/// The height of the panels along the foot of the window.
+/// The height of the panels along the bottom of the window.
 pub(super) const FOOT: f32 = 186.0;
 /// The height of the bar along the top.
 const HEAD: f32 = 42.0;
@@ -28,7 +28,8 @@ pub(super) const BANNER_SECONDS: f64 = 4.0;
 #[derive(Default)]
 pub(super) struct Hud {
     pub(super) tab: Tab,
-    /// What was asked to be scrapped once, and when.
+    /// The selection that the player has asked once to scrap, and when. A second request confirms
+    /// it.
     pub(super) asked_to_scrap: Option<(Choice, f64)>,
     pub(super) notices: notices::Notices,
     pub(super) speedometer: speedometer::Speedometer,
@@ -75,7 +76,7 @@ impl Play {
             });
             return said.into_iter().for_each(|control| self.control(control));
         }
-        // These are only painted, so that clicks go through them.
+        // The recent lines are painted without widgets, so that clicks pass through them.
         let mut corner = self.camera.rect.left_bottom() + offset;
         for (text, colour) in self.chat.fresh(self.now) {
             let galley =

@@ -14,14 +14,14 @@ use crate::play::{Cx, Play};
 use crate::sound::Cue;
 
 const MAX_SHOWN: usize = 5;
-/// The least time between two alarms.
+/// The minimum time between two alert sounds.
 const QUIET_SECONDS: f64 = 15.0;
 
 #[derive(Default)]
 pub(in crate::play) struct Notices {
     lookout: Option<Lookout<SpaceWar, Vec<Notification>>>,
     all: Arc<Vec<Notification>>,
-    /// By topic and subject, for as long as each holds.
+    /// The topic and subject of each dismissed notification, kept while the notification applies.
     dismissed: BTreeSet<(String, String)>,
     quiet_until: f64,
 }

@@ -1,4 +1,4 @@
-//! The panel at the foot: what is selected, and what it can be told.
+//! The bottom panel, which shows the selected ships and the orders that they can be given.
 
 use egui::{Align2, Button, Rect, RichText, ScrollArea, Ui, Vec2, vec2};
 use phalanx_sim::{ShipView, TICKS_PER_SECOND};

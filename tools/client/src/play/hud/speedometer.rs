@@ -1,4 +1,4 @@
-//! How fast the match really runs.
+//! Measures the speed at which the match actually runs.
 
 use std::collections::VecDeque;
 
@@ -7,7 +7,7 @@ use phalanx_sim::SpaceWar;
 
 const WINDOW_SECONDS: f64 = 3.0;
 
-/// When the latest steps came, since the speed was last set.
+/// The arrival times of the recent steps, since the speed setting last changed.
 #[derive(Default)]
 pub(in crate::play) struct Speedometer {
     steps: VecDeque<(f64, u64)>,
@@ -25,10 +25,10 @@ impl Speedometer {
         }
     }
 
-    /// As a multiple of normal speed, once there is enough to go by.
+    /// The measured speed as a multiple of normal speed, or `None` until there are enough samples.
     pub(in crate::play) fn actual(&self, now: f64) -> Option<f64> {
         let ((since, first), (until, last)) = (self.steps.front()?, self.steps.back()?);
-        // The wait for the next step counts only once it is long.
+        // Time spent waiting for the next step counts only beyond the first second.
         let seconds = until.max(now - 1.0) - since;
         (seconds > 1.0).then(|| {
             last.saturating_sub(*first) as f64 / seconds / f64::from(SpaceWar::STEPS_PER_SECOND)

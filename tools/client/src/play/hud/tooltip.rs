@@ -1,4 +1,4 @@
-//! What a type of ship is, and is good against.
+//! The tooltip that describes a ship type and its counters.
 
 use egui::{Color32, PopupAnchor, RichText, Tooltip, Ui};
 use phalanx_sim::{Rules, ShipStats, ShipType, ShipView, TICKS_PER_SECOND};
@@ -32,7 +32,8 @@ impl Play {
     }
 }
 
-/// `figures` are those of a ship with its upgrades, if it is of one ship.
+/// Shows the description of a ship type. To describe one particular ship, pass its `stats`, which
+/// include its upgrades.
 pub(crate) fn describe(ui: &mut Ui, rules: &Rules, kind: &ShipType, figures: Option<ShipStats>) {
     ui.spacing_mut().item_spacing.y = 3.0;
     ui.label(RichText::new(words::capital(&kind.name)).size(17.0).color(Color32::WHITE));

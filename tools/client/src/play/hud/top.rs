@@ -41,7 +41,7 @@ impl Play {
         }
     }
 
-    /// From the right.
+    /// Shows the time and view controls, laid out from right to left.
     fn time_and_views(&mut self, ui: &mut Ui, cx: &Cx<'_>) {
         let key = |hotkey| format!("Key: {}", cx.settings.keys.name(hotkey));
         if ui.button("Menu").on_hover_text("Key: Escape").clicked() {
@@ -80,7 +80,8 @@ impl Play {
         pressed.into_iter().for_each(|hotkey| self.press(cx.world, hotkey, Modifiers::NONE));
     }
 
-    /// A spectator picks whose view to take. A player helps allies, and plays a seat that was lent.
+    /// For a spectator, shows a menu of whose view to take. For a player, shows a menu for helping
+    /// allies and for commanding a seat that was lent to the player.
     fn sides_menu(&mut self, ui: &mut Ui, cx: &Cx<'_>) {
         let name = |faction: FactionView<'_>| words::capital(faction.name());
         let (Some(seat), Some(own)) = (self.seat, self.viewer) else {
@@ -171,7 +172,7 @@ fn resources(ui: &mut Ui, cx: &Cx<'_>, own: FactionView<'_>) {
     );
 }
 
-/// Each has room to spare, so that the bar does not shift as its figures change.
+/// Shows one labelled value. It has spare width, so that the bar does not shift as values change.
 fn figure(
     ui: &mut Ui,
     name: &str,

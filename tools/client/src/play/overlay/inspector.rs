@@ -8,7 +8,7 @@ use super::{Overlay, tree};
 use crate::look::widgets;
 use crate::play::{Cx, Play};
 
-/// The ship is followed from planet to planet.
+/// What is being inspected. The inspector follows a ship from planet to planet.
 #[derive(Clone, Copy)]
 pub(super) struct Subject {
     planet: PlanetKey,
@@ -103,7 +103,8 @@ impl Play {
     }
 }
 
-/// A planet holds what every side has seen of it.
+/// A planet's fields. Its `sightings` record what every side has seen, so they are left out unless
+/// hidden information may be shown.
 fn planet_fields(planet: PlanetView<'_>, is_open_book: bool) -> Value {
     let mut fields = planet.fields();
     if let Value::Record(fields) = &mut fields {

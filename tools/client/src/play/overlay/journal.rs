@@ -1,4 +1,5 @@
-//! Who gave the latest orders. The state does not say, so they are noted from the turns.
+//! A log of who gave the latest orders. The game state does not record that, so it is read from the
+//! turns.
 
 use std::collections::VecDeque;
 
@@ -23,9 +24,9 @@ pub(super) struct Entry {
 }
 
 impl Journal {
-    /// `frame` is any recent one, for the players' names.
+    /// Records a turn's orders. `frame` can be any recent frame, and only supplies players' names.
     pub(in crate::play) fn note(&mut self, turn: &Turn, frame: &Frame<SpaceWar>) {
-        // A recording can go back.
+        // A replay can seek backwards, so drop any entries from this step onward.
         while let Some(undone) = self.entries.pop_back_if(|entry| entry.step >= turn.step) {
             self.bytes -= undone.bytes;
         }

@@ -21,13 +21,13 @@ pub(super) struct Overlay {
     pub(super) is_open: bool,
     pub(super) journal: journal::Journal,
     subject: Option<inspector::Subject>,
-    /// The seconds that a frame has lately taken.
+    /// The smoothed frame time, in seconds.
     frame_time: f32,
 }
 
 impl Play {
-    /// Whether the overlay may show what fog and enemies hide. A recording is shown from a seat only
-    /// while its match is still being played.
+    /// Whether the overlay may show hidden information. It may not in a replay that is limited to
+    /// one seat, because that means that the match is still being played.
     fn shows_secrets(&self, cx: &Cx<'_>) -> bool {
         cx.is_open_book() && !(self.is_replay && self.seat.is_some())
     }
@@ -129,7 +129,7 @@ fn network(ui: &mut Ui, status: &Status) {
     });
 }
 
-/// Each is summed over its threads.
+/// Shows the time taken by each phase of the step, summed over all threads.
 fn phases(ui: &mut Ui, status: &Status) {
     let total: Duration = status.phases.iter().map(|phase| phase.1).sum();
     ui.label(format!("{} of work a step", ms(total)));

@@ -1,11 +1,11 @@
-//! Any data, as a tree that opens.
+//! Shows arbitrary data as a collapsible tree.
 
 use egui::{CollapsingHeader, RichText, Ui};
 use serde_json::Value;
 
 /// The most children that one node shows.
 const MAX_CHILDREN: usize = 200;
-/// Anything that is no longer than this as text is shown on one line.
+/// A value whose text is at most this long is shown on one line.
 const MAX_LINE: usize = 44;
 
 /// Shows the children of `value`.
@@ -30,7 +30,7 @@ pub(super) fn show(ui: &mut Ui, value: &Value) {
     }
 }
 
-/// A planner's memory can have keys that JSON cannot, and those become text.
+/// Converts a planner's CBOR memory to JSON. Map keys that JSON does not allow become strings.
 pub(super) fn from_cbor(value: &ciborium::Value) -> Value {
     let text = |key| match from_cbor(key) {
         Value::String(text) => text,

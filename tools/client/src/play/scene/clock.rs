@@ -1,13 +1,14 @@
-//! How far the picture has come from one step toward the next.
+//! The interpolation clock, which tracks the progress from one step toward the next.
 
-/// How many steps motion runs on by, at most, while the next is late.
+/// The most steps by which motion is extrapolated while the next step is late.
 const MAX_OVERRUN: f32 = 1.5;
 
-/// It goes by when steps really come, so a slow simulation looks slow and stays smooth.
+/// Times the interpolation from the steps' actual arrival times, so that a slow simulation looks
+/// slow but stays smooth.
 #[derive(Clone, Copy)]
 pub(super) struct Clock {
     arrived: f64,
-    /// The seconds that a step has lately taken.
+    /// The smoothed time between steps, in seconds.
     interval: f32,
     /// Whether another step is sure to come.
     pub(super) is_running: bool,
@@ -20,18 +21,20 @@ impl Default for Clock {
 }
 
 impl Clock {
-    /// A change of view, or a patch to the same step, says nothing of the pace.
+    /// Records that a snapshot arrived. The interval is updated only for a later step, because a
+    /// change of view or a repair of the same step says nothing about the step rate.
     pub(super) fn note_step(&mut self, now: f64, is_later: bool) {
         if !is_later {
             self.arrived = now;
             return;
         }
-        // One long gap is a late turn, and not a new pace.
+        // Clamp the gap, because one long gap means a late turn and not a new step rate.
         let gap = ((now - self.arrived) as f32).clamp(0.004, (2.0 * self.interval).min(2.0));
         (self.arrived, self.interval) = (now, self.interval + 0.25 * (gap - self.interval));
     }
 
-    /// From 0 to 1 over a step, and then easing to a stop.
+    /// The progress through the step. It rises from 0 to 1, and then eases to a stop if the next
+    /// step is late.
     pub(super) fn phase(&self, now: f64) -> f32 {
         let phase = (now - self.arrived) as f32 / self.interval;
         let overrun = if self.is_running { MAX_OVERRUN } else { 0.0 };

@@ -8,12 +8,13 @@ use crate::gpu::{Glow, Sprite};
 use crate::look::Palette;
 use crate::units::{float, length};
 
-/// Past about this many shots in view, only those at some of the targets are drawn.
+/// If more than about this many shots are in view, only the shots at a subset of targets are drawn.
 const MAX_SHOTS: usize = 3000;
 const MAX_BEAMS: usize = 600;
 const WORMHOLE: Color32 = Color32::from_rgb(140, 100, 255);
 
-/// Shots have no keys, so each is drawn on the way that it will go next.
+/// Builds the sprites of shots. Shots have no keys to match them between steps, so each is drawn
+/// along the path that it will take next.
 pub(super) fn shots(
     planet: PlanetView<'_>,
     palette: &Palette,
@@ -40,7 +41,7 @@ pub(super) fn shots(
     sprites.collect()
 }
 
-/// What lies beneath the ships: wormholes, and the forcefields that are up.
+/// Builds the sprites that are drawn beneath the ships: wormholes and active forcefields.
 pub(super) fn beneath(planet: PlanetView<'_>, tracks: &Tracks) -> Vec<Sprite> {
     let radius = 1.7 * length(Gate::RADIUS);
     let gates = planet

@@ -1,4 +1,4 @@
-//! The picture of one planet, made from published steps. Nothing here reaches the simulation.
+//! Builds the picture of one planet from published snapshots. Nothing here affects the simulation.
 
 mod clock;
 mod lights;
@@ -23,18 +23,18 @@ use crate::sound::Cue;
 use crate::units::{float, length};
 
 const MAX_BURSTS: usize = 1200;
-/// After a gap of more ticks than this, the picture starts afresh.
+/// After a gap of more ticks than this, the scene is reset instead of interpolated.
 const MAX_TICKS: u64 = 60;
-/// The radius that is shown of a planet that has no edge and few ships.
+/// The minimum radius that is shown for a planet with no boundary.
 const LEAST_REACH: f32 = 2400.0;
-/// Further out than this, shots are too small to see.
+/// Below this zoom, shots are too small to see and are not drawn.
 const LEAST_ZOOM_FOR_SHOTS: f32 = 0.07;
 
 #[derive(Default)]
 pub(super) struct Scene {
     clock: Clock,
     tracks: Tracks,
-    /// The planet that it shows, and the step.
+    /// The planet and the snapshot that are displayed.
     shown: Option<(PlanetKey, Snapshot<SpaceWar>)>,
     is_visible: bool,
     reach: f32,
@@ -45,14 +45,14 @@ pub(super) struct Scene {
     version: u64,
 }
 
-/// What a scene is made from.
+/// The inputs from which a scene is built.
 pub(super) struct Source<'a> {
     pub(super) snapshot: &'a Snapshot<SpaceWar>,
     pub(super) planet: PlanetView<'a>,
     pub(super) is_visible: bool,
-    /// Whether the other planets lack most of their ships.
+    /// Whether the match is streamed, in which case most ships at other planets are missing.
     pub(super) is_streamed: bool,
-    /// The step that was last patched, or skipped to.
+    /// The last step whose state came from a desync repair or a seek.
     pub(super) mended: Option<u64>,
     pub(super) is_running: bool,
     pub(super) selected: &'a [ShipKey],
@@ -61,7 +61,8 @@ pub(super) struct Source<'a> {
 }
 
 impl Scene {
-    /// Goes on to a step, or to another planet. Returns what there is to hear, and how loud.
+    /// Updates the scene to a new step or another planet. Returns the sounds to play, each with its
+    /// loudness.
     pub(super) fn show(&mut self, source: &Source<'_>, now: f64) -> Vec<(Cue, f32)> {
         let &Source { snapshot, planet, is_visible, palette, camera, .. } = source;
         let before = self.shown.replace((planet.key(), snapshot.clone()));
@@ -130,7 +131,8 @@ impl Scene {
             .collect()
     }
 
-    /// One renderer serves every scene, so versions are counted across them all.
+    /// Gives the scene a new version, so that its sprites are uploaded again. All scenes share one
+    /// renderer, so the counter is global.
     fn touch(&mut self) {
         static VERSIONS: AtomicU64 = AtomicU64::new(1);
         self.version = VERSIONS.fetch_add(1, Ordering::Relaxed);
@@ -141,13 +143,13 @@ impl Scene {
         self.touch();
     }
 
-    /// Shows ships setting out on an order that has not run yet.
+    /// Starts these ships' sprites moving toward the goal of an order that has not run yet.
     pub(super) fn steer(&mut self, ships: &[ShipKey], goal: Goal, now: f64) {
         self.tracks.steer(ships, goal, self.clock.phase(now));
         self.touch();
     }
 
-    /// How far from its centre the planet has anything to show.
+    /// The radius around the planet's centre that contains everything to be shown.
     pub(super) fn reach(&self) -> f32 {
         self.reach
     }
@@ -165,7 +167,7 @@ impl Scene {
         self.tracks.sprite_of(ship).map(|sprite| sprite.at(self.clock.phase(now)))
     }
 
-    /// The ships that are drawn in part of the world.
+    /// The ships that are drawn inside `area`, which is in world coordinates.
     pub(super) fn within(&self, area: Rect, now: f64) -> impl Iterator<Item = ShipKey> {
         let phase = self.clock.phase(now);
         self.tracks
@@ -201,7 +203,7 @@ impl Scene {
             life > 0.0
         });
         let bursts = self.bursts.iter().map(|(sprite, _)| *sprite);
-        // The planet lies well below the ships, and so moves less than they do.
+        // For parallax, the planet moves less than the ships do, as if it were far below them.
         let offset = (Vec2::new(380.0, 260.0) - camera.centre.to_vec2() * 0.7) * camera.zoom;
         Picture {
             centre: camera.centre,
@@ -224,7 +226,8 @@ impl Scene {
     }
 }
 
-/// A ship that is gone from beside a wormhole may only have passed through it.
+/// Creates the explosion or warp flash for a ship that vanished or appeared. A ship that vanished
+/// beside a wormhole may have passed through it instead of being destroyed.
 fn burst(&Source { planet, is_streamed, .. }: &Source<'_>, change: &Change) -> Sprite {
     let (glow, sprite, size) = match *change {
         Change::Vanished(key, sprite) => {
@@ -236,7 +239,7 @@ fn burst(&Source { planet, is_streamed, .. }: &Source<'_>, change: &Change) -> S
                 .iter()
                 .filter(is_near)
                 .filter_map(|gate| planet.world().planet(gate.to));
-            // Where the far side is not known, one that was in good health has most likely left.
+            // When streaming, the far side is unknown, so assume that a healthy ship went through.
             if beyond.any(|it| it.ship(key).is_some() || is_streamed && sprite.health > 64) {
                 (Glow::Warp, sprite, 3.0)
             } else {

@@ -1,4 +1,4 @@
-//! What the sprites of like ships share.
+//! The sprite data that all ships of the same model share.
 
 use egui::{Pos2, Vec2};
 use phalanx_engine::math::Fx;
@@ -7,16 +7,16 @@ use phalanx_sim::{ShipRenderData, ShipView, TICKS_PER_SECOND};
 use crate::gpu::Sprite;
 use crate::units::{float, length};
 
-/// Those that have come up on one step.
+/// A cache of the models that have been seen in one step.
 #[derive(Default)]
 pub(super) struct Models(Vec<Option<Model>>);
 
 #[derive(Clone, Copy)]
 pub(super) struct Model {
-    /// How far it can go in a tick.
+    /// How far the ship can move in one tick.
     pub(super) stride: f32,
     pub(super) forcefield: f32,
-    /// Whether it turns to its target.
+    /// Whether the ship turns to face its target.
     pub(super) turns: bool,
     shape: u16,
     radius: f32,
@@ -25,7 +25,8 @@ pub(super) struct Model {
     shield: Gauge,
 }
 
-/// Turns an amount into its share of the whole, out of 255. With no whole, it is always full.
+/// Converts an amount to a fraction of its maximum, out of 255. If the maximum is zero, the result
+/// is always 255.
 #[derive(Clone, Copy)]
 struct Gauge {
     scale: u64,
@@ -59,7 +60,7 @@ impl Model {
         }
     }
 
-    /// The ship standing still, and facing nowhere yet.
+    /// Builds a stationary sprite for the ship. The caller sets its facing.
     #[inline]
     pub(super) fn sprite(&self, seen: &ShipRenderData<'_>, colour: [u8; 3]) -> Sprite {
         let at = float(seen.position).into();

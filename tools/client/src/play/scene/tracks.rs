@@ -1,7 +1,7 @@
-//! Each ship's sprite, carried from step to step.
+//! Tracks each ship's sprite from step to step.
 //!
-//! A sprite always sets out from where it was last drawn. A step that is late, a prediction that was
-//! wrong and a repair thus all bend its path, and none makes it jump.
+//! A sprite always starts a step from where it was last drawn. A late step, a wrong prediction or a
+//! desync repair therefore bends its path instead of making it jump.
 
 use std::sync::Arc;
 
@@ -13,56 +13,57 @@ use crate::gpu::Sprite;
 use crate::look::Palette;
 use crate::units::float;
 
-/// The share of its lead over the truth that a sprite keeps with each step.
+/// The fraction of a sprite's offset from its ship's true position that remains after each step.
 const LEAD_KEPT: f32 = 0.8;
-/// The share of its speed at which a ship sets out on an order that has not run. The less it is,
-/// the less there is to make up afterwards.
+/// The fraction of its full speed at which a sprite moves on an order that has not run yet. A lower
+/// value leaves a smaller error to correct afterwards.
 const EAGERNESS: f32 = 0.6;
-/// How many ships that stand still look up their targets on one step, to face them.
+/// The most stationary ships that look up their target in one step, in order to face it.
 const MAX_AIMING: usize = 1500;
 
-/// In key order.
+/// The sprites of a planet's ships, in key order.
 #[derive(Default)]
 pub(super) struct Tracks {
     pub(super) sprites: Arc<Vec<Sprite>>,
     tracks: Vec<Track>,
-    /// The step before's, kept for their memory.
+    /// The previous step's buffers, kept so that their allocations can be reused.
     spare: (Arc<Vec<Sprite>>, Vec<Track>),
-    /// The rows with a forcefield, and its radius.
+    /// The row and the forcefield radius of each ship that has a forcefield.
     pub(super) shielded: Vec<(usize, f32)>,
 }
 
 #[derive(Clone, Copy)]
 struct Track {
     key: ShipKey,
-    /// How far the sprite's path ends from the ship's true place.
+    /// The offset from the ship's true position to the end of the sprite's path.
     lead: Vec2,
-    /// How far it can go in a tick.
+    /// How far the ship can move in one tick.
     stride: f32,
 }
 
-/// How one step follows from the last.
+/// Describes the transition from the previous step to a new one.
 #[derive(Clone, Copy)]
 pub(super) struct Advance {
-    /// How far the last had come.
+    /// How far the previous step's interpolation had progressed.
     pub(super) phase: f32,
     pub(super) ticks: f32,
-    /// Whether the state has been patched, so that what changed did not happen.
+    /// Whether the state came from a repair or a seek, in which case the differences from the
+    /// previous step are not game events.
     pub(super) is_mended: bool,
     pub(super) step: u64,
 }
 
-/// Something sudden.
+/// A sudden change that gets a visual effect.
 pub(super) enum Change {
     Vanished(ShipKey, Sprite),
-    /// It has come from elsewhere, or from nowhere.
+    /// The ship arrived from elsewhere, or was just created.
     Appeared(Sprite),
 }
 
-/// Where a prediction takes ships.
+/// Where a predicted order moves ships to.
 #[derive(Clone, Copy)]
 pub(crate) enum Goal {
-    /// To the nearest point of this.
+    /// Each ship heads for the nearest point of this line segment.
     Line(Pos2, Pos2),
     Stay,
 }
@@ -78,7 +79,8 @@ impl Tracks {
         (self.sprites, self.tracks, self.shielded) = Default::default();
     }
 
-    /// Returns whether any ship is new to it. Those that are not keep their marks of selection.
+    /// Updates the sprites to a new step, and returns whether any ship is new. Existing ships keep
+    /// their selection flag.
     pub(super) fn advance(
         &mut self,
         planet: PlanetView<'_>,
@@ -142,7 +144,7 @@ impl Tracks {
         has_new
     }
 
-    /// Marks these ships, and no others. They are in key order.
+    /// Marks these ships as selected and all others as unselected. `ships` must be in key order.
     pub(super) fn select(&mut self, ships: &[ShipKey]) {
         let mut ships = ships.iter().peekable();
         for (sprite, track) in Arc::make_mut(&mut self.sprites).iter_mut().zip(&self.tracks) {
@@ -193,7 +195,8 @@ impl Tracks {
 }
 
 impl Track {
-    /// Carries a sprite on from the last, by how its ship has `moved`. False if that was a leap.
+    /// Continues a sprite from its previous one, given how far its ship has `moved`. Returns false
+    /// if the ship moved so far that it must have teleported.
     #[inline]
     fn follow(
         &mut self,
@@ -213,7 +216,7 @@ impl Track {
         if !by.is_mended && distance > reach * reach {
             return false;
         }
-        // A patch's move that is too quick for the ship is spread out.
+        // If a repair moved the ship faster than it can fly, spread the move over several steps.
         let lead = if by.is_mended && distance > stride { was.lead - moved } else { was.lead };
         if lead.length_sq() > 0.01 {
             self.lead = lead * LEAD_KEPT;
@@ -224,7 +227,7 @@ impl Track {
     }
 }
 
-/// Has a sprite end its step part of the way round to facing `toward`.
+/// Sets the sprite's facing at the end of the step to be turned part of the way to `toward`.
 #[inline]
 fn turn(sprite: &mut Sprite, toward: Vec2) {
     let facing = sprite.first_facing();
@@ -233,7 +236,7 @@ fn turn(sprite: &mut Sprite, toward: Vec2) {
     if aside.abs() < 0.05 * ahead {
         return;
     }
-    // Straight about, the two would cancel.
+    // When reversing, the old and new directions would cancel out, so add a sideways component.
     let swing = if ahead < -aside.abs() { facing.rot90() * aside.signum() } else { Vec2::ZERO };
     let sum = facing + toward * (1.3 / (toward.length_sq() + 1e-6).sqrt()) + swing;
     sprite.facing[1] = Sprite::pack_facing(sum * (1.0 / (sum.length_sq() + 1e-6).sqrt()));

@@ -1,4 +1,4 @@
-//! The mouse and the keys.
+//! Tests of mouse and keyboard input.
 
 use phalanx_engine::Speed;
 use phalanx_engine::math::Vec2;
@@ -157,7 +157,7 @@ fn the_galaxy_map_sends_ships_and_opens_planets() {
     rig.assert_ordered(&ships, &[Order::Travel(cinder), Order::Sweep], false);
     rig.click_planet(LEFT, PLAIN, "Cinder");
     assert_eq!((rig.play().planet, rig.play().galaxy.is_open), (cinder, false));
-    // Tab has given no button the focus, for Space to press.
+    // Tab must not have focused a button, or Space would press that button.
     rig.press(PLAIN, Key::Space);
     assert_eq!(rig.wishes(), [Wish::Command(GameCommand::Pause)]);
 }
@@ -180,7 +180,7 @@ fn time_can_be_stopped_and_hurried_and_orders_are_taken_while_it_stands() {
     assert!(matches!(rig.world().ship(cutter).unwrap().order(), Some(Order::Move(_))));
     rig.push("Pause");
     assert_eq!(rig.wishes(), [Wish::Command(GameCommand::Resume)]);
-    // A menu that opens before that has run must pause again.
+    // A menu that opens before the resume command has run must pause again.
     assert!(rig.play().set_paused(true));
 }
 

@@ -1,4 +1,5 @@
-//! A match with no window: egui_kittest's input goes in, and commands come out.
+//! Tests of the match screen with no window. They send input through egui_kittest, and check the
+//! resulting commands.
 
 mod controls;
 mod panels;
@@ -30,7 +31,7 @@ struct Rig {
     harness: Harness<'static, (Option<Play>, Settings, Status)>,
     host: Authority<SpaceWar>,
     player: PlayerId,
-    /// The two ends of a stream, if red is shown views in place of steps.
+    /// The view encoder and decoder, if red is shown streamed views instead of full snapshots.
     stream: Option<streaming::Stream>,
 }
 
@@ -112,7 +113,7 @@ impl Rig {
         self.harness.step();
     }
 
-    /// Between two points of the planet in view.
+    /// Drags between two world positions at the planet in view.
     fn drag(
         &mut self,
         button: PointerButton,
@@ -150,7 +151,7 @@ impl Rig {
         Selection::Ships(self.planet("Aster"), self.ships(&["cutter"]).into_iter().collect())
     }
 
-    /// What the player has wished since the last call. Commands go on to the host.
+    /// Returns the player's requests since the last call, and forwards the commands to the host.
     fn wishes(&mut self) -> Vec<Wish> {
         let mut wishes = self.play().take_wishes();
         self.stream.iter_mut().for_each(|stream| wishes.retain(|wish| !stream.grants(wish)));
@@ -182,7 +183,7 @@ impl Rig {
         );
     }
 
-    /// Runs one step and shows it. Returns the reasons for what it refused.
+    /// Runs one step and shows it. Returns the reasons for any commands that the host refused.
     fn step_and_show(&mut self, mended: bool) -> Vec<String> {
         let (stepped, now) = (self.host.advance().unwrap(), self.harness.ctx.time());
         let refusals: Vec<_> = stepped.rejected.iter().map(|it| it.reason.to_string()).collect();
@@ -194,7 +195,7 @@ impl Rig {
         refusals
     }
 
-    /// Plays on. The host must carry out all that it has been given.
+    /// Runs and shows several steps, and asserts that the host refuses no command.
     #[track_caller]
     fn run(&mut self, steps: usize) {
         for _ in 0..steps {
@@ -203,7 +204,7 @@ impl Rig {
         }
     }
 
-    /// The same with one frame in all.
+    /// Like `run`, but shows only the last step.
     #[track_caller]
     fn skip(&mut self, steps: usize) {
         (1..steps).for_each(|_| assert!(self.host.advance().unwrap().rejected.is_empty()));

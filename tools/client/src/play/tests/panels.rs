@@ -1,4 +1,4 @@
-//! The buttons and the menus.
+//! Tests of the HUD's buttons and menus.
 
 use phalanx_engine::math::Vec2;
 use phalanx_sim::{FleetChange, Place};
@@ -112,7 +112,7 @@ fn a_notification_leads_to_its_planet() {
     let mut rig = Rig::new();
     let (aster, brine) = (rig.planet("Aster"), rig.planet("Brine"));
     rig.play().look_at(brine, None);
-    // They are worked out on a thread of their own.
+    // Notifications are computed on another thread, so wait for them.
     while rig.play().hud.notices.all().is_empty() {
         rig.harness.step();
     }

@@ -1,4 +1,4 @@
-//! What is drawn between the steps, and ahead of them.
+//! Tests of interpolation between steps, and of prediction.
 
 use phalanx_engine::Simulation;
 
@@ -11,7 +11,7 @@ impl Rig {
         self.play().scene.place_of(ship, now).unwrap()
     }
 
-    /// Where a ship is drawn in each frame of some steps.
+    /// Runs some steps, and returns the ship's drawn position in each frame.
     fn film(&mut self, ship: ShipKey, steps: usize) -> Vec<Pos2> {
         let mut frames = vec![self.drawn(ship)];
         for frame in 0..steps * FRAMES_IN_A_STEP {
@@ -25,7 +25,7 @@ impl Rig {
     }
 }
 
-/// A cutter goes 2.8 units in a frame.
+/// Asserts that a cutter never jumps between frames. At full speed it moves 2.8 units per frame.
 #[track_caller]
 fn assert_smooth(film: &[Pos2]) {
     assert!(film.windows(2).all(|pair| pair[0].distance(pair[1]) < 4.0), "{film:?}");
@@ -33,7 +33,7 @@ fn assert_smooth(film: &[Pos2]) {
 
 fn ordered_east() -> (Rig, ShipKey) {
     let mut rig = Rig::new();
-    // The one at the block's corner has nobody in its way.
+    // Pick the cutter at the corner of the formation, because no ship is in its way.
     let cutter = rig
         .ships(&["cutter"])
         .into_iter()

@@ -1,4 +1,4 @@
-//! The same screen, on views.
+//! Tests of the match screen when it is shown streamed views.
 
 use std::sync::Arc;
 
@@ -71,7 +71,7 @@ fn a_strike_names_the_step_on_show_and_hits_the_ship_that_was_clicked() {
     for mut rig in [Rig::new(), streamed()] {
         let [herald, victim] = ["herald", "refinery"].map(|it| rig.ships(&[it])[0]);
         let health = |rig: &Rig| rig.world().ship(victim).map(|it| it.hull() + it.shield());
-        // Near enough to strike, and too far to shoot.
+        // Move the herald close enough to strike, but out of weapon range.
         rig.click(LEFT, PLAIN, rig.place(herald));
         rig.click(RIGHT, PLAIN, [-100.0, -200.0]);
         rig.wishes();
