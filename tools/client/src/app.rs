@@ -8,14 +8,14 @@ use phalanx_session::{Ended, Session};
 
 use crate::Settings;
 use crate::job::Job;
-use crate::live::Live;
+use crate::live::SessionScreen;
 use crate::look::{self, widgets};
 use crate::menus::{self, Menu};
-use crate::replay::Watching;
+use crate::replay::ReplayScreen;
 use crate::sound::{Cue, Speaker};
 
 /// The smallest window size, in points, that the screens are laid out for.
-const LEAST_SIZE: egui::Vec2 = egui::vec2(1100.0, 620.0);
+const MIN_SIZE: egui::Vec2 = egui::vec2(1100.0, 620.0);
 
 /// The first screen that the window shows.
 #[non_exhaustive]
@@ -33,8 +33,8 @@ pub(crate) enum Screen {
     Menu(Menu),
     /// A match or replay is being opened. If that fails, the previous screen is shown again.
     Opening(Job<Start>, Box<Screen>),
-    Live(Box<Live>),
-    Watching(Box<Watching>),
+    Live(Box<SessionScreen>),
+    Watching(Box<ReplayScreen>),
 }
 
 /// A screen's request to switch to another screen.
@@ -83,9 +83,9 @@ impl Screen {
         match start {
             Start::Menu => Self::Menu(Menu::Title),
             Start::Match { session, closes } => {
-                Self::Live(Box::new(Live::new(session, is_first, closes)))
+                Self::Live(Box::new(SessionScreen::new(session, is_first, closes)))
             }
-            Start::Replay(replay) => Self::Watching(Box::new(Watching::new(*replay))),
+            Start::Replay(replay) => Self::Watching(Box::new(ReplayScreen::new(*replay))),
         }
     }
 }
@@ -151,7 +151,7 @@ impl App {
         // Scale the interface up in a large window, and down as needed to fit a small one.
         let window = ui.viewport_rect().size() * ui.zoom_factor();
         let scale =
-            (settings.ui_scale * (window.y / 860.0).max(1.0)).min((window / LEAST_SIZE).min_elem());
+            (settings.ui_scale * (window.y / 860.0).max(1.0)).min((window / MIN_SIZE).min_elem());
         if (scale - ui.zoom_factor()).abs() > 0.02 {
             ui.set_zoom_factor(scale.max(0.3));
         }

@@ -11,7 +11,7 @@ use crate::sound::Cue;
 
 const MAX_LINES: usize = 200;
 /// For how many seconds a line stays visible over the battle, and the most lines shown there.
-const FRESH: (f64, usize) = (10.0, 6);
+const RECENT_LIMITS: (f64, usize) = (10.0, 6);
 
 #[derive(Default)]
 pub(crate) struct Chat {
@@ -26,7 +26,7 @@ pub(crate) struct Chat {
 
 impl Chat {
     /// Adds a session event to the chat log. Returns the sound to play, if any, and its loudness.
-    pub(crate) fn hear(&mut self, news: News, now: f64) -> Option<(Cue, f32)> {
+    pub(crate) fn handle_news(&mut self, news: News, now: f64) -> Option<(Cue, f32)> {
         match news {
             News::Chat { name, text, to_team } => {
                 let (to, colour) =
@@ -60,8 +60,12 @@ impl Chat {
 
     /// The recent lines to draw over the battle, newest first.
     pub(crate) fn fresh(&self, now: f64) -> impl Iterator<Item = (&str, Color32)> {
-        let latest =
-            self.lines.iter().rev().take(FRESH.1).take_while(move |line| now - line.2 < FRESH.0);
+        let latest = self
+            .lines
+            .iter()
+            .rev()
+            .take(RECENT_LIMITS.1)
+            .take_while(move |line| now - line.2 < RECENT_LIMITS.0);
         latest.map(|(text, colour, _)| (text.as_str(), *colour))
     }
 
@@ -78,7 +82,7 @@ impl Chat {
         let line = ui.horizontal(|ui| {
             ui.toggle_value(&mut self.to_team, "Team");
             let edit = TextEdit::singleline(&mut self.draft)
-                .id(widgets::line_id("Chat"))
+                .id(widgets::text_field_id("Chat"))
                 .char_limit(MAX_TEXT_CHARS)
                 .margin(4);
             ui.add(edit.hint_text("Say something").desired_width(f32::INFINITY))

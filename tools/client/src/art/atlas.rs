@@ -8,7 +8,7 @@ use egui::{
 use phalanx_sim::{Rules, ShipType};
 
 use super::shape::Shape;
-use super::{scatter, seed_of};
+use super::{hash_to_unit, seed_of};
 
 const MAX_SIDE: usize = 2048;
 const MAX_CELL: usize = 128;
@@ -72,7 +72,7 @@ fn paint(ship: &ShipType, shape: &Shape, at: Vec2, cell: f32) -> [u8; 4] {
     let edge = |by: f32| (0.5 + by * cell / (2.0 * CELL_REACH)).clamp(0.0, 1.0);
     let slope = (shape.depth(fold + Vec2::new(-0.02, -0.008)) - depth) / 0.02;
     let plate = (fold * 4.0 + Vec2::new(fold.y * 2.0 + 8.0, 0.35)).floor();
-    let wear = scatter(seed_of(&ship.name) ^ (plate.x * 16.0 + plate.y) as u32);
+    let wear = hash_to_unit(seed_of(&ship.name) ^ (plate.x * 16.0 + plate.y) as u32);
     let bevel = edge(0.09 - depth);
     let mut shade = 0.5 + 0.16 * wear + 0.2 * depth.min(0.5) + bevel * (0.06 + 0.26 * slope);
     shade *= 1.0 - 0.4 * edge(0.012 - (depth - 0.1).abs());

@@ -5,4 +5,4 @@ mod noise;
 mod shape;
 
 pub(crate) use atlas::{Atlas, Icons};
-pub(crate) use noise::{NOISE_SIDE, noise, scatter, seed_of};
+pub(crate) use noise::{NOISE_SIDE, hash_to_unit, noise, seed_of};

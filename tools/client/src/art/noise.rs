@@ -5,7 +5,7 @@ use egui::emath::lerp;
 pub(crate) const NOISE_SIDE: usize = 512;
 
 /// Hashes `seed` to a pseudo-random number from 0 to 1.
-pub(crate) fn scatter(seed: u32) -> f32 {
+pub(crate) fn hash_to_unit(seed: u32) -> f32 {
     let stir = |bits: u32| (bits ^ (bits >> 15)).wrapping_mul(0x9e37_79b1);
     (stir(stir(stir(seed.wrapping_add(1)))) >> 8) as f32 / (1 << 24) as f32
 }
@@ -20,7 +20,7 @@ pub(crate) fn noise() -> Vec<[u8; 4]> {
     for octave in 0..7 {
         let (cells, weight) = (4_usize << octave, 0.6 * 0.56_f32.powi(octave));
         let knot = |place: usize| {
-            [0, 1, 2, 3].map(|field| scatter((place * 4 + field + (cells << 20)) as u32) - 0.5)
+            [0, 1, 2, 3].map(|field| hash_to_unit((place * 4 + field + (cells << 20)) as u32) - 0.5)
         };
         let knots: Vec<_> = (0..cells * cells).map(knot).collect();
         let between = |pixel: usize| {

@@ -7,7 +7,7 @@ use egui::emath::Rot2;
 use phalanx_engine::math::Fx;
 use phalanx_sim::{ShipType, Silhouette};
 
-use super::{scatter, seed_of};
+use super::{hash_to_unit, seed_of};
 use crate::units::{float, length};
 
 /// A polygon that is mirrored about the x axis and repeated around the centre, once per spoke. Its
@@ -25,7 +25,7 @@ impl Shape {
                 let scale = |&point| float(point).to_vec2() / length(Silhouette::REACH);
                 (outline.iter().map(scale).collect(), *spokes)
             }
-            None => invent(ship),
+            None => generate_silhouette(ship),
         };
         let ends =
             [half.first(), half.last()].map(|end| Vec2::new(end.map_or(0.0, |it| it.x), 0.0));
@@ -58,9 +58,9 @@ impl Shape {
 }
 
 /// Generates a silhouette from the type's name, for a type that does not define one.
-fn invent(ship: &ShipType) -> (Vec<Vec2>, u8) {
+fn generate_silhouette(ship: &ShipType) -> (Vec<Vec2>, u8) {
     let seed = seed_of(&ship.name);
-    let dice = |number: u32| scatter(seed ^ (number << 24));
+    let dice = |number: u32| hash_to_unit(seed ^ (number << 24));
     if ship.speed == Fx::ZERO {
         let (tip, waist) = (0.1 + 0.2 * dice(1), 0.15 + 0.3 * dice(2));
         let arm = [(0.95, tip), (0.7, tip), (0.3 + 0.3 * dice(3), waist), (-0.2, 0.3)];

@@ -34,7 +34,7 @@ pub(crate) struct Picture {
     /// Changes whenever `beneath`, `hulls` or `shots` changes, so that they are uploaded only then.
     pub(crate) version: u64,
     /// Sprites that are rebuilt and uploaded on every frame.
-    pub(crate) fleeting: Vec<Sprite>,
+    pub(crate) per_frame: Vec<Sprite>,
 }
 
 /// The GPU resources. They last as long as the window, and are freed when it closes.
@@ -80,13 +80,13 @@ impl Renderer {
     }
 
     fn draw(&mut self, gl: &glow::Context, picture: &Picture, rect: Rect, seconds: f32) {
-        let [beneath, hulls, shots, fleeting] = &mut self.batches;
+        let [beneath, hulls, shots, per_frame] = &mut self.batches;
         if std::mem::replace(&mut self.uploaded.0, picture.version) != picture.version {
             beneath.fill(gl, &picture.beneath);
             hulls.fill(gl, &picture.hulls);
             shots.fill(gl, &picture.shots);
         }
-        fleeting.fill(gl, &picture.fleeting);
+        per_frame.fill(gl, &picture.per_frame);
         let is_new = |atlas: &&Arc<Atlas>| {
             self.uploaded.1.as_ref().is_none_or(|old| !Arc::ptr_eq(old, atlas))
         };
@@ -97,7 +97,7 @@ impl Renderer {
 
         let (offset, radius) = picture.planet.unwrap_or_default();
         let cells = picture.atlas.as_ref().map_or(1, |atlas| atlas.cells_across());
-        let turn = |salt: u32| art::scatter(picture.seed ^ salt);
+        let turn = |salt: u32| art::hash_to_unit(picture.seed ^ salt);
         let uniforms = [
             ("u_camera", [picture.centre.x, picture.centre.y, picture.zoom, picture.phase]),
             ("u_frame", [rect.width() / 2.0, rect.height() / 2.0, seconds, cells as f32]),
@@ -105,14 +105,14 @@ impl Renderer {
             ("u_seed", [turn(1), turn(2), turn(3), turn(4)]),
         ];
         self.backdrop.begin(gl, &self.noise, &uniforms);
-        fleeting.draw_one_quad(gl);
+        per_frame.draw_one_quad(gl);
         self.glows.begin(gl, &self.noise, &uniforms);
         beneath.draw(gl);
         self.hulls.begin(gl, &self.atlas, &uniforms);
         hulls.draw(gl);
         self.glows.begin(gl, &self.noise, &uniforms);
         shots.draw(gl);
-        fleeting.draw(gl);
+        per_frame.draw(gl);
     }
 }
 

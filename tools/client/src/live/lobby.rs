@@ -58,7 +58,7 @@ impl LobbyScreen {
                 .auto_shrink(false)
                 .show(ui, |ui| seats(ui, status, &mut controls));
             egui::Frame::new()
-                .fill(look::WELL)
+                .fill(look::INSET_BACKGROUND)
                 .inner_margin(8)
                 .corner_radius(4)
                 .show(ui, |ui| controls.extend(chat.ui(ui, 140.0)));

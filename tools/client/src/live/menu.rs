@@ -101,7 +101,7 @@ impl GameMenu {
                 }
                 let path = home::save_path(&self.save_name);
                 match &path {
-                    Err(why) => widgets::trouble(ui, &why.to_string()),
+                    Err(why) => widgets::error_text(ui, &why.to_string()),
                     Ok(path) if path.exists() => drop(
                         ui.colored_label(look::WARNING, "This replaces the save of that name."),
                     ),

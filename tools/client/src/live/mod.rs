@@ -18,10 +18,10 @@ use crate::app::{Next, Shell};
 use crate::chat::Chat;
 use crate::look::{self, widgets};
 use crate::menus::{self, Menu};
-use crate::play::Wish;
+use crate::play::UiRequest;
 use crate::{Arrival, Play};
 
-pub(crate) struct Live {
+pub(crate) struct SessionScreen {
     /// The session, or `None` once it has ended.
     session: Option<Session>,
     /// The match screen, with the value that `Status::loads` had when the screen was created.
@@ -38,7 +38,7 @@ pub(crate) struct Live {
     is_leaving: bool,
 }
 
-impl Live {
+impl SessionScreen {
     pub(crate) fn new(session: Session, is_first: bool, closes: bool) -> Self {
         let (quick_save, lobby, chat) = Default::default();
         Self {
@@ -95,20 +95,22 @@ impl Live {
                 {
                     play.set_paused(false);
                 }
-                for wish in play.take_wishes() {
-                    let done = match wish {
-                        Wish::Command(command) => session.issue(command),
-                        Wish::Control(control) => session.control(control),
-                        Wish::QuickSave => {
+                for request in play.take_requests() {
+                    let done = match request {
+                        UiRequest::Command(command) => session.issue(command),
+                        UiRequest::Control(control) => session.control(control),
+                        UiRequest::QuickSave => {
                             self.quick_save.path().and_then(|path| session.save(Some(path)))
                         }
-                        Wish::Menu => {
+                        UiRequest::Menu => {
                             let has_paused = status.is_solo && play.set_paused(true);
                             self.menu = Some(GameMenu::new(play.snapshot(), has_paused));
                             Ok(())
                         }
                     };
-                    done.unwrap_or_else(|why| play.hear(News::Denied(why.to_string()), ui.time()));
+                    done.unwrap_or_else(|why| {
+                        play.handle_news(News::Denied(why.to_string()), ui.time())
+                    });
                 }
                 lost_host(ui, session, &status) || outcome == Some(Outcome::Leave)
             }
@@ -153,8 +155,8 @@ impl Live {
         }
         for news in session.news() {
             match &mut self.play {
-                Some((_, play)) => play.hear(news, now),
-                None => shell.play(self.chat.hear(news, now)),
+                Some((_, play)) => play.handle_news(news, now),
+                None => shell.play(self.chat.handle_news(news, now)),
             }
         }
         if let Some(((_, play), latest)) = self.play.as_mut().zip(latest) {

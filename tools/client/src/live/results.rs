@@ -51,11 +51,11 @@ impl Results {
     }
 
     /// Draws the results. Returns whether the player dismissed them.
-    pub(super) fn ui(&mut self, ui: &mut Ui, way_on: &str) -> bool {
+    pub(super) fn ui(&mut self, ui: &mut Ui, button_text: &str) -> bool {
         menus::backdrop(ui);
         widgets::page(ui, &self.title.clone(), vec2(1060.0, 660.0), |ui| {
             let is_done =
-                widgets::footer(ui, |ui| widgets::main_button(ui, way_on, true).clicked());
+                widgets::footer(ui, |ui| widgets::main_button(ui, button_text, true).clicked());
             let world = self.last.world();
             let [shots, lost] = [world.shots_fired(), world.ships_destroyed()].map(words::count);
             let totals = match self.has_totals {
@@ -107,7 +107,7 @@ impl Results {
             |reading: &Reading| reading.1[self.measure],
             self.lines.iter().flat_map(|line| &line.2),
         );
-        painter.rect_filled(response.rect, 4, look::WELL);
+        painter.rect_filled(response.rect, 4, look::INSET_BACKGROUND);
         let plot = Rect::from_min_max(
             response.rect.min + vec2(56.0, 16.0),
             response.rect.max - vec2(110.0, 26.0),
@@ -123,7 +123,7 @@ impl Results {
         for mark in 0..=4 {
             let (value, tick) = (interval.saturating_mul(mark), end * mark / 4);
             painter.hline(plot.x_range(), y(value), (1.0, look::LINE.gamma_multiply(0.6)));
-            widgets::legend(
+            widgets::shadowed_text(
                 &painter,
                 pos2(plot.left() - 8.0, y(value)),
                 Align2::RIGHT_CENTER,
@@ -131,7 +131,7 @@ impl Results {
                 12.0,
                 look::FAINT,
             );
-            widgets::legend(
+            widgets::shadowed_text(
                 &painter,
                 pos2(x(tick), plot.bottom() + 6.0),
                 Align2::CENTER_TOP,
@@ -147,7 +147,7 @@ impl Results {
             painter
                 .line(samples.iter().map(|it| pos2(x(it.0), y(of(it)))).collect(), (2.0, *colour));
             floor = y(samples.last().map_or(0, of)).min(floor - 14.0);
-            widgets::legend(
+            widgets::shadowed_text(
                 &painter,
                 pos2(plot.right() + 8.0, floor),
                 Align2::LEFT_CENTER,

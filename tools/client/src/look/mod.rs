@@ -14,7 +14,7 @@ pub(crate) const WARNING: Color32 = Color32::from_rgb(245, 205, 90);
 pub(crate) const DANGER: Color32 = Color32::from_rgb(255, 128, 84);
 pub(crate) const ORDER: Color32 = Color32::from_rgb(170, 245, 205);
 pub(crate) const LINE: Color32 = Color32::from_rgb(48, 68, 100);
-pub(crate) const WELL: Color32 = Color32::from_rgb(7, 10, 19);
+pub(crate) const INSET_BACKGROUND: Color32 = Color32::from_rgb(7, 10, 19);
 const PANEL: Color32 = Color32::from_rgb(14, 21, 36);
 
 pub(crate) fn apply(ctx: &Context) {
@@ -39,7 +39,8 @@ pub(crate) fn apply(ctx: &Context) {
         style.interaction.tooltip_delay = 0.25;
 
         let visuals = &mut style.visuals;
-        (visuals.window_fill, visuals.panel_fill, visuals.extreme_bg_color) = (PANEL, PANEL, WELL);
+        (visuals.window_fill, visuals.panel_fill, visuals.extreme_bg_color) =
+            (PANEL, PANEL, INSET_BACKGROUND);
         (visuals.window_stroke, visuals.window_shadow) = (Stroke::new(1.0, LINE), Shadow::NONE);
         (visuals.weak_text_color, visuals.slider_trailing_fill) = (Some(FAINT), true);
         visuals.faint_bg_color = Color32::from_rgb(20, 30, 50);

@@ -5,7 +5,7 @@ use egui::{
     Pos2, Response, RichText, Role, Sense, Ui, Vec2, WidgetInfo, vec2,
 };
 
-use super::{ACCENT, DANGER, FAINT, WELL, words};
+use super::{ACCENT, DANGER, FAINT, INSET_BACKGROUND, words};
 
 /// Shows content anchored to a corner, an edge or the centre of the window.
 pub(crate) fn pinned<R>(
@@ -76,7 +76,7 @@ pub(crate) fn caption(ui: &mut Ui, text: &str) {
 }
 
 /// Shows an error message.
-pub(crate) fn trouble(ui: &mut Ui, text: &str) {
+pub(crate) fn error_text(ui: &mut Ui, text: &str) {
     message(ui, text, DANGER);
 }
 
@@ -93,13 +93,13 @@ pub(crate) fn message(ui: &mut Ui, message: &str, colour: Color32) {
 
 /// Returns a stable id for a text field. By default egui derives the id from the field's position,
 /// so the focus would move to another field when a row above is added or removed.
-pub(crate) fn line_id(name: &str) -> Id {
+pub(crate) fn text_field_id(name: &str) -> Id {
     Id::unique(("line", name))
 }
 
 /// Shows a form row with a label and a text field.
 pub(crate) fn field(ui: &mut Ui, label: &str, edit: egui::TextEdit<'_>) -> Response {
-    let edit = edit.id(line_id(label)).margin(vec2(6.0, 4.0));
+    let edit = edit.id(text_field_id(label)).margin(vec2(6.0, 4.0));
     let label = ui.colored_label(FAINT, label);
     let response = ui.add_sized([230.0, 26.0], edit).labelled_by(label.id);
     ui.end_row();
@@ -117,7 +117,7 @@ pub(crate) fn tile(ui: &mut Ui, name: &str, size: Vec2, is_on: bool) -> Response
 
 /// Draws a thin progress bar.
 pub(crate) fn gauge(painter: &Painter, rect: egui::Rect, share: f32, colour: Color32) {
-    painter.rect_filled(rect, 1, WELL);
+    painter.rect_filled(rect, 1, INSET_BACKGROUND);
     painter.rect_filled(
         rect.with_max_x(rect.left() + rect.width() * share.clamp(0.0, 1.0)),
         1,
@@ -126,7 +126,7 @@ pub(crate) fn gauge(painter: &Painter, rect: egui::Rect, share: f32, colour: Col
 }
 
 /// Draws text with a drop shadow, so that it is readable over any background.
-pub(crate) fn legend(
+pub(crate) fn shadowed_text(
     painter: &Painter,
     at: Pos2,
     align: Align2,

@@ -10,7 +10,7 @@ const LABEL_SIZE: f32 = 12.0;
 
 pub(crate) fn chart(ui: &mut Ui, chart: Option<&Chart>, size: Vec2) {
     let (response, painter) = ui.allocate_painter(size, Sense::hover());
-    painter.rect_filled(response.rect, 4, look::WELL);
+    painter.rect_filled(response.rect, 4, look::INSET_BACKGROUND);
     let Some(chart) = chart.filter(|chart| !chart.planets.is_empty()) else { return };
     let float = |[x, y]: [i32; 2]| egui::pos2(x as f32, y as f32);
     let bounds = chart
@@ -36,7 +36,7 @@ pub(crate) fn chart(ui: &mut Ui, chart: Option<&Chart>, size: Vec2) {
         let room = Align2::CENTER_TOP.anchor_size(below, text.size());
         // Allies' homes are close together, so leave out a name that would overlap another.
         if labelled.iter().all(|other| !other.intersects(room)) {
-            widgets::legend(&painter, below, Align2::CENTER_TOP, &name, LABEL_SIZE, colour);
+            widgets::shadowed_text(&painter, below, Align2::CENTER_TOP, &name, LABEL_SIZE, colour);
             labelled.push(room);
         }
     }

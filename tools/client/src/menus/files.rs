@@ -53,7 +53,7 @@ impl Files {
             let (back, mut opens) = widgets::footer(ui, |ui| {
                 let back = super::back(ui);
                 let edit = TextEdit::singleline(&mut self.typed)
-                    .id(widgets::line_id("Path"))
+                    .id(widgets::text_field_id("Path"))
                     .hint_text("Or type a file's path")
                     .margin(8);
                 let line = ui

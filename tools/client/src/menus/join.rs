@@ -65,7 +65,7 @@ impl Join {
                     }
                     if let Some(Err(why)) = self.invite() {
                         ui.label("");
-                        ui.vertical(|ui| widgets::trouble(ui, &why.to_string()));
+                        ui.vertical(|ui| widgets::error_text(ui, &why.to_string()));
                         ui.end_row();
                     }
                     joins |= (line.lost_focus() || code.lost_focus())
@@ -122,7 +122,7 @@ impl Join {
         widgets::caption(ui, "On your network");
         match &self.found {
             None => drop(ui.weak("Looking")),
-            Some(Err(why)) => widgets::trouble(ui, why),
+            Some(Err(why)) => widgets::error_text(ui, why),
             Some(Ok(games)) if games.is_empty() => {
                 drop(ui.weak("No game has answered yet. A firewall may be in the way."))
             }

@@ -105,7 +105,7 @@ pub(crate) fn choice(ui: &mut Ui, label: &str, own: &str, names: &[String]) -> O
 pub(crate) fn seed_row(ui: &mut Ui, seed: &mut String) -> (Response, bool) {
     let label = ui.colored_label(look::FAINT, "Seed");
     let row = ui.horizontal(|ui| {
-        let edit = TextEdit::singleline(seed).id(widgets::line_id("Seed")).char_limit(19);
+        let edit = TextEdit::singleline(seed).id(widgets::text_field_id("Seed")).char_limit(19);
         let line = ui.add_sized([130.0, 26.0], edit.margin(vec2(6.0, 4.0)));
         (line.labelled_by(label.id), ui.button("New map").clicked())
     });

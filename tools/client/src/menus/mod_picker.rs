@@ -13,7 +13,7 @@ pub(crate) struct ModChoice {
 }
 
 /// The most copies of one faction that the buttons can add.
-const MAX_ALIKE: usize = 8;
+const MAX_FACTION_COPIES: usize = 8;
 
 impl ModChoice {
     pub(crate) fn ui(&mut self, ui: &mut Ui, offered: &[OfferedMod]) {
@@ -57,8 +57,9 @@ impl ModChoice {
                     self.added.remove(last);
                 }
                 ui.label(RichText::new(count.to_string()).monospace());
-                self.added
-                    .extend(button(ui, "+", "Add", count < MAX_ALIKE).then(|| faction.clone()));
+                self.added.extend(
+                    button(ui, "+", "Add", count < MAX_FACTION_COPIES).then(|| faction.clone()),
+                );
                 ui.add(
                     egui::Label::new(format!("{} in the match", words::capital(faction)))
                         .truncate(),

@@ -39,12 +39,12 @@ impl Mods {
         );
         let base = Entry { title: "The base game".into(), about, pack: None };
         let entry = |pack: Result<Pack, LoadError>, note: &str| match &pack {
-            Ok(sound) => Entry {
-                title: format!("{} {}{note}", words::capital(sound.name()), sound.version()),
+            Ok(loaded) => Entry {
+                title: format!("{} {}{note}", words::capital(loaded.name()), loaded.version()),
                 about: format!(
                     "{}\n{}",
-                    sound.description(),
-                    sound.folder().unwrap_or("".as_ref()).display()
+                    loaded.description(),
+                    loaded.folder().unwrap_or("".as_ref()).display()
                 ),
                 pack: Some(pack),
             },
@@ -116,7 +116,7 @@ impl Shown {
     fn ui(&mut self, ui: &mut Ui) {
         let ((rules, icons), colour) = match &self.rules {
             Ok(loaded) => (loaded, Palette::friend(0)),
-            Err(fault) => return widgets::trouble(ui, &fault.to_string()),
+            Err(fault) => return widgets::error_text(ui, &fault.to_string()),
         };
         widgets::caption(ui, &format!("Ship types: {}", self.types.len()));
         ui.horizontal_top(|ui| {
@@ -131,7 +131,7 @@ impl Shown {
                     );
                     icons.paint(ui.painter(), rules, &kind.name, icon, colour);
                     let foot = tile.rect.center_bottom() - vec2(0.0, 3.0);
-                    widgets::legend(
+                    widgets::shadowed_text(
                         ui.painter(),
                         foot,
                         Align2::CENTER_BOTTOM,

@@ -70,7 +70,7 @@ impl Network {
         }
         if let Err(why) = self.relay() {
             ui.label("");
-            ui.vertical(|ui| widgets::trouble(ui, &why.to_string()));
+            ui.vertical(|ui| widgets::error_text(ui, &why.to_string()));
             ui.end_row();
         }
     }
@@ -126,9 +126,9 @@ impl NewMatch {
         widgets::page(ui, title, vec2(1020.0, 640.0), |ui| {
             let next = widgets::footer(ui, |ui| {
                 let back = super::back(ui);
-                let is_sound = !matches!(self.found, Some(Err(_)))
+                let is_valid = !matches!(self.found, Some(Err(_)))
                     && self.network.iter().all(|network| network.relay().is_ok());
-                back.or(widgets::main_button(ui, verb, is_sound)
+                back.or(widgets::main_button(ui, verb, is_valid)
                     .clicked()
                     .then(|| self.start(shell)))
             });
@@ -139,7 +139,7 @@ impl NewMatch {
                 ui.allocate_ui(vec2(350.0, height), |ui| ui.vertical(|ui| self.form(ui, shell)));
                 ui.add_space(10.0);
                 match &self.found {
-                    Some(Err(why)) => drop(ui.vertical(|ui| widgets::trouble(ui, why))),
+                    Some(Err(why)) => drop(ui.vertical(|ui| widgets::error_text(ui, why))),
                     found => super::chart(
                         ui,
                         found.iter().flatten().next().map(|it| &it.0),
@@ -194,7 +194,7 @@ impl NewMatch {
                     self.difficulty = super::choice(ui, "Difficulty", own, &chart.difficulties)
                         .or(self.difficulty.clone());
                 }
-                let is_typed_in = ui.memory(|it| it.has_focus(widgets::line_id("Seed")));
+                let is_typed_in = ui.memory(|it| it.has_focus(widgets::text_field_id("Seed")));
                 let mut seed = if self.seed.is_empty() && !is_typed_in {
                     chart.seed_text()
                 } else {

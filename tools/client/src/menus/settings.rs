@@ -47,7 +47,7 @@ impl SettingsPage {
                 *keys = Keys::default();
             }
         });
-        self.refusal.iter().for_each(|why| widgets::trouble(ui, why));
+        self.refusal.iter().for_each(|why| widgets::error_text(ui, why));
         ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
             Grid::new("keys").striped(true).min_col_width(190.0).show(ui, |ui| {
                 for &hotkey in Hotkey::ALL {

@@ -108,7 +108,7 @@ impl Window {
 }
 
 #[test]
-fn a_skirmish_is_started_saved_loaded_watched_and_taken_up_again() {
+fn a_skirmish_is_started_saved_loaded_replayed_and_resumed_from_the_replay() {
     let mut window = Window::open("Ada");
     window.push("New game");
     window.type_in("Seed", "77");

@@ -9,7 +9,7 @@ use super::files::{Files, Kind};
 use super::new_match::NewMatch;
 use super::{Menu, join, mods};
 use crate::app::Next;
-use crate::art::{Atlas, scatter};
+use crate::art::{Atlas, hash_to_unit};
 use crate::gpu::{Picture, Sprite};
 use crate::look::{self, Palette, widgets};
 use crate::units::length;
@@ -29,7 +29,7 @@ pub(super) fn ui(ui: &mut Ui) -> Option<Next> {
         ("Settings", || Menu::Settings(Default::default())),
     ];
     let corner = ui.max_rect().right_bottom() - vec2(12.0, 8.0);
-    widgets::legend(
+    widgets::shadowed_text(
         ui.painter(),
         corner,
         Align2::RIGHT_BOTTOM,
@@ -90,7 +90,7 @@ pub(crate) fn backdrop(ui: &Ui) {
     let (rect, time) = (ui.max_rect(), ui.time() as f32);
     let sway = |(place, ship): (u32, &Sprite)| {
         let at = ship.at(0.0)
-            + Vec2::angled(time * 0.3 + 6.3 * scatter(place)) * 3.0
+            + Vec2::angled(time * 0.3 + 6.3 * hash_to_unit(place)) * 3.0
             + HEADING * time * 60.0;
         Sprite { from: at.into(), to: at.into(), ..*ship }
     };

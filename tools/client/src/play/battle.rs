@@ -16,7 +16,7 @@ impl Play {
         let pointer = mouse::hover(ui);
         self.camera.steer(ui, pointer, cx.settings, self.scene.bounds(), NEAREST_ZOOM);
         for gesture in self.mouse.gestures(ui, &self.camera) {
-            self.follow(cx.world, gesture);
+            self.handle_gesture(cx.world, gesture);
         }
         let Some(planet) = cx.world.planet(self.planet) else { return };
         self.scene
@@ -25,7 +25,7 @@ impl Play {
         self.draw_marks(ui, planet, pointer);
     }
 
-    fn follow(&mut self, world: &World, gesture: Gesture) {
+    fn handle_gesture(&mut self, world: &World, gesture: Gesture) {
         let Some(planet) = world.planet(self.planet) else { return };
         let Gesture { button, from, at, modifiers, .. } = gesture;
         let queue = modifiers.shift;

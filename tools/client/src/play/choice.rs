@@ -18,7 +18,7 @@ pub(super) struct Chosen {
     pub(super) choice: Choice,
     pub(super) parts: Vec<Part>,
     /// The selected ships grouped by type, with the largest type first.
-    pub(super) types: Vec<OfType>,
+    pub(super) types: Vec<SelectedType>,
 }
 
 /// The selected ships at one planet, in key order.
@@ -29,7 +29,7 @@ pub(super) struct Part {
 }
 
 /// The selected ships of one type.
-pub(super) struct OfType {
+pub(super) struct SelectedType {
     pub(super) name: String,
     pub(super) count: u32,
     /// The planet and the key of one example ship of this type.
@@ -57,7 +57,7 @@ impl Chosen {
             let (name, planet) = (&ship.ship_type().name, ship.planet().key());
             match chosen.types.iter_mut().find(|it| it.name == *name) {
                 Some(known) => known.count += count,
-                None => chosen.types.push(OfType {
+                None => chosen.types.push(SelectedType {
                     name: name.clone(),
                     count,
                     planet,
@@ -143,7 +143,7 @@ impl Part {
     }
 }
 
-impl OfType {
+impl SelectedType {
     pub(super) fn example<'a>(&self, world: &'a World) -> Option<ShipView<'a>> {
         world.planet(self.planet)?.ship(self.ship)
     }

@@ -7,7 +7,7 @@ use phalanx_sim::{Ability, Action, Order, Place, ShipView, World};
 use super::choice::Choice;
 use super::hud::{BANNER_SECONDS, Tab};
 use super::orders::Aim;
-use super::{Cx, Play, Wish};
+use super::{Cx, Play, UiRequest};
 use crate::settings::{GROUP_KEYS, Hotkey};
 
 /// The speeds that the keys step through, in percent.
@@ -16,7 +16,7 @@ const SPEEDS: [u32; 8] = [25, 50, 100, 150, 200, 300, 500, 1000];
 const PACE_SECONDS: f64 = 1.0;
 
 impl Play {
-    pub(super) fn follow_keys(&mut self, ui: &Ui, cx: &Cx<'_>) {
+    pub(super) fn handle_keys(&mut self, ui: &Ui, cx: &Cx<'_>) {
         if ui.text_edit_focused() || self.chat.is_open() || ui.any_popup_open() {
             return;
         }
@@ -44,7 +44,7 @@ impl Play {
 
     fn escape(&mut self) {
         if self.aim.take().is_none() && !std::mem::take(&mut self.galaxy.is_open) {
-            self.wishes.push(Wish::Menu);
+            self.requests.push(UiRequest::Menu);
         }
     }
 
@@ -76,7 +76,7 @@ impl Play {
             Hotkey::Faster | Hotkey::Slower => self.change_speed(hotkey == Hotkey::Faster),
             Hotkey::Chat => self.chat.open(modifiers.shift),
             Hotkey::Ping => self.aim = Some(Aim::Ping),
-            Hotkey::QuickSave => self.wishes.push(Wish::QuickSave),
+            Hotkey::QuickSave => self.requests.push(UiRequest::QuickSave),
             Hotkey::PanLeft | Hotkey::PanRight | Hotkey::PanUp | Hotkey::PanDown => {}
         }
     }
@@ -87,7 +87,7 @@ impl Play {
 
     /// Whether the match is paused, and its speed, as they will be once the last request has run.
     fn pace(&self) -> (bool, Speed) {
-        let asked = self.asked_pace.filter(|(_, when)| self.now - when < PACE_SECONDS);
+        let asked = self.requested_pace.filter(|(_, when)| self.now - when < PACE_SECONDS);
         asked.map_or((self.snapshot.is_paused(), self.snapshot.speed()), |(pace, _)| pace)
     }
 
@@ -95,8 +95,8 @@ impl Play {
     pub(crate) fn set_paused(&mut self, pauses: bool) -> bool {
         let (is_paused, speed) = self.pace();
         if is_paused != pauses {
-            self.asked_pace = Some(((pauses, speed), self.now));
-            self.wishes.push(Wish::Command(if pauses {
+            self.requested_pace = Some(((pauses, speed), self.now));
+            self.requests.push(UiRequest::Command(if pauses {
                 GameCommand::Pause
             } else {
                 GameCommand::Resume
@@ -130,8 +130,8 @@ impl Play {
             speeds.rfind(|&it| it < now.percent())
         };
         if let Some(speed) = next.and_then(Speed::from_percent) {
-            self.asked_pace = Some(((is_paused, speed), self.now));
-            self.wishes.push(Wish::Command(GameCommand::Speed(speed)));
+            self.requested_pace = Some(((is_paused, speed), self.now));
+            self.requests.push(UiRequest::Command(GameCommand::Speed(speed)));
         }
     }
 

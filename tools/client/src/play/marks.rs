@@ -9,7 +9,7 @@ use phalanx_sim::{Action, Gate, Place, PlanetView};
 use super::Play;
 use super::orders::Aim;
 use super::trails::Leg;
-use crate::look::widgets::legend;
+use crate::look::widgets::shadowed_text;
 use crate::look::{ACCENT, DANGER, FAINT, LINE, ORDER, TEXT, WARNING, words};
 use crate::units::{exact, float, length};
 
@@ -24,7 +24,7 @@ impl Play {
         if !self.sees(planet) {
             painter.rect_filled(camera.rect, 0, Color32::from_black_alpha(120));
             let text = "Out of sight: send a ship here, or a scout next door";
-            legend(painter, camera.rect.center(), Align2::CENTER_CENTER, text, 18.0, FAINT);
+            shadowed_text(painter, camera.rect.center(), Align2::CENTER_CENTER, text, 18.0, FAINT);
         }
         planet.gates().iter().for_each(|gate| self.name_gate(painter, planet, gate));
         self.trails(planet.world()).into_iter().for_each(|leg| self.draw_leg(painter, leg));
@@ -51,7 +51,7 @@ impl Play {
                 vec![at, at - vec2(0.0, 20.0), at + vec2(12.0, -15.0), at - vec2(0.0, 10.0)],
                 (1.5, ACCENT),
             );
-            legend(
+            shadowed_text(
                 painter,
                 at + vec2(0.0, 3.0),
                 Align2::CENTER_TOP,
@@ -151,15 +151,25 @@ impl Play {
         let mut room = self.camera.rect.shrink2(vec2(60.0, 70.0));
         if self.camera.rect.contains(at) {
             let below = vec2(0.0, 6.0 + 1.2 * length(Gate::RADIUS) * self.camera.zoom);
-            return legend(painter, at + below, Align2::CENTER_TOP, beyond.name(), 15.0, colour);
+            return shadowed_text(
+                painter,
+                at + below,
+                Align2::CENTER_TOP,
+                beyond.name(),
+                15.0,
+                colour,
+            );
         }
-        room.max.y =
-            room.max.y.min(self.camera.rect.bottom() - super::hud::FOOT - 30.0).max(room.min.y);
+        room.max.y = room
+            .max
+            .y
+            .min(self.camera.rect.bottom() - super::hud::BOTTOM_PANEL_HEIGHT - 30.0)
+            .max(room.min.y);
         let way = (at - room.center()).normalized();
         let tip = room.intersects_ray_from_center(way);
         let corners = vec![tip + way * 9.0, tip + way.rot90() * 5.0, tip - way.rot90() * 5.0];
         painter.add(Shape::convex_polygon(corners, colour.gamma_multiply(0.8), Stroke::NONE));
-        legend(
+        shadowed_text(
             painter,
             tip - way * vec2(34.0, 13.0),
             Align2::CENTER_CENTER,
@@ -213,7 +223,7 @@ impl Play {
 
 /// Draws text beside the pointer.
 pub(super) fn note(ui: &Ui, pointer: Pos2, text: &str, colour: Color32) {
-    legend(ui.painter(), pointer + vec2(18.0, 16.0), Align2::LEFT_TOP, text, 14.0, colour);
+    shadowed_text(ui.painter(), pointer + vec2(18.0, 16.0), Align2::LEFT_TOP, text, 14.0, colour);
 }
 
 /// Draws a ping, as rings that shrink toward a point.

@@ -65,7 +65,7 @@ pub struct Play {
     aim: Option<orders::Aim>,
     pending: pending::Pending,
     /// The paused state and the speed that the player last requested, and when.
-    asked_pace: Option<((bool, Speed), f64)>,
+    requested_pace: Option<((bool, Speed), f64)>,
 
     hud: hud::Hud,
     hints: hints::Hints,
@@ -75,7 +75,7 @@ pub struct Play {
     banner: Option<(String, f64)>,
     /// The places that allies have pinged, and when.
     pings: Vec<(Place, f64)>,
-    wishes: Vec<Wish>,
+    requests: Vec<UiRequest>,
     cues: Vec<(Cue, f32)>,
 }
 
@@ -88,7 +88,7 @@ struct Seat {
 
 /// Something that the player asked for, which the owner of [`Play`] must carry out.
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) enum Wish {
+pub(crate) enum UiRequest {
     Command(GameCommand),
     Control(Control),
     Menu,
@@ -105,7 +105,7 @@ struct Cx<'a> {
 impl Cx<'_> {
     /// Whether the developer tools may show hidden information, such as fogged planets and enemy
     /// orders. In a multiplayer match, only spectators may see it.
-    fn is_open_book(&self) -> bool {
+    fn may_show_hidden(&self) -> bool {
         self.status.is_solo || self.status.member().is_none_or(|own| own.seat.is_none())
     }
 }
@@ -146,14 +146,14 @@ impl Play {
             groups: Default::default(),
             aim: None,
             pending: Default::default(),
-            asked_pace: None,
+            requested_pace: None,
             hud: Default::default(),
             hints: Default::default(),
             chat: Chat::default(),
             overlay: Default::default(),
             banner: None,
             pings: Vec::new(),
-            wishes: Vec::new(),
+            requests: Vec::new(),
             cues: Vec::new(),
             game,
             snapshot: snapshot.clone(),
@@ -197,15 +197,15 @@ impl Play {
     }
 
     /// Handles a session event. A step's events must be passed in before that step's snapshot.
-    pub(crate) fn hear(&mut self, news: News, now: f64) {
+    pub(crate) fn handle_news(&mut self, news: News, now: f64) {
         self.now = now;
         match news {
             News::Turn(turn) => {
-                self.pending.hear_turn(&turn);
+                self.pending.handle_turn(&turn);
                 self.overlay.journal.note(&turn, &self.snapshot);
             }
             News::Refused(why) => {
-                self.pending.hear_refusal();
+                self.pending.handle_refusal();
                 self.refuse(why);
             }
             News::Denied(why) => self.refuse(why),
@@ -215,20 +215,20 @@ impl Play {
                 self.pings.push((place, now));
                 self.cues.push((Cue::Message, 1.0));
             }
-            news => self.cues.extend(self.chat.hear(news, now)),
+            news => self.cues.extend(self.chat.handle_news(news, now)),
         }
     }
 
     /// Draws one frame, and handles mouse and keyboard input.
     pub fn ui(&mut self, ui: &mut Ui, status: &Status, settings: &mut Settings) {
         (self.now, self.camera.rect) = (ui.time(), ui.max_rect());
-        self.follow_seat(status);
+        self.sync_seat(status);
         let snapshot = self.snapshot.clone();
         self.icons.follow(ui, snapshot.world().rules());
         let cx = Cx { world: snapshot.world(), status, settings };
         let is_covered = ui.memory(|memory| memory.top_modal_layer().is_some());
         if !is_covered {
-            self.follow_keys(ui, &cx);
+            self.handle_keys(ui, &cx);
         }
         self.pings.retain(|(_, began)| self.now - began < marks::PING_SECONDS);
         if self.galaxy.is_open {
@@ -245,8 +245,8 @@ impl Play {
         }
     }
 
-    pub(crate) fn take_wishes(&mut self) -> Vec<Wish> {
-        std::mem::take(&mut self.wishes)
+    pub(crate) fn take_requests(&mut self) -> Vec<UiRequest> {
+        std::mem::take(&mut self.requests)
     }
 
     /// Takes the sounds to play, each with its loudness.

@@ -6,7 +6,7 @@ use egui::{Event, Modifiers, PointerButton, Pos2, Ui};
 use super::Camera;
 
 /// A press that travels further than this, in points, is a drag.
-const SLIP: f32 = 7.0;
+const DRAG_THRESHOLD: f32 = 7.0;
 const DOUBLE_CLICK_SECONDS: f64 = 0.4;
 
 /// A button press and its release. Positions are in world coordinates.
@@ -46,11 +46,11 @@ impl Mouse {
             if pressed && button != PointerButton::Middle {
                 self.press = is_clear(ui, pos).then_some((button, at));
             } else if let Some((_, start)) = self.press.take_if(|(held, _)| *held == button) {
-                let from =
-                    Some(start).filter(|&start| camera.on_screen(start).distance(pos) > SLIP);
+                let from = Some(start)
+                    .filter(|&start| camera.on_screen(start).distance(pos) > DRAG_THRESHOLD);
                 let is_double = self.last_click.take().is_some_and(|(last, place, time)| {
                     last == button
-                        && place.distance(pos) <= SLIP
+                        && place.distance(pos) <= DRAG_THRESHOLD
                         && now - time < DOUBLE_CLICK_SECONDS
                 });
                 self.last_click = (from.is_none() && !is_double).then_some((button, pos, now));
@@ -64,6 +64,6 @@ impl Mouse {
     pub(super) fn drag(&self, ui: &Ui, camera: &Camera) -> Option<(PointerButton, [Pos2; 2])> {
         let ((button, start), end) = self.press.zip(ui.pointer_latest_pos())?;
         let start = camera.on_screen(start);
-        (start.distance(end) > SLIP).then_some((button, [start, end]))
+        (start.distance(end) > DRAG_THRESHOLD).then_some((button, [start, end]))
     }
 }

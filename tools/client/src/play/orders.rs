@@ -8,9 +8,9 @@ use phalanx_sim::{
 };
 
 use super::choice::Part;
-use super::hints::Deed;
+use super::hints::HintAction;
 use super::scene::Goal;
-use super::{Play, Wish};
+use super::{Play, UiRequest};
 use crate::look;
 use crate::sound::Cue;
 use crate::units::{exact, float};
@@ -58,14 +58,14 @@ impl Play {
                     return self.refuse(why.to_string());
                 }
                 let is_station = world.rules().ship_type(ship).is_some_and(|it| it.station);
-                self.hints.note(if is_station { Deed::Claim } else { Deed::Build });
+                self.hints.note(if is_station { HintAction::Claim } else { HintAction::Build });
                 self.act(Action::Build { ship: ship.clone(), place });
             }
             Aim::Ability(name) => self.aim_ability(world, name, at),
             Aim::RallyPoint(fleet) => {
                 self.act(Action::Fleet(*fleet, FleetChange::Rally(Some(place))))
             }
-            Aim::Ping => self.wishes.push(Wish::Control(phalanx_session::ping(place))),
+            Aim::Ping => self.requests.push(UiRequest::Control(phalanx_session::ping(place))),
             Aim::Inspect => self.inspect(at),
         }
         self.aim = Some(aim).filter(|_| is_repeated);
@@ -99,7 +99,7 @@ impl Play {
     /// planets travel here first.
     pub(super) fn order_here(&mut self, world: &World, order: Order, queue: bool) {
         self.order(world, Some(self.planet), &[order], queue);
-        self.hints.note(Deed::Order);
+        self.hints.note(HintAction::Order);
     }
 
     /// Gives orders to the selected ships. If `at` names a planet, they travel there first.
@@ -119,7 +119,7 @@ impl Play {
             self.predict(world, self.pending.all().len().saturating_sub(1));
         }
         if orders.iter().any(|order| matches!(order, Order::Travel(_) | Order::TravelSafely(_))) {
-            self.hints.note(Deed::Travel);
+            self.hints.note(HintAction::Travel);
         }
     }
 
@@ -146,7 +146,7 @@ impl Play {
             GameCommand::play(&act)
         };
         self.pending.add(command.clone(), action, parts, self.now);
-        self.wishes.push(Wish::Command(command));
+        self.requests.push(UiRequest::Command(command));
     }
 
     /// Starts the visible ships' sprites moving on their pending orders, from pending command
@@ -189,7 +189,7 @@ impl Play {
     }
 
     pub(super) fn control(&mut self, control: Control) {
-        self.wishes.push(Wish::Control(control));
+        self.requests.push(UiRequest::Control(control));
     }
 }
 

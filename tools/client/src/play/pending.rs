@@ -7,9 +7,9 @@ use phalanx_sim::{Action, Command, Order, ShipKey, ShipView};
 use super::choice::Part;
 
 /// A command that has not run after this many seconds is no longer shown.
-const PATIENCE: f64 = 3.0;
+const TIMEOUT_SECONDS: f64 = 3.0;
 
-pub(super) struct Awaited {
+pub(super) struct PendingCommand {
     pub(super) action: Action,
     /// The ships that the command gives orders to.
     pub(super) parts: Vec<Part>,
@@ -21,14 +21,14 @@ pub(super) struct Awaited {
 
 /// The pending commands, in the order in which they were issued.
 #[derive(Default)]
-pub(super) struct Pending(Vec<Awaited>);
+pub(super) struct Pending(Vec<PendingCommand>);
 
 impl Pending {
     pub(super) fn add(&mut self, command: GameCommand, action: Action, parts: Vec<Part>, now: f64) {
-        self.0.push(Awaited { action, parts, command, given: now, ran: None });
+        self.0.push(PendingCommand { action, parts, command, given: now, ran: None });
     }
 
-    pub(super) fn hear_turn(&mut self, turn: &Turn) {
+    pub(super) fn handle_turn(&mut self, turn: &Turn) {
         for stamped in &turn.commands {
             let mut waiting = self.0.iter_mut().filter(|it| it.ran.is_none());
             if let Some(awaited) = waiting.find(|it| it.is(&stamped.command)) {
@@ -39,7 +39,7 @@ impl Pending {
 
     /// Drops the oldest command. Commands are validated in order, so a refusal refers to the
     /// oldest.
-    pub(super) fn hear_refusal(&mut self) {
+    pub(super) fn handle_refusal(&mut self) {
         if !self.0.is_empty() {
             self.0.remove(0);
         }
@@ -47,10 +47,10 @@ impl Pending {
 
     /// Drops the commands that ran on or before the displayed `step`, and those that timed out.
     pub(super) fn settle(&mut self, step: u64, now: f64) {
-        self.0.retain(|it| it.ran.is_none_or(|ran| ran > step) && now - it.given < PATIENCE);
+        self.0.retain(|it| it.ran.is_none_or(|ran| ran > step) && now - it.given < TIMEOUT_SECONDS);
     }
 
-    pub(super) fn all(&self) -> &[Awaited] {
+    pub(super) fn all(&self) -> &[PendingCommand] {
         &self.0
     }
 
@@ -68,7 +68,7 @@ impl Pending {
     }
 }
 
-impl Awaited {
+impl PendingCommand {
     /// Whether `command` is this pending command. The host adds the ships that were hit to a
     /// strike, so strikes are compared without them.
     fn is(&self, command: &GameCommand) -> bool {

@@ -27,7 +27,7 @@ pub(super) struct Leg {
 
 /// A group of ships with similar orders. `sums` holds the sums of their positions and of their
 /// first goals, for averaging.
-struct Band {
+struct ShipGroup {
     planet: PlanetKey,
     orders: Vec<Order>,
     ships: f32,
@@ -36,7 +36,7 @@ struct Band {
 
 impl Play {
     pub(super) fn trails(&self, world: &World) -> Vec<Leg> {
-        let mut bands: Vec<Band> = Vec::new();
+        let mut groups: Vec<ShipGroup> = Vec::new();
         for ship in
             self.chosen.parts.iter().take(SAMPLE.1).flat_map(|part| part.sample(world, SAMPLE.0))
         {
@@ -46,22 +46,24 @@ impl Play {
             };
             let at = self.scene.place_of(ship.key(), self.now).unwrap_or(float(ship.position()));
             let sums = [at, point(first).unwrap_or_default()].map(Pos2::to_vec2);
-            match bands.iter_mut().find(|band| band.planet == planet && band.is_like(&orders)) {
-                Some(band) => {
-                    (band.ships, band.sums) =
-                        (band.ships + 1.0, [0, 1].map(|it| band.sums[it] + sums[it]))
+            match groups.iter_mut().find(|group| group.planet == planet && group.is_like(&orders)) {
+                Some(group) => {
+                    (group.ships, group.sums) =
+                        (group.ships + 1.0, [0, 1].map(|it| group.sums[it] + sums[it]))
                 }
-                None => bands.push(Band { planet, orders, ships: 1.0, sums }),
+                None => groups.push(ShipGroup { planet, orders, ships: 1.0, sums }),
             }
         }
         let here = world.planet(self.planet);
         here.into_iter()
-            .flat_map(|here| bands.iter().flat_map(move |band| band.legs(world, here, self.viewer)))
+            .flat_map(|here| {
+                groups.iter().flat_map(move |group| group.legs(world, here, self.viewer))
+            })
             .collect()
     }
 }
 
-impl Band {
+impl ShipGroup {
     fn is_like(&self, orders: &[Order]) -> bool {
         let (own, other) = (self.orders[0], orders[0]);
         let is_near = |(a, b): (Pos2, Pos2)| a.distance(b) < SAME_GOAL;

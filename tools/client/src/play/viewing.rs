@@ -7,7 +7,7 @@ use phalanx_session::Status;
 use phalanx_sim::{FactionKey, PlanetKey, PlanetView, World};
 
 use super::choice::{Choice, Chosen};
-use super::hints::Deed;
+use super::hints::HintAction;
 use super::scene::Source;
 use super::{Arrival, Camera, Play, Seat};
 use crate::look::Palette;
@@ -28,7 +28,7 @@ impl Play {
     }
 
     /// Updates the seat, because a player can be moved to another seat or lose one that was lent.
-    pub(super) fn follow_seat(&mut self, status: &Status) {
+    pub(super) fn sync_seat(&mut self, status: &Status) {
         let Some(member) = status.member() else { return };
         let own = member.seat.map(|number| Seat { number, is_lent: false });
         if self.seat != own
@@ -139,7 +139,7 @@ impl Play {
         self.scene.select(self.chosen.at(self.planet));
         if !self.chosen.is_empty() {
             self.cues.push((Cue::Select, 1.0));
-            self.hints.note(Deed::Select);
+            self.hints.note(HintAction::Select);
         }
     }
 
@@ -154,6 +154,6 @@ impl Play {
 
     pub(super) fn toggle_galaxy(&mut self) {
         self.galaxy.is_open ^= true;
-        self.hints.note(Deed::Galaxy);
+        self.hints.note(HintAction::Galaxy);
     }
 }

@@ -11,13 +11,13 @@ use phalanx_engine::files::{Note, Replay};
 use phalanx_session::fog::{self, Fog};
 use phalanx_session::{News, Session, Solo, Status};
 use phalanx_sim::SpaceWar;
-use replay_thread::{Reel, ReplayThread};
+use replay_thread::{PlaybackState, ReplayThread};
 
 use crate::app::{Next, Shell, Start};
 use crate::job::Job;
 use crate::look::{self, widgets, words};
 use crate::menus::{self, Menu, SettingsPage};
-use crate::play::Wish;
+use crate::play::UiRequest;
 use crate::settings::{Hotkey, SEEK_KEYS};
 use crate::{Arrival, Play};
 
@@ -25,7 +25,7 @@ const SPEEDS: RangeInclusive<f32> = 0.25..=64.0;
 /// How many steps the skip buttons move by.
 const SKIP: u64 = 30 * SpaceWar::STEPS_PER_SECOND as u64;
 
-pub(crate) struct Watching {
+pub(crate) struct ReplayScreen {
     replay_thread: ReplayThread,
     play: Option<Play>,
     file: PathBuf,
@@ -39,7 +39,7 @@ pub(crate) struct Watching {
     menu: Option<SettingsPage>,
 }
 
-impl Watching {
+impl ReplayScreen {
     pub(crate) fn new(mut replay: Replay<SpaceWar>) -> Self {
         let file = replay.path().to_owned();
         let (fogged_seat, failure) = match Fog::on_replay(&mut replay) {
@@ -59,7 +59,7 @@ impl Watching {
             .collect();
         let (steps, has_older_rules) = (info.first_step..=info.last_step, replay.has_older_rules());
         let replay_thread = ReplayThread::start(replay);
-        replay_thread.with(|reel| reel.failure = reel.failure.take().or(failure));
+        replay_thread.with(|state| state.failure = state.failure.take().or(failure));
         Self {
             replay_thread,
             play: None,
@@ -79,10 +79,10 @@ impl Watching {
 
     pub(crate) fn ui(&mut self, ui: &mut Ui, shell: &mut Shell) -> Option<Next> {
         let mut status = Status::default();
-        let (shown, turns, arrival, failure) = self.replay_thread.with(|reel| {
-            status.phases.clone_from(&reel.phases);
-            let arrival = Arrival { mended: reel.leapt_to.take(), is_last: true };
-            (reel.shown.clone(), std::mem::take(&mut reel.turns), arrival, reel.failure.take())
+        let (shown, turns, arrival, failure) = self.replay_thread.with(|state| {
+            status.phases.clone_from(&state.phases);
+            let arrival = Arrival { mended: state.jumped_to.take(), is_last: true };
+            (state.shown.clone(), std::mem::take(&mut state.turns), arrival, state.failure.take())
         });
         if let Some(failure) = failure {
             shell.fail(failure);
@@ -100,15 +100,15 @@ impl Watching {
             })
             .then(|| Next::Menu(Menu::replays()));
         };
-        turns.into_iter().for_each(|turn| play.hear(News::Turn(turn), ui.time()));
+        turns.into_iter().for_each(|turn| play.handle_news(News::Turn(turn), ui.time()));
         play.show(shown.clone(), arrival, ui.time());
         play.ui(ui, &status, &mut shell.settings);
         shell.play(play.take_cues());
         if menu(&mut self.menu, ui, shell) {
             return Some(Next::Menu(Menu::replays()));
-        } else if play.take_wishes().contains(&Wish::Menu) {
+        } else if play.take_requests().contains(&UiRequest::Menu) {
             self.menu = Some(SettingsPage::default());
-            self.replay_thread.with(|reel| reel.is_playing = false);
+            self.replay_thread.with(|state| state.is_playing = false);
         }
         let seat =
             shown.world().seats().position(|it| Some(it.key()) == play.viewer()).unwrap_or(0);
@@ -118,9 +118,9 @@ impl Watching {
             widgets::pinned(ui, "timeline", Align2::RIGHT_BOTTOM, vec2(-6.0, -6.0), |ui| {
                 let panel = look::panel().show(ui, |ui| {
                     ui.set_width(width);
-                    self.replay_thread.with(|reel| {
-                        self.timeline(ui, reel, shown.step());
-                        ui.horizontal(|ui| self.transport(ui, reel, shown.step(), shell)).inner
+                    self.replay_thread.with(|state| {
+                        self.timeline(ui, state, shown.step());
+                        ui.horizontal(|ui| self.transport(ui, state, shown.step(), shell)).inner
                     })
                 });
                 panel.inner
@@ -137,7 +137,7 @@ impl Watching {
         })
     }
 
-    fn timeline(&self, ui: &mut Ui, reel: &mut Reel, at: u64) {
+    fn timeline(&self, ui: &mut Ui, state: &mut PlaybackState, at: u64) {
         let (rect, response) =
             ui.allocate_exact_size(vec2(ui.available_width(), 26.0), Sense::click_and_drag());
         response.widget_info(|| WidgetInfo::labeled(Role::Button, true, "Timeline"));
@@ -147,9 +147,10 @@ impl Watching {
         let x = |step: u64| remap_clamp(step as f32, steps.clone(), track.x_range());
         widgets::gauge(painter, track, (x(at) - track.left()) / track.width(), look::ACCENT);
         if let Some(pointer) = response.interact_pointer_pos() {
-            reel.goal = Some(remap_clamp(pointer.x, track.x_range(), steps.clone()).round() as u64);
+            state.goal =
+                Some(remap_clamp(pointer.x, track.x_range(), steps.clone()).round() as u64);
         }
-        let divergence = reel
+        let divergence = state
             .divergence
             .map(|step| (step, "It plays otherwise here than it was recorded".to_owned()));
         for (place, (step, what)) in self.marks.iter().chain(&divergence).enumerate() {
@@ -160,17 +161,17 @@ impl Watching {
             let mark = ui.interact(flag.expand(2.0), response.id.with(place), Sense::click());
             mark.widget_info(|| WidgetInfo::labeled(Role::Button, true, &text));
             if mark.on_hover_text(text).clicked() {
-                (reel.goal, reel.is_playing) = (Some(*step), false);
+                (state.goal, state.is_playing) = (Some(*step), false);
             }
         }
-        painter.circle_filled(pos2(x(reel.goal.unwrap_or(at)), track.center().y), 7.0, look::TEXT);
+        painter.circle_filled(pos2(x(state.goal.unwrap_or(at)), track.center().y), 7.0, look::TEXT);
     }
 
     /// Shows the playback controls. Returns whether the player clicked "Play from here".
-    fn transport(&self, ui: &mut Ui, reel: &mut Reel, at: u64, shell: &Shell) -> bool {
+    fn transport(&self, ui: &mut Ui, state: &mut PlaybackState, at: u64, shell: &Shell) -> bool {
         let (keys, at) = (
             &shell.settings.keys,
-            reel.goal.unwrap_or(at).clamp(*self.steps.start(), *self.steps.end()),
+            state.goal.unwrap_or(at).clamp(*self.steps.start(), *self.steps.end()),
         );
         let asked = |ui: &mut Ui, button: Button<'_>, name: &str, key: Key| {
             let response = ui
@@ -180,10 +181,10 @@ impl Watching {
             response.clicked() || self.menu.is_none() && ui.input(|input| input.key_pressed(key))
         };
         let play =
-            Button::new(if reel.is_playing { "Pause" } else { "Play" }).min_size(vec2(64.0, 0.0));
+            Button::new(if state.is_playing { "Pause" } else { "Play" }).min_size(vec2(64.0, 0.0));
         if asked(ui, play, "Play or pause", keys.of(Hotkey::Pause)) {
-            reel.is_playing ^= true;
-            reel.goal = reel.goal.or((at == *self.steps.end()).then_some(*self.steps.start()));
+            state.is_playing ^= true;
+            state.goal = state.goal.or((at == *self.steps.end()).then_some(*self.steps.start()));
         }
         for (text, name, key, goal, keeps_playing) in [
             ("−30 s", "Skip back", SEEK_KEYS[0], at.saturating_sub(SKIP), true),
@@ -192,7 +193,7 @@ impl Watching {
             ("+30 s", "Skip on", SEEK_KEYS[3], at + SKIP, true),
         ] {
             if asked(ui, Button::new(text), name, key) {
-                (reel.goal, reel.is_playing) = (Some(goal), reel.is_playing && keeps_playing);
+                (state.goal, state.is_playing) = (Some(goal), state.is_playing && keeps_playing);
             }
         }
         ui.separator();
@@ -200,11 +201,11 @@ impl Watching {
             [("Slower", Hotkey::Slower, 0.5), ("Faster", Hotkey::Faster, 2.0)]
         {
             if asked(ui, Button::new(text), text, keys.of(hotkey)) {
-                reel.speed = (reel.speed * factor).clamp(*SPEEDS.start(), *SPEEDS.end());
+                state.speed = (state.speed * factor).clamp(*SPEEDS.start(), *SPEEDS.end());
             }
         }
-        ui.label(format!("{}×", reel.speed));
-        if reel.shown.as_ref().is_some_and(|it| it.is_paused()) {
+        ui.label(format!("{}×", state.speed));
+        if state.shown.as_ref().is_some_and(|it| it.is_paused()) {
             ui.colored_label(look::WARNING, "The match was paused");
         }
         let rules = if self.has_older_rules { ". Older rules: it plays only roughly" } else { "" };

@@ -12,11 +12,11 @@ use phalanx_sim::SpaceWar;
 const MAX_TURNS: usize = 1024;
 
 /// A handle to the playback thread. Dropping it ends the thread.
-pub(super) struct ReplayThread(Arc<(Mutex<Reel>, Condvar)>);
+pub(super) struct ReplayThread(Arc<(Mutex<PlaybackState>, Condvar)>);
 
 /// The playback state that the UI thread and the playback thread share.
 #[derive(Default)]
-pub(super) struct Reel {
+pub(super) struct PlaybackState {
     /// The step to seek to, while a seek is in progress.
     pub(super) goal: Option<u64>,
     pub(super) is_playing: bool,
@@ -24,7 +24,7 @@ pub(super) struct Reel {
     pub(super) speed: f32,
     pub(super) shown: Option<Snapshot<SpaceWar>>,
     /// The last step that was reached by seeking instead of by playing the next step.
-    pub(super) leapt_to: Option<u64>,
+    pub(super) jumped_to: Option<u64>,
     pub(super) turns: Vec<Turn>,
     pub(super) phases: Vec<(&'static str, Duration)>,
     /// The first step whose result on this machine differs from the recording.
@@ -35,13 +35,13 @@ pub(super) struct Reel {
 
 impl ReplayThread {
     pub(super) fn start(mut replay: Replay<SpaceWar>) -> Self {
-        let reel = Reel {
+        let state = PlaybackState {
             goal: Some(replay.info().first_step),
             is_playing: true,
             speed: 1.0,
-            ..Reel::default()
+            ..PlaybackState::default()
         };
-        let shared = Arc::new((Mutex::new(reel), Condvar::new()));
+        let shared = Arc::new((Mutex::new(state), Condvar::new()));
         let theirs = Self(shared.clone());
         std::thread::spawn(move || {
             theirs
@@ -52,13 +52,13 @@ impl ReplayThread {
     }
 
     /// Runs `change` on the shared state, and then wakes the playback thread.
-    pub(super) fn with<R>(&self, change: impl FnOnce(&mut Reel) -> R) -> R {
+    pub(super) fn with<R>(&self, change: impl FnOnce(&mut PlaybackState) -> R) -> R {
         let result = change(&mut self.lock());
         self.0.1.notify_one();
         result
     }
 
-    fn lock(&self) -> MutexGuard<'_, Reel> {
+    fn lock(&self) -> MutexGuard<'_, PlaybackState> {
         self.0.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
@@ -69,16 +69,16 @@ impl ReplayThread {
             (StepClock::starting_at(Duration::ZERO), Stopwatch::new(workers.clone()));
         let mut playback = replay.play_near(info.first_step, workers.clone())?;
         loop {
-            let (mut reel, at) = (self.lock(), playback.simulation().snapshot().step());
+            let (mut state, at) = (self.lock(), playback.simulation().snapshot().step());
             let period =
-                Duration::from_secs(1).div_f32(SpaceWar::STEPS_PER_SECOND as f32 * reel.speed);
-            reel.is_playing &= at < info.last_step || reel.goal.is_some();
-            match reel.goal.map(|goal| goal.clamp(info.first_step, info.last_step)) {
-                _ if reel.is_dropped => return Ok(()),
+                Duration::from_secs(1).div_f32(SpaceWar::STEPS_PER_SECOND as f32 * state.speed);
+            state.is_playing &= at < info.last_step || state.goal.is_some();
+            match state.goal.map(|goal| goal.clamp(info.first_step, info.last_step)) {
+                _ if state.is_dropped => return Ok(()),
                 Some(goal) if goal == at => {
-                    let is_next = reel.shown.as_ref().is_some_and(|shown| shown.step() + 1 == at);
-                    reel.leapt_to = Some(at).filter(|_| !is_next);
-                    (reel.goal, reel.shown) =
+                    let is_next = state.shown.as_ref().is_some_and(|shown| shown.step() + 1 == at);
+                    state.jumped_to = Some(at).filter(|_| !is_next);
+                    (state.goal, state.shown) =
                         (None, Some(playback.simulation().snapshot().clone()));
                     clock = StepClock::starting_at(began.elapsed() + period);
                     continue;
@@ -87,38 +87,38 @@ impl ReplayThread {
                     if goal < at
                         || info.keyframes.iter().any(|key| (at + 2..=goal).contains(key)) =>
                 {
-                    drop(reel);
+                    drop(state);
                     playback = replay.play_near(goal, workers.clone())?;
                     continue;
                 }
-                Some(_) => drop(reel),
+                Some(_) => drop(state),
                 // Skip through the steps during which the recorded match was paused.
-                None if reel.is_playing && playback.simulation().snapshot().is_paused() => {
-                    drop(reel)
+                None if state.is_playing && playback.simulation().snapshot().is_paused() => {
+                    drop(state)
                 }
-                None if reel.is_playing && began.elapsed() >= clock.due() => {
+                None if state.is_playing && began.elapsed() >= clock.due() => {
                     clock.advance(began.elapsed(), period);
-                    drop(reel);
+                    drop(state);
                 }
                 None => {
-                    let wait = if reel.is_playing {
+                    let wait = if state.is_playing {
                         clock.due().saturating_sub(began.elapsed())
                     } else {
                         Duration::from_secs(60)
                     };
-                    drop(self.0.1.wait_timeout(reel, wait));
+                    drop(self.0.1.wait_timeout(state, wait));
                     continue;
                 }
             }
             playback.advance()?;
-            let (mut reel, now) = (self.lock(), playback.simulation().snapshot());
-            let room = reel.turns.len() < MAX_TURNS;
-            reel.turns.extend(playback.last_turn().filter(|_| room).cloned());
-            reel.divergence =
-                reel.divergence.into_iter().chain(playback.divergence().map(|it| it.step)).min();
-            stopwatch.note_step().into_iter().for_each(|phases| reel.phases = phases);
-            if reel.goal.is_none() {
-                reel.shown = Some(now.clone());
+            let (mut state, now) = (self.lock(), playback.simulation().snapshot());
+            let room = state.turns.len() < MAX_TURNS;
+            state.turns.extend(playback.last_turn().filter(|_| room).cloned());
+            state.divergence =
+                state.divergence.into_iter().chain(playback.divergence().map(|it| it.step)).min();
+            stopwatch.note_step().into_iter().for_each(|phases| state.phases = phases);
+            if state.goal.is_none() {
+                state.shown = Some(now.clone());
             }
         }
     }
@@ -126,6 +126,6 @@ impl ReplayThread {
 
 impl Drop for ReplayThread {
     fn drop(&mut self) {
-        self.with(|reel| reel.is_dropped = true);
+        self.with(|state| state.is_dropped = true);
     }
 }

@@ -126,7 +126,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn every_setting_comes_back_and_a_key_that_was_taken_is_swapped() {
+    fn settings_round_trip_and_binding_a_used_key_swaps_it() {
         let folder = tempfile::tempdir().unwrap();
         let path = folder.path().join("new/settings.toml");
         let mut settings = Settings {
@@ -154,7 +154,7 @@ mod tests {
     }
 
     #[test]
-    fn a_file_that_was_typed_reads_like_a_clean_one() {
+    fn a_hand_edited_file_with_a_bom_and_crlf_is_accepted() {
         let typed = Settings::parse("\u{feff}ui_scale = 2\r\n[keys]\r\nstop = 'f9'\r\n".as_bytes())
             .unwrap();
         assert_eq!((typed.ui_scale, typed.keys.of(Hotkey::Stop)), (2.0, Key::F9));

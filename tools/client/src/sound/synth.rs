@@ -4,7 +4,7 @@ use std::f32::consts::TAU;
 use std::sync::LazyLock;
 
 use super::RATE;
-use crate::art::scatter;
+use crate::art::hash_to_unit;
 
 /// A sound effect.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -85,7 +85,7 @@ fn render(parts: &[Part]) -> Vec<f32> {
             let age = place as f32 / length as f32;
             let turn = TAU * first * (last / first).powf(age) / rate;
             angle += turn;
-            smoothed += (scatter(place as u32) * 2.0 - 1.0 - smoothed) * turn.min(1.0);
+            smoothed += (hash_to_unit(place as u32) * 2.0 - 1.0 - smoothed) * turn.min(1.0);
             let wave = match part {
                 Part::Note(..) => angle.sin() + 0.25 * (2.0 * angle).sin(),
                 Part::Noise(..) => smoothed * 2.0,

@@ -26,15 +26,15 @@ impl Window {
 }
 
 /// Returns a listening socket that never answers, and its URL.
-fn mute_relay() -> (TcpListener, String) {
+fn silent_relay() -> (TcpListener, String) {
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();
     let url = format!("http://{}", listener.local_addr().unwrap());
     (listener, url)
 }
 
 #[test]
-fn the_code_box_names_a_slip_and_joins_by_a_whole_code() {
-    let (mut window, (_listener, relay)) = (Window::open("Ines"), mute_relay());
+fn the_code_field_reports_a_truncated_code_and_joins_with_a_complete_one() {
+    let (mut window, (_listener, relay)) = (Window::open("Ines"), silent_relay());
     let code = CODE.parse::<Invite>().unwrap().at_relay(relay.parse().unwrap()).to_string();
     window.push("Join");
     window.type_in("Address", "localhost");
@@ -49,8 +49,8 @@ fn the_code_box_names_a_slip_and_joins_by_a_whole_code() {
 }
 
 #[test]
-fn a_host_asks_for_an_invite_at_a_relay_that_is_well_named() {
-    let (mut window, (_listener, relay)) = (Window::open("Ivo"), mute_relay());
+fn a_host_requests_an_invite_only_with_a_valid_relay_url() {
+    let (mut window, (_listener, relay)) = (Window::open("Ivo"), silent_relay());
     window.choose_to_host("Skirmish");
     window.harness.get_by_role_and_label(Role::CheckBox, "Invite friends by a code").click();
     window.type_in("Relay", "ftp://localhost");

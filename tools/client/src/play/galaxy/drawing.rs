@@ -8,13 +8,15 @@ use egui::{
 use phalanx_sim::{Order, PlanetKey, PlanetView, World};
 
 use super::knowledge::{Knowledge, Sight};
-use crate::look::widgets::legend;
-use crate::look::{ACCENT, DANGER, FAINT, LINE, ORDER, Palette, TEXT, WARNING, WELL, words};
+use crate::look::widgets::shadowed_text;
+use crate::look::{
+    ACCENT, DANGER, FAINT, INSET_BACKGROUND, LINE, ORDER, Palette, TEXT, WARNING, words,
+};
 use crate::play::orders::destination;
 use crate::play::{Play, marks, mouse, trails};
 
 /// Planets that are drawn smaller than this have no name or strength labels.
-const LEAST_RADIUS_FOR_TEXT: f32 = 5.5;
+const MIN_RADIUS_FOR_TEXT: f32 = 5.5;
 
 impl Play {
     pub(super) fn draw_galaxy(&self, ui: &Ui, world: &World, hovered: Option<PlanetView<'_>>) {
@@ -58,7 +60,7 @@ impl Play {
                 radius + 26.0 - 20.0 * swell,
                 (2.5, DANGER.gamma_multiply(swell)),
             );
-            legend(
+            shadowed_text(
                 painter,
                 at - vec2(0.0, radius + 20.0),
                 Align2::CENTER_BOTTOM,
@@ -89,17 +91,22 @@ impl Play {
                 {
                     painter.circle_filled(at, radius * reach, colour.gamma_multiply(alpha));
                 }
-                painter.circle(at, radius, WELL.lerp_to_gamma(colour, 0.5), (1.5, colour));
+                painter.circle(
+                    at,
+                    radius,
+                    INSET_BACKGROUND.lerp_to_gamma(colour, 0.5),
+                    (1.5, colour),
+                );
                 painter.circle_filled(
                     at - Vec2::splat(radius * 0.16),
                     radius * 0.72,
-                    WELL.lerp_to_gamma(colour, 0.8),
+                    INSET_BACKGROUND.lerp_to_gamma(colour, 0.8),
                 );
             }
             Sight::Remembered(_) => drop(painter.circle(
                 at,
                 radius,
-                WELL.lerp_to_gamma(colour, 0.2),
+                INSET_BACKGROUND.lerp_to_gamma(colour, 0.2),
                 (1.5, colour.gamma_multiply(0.6)),
             )),
             Sight::Unexplored => drop(painter.circle(
@@ -119,11 +126,11 @@ impl Play {
                 (1.5, WARNING),
             );
         }
-        if radius < LEAST_RADIUS_FOR_TEXT {
+        if radius < MIN_RADIUS_FOR_TEXT {
             return;
         }
         let (below, size) = (at + vec2(0.0, radius + 5.0), if radius > 9.0 { 14.0 } else { 11.0 });
-        legend(
+        shadowed_text(
             painter,
             below,
             Align2::CENTER_TOP,
@@ -142,7 +149,7 @@ impl Play {
             } else {
                 (Align2::CENTER_TOP, 0.0)
             };
-            legend(
+            shadowed_text(
                 painter,
                 below + vec2(shift, size + 2.0),
                 align,
@@ -217,7 +224,7 @@ impl Play {
             painter.add(Shape::convex_polygon(
                 vec![at + vec2(0.0, -8.0), at + vec2(5.0, 5.0), at + vec2(-5.0, 5.0)],
                 colour,
-                (1.0, WELL),
+                (1.0, INSET_BACKGROUND),
             ));
             drawn.push(planet);
         }

@@ -46,7 +46,7 @@ impl Galaxy {
         let camera = self.camera.get_or_insert_with(|| {
             let room = Rect::from_min_max(
                 screen.min + vec2(250.0, 60.0),
-                screen.max - vec2(250.0, hud::FOOT + 25.0),
+                screen.max - vec2(250.0, hud::BOTTOM_PANEL_HEIGHT + 25.0),
             );
             let fit = Camera::fitting(bounds, room);
             Camera { centre: fit.in_world(screen.center()), ..fit }
@@ -80,7 +80,7 @@ impl Play {
         camera.steer(ui, pointer, cx.settings, bounds, 400.0 / self.galaxy.spacing);
         self.galaxy.camera = Some(camera);
         for gesture in self.mouse.gestures(ui, &camera) {
-            self.follow_on_map(cx.world, gesture);
+            self.handle_map_gesture(cx.world, gesture);
         }
         Picture { centre: camera.centre * camera.zoom * 4.0, ..Picture::default() }
             .paint(ui, camera.rect);
@@ -89,7 +89,11 @@ impl Play {
         self.draw_galaxy(ui, cx.world, hovered);
     }
 
-    fn follow_on_map(&mut self, world: &World, Gesture { button, at, modifiers, .. }: Gesture) {
+    fn handle_map_gesture(
+        &mut self,
+        world: &World,
+        Gesture { button, at, modifiers, .. }: Gesture,
+    ) {
         let (aim, queue) = (self.aim.take(), modifiers.shift);
         let Some(planet) = self.galaxy.planet_at(at) else { return };
         let travel =

@@ -6,9 +6,9 @@ use phalanx_sim::{Rules, ShipType, TICKS_PER_SECOND};
 use crate::units::length;
 
 /// One type counters another if it does better by this factor, for the same cost.
-const EDGE: f32 = 1.2;
+const MIN_ADVANTAGE: f32 = 1.2;
 const FIGHT_SECONDS: f32 = 15.0;
-const MOST: usize = 3;
+const MAX_LISTED: usize = 3;
 
 /// The types that `ship` does best against, and those that it does worst against.
 pub(super) fn counters<'a>(rules: &'a Rules, ship: &ShipType) -> [Vec<&'a str>; 2] {
@@ -25,18 +25,19 @@ pub(super) fn counters<'a>(rules: &'a Rules, ship: &ShipType) -> [Vec<&'a str>; 
             && is_plain(ship)
     };
     let rivals = rules.ship_types.iter().filter(is_rival);
-    let edges = rivals
-        .filter_map(|it| Some((it.name.as_str(), toll(rules, ship, it)? / toll(rules, it, ship)?)));
+    let edges = rivals.filter_map(|it| {
+        Some((it.name.as_str(), kill_rate(rules, ship, it)? / kill_rate(rules, it, ship)?))
+    });
     let mut edges: Vec<_> = edges.collect();
     edges.sort_by(|a, b| b.1.total_cmp(&a.1));
-    let best = edges.iter().filter(|it| it.1 > EDGE).take(MOST);
-    let worst = edges.iter().rev().filter(|it| it.1 < 1.0 / EDGE).take(MOST);
+    let best = edges.iter().filter(|it| it.1 > MIN_ADVANTAGE).take(MAX_LISTED);
+    let worst = edges.iter().rev().filter(|it| it.1 < 1.0 / MIN_ADVANTAGE).take(MAX_LISTED);
     [best.map(|it| it.0).collect(), worst.map(|it| it.0).collect()]
 }
 
-/// The strength of `target` that each unit of `gunner`'s strength destroys in a second.
-fn toll(rules: &Rules, gunner: &ShipType, target: &ShipType) -> Option<f32> {
-    let weapon = gunner.weapon.as_ref()?;
+/// The strength of `target` that each unit of `attacker`'s strength destroys in a second.
+fn kill_rate(rules: &Rules, attacker: &ShipType, target: &ShipType) -> Option<f32> {
+    let weapon = attacker.weapon.as_ref()?;
     let hit = length(rules.damage_through(target.armour, weapon.damage));
     let shots = ((length(target.hull) + length(target.shield)) / hit).ceil();
     // Splash damage hits as many ships as fit in its area when they are in formation.
@@ -46,7 +47,8 @@ fn toll(rules: &Rules, gunner: &ShipType, target: &ShipType) -> Option<f32> {
     // The ship with the longer range fires unopposed while its target closes in.
     let lead = length(weapon.range - target.weapon.as_ref()?.range).max(0.0);
     let reach = 1.0 + (lead / length(target.speed).max(1.0) / FIGHT_SECONDS).min(1.0);
-    Some(kills * reach * target.strength() as f32 / gunner.strength() as f32).filter(|&it| it > 0.0)
+    Some(kills * reach * target.strength() as f32 / attacker.strength() as f32)
+        .filter(|&it| it > 0.0)
 }
 
 #[cfg(test)]

@@ -3,7 +3,7 @@
 use egui::{Align2, Button, Grid, Rect, ScrollArea, Sense, Ui, Vec2, vec2};
 use phalanx_sim::{Action, FactionView, FleetChange, FleetView, Quota, ShipType};
 
-use super::{FOOT, HEAD, MARGIN, tooltip};
+use super::{BOTTOM_PANEL_HEIGHT, MARGIN, TOP_BAR_HEIGHT, tooltip};
 use crate::look::{self, widgets, words};
 use crate::play::choice::Choice;
 use crate::play::orders::Aim;
@@ -19,39 +19,49 @@ impl Play {
         if fleets.is_empty() {
             return;
         }
-        widgets::pinned(ui, "fleets", Align2::LEFT_TOP, vec2(MARGIN, HEAD + MARGIN), |ui| {
-            let (height, row) = ((self.camera.rect.height() - HEAD - FOOT - 150.0).max(50.0), 46.0);
-            ui.spacing_mut().item_spacing.y = 4.0;
-            ScrollArea::vertical().max_height(height).min_scrolled_height(height).show_rows(
-                ui,
-                row,
-                fleets.len(),
-                |ui, rows| {
-                    for &fleet in &fleets[rows] {
-                        let (name, choice) =
-                            (words::capital(fleet.name()), Choice::Fleet(fleet.key()));
-                        let tile = widgets::tile(
-                            ui,
-                            &name,
-                            vec2(180.0, row),
-                            self.chosen.choice == choice,
-                        );
-                        self.draw_fleet(
-                            &ui.painter().with_clip_rect(tile.rect),
-                            cx,
-                            fleet,
-                            tile.rect,
-                        );
-                        if tile
-                            .on_hover_text("Click to select it, and again to look at it.")
-                            .clicked()
-                        {
-                            self.choose_or_visit(cx.world, choice);
+        widgets::pinned(
+            ui,
+            "fleets",
+            Align2::LEFT_TOP,
+            vec2(MARGIN, TOP_BAR_HEIGHT + MARGIN),
+            |ui| {
+                let (height, row) = (
+                    (self.camera.rect.height() - TOP_BAR_HEIGHT - BOTTOM_PANEL_HEIGHT - 150.0)
+                        .max(50.0),
+                    46.0,
+                );
+                ui.spacing_mut().item_spacing.y = 4.0;
+                ScrollArea::vertical().max_height(height).min_scrolled_height(height).show_rows(
+                    ui,
+                    row,
+                    fleets.len(),
+                    |ui, rows| {
+                        for &fleet in &fleets[rows] {
+                            let (name, choice) =
+                                (words::capital(fleet.name()), Choice::Fleet(fleet.key()));
+                            let tile = widgets::tile(
+                                ui,
+                                &name,
+                                vec2(180.0, row),
+                                self.chosen.choice == choice,
+                            );
+                            self.draw_fleet(
+                                &ui.painter().with_clip_rect(tile.rect),
+                                cx,
+                                fleet,
+                                tile.rect,
+                            );
+                            if tile
+                                .on_hover_text("Click to select it, and again to look at it.")
+                                .clicked()
+                            {
+                                self.choose_or_visit(cx.world, choice);
+                            }
                         }
-                    }
-                },
-            );
-        });
+                    },
+                );
+            },
+        );
     }
 
     fn draw_fleet(&self, painter: &egui::Painter, cx: &Cx<'_>, fleet: FleetView<'_>, rect: Rect) {
@@ -67,7 +77,7 @@ impl Play {
         );
         let place = cx.world.planet(fleet.whereabouts().planet).map_or("", |it| it.name());
         let corner = rect.left_top() + vec2(42.0, 3.0);
-        widgets::legend(
+        widgets::shadowed_text(
             painter,
             corner,
             Align2::LEFT_TOP,
@@ -75,7 +85,7 @@ impl Play {
             14.0,
             look::TEXT,
         );
-        widgets::legend(
+        widgets::shadowed_text(
             painter,
             corner + vec2(0.0, 17.0),
             Align2::LEFT_TOP,
@@ -190,7 +200,7 @@ impl Play {
                 icon,
                 self.palette.of(self.viewer),
             );
-            widgets::legend(
+            widgets::shadowed_text(
                 painter,
                 rect.left_center() + vec2(28.0, 0.0),
                 Align2::LEFT_CENTER,
@@ -198,7 +208,7 @@ impl Play {
                 14.0,
                 look::TEXT,
             );
-            widgets::legend(
+            widgets::shadowed_text(
                 painter,
                 rect.right_center(),
                 Align2::RIGHT_CENTER,

@@ -3,7 +3,7 @@
 use egui::{Align2, Color32, Mesh, Rect, Role, Sense, StrokeKind, Ui, Vec2, WidgetInfo, vec2};
 use phalanx_sim::Order;
 
-use super::{FOOT, MARGIN};
+use super::{BOTTOM_PANEL_HEIGHT, MARGIN};
 use crate::gpu::Sprite;
 use crate::look::{self, widgets};
 use crate::play::{Camera, Cx, Play, marks};
@@ -15,8 +15,10 @@ impl Play {
     pub(super) fn minimap(&mut self, ui: &Ui, cx: &Cx<'_>) {
         let Some(planet) = cx.world.planet(self.planet) else { return };
         widgets::pinned(ui, "minimap", Align2::LEFT_BOTTOM, vec2(MARGIN, -MARGIN), |ui| {
-            let (rect, response) =
-                ui.allocate_exact_size(Vec2::splat(FOOT - MARGIN), Sense::click_and_drag());
+            let (rect, response) = ui.allocate_exact_size(
+                Vec2::splat(BOTTOM_PANEL_HEIGHT - MARGIN),
+                Sense::click_and_drag(),
+            );
             response.widget_info(|| WidgetInfo::labeled(Role::Button, true, "Minimap"));
             let (map, painter) =
                 (Camera::fitting(self.scene.bounds(), rect.shrink(6.0)), ui.painter_at(rect));
@@ -24,7 +26,7 @@ impl Play {
             painter.circle(
                 rect.center(),
                 self.scene.reach() * map.zoom,
-                look::WELL,
+                look::INSET_BACKGROUND,
                 (1.0, look::LINE),
             );
             for gate in planet.gates() {

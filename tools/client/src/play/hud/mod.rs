@@ -19,9 +19,9 @@ use super::{Cx, Play};
 use crate::look::{self, widgets};
 
 /// The height of the panels along the bottom of the window.
-pub(super) const FOOT: f32 = 186.0;
+pub(super) const BOTTOM_PANEL_HEIGHT: f32 = 186.0;
 /// The height of the bar along the top.
-const HEAD: f32 = 42.0;
+const TOP_BAR_HEIGHT: f32 = 42.0;
 const MARGIN: f32 = 6.0;
 pub(super) const BANNER_SECONDS: f64 = 4.0;
 
@@ -58,8 +58,8 @@ impl Play {
         if let Some((text, _)) =
             self.banner.as_ref().filter(|(_, since)| self.now - since < BANNER_SECONDS)
         {
-            let above_the_foot = vec2(0.0, -FOOT - 24.0);
-            widgets::pinned(ui, "refusal", Align2::CENTER_BOTTOM, above_the_foot, |ui| {
+            let above_the_panels = vec2(0.0, -BOTTOM_PANEL_HEIGHT - 24.0);
+            widgets::pinned(ui, "refusal", Align2::CENTER_BOTTOM, above_the_panels, |ui| {
                 look::panel().stroke((1.0, look::DANGER)).show(ui, |ui| {
                     ui.add(egui::Label::new(egui::RichText::new(text).color(look::DANGER)).extend())
                 });
@@ -68,7 +68,7 @@ impl Play {
     }
 
     fn chat_box(&mut self, ui: &Ui) {
-        let offset = vec2(MARGIN, -FOOT - 2.0 * MARGIN);
+        let offset = vec2(MARGIN, -BOTTOM_PANEL_HEIGHT - 2.0 * MARGIN);
         if self.chat.is_open() {
             let said = widgets::pinned(ui, "chat", Align2::LEFT_BOTTOM, offset, |ui| {
                 ui.set_width(400.0);

@@ -8,7 +8,7 @@ use phalanx_engine::{Frame, Lookout};
 use phalanx_factions::notifications;
 use phalanx_sim::{FactionKey, Notification, SpaceWar};
 
-use super::{HEAD, MARGIN};
+use super::{MARGIN, TOP_BAR_HEIGHT};
 use crate::look::{self, widgets, words};
 use crate::play::{Cx, Play};
 use crate::sound::Cue;
@@ -80,7 +80,7 @@ impl Play {
             ui,
             "notifications",
             Align2::RIGHT_TOP,
-            vec2(-MARGIN, HEAD + MARGIN),
+            vec2(-MARGIN, TOP_BAR_HEIGHT + MARGIN),
             |ui| {
                 ui.set_width(270.0);
                 ui.spacing_mut().item_spacing.y = 4.0;

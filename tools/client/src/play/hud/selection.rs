@@ -3,7 +3,7 @@
 use egui::{Align2, Button, Rect, RichText, ScrollArea, Ui, Vec2, vec2};
 use phalanx_sim::{ShipView, TICKS_PER_SECOND};
 
-use super::{FOOT, MARGIN, shop};
+use super::{BOTTOM_PANEL_HEIGHT, MARGIN, shop};
 use crate::look::{self, widgets, words};
 use crate::play::choice::Choice;
 use crate::play::orders::Aim;
@@ -27,18 +27,28 @@ impl Play {
         if self.chosen.is_empty() {
             return;
         }
-        let width = (self.camera.rect.width() - FOOT - shop::WIDTH - 3.0 * MARGIN - 18.0)
-            .clamp(150.0, 640.0);
-        widgets::pinned(ui, "selection", Align2::LEFT_BOTTOM, vec2(FOOT + MARGIN, -MARGIN), |ui| {
-            look::panel().show(ui, |ui| {
-                ui.set_width(width);
-                ui.set_height(FOOT - MARGIN - 18.0);
-                ui.spacing_mut().item_spacing = Vec2::splat(5.0);
-                ui.add(egui::Label::new(RichText::new(self.headline(cx)).size(16.0)).truncate());
-                ScrollArea::horizontal().show(ui, |ui| ui.horizontal(|ui| self.type_tiles(ui, cx)));
-                ui.horizontal_wrapped(|ui| self.order_buttons(ui, cx));
-            });
-        });
+        let width =
+            (self.camera.rect.width() - BOTTOM_PANEL_HEIGHT - shop::WIDTH - 3.0 * MARGIN - 18.0)
+                .clamp(150.0, 640.0);
+        widgets::pinned(
+            ui,
+            "selection",
+            Align2::LEFT_BOTTOM,
+            vec2(BOTTOM_PANEL_HEIGHT + MARGIN, -MARGIN),
+            |ui| {
+                look::panel().show(ui, |ui| {
+                    ui.set_width(width);
+                    ui.set_height(BOTTOM_PANEL_HEIGHT - MARGIN - 18.0);
+                    ui.spacing_mut().item_spacing = Vec2::splat(5.0);
+                    ui.add(
+                        egui::Label::new(RichText::new(self.headline(cx)).size(16.0)).truncate(),
+                    );
+                    ScrollArea::horizontal()
+                        .show(ui, |ui| ui.horizontal(|ui| self.type_tiles(ui, cx)));
+                    ui.horizontal_wrapped(|ui| self.order_buttons(ui, cx));
+                });
+            },
+        );
     }
 
     fn headline(&self, cx: &Cx<'_>) -> String {
@@ -85,7 +95,7 @@ impl Play {
                 );
             } else {
                 let count = words::short(of_type.count.into());
-                widgets::legend(
+                widgets::shadowed_text(
                     painter,
                     rect.center_bottom() - vec2(0.0, 2.0),
                     Align2::CENTER_BOTTOM,

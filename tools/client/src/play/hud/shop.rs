@@ -3,9 +3,9 @@
 use egui::{Align2, Button, Rect, RichText, ScrollArea, Ui, Vec2, vec2};
 use phalanx_sim::{Action, FactionView, ShipType};
 
-use super::{FOOT, MARGIN, Tab, tooltip};
+use super::{BOTTOM_PANEL_HEIGHT, MARGIN, Tab, tooltip};
 use crate::look::{self, widgets, words};
-use crate::play::hints::Deed;
+use crate::play::hints::HintAction;
 use crate::play::orders::Aim;
 use crate::play::{Cx, Play};
 
@@ -29,8 +29,10 @@ impl Play {
                         ui.selectable_value(&mut self.hud.tab, tab, name);
                     }
                 });
-                let (list, height) =
-                    (ScrollArea::vertical().id_salt(self.hud.tab as u8), FOOT - MARGIN - 47.0);
+                let (list, height) = (
+                    ScrollArea::vertical().id_salt(self.hud.tab as u8),
+                    BOTTOM_PANEL_HEIGHT - MARGIN - 47.0,
+                );
                 list.max_height(height).min_scrolled_height(height).auto_shrink(false).show(
                     ui,
                     |ui| match self.hud.tab {
@@ -78,7 +80,7 @@ impl Play {
                 self.palette.of(self.viewer).gamma_multiply(strength),
             );
             let name = words::capital(&kind.name);
-            widgets::legend(
+            widgets::shadowed_text(
                 &painter,
                 rect.center_top() + vec2(0.0, 1.0),
                 Align2::CENTER_TOP,
@@ -88,7 +90,7 @@ impl Play {
             );
             let price =
                 if can_pay.is_ok() { look::FAINT } else { look::DANGER }.gamma_multiply(strength);
-            widgets::legend(
+            widgets::shadowed_text(
                 &painter,
                 rect.center_bottom() - vec2(0.0, 1.0),
                 Align2::CENTER_BOTTOM,
@@ -104,7 +106,7 @@ impl Play {
             }
             tile.on_hover_ui(|ui| {
                 tooltip::describe(ui, rules, kind, None);
-                verdict.err().into_iter().for_each(|why| widgets::trouble(ui, &why.to_string()));
+                verdict.err().into_iter().for_each(|why| widgets::error_text(ui, &why.to_string()));
             });
         }
     }
@@ -132,7 +134,7 @@ impl Play {
             match verdict {
                 _ if !response.clicked() || is_awaited => {}
                 Ok(()) => {
-                    self.hints.note(Deed::Research);
+                    self.hints.note(HintAction::Research);
                     self.act(action);
                 }
                 Err(why) => self.refuse(why.to_string()),

@@ -34,7 +34,7 @@ impl Play {
 
 /// Shows the description of a ship type. To describe one particular ship, pass its `stats`, which
 /// include its upgrades.
-pub(crate) fn describe(ui: &mut Ui, rules: &Rules, kind: &ShipType, figures: Option<ShipStats>) {
+pub(crate) fn describe(ui: &mut Ui, rules: &Rules, kind: &ShipType, stats: Option<ShipStats>) {
     ui.spacing_mut().item_spacing.y = 3.0;
     ui.label(RichText::new(words::capital(&kind.name)).size(17.0).color(Color32::WHITE));
     if !kind.description.is_empty() {
@@ -43,8 +43,8 @@ pub(crate) fn describe(ui: &mut Ui, rules: &Rules, kind: &ShipType, figures: Opt
     let gun = kind.weapon.as_ref();
     let plain = [kind.hull, kind.shield, kind.armour, kind.speed].map(length);
     let [hull, shield, armour, speed] =
-        figures.map_or(plain, |it| [it.hull, it.shield, it.armour, it.speed].map(length));
-    let [damage, range] = figures
+        stats.map_or(plain, |it| [it.hull, it.shield, it.armour, it.speed].map(length));
+    let [damage, range] = stats
         .map(|it| [it.damage, it.range])
         .or(gun.map(|it| [it.damage, it.range]))
         .unwrap_or_default()
@@ -53,7 +53,7 @@ pub(crate) fn describe(ui: &mut Ui, rules: &Rules, kind: &ShipType, figures: Opt
     let yields =
         [kind.produces.metal, kind.produces.energy, kind.produces.science].map(|it| it as f32);
     let seconds = kind.blueprint.as_ref().map_or(0.0, |it| it.seconds.into());
-    for (heading, figures) in [
+    for (heading, stats) in [
         (
             "",
             &[("hull #", hull), ("shield #", shield), ("armour #", armour), ("speed #", speed)][..],
@@ -76,7 +76,7 @@ pub(crate) fn describe(ui: &mut Ui, rules: &Rules, kind: &ShipType, figures: Opt
             ],
         ),
     ] {
-        let written = figures
+        let written = stats
             .iter()
             .filter(|it| it.1 > 0.0)
             .map(|(text, value)| text.replace('#', &((value * 10.0).round() / 10.0).to_string()));

@@ -4,9 +4,9 @@ use egui::{Align2, Button, Color32, Modifiers, RichText, Ui, Vec2};
 use phalanx_session::alert_level;
 use phalanx_sim::{Action, FactionView, Shortage};
 
-use super::HEAD;
+use super::TOP_BAR_HEIGHT;
 use crate::look::{self, ACCENT, DANGER, FAINT, ORDER, TEXT, WARNING, widgets, words};
-use crate::play::{Cx, Play, Seat, Wish};
+use crate::play::{Cx, Play, Seat, UiRequest};
 use crate::settings::Hotkey;
 
 /// How much metal one click gives an ally.
@@ -17,7 +17,7 @@ impl Play {
         widgets::pinned(ui, "top bar", Align2::LEFT_TOP, Vec2::ZERO, |ui| {
             look::panel().corner_radius(0).show(ui, |ui| {
                 ui.set_width(self.camera.rect.width() - 18.0);
-                ui.set_height(HEAD - 18.0);
+                ui.set_height(TOP_BAR_HEIGHT - 18.0);
                 ui.horizontal_centered(|ui| {
                     if let Some(own) = self
                         .viewer
@@ -37,7 +37,7 @@ impl Play {
         let sent = cx.status.briefing.as_ref().and_then(|it| it.alert);
         if let Some(alert) = sent.or_else(|| alert_level(cx.world, self.viewer)) {
             let tip = "It rises with time, and with each planet that the dominion loses. Waves and garrisons grow with it.";
-            figure(ui, "Alert", DANGER, alert.to_string(), String::new(), false, tip);
+            labelled_value(ui, "Alert", DANGER, alert.to_string(), String::new(), false, tip);
         }
     }
 
@@ -45,7 +45,7 @@ impl Play {
     fn time_and_views(&mut self, ui: &mut Ui, cx: &Cx<'_>) {
         let key = |hotkey| format!("Key: {}", cx.settings.keys.name(hotkey));
         if ui.button("Menu").on_hover_text("Key: Escape").clicked() {
-            self.wishes.push(Wish::Menu);
+            self.requests.push(UiRequest::Menu);
         }
         let mut pressed = None;
         let mut button = |ui: &mut Ui, button: Button<'_>, hotkey: Hotkey| {
@@ -140,7 +140,7 @@ fn resources(ui: &mut Ui, cx: &Cx<'_>, own: FactionView<'_>) {
         "Buys ships and buildings. Stations and refineries yield it, and you can store {}.",
         words::count(most)
     );
-    figure(
+    labelled_value(
         ui,
         "Metal",
         ACCENT,
@@ -151,7 +151,7 @@ fn resources(ui: &mut Ui, cx: &Cx<'_>, own: FactionView<'_>) {
     );
     let tip = "Used, and supplied. Each ship uses some for as long as it lives. Stations and reactors supply it.";
     let supply = format!("/ {}", words::count(held.energy));
-    figure(
+    labelled_value(
         ui,
         "Energy",
         WARNING,
@@ -161,7 +161,7 @@ fn resources(ui: &mut Ui, cx: &Cx<'_>, own: FactionView<'_>) {
         tip,
     );
     let tip = "Buys research. Stations and laboratories yield it.";
-    figure(
+    labelled_value(
         ui,
         "Science",
         ORDER,
@@ -173,7 +173,7 @@ fn resources(ui: &mut Ui, cx: &Cx<'_>, own: FactionView<'_>) {
 }
 
 /// Shows one labelled value. It has spare width, so that the bar does not shift as values change.
-fn figure(
+fn labelled_value(
     ui: &mut Ui,
     name: &str,
     colour: Color32,

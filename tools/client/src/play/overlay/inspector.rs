@@ -105,10 +105,10 @@ impl Play {
 
 /// A planet's fields. Its `sightings` record what every side has seen, so they are left out unless
 /// hidden information may be shown.
-fn planet_fields(planet: PlanetView<'_>, is_open_book: bool) -> Value {
+fn planet_fields(planet: PlanetView<'_>, may_show_hidden: bool) -> Value {
     let mut fields = planet.fields();
     if let Value::Record(fields) = &mut fields {
-        fields.retain(|(name, _)| is_open_book || name != "sightings");
+        fields.retain(|(name, _)| may_show_hidden || name != "sightings");
     }
     fields
 }

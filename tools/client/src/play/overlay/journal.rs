@@ -7,7 +7,7 @@ use phalanx_engine::{Frame, GameCommand, Issuer, State, Turn};
 use phalanx_sim::{Action, Command, Order, Selection, ShipView, SpaceWar};
 
 /// How many commands are kept, and how many bytes of them.
-const MOST: (usize, usize) = (4096, 4 << 20);
+const LIMITS: (usize, usize) = (4096, 4 << 20);
 
 #[derive(Default)]
 pub(in crate::play) struct Journal {
@@ -63,7 +63,7 @@ impl Journal {
                 bytes: bytes.len(),
             });
         }
-        while self.entries.len() > MOST.0 || self.bytes > MOST.1 {
+        while self.entries.len() > LIMITS.0 || self.bytes > LIMITS.1 {
             self.bytes -= self.entries.pop_front().map_or(self.bytes, |entry| entry.bytes);
         }
     }

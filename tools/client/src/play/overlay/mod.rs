@@ -29,7 +29,7 @@ impl Play {
     /// Whether the overlay may show hidden information. It may not in a replay that is limited to
     /// one seat, because that means that the match is still being played.
     fn shows_secrets(&self, cx: &Cx<'_>) -> bool {
-        cx.is_open_book() && !(self.is_replay && self.seat.is_some())
+        cx.may_show_hidden() && !(self.is_replay && self.seat.is_some())
     }
 
     pub(super) fn overlay(&mut self, ui: &Ui, cx: &Cx<'_>) {
@@ -87,7 +87,7 @@ fn mods(ui: &mut Ui, cx: &Cx<'_>) {
         // A script may log what the fog hides.
         for line in phalanx_session::journal::recent()
             .iter()
-            .filter(|it| it.is_trouble || cx.is_open_book())
+            .filter(|it| it.is_trouble || cx.may_show_hidden())
         {
             ui.colored_label(if line.is_trouble { look::WARNING } else { look::TEXT }, &line.text);
         }

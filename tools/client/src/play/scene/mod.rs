@@ -26,9 +26,9 @@ const MAX_BURSTS: usize = 1200;
 /// After a gap of more ticks than this, the scene is reset instead of interpolated.
 const MAX_TICKS: u64 = 60;
 /// The minimum radius that is shown for a planet with no boundary.
-const LEAST_REACH: f32 = 2400.0;
+const MIN_REACH: f32 = 2400.0;
 /// Below this zoom, shots are too small to see and are not drawn.
-const LEAST_ZOOM_FOR_SHOTS: f32 = 0.07;
+const MIN_ZOOM_FOR_SHOTS: f32 = 0.07;
 
 #[derive(Default)]
 pub(super) struct Scene {
@@ -81,10 +81,10 @@ impl Scene {
             let by = Advance {
                 phase: self.clock.phase(now),
                 ticks: before.as_ref().map_or(0, |old| snapshot.tick() - old.tick()) as f32,
-                is_mended: source.mended.is_some_and(|step| steps.contains(&step)),
+                is_repaired: source.mended.is_some_and(|step| steps.contains(&step)),
                 step: snapshot.step(),
             };
-            let is_real = before.is_some() && !by.is_mended;
+            let is_real = before.is_some() && !by.is_repaired;
             let has_new = self.tracks.advance(planet, palette, by, |change| {
                 let (Change::Vanished(_, sprite) | Change::Appeared(sprite)) = change;
                 if is_real && self.bursts.len() < MAX_BURSTS && view.contains(sprite.to.into()) {
@@ -98,14 +98,14 @@ impl Scene {
         self.clock.note_step(now, before.as_ref().is_some_and(|old| old.step() < snapshot.step()));
         (self.clock.is_running, self.is_visible) = (source.is_running, is_visible);
         self.beneath = Arc::new(lights::beneath(planet, &self.tracks));
-        let has_shots = is_visible && camera.zoom > LEAST_ZOOM_FOR_SHOTS;
+        let has_shots = is_visible && camera.zoom > MIN_ZOOM_FOR_SHOTS;
         let shots = has_shots.then(|| lights::shots(planet, palette, view, snapshot.is_paused()));
         self.shots = Arc::new(shots.unwrap_or_default());
         let furthest = || {
             let sample = self.tracks.sprites.iter().step_by(self.tracks.sprites.len() / 512 + 1);
             let points =
                 sample.map(|it| it.to.into()).chain(planet.gates().iter().map(|it| float(it.at)));
-            points.fold(LEAST_REACH.max(self.reach), |most, at: Pos2| {
+            points.fold(MIN_REACH.max(self.reach), |most, at: Pos2| {
                 most.max(1.1 * at.to_vec2().length())
             })
         };
@@ -210,13 +210,13 @@ impl Scene {
             zoom: camera.zoom,
             phase,
             seed,
-            planet: Some((offset, (470.0 + 220.0 * art::scatter(seed)) * camera.zoom)),
+            planet: Some((offset, (470.0 + 220.0 * art::hash_to_unit(seed)) * camera.zoom)),
             atlas: Some(atlas.clone()),
             beneath: self.beneath.clone(),
             hulls: self.tracks.sprites.clone(),
             shots: self.shots.clone(),
             version: self.version,
-            fleeting: lights::beams(planet, &self.tracks, phase).chain(bursts).collect(),
+            per_frame: lights::beams(planet, &self.tracks, phase).chain(bursts).collect(),
         }
     }
 

@@ -46,17 +46,17 @@ impl Models {
 impl Model {
     #[cold]
     fn of(ship: ShipView<'_>) -> Self {
-        let (kind, figures) = (ship.ship_type(), ship.stats());
+        let (kind, stats) = (ship.ship_type(), ship.stats());
         let mut types = ship.planet().world().rules().ship_types.iter();
         Self {
-            stride: length(figures.speed) / TICKS_PER_SECOND as f32,
+            stride: length(stats.speed) / TICKS_PER_SECOND as f32,
             forcefield: if ship.is_finished() { length(kind.forcefield) } else { 0.0 },
             turns: kind.speed.bits() > 0 || kind.weapon.is_some() && !kind.station,
             shape: types.position(|it| it.name == kind.name).unwrap_or(0) as u16,
             radius: length(kind.radius),
             flags: Sprite::UNFINISHED * u8::from(!ship.is_finished()),
-            hull: Gauge::of(figures.hull),
-            shield: Gauge::of(figures.shield),
+            hull: Gauge::of(stats.hull),
+            shield: Gauge::of(stats.shield),
         }
     }
 

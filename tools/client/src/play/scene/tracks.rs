@@ -17,7 +17,7 @@ use crate::units::float;
 const LEAD_KEPT: f32 = 0.8;
 /// The fraction of its full speed at which a sprite moves on an order that has not run yet. A lower
 /// value leaves a smaller error to correct afterwards.
-const EAGERNESS: f32 = 0.6;
+const PREDICTED_SPEED_FRACTION: f32 = 0.6;
 /// The most stationary ships that look up their target in one step, in order to face it.
 const MAX_AIMING: usize = 1500;
 
@@ -49,7 +49,7 @@ pub(super) struct Advance {
     pub(super) ticks: f32,
     /// Whether the state came from a repair or a seek, in which case the differences from the
     /// previous step are not game events.
-    pub(super) is_mended: bool,
+    pub(super) is_repaired: bool,
     pub(super) step: u64,
 }
 
@@ -171,7 +171,8 @@ impl Tracks {
                 }
                 Goal::Stay => Vec2::ZERO,
             };
-            let velocity = way * (EAGERNESS * track.stride / (way.length() + 1e-3)).min(0.25);
+            let velocity =
+                way * (PREDICTED_SPEED_FRACTION * track.stride / (way.length() + 1e-3)).min(0.25);
             let from = shown - velocity * phase;
             (sprite.from, sprite.to, track.lead) =
                 (from.into(), (from + velocity).into(), from + velocity - truth);
@@ -206,18 +207,18 @@ impl Track {
         by: Advance,
     ) -> bool {
         let (distance, stride) = (moved.length_sq(), self.stride * self.stride);
-        let is_hit = !by.is_mended && sprite.health < last.health;
+        let is_hit = !by.is_repaired && sprite.health < last.health;
         let is_moving = stride > 0.0 && distance > 0.12 * stride;
         sprite.flags |= (last.flags & Sprite::SELECTED)
             | (Sprite::HIT * u8::from(is_hit))
             | (Sprite::THRUSTING * u8::from(is_moving));
         sprite.facing = [last.facing[1]; 2];
         let reach = 2.0 * self.stride * by.ticks + 150.0;
-        if !by.is_mended && distance > reach * reach {
+        if !by.is_repaired && distance > reach * reach {
             return false;
         }
         // If a repair moved the ship faster than it can fly, spread the move over several steps.
-        let lead = if by.is_mended && distance > stride { was.lead - moved } else { was.lead };
+        let lead = if by.is_repaired && distance > stride { was.lead - moved } else { was.lead };
         if lead.length_sq() > 0.01 {
             self.lead = lead * LEAD_KEPT;
             sprite.to = (Pos2::from(sprite.to) + self.lead).into();

@@ -16,7 +16,7 @@ fn a_box_selects_ones_own_ships_and_leaves_the_buildings_among_them() {
     rig.drag(LEFT, PLAIN, [-290.0, -40.0], [-600.0, -170.0]);
     assert_eq!(rig.chosen(), rig.ships(&["outpost", "reactor"]));
     rig.click(LEFT, PLAIN, [300.0, -200.0]);
-    assert_eq!((rig.chosen(), rig.wishes()), (vec![], vec![]));
+    assert_eq!((rig.chosen(), rig.requests()), (vec![], vec![]));
 }
 
 #[test]
@@ -82,14 +82,14 @@ fn each_order_has_a_key() {
     rig.press(PLAIN, Key::A);
     rig.click(RIGHT, PLAIN, float(at));
     rig.press(PLAIN, Key::Delete);
-    assert_eq!(rig.wishes(), []);
+    assert_eq!(rig.requests(), []);
     rig.press(PLAIN, Key::Delete);
     assert_eq!(rig.actions(), [Action::Scrap(ships)]);
     rig.run(6);
 }
 
 #[test]
-fn a_key_that_is_bound_anew_does_its_new_job_alone() {
+fn rebinding_a_hotkey_disables_its_old_key() {
     let mut rig = Rig::new();
     let ships = rig.select_cutters();
     rig.harness.state_mut().1.keys.bind(Hotkey::Stop, Key::X).unwrap();
@@ -159,17 +159,17 @@ fn the_galaxy_map_sends_ships_and_opens_planets() {
     assert_eq!((rig.play().planet, rig.play().galaxy.is_open), (cinder, false));
     // Tab must not have focused a button, or Space would press that button.
     rig.press(PLAIN, Key::Space);
-    assert_eq!(rig.wishes(), [Wish::Command(GameCommand::Pause)]);
+    assert_eq!(rig.requests(), [UiRequest::Command(GameCommand::Pause)]);
 }
 
 #[test]
-fn time_can_be_stopped_and_hurried_and_orders_are_taken_while_it_stands() {
+fn keys_pause_and_change_speed_and_orders_are_accepted_while_paused() {
     let mut rig = Rig::new();
     [Key::Space, Key::Equals, Key::Equals, Key::Minus]
         .into_iter()
         .for_each(|key| rig.press(PLAIN, key));
     let [a, b, c] = [150, 200, 150].map(|it| GameCommand::Speed(Speed::from_percent(it).unwrap()));
-    assert_eq!(rig.wishes(), [GameCommand::Pause, a, b, c].map(Wish::Command));
+    assert_eq!(rig.requests(), [GameCommand::Pause, a, b, c].map(UiRequest::Command));
     rig.run(5);
     let (ships, cutter) = (rig.select_cutters(), rig.ships(&["cutter"])[0]);
     rig.click(RIGHT, PLAIN, [300.0, -200.0]);
@@ -179,7 +179,7 @@ fn time_can_be_stopped_and_hurried_and_orders_are_taken_while_it_stands() {
     assert_eq!(rig.play().scene.place_of(cutter, now), Some(rig.place(cutter)));
     assert!(matches!(rig.world().ship(cutter).unwrap().order(), Some(Order::Move(_))));
     rig.push("Pause");
-    assert_eq!(rig.wishes(), [Wish::Command(GameCommand::Resume)]);
+    assert_eq!(rig.requests(), [UiRequest::Command(GameCommand::Resume)]);
     // A menu that opens before the resume command has run must pause again.
     assert!(rig.play().set_paused(true));
 }
@@ -192,13 +192,13 @@ fn what_is_typed_into_chat_gives_no_order() {
     rig.press(PLAIN, Key::S);
     rig.harness.event(Event::Text("stand fast".into()));
     rig.press(PLAIN, Key::Enter);
-    assert_eq!(rig.wishes(), [Wish::Control(Control::TeamChat("stand fast".into()))]);
+    assert_eq!(rig.requests(), [UiRequest::Control(Control::TeamChat("stand fast".into()))]);
     [Key::Enter, Key::Escape, Key::G].into_iter().for_each(|key| rig.press(PLAIN, key));
     rig.click(LEFT, PLAIN, [100.0, -100.0]);
     let place = Place { planet: rig.planet("Aster"), at: Vec2::int(100, -100) };
-    assert_eq!(rig.wishes(), [Wish::Control(phalanx_session::ping(place))]);
+    assert_eq!(rig.requests(), [UiRequest::Control(phalanx_session::ping(place))]);
     rig.press(PLAIN, Key::Escape);
-    assert_eq!(rig.wishes(), [Wish::Menu]);
+    assert_eq!(rig.requests(), [UiRequest::Menu]);
 }
 
 #[test]
@@ -209,5 +209,5 @@ fn a_spectator_gives_no_command() {
     rig.look(Pos2::ZERO);
     rig.select_cutters();
     rig.click(RIGHT, PLAIN, [300.0, -200.0]);
-    assert_eq!((rig.chosen().len(), rig.wishes()), (9, vec![]));
+    assert_eq!((rig.chosen().len(), rig.requests()), (9, vec![]));
 }

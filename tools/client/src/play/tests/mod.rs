@@ -17,7 +17,7 @@ use phalanx_sim::{
     Action, Command, Order, PlanetKey, Selection, ShipKey, ShipView, SpaceWar, World,
 };
 
-use super::{Arrival, Play, Wish};
+use super::{Arrival, Play, UiRequest};
 use crate::Settings;
 use crate::units::float;
 
@@ -152,27 +152,29 @@ impl Rig {
     }
 
     /// Returns the player's requests since the last call, and forwards the commands to the host.
-    fn wishes(&mut self) -> Vec<Wish> {
-        let mut wishes = self.play().take_wishes();
-        self.stream.iter_mut().for_each(|stream| wishes.retain(|wish| !stream.grants(wish)));
-        for wish in &wishes {
-            if let Wish::Command(command) = wish {
+    fn requests(&mut self) -> Vec<UiRequest> {
+        let mut requests = self.play().take_requests();
+        self.stream
+            .iter_mut()
+            .for_each(|stream| requests.retain(|request| !stream.handle_focus_request(request)));
+        for request in &requests {
+            if let UiRequest::Command(command) = request {
                 self.host.issue(Issuer::Player(self.player), command.clone()).unwrap();
             }
         }
-        wishes
+        requests
     }
 
     fn actions(&mut self) -> Vec<Action> {
-        let action = |wish| match wish {
-            Wish::Command(GameCommand::Play(bytes))
+        let action = |request| match request {
+            UiRequest::Command(GameCommand::Play(bytes))
                 if let Ok(Command::Act { action, .. }) = Command::from_bytes(&bytes) =>
             {
                 action
             }
             other => panic!("{other:?} is no action"),
         };
-        self.wishes().into_iter().map(action).collect()
+        self.requests().into_iter().map(action).collect()
     }
 
     #[track_caller]
@@ -187,9 +189,9 @@ impl Rig {
     fn step_and_show(&mut self, mended: bool) -> Vec<String> {
         let (stepped, now) = (self.host.advance().unwrap(), self.harness.ctx.time());
         let refusals: Vec<_> = stepped.rejected.iter().map(|it| it.reason.to_string()).collect();
-        refusals.iter().for_each(|why| self.play().hear(News::Refused(why.clone()), now));
+        refusals.iter().for_each(|why| self.play().handle_news(News::Refused(why.clone()), now));
         let arrival = Arrival { mended: mended.then_some(stepped.turn.step), is_last: false };
-        self.play().hear(News::Turn(stepped.turn), now);
+        self.play().handle_news(News::Turn(stepped.turn), now);
         let shown = self.stream.as_mut().map(|stream| stream.view(&stepped.snapshot));
         self.play().show(shown.unwrap_or(stepped.snapshot), arrival, now);
         refusals

@@ -127,7 +127,7 @@ fn the_inspector_shows_a_ships_fields_and_who_gave_its_order() {
     let mut rig = Rig::new();
     rig.select_cutters();
     rig.press(PLAIN, Key::H);
-    rig.wishes();
+    rig.requests();
     rig.run(5);
     rig.press(PLAIN, Key::F4);
     rig.click(LEFT, PLAIN, rig.place(rig.ships(&["cutter"])[0]));

@@ -12,7 +12,7 @@ impl Rig {
     }
 
     /// Runs some steps, and returns the ship's drawn position in each frame.
-    fn film(&mut self, ship: ShipKey, steps: usize) -> Vec<Pos2> {
+    fn drawn_path(&mut self, ship: ShipKey, steps: usize) -> Vec<Pos2> {
         let mut frames = vec![self.drawn(ship)];
         for frame in 0..steps * FRAMES_IN_A_STEP {
             if frame % FRAMES_IN_A_STEP == 0 {
@@ -54,10 +54,10 @@ fn an_order_shows_at_once_and_its_ship_never_jumps_or_falls_back() {
     rig.harness.step();
     assert!(rig.drawn(cutter).x > start.x);
 
-    rig.wishes();
-    let ahead = rig.film(cutter, 3);
+    rig.requests();
+    let ahead = rig.drawn_path(cutter, 3);
     assert!(rig.place(cutter) == start && rig.drawn(cutter).x > start.x + 15.0);
-    let film = [ahead, rig.film(cutter, 60)].concat();
+    let film = [ahead, rig.drawn_path(cutter, 60)].concat();
     assert_smooth(&film);
     assert_eq!(film.windows(2).find(|pair| pair[1].x < pair[0].x - 0.05), None);
     assert!(rig.drawn(cutter).distance(rig.place(cutter)) < 0.5 && rig.place(cutter).x > 390.0);
@@ -66,29 +66,29 @@ fn an_order_shows_at_once_and_its_ship_never_jumps_or_falls_back() {
 #[test]
 fn a_ship_whose_order_is_refused_drifts_back() {
     let (mut rig, cutter) = ordered_east();
-    let ahead = rig.film(cutter, 4);
+    let ahead = rig.drawn_path(cutter, 4);
     let now = rig.harness.ctx.time();
-    rig.play().hear(News::Refused("no".into()), now);
+    rig.play().handle_news(News::Refused("no".into()), now);
     assert!(rig.drawn(cutter).distance(rig.place(cutter)) > 20.0);
-    assert_smooth(&[ahead, rig.film(cutter, 30)].concat());
+    assert_smooth(&[ahead, rig.drawn_path(cutter, 30)].concat());
     assert!(rig.drawn(cutter).distance(rig.place(cutter)) < 0.5);
 }
 
 #[test]
-fn motion_runs_on_briefly_while_a_turn_is_late() {
+fn motion_is_extrapolated_briefly_while_a_turn_is_late() {
     let (mut rig, cutter) = ordered_east();
-    rig.wishes();
+    rig.requests();
     rig.run(25);
     rig.harness.run_steps(FRAMES_IN_A_STEP);
     assert!(rig.drawn(cutter).x > rig.place(cutter).x + 5.0);
     rig.harness.run_steps(100);
     assert!(rig.drawn(cutter).x < rig.place(cutter).x + 25.0);
-    assert_smooth(&rig.film(cutter, 5));
+    assert_smooth(&rig.drawn_path(cutter, 5));
 }
 
 #[test]
 fn a_ship_that_a_repair_takes_away_does_not_explode() {
-    for is_mended in [false, true] {
+    for is_repaired in [false, true] {
         let mut rig = Rig::new();
         rig.play().camera.zoom = 0.3;
         let frame = (**rig.host.simulation().snapshot()).clone();
@@ -99,8 +99,12 @@ fn a_ship_that_a_repair_takes_away_does_not_explode() {
             snapshot.world().planets().next().unwrap().ships().len() + 1,
             rig.play().scene.sprites().len()
         );
-        rig.play().show(snapshot, Arrival { mended: is_mended.then_some(13), is_last: false }, 1.0);
-        assert_eq!(rig.play().scene.explosions(), usize::from(!is_mended));
+        rig.play().show(
+            snapshot,
+            Arrival { mended: is_repaired.then_some(13), is_last: false },
+            1.0,
+        );
+        assert_eq!(rig.play().scene.explosions(), usize::from(!is_repaired));
     }
 }
 

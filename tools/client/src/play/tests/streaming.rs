@@ -14,14 +14,14 @@ pub(super) struct Stream(ViewEncoder, ViewDecoder<SpaceWar>, Viewer);
 
 impl Stream {
     pub(super) fn view(&mut self, truth: &Frame<SpaceWar>) -> Snapshot<SpaceWar> {
-        let Self(encoder, screen, viewer) = self;
-        let view = screen.receive(&encoder.project(&base_game(), truth, viewer, 6000, Vec::new));
-        encoder.acknowledge(screen.acknowledgement());
+        let Self(encoder, decoder, viewer) = self;
+        let view = decoder.receive(&encoder.project(&base_game(), truth, viewer, 6000, Vec::new));
+        encoder.acknowledge(decoder.acknowledgement());
         Arc::new(view.unwrap().unwrap().frame(&base_game(), 0))
     }
 
-    pub(super) fn grants(&mut self, wish: &Wish) -> bool {
-        let Wish::Control(Control::Look(focus)) = wish else { return false };
+    pub(super) fn handle_focus_request(&mut self, request: &UiRequest) -> bool {
+        let UiRequest::Control(Control::Look(focus)) = request else { return false };
         self.2.focus = Some(*focus);
         true
     }
@@ -42,7 +42,7 @@ fn the_host_is_told_where_the_camera_is_and_its_briefing_is_shown() {
     let mut rig = streamed();
     rig.look(Pos2::new(300.0, -100.0));
     rig.run(1);
-    assert_eq!(rig.wishes(), []);
+    assert_eq!(rig.requests(), []);
     let focus = rig.stream.as_ref().unwrap().2.focus.unwrap();
     assert!(focus.is_in(rig.planet("Aster")) && float(focus.at()) == Pos2::new(300.0, -100.0));
     assert!(["A wave is near", "4321"].iter().all(|it| rig.harness.query_by_label(it).is_some()));
@@ -67,14 +67,14 @@ fn an_order_is_predicted_at_once_and_ends_where_the_host_has_it() {
 }
 
 #[test]
-fn a_strike_names_the_step_on_show_and_hits_the_ship_that_was_clicked() {
+fn a_strike_names_the_displayed_step_and_hits_the_ship_that_was_clicked() {
     for mut rig in [Rig::new(), streamed()] {
         let [herald, victim] = ["herald", "refinery"].map(|it| rig.ships(&[it])[0]);
         let health = |rig: &Rig| rig.world().ship(victim).map(|it| it.hull() + it.shield());
         // Move the herald close enough to strike, but out of weapon range.
         rig.click(LEFT, PLAIN, rig.place(herald));
         rig.click(RIGHT, PLAIN, [-100.0, -200.0]);
-        rig.wishes();
+        rig.requests();
         rig.run(30);
         let (before, step) = (health(&rig), rig.play().snapshot.step());
         rig.press(PLAIN, Key::D);
