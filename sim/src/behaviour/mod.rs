@@ -123,9 +123,11 @@ pub(crate) enum Event {
     Arrival(PlanetKey),
     /// `Timer` and `Trigger` go to one of the ship's behaviour specs. The other events go to all.
     Timer {
+        #[state(alias = "fitting")]
         behaviour_spec: u8,
     },
     Trigger {
+        #[state(alias = "fitting")]
         behaviour_spec: u8,
         aim: Vec2,
         struck: Option<ShipKey>,

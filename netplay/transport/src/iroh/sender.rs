@@ -55,7 +55,7 @@ mod tests {
 
     use super::*;
     use crate::InviteOptions;
-    use crate::iroh::config::{self, PROTOCOL};
+    use crate::iroh::config;
 
     /// Only a test that fails waits this long.
     const HUNG_AFTER: Duration = Duration::from_secs(30);
@@ -70,7 +70,8 @@ mod tests {
             let (host, client) = (bind().await.unwrap(), bind().await.unwrap());
             let address = EndpointAddr::new(host.id()).with_ip_addr(host.bound_sockets()[0]);
             let answer = async { host.accept().await.unwrap().await };
-            let (near, far) = tokio::join!(client.connect(address, PROTOCOL), answer);
+            let protocol = config::protocol_of(host.id());
+            let (near, far) = tokio::join!(client.connect(address, &protocol), answer);
             let (sender, far) = (Sender::new(near.unwrap()), far.unwrap());
 
             // The runtime has one thread, so no frame leaves unless the flush waits for it.
