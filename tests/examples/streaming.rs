@@ -31,9 +31,9 @@ fn main() {
         let Viewing { stats, bytes_per_second, filled_at, .. } = &viewing;
         let [p50, p99, p999] = [500, 990, 999].map(|it| viewing.error(it));
         println!(
-            "{loss}% loss, {delay_ms} ms each way: {bytes_per_second} B/s, {} views and {} reckoned, \
+            "{loss}% loss, {delay_ms} ms each way: {bytes_per_second} B/s, {} views and {} extrapolated, \
              full by step {filled_at:?}; radii out: p50 {p50:.2}, p99 {p99:.2}, p99.9 {p999:.2}",
-            stats.views, stats.views_reckoned
+            stats.views, stats.views_extrapolated
         );
     }
 }

@@ -84,9 +84,9 @@ impl Record {
                 self.nearest
                     .insert(stepped.turn.step, nearest(stepped.snapshot.world(), planet, camera));
             }
-            Event::Viewed { snapshot, is_filling, .. } => {
+            Event::Viewed { snapshot, is_scope_changing, .. } => {
                 let (step, shown) = (snapshot.step(), snapshot.world().planet(planet));
-                self.filled_at = self.filled_at.or((!is_filling).then_some(step));
+                self.filled_at = self.filled_at.or((!is_scope_changing).then_some(step));
                 let truth = self.nearest.get(&step).filter(|_| step >= SETTLING_STEPS);
                 self.errors.extend(truth.into_iter().flatten().map(|&(key, at, radius)| {
                     let gap =

@@ -106,8 +106,8 @@ impl<G: Game> View<G> {
 
     /// Whether bodies have recently appeared in or vanished from the view without doing so in the
     /// world, for example because the viewer switched to another zone.
-    pub fn is_filling(&self) -> bool {
-        self.head.is_filling
+    pub fn is_scope_changing(&self) -> bool {
+        self.head.is_scope_changing
     }
 
     /// Game-specific data that the host sent with the backdrop. It has not been validated.

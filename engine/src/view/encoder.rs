@@ -196,7 +196,7 @@ impl ViewEncoder {
             is_paused: frame.paused,
             speed: frame.speed,
             commands_run: if self.viewer.sees_totals() { frame.commands_run } else { 0 },
-            is_filling: old.number < self.filled_until,
+            is_scope_changing: old.number < self.filled_until,
         };
         codec::encode(&Packed { head, base: base.map(|it| it.number), backdrop, tracks })
     }

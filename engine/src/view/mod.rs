@@ -151,5 +151,5 @@ struct Head {
     is_paused: bool,
     speed: Speed,
     commands_run: u64,
-    is_filling: bool,
+    is_scope_changing: bool,
 }

@@ -52,13 +52,13 @@ pub enum Event<G: Game> {
         remarks: Arc<[u8]>,
         /// Whether the step's view is missing, so that the snapshot is extrapolated from an earlier
         /// view.
-        is_reckoned: bool,
-        /// See [`View::is_filling`](phalanx_engine::view::View::is_filling).
-        is_filling: bool,
+        is_extrapolated: bool,
+        /// See [`View::is_scope_changing`](phalanx_engine::view::View::is_scope_changing).
+        is_scope_changing: bool,
     },
     /// The part of a turn that a streaming client is sent: its own commands, and any that pause,
     /// resume or set the speed.
-    Ran(Turn),
+    PartialTurn(Turn),
     /// A member who did not ask for streaming has been moved to it.
     #[non_exhaustive]
     Streaming {
@@ -131,10 +131,10 @@ pub enum Event<G: Game> {
         data: Vec<u8>,
     },
     /// The host is not answering, and this client is looking for it or for a successor.
-    CutOff,
+    Reconnecting,
     /// This client has found neither the host nor a successor so far, and keeps looking. Its user
     /// may want to save, or to [go on alone](crate::Control::GoOnAlone).
-    Stranded,
+    NoHostFound,
     /// This client has reconnected to its host.
     Reconnected,
     /// Another peer hosts from now on.
@@ -161,7 +161,7 @@ pub enum Event<G: Game> {
     /// This host has refused a caller from the internet, because it is not
     /// [public](crate::HostOptions::public). It comes at most once in ten seconds.
     #[non_exhaustive]
-    TurnedAway {
+    CallerRefused {
         /// Where they called from.
         address: Address,
     },
@@ -205,7 +205,7 @@ pub enum Event<G: Game> {
     },
     /// A client keeps diverging, so it is repaired less and less often. This is emitted once.
     #[non_exhaustive]
-    Diagnosis {
+    KeepsDiverging {
         /// The client.
         name: String,
         /// The first field that differed in the latest comparison.

@@ -93,11 +93,11 @@ pub enum Failure {
     },
     /// This host was cut off, and its players elected a new one. It cannot follow the new host,
     /// because it has no player or was quitting.
-    #[error("the players lost touch with this host, and play on with {0} as theirs")]
-    Deposed(String),
+    #[error("the players lost touch with this host, and are playing on with {0} as their host")]
+    Replaced(String),
     /// The other players may have finished the match in another way, so this peer's last state is
     /// not its result.
-    #[error("this is no result of the shared match: {0}")]
+    #[error("this is not a result of the shared match: {0}")]
     Unconfirmed(&'static str),
     /// The next match could not be opened.
     #[error("the next match cannot be opened: {0}")]
@@ -137,7 +137,7 @@ pub struct Stats {
     /// How many views a streaming client has shown.
     pub views: u64,
     /// How many more views it has extrapolated, in place of views that were lost or late.
-    pub views_reckoned: u64,
+    pub views_extrapolated: u64,
     /// On a client: the round trip to the host.
     pub round_trip_ms: u64,
     /// On a client: the length of the jitter buffer, which is how long a punctual turn waits before

@@ -9,7 +9,7 @@ use crate::lockstep::{FinalStatus, ToHost};
 use crate::repair::REPAIR_TIMEOUT;
 use crate::{Event, Failure};
 
-/// How long a leaving client waits for the host's `Farewell` message.
+/// How long a leaving client waits for the host's `Finished` message.
 const FAREWELL_TIMEOUT: Duration = Duration::from_secs(15);
 
 const HOST_IS_ISOLATED: Failure =
@@ -54,7 +54,9 @@ impl<G: Game> ClientSession<G> {
             Phase::Leaving { since }
                 if self.cx.now >= since.max(self.repairs.patched_at()) + timeout =>
             {
-                Err(Failure::HostLost(format!("it did not say farewell in {timeout:?}")))
+                Err(Failure::HostLost(format!(
+                    "it did not confirm the end of the match in {timeout:?}"
+                )))
             }
             _ => Ok(()),
         }

@@ -120,7 +120,7 @@ impl<G: Game> ClientSession<G> {
                 self.cx.local.emit(Event::Denied { reason: Refusal::new(printable(&reason)) })
             }
             lobby::ToClient::Welcome(_) => {
-                return Err(Failure::HostLost("it spoke out of turn".into()));
+                return Err(Failure::HostLost("it sent an unexpected message".into()));
             }
         }
         Ok(())
@@ -141,7 +141,7 @@ impl<G: Game> ClientSession<G> {
             (End, Mode::Lockstep(player)) => player.end(cx.now),
             (Turn { .. } | End, Mode::Streaming(_)) => {}
             (Results(status), _) => self.end_match(Some(status)),
-            (Farewell(status), _) => self.on_farewell(status),
+            (Finished(status), _) => self.on_farewell(status),
             (Aborted(reason), _) => return Err(Failure::HostLost(printable(&reason))),
         }
         Ok(())
@@ -175,7 +175,7 @@ impl<G: Game> ClientSession<G> {
                 views.on_view(&mut self.cx, view)?
             }
             (streaming::ToClient::View(_), Mode::Lockstep(_)) => {}
-            (streaming::ToClient::Ran(turn), _) => self.commands.on_ran(&mut self.cx, turn),
+            (streaming::ToClient::PartialTurn(turn), _) => self.commands.on_ran(&mut self.cx, turn),
         }
         Ok(())
     }

@@ -46,7 +46,7 @@ pub(crate) struct ClientSession<G: Game> {
 enum Phase {
     /// The client has a host, or is looking for one.
     Following,
-    /// The client has said that it is leaving, and waits for the host's `Farewell`.
+    /// The client has said that it is leaving, and waits for the host's `Finished`.
     Leaving {
         since: Duration,
     },
@@ -268,7 +268,7 @@ impl<G: Game> ClientSession<G> {
             (&self.cx.local.profile, &self.cx.settings, self.mode.feed());
         JoinRequest {
             name: profile.name.clone().unwrap_or_default(),
-            is_lasting: profile.is_lasting,
+            has_stored_key: profile.has_stored_key,
             process: profile.process,
             seat: settings.seat,
             is_ready: settings.is_ready,

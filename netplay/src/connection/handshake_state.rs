@@ -46,7 +46,7 @@ impl HandshakeState {
                 let (Some(hello), Ok(FromCallee::Challenge(challenge))) =
                     (hello, codec::decode(message))
                 else {
-                    return Step::Fail(Failure::HostLost("it spoke out of turn".into()));
+                    return Step::Fail(Failure::HostLost("it sent an unexpected message".into()));
                 };
                 match hello.prove(contact, &challenge, expected, &own.identity, request) {
                     Ok((key, proof)) => {
@@ -83,6 +83,6 @@ fn answer(
         (Some(sent), Ok(FromCaller::Proof(proof))) => {
             Ok(Step::Done(None, Incoming::Caller(sent.check(*proof)?)))
         }
-        _ => Err("you spoke out of turn".into()),
+        _ => Err("you sent an unexpected message".into()),
     }
 }

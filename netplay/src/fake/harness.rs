@@ -99,8 +99,8 @@ impl<G: Game> Harness<G> {
     }
 
     /// Cuts or restores the path between two peers. Other paths are not affected.
-    pub fn sever(&mut self, a: Node, b: Node, is_severed: bool) {
-        self.network.sever(a, b, is_severed);
+    pub fn partition(&mut self, a: Node, b: Node, is_cut: bool) {
+        self.network.partition(a, b, is_cut);
     }
 
     /// Cuts or restores the path from one peer to another, in that direction only.

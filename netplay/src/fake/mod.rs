@@ -11,4 +11,4 @@ pub use harness::{HOST, Harness};
 pub use log::Log;
 pub use phalanx_transport::Conditions;
 pub use phalanx_transport::fake::Node;
-pub use wiretap::{Overheard, Wiretap};
+pub use wiretap::{Captured, Wiretap};

@@ -23,7 +23,7 @@ pub struct Wiretap<G: Game> {
 
 /// One item that the host sent, as a [`Wiretap`] has decoded it.
 #[non_exhaustive]
-pub enum Overheard<G: Game> {
+pub enum Captured<G: Game> {
     /// A view, and the remarks that came with it.
     View(Box<Frame<G>>, Vec<u8>),
     /// A turn, or some of one.
@@ -49,13 +49,13 @@ impl<G: Game> Wiretap<G> {
     ///
     /// # Panics
     /// If any of it cannot be decoded.
-    pub fn hear(&mut self, output: &Output) -> Vec<Overheard<G>> {
+    pub fn decode(&mut self, output: &Output) -> Vec<Captured<G>> {
         let datagram = match output {
             Output::Datagram(_, datagram) => datagram,
-            Output::Blob(..) => return vec![Overheard::Message("Blob".into())],
+            Output::Blob(..) => return vec![Captured::Message("Blob".into())],
             _ => return Vec::new(),
         };
-        let (messages, unreliable) = self.channel.hear(datagram).expect("it is a packet");
+        let (messages, unreliable) = self.channel.decode(datagram).expect("it is a packet");
         let shard =
             (!unreliable.is_empty()).then(|| codec::decode(&unreliable).expect("it is a shard"));
         let view = shard.and_then(|shard| self.shards.add(shard));
@@ -70,7 +70,7 @@ impl<G: Game> Wiretap<G> {
         all
     }
 
-    fn read(&mut self, message: ToClient) -> Overheard<G> {
+    fn read(&mut self, message: ToClient) -> Captured<G> {
         match message {
             ToClient::Streaming(streaming::ToClient::View(encoded)) => {
                 let view = self
@@ -79,10 +79,10 @@ impl<G: Game> Wiretap<G> {
                     .ok()
                     .flatten()
                     .expect("it is the next view");
-                Overheard::View(Box::new(view.frame(&self.game, 0)), view.remarks().to_vec())
+                Captured::View(Box::new(view.frame(&self.game, 0)), view.remarks().to_vec())
             }
             ToClient::Lockstep(lockstep::ToClient::Turn { turn, .. })
-            | ToClient::Streaming(streaming::ToClient::Ran(turn)) => Overheard::Turn(turn),
+            | ToClient::Streaming(streaming::ToClient::PartialTurn(turn)) => Captured::Turn(turn),
             ToClient::Lobby(lobby::ToClient::Update(update)) => {
                 describe(&self.lobby.apply(*update).expect("it is a lobby"))
             }
@@ -96,6 +96,6 @@ impl<G: Game> Wiretap<G> {
     }
 }
 
-fn describe<G: Game>(message: &impl std::fmt::Debug) -> Overheard<G> {
-    Overheard::Message(format!("{message:?}"))
+fn describe<G: Game>(message: &impl std::fmt::Debug) -> Captured<G> {
+    Captured::Message(format!("{message:?}"))
 }

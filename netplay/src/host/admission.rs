@@ -25,8 +25,10 @@ impl<G: Game> HostSession<G> {
         let id = cx.roster.new_id();
         cx.roster.local = Some(id);
         let name = free_name(&cx.roster, &name);
-        cx.roster.add(id, name.clone(), Some(who), cx.local.profile.is_lasting).member.is_host =
-            true;
+        cx.roster
+            .add(id, name.clone(), Some(who), cx.local.profile.has_stored_key)
+            .member
+            .is_host = true;
         self.seating.sit(cx, id, seat);
         cx.local.emit(Event::Admitted { name, host: key });
         Ok(())
@@ -73,7 +75,7 @@ impl<G: Game> HostSession<G> {
         let (name, mut remote) =
             (free_name(&cx.roster, &request.name), Remote::new(cx.now, request.clone()));
         remote.is_done = !cx.is_on() && !matches!(cx.phase, Phase::Lobby);
-        let entry = cx.roster.add(id, name.clone(), Some(who), request.is_lasting);
+        let entry = cx.roster.add(id, name.clone(), Some(who), request.has_stored_key);
         (entry.remote, entry.member.is_ready) = (Some(remote), request.is_ready);
         self.seating.sit(cx, id, seat);
         cx.announce(Notice::Joined { name, seat });
@@ -85,7 +87,10 @@ impl<G: Game> HostSession<G> {
         if self.cx.roster.iter().filter(|entry| entry.remote.is_some()).count() >= MAX_PEERS {
             let absent = self.cx.roster.iter().find(|it| it.is_away() && it.member.seat.is_none());
             let full = || format!("the match is full: it has its limit of {MAX_PEERS} peers");
-            self.remove(absent.ok_or_else(full)?.member.id, Some("their place was needed".into()));
+            self.remove(
+                absent.ok_or_else(full)?.member.id,
+                Some("they were away, and a new peer needed their place".into()),
+            );
         }
         Ok(())
     }
@@ -123,7 +128,7 @@ impl<G: Game> HostSession<G> {
         if let Some(name) = name_if_unexpected {
             self.cx.send(
                 id,
-                &Notice::Streaming { name, reason: "the host asks that of everyone".into() },
+                &Notice::Streaming { name, reason: "the host streams to everyone".into() },
             );
         }
         self.serve(id);

@@ -60,7 +60,11 @@ impl<G: Game> HostSession<G> {
     fn leader_control(&mut self, from: Option<MemberId>, control: Control) -> Result<(), Refusal> {
         let (is_operator, cx) = (from == self.cx.roster.local, &mut self.cx);
         let other = |id| {
-            if Some(id) == from { Err(Refusal::new("you cannot put yourself out")) } else { Ok(id) }
+            if Some(id) == from {
+                Err(Refusal::new("you cannot kick or ban yourself"))
+            } else {
+                Ok(id)
+            }
         };
         match control {
             Control::Place(name, seat) => {

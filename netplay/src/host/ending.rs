@@ -117,7 +117,7 @@ impl<G: Game> HostSession<G> {
         self.close(&migration::ToClient::Replaced(successor.clone()));
         match self.cx.roster.local {
             Some(_) if self.exit.quitting_since.is_none() => self.exit.successor = Some(successor),
-            _ => self.exit.failure = Some(Failure::Deposed(successor.name)),
+            _ => self.exit.failure = Some(Failure::Replaced(successor.name)),
         }
     }
 
@@ -184,7 +184,7 @@ impl<G: Game> HostSession<G> {
         self.migration.release(&self.cx, id);
         if let Some(link) = self.cx.roster.link(id) {
             let status = FinalStatus { desynced: self.repairs.is_desynced(id), is_confirmed };
-            self.cx.local.net.links.send_last(self.cx.now, link, &ToClient::Farewell(status));
+            self.cx.local.net.links.send_last(self.cx.now, link, &ToClient::Finished(status));
         }
         if self.cx.is_ending()
             && !self.playlist.has_next()
@@ -268,5 +268,5 @@ impl<G: Game> HostSession<G> {
 }
 
 fn farewell(is_confirmed: bool) -> ToClient {
-    ToClient::Farewell(FinalStatus { desynced: false, is_confirmed })
+    ToClient::Finished(FinalStatus { desynced: false, is_confirmed })
 }

@@ -73,7 +73,7 @@ impl<G: Game> HostSession<G> {
             }
             ToHost::Lockstep(lockstep::ToHost::Leave) => self.on_leave(id),
             ToHost::Repair(message) => self.repairs.on_message(cx, &mut self.turns, id, message)?,
-            ToHost::Migration(migration::ToHost::HasElectorate(serial)) => {
+            ToHost::Migration(migration::ToHost::HasElectionInfo(serial)) => {
                 self.migration.on_acknowledged(cx, id, serial)
             }
             // A vote can cross the message that admits its voter.

@@ -255,7 +255,7 @@ impl<G: Game> HostSession<G> {
     fn send_turns_and_views(&mut self) {
         self.turns.send_all(&mut self.cx);
         for id in self.streams.send_views(&mut self.cx) {
-            self.expel(id, "this galaxy is too large to stream");
+            self.expel(id, "the match's state is too large to stream");
         }
     }
 

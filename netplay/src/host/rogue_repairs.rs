@@ -43,7 +43,7 @@ fn no_answers() -> AttemptReply {
 #[test]
 fn answers_to_nothing_and_a_patch_that_was_never_sent_get_it_dropped() {
     for (later, reply, reason) in
-        [(0, no_answers(), "not asked"), (9, AttemptReply::Patched, "too late")]
+        [(0, no_answers(), "did not ask for"), (9, AttemptReply::Patched, "too late")]
     {
         let (mut rogue, _) = desynced();
         rogue.say(&ToHost::Attempt { round: round(&rogue) + later, reply });

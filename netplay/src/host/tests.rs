@@ -206,8 +206,8 @@ fn a_peer_that_breaks_the_protocol_is_dropped() {
         (vec![0; MAX_TO_HOST_BYTES + 1], "past the limit"),
         (vec![200, 1, 2], "malformed"),
         (codec::encode(&FromCaller::Hello { protocol: 1, introduction: Vec::new() }), "malformed"),
-        (report(u64::MAX), "out of turn"),
-        (report(9), "out of turn"),
+        (report(u64::MAX), "out of order"),
+        (report(9), "out of order"),
     ] {
         let mut rogue = Rogue::join();
         rogue.load();
@@ -219,7 +219,7 @@ fn a_peer_that_breaks_the_protocol_is_dropped() {
 
 #[test]
 fn a_link_must_say_hello_first_briefly_and_soon() {
-    assert!(Rogue::send_without_handshake(&plant(1, 0).to_bytes()).contains("out of turn"));
+    assert!(Rogue::send_without_handshake(&plant(1, 0).to_bytes()).contains("unexpected message"));
     assert!(
         Rogue::send_without_handshake(&vec![0; MAX_HANDSHAKE_BYTES + 1]).contains("past the limit")
     );

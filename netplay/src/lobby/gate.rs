@@ -57,7 +57,7 @@ impl Gate {
             || matches!(address, Address::Invited(..)))
         {
             if self.notices.spend(cx.now, 1) {
-                cx.local.emit(Event::TurnedAway { address });
+                cx.local.emit(Event::CallerRefused { address });
             }
             return Err(NOT_PUBLIC.into());
         }
@@ -123,7 +123,7 @@ fn check_streaming<G: Game>(cx: &HostCtx<G>, request: &JoinRequest) -> Result<()
             "it shows each player only what they may see, and so takes no spectators"
         }
         (true, StreamMode::Never) => {
-            "it streams the match to everyone, and you have ruled that out"
+            "it streams the match to everyone, and you have turned streaming off"
         }
         (_, StreamMode::Always) if is_spectator && cx.policy.spectator_delay_s > 0 => {
             "it delays its spectators, and a stream cannot be delayed; watch without streaming"

@@ -32,7 +32,7 @@ pub(crate) struct PlaylistOptions<G: Game> {
     /// How many remote peers a match waits for.
     pub(crate) wait: usize,
     /// Whether a match waits for the leader to start it.
-    pub(crate) is_led: bool,
+    pub(crate) waits_for_leader: bool,
     pub(crate) speed: Option<Speed>,
 }
 
@@ -70,7 +70,7 @@ impl<G: Game> Default for PlaylistOptions<G> {
             rotation,
             matches: 1,
             wait: 0,
-            is_led: false,
+            waits_for_leader: false,
             speed: None,
         }
     }
@@ -121,7 +121,8 @@ impl<G: Game> Playlist<G> {
     /// Returns the leader, who is the host's own player. On a led host with no player, it is the
     /// connected member who joined first, preferring undefeated players.
     pub(crate) fn leader(&self, cx: &HostCtx<G>) -> Option<MemberId> {
-        let connected = cx.roster.iter().filter(|it| self.options.is_led && it.link().is_some());
+        let connected =
+            cx.roster.iter().filter(|it| self.options.waits_for_leader && it.link().is_some());
         let first = connected
             .min_by_key(|it| it.member.seat.is_none_or(|seat| Seating::is_defeated(cx, seat)));
         cx.roster.local.or(first.map(|entry| entry.member.id))
@@ -130,7 +131,8 @@ impl<G: Game> Playlist<G> {
     /// Whether the members should be sent the match now.
     pub(crate) fn should_load(&self, cx: &HostCtx<G>) -> bool {
         let ready = cx.roster.iter().filter(|it| it.link().is_some() && it.member.is_ready);
-        let is_time = self.is_started || !self.options.is_led && ready.count() >= self.options.wait;
+        let is_time =
+            self.is_started || !self.options.waits_for_leader && ready.count() >= self.options.wait;
         // A first match that is over before it starts has nobody to wait for.
         self.opening.is_none() && (is_time || self.number == 0 && cx.has_reached_end())
     }
@@ -258,9 +260,10 @@ impl<G: Game> Playlist<G> {
             Phase::Results { .. } => Stage::Results,
             Phase::Closing | Phase::Ended => return None,
         };
-        let PlaylistOptions { catalogue, settings, is_led, wait, .. } = &self.options;
-        let waiting =
-            catalogue.as_ref().filter(|_| stage == Stage::Lobby && (*is_led || *wait > 0));
+        let PlaylistOptions { catalogue, settings, waits_for_leader, wait, .. } = &self.options;
+        let waiting = catalogue
+            .as_ref()
+            .filter(|_| stage == Stage::Lobby && (*waits_for_leader || *wait > 0));
         let preview =
             waiting.map(|it| self.preview.get_or_init(|| it.preview(settings, cx.game.latest())));
         Some(Lobby {
@@ -271,7 +274,7 @@ impl<G: Game> Playlist<G> {
             seats: cx.game.seats(),
             members: cx.roster.members().cloned().collect(),
             leader: self.leader(cx).map(|id| cx.roster.member(id).name.clone()),
-            waits_for_start: *is_led,
+            waits_for_start: *waits_for_leader,
             preview: preview
                 .filter(|it| it.len() <= MAX_PREVIEW_BYTES)
                 .cloned()

@@ -9,8 +9,8 @@ use crate::api::MemberId;
 use crate::shared::{Entry, HostCtx, Notice, Phase, SeatRequest};
 use crate::{Member, PublicKey};
 
-const SECRET: &str = "each team has its secrets here, so one that is at war with another player \
-                      takes nobody new during play";
+const SECRET: &str = "this match hides information between teams, so a team that is at war with \
+                      another player takes nobody new during play";
 const DEFEATED: &str = "a defeated player can take an ally's seat or spectate, but cannot play for \
                         an enemy";
 
@@ -261,7 +261,7 @@ impl Seating {
 
     /// Gives the bot a seat whose player has just gone, if the host's options ask for that.
     pub(crate) fn add_stand_in<G: Game>(&mut self, cx: &mut HostCtx<G>, seat: u16) {
-        if cx.policy.stands_in && cx.is_on() && !has_stand_in(cx, seat) {
+        if cx.policy.bot_stands_in && cx.is_on() && !has_stand_in(cx, seat) {
             // This is refused if another player shares the seat, and then no bot is needed.
             let _ = self.give_to_bot(cx, seat);
         }
@@ -278,7 +278,10 @@ impl Seating {
         if member.is_bot()
             || member.seat.is_none_or(|own| own == seat || !cx.game.are_allies(own, seat))
         {
-            return Err(Refusal::new(format!("{} is no player on that seat's team", member.name)));
+            return Err(Refusal::new(format!(
+                "{} is not a player on that seat's team",
+                member.name
+            )));
         }
         self.vacate(cx, seat);
         cx.roster.get_mut(to).into_iter().for_each(|entry| entry.member.lent.push(seat));
@@ -350,9 +353,9 @@ fn check_secrecy<G: Game>(
 ) -> Result<(), Refusal> {
     Err(Refusal::new(match seat {
         _ if !cx.policy.streams_all => return Ok(()),
-        None => "each seat has its secrets here, so nobody can spectate",
+        None => "this match hides information between seats, so nobody can spectate",
         Some(_) if cx.is_on() && by != cx.roster.local => {
-            "each seat has its secrets here, so only the host can move a player"
+            "this match hides information between seats, so only the host can move a player"
         }
         Some(_) => return Ok(()),
     }))

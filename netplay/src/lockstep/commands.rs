@@ -94,7 +94,7 @@ impl<G: Game> CommandSender<G> {
     pub(crate) fn on_enrolled(&mut self, cx: &mut ClientCtx<G>, player: PlayerId, next_seq: u64) {
         if self.outbox.player != Some(player) {
             // Sending them again as another player could run them twice.
-            let reason = Refusal::new("it was on its way to a host that no longer knows of it");
+            let reason = Refusal::new("it was sent to a host that has no record of it");
             cx.local.events.extend(
                 self.outbox.unconfirmed().map(|_| Event::Rejected { reason: reason.clone() }),
             );
@@ -131,7 +131,7 @@ impl<G: Game> CommandSender<G> {
     pub(crate) fn on_ran(&mut self, cx: &mut ClientCtx<G>, turn: Turn) {
         self.outbox.confirm(&turn);
         self.outbox.player.into_iter().for_each(|me| cx.local.delays.player_ran(cx.now, me, &turn));
-        cx.local.emit(Event::Ran(turn));
+        cx.local.emit(Event::PartialTurn(turn));
     }
 
     /// Fills in the round trip and the horizon.

@@ -26,7 +26,7 @@ pub(crate) enum ToClient {
     /// The match is over, and another will follow.
     Results(FinalStatus),
     /// The client's part is over, and the link will close.
-    Farewell(FinalStatus),
+    Finished(FinalStatus),
     /// The host's step has failed, so the match cannot go on.
     Aborted(String),
 }

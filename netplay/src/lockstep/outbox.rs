@@ -40,7 +40,7 @@ impl Outbox {
         let (count, bytes) =
             self.unconfirmed().fold((0, 0), |sum, it| (sum.0 + 1, sum.1 + it.size()));
         if count >= MAX_UNCONFIRMED.0 || bytes > MAX_UNCONFIRMED.1 {
-            return Err(Refusal::new("too many commands are already on their way"));
+            return Err(Refusal::new("too many commands are already waiting to run"));
         }
         let seq = self.next_seq;
         self.next_seq = seq.saturating_add(1);

@@ -130,10 +130,10 @@ impl MigrationClient {
         can_host: bool,
     ) -> Result<Option<MigrationReason>, Failure> {
         match message {
-            ToClient::Electorate(info) => {
+            ToClient::ElectionInfo(info) => {
                 let serial = info.quorum.serial();
                 if self.acknowledged.replace(serial) != Some(serial) {
-                    cx.send(&ToHost::HasElectorate(serial));
+                    cx.send(&ToHost::HasElectionInfo(serial));
                 }
                 self.info = info;
             }
@@ -155,7 +155,7 @@ impl MigrationClient {
                 (search.successor_name, search.cause) =
                     (Some(printable(&successor.name)), "the host quit".into());
             }
-            _ => return Err(Failure::HostLost("it spoke out of turn".into())),
+            _ => return Err(Failure::HostLost("it sent an unexpected message".into())),
         }
         Ok(None)
     }

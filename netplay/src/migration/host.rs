@@ -259,7 +259,7 @@ impl MigrationHost {
             cx.send(id, &Notice::Isolation { is_isolated: true });
         }
         if earlier.as_ref() != Some(info) {
-            cx.send(id, &ToClient::Electorate(ElectionInfo::clone(info)));
+            cx.send(id, &ToClient::ElectionInfo(ElectionInfo::clone(info)));
         }
     }
 
@@ -301,7 +301,7 @@ impl MigrationHost {
         answer: ToClient,
     ) -> Option<Referral> {
         let Target { endpoint, is_trusted } = self.calls.end(cx.now, link, false)?;
-        cx.local.net.close(cx.now, link, "it has its answer");
+        cx.local.net.close(cx.now, link, "the call has been answered");
         let own = (cx.roster.local, cx.local.profile.identity.public_key());
         match answer {
             _ if !is_trusted => {}
@@ -335,7 +335,7 @@ impl MigrationHost {
             return None;
         }
         if !cx.is_playing() || !self.knows(caller.key) && !cx.roster.members().any(is_player) {
-            cx.local.net.close(cx.now, link, "it cannot answer that now");
+            cx.local.net.close(cx.now, link, "this peer cannot take part in an election now");
             return None;
         }
         let endpoint = Endpoint {

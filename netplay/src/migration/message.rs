@@ -15,7 +15,7 @@ use crate::shared::Term;
 #[derive(Debug, Serialize, Deserialize)]
 pub(crate) enum ToHost {
     /// The client has the [`ElectionInfo`] with this serial number.
-    HasElectorate(u32),
+    HasElectionInfo(u32),
     /// A turn that the candidate lacks.
     MissingTurn(Turn),
     /// A vote. It follows all the turns that the candidate lacks.
@@ -25,7 +25,7 @@ pub(crate) enum ToHost {
 /// What a host says to a client, or any peer to one that has called it.
 #[derive(Debug, Serialize, Deserialize)]
 pub(crate) enum ToClient {
-    Electorate(ElectionInfo),
+    ElectionInfo(ElectionInfo),
     /// The host quits. Only its successor is sent the queued commands and the planners' memory.
     Handover {
         successor: Referral,
@@ -71,6 +71,6 @@ impl Message for ToClient {
     const FEATURE: Feature = Feature::Migration;
 
     fn is_low_priority(&self) -> bool {
-        matches!(self, Self::Electorate(_))
+        matches!(self, Self::ElectionInfo(_))
     }
 }

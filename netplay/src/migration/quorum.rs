@@ -39,7 +39,7 @@ struct Electorate {
     /// The voters who could become candidates, and who may not have received a newer electorate.
     candidates: Members,
     /// The voters who may have held an election. It is empty unless they are a majority.
-    unaccounted: Members,
+    possible_electors: Members,
     /// If this is set, the risk is not an election, but that the voters still follow the host of
     /// this term.
     former_host: Option<Term>,
@@ -89,14 +89,14 @@ impl Quorum {
     pub(crate) fn update(&mut self, presence: impl Fn(MemberId) -> Option<Presence>) {
         self.electorates.iter_mut().for_each(|electorate| electorate.update(&presence));
         self.electorates.retain(|it| match it.former_host {
-            Some(_) => !it.unaccounted.is_empty(),
+            Some(_) => !it.possible_electors.is_empty(),
             None => !it.candidates.is_empty() || it.serial == self.serial,
         });
     }
 
     /// Whether the match may be going on under another host.
     pub(crate) fn is_in_doubt(&self) -> bool {
-        self.electorates.iter().any(|electorate| !electorate.unaccounted.is_empty())
+        self.electorates.iter().any(|electorate| !electorate.possible_electors.is_empty())
     }
 
     /// Whether every successor would have a step, given the members who have it.
@@ -113,8 +113,8 @@ impl Quorum {
 
     /// Notes that a member will never vote or be a candidate.
     pub(crate) fn remove(&mut self, id: MemberId) {
-        for Electorate { voters, candidates, unaccounted, .. } in &mut self.electorates {
-            for members in [voters, candidates, unaccounted] {
+        for Electorate { voters, candidates, possible_electors, .. } in &mut self.electorates {
+            for members in [voters, candidates, possible_electors] {
                 members.remove(&id);
             }
         }
@@ -140,7 +140,7 @@ impl Quorum {
         self.push(Electorate {
             majority: may_be_missing + 1,
             candidates: voters.clone(),
-            unaccounted: voters.clone(),
+            possible_electors: voters.clone(),
             voters,
             former_host: Some(former),
             serial: 0,
@@ -164,7 +164,7 @@ impl Quorum {
             let (oldest, next) = (self.electorates.remove(0), &mut self.electorates[0]);
             next.voters.extend(oldest.voters);
             next.candidates.extend(oldest.candidates);
-            next.unaccounted.extend(oldest.unaccounted);
+            next.possible_electors.extend(oldest.possible_electors);
             (next.majority, next.former_host) = (next.majority.min(oldest.majority), None);
         }
     }
@@ -181,7 +181,7 @@ impl Electorate {
         let is_about_former_host = self.former_host.is_some();
         let is_missing = |id: &MemberId| match presence(*id) {
             Some(Presence { has_restarted, has_seen_another_end, .. }) => {
-                self.unaccounted.contains(id)
+                self.possible_electors.contains(id)
                     && (has_restarted || is_about_former_host && has_seen_another_end)
             }
             None => true,
@@ -191,9 +191,9 @@ impl Electorate {
         let are_all_back =
             !is_about_former_host && missing.iter().all(|&id| presence(id).is_some());
         if self.could_elect(&missing) && !are_all_back {
-            self.unaccounted = missing;
+            self.possible_electors = missing;
         } else {
-            self.unaccounted.clear();
+            self.possible_electors.clear();
             self.candidates.retain(|&id| presence(id).is_none_or(|it| it.serial <= self.serial));
         }
     }

@@ -134,8 +134,8 @@ impl Search {
             )));
         }
         for (after, has_told, event) in [
-            (LOST_AFTER, &mut self.has_told_of_loss, Event::CutOff),
-            (STRANDED_AFTER, &mut self.has_told_of_stranding, Event::Stranded),
+            (LOST_AFTER, &mut self.has_told_of_loss, Event::Reconnecting),
+            (STRANDED_AFTER, &mut self.has_told_of_stranding, Event::NoHostFound),
         ] {
             if waited >= after && !std::mem::replace(has_told, true) {
                 cx.local.emit(event);

@@ -60,8 +60,8 @@ impl<G: Game> HostOptions<G> {
 
     /// Starts a match only when the leader asks. With no local player, the leader is the player who
     /// has been there longest.
-    pub fn led(mut self) -> Self {
-        self.playlist.is_led = true;
+    pub fn wait_for_leader(mut self) -> Self {
+        self.playlist.waits_for_leader = true;
         self
     }
 
@@ -104,7 +104,7 @@ impl<G: Game> HostOptions<G> {
 
     /// Gives the bot each seat whose players drop out or leave, until one is back.
     pub fn stand_in(mut self) -> Self {
-        self.policy.stands_in = true;
+        self.policy.bot_stands_in = true;
         self
     }
 

@@ -11,7 +11,7 @@ macro_rules! profile_methods {
     () => {
         /// Sets this peer's key pair. By default, a peer generates a new one each time.
         pub fn identity(mut self, identity: $crate::Identity) -> Self {
-            (self.profile.identity, self.profile.is_lasting) = (identity, true);
+            (self.profile.identity, self.profile.has_stored_key) = (identity, true);
             self
         }
 

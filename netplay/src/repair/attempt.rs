@@ -62,7 +62,7 @@ impl PatchAttempt {
 
     pub(super) fn on_answers(&mut self, answers: Answers, pace: Pace) -> Result<(), String> {
         let State::Asked(mut differ) = std::mem::replace(&mut self.progress, State::Sent) else {
-            return Err("it answered what was not asked".into());
+            return Err("it sent answers that the host did not ask for".into());
         };
         let work =
             move || differ.hear(&answers).map_or(DiffResult::Failed, |()| next_diff_result(differ));

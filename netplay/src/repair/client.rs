@@ -105,8 +105,10 @@ impl<G: Game> RepairClient<G> {
             ToClient::Load(load) => self.start_loading(cx, player, load)?,
             ToClient::Continue { round, term, next_turn } => {
                 let is_resumed = player.resume(term, next_turn);
-                let replica =
-                    player.replica().filter(|_| is_resumed).ok_or("its turns do not follow on")?;
+                let replica = player
+                    .replica()
+                    .filter(|_| is_resumed)
+                    .ok_or("its turns do not continue from this client's last turn")?;
                 self.close_episode(cx, false);
                 report_again(cx, replica, round);
             }
@@ -145,9 +147,10 @@ impl<G: Game> RepairClient<G> {
                 }
                 _ => {}
             },
-            ToClient::Diagnosis(field) => cx
-                .local
-                .emit(Event::Diagnosis { name: cx.name(), field: field.as_deref().map(printable) }),
+            ToClient::KeepsDiverging(field) => cx.local.emit(Event::KeepsDiverging {
+                name: cx.name(),
+                field: field.as_deref().map(printable),
+            }),
         }
         Ok(())
     }
@@ -162,7 +165,7 @@ impl<G: Game> RepairClient<G> {
         if load.skipped.is_some()
             && player.replica().is_some_and(|it| it.snapshot().step() > load.step)
         {
-            return Err("it has nothing to skip");
+            return Err("it told a client with no state to skip ahead");
         }
         self.close_episode(cx, false);
         player.playout_mut().stop_waiting(cx.now);

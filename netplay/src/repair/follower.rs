@@ -313,8 +313,9 @@ impl<G: Game> Follower<G> {
             cx.local.emit(Event::Repaired { name: name.clone(), step, bytes, rewritten: None });
         }
         if needs_diagnosis {
-            cx.send(self.id, &ToClient::Diagnosis(tracker.first_differing_field.clone()));
-            cx.local.emit(Event::Diagnosis { name, field: tracker.first_differing_field.clone() });
+            cx.send(self.id, &ToClient::KeepsDiverging(tracker.first_differing_field.clone()));
+            cx.local
+                .emit(Event::KeepsDiverging { name, field: tracker.first_differing_field.clone() });
         }
     }
 
@@ -336,7 +337,7 @@ impl<G: Game> Follower<G> {
             && cx.can_stream(self.id)
             && cx.end_of(self.id).is_none()
         {
-            return Err("its state keeps parting from the host's".into());
+            return Err("its state keeps diverging from the host's".into());
         }
         if may_attempt {
             self.start_attempt(cx, turns);

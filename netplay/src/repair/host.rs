@@ -221,7 +221,7 @@ impl<G: Game> RepairHost<G> {
         if count <= MAX_ANNOUNCED {
             cx.announce(Notice::HostRepaired { step });
         } else if count == MAX_ANNOUNCED + 1 {
-            cx.local.emit(Event::Diagnosis { name, field });
+            cx.local.emit(Event::KeepsDiverging { name, field });
         }
         if has_saved_the_fault {
             cx.autosave();

@@ -47,8 +47,10 @@ impl<G: Game> Loading<G> {
         }
         if let Some(questions) = self.questions.take() {
             let answers = self.patcher.as_ref().and_then(|it| it.answer(&questions).ok());
-            let reply = answers
-                .map_or(AttemptReply::Failed("it cannot answer".into()), AttemptReply::Answers);
+            let reply = answers.map_or(
+                AttemptReply::Failed("it cannot answer the questions about its state".into()),
+                AttemptReply::Answers,
+            );
             cx.send(&ToHost::Attempt { round, reply });
             return Ok(false);
         }

@@ -69,7 +69,7 @@ pub(crate) enum ToClient {
         questions: Questions,
     },
     /// This client keeps diverging, and this field differed first.
-    Diagnosis(Option<String>),
+    KeepsDiverging(Option<String>),
 }
 
 /// Sets a client's state to the host's. The state follows as a blob.

@@ -40,7 +40,7 @@ impl ChecksumVerifier {
     ) -> Result<(), String> {
         let expected = checksums.get(step);
         if step != self.next || expected.is_none() && step >= checksums.first() {
-            return Err(format!("it reported step {step} out of turn"));
+            return Err(format!("it reported step {step} out of order"));
         }
         if self.is_loading && !self.is_ready() && expected.is_some_and(|it| it != actual) {
             return Err("it did not load the state that it was sent".to_owned());

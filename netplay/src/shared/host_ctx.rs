@@ -58,7 +58,7 @@ pub(crate) struct HostPolicy {
     pub(crate) has_password: bool,
     pub(crate) migrates: bool,
     pub(crate) waits_for_slow: bool,
-    pub(crate) stands_in: bool,
+    pub(crate) bot_stands_in: bool,
     pub(crate) rewinds: bool,
     /// Whether members who are in trouble are streamed, and whether all are.
     pub(crate) may_stream: bool,

@@ -15,7 +15,7 @@ pub(crate) const LOAD_TIMEOUT: Duration = Duration::from_secs(300);
 pub(crate) struct JoinRequest {
     pub(crate) name: String,
     /// Whether the client's key will outlast its process.
-    pub(crate) is_lasting: bool,
+    pub(crate) has_stored_key: bool,
     /// Distinguishes a process that is reconnecting from a second process with the same key and
     /// name.
     pub(crate) process: [u8; 8],
@@ -69,7 +69,7 @@ impl JoinRequest {
     pub(crate) fn new(name: String, build: Build) -> Self {
         Self {
             name,
-            is_lasting: false,
+            has_stored_key: false,
             process: [0; 8],
             seat: SeatRequest::Any,
             is_ready: true,

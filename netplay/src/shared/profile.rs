@@ -14,7 +14,7 @@ pub(crate) struct Profile<G: Game> {
     pub(crate) name: Option<String>,
     pub(crate) identity: Identity,
     /// Whether the identity was given in the options, and so outlasts this process.
-    pub(crate) is_lasting: bool,
+    pub(crate) has_stored_key: bool,
     /// A random id of this process, which no other peer has.
     pub(crate) process: [u8; 8],
     pub(crate) password: Option<String>,
@@ -31,7 +31,7 @@ impl<G: Game> Profile<G> {
         Self {
             name,
             identity: Identity::from_secret(&Identity::new_secret()),
-            is_lasting: false,
+            has_stored_key: false,
             process: random(),
             password: None,
             bot: None,

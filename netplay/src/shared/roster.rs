@@ -74,12 +74,12 @@ impl Roster {
         id: MemberId,
         name: String,
         who: Option<(PublicKey, Person)>,
-        is_lasting: bool,
+        has_stored_key: bool,
     ) -> &mut Entry {
         // The match remembers each person's seat. A key that ends with its process would only fill
         // that memory, and make two runs of one seed differ.
         let occupant = match who {
-            Some((_, person)) if is_lasting => Occupant::Person(person),
+            Some((_, person)) if has_stored_key => Occupant::Person(person),
             Some(_) => Occupant::Guest,
             None => Occupant::Bot,
         };

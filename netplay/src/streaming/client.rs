@@ -195,8 +195,10 @@ impl<G: Game> ViewPlayer<G> {
 
     /// Shows a view as it would be `steps_on` steps later.
     fn show(&mut self, cx: &mut ClientCtx<G>, view: &View<G>, steps_on: u64) {
-        let is_reckoned = steps_on > 0;
-        if is_reckoned && self.shown.as_ref().map(|it| it.step()) >= Some(view.step() + steps_on) {
+        let is_extrapolated = steps_on > 0;
+        if is_extrapolated
+            && self.shown.as_ref().map(|it| it.step()) >= Some(view.step() + steps_on)
+        {
             return;
         }
         let snapshot = Arc::new(view.frame(&cx.game, steps_on));
@@ -204,12 +206,12 @@ impl<G: Game> ViewPlayer<G> {
             cx.start_match(snapshot.clone(), true);
         }
         let stats = &mut cx.local.stats;
-        *if is_reckoned { &mut stats.views_reckoned } else { &mut stats.views } += 1;
+        *if is_extrapolated { &mut stats.views_extrapolated } else { &mut stats.views } += 1;
         cx.local.emit(Event::Viewed {
             snapshot,
             remarks: view.remarks().clone(),
-            is_reckoned,
-            is_filling: view.is_filling(),
+            is_extrapolated,
+            is_scope_changing: view.is_scope_changing(),
         });
     }
 

@@ -116,7 +116,10 @@ impl ViewStreams {
             let commands = Vec::from_iter(shown);
             if !commands.is_empty() {
                 stream.encoder.renew_backdrop();
-                cx.send(id, &ToClient::Ran(Turn { step: turn.step, epoch: turn.epoch, commands }));
+                cx.send(
+                    id,
+                    &ToClient::PartialTurn(Turn { step: turn.step, epoch: turn.epoch, commands }),
+                );
             }
             for it in rejected.iter().filter(|it| Some(it.issuer) == own) {
                 cx.send(

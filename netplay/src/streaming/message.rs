@@ -15,7 +15,7 @@ pub(crate) enum ToClient {
     /// A view that must not be lost. The others are sent unreliably, in [shards](super::shards).
     View(EncodedView),
     /// The client's own commands in a turn, and any that pause the match or set its speed.
-    Ran(Turn),
+    PartialTurn(Turn),
 }
 
 #[derive(Debug, Serialize, Deserialize)]

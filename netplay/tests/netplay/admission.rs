@@ -27,7 +27,7 @@ fn a_default_host_refuses_the_internet_and_tells_both_ends() {
         assert!(refusal(&net, eve).contains("invite code"), "{ip}");
         assert!(net.log(eve).lobby.members.is_empty());
     }
-    assert_eq!(count!(net, HOST, Event::TurnedAway { .. }), 1);
+    assert_eq!(count!(net, HOST, Event::CallerRefused { .. }), 1);
     let ada = call_from(&mut net, "100.64.0.9", ClientOptions::new("Ada"));
     assert_eq!(name(&net, ada), "Ada");
 }
@@ -86,7 +86,7 @@ fn one_person_keeps_their_seat_however_they_space_their_name() {
 #[test]
 fn a_leader_cannot_lift_the_operators_ban_and_a_later_host_can_keep_it() {
     let eve = || ClientOptions::new("Eve").identity(identity(5));
-    let mut net = host(3, dedicated().led());
+    let mut net = host(3, dedicated().wait_for_leader());
     let leader = join_in_turn(&mut net, ClientOptions::new("Ada"), lan());
     join_in_turn(&mut net, eve(), lan());
     assert_eq!(ask(&mut net, HOST, Control::Ban("Eve".into())), None);

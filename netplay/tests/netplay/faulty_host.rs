@@ -69,7 +69,10 @@ fn a_fault_that_recurs_is_announced_three_times_and_diagnosed_once() {
     net.finish();
     assert_agree(&net, &[ada], 200);
     assert_eq!(count!(net, ada, Event::HostRepaired { .. }), 3);
-    assert_eq!((count!(net, HOST, Event::Diagnosis { .. }), reports(&net, HOST).len()), (1, 8));
+    assert_eq!(
+        (count!(net, HOST, Event::KeepsDiverging { .. }), reports(&net, HOST).len()),
+        (1, 8)
+    );
 }
 
 #[test]

@@ -69,10 +69,10 @@ fn the_others_elect_a_host_if_the_heir_dies_with_the_handover() {
 #[test]
 fn an_heir_that_nobody_could_reach_gives_way_to_the_one_they_elected() {
     let (mut net, players @ [ada, bob, cy]) = under_way(1, host_bot(), lan());
-    [bob, cy].into_iter().for_each(|node| net.sever(ada, node, true));
+    [bob, cy].into_iter().for_each(|node| net.partition(ada, node, true));
     net.stop(HOST);
     net.run_for(seconds(7));
-    [bob, cy].into_iter().for_each(|node| net.sever(ada, node, false));
+    [bob, cy].into_iter().for_each(|node| net.partition(ada, node, false));
     net.finish();
     assert_eq!(hosts(&net, ada), ["Ada", "Bob"]);
     assert_agree_with(&net, bob, &players, LAST);

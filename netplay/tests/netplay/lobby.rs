@@ -30,8 +30,8 @@ pub(crate) fn dedicated() -> HostOptions<Orchard> {
 }
 
 /// A lobby that Ada leads, with Bob in it.
-fn led() -> (Net, [Node; 2]) {
-    let mut net = host(3, dedicated().led().steps(300));
+fn with_leader() -> (Net, [Node; 2]) {
+    let mut net = host(3, dedicated().wait_for_leader().steps(300));
     let players = ["Ada", "Bob"].map(|name| join_in_turn(&mut net, bot(name).unready(), lossy()));
     (net, players)
 }
@@ -47,7 +47,7 @@ fn commands_for(net: &Net, name: &str) -> u64 {
 
 #[test]
 fn a_led_match_starts_on_the_leaders_word_once_all_are_ready() {
-    let (mut net, [ada, bob]) = led();
+    let (mut net, [ada, bob]) = with_leader();
     join_in_turn(&mut net, bot("Eve").spectate().unready(), lossy());
     net.run_for(seconds(30));
     assert_eq!(net.log(bob).lobby.leader.as_deref(), Some("Ada"));
@@ -64,7 +64,7 @@ fn a_led_match_starts_on_the_leaders_word_once_all_are_ready() {
 
 #[test]
 fn only_the_leader_has_a_leaders_rights_and_they_pass_on() {
-    let (mut net, [ada, bob]) = led();
+    let (mut net, [ada, bob]) = with_leader();
     let name = || "Ada".to_owned();
     for control in [
         Control::Place(name(), None),
@@ -92,7 +92,7 @@ fn only_the_leader_has_a_leaders_rights_and_they_pass_on() {
 
 #[test]
 fn a_change_of_settings_makes_a_new_match_and_asks_for_readiness_again() {
-    let (mut net, [ada, bob]) = led();
+    let (mut net, [ada, bob]) = with_leader();
     assert_eq!(ask(&mut net, bob, Control::Sit(Some(2))), None);
     assert_eq!(ask(&mut net, bob, Control::Ready(true)), None);
     assert_eq!(ask(&mut net, ada, Control::Scenario("2".into())), None);
@@ -111,7 +111,7 @@ fn a_change_of_settings_makes_a_new_match_and_asks_for_readiness_again() {
 
 #[test]
 fn settings_that_are_refused_take_nothing_with_them() {
-    let (mut net, [ada, bob]) = led();
+    let (mut net, [ada, bob]) = with_leader();
     ask(&mut net, bob, Control::Ready(true));
     assert_denied(&mut net, ada, Control::Scenario("../moon".into()), "it has 2, 3, 4");
     assert_denied(&mut net, ada, set("seed", "many"), "a seed is a number");

@@ -49,7 +49,7 @@ fn a_second_match_equals_the_first() {
 
 #[test]
 fn a_led_host_goes_back_to_its_lobby_with_those_who_were_away_or_came_late() {
-    let mut net = host(3, dedicated().led().matches(2).steps(100));
+    let mut net = host(3, dedicated().wait_for_leader().matches(2).steps(100));
     let ada = join_in_turn(&mut net, bot("Ada"), lan());
     let bob = join_in_turn(&mut net, bot("Bob").unready(), lossy());
     ask(&mut net, bob, Control::Ready(true));

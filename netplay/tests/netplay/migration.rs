@@ -60,7 +60,7 @@ fn two_clients_play_on_within_five_seconds_of_the_hosts_death() {
 fn the_longest_log_is_adopted() {
     let (mut net, players @ [ada, bob]) = under_way(1, host_bot(), lan());
     let mut planters = Planters::new(&players);
-    net.sever(HOST, ada, true);
+    net.partition(HOST, ada, true);
     planters.run_for(&mut net, ms(250));
     net.kill(HOST);
     planters.run_for(&mut net, seconds(1));
@@ -76,7 +76,7 @@ fn the_longest_log_is_adopted() {
 fn a_minority_with_a_longer_log_is_reloaded_and_loses_no_command() {
     let (mut net, players @ [ada, bob, cy, dee]) = under_way(1, host_bot(), lan());
     let mut planters = Planters::new(&players);
-    [ada, bob, cy].into_iter().for_each(|node| net.sever(HOST, node, true));
+    [ada, bob, cy].into_iter().for_each(|node| net.partition(HOST, node, true));
     planters.run_for(&mut net, seconds(1));
     net.kill(HOST);
     net.set(dee, lan().cut());
@@ -233,7 +233,7 @@ fn a_join_that_the_host_dies_in_holds_up_no_election() {
         let cy = join(&mut net, ClientOptions::new("Cy"), lan().delay_ms(150));
         net.run_until(|net| net.log(HOST).lobby.member("Cy").is_some());
         // With no time at all, the others have heard of Cy, who has heard nothing.
-        net.sever(HOST, cy, after_ms == 0);
+        net.partition(HOST, cy, after_ms == 0);
         net.run_for(ms(after_ms + 5));
         net.kill(HOST);
         net.finish();

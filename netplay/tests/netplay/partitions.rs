@@ -10,7 +10,7 @@ use crate::setup::*;
 /// Cuts or mends the ways between these peers and all the rest.
 pub(crate) fn split(net: &mut Net, side: &[Node], is_split: bool) {
     for other in net.nodes().into_iter().filter(|node| !side.contains(node)) {
-        side.iter().for_each(|&node| net.sever(node, other, is_split));
+        side.iter().for_each(|&node| net.partition(node, other, is_split));
     }
 }
 
@@ -20,7 +20,8 @@ fn a_lone_client_never_takes_over_but_can_save_and_go_on_alone() {
     assert_denied(&mut net, ada, Control::GoOnAlone, "not lost");
     net.set(ada, lan().cut());
     let mut planters = Planters::new(&[ada]);
-    let told = |net: &Net| (count!(net, ada, Event::CutOff), count!(net, ada, Event::Stranded));
+    let told =
+        |net: &Net| (count!(net, ada, Event::Reconnecting), count!(net, ada, Event::NoHostFound));
     for (wait, expected) in [(2, (0, 0)), (2, (1, 0)), (7, (1, 1)), (30, (1, 1))] {
         planters.run_for(&mut net, seconds(wait));
         assert_eq!((told(&net), hosts(&net, ada).len()), (expected, 0));
@@ -113,6 +114,6 @@ fn those_who_stayed_with_a_deposed_host_are_sent_to_its_successor() {
         assert_eq!(hosts(&net, dee), ["Ada"]);
         assert_agree_with(&net, ada, &players, LAST);
         let failure = net.outcome(HOST).failure;
-        assert_eq!(matches!(failure, Some(Failure::Deposed(by)) if by == "Ada"), is_dedicated);
+        assert_eq!(matches!(failure, Some(Failure::Replaced(by)) if by == "Ada"), is_dedicated);
     }
 }

@@ -51,7 +51,7 @@ fn no_length_of_outage_loses_a_command_or_a_step() {
         net.finish();
         assert_agree(&net, &net.nodes(), 120 + 10 * halves);
         planters.assert_each_ran_once(&net, ada);
-        assert_eq!(count!(net, ada, Event::CutOff), count!(net, ada, Event::Reconnected));
+        assert_eq!(count!(net, ada, Event::Reconnecting), count!(net, ada, Event::Reconnected));
         assert!(net.stats(ada).longest_gap_ms < 500 * halves + 2000, "{:?}", net.stats(ada));
     }
 }

@@ -39,7 +39,7 @@ pub(crate) fn reports(net: &Net, node: Node) -> Vec<&Desync> {
 
 fn diagnoses(net: &Net, node: Node) -> Vec<Option<&str>> {
     let fields = net.log(node).events.iter().filter_map(|event| match event {
-        Event::Diagnosis { field, .. } => Some(field.as_deref()),
+        Event::KeepsDiverging { field, .. } => Some(field.as_deref()),
         _ => None,
     });
     fields.collect()

@@ -143,7 +143,7 @@ fn a_player_who_has_turned_spectator_is_no_longer_feared_as_a_voter() {
 fn a_player_who_has_had_the_results_elects_nobody_who_lacks_the_end() {
     let (mut net, [ada, bob]) = under_way(1, dedicated().matches(2), lan());
     run_to(&mut net, HOST, LAST - 10);
-    net.sever(HOST, bob, true);
+    net.partition(HOST, bob, true);
     net.run_until(|net| count!(net, ada, Event::Results(_)) == 1);
     net.kill(HOST);
     net.finish();

@@ -47,7 +47,7 @@ fn both_kinds_of_peer_play_one_match_on_any_link() {
         assert!(net.log(ada).turns.is_empty() && stats.views > 200, "{stats:?}");
         // The first view is shown at once, and so the second, which waits in the buffer, is late.
         assert!(
-            stats.command_delay_ms.is_some() && (seed > 0) == (stats.views_reckoned > 1),
+            stats.command_delay_ms.is_some() && (seed > 0) == (stats.views_extrapolated > 1),
             "{stats:?}"
         );
     }
@@ -94,7 +94,7 @@ fn a_peer_that_keeps_diverging_is_streamed_and_told_unless_it_has_ruled_that_out
     let [ada, bob] =
         [faulty("Ada"), faulty("Bob").no_stream()].map(|it| join_in_turn(&mut net, it, lan()));
     net.finish();
-    assert_eq!(moves(&net, ada), ["Ada: its state keeps parting from the host's"]);
+    assert_eq!(moves(&net, ada), ["Ada: its state keeps diverging from the host's"]);
     assert_saw_it_out(&net, ada, HOST);
     assert!(!net.outcome(ada).desynced && net.stats(ada).repairs >= 3);
     assert!(net.outcome(bob).last.is_some() && net.stats(bob).views == 0);
@@ -113,9 +113,9 @@ fn a_host_can_require_it_of_everyone() {
     assert_denied(&mut net, ada, Control::Place("Ada".into(), Some(2)), "only the leader");
     assert_denied(&mut net, HOST, Control::Place("Ada".into(), None), "secrets");
     net.finish();
-    assert!(refusal(&net, unwilling).contains("ruled that out"));
+    assert!(refusal(&net, unwilling).contains("turned streaming off"));
     assert!(refusal(&net, spectator).contains("no spectators"));
-    assert_eq!(moves(&net, ada), ["Ada: the host asks that of everyone"]);
+    assert_eq!(moves(&net, ada), ["Ada: the host streams to everyone"]);
     assert_saw_it_out(&net, ada, HOST);
 }
 
@@ -142,7 +142,7 @@ fn a_perfect_link_needs_no_reckoning_at_any_speed() {
         let ada = join_in_turn(&mut net, viewer("Ada"), lan());
         net.finish();
         let stats = net.stats(ada);
-        assert!(stats.views > 50 && stats.views_reckoned < 15, "{percent}: {stats:?}");
+        assert!(stats.views > 50 && stats.views_extrapolated < 15, "{percent}: {stats:?}");
     }
 }
 

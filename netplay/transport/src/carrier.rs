@@ -36,7 +36,7 @@ pub(crate) trait Carrier {
     fn poll(&mut self, now: Duration, out: &mut Outbox) -> Option<Duration>;
 
     /// Allocates the id of the next incoming link.
-    fn name_caller(&mut self) -> LinkId;
+    fn next_incoming_id(&mut self) -> LinkId;
 
     /// Whether it is still trying to tell another end that their link has closed.
     fn is_closing(&self) -> bool;

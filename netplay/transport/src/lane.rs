@@ -5,7 +5,7 @@ use std::time::Duration;
 use phalanx_engine::HostRng;
 
 use crate::Conditions;
-use crate::agenda::TimerQueue;
+use crate::timer_queue::TimerQueue;
 use crate::udp::Packet;
 
 /// A lane whose bandwidth is used up queues this much, and drops the rest.

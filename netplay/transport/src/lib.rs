@@ -35,7 +35,6 @@ pub mod fuzz;
 pub mod lan;
 
 mod address;
-mod agenda;
 mod bulk;
 mod call;
 mod carrier;
@@ -56,6 +55,7 @@ mod random;
 mod relay;
 mod scope;
 mod socket;
+mod timer_queue;
 mod udp;
 mod wire;
 

@@ -10,8 +10,8 @@ use mio::{Events, Poll, Registry, Waker};
 use phalanx_engine::HostRng;
 
 use crate::address::{canonical, local_for};
-use crate::agenda::earlier;
 use crate::lane::DelayLine;
+use crate::timer_queue::earlier;
 use crate::udp::{ANY, Packet, READ_BYTES, Route, Udp};
 use crate::{Conditions, NetError};
 

@@ -48,7 +48,7 @@ fn stats_json(stats: &Stats, reports: &[PathBuf], seat: Option<&str>) -> Value {
         "migrations": stats.migrations,
         "steps_skipped": stats.steps_skipped,
         "views": stats.views,
-        "views_reckoned": stats.views_reckoned,
+        "views_reckoned": stats.views_extrapolated,
         "round_trip_ms": stats.round_trip_ms,
         "buffer_ms": stats.buffer_ms,
         "horizon_ms": stats.horizon_ms,

@@ -14,7 +14,7 @@ use crate::{Fault, Hosting, Joining, identity, terminal};
 pub(crate) fn given(args: &Joining) -> Result<Option<Invite>, Fault> {
     let words: Vec<_> = args.address.iter().chain(&args.rest).map(String::as_str).collect();
     let (text, peer) = (words.join(" "), &args.peer);
-    if Invite::is_meant_by(&text) {
+    if Invite::looks_like_code(&text) {
         let invite: Invite = text.parse().map_err(|error| Fault::BadInput(format!("{error}")))?;
         Ok(Some(peer.relay.iter().cloned().fold(invite, Invite::at_relay)))
     } else if !args.rest.is_empty() {

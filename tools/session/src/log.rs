@@ -63,7 +63,7 @@ pub(crate) fn as_json(level: Level, message: &str) -> Option<String> {
 pub(crate) fn keep_failure(failure: &Failure) {
     let kind = match failure {
         Failure::Refused(_) => "the host refused this peer",
-        Failure::Deposed(_) => "the players have elected another host",
+        Failure::Replaced(_) => "the players have elected another host",
         Failure::Unconfirmed(_) => "its last step was not confirmed",
         Failure::NoMatch(_) => "the next match could not be opened",
         Failure::HostLost(_) => "the host was lost",

@@ -12,7 +12,7 @@ impl Tap {
     }
 
     /// The messages that a datagram completes, and its unreliable one. `None` if it is no packet.
-    pub(crate) fn hear(&mut self, datagram: &[u8]) -> Option<(Vec<Vec<u8>>, Vec<u8>)> {
+    pub(crate) fn decode(&mut self, datagram: &[u8]) -> Option<(Vec<Vec<u8>>, Vec<u8>)> {
         let packet = Packet::decode(datagram)?;
         packet.segments.into_iter().for_each(|segment| self.0.insert(segment));
         Some((std::iter::from_fn(|| self.0.poll().ok()?).collect(), packet.unreliable))

@@ -8,7 +8,7 @@ use phalanx_engine::codec::MAX_STATE_BYTES;
 use super::pace::Pace;
 use super::packet::{MAX_MEMBERS, Mark, Piece, Report, WINDOW, segment_count, span, xor};
 use super::{Failure, MAX_WAITING_BLOBS};
-use crate::agenda::earlier;
+use crate::timer_queue::earlier;
 
 /// A blob that makes no progress for this long closes its link.
 const STALL_TIMEOUT: Duration = Duration::from_secs(30);

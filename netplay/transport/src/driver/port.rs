@@ -6,8 +6,8 @@ use std::time::Duration;
 use mio::{Events, Poll};
 use phalanx_engine::HostRng;
 
-use crate::agenda::earlier;
 use crate::lane::DelayLine;
+use crate::timer_queue::earlier;
 use crate::udp::{Packet, READ_BYTES, Udp};
 use crate::{Conditions, random};
 

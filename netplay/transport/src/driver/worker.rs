@@ -8,9 +8,9 @@ use std::time::{Duration, Instant};
 use super::port::Port;
 use super::{CLOSE_TIMEOUT, Shared};
 use crate::Input;
-use crate::agenda::earlier;
 use crate::carrier::{Carrier, Outbox};
 use crate::endpoint::Endpoint;
+use crate::timer_queue::earlier;
 
 /// How many blobs are packed at once. Each takes a core, and a copy of the state.
 const MAX_PACKING: usize = 2;

@@ -7,9 +7,9 @@ use std::collections::{BTreeMap, VecDeque};
 use std::time::Duration;
 
 use crate::address::MAX_ADDRESSES;
-use crate::agenda::earlier;
 use crate::bulk::{Flow, MAX_WAITING_BLOBS};
 use crate::carrier::{Carrier, Outbox};
+use crate::timer_queue::earlier;
 use crate::udp::Packet;
 use crate::{Blob, Input, LinkId, MAX_DATAGRAM_BYTES, Output};
 

@@ -6,11 +6,11 @@ use std::time::Duration;
 use phalanx_engine::HostRng;
 
 use super::Endpoint;
-use crate::agenda::earlier;
 use crate::carrier::{Carrier, FORGOTTEN_REASON, IDLE_REASON, Outbox};
 use crate::laminar::Laminar;
 use crate::lane::DelayLine;
 use crate::quic::Quic;
+use crate::timer_queue::earlier;
 use crate::udp::Packet;
 use crate::{Address, Blob, Conditions, Input, LinkId, Output};
 

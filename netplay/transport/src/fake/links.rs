@@ -71,11 +71,11 @@ impl Network {
                 self.mesh.send(
                     now,
                     Packet { from, to, link, body: Body::ConnectRequest },
-                    &mut self.agenda,
+                    &mut self.timer_queue,
                 );
             }
         }
-        self.agenda.push(now + RETRY, Event::ConnectRequest(from, link));
+        self.timer_queue.push(now + RETRY, Event::ConnectRequest(from, link));
     }
 
     pub(super) fn greet(&mut self, now: Duration, node: Node, link: LinkId) {
@@ -83,14 +83,14 @@ impl Network {
         let address = self.mesh.machine(node).address;
         if self.ends.get(&end.other).is_some_and(|other| other.told != Some(address)) {
             self.say(now, node, link, Body::Greeting);
-            self.agenda.push(now + RETRY, Event::Greet(node, link));
+            self.timer_queue.push(now + RETRY, Event::Greet(node, link));
         }
     }
 
     pub(super) fn say(&mut self, now: Duration, from: Node, link: LinkId, body: Body) {
         if let Some(&End { other: (to, link), is_broken: false, .. }) = self.ends.get(&(from, link))
         {
-            self.mesh.send(now, Packet { from, to, link, body }, &mut self.agenda);
+            self.mesh.send(now, Packet { from, to, link, body }, &mut self.timer_queue);
         }
     }
 
@@ -135,23 +135,23 @@ impl Network {
         match body {
             Body::ConnectRequest => {
                 let answer = Packet { from: node, to: from, link, body: Body::Answer };
-                self.mesh.send(now, answer, &mut self.agenda);
+                self.mesh.send(now, answer, &mut self.timer_queue);
             }
             Body::Answer => self.connect(now, node, link, from),
             Body::Close(reason) => {
-                if self.hear(now, node, link).is_some() {
+                if self.note_arrival(now, node, link).is_some() {
                     self.ends.remove(&(node, link));
                     self.inputs.push_back((now, node, Input::Closed(link, reason)));
                 }
             }
-            Body::Greeting => drop(self.hear(now, node, link)),
+            Body::Greeting => drop(self.note_arrival(now, node, link)),
             Body::Datagram(datagram) => {
-                if self.hear(now, node, link).is_some() {
+                if self.note_arrival(now, node, link).is_some() {
                     self.inputs.push_back((now, node, Input::Datagram(link, datagram)));
                 }
             }
             Body::Bulk(packet) => {
-                if let Some(end) = self.hear(now, node, link) {
+                if let Some(end) = self.note_arrival(now, node, link) {
                     let input = end.flow.handle(now, &packet);
                     self.inputs.extend(input.map(|input| (now, node, input)));
                     self.run_flow(now, node, link);
@@ -170,7 +170,7 @@ impl Network {
                         && end.flow_at.is_none_or(|planned| planned <= now || planned > at)
                     {
                         end.flow_at = Some(at);
-                        self.agenda.push(at, Event::Flow(node, link));
+                        self.timer_queue.push(at, Event::Flow(node, link));
                     }
                     return;
                 }
@@ -194,13 +194,13 @@ impl Network {
         if alive {
             self.ends.insert(far, End::new(far.1, near, binding));
         }
-        self.hear(now, caller, link);
+        self.note_arrival(now, caller, link);
         self.greet(now, caller, link);
     }
 
     /// Returns the end at which a packet has arrived. It first tells the peer if the link has just
     /// opened or moved.
-    fn hear(&mut self, now: Duration, node: Node, link: LinkId) -> Option<&mut End> {
+    fn note_arrival(&mut self, now: Duration, node: Node, link: LinkId) -> Option<&mut End> {
         let end = self.ends.get_mut(&(node, link)).filter(|end| !end.is_broken)?;
         let address = self.mesh.machine(end.other.0).address;
         let input = match end.told.replace(address) {

@@ -8,8 +8,8 @@ use phalanx_engine::HostRng;
 
 use super::links::Body;
 use super::{Event, Node};
-use crate::agenda::TimerQueue;
 use crate::lane::Lane;
+use crate::timer_queue::TimerQueue;
 use crate::{Address, Conditions, DEFAULT_PORT, LinkId};
 
 const FIRST_IP: u32 = Ipv4Addr::new(10, 0, 0, 1).to_bits();
@@ -87,25 +87,35 @@ impl Mesh {
     }
 
     /// Carries a packet over its sender's access link.
-    pub(super) fn send(&mut self, now: Duration, packet: Packet, agenda: &mut TimerQueue<Event>) {
+    pub(super) fn send(
+        &mut self,
+        now: Duration,
+        packet: Packet,
+        timer_queue: &mut TimerQueue<Event>,
+    ) {
         // Only a link with a queue must process its packets in time order.
         let queues = self.machine(packet.to).access.bytes_per_second.is_some();
         let (sender, bytes) = (&mut self.machines[packet.from.0 as usize], packet.body.bytes());
         for (at, copy) in sender.outbound.carry(now, sender.access, &mut self.rng, packet, bytes) {
             if queues {
-                agenda.push(at, Event::Midway(copy));
+                timer_queue.push(at, Event::Midway(copy));
             } else {
-                self.enter(at, copy, agenda);
+                self.enter(at, copy, timer_queue);
             }
         }
     }
 
     /// Carries a packet over its receiver's access link.
-    pub(super) fn enter(&mut self, now: Duration, packet: Packet, agenda: &mut TimerQueue<Event>) {
+    pub(super) fn enter(
+        &mut self,
+        now: Duration,
+        packet: Packet,
+        timer_queue: &mut TimerQueue<Event>,
+    ) {
         if self.admits(&packet) {
             let (receiver, bytes) = (&mut self.machines[packet.to.0 as usize], packet.body.bytes());
             let copies = receiver.inbound.carry(now, receiver.access, &mut self.rng, packet, bytes);
-            agenda.extend(copies.map(|(at, copy)| (at, Event::Arrival(copy))));
+            timer_queue.extend(copies.map(|(at, copy)| (at, Event::Arrival(copy))));
         }
     }
 }

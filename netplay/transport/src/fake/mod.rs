@@ -26,7 +26,7 @@ use std::time::Duration;
 use links::{Body, End};
 use mesh::{Mesh, Packet};
 
-use crate::agenda::{TimerQueue, earlier};
+use crate::timer_queue::{TimerQueue, earlier};
 use crate::{Address, Conditions, Input, LinkId, MAX_DATAGRAM_BYTES, Output};
 
 /// A simulated network of nodes. A packet passes its sender's access link, and then its receiver's.
@@ -36,7 +36,7 @@ use crate::{Address, Conditions, Input, LinkId, MAX_DATAGRAM_BYTES, Output};
 /// network did not give out.
 pub struct Network {
     mesh: Mesh,
-    agenda: TimerQueue<Event>,
+    timer_queue: TimerQueue<Event>,
     calls: BTreeMap<(Node, LinkId), Vec<Address>>,
     ends: BTreeMap<(Node, LinkId), End>,
     /// The inputs that `poll` has not returned yet, each with its time.
@@ -62,7 +62,7 @@ impl Network {
     pub fn new(seed: u64) -> Self {
         Self {
             mesh: Mesh::new(seed),
-            agenda: TimerQueue::new(),
+            timer_queue: TimerQueue::new(),
             calls: BTreeMap::new(),
             ends: BTreeMap::new(),
             inputs: VecDeque::new(),
@@ -92,9 +92,9 @@ impl Network {
     }
 
     /// Stops all packets between two nodes, or lets them pass again.
-    pub fn sever(&mut self, a: Node, b: Node, severed: bool) {
-        self.block(a, b, severed);
-        self.block(b, a, severed);
+    pub fn partition(&mut self, a: Node, b: Node, is_cut: bool) {
+        self.block(a, b, is_cut);
+        self.block(b, a, is_cut);
     }
 
     /// Stops the packets that go from one node to another, or lets them pass again. The other
@@ -139,12 +139,12 @@ impl Network {
 
     /// Delivers raw bytes on each open link of a node, as if the other end had sent them.
     pub fn inject(&mut self, now: Duration, to: Node, datagram: Vec<u8>) {
-        self.agenda.push(now, Event::Injection(to, datagram));
+        self.timer_queue.push(now, Event::Injection(to, datagram));
     }
 
     /// The next time at which [`poll`](Self::poll) has work, which may yield no input.
     pub fn next_arrival(&self) -> Option<Duration> {
-        earlier(self.inputs.front().map(|&(at, ..)| at), self.agenda.next_time())
+        earlier(self.inputs.front().map(|&(at, ..)| at), self.timer_queue.next_time())
     }
 
     /// Returns the next input that has arrived by `now`, and the node that receives it.
@@ -153,9 +153,9 @@ impl Network {
             if let Some((_, node, input)) = self.inputs.pop_front() {
                 return Some((node, input));
             }
-            let (at, event) = self.agenda.pop(now)?;
+            let (at, event) = self.timer_queue.pop(now)?;
             match event {
-                Event::Midway(packet) => self.mesh.enter(at, packet, &mut self.agenda),
+                Event::Midway(packet) => self.mesh.enter(at, packet, &mut self.timer_queue),
                 Event::Arrival(packet) => self.arrive(at, packet),
                 Event::Injection(node, datagram) => self.deliver_to_all(at, node, &datagram),
                 Event::ConnectRequest(node, link) => self.request_connection(at, node, link),

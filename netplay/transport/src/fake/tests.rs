@@ -78,9 +78,9 @@ fn a_call_that_is_given_up_opens_nothing() {
 #[test]
 fn a_severed_pair_receives_nothing_until_it_is_reconnected() {
     let mut network = linked();
-    network.sever(ADA, HOST, true);
+    network.partition(ADA, HOST, true);
     assert_eq!(exchange(&mut network, 1000), []);
-    network.sever(HOST, ADA, false);
+    network.partition(HOST, ADA, false);
     assert_eq!(exchange(&mut network, 2000), [HOST, ADA]);
 }
 

@@ -20,7 +20,7 @@ const MAX_DIGITS: usize = MIN_DIGITS + MAX_URL_BYTES * 8 / 5;
 
 impl Invite {
     /// Whether this text was meant as a code and not as a host's name, though it may be mistyped.
-    pub fn is_meant_by(text: &str) -> bool {
+    pub fn looks_like_code(text: &str) -> bool {
         let bare = bare(text);
         let least = if bare.starts_with(PREFIX) { PREFIX.len() + GROUP_DIGITS } else { MIN_DIGITS };
         let is_address = bare.contains(['.', ':']);
@@ -46,7 +46,7 @@ impl FromStr for Invite {
 
     fn from_str(text: &str) -> Result<Self, ParseError> {
         let bad = |cause: &str| {
-            ParseError(format!("that is no invite code: {cause}; copy it again, whole"))
+            ParseError(format!("that is not an invite code: {cause}; copy it again, whole"))
         };
         let bare = bare(text);
         // Any text before the prefix is the rest of the line that the code was copied from.

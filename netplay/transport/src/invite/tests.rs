@@ -8,7 +8,7 @@ fn invite(relay: Option<&str>) -> Invite {
 }
 
 fn cause(text: &str) -> String {
-    assert!(Invite::is_meant_by(text), "{text}");
+    assert!(Invite::looks_like_code(text), "{text}");
     text.parse::<Invite>().unwrap_err().to_string()
 }
 
@@ -48,7 +48,7 @@ fn a_code_is_read_as_people_paste_it() {
         format!("the invite code is {code}"),
         format!("Ada: phalanx join {code}"),
     ] {
-        assert!(Invite::is_meant_by(&pasted), "{pasted}");
+        assert!(Invite::looks_like_code(&pasted), "{pasted}");
         assert_eq!(pasted.parse().as_ref(), Ok(&invite), "{pasted}");
     }
 }
@@ -78,7 +78,7 @@ fn a_refusal_names_its_cause() {
 #[test]
 fn an_address_is_not_taken_for_a_code() {
     for address in ["invite", "invites-01", "invite-server.example.org", "[::1]:9", "moon", ""] {
-        assert!(!Invite::is_meant_by(address), "{address}");
+        assert!(!Invite::looks_like_code(address), "{address}");
     }
 }
 

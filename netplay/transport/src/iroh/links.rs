@@ -11,18 +11,18 @@ use tokio::runtime;
 use tokio::task::JoinHandle;
 
 use super::sender::Sender;
-use super::tasks::Word;
+use super::tasks::LinkItem;
 use crate::address::canonical;
-use crate::agenda::earlier;
 use crate::carrier::{MAX_INCOMING_LINKS, Outbox, shorten};
 use crate::lane::DelayLine;
 use crate::quic::BINDING_LABEL;
+use crate::timer_queue::earlier;
 use crate::{Address, Conditions, Contact, Input, Invite, LinkId, random};
 
 /// What QUIC adds to a frame, at most.
 const HEADER_BYTES: usize = 38;
 /// How often to check whether a link has finished closing.
-const CLOSING_GLANCE: Duration = Duration::from_millis(2);
+const CLOSE_POLL_INTERVAL: Duration = Duration::from_millis(2);
 
 /// The open links. iroh does not expose its sockets, so simulated loss and delay apply to frames
 /// instead of packets.
@@ -32,8 +32,8 @@ pub(super) struct Links {
     runtime: runtime::Handle,
     conditions: Conditions,
     rng: HostRng,
-    inbound: DelayLine<(LinkId, Word)>,
-    outbound: DelayLine<(Sender, Word)>,
+    inbound: DelayLine<(LinkId, LinkItem)>,
+    outbound: DelayLine<(Sender, LinkItem)>,
 }
 
 struct Link {
@@ -85,33 +85,33 @@ impl Links {
 
     pub(super) fn send(&mut self, now: Duration, id: LinkId, frame: Vec<u8>) {
         let Some(link) = self.open.get(&id) else { return };
-        let (bytes, word) = (frame.len() + HEADER_BYTES, Word::Frame(frame));
-        let item = (link.sender.clone(), word);
+        let bytes = frame.len() + HEADER_BYTES;
+        let item = (link.sender.clone(), LinkItem::Frame(frame));
         self.outbound.carry(now, self.conditions, &mut self.rng, item, bytes);
     }
 
     pub(super) fn close(&mut self, now: Duration, id: LinkId, reason: &str) {
         if let Some(link) = self.open.remove(&id) {
-            self.outbound.append(now, (link.sender, Word::Last(shorten(reason).into())));
+            self.outbound.append(now, (link.sender, LinkItem::Close(shorten(reason).into())));
         }
     }
 
-    pub(super) fn hear(&mut self, now: Duration, id: LinkId, word: Word) {
-        match &word {
-            Word::Frame(frame) => {
+    pub(super) fn receive(&mut self, now: Duration, id: LinkId, item: LinkItem) {
+        match &item {
+            LinkItem::Frame(frame) => {
                 let bytes = frame.len() + HEADER_BYTES;
-                self.inbound.carry(now, self.conditions, &mut self.rng, (id, word), bytes);
+                self.inbound.carry(now, self.conditions, &mut self.rng, (id, item), bytes);
             }
-            Word::Last(_) => self.inbound.append(now, (id, word)),
+            LinkItem::Close(_) => self.inbound.append(now, (id, item)),
         }
     }
 
     /// Delivers the frames that have arrived by `now`, each after any change of path.
     pub(super) fn read(&mut self, now: Duration, out: &mut Outbox) {
-        while let Some((id, word)) = self.inbound.pop(now) {
+        while let Some((id, item)) = self.inbound.pop(now) {
             let Some(link) = self.open.get_mut(&id) else { continue };
-            match word {
-                Word::Frame(frame) => {
+            match item {
+                LinkItem::Frame(frame) => {
                     if let Some(path) = direct_path(link.sender.connection())
                         && std::mem::replace(&mut link.direct, path) != path
                     {
@@ -119,7 +119,7 @@ impl Links {
                     }
                     out.inputs.push(Input::Datagram(id, frame));
                 }
-                Word::Last(reason) => {
+                LinkItem::Close(reason) => {
                     self.open.remove(&id);
                     out.inputs.push(Input::Closed(id, reason));
                 }
@@ -129,15 +129,17 @@ impl Links {
 
     /// Sends what is due by `now`, and says when there will be more to send or read.
     pub(super) fn flush(&mut self, now: Duration) -> Option<Duration> {
-        while let Some((sender, word)) = self.outbound.pop(now) {
-            match word {
-                Word::Frame(frame) => sender.send(frame),
-                Word::Last(reason) => self.closing.push(self.runtime.spawn(sender.close(reason))),
+        while let Some((sender, item)) = self.outbound.pop(now) {
+            match item {
+                LinkItem::Frame(frame) => sender.send(frame),
+                LinkItem::Close(reason) => {
+                    self.closing.push(self.runtime.spawn(sender.close(reason)))
+                }
             }
         }
         self.closing.retain(|task| !task.is_finished());
-        let glance = (!self.closing.is_empty()).then_some(now + CLOSING_GLANCE);
-        earlier(glance, earlier(self.inbound.next_time(), self.outbound.next_time()))
+        let check_at = (!self.closing.is_empty()).then_some(now + CLOSE_POLL_INTERVAL);
+        earlier(check_at, earlier(self.inbound.next_time(), self.outbound.next_time()))
     }
 
     pub(super) fn is_closing(&self) -> bool {

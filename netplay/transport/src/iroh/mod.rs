@@ -18,17 +18,17 @@ use iroh::endpoint::Connection;
 use links::Links;
 use mio::Waker;
 pub(crate) use node::Node;
-use tasks::{MAX_NEWS, News, Teller};
+use tasks::{EventSender, MAX_EVENTS, TaskEvent};
 use tokio::sync::mpsc;
 use tokio::task::JoinHandle;
 
-use crate::agenda::earlier;
 use crate::carrier::{Carrier, Outbox};
+use crate::timer_queue::earlier;
 use crate::udp::Packet;
 use crate::{Address, Conditions, Input, Invite, LinkId};
 
 /// How soon to poll again if events from iroh's thread were left unread.
-const NEWS_GLANCE: Duration = Duration::from_millis(1);
+const EVENT_POLL_INTERVAL: Duration = Duration::from_millis(1);
 
 pub(crate) struct Iroh<C> {
     udp: C,
@@ -36,8 +36,8 @@ pub(crate) struct Iroh<C> {
     /// The calls in progress. The UDP carrier makes each call too, and the first to be answered
     /// ends both.
     calls: BTreeMap<LinkId, JoinHandle<()>>,
-    news: mpsc::Receiver<News>,
-    teller: Teller,
+    events: mpsc::Receiver<TaskEvent>,
+    event_sender: EventSender,
     own_port: u16,
     /// The time that was most recently passed in.
     now: Duration,
@@ -52,10 +52,10 @@ impl<C: Carrier> Iroh<C> {
         conditions: Conditions,
         waker: Arc<Waker>,
     ) -> Self {
-        let (teller, news) = Teller::new(waker);
-        node.runtime.spawn(tasks::answer(node.endpoint.clone(), teller.clone()));
+        let (event_sender, events) = EventSender::new(waker);
+        node.runtime.spawn(tasks::answer(node.endpoint.clone(), event_sender.clone()));
         let (links, calls) = (Links::new(node.runtime.clone(), conditions), BTreeMap::new());
-        Self { udp, links, calls, news, teller, own_port, now: Duration::ZERO, node }
+        Self { udp, links, calls, events, event_sender, own_port, now: Duration::ZERO, node }
     }
 
     /// Turns a connection into a link. A connection that is no longer wanted is dropped, which
@@ -66,11 +66,11 @@ impl<C: Carrier> Iroh<C> {
                 self.udp.close(self.now, link, "", out);
                 link
             }
-            None if !self.links.is_full() => self.udp.name_caller(),
+            None if !self.links.is_full() => self.udp.next_incoming_id(),
             _ => return,
         };
         let invite = Invite { key: *connection.remote_id().as_bytes(), ..self.node.invite.clone() };
-        self.node.runtime.spawn(tasks::read(connection.clone(), link, self.teller.clone()));
+        self.node.runtime.spawn(tasks::read(connection.clone(), link, self.event_sender.clone()));
         let contact = self.links.add(link, connection, invite, self.own_port);
         out.inputs.push(Input::Connected(link, contact));
     }
@@ -80,7 +80,7 @@ impl<C: Carrier> Iroh<C> {
     }
 
     /// Runs `work` on the UDP carrier, and cancels the iroh calls that it has connected or closed.
-    fn let_udp<T>(&mut self, out: &mut Outbox, work: impl FnOnce(&mut C, &mut Outbox) -> T) -> T {
+    fn with_udp<T>(&mut self, out: &mut Outbox, work: impl FnOnce(&mut C, &mut Outbox) -> T) -> T {
         let known = out.inputs.len();
         let result = work(&mut self.udp, out);
         for input in &out.inputs[known..] {
@@ -97,7 +97,8 @@ impl<C: Carrier> Carrier for Iroh<C> {
         self.udp.call(now, link, addresses);
         self.end_call(link);
         if let Some(peer) = self.node.locate(addresses) {
-            let call = tasks::call(self.node.endpoint.clone(), peer, link, self.teller.clone());
+            let call =
+                tasks::call(self.node.endpoint.clone(), peer, link, self.event_sender.clone());
             self.calls.insert(link, self.node.runtime.spawn(call));
         }
     }
@@ -116,15 +117,15 @@ impl<C: Carrier> Carrier for Iroh<C> {
     }
 
     fn handle(&mut self, now: Duration, packet: Packet, out: &mut Outbox) {
-        self.let_udp(out, |udp, out| udp.handle(now, packet, out));
+        self.with_udp(out, |udp, out| udp.handle(now, packet, out));
     }
 
     fn listen(&mut self, now: Duration, out: &mut Outbox) {
         self.now = now;
-        for _ in 0..MAX_NEWS {
-            match self.news.try_recv() {
-                Ok(News::Opened(call, connection)) => self.open(call, connection, out),
-                Ok(News::Heard(link, word)) => self.links.hear(now, link, word),
+        for _ in 0..MAX_EVENTS {
+            match self.events.try_recv() {
+                Ok(TaskEvent::Opened(call, connection)) => self.open(call, connection, out),
+                Ok(TaskEvent::Received(link, item)) => self.links.receive(now, link, item),
                 Err(_) => break,
             }
         }
@@ -134,13 +135,13 @@ impl<C: Carrier> Carrier for Iroh<C> {
     fn poll(&mut self, now: Duration, out: &mut Outbox) -> Option<Duration> {
         self.now = now;
         self.links.read(now, out);
-        let udp_at = self.let_udp(out, |udp, out| udp.poll(now, out));
-        let news_at = (!self.news.is_empty()).then_some(now + NEWS_GLANCE);
-        earlier(self.links.flush(now), earlier(udp_at, news_at))
+        let udp_at = self.with_udp(out, |udp, out| udp.poll(now, out));
+        let events_at = (!self.events.is_empty()).then_some(now + EVENT_POLL_INTERVAL);
+        earlier(self.links.flush(now), earlier(udp_at, events_at))
     }
 
-    fn name_caller(&mut self) -> LinkId {
-        self.udp.name_caller()
+    fn next_incoming_id(&mut self) -> LinkId {
+        self.udp.next_incoming_id()
     }
 
     fn is_closing(&self) -> bool {

@@ -16,42 +16,42 @@ use crate::quic::ATTEMPT_TIMEOUT;
 
 /// The capacity of the event channel. When it is full, iroh buffers what arrives, up to its own
 /// limits.
-pub(super) const MAX_NEWS: usize = 1024;
+pub(super) const MAX_EVENTS: usize = 1024;
 /// The least time from one try of a call to the next.
 const RETRY: Duration = Duration::from_millis(700);
 /// How long a caller has to finish its handshake.
 const ANSWER_TIMEOUT: Duration = Duration::from_secs(10);
 
 /// An event that iroh's thread sends to the transport's thread.
-pub(super) enum News {
+pub(super) enum TaskEvent {
     /// A handshake has finished, for this call or with a caller.
     Opened(Option<LinkId>, Connection),
-    Heard(LinkId, Word),
+    Received(LinkId, LinkItem),
 }
 
 /// A frame, or the close of a link.
 #[derive(Clone)]
-pub(super) enum Word {
+pub(super) enum LinkItem {
     Frame(Vec<u8>),
     /// The link closes, for this reason.
-    Last(String),
+    Close(String),
 }
 
 #[derive(Clone)]
-pub(super) struct Teller {
-    news: mpsc::Sender<News>,
+pub(super) struct EventSender {
+    events: mpsc::Sender<TaskEvent>,
     waker: Arc<Waker>,
 }
 
-impl Teller {
-    pub(super) fn new(waker: Arc<Waker>) -> (Self, mpsc::Receiver<News>) {
-        let (news, told) = mpsc::channel(MAX_NEWS);
-        (Self { news, waker }, told)
+impl EventSender {
+    pub(super) fn new(waker: Arc<Waker>) -> (Self, mpsc::Receiver<TaskEvent>) {
+        let (events, receiver) = mpsc::channel(MAX_EVENTS);
+        (Self { events, waker }, receiver)
     }
 
-    async fn tell(&self, news: News) {
+    async fn send(&self, event: TaskEvent) {
         // Both the send and the wake-up fail only when the transport has been dropped.
-        if self.news.send(news).await.is_ok() {
+        if self.events.send(event).await.is_ok() {
             let _ = self.waker.wake();
         }
     }
@@ -60,12 +60,19 @@ impl Teller {
 /// Calls a peer until it answers. QUIC backs off between its own retries, so the call restarts
 /// every few seconds. The tries do not overlap, because iroh completes every handshake
 /// automatically, and two handshakes would make two links.
-pub(super) async fn call(endpoint: Endpoint, peer: EndpointAddr, link: LinkId, teller: Teller) {
+pub(super) async fn call(
+    endpoint: Endpoint,
+    peer: EndpointAddr,
+    link: LinkId,
+    event_sender: EventSender,
+) {
     loop {
         let started = Instant::now();
         match timeout(ATTEMPT_TIMEOUT, endpoint.connect(peer.clone(), &protocol_of(peer.id))).await
         {
-            Ok(Ok(connection)) => return teller.tell(News::Opened(Some(link), connection)).await,
+            Ok(Ok(connection)) => {
+                return event_sender.send(TaskEvent::Opened(Some(link), connection)).await;
+            }
             Ok(Err(error)) => tracing::debug!("cannot call by invite: {error}"),
             Err(_) => {}
         }
@@ -73,27 +80,29 @@ pub(super) async fn call(endpoint: Endpoint, peer: EndpointAddr, link: LinkId, t
     }
 }
 
-pub(super) async fn answer(endpoint: Endpoint, teller: Teller) {
+pub(super) async fn answer(endpoint: Endpoint, event_sender: EventSender) {
     let places = Arc::new(Semaphore::new(MAX_INCOMING_LINKS));
     while let Some(incoming) = endpoint.accept().await {
         let Ok(place) = places.clone().try_acquire_owned() else {
             incoming.ignore();
             continue;
         };
-        let teller = teller.clone();
+        let event_sender = event_sender.clone();
         tokio::spawn(async move {
             if let Ok(Ok(connection)) = timeout(ANSWER_TIMEOUT, incoming).await {
-                teller.tell(News::Opened(None, connection)).await;
+                event_sender.send(TaskEvent::Opened(None, connection)).await;
             }
             drop(place);
         });
     }
 }
 
-pub(super) async fn read(connection: Connection, link: LinkId, teller: Teller) {
+pub(super) async fn read(connection: Connection, link: LinkId, event_sender: EventSender) {
     let error = loop {
         match connection.read_datagram().await {
-            Ok(frame) => teller.tell(News::Heard(link, Word::Frame(frame.into()))).await,
+            Ok(frame) => {
+                event_sender.send(TaskEvent::Received(link, LinkItem::Frame(frame.into()))).await
+            }
             Err(error) => break error,
         }
     };
@@ -103,5 +112,5 @@ pub(super) async fn read(connection: Connection, link: LinkId, teller: Teller) {
         ConnectionError::Reset => FORGOTTEN_REASON.to_owned(),
         other => format!("the connection failed: {other}"),
     };
-    teller.tell(News::Heard(link, Word::Last(reason))).await;
+    event_sender.send(TaskEvent::Received(link, LinkItem::Close(reason))).await;
 }

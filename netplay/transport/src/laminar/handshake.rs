@@ -135,7 +135,7 @@ impl Laminar {
         if self.is_full() || self.closing.contains_key(&key) {
             return None;
         }
-        let (id, nonce) = (self.name_caller(), random::bytes());
+        let (id, nonce) = (self.next_incoming_id(), random::bytes());
         self.open(key, Link { id, route, nonce, heard_at: now, challenge_at: now }, out);
         Some(Body::Accept(nonce))
     }

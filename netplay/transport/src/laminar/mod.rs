@@ -196,7 +196,7 @@ impl Carrier for Laminar {
         calls.chain(links).chain(self.closing.values().map(|closing| closing.repeat_at)).min()
     }
 
-    fn name_caller(&mut self) -> LinkId {
+    fn next_incoming_id(&mut self) -> LinkId {
         self.calls_taken += 1;
         LinkId::Incoming(self.calls_taken - 1)
     }

@@ -99,7 +99,7 @@ impl Quic {
                 session.transmit(self.epoch + now, FINAL_PACKET_COPIES, out);
                 link
             }
-            SessionState::Answering(_) if !full => self.name_caller(),
+            SessionState::Answering(_) if !full => self.next_incoming_id(),
             _ => return self.abandon(now, handle, out),
         };
         let Some(session) = self.sessions.get_mut(&handle) else { return };

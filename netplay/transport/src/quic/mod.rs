@@ -27,10 +27,10 @@ pub(crate) use {
     handshake::{ATTEMPT_TIMEOUT, BINDING_LABEL},
 };
 
-use crate::agenda::earlier;
 use crate::call::Call;
 use crate::carrier::{Carrier, FORGOTTEN_REASON, IDLE_REASON, Outbox, shorten};
 use crate::mismatch::Refuser;
+use crate::timer_queue::earlier;
 use crate::udp::Packet;
 use crate::{Address, Input, Kind, LinkId};
 
@@ -184,7 +184,7 @@ impl Carrier for Quic {
         earlier(sessions_at, self.calls.values().map(Call::next_time).min())
     }
 
-    fn name_caller(&mut self) -> LinkId {
+    fn next_incoming_id(&mut self) -> LinkId {
         self.calls_taken += 1;
         LinkId::Incoming(self.calls_taken - 1)
     }

@@ -5,8 +5,8 @@ use std::time::{Duration, Instant};
 
 use quinn_proto::{Connection, Transmit};
 
-use crate::agenda::earlier;
 use crate::carrier::Outbox;
+use crate::timer_queue::earlier;
 use crate::udp::{Packet, Route};
 use crate::{Address, Input, LinkId};
 

@@ -9,7 +9,7 @@ use phalanx_engine::math::Vec2;
 use phalanx_engine::view::{Focus, ViewEncoder, Viewer};
 use phalanx_engine::{Frame, Issuer, Pace, Snapshot, Workers};
 use phalanx_factions::{Bot, base_game};
-use phalanx_netplay::fake::{HOST, Harness, Overheard, Wiretap};
+use phalanx_netplay::fake::{Captured, HOST, Harness, Wiretap};
 use phalanx_netplay::{Client, ClientOptions, Control, Event, Host, HostOptions};
 use phalanx_sim::{PlanetView, SpaceWar};
 use phalanx_tests::{Subject, lossy};
@@ -19,12 +19,12 @@ const HARMLESS: [&str; 9] = [
     "Challenge",
     "Welcome",
     "Lobby",
-    "Electorate",
+    "ElectionInfo",
     "Notice",
     "Enrolled",
     "Stream",
     "Rejected",
-    "Farewell",
+    "Finished",
 ];
 
 #[derive(Default)]
@@ -54,7 +54,7 @@ fn audit(host: HostOptions<SpaceWar>, client: ClientOptions<SpaceWar>) -> Audit 
     });
     net.tap(move |node, output| {
         tape.borrow_mut()
-            .extend((node == HOST).then(|| wiretap.hear(output)).into_iter().flatten());
+            .extend((node == HOST).then(|| wiretap.decode(output)).into_iter().flatten());
     });
     let client =
         Client::new(subject.game, Workers::new(1), Pace::Inline, net.address(HOST), client);
@@ -71,10 +71,10 @@ fn audit(host: HostOptions<SpaceWar>, client: ClientOptions<SpaceWar>) -> Audit 
     let (mut audit, truths) = (Audit::default(), truths.borrow());
     for overheard in heard.take() {
         match overheard {
-            Overheard::View(view, _) => audit.check(&view, &truths),
-            Overheard::Turn(turn)
+            Captured::View(view, _) => audit.check(&view, &truths),
+            Captured::Turn(turn)
                 if turn.commands.iter().all(|it| matches!(it.issuer, Issuer::Player(_))) => {}
-            Overheard::Message(text) => {
+            Captured::Message(text) => {
                 let name = text.split(|it: char| !it.is_alphabetic()).next().unwrap();
                 audit.leaks.extend((!HARMLESS.contains(&name)).then(|| name.into()));
             }

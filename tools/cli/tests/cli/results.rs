@@ -49,7 +49,7 @@ fn a_host_that_has_lost_both_its_clients_says_so_saves_and_reports_no_result() {
     host.wait_to_hear("this host is alone");
     host.type_in("/quit");
 
-    let host = host.finish().assert_error(1, &["no result of the shared match"]);
+    let host = host.finish().assert_error(1, &["not a result of the shared match"]);
     assert_eq!(
         [&host.json()["shared_result"], &host.json()["winner"]],
         [&json!(false), &json!(null)]

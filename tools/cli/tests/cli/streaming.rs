@@ -32,7 +32,7 @@ fn a_host_that_streams_to_everyone_says_so_and_what_it_cannot_give() {
     join("--no-stream").assert_error(1, &["streams the match to everyone"]);
     let ended =
         join("--record a.replay").assert_error(1, &["--record wrote nothing", "--no-stream"]);
-    assert!(ended.stderr.contains("the host asks that of everyone"), "{ended:?}");
+    assert!(ended.stderr.contains("the host streams to everyone"), "{ended:?}");
     assert!(ended.stdout.contains("step 10, as streamed"), "{ended:?}");
     host.finish().assert_status(0);
 }

@@ -164,7 +164,7 @@ impl Join {
         let host = invite.map_or(self.address.trim().into(), |invite| invite.to_string());
         let mut plan = Joining::new(&host);
         // An invite code works for only one session, so it is not added to the recent hosts.
-        if !Invite::is_meant_by(&host) {
+        if !Invite::looks_like_code(&host) {
             shell.settings.remember_host(&host);
             plan.timeout = Some(15);
         }

@@ -28,8 +28,8 @@ pub(super) fn line_for<G: Game>(event: &Event<G>) -> Option<String> {
         Event::Watchdog { name, condition, .. } => {
             format!("the condition of {name} is now {condition:?}")
         }
-        Event::CutOff => "the host is not answering".into(),
-        Event::Stranded => "no host has been found so far".into(),
+        Event::Reconnecting => "the host is not answering".into(),
+        Event::NoHostFound => "no host has been found so far".into(),
         Event::Reconnected => "the host is back".into(),
         Event::NewHost { is_local: true, .. } => "this peer is the host now".into(),
         Event::NewHost { name, .. } => format!("{name} is the host now"),
@@ -45,7 +45,7 @@ pub(super) fn line_for<G: Game>(event: &Event<G>) -> Option<String> {
         Event::Repaired { name, step, bytes, .. } => {
             format!("{name} is repaired: step {step} is patched, for {bytes} bytes")
         }
-        Event::Diagnosis { name, field, .. } => {
+        Event::KeepsDiverging { name, field, .. } => {
             format!("{name} keeps diverging at {}", field.as_deref().unwrap_or("an unknown field"))
         }
         Event::Agreed { name, step, .. } => {

@@ -113,7 +113,7 @@ impl Record {
             outcome.failure,
             Some(
                 Failure::Unconfirmed(_)
-                    | Failure::Deposed(_)
+                    | Failure::Replaced(_)
                     | Failure::HostLost(_)
                     | Failure::Refused(_)
             )

@@ -42,7 +42,7 @@ pub fn event(
             )?
         }
         Event::Stepped(stepped) => pace(&stepped.turn, &stepped.snapshot)?,
-        Event::Ran(turn) => pace(turn, latest?)?,
+        Event::PartialTurn(turn) => pace(turn, latest?)?,
         Event::Streaming { name, reason, .. } => {
             format!("the match is streamed to {name} from now on: {reason}")
         }
@@ -75,8 +75,8 @@ pub fn event(
         Event::Chat { name, text, to_team, .. } => {
             format!("<{name}>{} {text}", if *to_team { " (team)" } else { "" })
         }
-        Event::CutOff => "the host is not answering; looking for it, or for a successor".into(),
-        Event::Stranded => {
+        Event::Reconnecting => "the host is not answering; looking for it, or for a successor".into(),
+        Event::NoHostFound => {
             "there is still no host, and the search goes on. At a console, /quit gives up; unless \
              you stream, /save keeps the match, and /alone hosts it from here"
                 .into()
@@ -99,7 +99,7 @@ pub fn event(
                 .into()
         }
         Event::Isolation { .. } => "the host no longer waits for lost players".into(),
-        Event::TurnedAway { address, .. } => format!(
+        Event::CallerRefused { address, .. } => format!(
             "a caller from {address} was refused, because that is no private network; to let such \
              callers in, host with --invite, --password or --public"
         ),
@@ -117,7 +117,7 @@ pub fn event(
         Event::Repaired { name, step, bytes, .. } => {
             format!("{name} is repaired: step {step} is patched, for {bytes} bytes")
         }
-        Event::Diagnosis { name, field, .. } => format!(
+        Event::KeepsDiverging { name, field, .. } => format!(
             "{name} keeps diverging{}, so fewer repairs will be made or shown; `phalanx hunt` on a report can say why",
             field.as_ref().map(|field| format!(" at {field}")).unwrap_or_default()
         ),
@@ -135,9 +135,9 @@ pub fn is_trouble(event: &Event<SpaceWar>) -> bool {
     match event {
         Event::Watchdog { condition, .. } => *condition != Condition::Fine,
         Event::Left { fault, .. } => fault.is_some(),
-        Event::Desync { .. } | Event::Diagnosis { .. } | Event::Streaming { .. } => true,
-        Event::CutOff | Event::Stranded | Event::Skipped { .. } => true,
-        Event::HostRepaired { .. } | Event::TurnedAway { .. } => true,
+        Event::Desync { .. } | Event::KeepsDiverging { .. } | Event::Streaming { .. } => true,
+        Event::Reconnecting | Event::NoHostFound | Event::Skipped { .. } => true,
+        Event::HostRepaired { .. } | Event::CallerRefused { .. } => true,
         Event::Isolation { is_isolated, .. } => *is_isolated,
         _ => false,
     }

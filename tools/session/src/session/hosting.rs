@@ -145,7 +145,7 @@ fn options(
         args.peer.password.iter().map(|it| clean_text(it)).fold(options, HostOptions::password);
     let switches: [(bool, fn(_) -> _); 10] = [
         (args.public, HostOptions::public),
-        (args.lobby, HostOptions::led),
+        (args.lobby, HostOptions::wait_for_leader),
         (args.stand_in, HostOptions::stand_in),
         (args.wait_for_slow, HostOptions::wait_for_slow),
         (args.no_migration, HostOptions::no_migration),

@@ -37,9 +37,9 @@ impl EventLogger {
                     .flat_map(|it| it.note_step())
                     .for_each(|it| status.phases = it);
             }
-            Event::Viewed { snapshot, remarks, is_filling, .. } => {
+            Event::Viewed { snapshot, remarks, is_scope_changing, .. } => {
                 // The first after a step of this machine's own need not follow from that.
-                if *is_filling || !status.is_streaming() {
+                if *is_scope_changing || !status.is_streaming() {
                     status.mended = Some(snapshot.step());
                 }
                 if self.remarks != *remarks || !status.is_streaming() {
@@ -62,8 +62,8 @@ impl EventLogger {
             Event::Isolation { is_isolated, is_local: true, .. } => {
                 status.contact = if *is_isolated { Contact::Isolated } else { Contact::Fine };
             }
-            Event::CutOff => status.contact = Contact::CutOff,
-            Event::Stranded => status.contact = Contact::Stranded,
+            Event::Reconnecting => status.contact = Contact::CutOff,
+            Event::NoHostFound => status.contact = Contact::Stranded,
             Event::Reconnected | Event::NewHost { .. } => status.contact = Contact::Fine,
             Event::Planners(planners) => status.planners = Arc::new(planners.clone()),
             Event::Measured(stats) => {
@@ -85,7 +85,7 @@ impl EventLogger {
             posted.post(News::Turn(stepped.turn.clone()));
             journal::take_news().into_iter().for_each(|line| posted.post(News::Told(line)));
         }
-        if let Event::Ran(turn) = event {
+        if let Event::PartialTurn(turn) = event {
             posted.post(News::Turn(turn.clone()));
         }
         // Somebody who plays alone knows who has paused.
@@ -108,7 +108,7 @@ fn news(event: &Event<SpaceWar>, line: Option<String>) -> Option<News> {
         // A window has screens for these.
         Event::Lobby(lobby) if lobby.stage == Stage::Lobby => return None,
         Event::Isolation { is_isolated: true, is_local: true, .. } => return None,
-        Event::Loaded { .. } | Event::CutOff | Event::Stranded => return None,
+        Event::Loaded { .. } | Event::Reconnecting | Event::NoHostFound => return None,
         _ => News::Told(line?),
     })
 }
