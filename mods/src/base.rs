@@ -1,7 +1,8 @@
 //! The base game's files, which are built into the binary and load before any mod's.
 
+use phalanx_text::Source;
+
 use crate::LoadError;
-use crate::source::Source;
 
 /// The name by which a mod's `dependencies` refer to the base game.
 pub(crate) const NAME: &str = "base";

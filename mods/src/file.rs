@@ -1,5 +1,6 @@
 //! The top level of a TOML file, which is the same for packs and scenarios.
 
+use phalanx_text::{Source, Span};
 use serde::Deserialize;
 use toml::Spanned;
 
@@ -11,7 +12,6 @@ use crate::content::{
 use crate::number::Number;
 use crate::patch::{Originals, PatchTable};
 use crate::scenario::{FactionTable, GalaxyTable, PlanetTable};
-use crate::source::{Source, Span};
 use crate::tree::{Entries, Table};
 
 /// A parsed file, with the text that its errors point into.
@@ -98,7 +98,7 @@ impl<'a> Parser<'a> {
     fn parse(&mut self, source: &'a Source) -> Result<File, LoadError> {
         let mut top = source.toml()?;
         self.0.apply(source, top.get_mut())?;
-        Ok(File { top: source.shape(top)?, source: source.clone() })
+        Ok(File { top: source.deserialize(top)?, source: source.clone() })
     }
 }
 

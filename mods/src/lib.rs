@@ -8,7 +8,6 @@
 mod base;
 mod canonical;
 mod content;
-mod error;
 mod file;
 mod loader;
 mod names;
@@ -19,18 +18,14 @@ mod scaffold;
 mod scenario;
 mod script;
 mod settings;
-mod source;
-mod spelling;
 mod tree;
 
-pub use error::LoadError;
 pub use loader::Loader;
 pub use pack::{MANIFEST, MAX_PACK_BYTES, MAX_PACK_FILE_BYTES, MAX_PACK_FILES, Pack};
+pub use phalanx_text::LoadError;
 pub use scaffold::scaffold;
 pub use scenario::Scenario;
-pub use script::{Cost, Entry, Observer, Scripts, script_reference};
-pub use source::{MAX_FILE_BYTES, Source, clean_text};
-pub use spelling::nearest;
+pub use script::{HookCost, LogEntry, Observer, Scripts, script_reference};
 
 /// Returns the base game, with an interpreter for mods' scripts.
 pub fn game() -> phalanx_sim::SpaceWar {

@@ -3,11 +3,10 @@
 use std::path::Path;
 
 use phalanx_sim::{Reload, SpaceWar, World};
+use phalanx_text::{Source, advise, quote};
 
-use crate::error::quote;
 use crate::scenario::{self, Choices, with_ruleset};
-use crate::source::Source;
-use crate::{LoadError, Pack, Scenario, base, spelling};
+use crate::{LoadError, Pack, Scenario, base};
 
 /// Loads scenarios with the player's choices: mods, a difficulty and extra factions. If there are
 /// no such choices, [`Scenario`]'s own functions are shorter to use.
@@ -64,7 +63,7 @@ impl<'a> Loader<'a> {
         let of_mods =
             || self.choices.packs.iter().find_map(|pack| pack.scenario(name)).cloned().map(Ok);
         let unknown = || {
-            let advice = spelling::advise(name, self.scenario_names());
+            let advice = advise(name, self.scenario_names());
             Err(LoadError::new(name, "no built-in scenario has this name", advice))
         };
         self.load(base::scenario(name).or_else(of_mods).unwrap_or_else(unknown)?)
@@ -72,8 +71,8 @@ impl<'a> Loader<'a> {
 
     /// Loads one of a mod's scenarios, even if another scenario has the same name. The mod must be
     /// one of the loader's packs.
-    pub fn of_pack(&self, pack: &Pack, name: &str) -> Result<Scenario, LoadError> {
-        let advice = || spelling::advise(name, pack.scenarios());
+    pub fn pack_scenario(&self, pack: &Pack, name: &str) -> Result<Scenario, LoadError> {
+        let advice = || advise(name, pack.scenarios());
         let unknown = || LoadError::new(name, "the mod has no scenario of this name", advice());
         self.load(pack.scenario(name).ok_or_else(unknown)?.clone())
     }
@@ -93,7 +92,7 @@ impl<'a> Loader<'a> {
     /// that the loader lacks stay as they are. Returns `None` if nothing would change.
     pub fn reload(&self, world: &World) -> Result<Option<Reload>, LoadError> {
         let (old, name) = (&world.rules().mods, world.name());
-        let mut packs = Pack::of_match(old)?;
+        let mut packs = Pack::from_match(old)?;
         for new in self.choices.packs {
             let Some(pack) = packs.iter_mut().find(|pack| pack.name() == new.name()) else {
                 let cause = format!("the match began without the mod {}", quote(new.name()));

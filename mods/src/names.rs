@@ -1,15 +1,14 @@
 //! The names that a file defines, and its references to them.
 
+use std::borrow::Borrow;
 use std::collections::BTreeMap;
 
 use phalanx_engine::Refusal;
 use phalanx_sim::limits::{MAX_NAME_CHARS, check_name, check_text};
+use phalanx_text::{Source, Span, advise, is_control, quote};
 use toml::Spanned;
 
 use crate::LoadError;
-use crate::error::{is_control, quote};
-use crate::source::{Source, Span};
-use crate::spelling::advise;
 
 /// The names of one kind that a file has defined, each with its value.
 pub(crate) struct Names<T> {
@@ -57,9 +56,10 @@ impl<T> Names<T> {
     }
 }
 
-impl Source {
+/// Reads names and descriptions from a [`Source`], with errors that point at them.
+pub(crate) trait ReadNames: Borrow<Source> {
     /// Checks that the game accepts a name and that it is safe to print, and returns it.
-    pub(crate) fn name(&self, name: &Spanned<String>) -> Result<String, LoadError> {
+    fn name(&self, name: &Spanned<String>) -> Result<String, LoadError> {
         let text = name.get_ref();
         let cause = match check_name(text) {
             Err(refusal) => refusal.to_string(),
@@ -69,12 +69,12 @@ impl Source {
             Ok(()) => return Ok(text.clone()),
         };
         let advice = format!("Use a name of 1 to {MAX_NAME_CHARS} printable characters.");
-        Err(self.error(name.span(), cause, advice))
+        Err(self.borrow().error(name.span(), cause, advice))
     }
 
     /// Checks that the game accepts a description and that it is safe to print, and returns it. A
     /// missing description is empty.
-    pub(crate) fn description(&self, text: &Option<Spanned<String>>) -> Result<String, LoadError> {
+    fn description(&self, text: &Option<Spanned<String>>) -> Result<String, LoadError> {
         let Some(text) = text else { return Ok(String::new()) };
         let cause = match check_text(text.get_ref()) {
             Err(refusal) => refusal.to_string(),
@@ -83,11 +83,15 @@ impl Source {
             }
             Ok(()) => return Ok(text.get_ref().clone()),
         };
-        Err(self.error(text.span(), cause, "Write one short line of printable characters."))
+        Err(self.borrow().error(
+            text.span(),
+            cause,
+            "Write one short line of printable characters.",
+        ))
     }
 
     /// Returns the value of the entry in `choices` that is called `name`.
-    pub(crate) fn choose<'a, T>(
+    fn choose<'a, T>(
         &self,
         kind: &str,
         name: &Spanned<String>,
@@ -99,19 +103,21 @@ impl Source {
     }
 
     /// Builds the error for a definition that the game rejects as a whole.
-    pub(crate) fn refused(&self, name: &Spanned<String>, refusal: &Refusal) -> LoadError {
+    fn refused(&self, name: &Spanned<String>, refusal: &Refusal) -> LoadError {
         let cause = format!("{} cannot work: {refusal}", quote(name.get_ref()));
-        self.error(name.span(), cause, "Change its definition.")
+        self.borrow().error(name.span(), cause, "Change its definition.")
     }
 
     /// The error for a name that is not among the `known` ones of its kind.
-    pub(crate) fn unknown<'a>(
+    fn unknown<'a>(
         &self,
         kind: &str,
         name: &Spanned<String>,
         known: impl IntoIterator<Item = &'a str>,
     ) -> LoadError {
         let cause = format!("unknown {kind} {}", quote(name.get_ref()));
-        self.error(name.span(), cause, advise(name.get_ref(), known))
+        self.borrow().error(name.span(), cause, advise(name.get_ref(), known))
     }
 }
+
+impl ReadNames for Source {}

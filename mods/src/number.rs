@@ -1,17 +1,17 @@
 //! Numbers as they are written, and their conversion to the game's units.
 
+use std::borrow::Borrow;
 use std::fmt::{self, Display};
 use std::ops::RangeInclusive;
 
 use phalanx_engine::math::{Fx, Vec2};
 use phalanx_sim::limits::MAX_COORDINATE;
 use phalanx_sim::{TICKS_PER_SECOND, Weapon};
+use phalanx_text::{Source, shorten};
 use serde::de::{Deserialize, Deserializer, Error, Visitor};
 use toml::Spanned;
 
 use crate::LoadError;
-use crate::error::shorten;
-use crate::source::Source;
 
 /// How many characters of a key or a number an error message shows.
 const SHOWN_CHARS: usize = 40;
@@ -46,11 +46,11 @@ impl Number {
     }
 }
 
-/// Each of these methods reads the value of `key`, or returns an error that gives the allowed
-/// range.
-impl Source {
+/// Reads numbers from a [`Source`]. Each method reads the value of `key`, or returns an error that
+/// gives the allowed range.
+pub(crate) trait ReadNumbers: Borrow<Source> {
     /// Reads a whole number, such as a count or a seed.
-    pub(crate) fn whole<T>(
+    fn whole<T>(
         &self,
         key: &str,
         number: &Spanned<Number>,
@@ -66,7 +66,7 @@ impl Source {
     }
 
     /// Reads an optional whole number, and returns `default` if the key is missing.
-    pub(crate) fn whole_or<T>(
+    fn whole_or<T>(
         &self,
         key: &str,
         number: &Option<Spanned<Number>>,
@@ -80,7 +80,7 @@ impl Source {
     }
 
     /// Reads a fixed-point number, such as a length, a speed or an amount.
-    pub(crate) fn fixed(
+    fn fixed(
         &self,
         key: &str,
         number: &Spanned<Number>,
@@ -96,7 +96,7 @@ impl Source {
 
     /// Reads a time in seconds, of at most an hour, and rounds it to ticks. The result is at least
     /// one.
-    pub(crate) fn ticks(&self, key: &str, number: &Spanned<Number>) -> Result<u16, LoadError> {
+    fn ticks(&self, key: &str, number: &Spanned<Number>) -> Result<u16, LoadError> {
         let (seconds, rate) = (number.get_ref().float(), f64::from(TICKS_PER_SECOND));
         let range = 0.0..=f64::from(*Weapon::RELOAD_TICKS.end()) / rate;
         if !range.contains(&seconds) {
@@ -106,17 +106,17 @@ impl Source {
     }
 
     /// Reads a position on a planet.
-    pub(crate) fn point(&self, key: &str, pair: &Pair) -> Result<Vec2, LoadError> {
+    fn point(&self, key: &str, pair: &Pair) -> Result<Vec2, LoadError> {
         self.pair(key, pair, MAX_COORDINATE)
     }
 
     /// Reads an offset between two positions on a planet. It can span the planet's whole width.
-    pub(crate) fn offset(&self, key: &str, pair: &Pair) -> Result<Vec2, LoadError> {
+    fn offset(&self, key: &str, pair: &Pair) -> Result<Vec2, LoadError> {
         self.pair(key, pair, MAX_COORDINATE * 2)
     }
 
     /// Returns the two numbers of a pair. `form` is the example that the error's advice shows.
-    pub(crate) fn two<'a>(
+    fn two<'a>(
         &self,
         key: &str,
         pair: &'a Pair,
@@ -125,7 +125,7 @@ impl Source {
         pair.get_ref().as_array().ok_or_else(|| {
             let cause = format!("`{key}` takes two numbers, and has {}", pair.get_ref().len());
             let advice = format!("Write `{key} = {form}`, with a point in any fraction.");
-            self.error(pair.span(), cause, advice)
+            self.borrow().error(pair.span(), cause, advice)
         })
     }
 
@@ -141,15 +141,18 @@ impl Source {
         kind: &str,
         range: RangeInclusive<impl Display>,
     ) -> LoadError {
-        let [key, written] = [key, self.written(number.span())].map(|it| shorten(it, SHOWN_CHARS));
+        let [key, written] =
+            [key, self.borrow().slice(number.span())].map(|it| shorten(it, SHOWN_CHARS));
         let (least, most) = range.into_inner();
         let cause = match number.get_ref().whole() {
             None if kind == WHOLE => format!("`{key}` cannot be {written}: it has a fraction"),
             _ => format!("`{key}` cannot be {written}: its limits are {least} and {most}"),
         };
-        self.error(number.span(), cause, format!("Write {kind} from {least} to {most}."))
+        self.borrow().error(number.span(), cause, format!("Write {kind} from {least} to {most}."))
     }
 }
+
+impl ReadNumbers for Source {}
 
 impl<'de> Deserialize<'de> for Number {
     fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {

@@ -7,14 +7,12 @@
 
 use std::collections::BTreeMap;
 
+use phalanx_text::{Source, Span, advise, quote};
 use serde::Deserialize;
 use toml::Spanned;
 use toml::de::{DeArray, DeTable, DeValue};
 
 use crate::LoadError;
-use crate::error::quote;
-use crate::source::{Source, Span};
-use crate::spelling::advise;
 use crate::tree::Table;
 
 /// Changes to what the base game or an earlier mod defines. Each gives its `name`, and the keys

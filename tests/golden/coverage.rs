@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex};
 
 use phalanx_engine::state::{Schema, Value};
 use phalanx_engine::{GameCommand, Kernels, State, Stepped};
-use phalanx_mods::{Cost, Observer, Scripts};
+use phalanx_mods::{HookCost, Observer, Scripts};
 use phalanx_sim::{Action, Command, FleetChange, Order, SpaceWar, World};
 
 use super::{first_difference, within};
@@ -16,7 +16,7 @@ use super::{first_difference, within};
 struct Seen(Mutex<BTreeSet<String>>);
 
 impl Observer for Seen {
-    fn cost(&self, cost: Cost<'_>) {
+    fn cost(&self, cost: HookCost<'_>) {
         self.add(format!("script {}", cost.script));
     }
 }
@@ -70,7 +70,7 @@ fn variants<T: State>() -> impl Iterator<Item = String> {
 #[test]
 fn they_verify_and_use_every_command_faction_behaviour_and_example() {
     let seen = Arc::new(Seen::default());
-    let game = phalanx_mods::game().with_interpreter(Scripts::observed(seen.clone()));
+    let game = phalanx_mods::game().with_interpreter(Scripts::with_observer(seen.clone()));
     let commands = variants::<Command>().chain(variants::<Action>());
     let mut wanted = BTreeSet::from_iter(commands.chain(variants::<Order>()));
     wanted.extend(variants::<FleetChange>());

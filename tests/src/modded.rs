@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::{Arc, Mutex};
 
-use phalanx_mods::{Entry, Loader, Observer, Pack, Scripts};
+use phalanx_mods::{Loader, LogEntry, Observer, Pack, Scripts};
 use phalanx_sim::SpaceWar;
 
 use crate::Subject;
@@ -38,10 +38,10 @@ pub fn example(name: &str) -> Pack {
 
 /// All that scripts have logged, and how they have failed.
 #[derive(Default)]
-pub struct Notebook(Mutex<Vec<Entry>>);
+pub struct Notebook(Mutex<Vec<LogEntry>>);
 
 impl Observer for Notebook {
-    fn entry(&self, entry: Entry) {
+    fn entry(&self, entry: LogEntry) {
         self.0.lock().expect("no test panics with it").push(entry);
     }
 }
@@ -50,11 +50,11 @@ impl Notebook {
     /// A game whose scripts write in a new one.
     pub fn game() -> (SpaceWar, Arc<Self>) {
         let notebook = Arc::new(Self::default());
-        (phalanx_mods::game().with_interpreter(Scripts::observed(notebook.clone())), notebook)
+        (phalanx_mods::game().with_interpreter(Scripts::with_observer(notebook.clone())), notebook)
     }
 
     /// What it has, in order. It is then empty.
-    pub fn take(&self) -> Vec<Entry> {
+    pub fn take(&self) -> Vec<LogEntry> {
         let mut entries = std::mem::take(&mut *self.0.lock().expect("no test panics with it"));
         entries.sort();
         entries

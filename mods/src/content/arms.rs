@@ -1,13 +1,13 @@
 //! A ship type's `weapon` and `tractor`.
 
 use phalanx_sim::{ShipType, Splash, Tractor, Weapon};
+use phalanx_text::Source;
 use serde::Deserialize;
 use toml::Spanned;
 
 use crate::LoadError;
 use crate::file::optional;
-use crate::number::Number;
-use crate::source::Source;
+use crate::number::{Number, ReadNumbers};
 
 /// A gun whose shots follow their target.
 #[derive(Deserialize)]

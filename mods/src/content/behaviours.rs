@@ -2,15 +2,15 @@
 
 use phalanx_sim::limits::MAX_BEHAVIOUR_SPECS;
 use phalanx_sim::{Ability, BehaviourSpec, Economy, Rules, SpaceWar, Weapon};
+use phalanx_text::Source;
 use serde::Deserialize;
 use toml::Spanned;
 
 use crate::LoadError;
 use crate::file::optional;
-use crate::names::Names;
-use crate::number::Number;
+use crate::names::{Names, ReadNames};
+use crate::number::{Number, ReadNumbers};
 use crate::settings::Layer;
-use crate::source::Source;
 use crate::tree::Table;
 
 /// Something that a type of ship does beside moving and firing.

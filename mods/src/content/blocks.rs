@@ -2,14 +2,14 @@
 
 use phalanx_sim::limits::{MAX_FLEETS, MAX_SHIPS};
 use phalanx_sim::{Block, Rules, ShipType};
+use phalanx_text::{Source, Span};
 use serde::Deserialize;
 use toml::Spanned;
 
 use crate::LoadError;
 use crate::file::optional;
-use crate::names::Names;
-use crate::number::{Number, Pair};
-use crate::source::{Source, Span};
+use crate::names::{Names, ReadNames};
+use crate::number::{Number, Pair, ReadNumbers};
 
 /// A block of ships of one type.
 #[derive(Deserialize)]

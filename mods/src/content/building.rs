@@ -2,14 +2,14 @@
 
 use phalanx_engine::math::Fx;
 use phalanx_sim::{Blueprint, Economy, Flagship, Quota, Rules, Yield};
+use phalanx_text::Source;
 use serde::Deserialize;
 use toml::Spanned;
 
 use super::Scope;
 use crate::LoadError;
 use crate::file::optional;
-use crate::number::Number;
-use crate::source::Source;
+use crate::number::{Number, ReadNumbers};
 use crate::tree::Entries;
 
 /// What a ship brings its faction. Each is 0 by default.

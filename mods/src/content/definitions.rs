@@ -3,12 +3,12 @@
 
 use std::collections::BTreeMap;
 
+use phalanx_text::Source;
 use toml::Spanned;
 
 use crate::LoadError;
 use crate::file::{File, TopTable};
-use crate::names::Names;
-use crate::source::Source;
+use crate::names::{Names, ReadNames};
 
 /// A table that defines something under a name.
 pub(super) trait Definition: Sized {

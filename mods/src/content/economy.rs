@@ -1,12 +1,12 @@
 //! `[economy]` and `[combat]`. Each key that a file leaves out keeps its earlier value.
 
 use phalanx_sim::{Economy, Rules};
+use phalanx_text::Source;
 use serde::Deserialize;
 use toml::Spanned;
 
 use crate::LoadError;
-use crate::number::Number;
-use crate::source::Source;
+use crate::number::{Number, ReadNumbers};
 
 /// The figures of the economy that belong to no one type of ship.
 #[derive(Deserialize)]

@@ -4,12 +4,12 @@ use phalanx_engine::State;
 use phalanx_engine::math::Vec2;
 use phalanx_engine::state::{Dynamic, Schema, Value};
 use phalanx_sim::{FactionKey, FleetKey, PlanetKey, ShipKey};
+use phalanx_text::{Source, quote};
 use toml::Spanned;
 
 use crate::LoadError;
-use crate::error::quote;
+use crate::names::ReadNames;
 use crate::settings::Layer;
-use crate::source::Source;
 use crate::tree::{Entry, Node, Table};
 
 pub(crate) const MAX_FIELDS: u32 = 64;

@@ -1,6 +1,7 @@
 //! `[[kit]]`.
 
 use phalanx_sim::{Block, Rules};
+use phalanx_text::Source;
 use serde::Deserialize;
 use toml::Spanned;
 
@@ -8,7 +9,6 @@ use super::FleetTable;
 use super::definitions::{Defined, Definition, Definitions};
 use crate::LoadError;
 use crate::file::{File, TopTable};
-use crate::source::Source;
 
 /// The most kits that all files together may define.
 const MAX_KITS: u32 = 1024;

@@ -4,16 +4,16 @@ use std::sync::Arc;
 
 use phalanx_sim::limits::{MAX_SCRIPT_KEYS, MAX_SCRIPTS};
 use phalanx_sim::{Rules, Script, SpaceWar};
+use phalanx_text::{Source, quote};
 use serde::Deserialize;
 use toml::Spanned;
 
 use super::fields::declare;
-use crate::error::quote;
 use crate::file::File;
-use crate::number::Number;
-use crate::pack::path;
+use crate::names::ReadNames;
+use crate::number::{Number, ReadNumbers};
+use crate::pack::{path, script_text};
 use crate::script::Program;
-use crate::source::Source;
 use crate::tree::Table;
 use crate::{LoadError, Pack};
 
@@ -126,7 +126,7 @@ impl Code {
             return Err(source.unknown("script", file, scripts.map(|(path, _)| path)));
         };
         (script.name, script.pack) = (name.get_ref().clone(), pack.name().into());
-        (script.text, script.ship_fields) = (text.script_text(), pack.manifest.ship_fields.clone());
+        (script.text, script.ship_fields) = (script_text(text), pack.manifest.ship_fields.clone());
         let script = Arc::new(script);
         let program = Program::compile(&script).map_err(|error| error.in_file(text.file()))?;
         self.0.push((script, program, text.file().into()));

@@ -2,6 +2,7 @@
 
 use phalanx_engine::math::Fx;
 use phalanx_sim::{Economy, Rules, ShipType};
+use phalanx_text::Source;
 use serde::Deserialize;
 use toml::Spanned;
 
@@ -13,8 +14,8 @@ use super::definitions::{Defined, Definition};
 use super::silhouettes::SilhouetteTable;
 use crate::LoadError;
 use crate::file::{TopTable, optional};
-use crate::number::Number;
-use crate::source::Source;
+use crate::names::ReadNames;
+use crate::number::{Number, ReadNumbers};
 
 /// A type of ship. Lengths are world units, and times are seconds.
 #[derive(Deserialize)]

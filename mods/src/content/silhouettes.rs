@@ -2,12 +2,12 @@
 
 use phalanx_engine::math::{Fx, Vec2};
 use phalanx_sim::Silhouette;
+use phalanx_text::Source;
 use serde::Deserialize;
 use toml::Spanned;
 
 use crate::LoadError;
-use crate::number::{Number, Pair};
-use crate::source::Source;
+use crate::number::{Number, Pair, ReadNumbers};
 
 /// A ship as it is seen from above, with its nose toward positive x.
 #[derive(Deserialize)]

@@ -1,16 +1,16 @@
 //! `[[upgrade]]`.
 
 use phalanx_sim::{Boost, Economy, Rules, Upgrade};
+use phalanx_text::{Source, quote};
 use serde::Deserialize;
 use toml::Spanned;
 
 use super::Scope;
 use super::definitions::{Defined, Definition, Definitions};
 use crate::LoadError;
-use crate::error::quote;
 use crate::file::{TopTable, optional};
-use crate::number::Number;
-use crate::source::Source;
+use crate::names::ReadNames;
+use crate::number::{Number, ReadNumbers};
 
 /// Something that science buys: better ships, or new types, or both.
 #[derive(Deserialize)]

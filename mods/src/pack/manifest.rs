@@ -1,13 +1,12 @@
 //! `mod.toml`.
 
 use phalanx_sim::limits::{MAX_NAME_CHARS, MAX_SHIP_FIELDS};
+use phalanx_text::{Source, quote};
 use semver::{Version, VersionReq};
 use serde::Deserialize;
 use toml::Spanned;
 
-use crate::error::quote;
-use crate::names::Names;
-use crate::source::Source;
+use crate::names::{Names, ReadNames};
 use crate::tree::Entries;
 use crate::{LoadError, base};
 

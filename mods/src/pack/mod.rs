@@ -14,9 +14,9 @@ pub(crate) use manifest::NAME_CHARS;
 pub(crate) use order::in_order;
 use phalanx_engine::{Checksum, HashTree};
 use phalanx_sim::Mods;
+use phalanx_text::Source;
 
 use crate::LoadError;
-use crate::source::Source;
 use crate::tree::{Node, Table};
 
 /// The name of a mod's manifest.
@@ -62,7 +62,7 @@ impl Pack {
 
     /// Rebuilds the mods that are stored in a match. They lack their scenarios, and the comments in
     /// their data files.
-    pub fn of_match(mods: &Mods) -> Result<Vec<Self>, LoadError> {
+    pub fn from_match(mods: &Mods) -> Result<Vec<Self>, LoadError> {
         let packs = mods.packs.iter().map(|pack| {
             let scripts = mods.scripts.iter().filter(|script| script.pack == pack.name);
             let files = scripts.map(|script| (&script.file, &script.text)).chain(&pack.files);
@@ -157,7 +157,7 @@ impl Pack {
     /// their data files.
     pub fn files(&self) -> Result<BTreeMap<String, String>, LoadError> {
         let scripts = self.files.iter().filter(|(path, _)| path.ends_with(".rhai"));
-        let scripts = scripts.map(|(path, source)| (path.clone(), source.script_text()));
+        let scripts = scripts.map(|(path, source)| (path.clone(), script_text(source)));
         Ok(self.stored()?.files.into_iter().chain(scripts).collect())
     }
 
@@ -196,4 +196,10 @@ impl Pack {
 fn not_a_mod(folder: &str) -> LoadError {
     let cause = format!("it is no mod: it has no {MANIFEST}");
     LoadError::new(folder, cause, "Give a mod's own folder. `phalanx mod new` makes one.")
+}
+
+/// Returns a script without trailing whitespace on its lines, because editors add and strip that
+/// automatically.
+pub(crate) fn script_text(source: &Source) -> String {
+    source.text().trim_end().lines().flat_map(|line| [line.trim_end(), "\n"]).collect()
 }

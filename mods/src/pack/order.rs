@@ -2,10 +2,10 @@
 //! from the order that they were given in.
 
 use phalanx_sim::limits::MAX_PACKS;
+use phalanx_text::quote;
 
 use super::Pack;
 use super::manifest::Dependency;
-use crate::error::quote;
 use crate::{LoadError, base};
 
 /// Sorts mods so that each comes after its dependencies, and otherwise alphabetically.

@@ -1,10 +1,10 @@
 //! The paths inside a mod, which must mean the same on every system, and stay inside it.
 
+use phalanx_text::{MAX_FILE_BYTES, is_control, quote};
 use unicode_normalization::UnicodeNormalization;
 
 use super::{MAX_PACK_BYTES, MAX_PACK_FILE_BYTES, MAX_PACK_FILES, SCENARIOS};
-use crate::error::{is_control, quote};
-use crate::{LoadError, MAX_FILE_BYTES};
+use crate::LoadError;
 
 const MAX_DEPTH: usize = 4;
 const MAX_BYTES: usize = 160;

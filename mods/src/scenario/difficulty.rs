@@ -2,14 +2,12 @@
 
 use std::collections::BTreeSet;
 
+use phalanx_text::{Source, choices, quote};
 use toml::Spanned;
 
 use crate::LoadError;
-use crate::error::quote;
 use crate::file::{File, optional};
 use crate::settings::Kinds;
-use crate::source::Source;
-use crate::spelling::choices;
 
 /// Returns the difficulty for factions that set none themselves: the player's choice, or else the
 /// file's.

@@ -3,19 +3,17 @@
 use phalanx_engine::state::Dynamic;
 use phalanx_sim::limits::MAX_FACTIONS;
 use phalanx_sim::{NewFaction, Rules, Setup, SpaceWar};
+use phalanx_text::{Source, advise, quote};
 use serde::Deserialize;
 use toml::Spanned;
 
 use super::difficulty;
 use super::starts::HomeValue;
 use crate::LoadError;
-use crate::error::quote;
 use crate::file::{File, optional};
-use crate::names::Names;
-use crate::number::{Number, Pair};
+use crate::names::{Names, ReadNames};
+use crate::number::{Number, Pair, ReadNumbers};
 use crate::settings::{Kinds, Layer};
-use crate::source::Source;
-use crate::spelling::advise;
 use crate::tree::Table;
 
 /// One side in the match.

@@ -4,13 +4,14 @@ use std::ops::RangeInclusive;
 
 use phalanx_sim::limits::{MAX_RICHNESS, PLANET_RADIUS};
 use phalanx_sim::{Galaxy, Layout};
+use phalanx_text::Source;
 use serde::Deserialize;
 use toml::Spanned;
 
 use crate::LoadError;
 use crate::file::optional;
-use crate::number::{Number, Pair};
-use crate::source::Source;
+use crate::names::ReadNames;
+use crate::number::{Number, Pair, ReadNumbers};
 
 /// A galaxy to draw from the match's seed.
 #[derive(Deserialize)]

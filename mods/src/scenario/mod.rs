@@ -18,7 +18,8 @@ use starts::Starts;
 
 use crate::content::ShipTotals;
 use crate::file::{File, optional};
-use crate::names::Names;
+use crate::names::{Names, ReadNames};
+use crate::number::ReadNumbers;
 use crate::{LoadError, Loader, base};
 
 /// The default title. The title is part of the state, so it must not come from the file's name: a

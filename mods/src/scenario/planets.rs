@@ -5,16 +5,15 @@ use std::ops::Range;
 
 use phalanx_sim::limits::{MAX_PLANETS, MAX_RICHNESS, MAX_WORMHOLES, PLANET_RADIUS};
 use phalanx_sim::{PlanetSetup, Setup};
+use phalanx_text::{Source, quote};
 use serde::Deserialize;
 use toml::Spanned;
 
 use crate::LoadError;
 use crate::content::{FleetTable, ShipTotals};
-use crate::error::quote;
 use crate::file::optional;
 use crate::names::Names;
-use crate::number::{Number, Pair};
-use crate::source::Source;
+use crate::number::{Number, Pair, ReadNumbers};
 
 /// A planet, or several alike.
 #[derive(Deserialize)]

@@ -1,6 +1,7 @@
 //! The part of a scenario that a mod reload rebuilds: the rules, and the factions' settings.
 
 use phalanx_sim::{Mods, Setup, SpaceWar, Victory};
+use phalanx_text::Source;
 
 use super::difficulty;
 use super::factions::{self, Side};
@@ -8,8 +9,8 @@ use crate::canonical::quoted;
 use crate::content::{Code, Content, Kits};
 use crate::file::{File, Parser, optional};
 use crate::names::Names;
+use crate::names::ReadNames;
 use crate::pack::in_order;
-use crate::source::Source;
 use crate::tree::Table;
 use crate::{LoadError, Pack, base};
 

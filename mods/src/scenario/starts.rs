@@ -1,6 +1,7 @@
 //! Where each `[[faction]]` begins, and with what.
 
 use phalanx_sim::{Block, Home, PLAYER, Rules, Setup, Start};
+use phalanx_text::{Source, quote};
 use serde::Deserialize;
 use toml::Spanned;
 
@@ -8,10 +9,9 @@ use super::factions::Side;
 use super::planets::Places;
 use crate::LoadError;
 use crate::content::{Kits, ShipTotals};
-use crate::error::quote;
 use crate::file::optional;
-use crate::names::Names;
-use crate::source::Source;
+use crate::names::{Names, ReadNames};
+use crate::number::ReadNumbers;
 
 /// Which planet a faction begins on.
 #[derive(Deserialize)]

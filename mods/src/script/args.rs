@@ -4,12 +4,11 @@ use std::sync::Arc;
 
 use phalanx_engine::math::{Fx, Vec2};
 use phalanx_sim::{FactionKey, FleetKey, Order, PlanetKey, ShipView};
+use phalanx_text::{advise, quote};
 use rhai::{Array, Dynamic, Map};
 
 use super::meter::ErrorMessage;
 use super::thing::{Ship, Thing, describe_type};
-use crate::error::quote;
-use crate::spelling::advise;
 
 /// The result of a native function.
 pub(super) type Outcome = Result<Dynamic, ErrorMessage>;

@@ -4,23 +4,23 @@
 use std::fmt;
 use std::time::Duration;
 
-use crate::error::escape;
+use phalanx_text::escape;
 
 /// Receives the log entries and the cost of each hook call, on the thread that made the call. Steps
 /// that run again after a repair are reported again.
 #[allow(unused_variables, reason = "the names document the hooks")]
 pub trait Observer: Send + Sync + 'static {
     /// A script has logged something, or has failed.
-    fn entry(&self, entry: Entry) {}
+    fn entry(&self, entry: LogEntry) {}
 
     /// A hook has returned or failed.
-    fn cost(&self, cost: Cost<'_>) {}
+    fn cost(&self, cost: HookCost<'_>) {}
 }
 
 /// One line of the scripts' log. Control characters are escaped when it is printed.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 #[non_exhaustive]
-pub struct Entry {
+pub struct LogEntry {
     /// The step.
     pub step: u64,
     /// The name of the faction that the hook ran for.
@@ -42,7 +42,7 @@ pub struct Entry {
 /// The cost of one hook call.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
-pub struct Cost<'a> {
+pub struct HookCost<'a> {
     /// The name of the kind or the behaviour.
     pub script: &'a str,
     /// The hook.
@@ -55,7 +55,7 @@ pub struct Cost<'a> {
     pub elapsed: Duration,
 }
 
-impl fmt::Display for Entry {
+impl fmt::Display for LogEntry {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { step, faction, hook, pack, file, line, text, is_failure } = self;
         let failed = if *is_failure { format!("{hook} failed: ") } else { String::new() };

@@ -25,7 +25,7 @@ mod thing;
 use std::collections::VecDeque;
 use std::sync::{Arc, Mutex, PoisonError};
 
-pub use journal::{Cost, Entry, Observer};
+pub use journal::{HookCost, LogEntry, Observer};
 use phalanx_engine::Refusal;
 use phalanx_sim::limits::MAX_SCRIPTS;
 use phalanx_sim::{Interpreter, Script};
@@ -62,7 +62,7 @@ impl Scripts {
     }
 
     /// Creates an interpreter that reports log messages, failures and costs to `observer`.
-    pub fn observed(observer: Arc<dyn Observer>) -> Self {
+    pub fn with_observer(observer: Arc<dyn Observer>) -> Self {
         Self { observer: Some(observer), ..Self::default() }
     }
 

@@ -8,6 +8,7 @@ use std::time::Instant;
 use phalanx_engine::Refusal;
 use phalanx_engine::state::Dynamic as Held;
 use phalanx_sim::{Rules, Script};
+use phalanx_text::shorten;
 use rhai::{AST, CallFnOptions, Dynamic, Engine, EvalAltResult, Position, Scope};
 
 use super::args::ToScript;
@@ -18,9 +19,8 @@ use super::meter::{self, ErrorMessage, charge};
 use super::sandbox::{self, MAX_CALL_DEPTH, MAX_ITEMS, MAX_TEXT_BYTES, MAX_VARIABLES};
 use super::store::{Fields, Store};
 use super::thing::show;
-use super::{Cost, Entry, Scripted};
+use super::{HookCost, LogEntry, Scripted};
 use crate::LoadError;
-use crate::error::shorten;
 
 /// The fixed cost of every hook call.
 pub(super) const CALL_OPERATIONS: u64 = 30;
@@ -144,7 +144,7 @@ impl Scripted {
         let spent = reading.spent.min(reading.allowed);
         if let Some(observer) = &self.observer {
             let (script, hook, elapsed) = (&*script.name, invocation.hook, began.elapsed());
-            observer.cost(Cost {
+            observer.cost(HookCost {
                 script,
                 hook,
                 operations: spent,
@@ -183,13 +183,13 @@ impl Scripted {
         line: usize,
         text: &str,
         is_failure: bool,
-    ) -> Entry {
+    ) -> LogEntry {
         let (script, mut faction) = (&self.program.script, String::new());
         match context.world() {
             Some(world) => show(&invocation.me.to_script(), Some(world), &mut faction),
             None => faction.push_str(&script.name),
         }
-        Entry {
+        LogEntry {
             step: context.time().0,
             faction,
             hook: invocation.hook.into(),

@@ -10,6 +10,7 @@ use toml::Spanned;
 
 use super::Layer;
 use crate::LoadError;
+use crate::names::ReadNames;
 use crate::tree::Node;
 
 /// A value that holds no others.
@@ -50,7 +51,7 @@ impl Layer<'_> {
         let key = leaf.path.last().is_some_and(mentions);
         let (value, name) = match leaf.node.get_ref() {
             Node::Text(text) => (text.as_str(), mentions(&text.as_str())),
-            _ => (self.source.written(leaf.node.span()), false),
+            _ => (self.source.slice(leaf.node.span()), false),
         };
         let keys = leaf.path.iter().copied().filter(mentions).count();
         (keys > 0 || name).then(|| (key && mentions(&value), name, keys))

@@ -4,12 +4,13 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use phalanx_engine::state::Dynamic;
 use phalanx_sim::{Rules, SpaceWar};
+use phalanx_text::Source;
 use toml::Spanned;
 
 use super::{Layer, stack};
 use crate::LoadError;
 use crate::file::File;
-use crate::source::Source;
+use crate::names::ReadNames;
 use crate::tree::{Node, Table};
 
 /// The key in a kind's table that holds its difficulty presets. It is not a setting.

@@ -8,9 +8,9 @@ pub(crate) use kinds::Kinds;
 use phalanx_engine::Refusal;
 use phalanx_engine::state::Dynamic;
 use phalanx_sim::Rules;
+use phalanx_text::{Source, Span};
 
 use crate::LoadError;
-use crate::source::{Source, Span};
 use crate::tree::Entry;
 
 /// The settings that one file gives, which override those from earlier layers.

@@ -5,11 +5,12 @@ use std::collections::BTreeMap;
 use phalanx_engine::State;
 use phalanx_engine::math::{Fx, Vec2};
 use phalanx_engine::state::{Schema, Value};
+use phalanx_text::{Source, Span};
 use toml::Spanned;
 
 use crate::LoadError;
-use crate::number::Number;
-use crate::source::{Source, Span};
+use crate::names::ReadNames;
+use crate::number::{Number, ReadNumbers};
 use crate::tree::{Entry, Node};
 
 /// A placeholder for a value that does not exist yet. Encoding fills each missing field with zero.

@@ -46,7 +46,11 @@ fn marks_line_ends_and_utf16_change_nothing_not_even_an_error() {
 #[test]
 fn other_encodings_get_a_line_and_a_cause() {
     let windows_1252: Vec<u8> = DUEL.replace('\n', "\r\n").chars().map(|c| c as u8).collect();
-    assert_refused(windows_1252, 20, &["0xe5", "Windows-1252", "Save the file as UTF-8"]);
+    assert_refused(
+        windows_1252,
+        20,
+        &["not valid UTF-8", "Windows-1252", "Save the file as UTF-8"],
+    );
     assert_refused(utf16(DUEL, u16::to_le_bytes), 1, &["UTF-16 with no byte order mark"]);
     let marked = format!("\u{feff}{DUEL}");
     let utf32: Vec<u8> = marked.chars().flat_map(|c| u32::from(c).to_le_bytes()).collect();
@@ -55,7 +59,7 @@ fn other_encodings_get_a_line_and_a_cause() {
         assert_refused(
             [&utf16(&marked, u16::to_le_bytes), tail].concat(),
             40,
-            &["half a character"],
+            &["not valid UTF-16LE"],
         );
     }
 }

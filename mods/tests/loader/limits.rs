@@ -1,7 +1,7 @@
 //! What lies past a limit is refused by name and line, and what lies on it loads.
 
 use phalanx_engine::Frame;
-use phalanx_mods::MAX_FILE_BYTES;
+use phalanx_text::MAX_FILE_BYTES;
 
 use crate::probe::game;
 use crate::{DUEL, assert_refused, changed, parse};

@@ -72,7 +72,7 @@ fn so_is_one_in_a_match() {
     let mut forged = [mods.clone(), mods];
     forged[0].packs[0].files.insert("../../evil.toml".into(), String::new());
     forged[1].packs[0].files.insert("mod.toml".into(), "name = \"../x\"\nversion = \"1\"".into());
-    let causes = forged.map(|mods| Pack::of_match(&mods).err().unwrap().cause().to_owned());
+    let causes = forged.map(|mods| Pack::from_match(&mods).err().unwrap().cause().to_owned());
     assert!(
         causes[0].contains("leads out") && causes[1].contains("cannot be a mod's name"),
         "{causes:?}"
@@ -153,7 +153,7 @@ fn the_copy_in_a_match_gives_the_same_rules() {
     let flagship = "[[patch.ship_type]]\nname = \"herald\"\nflagship.berths = 400";
     let packs = [&examples()[..], &[pack("z", &[("a.toml", flagship)]).unwrap()]].concat();
     let rules = with_packs(&packs).unwrap().setup.rules;
-    let copies = Pack::of_match(&rules.mods).unwrap();
+    let copies = Pack::from_match(&rules.mods).unwrap();
     assert!(with_packs(&copies).unwrap().setup.rules == rules);
     for pack in &packs {
         assert!(copies.iter().any(|copy| copy.hash() == pack.hash()), "{}", pack.name());

@@ -26,11 +26,11 @@ fn a_shelf_removes_its_oldest_files_and_no_others() {
     let made = [(); 5].map(|()| rotating_dir.new_path("../<x>").unwrap());
     made.iter().for_each(|path| fs::write(path, [0; 100]).unwrap());
     made.iter().for_each(|path| rotating_dir.allow_pruning(path));
-    rotating_dir.clone().unpruned().capped(1, 1).trim(&made[0]);
+    rotating_dir.clone().unpruned().with_limits(1, 1).add_and_prune(&made[0]);
     assert!(made.iter().all(|path| path.exists()));
     assert!(made.iter().all(|path| path.parent() == Some(folder.path())));
     for (max_files, max_bytes, kept) in [(4, 9999, 4), (4, 250, 2), (4, 10, 1)] {
-        rotating_dir.clone().capped(max_files, max_bytes).trim(&made[0]);
+        rotating_dir.clone().with_limits(max_files, max_bytes).add_and_prune(&made[0]);
         assert!(made[0].exists(), "the file in use stays, although others were written after it");
         assert_eq!(made.iter().filter(|path| path.exists()).count(), kept);
         assert_eq!(ledger.path().read_dir().unwrap().count(), kept);
@@ -42,7 +42,7 @@ fn a_shelf_removes_its_oldest_files_and_no_others() {
 #[cfg(unix)]
 fn a_recording_is_not_pruned_while_it_is_being_written() {
     let (folder, subject) = (tempfile::tempdir().unwrap(), Subject::busy());
-    let rotating_dir = RotatingDir::replays(folder.path()).capped(1, 1 << 20);
+    let rotating_dir = RotatingDir::replays(folder.path()).with_limits(1, 1 << 20);
     let mut black_box = black_box(Recording::RotatingDir(rotating_dir.clone()), folder.path());
     black_box.start(&subject.start().frame.into());
     let (live, later) =
@@ -51,19 +51,19 @@ fn a_recording_is_not_pruned_while_it_is_being_written() {
         std::thread::yield_now();
     }
     fs::write(&later, "").unwrap();
-    rotating_dir.trim(&later);
+    rotating_dir.add_and_prune(&later);
     assert!(live.exists());
     black_box.finish().unwrap();
-    rotating_dir.trim(&later);
+    rotating_dir.add_and_prune(&later);
     assert!(!live.exists());
 }
 
 #[test]
 fn a_long_recording_goes_on_in_new_files_that_each_play() {
     let (folder, subject) = (tempfile::tempdir().unwrap(), Subject::busy());
-    let rotating_dir = RotatingDir::replays(folder.path()).capped(2, 1 << 20);
+    let rotating_dir = RotatingDir::replays(folder.path()).with_limits(2, 1 << 20);
     let mut black_box =
-        black_box(Recording::RotatingDir(rotating_dir.clone().capped(2, 4)), folder.path());
+        black_box(Recording::RotatingDir(rotating_dir.clone().with_limits(2, 4)), folder.path());
     let mut host = subject.solo(subject.start(), Workers::new(1));
     black_box.start(host.simulation().snapshot());
     (0..350).for_each(|_| black_box.record(&host.advance().unwrap()));

@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 use bugs::{Bug, planted};
 use phalanx_engine::files::{Excerpt, Note, Recorder, Replay};
 use phalanx_engine::{Authority, Game, StepError, Workers};
-use phalanx_qa::hunt::{Case, Finding, Hunt, Kind, Stress, Verdict};
+use phalanx_qa::hunt::{FileResult, Finding, Hunt, Kind, Stress, Verdict};
 use phalanx_sim::SpaceWar;
 use phalanx_tests::Subject;
 use tempfile::{TempDir, tempdir};
@@ -28,7 +28,7 @@ fn record<G: Game>(mut host: Authority<G>, steps: u64, path: PathBuf) -> PathBuf
     path
 }
 
-fn case<G: Game>(hunt: &Hunt<'_, G>, path: &Path) -> Case {
+fn case<G: Game>(hunt: &Hunt<'_, G>, path: &Path) -> FileResult {
     hunt.file(path, |_| {}).unwrap()
 }
 
@@ -116,8 +116,8 @@ fn two_recordings_part_where_one_was_corrupted<G: Game>(subject: Subject<G>) {
     let cases = ["good", "other", "bad", "good"].map(|name| case(&hunt, &path(name)));
     let [pair] = &hunt.compare(&cases).unwrap()[..] else { panic!("there is one parting") };
     assert_eq!((&pair.kind, pair.step, pair.verdict), (&Kind::Pair, 7, Verdict::OutsideWrite));
-    let departing: Vec<_> = pair.departing().map(|witness| Path::new(&witness.name)).collect();
-    assert_eq!(departing, [path("bad")]);
+    let differing: Vec<_> = pair.differing_runs().map(|run| Path::new(&run.name)).collect();
+    assert_eq!(differing, [path("bad")]);
     assert!(pair.to_string().contains("the fields are from a later step, 12"), "{pair}");
 }
 
@@ -139,8 +139,8 @@ fn a_cut_keeps_as_much_history_as_the_fault_needs() {
         let (folder, hunt) = (tempdir().unwrap(), hunt_for(bug));
         let finding = only_finding(&hunt, &recording_of(bug, &folder));
         let short = folder.path().join("short.replay");
-        let cut = hunt.cut(&finding, &short).unwrap().unwrap();
-        assert_eq!((cut.first_step, cut.fails_alike), (first_step, true));
+        let cut = hunt.minimise(&finding, &short).unwrap().unwrap();
+        assert_eq!((cut.first_step, cut.reproduces), (first_step, true));
         let again = only_finding(&hunt, &short);
         assert_eq!((again.step, again.cause()), (finding.step, finding.cause()));
     }
@@ -185,6 +185,6 @@ fn a_panic_met_on_the_way_is_a_finding_that_can_be_cut_out() {
     let (folder, hunt) = (tempdir().unwrap(), hunt_for(Bug::Panic));
     let finding = only_finding(&hunt, &recording_of(Bug::Fixed, &folder));
     assert_eq!(finding.kind, Kind::Panic("the culprit gives up".into()));
-    let cut = hunt.cut(&finding, &folder.path().join("short.replay")).unwrap().unwrap();
-    assert_eq!((cut.first_step, cut.fails_alike), (bugs::STEP - 1, true));
+    let cut = hunt.minimise(&finding, &folder.path().join("short.replay")).unwrap().unwrap();
+    assert_eq!((cut.first_step, cut.reproduces), (bugs::STEP - 1, true));
 }

@@ -5,8 +5,8 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 
 use phalanx_engine::files::atomic::{self, Draft};
-use phalanx_mods::Source;
 use phalanx_netplay::Ban;
+use phalanx_text::Source;
 
 use crate::{Fault, home};
 

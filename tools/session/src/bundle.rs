@@ -29,7 +29,7 @@ pub fn bundle(replay: Option<PathBuf>, reports: Option<&Path>) -> Result<Bundle,
     let path = path.map_err(|error| Fault::of_file(rotating_dir.folder(), &error))?;
 
     // Of a recording that is too large, the end is kept: that is where the trouble was.
-    let share = (rotating_dir.file_bytes() as f64 / info.bytes as f64).min(1.0);
+    let share = (rotating_dir.max_file_bytes() as f64 / info.bytes as f64).min(1.0);
     let from = info.last_step - ((info.last_step - info.first_step) as f64 * share) as u64;
     replay.write_report(from, &path)?;
     Ok(Bundle { report: path, replay: source, last_step: info.last_step })

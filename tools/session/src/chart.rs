@@ -67,7 +67,7 @@ impl Chart {
             scenario.map(|it| (it.difficulty, it.difficulties)).unwrap_or_default();
         let mut chart =
             Self { is_new, seed: Some(start.seed()), difficulty, difficulties, ..Self::default() };
-        let loaded = Pack::of_match(&world.rules().mods).unwrap_or_default();
+        let loaded = Pack::from_match(&world.rules().mods).unwrap_or_default();
         let is_loaded = |pack: &Pack| loaded.iter().any(|it| it.name() == pack.name());
         let others = offered.iter().filter(|pack| is_new && !is_loaded(pack));
         let describe = |pack: &Pack| OfferedMod {

@@ -17,7 +17,7 @@ static EDITION: OnceLock<Edition> = OnceLock::new();
 
 impl Edition {
     fn new(game: SpaceWar, packs: Vec<Pack>) -> Self {
-        let live = game.clone().with_interpreter(Scripts::observed(Arc::new(Journal)));
+        let live = game.clone().with_interpreter(Scripts::with_observer(Arc::new(Journal)));
         Self { quiet: game.with_interpreter(Scripts::new()), live, packs }
     }
 

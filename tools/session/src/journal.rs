@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, VecDeque};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
-use phalanx_mods::{Entry, Observer};
+use phalanx_mods::{LogEntry, Observer};
 
 use crate::terminal;
 
@@ -40,7 +40,7 @@ static LINES: Mutex<Lines> = Mutex::new(Lines {
 pub(crate) struct Journal;
 
 impl Observer for Journal {
-    fn entry(&self, entry: Entry) {
+    fn entry(&self, entry: LogEntry) {
         // These stop a match from loading, which says why itself.
         if entry.hook == "check" || entry.hook == "found" && entry.is_failure {
             return;
@@ -64,7 +64,7 @@ impl Observer for Journal {
 }
 
 impl Lines {
-    fn log(&mut self, entry: &Entry) {
+    fn log(&mut self, entry: &LogEntry) {
         self.rate.take_if(|(began, _)| began.elapsed() > Duration::from_secs(1));
         let (_, count) = self.rate.get_or_insert((Instant::now(), 0));
         *count = count.saturating_add(1);

@@ -6,14 +6,13 @@ mod syntax;
 mod walk;
 
 use phalanx_sim::{Rules, Script};
+use phalanx_text::{advise, quote};
 use rhai::{AST, ASTFlags, Dynamic, Position, Stmt};
 pub(super) use syntax::syntax;
 
 use super::hooks;
 use super::sandbox::{MAX_LITERAL_BYTES, MAX_VARIABLES, ME};
 use crate::LoadError;
-use crate::error::quote;
-use crate::spelling::advise;
 
 /// What the checks collect from a script that has no errors.
 #[derive(Default)]

@@ -3,13 +3,12 @@
 use std::collections::BTreeSet;
 
 use phalanx_sim::Script;
+use phalanx_text::{nearest, quote};
 
 use super::error;
 use super::walk::Body;
 use crate::LoadError;
-use crate::error::quote;
 use crate::script::hooks::{self, PLAN, Phases, SYNCED, describe};
-use crate::spelling::nearest;
 
 /// Fails if a hook can reach something that its phase may not use. Warns about functions that no
 /// hook reaches.

@@ -1,11 +1,11 @@
 //! Turns Rhai's parse errors into load errors with advice.
 
 use phalanx_sim::Script;
+use phalanx_text::shorten;
 use rhai::{ParseError, ParseErrorType};
 
 use super::{error, offset_of};
 use crate::LoadError;
-use crate::error::shorten;
 
 pub(in crate::script) fn syntax(script: &Script, ParseError(fault, at): &ParseError) -> LoadError {
     let (before, rest) = script.text.split_at(offset_of(&script.text, *at));

@@ -3,16 +3,15 @@
 use std::collections::BTreeSet;
 
 use phalanx_sim::Script;
+use phalanx_text::{advise, nearest, quote};
 use rhai::{AST, ASTNode, Expr, FnCallExpr, Module, Position, ScriptFuncDef, Stmt};
 
 use super::{Findings, error, forms};
 use crate::LoadError;
-use crate::error::quote;
 use crate::script::api::{self, properties};
 use crate::script::hooks::{COMMAND_PREFIX, IN_PLAY, Phases};
 use crate::script::sandbox::ME;
 use crate::script::store::Store;
-use crate::spelling::{advise, nearest};
 
 /// What one function depends on.
 pub(super) struct Body<'a> {

@@ -78,9 +78,9 @@ fn key(secret: Option<&[u8]>) -> SecretKey {
 
 fn certificates(path: &Path) -> Result<Vec<CertificateDer<'static>>, NetError> {
     let bad = |cause: String| NetError::BadCertificates { path: path.into(), cause };
-    let text = std::fs::read(path).map_err(|error| bad(error.to_string()))?;
-    let text = text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&text);
-    match CertificateDer::pem_slice_iter(text).collect::<Result<Vec<_>, _>>() {
+    let bytes = std::fs::read(path).map_err(|error| bad(error.to_string()))?;
+    let text = phalanx_text::decode(&bytes);
+    match CertificateDer::pem_slice_iter(text.as_bytes()).collect::<Result<Vec<_>, _>>() {
         Ok(all) if !all.is_empty() => Ok(all),
         _ => Err(bad("it holds no certificate in PEM form, or a damaged one".into())),
     }

@@ -63,15 +63,15 @@ fn corrupted(host: bool, late: u64) -> (Excerpt<phalanx_sim::SpaceWar>, Desync) 
     report([host, !host].map(|is_bad| simulation(&subject, is_bad.then_some(BAD_STEP))), late)
 }
 
-fn departing(finding: &Finding) -> Vec<&str> {
-    finding.departing().map(|witness| witness.name.as_str()).collect()
+fn differing_runs(finding: &Finding) -> Vec<&str> {
+    finding.differing_runs().map(|run| run.name.as_str()).collect()
 }
 
 #[test]
 fn the_side_that_departs_is_named_even_if_it_is_the_host() {
     for (host, name) in [(false, "the client Bo"), (true, "the host Ann")] {
         let finding = explain(&hunt_for(Bug::Fixed), corrupted(host, 0));
-        assert_eq!((finding.step, departing(&finding)), (BAD_STEP, vec![name]));
+        assert_eq!((finding.step, differing_runs(&finding)), (BAD_STEP, vec![name]));
         assert_eq!(finding.cause(), "a write from outside the sim");
         assert_eq!(finding.field().as_deref(), Some("hull"));
         let difference = finding.difference().unwrap();
@@ -117,7 +117,7 @@ fn a_reported_bug_reproduces_on_the_reported_thread_count() {
 #[test]
 fn fields_from_a_later_step_are_said_to_be() {
     let finding = explain(&hunt_for(Bug::Fixed), corrupted(false, 3));
-    assert_eq!((finding.step, departing(&finding)), (BAD_STEP, vec!["the client Bo"]));
+    assert_eq!((finding.step, differing_runs(&finding)), (BAD_STEP, vec!["the client Bo"]));
     assert!(finding.to_string().contains("the fields are from a later step, 8"), "{finding}");
 }
 
@@ -141,7 +141,7 @@ fn a_report_that_starts_too_late_still_names_the_field() {
     let report = (Excerpt::new(host.snapshot().clone()), corrupted(false, 3).1);
     let finding = explain(&hunt_for(Bug::Fixed), report);
     assert_eq!((finding.step, finding.verdict), (BAD_STEP, Verdict::Undecided));
-    assert_eq!((finding.field().as_deref(), departing(&finding)), (Some("hull"), vec![]));
+    assert_eq!((finding.field().as_deref(), differing_runs(&finding)), (Some("hull"), vec![]));
 }
 
 #[test]
@@ -160,7 +160,7 @@ fn a_repair_in_a_replay_that_verifies_is_a_finding() {
     recorder.finish().unwrap();
     let finding = only_finding(&Hunt::new(|| subject.game), &path);
     assert_eq!((&finding.kind, finding.step), (&Kind::Repair, BAD_STEP));
-    assert_eq!(departing(&finding), ["the recording peer"]);
+    assert_eq!(differing_runs(&finding), ["the recording peer"]);
 }
 
 #[test]

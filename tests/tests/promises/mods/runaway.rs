@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use phalanx_engine::{Frame, HashTree, Workers};
-use phalanx_mods::Entry;
+use phalanx_mods::LogEntry;
 use phalanx_netplay::{ClientOptions, HostOptions};
 use phalanx_tests::{Lockstep, Modded, RUNAWAYS, lan};
 
@@ -49,7 +49,7 @@ fn modded(writes: bool, end: &str) -> Modded {
 }
 
 /// What differs at the end, from a match whose hooks fail at once.
-fn traces_left(modded: &Modded) -> (Vec<String>, Vec<Entry>) {
+fn traces_left(modded: &Modded) -> (Vec<String>, Vec<LogEntry>) {
     let ends = [modded, &self::modded(false, "throw 1;")].map(|modded| {
         let (subject, notebook) = modded.subject(STEPS);
         let mut host = subject.solo(subject.start(), Workers::new(2));

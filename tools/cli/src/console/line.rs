@@ -112,7 +112,7 @@ fn find_seat(text: &str, lobby: &Lobby) -> Result<u16, String> {
 
 fn unknown(verb: &str) -> String {
     let verbs = HELP.split([' ', ',', '\n']).filter_map(|word| word.strip_prefix('/'));
-    match phalanx_mods::nearest(verb, verbs) {
+    match phalanx_text::nearest(verb, verbs) {
         Some(nearest) => format!("there is no /{verb}; did you mean /{nearest}?"),
         None => format!("there is no /{verb}; /help lists the commands"),
     }

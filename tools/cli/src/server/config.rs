@@ -10,8 +10,8 @@ use std::path::{Path, PathBuf};
 use clap::error::ErrorKind;
 use clap::parser::ValueSource;
 use clap::{Arg, ArgAction, ArgMatches, Command, CommandFactory, Parser};
-use phalanx_mods::{LoadError, Source, nearest};
 use phalanx_session::Fault;
+use phalanx_text::{LoadError, Source, nearest};
 use toml::{Spanned, Value};
 
 use crate::args::Cli;

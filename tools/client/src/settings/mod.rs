@@ -82,9 +82,11 @@ impl Settings {
     }
 
     fn parse(bytes: &[u8]) -> Result<Self, String> {
-        let text = str::from_utf8(bytes).map_err(|_| "it is not saved as UTF-8")?;
-        let mut settings: Self =
-            toml::from_str(text.trim_start_matches('\u{feff}')).map_err(|it| it.to_string())?;
+        let text = phalanx_text::decode_strict(bytes, "settings").map_err(|error| {
+            let (line, column) = error.position().unwrap_or((1, 1));
+            format!("line {line}, column {column}: {}", error.cause())
+        })?;
+        let mut settings: Self = toml::from_str(&text).map_err(|it| it.to_string())?;
         let within =
             |result: Result<(), phalanx_engine::Refusal>| result.map_err(|it| it.to_string());
         within(phalanx_sim::within("ui_scale", settings.ui_scale, UI_SCALE))?;

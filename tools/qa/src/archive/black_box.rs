@@ -84,7 +84,7 @@ impl<G: Game> BlackBox<G> {
     }
 
     /// Sets the title that is used in the names of later recordings in a rotating folder.
-    pub fn entitle(&mut self, title: &str) {
+    pub fn set_title(&mut self, title: &str) {
         self.title = title.chars().take(30).collect();
     }
 
@@ -151,7 +151,7 @@ impl<G: Game> BlackBox<G> {
             })
         });
         if let (Recording::RotatingDir(rotating_dir), Some(path)) = (&self.recording, self.path()) {
-            rotating_dir.trim(path);
+            rotating_dir.add_and_prune(path);
         }
     }
 
@@ -161,7 +161,7 @@ impl<G: Game> BlackBox<G> {
         open_recording.recorder.record(stepped);
         if let Recording::RotatingDir(rotating_dir) = &self.recording
             && stepped.turn.step.is_multiple_of(CHECK_STEPS)
-            && size_of_file(&open_recording.path) > rotating_dir.file_bytes()
+            && size_of_file(&open_recording.path) > rotating_dir.max_file_bytes()
         {
             self.start(&stepped.snapshot);
         }
@@ -251,7 +251,7 @@ impl<G: Game> BlackBox<G> {
         report.notes.extend([Note::Build(self.build.clone()), Note::Log(log)]);
         let (rotating_dir, destination) = (self.reports.clone(), path.clone());
         self.write(move || {
-            report.write(&destination).inspect(|()| rotating_dir.trim(&destination))
+            report.write(&destination).inspect(|()| rotating_dir.add_and_prune(&destination))
         });
         Some(path)
     }

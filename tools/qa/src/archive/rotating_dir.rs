@@ -62,7 +62,7 @@ impl RotatingDir {
 
     /// Sets the limits on the number of files and their total size.
     #[must_use]
-    pub fn capped(self, max_files: usize, max_bytes: u64) -> Self {
+    pub fn with_limits(self, max_files: usize, max_bytes: u64) -> Self {
         Self { max_files, max_bytes, ..self }
     }
 
@@ -72,7 +72,7 @@ impl RotatingDir {
     }
 
     /// Returns the size that one file should stay under, so that several fit within the limit.
-    pub fn file_bytes(&self) -> u64 {
+    pub fn max_file_bytes(&self) -> u64 {
         self.max_bytes / 4
     }
 
@@ -129,7 +129,7 @@ impl RotatingDir {
 
     /// Lists `latest` as prunable, and then [prunes](Self::prune). `latest` counts as the newest
     /// even if an older file has been written to since it was made.
-    pub fn trim(&self, latest: &Path) {
+    pub fn add_and_prune(&self, latest: &Path) {
         self.allow_pruning(latest);
         self.prune_sparing(Some(latest));
     }

@@ -22,7 +22,7 @@ pub struct Finding {
     /// Whether the fault reproduces on this machine.
     pub verdict: Verdict,
     /// The peers or recordings that originally ran the step.
-    pub witnesses: Vec<Witness>,
+    pub recorded_runs: Vec<RecordedRun>,
     /// The step's checksum in a single-threaded re-simulation, if the step could be run.
     pub resimulated: Option<Checksum>,
     /// The stresses that diverge from a plain single-threaded run, or that panic.
@@ -47,11 +47,11 @@ pub enum Kind {
     Stress,
     /// The re-simulations agree with each other, but differ from the recording.
     Recording,
-    /// The file notes a desync. The witnesses are the host and the client.
+    /// The file notes a desync. The recorded runs are the host and the client.
     Desync,
-    /// The peer that recorded the file was repaired. The witnesses are the host and that peer.
+    /// The peer that recorded the file was repaired. The recorded runs are the host and that peer.
     Repair,
-    /// Two recordings of one match diverge. They are the witnesses.
+    /// Two recordings of one match diverge. They are the recorded runs.
     Pair,
     /// The simulation panicked, with this message.
     Panic(String),
@@ -67,7 +67,7 @@ pub enum Verdict {
     NeedsBuild,
     /// No stress gives the recorded state, so code outside the simulation probably wrote it.
     OutsideWrite,
-    /// The panic does not happen here, or no witness differs from the re-simulation.
+    /// The panic does not happen here, or no recorded run differs from the re-simulation.
     DoesNotReproduce,
     /// The step cannot be run from what the file holds.
     Undecided,
@@ -76,7 +76,7 @@ pub enum Verdict {
 /// A peer or a recording that originally ran a step, with the result that it got.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
-pub struct Witness {
+pub struct RecordedRun {
     /// Its display name.
     pub name: String,
     /// What it ran on, if that is recorded.
@@ -85,7 +85,7 @@ pub struct Witness {
     pub checksum: Option<Checksum>,
     /// Whether its checksum differs from the re-simulation's. False if the step was not
     /// re-simulated.
-    pub departs: bool,
+    pub differs: bool,
 }
 
 /// The values in which two states differ.
@@ -120,18 +120,18 @@ impl Finding {
         Some(if field.0.is_empty() { "existence".into() } else { field.to_string() })
     }
 
-    /// Returns the witnesses whose checksums differ from the re-simulation's.
-    pub fn departing(&self) -> impl Iterator<Item = &Witness> {
-        self.witnesses.iter().filter(|witness| witness.departs)
+    /// Returns the recorded runs whose checksums differ from the re-simulation's.
+    pub fn differing_runs(&self) -> impl Iterator<Item = &RecordedRun> {
+        self.recorded_runs.iter().filter(|run| run.differs)
     }
 }
 
-impl Witness {
+impl RecordedRun {
     pub(super) fn new(name: impl ToString, build: Option<Build>, got: Option<Checksum>) -> Self {
-        Self { name: name.to_string(), build, checksum: got, departs: false }
+        Self { name: name.to_string(), build, checksum: got, differs: false }
     }
 
-    /// Whether the witness is known to have run a different build, or on a different platform.
+    /// Whether the run is known to have run a different build, or on a different platform.
     pub(super) fn is_other_build(&self) -> bool {
         self.build.as_ref().is_some_and(|build| {
             let here = Build::current(1, Vec::new());

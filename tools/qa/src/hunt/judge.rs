@@ -7,7 +7,7 @@ use phalanx_engine::{Frame, Game, Write};
 
 use super::source::Source;
 use super::stress::{Round, VariantResult};
-use super::{Fields, Finding, Kind, Stress, Verdict, Witness};
+use super::{Fields, Finding, Kind, RecordedRun, Stress, Verdict};
 
 /// The most differences that are kept and watched for writes.
 const MAX_DIFFERENCES: usize = 256;
@@ -45,28 +45,28 @@ impl<G: Game> Source<'_, G> {
     ) -> Result<(), FileError> {
         finding.resimulated = Some(plain.checksum);
         finding.exposed_by = round.other_than(plain.checksum).map(|it| it.stress).collect();
-        for witness in &mut finding.witnesses {
-            witness.departs = witness.checksum != Some(plain.checksum);
+        for run in &mut finding.recorded_runs {
+            run.differs = run.checksum != Some(plain.checksum);
         }
         finding.verdict = if !finding.exposed_by.is_empty() {
             Verdict::Reproduces
-        } else if finding.departing().any(Witness::is_other_build) {
+        } else if finding.differing_runs().any(RecordedRun::is_other_build) {
             Verdict::NeedsBuild
-        } else if finding.departing().next().is_some() {
+        } else if finding.differing_runs().next().is_some() {
             Verdict::OutsideWrite
         } else {
             Verdict::DoesNotReproduce
         };
-        if let (Some(fields), [host, client]) = (&mut finding.fields, &finding.witnesses[..])
-            && host.departs
-            && !client.departs
+        if let (Some(fields), [host, client]) = (&mut finding.fields, &finding.recorded_runs[..])
+            && host.differs
+            && !client.differs
         {
             swap_sides(fields);
         }
 
-        // A state that a witness really recorded is the best guess at the correct one.
+        // A state that a peer really recorded is the best guess at the correct one.
         let was_recorded = |result: &&VariantResult<G>| {
-            finding.witnesses.iter().any(|witness| witness.checksum == Some(result.checksum))
+            finding.recorded_runs.iter().any(|run| run.checksum == Some(result.checksum))
         };
         let good = round.results.iter().find(was_recorded).unwrap_or(plain);
         let bad = round.other_than(good.checksum).next();
@@ -142,7 +142,7 @@ impl<G: Game> Source<'_, G> {
         let Some(path) = finding.difference().map(|it| it.path.clone()) else { return };
         for state in states {
             finding.place = (self.hunt.locate)(state, &path);
-            if finding.place.about.is_some() {
+            if finding.place.description.is_some() {
                 break;
             }
         }
@@ -155,7 +155,9 @@ fn judge_panic<G: Game>(finding: &mut Finding, round: &Round<G>) {
             finding.kind = Kind::Panic(message.clone());
             Verdict::Reproduces
         }
-        None if finding.witnesses.iter().any(Witness::is_other_build) => Verdict::NeedsBuild,
+        None if finding.recorded_runs.iter().any(RecordedRun::is_other_build) => {
+            Verdict::NeedsBuild
+        }
         None => Verdict::DoesNotReproduce,
     };
     finding.exposed_by = round.panics.iter().map(|(stress, _)| *stress).collect();

@@ -8,18 +8,18 @@
 //! # fn hunt<G: phalanx_engine::Game>(new_game: fn() -> G) -> Result<(), phalanx_engine::files::FileError> {
 //! use phalanx_qa::hunt::Hunt;
 //!
-//! let case = Hunt::new(new_game).file("match.replay".as_ref(), |_| {})?;
-//! for finding in &case.findings {
+//! let result = Hunt::new(new_game).file("match.replay".as_ref(), |_| {})?;
+//! for finding in &result.findings {
 //!     println!("{finding}");
 //! }
 //! # Ok(())
 //! # }
 //! ```
 
-mod case;
-mod cut;
+mod file;
 mod finding;
 mod judge;
+mod minimise;
 mod page;
 mod pair;
 mod place;
@@ -30,9 +30,9 @@ mod wording;
 use phalanx_engine::repair::Path;
 use phalanx_engine::{Frame, Game};
 
-pub use case::{Case, Progress};
-pub use cut::Cut;
-pub use finding::{Fields, Finding, Kind, Verdict, Witness};
+pub use file::{FileResult, Progress};
+pub use finding::{Fields, Finding, Kind, RecordedRun, Verdict};
+pub use minimise::ShortReplay;
 pub use page::{PAGE_START, page};
 pub use place::{Dot, Map, Place};
 pub use stress::Stress;

@@ -4,21 +4,21 @@ use phalanx_engine::Game;
 use phalanx_engine::files::{FileError, Recorded};
 
 use super::source::Source;
-use super::{Case, Finding, Hunt, Kind, Witness};
+use super::{FileResult, Finding, Hunt, Kind, RecordedRun};
 
 impl<G: Game> Hunt<'_, G> {
-    /// Finds the recordings among `cases` that are of the same match, and reports where they
+    /// Finds the recordings among `results` that are of the same match, and reports where they
     /// diverge and which one differs from a re-simulation. Each divergence is reported once,
     /// however many recordings show it.
-    pub fn compare(&self, cases: &[Case]) -> Result<Vec<Finding>, FileError> {
+    pub fn compare(&self, results: &[FileResult]) -> Result<Vec<Finding>, FileError> {
         let (mut findings, mut seen) = (Vec::new(), Vec::new());
-        for (place, a) in cases.iter().enumerate() {
-            for b in &cases[place + 1..] {
+        for (place, a) in results.iter().enumerate() {
+            for b in &results[place + 1..] {
                 let Some(step) = first_divergence(a, b) else { continue };
-                let mut sides = [a, b].map(|case| case.at(step).own_checksum.0);
+                let mut sides = [a, b].map(|result| result.at(step).own_checksum.0);
                 sides.sort_unstable();
-                let is_noted = |case: &Case| {
-                    case.findings.iter().any(|it| it.kind == Kind::Desync && it.step == step)
+                let is_noted = |result: &FileResult| {
+                    result.findings.iter().any(|it| it.kind == Kind::Desync && it.step == step)
                 };
                 if !(seen.contains(&sides) || is_noted(a) && is_noted(b)) {
                     seen.push(sides);
@@ -29,25 +29,29 @@ impl<G: Game> Hunt<'_, G> {
         Ok(findings)
     }
 
-    fn judge_pair(&self, cases: [&Case; 2], step: u64) -> Result<Finding, FileError> {
+    fn judge_pair(&self, results: [&FileResult; 2], step: u64) -> Result<Finding, FileError> {
         let mut sources =
-            [Source::open(self, &cases[0].file)?, Source::open(self, &cases[1].file)?];
-        let witnesses = cases.iter().zip(&sources).map(|(case, source)| {
-            Witness::new(case.file.display(), source.build(), Some(case.at(step).own_checksum))
+            [Source::open(self, &results[0].file)?, Source::open(self, &results[1].file)?];
+        let recorded_runs = results.iter().zip(&sources).map(|(result, source)| {
+            RecordedRun::new(
+                result.file.display(),
+                source.build(),
+                Some(result.at(step).own_checksum),
+            )
         });
-        let witnesses = witnesses.collect();
+        let recorded_runs = recorded_runs.collect();
         let round = sources[0].round(step)?;
         // Analyse the file that differs from the re-simulation, because only its keyframes hold the
         // wrong state.
         let plain = round.as_ref().and_then(|round| round.plain()).map(|plain| plain.checksum);
         let (source, round) = match &mut sources {
-            [_, second] if plain == Some(cases[0].at(step).own_checksum) => {
+            [_, second] if plain == Some(results[0].at(step).own_checksum) => {
                 let round = second.round(step)?;
                 (second, round)
             }
             [first, _] => (first, round),
         };
-        let finding = source.finding(Kind::Pair, step, witnesses)?;
+        let finding = source.finding(Kind::Pair, step, recorded_runs)?;
         source.judge(finding, round.as_ref())
     }
 }
@@ -55,7 +59,7 @@ impl<G: Game> Hunt<'_, G> {
 /// Returns the first step on which two recordings of the same match differ. They are of the same
 /// match if they agree on the first step that both hold, and have the same turns on all later
 /// shared steps.
-fn first_divergence(a: &Case, b: &Case) -> Option<u64> {
+fn first_divergence(a: &FileResult, b: &FileResult) -> Option<u64> {
     let first = a.info.first_step.max(b.info.first_step);
     let last = a.info.last_step.min(b.info.last_step);
     let mut steps = first + 1..=last;
@@ -67,7 +71,7 @@ fn first_divergence(a: &Case, b: &Case) -> Option<u64> {
     steps.find(|&step| is_one_match && a.at(step).own_checksum != b.at(step).own_checksum)
 }
 
-impl Case {
+impl FileResult {
     fn at(&self, step: u64) -> Recorded {
         self.recorded[(step - self.info.first_step) as usize]
     }

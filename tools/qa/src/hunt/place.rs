@@ -6,7 +6,7 @@
 pub struct Place {
     /// The entity in a player's words, such as `dart of red, at Vega`. `None` if the state
     /// lacks it.
-    pub about: Option<String>,
+    pub description: Option<String>,
     /// A map of the entity's surroundings.
     pub map: Option<Map>,
 }
@@ -37,8 +37,8 @@ pub struct Dot {
 
 impl Place {
     /// Creates a place from an optional description and an optional map.
-    pub fn new(about: Option<String>, map: Option<Map>) -> Self {
-        Self { about, map }
+    pub fn new(description: Option<String>, map: Option<Map>) -> Self {
+        Self { description, map }
     }
 }
 

@@ -6,7 +6,7 @@ use phalanx_engine::files::{Build, FileError, Note, Replay};
 use phalanx_engine::{Game, Turn, Write, repair};
 
 use super::stress::{Round, StressRunner, Variant};
-use super::{Finding, Hunt, Kind, Place, Stress, Verdict, Witness};
+use super::{Finding, Hunt, Kind, Place, RecordedRun, Stress, Verdict};
 
 /// The most bars on a timeline.
 const MAX_BARS: u64 = 200;
@@ -137,14 +137,14 @@ impl<'a, G: Game> Source<'a, G> {
         &mut self,
         kind: Kind,
         step: u64,
-        witnesses: Vec<Witness>,
+        recorded_runs: Vec<RecordedRun>,
     ) -> Result<Finding, FileError> {
         Ok(Finding {
             file: self.path.clone(),
             step,
             kind,
             verdict: Verdict::Undecided,
-            witnesses,
+            recorded_runs,
             resimulated: None,
             exposed_by: Vec::new(),
             fields: None,

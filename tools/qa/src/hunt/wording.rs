@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::{Finding, Kind, Verdict, Witness};
+use super::{Finding, Kind, RecordedRun, Verdict};
 
 /// How many differences the text lists after the first.
 const MORE_DIFFERENCES: usize = 5;
@@ -15,7 +15,7 @@ impl Finding {
             Kind::Stress => format!("re-simulations part from each other on step {step}"),
             Kind::Recording => format!("the recording parts from its re-simulation on step {step}"),
             Kind::Desync | Kind::Pair => {
-                format!("{} part on step {step}", names(self.witnesses.iter()))
+                format!("{} part on step {step}", names(self.recorded_runs.iter()))
             }
             Kind::Repair => format!("the peer that recorded this was repaired from step {step}"),
             Kind::Panic(_) => format!("the simulation panics on step {step}"),
@@ -44,15 +44,16 @@ impl Finding {
         facts.extend(self.field_facts());
         facts.extend(self.departure().map(|departure| ("departs", departure)));
         facts.push(("verdict", self.verdict.to_string()));
-        if self.verdict == Verdict::OutsideWrite && self.departing().any(|it| it.build.is_none()) {
+        if self.verdict == Verdict::OutsideWrite
+            && self.differing_runs().any(|it| it.build.is_none())
+        {
             facts.push(("caution", "no build is recorded, so it may have been another".into()));
         }
         if !self.exposed_by.is_empty() {
             let stresses: Vec<_> = self.exposed_by.iter().map(ToString::to_string).collect();
             facts.push(("exposed by", stresses.join("; ")));
         }
-        facts
-            .extend(self.witnesses.iter().filter_map(|witness| Some(("ran on", ran_on(witness)?))));
+        facts.extend(self.recorded_runs.iter().filter_map(|run| Some(("ran on", ran_on(run)?))));
         facts
     }
 
@@ -64,10 +65,11 @@ impl Finding {
             let unknown = ("field", "unknown: the file holds no state to compare".into());
             return Vec::from_iter((!is_panic).then_some(unknown));
         };
-        let about = self.place.about.as_ref().map(|about| format!(": {about}"));
+        let description =
+            self.place.description.as_ref().map(|description| format!(": {description}"));
         let value = |value: &Option<String>, by| format!("{} ({by})", format_value(value));
         let mut facts = vec![
-            ("entity", entity + &about.unwrap_or_default()),
+            ("entity", entity + &description.unwrap_or_default()),
             ("field", field),
             ("expected", value(&difference.left, &fields.expected_by)),
             ("actual", value(&difference.right, &fields.actual_by)),
@@ -88,12 +90,12 @@ impl Finding {
 
     fn departure(&self) -> Option<String> {
         self.resimulated?;
-        let departing = names(self.departing());
-        Some(match (self.departing().count(), self.witnesses.len()) {
+        let differing = names(self.differing_runs());
+        Some(match (self.differing_runs().count(), self.recorded_runs.len()) {
             (_, 0) | (0, 1) => return None,
             (0, _) => "neither side, from a re-simulation".into(),
-            (1, _) => format!("{departing}, from a re-simulation"),
-            _ => format!("both {departing}, from a re-simulation"),
+            (1, _) => format!("{differing}, from a re-simulation"),
+            _ => format!("both {differing}, from a re-simulation"),
         })
     }
 }
@@ -103,13 +105,13 @@ pub(super) fn format_value(value: &Option<String>) -> &str {
     value.as_deref().unwrap_or("absent")
 }
 
-fn names<'a>(witnesses: impl Iterator<Item = &'a Witness>) -> String {
-    witnesses.map(|witness| witness.name.as_str()).collect::<Vec<_>>().join(" and ")
+fn names<'a>(recorded_runs: impl Iterator<Item = &'a RecordedRun>) -> String {
+    recorded_runs.map(|run| run.name.as_str()).collect::<Vec<_>>().join(" and ")
 }
 
-fn ran_on(witness: &Witness) -> Option<String> {
-    let (name, build) = (&witness.name, witness.build.as_ref()?);
-    let which = if witness.is_other_build() { "not this one" } else { "this one" };
+fn ran_on(run: &RecordedRun) -> Option<String> {
+    let (name, build) = (&run.name, run.build.as_ref()?);
+    let which = if run.is_other_build() { "not this one" } else { "this one" };
     let (id, platform, threads) = (&build.id, &build.platform, build.threads);
     Some(format!("{name}: build {id} on {platform} ({which}), thread count {threads}"))
 }

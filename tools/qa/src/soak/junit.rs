@@ -11,18 +11,18 @@ use super::Trial;
 pub struct Junit {
     cases: BTreeMap<u64, String>,
     failures: u64,
-    took: Duration,
+    elapsed: Duration,
 }
 
 impl Junit {
     /// The first bytes of every report, so that a report can be told from a file that must not be
     /// overwritten.
-    pub const OPENING: &'static str =
+    pub const HEADER: &'static str =
         "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites name=\"soak\">\n";
 
     /// Adds a trial. `replay` says how to play it again.
     pub fn add(&mut self, trial: &Trial, replay: &str) {
-        let (seed, seconds) = (trial.seed, trial.took.as_secs_f64());
+        let (seed, seconds) = (trial.seed, trial.elapsed.as_secs_f64());
         let end = trial.findings.first().map_or("/>".to_owned(), |first| {
             let (kind, message) = (escape(&first.checker.to_string()), escape(&first.message));
             let text = escape(&format!("{trial}\n{replay}"));
@@ -31,14 +31,15 @@ impl Junit {
         let case = format!(r#"<testcase classname="soak" name="seed {seed}" time="{seconds:.3}""#);
         self.cases.insert(seed, case + &end);
         self.failures += u64::from(!trial.findings.is_empty());
-        self.took += trial.took;
+        self.elapsed += trial.elapsed;
     }
 }
 
 impl fmt::Display for Junit {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (tests, failures, seconds) = (self.cases.len(), self.failures, self.took.as_secs_f64());
-        f.write_str(Self::OPENING)?;
+        let (tests, failures, seconds) =
+            (self.cases.len(), self.failures, self.elapsed.as_secs_f64());
+        f.write_str(Self::HEADER)?;
         write!(f, r#"  <testsuite name="soak" tests="{tests}" failures="{failures}" "#)?;
         writeln!(f, r#"errors="0" time="{seconds:.3}">"#)?;
         self.cases.values().try_for_each(|case| writeln!(f, "    {case}"))?;

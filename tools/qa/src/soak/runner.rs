@@ -21,14 +21,14 @@ use super::{Checker, Finding, Plan, SoakTarget, Trial};
 pub struct Soak<S> {
     target: Arc<S>,
     threads: usize,
-    patience: Duration,
+    hang_timeout: Duration,
 }
 
 impl<S: SoakTarget> Soak<S> {
     /// Creates a soak that plays one match on each core.
     pub fn new(target: S) -> Self {
         let threads = std::thread::available_parallelism().map_or(1, NonZeroUsize::get);
-        Self { target: Arc::new(target), threads, patience: Duration::from_secs(60) }
+        Self { target: Arc::new(target), threads, hang_timeout: Duration::from_secs(60) }
     }
 
     /// Plays this many matches at once.
@@ -38,8 +38,8 @@ impl<S: SoakTarget> Soak<S> {
 
     /// Sets how long a seed may make no progress before it fails as hung. The default is a minute.
     /// A hung thread cannot be stopped, and is left running.
-    pub fn patience(self, patience: Duration) -> Self {
-        Self { patience, ..self }
+    pub fn hang_timeout(self, hang_timeout: Duration) -> Self {
+        Self { hang_timeout, ..self }
     }
 
     /// Plays each seed, and passes each trial to `each` as it ends. After `each` returns `Break`,
@@ -83,20 +83,20 @@ impl<S: SoakTarget> Soak<S> {
         });
         let (mut trial, mut last_heartbeat) = (Trial { seed, ..Trial::default() }, None);
         let ended = loop {
-            match updates.recv_timeout(self.patience) {
+            match updates.recv_timeout(self.hang_timeout) {
                 Ok(TrialUpdate::Partial(latest)) => trial = *latest,
                 Ok(TrialUpdate::Ended(ended)) => break ended,
                 Err(RecvTimeoutError::Disconnected) => break Err("its thread died".to_owned()),
                 Err(RecvTimeoutError::Timeout) => {
                     let now = Some(heartbeat.load(Ordering::Relaxed));
                     if std::mem::replace(&mut last_heartbeat, now) == now {
-                        break Err(format!("it hangs: nothing moved for {:?}", self.patience));
+                        break Err(format!("it hangs: nothing moved for {:?}", self.hang_timeout));
                     }
                 }
             }
         };
         trial.findings.extend(ended.err().map(|message| Finding::new(Checker::Ending, message)));
-        Trial { took: began.elapsed(), ..trial }
+        Trial { elapsed: began.elapsed(), ..trial }
     }
 }
 
@@ -148,7 +148,7 @@ fn play<S: SoakTarget>(
         repairs: total(|stats| stats.repairs) + own_repairs,
         reconnects: total(|stats| stats.reconnects),
         migrations: records.iter().filter(|record| record.took_over.is_some()).count() as u64,
-        played: scenario.start.step_period() * host.last_step as u32,
+        game_time: scenario.start.step_period() * host.last_step as u32,
         ..partial_trial(&plan)
     });
     Ok(())

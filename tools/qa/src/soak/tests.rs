@@ -75,7 +75,7 @@ fn orchard_passes_under_every_kind_of_trouble_and_a_seed_replays_exactly() {
         assert!(picked.contains(trouble), "{trouble}");
     }
     let busiest = trials.iter().max_by_key(|trial| trial.repairs).unwrap();
-    assert_eq!(Trial { took: busiest.took, ..soak.trial(busiest.seed) }, *busiest);
+    assert_eq!(Trial { elapsed: busiest.elapsed, ..soak.trial(busiest.seed) }, *busiest);
 }
 
 #[test]
@@ -272,7 +272,7 @@ fn a_hang_fails_its_seed() {
     let bug = |_: &mut World| loop {
         std::thread::park();
     };
-    assert_fails(&Soak::new(Buggy(Arc::new(bug))).patience(Duration::from_secs(1)), "it hangs");
+    assert_fails(&Soak::new(Buggy(Arc::new(bug))).hang_timeout(Duration::from_secs(1)), "it hangs");
 }
 
 #[test]
@@ -282,6 +282,6 @@ fn a_panic_fails_its_seed_and_is_escaped_in_the_report() {
     junit.add(&assert_fails(&soak, "ending checker: host failed"), "again");
     junit.add(&Trial::default(), "again");
     let xml = junit.to_string();
-    assert!(xml.starts_with(Junit::OPENING) && xml.contains(r#"tests="2" failures="1""#), "{xml}");
+    assert!(xml.starts_with(Junit::HEADER) && xml.contains(r#"tests="2" failures="1""#), "{xml}");
     assert!(xml.contains(r"&#60;a&#62; &#38; &#34;b&#34;\u{1b}") && !xml.contains("<a>"), "{xml}");
 }

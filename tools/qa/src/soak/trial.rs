@@ -7,7 +7,7 @@ use phalanx_engine::Checksum;
 
 use super::{Checker, Plan};
 
-/// The result of playing one seed. Every field except `took` is determined by the seed.
+/// The result of playing one seed. Every field except `elapsed` is determined by the seed.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Trial {
@@ -34,9 +34,9 @@ pub struct Trial {
     /// How often the host changed.
     pub migrations: u64,
     /// How long those steps last in real play.
-    pub played: Duration,
+    pub game_time: Duration,
     /// How long the trial took in wall-clock time.
-    pub took: Duration,
+    pub elapsed: Duration,
 }
 
 /// An invariant that a match violated.

@@ -42,7 +42,7 @@ fn copies(cache: &Path) -> Vec<PathBuf> {
 /// Returns where each is. The names and the paths are a stranger's, and [`Pack`] refuses any that
 /// could lead elsewhere.
 pub(crate) fn keep(mods: &Mods) -> Result<Vec<PathBuf>, Box<dyn Error>> {
-    let packs = Pack::of_match(mods)?;
+    let packs = Pack::from_match(mods)?;
     let kept =
         packs.iter().map(|pack| write_copy(pack, &folder())).collect::<Result<Vec<_>, _>>()?;
     prune(&folder(), MAX_COPIES, &kept);

@@ -8,7 +8,8 @@ use std::path::{Path, PathBuf};
 
 pub(crate) use cache::keep;
 pub use cache::received;
-use phalanx_mods::{LoadError, MANIFEST, Pack, nearest};
+use phalanx_mods::{LoadError, MANIFEST, Pack};
+use phalanx_text::nearest;
 pub(crate) use reloader::Reloader;
 use versions::Installed;
 

@@ -109,7 +109,7 @@ impl ResumeFile {
         if has_content(&self.path)? {
             let copy = super::back_up(&self.path, label, rotating_dir)?;
             if is_decided {
-                rotating_dir.trim(&copy);
+                rotating_dir.add_and_prune(&copy);
             } else {
                 (self.tell)(format!("the undecided match is kept in {}", copy.display()));
             }

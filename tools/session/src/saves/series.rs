@@ -58,7 +58,7 @@ impl Series {
 
     /// For a match that has been decided, which nobody needs to continue.
     pub(super) fn allow_pruning(&self) {
-        self.path.iter().for_each(|newest| self.rotating_dir.trim(newest));
+        self.path.iter().for_each(|newest| self.rotating_dir.add_and_prune(newest));
     }
 }
 
@@ -95,7 +95,7 @@ mod tests {
     #[test]
     fn the_caps_spare_saves_made_on_purpose_and_the_newest_of_each_undecided_match() {
         let folder = tempfile::tempdir().unwrap();
-        let rotating_dir = RotatingDir::saves(folder.path()).capped(1, u64::MAX);
+        let rotating_dir = RotatingDir::saves(folder.path()).with_limits(1, u64::MAX);
         let mut saves = test_saves("Void");
         write_new(&saves.next().unwrap(), &rotating_dir).unwrap();
         for is_decided in [false, true, false, false] {

@@ -106,7 +106,7 @@ impl EventLogger {
         let opened = self.stage.output_files.take().map(|it| it.open(snapshot.world()));
         self.keeping = self.keeping.take().or(opened);
         if let Some(keeping) = &mut self.keeping {
-            keeping.black_box.entitle(snapshot.world().name());
+            keeping.black_box.set_title(snapshot.world().name());
             let mut others = self.stage.saved_games.clone();
             others.retain(|game| !is_first_state || *game != self.stage.first_game);
             keeping.protect(&others);

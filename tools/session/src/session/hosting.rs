@@ -6,10 +6,10 @@ use std::path::{Path, PathBuf};
 use phalanx_engine::files::FileKind;
 use phalanx_engine::{Authority, Pace, Workers};
 use phalanx_mods::Pack;
-use phalanx_mods::clean_text;
 use phalanx_netplay::transport::Socket;
 use phalanx_netplay::{Host, HostOptions};
 use phalanx_sim::SpaceWar;
+use phalanx_text::clean_text;
 
 use super::{Session, Stage};
 use crate::catalogue::{self, BaseStaff, Offer};

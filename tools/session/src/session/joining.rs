@@ -3,10 +3,10 @@
 use std::time::{Duration, Instant};
 
 use phalanx_engine::Pace;
-use phalanx_mods::clean_text;
 use phalanx_netplay::transport::{Address, Socket, resolve};
 use phalanx_netplay::{Client, ClientOptions};
 use phalanx_sim::SpaceWar;
+use phalanx_text::clean_text;
 
 use super::stage::Call;
 use super::{Session, Stage};

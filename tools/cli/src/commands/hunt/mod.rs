@@ -13,7 +13,7 @@ use output::{json_of, text_of};
 use phalanx_engine::Game;
 use phalanx_engine::files::FileError;
 use phalanx_mods::Scripts;
-use phalanx_qa::hunt::{Case, Finding, Hunt, page};
+use phalanx_qa::hunt::{FileResult, Finding, Hunt, page};
 use phalanx_session::outputs::write_text_file;
 use phalanx_session::{Fault, fog, terminal};
 use phalanx_sim::SpaceWar;
@@ -120,7 +120,7 @@ pub(crate) fn new_hunt() -> Hunt<'static, SpaceWar> {
     Hunt::new(|| phalanx_session::game().with_interpreter(Scripts::new())).places(places::locate)
 }
 
-fn hunt_with_bar(hunt: &Hunt<'_, SpaceWar>, file: &Path) -> Result<Case, FileError> {
+fn hunt_with_bar(hunt: &Hunt<'_, SpaceWar>, file: &Path) -> Result<FileResult, FileError> {
     let mut bar = None;
     hunt.file(file, |now| {
         let bar = bar.get_or_insert_with(|| terminal::progress(now.step, now.last_step));
@@ -148,9 +148,9 @@ fn cut(hunt: &Hunt<'_, SpaceWar>, finding: Option<&Finding>, to: &Path) -> Resul
         terminal::note(format_args!("{shown} is not written: there is no failure to cut out"));
         return Ok(());
     };
-    terminal::note(match hunt.cut(finding, to)? {
+    terminal::note(match hunt.minimise(finding, to)? {
         Some(cut) => {
-            let how = if cut.fails_alike { "fails" } else { "did not, this time, fail" };
+            let how = if cut.reproduces { "fails" } else { "did not, this time, fail" };
             let (first, last) = (cut.first_step, finding.step);
             format!("wrote {shown}, steps {first} to {last}, which {how} in the same way")
         }

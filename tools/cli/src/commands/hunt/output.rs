@@ -1,13 +1,13 @@
 //! What a hunt found, as text and as JSON.
 
 use phalanx_engine::Game;
-use phalanx_qa::hunt::{Case, Finding, Kind, Verdict};
+use phalanx_qa::hunt::{FileResult, Finding, Kind, Verdict};
 use phalanx_sim::SpaceWar;
 use serde_json::{Value, json};
 
 use crate::commands::diff::value_of;
 
-pub(super) fn text_of(case: &Case) -> String {
+pub(super) fn text_of(case: &FileResult) -> String {
     let (shown, info) = (case.file.display(), &case.info);
     let mut lines = Vec::new();
     if info.rules_version < SpaceWar::RULES_VERSION {
@@ -31,14 +31,14 @@ pub(super) fn text_of(case: &Case) -> String {
     if case.rerun && case.findings.is_empty() {
         lines.push(format!("{shown}: that confirms a fix only of a fault that reproduced here"));
     }
-    if case.reached < info.last_step {
-        let (reached, last) = (case.reached, info.last_step);
+    if case.last_step_run < info.last_step {
+        let (reached, last) = (case.last_step_run, info.last_step);
         lines.push(format!("{shown}: the hunt stopped at step {reached} of {last}"));
     }
-    if case.unexplained > 0 {
+    if case.not_investigated > 0 {
         lines.push(format!(
             "{shown}: later desyncs and repairs not looked into: {}",
-            case.unexplained
+            case.not_investigated
         ));
     }
     lines.join("\n")
@@ -69,10 +69,10 @@ pub(super) fn json_of(finding: &Finding) -> Value {
             Verdict::DoesNotReproduce => "does_not_reproduce",
             _ => "undecided",
         },
-        "departs": finding.departing().map(|witness| &witness.name).collect::<Vec<_>>(),
+        "departs": finding.differing_runs().map(|run| &run.name).collect::<Vec<_>>(),
         "exposed_by": finding.exposed_by.iter().map(ToString::to_string).collect::<Vec<_>>(),
         "writers": finding.writers,
-        "about": finding.place.about,
+        "about": finding.place.description,
         "path": difference.map(|it| it.path.to_string()),
         "compared_step": finding.fields.as_ref().map(|fields| fields.step),
         "differences": finding.fields.as_ref().map(|fields| fields.differences.count),

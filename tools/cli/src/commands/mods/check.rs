@@ -89,14 +89,15 @@ fn examine(
 ) -> Result<(), Fault> {
     let (quiet, own) = (phalanx_session::game(), &packs[0]);
     let (loader, optional) = (Loader::new(&quiet).packs(packs), own.optional_factions());
-    let mut trials =
-        Vec::from_iter(own.scenarios().map(|name| (name.to_owned(), loader.of_pack(own, name))));
+    let mut trials = Vec::from_iter(
+        own.scenarios().map(|name| (name.to_owned(), loader.pack_scenario(own, name))),
+    );
     if trials.is_empty() || !optional.is_empty() {
         let title =
             [STAND_IN.to_owned()].iter().chain(&optional).cloned().collect::<Vec<_>>().join(" + ");
         trials.push((title, loader.add(&optional).built_in(STAND_IN)));
     }
-    let game = quiet.clone().with_interpreter(Scripts::observed(costs.clone()));
+    let game = quiet.clone().with_interpreter(Scripts::with_observer(costs.clone()));
     for (title, scenario) in trials {
         match scenario {
             Ok(scenario) => {

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
-use phalanx_mods::{Cost, Entry, Observer};
+use phalanx_mods::{HookCost, LogEntry, Observer};
 use serde_json::{Value, json};
 
 #[derive(Default)]
@@ -15,7 +15,7 @@ struct Books {
     /// By script and hook.
     hooks: BTreeMap<(String, String), Tally>,
     /// By mod, file and line: the first, and how many there were.
-    failures: BTreeMap<(String, String, usize), (Entry, u64)>,
+    failures: BTreeMap<(String, String, usize), (LogEntry, u64)>,
 }
 
 #[derive(Default)]
@@ -29,7 +29,7 @@ struct Tally {
 }
 
 impl Observer for Costs {
-    fn entry(&self, entry: Entry) {
+    fn entry(&self, entry: LogEntry) {
         // A failure of `found` stops the match, and is told with that.
         if entry.is_failure && entry.hook != "found" {
             let place = (entry.pack.clone(), entry.file.clone(), entry.line);
@@ -37,7 +37,7 @@ impl Observer for Costs {
         }
     }
 
-    fn cost(&self, cost: Cost<'_>) {
+    fn cost(&self, cost: HookCost<'_>) {
         let mut books = self.books();
         let tally = books.hooks.entry((cost.script.into(), cost.hook.into())).or_default();
         tally.calls += 1;
@@ -69,7 +69,7 @@ impl Costs {
     }
 
     pub(super) fn failures(&self) -> Vec<String> {
-        let told = |(first, count): &(Entry, u64)| match count {
+        let told = |(first, count): &(LogEntry, u64)| match count {
             1 => first.to_string(),
             _ => format!("{first} ({count} times)"),
         };

@@ -112,10 +112,10 @@ impl Tally {
         lower(&mut self.min_peers, trial.peers);
         lower(&mut self.min_ships, trial.units);
         lower(&mut self.min_steps, trial.steps);
-        self.played += trial.played;
-        self.took += trial.took;
+        self.played += trial.game_time;
+        self.took += trial.elapsed;
         self.times_real_time = self.played.div_duration_f64(self.took).floor();
-        let speed = trial.played.div_duration_f64(trial.took).floor();
+        let speed = trial.game_time.div_duration_f64(trial.elapsed).floor();
         self.min_times_real_time = Some(self.min_times_real_time.unwrap_or(speed).min(speed));
     }
 
@@ -153,7 +153,7 @@ fn json_of(trial: &Trial) -> Value {
 }
 
 fn write_report(path: &Path, junit: &Junit) -> Result<(), Fault> {
-    check_text_file(path, "report from a soak", Junit::OPENING)?;
+    check_text_file(path, "report from a soak", Junit::HEADER)?;
     write_text_file(path, &junit.to_string())
 }
 

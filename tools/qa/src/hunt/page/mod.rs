@@ -44,12 +44,12 @@ fn without_paths(mut finding: Finding) -> Finding {
     finding.file = finding.file.file_name().unwrap_or_default().into();
     match &mut finding.kind {
         Kind::Panic(message) => *message = redact(message),
-        // These witnesses are named by their paths, which may differ only in the folder, so they
+        // These runs are named by their paths, which may differ only in the folder, so they
         // are numbered too.
         Kind::Pair => {
-            for (witness, place) in finding.witnesses.iter_mut().zip(["first", "second"]) {
-                let name = Path::new(&witness.name).file_name().unwrap_or_default();
-                witness.name = format!("the {place} recording ({})", name.display());
+            for (run, place) in finding.recorded_runs.iter_mut().zip(["first", "second"]) {
+                let name = Path::new(&run.name).file_name().unwrap_or_default();
+                run.name = format!("the {place} recording ({})", name.display());
             }
         }
         _ => {}

@@ -115,7 +115,7 @@ fn prepare(root: &Path, setting: Setting) -> (Run, Vec<PathBuf>) {
     FIRST[0].write(&file).unwrap();
     // With so low a cap, each autosave prunes all that it may.
     let rotating_dir =
-        RotatingDir::saves(&folders[2]).with_ledger(root.join("ledger")).capped(1, 1);
+        RotatingDir::saves(&folders[2]).with_ledger(root.join("ledger")).with_limits(1, 1);
     (Run { file, rotating_dir, saved: vec![("First".into(), 1)] }, folders.into())
 }
 

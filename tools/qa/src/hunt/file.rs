@@ -7,7 +7,7 @@ use phalanx_engine::files::{FileError, Note, Recorded, ReplayInfo, Side};
 
 use super::source::Source;
 use super::stress::Round;
-use super::{Fields, Finding, Hunt, Kind, Stress, Witness};
+use super::{Fields, Finding, Hunt, Kind, RecordedRun, Stress};
 
 /// The most desyncs and repairs that are explained for one file. A peer that keeps diverging
 /// produces many, all with one cause.
@@ -16,7 +16,7 @@ const MAX_RECORDED_FAULTS: usize = 8;
 /// The result of a hunt on one file.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
-pub struct Case {
+pub struct FileResult {
     /// The file.
     pub file: PathBuf,
     /// A summary of the file's contents.
@@ -29,9 +29,9 @@ pub struct Case {
     /// The problems that were found, earliest first. Desyncs with no known field come last.
     pub findings: Vec<Finding>,
     /// How many later desyncs and repairs in the file were not investigated.
-    pub unexplained: usize,
+    pub not_investigated: usize,
     /// The last step that was run under stress. A hunt stops at the first step that goes wrong.
-    pub reached: u64,
+    pub last_step_run: u64,
     pub(super) seed: u64,
     /// The recorded checksums of each step, from the first step on.
     pub(super) recorded: Vec<Recorded>,
@@ -50,20 +50,24 @@ pub struct Progress {
 impl<G: Game> Hunt<'_, G> {
     /// Explains the desyncs, repairs and panics that a report or a replay records, and also
     /// searches for one that the file does not mention.
-    pub fn file(&self, path: &Path, mut progress: impl FnMut(Progress)) -> Result<Case, FileError> {
+    pub fn file(
+        &self,
+        path: &Path,
+        mut progress: impl FnMut(Progress),
+    ) -> Result<FileResult, FileError> {
         let mut source = Source::open(self, path)?;
         let (info, last_step) = (source.replay.info().clone(), source.last_step());
         // Loading the keyframe also proves that the step numbers are small enough not to overflow
         // below.
         let seed = source.replay.keyframe(info.first_step)?.seed();
-        let (mut recorded_faults, unexplained) = source.recorded_faults()?;
-        let (mut findings, mut reached) = (Vec::new(), info.first_step);
+        let (mut recorded_faults, not_investigated) = source.recorded_faults()?;
+        let (mut findings, mut last_step_run) = (Vec::new(), info.first_step);
 
         let (mut runner, _) = source.runner(info.first_step)?;
         for step in info.first_step + 1..=last_step {
             let round = runner.step(source.turn(step)?);
             progress(Progress { step, last_step });
-            reached = step;
+            last_step_run = step;
             let recorded = source.replay.recorded(step).filter(|_| !source.is_rerun());
             let is_sound = round
                 .agreed()
@@ -96,7 +100,17 @@ impl<G: Game> Hunt<'_, G> {
         let steps = info.first_step..=info.last_step;
         let recorded = steps.filter_map(|step| source.replay.recorded(step)).collect();
         let (rerun, file, stresses) = (source.is_rerun(), source.path, source.stresses);
-        Ok(Case { file, info, rerun, stresses, findings, unexplained, reached, seed, recorded })
+        Ok(FileResult {
+            file,
+            info,
+            rerun,
+            stresses,
+            findings,
+            not_investigated,
+            last_step_run,
+            seed,
+            recorded,
+        })
     }
 }
 
@@ -111,22 +125,23 @@ impl<G: Game> Source<'_, G> {
         for note in self.replay.notes().to_vec() {
             match note {
                 Note::Desync(desync) => {
-                    let witnesses = vec![side("host", desync.host), side("client", desync.client)];
+                    let recorded_runs =
+                        vec![side("host", desync.host), side("client", desync.client)];
                     let fields = Fields {
                         step: desync.compared_step,
-                        expected_by: witnesses[0].name.clone(),
-                        actual_by: witnesses[1].name.clone(),
+                        expected_by: recorded_runs[0].name.clone(),
+                        actual_by: recorded_runs[1].name.clone(),
                         differences: desync.differences,
                     };
                     let mut recorded_fault =
-                        self.finding(Kind::Desync, desync.first_step, witnesses)?;
+                        self.finding(Kind::Desync, desync.first_step, recorded_runs)?;
                     recorded_fault.fields =
                         Some(fields).filter(|it| !it.differences.first.is_empty());
                     recorded_faults.push(recorded_fault);
                 }
                 Note::Panic { turn, message } => {
-                    let witness = Witness::new("the report", self.build(), None);
-                    panic = Some(self.finding(Kind::Panic(message), turn.step, vec![witness])?);
+                    let run = RecordedRun::new("the report", self.build(), None);
+                    panic = Some(self.finding(Kind::Panic(message), turn.step, vec![run])?);
                 }
                 _ => {}
             }
@@ -139,11 +154,15 @@ impl<G: Game> Source<'_, G> {
                     recorded_faults.iter().all(|recorded_fault| recorded_fault.step != step),
                 );
             } else if let Some(recorded) = self.replay.recorded(step) {
-                let witnesses = vec![
-                    Witness::new("the host", None, Some(recorded.checksum)),
-                    Witness::new("the recording peer", self.build(), Some(recorded.own_checksum)),
+                let recorded_runs = vec![
+                    RecordedRun::new("the host", None, Some(recorded.checksum)),
+                    RecordedRun::new(
+                        "the recording peer",
+                        self.build(),
+                        Some(recorded.own_checksum),
+                    ),
                 ];
-                recorded_faults.push(self.finding(Kind::Repair, step, witnesses)?);
+                recorded_faults.push(self.finding(Kind::Repair, step, recorded_runs)?);
             }
         }
         recorded_faults.sort_by_key(|recorded_fault| recorded_fault.step);
@@ -164,14 +183,14 @@ impl<G: Game> Source<'_, G> {
             None if round.agreed().is_some() => Kind::Recording,
             None => Kind::Stress,
         };
-        let witness =
-            recorded.map(|it| Witness::new("the recording", self.build(), Some(it.checksum)));
-        let finding = self.finding(kind, round.turn.step, witness.into_iter().collect())?;
+        let run =
+            recorded.map(|it| RecordedRun::new("the recording", self.build(), Some(it.checksum)));
+        let finding = self.finding(kind, round.turn.step, run.into_iter().collect())?;
         self.judge(finding, Some(round))
     }
 }
 
-fn side(role: &str, side: Side) -> Witness {
+fn side(role: &str, side: Side) -> RecordedRun {
     let name = if side.name == role { String::new() } else { format!(" {}", side.name) };
-    Witness::new(format!("the {role}{name}"), Some(side.build), Some(side.checksum))
+    RecordedRun::new(format!("the {role}{name}"), Some(side.build), Some(side.checksum))
 }

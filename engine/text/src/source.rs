@@ -1,31 +1,28 @@
 //! The text of one file, and errors that point into it.
 
-mod encoding;
-mod syntax;
-
 use std::fs::File;
 use std::io::{self, Read};
 use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
 
-pub use encoding::clean_text;
-use phalanx_sim::limits::{is_direction_control, strip_direction_controls};
 use serde::de::DeserializeOwned;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue, Deserializer};
 
-use crate::LoadError;
+use crate::characters::is_direction_control;
+use crate::encoding::unify_line_ends;
 use crate::error::line_of;
+use crate::{LoadError, clean_text, decode_strict, toml_errors};
 
-/// The largest file that the loader reads.
+/// The largest file that a [`Source`] accepts.
 pub const MAX_FILE_BYTES: usize = 8 << 20;
 
 /// How deep tables and lists may nest. Reading them recurses, so this bounds the stack.
 const MAX_DEPTH: usize = 32;
 
 /// A byte range in a [`Source`]'s text.
-pub(crate) type Span = Range<usize>;
+pub type Span = Range<usize>;
 
 /// A file that a person has written, as clean text: UTF-8 with no byte order mark, and LF at the
 /// end of each line.
@@ -37,13 +34,14 @@ pub struct Source {
 
 impl Source {
     /// Decodes a file's bytes. `file` is the name that error messages show.
-    pub(crate) fn new(bytes: &[u8], file: &str) -> Result<Self, LoadError> {
+    pub fn new(bytes: &[u8], file: &str) -> Result<Self, LoadError> {
         if bytes.len() > MAX_FILE_BYTES {
             let cause = format!("the file is past the limit of {} MiB", MAX_FILE_BYTES >> 20);
-            let advice = "Check that it is the right file. `copies` repeats a planet in one line.";
-            return Err(LoadError::new(file, cause, advice));
+            return Err(LoadError::new(file, cause, "Check that it is the right file."));
         }
-        Ok(Self { file: file.to_owned(), text: encoding::decode(bytes, file)?.into() })
+        let text = unify_line_ends(&decode_strict(bytes, file)?);
+        let text = if text.is_ascii() { text } else { clean_text(&text) };
+        Ok(Self { file: file.to_owned(), text: text.into() })
     }
 
     /// Reads a file in UTF-8, or in UTF-16 with a byte order mark.
@@ -64,7 +62,7 @@ impl Source {
         if !metadata.is_file() {
             let what = if metadata.is_dir() { "a folder" } else { "a pipe or a device" };
             let cause = format!("it is {what}, not a file");
-            return Err(LoadError::new(&file, cause, "Give the path of a TOML file."));
+            return Err(LoadError::new(&file, cause, "Give the path of a text file."));
         }
         let mut bytes = Vec::new();
         File::open(path)
@@ -74,7 +72,7 @@ impl Source {
     }
 
     /// Returns the file name that error messages show.
-    pub(crate) fn file(&self) -> &str {
+    pub fn file(&self) -> &str {
         &self.file
     }
 
@@ -83,30 +81,26 @@ impl Source {
         &self.text
     }
 
-    /// Returns the text without trailing whitespace on its lines, because editors add and strip
-    /// that automatically.
-    pub(crate) fn script_text(&self) -> String {
-        self.text.trim_end().lines().flat_map(|line| [line.trim_end(), "\n"]).collect()
-    }
-
     /// Parses the text as TOML, and deserialises it into `T`.
     pub fn parse<T: DeserializeOwned>(&self) -> Result<T, LoadError> {
-        self.shape(self.toml()?)
+        self.deserialize(self.toml()?)
     }
 
     /// Parses the text into an untyped TOML table.
-    pub(crate) fn toml(&self) -> Result<Spanned<DeTable<'_>>, LoadError> {
-        let mut top = DeTable::parse(&self.text).map_err(|error| syntax::explain(self, &error))?;
+    pub fn toml(&self) -> Result<Spanned<DeTable<'_>>, LoadError> {
+        let mut top =
+            DeTable::parse(&self.text).map_err(|error| toml_errors::explain(self, &error))?;
         top.get_ref().values().try_for_each(|value| self.check_depth(value, 1))?;
         top.get_mut().iter_mut().for_each(|(_, value)| strip_escaped_direction_controls(value));
         Ok(top)
     }
 
-    pub(crate) fn shape<T: DeserializeOwned>(
+    /// Deserialises a table that came from [`toml`](Self::toml) into `T`.
+    pub fn deserialize<T: DeserializeOwned>(
         &self,
         top: Spanned<DeTable<'_>>,
     ) -> Result<T, LoadError> {
-        T::deserialize(Deserializer::from(top)).map_err(|error| syntax::explain(self, &error))
+        T::deserialize(Deserializer::from(top)).map_err(|error| toml_errors::explain(self, &error))
     }
 
     fn check_depth(&self, value: &Spanned<DeValue<'_>>, depth: usize) -> Result<(), LoadError> {
@@ -122,24 +116,19 @@ impl Source {
         }
     }
 
-    /// An error at the start of `span`, which is in bytes of the clean text.
-    pub fn error(
-        &self,
-        span: Range<usize>,
-        cause: impl AsRef<str>,
-        advice: impl AsRef<str>,
-    ) -> LoadError {
+    /// Builds an error at the start of `span`, which is in bytes of the clean text.
+    pub fn error(&self, span: Span, cause: impl AsRef<str>, advice: impl AsRef<str>) -> LoadError {
         LoadError::new(&self.file, cause, advice).at(&self.text, span.start)
     }
 
     /// Builds an error that has no position, such as one about something that the file lacks.
-    pub(crate) fn file_error(&self, cause: &str, advice: &str) -> LoadError {
+    pub fn file_error(&self, cause: &str, advice: &str) -> LoadError {
         LoadError::new(&self.file, cause, advice)
     }
 
     /// Returns an error at `span` if the running total `count` exceeds `limit`. `what` names the
     /// things that are counted.
-    pub(crate) fn check_total(
+    pub fn check_total(
         &self,
         span: Span,
         what: &str,
@@ -154,12 +143,12 @@ impl Source {
     }
 
     /// The line that `span` starts on.
-    pub(crate) fn line(&self, span: &Span) -> usize {
+    pub fn line(&self, span: &Span) -> usize {
         line_of(&self.text, span.start)
     }
 
-    /// What the author wrote at `span`.
-    pub(crate) fn written(&self, span: Span) -> &str {
+    /// Returns the text at `span`.
+    pub fn slice(&self, span: Span) -> &str {
         self.text.get(span).unwrap_or_default()
     }
 }
@@ -169,7 +158,7 @@ impl Source {
 fn strip_escaped_direction_controls(value: &mut Spanned<DeValue<'_>>) {
     match value.get_mut() {
         DeValue::String(text) if text.contains(is_direction_control) => {
-            *text = strip_direction_controls(text).into();
+            *text = text.replace(is_direction_control, "").into();
         }
         DeValue::Array(items) => items.iter_mut().for_each(strip_escaped_direction_controls),
         DeValue::Table(table) => {

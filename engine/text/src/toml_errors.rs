@@ -1,23 +1,21 @@
 //! Rewrites the TOML parser's errors in terms that the file's author understands.
 
-use super::Source;
-use crate::LoadError;
-use crate::error::{line_of, quote, shorten};
-use crate::spelling::advise;
+use crate::error::line_of;
+use crate::{LoadError, Source, advise, quote, shorten};
 
 /// How much of the parser's message is kept. It can quote a whole value.
 const MESSAGE_CHARS: usize = 200;
 
-pub(super) fn explain(source: &Source, error: &toml::de::Error) -> LoadError {
+pub(crate) fn explain(source: &Source, error: &toml::de::Error) -> LoadError {
     let (message, span) = (error.message(), error.span().unwrap_or(0..0));
-    let before = source.text.get(..span.start).unwrap_or_default();
-    let rest = source.text.get(span.start..).unwrap_or_default();
+    let before = source.text().get(..span.start).unwrap_or_default();
+    let rest = source.text().get(span.start..).unwrap_or_default();
     let (cause, advice) = if let Some((key, known)) = unknown_key(message) {
         (format!("unknown key {}", quote(key)), advise(key, known.split('`').skip(1).step_by(2)))
     } else if let Some(key) = message.strip_prefix("missing field ") {
         (format!("the key {key} is missing"), format!("Add {key} to this table."))
     } else if message.starts_with("duplicate key") {
-        let key = source.text.get(span.clone()).unwrap_or_default();
+        let key = source.text().get(span.clone()).unwrap_or_default();
         (given_twice(key, before), "Remove one of the two.".to_owned())
     } else {
         (shorten(message, MESSAGE_CHARS), hint(message, before, rest).to_owned())
@@ -55,7 +53,7 @@ fn hint(message: &str, before: &str, rest: &str) -> &'static str {
     } else if rest.starts_with(['“', '”', '„', '‘', '’']) {
         "Use straight quotes: \"."
     } else if message.starts_with("invalid type: map, expected a sequence") {
-        "Put the table's name in double brackets, as in [[planet]]."
+        "Put the table's name in double brackets, as in [[name]]."
     } else if message.starts_with("invalid type") {
         "Write a name in quotes, a number without, and a list in square brackets."
     } else {

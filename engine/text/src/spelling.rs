@@ -1,6 +1,6 @@
 //! Finding what a misspelt name was meant to be.
 
-use crate::error::quote;
+use crate::quote;
 
 /// How many characters are compared, which bounds the work on a very long name.
 const COMPARED_CHARS: usize = 80;
@@ -12,10 +12,10 @@ const LISTED_NAMES: usize = 12;
 /// name is close enough. The first name wins a tie.
 ///
 /// ```
-/// use phalanx_mods::nearest;
+/// use phalanx_text::nearest;
 ///
-/// assert_eq!(nearest("Clahs", ["million", "clash"]), Some("clash"));
-/// assert_eq!(nearest("chess", ["million", "war"]), None);
+/// assert_eq!(nearest("Aplpe", ["cherry", "apple"]), Some("apple"));
+/// assert_eq!(nearest("walnut", ["cherry", "fig"]), None);
 /// ```
 pub fn nearest<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let fold = |name: &str| -> String {
@@ -33,7 +33,7 @@ pub fn nearest<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> Opti
 
 /// Returns the advice for an unknown name: a suggestion of the closest known name, or else a list
 /// of the known names.
-pub(crate) fn advise<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> String {
+pub fn advise<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> String {
     let known: Vec<&str> = known.into_iter().collect();
     if let Some(name) = nearest(word, known.iter().copied()) {
         return format!("Did you mean {}?", quote(name));
@@ -41,8 +41,8 @@ pub(crate) fn advise<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -
     choices(&known)
 }
 
-/// The advice to choose from the `known` names, which it lists in their order.
-pub(crate) fn choices(known: &[&str]) -> String {
+/// Returns the advice to choose from the `known` names, which it lists in their order.
+pub fn choices(known: &[&str]) -> String {
     let listed: Vec<String> = known.iter().take(LISTED_NAMES).map(|name| quote(name)).collect();
     match known.len() - listed.len() {
         _ if known.is_empty() => "Remove it: none is known here.".to_owned(),

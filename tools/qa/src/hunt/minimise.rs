@@ -12,12 +12,12 @@ use super::{Finding, Hunt, Kind, Stress};
 /// The result of minimising a replay.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
-pub struct Cut {
+pub struct ShortReplay {
     /// The step that it starts from.
     pub first_step: u64,
     /// Whether a hunt on the short replay found the same fault. If not, the replay starts as early
     /// as it can, and the fault is intermittent.
-    pub fails_alike: bool,
+    pub reproduces: bool,
 }
 
 impl<G: Game> Hunt<'_, G> {
@@ -26,10 +26,10 @@ impl<G: Game> Hunt<'_, G> {
     /// the steps that made it stale.
     ///
     /// Writes nothing, and returns `None`, if the step cannot be re-simulated.
-    pub fn cut(&self, finding: &Finding, to: &Path) -> Result<Option<Cut>, FileError> {
-        let mut cut = None;
+    pub fn minimise(&self, finding: &Finding, to: &Path) -> Result<Option<ShortReplay>, FileError> {
+        let mut short = None;
         let Some((whole, starts)) = Source::open(self, &finding.file)?.lead_up(finding)? else {
-            return Ok(cut);
+            return Ok(short);
         };
         for start in starts.into_iter().rev() {
             let first_step = start.step();
@@ -38,13 +38,13 @@ impl<G: Game> Hunt<'_, G> {
             excerpt.start = start;
             excerpt.write(to)?;
             let found = self.file(to, |_| {})?.findings;
-            let fails_alike = found.iter().any(|again| is_same_fault(finding, again));
-            cut = Some(Cut { first_step, fails_alike });
-            if fails_alike {
+            let reproduces = found.iter().any(|again| is_same_fault(finding, again));
+            short = Some(ShortReplay { first_step, reproduces });
+            if reproduces {
                 break;
             }
         }
-        Ok(cut)
+        Ok(short)
     }
 }
 

@@ -2,24 +2,21 @@
 
 use std::fmt;
 
-use phalanx_sim::limits::is_direction_control;
+use crate::{escape, shorten};
 
 /// How many characters of a long line are shown on each side of the error's position.
 const EXCERPT_REACH: usize = 60;
 
-/// How many characters of a name are quoted.
-const QUOTE_CHARS: usize = 80;
-
-/// An error that explains why a scenario or a pack could not be loaded.
+/// An error that explains why a file could not be loaded.
 ///
 /// It prints as `file:line:column: cause`, then the line itself, then what to do. All text from the
 /// file is escaped, so printing it cannot send control sequences to a terminal.
 ///
 /// ```text
-/// duel.toml:9:8: unknown ship "troper"
-/// 9 | ship = "troper"
+/// garden.toml:9:8: unknown tree "aple"
+/// 9 | tree = "aple"
 ///   |        ^
-/// Did you mean "trooper"?
+/// Did you mean "apple"?
 /// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct LoadError {
@@ -39,19 +36,21 @@ struct Place {
 }
 
 impl LoadError {
-    /// An error about a file as a whole.
-    pub(crate) fn new(file: &str, cause: impl AsRef<str>, advice: impl AsRef<str>) -> Self {
+    /// Creates an error about a file as a whole.
+    pub fn new(file: &str, cause: impl AsRef<str>, advice: impl AsRef<str>) -> Self {
         let [file, cause, advice] = [file, cause.as_ref(), advice.as_ref()].map(escape);
         Self { file, place: None, cause, advice }
     }
 
     /// Returns the same error with a different file name.
-    pub(crate) fn in_file(self, file: &str) -> Self {
+    #[must_use]
+    pub fn in_file(self, file: &str) -> Self {
         Self { file: escape(file), ..self }
     }
 
     /// Sets the error's position from a byte offset into `text`.
-    pub(crate) fn at(self, text: &str, offset: usize) -> Self {
+    #[must_use]
+    pub fn at(self, text: &str, offset: usize) -> Self {
         let (head, tail) = text.split_at(text.floor_char_boundary(offset));
         let before = head.rsplit('\n').next().unwrap_or_default();
         let after = tail.split('\n').next().unwrap_or_default();
@@ -106,35 +105,4 @@ impl std::error::Error for LoadError {}
 /// Returns the number of the line that contains a byte offset, counted from 1.
 pub(crate) fn line_of(text: &str, offset: usize) -> usize {
     text.bytes().take(offset).filter(|&byte| byte == b'\n').count() + 1
-}
-
-/// Quotes a name from a file for an error message, and shortens it if it is long.
-pub(crate) fn quote(name: &str) -> String {
-    format!("\"{}\"", shorten(name, QUOTE_CHARS))
-}
-
-pub(crate) fn shorten(text: &str, chars: usize) -> String {
-    match text.char_indices().nth(chars) {
-        Some((end, _)) => format!("{}...", &text[..end]),
-        None => text.to_owned(),
-    }
-}
-
-/// Whether a character acts on a terminal, or on the order of the text around it.
-pub(crate) fn is_control(c: char) -> bool {
-    c.is_control() || is_direction_control(c) || matches!(c, '\u{2028}' | '\u{2029}')
-}
-
-/// Replaces control characters and invisible characters with escape sequences.
-pub(crate) fn escape(text: &str) -> String {
-    let mut escaped = String::new();
-    for c in text.chars() {
-        let invisible = matches!(c, '\u{a0}' | '\u{200b}'..='\u{200d}' | '\u{feff}');
-        if is_control(c) || invisible {
-            escaped.extend(c.escape_default());
-        } else {
-            escaped.push(c);
-        }
-    }
-    escaped
 }
