@@ -17,12 +17,12 @@ pub struct Turn {
     /// The number of times that the host has changed.
     pub epoch: u32,
     /// The commands to run, in order.
-    pub commands: Vec<Stamped>,
+    pub commands: Vec<TurnCommand>,
 }
 
 /// A command, with the issuer, sequence number and keys that the host recorded for it.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Stamped {
+pub struct TurnCommand {
     /// Who issued it.
     pub issuer: Issuer,
     /// The issuer's sequence number, or the request's id. A duplicate command is ignored.
@@ -143,30 +143,5 @@ impl Speed {
     /// The speed as a percentage of normal.
     pub fn percent(self) -> u32 {
         self.0.clamp(10, 10_000)
-    }
-}
-
-/// The reason why a command was rejected, as a message for its issuer.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Refusal(String);
-
-impl Refusal {
-    /// A refusal for this reason.
-    pub fn new(reason: impl Into<String>) -> Self {
-        Self(reason.into())
-    }
-}
-
-impl fmt::Display for Refusal {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.0)
-    }
-}
-
-impl std::error::Error for Refusal {}
-
-impl From<crate::state::DecodeError> for Refusal {
-    fn from(error: crate::state::DecodeError) -> Self {
-        Self(error.to_string())
     }
 }

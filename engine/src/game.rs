@@ -2,7 +2,7 @@
 
 use std::any::Any;
 
-use crate::view::{Body, FIELDS, Focus, Names, SyncPolicy, Viewer};
+use crate::view::{Body, FIELDS, Focus, KeyDecoder, SyncPolicy, Viewer};
 use crate::{Checksum, CommandCtx, Refusal, Rewind, State, TickCtx};
 
 /// The rules of a game. The value holds code and no state: all that changes is in the world.
@@ -16,7 +16,7 @@ pub trait Game: Clone + Send + Sync + 'static {
     const STEPS_PER_SECOND: u32;
     /// The sync policy of each of a body's fields, which says how accurately a [view](crate::view)
     /// reproduces that field.
-    const CARES: [SyncPolicy; FIELDS] = [SyncPolicy::Exact; FIELDS];
+    const SYNC_POLICIES: [SyncPolicy; FIELDS] = [SyncPolicy::Exact; FIELDS];
 
     /// The game's synced state.
     type World: State;
@@ -137,13 +137,19 @@ pub trait Game: Clone + Send + Sync + 'static {
 
     /// Builds a world by inserting bodies into a backdrop, which may be slightly older than the
     /// bodies. The bodies come from a remote host, so invalid ones must be skipped.
-    fn embody(&self, backdrop: &Self::World, _tick: u64, _: &[Body], _: &Names) -> Self::World {
+    fn embody(
+        &self,
+        backdrop: &Self::World,
+        _tick: u64,
+        _: &[Body],
+        _: &KeyDecoder,
+    ) -> Self::World {
         backdrop.clone()
     }
 
     /// Corrupts the world in the named way, to test that desyncs are detected.
     fn corrupt(&self, _world: &mut Self::World, what: &str) -> Result<(), Refusal> {
-        Err(Refusal::new(format!("this game has no {what:?} to corrupt")))
+        Err(Refusal::not_found(format!("this game has no {what:?} to corrupt")))
     }
 }
 

@@ -96,7 +96,7 @@ impl Grant {
         if count <= u64::from(left) {
             return Ok(());
         }
-        Err(Refusal::new(format!("it needs {count} keys, and {left} were granted")))
+        Err(Refusal::over_limit(format!("it needs {count} keys, and {left} were granted")))
     }
 
     /// The next key.

@@ -33,12 +33,13 @@ mod key;
 mod key_set;
 mod lookout;
 mod player;
+mod refusal;
 mod rng;
 mod sim_thread;
 mod spare;
 mod step;
 
-pub use command::{GameCommand, Issuer, MAX_COMMAND_BYTES, Refusal, Speed, Stamped, Turn};
+pub use command::{GameCommand, Issuer, MAX_COMMAND_BYTES, Speed, Turn, TurnCommand};
 pub use frame::{Frame, HORIZON, Snapshot};
 pub use game::{Admitted, Game, Origin};
 pub use host::{
@@ -50,6 +51,7 @@ pub use key_set::KeySet;
 pub use lookout::Lookout;
 pub use phalanx_derive::{Row, State};
 pub use player::{Occupant, Person, Player, PlayerId};
+pub use refusal::{Refusal, RefusalKind};
 pub use rng::{HostRng, SimRng};
 pub use sim_thread::{SimLink, SimThread, StepClock};
 pub use state::{Checksum, HashTree, State};

@@ -58,10 +58,11 @@ impl Player {
     /// The seat that this player's command applies to: `asked` if it is given, and otherwise their
     /// own. Fails for a spectator, or if the player may not command that seat.
     pub(crate) fn seat_for(&self, asked: Option<u16>) -> Result<u16, Refusal> {
-        let own = self.seat.ok_or_else(|| Refusal::new("a spectator cannot give commands"))?;
+        let own =
+            self.seat.ok_or_else(|| Refusal::not_permitted("a spectator cannot give commands"))?;
         match asked {
             Some(seat) if seat != own && !self.lent.contains(&seat) => {
-                Err(Refusal::new("that seat is not yours to command"))
+                Err(Refusal::not_permitted("that seat is not yours to command"))
             }
             _ => Ok(asked.unwrap_or(own)),
         }

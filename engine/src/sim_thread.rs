@@ -65,7 +65,7 @@ impl<G: Game, R: Send + 'static> SimThread<G, R> {
     pub fn issue(&self, command: GameCommand) -> Result<(), Refusal> {
         self.commands
             .try_send(command)
-            .map_err(|_| Refusal::new("the match is not taking commands"))
+            .map_err(|_| Refusal::unavailable("the match is not taking commands"))
     }
 
     /// Asks the match to end.

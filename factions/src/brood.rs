@@ -13,10 +13,10 @@ use crate::{dominion, squad};
 const SCATTER: Fx = Fx::int(900);
 
 /// Settings for spawning groups of ships at a fixed interval. An allied dominion's
-/// [pressure](dominion::pressure) scales both `strength` and `most`.
+/// [force scale](dominion::scale_and_alert) applies to both `strength` and `most`.
 #[derive(State, Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
-pub struct Brood {
+pub struct SpawnSettings {
     /// The seconds between spawns.
     pub seconds: u32,
     /// The strength of each spawned group.
@@ -30,47 +30,47 @@ pub struct Brood {
 /// The synced data of a faction that spawns ships periodically.
 #[derive(State, Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
-pub struct Nursery {
+pub struct SpawnData {
+    // These names are hashed with the data, so they cannot change without changing the checksum.
     /// The number of spawns that the faction has requested.
     pub broods: u32,
     /// The tick of the last spawn.
     pub last_brood: u64,
 }
 
-impl Brood {
+impl SpawnSettings {
     /// Rejects invalid settings.
     pub fn check(&self, rules: &Rules) -> Result<(), Refusal> {
         within("brood.seconds", self.seconds, 1..=36_000)?;
         self.ships.check_mobile("brood.ships", rules)
     }
 
-    /// Requests a spawn at the faction's [`lair`], if one is due and the faction is not defeated.
-    pub fn hatch<F: Faction>(&self, cx: &mut Stage<'_, F>, nursery: &mut Nursery) {
+    /// Requests a spawn at the faction's [`spawn_planet`], if one is due and the faction is not defeated.
+    pub fn request_spawn<F: Faction>(&self, cx: &mut Stage<'_, F>, data: &mut SpawnData) {
         let (world, faction) = (cx.world(), cx.faction());
-        if cx.tick().saturating_sub(nursery.last_brood) < u64::from(self.seconds * TICKS_PER_SECOND)
-        {
+        if cx.tick().saturating_sub(data.last_brood) < u64::from(self.seconds * TICKS_PER_SECOND) {
             return;
         }
-        let (pressure, alert) = dominion::pressure(world, faction);
+        let (scale, alert) = dominion::scale_and_alert(world, faction);
         if world.faction(faction).is_some_and(|own| own.standing() != Standing::Defeated)
-            && squad::total_strength(world, faction) < percent_of(self.most.into(), pressure)
-            && let Some(lair) = lair(world, faction)
+            && squad::total_strength(world, faction) < percent_of(self.most.into(), scale)
+            && let Some(spawn_planet) = spawn_planet(world, faction)
         {
-            let strength = percent_of(self.strength.into(), pressure);
+            let strength = percent_of(self.strength.into(), scale);
             let force = Force::new(strength, alert, Vec2::ZERO, SCATTER);
             let blocks = self.ships.mixed(world.rules(), cx.rng(), force);
-            cx.request(Command::Spawn { faction, planet: lair.key(), blocks });
-            *nursery = Nursery { broods: nursery.broods.saturating_add(1), last_brood: cx.tick() };
+            cx.request(Command::Spawn { faction, planet: spawn_planet.key(), blocks });
+            *data = SpawnData { broods: data.broods.saturating_add(1), last_brood: cx.tick() };
         }
     }
 }
 
 /// The planet where a faction's ships spawn: its home while its team holds that, or else its own
 /// strongest planet, or else its team's strongest.
-pub fn lair(world: &World, faction: FactionKey) -> Option<PlanetView<'_>> {
+pub fn spawn_planet(world: &World, faction: FactionKey) -> Option<PlanetView<'_>> {
     let home = world.faction(faction)?.home().and_then(|home| world.planet(home));
     home.filter(|&home| squad::is_friendly(world, home, faction)).or_else(|| {
         let held = world.planets().filter(|&planet| squad::is_friendly(world, planet, faction));
-        held.max_by_key(|it| (it.owner() == Some(faction), it.strength_with(faction), it.key()))
+        held.max_by_key(|it| (it.owner() == Some(faction), it.team_strength(faction), it.key()))
     })
 }

@@ -6,7 +6,7 @@ use phalanx_engine::{Cadence, Memory, PlanCtx, Planner};
 use phalanx_sim::limits::check_point;
 use phalanx_sim::{Command, FactionKey, Order, PlanetView, ShipView, SpaceWar};
 
-use crate::rounds::{Rounds, is_steered};
+use crate::rounds::{RoundRobin, is_steered};
 use crate::squad;
 
 const PAUSE_STEPS: u64 = 10;
@@ -41,7 +41,7 @@ impl Planner<SpaceWar> for Decollision {
         let at_peace = |planet: PlanetView<'_>| {
             planet.ships().len() > 0 && !planet.is_contested() && !planet.is_dormant()
         };
-        let planets = memory.with(|rounds: &mut Rounds| {
+        let planets = memory.with(|rounds: &mut RoundRobin| {
             rounds.next(snapshot.world(), snapshot.step(), PAUSE_STEPS, at_peace)
         });
         for planet in planets {

@@ -32,7 +32,7 @@ fn resignation(faction: FactionView<'_>) -> Notification {
 fn attack(world: &World, planet: PlanetView<'_>, reader: FactionKey) -> Option<Notification> {
     let threat = planet.armed_threat_to(reader);
     (threat > 0 && squad::is_friendly(world, planet, reader)).then(|| {
-        let (name, defence) = (planet.name(), planet.strength_with(reader));
+        let (name, defence) = (planet.name(), planet.team_strength(reader));
         let text = format!("{name} is under attack: strength {threat} against {defence}");
         Notification::new("planet under attack", planet.key().to_string(), text).at(planet.key())
     })

@@ -9,10 +9,10 @@ const MAX_BLOCK: u64 = 20_000;
 
 /// The types that a force is made of.
 #[derive(State, Clone, Debug, Default, PartialEq, Eq)]
-pub struct Roster(Vec<Recruit>);
+pub struct Roster(Vec<RosterEntry>);
 
 #[derive(State, Clone, Debug, PartialEq, Eq)]
-struct Recruit {
+struct RosterEntry {
     ship: String,
     /// This type's share of the force's strength, relative to the other types' shares.
     share: u16,
@@ -24,20 +24,20 @@ impl Roster {
     /// Rejects an empty roster, an unknown type, or a type that cannot be part of a force. `key` is
     /// the roster's name in the settings.
     pub fn check(&self, key: &str, rules: &Rules) -> Result<(), Refusal> {
-        for recruit in &self.0 {
-            let ship = rules.require(&recruit.ship)?;
+        for entry in &self.0 {
+            let ship = rules.require(&entry.ship)?;
             if ship.station || ship.vital || ship.flagship.is_some() {
-                return Err(Refusal::new(format!("{key} cannot hold a {}", ship.name)));
+                return Err(Refusal::invalid(format!("{key} cannot hold a {}", ship.name)));
             }
-            if !(1..=1_000).contains(&recruit.share) {
-                return Err(Refusal::new(format!(
+            if !(1..=1_000).contains(&entry.share) {
+                return Err(Refusal::invalid(format!(
                     "{key} must give the {} a `share` of 1 to 1000",
                     ship.name
                 )));
             }
         }
         if self.0.len() > 64 || self.at(0).next().is_none() {
-            return Err(Refusal::new(format!(
+            return Err(Refusal::invalid(format!(
                 "{key} needs 1 to 64 ships, and one with no `alert`"
             )));
         }
@@ -47,11 +47,12 @@ impl Roster {
     /// Like [`check`](Self::check), but also rejects a type that cannot move.
     pub fn check_mobile(&self, key: &str, rules: &Rules) -> Result<(), Refusal> {
         self.check(key, rules)?;
-        let mut types = self.0.iter().filter_map(|recruit| rules.ship_type(&recruit.ship));
+        let mut types = self.0.iter().filter_map(|entry| rules.ship_type(&entry.ship));
         match types.find(|ship: &&ShipType| ship.speed == Fx::ZERO) {
-            Some(ship) => {
-                Err(Refusal::new(format!("{key} cannot hold a {}, which does not move", ship.name)))
-            }
+            Some(ship) => Err(Refusal::invalid(format!(
+                "{key} cannot hold a {}, which does not move",
+                ship.name
+            ))),
             None => Ok(()),
         }
     }
@@ -60,8 +61,8 @@ impl Roster {
     /// block has more than 20,000 ships.
     pub fn mixed(&self, rules: &Rules, rng: &mut SimRng, force: Force) -> Vec<Block> {
         let shares = self.shares(force.alert);
-        let part = |recruit: &Recruit| {
-            force.strength.saturating_mul(recruit.share.into()) / u64::from(shares)
+        let part = |entry: &RosterEntry| {
+            force.strength.saturating_mul(entry.share.into()) / u64::from(shares)
         };
         self.at(force.alert).filter_map(|it| it.block(rules, rng, part(it), force)).collect()
     }
@@ -70,18 +71,18 @@ impl Roster {
     /// makes the command shorter.
     pub fn single(&self, rules: &Rules, rng: &mut SimRng, force: Force) -> Option<Block> {
         let mut draw = rng.below(self.shares(force.alert));
-        let drawn = self.at(force.alert).find(|recruit| {
-            draw.checked_sub(recruit.share.into()).map(|rest| draw = rest).is_none()
-        });
+        let drawn = self
+            .at(force.alert)
+            .find(|entry| draw.checked_sub(entry.share.into()).map(|rest| draw = rest).is_none());
         drawn?.block(rules, rng, force.strength, force)
     }
 
-    fn at(&self, alert: u32) -> impl Iterator<Item = &Recruit> {
-        self.0.iter().filter(move |recruit| recruit.alert <= alert)
+    fn at(&self, alert: u32) -> impl Iterator<Item = &RosterEntry> {
+        self.0.iter().filter(move |entry| entry.alert <= alert)
     }
 
     fn shares(&self, alert: u32) -> u32 {
-        self.at(alert).map(|recruit| u32::from(recruit.share)).sum()
+        self.at(alert).map(|entry| u32::from(entry.share)).sum()
     }
 }
 
@@ -101,7 +102,7 @@ impl Force {
     }
 }
 
-impl Recruit {
+impl RosterEntry {
     /// Any remaining strength adds one more ship with proportional probability, so that small
     /// budgets are not lost.
     fn block(&self, rules: &Rules, rng: &mut SimRng, strength: u64, force: Force) -> Option<Block> {

@@ -11,12 +11,12 @@ const PLANETS_PER_CYCLE: usize = 8;
 /// A planner's position in its round-robin pass over the planets. Visiting only a few planets per
 /// cycle keeps a cycle's work and traffic constant as the ship count grows.
 #[derive(Debug, Default, Serialize, Deserialize)]
-pub(crate) struct Rounds {
+pub(crate) struct RoundRobin {
     last_step: u64,
     last_planet: PlanetKey,
 }
 
-impl Rounds {
+impl RoundRobin {
     /// The next few planets that are `wanted`, or none if the previous batch was less than `pause`
     /// steps ago.
     pub(crate) fn next<'a>(

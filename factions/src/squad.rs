@@ -4,7 +4,7 @@ use phalanx_engine::math::{Fx, Vec2};
 use phalanx_sim::{FactionKey, Order, PlanetKey, PlanetView, Selection, ShipSet, ShipView, World};
 
 /// How far short of a wormhole ships form up.
-const RUN_UP: Fx = Fx::int(450);
+const STAGING_DISTANCE: Fx = Fx::int(450);
 
 /// A faction's mobile ships at a planet.
 pub fn mobile_at(planet: PlanetView<'_>, faction: FactionKey) -> Vec<ShipView<'_>> {
@@ -74,21 +74,21 @@ pub fn nearest<'a>(
 }
 
 /// Where to form up at `from`, before the wormhole that leads toward `to`.
-pub fn run_up(world: &World, from: PlanetKey, to: PlanetKey) -> Vec2 {
+pub fn staging_point(world: &World, from: PlanetKey, to: PlanetKey) -> Vec2 {
     let gate = world.routes_to(to).next_gate(from);
-    gate.map_or(Vec2::ZERO, |gate| gate.at - gate.at.with_length(RUN_UP))
+    gate.map_or(Vec2::ZERO, |gate| gate.at - gate.at.with_length(STAGING_DISTANCE))
 }
 
 /// A destination for a group of ships, and what they should do there.
 #[derive(Clone, Copy, Debug)]
-pub struct Posting {
+pub struct Destination {
     planet: PlanetKey,
     point: Option<Vec2>,
     fights: bool,
 }
 
-impl Posting {
-    /// A posting at `planet`. The ships sweep the planet if `fights` is true, and otherwise wait.
+impl Destination {
+    /// A destination at `planet`. The ships sweep the planet if `fights` is true, and otherwise wait.
     pub fn at(planet: PlanetKey, fights: bool) -> Self {
         Self { planet, point: None, fights }
     }
@@ -96,7 +96,7 @@ impl Posting {
     /// Makes the ships form up at the wormhole toward `target` when they are not fighting.
     #[must_use]
     pub fn facing(self, world: &World, target: PlanetKey) -> Self {
-        Self { point: Some(run_up(world, self.planet, target)), ..self }
+        Self { point: Some(staging_point(world, self.planet, target)), ..self }
     }
 
     /// The total strength of the `ships` that have reached the destination.
@@ -136,7 +136,7 @@ impl Posting {
 
     /// A formation's radius grows with the square root of its ship count.
     fn is_in_place(self, at: Vec2, count: usize) -> bool {
-        let reach = RUN_UP + Fx::int(32) * count.isqrt() as i32;
+        let reach = STAGING_DISTANCE + Fx::int(32) * count.isqrt() as i32;
         self.point.is_none_or(|point| at.is_within(reach, point))
     }
 }

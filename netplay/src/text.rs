@@ -30,6 +30,11 @@ pub(crate) fn printable(text: &str) -> String {
     safe
 }
 
+/// The same refusal, with its message made [`printable`].
+pub(crate) fn printable_refusal(refusal: &Refusal) -> Refusal {
+    Refusal::of_kind(refusal.kind(), printable(&refusal.to_string()))
+}
+
 /// Whether this is a control character, a line separator, or a mark that changes the direction of
 /// text.
 fn is_control_character(character: char) -> bool {

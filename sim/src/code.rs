@@ -59,7 +59,9 @@ impl<I: Interpreter> AnyInterpreter for I {
                 || name == PLAYER
         };
         match is_taken {
-            true => Err(Refusal::new(format!("a script has the name {name:?}, which is taken"))),
+            true => {
+                Err(Refusal::invalid(format!("a script has the name {name:?}, which is taken")))
+            }
             false => Ok(()),
         }
     }
@@ -104,17 +106,18 @@ impl SpaceWar {
 
     /// Returns this game with the faction kinds and behaviours of `mods` added, for lookups. Play a
     /// match with the original game, because the mods are part of the match's state.
-    pub fn under(&self, mods: &Mods) -> Result<Cow<'_, Self>, Refusal> {
+    pub fn with_mods(&self, mods: &Mods) -> Result<Cow<'_, Self>, Refusal> {
         let mut game = Cow::Borrowed(self);
         for script in &mods.scripts {
-            let none = || Refusal::new(format!("this build cannot run the mod {:?}", script.pack));
+            let none =
+                || Refusal::not_found(format!("this build cannot run the mod {:?}", script.pack));
             self.interpreter.as_ref().ok_or_else(none)?.add(script, game.to_mut())?;
         }
         Ok(game)
     }
 
     pub(crate) fn running(&self, world: &World) -> Cow<'_, Self> {
-        self.under(&world.rules.mods).expect("a world's scripts are checked when it is loaded")
+        self.with_mods(&world.rules.mods).expect("a world's scripts are checked when it is loaded")
     }
 
     /// The names that a faction's `kind` can have.
@@ -167,7 +170,7 @@ impl SpaceWar {
         match self.kinds.get(name) {
             Some(kind) => Ok(Some(&*kind.code)),
             None if name == PLAYER => Ok(None),
-            None => Err(Refusal::new(format!("this build has no faction kind {name:?}"))),
+            None => Err(Refusal::not_found(format!("this build has no faction kind {name:?}"))),
         }
     }
 
@@ -178,7 +181,7 @@ impl SpaceWar {
 
     pub(crate) fn behaviour(&self, name: &str) -> Result<(&str, &dyn AnyBehaviour), Refusal> {
         let found = self.behaviours.get_key_value(name).map(|(name, it)| (&**name, &*it.0));
-        found.ok_or_else(|| Refusal::new(format!("this build has no behaviour {name:?}")))
+        found.ok_or_else(|| Refusal::not_found(format!("this build has no behaviour {name:?}")))
     }
 
     pub(crate) fn check_rules(&self, rules: &Rules) -> Result<(), Refusal> {
@@ -188,9 +191,8 @@ impl SpaceWar {
                 .behaviour_specs
                 .iter()
                 .try_for_each(|it| self.check_behaviour_spec(rules, it));
-            checked.map_err(|cause| {
-                Refusal::new(format!("ship type {:?}: {cause}", ship_type.name))
-            })?;
+            checked
+                .map_err(|cause| cause.context(format_args!("ship type {:?}", ship_type.name)))?;
         }
         Ok(())
     }

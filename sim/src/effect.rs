@@ -78,7 +78,7 @@ impl Effect {
 fn teleport(world: &mut World, from: PlanetKey, row: usize, to: Place) -> Result<(), Refusal> {
     world.planet_state(to.planet).and(check_point(to.at))?;
     if to.planet != from && world.type_of(world.planets[from].ships.kind[row]).speed == Fx::ZERO {
-        return Err(Refusal::new("a structure cannot leave its planet"));
+        return Err(Refusal::invalid("a structure cannot leave its planet"));
     }
     world.drop_plans(from, &[row as u32]);
     let at = world.planets[to.planet].confine(to.at);
@@ -86,10 +86,10 @@ fn teleport(world: &mut World, from: PlanetKey, row: usize, to: Place) -> Result
     (ships.x.edit()[row], ships.y.edit()[row]) = (at.x, at.y);
     ships.order_kind.edit()[row] = OrderKind::Idle;
     if to.planet != from {
-        let (travellers, due) = world.planet_at(from).send(&[row as u32]);
+        let (travellers, due) = world.planet_at(from).detach(&[row as u32]);
         let there = world.planet_at(to.planet);
-        there.edit_ships().receive(travellers);
-        there.due.extend(due);
+        there.edit_ships().attach(travellers);
+        there.pending_hooks.extend(due);
     }
     Ok(())
 }

@@ -3,7 +3,7 @@
 use std::any::Any;
 use std::sync::Arc;
 
-use phalanx_engine::view::{Body, FIELDS, Focus, Names, SyncPolicy, Viewer};
+use phalanx_engine::view::{Body, FIELDS, Focus, KeyDecoder, SyncPolicy, Viewer};
 use phalanx_engine::{
     Admitted, Checksum, CommandCtx, Frame, Game, Origin, Pool, Refusal, Rewind, TickCtx,
 };
@@ -53,7 +53,7 @@ impl Game for SpaceWar {
     const NAME: &'static str = "phalanx";
     const RULES_VERSION: u32 = 2;
     const STEPS_PER_SECOND: u32 = TICKS_PER_SECOND;
-    const CARES: [SyncPolicy; FIELDS] = view::CARES;
+    const SYNC_POLICIES: [SyncPolicy; FIELDS] = view::SYNC_POLICIES;
 
     type World = World;
     type Command = Command;
@@ -61,13 +61,13 @@ impl Game for SpaceWar {
     type Scratch = Scratch;
 
     fn create(&self, cx: &mut CommandCtx, setup: &Setup) -> Result<World, Refusal> {
-        setup.create(&*self.under(&setup.rules.mods)?, cx)
+        setup.create(&*self.with_mods(&setup.rules.mods)?, cx)
     }
 
     fn validate(&self, world: &World) -> Result<(), Refusal> {
         // The limits are checked first, so that oversized mods are never compiled.
         world.rules.mods.check()?;
-        world.validate(&*self.under(&world.rules.mods)?)
+        world.validate(&*self.with_mods(&world.rules.mods)?)
     }
 
     fn last_key(&self, world: &World) -> u32 {
@@ -174,8 +174,8 @@ impl Game for SpaceWar {
         view::bodies(world, tick, viewer, out)
     }
 
-    fn embody(&self, backdrop: &World, tick: u64, bodies: &[Body], names: &Names) -> World {
-        view::embody(backdrop, tick, bodies, names)
+    fn embody(&self, backdrop: &World, tick: u64, bodies: &[Body], keys: &KeyDecoder) -> World {
+        view::embody(backdrop, tick, bodies, keys)
     }
 
     fn corrupt(&self, world: &mut World, what: &str) -> Result<(), Refusal> {

@@ -36,7 +36,7 @@ pub use behaviour::{Behaviour, Hit, Hook};
 pub use code::{Interpreter, SpaceWar};
 pub use command::{Block, Command, Launch, NewFaction, NewPlanet, Reload};
 pub use effect::Effect;
-pub use faction::{Execution, Faction, Noticing, Notification, PLAYER, Planning, ShipField, Stage};
+pub use faction::{Execution, Faction, Notification, Notifier, PLAYER, Planning, ShipField, Stage};
 pub use galaxy::{Galaxy, Layout};
 pub use game::{Scratch, TICKS_PER_SECOND};
 pub use orders::steering::Volley;
@@ -48,6 +48,7 @@ pub use rules::{
 pub use setup::{Home, PlanetSetup, Setup, Start};
 pub use world::keys::{FactionKey, FleetKey, PlanetKey, ShipKey, ShipSet, WormholeKey, kinds};
 pub use world::{
-    CORRUPTIONS, FactionView, FleetView, Gate, Hold, Intel, Place, PlanetView, Routes, Sample,
-    ShipRenderData, ShipStats, ShipView, Shortage, ShotView, Standing, Strength, Treasury, World,
+    CORRUPTIONS, FactionView, FleetView, Gate, Intel, Place, PlanetView, Routes, Sample,
+    ShipRenderData, ShipStats, ShipView, Shortage, ShotView, Standing, Strength, TractorHold,
+    Treasury, World,
 };

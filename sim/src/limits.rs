@@ -64,7 +64,7 @@ pub fn check_name(name: &str) -> Result<(), Refusal> {
     } else {
         return Ok(());
     };
-    Err(Refusal::new(problem))
+    Err(Refusal::invalid(problem))
 }
 
 /// `name` [without direction controls](strip_direction_controls), if that is a valid name.
@@ -88,7 +88,7 @@ pub fn strip_direction_controls(text: &str) -> String {
 pub fn check_text(text: &str) -> Result<(), Refusal> {
     if text.chars().count() > MAX_TEXT_CHARS || text.chars().any(char::is_control) {
         let limit = MAX_TEXT_CHARS;
-        return Err(Refusal::new(format!(
+        return Err(Refusal::invalid(format!(
             "a description is one line of at most {limit} characters"
         )));
     }
@@ -101,7 +101,7 @@ pub fn check_point(point: Vec2) -> Result<(), Refusal> {
         return Ok(());
     }
     let limit = MAX_COORDINATE;
-    Err(Refusal::new(format!("it reaches past the limit of ±{limit} for coordinates")))
+    Err(Refusal::invalid(format!("it reaches past the limit of ±{limit} for coordinates")))
 }
 
 /// The nearest point that is within [`MAX_COORDINATE`].
@@ -116,5 +116,5 @@ pub(crate) fn check_count(what: &str, count: u64, limit: u32) -> Result<(), Refu
     if count <= u64::from(limit) {
         return Ok(());
     }
-    Err(Refusal::new(format!("{count} {what} is past the limit of {limit}")))
+    Err(Refusal::over_limit(format!("{count} {what} is past the limit of {limit}")))
 }

@@ -68,8 +68,8 @@ pub struct Start {
     pub territory: bool,
     /// The faction's starting ships, which are placed at its home. Those that can move and fight
     /// join its first fleet.
-    pub kit: Vec<Block>,
-    /// Whether the kit waits until a player first takes its seat.
+    pub ships: Vec<Block>,
+    /// Whether those ships are held back until a player first takes its seat.
     pub reserve: bool,
 }
 
@@ -121,7 +121,7 @@ impl Setup {
         for &faction in &factions {
             if let Some(code) = game.kind(&world.factions[faction].kind)? {
                 code.found(game, cx, &mut world, faction).map_err(|cause| {
-                    Refusal::new(format!("faction {:?}: {cause}", world.factions[faction].name))
+                    cause.context(format_args!("faction {:?}", world.factions[faction].name))
                 })?;
             }
         }
@@ -161,7 +161,7 @@ impl Setup {
         for (a, b) in links {
             let (a, b) = (listed(planets, a)?, listed(planets, b)?);
             if a == b {
-                return Err(Refusal::new("a wormhole cannot join a planet to itself"));
+                return Err(Refusal::invalid("a wormhole cannot join a planet to itself"));
             }
             wormholes::open(world, cx.grant().take(), a, b);
         }
@@ -193,19 +193,20 @@ impl Setup {
             let home = own_home(if let Home::With(other) = start.home { other } else { place });
             let state = world.faction_at(faction);
             state.home = home.map(|home| listed(planets, home)).transpose()?;
-            state.reserve = start.kit;
+            state.reserve = start.ships;
             let name = state.name.clone();
             let settled = match start.reserve {
                 true => deploy::check(world, faction),
                 false => deploy::deploy(cx, world, faction),
             };
-            settled.map_err(|cause| Refusal::new(format!("the kit of {name:?}: {cause}")))?;
+            settled.map_err(|cause| cause.context(format_args!("the kit of {name:?}")))?;
         }
         Ok(())
     }
 }
 
 fn listed<T: Copy>(list: &[T], place: usize) -> Result<T, Refusal> {
-    let missing = || Refusal::new(format!("the setup refers to entry {place} of {}", list.len()));
+    let missing =
+        || Refusal::invalid(format!("the setup refers to entry {place} of {}", list.len()));
     list.get(place).copied().ok_or_else(missing)
 }

@@ -56,7 +56,7 @@ fn cost(subject: &Subject<SpaceWar>, workers: &Workers) {
         let frame = host.step(turn).expect("the step runs").snapshot;
         let stepped = Instant::now();
         let views = workers.each(feeds.iter_mut().collect(), |(viewer, encoder, _)| {
-            encoder.project(game, &frame, viewer, BUDGET, Vec::new)
+            encoder.encode(game, &frame, viewer, BUDGET, Vec::new)
         });
         (stepping, projecting) = (stepping + (stepped - began), projecting + stepped.elapsed());
         for ((_, encoder, screen), view) in feeds.iter_mut().zip(&views) {
@@ -64,8 +64,7 @@ fn cost(subject: &Subject<SpaceWar>, workers: &Workers) {
             encoder.acknowledge(screen.acknowledgement());
         }
         deltas += views[0].len();
-        wholes +=
-            ViewEncoder::default().project(game, &frame, &feeds[0].0, 1 << 30, Vec::new).len();
+        wholes += ViewEncoder::default().encode(game, &frame, &feeds[0].0, 1 << 30, Vec::new).len();
     }
     let [step, views] = [stepping, projecting].map(|it| it.as_secs_f64() * 1e3 / STEPS as f64);
     println!(

@@ -77,7 +77,7 @@ impl<G: Game> Authority<G> {
     /// Takes over a running match from its host, and starts the epoch after `epoch`. `handed` is
     /// the state that the old host handed over. If that host died, the planners start from their
     /// defaults.
-    pub fn succeed(simulation: Simulation<G>, handed: HostState, epoch: u32, pace: Pace) -> Self {
+    pub fn take_over(simulation: Simulation<G>, handed: HostState, epoch: u32, pace: Pace) -> Self {
         Self::resume(simulation, HostState { epoch: epoch.saturating_add(1), ..handed }, pace)
     }
 
@@ -239,7 +239,7 @@ impl<G: Game> Authority<G> {
             Issuer::Host => {
                 self.sequencer.queue(Queued { issuer, seq: 0, step, command }).map(|()| 0)
             }
-            Issuer::Request => Err(Refusal::new("only simulation code makes requests")),
+            Issuer::Request => Err(Refusal::not_permitted("only simulation code makes requests")),
         }
     }
 

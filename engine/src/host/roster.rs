@@ -105,9 +105,10 @@ impl Roster {
     /// Records a player's sequence number. Returns false if it is a duplicate.
     pub(super) fn accept(&mut self, id: PlayerId, seq: u64) -> Result<bool, Refusal> {
         let member = self.members.get_mut(&id).filter(|member| !member.leaving);
-        let player = &mut member.ok_or_else(|| Refusal::new("you are not in the match"))?.player;
+        let player =
+            &mut member.ok_or_else(|| Refusal::not_permitted("you are not in the match"))?.player;
         if seq > MAX_SEQ {
-            return Err(Refusal::new("its sequence number is past the limit"));
+            return Err(Refusal::over_limit("its sequence number is past the limit"));
         }
         let fresh = seq > player.last_seq;
         player.last_seq = player.last_seq.max(seq);

@@ -6,7 +6,7 @@ use super::{Rejected, Rewind, Roster, Sealed};
 use crate::step::origin_of;
 use crate::{
     Frame, Game, GameCommand, Issuer, KeyRange, MAX_COMMAND_BYTES, Occupant, Origin, Player,
-    Refusal, Stamped, State, Turn,
+    Refusal, State, Turn, TurnCommand,
 };
 
 /// A turn takes no more queued commands once it is this large. The rest wait for the next.
@@ -56,7 +56,7 @@ impl Sequencer {
         }
         let share = if from_player { PLAYER_SHARE } else { HOST_SHARE };
         if bytes > share.0 || count > share.1 {
-            return Err(Refusal::new("too many commands are already waiting"));
+            return Err(Refusal::over_limit("too many commands are already waiting"));
         }
         self.queue.push(new);
         Ok(())
@@ -133,7 +133,7 @@ impl<G: Game> Draft<'_, G> {
 
     fn push(&mut self, issuer: Issuer, seq: u64, keys: KeyRange, command: GameCommand) {
         self.bytes += command.size();
-        self.sealed.turn.commands.push(Stamped { issuer, seq, keys, command });
+        self.sealed.turn.commands.push(TurnCommand { issuer, seq, keys, command });
     }
 
     fn admit(
@@ -148,8 +148,9 @@ impl<G: Game> Draft<'_, G> {
             return Ok((command, KeyRange::default()));
         }
         let bytes = command.payload_mut();
-        let bytes = bytes
-            .ok_or_else(|| Refusal::new("only the host seats players and settles requests"))?;
+        let bytes = bytes.ok_or_else(|| {
+            Refusal::not_permitted("only the host seats players and settles requests")
+        })?;
         let mut play = G::Command::from_bytes(bytes)?;
         self.game.compensate(&self.frame.world, self.past, &mut play);
         let admitted = self.game.admit(&self.frame.world, origin, play)?;
@@ -161,7 +162,8 @@ impl<G: Game> Draft<'_, G> {
         if admitted.keys > 0 {
             keys = KeyRange { first: self.next_key, count: admitted.keys };
             let end = self.next_key.checked_add(admitted.keys);
-            self.next_key = end.ok_or_else(|| Refusal::new("the match has used up its keys"))?;
+            self.next_key =
+                end.ok_or_else(|| Refusal::over_limit("the match has used up its keys"))?;
         }
         Ok((command, keys))
     }
@@ -172,14 +174,14 @@ impl<G: Game> Draft<'_, G> {
         let people = self.frame.players.values().filter(|it| it.occupant != Occupant::Bot);
         let mut seats = people.filter_map(|player| player.seat);
         match origin {
-            Origin::Seat(own) if is_defeated(own) && seats.any(|seat| !is_defeated(seat)) => {
-                Err(Refusal::new("a defeated player cannot pause, resume or set the speed"))
-            }
+            Origin::Seat(own) if is_defeated(own) && seats.any(|seat| !is_defeated(seat)) => Err(
+                Refusal::not_permitted("a defeated player cannot pause, resume or set the speed"),
+            ),
             _ => Ok(()),
         }
     }
 }
 
 fn too_large() -> Refusal {
-    Refusal::new(format!("it is past the limit of {MAX_COMMAND_BYTES} bytes for a command"))
+    Refusal::over_limit(format!("it is past the limit of {MAX_COMMAND_BYTES} bytes for a command"))
 }

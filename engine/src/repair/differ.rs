@@ -51,7 +51,7 @@ impl Differ {
     }
 
     /// Creates a differ that asks no questions, and whose patch is the whole state.
-    pub fn from_nothing<T: State>(good: &T) -> Self {
+    pub fn whole_state<T: State>(good: &T) -> Self {
         let search = Search { needs: [(Vec::new(), Need::Whole)].into(), ..Search::default() };
         Self { schema: T::schema(), bytes: good.to_bytes(), search }
     }
@@ -63,7 +63,7 @@ impl Differ {
     }
 
     /// Takes the answers to the last questions.
-    pub fn hear(&mut self, answers: &Answers) -> Decoded<()> {
+    pub fn receive_answers(&mut self, answers: &Answers) -> Decoded<()> {
         if answers.0.len() != self.search.open.len() {
             return Err(DecodeError::new("the answers do not fit the questions"));
         }

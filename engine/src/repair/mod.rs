@@ -15,7 +15,7 @@
 //!
 //! let (mut differ, patcher) = (Differ::new(&good, 0), Patcher::new(&bad));
 //! while let Some(questions) = differ.questions() {
-//!     differ.hear(&patcher.answer(&questions)?)?;
+//!     differ.receive_answers(&patcher.answer(&questions)?)?;
 //! }
 //! assert_eq!(patcher.apply(&differ.patch())?, good);
 //! # Ok::<(), phalanx_engine::state::DecodeError>(())

@@ -44,7 +44,7 @@ pub(super) enum Sketch {
     /// The id and hash of each entry.
     Listed(Vec<(u32, ShortHash)>),
     /// There is nothing there that can be compared.
-    Unlike,
+    Incomparable,
 }
 
 /// The set of ids whose scrambled value starts with a given bit prefix. Scrambling spreads any
@@ -135,7 +135,11 @@ impl Question {
                     return split(0, &mut members);
                 }
                 let listed: Vec<_> = members.map(|(id, hash)| (id, hash.to_le_bytes())).collect();
-                if listed.len() <= 2 * FAN_OUT { Sketch::Listed(listed) } else { Sketch::Unlike }
+                if listed.len() <= 2 * FAN_OUT {
+                    Sketch::Listed(listed)
+                } else {
+                    Sketch::Incomparable
+                }
             }
             Some(Shape::Table(rows)) if bucket.can_split(bits) => {
                 let mut bytes = Vec::new();
@@ -152,7 +156,7 @@ impl Question {
                 let layout = (rows.extra_names().collect::<Vec<_>>(), rows.is_in_key_order());
                 split(hash(&codec::encode(&layout)), &mut members)
             }
-            _ => Sketch::Unlike,
+            _ => Sketch::Incomparable,
         }
     }
 }

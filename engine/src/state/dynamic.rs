@@ -59,7 +59,7 @@ impl Dynamic {
 
     /// Returns a copy of this record that takes its values from `old` for fields of the same name
     /// and type.
-    pub fn carrying(&self, old: &Self) -> Decoded<Self> {
+    pub fn with_values_from(&self, old: &Self) -> Decoded<Self> {
         if self.schema == old.schema {
             return Ok(old.clone());
         }

@@ -3,7 +3,7 @@
 use super::{Scope, Trace};
 use crate::{
     CommandCtx, Frame, Game, GameCommand, Issuer, Occupant, Origin, Player, PlayerId, Refusal,
-    Rejected, Stamped, State, Turn,
+    Rejected, State, Turn, TurnCommand,
 };
 
 /// Runs each command that has not run before, and returns those that were refused.
@@ -14,35 +14,35 @@ pub(super) fn turn<G: Game>(
     trace: &Trace<'_>,
 ) -> Vec<Rejected> {
     let mut rejected = Vec::new();
-    for (index, stamped) in turn.commands.iter().enumerate() {
-        let writer = format_args!("command {} of the turn, from {}", index + 1, stamped.issuer);
+    for (index, entry) in turn.commands.iter().enumerate() {
+        let writer = format_args!("command {} of the turn, from {}", index + 1, entry.issuer);
         let done = trace.writing(writer, Scope::Frame, frame, |frame| {
             // The host has already reported why it voided a request.
-            if mark_as_run(frame, stamped) && stamped.command != GameCommand::Void {
-                command(game, frame, stamped, index)?;
+            if mark_as_run(frame, entry) && entry.command != GameCommand::Void {
+                command(game, frame, entry, index)?;
                 frame.commands_run += 1;
             }
             Ok(())
         });
         if let Err(reason) = done {
-            rejected.push(Rejected { issuer: stamped.issuer, seq: stamped.seq, reason });
+            rejected.push(Rejected { issuer: entry.issuer, seq: entry.seq, reason });
         }
     }
     rejected
 }
 
 /// Records that a command has run. Returns false if it had already run.
-fn mark_as_run<G: Game>(frame: &mut Frame<G>, stamped: &Stamped) -> bool {
-    let last = match stamped.issuer {
-        Issuer::Request => return frame.requests.remove(&stamped.seq).is_some(),
+fn mark_as_run<G: Game>(frame: &mut Frame<G>, entry: &TurnCommand) -> bool {
+    let last = match entry.issuer {
+        Issuer::Request => return frame.requests.remove(&entry.seq).is_some(),
         Issuer::Host => &mut frame.host_seq,
         Issuer::Player(id) => match frame.players.get_mut(&id) {
             Some(player) => &mut player.last_seq,
             None => return false,
         },
     };
-    let fresh = stamped.seq > *last;
-    *last = stamped.seq.max(*last);
+    let fresh = entry.seq > *last;
+    *last = entry.seq.max(*last);
     fresh
 }
 
@@ -57,28 +57,29 @@ pub(crate) fn origin_of(
         (Issuer::Host, _) => Ok(Origin::Planner),
         (Issuer::Request, _) => Ok(Origin::Simulation),
         (Issuer::Player(_), Some(player)) => player.seat_for(asked).map(Origin::Seat),
-        (Issuer::Player(_), None) => Err(Refusal::new("you are not in the match")),
+        (Issuer::Player(_), None) => Err(Refusal::not_permitted("you are not in the match")),
     }
 }
 
 fn command<G: Game>(
     game: &G,
     frame: &mut Frame<G>,
-    stamped: &Stamped,
+    entry: &TurnCommand,
     index: usize,
 ) -> Result<(), Refusal> {
-    let player = match stamped.issuer {
+    let player = match entry.issuer {
         Issuer::Player(id) => frame.players.get(&id),
         Issuer::Host | Issuer::Request => None,
     };
-    let origin = origin_of(stamped.issuer, player, &stamped.command)?;
-    match &stamped.command {
+    let origin = origin_of(entry.issuer, player, &entry.command)?;
+    match &entry.command {
         GameCommand::Play(bytes) | GameCommand::PlayFor(_, bytes) => {
-            let keys = stamped.keys;
+            let keys = entry.keys;
             if keys.count > 0 {
                 let end =
                     keys.first.checked_add(keys.count).filter(|_| keys.first >= frame.next_key);
-                frame.next_key = end.ok_or_else(|| Refusal::new("its keys are already used"))?;
+                frame.next_key =
+                    end.ok_or_else(|| Refusal::invalid("its keys are already used"))?;
             }
             let mut cx = CommandCtx::new(frame, origin, keys, index);
             game.execute(&mut cx, &mut frame.world, G::Command::from_bytes(bytes)?)?;
@@ -87,9 +88,9 @@ fn command<G: Game>(
         GameCommand::Resume => frame.paused = false,
         GameCommand::Speed(speed) => frame.speed = *speed,
         GameCommand::Join { .. } | GameCommand::Leave(_) | GameCommand::Reseat { .. }
-            if stamped.issuer != Issuer::Host =>
+            if entry.issuer != Issuer::Host =>
         {
-            return Err(Refusal::new("only the host seats players"));
+            return Err(Refusal::not_permitted("only the host seats players"));
         }
         GameCommand::Join { player, name, seat, occupant } => {
             frame.players.insert(*player, Player::new(name.clone(), *seat, *occupant));
@@ -98,7 +99,8 @@ fn command<G: Game>(
         }
         GameCommand::Reseat { player, seat, lent } => {
             let known = frame.players.get_mut(player);
-            let known = known.ok_or_else(|| Refusal::new("that player is not in the match"))?;
+            let known =
+                known.ok_or_else(|| Refusal::not_found("that player is not in the match"))?;
             (known.seat, known.lent) = (*seat, lent.clone());
             take_seats(game, frame, *player);
         }

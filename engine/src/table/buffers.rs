@@ -20,7 +20,7 @@ impl<T: Copy> Buffers<T> {
     }
 
     /// Returns a separate buffer with the same number of cells. Its values are unspecified.
-    pub(super) fn successor(&mut self) -> Self {
+    pub(super) fn take_spare(&mut self) -> Self {
         let mut next =
             Self { cells: self.cells.clone(), retired: std::mem::take(&mut self.retired) };
         next.replace(|old, new| {

@@ -80,9 +80,9 @@ impl<T: Scalar> Column<T> {
     /// swap with this one. Its initial values are unspecified and differ between peers. This avoids
     /// the copy that [`edit`](Self::edit) would make, and this column can still be read meanwhile.
     #[inline]
-    pub fn successor(&mut self) -> Self {
+    pub fn take_spare(&mut self) -> Self {
         match &mut self.0 {
-            Cells::Many(buffers) => Self(Cells::Many(buffers.successor())),
+            Cells::Many(buffers) => Self(Cells::Many(buffers.take_spare())),
             _ => self.clone(),
         }
     }

@@ -69,8 +69,8 @@ impl<R: KeyedRow> Table<R> {
         self.insert_at(&places, &rows);
     }
 
-    /// Removes these rows, which must ascend, for another table to [`receive`](Self::receive).
-    pub fn send(&mut self, rows: &[u32]) -> Vec<DetachedRow<R>> {
+    /// Removes these rows, which must ascend, for another table to [`attach`](Self::attach).
+    pub fn detach(&mut self, rows: &[u32]) -> Vec<DetachedRow<R>> {
         let detached = |row: usize| {
             let set = self.extra.iter().filter(|(_, cells)| cells[row] != 0);
             let extra = set.map(|(name, cells)| (name.clone(), cells[row])).collect();
@@ -81,8 +81,8 @@ impl<R: KeyedRow> Table<R> {
         detached_rows
     }
 
-    /// Adds rows that another table has [sent](Self::send).
-    pub fn receive(&mut self, detached_rows: Vec<DetachedRow<R>>) {
+    /// Adds rows that another table has [detached](Self::detach).
+    pub fn attach(&mut self, detached_rows: Vec<DetachedRow<R>>) {
         self.insert(detached_rows.iter().map(|detached| detached.row).collect());
         for detached in detached_rows.iter().filter(|detached| !detached.extra.is_empty()) {
             let row = self.find(detached.row.key()).expect("it was just inserted");

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
 
 use super::track::Track;
-use super::{Head, Names, Packed, delta};
+use super::{Head, KeyDecoder, Packed, delta};
 use crate::state::Reader;
 use crate::{Frame, Game, Player, PlayerId, Refusal, State, codec};
 
@@ -47,7 +47,7 @@ impl<G: Game> ViewDecoder<G> {
     pub fn receive(&mut self, bytes: &[u8]) -> Result<Option<View<G>>, Refusal> {
         let Packed { head, base, backdrop, tracks } = codec::decode(bytes)?;
         if head.step.max(head.tick) > 1 << 48 {
-            return Err(Refusal::new("a counter is past anything that a match can reach"));
+            return Err(Refusal::invalid("a counter is past anything that a match can reach"));
         }
         if self.kept.back().is_some_and(|last| last.head.number >= head.number) {
             return Ok(None);
@@ -61,7 +61,7 @@ impl<G: Game> ViewDecoder<G> {
         let backdrop = match (backdrop, old) {
             (Some(coded), _) => self.backdrop(old.map_or(&[], |it| &it.backdrop.bytes), &coded)?,
             (None, Some(old)) => old.backdrop.clone(),
-            (None, None) => return Err(Refusal::new("it has no backdrop")),
+            (None, None) => return Err(Refusal::invalid("it has no backdrop")),
         };
         let tracks = delta::decode(old.map_or(&[], |it| &it.tracks), &tracks, head.tick as u32)?;
         let view = View { head, tracks: Arc::new(tracks), backdrop };
@@ -121,7 +121,7 @@ impl<G: Game> View<G> {
         let Head { step, tick, is_paused, speed, commands_run, .. } = self.head;
         let tick = if is_paused { tick } else { tick + steps_on };
         let bodies = Vec::from_iter(self.tracks.iter().map(|track| track.body(tick as u32)));
-        let world = game.embody(&self.backdrop.world, tick, &bodies, &Names(()));
+        let world = game.embody(&self.backdrop.world, tick, &bodies, &KeyDecoder(()));
         let (step, players) = (step + steps_on, self.backdrop.players.clone());
         Frame { step, tick, paused: is_paused, speed, commands_run, players, ..Frame::of(world) }
     }

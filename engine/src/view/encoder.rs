@@ -61,7 +61,7 @@ struct SentView {
 impl ViewEncoder {
     /// Encodes the next view in about `budget` bytes or fewer, not counting any new backdrop.
     /// `remarks` supplies game-specific data to send with each backdrop.
-    pub fn project<G: Game>(
+    pub fn encode<G: Game>(
         &mut self,
         game: &G,
         frame: &Frame<G>,
@@ -92,7 +92,7 @@ impl ViewEncoder {
         let repeats = 1 + self.waiting().filter_map(|sent| sent.updates).count();
         let quota = budget as f32 / self.bytes_per_update.unwrap_or(6.0) / repeats as f32;
         let (tick, mut tracks) = (frame.tick as u32, std::mem::take(&mut self.spare));
-        let scene = ViewInput { bodies: &self.bodies, focus, tick, policies: &G::CARES };
+        let scene = ViewInput { bodies: &self.bodies, focus, tick, policies: &G::SYNC_POLICIES };
         let old = if is_restart { self.sent_views.front() } else { self.sent_views.back() };
         let old = old.map_or(&[][..], |sent| &sent.tracks);
         let spent =

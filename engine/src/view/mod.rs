@@ -10,7 +10,7 @@
 //! # use phalanx_engine::{Frame, Game, Refusal};
 //! fn show<G: Game>(game: &G, frame: &Frame<G>) -> Result<Option<Frame<G>>, Refusal> {
 //!     let (mut encoder, mut decoder) = (ViewEncoder::default(), ViewDecoder::new(game.clone()));
-//!     let bytes = encoder.project(game, frame, &Viewer::seat(0), 8000, Vec::new);
+//!     let bytes = encoder.encode(game, frame, &Viewer::seat(0), 8000, Vec::new);
 //!     let view = decoder.receive(&bytes)?;
 //!     encoder.acknowledge(decoder.acknowledgement());
 //!     Ok(view.map(|view| view.frame(game, 0)))
@@ -49,7 +49,7 @@ pub struct Body {
     pub at: Vec2,
     /// The body's radius, which is not sent to the viewer.
     pub radius: Fx,
-    /// The body's other data. [`Game::CARES`](crate::Game::CARES) gives each field's sync policy.
+    /// The body's other data. [`Game::SYNC_POLICIES`](crate::Game::SYNC_POLICIES) gives each field's sync policy.
     pub fields: [i32; FIELDS],
 }
 
@@ -105,7 +105,7 @@ pub struct Viewer {
     pub is_last: bool,
     /// Whether the match totals must be hidden even in the last view, because the viewer could
     /// leave and then rejoin.
-    pub is_suspect: bool,
+    pub may_rejoin: bool,
 }
 
 impl Viewer {
@@ -116,15 +116,15 @@ impl Viewer {
 
     /// Whether the viewer is sent the match totals. Rising totals would reveal a hidden battle.
     pub fn sees_totals(&self) -> bool {
-        self.sees_all || self.is_last && !self.is_suspect
+        self.sees_all || self.is_last && !self.may_rejoin
     }
 }
 
 /// A token that allows converting a body's numbers back into keys. Only a [`View`] can create one.
 #[derive(Debug)]
-pub struct Names(());
+pub struct KeyDecoder(());
 
-impl Names {
+impl KeyDecoder {
     /// The key with this number.
     pub fn key<K>(&self, number: u32) -> Key<K> {
         Key::new(number)

@@ -46,7 +46,7 @@ fn town(flaw: u32) -> Town {
 fn patch(good: &Town, patcher: &Patcher<Town>) -> Vec<u8> {
     let mut differ = Differ::new(good, 1);
     while let Some(questions) = differ.questions() {
-        differ.hear(&patcher.answer(&questions).unwrap()).unwrap();
+        differ.receive_answers(&patcher.answer(&questions).unwrap()).unwrap();
     }
     differ.patch()
 }
@@ -84,7 +84,7 @@ fn junk_questions_and_answers_end_in_an_error_or_a_patch() {
             let answers = patcher.answer(&asked).unwrap();
             let junk = codec::decode::<Answers>(&damaged(codec::encode(&answers), rng));
             junk_taken += u32::from(asked != questions && junk.is_ok());
-            if differ.hear(&junk.unwrap_or(answers)).is_err() {
+            if differ.receive_answers(&junk.unwrap_or(answers)).is_err() {
                 break;
             }
             rounds += 1;

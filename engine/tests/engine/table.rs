@@ -117,8 +117,8 @@ proptest! {
                 2 => {
                     let moved = take(&mut models[side]);
                     models[1 - side].extend(moved);
-                    let travellers = tables[side].send(&rows);
-                    tables[1 - side].receive(travellers);
+                    let travellers = tables[side].detach(&rows);
+                    tables[1 - side].attach(travellers);
                 }
                 _ => for &row in &rows {
                     models[side][row as usize].1 = value;

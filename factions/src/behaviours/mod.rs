@@ -35,7 +35,11 @@ pub(crate) fn add_to(game: SpaceWar) -> SpaceWar {
 
 /// Rejects a required setting that was left at its empty default.
 fn require(key: &str, is_given: bool) -> Result<(), Refusal> {
-    if is_given { Ok(()) } else { Err(Refusal::new(format!("its `settings` must give `{key}`"))) }
+    if is_given {
+        Ok(())
+    } else {
+        Err(Refusal::invalid(format!("its `settings` must give `{key}`")))
+    }
 }
 
 /// Rejects a radius or a ship count that is missing or out of range.

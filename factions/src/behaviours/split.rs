@@ -26,7 +26,7 @@ impl Behaviour for Split {
         within("count", split.count, 1..=super::MAX_SHIPS)?;
         let child_type = rules.require(&split.ship)?;
         if child_type.station || child_type.vital || child_type.flagship.is_some() {
-            return Err(Refusal::new(format!("nothing can split into a {}", child_type.name)));
+            return Err(Refusal::invalid(format!("nothing can split into a {}", child_type.name)));
         }
         let mut generation = BTreeSet::from([split.ship.clone()]);
         for _ in 0..MAX_GENERATIONS {
@@ -38,7 +38,7 @@ impl Behaviour for Split {
         }
         if !generation.is_empty() {
             let (ship, most) = (&split.ship, MAX_GENERATIONS);
-            return Err(Refusal::new(format!(
+            return Err(Refusal::invalid(format!(
                 "ship {ship:?} goes on splitting for over {most} generations"
             )));
         }

@@ -24,14 +24,14 @@ impl Behaviour for Strike {
     ) -> Result<(), Refusal> {
         behaviour_spec.require_ability()?;
         if behaviour_spec.ability.as_ref().is_some_and(|ability| ability.lock.is_none()) {
-            return Err(Refusal::new("it strikes one ship, so its `ability` needs a `lock`"));
+            return Err(Refusal::invalid("it strikes one ship, so its `ability` needs a `lock`"));
         }
         super::require("damage", strike.damage != Fx::ZERO)?;
         within("damage", strike.damage, ShipType::AMOUNT)
     }
 
     fn on_trigger(&self, cx: &mut Hook<'_>, _: ShipView<'_>, _: Vec2, strike: &Settings) {
-        if let Some(victim) = cx.struck() {
+        if let Some(victim) = cx.locked_target() {
             cx.affect(victim, Effect::Damage(strike.damage));
         }
     }

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::Cycle;
 use super::strategy::ArmyStatus;
 use crate::roster::percent_of;
-use crate::squad::Posting;
+use crate::squad::Destination;
 
 /// The army goes through a wormhole when this percentage of it has formed up, or after
 /// `FORMING_TICKS`.
@@ -33,7 +33,7 @@ impl Army {
     pub(super) fn lead(&mut self, cycle: &mut Cycle<'_>) {
         let Some(status) = ArmyStatus::of(cycle) else { return };
         *self = self.next(cycle, &status);
-        let orders = self.posting(cycle, &status).orders(cycle.world, &status.ships);
+        let orders = self.destination(cycle, &status).orders(cycle.world, &status.ships);
         cycle
             .actions
             .extend(orders.into_iter().map(|(ships, orders)| Action::orders(ships, orders)));
@@ -62,7 +62,7 @@ impl Army {
             Self::Forming { at, target, until }
                 if cycle.are_joined(at, target) && status.is_worth_taking(cycle, target) =>
             {
-                let formed = self.posting(cycle, status).strength_there(&status.ships);
+                let formed = self.destination(cycle, status).strength_there(&status.ships);
                 let is_ready = cycle.tick >= until
                     || cycle.threat_at(target) == Some(0)
                     || formed >= percent_of(status.strength, FORMED_PERCENT);
@@ -82,8 +82,8 @@ impl Army {
         }
     }
 
-    fn posting(self, cycle: &Cycle<'_>, status: &ArmyStatus<'_>) -> Posting {
-        let at = |planet| Posting::at(planet, cycle.threat_at(planet) != Some(0));
+    fn destination(self, cycle: &Cycle<'_>, status: &ArmyStatus<'_>) -> Destination {
+        let at = |planet| Destination::at(planet, cycle.threat_at(planet) != Some(0));
         match self {
             Self::Resting => at(status.main_planet.key()),
             Self::Returning(planet) | Self::Attacking(planet) => at(planet),

@@ -91,7 +91,7 @@ impl<'a> Cycle<'a> {
     /// Scouts count only where all ships must be destroyed.
     fn threat(&self, planet: PlanetView<'_>) -> Option<u64> {
         let faction = self.faction();
-        if !planet.is_visible_to(faction) && planet.strength_with(faction) == 0 {
+        if !planet.is_visible_to(faction) && planet.team_strength(faction) == 0 {
             planet.intel(faction).map(|intel| intel.threat)
         } else if self.world.rules().victory == Some(Victory::Annihilation) {
             Some(planet.threat_to(faction))
@@ -124,6 +124,6 @@ impl<'a> Cycle<'a> {
     /// The waves that have been announced against its team.
     fn waves(&self) -> Vec<Wave> {
         let dominions = self.world.factions().filter_map(|faction| faction.data::<Dominion>());
-        dominions.flat_map(|reign| reign.waves).filter(|wave| self.holds_key(wave.target)).collect()
+        dominions.flat_map(|data| data.waves).filter(|wave| self.holds_key(wave.target)).collect()
     }
 }

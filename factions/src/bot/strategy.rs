@@ -70,7 +70,7 @@ impl<'a> ArmyStatus<'a> {
             Some(0) => {
                 let can_claim =
                     economy::station(cycle).is_some() && self.builders().next().is_some();
-                can_claim && !cycle.holds(planet) && planet.allies_of(cycle.faction()) == 0
+                can_claim && !cycle.holds(planet) && planet.allied_strength(cycle.faction()) == 0
             }
             Some(threat) => self.strength_at(cycle, key) >= percent_of(threat, ATTACK_PERCENT),
         }
@@ -140,7 +140,7 @@ impl<'a> ArmyStatus<'a> {
     /// The team's strength at a planet, not counting the army.
     fn others_at(&self, cycle: &Cycle<'_>, planet: PlanetKey) -> u64 {
         let there = squad::strength(self.ships.iter().filter(|it| it.planet().key() == planet));
-        let team = cycle.world.planet(planet).map_or(0, |it| it.strength_with(cycle.faction()));
+        let team = cycle.world.planet(planet).map_or(0, |it| it.team_strength(cycle.faction()));
         team.saturating_sub(there)
     }
 

@@ -4,7 +4,7 @@ use phalanx_engine::Refusal;
 use phalanx_engine::math::{Fx, Vec2};
 use phalanx_sim::{Block, Command, Execution, Order, ShipView, Stage, TICKS_PER_SECOND};
 
-use super::{Dominion, Reign, Settings, waves};
+use super::{Dominion, DominionData, Settings, waves};
 use crate::roster::{Force, percent_of};
 use crate::squad;
 
@@ -13,7 +13,10 @@ const SPREAD: Fx = Fx::int(900);
 
 /// Gives each of the dominion's planets a station and a garrison. Garrisons are stronger the
 /// further they are from the players' homes.
-pub(super) fn found(cx: &mut Execution<'_, Dominion>, reign: &mut Reign) -> Result<(), Refusal> {
+pub(super) fn found(
+    cx: &mut Execution<'_, Dominion>,
+    data: &mut DominionData,
+) -> Result<(), Refusal> {
     let (faction, settings, world) = (cx.faction(), cx.settings(), cx.world().clone());
     let (garrisons, scale) = (&settings.garrisons, settings.garrison_scale(&world, faction, 0));
     let foes = world.seats().filter(|seat| world.are_hostile(faction, seat.key()));
@@ -21,7 +24,7 @@ pub(super) fn found(cx: &mut Execution<'_, Dominion>, reign: &mut Reign) -> Resu
         foes.filter_map(|seat| seat.home()).map(|it| world.routes_to(it)).collect();
     let home = world.faction(faction).and_then(|own| own.home());
     if home.is_none_or(|home| world.planet(home).is_none_or(|it| it.owner() != Some(faction))) {
-        return Err(Refusal::new("a dominion needs a home planet of its own, for its throne"));
+        return Err(Refusal::invalid("a dominion needs a home planet of its own, for its throne"));
     }
     let owned = world.planets().filter(|planet| planet.owner() == Some(faction));
     for planet in owned {
@@ -33,7 +36,7 @@ pub(super) fn found(cx: &mut Execution<'_, Dominion>, reign: &mut Reign) -> Resu
         } else {
             0
         });
-        reign.quotas.insert(key, quota);
+        data.quotas.insert(key, quota);
 
         let strength = percent_of(percent_of(quota.into(), scale), garrisons.start);
         let force = Force::new(strength, 0, Vec2::ZERO, SPREAD);
@@ -48,11 +51,11 @@ pub(super) fn found(cx: &mut Execution<'_, Dominion>, reign: &mut Reign) -> Resu
 }
 
 /// Tops up each garrison that is at peace. Planets take turns, so the commands are spread out.
-pub(super) fn reinforce(cx: &mut Stage<'_, Dominion>, settings: &Settings, reign: &Reign) {
+pub(super) fn reinforce(cx: &mut Stage<'_, Dominion>, settings: &Settings, data: &DominionData) {
     let (world, faction, garrisons) = (cx.world(), cx.faction(), &settings.garrisons);
     let second = cx.tick() / u64::from(TICKS_PER_SECOND);
-    let scale = settings.garrison_scale(world, faction, reign.alert);
-    for (&key, &quota) in &reign.quotas {
+    let scale = settings.garrison_scale(world, faction, data.alert);
+    for (&key, &quota) in &data.quotas {
         let its_turn = (second + u64::from(key.number())).is_multiple_of(garrisons.seconds.into());
         let Some(planet) =
             world.planet(key).filter(|it| its_turn && it.armed_threat_to(faction) == 0)
@@ -64,7 +67,7 @@ pub(super) fn reinforce(cx: &mut Stage<'_, Dominion>, settings: &Settings, reign
             planet.strength_of(faction).saturating_sub(squad::strength(&planet.station())),
         );
         let strength = lacking.min(percent_of(full, garrisons.reinforcement));
-        let force = Force::new(strength, reign.alert, Vec2::ZERO, SPREAD);
+        let force = Force::new(strength, data.alert, Vec2::ZERO, SPREAD);
         if let Some(block) = settings.guards.single(world.rules(), cx.rng(), force) {
             cx.request(Command::Spawn { faction, planet: key, blocks: vec![block.asleep()] });
         }

@@ -12,11 +12,11 @@ use std::collections::BTreeMap;
 
 use phalanx_engine::{Refusal, State};
 use phalanx_sim::{
-    Execution, Faction, FactionKey, FactionView, Noticing, PlanetKey, Rules, Stage, Standing,
+    Execution, Faction, FactionKey, FactionView, Notifier, PlanetKey, Rules, Stage, Standing,
     TICKS_PER_SECOND, World,
 };
 pub use settings::Settings;
-pub use waves::{Sortie, Wave};
+pub use waves::{LaunchWave, Wave};
 
 /// The `dominion` kind of faction.
 #[derive(Clone, Copy, Debug)]
@@ -25,7 +25,7 @@ pub struct Dominion;
 /// A dominion's synced data.
 #[derive(State, Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
-pub struct Reign {
+pub struct DominionData {
     /// How many times it has sent waves.
     pub rounds: u32,
     /// How many planets it has lost.
@@ -42,50 +42,49 @@ pub struct Reign {
 impl Faction for Dominion {
     const KIND: &'static str = "dominion";
     type Settings = Settings;
-    type Data = Reign;
+    type Data = DominionData;
     type Shared = ();
-    type Command = Sortie;
+    type Command = LaunchWave;
     type Memory = ();
 
     fn check(&self, rules: &Rules, settings: &Settings) -> Result<(), Refusal> {
         settings.check(rules)
     }
 
-    fn found(&self, cx: &mut Execution<'_, Self>, reign: &mut Reign) -> Result<(), Refusal> {
-        garrisons::found(cx, reign)
+    fn found(&self, cx: &mut Execution<'_, Self>, data: &mut DominionData) -> Result<(), Refusal> {
+        garrisons::found(cx, data)
     }
 
-    fn stage1(&self, cx: &mut Stage<'_, Self>, reign: &mut Reign) {
+    fn stage1(&self, cx: &mut Stage<'_, Self>, data: &mut DominionData) {
         let (world, faction, settings) = (cx.world(), cx.faction(), cx.settings());
-        let held = reign.quotas.len();
-        reign
-            .quotas
+        let held = data.quotas.len();
+        data.quotas
             .retain(|&key, _| world.planet(key).is_some_and(|it| it.owner() == Some(faction)));
-        reign.planets_lost = reign.planets_lost.saturating_add((held - reign.quotas.len()) as u32);
-        reign.alert = settings.alert(reign.planets_lost, cx.tick() / u64::from(TICKS_PER_SECOND));
+        data.planets_lost = data.planets_lost.saturating_add((held - data.quotas.len()) as u32);
+        data.alert = settings.alert(data.planets_lost, cx.tick() / u64::from(TICKS_PER_SECOND));
 
         garrisons::command(cx);
         if world.faction(faction).is_some_and(|own| own.standing() == Standing::Defeated) {
-            return reign.waves.clear();
+            return data.waves.clear();
         }
-        garrisons::reinforce(cx, &settings, reign);
-        waves::schedule(cx, &settings, reign);
+        garrisons::reinforce(cx, &settings, data);
+        waves::schedule(cx, &settings, data);
     }
 
-    fn keys_needed(&self, world: &World, _: FactionKey, sortie: &Sortie) -> u32 {
-        sortie.keys_needed(world)
+    fn keys_needed(&self, world: &World, _: FactionKey, launch: &LaunchWave) -> u32 {
+        launch.keys_needed(world)
     }
 
     fn execute(
         &self,
         cx: &mut Execution<'_, Self>,
-        _: &mut Reign,
-        sortie: Sortie,
+        _: &mut DominionData,
+        launch: LaunchWave,
     ) -> Result<(), Refusal> {
-        sortie.execute(cx)
+        launch.execute(cx)
     }
 
-    fn notify(&self, cx: &mut Noticing<'_, Self>) {
+    fn notify(&self, cx: &mut Notifier<'_, Self>) {
         waves::warn(cx);
     }
 }
@@ -100,11 +99,11 @@ fn foes(world: &World, faction: FactionKey) -> impl Iterator<Item = FactionView<
 /// The force scale, as a percentage, and the alert level of the dominion on `faction`'s team. Its
 /// allies scale their own forces by the same percentage. If there is no such dominion, the result
 /// is 100 and 0.
-pub fn pressure(world: &World, faction: FactionKey) -> (u64, u32) {
+pub fn scale_and_alert(world: &World, faction: FactionKey) -> (u64, u32) {
     let mut allies = world.factions().filter(|other| !world.are_hostile(faction, other.key()));
     let found =
         allies.find_map(|it| Some((it.key(), it.settings::<Dominion>()?, it.data::<Dominion>()?)));
-    found.map_or((100, 0), |(key, settings, reign)| {
-        (settings.garrison_scale(world, key, reign.alert), reign.alert)
+    found.map_or((100, 0), |(key, settings, data)| {
+        (settings.garrison_scale(world, key, data.alert), data.alert)
     })
 }

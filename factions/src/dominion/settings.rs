@@ -67,7 +67,7 @@ impl Settings {
     pub(super) fn check(&self, rules: &Rules) -> Result<(), Refusal> {
         for ship in [&self.throne, &self.station] {
             if !rules.require(ship)?.station {
-                return Err(Refusal::new(format!("a {ship} is not a station")));
+                return Err(Refusal::invalid(format!("a {ship} is not a station")));
             }
         }
         self.guards.check("guards", rules)?;
@@ -88,7 +88,7 @@ impl Settings {
             [("waves.first", self.waves.first), ("waves.seconds", self.waves.seconds)]
         {
             if wait < warning {
-                return Err(Refusal::new(format!(
+                return Err(Refusal::invalid(format!(
                     "{key} is {wait}, which leaves no time for a `warning` of {warning}"
                 )));
             }

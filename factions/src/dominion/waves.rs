@@ -3,11 +3,11 @@
 use phalanx_engine::math::Fx;
 use phalanx_engine::{Refusal, SimRng, State};
 use phalanx_sim::{
-    Block, Execution, FactionKey, Noticing, Notification, Order, PLAYER, PlanetKey, PlanetView,
+    Block, Execution, FactionKey, Notification, Notifier, Order, PLAYER, PlanetKey, PlanetView,
     Selection, Stage, TICKS_PER_SECOND, World,
 };
 
-use super::{Dominion, Reign, Settings, foes};
+use super::{Dominion, DominionData, Settings, foes};
 use crate::roster::{Force, percent_of};
 use crate::squad;
 
@@ -28,36 +28,36 @@ pub struct Wave {
 
 /// The command that creates a wave, and sends it off.
 #[derive(State, Clone, Debug, PartialEq, Eq)]
-pub struct Sortie {
+pub struct LaunchWave {
     source: PlanetKey,
     target: PlanetKey,
     blocks: Vec<Block>,
 }
 
 /// Announces the next round of waves when its warning is due, and launches the waves that are due.
-pub(super) fn schedule(cx: &mut Stage<'_, Dominion>, settings: &Settings, reign: &mut Reign) {
+pub(super) fn schedule(cx: &mut Stage<'_, Dominion>, settings: &Settings, data: &mut DominionData) {
     let (world, faction, waves) = (cx.world(), cx.faction(), &settings.waves);
     let ticks = |seconds: u16| u64::from(seconds) * u64::from(TICKS_PER_SECOND);
-    let due = ticks(waves.first) + u64::from(reign.rounds) * ticks(waves.seconds);
+    let due = ticks(waves.first) + u64::from(data.rounds) * ticks(waves.seconds);
     if cx.tick() + ticks(waves.warning) >= due {
         // Each player who has a border gets a wave, and they share the strength.
         let targets: Vec<_> = foes(world, faction)
             .filter_map(|foe| border(world, faction, foe.key(), cx.rng()))
             .collect();
-        let scale = settings.wave_scale(world, faction, reign.alert);
+        let scale = settings.wave_scale(world, faction, data.alert);
         let strength = percent_of(waves.strength.into(), scale) / targets.len().max(1) as u64;
-        reign.waves.extend(targets.into_iter().map(|target| Wave { target, due, strength }));
-        reign.rounds = reign.rounds.saturating_add(1);
+        data.waves.extend(targets.into_iter().map(|target| Wave { target, due, strength }));
+        data.rounds = data.rounds.saturating_add(1);
     }
     let now = cx.tick();
-    for Wave { target, strength, .. } in reign.waves.extract_if(.., |wave| wave.due <= now) {
+    for Wave { target, strength, .. } in data.waves.extract_if(.., |wave| wave.due <= now) {
         let Some(source) = squad::nearest(world, target, |it| it.owner() == Some(faction)) else {
             continue;
         };
-        let at = squad::run_up(world, source.key(), target);
-        let force = Force::new(strength, reign.alert, at, SPREAD);
+        let at = squad::staging_point(world, source.key(), target);
+        let force = Force::new(strength, data.alert, at, SPREAD);
         let blocks = settings.attackers.mixed(world.rules(), cx.rng(), force);
-        cx.request_own(&Sortie { source: source.key(), target, blocks });
+        cx.request_own(&LaunchWave { source: source.key(), target, blocks });
     }
 }
 
@@ -97,7 +97,7 @@ pub(super) fn next_orders(world: &World, faction: FactionKey, from: PlanetKey) -
     }
 }
 
-impl Sortie {
+impl LaunchWave {
     pub(super) fn keys_needed(&self, world: &World) -> u32 {
         Block::keys_needed(world.rules(), &self.blocks)
     }
@@ -109,7 +109,7 @@ impl Sortie {
 }
 
 /// Tells a player of the waves that are aimed at their team.
-pub(super) fn warn(cx: &mut Noticing<'_, Dominion>) {
+pub(super) fn warn(cx: &mut Notifier<'_, Dominion>) {
     let world = cx.world();
     let sender = world.faction(cx.faction()).map_or("", |faction| faction.name());
     for Wave { target, due, strength } in cx.data().waves {

@@ -55,7 +55,7 @@ impl Doctrine {
 /// Tells a faction's fireteams where to gather and which planets to attack.
 pub trait Mission {
     /// Where ships gather, and retreat to.
-    fn post<'a>(&self, world: &'a World, faction: FactionKey) -> Option<PlanetView<'a>>;
+    fn rally_planet<'a>(&self, world: &'a World, faction: FactionKey) -> Option<PlanetView<'a>>;
 
     /// Whether to strike at a planet that has enemies.
     fn is_objective(&self, world: &World, faction: FactionKey, planet: PlanetView<'_>) -> bool;
@@ -98,7 +98,7 @@ impl Fireteams {
         }
         self.next_cycle = tick + PAUSE_TICKS;
         if tick >= self.next_post || self.post.is_none() {
-            self.post = mission.post(world, faction).map(PlanetView::key);
+            self.post = mission.rally_planet(world, faction).map(PlanetView::key);
             self.next_post = tick + POST_TICKS;
         }
         let ships = squad::mobile(world, faction);
@@ -192,7 +192,7 @@ impl CycleInput<'_> {
     /// Whether `strength` plus the allies at a planet is at least `percent` of the enemy strength
     /// there.
     fn has_odds(&self, strength: u64, planet: PlanetKey, percent: u32) -> bool {
-        let allies = self.world.planet(planet).map_or(0, |it| it.allies_of(self.faction));
+        let allies = self.world.planet(planet).map_or(0, |it| it.allied_strength(self.faction));
         strength.saturating_add(allies) >= percent_of(self.threat_at(planet), percent)
     }
 }

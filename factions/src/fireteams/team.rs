@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::CycleInput;
 use crate::roster::percent_of;
-use crate::squad::{self, Posting};
+use crate::squad::{self, Destination};
 
 /// A team has staged once this percentage of its strength is at the wormhole.
 const STAGED_PERCENT: u32 = 90;
@@ -82,7 +82,7 @@ impl Fireteam {
                 fall_back
             }
             Phase::Staging(objective) => {
-                let staged = self.posting(input).strength_there(&ships);
+                let staged = self.destination(input).strength_there(&ships);
                 (staged >= percent_of(strength, STAGED_PERCENT))
                     .then_some((Phase::Striking, objective))
             }
@@ -98,16 +98,16 @@ impl Fireteam {
     }
 
     pub(super) fn give_orders<F: Faction>(&self, cx: &mut Planning<'_, F>, input: &CycleInput<'_>) {
-        for (ships, orders) in self.posting(input).orders(input.world, &self.views(input)) {
+        for (ships, orders) in self.destination(input).orders(input.world, &self.views(input)) {
             cx.order(ships, orders);
         }
     }
 
-    fn posting(&self, input: &CycleInput<'_>) -> Posting {
-        let posting = Posting::at(self.planet, input.threat_at(self.planet) > 0);
+    fn destination(&self, input: &CycleInput<'_>) -> Destination {
+        let destination = Destination::at(self.planet, input.threat_at(self.planet) > 0);
         match self.phase {
-            Phase::Staging(objective) => posting.facing(input.world, objective),
-            _ => posting,
+            Phase::Staging(objective) => destination.facing(input.world, objective),
+            _ => destination,
         }
     }
 }

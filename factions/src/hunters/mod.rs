@@ -3,7 +3,7 @@
 use phalanx_engine::{Refusal, State};
 use phalanx_sim::{Faction, FactionKey, PlanetView, Planning, Rules, Stage, World};
 
-use crate::brood::{self, Brood, Nursery};
+use crate::brood::{self, SpawnData, SpawnSettings};
 use crate::fireteams::{Doctrine, Fireteams, Mission};
 
 /// The `hunters` kind of faction. Its stages spawn ships and claim planets. Its planner leads the
@@ -16,7 +16,7 @@ pub struct Hunters;
 #[non_exhaustive]
 pub struct Settings {
     /// How the faction's ships are spawned.
-    pub brood: Brood,
+    pub brood: SpawnSettings,
     /// When its fireteams attack and retreat.
     pub doctrine: Doctrine,
     /// Whether it takes the planets that it clears.
@@ -26,7 +26,7 @@ pub struct Settings {
 impl Faction for Hunters {
     const KIND: &'static str = "hunters";
     type Settings = Settings;
-    type Data = Nursery;
+    type Data = SpawnData;
     type Shared = ();
     type Command = ();
     type Memory = Fireteams;
@@ -36,9 +36,9 @@ impl Faction for Hunters {
         settings.doctrine.check()
     }
 
-    fn stage1(&self, cx: &mut Stage<'_, Self>, nursery: &mut Nursery) {
+    fn stage1(&self, cx: &mut Stage<'_, Self>, data: &mut SpawnData) {
         let (world, faction, settings) = (cx.world(), cx.faction(), cx.settings());
-        settings.brood.hatch(cx, nursery);
+        settings.brood.request_spawn(cx, data);
         for planet in world.planets().filter(|it| settings.claims && it.strength_of(faction) > 0) {
             let foreign = planet.owner().is_none_or(|owner| world.are_hostile(faction, owner));
             if foreign && planet.armed_threat_to(faction) == 0 {
@@ -53,8 +53,8 @@ impl Faction for Hunters {
 }
 
 impl Mission for Hunters {
-    fn post<'a>(&self, world: &'a World, faction: FactionKey) -> Option<PlanetView<'a>> {
-        brood::lair(world, faction)
+    fn rally_planet<'a>(&self, world: &'a World, faction: FactionKey) -> Option<PlanetView<'a>> {
+        brood::spawn_planet(world, faction)
     }
 
     fn is_objective(&self, _: &World, _: FactionKey, _: PlanetView<'_>) -> bool {

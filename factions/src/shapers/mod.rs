@@ -41,7 +41,7 @@ struct Guard {
 /// A shaper faction's synced data.
 #[derive(State, Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
-pub struct Works {
+pub struct ShaperData {
     /// Seconds until the faction next requests a planet. Zero means that the countdown has not
     /// started.
     pub countdown: u32,
@@ -52,7 +52,7 @@ pub struct Works {
 /// What all shaper factions share.
 #[derive(State, Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
-pub struct Chart {
+pub struct SharedData {
     /// The total number of planets that they have made, which is used to number the next one.
     pub planets_made: u32,
 }
@@ -60,7 +60,7 @@ pub struct Chart {
 /// The command that makes a planet.
 #[derive(State, Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
-pub struct Shape {
+pub struct MakePlanet {
     /// The planet that the new one is linked to.
     pub anchor: PlanetKey,
 }
@@ -68,9 +68,9 @@ pub struct Shape {
 impl Faction for Shapers {
     const KIND: &'static str = "shapers";
     type Settings = Settings;
-    type Data = Works;
-    type Shared = Chart;
-    type Command = Shape;
+    type Data = ShaperData;
+    type Shared = SharedData;
+    type Command = MakePlanet;
     type Memory = ();
 
     fn check(&self, rules: &Rules, settings: &Settings) -> Result<(), Refusal> {
@@ -81,17 +81,17 @@ impl Faction for Shapers {
         settings.blocks().try_for_each(|block| block.check(rules.require(&block.ship)?))
     }
 
-    fn stage3(&self, cx: &mut Stage<'_, Self>, works: &mut Works) {
+    fn stage3(&self, cx: &mut Stage<'_, Self>, data: &mut ShaperData) {
         let settings = cx.settings();
-        let left = if works.countdown == 0 { settings.first.into() } else { works.countdown };
-        works.countdown = left - 1;
-        if works.countdown > 0 {
+        let left = if data.countdown == 0 { settings.first.into() } else { data.countdown };
+        data.countdown = left - 1;
+        if data.countdown > 0 {
             return;
         }
         let (period, slack) = (i32::from(settings.seconds), i32::from(settings.seconds / 10));
-        works.countdown = cx.rng().between(period - slack..=period + slack).unsigned_abs();
+        data.countdown = cx.rng().between(period - slack..=period + slack).unsigned_abs();
         let (world, faction) = (cx.world(), cx.faction());
-        if works.made.len() >= settings.most as usize
+        if data.made.len() >= settings.most as usize
             || world.planets().len() >= MAX_PLANETS as usize
         {
             return;
@@ -104,25 +104,26 @@ impl Faction for Shapers {
         let least = world.planets().map(penalties).min();
         let anchors = world.planets().filter(|&planet| Some(penalties(planet)) == least);
         if let Some(anchor) = cx.rng().pick(&anchors.collect::<Vec<_>>()) {
-            cx.request_own(&Shape { anchor: anchor.key() });
+            cx.request_own(&MakePlanet { anchor: anchor.key() });
         }
     }
 
-    fn keys_needed(&self, world: &World, faction: FactionKey, shape: &Shape) -> u32 {
+    fn keys_needed(&self, world: &World, faction: FactionKey, command: &MakePlanet) -> u32 {
         let settings = world.faction(faction).and_then(|faction| faction.settings::<Self>());
-        settings.map_or(0, |it| it.blueprint(world, shape, faction, 0).keys_needed(world.rules()))
+        settings
+            .map_or(0, |it| it.new_planet(world, command, faction, 0).keys_needed(world.rules()))
     }
 
     fn execute(
         &self,
         cx: &mut Execution<'_, Self>,
-        works: &mut Works,
-        shape: Shape,
+        data: &mut ShaperData,
+        command: MakePlanet,
     ) -> Result<(), Refusal> {
         let number = cx.world().shared::<Self>().planets_made.saturating_add(1);
-        let planet = cx.settings().blueprint(cx.world(), &shape, cx.faction(), number);
-        works.made.push(cx.create_planet(&planet)?);
-        cx.update_shared(|chart| chart.planets_made = number);
+        let planet = cx.settings().new_planet(cx.world(), &command, cx.faction(), number);
+        data.made.push(cx.create_planet(&planet)?);
+        cx.update_shared(|shared| shared.planets_made = number);
         Ok(())
     }
 }
@@ -132,11 +133,17 @@ impl Settings {
         self.garrison.iter().map(|guard| Block::new(&guard.ship, guard.count, guard.at).asleep())
     }
 
-    fn blueprint(&self, world: &World, shape: &Shape, owner: FactionKey, number: u32) -> NewPlanet {
+    fn new_planet(
+        &self,
+        world: &World,
+        command: &MakePlanet,
+        owner: FactionKey,
+        number: u32,
+    ) -> NewPlanet {
         let mut planet = NewPlanet::new(format!("{} {number}", self.name));
         (planet.owner, planet.richness) = (Some(owner), self.richness);
-        planet.radius = world.planet(shape.anchor).and_then(PlanetView::radius);
-        planet.links.push(shape.anchor);
+        planet.radius = world.planet(command.anchor).and_then(PlanetView::radius);
+        planet.links.push(command.anchor);
         self.blocks().fold(planet, |planet, block| planet.with_ships(owner, block))
     }
 }

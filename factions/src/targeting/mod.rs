@@ -7,7 +7,7 @@ mod volleys;
 use phalanx_engine::{Cadence, Memory, PlanCtx, Planner};
 use phalanx_sim::{Command, SpaceWar};
 
-use crate::rounds::{Rounds, is_steered};
+use crate::rounds::{RoundRobin, is_steered};
 
 const PAUSE_STEPS: u64 = 5;
 
@@ -34,7 +34,7 @@ impl Planner<SpaceWar> for Targeting {
     fn plan(&self, cx: &mut PlanCtx<SpaceWar>, memory: &mut Memory) {
         let snapshot = cx.snapshot();
         let world = snapshot.world();
-        let planets = memory.with(|rounds: &mut Rounds| {
+        let planets = memory.with(|rounds: &mut RoundRobin| {
             rounds.next(world, snapshot.step(), PAUSE_STEPS, |it| it.is_contested())
         });
         let share = cx.budget() / planets.len().max(1);

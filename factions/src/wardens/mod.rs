@@ -3,7 +3,7 @@
 use phalanx_engine::{Refusal, State};
 use phalanx_sim::{Faction, FactionKey, PlanetView, Planning, Rules, Stage, World};
 
-use crate::brood::{self, Brood, Nursery};
+use crate::brood::{self, SpawnData, SpawnSettings};
 use crate::fireteams::{Doctrine, Fireteams, Mission};
 use crate::squad;
 
@@ -17,7 +17,7 @@ pub struct Wardens;
 #[non_exhaustive]
 pub struct Settings {
     /// How the faction's ships are spawned.
-    pub brood: Brood,
+    pub brood: SpawnSettings,
     /// When its fireteams attack and retreat.
     pub doctrine: Doctrine,
 }
@@ -25,7 +25,7 @@ pub struct Settings {
 impl Faction for Wardens {
     const KIND: &'static str = "wardens";
     type Settings = Settings;
-    type Data = Nursery;
+    type Data = SpawnData;
     type Shared = ();
     type Command = ();
     type Memory = Fireteams;
@@ -35,8 +35,8 @@ impl Faction for Wardens {
         settings.doctrine.check()
     }
 
-    fn stage1(&self, cx: &mut Stage<'_, Self>, nursery: &mut Nursery) {
-        cx.settings().brood.hatch(cx, nursery);
+    fn stage1(&self, cx: &mut Stage<'_, Self>, data: &mut SpawnData) {
+        cx.settings().brood.request_spawn(cx, data);
     }
 
     fn plan(&self, cx: &mut Planning<'_, Self>, fireteams: &mut Fireteams) {
@@ -47,9 +47,10 @@ impl Faction for Wardens {
 impl Mission for Wardens {
     /// Returns the spawn planet if it is under attack. Otherwise returns the unthreatened planet
     /// with the strongest enemy next to it, among those that new ships can reach safely.
-    fn post<'a>(&self, world: &'a World, faction: FactionKey) -> Option<PlanetView<'a>> {
-        let lair = brood::lair(world, faction)?;
-        let routes = world.routes_avoiding(lair.key(), |planet| planet.armed_threat_to(faction));
+    fn rally_planet<'a>(&self, world: &'a World, faction: FactionKey) -> Option<PlanetView<'a>> {
+        let spawn_planet = brood::spawn_planet(world, faction)?;
+        let routes =
+            world.routes_avoiding(spawn_planet.key(), |planet| planet.armed_threat_to(faction));
         let pressure = |planet: PlanetView<'_>| {
             planet.neighbours().map(|it| it.armed_threat_to(faction)).max()
         };
@@ -60,7 +61,7 @@ impl Mission for Wardens {
                 && pressure(planet) > Some(0)
         });
         let border = borders.max_by_key(|&planet| pressure(planet));
-        border.filter(|_| lair.armed_threat_to(faction) == 0).or(Some(lair))
+        border.filter(|_| spawn_planet.armed_threat_to(faction) == 0).or(Some(spawn_planet))
     }
 
     fn is_objective(&self, world: &World, faction: FactionKey, planet: PlanetView<'_>) -> bool {

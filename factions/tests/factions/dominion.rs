@@ -1,6 +1,6 @@
 //! The dominion's garrisons, waves and alert level.
 
-use phalanx_factions::dominion::{Dominion, Reign};
+use phalanx_factions::dominion::{Dominion, DominionData};
 use phalanx_sim::{Home, Order, PLAYER, Start};
 
 use crate::galaxy::{Galaxy, Layout};
@@ -20,7 +20,7 @@ fn start() -> Galaxy {
     strategic(&[PLAYER, "dominion"]).start(Vec::new())
 }
 
-fn reign(galaxy: &Galaxy) -> Reign {
+fn reign(galaxy: &Galaxy) -> DominionData {
     galaxy.world().faction(galaxy.faction(1)).unwrap().data::<Dominion>().unwrap()
 }
 

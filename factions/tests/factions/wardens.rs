@@ -5,7 +5,7 @@ use phalanx_sim::PLAYER;
 
 use crate::galaxy::{Galaxy, Layout};
 
-/// The wardens' lair, with two of an ally's planets off it. The first of those borders an enemy.
+/// The wardens' spawn planet, with two of an ally's planets off it. The first of those borders an enemy.
 fn start() -> Galaxy {
     let owners = [Some(0), Some(1), Some(1), Some(2)];
     let layout = Layout::new(&["wardens", PLAYER, PLAYER], &owners, &[(0, 1), (0, 2), (1, 3)]);

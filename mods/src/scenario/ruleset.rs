@@ -66,7 +66,7 @@ pub(crate) fn with_ruleset<R>(
     let files = Vec::from_iter(files.iter().chain([file]));
     let refused =
         |refusal| scenario.file_error(&format!("its mods cannot load: {refusal}"), "Load fewer.");
-    let game = &*game.under(&mods).map_err(refused)?;
+    let game = &*game.with_mods(&mods).map_err(refused)?;
 
     let Content { mut rules, kits, kinds, planet_names } = Content::load(game, &files)?;
     let difficulty = difficulty::of_scenario(file, &kinds, choices.difficulty)?;

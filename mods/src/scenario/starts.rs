@@ -44,7 +44,7 @@ impl Starts<'_> {
             start.home = optional(&table.home, |home| self.home(source, home))?.unwrap_or_default();
             start.territory = if_true(&table.territory).is_some();
             start.reserve = if_true(&table.reserve).is_some();
-            start.kit = self.kit(side, &setup.rules, totals)?;
+            start.ships = self.kit(side, &setup.rules, totals)?;
             setup.starts.push(start);
         }
         sides

@@ -70,7 +70,7 @@ impl Scripted {
         rest: impl FnOnce() -> Vec<Dynamic>,
     ) {
         // No fuel is left. The call that used the last of it has already reported the failure.
-        let allowance = *cx.allowance();
+        let allowance = *cx.fuel();
         if allowance == 0 {
             return;
         }
@@ -81,7 +81,7 @@ impl Scripted {
         let ran = self.run(context, &invocation, allowance, arguments);
         // After a success, at least one operation is left, so that the next call fails and reports
         // why the remaining hooks are skipped.
-        *cx.allowance() = (allowance - ran.spent).max(ran.result.is_ok().into());
+        *cx.fuel() = (allowance - ran.spent).max(ran.result.is_ok().into());
     }
 }
 
@@ -142,7 +142,7 @@ impl HookContext for ShipContext<'_, '_> {
         ships.into_iter().map(Ship::from).collect()
     }
 
-    fn struck(&self) -> Option<Ship> {
-        self.cx.struck().map(Ship::from)
+    fn locked_target(&self) -> Option<Ship> {
+        self.cx.locked_target().map(Ship::from)
     }
 }

@@ -58,7 +58,7 @@ pub(super) trait HookContext {
     }
 
     /// The enemy that a trigger has locked on to.
-    fn struck(&self) -> Option<Ship> {
+    fn locked_target(&self) -> Option<Ship> {
         None
     }
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use phalanx_engine::state::Dynamic as Held;
 use phalanx_engine::{Refusal, State};
 use phalanx_sim::{
-    Command, Execution, Faction, FactionKey, Noticing, Planning, Rules, ShipField, Stage, World,
+    Command, Execution, Faction, FactionKey, Notifier, Planning, Rules, ShipField, Stage, World,
 };
 use rhai::Dynamic;
 
@@ -74,7 +74,7 @@ impl Faction for Scripted {
         self.plan_with(cx, script_memory);
     }
 
-    fn notify(&self, cx: &mut Noticing<'_, Self>) {
+    fn notify(&self, cx: &mut Notifier<'_, Self>) {
         let (settings, data, reader) = (cx.settings(), cx.data(), cx.reader());
         let stores = [Some(&settings), Some(&data), self.shared(cx.world()), None];
         let invocation = Invocation { hook: "notify", me: cx.faction(), stores };
@@ -225,7 +225,7 @@ impl HookContext for Execution<'_, Scripted> {
     }
 }
 
-impl HookContext for Noticing<'_, Scripted> {
+impl HookContext for Notifier<'_, Scripted> {
     fn world(&self) -> Option<&World> {
         Some(self.world())
     }

@@ -26,8 +26,9 @@ impl Scripted {
         let declared = &self.program.script.memory;
         // The declaration may have changed since the memory was saved, through a reload or a newer
         // version of the mod.
-        let memory =
-            Held::from_bytes(&script_memory.encoded).and_then(|old| declared.carrying(&old)).ok();
+        let memory = Held::from_bytes(&script_memory.encoded)
+            .and_then(|old| declared.with_values_from(&old))
+            .ok();
         let (settings, data) = (cx.settings(), cx.data());
         let stores = [Some(&settings), Some(&data), self.shared(cx.world()), memory.as_ref()];
         let invocation = Invocation { hook: "plan", me: cx.faction(), stores };
@@ -83,7 +84,7 @@ struct ScriptMission {
 }
 
 impl Mission for ScriptMission {
-    fn post<'a>(&self, world: &'a World, _: FactionKey) -> Option<PlanetView<'a>> {
+    fn rally_planet<'a>(&self, world: &'a World, _: FactionKey) -> Option<PlanetView<'a>> {
         world.planet(self.post?)
     }
 

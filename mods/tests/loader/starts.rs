@@ -46,7 +46,7 @@ richness = [50, 150]
 fn every_key_of_a_start_reaches_the_setup() {
     let setup = setup(LISTED);
     let pair = |x, y| vec![Block::new("dart", 2, Vec2::int(x, y)).asleep()];
-    let starts = setup.starts.into_iter().map(|it| (it.faction, it.home, it.kit, it.reserve));
+    let starts = setup.starts.into_iter().map(|it| (it.faction, it.home, it.ships, it.reserve));
     let expected = [
         (0, Home::Own, pair(10, 20), false),
         (1, Home::With(0), pair(11, 22), true),

@@ -1,13 +1,13 @@
 //! Dispatches incoming messages to the feature that handles them.
 
-use phalanx_engine::{Game, Refusal};
+use phalanx_engine::Game;
 use phalanx_transport::LinkId;
 
 use super::{ClientSession, Mode, Phase};
 use crate::connection::Incoming;
 use crate::message::{ConnectRequest, ToClient, ToHost};
 use crate::streaming::ViewPlayer;
-use crate::text::printable;
+use crate::text::{printable, printable_refusal};
 use crate::{Event, Failure, lobby, lockstep, repair, streaming};
 
 impl<G: Game> ClientSession<G> {
@@ -117,7 +117,7 @@ impl<G: Game> ClientSession<G> {
                 self.lobby.show(&mut self.cx, lobby, self.migration.host_key());
             }
             lobby::ToClient::Denied(reason) => {
-                self.cx.local.emit(Event::Denied { reason: Refusal::new(printable(&reason)) })
+                self.cx.local.emit(Event::Denied { reason: printable_refusal(&reason) })
             }
             lobby::ToClient::Welcome(_) => {
                 return Err(Failure::HostLost("it sent an unexpected message".into()));

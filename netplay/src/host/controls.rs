@@ -25,7 +25,7 @@ impl<G: Game> HostSession<G> {
 
     pub(super) fn deny(&mut self, member: Option<MemberId>, reason: Refusal) {
         match member.filter(|_| member != self.cx.roster.local) {
-            Some(id) => self.cx.send(id, &lobby::ToClient::Denied(reason.to_string())),
+            Some(id) => self.cx.send(id, &lobby::ToClient::Denied(reason)),
             None => self.cx.local.emit(Event::Denied { reason }),
         }
     }

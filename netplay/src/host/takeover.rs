@@ -18,7 +18,8 @@ impl<G: Game> HostSession<G> {
         } else {
             HostState::default()
         };
-        let authority = Authority::succeed(replica.simulation, handed, feed.term.epoch, state.pace);
+        let authority =
+            Authority::take_over(replica.simulation, handed, feed.term.epoch, state.pace);
         let mut game = HostedMatch::new(
             local.profile.with_planners(authority),
             now + policy.spectator_delay(),

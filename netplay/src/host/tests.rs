@@ -89,7 +89,7 @@ impl Rogue {
     }
 
     fn rejections(&self, naming: &str) -> usize {
-        let names = |heard: &&ToClient| matches!(heard, ToClient::Lockstep(lockstep::ToClient::Rejected { reason, .. }) | ToClient::Lobby(lobby::ToClient::Denied(reason)) if reason.contains(naming));
+        let names = |heard: &&ToClient| matches!(heard, ToClient::Lockstep(lockstep::ToClient::Rejected { reason, .. }) | ToClient::Lobby(lobby::ToClient::Denied(reason)) if reason.to_string().contains(naming));
         self.heard.iter().filter(names).count()
     }
 

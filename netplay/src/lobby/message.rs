@@ -1,5 +1,6 @@
 //! The lobby's messages.
 
+use phalanx_engine::Refusal;
 use serde::{Deserialize, Serialize};
 
 use super::update::LobbyUpdate;
@@ -19,7 +20,7 @@ pub(crate) enum ToClient {
     /// What has changed since the last lobby on this link.
     Update(Box<LobbyUpdate>),
     /// A control was refused, for this reason.
-    Denied(String),
+    Denied(Refusal),
 }
 
 impl Message for ToHost {

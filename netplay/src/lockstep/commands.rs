@@ -10,7 +10,7 @@ use super::horizon::Horizon;
 use super::message::ToHost;
 use super::outbox::Outbox;
 use crate::shared::ClientCtx;
-use crate::text::printable;
+use crate::text::printable_refusal;
 use crate::{Event, Stats};
 
 pub(crate) struct CommandSender<G: Game> {
@@ -103,9 +103,9 @@ impl<G: Game> CommandSender<G> {
         self.outbox.enrol(player, next_seq).iter().for_each(|again| cx.send(again));
     }
 
-    pub(crate) fn on_rejected(&mut self, cx: &mut ClientCtx<G>, seq: u64, reason: &str) {
+    pub(crate) fn on_rejected(&mut self, cx: &mut ClientCtx<G>, seq: u64, reason: &Refusal) {
         self.outbox.forget(seq);
-        cx.local.emit(Event::Rejected { reason: Refusal::new(printable(reason)) });
+        cx.local.emit(Event::Rejected { reason: printable_refusal(reason) });
     }
 
     /// Notes which commands a turn has, when it arrives.
@@ -121,9 +121,7 @@ impl<G: Game> CommandSender<G> {
         let Some(player) = self.outbox.player else { return };
         cx.local.delays.player_ran(cx.now, player, &stepped.turn);
         for rejected in stepped.rejected.iter().filter(|it| it.issuer == Issuer::Player(player)) {
-            cx.local.emit(Event::Rejected {
-                reason: Refusal::new(printable(&rejected.reason.to_string())),
-            });
+            cx.local.emit(Event::Rejected { reason: printable_refusal(&rejected.reason) });
         }
     }
 

@@ -1,6 +1,6 @@
 //! The messages that carry commands and turns, and that end a match.
 
-use phalanx_engine::{GameCommand, PlayerId, Turn};
+use phalanx_engine::{GameCommand, PlayerId, Refusal, Turn};
 use serde::{Deserialize, Serialize};
 
 use crate::connection::{Feature, Message};
@@ -20,7 +20,7 @@ pub(crate) enum ToClient {
     /// A turn, and when it was due to be sent by the host's clock.
     Turn { due_ms: u64, turn: Turn },
     /// A command was not admitted to a turn. A streaming client is also told of one that fails.
-    Rejected { seq: u64, reason: String },
+    Rejected { seq: u64, reason: Refusal },
     /// No more turns will come.
     End,
     /// The match is over, and another will follow.

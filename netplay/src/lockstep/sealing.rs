@@ -54,7 +54,7 @@ pub(crate) fn submit_remote<G: Game>(
             false => Err(Refusal::new("you are sending commands too fast")),
         };
     if let Err(reason) = submitted {
-        cx.send(id, &ToClient::Rejected { seq, reason: reason.to_string() });
+        cx.send(id, &ToClient::Rejected { seq, reason });
     }
 }
 
@@ -121,7 +121,7 @@ fn tell_issuer<G: Game>(
     let entry = cx.roster.iter().find(|entry| entry.player.map(Issuer::Player) == Some(issuer));
     match entry.map(|entry| entry.member.id) {
         Some(id) if Some(id) == cx.roster.local => cx.local.emit(Event::Rejected { reason }),
-        Some(id) => cx.send(id, &ToClient::Rejected { seq, reason: reason.to_string() }),
+        Some(id) => cx.send(id, &ToClient::Rejected { seq, reason }),
         None => {
             if issuer == Issuer::Host {
                 cx.local.delays.planner_settled(step, None);

@@ -52,7 +52,7 @@ impl PatchAttempt {
         let step = state.step();
         let task = BackgroundTask::start(pace, move || {
             next_diff_result(if is_full_state {
-                Differ::from_nothing(&*state)
+                Differ::whole_state(&*state)
             } else {
                 Differ::new(&*state, round.into())
             })
@@ -64,8 +64,11 @@ impl PatchAttempt {
         let State::Asked(mut differ) = std::mem::replace(&mut self.progress, State::Sent) else {
             return Err("it sent answers that the host did not ask for".into());
         };
-        let work =
-            move || differ.hear(&answers).map_or(DiffResult::Failed, |()| next_diff_result(differ));
+        let work = move || {
+            differ
+                .receive_answers(&answers)
+                .map_or(DiffResult::Failed, |()| next_diff_result(differ))
+        };
         self.progress = State::Working(BackgroundTask::start(pace, work));
         Ok(())
     }

@@ -4,7 +4,7 @@
 use std::collections::VecDeque;
 use std::time::Duration;
 
-use phalanx_engine::{Stamped, Turn};
+use phalanx_engine::{Turn, TurnCommand};
 
 /// How far back a log goes: about an hour at normal speed, unless its turns are large.
 pub(crate) const MAX_STEPS: usize = 32_768;
@@ -62,6 +62,6 @@ impl TurnLog {
 
 /// About how much memory a turn takes.
 pub(crate) fn size(turn: &Turn) -> usize {
-    let commands = turn.commands.iter().map(|it| size_of::<Stamped>() + it.command.size());
+    let commands = turn.commands.iter().map(|it| size_of::<TurnCommand>() + it.command.size());
     size_of::<(Duration, Turn)>() + commands.sum::<usize>()
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 use phalanx_engine::view::{Focus, ViewEncoder, Viewer};
-use phalanx_engine::{Game, GameCommand, Issuer, KeyRange, Stamped, Stepped, Turn, codec};
+use phalanx_engine::{Game, GameCommand, Issuer, KeyRange, Stepped, Turn, TurnCommand, codec};
 
 use super::message::{EncodedView, ToClient, ViewAck};
 use super::shards;
@@ -102,7 +102,7 @@ impl ViewStreams {
     ) {
         for (&id, stream) in &mut self.streams {
             let own = cx.roster.get(id).and_then(|entry| entry.player).map(Issuer::Player);
-            let is_shown = |it: &&Stamped| {
+            let is_shown = |it: &&TurnCommand| {
                 Some(it.issuer) == own
                     || matches!(
                         it.command,
@@ -111,7 +111,7 @@ impl ViewStreams {
             };
             let shown = turn.commands.iter().filter(is_shown).map(|it| {
                 let seq = if Some(it.issuer) == own { it.seq } else { 0 };
-                Stamped { seq, keys: KeyRange::default(), ..it.clone() }
+                TurnCommand { seq, keys: KeyRange::default(), ..it.clone() }
             });
             let commands = Vec::from_iter(shown);
             if !commands.is_empty() {
@@ -124,7 +124,7 @@ impl ViewStreams {
             for it in rejected.iter().filter(|it| Some(it.issuer) == own) {
                 cx.send(
                     id,
-                    &lockstep::ToClient::Rejected { seq: it.seq, reason: it.reason.to_string() },
+                    &lockstep::ToClient::Rejected { seq: it.seq, reason: it.reason.clone() },
                 );
             }
         }
@@ -147,7 +147,7 @@ impl ViewStreams {
             let remarks = || {
                 staff.zip(viewer.seat).map(|(it, seat)| it.remarks(frame, seat)).unwrap_or_default()
             };
-            let view = stream.encoder.project(game, frame, &viewer, budget, remarks);
+            let view = stream.encoder.encode(game, frame, &viewer, budget, remarks);
             (id, stream, viewer, view)
         });
         let mut too_large = Vec::new();
@@ -196,7 +196,7 @@ impl ViewStream {
         let mut viewer = Viewer::default();
         (viewer.seat, viewer.focus) = (cx.roster.member(id).seat, self.focus);
         viewer.sees_all = is_revealed || viewer.seat.is_none() && is_public;
-        (viewer.is_suspect, viewer.is_last) = (policy.streams_all, is_last);
+        (viewer.may_rejoin, viewer.is_last) = (policy.streams_all, is_last);
         Some((viewer, bytes * 100 / (100 + SHARD_OVERHEAD_PERCENT)))
     }
 

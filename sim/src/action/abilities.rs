@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use phalanx_engine::Refusal;
 use phalanx_engine::math::{Fx, Vec2};
 
-use crate::behaviour::{Due, Event};
+use crate::behaviour::{Event, PendingHook};
 use crate::limits::check_point;
 use crate::world::marks;
 use crate::{FactionKey, Selection, ShipKey, ShipView, TICKS_PER_SECOND, World};
@@ -24,22 +24,25 @@ pub(super) fn trigger(
     check_point(aim)?;
     let groups = ships.groups(world, faction)?;
     let (mut uses, mut price, mut locks) = (Vec::new(), 0, BTreeMap::new());
-    let mut problem = format!("none of those ships has the ability {name:?}");
+    let mut problem = Refusal::not_found(format!("none of those ships has the ability {name:?}"));
     for ship in groups.iter().flat_map(|group| group.ships(world)) {
         let ability = ship.ship_type().ability(name).filter(|_| ship.is_finished());
         let Some((behaviour_spec, ability)) = ability else { continue };
         let wait = ship.ready_at(name).unwrap_or(0).saturating_sub(tick);
         if wait > 0 {
-            problem = format!("{name} is ready in {} s", wait.div_ceil(TICKS_PER_SECOND.into()));
+            let seconds = wait.div_ceil(TICKS_PER_SECOND.into());
+            problem = Refusal::unavailable(format!("{name} is ready in {seconds} s"));
         } else if let Some(range) = ability.range.filter(|&it| !ship.position().is_within(it, aim))
         {
-            problem = format!("that is past the range of {range} for {name}");
+            problem = Refusal::unavailable(format!("that is past the range of {range} for {name}"));
         } else {
             let struck = ability.lock.and_then(|slack| {
                 *locks.entry((ship.planet().key(), slack)).or_insert_with(|| lock(ship, slack))
             });
-            let due =
-                Due { ship: ship.key(), event: Event::Trigger { behaviour_spec, aim, struck } };
+            let due = PendingHook {
+                ship: ship.key(),
+                event: Event::Trigger { behaviour_spec, aim, struck },
+            };
             uses.push((
                 ship.planet().key(),
                 ship.row,
@@ -50,7 +53,7 @@ pub(super) fn trigger(
         }
     }
     if uses.is_empty() {
-        return Err(Refusal::new(problem));
+        return Err(problem);
     }
     let treasury = &mut world.faction_at(faction).treasury;
     treasury.require_metal(price)?;
@@ -59,7 +62,7 @@ pub(super) fn trigger(
     for (planet, row, ready, due) in uses {
         let planet = world.planet_at(planet);
         planet.ships.set_extra(&mark, row, marks::of_tick(ready));
-        planet.due.push(due);
+        planet.pending_hooks.push(due);
     }
     Ok(())
 }

@@ -42,32 +42,34 @@ fn check_planet(
     let is_builder = |it: ShipView<'_>| it.ship_type().builder && it.is_finished();
     // The builder is checked first, so that a refusal reveals nothing about a planet under fog.
     let problem = if ship_type.station && !planet.ships_of(faction).any(is_builder) {
-        format!("you have no builder at {name}")
+        Refusal::unavailable(format!("you have no builder at {name}"))
     } else if ship_type.station && planet.station().is_some() {
-        format!("{name} already has a command station")
+        Refusal::unavailable(format!("{name} already has a command station"))
     } else if !ship_type.station && !is_ours {
-        format!("{name} is not yours")
+        Refusal::not_permitted(format!("{name} is not yours"))
     } else if let Some(limit) = limit.filter(|&limit| alike() >= usize::from(limit)) {
-        format!("you are at the limit of {limit} for the {ship} at {name}")
+        Refusal::over_limit(format!("you are at the limit of {limit} for the {ship} at {name}"))
     } else {
         return Ok(());
     };
-    Err(Refusal::new(problem))
+    Err(problem)
 }
 
 fn check_site(planet: PlanetView<'_>, ship_type: &ShipType, place: Place) -> Result<(), Refusal> {
     check_point(place.at)?;
     if planet.planet.confine(place.at) != place.at {
-        return Err(Refusal::new(format!("that is too far from {}", planet.name())));
+        return Err(Refusal::invalid(format!("that is too far from {}", planet.name())));
     }
     let touches = |at, radius: Fx| place.at.is_within(ship_type.radius + radius, at);
     if planet.gates().iter().any(|gate| touches(gate.at, Gate::RADIUS)) {
-        return Err(Refusal::new("a wormhole is in the way"));
+        return Err(Refusal::unavailable("a wormhole is in the way"));
     }
     let mut fixed =
         planet.ships().filter(|it| it.ship_type().speed == Fx::ZERO || !it.is_finished());
     match fixed.find(|it| touches(it.position(), it.ship_type().radius)) {
-        Some(other) => Err(Refusal::new(format!("the {} is in the way", other.ship_type().name))),
+        Some(other) => {
+            Err(Refusal::unavailable(format!("the {} is in the way", other.ship_type().name)))
+        }
         None => Ok(()),
     }
 }
@@ -100,7 +102,10 @@ pub(super) fn scrap(
     let (mut refund, mut fleets) = (0, Vec::new());
     for ship in groups.iter().flat_map(|group| group.ships(world)) {
         if ship.ship_type().vital {
-            return Err(Refusal::new(format!("the {} cannot be scrapped", ship.ship_type().name)));
+            return Err(Refusal::invalid(format!(
+                "the {} cannot be scrapped",
+                ship.ship_type().name
+            )));
         }
         let whole = u64::from(ship.ship_type().cost) * u64::from(world.rules.economy.scrap_refund);
         let hull = ship.stats().hull;
@@ -112,9 +117,9 @@ pub(super) fn scrap(
     for Group { planet, rows } in groups {
         world.adjust_energy_supply(planet, &rows, u32::saturating_sub);
         world.release(planet, &rows);
-        let Planet { ships, due, at_rest, .. } = world.planet_at(planet);
+        let Planet { ships, pending_hooks, at_rest, .. } = world.planet_at(planet);
         ships.remove(&rows);
-        due.retain(|due| ships.find(due.ship).is_some());
+        pending_hooks.retain(|hook| ships.find(hook.ship).is_some());
         *at_rest = false;
     }
     world.earn(faction, refund);

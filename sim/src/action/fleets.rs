@@ -61,7 +61,10 @@ impl FleetChange {
 fn enlist(world: &mut World, key: FleetKey, groups: &[Group]) -> Result<(), Refusal> {
     for ship in groups.iter().flat_map(|group| group.ships(world)) {
         if ship.ship_type().speed == Fx::ZERO || ship.led_fleet().is_some_and(|own| own != key) {
-            return Err(Refusal::new(format!("a {} cannot join a fleet", ship.ship_type().name)));
+            return Err(Refusal::invalid(format!(
+                "a {} cannot join a fleet",
+                ship.ship_type().name
+            )));
         }
     }
     groups.iter().for_each(|group| world.enlist(group, key));

@@ -18,7 +18,7 @@ pub(super) fn give_metal(
     let ally = &world.factions[to];
     let room = world.rules.economy.max_metal.saturating_sub(ally.treasury.metal);
     if metal > room {
-        return Err(Refusal::new(format!("{} has room for only {room} metal", ally.name)));
+        return Err(Refusal::over_limit(format!("{} has room for only {room} metal", ally.name)));
     }
     world.faction_at(from).treasury.metal -= metal;
     world.earn(to, metal.into());
@@ -63,10 +63,10 @@ pub(super) fn give_ships(
 fn check_ally(world: &World, from: FactionKey, to: FactionKey) -> Result<(), Refusal> {
     let ally = world.faction_view(to)?;
     if from == to || world.are_hostile(from, to) {
-        return Err(Refusal::new(format!("{} is not an ally", ally.name())));
+        return Err(Refusal::not_permitted(format!("{} is not an ally", ally.name())));
     }
     if ally.has_resigned() {
-        return Err(Refusal::new(format!("{} has resigned", ally.name())));
+        return Err(Refusal::unavailable(format!("{} has resigned", ally.name())));
     }
     Ok(())
 }
@@ -81,13 +81,15 @@ fn check_types(ally: FactionView<'_>, given: &[ShipView<'_>]) -> Result<(), Refu
         let Some(blueprint) = &ship.ship_type().blueprint else { continue };
         let (planet, who) = (ship.planet(), ally.name());
         if let Some(needs) = blueprint.needs.as_ref().filter(|needs| !ally.has_upgrade(needs)) {
-            return Err(Refusal::new(format!("{who} needs the upgrade {needs:?} for a {name}")));
+            return Err(Refusal::unavailable(format!(
+                "{who} needs the upgrade {needs:?} for a {name}"
+            )));
         }
         if let Some(limit) = blueprint.per_planet
             && planet.count_of(ally.key(), name) + count > usize::from(limit)
         {
             let at = planet.name();
-            return Err(Refusal::new(format!(
+            return Err(Refusal::over_limit(format!(
                 "{who} would be past the limit of {limit} for the {name} at {at}"
             )));
         }
@@ -107,7 +109,7 @@ fn check_energy(
     let (payer, needed) = (if used > yielded { ally } else { giver }, used.abs_diff(yielded));
     let (name, spare) = (payer.name(), payer.treasury().spare_energy());
     if needed > u64::from(spare) {
-        return Err(Refusal::new(format!(
+        return Err(Refusal::cannot_afford(format!(
             "not enough energy: the gift would take {needed} from {name}, who has {spare} to spare"
         )));
     }

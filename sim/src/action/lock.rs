@@ -9,10 +9,10 @@ use phalanx_engine::table::Column;
 use crate::{Action, Command, FleetView, PLAYER, PlanetKey, ShipKey, ShipView, World};
 
 /// Where the ships were on one step, at each planet where a player has a flagship that can lock on.
-pub(crate) struct Positions(BTreeMap<PlanetKey, Places>);
+pub(crate) struct Positions(BTreeMap<PlanetKey, PlanetPositions>);
 
 /// The positions of one planet's ships. The columns are shared with that step's snapshot.
-struct Places {
+struct PlanetPositions {
     key: Column<ShipKey>,
     x: Column<Fx>,
     y: Column<Fx>,
@@ -26,12 +26,14 @@ impl Positions {
             abilities.any(|it| it.lock.is_some()) && world.factions[fleet.faction()].kind == PLAYER
         };
         let flagships = world.fleets().filter(can_lock).filter_map(FleetView::flagship);
-        let all = BTreeMap::from_iter(flagships.map(|it| (it.planet().key(), Places::around(it))));
+        let all = BTreeMap::from_iter(
+            flagships.map(|it| (it.planet().key(), PlanetPositions::around(it))),
+        );
         (!all.is_empty()).then_some(Self(all))
     }
 }
 
-impl Places {
+impl PlanetPositions {
     fn around(ship: ShipView<'_>) -> Self {
         let ships = &ship.at.planet.ships;
         Self { key: ships.key.clone(), x: ships.x.clone(), y: ships.y.clone() }
@@ -39,7 +41,7 @@ impl Places {
 
     /// The ship nearest to `aim`, of the ships whose edge was within `slack` of that point and that
     /// are still at the planet, alive, and hostile to `striker`.
-    fn under(&self, aim: Vec2, slack: Fx, striker: ShipView<'_>) -> Option<ShipKey> {
+    fn enemy_at(&self, aim: Vec2, slack: Fx, striker: ShipView<'_>) -> Option<ShipKey> {
         let (planet, world) = (striker.planet(), striker.planet().world());
         let widest = world.rules.ship_types.iter().map(|it| it.radius).max()?;
         let places = self.x.iter().zip(&*self.y).map(|(&x, &y)| Vec2::new(x, y));
@@ -54,8 +56,8 @@ impl Places {
 }
 
 /// The enemy that is at `aim` now.
-pub(super) fn under(aim: Vec2, slack: Fx, striker: ShipView<'_>) -> Option<ShipKey> {
-    Places::around(striker).under(aim, slack, striker)
+pub(super) fn enemy_at(aim: Vec2, slack: Fx, striker: ShipView<'_>) -> Option<ShipKey> {
+    PlanetPositions::around(striker).enemy_at(aim, slack, striker)
 }
 
 pub(super) fn can_strike(striker: ShipView<'_>, ship: ShipView<'_>) -> bool {
@@ -78,8 +80,8 @@ pub(crate) fn compensate(world: &World, past: &Rewind, command: &mut Command) {
             // If the flagship has only just arrived, its player had no older view of this planet,
             // so the current positions are used.
             match past.at::<Positions>(*seen).and_then(|then| then.0.get(&it.planet().key())) {
-                Some(then) => then.under(*aim, slack, it),
-                None => under(*aim, slack, it),
+                Some(then) => then.enemy_at(*aim, slack, it),
+                None => enemy_at(*aim, slack, it),
             }
         });
 }

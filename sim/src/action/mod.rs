@@ -124,7 +124,7 @@ impl Action {
             Self::Scrap(ships) => building::scrap(world, faction, ships),
             Self::Research(name) => research::research(world, faction, name),
             Self::Trigger { ships, ability, aim } => {
-                let lock = |ship: ShipView<'_>, slack| lock::under(*aim, slack, ship);
+                let lock = |ship: ShipView<'_>, slack| lock::enemy_at(*aim, slack, ship);
                 abilities::trigger(world, cx.tick(), faction, ships, ability, *aim, lock)
             }
             Self::Strike { ships, ability, aim, struck, .. } => {

@@ -11,10 +11,10 @@ impl World {
     pub fn check_research(&self, faction: FactionKey, name: &str) -> Result<(), Refusal> {
         let (buyer, upgrade) = (self.faction_view(faction)?, self.rules.upgrade(name)?);
         if buyer.has_upgrade(name) {
-            return Err(Refusal::new(format!("you already have {name:?}")));
+            return Err(Refusal::unavailable(format!("you already have {name:?}")));
         }
         if let Some(needs) = upgrade.needs.as_ref().filter(|needs| !buyer.has_upgrade(needs)) {
-            return Err(Refusal::new(format!("{name:?} needs {needs:?} first")));
+            return Err(Refusal::unavailable(format!("{name:?} needs {needs:?} first")));
         }
         buyer.treasury().require_science(upgrade.science)
     }

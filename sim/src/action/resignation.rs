@@ -9,10 +9,10 @@ impl World {
     pub fn check_resign(&self, faction: FactionKey) -> Result<(), Refusal> {
         let faction = self.faction_view(faction)?;
         if self.winner().is_some() {
-            return Err(Refusal::new("the match is already over"));
+            return Err(Refusal::unavailable("the match is already over"));
         }
         if faction.standing() == Standing::Defeated {
-            return Err(Refusal::new(format!("{} is already defeated", faction.name())));
+            return Err(Refusal::unavailable(format!("{} is already defeated", faction.name())));
         }
         Ok(())
     }

@@ -20,23 +20,19 @@ pub struct Hook<'a> {
     /// The spawn requests so far. Requests for the same faction are merged into one command.
     spawns: Vec<(FactionKey, Vec<Block>)>,
     changes: Vec<Change>,
-    allowance: u64,
+    fuel: u64,
     pub(super) struck: Option<ShipKey>,
 }
 
 impl<'a> Hook<'a> {
-    pub(super) fn new(
-        cx: &'a mut StageCtx<Command>,
-        planet: PlanetView<'a>,
-        allowance: u64,
-    ) -> Self {
+    pub(super) fn new(cx: &'a mut StageCtx<Command>, planet: PlanetView<'a>, fuel: u64) -> Self {
         Self {
             cx,
             planet,
             sight: None,
             spawns: Vec::new(),
             changes: Vec::new(),
-            allowance,
+            fuel,
             struck: None,
         }
     }
@@ -73,12 +69,12 @@ impl<'a> Hook<'a> {
 
     /// The remaining fuel: this planet's share of [the operations](crate::limits::HOOK_OPERATIONS)
     /// that scripts may spend.
-    pub fn allowance(&mut self) -> &mut u64 {
-        &mut self.allowance
+    pub fn fuel(&mut self) -> &mut u64 {
+        &mut self.fuel
     }
 
     /// In a trigger hook: the enemy that the ability has [locked on](crate::Ability::lock) to.
-    pub fn struck(&self) -> Option<ShipView<'a>> {
+    pub fn locked_target(&self) -> Option<ShipView<'a>> {
         self.planet.ship(self.struck?)
     }
 

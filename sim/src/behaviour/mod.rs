@@ -86,7 +86,7 @@ pub trait Behaviour: Send + Sync + 'static {
     fn on_timer(&self, cx: &mut Hook<'_>, ship: ShipView<'_>, settings: &Self::Settings) {}
 
     /// The ship's owner has triggered the behaviour spec's ability, aimed at `aim`, and has paid
-    /// for it. If the ability has [locked on](Hook::struck) to an enemy, `aim` is that enemy's
+    /// for it. If the ability has [locked on](Hook::locked_target) to an enemy, `aim` is that enemy's
     /// current position.
     fn on_trigger(
         &self,
@@ -110,7 +110,7 @@ pub struct Hit {
 
 /// A pending hook call.
 #[derive(State, Clone, Copy, Debug)]
-pub(crate) struct Due {
+pub(crate) struct PendingHook {
     pub(crate) ship: ShipKey,
     pub(crate) event: Event,
 }
@@ -158,7 +158,7 @@ impl<B: Behaviour> AnyBehaviour for B {
             Event::Timer { .. } => self.on_timer(cx, ship, &settings),
             Event::Trigger { aim, struck, .. } => {
                 cx.struck = struck;
-                let aim = cx.struck().map_or(aim, ShipView::position);
+                let aim = cx.locked_target().map_or(aim, ShipView::position);
                 self.on_trigger(cx, ship, aim, &settings);
                 cx.struck = None;
             }

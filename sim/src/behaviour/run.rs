@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use phalanx_engine::TickCtx;
 use phalanx_engine::math::Fx;
 
-use super::{Caller, Due, Event, Hook};
+use super::{Caller, Event, Hook, PendingHook};
 use crate::faction::Change;
 use crate::limits::HOOK_OPERATIONS;
 use crate::logic::Dead;
@@ -13,8 +13,9 @@ use crate::{PlanetKey, PlanetView, SpaceWar, World};
 
 /// Calls the hooks that commands, hits, arrivals and timers have set off.
 pub(crate) fn run_hooks(game: &SpaceWar, cx: &mut TickCtx<'_, SpaceWar>, world: &mut World) {
-    let waiting = world.planets.iter_mut().filter(|(_, planet)| !planet.due.is_empty());
-    let due = waiting.map(|(key, planet)| (key, std::mem::take(&mut planet.due))).collect();
+    let waiting = world.planets.iter_mut().filter(|(_, planet)| !planet.pending_hooks.is_empty());
+    let due =
+        waiting.map(|(key, planet)| (key, std::mem::take(&mut planet.pending_hooks))).collect();
     call(game, cx, world, "hooks", due);
 }
 
@@ -33,8 +34,8 @@ pub(crate) fn run_death_hooks(
         let kinds = &world.planets[planet].ships.kind;
         let with_behaviours =
             ships.iter().filter(|it| !world.type_of(kinds[it.row]).behaviour_specs.is_empty());
-        let due: Vec<Due> =
-            with_behaviours.map(|it| Due { ship: it.ship, event: Event::Death }).collect();
+        let due: Vec<PendingHook> =
+            with_behaviours.map(|it| PendingHook { ship: it.ship, event: Event::Death }).collect();
         (!due.is_empty()).then_some((planet, due))
     });
     let due = due.collect();
@@ -46,16 +47,16 @@ fn call(
     cx: &mut TickCtx<'_, SpaceWar>,
     world: &mut World,
     phase: &'static str,
-    due: Vec<(PlanetKey, Vec<Due>)>,
+    due: Vec<(PlanetKey, Vec<PendingHook>)>,
 ) {
     if due.is_empty() {
         return;
     }
     let planets = fuel_shares(world, &due).into_iter().zip(due);
     let planets = planets.map(|(share, (key, due))| (key.number().into(), (key, due, share)));
-    let changes = cx.stage(phase, planets, |cx, (key, due, allowance)| {
+    let changes = cx.stage(phase, planets, |cx, (key, due, fuel)| {
         let planet = world.planet(key).expect("planets are never removed");
-        let mut hook = Hook::new(cx, planet, allowance);
+        let mut hook = Hook::new(cx, planet, fuel);
         let changes = call_at(game, &mut hook, planet, due);
         hook.finish();
         changes
@@ -71,7 +72,7 @@ fn call(
 /// Divides the scripts' fuel among the planets before any is spent, so that no planet's share
 /// depends on how fast another planet's thread runs. Half is divided evenly, so that one large
 /// battle cannot starve the other planets.
-fn fuel_shares(world: &World, due: &[(PlanetKey, Vec<Due>)]) -> Vec<u64> {
+fn fuel_shares(world: &World, due: &[(PlanetKey, Vec<PendingHook>)]) -> Vec<u64> {
     let scripts = world.rules.mods.scripts.iter().filter(|script| script.is_behaviour);
     let scripts: BTreeSet<&str> = scripts.map(|script| &*script.name).collect();
     if scripts.is_empty() {
@@ -95,12 +96,12 @@ fn call_at<'a>(
     game: &'a SpaceWar,
     hook: &mut Hook<'_>,
     planet: PlanetView<'_>,
-    mut due: Vec<Due>,
+    mut due: Vec<PendingHook>,
 ) -> Vec<(&'a str, Vec<Change>)> {
     due.sort_by_key(|due| due.ship);
     let mut callers: BTreeMap<(&str, u8), (&'a str, Caller<'_>)> = BTreeMap::new();
     let mut runs: Vec<(&'a str, Vec<Change>)> = Vec::new();
-    for Due { ship, event } in due {
+    for PendingHook { ship, event } in due {
         let Some(ship) = planet.ship(ship).filter(|ship| ship.is_finished()) else { continue };
         let only = match event {
             Event::Timer { .. } if ship.hull() == Fx::ZERO => continue,

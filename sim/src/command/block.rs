@@ -57,7 +57,7 @@ impl Block {
     pub fn check(&self, ship_type: &ShipType) -> Result<(), Refusal> {
         check_count("ships", self.count.into(), MAX_SHIPS)?;
         if self.abreast == Some(0) || self.spacing.is_some_and(|spacing| spacing < Fx::ZERO) {
-            return Err(Refusal::new("abreast must be at least 1, and spacing at least 0"));
+            return Err(Refusal::invalid("abreast must be at least 1, and spacing at least 0"));
         }
         let half = self.ranks(ship_type).half_size();
         for corner in [self.at - half, self.at + half] {

@@ -3,7 +3,7 @@
 use phalanx_engine::math::Fx;
 use phalanx_engine::{CommandCtx, Refusal};
 
-use crate::behaviour::{Due, Event};
+use crate::behaviour::{Event, PendingHook};
 use crate::limits::{MAX_FLEETS, check_count};
 use crate::orders::Group;
 use crate::world::{Fleet, OrderKind, Ship, Variant};
@@ -67,8 +67,8 @@ impl<'a> CheckedBlock<'a> {
 
         let ship_type = &rules.ship_types[usize::from(self.ship_type)];
         if !ship_type.behaviour_specs.is_empty() && !self.unfinished {
-            let due = keys.iter().map(|&ship| Due { ship, event: Event::Spawn });
-            world.planet_at(planet).due.extend(due);
+            let due = keys.iter().map(|&ship| PendingHook { ship, event: Event::Spawn });
+            world.planet_at(planet).pending_hooks.extend(due);
         }
         self.fleet.iter().for_each(|&fleet| world.enlist(&group, fleet));
         if ship_type.flagship.is_some() {
@@ -118,9 +118,9 @@ impl<'a> CheckedBlock<'a> {
     fn assign_flagship(&self, cx: &mut CommandCtx, world: &mut World, planet: PlanetKey, row: u32) {
         let ships = &world.planets[planet].ships;
         let (flagship, at) = (ships.key[row as usize], ships.position(row as usize));
-        let whereabouts = Place { planet, at };
+        let flagship_place = Place { planet, at };
         if let Some(fleet) = self.fleet.and_then(|key| world.fleets.get_mut(key)) {
-            (fleet.flagship, fleet.whereabouts) = (flagship, whereabouts);
+            (fleet.flagship, fleet.flagship_place) = (flagship, flagship_place);
             return;
         }
         let formed = &mut world.faction_at(self.faction).fleets_formed;
@@ -132,7 +132,7 @@ impl<'a> CheckedBlock<'a> {
             faction: self.faction,
             flagship_type: self.ship_type,
             flagship,
-            whereabouts,
+            flagship_place,
             rally: None,
             complement: leads.map(|it| it.complement.clone()).unwrap_or_default(),
             refills: true,

@@ -116,7 +116,7 @@ pub(crate) fn faction(
     let (name, team) = (clean_name(&name)?, team.as_deref().map(clean_name).transpose()?);
     check_count("factions", world.factions.len() as u64 + 1, MAX_FACTIONS)?;
     if world.factions().any(|faction| faction.name() == name) {
-        return Err(Refusal::new(format!("a faction is already called {name:?}")));
+        return Err(Refusal::unavailable(format!("a faction is already called {name:?}")));
     }
     if world.rules.mods.of_kind(&kind).is_some() {
         check_count(
@@ -129,7 +129,7 @@ pub(crate) fn faction(
     let settings = settings.or_else(|| world.rules.settings.get(&kind).cloned());
     let settings = settings.or_else(|| game.faction_settings(&kind)).unwrap_or_default();
     game.check_faction_settings(&world.rules, &kind, &settings)
-        .map_err(|cause| Refusal::new(format!("the settings of {name:?}: {cause}")))?;
+        .map_err(|cause| cause.context(format_args!("the settings of {name:?}")))?;
     cx.grant().require(1)?;
 
     let ally = world.factions().position(|other| team.is_some() && other.team() == team.as_deref());
@@ -186,7 +186,7 @@ pub(crate) fn planet_among(
     new.owner.map(|owner| world.slot_of(owner)).transpose()?;
     new.links.iter().try_for_each(|&link| world.planet_state(link).map(drop))?;
     if new.links.iter().collect::<BTreeSet<_>>().len() < new.links.len() {
-        return Err(Refusal::new("it is linked to one planet twice"));
+        return Err(Refusal::invalid("it is linked to one planet twice"));
     }
     let garrison =
         new.garrison.iter().map(|entry| CheckedBlock::check(world, entry.faction, &entry.block));

@@ -12,7 +12,7 @@ pub(crate) fn check(world: &World, faction: FactionKey) -> Result<(), Refusal> {
     let state = &world.factions[faction];
     state.home.map(|home| world.planet_state(home)).transpose()?;
     if state.home.is_none() && !state.reserve.is_empty() {
-        return Err(Refusal::new("the faction has no home planet to put it on"));
+        return Err(Refusal::invalid("the faction has no home planet to put it on"));
     }
     state.reserve.iter().try_for_each(|block| block.check(world.rules.require(&block.ship)?))
 }

@@ -49,7 +49,7 @@ impl Launch {
         let ship_type = rules.ship_types.get(usize::from(self.ship_type));
         let ship_type = ship_type.ok_or_else(|| missing("such type of ship"))?;
         if ship_type.flagship.is_some() && (fleet.flagship != ShipKey::NONE || self.count != 1) {
-            return Err(Refusal::new("the fleet already has a flagship"));
+            return Err(Refusal::unavailable("the fleet already has a flagship"));
         }
         // The fleet may have been given away since the factory chose what to make.
         if ship_type.flagship.is_none() {

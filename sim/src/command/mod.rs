@@ -111,12 +111,14 @@ pub(crate) fn check_rights(
     match command {
         Command::Order { faction, .. } | Command::Act { faction, .. } => match own {
             Some(own) if own.has_resigned() => {
-                Err(Refusal::new(format!("{} has resigned", own.name())))
+                Err(Refusal::not_permitted(format!("{} has resigned", own.name())))
             }
             Some(own) if own.key() == *faction => Ok(()),
-            _ => Err(Refusal::new(format!("{faction} is not yours"))),
+            _ => Err(Refusal::not_permitted(format!("{faction} is not yours"))),
         },
-        _ => Err(Refusal::new("a player can only give orders, and act for their own faction")),
+        _ => Err(Refusal::not_permitted(
+            "a player can only give orders, and act for their own faction",
+        )),
     }
 }
 
@@ -195,5 +197,6 @@ fn code_of<'a>(
     key: FactionKey,
 ) -> Result<&'a dyn AnyFaction, Refusal> {
     let faction = world.faction(key).ok_or_else(|| missing(key))?;
-    game.kind(faction.kind())?.ok_or_else(|| Refusal::new("a player has no commands of its own"))
+    game.kind(faction.kind())?
+        .ok_or_else(|| Refusal::invalid("a player has no commands of its own"))
 }

@@ -40,7 +40,7 @@ impl Reload {
         let packed = codec::compress(&Dynamic::of(&Revision { rules, settings }).to_bytes());
         let (size, limit) = (packed.len(), MAX_COMMAND_BYTES - 16);
         if size > limit {
-            return Err(Refusal::new(format!(
+            return Err(Refusal::over_limit(format!(
                 "the mods compress to {size} bytes, past the limit of {limit} for a reload"
             )));
         }
@@ -53,7 +53,7 @@ impl Reload {
         let Revision { rules, settings } = revision.get()?;
         rules.check()?;
         let mut world = old.clone();
-        world.adopt(Arc::new(rules))?;
+        world.change_rules(Arc::new(rules))?;
         let World { rules, factions, shared, .. } = &mut world;
         for (_, faction) in factions.iter_mut() {
             faction.treasury.metal = faction.treasury.metal.min(rules.economy.max_metal);
@@ -64,18 +64,20 @@ impl Reload {
                     rules.settings.get(&faction.kind).unwrap_or(&faction.settings).clone();
             }
             if let Some(script) = rules.mods.of_kind(&faction.kind) {
-                faction.data = script.data.carrying(&faction.data)?;
+                faction.data = script.data.with_values_from(&faction.data)?;
                 let defaults = rules.settings.get(&faction.kind).unwrap_or(&script.settings);
-                faction.settings = defaults.carrying(&faction.settings)?;
+                faction.settings = defaults.with_values_from(&faction.settings)?;
             } else if old.rules.mods.of_kind(&faction.kind).is_some() {
                 let (name, kind) = (&faction.name, &faction.kind);
-                return Err(Refusal::new(format!("the kind {kind:?} is gone, and {name} is one")));
+                return Err(Refusal::unavailable(format!(
+                    "the kind {kind:?} is gone, and {name} is one"
+                )));
             }
             faction.settings = settings.get(&faction.name).unwrap_or(&faction.settings).clone();
         }
         for (kind, data) in shared {
             if let Some(script) = rules.mods.of_kind(kind) {
-                *data = script.shared.carrying(data)?;
+                *data = script.shared.with_values_from(data)?;
             }
         }
         game.validate(&world)?;

@@ -14,7 +14,9 @@ pub(crate) fn set_field(
     value: i32,
 ) -> Result<(), Refusal> {
     if marks::is_reserved(field) {
-        return Err(Refusal::new(format!("the game keeps the field {field:?} for itself")));
+        return Err(Refusal::not_permitted(format!(
+            "the game keeps the field {field:?} for itself"
+        )));
     }
     let (planet, row) = world.locate(planet, ship)?;
     world.planet_at(planet).ships.set_extra(field, row, value);

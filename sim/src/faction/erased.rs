@@ -9,7 +9,7 @@ use phalanx_engine::state::Dynamic;
 use phalanx_engine::{CommandCtx, Memory, PlanCtx, Refusal, StageCtx};
 
 use super::stage::{Change, StageNumber};
-use super::{Audience, Execution, Noticing, Planning, Stage, edit};
+use super::{Audience, Execution, Notifier, Planning, Stage, edit};
 use crate::world::FactionState;
 use crate::{Command, Faction, FactionKey, Rules, SpaceWar, World};
 
@@ -87,7 +87,7 @@ impl<F: Faction> AnyFaction for F {
     }
 
     fn notify(&self, audience: Audience<'_>, faction: FactionKey) {
-        Faction::notify(self, &mut Noticing { audience, faction, kind: PhantomData });
+        Faction::notify(self, &mut Notifier { audience, faction, kind: PhantomData });
     }
 
     fn stage(

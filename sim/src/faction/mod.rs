@@ -10,7 +10,7 @@ mod stage;
 pub(crate) use erased::AnyFaction;
 pub use execution::Execution;
 pub(crate) use notices::Audience;
-pub use notices::{Noticing, Notification};
+pub use notices::{Notification, Notifier};
 use phalanx_engine::{Refusal, State};
 pub use planning::Planning;
 pub(crate) use planning::{planner, script_planner};
@@ -45,24 +45,24 @@ pub const PLAYER: &str = "player";
 /// struct Hive;
 ///
 /// #[derive(State, Clone, Default)]
-/// struct Brood {
-///     hatched: u32,
+/// struct HiveData {
+///     spawned: u32,
 /// }
 ///
 /// impl Faction for Hive {
 ///     const KIND: &'static str = "hive";
 ///     type Settings = ();
-///     type Data = Brood;
+///     type Data = HiveData;
 ///     type Shared = ();
 ///     type Command = ();
 ///     type Memory = ();
 ///
-///     fn stage1(&self, cx: &mut Stage<'_, Self>, brood: &mut Brood) {
+///     fn stage1(&self, cx: &mut Stage<'_, Self>, data: &mut HiveData) {
 ///         let faction = cx.faction();
 ///         for planet in cx.world().planets().filter(|planet| planet.owner() == Some(faction)) {
 ///             let blocks = vec![Block::new("dart", 1, Vec2::ZERO)];
 ///             cx.request(Command::Spawn { faction, planet: planet.key(), blocks });
-///             brood.hatched += 1;
+///             data.spawned += 1;
 ///         }
 ///     }
 /// }
@@ -120,7 +120,7 @@ pub trait Faction: Sized + Send + Sync + 'static {
         data: &mut Self::Data,
         command: Self::Command,
     ) -> Result<(), Refusal> {
-        Err(Refusal::new(format!("{} has no commands of its own", Self::KIND)))
+        Err(Refusal::invalid(format!("{} has no commands of its own", Self::KIND)))
     }
 
     /// One cycle of a faction's planner. Factions of one kind take turns on one thread.
@@ -128,7 +128,7 @@ pub trait Faction: Sized + Send + Sync + 'static {
 
     /// Tells a player what they should know of this faction. It runs on each peer, off the sim
     /// thread, and changes nothing.
-    fn notify(&self, cx: &mut Noticing<'_, Self>) {}
+    fn notify(&self, cx: &mut Notifier<'_, Self>) {}
 }
 
 /// A named, synced integer field on ships. It stays with a ship when the ship changes planet.

@@ -54,7 +54,7 @@ impl Notification {
 }
 
 /// The context that is passed to [`Faction::notify`], to notify one player.
-pub struct Noticing<'a, F: Faction> {
+pub struct Notifier<'a, F: Faction> {
     pub(super) audience: Audience<'a>,
     pub(super) faction: FactionKey,
     pub(super) kind: PhantomData<F>,
@@ -69,7 +69,7 @@ pub(crate) struct Audience<'a> {
     pub(crate) notifications: &'a mut Vec<Notification>,
 }
 
-impl<'a, F: Faction> Noticing<'a, F> {
+impl<'a, F: Faction> Notifier<'a, F> {
     /// The world.
     pub fn world(&self) -> &'a World {
         self.audience.world

@@ -17,7 +17,9 @@ impl<'a> FactionStarts<'a> {
     pub(super) fn of(setup: &'a Setup) -> Result<Self, Refusal> {
         let count = setup.factions.len();
         if let Some(Start { faction, .. }) = setup.starts.iter().find(|it| it.faction >= count) {
-            return Err(Refusal::new(format!("a start refers to faction {faction} of {count}")));
+            return Err(Refusal::invalid(format!(
+                "a start refers to faction {faction} of {count}"
+            )));
         }
         let start_of = |faction| {
             let listed = setup.starts.iter().find(|start| start.faction == faction);
@@ -39,7 +41,7 @@ impl<'a> FactionStarts<'a> {
                 None => format!("is that of faction {host} of {}", self.starts.len()),
             },
         };
-        Err(Refusal::new(format!("the home of {:?} {problem}", name(start.faction))))
+        Err(Refusal::invalid(format!("the home of {:?} {problem}", name(start.faction))))
     }
 
     /// How many planets are homes.

@@ -71,13 +71,13 @@ impl Galaxy {
         within("the least richness", *self.richness.start(), 0..=*self.richness.end())?;
         self.check_names()?;
         if !setup.planets.is_empty() || !setup.links.is_empty() {
-            return Err(Refusal::new("a drawn galaxy cannot have listed planets as well"));
+            return Err(Refusal::invalid("a drawn galaxy cannot have listed planets as well"));
         }
         check_count("factions", setup.factions.len() as u64, MAX_FACTIONS)?;
         let (homes, nomads, planets) =
             (FactionStarts::of(setup)?.homes(), self.nomads, self.planets);
         if homes as u64 + u64::from(nomads) > u64::from(planets) {
-            return Err(Refusal::new(format!(
+            return Err(Refusal::invalid(format!(
                 "{homes} homes and {nomads} nomads do not fit in {planets} planets"
             )));
         }

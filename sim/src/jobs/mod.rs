@@ -14,7 +14,7 @@ use phalanx_engine::{JobCtx, TickCtx};
 pub(crate) use sight::{Near, Sight};
 
 use crate::stats::Stats;
-use crate::world::{OrderKind, Planet, Run, Tally};
+use crate::world::{OrderKind, Planet, Run, SlotStrength};
 use crate::{PlanetKey, SpaceWar, World};
 
 /// Ships without a target look for one on every third tick. All ships at a planet do so on the
@@ -41,7 +41,7 @@ pub(crate) struct Results {
     pub(crate) sight: Sight,
     pub(crate) cover: cover::Cover,
     pub(crate) tractors: tractors::Tractors,
-    strength: Vec<Tally>,
+    strength: Vec<SlotStrength>,
     /// Whether enemies shared the planet on the last tick.
     pub(crate) contested: bool,
     /// Whether enemies still shared the planet at the start of this tick.
@@ -82,8 +82,8 @@ pub(crate) fn run(
     });
 }
 
-pub(crate) fn is_contested(stats: &Stats, tallies: &[Tally]) -> bool {
-    let mut alliances = tallies.iter().map(|tally| stats.alliance(tally.faction));
+pub(crate) fn is_contested(stats: &Stats, strengths: &[SlotStrength]) -> bool {
+    let mut alliances = strengths.iter().map(|entry| stats.alliance(entry.faction));
     alliances.next().is_some_and(|first| alliances.any(|other| other != first))
 }
 

@@ -4,10 +4,10 @@ use phalanx_engine::JobCtx;
 
 use super::JobInput;
 use crate::stats::Stats;
-use crate::world::{Planet, Run, ShipColumns, Tally};
+use crate::world::{Planet, Run, ShipColumns, SlotStrength};
 
-pub(super) fn job(_: &JobCtx, input: &JobInput<'_>, tallies: &mut Vec<Tally>) {
-    count(input.stats, &input.planet.ships, input.runs.iter().cloned(), tallies);
+pub(super) fn job(_: &JobCtx, input: &JobInput<'_>, strengths: &mut Vec<SlotStrength>) {
+    count(input.stats, &input.planet.ships, input.runs.iter().cloned(), strengths);
 }
 
 /// Recounts a planet's strengths outside the jobs.
@@ -19,9 +19,9 @@ pub(crate) fn count(
     stats: &Stats,
     ships: &ShipColumns,
     runs: impl Iterator<Item = Run>,
-    tallies: &mut Vec<Tally>,
+    strengths: &mut Vec<SlotStrength>,
 ) {
-    tallies.clear();
+    strengths.clear();
     let (hulls, shields) = (&*ships.hull, &*ships.shield);
     for (faction, kind, run) in runs {
         let amounts = hulls[run.clone()].iter().zip(&shields[run.clone()]);
@@ -36,11 +36,11 @@ pub(crate) fn count(
                 .saturating_mul(stats.strength.into()),
         };
 
-        let place = tallies.partition_point(|tally| tally.faction < faction);
-        if tallies.get(place).is_none_or(|tally| tally.faction != faction) {
-            tallies.insert(place, Tally { faction, ships: 0, strength: 0 });
+        let place = strengths.partition_point(|entry| entry.faction < faction);
+        if strengths.get(place).is_none_or(|entry| entry.faction != faction) {
+            strengths.insert(place, SlotStrength { faction, ships: 0, strength: 0 });
         }
-        tallies[place].ships += run.len() as u32;
-        tallies[place].strength = tallies[place].strength.saturating_add(strength);
+        strengths[place].ships += run.len() as u32;
+        strengths[place].strength = strengths[place].strength.saturating_add(strength);
     }
 }

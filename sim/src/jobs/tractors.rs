@@ -5,12 +5,12 @@ use phalanx_engine::math::Fx;
 
 use super::{JobInput, Near, Sight};
 use crate::world::OrderKind;
-use crate::{Hold, ShipKey};
+use crate::{ShipKey, TractorHold};
 
 #[derive(Default)]
 pub(crate) struct Tractors {
     /// In order of the ships held.
-    pub(crate) holds: Vec<Hold>,
+    pub(crate) holds: Vec<TractorHold>,
     /// The rows of those ships.
     pub(crate) held: Vec<u32>,
     /// The row of each ship that is held, and of its holder.
@@ -45,7 +45,7 @@ pub(super) fn job(cx: &JobCtx, input: &JobInput<'_>, tractors: &mut Tractors) {
                 && ships.position(by).is_within(tractor.range, ships.position(ship))
         })
     };
-    let rows = |hold: &Hold| Some((ships.find(hold.ship)?, ships.find(hold.by)?));
+    let rows = |hold: &TractorHold| Some((ships.find(hold.ship)?, ships.find(hold.by)?));
     let kept = input.planet.holds.iter().filter_map(rows).filter(|&(ship, by)| can_hold(by, ship));
     pairs.clear();
     pairs.extend(kept);
@@ -79,7 +79,7 @@ pub(super) fn job(cx: &JobCtx, input: &JobInput<'_>, tractors: &mut Tractors) {
     pairs.dedup_by_key(|pair| pair.0);
     let key = |row: usize| -> ShipKey { ships.key[row] };
     holds.clear();
-    holds.extend(pairs.iter().map(|&(ship, by)| Hold { ship: key(ship), by: key(by) }));
+    holds.extend(pairs.iter().map(|&(ship, by)| TractorHold { ship: key(ship), by: key(by) }));
     held.clear();
     held.extend(pairs.iter().map(|&(ship, _)| ship as u32));
 }

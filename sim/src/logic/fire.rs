@@ -26,7 +26,7 @@ pub(super) fn fire(
     if at_peace {
         return 0;
     }
-    *target = target.successor();
+    *target = target.take_spare();
     let (reloads, targets) = cx.phase("copy", || (reload.edit(), target.edit()));
     let tasks = chunks(reloads).zip(targets.chunks_mut(CHUNK));
     let fired = fired.fill(cx, "fire", tasks, |((rows, reloads), targets), fired| {

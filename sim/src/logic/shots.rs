@@ -6,7 +6,7 @@ use phalanx_engine::math::Fx;
 
 use super::outboxes::{Outbox, Outboxes};
 use super::{CHUNK, Phase, chunks};
-use crate::behaviour::{Due, Event};
+use crate::behaviour::{Event, PendingHook};
 use crate::jobs::{NO_ROW, Near, Sight};
 use crate::lanes::{self, BLOCK, Heading, Kernel, Lanes};
 use crate::limits::MAX_COORDINATE;
@@ -159,6 +159,6 @@ fn hit(Phase { stats, jobs, .. }: Phase<'_>, planet: &mut Planet, kind: u16, slo
     ships.hurt(row, damage);
     if stats.kind(ships.kind[row]).has_behaviours {
         let hit = Hit { by: stats.factions[usize::from(slot)], damage };
-        planet.due.push(Due { ship: ships.key[row], event: Event::Hit(hit) });
+        planet.pending_hooks.push(PendingHook { ship: ships.key[row], event: Event::Hit(hit) });
     }
 }

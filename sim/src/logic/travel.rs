@@ -7,9 +7,9 @@ use phalanx_engine::math::Fx;
 use phalanx_engine::table::DetachedRow;
 
 use super::Report;
-use crate::behaviour::{Due, Event};
+use crate::behaviour::{Event, PendingHook};
 use crate::limits::clamp_point;
-use crate::orders::Dispatch;
+use crate::orders::OrderStarter;
 use crate::world::{OrderKind, Ship};
 use crate::{Gate, PlanetKey, ShipKey, SpaceWar, World};
 
@@ -25,13 +25,13 @@ pub(crate) fn travel(cx: &TickCtx<'_, SpaceWar>, world: &mut World, reports: &[R
         journeys.depart(cx, world, planet, &report.at_gates);
     }
     for (planet, travellers) in journeys.arrivals {
-        world.planet_at(planet).edit_ships().receive(travellers);
+        world.planet_at(planet).edit_ships().attach(travellers);
     }
 }
 
 #[derive(Default)]
 struct Journeys {
-    dispatch: Dispatch,
+    starter: OrderStarter,
     arrivals: BTreeMap<PlanetKey, Vec<DetachedRow<Ship>>>,
 }
 
@@ -44,16 +44,16 @@ impl Journeys {
         rows: &[u32],
     ) {
         let (rows, gates) = self.admit(world, here, rows);
-        let (travellers, due) = world.planet_at(here).send(&rows);
+        let (travellers, due) = world.planet_at(here).detach(&rows);
         for due in due {
             let place = travellers.partition_point(|traveller| traveller.row.key < due.ship);
-            world.planet_at(gates[place].to).due.push(due);
+            world.planet_at(gates[place].to).pending_hooks.push(due);
         }
         for (mut traveller, gate) in travellers.into_iter().zip(gates) {
             self.come_out(cx, world, gate, &mut traveller.row);
             if !world.type_of(traveller.row.kind).behaviour_specs.is_empty() {
-                let due = Due { ship: traveller.row.key, event: Event::Arrival(here) };
-                world.planet_at(gate.to).due.push(due);
+                let due = PendingHook { ship: traveller.row.key, event: Event::Arrival(here) };
+                world.planet_at(gate.to).pending_hooks.push(due);
             }
             self.arrivals.entry(gate.to).or_default().push(traveller);
         }
@@ -63,13 +63,13 @@ impl Journeys {
     /// other ships turn toward another gate, or drop their orders.
     fn admit(&mut self, world: &mut World, here: PlanetKey, rows: &[u32]) -> (Vec<u32>, Vec<Gate>) {
         // An ability is aimed at a point here, so its ship stays for the tick on which it goes off.
-        let triggers = world.planets[here].due.iter();
+        let triggers = world.planets[here].pending_hooks.iter();
         let triggers = triggers.filter(|due| matches!(due.event, Event::Trigger { .. }));
         let busy: BTreeSet<ShipKey> = triggers.map(|due| due.ship).collect();
         let (mut passing, mut gates, mut stranded) = (Vec::new(), Vec::new(), Vec::new());
         for &row in rows {
             let ship = world.planets[here].ships.row(row as usize);
-            let gate = self.dispatch.next_gate(world, here, &ship);
+            let gate = self.starter.next_gate(world, here, &ship);
             let ships = &mut world.planet_at(here).ships;
             match gate {
                 _ if ship.hull == Fx::ZERO || busy.contains(&ship.key) => {}
@@ -100,7 +100,7 @@ impl Journeys {
         let scatter = cx.rng("wormhole", ship.key.number().into()).in_disc(Gate::RADIUS);
         let at = clamp_point(exit.at + scatter);
         (ship.x, ship.y, ship.target) = (at.x, at.y, ShipKey::NONE);
-        match self.dispatch.next_gate(world, entered.to, ship) {
+        match self.starter.next_gate(world, entered.to, ship) {
             Some(next) => (ship.goal_x, ship.goal_y) = (next.at.x, next.at.y),
             None => ship.order_kind = OrderKind::Idle,
         }

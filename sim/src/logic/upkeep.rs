@@ -3,7 +3,7 @@
 use phalanx_engine::TickCtx;
 use phalanx_engine::math::Fx;
 
-use crate::behaviour::{Due, Event};
+use crate::behaviour::{Event, PendingHook};
 use crate::stats::Stats;
 use crate::world::{OrderKind, Planet, Run, ShipColumns};
 use crate::{SpaceWar, TICKS_PER_SECOND};
@@ -29,17 +29,15 @@ pub(super) fn recharge(cx: &TickCtx<'_, SpaceWar>, stats: &Stats, ships: &mut Sh
 /// Queues the timer hooks that are due. All timers with the same period at a planet fire on the
 /// same tick, and planets are staggered.
 pub(super) fn queue_timers(stats: &Stats, clock: u64, planet: &mut Planet, runs: &[Run]) {
-    let Planet { ships, due, .. } = planet;
+    let Planet { ships, pending_hooks, .. } = planet;
     for (_, kind, run) in runs {
         let timers = stats.timers(*kind).iter().filter(|it| clock.is_multiple_of(it.1.into()));
         for &(behaviour_spec, _) in timers {
             let awake = run.clone().filter(|&row| ships.order_kind[row] != OrderKind::Sleep);
-            due.extend(
-                awake.map(|row| Due {
-                    ship: ships.key[row],
-                    event: Event::Timer { behaviour_spec },
-                }),
-            );
+            pending_hooks.extend(awake.map(|row| PendingHook {
+                ship: ships.key[row],
+                event: Event::Timer { behaviour_spec },
+            }));
         }
     }
 }

@@ -20,12 +20,12 @@ pub(super) enum Begun {
 
 /// Starts orders for many ships, and caches each route. It lasts for one phase.
 #[derive(Default)]
-pub(crate) struct Dispatch {
+pub(crate) struct OrderStarter {
     /// By destination, and for a safest route by the slot of the faction that takes it.
     routes: BTreeMap<(PlanetKey, Option<u8>), Routes>,
 }
 
-impl Dispatch {
+impl OrderStarter {
     /// The gate that a travelling ship takes at `planet`.
     pub(crate) fn next_gate(
         &mut self,

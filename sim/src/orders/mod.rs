@@ -9,7 +9,7 @@ pub(crate) mod steering;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-pub(crate) use begin::Dispatch;
+pub(crate) use begin::OrderStarter;
 use formation::Formation;
 use phalanx_engine::math::Vec2;
 use phalanx_engine::{Refusal, State};
@@ -95,13 +95,13 @@ pub(crate) fn give(
     let mut groups = selection.groups(world, faction)?;
     check_count("orders in a queue", orders.len() as u64, MAX_QUEUED_ORDERS)?;
     if orders.is_empty() {
-        return Err(Refusal::new("it holds no order"));
+        return Err(Refusal::invalid("it holds no order"));
     }
     if orders.iter().any(|order| order.moves()) {
         groups.iter_mut().for_each(|group| group.keep_mobile(world));
         groups.retain(|group| !group.rows.is_empty());
         if groups.is_empty() {
-            return Err(Refusal::new("none of those ships can move"));
+            return Err(Refusal::unavailable("none of those ships can move"));
         }
     }
     if let (&Order::Attack(attack_target), false) = (&orders[0], queue) {
@@ -112,7 +112,7 @@ pub(crate) fn give(
         (orders, &*groups, queue)
         && only.planet == *to
     {
-        return Err(Refusal::new("those ships are already there"));
+        return Err(Refusal::unavailable("those ships are already there"));
     }
     queue::assign(world, &groups, orders, queue)
 }
@@ -126,7 +126,7 @@ fn keep_those_with(
     let name = &world.planets[groups[0].planet].name;
     groups.retain(|group| world.planets[group.planet].ships.find(attack_target).is_some());
     if groups.is_empty() {
-        return Err(Refusal::new(format!("{attack_target} is not at {name}")));
+        return Err(Refusal::not_found(format!("{attack_target} is not at {name}")));
     }
     Ok(())
 }
@@ -143,7 +143,7 @@ fn check(
         Order::Attack(attack_target) => {
             match groups.iter().find_map(|group| world.planet(group.planet)?.ship(attack_target)) {
                 Some(ship) if !world.are_hostile(faction, ship.faction()) => {
-                    Err(Refusal::new(format!("{attack_target} is not hostile")))
+                    Err(Refusal::unavailable(format!("{attack_target} is not hostile")))
                 }
                 _ => Ok(()),
             }
@@ -160,7 +160,7 @@ fn check(
                 }
             }
             if starts.is_empty() {
-                return Err(Refusal::new("none of those ships is in a fleet"));
+                return Err(Refusal::unavailable("none of those ships is in a fleet"));
             }
             starts.into_iter().try_for_each(|(to, starts)| check_routes(world, starts, to))
         }
@@ -177,5 +177,8 @@ fn check_routes(
     let Some(from) = starts.into_iter().find(|&from| routes.hops(from).is_none()) else {
         return Ok(());
     };
-    Err(Refusal::new(format!("there is no route from {} to {name}", world.planets[from].name)))
+    Err(Refusal::unavailable(format!(
+        "there is no route from {} to {name}",
+        world.planets[from].name
+    )))
 }

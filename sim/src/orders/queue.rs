@@ -6,7 +6,7 @@ use std::collections::btree_map::Entry;
 use phalanx_engine::Refusal;
 use phalanx_engine::math::Vec2;
 
-use super::begin::{Begun, Dispatch};
+use super::begin::{Begun, OrderStarter};
 use super::plans::Plan;
 use super::{Formation, Group};
 use crate::world::{OrderKind, marks};
@@ -41,9 +41,9 @@ pub(super) fn assign(
     match *orders {
         [order] if !queue && !order.needs_plan() => {
             groups.iter().for_each(|group| world.drop_plans(group.planet, &group.rows));
-            let mut dispatch = Dispatch::default();
+            let mut starter = OrderStarter::default();
             for Member { planet, row, place } in members {
-                dispatch.begin(world, planet, row, order, formation, place);
+                starter.begin(world, planet, row, order, formation, place);
             }
             Ok(())
         }
@@ -79,7 +79,7 @@ fn plan(
     let added =
         drafts.into_iter().map(|(old, (plan, begun))| (old, (world.plans.add(plan), begun)));
     let added: BTreeMap<_, _> = added.collect();
-    let mut dispatch = Dispatch::default();
+    let mut starter = OrderStarter::default();
     for member in members {
         let ((id, begun), row) = (added[&progress(world, member)], member.row as usize);
         let ships = &mut world.planet_at(member.planet).ships;
@@ -87,7 +87,7 @@ fn plan(
         ships.set_extra(marks::LEG, row, begun);
         ships.set_extra(marks::PLACE, row, member.place as i32);
         if !queue || ships.order_kind[row] <= OrderKind::Idle {
-            begin_next_order(world, &mut dispatch, member.planet, member.row);
+            begin_next_order(world, &mut starter, member.planet, member.row);
         }
     }
     if world.plans.len() / TIDY_EVERY > before / TIDY_EVERY {
@@ -113,17 +113,17 @@ pub(crate) fn follow_plans(world: &mut World) {
     if world.plans.len() == 0 {
         return;
     }
-    let mut dispatch = Dispatch::default();
+    let mut starter = OrderStarter::default();
     world.each_marked(marks::PLAN, |world, planet| {
         let ships = &world.planets[planet].ships;
         let planned = ships.rows_marked(marks::PLAN);
         let ready: Vec<u32> =
             planned.filter(|&row| ships.order_kind[row as usize] == OrderKind::Idle).collect();
-        ready.into_iter().for_each(|row| begin_next_order(world, &mut dispatch, planet, row));
+        ready.into_iter().for_each(|row| begin_next_order(world, &mut starter, planet, row));
     });
 }
 
-fn begin_next_order(world: &mut World, dispatch: &mut Dispatch, planet: PlanetKey, row: u32) {
+fn begin_next_order(world: &mut World, starter: &mut OrderStarter, planet: PlanetKey, row: u32) {
     let ships = &world.planets[planet].ships;
     let [id, begun, place] =
         [marks::PLAN, marks::LEG, marks::PLACE].map(|mark| ships.extra(mark, row as usize));
@@ -132,7 +132,7 @@ fn begin_next_order(world: &mut World, dispatch: &mut Dispatch, planet: PlanetKe
     let (order, formation) = (plan.orders[leg], plan.formation);
     let pace = matches!(order, Order::March(_)).then_some(formation.pace);
     world.change_variant(planet, &[row], |variant| variant.pace = pace);
-    let begun = match dispatch.begin(world, planet, row, order, formation, place.unsigned_abs()) {
+    let begun = match starter.begin(world, planet, row, order, formation, place.unsigned_abs()) {
         Begun::Whole => leg + 1,
         Begun::Part => leg,
         Begun::Never => return world.drop_plans(planet, &[row]),

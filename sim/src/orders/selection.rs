@@ -46,7 +46,10 @@ impl Selection {
                 rows.clear();
             }
             if let Some(&row) = rows.iter().find(|&&row| ships.faction[row as usize] != slot) {
-                return Err(Refusal::new(format!("{} is not yours", ships.key[row as usize])));
+                return Err(Refusal::not_permitted(format!(
+                    "{} is not yours",
+                    ships.key[row as usize]
+                )));
             }
         }
         groups.retain(|group| !group.rows.is_empty());
@@ -54,9 +57,9 @@ impl Selection {
             _ if !groups.is_empty() => Ok(groups),
             Self::Ships(planet, _) => {
                 let name = &world.planets[*planet].name;
-                Err(Refusal::new(format!("none of those ships is at {name}")))
+                Err(Refusal::not_found(format!("none of those ships is at {name}")))
             }
-            Self::Fleet(_) => Err(Refusal::new("that fleet has no ships")),
+            Self::Fleet(_) => Err(Refusal::not_found("that fleet has no ships")),
         }
     }
 }

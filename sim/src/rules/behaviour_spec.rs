@@ -50,7 +50,7 @@ impl BehaviourSpec {
     pub fn require_timer(&self) -> Result<(), Refusal> {
         self.period_ticks
             .map(drop)
-            .ok_or_else(|| Refusal::new("it runs on a timer, so it needs `every`"))
+            .ok_or_else(|| Refusal::invalid("it runs on a timer, so it needs `every`"))
     }
 
     /// Refuses a spec with no ability, whose trigger hook would never be called.
@@ -58,7 +58,7 @@ impl BehaviourSpec {
         self.ability
             .as_ref()
             .map(drop)
-            .ok_or_else(|| Refusal::new("it is triggered, so it needs an `ability`"))
+            .ok_or_else(|| Refusal::invalid("it is triggered, so it needs an `ability`"))
     }
 
     pub(super) fn check(&self) -> Result<(), Refusal> {
@@ -69,7 +69,7 @@ impl BehaviourSpec {
             within("the ability's range", ability.range.unwrap_or(Fx::ONE), Weapon::REACH)?;
             within("the ability's lock", ability.lock.unwrap_or(Fx::ONE), Weapon::REACH)?;
             if ability.lock.is_some() && ability.range.is_none() {
-                return Err(Refusal::new(
+                return Err(Refusal::invalid(
                     "an ability with a `lock` is aimed, so it needs a `range`",
                 ));
             }

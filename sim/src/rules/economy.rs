@@ -138,16 +138,16 @@ impl Flagship {
             let ship_type = rules.require(ship)?;
             let leads = ship_type.flagship.is_some();
             if ship_type.blueprint.is_none() || ship_type.speed == Fx::ZERO || leads {
-                return Err(Refusal::new(format!("no factory makes a {ship} for a fleet")));
+                return Err(Refusal::invalid(format!("no factory makes a {ship} for a fleet")));
             }
             if !names.insert(ship) {
-                return Err(Refusal::new(format!("the complement lists {ship} twice")));
+                return Err(Refusal::invalid(format!("the complement lists {ship} twice")));
             }
             berths = berths.saturating_add(u64::from(ship_type.berths()) * u64::from(*count));
         }
         if berths > u64::from(self.berths) {
             let room = self.berths;
-            return Err(Refusal::new(format!(
+            return Err(Refusal::over_limit(format!(
                 "it takes {berths} berths, and the fleet has {room}"
             )));
         }
@@ -173,7 +173,7 @@ impl Upgrade {
         if let Some(needs) = &self.needs
             && !earlier.any(|other| other.name == *needs)
         {
-            return Err(Refusal::new(format!(
+            return Err(Refusal::invalid(format!(
                 "it needs {needs:?}, which is not defined before it"
             )));
         }

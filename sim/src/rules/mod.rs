@@ -72,7 +72,7 @@ impl Rules {
     /// The upgrade with this name.
     pub fn upgrade(&self, name: &str) -> Result<&Upgrade, Refusal> {
         let upgrade = self.upgrades.iter().find(|upgrade| upgrade.name == name);
-        upgrade.ok_or_else(|| Refusal::new(format!("no upgrade is called {name:?}")))
+        upgrade.ok_or_else(|| Refusal::not_found(format!("no upgrade is called {name:?}")))
     }
 
     /// What is left of a hit after it has met this armour.
@@ -91,7 +91,7 @@ impl Rules {
         let place = self.ship_types.iter().position(|ship_type| ship_type.name == name);
         place
             .map(|place| place as u16)
-            .ok_or_else(|| Refusal::new(format!("no ship type is called {name:?}")))
+            .ok_or_else(|| Refusal::not_found(format!("no ship type is called {name:?}")))
     }
 
     pub(crate) fn check(&self) -> Result<(), Refusal> {
@@ -117,10 +117,10 @@ fn check_each<'a>(
 ) -> Result<(), Refusal> {
     let mut names = BTreeSet::new();
     for (name, result) in checked {
-        let fault = |cause| Refusal::new(format!("{what} {name:?}: {cause}"));
+        let fault = |cause: Refusal| cause.context(format_args!("{what} {name:?}"));
         result.map_err(fault)?;
         if !names.insert(name) {
-            return Err(fault(Refusal::new("it is defined twice")));
+            return Err(fault(Refusal::invalid("it is defined twice")));
         }
     }
     Ok(())
@@ -134,5 +134,5 @@ where
     if range.contains(&value) {
         return Ok(());
     }
-    Err(Refusal::new(format!("{key} is {value}, outside {} to {}", range.start(), range.end())))
+    Err(Refusal::invalid(format!("{key} is {value}, outside {} to {}", range.start(), range.end())))
 }

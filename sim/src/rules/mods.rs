@@ -80,7 +80,7 @@ impl Mods {
         for pack in &self.packs {
             check_name(&pack.name).and(check_name(&pack.version))?;
             if !names.insert(&pack.name) {
-                return Err(Refusal::new(format!("two mods are called {:?}", pack.name)));
+                return Err(Refusal::invalid(format!("two mods are called {:?}", pack.name)));
             }
         }
         self.scripts.iter().try_for_each(|script| {
@@ -88,7 +88,7 @@ impl Mods {
             within("keys", script.keys, 0..=MAX_SCRIPT_KEYS)?;
             check_count("ship fields", script.ship_fields.len() as u64, MAX_SHIP_FIELDS)?;
             script.ship_fields.iter().try_for_each(|field| check_name(field))?;
-            let lost = || Refusal::new(format!("the script {:?} is of no mod", script.name));
+            let lost = || Refusal::invalid(format!("the script {:?} is of no mod", script.name));
             names.contains(&script.pack).then_some(()).ok_or_else(lost)
         })
     }

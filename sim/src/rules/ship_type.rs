@@ -130,7 +130,7 @@ impl ShipType {
         within("factory", self.factory, Economy::AMOUNT)?;
         self.produces.check()?;
         if self.station && self.speed > Fx::ZERO {
-            return Err(Refusal::new("a station cannot move, so its speed must be 0"));
+            return Err(Refusal::invalid("a station cannot move, so its speed must be 0"));
         }
         self.weapon.iter().try_for_each(Weapon::check)?;
         self.tractor.iter().try_for_each(Tractor::check)?;

@@ -66,7 +66,7 @@ fn locate_flagships(world: &mut World) {
     let place = |ship: ShipView<'_>| Place { planet: ship.planet().key(), at: ship.position() };
     let places: Vec<_> = world.fleets().map(|fleet| fleet.flagship().map(place)).collect();
     for ((_, fleet), place) in world.fleets.iter_mut().zip(places) {
-        fleet.whereabouts = place.unwrap_or(fleet.whereabouts);
+        fleet.flagship_place = place.unwrap_or(fleet.flagship_place);
     }
 }
 

@@ -28,7 +28,7 @@ pub(super) fn update_intel(world: &mut World, census: &Census, tick: u64) {
         for &(_, alliance) in watchers.range((key, 0)..=(key, u8::MAX)) {
             let hostile =
                 planet.strength.iter().filter(|it| alliances[usize::from(it.faction)] != alliance);
-            let threat = hostile.fold(0_u64, |sum, tally| sum.saturating_add(tally.strength));
+            let threat = hostile.fold(0_u64, |sum, entry| sum.saturating_add(entry.strength));
             let intel = Intel { stale_since: None, owner: planet.owner, threat };
             match sightings.binary_search_by_key(&alliance, |sighting| sighting.alliance) {
                 Ok(place) => sightings[place].intel = intel,

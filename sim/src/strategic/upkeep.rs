@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use phalanx_engine::math::Fx;
 
 use super::Census;
-use crate::behaviour::{Due, Event};
+use crate::behaviour::{Event, PendingHook};
 use crate::world::marks;
 use crate::{FactionKey, PlanetKey, World};
 
@@ -29,7 +29,10 @@ pub(super) fn build(world: &mut World) {
             world.planet_at(planet).ships.shield.edit()[row as usize] =
                 world.stats(ship.kind).shield;
             if !world.type_of(ship.kind).behaviour_specs.is_empty() {
-                world.planet_at(planet).due.push(Due { ship: ship.key, event: Event::Spawn });
+                world
+                    .planet_at(planet)
+                    .pending_hooks
+                    .push(PendingHook { ship: ship.key, event: Event::Spawn });
             }
         }
     });

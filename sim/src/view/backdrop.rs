@@ -38,7 +38,7 @@ pub(crate) fn backdrop(world: &World, viewer: &Viewer) -> World {
         if is_seen && viewer.focus.is_some_and(|focus| focus.is_in(key)) {
             shown.holds.clone_from(&planet.holds);
         }
-        // The stored tallies are from before the tick's deaths. Players read the last view as the
+        // The stored strengths are from before the tick's deaths. Players read the last view as the
         // match's result, so it is recounted.
         if is_seen && viewer.is_last {
             strength::count(&stats, ships, ships.runs(), &mut shown.strength);
@@ -88,7 +88,7 @@ fn planet_for(visibility: &Visibility<'_>, planet: &Planet, is_seen: bool) -> Pl
         at_rest: false,
         strength: if is_seen { planet.strength.clone() } else { Vec::new() },
         holds: Vec::new(),
-        due: Vec::new(),
+        pending_hooks: Vec::new(),
         sightings: sightings.collect(),
     }
 }

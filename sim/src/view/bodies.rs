@@ -64,11 +64,11 @@ enum Elsewhere {
 impl Elsewhere {
     fn choose(world: &World, slot: u8, in_view: PlanetKey) -> Self {
         let planets = world.planets.iter().filter(|(key, _)| *key != in_view).map(|it| it.1);
-        let tallies = planets.clone().flat_map(|it| &it.strength).filter(|it| it.faction == slot);
+        let strengths = planets.clone().flat_map(|it| &it.strength).filter(|it| it.faction == slot);
         let marked = planets
             .flat_map(|it| it.ships.extra_column(marks::FLEET).iter().zip(&*it.ships.faction));
         let mut enlisted = marked.filter(|&(&mark, &faction)| mark != 0 && faction == slot);
-        if tallies.map(|it| it.ships as usize).sum::<usize>() <= MAX_ELSEWHERE {
+        if strengths.map(|it| it.ships as usize).sum::<usize>() <= MAX_ELSEWHERE {
             Self::All
         } else if enlisted.nth(MAX_ELSEWHERE).is_none() {
             Self::InFleets

@@ -3,7 +3,7 @@
 
 use phalanx_engine::math::{Fx, Vec2};
 use phalanx_engine::table::{KeyIndex, Table};
-use phalanx_engine::view::{Body, Names};
+use phalanx_engine::view::{Body, KeyDecoder};
 
 use super::{
     FACTION, FULL, GOAL, HULL, MARKS, ORDER_KIND, RELOAD_PHASE, SHIELD, TARGET, TYPE, VARIANT,
@@ -16,17 +16,17 @@ use crate::{PlanetKey, ShipKey, World};
 /// The most shots that one gun is shown to have in flight.
 const MAX_SHOTS: usize = 4;
 
-pub(crate) fn embody(backdrop: &World, tick: u64, bodies: &[Body], names: &Names) -> World {
+pub(crate) fn embody(backdrop: &World, tick: u64, bodies: &[Body], keys: &KeyDecoder) -> World {
     let (mut world, mut stats) = (backdrop.clone(), Stats::default());
     stats.read(backdrop);
     let wholes = Vec::from_iter((0..world.kind_count()).map(|kind| world.stats(kind as u16)));
     world.planets.iter_mut().for_each(|(_, planet)| planet.ships = Table::default());
     for bodies in bodies.chunk_by(|a, b| a.zone == b.zone) {
-        let key: PlanetKey = names.key(bodies[0].zone);
+        let key: PlanetKey = keys.key(bodies[0].zone);
         let Some(planet) = world.planets.get_mut(key) else { continue };
         let (mut rows, mut sources) = (Vec::with_capacity(bodies.len()), Vec::new());
         for body in bodies {
-            if let Some(mut ship) = ship(backdrop, body, names) {
+            if let Some(mut ship) = ship(backdrop, body, keys) {
                 let whole = wholes[usize::from(ship.kind)];
                 ship.hull = share(whole.hull, body.fields[HULL]);
                 ship.shield = share(whole.shield, body.fields[SHIELD]);
@@ -71,7 +71,7 @@ pub(super) fn blank(key: ShipKey) -> Ship {
     }
 }
 
-fn ship(world: &World, &Body { key, at, fields, .. }: &Body, names: &Names) -> Option<Ship> {
+fn ship(world: &World, &Body { key, at, fields, .. }: &Body, keys: &KeyDecoder) -> Option<Ship> {
     let below =
         |field: usize, count: usize| usize::try_from(fields[field]).ok().filter(|&it| it < count);
     let types = world.rules.ship_types.len();
@@ -88,13 +88,13 @@ fn ship(world: &World, &Body { key, at, fields, .. }: &Body, names: &Names) -> O
         faction: slot as u8,
         x: at.x,
         y: at.y,
-        target: names.key(fields[TARGET].cast_unsigned()),
+        target: keys.key(fields[TARGET].cast_unsigned()),
         order_kind,
         goal_x: goal.x,
         goal_y: goal.y,
-        attack_target: names.key(if order_kind == OrderKind::Attack { aim } else { 0 }),
-        destination: names.key(if order_kind >= OrderKind::Travel { aim } else { 0 }),
-        ..blank(names.key(key).some()?)
+        attack_target: keys.key(if order_kind == OrderKind::Attack { aim } else { 0 }),
+        destination: keys.key(if order_kind >= OrderKind::Travel { aim } else { 0 }),
+        ..blank(keys.key(key).some()?)
     })
 }
 

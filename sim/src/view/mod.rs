@@ -33,11 +33,11 @@ const MARKS: [(usize, &str); 3] = {
     [(10, FLEET), (11, PLAN), (12, LEG)]
 };
 
-pub(crate) const CARES: [SyncPolicy; FIELDS] = {
-    let mut cares = [SyncPolicy::Exact; FIELDS];
-    (cares[HULL], cares[SHIELD]) = (SyncPolicy::Gauge, SyncPolicy::Gauge);
-    (cares[TARGET], cares[RELOAD_PHASE]) = (SyncPolicy::Hint, SyncPolicy::Hint);
-    cares
+pub(crate) const SYNC_POLICIES: [SyncPolicy; FIELDS] = {
+    let mut policies = [SyncPolicy::Exact; FIELDS];
+    (policies[HULL], policies[SHIELD]) = (SyncPolicy::Gauge, SyncPolicy::Gauge);
+    (policies[TARGET], policies[RELOAD_PHASE]) = (SyncPolicy::Hint, SyncPolicy::Hint);
+    policies
 };
 
 /// The value of a full hull or shield gauge.

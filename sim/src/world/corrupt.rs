@@ -32,9 +32,16 @@ impl World {
             "wormhole" => (self.move_a_gate(), "a wormhole"),
             "planet-keys" => (self.swap_two_planets(), "two planets"),
             "faction-data" => (self.alter_faction_data(), "a faction with data"),
-            _ => return Err(Refusal::new(format!("the kinds are {}", CORRUPTIONS.join(", ")))),
+            _ => {
+                return Err(Refusal::not_found(format!(
+                    "the kinds are {}",
+                    CORRUPTIONS.join(", ")
+                )));
+            }
         };
-        done.ok_or_else(|| Refusal::new(format!("it needs {needs}, and this step has none")))
+        done.ok_or_else(|| {
+            Refusal::unavailable(format!("it needs {needs}, and this step has none"))
+        })
     }
 
     fn planet_with(&mut self, has: impl Fn(&Planet) -> bool) -> Option<&mut Planet> {

@@ -105,7 +105,9 @@ fn require(what: &str, needed: u64, held: u32) -> Result<(), Refusal> {
     if needed <= u64::from(held) {
         return Ok(());
     }
-    Err(Refusal::new(format!("not enough {what}: it takes {needed}, and you have {held}")))
+    Err(Refusal::cannot_afford(format!(
+        "not enough {what}: it takes {needed}, and you have {held}"
+    )))
 }
 
 /// A read-only view of one faction of a [`World`](crate::World).
@@ -180,9 +182,9 @@ impl<'a> FactionView<'a> {
     pub fn require_blueprint(self, ship_type: &ShipType) -> Result<(), Refusal> {
         let name = &ship_type.name;
         match ship_type.blueprint.as_ref().map(|blueprint| &blueprint.needs) {
-            None => Err(Refusal::new(format!("nobody can build a {name}"))),
+            None => Err(Refusal::invalid(format!("nobody can build a {name}"))),
             Some(Some(needs)) if !self.has_upgrade(needs) => {
-                Err(Refusal::new(format!("a {name} needs the upgrade {needs:?}")))
+                Err(Refusal::unavailable(format!("a {name} needs the upgrade {needs:?}")))
             }
             Some(_) => Ok(()),
         }

@@ -15,7 +15,8 @@ pub(crate) struct Fleet {
     /// `NONE` from the flagship's death until a factory replaces it.
     pub(crate) flagship: ShipKey,
     /// The flagship's last recorded position.
-    pub(crate) whereabouts: Place,
+    #[state(alias = "whereabouts")]
+    pub(crate) flagship_place: Place,
     pub(crate) rally: Option<Place>,
     pub(crate) complement: Vec<Quota>,
     pub(crate) refills: bool,
@@ -63,13 +64,13 @@ impl<'a> FleetView<'a> {
     /// has no blueprint, the fleet is disbanded when it loses its last ship.
     pub fn flagship(self) -> Option<ShipView<'a>> {
         let key = self.fleet.flagship.some()?;
-        let expected = self.world.planet(self.fleet.whereabouts.planet);
+        let expected = self.world.planet(self.fleet.flagship_place.planet);
         expected.and_then(|planet| planet.ship(key)).or_else(|| self.world.ship(key))
     }
 
     /// Where its flagship was, at most a second ago, or where it was lost.
-    pub fn whereabouts(self) -> Place {
-        self.fleet.whereabouts
+    pub fn flagship_place(self) -> Place {
+        self.fleet.flagship_place
     }
 
     /// Where its new ships go. With none, they go to the flagship.
@@ -78,7 +79,7 @@ impl<'a> FleetView<'a> {
     }
 
     pub(crate) fn meeting_place(self) -> Place {
-        self.fleet.rally.unwrap_or(self.fleet.whereabouts)
+        self.fleet.rally.unwrap_or(self.fleet.flagship_place)
     }
 
     /// The ships that factories fill the fleet with.

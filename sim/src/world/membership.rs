@@ -18,7 +18,7 @@ impl World {
     pub(crate) fn own_fleet(&self, faction: FactionKey, key: FleetKey) -> Result<&Fleet, Refusal> {
         match self.fleets.get(key) {
             Some(fleet) if fleet.faction == faction => Ok(fleet),
-            Some(_) => Err(Refusal::new(format!("{key} is not yours"))),
+            Some(_) => Err(Refusal::not_permitted(format!("{key} is not yours"))),
             None => Err(missing(key)),
         }
     }

@@ -36,8 +36,8 @@ pub(crate) use membership::mark_of;
 use phalanx_engine::state::{Dynamic, Keyed};
 use phalanx_engine::table::Table;
 use phalanx_engine::{Refusal, State};
-pub use planet::{Gate, Hold, PlanetView, Strength};
-pub(crate) use planet::{Planet, Tally};
+pub use planet::{Gate, PlanetView, Strength, TractorHold};
+pub(crate) use planet::{Planet, SlotStrength};
 pub use render_data::ShipRenderData;
 pub use routes::Routes;
 pub(crate) use ship::{OrderKind, Run, Ship, ShipColumns, Shot, ShotColumns};
@@ -279,5 +279,5 @@ impl World {
 }
 
 pub(crate) fn missing(key: impl std::fmt::Display) -> Refusal {
-    Refusal::new(format!("there is no {key}"))
+    Refusal::not_found(format!("there is no {key}"))
 }

@@ -5,7 +5,7 @@ use phalanx_engine::math::{Fx, Vec2};
 use phalanx_engine::table::{DetachedRow, Table};
 
 use super::{OrderKind, Ship, Shot, Sighting};
-use crate::behaviour::Due;
+use crate::behaviour::PendingHook;
 use crate::{FactionKey, PlanetKey, ShipKey, ShipSet, ShipView, ShotView, World, WormholeKey};
 
 #[derive(State, Clone, Default)]
@@ -26,11 +26,12 @@ pub(crate) struct Planet {
     /// none will move on the next tick either, unless one is given an order.
     pub(crate) at_rest: bool,
     /// The strength job's last result, in slot order.
-    pub(crate) strength: Vec<Tally>,
+    pub(crate) strength: Vec<SlotStrength>,
     /// The tractor job's last result, in order of the ships held.
-    pub(crate) holds: Vec<Hold>,
+    pub(crate) holds: Vec<TractorHold>,
     /// The pending hook calls.
-    pub(crate) due: Vec<Due>,
+    #[state(alias = "due")]
+    pub(crate) pending_hooks: Vec<PendingHook>,
     /// In order of alliance.
     pub(crate) sightings: Vec<Sighting>,
 }
@@ -38,7 +39,7 @@ pub(crate) struct Planet {
 /// A tractor beam that is on.
 #[derive(State, Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
-pub struct Hold {
+pub struct TractorHold {
     /// The ship that is held.
     pub ship: ShipKey,
     /// The ship that holds it.
@@ -62,8 +63,9 @@ impl Gate {
     pub const RADIUS: Fx = Fx::int(160);
 }
 
+/// A [`Strength`] as it is stored, with the faction's slot in place of its key.
 #[derive(State, Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Tally {
+pub(crate) struct SlotStrength {
     pub(crate) faction: u8,
     pub(crate) ships: u32,
     pub(crate) strength: u64,
@@ -96,11 +98,12 @@ impl Planet {
 
     /// Removes and returns ships, with their pending hook calls. The caller must move each ship and
     /// its calls to the same planet.
-    pub(crate) fn send(&mut self, rows: &[u32]) -> (Vec<DetachedRow<Ship>>, Vec<Due>) {
-        let travellers = self.edit_ships().send(rows);
-        let has_left =
-            |due: &mut Due| travellers.binary_search_by_key(&due.ship, |it| it.row.key).is_ok();
-        let due = self.due.extract_if(.., has_left).collect();
+    pub(crate) fn detach(&mut self, rows: &[u32]) -> (Vec<DetachedRow<Ship>>, Vec<PendingHook>) {
+        let travellers = self.edit_ships().detach(rows);
+        let has_left = |due: &mut PendingHook| {
+            travellers.binary_search_by_key(&due.ship, |it| it.row.key).is_ok()
+        };
+        let due = self.pending_hooks.extract_if(.., has_left).collect();
         (travellers, due)
     }
 
@@ -233,7 +236,7 @@ impl<'a> PlanetView<'a> {
     }
 
     /// The tractor beams that are on here. Either ship may have died since.
-    pub fn holds(self) -> &'a [Hold] {
+    pub fn holds(self) -> &'a [TractorHold] {
         &self.planet.holds
     }
 
@@ -252,10 +255,10 @@ impl<'a> PlanetView<'a> {
 
     /// Each faction that has ships here.
     pub fn strengths(self) -> impl Iterator<Item = Strength> + Clone {
-        self.planet.strength.iter().map(move |tally| Strength {
-            faction: self.world.faction_in(tally.faction).key(),
-            ships: tally.ships,
-            strength: tally.strength,
+        self.planet.strength.iter().map(move |entry| Strength {
+            faction: self.world.faction_in(entry.faction).key(),
+            ships: entry.ships,
+            strength: entry.strength,
         })
     }
 
@@ -265,14 +268,14 @@ impl<'a> PlanetView<'a> {
     }
 
     /// The strength here of `faction` and its allies.
-    pub fn strength_with(self, faction: FactionKey) -> u64 {
+    pub fn team_strength(self, faction: FactionKey) -> u64 {
         let allied = self.strengths().filter(|it| !self.world.are_hostile(faction, it.faction));
         allied.fold(0, |sum, entry| sum.saturating_add(entry.strength))
     }
 
     /// The strength here of `faction`'s allies alone.
-    pub fn allies_of(self, faction: FactionKey) -> u64 {
-        self.strength_with(faction).saturating_sub(self.strength_of(faction))
+    pub fn allied_strength(self, faction: FactionKey) -> u64 {
+        self.team_strength(faction).saturating_sub(self.strength_of(faction))
     }
 
     /// The [threat](Self::threat_to) to `faction`, or zero if all the hostile ships are harmless.

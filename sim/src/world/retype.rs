@@ -12,13 +12,14 @@ use crate::{Rules, World};
 impl World {
     /// Switches the world to `rules`, which must already be checked. After an error the world must
     /// be discarded.
-    pub(crate) fn adopt(&mut self, rules: Arc<Rules>) -> Result<(), Refusal> {
+    pub(crate) fn change_rules(&mut self, rules: Arc<Rules>) -> Result<(), Refusal> {
         let old = self.clone();
         (self.rules, self.variants) = (rules.clone(), Arc::default());
         let place_of = |was: u16| {
             let name = &old.rules.ship_types[usize::from(was)].name;
-            let gone =
-                |_| Refusal::new(format!("the ship type {name:?} is gone, and still in use"));
+            let gone = |_| {
+                Refusal::unavailable(format!("the ship type {name:?} is gone, and still in use"))
+            };
             rules.place_of(name).map_err(gone)
         };
         for (_, fleet) in self.fleets.iter_mut() {

@@ -21,7 +21,7 @@ impl World {
         self.validate_data()?;
         for (key, faction) in self.factions.iter() {
             let check = || game.kind(&faction.kind)?.map_or(Ok(()), |it| it.check(self, faction));
-            check().map_err(|cause| Refusal::new(format!("{key}: {cause}")))?;
+            check().map_err(|cause| cause.context(key))?;
         }
         Ok(())
     }
@@ -49,12 +49,12 @@ impl World {
                 ensure(faction.ships_lost < MAX_COUNTER, "its losses are impossible")?;
                 deploy::check(self, key)
             };
-            check().map_err(|cause| Refusal::new(format!("{key}: {cause}")))?;
+            check().map_err(|cause| cause.context(key))?;
         }
         for (key, planet) in self.planets.iter() {
             self.validate_planet(key, planet)
                 .and_then(|()| self.validate_references(planet))
-                .map_err(|cause| Refusal::new(format!("{key}: {cause}")))?;
+                .map_err(|cause| cause.context(key))?;
         }
         self.validate_wormhole_keys()?;
         self.validate_ship_keys()
@@ -86,16 +86,16 @@ impl World {
             let check = || {
                 check_name(&fleet.name)?;
                 self.slot_of(fleet.faction)?;
-                for place in fleet.rally.iter().chain([&fleet.whereabouts]) {
+                for place in fleet.rally.iter().chain([&fleet.flagship_place]) {
                     self.planet_state(place.planet).and(check_point(place.at))?;
                 }
                 let ship_type = self.rules.ship_types.get(usize::from(fleet.flagship_type));
                 match ship_type.and_then(|ship_type| ship_type.flagship.as_ref()) {
                     Some(flagship) => flagship.check_complement(&self.rules, &fleet.complement),
-                    None => Err(Refusal::new("its flagship's type leads no fleet")),
+                    None => Err(Refusal::invalid("its flagship's type leads no fleet")),
                 }
             };
-            check().map_err(|cause| Refusal::new(format!("{key}: {cause}")))?;
+            check().map_err(|cause| cause.context(key))?;
         }
         Ok(())
     }
@@ -128,12 +128,12 @@ impl World {
         ensure(sightings.is_sorted_by(|a, b| a.alliance < b.alliance), "a team has seen it twice")?;
         let mut owners = sightings.iter().filter_map(|it| it.intel.owner).chain(planet.owner);
         owners.try_for_each(|owner| self.slot_of(owner).map(drop))?;
-        planet.due.iter().try_for_each(|due| match due.event {
+        planet.pending_hooks.iter().try_for_each(|due| match due.event {
             Event::Spawn | Event::Timer { .. } => Ok(()),
             Event::Hit(hit) => self.slot_of(hit.by).map(drop),
             Event::Arrival(from) => self.planet_state(from).map(drop),
             Event::Trigger { aim, .. } => check_point(aim),
-            Event::Death => Err(Refusal::new("a death hook is due before its time")),
+            Event::Death => Err(Refusal::invalid("a death hook is due before its time")),
         })
     }
 
@@ -156,7 +156,7 @@ impl World {
         let mut kinds = ships.kind.iter().chain(&*shots.kind);
         let types = self.kind_count();
         ensure(kinds.all(|&kind| usize::from(kind) < types), "a ship type does not exist")?;
-        let tallied = strength.iter().map(|tally| &tally.faction);
+        let tallied = strength.iter().map(|entry| &entry.faction);
         let mut slots = ships.faction.iter().chain(&*shots.faction).chain(tallied);
         ensure(
             slots.all(|&slot| usize::from(slot) < self.factions.len()),
@@ -172,5 +172,5 @@ impl World {
 }
 
 fn ensure(holds: bool, otherwise: &str) -> Result<(), Refusal> {
-    if holds { Ok(()) } else { Err(Refusal::new(otherwise)) }
+    if holds { Ok(()) } else { Err(Refusal::invalid(otherwise)) }
 }

@@ -60,10 +60,10 @@ impl Variant {
         let ship = &rules.ship_types[usize::from(self.ship_type)];
         let boost = self.upgrades + self.boost;
         let weapon = ship.weapon.as_ref().filter(|_| !self.unfinished);
-        let might = |percent: i16| (100 + i64::from(percent)).max(1).unsigned_abs();
+        let factor = |percent: i16| (100 + i64::from(percent)).max(1).unsigned_abs();
         let percent = match (boost.hull, boost.damage) {
             (0, 0) => 100,
-            (hull, damage) => (might(hull) * might(damage)).isqrt(),
+            (hull, damage) => (factor(hull) * factor(damage)).isqrt(),
         };
         let strength = u64::from(ship.strength()) * percent;
         let speed = if self.unfinished { Fx::ZERO } else { ship.speed };

@@ -44,7 +44,7 @@ pub(crate) fn redirect(
     let old = here.gate(wormhole).ok_or_else(|| missing(wormhole))?.to;
     world.planet_state(to)?;
     if to == planet || here.gates.iter().any(|gate| gate.to == to) {
-        return Err(Refusal::new(format!("{planet} is already joined to {to}")));
+        return Err(Refusal::unavailable(format!("{planet} is already joined to {to}")));
     }
     for end in [planet, old] {
         world.planet_at(end).gates.retain(|gate| gate.wormhole != wormhole);

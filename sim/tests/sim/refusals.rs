@@ -1,20 +1,39 @@
 //! A refused command says why. That it changes nothing is checked by [`Arena::command`].
 
-use phalanx_engine::Frame;
 use phalanx_engine::math::{Fx, Vec2};
 use phalanx_engine::state::Dynamic;
+use phalanx_engine::{Frame, RefusalKind};
 use phalanx_sim::limits::{
     MAX_FACTIONS, MAX_NAME_CHARS, MAX_PLANETS, MAX_SHIP_TYPES, MAX_SHIPS, MAX_WORMHOLES,
 };
 use phalanx_sim::{
-    Block, Command, FactionKey, NewFaction, NewPlanet, Order, PLAYER, PlanetKey, PlanetSetup,
-    ShipSet, ShipType, SpaceWar,
+    Action, Block, Command, FactionKey, NewFaction, NewPlanet, Order, PLAYER, PlanetKey,
+    PlanetSetup, ShipSet, ShipType, SpaceWar,
 };
 
 use crate::arena::{Arena, BLUE, ISLAND, PINK, RED, assert_refused, heap, setup};
 
 fn spawn(arena: &Arena, block: Block) -> Command {
     Command::Spawn { faction: arena.faction(RED), planet: arena.planet(0), blocks: vec![block] }
+}
+
+#[test]
+fn a_refusal_has_a_kind_that_callers_can_match() {
+    let mut arena = Arena::new();
+    let (own, allied) = (arena.one(RED, "drone", 0, 0), arena.one(PINK, "drone", 99, 0));
+    let gift = Action::GiveMetal { to: arena.faction(PINK), metal: u32::MAX };
+    let swarm = spawn(&arena, Block::new("drone", MAX_SHIPS + 1, Vec2::ZERO));
+    for (result, kind) in [
+        (arena.order(&[allied], Order::Stop), RefusalKind::NotPermitted),
+        (arena.act(Action::Research("alchemy".into())), RefusalKind::NotFound),
+        (arena.act(gift), RefusalKind::CannotAfford),
+        (arena.command(&swarm), RefusalKind::OverLimit),
+        (arena.order(&[own], Order::Travel(arena.planet(ISLAND))), RefusalKind::Unavailable),
+        (arena.orders(&[own], &[]), RefusalKind::Invalid),
+    ] {
+        let refusal = result.unwrap_err();
+        assert_eq!(refusal.kind(), kind, "{refusal}");
+    }
 }
 
 #[test]

@@ -4,7 +4,7 @@ use phalanx_engine::math::Vec2;
 use phalanx_engine::state::Dynamic;
 use phalanx_engine::{Frame, Refusal, Workers};
 use phalanx_sim::{
-    Block, Execution, Faction, Home, NewFaction, Noticing, Notification, Rules, Setup, SpaceWar,
+    Block, Execution, Faction, Home, NewFaction, Notification, Notifier, Rules, Setup, SpaceWar,
     Start, within,
 };
 
@@ -15,7 +15,7 @@ use crate::test_code::game;
 fn start(faction: usize, home: Home, ships: &[&str]) -> Start {
     let mut start = Start::new(faction);
     start.home = home;
-    start.kit = ships.iter().map(|&ship| Block::new(ship, 1, Vec2::ZERO)).collect();
+    start.ships = ships.iter().map(|&ship| Block::new(ship, 1, Vec2::ZERO)).collect();
     start
 }
 
@@ -42,7 +42,7 @@ impl Faction for Settlers {
         Ok(())
     }
 
-    fn notify(&self, cx: &mut Noticing<'_, Self>) {
+    fn notify(&self, cx: &mut Notifier<'_, Self>) {
         if cx.world().are_hostile(cx.faction(), cx.reader()) {
             cx.tell(Notification::new("boast", "posts", cx.data().to_string()).due(cx.tick()));
         }

@@ -1,7 +1,9 @@
 //! Random changes to a draft, most of which leave it well formed.
 
 use phalanx_engine::state::Value;
-use phalanx_engine::{Checksum, Frame, GameCommand, HostRng, Issuer, Stamped, State, Turn, codec};
+use phalanx_engine::{
+    Checksum, Frame, GameCommand, HostRng, Issuer, State, Turn, TurnCommand, codec,
+};
 use phalanx_sim::{Command, SpaceWar};
 
 use super::Draft;
@@ -58,11 +60,12 @@ fn altered_step(bytes: &[u8], rng: &mut HostRng) -> Option<Vec<u8>> {
         let command = GameCommand::Play(values::invent(&schema, rng).to_bytes(&schema).ok()?);
         // Last in the turn and far ahead in number, or else it would count as a repeat.
         let seq = turn.step.wrapping_mul(1000).wrapping_add(turn.commands.len() as u64);
-        let mut stamped = Stamped { issuer: Issuer::Host, seq, keys: Default::default(), command };
+        let mut stamped =
+            TurnCommand { issuer: Issuer::Host, seq, keys: Default::default(), command };
         (stamped.keys.first, stamped.keys.count) = (seq as u32, rng.below(2) * 50);
         turn.commands.push(stamped);
     } else {
-        let Stamped { seq, keys, command, .. } = &mut turn.commands[at];
+        let TurnCommand { seq, keys, command, .. } = &mut turn.commands[at];
         match (rng.below(12), command) {
             (0, _) => *seq = values::number((*seq).into(), 8, rng) as u64,
             (1, _) => keys.first = values::number(keys.first.into(), 4, rng) as u32,

@@ -107,7 +107,7 @@ fn assert_found<G: Game>(good: &Frame<G>, bad: &Frame<G>, named: &Fields, rng: &
     let (from, to) = if rng.chance(1, 2) { (bad, good) } else { (good, bad) };
     let (mut differ, patcher) = (Differ::new(to, rng.next_u32().into()), Patcher::new(from));
     while let Some(questions) = differ.questions() {
-        differ.hear(&patcher.answer(&questions).unwrap()).unwrap();
+        differ.receive_answers(&patcher.answer(&questions).unwrap()).unwrap();
     }
     assert!(patcher.apply(&differ.patch()).unwrap().to_bytes() == to.to_bytes(), "{named:?}");
 }

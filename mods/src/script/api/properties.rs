@@ -36,7 +36,7 @@ properties!(PLANET, fn of_planet(call, it: PlanetView<'_>) {
     "neighbours", "A list of the planets that its wormholes lead to." => Vec::from_iter(it.gates().iter().map(|gate| gate.to));
     "is_friendly", "Whether `me` or an ally owns it." => squad::is_friendly(it.world(), it, call.me());
     "strength", "The strength of `me` here." => charge_for_strengths(it)?.strength_of(call.me());
-    "allies", "The strength of the allies of `me` here." => charge_for_strengths(it)?.allies_of(call.me());
+    "allies", "The strength of the allies of `me` here." => charge_for_strengths(it)?.allied_strength(call.me());
     "threat", "The strength here that is hostile to `me`." => charge_for_strengths(it)?.threat_to(call.me());
     "is_contested", "Whether any enemies share it." => charge_for_strengths(it)?.is_contested();
     "ship_count", "How many ships are here." => it.ships().len();
@@ -87,7 +87,7 @@ properties!(GROUP, fn of_group(call, it: &[Ship]) {
 properties!(FLEET, fn of_fleet(call, it: FleetView<'_>) {
     "name", "Its name." => it.name();
     "faction", "Whose it is." => it.faction();
-    "planet", "Where its flagship is, or was lost." => it.whereabouts().planet;
+    "planet", "Where its flagship is, or was lost." => it.flagship_place().planet;
     "flagship", "Its flagship, or `()`." => charge(call.world()?.planets().len() / 2).map(|()| it.flagship())?;
     "ships", "The group of its ships." => {
         let world = call.world()?;

@@ -26,7 +26,7 @@ pub(super) const FUNCTIONS: &[Function] = &[
     function("fleets(faction)", IN_PLAY, "A list of its fleets.", fleets),
     function("ships_near(point, radius, count)", SHIP, "The group of the ships at this planet that are within `radius`, nearest first: at most `count`, up to 64.", |call, args| near(call, args, None)),
     function("enemies_near(point, radius, count)", SHIP, "The same, of the enemies of `me`.", |call, args| near(call, args, Some(call.me()))),
-    function("struck()", SHIP, "In `on_trigger`, the enemy that an ability with a `lock` has locked on to; or `()`.", |call, _| give(call.context.struck())),
+    function("struck()", SHIP, "In `on_trigger`, the enemy that an ability with a `lock` has locked on to; or `()`.", |call, _| give(call.context.locked_target())),
     function("strength_of(planet, faction)", IN_PLAY, "Its strength there, as the last tick began.", |call, args| give(charge_for_strengths(call.planet(args.get(0)?)?)?.strength_of(args.get(1)?))),
     function("threat_to(planet, faction)", IN_PLAY, "The strength there that is hostile to it.", |call, args| give(charge_for_strengths(call.planet(args.get(0)?)?)?.threat_to(args.get(1)?))),
     function("are_hostile(a, b)", IN_PLAY, "Whether two factions fire on each other.", |call, args| give(call.world()?.are_hostile(args.get(0)?, args.get(1)?))),

@@ -60,7 +60,7 @@ pub(super) fn advance(
     effects: &mut Outboxes<Effects>,
     at_gates: &mut Vec<u32>,
 ) {
-    let (mut x, mut y) = (ships.x.successor(), ships.y.successor());
+    let (mut x, mut y) = (ships.x.take_spare(), ships.y.take_spare());
     let mut stuck_ticks = std::mem::take(&mut ships.stuck_ticks);
     let input = MoveInput { stats, jobs, ships, aims, pushes };
     let (new_x, new_y) = (x.edit(), y.edit());

@@ -50,7 +50,8 @@ pub(super) fn random_setup(rng: &mut HostRng, rarity: u32) -> Setup {
     for (faction, home) in [(RED, 0), (BLUE, 1), (PINK, 0)] {
         let mut start = Start::new(faction);
         let spots = (0..).map(|place| Vec2::int(40 * place, 100 * faction as i32));
-        start.kit = kit.into_iter().zip(spots).map(|(ship, at)| Block::new(ship, 1, at)).collect();
+        start.ships =
+            kit.into_iter().zip(spots).map(|(ship, at)| Block::new(ship, 1, at)).collect();
         (start.home, start.reserve) = (Home::At(home), faction == PINK);
         setup.starts.push(start);
     }

@@ -175,7 +175,7 @@ fn two_galaxies_that_differ_only_under_fog_give_the_same_bytes() {
             let planet = frame.world().planets().nth(step as usize / 7 % 3).unwrap().key();
             viewer.focus = Some(Focus::new(planet, Vec2::ZERO));
             encoder.acknowledge(Some(encoder.count()));
-            encoder.project(&subject.game, &frame, &viewer, 4000, Vec::new)
+            encoder.encode(&subject.game, &frame, &viewer, 4000, Vec::new)
         }))
     };
     assert!(views(0, 1) == views(0, 30));

@@ -41,7 +41,7 @@ fn a_damaged_view_is_refused_or_can_be_read() {
     let subject = Subject::busy();
     let (game, mut host) = (&subject.game, subject.solo(subject.start(), Workers::new(1)));
     let truth = (0..120).map(|_| host.advance().unwrap().snapshot).last().unwrap();
-    let sound = ViewEncoder::default().project(game, &truth, &Viewer::seat(0), 1 << 20, Vec::new);
+    let sound = ViewEncoder::default().encode(game, &truth, &Viewer::seat(0), 1 << 20, Vec::new);
     let (mut rng, mut shown) = (HostRng::from_seed(1), 0);
     for round in 0..1000 {
         let mut packed: Packed = codec::decode(&sound).unwrap();

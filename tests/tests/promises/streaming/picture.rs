@@ -34,7 +34,7 @@ fn a_player_sees_their_own_ships_and_affairs_as_they_are() {
     for _ in 0..200 {
         let truth = host.advance().unwrap().snapshot;
         encoder.renew_backdrop();
-        let view = encoder.project(game, &truth, &Viewer::seat(0), 1 << 20, Vec::new);
+        let view = encoder.encode(game, &truth, &Viewer::seat(0), 1 << 20, Vec::new);
         let shown = screen.receive(&view).unwrap().unwrap().frame(game, 0);
         encoder.acknowledge(screen.acknowledgement());
 

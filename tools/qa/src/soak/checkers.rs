@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
-use phalanx_engine::{Checksum, GameCommand, Issuer, Stamped, Turn};
+use phalanx_engine::{Checksum, GameCommand, Issuer, Turn, TurnCommand};
 
 use super::record::Record;
 use super::{Finding, Plan};
@@ -50,7 +50,7 @@ impl Case<'_> {
     /// Returns the commands in a peer's turns, except the answers to requests that may have existed
     /// only in a host's corrupted state. Such an answer does nothing, so its sequence number and
     /// its keys are used again.
-    fn real_commands<'a>(&self, record: &'a Record) -> Vec<&'a Stamped> {
+    fn real_commands<'a>(&self, record: &'a Record) -> Vec<&'a TurnCommand> {
         let has_faults = self.plan.peers.iter().any(|peer| !peer.faults.is_empty());
         let may_be_wrong = |step| {
             has_faults
@@ -171,13 +171,13 @@ fn agrees(case @ Case { records, host, .. }: &Case<'_>, who: usize) -> Verdict {
     Ok(())
 }
 
-fn commands(record: &Record) -> impl Iterator<Item = &Stamped> + Clone {
+fn commands(record: &Record) -> impl Iterator<Item = &TurnCommand> + Clone {
     record.turns.iter().flat_map(|turn| &turn.commands)
 }
 
 fn run_once(case @ Case { records, host, .. }: &Case<'_>) -> Verdict {
     let mut seen = BTreeSet::new();
-    for Stamped { issuer, seq, .. } in case.real_commands(host) {
+    for TurnCommand { issuer, seq, .. } in case.real_commands(host) {
         ensure!(seen.insert((issuer.to_string(), seq)), "number {seq} of {issuer} is sealed twice");
     }
     let answers = commands(host).filter(|it| it.issuer == Issuer::Request).count() as u64;

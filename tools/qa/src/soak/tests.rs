@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
 
 use phalanx_engine::{
-    Admitted, Checksum, CommandCtx, GameCommand, Issuer, Origin, Stamped, TickCtx, Workers,
+    Admitted, Checksum, CommandCtx, GameCommand, Issuer, Origin, TickCtx, TurnCommand, Workers,
 };
 use phalanx_orchard::{Command, Grower, Orchard, Weather, World};
 
@@ -88,7 +88,7 @@ fn an_endless_run_stops_when_told_to() {
     assert!((1..=2).contains(&count));
 }
 
-fn sealed(records: &mut [Record], wanted: fn(&Stamped) -> bool) -> Vec<&mut Stamped> {
+fn sealed(records: &mut [Record], wanted: fn(&TurnCommand) -> bool) -> Vec<&mut TurnCommand> {
     records[0].turns.iter_mut().flat_map(|it| &mut it.commands).filter(|it| wanted(it)).collect()
 }
 

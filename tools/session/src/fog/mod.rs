@@ -75,8 +75,8 @@ impl Fog {
     /// The state as a host that keeps secrets would stream it. It has only some of the ships.
     pub fn view(self, frame: &Frame<SpaceWar>) -> Result<Frame<SpaceWar>, Fault> {
         let (game, mut viewer) = (crate::game(), Viewer::default());
-        (viewer.seat, viewer.is_last, viewer.is_suspect) = (self.seat, true, true);
-        let bytes = ViewEncoder::default().project(&game, frame, &viewer, 1 << 20, Vec::new);
+        (viewer.seat, viewer.is_last, viewer.may_rejoin) = (self.seat, true, true);
+        let bytes = ViewEncoder::default().encode(&game, frame, &viewer, 1 << 20, Vec::new);
         let view = ViewDecoder::new(game.clone()).receive(&bytes)?;
         Ok(view.expect("a first view is coded against no other").frame(&game, 0))
     }

@@ -27,7 +27,7 @@ impl Play {
         let side = crate::look::own_side(world, self.viewer);
         let (sight, owner, friendly, hostile) = match side.map(|side| (side, planet.intel(side))) {
             Some((side, _)) if self.sees(planet) => {
-                (Sight::Seen, planet.owner(), planet.strength_with(side), planet.threat_to(side))
+                (Sight::Seen, planet.owner(), planet.team_strength(side), planet.threat_to(side))
             }
             Some((_, Some(intel))) => {
                 (Sight::Remembered(intel.stale_since.unwrap_or(0)), intel.owner, 0, intel.threat)

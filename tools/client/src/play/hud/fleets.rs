@@ -75,7 +75,7 @@ impl Play {
             icon,
             self.palette.of(self.viewer),
         );
-        let place = cx.world.planet(fleet.whereabouts().planet).map_or("", |it| it.name());
+        let place = cx.world.planet(fleet.flagship_place().planet).map_or("", |it| it.name());
         let corner = rect.left_top() + vec2(42.0, 3.0);
         widgets::shadowed_text(
             painter,

@@ -15,7 +15,7 @@ pub(super) struct Stream(ViewEncoder, ViewDecoder<SpaceWar>, Viewer);
 impl Stream {
     pub(super) fn view(&mut self, truth: &Frame<SpaceWar>) -> Snapshot<SpaceWar> {
         let Self(encoder, decoder, viewer) = self;
-        let view = decoder.receive(&encoder.project(&base_game(), truth, viewer, 6000, Vec::new));
+        let view = decoder.receive(&encoder.encode(&base_game(), truth, viewer, 6000, Vec::new));
         encoder.acknowledge(decoder.acknowledgement());
         Arc::new(view.unwrap().unwrap().frame(&base_game(), 0))
     }
