@@ -11,8 +11,8 @@ use phalanx_client::{Arrival, Play, Settings};
 use phalanx_engine::{Authority, Frame, Pace, SimThread, Snapshot, Workers};
 use phalanx_factions::base_game;
 use phalanx_mods::Scenario;
-use phalanx_session::Status;
 use phalanx_sim::SpaceWar;
+use phalanx_space_war::Status;
 
 /// Two blocks of 52,000 ships in contact along their whole front. Over 100,000 live throughout.
 const BATTLE: &str = r#"

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use egui::{Id, Modal, Ui, ViewportCommand};
 use phalanx_netplay::transport::lan::Scope;
-use phalanx_session::{Ended, Session};
+use phalanx_space_war::{Ended, Session, SpaceWarApp};
 
 use crate::Settings;
 use crate::job::Job;
@@ -18,12 +18,10 @@ use crate::sound::{Cue, Speaker};
 const MIN_SIZE: egui::Vec2 = egui::vec2(1100.0, 620.0);
 
 /// The first screen that the window shows.
-#[non_exhaustive]
-pub enum Start {
+pub(crate) enum Start {
     /// The main menu.
     Menu,
     /// A match that has been started. If `closes` is set, the window closes when the match ends.
-    #[allow(missing_docs, reason = "the variant's doc covers them")]
     Match { session: Session, closes: bool },
     /// A recording.
     Replay(Box<phalanx_engine::files::Replay<phalanx_sim::SpaceWar>>),
@@ -45,6 +43,7 @@ pub(crate) enum Next {
 
 /// The state that all screens share.
 pub(crate) struct Shell {
+    pub(crate) app: SpaceWarApp,
     pub(crate) settings: Settings,
     /// Where to look for games.
     pub(crate) scope: Scope,
@@ -79,24 +78,30 @@ impl Shell {
 }
 
 impl Screen {
-    fn of(start: Start, is_first: bool) -> Self {
+    fn of(app: &SpaceWarApp, start: Start, is_first: bool) -> Self {
         match start {
             Start::Menu => Self::Menu(Menu::Title),
             Start::Match { session, closes } => {
                 Self::Live(Box::new(SessionScreen::new(session, is_first, closes)))
             }
-            Start::Replay(replay) => Self::Watching(Box::new(ReplayScreen::new(*replay))),
+            Start::Replay(replay) => Self::Watching(Box::new(ReplayScreen::new(app, *replay))),
         }
     }
 }
 
 impl App {
-    pub(crate) fn new(start: Start, speaker: Speaker) -> Self {
-        Self::with_settings_at(Settings::path(), start, speaker)
+    pub(crate) fn new(app: SpaceWarApp, start: Start, speaker: Speaker) -> Self {
+        Self::with_settings_at(Settings::path(), app, start, speaker)
     }
 
-    pub(crate) fn with_settings_at(settings_path: PathBuf, start: Start, speaker: Speaker) -> Self {
+    pub(crate) fn with_settings_at(
+        settings_path: PathBuf,
+        app: SpaceWarApp,
+        start: Start,
+        speaker: Speaker,
+    ) -> Self {
         let mut shell = Shell {
+            app,
             settings: Settings::default(),
             scope: Scope::Lan,
             speaker,
@@ -107,7 +112,7 @@ impl App {
             Ok(settings) => shell.settings = settings,
             Err(message) => shell.fail(message),
         }
-        Self { screen: Screen::of(start, true), shell, stored: None, settings_path }
+        Self { screen: Screen::of(&shell.app, start, true), shell, stored: None, settings_path }
     }
 
     pub(crate) fn settings(&self) -> &Settings {
@@ -129,7 +134,7 @@ impl App {
             (Some(Next::Menu(menu)), _) => Screen::Menu(menu),
             (Some(Next::Open(job)), asker) => Screen::Opening(job, Box::new(asker)),
             (None, Screen::Opening(job, asker)) => match job.poll() {
-                Some(Ok(start)) => Screen::of(start, false),
+                Some(Ok(start)) => Screen::of(&self.shell.app, start, false),
                 Some(Err(message)) => {
                     self.shell.fail(message);
                     *asker

@@ -3,8 +3,8 @@
 use std::collections::VecDeque;
 
 use egui::{Color32, Key, RichText, ScrollArea, TextEdit, Ui};
+use phalanx_app::News;
 use phalanx_netplay::{Control, MAX_TEXT_CHARS};
-use phalanx_session::News;
 
 use crate::look::{self, widgets, words};
 use crate::sound::Cue;
@@ -34,7 +34,7 @@ impl Chat {
                 self.add(format!("{name}{to}: {text}"), colour, now);
                 return Some((Cue::Message, 0.6));
             }
-            News::Told(line) => self.tell(line, now),
+            News::Message(line) => self.tell(line, now),
             News::Denied(why) => self.add(words::capital(why), look::DANGER, now),
             _ => {}
         }

@@ -1,7 +1,7 @@
 //! The game's graphical client. It reads published snapshots and issues commands, and never has
 //! mutable access to a world.
 //!
-//! [`open`] runs the client. This crate serves the `phalanx` binary, and its API may change in any
+//! [`window()`] creates the client. This crate serves the `phalanx` binary, and its API may change in any
 //! release.
 
 mod app;
@@ -19,7 +19,6 @@ mod sound;
 mod units;
 mod window;
 
-pub use app::Start;
 pub use play::{Arrival, Play};
 pub use settings::Settings;
-pub use window::{missing_display, open};
+pub use window::window;

@@ -5,8 +5,12 @@ use std::time::{Duration, Instant};
 
 use eframe::NativeOptions;
 use egui::{Ui, ViewportBuilder, ViewportCommand};
-use phalanx_session::{Ended, terminal};
+use phalanx_app::terminal;
+use phalanx_engine::files::Replay;
+use phalanx_sim::SpaceWar;
+use phalanx_space_war::{Ended, Session, SpaceWarApp};
 
+use crate::Settings;
 use crate::app::{App, Start};
 use crate::gpu::Renderer;
 use crate::sound::Speaker;
@@ -15,21 +19,41 @@ const NEEDS_OPENGL: &str = "the window needs OpenGL 3.3, or OpenGL ES 3";
 const DRIVER_ADVICE: &str = "Install or update your graphics driver (on Debian or Ubuntu: libgl1, libegl1 and libgl1-mesa-dri)";
 const LIBRARY_ADVICE: &str = "Check that the display is running, and that its libraries are installed (on Debian or Ubuntu: libxkbcommon-x11-0, libxcursor1 and libxi6)";
 
-/// Returns the reason that no window can be opened, if the environment clearly has no display.
-pub fn missing_display() -> Option<&'static str> {
-    let is_set = |name| std::env::var_os(name).is_some_and(|value| !value.is_empty());
-    let is_missing = cfg!(all(unix, not(target_os = "macos")))
-        && !["DISPLAY", "WAYLAND_DISPLAY", "WAYLAND_SOCKET"].into_iter().any(is_set);
-    is_missing.then_some("there is no display: neither DISPLAY nor WAYLAND_DISPLAY is set")
+/// Creates the space war's window.
+pub fn window(app: SpaceWarApp) -> Box<dyn phalanx_app::Window<SpaceWar>> {
+    Box::new(Client(app))
 }
 
-/// Runs the window until it is closed. Returns how the match that it started with ended, if it
-/// started with one. An error says what the machine lacks.
-pub fn open(start: Start) -> Result<Option<Ended>, String> {
-    let mut app = App::new(start, Speaker::open());
-    let shown = missing_display().map_or_else(|| show(&mut app), |missing| Err(missing.into()));
-    let ended = app.close();
-    shown.map(|()| ended)
+struct Client(SpaceWarApp);
+
+impl phalanx_app::Window<SpaceWar> for Client {
+    fn play(&self, session: Session, close_at_end: bool) -> Result<Ended, String> {
+        let ended = self.open(Start::Match { session, closes: close_at_end })?;
+        Ok(ended.expect("the window started with a match"))
+    }
+
+    fn watch(&self, replay: Replay<SpaceWar>) -> Result<(), String> {
+        self.open(Start::Replay(Box::new(replay))).map(drop)
+    }
+
+    fn menu(&self) -> Option<Result<(), String>> {
+        Some(self.open(Start::Menu).map(drop))
+    }
+
+    fn player_name(&self) -> Option<String> {
+        Some(Settings::stored_name())
+    }
+}
+
+impl Client {
+    /// Runs the window until it is closed. Returns how the match that it started with ended, if it
+    /// started with one. An error says what the machine lacks.
+    fn open(&self, start: Start) -> Result<Option<Ended>, String> {
+        let mut app = App::new(self.0.clone(), start, Speaker::open());
+        let shown = show(&mut app);
+        let ended = app.close();
+        shown.map(|()| ended)
+    }
 }
 
 fn show(app: &mut App) -> Result<(), String> {
@@ -106,7 +130,7 @@ impl eframe::App for Window<'_> {
 
 #[cfg(test)]
 mod tests {
-    use phalanx_session::{Session, Solo, home};
+    use phalanx_app::{PlayArgs, home};
 
     use super::*;
 
@@ -114,15 +138,16 @@ mod tests {
     fn the_match_is_saved_before_the_event_loop_returns() {
         let folder = tempfile::tempdir().unwrap();
         home::folder_or(crate::menus::tests::empty_home);
-        let (mut plan, path) = (Solo::new("skirmish"), folder.path().join("quit.save"));
+        let (mut plan, path) = (PlayArgs::new("skirmish"), folder.path().join("quit.save"));
         (plan.play.save, plan.name, plan.autosave) = (Some(path.clone()), Some("Quinn".into()), 0);
-        let session = Session::solo(&plan).unwrap();
+        let session = SpaceWarApp::default().solo(&plan).unwrap();
         while session.status().steps == 0 {
             assert!(session.is_running());
             std::thread::sleep(Duration::from_millis(10));
         }
         let (start, settings) = (Start::Match { session, closes: false }, folder.path().join("s"));
-        let mut app = App::with_settings_at(settings, start, Speaker::default());
+        let mut app =
+            App::with_settings_at(settings, SpaceWarApp::default(), start, Speaker::default());
         eframe::App::on_exit(&mut Window { app: &mut app, next_frame: Instant::now() }, None);
         assert!(path.exists());
         assert!(app.close().unwrap().verdict().is_ok());

@@ -31,7 +31,7 @@ mod tests {
     use egui::{OutputCommand, Role, Ui, vec2};
     use egui_kittest::Harness;
     use egui_kittest::kittest::Queryable;
-    use phalanx_session::Status;
+    use phalanx_space_war::Status;
 
     use crate::chat::Chat;
     use crate::live::lobby::LobbyScreen;

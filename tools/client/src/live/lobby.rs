@@ -1,8 +1,10 @@
 //! The lobby: seats, teams, the map, chat, and who is ready.
 
 use egui::{Grid, RichText, ScrollArea, Ui, vec2};
+use phalanx_app::Contact;
 use phalanx_netplay::Control;
-use phalanx_session::{ADD, Chart, Contact, DIFFICULTY, MODS, OfferedMod, SEED, Status, catalogue};
+use phalanx_space_war::options::{ADD, DIFFICULTY, MODS, SEED};
+use phalanx_space_war::{OfferedMod, Preview, Status};
 
 use super::invite::InviteRow;
 use super::seats::seats;
@@ -27,7 +29,7 @@ impl LobbyScreen {
     ) -> (Vec<Control>, bool) {
         menus::backdrop(ui);
         let (mut controls, lobby) = (Vec::new(), &status.lobby);
-        let chart = Chart::read(&lobby.preview);
+        let chart = Preview::read(&lobby.preview);
         let leaves = widgets::page(ui, "Lobby", vec2(1100.0, 680.0), |ui| {
             let leaves = widgets::footer(ui, |ui| {
                 let leaves = widgets::button(ui, "Leave").clicked();
@@ -71,7 +73,7 @@ impl LobbyScreen {
         &mut self,
         ui: &mut Ui,
         status: &Status,
-        chart: Option<&Chart>,
+        chart: Option<&Preview>,
         controls: &mut Vec<Control>,
     ) {
         let settings = &status.lobby.settings;
@@ -106,7 +108,8 @@ impl LobbyScreen {
 fn mods(ui: &mut Ui, status: &Status, offered: &[OfferedMod], controls: &mut Vec<Control>) {
     let list = |key| {
         let written = status.lobby.settings.options.get(key).into_iter();
-        written.flat_map(|it| catalogue::names(it)).map(String::from).collect()
+        let names = written.flat_map(|it| it.split(',')).map(str::trim);
+        names.filter(|name| !name.is_empty()).map(String::from).collect()
     };
     let old = menus::ModChoice { mods: list(MODS), added: list(ADD) };
     let mut new = old.clone();
@@ -124,7 +127,7 @@ fn readiness(ui: &mut Ui, status: &Status, controls: &mut Vec<Control>) {
         lobby.members.iter().filter(|it| it.seat.is_some() && !it.is_ready && it.name != own.name);
     let unready: Vec<_> = unready.map(|member| member.name.as_str()).collect();
     ui.weak(match &lobby.leader {
-        _ if status.contact != Contact::Fine => "The host is not answering".into(),
+        _ if status.contact != Contact::Connected => "The host is not answering".into(),
         _ if !unready.is_empty() => format!("Waiting for {}", unready.join(", ")),
         _ if !lobby.waits_for_start => "The match starts when enough players have joined".into(),
         Some(leader) if *leader != own.name => format!("{leader} starts the match"),

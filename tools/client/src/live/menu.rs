@@ -3,10 +3,11 @@
 use std::path::PathBuf;
 
 use egui::{Button, Id, Key, Modal, TextEdit, Ui, vec2};
+use phalanx_app::{App, Resignation, home};
 use phalanx_engine::Snapshot;
 use phalanx_netplay::Control;
-use phalanx_session::{Resignation, Session, Status, home};
 use phalanx_sim::SpaceWar;
+use phalanx_space_war::{Session, Status};
 
 use super::invite::InviteRow;
 use super::seats::seats;
@@ -83,9 +84,9 @@ impl GameMenu {
         session: &Session,
         status: &Status,
         shell: &mut Shell,
-    ) -> Result<Outcome, phalanx_session::Fault> {
+    ) -> Result<Outcome, phalanx_app::Error> {
         match &mut self.page {
-            Page::Main => return Ok(self.main_page(ui, status)),
+            Page::Main => return Ok(self.main_page(ui, status, shell)),
             Page::Save => {
                 ui.heading("Save the match");
                 let edit = TextEdit::singleline(&mut self.save_name)
@@ -151,7 +152,7 @@ impl GameMenu {
             }
             Page::Resign => {
                 // The match can end, or the seat be taken away, while this page is open.
-                let Ok(resignation) = Resignation::of(status) else {
+                let Ok(resignation) = Resignation::of(&shell.app, status) else {
                     self.page = Page::Main;
                     return Ok(Outcome::Stay);
                 };
@@ -189,7 +190,7 @@ impl GameMenu {
         Ok(Outcome::Stay)
     }
 
-    fn main_page(&mut self, ui: &mut Ui, status: &Status) -> Outcome {
+    fn main_page(&mut self, ui: &mut Ui, status: &Status, shell: &Shell) -> Outcome {
         ui.heading(if self.has_paused { "Paused" } else { "Menu" });
         let mut entry = |text: &str| ui.add_sized([240.0, 36.0], Button::new(text)).clicked();
         if entry("Back to the match") {
@@ -214,12 +215,12 @@ impl GameMenu {
             })
             && self.report.is_none()
         {
-            let recording = status.recording.clone();
+            let (game, recording) = (shell.app.game(), status.recording.clone());
             self.report = Some(Job::start(move || {
-                phalanx_session::bundle(recording, None).map(|it| it.report)
+                phalanx_app::bundle(game, recording, None).map(|it| it.report)
             }));
         }
-        if Resignation::of(status).is_ok() && entry("Resign") {
+        if Resignation::of(&shell.app, status).is_ok() && entry("Resign") {
             self.page = Page::Resign;
         }
         if entry("Leave the match") {

@@ -9,8 +9,9 @@ mod seats;
 
 use egui::{Ui, ViewportCommand};
 use menu::{GameMenu, Outcome};
+use phalanx_app::{App, Contact, News};
 use phalanx_netplay::{Control, Stage};
-use phalanx_session::{Contact, Ended, News, Session, Status};
+use phalanx_space_war::{Ended, Session, Status};
 use quick_save::QuickSave;
 pub(crate) use results::Results;
 
@@ -149,8 +150,8 @@ impl SessionScreen {
         self.play.take_if(|(number, _)| *number != status.loads);
         if let Some(latest) = latest.clone().filter(|_| is_on && self.play.is_none()) {
             let seat = status.member().and_then(|member| member.seat);
-            self.play = Play::new(ui, phalanx_session::live_game(), latest, seat)
-                .map(|play| (status.loads, play));
+            self.play =
+                Play::new(ui, shell.app.live_game(), latest, seat).map(|play| (status.loads, play));
             (self.results, self.quick_save) = Default::default();
         }
         for news in session.news() {
@@ -160,7 +161,7 @@ impl SessionScreen {
             }
         }
         if let Some(((_, play), latest)) = self.play.as_mut().zip(latest) {
-            play.show(latest, Arrival { mended: status.mended, is_last: false }, now);
+            play.show(latest, Arrival { repaired_step: status.repaired_step, is_last: false }, now);
         }
         Some(status)
     }
@@ -171,7 +172,7 @@ impl SessionScreen {
             self.results = Results::of(&ended, viewer, self.is_leaving && !is_solo);
         }
         // Do not report an error if the player cancelled while still connecting.
-        if let Some(fault) = ended.trouble().filter(|_| !self.is_leaving || viewer.is_some()) {
+        if let Some(fault) = ended.error().filter(|_| !self.is_leaving || viewer.is_some()) {
             shell.fail(fault);
         } else if viewer.is_none() && !self.is_leaving {
             shell.tell("The lobby is closed", "Its host has quit.".into());
@@ -195,7 +196,7 @@ impl SessionScreen {
 
 /// Draws the loading screen. Returns whether the player cancelled.
 fn loading(ui: &mut Ui, status: &Status) -> bool {
-    let title = match (&status.name, &status.calling) {
+    let title = match (&status.name, &status.host_address) {
         (None, Some(address)) => format!("Calling {address}"),
         _ if status.latest.is_some() => "Waiting for the others".into(),
         _ => "Loading".into(),
@@ -203,7 +204,7 @@ fn loading(ui: &mut Ui, status: &Status) -> bool {
     let share = status.progress.map(|(bytes, total)| bytes as f32 / total.max(1) as f32);
     menus::waiting(ui, &title, share, |ui| {
         for member in status.lobby.members.iter().filter(|_| !status.is_solo) {
-            let state = phalanx_session::narration::condition(member.condition).unwrap_or("ready");
+            let state = phalanx_app::narration::condition(member.condition).unwrap_or("ready");
             ui.weak(format!("{}: {state}", member.name));
         }
         widgets::button(ui, "Cancel").clicked()
@@ -213,7 +214,7 @@ fn loading(ui: &mut Ui, status: &Status) -> bool {
 /// Warns that contact with the host or the other players is lost, and after a while offers buttons
 /// to continue alone, save or leave. Returns whether the player chose to leave.
 fn lost_host(ui: &Ui, session: &Session, status: &Status) -> bool {
-    if status.contact == Contact::Fine {
+    if status.contact == Contact::Connected {
         return false;
     }
     widgets::pinned(ui, "lost host", egui::Align2::CENTER_CENTER, egui::vec2(0.0, -90.0), |ui| {
@@ -238,7 +239,7 @@ fn lost_host(ui: &Ui, session: &Session, status: &Status) -> bool {
                 }
                 widgets::button(ui, "Leave").clicked()
             };
-            status.contact != Contact::CutOff && ui.horizontal(choices).inner
+            status.contact != Contact::Reconnecting && ui.horizontal(choices).inner
         });
         panel.inner
     })

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use phalanx_session::{Fault, home};
+use phalanx_app::{Error, home};
 
 const NAME: &str = "Quick save";
 
@@ -13,7 +13,7 @@ pub(super) struct QuickSave(Option<PathBuf>);
 
 impl QuickSave {
     /// Picks the first unused file name on the first call, and returns the same path after that.
-    pub(super) fn path(&mut self) -> Result<PathBuf, Fault> {
+    pub(super) fn path(&mut self) -> Result<PathBuf, Error> {
         if let Some(path) = &self.0 {
             return Ok(path.clone());
         }

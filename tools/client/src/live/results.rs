@@ -2,8 +2,8 @@
 
 use egui::{Align2, Color32, Grid, Rect, ScrollArea, Sense, Ui, pos2, remap, vec2};
 use phalanx_engine::Snapshot;
-use phalanx_session::Ended;
 use phalanx_sim::{FactionKey, FactionView, SpaceWar};
+use phalanx_space_war::Ended;
 
 use crate::look::{self, Palette, widgets, words};
 use crate::menus;

@@ -1,8 +1,9 @@
 //! The table of seats, teams and people, which the lobby and the match's menu share.
 
 use egui::{ComboBox, Grid, RichText, Ui};
+use phalanx_app::narration;
 use phalanx_netplay::{Control, Member, Stage};
-use phalanx_session::{Status, narration};
+use phalanx_space_war::Status;
 
 use crate::look::{self, widgets, words};
 

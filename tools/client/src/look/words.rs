@@ -1,6 +1,6 @@
 //! Formats numbers and names for the interface.
 
-use phalanx_session::narration;
+use phalanx_space_war::narration;
 
 /// Formats a number with thousands separators, such as `12,345`.
 pub(crate) fn count(number: impl Into<u64>) -> String {
@@ -21,7 +21,7 @@ pub(crate) fn short(number: u64) -> String {
 
 /// Game time, as minutes and seconds.
 pub(crate) fn clock(tick: u64) -> String {
-    narration::clock(narration::seconds(tick))
+    narration::clock(tick)
 }
 
 /// Capitalises the first letter. Names in the rules and the engine's messages start in lower case.

@@ -1,14 +1,14 @@
 //! A small map of a galaxy, with each faction's home.
 
 use egui::{Align2, FontId, Rect, Sense, Ui, Vec2, vec2};
-use phalanx_session::Chart;
+use phalanx_space_war::Preview;
 
 use crate::look::{self, Palette, widgets, words};
 use crate::play::Camera;
 
 const LABEL_SIZE: f32 = 12.0;
 
-pub(crate) fn chart(ui: &mut Ui, chart: Option<&Chart>, size: Vec2) {
+pub(crate) fn chart(ui: &mut Ui, chart: Option<&Preview>, size: Vec2) {
     let (response, painter) = ui.allocate_painter(size, Sense::hover());
     painter.rect_filled(response.rect, 4, look::INSET_BACKGROUND);
     let Some(chart) = chart.filter(|chart| !chart.planets.is_empty()) else { return };

@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use egui::{Button, RichText, ScrollArea, TextEdit, Ui, vec2};
+use phalanx_app::{App, PlayArgs, home};
 use phalanx_engine::files::Replay;
-use phalanx_session::{Session, Solo, home};
 
 use crate::app::{Next, Shell, Start};
 use crate::job::Job;
@@ -98,16 +98,15 @@ impl Files {
     }
 
     fn open(&self, path: PathBuf, shell: &Shell) -> Job<Start> {
+        let app = shell.app.clone();
         if self.kind == Kind::Replays {
             return Job::start(move || {
-                Replay::open(phalanx_session::game(), &path).map(|it| Start::Replay(Box::new(it)))
+                Replay::open(app.game(), &path).map(|it| Start::Replay(Box::new(it)))
             });
         }
-        let mut plan = Solo::new(&path);
+        let mut plan = PlayArgs::new(&path);
         plan.name = Some(shell.settings.name.clone());
-        Job::start(move || {
-            Session::solo(&plan).map(|session| Start::Match { session, closes: false })
-        })
+        Job::start(move || app.solo(&plan).map(|session| Start::Match { session, closes: false }))
     }
 }
 

@@ -1,10 +1,11 @@
 //! Finding a game to join.
 
 use egui::{Button, Grid, RichText, ScrollArea, TextEdit, Ui, vec2};
+use phalanx_app::JoinArgs;
 use phalanx_netplay::transport::lan::Listing;
 use phalanx_netplay::transport::{Address, Invite, Kind, ParseError};
 use phalanx_netplay::{MAX_NAME_CHARS, PROTOCOL_VERSION};
-use phalanx_session::{Joining, Session};
+use phalanx_sim::SpaceWar;
 
 use crate::app::{Next, Shell, Start};
 use crate::job::Job;
@@ -28,7 +29,7 @@ impl Join {
         self.found = Job::take(&mut self.search).or(self.found.take());
         if self.search.is_none() && !matches!(self.found, Some(Err(_))) {
             let scope = shell.scope;
-            self.search = Some(Job::start(move || phalanx_session::find_games(scope)));
+            self.search = Some(Job::start(move || phalanx_app::find_games::<SpaceWar>(scope)));
         }
         widgets::page(ui, "Join a game", vec2(940.0, 540.0), |ui| {
             let (back, mut joins) = widgets::footer(ui, |ui| {
@@ -162,7 +163,7 @@ impl Join {
     fn join(&self, shell: &mut Shell) -> Next {
         let invite = self.invite().and_then(Result::ok);
         let host = invite.map_or(self.address.trim().into(), |invite| invite.to_string());
-        let mut plan = Joining::new(&host);
+        let mut plan = JoinArgs::new(&host);
         // An invite code works for only one session, so it is not added to the recent hosts.
         if !Invite::looks_like_code(&host) {
             shell.settings.remember_host(&host);
@@ -172,8 +173,9 @@ impl Join {
             (Some(shell.settings.name.clone()), self.spectates, !self.spectates);
         plan.peer.password = Some(self.password.clone()).filter(|it| !it.is_empty());
         (plan.peer.transport, plan.stream) = (self.is_plain.then_some(Kind::Laminar), self.streams);
+        let app = shell.app.clone();
         Next::Open(Job::start(move || {
-            Session::join(&plan).map(|session| Start::Match { session, closes: false })
+            app.join(&plan).map(|session| Start::Match { session, closes: false })
         }))
     }
 }

@@ -37,11 +37,11 @@ impl Menu {
     pub(crate) fn ui(&mut self, ui: &mut Ui, shell: &mut Shell) -> Option<Next> {
         backdrop(ui);
         match self {
-            Self::Title => title::ui(ui),
+            Self::Title => title::ui(ui, &shell.app),
             Self::NewMatch(page) => page.ui(ui, shell),
             Self::Files(page) => page.ui(ui, shell),
             Self::Join(page) => page.ui(ui, shell),
-            Self::Mods(page) => page.ui(ui),
+            Self::Mods(page) => page.ui(ui, &shell.app),
             Self::Settings(page) => widgets::page(ui, "Settings", vec2(960.0, 600.0), |ui| {
                 let is_binding = page.is_binding();
                 let next = widgets::footer(ui, back).filter(|_| !is_binding);

@@ -1,7 +1,7 @@
 //! Choosing a match's mods, and the factions that they offer.
 
 use egui::{Button, RichText, ScrollArea, Ui};
-use phalanx_session::OfferedMod;
+use phalanx_space_war::OfferedMod;
 
 use crate::look::{widgets, words};
 

@@ -1,9 +1,10 @@
 //! The page that lists the installed mods and their ship types.
 
 use egui::{Align2, Button, Rect, ScrollArea, Ui, Vec2, vec2};
+use phalanx_app::{App, Error};
 use phalanx_mods::{LoadError, Loader, Pack};
-use phalanx_session::{Fault, home, mods};
 use phalanx_sim::Rules;
+use phalanx_space_war::{SpaceWarApp, mods, scenario_folder};
 
 use crate::app::Next;
 use crate::art::Icons;
@@ -24,7 +25,7 @@ struct Entry {
 
 /// The content of the selected entry.
 struct Shown {
-    rules: Result<(Rules, Icons), Fault>,
+    rules: Result<(Rules, Icons), Error>,
     /// The indices of the ship types that the mod adds or changes.
     types: Vec<usize>,
     picked: usize,
@@ -35,7 +36,7 @@ impl Mods {
         let about = format!(
             "Put each mod's folder in {}, and choose it under New game or in the lobby. Scenario files go in {}.",
             mods::folder().display(),
-            home::scenario_folder().display(),
+            scenario_folder().display(),
         );
         let base = Entry { title: "The base game".into(), about, pack: None };
         let entry = |pack: Result<Pack, LoadError>, note: &str| match &pack {
@@ -61,7 +62,7 @@ impl Mods {
         }
     }
 
-    pub(super) fn ui(&mut self, ui: &mut Ui) -> Option<Next> {
+    pub(super) fn ui(&mut self, ui: &mut Ui, app: &SpaceWarApp) -> Option<Next> {
         widgets::page(ui, "Mods", vec2(1180.0, 640.0), |ui| {
             let next = widgets::footer(ui, super::back);
             ui.horizontal_top(|ui| {
@@ -71,7 +72,7 @@ impl Mods {
                 ui.vertical(|ui| {
                     let entry = &self.entries[self.picked];
                     widgets::message(ui, entry.about.trim(), look::FAINT);
-                    self.shown.get_or_insert_with(|| Shown::of(ui, entry)).ui(ui);
+                    self.shown.get_or_insert_with(|| Shown::of(ui, app, entry)).ui(ui);
                 });
             });
             next
@@ -90,15 +91,15 @@ impl Mods {
     }
 }
 
-fn rules_with(pack: Option<Result<Pack, LoadError>>) -> Result<Rules, Fault> {
-    let packs = mods::completed(Vec::from_iter(pack.transpose()?))?;
-    Ok(Loader::new(&phalanx_session::game()).packs(&packs).built_in("skirmish")?.setup.rules)
+fn rules_with(app: &SpaceWarApp, pack: Option<Result<Pack, LoadError>>) -> Result<Rules, Error> {
+    let packs = app.with_dependencies(Vec::from_iter(pack.transpose()?))?;
+    Ok(Loader::new(&app.game()).packs(&packs).built_in("skirmish")?.setup.rules)
 }
 
 impl Shown {
-    fn of(ui: &Ui, entry: &Entry) -> Self {
-        let rules = rules_with(entry.pack.clone());
-        let base = entry.pack.as_ref().and_then(|_| rules_with(None).ok()).unwrap_or_default();
+    fn of(ui: &Ui, app: &SpaceWarApp, entry: &Entry) -> Self {
+        let rules = rules_with(app, entry.pack.clone());
+        let base = entry.pack.as_ref().and_then(|_| rules_with(app, None).ok()).unwrap_or_default();
         let types = rules.iter().flat_map(|rules| rules.ship_types.iter().enumerate());
         let types =
             Vec::from_iter(types.filter(|it| !base.ship_types.contains(it.1)).map(|it| it.0));

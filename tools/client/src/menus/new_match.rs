@@ -3,9 +3,11 @@
 use std::path::PathBuf;
 
 use egui::{Button, Grid, RichText, ScrollArea, TextEdit, Ui, vec2};
+use phalanx_app::{Choices, HostArgs, PlayArgs, home};
 use phalanx_netplay::MAX_NAME_CHARS;
 use phalanx_netplay::transport::{DEFAULT_LISTEN, Kind, ParseError, RelayUrl};
-use phalanx_session::{Chart, Choices, Hosting, OfferedMod, Session, Solo, home};
+use phalanx_space_war::options::{ADD, DIFFICULTY, MODS};
+use phalanx_space_war::{OfferedMod, Preview, SpaceWarApp};
 
 use super::ModChoice;
 use crate::app::{Next, Shell, Start};
@@ -26,8 +28,8 @@ pub(crate) struct NewMatch {
     /// The game and the choices of the latest survey. A survey loads the game in the background to
     /// produce its preview, which ends up in `found`.
     surveyed: Option<(usize, Choices)>,
-    survey: Option<Job<(Chart, String)>>,
-    found: Option<Result<(Chart, String), String>>,
+    survey: Option<Job<(Preview, String)>>,
+    found: Option<Result<(Preview, String), String>>,
     network: Option<Network>,
 }
 
@@ -77,12 +79,13 @@ impl Network {
 }
 
 impl NewMatch {
-    pub(super) fn new(hosts: bool) -> Self {
+    pub(super) fn new(app: &SpaceWarApp, hosts: bool) -> Self {
         let saves = home::saves()
             .into_iter()
             .filter(|_| hosts)
             .map(|path| (format!("Save: {}", super::files::title(&path)), path));
-        let scenarios = home::scenarios()
+        let scenarios = app
+            .all_scenarios()
             .into_iter()
             .map(|path| (words::capital(super::files::title(&path)), path));
         Self {
@@ -108,16 +111,16 @@ impl NewMatch {
     }
 
     fn choices(&self) -> Choices {
-        Choices {
-            seed: self.seed.parse().ok(),
-            difficulty: self.difficulty.clone(),
-            mods: self.mods.mods.iter().map(PathBuf::from).collect(),
-            add: self.mods.added.clone(),
-        }
+        let mut choices = Choices::default();
+        choices.seed = self.seed.parse().ok();
+        choices.options.insert(DIFFICULTY.into(), self.difficulty.iter().cloned().collect());
+        choices.options.insert(ADD.into(), self.mods.added.clone());
+        choices.paths.insert(MODS.into(), self.mods.mods.iter().map(PathBuf::from).collect());
+        choices
     }
 
     pub(super) fn ui(&mut self, ui: &mut Ui, shell: &mut Shell) -> Option<Next> {
-        self.keep_surveying();
+        self.keep_surveying(&shell.app);
         let (title, verb) = if self.network.is_some() {
             ("Host a game", "Open the lobby")
         } else {
@@ -153,15 +156,16 @@ impl NewMatch {
 
     /// Keeps the preview up to date. Only one survey runs at a time, and the next one uses whatever
     /// is chosen when it starts.
-    fn keep_surveying(&mut self) {
+    fn keep_surveying(&mut self, app: &SpaceWarApp) {
         let (result, wanted) = (Job::take(&mut self.survey), Some((self.picked, self.choices())));
         if self.surveyed == wanted {
             result.iter().flatten().for_each(|(chart, _)| self.offered.clone_from(&chart.mods));
             self.found = result.or(self.found.take());
         } else if self.survey.is_none() {
-            let (game, choices) = (self.games[self.picked].1.clone(), self.choices());
+            let (app, game, choices) =
+                (app.clone(), self.games[self.picked].1.clone(), self.choices());
             (self.surveyed, self.survey) =
-                (wanted, Some(Job::start(move || Chart::survey(&game, &choices))));
+                (wanted, Some(Job::start(move || app.describe(&game, &choices))));
         }
     }
 
@@ -218,19 +222,19 @@ impl NewMatch {
     fn start(&self, shell: &Shell) -> Next {
         let (game, choices, name) =
             (&self.games[self.picked].1, self.choices(), Some(shell.settings.name.clone()));
-        let started = |session| Start::Match { session, closes: false };
+        let (app, started) = (shell.app.clone(), |session| Start::Match { session, closes: false });
         let Some(network) = &self.network else {
-            let mut plan = Solo::new(game);
+            let mut plan = PlayArgs::new(game);
             (plan.choices, plan.name) = (choices, name);
-            return Next::Open(Job::start(move || Session::solo(&plan).map(started)));
+            return Next::Open(Job::start(move || app.solo(&plan).map(started)));
         };
-        let mut plan = Hosting::new(game);
+        let mut plan = HostArgs::new(game);
         (plan.choices, plan.peer.name, plan.lobby, plan.listen) =
             (choices, name, true, network.listen.trim().into());
         plan.peer.password = Some(network.password.clone()).filter(|it| !it.is_empty());
         plan.peer.transport = network.is_plain.then_some(Kind::Laminar);
         (plan.public, plan.stream_only) = (network.is_public, network.is_stream_only);
         (plan.invite, plan.peer.relay) = (network.invites, network.relay().ok().flatten());
-        Next::Open(Job::start(move || Session::host(&plan).map(started)))
+        Next::Open(Job::start(move || app.host(&plan).map(started)))
     }
 }

@@ -8,9 +8,10 @@ use std::time::{Duration, Instant};
 use egui::{Key, Modifiers, Role, vec2};
 use egui_kittest::Harness;
 use egui_kittest::kittest::Queryable;
+use phalanx_app::{App as _, home};
 use phalanx_engine::files::Save;
 use phalanx_netplay::transport::lan::Scope;
-use phalanx_session::{Status, home};
+use phalanx_space_war::{SpaceWarApp, Status};
 
 use crate::app::{App, Screen, Start};
 use crate::settings::Hotkey;
@@ -36,7 +37,12 @@ impl Window {
     fn open(name: &str) -> Self {
         let folder = home::folder_or(empty_home);
         let settings = folder.join(format!("{name}.toml"));
-        let mut app = App::with_settings_at(settings.clone(), Start::Menu, Default::default());
+        let mut app = App::with_settings_at(
+            settings.clone(),
+            SpaceWarApp::default(),
+            Start::Menu,
+            Default::default(),
+        );
         (app.shell.scope, app.shell.settings.name) = (Scope::Loopback, name.into());
         let builder = Harness::builder().with_size(vec2(1280.0, 720.0)).with_step_dt(0.02);
         Self { harness: builder.build_ui_state(|ui, app: &mut App| app.ui(ui), app), settings }
@@ -145,7 +151,7 @@ fn a_skirmish_is_started_saved_loaded_replayed_and_resumed_from_the_replay() {
     window.push("Replays");
     window.type_in("Path", &format!("\"{}\"", recording.display()));
     ["Watch", "Skip on"].into_iter().for_each(|it| window.push(it));
-    let last = phalanx_engine::files::Replay::open(phalanx_session::game(), &recording)
+    let last = phalanx_engine::files::Replay::open(SpaceWarApp::default().game(), &recording)
         .unwrap()
         .info()
         .last_step;
@@ -179,7 +185,7 @@ fn a_quick_save_replaces_only_that_of_its_own_match() {
         window.leave();
     }
     let seeds = ["Quick save", "Quick save 2", "Quick save 3"].map(|name| {
-        let save = Save::read(&phalanx_session::game(), &home::save_path(name).unwrap());
+        let save = Save::read(&SpaceWarApp::default().game(), &home::save_path(name).unwrap());
         save.ok().map(|save| save.frame.seed())
     });
     assert_eq!(seeds, [Some(11), Some(12), None]);
@@ -211,7 +217,10 @@ fn one_window_hosts_and_another_joins_gets_ready_and_plays() {
     ["Join", "Hilde: rivals", "Join", "Sit: Violet"].into_iter().for_each(|it| guest.push(it));
     host.see("Waiting for Gus");
     assert_eq!(
-        phalanx_session::Chart::read(&guest.status().unwrap().lobby.preview).unwrap().planets.len(),
+        phalanx_space_war::Preview::read(&guest.status().unwrap().lobby.preview)
+            .unwrap()
+            .planets
+            .len(),
         16
     );
     guest.type_in("Chat", "good luck");
@@ -288,9 +297,9 @@ fn a_key_is_bound_by_pressing_it_and_is_kept() {
 #[test]
 fn a_mods_faction_is_added_in_the_lobby() {
     let mut host = Window::open("Mona");
-    let (_, files) = phalanx_mods::scaffold(&phalanx_session::game(), "imps");
+    let (_, files) = phalanx_mods::scaffold(&SpaceWarApp::default().game(), "imps");
     for (path, text) in files {
-        let path = phalanx_session::mods::folder().join("imps").join(path);
+        let path = phalanx_space_war::mods::folder().join("imps").join(path);
         std::fs::create_dir_all(path.parent().unwrap()).unwrap();
         std::fs::write(path, text).unwrap();
     }

@@ -4,6 +4,7 @@ use std::sync::{Arc, OnceLock};
 
 use egui::{Align2, Button, Color32, Pos2, RichText, Ui, Vec2, ViewportCommand, vec2};
 use phalanx_mods::Scenario;
+use phalanx_space_war::SpaceWarApp;
 
 use super::files::{Files, Kind};
 use super::new_match::NewMatch;
@@ -18,15 +19,15 @@ use crate::units::length;
 const RANKS: [&str; 8] =
     ["paragon", "herald", "bulwark", "lancer", "cutter", "cutter", "raider", "dart"];
 
-pub(super) fn ui(ui: &mut Ui) -> Option<Next> {
-    let entries: [(_, fn() -> _); 7] = [
-        ("New game", || Menu::NewMatch(Box::new(NewMatch::new(false)))),
-        ("Load", || Menu::Files(Files::of(Kind::Saves))),
-        ("Host", || Menu::NewMatch(Box::new(NewMatch::new(true)))),
-        ("Join", || Menu::Join(join::Join::default())),
-        ("Replays", Menu::replays),
-        ("Mods", || Menu::Mods(Box::new(mods::Mods::new()))),
-        ("Settings", || Menu::Settings(Default::default())),
+pub(super) fn ui(ui: &mut Ui, app: &SpaceWarApp) -> Option<Next> {
+    let entries: [(_, fn(&SpaceWarApp) -> _); 7] = [
+        ("New game", |app| Menu::NewMatch(Box::new(NewMatch::new(app, false)))),
+        ("Load", |_| Menu::Files(Files::of(Kind::Saves))),
+        ("Host", |app| Menu::NewMatch(Box::new(NewMatch::new(app, true)))),
+        ("Join", |_| Menu::Join(join::Join::default())),
+        ("Replays", |_| Menu::replays()),
+        ("Mods", |_| Menu::Mods(Box::new(mods::Mods::new()))),
+        ("Settings", |_| Menu::Settings(Default::default())),
     ];
     let corner = ui.max_rect().right_bottom() - vec2(12.0, 8.0);
     widgets::shadowed_text(
@@ -68,7 +69,7 @@ pub(super) fn ui(ui: &mut Ui) -> Option<Next> {
         if entry("Quit") {
             ui.send_viewport_cmd(ViewportCommand::Close);
         }
-        picked.map(|open| Next::Menu(open()))
+        picked.map(|open| Next::Menu(open(app)))
     })
 }
 
@@ -76,7 +77,7 @@ pub(super) fn ui(ui: &mut Ui) -> Option<Next> {
 pub(crate) fn backdrop(ui: &Ui) {
     static FLEET: OnceLock<(Option<Arc<Atlas>>, Vec<Sprite>)> = OnceLock::new();
     let (atlas, ships) = FLEET.get_or_init(|| {
-        let Ok(scenario) = Scenario::built_in("skirmish", &phalanx_session::game()) else {
+        let Ok(scenario) = Scenario::built_in("skirmish", &phalanx_factions::base_game()) else {
             return (None, Vec::new());
         };
         let types = &scenario.setup.rules.ship_types;

@@ -25,11 +25,12 @@ pub(crate) use camera::Camera;
 use choice::{Choice, Chosen};
 use egui::{Context, Pos2, Ui};
 pub(crate) use hud::describe;
+use phalanx_app::News;
 use phalanx_engine::view::Focus;
 use phalanx_engine::{GameCommand, Snapshot, Speed};
 use phalanx_netplay::Control;
-use phalanx_session::{News, Status};
 use phalanx_sim::{FactionKey, Place, PlanetKey, SpaceWar, World};
+use phalanx_space_war::Status;
 
 use crate::Settings;
 use crate::art::Icons;
@@ -114,7 +115,7 @@ impl Cx<'_> {
 #[derive(Clone, Copy, Default)]
 pub struct Arrival {
     /// The last step whose state came from a desync repair or a seek instead of normal simulation.
-    pub mended: Option<u64>,
+    pub repaired_step: Option<u64>,
     /// Whether no further snapshot is expected soon, so that motion should not be extrapolated.
     pub is_last: bool,
 }
@@ -209,7 +210,8 @@ impl Play {
                 self.refuse(why);
             }
             News::Denied(why) => self.refuse(why),
-            News::Ping { name, place } => {
+            News::Signal { name, data } => {
+                let Ok(place) = <Place as phalanx_engine::State>::from_bytes(&data) else { return };
                 let Some(planet) = self.snapshot.world().planet(place.planet) else { return };
                 self.chat.tell(format!("{name} points at {}", planet.name()), now);
                 self.pings.push((place, now));

@@ -1,7 +1,7 @@
 //! Turning what the player does into commands.
 
 use egui::Pos2;
-use phalanx_engine::GameCommand;
+use phalanx_engine::{GameCommand, State};
 use phalanx_netplay::Control;
 use phalanx_sim::{
     Ability, Action, Command, FleetChange, FleetKey, Order, Place, PlanetKey, ShipView, World,
@@ -65,7 +65,7 @@ impl Play {
             Aim::RallyPoint(fleet) => {
                 self.act(Action::Fleet(*fleet, FleetChange::Rally(Some(place))))
             }
-            Aim::Ping => self.requests.push(UiRequest::Control(phalanx_session::ping(place))),
+            Aim::Ping => self.requests.push(UiRequest::Control(Control::Signal(place.to_bytes()))),
             Aim::Inspect => self.inspect(at),
         }
         self.aim = Some(aim).filter(|_| is_repeated);

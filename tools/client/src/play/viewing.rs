@@ -3,8 +3,8 @@
 use egui::{Pos2, Rect};
 use phalanx_engine::view::Focus;
 use phalanx_netplay::Control;
-use phalanx_session::Status;
 use phalanx_sim::{FactionKey, PlanetKey, PlanetView, World};
+use phalanx_space_war::Status;
 
 use super::choice::{Choice, Chosen};
 use super::hints::HintAction;
@@ -85,7 +85,7 @@ impl Play {
             planet,
             is_visible: self.sees(planet),
             is_streamed: self.reported.is_some(),
-            mended: arrival.mended,
+            repaired_step: arrival.repaired_step,
             is_running: !arrival.is_last,
             selected: self.chosen.at(self.planet),
             palette: &self.palette,

@@ -6,11 +6,12 @@ use std::ops::RangeInclusive;
 use std::path::PathBuf;
 
 use egui::{Align2, Button, Id, Key, Modal, Role, Sense, Ui, WidgetInfo, pos2, remap_clamp, vec2};
+use phalanx_app::{App, Fog, fog};
+use phalanx_app::{News, PlayArgs};
 use phalanx_engine::Game;
 use phalanx_engine::files::{Note, Replay};
-use phalanx_session::fog::{self, Fog};
-use phalanx_session::{News, Session, Solo, Status};
 use phalanx_sim::SpaceWar;
+use phalanx_space_war::{SpaceWarApp, Status};
 use replay_thread::{PlaybackState, ReplayThread};
 
 use crate::app::{Next, Shell, Start};
@@ -40,9 +41,9 @@ pub(crate) struct ReplayScreen {
 }
 
 impl ReplayScreen {
-    pub(crate) fn new(mut replay: Replay<SpaceWar>) -> Self {
+    pub(crate) fn new(app: &SpaceWarApp, mut replay: Replay<SpaceWar>) -> Self {
         let file = replay.path().to_owned();
-        let (fogged_seat, failure) = match Fog::on_replay(&mut replay) {
+        let (fogged_seat, failure) = match fog::on_replay(app, &mut replay) {
             Ok(Some(Fog { seat: None })) => (None, Some(fog::refusal(&file).to_string())),
             Ok(fog) => (fog.and_then(|fog| fog.seat), None),
             Err(error) => (None, Some(error.to_string())),
@@ -81,7 +82,7 @@ impl ReplayScreen {
         let mut status = Status::default();
         let (shown, turns, arrival, failure) = self.replay_thread.with(|state| {
             status.phases.clone_from(&state.phases);
-            let arrival = Arrival { mended: state.jumped_to.take(), is_last: true };
+            let arrival = Arrival { repaired_step: state.jumped_to.take(), is_last: true };
             (state.shown.clone(), std::mem::take(&mut state.turns), arrival, state.failure.take())
         });
         if let Some(failure) = failure {
@@ -91,7 +92,7 @@ impl ReplayScreen {
         if self.play.is_none() {
             self.play = shown
                 .clone()
-                .and_then(|first| Play::new(ui, phalanx_session::game(), first, self.fogged_seat))
+                .and_then(|first| Play::new(ui, shell.app.game(), first, self.fogged_seat))
                 .map(Play::into_replay);
         }
         let Some((play, shown)) = self.play.as_mut().zip(shown) else {
@@ -125,13 +126,13 @@ impl ReplayScreen {
                 });
                 panel.inner
             });
-        let (name, file) = (shell.settings.name.clone(), self.file.clone());
+        let (app, name, file) = (shell.app.clone(), shell.settings.name.clone(), self.file.clone());
         plays_on.then(|| {
             Next::Open(Job::start(move || {
-                fog::check_replay(&file)?;
-                let mut plan = Solo::new("replay");
+                fog::check_replay(&app, &file)?;
+                let mut plan = PlayArgs::new("replay");
                 plan.name = Some(name);
-                let session = Session::solo_from((*shown).clone(), seat as u16, &plan);
+                let session = app.solo_from((*shown).clone(), seat as u16, &plan);
                 session.map(|session| Start::Match { session, closes: false })
             }))
         })

@@ -3,9 +3,9 @@
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
+use phalanx_app::Stopwatch;
 use phalanx_engine::files::{FileError, Replay};
 use phalanx_engine::{Game, Snapshot, StepClock, Turn, Workers};
-use phalanx_session::Stopwatch;
 use phalanx_sim::SpaceWar;
 
 /// The most turns that are queued for the UI thread.

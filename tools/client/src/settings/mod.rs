@@ -53,7 +53,7 @@ impl Default for Settings {
 
 impl Settings {
     pub(crate) fn path() -> PathBuf {
-        phalanx_session::home::folder().join("settings.toml")
+        phalanx_app::home::folder().join("settings.toml")
     }
 
     /// Returns the player name from the settings file. If the file is invalid, this returns the

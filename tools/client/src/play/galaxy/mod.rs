@@ -6,8 +6,8 @@ mod knowledge;
 use egui::{PointerButton, Pos2, Rect, Ui, vec2};
 #[cfg(test)]
 pub(super) use knowledge::Sight;
-use phalanx_session::Chart;
 use phalanx_sim::{Order, PlanetKey, World};
+use phalanx_space_war::Preview;
 
 use super::mouse::{self, Gesture};
 use super::orders::Aim;
@@ -34,7 +34,7 @@ impl Galaxy {
             self.places = world
                 .planets()
                 .map(|it| it.key())
-                .zip(Chart::places(world).into_iter().map(float))
+                .zip(Preview::places(world).into_iter().map(float))
                 .collect();
         }
         let bounds =

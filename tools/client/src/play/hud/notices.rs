@@ -54,11 +54,12 @@ impl Play {
     pub(super) fn notices(&mut self, ui: &Ui, cx: &Cx<'_>) {
         let notices = &mut self.hud.notices;
         let Some(lookout) = &notices.lookout else { return };
-        let latest = cx.status.briefing.as_ref().map(|it| it.notifications.clone()).or_else(|| {
-            lookout.show(self.snapshot.clone());
-            lookout.latest()
-        });
-        if let Some(latest) = latest.filter(|latest| !Arc::ptr_eq(latest, &notices.all)) {
+        let latest =
+            phalanx_space_war::Briefing::of(cx.status).map(|it| it.notifications).or_else(|| {
+                lookout.show(self.snapshot.clone());
+                lookout.latest()
+            });
+        if let Some(latest) = latest.filter(|latest| *latest != notices.all) {
             let before: BTreeSet<_> = notices.all.iter().map(identity).collect();
             if self.now >= notices.quiet_until
                 && latest.iter().any(|it| is_urgent(it) && !before.contains(&identity(it)))

@@ -1,8 +1,8 @@
 //! The bar along the top: resources, the alert level, and time.
 
 use egui::{Align2, Button, Color32, Modifiers, RichText, Ui, Vec2};
-use phalanx_session::alert_level;
 use phalanx_sim::{Action, FactionView, Shortage};
+use phalanx_space_war::{Briefing, alert_level};
 
 use super::TOP_BAR_HEIGHT;
 use crate::look::{self, ACCENT, DANGER, FAINT, ORDER, TEXT, WARNING, widgets, words};
@@ -34,7 +34,7 @@ impl Play {
     }
 
     fn alert(&self, ui: &mut Ui, cx: &Cx<'_>) {
-        let sent = cx.status.briefing.as_ref().and_then(|it| it.alert);
+        let sent = Briefing::of(cx.status).and_then(|it| it.alert);
         if let Some(alert) = sent.or_else(|| alert_level(cx.world, self.viewer)) {
             let tip = "It rises with time, and with each planet that the dominion loses. Waves and garrisons grow with it.";
             labelled_value(ui, "Alert", DANGER, alert.to_string(), String::new(), false, tip);

@@ -7,14 +7,13 @@ mod tree;
 use std::time::Duration;
 
 use egui::{CollapsingHeader, Grid, RichText, ScrollArea, Ui, Window};
+use phalanx_app::fog;
 use phalanx_netplay::Stats;
-use phalanx_session::{Status, fog};
+use phalanx_space_war::Status;
 
 use super::orders::Aim;
 use super::{Cx, Play};
 use crate::look::{self, widgets, words};
-
-type Section = fn(&mut Ui, &Status);
 
 #[derive(Default)]
 pub(super) struct Overlay {
@@ -56,12 +55,15 @@ impl Play {
             if !cx.world.rules().mods.packs.is_empty() && !self.is_replay {
                 CollapsingHeader::new("Mods").default_open(true).show(ui, |ui| mods(ui, cx));
             }
-            let sections: [(_, Section); 3] =
-                [("Network", network), ("The step", phases), ("Planners", planners)];
-            for (title, show) in
-                sections.into_iter().filter(|it| !self.is_replay || it.0 == "The step")
-            {
-                CollapsingHeader::new(title).default_open(true).show(ui, |ui| show(ui, cx.status));
+            let mut section = |title, show: &dyn Fn(&mut Ui)| {
+                CollapsingHeader::new(title).default_open(true).show(ui, show);
+            };
+            if !self.is_replay {
+                section("Network", &|ui| network(ui, cx.status));
+            }
+            section("The step", &|ui| phases(ui, cx.status));
+            if !self.is_replay {
+                section("Planners", &|ui| planners(ui, &self.game, cx.status));
             }
         });
         self.overlay.is_open = is_open;
@@ -85,7 +87,7 @@ fn mods(ui: &mut Ui, cx: &Cx<'_>) {
     let log = ScrollArea::vertical().id_salt("log").max_height(160.0).stick_to_bottom(true);
     log.show(ui, |ui| {
         // A script may log what the fog hides.
-        for line in phalanx_session::journal::recent()
+        for line in phalanx_space_war::script_log::recent()
             .iter()
             .filter(|it| it.is_trouble || cx.may_show_hidden())
         {
@@ -116,7 +118,7 @@ fn network(ui: &mut Ui, status: &Status) {
     Grid::new("members").striped(true).show(ui, |ui| {
         for member in status.lobby.members.iter().filter(|it| !it.is_bot()) {
             ui.label(&member.name);
-            let trouble = phalanx_session::narration::condition(member.condition);
+            let trouble = phalanx_app::narration::condition(member.condition);
             ui.colored_label(
                 if trouble.is_some() { look::WARNING } else { look::FAINT },
                 trouble.unwrap_or("in step"),
@@ -144,12 +146,12 @@ fn phases(ui: &mut Ui, status: &Status) {
     });
 }
 
-fn planners(ui: &mut Ui, status: &Status) {
+fn planners(ui: &mut Ui, game: &phalanx_sim::SpaceWar, status: &Status) {
     if status.planners.is_empty() {
         ui.weak("They run on the host.");
     }
     // The bot's and the factions' planners remember what they have seen of every side.
-    let is_secret = fog::opposed_seat(status).is_some();
+    let is_secret = fog::opposed_seat(game, status).is_some();
     for planner in status.planners.iter() {
         let (name, cycles, commands) = (&planner.name, planner.cycles, planner.commands);
         let title = format!(

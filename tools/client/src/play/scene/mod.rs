@@ -53,7 +53,7 @@ pub(super) struct Source<'a> {
     /// Whether the match is streamed, in which case most ships at other planets are missing.
     pub(super) is_streamed: bool,
     /// The last step whose state came from a desync repair or a seek.
-    pub(super) mended: Option<u64>,
+    pub(super) repaired_step: Option<u64>,
     pub(super) is_running: bool,
     pub(super) selected: &'a [ShipKey],
     pub(super) palette: &'a Palette,
@@ -81,7 +81,7 @@ impl Scene {
             let by = Advance {
                 phase: self.clock.phase(now),
                 ticks: before.as_ref().map_or(0, |old| snapshot.tick() - old.tick()) as f32,
-                is_repaired: source.mended.is_some_and(|step| steps.contains(&step)),
+                is_repaired: source.repaired_step.is_some_and(|step| steps.contains(&step)),
                 step: snapshot.step(),
             };
             let is_real = before.is_some() && !by.is_repaired;

@@ -196,7 +196,12 @@ fn what_is_typed_into_chat_gives_no_order() {
     [Key::Enter, Key::Escape, Key::G].into_iter().for_each(|key| rig.press(PLAIN, key));
     rig.click(LEFT, PLAIN, [100.0, -100.0]);
     let place = Place { planet: rig.planet("Aster"), at: Vec2::int(100, -100) };
-    assert_eq!(rig.requests(), [UiRequest::Control(phalanx_session::ping(place))]);
+    assert_eq!(
+        rig.requests(),
+        [UiRequest::Control(phalanx_netplay::Control::Signal(phalanx_engine::State::to_bytes(
+            &place
+        )))]
+    );
     rig.press(PLAIN, Key::Escape);
     assert_eq!(rig.requests(), [UiRequest::Menu]);
 }

@@ -9,13 +9,14 @@ mod streaming;
 use egui::{Event, Key, Modifiers, PointerButton, Pos2, vec2};
 use egui_kittest::Harness;
 use egui_kittest::kittest::Queryable;
+use phalanx_app::News;
 use phalanx_engine::{Authority, Frame, GameCommand, Issuer, Pace, PlayerId, State, Workers};
 use phalanx_factions::base_game;
 use phalanx_mods::Scenario;
-use phalanx_session::{News, Status};
 use phalanx_sim::{
     Action, Command, Order, PlanetKey, Selection, ShipKey, ShipView, SpaceWar, World,
 };
+use phalanx_space_war::Status;
 
 use super::{Arrival, Play, UiRequest};
 use crate::Settings;
@@ -186,11 +187,12 @@ impl Rig {
     }
 
     /// Runs one step and shows it. Returns the reasons for any commands that the host refused.
-    fn step_and_show(&mut self, mended: bool) -> Vec<String> {
+    fn step_and_show(&mut self, repaired_step: bool) -> Vec<String> {
         let (stepped, now) = (self.host.advance().unwrap(), self.harness.ctx.time());
         let refusals: Vec<_> = stepped.rejected.iter().map(|it| it.reason.to_string()).collect();
         refusals.iter().for_each(|why| self.play().handle_news(News::Refused(why.clone()), now));
-        let arrival = Arrival { mended: mended.then_some(stepped.turn.step), is_last: false };
+        let arrival =
+            Arrival { repaired_step: repaired_step.then_some(stepped.turn.step), is_last: false };
         self.play().handle_news(News::Turn(stepped.turn), now);
         let shown = self.stream.as_mut().map(|stream| stream.view(&stepped.snapshot));
         self.play().show(shown.unwrap_or(stepped.snapshot), arrival, now);

@@ -101,7 +101,7 @@ fn a_ship_that_a_repair_takes_away_does_not_explode() {
         );
         rig.play().show(
             snapshot,
-            Arrival { mended: is_repaired.then_some(13), is_last: false },
+            Arrival { repaired_step: is_repaired.then_some(13), is_last: false },
             1.0,
         );
         assert_eq!(rig.play().scene.explosions(), usize::from(!is_repaired));

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use phalanx_engine::Snapshot;
 use phalanx_engine::view::{ViewDecoder, ViewEncoder, Viewer};
 use phalanx_netplay::Control;
-use phalanx_session::Briefing;
 use phalanx_sim::Notification;
+use phalanx_space_war::Briefing;
 
 use super::*;
 
@@ -32,7 +32,8 @@ fn streamed() -> Rig {
     rig.stream =
         Some(Stream(ViewEncoder::default(), ViewDecoder::new(base_game()), Viewer::seat(0)));
     let notifications = Arc::new(vec![Notification::new("wave due", "1", "a wave is near")]);
-    rig.harness.state_mut().2.briefing = Some(Briefing { notifications, alert: Some(4321) });
+    rig.harness.state_mut().2.remarks =
+        Some(Briefing { notifications, alert: Some(4321) }.to_bytes().into());
     rig.run(2);
     rig
 }

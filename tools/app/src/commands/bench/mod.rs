@@ -1,0 +1,118 @@
+//! `bench`.
+
+mod results;
+mod trace;
+
+use phalanx_engine::{Authority, Game, GameCommand, Pace, Workers};
+use results::{Results, rounded};
+use serde_json::json;
+use trace::Trace;
+
+use super::args::Bench;
+use crate::app::{App, Benchmark};
+use crate::error::Error;
+use crate::simulate::{check_not_interrupted, simulate};
+use crate::summary::StateSummary;
+use crate::{load, terminal};
+
+const DEFAULT_STEPS: u64 = 600;
+
+pub(crate) fn bench<A: App>(app: &A, args: &Bench) -> Result<(), Error> {
+    if args.cliffs {
+        return cliffs(app, args);
+    }
+    let workers = args.common.workers();
+    let workers = if args.trace.is_some() { workers.traced() } else { workers.profiled() };
+    let mut authority = start(app, args, workers)?;
+    let steps = steps(args, &authority)?;
+    let results = measure::<A>(args, &mut authority, steps)?;
+    let simulation = authority.simulation();
+    let summary = StateSummary::of(app, simulation.snapshot(), Some(simulation.checksum()));
+    summary.print(args.common.json, results.to_json(), &results.to_string())?;
+    check_not_interrupted()
+}
+
+/// Phases are not timed here: in a small world, reading the clock costs as much as they do.
+fn cliffs<A: App>(app: &A, args: &Bench) -> Result<(), Error> {
+    let mut authority = start(app, args, args.common.workers())?;
+    let steps = steps(args, &authority)?;
+    let plain = measure::<A>(args, &mut authority, steps)?;
+    let mut rows = Vec::new();
+    let mut tell = |name: &str, about: &str, results: &Results| {
+        let (ms, ns) = (results.step_ms, results.ns_per_unit);
+        let ratio = rounded(ns / plain.ns_per_unit);
+        rows.push(json!({ "name": name, "step_ms": ms, format!("ns_per_{}", A::UNIT[0]): ns, "ratio": ratio }));
+        let row =
+            format!("{name:<10}{:>10.2}{:>10.2}{ns:>10.1}{ratio:>8.2}  {about}", ms.mean, ms.p99);
+        if !args.common.json {
+            terminal::say(row.trim_end())?;
+        }
+        check_not_interrupted()
+    };
+    if !args.common.json {
+        terminal::say(format_args!(
+            "case         ms/step       p99{:>10}   ratio",
+            format!("ns/{}", A::UNIT[0])
+        ))?;
+    }
+    tell(&args.game.to_string_lossy(), "", &plain)?;
+    for case in app.benchmarks() {
+        authority = start_case(app, &case, args.common.workers())?;
+        tell(case.name, case.about, &measure::<A>(args, &mut authority, steps)?)?;
+    }
+    if args.common.json { terminal::say_json(&json!({ "cases": rows })) } else { Ok(()) }
+}
+
+fn start<A: App>(app: &A, args: &Bench, workers: Workers) -> Result<Authority<A::Game>, Error> {
+    // A file, or a scenario that a path option brings, may have a case's name.
+    let is_free = args.choices.paths.is_empty() && !args.game.is_file();
+    let case = app.benchmarks().into_iter().find(|it| is_free && args.game.as_os_str() == it.name);
+    match (case, args.choices.for_new_match()) {
+        (Some(case), None) => start_case(app, &case, workers),
+        (Some(Benchmark { name, .. }), Some(option)) => {
+            Err(Error::BadInput(format!("the hard case {name} is fixed, and takes no --{option}")))
+        }
+        (None, _) => {
+            let app = &app.configure(&args.game, &args.choices)?;
+            load::authority(app, &args.game, &args.choices, workers, Pace::Inline)
+        }
+    }
+}
+
+fn start_case<A: App>(
+    app: &A,
+    case: &Benchmark<A::Game>,
+    workers: Workers,
+) -> Result<Authority<A::Game>, Error> {
+    let (frame, commands) = (case.start)()?;
+    let mut authority = load::host_save(app, frame.into(), workers, Pace::Inline)?;
+    commands.iter().try_for_each(|it| authority.issue_at_once(GameCommand::play(it)))?;
+    Ok(authority)
+}
+
+/// How many steps are left to time.
+fn steps<G: Game>(args: &Bench, authority: &Authority<G>) -> Result<u64, Error> {
+    let first = authority.simulation().snapshot().step();
+    let steps = args.steps.map_or(DEFAULT_STEPS, |last| last.saturating_sub(first));
+    if steps == 0 {
+        let why = format!("there is nothing to time: give --steps more than {first}");
+        return Err(Error::BadInput(why));
+    }
+    Ok(steps)
+}
+
+fn measure<A: App>(
+    args: &Bench,
+    authority: &mut Authority<A::Game>,
+    steps: u64,
+) -> Result<Results, Error> {
+    let last = authority.simulation().snapshot().step() + steps;
+    let mut trace = args.trace.as_deref().map(Trace::create).transpose()?;
+    let (workers, mut unit_steps) = (authority.simulation().workers().clone(), 0);
+    let timings = simulate(authority, last, |stepped| {
+        unit_steps += A::units(stepped.snapshot.world());
+        trace.iter_mut().for_each(|it| it.add(stepped.turn.step, &workers.take_spans()));
+    })?;
+    trace.map(Trace::finish).transpose()?;
+    Ok(Results::of::<A>(authority.simulation(), &timings, unit_steps))
+}

@@ -1,0 +1,127 @@
+//! What a benchmark has measured.
+
+use std::fmt;
+use std::hint::black_box;
+use std::time::{Duration, Instant};
+
+use phalanx_engine::{Game, Simulation};
+use serde::Serialize;
+use serde_json::{Map, Value, json};
+
+use crate::app::App;
+use crate::simulate::{StepMs, Timings, milliseconds};
+
+#[derive(Serialize)]
+pub(super) struct Results {
+    threads: usize,
+    kernels: String,
+    pub(super) step_ms: StepMs,
+    #[serde(skip)]
+    pub(super) ns_per_unit: f64,
+    ms_per_game_s: f64,
+    cpu_ms_per_game_s: f64,
+    planner_ms_per_game_s: f64,
+    /// The share of the work during which the other threads were idle. One thread cannot tell.
+    serial_share: Option<f64>,
+    #[serde(skip)]
+    bytes_per_unit: f64,
+    /// A step's time, over that of a plain copy of as many bytes as the state has.
+    copy_ratio: f64,
+    phase_ms: Map<String, Value>,
+    #[serde(skip)]
+    mean_units: f64,
+    /// What the game calls a unit.
+    #[serde(skip)]
+    unit: &'static str,
+}
+
+impl Results {
+    /// `unit_steps` is the sum of each step's units. The state's size is that of the last step.
+    pub(super) fn of<A: App>(
+        simulation: &Simulation<A::Game>,
+        timings: &Timings,
+        unit_steps: u64,
+    ) -> Self {
+        let (workers, steps) = (simulation.workers(), timings.steps.count().max(1) as f64);
+        let per_step = |time: Duration| milliseconds(time.div_f64(steps));
+        let per_game_second = |time| {
+            milliseconds(Duration::div_f64(time * <A::Game as Game>::STEPS_PER_SECOND, steps))
+        };
+        let (wall, cpu) = (timings.steps.total.as_secs_f64(), timings.cpu.as_secs_f64());
+        let (threads, bytes) = (workers.threads(), simulation.bytes());
+        let alone = (threads as f64 * wall - cpu) / (threads as f64 - 1.0);
+        let (units, mean_units) =
+            (A::units(simulation.snapshot().world()), unit_steps as f64 / steps);
+        let bytes_per_unit = bytes as f64 / units.max(1) as f64;
+        // The number of units changes, and the copy is of the mean state.
+        let mean_bytes = if units == 0 { bytes } else { (bytes_per_unit * mean_units) as usize };
+        let phases = workers.phases().into_iter();
+        Self {
+            threads,
+            kernels: workers.kernels().to_string(),
+            step_ms: timings.steps.ms(),
+            ns_per_unit: rounded(wall * 1e9 / unit_steps.max(1) as f64),
+            ms_per_game_s: per_game_second(timings.steps.total),
+            cpu_ms_per_game_s: per_game_second(timings.cpu),
+            planner_ms_per_game_s: per_game_second(timings.planning),
+            serial_share: (threads > 1 && cpu > 0.0)
+                .then(|| rounded((alone / cpu).clamp(0.0, 1.0))),
+            bytes_per_unit: rounded(bytes_per_unit),
+            copy_ratio: rounded(wall / steps / copy_time(mean_bytes).as_secs_f64()),
+            phase_ms: phases.map(|(name, time)| (name.into(), per_step(time).into())).collect(),
+            mean_units,
+            unit: A::UNIT[0],
+        }
+    }
+
+    pub(super) fn to_json(&self) -> Value {
+        let mut json = json!(self);
+        json[format!("ns_per_{}", self.unit)] = self.ns_per_unit.into();
+        json[format!("bytes_per_{}", self.unit)] = self.bytes_per_unit.into();
+        json
+    }
+}
+
+impl fmt::Display for Results {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let unit = self.unit;
+        writeln!(f, "\n{:<12}{:>10}{:>10}", "phase", "ms/step", format!("ns/{unit}"))?;
+        for (name, ms) in self.phase_ms.iter().filter_map(|it| Some((it.0, it.1.as_f64()?))) {
+            writeln!(f, "{name:<12}{ms:>10.3}{:>10.1}", ms * 1e6 / self.mean_units.max(1.0))?;
+        }
+        let Self { threads, kernels, step_ms: StepMs { mean, p99 }, ns_per_unit, .. } = self;
+        writeln!(
+            f,
+            "\nthreads {threads}, kernels {kernels}: a step took {mean:.3} ms (p99 {p99:.3}), \
+             or {ns_per_unit:.1} ns a {unit}"
+        )?;
+        writeln!(
+            f,
+            "a game-second took {:.2} ms, {:.2} ms of CPU, and {:.2} ms of planners between the steps",
+            self.ms_per_game_s, self.cpu_ms_per_game_s, self.planner_ms_per_game_s
+        )?;
+        if let Some(share) = self.serial_share {
+            writeln!(f, "serial share {:.1}%", share * 100.0)?;
+        }
+        write!(
+            f,
+            "the state has {:.1} bytes a {unit}, and a step takes {:.1} times as long as a copy of it",
+            self.bytes_per_unit, self.copy_ratio
+        )
+    }
+}
+
+pub(super) fn rounded(value: f64) -> f64 {
+    (value * 1000.0).round() / 1000.0
+}
+
+/// The best of a few copies, on one thread.
+fn copy_time(bytes: usize) -> Duration {
+    let (from, mut to) = (vec![1_u8; bytes], vec![2_u8; bytes]);
+    let times = (0..5).map(|_| {
+        let began = Instant::now();
+        black_box(&mut to).copy_from_slice(black_box(&from));
+        began.elapsed()
+    });
+    times.min().unwrap_or_default().max(Duration::from_nanos(1))
+}

@@ -1,0 +1,65 @@
+//! The files that a hunt reads and writes.
+
+use std::collections::HashSet;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use crate::error::Error;
+use crate::storage::checks::{check_game_file, check_text_file, place_of};
+use phalanx_engine::files::FileKind;
+use phalanx_qa::hunt::PAGE_START;
+
+use super::HuntArgs;
+
+/// The files that are named, and the replays under the folders that are, each once.
+pub(super) fn gather(paths: &[PathBuf]) -> Result<Vec<PathBuf>, Error> {
+    let mut files = Vec::new();
+    for path in paths {
+        let (shown, before) = (path.display(), files.len());
+        let unreadable = |error| Error::of_file(path, &error);
+        if !path.metadata().map_err(unreadable)?.is_dir() {
+            files.push(path.clone());
+            continue;
+        }
+        walk(path, &mut files).map_err(unreadable)?;
+        if files.len() == before {
+            return Err(Error::BadInput(format!("{shown}: it holds no replay or report")));
+        }
+    }
+    let mut seen = HashSet::new();
+    files.retain(|file| seen.insert(place_of(file)));
+    Ok(files)
+}
+
+/// Links to folders are not followed, since they can go round in a circle.
+fn walk(folder: &Path, files: &mut Vec<PathBuf>) -> std::io::Result<()> {
+    let mut entries = fs::read_dir(folder)?.collect::<Result<Vec<_>, _>>()?;
+    entries.sort_by_key(fs::DirEntry::file_name);
+    for entry in entries {
+        let path = entry.path();
+        // One that is only named like a replay is damaged, which is worth saying.
+        let is_so_named = path.extension().is_some_and(|end| end == "replay" || end == "report");
+        if entry.file_type()?.is_dir() {
+            walk(&path, files)?;
+        } else if is_so_named || FileKind::of(&path) == Some(FileKind::Replay) {
+            files.push(path);
+        }
+    }
+    Ok(())
+}
+
+pub(super) fn check_outputs(args: &HuntArgs, inputs: &[PathBuf]) -> Result<(), Error> {
+    if let Some(html) = &args.html {
+        check_text_file(html, "page from a hunt", PAGE_START)?;
+    }
+    if let Some(cut) = &args.cut {
+        check_game_file(cut, FileKind::Replay)?;
+        if inputs.iter().chain(&args.html).any(|other| place_of(other) == place_of(cut)) {
+            return Err(Error::BadInput(format!(
+                "{}: the hunt already uses that file; give --cut another",
+                cut.display()
+            )));
+        }
+    }
+    Ok(())
+}

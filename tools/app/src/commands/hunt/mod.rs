@@ -1,0 +1,160 @@
+//! `hunt`.
+
+mod files;
+mod output;
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use crate::app::App;
+use crate::error::Error;
+use crate::storage::checks::write_text_file;
+use crate::{fog, terminal};
+use clap::Args;
+use files::{check_outputs, gather};
+use output::{json_of, text_of};
+use phalanx_engine::Game;
+use phalanx_engine::files::FileError;
+use phalanx_qa::hunt::{FileResult, Finding, Hunt, page};
+use serde_json::json;
+
+#[derive(Args)]
+pub(crate) struct HuntArgs {
+    /// Reports, replays, or folders of them
+    #[arg(value_name = "PATH", required = true)]
+    paths: Vec<PathBuf>,
+    /// Write a page with the timeline, the differences and a map
+    #[arg(long, value_name = "FILE")]
+    html: Option<PathBuf>,
+    /// Write a short replay that still fails as the first finding does
+    #[arg(long, value_name = "FILE")]
+    cut: Option<PathBuf>,
+    /// Ignore what was recorded, and only compare re-simulations, to confirm a fix
+    #[arg(long)]
+    rerun: bool,
+    /// Also try this many threads
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=256))]
+    threads: Option<u16>,
+    /// End standard output with one line of JSON
+    #[arg(long)]
+    json: bool,
+}
+
+/// Hunts in one report or replay, and gives the text that `hunt` prints for it.
+pub fn hunt_file<A: App>(app: &A, file: &Path) -> Result<String, Error> {
+    Ok(text_of(&new_hunt(app).file(file, |_| {})?, <A::Game as Game>::RULES_VERSION))
+}
+
+pub(crate) fn hunt<A: App>(app: &A, args: &HuntArgs) -> Result<(), Error> {
+    let files = gather(&args.paths)?;
+    check_outputs(args, &files)?;
+    files.iter().try_for_each(|file| fog::check_replay(app, file))?;
+    silence_repeated_panics();
+    let rules_version = <A::Game as Game>::RULES_VERSION;
+    let hunt = new_hunt(app).rerun(args.rerun).threads(args.threads.unwrap_or(1).into());
+    let say = |text: String| if args.json { Ok(()) } else { terminal::say(text) };
+
+    let (mut cases, mut entries) = (Vec::new(), Vec::new());
+    for file in &files {
+        let name = file.to_string_lossy();
+        match hunt_with_bar(&hunt, file) {
+            Ok(case) => {
+                say(text_of(&case, rules_version))?;
+                entries.push(json!({
+                    "file": name,
+                    "found": !case.findings.is_empty(),
+                    "rerun": case.rerun,
+                    "older_rules": case.info.rules_version < rules_version,
+                    "truncated": case.info.truncated,
+                    "findings": case.findings.iter().map(json_of).collect::<Vec<_>>(),
+                }));
+                cases.push(case);
+            }
+            Err(error) if files.len() == 1 => return Err(error.into()),
+            Err(error) => {
+                terminal::note(&error);
+                entries.push(json!({ "file": name, "error": error.problem.to_string() }));
+            }
+        }
+    }
+    let pairs = hunt.compare(&cases)?;
+    pairs.iter().try_for_each(|pair| say(pair.to_string()))?;
+    let findings: Vec<_> = cases.iter().flat_map(|case| &case.findings).chain(&pairs).collect();
+
+    if let Some(html) = &args.html {
+        write_text_file(html, &page(findings.iter().copied()))?;
+        terminal::note(format_args!("wrote {}", html.display()));
+    }
+    if let Some(to) = &args.cut {
+        cut(&hunt, findings.first().copied(), to)?;
+    }
+    if args.json {
+        let mut line = findings.first().map_or(json!({}), |first| json_of(first));
+        line["found"] = (!findings.is_empty()).into();
+        line["files"] = entries.into();
+        line["pairs"] = pairs.iter().map(json_of).collect();
+        terminal::say_json(&line)?;
+    }
+    // Both ends' reports and recordings of one desync tell of the same fault.
+    let faults: BTreeSet<_> =
+        findings.iter().map(|it| (it.step, it.entity(), it.field())).collect();
+    // A file with older rules is re-run even if the user asked for a comparison.
+    let uncompared = cases.iter().filter(|case| case.rerun && !args.rerun).count();
+    match (faults.len(), files.len() - cases.len()) {
+        (0, 0) if uncompared > 0 => Err(Error::Failed(format!(
+            "{uncompared} of {} files could not be compared with what they recorded, because they \
+             have older rules. Hunt them with the release that wrote them, or add --rerun to test \
+             only today's rules",
+            files.len()
+        ))),
+        (0, 0) => Ok(()),
+        (0, bad) => Err(Error::BadInput(format!("{bad} of {} files cannot be read", files.len()))),
+        (1, _) => Err(Error::Failed("the hunt found a fault".into())),
+        (count, _) => Err(Error::Failed(format!("the hunt found {count} faults"))),
+    }
+}
+
+/// Creates a hunt for an app's game.
+pub fn new_hunt<A: App>(app: &A) -> Hunt<'_, A::Game> {
+    Hunt::new(|| app.fresh_game()).places(A::locate)
+}
+
+fn hunt_with_bar<G: Game>(hunt: &Hunt<'_, G>, file: &Path) -> Result<FileResult, FileError> {
+    let mut bar = None;
+    hunt.file(file, |now| {
+        let bar = bar.get_or_insert_with(|| terminal::progress(now.step, now.last_step));
+        bar.set_position(now.step);
+    })
+}
+
+/// Every stress repeats a panic in the sim, and the finding gives its message.
+fn silence_repeated_panics() {
+    let usual = std::panic::take_hook();
+    let is_first = AtomicBool::new(true);
+    std::panic::set_hook(Box::new(move |panic| {
+        let thread = std::thread::current();
+        let in_sim = thread.name().is_some_and(|name| name.starts_with("sim-worker"));
+        // The first is still shown, for its file and line.
+        if !in_sim || is_first.swap(false, Ordering::Relaxed) {
+            usual(panic);
+        }
+    }));
+}
+
+fn cut<G: Game>(hunt: &Hunt<'_, G>, finding: Option<&Finding>, to: &Path) -> Result<(), Error> {
+    let shown = to.display();
+    let Some(finding) = finding else {
+        terminal::note(format_args!("{shown} is not written: there is no failure to cut out"));
+        return Ok(());
+    };
+    terminal::note(match hunt.minimise(finding, to)? {
+        Some(cut) => {
+            let how = if cut.reproduces { "fails" } else { "did not, this time, fail" };
+            let (first, last) = (cut.first_step, finding.step);
+            format!("wrote {shown}, steps {first} to {last}, which {how} in the same way")
+        }
+        None => format!("{shown} is not written: step {} cannot be re-simulated", finding.step),
+    });
+    Ok(())
+}

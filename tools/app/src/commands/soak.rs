@@ -1,0 +1,205 @@
+//! `soak`.
+
+use std::collections::BTreeMap;
+use std::ops::{ControlFlow, RangeInclusive};
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use crate::app::{App, Command, World};
+use crate::error::Error;
+use crate::storage::checks::{check_text_file, write_text_file};
+use crate::terminal;
+use clap::Args;
+use indicatif::ProgressStyle;
+use phalanx_engine::{HostRng, Planner, Refusal};
+use phalanx_qa::soak::{self, Junit, SoakTarget, Trial};
+use serde::Serialize;
+use serde_json::{Value, json};
+
+#[derive(Args)]
+pub(crate) struct Soak {
+    /// The seeds to play, B included, or just one
+    #[arg(long, value_name = "A..B", value_parser = seeds)]
+    seeds: RangeInclusive<u64>,
+    /// Write a JUnit XML report, for CI
+    #[arg(long, value_name = "FILE")]
+    junit: Option<PathBuf>,
+    /// Matches to play at once [default: one for each core]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=256))]
+    threads: Option<u16>,
+    /// Open no window
+    #[arg(long)]
+    headless: bool,
+    /// End standard output with one line of JSON
+    #[arg(long)]
+    json: bool,
+}
+
+#[derive(Default, Serialize)]
+struct Tally {
+    matches: u64,
+    failures: Vec<u64>,
+    desyncs: u64,
+    repairs: u64,
+    reconnects: u64,
+    migrations: u64,
+    min_peers: Option<u64>,
+    /// Its JSON field is named after the game's units.
+    #[serde(skip)]
+    min_units: Option<u64>,
+    min_steps: Option<u64>,
+    /// Of all matches together, each on one thread.
+    times_real_time: f64,
+    /// Of the slowest match.
+    min_times_real_time: Option<f64>,
+    /// By seed, and only for `--json`.
+    trials: BTreeMap<u64, Value>,
+    #[serde(skip)]
+    played: Duration,
+    #[serde(skip)]
+    took: Duration,
+}
+
+pub(crate) fn soak<A: App>(app: &A, args: &Soak) -> Result<(), Error> {
+    let mut junit = args.junit.as_deref().map(|path| (path, Junit::default()));
+    // An empty report now shows that the path will serve, before hours are spent.
+    junit.iter().try_for_each(|(path, junit)| write_report(path, junit))?;
+    let mut soak = soak::Soak::new(Target(app.clone()));
+    if let Some(threads) = args.threads {
+        soak = soak.threads(threads.into());
+    }
+    terminal::catch_interrupts();
+    let count = (args.seeds.end() - args.seeds.start()).saturating_add(1);
+    let style = ProgressStyle::with_template("{wide_bar} {pos}/{len} matches, {eta} left");
+    let bar = terminal::progress(0, count).with_style(style.expect("the template is well formed"));
+    let (mut tally, mut printed) = (Tally::default(), Ok(()));
+    soak.run(args.seeds.clone().take_while(|_| !terminal::is_interrupted()), |trial| {
+        let replay = format!("to replay it: {} soak --seeds {}", A::NAME, trial.seed);
+        if !trial.findings.is_empty() {
+            printed = terminal::say(format_args!("{trial}\n  {replay}"));
+        } else if count == 1 {
+            printed = terminal::say(&trial);
+        }
+        junit.iter_mut().for_each(|(_, junit)| junit.add(&trial, &replay));
+        tally.add(&trial);
+        tally.trials.extend(args.json.then(|| (trial.seed, json_of(&trial))));
+        bar.inc(1);
+        if printed.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+    });
+    drop(bar);
+    let written = junit.iter().try_for_each(|(path, junit)| write_report(path, junit));
+    printed?;
+    tally.print(args.json, A::UNIT[1])?;
+    written?;
+    match (tally.failures.len(), tally.matches) {
+        (0, matches) if matches == count => Ok(()),
+        (0, matches) => Err(Error::Failed(format!("interrupted after {matches} matches"))),
+        (failed, matches) => Err(Error::Failed(format!("{failed} of {matches} matches failed"))),
+    }
+}
+
+struct Target<A>(A);
+
+impl<A: App> SoakTarget for Target<A> {
+    type Game = A::Game;
+
+    fn game(&self) -> A::Game {
+        self.0.game()
+    }
+
+    fn scenario(&self, rng: &mut HostRng) -> Result<soak::Scenario<A::Game>, Refusal> {
+        self.0.soak_scenario(rng)
+    }
+
+    fn planners(&self) -> Vec<Box<dyn Planner<A::Game>>> {
+        self.0.planners()
+    }
+
+    fn bot(&self, seat: u16) -> Option<Box<dyn Planner<A::Game>>> {
+        self.0.bot(seat)
+    }
+
+    fn corruptions(&self) -> &[&'static str] {
+        A::CORRUPTIONS
+    }
+
+    fn units(&self, world: &World<A>) -> u64 {
+        A::units(world)
+    }
+
+    fn command(&self, world: &World<A>, seat: u16, rng: &mut HostRng) -> Option<Command<A>> {
+        A::random_command(world, seat, rng)
+    }
+}
+
+impl Tally {
+    fn add(&mut self, trial: &Trial) {
+        self.matches += 1;
+        if !trial.findings.is_empty() {
+            let place = self.failures.partition_point(|&seed| seed < trial.seed);
+            self.failures.insert(place, trial.seed);
+        }
+        self.desyncs += trial.desyncs;
+        self.repairs += trial.repairs;
+        self.reconnects += trial.reconnects;
+        self.migrations += trial.migrations;
+        let lower =
+            |least: &mut Option<u64>, new: u64| *least = Some(least.unwrap_or(new).min(new));
+        lower(&mut self.min_peers, trial.peers);
+        lower(&mut self.min_units, trial.units);
+        lower(&mut self.min_steps, trial.steps);
+        self.played += trial.game_time;
+        self.took += trial.elapsed;
+        self.times_real_time = self.played.div_duration_f64(self.took).floor();
+        let speed = trial.game_time.div_duration_f64(trial.elapsed).floor();
+        self.min_times_real_time = Some(self.min_times_real_time.unwrap_or(speed).min(speed));
+    }
+
+    fn print(&self, json: bool, units: &str) -> Result<(), Error> {
+        if json {
+            let mut line = json!(self);
+            line[format!("min_{units}")] = self.min_units.into();
+            return terminal::say_json(&line);
+        }
+        let Self { matches, desyncs, repairs, reconnects, migrations, times_real_time, .. } = self;
+        let [peers, count, steps] =
+            [self.min_peers, self.min_units, self.min_steps].map(Option::unwrap_or_default);
+        terminal::say(format_args!(
+            "{} of {matches} matches passed, with {desyncs} desyncs, {repairs} repairs, \
+             {reconnects} reconnects and {migrations} changes of host\n\
+             each had at least {peers} peers, {count} {units} and {steps} steps; \
+             a thread played at {times_real_time} times real time",
+            matches - self.failures.len() as u64,
+        ))
+    }
+}
+
+/// All of this follows from the seed.
+fn json_of(trial: &Trial) -> Value {
+    let findings = trial.findings.iter();
+    let findings =
+        findings.map(|it| json!({ "checker": it.checker.to_string(), "message": it.message }));
+    json!({
+        "steps": trial.steps,
+        "checksum": trial.checksum.map(|it| it.to_string()),
+        "desyncs": trial.desyncs,
+        "repairs": trial.repairs,
+        "reconnects": trial.reconnects,
+        "migrations": trial.migrations,
+        "findings": Vec::from_iter(findings),
+    })
+}
+
+fn write_report(path: &Path, junit: &Junit) -> Result<(), Error> {
+    check_text_file(path, "report from a soak", Junit::HEADER)?;
+    write_text_file(path, &junit.to_string())
+}
+
+fn seeds(text: &str) -> Result<RangeInclusive<u64>, String> {
+    let (first, last) = text.split_once("..").unwrap_or((text, text));
+    match (first.parse(), last.parse()) {
+        (Ok(first), Ok(last)) if first <= last => Ok(first..=last),
+        (Ok(_), Ok(_)) => Err("the first seed is past the last".into()),
+        _ => Err(format!("write A..B or one number, each from 0 to {}", u64::MAX)),
+    }
+}

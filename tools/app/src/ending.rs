@@ -1,0 +1,68 @@
+//! How a live match ended, as it is printed.
+
+use std::path::PathBuf;
+
+use crate::app::App;
+use crate::error::Error;
+use crate::session::Ended;
+use crate::summary::StateSummary;
+use phalanx_netplay::{Outcome, Stats};
+use serde_json::{Value, json};
+
+/// Prints how the match ended, as far as it got.
+pub fn print_ending<A: App>(app: &A, ended: &Ended<A::Game>, json: bool) -> Result<(), Error> {
+    let Outcome { last, view, is_fogged, stats, failure, went_on_alone, .. } = &ended.outcome;
+    let summary =
+        last.as_ref().map(|last| StateSummary::of(app, &last.snapshot, Some(last.checksum)));
+    let summary = summary.or_else(|| view.as_deref().map(|view| StateSummary::of(app, view, None)));
+    let Some(summary) = summary.filter(|_| !ended.is_reported) else { return Ok(()) };
+    let mut more = stats_json(stats, &ended.reports, ended.seat.as_deref());
+    more["fogged"] = (*is_fogged).into();
+    more["shared_result"] = (failure.is_none() && !went_on_alone).into();
+    let caveats = [
+        (*is_fogged, "\nwhat is under fog counts as 0 in these numbers"),
+        (
+            *went_on_alone,
+            "\nthis match went on alone, so the other players may have another result",
+        ),
+        (failure.is_some(), "\nthis is how the match stood on this machine, and not its result"),
+    ];
+    let caveats: String =
+        caveats.iter().filter(|(holds, _)| *holds).map(|(_, text)| *text).collect();
+    let summary = if failure.is_some() { summary.without_winner() } else { summary };
+    summary.print(json, more, &(stats_text(stats) + &caveats))
+}
+
+fn stats_json(stats: &Stats, reports: &[PathBuf], seat: Option<&str>) -> Value {
+    let delay = stats.command_delay_ms;
+    json!({
+        "desyncs": stats.desyncs,
+        "repairs": stats.repairs,
+        "repair_bytes": stats.repair_bytes,
+        "reports": reports.iter().map(|path| path.to_string_lossy()).collect::<Vec<_>>(),
+        "stalled_ms": stats.stalled_ms,
+        "command_delay_ms": { "p50": delay.map(|ms| ms.p50), "p99": delay.map(|ms| ms.p99) },
+        "bytes_in": stats.bytes_in,
+        "bytes_out": stats.bytes_out,
+        "seat": seat,
+        "longest_gap_ms": stats.longest_gap_ms,
+        "reconnects": stats.reconnects,
+        "migrations": stats.migrations,
+        "steps_skipped": stats.steps_skipped,
+        "views": stats.views,
+        "views_reckoned": stats.views_extrapolated,
+        "round_trip_ms": stats.round_trip_ms,
+        "buffer_ms": stats.buffer_ms,
+        "horizon_ms": stats.horizon_ms,
+    })
+}
+
+fn stats_text(stats: &Stats) -> String {
+    let Stats { desyncs, repairs, stalled_ms, bytes_in, bytes_out, .. } = stats;
+    let delay =
+        stats.command_delay_ms.map(|ms| format!(", command delay {} ms (p99 {})", ms.p50, ms.p99));
+    let delay = delay.unwrap_or_default();
+    format!(
+        "desyncs {desyncs}, repairs {repairs}, stalled {stalled_ms} ms{delay}, bytes in {bytes_in}, out {bytes_out}"
+    )
+}

@@ -1,0 +1,125 @@
+//! Keeping the tools to a player's fog while their match against other people is live.
+//!
+//! A lockstep peer's recordings, saves and reports hold the whole state. So its session publishes a
+//! locked file that describes the match, and each tool asks here before it shows a state. The match
+//! is recognised by the state itself, which covers copies and renamed files too.
+
+mod live_match;
+mod lock;
+
+use std::collections::BTreeSet;
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+pub use live_match::opposed_seat;
+use live_match::{Host, LiveMatch, people_in};
+pub(crate) use lock::Publisher;
+use phalanx_engine::files::{FileError, Replay, Save};
+use phalanx_engine::view::{ViewDecoder, ViewEncoder, Viewer};
+use phalanx_engine::{Frame, Game, GameCommand, Occupant};
+
+use crate::app::{App, Fog};
+use crate::error::Error;
+use crate::storage::home;
+
+/// Why a tool shows less than usual, or nothing.
+pub(crate) const REASON: &str = "it is of a match between opposed players that is still being played on \
+    this machine";
+
+/// A client notices that its host is lost after three seconds, and a host may restart sooner.
+const WAIT_FOR_LOST_HOST: Duration = Duration::from_secs(5);
+const POLL: Duration = Duration::from_millis(100);
+
+/// The fog on a replay or a report, if there is any.
+pub fn on_replay<A: App>(app: &A, replay: &mut Replay<A::Game>) -> Result<Option<Fog>, FileError> {
+    let mut live = lock::live_matches();
+    if live.is_empty() {
+        return Ok(None);
+    }
+    let last_step = replay.info().last_step;
+    let frame = replay.keyframe(last_step)?;
+    // A young recording has only its first keyframe, from before anybody joined.
+    let mut people = people_in(&frame);
+    for step in frame.step() + 1..=last_step {
+        for stamped in replay.turn(step)?.commands {
+            if let GameCommand::Join { occupant: Occupant::Person(who), .. } = stamped.command {
+                people.insert(who);
+            }
+        }
+    }
+    live.retain(|it| it.includes(app, &frame, &people));
+    Ok((!live.is_empty()).then(|| Fog { seat: seat_of_reader(&live, replay.path()) }))
+}
+
+/// The state as a host that keeps secrets would stream it. It has only some of the units.
+pub(crate) fn view<G: Game>(game: G, fog: Fog, frame: &Frame<G>) -> Result<Frame<G>, Error> {
+    let mut viewer = Viewer::default();
+    (viewer.seat, viewer.is_last, viewer.may_rejoin) = (fog.seat, true, true);
+    let bytes = ViewEncoder::default().encode(&game, frame, &viewer, 1 << 20, Vec::new);
+    let view = ViewDecoder::new(game.clone()).receive(&bytes)?;
+    Ok(view.expect("a first view is coded against no other").frame(&game, 0))
+}
+
+/// The error of a tool that cannot keep to the fog.
+pub fn refusal(file: &Path) -> Error {
+    Error::Failed(format!(
+        "{}: {REASON}, and this would show what the fog hides; try again when the match has ended",
+        file.display()
+    ))
+}
+
+/// Refuses a state of a live match, which came from `file`.
+pub(crate) fn check_state<A: App>(
+    app: &A,
+    frame: &Frame<A::Game>,
+    file: &Path,
+) -> Result<(), Error> {
+    if matches_of(app, frame).is_empty() { Ok(()) } else { Err(refusal(file)) }
+}
+
+/// Refuses a replay or a report of a live match. One that cannot be read is left for the caller to
+/// explain.
+pub fn check_replay(app: &impl App, file: &Path) -> Result<(), Error> {
+    if lock::live_matches().is_empty() {
+        return Ok(());
+    }
+    match Replay::open(app.game(), file).and_then(|mut replay| on_replay(app, &mut replay)) {
+        Ok(Some(_)) => Err(refusal(file)),
+        Ok(None) | Err(_) => Ok(()),
+    }
+}
+
+/// Reads a save to play on from. One of a live match is refused, unless that has lost its host.
+pub(crate) fn read_save<A: App>(app: &A, file: &Path) -> Result<Save<A::Game>, Error> {
+    let (save, began) = (Save::read(&app.live_game(), file)?, Instant::now());
+    loop {
+        match matches_of(app, &save.frame).iter().map(|it| it.host).max() {
+            None | Some(Host::Lost) => return Ok(save),
+            Some(Host::Remote) if began.elapsed() < WAIT_FOR_LOST_HOST => std::thread::sleep(POLL),
+            Some(_) => return Err(refusal(file)),
+        }
+    }
+}
+
+fn matches_of<A: App>(app: &A, frame: &Frame<A::Game>) -> Vec<LiveMatch> {
+    let (mut live, people) = (lock::live_matches(), people_in(frame));
+    live.retain(|it| it.includes(app, frame, &people));
+    live
+}
+
+/// With several players on one machine, a file belongs to the one who is recording it, or else to
+/// the one who uses this data folder.
+fn seat_of_reader(live: &[LiveMatch], file: &Path) -> Option<u16> {
+    let is_same =
+        |a: &Path, b: &Path| a.canonicalize().is_ok_and(|a| b.canonicalize().is_ok_and(|b| a == b));
+    let seats = |is_wanted: &dyn Fn(&LiveMatch) -> bool| {
+        BTreeSet::from_iter(live.iter().filter(|it| is_wanted(it)).map(|it| it.seat))
+    };
+    let candidates = [
+        seats(&|it| it.recording.as_ref().is_some_and(|own| is_same(own.as_ref(), file))),
+        seats(&|it| is_same(it.data_folder.as_ref(), &home::folder())),
+        seats(&|_| true),
+    ];
+    let nearest = candidates.into_iter().find(|seats| !seats.is_empty())?;
+    nearest.first().copied().filter(|_| nearest.len() == 1)
+}

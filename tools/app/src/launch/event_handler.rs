@@ -1,0 +1,264 @@
+//! Telling of each event of a live peer, and keeping its files.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::thread::JoinHandle;
+
+use phalanx_engine::files::Save;
+use phalanx_engine::{Game, HashTree, Snapshot};
+use phalanx_netplay::{Event, Failure, LastStep, Lobby, Outcome};
+
+use super::SessionConfig;
+use super::lobby_chat::LobbyChat;
+use super::status_updater::StatusUpdater;
+use crate::app::App;
+use crate::error::Error;
+use crate::fog::Publisher;
+use crate::network::bans;
+use crate::session::{Ended, News, SharedState, Status};
+use crate::storage::home;
+use crate::storage::match_files::MatchFiles;
+use crate::storage::saves::{self, Autosaver, Saves};
+use crate::terminal::log;
+use crate::{narration, program};
+
+pub(super) struct EventHandler<A: App> {
+    app: A,
+    game: A::Game,
+    config: SessionConfig,
+    shared: SharedState<A::Game>,
+    updater: StatusUpdater,
+    /// The recording and the reports, from the first match on.
+    files: Option<MatchFiles<A>>,
+    lobby_chat: LobbyChat,
+    fog: Publisher,
+    autosaver: Autosaver<A>,
+    /// The thread that writes the save that was last asked for.
+    saver: Option<JoinHandle<()>>,
+    reports: Vec<PathBuf>,
+    first_step: u64,
+    /// Whether the last match has been followed by a lobby.
+    is_between_matches: bool,
+}
+
+impl<A: App> EventHandler<A> {
+    pub(super) fn new(app: A, mut config: SessionConfig) -> Self {
+        let status = Status {
+            is_solo: config.announcement.is_none(),
+            host_address: config.call.as_ref().map(|call| call.address.clone()),
+            ..Status::default()
+        };
+        let saves = Saves::new(home::autosaves(), config.resume.take());
+        Self {
+            game: app.game(),
+            app,
+            shared: SharedState::new(status),
+            updater: StatusUpdater::new(config.stopwatch.take(), config.keeps_news),
+            files: None,
+            lobby_chat: LobbyChat::default(),
+            fog: Publisher::default(),
+            autosaver: Autosaver::new(saves, config.tell),
+            saver: None,
+            config,
+            reports: Vec::new(),
+            first_step: 0,
+            is_between_matches: false,
+        }
+    }
+
+    pub(super) fn shared(&self) -> SharedState<A::Game> {
+        self.shared.clone()
+    }
+
+    pub(super) fn handle(&mut self, event: &Event<A::Game>) {
+        let (tell, before) = (self.config.tell, self.shared.read().status.clone());
+        let line = narration::event::<A>(event, &before.lobby, before.latest.as_deref());
+        line.clone().map(if narration::is_trouble(event) { self.config.warn } else { tell });
+        let (messages, lobby) = (self.app.on_event(event, &before, tell), before.lobby.clone());
+        drop(before);
+        let recording = self.files.as_ref().and_then(|it| it.black_box.path());
+        self.updater.update(&mut self.shared.read(), event, line, messages, recording);
+        match event {
+            Event::Admitted { host, .. }
+                if self.config.known_host.as_ref().is_some_and(|known| known.pin(*host)) =>
+            {
+                tell(format!("the host's key is {host}; it must be the same next time"));
+            }
+            Event::Lobby(lobby) => self.show(lobby),
+            Event::Loaded { snapshot, .. } => self.begin_match(snapshot),
+            Event::Saved(save) => self.write_save((**save).clone()),
+            Event::Banned(ban) => bans::add(ban).unwrap_or_else(self.config.warn),
+            Event::Unbanned(ban) => bans::remove(ban).unwrap_or_else(self.config.warn),
+            Event::Autosave(save) => self.autosaver.write((**save).clone()),
+            Event::NewHost { name, is_local, .. } => {
+                self.config.hosts_as = is_local.then(|| name.clone());
+                if let Some(announcement) = self.config.announcement.as_ref().filter(|_| *is_local)
+                {
+                    tell(format!("listening on {}", announcement.address));
+                    announcement
+                        .code
+                        .iter()
+                        .for_each(|code| tell(format!("the invite code is {code}")));
+                }
+                self.show(&lobby);
+            }
+            Event::Results(outcome) => {
+                if let Some(last) = &outcome.last {
+                    let ended = self.autosaver.flush().end_match(&last.save, last.winner.is_some());
+                    ended.unwrap_or_else(|error| (self.config.warn)(error.into_message()));
+                }
+                let ended = self.ended((**outcome).clone(), Ok(()));
+                self.shared.read().results.push_back(ended);
+                self.is_between_matches = true;
+            }
+            _ => {}
+        }
+        if let Some(files) = &mut self.files {
+            if let Some(path) = files.black_box.observe(event) {
+                tell(format!("its report is {}", path.display()));
+                self.reports.push(path);
+            }
+            files.take_log();
+        }
+        self.lobby_chat.observe(event, self.files.as_mut().map(|it| &mut it.black_box));
+        let status = self.shared.read().status.clone();
+        let recording = self.files.as_ref().and_then(|it| it.black_box.path());
+        self.fog.update::<A>(&self.game, &status, recording);
+    }
+
+    fn begin_match(&mut self, snapshot: &Snapshot<A::Game>) {
+        // A lobby's leader may have chosen another match over the one that the host loaded.
+        let is_first_state = (self.config.first_state.take())
+            .is_some_and(|first| first == HashTree::of(&**snapshot).root());
+        self.autosaver.flush().begin_match(is_first_state);
+        let opened = self.config.output_files.take().map(|it| it.open(&self.app, snapshot.world()));
+        self.files = self.files.take().or(opened);
+        if let Some(files) = &mut self.files {
+            files.black_box.set_title(&A::title(snapshot.world()));
+            let mut others = self.config.saved_games.clone();
+            others.retain(|game| !is_first_state || *game != self.config.first_game);
+            files.protect(&others);
+        }
+        (self.first_step, self.is_between_matches) = (snapshot.step(), false);
+    }
+
+    /// Each save waits for the one before, so that two of one name are written in order.
+    fn write_save(&mut self, save: Save<A::Game>) {
+        let (shared, tell, earlier) = (self.shared.clone(), self.config.tell, self.saver.take());
+        let path = shared.read().save_to.pop_front().flatten();
+        self.saver = Some(std::thread::spawn(move || {
+            drop(earlier.map(JoinHandle::join));
+            let written = match path {
+                Some(path) => save.write(&path).map(|()| path).map_err(Error::from),
+                None => saves::write_new::<A>(&save, &home::autosaves()),
+            };
+            let (news, line): (fn(_) -> _, _) = match written {
+                Ok(path) => (
+                    News::Message,
+                    format!("step {} is saved in {}", save.frame.step(), path.display()),
+                ),
+                Err(error) => (News::Denied, format!("the save failed: {error}")),
+            };
+            tell(line.clone());
+            let mut shared = shared.read();
+            shared.post(news(line));
+            shared.status.saves += 1;
+        }));
+    }
+
+    fn show(&mut self, lobby: &Arc<Lobby>) {
+        self.shared.read().status.lobby = lobby.clone();
+        if let Some(announcement) = &mut self.config.announcement {
+            let hosting = self.config.hosts_as.as_ref().map(|_| &*announcement);
+            self.shared.read().status.listening = hosting.map(|announcement| announcement.address);
+            self.shared.read().status.invite =
+                hosting.and_then(|announcement| announcement.code.clone());
+            announcement.show(self.config.hosts_as.as_deref(), lobby);
+        }
+    }
+
+    pub(super) fn finish(mut self, outcome: Outcome<A::Game>) -> Ended<A::Game> {
+        self.fog = Publisher::default();
+        // A panic there has been shown already.
+        drop(self.saver.take().map(JoinHandle::join));
+        drop(self.autosaver.flush());
+        if outcome.failure.is_none()
+            && self.shared.read().status.lobby.stage == phalanx_netplay::Stage::Lobby
+        {
+            (self.config.tell)("the lobby is closed".into());
+        }
+        outcome.failure.iter().for_each(log::keep_failure);
+        let Some(mut files) = self.files.take() else { return self.ended(outcome, Ok(())) };
+        let Some(last) = &outcome.last else {
+            let written = if outcome.view.is_some() { files.finish_streamed() } else { Ok(()) };
+            return self.ended(outcome, written);
+        };
+        if last.snapshot.step() == self.first_step {
+            files.spare_old_save();
+        }
+        let error = match &outcome.failure {
+            Some(Failure::Step(error)) => Some(&**error),
+            _ => None,
+        };
+        let asked_for = files.save_path().map(PathBuf::from);
+        let written = if self.is_between_matches {
+            files.finish(&last.save, error)
+        } else if outcome.failure.is_some() && error.is_none() {
+            let saved = self.leave_save(last, asked_for.is_none());
+            let written = files.finish(&last.save, error);
+            if let Some(path) = saved.or(asked_for.filter(|_| written.is_ok())) {
+                (self.config.tell)(format!(
+                    "{} can go on from {}",
+                    program::command("host"),
+                    path.display()
+                ));
+            }
+            written
+        } else if last.winner.is_some() {
+            // The `--resume` file goes last, so that `--save` has the match before it is removed.
+            let written = files.finish(&last.save, error);
+            written.and(self.autosaver.flush().end_match(&last.save, true))
+        } else {
+            let suspended = self.autosaver.flush().suspend_match(&last.save);
+            files.finish(&last.save, error).and(suspended.map(drop))
+        };
+        // Only the failure will be reported as the error, and this may say where the match is.
+        if let (Some(_), Err(error)) = (&outcome.failure, &written) {
+            (self.config.warn)(error.to_string());
+        }
+        self.ended(outcome, written)
+    }
+
+    /// Saves a match that the network has cut short, and returns where. It goes to the `--resume`
+    /// file, or else to the autosaves if `is_needed`.
+    fn leave_save(&mut self, last: &LastStep<A::Game>, is_needed: bool) -> Option<PathBuf> {
+        let mut own = self.autosaver.flush();
+        // This peer's victory is not the shared match's, so a restart must not report it.
+        let is_undecided = self.game.winner(last.snapshot.world()).is_none();
+        let resumable = is_undecided.then(|| own.suspend_match(&last.save));
+        let saved = match resumable.unwrap_or(Ok(None)) {
+            Ok(None) if is_needed => {
+                saves::write_new::<A>(&last.save, &home::autosaves()).map(Some)
+            }
+            saved => saved,
+        };
+        saved.unwrap_or_else(|error| {
+            (self.config.warn)(format!("the save failed: {error}"));
+            None
+        })
+    }
+
+    fn ended(&mut self, outcome: Outcome<A::Game>, written: Result<(), Error>) -> Ended<A::Game> {
+        let status = &self.shared.read().status;
+        let seat = status.member().and_then(|own| status.lobby.seats.get(usize::from(own.seat?)));
+        Ended {
+            outcome,
+            reports: std::mem::take(&mut self.reports),
+            first_step: self.first_step,
+            seat: seat.map(|seat| seat.name.clone()),
+            is_reported: self.is_between_matches,
+            call: self.config.call.clone(),
+            written,
+        }
+    }
+}

@@ -1,0 +1,90 @@
+//! Who this machine's user is to other peers: a secret in the data folder, and a name.
+
+use std::fs::{self, File, TryLockError};
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::io::{self, Write};
+use std::path::Path;
+
+use phalanx_engine::files::atomic;
+use phalanx_netplay::{Identity, MAX_NAME_CHARS, normalize_name};
+
+use crate::error::Error;
+use crate::storage::home;
+use crate::terminal;
+
+const SECRET: &str = "identity.key";
+const NAME_LOCKS: &str = "names";
+
+/// The lasting identity, which is made on first use. A data folder that cannot be written gives
+/// one for this process alone.
+pub(crate) fn load() -> Result<Identity, Error> {
+    secret().map(|secret| Identity::from_secret(&secret))
+}
+
+/// What the identity is made from.
+pub(crate) fn secret() -> Result<[u8; 32], Error> {
+    let (path, fresh) = (home::folder().join(SECRET), Identity::new_secret());
+    let shown = path.display();
+    match read_or_create(&path, &fresh) {
+        Ok(bytes) => {
+            let text = phalanx_text::decode(&bytes);
+            let secret = hex::FromHex::from_hex(text.trim());
+            secret.map_err(|_| {
+                Error::BadInput(format!(
+                    "{shown}: it should hold 64 hexadecimal digits; restore it, or remove it to become somebody new"
+                ))
+            })
+        }
+        Err(error) => {
+            terminal::note(format_args!("{shown}: {error}; others will not know you next time"));
+            Ok(fresh)
+        }
+    }
+}
+
+/// Of two processes that start at once, one makes the file and both read it.
+fn read_or_create(path: &Path, secret: &[u8; 32]) -> io::Result<Vec<u8>> {
+    if !path.exists() {
+        atomic::create_folder(&home::folder())?;
+        // It is readable by its owner only.
+        let mut draft = tempfile::NamedTempFile::new_in(home::folder())?;
+        writeln!(draft, "{}", hex::encode(secret))?;
+        draft.as_file().sync_all()?;
+        if let Err(failed) = draft.persist_noclobber(path) {
+            fs::metadata(path).map_err(|_| failed.error)?;
+        }
+        atomic::sync_folder_of(path)?;
+    }
+    fs::read(path)
+}
+
+/// A name that no other running process with this data folder has. Two with one name and one key
+/// would be one player, and take the seat from each other.
+pub(crate) struct OwnName {
+    pub(crate) name: String,
+    _lock: Option<File>,
+}
+
+impl OwnName {
+    /// `wanted`, or else the first of `wanted 2`, `wanted 3` and so on that is free.
+    pub(crate) fn take(wanted: &str) -> Self {
+        let stem: String = wanted.chars().take(MAX_NAME_CHARS - 4).collect();
+        let numbered = (2..1000).map(|number| format!("{stem} {number}"));
+        for name in [wanted.to_owned()].into_iter().chain(numbered) {
+            match lock(&name) {
+                Ok(file) => return Self { name, _lock: Some(file) },
+                Err(TryLockError::WouldBlock) => {}
+                Err(TryLockError::Error(_)) => break,
+            }
+        }
+        Self { name: wanted.into(), _lock: None }
+    }
+}
+
+fn lock(name: &str) -> Result<File, TryLockError> {
+    let (folder, mut hasher) = (home::folder().join(NAME_LOCKS), DefaultHasher::new());
+    normalize_name(name).hash(&mut hasher);
+    let create = |()| File::create(folder.join(format!("{:016x}.lock", hasher.finish())));
+    let file = fs::create_dir_all(&folder).and_then(create).map_err(TryLockError::Error)?;
+    file.try_lock().map(|()| file)
+}

@@ -1,0 +1,42 @@
+//! Bundling a match for a bug report.
+
+use std::path::{Path, PathBuf};
+
+use phalanx_engine::Game;
+use phalanx_engine::files::Replay;
+
+use crate::error::Error;
+use crate::storage::home;
+
+pub struct Bundle {
+    pub report: PathBuf,
+    /// What it was made from.
+    pub replay: PathBuf,
+    pub last_step: u64,
+}
+
+/// Copies a replay, by default the last live match's, into a folder of reports. The copy has no
+/// chat, and no log that could hold anything private.
+pub fn bundle<G: Game>(
+    game: G,
+    replay: Option<PathBuf>,
+    reports: Option<&Path>,
+) -> Result<Bundle, Error> {
+    let Some(source) = replay.or_else(home::last_match) else {
+        let rotating_dir = home::replays();
+        return Err(Error::BadInput(format!(
+            "{}: no match is recorded here; play one, or name a replay",
+            rotating_dir.folder().display()
+        )));
+    };
+    let mut replay = Replay::open(game, &source)?;
+    let (rotating_dir, info) = (home::reports(reports), replay.info().clone());
+    let path = rotating_dir.new_path("match");
+    let path = path.map_err(|error| Error::of_file(rotating_dir.folder(), &error))?;
+
+    // Of a recording that is too large, the end is kept: that is where the trouble was.
+    let share = (rotating_dir.max_file_bytes() as f64 / info.bytes as f64).min(1.0);
+    let from = info.last_step - ((info.last_step - info.first_step) as f64 * share) as u64;
+    replay.write_report(from, &path)?;
+    Ok(Bundle { report: path, replay: source, last_step: info.last_step })
+}

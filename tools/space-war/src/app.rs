@@ -1,0 +1,304 @@
+//! The space war's implementation of [`App`].
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+use std::sync::Arc;
+
+use clap::{Arg, ArgMatches};
+use phalanx_app::{
+    App, Benchmark, Choices, Error, Fog, HostArgs, JoinArgs, OfferedPath, PlayArgs, Scenario,
+    Summary, Window, launch, load, terminal,
+};
+use phalanx_engine::{Frame, HostRng, Planner, Refusal, codec, repair};
+use phalanx_factions::{Bot, host_planners};
+use phalanx_mods::{Loader, Observer, Pack, Scripts};
+use phalanx_netplay::Event;
+use phalanx_qa::hunt::Place;
+use phalanx_sim::{Action, CORRUPTIONS, Command, SpaceWar, World};
+use serde::ser::SerializeMap;
+
+use crate::mods::{self, Reloader};
+use crate::notifier::Notifier;
+use crate::script_log::{self, ScriptLog};
+use crate::ship_list::ShipList;
+use crate::{
+    Briefing, Preview, Session, Status, benchmarks, commands, narration, options, places,
+    scenarios, scoreboard, soak,
+};
+
+type OpenWindow = fn(SpaceWarApp) -> Box<dyn Window<SpaceWar>>;
+
+/// The space war, with the factions and the mods that this binary has built in.
+#[derive(Clone)]
+pub struct SpaceWarApp {
+    game: SpaceWar,
+    /// The same game, with scripts that log to the user.
+    live_game: SpaceWar,
+    /// The mods that every new match has.
+    built_in: Arc<[Pack]>,
+    /// The mods that the user has named.
+    given: Arc<[Pack]>,
+    window: Option<OpenWindow>,
+}
+
+impl SpaceWarApp {
+    /// Creates the app for `game`. Every new match has the mods in `built_in`.
+    pub fn new(game: SpaceWar, built_in: Vec<Pack>) -> Self {
+        let game = game.with_interpreter(Scripts::new());
+        let (live_game, built_in) = (game.clone(), built_in.into());
+        Self { game, live_game, built_in, given: Arc::default(), window: None }
+            .observed(Arc::new(ScriptLog))
+    }
+
+    /// Gives the app a window, which `open` creates.
+    pub fn with_window(self, open: OpenWindow) -> Self {
+        Self { window: Some(open), ..self }
+    }
+
+    /// Sends what the scripts of live matches log to `observer`.
+    pub(crate) fn observed(self, observer: Arc<dyn Observer>) -> Self {
+        Self {
+            live_game: self.live_game.with_interpreter(Scripts::with_observer(observer)),
+            ..self
+        }
+    }
+
+    /// The built-in scenarios' names, and then the scenario files of the user and of their mods.
+    pub fn all_scenarios(&self) -> Vec<PathBuf> {
+        self.scenarios().into_iter().map(PathBuf::from).chain(scenarios::installed()).collect()
+    }
+
+    /// `packs`, with the built-in mods, and with the installed mods that any of them needs.
+    pub fn with_dependencies(&self, packs: Vec<Pack>) -> Result<Vec<Pack>, Error> {
+        mods::completed(packs, &self.built_in)
+    }
+
+    /// Loads a scenario or a save, and returns its preview and a sentence about it.
+    pub fn describe(&self, source: &Path, choices: &Choices) -> Result<(Preview, String), Error> {
+        let start = load::first_state(self, source, choices, |seed| seed)?.frame;
+        let is_new = !load::is_save(self, source);
+        let scenario = is_new.then(|| self.load(source, choices)).transpose()?;
+        let (name, clock) = (start.world().name(), narration::clock(start.tick()));
+        let text = (scenario.as_ref())
+            .map_or(format!("{name}, saved at {clock}."), |it| it.description.clone());
+        Ok((Preview::of(&start, scenario, &mods::newest()), text))
+    }
+
+    fn load(&self, source: &Path, choices: &Choices) -> Result<phalanx_mods::Scenario, Error> {
+        scenarios::load(&self.game, &self.built_in, source, choices)
+    }
+
+    /// The mods that the user has named, and then the installed ones.
+    fn offered_mods(&self) -> Vec<Pack> {
+        let is_hidden = |pack: &Pack| self.given.iter().any(|it| it.name() == pack.name());
+        let installed = mods::newest().into_iter().filter(|pack| !is_hidden(pack));
+        self.given.iter().cloned().chain(installed).collect()
+    }
+}
+
+/// These only call `phalanx_app`. Since they are not generic, its code is compiled for the space war
+/// once, in this crate, and not again in each crate that starts a match.
+impl SpaceWarApp {
+    /// Runs the command line of this process.
+    pub fn main(self) -> ExitCode {
+        phalanx_app::main(self)
+    }
+
+    /// Hosts a match.
+    pub fn host(&self, args: &HostArgs) -> Result<Session, Error> {
+        launch::host(self, args)
+    }
+
+    /// Joins a match.
+    pub fn join(&self, args: &JoinArgs) -> Result<Session, Error> {
+        launch::join(self, args)
+    }
+
+    /// Plays a match alone.
+    pub fn solo(&self, args: &PlayArgs) -> Result<Session, Error> {
+        launch::solo(self, args)
+    }
+
+    /// Plays alone in `seat`, from any state.
+    pub fn solo_from(
+        &self,
+        frame: Frame<SpaceWar>,
+        seat: u16,
+        args: &PlayArgs,
+    ) -> Result<Session, Error> {
+        launch::solo_from(self, frame, seat, args)
+    }
+}
+
+impl Default for SpaceWarApp {
+    fn default() -> Self {
+        Self::new(phalanx_factions::base_game(), Vec::new())
+    }
+}
+
+impl App for SpaceWarApp {
+    type Game = SpaceWar;
+
+    const UNIT: [&'static str; 2] = ["ship", "ships"];
+    const CORRUPTIONS: &'static [&'static str] = CORRUPTIONS;
+
+    fn game(&self) -> SpaceWar {
+        self.game.clone()
+    }
+
+    fn live_game(&self) -> SpaceWar {
+        self.live_game.clone()
+    }
+
+    fn fresh_game(&self) -> SpaceWar {
+        self.game().with_interpreter(Scripts::new())
+    }
+
+    fn scenarios(&self) -> Vec<String> {
+        let own = self.built_in.iter().flat_map(Pack::scenarios).map(String::from);
+        phalanx_mods::Scenario::built_in_names().map(String::from).chain(own).collect()
+    }
+
+    fn scenario(&self, name: &str, choices: &Choices) -> Result<Scenario<SpaceWar>, Error> {
+        self.scenario_file(name.as_ref(), choices)
+    }
+
+    fn scenario_file(&self, path: &Path, choices: &Choices) -> Result<Scenario<SpaceWar>, Error> {
+        let loaded = self.load(path, choices)?;
+        let mut scenario = Scenario::<SpaceWar>::new(loaded.setup);
+        (scenario.seed, scenario.title) = (loaded.seed, Some(scenario.setup.name.clone()));
+        Ok(scenario)
+    }
+
+    fn planners(&self) -> Vec<Box<dyn Planner<SpaceWar>>> {
+        host_planners(&self.live_game)
+    }
+
+    fn live_planners(&self) -> Vec<Box<dyn Planner<SpaceWar>>> {
+        vec![Box::new(Reloader::new(self.game(), self.given.to_vec()))]
+    }
+
+    fn bot(&self, seat: u16) -> Option<Box<dyn Planner<SpaceWar>>> {
+        Some(Box::new(Bot::new(seat)))
+    }
+
+    fn window(&self) -> Option<Box<dyn Window<SpaceWar>>> {
+        self.window.map(|open| open(self.clone()))
+    }
+
+    fn summary(&self, world: &World, is_view: bool) -> Summary {
+        scoreboard::summary(world, is_view)
+    }
+
+    fn title(world: &World) -> String {
+        world.name().into()
+    }
+
+    fn units(world: &World) -> u64 {
+        world.ship_count()
+    }
+
+    fn factions(&self, world: &World) -> Vec<String> {
+        world.factions().map(|faction| faction.name().into()).collect()
+    }
+
+    fn needs_player(world: &World, seat: u16) -> bool {
+        world.seats().nth(seat.into()).is_some_and(|it| it.home().is_some() && !it.is_in_reserve())
+    }
+
+    fn resign(world: &World, seat: u16) -> Result<Command, Refusal> {
+        let faction = world.seats().nth(seat.into()).map(|faction| faction.key());
+        let faction = faction.ok_or_else(|| Refusal::new("there is no such seat"))?;
+        world.check_resign(faction).map(|_| Command::Act { faction, action: Action::Resign })
+    }
+
+    fn notifier(&self, seat: u16) -> Option<phalanx_app::Notifier<SpaceWar>> {
+        let mut notifier = Notifier::new(self.live_game(), seat);
+        Some(Box::new(move |status| notifier.news(status)))
+    }
+
+    fn remarks(&self, frame: &Frame<SpaceWar>, seat: u16) -> Vec<u8> {
+        // A bug in a mod's notifications loses those, as it does in lockstep, and not the match.
+        let write = || Briefing::for_seat(&self.game, frame, seat).to_bytes();
+        catch_unwind(AssertUnwindSafe(write)).unwrap_or_default()
+    }
+
+    fn preview(
+        &self,
+        source: &Path,
+        choices: &Choices,
+        start: &Frame<SpaceWar>,
+        hide_seed: bool,
+    ) -> Vec<u8> {
+        let is_new = start.step() == 0 && !load::is_save(self, source);
+        let scenario = is_new.then(|| self.load(source, choices).ok()).flatten();
+        let mut preview = Preview::of(start, scenario, &self.offered_mods());
+        preview.seed.take_if(|_| hide_seed);
+        codec::encode(&preview)
+    }
+
+    fn options(&self) -> Vec<Arg> {
+        options::all()
+    }
+
+    fn offered_paths(&self, option: &str) -> Vec<OfferedPath> {
+        let packs = if option == options::MODS { self.offered_mods() } else { Vec::new() };
+        let offer = |(place, pack): (usize, &Pack)| {
+            let (name, path) = (pack.name().into(), pack.folder()?.into());
+            Some(OfferedPath { name, path, is_chosen: place < self.given.len() })
+        };
+        packs.iter().enumerate().filter_map(offer).collect()
+    }
+
+    fn configure(&self, source: &Path, choices: &Choices) -> Result<Self, Error> {
+        Ok(Self {
+            given: mods::given(source, options::chosen_mods(choices))?.into(),
+            ..self.clone()
+        })
+    }
+
+    fn resume_commands(&self, world: &World) -> Result<Vec<Command>, Error> {
+        let reload = Loader::new(&self.game).packs(&self.given).reload(world)?;
+        if reload.is_some() {
+            terminal::note("the save moves to the versions of its mods that were given");
+        }
+        Ok(reload.into_iter().map(Command::Reload).collect())
+    }
+
+    fn on_event(&self, event: &Event<SpaceWar>, before: &Status, log: fn(String)) -> Vec<String> {
+        mods::announce(event, before, log);
+        if matches!(event, Event::Stepped(_)) { script_log::take_news() } else { Vec::new() }
+    }
+
+    fn locate(frame: &Frame<SpaceWar>, path: &repair::Path) -> Place {
+        places::locate(frame, path)
+    }
+
+    fn dump<M: SerializeMap>(world: &World, fog: Option<Fog>, out: &mut M) -> Result<(), M::Error> {
+        out.serialize_entry("ships", &ShipList(world, fog))
+    }
+
+    fn soak_scenario(
+        &self,
+        rng: &mut HostRng,
+    ) -> Result<phalanx_qa::soak::Scenario<SpaceWar>, Refusal> {
+        soak::scenario(&self.game, rng)
+    }
+
+    fn random_command(world: &World, seat: u16, rng: &mut HostRng) -> Option<Command> {
+        soak::random_command(world, seat, rng)
+    }
+
+    fn benchmarks(&self) -> Vec<Benchmark<SpaceWar>> {
+        benchmarks::all(&self.game)
+    }
+
+    fn command_line(&self, command: clap::Command) -> clap::Command {
+        commands::extend(self, command)
+    }
+
+    fn run(&self, matches: &ArgMatches) -> Option<Result<(), Error>> {
+        commands::run(self, matches)
+    }
+}

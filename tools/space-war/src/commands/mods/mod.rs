@@ -1,0 +1,83 @@
+//! `phalanx mod`.
+
+mod check;
+mod costs;
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use clap::Subcommand;
+use phalanx_app::{App, Error, terminal};
+
+use crate::{SpaceWarApp, mods};
+
+#[derive(Subcommand)]
+pub(crate) enum ModCommand {
+    /// Write a working faction with a scenario, in a new folder
+    New {
+        /// The folder, whose name the mod takes
+        dir: PathBuf,
+    },
+    /// Lint a mod, play it under the hunt's stresses, and report its cost per hook
+    Check(check::Check),
+    /// List the installed mods, and those that hosts have sent
+    List,
+    /// Print all that a script can use, as Markdown
+    Api,
+}
+
+pub(crate) fn dispatch(app: &SpaceWarApp, command: &ModCommand) -> Result<(), Error> {
+    match command {
+        ModCommand::New { dir } => new(app, dir),
+        ModCommand::Check(args) => check::check(app, args),
+        ModCommand::List => list(),
+        ModCommand::Api => terminal::say(phalanx_mods::script_reference().trim_end()),
+    }
+}
+
+fn new(app: &SpaceWarApp, dir: &Path) -> Result<(), Error> {
+    let shown = dir.display();
+    let failed = |error| Error::of_io(format!("{shown}: it cannot be written: {error}"), &error);
+    let mut entries = dir.read_dir().into_iter().flatten().flatten();
+    if entries.any(|entry| entry.file_name() != ".git") {
+        return Err(Error::BadInput(format!("{shown}: it is not empty; name a new folder")));
+    }
+    fs::create_dir_all(dir).map_err(failed)?;
+    let whole = dir.canonicalize().map_err(failed)?;
+    let title = whole.file_name().unwrap_or_default().to_string_lossy();
+    let (name, files) = phalanx_mods::scaffold(&app.game(), &title);
+    for (path, text) in files {
+        let path = dir.join(path);
+        path.parent()
+            .map(fs::create_dir_all)
+            .transpose()
+            .and(fs::write(&path, text))
+            .map_err(failed)?;
+    }
+    let is_plain = shown.to_string().chars().all(|c| c.is_alphanumeric() || "/._-".contains(c));
+    let dir = if is_plain { shown.to_string() } else { "DIR".into() };
+    terminal::say(format_args!(
+        "wrote the mod {name} in {shown}. Next:\n  phalanx mod check {dir}\n  phalanx play {name} --mod {dir}"
+    ))
+}
+
+fn list() -> Result<(), Error> {
+    terminal::say(format_args!("installed, in {}:", mods::folder().display()))?;
+    let newest = mods::newest();
+    for pack in mods::installed() {
+        terminal::say(match pack {
+            Ok(pack) if newest.iter().all(|it| it.folder() != pack.folder()) => {
+                let folder = pack.folder().unwrap_or(Path::new("")).display();
+                format!("  {} {}  superseded, in {folder}", pack.name(), pack.version())
+            }
+            Ok(pack) => format!("  {} {}  {}", pack.name(), pack.version(), pack.description()),
+            Err(error) => format!("  {}", error.headline()),
+        })?;
+    }
+    let received = mods::received();
+    received.first().map_or(Ok(()), |_| terminal::say("received from hosts, the latest first:"))?;
+    received.iter().try_for_each(|pack| {
+        let folder = pack.folder().unwrap_or(Path::new("")).display();
+        terminal::say(format_args!("  {} {}  {folder}", pack.name(), pack.version()))
+    })
+}

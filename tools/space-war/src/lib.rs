@@ -1,0 +1,36 @@
+//! The space war as an [`App`](phalanx_app::App): its scenarios and mods, the summary of a match,
+//! and the subcommands that only it has.
+//!
+//! The window and the `phalanx` binary both build on this crate. Its API may change in any release.
+
+#![allow(missing_docs, reason = "temporary")]
+
+pub mod mods;
+pub mod narration;
+pub mod options;
+pub mod script_log;
+
+mod app;
+mod benchmarks;
+mod briefing;
+mod commands;
+mod notifier;
+mod places;
+mod preview;
+mod scenarios;
+mod scoreboard;
+mod ship_list;
+mod soak;
+
+pub use app::SpaceWarApp;
+pub use briefing::{Briefing, alert_level};
+use phalanx_sim::SpaceWar;
+pub use preview::{Home, OfferedMod, Preview};
+pub use scenarios::scenario_folder;
+
+/// A live match of the space war.
+pub type Session = phalanx_app::Session<SpaceWar>;
+/// How a [`Session`] stands.
+pub type Status = phalanx_app::Status<SpaceWar>;
+/// How a [`Session`] has ended.
+pub type Ended = phalanx_app::Ended<SpaceWar>;

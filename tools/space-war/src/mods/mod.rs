@@ -1,0 +1,109 @@
+//! Finding the mods that a user has chosen.
+
+mod announce;
+mod cache;
+mod reloader;
+mod versions;
+
+use std::path::{Path, PathBuf};
+
+pub(crate) use announce::announce;
+pub use cache::received;
+use phalanx_app::{Error, home};
+use phalanx_mods::{LoadError, MANIFEST, Pack};
+use phalanx_text::nearest;
+pub(crate) use reloader::Reloader;
+use versions::Installed;
+
+/// Where the user keeps mods, each in a folder of its own.
+pub fn folder() -> PathBuf {
+    home::folder().join("mods")
+}
+
+/// Every version of every mod in the user's folder, in the order of their folders' names.
+pub fn installed() -> Vec<Result<Pack, LoadError>> {
+    folders_in(&folder()).iter().map(|folder| Pack::read(folder)).collect()
+}
+
+fn folders_in(parent: &Path) -> Vec<PathBuf> {
+    let entries = parent.read_dir().into_iter().flatten().flatten();
+    let shown = entries.filter(|entry| !entry.file_name().as_encoded_bytes().starts_with(b"."));
+    let mut folders = Vec::from_iter(shown.map(|entry| entry.path()).filter(|path| path.is_dir()));
+    folders.sort();
+    folders
+}
+
+/// The newest version of each installed mod, by the alphabet.
+pub(crate) fn newest() -> Vec<Pack> {
+    Installed::read().newest()
+}
+
+/// A `--mod`: a folder, or the name of an installed mod, which gives its newest version.
+pub(crate) fn open(choice: &Path) -> Result<Pack, Error> {
+    let is_manifest =
+        choice.is_file() && choice.file_name().is_some_and(|it| it.eq_ignore_ascii_case(MANIFEST));
+    let choice = if is_manifest { &choice.with_file_name(".") } else { choice };
+    let name = choice.to_str().filter(|it| !it.contains(['/', '\\', '.']) && !is_mod(choice));
+    let Some(name) = name else { return Ok(Pack::read(choice)?) };
+    let installed = Installed::read();
+    installed.choose(name, &[])?.ok_or_else(|| {
+        let known = installed.newest();
+        let advice = nearest(name, known.iter().map(Pack::name)).map(|it| format!(". Did you mean {it}?"));
+        let (folder, advice) = (folder(), advice.unwrap_or_default());
+        Error::BadInput(format!("{name}: no folder of that name has a {MANIFEST}, and no mod in {} is called so{advice}", folder.display()))
+    })
+}
+
+/// The mods that are `chosen`, and the one whose scenario `game` is, each once.
+pub(crate) fn given(game: &Path, chosen: &[PathBuf]) -> Result<Vec<Pack>, Error> {
+    let mut packs = Vec::<Pack>::new();
+    for choice in chosen {
+        let pack = open(choice)?;
+        let real = |pack: &Pack| pack.folder().and_then(|folder| folder.canonicalize().ok());
+        if packs.iter().all(|other| real(other) != real(&pack)) {
+            packs.push(pack);
+        }
+    }
+    let own = around(game).map(|folder| Pack::read(&folder)).transpose()?;
+    packs.extend(own.filter(|own| packs.iter().all(|pack| pack.name() != own.name())));
+    Ok(packs)
+}
+
+/// The folder of the mod that has this file among its scenarios.
+fn around(game: &Path) -> Option<PathBuf> {
+    let whole = game.canonicalize().ok()?;
+    game.extension().filter(|it| it.eq_ignore_ascii_case("toml"))?;
+    whole.parent()?.file_name().filter(|name| name.eq_ignore_ascii_case("scenarios"))?;
+    // Messages keep to the path as it was given, where that is long enough.
+    let given = game
+        .ancestors()
+        .nth(2)
+        .filter(|it| it.canonicalize().ok().as_deref() == whole.ancestors().nth(2));
+    let folder = given.or(whole.ancestors().nth(2))?;
+    is_mod(folder).then(|| folder.to_owned())
+}
+
+/// Whether a folder has a manifest, sound or not.
+pub(crate) fn is_mod(folder: &Path) -> bool {
+    let mut entries = folder.read_dir().into_iter().flatten().flatten();
+    entries.any(|entry| entry.file_name().eq_ignore_ascii_case(MANIFEST))
+}
+
+/// Those, with the binary's own, and with the installed mods that any of them needs.
+pub(crate) fn completed(mut packs: Vec<Pack>, built_in: &[Pack]) -> Result<Vec<Pack>, Error> {
+    let has = |packs: &[Pack], name: &str| packs.iter().any(|pack| pack.name() == name);
+    packs.extend(Vec::from_iter(built_in.iter().filter(|it| !has(&packs, it.name())).cloned()));
+    // Most matches need no other mod, and must not wait for all that are installed to be read.
+    if packs.iter().flat_map(Pack::dependencies).all(|name| has(&packs, name)) {
+        return Ok(packs);
+    }
+    Ok(Installed::read().with_dependencies(&packs)?)
+}
+
+/// The scenarios of the installed mods. A scenario brings its own folder's version of the mod into
+/// the match, so those of older versions are left out.
+pub(crate) fn scenario_folders() -> Vec<PathBuf> {
+    let outdated = Installed::read().outdated_folders();
+    let current = folders_in(&folder()).into_iter().filter(|folder| !outdated.contains(folder));
+    current.map(|folder| folder.join("scenarios")).collect()
+}

@@ -1,0 +1,98 @@
+//! Hot reload: a planner that looks at the mods' folders, and issues a command when they change.
+
+use std::cell::{LazyCell, RefCell};
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+use phalanx_engine::{Cadence, Checksum, MAX_COMMAND_BYTES, Memory, PlanCtx, Planner};
+use phalanx_mods::{LoadError, Loader, Pack};
+use phalanx_sim::{Command, SpaceWar, World};
+
+use super::Installed;
+use crate::script_log;
+
+const PAUSE: Duration = Duration::from_millis(400);
+
+/// What each folder held at one look.
+type Look = Vec<Result<Checksum, LoadError>>;
+
+pub(crate) struct Reloader {
+    game: SpaceWar,
+    /// The mods that the user has named.
+    given: Vec<Pack>,
+    /// It is of this machine's files, so a save must not carry it, as it would a planner's memory.
+    watch: RefCell<Option<Watch>>,
+}
+
+struct Watch {
+    folders: Vec<PathBuf>,
+    looked: Instant,
+    last: Look,
+    /// The last that has been reloaded, or refused.
+    settled: Look,
+}
+
+impl Reloader {
+    pub(crate) fn new(game: SpaceWar, given: Vec<Pack>) -> Self {
+        Self { game, given, watch: RefCell::default() }
+    }
+
+    /// An installed mod is followed only if it is the match's own version, or a save and a host
+    /// that takes over would each change the rules unasked.
+    fn folders(&self, world: &World) -> Vec<PathBuf> {
+        let is_same = |pack: &Pack| {
+            let packs = std::slice::from_ref(pack);
+            matches!(Loader::new(&self.game).packs(packs).reload(world), Ok(None))
+        };
+        let installed = LazyCell::new(Installed::read);
+        let packs = world.rules().mods.packs.iter().filter_map(|playing| {
+            let given = self.given.iter().find(|pack| pack.name() == playing.name);
+            given.or_else(|| installed.versions(&playing.name).into_iter().find(|it| is_same(it)))
+        });
+        packs.filter_map(|pack| pack.folder().map(PathBuf::from)).collect()
+    }
+}
+
+impl Planner<SpaceWar> for Reloader {
+    fn name(&self) -> String {
+        "mod reloading".into()
+    }
+
+    fn cadence(&self) -> Cadence {
+        Cadence::Continuous
+    }
+
+    fn bytes_per_second(&self) -> u32 {
+        MAX_COMMAND_BYTES as u32
+    }
+
+    fn plan(&self, cx: &mut PlanCtx<SpaceWar>, _: &mut Memory) {
+        let (snapshot, mut watch) = (cx.snapshot(), self.watch.borrow_mut());
+        let watch = watch.get_or_insert_with(|| Watch {
+            folders: self.folders(snapshot.world()),
+            looked: Instant::now(),
+            last: Look::new(),
+            settled: Look::new(),
+        });
+        if watch.looked.elapsed() < PAUSE || cx.budget() == 0 {
+            return;
+        }
+        let packs = Vec::from_iter(watch.folders.iter().map(|folder| Pack::read(folder)));
+        let look =
+            Look::from_iter(packs.iter().map(|pack| pack.as_ref().map_err(Clone::clone)?.hash()));
+        watch.looked = Instant::now();
+        // An editor may be halfway through saving, so two looks in a row must agree.
+        if std::mem::replace(&mut watch.last, look.clone()) != look || watch.settled == look {
+            return;
+        }
+        watch.settled = look;
+        let packs = packs.into_iter().collect::<Result<Vec<_>, _>>();
+        match packs.and_then(|packs| Loader::new(&self.game).packs(&packs).reload(snapshot.world()))
+        {
+            Ok(reload) => reload.into_iter().for_each(|it| _ = cx.issue(&Command::Reload(it))),
+            Err(error) => {
+                script_log::announce(format!("the mods stay as they were: {error}"), true)
+            }
+        }
+    }
+}

@@ -1,0 +1,58 @@
+//! A live match, told in lines of text.
+
+use phalanx_app::narration::dated;
+use phalanx_engine::Snapshot;
+use phalanx_sim::{FactionKey, PlanetView, SpaceWar};
+
+/// Tells of the war, by comparing published steps.
+#[derive(Default)]
+pub(crate) struct Chronicle {
+    last: Option<Snapshot<SpaceWar>>,
+}
+
+impl Chronicle {
+    /// What has happened since the last step that it was shown.
+    pub(crate) fn news(&mut self, now: &Snapshot<SpaceWar>) -> Vec<String> {
+        let Some(before) = self.last.replace(now.clone()) else { return Vec::new() };
+        let world = now.world();
+        let name = |key: FactionKey| world.faction(key).map_or("", |faction| faction.name());
+        let news = world.planets().filter_map(|planet| {
+            let (place, owner) = (planet.name(), planet.owner().map_or("nobody", name));
+            let Some(was) = before.world().planet(planet.key()) else {
+                let link = planet.gates().first().and_then(|gate| world.planet(gate.to));
+                return Some(format!(
+                    "{owner} shape {place}, off {}",
+                    link.map_or("nowhere", PlanetView::name)
+                ));
+            };
+            let sides = || {
+                planet
+                    .strengths()
+                    .map(|s| format!("{} {}", s.ships, name(s.faction)))
+                    .collect::<Vec<_>>()
+            };
+            match (is_contested(was), is_contested(planet)) {
+                (false, true) => Some(format!("battle at {place}: {}", sides().join(", "))),
+                (true, false) => {
+                    Some(format!("{place} falls quiet, held by {}", sides().join(", ")))
+                }
+                _ => match (was.owner(), planet.owner()) {
+                    (Some(loser), None) => Some(format!("{} lose {place}", name(loser))),
+                    (before, now) => (before != now).then(|| format!("{owner} claim {place}")),
+                },
+            }
+        });
+        news.map(|line| dated::<SpaceWar>(now.tick(), line)).collect()
+    }
+}
+
+/// A scout that passes by is no battle.
+fn is_contested(planet: PlanetView<'_>) -> bool {
+    planet.strengths().next().is_some()
+        && planet.strengths().all(|entry| planet.armed_threat_to(entry.faction) > 0)
+}
+
+/// The game time at a tick, as minutes and seconds.
+pub fn clock(tick: u64) -> String {
+    phalanx_app::narration::clock(phalanx_app::narration::seconds::<SpaceWar>(tick))
+}

@@ -1,0 +1,42 @@
+//! The space war's options for a new match.
+
+use std::path::PathBuf;
+
+use clap::{Arg, ArgAction, value_parser};
+use phalanx_app::Choices;
+
+/// The lobby's name for the seed.
+pub const SEED: &str = "seed";
+/// The option that holds the name of a difficulty.
+pub const DIFFICULTY: &str = "difficulty";
+/// The option that lists the mods to load.
+pub const MODS: &str = "mods";
+/// The option that lists the factions of mods to add.
+pub const ADD: &str = "add";
+
+pub(crate) fn all() -> Vec<Arg> {
+    vec![
+        Arg::new(DIFFICULTY)
+            .long(DIFFICULTY)
+            .value_name("NAME")
+            .help("Replace the scenario's difficulty, such as easy, normal or hard"),
+        mods().help(
+            "Load a mod: its folder, or the name of one in your mods folder. Repeat it for more",
+        ),
+        Arg::new(ADD)
+            .long(ADD)
+            .value_name("FACTION")
+            .action(ArgAction::Append)
+            .value_delimiter(',')
+            .help("Add a faction that a mod offers. Repeat it for more"),
+    ]
+}
+
+pub(crate) fn mods() -> Arg {
+    let arg = Arg::new(MODS).long("mod").value_name("DIR");
+    arg.action(ArgAction::Append).value_parser(value_parser!(PathBuf))
+}
+
+pub(crate) fn chosen_mods(choices: &Choices) -> &[PathBuf] {
+    choices.paths.get(MODS).map_or(&[], Vec::as_slice)
+}

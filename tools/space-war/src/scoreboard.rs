@@ -1,0 +1,161 @@
+//! How each faction stands and how it got there, as a table or as JSON.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fmt;
+
+use phalanx_app::Summary;
+use phalanx_app::narration::seconds;
+use phalanx_sim::{FactionKey, FactionView, SpaceWar, Standing, World};
+use serde::Serialize;
+use serde_json::json;
+
+/// The most columns that a sparkline takes.
+const SPARKLINE_COLUMNS: usize = 24;
+const BARS: [char; 8] = ['▁', '▂', '▃', '▄', '▅', '▆', '▇', '█'];
+
+pub(crate) fn summary(world: &World, is_view: bool) -> Summary {
+    let scoreboard = if is_view {
+        // A view has only some of the ships, and counts of those at each planet that it shows.
+        let counts = world.planets().flat_map(|it| it.strengths());
+        Scoreboard::of(world, counts.map(|it| (it.faction, it.ships.into())))
+    } else {
+        let ships = world.planets().flat_map(|it| it.ships());
+        Scoreboard::of(world, ships.map(|ship| (ship.faction(), 1)))
+    };
+    Summary::new()
+        .count("ships", scoreboard.ships())
+        .count("planets", world.planets().len() as u64)
+        .count("shots_fired", world.shots_fired())
+        .count("ships_destroyed", world.ships_destroyed())
+        .field("factions", json!(scoreboard.factions))
+        .field("history", json!(scoreboard.history))
+        .text(scoreboard.to_string())
+}
+
+struct Scoreboard {
+    factions: Vec<Side>,
+    history: Vec<Sample>,
+}
+
+#[derive(Serialize)]
+struct Side {
+    name: String,
+    standing: &'static str,
+    planets: usize,
+    ships: u64,
+    ships_lost: u64,
+    metal: u32,
+}
+
+#[derive(Serialize)]
+struct Sample {
+    seconds: u64,
+    faction: String,
+    planets: u32,
+    ships: u32,
+    strength: u64,
+    metal_income: u32,
+    ships_lost: u64,
+}
+
+impl Scoreboard {
+    /// `ships` gives counts to add up.
+    fn of(world: &World, ships: impl Iterator<Item = (FactionKey, u64)>) -> Self {
+        let mut sides: BTreeMap<_, _> =
+            world.factions().map(|faction| (faction.key(), Side::of(faction))).collect();
+        for planet in world.planets() {
+            if let Some(side) = planet.owner().and_then(|owner| sides.get_mut(&owner)) {
+                side.planets += 1;
+            }
+        }
+        for (faction, count) in ships {
+            sides.entry(faction).and_modify(|side| side.ships += count);
+        }
+        let history = world.history().filter_map(|sample| {
+            Some(Sample {
+                seconds: seconds::<SpaceWar>(sample.tick),
+                faction: sides.get(&sample.faction)?.name.clone(),
+                planets: sample.planets,
+                ships: sample.ships,
+                strength: sample.strength,
+                metal_income: sample.metal_income,
+                ships_lost: sample.ships_lost,
+            })
+        });
+        Self { history: history.collect(), factions: sides.into_values().collect() }
+    }
+
+    fn ships(&self) -> u64 {
+        self.factions.iter().map(|side| side.ships).sum()
+    }
+
+    /// A faction's strength at each of the `times`. Before it existed, it had none.
+    fn strengths(&self, side: &Side, times: &BTreeSet<u64>) -> Vec<u64> {
+        let own = self.history.iter().filter(|sample| sample.faction == side.name);
+        let own: BTreeMap<_, _> = own.map(|sample| (sample.seconds, sample.strength)).collect();
+        times.iter().map(|time| own.get(time).copied().unwrap_or(0)).collect()
+    }
+}
+
+impl Side {
+    /// With its planets and ships still to be counted.
+    fn of(faction: FactionView<'_>) -> Self {
+        let standing = match faction.standing() {
+            _ if faction.is_in_reserve() => "reserve",
+            Standing::Contender => "contender",
+            Standing::Defeated => "defeated",
+            Standing::Victor => "victor",
+            _ => "bystander",
+        };
+        let (name, metal) = (faction.name().into(), faction.treasury().metal);
+        Self { name, standing, planets: 0, ships: 0, ships_lost: faction.ships_lost(), metal }
+    }
+}
+
+impl fmt::Display for Scoreboard {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let names = self.factions.iter().map(|side| side.name.chars().count());
+        let width = names.fold("faction".len(), usize::max);
+        write!(out, "{:width$}  standing   planets    ships     lost    metal", "faction")?;
+        write!(out, "  peak strength")?;
+        let times = self.history.iter().map(|sample| sample.seconds).collect();
+        for side in &self.factions {
+            let Side { name, standing, planets, ships, ships_lost, metal } = side;
+            let strengths = self.strengths(side, &times);
+            let peak = strengths.iter().max().unwrap_or(&0);
+            let row = format!(
+                "{name:width$}  {standing:9}  {planets:7}  {ships:7}  {ships_lost:7}  {metal:7}  \
+                 {peak:13}  {}",
+                sparkline(&strengths)
+            );
+            write!(out, "\n{}", row.trim_end())?;
+        }
+        Ok(())
+    }
+}
+
+/// The values as bars, from the first to the last, with the greatest at full height. Zero is blank.
+fn sparkline(values: &[u64]) -> String {
+    let peak = u128::from(values.iter().copied().max().unwrap_or(0));
+    let columns = values.len().min(SPARKLINE_COLUMNS);
+    let bar = |column: usize| match values[column * (values.len() - 1) / (columns - 1).max(1)] {
+        0 => ' ',
+        value => BARS[(u128::from(value) * BARS.len() as u128).div_ceil(peak) as usize - 1],
+    };
+    (0..columns).map(bar).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_sparkline_spans_the_match_whatever_its_length() {
+        assert_eq!(sparkline(&[]), "");
+        assert_eq!(sparkline(&[u64::MAX]), "█");
+        assert_eq!(sparkline(&[1, 40, 0, 80]), "▁▄ █");
+        let long = sparkline(&(1..=128).collect::<Vec<_>>());
+        assert_eq!(long.chars().count(), SPARKLINE_COLUMNS);
+        assert!(long.starts_with('▁') && long.ends_with('█'), "{long}");
+    }
+}

@@ -1,0 +1,117 @@
+//! What mods have to say, for the terminal and the window.
+
+use std::collections::{BTreeMap, VecDeque};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
+
+use phalanx_app::terminal;
+use phalanx_mods::{LogEntry, Observer};
+
+/// How many lines the window can look back over.
+const KEPT_LINES: usize = 200;
+/// A script in every ship could log faster than any terminal scrolls, and hold up the step.
+const LINES_PER_SECOND: u32 = 100;
+const MAX_PLACES: usize = 1024;
+
+#[derive(Clone)]
+pub struct Line {
+    pub text: String,
+    pub is_trouble: bool,
+}
+
+struct Lines {
+    recent: VecDeque<Line>,
+    /// What a player should be shown unasked.
+    news: VecDeque<String>,
+    /// How often each place has failed.
+    failures: BTreeMap<(String, String, usize), u64>,
+    /// When the present second began, and how many lines have come in it.
+    rate: Option<(Instant, u32)>,
+}
+
+static LINES: Mutex<Lines> = Mutex::new(Lines {
+    recent: VecDeque::new(),
+    news: VecDeque::new(),
+    failures: BTreeMap::new(),
+    rate: None,
+});
+
+pub(crate) struct ScriptLog;
+
+impl Observer for ScriptLog {
+    fn entry(&self, entry: LogEntry) {
+        // These stop a match from loading, which says why itself.
+        if entry.hook == "check" || entry.hook == "found" && entry.is_failure {
+            return;
+        }
+        let mut lines = lines();
+        if !entry.is_failure {
+            return lines.log(&entry);
+        }
+        let place = (entry.pack.clone(), entry.file.clone(), entry.line);
+        if lines.failures.len() < MAX_PLACES || lines.failures.contains_key(&place) {
+            let count = lines.failures.entry(place).and_modify(|count| *count += 1).or_insert(1);
+            match *count {
+                1 => lines.announce(entry.to_string(), true),
+                count if 10_u64.pow(count.ilog10()) == count => {
+                    lines.keep(format!("{entry} ({count} times so far)"), true);
+                }
+                _ => {}
+            }
+        }
+    }
+}
+
+impl Lines {
+    fn log(&mut self, entry: &LogEntry) {
+        self.rate.take_if(|(began, _)| began.elapsed() > Duration::from_secs(1));
+        let (_, count) = self.rate.get_or_insert((Instant::now(), 0));
+        *count = count.saturating_add(1);
+        match *count {
+            ..=LINES_PER_SECOND => self.keep(entry.to_string(), false),
+            count if count == LINES_PER_SECOND + 1 => {
+                self.keep(
+                    format!(
+                        "scripts log over {LINES_PER_SECOND} lines a second; some are left out"
+                    ),
+                    true,
+                );
+            }
+            _ => {}
+        }
+    }
+
+    fn announce(&mut self, text: String, is_trouble: bool) {
+        self.news.drain(..self.news.len().saturating_sub(3));
+        self.news.push_back(text.lines().next().unwrap_or_default().into());
+        self.keep(text, is_trouble);
+    }
+
+    fn keep(&mut self, text: String, is_trouble: bool) {
+        terminal::note(&text);
+        self.recent.drain(..self.recent.len().saturating_sub(KEPT_LINES - 1));
+        self.recent.push_back(Line { text, is_trouble });
+    }
+}
+
+fn lines() -> MutexGuard<'static, Lines> {
+    LINES.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+pub(crate) fn announce(text: String, is_trouble: bool) {
+    lines().announce(text, is_trouble);
+}
+
+/// The scripts are others now, so a failure at a known place is news again.
+pub(crate) fn forget_failures() {
+    lines().failures.clear();
+}
+
+pub(crate) fn take_news() -> Vec<String> {
+    lines().news.drain(..).collect()
+}
+
+/// The oldest first.
+pub fn recent() -> Vec<Line> {
+    lines().recent.iter().cloned().collect()
+}

@@ -1,0 +1,139 @@
+//! Whatever a player might ask for, at random. Some of it is refused, as a person's would be.
+
+use phalanx_engine::HostRng;
+use phalanx_engine::math::{Fx, Vec2};
+use phalanx_sim::{
+    Action, Command, FactionKey, FleetChange, FleetKey, Order, Place, PlanetView, Quota, Selection,
+    ShipSet, World,
+};
+
+const REACH: Fx = Fx::int(1500);
+
+/// A command for `seat`, unless it has nothing to give the drawn one about.
+pub(crate) fn random_command(world: &World, seat: u16, rng: &mut HostRng) -> Option<Command> {
+    let faction = world.seats().nth(seat.into())?.key();
+    let planet = any(world.planets().filter(|it| it.strength_of(faction) > 0), rng)?;
+    let mut whim = Whim { world, faction, planet, rng };
+    Some(if whim.rng.chance(1, 4) {
+        Command::Order { faction, planet: planet.key(), ships: whim.ships(3), order: whim.order()? }
+    } else {
+        Command::Act { faction, action: whim.action()? }
+    })
+}
+
+fn any<T: Copy>(items: impl IntoIterator<Item = T>, rng: &mut HostRng) -> Option<T> {
+    rng.pick(&Vec::from_iter(items)).copied()
+}
+
+/// A player who is looking at one planet where they have ships.
+struct Whim<'a> {
+    world: &'a World,
+    faction: FactionKey,
+    planet: PlanetView<'a>,
+    rng: &'a mut HostRng,
+}
+
+impl Whim<'_> {
+    fn action(&mut self) -> Option<Action> {
+        let rules = self.world.rules();
+        Some(match self.rng.below(12) {
+            0..=2 => Action::Orders {
+                ships: self.selection(3),
+                orders: (0..=self.rng.below(3)).filter_map(|_| self.order()).collect(),
+                queue: self.rng.chance(1, 2),
+            },
+            3 | 4 => {
+                let types = rules.ship_types.iter().filter(|it| it.blueprint.is_some());
+                Action::Build { ship: any(types, self.rng)?.name.clone(), place: self.place() }
+            }
+            5 => Action::Scrap(self.selection(20)),
+            6 => Action::Research(self.rng.pick(&rules.upgrades)?.name.clone()),
+            7 => self.trigger()?,
+            8 | 9 => Action::Fleet(self.fleet()?, self.fleet_change()?),
+            10 => Action::GiveShips { to: self.any_seat()?, ships: self.selection(10) },
+            _ => Action::GiveMetal { to: self.any_seat()?, metal: self.rng.below(500) },
+        })
+    }
+
+    fn order(&mut self) -> Option<Order> {
+        Some(match self.rng.below(13) {
+            0 => Order::Move(self.point()),
+            1 => Order::AttackMove(self.point()),
+            2 => Order::March(self.point()),
+            3 => Order::Line(self.point(), self.point()),
+            4 => Order::Patrol(self.point()),
+            5 => Order::Attack(any(self.planet.ships(), self.rng)?.key()),
+            6 => Order::Sweep,
+            7 => Order::Stop,
+            8 => Order::Hold,
+            9 => Order::Sleep,
+            10 => Order::Travel(any(self.world.planets(), self.rng)?.key()),
+            11 => Order::TravelSafely(any(self.world.planets(), self.rng)?.key()),
+            _ => Order::Rally,
+        })
+    }
+
+    fn trigger(&mut self) -> Option<Action> {
+        let abilities = self.planet.ships_of(self.faction).flat_map(|ship| {
+            ship.ship_type()
+                .behaviour_specs
+                .iter()
+                .filter_map(move |it| Some((ship, it.ability.as_ref()?)))
+        });
+        let (ship, ability) = any(abilities, self.rng)?;
+        let ships = Selection::Ships(self.planet.key(), [ship.key()].into_iter().collect());
+        let aim = ship.position() + self.rng.in_disc(ability.range.unwrap_or(REACH));
+        Some(match ability.lock {
+            Some(_) => {
+                let mark = any(self.planet.ships(), self.rng)?.position();
+                let aim = if self.rng.chance(1, 2) { mark } else { aim };
+                Action::strike(ships, &ability.name, aim, self.rng.below(2000).into())
+            }
+            None => Action::Trigger { ships, ability: ability.name.clone(), aim },
+        })
+    }
+
+    fn fleet_change(&mut self) -> Option<FleetChange> {
+        Some(match self.rng.below(5) {
+            0 => {
+                let types = self.world.rules().ship_types.iter().filter(|it| it.speed > Fx::ZERO);
+                let ship = &any(types, self.rng)?.name;
+                FleetChange::Complement(vec![Quota::new(ship, self.rng.below(60))])
+            }
+            1 => FleetChange::Rally(self.rng.chance(3, 4).then(|| self.place())),
+            2 => FleetChange::Refill(self.rng.chance(1, 2)),
+            3 => FleetChange::Enlist(self.selection(10)),
+            _ => FleetChange::Rename(format!("Fleet {}", self.rng.below(100))),
+        })
+    }
+
+    /// One in `share` of its ships here, or as rarely a whole fleet.
+    fn selection(&mut self, share: u32) -> Selection {
+        match self.fleet().filter(|_| self.rng.chance(1, share)) {
+            Some(fleet) => Selection::Fleet(fleet),
+            None => Selection::Ships(self.planet.key(), self.ships(share)),
+        }
+    }
+
+    fn ships(&mut self, share: u32) -> ShipSet {
+        let ships = self.planet.ships_of(self.faction);
+        ships.filter(|_| self.rng.chance(1, share)).map(|ship| ship.key()).collect()
+    }
+
+    fn fleet(&mut self) -> Option<FleetKey> {
+        let own = self.world.fleets().filter(|fleet| fleet.faction() == self.faction);
+        any(own.map(|fleet| fleet.key()), self.rng)
+    }
+
+    fn any_seat(&mut self) -> Option<FactionKey> {
+        any(self.world.seats().map(|seat| seat.key()), self.rng)
+    }
+
+    fn place(&mut self) -> Place {
+        Place { planet: self.planet.key(), at: self.point() }
+    }
+
+    fn point(&mut self) -> Vec2 {
+        self.rng.in_disc(REACH)
+    }
+}
