@@ -68,7 +68,7 @@ struct Seen {
 impl<G: Game> Lockstep<G> {
     /// Hosts `subject` up to its last step.
     pub fn host(subject: &Subject<G>, options: HostOptions<G>) -> Self {
-        let authority = subject.host(subject.start(), Workers::new(1), Pace::Inline);
+        let authority = subject.host(subject.start(), Workers::inline(), Pace::Inline);
         let host = Host::new(authority, options.steps(subject.steps));
         let mut net = Harness::new(host.expect("the options are sound"), subject.seed);
         let seen = Rc::<RefCell<BTreeMap<Node, Seen>>>::default();
@@ -99,7 +99,7 @@ impl<G: Game> Lockstep<G> {
     /// Connects a client.
     pub fn join(&mut self, options: ClientOptions<G>, link: Conditions) -> Node {
         let host = self.net.address(HOST);
-        let client = Client::new(self.game.clone(), Workers::new(1), Pace::Inline, host, options);
+        let client = Client::new(self.game.clone(), Workers::inline(), Pace::Inline, host, options);
         self.net.add(client.expect("the options are sound"), link)
     }
 

@@ -58,7 +58,7 @@ impl Viewing {
 
         let (host, options) = (net.address(net.nodes()[0]), ClientOptions::new("viewer").stream());
         let client =
-            Client::new(subject.game.clone(), Workers::new(1), Pace::Inline, host, options);
+            Client::new(subject.game.clone(), Workers::inline(), Pace::Inline, host, options);
         let node = net.add(client.expect("the options are sound"), link);
         net.run_for(Duration::from_millis(1));
         net.control(node, Control::Look(Focus::new(planet, camera)));

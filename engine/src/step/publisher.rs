@@ -20,8 +20,10 @@ impl<G: Game> Publisher<G> {
 
     pub(super) fn publish(&mut self, frame: &Frame<G>) {
         // Keep one unreferenced snapshot for reuse. The others are dropped, which releases their
-        // columns.
-        let mut free = self.earlier.extract_if(.., |it| Arc::get_mut(it).is_some()).last();
+        // columns. Reading the count is much cheaper than `Arc::get_mut`, which locks it.
+        let is_free =
+            |it: &mut Snapshot<G>| Arc::strong_count(it) == 1 && Arc::get_mut(it).is_some();
+        let mut free = self.earlier.extract_if(.., is_free).last();
         if let Some(latest) = Arc::get_mut(&mut self.latest) {
             return latest.copy_from(frame);
         }

@@ -14,7 +14,8 @@ use crate::{HostRng, spare};
 /// The threads that run steps. Planners never use them. Clones share the threads.
 #[derive(Clone, Debug)]
 pub struct Workers {
-    pool: Arc<rayon::ThreadPool>,
+    /// With no pool, all work runs on the calling thread.
+    pool: Option<Arc<rayon::ThreadPool>>,
     kernels: Kernels,
     /// The seed of the next shuffle.
     shuffle: Option<Arc<AtomicU64>>,
@@ -35,7 +36,13 @@ impl Workers {
             .thread_name(|index| format!("sim-worker-{index}"))
             .build()
             .expect("the system starts the worker threads");
-        Self { pool: Arc::new(pool), kernels: Kernels::default(), shuffle: None, profile: None }
+        Self { pool: Some(Arc::new(pool)), ..Self::inline() }
+    }
+
+    /// Starts no threads, and runs each task in order on the thread that calls the step. This suits
+    /// a test with many small simulations, in which switching threads costs more than stepping.
+    pub fn inline() -> Self {
+        Self { pool: None, kernels: Kernels::default(), shuffle: None, profile: None }
     }
 
     /// Starts parallel tasks in a random order and delays some, to flush out any dependence on
@@ -75,7 +82,7 @@ impl Workers {
 
     /// How many threads there are.
     pub fn threads(&self) -> usize {
-        self.pool.current_num_threads()
+        self.pool.as_ref().map_or(1, |pool| pool.current_num_threads())
     }
 
     /// The time spent in each phase so far, summed over its tasks, in order of first use.
@@ -86,7 +93,10 @@ impl Workers {
     /// Runs `work` on one of the pool's threads. Steps run inside it avoid a switch between
     /// threads, which is most of the cost of a very small step.
     pub fn install<R: Send>(&self, work: impl FnOnce() -> R + Send) -> R {
-        self.pool.install(work)
+        match &self.pool {
+            Some(pool) => pool.install(work),
+            None => work(),
+        }
     }
 
     /// Runs `work` on every item in parallel, between two steps, and returns the results in order.
@@ -136,6 +146,9 @@ impl Workers {
     /// This function is deliberately not generic. A copy of rayon's code for each caller would be a
     /// third of a game's compiled code.
     fn for_each(&self, count: usize, work: &(dyn Fn(usize) + Sync)) {
+        if self.pool.is_none() {
+            return (0..count).for_each(work);
+        }
         let Some(seed) = &self.shuffle else {
             // Tasks vary in size, so they are split into small batches that idle threads can steal.
             let share = count.div_ceil(SHARES_PER_THREAD * self.threads());

@@ -133,7 +133,7 @@ fn any_one_damaged_byte_gives_an_error_or_a_match_that_starts() {
 fn damage_each_byte_of(text: &str) {
     let mut loaded = 0;
     for place in 0..text.len() {
-        for byte in [*b"9\"", *b"-[", *b"\n\xc3"][place % 3] {
+        for byte in *b"9-\n\"[\xc3" {
             let mut bytes = text.as_bytes().to_vec();
             bytes[place] = byte;
             match parse(bytes) {

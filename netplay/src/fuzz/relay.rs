@@ -69,7 +69,7 @@ impl<G: Game> Staff<G> for NoPlanners {
 
 impl<G: Game> Relay<G> {
     pub(super) fn new(game: G, start: Frame<G>, target: Side) -> Self {
-        let authority = Authority::new(game.clone(), start.into(), Workers::new(1), Pace::Inline);
+        let authority = Authority::new(game.clone(), start.into(), Workers::inline(), Pace::Inline);
         let host = Host::new(authority, HostOptions::new()).expect("the options are sound");
         Self {
             now: Duration::ZERO,
@@ -245,7 +245,7 @@ impl<G: Game> Relay<G> {
 fn new_client<G: Game>(game: G, now: Duration) -> End<G> {
     let fault = FAULT.parse().expect("the fault is well formed");
     let options = ClientOptions::new(CLIENT).staff(NoPlanners).corrupt(fault);
-    let client = Client::new(game, Workers::new(1), Pace::Inline, Vec::new(), options);
+    let client = Client::new(game, Workers::inline(), Pace::Inline, Vec::new(), options);
     End { peer: Box::new(client.expect("the name is sound")), started_at: now, link: None }
 }
 

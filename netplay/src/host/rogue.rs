@@ -43,7 +43,7 @@ impl<G: Game> Rogue<G> {
     /// open.
     pub(crate) fn new(game: G, start: Frame<G>, options: HostOptions<G>) -> Self {
         let net = LocalPeer::new(&game, ClientOptions::new("Rogue").profile).net;
-        let authority = Authority::new(game, start.into(), Workers::new(1), Pace::Inline);
+        let authority = Authority::new(game, start.into(), Workers::inline(), Pace::Inline);
         let mut host = Host::new(authority, options).expect("the options are sound");
         let now = Duration::ZERO;
         host.handle_input(now, Input::Connected(INCOMING, contact()));

@@ -185,7 +185,7 @@ fn a_kicked_player_can_come_back_and_a_banned_one_only_when_forgiven() {
     assert!(refusal(&net, node).contains("banned"));
 
     let same_key = join_in_turn(&mut net, bot("Fay").identity(identity(1)), lan());
-    let (workers, pace) = (phalanx_engine::Workers::new(1), phalanx_engine::Pace::Inline);
+    let (workers, pace) = (phalanx_engine::Workers::inline(), phalanx_engine::Pace::Inline);
     net.restart(node, Client::new(Orchard, workers, pace, net.address(HOST), bot("Fay")).unwrap());
     net.run_for(seconds(3));
     assert!([same_key, node].iter().all(|&it| refusal(&net, it).contains("you are banned")));

@@ -33,7 +33,7 @@ impl Staff<Orchard> for Crew {
 }
 
 pub(crate) fn authority(seats: u16) -> Authority<Orchard> {
-    phalanx_orchard::host(phalanx_orchard::start(seats, 7).into(), Workers::new(1), Pace::Inline)
+    phalanx_orchard::host(phalanx_orchard::start(seats, 7).into(), Workers::inline(), Pace::Inline)
 }
 
 pub(crate) fn host(seats: u16, options: HostOptions<Orchard>) -> Net {
@@ -45,7 +45,7 @@ pub(crate) fn seeded(seed: u64, seats: u16, options: HostOptions<Orchard>) -> Ne
 }
 
 pub(crate) fn host_of(save: Save<Orchard>, options: HostOptions<Orchard>) -> Host<Orchard> {
-    Host::new(phalanx_orchard::host(save, Workers::new(1), Pace::Inline), options).unwrap()
+    Host::new(phalanx_orchard::host(save, Workers::inline(), Pace::Inline), options).unwrap()
 }
 
 /// A player who can take over as host.
@@ -86,7 +86,7 @@ pub(crate) fn join_at(
     options: ClientOptions<Orchard>,
     link: Conditions,
 ) -> Node {
-    let client = Client::new(Orchard, Workers::new(1), Pace::Inline, net.address(host), options);
+    let client = Client::new(Orchard, Workers::inline(), Pace::Inline, net.address(host), options);
     net.add(client.unwrap(), link)
 }
 

@@ -71,7 +71,7 @@ impl Game for Doubles {
 /// The host and Ada against Bob and Cy, with two spectators.
 fn doubles() -> (Harness<Doubles>, [Node; 5]) {
     let start = Frame::create(&Doubles, &4, 7).unwrap();
-    let authority = Authority::new(Doubles, start.into(), Workers::new(1), Pace::Inline);
+    let authority = Authority::new(Doubles, start.into(), Workers::inline(), Pace::Inline);
     let host = Host::new(authority, HostOptions::new().player("Host").wait(5));
     let mut net = Harness::new(host.unwrap(), 1);
     let player = |name, seat| ClientOptions::new(name).seat(seat);
@@ -79,7 +79,7 @@ fn doubles() -> (Harness<Doubles>, [Node; 5]) {
     let all = [player("Ada", 1), player("Bob", 2), player("Cy", 3), fan("Eve"), fan("Fay")];
     let nodes = all.map(|options| {
         let client =
-            Client::new(Doubles, Workers::new(1), Pace::Inline, net.address(HOST), options);
+            Client::new(Doubles, Workers::inline(), Pace::Inline, net.address(HOST), options);
         net.add(client.unwrap(), lan())
     });
     net.run_for(seconds(1));
@@ -147,13 +147,13 @@ fn an_ally_commands_a_lent_seat_until_its_player_is_back() {
 #[test]
 fn a_defeated_player_can_neither_set_the_pace_nor_play_for_an_enemy() {
     let start = Frame::create(&Doubles, &6, 7).unwrap();
-    let authority = Authority::new(Doubles, start.into(), Workers::new(1), Pace::Inline);
+    let authority = Authority::new(Doubles, start.into(), Workers::inline(), Pace::Inline);
     let host = Host::new(authority, HostOptions::new().player("Host").wait(1));
     let mut net = Harness::new(host.unwrap(), 1);
     let call = |net: &mut Harness<Doubles>, name: &str, seat| {
         let options = ClientOptions::new(name).identity(identity(1)).seat(seat);
         let client =
-            Client::new(Doubles, Workers::new(1), Pace::Inline, net.address(HOST), options);
+            Client::new(Doubles, Workers::inline(), Pace::Inline, net.address(HOST), options);
         let node = net.add(client.unwrap(), lan());
         net.run_for(seconds(1));
         node

@@ -40,7 +40,7 @@ fn clocks_that_are_one_percent_apart_pile_up_nothing() {
     run_to(&mut net, HOST, 1);
     // Steps go on, and cost the test less.
     net.issue(HOST, GameCommand::Pause);
-    for _ in 0..60 {
+    for _ in 0..120 {
         net.run_for(seconds(10));
         for node in clients {
             let (lag, stats) = (lag(&net, node), net.stats(node));
@@ -48,7 +48,7 @@ fn clocks_that_are_one_percent_apart_pile_up_nothing() {
         }
     }
     for stats in clients.map(|node| net.stats(node)) {
-        assert!(stats.stalled_ms < 600 && stats.horizon_ms == 400, "{stats:?}");
+        assert!(stats.stalled_ms < 1200 && stats.horizon_ms == 400, "{stats:?}");
     }
     net.stop(HOST);
     net.finish();

@@ -10,7 +10,7 @@ use phalanx_engine::{Frame, Game, HashTree, HostRng, State, Workers};
 use phalanx_tests::Subject;
 
 /// How often each field is altered.
-const PICKS: usize = 3;
+const PICKS: usize = 6;
 static EXTRA_CELL: Schema = Schema::Signed(4);
 
 /// The names on the way to a value, without the keys and places between them.

@@ -7,7 +7,7 @@ use phalanx_engine::{HostRng, Workers};
 use phalanx_tests::Subject;
 use phalanx_tests::forgery::{Draft, Reach, samples, try_out};
 
-const CASES: u64 = 500;
+const CASES: u64 = 1000;
 
 #[test]
 fn an_altered_save_is_refused_or_plays_on() {

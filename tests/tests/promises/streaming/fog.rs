@@ -40,7 +40,7 @@ struct Audit {
 /// it against what the first seat may see.
 fn audit(host: HostOptions<SpaceWar>, client: ClientOptions<SpaceWar>) -> Audit {
     let subject = Subject::busy();
-    let authority = subject.host(subject.start(), Workers::new(1), Pace::Inline);
+    let authority = subject.host(subject.start(), Workers::inline(), Pace::Inline);
     let truths =
         Rc::new(RefCell::new(BTreeMap::from([(0, authority.simulation().snapshot().clone())])));
     let mut net = Harness::new(Host::new(authority, host.wait(1).steps(300)).unwrap(), 1);
@@ -57,7 +57,7 @@ fn audit(host: HostOptions<SpaceWar>, client: ClientOptions<SpaceWar>) -> Audit 
             .extend((node == HOST).then(|| wiretap.decode(output)).into_iter().flatten());
     });
     let client =
-        Client::new(subject.game, Workers::new(1), Pace::Inline, net.address(HOST), client);
+        Client::new(subject.game, Workers::inline(), Pace::Inline, net.address(HOST), client);
     let node = net.add(client.unwrap(), lossy());
     for turn in 0.. {
         let latest = truths.borrow().values().next_back().unwrap().clone();
@@ -168,7 +168,7 @@ fn two_galaxies_that_differ_only_under_fog_give_the_same_bytes() {
             ]"#
         );
         let subject = Subject::with_props(base_game(), &text, 100);
-        let mut host = subject.host(subject.start(), Workers::new(1), Pace::Inline);
+        let mut host = subject.host(subject.start(), Workers::inline(), Pace::Inline);
         let (mut encoder, mut viewer) = (ViewEncoder::default(), Viewer::seat(seat));
         Vec::from_iter((0..subject.steps).map(|step| {
             let frame = host.advance().unwrap().snapshot;

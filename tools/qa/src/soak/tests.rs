@@ -106,7 +106,7 @@ fn each_checker_fires_on_a_record_that_breaks_its_invariant() {
     plan.peers.iter_mut().for_each(|peer| (peer.faults, peer.plays) = (Vec::new(), true));
     plan.peers[1].faults.push(Fault { what: "basket", step: 300, recurs: false });
     plan.peers[1].partition = None;
-    let (workers, heartbeat) = (&Workers::new(1), &AtomicU64::new(0));
+    let (workers, heartbeat) = (&Workers::inline(), &AtomicU64::new(0));
     let setup =
         MatchSetup { target: &Arc::new(Growers), start: &scenario.start, workers, heartbeat };
     let Ok(sound) = setup.play(&plan, 1) else { panic!("the match stopped") };
@@ -171,7 +171,7 @@ fn a_host_that_hid_its_failure_after_a_split_would_fail_the_seed() {
     let kind = Kind::Split { with_host: Vec::new(), direction: Direction::Both };
     (plan.disruptions, plan.must_recover) =
         (vec![Disruption { time_ms: 5000..99_000, kind }], false);
-    let (workers, heartbeat) = (&Workers::new(1), &AtomicU64::new(0));
+    let (workers, heartbeat) = (&Workers::inline(), &AtomicU64::new(0));
     let setup =
         MatchSetup { target: &Arc::new(Growers), start: &scenario.start, workers, heartbeat };
     let Ok(mut records) = setup.play(&plan, 1) else { panic!("the match stopped") };
