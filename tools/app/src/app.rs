@@ -19,7 +19,8 @@ use crate::window::Window;
 pub type World<A> = <<A as App>::Game as Game>::World;
 /// A command of an app's game.
 pub type Command<A> = <<A as App>::Game as Game>::Command;
-/// Returns the new lines for a player at a terminal. It is called many times a second.
+/// A function that returns the new notification lines for a player at a terminal. It is called many
+/// times a second.
 pub type Notifier<G> = Box<dyn FnMut(&Status<G>) -> Vec<String>>;
 
 /// What the tools need to know about a game, beyond its rules.
@@ -114,7 +115,8 @@ pub trait App: Clone + Send + Sync + 'static {
         Err(Refusal::new("this game has no way to resign; /quit leaves the match"))
     }
 
-    /// Creates what tells the player in `seat` about the match, when they have no window.
+    /// Creates the function that produces notifications for the player in `seat`, when they have no
+    /// window.
     fn notifier(&self, _seat: u16) -> Option<Notifier<Self::Game>> {
         None
     }
@@ -145,8 +147,8 @@ pub trait App: Clone + Send + Sync + 'static {
         Vec::new()
     }
 
-    /// The values that the lobby offers for an option that takes a path. A leader may be a
-    /// stranger, so they choose by name, and can never give a path.
+    /// The values that the lobby offers for an option that takes a path. The lobby's leader may be
+    /// a stranger, so they choose a value by its name, and can never give a path.
     fn offered_paths(&self, _option: &str) -> Vec<OfferedPath> {
         Vec::new()
     }
@@ -156,7 +158,7 @@ pub trait App: Clone + Send + Sync + 'static {
         Ok(self.clone())
     }
 
-    /// The commands to run before a save continues, such as one that loads newer mods.
+    /// The commands to run before a save continues, such as one that updates its content.
     fn resume_commands(&self, _world: &World<Self>) -> Result<Vec<Command<Self>>, Error> {
         Ok(Vec::new())
     }
@@ -183,12 +185,14 @@ pub trait App: Clone + Send + Sync + 'static {
         Vec::new()
     }
 
-    /// Rules that share no cache with any others, with which a hunt rebuilds caches.
+    /// Returns a copy of the rules that shares no cache with any other copy. A hunt uses it to
+    /// check that rebuilding the caches changes nothing.
     fn fresh_game(&self) -> Self::Game {
         self.game()
     }
 
-    /// Says in a player's words what a path in the state leads to, for a hunt.
+    /// Describes, in a player's terms, the entity that a path in the state points to. A hunt prints
+    /// this with each difference.
     fn locate(_frame: &Frame<Self::Game>, _path: &repair::Path) -> Place {
         Place::default()
     }

@@ -1,4 +1,4 @@
-//! How a live match ended, as it is printed.
+//! Printing the result of a live match.
 
 use std::path::PathBuf;
 
@@ -9,7 +9,8 @@ use crate::summary::StateSummary;
 use phalanx_netplay::{Outcome, Stats};
 use serde_json::{Value, json};
 
-/// Prints how the match ended, as far as it got.
+/// Prints the summary of the last state of a live match, with its network statistics. It prints
+/// nothing if no match was loaded, or if the result has already been reported.
 pub fn print_ending<A: App>(app: &A, ended: &Ended<A::Game>, json: bool) -> Result<(), Error> {
     let Outcome { last, view, is_fogged, stats, failure, went_on_alone, .. } = &ended.outcome;
     let summary =
@@ -63,6 +64,7 @@ fn stats_text(stats: &Stats) -> String {
         stats.command_delay_ms.map(|ms| format!(", command delay {} ms (p99 {})", ms.p50, ms.p99));
     let delay = delay.unwrap_or_default();
     format!(
-        "desyncs {desyncs}, repairs {repairs}, stalled {stalled_ms} ms{delay}, bytes in {bytes_in}, out {bytes_out}"
+        "desyncs {desyncs}, repairs {repairs}, stalled {stalled_ms} ms{delay}, \
+         bytes in {bytes_in}, out {bytes_out}"
     )
 }

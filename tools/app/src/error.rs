@@ -11,19 +11,20 @@ use phalanx_text::LoadError;
 
 /// Why a command has failed. It holds the message for the user, and decides the exit status.
 #[derive(Clone, Debug, thiserror::Error)]
+#[non_exhaustive]
 pub enum Error {
-    /// Status 1: a desync left standing, a match that could not go on, or a fault that may pass,
-    /// such as a busy port or a full disk.
+    /// Exit status 1: an unrepaired desync, a match that could not continue, or a failure that may
+    /// be temporary, such as a busy port or a full disk.
     #[error("{0}")]
     Failed(String),
-    /// Status 2: bad usage or bad input.
+    /// Exit status 2: bad usage or bad input.
     #[error("{0}")]
     BadInput(String),
 }
 
 impl Error {
-    /// A fault that the system reported. It is bad input if the user must change a path, an address
-    /// or a permission. Anything else may pass, so a service manager should try again.
+    /// Classifies an I/O error. It is bad input if the user must change a path, an address or a
+    /// permission. Anything else may be temporary, so a service manager should try again.
     pub fn of_io(message: String, error: &io::Error) -> Self {
         match error.kind() {
             ErrorKind::NotFound
@@ -37,17 +38,20 @@ impl Error {
             | ErrorKind::InvalidData
             | ErrorKind::UnexpectedEof
             | ErrorKind::Unsupported
-            // The system never gives this kind. It marks a refusal of our own.
+            // The system never returns this kind, so it comes from one of this program's own
+            // checks.
             | ErrorKind::Other => Self::BadInput(message),
             _ => Self::Failed(message),
         }
     }
 
-    /// The same, with a message that names the file and the cause.
+    /// Classifies an I/O error as [`of_io`](Self::of_io) does, with a message that names the file
+    /// and the cause.
     pub fn of_file(path: &Path, error: &io::Error) -> Self {
         Self::of_io(format!("{}: {error}", path.display()), error)
     }
 
+    /// Returns the message for the user.
     pub fn into_message(self) -> String {
         let (Self::Failed(message) | Self::BadInput(message)) = self;
         message

@@ -9,11 +9,12 @@ use crate::server::AdminSocket;
 use crate::session::{Ended, Session};
 use crate::terminal;
 
-/// How often the main thread looks at a running match.
+/// How often the main thread polls a running match.
 const POLL_INTERVAL: Duration = Duration::from_millis(20);
 
-/// Waits for the end, with a progress bar if it is known which step that is. Meanwhile it obeys the
-/// consoles, and a player with a seat is told their notifications.
+/// Waits for the session to end, with a progress bar if the last step is known. Meanwhile it
+/// executes the lines from the console and the admin socket, and prints a seated player's
+/// notifications.
 pub(crate) fn follow<A: App>(
     app: &A,
     session: Session<A::Game>,
@@ -46,7 +47,7 @@ pub(crate) fn follow<A: App>(
             let (_, notify) = notifier.get_or_insert_with(|| (reader, app.notifier(seat)));
             notify.iter_mut().flat_map(|notify| notify(&status)).for_each(terminal::note);
         }
-        // What is typed while the host is still being called waits for the lobby.
+        // Lines that are typed while the client is still connecting wait until the lobby arrives.
         let has_lobby = status.is_solo || !status.lobby.settings.scenario.is_empty();
         if let Some(line) = console.as_ref().filter(|_| has_lobby).and_then(Console::next) {
             match execute(app, &session, &line, &status) {

@@ -5,8 +5,6 @@
 //! need, and its `main` is one call of [`main`]. `docs/engine.md` builds such a game step by step,
 //! and `examples/orchard` is one with a window.
 
-#![allow(missing_docs, reason = "temporary")]
-
 pub mod fog;
 pub mod launch;
 pub mod load;

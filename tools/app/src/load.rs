@@ -46,7 +46,7 @@ pub fn host_save<A: App>(
 ) -> Result<Authority<A::Game>, Error> {
     let mut authority = Authority::new(app.live_game(), save, workers, pace);
     app.planners().into_iter().for_each(|planner| authority.add_planner(planner));
-    // There may be nobody to resume a save that was paused.
+    // A paused save is resumed, because there may be no player to do that.
     if authority.simulation().snapshot().is_paused() {
         authority.issue_at_once(GameCommand::Resume)?;
     }
@@ -102,7 +102,7 @@ pub fn is_save(app: &impl App, source: &Path) -> bool {
     FileKind::of(source) == Some(FileKind::Save) && built_in_name(app, source).is_none()
 }
 
-/// Refuses a step limit that has passed, and a fault that would never be planted.
+/// Fails if the match is already past `--steps`, or if a `--corrupt` would never take effect.
 pub(crate) fn check_steps(now: u64, last: u64, corruptions: &[Corruption]) -> Result<(), Error> {
     if last < now {
         return Err(Error::BadInput(format!(

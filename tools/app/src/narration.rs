@@ -1,4 +1,4 @@
-//! The lobby and the network's events, in words.
+//! Text that describes the lobby and the network's events to a player.
 
 use std::fmt::Display;
 
@@ -8,27 +8,28 @@ use phalanx_netplay::{Condition, Event, LinkStats, Lobby, Member, Stage, Stats};
 use crate::app::App;
 use crate::program;
 
-/// Game time, in whole seconds.
+/// Converts a tick to whole seconds of game time.
 pub fn seconds<G: Game>(tick: u64) -> u64 {
     tick / u64::from(G::STEPS_PER_SECOND)
 }
 
-/// Game time, as minutes and seconds.
+/// Formats a time as minutes and seconds, such as `1:05`.
 pub fn clock(seconds: u64) -> String {
     format!("{}:{:02}", seconds / 60, seconds % 60)
 }
 
-/// Puts the game's clock before a line.
-pub fn dated<G: Game>(tick: u64, line: impl Display) -> String {
+/// Prefixes a line with the game time at `tick`.
+pub fn with_clock<G: Game>(tick: u64, line: impl Display) -> String {
     format!("{}  {line}", clock(seconds::<G>(tick)))
 }
 
-/// Tells a player why a command of theirs did nothing.
+/// Returns the line that tells a player why their command was refused.
 pub(crate) fn refusal<G: Game>(tick: u64, reason: &Refusal) -> String {
-    dated::<G>(tick, format_args!("your command was refused: {reason}"))
+    with_clock::<G>(tick, format_args!("your command was refused: {reason}"))
 }
 
-/// What to tell a player about an event, given the lobby and the step before it.
+/// Returns the text to show for an event, if any. `before` and `latest` are the lobby and the state
+/// from before the event.
 pub(crate) fn event<A: App>(
     event: &Event<A::Game>,
     before: &Lobby,
@@ -63,8 +64,8 @@ pub(crate) fn event<A: App>(
                     .map(|it| format!("{} goes on {}", it.name, role(&it.seat))),
             )?
         }
-        Event::Stepped(stepped) => pace(&stepped.turn, &stepped.snapshot)?,
-        Event::PartialTurn(turn) => pace(turn, latest?)?,
+        Event::Stepped(stepped) => pace_changes(&stepped.turn, &stepped.snapshot)?,
+        Event::PartialTurn(turn) => pace_changes(turn, latest?)?,
         Event::Streaming { name, reason, .. } => {
             format!("the match is streamed to {name} from now on: {reason}")
         }
@@ -89,7 +90,7 @@ pub(crate) fn event<A: App>(
         Event::Left { name, fault: None, .. } => format!("{name} leaves"),
         Event::Left { name, fault: Some(fault), .. } => format!("{name} is gone: {fault}"),
         Event::Watchdog { name, condition, .. } => match condition {
-            Condition::Slow => format!("{name} is not files up"),
+            Condition::Slow => format!("{name} is not keeping up"),
             Condition::Silent => format!("{name} has gone silent"),
             Condition::Away => format!("{name} has dropped out; their place is kept"),
             _ => format!("{name} is back in step"),
@@ -97,7 +98,9 @@ pub(crate) fn event<A: App>(
         Event::Chat { name, text, to_team, .. } => {
             format!("<{name}>{} {text}", if *to_team { " (team)" } else { "" })
         }
-        Event::Reconnecting => "the host is not answering; looking for it, or for a successor".into(),
+        Event::Reconnecting => {
+            "the host is not answering; looking for it, or for a successor".into()
+        }
         Event::NoHostFound => {
             "there is still no host, and the search goes on. At a console, /quit gives up; unless \
              you stream, /save keeps the match, and /alone hosts it from here"
@@ -110,8 +113,8 @@ pub(crate) fn event<A: App>(
         }
         Event::NewHost { name, .. } => format!("{name} is the host now"),
         Event::Isolation { is_isolated: true, is_local: true, .. } => {
-            "this host is alone: it has lost enough players for them to have gone on without it. It \
-             looks for them, and until they are back it has no result of the shared match. At a \
+            "this host is alone: it has lost enough players for them to have gone on without it. \
+             It looks for them, and until they are back it has no result of the shared match. At a \
              console, /alone goes on as a match of its own"
                 .into()
         }
@@ -131,7 +134,7 @@ pub(crate) fn event<A: App>(
             "desync: the host's own state was wrong from step {step}; it has re-simulated and \
              repaired itself"
         ),
-        // A host's repair of itself is told as above.
+        // `HostRepaired` has already described a host's repair of its own state.
         Event::Repaired { bytes: 0, .. } => return None,
         Event::Desync { name, step, expected, actual, .. } => {
             format!("desync: on step {step}, {name} has checksum {actual} and the host {expected}")
@@ -140,8 +143,10 @@ pub(crate) fn event<A: App>(
             format!("{name} is repaired: step {step} is patched, for {bytes} bytes")
         }
         Event::KeepsDiverging { name, field, .. } => format!(
-            "{name} keeps diverging{}, so fewer repairs will be made or shown; {} on a report can say why",
-            field.as_ref().map(|field| format!(" at {field}")).unwrap_or_default(), program::command("hunt")
+            "{name} keeps diverging{}, so fewer repairs will be made or shown; \
+             {} on a report can say why",
+            field.as_ref().map(|field| format!(" at {field}")).unwrap_or_default(),
+            program::command("hunt")
         ),
         Event::Agreed { name, step, .. } => {
             format!("{name} agrees with the host again from step {step}")
@@ -152,8 +157,8 @@ pub(crate) fn event<A: App>(
     })
 }
 
-/// Whether an operator should hear of it.
-pub(crate) fn is_trouble<G: Game>(event: &Event<G>) -> bool {
+/// Whether an event is logged as a warning.
+pub(crate) fn is_warning<G: Game>(event: &Event<G>) -> bool {
     match event {
         Event::Watchdog { condition, .. } => *condition != Condition::Fine,
         Event::Left { fault, .. } => fault.is_some(),
@@ -165,8 +170,8 @@ pub(crate) fn is_trouble<G: Game>(event: &Event<G>) -> bool {
     }
 }
 
-/// What has been done to the pace in a turn.
-fn pace<G: Game>(turn: &Turn, frame: &Frame<G>) -> Option<String> {
+/// Describes the pauses, resumptions and speed changes in a turn.
+fn pace_changes<G: Game>(turn: &Turn, frame: &Frame<G>) -> Option<String> {
     lines(turn.commands.iter().filter_map(|stamped| {
         let name = match stamped.issuer {
             Issuer::Player(id) => &frame.players().get(&id)?.name,
@@ -187,7 +192,7 @@ fn lines(all: impl Iterator<Item = String>) -> Option<String> {
     all.reduce(|text, line| format!("{text}\n{line}"))
 }
 
-/// How a peer's link to its host is doing, and on a host, each member's.
+/// Describes a peer's connection to its host. On a host, it also describes each member's.
 pub(crate) fn link(stats: &Stats) -> String {
     let Stats { round_trip_ms, buffer_ms, horizon_ms, stalled_ms, reconnects, .. } = stats;
     let members = stats.links.iter().map(|LinkStats { name, round_trip_ms, behind_ms, .. }| {
@@ -200,7 +205,7 @@ pub(crate) fn link(stats: &Stats) -> String {
     )
 }
 
-/// The settings, and then a line for each seat and one for the spectators.
+/// Describes a lobby: its settings, a line for each seat, and a line for the spectators.
 pub(crate) fn lobby(lobby: &Lobby) -> String {
     let options = lobby.settings.options.iter().map(|(key, value)| format!(", {key} {value}"));
     let mut text = format!("{}{}", lobby.settings.scenario, options.collect::<String>());
@@ -243,7 +248,7 @@ fn person(member: &Member, lobby: &Lobby) -> String {
         + &notes.into_iter().flatten().map(|note| format!(" [{note}]")).collect::<String>()
 }
 
-/// What is wrong with a member, if anything is.
+/// Returns a word for a member's condition, or `None` if the member is fine.
 pub fn condition(condition: Condition) -> Option<&'static str> {
     match condition {
         Condition::Loading => Some("loading"),

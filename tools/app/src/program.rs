@@ -8,22 +8,23 @@ pub(crate) fn set_name(name: &'static str) {
     NAME.get_or_init(|| name);
 }
 
-/// Tests and tools that never call `main` get the engine's name.
+/// Returns the program's name. In tests and tools that never call `main`, it is the engine's.
 pub(crate) fn name() -> &'static str {
     NAME.get().copied().unwrap_or("phalanx")
 }
 
-/// The name with only letters, digits and underscores, as variables and metrics need it.
+/// Returns the name with only letters, digits and underscores, for variables and metrics.
 pub(crate) fn identifier() -> String {
     name().replace(|it: char| !it.is_ascii_alphanumeric(), "_")
 }
 
-/// The program's environment variable with this suffix, such as `PHALANX_HOME`.
+/// Returns the name of the program's environment variable with this suffix. For example, `HOME`
+/// gives `ORCHARD_HOME` in a program called `orchard`.
 pub(crate) fn variable(suffix: &str) -> String {
     format!("{}_{suffix}", identifier().to_uppercase())
 }
 
-/// A subcommand as a message quotes it.
+/// Returns the program's name and a subcommand in backquotes, for a message.
 pub(crate) fn command(subcommand: &str) -> String {
     format!("`{} {subcommand}`", name())
 }

@@ -16,7 +16,7 @@ pub struct Resignation {
 }
 
 impl Resignation {
-    /// Fails if the local player has nothing to resign.
+    /// Works out what the local player would resign. Fails if they have nothing to resign.
     pub fn of<A: App>(app: &A, status: &Status<A::Game>) -> Result<Self, Error> {
         let refuse = |why: &str| Error::BadInput(why.into());
         let world =
@@ -42,7 +42,7 @@ impl Resignation {
         Ok(Self { factions, sharers, commands })
     }
 
-    /// Sends it to the host.
+    /// Sends the resignation to the host.
     pub fn issue<G: Game>(self, session: &Session<G>) -> Result<(), Error> {
         self.commands.into_iter().try_for_each(|command| session.issue(command))
     }

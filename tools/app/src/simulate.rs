@@ -10,24 +10,27 @@ use serde::Serialize;
 use crate::error::Error;
 use crate::terminal;
 
+/// How long the steps and the planners of a run took.
 #[derive(Default)]
 pub struct Timings {
-    /// With the checksum and the published snapshot, and without planners.
+    /// The times of the steps. They include the checksum and the snapshot, but not the planners.
     pub(crate) steps: StepTimes,
     /// What all threads together spent on the steps.
     pub(crate) cpu: Duration,
     pub(crate) planning: Duration,
 }
 
-/// Steps as fast as it can, to step `last`, a victory or Ctrl-C. Each step that `observe` is
-/// shown lists the commands that were not admitted to it as well as those that failed in it.
+/// Runs a match as fast as possible, until step `last`, a victory or Ctrl-C. `observe` is called
+/// after each step. The step's `rejected` list holds both the commands that were not admitted and
+/// those that failed.
 pub fn simulate<G: Game>(
     authority: &mut Authority<G>,
     last: u64,
     observe: impl FnMut(&Stepped<G>) + Send,
 ) -> Result<Timings, StepError> {
     terminal::catch_interrupts();
-    // To hand each step to a worker would add a tenth to a small one.
+    // The whole loop runs on a worker, because handing over each step would add a tenth to the time
+    // of a small one.
     let workers = authority.simulation().workers().clone();
     workers.install(|| step_until(authority, last, observe))
 }
@@ -66,6 +69,7 @@ fn step_until<G: Game>(
     Ok(timings)
 }
 
+/// Fails if the user has interrupted the run, for example with Ctrl-C.
 pub fn check_not_interrupted() -> Result<(), Error> {
     if terminal::is_interrupted() {
         return Err(Error::Failed("interrupted before the last step".into()));
@@ -77,7 +81,7 @@ pub fn check_not_interrupted() -> Result<(), Error> {
 #[derive(Default)]
 pub(crate) struct StepTimes {
     pub(crate) total: Duration,
-    /// How many steps took each time, in microseconds cut to three digits.
+    /// How many steps took each time. The times are microseconds, rounded up to three digits.
     counts: BTreeMap<u64, u64>,
 }
 
@@ -112,7 +116,7 @@ impl StepTimes {
     }
 }
 
-/// To the microsecond.
+/// Converts a time to milliseconds, with three decimal places.
 pub(crate) fn milliseconds(time: Duration) -> f64 {
     time.as_micros() as f64 / 1000.0
 }
@@ -122,7 +126,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn the_tail_leaves_out_one_step_in_a_hundred() {
+    fn p99_leaves_out_the_slowest_step_in_a_hundred() {
         let mut times = StepTimes::default();
         (1..=200).for_each(|ms| times.add(Duration::from_millis(ms)));
         assert_eq!((times.ms().mean, times.ms().p99), (100.5, 198.0));

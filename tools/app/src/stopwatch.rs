@@ -1,4 +1,4 @@
-//! What each phase of the step has lately taken.
+//! Measuring the recent time of each phase of the step.
 
 use std::time::{Duration, Instant};
 
@@ -6,6 +6,7 @@ use phalanx_engine::Workers;
 
 const PERIOD: Duration = Duration::from_secs(1);
 
+/// Averages the time of each phase of the step over about a second.
 pub struct Stopwatch {
     workers: Workers,
     /// When the totals were last read, what they were, and how many steps have run since.
@@ -15,12 +16,13 @@ pub struct Stopwatch {
 }
 
 impl Stopwatch {
-    /// It finds no phases unless the workers are profiled.
+    /// Creates a stopwatch. It reports no phases unless the workers are profiled.
     pub fn new(workers: Workers) -> Self {
         Self { totals: workers.phases(), workers, read_at: Instant::now(), steps: 0 }
     }
 
-    /// About once a second, it returns the mean of each phase since it last did.
+    /// Counts one step. About once a second, it returns each phase's mean time since the last
+    /// result.
     pub fn note_step(&mut self) -> Option<Vec<(&'static str, Duration)>> {
         self.steps += 1;
         if self.read_at.elapsed() < PERIOD {

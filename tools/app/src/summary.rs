@@ -1,4 +1,4 @@
-//! Printing how a match stands, as text or as JSON.
+//! Printing a summary of a match's state, as text or as JSON.
 
 use phalanx_engine::{Checksum, Frame, Game};
 use serde_json::{Value, json};
@@ -11,14 +11,14 @@ use crate::{narration, terminal};
 pub(crate) struct StateSummary {
     step: u64,
     seconds: u64,
-    /// A streamed view has none.
+    /// The state's checksum. A streamed view has none.
     checksum: Option<Checksum>,
     winner: Option<String>,
     game: Summary,
 }
 
 impl StateSummary {
-    /// Without a checksum, `frame` is taken for a streamed view.
+    /// Summarises a state. Without a checksum, `frame` is treated as a streamed view.
     pub(crate) fn of<A: App>(app: &A, frame: &Frame<A::Game>, checksum: Option<Checksum>) -> Self {
         let game = app.summary(frame.world(), checksum.is_none());
         Self {

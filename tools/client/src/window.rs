@@ -150,6 +150,6 @@ mod tests {
             App::with_settings_at(settings, SpaceWarApp::default(), start, Speaker::default());
         eframe::App::on_exit(&mut Window { app: &mut app, next_frame: Instant::now() }, None);
         assert!(path.exists());
-        assert!(app.close().unwrap().verdict().is_ok());
+        assert!(app.close().unwrap().result().is_ok());
     }
 }

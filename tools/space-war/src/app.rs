@@ -69,9 +69,9 @@ impl SpaceWarApp {
         self.scenarios().into_iter().map(PathBuf::from).chain(scenarios::installed()).collect()
     }
 
-    /// `packs`, with the built-in mods, and with the installed mods that any of them needs.
+    /// Returns `packs`, the built-in mods, and the installed mods that any of those depends on.
     pub fn with_dependencies(&self, packs: Vec<Pack>) -> Result<Vec<Pack>, Error> {
-        mods::completed(packs, &self.built_in)
+        mods::with_dependencies(packs, &self.built_in)
     }
 
     /// Loads a scenario or a save, and returns its preview and a sentence about it.
@@ -97,8 +97,8 @@ impl SpaceWarApp {
     }
 }
 
-/// These only call `phalanx_app`. Since they are not generic, its code is compiled for the space war
-/// once, in this crate, and not again in each crate that starts a match.
+/// These only call `phalanx_app`. Since they are not generic, its code is compiled for the space
+/// war once, in this crate, and not again in each crate that starts a match.
 impl SpaceWarApp {
     /// Runs the command line of this process.
     pub fn main(self) -> ExitCode {
@@ -219,7 +219,8 @@ impl App for SpaceWarApp {
     }
 
     fn remarks(&self, frame: &Frame<SpaceWar>, seat: u16) -> Vec<u8> {
-        // A bug in a mod's notifications loses those, as it does in lockstep, and not the match.
+        // If a mod's notifications panic, only the notifications are lost and the match continues,
+        // as in lockstep.
         let write = || Briefing::for_seat(&self.game, frame, seat).to_bytes();
         catch_unwind(AssertUnwindSafe(write)).unwrap_or_default()
     }
@@ -261,7 +262,7 @@ impl App for SpaceWarApp {
     fn resume_commands(&self, world: &World) -> Result<Vec<Command>, Error> {
         let reload = Loader::new(&self.game).packs(&self.given).reload(world)?;
         if reload.is_some() {
-            terminal::note("the save moves to the versions of its mods that were given");
+            terminal::note("the save now uses the given versions of its mods");
         }
         Ok(reload.into_iter().map(Command::Reload).collect())
     }

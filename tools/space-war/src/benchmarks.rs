@@ -14,12 +14,14 @@ struct Case {
     keys: Keys,
 }
 
-/// How keys, and so rows, are dealt to the ships.
+/// How keys, and therefore table rows, are assigned to the ships.
 #[derive(Clone, Copy, PartialEq)]
 enum Keys {
+    /// In the order of the fleets in the scenario.
     InBlocks,
     /// At random within each side.
     Scattered,
+    /// At random across both sides.
     Mingled,
 }
 
@@ -33,8 +35,8 @@ const CASES: [Case; 8] = [
     Case { range: 100_000, ..case("artillery", "all ships in range of all", || tiles(10)) },
     case("islands", "10,000 planets of 10 ships", islands),
     case("exodus", "one fleet through one wormhole", exodus),
-    Case { keys: Keys::Scattered, ..case("scattered", "keys in no order of place", || tiles(10)) },
-    Case { keys: Keys::Mingled, ..case("mingled", "nor in any order of side", || tiles(10)) },
+    Case { keys: Keys::Scattered, ..case("scattered", "keys shuffled in each side", || tiles(10)) },
+    Case { keys: Keys::Mingled, ..case("mingled", "keys shuffled across sides", || tiles(10)) },
     case("tiles", "clash 50 times on one planet", || tiles(50)),
 ];
 
@@ -47,7 +49,8 @@ pub(crate) fn all(game: &SpaceWar) -> Vec<Benchmark<SpaceWar>> {
 }
 
 impl Case {
-    /// Where there is a wormhole, the ships are sent through it.
+    /// Creates the first state. If a planet has a wormhole, it also returns an order that sends the
+    /// planet's ships through it.
     fn start(&self, game: &SpaceWar) -> Result<(Frame<SpaceWar>, Vec<Command>), Error> {
         let factions = (0..self.factions).map(|it| format!("{{ name = '{it}', kind = 'player' }}"));
         let text = format!(
@@ -81,7 +84,7 @@ impl Case {
     }
 }
 
-/// Makes each ship of `world` a block of its own, and shuffles those.
+/// Replaces each fleet of `setup` by single ships at their positions in `world`, and shuffles them.
 fn scatter(setup: &mut Setup, world: &World, keys: Keys) {
     for (planet, made) in setup.planets.iter_mut().zip(world.planets()) {
         let blocks =
@@ -108,7 +111,8 @@ fn fleet(faction: i32, count: u32, (x, y): (i32, i32), rest: &str) -> String {
     )
 }
 
-/// Two blocks that advance on each other, each from `apart` to one side of a point.
+/// Returns the TOML for two fleets that advance on each other. They start at the distance `apart`
+/// to the left and the right of a point.
 fn battle(count: u32, abreast: u32, (x, y): (i32, i32), apart: i32) -> String {
     String::from_iter([(0, -apart), (1, apart)].map(|(faction, offset)| {
         let rest = format!("abreast = {abreast}\nspacing = 32\nadvance = [{}, 0]", -2 * offset);

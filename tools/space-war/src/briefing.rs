@@ -1,5 +1,5 @@
-//! What a player is told that does not show on the map. A machine in lockstep works it out, and one
-//! that streams is sent it.
+//! A player's notifications and alert level. A lockstep peer computes them from its state, and a
+//! streaming peer gets them from the host.
 
 use std::sync::Arc;
 
@@ -14,11 +14,12 @@ use crate::Status;
 const MAX_NOTIFICATIONS: usize = 48;
 const MAX_CHARS: usize = 400;
 
-/// What the host tells a streaming player.
+/// The notifications and the alert level that the host sends to a streaming player.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Briefing {
+    /// The notifications that currently apply to the player.
     pub notifications: Arc<Vec<Notification>>,
-    /// See [`alert_level`].
+    /// The player's [`alert_level`].
     pub alert: Option<u32>,
 }
 
@@ -37,15 +38,16 @@ struct Note {
     due: Option<u64>,
 }
 
-/// The highest of the dominions that are hostile to `viewer`, or with none, of all.
+/// Returns the highest alert level of the dominions that are hostile to `viewer`. With no viewer,
+/// every dominion counts.
 pub fn alert_level(world: &World, viewer: Option<FactionKey>) -> Option<u32> {
     let foes =
         world.factions().filter(|it| viewer.is_none_or(|own| world.are_hostile(own, it.key())));
-    foes.filter_map(|it| it.data::<Dominion>()).map(|reign| reign.alert).max()
+    foes.filter_map(|it| it.data::<Dominion>()).map(|dominion| dominion.alert).max()
 }
 
 impl Briefing {
-    /// What the host has last sent, if this machine streams.
+    /// Returns the latest briefing from the host, if this peer is streaming.
     pub fn of(status: &Status) -> Option<Self> {
         status.remarks.as_deref().map(Self::read)
     }
@@ -56,22 +58,22 @@ impl Briefing {
         Self { notifications, alert: alert_level(frame.world(), Some(reader.key())) }
     }
 
-    /// Encodes it as the host sends it.
+    /// Encodes the briefing as the host sends it.
     pub fn to_bytes(&self) -> Vec<u8> {
         let all = self.notifications.iter().take(MAX_NOTIFICATIONS).cloned();
         let notes = all.map(|Notification { topic, subject, text, planet, due, .. }| {
-            let [topic, subject, text] = [topic, subject, text].map(tidy);
+            let [topic, subject, text] = [topic, subject, text].map(sanitize);
             Note { topic, subject, text, planet, due }
         });
         Sent { notes: notes.collect(), alert: self.alert }.to_bytes()
     }
 
-    /// Bytes that make no sense say nothing.
+    /// Decodes a briefing. Invalid bytes give an empty one.
     fn read(bytes: &[u8]) -> Self {
         let Sent { notes, alert } = Sent::from_bytes(bytes).unwrap_or_default();
         let all = notes.into_iter().take(MAX_NOTIFICATIONS).map(|it| {
             let mut notification =
-                Notification::new(tidy(it.topic), tidy(it.subject), tidy(it.text));
+                Notification::new(sanitize(it.topic), sanitize(it.subject), sanitize(it.text));
             (notification.planet, notification.due) = (it.planet, it.due);
             notification
         });
@@ -79,7 +81,7 @@ impl Briefing {
     }
 }
 
-fn tidy(text: String) -> String {
+fn sanitize(text: String) -> String {
     text.chars().map(|it| if it.is_control() { ' ' } else { it }).take(MAX_CHARS).collect()
 }
 
@@ -100,10 +102,10 @@ mod tests {
         let reader = frame.world().seats().next().unwrap().key();
 
         let bytes = Briefing::for_seat(&game, &frame, 0).to_bytes();
-        let told = Briefing::read(&bytes);
-        assert_eq!(*told.notifications, notifications(&game, &frame, reader));
-        assert_eq!(told.alert, alert_level(frame.world(), Some(reader)));
-        assert!(told.alert.is_some() && !told.notifications.is_empty(), "{told:?}");
+        let received = Briefing::read(&bytes);
+        assert_eq!(*received.notifications, notifications(&game, &frame, reader));
+        assert_eq!(received.alert, alert_level(frame.world(), Some(reader)));
+        assert!(received.alert.is_some() && !received.notifications.is_empty(), "{received:?}");
         assert_eq!(Briefing::read(&bytes[1..]), Briefing::default());
     }
 }

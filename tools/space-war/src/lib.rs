@@ -3,8 +3,6 @@
 //!
 //! The window and the `phalanx` binary both build on this crate. Its API may change in any release.
 
-#![allow(missing_docs, reason = "temporary")]
-
 pub mod mods;
 pub mod narration;
 pub mod options;
@@ -30,7 +28,7 @@ pub use scenarios::scenario_folder;
 
 /// A live match of the space war.
 pub type Session = phalanx_app::Session<SpaceWar>;
-/// How a [`Session`] stands.
+/// The current state of a [`Session`].
 pub type Status = phalanx_app::Status<SpaceWar>;
-/// How a [`Session`] has ended.
+/// The result of a [`Session`].
 pub type Ended = phalanx_app::Ended<SpaceWar>;

@@ -1,17 +1,17 @@
-//! A live match, told in lines of text.
+//! Text that describes the battles and conquests of a live match.
 
-use phalanx_app::narration::dated;
+use phalanx_app::narration::with_clock;
 use phalanx_engine::Snapshot;
 use phalanx_sim::{FactionKey, PlanetView, SpaceWar};
 
-/// Tells of the war, by comparing published steps.
+/// Describes what happens in a match, by comparing its snapshots.
 #[derive(Default)]
-pub(crate) struct Chronicle {
+pub(crate) struct Narrator {
     last: Option<Snapshot<SpaceWar>>,
 }
 
-impl Chronicle {
-    /// What has happened since the last step that it was shown.
+impl Narrator {
+    /// Returns a line for each thing that has happened since the previous call.
     pub(crate) fn news(&mut self, now: &Snapshot<SpaceWar>) -> Vec<String> {
         let Some(before) = self.last.replace(now.clone()) else { return Vec::new() };
         let world = now.world();
@@ -42,11 +42,11 @@ impl Chronicle {
                 },
             }
         });
-        news.map(|line| dated::<SpaceWar>(now.tick(), line)).collect()
+        news.map(|line| with_clock::<SpaceWar>(now.tick(), line)).collect()
     }
 }
 
-/// A scout that passes by is no battle.
+/// Whether every side at the planet faces armed enemies. A passing scout does not make a battle.
 fn is_contested(planet: PlanetView<'_>) -> bool {
     planet.strengths().next().is_some()
         && planet.strengths().all(|entry| planet.armed_threat_to(entry.faction) > 0)

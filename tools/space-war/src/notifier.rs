@@ -1,4 +1,4 @@
-//! Telling a seated player their notifications, each once.
+//! Printing each of a seated player's notifications once.
 
 use std::collections::BTreeMap;
 
@@ -9,58 +9,60 @@ use phalanx_sim::{Notification, SpaceWar, TICKS_PER_SECOND};
 
 use crate::{Briefing, Status};
 
-/// News that comes back within this long of when it last held is the same news.
-const FLICKER_TICKS: u64 = 30 * TICKS_PER_SECOND as u64;
+/// A notification is not printed again if it comes back within this many ticks.
+const REPEAT_AFTER_TICKS: u64 = 30 * TICKS_PER_SECOND as u64;
 
 pub(crate) struct Notifier {
-    lookout: Lookout<SpaceWar, Bulletin>,
-    told: Told,
+    lookout: Lookout<SpaceWar, TickNotifications>,
+    seen: Seen,
 }
 
-/// All the notifications that hold on one tick.
-struct Bulletin {
+/// All the notifications that apply on one tick.
+struct TickNotifications {
     tick: u64,
     notifications: Vec<Notification>,
 }
 
 impl Notifier {
     pub(crate) fn new(game: SpaceWar, seat: u16) -> Self {
-        let look = move |frame: &Frame<SpaceWar>| {
+        let compute = move |frame: &Frame<SpaceWar>| {
             let reader = frame.world().seats().nth(seat.into());
             let found = reader.map(|reader| notifications(&game, frame, reader.key()));
-            Bulletin { tick: frame.tick(), notifications: found.unwrap_or_default() }
+            TickNotifications { tick: frame.tick(), notifications: found.unwrap_or_default() }
         };
-        Self { lookout: Lookout::spawn("notifications", look), told: Told::default() }
+        Self { lookout: Lookout::spawn("notifications", compute), seen: Seen::default() }
     }
 
-    /// A line for each notification that is new. It never waits, so those of `now` come later.
+    /// Returns a line for each new notification. They are computed on another thread, so those of
+    /// the latest state come from a later call.
     pub(crate) fn news(&mut self, status: &Status) -> Vec<String> {
         let Some(now) = status.latest.clone() else { return Vec::new() };
         if let Some(sent) = Briefing::of(status) {
-            return self.told.sift(now.tick(), &sent.notifications);
+            return self.seen.new_lines(now.tick(), &sent.notifications);
         }
         self.lookout.show(now);
         self.lookout
             .latest()
-            .map(|it| self.told.sift(it.tick, &it.notifications))
+            .map(|it| self.seen.new_lines(it.tick, &it.notifications))
             .unwrap_or_default()
     }
 }
 
-/// The tick on which each topic and subject last held.
+/// The last tick on which each notification applied, by its topic and subject.
 #[derive(Default)]
-struct Told(BTreeMap<(String, String), u64>);
+struct Seen(BTreeMap<(String, String), u64>);
 
-impl Told {
-    fn sift(&mut self, tick: u64, notifications: &[Notification]) -> Vec<String> {
+impl Seen {
+    fn new_lines(&mut self, tick: u64, notifications: &[Notification]) -> Vec<String> {
         let mut lines = Vec::new();
         for Notification { topic, subject, text, .. } in notifications {
             if self.0.insert((topic.clone(), subject.clone()), tick).is_none() {
-                lines.push(narration::dated::<SpaceWar>(tick, text));
+                lines.push(narration::with_clock::<SpaceWar>(tick, text));
             }
         }
-        // Only after marking what holds, so that a long gap between bulletins repeats nothing.
-        self.0.retain(|_, held| tick.saturating_sub(*held) < FLICKER_TICKS);
+        // Old entries are dropped only after the current ones are updated, so that a long gap
+        // between calls repeats nothing.
+        self.0.retain(|_, held| tick.saturating_sub(*held) < REPEAT_AFTER_TICKS);
         lines
     }
 }
@@ -69,26 +71,26 @@ impl Told {
 mod tests {
     use super::*;
 
-    fn sift(told: &mut Told, second: u64, subjects: &[&str]) -> Vec<String> {
+    fn new_lines(seen: &mut Seen, second: u64, subjects: &[&str]) -> Vec<String> {
         let about = |subject: &&str| Notification::new("attack", *subject, format!("{subject}!"));
         let tick = second * u64::from(TICKS_PER_SECOND);
-        told.sift(tick, &Vec::from_iter(subjects.iter().map(about)))
+        seen.new_lines(tick, &Vec::from_iter(subjects.iter().map(about)))
     }
 
     #[test]
-    fn news_is_told_once_for_as_long_as_it_holds() {
-        let told = &mut Told::default();
-        assert_eq!(sift(told, 65, &["Ash"]), ["1:05  Ash!"]);
-        assert_eq!(sift(told, 66, &["Ash", "Elm"]), ["1:06  Elm!"]);
-        assert!(sift(told, 600, &["Ash", "Elm"]).is_empty());
+    fn a_notification_is_printed_once_for_as_long_as_it_applies() {
+        let seen = &mut Seen::default();
+        assert_eq!(new_lines(seen, 65, &["Ash"]), ["1:05  Ash!"]);
+        assert_eq!(new_lines(seen, 66, &["Ash", "Elm"]), ["1:06  Elm!"]);
+        assert!(new_lines(seen, 600, &["Ash", "Elm"]).is_empty());
     }
 
     #[test]
-    fn news_that_flickers_is_told_again_only_after_thirty_quiet_seconds() {
-        let told = &mut Told::default();
-        assert_eq!(sift(told, 0, &["Ash"]).len(), 1);
-        assert!(sift(told, 29, &[]).is_empty() && sift(told, 29, &["Ash"]).is_empty());
-        assert!(sift(told, 59, &[]).is_empty());
-        assert_eq!(sift(told, 60, &["Ash"]), ["1:00  Ash!"]);
+    fn a_notification_is_printed_again_only_after_thirty_seconds_without_it() {
+        let seen = &mut Seen::default();
+        assert_eq!(new_lines(seen, 0, &["Ash"]).len(), 1);
+        assert!(new_lines(seen, 29, &[]).is_empty() && new_lines(seen, 29, &["Ash"]).is_empty());
+        assert!(new_lines(seen, 59, &[]).is_empty());
+        assert_eq!(new_lines(seen, 60, &["Ash"]), ["1:00  Ash!"]);
     }
 }

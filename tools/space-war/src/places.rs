@@ -1,4 +1,4 @@
-//! What a path in the state leads to, in a player's words and on a map.
+//! Describing the entity that a path in the state points to, as text and as a map, for a hunt.
 
 use phalanx_engine::math::{Fx, Vec2};
 use phalanx_engine::repair::{Path, Segment};
@@ -46,7 +46,7 @@ pub(crate) fn locate(frame: &Frame<SpaceWar>, path: &Path) -> Place {
     Place::new(about, Some(map(world, planet, step, ship, gate_in(path))))
 }
 
-/// The place among its planet's gates of the one that a path passes through.
+/// Returns the index of the gate that a path points into, among its planet's gates.
 fn gate_in(path: &Path) -> Option<usize> {
     match &path.field().0[..] {
         [Segment::Field(field), Segment::Entry(place), ..] if field == "gates" => {
@@ -56,7 +56,7 @@ fn gate_in(path: &Path) -> Option<usize> {
     }
 }
 
-/// A kind of faction, with its mod if it is a script's.
+/// Names a kind of faction, and also its mod if a script defines it.
 fn kind_of(world: &World, kind: &str) -> String {
     match world.rules().mods.of_kind(kind) {
         Some(script) => format!("{kind}, of the mod {}", script.pack),

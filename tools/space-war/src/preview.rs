@@ -1,4 +1,5 @@
-//! A match in outline, for those who have not loaded it. It holds nothing that fog hides.
+//! The outline of a match that a lobby shows before the match is loaded. It holds nothing that fog
+//! hides.
 
 use std::collections::BTreeSet;
 
@@ -8,52 +9,61 @@ use phalanx_mods::{Pack, Scenario};
 use phalanx_sim::{SpaceWar, World};
 use serde::{Deserialize, Serialize};
 
-/// These keep a chart inside a lobby's limit for a preview.
+/// These limits keep a preview within the size that a lobby allows.
 const MAX_MODS: usize = 48;
 const MAX_FACTIONS: usize = 4;
 const ABOUT_CHARS: usize = 90;
 
-/// A galaxy with more planets than this is not charted.
+/// A preview has no map if the galaxy has more planets than this.
 const MAX_PLANETS: usize = 400;
 
+/// The map and the options of a match, as the lobby and the menus show them.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Preview {
+    /// The position of each planet on the map. It is empty if the galaxy is too large to show.
     pub planets: Vec<[i32; 2]>,
-    /// By places among the planets.
+    /// The wormholes, as pairs of indices into `planets`.
     pub links: Vec<[u16; 2]>,
+    /// The planets that are the home of a faction.
     pub homes: Vec<Home>,
-    /// Whether it comes from a scenario, so that its seed and its difficulty can be chosen.
+    /// Whether the match comes from a scenario, so that its seed and difficulty can be chosen.
     pub is_new: bool,
-    /// Unless the host keeps it secret.
+    /// The seed, unless the host keeps it secret.
     pub seed: Option<u64>,
+    /// The name of the chosen difficulty, if there is one.
     pub difficulty: Option<String>,
+    /// The names of the difficulties that can be chosen.
     pub difficulties: Vec<String>,
-    /// Those that the match has, and those that it could, by the alphabet.
+    /// The mods that the match has and those that could be added, sorted by name.
     pub mods: Vec<OfferedMod>,
 }
 
+/// A mod that a match has, or that the lobby's leader can add.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct OfferedMod {
+    /// The mod's name.
     pub name: String,
-    /// Its version, and the start of its description.
+    /// The mod's version, and the start of its description.
     pub about: String,
-    /// Whether the match has it, if only because another needs it.
+    /// Whether the match has the mod, even if only as a dependency of another.
     pub is_loaded: bool,
-    /// Those that it offers to add.
+    /// The optional factions that the mod can add to a match.
     pub factions: Vec<String>,
 }
 
+/// A home planet on the map of a [`Preview`].
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Home {
+    /// The planet's index in [`Preview::planets`].
     pub planet: u16,
-    /// The first faction whose home it is.
+    /// The name of the first faction whose home it is.
     pub name: String,
-    /// To the first seat.
+    /// Whether that faction is friendly to the first seat.
     pub is_friendly: bool,
 }
 
 impl Preview {
-    /// `scenario` is what it was made from, unless it is a save.
+    /// Creates the preview of a match's first state. `scenario` is `None` for a save.
     pub(crate) fn of(
         start: &Frame<SpaceWar>,
         scenario: Option<Scenario>,
@@ -62,7 +72,7 @@ impl Preview {
         let (world, is_new) = (start.world(), scenario.is_some());
         let (difficulty, difficulties) =
             scenario.map(|it| (it.difficulty, it.difficulties)).unwrap_or_default();
-        let mut chart =
+        let mut preview =
             Self { is_new, seed: Some(start.seed()), difficulty, difficulties, ..Self::default() };
         let loaded = Pack::from_match(&world.rules().mods).unwrap_or_default();
         let is_loaded = |pack: &Pack| loaded.iter().any(|it| it.name() == pack.name());
@@ -76,40 +86,41 @@ impl Preview {
             is_loaded: is_loaded(pack),
             factions: pack.optional_factions().into_iter().take(MAX_FACTIONS).collect(),
         };
-        chart.mods = loaded.iter().chain(others).take(MAX_MODS).map(describe).collect();
-        chart.mods.sort_by(|a, b| a.name.cmp(&b.name));
+        preview.mods = loaded.iter().chain(others).take(MAX_MODS).map(describe).collect();
+        preview.mods.sort_by(|a, b| a.name.cmp(&b.name));
         if world.planets().len() > MAX_PLANETS {
-            return chart;
+            return preview;
         }
         let place = |key| world.planets().position(|it| it.key() == key).map(|place| place as u16);
-        chart.planets =
+        preview.planets =
             Self::places(world).into_iter().map(|at| [at.x.trunc(), at.y.trunc()]).collect();
         for (from, planet) in (0..).zip(world.planets()) {
             let ends = planet.gates().iter().filter_map(|gate| place(gate.to));
-            chart.links.extend(ends.filter(|&to| to > from).map(|to| [from, to]));
+            preview.links.extend(ends.filter(|&to| to > from).map(|to| [from, to]));
             if let Some(faction) = world.factions().find(|it| it.home() == Some(planet.key())) {
                 let is_friendly = world
                     .seats()
                     .next()
                     .is_some_and(|it| !world.are_hostile(it.key(), faction.key()));
-                chart.homes.push(Home { planet: from, name: faction.name().into(), is_friendly });
+                preview.homes.push(Home { planet: from, name: faction.name().into(), is_friendly });
             }
         }
-        chart
+        preview
     }
 
-    /// A secret one is blank.
+    /// Returns the seed as text, which is empty if the seed is secret.
     pub fn seed_text(&self) -> String {
         self.seed.map(|seed| seed.to_string()).unwrap_or_default()
     }
 
-    /// Reads a lobby's preview.
+    /// Decodes the preview that a lobby carries.
     pub fn read(preview: &[u8]) -> Option<Self> {
         codec::decode(preview).ok()
     }
 
-    /// Each planet's place on the map. Those of a scenario that places none are set out in rows,
-    /// which wind, so that a chain of links stays a chain.
+    /// Returns each planet's position on the map. If the scenario does not give the planets
+    /// distinct positions, they are laid out in rows of alternating direction, so that linked
+    /// neighbours stay adjacent.
     pub fn places(world: &World) -> Vec<Vec2> {
         let places: Vec<_> = world.planets().map(|it| it.position()).collect();
         if places.iter().map(|at| (at.x, at.y)).collect::<BTreeSet<_>>().len() == places.len() {
@@ -120,7 +131,8 @@ impl Preview {
             if row % 2 == 0 { (row, file) } else { (row, across - 1 - file) }
         };
         let cells = (0..places.len() as i32).map(|place| winding((place / across, place % across)));
-        // No three are in line, or a link between two would seem to pass through the third.
+        // The offsets keep planets out of line, so that a link does not seem to pass through a
+        // third planet.
         cells
             .map(|(row, file)| {
                 Vec2::int(file * 300 + row * row % 5 * 20, row * 300 + file * file % 7 * 15)

@@ -29,7 +29,7 @@ pub(crate) fn load(
     source: &Path,
     choices: &Choices,
 ) -> Result<Scenario, Error> {
-    let packs = mods::completed(mods::given(source, chosen_mods(choices))?, built_in)?;
+    let packs = mods::with_dependencies(mods::given(source, chosen_mods(choices))?, built_in)?;
     let difficulty = choices.values(DIFFICULTY).last().map(String::as_str);
     let loader = Loader::new(game).difficulty(difficulty).packs(&packs).add(choices.values(ADD));
     let mut scenario = match source.to_str().filter(|text| !text.contains(['.', '/', '\\'])) {

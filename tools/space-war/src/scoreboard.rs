@@ -1,4 +1,4 @@
-//! How each faction stands and how it got there, as a table or as JSON.
+//! Each faction's standing and its history, as a table and as JSON.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
@@ -59,7 +59,7 @@ struct Sample {
 }
 
 impl Scoreboard {
-    /// `ships` gives counts to add up.
+    /// `ships` yields numbers of ships, which are summed for each faction.
     fn of(world: &World, ships: impl Iterator<Item = (FactionKey, u64)>) -> Self {
         let mut sides: BTreeMap<_, _> =
             world.factions().map(|faction| (faction.key(), Side::of(faction))).collect();
@@ -98,7 +98,7 @@ impl Scoreboard {
 }
 
 impl Side {
-    /// With its planets and ships still to be counted.
+    /// Creates a faction's row. The caller counts its planets and ships.
     fn of(faction: FactionView<'_>) -> Self {
         let standing = match faction.standing() {
             _ if faction.is_in_reserve() => "reserve",

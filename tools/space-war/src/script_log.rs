@@ -1,4 +1,4 @@
-//! What mods have to say, for the terminal and the window.
+//! The log of the mods' scripts, for the terminal and the window.
 
 use std::collections::{BTreeMap, VecDeque};
 use std::sync::{Mutex, MutexGuard, PoisonError};
@@ -7,23 +7,27 @@ use std::time::{Duration, Instant};
 use phalanx_app::terminal;
 use phalanx_mods::{LogEntry, Observer};
 
-/// How many lines the window can look back over.
+/// How many recent lines are kept for the window.
 const KEPT_LINES: usize = 200;
-/// A script in every ship could log faster than any terminal scrolls, and hold up the step.
+/// The most lines that are logged in a second. A script in every ship could otherwise log faster
+/// than a terminal scrolls, and delay the step.
 const LINES_PER_SECOND: u32 = 100;
 const MAX_PLACES: usize = 1024;
 
+/// One entry of the script log.
 #[derive(Clone)]
 pub struct Line {
+    /// The message, which can span several lines.
     pub text: String,
-    pub is_trouble: bool,
+    /// Whether it reports a failure or another problem.
+    pub is_warning: bool,
 }
 
 struct Lines {
     recent: VecDeque<Line>,
-    /// What a player should be shown unasked.
+    /// The lines to show to the player even when the log is closed.
     news: VecDeque<String>,
-    /// How often each place has failed.
+    /// How often a script has failed, by mod, file and line.
     failures: BTreeMap<(String, String, usize), u64>,
     /// When the present second began, and how many lines have come in it.
     rate: Option<(Instant, u32)>,
@@ -40,7 +44,7 @@ pub(crate) struct ScriptLog;
 
 impl Observer for ScriptLog {
     fn entry(&self, entry: LogEntry) {
-        // These stop a match from loading, which says why itself.
+        // These entries stop a match from loading, and the loader reports them itself.
         if entry.hook == "check" || entry.hook == "found" && entry.is_failure {
             return;
         }
@@ -81,16 +85,16 @@ impl Lines {
         }
     }
 
-    fn announce(&mut self, text: String, is_trouble: bool) {
+    fn announce(&mut self, text: String, is_warning: bool) {
         self.news.drain(..self.news.len().saturating_sub(3));
         self.news.push_back(text.lines().next().unwrap_or_default().into());
-        self.keep(text, is_trouble);
+        self.keep(text, is_warning);
     }
 
-    fn keep(&mut self, text: String, is_trouble: bool) {
+    fn keep(&mut self, text: String, is_warning: bool) {
         terminal::note(&text);
         self.recent.drain(..self.recent.len().saturating_sub(KEPT_LINES - 1));
-        self.recent.push_back(Line { text, is_trouble });
+        self.recent.push_back(Line { text, is_warning });
     }
 }
 
@@ -98,11 +102,12 @@ fn lines() -> MutexGuard<'static, Lines> {
     LINES.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-pub(crate) fn announce(text: String, is_trouble: bool) {
-    lines().announce(text, is_trouble);
+pub(crate) fn announce(text: String, is_warning: bool) {
+    lines().announce(text, is_warning);
 }
 
-/// The scripts are others now, so a failure at a known place is news again.
+/// Resets the failure counts after the scripts have changed, so that each failure is reported
+/// again.
 pub(crate) fn forget_failures() {
     lines().failures.clear();
 }
@@ -111,7 +116,7 @@ pub(crate) fn take_news() -> Vec<String> {
     lines().news.drain(..).collect()
 }
 
-/// The oldest first.
+/// Returns the most recent entries, oldest first.
 pub fn recent() -> Vec<Line> {
     lines().recent.iter().cloned().collect()
 }

@@ -1,4 +1,4 @@
-//! `version` and `completions`.
+//! The `version` and `completions` subcommands.
 
 use crate::app::App;
 use crate::commands::args::Version;

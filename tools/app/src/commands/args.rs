@@ -1,4 +1,4 @@
-//! The command line. These docs are its help text.
+//! The arguments of the subcommands. The doc comments in this file are the `--help` text.
 
 use std::path::PathBuf;
 
@@ -12,7 +12,7 @@ use crate::options::{
 use crate::server::ServerArgs;
 use crate::terminal::log::Format;
 
-/// The whole command line of an app's program.
+/// Builds the whole command line of an app's program.
 pub(super) fn command_line<A: App>(app: &A) -> clap::Command {
     let (names, options) = (app.scenarios(), app.options());
     let help = format!("A scenario ({}), or a save", names.join(", "));
@@ -48,13 +48,13 @@ pub(crate) struct Cli {
     /// Log more, such as the refused commands of planners
     #[arg(long, short, global = true)]
     pub(crate) verbose: bool,
-    /// The form of the lines on standard error
+    /// The format of the log on standard error
     #[arg(long, global = true, value_name = "FORMAT", default_value = "text")]
     pub(crate) log: Format,
 }
 
-const EXIT_STATUS: &str = "Exit status: 0 for success; 1 for a desync left standing or a match \
-that could not go on; 2 for bad usage or bad input.";
+const EXIT_STATUS: &str = "Exit status: 0 for success; 1 for an unrepaired desync or a match \
+that could not continue; 2 for bad usage or bad input.";
 
 #[derive(Subcommand)]
 pub(crate) enum Command {
@@ -68,24 +68,24 @@ pub(crate) enum Command {
     Console(crate::server::ConsoleArgs),
     /// List the games on the local network
     Games(Games),
-    /// Simulate with no clock and no network; the same input gives the same checksum
+    /// Simulate as fast as possible, with no network; the same input gives the same checksum
     Run(Run),
     /// Bundle the last match's replay, log and build id for a bug report
     Report(Report),
     /// Time each phase of the step
     Bench(Bench),
-    /// Play whole matches on a fake network, under seeded faults
+    /// Play whole matches on a simulated network, with faults chosen by a seed
     Soak(super::soak::Soak),
-    /// Look into a recorded match
+    /// Inspect, verify or watch a recorded match
     #[command(subcommand)]
     Replay(ReplayCommand),
     /// Compare two saves, field by field
     Diff(super::diff::Diff),
     /// Explain a desync report, or look for a desync in replays
     Hunt(super::hunt::HuntArgs),
-    /// Say which build this is, and its versions of the rules, the protocol and the files
+    /// Print the build id and the versions of the rules, the protocol and the file format
     Version(Version),
-    /// Print a shell's script for completing these commands
+    /// Print a tab-completion script for a shell
     Completions {
         /// The shell
         shell: clap_complete::Shell,
@@ -94,15 +94,15 @@ pub(crate) enum Command {
 
 #[derive(Subcommand)]
 pub(crate) enum ReplayCommand {
-    /// Say what a replay holds
+    /// Print what a replay contains
     Info(ReplayFile),
     /// Re-simulate from the start, and compare every step
     Verify(ReplayFile),
-    /// Watch it in the window
+    /// Watch a replay in the window
     Watch(ReplayFile),
     /// Print one step's state as JSON
     Dump(Dump),
-    /// Write one step as a save, which `host` and `run` can take up
+    /// Write one step as a save, from which `host` and `run` can continue
     Save(super::replay::SaveStep),
 }
 
@@ -131,7 +131,7 @@ pub(crate) struct Run {
 pub(crate) struct Report {
     /// The replay to bundle [default: the last live match's]
     pub(crate) replay: Option<PathBuf>,
-    /// Where to write it [default: in the data folder]
+    /// Where to write the report [default: in the data folder]
     #[arg(long, value_name = "DIR")]
     pub(crate) reports: Option<PathBuf>,
     #[command(flatten)]
@@ -142,7 +142,7 @@ pub(crate) struct Report {
 pub(crate) struct Bench {
     /// A scenario or a save
     pub(crate) game: PathBuf,
-    /// Stop after this step [default: 600 steps on]
+    /// Stop after this step [default: 600 steps after the first]
     #[arg(long, value_name = "N")]
     pub(crate) steps: Option<u64>,
     /// Time each hard case, and compare its cost per unit with that of GAME

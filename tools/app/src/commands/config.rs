@@ -1,5 +1,5 @@
-//! `host --config FILE`. Each key of the file stands for the option of that name, so the two
-//! cannot part: the file is turned into words, which are added to the command line.
+//! Reading `host --config FILE`. Each key of the file is turned into the option of the same name
+//! and added to the command line, so the keys and the options always agree.
 
 use std::collections::BTreeMap;
 use std::error::Error as _;
@@ -16,14 +16,15 @@ use clap::{Arg, ArgAction, ArgMatches, Command};
 use phalanx_text::{LoadError, Source, nearest};
 use toml::{Spanned, Value};
 
-/// The one key that stands for no option.
+/// The key for the positional `GAME` argument. Every other key is the name of an option.
 const GAME: &str = "game";
-/// Options in which `1.10` is not `1.1`.
+/// Options whose value must be a TOML string, because as a number `1.10` would become `1.1`.
 const TEXTS: [&str; 2] = ["name", "password"];
 /// Options that take either a name or a path, and are a path only if the file exists.
 const FILES_OR_NAMES: [&str; 2] = [GAME, "rotate"];
 
-/// This process's command line. Like clap, it exits if that alone is wrong, or asks for help.
+/// Parses this process's command line, with the options from any config file. Like clap, it exits
+/// if the command line itself is wrong or asks for help.
 pub(crate) fn parse(command: Command) -> Result<ArgMatches, Error> {
     let typed = Vec::from_iter(std::env::args_os());
     let matches = command.clone().ignore_errors(true).try_get_matches_from(&typed).ok();
@@ -37,13 +38,17 @@ pub(crate) fn parse(command: Command) -> Result<ArgMatches, Error> {
         if !error.use_stderr() {
             error.exit()
         }
-        Error::BadInput(format!("with the options in {}, {}", path.display(), gist(&error)))
+        Error::BadInput(format!(
+            "with the options in {}, {}",
+            path.display(),
+            short_message(&error)
+        ))
     })
 }
 
 struct Config<'a> {
     source: Source,
-    /// What its paths start from.
+    /// The folder of the config file, to which the file's paths are relative.
     folder: &'a Path,
     host: Command,
     /// The whole command line, made to ignore environment variables.
@@ -64,7 +69,8 @@ impl<'a> Config<'a> {
         })
     }
 
-    /// The `typed` words, with those of the file that they have not `given`.
+    /// Returns the `typed` arguments, and the file's arguments for each option that is not already
+    /// `given` on the command line or in the environment.
     fn add_to(&self, typed: Vec<OsString>, given: &ArgMatches) -> Result<Vec<OsString>, LoadError> {
         let end = typed.iter().position(|word| word == "--").unwrap_or(typed.len());
         let mut options = typed[..end].to_vec();
@@ -104,7 +110,7 @@ impl<'a> Config<'a> {
         })
     }
 
-    /// What would be typed for this value, checked.
+    /// Checks a value, and returns the command-line arguments that are equivalent to it.
     fn words(&self, arg: &Arg, value: &Spanned<Value>) -> Result<Vec<OsString>, LoadError> {
         let (name, takes) = (name(arg), arg.get_num_args().unwrap_or_default());
         let wrong = |what: &str| self.error(arg, value.span(), &format!("it takes {what}"));
@@ -139,19 +145,19 @@ impl<'a> Config<'a> {
         let beside = self.folder.join(text);
         let is_path = match name(arg) {
             name if FILES_OR_NAMES.contains(&name) => beside.is_file(),
-            // A game's own option may take a name too, as `--mod` does.
+            // A game's own path option may also accept a name.
             _ if is_game_option(&self.host, arg) => takes_path(arg) && beside.exists(),
             _ => takes_path(arg),
         };
         if is_path && !text.is_empty() { beside.into() } else { text.into() }
     }
 
-    /// Whether the option has a value that it can take. How it fits with the others comes later.
+    /// Checks that one option's value is valid. Conflicts between options are checked later.
     fn check(&self, word: &OsString) -> Result<(), String> {
         let words = [program::name().as_ref(), "host".as_ref(), word.as_os_str()];
         match self.without_env.clone().try_get_matches_from(words) {
             Err(error) if error.kind() != ErrorKind::MissingRequiredArgument => {
-                Err(error.source().map_or_else(|| gist(&error), ToString::to_string))
+                Err(error.source().map_or_else(|| short_message(&error), ToString::to_string))
             }
             _ => Ok(()),
         }
@@ -167,8 +173,8 @@ fn name(arg: &Arg) -> &str {
     arg.get_long().unwrap_or(GAME)
 }
 
-/// Clap's words in one line, without its usage.
-fn gist(error: &clap::Error) -> String {
+/// Returns clap's error message on one line, without the usage text.
+fn short_message(error: &clap::Error) -> String {
     let text = error.to_string();
     let first = text.trim_start_matches("error: ").split("\n\n").next().unwrap_or_default();
     Vec::from_iter(first.split_whitespace()).join(" ")

@@ -1,4 +1,4 @@
-//! `diff`.
+//! The `diff` subcommand.
 
 use std::path::PathBuf;
 
@@ -31,7 +31,7 @@ pub(crate) fn diff<A: App>(app: &A, args: &Diff) -> Result<(), Error> {
     fog::check_state(app, &b.frame, &args.b)?;
     let found = differences(&a.frame, &b.frame, args.limit);
     let host_differs = a.host != b.host;
-    // A client's save lacks the host's own part, and is no less in step for that.
+    // A client's save lacks the host-only state, so only the synced state decides equality.
     let is_equal = found.count == 0;
     if args.json {
         let listed = found.first.iter().map(|difference| {
@@ -60,9 +60,9 @@ pub(crate) fn diff<A: App>(app: &A, args: &Diff) -> Result<(), Error> {
 }
 
 fn summary(count: u64, listed: usize, host_differs: bool) -> String {
-    const HOST: &str = "the host's own part (roster, queued commands and planners' memory)";
+    const HOST: &str = "the host-only state (roster, queued commands and planners' memory)";
     let mut text = match count {
-        0 if host_differs => return format!("the synced state is equal; only {HOST} differs"),
+        0 if host_differs => return format!("the synced state is equal, but {HOST} differs"),
         0 => return "the saves are equal".into(),
         1 => "1 value differs".into(),
         _ => format!("{count} values differ"),
@@ -76,7 +76,8 @@ fn summary(count: u64, listed: usize, host_differs: bool) -> String {
     text
 }
 
-/// One side of a difference as JSON: a number or a flag as such, and null if it is absent.
+/// Converts one side of a difference to JSON. Numbers and booleans keep their types, and a missing
+/// value becomes null.
 pub(super) fn value_of(text: &Option<String>) -> Value {
     let Some(text) = text else { return Value::Null };
     match serde_json::from_str(text) {

@@ -1,4 +1,4 @@
-//! `replay dump`.
+//! The `replay dump` subcommand.
 
 use phalanx_engine::state::Value;
 use phalanx_engine::{Checksum, Frame};
@@ -6,7 +6,7 @@ use serde::ser::SerializeMap;
 use serde::{Serialize, Serializer};
 
 use super::args::Dump;
-use super::replay::{fog_on, open, seek, verdict};
+use super::replay::{check_no_divergence, fog_on, open, seek};
 use crate::app::{App, Fog};
 use crate::error::Error;
 use crate::{fog, terminal};
@@ -19,14 +19,14 @@ pub(crate) fn dump<A: App>(app: &A, args: &Dump) -> Result<(), Error> {
     let view = fog.map(|fog| fog::view(app.game(), fog, frame)).transpose()?;
     let state = Value::of(view.as_ref().unwrap_or(frame));
     terminal::say_json(&Step::<A> { frame, checksum, fog, state })?;
-    verdict(&playback, &args.replay.file)
+    check_no_divergence(&playback, &args.replay.file)
 }
 
 struct Step<'a, A: App> {
     frame: &'a Frame<A::Game>,
     checksum: Checksum,
     fog: Option<Fog>,
-    /// Every field, as it is stored. Under fog, the fields of what a streaming player is sent.
+    /// Every field as it is stored. Under fog, it holds only what a streaming player would be sent.
     state: Value,
 }
 

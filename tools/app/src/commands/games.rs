@@ -1,4 +1,4 @@
-//! `games`.
+//! The `games` subcommand, which lists the matches on the local network.
 
 use crate::commands::args::Games;
 use crate::error::Error;

@@ -32,7 +32,9 @@ pub(super) fn play(app: &impl App, mut args: PlayArgs) -> Result<(), Error> {
     let common = &mut args.play.common;
     if let Some(missing) = window(app).err().filter(|_| !common.headless && !args.console) {
         let run = program::command("run");
-        return Err(Error::Failed(format!("{missing}. {run}, or --headless, needs none")));
+        return Err(Error::Failed(format!(
+            "{missing}. To play without a window, use {run} or --headless"
+        )));
     }
     let console = choose_interface(app, common, &mut args.name, args.console);
     terminal::catch_interrupts();
@@ -65,14 +67,15 @@ pub(super) fn join(app: &impl App, mut args: JoinArgs) -> Result<(), Error> {
     let (play, last) = (&args.peer.play, args.peer.steps.unwrap_or(u64::MAX));
     let session = launch::join(app, &args)?;
     let ended = follow(app, session, args.peer.steps, &play.common, console, None)?;
-    // Only now is it known which steps the host had left to play.
+    // A client learns only at the end which steps the match covered, so `--corrupt` is checked
+    // again.
     ended.played().map_or(Ok(()), |(first, end)| {
         load::check_steps(first.min(end).min(last), end.min(last), &play.corrupt)
     })
 }
 
-/// Decides whether the match is shown in the window, whose settings may name the player. Without a
-/// window, it returns the console if there is one.
+/// Decides whether the match is shown in the window, and if so takes the player's default name from
+/// its settings. Without a window, it returns the console if there is one.
 fn choose_interface(
     app: &impl App,
     common: &mut CommonArgs,
@@ -84,7 +87,9 @@ fn choose_interface(
             (common.has_window, *name) = (true, name.take().or_else(|| window.player_name()));
             return None;
         }
-        Some(Err(missing)) => terminal::note(format_args!("{missing}, so the match is told here")),
+        Some(Err(missing)) => {
+            terminal::note(format_args!("{missing}, so the match runs in the terminal"))
+        }
         None => {}
     }
     Console::open(wants_console)
@@ -105,5 +110,5 @@ fn follow<A: App>(
         None => headless::follow(app, session, last_step, console, admin_socket, common.json),
     };
     print_ending(app, &ended, common.json)?;
-    ended.verdict().map(|()| ended)
+    ended.result().map(|()| ended)
 }

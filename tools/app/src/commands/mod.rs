@@ -46,7 +46,7 @@ fn dispatch<A: App>(app: &A, matches: &ArgMatches) -> Result<(), Error> {
         Command::Run(args) => run::run(app, &args),
         Command::Play(args) => live::play(app, args),
         Command::Host(args) => live::host(app, args.hosting, &args.server),
-        Command::Console(args) => server::operate(&args),
+        Command::Console(args) => server::run_console(&args),
         Command::Join(args) => live::join(app, args),
         Command::Games(args) => games::games::<A::Game>(&args),
         Command::Report(args) => report::report(app.game(), &args),

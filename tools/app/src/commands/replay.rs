@@ -1,4 +1,4 @@
-//! `replay info`, `verify` and `save`.
+//! The `replay info`, `replay verify` and `replay save` subcommands.
 
 use std::path::{Path, PathBuf};
 
@@ -27,7 +27,7 @@ pub(crate) struct SaveStep {
     replay: ReplayFile,
 }
 
-/// Opens a replay, and says what is unusual about it.
+/// Opens a replay, and prints a note if it is truncated or was recorded under older rules.
 pub(crate) fn open<G: Game>(game: G, path: &Path) -> Result<Replay<G>, Error> {
     let replay = Replay::open(game, path)?;
     let (shown, info) = (path.display(), replay.info());
@@ -47,7 +47,7 @@ pub(crate) fn open<G: Game>(game: G, path: &Path) -> Result<Replay<G>, Error> {
     Ok(replay)
 }
 
-/// The fog on a replay of a live match. The user is told of it.
+/// Returns the fog that applies to a replay of a live match, and tells the user about it.
 pub(super) fn fog_on<A: App>(app: &A, replay: &mut Replay<A::Game>) -> Result<Option<Fog>, Error> {
     Ok(fog::on_replay(app, replay)?.inspect(|fog| {
         let who =
@@ -62,11 +62,14 @@ pub(super) fn seek<'a, G: Game>(
     step: u64,
     args: &ReplayFile,
 ) -> Result<Playback<'a, G>, Error> {
-    replay.seek(step, args.common.workers()).map_err(in_playback)
+    replay.seek(step, args.common.workers()).map_err(playback_error)
 }
 
-/// A state that was re-simulated is not the recorded one, if the two have parted on the way.
-pub(super) fn verdict<G: Game>(playback: &Playback<'_, G>, file: &Path) -> Result<(), Error> {
+/// Fails if the re-simulation has differed from the recording at any step so far.
+pub(super) fn check_no_divergence<G: Game>(
+    playback: &Playback<'_, G>,
+    file: &Path,
+) -> Result<(), Error> {
     let Some(Divergence { step, recorded, simulated, .. }) = playback.divergence() else {
         return Ok(());
     };
@@ -78,15 +81,15 @@ pub(super) fn verdict<G: Game>(playback: &Playback<'_, G>, file: &Path) -> Resul
     )))
 }
 
-/// A step that panics is a fault in the game, and not in the file.
-fn in_playback(error: FileError) -> Error {
+/// Converts a playback error. A step that panics is a bug in the game, and not bad input.
+fn playback_error(error: FileError) -> Error {
     match error.problem {
         Problem::Step(_) => Error::Failed(error.to_string()),
         _ => error.into(),
     }
 }
 
-/// A note's kind, and what it says in one line.
+/// Returns a note's kind and its text.
 fn describe(note: &Note) -> (&'static str, String) {
     match note {
         Note::Build(build) => {
@@ -106,7 +109,7 @@ fn describe(note: &Note) -> (&'static str, String) {
 pub(crate) fn info<A: App>(app: &A, args: &ReplayFile) -> Result<(), Error> {
     let mut replay = open(app.game(), &args.file)?;
     let (info, is_fogged) = (replay.info().clone(), fog_on(app, &mut replay)?.is_some());
-    // A count of commands would tell when an enemy acts.
+    // Under fog the number of commands is hidden, because it would show when an enemy acts.
     let commands = (!is_fogged).then_some(info.commands);
     let start =
         replay.play_near(info.first_step, args.common.workers())?.simulation().snapshot().clone();
@@ -170,7 +173,7 @@ pub(crate) fn save<A: App>(app: &A, args: &SaveStep) -> Result<(), Error> {
     let (details, text) =
         (json!({ "save": out.to_string_lossy() }), format!("saved as {}", out.display()));
     StateSummary::of(app, frame, Some(checksum)).print(args.replay.common.json, details, &text)?;
-    verdict(&playback, &args.replay.file)
+    check_no_divergence(&playback, &args.replay.file)
 }
 
 pub(crate) fn verify<A: App>(app: &A, args: &ReplayFile) -> Result<(), Error> {
@@ -179,7 +182,7 @@ pub(crate) fn verify<A: App>(app: &A, args: &ReplayFile) -> Result<(), Error> {
     let fog = fog_on(app, &mut replay)?;
     let mut playback = replay.play_near(info.first_step, args.common.workers())?;
     let bar = terminal::progress(info.first_step, info.last_step);
-    while playback.divergence().is_none() && playback.advance().map_err(in_playback)? {
+    while playback.divergence().is_none() && playback.advance().map_err(playback_error)? {
         bar.inc(1);
     }
     drop(bar);
@@ -210,7 +213,7 @@ pub(crate) fn verify<A: App>(app: &A, args: &ReplayFile) -> Result<(), Error> {
             <A::Game as Game>::RULES_VERSION
         )));
     }
-    verdict(&playback, &args.file)
+    check_no_divergence(&playback, &args.file)
 }
 
 #[cfg(test)]
@@ -222,10 +225,10 @@ mod tests {
     #[test]
     fn a_panic_in_playback_is_a_finding_and_a_bad_file_is_not() {
         let bad_file = || Replay::open(phalanx_orchard::Orchard, Path::new("")).err().unwrap();
-        assert!(matches!(in_playback(bad_file()), Error::BadInput(_)));
+        assert!(matches!(playback_error(bad_file()), Error::BadInput(_)));
         let mut panic = bad_file();
         panic.problem =
             Problem::Step(StepError::Panic { turn: Turn::default(), message: "no".into() });
-        assert!(matches!(in_playback(panic), Error::Failed(_)));
+        assert!(matches!(playback_error(panic), Error::Failed(_)));
     }
 }

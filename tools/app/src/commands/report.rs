@@ -1,4 +1,4 @@
-//! `report`.
+//! The `report` subcommand.
 
 use crate::commands::args::Report;
 use crate::error::Error;
@@ -17,8 +17,8 @@ pub(crate) fn report<G: Game>(game: G, args: &Report) -> Result<(), Error> {
         );
     }
     terminal::note(format_args!(
-        "This holds the match up to step {last_step}, with its players' names and the build id, and \
-         with no chat, address or path. Attach it to a bug report:"
+        "This holds the match up to step {last_step}, with its players' names and the build id, \
+         and with no chat, address or path. Attach it to a bug report:"
     ));
     terminal::say(report.display())
 }

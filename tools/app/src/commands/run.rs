@@ -1,4 +1,4 @@
-//! `run`.
+//! The `run` subcommand.
 
 use phalanx_engine::{Game, Issuer, Pace};
 use serde_json::json;
@@ -24,7 +24,7 @@ pub(crate) fn run<A: App>(app: &A, args: &Run) -> Result<(), Error> {
         if app.game().seats(start.world()).is_empty() {
             let shown = args.game.display();
             return Err(Error::BadInput(format!(
-                "{shown}: no side is a player, so --bot has no seat"
+                "{shown}: it has no player, so --bot has no seat"
             )));
         }
         let player = authority.join("bot", Some(0));

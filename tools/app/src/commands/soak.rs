@@ -1,4 +1,4 @@
-//! `soak`.
+//! The `soak` subcommand.
 
 use std::collections::BTreeMap;
 use std::ops::{ControlFlow, RangeInclusive};
@@ -18,7 +18,7 @@ use serde_json::{Value, json};
 
 #[derive(Args)]
 pub(crate) struct Soak {
-    /// The seeds to play, B included, or just one
+    /// The seeds to play: a range that includes B, or a single seed
     #[arg(long, value_name = "A..B", value_parser = seeds)]
     seeds: RangeInclusive<u64>,
     /// Write a JUnit XML report, for CI
@@ -36,7 +36,7 @@ pub(crate) struct Soak {
 }
 
 #[derive(Default, Serialize)]
-struct Tally {
+struct Totals {
     matches: u64,
     failures: Vec<u64>,
     desyncs: u64,
@@ -48,11 +48,11 @@ struct Tally {
     #[serde(skip)]
     min_units: Option<u64>,
     min_steps: Option<u64>,
-    /// Of all matches together, each on one thread.
+    /// The mean speed of all matches, each of which runs on one thread.
     times_real_time: f64,
-    /// Of the slowest match.
+    /// The speed of the slowest match.
     min_times_real_time: Option<f64>,
-    /// By seed, and only for `--json`.
+    /// The result of each match by its seed. It is filled in only for `--json`.
     trials: BTreeMap<u64, Value>,
     #[serde(skip)]
     played: Duration,
@@ -62,7 +62,7 @@ struct Tally {
 
 pub(crate) fn soak<A: App>(app: &A, args: &Soak) -> Result<(), Error> {
     let mut junit = args.junit.as_deref().map(|path| (path, Junit::default()));
-    // An empty report now shows that the path will serve, before hours are spent.
+    // Writing an empty report now finds a bad path before the soak has run for hours.
     junit.iter().try_for_each(|(path, junit)| write_report(path, junit))?;
     let mut soak = soak::Soak::new(Target(app.clone()));
     if let Some(threads) = args.threads {
@@ -72,7 +72,7 @@ pub(crate) fn soak<A: App>(app: &A, args: &Soak) -> Result<(), Error> {
     let count = (args.seeds.end() - args.seeds.start()).saturating_add(1);
     let style = ProgressStyle::with_template("{wide_bar} {pos}/{len} matches, {eta} left");
     let bar = terminal::progress(0, count).with_style(style.expect("the template is well formed"));
-    let (mut tally, mut printed) = (Tally::default(), Ok(()));
+    let (mut totals, mut printed) = (Totals::default(), Ok(()));
     soak.run(args.seeds.clone().take_while(|_| !terminal::is_interrupted()), |trial| {
         let replay = format!("to replay it: {} soak --seeds {}", A::NAME, trial.seed);
         if !trial.findings.is_empty() {
@@ -81,17 +81,17 @@ pub(crate) fn soak<A: App>(app: &A, args: &Soak) -> Result<(), Error> {
             printed = terminal::say(&trial);
         }
         junit.iter_mut().for_each(|(_, junit)| junit.add(&trial, &replay));
-        tally.add(&trial);
-        tally.trials.extend(args.json.then(|| (trial.seed, json_of(&trial))));
+        totals.add(&trial);
+        totals.trials.extend(args.json.then(|| (trial.seed, json_of(&trial))));
         bar.inc(1);
         if printed.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
     });
     drop(bar);
     let written = junit.iter().try_for_each(|(path, junit)| write_report(path, junit));
     printed?;
-    tally.print(args.json, A::UNIT[1])?;
+    totals.print(args.json, A::UNIT[1])?;
     written?;
-    match (tally.failures.len(), tally.matches) {
+    match (totals.failures.len(), totals.matches) {
         (0, matches) if matches == count => Ok(()),
         (0, matches) => Err(Error::Failed(format!("interrupted after {matches} matches"))),
         (failed, matches) => Err(Error::Failed(format!("{failed} of {matches} matches failed"))),
@@ -132,7 +132,7 @@ impl<A: App> SoakTarget for Target<A> {
     }
 }
 
-impl Tally {
+impl Totals {
     fn add(&mut self, trial: &Trial) {
         self.matches += 1;
         if !trial.findings.is_empty() {
@@ -174,7 +174,7 @@ impl Tally {
     }
 }
 
-/// All of this follows from the seed.
+/// Returns the parts of a match's result that depend only on its seed.
 fn json_of(trial: &Trial) -> Value {
     let findings = trial.findings.iter();
     let findings =

@@ -1,4 +1,4 @@
-//! Doing what a typed line says.
+//! Executing a line that was typed at the console.
 
 use super::line::{HELP, Line, unknown};
 use crate::app::{App, Command};
@@ -7,13 +7,13 @@ use crate::narration;
 use crate::resignation::Resignation;
 use crate::session::{Session, Status};
 
-/// What comes of a line that is understood.
+/// When the answer to a valid line comes.
 pub(crate) enum Answer {
     Nothing,
     Now(String),
-    /// The session will tell of it soon.
+    /// The answer will soon arrive in the session's news.
     Later,
-    /// The session will tell of it once a save is written.
+    /// The answer will arrive in the session's news once the save is written.
     OnceSaved,
 }
 

@@ -1,4 +1,4 @@
-//! What a typed line means.
+//! Parsing a line that was typed at the console.
 
 use std::path::PathBuf;
 
@@ -9,18 +9,18 @@ use crate::options;
 
 pub(crate) const HELP: &str = "\
 TEXT, /say TEXT      say it to everyone       /t TEXT             say it to your team
-/who                 list seats and people    /ready, /unready    say whether you would start
+/who                 list seats and people    /ready, /unready    say whether you are ready
 /seat SEAT           take a seat              /spectate           give your seat up
 /pause, /resume      stop and start time      /speed X            set the speed
-/save [FILE]         save the match           /quit               leave it to the others
-/net                 show how the link does   /alone              go on without those who are lost
+/save [FILE]         save the match           /quit               leave the match
+/net                 show network statistics  /alone              go on without the lost players
 /resign              give up the match        /resign all         the same, for a shared seat
 for the leader:
 /scenario NAME       pick what to play        /set OPTION [VALUE] seed, or a game option
 /team SEAT [TEAM]    set or clear a team      /move SEAT NAME     move somebody; SEAT may be none
 /bot SEAT            let the bot play it      /lend SEAT NAME     let an ally play it
-/vacate SEAT         take it back from them   /start, /end        start the match, or end it for all
-/kick NAME           put somebody out         /ban, /unban NAME   keep them out, or stop
+/vacate SEAT         remove the bot or ally   /start, /end        start the match, or end it for all
+/kick NAME           remove a player          /ban, /unban NAME   ban a player, or lift the ban
 A SEAT is its number or its name.";
 
 #[derive(Debug, PartialEq)]
@@ -29,7 +29,7 @@ pub(crate) enum Line {
     Command(GameCommand),
     Save(Option<PathBuf>),
     Resign {
-        /// Whether it is meant for those who share the seat too.
+        /// Whether to resign also for the other players who share the seat.
         for_all: bool,
     },
     Who,
@@ -103,7 +103,8 @@ fn split(text: &str) -> (&str, &str) {
     text.split_once(char::is_whitespace).map_or((text, ""), |(first, rest)| (first, rest.trim()))
 }
 
-/// The host checks a number: the lobby that is shown here may be about to change.
+/// Finds a seat by its number or its name. A number is left for the host to check, because the
+/// local copy of the lobby may be out of date.
 fn find_seat(text: &str, lobby: &Lobby) -> Result<u16, String> {
     let named =
         (0..).zip(&lobby.seats).find(|(_, seat)| seat.name.to_lowercase() == text.to_lowercase());

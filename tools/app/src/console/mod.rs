@@ -1,4 +1,4 @@
-//! Chat and `/commands`, typed at a live match.
+//! The console, which reads chat and `/commands` during a live match.
 
 mod execute;
 mod line;
@@ -8,16 +8,16 @@ use std::sync::mpsc::{Receiver, sync_channel};
 
 pub(crate) use execute::{Answer, execute};
 
-/// Longer than any line that means something. The rest of one is dropped.
+/// The longest line that is read. No valid line is this long, and any excess is dropped.
 pub(crate) const MAX_LINE_BYTES: u64 = 4096;
 
 /// Lines from standard input, read on a thread that ends with the process.
 pub(crate) struct Console(Receiver<String>);
 
 impl Console {
-    /// A console if standard input is a terminal, or if the user `insists`. A script's own input
-    /// must not end up as chat.
-    pub(crate) fn open(insists: bool) -> Option<Self> {
+    /// Opens a console if standard input is a terminal, or if `is_forced` is set. Otherwise the
+    /// input of a calling script could be sent as chat.
+    pub(crate) fn open(is_forced: bool) -> Option<Self> {
         let (lines, receiver) = sync_channel(16);
         let read = move || {
             while let Some(line) = read_line() {
@@ -26,7 +26,7 @@ impl Console {
             Some(())
         };
         let start = || std::thread::Builder::new().name("console".into()).spawn(read).ok();
-        (insists || io::stdin().is_terminal()).then(start).flatten().map(|_| Self(receiver))
+        (is_forced || io::stdin().is_terminal()).then(start).flatten().map(|_| Self(receiver))
     }
 
     pub(crate) fn next(&self) -> Option<String> {
@@ -45,14 +45,15 @@ pub(crate) fn read_line() -> Option<String> {
     (read > 0).then(|| phalanx_text::decode(&line).trim().to_owned())
 }
 
-/// A background job that reads its terminal is suspended, and its match with it.
+/// Waits until there is input and this process is in the foreground. A background job that reads
+/// its terminal is suspended, which would freeze its match.
 #[cfg(unix)]
 fn wait_for_the_terminal() {
     use rustix::event::{PollFd, PollFlags, poll};
 
     let input = io::stdin();
     while input.is_terminal() {
-        // A poll that fails only makes the read wait in its place.
+        // If the poll fails, the read that follows blocks instead.
         let _ = poll(&mut [PollFd::new(&input, PollFlags::IN)], None);
         let owner = rustix::termios::tcgetpgrp(&input);
         if owner.is_err() || owner == Ok(rustix::process::getpgrp()) {

@@ -1,4 +1,5 @@
-//! What a session says of its match, so that other processes can recognise that match's files.
+//! The description that a session publishes of its match, by which other processes recognise that
+//! match's files.
 
 use std::collections::BTreeSet;
 use std::path::Path;
@@ -15,7 +16,7 @@ use crate::storage::home;
 #[derive(PartialEq, Serialize, Deserialize)]
 pub(super) struct LiveMatch {
     scenario: String,
-    /// A player who streams is not told it.
+    /// The match's seed. A streaming player does not know it.
     seed: Option<u64>,
     people: BTreeSet<Person>,
     pub(super) seat: u16,
@@ -24,14 +25,14 @@ pub(super) struct LiveMatch {
     pub(super) recording: Option<String>,
 }
 
-/// Where a match is hosted. The later in this list, the surer it is that the match goes on.
+/// Where a match is hosted. A later variant is stronger evidence that the match is still running.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub(super) enum Host {
-    /// The player is waiting for a host to take the match up again.
+    /// The player has lost the host, and is waiting for one to resume the match.
     Lost,
-    /// In another process.
+    /// Another process hosts the match.
     Remote,
-    /// By the player's own session.
+    /// The player's own session hosts the match.
     Local,
 }
 
@@ -62,9 +63,9 @@ impl LiveMatch {
         })
     }
 
-    /// Whether a file with this last state and these people could be of this match. A state holds
-    /// no id of its match, so an undecided earlier one on the same map with a player in common
-    /// counts too.
+    /// Whether a file with this last state and these people could belong to this match. A state
+    /// holds no match id, so an earlier undecided match also counts if it has the same title, the
+    /// same seed and a player in common.
     pub(super) fn includes<A: App>(
         &self,
         app: &A,
@@ -78,8 +79,8 @@ impl LiveMatch {
     }
 }
 
-/// The local player's seat, while the match is undecided and another person has a hostile one.
-/// Somebody who has dropped out counts for as long as their seat is kept.
+/// Returns the local player's seat, if the match is undecided and another person has a seat on
+/// another team. A person who has dropped out counts for as long as their seat is reserved.
 pub fn opposed_seat<G: Game>(game: &G, status: &Status<G>) -> Option<u16> {
     let (world, seat) = (status.latest.as_ref()?.world(), status.member()?.seat?);
     let team = game.team(world, seat);

@@ -1,8 +1,8 @@
 //! The locked files by which sessions tell other processes of their live matches.
 //!
-//! They are in the system's temporary folder, so that they hold for every data folder. A file counts
-//! only while its session holds a lock on it, which the system releases when a process dies. That
-//! lock is shared, because on Windows an exclusive one would keep readers out.
+//! They are in the system's temporary folder, so that they hold for every data folder. A file
+//! counts only while its session holds a lock on it, which the system releases when a process dies.
+//! That lock is shared, because on Windows an exclusive one would keep readers out.
 
 use std::fs::{self, File, TryLockError};
 use std::io::{self, Write};
@@ -34,7 +34,7 @@ impl Publisher {
         if now == self.published {
             return;
         }
-        // The old file goes only once the new one is there.
+        // The old file is removed only after the new one exists.
         match now.as_ref().map(publish).transpose() {
             Ok(file) => self.file = file,
             Err(error) => tracing::warn!("other commands will not know of this match: {error}"),
@@ -43,7 +43,8 @@ impl Publisher {
     }
 }
 
-/// The file gets its name only when it is whole and locked, or a reader could take it for stale.
+/// Writes and locks a new file. It gets its final name last, because a reader would treat an
+/// unlocked file as stale.
 fn publish(live: &LiveMatch) -> io::Result<NamedTempFile> {
     let mut draft = NamedTempFile::new()?;
     draft.write_all(&serde_json::to_vec(live)?)?;
@@ -53,9 +54,11 @@ fn publish(live: &LiveMatch) -> io::Result<NamedTempFile> {
     Ok(NamedTempFile::from_parts(draft.into_file(), path))
 }
 
-/// The matches that this user's processes are playing now. It removes the files of dead ones.
+/// Returns the matches that this user's processes are playing now, and removes the files that dead
+/// processes have left.
 pub(super) fn live_matches() -> Vec<LiveMatch> {
-    // A session may replace its file during one listing, and both could then be missed.
+    // The folder is listed twice. If a session replaces its file during one listing, that listing
+    // can miss both the old file and the new one.
     let listings = [(); 2].into_iter().flat_map(|()| std::env::temp_dir().read_dir()).flatten();
     let files = listings.flatten().filter(|entry| {
         entry.file_name().as_encoded_bytes().starts_with(PREFIX.as_bytes())
@@ -68,11 +71,11 @@ fn read_if_held(path: &Path) -> Option<LiveMatch> {
     let file = File::open(path).ok()?;
     match file.try_lock() {
         Ok(()) => {
-            // Whoever comes next can try again.
+            // If this fails, the next reader tries again.
             let _ = fs::remove_file(path);
             None
         }
-        // The exclusive lock of another reader, who is removing the file, keeps a shared one out.
+        // The shared lock fails if the holder is another reader, which is removing a stale file.
         Err(TryLockError::WouldBlock) if file.try_lock_shared().is_ok() => {
             serde_json::from_slice(&fs::read(path).ok()?).ok()
         }

@@ -1,4 +1,5 @@
-//! Keeping the tools to a player's fog while their match against other people is live.
+//! Stopping the tools from showing what a player's fog of war hides, while that player's match
+//! against other people is live.
 //!
 //! A lockstep peer's recordings, saves and reports hold the whole state. So its session publishes a
 //! locked file that describes the match, and each tool asks here before it shows a state. The match
@@ -23,14 +24,15 @@ use crate::error::Error;
 use crate::storage::home;
 
 /// Why a tool shows less than usual, or nothing.
-pub(crate) const REASON: &str = "it is of a match between opposed players that is still being played on \
-    this machine";
+pub(crate) const REASON: &str = "it belongs to a match between opposed players that is still \
+    being played on this machine";
 
-/// A client notices that its host is lost after three seconds, and a host may restart sooner.
+/// How long to wait for a local client to notice that its host is lost. That takes it three
+/// seconds, and the host may be restarted sooner.
 const WAIT_FOR_LOST_HOST: Duration = Duration::from_secs(5);
 const POLL: Duration = Duration::from_millis(100);
 
-/// The fog on a replay or a report, if there is any.
+/// Returns the fog that applies to a replay or a report, or `None` if its match is not live.
 pub fn on_replay<A: App>(app: &A, replay: &mut Replay<A::Game>) -> Result<Option<Fog>, FileError> {
     let mut live = lock::live_matches();
     if live.is_empty() {
@@ -38,7 +40,7 @@ pub fn on_replay<A: App>(app: &A, replay: &mut Replay<A::Game>) -> Result<Option
     }
     let last_step = replay.info().last_step;
     let frame = replay.keyframe(last_step)?;
-    // A young recording has only its first keyframe, from before anybody joined.
+    // A short recording has only its first keyframe, which is from before anybody joined.
     let mut people = people_in(&frame);
     for step in frame.step() + 1..=last_step {
         for stamped in replay.turn(step)?.commands {
@@ -51,7 +53,8 @@ pub fn on_replay<A: App>(app: &A, replay: &mut Replay<A::Game>) -> Result<Option
     Ok((!live.is_empty()).then(|| Fog { seat: seat_of_reader(&live, replay.path()) }))
 }
 
-/// The state as a host that keeps secrets would stream it. It has only some of the units.
+/// Returns the state as a `--stream-only` host would send it to the fog's seat. It has only some of
+/// the units.
 pub(crate) fn view<G: Game>(game: G, fog: Fog, frame: &Frame<G>) -> Result<Frame<G>, Error> {
     let mut viewer = Viewer::default();
     (viewer.seat, viewer.is_last, viewer.may_rejoin) = (fog.seat, true, true);
@@ -60,7 +63,7 @@ pub(crate) fn view<G: Game>(game: G, fog: Fog, frame: &Frame<G>) -> Result<Frame
     Ok(view.expect("a first view is coded against no other").frame(&game, 0))
 }
 
-/// The error of a tool that cannot keep to the fog.
+/// Returns the error for a tool that would have to show what the fog hides in `file`.
 pub fn refusal(file: &Path) -> Error {
     Error::Failed(format!(
         "{}: {REASON}, and this would show what the fog hides; try again when the match has ended",
@@ -68,7 +71,7 @@ pub fn refusal(file: &Path) -> Error {
     ))
 }
 
-/// Refuses a state of a live match, which came from `file`.
+/// Fails if `frame`, which was read from `file`, belongs to a live match.
 pub(crate) fn check_state<A: App>(
     app: &A,
     frame: &Frame<A::Game>,
@@ -77,8 +80,8 @@ pub(crate) fn check_state<A: App>(
     if matches_of(app, frame).is_empty() { Ok(()) } else { Err(refusal(file)) }
 }
 
-/// Refuses a replay or a report of a live match. One that cannot be read is left for the caller to
-/// explain.
+/// Fails if a replay or a report belongs to a live match. An unreadable file passes, so that the
+/// caller reports why it cannot be read.
 pub fn check_replay(app: &impl App, file: &Path) -> Result<(), Error> {
     if lock::live_matches().is_empty() {
         return Ok(());
@@ -89,7 +92,8 @@ pub fn check_replay(app: &impl App, file: &Path) -> Result<(), Error> {
     }
 }
 
-/// Reads a save to play on from. One of a live match is refused, unless that has lost its host.
+/// Reads a save in order to continue it. A save of a live match is refused, unless that match has
+/// lost its host.
 pub(crate) fn read_save<A: App>(app: &A, file: &Path) -> Result<Save<A::Game>, Error> {
     let (save, began) = (Save::read(&app.live_game(), file)?, Instant::now());
     loop {

@@ -1,4 +1,4 @@
-//! What netplay asks of a game beyond one match: planners, bots, and the matches that a lobby offers.
+//! The adapters that give netplay an app's planners and bots, and the matches that a lobby offers.
 
 use std::path::{Path, PathBuf};
 
@@ -27,7 +27,7 @@ impl<A: App> Staff<A::Game> for AppStaff<A> {
     }
 }
 
-/// The scenarios and saves that a host offers, each under a name that gives no path away.
+/// The scenarios and saves that a host offers. Each has a name that does not reveal its path.
 pub(super) struct AppCatalogue<A> {
     app: A,
     games: Vec<(String, PathBuf)>,
@@ -40,7 +40,7 @@ impl<A: App> AppCatalogue<A> {
         Self { app, games: Vec::new(), secret_seed }
     }
 
-    /// Adds a game if it is not there, and returns its name.
+    /// Adds a scenario or a save unless it is already listed, and returns its name in the lobby.
     pub(super) fn add(&mut self, game: &Path) -> String {
         if let Some((name, _)) = self.games.iter().find(|(_, known)| known == game) {
             return name.clone();
@@ -53,7 +53,7 @@ impl<A: App> AppCatalogue<A> {
         name
     }
 
-    /// Adds a game, and returns it with the command line's choices as the lobby shows them.
+    /// Adds a scenario or a save, and returns the lobby settings for it and the given choices.
     pub(super) fn settings(&mut self, game: &Path, choices: &Choices) -> Settings {
         let mut settings = Settings::new(self.add(game));
         settings.options.extend(choices.seed.map(|seed| (Choices::SEED.into(), seed.to_string())));

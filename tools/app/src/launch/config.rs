@@ -1,4 +1,4 @@
-//! All that a session has around its peer.
+//! The settings of a session that netplay does not handle: its files, its log and its announcement.
 
 use std::path::PathBuf;
 
@@ -16,21 +16,22 @@ use crate::storage::match_files::OutputFiles;
 use crate::storage::saves::ResumeFile;
 use crate::terminal;
 
+/// The files, the log and the other local settings of a session, for [`start`](super::start).
 pub struct SessionConfig {
     pub(super) output_files: Option<OutputFiles>,
-    /// Is given a line for each thing that the user should know.
-    pub(super) tell: fn(String),
-    /// Is given those that are of trouble instead.
+    /// Prints a line of information for the user.
+    pub(super) note: fn(String),
+    /// Prints a warning for the user.
     pub(super) warn: fn(String),
-    /// Whether anyone reads the news.
-    pub(super) keeps_news: bool,
-    /// Only a session with a window has one.
+    /// Whether to collect news, which only a window or an admin socket reads.
+    pub(super) collects_news: bool,
+    /// Times the phases of the step. Only a session with a window has one.
     pub(super) stopwatch: Option<Stopwatch>,
     pub(super) announcement: Option<Announcement>,
     /// The name to show the local network while this peer hosts.
-    pub(super) hosts_as: Option<String>,
+    pub(super) host_name: Option<String>,
     pub(super) call: Option<Call>,
-    /// Where to note the host's key.
+    /// The entry in which to store the host's key.
     pub(super) known_host: Option<KnownHost>,
     /// The file that always holds the match, until it is over.
     pub(super) resume: Option<ResumeFile>,
@@ -40,29 +41,30 @@ pub struct SessionConfig {
     pub(super) saved_games: Vec<PathBuf>,
     /// The file that the first state came from.
     pub(super) first_game: PathBuf,
-    /// It is held for as long as the session lasts.
+    /// The lock on the player's name, which is held until the session ends.
     pub(super) own_name: Option<OwnName>,
 }
 
 impl SessionConfig {
-    /// It checks the files that the match will write, and starts its workers.
+    /// Checks the files that the match will write, and starts the worker threads.
     pub(super) fn new(play: &MatchArgs) -> Result<(Self, Workers), Error> {
         let (config, workers) =
             (Self::with_log(OutputFiles::new(play)?, terminal::note), play.common.workers());
         let stopwatch = play.common.has_window.then(|| Stopwatch::new(workers.clone()));
-        let keeps_news = stopwatch.is_some();
-        Ok((Self { stopwatch, keeps_news, warn: terminal::warn, ..config }, workers))
+        let collects_news = stopwatch.is_some();
+        Ok((Self { stopwatch, collects_news, warn: terminal::warn, ..config }, workers))
     }
 
-    pub fn with_log(output_files: OutputFiles, tell: fn(String)) -> Self {
+    /// Creates a config with no window, which passes every message and warning to `note`.
+    pub fn with_log(output_files: OutputFiles, note: fn(String)) -> Self {
         Self {
             output_files: Some(output_files),
-            tell,
-            warn: tell,
-            keeps_news: false,
+            note,
+            warn: note,
+            collects_news: false,
             stopwatch: None,
             announcement: None,
-            hosts_as: None,
+            host_name: None,
             call: None,
             known_host: None,
             resume: None,
@@ -84,14 +86,16 @@ impl SessionConfig {
         let transport = args.net.into_iter().fold(socket, Socket::impaired).start(kind)?;
         if !kind.is_encrypted() {
             terminal::note(format_args!(
-                "{kind} is unencrypted: anyone on the way can read and forge its packets, so use it only on a network that you trust"
+                "{kind} is unencrypted: anyone on the way can read and forge its packets, so use \
+                 it only on a network that you trust"
             ));
         }
         self.go_live();
         Ok(transport)
     }
 
-    /// For when nothing is left that could stop the match from being played.
+    /// Turns on the automatic recording. It is called once nothing else can stop the match from
+    /// starting.
     pub(super) fn go_live(&mut self) {
         self.output_files = self.output_files.take().map(OutputFiles::live);
     }

@@ -1,4 +1,4 @@
-//! Telling of each event of a live peer, and keeping its files.
+//! Handling the events of a live peer: printing them, updating the status and writing the files.
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -33,11 +33,11 @@ pub(super) struct EventHandler<A: App> {
     lobby_chat: LobbyChat,
     fog: Publisher,
     autosaver: Autosaver<A>,
-    /// The thread that writes the save that was last asked for.
+    /// The thread that writes the most recently requested save.
     saver: Option<JoinHandle<()>>,
     reports: Vec<PathBuf>,
     first_step: u64,
-    /// Whether the last match has been followed by a lobby.
+    /// Whether the last match has ended and the next has not begun.
     is_between_matches: bool,
 }
 
@@ -53,11 +53,11 @@ impl<A: App> EventHandler<A> {
             game: app.game(),
             app,
             shared: SharedState::new(status),
-            updater: StatusUpdater::new(config.stopwatch.take(), config.keeps_news),
+            updater: StatusUpdater::new(config.stopwatch.take(), config.collects_news),
             files: None,
             lobby_chat: LobbyChat::default(),
             fog: Publisher::default(),
-            autosaver: Autosaver::new(saves, config.tell),
+            autosaver: Autosaver::new(saves, config.note),
             saver: None,
             config,
             reports: Vec::new(),
@@ -71,36 +71,36 @@ impl<A: App> EventHandler<A> {
     }
 
     pub(super) fn handle(&mut self, event: &Event<A::Game>) {
-        let (tell, before) = (self.config.tell, self.shared.read().status.clone());
+        let (note, before) = (self.config.note, self.shared.lock().status.clone());
         let line = narration::event::<A>(event, &before.lobby, before.latest.as_deref());
-        line.clone().map(if narration::is_trouble(event) { self.config.warn } else { tell });
-        let (messages, lobby) = (self.app.on_event(event, &before, tell), before.lobby.clone());
+        line.clone().map(if narration::is_warning(event) { self.config.warn } else { note });
+        let (messages, lobby) = (self.app.on_event(event, &before, note), before.lobby.clone());
         drop(before);
         let recording = self.files.as_ref().and_then(|it| it.black_box.path());
-        self.updater.update(&mut self.shared.read(), event, line, messages, recording);
+        self.updater.update(&mut self.shared.lock(), event, line, messages, recording);
         match event {
             Event::Admitted { host, .. }
                 if self.config.known_host.as_ref().is_some_and(|known| known.pin(*host)) =>
             {
-                tell(format!("the host's key is {host}; it must be the same next time"));
+                note(format!("the host's key is {host}; it must be the same next time"));
             }
-            Event::Lobby(lobby) => self.show(lobby),
+            Event::Lobby(lobby) => self.publish_lobby(lobby),
             Event::Loaded { snapshot, .. } => self.begin_match(snapshot),
             Event::Saved(save) => self.write_save((**save).clone()),
             Event::Banned(ban) => bans::add(ban).unwrap_or_else(self.config.warn),
             Event::Unbanned(ban) => bans::remove(ban).unwrap_or_else(self.config.warn),
             Event::Autosave(save) => self.autosaver.write((**save).clone()),
             Event::NewHost { name, is_local, .. } => {
-                self.config.hosts_as = is_local.then(|| name.clone());
+                self.config.host_name = is_local.then(|| name.clone());
                 if let Some(announcement) = self.config.announcement.as_ref().filter(|_| *is_local)
                 {
-                    tell(format!("listening on {}", announcement.address));
+                    note(format!("listening on {}", announcement.address));
                     announcement
                         .code
                         .iter()
-                        .for_each(|code| tell(format!("the invite code is {code}")));
+                        .for_each(|code| note(format!("the invite code is {code}")));
                 }
-                self.show(&lobby);
+                self.publish_lobby(&lobby);
             }
             Event::Results(outcome) => {
                 if let Some(last) = &outcome.last {
@@ -108,20 +108,20 @@ impl<A: App> EventHandler<A> {
                     ended.unwrap_or_else(|error| (self.config.warn)(error.into_message()));
                 }
                 let ended = self.ended((**outcome).clone(), Ok(()));
-                self.shared.read().results.push_back(ended);
+                self.shared.lock().results.push_back(ended);
                 self.is_between_matches = true;
             }
             _ => {}
         }
         if let Some(files) = &mut self.files {
             if let Some(path) = files.black_box.observe(event) {
-                tell(format!("its report is {}", path.display()));
+                note(format!("its report is {}", path.display()));
                 self.reports.push(path);
             }
             files.take_log();
         }
         self.lobby_chat.observe(event, self.files.as_mut().map(|it| &mut it.black_box));
-        let status = self.shared.read().status.clone();
+        let status = self.shared.lock().status.clone();
         let recording = self.files.as_ref().and_then(|it| it.black_box.path());
         self.fog.update::<A>(&self.game, &status, recording);
     }
@@ -142,10 +142,11 @@ impl<A: App> EventHandler<A> {
         (self.first_step, self.is_between_matches) = (snapshot.step(), false);
     }
 
-    /// Each save waits for the one before, so that two of one name are written in order.
+    /// Writes a requested save on a thread. Each save waits for the previous one, so that two saves
+    /// to one path are written in order.
     fn write_save(&mut self, save: Save<A::Game>) {
-        let (shared, tell, earlier) = (self.shared.clone(), self.config.tell, self.saver.take());
-        let path = shared.read().save_to.pop_front().flatten();
+        let (shared, note, earlier) = (self.shared.clone(), self.config.note, self.saver.take());
+        let path = shared.lock().save_to.pop_front().flatten();
         self.saver = Some(std::thread::spawn(move || {
             drop(earlier.map(JoinHandle::join));
             let written = match path {
@@ -159,33 +160,33 @@ impl<A: App> EventHandler<A> {
                 ),
                 Err(error) => (News::Denied, format!("the save failed: {error}")),
             };
-            tell(line.clone());
-            let mut shared = shared.read();
+            note(line.clone());
+            let mut shared = shared.lock();
             shared.post(news(line));
             shared.status.saves += 1;
         }));
     }
 
-    fn show(&mut self, lobby: &Arc<Lobby>) {
-        self.shared.read().status.lobby = lobby.clone();
+    fn publish_lobby(&mut self, lobby: &Arc<Lobby>) {
+        self.shared.lock().status.lobby = lobby.clone();
         if let Some(announcement) = &mut self.config.announcement {
-            let hosting = self.config.hosts_as.as_ref().map(|_| &*announcement);
-            self.shared.read().status.listening = hosting.map(|announcement| announcement.address);
-            self.shared.read().status.invite =
+            let hosting = self.config.host_name.as_ref().map(|_| &*announcement);
+            self.shared.lock().status.listening = hosting.map(|announcement| announcement.address);
+            self.shared.lock().status.invite =
                 hosting.and_then(|announcement| announcement.code.clone());
-            announcement.show(self.config.hosts_as.as_deref(), lobby);
+            announcement.show(self.config.host_name.as_deref(), lobby);
         }
     }
 
     pub(super) fn finish(mut self, outcome: Outcome<A::Game>) -> Ended<A::Game> {
         self.fog = Publisher::default();
-        // A panic there has been shown already.
+        // If the thread has panicked, the panic hook has already printed that.
         drop(self.saver.take().map(JoinHandle::join));
         drop(self.autosaver.flush());
         if outcome.failure.is_none()
-            && self.shared.read().status.lobby.stage == phalanx_netplay::Stage::Lobby
+            && self.shared.lock().status.lobby.stage == phalanx_netplay::Stage::Lobby
         {
-            (self.config.tell)("the lobby is closed".into());
+            (self.config.note)("the lobby is closed".into());
         }
         outcome.failure.iter().for_each(log::keep_failure);
         let Some(mut files) = self.files.take() else { return self.ended(outcome, Ok(())) };
@@ -194,7 +195,7 @@ impl<A: App> EventHandler<A> {
             return self.ended(outcome, written);
         };
         if last.snapshot.step() == self.first_step {
-            files.spare_old_save();
+            files.keep_old_save();
         }
         let error = match &outcome.failure {
             Some(Failure::Step(error)) => Some(&**error),
@@ -204,10 +205,10 @@ impl<A: App> EventHandler<A> {
         let written = if self.is_between_matches {
             files.finish(&last.save, error)
         } else if outcome.failure.is_some() && error.is_none() {
-            let saved = self.leave_save(last, asked_for.is_none());
+            let saved = self.save_after_failure(last, asked_for.is_none());
             let written = files.finish(&last.save, error);
             if let Some(path) = saved.or(asked_for.filter(|_| written.is_ok())) {
-                (self.config.tell)(format!(
+                (self.config.note)(format!(
                     "{} can go on from {}",
                     program::command("host"),
                     path.display()
@@ -222,7 +223,8 @@ impl<A: App> EventHandler<A> {
             let suspended = self.autosaver.flush().suspend_match(&last.save);
             files.finish(&last.save, error).and(suspended.map(drop))
         };
-        // Only the failure will be reported as the error, and this may say where the match is.
+        // The session's error will be the failure, so print this one too. It may say where the
+        // match was saved.
         if let (Some(_), Err(error)) = (&outcome.failure, &written) {
             (self.config.warn)(error.to_string());
         }
@@ -231,9 +233,10 @@ impl<A: App> EventHandler<A> {
 
     /// Saves a match that the network has cut short, and returns where. It goes to the `--resume`
     /// file, or else to the autosaves if `is_needed`.
-    fn leave_save(&mut self, last: &LastStep<A::Game>, is_needed: bool) -> Option<PathBuf> {
+    fn save_after_failure(&mut self, last: &LastStep<A::Game>, is_needed: bool) -> Option<PathBuf> {
         let mut own = self.autosaver.flush();
-        // This peer's victory is not the shared match's, so a restart must not report it.
+        // A victory that only this peer has seen is not the shared result, so a restart must not
+        // resume it and report it.
         let is_undecided = self.game.winner(last.snapshot.world()).is_none();
         let resumable = is_undecided.then(|| own.suspend_match(&last.save));
         let saved = match resumable.unwrap_or(Ok(None)) {
@@ -249,7 +252,7 @@ impl<A: App> EventHandler<A> {
     }
 
     fn ended(&mut self, outcome: Outcome<A::Game>, written: Result<(), Error>) -> Ended<A::Game> {
-        let status = &self.shared.read().status;
+        let status = &self.shared.lock().status;
         let seat = status.member().and_then(|own| status.lobby.seats.get(usize::from(own.seat?)));
         Ended {
             outcome,

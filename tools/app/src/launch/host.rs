@@ -1,4 +1,4 @@
-//! Hosting.
+//! Starting a session that hosts a match.
 
 use std::hash::{BuildHasher, RandomState};
 use std::path::{Path, PathBuf};
@@ -32,8 +32,9 @@ pub fn host<A: App>(app: &A, args: &HostArgs) -> Result<Session<A::Game>, Error>
     let resume = args.resume.as_deref().map(|path| ResumeFile::open(path, terminal::note));
     let resume = resume.transpose()?;
     let resumed = resume.as_ref().and_then(ResumeFile::found);
-    config.keeps_news |= args.is_operated;
-    // Whoever knows the seed can make the galaxy for themselves, with no fog on it.
+    config.collects_news |= args.has_admin_socket;
+    // A player who knew the seed could generate the map on their own machine, and see it without
+    // fog.
     let secret_seed = args.stream_only.then(|| RandomState::new().hash_one(()));
     let (mut authority, games) = first_match(app, args, resumed, secret_seed, workers)?;
     config.first_game = resumed.unwrap_or(&args.game).into();
@@ -54,7 +55,7 @@ pub fn host<A: App>(app: &A, args: &HostArgs) -> Result<Session<A::Game>, Error>
     let host = Host::new(authority, options)?;
     let socket = invites::for_host(Socket::listen(&args.listen)?, args)?;
     let (address, code) = (socket.local_addr(), socket.invited_addr().cloned());
-    config.hosts_as = Some(name.into());
+    config.host_name = Some(name.into());
     let transport = config.start_transport::<A::Game>(
         socket,
         &args.peer,
@@ -78,7 +79,7 @@ fn check_resume_is_distinct(args: &HostArgs, saved_games: &[PathBuf]) -> Result<
     others.try_for_each(|other| check_distinct(&[("--resume", resume), other]))
 }
 
-/// It comes with the games that are played in turn, its own first.
+/// Loads the first match. Also returns the rotation of scenarios and saves, starting with this one.
 fn first_match<A: App>(
     app: &A,
     args: &HostArgs,
@@ -120,7 +121,7 @@ fn options<A: App>(
     let mut catalogue = AppCatalogue::new(app.clone(), secret_seed);
     catalogue.add(&args.game);
     let settings = catalogue.settings(&games[0], &args.choices);
-    // A mistake in the third scenario should not wait two matches to be found.
+    // Load every entry of the rotation now, so that a mistake in one is reported at the start.
     for game in &games[1..] {
         load::first_state(app, game, &args.choices, |seed| seed)?;
     }

@@ -1,4 +1,4 @@
-//! Joining.
+//! Starting a session that joins a match.
 
 use std::time::{Duration, Instant};
 
@@ -20,9 +20,10 @@ use crate::session::{Call, Session};
 use crate::{load, terminal};
 
 const TIMEOUT_SECONDS: u64 = 30;
-/// A code is shown only once its host is waiting, so less will do. It counts the wait for the relay.
+/// The timeout with an invite code, including the wait for the relay. It can be shorter, because a
+/// host shows its code only once it is listening.
 const INVITED_TIMEOUT_SECONDS: u64 = 10;
-/// What is left for the host, however slow the relay was.
+/// The time that the host always gets to answer, however slow the relay was.
 const LEAST_TIMEOUT_SECONDS: u64 = 4;
 
 /// Joins a match.
@@ -31,19 +32,19 @@ pub fn join<A: App>(app: &A, args: &JoinArgs) -> Result<Session<A::Game>, Error>
     let (mut config, workers) = SessionConfig::new(play)?;
     let last = steps.unwrap_or(u64::MAX);
     load::check_steps(0, last, &play.corrupt)?;
-    let (invite, started) = (invites::given(args)?, Instant::now());
+    let (invite, started) = (invites::from_args(args)?, Instant::now());
     let (address, kind) = match (&invite, &args.address) {
         (Some(invite), _) => {
-            let address = format!("the host at {}", invites::place(invite.relay()));
+            let address = format!("the host at {}", invites::relay_name(invite.relay()));
             (address, transport.unwrap_or_default())
         }
         (None, Some(address)) => (address.clone(), transport.unwrap_or_default()),
         (None, None) => {
-            let (address, listing) = search::the_only_one::<A::Game>(args.search.scope())?;
+            let (address, listing) = search::find_only_game::<A::Game>(args.search.scope())?;
             (address.to_string(), transport.unwrap_or(listing.transport))
         }
     };
-    // A code is itself a key, so there is none to note.
+    // An invite code contains the host's key, so the known hosts are not needed for it.
     let (host, known) = match &invite {
         Some(invite) => (vec![Address::Invited(invite.clone(), None)], None),
         None => {

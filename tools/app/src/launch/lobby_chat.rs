@@ -1,4 +1,4 @@
-//! Keeping what is said to everyone in the first lobby, until there is a recording to hold it.
+//! Buffering the public chat of the first lobby, until there is a recording to hold it.
 
 use phalanx_engine::Game;
 use phalanx_netplay::Event;
@@ -6,12 +6,13 @@ use phalanx_qa::archive::BlackBox;
 
 const MAX_LINES: usize = 200;
 
-/// Each line is a name and a text.
+/// The buffered lines, each with the name of its sender.
 #[derive(Default)]
 pub(super) struct LobbyChat(Vec<(String, String)>);
 
 impl LobbyChat {
-    /// Once there is a black box, it takes the chat from the events by itself.
+    /// Buffers a chat event, or passes the buffer to the black box once there is one. From then on
+    /// the black box records chat itself.
     pub(super) fn observe<G: Game>(
         &mut self,
         event: &Event<G>,

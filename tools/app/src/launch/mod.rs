@@ -45,7 +45,8 @@ pub fn start<A: App>(
     Session::new(sim, controls, shared)
 }
 
-/// What `--bot` gives to the options of a host or a client. Fails if the game has no bot.
+/// Returns the function that creates the bot for `--bot`, for the options of a host or a client.
+/// Fails if the game has no bot.
 pub fn bot_factory<A: App>(
     app: &A,
 ) -> Result<impl Fn(&Frame<A::Game>, u16) -> Bot<A> + Send + Sync + use<A>, Error> {

@@ -14,12 +14,12 @@ use crate::stopwatch::Stopwatch;
 pub(super) struct StatusUpdater {
     stopwatch: Option<Stopwatch>,
     /// Whether anybody reads the news.
-    keeps_news: bool,
+    collects_news: bool,
 }
 
 impl StatusUpdater {
-    pub(super) fn new(stopwatch: Option<Stopwatch>, keeps_news: bool) -> Self {
-        Self { stopwatch, keeps_news }
+    pub(super) fn new(stopwatch: Option<Stopwatch>, collects_news: bool) -> Self {
+        Self { stopwatch, collects_news }
     }
 
     /// Publishes a step and its news under one lock, so that no reader sees one without the other.
@@ -51,7 +51,8 @@ impl StatusUpdater {
                     .for_each(|it| status.phases = it);
             }
             Event::Viewed { snapshot, remarks, is_scope_changing, .. } => {
-                // The first after a step of this machine's own need not follow from that.
+                // The first view after a locally simulated step may not follow from that step, so
+                // it is marked as a jump.
                 if *is_scope_changing || !status.is_streaming() {
                     status.repaired_step = Some(snapshot.step());
                 }
@@ -88,7 +89,7 @@ impl StatusUpdater {
             }
             _ => {}
         }
-        if !self.keeps_news {
+        if !self.collects_news {
             return;
         }
         if let Event::Stepped(stepped) = event {
@@ -98,13 +99,13 @@ impl StatusUpdater {
         if let Event::PartialTurn(turn) = event {
             shared.post(News::Turn(turn.clone()));
         }
-        // Somebody who plays alone knows who has paused.
+        // A solo player does not need to be told of their own actions, such as a pause.
         let line = line.filter(|_| !shared.status.is_solo);
         news(event, line).into_iter().for_each(|news| shared.post(news));
     }
 }
 
-/// `line` is what a terminal is told of it.
+/// Converts an event to news. `line` is the text that a terminal prints for the event.
 fn news<G: Game>(event: &Event<G>, line: Option<String>) -> Option<News> {
     Some(match event {
         Event::Chat { name, text, to_team, .. } => {
@@ -113,7 +114,7 @@ fn news<G: Game>(event: &Event<G>, line: Option<String>) -> Option<News> {
         Event::Signal { name, data, .. } => News::Signal { name: name.clone(), data: data.clone() },
         Event::Rejected { reason, .. } => News::Refused(reason.to_string()),
         Event::Denied { reason, .. } => News::Denied(reason.to_string()),
-        // A window has screens for these.
+        // A window shows these events on screens of their own.
         Event::Lobby(lobby) if lobby.stage == Stage::Lobby => return None,
         Event::Isolation { is_isolated: true, is_local: true, .. } => return None,
         Event::Loaded { .. } | Event::Reconnecting | Event::NoHostFound => return None,

@@ -1,4 +1,4 @@
-//! Showing a hosted match to those who search the local network.
+//! Announcing a hosted match on the local network.
 
 use std::net::SocketAddr;
 
@@ -11,9 +11,9 @@ use crate::options::PeerArgs;
 
 pub(crate) struct Announcement {
     pub(crate) address: SocketAddr,
-    /// The invite code by which this peer is called, if it has one.
+    /// The invite code by which others can reach this peer, if it has one.
     pub(crate) code: Option<String>,
-    /// What never changes, unless the match is unlisted.
+    /// The fields of the listing that never change, or `None` if the match is unlisted.
     listing: Option<Listing>,
     announcer: Option<Announcer>,
 }
@@ -27,7 +27,7 @@ impl Announcement {
         Self { address, code, listing: (!args.unlisted).then_some(listing), announcer: None }
     }
 
-    /// Shows this lobby under this name, or with none, nothing.
+    /// Announces the lobby under the host's `name`. With no name, it stops announcing.
     pub(crate) fn show(&mut self, name: Option<&str>, lobby: &Lobby) {
         let (Some(name), Some(mut listing)) = (name, self.listing.clone()) else {
             self.announcer = None;

@@ -1,4 +1,4 @@
-//! The bans that outlast a host's process, in `bans.txt` in the data folder.
+//! The bans that a host stores in `bans.txt` in the data folder, so that they survive a restart.
 
 use std::fs::File;
 use std::io::{self, Write};
@@ -15,7 +15,7 @@ fn path() -> PathBuf {
     home::folder().join("bans.txt")
 }
 
-/// The stored bans. A file that cannot be read is an error, since it would let everyone back in.
+/// Reads the stored bans. An unreadable file is an error, because ignoring it would lift every ban.
 pub(crate) fn load() -> Result<Vec<Ban>, Error> {
     let text = read()?;
     let lines = (1..).zip(text.lines()).filter(|(_, line)| !is_blank(line));

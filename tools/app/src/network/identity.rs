@@ -1,4 +1,4 @@
-//! Who this machine's user is to other peers: a secret in the data folder, and a name.
+//! The local user's identity towards other peers: a secret key in the data folder, and a name.
 
 use std::fs::{self, File, TryLockError};
 use std::hash::{DefaultHasher, Hash, Hasher};
@@ -15,13 +15,13 @@ use crate::terminal;
 const SECRET: &str = "identity.key";
 const NAME_LOCKS: &str = "names";
 
-/// The lasting identity, which is made on first use. A data folder that cannot be written gives
-/// one for this process alone.
+/// Loads the user's identity, which is created on first use. If the data folder cannot be written,
+/// the identity lasts only for this process.
 pub(crate) fn load() -> Result<Identity, Error> {
     secret().map(|secret| Identity::from_secret(&secret))
 }
 
-/// What the identity is made from.
+/// Loads or creates the secret from which the identity is derived.
 pub(crate) fn secret() -> Result<[u8; 32], Error> {
     let (path, fresh) = (home::folder().join(SECRET), Identity::new_secret());
     let shown = path.display();
@@ -31,22 +31,25 @@ pub(crate) fn secret() -> Result<[u8; 32], Error> {
             let secret = hex::FromHex::from_hex(text.trim());
             secret.map_err(|_| {
                 Error::BadInput(format!(
-                    "{shown}: it should hold 64 hexadecimal digits; restore it, or remove it to become somebody new"
+                    "{shown}: it should hold 64 hexadecimal digits; restore it, or remove it to \
+                     get a new identity"
                 ))
             })
         }
         Err(error) => {
-            terminal::note(format_args!("{shown}: {error}; others will not know you next time"));
+            terminal::note(format_args!(
+                "{shown}: {error}; you will have another identity next time"
+            ));
             Ok(fresh)
         }
     }
 }
 
-/// Of two processes that start at once, one makes the file and both read it.
+/// If two processes start at once, one of them creates the file and both read it.
 fn read_or_create(path: &Path, secret: &[u8; 32]) -> io::Result<Vec<u8>> {
     if !path.exists() {
         atomic::create_folder(&home::folder())?;
-        // It is readable by its owner only.
+        // A temporary file can be read only by its owner, as a secret requires.
         let mut draft = tempfile::NamedTempFile::new_in(home::folder())?;
         writeln!(draft, "{}", hex::encode(secret))?;
         draft.as_file().sync_all()?;
@@ -58,15 +61,15 @@ fn read_or_create(path: &Path, secret: &[u8; 32]) -> io::Result<Vec<u8>> {
     fs::read(path)
 }
 
-/// A name that no other running process with this data folder has. Two with one name and one key
-/// would be one player, and take the seat from each other.
+/// A player name that no other running process with this data folder uses. Two processes with the
+/// same name and key would count as one player, and take the seat from each other.
 pub(crate) struct OwnName {
     pub(crate) name: String,
     _lock: Option<File>,
 }
 
 impl OwnName {
-    /// `wanted`, or else the first of `wanted 2`, `wanted 3` and so on that is free.
+    /// Locks the name `wanted`, or else the first free one of `wanted 2`, `wanted 3` and so on.
     pub(crate) fn take(wanted: &str) -> Self {
         let stem: String = wanted.chars().take(MAX_NAME_CHARS - 4).collect();
         let numbered = (2..1000).map(|number| format!("{stem} {number}"));

@@ -1,4 +1,4 @@
-//! HostArgs and joining by invite code.
+//! Hosting and joining by invite code.
 
 use std::path::Path;
 use std::time::Duration;
@@ -12,8 +12,8 @@ use crate::network::identity;
 use crate::options::{HostArgs, JoinArgs, PeerArgs};
 use crate::terminal;
 
-/// The code that a joiner has given in place of an address, if they have.
-pub(crate) fn given(args: &JoinArgs) -> Result<Option<Invite>, Error> {
+/// Returns the invite code, if the user gave one in place of an address.
+pub(crate) fn from_args(args: &JoinArgs) -> Result<Option<Invite>, Error> {
     let words: Vec<_> = args.address.iter().chain(&args.rest).map(String::as_str).collect();
     let (text, peer) = (words.join(" "), &args.peer);
     if Invite::looks_like_code(&text) {
@@ -26,12 +26,12 @@ pub(crate) fn given(args: &JoinArgs) -> Result<Option<Invite>, Error> {
     }
 }
 
-/// Lets a host's socket take invited players, if it is to.
+/// Sets up a host's socket to accept invited players, if `--invite` was given.
 pub(crate) fn for_host(socket: Socket, args: &HostArgs) -> Result<Socket, Error> {
     if !args.invite {
         return refuse_relay(&args.peer, "--invite").map(|()| socket);
     }
-    let secret = args.resume.as_deref().map(lasting_secret).transpose()?;
+    let secret = args.resume.as_deref().map(stable_secret).transpose()?;
     open(socket, args.peer.relay.as_ref(), secret, &args.peer)
 }
 
@@ -43,8 +43,8 @@ pub(crate) fn for_joiner(
     open(socket, invite.relay(), None, args)
 }
 
-/// Where the peers of a match wait, in words.
-pub(crate) fn place(relay: Option<&RelayUrl>) -> String {
+/// Names the relay for a message.
+pub(crate) fn relay_name(relay: Option<&RelayUrl>) -> String {
     relay.map_or("the public relays".into(), |url| format!("the relay {url}"))
 }
 
@@ -67,13 +67,14 @@ fn refuse_relay(args: &PeerArgs, purpose: &str) -> Result<(), Error> {
     }
 }
 
-/// A server's players wait for it to come back, so its code must outlast its process.
-fn lasting_secret(resume: &Path) -> Result<Vec<u8>, Error> {
+/// Returns a secret that is the same on every start with this `--resume` file. A restarted server
+/// then has the same invite code, so its players can reconnect.
+fn stable_secret(resume: &Path) -> Result<Vec<u8>, Error> {
     let path = std::path::absolute(resume).unwrap_or_else(|_| resume.into());
     Ok([&identity::secret()?, path.as_os_str().as_encoded_bytes()].concat())
 }
 
-/// A transport that tells its user which way the packets of its calls by invite go.
+/// A transport that prints whether a connection by invite is direct or goes through the relay.
 pub(crate) struct PathLogger<T> {
     transport: T,
     was_direct: Option<bool>,

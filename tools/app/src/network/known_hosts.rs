@@ -10,22 +10,23 @@ use phalanx_netplay::transport::Address;
 use crate::error::Error;
 use crate::storage::home;
 
-/// Each line is an address and a key. Of several for one address, the last counts.
+/// The file of known hosts. Each line is an address and a key. If an address has several lines, the
+/// last one counts.
 pub(crate) fn path() -> PathBuf {
     home::folder().join("known_hosts.txt")
 }
 
-/// One host, under the name that it was called by.
+/// The entry for one host, under the name or the address that the user gave for it.
 pub(crate) struct KnownHost {
     address: String,
     pub(crate) key: Option<PublicKey>,
 }
 
 impl KnownHost {
-    /// `typed` is what the user wrote, and `resolved` where that led.
+    /// Finds a host's entry. `typed` is what the user wrote, and `resolved` holds its addresses.
     pub(crate) fn look_up(typed: &str, resolved: &[Address]) -> Result<Self, Error> {
         let address = match (typed.split(':').next(), resolved.first()) {
-            // A name stays the same host when its address changes.
+            // A host with a DNS name is stored under that name, because its address may change.
             (Some(name), Some(Address::Udp(first))) if is_a_name(typed) => {
                 format!("{}:{}", name.to_lowercase(), first.port())
             }
@@ -41,20 +42,21 @@ impl KnownHost {
         let key = find(&bytes, &address).map_err(|line| {
             let path = path();
             Error::BadInput(format!(
-                "{}:{line}: a line should be an address and 64 hexadecimal digits; correct it or remove it",
+                "{}:{line}: a line should be an address and 64 hexadecimal digits; correct it or \
+                 remove it",
                 path.display()
             ))
         })?;
         Ok(Self { address, key })
     }
 
-    /// Notes the key that has answered. True if that is news.
+    /// Stores the key that the host has presented. Returns true if it was new and has been stored.
     pub(crate) fn pin(&self, key: PublicKey) -> bool {
         let append = || -> io::Result<()> {
             fs::create_dir_all(home::folder())?;
-            let is_ragged =
+            let lacks_newline =
                 fs::read(path()).is_ok_and(|old| old.last().is_some_and(|&it| it != b'\n'));
-            let line = format!("{}{} {key}\n", if is_ragged { "\n" } else { "" }, self.address);
+            let line = format!("{}{} {key}\n", if lacks_newline { "\n" } else { "" }, self.address);
             File::options().create(true).append(true).open(path())?.write_all(line.as_bytes())
         };
         let warn =
@@ -75,7 +77,8 @@ fn is_a_name(typed: &str) -> bool {
     typed.matches(':').count() <= 1 && typed.chars().any(char::is_alphabetic)
 }
 
-/// An error is the number of a line that cannot be read. Skipping it could unpin a host.
+/// Returns the key for an address, or the number of the first invalid line. Skipping such a line
+/// could silently drop a host's key.
 fn find(bytes: &[u8], address: &str) -> Result<Option<PublicKey>, usize> {
     let mut found = None;
     for (number, line) in (1_usize..).zip(phalanx_text::decode(bytes).lines()) {

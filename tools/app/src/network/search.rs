@@ -13,8 +13,8 @@ use crate::Error;
 const WAIT: Duration = Duration::from_secs(1);
 const NONE: &str = "no game was found; a firewall may be in the way, or the host --unlisted";
 
-/// The game to join when none is named.
-pub(crate) fn the_only_one<G: Game>(scope: Scope) -> Result<(Address, Listing), Error> {
+/// Finds the game to join when the user gave no address. Fails unless there is exactly one.
+pub(crate) fn find_only_game<G: Game>(scope: Scope) -> Result<(Address, Listing), Error> {
     match <[_; 1]>::try_from(find_games::<G>(scope)?) {
         Ok([game]) => Ok(game),
         Err(found) if found.is_empty() => Err(Error::Failed(format!("{NONE}. Give its address"))),

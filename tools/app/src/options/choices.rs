@@ -21,7 +21,8 @@ pub struct Choices {
     pub seed: Option<u64>,
     /// The values of the game's [options](crate::App::options), by their ids.
     pub options: BTreeMap<String, Vec<String>>,
-    /// The same, for the options that take paths. Only these can be given with a save.
+    /// The values of the options that take paths, by their ids. Only these options can be given
+    /// with a save.
     pub paths: BTreeMap<String, Vec<PathBuf>>,
     /// The team that the lobby's leader has set or cleared for a seat.
     pub teams: BTreeMap<u16, Option<String>>,
@@ -30,7 +31,7 @@ pub struct Choices {
 impl Choices {
     pub(crate) const SEED: &str = "seed";
 
-    /// All values of an option.
+    /// Returns all the values that were given for an option.
     pub fn values(&self, option: &str) -> &[String] {
         self.options.get(option).map_or(&[], Vec::as_slice)
     }
@@ -43,7 +44,7 @@ impl Choices {
         self.values(option).last().map(parse).transpose()
     }
 
-    /// The first choice that only a new match can take, since a save has made it already.
+    /// Returns the name of the first choice that applies only to a new match, and not to a save.
     pub(crate) fn for_new_match(&self) -> Option<&str> {
         let chosen = self.options.iter().find(|(_, values)| !values.is_empty());
         self.seed.map(|_| Self::SEED).or(chosen.map(|(option, _)| option.as_str()))

@@ -12,6 +12,7 @@ use phalanx_netplay::{MAX_SPECTATOR_DELAY_SECONDS, PublicKey};
 use super::{Choices, MatchArgs, defaults};
 use crate::program;
 
+/// The arguments of `host`.
 #[derive(Args)]
 pub struct HostArgs {
     /// A scenario or a save
@@ -41,7 +42,7 @@ pub struct HostArgs {
     /// Quit after N matches [default: 1, or never with --lobby or --rotate]
     #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..))]
     pub matches: Option<u32>,
-    /// Keep the match saved in this file, and go on from it if it exists
+    /// Keep the match saved in this file, and resume from it if it exists
     #[arg(long, value_name = "FILE")]
     pub resume: Option<PathBuf>,
     /// Game speed, from 0.1 to 100 times normal
@@ -60,24 +61,27 @@ pub struct HostArgs {
     #[arg(long, value_name = "SECONDS", default_value_t = 0,
         value_parser = value_parser!(u16).range(..=i64::from(MAX_SPECTATOR_DELAY_SECONDS)))]
     pub spectator_delay: u16,
-    /// Let no player take over as host: they wait for this one to come back
+    /// Turn off host migration: if this host is lost, the players wait for it to come back
     #[arg(long)]
     pub no_migration: bool,
     /// Stream the match to everyone, so that no player's machine holds what their fog hides
     #[arg(long, conflicts_with_all = ["no_stream", "spectator_delay", "wait_for_slow"])]
     pub stream_only: bool,
-    /// Judge a strike by where the ships are, and not by where its player saw them
+    /// Turn off lag compensation: aim at where targets are now, not where the player saw them
     #[arg(long)]
     pub no_rewind: bool,
-    /// Whether an operator's console reads the news.
+    /// Whether the host has an admin socket, which reads the session's news.
     #[arg(skip)]
-    pub is_operated: bool,
+    pub has_admin_socket: bool,
+    /// The seed and the game's own options.
     #[command(flatten)]
     pub choices: Choices,
+    /// The arguments that `join` also takes.
     #[command(flatten)]
     pub peer: PeerArgs,
 }
 
+/// The arguments of `join`.
 #[derive(Args)]
 pub struct JoinArgs {
     /// The host: HOST, HOST:PORT, [IPV6]:PORT or an invite code [default: the one game on the
@@ -94,38 +98,40 @@ pub struct JoinArgs {
     /// Run no simulation: the host sends what you may see
     #[arg(long, conflicts_with_all = ["no_stream", "record", "save", "corrupt"])]
     pub stream: bool,
-    /// Take this seat, counted from 1; before the start it may be one that others have
+    /// Take this seat, counted from 1; before the match starts, it may be shared with others
     #[arg(long, value_name = "N", value_parser = seat())]
     pub seat: Option<u16>,
     /// Do not count as ready until you type /ready
     #[arg(long)]
     pub unready: bool,
-    /// Trust only a host with this key, in place of the one that was seen first at its address
+    /// Trust only a host with this key, instead of the key that was first seen at its address
     #[arg(long, value_name = "KEY")]
     pub host_key: Option<PublicKey>,
     /// How long to keep trying the host [default: 30, or 10 with an invite code]
     #[arg(long, value_name = "SECONDS", value_parser = value_parser!(u32).range(1..))]
     pub timeout: Option<u32>,
-    /// How long to look for a host that is lost [default: 60, or with a console or a window for ever]
+    /// How long to look for a lost host [default: 60, or no limit with a console or a window]
     #[arg(long, value_name = "SECONDS", value_parser = value_parser!(u32).range(5..))]
     pub reconnect: Option<u32>,
-    /// Where the others can call this peer, should it become the host [default: any free port]
+    /// The address to listen on if this peer becomes the host [default: any free port]
     #[arg(long, value_name = "ADDR")]
     pub listen: Option<String>,
     #[command(flatten)]
     pub(crate) search: SearchArgs,
-    /// Whether somebody is there to decide when to give up.
+    /// Whether a user is present, who can decide when to stop looking for a lost host.
     #[arg(skip)]
     pub is_attended: bool,
+    /// The arguments that `host` also takes.
     #[command(flatten)]
     pub peer: PeerArgs,
 }
 
+/// The arguments of `play`.
 #[derive(Args)]
 pub struct PlayArgs {
     /// A scenario or a save
     pub game: PathBuf,
-    /// What you are called [default: the name in the settings]
+    /// Your player name [default: the name in the settings]
     #[arg(long, value_name = "S")]
     pub name: Option<String>,
     /// Stop after this step
@@ -140,44 +146,46 @@ pub struct PlayArgs {
     /// Open no window, and read chat and /commands from standard input
     #[arg(long)]
     pub console: bool,
+    /// The seed and the game's own options.
     #[command(flatten)]
     pub choices: Choices,
+    /// The arguments that every subcommand that plays a match takes.
     #[command(flatten)]
     pub play: MatchArgs,
 }
 
 impl PlayArgs {
-    /// For the window.
+    /// Returns the default arguments for playing a scenario or a save in the window.
     pub fn new(game: impl AsRef<Path>) -> Self {
-        let mut plan: Self = defaults(game.as_ref().as_os_str());
-        plan.play.common.has_window = true;
-        plan
+        let mut args: Self = defaults(game.as_ref().as_os_str());
+        args.play.common.has_window = true;
+        args
     }
 }
 
 impl HostArgs {
-    /// For the window.
+    /// Returns the default arguments for hosting a scenario or a save in the window.
     pub fn new(game: impl AsRef<Path>) -> Self {
-        let mut plan: Self = defaults(game.as_ref().as_os_str());
-        plan.peer.play.common.has_window = true;
-        plan
+        let mut args: Self = defaults(game.as_ref().as_os_str());
+        args.peer.play.common.has_window = true;
+        args
     }
 }
 
 impl JoinArgs {
-    /// For the window.
+    /// Returns the default arguments for joining an address or an invite code in the window.
     pub fn new(address: &str) -> Self {
-        let mut plan: Self = defaults(address.as_ref());
-        (plan.peer.play.common.has_window, plan.is_attended) = (true, true);
-        plan
+        let mut args: Self = defaults(address.as_ref());
+        (args.peer.play.common.has_window, args.is_attended) = (true, true);
+        args
     }
 }
 
-/// What `host` and `join` share.
+/// The arguments that `host` and `join` share.
 #[derive(Args)]
 pub struct PeerArgs {
-    /// What the others call you; it also finds your seat again [default: the name in the
-    /// settings, or with no window, host or player]
+    /// Your player name, which also gets you your seat back when you rejoin [default: the name in
+    /// the settings, or with no window, host or player]
     #[arg(long, value_name = "S")]
     pub name: Option<String>,
     /// The match's password
@@ -190,22 +198,23 @@ pub struct PeerArgs {
     /// While hosting, save this often, in game time; 0 for never
     #[arg(long, value_name = "SECONDS", default_value_t = 120)]
     pub autosave: u32,
-    /// Report desyncs and leave them standing
+    /// Report desyncs, but do not repair them
     #[arg(long)]
     pub no_repair: bool,
     /// Never move a peer to streaming because it is slow or keeps diverging
     #[arg(long)]
     pub no_stream: bool,
-    /// How packets travel; laminar is not encrypted, and is for trusted LANs [default: quic]
-    #[arg(long, value_parser = PossibleValuesParser::new(["quic", "laminar"]).try_map(|name| name.parse::<Kind>()))]
+    /// The network transport; laminar is not encrypted, and is for trusted LANs [default: quic]
+    #[arg(long, value_parser = PossibleValuesParser::new(["quic", "laminar"])
+        .try_map(|name| name.parse::<Kind>()))]
     pub transport: Option<Kind>,
     /// The relay for invites [default: the one in the code, or iroh's public ones]
     #[arg(long, value_name = "URL")]
     pub relay: Option<RelayUrl>,
-    /// Also trust the certificates in this PEM file, for a relay that signed its own
+    /// Also trust the certificates in this PEM file, for a relay with a self-signed certificate
     #[arg(long, value_name = "FILE")]
     pub relay_cert: Option<PathBuf>,
-    /// Spoil this peer's link, each way: loss=PERCENT,delay=MS,jitter=MS,rate=KBIT
+    /// Simulate a bad network, in both directions: loss=PERCENT,delay=MS,jitter=MS,rate=KBIT
     #[arg(long, value_name = "FAULTS")]
     pub net: Option<Conditions>,
     /// While hosting, do not answer searches of the local network
@@ -214,6 +223,7 @@ pub struct PeerArgs {
     /// Read chat and /commands from standard input even if it is not a terminal
     #[arg(long)]
     pub console: bool,
+    /// The arguments that every subcommand that plays a match takes.
     #[command(flatten)]
     pub play: MatchArgs,
 }
@@ -240,7 +250,7 @@ pub(crate) fn speed(text: &str) -> Result<Speed, String> {
         .ok_or_else(|| "write a number from 0.1 to 100".into())
 }
 
-/// Users count seats from 1.
+/// Parses a seat number, which users count from 1, into an index.
 fn seat() -> impl TypedValueParser<Value = u16> {
     value_parser!(u16).range(1..).map(|number| number - 1)
 }

@@ -1,5 +1,5 @@
-//! What a user can ask of a match. These docs are the command line's help, and the window fills in
-//! the same structs, so that each default is stated once.
+//! The arguments of a match. The doc comments on their fields are the `--help` text. The window
+//! fills in the same structs, so each default is stated once.
 
 mod choices;
 mod live;
@@ -16,13 +16,13 @@ use phalanx_engine::{Corruption, Kernels, Workers};
 
 use crate::program;
 
-/// What every command that plays a match takes.
+/// The arguments that every subcommand that plays a match takes.
 #[derive(Args, Default)]
 pub struct MatchArgs {
     /// Let the built-in bot play this seat (in `run`, the first)
     #[arg(long)]
     pub bot: bool,
-    /// Alter this peer's state, once (WHAT@50) or from then on (WHAT@50..)
+    /// Corrupt this peer's state to cause a desync, once (WHAT@50) or from then on (WHAT@50..)
     #[arg(long, value_name = "WHAT@STEP")]
     pub corrupt: Vec<Corruption>,
     /// Where to write reports of desyncs and panics [default: in the data folder]
@@ -34,24 +34,27 @@ pub struct MatchArgs {
     /// Write a save at the end
     #[arg(long, value_name = "FILE")]
     pub save: Option<PathBuf>,
+    /// The arguments for threads and output.
     #[command(flatten)]
     pub common: CommonArgs,
 }
 
-/// What every command takes.
+/// The arguments for threads and output, which most subcommands take.
 #[derive(Args, Clone, Default)]
 pub struct CommonArgs {
     /// Threads for the simulation [default: one for each core]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=256))]
     threads: Option<u16>,
     /// Start parallel work in a random order, to test determinism
-    #[arg(long, value_name = "SEED", num_args = 0..=1, require_equals = true, default_missing_value = "1")]
+    #[arg(long, value_name = "SEED", num_args = 0..=1, require_equals = true,
+        default_missing_value = "1")]
     shuffle: Option<u64>,
     /// The widest vector instructions to use: plain, baseline, avx2 or widest
     #[arg(long, value_name = "SET", default_value_t)]
     kernels: Kernels,
     /// Open no window
-    #[arg(long, env = program::variable("HEADLESS"), value_parser = clap::builder::FalseyValueParser::new())]
+    #[arg(long, env = program::variable("HEADLESS"),
+        value_parser = clap::builder::FalseyValueParser::new())]
     pub headless: bool,
     /// End standard output with one line of JSON
     #[arg(long)]
@@ -62,11 +65,13 @@ pub struct CommonArgs {
 }
 
 impl CommonArgs {
+    /// Returns how many threads the simulation uses.
     pub fn threads(&self) -> usize {
         let cores = || std::thread::available_parallelism().map_or(1, usize::from);
         self.threads.map_or_else(cores, usize::from)
     }
 
+    /// Starts the simulation's worker threads as these arguments ask.
     pub fn workers(&self) -> Workers {
         let workers = Workers::new(self.threads()).with_kernels(self.kernels);
         let workers = if self.has_window { workers.profiled() } else { workers };
@@ -77,9 +82,9 @@ impl CommonArgs {
     }
 }
 
-/// A plan with every default, and its one positional argument.
+/// Returns a struct of arguments with its one positional argument set, and defaults for the rest.
 fn defaults<T: Args + FromArgMatches>(argument: &OsStr) -> T {
-    // The parser takes no empty path, and the loader can say more of one.
+    // Clap rejects an empty path and exits. A space passes, and the loader then reports it.
     let words = [
         program::name().as_ref(),
         "--".as_ref(),

@@ -1,9 +1,9 @@
-//! The host's end of `console`: a Unix socket that only its own user can open.
+//! The host's end of the `console` subcommand: a Unix socket that only the host's user can open.
 //!
 //! An operator sends lines as they would be typed at the host's terminal. An answer does not name
-//! its command, so each line is taken once the one before, from whomever, has been answered. They
-//! are sent the answers and the host's news, with [`FINE`] or [`REFUSED`] before each line. [`DONE`]
-//! follows their last answer, or says that the host has stopped in good order.
+//! its command, so the host runs one line at a time across all operators, and waits for its answer.
+//! The host sends the answers and its news with [`OK_PREFIX`] or [`REFUSED_PREFIX`] before each
+//! line. It sends [`DONE_LINE`] after an operator's last answer, and when it stops cleanly.
 
 use std::fs::{self, Permissions};
 use std::io::{self, Read, Write};
@@ -20,16 +20,16 @@ use crate::session::{News, Session, Status};
 use crate::{narration, terminal};
 use phalanx_netplay::{Lobby, Stage};
 
-pub(super) const FINE: &str = "> ";
-pub(super) const REFUSED: &str = "! ";
-pub(super) const DONE: &str = ".";
+pub(super) const OK_PREFIX: &str = "> ";
+pub(super) const REFUSED_PREFIX: &str = "! ";
+pub(super) const DONE_LINE: &str = ".";
 
 const MAX_OPERATORS: usize = 16;
-/// How long an answer is waited for, since a command that changes nothing has none.
-const PATIENCE: Duration = Duration::from_secs(5);
-pub(super) const PATIENCE_FOR_A_SAVE: Duration = Duration::from_secs(120);
-/// How long the rest of an answer is waited for, once it has begun.
-const GRACE: Duration = Duration::from_millis(100);
+/// How long to wait for an answer. A command that changes nothing never gets one.
+const ANSWER_TIMEOUT: Duration = Duration::from_secs(5);
+pub(super) const SAVE_TIMEOUT: Duration = Duration::from_secs(120);
+/// How long to wait for more lines of an answer after its first.
+const ANSWER_GRACE: Duration = Duration::from_millis(100);
 
 pub(crate) struct AdminSocket {
     listener: UnixListener,
@@ -42,17 +42,17 @@ struct Operator {
     stream: UnixStream,
     unread: Vec<u8>,
     has_finished: bool,
-    awaited: Option<Awaited>,
+    pending: Option<PendingAnswer>,
 }
 
-struct Awaited {
+struct PendingAnswer {
     until: Instant,
-    /// For a save: how many there had been.
+    /// If the command is a save, how many saves had finished before it.
     saves: Option<u32>,
 }
 
-/// Something to tell, after one of the two marks.
-type Told = (&'static str, String);
+/// A prefix, and the text to send with that prefix before each of its lines.
+type Reply = (&'static str, String);
 
 impl AdminSocket {
     pub(super) fn open(path: &Path) -> Result<Self, Error> {
@@ -62,36 +62,37 @@ impl AdminSocket {
         Ok(Self { listener, path: path.into(), operators: Vec::new(), lobby: Arc::default() })
     }
 
-    /// Does what is due, and waits for nobody. `status` is from before this call.
+    /// Sends news, runs waiting lines and accepts new operators, without blocking. The caller must
+    /// read `status` before this call.
     pub(crate) fn serve<A: App>(
         &mut self,
         app: &A,
         session: &Session<A::Game>,
         status: &Status<A::Game>,
     ) {
-        let mut news = Vec::from_iter(session.news().into_iter().filter_map(told));
+        let mut news = Vec::from_iter(session.news().into_iter().filter_map(reply_for));
         let before = std::mem::replace(&mut self.lobby, status.lobby.clone());
         if before != status.lobby && status.lobby.stage == Stage::Lobby {
-            news.push((FINE, narration::lobby(&status.lobby)));
+            news.push((OK_PREFIX, narration::lobby(&status.lobby)));
         } else if before.stage != status.lobby.stage && status.lobby.stage == Stage::Results {
-            news.push((FINE, "the match is over".into()));
+            news.push((OK_PREFIX, "the match is over".into()));
         } else if before.stage == Stage::Lobby && status.lobby.stage != Stage::Lobby {
-            news.push((FINE, "the match starts".into()));
+            news.push((OK_PREFIX, "the match starts".into()));
         }
-        self.operators.retain_mut(|it| it.hear(status.saves, &news).is_ok());
-        let mut is_busy = self.operators.iter().any(|it| it.awaited.is_some());
+        self.operators.retain_mut(|it| it.forward_news(status.saves, &news).is_ok());
+        let mut is_busy = self.operators.iter().any(|it| it.pending.is_some());
         self.operators.retain_mut(|it| {
-            let stays = is_busy || it.speak(app, session, status).unwrap_or(false);
-            is_busy |= it.awaited.is_some();
+            let stays = is_busy || it.run_next_line(app, session, status).unwrap_or(false);
+            is_busy |= it.pending.is_some();
             stays
         });
         while self.operators.len() < MAX_OPERATORS
             && let Ok((stream, _)) = self.listener.accept()
         {
-            let is_fit = stream.set_nonblocking(true).is_ok();
+            let is_usable = stream.set_nonblocking(true).is_ok();
             let operator =
-                Operator { stream, unread: Vec::new(), has_finished: false, awaited: None };
-            self.operators.extend(is_fit.then_some(operator));
+                Operator { stream, unread: Vec::new(), has_finished: false, pending: None };
+            self.operators.extend(is_usable.then_some(operator));
         }
     }
 }
@@ -99,67 +100,68 @@ impl AdminSocket {
 impl Drop for AdminSocket {
     fn drop(&mut self) {
         for operator in &self.operators {
-            if operator.awaited.as_ref().is_some_and(|it| it.saves.is_some()) {
-                let _ = operator.tell(&(REFUSED, "the host is stopping; see its log".into()));
+            if operator.pending.as_ref().is_some_and(|it| it.saves.is_some()) {
+                let _ =
+                    operator.send(&(REFUSED_PREFIX, "the host is stopping; see its log".into()));
             }
-            // One who has gone need not know.
-            let _ = operator.see_off();
+            // This fails if the operator has disconnected, which is harmless.
+            let _ = operator.send_done();
         }
-        // If it stays, the next host replaces it.
+        // If the file cannot be removed, the next host replaces it.
         let _ = fs::remove_file(&self.path);
     }
 }
 
 impl Operator {
-    /// One who does not read what they are sent is an error.
-    fn hear(&mut self, saves_done: u32, news: &[Told]) -> io::Result<()> {
+    /// Sends the news, and updates the wait for an answer. Fails if the operator has stopped
+    /// reading.
+    fn forward_news(&mut self, saves_done: u32, news: &[Reply]) -> io::Result<()> {
         let now = Instant::now();
-        // A refusal is for whoever has asked.
-        let is_asking = self.awaited.is_some();
-        news.iter().filter(|it| it.0 == FINE || is_asking).try_for_each(|it| self.tell(it))?;
-        if let Some(Awaited { until, saves }) = &mut self.awaited {
+        // A refusal goes only to the operator who is waiting for an answer.
+        let is_asking = self.pending.is_some();
+        news.iter().filter(|it| it.0 == OK_PREFIX || is_asking).try_for_each(|it| self.send(it))?;
+        if let Some(PendingAnswer { until, saves }) = &mut self.pending {
             let is_answered = saves.map_or(!news.is_empty(), |before| saves_done > before);
-            if is_answered || news.iter().any(|it| it.0 == REFUSED) {
-                (*until, *saves) = ((now + GRACE).min(*until), None);
+            if is_answered || news.iter().any(|it| it.0 == REFUSED_PREFIX) {
+                (*until, *saves) = ((now + ANSWER_GRACE).min(*until), None);
             }
         }
-        if self.awaited.take_if(|it| now >= it.until).is_some_and(|it| it.saves.is_some()) {
-            self.tell(&(
-                REFUSED,
-                format!("the save is not written after {PATIENCE_FOR_A_SAVE:?}"),
+        if self.pending.take_if(|it| now >= it.until).is_some_and(|it| it.saves.is_some()) {
+            self.send(&(
+                REFUSED_PREFIX,
+                format!("the save is not written after {SAVE_TIMEOUT:?}"),
             ))?;
         }
         Ok(())
     }
 
-    /// Takes their next line, and says whether there may be more to do.
-    fn speak<A: App>(
+    /// Runs the operator's next line, if there is one. Returns whether to keep the connection.
+    fn run_next_line<A: App>(
         &mut self,
         app: &A,
         session: &Session<A::Game>,
         status: &Status<A::Game>,
     ) -> io::Result<bool> {
         if let Some(line) = self.next_line()? {
-            let wait = |patience, saves| Some(Awaited { until: Instant::now() + patience, saves });
+            let wait =
+                |timeout, saves| Some(PendingAnswer { until: Instant::now() + timeout, saves });
             match execute(app, session, &line, status) {
                 Ok(Answer::Nothing) => {}
-                Ok(Answer::Now(text)) => self.tell(&(FINE, text))?,
-                Ok(Answer::Later) => self.awaited = wait(PATIENCE, None),
-                Ok(Answer::OnceSaved) => {
-                    self.awaited = wait(PATIENCE_FOR_A_SAVE, Some(status.saves))
-                }
-                Err(error) => self.tell(&(REFUSED, error.into_message()))?,
+                Ok(Answer::Now(text)) => self.send(&(OK_PREFIX, text))?,
+                Ok(Answer::Later) => self.pending = wait(ANSWER_TIMEOUT, None),
+                Ok(Answer::OnceSaved) => self.pending = wait(SAVE_TIMEOUT, Some(status.saves)),
+                Err(error) => self.send(&(REFUSED_PREFIX, error.into_message()))?,
             }
-            if self.awaited.is_some() {
+            if self.pending.is_some() {
                 terminal::note(format_args!("an operator typed {line}"));
             }
         }
-        let is_done = self.has_finished && self.unread.is_empty() && self.awaited.is_none();
-        if is_done { self.see_off().map(|()| false) } else { Ok(true) }
+        let is_done = self.has_finished && self.unread.is_empty() && self.pending.is_none();
+        if is_done { self.send_done().map(|()| false) } else { Ok(true) }
     }
 
-    fn see_off(&self) -> io::Result<()> {
-        (&self.stream).write_all(format!("{DONE}\n").as_bytes())
+    fn send_done(&self) -> io::Result<()> {
+        (&self.stream).write_all(format!("{DONE_LINE}\n").as_bytes())
     }
 
     fn next_line(&mut self) -> io::Result<Option<String>> {
@@ -172,8 +174,8 @@ impl Operator {
         let end = match self.unread.iter().position(|&byte| byte == b'\n') {
             Some(end) => end + 1,
             None if self.unread.len() as u64 == MAX_LINE_BYTES => {
-                self.tell(&(
-                    REFUSED,
+                self.send(&(
+                    REFUSED_PREFIX,
                     format!("a line is past the limit of {MAX_LINE_BYTES} bytes"),
                 ))?;
                 return Err(io::ErrorKind::InvalidData.into());
@@ -184,22 +186,22 @@ impl Operator {
         Ok(Some(String::from_utf8_lossy(self.unread.drain(..end).as_slice()).trim().into()))
     }
 
-    fn tell(&self, (mark, text): &Told) -> io::Result<()> {
+    fn send(&self, (mark, text): &Reply) -> io::Result<()> {
         let lines = String::from_iter(text.lines().map(|line| format!("{mark}{line}\n")));
         (&self.stream).write_all(lines.as_bytes())
     }
 }
 
-fn told(news: News) -> Option<Told> {
+fn reply_for(news: News) -> Option<Reply> {
     match news {
-        News::Message(text) => Some((FINE, text)),
-        News::Chat { name, text, .. } => Some((FINE, format!("<{name}> {text}"))),
-        News::Refused(text) | News::Denied(text) => Some((REFUSED, text)),
+        News::Message(text) => Some((OK_PREFIX, text)),
+        News::Chat { name, text, .. } => Some((OK_PREFIX, format!("<{name}> {text}"))),
+        News::Refused(text) | News::Denied(text) => Some((REFUSED_PREFIX, text)),
         News::Signal { .. } | News::Turn(_) => None,
     }
 }
 
-/// It replaces only a socket that a dead host has left.
+/// Binds the socket. An existing file is replaced only if it is a socket that a dead host has left.
 fn listen(path: &Path) -> io::Result<UnixListener> {
     if let Ok(found) = path.symlink_metadata() {
         match UnixStream::connect(path) {

@@ -1,4 +1,4 @@
-//! As much HTTP as a scraper needs: one `GET` on each connection.
+//! A minimal HTTP server for metrics scrapers, which answers one `GET` on each connection.
 
 use std::io::{self, Read, Write};
 use std::net::{Ipv4Addr, SocketAddr, TcpListener, TcpStream};
@@ -7,9 +7,9 @@ use std::time::{Duration, Instant};
 
 use crate::{Error, terminal};
 
-/// So many callers are served at once, each for so long. None can hold up the match.
+/// How many clients are served at once. They have their own threads, so none can delay the match.
 const THREADS: usize = 4;
-const PATIENCE: Duration = Duration::from_secs(2);
+const TIMEOUT: Duration = Duration::from_secs(2);
 const MAX_REQUEST_BYTES: usize = 8192;
 const MAX_HEADERS: usize = 64;
 
@@ -26,7 +26,7 @@ impl Page {
     }
 }
 
-/// Other machines are let in only by an IP address that is written out.
+/// Parses the address of `--metrics`. It is on loopback unless the user writes out an IP address.
 pub(super) fn address(text: &str) -> Result<SocketAddr, String> {
     let port = text.strip_prefix("localhost:").or(text.strip_prefix(':')).unwrap_or(text);
     let local = port.parse().map(|port: u16| (Ipv4Addr::LOCALHOST, port).into());
@@ -49,9 +49,9 @@ pub(super) fn serve(listener: TcpListener, page: impl Fn(&str) -> Page + Send + 
         std::thread::spawn(move || {
             for stream in shared.0.incoming() {
                 match stream {
-                    // A caller who is slow or has gone is nobody else's trouble.
+                    // An error here affects only this client, which is slow or has disconnected.
                     Ok(stream) => drop(answer(stream, &shared.1)),
-                    Err(_) => std::thread::sleep(PATIENCE / 20),
+                    Err(_) => std::thread::sleep(TIMEOUT / 20),
                 }
             }
         });
@@ -60,12 +60,14 @@ pub(super) fn serve(listener: TcpListener, page: impl Fn(&str) -> Page + Send + 
 
 fn answer(mut stream: TcpStream, page: impl Fn(&str) -> Page) -> io::Result<()> {
     let request = read_request(&mut stream)?;
-    let Page { status, content_type, text } =
-        match request.as_ref().map(|(method, path)| (&**method, path)) {
-            Some(("GET" | "HEAD", path)) => page(path.split('?').next().unwrap_or(path)),
-            Some(_) => Page::new("405 Method Not Allowed", "only GET is served\n"),
-            None => Page::new("400 Bad Request", "that is no HTTP request, or it is over 8 KiB\n"),
-        };
+    let Page { status, content_type, text } = match request
+        .as_ref()
+        .map(|(method, path)| (&**method, path))
+    {
+        Some(("GET" | "HEAD", path)) => page(path.split('?').next().unwrap_or(path)),
+        Some(_) => Page::new("405 Method Not Allowed", "only GET is served\n"),
+        None => Page::new("400 Bad Request", "the request is not valid HTTP, or is over 8 KiB\n"),
+    };
     let body = if request.is_some_and(|(method, _)| method == "HEAD") { "" } else { &text };
     let response = format!(
         "HTTP/1.1 {status}\r\nContent-Type: {content_type}\r\n\
@@ -73,15 +75,15 @@ fn answer(mut stream: TcpStream, page: impl Fn(&str) -> Page) -> io::Result<()> 
          Connection: close\r\n\r\n{body}",
         text.len()
     );
-    stream.set_write_timeout(Some(PATIENCE))?;
+    stream.set_write_timeout(Some(TIMEOUT))?;
     stream.write_all(response.as_bytes())
 }
 
-/// Its method and its path, if it is sound.
+/// Reads a request, and returns its method and its path, or `None` if it is malformed.
 fn read_request(stream: &mut TcpStream) -> io::Result<Option<(String, String)>> {
-    let (deadline, mut bytes, mut filled) = (Instant::now() + PATIENCE, [0; MAX_REQUEST_BYTES], 0);
+    let (deadline, mut bytes, mut filled) = (Instant::now() + TIMEOUT, [0; MAX_REQUEST_BYTES], 0);
     while filled < bytes.len() {
-        // With no time left, this fails.
+        // Once the deadline has passed the timeout is zero, and setting that is an error.
         stream.set_read_timeout(Some(deadline.saturating_duration_since(Instant::now())))?;
         match stream.read(&mut bytes[filled..])? {
             0 => break,

@@ -20,7 +20,8 @@ use crate::{narration, program};
 
 const OPEN_METRICS: &str = "application/openmetrics-text; version=1.0.0; charset=utf-8";
 
-/// A sim thread that has said nothing for this long is stuck. Its clients give up at 30 s.
+/// A sim thread that has reported no statistics for this long counts as stuck. Its clients give up
+/// after 30 s.
 const STUCK_AFTER: Duration = Duration::from_secs(15);
 
 const STAGES: [(Stage, &str); 4] = [
@@ -137,7 +138,7 @@ fn labelled(
     family
 }
 
-/// This process's resident bytes, threads and open files, where Linux tells them.
+/// Returns this process's resident bytes, threads and open files. They are known only on Linux.
 fn usage() -> Option<[usize; 3]> {
     let status = std::fs::read_to_string("/proc/self/status").ok()?;
     let number = |name: &str| {

@@ -1,4 +1,4 @@
-//! What a dedicated host has for its operator: metrics, and a console from outside.
+//! The operator's tools for a dedicated host: metrics over HTTP, and a remote console.
 
 #[cfg(unix)]
 mod admin_socket;
@@ -10,10 +10,10 @@ mod remote;
 use std::path::PathBuf;
 
 #[cfg(not(unix))]
-pub(crate) use absent::{AdminSocket, operate};
+pub(crate) use absent::{AdminSocket, run_console};
 use clap::Args;
 #[cfg(unix)]
-pub(crate) use {admin_socket::AdminSocket, remote::operate};
+pub(crate) use {admin_socket::AdminSocket, remote::run_console};
 
 use crate::app::App;
 use crate::error::Error;
@@ -24,7 +24,7 @@ use crate::session::Session;
 #[derive(Args)]
 #[command(next_help_heading = "For a server")]
 pub(crate) struct ServerArgs {
-    /// Take GAME and any of these options from a TOML file; those given here win
+    /// Read GAME and any of these options from a TOML file; the command line overrides it
     #[arg(long, value_name = "FILE")]
     config: Option<PathBuf>,
     /// Serve /metrics and /health over HTTP, at PORT on loopback or at IP:PORT [default: 9425]
@@ -38,7 +38,7 @@ pub(crate) struct ServerArgs {
 
 #[derive(Args)]
 pub(crate) struct ConsoleArgs {
-    /// The path that the host has as --admin
+    /// The socket that was given to the host as --admin
     socket: PathBuf,
     /// One command, such as /who [default: each line of standard input]
     #[arg(trailing_var_arg = true)]
@@ -46,16 +46,17 @@ pub(crate) struct ConsoleArgs {
 }
 
 impl ServerArgs {
-    /// Starts the host, unless it cannot be served as its operator asks.
+    /// Opens the metrics port and the admin socket, if they were asked for, and then starts the
+    /// host.
     pub(crate) fn host<A: App>(
         &self,
         app: &A,
-        plan: &mut HostArgs,
+        args: &mut HostArgs,
     ) -> Result<(Session<A::Game>, Option<AdminSocket>), Error> {
         let listener = self.metrics.map(http::listen).transpose()?;
         let admin_socket = self.admin.as_deref().map(AdminSocket::open).transpose()?;
-        plan.is_operated = admin_socket.is_some();
-        let session = launch::host(app, plan)?;
+        args.has_admin_socket = admin_socket.is_some();
+        let session = launch::host(app, args)?;
         if let Some(listener) = listener {
             let monitor = metrics::Monitor::new(session.monitor());
             http::serve(listener, move |path| monitor.page::<A>(path));
@@ -80,7 +81,7 @@ mod absent {
         pub(crate) fn serve<A: App>(&mut self, _: &A, _: &Session<A::Game>, _: &Status<A::Game>) {}
     }
 
-    pub(crate) fn operate(_: &super::ConsoleArgs) -> Result<(), Error> {
+    pub(crate) fn run_console(_: &super::ConsoleArgs) -> Result<(), Error> {
         Err(Error::BadInput(WHY.into()))
     }
 }

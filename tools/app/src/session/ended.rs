@@ -8,22 +8,24 @@ use phalanx_netplay::{Failure, Outcome};
 use crate::error::Error;
 use crate::network::known_hosts;
 
-/// The host that a client has called.
+/// The host that a client connects to, for error messages.
 #[derive(Clone)]
 pub(crate) struct Call {
     pub(crate) address: String,
-    /// Whether the user gave the key to expect.
+    /// Whether the user gave `--host-key`.
     pub(crate) has_own_key: bool,
     pub(crate) is_invited: bool,
 }
 
+/// The result of a live match or of a whole session.
 pub struct Ended<G: Game> {
+    /// The last state, the network statistics and any failure, as netplay reports them.
     pub outcome: Outcome<G>,
     /// The reports of desyncs that this peer wrote.
     pub reports: Vec<PathBuf>,
     /// The name of the local player's seat.
     pub seat: Option<String>,
-    /// Whether its match has been handed out already, before a lobby.
+    /// Whether [`Session::results`](super::Session::results) has already returned this match.
     pub is_reported: bool,
     pub(crate) first_step: u64,
     pub(crate) call: Option<Call>,
@@ -31,19 +33,19 @@ pub struct Ended<G: Game> {
 }
 
 impl<G: Game> Ended<G> {
-    /// The step that this peer started from, and its last.
+    /// Returns the first and the last step that this peer played.
     pub(crate) fn played(&self) -> Option<(u64, u64)> {
         self.outcome.last.as_ref().map(|last| (self.first_step, last.snapshot.step()))
     }
 
-    /// What went wrong, if anything did.
+    /// Returns what went wrong, if anything did.
     pub fn error(&self) -> Option<Error> {
-        // A client knows its host only as a link, so it cannot say whom it called.
+        // Netplay's failures do not include the host's address, so it is added here.
         Some(match (&self.outcome.failure, &self.call, &self.written) {
             (Some(Failure::Unreachable(_)), Some(call), _) if call.is_invited => {
                 Error::Failed(format!(
                     "{}: nobody answers to this invite code. A code stops working when its host \
-                     quits, so ask for the present one",
+                     quits, so ask for the current one",
                     call.address
                 ))
             }
@@ -66,13 +68,14 @@ impl<G: Game> Ended<G> {
                 Error::Failed("it ended before any match was loaded".into())
             }
             _ if self.outcome.desynced => {
-                Error::Failed("the match ended with a desync left standing".into())
+                Error::Failed("the match ended with an unrepaired desync".into())
             }
             _ => return None,
         })
     }
 
-    pub fn verdict(&self) -> Result<(), Error> {
+    /// Returns [`error`](Self::error) as a `Result`.
+    pub fn result(&self) -> Result<(), Error> {
         self.error().map_or(Ok(()), Err)
     }
 }

@@ -35,24 +35,27 @@ impl<G: Game> Session<G> {
         Self { sim, controls, shared }
     }
 
+    /// Returns a copy of the session's current status.
     pub fn status(&self) -> Status<G> {
-        self.shared.read().status.clone()
+        self.shared.lock().status.clone()
     }
 
-    /// Gives the [`status`](Self::status), on any thread.
+    /// Returns a function that reads the [`status`](Self::status) from any thread.
     pub(crate) fn monitor(&self) -> impl Fn() -> Status<G> + Send + Sync + use<G> {
         let shared = self.shared.clone();
-        move || shared.read().status.clone()
+        move || shared.lock().status.clone()
     }
 
-    /// What has happened since the last call. It is kept only for a window or an operator.
+    /// Takes the news since the last call. News is collected only if the session has a window or an
+    /// admin socket.
     pub fn news(&self) -> Vec<News> {
-        self.shared.read().news.drain(..).collect()
+        self.shared.lock().news.drain(..).collect()
     }
 
-    /// The matches that have ended since the last call, and are followed by a lobby.
+    /// Takes the results of the matches that have ended since the last call. The session's final
+    /// result comes from [`finish`](Self::finish) instead.
     pub fn results(&self) -> Vec<Ended<G>> {
-        self.shared.read().results.drain(..).collect()
+        self.shared.lock().results.drain(..).collect()
     }
 
     /// Sends one of the game's commands, for the local player's seat.
@@ -65,33 +68,38 @@ impl<G: Game> Session<G> {
         Ok(self.sim.issue(command)?)
     }
 
+    /// Sends a request that is not part of the simulation, such as chat or a change in the lobby.
+    /// Fails if too many are waiting.
     pub fn control(&self, control: Control) -> Result<(), Error> {
         self.controls
             .try_send(control)
             .map_err(|_| Error::Failed("the match is busy; try again".into()))
     }
 
-    /// Asks for a save, in this file or else among the autosaves. The user is told when it is written.
+    /// Requests a save to `path`, or else to a new file among the autosaves. The user gets a
+    /// message when it is written.
     pub fn save(&self, path: Option<PathBuf>) -> Result<(), Error> {
         path.as_deref().map(|path| check_game_file(path, FileKind::Save)).transpose()?;
-        let mut shared = self.shared.read();
-        // A request that is refused would leave its path for the next.
+        let mut shared = self.shared.lock();
+        // The peer would refuse these requests, and their paths would stay queued for the next
+        // save.
         if shared.status.latest.is_none() {
             return Err(Error::BadInput("no match is being played".into()));
         }
         if shared.status.is_streaming() {
-            let why = "this machine is streamed the match, so only its host can save it";
+            let why = "the match is streamed to this machine, so only its host can save it";
             return Err(Error::BadInput(why.into()));
         }
         self.control(Control::Save).map(|()| shared.save_to.push_back(path))
     }
 
-    /// Asks it to end.
+    /// Asks the session to end, without waiting for it.
     pub fn stop(&self) {
         self.sim.stop();
     }
 
-    /// Whether it is still going. It passes on Ctrl-C.
+    /// Whether the session is still running. If the user has pressed Ctrl-C, this also asks it to
+    /// end.
     pub fn is_running(&self) -> bool {
         if terminal::is_interrupted() {
             self.stop();
@@ -99,7 +107,7 @@ impl<G: Game> Session<G> {
         !self.sim.is_finished()
     }
 
-    /// Waits for its end.
+    /// Waits for the session to end, and returns its result.
     pub fn finish(self) -> Ended<G> {
         self.sim.join()
     }

@@ -1,4 +1,4 @@
-//! What the sim thread leaves for the thread that the user sees.
+//! The status and the news that the sim thread shares with the user interface's thread.
 
 use std::collections::VecDeque;
 use std::net::SocketAddr;
@@ -11,7 +11,7 @@ use phalanx_netplay::{Lobby, Member, Stats};
 
 use super::Ended;
 
-/// Past this many, the oldest news is dropped unread.
+/// The most unread news that is kept. Beyond this, the oldest is dropped.
 const MAX_NEWS: usize = 512;
 
 #[derive(Clone)]
@@ -20,80 +20,99 @@ pub(crate) struct SharedState<G: Game>(Arc<Mutex<Shared<G>>>);
 pub(crate) struct Shared<G: Game> {
     pub(crate) status: Status<G>,
     pub(crate) news: VecDeque<News>,
-    /// The matches that have been followed by a lobby.
+    /// The results of the finished matches, until the user interface takes them.
     pub(crate) results: VecDeque<Ended<G>>,
-    /// Where each save that has been asked for should go.
+    /// The path for each requested save, in the order of the requests.
     pub(crate) save_to: VecDeque<Option<PathBuf>>,
 }
 
-/// How a session stands.
+/// The current state of a session, as a user interface shows it.
 #[derive(Clone)]
 #[non_exhaustive]
 pub struct Status<G: Game> {
-    /// The last step of the match that is on, once that has been loaded.
+    /// The latest state of the current match, once that has been loaded.
     pub latest: Option<Snapshot<G>>,
-    /// How many matches it has loaded.
+    /// How many matches the session has loaded.
     pub loads: u32,
-    /// How many steps it has run, in all of them.
+    /// How many steps the session has run, in all of its matches.
     pub steps: u64,
-    /// How many of the saves that were asked for have been written, or have failed.
+    /// How many requested saves have been written or have failed.
     pub saves: u32,
-    /// The step that was last patched, or skipped to.
+    /// The last step whose state did not follow from the one before, as after a repair or a skip.
     pub repaired_step: Option<u64>,
-    /// What the host has last said to a peer that streams. No other peer has one.
+    /// The latest [`App::remarks`](crate::App::remarks) from the host. Only a streaming peer has
+    /// them.
     pub remarks: Option<Arc<[u8]>>,
+    /// The seats, the members and the settings, as the host last sent them.
     pub lobby: Arc<Lobby>,
-    /// The local player's, once they are in.
+    /// The local player's name, once the host has admitted them.
     pub name: Option<String>,
+    /// Whether the match is played alone, with no network.
     pub is_solo: bool,
-    /// The host, as the user named it.
+    /// The host's address as the user gave it, if this peer has joined a match.
     pub host_address: Option<String>,
-    /// Where others can call, while this peer hosts.
+    /// The address that this peer listens on, while it is the host.
     pub listening: Option<SocketAddr>,
-    /// The code by which they can, if there is one.
+    /// The invite code of this peer, while it is the host and has one.
     pub invite: Option<String>,
+    /// Whether this peer is connected to the others.
     pub contact: Contact,
-    /// How many bytes of the state have come, and how many there are.
+    /// While the state is being downloaded, the bytes received and the total.
     pub progress: Option<(u64, u64)>,
+    /// The file that the match is recorded in, if any.
     pub recording: Option<PathBuf>,
+    /// The network statistics.
     pub stats: Stats,
-    /// When the sim thread last gave those, as it does each second.
+    /// When the sim thread last updated `stats`, which it does every second.
     pub measured_at: Option<Instant>,
-    /// The bytes that came and went in the last second.
+    /// The bytes received and the bytes sent in the last second.
     pub traffic: [u64; 2],
-    /// What each phase of a step has lately taken.
+    /// The recent mean time of each phase of the step. It is measured only if there is a window.
     pub phases: Vec<(&'static str, Duration)>,
+    /// The latest report on each planner that this peer runs.
     pub planners: Arc<Vec<PlannerReport>>,
 }
 
-/// Whether a client hears its host, or a host its players.
+/// Whether a client is connected to its host, or a host to its players.
 #[derive(Clone, Copy, Default, PartialEq)]
+#[non_exhaustive]
 pub enum Contact {
+    /// The connection is working.
     #[default]
     Connected,
+    /// The host has stopped answering, and this client is looking for it or for its successor.
     Reconnecting,
-    /// For so long that its user may want a way out.
+    /// The client has looked for a host for so long that the user should be offered a way to stop.
     NoHostFound,
-    /// This peer hosts, and has lost enough players for them to have gone on without it.
+    /// This peer is the host, and has lost so many players that they may have elected another.
     Isolated,
 }
 
 /// Something that a window or an operator should be shown.
+#[non_exhaustive]
 pub enum News {
+    /// A line of information, such as that a player has joined.
     Message(String),
+    /// A line of chat.
     Chat {
+        /// The name of the sender.
         name: String,
+        /// What they wrote.
         text: String,
+        /// Whether it went only to the sender's team.
         to_team: bool,
     },
     /// A teammate has sent `Control::Signal`, with data that the game defines.
     Signal {
+        /// The name of the sender.
         name: String,
+        /// The game's own encoding of the signal.
         data: Vec<u8>,
     },
-    /// A command of the player's did nothing, for this reason.
+    /// One of the local player's game commands was refused, for this reason.
     Refused(String),
-    /// Anything else that they asked for was not done.
+    /// Another request of the local player, such as a lobby change or a save, failed for this
+    /// reason.
     Denied(String),
     /// This turn has run.
     Turn(Turn),
@@ -105,7 +124,7 @@ impl<G: Game> SharedState<G> {
         Self(Arc::new(Mutex::new(Shared { status, news, results, save_to })))
     }
 
-    pub(crate) fn read(&self) -> MutexGuard<'_, Shared<G>> {
+    pub(crate) fn lock(&self) -> MutexGuard<'_, Shared<G>> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
@@ -145,7 +164,7 @@ impl<G: Game> Default for Status<G> {
 }
 
 impl<G: Game> Status<G> {
-    /// The local player.
+    /// Returns the local player's entry in the lobby.
     pub fn member(&self) -> Option<&Member> {
         self.lobby.member(self.name.as_deref()?)
     }
@@ -160,6 +179,7 @@ impl<G: Game> Status<G> {
         self.remarks.is_some()
     }
 
+    /// Whether the local player leads the lobby.
     pub fn is_leader(&self) -> bool {
         self.name.is_some() && self.name == self.lobby.leader
     }

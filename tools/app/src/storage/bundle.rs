@@ -8,10 +8,13 @@ use phalanx_engine::files::Replay;
 use crate::error::Error;
 use crate::storage::home;
 
+/// A bug report that [`bundle()`] has written.
 pub struct Bundle {
+    /// The report's file.
     pub report: PathBuf,
-    /// What it was made from.
+    /// The replay that the report was made from.
     pub replay: PathBuf,
+    /// The last step in the report.
     pub last_step: u64,
 }
 
@@ -34,7 +37,8 @@ pub fn bundle<G: Game>(
     let path = rotating_dir.new_path("match");
     let path = path.map_err(|error| Error::of_file(rotating_dir.folder(), &error))?;
 
-    // Of a recording that is too large, the end is kept: that is where the trouble was.
+    // If the recording is too large, only its end is kept, because the problem is most likely
+    // there.
     let share = (rotating_dir.max_file_bytes() as f64 / info.bytes as f64).min(1.0);
     let from = info.last_step - ((info.last_step - info.first_step) as f64 * share) as u64;
     replay.write_report(from, &path)?;

@@ -12,8 +12,8 @@ use crate::error::Error;
 use crate::storage::file_lock::FileLock;
 use crate::storage::home;
 
-/// Checks that a file of this kind can be written, and would replace nothing else. Any other
-/// file is there by mistake, like the scenario that is being played.
+/// Checks that a file of this kind can be written, and would not replace a file of another kind.
+/// Such a file was named by mistake: it could be the scenario that is being played.
 fn check_output(
     path: &Path,
     kind: impl Display,
@@ -48,13 +48,13 @@ pub(crate) fn check_game_file(path: &Path, kind: FileKind) -> Result<(), Error> 
     claim_game_file(path, kind).map(drop)
 }
 
-/// The same, and the file then stays locked.
+/// Makes the checks of [`check_game_file`], and returns the lock on the file.
 pub(crate) fn claim_game_file(path: &Path, kind: FileKind) -> Result<FileLock, Error> {
-    // A report has the form of a replay, and is not one to record over.
+    // A report has the same format as a replay, but must not be overwritten by one.
     let is_report = path.extension().is_some_and(|extension| extension == "report");
     check_output(path, kind, || FileKind::of(path) == Some(kind) && !is_report)?;
     let lock = FileLock::take(path)?;
-    // A file that the user has chosen to write is theirs, even if it began as an autosave.
+    // A file that the user has named is never pruned, even if it began as an autosave.
     for rotating_dir in [home::autosaves(), home::replays()] {
         let forbidden = rotating_dir.forbid_pruning(lock.target());
         forbidden.map_err(|error| Error::of_file(path, &error))?;
@@ -62,7 +62,7 @@ pub(crate) fn claim_game_file(path: &Path, kind: FileKind) -> Result<FileLock, E
     Ok(lock)
 }
 
-/// The same for a kind of text that always has this `opening`.
+/// Checks that a text file can be written. It may replace only a file that starts with `opening`.
 pub(crate) fn check_text_file(path: &Path, kind: &str, opening: &str) -> Result<(), Error> {
     check_output(path, kind, || {
         let mut start = vec![0; opening.len()];
@@ -95,12 +95,12 @@ pub(crate) fn check_distinct(files: &[(&str, &Path)]) -> Result<(), Error> {
 /// or a hard link.
 pub(crate) fn is_same_file(a: &Path, b: &Path) -> bool {
     // Comparing opens both, and opening a pipe would wait for its other end.
-    place_of(a) == place_of(b)
+    canonical_path(a) == canonical_path(b)
         || a.is_file() && b.is_file() && same_file::is_same_file(a, b).unwrap_or(false)
 }
 
-/// The same for two spellings of one path, whether or not the file exists.
-pub(crate) fn place_of(path: &Path) -> PathBuf {
+/// Returns a path that is equal for any two spellings of `path`, whether or not the file exists.
+pub(crate) fn canonical_path(path: &Path) -> PathBuf {
     let target = atomic::follow_links(path).unwrap_or_else(|_| path.to_owned());
     let whole = std::path::absolute(&target).unwrap_or(target);
     let beside = || Some(whole.parent()?.canonicalize().ok()?.join(whole.file_name()?));

@@ -26,7 +26,7 @@ pub(crate) struct FileLock {
 impl FileLock {
     /// Locks the file that `path` leads to, which need not exist.
     pub(crate) fn take(path: &Path) -> Result<Self, Error> {
-        Self::try_take(path).map_err(|error| lock_fault(path, &error))
+        Self::try_take(path).map_err(|error| lock_error(path, &error))
     }
 
     /// The file, after any symbolic links.
@@ -34,13 +34,14 @@ impl FileLock {
         &self.target
     }
 
-    /// Also locks the file itself as it is now, which shuts out a process that knows it by another
-    /// name. On Windows that would shut out readers too. There the names part at the first save.
+    /// Also locks the current file itself, which stops a process that reaches it by a hard link. On
+    /// Windows that would block readers too, so it is skipped. There the first save replaces the
+    /// file, which separates it from its other links.
     pub(crate) fn cover_hard_links(&mut self) -> Result<(), Error> {
         if cfg!(unix) {
             self.locked_target = None;
             let file = atomic::if_found(File::open(&self.target).and_then(locked));
-            self.locked_target = file.map_err(|error| lock_fault(&self.target, &error))?;
+            self.locked_target = file.map_err(|error| lock_error(&self.target, &error))?;
         }
         Ok(())
     }
@@ -83,7 +84,7 @@ fn locked(file: File) -> io::Result<File> {
     }
 }
 
-fn lock_fault(path: &Path, error: &io::Error) -> Error {
+fn lock_error(path: &Path, error: &io::Error) -> Error {
     let shown = path.display();
     if error.kind() == ErrorKind::WouldBlock {
         return Error::Failed(format!(

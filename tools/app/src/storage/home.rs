@@ -10,12 +10,13 @@ use phalanx_qa::archive::RotatingDir;
 use crate::error::Error;
 use crate::program;
 
-/// Names the last `--record` file, which is on no rotating folder.
+/// The file that holds the path of the last `--record` file, which is outside the replay folder.
 const LAST_RECORD: &str = "last-record.txt";
 
 static FOLDER: OnceLock<PathBuf> = OnceLock::new();
 
-/// The folder that a variable such as `PHALANX_HOME` names, or else one in the user's data folder.
+/// Returns the data folder. It is the one that the program's `NAME_HOME` variable names, or else
+/// one with the program's name in the user's local data folder.
 pub fn folder() -> PathBuf {
     folder_or(|| {
         match std::env::var_os(program::variable("HOME")).filter(|home| !home.is_empty()) {
@@ -25,7 +26,8 @@ pub fn folder() -> PathBuf {
     })
 }
 
-/// The first call settles the folder for the whole process, so that tests can have their own.
+/// Returns the data folder, and calls `choose` if none has been chosen yet. The first call fixes
+/// the folder for the whole process, so a test can set its own.
 pub fn folder_or(choose: impl FnOnce() -> PathBuf) -> PathBuf {
     FOLDER.get_or_init(choose).clone()
 }
@@ -55,8 +57,8 @@ pub fn files_in(folders: &[PathBuf], extensions: &[&str]) -> Vec<PathBuf> {
     paths
 }
 
-/// Where the save that a player has given this name goes. A name that some system would take for
-/// more than a name is refused.
+/// Returns the path for a save with the name that a player has typed. A name is refused if any
+/// operating system would read it as a path or a device.
 pub fn save_path(name: &str) -> Result<PathBuf, Error> {
     let (name, saves) = (name.trim(), folder().join("saves"));
     if let Some(wrong) = name.chars().find(|&it| it.is_control() || r#"/\:*?"<>|"#.contains(it)) {
@@ -77,7 +79,7 @@ pub(crate) fn autosaves() -> RotatingDir {
     RotatingDir::saves(folder().join("autosaves")).with_ledger(ledger("autosaves"))
 }
 
-/// A folder that the user has chosen is never pruned.
+/// Returns the folder for reports. A folder that the user has chosen is never pruned.
 pub(crate) fn reports(chosen: Option<&Path>) -> RotatingDir {
     match chosen {
         Some(chosen) => RotatingDir::reports(chosen).unpruned(),
@@ -105,9 +107,9 @@ pub(crate) fn remember(recording: &Path) {
 /// The recording of the live match that was played last.
 pub(crate) fn last_match() -> Option<PathBuf> {
     let elsewhere = std::fs::read_to_string(folder().join(LAST_RECORD)).ok().map(PathBuf::from);
-    let shelved = replays().files().into_iter().next().map(|(path, _)| path);
+    let automatic = replays().files().into_iter().next().map(|(path, _)| path);
     let written = |path: PathBuf| Some((path.metadata().ok()?.modified().ok()?, path));
-    elsewhere.into_iter().chain(shelved).filter_map(written).max().map(|(_, path)| path)
+    elsewhere.into_iter().chain(automatic).filter_map(written).max().map(|(_, path)| path)
 }
 
 /// Refuses a file name that Windows takes for a device, with or without an extension. Other

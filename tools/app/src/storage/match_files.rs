@@ -15,7 +15,7 @@ use crate::storage::file_lock::FileLock;
 use crate::storage::{home, saves};
 use crate::terminal::{self, log};
 
-/// Where the files go, checked before the match starts.
+/// The paths of a match's recording, reports and save, checked before the match starts.
 pub struct OutputFiles {
     recording: Recording,
     reports: RotatingDir,
@@ -50,7 +50,8 @@ impl OutputFiles {
         })
     }
 
-    /// For a live match, which is recorded even if nobody asked.
+    /// Turns on recording to the data folder, unless `--record` was given. Every live match is
+    /// recorded.
     pub fn live(mut self) -> Self {
         match &self.recording {
             Recording::File(path) => home::remember(path),
@@ -59,7 +60,7 @@ impl OutputFiles {
         self
     }
 
-    /// Starts to keep a match of this world.
+    /// Starts keeping the files of a match with this world.
     pub fn open<A: App>(self, app: &A, world: &World<A>) -> MatchFiles<A> {
         let build = Build::current(self.threads, app.game().mods(world));
         let must_record = matches!(self.recording, Recording::File(_));
@@ -74,7 +75,9 @@ pub(crate) fn play_outputs(play: &MatchArgs) -> Vec<(&'static str, &Path)> {
     named.into_iter().filter_map(|(option, path)| Some((option, path.as_deref()?))).collect()
 }
 
+/// The recording, the reports and the final save of a match that is running.
 pub struct MatchFiles<A: App> {
+    /// Records the match and writes its reports. Every step must be passed to it.
     pub black_box: BlackBox<A::Game>,
     must_record: bool,
     save: Option<PathBuf>,
@@ -93,15 +96,16 @@ impl<A: App> MatchFiles<A> {
         self.save.as_deref()
     }
 
-    /// For a match that does not continue any of these saves. If `--save` names one of them, that
-    /// is copied to the autosaves before it is replaced.
+    /// Marks these saves as other matches than the current one. If `--save` names one of them, that
+    /// file is copied to the autosaves before it is replaced.
     pub(crate) fn protect(&mut self, games: &[PathBuf]) {
         let is_saved_over = |game: &PathBuf| self.save.iter().any(|save| is_same_file(save, game));
         self.backs_up = games.iter().any(is_saved_over);
     }
 
-    /// For a match that ended before its first step: an existing save is worth more than that.
-    pub(crate) fn spare_old_save(&mut self) {
+    /// Cancels `--save` if its file exists. A match that ended before its first step must not
+    /// replace an older save.
+    pub(crate) fn keep_old_save(&mut self) {
         if let Some(path) = self.save.take_if(|path| path.exists()) {
             terminal::note(format_args!(
                 "{} is left as it was: no step was played",
@@ -110,7 +114,8 @@ impl<A: App> MatchFiles<A> {
         }
     }
 
-    /// For a peer that has ended up streaming. A recording keeps the steps that it did run.
+    /// Finishes the files of a peer that was streaming at the end. The recording keeps the steps
+    /// that the peer simulated before that.
     pub(crate) fn finish_streamed(mut self) -> Result<(), Error> {
         self.take_log();
         let is_unrecorded = self.must_record && self.black_box.path().is_none();
@@ -124,7 +129,8 @@ impl<A: App> MatchFiles<A> {
         })
     }
 
-    /// Writes each file even if another fails. `error` is what stopped the step after `last`.
+    /// Writes the recording, the save and any report of a panic, each even if another fails.
+    /// `error` is what stopped the step after `last`.
     pub fn finish(mut self, last: &Save<A::Game>, error: Option<&StepError>) -> Result<(), Error> {
         self.take_log();
         let report =

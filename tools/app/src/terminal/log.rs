@@ -1,7 +1,8 @@
 //! The log on standard error, and the few lines about it that recordings and reports keep.
 //!
-//! A line on the terminal can hold chat, an address or a path, so none is ever kept as it is. No
-//! public function here takes free text: a warning or a panic is kept by its place in the code.
+//! A line on the terminal can hold chat, an address or a path, so no line is stored as it is. No
+//! public function here takes free text. A warning or a panic is stored as its location in the
+//! code.
 
 use std::io::{self, Write};
 use std::panic::PanicHookInfo;
@@ -33,7 +34,7 @@ pub(crate) enum Format {
 pub(crate) fn init(verbose: bool, format: Format) {
     let is_text = *FORMAT.get_or_init(|| format) == Format::Text;
     let level = if verbose { Level::DEBUG } else { Level::WARN };
-    // The window's libraries warn of much that harms nothing.
+    // The graphics libraries log many harmless warnings.
     let others = if verbose { Level::WARN } else { Level::ERROR };
     let filter = Targets::new().with_target("phalanx", level).with_default(others);
     let lines = tracing_subscriber::fmt().with_max_level(level).with_writer(Lines(level));
@@ -57,7 +58,8 @@ pub(crate) fn as_json(level: Level, message: &str) -> Option<String> {
     Some(json!({ "time": time, "level": level, "message": message }).to_string())
 }
 
-/// Keeps which kind of failure has ended a session. Its own text can hold an address.
+/// Stores the kind of failure that has ended a session. The failure's own text is not stored,
+/// because it can hold an address.
 pub(crate) fn keep_failure(failure: &Failure) {
     let kind = match failure {
         Failure::Refused(_) => "the host refused this peer",
@@ -78,8 +80,8 @@ fn keep_panic(panic: &PanicHookInfo<'_>) {
     keep(format!("a panic at {}: {message}", place.unwrap_or_default()));
 }
 
-/// The compiler gives a file outside the workspace by its whole path, which is in the home folder
-/// of whoever built the program.
+/// Shortens the path of a source file outside the workspace to its name. The compiler gives its
+/// whole path, which reveals the home folder of whoever built the program.
 fn source_file(file: &str) -> &str {
     let is_outside = Path::new(file).has_root() || file.starts_with("..");
     if is_outside { file.rsplit(['/', '\\']).next().unwrap_or_default() } else { file }
@@ -92,7 +94,7 @@ fn keep(line: String) {
     }
 }
 
-/// The lines since the last call.
+/// Takes the lines that were stored since the last call.
 pub(crate) fn take() -> Vec<String> {
     std::mem::take(&mut waiting())
 }
@@ -101,7 +103,7 @@ fn waiting() -> MutexGuard<'static, Vec<String>> {
     WAITING.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-/// Takes each of `tracing`'s lines, which come one to a write.
+/// The writer for `tracing`, which passes it one whole line in each write.
 struct Lines(Level);
 
 impl MakeWriter<'_> for Lines {

@@ -23,7 +23,7 @@ pub fn note(line: impl Display) {
     note_at(Level::INFO, line);
 }
 
-/// The same, of trouble. Only a log in JSON tells the two apart.
+/// Prints a warning to standard error. It differs from a [`note`] only if the log is in JSON.
 pub fn warn(line: impl Display) {
     note_at(Level::WARN, line);
 }
@@ -37,7 +37,7 @@ pub fn report_error(error: Error) -> ExitCode {
 fn note_at(level: Level, line: impl Display) {
     let text = printable(line);
     let line = log::as_json(level, &text).unwrap_or(text);
-    // With standard error gone there is nowhere left to complain.
+    // If standard error is closed, there is nowhere to report that.
     let _ = BARS.suspend(|| writeln!(io::stderr(), "{line}"));
 }
 
@@ -59,7 +59,7 @@ fn write_out(
 ) -> Result<(), Error> {
     let mut out = BufWriter::new(io::stdout());
     match BARS.suspend(|| write(&mut out).and_then(|()| out.flush())) {
-        // A reader such as `head` has all that it wants.
+        // A broken pipe is not an error: a reader such as `head` has read all that it wants.
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
             Err(Error::Failed(format!("cannot write to standard output: {error}")))
         }
@@ -67,7 +67,8 @@ fn write_out(
     }
 }
 
-/// File names and names from files can hold anything, and must not drive the terminal.
+/// Escapes control characters. File names and text from files could otherwise send escape sequences
+/// to the terminal.
 fn printable(text: impl Display) -> String {
     let mut safe = String::new();
     for character in text.to_string().chars() {
@@ -80,7 +81,8 @@ fn printable(text: impl Display) -> String {
     safe
 }
 
-/// A bar from step `first` to step `last`. It shows only on a terminal, and goes when dropped.
+/// Creates a progress bar from step `first` to step `last`. It is shown only on a terminal, and is
+/// cleared when dropped.
 pub fn progress(first: u64, last: u64) -> ProgressBar {
     let style = ProgressStyle::with_template("{wide_bar} step {pos}/{len}, {eta} left")
         .expect("the template is well formed");

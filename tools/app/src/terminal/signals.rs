@@ -9,8 +9,9 @@ const REPEAT_AFTER: Duration = Duration::from_secs(2);
 
 static FIRST_REQUEST: OnceLock<Instant> = OnceLock::new();
 
-/// From now on a request to stop only sets [`is_interrupted`], so that a match can end cleanly and
-/// write its files. A Ctrl-C or SIGTERM that comes well after the first request ends the process.
+/// Installs the signal handlers. From now on a request to stop only sets [`is_interrupted`], so
+/// that a match can end cleanly and write its files. A Ctrl-C or SIGTERM that comes two seconds or
+/// more after the first request ends the process.
 pub fn catch_interrupts() {
     static CAUGHT: Once = Once::new();
     CAUGHT.call_once(|| {
@@ -20,6 +21,7 @@ pub fn catch_interrupts() {
     });
 }
 
+/// Whether the process has been asked to stop since [`catch_interrupts`] was called.
 pub fn is_interrupted() -> bool {
     FIRST_REQUEST.get().is_some()
 }
@@ -97,7 +99,8 @@ mod system {
             return 1;
         }
         // The console is closing, and Windows ends the process as soon as this handler returns. So
-        // it never does, and the process ends when the main thread has written its files.
+        // the handler never returns, and the process ends when the main thread has written its
+        // files.
         super::request_stop();
         loop {
             std::thread::park();

@@ -38,7 +38,7 @@ fn any_step_of_a_replay_can_be_saved_and_taken_up() {
 
     assert_eq!(folder.json("replay save a.replay --save last.save")["checksum"], end["checksum"]);
     let text = folder.run("diff end.save last.save").assert_status(0).stdout;
-    assert!(text.contains("only the host's own part"), "{text}");
+    assert!(text.contains("equal, but the host-only state"), "{text}");
 
     folder.run("replay save a.replay --save a.replay").assert_error(2, &["not a save"]);
     folder.run("replay save a.replay --step 31 --save x.save").assert_error(2, &["31", "30"]);

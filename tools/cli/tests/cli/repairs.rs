@@ -50,7 +50,7 @@ fn no_repair_on_either_end_leaves_the_desync_standing_and_still_reports_it() {
     for (host_flags, join_flags) in [("--no-repair", ""), ("", "--no-repair")] {
         let folder = Folder::new();
         let ends = corrupted_match(&folder, host_flags, join_flags);
-        let [host, client] = ends.map(|end| end.assert_error(1, &["left standing"]).json());
+        let [host, client] = ends.map(|end| end.assert_error(1, &["unrepaired desync"]).json());
         assert_eq!([counts(&host), counts(&client)], [[1, 0]; 2]);
         assert_ne!(host["checksum"], client["checksum"]);
         assert_eq!(files_in(&folder, "home/reports").len(), 2);

@@ -1,4 +1,4 @@
-//! `phalanx demo`.
+//! The `demo` subcommand.
 
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -14,7 +14,7 @@ use phalanx_netplay::transport::{Address, Kind, Socket};
 use phalanx_netplay::{Client, ClientOptions, Host, HostOptions};
 
 use crate::SpaceWarApp;
-use crate::narration::Chronicle;
+use crate::narration::Narrator;
 
 const DEFAULT_STEPS: u64 = 900;
 const TIMES_NORMAL_SPEED: u32 = 8;
@@ -59,11 +59,13 @@ pub(super) fn demo(app: &SpaceWarApp, args: &Demo) -> Result<(), Error> {
 
     terminal::catch_interrupts();
     terminal::say(format_args!(
-        "A host and two bots play {steps} steps over QUIC on {address}, at {TIMES_NORMAL_SPEED} times speed.\n\
-         {VICTIM} plays with --corrupt {fault}, which damages one ship behind the simulation's back.\n"
+        "A host and two bots play {steps} steps over QUIC on {address}, at \
+         {TIMES_NORMAL_SPEED} times speed.\n\
+         {VICTIM} plays with --corrupt {fault}, which damages one ship behind \
+         the simulation's back.\n"
     ))?;
-    let tell = |line: String| drop(terminal::say(format_args!("      {line}")));
-    let config = SessionConfig::with_log(OutputFiles::new(&play)?.live(), tell);
+    let print_line = |line: String| drop(terminal::say(format_args!("      {line}")));
+    let config = SessionConfig::with_log(OutputFiles::new(&play)?.live(), print_line);
     let mut sessions = vec![("host", launch::start(app, host, socket.start(Kind::Quic)?, config))];
     for name in BOTS {
         let mut options = ClientOptions::new(name).bot(bot_factory(app)?);
@@ -77,9 +79,9 @@ pub(super) fn demo(app: &SpaceWarApp, args: &Demo) -> Result<(), Error> {
         sessions.push((name, launch::start(app, client, transport, config)));
     }
 
-    let mut chronicle = Chronicle::default();
+    let mut narrator = Narrator::default();
     while sessions[0].1.is_running() {
-        let news = sessions[0].1.status().latest.map(|latest| chronicle.news(&latest));
+        let news = sessions[0].1.status().latest.map(|latest| narrator.news(&latest));
         news.into_iter().flatten().try_for_each(terminal::say)?;
         std::thread::sleep(POLL_INTERVAL);
     }
@@ -106,5 +108,5 @@ pub(super) fn demo(app: &SpaceWarApp, args: &Demo) -> Result<(), Error> {
     }
     terminal::say("")?;
     print_ending(app, &ends[0].1, args.common.json)?;
-    ends.into_iter().try_for_each(|(_, ended)| ended.verdict())
+    ends.into_iter().try_for_each(|(_, ended)| ended.result())
 }

@@ -1,4 +1,4 @@
-//! Telling of a match's mods, when it loads and when they change.
+//! Reporting a match's mods when the match loads and when they are reloaded.
 
 use phalanx_netplay::Event;
 use phalanx_sim::SpaceWar;
@@ -28,7 +28,8 @@ pub(crate) fn announce(event: &Event<SpaceWar>, status: &Status, log: fn(String)
         }
         None => log(format!("mods: {names}")),
     }
-    // A view has only the names of the mods.
+    // A client keeps a copy of the host's mods. A streaming client cannot, because a view has only
+    // their names.
     let is_view = matches!(event, Event::Loaded { is_view: true, .. });
     if !is_view && status.host_address.is_some() && status.listening.is_none() {
         match cache::keep(&rules.mods) {

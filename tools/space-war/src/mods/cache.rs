@@ -1,8 +1,8 @@
 //! Copies of the mods that hosts have sent.
 //!
-//! A match's mods come in its state, under its checksum, and run from there. A copy is for the
-//! user to read, or to install; nothing loads one unasked. A copy that the user has changed is
-//! never removed.
+//! A match's mods are part of its state, are covered by its checksum, and run from there. A copy
+//! exists only for the user to read or install, and is never loaded automatically. A copy that the
+//! user has changed is never removed.
 
 use std::cmp::Reverse;
 use std::error::Error;
@@ -17,7 +17,7 @@ use phalanx_sim::Mods;
 
 use super::folders_in;
 
-/// The oldest past this many are removed.
+/// The most copies that are kept. Beyond this, the oldest are removed.
 const MAX_COPIES: usize = 64;
 /// Starts the name of a folder that is still being written.
 const DRAFT_PREFIX: &str = ".tmp";
@@ -28,7 +28,7 @@ fn folder() -> PathBuf {
     home::folder().join("cache").join("mods")
 }
 
-/// The latest first.
+/// Returns the mods that hosts have sent, the latest first.
 pub fn received() -> Vec<Pack> {
     copies(&folder()).iter().filter_map(|copy| Pack::read(copy).ok()).collect()
 }
@@ -39,8 +39,8 @@ fn copies(cache: &Path) -> Vec<PathBuf> {
     copies
 }
 
-/// Returns where each is. The names and the paths are a stranger's, and [`Pack`] refuses any that
-/// could lead elsewhere.
+/// Writes a copy of each mod, and returns their folders. The names and the paths come from an
+/// untrusted host, and [`Pack`] refuses any that could lead outside the folder.
 pub(super) fn keep(mods: &Mods) -> Result<Vec<PathBuf>, Box<dyn Error>> {
     let packs = Pack::from_match(mods)?;
     let kept =
@@ -61,7 +61,7 @@ fn write_copy(pack: &Pack, cache: &Path) -> Result<PathBuf, Box<dyn Error>> {
         path.parent().map(atomic::create_folder).transpose()?;
         atomic::write(&path, |file| file.write_all(text.as_ref()))?;
     }
-    // Another process may have been quicker, at either of these two points.
+    // Another process may write the same copy before this check, or between it and the rename.
     if !is_intact(&copy) {
         atomic::if_found(atomic::move_aside(&copy, "edited"))?;
         fs::rename(draft.path(), &copy)
@@ -93,7 +93,8 @@ fn is_intact(copy: &Path) -> bool {
     Pack::read(copy).and_then(|pack| folder_name(&pack)).is_ok_and(|name| copy.ends_with(name))
 }
 
-/// The hash does not cover files such as a README, which only the user can have added.
+/// Whether the folder holds the intact mod and nothing else. The hash does not cover files such as
+/// a README, which only the user can have added.
 fn holds_only_its_mod(copy: &Path) -> bool {
     let files = Pack::read(copy).and_then(|pack| Ok(pack.files()?.len()));
     is_intact(copy) && files.is_ok_and(|files| files == count_files(copy))

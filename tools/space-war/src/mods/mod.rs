@@ -33,12 +33,13 @@ fn folders_in(parent: &Path) -> Vec<PathBuf> {
     folders
 }
 
-/// The newest version of each installed mod, by the alphabet.
+/// Returns the newest version of each installed mod, sorted by name.
 pub(crate) fn newest() -> Vec<Pack> {
     Installed::read().newest()
 }
 
-/// A `--mod`: a folder, or the name of an installed mod, which gives its newest version.
+/// Opens the value of a `--mod`. It is a folder, or the name of an installed mod, whose newest
+/// version is used.
 pub(crate) fn open(choice: &Path) -> Result<Pack, Error> {
     let is_manifest =
         choice.is_file() && choice.file_name().is_some_and(|it| it.eq_ignore_ascii_case(MANIFEST));
@@ -48,13 +49,18 @@ pub(crate) fn open(choice: &Path) -> Result<Pack, Error> {
     let installed = Installed::read();
     installed.choose(name, &[])?.ok_or_else(|| {
         let known = installed.newest();
-        let advice = nearest(name, known.iter().map(Pack::name)).map(|it| format!(". Did you mean {it}?"));
+        let advice =
+            nearest(name, known.iter().map(Pack::name)).map(|it| format!(". Did you mean {it}?"));
         let (folder, advice) = (folder(), advice.unwrap_or_default());
-        Error::BadInput(format!("{name}: no folder of that name has a {MANIFEST}, and no mod in {} is called so{advice}", folder.display()))
+        Error::BadInput(format!(
+            "{name}: no folder of that name has a {MANIFEST}, and no mod in {} has \
+             that name{advice}",
+            folder.display()
+        ))
     })
 }
 
-/// The mods that are `chosen`, and the one whose scenario `game` is, each once.
+/// Opens the `chosen` mods, and the mod that contains the scenario file `game`, without duplicates.
 pub(crate) fn given(game: &Path, chosen: &[PathBuf]) -> Result<Vec<Pack>, Error> {
     let mut packs = Vec::<Pack>::new();
     for choice in chosen {
@@ -64,17 +70,17 @@ pub(crate) fn given(game: &Path, chosen: &[PathBuf]) -> Result<Vec<Pack>, Error>
             packs.push(pack);
         }
     }
-    let own = around(game).map(|folder| Pack::read(&folder)).transpose()?;
+    let own = enclosing_mod(game).map(|folder| Pack::read(&folder)).transpose()?;
     packs.extend(own.filter(|own| packs.iter().all(|pack| pack.name() != own.name())));
     Ok(packs)
 }
 
 /// The folder of the mod that has this file among its scenarios.
-fn around(game: &Path) -> Option<PathBuf> {
+fn enclosing_mod(game: &Path) -> Option<PathBuf> {
     let whole = game.canonicalize().ok()?;
     game.extension().filter(|it| it.eq_ignore_ascii_case("toml"))?;
     whole.parent()?.file_name().filter(|name| name.eq_ignore_ascii_case("scenarios"))?;
-    // Messages keep to the path as it was given, where that is long enough.
+    // Prefer the path as the user wrote it, for messages, if it includes the mod's folder.
     let given = game
         .ancestors()
         .nth(2)
@@ -83,14 +89,17 @@ fn around(game: &Path) -> Option<PathBuf> {
     is_mod(folder).then(|| folder.to_owned())
 }
 
-/// Whether a folder has a manifest, sound or not.
+/// Whether a folder has a manifest, valid or not.
 pub(crate) fn is_mod(folder: &Path) -> bool {
     let mut entries = folder.read_dir().into_iter().flatten().flatten();
     entries.any(|entry| entry.file_name().eq_ignore_ascii_case(MANIFEST))
 }
 
-/// Those, with the binary's own, and with the installed mods that any of them needs.
-pub(crate) fn completed(mut packs: Vec<Pack>, built_in: &[Pack]) -> Result<Vec<Pack>, Error> {
+/// Returns `packs`, the `built_in` mods, and the installed mods that any of those depends on.
+pub(crate) fn with_dependencies(
+    mut packs: Vec<Pack>,
+    built_in: &[Pack],
+) -> Result<Vec<Pack>, Error> {
     let has = |packs: &[Pack], name: &str| packs.iter().any(|pack| pack.name() == name);
     packs.extend(Vec::from_iter(built_in.iter().filter(|it| !has(&packs, it.name())).cloned()));
     // Most matches need no other mod, and must not wait for all that are installed to be read.

@@ -1,4 +1,4 @@
-//! Hot reload: a planner that looks at the mods' folders, and issues a command when they change.
+//! Hot reload: a planner that polls the mods' folders, and issues a command when they change.
 
 use std::cell::{LazyCell, RefCell};
 use std::path::PathBuf;
@@ -11,25 +11,25 @@ use phalanx_sim::{Command, SpaceWar, World};
 use super::Installed;
 use crate::script_log;
 
-const PAUSE: Duration = Duration::from_millis(400);
+const POLL_INTERVAL: Duration = Duration::from_millis(400);
 
-/// What each folder held at one look.
-type Look = Vec<Result<Checksum, LoadError>>;
+/// The hash of each watched mod at one poll, or the error in reading it.
+type Hashes = Vec<Result<Checksum, LoadError>>;
 
 pub(crate) struct Reloader {
     game: SpaceWar,
     /// The mods that the user has named.
     given: Vec<Pack>,
-    /// It is of this machine's files, so a save must not carry it, as it would a planner's memory.
+    /// This describes local files, so it is not in the planner's memory, which is stored in saves.
     watch: RefCell<Option<Watch>>,
 }
 
 struct Watch {
     folders: Vec<PathBuf>,
-    looked: Instant,
-    last: Look,
-    /// The last that has been reloaded, or refused.
-    settled: Look,
+    polled_at: Instant,
+    last: Hashes,
+    /// The last hashes for which a reload was issued or refused.
+    handled: Hashes,
 }
 
 impl Reloader {
@@ -37,8 +37,8 @@ impl Reloader {
         Self { game, given, watch: RefCell::default() }
     }
 
-    /// An installed mod is followed only if it is the match's own version, or a save and a host
-    /// that takes over would each change the rules unasked.
+    /// Returns the folders to watch. An installed mod is watched only if it is identical to the
+    /// match's. Otherwise loading a save or taking over as host would change the rules by surprise.
     fn folders(&self, world: &World) -> Vec<PathBuf> {
         let is_same = |pack: &Pack| {
             let packs = std::slice::from_ref(pack);
@@ -70,22 +70,22 @@ impl Planner<SpaceWar> for Reloader {
         let (snapshot, mut watch) = (cx.snapshot(), self.watch.borrow_mut());
         let watch = watch.get_or_insert_with(|| Watch {
             folders: self.folders(snapshot.world()),
-            looked: Instant::now(),
-            last: Look::new(),
-            settled: Look::new(),
+            polled_at: Instant::now(),
+            last: Hashes::new(),
+            handled: Hashes::new(),
         });
-        if watch.looked.elapsed() < PAUSE || cx.budget() == 0 {
+        if watch.polled_at.elapsed() < POLL_INTERVAL || cx.budget() == 0 {
             return;
         }
         let packs = Vec::from_iter(watch.folders.iter().map(|folder| Pack::read(folder)));
-        let look =
-            Look::from_iter(packs.iter().map(|pack| pack.as_ref().map_err(Clone::clone)?.hash()));
-        watch.looked = Instant::now();
-        // An editor may be halfway through saving, so two looks in a row must agree.
-        if std::mem::replace(&mut watch.last, look.clone()) != look || watch.settled == look {
+        let hashes =
+            Hashes::from_iter(packs.iter().map(|pack| pack.as_ref().map_err(Clone::clone)?.hash()));
+        watch.polled_at = Instant::now();
+        // An editor may be halfway through saving, so two polls in a row must agree.
+        if std::mem::replace(&mut watch.last, hashes.clone()) != hashes || watch.handled == hashes {
             return;
         }
-        watch.settled = look;
+        watch.handled = hashes;
         let packs = packs.into_iter().collect::<Result<Vec<_>, _>>();
         match packs.and_then(|packs| Loader::new(&self.game).packs(&packs).reload(snapshot.world()))
         {

@@ -7,7 +7,7 @@ use phalanx_mods::{LoadError, Pack};
 
 use super::{folder, folders_in};
 
-/// What each folder among the user's mods holds.
+/// Each folder among the user's mods, with its mod or the error in reading it.
 pub(super) struct Installed(Vec<(PathBuf, Result<Pack, LoadError>)>);
 
 impl Installed {
@@ -24,14 +24,16 @@ impl Installed {
         versions
     }
 
-    /// The newest version of a mod that all `dependents` accept, or else the newest, for the loader
-    /// to explain. If no mod has this name, it is taken for a folder's.
+    /// Returns the newest version of a mod that all `dependents` accept. If there is none, it
+    /// returns the newest, so that the loader reports the conflict. If no mod has this name, it
+    /// looks for a folder with the name.
     pub(super) fn choose(
         &self,
         name: &str,
         dependents: &[Pack],
     ) -> Result<Option<Pack>, LoadError> {
-        // A copy that cannot be read may be the newest, so another must not silently take its place.
+        // A copy that cannot be read may be the newest, so another must not silently take its
+        // place.
         let mut copies = self.0.iter().filter(|(folder, _)| is_named_after(folder, name));
         if let Some(error) = copies.find_map(|(_, pack)| pack.as_ref().err()) {
             return Err(error.clone());
@@ -45,7 +47,7 @@ impl Installed {
         self.0.iter().find(|(folder, _)| is_called(folder)).map(|it| it.1.clone()).transpose()
     }
 
-    /// The newest version of each mod, by the alphabet.
+    /// Returns the newest version of each mod, sorted by name.
     pub(super) fn newest(&self) -> Vec<Pack> {
         let names = BTreeSet::from_iter(self.packs().map(Pack::name));
         names.into_iter().filter_map(|name| self.choose(name, &[]).ok()?).collect()
@@ -89,7 +91,8 @@ impl Installed {
     }
 }
 
-/// Whether a folder has a mod's name, alone or before a version, as in `reavers-1.2` or `reavers_v2`.
+/// Whether a folder has a mod's name, alone or before a version, as in `reavers-1.2` or
+/// `reavers_v2`.
 fn is_named_after(folder: &Path, name: &str) -> bool {
     let own = folder.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
     own.strip_prefix(&name.to_lowercase()).is_some_and(|rest| {

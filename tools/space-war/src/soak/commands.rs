@@ -1,4 +1,4 @@
-//! Whatever a player might ask for, at random. Some of it is refused, as a person's would be.
+//! Random player commands for a soak. Some are refused, as some of a person's would be.
 
 use phalanx_engine::HostRng;
 use phalanx_engine::math::{Fx, Vec2};
@@ -9,15 +9,21 @@ use phalanx_sim::{
 
 const REACH: Fx = Fx::int(1500);
 
-/// A command for `seat`, unless it has nothing to give the drawn one about.
+/// Returns a random command for `seat`, or `None` if the chosen kind of command has nothing to act
+/// on.
 pub(crate) fn random_command(world: &World, seat: u16, rng: &mut HostRng) -> Option<Command> {
     let faction = world.seats().nth(seat.into())?.key();
     let planet = any(world.planets().filter(|it| it.strength_of(faction) > 0), rng)?;
-    let mut whim = Whim { world, faction, planet, rng };
-    Some(if whim.rng.chance(1, 4) {
-        Command::Order { faction, planet: planet.key(), ships: whim.ships(3), order: whim.order()? }
+    let mut player = RandomPlayer { world, faction, planet, rng };
+    Some(if player.rng.chance(1, 4) {
+        Command::Order {
+            faction,
+            planet: planet.key(),
+            ships: player.ships(3),
+            order: player.order()?,
+        }
     } else {
-        Command::Act { faction, action: whim.action()? }
+        Command::Act { faction, action: player.action()? }
     })
 }
 
@@ -26,14 +32,14 @@ fn any<T: Copy>(items: impl IntoIterator<Item = T>, rng: &mut HostRng) -> Option
 }
 
 /// A player who is looking at one planet where they have ships.
-struct Whim<'a> {
+struct RandomPlayer<'a> {
     world: &'a World,
     faction: FactionKey,
     planet: PlanetView<'a>,
     rng: &'a mut HostRng,
 }
 
-impl Whim<'_> {
+impl RandomPlayer<'_> {
     fn action(&mut self) -> Option<Action> {
         let rules = self.world.rules();
         Some(match self.rng.below(12) {
@@ -107,7 +113,8 @@ impl Whim<'_> {
         })
     }
 
-    /// One in `share` of its ships here, or as rarely a whole fleet.
+    /// Selects one in `share` of the player's ships at the planet, or with a chance of one in
+    /// `share` a whole fleet.
     fn selection(&mut self, share: u32) -> Selection {
         match self.fleet().filter(|_| self.rng.chance(1, share)) {
             Some(fleet) => Selection::Fleet(fleet),

@@ -14,7 +14,8 @@ const STEPS: u32 = 1200;
 
 pub(crate) fn scenario(game: &SpaceWar, rng: &mut HostRng) -> Result<Scenario<SpaceWar>, Refusal> {
     let parse = |text: String| phalanx_mods::Scenario::parse(text.as_bytes(), "a soak", game);
-    // A galaxy costs each peer more than a battle does, so it is rarer and has fewer.
+    // A galaxy costs more to simulate than a battle, so it is chosen less often and has fewer
+    // peers.
     let (loaded, max_peers) = match rng.below(12) {
         0 => (phalanx_mods::Scenario::built_in("skirmish", game), 3),
         1..=4 => (parse(scenarios::campaign(rng)), 3),

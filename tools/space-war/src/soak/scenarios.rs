@@ -1,9 +1,10 @@
-//! Scenario files that a seed draws. None has a victory rule, so each lasts to its last step.
+//! Scenario files that are generated from a seed. None has a victory rule, so each lasts to its
+//! last step.
 
 use phalanx_engine::HostRng;
 
 const MIN_SHIPS: u32 = 500;
-/// Between them they have armour, splash, tractors and each behaviour that needs no trigger.
+/// Together these ship types cover armour, splash, tractors and every passive behaviour.
 const FIGHTERS: [&str; 9] =
     ["dart", "cutter", "ballista", "raider", "bulwark", "mortar", "hydra", "mender", "grappler"];
 
@@ -43,14 +44,15 @@ pub(super) fn battle(rng: &mut HostRng) -> String {
     text
 }
 
-/// A small drawn galaxy. Two allies with an economy, and a third in reserve, meet a raid on their
-/// mines and then a dominion that does everything early.
+/// A small generated galaxy. Two allies with an economy, and a third in reserve, face a raid on
+/// their mines and then a dominion with short timers.
 pub(super) fn campaign(rng: &mut HostRng) -> String {
     let layout = one_of(&["web", "ring", "clusters", "spiral"], rng);
     let [escort, raider] = [0; 2].map(|_| one_of(&FIGHTERS, rng));
     let (drift, first_wave) = (rng.between(10..=50), rng.between(20..=60));
     let (metal, science) = (rng.between(500..=4000), rng.between(0..=2500));
-    // Garrisons are sized by strength, so only a number of sleepers makes sure of the count.
+    // Garrisons are sized by strength, so a fixed number of sleeping ships guarantees the minimum
+    // count.
     let sleepers = MIN_SHIPS - 150;
     format!(
         r#"

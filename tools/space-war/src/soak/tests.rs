@@ -14,7 +14,7 @@ fn start(text: &str, seed: u64) -> Frame<SpaceWar> {
 }
 
 #[test]
-fn every_drawn_scenario_loads_with_500_ships_and_no_way_to_win() {
+fn every_generated_scenario_loads_with_500_ships_and_no_way_to_win() {
     for seed in 0..16 {
         let rng = &mut HostRng::from_seed(seed);
         for text in [scenarios::battle(rng), scenarios::campaign(rng)] {
@@ -25,31 +25,31 @@ fn every_drawn_scenario_loads_with_500_ships_and_no_way_to_win() {
     }
 }
 
-/// The variants come from the schema, so a new action, order or change to a fleet fails this
-/// until it is drawn too.
+/// The variants come from the schema, so a new action, order or fleet change fails this test until
+/// the soak generates it too.
 #[test]
-fn every_action_and_order_is_drawn_in_a_form_that_runs() {
-    let mut awaited = BTreeSet::new();
-    list_variants(&Action::schema(), &mut awaited);
-    assert!(awaited.len() > 20, "{awaited:?}");
+fn every_action_and_order_is_generated_in_a_form_that_runs() {
+    let mut missing = BTreeSet::new();
+    list_variants(&Action::schema(), &mut missing);
+    assert!(missing.len() > 20, "{missing:?}");
     // A resignation would end the match early, and a soak's matches must run their full length.
-    awaited.retain(|(_, variant)| variant != "Resign");
+    missing.retain(|(_, variant)| variant != "Resign");
     let rng = &mut HostRng::from_seed(1);
     for seed in 0..20 {
         let start = start(&scenarios::campaign(rng), seed);
         for _ in 0..200 {
             let Some(command) = commands::random_command(start.world(), 0, rng) else { continue };
-            let mut rest = awaited.clone();
-            strike_off(&Value::of(&command), &Command::schema(), &mut rest);
-            if rest != awaited && runs(&start, GameCommand::play(&command)) {
-                awaited = rest;
+            let mut rest = missing.clone();
+            remove_variants(&Value::of(&command), &Command::schema(), &mut rest);
+            if rest != missing && runs(&start, GameCommand::play(&command)) {
+                missing = rest;
             }
         }
-        if awaited.is_empty() {
+        if missing.is_empty() {
             return;
         }
     }
-    panic!("never ran: {awaited:?}");
+    panic!("never ran: {missing:?}");
 }
 
 fn runs(start: &Frame<SpaceWar>, command: GameCommand) -> bool {
@@ -59,7 +59,8 @@ fn runs(start: &Frame<SpaceWar>, command: GameCommand) -> bool {
     stepped.turn.commands.len() == 1 && stepped.rejected.is_empty()
 }
 
-/// Each is named with the first variant of its enum, since two enums may share a name.
+/// Enum variants, each paired with the first variant of its enum, because two enums may have
+/// variants of the same name.
 type Variants = BTreeSet<(String, String)>;
 
 fn list_variants(schema: &Schema, all: &mut Variants) {
@@ -76,18 +77,24 @@ fn list_variants(schema: &Schema, all: &mut Variants) {
     }
 }
 
-fn strike_off(value: &Value, schema: &Schema, awaited: &mut Variants) {
+fn remove_variants(value: &Value, schema: &Schema, missing: &mut Variants) {
     match (value, schema) {
         (Value::Variant(name, payload), Schema::Enum(variants)) => {
-            awaited.remove(&(variants[0].0.clone(), name.clone()));
+            missing.remove(&(variants[0].0.clone(), name.clone()));
             let schema = &variants.iter().find(|variant| variant.0 == *name).unwrap().1;
-            payload.iter().zip(schema).for_each(|(it, schema)| strike_off(it, schema, awaited));
+            payload
+                .iter()
+                .zip(schema)
+                .for_each(|(it, schema)| remove_variants(it, schema, missing));
         }
         (Value::Record(values), Schema::Record(fields)) => {
-            values.iter().zip(fields).for_each(|(it, field)| strike_off(&it.1, &field.1, awaited));
+            values
+                .iter()
+                .zip(fields)
+                .for_each(|(it, field)| remove_variants(&it.1, &field.1, missing));
         }
         (Value::List(items), Schema::List(item)) => {
-            items.iter().for_each(|it| strike_off(it, item, awaited));
+            items.iter().for_each(|it| remove_variants(it, item, missing));
         }
         _ => {}
     }

@@ -1,4 +1,4 @@
-//! `bench`.
+//! The `bench` subcommand.
 
 mod results;
 mod trace;
@@ -32,16 +32,18 @@ pub(crate) fn bench<A: App>(app: &A, args: &Bench) -> Result<(), Error> {
     check_not_interrupted()
 }
 
-/// Phases are not timed here: in a small world, reading the clock costs as much as they do.
+/// Times each of the app's hard cases against `GAME`. Phases are not timed here, because in a small
+/// world reading the clock costs as much as a phase does.
 fn cliffs<A: App>(app: &A, args: &Bench) -> Result<(), Error> {
     let mut authority = start(app, args, args.common.workers())?;
     let steps = steps(args, &authority)?;
-    let plain = measure::<A>(args, &mut authority, steps)?;
+    let baseline = measure::<A>(args, &mut authority, steps)?;
     let mut rows = Vec::new();
-    let mut tell = |name: &str, about: &str, results: &Results| {
+    let mut print_row = |name: &str, about: &str, results: &Results| {
         let (ms, ns) = (results.step_ms, results.ns_per_unit);
-        let ratio = rounded(ns / plain.ns_per_unit);
-        rows.push(json!({ "name": name, "step_ms": ms, format!("ns_per_{}", A::UNIT[0]): ns, "ratio": ratio }));
+        let ratio = rounded(ns / baseline.ns_per_unit);
+        let ns_key = format!("ns_per_{}", A::UNIT[0]);
+        rows.push(json!({ "name": name, "step_ms": ms, ns_key: ns, "ratio": ratio }));
         let row =
             format!("{name:<10}{:>10.2}{:>10.2}{ns:>10.1}{ratio:>8.2}  {about}", ms.mean, ms.p99);
         if !args.common.json {
@@ -55,16 +57,17 @@ fn cliffs<A: App>(app: &A, args: &Bench) -> Result<(), Error> {
             format!("ns/{}", A::UNIT[0])
         ))?;
     }
-    tell(&args.game.to_string_lossy(), "", &plain)?;
+    print_row(&args.game.to_string_lossy(), "", &baseline)?;
     for case in app.benchmarks() {
         authority = start_case(app, &case, args.common.workers())?;
-        tell(case.name, case.about, &measure::<A>(args, &mut authority, steps)?)?;
+        print_row(case.name, case.about, &measure::<A>(args, &mut authority, steps)?)?;
     }
     if args.common.json { terminal::say_json(&json!({ "cases": rows })) } else { Ok(()) }
 }
 
 fn start<A: App>(app: &A, args: &Bench, workers: Workers) -> Result<Authority<A::Game>, Error> {
-    // A file, or a scenario that a path option brings, may have a case's name.
+    // A file, or a scenario that comes with a path option, may have the same name as a hard case.
+    // It then takes precedence.
     let is_free = args.choices.paths.is_empty() && !args.game.is_file();
     let case = app.benchmarks().into_iter().find(|it| is_free && args.game.as_os_str() == it.name);
     match (case, args.choices.for_new_match()) {
@@ -90,7 +93,7 @@ fn start_case<A: App>(
     Ok(authority)
 }
 
-/// How many steps are left to time.
+/// Returns how many steps to time.
 fn steps<G: Game>(args: &Bench, authority: &Authority<G>) -> Result<u64, Error> {
     let first = authority.simulation().snapshot().step();
     let steps = args.steps.map_or(DEFAULT_STEPS, |last| last.saturating_sub(first));

@@ -1,4 +1,4 @@
-//! What a benchmark has measured.
+//! The measurements of a benchmark, as text and as JSON.
 
 use std::fmt;
 use std::hint::black_box;
@@ -21,11 +21,12 @@ pub(super) struct Results {
     ms_per_game_s: f64,
     cpu_ms_per_game_s: f64,
     planner_ms_per_game_s: f64,
-    /// The share of the work during which the other threads were idle. One thread cannot tell.
+    /// The share of the work during which the other threads were idle. It cannot be measured with
+    /// one thread.
     serial_share: Option<f64>,
     #[serde(skip)]
     bytes_per_unit: f64,
-    /// A step's time, over that of a plain copy of as many bytes as the state has.
+    /// The time of a step, divided by the time to copy as many bytes as the state has.
     copy_ratio: f64,
     phase_ms: Map<String, Value>,
     #[serde(skip)]
@@ -36,7 +37,8 @@ pub(super) struct Results {
 }
 
 impl Results {
-    /// `unit_steps` is the sum of each step's units. The state's size is that of the last step.
+    /// `unit_steps` is the number of units, summed over all steps. The size of the state is
+    /// measured at the last step.
     pub(super) fn of<A: App>(
         simulation: &Simulation<A::Game>,
         timings: &Timings,
@@ -53,7 +55,7 @@ impl Results {
         let (units, mean_units) =
             (A::units(simulation.snapshot().world()), unit_steps as f64 / steps);
         let bytes_per_unit = bytes as f64 / units.max(1) as f64;
-        // The number of units changes, and the copy is of the mean state.
+        // The number of units changes during the run, so the copy uses the state's mean size.
         let mean_bytes = if units == 0 { bytes } else { (bytes_per_unit * mean_units) as usize };
         let phases = workers.phases().into_iter();
         Self {
@@ -97,7 +99,8 @@ impl fmt::Display for Results {
         )?;
         writeln!(
             f,
-            "a game-second took {:.2} ms, {:.2} ms of CPU, and {:.2} ms of planners between the steps",
+            "a game-second took {:.2} ms, {:.2} ms of CPU, and {:.2} ms of planners \
+             between the steps",
             self.ms_per_game_s, self.cpu_ms_per_game_s, self.planner_ms_per_game_s
         )?;
         if let Some(share) = self.serial_share {
@@ -105,7 +108,8 @@ impl fmt::Display for Results {
         }
         write!(
             f,
-            "the state has {:.1} bytes a {unit}, and a step takes {:.1} times as long as a copy of it",
+            "the state has {:.1} bytes a {unit}, and a step takes {:.1} times as long as \
+             a copy of it",
             self.bytes_per_unit, self.copy_ratio
         )
     }
@@ -115,7 +119,7 @@ pub(super) fn rounded(value: f64) -> f64 {
     (value * 1000.0).round() / 1000.0
 }
 
-/// The best of a few copies, on one thread.
+/// Returns the shortest of five times to copy this many bytes on one thread.
 fn copy_time(bytes: usize) -> Duration {
     let (from, mut to) = (vec![1_u8; bytes], vec![2_u8; bytes]);
     let times = (0..5).map(|_| {

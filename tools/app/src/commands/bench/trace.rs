@@ -9,16 +9,16 @@ use crate::error::Error;
 use phalanx_engine::Span;
 use serde_json::json;
 
-const OPENING: &str = r#"[{"ph":"M","name":"process_name","pid":1,"args":{"name":"Phalanx"}}"#;
+const HEADER: &str = r#"[{"ph":"M","name":"process_name","pid":1,"args":{"name":"Phalanx"}}"#;
 
-/// About 400 MB, which Perfetto can still open.
+/// This many tasks make a file of about 400 MB, which Perfetto can still open.
 const MAX_TASKS: usize = 4_000_000;
 
 pub(super) struct Trace {
     path: PathBuf,
     began: Instant,
     tasks: usize,
-    /// The first error ends the writing.
+    /// The open file, or the first write error. Nothing is written after an error.
     file: io::Result<BufWriter<File>>,
 }
 
@@ -27,11 +27,12 @@ impl Trace {
         if is_another_file(path) {
             let shown = path.display();
             return Err(Error::BadInput(format!(
-                "{shown}: it is no trace, and this one would replace it; name another"
+                "{shown}: it exists and is not a trace; choose another name, or remove it first"
             )));
         }
-        let mut file = BufWriter::new(File::create(path).map_err(|error| unwritten(path, &error))?);
-        let file = file.write_all(OPENING.as_bytes()).map(|()| file);
+        let mut file =
+            BufWriter::new(File::create(path).map_err(|error| write_error(path, &error))?);
+        let file = file.write_all(HEADER.as_bytes()).map(|()| file);
         Ok(Self { path: path.into(), began: Instant::now(), tasks: 0, file })
     }
 
@@ -63,18 +64,18 @@ impl Trace {
 
     pub(super) fn finish(self) -> Result<(), Error> {
         let ended = self.file.and_then(|mut file| writeln!(file, "]").and(file.flush()));
-        ended.map_err(|error| unwritten(&self.path, &error))
+        ended.map_err(|error| write_error(&self.path, &error))
     }
 }
 
-/// Whether something is there that is neither empty nor an earlier trace.
+/// Whether `path` is an existing file that is neither empty nor an earlier trace.
 fn is_another_file(path: &Path) -> bool {
     let mut start = Vec::new();
-    let read = |file: File| file.take(OPENING.len() as u64).read_to_end(&mut start);
+    let read = |file: File| file.take(HEADER.len() as u64).read_to_end(&mut start);
     path.is_file()
-        && !File::open(path).and_then(read).is_ok_and(|_| OPENING.as_bytes().starts_with(&start))
+        && !File::open(path).and_then(read).is_ok_and(|_| HEADER.as_bytes().starts_with(&start))
 }
 
-fn unwritten(path: &Path, error: &io::Error) -> Error {
+fn write_error(path: &Path, error: &io::Error) -> Error {
     Error::of_io(format!("{}: it cannot be written: {error}", path.display()), error)
 }

@@ -5,14 +5,15 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use crate::error::Error;
-use crate::storage::checks::{check_game_file, check_text_file, place_of};
+use crate::storage::checks::{canonical_path, check_game_file, check_text_file};
 use phalanx_engine::files::FileKind;
 use phalanx_qa::hunt::PAGE_START;
 
 use super::HuntArgs;
 
-/// The files that are named, and the replays under the folders that are, each once.
-pub(super) fn gather(paths: &[PathBuf]) -> Result<Vec<PathBuf>, Error> {
+/// Returns the named files, and the replays and reports under the named folders, without
+/// duplicates.
+pub(super) fn collect_files(paths: &[PathBuf]) -> Result<Vec<PathBuf>, Error> {
     let mut files = Vec::new();
     for path in paths {
         let (shown, before) = (path.display(), files.len());
@@ -27,21 +28,23 @@ pub(super) fn gather(paths: &[PathBuf]) -> Result<Vec<PathBuf>, Error> {
         }
     }
     let mut seen = HashSet::new();
-    files.retain(|file| seen.insert(place_of(file)));
+    files.retain(|file| seen.insert(canonical_path(file)));
     Ok(files)
 }
 
-/// Links to folders are not followed, since they can go round in a circle.
+/// Adds the replays and reports under a folder to `files`. Links to folders are not followed,
+/// because they can form a cycle.
 fn walk(folder: &Path, files: &mut Vec<PathBuf>) -> std::io::Result<()> {
     let mut entries = fs::read_dir(folder)?.collect::<Result<Vec<_>, _>>()?;
     entries.sort_by_key(fs::DirEntry::file_name);
     for entry in entries {
         let path = entry.path();
-        // One that is only named like a replay is damaged, which is worth saying.
-        let is_so_named = path.extension().is_some_and(|end| end == "replay" || end == "report");
+        // A file with such an extension but other content is included, so that the user learns that
+        // it is damaged.
+        let has_extension = path.extension().is_some_and(|end| end == "replay" || end == "report");
         if entry.file_type()?.is_dir() {
             walk(&path, files)?;
-        } else if is_so_named || FileKind::of(&path) == Some(FileKind::Replay) {
+        } else if has_extension || FileKind::of(&path) == Some(FileKind::Replay) {
             files.push(path);
         }
     }
@@ -54,7 +57,8 @@ pub(super) fn check_outputs(args: &HuntArgs, inputs: &[PathBuf]) -> Result<(), E
     }
     if let Some(cut) = &args.cut {
         check_game_file(cut, FileKind::Replay)?;
-        if inputs.iter().chain(&args.html).any(|other| place_of(other) == place_of(cut)) {
+        if inputs.iter().chain(&args.html).any(|other| canonical_path(other) == canonical_path(cut))
+        {
             return Err(Error::BadInput(format!(
                 "{}: the hunt already uses that file; give --cut another",
                 cut.display()

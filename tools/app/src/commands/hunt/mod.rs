@@ -1,4 +1,4 @@
-//! `hunt`.
+//! The `hunt` subcommand, which finds the causes of desyncs.
 
 mod files;
 mod output;
@@ -12,7 +12,7 @@ use crate::error::Error;
 use crate::storage::checks::write_text_file;
 use crate::{fog, terminal};
 use clap::Args;
-use files::{check_outputs, gather};
+use files::{check_outputs, collect_files};
 use output::{json_of, text_of};
 use phalanx_engine::Game;
 use phalanx_engine::files::FileError;
@@ -27,7 +27,7 @@ pub(crate) struct HuntArgs {
     /// Write a page with the timeline, the differences and a map
     #[arg(long, value_name = "FILE")]
     html: Option<PathBuf>,
-    /// Write a short replay that still fails as the first finding does
+    /// Write a short replay that reproduces the first finding
     #[arg(long, value_name = "FILE")]
     cut: Option<PathBuf>,
     /// Ignore what was recorded, and only compare re-simulations, to confirm a fix
@@ -41,13 +41,13 @@ pub(crate) struct HuntArgs {
     json: bool,
 }
 
-/// Hunts in one report or replay, and gives the text that `hunt` prints for it.
+/// Hunts for desyncs in one report or replay, and returns the text that `hunt` prints for it.
 pub fn hunt_file<A: App>(app: &A, file: &Path) -> Result<String, Error> {
     Ok(text_of(&new_hunt(app).file(file, |_| {})?, <A::Game as Game>::RULES_VERSION))
 }
 
 pub(crate) fn hunt<A: App>(app: &A, args: &HuntArgs) -> Result<(), Error> {
-    let files = gather(&args.paths)?;
+    let files = collect_files(&args.paths)?;
     check_outputs(args, &files)?;
     files.iter().try_for_each(|file| fog::check_replay(app, file))?;
     silence_repeated_panics();
@@ -96,7 +96,7 @@ pub(crate) fn hunt<A: App>(app: &A, args: &HuntArgs) -> Result<(), Error> {
         line["pairs"] = pairs.iter().map(json_of).collect();
         terminal::say_json(&line)?;
     }
-    // Both ends' reports and recordings of one desync tell of the same fault.
+    // The host's and the client's files of one desync describe the same fault, which counts once.
     let faults: BTreeSet<_> =
         findings.iter().map(|it| (it.step, it.entity(), it.field())).collect();
     // A file with older rules is re-run even if the user asked for a comparison.
@@ -128,14 +128,15 @@ fn hunt_with_bar<G: Game>(hunt: &Hunt<'_, G>, file: &Path) -> Result<FileResult,
     })
 }
 
-/// Every stress repeats a panic in the sim, and the finding gives its message.
+/// Hides every panic of the simulation after the first. Each stress run repeats the same panic, and
+/// the finding already has its message.
 fn silence_repeated_panics() {
     let usual = std::panic::take_hook();
     let is_first = AtomicBool::new(true);
     std::panic::set_hook(Box::new(move |panic| {
         let thread = std::thread::current();
         let in_sim = thread.name().is_some_and(|name| name.starts_with("sim-worker"));
-        // The first is still shown, for its file and line.
+        // The first panic is still shown, because it gives the file and the line.
         if !in_sim || is_first.swap(false, Ordering::Relaxed) {
             usual(panic);
         }

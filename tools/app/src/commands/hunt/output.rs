@@ -27,7 +27,7 @@ pub(super) fn text_of(case: &FileResult, rules_version: u32) -> String {
         ));
     }
     if case.rerun && case.findings.is_empty() {
-        lines.push(format!("{shown}: that confirms a fix only of a error that reproduced here"));
+        lines.push(format!("{shown}: that confirms a fix only if the bug reproduced here before"));
     }
     if case.last_step_run < info.last_step {
         let (reached, last) = (case.last_step_run, info.last_step);

@@ -16,16 +16,18 @@ pub(crate) struct Autosaver<A: App> {
     waiting: Arc<Mutex<Option<Save<A::Game>>>>,
     /// The thread and the channel that wakes it, from a match's first autosave to its end.
     writer: Option<(SyncSender<()>, JoinHandle<()>)>,
-    tell: fn(String),
+    note: fn(String),
 }
 
 impl<A: App> Autosaver<A> {
-    /// `tell` is given a line when saving a match first works, and whenever that changes.
-    pub(crate) fn new(saves: Saves<A>, tell: fn(String)) -> Self {
-        Self { saves: Arc::new(Mutex::new(saves)), waiting: Arc::default(), writer: None, tell }
+    /// `note` is called after the first autosave of a match, and whenever autosaves start or stop
+    /// failing.
+    pub(crate) fn new(saves: Saves<A>, note: fn(String)) -> Self {
+        Self { saves: Arc::new(Mutex::new(saves)), waiting: Arc::default(), writer: None, note }
     }
 
-    /// Never waits for the disk. If that falls behind, it skips older saves and never the newest.
+    /// Queues an autosave without waiting for the disk. If the disk falls behind, older saves are
+    /// skipped, but never the newest.
     pub(crate) fn write(&mut self, save: Save<A::Game>) {
         *lock(&self.waiting) = Some(save);
         let (wake, thread) = self.writer.take().unwrap_or_else(|| self.start_writer());
@@ -38,21 +40,22 @@ impl<A: App> Autosaver<A> {
     pub(crate) fn flush(&mut self) -> MutexGuard<'_, Saves<A>> {
         if let Some((wake, thread)) = self.writer.take() {
             drop(wake);
-            // A panic there has been shown already, and must not cost the match its other files.
+            // The panic hook has printed any panic of the thread, and the other files must still be
+            // written.
             let _ = thread.join();
         }
         lock(&self.saves)
     }
 
     fn start_writer(&self) -> (SyncSender<()>, JoinHandle<()>) {
-        let (saves, waiting, tell) = (self.saves.clone(), self.waiting.clone(), self.tell);
+        let (saves, waiting, note) = (self.saves.clone(), self.waiting.clone(), self.note);
         let (wake, wakes) = sync_channel(1);
         let write_all = move || {
             let mut worked = None;
             for save in wakes.iter().filter_map(|()| lock(&waiting).take()) {
                 let written = lock(&saves).autosave(&save);
                 if worked.replace(written.is_ok()) != Some(written.is_ok()) {
-                    tell(match written {
+                    note(match written {
                         Ok(path) => format!("autosaving to {}", path.display()),
                         Err(error) => format!("an autosave failed, and play goes on: {error}"),
                     });

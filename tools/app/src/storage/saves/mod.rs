@@ -1,6 +1,6 @@
 //! The saves that a peer writes without being asked: its autosaves and its `--resume` file.
 //!
-//! All of it keeps one rule. The last copy of a match is never removed or replaced until its
+//! This module follows one rule. The last copy of a match is never removed or replaced until its
 //! successor is on the disk, with its folder synced.
 
 mod autosaver;
@@ -25,7 +25,7 @@ use crate::error::Error;
 pub(crate) struct Saves<A> {
     rotating_dir: RotatingDir,
     series: Series,
-    /// If there is one, it takes the place of the series.
+    /// If there is a `--resume` file, autosaves go there instead of to the series.
     resume: Option<ResumeFile>,
     app: PhantomData<A>,
 }
@@ -96,8 +96,8 @@ pub(crate) fn back_up(
     Ok(path)
 }
 
-/// Keeps a last state among the autosaves, because `fault` kept it from its own file. Returns the
-/// fault to report, which says where the match is.
+/// Writes a last state among the autosaves, because `error` stopped it from being written to its
+/// own file. Returns the error to report, which says where the match is.
 pub(crate) fn rescue<A: App>(
     last: &Save<A::Game>,
     rotating_dir: &RotatingDir,

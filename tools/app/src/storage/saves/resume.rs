@@ -14,28 +14,29 @@ use crate::storage::file_lock::FileLock;
 
 /// The file that holds a host's present match. No other process can use it meanwhile.
 pub(crate) struct ResumeFile {
-    /// As the user wrote it.
+    /// The path as the user wrote it.
     path: PathBuf,
     lock: FileLock,
     /// Whether the file held a match when it was opened.
     was_found: bool,
     /// Whether it may hold the only copy of a match other than the present one.
     needs_backup: bool,
-    /// Those of a file that was removed, for the file that follows it.
+    /// The permissions of the file before it was removed, which the next file gets.
     permissions: Option<Permissions>,
-    tell: fn(String),
+    note: fn(String),
 }
 
 impl ResumeFile {
-    /// Checks and locks the file. `tell` is given a line about each match that is moved out of it.
-    pub(crate) fn open(path: &Path, tell: fn(String)) -> Result<Self, Error> {
+    /// Checks and locks the file. `note` is called with a line about each match that is moved out
+    /// of it.
+    pub(crate) fn open(path: &Path, note: fn(String)) -> Result<Self, Error> {
         let mut lock = claim_game_file(path, FileKind::Save)?;
         lock.cover_hard_links()?;
         let (path, was_found) = (path.to_owned(), has_content(path)?);
-        Ok(Self { path, lock, was_found, needs_backup: false, permissions: None, tell })
+        Ok(Self { path, lock, was_found, needs_backup: false, permissions: None, note })
     }
 
-    /// Its path, if it holds a match to go on from.
+    /// Returns the file's path, if it held a match to resume when it was opened.
     pub(crate) fn found(&self) -> Option<&Path> {
         self.was_found.then_some(&self.path)
     }
@@ -44,7 +45,7 @@ impl ResumeFile {
     pub(super) fn prepare_for_another_match(&mut self, rotating_dir: &RotatingDir) {
         self.needs_backup = true;
         if let Err(error) = self.back_up("resumed", false, rotating_dir) {
-            self.tell_of_failed_backup(&error);
+            self.report_failed_backup(&error);
         }
     }
 
@@ -67,8 +68,8 @@ impl ResumeFile {
         Ok(self.path.clone())
     }
 
-    /// Moves a match that is over to the autosaves. If they cannot take it, an undecided match stays
-    /// until the file is needed, and a decided one is moved aside so that it is not resumed.
+    /// Moves a match that is over to the autosaves. If they cannot take it, an undecided match
+    /// stays until the file is needed, and a decided one is moved aside so that it is not resumed.
     pub(super) fn clear<A: App>(
         &mut self,
         last: &Save<A::Game>,
@@ -80,7 +81,7 @@ impl ResumeFile {
             self.needs_backup = true;
             let error = super::rescue::<A>(last, rotating_dir, &error);
             if is_decided {
-                self.move_aside().unwrap_or_else(|second| (self.tell)(second.into_message()));
+                self.move_aside().unwrap_or_else(|second| (self.note)(second.into_message()));
             }
             return Err(error);
         }
@@ -95,7 +96,7 @@ impl ResumeFile {
             }
             Err(_) if is_decided => self.move_aside(),
             Err(error) => {
-                self.tell_of_failed_backup(&error);
+                self.report_failed_backup(&error);
                 Ok(())
             }
         }
@@ -112,14 +113,15 @@ impl ResumeFile {
             if is_decided {
                 rotating_dir.add_and_prune(&copy);
             } else {
-                (self.tell)(format!("the undecided match is kept in {}", copy.display()));
+                (self.note)(format!("the undecided match is kept in {}", copy.display()));
             }
         }
         self.needs_backup = false;
         Ok(())
     }
 
-    /// A rename needs no room on the disk, and no other folder.
+    /// Renames the file within its folder. Unlike a backup, this needs no free space and no other
+    /// folder.
     fn move_aside(&mut self) -> Result<(), Error> {
         self.remember_permissions();
         let shown = self.path.display();
@@ -128,7 +130,7 @@ impl ResumeFile {
             Error::Failed(format!("{shown}: it holds a match that cannot be moved: {error}"))
         })?;
         if let Some(aside) = aside {
-            (self.tell)(format!("the match that was in {shown} is kept in {}", aside.display()));
+            (self.note)(format!("the match that was in {shown} is kept in {}", aside.display()));
         }
         self.needs_backup = false;
         Ok(())
@@ -139,9 +141,9 @@ impl ResumeFile {
         self.permissions = present.or(self.permissions.take());
     }
 
-    fn tell_of_failed_backup(&self, error: &Error) {
+    fn report_failed_backup(&self, error: &Error) {
         let shown = self.path.display();
-        (self.tell)(format!("the undecided match stays in {shown}, as its backup failed: {error}"));
+        (self.note)(format!("the undecided match stays in {shown}, as its backup failed: {error}"));
     }
 }
 

@@ -13,15 +13,16 @@ use crate::error::Error;
 /// How many autosaves of one match are kept beside its newest.
 const OLDER: usize = 2;
 
-/// The newest always has the same path, so the player is told it once. Only the older ones can be
-/// pruned, until the match is decided.
+/// The autosaves of one match. The newest always has the same path, so that path is printed only
+/// once. Until the match is decided, only the older saves can be pruned.
 pub(super) struct Series {
     rotating_dir: RotatingDir,
-    /// It is chosen before the first write, so that failed tries leave at most one file.
+    /// The path of the newest save. It is chosen before the first write, so that failed attempts
+    /// leave at most one file.
     path: Option<PathBuf>,
     /// The step of the last save that was written.
     step: Option<u64>,
-    /// The oldest first.
+    /// The paths of the older saves, oldest first.
     older: VecDeque<PathBuf>,
 }
 
@@ -30,14 +31,14 @@ impl Series {
         Self { rotating_dir, path: None, step: None, older: VecDeque::new() }
     }
 
-    /// Nothing is removed until the new save is on the disk.
+    /// Writes a save, and returns its path. Nothing is removed until the new save is on the disk.
     pub(super) fn add<G: Game>(&mut self, save: &Save<G>, title: &str) -> Result<PathBuf, Error> {
         // This also makes the folder again, if the user has deleted it.
         let fresh = super::new_path(&self.rotating_dir, title)?;
         let path = self.path.get_or_insert(fresh).clone();
         if let Some(step) = self.step.take() {
             let older = path.with_extension(format!("step{step}.save"));
-            // A link takes no room from the new save, but FAT has none.
+            // A hard link needs no free space, but FAT file systems do not support links.
             match fs::hard_link(&path, &older).or_else(|_| atomic::copy(&path, &older)) {
                 Ok(()) => {
                     self.rotating_dir.allow_pruning(&older);
@@ -56,7 +57,7 @@ impl Series {
         Ok(path)
     }
 
-    /// For a match that has been decided, which nobody needs to continue.
+    /// Lets the newest save be pruned too, because the match is decided and will not be continued.
     pub(super) fn allow_pruning(&self) {
         self.path.iter().for_each(|newest| self.rotating_dir.add_and_prune(newest));
     }

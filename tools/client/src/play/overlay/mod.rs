@@ -89,9 +89,9 @@ fn mods(ui: &mut Ui, cx: &Cx<'_>) {
         // A script may log what the fog hides.
         for line in phalanx_space_war::script_log::recent()
             .iter()
-            .filter(|it| it.is_trouble || cx.may_show_hidden())
+            .filter(|it| it.is_warning || cx.may_show_hidden())
         {
-            ui.colored_label(if line.is_trouble { look::WARNING } else { look::TEXT }, &line.text);
+            ui.colored_label(if line.is_warning { look::WARNING } else { look::TEXT }, &line.text);
         }
     });
 }

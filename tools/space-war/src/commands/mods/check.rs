@@ -1,4 +1,4 @@
-//! `phalanx mod check`.
+//! The `mod check` subcommand.
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -17,25 +17,27 @@ use serde_json::json;
 use super::costs::Costs;
 use crate::{SpaceWarApp, mods};
 
-/// What a mod is tried in if it has no scenario, and what its optional factions are added to.
-const STAND_IN: &str = "skirmish";
+/// The scenario in which a mod is tested if it has none, and to which its optional factions are
+/// added.
+const DEFAULT_SCENARIO: &str = "skirmish";
 
 #[derive(Args)]
 pub(crate) struct Check {
     /// The mod's folder
     dir: PathBuf,
-    /// A mod that it needs, and that is not in your mods folder. Repeat it for more
+    /// A dependency that is not in your mods folder. Repeat it for more
     #[arg(long = "mod", value_name = "DIR")]
     mods: Vec<PathBuf>,
     /// How long to play each scenario
-    #[arg(long, value_name = "N", default_value_t = 900, value_parser = clap::value_parser!(u64).range(1..))]
+    #[arg(long, value_name = "N", default_value_t = 900,
+        value_parser = clap::value_parser!(u64).range(1..))]
     steps: u64,
     #[command(flatten)]
     common: CommonArgs,
 }
 
 pub(super) fn check(app: &SpaceWarApp, args: &Check) -> Result<(), Error> {
-    // Whatever is wrong inside a mod is a finding. Only its absence is bad usage.
+    // An error inside a mod is a finding. Only a missing mod is bad usage.
     let given = mods::given("".as_ref(), &[std::slice::from_ref(&args.dir), &args.mods].concat());
     let given = given.map_err(|error| match mods::is_mod(&args.dir) {
         true => Error::Failed(error.into_message()),
@@ -44,7 +46,7 @@ pub(super) fn check(app: &SpaceWarApp, args: &Check) -> Result<(), Error> {
     let costs = Arc::new(Costs::default());
     let mut findings = Findings(Vec::new());
     match given.and_then(|packs| app.with_dependencies(packs)) {
-        Ok(packs) => examine(app, args, &packs, &costs, &mut findings)?,
+        Ok(packs) => check_scenarios(app, args, &packs, &costs, &mut findings)?,
         Err(Error::Failed(why)) => findings.add(why),
         Err(error) => return Err(error),
     }
@@ -67,7 +69,7 @@ pub(super) fn check(app: &SpaceWarApp, args: &Check) -> Result<(), Error> {
     }
 }
 
-/// Each is told once, as it is found.
+/// The distinct findings so far. Each is printed when it is first added.
 struct Findings(Vec<String>);
 
 impl Findings {
@@ -80,8 +82,8 @@ impl Findings {
     }
 }
 
-/// The mod is the first of `packs`.
-fn examine(
+/// Plays each scenario of the mod that is being checked, which is the first of `packs`.
+fn check_scenarios(
     app: &SpaceWarApp,
     args: &Check,
     packs: &[Pack],
@@ -94,9 +96,13 @@ fn examine(
         own.scenarios().map(|name| (name.to_owned(), loader.pack_scenario(own, name))),
     );
     if trials.is_empty() || !optional.is_empty() {
-        let title =
-            [STAND_IN.to_owned()].iter().chain(&optional).cloned().collect::<Vec<_>>().join(" + ");
-        trials.push((title, loader.add(&optional).built_in(STAND_IN)));
+        let title = [DEFAULT_SCENARIO.to_owned()]
+            .iter()
+            .chain(&optional)
+            .cloned()
+            .collect::<Vec<_>>()
+            .join(" + ");
+        trials.push((title, loader.add(&optional).built_in(DEFAULT_SCENARIO)));
     }
     let app = app.clone().observed(costs.clone());
     for (title, scenario) in trials {
@@ -137,13 +143,13 @@ fn play(
     let folder = tempfile::tempdir()
         .map_err(|error| Error::Failed(format!("no room for a replay: {error}")))?;
     let replay = folder.path().join("check.replay");
-    let plan = MatchArgs {
+    let match_args = MatchArgs {
         record: Some(replay.clone()),
         common: args.common.clone(),
         ..MatchArgs::default()
     };
     let first = authority.simulation().snapshot().clone();
-    let mut files = OutputFiles::new(&plan)?.open(app, first.world());
+    let mut files = OutputFiles::new(&match_args)?.open(app, first.world());
     files.black_box.start(&first);
     let played = simulate(&mut authority, args.steps, |stepped| {
         files.black_box.record(stepped);
@@ -155,8 +161,8 @@ fn play(
     let case = new_hunt(app).file(&replay, |_| {})?;
     case.findings.iter().for_each(|finding| findings.add(format!("{title}: {finding}")));
     let last = authority.simulation().snapshot();
-    let verdict = if case.findings.is_empty() { "the same under every stress" } else { "a desync" };
+    let outcome = if case.findings.is_empty() { "the same under every stress" } else { "a desync" };
     let (steps, destroyed) = (last.step(), last.world().ships_destroyed());
-    terminal::note(format_args!("{title}: {steps} steps, {destroyed} ships destroyed, {verdict}"));
+    terminal::note(format_args!("{title}: {steps} steps, {destroyed} ships destroyed, {outcome}"));
     Ok(())
 }

@@ -1,4 +1,4 @@
-//! What each hook has cost, over a mod's check.
+//! The costs and the failures of each script hook during `mod check`.
 
 use std::collections::BTreeMap;
 use std::sync::{Mutex, MutexGuard, PoisonError};
@@ -8,38 +8,38 @@ use phalanx_mods::{HookCost, LogEntry, Observer};
 use serde_json::{Value, json};
 
 #[derive(Default)]
-pub(super) struct Costs(Mutex<Books>);
+pub(super) struct Costs(Mutex<Totals>);
 
 #[derive(Default)]
-struct Books {
-    /// By script and hook.
-    hooks: BTreeMap<(String, String), Tally>,
-    /// By mod, file and line: the first, and how many there were.
+struct Totals {
+    /// The cost of each hook, by the names of its script and of the hook.
+    hooks: BTreeMap<(String, String), HookTotals>,
+    /// The first failure and the number of failures, by mod, file and line.
     failures: BTreeMap<(String, String, usize), (LogEntry, u64)>,
 }
 
 #[derive(Default)]
-struct Tally {
+struct HookTotals {
     calls: u64,
     operations: u64,
     most: u64,
-    /// What the call that took the most was allowed.
+    /// The operation limit of the call that used the most operations.
     allowed: u64,
     elapsed: Duration,
 }
 
 impl Observer for Costs {
     fn entry(&self, entry: LogEntry) {
-        // A failure of `found` stops the match, and is told with that.
+        // A failure of the `found` hook stops the match from starting, and is reported as that.
         if entry.is_failure && entry.hook != "found" {
             let place = (entry.pack.clone(), entry.file.clone(), entry.line);
-            self.books().failures.entry(place).or_insert((entry, 0)).1 += 1;
+            self.totals().failures.entry(place).or_insert((entry, 0)).1 += 1;
         }
     }
 
     fn cost(&self, cost: HookCost<'_>) {
-        let mut books = self.books();
-        let tally = books.hooks.entry((cost.script.into(), cost.hook.into())).or_default();
+        let mut totals = self.totals();
+        let tally = totals.hooks.entry((cost.script.into(), cost.hook.into())).or_default();
         tally.calls += 1;
         tally.operations += cost.operations;
         tally.elapsed += cost.elapsed;
@@ -48,7 +48,7 @@ impl Observer for Costs {
     }
 }
 
-impl Tally {
+impl HookTotals {
     fn mean_operations(&self) -> u64 {
         self.operations / self.calls.max(1)
     }
@@ -59,30 +59,30 @@ impl Tally {
 }
 
 impl Costs {
-    fn books(&self) -> MutexGuard<'_, Books> {
+    fn totals(&self) -> MutexGuard<'_, Totals> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// Lists a hook, even if it never runs.
     pub(super) fn expect(&self, script: &str, hook: &str) {
-        self.books().hooks.entry((script.into(), hook.into())).or_default();
+        self.totals().hooks.entry((script.into(), hook.into())).or_default();
     }
 
     pub(super) fn failures(&self) -> Vec<String> {
-        let told = |(first, count): &(LogEntry, u64)| match count {
+        let describe = |(first, count): &(LogEntry, u64)| match count {
             1 => first.to_string(),
             _ => format!("{first} ({count} times)"),
         };
-        self.books().failures.values().map(told).collect()
+        self.totals().failures.values().map(describe).collect()
     }
 
     pub(super) fn table(&self) -> Option<String> {
-        let books = self.books();
+        let totals = self.totals();
         let names =
-            Vec::from_iter(books.hooks.keys().map(|(script, hook)| format!("{script}.{hook}")));
+            Vec::from_iter(totals.hooks.keys().map(|(script, hook)| format!("{script}.{hook}")));
         let width = names.iter().map(|name| name.chars().count()).max()?;
-        let rows = names.iter().zip(books.hooks.values()).map(|(name, tally)| {
-            let Tally { calls, most, allowed, .. } = tally;
+        let rows = names.iter().zip(totals.hooks.values()).map(|(name, tally)| {
+            let HookTotals { calls, most, allowed, .. } = tally;
             let (mean, micros) = (tally.mean_operations(), tally.mean_micros());
             match calls {
                 0 => format!("\n{name:width$}   never ran here, so it is not checked"),
@@ -96,7 +96,7 @@ impl Costs {
     }
 
     pub(super) fn json(&self) -> Vec<Value> {
-        let describe = |((script, hook), tally): (&(String, String), &Tally)| {
+        let describe = |((script, hook), tally): (&(String, String), &HookTotals)| {
             json!({
                 "script": script,
                 "hook": hook,
@@ -107,6 +107,6 @@ impl Costs {
                 "mean_us": tally.mean_micros(),
             })
         };
-        self.books().hooks.iter().map(describe).collect()
+        self.totals().hooks.iter().map(describe).collect()
     }
 }

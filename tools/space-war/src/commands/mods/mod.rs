@@ -1,4 +1,4 @@
-//! `phalanx mod`.
+//! The `mod` subcommands.
 
 mod check;
 mod costs;
@@ -18,11 +18,11 @@ pub(crate) enum ModCommand {
         /// The folder, whose name the mod takes
         dir: PathBuf,
     },
-    /// Lint a mod, play it under the hunt's stresses, and report its cost per hook
+    /// Lint a mod, test it for desyncs, and report the cost of each hook
     Check(check::Check),
     /// List the installed mods, and those that hosts have sent
     List,
-    /// Print all that a script can use, as Markdown
+    /// Print the script API reference, as Markdown
     Api,
 }
 
@@ -57,7 +57,8 @@ fn new(app: &SpaceWarApp, dir: &Path) -> Result<(), Error> {
     let is_plain = shown.to_string().chars().all(|c| c.is_alphanumeric() || "/._-".contains(c));
     let dir = if is_plain { shown.to_string() } else { "DIR".into() };
     terminal::say(format_args!(
-        "wrote the mod {name} in {shown}. Next:\n  phalanx mod check {dir}\n  phalanx play {name} --mod {dir}"
+        "wrote the mod {name} in {shown}. Next:\n  phalanx mod check {dir}\n  phalanx \
+         play {name} --mod {dir}"
     ))
 }
 

@@ -14,8 +14,8 @@ use crate::test_app::TestApp;
 /// A match's name, and a step of it.
 pub(super) type Position = (String, u64);
 
-/// Follows the operations that succeed. A write counts as safe once its file has been synced, and a
-/// name once its folder has.
+/// A model of the disk, which tracks the operations that succeed. A write is durable once its file
+/// has been synced, and a file's name once its folder has.
 #[derive(Default)]
 pub(super) struct Disk {
     unsynced_files: BTreeSet<PathBuf>,
@@ -23,12 +23,12 @@ pub(super) struct Disk {
     synced_folders: BTreeMap<PathBuf, Vec<Position>>,
     /// The first file that was renamed while its content could still be lost.
     renamed_unsynced: Option<PathBuf>,
-    /// Opening a save takes far longer than comparing its bytes.
+    /// A cache of the saves by their bytes, because opening one takes far longer than comparing it.
     opened: BTreeMap<Vec<u8>, Option<Position>>,
 }
 
 impl Disk {
-    /// Starts again, with all that is in these folders safe.
+    /// Starts a new run, in which everything that is now in these folders is durable.
     pub(super) fn reset(&mut self, folders: &[PathBuf]) {
         *self = Self { opened: std::mem::take(&mut self.opened), ..Self::default() };
         folders.iter().for_each(|folder| self.sync_folder(folder));
@@ -67,7 +67,8 @@ impl Disk {
         self.synced_folders.insert(folder.to_owned(), saves);
     }
 
-    /// A draft does not count: users would not find it, and the next save removes it.
+    /// Lists the saves in a folder. A draft does not count, because users would not find it and the
+    /// next save removes it.
     fn saves_in(&mut self, folder: &Path) -> Vec<Position> {
         let paths = folder.read_dir().into_iter().flatten().map(|entry| entry.unwrap().path());
         let saves = paths.filter(|path| path.extension().is_some_and(|it| it == "save"));

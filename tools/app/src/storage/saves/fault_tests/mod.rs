@@ -2,7 +2,8 @@
 //!
 //! Each test runs one way of saving many times. In each run another of its file operations fails:
 //! alone, or with all that follow it, which leaves the disk as a kill at that point would. After
-//! every run, each match that had been saved must open, at the last step reported as saved or later.
+//! every run, each match that had been saved must open, at the last step reported as saved or
+//! later.
 
 mod disk;
 mod injector;
@@ -36,19 +37,19 @@ fn steps_of(name: &str) -> Vec<Save<Orchard>> {
 struct Run {
     file: PathBuf,
     rotating_dir: RotatingDir,
-    /// What must be found afterwards.
+    /// The saved states that must be found after the run.
     saved: Vec<Position>,
 }
 
 impl Run {
-    /// Notes that the user has been told that this state is saved.
+    /// If `result` is a success, records that the user was told that this state is saved.
     fn expect<T>(&mut self, save: &Save<Orchard>, result: Result<T, Error>) {
         if result.is_ok() {
             self.saved.push((TestApp::title(save.frame.world()), save.frame.step()));
         }
     }
 
-    /// Starts as a host with `--resume` does, which stops at any fault.
+    /// Starts as a host with `--resume` does. Returns `None` if that host would exit with an error.
     fn resume(&self) -> Option<Saves<TestApp>> {
         let resume = ResumeFile::open(&self.file, drop).ok()?;
         Save::read(&Orchard, resume.found().expect("the file has a match")).ok()?;
@@ -102,7 +103,7 @@ fn fail_each_operation(
     unreachable!("a run has only so many operations")
 }
 
-/// Also returns the folders that can hold saves.
+/// Creates the files for one run. Also returns the folders that can hold saves.
 fn prepare(root: &Path, setting: Setting) -> (Run, Vec<PathBuf>) {
     atomic::if_found(fs::remove_dir_all(root)).unwrap();
     let folders = ["server", "elsewhere", "autosaves"].map(|name| root.join(name));
@@ -137,7 +138,7 @@ fn a_save_that_the_user_asks_for() {
     assert_nothing_is_lost(&[Setting::Plain, Setting::Linked], &["fchmod", "readlink"], |run| {
         let written = check_game_file(&run.file, FileKind::Save)
             .and_then(|()| Ok(FIRST[1].write(&run.file)?))
-            .map_err(|fault| rescue::<TestApp>(&FIRST[1], &run.rotating_dir, &fault));
+            .map_err(|error| rescue::<TestApp>(&FIRST[1], &run.rotating_dir, &error));
         let is_rescued = written.as_ref().is_err_and(|it| it.to_string().ends_with("instead"));
         run.expect(&FIRST[1], if is_rescued { Ok(()) } else { written });
         run.expect(&SECOND[0], write_new::<TestApp>(&SECOND[0], &run.rotating_dir));
