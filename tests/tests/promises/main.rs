@@ -50,3 +50,4 @@ mod steady_step;
 mod streaming;
 mod strikes;
 mod threads;
+mod tutorial;

@@ -5,8 +5,6 @@ use std::path::PathBuf;
 use clap::{Arg, ArgAction, value_parser};
 use phalanx_app::Choices;
 
-/// The lobby's name for the seed.
-pub const SEED: &str = "seed";
 /// The option that holds the name of a difficulty.
 pub const DIFFICULTY: &str = "difficulty";
 /// The option that lists the mods to load.

@@ -32,10 +32,15 @@ pub fn main<A: App>(app: A) -> ExitCode {
     program::set_name(A::NAME);
     let result = config::parse(args::command_line(&app)).and_then(|matches| {
         let format = *matches.get_one("log").expect("it has a default");
-        log::init(matches.get_flag("verbose"), format);
+        log::init(matches.get_flag("verbose"), format, [crate_of::<A>(), crate_of::<A::Game>()]);
         app.run(&matches).unwrap_or_else(|| dispatch(&app, &matches))
     });
     result.map_or_else(terminal::report_error, |()| ExitCode::SUCCESS)
+}
+
+/// The name of the crate that defines a type, which is the target of that crate's log lines.
+fn crate_of<T>() -> &'static str {
+    std::any::type_name::<T>().split("::").next().unwrap_or_default()
 }
 
 fn dispatch<A: App>(app: &A, matches: &ArgMatches) -> Result<(), Error> {

@@ -6,8 +6,8 @@ use serde_json::json;
 use super::args::Run;
 use crate::app::App;
 use crate::error::Error;
+use crate::match_files::OutputFiles;
 use crate::simulate::{check_not_interrupted, simulate};
-use crate::storage::match_files::OutputFiles;
 use crate::summary::StateSummary;
 use crate::{launch, load, narration, terminal};
 

@@ -6,14 +6,14 @@ use phalanx_engine::{Checksum, Game, Workers};
 use phalanx_netplay::transport::{Kind, Socket, Transport};
 
 use crate::error::Error;
+use crate::match_files::OutputFiles;
 use crate::network::announcement::Announcement;
 use crate::network::identity::OwnName;
 use crate::network::known_hosts::KnownHost;
 use crate::options::{MatchArgs, PeerArgs};
+use crate::saves::ResumeFile;
 use crate::session::Call;
 use crate::stopwatch::Stopwatch;
-use crate::storage::match_files::OutputFiles;
-use crate::storage::saves::ResumeFile;
 use crate::terminal;
 
 /// The files, the log and the other local settings of a session, for [`start`](super::start).

@@ -14,11 +14,11 @@ use super::status_updater::StatusUpdater;
 use crate::app::App;
 use crate::error::Error;
 use crate::fog::Publisher;
+use crate::match_files::MatchFiles;
 use crate::network::bans;
+use crate::saves::{self, Autosaver, Saves};
 use crate::session::{Ended, News, SharedState, Status};
 use crate::storage::home;
-use crate::storage::match_files::MatchFiles;
-use crate::storage::saves::{self, Autosaver, Saves};
 use crate::terminal::log;
 use crate::{narration, program};
 

@@ -12,13 +12,13 @@ use super::catalogue::{AppCatalogue, AppStaff};
 use super::{SessionConfig, bot_factory};
 use crate::app::App;
 use crate::error::Error;
+use crate::match_files::play_outputs;
 use crate::network::identity::{self, OwnName};
 use crate::network::{bans, invites};
 use crate::options::{Choices, HostArgs, PeerArgs};
+use crate::saves::ResumeFile;
 use crate::session::Session;
 use crate::storage::checks::check_distinct;
-use crate::storage::match_files::play_outputs;
-use crate::storage::saves::ResumeFile;
 use crate::{load, terminal};
 
 /// Hosts a match.

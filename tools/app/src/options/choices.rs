@@ -29,7 +29,8 @@ pub struct Choices {
 }
 
 impl Choices {
-    pub(crate) const SEED: &str = "seed";
+    /// The lobby's name for the seed.
+    pub const SEED: &str = "seed";
 
     /// Returns all the values that were given for an option.
     pub fn values(&self, option: &str) -> &[String] {

@@ -2,7 +2,5 @@
 
 pub(crate) mod bundle;
 pub(crate) mod checks;
-mod file_lock;
+pub(crate) mod file_lock;
 pub mod home;
-pub(crate) mod match_files;
-pub(crate) mod saves;

@@ -31,12 +31,13 @@ pub(crate) enum Format {
     Json,
 }
 
-pub(crate) fn init(verbose: bool, format: Format) {
+pub(crate) fn init(verbose: bool, format: Format, game_crates: [&str; 2]) {
     let is_text = *FORMAT.get_or_init(|| format) == Format::Text;
     let level = if verbose { Level::DEBUG } else { Level::WARN };
     // The graphics libraries log many harmless warnings.
     let others = if verbose { Level::WARN } else { Level::ERROR };
-    let filter = Targets::new().with_target("phalanx", level).with_default(others);
+    let own = ["phalanx"].into_iter().chain(game_crates).map(|name| (name, level));
+    let filter = Targets::new().with_targets(own).with_default(others);
     let lines = tracing_subscriber::fmt().with_max_level(level).with_writer(Lines(level));
     lines.without_time().with_level(is_text).finish().with(filter).init();
     let show = std::panic::take_hook();

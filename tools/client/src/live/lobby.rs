@@ -1,9 +1,9 @@
 //! The lobby: seats, teams, the map, chat, and who is ready.
 
 use egui::{Grid, RichText, ScrollArea, Ui, vec2};
-use phalanx_app::Contact;
+use phalanx_app::{Choices, Contact};
 use phalanx_netplay::Control;
-use phalanx_space_war::options::{ADD, DIFFICULTY, MODS, SEED};
+use phalanx_space_war::options::{ADD, DIFFICULTY, MODS};
 use phalanx_space_war::{OfferedMod, Preview, Status};
 
 use super::invite::InviteRow;
@@ -98,7 +98,7 @@ impl LobbyScreen {
             let mut seed = self.seed.take().unwrap_or_else(|| chart.seed_text());
             let (line, is_rolled) = menus::seed_row(ui, &mut seed);
             if is_rolled || line.lost_focus() && seed != chart.seed_text() {
-                controls.push(Control::Set(SEED.into(), Some(seed.clone())));
+                controls.push(Control::Set(Choices::SEED.into(), Some(seed.clone())));
             }
             self.seed = Some(seed).filter(|_| line.has_focus());
         });

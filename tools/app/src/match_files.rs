@@ -10,9 +10,10 @@ use crate::app::{App, World};
 use crate::error::Error;
 use crate::options::MatchArgs;
 use crate::program;
+use crate::saves;
 use crate::storage::checks::{check_distinct, claim_game_file, is_same_file};
 use crate::storage::file_lock::FileLock;
-use crate::storage::{home, saves};
+use crate::storage::home;
 use crate::terminal::{self, log};
 
 /// The paths of a match's recording, reports and save, checked before the match starts.
