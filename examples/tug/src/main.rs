@@ -31,7 +31,7 @@ impl App for TugApp {
     }
 
     fn options(&self) -> Vec<Arg> {
-        let road = Arg::new("road").long("road").value_parser(value_parser!(u32));
+        let road = Arg::new("road").long("road").value_name("N").value_parser(value_parser!(u32));
         vec![road.help("The distance between the keeps [default: 100]")]
     }
 

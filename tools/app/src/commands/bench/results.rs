@@ -78,24 +78,28 @@ impl Results {
 
     pub(super) fn to_json(&self) -> Value {
         let mut json = json!(self);
-        json[format!("ns_per_{}", self.unit)] = self.ns_per_unit.into();
-        json[format!("bytes_per_{}", self.unit)] = self.bytes_per_unit.into();
+        // A match with no units has no cost for each.
+        let per_unit = |value: f64| (self.mean_units > 0.0).then_some(value);
+        json[format!("ns_per_{}", self.unit)] = per_unit(self.ns_per_unit).into();
+        json[format!("bytes_per_{}", self.unit)] = per_unit(self.bytes_per_unit).into();
         json
     }
 }
 
 impl fmt::Display for Results {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let unit = self.unit;
-        writeln!(f, "\n{:<12}{:>10}{:>10}", "phase", "ms/step", format!("ns/{unit}"))?;
+        let Self { threads, kernels, step_ms: StepMs { mean, p99 }, unit, .. } = self;
+        let per_unit = |text: String| if self.mean_units > 0.0 { text } else { String::new() };
+        let heading = per_unit(format!("{:>12}", format!("ns/{unit}")));
+        writeln!(f, "\n{:<12}{:>10}{heading}", "phase", "ms/step")?;
         for (name, ms) in self.phase_ms.iter().filter_map(|it| Some((it.0, it.1.as_f64()?))) {
-            writeln!(f, "{name:<12}{ms:>10.3}{:>10.1}", ms * 1e6 / self.mean_units.max(1.0))?;
+            let ns = per_unit(format!("{:>12.1}", ms * 1e6 / self.mean_units));
+            writeln!(f, "{name:<12}{ms:>10.3}{ns}")?;
         }
-        let Self { threads, kernels, step_ms: StepMs { mean, p99 }, ns_per_unit, .. } = self;
+        let ns = per_unit(format!(", or {:.1} ns a {unit}", self.ns_per_unit));
         writeln!(
             f,
-            "\nthreads {threads}, kernels {kernels}: a step took {mean:.3} ms (p99 {p99:.3}), \
-             or {ns_per_unit:.1} ns a {unit}"
+            "\nthreads {threads}, kernels {kernels}: a step took {mean:.3} ms (p99 {p99:.3}){ns}"
         )?;
         writeln!(
             f,
@@ -106,12 +110,8 @@ impl fmt::Display for Results {
         if let Some(share) = self.serial_share {
             writeln!(f, "serial share {:.1}%", share * 100.0)?;
         }
-        write!(
-            f,
-            "the state has {:.1} bytes a {unit}, and a step takes {:.1} times as long as \
-             a copy of it",
-            self.bytes_per_unit, self.copy_ratio
-        )
+        let size = per_unit(format!(", which has {:.1} bytes a {unit}", self.bytes_per_unit));
+        write!(f, "a step takes {:.1} times as long as a copy of the state{size}", self.copy_ratio)
     }
 }
 
