@@ -49,11 +49,13 @@ macro_rules! draws {
     ($($stream:ty),*) => {$(
         impl $stream {
             /// 32 random bits.
+            #[inline]
             pub fn next_u32(&mut self) -> u32 {
                 self.0.next_u32()
             }
 
             /// A number in `0..bound`, without bias. Zero if `bound` is zero.
+            #[inline]
             pub fn below(&mut self, bound: u32) -> u32 {
                 let biased = bound.wrapping_neg().checked_rem(bound).unwrap_or(0);
                 loop {
@@ -65,6 +67,7 @@ macro_rules! draws {
             }
 
             /// A number in the range, ends included. The start, if the range is empty.
+            #[inline]
             pub fn between(&mut self, range: RangeInclusive<i32>) -> i32 {
                 let (start, end) = range.into_inner();
                 let offset = match end.max(start).abs_diff(start).checked_add(1) {
@@ -75,6 +78,7 @@ macro_rules! draws {
             }
 
             /// Returns true with a probability of `times / out_of`.
+            #[inline]
             pub fn chance(&mut self, times: u32, out_of: u32) -> bool {
                 self.below(out_of) < times
             }
@@ -92,11 +96,13 @@ macro_rules! draws {
             }
 
             /// A direction.
+            #[inline]
             pub fn angle(&mut self) -> Angle {
                 Angle((self.next_u32() >> 16) as u16)
             }
 
             /// A point spread evenly over the disc of this radius.
+            #[inline]
             pub fn in_disc(&mut self, radius: Fx) -> Vec2 {
                 // The larger of two uniform samples has a density proportional to the radius, which
                 // matches the circumference at that radius.

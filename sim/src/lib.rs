@@ -21,7 +21,6 @@ mod faction;
 mod galaxy;
 mod game;
 mod jobs;
-mod lanes;
 mod logic;
 mod orders;
 mod rules;

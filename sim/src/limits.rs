@@ -5,6 +5,7 @@ use std::ops::RangeInclusive;
 
 use phalanx_engine::Refusal;
 use phalanx_engine::math::{Fx, Vec2};
+pub use phalanx_spatial::clamp_point;
 
 /// Ships in a match.
 pub const MAX_SHIPS: u32 = 4_000_000;
@@ -45,13 +46,15 @@ pub const MAX_QUEUED_ORDERS: u32 = 32;
 /// A planet's richness, in percent.
 pub const MAX_RICHNESS: u16 = 10_000;
 /// How far from a planet's centre anything may be, along either axis.
-pub const MAX_COORDINATE: Fx = Fx::int(100_000);
+pub const MAX_COORDINATE: Fx = phalanx_spatial::MAX_COORDINATE;
 /// The allowed range of a planet's radius. Wormholes lie well inside the smallest radius.
 pub const PLANET_RADIUS: RangeInclusive<Fx> = Fx::int(2_400)..=MAX_COORDINATE;
 /// Characters in a name.
 pub const MAX_NAME_CHARS: usize = 64;
 /// Characters in a description.
 pub const MAX_TEXT_CHARS: usize = 400;
+
+const _: () = assert!(MAX_SHIPS as usize <= phalanx_spatial::MAX_POINTS);
 
 /// Refuses a name that is empty, too long, or holds a control character.
 pub fn check_name(name: &str) -> Result<(), Refusal> {
@@ -102,14 +105,6 @@ pub fn check_point(point: Vec2) -> Result<(), Refusal> {
     }
     let limit = MAX_COORDINATE;
     Err(Refusal::invalid(format!("it reaches past the limit of ±{limit} for coordinates")))
-}
-
-/// The nearest point that is within [`MAX_COORDINATE`].
-#[inline]
-pub fn clamp_point(point: Vec2) -> Vec2 {
-    let limit = MAX_COORDINATE.bits();
-    let clamp = |part: Fx| Fx::from_bits(part.bits().clamp(-limit, limit));
-    Vec2::new(clamp(point.x), clamp(point.y))
 }
 
 pub(crate) fn check_count(what: &str, count: u64, limit: u32) -> Result<(), Refusal> {

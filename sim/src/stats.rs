@@ -4,13 +4,10 @@
 use std::ops::Range;
 
 use phalanx_engine::math::Fx;
+use phalanx_spatial::lanes::{BLOCK, Cells};
 
-use crate::lanes::{BLOCK, Cells};
 use crate::rules::through_armour;
 use crate::{FactionKey, Splash, TICKS_PER_SECOND, Tractor, World};
-
-/// How many size classes there are. Each holds radii up to four times those of the one before.
-pub(crate) const SIZE_CLASSES: usize = 6;
 
 /// The longest that a shot takes to cross its range. It bounds the shots that a gun has in flight.
 const MAX_FLIGHT_TICKS: i32 = 30 * TICKS_PER_SECOND as i32;
@@ -28,7 +25,6 @@ pub(crate) struct Stats {
 pub(crate) struct TypeStats {
     pub(crate) stride: Fx,
     pub(crate) radius: Fx,
-    pub(crate) size_class: usize,
     pub(crate) shield: Fx,
     pub(crate) recharge: Fx,
     pub(crate) forcefield: Fx,
@@ -121,9 +117,6 @@ impl TypeStats {
         Self {
             stride: per_tick(ship_stats.speed.min(variant.pace.unwrap_or(Fx::MAX))),
             radius: ship.radius,
-            size_class: (1..SIZE_CLASSES)
-                .filter(|class| ship.radius > Fx::int(1 << (2 * class)))
-                .count(),
             shield: ship_stats.shield,
             recharge: if works { ship.recharge } else { Fx::ZERO },
             forcefield: ship.forcefield,

@@ -38,15 +38,18 @@ impl Angle {
     }
 
     /// The point at `distance` in this direction.
+    #[inline]
     pub fn at(self, distance: Fx) -> Vec2 {
         let scale = |unit: i64| Fx::from_wide(unit * distance.wide() / UNIT);
         Vec2::new(scale(self.cosine()), scale(self.sine()))
     }
 
+    #[inline]
     fn cosine(self) -> i64 {
         (self + Self::QUARTER).sine()
     }
 
+    #[inline]
     fn sine(self) -> i64 {
         let upper = self.0 % Self::HALF.0;
         let folded = upper.min(Self::HALF.0 - upper);
@@ -83,6 +86,7 @@ static SINES: [i64; ENTRIES + 1] = {
 
 impl Add for Angle {
     type Output = Self;
+    #[inline]
     fn add(self, other: Self) -> Self {
         Self(self.0.wrapping_add(other.0))
     }
@@ -90,6 +94,7 @@ impl Add for Angle {
 
 impl Sub for Angle {
     type Output = Self;
+    #[inline]
     fn sub(self, other: Self) -> Self {
         Self(self.0.wrapping_sub(other.0))
     }

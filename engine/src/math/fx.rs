@@ -32,6 +32,7 @@ impl Fx {
     pub const MAX: Self = Self(I20F12::MAX);
 
     /// A whole number, saturated.
+    #[inline]
     pub const fn int(value: i32) -> Self {
         Self::from_wide((value as i64) << Self::FRACTION_BITS)
     }
@@ -40,6 +41,7 @@ impl Fx {
     ///
     /// # Panics
     /// If the denominator is zero.
+    #[inline]
     pub const fn ratio(numerator: i32, denominator: i32) -> Self {
         Self::from_wide(((numerator as i64) << Self::FRACTION_BITS) / denominator as i64)
     }
@@ -101,6 +103,7 @@ impl Fx {
     }
 
     /// The exact value, for display.
+    #[inline]
     pub fn to_f64(self) -> f64 {
         self.0.to_num()
     }

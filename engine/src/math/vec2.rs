@@ -25,6 +25,7 @@ impl Vec2 {
     }
 
     /// A vector of whole numbers.
+    #[inline]
     pub const fn int(x: i32, y: i32) -> Self {
         Self::new(Fx::int(x), Fx::int(y))
     }
@@ -44,6 +45,7 @@ impl Vec2 {
     }
 
     /// The length, rounded down.
+    #[inline]
     pub const fn length(self) -> Fx {
         Fx::from_wide(self.length_squared().isqrt() as i64)
     }
@@ -61,6 +63,7 @@ impl Vec2 {
     }
 
     /// This vector turned a quarter turn anticlockwise.
+    #[inline]
     pub fn perpendicular(self) -> Self {
         Self::new(-self.y, self.x)
     }

@@ -37,6 +37,7 @@ impl State for () {
     fn schema() -> Schema {
         Schema::Record(Vec::new())
     }
+    #[inline]
     fn encode(&self, out: &mut Vec<u8>) {
         out.push(0);
     }
@@ -50,6 +51,7 @@ impl State for bool {
     fn schema() -> Schema {
         Schema::Bool
     }
+    #[inline]
     fn encode(&self, out: &mut Vec<u8>) {
         out.push(u8::from(*self));
     }
@@ -93,6 +95,7 @@ impl State for String {
     fn schema() -> Schema {
         Schema::Text
     }
+    #[inline]
     fn encode(&self, out: &mut Vec<u8>) {
         write_blob(out, self.as_bytes());
     }

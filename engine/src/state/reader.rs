@@ -201,6 +201,7 @@ fn ended() -> DecodeError {
 }
 
 /// Appends a number below 2^63, seven bits to a byte.
+#[inline]
 pub(crate) fn write_len(out: &mut Vec<u8>, mut value: u64) {
     while value >= 0x80 {
         out.push(value as u8 | 0x80);
@@ -209,6 +210,7 @@ pub(crate) fn write_len(out: &mut Vec<u8>, mut value: u64) {
     out.push(value as u8);
 }
 
+#[inline]
 pub(crate) fn write_blob(out: &mut Vec<u8>, bytes: &[u8]) {
     write_len(out, bytes.len() as u64);
     out.extend_from_slice(bytes);

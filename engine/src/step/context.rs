@@ -38,11 +38,13 @@ impl CommandCtx {
     }
 
     /// Game time.
+    #[inline]
     pub fn tick(&self) -> u64 {
         self.tick
     }
 
     /// The current step, for logs. Timers should use the tick.
+    #[inline]
     pub fn step(&self) -> u64 {
         self.step
     }
@@ -53,11 +55,13 @@ impl CommandCtx {
     }
 
     /// The keys that the host granted to this command.
+    #[inline]
     pub fn grant(&mut self) -> &mut Grant {
         &mut self.grant
     }
 
     /// This command's own random stream.
+    #[inline]
     pub fn rng(&mut self) -> &mut SimRng {
         &mut self.rng
     }
@@ -104,6 +108,7 @@ pub struct TickCtx<'a, G: Game> {
 
 impl<G: Game> TickCtx<'_, G> {
     /// Game time. The first tick is 1.
+    #[inline]
     pub fn tick(&self) -> u64 {
         self.tick_info.tick
     }
@@ -220,16 +225,19 @@ pub struct StageCtx<C> {
 
 impl<C> StageCtx<C> {
     /// Game time.
+    #[inline]
     pub fn tick(&self) -> u64 {
         self.tick
     }
 
     /// The current step, for logs. Timers should use the tick.
+    #[inline]
     pub fn step(&self) -> u64 {
         self.step
     }
 
     /// This item's own random stream.
+    #[inline]
     pub fn rng(&mut self) -> &mut SimRng {
         &mut self.rng
     }

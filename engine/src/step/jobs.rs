@@ -71,11 +71,13 @@ pub struct JobCtx<'a> {
 
 impl JobCtx<'_> {
     /// Game time.
+    #[inline]
     pub fn tick(&self) -> u64 {
         self.tick_info.tick
     }
 
     /// See [`TickCtx::kernels`](crate::TickCtx::kernels).
+    #[inline]
     pub fn kernels(&self) -> Kernels {
         self.workers.kernels()
     }

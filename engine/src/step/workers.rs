@@ -57,6 +57,7 @@ impl Workers {
     }
 
     /// The vector instructions that the game may use.
+    #[inline]
     pub fn kernels(&self) -> Kernels {
         self.kernels
     }
@@ -81,6 +82,7 @@ impl Workers {
     }
 
     /// How many threads there are.
+    #[inline]
     pub fn threads(&self) -> usize {
         self.pool.as_ref().map_or(1, |pool| pool.current_num_threads())
     }

@@ -28,6 +28,7 @@ pub trait Scalar: State + Copy + fmt::Debug {
 macro_rules! scalars {
     ($([$($generics:tt)*] $scalar:ty),*) => {$(
         impl<$($generics)*> Scalar for $scalar {
+            #[inline]
             fn encoded(cells: &[Self]) -> Option<&[u8]> {
                 cfg!(target_endian = "little").then(|| bytemuck::cast_slice(cells))
             }

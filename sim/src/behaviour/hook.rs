@@ -1,11 +1,10 @@
 //! The context that is passed to a behaviour's hooks.
 
-use phalanx_engine::Kernels;
 use phalanx_engine::math::{Fx, Vec2};
-use phalanx_engine::{SimRng, StageCtx};
+use phalanx_engine::{Kernels, SimRng, StageCtx};
+use phalanx_spatial::{BoxTree, Query, QueryBuffer};
 
 use crate::faction::{Change, edit};
-use crate::jobs::{Near, Sight};
 use crate::{
     Block, Command, Effect, FactionKey, Order, PlanetView, Selection, ShipField, ShipKey, ShipView,
     World, orders,
@@ -16,7 +15,7 @@ pub struct Hook<'a> {
     cx: &'a mut StageCtx<Command>,
     planet: PlanetView<'a>,
     /// Built by the first search.
-    sight: Option<Sight>,
+    tree: Option<BoxTree>,
     /// The spawn requests so far. Requests for the same faction are merged into one command.
     spawns: Vec<(FactionKey, Vec<Block>)>,
     changes: Vec<Change>,
@@ -26,15 +25,7 @@ pub struct Hook<'a> {
 
 impl<'a> Hook<'a> {
     pub(super) fn new(cx: &'a mut StageCtx<Command>, planet: PlanetView<'a>, fuel: u64) -> Self {
-        Self {
-            cx,
-            planet,
-            sight: None,
-            spawns: Vec::new(),
-            changes: Vec::new(),
-            fuel,
-            struck: None,
-        }
+        Self { cx, planet, tree: None, spawns: Vec::new(), changes: Vec::new(), fuel, struck: None }
     }
 
     pub(super) fn take_changes(&mut self) -> Vec<Change> {
@@ -112,16 +103,16 @@ impl<'a> Hook<'a> {
         wanted: impl Fn(ShipView<'a>) -> bool,
     ) -> Vec<ShipView<'a>> {
         let planet = self.planet;
-        let sight = self.sight.get_or_insert_with(|| {
-            let mut sight = Sight::default();
-            sight.rebuild(Kernels::Baseline, &planet.planet.ships, &planet.world.alliances());
-            sight
+        let tree = self.tree.get_or_insert_with(|| {
+            let mut tree = BoxTree::default();
+            planet.planet.ships.fill_tree(&mut tree, Kernels::Baseline, &planet.world.alliances());
+            tree
         });
         let wanted = |row: u32| {
             Some(planet.row(row as usize)).is_some_and(|it| it.hull() > Fx::ZERO && wanted(it))
         };
-        let near = &mut Near::default();
-        let rows = sight.nearest((at, radius), count, except, &wanted, near);
+        let near = &mut QueryBuffer::default();
+        let rows = tree.nearest(Query::new(at, radius, count).except_team(except), wanted, near);
         rows.map(|row| planet.row(row as usize)).collect()
     }
 

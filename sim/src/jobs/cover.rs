@@ -2,18 +2,19 @@
 
 use phalanx_engine::JobCtx;
 use phalanx_engine::math::Fx;
+use phalanx_spatial::Grid;
 
-use super::grid::SPARSE_SLOTS;
-use super::{Grid, JobInput, Members, NO_ROW};
+use super::{JobInput, NO_ROW};
 
-/// The most allied generators that a ship considers in one row of cells.
+/// The most allied generators that a ship considers in one strip of a grid's cells.
 const MAX_CONSIDERED: usize = 32;
 
 #[derive(Default)]
 pub(crate) struct Cover {
     /// By row. Empty if no forcefield is up, or nothing can hit.
     shelters: Vec<u32>,
-    generators: Vec<Members>,
+    /// The rows of the forcefields that are up.
+    generators: Vec<usize>,
     /// One grid for each alliance that has a forcefield up, so that enemy generators cannot use up
     /// the number of generators that a ship considers.
     grids: Vec<Grid>,
@@ -41,31 +42,26 @@ pub(super) fn job(cx: &JobCtx, input: &JobInput<'_>, cover: &mut Cover) {
     }
     let fields = input.runs.iter().filter(|run| stats.kind(run.1).forcefield > Fx::ZERO);
     let up = fields.flat_map(|run| run.2.clone()).filter(|&row| ships.shield[row] > Fx::ZERO);
-    generators.extend(up.map(|row| Members { rows: row..row + 1, radius: reach(row) }));
+    generators.extend(up);
     if generators.is_empty() {
         return;
     }
 
     let alliance = |row: usize| usize::from(stats.alliance(ships.faction[row]));
-    let side_of = |generator: &Members| alliance(generator.rows.start);
-    generators.sort_unstable_by_key(|it| (side_of(it), it.rows.start));
-    let mut grid_of = [None; 256];
-    for (place, allies) in generators.chunk_by(|a, b| side_of(a) == side_of(b)).enumerate() {
+    generators.sort_unstable_by_key(|&row| (alliance(row), row));
+    let (points, mut grid_of) = (ships.points(), [None; 256]);
+    for (place, allies) in generators.chunk_by(|&a, &b| alliance(a) == alliance(b)).enumerate() {
         if place == grids.len() {
             grids.push(Grid::default());
         }
-        let widest = allies.iter().map(|it| it.radius).fold(Fx::ZERO, Fx::max);
-        // A little over the widest field, so that rounding cannot put its edge two cells away.
-        let side = widest + widest / 64 + Fx::ONE;
-        grids[place].rebuild(cx, (side, SPARSE_SLOTS), ships, allies);
-        grid_of[side_of(&allies[0])] = Some(place as u8);
+        let widest = allies.iter().map(|&row| reach(row)).fold(Fx::ZERO, Fx::max);
+        grids[place].rebuild(cx, points, allies.iter().copied(), widest);
+        grid_of[alliance(allies[0])] = Some(place as u8);
     }
     shelters.extend((0..ships.key.len()).map(|row| {
         let Some(place) = grid_of[alliance(row)] else { return NO_ROW };
         let (at, grid) = (ships.position(row), &grids[usize::from(place)]);
-        let runs = grid.runs(grid.locate(at));
-        let near = runs.into_iter().flat_map(|run| run.take(MAX_CONSIDERED));
-        near.map(|entry| grid.row(entry))
+        grid.candidates(at, MAX_CONSIDERED)
             .map(|generator| ((ships.position(generator) - at).length_squared(), generator))
             .filter(|&(squared, generator)| squared <= reach(generator).squared())
             .min()

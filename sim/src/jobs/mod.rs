@@ -2,16 +2,12 @@
 //! moves.
 
 mod cover;
-pub(crate) mod crowd;
-mod grid;
-mod sight;
 pub(crate) mod strength;
 mod tractors;
 
-pub(crate) use grid::{CELL, Grid, MAX_NEIGHBOURS, Members, tag};
 use phalanx_engine::table::KeyIndex;
 use phalanx_engine::{JobCtx, TickCtx};
-pub(crate) use sight::{Near, Sight};
+use phalanx_spatial::BoxTree;
 
 use crate::stats::Stats;
 use crate::world::{OrderKind, Planet, Run, SlotStrength};
@@ -38,7 +34,8 @@ struct JobInput<'a> {
 #[derive(Default)]
 pub(crate) struct Results {
     pub(crate) index: KeyIndex,
-    pub(crate) sight: Sight,
+    /// The planet's ships, for finding targets. It is empty on a tick with no search.
+    pub(crate) tree: BoxTree,
     pub(crate) cover: cover::Cover,
     pub(crate) tractors: tractors::Tractors,
     strength: Vec<SlotStrength>,
@@ -67,7 +64,7 @@ pub(crate) fn run(
     let input = JobInput { stats, planet, runs, searching: its_turn && contested };
     cx.jobs(&input)
         .small(planet.is_small())
-        .job("sight", &mut results.sight, sight::job)
+        .job("sight", &mut results.tree, build_tree)
         .job("strength", &mut results.strength, strength::job)
         .job("key index", &mut results.index, index_keys)
         .job("cover", &mut results.cover, cover::job)
@@ -85,6 +82,14 @@ pub(crate) fn run(
 pub(crate) fn is_contested(stats: &Stats, strengths: &[SlotStrength]) -> bool {
     let mut alliances = strengths.iter().map(|entry| stats.alliance(entry.faction));
     alliances.next().is_some_and(|first| alliances.any(|other| other != first))
+}
+
+fn build_tree(cx: &JobCtx, input: &JobInput<'_>, tree: &mut BoxTree) {
+    if input.searching {
+        input.planet.ships.fill_tree(tree, cx.kernels(), &input.stats.alliances);
+    } else {
+        tree.clear();
+    }
 }
 
 fn index_keys(_: &JobCtx, input: &JobInput<'_>, index: &mut KeyIndex) {

@@ -2,8 +2,9 @@
 
 use phalanx_engine::JobCtx;
 use phalanx_engine::math::Fx;
+use phalanx_spatial::{BoxTree, Query, QueryBuffer};
 
-use super::{JobInput, Near, Sight};
+use super::JobInput;
 use crate::world::OrderKind;
 use crate::{ShipKey, TractorHold};
 
@@ -17,8 +18,8 @@ pub(crate) struct Tractors {
     pairs: Vec<(usize, usize)>,
     /// The state of each row, which is used while free beams search for ships.
     grips: Vec<Grip>,
-    sight: Sight,
-    caught: Near,
+    tree: BoxTree,
+    caught: QueryBuffer,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -31,7 +32,7 @@ struct Grip {
 /// enemies that are not yet held. Tractors choose in key order, so if two can reach a ship, the
 /// older gets it.
 pub(super) fn job(cx: &JobCtx, input: &JobInput<'_>, tractors: &mut Tractors) {
-    let Tractors { holds, held, pairs, grips, sight, caught } = tractors;
+    let Tractors { holds, held, pairs, grips, tree, caught } = tractors;
     let (stats, ships) = (input.stats, &input.planet.ships);
     let beams_of = |row: usize| {
         stats.kind(ships.kind[row]).tractor.filter(|_| ships.order_kind[row] != OrderKind::Sleep)
@@ -64,12 +65,12 @@ pub(super) fn job(cx: &JobCtx, input: &JobInput<'_>, tractors: &mut Tractors) {
             let Some(tractor) = beams_of(by) else { continue };
             let free = u32::from(tractor.beams).saturating_sub(grips[by].beams_in_use) as usize;
             if free > 0 && !std::mem::replace(&mut is_built, true) {
-                sight.rebuild(cx.kernels(), ships, &stats.alliances);
+                ships.fill_tree(tree, cx.kernels(), &stats.alliances);
             }
             let wanted = |row: u32| !grips[row as usize].is_held && can_hold(by, row as usize);
-            let friends = Some(stats.alliance(ships.faction[by]));
-            let reach = (ships.position(by), tractor.range);
-            for row in sight.nearest(reach, free, friends, &wanted, caught) {
+            let query = Query::new(ships.position(by), tractor.range, free)
+                .except_team(stats.alliance(ships.faction[by]));
+            for row in tree.nearest(query, wanted, caught) {
                 grips[row as usize].is_held = true;
                 pairs.push((row as usize, by));
             }

@@ -3,14 +3,14 @@
 use std::ops::Range;
 
 use phalanx_engine::math::{Fx, Vec2};
+use phalanx_spatial::lanes::{self, BLOCK, Kernel, Lanes};
 
 use super::{Outboxes, Phase, chunks};
 use crate::jobs::{NO_ROW, Results};
-use crate::lanes::{self, BLOCK, Kernel, Lanes};
 use crate::stats::Stats;
 use crate::world::{OrderKind, ShipColumns};
 
-/// Leaves of the sight tree in one parallel task.
+/// Leaves of the tree in one parallel task.
 const LEAVES_PER_TASK: usize = 128;
 
 /// Aims each ship at its attack target or else its last target, if that is here, hostile and in
@@ -103,18 +103,17 @@ pub(super) fn find_targets(
     aims: &mut [u32],
     found: &mut Outboxes<Vec<(u32, u32)>>,
 ) {
-    let sight = &jobs.sight;
-    let found =
-        found.fill(cx, "search", sight.leaves().chunks(LEAVES_PER_TASK), |leaves, found| {
-            let (aims, kinds, order_kinds) = (&*aims, &*ships.kind, &*ships.order_kind);
-            let range_wanted = |row: u32| match aims[row as usize] {
-                NO_ROW if order_kinds[row as usize] != OrderKind::Sleep => {
-                    stats.kind(kinds[row as usize]).range
-                }
-                _ => Fx::ZERO,
-            };
-            sight.seek(cx.kernels(), leaves, range_wanted, found);
-        });
+    let tree = &jobs.tree;
+    let found = found.fill(cx, "search", tree.leaves().chunks(LEAVES_PER_TASK), |leaves, found| {
+        let (aims, kinds, order_kinds) = (&*aims, &*ships.kind, &*ships.order_kind);
+        let range_wanted = |row: u32| match aims[row as usize] {
+            NO_ROW if order_kinds[row as usize] != OrderKind::Sleep => {
+                stats.kind(kinds[row as usize]).range
+            }
+            _ => Fx::ZERO,
+        };
+        tree.nearest_enemies(cx.kernels(), leaves, range_wanted, found);
+    });
     for &(row, enemy) in found.iter().flat_map(|it| &it.0) {
         aims[row as usize] = enemy;
     }

@@ -2,9 +2,9 @@
 
 use phalanx_engine::TickCtx;
 use phalanx_engine::math::Fx;
+use phalanx_spatial::lanes::{self, BLOCK};
 
 use super::Outboxes;
-use crate::lanes::{self, BLOCK};
 use crate::{PlanetKey, ShipKey, SpaceWar, World, behaviour};
 
 /// Rows that one task searches.

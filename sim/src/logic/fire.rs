@@ -3,11 +3,11 @@
 use std::hint::select_unpredictable;
 
 use phalanx_engine::table::Table;
+use phalanx_spatial::lanes::{self, BLOCK};
 
 use super::{CHUNK, Outboxes, Phase, chunks};
 use crate::ShipKey;
 use crate::jobs::NO_ROW;
-use crate::lanes::{self, BLOCK};
 use crate::world::{ShipColumns, Shot};
 
 /// Records each ship's target, and fires the guns that are loaded. Returns how many fired.

@@ -19,10 +19,10 @@ use std::ops::Range;
 
 pub(crate) use dead::{Dead, DeadList, remove_the_dead};
 use phalanx_engine::TickCtx;
+use phalanx_spatial::Separation;
 pub(crate) use travel::travel;
 
 use self::outboxes::Outboxes;
-use self::separation::Separation;
 use crate::jobs::{self, Results};
 use crate::stats::Stats;
 use crate::world::{OrderKind, Planet, Run, ShipColumns, Shot};
@@ -136,18 +136,18 @@ pub(crate) fn run(
     *shots_fired = if !may_move {
         fight(planet)
     } else if planet.is_small() {
-        separation.run(cx, stats, &planet.ships, runs);
+        separation::separate(cx, stats, &planet.ships, runs, separation);
         fight(planet)
     } else {
         let ships = ShipColumns::clone(&planet.ships);
-        cx.both(|| separation.run(cx, stats, &ships, runs), || fight(planet)).1
+        cx.both(|| separation::separate(cx, stats, &ships, runs, separation), || fight(planet)).1
     };
     if may_move {
         cx.write_part("movement", key, planet, |p| {
-            p.at_rest = movement::is_at_rest(&p.ships, &separation.pushes);
+            p.at_rest = movement::is_at_rest(&p.ships, separation.pushes());
             if !p.at_rest {
                 let phase = Phase { cx, stats, jobs };
-                movement::advance(phase, &mut p.ships, aims, &separation.pushes, moves, at_gates);
+                movement::advance(phase, &mut p.ships, aims, separation.pushes(), moves, at_gates);
             }
         });
     }

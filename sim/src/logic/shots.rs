@@ -3,12 +3,13 @@
 use std::ops::Range;
 
 use phalanx_engine::math::Fx;
+use phalanx_spatial::lanes::{self, BLOCK, Heading, Kernel, Lanes};
+use phalanx_spatial::{BoxTree, Query, QueryBuffer};
 
 use super::outboxes::{Outbox, Outboxes};
 use super::{CHUNK, Phase, chunks};
 use crate::behaviour::{Event, PendingHook};
-use crate::jobs::{NO_ROW, Near, Sight};
-use crate::lanes::{self, BLOCK, Heading, Kernel, Lanes};
+use crate::jobs::NO_ROW;
 use crate::limits::MAX_COORDINATE;
 use crate::world::{Planet, ShipColumns, ShotColumns};
 use crate::{Hit, ShipKey};
@@ -17,9 +18,9 @@ use crate::{Hit, ShipKey};
 pub(super) struct Buffers {
     effects: Outboxes<Effects>,
     spent: Vec<u32>,
-    /// A sight tree for splash damage, which is built on ticks that have no target search.
-    spare: Sight,
-    splashed: Near,
+    /// A tree for splash damage, which is built on ticks that have no target search.
+    spare: BoxTree,
+    splashed: QueryBuffer,
 }
 
 #[derive(Default)]
@@ -64,13 +65,14 @@ pub(super) fn fly(
                 (planet.shots.kind[shot as usize], planet.shots.faction[shot as usize]);
             hit(phase, planet, kind, slot, ship as usize);
             let Some(splash) = stats.kind(kind).splash else { continue };
-            if jobs.sight.is_empty() && spare.is_empty() {
-                spare.rebuild(cx.kernels(), &planet.ships, &stats.alliances);
+            if jobs.tree.is_empty() && spare.is_empty() {
+                planet.ships.fill_tree(spare, cx.kernels(), &stats.alliances);
             }
-            let sight = if jobs.sight.is_empty() { &*spare } else { &jobs.sight };
-            let (at, friends) = (planet.ships.position(ship as usize), Some(stats.alliance(slot)));
-            let (reach, most) = ((at, splash.radius), splash.ships.into());
-            for other in sight.nearest(reach, most, friends, &|row| row != ship, splashed) {
+            let tree = if jobs.tree.is_empty() { &*spare } else { &jobs.tree };
+            let at = planet.ships.position(ship as usize);
+            let query = Query::new(at, splash.radius, splash.ships.into())
+                .except_team(stats.alliance(slot));
+            for other in tree.nearest(query, |row| row != ship, splashed) {
                 hit(phase, planet, kind, slot, other as usize);
             }
         }
@@ -119,12 +121,12 @@ impl Kernel for Flight<'_> {
             for (ship, fuel) in found.iter_mut().zip(&mut fuel[block.clone()]) {
                 (*ship, *fuel) = (if *fuel == 0 { NO_ROW } else { *ship }, fuel.saturating_sub(1));
             }
-            lanes::fetch([&mut to_x, &mut to_y], [&ships.x, &ships.y], found);
-            lanes::lay_out(&mut radius, found, |ship| {
+            lanes::gather_points([&mut to_x, &mut to_y], [&ships.x, &ships.y], found);
+            lanes::copy_in(&mut radius, found, |ship| {
                 ship_kinds.get(ship as usize).map_or(0, |&kind| stats.kind(kind).radius.bits())
             });
-            lanes::lay_out(&mut at_x, &x[block.clone()], Fx::bits);
-            lanes::lay_out(&mut at_y, &y[block.clone()], Fx::bits);
+            lanes::copy_in(&mut at_x, &x[block.clone()], Fx::bits);
+            lanes::copy_in(&mut at_y, &y[block.clone()], Fx::bits);
             stats.lay_out(&kinds[block.clone()], [&mut stride], |it| [it.shot_stride]);
             for at in (0..block.len().min(BLOCK)).step_by(L::COUNT) {
                 let (x, y, stride) =
@@ -132,12 +134,12 @@ impl Kernel for Flight<'_> {
                 let gap = Heading::of(zero.load(&to_x[at..]) - x, zero.load(&to_y[at..]) - y);
                 let is_short = (stride + zero.load(&radius[at..])).is_below(gap.length);
                 let [step_x, step_y] = gap.with_length(stride);
-                (x + step_x).within(MAX_COORDINATE.bits()).store(&mut at_x[at..]);
-                (y + step_y).within(MAX_COORDINATE.bits()).store(&mut at_y[at..]);
-                zero.when(is_short, zero.all(1)).store(&mut lands[at..]);
+                (x + step_x).clamp_magnitude(MAX_COORDINATE.bits()).store(&mut at_x[at..]);
+                (y + step_y).clamp_magnitude(MAX_COORDINATE.bits()).store(&mut at_y[at..]);
+                zero.when(is_short, zero.splat(1)).store(&mut lands[at..]);
             }
-            lanes::copy_back(&mut x[block.clone()], &at_x, Fx::from_bits);
-            lanes::copy_back(&mut y[block.clone()], &at_y, Fx::from_bits);
+            lanes::copy_out(&mut x[block.clone()], &at_x, Fx::from_bits);
+            lanes::copy_out(&mut y[block.clone()], &at_y, Fx::from_bits);
             let ends = lands.iter().zip(&*found).map(|(&lands, &it)| (lands != 0) | (it == NO_ROW));
             for place in lanes::true_indices(ends) {
                 let row = (rows.start + first + place) as u32;

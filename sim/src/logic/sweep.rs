@@ -23,16 +23,16 @@ pub(super) fn sweep(Phase { cx, jobs, .. }: Phase<'_>, ships: &mut ShipColumns, 
             }
             return;
         }
-        for &leaf in jobs.sight.leaves() {
+        for &leaf in jobs.tree.leaves() {
             // Allies that are this close share one search.
             let mut found = None;
-            for point in jobs.sight.ships_in(leaf) {
-                let row = point.row as usize;
+            for point in jobs.tree.points_in(leaf) {
+                let row = point.row() as usize;
                 if ships.order_kind[row] != OrderKind::Sweep || aims[row] != NO_ROW {
                     continue;
                 }
-                if found.is_none_or(|(alliance, _)| alliance != point.alliance) {
-                    found = jobs.sight.nearest_enemy(point, Fx::MAX).map(|it| (point.alliance, it));
+                if found.is_none_or(|(alliance, _)| alliance != point.team()) {
+                    found = jobs.tree.nearest_enemy(point, Fx::MAX).map(|it| (point.team(), it));
                 }
                 if let Some((_, enemy)) = found {
                     ships.set_goal(row, ships.position(enemy as usize));

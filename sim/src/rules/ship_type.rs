@@ -79,7 +79,7 @@ impl ShipType {
     /// The allowed `speed` and `forcefield`.
     pub const DISTANCE: RangeInclusive<Fx> = Fx::ZERO..=Fx::int(100_000);
     /// The allowed `radius`.
-    pub const RADIUS: RangeInclusive<Fx> = Fx::ratio(1, 4)..=Fx::int(4_000);
+    pub const RADIUS: RangeInclusive<Fx> = phalanx_spatial::Circles::RADIUS;
     /// The allowed `rating`.
     pub const RATING: RangeInclusive<u32> = 1..=10_000_000;
 

@@ -4,7 +4,8 @@ use std::ops::{Range, RangeInclusive};
 
 use phalanx_engine::math::{Fx, Vec2};
 use phalanx_engine::table::Scalar;
-use phalanx_engine::{Row, State};
+use phalanx_engine::{Kernels, Row, State};
+use phalanx_spatial::{BoxTree, Points};
 
 use crate::{PlanetKey, ShipKey};
 
@@ -86,6 +87,18 @@ impl ShipColumns {
     #[inline]
     pub(crate) fn position(&self, row: usize) -> Vec2 {
         Vec2::new(self.x[row], self.y[row])
+    }
+
+    #[inline]
+    pub(crate) fn points(&self) -> Points<'_> {
+        Points::new(&self.x, &self.y)
+    }
+
+    /// Rebuilds `tree` from all the ships, with their alliances as its teams. `alliances` is by
+    /// faction slot.
+    pub(crate) fn fill_tree(&self, tree: &mut BoxTree, kernels: Kernels, alliances: &[u8; 256]) {
+        let teams = self.faction.iter().map(|&slot| alliances[usize::from(slot)]);
+        tree.rebuild(kernels, self.points(), teams);
     }
 
     #[inline]

@@ -21,6 +21,7 @@ mod formations;
 mod galaxies;
 mod gifts;
 mod hooks;
+mod kernels;
 mod names;
 mod orders;
 mod queues;

@@ -1,9 +1,9 @@
 //! How ships steer.
 
 use phalanx_engine::math::Fx;
+use phalanx_spatial::lanes::{BLOCK, Cells, Heading, Lanes, mul_fraction};
 
 use crate::Gate;
-use crate::lanes::{BLOCK, Cells, Heading, Lanes, mul_fraction};
 use crate::limits::MAX_COORDINATE;
 use crate::world::OrderKind;
 
@@ -134,11 +134,11 @@ impl Movers {
 
             let chases = fights & attacks & ship.range.is_below(ship.heading.length);
             // A ship that is blocked by a battle waits behind it until there is room.
-            let jam = zero.all(if is_contested { JAM / 2 } else { i32::MAX });
+            let jam = zero.splat(if is_contested { JAM / 2 } else { i32::MAX });
             let queues = advances & !fights & jam.is_below(ship.crowding);
             let approaches = order_kind.is(OrderKind::Move as i32) | (advances & !fights & !queues);
-            let travels = !order_kind.is_below(zero.all(OrderKind::Travel as i32));
-            let is_at_gate = travels & ship.is_within(zero.all(Gate::RADIUS.bits()));
+            let travels = !order_kind.is_below(zero.splat(OrderKind::Travel as i32));
+            let is_at_gate = travels & ship.is_within(zero.splat(Gate::RADIUS.bits()));
             let cruises = travels & !is_at_gate;
 
             let was = zero.load(&self.stuck_ticks[at..]);
@@ -156,14 +156,14 @@ impl Movers {
                     | (sweeps & !fights & !ship.hangs_back())
                     | (cruises & !slips),
                 glides: arrives | slips,
-                is_unmoved: slips | order_kind.is_below(zero.all(OrderKind::Idle as i32)),
+                is_unmoved: slips | order_kind.is_below(zero.splat(OrderKind::Idle as i32)),
             });
-            (x + step_x).within(MAX_COORDINATE.bits()).store(&mut self.x[at..]);
-            (y + step_y).within(MAX_COORDINATE.bits()).store(&mut self.y[at..]);
+            (x + step_x).clamp_magnitude(MAX_COORDINATE.bits()).store(&mut self.x[at..]);
+            (y + step_y).clamp_magnitude(MAX_COORDINATE.bits()).store(&mut self.y[at..]);
 
             let finishes = arrives | settles | (attacks & !has_enemy);
-            let outcome = zero.all(Outcome::AtGate as i32).when(is_at_gate, zero);
-            zero.all(Outcome::Finished as i32)
+            let outcome = zero.splat(Outcome::AtGate as i32).when(is_at_gate, zero);
+            zero.splat(Outcome::Finished as i32)
                 .when(finishes, outcome)
                 .store(&mut self.outcome[at..]);
             has_outcome |= L::any(finishes | is_at_gate);
@@ -178,10 +178,10 @@ impl<L: Lanes> Mover<L> {
     /// That distance is limited, so that a ship which is only waiting to leave a pile carries on.
     #[inline(always)]
     fn approach(self, stuck_ticks: L) -> (L, L::Mask) {
-        let (one, is_blocked) = (stuck_ticks.all(1), self.is_blocked());
+        let (one, is_blocked) = (stuck_ticks.splat(1), self.is_blocked());
         let stuck_ticks = (stuck_ticks + one).when(is_blocked, stuck_ticks - one);
-        let stuck_ticks = stuck_ticks.max(one.all(0)).min(one.all(u8::MAX.into()));
-        let near_enough = ((self.radius >> 2) + one.all(Fx::ONE.bits())) * stuck_ticks;
+        let stuck_ticks = stuck_ticks.max(one.splat(0)).min(one.splat(u8::MAX.into()));
+        let near_enough = ((self.radius >> 2) + one.splat(Fx::ONE.bits())) * stuck_ticks;
         (stuck_ticks, is_blocked & self.is_within(near_enough))
     }
 
@@ -190,16 +190,16 @@ impl<L: Lanes> Mover<L> {
     /// for ever.
     #[inline(always)]
     fn cruise(self, stuck_ticks: L) -> (L, L::Mask) {
-        let (zero, one) = (stuck_ticks.all(0), stuck_ticks.all(1));
-        let (slips, more) = (!stuck_ticks.is_below(one.all(PATIENCE_TICKS)), stuck_ticks + one);
-        let more = more.when(more.is_below(one.all(PATIENCE_TICKS + SLIP_TICKS)), zero);
+        let (zero, one) = (stuck_ticks.splat(0), stuck_ticks.splat(1));
+        let (slips, more) = (!stuck_ticks.is_below(one.splat(PATIENCE_TICKS)), stuck_ticks + one);
+        let more = more.when(more.is_below(one.splat(PATIENCE_TICKS + SLIP_TICKS)), zero);
         (more.when(slips | self.is_blocked(), (stuck_ticks - one).max(zero)), slips)
     }
 
     /// An unarmed ship keeps its distance, and lets armed ships go first.
     #[inline(always)]
     fn hangs_back(self) -> L::Mask {
-        self.range.is(0) & self.heading.length.is_below(self.range.all(UNARMED_GAP.bits()))
+        self.range.is(0) & self.heading.length.is_below(self.range.splat(UNARMED_GAP.bits()))
     }
 
     /// A ship holds a little inside its range, so that it stays in range, unless it is pushed from
@@ -207,7 +207,7 @@ impl<L: Lanes> Mover<L> {
     #[inline(always)]
     fn closes_in(self) -> L::Mask {
         let standoff = self.range - (self.range >> 3);
-        !self.is_within(standoff) | standoff.all(0).is_below(self.push.along(self.heading))
+        !self.is_within(standoff) | standoff.splat(0).is_below(self.push.along(self.heading))
     }
 
     /// A ship slows down as it moves into a crowd, or the ranks behind would crush those in front
@@ -215,9 +215,9 @@ impl<L: Lanes> Mover<L> {
     /// round obstacles.
     #[inline(always)]
     fn step(self, modes: &MoveModes<L::Mask>) -> [L; 2] {
-        let (zero, is_resisted) = (self.stride.all(0), self.is_resisted());
-        let room = zero.all(JAM) - self.crowding.when(is_resisted, self.crowding >> 1);
-        let eased = mul_fraction(self.stride, room.max(zero) * zero.all((1 << 14) / JAM));
+        let (zero, is_resisted) = (self.stride.splat(0), self.is_resisted());
+        let room = zero.splat(JAM) - self.crowding.when(is_resisted, self.crowding >> 1);
+        let eased = mul_fraction(self.stride, room.max(zero) * zero.splat((1 << 14) / JAM));
         let pace = self.stride.when(modes.glides, eased.when(modes.presses | modes.steers, zero));
         let (ahead, left) = (self.heading.at_most(pace), self.heading.left());
         let aside =
@@ -238,11 +238,11 @@ impl<L: Lanes> Mover<L> {
     #[inline(always)]
     fn is_blocked(self) -> L::Mask {
         let (crowding, is_resisted) = (self.crowding, self.is_resisted());
-        !crowding.is_below(crowding.all(JAM / 8).when(is_resisted, crowding.all(JAM / 2)))
+        !crowding.is_below(crowding.splat(JAM / 8).when(is_resisted, crowding.splat(JAM / 2)))
     }
 
     #[inline(always)]
     fn is_resisted(self) -> L::Mask {
-        self.push.along(self.heading).is_below(self.stride.all(0))
+        self.push.along(self.heading).is_below(self.stride.splat(0))
     }
 }

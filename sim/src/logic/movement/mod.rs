@@ -6,12 +6,12 @@ use std::ops::Range;
 
 use kernel::{ColumnInputs, Movers, Outcome};
 use phalanx_engine::math::Fx;
+use phalanx_spatial::Pushes;
+use phalanx_spatial::lanes::{self, BLOCK, Cells, Kernel, Lanes};
 
 use super::outboxes::{Outbox, Outboxes};
-use super::separation::Pushes;
 use super::{CHUNK, Phase, chunks};
 use crate::jobs::{NO_ROW, Results};
-use crate::lanes::{self, BLOCK, Cells, Kernel, Lanes};
 use crate::stats::Stats;
 use crate::world::{OrderKind, ShipColumns};
 
@@ -115,11 +115,11 @@ impl Kernel for Task<'_> {
         for (first, ((x, y), stuck_ticks)) in rows.step_by(BLOCK).zip(blocks) {
             let column_inputs = input.column_inputs(first, spares);
             input.lay_out(first..first + x.len(), movers);
-            lanes::lay_out(&mut movers.stuck_ticks, stuck_ticks, i32::from);
+            lanes::copy_in(&mut movers.stuck_ticks, stuck_ticks, i32::from);
             let has_outcome = movers.advance(zero, &column_inputs, x.len(), input.jobs.contested);
-            lanes::copy_back(x, &movers.x, Fx::from_bits);
-            lanes::copy_back(y, &movers.y, Fx::from_bits);
-            lanes::copy_back(stuck_ticks, &movers.stuck_ticks, |ticks| ticks as u8);
+            lanes::copy_out(x, &movers.x, Fx::from_bits);
+            lanes::copy_out(y, &movers.y, Fx::from_bits);
+            lanes::copy_out(stuck_ticks, &movers.stuck_ticks, |ticks| ticks as u8);
             let outcomes = &movers.outcome[..if has_outcome { x.len() } else { 0 }];
             for (row, &outcome) in (first as u32..).zip(outcomes) {
                 finished.extend((outcome == Outcome::Finished as i32).then_some(row));
@@ -135,13 +135,13 @@ impl<'a> MoveInput<'a> {
         let (Self { ships, pushes, .. }, [x, y, goal_x, goal_y, push_x, push_y, crowding]) =
             (self, spares);
         ColumnInputs {
-            x: lanes::block(&ships.x[first..], x),
-            y: lanes::block(&ships.y[first..], y),
-            goal_x: lanes::block(&ships.goal_x[first..], goal_x),
-            goal_y: lanes::block(&ships.goal_y[first..], goal_y),
-            push_x: lanes::block(&pushes.x[first..], push_x),
-            push_y: lanes::block(&pushes.y[first..], push_y),
-            crowding: lanes::block(&pushes.crowding[first..], crowding),
+            x: lanes::borrow_block(&ships.x[first..], x),
+            y: lanes::borrow_block(&ships.y[first..], y),
+            goal_x: lanes::borrow_block(&ships.goal_x[first..], goal_x),
+            goal_y: lanes::borrow_block(&ships.goal_y[first..], goal_y),
+            push_x: lanes::borrow_block(&pushes.x[first..], push_x),
+            push_y: lanes::borrow_block(&pushes.y[first..], push_y),
+            crowding: lanes::borrow_block(&pushes.crowding[first..], crowding),
         }
     }
 
@@ -149,7 +149,7 @@ impl<'a> MoveInput<'a> {
     fn lay_out(self, rows: Range<usize>, movers: &mut Movers) {
         let Self { stats, jobs, ships, aims, .. } = self;
         let (x, y, order_kinds) = (&*ships.x, &*ships.y, &ships.order_kind[rows.clone()]);
-        lanes::lay_out(&mut movers.order_kind, order_kinds, |order_kind| order_kind as i32);
+        lanes::copy_in(&mut movers.order_kind, order_kinds, |order_kind| order_kind as i32);
         let stat_cells = [&mut movers.stride, &mut movers.radius, &mut movers.range];
         stats.lay_out(&ships.kind[rows.clone()], stat_cells, |it| [it.stride, it.radius, it.range]);
 
@@ -169,9 +169,9 @@ impl<'a> MoveInput<'a> {
                 }
             }
         }
-        lanes::lay_out(&mut movers.has_enemy, enemies, |enemy| (enemy != NO_ROW).into());
+        lanes::copy_in(&mut movers.has_enemy, enemies, |enemy| (enemy != NO_ROW).into());
         if enemies.iter().fold(false, |any, &enemy| any | (enemy != NO_ROW)) {
-            lanes::fetch([&mut movers.enemy_x, &mut movers.enemy_y], [x, y], enemies);
+            lanes::gather_points([&mut movers.enemy_x, &mut movers.enemy_y], [x, y], enemies);
         }
     }
 }

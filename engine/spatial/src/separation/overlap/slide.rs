@@ -4,11 +4,11 @@
 use std::ops::Range;
 
 use super::{MAX_NEIGHBOURS, Neighbours, Overlap, Pair, Probe};
-use crate::jobs::{CELL, Grid};
+use crate::hash::{CELL, SpatialHash};
 use crate::lanes::{Lanes, MAX_LANES};
 
-/// The ranges of entries that the first lane is compared with. No lane is compared with a ship
-/// twice, or with itself. Any extra ships that a lane sees are outside its nine cells, and so too
+/// The ranges of entries that the first lane is compared with. No lane is compared with a circle
+/// twice, or with itself. Any extra circles that a lane sees are outside its nine cells, and so too
 /// far away to count.
 type Slides = [Range<usize>; 4];
 
@@ -21,8 +21,8 @@ impl Neighbours<'_> {
         first: usize,
         out: &mut [Overlap<i32>],
     ) -> Option<()> {
-        let (ship, Grid { tags, x, y, .. }) = (self.entries(zero, first), self.grid);
-        let slides = self.slides(ship, first, out.len())?;
+        let (circle, SpatialHash { tags, x, y, .. }) = (self.entries(zero, first), self.grid);
+        let slides = self.slides(circle, first, out.len())?;
         let none = Overlap { x: zero, y: zero, depth: zero };
         // Deep overlaps are rare, and this loop is twice as fast for having no test in it.
         let (mut sum, mut deepest) = (none, zero);
@@ -32,7 +32,7 @@ impl Neighbours<'_> {
             let points = x.windows(L::COUNT).zip(y.windows(L::COUNT));
             for (tag, (x, y)) in tags.windows(L::COUNT).zip(points) {
                 let other = Probe { tag: zero.load(tag), x: zero.load(x), y: zero.load(y) };
-                let Pair { x, y, squared, limit } = ship.with(other);
+                let Pair { x, y, squared, limit } = circle.with(other);
                 let depth = (limit - squared).max(zero);
                 deepest = deepest.max(limit - (squared << 2));
                 sum = Overlap {
@@ -45,7 +45,7 @@ impl Neighbours<'_> {
         if L::any(zero.is_below(deepest)) {
             sum = none;
             for stop in slides.into_iter().flatten() {
-                self.meet(ship, self.entries(zero, stop), zero.is(0), &mut sum);
+                self.add_overlap(circle, self.entries(zero, stop), zero.is(0), &mut sum);
             }
         }
         sum.store(out);
@@ -53,14 +53,14 @@ impl Neighbours<'_> {
     }
 
     #[inline(always)]
-    fn slides<L: Lanes>(self, ship: Probe<L>, first: usize, count: usize) -> Option<Slides> {
+    fn slides<L: Lanes>(self, circle: Probe<L>, first: usize, count: usize) -> Option<Slides> {
         // One load must hold four starts.
         if L::COUNT < 4 {
             return None;
         }
-        let (zero, Grid { starts, pitch, mask, .. }) = (ship.x.all(0), self.grid);
-        let (column, row) = (ship.x >> CELL.ilog2(), ship.y >> CELL.ilog2());
-        let slot = (row * zero.all(*pitch as i32) + column) & zero.all(*mask as i32);
+        let (zero, SpatialHash { starts, pitch, mask, .. }) = (circle.x.splat(0), self.grid);
+        let (column, row) = (circle.x >> CELL.ilog2(), circle.y >> CELL.ilog2());
+        let slot = (row * zero.splat(*pitch as i32) + column) & zero.splat(*mask as i32);
         let (mut slots, pitch) = ([0; MAX_LANES], *pitch as usize);
         slot.store(&mut slots);
         // The entries of the first two slots are repeated after the last slot.
@@ -71,12 +71,12 @@ impl Neighbours<'_> {
         let rows = [&starts[..length], &starts[pitch..][..length], &starts[2 * pitch..][..length]];
         // The margin of two slots keeps the row above out of the repeated entries.
         let last = length.checked_sub(L::COUNT + 2)?;
-        // Of four starts in a row, the first begins a ship's three cells and the last ends them.
-        let (mut least, mut most) = ([zero.all(i32::MAX); 3], [zero; 3]);
+        // Of four starts in a row, the first begins a circle's three cells and the last ends them.
+        let (mut least, mut most) = ([zero.splat(i32::MAX); 3], [zero; 3]);
         for (lane, &slot) in (0..L::COUNT as i32).zip(&slots[..count]) {
             let left = Some((slot as usize).wrapping_sub(pitch + 1)).filter(|&it| it <= last)?;
             for row in 0..3 {
-                let stops = zero.load(&rows[row][left..]) - zero.all(lane);
+                let stops = zero.load(&rows[row][left..]) - zero.splat(lane);
                 (least[row], most[row]) = (least[row].min(stops), most[row].max(stops));
             }
         }

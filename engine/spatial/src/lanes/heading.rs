@@ -8,41 +8,42 @@ const UNIT_BITS: u32 = 14;
 /// An offset in the bits of an `Fx`, with its length and its direction, each to one part in two
 /// thousand. Mirroring the offset mirrors every result exactly.
 #[derive(Clone, Copy)]
-pub(crate) struct Heading<L> {
+pub struct Heading<L> {
     offset: [L; 2],
-    pub(crate) length: L,
+    /// The offset's length.
+    pub length: L,
     /// Zero for an offset of zero.
     unit: [L; 2],
 }
 
 impl<L: Lanes> Heading<L> {
-    /// Each component must be less than 2^30 in magnitude, as the difference of any two coordinates
-    /// is.
+    /// Measures an offset. Each component must be less than 2^30 in magnitude, as the difference of
+    /// any two [coordinates](crate::MAX_COORDINATE) is.
     #[inline(always)]
-    pub(crate) fn of(x: L, y: L) -> Self {
-        let (zero, wide, high) = (x.all(0), x.abs(), y.abs());
+    pub fn of(x: L, y: L) -> Self {
+        let (zero, wide, high) = (x.splat(0), x.abs(), y.abs());
         let (larger, smaller) = (wide.max(high), wide.min(high));
         // A short offset is shifted up first, or rounding would spoil the guess at its length.
-        let mut shift = zero.all(15).when(larger.is_below(zero.all(1 << 15)), zero);
+        let mut shift = zero.splat(15).when(larger.is_below(zero.splat(1 << 15)), zero);
         let (major, minor) = (larger.shl_each(shift), smaller.shl_each(shift));
         // This estimate is within 3% of the length, and is shifted up until it fills 31 bits.
         let mut rough = major.max(major - (major >> 3) + (minor >> 1));
         for bits in [8, 4, 2, 1] {
-            let has_room = rough.is_below(zero.all(1 << (31 - bits)));
+            let has_room = rough.is_below(zero.splat(1 << (31 - bits)));
             rough = (rough << bits).when(has_room, rough);
-            shift = (shift + zero.all(bits as i32)).when(has_room, shift);
+            shift = (shift + zero.splat(bits as i32)).when(has_room, shift);
         }
         let (wide, high) = (wide.shl_each(shift) >> 16, high.shl_each(shift) >> 16);
         // Start from the best linear approximation of 1/t for t from a half to one, and refine it
         // with two Newton steps.
-        let inverse = zero.all(46_261) - (((rough >> 16) * zero.all(30_840)) >> 15);
+        let inverse = zero.splat(46_261) - (((rough >> 16) * zero.splat(30_840)) >> 15);
         let (mut across, mut up) = ((wide * inverse) >> 15, (high * inverse) >> 15);
         for _ in 0..2 {
             let squared = (across * across + up * up) >> UNIT_BITS;
-            let factor = (zero.all(3 << UNIT_BITS) - squared) >> 1;
+            let factor = (zero.splat(3 << UNIT_BITS) - squared) >> 1;
             (across, up) = ((across * factor) >> UNIT_BITS, (up * factor) >> UNIT_BITS);
         }
-        let down = shift - zero.all(16 - UNIT_BITS as i32);
+        let down = shift - zero.splat(16 - UNIT_BITS as i32);
         let length = (wide * across + high * up).shr_each(down.max(zero));
         Self {
             offset: [x, y],
@@ -53,14 +54,14 @@ impl<L: Lanes> Heading<L> {
 
     /// This direction at another length, which is not negative.
     #[inline(always)]
-    pub(crate) fn with_length(self, length: L) -> [L; 2] {
+    pub fn with_length(self, length: L) -> [L; 2] {
         let [x, y] = self.unit;
         [signed_as(mul_fraction(length, x.abs()), x), signed_as(mul_fraction(length, y.abs()), y)]
     }
 
     /// The offset, shortened to `length` if it is longer.
     #[inline(always)]
-    pub(crate) fn at_most(self, length: L) -> [L; 2] {
+    pub fn at_most(self, length: L) -> [L; 2] {
         let ([x, y], is_longer) = (self.with_length(length), length.is_below(self.length));
         [x.when(is_longer, self.offset[0]), y.when(is_longer, self.offset[1])]
     }
@@ -68,13 +69,13 @@ impl<L: Lanes> Heading<L> {
     /// The dot product of the two directions: positive if they point roughly the same way, and
     /// negative if roughly opposite ways.
     #[inline(always)]
-    pub(crate) fn along(self, other: Self) -> L {
+    pub fn along(self, other: Self) -> L {
         self.unit[0] * other.unit[0] + self.unit[1] * other.unit[1]
     }
 
     /// This heading, rotated a quarter turn anticlockwise.
     #[inline(always)]
-    pub(crate) fn left(self) -> Self {
+    pub fn left(self) -> Self {
         let (offset, unit) = (self.offset, self.unit);
         Self {
             offset: [offset[1].negated(), offset[0]],
@@ -86,14 +87,14 @@ impl<L: Lanes> Heading<L> {
 
 /// Returns `amount * part / 16384`, rounded down. Neither argument may be negative.
 #[inline(always)]
-pub(crate) fn mul_fraction<L: Lanes>(amount: L, part: L) -> L {
-    let low = amount & amount.all((1 << UNIT_BITS) - 1);
+pub fn mul_fraction<L: Lanes>(amount: L, part: L) -> L {
+    let low = amount & amount.splat((1 << UNIT_BITS) - 1);
     (amount >> UNIT_BITS) * part + ((low * part) >> UNIT_BITS)
 }
 
 #[inline(always)]
 fn signed_as<L: Lanes>(size: L, other: L) -> L {
-    size.negated().when(other.is_below(other.all(0)), size)
+    size.negated().when(other.is_below(other.splat(0)), size)
 }
 
 #[cfg(test)]
@@ -116,7 +117,7 @@ mod tests {
             let mut results = [[0; BLOCK]; 3];
             for at in (0..BLOCK).step_by(L::COUNT) {
                 let heading = Heading::of(zero.load(&self.0[0][at..]), zero.load(&self.0[1][at..]));
-                let [x, y] = heading.with_length(zero.all(STRIDE));
+                let [x, y] = heading.with_length(zero.splat(STRIDE));
                 for (result, cells) in [heading.length, x, y].into_iter().zip(&mut results) {
                     result.store(&mut cells[at..]);
                 }

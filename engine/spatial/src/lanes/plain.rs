@@ -1,37 +1,27 @@
-//! The SIMD implementation of lanes.
-
-use fearless_simd::Simd;
-use fearless_simd::prelude::*;
+//! The scalar implementation of lanes: one lane, in which an overflow panics.
 
 use super::Lanes;
 
 #[derive(Clone, Copy)]
-pub(super) struct Vector<S: Simd>(S::i32s);
+pub(super) struct Plain(pub(super) i32);
 
-operators!([S: Simd] Vector<S>);
+operators!([] Plain);
 
-impl<S: Simd> Vector<S> {
-    #[inline(always)]
-    pub(super) fn zero(simd: S) -> Self {
-        Self(S::i32s::splat(simd, 0))
-    }
-}
-
-impl<S: Simd> Lanes for Vector<S> {
-    const COUNT: usize = S::i32s::LEN;
-    type Mask = S::mask32s;
+impl Lanes for Plain {
+    const COUNT: usize = 1;
+    type Mask = bool;
 
     #[inline(always)]
-    fn all(self, value: i32) -> Self {
-        Self(S::i32s::splat(self.0.token(), value))
+    fn splat(self, value: i32) -> Self {
+        Self(value)
     }
     #[inline(always)]
     fn load(self, cells: &[i32]) -> Self {
-        Self(S::i32s::from_slice(self.0.token(), &cells[..Self::COUNT]))
+        Self(cells[0])
     }
     #[inline(always)]
     fn store(self, cells: &mut [i32]) {
-        self.0.store_slice(&mut cells[..Self::COUNT]);
+        cells[0] = self.0;
     }
     #[inline(always)]
     fn abs(self) -> Self {
@@ -47,7 +37,7 @@ impl<S: Simd> Lanes for Vector<S> {
     }
     #[inline(always)]
     fn wrapping_mul(self, other: Self) -> Self {
-        self * other
+        Self(self.0.wrapping_mul(other.0))
     }
     #[inline(always)]
     fn shl_each(self, bits: Self) -> Self {
@@ -59,22 +49,22 @@ impl<S: Simd> Lanes for Vector<S> {
     }
     #[inline(always)]
     fn is_below(self, other: Self) -> Self::Mask {
-        self.0.simd_lt(other.0)
+        self.0 < other.0
     }
     #[inline(always)]
     fn equals(self, other: Self) -> Self::Mask {
-        self.0.simd_eq(other.0)
+        self.0 == other.0
     }
     #[inline(always)]
     fn when(self, mask: Self::Mask, otherwise: Self) -> Self {
-        Self(mask.select(self.0, otherwise.0))
+        if mask { self } else { otherwise }
     }
     #[inline(always)]
     fn any(mask: Self::Mask) -> bool {
-        mask.any_true()
+        mask
     }
     #[inline(always)]
     fn sum(self) -> i32 {
-        self.0.reduce_sum()
+        self.0
     }
 }

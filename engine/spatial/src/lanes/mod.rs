@@ -2,7 +2,32 @@
 //!
 //! A [`Kernel`] runs either on the processor's SIMD vectors or on a scalar. The scalar version is
 //! the reference: it does the same steps one lane at a time, with sums and products checked for
-//! overflow. No result may depend on the number of lanes.
+//! overflow. No result may depend on the number of lanes, so test each kernel with every one of
+//! [`Kernels::all`].
+//!
+//! ```
+//! use phalanx_engine::Kernels;
+//! use phalanx_spatial::lanes::{self, BLOCK, Cells, Kernel, Lanes};
+//!
+//! /// Lowers each temperature by one, but not below zero.
+//! struct Cool(Cells);
+//!
+//! impl Kernel for Cool {
+//!     type Output = Cells;
+//!
+//!     #[inline(always)]
+//!     fn run<L: Lanes>(mut self, zero: L) -> Cells {
+//!         for cells in self.0.chunks_mut(L::COUNT) {
+//!             (zero.load(cells) - zero.splat(1)).max(zero).store(cells);
+//!         }
+//!         self.0
+//!     }
+//! }
+//!
+//! for kernels in Kernels::all() {
+//!     assert_eq!(lanes::run(kernels, Cool([20; BLOCK])), [19; BLOCK]);
+//! }
+//! ```
 
 /// Gives a wrapper the operators of the number that it wraps.
 macro_rules! operators {
@@ -25,96 +50,32 @@ macro_rules! operators {
     };
 }
 
+mod block;
 mod heading;
 mod plain;
 mod vector;
 
 use std::ops::{Add, BitAnd, BitOr, Mul, Not, Shl, Shr, Sub};
 
-use bytemuck::NoUninit;
+pub use block::{
+    BLOCK, Cells, TrueIndices, borrow_block, copy_in, copy_out, gather_points, true_indices,
+};
 use fearless_simd::{Level, dispatch};
-pub(crate) use heading::{Heading, mul_fraction};
+pub use heading::{Heading, mul_fraction};
 use phalanx_engine::Kernels;
-use phalanx_engine::math::Fx;
 use plain::Plain;
 use vector::Vector;
 
 /// The most lanes that any processor has.
-pub(crate) const MAX_LANES: usize = 16;
+pub const MAX_LANES: usize = 16;
 
-/// How many rows are laid out for a kernel at a time. It is a multiple of every number of lanes.
-pub(crate) const BLOCK: usize = 64;
-
-/// One value for each row of a block.
-pub(crate) type Cells = [i32; BLOCK];
-
-/// Copies a block of a column into cells.
-#[inline(always)]
-pub(crate) fn lay_out<T: Copy>(cells: &mut Cells, column: &[T], convert: impl Fn(T) -> i32) {
-    for (cell, &value) in cells.iter_mut().zip(column) {
-        *cell = convert(value);
-    }
-}
-
-/// Borrows the first block of a column of 32-bit numbers. A column that is shorter than a block is
-/// copied to `spare`.
-#[inline(always)]
-pub(crate) fn block<'a>(column: &'a [impl NoUninit], spare: &'a mut Cells) -> &'a Cells {
-    let column = bytemuck::cast_slice(column);
-    column.first_chunk().unwrap_or_else(|| {
-        spare[..column.len()].copy_from_slice(column);
-        spare
-    })
-}
-
-/// Copies the points at some rows into cells. A row that is past the end gets the last point, which
-/// is cheaper than a branch.
-#[inline(always)]
-pub(crate) fn fetch([across, up]: [&mut Cells; 2], [x, y]: [&[Fx]; 2], rows: &[u32]) {
-    let Some(last) = x.len().checked_sub(1) else { return };
-    let y = &y[..x.len()];
-    for ((across, up), &row) in across.iter_mut().zip(up).zip(rows) {
-        let row = last.min(row as usize);
-        (*across, *up) = (x[row].bits(), y[row].bits());
-    }
-}
-
-/// Copies cells into a block of a column.
-#[inline(always)]
-pub(crate) fn copy_back<T>(column: &mut [T], cells: &Cells, convert: impl Fn(i32) -> T) {
-    for (value, &cell) in column.iter_mut().zip(cells) {
-        *value = convert(cell);
-    }
-}
-
-/// The indices in a block at which `truths` is true. When the values are hard to predict, this
-/// takes fewer branches than testing each.
-#[inline(always)]
-pub(crate) fn true_indices(truths: impl Iterator<Item = bool>) -> Places {
-    let mut bytes = [0; BLOCK];
-    bytes.iter_mut().zip(truths).for_each(|(byte, is_true)| *byte = u8::from(is_true));
-    // The product gathers the low bits of eight bytes in its top byte.
-    let bits =
-        |eight: &[u8; 8]| u64::from_le_bytes(*eight).wrapping_mul(0x0102_0408_1020_4080) >> 56;
-    Places(bytes.as_chunks().0.iter().rev().fold(0, |all, eight| all << 8 | bits(eight)))
-}
-
-pub(crate) struct Places(u64);
-
-impl Iterator for Places {
-    type Item = usize;
-
-    #[inline(always)]
-    fn next(&mut self) -> Option<usize> {
-        let place = self.0.trailing_zeros() as usize;
-        self.0 &= self.0.checked_sub(1)?;
-        Some(place)
-    }
-}
-
-/// A SIMD vector of 32-bit integers.
-pub(crate) trait Lanes:
-    Copy
+/// A SIMD vector of 32-bit integers. Only this crate implements it.
+///
+/// Arithmetic must not overflow, and a shift must be by 0 to 31 bits. Otherwise the scalar version
+/// panics, if the build has overflow checks, while the others give a wrong result.
+pub trait Lanes:
+    sealed::Sealed
+    + Copy
     + Add<Output = Self>
     + Sub<Output = Self>
     + Mul<Output = Self>
@@ -122,6 +83,7 @@ pub(crate) trait Lanes:
     + Shl<u32, Output = Self>
     + Shr<u32, Output = Self>
 {
+    /// The number of lanes.
     const COUNT: usize;
     /// A boolean for each lane.
     type Mask: Copy
@@ -130,56 +92,78 @@ pub(crate) trait Lanes:
         + Not<Output = Self::Mask>;
 
     /// A vector with `value` in every lane. `self` only supplies the type.
-    fn all(self, value: i32) -> Self;
+    fn splat(self, value: i32) -> Self;
     /// Loads a vector from the front of a slice. `self` only supplies the type.
     fn load(self, cells: &[i32]) -> Self;
+    /// Writes the lanes to the front of a slice.
     fn store(self, cells: &mut [i32]);
+    /// The absolute value of each lane.
     fn abs(self) -> Self;
+    /// The lesser value in each lane.
     fn min(self, other: Self) -> Self;
+    /// The greater value in each lane.
     fn max(self, other: Self) -> Self;
+    /// The low 32 bits of each product. Unlike `*`, it may overflow.
     fn wrapping_mul(self, other: Self) -> Self;
+    /// Shifts each lane left by the same lane of `bits`.
     fn shl_each(self, bits: Self) -> Self;
+    /// Shifts each lane right by the same lane of `bits`, and keeps its sign.
     fn shr_each(self, bits: Self) -> Self;
+    /// The lanes that are less than those of `other`.
     fn is_below(self, other: Self) -> Self::Mask;
+    /// The lanes that equal those of `other`.
     fn equals(self, other: Self) -> Self::Mask;
     /// These lanes where `mask` is true, and those of `otherwise` elsewhere.
     fn when(self, mask: Self::Mask, otherwise: Self) -> Self;
+    /// Whether any lane of `mask` is true.
     fn any(mask: Self::Mask) -> bool;
+    /// The sum of all lanes.
     fn sum(self) -> i32;
 
     /// The lane indices: 0, 1, 2 and so on.
     #[inline(always)]
-    fn places(self) -> Self {
+    fn indices(self) -> Self {
         self.load(&[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15])
     }
 
+    /// The lanes that equal `value`.
     #[inline(always)]
     fn is(self, value: i32) -> Self::Mask {
-        self.equals(self.all(value))
+        self.equals(self.splat(value))
     }
 
+    /// Each lane with its sign reversed.
     #[inline(always)]
     fn negated(self) -> Self {
-        self.all(0) - self
+        self.splat(0) - self
     }
 
     /// Clamps each lane to the range from `-limit` to `limit`.
     #[inline(always)]
-    fn within(self, limit: i32) -> Self {
-        self.max(self.all(-limit)).min(self.all(limit))
+    fn clamp_magnitude(self, limit: i32) -> Self {
+        self.max(self.splat(-limit)).min(self.splat(limit))
     }
 }
+
+mod sealed {
+    pub trait Sealed {}
+}
+
+impl sealed::Sealed for Plain {}
+impl<S: fearless_simd::Simd> sealed::Sealed for Vector<S> {}
 
 /// Work that can run on any [`Lanes`]. Mark `run`, and every function that it passes lanes to,
 /// `#[inline(always)]`, and keep lanes out of closures. Otherwise the code is not compiled
 /// separately for each processor.
-pub(crate) trait Kernel {
+pub trait Kernel {
+    /// What the kernel returns.
     type Output;
+    /// Does the work. `zero` is a vector of zeros, from which others are made.
     fn run<L: Lanes>(self, zero: L) -> Self::Output;
 }
 
 /// Runs a kernel on the widest lanes that `kernels` allows and this processor has.
-pub(crate) fn run<K: Kernel>(kernels: Kernels, kernel: K) -> K::Output {
+pub fn run<K: Kernel>(kernels: Kernels, kernel: K) -> K::Output {
     let level = match kernels {
         Kernels::Plain => return kernel.run(Plain(0)),
         Kernels::Baseline => Level::baseline(),

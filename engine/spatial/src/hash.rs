@@ -1,40 +1,41 @@
-//! A grid that finds the ships near a point.
+//! The spatial hash behind the grid and separation.
 
 use std::ops::Range;
 
-use phalanx_engine::JobCtx;
+use phalanx_engine::Kernels;
 use phalanx_engine::math::{Fx, Vec2};
 
+use crate::executor::Executor;
 use crate::lanes::{self, Kernel, Lanes, MAX_LANES};
-use crate::world::ShipColumns;
+use crate::points::{Circles, Points};
 
 /// The side of a cell, in the grid's own units.
 pub(crate) const CELL: i32 = 256;
 
-/// The most neighbours that a ship looks at in one row of cells.
+/// The most neighbours that a circle looks at in one row of cells.
 pub(crate) const MAX_NEIGHBOURS: usize = 24;
 
 /// Enough slots that the nine cells around a point never share one.
 const MIN_SLOTS: usize = 32;
 
-/// Enough slots that a few large ships leave most of them empty, so that lookups from distant ships
+/// Enough slots that a few large circles leave most of them empty, so that lookups from distant circles
 /// cost nothing.
-pub(super) const SPARSE_SLOTS: usize = 256;
+pub(crate) const SPARSE_SLOTS: usize = 256;
 
-/// The value of a padding entry. As a coordinate it is far from any ship, and as a tag it has a
+/// The value of a padding entry. As a coordinate it is far from any circle, and as a tag it has a
 /// radius of zero.
 const BLANK: i32 = 1 << 28;
 
 /// Members in one parallel task.
 const SHARE: usize = 16_384;
 
-/// Some of a planet's ships, sorted by cell.
+/// Some circles, its members, sorted by cell.
 ///
-/// This is a spatial hash with two to four slots per ship, so memory and time depend on the ship
-/// count and not on how far apart the ships are. Distant cells can share a slot; the caller's
+/// This is a spatial hash with two to four slots per member, so memory and time depend on their
+/// count and not on how far apart they are. Distant cells can share a slot; the caller's
 /// distance test tells them apart.
 #[derive(Default)]
-pub(crate) struct Grid {
+pub(crate) struct SpatialHash {
     /// The side of a cell, in the world.
     pub(crate) side: Fx,
     /// Grid units per bit of an `Fx`, times 2^32.
@@ -59,30 +60,24 @@ pub(crate) struct Grid {
     order: Vec<u32>,
 }
 
-/// Packs a ship's row into the high bits, and its radius in grid units into the low byte.
+/// Packs a circle's row into the high bits, and its radius in grid units into the low byte.
 #[inline(always)]
 pub(crate) fn tag(row: usize, radius: i32) -> i32 {
     (row as i32) << 8 | radius
 }
 
-/// Ships in consecutive rows that have one radius.
-#[derive(Clone)]
-pub(crate) struct Members {
-    pub(crate) rows: Range<usize>,
-    pub(crate) radius: Fx,
-}
-
-impl Grid {
+impl SpatialHash {
     /// Sorts `members` into cells of this `side`, which is at least half a unit. The table has at
     /// least `least_slots` slots. Zero means that only the members will query this grid. In that
     /// case, if there are [few](Self::has_few), they are only listed, and the grid has no `starts`
     /// or [`runs`](Self::runs).
-    pub(super) fn rebuild(
+    pub(crate) fn rebuild(
         &mut self,
-        cx: &JobCtx,
-        (side, least_slots): (Fx, usize),
-        ships: &ShipColumns,
-        members: &[Members],
+        executor: &impl Executor,
+        side: Fx,
+        least_slots: usize,
+        points: Points<'_>,
+        members: &[Circles],
     ) {
         let count = members.iter().map(|it| it.rows.len()).sum::<usize>();
         let slots = (2 * count).max(least_slots).max(MIN_SLOTS).next_power_of_two();
@@ -101,18 +96,19 @@ impl Grid {
             column.resize(MAX_LANES + count, BLANK);
         }
         let repeated = if least_slots == 0 && self.has_few() {
-            self.list(ships, members);
+            self.list(points, members);
             0..0
         } else {
             let mut unsorted = std::mem::take(&mut self.unsorted);
             unsorted.resize(count, [0; 4]);
-            cx.each(unsorted.chunks_mut(SHARE).enumerate(), |(share, unsorted)| {
+            executor.for_each(unsorted.chunks_mut(SHARE).enumerate(), |(share, unsorted)| {
                 let first = share * SHARE;
-                lanes::run(cx.kernels(), Locate { grid: self, ships, members, first, unsorted });
+                Locate { grid: self, points, members, first, unsorted }
+                    .run_with(executor.kernels());
             });
             self.unsorted = unsorted;
             self.sort();
-            self.fill(cx);
+            self.fill(executor);
             MAX_LANES..self.starts[2] as usize
         };
         for column in [&mut self.x, &mut self.y, &mut self.tags] {
@@ -121,13 +117,13 @@ impl Grid {
         }
     }
 
-    fn list(&mut self, ships: &ShipColumns, members: &[Members]) {
+    fn list(&mut self, points: Points<'_>, members: &[Circles]) {
         self.starts.clear();
-        for (Members { rows, radius }, first) in members.iter().zip(&self.firsts) {
+        for (Circles { rows, radius, .. }, first) in members.iter().zip(&self.firsts) {
             let radius = to_radius(*radius, self.scale);
             for (number, row) in (*first..).zip(rows.clone()) {
                 let entry = MAX_LANES + number;
-                (self.x[entry], self.y[entry]) = self.locate(ships.position(row));
+                (self.x[entry], self.y[entry]) = self.locate(points.get(row));
                 (self.tags[entry], self.places[number]) = (tag(row, radius), entry as u32);
             }
         }
@@ -159,16 +155,19 @@ impl Grid {
     }
 
     /// Lays the entries out in their `order`.
-    fn fill(&mut self, cx: &JobCtx) {
+    fn fill(&mut self, executor: &impl Executor) {
         let entries = self.entries();
         let Self { x, y, tags, unsorted, order, .. } = self;
         let [x, y, tags] = [x, y, tags].map(|it| it[entries.clone()].chunks_mut(SHARE));
-        cx.each(order.chunks(SHARE).zip(tags.zip(x.zip(y))), |(order, (tags, (x, y)))| {
-            let (cells, unsorted) = (tags.iter_mut().zip(x.iter_mut().zip(y)), &unsorted[..]);
-            for (&number, (tag, (x, y))) in order.iter().zip(cells) {
-                [_, *x, *y, *tag] = unsorted[number as usize];
-            }
-        });
+        executor.for_each(
+            order.chunks(SHARE).zip(tags.zip(x.zip(y))),
+            |(order, (tags, (x, y)))| {
+                let (cells, unsorted) = (tags.iter_mut().zip(x.iter_mut().zip(y)), &unsorted[..]);
+                for (&number, (tag, (x, y))) in order.iter().zip(cells) {
+                    [_, *x, *y, *tag] = unsorted[number as usize];
+                }
+            },
+        );
     }
 
     /// The row of an entry.
@@ -184,6 +183,7 @@ impl Grid {
     }
 
     /// The range of entries that are members, and not padding.
+    #[inline]
     pub(crate) fn entries(&self) -> Range<usize> {
         MAX_LANES..MAX_LANES + self.places.len()
     }
@@ -221,11 +221,18 @@ fn slot((x, y): (i32, i32), pitch: u32, mask: u32) -> u32 {
 /// Fills in `unsorted` for the members from `first` on. It uses no explicit SIMD, and is a kernel
 /// only so that the compiler can auto-vectorise it for each processor.
 struct Locate<'a> {
-    grid: &'a Grid,
-    ships: &'a ShipColumns,
-    members: &'a [Members],
+    grid: &'a SpatialHash,
+    points: Points<'a>,
+    members: &'a [Circles],
     first: usize,
     unsorted: &'a mut [[i32; 4]],
+}
+
+impl Locate<'_> {
+    /// This is not generic, so the kernel is compiled once and not for each executor.
+    fn run_with(self, kernels: Kernels) {
+        lanes::run(kernels, self);
+    }
 }
 
 impl Kernel for Locate<'_> {
@@ -233,14 +240,16 @@ impl Kernel for Locate<'_> {
 
     #[inline(always)]
     fn run<L: Lanes>(self, _: L) {
-        let Self { grid: &Grid { scale, pitch, mask, ref firsts, .. }, ships, first, .. } = self;
+        let Self {
+            grid: &SpatialHash { scale, pitch, mask, ref firsts, .. }, points, first, ..
+        } = self;
         let from = firsts.partition_point(|&it| it <= first) - 1;
         let (mut skipped, mut left) = (first - firsts[from], self.unsorted);
-        for Members { rows, radius } in &self.members[from..] {
+        for Circles { rows, radius, .. } in &self.members[from..] {
             let start = rows.start + std::mem::take(&mut skipped);
             let Some(some) = left.split_off_mut(..left.len().min(rows.end - start)) else { break };
             let radius = to_radius(*radius, scale);
-            let (x, y) = (&ships.x[start..][..some.len()], &ships.y[start..][..some.len()]);
+            let (x, y) = (&points.x[start..][..some.len()], &points.y[start..][..some.len()]);
             for (place, member) in some.iter_mut().enumerate() {
                 let at = (to_units(x[place], scale), to_units(y[place], scale));
                 let tag = tag(start.wrapping_add(place), radius);

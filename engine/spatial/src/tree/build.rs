@@ -4,13 +4,13 @@ use std::ops::Range;
 
 use phalanx_engine::Kernels;
 
-use super::{Bounds, LEAF_SHIPS, Leaf, Node, ShipPoint, Sight};
+use super::{Bounds, BoxTree, LEAF_POINTS, Leaf, Node, TreePoint};
 use crate::lanes::{self, Kernel, Lanes};
 
 /// One sort cuts each side of a square in up to 2^this parts.
 const MAX_HALVINGS: u32 = 8;
-/// About how many ships a sort leaves in a cell, if they are spread evenly.
-const CELL_SHIPS: usize = 8;
+/// About how many points a sort leaves in a cell, if they are spread evenly.
+const CELL_POINTS: usize = 8;
 
 #[derive(Default)]
 pub(super) struct Sorter {
@@ -21,20 +21,20 @@ pub(super) struct Sorter {
     /// Each point's cell, and its rank within that cell.
     cells: Vec<u16>,
     ranks: Vec<u32>,
-    unsorted: Vec<ShipPoint>,
+    unsorted: Vec<TreePoint>,
 }
 
-impl Sight {
+impl BoxTree {
     /// Adds the subtree for a range of points.
     pub(super) fn build(&mut self, points: Range<usize>) -> Node {
-        let (bounds, only_alliance) =
+        let (bounds, only_team) =
             lanes::run(self.sorter.kernels, FindBounds(&self.points[points.clone()]));
-        if points.len() <= LEAF_SHIPS {
-            return self.add_leaf(points, bounds, only_alliance);
+        if points.len() <= LEAF_POINTS {
+            return self.add_leaf(points, bounds, only_team);
         } else if bounds.min == bounds.max {
-            // Ships that are all on one point are split by count.
+            // Points that all have one position are split by count.
             let middle = points.start + points.len() / 2;
-            return self.add_fork([points.start..middle, middle..points.end], Self::build);
+            return self.add_branch([points.start..middle, middle..points.end], Self::build);
         }
         let first = self.sorter.starts.len();
         self.sorter.sort(&mut self.points[points.clone()], points.start as u32, bounds);
@@ -49,28 +49,23 @@ impl Sight {
         let [start, cut, end] =
             [cells.start, middle, cells.end].map(|it| self.sorter.starts[it] as usize);
         let halves = [cells.start..middle, middle..cells.end];
-        if end - start <= LEAF_SHIPS || cells.len() == 1 {
+        if end - start <= LEAF_POINTS || cells.len() == 1 {
             self.build(start..end)
         } else if start < cut && cut < end {
-            self.add_fork(halves, Self::build_cells)
+            self.add_branch(halves, Self::build_cells)
         } else {
             self.build_cells(halves[usize::from(cut == start)].clone())
         }
     }
 
-    fn add_leaf(
-        &mut self,
-        points: Range<usize>,
-        bounds: Bounds,
-        only_alliance: Option<u8>,
-    ) -> Node {
+    fn add_leaf(&mut self, points: Range<usize>, bounds: Bounds, only_team: Option<u8>) -> Node {
         let points = [points.start as u32, points.end as u32];
         self.leaves.push(Leaf(self.nodes.len() as u32));
-        self.nodes.push(Node { bounds, only_alliance, points, second_child: 0 });
+        self.nodes.push(Node { bounds, only_team, points, second_child: 0 });
         self.nodes[self.nodes.len() - 1]
     }
 
-    fn add_fork(
+    fn add_branch(
         &mut self,
         halves: [Range<usize>; 2],
         build: fn(&mut Self, Range<usize>) -> Node,
@@ -82,9 +77,7 @@ impl Sight {
         let second = build(self, second);
         self.nodes[index] = Node {
             bounds: first.bounds.union(second.bounds),
-            only_alliance: first
-                .only_alliance
-                .filter(|_| first.only_alliance == second.only_alliance),
+            only_team: first.only_team.filter(|_| first.only_team == second.only_team),
             points: [first.points[0], second.points[1]],
             second_child,
         };
@@ -96,9 +89,9 @@ impl Sorter {
     /// Sorts points, of which the first is at `offset`, into the cells of a square around their
     /// `bounds`. Cells are in Z order, so halving an aligned power-of-two range of cells gives two
     /// boxes.
-    fn sort(&mut self, points: &mut [ShipPoint], offset: u32, Bounds { min, max }: Bounds) {
+    fn sort(&mut self, points: &mut [TreePoint], offset: u32, Bounds { min, max }: Bounds) {
         let bits = (max[0] - min[0]).max(max[1] - min[1]).ilog2() + 1;
-        let halvings = ((points.len() / CELL_SHIPS).ilog2() / 2 + 1).min(MAX_HALVINGS).min(bits);
+        let halvings = ((points.len() / CELL_POINTS).ilog2() / 2 + 1).min(MAX_HALVINGS).min(bits);
         self.cells.resize(points.len(), 0);
         let shift = bits - halvings;
         lanes::run(self.kernels, Locate { points, min, shift, cells: &mut self.cells });
@@ -125,9 +118,9 @@ impl Sorter {
     }
 }
 
-/// Finds the bounding box of some points, and their alliance if they all share one. Each group of
+/// Finds the bounding box of some points, and their team if they all share one. Each group of
 /// four lanes holds the fields of one point.
-struct FindBounds<'a>(&'a [ShipPoint]);
+struct FindBounds<'a>(&'a [TreePoint]);
 
 impl Kernel for FindBounds<'_> {
     type Output = (Bounds, Option<u8>);
@@ -157,16 +150,16 @@ impl Kernel for FindBounds<'_> {
         } else {
             fold(fields, fields);
         }
-        let [least, most]: [ShipPoint; 2] = bytemuck::cast([least, most]);
-        let only_alliance = (least.alliance == most.alliance).then_some(least.alliance as u8);
-        (Bounds { min: least.at, max: most.at }, only_alliance)
+        let [least, most]: [TreePoint; 2] = bytemuck::cast([least, most]);
+        let only_team = (least.team == most.team).then_some(least.team as u8);
+        (Bounds { min: least.at, max: most.at }, only_team)
     }
 }
 
 /// Computes each point's cell, in Z order. It uses no explicit SIMD, and is a kernel only so that
 /// the compiler can auto-vectorise it for each processor.
 struct Locate<'a> {
-    points: &'a [ShipPoint],
+    points: &'a [TreePoint],
     min: [i32; 2],
     /// The right shift that converts the bits of an `Fx` to cells.
     shift: u32,

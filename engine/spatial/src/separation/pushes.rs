@@ -1,118 +1,87 @@
-//! Pushing ships apart.
-//!
-//! A ship gives way to those of its own size class and larger ones, and looks at a bounded
-//! number of them. It works out only its own push, so the order of the ships cannot matter.
-
-mod kernel;
+//! Turning overlaps into pushes.
 
 use std::ops::Range;
 
-use kernel::{Neighbours, Overlap, OwnClassOverlaps, Probe};
-use phalanx_engine::TickCtx;
+use phalanx_engine::Kernels;
 use phalanx_engine::math::{Fx, Vec2};
 
-use super::{CHUNK, chunks};
-use crate::SpaceWar;
-use crate::jobs::crowd::{self, Crowd};
-use crate::jobs::{CELL, Grid, Members, tag};
+use super::overlap::{Neighbours, Overlap, Probe};
+use super::size_class::{SIZE_CLASSES, SizeClasses};
+use crate::hash::{CELL, SpatialHash, tag};
 use crate::lanes::{self, Kernel, Lanes};
-use crate::limits::MAX_SHIPS;
-use crate::stats::{SIZE_CLASSES, Stats};
-use crate::world::{OrderKind, Run, ShipColumns};
+use crate::points::{Circles, MAX_POINTS, Points};
 
 /// A light overlap is undone by about twice this many 256ths in a tick. More would make a packed
 /// crowd jitter.
 const STIFFNESS: i64 = 40;
 
-/// The cap on a push. It is far more than any ship moves, and small enough that pushes can be
+/// The cap on a push. It is far more than any circle moves, and small enough that pushes can be
 /// summed and normalised without overflow.
 const MAX_PUSH: i64 = 1 << 27;
 
 // SIMD arithmetic wraps where the scalar kernel would panic, so these assertions catch a limit that
 // grows too large.
 const _: () = assert!(SIZE_CLASSES as i64 * MAX_PUSH < 1 << 30, "a push must have a heading");
-const _: () = assert!(MAX_SHIPS <= 1 << 22, "a tag and the salt must add up in 31 bits");
+const _: () = assert!(MAX_POINTS <= 1 << 22, "a tag and the salt must add up in 31 bits");
 
-/// What each ship's neighbours do to it, by row.
-#[derive(Default)]
-pub(super) struct Pushes {
-    /// In the bits of an `Fx`.
-    pub(super) x: Vec<i32>,
-    pub(super) y: Vec<i32>,
-    /// The ship's total overlap depth with its neighbours. One neighbour on the same spot gives
-    /// 256.
-    pub(super) crowding: Vec<i32>,
+/// The push on each row, as columns that a [kernel](crate::lanes) can read.
+#[derive(Debug, Default)]
+#[non_exhaustive]
+pub struct Pushes {
+    /// The push along x, in the bits of an `Fx`.
+    pub x: Vec<i32>,
+    /// The push along y, in the bits of an `Fx`.
+    pub y: Vec<i32>,
+    /// The total depth of the row's overlaps. One neighbour on the same spot gives 256.
+    pub crowding: Vec<i32>,
 }
 
-#[derive(Default)]
-pub(super) struct Separation {
-    crowd: Crowd,
-    /// For each of the crowd's classes, by entry.
-    overlaps: [Vec<Overlap<i32>>; SIZE_CLASSES],
-    pub(super) pushes: Pushes,
-}
-
-impl Separation {
-    pub(super) fn run(
-        &mut self,
-        cx: &TickCtx<'_, SpaceWar>,
-        stats: &Stats,
-        ships: &ShipColumns,
-        runs: &[Run],
-    ) {
-        let Self { crowd, overlaps, pushes } = self;
-        cx.jobs(&(stats, ships, runs)).small(true).job("crowd", crowd, crowd::job).run();
-        let salt = (cx.rng("separation", 0).next_u32() >> 2).cast_signed();
-        for (class, overlaps) in crowd.classes().zip(overlaps.iter_mut()) {
-            let (neighbours, entries) =
-                (Neighbours { grid: &class.grid, salt }, class.grid.entries());
-            overlaps.resize(entries.end, Overlap::default());
-            cx.each("separate", chunks(&mut overlaps[entries.clone()]), |(some, overlaps)| {
-                let first = entries.start + some.start;
-                lanes::run(cx.kernels(), OwnClassOverlaps { neighbours, first, overlaps });
-            });
-        }
-        let Pushes { x, y, crowding } = pushes;
-        [&mut *x, y, crowding].into_iter().for_each(|column| column.resize(ships.key.len(), 0));
-        let tasks = chunks(x).zip(y.chunks_mut(CHUNK).zip(crowding.chunks_mut(CHUNK)));
-        cx.each("push", tasks, |((rows, x), (y, crowding))| {
-            let pushes = [x, y, crowding];
-            lanes::run(cx.kernels(), Gather { stats, ships, crowd, overlaps, salt, rows, pushes });
-        });
+impl Pushes {
+    /// The offset by which to move a row on this tick. In a dense pile it can be very long, so
+    /// limit it, for example to the circle's radius.
+    ///
+    /// # Panics
+    /// If there is no such row.
+    #[inline]
+    pub fn offset(&self, row: usize) -> Vec2 {
+        Vec2::new(Fx::from_bits(self.x[row]), Fx::from_bits(self.y[row]))
     }
 }
 
-/// Gives some rows their pushes: from the overlaps in their own class, and from larger ships.
-struct Gather<'a> {
-    stats: &'a Stats,
-    ships: &'a ShipColumns,
-    crowd: &'a Crowd,
-    overlaps: &'a [Vec<Overlap<i32>>],
-    salt: i32,
-    rows: Range<usize>,
-    /// The columns of [`Pushes`].
-    pushes: [&'a mut [i32]; 3],
+/// Sums the pushes on some rows: from the overlaps in their own class, and from larger circles.
+pub(super) struct Sum<'a> {
+    pub(super) points: Points<'a>,
+    pub(super) classes: &'a SizeClasses,
+    pub(super) overlaps: &'a [Vec<Overlap<i32>>],
+    pub(super) salt: i32,
+    pub(super) rows: Range<usize>,
+    /// Those rows of the columns of [`Pushes`].
+    pub(super) pushes: [&'a mut [i32]; 3],
 }
 
-impl Kernel for Gather<'_> {
+impl Sum<'_> {
+    /// This is not generic, so the kernel is compiled once and not for each executor.
+    pub(super) fn run_with(self, kernels: Kernels) {
+        lanes::run(kernels, self);
+    }
+}
+
+impl Kernel for Sum<'_> {
     type Output = ();
 
     #[inline(always)]
     fn run<L: Lanes>(self, zero: L) {
-        let Self { stats, ships, crowd, overlaps, salt, rows: chunk, mut pushes } = self;
+        let Self { points, classes, overlaps, salt, rows: chunk, mut pushes } = self;
         pushes.iter_mut().for_each(|column| column.fill(0));
-        for (place, (class, overlaps)) in crowd.classes().zip(overlaps).enumerate() {
+        for (place, (class, overlaps)) in classes.occupied().zip(overlaps).enumerate() {
             let from = class.members.partition_point(|it| it.rows.end <= chunk.start);
             let members = class.members[from..].iter().zip(&class.grid.firsts[from..]);
-            for (Members { rows: all, radius }, first) in members {
+            for (Circles { rows: all, radius, is_fixed }, first) in members {
                 let rows = all.start.max(chunk.start)..all.end.min(chunk.end);
                 if rows.is_empty() {
                     break;
                 }
-                let is_fixed = ships.order_kind[rows.clone()]
-                    .iter()
-                    .all(|&order_kind| order_kind < OrderKind::Idle);
-                if is_fixed || stats.kind(ships.kind[rows.start]).stride == Fx::ZERO {
+                if *is_fixed {
                     continue;
                 }
                 let some = rows.start - chunk.start..rows.end - chunk.start;
@@ -127,13 +96,13 @@ impl Kernel for Gather<'_> {
                 for ((x, y), crowding) in x.iter_mut().zip(&mut *y).zip(&mut *crowding) {
                     [*x, *y, *crowding] = spring.push(Overlap { x: *x, y: *y, depth: *crowding });
                 }
-                for larger in crowd.classes().skip(place + 1) {
+                for larger in classes.occupied().skip(place + 1) {
                     let (grid, neighbours) =
                         (&larger.grid, Neighbours { grid: &larger.grid, salt });
                     let radius = grid.units(*radius).max(1);
                     let spring = Spring::new(grid, radius + CELL / 2);
                     for (place, row) in rows.clone().enumerate() {
-                        let at = grid.locate(Vec2::new(ships.x[row], ships.y[row]));
+                        let at = grid.locate(points.get(row));
                         let probe = Probe { tag: tag(row, radius), x: at.0, y: at.1 };
                         let [across, up, depth] = spring.push(neighbours.of_one(zero, probe));
                         x[place] += across;
@@ -160,7 +129,7 @@ struct Spring {
 
 impl Spring {
     #[inline(always)]
-    fn new(grid: &Grid, contact: i32) -> Self {
+    fn new(grid: &SpatialHash, contact: i32) -> Self {
         let inverse = (1 << 24) / (contact * contact) as u32;
         let rate = i64::from(inverse) * STIFFNESS * grid.side.wide() / i64::from(CELL);
         let whole = (rate >> 32) as u32;

@@ -1,27 +1,29 @@
-//! The sums of ships' overlaps with their neighbours.
+//! The sums of circles' overlaps with their neighbours.
 
 mod slide;
 
 use std::ops::Range;
 
-use crate::jobs::{CELL, Grid, MAX_NEIGHBOURS};
-use crate::lanes::{Kernel, Lanes, MAX_LANES};
+use phalanx_engine::Kernels;
+
+use crate::hash::{CELL, MAX_NEIGHBOURS, SpatialHash};
+use crate::lanes::{self, Kernel, Lanes, MAX_LANES};
 
 /// Multiplying by it spreads small differences over all the high bits.
 const SCRAMBLE: i32 = 0x9E37_79B9_u32.cast_signed();
 
-/// Ships, in a grid's units.
+/// Circles, in a grid's units.
 #[derive(Clone, Copy)]
 pub(super) struct Probe<L> {
-    /// The ship's row and radius, packed together.
+    /// The circle's row and radius, packed together.
     pub(super) tag: L,
     pub(super) x: L,
     pub(super) y: L,
 }
 
-/// The relative position of two ships.
+/// The relative position of two circles.
 struct Pair<L> {
-    /// The offset from the other ship to this one, clamped to one cell.
+    /// The offset from the other circle to this one, clamped to one cell.
     x: L,
     y: L,
     squared: L,
@@ -32,8 +34,9 @@ struct Pair<L> {
 impl<L: Lanes> Probe<L> {
     #[inline(always)]
     fn with(self, other: Self) -> Pair<L> {
-        let (x, y) = ((self.x - other.x).within(CELL), (self.y - other.y).within(CELL));
-        let contact = (self.tag & x.all(255)) + (other.tag & x.all(255));
+        let (x, y) =
+            ((self.x - other.x).clamp_magnitude(CELL), (self.y - other.y).clamp_magnitude(CELL));
+        let contact = (self.tag & x.splat(255)) + (other.tag & x.splat(255));
         Pair { x, y, squared: x * x + y * y, limit: contact * contact }
     }
 }
@@ -64,15 +67,15 @@ impl<L: Lanes> Overlap<L> {
 /// A grid, and a salt that makes the pseudo-random choices differ from tick to tick.
 #[derive(Clone, Copy)]
 pub(super) struct Neighbours<'a> {
-    pub(super) grid: &'a Grid,
+    pub(super) grid: &'a SpatialHash,
     pub(super) salt: i32,
 }
 
 /// The overlaps of some of a grid's own entries, from `first` on.
-pub(super) struct OwnClassOverlaps<'a> {
-    pub(super) neighbours: Neighbours<'a>,
-    pub(super) first: usize,
-    pub(super) overlaps: &'a mut [Overlap<i32>],
+struct OwnClassOverlaps<'a> {
+    neighbours: Neighbours<'a>,
+    first: usize,
+    overlaps: &'a mut [Overlap<i32>],
 }
 
 impl Kernel for OwnClassOverlaps<'_> {
@@ -86,7 +89,7 @@ impl Kernel for OwnClassOverlaps<'_> {
                 neighbours.of_few(zero, first, overlaps);
             } else if neighbours.of_several(zero, first, overlaps).is_none() {
                 for (entry, overlap) in (first..).zip(overlaps.iter_mut()) {
-                    let Grid { tags, x, y, .. } = neighbours.grid;
+                    let SpatialHash { tags, x, y, .. } = neighbours.grid;
                     let probe = Probe { tag: tags[entry], x: x[entry], y: y[entry] };
                     *overlap = neighbours.of_one(zero, probe);
                 }
@@ -99,43 +102,54 @@ impl Kernel for OwnClassOverlaps<'_> {
 }
 
 impl Neighbours<'_> {
-    /// One ship's overlap, with a neighbour in each lane.
+    /// Computes the overlaps of the grid's own entries, from `first` on.
+    pub(super) fn of_own_entries(
+        self,
+        kernels: Kernels,
+        first: usize,
+        overlaps: &mut [Overlap<i32>],
+    ) {
+        lanes::run(kernels, OwnClassOverlaps { neighbours: self, first, overlaps });
+    }
+
+    /// One circle's overlap, with a neighbour in each lane.
     #[inline(always)]
-    pub(super) fn of_one<L: Lanes>(self, zero: L, ship: Probe<i32>) -> Overlap<i32> {
-        let runs = self.grid.runs((ship.x, ship.y));
+    pub(super) fn of_one<L: Lanes>(self, zero: L, circle: Probe<i32>) -> Overlap<i32> {
+        let runs = self.grid.runs((circle.x, circle.y));
         if runs[0].is_empty() && runs[1].is_empty() && runs[2].is_empty() {
             return Overlap::default();
         }
-        let probe = Probe { tag: zero.all(ship.tag), x: zero.all(ship.x), y: zero.all(ship.y) };
+        let probe =
+            Probe { tag: zero.splat(circle.tag), x: zero.splat(circle.x), y: zero.splat(circle.y) };
         let mut sum = Overlap { x: zero, y: zero, depth: zero };
-        let noise = ship.tag.wrapping_add(self.salt).wrapping_mul(SCRAMBLE);
+        let noise = circle.tag.wrapping_add(self.salt).wrapping_mul(SCRAMBLE);
         for run in runs {
             let run = window(run, noise);
             for first in run.clone().step_by(L::COUNT) {
                 let other = self.entries(zero, first);
-                let is_in_run = zero.places().is_below(zero.all((run.end - first) as i32));
-                self.meet(probe, other, is_in_run & !other.tag.equals(probe.tag), &mut sum);
+                let is_in_run = zero.indices().is_below(zero.splat((run.end - first) as i32));
+                self.add_overlap(probe, other, is_in_run & !other.tag.equals(probe.tag), &mut sum);
             }
         }
         Overlap { x: sum.x.sum(), y: sum.y.sum(), depth: sum.depth.sum() }
     }
 
-    /// Computes overlaps by testing every pair, which is quickest when there are few ships.
+    /// Computes overlaps by testing every pair, which is quickest when there are few circles.
     #[inline(always)]
     fn of_few<L: Lanes>(self, zero: L, first: usize, out: &mut [Overlap<i32>]) {
-        let (Grid { tags, x, y, .. }, all) = (self.grid, self.grid.entries());
+        let (SpatialHash { tags, x, y, .. }, all) = (self.grid, self.grid.entries());
         let (probe, mut sum) =
             (self.entries(zero, first), Overlap { x: zero, y: zero, depth: zero });
         for (&tag, (&x, &y)) in tags[all.clone()].iter().zip(x[all.clone()].iter().zip(&y[all])) {
-            let other = Probe { tag: zero.all(tag), x: zero.all(x), y: zero.all(y) };
-            self.meet(probe, other, !other.tag.equals(probe.tag), &mut sum);
+            let other = Probe { tag: zero.splat(tag), x: zero.splat(x), y: zero.splat(y) };
+            self.add_overlap(probe, other, !other.tag.equals(probe.tag), &mut sum);
         }
         sum.store(out);
     }
 
     #[inline(always)]
     fn entries<L: Lanes>(self, zero: L, first: usize) -> Probe<L> {
-        let Grid { tags, x, y, .. } = self.grid;
+        let SpatialHash { tags, x, y, .. } = self.grid;
         Probe {
             tag: zero.load(&tags[first..]),
             x: zero.load(&x[first..]),
@@ -143,16 +157,16 @@ impl Neighbours<'_> {
         }
     }
 
-    /// Adds the overlap of `ship` and `other` to `sum`, in the lanes where `counts` is true.
+    /// Adds the overlap of `circle` and `other` to `sum`, in the lanes where `counts` is true.
     #[inline(always)]
-    fn meet<L: Lanes>(
+    fn add_overlap<L: Lanes>(
         self,
-        ship: Probe<L>,
+        circle: Probe<L>,
         other: Probe<L>,
         counts: L::Mask,
         sum: &mut Overlap<L>,
     ) {
-        let (zero, Pair { mut x, mut y, squared, limit }) = (ship.x.all(0), ship.with(other));
+        let (zero, Pair { mut x, mut y, squared, limit }) = (circle.x.splat(0), circle.with(other));
         let limit = limit.when(counts, zero);
         let depth = (limit - squared).max(zero);
         let mut weight = depth;
@@ -161,7 +175,7 @@ impl Neighbours<'_> {
             for shift in [2, 4, 6] {
                 weight = (weight << 1).when(squared.is_below(limit >> shift), weight);
             }
-            let noise = (ship.tag + zero.all(self.salt)).wrapping_mul(zero.all(SCRAMBLE));
+            let noise = (circle.tag + zero.splat(self.salt)).wrapping_mul(zero.splat(SCRAMBLE));
             let is_on_it = squared.is(0);
             (x, y) = (nudge(noise >> 28).when(is_on_it, x), nudge(noise >> 24).when(is_on_it, y));
         }
@@ -169,7 +183,7 @@ impl Neighbours<'_> {
     }
 }
 
-/// All of a short run, or a stretch of a long one that differs by ship and by tick.
+/// All of a short run, or a stretch of a long one that differs by circle and by tick.
 #[inline(always)]
 fn window(run: Range<usize>, noise: i32) -> Range<usize> {
     if run.len() <= MAX_NEIGHBOURS {
@@ -180,11 +194,11 @@ fn window(run: Range<usize>, noise: i32) -> Range<usize> {
     start..start + MAX_NEIGHBOURS
 }
 
-/// A pseudo-random offset that separates two ships on exactly the same spot. It is never zero, and
+/// A pseudo-random offset that separates two circles on exactly the same spot. It is never zero, and
 /// is positive as often as negative.
 #[inline(always)]
 fn nudge<L: Lanes>(noise: L) -> L {
-    ((noise & noise.all(15)) << 1) - noise.all(15)
+    ((noise & noise.splat(15)) << 1) - noise.splat(15)
 }
 
 #[cfg(test)]
