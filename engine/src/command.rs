@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{KeyRange, Occupant, PlayerId, State};
+use crate::{KeyRange, Occupant, PlayerId, Refusal, State};
 
 /// The largest encoded command. An order for 200,000 scattered ships fits.
 pub const MAX_COMMAND_BYTES: usize = 256 * 1024;
@@ -144,4 +144,16 @@ impl Speed {
     pub fn percent(self) -> u32 {
         self.0.clamp(10, 10_000)
     }
+}
+
+/// A command that was not carried out.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Rejected {
+    /// Who issued it.
+    pub issuer: Issuer,
+    /// Its sequence number.
+    pub seq: u64,
+    /// The reason for the rejection.
+    pub reason: Refusal,
 }

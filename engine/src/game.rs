@@ -2,7 +2,7 @@
 
 use std::any::Any;
 
-use crate::view::{Body, FIELDS, Focus, KeyDecoder, SyncPolicy, Viewer};
+use crate::view_data::{Body, FIELDS, Focus, KeyDecoder, SyncPolicy, Viewer};
 use crate::{Checksum, CommandCtx, Refusal, Rewind, State, TickCtx};
 
 /// The rules of a game. The value holds code and no state: all that changes is in the world.

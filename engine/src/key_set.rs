@@ -2,8 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use crate::state::{DecodeError, Decoded, Reader, Schema, write_len};
-use crate::{Key, KeyKind, State};
+use crate::{Key, KeyKind};
 
 /// A set of keys, held as runs. A whole fleet takes a few bytes, and a scattered selection about
 /// one byte a key.
@@ -13,7 +12,7 @@ use crate::{Key, KeyKind, State};
 #[derive(Debug)]
 pub struct KeySet<K: KeyKind> {
     /// Ascending, and neither overlapping nor touching.
-    runs: Vec<RangeInclusive<Key<K>>>,
+    pub(crate) runs: Vec<RangeInclusive<Key<K>>>,
 }
 
 impl<K: KeyKind> KeySet<K> {
@@ -44,44 +43,6 @@ impl<K: KeyKind> FromIterator<Key<K>> for KeySet<K> {
         keys.sort_unstable();
         let runs = keys.chunk_by(|a, b| b.number() - a.number() <= 1);
         Self { runs: runs.map(|run| run[0]..=run[run.len() - 1]).collect() }
-    }
-}
-
-/// Each run is encoded as twice its distance from the lowest key at which it could start. One is
-/// added if the run's length follows.
-#[diagnostic::do_not_recommend]
-impl<K: KeyKind> State for KeySet<K> {
-    fn schema() -> Schema {
-        Schema::KeySet
-    }
-
-    fn encode(&self, out: &mut Vec<u8>) {
-        write_len(out, self.runs.len() as u64);
-        let mut free = 0;
-        for run in &self.runs {
-            let (first, last) = (u64::from(run.start().number()), u64::from(run.end().number()));
-            write_len(out, (first - free) * 2 + u64::from(last > first));
-            if last > first {
-                write_len(out, last - first - 1);
-            }
-            free = last + 2;
-        }
-    }
-
-    fn decode(input: &mut Reader<'_>) -> Decoded<Self> {
-        let key = |number: u64| {
-            u32::try_from(number).map(Key::new).map_err(|_| DecodeError::new("a key is too large"))
-        };
-        let mut free = 0_u64;
-        let runs = input.list(|input| {
-            let head = input.varint()?;
-            let first = free.saturating_add(head / 2);
-            let more = if head % 2 == 1 { input.varint()?.saturating_add(1) } else { 0 };
-            let last = first.saturating_add(more);
-            free = last.saturating_add(2);
-            Ok(key(first)?..=key(last)?)
-        })?;
-        Ok(Self { runs })
     }
 }
 

@@ -25,6 +25,7 @@ pub mod state;
 pub mod table;
 pub mod view;
 
+mod build_info;
 mod command;
 mod frame;
 mod game;
@@ -34,17 +35,18 @@ mod key_set;
 mod lookout;
 mod player;
 mod refusal;
+mod rewind;
 mod rng;
 mod sim_thread;
 mod spare;
 mod step;
+mod view_data;
 
-pub use command::{GameCommand, Issuer, MAX_COMMAND_BYTES, Speed, Turn, TurnCommand};
+pub use command::{GameCommand, Issuer, MAX_COMMAND_BYTES, Rejected, Speed, Turn, TurnCommand};
 pub use frame::{Frame, HORIZON, Snapshot};
 pub use game::{Admitted, Game, Origin};
 pub use host::{
-    Authority, Cadence, HostState, Memory, Pace, PlanCtx, Planner, PlannerReport, Planners,
-    Rejected, Rewind, Sealed,
+    Authority, Cadence, HostState, Memory, Pace, PlanCtx, Planner, PlannerReport, Planners, Sealed,
 };
 pub use key::{Grant, Key, KeyKind, KeyRange};
 pub use key_set::KeySet;
@@ -52,6 +54,7 @@ pub use lookout::Lookout;
 pub use phalanx_derive::{Row, State};
 pub use player::{Occupant, Person, Player, PlayerId};
 pub use refusal::{Refusal, RefusalKind};
+pub use rewind::Rewind;
 pub use rng::{HostRng, SimRng};
 pub use sim_thread::{SimLink, SimThread, StepClock};
 pub use state::{Checksum, HashTree, State};

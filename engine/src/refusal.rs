@@ -101,9 +101,3 @@ impl fmt::Display for Refusal {
 }
 
 impl std::error::Error for Refusal {}
-
-impl From<crate::state::DecodeError> for Refusal {
-    fn from(error: crate::state::DecodeError) -> Self {
-        Self::invalid(error.to_string())
-    }
-}

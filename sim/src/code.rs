@@ -184,6 +184,17 @@ impl SpaceWar {
         found.ok_or_else(|| Refusal::not_found(format!("this build has no behaviour {name:?}")))
     }
 
+    /// Checks a whole world, including the data that only its factions' code can read.
+    pub(crate) fn check_world(&self, world: &World) -> Result<(), Refusal> {
+        self.check_rules(&world.rules)?;
+        world.validate_data()?;
+        for (key, faction) in world.factions.iter() {
+            let check = || self.kind(&faction.kind)?.map_or(Ok(()), |it| it.check(world, faction));
+            check().map_err(|cause| cause.context(key))?;
+        }
+        Ok(())
+    }
+
     pub(crate) fn check_rules(&self, rules: &Rules) -> Result<(), Refusal> {
         rules.check()?;
         for ship_type in &rules.ship_types {

@@ -11,12 +11,9 @@ use phalanx_engine::{
 use crate::faction::{self, Audience};
 use crate::stats::Stats;
 use crate::{
-    Command, FactionKey, Notification, Rules, Setup, SpaceWar, Standing, World, action, behaviour,
-    command, effect, logic, orders, strategic, view,
+    Command, FactionKey, Notification, Rules, Setup, SpaceWar, Standing, TICKS_PER_SECOND, World,
+    action, behaviour, command, effect, logic, orders, strategic, view,
 };
-
-/// Ticks in a second of game time.
-pub const TICKS_PER_SECOND: u32 = 10;
 
 /// Buffers that [`SpaceWar`] reuses from tick to tick.
 #[derive(Default)]
@@ -67,7 +64,7 @@ impl Game for SpaceWar {
     fn validate(&self, world: &World) -> Result<(), Refusal> {
         // The limits are checked first, so that oversized mods are never compiled.
         world.rules.mods.check()?;
-        world.validate(&*self.with_mods(&world.rules.mods)?)
+        self.with_mods(&world.rules.mods)?.check_world(world)
     }
 
     fn last_key(&self, world: &World) -> u32 {
@@ -102,7 +99,9 @@ impl Game for SpaceWar {
     }
 
     fn compensate(&self, world: &World, past: &Rewind, command: &mut Command) {
-        action::lock::compensate(world, past, command);
+        if let Command::Act { faction, action } = command {
+            action::lock::compensate(world, past, *faction, action);
+        }
     }
 
     fn execute(

@@ -12,16 +12,19 @@
 
 pub mod limits;
 
+mod accounting;
 mod action;
 mod behaviour;
 mod code;
 mod command;
+mod create;
 mod effect;
 mod faction;
 mod galaxy;
 mod game;
 mod jobs;
 mod logic;
+mod new_world;
 mod orders;
 mod rules;
 mod setup;
@@ -31,23 +34,24 @@ mod view;
 mod world;
 
 pub use action::{Action, FleetChange};
-pub use behaviour::{Behaviour, Hit, Hook};
+pub use behaviour::{Behaviour, Hook};
 pub use code::{Interpreter, SpaceWar};
-pub use command::{Block, Command, Launch, NewFaction, NewPlanet, Reload};
+pub use command::{Command, Launch, NewFaction, Reload};
+pub use create::NewPlanet;
 pub use effect::Effect;
-pub use faction::{Execution, Faction, Notification, Notifier, PLAYER, Planning, ShipField, Stage};
-pub use galaxy::{Galaxy, Layout};
-pub use game::{Scratch, TICKS_PER_SECOND};
+pub use faction::{Execution, Faction, Notification, Notifier, Planning, Stage};
+pub use game::Scratch;
+pub use orders::Selection;
 pub use orders::steering::Volley;
-pub use orders::{Order, Selection};
 pub use rules::{
     Ability, BehaviourSpec, Blueprint, Boost, Economy, Flagship, Mods, Pack, Quota, Rules, Script,
-    ShipType, Silhouette, Splash, Tractor, Upgrade, Victory, Weapon, Yield, within,
+    ShipType, Silhouette, Splash, TICKS_PER_SECOND, Tractor, Upgrade, Victory, Weapon, Yield,
+    within,
 };
-pub use setup::{Home, PlanetSetup, Setup, Start};
+pub use setup::{Galaxy, Home, Layout, PlanetSetup, Setup, Start};
 pub use world::keys::{FactionKey, FleetKey, PlanetKey, ShipKey, ShipSet, WormholeKey, kinds};
 pub use world::{
-    CORRUPTIONS, FactionView, FleetView, Gate, Intel, Place, PlanetView, Routes, Sample,
-    ShipRenderData, ShipStats, ShipView, Shortage, ShotView, Standing, Strength, TractorHold,
-    Treasury, World,
+    Block, CORRUPTIONS, FactionView, FleetView, Gate, Hit, Intel, Order, PLAYER, Place, PlanetView,
+    Routes, Sample, ShipField, ShipRenderData, ShipStats, ShipView, Shortage, ShotView, Standing,
+    Strength, TractorHold, Treasury, World,
 };

@@ -78,12 +78,12 @@ pub(crate) fn clean_name(name: &str) -> Result<String, Refusal> {
 
 /// Whether a character is one of Unicode's bidirectional controls. They cannot be seen, and they
 /// change the order in which the text around them is shown.
-pub fn is_direction_control(c: char) -> bool {
+fn is_direction_control(c: char) -> bool {
     matches!(c, '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
 }
 
 /// `text` without any [direction control](is_direction_control).
-pub fn strip_direction_controls(text: &str) -> String {
+pub(crate) fn strip_direction_controls(text: &str) -> String {
     text.replace(is_direction_control, "")
 }
 

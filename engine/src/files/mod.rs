@@ -21,12 +21,14 @@ use std::path::{Path, PathBuf};
 pub use excerpt::Excerpt;
 pub use header::{FORMAT_VERSION, FileKind};
 pub use index::{Recorded, ReplayInfo};
-pub use notes::{Build, Desync, Note, Side};
+pub use notes::{Desync, Note, Side};
 pub use playback::{Divergence, Playback};
 pub use recorder::{Recorder, Repair};
 pub use redaction::redact;
 pub use replay::Replay;
-pub use save::Save;
+
+pub use crate::build_info::Build;
+pub use crate::host::Save;
 
 /// A file that could not be read or written, and why.
 #[derive(Debug, thiserror::Error)]

@@ -25,7 +25,7 @@ pub struct Divergence {
 }
 
 impl<'a, G: Game> Playback<'a, G> {
-    pub(super) fn new(replay: &'a mut Replay<G>, frame: Frame<G>, workers: Workers) -> Self {
+    fn new(replay: &'a mut Replay<G>, frame: Frame<G>, workers: Workers) -> Self {
         let simulation = Simulation::new(replay.game.clone(), frame, workers);
         Self { replay, simulation, divergence: None, last_turn: None }
     }
@@ -66,5 +66,20 @@ impl<'a, G: Game> Playback<'a, G> {
             self.simulation.replace(self.replay.keyframe(step)?);
         }
         Ok(true)
+    }
+}
+
+impl<G: Game> Replay<G> {
+    /// Starts playback from the last keyframe that is not after `step`.
+    pub fn play_near(&mut self, step: u64, workers: Workers) -> Result<Playback<'_, G>, FileError> {
+        let frame = self.keyframe(step)?;
+        Ok(Playback::new(self, frame, workers))
+    }
+
+    /// Plays up to `step`, by way of the nearest keyframe.
+    pub fn seek(&mut self, step: u64, workers: Workers) -> Result<Playback<'_, G>, FileError> {
+        let mut playback = self.play_near(step, workers)?;
+        while playback.simulation().snapshot().step() < step && playback.advance()? {}
+        Ok(playback)
     }
 }

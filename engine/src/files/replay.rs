@@ -6,9 +6,9 @@ use super::atomic::replace;
 use super::chunk::{self, Chunk, ChunkReader, Kind};
 use super::header::{Header, split_keyframe};
 use super::index::Index;
-use super::{FileError, FileKind, Note, Playback, Problem, Recorded, ReplayInfo, at};
+use super::{FileError, FileKind, Note, Problem, Recorded, ReplayInfo, at};
 use crate::state::Schema;
-use crate::{Checksum, Frame, Game, State, Turn, Workers, codec};
+use crate::{Checksum, Frame, Game, State, Turn, codec};
 
 /// A recorded match: a keyframe, then each turn with the checksum that it gave, and further
 /// keyframes to seek by. It runs no planners.
@@ -81,19 +81,6 @@ impl<G: Game> Replay<G> {
         let nearest = self.index.step(step).and(self.index.keyframes.range(..=step).next_back());
         let chunk = self.chunk(step, nearest.map(|(_, &offset)| offset), Kind::Keyframe)?;
         at(&self.path, || self.header.frame(&self.game, &chunk))
-    }
-
-    /// Starts playback from the last keyframe that is not after `step`.
-    pub fn play_near(&mut self, step: u64, workers: Workers) -> Result<Playback<'_, G>, FileError> {
-        let frame = self.keyframe(step)?;
-        Ok(Playback::new(self, frame, workers))
-    }
-
-    /// Plays up to `step`, by way of the nearest keyframe.
-    pub fn seek(&mut self, step: u64, workers: Workers) -> Result<Playback<'_, G>, FileError> {
-        let mut playback = self.play_near(step, workers)?;
-        while playback.simulation().snapshot().step() < step && playback.advance()? {}
-        Ok(playback)
     }
 
     /// Writes a copy that starts at the last keyframe not after `step`, with `notes` added. Repair

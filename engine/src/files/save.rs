@@ -1,4 +1,4 @@
-//! Saves.
+//! Reading and writing saves.
 
 use std::io::{self, Write};
 use std::path::Path;
@@ -7,23 +7,8 @@ use super::atomic::{Draft, replace};
 use super::chunk::{self, ChunkReader, Kind};
 use super::header::{Header, write_keyframe};
 use super::{FileError, FileKind, at};
-use crate::{Frame, Game, HostState, State, codec};
-
-/// A saved game: everything that a host needs to resume a match.
-#[derive(Clone)]
-#[non_exhaustive]
-pub struct Save<G: Game> {
-    /// The synced state.
-    pub frame: Frame<G>,
-    /// Queued commands and the planners' memory. A client has none of either.
-    pub host: HostState,
-}
-
-impl<G: Game> From<Frame<G>> for Save<G> {
-    fn from(frame: Frame<G>) -> Self {
-        Self { frame, host: HostState::default() }
-    }
-}
+use crate::host::Save;
+use crate::{Game, HostState, State, codec};
 
 impl<G: Game> Save<G> {
     /// Reads and checks a save, from this release or an earlier one.

@@ -1,23 +1,22 @@
 //! What only the host does: it runs planners, admits commands, grants keys and seals turns.
 
 mod planner;
-mod rewind;
 mod roster;
 mod runner;
+mod save;
 mod sequencer;
 
 pub use planner::{Cadence, Memory, PlanCtx, Planner};
-pub use rewind::Rewind;
 use roster::{Roster, SavedMember};
 use runner::PlannerState;
 pub use runner::{Pace, PlannerReport, Planners};
+pub use save::Save;
 use sequencer::{Queued, Sequencer};
 use serde::{Deserialize, Serialize};
 
-use crate::files::Save;
 use crate::{
-    Frame, Game, GameCommand, Issuer, Occupant, PlayerId, Refusal, Simulation, StepError, Stepped,
-    Turn, Workers,
+    Frame, Game, GameCommand, Issuer, Occupant, PlayerId, Refusal, Rejected, Rewind, Simulation,
+    StepError, Stepped, Turn, Workers,
 };
 
 /// How far ahead, in multiples of the input delay, a remote player may schedule a command.
@@ -44,18 +43,6 @@ pub struct Sealed {
     pub turn: Turn,
     /// The commands that were due and not admitted.
     pub rejected: Vec<Rejected>,
-}
-
-/// A command that was not carried out.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Rejected {
-    /// Who issued it.
-    pub issuer: Issuer,
-    /// Its sequence number.
-    pub seq: u64,
-    /// The reason for the rejection.
-    pub reason: Refusal,
 }
 
 /// The host-only data in a save: the player roster, the queued commands and the planners' memory.
@@ -260,7 +247,7 @@ impl<G: Game> Authority<G> {
     /// from the state that it will run on.
     pub fn seal(&mut self) -> Sealed {
         let (game, frame) = (self.simulation.game(), self.simulation.snapshot());
-        self.rewind.note(game, frame);
+        self.rewind.record(frame.step, frame.step_period(), game.remember(&frame.world));
         self.sequencer.seal(game, frame, &self.rewind, &mut self.roster)
     }
 

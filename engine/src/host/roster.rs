@@ -5,7 +5,6 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
-use super::sequencer::Queued;
 use crate::frame::MAX_PLAYER_ID;
 use crate::{Frame, Game, GameCommand, Issuer, Occupant, Player, PlayerId, Refusal};
 
@@ -137,9 +136,9 @@ impl Roster {
     }
 
     /// Removes each member who is leaving and has no queued commands, and returns their leave
-    /// commands.
-    pub(super) fn leaves(&mut self, queue: &[Queued]) -> Vec<GameCommand> {
-        let players = queue.iter().filter_map(|queued| match queued.issuer {
+    /// commands. `queued` gives the issuer of each queued command.
+    pub(super) fn leaves(&mut self, queued: impl Iterator<Item = Issuer>) -> Vec<GameCommand> {
+        let players = queued.filter_map(|issuer| match issuer {
             Issuer::Player(id) => Some(id),
             _ => None,
         });

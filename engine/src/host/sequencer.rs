@@ -2,11 +2,11 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Rejected, Rewind, Roster, Sealed};
+use super::{Roster, Sealed};
 use crate::step::origin_of;
 use crate::{
     Frame, Game, GameCommand, Issuer, KeyRange, MAX_COMMAND_BYTES, Occupant, Origin, Player,
-    Refusal, State, Turn, TurnCommand,
+    Refusal, Rejected, Rewind, State, Turn, TurnCommand,
 };
 
 /// A turn takes no more queued commands once it is this large. The rest wait for the next.
@@ -98,7 +98,10 @@ impl Sequencer {
                 draft.add(Issuer::Host, draft.host_seq, None, queued.command);
             }
         }
-        roster.leaves(&self.queue).into_iter().for_each(|leave| draft.add_unchecked(leave));
+        roster
+            .leaves(self.queue.iter().map(|queued| queued.issuer))
+            .into_iter()
+            .for_each(|leave| draft.add_unchecked(leave));
         draft.sealed
     }
 }

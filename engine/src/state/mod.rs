@@ -7,6 +7,7 @@
 mod checksum;
 mod dynamic;
 mod impls;
+mod key_set;
 mod keyed;
 mod migrate;
 mod reader;

@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use crate::Refusal;
+
 /// The result of decoding.
 pub type Decoded<T> = Result<T, DecodeError>;
 
@@ -214,4 +216,10 @@ pub(crate) fn write_len(out: &mut Vec<u8>, mut value: u64) {
 pub(crate) fn write_blob(out: &mut Vec<u8>, bytes: &[u8]) {
     write_len(out, bytes.len() as u64);
     out.extend_from_slice(bytes);
+}
+
+impl From<DecodeError> for Refusal {
+    fn from(error: DecodeError) -> Self {
+        Self::invalid(error.to_string())
+    }
 }

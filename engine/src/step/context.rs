@@ -4,6 +4,7 @@
 use std::collections::BTreeMap;
 use std::fmt::Display;
 
+use super::tick_info::TickInfo;
 use super::{Jobs, Kernels, Scope, Trace, Workers};
 use crate::{Frame, Game, Grant, Key, KeyRange, Origin, SimRng, State};
 
@@ -64,20 +65,6 @@ impl CommandCtx {
     #[inline]
     pub fn rng(&mut self) -> &mut SimRng {
         &mut self.rng
-    }
-}
-
-/// The game time, and the inputs that random streams derive from.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct TickInfo {
-    seed: u64,
-    step: u64,
-    pub(super) tick: u64,
-}
-
-impl TickInfo {
-    pub(super) fn rng(self, name: &str, key: u64) -> SimRng {
-        SimRng::new(self.seed, self.step, name, key)
     }
 }
 

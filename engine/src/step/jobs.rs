@@ -1,6 +1,6 @@
 //! Planning jobs: independent read-only passes over the world, run in parallel before it changes.
 
-use super::context::TickInfo;
+use super::tick_info::TickInfo;
 use super::workers::Task;
 use super::{Kernels, Workers};
 use crate::SimRng;

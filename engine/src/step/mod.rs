@@ -8,6 +8,7 @@ mod kernels;
 mod pool;
 mod profile;
 mod publisher;
+mod tick_info;
 mod trace;
 mod workers;
 
@@ -26,7 +27,7 @@ pub use trace::Write;
 use trace::{Scope, Trace};
 pub use workers::Workers;
 
-use crate::files::Build;
+use crate::build_info::Build;
 use crate::repair::Path;
 use crate::{Checksum, Frame, Game, Refusal, Rejected, Snapshot, Turn};
 

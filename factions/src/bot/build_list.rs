@@ -4,7 +4,6 @@ use phalanx_engine::math::Fx;
 use phalanx_sim::{PlanetView, ShipType, ShipView};
 
 use super::Cycle;
-use super::economy::{BuildRequest, buildable};
 use super::scouts::is_scout;
 use crate::roster::percent_of;
 
@@ -17,6 +16,15 @@ const FACTORY_PERCENT: u32 = 75;
 const FULL_PERCENT: u32 = 85;
 /// The bot keeps guns worth this many seconds of its income at each border planet.
 const BORDER_SECONDS: u64 = 4;
+
+/// A type to build, and the planets where it may go.
+pub(super) type BuildRequest<'a> = (&'a ShipType, Vec<PlanetView<'a>>);
+
+/// The ship types whose blueprints the bot has.
+pub(super) fn buildable<'a>(cycle: &Cycle<'a>) -> impl Iterator<Item = &'a ShipType> + use<'a> {
+    let me = cycle.me;
+    cycle.world.rules().ship_types.iter().filter(move |it| me.require_blueprint(it).is_ok())
+}
 
 /// The things that the bot wants to build next, the most urgent first.
 pub(super) fn list<'a>(cycle: &Cycle<'a>, ships: &[ShipView<'a>]) -> Vec<BuildRequest<'a>> {

@@ -1,18 +1,16 @@
 //! What the bot buys.
 
 use phalanx_engine::math::Fx;
-use phalanx_sim::{Action, FleetChange, FleetView, PlanetView, Quota, ShipType, ShipView};
+use phalanx_sim::{Action, FleetChange, FleetView, Quota, ShipType, ShipView};
 
-use super::{Cycle, build_list, site};
+use super::build_list::{self, BuildRequest, buildable};
+use super::{Cycle, site};
 
 /// A factory spends at most about this many seconds of its work at once.
 const LAUNCH_SECONDS: u32 = 3;
 /// The percentage of a fleet's berths given to each combat ship type that is not in the flagship's
 /// default complement.
 const EXTRA_TYPE_PERCENT: u32 = 7;
-
-/// A type to build, and the planets where it may go.
-pub(super) type BuildRequest<'a> = (&'a ShipType, Vec<PlanetView<'a>>);
 
 pub(super) fn manage(cycle: &mut Cycle<'_>) {
     research(cycle);
@@ -88,11 +86,6 @@ fn complement(cycle: &Cycle<'_>, fleet: FleetView<'_>) -> Vec<Quota> {
         .map(|it| Quota::new(&it.ship, it.count * kept / 100));
     let count = |it: &ShipType| flagship.berths * EXTRA_TYPE_PERCENT / 100 / it.energy.max(1);
     old.chain(new.into_iter().map(|it| Quota::new(&it.name, count(it)))).collect()
-}
-
-pub(super) fn buildable<'a>(cycle: &Cycle<'a>) -> impl Iterator<Item = &'a ShipType> + use<'a> {
-    let me = cycle.me;
-    cycle.world.rules().ship_types.iter().filter(move |it| me.require_blueprint(it).is_ok())
 }
 
 /// The station type that the bot claims planets with, if it has an income to pay for one.

@@ -5,9 +5,8 @@ use std::collections::BTreeMap;
 use phalanx_engine::Refusal;
 use phalanx_engine::math::{Fx, Vec2};
 
-use crate::behaviour::{Event, PendingHook};
 use crate::limits::check_point;
-use crate::world::marks;
+use crate::world::{Event, PendingHook, marks};
 use crate::{FactionKey, Selection, ShipKey, ShipView, TICKS_PER_SECOND, World};
 
 /// Charges the metal, starts the cooldowns, and queues the trigger hooks for the next tick. `lock`

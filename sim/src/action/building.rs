@@ -3,11 +3,11 @@
 use phalanx_engine::math::Fx;
 use phalanx_engine::{CommandCtx, Refusal};
 
-use crate::command::create;
 use crate::limits::check_point;
-use crate::orders::Group;
-use crate::world::{Planet, marks, missing};
-use crate::{Block, FactionKey, Gate, Place, PlanetView, Selection, ShipType, ShipView, World};
+use crate::world::{Group, Planet, marks, missing};
+use crate::{
+    Block, FactionKey, Gate, Place, PlanetView, Selection, ShipType, ShipView, World, create,
+};
 
 /// A building site starts with this fraction of its hull, and gains the rest as it is built.
 const SITE_HULL_DIVISOR: i32 = 4;

@@ -4,7 +4,7 @@ use phalanx_engine::math::Fx;
 use phalanx_engine::{Refusal, State};
 
 use crate::limits::{check_point, clean_name};
-use crate::orders::Group;
+use crate::world::Group;
 use crate::{FactionKey, FleetKey, Place, Quota, Selection, World};
 
 /// A change to a fleet.

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use phalanx_engine::Refusal;
 
-use crate::orders::Group;
+use crate::world::Group;
 use crate::{FactionKey, FactionView, FleetKey, Selection, ShipView, World};
 
 pub(super) fn give_metal(

@@ -6,7 +6,7 @@ use phalanx_engine::Rewind;
 use phalanx_engine::math::{Fx, Vec2};
 use phalanx_engine::table::Column;
 
-use crate::{Action, Command, FleetView, PLAYER, PlanetKey, ShipKey, ShipView, World};
+use crate::{Action, FactionKey, FleetView, PLAYER, PlanetKey, ShipKey, ShipView, World};
 
 /// Where the ships were on one step, at each planet where a player has a flagship that can lock on.
 pub(crate) struct Positions(BTreeMap<PlanetKey, PlanetPositions>);
@@ -65,14 +65,10 @@ pub(super) fn can_strike(striker: ShipView<'_>, ship: ShipView<'_>) -> bool {
 }
 
 /// Applies lag compensation to a strike: finds the ship that its issuer saw at the aim point, and
-/// records that ship in the command.
-pub(crate) fn compensate(world: &World, past: &Rewind, command: &mut Command) {
-    let Command::Act { faction, action: Action::Strike { ships, ability, aim, seen, struck } } =
-        command
-    else {
-        return;
-    };
-    let groups = ships.groups(world, *faction).unwrap_or_default();
+/// records that ship in the action.
+pub(crate) fn compensate(world: &World, past: &Rewind, faction: FactionKey, action: &mut Action) {
+    let Action::Strike { ships, ability, aim, seen, struck } = action else { return };
+    let groups = ships.groups(world, faction).unwrap_or_default();
     let mut strikers = groups.iter().flat_map(|group| group.ships(world));
     let striker = strikers.find_map(|it| Some((it, it.ship_type().ability(ability)?.1.lock?)));
     *struck =

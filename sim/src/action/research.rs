@@ -2,7 +2,7 @@
 
 use phalanx_engine::Refusal;
 
-use crate::orders::Group;
+use crate::world::Group;
 use crate::{FactionKey, World};
 
 impl World {

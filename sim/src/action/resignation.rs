@@ -2,7 +2,7 @@
 
 use phalanx_engine::Refusal;
 
-use crate::{FactionKey, Standing, World, strategic};
+use crate::{FactionKey, Standing, World, accounting};
 
 impl World {
     /// Returns the reason that `faction` cannot [resign](crate::Action::Resign) now, if any.
@@ -22,6 +22,6 @@ pub(super) fn resign(world: &mut World, tick: u64, faction: FactionKey) -> Resul
     world.check_resign(faction)?;
     world.faction_at(faction).resigned = true;
     // The next game-second never comes in a paused match, so victory is decided here.
-    strategic::decide_victory(world, tick);
+    accounting::decide_victory(world, tick);
     Ok(())
 }

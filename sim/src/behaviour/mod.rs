@@ -4,12 +4,13 @@ mod hook;
 mod run;
 
 pub use hook::Hook;
-use phalanx_engine::math::{Fx, Vec2};
+use phalanx_engine::math::Vec2;
 use phalanx_engine::state::Dynamic;
 use phalanx_engine::{Refusal, State};
 pub(crate) use run::{run_death_hooks, run_hooks};
 
-use crate::{BehaviourSpec, FactionKey, PlanetKey, Rules, ShipKey, ShipView};
+use crate::world::Event;
+use crate::{BehaviourSpec, Hit, PlanetKey, Rules, ShipView};
 
 /// Code that a [type of ship](crate::BehaviourSpec) can have. It runs on every peer.
 ///
@@ -96,42 +97,6 @@ pub trait Behaviour: Send + Sync + 'static {
         settings: &Self::Settings,
     ) {
     }
-}
-
-/// A hit on a ship.
-#[derive(State, Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Hit {
-    /// The faction that fired.
-    pub by: FactionKey,
-    /// The damage that got through any forcefield and the ship's armour.
-    pub damage: Fx,
-}
-
-/// A pending hook call.
-#[derive(State, Clone, Copy, Debug)]
-pub(crate) struct PendingHook {
-    pub(crate) ship: ShipKey,
-    pub(crate) event: Event,
-}
-
-#[derive(State, Clone, Copy, Debug)]
-pub(crate) enum Event {
-    Spawn,
-    Hit(Hit),
-    Death,
-    Arrival(PlanetKey),
-    /// `Timer` and `Trigger` go to one of the ship's behaviour specs. The other events go to all.
-    Timer {
-        #[state(alias = "fitting")]
-        behaviour_spec: u8,
-    },
-    Trigger {
-        #[state(alias = "fitting")]
-        behaviour_spec: u8,
-        aim: Vec2,
-        struck: Option<ShipKey>,
-    },
 }
 
 /// Calls one behaviour's hook for an event, with settings that are decoded once.

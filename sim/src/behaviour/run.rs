@@ -5,10 +5,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use phalanx_engine::TickCtx;
 use phalanx_engine::math::Fx;
 
-use super::{Caller, Event, Hook, PendingHook};
+use super::{Caller, Hook};
 use crate::faction::Change;
 use crate::limits::HOOK_OPERATIONS;
-use crate::logic::Dead;
+use crate::world::{Dead, Event, PendingHook};
 use crate::{PlanetKey, PlanetView, SpaceWar, World};
 
 /// Calls the hooks that commands, hits, arrivals and timers have set off.

@@ -3,26 +3,15 @@
 use phalanx_engine::math::Fx;
 use phalanx_engine::{CommandCtx, Refusal};
 
-use super::create;
-use crate::orders::Group;
-use crate::{FactionKey, World};
-
-/// Refuses a kit that has nowhere to go, or that could not be created.
-pub(crate) fn check(world: &World, faction: FactionKey) -> Result<(), Refusal> {
-    let state = &world.factions[faction];
-    state.home.map(|home| world.planet_state(home)).transpose()?;
-    if state.home.is_none() && !state.reserve.is_empty() {
-        return Err(Refusal::invalid("the faction has no home planet to put it on"));
-    }
-    state.reserve.iter().try_for_each(|block| block.check(world.rules.require(&block.ship)?))
-}
+use crate::world::Group;
+use crate::{FactionKey, World, create};
 
 pub(crate) fn deploy(
     cx: &mut CommandCtx,
     world: &mut World,
     faction: FactionKey,
 ) -> Result<(), Refusal> {
-    world.slot_of(faction).and_then(|_| check(world, faction))?;
+    world.slot_of(faction).and_then(|_| world.check_reserve(faction))?;
     let state = &world.factions[faction];
     let (Some(planet), kit) = (state.home, state.reserve.clone()) else { return Ok(()) };
     let keys = create::ships(cx, world, faction, planet, &kit)?;

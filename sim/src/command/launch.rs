@@ -3,11 +3,10 @@
 use phalanx_engine::math::{Angle, Fx};
 use phalanx_engine::{CommandCtx, Refusal, State};
 
-use super::checked_block::CheckedBlock;
-use super::create;
+use crate::create::CheckedBlock;
 use crate::limits::clamp_point;
 use crate::world::missing;
-use crate::{Block, FleetKey, Order, Place, Selection, ShipKey, ShipView, World, orders};
+use crate::{Block, FleetKey, Order, Place, Selection, ShipKey, ShipView, World, create, orders};
 
 /// New ships appear this far beyond their factory's edge.
 const LAUNCH_DISTANCE: Fx = Fx::int(90);

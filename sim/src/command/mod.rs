@@ -1,15 +1,12 @@
 //! The space war's commands. Each is checked first, and then applied whole or not at all.
 
-mod block;
-mod checked_block;
-pub(crate) mod create;
 pub(crate) mod deploy;
 mod launch;
+pub(crate) mod new_faction;
 mod reload;
 
-pub use block::Block;
-pub use create::{NewFaction, NewPlanet};
 pub use launch::Launch;
+pub use new_faction::NewFaction;
 use phalanx_engine::math::Vec2;
 use phalanx_engine::state::Dynamic;
 use phalanx_engine::{CommandCtx, Origin, Refusal, State};
@@ -20,7 +17,8 @@ use crate::limits::{MAX_SHIPS, MAX_WORMHOLES, check_count};
 use crate::orders::{self, steering};
 use crate::world::{missing, wormholes};
 use crate::{
-    Action, FactionKey, Order, PlanetKey, Selection, ShipSet, SpaceWar, Volley, World, WormholeKey,
+    Action, Block, FactionKey, NewPlanet, Order, PlanetKey, Selection, ShipSet, SpaceWar, Volley,
+    World, WormholeKey, create,
 };
 
 /// A change to the world from outside the tick.
@@ -181,7 +179,7 @@ pub(crate) fn execute(
         }
         Command::CreatePlanet(new) => create::planet(cx, world, &new).map(drop),
         Command::CreateFaction(new) => {
-            create::faction(&game.running(world), cx, world, &new).map(drop)
+            new_faction::create(&game.running(world), cx, world, &new).map(drop)
         }
         Command::Own { faction, payload } => {
             let game = &*game.running(world);

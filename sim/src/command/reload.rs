@@ -6,7 +6,7 @@ use std::sync::Arc;
 use phalanx_engine::state::Dynamic;
 use phalanx_engine::{Game, MAX_COMMAND_BYTES, Refusal, State, codec};
 
-use crate::{Rules, SpaceWar, World, strategic};
+use crate::{Rules, SpaceWar, World, accounting};
 
 /// A command that replaces the rules, and the settings of some factions. All peers apply it on the
 /// same step.
@@ -81,7 +81,7 @@ impl Reload {
             }
         }
         game.validate(&world)?;
-        strategic::update_rates(&mut world);
+        accounting::update_rates(&mut world);
         Ok(world)
     }
 }

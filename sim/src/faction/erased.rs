@@ -8,6 +8,7 @@ use std::marker::PhantomData;
 use phalanx_engine::state::Dynamic;
 use phalanx_engine::{CommandCtx, Memory, PlanCtx, Refusal, StageCtx};
 
+use super::data::data_of;
 use super::stage::{Change, StageNumber};
 use super::{Audience, Execution, Notifier, Planning, Stage, edit};
 use crate::world::FactionState;
@@ -149,16 +150,4 @@ impl<F: Faction> AnyFaction for F {
     ) {
         memory.with(|memory| Faction::plan(self, &mut Planning::new(cx, world, faction), memory));
     }
-}
-
-pub(super) fn data_of<F: Faction>(world: &World, faction: FactionKey) -> F::Data {
-    world.factions[faction].data.get().expect("a faction's data is checked when it is loaded")
-}
-
-pub(super) fn settings_of<F: Faction>(world: &World, faction: FactionKey) -> F::Settings {
-    world.factions[faction].settings.get().expect("settings are checked when they are loaded")
-}
-
-pub(super) fn own_command<F: Faction>(faction: FactionKey, command: &F::Command) -> Command {
-    Command::Own { faction, payload: Dynamic::of(command) }
 }

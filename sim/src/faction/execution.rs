@@ -4,12 +4,12 @@ use std::marker::PhantomData;
 
 use phalanx_engine::{CommandCtx, Refusal, SimRng};
 
+use super::data::settings_of;
 use super::edit;
-use super::erased::settings_of;
-use crate::command::create;
+use crate::command::new_faction;
 use crate::{
     Action, Block, Effect, Faction, FactionKey, NewFaction, NewPlanet, Order, PlanetKey, Selection,
-    ShipField, ShipKey, SpaceWar, World,
+    ShipField, ShipKey, SpaceWar, World, create,
 };
 
 /// The context in which a faction's own command runs, on every peer.
@@ -86,7 +86,7 @@ impl<'a, F: Faction> Execution<'a, F> {
 
     /// Creates a faction. This uses one key.
     pub fn create_faction(&mut self, faction: &NewFaction) -> Result<FactionKey, Refusal> {
-        create::faction(self.game, self.cx, self.world, faction)
+        new_faction::create(self.game, self.cx, self.world, faction)
     }
 
     /// Orders some of this faction's ships.

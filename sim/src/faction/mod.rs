@@ -1,5 +1,6 @@
 //! The API that factions are written against.
 
+mod data;
 pub(crate) mod edit;
 mod erased;
 mod execution;
@@ -20,10 +21,6 @@ pub use stage::Stage;
 pub(crate) use stage::{Change, run_stages};
 
 use crate::{FactionKey, Rules, World};
-
-/// The faction kind that players control. Each such faction is a seat. It runs no code: its ships
-/// keep their orders and fight on whether or not a player is in the seat.
-pub const PLAYER: &str = "player";
 
 /// A kind of faction: the code behind any number of factions in a match.
 ///
@@ -129,22 +126,4 @@ pub trait Faction: Sized + Send + Sync + 'static {
     /// Tells a player what they should know of this faction. It runs on each peer, off the sim
     /// thread, and changes nothing.
     fn notify(&self, cx: &mut Notifier<'_, Self>) {}
-}
-
-/// A named, synced integer field on ships. It stays with a ship when the ship changes planet.
-///
-/// The field costs nothing at planets where it has not been set on any ship.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct ShipField<'a>(&'a str);
-
-impl<'a> ShipField<'a> {
-    /// The field of this name. Start it with your faction's kind, as in `"hunters.prowls"`.
-    pub const fn new(name: &'a str) -> Self {
-        Self(name)
-    }
-
-    /// Its name.
-    pub const fn name(self) -> &'a str {
-        self.0
-    }
 }

@@ -2,7 +2,7 @@
 
 use std::marker::PhantomData;
 
-use super::erased::{data_of, settings_of};
+use super::data::{data_of, settings_of};
 use crate::limits::strip_direction_controls;
 use crate::{Faction, FactionKey, PlanetKey, World};
 

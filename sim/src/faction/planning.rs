@@ -6,7 +6,7 @@ use std::marker::PhantomData;
 use phalanx_engine::{Cadence, HostRng, Memory, PlanCtx, Planner};
 use serde::{Deserialize, Serialize};
 
-use super::erased::{data_of, own_command, settings_of};
+use super::data::{data_of, own_command, settings_of};
 use crate::{Action, Command, Faction, FactionKey, Order, Selection, SpaceWar, World};
 
 /// The context that is passed to a faction's planner: a finished step to read, and a way to issue

@@ -5,8 +5,8 @@ use std::marker::PhantomData;
 use phalanx_engine::state::Dynamic;
 use phalanx_engine::{Refusal, SimRng, StageCtx, TickCtx};
 
+use super::data::{own_command, settings_of};
 use super::edit;
-use super::erased::{own_command, settings_of};
 use crate::{
     Command, Effect, Faction, FactionKey, Order, PlanetKey, Selection, ShipField, ShipView,
     SpaceWar, World, orders,

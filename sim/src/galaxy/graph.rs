@@ -10,7 +10,7 @@ use std::ops::{Range, RangeInclusive};
 use phalanx_engine::SimRng;
 use phalanx_engine::math::{Angle, Fx, Vec2};
 
-use crate::command::create::MAP_SPACING;
+use crate::create::MAP_SPACING;
 
 /// How far a candidate is from its parent, in percent of [`MAP_SPACING`].
 const LINK_PERCENT: RangeInclusive<i32> = 88..=112;

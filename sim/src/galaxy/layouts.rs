@@ -1,38 +1,12 @@
-//! The shapes that a galaxy can have.
+//! Generating the map of each [`Layout`].
 
 use phalanx_engine::SimRng;
 use phalanx_engine::math::{Angle, Fx, Vec2};
 
 use super::graph::{SiteGraph, spacing};
-
-/// The shape of a [`Galaxy`](crate::Galaxy).
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Layout {
-    /// An even mesh. There is nearly always a way round, so fronts are wide.
-    Web,
-    /// A loop, with thick stretches and a few spurs. Everybody has two fronts.
-    Ring,
-    /// Dense groups, joined by single wormholes that are worth holding.
-    Clusters,
-    /// Long arms, which meet only in the core.
-    Spiral,
-}
+use crate::Layout;
 
 impl Layout {
-    /// Every layout.
-    pub const ALL: &[Self] = &[Self::Web, Self::Ring, Self::Clusters, Self::Spiral];
-
-    /// What a scenario file calls it.
-    pub const fn name(self) -> &'static str {
-        match self {
-            Self::Web => "web",
-            Self::Ring => "ring",
-            Self::Clusters => "clusters",
-            Self::Spiral => "spiral",
-        }
-    }
-
     /// Generates a connected map of `count` sites.
     pub(super) fn generate(self, count: usize, rng: &mut SimRng) -> SiteGraph {
         // Only a web may use long links for its loops. In other layouts they would bridge the gaps

@@ -5,18 +5,11 @@ use phalanx_engine::math::Fx;
 use phalanx_spatial::lanes::{self, BLOCK};
 
 use super::Outboxes;
-use crate::{PlanetKey, ShipKey, SpaceWar, World, behaviour};
+use crate::world::Dead;
+use crate::{PlanetKey, SpaceWar, World, behaviour};
 
 /// Rows that one task searches.
 const SEARCH_SHARE: usize = 32_768;
-
-#[derive(Clone, Copy)]
-pub(crate) struct Dead {
-    pub(crate) planet: PlanetKey,
-    pub(crate) ship: ShipKey,
-    /// The row at which the ship was found. Death hooks may move it.
-    pub(crate) row: usize,
-}
 
 #[derive(Default)]
 pub(crate) struct DeadList {

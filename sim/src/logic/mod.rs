@@ -17,7 +17,7 @@ mod upkeep;
 
 use std::ops::Range;
 
-pub(crate) use dead::{Dead, DeadList, remove_the_dead};
+pub(crate) use dead::{DeadList, remove_the_dead};
 use phalanx_engine::TickCtx;
 use phalanx_spatial::Separation;
 pub(crate) use travel::travel;

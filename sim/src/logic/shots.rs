@@ -8,10 +8,9 @@ use phalanx_spatial::{BoxTree, Query, QueryBuffer};
 
 use super::outboxes::{Outbox, Outboxes};
 use super::{CHUNK, Phase, chunks};
-use crate::behaviour::{Event, PendingHook};
 use crate::jobs::NO_ROW;
 use crate::limits::MAX_COORDINATE;
-use crate::world::{Planet, ShipColumns, ShotColumns};
+use crate::world::{Event, PendingHook, Planet, ShipColumns, ShotColumns};
 use crate::{Hit, ShipKey};
 
 #[derive(Default)]

@@ -7,10 +7,9 @@ use phalanx_engine::math::Fx;
 use phalanx_engine::table::DetachedRow;
 
 use super::Report;
-use crate::behaviour::{Event, PendingHook};
 use crate::limits::clamp_point;
 use crate::orders::OrderStarter;
-use crate::world::{OrderKind, Ship};
+use crate::world::{Event, OrderKind, PendingHook, Ship};
 use crate::{Gate, PlanetKey, ShipKey, SpaceWar, World};
 
 /// Takes the ships that have reached a wormhole through it. `reports` has one for each planet.

@@ -3,9 +3,8 @@
 use phalanx_engine::TickCtx;
 use phalanx_engine::math::Fx;
 
-use crate::behaviour::{Event, PendingHook};
 use crate::stats::Stats;
-use crate::world::{OrderKind, Planet, Run, ShipColumns};
+use crate::world::{Event, OrderKind, PendingHook, Planet, Run, ShipColumns};
 use crate::{SpaceWar, TICKS_PER_SECOND};
 
 pub(super) fn recharge(cx: &TickCtx<'_, SpaceWar>, stats: &Stats, ships: &mut ShipColumns) {

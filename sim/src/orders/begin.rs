@@ -4,8 +4,7 @@ use std::collections::BTreeMap;
 
 use phalanx_engine::math::Vec2;
 
-use super::Formation;
-use crate::world::{OrderKind, Ship};
+use crate::world::{Formation, OrderKind, Ship};
 use crate::{FleetView, Gate, Order, PlanetKey, Routes, ShipKey, World};
 
 /// The result of starting an order.

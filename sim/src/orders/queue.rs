@@ -1,4 +1,4 @@
-//! Putting ships on [plans](super::plans), and taking them through their orders.
+//! Putting ships on [plans](Plan), and taking them through their orders.
 
 use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
@@ -7,9 +7,7 @@ use phalanx_engine::Refusal;
 use phalanx_engine::math::Vec2;
 
 use super::begin::{Begun, OrderStarter};
-use super::plans::Plan;
-use super::{Formation, Group};
-use crate::world::{OrderKind, marks};
+use crate::world::{Formation, Group, OrderKind, Plan, marks};
 use crate::{Order, PlanetKey, World};
 
 /// Unused plans are dropped once a game-second, and also whenever the count passes a multiple of
@@ -138,18 +136,4 @@ fn begin_next_order(world: &mut World, starter: &mut OrderStarter, planet: Plane
         Begun::Never => return world.drop_plans(planet, &[row]),
     };
     world.planet_at(planet).ships.set_extra(marks::LEG, row as usize, begun as i32);
-}
-
-impl World {
-    /// Empties some ships' queues.
-    pub(crate) fn drop_plans(&mut self, planet: PlanetKey, rows: &[u32]) {
-        let ships = &mut self.planet_at(planet).ships;
-        if ships.extra_column(marks::PLAN).is_empty() {
-            return;
-        }
-        for mark in [marks::PLAN, marks::LEG, marks::PLACE] {
-            rows.iter().for_each(|&row| ships.set_extra(mark, row as usize, 0));
-        }
-        self.change_variant(planet, rows, |variant| variant.pace = None);
-    }
 }

@@ -3,7 +3,8 @@
 use phalanx_engine::math::Fx;
 use phalanx_engine::{Refusal, State};
 
-use crate::{FactionKey, FleetKey, PlanetKey, ShipSet, ShipView, World};
+use crate::world::Group;
+use crate::{FactionKey, FleetKey, PlanetKey, ShipSet, World};
 
 /// Ships to act on.
 #[derive(State, Clone, Debug, PartialEq, Eq)]
@@ -13,12 +14,6 @@ pub enum Selection {
     Ships(PlanetKey, ShipSet),
     /// All of a fleet, wherever its ships are.
     Fleet(FleetKey),
-}
-
-/// Some rows of one planet, ascending.
-pub(crate) struct Group {
-    pub(crate) planet: PlanetKey,
-    pub(crate) rows: Vec<u32>,
 }
 
 impl Selection {
@@ -61,16 +56,5 @@ impl Selection {
             }
             Self::Fleet(_) => Err(Refusal::not_found("that fleet has no ships")),
         }
-    }
-}
-
-impl Group {
-    pub(crate) fn ships<'a>(&'a self, world: &'a World) -> impl Iterator<Item = ShipView<'a>> {
-        world.ships_at(self.planet, &self.rows)
-    }
-
-    pub(super) fn keep_mobile(&mut self, world: &World) {
-        let kinds = &world.planets[self.planet].ships.kind;
-        self.rows.retain(|&row| world.type_of(kinds[row as usize]).speed > Fx::ZERO);
     }
 }

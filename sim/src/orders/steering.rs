@@ -4,9 +4,9 @@
 use phalanx_engine::math::Vec2;
 use phalanx_engine::{Refusal, State};
 
-use super::{Group, queue};
+use super::queue;
 use crate::limits::check_point;
-use crate::world::{OrderKind, ShipColumns, marks};
+use crate::world::{Group, OrderKind, ShipColumns, marks};
 use crate::{Order, PlanetKey, ShipKey, ShipSet, World};
 
 /// A set of ships that are assigned one target. Each keeps that target for as long as it is in

@@ -4,8 +4,9 @@ use std::ops::RangeInclusive;
 
 use phalanx_engine::math::Fx;
 use phalanx_engine::{Refusal, State};
+use phalanx_spatial::Circles;
 
-use super::{ShipType, within};
+use super::{AMOUNT, within};
 
 /// A gun whose shots follow their target.
 #[derive(State, Clone, Debug, PartialEq, Eq)]
@@ -59,7 +60,7 @@ impl Weapon {
     pub(super) fn check(&self) -> Result<(), Refusal> {
         within("range", self.range, Self::REACH)?;
         within("reload", self.reload_ticks, Self::RELOAD_TICKS)?;
-        within("damage", self.damage, ShipType::AMOUNT)?;
+        within("damage", self.damage, AMOUNT)?;
         within("shot_speed", self.shot_speed, Self::REACH)?;
         self.splash.iter().try_for_each(|splash| {
             within("the splash's radius", splash.radius, Self::REACH)?;
@@ -90,6 +91,6 @@ impl Tractor {
     pub(super) fn check(&self) -> Result<(), Refusal> {
         within("the tractor's range", self.range, Weapon::REACH)?;
         within("beams", self.beams, Self::BEAMS)?;
-        within("max_radius", self.max_radius, ShipType::RADIUS)
+        within("max_radius", self.max_radius, Circles::RADIUS)
     }
 }

@@ -25,6 +25,12 @@ pub use silhouette::Silhouette;
 
 use crate::limits::{MAX_SHIP_TYPES, MAX_UPGRADES, check_count};
 
+/// Ticks in a second of game time.
+pub const TICKS_PER_SECOND: u32 = 10;
+
+/// The allowed amounts of damage, shield, armour and repair.
+const AMOUNT: RangeInclusive<Fx> = Fx::ZERO..=Fx::int(500_000);
+
 /// The loaded packs' content. It is part of the state, so a save or replay opens anywhere.
 #[derive(State, Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
@@ -82,7 +88,7 @@ impl Rules {
     }
 
     /// The keys that `count` ships of a type take: one each, and one for each flagship's fleet.
-    pub fn keys_for(&self, ship: &str, count: u32) -> u32 {
+    pub(crate) fn keys_for(&self, ship: &str, count: u32) -> u32 {
         let leads = self.ship_type(ship).is_some_and(|ship_type| ship_type.flagship.is_some());
         count.saturating_mul(1 + u32::from(leads))
     }

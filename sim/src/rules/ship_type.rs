@@ -75,7 +75,7 @@ impl ShipType {
     /// The allowed `hull`.
     pub const HULL: RangeInclusive<Fx> = Fx::ratio(1, 4)..=Fx::int(500_000);
     /// The allowed `shield`, `recharge`, `armour` and `repair`, and a weapon's `damage`.
-    pub const AMOUNT: RangeInclusive<Fx> = Fx::ZERO..=Fx::int(500_000);
+    pub const AMOUNT: RangeInclusive<Fx> = super::AMOUNT;
     /// The allowed `speed` and `forcefield`.
     pub const DISTANCE: RangeInclusive<Fx> = Fx::ZERO..=Fx::int(100_000);
     /// The allowed `radius`.

@@ -1,19 +1,15 @@
 //! The galaxy-wide systems that run once a game-second: building, income, refills, scouting,
 //! nomads, victory and history. They treat every faction alike.
 
-mod census;
-mod history;
-mod income;
 mod nomads;
 mod production;
 mod refill;
 mod scouting;
 mod upkeep;
-mod victory;
 
-use census::Census;
 use phalanx_engine::TickCtx;
 
+use crate::accounting::{Census, census, history, income, victory};
 use crate::{Command, SpaceWar, TICKS_PER_SECOND, World};
 
 /// Computes a new world's income, visibility, standings and first history sample, which planners
@@ -24,19 +20,6 @@ pub(crate) fn initialise(world: &mut World) {
     scouting::update_intel(world, &census, 0);
     victory::update_standings(world, &census);
     history::sample(world, 0);
-}
-
-/// Works out every faction's income and energy now, without waiting for the next game-second.
-pub(crate) fn update_rates(world: &mut World) {
-    income::compute_rates(world, &Census::of(world));
-}
-
-/// Works out who is out and who has won now, without waiting for the next game-second.
-pub(crate) fn decide_victory(world: &mut World, tick: u64) {
-    victory::update_standings(world, &Census::of(world));
-    if world.winner().is_some() {
-        history::record(world, tick);
-    }
 }
 
 pub(crate) fn run(cx: &mut TickCtx<'_, SpaceWar>, world: &mut World) {

@@ -3,8 +3,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::Census;
 use super::production::{ProductionQueue, ShipCounts};
+use crate::accounting::Census;
 use crate::world::{mark_of, marks};
 use crate::{Command, FleetKey, Launch, Place, PlanetKey, ShipKey, ShipView, Shortage, World};
 

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::Census;
+use crate::accounting::Census;
 use crate::world::Sighting;
 use crate::{Intel, PlanetKey, World};
 

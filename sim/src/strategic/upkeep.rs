@@ -4,9 +4,8 @@ use std::collections::BTreeMap;
 
 use phalanx_engine::math::Fx;
 
-use super::Census;
-use crate::behaviour::{Event, PendingHook};
-use crate::world::marks;
+use crate::accounting::Census;
+use crate::world::{Event, PendingHook, marks};
 use crate::{FactionKey, PlanetKey, World};
 
 /// Adds a second's hull to each site, and finishes those whose time is up.

@@ -5,7 +5,11 @@ use std::collections::BTreeSet;
 use phalanx_engine::state::Dynamic;
 use phalanx_engine::{Refusal, State};
 
-use crate::{Block, Faction, FactionKey, PlanetKey, ShipType};
+use crate::{Block, FactionKey, PlanetKey, ShipType};
+
+/// The faction kind that players control. Each such faction is a seat. It runs no code: its ships
+/// keep their orders and fight on whether or not a player is in the seat.
+pub const PLAYER: &str = "player";
 
 #[derive(State, Clone)]
 pub(crate) struct FactionState {
@@ -86,7 +90,7 @@ impl Treasury {
     }
 
     /// Refuses unless it holds this much metal.
-    pub fn require_metal(&self, metal: u64) -> Result<(), Refusal> {
+    pub(crate) fn require_metal(&self, metal: u64) -> Result<(), Refusal> {
         require("metal", metal, self.metal)
     }
 
@@ -114,7 +118,7 @@ fn require(what: &str, needed: u64, held: u32) -> Result<(), Refusal> {
 #[derive(Clone, Copy)]
 pub struct FactionView<'a> {
     pub(super) key: FactionKey,
-    pub(super) state: &'a FactionState,
+    pub(crate) state: &'a FactionState,
 }
 
 impl<'a> FactionView<'a> {
@@ -128,7 +132,7 @@ impl<'a> FactionView<'a> {
         &self.state.name
     }
 
-    /// [`PLAYER`](crate::PLAYER), or the [`KIND`](Faction::KIND) of the code that runs it.
+    /// [`PLAYER`], or the [`KIND`](crate::Faction::KIND) of the code that runs it.
     pub fn kind(self) -> &'a str {
         &self.state.kind
     }
@@ -193,15 +197,5 @@ impl<'a> FactionView<'a> {
     /// How many of its ships have been destroyed.
     pub fn ships_lost(self) -> u64 {
         self.state.ships_lost
-    }
-
-    /// Its settings, if it is of kind `F`.
-    pub fn settings<F: Faction>(self) -> Option<F::Settings> {
-        (self.kind() == F::KIND).then(|| self.state.settings.get().ok()).flatten()
-    }
-
-    /// Its synced data, if it is of kind `F`.
-    pub fn data<F: Faction>(self) -> Option<F::Data> {
-        (self.kind() == F::KIND).then(|| self.state.data.get().ok()).flatten()
     }
 }

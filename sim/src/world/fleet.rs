@@ -3,8 +3,13 @@
 use phalanx_engine::State;
 use phalanx_engine::math::Vec2;
 
-use super::{mark_of, marks};
+use super::marks;
 use crate::{FactionKey, FleetKey, PlanetKey, Quota, ShipKey, ShipType, ShipView, World};
+
+/// A fleet's key as its ships carry it.
+pub(crate) fn mark_of(fleet: FleetKey) -> i32 {
+    fleet.number().cast_signed()
+}
 
 #[derive(State, Clone)]
 pub(crate) struct Fleet {

@@ -2,7 +2,7 @@
 
 use phalanx_engine::State;
 
-use crate::{FactionKey, PlanetView};
+use crate::FactionKey;
 
 /// What one alliance last saw of a planet.
 #[derive(State, Clone, Copy, Debug, PartialEq, Eq)]
@@ -21,19 +21,4 @@ pub struct Intel {
     pub owner: Option<FactionKey>,
     /// The strength there that is hostile to the team.
     pub threat: u64,
-}
-
-impl PlanetView<'_> {
-    /// What `faction`'s team knows of it, as of the last game-second. `None` if it is unexplored.
-    pub fn intel(self, faction: FactionKey) -> Option<Intel> {
-        let alliance = self.world.factions.get(faction)?.alliance;
-        let sighting = self.planet.sightings.iter().find(|it| it.alliance == alliance);
-        sighting.map(|sighting| sighting.intel)
-    }
-
-    /// Whether `faction`'s team sees it: the team owns it, has ships at it, or has sensors one
-    /// wormhole away. Whatever shows a player the world must hide the ships at any other planet.
-    pub fn is_visible_to(self, faction: FactionKey) -> bool {
-        self.intel(faction).is_some_and(|intel| intel.stale_since.is_none())
-    }
 }

@@ -5,14 +5,8 @@ use std::collections::BTreeSet;
 
 use phalanx_engine::Refusal;
 
-use super::{Fleet, marks, missing};
-use crate::orders::Group;
+use super::{Fleet, Group, mark_of, marks, missing};
 use crate::{FactionKey, FleetKey, World};
-
-/// A fleet's key as its ships carry it.
-pub(crate) fn mark_of(fleet: FleetKey) -> i32 {
-    fleet.number().cast_signed()
-}
 
 impl World {
     pub(crate) fn own_fleet(&self, faction: FactionKey, key: FleetKey) -> Result<&Fleet, Refusal> {

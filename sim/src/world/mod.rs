@@ -1,20 +1,27 @@
 //! The synced state of the space war, and the read-only views of it.
 
+mod block;
 mod corrupt;
 mod faction;
 mod fields;
 mod fleet;
+mod formation;
+mod group;
 mod history;
 mod intel;
 pub(crate) mod keys;
 pub(crate) mod marks;
 mod membership;
+mod order;
 mod ownership;
+mod pending_hook;
 mod planet;
+mod plans;
 mod render_data;
 mod retype;
 mod routes;
 mod ship;
+mod ship_field;
 mod ship_view;
 mod validate;
 mod variant;
@@ -23,30 +30,37 @@ pub(crate) mod wormholes;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+pub use block::Block;
 pub use corrupt::CORRUPTIONS;
 pub(crate) use faction::FactionState;
-pub use faction::{FactionView, Shortage, Standing, Treasury};
-pub(crate) use fleet::Fleet;
+pub use faction::{FactionView, PLAYER, Shortage, Standing, Treasury};
+pub(crate) use fleet::{Fleet, mark_of};
 pub use fleet::{FleetView, Place};
+pub(crate) use formation::Formation;
+pub(crate) use group::Group;
 pub use history::Sample;
 pub use intel::Intel;
 pub(crate) use intel::Sighting;
 use keys::{FactionKey, FleetKey, PlanetKey, ShipKey, kinds};
-pub(crate) use membership::mark_of;
+pub use order::Order;
+pub use pending_hook::Hit;
+pub(crate) use pending_hook::{Dead, Event, PendingHook};
 use phalanx_engine::state::{Dynamic, Keyed};
 use phalanx_engine::table::Table;
 use phalanx_engine::{Refusal, State};
 pub use planet::{Gate, PlanetView, Strength, TractorHold};
 pub(crate) use planet::{Planet, SlotStrength};
+pub(crate) use plans::Plan;
+use plans::Plans;
 pub use render_data::ShipRenderData;
 pub use routes::Routes;
 pub(crate) use ship::{OrderKind, Run, Ship, ShipColumns, Shot, ShotColumns};
+pub use ship_field::ShipField;
 pub use ship_view::{ShipView, ShotView};
 pub use variant::ShipStats;
 pub(crate) use variant::Variant;
 
-use crate::orders::Plans;
-use crate::{Faction, PLAYER, Rules};
+use crate::Rules;
 
 /// Everything in a match of the space war. From outside this crate it can only be read.
 #[derive(State, Clone)]
@@ -175,11 +189,6 @@ impl World {
     /// first, less often as the match grows long, and for the last time at a victory.
     pub fn history(&self) -> impl ExactSizeIterator<Item = Sample> + Clone {
         (0..self.history.len()).map(|row| self.history.row(row))
-    }
-
-    /// The data that all factions of kind `F` share.
-    pub fn shared<F: Faction>(&self) -> F::Shared {
-        self.shared_by(F::KIND).and_then(|data| data.get().ok()).unwrap_or_default()
     }
 
     /// The shared data of the faction kind with this name. It is `None` for a built-in kind that

@@ -4,8 +4,7 @@ use phalanx_engine::State;
 use phalanx_engine::math::{Fx, Vec2};
 use phalanx_engine::table::{DetachedRow, Table};
 
-use super::{OrderKind, Ship, Shot, Sighting};
-use crate::behaviour::PendingHook;
+use super::{Intel, OrderKind, PendingHook, Ship, Shot, Sighting};
 use crate::{FactionKey, PlanetKey, ShipKey, ShipSet, ShipView, ShotView, World, WormholeKey};
 
 #[derive(State, Clone, Default)]
@@ -238,6 +237,19 @@ impl<'a> PlanetView<'a> {
     /// The tractor beams that are on here. Either ship may have died since.
     pub fn holds(self) -> &'a [TractorHold] {
         &self.planet.holds
+    }
+
+    /// What `faction`'s team knows of it, as of the last game-second. `None` if it is unexplored.
+    pub fn intel(self, faction: FactionKey) -> Option<Intel> {
+        let alliance = self.world.factions.get(faction)?.alliance;
+        let sighting = self.planet.sightings.iter().find(|it| it.alliance == alliance);
+        sighting.map(|sighting| sighting.intel)
+    }
+
+    /// Whether `faction`'s team sees it: the team owns it, has ships at it, or has sensors one
+    /// wormhole away. Whatever shows a player the world must hide the ships at any other planet.
+    pub fn is_visible_to(self, faction: FactionKey) -> bool {
+        self.intel(faction).is_some_and(|intel| intel.stale_since.is_none())
     }
 
     /// Whether factions that are hostile to each other have ships here.

@@ -3,29 +3,17 @@
 use phalanx_engine::Refusal;
 use phalanx_engine::math::{Fx, Vec2};
 
-use super::{Planet, Variant};
-use crate::behaviour::Event;
-use crate::command::deploy;
+use super::{Event, Planet, Variant};
 use crate::limits::{
     MAX_FACTIONS, MAX_FLEETS, MAX_PLANETS, MAX_SCRIPTED_FACTIONS, MAX_SHIPS, MAX_VARIANTS,
     MAX_WORMHOLES, PLANET_RADIUS, check_count, check_name, check_point,
 };
-use crate::{PlanetKey, ShipKey, SpaceWar, World, WormholeKey};
+use crate::{FactionKey, PlanetKey, ShipKey, World, WormholeKey};
 
 /// Far more than a match can count, and far from overflow.
 const MAX_COUNTER: u64 = 1 << 60;
 
 impl World {
-    pub(crate) fn validate(&self, game: &SpaceWar) -> Result<(), Refusal> {
-        game.check_rules(&self.rules)?;
-        self.validate_data()?;
-        for (key, faction) in self.factions.iter() {
-            let check = || game.kind(&faction.kind)?.map_or(Ok(()), |it| it.check(self, faction));
-            check().map_err(|cause| cause.context(key))?;
-        }
-        Ok(())
-    }
-
     /// The checks that need no faction or behaviour code. The rules must already be valid.
     pub(crate) fn validate_data(&self) -> Result<(), Refusal> {
         check_count("factions", self.factions.len() as u64, MAX_FACTIONS)?;
@@ -47,7 +35,7 @@ impl World {
                 check_name(&faction.name)?;
                 faction.team.as_deref().map(check_name).transpose()?;
                 ensure(faction.ships_lost < MAX_COUNTER, "its losses are impossible")?;
-                deploy::check(self, key)
+                self.check_reserve(key)
             };
             check().map_err(|cause| cause.context(key))?;
         }
@@ -58,6 +46,16 @@ impl World {
         }
         self.validate_wormhole_keys()?;
         self.validate_ship_keys()
+    }
+
+    /// Refuses starting ships that have nowhere to go, or that could not be created.
+    pub(crate) fn check_reserve(&self, faction: FactionKey) -> Result<(), Refusal> {
+        let state = &self.factions[faction];
+        state.home.map(|home| self.planet_state(home)).transpose()?;
+        if state.home.is_none() && !state.reserve.is_empty() {
+            return Err(Refusal::invalid("the faction has no home planet to put it on"));
+        }
+        state.reserve.iter().try_for_each(|block| block.check(self.rules.require(&block.ship)?))
     }
 
     pub(crate) fn last_key(&self) -> u32 {

@@ -3,24 +3,22 @@
 use phalanx_engine::math::Fx;
 use phalanx_engine::{CommandCtx, Refusal};
 
-use crate::behaviour::{Event, PendingHook};
 use crate::limits::{MAX_FLEETS, check_count};
-use crate::orders::Group;
-use crate::world::{Fleet, OrderKind, Ship, Variant};
+use crate::world::{Event, Fleet, Group, OrderKind, PendingHook, Ship, Variant};
 use crate::{Block, FactionKey, FleetKey, Place, PlanetKey, ShipKey, World};
 
 /// A block that has passed its checks.
-pub(super) struct CheckedBlock<'a> {
+pub(crate) struct CheckedBlock<'a> {
     block: &'a Block,
     ship_type: u16,
     faction: FactionKey,
-    pub(super) unfinished: bool,
+    pub(crate) unfinished: bool,
     /// The fleet that its ships join. Without one, each flagship forms its own.
-    pub(super) fleet: Option<FleetKey>,
+    pub(crate) fleet: Option<FleetKey>,
 }
 
 impl<'a> CheckedBlock<'a> {
-    pub(super) fn check(
+    pub(crate) fn check(
         world: &World,
         faction: FactionKey,
         block: &'a Block,
@@ -32,17 +30,17 @@ impl<'a> CheckedBlock<'a> {
     }
 
     /// Refuses blocks whose flagships would form too many fleets.
-    pub(super) fn check_fleets(world: &World, checked_blocks: &[Self]) -> Result<(), Refusal> {
+    pub(crate) fn check_fleets(world: &World, checked_blocks: &[Self]) -> Result<(), Refusal> {
         let formed = checked_blocks.iter().filter(|it| it.forms_fleets(world));
         let formed: u64 = formed.map(|it| u64::from(it.block.count)).sum();
         check_count("fleets", world.fleets.len() as u64 + formed, MAX_FLEETS)
     }
 
-    pub(super) fn ship_count(&self) -> u64 {
+    pub(crate) fn ship_count(&self) -> u64 {
         self.block.count.into()
     }
 
-    pub(super) fn keys_needed(&self, world: &World) -> u64 {
+    pub(crate) fn keys_needed(&self, world: &World) -> u64 {
         self.ship_count() << u32::from(self.forms_fleets(world))
     }
 
@@ -51,7 +49,7 @@ impl<'a> CheckedBlock<'a> {
     }
 
     /// Creates the ships, and returns their rows.
-    pub(super) fn create(
+    pub(crate) fn create(
         &self,
         cx: &mut CommandCtx,
         world: &mut World,

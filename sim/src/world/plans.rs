@@ -7,10 +7,9 @@ use std::sync::Arc;
 use phalanx_engine::math::Vec2;
 use phalanx_engine::{Refusal, State};
 
-use super::Formation;
+use super::{Formation, marks};
 use crate::limits::{MAX_QUEUED_ORDERS, check_count};
-use crate::world::marks;
-use crate::{Order, World};
+use crate::{Order, PlanetKey, World};
 
 #[derive(State, Clone, Default)]
 pub(crate) struct Plans {
@@ -19,8 +18,8 @@ pub(crate) struct Plans {
 
 #[derive(State, Clone)]
 pub(crate) struct Plan {
-    pub(super) orders: Vec<Order>,
-    pub(super) formation: Formation,
+    pub(crate) orders: Vec<Order>,
+    pub(crate) formation: Formation,
 }
 
 impl Plans {
@@ -32,7 +31,7 @@ impl Plans {
         Self { by_id: ids.iter().filter_map(|&id| Some((id, self.get(id)?.clone()))).collect() }
     }
 
-    pub(super) fn len(&self) -> usize {
+    pub(crate) fn len(&self) -> usize {
         self.by_id.len()
     }
 
@@ -48,7 +47,7 @@ impl Plans {
     }
 
     /// Ids are reused, since only the ships that follow a plan refer to it.
-    pub(super) fn add(&mut self, plan: Plan) -> i32 {
+    pub(crate) fn add(&mut self, plan: Plan) -> i32 {
         let last = self.by_id.last_key_value().map_or(0, |(&id, _)| id);
         let id =
             if last < 1 << 20 { Some(last + 1) } else { (1..).find(|id| self.get(*id).is_none()) };
@@ -71,14 +70,14 @@ impl Plan {
     }
 
     /// The index of the next order, after the first `begun` have started.
-    pub(super) fn next(&self, begun: i32) -> Option<usize> {
+    pub(crate) fn next(&self, begun: i32) -> Option<usize> {
         let places = [begun.max(0) as usize, self.round_start()];
         places.into_iter().find(|&place| place < self.orders.len())
     }
 
     /// Makes a plan of what is left of `old` followed by `orders`. Also returns how many of the new
     /// plan's orders have started.
-    pub(super) fn draft(
+    pub(crate) fn draft(
         old: Option<&Arc<Self>>,
         begun: i32,
         orders: &[Order],
@@ -122,5 +121,17 @@ impl World {
         let runs = columns.flat_map(|ids| ids.chunk_by(|a, b| a == b));
         let followed: BTreeSet<i32> = runs.map(|run| run[0]).collect();
         self.plans.by_id.retain(|id, _| followed.contains(id));
+    }
+
+    /// Empties some ships' queues.
+    pub(crate) fn drop_plans(&mut self, planet: PlanetKey, rows: &[u32]) {
+        let ships = &mut self.planet_at(planet).ships;
+        if ships.extra_column(marks::PLAN).is_empty() {
+            return;
+        }
+        for mark in [marks::PLAN, marks::LEG, marks::PLACE] {
+            rows.iter().for_each(|&row| ships.set_extra(mark, row as usize, 0));
+        }
+        self.change_variant(planet, rows, |variant| variant.pace = None);
     }
 }

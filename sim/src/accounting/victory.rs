@@ -36,7 +36,7 @@ impl Side {
     }
 }
 
-pub(super) fn update_standings(world: &mut World, census: &Census) {
+pub(crate) fn update_standings(world: &mut World, census: &Census) {
     if world.rules.victory.is_none() && !world.factions().any(|it| it.has_resigned()) {
         return;
     }

@@ -13,7 +13,7 @@ struct Sums {
 }
 
 /// Works out each faction's rates afresh.
-pub(super) fn compute_rates(world: &mut World, census: &Census) {
+pub(crate) fn compute_rates(world: &mut World, census: &Census) {
     let mut sums = vec![Sums::default(); world.factions.len()];
     for entry in census.entries(world) {
         let (sums, produces) = (&mut sums[usize::from(entry.slot)], entry.ship_type.produces);
@@ -35,7 +35,7 @@ pub(super) fn compute_rates(world: &mut World, census: &Census) {
     }
 }
 
-pub(super) fn collect(world: &mut World, census: &Census) {
+pub(crate) fn collect(world: &mut World, census: &Census) {
     compute_rates(world, census);
     for key in world.factions().map(|faction| faction.key()).collect::<Vec<_>>() {
         let treasury = &mut world.faction_at(key).treasury;

@@ -11,7 +11,7 @@ const MAX_SAMPLES: u64 = 128;
 /// Takes a sample if one is due, or if the match has just been won.
 ///
 /// When the history is full, the sampling period doubles and every other sample is dropped.
-pub(super) fn record(world: &mut World, tick: u64) {
+pub(crate) fn record(world: &mut World, tick: u64) {
     let period =
         FIRST_PERIOD_TICKS * (tick / (FIRST_PERIOD_TICKS * MAX_SAMPLES) + 1).next_power_of_two();
     if tick.is_multiple_of(period) || world.winner().is_some() {
@@ -24,7 +24,7 @@ pub(super) fn record(world: &mut World, tick: u64) {
     }
 }
 
-pub(super) fn sample(world: &mut World, tick: u64) {
+pub(crate) fn sample(world: &mut World, tick: u64) {
     let blank = world.factions().map(|faction| Sample {
         tick,
         faction: faction.key(),

@@ -5,9 +5,8 @@ use std::collections::BTreeMap;
 use phalanx_engine::State;
 use phalanx_engine::math::{Fx, Vec2};
 
-use super::Group;
+use super::{Group, ShipColumns};
 use crate::limits::{MAX_SHIPS, clamp_point};
-use crate::world::ShipColumns;
 use crate::{Order, ShipType, World};
 
 /// A rectangle about the origin. Ranks run along y, and follow each other along x.
@@ -41,18 +40,18 @@ impl Ranks {
 
 /// Ships that were ordered together. Each has a place, from zero up.
 #[derive(State, Clone, Copy)]
-pub(super) struct Formation {
+pub(crate) struct Formation {
     count: u32,
     /// The 90th percentile of the ships' radii, so that one giant does not scatter its whole
     /// escort.
     radius: Fx,
     /// The speed of the slowest.
-    pub(super) pace: Fx,
+    pub(crate) pace: Fx,
 }
 
 impl Formation {
     /// Returns `None` if there are no ships.
-    pub(super) fn of(world: &World, groups: &[Group]) -> Option<Self> {
+    pub(crate) fn of(world: &World, groups: &[Group]) -> Option<Self> {
         let mut counts = BTreeMap::<u16, u32>::new();
         for Group { planet, rows } in groups {
             let kinds = &world.planets[*planet].ships.kind;
@@ -71,7 +70,7 @@ impl Formation {
         Some(Self { count, radius: typical?.0, pace })
     }
 
-    pub(super) fn is_sound(self) -> bool {
+    pub(crate) fn is_sound(self) -> bool {
         (1..=MAX_SHIPS).contains(&self.count)
             && ShipType::RADIUS.contains(&self.radius)
             && self.pace >= Fx::ZERO
@@ -79,7 +78,7 @@ impl Formation {
 
     /// `rows` in the order of the places that they take for `order`. They keep their places
     /// relative to each other, so that their paths seldom cross.
-    pub(super) fn rank(self, ships: &ShipColumns, rows: &[u32], order: Option<Order>) -> Vec<u32> {
+    pub(crate) fn rank(self, ships: &ShipColumns, rows: &[u32], order: Option<Order>) -> Vec<u32> {
         let mut rows = rows.to_vec();
         let at = |row: u32| ships.position(row as usize);
         match order {
@@ -96,7 +95,7 @@ impl Formation {
     }
 
     /// Where `order` takes the ship in this place, if it names a point.
-    pub(super) fn goal(self, order: Order, place: u32) -> Option<Vec2> {
+    pub(crate) fn goal(self, order: Order, place: u32) -> Option<Vec2> {
         let place = place.min(self.count - 1);
         let offset = match order {
             Order::Line(a, b) if a != b => self.in_line(b - a, place),

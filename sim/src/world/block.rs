@@ -3,8 +3,8 @@
 use phalanx_engine::math::{Fx, Vec2};
 use phalanx_engine::{Refusal, State};
 
+use super::formation::Ranks;
 use crate::limits::{MAX_SHIPS, check_count, check_point};
-use crate::orders::formation::Ranks;
 use crate::{Rules, ShipType};
 
 /// Ships of one type, to be created in ranks.
@@ -69,7 +69,7 @@ impl Block {
 
     /// Where each ship starts, front rank first. The block faces the way that it advances, or
     /// else the planet's centre, so that two opposed blocks are mirror images.
-    pub(super) fn positions(&self, ship_type: &ShipType) -> impl Iterator<Item = Vec2> + use<> {
+    pub(crate) fn positions(&self, ship_type: &ShipType) -> impl Iterator<Item = Vec2> + use<> {
         let heading = self.advance.map(|by| by.x).filter(|&x| x != Fx::ZERO).unwrap_or(-self.at.x);
         let (ranks, at) = (self.ranks(ship_type), self.at);
         (0..self.count).map(move |place| {

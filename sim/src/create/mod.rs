@@ -1,49 +1,25 @@
-//! Creating factions, planets and ships, which all take their keys from a grant.
+//! Creating planets and ships, which take their keys from a grant.
+
+mod checked_block;
 
 use std::collections::BTreeSet;
 
+pub(crate) use checked_block::CheckedBlock;
 use phalanx_engine::math::{Angle, Fx, Vec2};
-use phalanx_engine::state::Dynamic;
 use phalanx_engine::{CommandCtx, Refusal, State};
 
-use super::checked_block::CheckedBlock;
 use crate::limits::{
-    MAX_FACTIONS, MAX_PLANETS, MAX_RICHNESS, MAX_SCRIPTED_FACTIONS, MAX_SHIPS, MAX_WORMHOLES,
-    PLANET_RADIUS, check_count, check_point, clamp_point, clean_name,
+    MAX_PLANETS, MAX_RICHNESS, MAX_SHIPS, MAX_WORMHOLES, PLANET_RADIUS, check_count, check_point,
+    clamp_point, clean_name,
 };
-use crate::world::{FactionState, Planet, wormholes};
-use crate::{
-    Block, FactionKey, PlanetKey, Rules, ShipKey, SpaceWar, Standing, Treasury, World, within,
-};
+use crate::world::{Planet, wormholes};
+use crate::{Block, FactionKey, PlanetKey, Rules, ShipKey, World, within};
 
 /// About how far apart neighbouring planets are on the map.
 pub(crate) const MAP_SPACING: Fx = Fx::int(100);
 
 /// Turning by this angle each time spreads any number of points about evenly round a centre.
 const GOLDEN_ANGLE: u16 = 25_033;
-
-/// A faction to create.
-#[derive(State, Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct NewFaction {
-    /// A name that no other faction has.
-    pub name: String,
-    /// [`PLAYER`](crate::PLAYER), or the [`KIND`](crate::Faction::KIND) of the code to run it.
-    pub kind: String,
-    /// Its team. With none, it is hostile to all.
-    pub team: Option<String>,
-    /// Its kind's [settings](crate::Faction::Settings). By default, those that the rules have.
-    pub settings: Option<Dynamic>,
-    /// Whether the host's planners pick its ships' targets and park its crowds. By default they do.
-    pub steered: bool,
-}
-
-impl NewFaction {
-    /// A faction with no team.
-    pub fn new(name: impl Into<String>, kind: impl Into<String>) -> Self {
-        Self { name: name.into(), kind: kind.into(), team: None, settings: None, steered: true }
-    }
-}
 
 /// A planet to create. Its wormholes and garrison are created with it, so nobody ever sees it
 /// empty.
@@ -104,60 +80,6 @@ impl NewPlanet {
     pub(crate) fn ship_count(&self) -> u64 {
         self.garrison.iter().map(|garrison| u64::from(garrison.block.count)).sum()
     }
-}
-
-pub(crate) fn faction(
-    game: &SpaceWar,
-    cx: &mut CommandCtx,
-    world: &mut World,
-    new: &NewFaction,
-) -> Result<FactionKey, Refusal> {
-    let NewFaction { name, kind, team, settings, steered } = new.clone();
-    let (name, team) = (clean_name(&name)?, team.as_deref().map(clean_name).transpose()?);
-    check_count("factions", world.factions.len() as u64 + 1, MAX_FACTIONS)?;
-    if world.factions().any(|faction| faction.name() == name) {
-        return Err(Refusal::unavailable(format!("a faction is already called {name:?}")));
-    }
-    if world.rules.mods.of_kind(&kind).is_some() {
-        check_count(
-            "scripted factions",
-            world.scripted_factions() as u64 + 1,
-            MAX_SCRIPTED_FACTIONS,
-        )?;
-    }
-    let data = game.new_data(&kind)?;
-    let settings = settings.or_else(|| world.rules.settings.get(&kind).cloned());
-    let settings = settings.or_else(|| game.faction_settings(&kind)).unwrap_or_default();
-    game.check_faction_settings(&world.rules, &kind, &settings)
-        .map_err(|cause| cause.context(format_args!("the settings of {name:?}")))?;
-    cx.grant().require(1)?;
-
-    let ally = world.factions().position(|other| team.is_some() && other.team() == team.as_deref());
-    let alliance = ally.unwrap_or(world.factions.len()) as u8;
-    let economy = &world.rules.economy;
-    let state = FactionState {
-        name,
-        kind,
-        team,
-        alliance,
-        home: None,
-        steered,
-        seated: false,
-        reserve: Vec::new(),
-        standing: Standing::Bystander,
-        resigned: false,
-        treasury: Treasury {
-            metal: economy.start_metal,
-            science: economy.start_science,
-            ..Treasury::default()
-        },
-        upgrades: BTreeSet::new(),
-        fleets_formed: 0,
-        ships_lost: 0,
-        settings,
-        data,
-    };
-    Ok(world.factions.create(cx.grant(), state))
 }
 
 pub(crate) fn planet(
@@ -240,7 +162,7 @@ pub(crate) fn site(
     Ok(world.planets[planet].ships.find(keys[0]).expect("it was just created"))
 }
 
-pub(super) fn create_checked(
+pub(crate) fn create_checked(
     cx: &mut CommandCtx,
     world: &mut World,
     planet: PlanetKey,

@@ -8,29 +8,29 @@ use crate::{FactionKey, PlanetKey, PlanetView, ShipType, World};
 ///
 /// Ships that have died on this tick still count. Their energy is subtracted when they are removed,
 /// and anything that their death hooks request exists before a side is judged to have nothing left.
-pub(super) struct Census {
-    pub(super) planets: Vec<(PlanetKey, Vec<Count>)>,
+pub(crate) struct Census {
+    pub(crate) planets: Vec<(PlanetKey, Vec<Count>)>,
 }
 
 /// The number of ships of one faction and one kind.
 #[derive(Clone, Copy)]
-pub(super) struct Count {
-    pub(super) slot: u8,
-    pub(super) kind: u16,
-    pub(super) ships: u32,
+pub(crate) struct Count {
+    pub(crate) slot: u8,
+    pub(crate) kind: u16,
+    pub(crate) ships: u32,
 }
 
 /// A [`Count`], with its planet, faction and ship type looked up.
-pub(super) struct Entry<'a> {
-    pub(super) planet: PlanetKey,
-    pub(super) slot: u8,
-    pub(super) faction: FactionKey,
-    pub(super) ship_type: &'a ShipType,
-    pub(super) finished: bool,
-    pub(super) ships: u32,
+pub(crate) struct Entry<'a> {
+    pub(crate) planet: PlanetKey,
+    pub(crate) slot: u8,
+    pub(crate) faction: FactionKey,
+    pub(crate) ship_type: &'a ShipType,
+    pub(crate) finished: bool,
+    pub(crate) ships: u32,
 }
 
-pub(super) fn count(planet: PlanetView<'_>) -> (PlanetKey, Vec<Count>) {
+pub(crate) fn count(planet: PlanetView<'_>) -> (PlanetKey, Vec<Count>) {
     let ships = &planet.planet.ships;
     let mut counts = BTreeMap::<(u8, u16), u32>::new();
     for (slot, kind, run) in ships.runs() {
@@ -41,11 +41,11 @@ pub(super) fn count(planet: PlanetView<'_>) -> (PlanetKey, Vec<Count>) {
 }
 
 impl Census {
-    pub(super) fn of(world: &World) -> Self {
+    pub(crate) fn of(world: &World) -> Self {
         Self { planets: world.planets().map(count).collect() }
     }
 
-    pub(super) fn entries<'a>(&'a self, world: &'a World) -> impl Iterator<Item = Entry<'a>> {
+    pub(crate) fn entries<'a>(&'a self, world: &'a World) -> impl Iterator<Item = Entry<'a>> {
         self.planets.iter().flat_map(move |(planet, counts)| {
             counts.iter().map(move |&Count { slot, kind, ships }| Entry {
                 planet: *planet,
@@ -59,14 +59,14 @@ impl Census {
     }
 
     /// Whether the planet has a ship that is hostile to `faction`, not counting harmless ships.
-    pub(super) fn has_enemy_of(&self, world: &World, faction: FactionKey, at: PlanetKey) -> bool {
+    pub(crate) fn has_enemy_of(&self, world: &World, faction: FactionKey, at: PlanetKey) -> bool {
         let counts = world.planets.position(at).map_or(&[][..], |place| &self.planets[place].1);
         let mut threats = counts.iter().filter(|count| !world.type_of(count.kind).is_harmless());
         threats.any(|count| world.are_hostile(faction, world.faction_in(count.slot).key()))
     }
 
     /// The entries of ships that are built, and so do their work.
-    pub(super) fn working<'a>(&'a self, world: &'a World) -> impl Iterator<Item = Entry<'a>> {
+    pub(crate) fn working<'a>(&'a self, world: &'a World) -> impl Iterator<Item = Entry<'a>> {
         self.entries(world).filter(|entry| entry.finished)
     }
 }
