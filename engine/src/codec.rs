@@ -75,7 +75,7 @@ pub fn decompress(bytes: &[u8]) -> Decoded<Vec<u8>> {
         return Err(DecodeError::new("it is past the limit of 1 GiB"));
     }
     if plain.len() > limit {
-        return Err(DecodeError::new("it decompresses to too much for its size"));
+        return Err(DecodeError::new("it decompresses to too much data for its compressed size"));
     }
     Ok(plain)
 }
@@ -101,7 +101,7 @@ pub(crate) fn decompress_after(earlier: &[u8], bytes: &[u8]) -> Decoded<Vec<u8>>
     let window_log = limit.max(MIN_WINDOW_BYTES).next_power_of_two().ilog2();
     let plain = read_capped(zstd::Decoder::with_ref_prefix(bytes, earlier), window_log, limit)?;
     if plain.len() > limit {
-        return Err(DecodeError::new("it decompresses to too much"));
+        return Err(DecodeError::new("it decompresses to too much data"));
     }
     Ok(plain)
 }

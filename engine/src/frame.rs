@@ -86,11 +86,11 @@ impl<G: Game> Frame<G> {
         let last_player = self.players.keys().map(|id| id.0).fold(self.next_player, u32::max);
         let counters = [self.step, self.tick, self.commands_run, self.host_seq, self.next_request];
         if counters.iter().any(|&count| count > 1 << 48) || last_player > MAX_PLAYER_ID {
-            return Err(Refusal::invalid("a counter is past anything that a match can reach"));
+            return Err(Refusal::invalid("a counter is larger than any match can reach"));
         }
         game.validate(&self.world)?;
         if self.next_key <= game.last_key(&self.world) {
-            return Err(Refusal::invalid("it would grant a key that is already in use"));
+            return Err(Refusal::invalid("its next entity key is already in use"));
         }
         Ok(())
     }

@@ -96,7 +96,9 @@ impl Grant {
         if count <= u64::from(left) {
             return Ok(());
         }
-        Err(Refusal::over_limit(format!("it needs {count} keys, and {left} were granted")))
+        Err(Refusal::over_limit(format!(
+            "the command needs {count} entity keys, but was granted {left}"
+        )))
     }
 
     /// The next key.

@@ -27,7 +27,7 @@ impl Roster {
         for entry in &self.0 {
             let ship = rules.require(&entry.ship)?;
             if ship.station || ship.vital || ship.flagship.is_some() {
-                return Err(Refusal::invalid(format!("{key} cannot hold a {}", ship.name)));
+                return Err(Refusal::invalid(format!("{key} cannot include a {}", ship.name)));
             }
             if !(1..=1_000).contains(&entry.share) {
                 return Err(Refusal::invalid(format!(
@@ -38,7 +38,7 @@ impl Roster {
         }
         if self.0.len() > 64 || self.at(0).next().is_none() {
             return Err(Refusal::invalid(format!(
-                "{key} needs 1 to 64 ships, and one with no `alert`"
+                "{key} must list 1 to 64 ship types, and at least one with no `alert`"
             )));
         }
         Ok(())
@@ -50,7 +50,7 @@ impl Roster {
         let mut types = self.0.iter().filter_map(|entry| rules.ship_type(&entry.ship));
         match types.find(|ship: &&ShipType| ship.speed == Fx::ZERO) {
             Some(ship) => Err(Refusal::invalid(format!(
-                "{key} cannot hold a {}, which does not move",
+                "{key} cannot include a {}, which does not move",
                 ship.name
             ))),
             None => Ok(()),

@@ -79,7 +79,11 @@ impl SpaceWar {
     /// If its name is taken.
     #[must_use]
     pub fn with_faction<F: Faction>(mut self, faction: F) -> Self {
-        assert!(!self.kinds().any(|kind| kind == F::KIND), "two kinds are {:?}", F::KIND);
+        assert!(
+            !self.kinds().any(|kind| kind == F::KIND),
+            "two faction kinds are named {:?}",
+            F::KIND
+        );
         let (settings, data) =
             (Dynamic::of(&F::Settings::default()), Dynamic::of(&F::Data::default()));
         self.kinds.insert(F::KIND.into(), Kind { code: Arc::new(faction), settings, data });
@@ -94,7 +98,7 @@ impl SpaceWar {
     pub fn with_behaviour<B: Behaviour>(mut self, behaviour: B) -> Self {
         let settings = Dynamic::of(&B::Settings::default());
         let known = self.behaviours.insert(B::NAME.into(), (Arc::new(behaviour), settings));
-        assert!(known.is_none(), "two behaviours are {:?}", B::NAME);
+        assert!(known.is_none(), "two behaviours are named {:?}", B::NAME);
         self
     }
 

@@ -114,7 +114,11 @@ impl Setup {
 }
 
 fn listed<T: Copy>(list: &[T], place: usize) -> Result<T, Refusal> {
-    let missing =
-        || Refusal::invalid(format!("the setup refers to entry {place} of {}", list.len()));
+    let missing = || {
+        Refusal::invalid(format!(
+            "the setup refers to entry {place} of a list that has only {}",
+            list.len()
+        ))
+    };
     list.get(place).copied().ok_or_else(missing)
 }

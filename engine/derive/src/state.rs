@@ -72,10 +72,10 @@ fn record(fields: &Fields, engine: &Path) -> syn::Result<TokenStream> {
 }
 
 fn choice(data: &DataEnum, engine: &Path) -> syn::Result<TokenStream> {
-    let count = u8::try_from(data.variants.len())
-        .ok()
-        .filter(|&count| count > 0)
-        .ok_or_else(|| Error::new(Span::call_site(), "state has 1 to 255 variants"))?;
+    let count =
+        u8::try_from(data.variants.len()).ok().filter(|&count| count > 0).ok_or_else(|| {
+            Error::new(Span::call_site(), "a `State` enum must have 1 to 255 variants")
+        })?;
     let (mut schemas, mut encodes, mut decodes) = (Vec::new(), Vec::new(), Vec::new());
     for (tag, variant) in (0..count).zip(&data.variants) {
         let Parts { schema, pattern, encode, decode, .. } = Parts::of(&variant.fields, engine);

@@ -108,7 +108,7 @@ impl ChunkReader {
         };
         let intact = hash_bytes(&[kind, l0, l1, l2, l3]) as u32 == u32::from_le_bytes(check);
         let Some(&kind) = KINDS.get(usize::from(kind)).filter(|_| intact) else {
-            return Err(Problem::damaged(offset, "a chunk's head fails its check"));
+            return Err(Problem::damaged(offset, "a chunk's header does not match its checksum"));
         };
         let len = u32::from_le_bytes([l0, l1, l2, l3]);
         if self.len - self.offset < u64::from(len) + TAIL_BYTES {
@@ -119,7 +119,7 @@ impl ChunkReader {
         self.file.read_exact(&mut payload)?;
         self.offset += u64::from(len);
         if self.array()? != Some(hash_bytes(&payload).to_le_bytes()) {
-            return Err(Problem::damaged(offset, "a chunk fails its check"));
+            return Err(Problem::damaged(offset, "a chunk does not match its checksum"));
         }
         Ok(Some(Chunk { kind, offset, payload }))
     }

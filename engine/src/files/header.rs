@@ -102,7 +102,7 @@ impl Header {
         let chunk = file.require(Kind::Header)?;
         let stored: Stored = chunk.decode()?;
         if format == 0 || stored.rules_version != rules_version {
-            return Err(Problem::damaged(8, "a version is not the one that was written"));
+            return Err(Problem::damaged(8, "a version number has been altered"));
         }
         if stored.game != G::NAME {
             return Err(Problem::OtherGame(stored.game));

@@ -63,7 +63,7 @@ impl Index {
         let (first_step, checksum, _) = split_keyframe(&start)?;
         // All other step numbers in the file count up from this one, so they cannot overflow.
         if first_step > MAX_FIRST_STEP {
-            return Err(start.damaged("its first step is past anything that a match can reach"));
+            return Err(start.damaged("its first step is larger than any match can reach"));
         }
         let mut index = Self {
             info: ReplayInfo {
@@ -114,7 +114,9 @@ impl Index {
             Kind::Keyframe => {
                 let (step, checksum, _) = split_keyframe(chunk)?;
                 if self.step(step).is_none_or(|(recorded, _)| recorded.checksum != checksum) {
-                    return Err(chunk.damaged("a keyframe is not of a step before it"));
+                    return Err(
+                        chunk.damaged("a keyframe is for a step that has not been recorded")
+                    );
                 }
                 self.keyframes.insert(step, chunk.offset);
             }
@@ -124,7 +126,7 @@ impl Index {
                 if from <= first_step
                     || from.checked_add(checksums.len() as u64) != Some(last_step + 1)
                 {
-                    return Err(chunk.damaged("a repair is not of the steps before it"));
+                    return Err(chunk.damaged("a repair is for steps that have not been recorded"));
                 }
                 for (step, checksum) in (from..).zip(checksums) {
                     let (recorded, _) = &mut self.steps[(step - first_step) as usize];

@@ -97,7 +97,10 @@ impl<G: Game> Planners<G> {
     /// If its name is taken, or the system will not start its thread.
     pub fn add(&mut self, issuer: Issuer, planner: Box<dyn Planner<G>>) {
         let name = planner.name();
-        assert!(self.slots.iter().all(|slot| slot.state.name != name), "two planners are {name:?}");
+        assert!(
+            self.slots.iter().all(|slot| slot.state.name != name),
+            "two planners are named {name:?}"
+        );
         let (cadence, bytes_per_second) = (planner.cadence(), planner.bytes_per_second());
         let state = match self.dormant.iter().position(|state| state.name == name) {
             Some(place) => self.dormant.remove(place),

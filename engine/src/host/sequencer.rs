@@ -152,7 +152,9 @@ impl<G: Game> Draft<'_, G> {
         }
         let bytes = command.payload_mut();
         let bytes = bytes.ok_or_else(|| {
-            Refusal::not_permitted("only the host seats players and settles requests")
+            Refusal::not_permitted(
+                "only the host can add, reseat or remove a player, or cancel a request",
+            )
         })?;
         let mut play = G::Command::from_bytes(bytes)?;
         self.game.compensate(&self.frame.world, self.past, &mut play);
@@ -166,7 +168,7 @@ impl<G: Game> Draft<'_, G> {
             keys = KeyRange { first: self.next_key, count: admitted.keys };
             let end = self.next_key.checked_add(admitted.keys);
             self.next_key =
-                end.ok_or_else(|| Refusal::over_limit("the match has used up its keys"))?;
+                end.ok_or_else(|| Refusal::over_limit("the match has run out of entity keys"))?;
         }
         Ok((command, keys))
     }

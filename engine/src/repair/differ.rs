@@ -65,7 +65,9 @@ impl Differ {
     /// Takes the answers to the last questions.
     pub fn receive_answers(&mut self, answers: &Answers) -> Decoded<()> {
         if answers.0.len() != self.search.open.len() {
-            return Err(DecodeError::new("the answers do not fit the questions"));
+            return Err(DecodeError::new(
+                "the number of answers differs from the number of questions",
+            ));
         }
         let root = Part::of(&self.bytes, &self.schema);
         for (question, theirs) in std::mem::take(&mut self.search.open).into_iter().zip(&answers.0)

@@ -101,8 +101,9 @@ impl<'a> Reader<'a> {
     /// name on each item of a long list would use memory quadratic in the input size.
     pub(crate) fn copy_name(&mut self, name: &str) -> Decoded<String> {
         let left = self.name_budget.checked_sub(name.len() + Self::ENTRY_BYTES);
-        self.name_budget =
-            left.ok_or_else(|| DecodeError::new("the data unpacks to too much for its size"))?;
+        self.name_budget = left.ok_or_else(|| {
+            DecodeError::new("the data would take too much memory for its encoded size")
+        })?;
         Ok(name.to_owned())
     }
 

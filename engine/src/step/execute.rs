@@ -78,8 +78,9 @@ fn command<G: Game>(
             if keys.count > 0 {
                 let end =
                     keys.first.checked_add(keys.count).filter(|_| keys.first >= frame.next_key);
-                frame.next_key =
-                    end.ok_or_else(|| Refusal::invalid("its keys are already used"))?;
+                frame.next_key = end.ok_or_else(|| {
+                    Refusal::invalid("the command's entity keys are already in use")
+                })?;
             }
             let mut cx = CommandCtx::new(frame, origin, keys, index);
             game.execute(&mut cx, &mut frame.world, G::Command::from_bytes(bytes)?)?;
@@ -90,7 +91,7 @@ fn command<G: Game>(
         GameCommand::Join { .. } | GameCommand::Leave(_) | GameCommand::Reseat { .. }
             if entry.issuer != Issuer::Host =>
         {
-            return Err(Refusal::not_permitted("only the host seats players"));
+            return Err(Refusal::not_permitted("only the host can add, reseat or remove a player"));
         }
         GameCommand::Join { player, name, seat, occupant } => {
             frame.players.insert(*player, Player::new(name.clone(), *seat, *occupant));

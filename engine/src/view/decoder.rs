@@ -47,7 +47,7 @@ impl<G: Game> ViewDecoder<G> {
     pub fn receive(&mut self, bytes: &[u8]) -> Result<Option<View<G>>, Refusal> {
         let Packed { head, base, backdrop, tracks } = codec::decode(bytes)?;
         if head.step.max(head.tick) > 1 << 48 {
-            return Err(Refusal::invalid("a counter is past anything that a match can reach"));
+            return Err(Refusal::invalid("a counter is larger than any match can reach"));
         }
         if self.kept.back().is_some_and(|last| last.head.number >= head.number) {
             return Ok(None);
@@ -61,7 +61,11 @@ impl<G: Game> ViewDecoder<G> {
         let backdrop = match (backdrop, old) {
             (Some(coded), _) => self.backdrop(old.map_or(&[], |it| &it.backdrop.bytes), &coded)?,
             (None, Some(old)) => old.backdrop.clone(),
-            (None, None) => return Err(Refusal::invalid("it has no backdrop")),
+            (None, None) => {
+                return Err(Refusal::invalid(
+                    "the view has no backdrop, and no base view to take one from",
+                ));
+            }
         };
         let tracks = delta::decode(old.map_or(&[], |it| &it.tracks), &tracks, head.tick as u32)?;
         let view = View { head, tracks: Arc::new(tracks), backdrop };

@@ -174,7 +174,7 @@ fn number(stream: &mut &[u8]) -> Decoded<u64> {
 }
 
 fn malformed() -> DecodeError {
-    DecodeError::new("its bodies are malformed")
+    DecodeError::new("the view's entity data is malformed")
 }
 
 #[cfg(test)]

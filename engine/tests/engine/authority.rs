@@ -81,7 +81,7 @@ fn grants_never_overlap_and_are_never_reused() {
     assert_eq!(bees.len(), 3 + 12 * 5 + 3 * 3);
 
     host.issue_at_once(GameCommand::play(&Command::Hatch(u32::MAX))).unwrap();
-    assert!(host.seal().rejected[0].reason.to_string().contains("used up its keys"));
+    assert!(host.seal().rejected[0].reason.to_string().contains("run out of entity keys"));
 }
 
 #[test]

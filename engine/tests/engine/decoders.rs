@@ -107,7 +107,7 @@ fn a_packed_frame_cut_anywhere_is_refused() {
 fn a_few_bytes_cannot_decompress_to_a_great_many() {
     let packed = zstd::bulk::compress(&vec![0; 32 << 20], 1).unwrap();
     let (plain, memory) = measure(|| codec::decompress(&packed).map(|plain| plain.len()));
-    assert!(plain.unwrap_err().to_string().contains("too much for its size"));
+    assert!(plain.unwrap_err().to_string().contains("too much data for its compressed size"));
     assert!(packed.len() < 2000 && memory < 2 << 20, "{memory}");
 }
 

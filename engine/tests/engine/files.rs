@@ -116,7 +116,7 @@ fn a_replay_that_starts_past_any_real_step_is_refused() {
     let hash = twox_hash::XxHash3_64::oneshot(&bytes[start..end]);
     bytes[end..end + 8].copy_from_slice(&hash.to_le_bytes());
     fs::write(&path, bytes).unwrap();
-    assert!(message(Replay::open(HIVE, &path)).contains("past anything that a match can reach"));
+    assert!(message(Replay::open(HIVE, &path)).contains("larger than any match can reach"));
 }
 
 #[test]

@@ -33,7 +33,11 @@ fn a_behaviour_that_could_never_act_or_never_stop() {
 fn a_faction_that_could_not_play() {
     for (kind, keys, words) in [
         ("hunters", "settings.brood.ships = [{ ship = 'sentry', share = 1 }]", "does not move"),
-        ("dominion", "settings.guards = [{ ship = 'throne', share = 1 }]", "cannot hold a throne"),
+        (
+            "dominion",
+            "settings.guards = [{ ship = 'throne', share = 1 }]",
+            "cannot include a throne",
+        ),
         (
             "dominion",
             "settings.guards = [{ ship = 'dart' }]",

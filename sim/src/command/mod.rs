@@ -196,5 +196,5 @@ fn code_of<'a>(
 ) -> Result<&'a dyn AnyFaction, Refusal> {
     let faction = world.faction(key).ok_or_else(|| missing(key))?;
     game.kind(faction.kind())?
-        .ok_or_else(|| Refusal::invalid("a player has no commands of its own"))
+        .ok_or_else(|| Refusal::invalid("a player's faction defines no commands of its own"))
 }

@@ -70,7 +70,7 @@ impl Reload {
             } else if old.rules.mods.of_kind(&faction.kind).is_some() {
                 let (name, kind) = (&faction.name, &faction.kind);
                 return Err(Refusal::unavailable(format!(
-                    "the kind {kind:?} is gone, and {name} is one"
+                    "the new rules remove the faction kind {kind:?}, which {name} still uses"
                 )));
             }
             faction.settings = settings.get(&faction.name).unwrap_or(&faction.settings).clone();

@@ -15,7 +15,7 @@ pub(crate) fn set_field(
 ) -> Result<(), Refusal> {
     if marks::is_reserved(field) {
         return Err(Refusal::not_permitted(format!(
-            "the game keeps the field {field:?} for itself"
+            "the ship field {field:?} is reserved by the game"
         )));
     }
     let (planet, row) = world.locate(planet, ship)?;

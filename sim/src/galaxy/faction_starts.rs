@@ -18,7 +18,7 @@ impl<'a> FactionStarts<'a> {
         let count = setup.factions.len();
         if let Some(Start { faction, .. }) = setup.starts.iter().find(|it| it.faction >= count) {
             return Err(Refusal::invalid(format!(
-                "a start refers to faction {faction} of {count}"
+                "a start refers to faction {faction}, but there are only {count}"
             )));
         }
         let start_of = |faction| {
@@ -34,11 +34,13 @@ impl<'a> FactionStarts<'a> {
         let name = |faction: usize| &self.setup.factions[faction].name;
         let problem = match start.home {
             Home::Own | Home::Nowhere => return Ok(()),
-            Home::At(_) => "cannot be a given planet, because the galaxy is drawn".into(),
+            Home::At(_) => "cannot be a given planet, because the galaxy is generated".into(),
             Home::With(host) => match self.starts.get(host).map(|it| it.home) {
                 Some(Home::Own) => return Ok(()),
                 Some(_) => format!("is that of {:?}, which has none of its own", name(host)),
-                None => format!("is that of faction {host} of {}", self.starts.len()),
+                None => {
+                    format!("is that of faction {host}, but there are only {}", self.starts.len())
+                }
             },
         };
         Err(Refusal::invalid(format!("the home of {:?} {problem}", name(start.faction))))

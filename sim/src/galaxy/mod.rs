@@ -24,7 +24,7 @@ impl Galaxy {
         within("the least richness", *self.richness.start(), 0..=*self.richness.end())?;
         self.check_names()?;
         if !setup.planets.is_empty() || !setup.links.is_empty() {
-            return Err(Refusal::invalid("a drawn galaxy cannot have listed planets as well"));
+            return Err(Refusal::invalid("a generated galaxy cannot have listed planets as well"));
         }
         check_count("factions", setup.factions.len() as u64, MAX_FACTIONS)?;
         let (homes, nomads, planets) =

@@ -27,7 +27,7 @@ pub(crate) fn give(
     let mut groups = selection.groups(world, faction)?;
     check_count("orders in a queue", orders.len() as u64, MAX_QUEUED_ORDERS)?;
     if orders.is_empty() {
-        return Err(Refusal::invalid("it holds no order"));
+        return Err(Refusal::invalid("the list of orders is empty"));
     }
     if orders.iter().any(|order| order.moves()) {
         groups.iter_mut().for_each(|group| group.keep_mobile(world));

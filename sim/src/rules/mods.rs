@@ -88,7 +88,9 @@ impl Mods {
             within("keys", script.keys, 0..=MAX_SCRIPT_KEYS)?;
             check_count("ship fields", script.ship_fields.len() as u64, MAX_SHIP_FIELDS)?;
             script.ship_fields.iter().try_for_each(|field| check_name(field))?;
-            let lost = || Refusal::invalid(format!("the script {:?} is of no mod", script.name));
+            let lost = || {
+                Refusal::invalid(format!("the script {:?} belongs to no loaded mod", script.name))
+            };
             names.contains(&script.pack).then_some(()).ok_or_else(lost)
         })
     }

@@ -34,7 +34,7 @@ impl World {
             "faction-data" => (self.alter_faction_data(), "a faction with data"),
             _ => {
                 return Err(Refusal::not_found(format!(
-                    "the kinds are {}",
+                    "that is not a kind of corruption; the kinds are {}",
                     CORRUPTIONS.join(", ")
                 )));
             }

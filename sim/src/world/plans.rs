@@ -38,7 +38,7 @@ impl Plans {
     pub(crate) fn validate(&self) -> Result<(), Refusal> {
         for (&id, plan) in &self.by_id {
             if !(1..1 << 30).contains(&id) || !plan.formation.is_sound() {
-                return Err(Refusal::invalid("a queue of orders is impossible"));
+                return Err(Refusal::invalid("a queue of orders has an invalid id or formation"));
             }
             plan.check_length()?;
             plan.orders.iter().try_for_each(|order| order.check_points())?;

@@ -18,7 +18,9 @@ impl World {
         let place_of = |was: u16| {
             let name = &old.rules.ship_types[usize::from(was)].name;
             let gone = |_| {
-                Refusal::unavailable(format!("the ship type {name:?} is gone, and still in use"))
+                Refusal::unavailable(format!(
+                    "the new rules remove the ship type {name:?}, which is still in use"
+                ))
             };
             rules.place_of(name).map_err(gone)
         };

@@ -21,11 +21,14 @@ impl World {
         check_count("planets", self.planets.len() as u64, MAX_PLANETS)?;
         check_count("wormholes", self.wormhole_count(), MAX_WORMHOLES)?;
         check_count("ships", self.ship_count(), MAX_SHIPS)?;
-        ensure(self.shots_fired.max(self.ships_destroyed) < MAX_COUNTER, "a total is impossible")?;
+        ensure(
+            self.shots_fired.max(self.ships_destroyed) < MAX_COUNTER,
+            "a match total is too large",
+        )?;
         // With a key that cannot be granted, a new faction would sort before this one and change
         // its slot.
         let is_granted = self.factions.iter().all(|(key, _)| key.grantable().is_some());
-        ensure(is_granted, "a faction's key is impossible")?;
+        ensure(is_granted, "a faction's key is one that is never granted")?;
         self.validate_variants()?;
         self.validate_fleets()?;
         self.plans.validate()?;
@@ -34,7 +37,7 @@ impl World {
             let check = || {
                 check_name(&faction.name)?;
                 faction.team.as_deref().map(check_name).transpose()?;
-                ensure(faction.ships_lost < MAX_COUNTER, "its losses are impossible")?;
+                ensure(faction.ships_lost < MAX_COUNTER, "its count of lost ships is too large")?;
                 self.check_reserve(key)
             };
             check().map_err(|cause| cause.context(key))?;
@@ -53,7 +56,7 @@ impl World {
         let state = &self.factions[faction];
         state.home.map(|home| self.planet_state(home)).transpose()?;
         if state.home.is_none() && !state.reserve.is_empty() {
-            return Err(Refusal::invalid("the faction has no home planet to put it on"));
+            return Err(Refusal::invalid("the faction has no home planet for its starting ships"));
         }
         state.reserve.iter().try_for_each(|block| block.check(self.rules.require(&block.ship)?))
     }
@@ -75,7 +78,10 @@ impl World {
             usize::from(variant.ship_type) < self.rules.ship_types.len()
                 && variant.pace.is_none_or(|pace| pace >= Fx::ZERO)
         };
-        ensure(self.variants.iter().all(is_sound), "a variant of a ship type is impossible")
+        ensure(
+            self.variants.iter().all(is_sound),
+            "a variant has an unknown ship type or a negative speed",
+        )
     }
 
     fn validate_fleets(&self) -> Result<(), Refusal> {
@@ -90,7 +96,7 @@ impl World {
                 let ship_type = self.rules.ship_types.get(usize::from(fleet.flagship_type));
                 match ship_type.and_then(|ship_type| ship_type.flagship.as_ref()) {
                     Some(flagship) => flagship.check_complement(&self.rules, &fleet.complement),
-                    None => Err(Refusal::invalid("its flagship's type leads no fleet")),
+                    None => Err(Refusal::invalid("its flagship's type is not a flagship type")),
                 }
             };
             check().map_err(|cause| cause.context(key))?;
@@ -105,7 +111,7 @@ impl World {
         let mut keys: Vec<ShipKey> = tables.flatten().copied().collect();
         keys.sort();
         ensure(keys.first() != Some(&ShipKey::NONE), "a ship has no key")?;
-        ensure(keys.is_sorted_by(|a, b| a < b), "two ships have one key")
+        ensure(keys.is_sorted_by(|a, b| a < b), "two ships have the same key")
     }
 
     /// If two wormholes had the same key, moving one would leave the other with only one end.
@@ -123,7 +129,10 @@ impl World {
     /// unchecked.
     fn validate_references(&self, planet: &Planet) -> Result<(), Refusal> {
         let sightings = &planet.sightings;
-        ensure(sightings.is_sorted_by(|a, b| a.alliance < b.alliance), "a team has seen it twice")?;
+        ensure(
+            sightings.is_sorted_by(|a, b| a.alliance < b.alliance),
+            "its sightings repeat a team, or are out of order",
+        )?;
         let mut owners = sightings.iter().filter_map(|it| it.intel.owner).chain(planet.owner);
         owners.try_for_each(|owner| self.slot_of(owner).map(drop))?;
         planet.pending_hooks.iter().try_for_each(|due| match due.event {
@@ -131,7 +140,7 @@ impl World {
             Event::Hit(hit) => self.slot_of(hit.by).map(drop),
             Event::Arrival(from) => self.planet_state(from).map(drop),
             Event::Trigger { aim, .. } => check_point(aim),
-            Event::Death => Err(Refusal::invalid("a death hook is due before its time")),
+            Event::Death => Err(Refusal::invalid("a death hook is pending between ticks")),
         })
     }
 
@@ -141,7 +150,7 @@ impl World {
         check_point(*at)?;
         ensure(
             planet.radius.is_none_or(|it| PLANET_RADIUS.contains(&it)),
-            "its radius is impossible",
+            "its radius is out of range",
         )?;
         ensure(holds.is_sorted_by(|a, b| a.ship < b.ship), "a ship is held twice")?;
         ensure(gates.is_sorted_by(|a, b| a.wormhole < b.wormhole), "its gates are out of order")?;

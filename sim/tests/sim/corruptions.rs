@@ -76,5 +76,5 @@ fn a_world_with_one_key_at_two_planets_is_not_valid() {
     let place = bytes.windows(4).position(|window| window == goes.to_bytes()).unwrap();
     bytes[place..place + 4].copy_from_slice(&stays.to_bytes());
     let world = State::from_bytes(&bytes).unwrap();
-    assert_refused(SpaceWar::new().validate(&world), "two ships have one key");
+    assert_refused(SpaceWar::new().validate(&world), "two ships have the same key");
 }

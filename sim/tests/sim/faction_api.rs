@@ -195,6 +195,6 @@ fn an_own_command_applies_whole_or_not_at_all() {
 fn taking_more_keys_than_declared_is_refused() {
     for keys in 0..4 {
         let deed = Deed::Everything { keys, fail: false };
-        assert_refused(perform(&mut arena_with_scribes(), deed), "were granted");
+        assert_refused(perform(&mut arena_with_scribes(), deed), "but was granted");
     }
 }

@@ -257,7 +257,7 @@ fn a_galaxy_that_cannot_be_generated_is_refused_with_the_reason() {
         (|galaxy, _| galaxy.richness = 101..=*galaxy.richness.end(), "least richness is 101"),
         (|galaxy, _| galaxy.nomads = 9, "2 homes and 9 nomads do not fit in 10 planets"),
         (|galaxy, _| galaxy.names = vec!["x".repeat(64)], "past the limit"),
-        (|_, starts| starts[0].home = Home::At(0), "because the galaxy is drawn"),
+        (|_, starts| starts[0].home = Home::At(0), "because the galaxy is generated"),
         (|_, starts| starts[0].home = Home::With(0), "has none of its own"),
         (|_, starts| starts[0].home = Home::With(2), "faction 2 of 2"),
         (|_, starts| starts[0].faction = 7, "faction 7 of 2"),

@@ -103,7 +103,7 @@ fn a_queue_that_cannot_be_carried_out_is_refused_whole() {
     let most = [go(900, 0); MAX_QUEUED_ORDERS as usize];
     arena.orders(&[full], &most).unwrap();
     for (orders, words) in [
-        (&[][..], "no order"),
+        (&[][..], "list of orders is empty"),
         (&most[..2], "33 orders in a queue is past the limit of 32"),
         (&[go(0, 0), Order::Travel(arena.planet(ISLAND))], "no route from p0 to p4"),
         (&[Order::Line(Vec2::int(-200_000, 0), Vec2::int(200_000, 0))], "±100000"),

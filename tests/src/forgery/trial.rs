@@ -109,7 +109,8 @@ fn keys_of(turn: &Turn) -> u64 {
 /// A few steps speak for all that would follow only if they end in a world that is still valid.
 fn inspect(game: &SpaceWar, frame: &Frame<SpaceWar>) {
     // A forged count may start just under its limit and pass it. The limit is far from overflow.
-    const COUNTS: [&str; 2] = ["a total is impossible", "its losses are impossible"];
+    const COUNTS: [&str; 2] =
+        ["a match total is too large", "its count of lost ships is too large"];
     if let Err(refusal) = game.validate(frame.world()) {
         let is_a_count = COUNTS.iter().any(|count| refusal.to_string().ends_with(count));
         assert!(is_a_count, "play has led to a world that is refused: {refusal}");

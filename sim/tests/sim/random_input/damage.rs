@@ -142,5 +142,5 @@ fn the_key_of_a_planted_ship_is_valid_and_is_never_granted() {
     let mut arena = Arena::resume(game(), with_next_key(&arena, u32::MAX - 1));
     let (faction, planet) = (arena.faction(BLUE), arena.planet(0));
     let blocks = vec![Block::new("buoy", 1, Vec2::ZERO)];
-    assert_refused(arena.command(&Command::Spawn { faction, planet, blocks }), "0 were granted");
+    assert_refused(arena.command(&Command::Spawn { faction, planet, blocks }), "was granted 0");
 }

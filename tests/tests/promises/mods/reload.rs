@@ -76,7 +76,7 @@ fn an_edit_that_the_match_cannot_take_is_refused() {
         (Modded::new("fn stage1() {\nlet = 1; }", ""), "band.rhai:2:"),
         (
             Modded { data: same.data.replace("\"lamp\"", "\"torch\""), ..Modded::new("", "") },
-            "\"lamp\" is gone, and still in use",
+            "remove the ship type \"lamp\", which is still in use",
         ),
         (
             Modded { data: same.data.replace("\"band\"", "\"gang\""), ..Modded::new("", "") },
