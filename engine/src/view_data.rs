@@ -20,7 +20,8 @@ pub struct Body {
     pub at: Vec2,
     /// The body's radius, which is not sent to the viewer.
     pub radius: Fx,
-    /// The body's other data. [`Game::SYNC_POLICIES`](crate::Game::SYNC_POLICIES) gives each field's sync policy.
+    /// The body's other data. [`Game::SYNC_POLICIES`](crate::Game::SYNC_POLICIES) gives each
+    /// field's sync policy.
     pub fields: [i32; FIELDS],
 }
 

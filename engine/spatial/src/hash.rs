@@ -18,8 +18,8 @@ pub(crate) const MAX_NEIGHBOURS: usize = 24;
 /// Enough slots that the nine cells around a point never share one.
 const MIN_SLOTS: usize = 32;
 
-/// Enough slots that a few large circles leave most of them empty, so that lookups from distant circles
-/// cost nothing.
+/// Enough slots that a few large circles leave most of them empty, so that lookups from distant
+/// circles cost nothing.
 pub(crate) const SPARSE_SLOTS: usize = 256;
 
 /// The value of a padding entry. As a coordinate it is far from any circle, and as a tag it has a
@@ -29,7 +29,7 @@ const BLANK: i32 = 1 << 28;
 /// Members in one parallel task.
 const SHARE: usize = 16_384;
 
-/// Some circles, its members, sorted by cell.
+/// A set of circles, called its members, sorted by cell.
 ///
 /// This is a spatial hash with two to four slots per member, so memory and time depend on their
 /// count and not on how far apart they are. Distant cells can share a slot; the caller's

@@ -87,8 +87,8 @@ pub trait Behaviour: Send + Sync + 'static {
     fn on_timer(&self, cx: &mut Hook<'_>, ship: ShipView<'_>, settings: &Self::Settings) {}
 
     /// The ship's owner has triggered the behaviour spec's ability, aimed at `aim`, and has paid
-    /// for it. If the ability has [locked on](Hook::locked_target) to an enemy, `aim` is that enemy's
-    /// current position.
+    /// for it. If the ability has [locked on](Hook::locked_target) to an enemy, `aim` is that
+    /// enemy's current position.
     fn on_trigger(
         &self,
         cx: &mut Hook<'_>,

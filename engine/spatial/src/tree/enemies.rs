@@ -18,7 +18,7 @@ impl BoxTree {
     /// appends a pair of rows to `found` for each point that has one in range. `range_of` gives a
     /// row's range, and a row whose range is zero is skipped.
     ///
-    /// This is faster than calling [`nearest_enemy`](Self::nearest_enemy) for each point. It
+    /// Unlike [`nearest_enemy`](Self::nearest_enemy), it walks the tree once for a whole leaf. It
     /// compares distances to about one part in 2,000 of the range, but never returns an enemy that
     /// is out of range. To use several threads, give each some of the leaves.
     pub fn nearest_enemies(

@@ -90,7 +90,7 @@ impl Query {
         Self { at, range, count, except: None }
     }
 
-    /// Leaves out the points of one team. This is much faster than testing each point's team.
+    /// Leaves out the points of one team. The search then skips whole nodes of that team.
     #[inline]
     #[must_use]
     pub fn except_team(self, team: impl Into<Option<u8>>) -> Self {
@@ -238,8 +238,8 @@ impl BoxTree {
         self.points_of(&self.nodes[leaf.0 as usize])
     }
 
-    /// The row of the nearest point of another team within `range`. Of two that are equally near, it
-    /// is the lower row.
+    /// The row of the nearest point of another team within `range`. Of two that are equally near,
+    /// it is the lower row.
     pub fn nearest_enemy(&self, from: &TreePoint, range: Fx) -> Option<u32> {
         let point = Bounds { min: from.at, max: from.at };
         let mut best = (range.squared(), u32::MAX);

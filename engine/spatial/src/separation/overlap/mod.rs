@@ -194,8 +194,8 @@ fn window(run: Range<usize>, noise: i32) -> Range<usize> {
     start..start + MAX_NEIGHBOURS
 }
 
-/// A pseudo-random offset that separates two circles on exactly the same spot. It is never zero, and
-/// is positive as often as negative.
+/// A pseudo-random offset that separates two circles on exactly the same spot. It is never zero,
+/// and is positive as often as negative.
 #[inline(always)]
 fn nudge<L: Lanes>(noise: L) -> L {
     ((noise & noise.splat(15)) << 1) - noise.splat(15)
