@@ -44,12 +44,15 @@ impl Dynamic {
         Self::from_bytes(&made.to_bytes())
     }
 
-    /// The value as a `T`. If it was stored as another type, fields carry over by name.
+    /// The value as a `T`. If it was stored as another type, fields carry over by name, or by an
+    /// alias that `T` declares.
     pub fn get<T: State>(&self) -> Decoded<T> {
-        match (self as &dyn Any).downcast_ref::<T>() {
-            Some(itself) => Ok(itself.clone()),
-            None => T::from_bytes(&migrate(&self.bytes, &self.value_schema()?, &T::schema())?),
+        if let Some(itself) = (self as &dyn Any).downcast_ref::<T>() {
+            return Ok(itself.clone());
         }
+        let mut stored = self.value_schema()?;
+        T::upgrade_names(&mut stored);
+        T::from_bytes(&migrate(&self.bytes, &stored, &T::schema())?)
     }
 
     /// The length of its encoded value and schema.

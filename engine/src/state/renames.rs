@@ -101,7 +101,7 @@ impl Schema {
 mod tests {
     use super::*;
     use crate::State;
-    use crate::state::migrate;
+    use crate::state::{Dynamic, migrate};
 
     #[derive(State, Clone)]
     struct OldShip {
@@ -139,6 +139,12 @@ mod tests {
             Option::from_bytes(&bytes),
             Ok(Some(Order::Escort { convoy: vec![Ship { target: 7 }] }))
         );
+    }
+
+    #[test]
+    fn a_renamed_field_keeps_its_value_inside_a_dynamic() {
+        let stored = Dynamic::of(&OldShip { quarry: 7, morale: 3 });
+        assert_eq!(stored.get(), Ok(Ship { target: 7 }));
     }
 
     #[test]

@@ -209,11 +209,20 @@ fn a_save_from_an_older_schema_opens_in_its_own_game_only() {
         y: phalanx_engine::math::Fx,
         gone: u8,
     }
+    #[derive(State, Clone)]
+    #[state(dropped = "gone")]
+    struct New {
+        x: phalanx_engine::math::Fx,
+        y: phalanx_engine::math::Fx,
+    }
     let (_folder, path) = scratch();
     let old = Old { y: Vec2::int(0, 4).y, gone: 1 };
     Save::from(Frame::create(&Still(PhantomData), &old, 9).unwrap()).write(&path).unwrap();
-    let frame = Save::read(&Still::<Vec2>(PhantomData), &path).unwrap().frame;
-    assert_eq!((*frame.world(), frame.seed()), (Vec2::int(0, 4), 9));
+    let frame = Save::read(&Still::<New>(PhantomData), &path).unwrap().frame;
+    let New { x, y } = *frame.world();
+    assert_eq!((Vec2::new(x, y), frame.seed()), (Vec2::int(0, 4), 9));
+    let undeclared = message(Save::read(&Still::<Vec2>(PhantomData), &path));
+    assert!(undeclared.contains("\"gone\" no longer exists"), "{undeclared}");
     assert!(message(Save::read(&Still::<bool>(PhantomData), &path)).contains("(in world)"));
     assert!(message(Save::read(&HIVE, &path)).contains("belongs to the game \"still\""));
 }
