@@ -259,8 +259,8 @@ fn a_galaxy_that_cannot_be_generated_is_refused_with_the_reason() {
         (|galaxy, _| galaxy.names = vec!["x".repeat(64)], "past the limit"),
         (|_, starts| starts[0].home = Home::At(0), "because the galaxy is generated"),
         (|_, starts| starts[0].home = Home::With(0), "has none of its own"),
-        (|_, starts| starts[0].home = Home::With(2), "faction 2 of 2"),
-        (|_, starts| starts[0].faction = 7, "faction 7 of 2"),
+        (|_, starts| starts[0].home = Home::With(2), "faction 2, but there are only 2"),
+        (|_, starts| starts[0].faction = 7, "faction 7, but there are only 2"),
     ];
     for (invalidate, reason) in cases {
         let mut galaxy = Galaxy::new(10, Layout::Ring);

@@ -109,9 +109,9 @@ fn a_start_that_cannot_be_made_starts_no_match() {
         for (start, words) in [
             (start(BLUE, Home::Own, &["dart"]), "the kit of \"blue\": the faction has no home"),
             (start(RED, Home::Own, &["ghost"]), "no ship type"),
-            (start(RED, Home::At(9), &[]), "entry 9 of 5"),
-            (start(RED, Home::With(9), &[]), "entry 9 of 4"),
-            (start(9, Home::Own, &[]), "entry 9 of 4"),
+            (start(RED, Home::At(9), &[]), "entry 9 of a list that has only 5"),
+            (start(RED, Home::With(9), &[]), "entry 9 of a list that has only 4"),
+            (start(9, Home::Own, &[]), "entry 9 of a list that has only 4"),
         ] {
             let mut setup = setup();
             setup.starts = vec![start];
