@@ -1,14 +1,12 @@
-//! Parses and resolves the addresses that a user types.
+//! Resolves the addresses that a user types.
 
 use std::io;
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr, ToSocketAddrs};
 
+use crate::host_port::split;
 use crate::{Address, NetError};
 
-/// The UDP port of an address that names none.
-pub const DEFAULT_PORT: u16 = 7425;
-
-/// [`DEFAULT_PORT`] on every interface.
+/// [`DEFAULT_PORT`](crate::DEFAULT_PORT) on every interface.
 pub const DEFAULT_LISTEN: &str = ":7425";
 
 /// The limit on the addresses that one name resolves to, or that one call tries.
@@ -16,7 +14,7 @@ pub(crate) const MAX_ADDRESSES: usize = 16;
 
 /// Resolves `HOST` or `HOST:PORT` to the addresses at which to call it. It returns at least one.
 pub fn resolve(text: &str) -> Result<Vec<Address>, NetError> {
-    let (host, port) = split(text)?;
+    let (host, port) = split(text).map_err(|cause| bad(text, cause))?;
     if host.is_empty() {
         return Err(bad(text, "it names no host"));
     }
@@ -34,7 +32,7 @@ pub fn resolve(text: &str) -> Result<Vec<Address>, NetError> {
 
 /// Resolves `text` to the addresses on which to listen, best first. It returns at least one.
 pub(crate) fn resolve_local(text: &str) -> Result<Vec<SocketAddr>, NetError> {
-    match split(text)? {
+    match split(text).map_err(|cause| bad(text, cause))? {
         ("", port) => Ok(everywhere(port).into()),
         (host, port) => look_up(host, port),
     }
@@ -65,37 +63,6 @@ pub(crate) fn canonical(address: SocketAddr) -> SocketAddr {
     }
 }
 
-/// Splits an address into its host, which may be empty, and its port.
-pub(crate) fn split(text: &str) -> Result<(&str, u16), NetError> {
-    let is_ipv6 =
-        |host: &str| host.split('%').next().is_some_and(|ip| ip.parse::<Ipv6Addr>().is_ok());
-    let (host, port) = if is_ipv6(text) {
-        (text, None)
-    } else if let Some(bracketed) = text.strip_prefix('[') {
-        match bracketed.split_once(']').filter(|(host, _)| is_ipv6(host)) {
-            Some((host, "")) => (host, None),
-            Some((host, rest)) => (host, Some(rest.strip_prefix(':').unwrap_or(""))),
-            None => return Err(bad(text, "brackets must hold an IPv6 address")),
-        }
-    } else if text.is_empty() {
-        return Err(bad(text, "it is empty"));
-    } else if text.bytes().all(|byte| byte.is_ascii_digit()) {
-        ("", Some(text))
-    } else {
-        let (host, port) = text.split_once(':').map_or((text, None), |(h, p)| (h, Some(p)));
-        if !host.chars().all(|c| c.is_alphanumeric() || matches!(c, '.' | '-' | '_')) {
-            return Err(bad(text, "a host name has only letters, digits, dots and dashes"));
-        }
-        let numeric = !host.is_empty() && host.chars().all(|c| c.is_ascii_digit() || c == '.');
-        if numeric && host.parse::<Ipv4Addr>().is_err() {
-            return Err(bad(text, "an IPv4 address is four numbers from 0 to 255"));
-        }
-        (host, port)
-    };
-    let port = port.map_or(Ok(DEFAULT_PORT), str::parse);
-    Ok((host, port.map_err(|_| bad(text, "the port must be a number from 0 to 65535"))?))
-}
-
 /// Looks up the addresses of a host. It returns at least one.
 fn look_up(host: &str, port: u16) -> Result<Vec<SocketAddr>, NetError> {
     let unknown = |cause| NetError::UnknownHost { name: host.to_owned(), cause };
@@ -117,29 +84,6 @@ fn bad(text: &str, cause: &'static str) -> NetError {
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn every_form_of_address_is_read() {
-        for (text, host, port) in [
-            ("127.0.0.1", "127.0.0.1", DEFAULT_PORT),
-            ("127.0.0.1:0", "127.0.0.1", 0),
-            ("::1", "::1", DEFAULT_PORT),
-            ("[::1]", "::1", DEFAULT_PORT),
-            ("[fe80::1%2]:9", "fe80::1%2", 9),
-            ("localhost:80", "localhost", 80),
-            ("4000", "", 4000),
-            (DEFAULT_LISTEN, "", DEFAULT_PORT),
-        ] {
-            assert_eq!(split(text).unwrap(), (host, port));
-        }
-    }
-
-    #[test]
-    fn what_is_no_address_is_refused_without_a_look_up() {
-        for text in ["", "a:", "a:65536", "a:b:c", "[::1", "[a]:1", "[::1]9", "a b", "1.2.3.256"] {
-            assert!(matches!(split(text), Err(NetError::BadAddress { .. })), "{text:?}");
-        }
-    }
 
     #[test]
     fn only_what_can_be_called_is_resolved() {

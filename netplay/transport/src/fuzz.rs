@@ -5,11 +5,11 @@ use std::time::Duration;
 
 use crate::bulk::Flow;
 use crate::carrier::{Carrier, Outbox};
-use crate::laminar::{Key, Laminar, Message};
+use crate::laminar::{Key, Laminar, Message, mismatch};
 use crate::lan::Answer;
 use crate::udp::Packet;
 use crate::wire::Reader;
-use crate::{Address, Input, LinkId, mismatch};
+use crate::{Address, Input, LinkId};
 
 const CALL: LinkId = LinkId::Outgoing(0);
 const TAKEN: LinkId = LinkId::Incoming(0);

@@ -66,16 +66,15 @@ impl Network {
 
     pub(super) fn request_connection(&mut self, now: Duration, from: Node, link: LinkId) {
         let Some(addresses) = self.calls.get(&(from, link)) else { return };
-        for address in addresses {
-            if let Some(to) = self.mesh.find(address) {
-                self.mesh.send(
-                    now,
-                    Packet { from, to, link, body: Body::ConnectRequest },
-                    &mut self.timer_queue,
-                );
-            }
+        let callees: Vec<_> = addresses.iter().filter_map(|it| self.mesh.find(it)).collect();
+        for to in callees {
+            self.mesh.send(
+                now,
+                Packet { from, to, link, body: Body::ConnectRequest },
+                &mut self.events,
+            );
         }
-        self.timer_queue.push(now + RETRY, Event::ConnectRequest(from, link));
+        self.events.push(now + RETRY, Event::ConnectRequest(from, link));
     }
 
     pub(super) fn greet(&mut self, now: Duration, node: Node, link: LinkId) {
@@ -83,14 +82,14 @@ impl Network {
         let address = self.mesh.machine(node).address;
         if self.ends.get(&end.other).is_some_and(|other| other.told != Some(address)) {
             self.say(now, node, link, Body::Greeting);
-            self.timer_queue.push(now + RETRY, Event::Greet(node, link));
+            self.events.push(now + RETRY, Event::Greet(node, link));
         }
     }
 
     pub(super) fn say(&mut self, now: Duration, from: Node, link: LinkId, body: Body) {
         if let Some(&End { other: (to, link), is_broken: false, .. }) = self.ends.get(&(from, link))
         {
-            self.mesh.send(now, Packet { from, to, link, body }, &mut self.timer_queue);
+            self.mesh.send(now, Packet { from, to, link, body }, &mut self.events);
         }
     }
 
@@ -135,7 +134,7 @@ impl Network {
         match body {
             Body::ConnectRequest => {
                 let answer = Packet { from: node, to: from, link, body: Body::Answer };
-                self.mesh.send(now, answer, &mut self.timer_queue);
+                self.mesh.send(now, answer, &mut self.events);
             }
             Body::Answer => self.connect(now, node, link, from),
             Body::Close(reason) => {
@@ -170,7 +169,7 @@ impl Network {
                         && end.flow_at.is_none_or(|planned| planned <= now || planned > at)
                     {
                         end.flow_at = Some(at);
-                        self.timer_queue.push(at, Event::Flow(node, link));
+                        self.events.push(at, Event::Flow(node, link));
                     }
                     return;
                 }

@@ -87,35 +87,25 @@ impl Mesh {
     }
 
     /// Carries a packet over its sender's access link.
-    pub(super) fn send(
-        &mut self,
-        now: Duration,
-        packet: Packet,
-        timer_queue: &mut TimerQueue<Event>,
-    ) {
+    pub(super) fn send(&mut self, now: Duration, packet: Packet, events: &mut TimerQueue<Event>) {
         // Only a link with a queue must process its packets in time order.
         let queues = self.machine(packet.to).access.bytes_per_second.is_some();
         let (sender, bytes) = (&mut self.machines[packet.from.0 as usize], packet.body.bytes());
         for (at, copy) in sender.outbound.carry(now, sender.access, &mut self.rng, packet, bytes) {
             if queues {
-                timer_queue.push(at, Event::Midway(copy));
+                events.push(at, Event::Midway(copy));
             } else {
-                self.enter(at, copy, timer_queue);
+                self.enter(at, copy, events);
             }
         }
     }
 
     /// Carries a packet over its receiver's access link.
-    pub(super) fn enter(
-        &mut self,
-        now: Duration,
-        packet: Packet,
-        timer_queue: &mut TimerQueue<Event>,
-    ) {
+    pub(super) fn enter(&mut self, now: Duration, packet: Packet, events: &mut TimerQueue<Event>) {
         if self.admits(&packet) {
             let (receiver, bytes) = (&mut self.machines[packet.to.0 as usize], packet.body.bytes());
             let copies = receiver.inbound.carry(now, receiver.access, &mut self.rng, packet, bytes);
-            timer_queue.extend(copies.map(|(at, copy)| (at, Event::Arrival(copy))));
+            events.extend(copies.map(|(at, copy)| (at, Event::Arrival(copy))));
         }
     }
 }

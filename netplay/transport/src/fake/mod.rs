@@ -36,7 +36,7 @@ use crate::{Address, Conditions, Input, LinkId, MAX_DATAGRAM_BYTES, Output};
 /// network did not give out.
 pub struct Network {
     mesh: Mesh,
-    timer_queue: TimerQueue<Event>,
+    events: TimerQueue<Event>,
     calls: BTreeMap<(Node, LinkId), Vec<Address>>,
     ends: BTreeMap<(Node, LinkId), End>,
     /// The inputs that `poll` has not returned yet, each with its time.
@@ -62,7 +62,7 @@ impl Network {
     pub fn new(seed: u64) -> Self {
         Self {
             mesh: Mesh::new(seed),
-            timer_queue: TimerQueue::new(),
+            events: TimerQueue::new(),
             calls: BTreeMap::new(),
             ends: BTreeMap::new(),
             inputs: VecDeque::new(),
@@ -139,12 +139,12 @@ impl Network {
 
     /// Delivers raw bytes on each open link of a node, as if the other end had sent them.
     pub fn inject(&mut self, now: Duration, to: Node, datagram: Vec<u8>) {
-        self.timer_queue.push(now, Event::Injection(to, datagram));
+        self.events.push(now, Event::Injection(to, datagram));
     }
 
     /// The next time at which [`poll`](Self::poll) has work, which may yield no input.
     pub fn next_arrival(&self) -> Option<Duration> {
-        earlier(self.inputs.front().map(|&(at, ..)| at), self.timer_queue.next_time())
+        earlier(self.inputs.front().map(|&(at, ..)| at), self.events.next_time())
     }
 
     /// Returns the next input that has arrived by `now`, and the node that receives it.
@@ -153,9 +153,9 @@ impl Network {
             if let Some((_, node, input)) = self.inputs.pop_front() {
                 return Some((node, input));
             }
-            let (at, event) = self.timer_queue.pop(now)?;
+            let (at, event) = self.events.pop(now)?;
             match event {
-                Event::Midway(packet) => self.mesh.enter(at, packet, &mut self.timer_queue),
+                Event::Midway(packet) => self.mesh.enter(at, packet, &mut self.events),
                 Event::Arrival(packet) => self.arrive(at, packet),
                 Event::Injection(node, datagram) => self.deliver_to_all(at, node, &datagram),
                 Event::ConnectRequest(node, link) => self.request_connection(at, node, link),

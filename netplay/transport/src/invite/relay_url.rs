@@ -6,8 +6,8 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
-use crate::address::split;
-use crate::{NetError, ParseError};
+use crate::ParseError;
+use crate::host_port::split;
 
 const SECURE: &str = "https://";
 const PLAIN: &str = "http://";
@@ -57,8 +57,8 @@ impl FromStr for RelayUrl {
             _ if scheme.len() + place.len() > MAX_URL_BYTES => {
                 Err(bad(&format!("it is longer than {MAX_URL_BYTES} characters")))
             }
-            Err(NetError::BadAddress { cause, .. }) => Err(bad(cause)),
-            Err(_) | Ok(("", _)) => Err(bad("it names no host")),
+            Err(cause) => Err(bad(cause)),
+            Ok(("", _)) => Err(bad("it names no host")),
             Ok((_, 0)) => Err(bad("port 0 cannot be called")),
             Ok((host, _)) if host.contains(':') && !place.starts_with('[') => {
                 Err(bad("an IPv6 address goes in brackets"))

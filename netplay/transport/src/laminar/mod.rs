@@ -9,6 +9,7 @@ mod cookie;
 mod framing;
 mod handshake;
 mod message;
+pub(crate) mod mismatch;
 #[cfg(test)]
 mod tests;
 
@@ -23,7 +24,7 @@ pub(crate) use message::{Body, Key, Message};
 
 use crate::carrier::{Carrier, FORGOTTEN_REASON, IDLE_REASON, IDLE_TIMEOUT, Outbox, shorten};
 use crate::udp::{Packet, Route};
-use crate::{Address, Input, LinkId, mismatch};
+use crate::{Address, Input, LinkId};
 
 /// How often a `Join` or a `Close` is repeated.
 const REPEAT: Duration = Duration::from_millis(50);
@@ -169,9 +170,8 @@ impl Carrier for Laminar {
 
     fn handle(&mut self, now: Duration, Packet { route, bytes }: Packet, out: &mut Outbox) {
         let Some(payload) = self.framing.unwrap(&bytes) else {
-            return out
-                .packets
-                .extend(mismatch::refuse_quic(&bytes).map(|bytes| Packet { route, bytes }));
+            let refusal = mismatch::refuse_quic(&bytes);
+            return out.packets.extend(refusal.map(|bytes| Packet { route, bytes }));
         };
         if let Some(message) = Message::decode(&payload)
             && let Some(reply) = self.respond(now, route, message, out)

@@ -29,7 +29,7 @@ pub(crate) use {
 
 use crate::call::Call;
 use crate::carrier::{Carrier, FORGOTTEN_REASON, IDLE_REASON, Outbox, shorten};
-use crate::mismatch::Refuser;
+use crate::laminar::mismatch::Refuser;
 use crate::timer_queue::earlier;
 use crate::udp::Packet;
 use crate::{Address, Input, Kind, LinkId};

@@ -1,6 +1,6 @@
 //! Telling a caller, in its own protocol, that this end uses the other transport.
 
-use crate::laminar::{Body, Framing, Message};
+use super::{Body, Framing, Message};
 use crate::wire::Reader;
 
 /// The first packet of a QUIC call is padded to this size.
