@@ -61,7 +61,7 @@ pub use api::{
     Ban, Catalogue, Condition, Control, Event, Failure, LastStep, LinkStats, Lobby,
     MAX_SIGNAL_BYTES, Member, Outcome, Percentiles, Seat, Settings, Staff, Stage, Stats,
 };
-pub use connection::PROTOCOL_VERSION;
+pub use connection::message::PROTOCOL_VERSION;
 pub use host::MAX_SPECTATOR_DELAY_SECONDS;
 pub use identity::{Identity, PublicKey};
 pub use live::live;

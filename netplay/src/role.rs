@@ -6,28 +6,28 @@ use phalanx_engine::{Authority, Game, GameCommand, Pace, PlannerReport, Refusal,
 use phalanx_transport::{Address, Input, LinkId, Output};
 
 use crate::client::ClientSession;
-use crate::connection::Incoming;
+use crate::connection::{Connections, Incoming};
 use crate::host::HostSession;
-use crate::shared::LocalPeer;
-use crate::{ClientOptions, Control, Event, HostOptions, Outcome, Peer, Stats, lockstep};
+use crate::{ClientOptions, Control, Event, HostOptions, Outcome, Peer, Stats};
 
 /// A peer that starts as the host, and seals turns on its own clock. With no links, it is solo
 /// play. If it is cut off and its players elect another host, it becomes that one's client.
-pub struct Host<G: Game>(Option<Role<G>>);
+pub struct Host<G: Game>(Role<G>);
 
 /// A peer that starts as a client of a host. With a [`Staff`](crate::Staff), it can take over.
-pub struct Client<G: Game>(Option<Role<G>>);
+pub struct Client<G: Game>(Role<G>);
 
-/// A peer's current role. The `Option` around it is empty only while the role changes.
 enum Role<G: Game> {
     Host(Box<HostSession<G>>),
     Client(Box<ClientSession<G>>),
+    /// It stands in for a session while that is turned into the other kind.
+    Changing,
 }
 
 impl<G: Game> Host<G> {
     /// Hosts a match. It refuses options that could never be met.
     pub fn new(authority: Authority<G>, options: HostOptions<G>) -> Result<Self, Refusal> {
-        Ok(Self(Some(Role::Host(Box::new(HostSession::new(authority, options)?)))))
+        Ok(Self(Role::Host(Box::new(HostSession::new(authority, options)?))))
     }
 }
 
@@ -41,9 +41,7 @@ impl<G: Game> Client<G> {
         host: Vec<Address>,
         options: ClientOptions<G>,
     ) -> Result<Self, Refusal> {
-        Ok(Self(Some(Role::Client(Box::new(ClientSession::new(
-            game, workers, pace, host, options,
-        )?)))))
+        Ok(Self(Role::Client(Box::new(ClientSession::new(game, workers, pace, host, options)?))))
     }
 }
 
@@ -53,144 +51,108 @@ macro_rules! with_session {
         match $role {
             Role::Host($session) => $value,
             Role::Client($session) => $value,
+            Role::Changing => unreachable!("a peer has a role"),
         }
     };
 }
 
 impl<G: Game> Role<G> {
-    fn local(&mut self) -> &mut LocalPeer<G> {
-        with_session!(self, it => &mut it.cx.local)
-    }
-
-    fn has_ended(&self) -> bool {
-        with_session!(self, it => it.has_ended())
-    }
-
     /// Sets the time, and has a host run any sealed turn, since nothing else may happen in between.
     /// True if it has run one.
     fn advance_to(&mut self, now: Duration) -> bool {
         with_session!(&mut *self, it => it.cx.now = now);
+        self.net().set_time(now);
         if let Self::Host(host) = self { host.run_sealed() } else { false }
     }
 
-    fn dispatch(&mut self, all: Vec<(LinkId, Incoming)>) {
-        for (link, incoming) in all {
-            with_session!(&mut *self, it => it.on_incoming(link, incoming));
-        }
+    fn net(&mut self) -> &mut Connections {
+        with_session!(self, it => &mut it.cx.local.net)
     }
 
-    fn handle_input(&mut self, now: Duration, input: Input) {
-        self.advance_to(now);
-        if !self.has_ended() {
-            let incoming = self.local().net.handle_input(now, input);
-            self.dispatch(incoming);
-        }
-    }
-
-    fn handle_command(&mut self, now: Duration, command: GameCommand) {
-        self.advance_to(now);
-        let issued = match self {
-            Self::Host(host) => lockstep::issue_local(&mut host.cx, command),
-            Self::Client(client) => client.command(command),
-        };
-        self.local().events.extend(issued.err().map(|reason| Event::Rejected { reason }));
-    }
-
-    fn handle_control(&mut self, now: Duration, control: Control) {
-        self.advance_to(now);
-        match self {
-            Self::Host(host) => host.control(host.cx.roster.local, control),
-            Self::Client(client) => {
-                let refusal = client.control(control).err();
-                client.cx.local.events.extend(refusal.map(|reason| Event::Denied { reason }));
+    /// Passes on what `read` finds on the links, unless the peer has ended.
+    fn dispatch(&mut self, read: impl FnOnce(&mut Connections) -> Vec<(LinkId, Incoming)>) {
+        if !with_session!(&*self, it => it.has_ended()) {
+            for (link, incoming) in read(self.net()) {
+                with_session!(&mut *self, it => it.on_incoming(link, incoming));
             }
         }
     }
 
-    fn handle_time(mut self, now: Duration) -> Self {
-        let has_stepped = self.advance_to(now);
-        if !self.has_ended() {
-            let lost = self.local().net.handle_time(now);
-            self.dispatch(lost);
-        }
-        if !has_stepped && !self.has_ended() {
-            with_session!(&mut self, it => it.tick());
-        }
-        match self {
+    fn change_if_due(&mut self) {
+        *self = match std::mem::replace(self, Self::Changing) {
             Self::Host(host) if host.is_stepping_down() => {
-                Self::Client(Box::new(ClientSession::stepped_down(now, host.step_down())))
+                Self::Client(Box::new(ClientSession::from_host(*host)))
             }
-            Self::Client(client) if client.is_ready_to_host() => {
-                Self::Host(Box::new(HostSession::take_over(now, client.into_migration_state())))
-            }
+            Self::Client(it) if it.is_ready_to_host() => Self::Host(Box::new(it.into_host())),
             unchanged => unchanged,
-        }
+        };
     }
 }
 
 macro_rules! impl_peer {
     ($name:ident) => {
-        impl<G: Game> $name<G> {
-            fn role(&self) -> &Role<G> {
-                self.0.as_ref().expect("a peer has a role")
-            }
-
-            fn role_mut(&mut self) -> &mut Role<G> {
-                self.0.as_mut().expect("a peer has a role")
-            }
-        }
-
         impl<G: Game> Peer<G> for $name<G> {
             fn handle_input(&mut self, now: Duration, input: Input) {
-                self.role_mut().handle_input(now, input);
+                self.0.advance_to(now);
+                self.0.dispatch(|net| net.handle_input(input));
             }
 
             fn handle_command(&mut self, now: Duration, command: GameCommand) {
-                self.role_mut().handle_command(now, command);
+                self.0.advance_to(now);
+                with_session!(&mut self.0, it => if let Err(reason) = it.command(command) {
+                    it.cx.local.emit(Event::Rejected { reason });
+                });
             }
 
             fn handle_control(&mut self, now: Duration, control: Control) {
-                self.role_mut().handle_control(now, control);
+                self.0.advance_to(now);
+                with_session!(&mut self.0, it => if let Err(reason) = it.control(control) {
+                    it.cx.local.emit(Event::Denied { reason });
+                });
             }
 
             fn handle_stop(&mut self, now: Duration) {
-                self.role_mut().advance_to(now);
-                with_session!(self.role_mut(), it => it.quit());
+                self.0.advance_to(now);
+                with_session!(&mut self.0, it => it.quit());
             }
 
             fn handle_time(&mut self, now: Duration) {
-                self.0 = self.0.take().map(|role| role.handle_time(now));
+                let has_stepped = self.0.advance_to(now);
+                self.0.dispatch(Connections::close_expired);
+                if !has_stepped && !self.has_ended() {
+                    with_session!(&mut self.0, it => it.tick());
+                }
+                self.0.change_if_due();
             }
 
             fn poll_output(&mut self, now: Duration) -> Option<Output> {
-                self.role_mut().local().net.poll_output(now)
+                self.0.net().set_time(now);
+                self.0.net().poll_output()
             }
 
             fn poll_event(&mut self) -> Option<Event<G>> {
-                self.role_mut().local().events.pop_front()
+                with_session!(&mut self.0, it => it.cx.local.events.pop_front())
             }
 
             fn next_wake(&self, now: Duration) -> Duration {
-                with_session!(self.role(), it => it.next_wake(now))
+                with_session!(&self.0, it => it.next_wake(now))
             }
 
             fn has_ended(&self) -> bool {
-                self.role().has_ended()
+                with_session!(&self.0, it => it.has_ended())
             }
 
             fn stats(&self) -> Stats {
-                with_session!(self.role(), it => it.stats())
+                with_session!(&self.0, it => it.stats())
             }
 
             fn planners(&self) -> Vec<PlannerReport> {
-                match self.role() {
-                    Role::Host(host) => host.cx.game.authority.planner_reports(),
-                    Role::Client(_) => Vec::new(),
-                }
+                let Role::Host(host) = &self.0 else { return Vec::new() };
+                host.cx.game.authority.planner_reports()
             }
 
             fn outcome(&self) -> Outcome<G> {
-                with_session!(self.role(), it => it.outcome())
+                with_session!(&self.0, it => it.cx.local.outcome(it.outcome()))
             }
         }
     };

@@ -162,6 +162,10 @@ impl Lobby {
         self.members.iter().find(|member| member.id == id)
     }
 
+    pub(crate) fn host(&self) -> Option<&Member> {
+        self.members.iter().find(|member| member.is_host)
+    }
+
     /// Whether a correct host could have sent this lobby to the member `me`, who relies on it if
     /// they take over as host.
     pub(crate) fn is_valid_for(&self, me: MemberId) -> bool {
@@ -181,10 +185,8 @@ impl Lobby {
         *options = options.iter().map(|(key, value)| (printable(key), printable(value))).collect();
         teams.values_mut().flatten().chain([scenario]).for_each(clean);
         self.scenarios.iter_mut().chain(&mut self.leader).for_each(clean);
-        self.seats
-            .iter_mut()
-            .flat_map(|it| it.team.iter_mut().chain([&mut it.name]))
-            .for_each(clean);
+        let seats = self.seats.iter_mut();
+        seats.flat_map(|it| it.team.iter_mut().chain([&mut it.name])).for_each(clean);
         self.members.iter_mut().map(|member| &mut member.name).for_each(clean);
         self
     }
@@ -194,6 +196,10 @@ impl Member {
     /// Whether it is the host's bot.
     pub fn is_bot(&self) -> bool {
         self.occupant == Occupant::Bot
+    }
+
+    pub(crate) fn key(&self) -> Option<PublicKey> {
+        self.who.map(|(key, _)| key)
     }
 
     /// Whether they are the person who calls with this key, and asks for this name.

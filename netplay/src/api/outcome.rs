@@ -113,6 +113,12 @@ pub enum Failure {
     Step(Arc<StepError>),
 }
 
+impl From<StepError> for Failure {
+    fn from(error: StepError) -> Self {
+        Self::Step(Arc::new(error))
+    }
+}
+
 /// A peer's statistics, over all its matches.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]

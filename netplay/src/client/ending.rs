@@ -10,7 +10,7 @@ use crate::repair::REPAIR_TIMEOUT;
 use crate::{Event, Failure};
 
 /// How long a leaving client waits for the host's `Finished` message.
-const FAREWELL_TIMEOUT: Duration = Duration::from_secs(15);
+const LEAVE_TIMEOUT: Duration = Duration::from_secs(15);
 
 const HOST_IS_ISOLATED: Failure =
     Failure::Unconfirmed("the host has lost enough players for them to have gone on without it");
@@ -20,9 +20,9 @@ const HOST_IS_LOST: Failure =
 impl<G: Game> ClientSession<G> {
     /// Leaves, because this machine's user has asked for that.
     pub(crate) fn quit(&mut self) {
-        self.is_quitting = true;
+        self.cx.local.quitting_since.get_or_insert(self.cx.now);
         match self.phase {
-            Phase::Following if self.migration.is_searching() => self.end_without_farewell(),
+            Phase::Following if self.migration.is_searching() => self.end_alone(),
             Phase::Following => self.leave(),
             _ => {}
         }
@@ -30,7 +30,8 @@ impl<G: Game> ClientSession<G> {
 
     /// Whether this client has run the last step that its user has asked for.
     pub(super) fn is_at_own_end(&self) -> bool {
-        self.mode.replica().is_some_and(|it| it.snapshot().step() >= self.cx.settings.last_step)
+        let last_step = self.cx.local.profile.request.last_step;
+        self.mode.replica().is_some_and(|replica| replica.snapshot().step() >= last_step)
     }
 
     pub(super) fn leave_if_done(&mut self) {
@@ -40,26 +41,21 @@ impl<G: Game> ClientSession<G> {
     }
 
     fn leave(&mut self) {
-        self.mode.stop_waiting(self.cx.now);
         self.cx.send(&ToHost::Leave);
         self.phase = Phase::Leaving { since: self.cx.now };
     }
 
-    pub(super) fn check_farewell_time(&self) -> Result<(), Failure> {
+    pub(super) fn check_leave_time(&self) -> Result<(), Failure> {
         // Its last repair may have to wait for other clients' repairs, and may take several attempts.
         // At the end of the match, it also waits for the other players' last reports.
         let may_wait = self.repairs.is_desynced() || self.mode.has_finished();
-        let timeout = if may_wait { REPAIR_TIMEOUT } else { FAREWELL_TIMEOUT };
-        match self.phase {
-            Phase::Leaving { since }
-                if self.cx.now >= since.max(self.repairs.patched_at()) + timeout =>
-            {
-                Err(Failure::HostLost(format!(
-                    "it did not confirm the end of the match in {timeout:?}"
-                )))
-            }
-            _ => Ok(()),
+        let timeout = if may_wait { REPAIR_TIMEOUT } else { LEAVE_TIMEOUT };
+        let Phase::Leaving { since } = self.phase else { return Ok(()) };
+        if self.cx.now >= since.max(self.repairs.patched_at()) + timeout {
+            let reason = format!("it did not confirm the end of the match in {timeout:?}");
+            return Err(Failure::HostLost(reason));
         }
+        Ok(())
     }
 
     /// The step on which this client has seen the match end, if it has.
@@ -77,21 +73,21 @@ impl<G: Game> ClientSession<G> {
     /// Whether the user would take this client's last step as the match's result. A user who quits
     /// in mid-match would not.
     fn claims_result(&self) -> bool {
-        let is_last = |step| step >= self.cx.settings.last_step.min(self.cx.policy.last_step);
-        self.mode
-            .shown()
-            .is_some_and(|it| is_last(it.step()) || self.cx.game.winner(it.world()).is_some())
-            || self.mode.has_finished()
-                && self.mode.replica().is_some()
-                && !matches!(self.phase, Phase::Leaving { .. })
+        let last_step = self.cx.local.profile.request.last_step.min(self.cx.policy.last_step);
+        let Some(shown) = self.mode.shown() else { return false };
+        let has_run_all = self.mode.has_finished() && self.mode.replica().is_some();
+        shown.step() >= last_step
+            || self.cx.game.winner(shown.world()).is_some()
+            || has_run_all && !matches!(self.phase, Phase::Leaving { .. })
     }
 
-    pub(super) fn on_farewell(&mut self, status: FinalStatus) {
+    pub(super) fn on_finished(&mut self, status: FinalStatus) {
         self.repairs.close_episode(&mut self.cx, status.desynced);
         self.end((!status.is_confirmed && self.claims_result()).then_some(HOST_IS_ISOLATED));
     }
 
-    pub(super) fn end_without_farewell(&mut self) {
+    /// Ends with no host to confirm the last step.
+    pub(super) fn end_alone(&mut self) {
         self.end(self.claims_result().then_some(HOST_IS_LOST));
     }
 
@@ -99,15 +95,11 @@ impl<G: Game> ClientSession<G> {
     pub(super) fn end_match(&mut self, status: Option<FinalStatus>) {
         if self.mode.shown().is_some() {
             let (desynced, failure) = match status {
-                Some(status) => {
-                    (status.desynced, (!status.is_confirmed).then_some(HOST_IS_ISOLATED))
-                }
+                Some(it) => (it.desynced, (!it.is_confirmed).then_some(HOST_IS_ISOLATED)),
                 None => (self.repairs.is_desynced(), self.claims_result().then_some(HOST_IS_LOST)),
             };
             self.repairs.close_episode(&mut self.cx, desynced);
-            let results = self.outcome().with_failure(failure);
-            self.cx.local.emit(Event::Results(Box::new(results.clone())));
-            self.finished = Some(results);
+            self.cx.local.finish_match(self.outcome().with_failure(failure));
         }
         self.set_mode(Mode::empty());
         self.commands.reset(self.cx.pace);
@@ -117,10 +109,9 @@ impl<G: Game> ClientSession<G> {
 
     pub(super) fn end(&mut self, failure: Option<Failure>) {
         let reason = failure.as_ref().map_or("it left".to_owned(), Failure::to_string);
-        self.cx.local.net.close_all(self.cx.now, &reason);
-        self.mode.stop_waiting(self.cx.now);
+        self.cx.local.net.close_all(&reason);
         self.repairs.close_episode(&mut self.cx, self.repairs.is_desynced());
-        self.phase = Phase::Ended(failure);
+        (self.phase, self.cx.local.failure) = (Phase::Ended, failure);
         self.cx.local.emit(Event::Ended);
     }
 }

@@ -10,7 +10,6 @@ mod takeover;
 #[cfg(test)]
 mod tampered_patches;
 
-use std::sync::Arc;
 use std::time::Duration;
 
 use mode::Mode;
@@ -18,13 +17,13 @@ use phalanx_engine::files::Build;
 use phalanx_engine::{Game, GameCommand, Pace, Refusal, Workers};
 use phalanx_transport::{Address, LinkId};
 
-use crate::lobby::{self, LobbyReplica, check_chat};
+use crate::lobby::{LobbyReplica, check_chat};
 use crate::lockstep::{CommandSender, TurnPlayer};
-use crate::migration::{ElectionInfo, LocalProgress, MigrationClient, MigrationReason};
+use crate::migration::{LocalProgress, MigrationClient, MigrationReason};
 use crate::names::check_name;
 use crate::peer::POLL_PERIOD;
 use crate::repair::RepairClient;
-use crate::shared::{ClientCtx, HostPolicy, JoinRequest, LocalPeer, ResumeInfo};
+use crate::shared::{ClientCtx, JoinRequest, LocalPeer, ResumeInfo};
 use crate::{ClientOptions, Control, Event, Failure, LastStep, Outcome, Stats};
 
 pub(crate) struct ClientSession<G: Game> {
@@ -37,22 +36,17 @@ pub(crate) struct ClientSession<G: Game> {
     phase: Phase,
     /// The link to the host as the features last saw it, so that a change can be detected.
     known_link: Option<LinkId>,
-    /// Whether its user has asked it to stop.
-    is_quitting: bool,
-    /// How the last match ended. It is reported as the outcome until the next one is shown.
-    finished: Option<Outcome<G>>,
 }
 
 enum Phase {
     /// The client has a host, or is looking for one.
     Following,
     /// The client has said that it is leaving, and waits for the host's `Finished`.
-    Leaving {
-        since: Duration,
-    },
+    Leaving { since: Duration },
     /// The client becomes the host as soon as it has run all its turns.
     TakingOver(MigrationReason),
-    Ended(Option<Failure>),
+    /// The client has told its driver that it has ended.
+    Ended,
 }
 
 impl<G: Game> ClientSession<G> {
@@ -63,22 +57,10 @@ impl<G: Game> ClientSession<G> {
         host: Vec<Address>,
         options: ClientOptions<G>,
     ) -> Result<Self, Refusal> {
-        let ClientOptions { profile, settings, host_key } = options;
+        let ClientOptions { profile, host_key } = options;
         check_name(profile.name.as_deref().unwrap_or_default())?;
-        let cx = ClientCtx {
-            now: Duration::ZERO,
-            local: LocalPeer::new(&game, profile),
-            game,
-            workers,
-            pace,
-            settings,
-            link: None,
-            me: None,
-            lobby: Arc::default(),
-            policy: HostPolicy::default(),
-            focus: None,
-        };
-        let migration = MigrationClient::new(&cx, host, host_key, ElectionInfo::default());
+        let cx = ClientCtx::new(LocalPeer::new(&game, profile), game, workers, pace);
+        let migration = MigrationClient::new(&cx, host, host_key);
         Ok(Self::of(cx, migration, TurnPlayer::new(None)))
     }
 
@@ -91,8 +73,6 @@ impl<G: Game> ClientSession<G> {
             migration,
             phase: Phase::Following,
             known_link: None,
-            is_quitting: false,
-            finished: None,
             cx,
         }
     }
@@ -118,7 +98,7 @@ impl<G: Game> ClientSession<G> {
             _ if self.cx.link.is_none() || self.has_ended() => {
                 return Err(Refusal::new("the host cannot be reached"));
             }
-            _ => self.cx.send(&lobby::ToHost::Control(control)),
+            _ => self.cx.send(&control),
         }
         Ok(())
     }
@@ -132,39 +112,30 @@ impl<G: Game> ClientSession<G> {
     pub(crate) fn next_wake(&self, now: Duration) -> Duration {
         let next =
             self.mode.next_wake().filter(|_| self.wants_steps() && !self.repairs.is_loading());
-        if self.repairs.is_resimulating() {
-            now
-        } else {
-            next.unwrap_or(Duration::MAX).min(now + POLL_PERIOD)
-        }
+        let next = self.repairs.is_resimulating().then_some(now).or(next);
+        next.unwrap_or(Duration::MAX).min(now + POLL_PERIOD)
     }
 
     pub(crate) fn has_ended(&self) -> bool {
-        matches!(self.phase, Phase::Ended(_))
+        matches!(self.phase, Phase::Ended)
     }
 
     pub(crate) fn stats(&self) -> Stats {
         let stats = self.commands.add_stats(self.cx.local.measured());
-        let stalled_ms = stats.stalled_ms + self.mode.stalled().as_millis() as u64;
-        Stats { stalled_ms, buffer_ms: self.mode.buffer().as_millis() as u64, ..stats }
+        Stats { buffer_ms: self.mode.buffer().as_millis() as u64, ..stats }
     }
 
+    /// How the present match stands.
     pub(crate) fn outcome(&self) -> Outcome<G> {
-        let failure = if let Phase::Ended(failure) = &self.phase { failure.clone() } else { None };
-        let (shown, stats) = (self.mode.shown(), self.stats());
-        if let Some(finished) = self.finished.as_ref().filter(|_| shown.is_none()) {
-            return Outcome {
-                failure: failure.or(finished.failure.clone()),
-                stats,
-                ..finished.clone()
-            };
+        Outcome {
+            last: self.mode.replica().map(|it| LastStep::new(&it.simulation, it.save())),
+            view: self.mode.views().and_then(|views| views.shown().cloned()),
+            is_fogged: self.mode.views().is_some_and(|views| views.is_fogged()),
+            desynced: self.repairs.is_desynced(),
+            failure: None,
+            went_on_alone: self.cx.policy.went_on_alone,
+            stats: self.stats(),
         }
-        let last = self.mode.replica().map(|it| LastStep::new(&it.simulation, it.save()));
-        let view = shown.filter(|_| last.is_none()).cloned();
-        let is_fogged = matches!(&self.mode, Mode::Streaming(views) if views.is_fogged());
-        let (desynced, went_on_alone) = (self.repairs.is_desynced(), self.cx.policy.went_on_alone);
-        Outcome { last, view, is_fogged, desynced, failure: None, went_on_alone, stats }
-            .with_failure(failure)
     }
 
     fn look_for_host(&mut self) -> Result<(), Failure> {
@@ -172,24 +143,14 @@ impl<G: Game> ClientSession<G> {
             self.migration.watch_host(&mut self.cx);
         }
         if self.migration.is_searching() && matches!(self.phase, Phase::Following) {
-            let (request, is_done) =
-                (self.join_request(), self.mode.has_finished() || self.is_at_own_end());
-            let local_progress = LocalProgress {
-                feed: self.mode.feed(),
-                end_step: request.resume.end_step,
-                can_host: self.can_host(),
-            };
-            match (
-                self.migration.search(&mut self.cx, &request, local_progress, is_done),
-                &mut self.mode,
-            ) {
-                (Ok(Some((reason, missing))), Mode::Lockstep(player)) => {
-                    player.push_missing(self.cx.now, missing);
-                    self.start_takeover(reason);
-                }
-                (Ok(_), _) => self.note_link(),
-                (Err(_), _) if is_done => self.end_without_farewell(),
-                (Err(failure), _) => return Err(failure),
+            let (request, end_step) = (self.join_request(), self.end_step());
+            let own = LocalProgress { feed: self.mode.feed(), end_step, can_host: self.can_host() };
+            let is_done = self.mode.has_finished() || self.is_at_own_end();
+            match self.migration.search(&mut self.cx, &request, own, is_done) {
+                Ok(Some(reason)) => self.start_takeover(reason),
+                Ok(None) => self.note_link(),
+                Err(_) if is_done => self.end_alone(),
+                Err(failure) => return Err(failure),
             }
         }
         self.migration.refer_callers(&mut self.cx);
@@ -198,12 +159,12 @@ impl<G: Game> ClientSession<G> {
 
     /// Runs at most one step, or shows at most one view.
     fn play(&mut self) -> Result<(), Failure> {
-        self.check_farewell_time()?;
+        self.check_leave_time()?;
         let (wants_steps, is_leaving) =
             (self.wants_steps(), matches!(self.phase, Phase::Leaving { .. }));
         let (cx, was_loading) = (&mut self.cx, self.repairs.is_loading());
         match &mut self.mode {
-            _ if matches!(self.phase, Phase::Ended(_)) => return Ok(()),
+            _ if matches!(self.phase, Phase::Ended) => return Ok(()),
             Mode::Streaming(views) => {
                 if !wants_steps || !views.poll(cx) {
                     return Ok(());
@@ -216,7 +177,7 @@ impl<G: Game> ClientSession<G> {
                     }
                     return Ok(());
                 }
-                if let Some(stepped) = player.poll(cx.now)? {
+                if let Some(stepped) = player.poll(cx)? {
                     self.commands.on_step(cx, &stepped);
                     self.repairs.on_step(cx, &stepped);
                     cx.local.emit_step(cx.now, stepped);
@@ -241,10 +202,10 @@ impl<G: Game> ClientSession<G> {
         self.commands.disconnect();
         self.repairs.disconnect();
         if let (Mode::Lockstep(player), Some(_)) = (&mut self.mode, self.cx.link) {
-            player.playout_mut().change_link();
+            player.change_link();
         }
         match self.phase {
-            Phase::Leaving { .. } if self.is_quitting => self.end_without_farewell(),
+            Phase::Leaving { .. } if self.cx.local.quitting_since.is_some() => self.end_alone(),
             // A client that is at its last step needs a host to confirm that step.
             Phase::Leaving { .. } => self.phase = Phase::Following,
             _ => {}
@@ -255,7 +216,7 @@ impl<G: Game> ClientSession<G> {
         match self.phase {
             Phase::Following => !self.is_at_own_end(),
             Phase::TakingOver(_) => true,
-            Phase::Leaving { .. } | Phase::Ended(_) => false,
+            Phase::Leaving { .. } | Phase::Ended => false,
         }
     }
 
@@ -264,17 +225,9 @@ impl<G: Game> ClientSession<G> {
     }
 
     fn join_request(&self) -> JoinRequest {
-        let (profile, settings, feed) =
-            (&self.cx.local.profile, &self.cx.settings, self.mode.feed());
+        let (profile, feed) = (&self.cx.local.profile, self.mode.feed());
         JoinRequest {
             name: profile.name.clone().unwrap_or_default(),
-            has_stored_key: profile.has_stored_key,
-            process: profile.process,
-            seat: settings.seat,
-            is_ready: settings.is_ready,
-            repair: settings.repair,
-            streams: settings.streams,
-            last_step: settings.last_step,
             build: Build::current(self.cx.workers.threads(), Vec::new()),
             can_host: profile.staff.is_some(),
             resume: ResumeInfo {
@@ -285,6 +238,7 @@ impl<G: Game> ClientSession<G> {
                 admitted_in: self.cx.me.map(|_| self.migration.term()),
                 end_step: self.end_step(),
             },
+            ..profile.request.clone()
         }
     }
 }

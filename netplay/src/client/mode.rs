@@ -71,23 +71,16 @@ impl<G: Game> Mode<G> {
         }
     }
 
-    /// How long it has waited for turns that were due.
-    pub(super) fn stalled(&self) -> Duration {
-        self.player().map_or(Duration::ZERO, |player| player.playout().stalled())
-    }
-
-    /// Ends the current stall, if there is one, because no turn is expected now.
-    pub(super) fn stop_waiting(&mut self, now: Duration) {
-        if let Self::Lockstep(player) = self {
-            player.playout_mut().stop_waiting(now);
-        }
+    pub(super) fn views(&self) -> Option<&ViewPlayer<G>> {
+        if let Self::Streaming(views) = self { Some(views) } else { None }
     }
 
     pub(super) fn save(&self) -> Result<Save<G>, Refusal> {
-        let player = self.player().ok_or_else(|| {
-            Refusal::new("a machine that streams has no match to save; the host has")
-        })?;
-        player.replica().map(Replica::save).ok_or_else(|| Refusal::new("no match is being played"))
+        let why_not = match self {
+            Self::Lockstep(_) => "no match is being played",
+            Self::Streaming(_) => "a machine that streams has no match to save; the host has",
+        };
+        self.replica().map(Replica::save).ok_or_else(|| Refusal::new(why_not))
     }
 
     fn player(&self) -> Option<&TurnPlayer<G>> {

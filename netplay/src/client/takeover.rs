@@ -1,34 +1,17 @@
 //! Becoming the host, and becoming a client again.
 
-use std::sync::Arc;
-use std::time::Duration;
-
 use phalanx_engine::Game;
 
 use super::{ClientSession, Mode, Phase};
+use crate::host::HostSession;
 use crate::lockstep::{Replica, TurnPlayer};
-use crate::migration::{Endpoint, MigrationClient, MigrationReason, MigrationState, SteppedDown};
-use crate::shared::{ClientCtx, JoinSettings};
+use crate::migration::MigrationReason;
 
 impl<G: Game> ClientSession<G> {
-    pub(crate) fn stepped_down(now: Duration, host: SteppedDown<G>) -> Self {
-        let SteppedDown { local, pace, simulation, lobby, policy, last_step, info, new_host } =
-            host;
-        let cx = ClientCtx {
-            now,
-            local,
-            game: simulation.game().clone(),
-            workers: simulation.workers().clone(),
-            pace,
-            settings: JoinSettings { last_step, ..JoinSettings::default() },
-            link: None,
-            me: lobby.members.iter().find(|member| member.is_host).map(|member| member.id),
-            lobby: Arc::new(lobby.printable()),
-            policy,
-            focus: None,
-        };
-        let Endpoint { key, addresses } = new_host;
-        let migration = MigrationClient::new(&cx, addresses, Some(key), info);
+    /// Follows the successor of a host that is stepping down. Its own state serves only as
+    /// something for the new host to patch.
+    pub(crate) fn from_host(host: HostSession<G>) -> Self {
+        let (cx, migration, simulation) = host.step_down();
         Self::of(cx, migration, TurnPlayer::new(Some(Replica::new(simulation))))
     }
 
@@ -40,48 +23,30 @@ impl<G: Game> ClientSession<G> {
             && !self.has_ended()
     }
 
-    pub(super) fn start_takeover(&mut self, reason: MigrationReason) {
+    pub(super) fn start_takeover(&mut self, mut reason: MigrationReason) {
+        if let (MigrationReason::Election { missing, .. }, Mode::Lockstep(player)) =
+            (&mut reason, &mut self.mode)
+        {
+            player.push_missing(self.cx.now, std::mem::take(missing));
+        }
         self.phase = Phase::TakingOver(reason);
         self.note_link();
     }
 
     pub(crate) fn is_ready_to_host(&self) -> bool {
-        matches!((&self.phase, &self.mode), (Phase::TakingOver(_), Mode::Lockstep(it)) if it.playout().held() == 0)
+        matches!(self.phase, Phase::TakingOver(_))
+            && matches!(&self.mode, Mode::Lockstep(player) if player.playout().held() == 0)
             && !self.repairs.is_resimulating()
     }
 
     /// # Panics
     /// Unless it [is ready to host](Self::is_ready_to_host).
-    pub(crate) fn into_migration_state(mut self) -> MigrationState<G> {
-        self.mode.stop_waiting(self.cx.now);
-        self.cx.local.stats.stalled_ms += self.mode.stalled().as_millis() as u64;
+    pub(crate) fn into_host(mut self) -> HostSession<G> {
         self.repairs.reset(&mut self.cx);
-        let (Phase::TakingOver(reason), Mode::Lockstep(turns), Some(me), Some(player)) =
-            (self.phase, self.mode, self.cx.me, self.commands.player())
-        else {
+        self.cx.local.profile.bans.extend(self.lobby.into_bans());
+        let (Phase::TakingOver(reason), Mode::Lockstep(player)) = (self.phase, self.mode) else {
             unreachable!("only a client that can host takes over");
         };
-        let (feed, replica) = turns.into_parts().expect("a client that can host has the match");
-        let ((bots, commands), (previous_host, callers)) =
-            (self.commands.into_parts(), self.migration.into_parts());
-        let ClientCtx { mut local, pace, settings, lobby, policy, .. } = self.cx;
-        local.profile.bans.extend(self.lobby.into_bans());
-        MigrationState {
-            reason,
-            local,
-            pace,
-            replica,
-            feed,
-            lobby: Arc::unwrap_or_clone(lobby),
-            policy,
-            me,
-            player,
-            bots,
-            commands,
-            last_step: settings.last_step,
-            is_quitting: self.is_quitting,
-            previous_host,
-            callers,
-        }
+        HostSession::take_over(self.cx, reason, *player, self.commands, self.migration)
     }
 }

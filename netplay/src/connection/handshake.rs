@@ -9,18 +9,43 @@
 //! would let them test guesses on their own.
 
 use phalanx_engine::{Checksum, Frame, Game, HashTree, State, codec};
-use phalanx_transport::Contact;
+use phalanx_transport::{Address, Contact};
 use ring::hmac;
 use serde::{Deserialize, Serialize};
 use spake2::{Ed25519Group, Password, Spake2};
 
-use super::message::{FromCaller, PROTOCOL_VERSION};
+use super::message::PROTOCOL_VERSION;
 use crate::identity::{hash, random};
 use crate::text::printable;
 use crate::{Failure, Identity, PublicKey};
 
 /// How many differences in content a refusal names.
 const MAX_NAMED: usize = 3;
+
+/// The caller's side of the handshake.
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) enum FromCaller {
+    /// A hello has the same encoding in every version, so that any host can report a mismatch.
+    Hello { protocol: u32, introduction: Vec<u8> },
+    /// It holds the request, too.
+    Proof(Box<Proof>),
+}
+
+/// The callee's side of the handshake.
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) enum FromCallee {
+    /// A refusal also has the same encoding in every version. It can come at any time, and is
+    /// final.
+    Refused(String),
+    Challenge(Challenge),
+}
+
+/// What a peer proves about itself, and what it demands of the other end.
+pub(crate) struct Credentials {
+    pub(crate) compatibility: Compatibility,
+    pub(crate) identity: Identity,
+    pub(crate) password: Option<String>,
+}
 
 /// What two builds must share to play together.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -40,7 +65,7 @@ struct Introduction {
 
 #[derive(Debug, Serialize, Deserialize)]
 pub(crate) struct Challenge {
-    key: PublicKey,
+    pub(super) key: PublicKey,
     nonce: [u8; 16],
     pake: Option<Vec<u8>>,
     signature: Vec<u8>,
@@ -52,7 +77,7 @@ pub(crate) struct Proof {
     signature: Vec<u8>,
     password_tag: Option<Vec<u8>>,
     /// The port of the caller's own socket.
-    port: u16,
+    pub(super) port: u16,
     request: Vec<u8>,
 }
 
@@ -62,13 +87,22 @@ pub(crate) struct Caller {
     pub(crate) key: PublicKey,
     /// Whether it has this end's password, or `None` if there was none to compare.
     pub(crate) has_password: Option<bool>,
+    /// The port of its own socket, and the addresses at which it might be called back.
     pub(crate) port: u16,
+    pub(crate) addresses: Vec<Address>,
     /// The encoded message that says what it wants.
     pub(crate) request: Vec<u8>,
 }
 
+/// The key that a caller expects to answer, if it knows one, and its encoded request.
+pub(super) struct Call {
+    pub(super) expected: Option<PublicKey>,
+    pub(super) request: Vec<u8>,
+}
+
 /// The caller's state after it has sent its hello.
 pub(super) struct HelloSent {
+    call: Call,
     introduction: Vec<u8>,
     pake: Option<Spake2<Ed25519Group>>,
 }
@@ -113,66 +147,60 @@ impl Compatibility {
 }
 
 impl HelloSent {
-    pub(super) fn new(compatibility: Compatibility, password: Option<&str>) -> (Self, FromCaller) {
-        let (pake, offer) = password.map(start_pake).unzip();
-        let introduction =
-            codec::encode(&Introduction { compatibility, nonce: random(), pake: offer });
-        let hello =
-            FromCaller::Hello { protocol: PROTOCOL_VERSION, introduction: introduction.clone() };
-        (Self { introduction, pake }, hello)
+    pub(super) fn new(call: Call, own: &Credentials) -> (Self, FromCaller) {
+        let (pake, offer) = own.password.as_deref().map(start_pake).unzip();
+        let (compatibility, nonce) = (own.compatibility.clone(), random());
+        let introduction = codec::encode(&Introduction { compatibility, nonce, pake: offer });
+        let sent = Self { call, introduction: introduction.clone(), pake };
+        (sent, FromCaller::Hello { protocol: PROTOCOL_VERSION, introduction })
     }
 
-    /// Verifies the callee's signature and key, and returns that key and the caller's own proof.
+    /// Verifies the callee's signature and key, and returns the caller's own proof.
     pub(super) fn prove(
         self,
-        Contact { binding, own_port: port, .. }: &Contact,
-        challenge: &Challenge,
-        expected: Option<PublicKey>,
+        Contact { binding, own_port, .. }: &Contact,
+        Challenge { key: found, nonce, pake, signature }: &Challenge,
         identity: &Identity,
-        request: Vec<u8>,
-    ) -> Result<(PublicKey, Proof), Failure> {
-        let Challenge { key: found, nonce, pake, signature } = challenge;
+    ) -> Result<FromCaller, Failure> {
         let transcript = hash(&(binding, &self.introduction, found, nonce, pake));
         if !found.has_signed(&hash(&("callee", transcript)), signature) {
             return Err(Failure::HostLost("it could not prove who it is".into()));
         }
-        if let Some(expected) = expected.filter(|expected| expected != found) {
+        if let Some(expected) = self.call.expected.filter(|expected| expected != found) {
             return Err(Failure::WrongHost { expected, found: *found });
         }
-        let key = identity.public_key();
+        let (key, port, request) = (identity.public_key(), *own_port, self.call.request);
         let signed = hash(&("caller", transcript, key, port, &request));
         let password_key = self.pake.zip(pake.as_deref()).and_then(finish_pake);
         let password_tag = password_key.map(|key| hmac::sign(&key, &signed).as_ref().to_vec());
-        Ok((
-            *found,
-            Proof { key, signature: identity.sign(&signed), password_tag, port: *port, request },
-        ))
+        let proof = Proof { key, signature: identity.sign(&signed), password_tag, port, request };
+        Ok(FromCaller::Proof(Box::new(proof)))
     }
 }
 
 impl ChallengeSent {
     /// Answers a hello, or names what differs from this build.
     pub(super) fn new(
-        binding: &[u8; 32],
-        (protocol, introduction): (u32, &[u8]),
-        compatibility: &Compatibility,
-        identity: &Identity,
-        password: Option<&str>,
-    ) -> Result<(Self, Challenge), String> {
+        Contact { binding, .. }: &Contact,
+        protocol: u32,
+        introduction: &[u8],
+        Credentials { compatibility, identity, password }: &Credentials,
+    ) -> Result<(Self, FromCallee), String> {
         if protocol != PROTOCOL_VERSION {
             return Err(versions_differ("protocol", PROTOCOL_VERSION, protocol));
         }
         let hello: Introduction = codec::decode(introduction).map_err(|error| error.to_string())?;
         compatibility.compare(&hello.compatibility)?;
-        let (own, pake) = password.filter(|_| hello.pake.is_some()).map(start_pake).unzip();
+        let (own, pake) = hello.pake.as_ref().and(password.as_deref()).map(start_pake).unzip();
         let password_key = own.zip(hello.pake.as_deref()).and_then(finish_pake);
         let (key, nonce) = (identity.public_key(), random());
         let transcript = hash(&(binding, introduction, key, nonce, &pake));
         let signature = identity.sign(&hash(&("callee", transcript)));
-        Ok((Self { transcript, password_key }, Challenge { key, nonce, pake, signature }))
+        let challenge = Challenge { key, nonce, pake, signature };
+        Ok((Self { transcript, password_key }, FromCallee::Challenge(challenge)))
     }
 
-    pub(super) fn check(self, proof: Proof) -> Result<Caller, String> {
+    pub(super) fn check(self, proof: Proof, addresses: Vec<Address>) -> Result<Caller, String> {
         let Proof { key, signature, password_tag, port, request } = proof;
         let signed = hash(&("caller", self.transcript, key, port, &request));
         if !key.has_signed(&signed, &signature) {
@@ -180,7 +208,7 @@ impl ChallengeSent {
         }
         let tags = self.password_key.zip(password_tag);
         let has_password = tags.map(|(key, tag)| hmac::verify(&key, &signed, &tag).is_ok());
-        Ok(Caller { key, has_password, port, request })
+        Ok(Caller { key, has_password, port, addresses, request })
     }
 }
 

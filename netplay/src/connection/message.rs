@@ -1,11 +1,8 @@
 //! How messages are framed, and how large they may be.
-//!
-//! A message's first byte is 0 or 1 for the handshake, and otherwise names its [`Feature`].
 
 use phalanx_engine::{MAX_COMMAND_BYTES, codec};
-use serde::{Deserialize, Serialize};
-
-use super::handshake::{Challenge, Proof};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 
 /// The version of the network protocol. It rises whenever a message changes.
 pub const PROTOCOL_VERSION: u32 = 2;
@@ -17,10 +14,11 @@ pub(crate) const MAX_TO_HOST_BYTES: usize = 4 * MAX_COMMAND_BYTES;
 /// The largest message to a client.
 pub(crate) const MAX_TO_CLIENT_BYTES: usize = 8 * MAX_COMMAND_BYTES;
 
-/// The part of the protocol that a message belongs to.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// The part of the protocol that a message belongs to. It is the message's first byte, which the
+/// handshake sets to 0 or 1.
 pub(crate) enum Feature {
     Notice = 2,
+    Join,
     Lobby,
     Lockstep,
     Repair,
@@ -28,53 +26,27 @@ pub(crate) enum Feature {
     Migration,
 }
 
-impl Feature {
-    /// Splits a message into its feature and its body.
-    pub(crate) fn split(message: &[u8]) -> Option<(Self, &[u8])> {
-        let all = [
-            Self::Notice,
-            Self::Lobby,
-            Self::Lockstep,
-            Self::Repair,
-            Self::Streaming,
-            Self::Migration,
-        ];
-        let (&tag, body) = message.split_first()?;
-        Some((all.into_iter().find(|&feature| feature as u8 == tag)?, body))
-    }
-}
-
 /// A message of one feature.
-pub(crate) trait Message: Serialize + Sized {
+pub(crate) trait Message: Serialize + DeserializeOwned {
     const FEATURE: Feature;
-
-    /// Whether it should be repeated less on a busy link. That suits the messages that tell every
-    /// member about every other, whose number grows with the square of the members.
-    fn is_low_priority(&self) -> bool {
-        false
-    }
 
     fn to_bytes(&self) -> Vec<u8> {
         [&[Self::FEATURE as u8], &codec::encode(self)[..]].concat()
     }
 }
 
-/// The caller's side of the handshake.
-#[derive(Debug, Serialize, Deserialize)]
-pub(crate) enum FromCaller {
-    /// A hello has the same encoding in every version, so that any host can report a mismatch.
-    Hello {
-        protocol: u32,
-        introduction: Vec<u8>,
-    },
-    Proof(Box<Proof>),
+/// Decodes a message, unless it is malformed or belongs to another feature.
+pub(crate) fn parse<M: Message>(bytes: &[u8]) -> Option<M> {
+    codec::decode(bytes.strip_prefix(&[M::FEATURE as u8])?).ok()
 }
 
-/// The callee's side of the handshake.
-#[derive(Debug, Serialize, Deserialize)]
-pub(crate) enum FromCallee {
-    /// A refusal also has the same encoding in every version. It can come at any time, and is
-    /// final.
-    Refused(String),
-    Challenge(Challenge),
+/// Makes these types the [`Message`]s of a [`Feature`].
+macro_rules! messages {
+    ($feature:ident: $($message:ty),+) => {
+        use $crate::connection::message::Feature;
+        $(impl $crate::connection::Message for $message {
+            const FEATURE: Feature = Feature::$feature;
+        })+
+    };
 }
+pub(crate) use messages;

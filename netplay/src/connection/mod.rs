@@ -4,29 +4,22 @@
 //! comes from a peer that has proved who it is. It knows nothing of matches.
 
 pub(crate) mod channel;
-mod handshake;
-mod handshake_state;
-mod links;
-mod message;
+pub(crate) mod handshake;
+mod link;
+pub(crate) mod message;
 mod rate_limiter;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, VecDeque};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
 
-use channel::Channel;
-use handshake::HelloSent;
-pub(crate) use handshake::{Caller, Compatibility};
-pub(crate) use handshake_state::Credentials;
-use handshake_state::{HandshakeState, Step};
-use links::{Link, Links};
-#[cfg(test)]
-pub(crate) use message::FromCaller;
-pub use message::PROTOCOL_VERSION;
-pub(crate) use message::{
-    Feature, FromCallee, MAX_HANDSHAKE_BYTES, MAX_TO_CLIENT_BYTES, MAX_TO_HOST_BYTES, Message,
-};
+use handshake::Call;
+pub(crate) use handshake::{Caller, Compatibility, Credentials};
+pub(crate) use link::{Incoming, Link};
+pub(crate) use message::{MAX_TO_CLIENT_BYTES, MAX_TO_HOST_BYTES, Message, messages, parse};
 use phalanx_engine::codec;
-use phalanx_transport::{Address, Contact, Input, LinkId, Output};
+use phalanx_transport::{Address, Blob, Contact, Input, LinkId, Output};
 pub(crate) use rate_limiter::RateLimiter;
 
 use crate::text::printable;
@@ -34,227 +27,219 @@ use crate::{Failure, PublicKey, Stats};
 
 /// The most links, including those that are being opened or closed.
 const MAX_LINKS: usize = 256;
-/// How long a caller has to prove who it is.
-const HANDSHAKE_TIMEOUT: Duration = Duration::from_secs(10);
 /// A gap this long between two ticks means that this peer itself was not running.
 const OWN_STALL: Duration = Duration::from_millis(500);
 
+/// Whatever is sent on a link that has closed is dropped.
 pub(crate) struct Connections {
     pub(crate) credentials: Credentials,
-    pub(crate) links: Links,
-    handshakes: BTreeMap<LinkId, HandshakeState>,
+    /// The calls that the transport has not connected yet.
+    calls: BTreeMap<LinkId, Call>,
+    calls_made: u64,
+    links: BTreeMap<LinkId, Link>,
+    outputs: VecDeque<Output>,
     /// Only the byte counts and the count of malformed datagrams are used.
     traffic: Stats,
+    /// The bytes of all blobs sent. It is atomic because blobs are packed on another thread.
+    blob_bytes: Arc<AtomicU64>,
+    now: Duration,
     ticked_at: Duration,
-}
-
-/// Something that has happened on a link.
-pub(crate) enum Incoming {
-    /// A caller has proved who it is.
-    Caller(Caller),
-    /// The peer that was called has proved who it is, and has been sent the request.
-    Answered(PublicKey),
-    /// A call has failed or has been refused. The link is closed.
-    Failed(Failure),
-    Message(Vec<u8>),
-    /// A message that was sent only once.
-    Unreliable(Vec<u8>),
-    Blob(Vec<u8>),
-    /// How many bytes of a blob have arrived, and its size.
-    Progress(u64, u64),
-    /// The link is closed, for this reason.
-    Lost(String),
 }
 
 impl Connections {
     pub(crate) fn new(credentials: Credentials) -> Self {
         Self {
             credentials,
-            links: Links::default(),
-            handshakes: BTreeMap::new(),
+            calls: BTreeMap::new(),
+            calls_made: 0,
+            links: BTreeMap::new(),
+            outputs: VecDeque::new(),
             traffic: Stats::default(),
+            blob_bytes: Arc::default(),
+            now: Duration::ZERO,
             ticked_at: Duration::ZERO,
         }
     }
 
-    /// Calls until somebody answers, and sends them the encoded `request` if they have the
-    /// `expected` key.
+    /// Sets the time that all other methods go by.
+    pub(crate) fn set_time(&mut self, now: Duration) {
+        self.now = now;
+    }
+
+    pub(crate) fn link(&self, id: LinkId) -> Option<&Link> {
+        self.links.get(&id)
+    }
+
+    /// How long nothing has arrived on a link, or `None` if the link is closed.
+    pub(crate) fn silence(&self, id: LinkId) -> Option<Duration> {
+        Some(self.link(id)?.channel.silence(self.now))
+    }
+
+    /// Whether a last message has yet to be acknowledged.
+    pub(crate) fn is_lingering(&self) -> bool {
+        self.links.values().any(Link::is_closing)
+    }
+
+    /// Calls until somebody answers, and sends them the encoded `request` if they have this `key`.
     pub(crate) fn call(
         &mut self,
-        to: Vec<Address>,
-        expected: Option<PublicKey>,
+        to: &[Address],
+        key: Option<PublicKey>,
         request: Vec<u8>,
     ) -> LinkId {
-        let link = self.links.call(to);
-        self.handshakes.insert(link, HandshakeState::Calling { expected, request, hello: None });
-        link
+        self.calls_made += 1;
+        let id = LinkId::Outgoing(self.calls_made);
+        self.calls.insert(id, Call { expected: key, request });
+        self.outputs.push_back(Output::Call(id, to.to_vec()));
+        id
+    }
+
+    pub(crate) fn send(&mut self, id: LinkId, message: &impl Message) {
+        self.with_link(id, |link| link.channel.send_encoded(&message.to_bytes()));
+    }
+
+    /// Sends a message that is repeated less on a busy link. That suits the messages that tell
+    /// every member about every other, whose number grows with the square of the members.
+    pub(crate) fn send_low_priority(&mut self, id: LinkId, message: &impl Message) {
+        self.with_link(id, |link| link.channel.send_low_priority(&message.to_bytes()));
+    }
+
+    /// Sends a message once, so that it is either on time or lost.
+    pub(crate) fn send_unreliable(&mut self, id: LinkId, message: &impl serde::Serialize) {
+        self.with_link(id, |link| link.channel.send_unreliable(codec::encode(message)));
+    }
+
+    /// Sends bytes of any size. `pack` makes them, on another thread.
+    pub(crate) fn send_blob(
+        &mut self,
+        id: LinkId,
+        pack: impl FnOnce() -> Vec<u8> + Send + 'static,
+    ) {
+        let total = self.blob_bytes.clone();
+        let blob = Blob::new(move || {
+            let packed = pack();
+            total.fetch_add(packed.len() as u64, Ordering::Relaxed);
+            packed
+        });
+        self.outputs.push_back(Output::Blob(id, blob));
+    }
+
+    /// Sends a last message. Nothing more is received, and the link closes once it is acknowledged.
+    pub(crate) fn send_last(&mut self, id: LinkId, last: &impl Message) {
+        let now = self.now;
+        self.with_link(id, |link| link.send_last(now, &last.to_bytes()));
+    }
+
+    /// Tells a caller why it is refused, and closes its link.
+    pub(crate) fn refuse(&mut self, id: LinkId, reason: &str) {
+        let now = self.now;
+        self.with_link(id, |link| link.refuse(now, reason));
+    }
+
+    /// Lets a caller that has been admitted send messages of full size.
+    pub(crate) fn trust(&mut self, id: LinkId) {
+        self.with_link(id, |link| link.channel.set_max_incoming(MAX_TO_HOST_BYTES));
+    }
+
+    pub(crate) fn with_link(&mut self, id: LinkId, action: impl FnOnce(&mut Link)) {
+        if let Some(link) = self.links.get_mut(&id) {
+            action(link);
+        }
     }
 
     /// Closes a link, or gives up a call.
-    pub(crate) fn close(&mut self, now: Duration, link: LinkId, reason: &str) {
-        self.handshakes.remove(&link);
-        self.links.close(now, link, reason, &mut self.traffic);
+    pub(crate) fn close(&mut self, id: LinkId, reason: &str) {
+        self.calls.remove(&id);
+        if let Some(mut link) = self.links.remove(&id) {
+            // Send a final acknowledgement, so that the other end need not wait if the close is
+            // lost.
+            let acks = link.channel.poll_datagrams(self.now, &mut self.traffic);
+            self.outputs.extend(acks.into_iter().map(|ack| Output::Datagram(id, ack)));
+        }
+        self.outputs.push_back(Output::Close(id, reason.to_owned()));
     }
 
-    pub(crate) fn close_all(&mut self, now: Duration, reason: &str) {
-        let calls = self.handshakes.keys().filter(|link| self.links.get(**link).is_none());
-        let all: Vec<_> = calls.chain(self.links.open.keys()).copied().collect();
-        all.into_iter().for_each(|link| self.close(now, link, reason));
+    pub(crate) fn close_all(&mut self, reason: &str) {
+        let all: Vec<_> = self.calls.keys().chain(self.links.keys()).copied().collect();
+        all.into_iter().for_each(|id| self.close(id, reason));
     }
 
-    pub(crate) fn handle_input(&mut self, now: Duration, input: Input) -> Vec<(LinkId, Incoming)> {
-        let (link, incoming) = match input {
-            Input::Datagram(link, datagram) => return self.receive(now, link, &datagram),
-            Input::Connected(link, contact) => {
-                self.open(now, link, contact);
-                return Vec::new();
-            }
-            Input::Moved(link, address) => {
-                self.links.open.entry(link).and_modify(|link| link.contact.address = address);
-                return Vec::new();
-            }
-            Input::Progress(link, got, total) => (link, Incoming::Progress(got, total)),
-            Input::Blob(link, bytes) => {
+    pub(crate) fn handle_input(&mut self, input: Input) -> Vec<(LinkId, Incoming)> {
+        match input {
+            Input::Connected(id, contact) => self.open(id, contact),
+            Input::Moved(id, address) => self.with_link(id, |link| link.contact.address = address),
+            Input::Datagram(id, datagram) => return self.receive(id, &datagram),
+            Input::Progress(id, got, total) => return vec![(id, Incoming::Progress(got, total))],
+            Input::Blob(id, bytes) => {
                 self.traffic.bytes_in += bytes.len() as u64;
-                (link, Incoming::Blob(bytes))
+                return vec![(id, Incoming::Blob(bytes))];
             }
-            Input::Closed(link, reason) => {
-                self.handshakes.remove(&link);
-                let reason = printable(&reason);
-                match (link, self.links.open.remove(&link)) {
-                    (LinkId::Outgoing(_), None) => {
-                        (link, Incoming::Failed(Failure::CallFailed(reason)))
-                    }
-                    _ => (link, Incoming::Lost(reason)),
-                }
+            Input::Closed(id, reason) if self.calls.remove(&id).is_some() => {
+                return vec![(id, Incoming::Failed(Failure::CallFailed(printable(&reason))))];
             }
-            _ => return Vec::new(),
-        };
-        vec![(link, incoming)]
+            Input::Closed(id, reason) => {
+                self.links.remove(&id);
+                return vec![(id, Incoming::Lost(printable(&reason)))];
+            }
+            _ => {}
+        }
+        Vec::new()
     }
 
     /// Closes the links that are finished or have timed out.
-    pub(crate) fn handle_time(&mut self, now: Duration) -> Vec<(LinkId, Incoming)> {
-        let gap = now.saturating_sub(std::mem::replace(&mut self.ticked_at, now));
-        let mut closing = Vec::new();
-        for (&id, link) in &mut self.links.open {
-            if gap >= OWN_STALL {
-                link.channel.ignore_silence(now, gap);
-            }
-            let is_overdue = matches!(self.handshakes.get(&id),
-                Some(HandshakeState::Called { since, .. }) if now >= *since + HANDSHAKE_TIMEOUT);
-            match link.channel.check(now) {
-                _ if link.is_done(now) => closing.push((id, "farewell".into())),
-                _ if is_overdue => {
-                    closing.push((id, format!("it did not say hello in {HANDSHAKE_TIMEOUT:?}")));
-                }
-                Err(fault) => closing.push((id, fault.to_string())),
-                Ok(()) => {}
-            }
+    pub(crate) fn close_expired(&mut self) -> Vec<(LinkId, Incoming)> {
+        let gap = self.now.saturating_sub(std::mem::replace(&mut self.ticked_at, self.now));
+        if gap >= OWN_STALL {
+            self.links.values_mut().for_each(|link| link.channel.ignore_silence(self.now, gap));
         }
-        let lose = |(link, reason): (LinkId, String)| {
-            self.close(now, link, &reason);
-            (link, Incoming::Lost(reason))
-        };
-        closing.into_iter().map(lose).collect()
+        let expired = self.links.iter().filter_map(|(&id, it)| Some((id, it.expiry(self.now)?)));
+        let expired: Vec<_> = expired.collect();
+        expired.iter().for_each(|(id, reason)| self.close(*id, reason));
+        expired.into_iter().map(|(id, reason)| (id, Incoming::Lost(reason))).collect()
     }
 
-    pub(crate) fn poll_output(&mut self, now: Duration) -> Option<Output> {
-        self.links.poll_output(now, &mut self.traffic)
+    pub(crate) fn poll_output(&mut self) -> Option<Output> {
+        if self.outputs.is_empty() {
+            for (&id, link) in &mut self.links {
+                let datagrams = link.channel.poll_datagrams(self.now, &mut self.traffic);
+                self.outputs.extend(datagrams.into_iter().map(|it| Output::Datagram(id, it)));
+            }
+        }
+        self.outputs.pop_front()
     }
 
     /// Fills in the counts of traffic.
     pub(crate) fn add_traffic(&self, stats: Stats) -> Stats {
         let Stats { bytes_in, bytes_out, junk_datagrams, .. } = self.traffic;
-        Stats { bytes_in, bytes_out: bytes_out + self.links.blob_bytes(), junk_datagrams, ..stats }
+        let bytes_out = bytes_out + self.blob_bytes.load(Ordering::Relaxed);
+        Stats { bytes_in, bytes_out, junk_datagrams, ..stats }
     }
 
-    fn open(&mut self, now: Duration, id: LinkId, contact: Contact) {
-        let mut channel = Channel::new(now, MAX_HANDSHAKE_BYTES);
-        match (id, self.handshakes.get_mut(&id)) {
-            (LinkId::Outgoing(_), Some(HandshakeState::Calling { hello, .. })) => {
-                let Credentials { compatibility, password, .. } = &self.credentials;
-                let (sent, message) = HelloSent::new(compatibility.clone(), password.as_deref());
-                *hello = Some(Box::new(sent));
-                channel.set_max_incoming(MAX_TO_CLIENT_BYTES);
-                channel.send(&message);
-            }
+    fn open(&mut self, id: LinkId, contact: Contact) {
+        let link = match (id, self.calls.remove(&id)) {
+            (_, Some(call)) => Link::outgoing(self.now, contact, call, &self.credentials),
             (LinkId::Incoming(_), None) => {
-                self.make_room(now);
-                self.handshakes.insert(id, HandshakeState::Called { since: now, challenge: None });
+                // The oldest stranger makes room, so that idle callers cannot keep others out.
+                let oldest = self.links.iter().find(|(_, link)| link.is_stranger());
+                if let Some((&oldest, _)) = oldest.filter(|_| self.links.len() >= MAX_LINKS) {
+                    self.close(oldest, "the host is too busy");
+                }
+                Link::incoming(self.now, contact)
             }
             // The call was given up just as it was answered.
-            _ => return,
-        }
-        self.links.open.insert(id, Link { channel, contact, closing_since: None });
-    }
-
-    /// Closes the oldest link that has not been admitted, if the link limit is reached, so that
-    /// idle callers cannot keep others out.
-    fn make_room(&mut self, now: Duration) {
-        let is_stranger = |id: &LinkId, link: &Link| {
-            link.closing_since.is_some()
-                || matches!(self.handshakes.get(id), Some(HandshakeState::Called { .. }))
+            (LinkId::Outgoing(_), None) => return,
         };
-        if self.links.open.len() >= MAX_LINKS
-            && let Some((&oldest, _)) = self.links.open.iter().find(|(id, it)| is_stranger(id, it))
-        {
-            self.close(now, oldest, "the host is too busy");
-        }
+        self.links.insert(id, link);
     }
 
-    fn receive(&mut self, now: Duration, id: LinkId, datagram: &[u8]) -> Vec<(LinkId, Incoming)> {
-        let mut all = Vec::new();
-        if let Some(link) = self.links.open.get_mut(&id) {
-            let is_open = link.closing_since.is_none() && !self.handshakes.contains_key(&id);
-            let unreliable = link.channel.handle_datagram(now, datagram, &mut self.traffic);
-            all.extend(unreliable.filter(|_| is_open).map(Incoming::Unreliable));
-        }
-        while let Some(link) = self.links.open.get_mut(&id) {
-            match link.channel.poll_encoded() {
-                Ok(None) => break,
-                Ok(Some(_)) if link.closing_since.is_some() => {}
-                Ok(Some(message)) => all.extend(self.take_message(now, id, message)),
-                Err(fault) => {
-                    self.close(now, id, &fault.to_string());
-                    all.push(Incoming::Lost(fault.to_string()));
-                }
-            }
+    fn receive(&mut self, id: LinkId, datagram: &[u8]) -> Vec<(LinkId, Incoming)> {
+        let Some(link) = self.links.get_mut(&id) else { return Vec::new() };
+        let all = link.receive(self.now, datagram, &self.credentials, &mut self.traffic);
+        match all.last() {
+            Some(Incoming::Lost(reason)) => self.close(id, reason),
+            Some(Incoming::Failed(failure)) => self.close(id, &failure.to_string()),
+            _ => {}
         }
         all.into_iter().map(|incoming| (id, incoming)).collect()
-    }
-
-    /// Handles a message that is part of a handshake, and passes on any other.
-    fn take_message(&mut self, now: Duration, link: LinkId, message: Vec<u8>) -> Option<Incoming> {
-        let step = match (link, self.handshakes.remove(&link)) {
-            (LinkId::Outgoing(_), _)
-                if let Ok(FromCallee::Refused(why)) = codec::decode(&message) =>
-            {
-                Step::Fail(Failure::Refused(printable(&why)))
-            }
-            (_, Some(handshake_state)) => {
-                handshake_state.advance(&message, &self.links.get(link)?.contact, &self.credentials)
-            }
-            (_, None) => return Some(Incoming::Message(message)),
-        };
-        match step {
-            Step::Continue(reply, handshake_state) => {
-                self.links.send_encoded(link, &reply);
-                self.handshakes.insert(link, handshake_state);
-                None
-            }
-            Step::Done(reply, incoming) => {
-                reply.iter().for_each(|reply| self.links.send_encoded(link, reply));
-                Some(incoming)
-            }
-            Step::Refuse(reason) => {
-                self.links.refuse(now, link, &reason);
-                None
-            }
-            Step::Fail(failure) => {
-                self.close(now, link, &failure.to_string());
-                Some(Incoming::Failed(failure))
-            }
-        }
     }
 }

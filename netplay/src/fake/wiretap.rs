@@ -4,8 +4,8 @@ use phalanx_engine::view::ViewDecoder;
 use phalanx_engine::{Frame, Game, Turn, codec};
 use phalanx_transport::Output;
 
-use crate::connection::FromCallee;
 use crate::connection::channel::Tap;
+use crate::connection::handshake::FromCallee;
 use crate::lobby::LobbyParts;
 use crate::message::ToClient;
 use crate::streaming::Assembler;
@@ -35,14 +35,8 @@ pub enum Captured<G: Game> {
 impl<G: Game> Wiretap<G> {
     /// Creates a wiretap. It must see all outputs from before the client calls.
     pub fn new(game: G) -> Self {
-        let decoder = ViewDecoder::new(game.clone());
-        Self {
-            game,
-            channel: Tap::new(),
-            shards: Assembler::default(),
-            decoder,
-            lobby: LobbyParts::default(),
-        }
+        let (decoder, (shards, lobby)) = (ViewDecoder::new(game.clone()), Default::default());
+        Self { game, channel: Tap::new(), shards, decoder, lobby }
     }
 
     /// Decodes an output, and returns the messages that it completes.
@@ -73,12 +67,8 @@ impl<G: Game> Wiretap<G> {
     fn read(&mut self, message: ToClient) -> Captured<G> {
         match message {
             ToClient::Streaming(streaming::ToClient::View(encoded)) => {
-                let view = self
-                    .decoder
-                    .receive(&encoded.view)
-                    .ok()
-                    .flatten()
-                    .expect("it is the next view");
+                let view = self.decoder.receive(&encoded.view).ok().flatten();
+                let view = view.expect("it is the next view");
                 Captured::View(Box::new(view.frame(&self.game, 0)), view.remarks().to_vec())
             }
             ToClient::Lockstep(lockstep::ToClient::Turn { turn, .. })
@@ -87,6 +77,7 @@ impl<G: Game> Wiretap<G> {
                 describe(&self.lobby.apply(*update).expect("it is a lobby"))
             }
             ToClient::Notice(_) => describe(&message),
+            ToClient::Welcome(message) => describe(&message),
             ToClient::Lobby(message) => describe(&message),
             ToClient::Lockstep(message) => describe(&message),
             ToClient::Repair(message) => describe(&message),

@@ -106,7 +106,7 @@ impl<G: Game> Relay<G> {
 
     pub(super) fn send_message(&mut self, message: &[u8]) {
         if let Some((_, link)) = self.end(self.target).link {
-            self.net.links.send_encoded(link, message);
+            self.net.with_link(link, |link| link.channel.send_encoded(message));
         }
     }
 
@@ -136,7 +136,7 @@ impl<G: Game> Relay<G> {
         for side in [Side::Host, Side::Client] {
             self.deliver(side, |link| Input::Closed(link, "the relay hung up".into()));
             if let Some((_, link)) = self.end(side).link.take() {
-                self.net.close(self.now, link, "it hung up");
+                self.net.close(link, "it hung up");
             }
         }
     }
@@ -144,11 +144,12 @@ impl<G: Game> Relay<G> {
     pub(super) fn wait(&mut self, polls: u32) {
         for _ in 0..polls {
             self.now += POLL_PERIOD;
+            self.net.set_time(self.now);
             if self.client.peer.has_ended() {
                 self.hang_up();
                 self.client = new_client(self.game.clone(), self.now);
             }
-            while let Some(output) = self.net.poll_output(self.now) {
+            while let Some(output) = self.net.poll_output() {
                 self.take_from_relay(output);
             }
             for side in [Side::Host, Side::Client] {
@@ -175,7 +176,7 @@ impl<G: Game> Relay<G> {
     fn connect(&mut self, side: Side, theirs: LinkId, ours: LinkId) {
         let contact = || Contact::new(Address::Udp(([10, 0, 2, 1], 1).into()), 1, [7; 32]);
         self.end(side).link = Some((theirs, ours));
-        self.net.handle_input(self.now, Input::Connected(ours, contact()));
+        self.net.handle_input(Input::Connected(ours, contact()));
         self.deliver(side, |link| Input::Connected(link, contact()));
     }
 
@@ -198,7 +199,7 @@ impl<G: Game> Relay<G> {
                 self.connect(side, link, LinkId::Incoming(self.number));
             }
             (Output::Datagram(link, datagram), Some((theirs, ours))) if link == theirs => {
-                let all = self.net.handle_input(self.now, Input::Datagram(ours, datagram));
+                let all = self.net.handle_input(Input::Datagram(ours, datagram));
                 all.into_iter().for_each(|(_, heard)| self.pass_on(side, heard));
             }
             (Output::Blob(link, blob), Some((theirs, _))) if link == theirs => {
@@ -215,7 +216,7 @@ impl<G: Game> Relay<G> {
         let message = match incoming {
             Incoming::Caller(caller) => {
                 let request = self.intercept(Side::Host, caller.request);
-                let link = self.net.call(Vec::new(), None, request);
+                let link = self.net.call(&[], None, request);
                 return self.connect(Side::Host, LinkId::Incoming(self.number), link);
             }
             Incoming::Message(message) => message,
@@ -227,8 +228,8 @@ impl<G: Game> Relay<G> {
         }
         let message = self.intercept(side, message);
         if let Some((_, link)) = self.end(side).link {
-            self.net.links.trust(link);
-            self.net.links.send_encoded(link, &message);
+            self.net.trust(link);
+            self.net.with_link(link, |link| link.channel.send_encoded(&message));
         }
     }
 

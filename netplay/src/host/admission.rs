@@ -7,10 +7,10 @@ use super::HostSession;
 use crate::Event;
 use crate::api::MemberId;
 use crate::connection::Caller;
-use crate::lobby::{self, Seating, free_name, person_of};
+use crate::lobby::{Seating, free_name, person_of};
 use crate::names::check_name;
 use crate::shared::{
-    Entry, JoinRequest, MAX_PEERS, Notice, Phase, Remote, SeatRequest, StreamMode,
+    JoinRequest, MAX_PEERS, Notice, Phase, Remote, SeatRequest, StreamMode, Welcome,
 };
 
 impl<G: Game> HostSession<G> {
@@ -22,13 +22,10 @@ impl<G: Game> HostSession<G> {
         let who = (key, person_of(cx, key, &name));
         let seat = self.seating.find_seat(cx, who, SeatRequest::Any);
         let seat = seat.map_err(|_| Refusal::new("the match has no seat for the host's player"))?;
-        let id = cx.roster.new_id();
+        let (id, has_stored_key) = (cx.roster.new_id(), cx.local.profile.request.has_stored_key);
         cx.roster.local = Some(id);
         let name = free_name(&cx.roster, &name);
-        cx.roster
-            .add(id, name.clone(), Some(who), cx.local.profile.has_stored_key)
-            .member
-            .is_host = true;
+        cx.roster.add(id, name.clone(), Some(who), has_stored_key).member.is_host = true;
         self.seating.sit(cx, id, seat);
         cx.local.emit(Event::Admitted { name, host: key });
         Ok(())
@@ -37,7 +34,7 @@ impl<G: Game> HostSession<G> {
     pub(super) fn on_join_request(&mut self, link: LinkId, caller: &Caller, request: JoinRequest) {
         if matches!(self.cx.phase, Phase::Closing) {
             // A refusal would be final, and the match may be going on under a successor.
-            return self.cx.local.net.close(self.cx.now, link, "the host has quit");
+            return self.cx.local.net.close(link, "the host has quit");
         }
         let known = self.cx.roster.members().find(|it| it.is_person(caller.key, &request.name));
         let found = match known.map(|member| member.id) {
@@ -49,7 +46,7 @@ impl<G: Game> HostSession<G> {
         };
         match found {
             Ok(id) => self.connect(id, link, caller.port, request),
-            Err(reason) => self.cx.local.net.links.refuse(self.cx.now, link, &reason),
+            Err(reason) => self.cx.local.net.refuse(link, &reason),
         }
     }
 
@@ -68,12 +65,10 @@ impl<G: Game> HostSession<G> {
         self.make_room()?;
 
         let cx = &mut self.cx;
-        let id = self
-            .migration
-            .lapsed_id(caller.key, &request.name)
-            .unwrap_or_else(|| cx.roster.new_id());
-        let (name, mut remote) =
-            (free_name(&cx.roster, &request.name), Remote::new(cx.now, request.clone()));
+        let id = self.migration.lapsed_id(caller.key, &request.name);
+        let (id, name) =
+            (id.unwrap_or_else(|| cx.roster.new_id()), free_name(&cx.roster, &request.name));
+        let mut remote = Remote::new(cx.now, request.clone());
         remote.is_done = !cx.is_on() && !matches!(cx.phase, Phase::Lobby);
         let entry = cx.roster.add(id, name.clone(), Some(who), request.has_stored_key);
         (entry.remote, entry.member.is_ready) = (Some(remote), request.is_ready);
@@ -87,49 +82,41 @@ impl<G: Game> HostSession<G> {
         if self.cx.roster.iter().filter(|entry| entry.remote.is_some()).count() >= MAX_PEERS {
             let absent = self.cx.roster.iter().find(|it| it.is_away() && it.member.seat.is_none());
             let full = || format!("the match is full: it has its limit of {MAX_PEERS} peers");
-            self.remove(
-                absent.ok_or_else(full)?.member.id,
-                Some("they were away, and a new peer needed their place".into()),
-            );
+            let fault = "they were away, and a new peer needed their place";
+            self.remove(absent.ok_or_else(full)?.member.id, Some(fault.into()));
         }
         Ok(())
     }
 
     /// Makes this the member's link, in place of any other.
     fn connect(&mut self, id: MemberId, link: LinkId, port: u16, request: JoinRequest) {
-        if let Some(Remote { link: Some(old), request: earlier, .. }) = self.cx.roster.remote(id) {
-            let (net, now) = (&mut self.cx.local.net, self.cx.now);
-            if earlier.process == request.process {
-                net.close(now, *old, "a newer link replaces it");
-            } else {
-                net.links.refuse(now, *old, "you have joined from somewhere else");
+        let earlier = self.cx.roster.remote_mut(id);
+        if let Some(old) = earlier.link {
+            match earlier.request.process == request.process {
+                true => self.cx.local.net.close(old, "a newer link replaces it"),
+                false => self.cx.local.net.refuse(old, "you have joined from somewhere else"),
             }
             self.disconnect(id, String::new());
         }
         let cx = &mut self.cx;
-        let Some(Entry { member, remote: Some(remote), .. }) = cx.roster.get_mut(id) else {
-            return;
-        };
+        let member = &mut cx.roster.entry_mut(id).member;
         let expects_views = request.streams == StreamMode::Always
             || member.is_streaming && request.resume.has_views;
         member.is_streaming = expects_views || cx.policy.streams_all;
-        remote.has_state &= request.resume.has_state && !member.is_streaming;
+        let (seat, is_streaming, remote) =
+            (member.seat, member.is_streaming, cx.roster.remote_mut(id));
+        remote.has_state &= request.resume.has_state && !is_streaming;
         (remote.link, remote.port, remote.request) = (Some(link), port, request);
-        let (seat, name_if_unexpected) =
-            (member.seat, (member.is_streaming && !expects_views).then(|| member.name.clone()));
 
         seat.into_iter().for_each(|seat| self.seating.vacate(cx, seat));
-        self.repairs.connect(cx, id);
         self.migration.connect(cx, id);
-        cx.local.net.links.trust(link);
-        cx.send(id, &lobby::ToClient::Welcome(id));
+        cx.local.net.trust(link);
+        cx.send(id, &Welcome(id));
         // The other members are sent one update for all newcomers at the next periodic check.
         self.publish_to(vec![id]);
-        if let Some(name) = name_if_unexpected {
-            self.cx.send(
-                id,
-                &Notice::Streaming { name, reason: "the host streams to everyone".into() },
-            );
+        if is_streaming && !expects_views {
+            let (name, reason) = (self.cx.roster.name(id), "the host streams to everyone".into());
+            self.cx.send_low_priority(id, &Notice::Streaming { name, reason });
         }
         self.serve(id);
     }
@@ -139,31 +126,27 @@ impl<G: Game> HostSession<G> {
         self.stop_sending(id);
         self.publisher.disconnect(id);
         self.migration.disconnect(id);
-        if let Some(remote) = self.cx.roster.remote_mut(id) {
-            (remote.link, remote.lost) = (None, (self.cx.now, reason));
-        }
+        let remote = self.cx.roster.remote_mut(id);
+        (remote.link, remote.lost) = (None, (self.cx.now, reason));
     }
 
     /// Stops sending a member turns, states and views.
     pub(super) fn stop_sending(&mut self, id: MemberId) {
-        self.repairs.stop(&mut self.cx, &mut self.turns, id);
+        self.repairs.follower(id).stop(&mut self.cx);
         self.streams.stop(id);
-        self.cx.roster.remote_mut(id).into_iter().for_each(|remote| remote.leaves_after = None);
+        self.cx.roster.remote_mut(id).leaves_after = None;
     }
 
     /// Moves a member who is in trouble to streaming if that can be done, and otherwise expels them.
-    pub(super) fn stream_or_expel(&mut self, id: MemberId, reason: &str) {
+    pub(super) fn stream_or_expel(&mut self, id: MemberId, reason: String) {
         if !self.cx.can_stream(id) {
-            return self.expel(id, reason);
+            return self.expel(id, &reason);
         }
         self.stop_sending(id);
-        self.repairs.forget_state(id);
-        let Some(Entry { member, remote: Some(remote), .. }) = self.cx.roster.get_mut(id) else {
-            return;
-        };
-        (member.is_streaming, remote.has_state) = (true, false);
-        let name = member.name.clone();
-        self.cx.announce(Notice::Streaming { name, reason: reason.into() });
+        self.repairs.follower(id).forget_state();
+        self.cx.roster.entry_mut(id).member.is_streaming = true;
+        self.cx.roster.remote_mut(id).has_state = false;
+        self.cx.announce(Notice::Streaming { name: self.cx.roster.name(id), reason });
         self.publish();
     }
 
@@ -172,10 +155,7 @@ impl<G: Game> HostSession<G> {
         self.migration.release(&self.cx, id);
         if let Some(remote) = self.cx.roster.remote(id) {
             let reason = format!("it dropped this peer: {why}");
-            remote
-                .link
-                .into_iter()
-                .for_each(|link| self.cx.local.net.links.refuse(self.cx.now, link, &reason));
+            remote.link.into_iter().for_each(|link| self.cx.local.net.refuse(link, &reason));
             self.gate.remember_expelled(remote.request.process, reason);
         }
         self.remove(id, Some(why.to_owned()));
@@ -194,7 +174,9 @@ impl<G: Game> HostSession<G> {
     }
 
     fn forget(&mut self, id: MemberId) {
-        self.disconnect(id, String::new());
+        if self.cx.roster.remote(id).is_some() {
+            self.disconnect(id, String::new());
+        }
         self.watchdog.remove(id);
         self.repairs.remove(id);
         self.cx.roster.get(id).into_iter().for_each(|entry| self.migration.remove(&entry.member));

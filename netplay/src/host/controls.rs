@@ -8,18 +8,19 @@ use crate::lobby::{self, Seating, member_named};
 use crate::{Control, Event};
 
 impl<G: Game> HostSession<G> {
+    /// Carries out a control of the host's own user.
+    pub(crate) fn control(&mut self, control: Control) -> Result<(), Refusal> {
+        self.member_control(self.cx.roster.local, control)
+    }
+
     /// Carries a control out, or tells its sender why not. `from` is `None` for the user of a
     /// dedicated host.
-    pub(crate) fn control(&mut self, from: Option<MemberId>, control: Control) {
+    pub(super) fn control_or_deny(&mut self, from: Option<MemberId>, control: Control) {
         // A control can have waited for a match to be opened, and its sender can have left.
-        if matches!(control, Control::Look(_))
-            || from.is_some_and(|id| self.cx.roster.get(id).is_none())
+        if from.is_none_or(|id| self.cx.roster.get(id).is_some())
+            && let Err(reason) = self.member_control(from, control)
         {
-            return;
-        }
-        match self.member_control(from, control) {
-            Ok(()) => self.publish(),
-            Err(reason) => self.deny(from, reason),
+            self.deny(from, reason);
         }
     }
 
@@ -34,14 +35,11 @@ impl<G: Game> HostSession<G> {
         let member = || from.ok_or_else(|| Refusal::new("this host has no player"));
         let (is_operator, cx) = (from == self.cx.roster.local, &mut self.cx);
         match control {
+            Control::Look(_) => return Ok(()),
             Control::Chat(text) => lobby::chat(cx, from, text, false)?,
             Control::TeamChat(text) => lobby::chat(cx, Some(member()?), text, true)?,
             Control::Signal(data) => lobby::signal(cx, member()?, data)?,
-            Control::Ready(is_ready) => cx
-                .roster
-                .get_mut(member()?)
-                .into_iter()
-                .for_each(|entry| entry.member.is_ready = is_ready),
+            Control::Ready(is_ready) => cx.roster.entry_mut(member()?).member.is_ready = is_ready,
             Control::Sit(seat) => self.seating.request_seat(cx, member()?, seat)?,
             Control::Save if is_operator && cx.is_on() => {
                 cx.local.emit(Event::Saved(Box::new(cx.game.authority.save())))
@@ -54,17 +52,15 @@ impl<G: Game> HostSession<G> {
             }
             _ => return Err(Refusal::new("only the leader can do that")),
         }
+        self.publish();
         Ok(())
     }
 
     fn leader_control(&mut self, from: Option<MemberId>, control: Control) -> Result<(), Refusal> {
         let (is_operator, cx) = (from == self.cx.roster.local, &mut self.cx);
-        let other = |id| {
-            if Some(id) == from {
-                Err(Refusal::new("you cannot kick or ban yourself"))
-            } else {
-                Ok(id)
-            }
+        let other = |name: &str| match member_named(&cx.roster, name)? {
+            id if Some(id) == from => Err(Refusal::new("you cannot kick or ban yourself")),
+            id => Ok(id),
         };
         match control {
             Control::Place(name, seat) => {
@@ -80,15 +76,18 @@ impl<G: Game> HostSession<G> {
             Control::End if cx.is_on() => self.end(),
             Control::End => return Err(Refusal::new("no match is being played")),
             Control::Kick(name) => {
-                let id = other(member_named(&cx.roster, &name)?)?;
+                let id = other(&name)?;
                 self.expel(id, "kicked by the leader");
             }
             Control::Ban(name) => {
-                let id = other(member_named(&cx.roster, &name)?)?;
-                self.gate.ban(cx, id, is_operator)?;
+                let id = other(&name)?;
+                lobby::ban(cx, id, is_operator)?;
                 self.expel(id, "banned by the leader");
             }
-            Control::Unban(name) => self.gate.unban(cx, &name, is_operator)?,
+            Control::Unban(name) => {
+                let lifted = cx.local.profile.bans.lift(&name, is_operator)?;
+                cx.local.events.extend(lifted.into_iter().map(Event::Unbanned));
+            }
             _ => self.playlist.control(cx, from, control)?,
         }
         Ok(())

@@ -12,7 +12,6 @@ use crate::api::MemberId;
 use crate::connection::{MAX_TO_HOST_BYTES, Message};
 use crate::lockstep::{FinalStatus, Progress, ToClient};
 use crate::migration::{self, Endpoint, Referral};
-use crate::repair::Departure;
 use crate::shared::{Entry, Phase, Remote};
 use crate::{Condition, Event, Failure};
 
@@ -34,13 +33,15 @@ impl<G: Game> HostSession<G> {
     pub(super) fn end(&mut self) {
         let now = self.cx.now;
         self.cx.phase = Phase::Ending { since: now, until: now + END_TIMEOUT };
-        self.cx.roster.ids().into_iter().for_each(|id| self.repairs.restart_timeout(now, id));
-        self.turns.send_all(&mut self.cx);
+        let remotes = self.cx.roster.remote_ids();
+        remotes.into_iter().for_each(|id| self.repairs.follower(id).restart_timeout(now));
+        self.repairs.send_turns(&mut self.cx);
     }
 
     /// Stops hosting, because this machine's user has asked for that.
     pub(crate) fn quit(&mut self) {
-        let (now, since) = (self.cx.now, *self.exit.quitting_since.get_or_insert(self.cx.now));
+        let now = self.cx.now;
+        let since = *self.cx.local.quitting_since.get_or_insert(now);
         self.playlist.stop();
         if matches!(self.cx.phase, Phase::Running(_)) {
             // Wait briefly for the self-check, which decides which state is the right one to save.
@@ -52,12 +53,12 @@ impl<G: Game> HostSession<G> {
             }
         }
         match self.cx.phase {
-            // With no farewell, the clients keep calling until this host is back.
+            // With no last message, the clients keep calling until this host is back.
             Phase::Lobby | Phase::Loading { .. } | Phase::Running(_)
                 if !self.cx.policy.migrates =>
             {
-                self.cx.local.net.close_all(now, "the host has quit");
-                self.close(&farewell(true));
+                self.cx.local.net.close_all("the host has quit");
+                self.close(&finished(true));
             }
             Phase::Running(_) => {
                 if self.hand_over().is_none() {
@@ -66,7 +67,7 @@ impl<G: Game> HostSession<G> {
                 }
             }
             Phase::Lobby | Phase::Loading { .. } | Phase::Results { .. } => {
-                self.close(&farewell(true))
+                self.close(&finished(true))
             }
             Phase::Ending { since, .. } => self.cx.phase = Phase::Ending { since, until: now },
             Phase::Sealed(..) | Phase::Closing | Phase::Ended => {}
@@ -77,7 +78,7 @@ impl<G: Game> HostSession<G> {
     pub(super) fn leave_at_own_end(&mut self, since: Duration) {
         let is_confirmed = self.can_confirm(self.cx.game.step(), since);
         if is_confirmed || self.cx.now >= since + LEAVE_TIMEOUT {
-            self.exit.failure = (!is_confirmed).then_some(NOT_CONFIRMED);
+            self.cx.local.failure = (!is_confirmed).then_some(NOT_CONFIRMED);
             self.quit();
         }
     }
@@ -95,20 +96,21 @@ impl<G: Game> HostSession<G> {
         let (name, endpoint) = (member.name.clone(), Endpoint::of(member)?);
         let successor = Referral { member: Some(id), name: name.clone(), endpoint };
         if self.migration.is_in_doubt() {
-            self.exit.failure = Some(NOT_CONFIRMED);
+            self.cx.local.failure = Some(NOT_CONFIRMED);
         }
         self.publish();
-        self.turns.flush(&mut self.cx, id);
+        self.repairs.follower(id).send_turns(&mut self.cx, usize::MAX);
         // Without this state the planners start again, and the players resend their commands.
         let state = Some(self.cx.game.authority.save().host)
             .filter(|it| codec::encode(it).len() <= MAX_TO_HOST_BYTES);
         let handover = migration::ToClient::Handover { successor: successor.clone(), state };
-        self.cx.local.net.links.send_last(self.cx.now, link, &handover);
+        self.cx.local.net.send_last(link, &handover);
         self.disconnect(id, String::new());
         self.cx.local.emit(Event::NewHost { name, is_local: false, address: None });
         self.close(&migration::ToClient::Handover { successor, state: None });
         // Their desyncs are now the successor's to repair.
-        self.cx.roster.ids().into_iter().for_each(|id| self.repairs.forget_state(id));
+        let remotes = self.cx.roster.remote_ids();
+        remotes.into_iter().for_each(|id| self.repairs.follower(id).forget_state());
         Some(())
     }
 
@@ -116,14 +118,14 @@ impl<G: Game> HostSession<G> {
     pub(super) fn yield_to(&mut self, successor: Referral) {
         self.close(&migration::ToClient::Replaced(successor.clone()));
         match self.cx.roster.local {
-            Some(_) if self.exit.quitting_since.is_none() => self.exit.successor = Some(successor),
-            _ => self.exit.failure = Some(Failure::Replaced(successor.name)),
+            Some(_) if self.cx.local.quitting_since.is_none() => self.successor = Some(successor),
+            _ => self.cx.local.failure = Some(Failure::Replaced(successor.name)),
         }
     }
 
     pub(super) fn fail(&mut self, failure: Failure) {
         self.close(&ToClient::Aborted(failure.to_string()));
-        self.exit.failure = Some(failure);
+        self.cx.local.failure = Some(failure);
     }
 
     /// Sends every member the same last message.
@@ -132,7 +134,7 @@ impl<G: Game> HostSession<G> {
         self.migration.make_calls(&mut self.cx);
         for id in self.cx.roster.ids() {
             if let Some(link) = self.cx.roster.link(id) {
-                self.cx.local.net.links.send_last(self.cx.now, link, last);
+                self.cx.local.net.send_last(link, last);
                 self.disconnect(id, String::new());
             }
         }
@@ -141,17 +143,25 @@ impl<G: Game> HostSession<G> {
     /// Releases a member who has had their last step or view, and expels one who makes no progress
     /// toward it.
     pub(super) fn poll_departure(&mut self, id: MemberId) {
-        let (Some(remote), end) = (self.cx.roster.remote(id), self.cx.end_of(id)) else { return };
-        let own_last_step = remote.request.last_step;
-        let departure =
-            end.map(|end| (end, self.repairs.departure(self.cx.now, id, end, END_TIMEOUT)));
-        let (step, since, leaves) = match (self.streams.last_view(id), departure) {
-            (Some((step, at)), _) => {
-                (step, at, self.streams.is_leaving(id) || step >= own_last_step)
+        let Some(&Remote { leaves_after, ref request, .. }) = self.cx.roster.remote(id) else {
+            return;
+        };
+        let (own_last_step, is_checking) = (request.last_step, self.repairs.is_checking());
+        let (step, since, leaves) = match (self.streams.last_view(id), self.cx.end_of(id)) {
+            (Some((step, at)), _) => (step, at, leaves_after.is_some() || step >= own_last_step),
+            (None, Some(end)) => {
+                match self.repairs.follower(id).finished_at(
+                    self.cx.now,
+                    end,
+                    END_TIMEOUT,
+                    is_checking,
+                ) {
+                    Ok(Some(at)) => (end, at, leaves_after.is_some()),
+                    Ok(None) => return,
+                    Err(reason) => return self.expel(id, &reason),
+                }
             }
-            (_, Some((end, Departure::Ready(at)))) => (end, at, remote.leaves_after.is_some()),
-            (_, Some((_, Departure::Overdue(reason)))) => return self.expel(id, &reason),
-            _ => return,
+            (None, None) => return,
         };
         let is_confirmed = if self.cx.is_ending() && step == self.cx.game.step() {
             self.confirm_end()
@@ -161,38 +171,27 @@ impl<G: Game> HostSession<G> {
             (is_confirmed || step < own_last_step || self.cx.now >= since + LEAVE_TIMEOUT)
                 .then_some(is_confirmed)
         };
-        match is_confirmed {
-            Some(is_confirmed) if leaves || !self.playlist.has_next() => {
-                self.say_farewell(id, is_confirmed)
-            }
-            Some(is_confirmed) => {
-                self.cx.send(
-                    id,
-                    &ToClient::Results(FinalStatus {
-                        desynced: self.repairs.is_desynced(id),
-                        is_confirmed,
-                    }),
-                );
-                self.stop_sending(id);
-                self.cx.roster.remote_mut(id).into_iter().for_each(|remote| remote.is_done = true);
-            }
-            None => {}
+        let Some(is_confirmed) = is_confirmed else { return };
+        if leaves || !self.playlist.has_next() {
+            return self.dismiss(id, is_confirmed);
         }
+        let status = FinalStatus { desynced: self.repairs.is_desynced(id), is_confirmed };
+        self.cx.send(id, &ToClient::Results(status));
+        self.stop_sending(id);
+        self.cx.roster.remote_mut(id).is_done = true;
     }
 
-    pub(super) fn say_farewell(&mut self, id: MemberId, is_confirmed: bool) {
+    /// Tells a member that their part is over, and removes them.
+    pub(super) fn dismiss(&mut self, id: MemberId, is_confirmed: bool) {
         self.migration.release(&self.cx, id);
         if let Some(link) = self.cx.roster.link(id) {
             let status = FinalStatus { desynced: self.repairs.is_desynced(id), is_confirmed };
-            self.cx.local.net.links.send_last(self.cx.now, link, &ToClient::Finished(status));
+            self.cx.local.net.send_last(link, &ToClient::Finished(status));
         }
-        if self.cx.is_ending()
-            && !self.playlist.has_next()
-            && self.has_step(id, self.cx.game.step())
-        {
-            self.remove_quietly(id)
-        } else {
-            self.remove(id, None)
+        let is_all_over = self.cx.is_ending() && !self.playlist.has_next();
+        match is_all_over && self.has_step(id, self.cx.game.step()) {
+            true => self.remove_quietly(id),
+            false => self.remove(id, None),
         }
     }
 
@@ -208,19 +207,13 @@ impl<G: Game> HostSession<G> {
         let Some(is_confirmed) = self.confirm_end() else { return };
         let failure = (!is_confirmed).then_some(NOT_CONFIRMED);
         if !self.playlist.has_next() {
-            self.exit.failure = failure;
-            return self.close(&farewell(is_confirmed));
+            self.cx.local.failure = failure;
+            return self.close(&finished(is_confirmed));
         }
-        let outcome = self.outcome().with_failure(failure);
-        self.cx.local.emit(Event::Results(Box::new(outcome.clone())));
-        (self.cx.phase, self.exit.finished) =
-            (Phase::Results { until: now + RESULTS_DURATION }, Some(outcome));
+        self.cx.local.finish_match(self.outcome().with_failure(failure));
+        self.cx.phase = Phase::Results { until: now + RESULTS_DURATION };
         self.migration.end_match();
-        self.cx
-            .roster
-            .iter_mut()
-            .filter_map(|it| it.remote.as_mut())
-            .for_each(|it| it.is_done = true);
+        self.cx.roster.iter_mut().flat_map(|it| &mut it.remote).for_each(|it| it.is_done = true);
         if let Err(reason) = self.playlist.open_next(&self.cx) {
             self.fail(Failure::NoMatch(reason.to_string()));
         }
@@ -267,6 +260,6 @@ impl<G: Game> HostSession<G> {
     }
 }
 
-fn farewell(is_confirmed: bool) -> ToClient {
+fn finished(is_confirmed: bool) -> ToClient {
     ToClient::Finished(FinalStatus { desynced: false, is_confirmed })
 }

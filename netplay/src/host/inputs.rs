@@ -5,22 +5,25 @@ use phalanx_transport::LinkId;
 
 use super::HostSession;
 use crate::api::MemberId;
-use crate::connection::Incoming;
-use crate::lockstep::Progress;
-use crate::message::{ConnectRequest, ToClient, ToHost};
-use crate::{Failure, lobby, lockstep, migration};
+use crate::connection::{Incoming, parse};
+use crate::lockstep::{self, Progress};
+use crate::message::ToHost;
 
 impl<G: Game> HostSession<G> {
     pub(crate) fn on_incoming(&mut self, link: LinkId, incoming: Incoming) {
-        let member =
-            self.cx.roster.iter().find(|it| it.link() == Some(link)).map(|it| it.member.id);
-        match (member, incoming) {
-            (None, incoming) => self.on_non_member(link, incoming),
+        let member = self.cx.roster.iter().find(|entry| entry.link() == Some(link));
+        match (member.map(|entry| entry.member.id), incoming) {
+            (None, Incoming::Caller(caller)) if let Some(request) = parse(&caller.request) => {
+                self.on_join_request(link, &caller, request)
+            }
+            (None, incoming) => {
+                let successor = self.migration.on_non_member(&mut self.cx, link, incoming);
+                successor.into_iter().for_each(|successor| self.yield_to(successor));
+            }
             (Some(id), Incoming::Lost(reason)) => self.disconnect(id, reason),
             (Some(id), Incoming::Unreliable(bytes)) => self.streams.on_ack(self.cx.now, id, &bytes),
             (Some(id), Incoming::Message(bytes)) => {
-                let message = ToHost::decode(&bytes).ok_or("it sent a malformed message".into());
-                if let Err(reason) = message.and_then(|message| self.on_message(id, message)) {
+                if let Err(reason) = self.on_message(id, &bytes) {
                     self.expel(id, &reason);
                 }
             }
@@ -28,70 +31,35 @@ impl<G: Game> HostSession<G> {
         }
     }
 
-    /// Handles a caller who is not a member yet, or one of this host's own calls.
-    fn on_non_member(&mut self, link: LinkId, incoming: Incoming) {
-        let (cx, migration) = (&mut self.cx, &mut self.migration);
-        let successor = match incoming {
-            Incoming::Caller(caller) => match ConnectRequest::decode(&caller.request) {
-                Some(ConnectRequest::Join(request)) => {
-                    return self.on_join_request(link, &caller, *request);
-                }
-                Some(ConnectRequest::Claim(claim)) => migration.on_claim(cx, link, &caller, claim),
-                None => {
-                    return cx.local.net.links.refuse(cx.now, link, "your request is malformed");
+    /// Handles a member's message. An error is the reason to expel the member.
+    fn on_message(&mut self, id: MemberId, message: &[u8]) -> Result<(), String> {
+        let cx = &mut self.cx;
+        match ToHost::decode(message).ok_or("it sent a malformed message")? {
+            ToHost::Control(control) => match cx.roster.remote_mut(id).controls.spend(cx.now, 1) {
+                true => self.control_or_deny(Some(id), control),
+                false => {
+                    self.deny(Some(id), Refusal::new("you are sending too fast; wait a moment"))
                 }
             },
-            Incoming::Message(bytes)
-                if let Some(ToClient::Migration(answer)) = ToClient::decode(&bytes) =>
-            {
-                migration.on_answer(cx, link, answer)
-            }
-            Incoming::Failed(Failure::Refused(_)) => {
-                return migration.on_call_failed(cx.now, link, true);
-            }
-            Incoming::Failed(_) | Incoming::Lost(_) => {
-                return migration.on_call_failed(cx.now, link, false);
-            }
-            _ => None,
-        };
-        successor.into_iter().for_each(|successor| self.yield_to(successor));
-    }
-
-    /// Handles a member's message. An error is the reason to expel the member.
-    fn on_message(&mut self, id: MemberId, message: ToHost) -> Result<(), String> {
-        let cx = &mut self.cx;
-        match message {
-            ToHost::Lobby(lobby::ToHost::Control(control)) => {
-                if cx.roster.remote_mut(id).is_some_and(|remote| remote.controls.spend(cx.now, 1)) {
-                    self.control(Some(id), control);
-                } else {
-                    self.deny(Some(id), Refusal::new("you are sending too fast; wait a moment"));
-                }
-            }
             ToHost::Lockstep(lockstep::ToHost::Command { seq, step, command }) => {
                 lockstep::submit_remote(cx, id, seq, step, command)
             }
             ToHost::Lockstep(lockstep::ToHost::Leave) => self.on_leave(id),
-            ToHost::Repair(message) => self.repairs.on_message(cx, &mut self.turns, id, message)?,
-            ToHost::Migration(migration::ToHost::HasElectionInfo(serial)) => {
-                self.migration.on_acknowledged(cx, id, serial)
-            }
-            // A vote can cross the message that admits its voter.
-            ToHost::Migration(_) => {}
+            ToHost::Repair(message) => self.repairs.on_message(cx, id, message)?,
+            ToHost::Migration(message) => self.migration.on_message(cx, id, message),
         }
         Ok(())
     }
 
     fn on_leave(&mut self, id: MemberId) {
-        match (self.repairs.progress(id), self.cx.roster.remote_mut(id)) {
-            _ if self.streams.leave(id) => {}
-            (Progress::Reported(step), Some(remote)) => {
-                if remote.leaves_after.is_none() {
-                    remote.leaves_after = Some(step);
-                    self.repairs.restart_timeout(self.cx.now, id);
-                }
-            }
-            _ => self.say_farewell(id, self.cx.game.is_confirmed),
+        let step = match self.repairs.progress(id) {
+            Progress::Reported(step) => step,
+            _ if self.streams.has(id) => self.cx.game.step(),
+            _ => return self.dismiss(id, self.cx.game.is_confirmed),
+        };
+        if let last_step @ None = &mut self.cx.roster.remote_mut(id).leaves_after {
+            *last_step = Some(step);
+            self.repairs.follower(id).restart_timeout(self.cx.now);
         }
     }
 }

@@ -21,14 +21,12 @@ use phalanx_engine::files::Save;
 use phalanx_engine::{Authority, Game, GameCommand, Refusal, StepClock};
 
 use crate::api::MemberId;
-use crate::lobby::{Gate, LobbyPublisher, Opened, Playlist, Seating};
-use crate::lockstep::{self, Progress, TurnSender, Watchdog, WatchdogAction};
+use crate::lobby::{Gate, LobbyPublisher, Playlist, Seating};
+use crate::lockstep::{self, Action, Progress, Watchdog};
 use crate::migration::{MigrationHost, Referral};
 use crate::peer::POLL_PERIOD;
 use crate::repair::RepairHost;
-use crate::shared::{
-    Entry, HostCtx, HostedMatch, LocalPeer, Phase, ResumeInfo, Roster, StreamMode,
-};
+use crate::shared::{Entry, HostCtx, HostedMatch, LocalPeer, Phase, ResumeInfo, StreamMode};
 use crate::streaming::ViewStreams;
 use crate::{Event, Failure, HostOptions, LastStep, Outcome, Stats};
 
@@ -48,32 +46,19 @@ pub(crate) struct HostSession<G: Game> {
     seating: Seating,
     playlist: Playlist<G>,
     publisher: LobbyPublisher,
-    turns: TurnSender,
     watchdog: Watchdog,
     repairs: RepairHost<G>,
     streams: ViewStreams,
     migration: MigrationHost,
-    exit: Exit<G>,
-    next_check: Duration,
-}
-
-/// When and how this peer stops hosting.
-struct Exit<G: Game> {
-    /// The step after which its user leaves, if they came as a client.
-    last_step: u64,
-    /// When its user asked it to stop.
-    quitting_since: Option<Duration>,
     /// The host that it is about to step down for.
     successor: Option<Referral>,
-    /// How the last match ended, until the next one starts.
-    finished: Option<Outcome<G>>,
-    failure: Option<Failure>,
+    next_check: Duration,
 }
 
 impl<G: Game> HostSession<G> {
     pub(crate) fn new(authority: Authority<G>, options: HostOptions<G>) -> Result<Self, Refusal> {
         let HostOptions { profile, mut policy, playlist, bot_seats } = options;
-        let playlist = Playlist::new(playlist)?;
+        playlist.check()?;
         if policy.spectator_delay_s > MAX_SPECTATOR_DELAY_SECONDS {
             let most = MAX_SPECTATOR_DELAY_SECONDS;
             return Err(Refusal::new(format!("spectators can be delayed by at most {most} s")));
@@ -82,38 +67,33 @@ impl<G: Game> HostSession<G> {
             return Err(Refusal::new("a host that streams to everyone has no spectators to delay"));
         }
         policy.has_password = profile.password.is_some();
-        let (now, local) = (Duration::ZERO, LocalPeer::new(authority.simulation().game(), profile));
-        let game = HostedMatch::new(authority, now);
-        let cx =
-            HostCtx { now, local, policy, roster: Roster::default(), game, phase: Phase::Lobby };
-        let mut host = Self::of(cx, playlist);
+        let local = LocalPeer::new(authority.simulation().game(), profile);
+        let cx = HostCtx::new(local, policy, HostedMatch::new(authority, Duration::ZERO));
+        let mut host = Self::of(cx, Playlist::new(playlist, 0));
         host.seating.seat_saved_bots(&mut host.cx);
         host.seat_local_player()?;
         bot_seats.into_iter().try_for_each(|seat| host.seating.give_to_bot(&mut host.cx, seat))?;
         Ok(host)
     }
 
-    fn of(mut cx: HostCtx<G>, playlist: Playlist<G>) -> Self {
+    fn of(cx: HostCtx<G>, playlist: Playlist<G>) -> Self {
         Self {
-            gate: Gate::new(std::mem::take(&mut cx.local.profile.bans)),
+            gate: Gate::new(),
             seating: Seating::new(cx.game.latest()),
             playlist,
             publisher: LobbyPublisher::default(),
-            turns: TurnSender::default(),
             watchdog: Watchdog::default(),
             repairs: RepairHost::new(),
             streams: ViewStreams::default(),
             migration: MigrationHost::default(),
-            exit: Exit {
-                last_step: u64::MAX,
-                quitting_since: None,
-                successor: None,
-                finished: None,
-                failure: None,
-            },
+            successor: None,
             next_check: Duration::ZERO,
             cx,
         }
+    }
+
+    pub(crate) fn command(&mut self, command: GameCommand) -> Result<(), Refusal> {
+        lockstep::issue_local(&mut self.cx, command)
     }
 
     /// Does what is due, apart from running a sealed turn.
@@ -127,28 +107,21 @@ impl<G: Game> HostSession<G> {
             self.publish();
         }
         self.poll_self_check();
-        self.cx.roster.ids().into_iter().for_each(|id| self.serve(id));
+        self.cx.roster.remote_ids().into_iter().for_each(|id| self.serve(id));
         self.send_turns_and_views();
         match self.cx.phase {
             Phase::Lobby => self.poll_lobby(),
             Phase::Loading { since } => self.poll_loading(since),
-            Phase::Running(_) if self.exit.quitting_since.is_some() => self.quit(),
-            Phase::Running(clock) if self.cx.game.step() >= self.exit.last_step => {
-                self.leave_at_own_end(clock.due())
-            }
-            Phase::Running(clock)
-                if now >= self.step_due_at(clock) && !self.repairs.is_repairing_self() =>
-            {
-                self.seal(clock)
-            }
+            Phase::Running(_) if self.cx.local.quitting_since.is_some() => self.quit(),
+            Phase::Running(clock) if self.is_at_own_end() => self.leave_at_own_end(clock.due()),
+            Phase::Running(_) if self.repairs.is_repairing_self() => lockstep::plan(&mut self.cx),
+            Phase::Running(clock) if now >= self.step_due_at(clock) => self.seal(clock),
             Phase::Running(_) => lockstep::plan(&mut self.cx),
             Phase::Ending { until, .. } => self.poll_ending(until),
             Phase::Results { until } if now >= until => self.poll_next_match(),
             // New callers keep coming, so only the last messages are waited for.
-            Phase::Closing
-                if self.exit.successor.is_none() && !self.cx.local.net.links.is_lingering() =>
-            {
-                self.cx.local.net.close_all(now, "it quit");
+            Phase::Closing if self.successor.is_none() && !self.cx.local.net.is_lingering() => {
+                self.cx.local.net.close_all("it quit");
                 self.cx.phase = Phase::Ended;
                 self.cx.local.emit(Event::Ended);
             }
@@ -172,23 +145,21 @@ impl<G: Game> HostSession<G> {
                 lockstep::emit_step(&mut self.cx, stepped);
                 // If every player has left and another match is waiting, end this one so that
                 // others can play.
-                if self.cx.has_reached_end()
-                    || self.playlist.has_next() && self.seating.is_deserted(&self.cx)
-                {
+                let is_abandoned = self.playlist.has_next() && self.seating.is_deserted(&self.cx);
+                if self.cx.has_reached_end() || is_abandoned {
                     self.end();
                 } else {
                     lockstep::plan(&mut self.cx);
                 }
                 self.send_turns_and_views();
             }
-            Err(error) => self.fail(Failure::Step(error.into())),
+            Err(error) => self.fail(error.into()),
         }
         true
     }
 
     pub(crate) fn next_wake(&self, now: Duration) -> Duration {
-        let is_leaving =
-            self.exit.quitting_since.is_some() || self.cx.game.step() >= self.exit.last_step;
+        let is_leaving = self.cx.local.quitting_since.is_some() || self.is_at_own_end();
         match self.cx.phase {
             Phase::Sealed(..) => now,
             Phase::Running(_) | Phase::Ending { .. } if self.repairs.is_repairing_self() => now,
@@ -207,35 +178,29 @@ impl<G: Game> HostSession<G> {
         Stats { horizon_ms, links: self.watchdog.link_stats(&self.cx), ..self.cx.local.measured() }
     }
 
+    /// How the present match stands.
     pub(crate) fn outcome(&self) -> Outcome<G> {
-        let (failure, stats, authority) =
-            (self.exit.failure.clone(), self.stats(), &self.cx.game.authority);
-        if let Some(finished) = &self.exit.finished {
-            return Outcome {
-                failure: failure.or(finished.failure.clone()),
-                stats,
-                ..finished.clone()
-            };
-        }
-        let last = Some(LastStep::new(authority.simulation(), authority.save()));
-        let (desynced, went_on_alone) = (self.repairs.has_desync(), self.cx.policy.went_on_alone);
+        let authority = &self.cx.game.authority;
         Outcome {
-            last,
+            last: Some(LastStep::new(authority.simulation(), authority.save())),
             view: None,
             is_fogged: false,
-            desynced,
+            desynced: self.repairs.has_desync(),
             failure: None,
-            went_on_alone,
-            stats,
+            went_on_alone: self.cx.policy.went_on_alone,
+            stats: self.stats(),
         }
-        .with_failure(failure)
+    }
+
+    /// Whether it has run the last step that its user asked for, when they came as a client.
+    fn is_at_own_end(&self) -> bool {
+        self.cx.game.step() >= self.cx.local.profile.request.last_step
     }
 
     fn progress(&self, id: MemberId) -> Progress {
-        if self.streams.has_acknowledged(id) {
-            Progress::Viewing
-        } else {
-            self.repairs.progress(id)
+        match self.streams.has_acknowledged(id) {
+            true => Progress::Viewing,
+            false => self.repairs.progress(id),
         }
     }
 
@@ -249,22 +214,22 @@ impl<G: Game> HostSession<G> {
 
     fn seal(&mut self, clock: StepClock) {
         lockstep::seal(&mut self.cx, clock);
-        self.turns.send_all(&mut self.cx);
+        self.repairs.send_turns(&mut self.cx);
     }
 
     fn send_turns_and_views(&mut self) {
-        self.turns.send_all(&mut self.cx);
+        self.repairs.send_turns(&mut self.cx);
         for id in self.streams.send_views(&mut self.cx) {
             self.expel(id, "the match's state is too large to stream");
         }
     }
 
-    /// Does the work that is due for one member.
+    /// Does the work that is due for a member on another machine.
     fn serve(&mut self, id: MemberId) {
-        if self.cx.roster.get(id).is_some_and(|entry| entry.member.is_streaming) {
+        if self.cx.roster.member(id).is_streaming {
             self.streams.start(&mut self.cx, id);
-        } else if let Err(reason) = self.repairs.poll(&mut self.cx, &mut self.turns, id) {
-            return self.stream_or_expel(id, &reason);
+        } else if let Err(reason) = self.repairs.poll(&mut self.cx, id) {
+            return self.stream_or_expel(id, reason);
         }
         self.poll_departure(id);
     }
@@ -273,20 +238,16 @@ impl<G: Game> HostSession<G> {
         if matches!(self.cx.phase, Phase::Closing) {
             return;
         }
-        for id in self.cx.roster.ids() {
+        for id in self.cx.roster.remote_ids() {
             let progress = self.progress(id);
             match self.watchdog.check(&mut self.cx, id, progress) {
-                Some(WatchdogAction::StandIn(seat)) => {
-                    self.seating.add_stand_in(&mut self.cx, seat)
-                }
-                Some(WatchdogAction::Skip) => {
-                    self.repairs.skip_ahead(&mut self.cx, &mut self.turns, id)
-                }
+                Some(Action::StandIn(seat)) => self.seating.add_stand_in(&mut self.cx, seat),
+                Some(Action::Skip) => self.repairs.skip_ahead(&mut self.cx, id),
                 // A member whose seat has only lapsed is welcome to call again.
-                Some(WatchdogAction::GiveUp(reason)) if self.cx.roster.link(id).is_none() => {
+                Some(Action::GiveUp(reason)) if self.cx.roster.link(id).is_none() => {
                     self.remove(id, Some(reason))
                 }
-                Some(WatchdogAction::GiveUp(reason)) => self.stream_or_expel(id, &reason),
+                Some(Action::GiveUp(reason)) => self.stream_or_expel(id, reason),
                 None => {}
             }
         }
@@ -298,15 +259,15 @@ impl<G: Game> HostSession<G> {
             return;
         }
         let had_winner = self.cx.game.has_winner();
-        match self.repairs.poll_self_check(&mut self.cx, &mut self.turns) {
+        match self.repairs.poll_self_check(&mut self.cx) {
             Ok(true) => self.streams.retract_last_views(),
             Ok(false) => return,
-            Err(error) => return self.fail(Failure::Step(error.into())),
+            Err(error) => return self.fail(error.into()),
         }
         // The right state may have a winner where the wrong one had none, or the other way round.
         match (self.cx.is_ending(), self.cx.has_reached_end()) {
             (false, true) => self.end(),
-            (true, false) if had_winner && self.exit.quitting_since.is_none() => {
+            (true, false) if had_winner && self.cx.local.quitting_since.is_none() => {
                 self.cx.phase = Phase::Running(StepClock::starting_at(self.cx.now));
             }
             _ => {}
@@ -315,12 +276,12 @@ impl<G: Game> HostSession<G> {
 
     /// Sends every member what has changed in the lobby and in the electorate.
     fn publish(&mut self) {
-        self.publish_to(self.cx.roster.ids());
+        self.publish_to(self.cx.roster.remote_ids());
     }
 
     fn publish_to(&mut self, members: Vec<MemberId>) {
         let Some(lobby) = self.playlist.lobby(&self.cx) else { return };
-        self.publisher.set(&mut self.cx, lobby, self.gate.bans_for_successor());
+        self.publisher.set(&mut self.cx, lobby);
         self.migration.set_electorate(&self.cx, self.succession());
         for id in members {
             self.publisher.send(&mut self.cx, id);
@@ -333,13 +294,13 @@ impl<G: Game> HostSession<G> {
     }
 
     fn poll_lobby(&mut self) {
-        match self.playlist.poll(&self.cx) {
-            Some(Opened::Match(save)) => self.open_match(*save),
-            Some(Opened::Refused(asked_by, reason)) => self.deny(asked_by, reason),
+        match self.playlist.poll() {
+            Some(Ok(save)) => self.open_match(save),
+            Some(Err((reason, asked_by))) => self.deny(asked_by, reason),
             None => {}
         }
         while let Some((from, control)) = self.playlist.take_deferred() {
-            self.control(from, control);
+            self.control_or_deny(from, control);
         }
         if self.playlist.should_load(&self.cx) {
             self.start_loading();
@@ -347,13 +308,13 @@ impl<G: Game> HostSession<G> {
     }
 
     fn poll_next_match(&mut self) {
-        match self.playlist.poll(&self.cx) {
-            Some(Opened::Match(save)) => {
-                self.open_match(*save);
+        match self.playlist.poll() {
+            Some(Ok(save)) => {
+                self.open_match(save);
                 self.cx.phase = Phase::Lobby;
                 self.publish();
             }
-            Some(Opened::Refused(_, reason)) => {
+            Some(Err((reason, _))) => {
                 if let Err(reason) = self.playlist.retry_next(&self.cx, reason) {
                     self.fail(Failure::NoMatch(reason.to_string()));
                 }
@@ -380,27 +341,26 @@ impl<G: Game> HostSession<G> {
                     remote.request.streams == StreamMode::Always || cx.policy.streams_all;
             }
         }
-        self.repairs.start_match();
+        self.repairs = RepairHost::new();
         self.seating = Seating::new(cx.game.latest());
         self.seating.seat_everyone(cx);
     }
 
     fn start_loading(&mut self) {
         let (since, snapshot) = (self.cx.now, self.cx.game.latest().clone());
-        (self.cx.phase, self.exit.finished) = (Phase::Loading { since }, None);
+        self.cx.phase = Phase::Loading { since };
         if let Some(speed) = self.playlist.speed().filter(|&speed| speed != snapshot.speed()) {
             // Only a save whose queue is full can refuse this, and it then keeps its own speed.
             let _ = self.cx.game.authority.issue_at_once(GameCommand::Speed(speed));
         }
         let seat = self.cx.roster.local.and_then(|id| self.cx.roster.member(id).seat);
-        self.cx.local.start_match();
         self.publish();
-        self.cx.local.emit(Event::Loaded { snapshot, seat, is_view: false });
+        self.cx.local.start_match(snapshot, seat, false);
         for id in self.cx.roster.ids() {
             self.seating.enrol(&mut self.cx, id);
             Seating::start_bot(&mut self.cx, id);
-            self.serve(id);
         }
+        self.cx.roster.remote_ids().into_iter().for_each(|id| self.serve(id));
         self.poll_loading(since);
     }
 
@@ -411,11 +371,10 @@ impl<G: Game> HostSession<G> {
         };
         let is_awaited =
             self.cx.now < since + START_TIMEOUT && self.cx.roster.iter().any(is_loading);
+        let loaded = self.cx.roster.iter().filter(has_loaded).count();
         if self.cx.has_reached_end() {
             self.end();
-        } else if !is_awaited
-            && self.playlist.has_enough(self.cx.roster.iter().filter(has_loaded).count())
-        {
+        } else if !is_awaited && self.playlist.has_enough(loaded) {
             self.seal(StepClock::starting_at(self.cx.now));
             self.publish();
         }

@@ -28,10 +28,8 @@ pub(crate) struct Rogue<G: Game> {
 }
 
 pub(crate) fn join_request(name: &str) -> JoinRequest {
-    JoinRequest {
-        streams: StreamMode::Never,
-        ..JoinRequest::new(name.into(), Build::current(1, Vec::new()))
-    }
+    let request = JoinRequest::new(name.into(), Build::current(1, Vec::new()));
+    JoinRequest { streams: StreamMode::Never, ..request }
 }
 
 pub(crate) fn contact() -> Contact {
@@ -52,20 +50,25 @@ impl<G: Game> Rogue<G> {
 
     /// Completes a valid handshake, and sends the request.
     pub(crate) fn call(&mut self, request: &impl Message) {
-        self.net.call(Vec::new(), None, request.to_bytes());
-        self.net.handle_input(self.now, Input::Connected(OUTGOING, contact()));
+        self.net.call(&[], None, request.to_bytes());
+        self.net.handle_input(Input::Connected(OUTGOING, contact()));
         self.wait(Duration::from_secs(1));
     }
 
     pub(crate) fn send(&mut self, message: &impl Message) {
-        self.net.links.send(OUTGOING, message);
+        self.net.send(OUTGOING, message);
+    }
+
+    pub(crate) fn send_bytes(&mut self, message: &[u8]) {
+        self.net.with_link(OUTGOING, |link| link.channel.send_encoded(message));
     }
 
     pub(crate) fn wait(&mut self, time: Duration) {
         let end = self.now + time;
         while self.now < end {
             self.now += POLL_PERIOD;
-            while let Some(output) = self.net.poll_output(self.now) {
+            self.net.set_time(self.now);
+            while let Some(output) = self.net.poll_output() {
                 if let Output::Datagram(_, datagram) = output {
                     self.host.handle_input(self.now, Input::Datagram(INCOMING, datagram));
                 }
@@ -79,9 +82,7 @@ impl<G: Game> Rogue<G> {
         while let Some(output) = self.host.poll_output(self.now) {
             match output {
                 Output::Datagram(_, bytes) => {
-                    for (_, heard) in
-                        self.net.handle_input(self.now, Input::Datagram(OUTGOING, bytes))
-                    {
+                    for (_, heard) in self.net.handle_input(Input::Datagram(OUTGOING, bytes)) {
                         match heard {
                             Incoming::Message(bytes) => self.heard.extend(ToClient::decode(&bytes)),
                             Incoming::Failed(failure) => self.closed = Some(failure.to_string()),

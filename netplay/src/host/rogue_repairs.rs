@@ -5,7 +5,6 @@ use std::time::Duration;
 use phalanx_engine::repair::{Answers, Differences};
 use phalanx_engine::{Checksum, codec};
 
-use super::rogue::OUTGOING;
 use super::tests::Rogue;
 use crate::connection::Message;
 use crate::message::ToClient;
@@ -22,12 +21,9 @@ fn desynced() -> (Rogue, u64) {
 }
 
 fn rounds(rogue: &Rogue) -> Vec<u32> {
-    let round = |heard: &ToClient| {
-        if let ToClient::Repair(repair::ToClient::Pin(pin)) = heard {
-            Some(pin.round)
-        } else {
-            None
-        }
+    let round = |heard: &ToClient| match heard {
+        ToClient::Repair(repair::ToClient::Pin(pin)) => Some(pin.round),
+        _ => None,
     };
     rogue.heard.iter().filter_map(round).collect()
 }
@@ -62,10 +58,8 @@ fn a_client_that_sends_no_evidence_still_leaves_a_report() {
 fn one_that_fails_every_repair_is_backed_off() {
     let (mut rogue, _) = desynced();
     for _ in 0..60 {
-        rogue.say(&ToHost::Attempt {
-            round: round(&rogue),
-            reply: AttemptReply::Failed("no".into()),
-        });
+        let reply = AttemptReply::Failed("no".into());
+        rogue.say(&ToHost::Attempt { round: round(&rogue), reply });
     }
     assert!((5..=10).contains(&rounds(&rogue).len()), "{:?}", rounds(&rogue));
 }
@@ -93,8 +87,7 @@ fn no_chatter_holds_up_the_end_for_long() {
                 rogue.send(&ToHost::Report { step, checksum: Checksum(0) });
             }
             for second in 0..60 {
-                let message = say(round(&rogue), second);
-                rogue.net.links.send_encoded(OUTGOING, &message);
+                rogue.send_bytes(&say(round(&rogue), second));
                 rogue.wait(Duration::from_secs(1));
             }
             assert!(rogue.host.has_ended(), "kind {kind}, {reports_the_end}");

@@ -1,61 +1,61 @@
 //! Making a host out of a client, and giving up that role again.
 
-use std::time::Duration;
+use std::sync::Arc;
 
-use phalanx_engine::{Authority, Game, GameCommand, HostState, Planners, PlayerId, StepClock};
+use phalanx_engine::{Authority, Game, HostState, Simulation, StepClock};
 
 use super::HostSession;
-use crate::lobby::{Playlist, Seating};
-use crate::migration::{MigrationHost, MigrationReason, MigrationState, SteppedDown};
-use crate::shared::{ChecksumLog, HostCtx, HostedMatch, JoinRequest, Phase, Remote, Roster};
+use crate::lobby::{Playlist, PlaylistOptions, Seating};
+use crate::lockstep::{CommandSender, TurnPlayer};
+use crate::migration::{MigrationClient, MigrationHost, MigrationReason};
+use crate::shared::{ClientCtx, HostCtx, HostedMatch, JoinRequest, Phase, Remote};
 use crate::{Condition, Event, Member};
 
 impl<G: Game> HostSession<G> {
-    pub(crate) fn take_over(now: Duration, state: MigrationState<G>) -> Self {
-        let MigrationState { reason, mut local, replica, feed, lobby, policy, me, .. } = state;
-        let handed = if let MigrationReason::Handover(it) = &reason {
-            it.clone()
-        } else {
-            HostState::default()
+    pub(crate) fn take_over(
+        ClientCtx { now, mut local, pace, me, lobby, policy, .. }: ClientCtx<G>,
+        reason: MigrationReason,
+        player: TurnPlayer<G>,
+        commands: CommandSender<G>,
+        migration: MigrationClient,
+    ) -> Self {
+        let (feed, replica) = player.into_parts().expect("a client that can host has the match");
+        let (handed, quitter) = match &reason {
+            MigrationReason::Handover(state) => (state.clone(), lobby.host()),
+            _ => (HostState::default(), None),
         };
-        let authority =
-            Authority::take_over(replica.simulation, handed, feed.term.epoch, state.pace);
-        let mut game = HostedMatch::new(
-            local.profile.with_planners(authority),
-            now + policy.spectator_delay(),
-        );
+        let authority = Authority::take_over(replica.simulation, handed, feed.term.epoch, pace);
+        let authority = local.profile.with_planners(authority);
+        let mut game = HostedMatch::new(authority, now + policy.spectator_delay());
         (game.term.match_id, game.inherited) = (feed.term.match_id, Some((feed.term, game.step())));
-        if let Some(checksums) = ChecksumLog::of(replica.history.checksums()) {
-            game.checksums = checksums;
-        }
         (game.history, game.log) = (replica.history, feed.log);
         local.net.credentials.password.take_if(|_| !policy.has_password);
         local.stats.migrations += 1;
 
-        let phase = Phase::Running(StepClock::starting_at(now));
-        let cx = HostCtx { now, local, policy, roster: Roster::default(), game, phase };
-        let mut host = Self::of(cx, Playlist::single(lobby.settings, lobby.number));
-        (host.cx.roster.local, host.exit.last_step) = (Some(me), state.last_step);
+        let mut cx = HostCtx::new(local, policy, game);
+        (cx.now, cx.roster.local, cx.phase) =
+            (now, me, Phase::Running(StepClock::starting_at(now)));
+        let playlist = Playlist::new(PlaylistOptions::single(lobby.settings.clone()), lobby.number);
+        let mut host = Self::of(cx, playlist);
         host.seating = Seating::inherited(host.cx.game.latest());
-        let old_host = lobby.members.iter().find(|member| member.is_host).map(|member| member.id);
-        lobby.members.into_iter().for_each(|member| host.adopt(member));
-        host.migration = MigrationHost::inherit(&mut host.cx, state.previous_host, &reason);
-        host.cx.local.emit(Event::NewHost {
-            name: host.cx.own_name(),
-            is_local: true,
-            address: None,
-        });
-        if let Some(id) = old_host.filter(|_| matches!(reason, MigrationReason::Handover(_))) {
-            host.remove(id, None);
+        lobby.members.iter().for_each(|member| host.adopt(member.clone()));
+        host.migration = MigrationHost::inherit(&mut host.cx, &migration, reason);
+        let name = host.cx.own_name();
+        host.cx.local.emit(Event::NewHost { name, is_local: true, address: None });
+        quitter.into_iter().for_each(|member| host.remove(member.id, None));
+
+        // The local player's bot and unsealed commands carry over, if it is the same player.
+        let carried = me.filter(|_| commands.resume_on_host(&mut host.cx));
+        for id in host.cx.roster.ids().into_iter().filter(|&id| Some(id) != carried) {
+            Seating::start_bot(&mut host.cx, id);
         }
-        host.resume_local_play(state.player, state.bots, state.commands);
-        for (link, caller, request) in state.callers {
-            host.on_join_request(link, &caller, request);
+        for (link, waiting) in migration.into_callers() {
+            host.on_join_request(link, &waiting.caller, waiting.request);
         }
         if feed.is_over || host.cx.has_reached_end() {
             host.end();
         }
-        if state.is_quitting {
+        if host.cx.local.quitting_since.is_some() {
             host.quit();
         }
         host
@@ -77,52 +77,20 @@ impl<G: Game> HostSession<G> {
         self.seating.enrol(&mut self.cx, id);
     }
 
-    /// Starts the bots, and queues the commands that this peer had on their way as `player`.
-    fn resume_local_play(
-        &mut self,
-        player: PlayerId,
-        bots: Planners<G>,
-        commands: Vec<(u64, GameCommand)>,
-    ) {
-        let cx = &mut self.cx;
-        let is_same_player = cx.roster.local_player() == Some(player);
-        for id in cx.roster.ids() {
-            if !is_same_player || Some(id) != cx.roster.local {
-                Seating::start_bot(cx, id);
-            }
-        }
-        if is_same_player {
-            cx.game.authority.adopt_bots(bots);
-            for (seq, command) in commands {
-                if let Err(reason) = cx.game.authority.submit(player, seq, 0, command) {
-                    cx.local.emit(Event::Rejected { reason });
-                }
-            }
-        }
-    }
-
     pub(crate) fn is_stepping_down(&self) -> bool {
-        self.exit.successor.is_some()
+        self.successor.is_some()
     }
 
     /// # Panics
     /// Unless it [is stepping down](Self::is_stepping_down).
-    pub(crate) fn step_down(self) -> SteppedDown<G> {
-        let HostCtx { mut local, policy, game, .. } = self.cx;
-        let successor = self.exit.successor.expect("it has a successor");
-        let address = successor.endpoint.addresses.first().cloned();
-        local.emit(Event::NewHost { name: successor.name, is_local: false, address });
-        local.stats.migrations += 1;
-        local.profile.bans = self.gate.into_bans();
-        SteppedDown {
-            local,
-            pace: game.authority.pace(),
-            simulation: game.authority.into_simulation(),
-            lobby: self.publisher.lobby().clone(),
-            policy,
-            last_step: self.exit.last_step,
-            info: self.migration.into_info(),
-            new_host: successor.endpoint,
-        }
+    pub(crate) fn step_down(self) -> (ClientCtx<G>, MigrationClient, Simulation<G>) {
+        let HostCtx { now, local, policy, roster, game, .. } = self.cx;
+        let (pace, it) = (game.authority.pace(), game.authority.into_simulation());
+        let cx = ClientCtx::new(local, it.game().clone(), it.workers().clone(), pace);
+        let lobby = Arc::new(self.publisher.lobby().clone().printable());
+        let mut cx = ClientCtx { now, me: roster.local, lobby, policy, ..cx };
+        let migration =
+            self.migration.step_down(&mut cx, self.successor.expect("it has a successor"));
+        (cx, migration, it)
     }
 }

@@ -7,10 +7,9 @@ use phalanx_transport::Input;
 use super::rogue::{self, INCOMING, join_request};
 use super::*;
 use crate::connection::channel::Channel;
-use crate::connection::{
-    Compatibility, FromCallee, FromCaller, MAX_HANDSHAKE_BYTES, MAX_TO_CLIENT_BYTES,
-    MAX_TO_HOST_BYTES, Message,
-};
+use crate::connection::handshake::{FromCallee, FromCaller};
+use crate::connection::message::MAX_HANDSHAKE_BYTES;
+use crate::connection::{Compatibility, MAX_TO_CLIENT_BYTES, MAX_TO_HOST_BYTES, Message};
 use crate::lockstep::ToHost;
 use crate::message::ToClient;
 use crate::migration::Claim;
@@ -89,25 +88,25 @@ impl Rogue {
     }
 
     fn rejections(&self, naming: &str) -> usize {
-        let names = |heard: &&ToClient| matches!(heard, ToClient::Lockstep(lockstep::ToClient::Rejected { reason, .. }) | ToClient::Lobby(lobby::ToClient::Denied(reason)) if reason.to_string().contains(naming));
+        let names = |heard: &&ToClient| match heard {
+            ToClient::Lockstep(lockstep::ToClient::Rejected { reason, .. })
+            | ToClient::Lobby(lobby::ToClient::Denied(reason)) => {
+                reason.to_string().contains(naming)
+            }
+            _ => false,
+        };
         self.heard.iter().filter(names).count()
     }
 
     /// Checks that the link is closed for this reason, and that the match goes on without it.
     pub(super) fn assert_dropped(&mut self, reason: &str) {
-        assert!(
-            self.closed.as_ref().is_some_and(|said| said.contains(reason)),
-            "{:?}",
-            self.closed
-        );
+        let said = self.closed.as_ref();
+        assert!(said.is_some_and(|said| said.contains(reason)), "{said:?}");
         let before = self.step();
         self.wait(4 * SECOND);
         assert_eq!(self.step(), before + 80);
-        let lobby = self
-            .events
-            .iter()
-            .rev()
-            .find_map(|it| if let Event::Lobby(it) = it { Some(it) } else { None });
+        let mut events = self.events.iter().rev();
+        let lobby = events.find_map(|it| if let Event::Lobby(it) = it { Some(it) } else { None });
         assert!(lobby.unwrap().members.iter().all(|member| member.condition == Condition::Away));
     }
 }
@@ -147,10 +146,10 @@ fn a_refusal_names_what_differs() {
 #[test]
 fn a_proof_for_another_link_is_no_proof() {
     let mut rogue = Rogue::connect();
-    rogue.net.call(Vec::new(), None, join_request("Rogue").to_bytes());
+    rogue.net.call(&[], None, join_request("Rogue").to_bytes());
     let mut relayed = rogue::contact();
     relayed.binding[0] ^= 1;
-    rogue.net.handle_input(rogue.now, Input::Connected(rogue::OUTGOING, relayed));
+    rogue.net.handle_input(Input::Connected(rogue::OUTGOING, relayed));
     rogue.wait(SECOND);
     assert!(rogue.closed.unwrap().contains("could not prove who it is"));
 }
@@ -170,10 +169,8 @@ fn numbers_and_sizes_past_the_limits_are_refused_or_clamped() {
     rogue.say(&ToHost::Command { seq: 1, step: 0, command });
     rogue.say(&plant(2, u64::MAX));
     rogue.wait(SECOND);
-    assert_eq!(
-        (rogue.rejections("past the limit"), rogue.commands_in_turns(), rogue.closed),
-        (2, 1, None)
-    );
+    assert_eq!((rogue.rejections("past the limit"), rogue.commands_in_turns()), (2, 1));
+    assert_eq!(rogue.closed, None);
 }
 
 #[test]
@@ -181,7 +178,7 @@ fn a_flood_of_commands_or_of_chat_is_cut_down_to_its_rate() {
     let mut rogue = Rogue::join();
     for seq in 1..=10_000 {
         rogue.send(&ToHost::Command { seq, step: 0, command: GameCommand::Resume });
-        rogue.send(&lobby::ToHost::Control(Control::Chat("spam".into())));
+        rogue.send(&Control::Chat("spam".into()));
         if seq % 20 == 0 {
             rogue.wait(POLL_PERIOD);
         }
@@ -189,14 +186,11 @@ fn a_flood_of_commands_or_of_chat_is_cut_down_to_its_rate() {
     let flooded = rogue.now;
     rogue.wait(5 * SECOND);
     let seconds = flooded.as_secs() as usize;
-    assert!(
-        (2500..=1024 + 500 * seconds).contains(&rogue.commands_in_turns()),
-        "{}",
-        rogue.commands_in_turns()
-    );
+    let run = rogue.commands_in_turns();
+    assert!((2500..=1024 + 500 * seconds).contains(&run), "{run}");
     let said = rogue.events.iter().filter(|event| matches!(event, Event::Chat { .. })).count();
     assert!((20..=20 + 4 * seconds).contains(&said), "{said}");
-    assert_eq!(rogue.rejections("too fast"), 20_000 - rogue.commands_in_turns() - said);
+    assert_eq!(rogue.rejections("too fast"), 20_000 - run - said);
 }
 
 #[test]
@@ -211,7 +205,7 @@ fn a_peer_that_breaks_the_protocol_is_dropped() {
     ] {
         let mut rogue = Rogue::join();
         rogue.load();
-        rogue.net.links.send_encoded(rogue::OUTGOING, &message);
+        rogue.send_bytes(&message);
         rogue.wait(SECOND);
         rogue.assert_dropped(reason);
     }

@@ -19,7 +19,7 @@ pub(crate) fn chat<G: Game>(
     to_team: bool,
 ) -> Result<(), Refusal> {
     check_chat(&text)?;
-    let name = from.map_or(OPERATOR.into(), |id| cx.roster.member(id).name.clone());
+    let name = from.map_or(OPERATOR.into(), |id| cx.roster.name(id));
     let team = from.filter(|_| to_team).map(|id| team_of(cx, id));
     cx.announce_to(Notice::Chat { name, text, to_team }, |member| {
         team.as_ref().is_none_or(|team| team.contains(&member.id))
@@ -35,7 +35,7 @@ pub(crate) fn signal<G: Game>(
     if data.len() > MAX_SIGNAL_BYTES {
         return Err(Refusal::new(format!("a signal is at most {MAX_SIGNAL_BYTES} bytes long")));
     }
-    let (name, team) = (cx.roster.member(from).name.clone(), team_of(cx, from));
+    let (name, team) = (cx.roster.name(from), team_of(cx, from));
     cx.announce_to(Notice::Signal { name, data }, |member| team.contains(&member.id));
     Ok(())
 }

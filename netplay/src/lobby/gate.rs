@@ -5,10 +5,9 @@ use std::collections::VecDeque;
 use phalanx_engine::{Game, Person, Refusal};
 use phalanx_transport::{Address, LinkId};
 
-use super::bans::BanList;
 use super::passwords::PasswordLimiter;
 use crate::api::MemberId;
-use crate::connection::{Caller, RateLimiter};
+use crate::connection::{Caller, Link, RateLimiter};
 use crate::names::{Appearance, check_name, find_by_name, normalize_name};
 use crate::shared::{HostCtx, JoinRequest, OPERATOR, Roster, SeatRequest, StreamMode};
 use crate::text::printable;
@@ -20,7 +19,6 @@ const NOT_PUBLIC: &str = "it takes only callers on its own network; ask for its 
                           have it started with a password or as a public host";
 
 pub(crate) struct Gate {
-    bans: BanList,
     passwords: PasswordLimiter,
     /// The ids of the expelled processes, each with the reason that it was given.
     expelled: VecDeque<([u8; 8], String)>,
@@ -29,11 +27,9 @@ pub(crate) struct Gate {
 }
 
 impl Gate {
-    pub(crate) fn new(stored: Vec<Ban>) -> Self {
-        let mut bans = BanList::default();
-        bans.extend(stored);
+    pub(crate) fn new() -> Self {
         let notices = RateLimiter::slow(0.1, 1);
-        Self { bans, passwords: PasswordLimiter::default(), expelled: VecDeque::new(), notices }
+        Self { passwords: PasswordLimiter::default(), expelled: VecDeque::new(), notices }
     }
 
     /// Checks a caller who is not a member. A caller who `is_known` from earlier in this match may
@@ -45,17 +41,14 @@ impl Gate {
         (caller, request): (&Caller, &JoinRequest),
         is_known: bool,
     ) -> Result<(), String> {
-        let link = cx.local.net.links.get(link).ok_or("your link has closed")?;
+        let link = cx.local.net.link(link).ok_or("your link has closed")?;
         let (network, address) = (link.network(), link.contact.address.clone());
-        if self.bans.covers(caller.key, network) {
+        if cx.local.profile.bans.covers(caller.key, network) {
             return Err("you are banned from this host".into());
         }
         let is_open = cx.policy.is_public || cx.policy.has_password;
-        if !(is_open
-            || is_known
-            || link.contact.is_private()
-            || matches!(address, Address::Invited(..)))
-        {
+        let is_invited = matches!(address, Address::Invited(..));
+        if !(is_open || is_known || is_invited || link.contact.is_private()) {
             if self.notices.spend(cx.now, 1) {
                 cx.local.emit(Event::CallerRefused { address });
             }
@@ -77,43 +70,22 @@ impl Gate {
         self.expelled.truncate(MAX_EXPELLED - 1);
         self.expelled.push_front((process, reason));
     }
+}
 
-    pub(crate) fn ban<G: Game>(
-        &mut self,
-        cx: &mut HostCtx<G>,
-        id: MemberId,
-        is_by_operator: bool,
-    ) -> Result<(), Refusal> {
-        let member = cx.roster.member(id);
-        let (Some((key, _)), Some(remote)) = (member.who, cx.roster.remote(id)) else {
-            return Err(Refusal::new("only a person on another machine can be banned"));
-        };
-        let network = remote.link.and_then(|link| cx.local.net.links.get(link)?.network());
-        // Banning loopback would ban everyone on the host's own machine, or behind a relay on it.
-        let network = network.filter(|address| !address.is_loopback());
-        let ban = Ban::new(member.name.clone(), key, network, is_by_operator);
-        let lifted = self.bans.add(ban.clone())?;
-        cx.local.events.extend(lifted.map(Event::Unbanned).into_iter().chain([Event::Banned(ban)]));
-        Ok(())
-    }
-
-    pub(crate) fn unban<G: Game>(
-        &mut self,
-        cx: &mut HostCtx<G>,
-        name: &str,
-        is_operator: bool,
-    ) -> Result<(), Refusal> {
-        cx.local.events.extend(self.bans.lift(name, is_operator)?.into_iter().map(Event::Unbanned));
-        Ok(())
-    }
-
-    pub(crate) fn bans_for_successor(&self) -> Vec<Ban> {
-        self.bans.for_successor()
-    }
-
-    pub(crate) fn into_bans(self) -> Vec<Ban> {
-        self.bans.into_bans()
-    }
+/// Bans a member's key and network.
+pub(crate) fn ban<G: Game>(
+    cx: &mut HostCtx<G>,
+    id: MemberId,
+    by_operator: bool,
+) -> Result<(), Refusal> {
+    let key = cx.roster.remote(id).and(cx.roster.member(id).key());
+    let key = key.ok_or_else(|| Refusal::new("only a person on another machine can be banned"))?;
+    // Banning loopback would ban everyone on the host's own machine, or behind a relay on it.
+    let network = cx.link_of(id).and_then(Link::network).filter(|it| !it.is_loopback());
+    let ban = Ban::new(cx.roster.name(id), key, network, by_operator);
+    let lifted = cx.local.profile.bans.add(ban.clone())?;
+    cx.local.events.extend(lifted.map(Event::Unbanned).into_iter().chain([Event::Banned(ban)]));
+    Ok(())
 }
 
 fn check_streaming<G: Game>(cx: &HostCtx<G>, request: &JoinRequest) -> Result<(), &'static str> {

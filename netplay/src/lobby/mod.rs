@@ -3,7 +3,6 @@
 //! On the host, the [`Gate`] decides who gets in, [`Seating`] places them, and the [`Playlist`]
 //! opens matches. The [`LobbyPublisher`] sends the result to each client's [`LobbyReplica`].
 
-mod bans;
 mod chat;
 mod gate;
 mod message;
@@ -15,9 +14,9 @@ mod seating;
 mod update;
 
 pub(crate) use chat::{chat, check_chat, signal};
-pub(crate) use gate::{Gate, free_name, member_named, person_of};
-pub(crate) use message::{ToClient, ToHost};
-pub(crate) use playlist::{Opened, Playlist, PlaylistOptions};
+pub(crate) use gate::{Gate, ban, free_name, member_named, person_of};
+pub(crate) use message::ToClient;
+pub(crate) use playlist::{Playlist, PlaylistOptions};
 pub(crate) use publisher::LobbyPublisher;
 pub(crate) use replica::LobbyReplica;
 pub(crate) use seating::Seating;

@@ -43,10 +43,8 @@ impl PasswordLimiter {
         if is_right {
             return Ok(());
         }
-        self.each
-            .entry(from)
-            .or_insert(RateLimiter::slow(TRIES_OF_ONE.0, TRIES_OF_ONE.1))
-            .spend(now, 1);
+        let unused = RateLimiter::slow(TRIES_OF_ONE.0, TRIES_OF_ONE.1);
+        self.each.entry(from).or_insert(unused).spend(now, 1);
         self.all.spend(now, 1);
         Err("the password is wrong".into())
     }

@@ -51,58 +51,52 @@ pub(crate) struct Playlist<G: Game> {
 struct Opening<G: Game> {
     task: BackgroundTask<Result<Save<G>, Refusal>>,
     settings: Settings,
+    number: u32,
     asked_by: Option<MemberId>,
 }
 
-/// How the opening of a match has ended.
-pub(crate) enum Opened<G: Game> {
-    Match(Box<Save<G>>),
-    /// The settings that this member asked for were refused.
-    Refused(Option<MemberId>, Refusal),
-}
+/// Why a match could not be opened, and the member who asked for its settings.
+type Refused = (Refusal, Option<MemberId>);
 
-impl<G: Game> Default for PlaylistOptions<G> {
-    fn default() -> Self {
-        let (settings, rotation) = Default::default();
-        Self {
-            catalogue: None,
-            settings,
-            rotation,
-            matches: 1,
-            wait: 0,
-            waits_for_leader: false,
-            speed: None,
+impl<G: Game> PlaylistOptions<G> {
+    /// The options for one match, which starts at once.
+    pub(crate) fn single(settings: Settings) -> Self {
+        let (catalogue, rotation, wait, waits_for_leader, speed) = Default::default();
+        Self { catalogue, settings, rotation, matches: 1, wait, waits_for_leader, speed }
+    }
+
+    /// Refuses options that could never be met.
+    pub(crate) fn check(&self) -> Result<(), Refusal> {
+        if self.wait > MAX_PEERS {
+            return Err(Refusal::new(format!("a host can wait for at most {MAX_PEERS} peers")));
         }
+        let first = (self.matches > 1).then_some(&self.settings.scenario);
+        first.into_iter().chain(&self.rotation).try_for_each(|name| self.check_scenario(name))
+    }
+
+    fn check_scenario(&self, name: &str) -> Result<(), Refusal> {
+        let known = self.catalogue()?.scenarios();
+        if known.iter().any(|known| known == name) {
+            return Ok(());
+        }
+        let (name, known) = (printable(name), known.join(", "));
+        Err(Refusal::new(format!("this host has no scenario {name}; it has {known}")))
+    }
+
+    fn catalogue(&self) -> Result<&Arc<dyn Catalogue<G>>, Refusal> {
+        self.catalogue.as_ref().ok_or_else(|| Refusal::new("this host's match cannot be changed"))
     }
 }
 
 impl<G: Game> Playlist<G> {
-    pub(crate) fn new(options: PlaylistOptions<G>) -> Result<Self, Refusal> {
-        if options.wait > MAX_PEERS {
-            return Err(Refusal::new(format!("a host can wait for at most {MAX_PEERS} peers")));
-        }
-        let mut playlist = Self { options, ..Self::single(Settings::default(), 0) };
-        let PlaylistOptions { settings, rotation, matches, .. } = &playlist.options;
-        let first = settings.scenario.clone();
-        let mut reopened = (*matches > 1).then_some(&first).into_iter().chain(rotation);
-        reopened.try_for_each(|name| playlist.check_scenario(name))?;
+    /// `number` matches have come before the one that is open.
+    pub(crate) fn new(mut options: PlaylistOptions<G>, number: u32) -> Self {
         // A rotation comes back to the first scenario.
-        if !rotation.is_empty() {
-            playlist.options.rotation.push(first);
+        if !options.rotation.is_empty() {
+            options.rotation.push(options.settings.scenario.clone());
         }
-        Ok(playlist)
-    }
-
-    /// A playlist of only the match that is open.
-    pub(crate) fn single(settings: Settings, number: u32) -> Self {
-        Self {
-            options: PlaylistOptions { settings, ..PlaylistOptions::default() },
-            number,
-            is_started: false,
-            preview: OnceLock::new(),
-            opening: None,
-            deferred: VecDeque::new(),
-        }
+        let (preview, deferred) = Default::default();
+        Self { options, number, is_started: false, preview, opening: None, deferred }
     }
 
     pub(crate) fn has_next(&self) -> bool {
@@ -118,14 +112,13 @@ impl<G: Game> Playlist<G> {
         self.options.speed
     }
 
-    /// Returns the leader, who is the host's own player. On a led host with no player, it is the
-    /// connected member who joined first, preferring undefeated players.
+    /// Returns the leader, who is the host's own player. If a host with no player waits for a
+    /// leader, it is the connected member who joined first, preferring undefeated players.
     pub(crate) fn leader(&self, cx: &HostCtx<G>) -> Option<MemberId> {
-        let connected =
-            cx.roster.iter().filter(|it| self.options.waits_for_leader && it.link().is_some());
-        let first = connected
-            .min_by_key(|it| it.member.seat.is_none_or(|seat| Seating::is_defeated(cx, seat)));
-        cx.roster.local.or(first.map(|entry| entry.member.id))
+        let connected = cx.roster.iter().filter(|it| it.link().is_some()).map(|it| &it.member);
+        let first =
+            connected.min_by_key(|it| it.seat.is_none_or(|it| Seating::is_defeated(cx, it)));
+        cx.roster.local.or(first.map(|it| it.id).filter(|_| self.options.waits_for_leader))
     }
 
     /// Whether the members should be sent the match now.
@@ -165,7 +158,8 @@ impl<G: Game> Playlist<G> {
                 settings.teams.insert(seat, team);
             }
             Control::Scenario(name) => {
-                self.check_scenario(&name).map(|()| settings.choose(name))?
+                self.options.check_scenario(&name)?;
+                settings.choose(name);
             }
             Control::Set(key, Some(value)) => {
                 check_name(&key).and(check("a value", &value, MAX_TEXT_CHARS))?;
@@ -181,7 +175,7 @@ impl<G: Game> Playlist<G> {
         if settings.options.len() > MAX_OPTIONS {
             return Err(Refusal::new(format!("at most {MAX_OPTIONS} options can be set")));
         }
-        self.open(cx, settings, self.number, from)
+        self.open(cx, settings, from)
     }
 
     fn start(&mut self, cx: &HostCtx<G>, from: Option<MemberId>) -> Result<(), Refusal> {
@@ -206,7 +200,7 @@ impl<G: Game> Playlist<G> {
         if let Some(place) = (self.number as usize).checked_rem(rotation.len()) {
             settings.choose(rotation[place].clone());
         }
-        self.open(cx, settings, self.number + 1, None)
+        self.open(cx, settings, None)
     }
 
     /// Tries the next match again without the leader's options, which were chosen for another
@@ -222,33 +216,29 @@ impl<G: Game> Playlist<G> {
         &mut self,
         cx: &HostCtx<G>,
         settings: Settings,
-        number: u32,
         asked_by: Option<MemberId>,
     ) -> Result<(), Refusal> {
-        let (catalogue, asked) = (self.catalogue()?.clone(), settings.clone());
+        let (catalogue, asked) = (self.options.catalogue()?.clone(), settings.clone());
+        let number = self.number + u32::from(!matches!(cx.phase, Phase::Lobby));
         let task =
             BackgroundTask::start(cx.game.authority.pace(), move || catalogue.open(&asked, number));
-        self.opening = Some(Opening { task, settings, asked_by });
+        self.opening = Some(Opening { task, settings, number, asked_by });
         Ok(())
     }
 
     /// Returns the match that was being opened, once that is done.
-    pub(crate) fn poll(&mut self, cx: &HostCtx<G>) -> Option<Opened<G>> {
-        let Opening { task, settings, asked_by } = self.opening.take_if(|it| it.task.is_done())?;
-        Some(match task.finish().unwrap_or_else(|| Err(Refusal::new("opening it panicked"))) {
-            Ok(save) => {
-                (self.options.settings, self.is_started, self.preview) =
-                    (settings, false, OnceLock::new());
-                self.number += u32::from(!matches!(cx.phase, Phase::Lobby));
-                Opened::Match(Box::new(save))
-            }
-            Err(reason) => {
-                // A `Start` that was queued after the refused change must not start the match
-                // without that change.
-                self.deferred.retain(|(_, control)| *control != Control::Start);
-                Opened::Refused(asked_by, reason)
-            }
-        })
+    pub(crate) fn poll(&mut self) -> Option<Result<Save<G>, Refused>> {
+        let it = self.opening.take_if(|it| it.task.is_done())?;
+        let opened = it.task.finish().unwrap_or_else(|| Err(Refusal::new("opening it panicked")));
+        if opened.is_ok() {
+            (self.options.settings, self.number) = (it.settings, it.number);
+            (self.is_started, self.preview) = (false, OnceLock::new());
+        } else {
+            // A `Start` that was queued after the refused change must not start the match without
+            // that change.
+            self.deferred.retain(|(_, control)| *control != Control::Start);
+        }
+        Some(opened.map_err(|reason| (reason, it.asked_by)))
     }
 
     /// The lobby as it is now. A host that is closing has none.
@@ -261,11 +251,11 @@ impl<G: Game> Playlist<G> {
             Phase::Closing | Phase::Ended => return None,
         };
         let PlaylistOptions { catalogue, settings, waits_for_leader, wait, .. } = &self.options;
-        let waiting = catalogue
-            .as_ref()
-            .filter(|_| stage == Stage::Lobby && (*waits_for_leader || *wait > 0));
-        let preview =
-            waiting.map(|it| self.preview.get_or_init(|| it.preview(settings, cx.game.latest())));
+        let is_waiting = stage == Stage::Lobby && (*waits_for_leader || *wait > 0);
+        let preview = catalogue.as_ref().filter(|_| is_waiting).map(|catalogue| {
+            self.preview.get_or_init(|| catalogue.preview(settings, cx.game.latest()))
+        });
+        let preview = preview.filter(|preview| preview.len() <= MAX_PREVIEW_BYTES);
         Some(Lobby {
             stage,
             number: self.number,
@@ -273,28 +263,9 @@ impl<G: Game> Playlist<G> {
             scenarios: catalogue.iter().flat_map(|catalogue| catalogue.scenarios()).collect(),
             seats: cx.game.seats(),
             members: cx.roster.members().cloned().collect(),
-            leader: self.leader(cx).map(|id| cx.roster.member(id).name.clone()),
+            leader: self.leader(cx).map(|id| cx.roster.name(id)),
             waits_for_start: *waits_for_leader,
-            preview: preview
-                .filter(|it| it.len() <= MAX_PREVIEW_BYTES)
-                .cloned()
-                .unwrap_or_default(),
+            preview: preview.cloned().unwrap_or_default(),
         })
-    }
-
-    fn check_scenario(&self, name: &str) -> Result<(), Refusal> {
-        let known = self.catalogue()?.scenarios();
-        if known.iter().any(|known| known == name) {
-            return Ok(());
-        }
-        let (name, known) = (printable(name), known.join(", "));
-        Err(Refusal::new(format!("this host has no scenario {name}; it has {known}")))
-    }
-
-    fn catalogue(&self) -> Result<&Arc<dyn Catalogue<G>>, Refusal> {
-        self.options
-            .catalogue
-            .as_ref()
-            .ok_or_else(|| Refusal::new("this host's match cannot be changed"))
     }
 }

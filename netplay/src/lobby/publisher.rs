@@ -9,7 +9,7 @@ use super::message::ToClient;
 use super::update::LobbyParts;
 use crate::api::MemberId;
 use crate::shared::HostCtx;
-use crate::{Ban, Event, Lobby};
+use crate::{Event, Lobby};
 
 #[derive(Default)]
 pub(crate) struct LobbyPublisher {
@@ -27,10 +27,10 @@ impl LobbyPublisher {
     }
 
     /// Sets what is sent from now on, and shows a changed lobby to the host's own user.
-    pub(crate) fn set<G: Game>(&mut self, cx: &mut HostCtx<G>, lobby: Lobby, bans: Vec<Ban>) {
-        if (&lobby, &cx.policy, &bans)
-            != (&self.lobby, &self.for_players.policy, &self.for_players.bans)
-        {
+    pub(crate) fn set<G: Game>(&mut self, cx: &mut HostCtx<G>, lobby: Lobby) {
+        let bans = cx.local.profile.bans.for_successor();
+        let earlier = &self.for_players;
+        if lobby != self.lobby || cx.policy != earlier.policy || bans != earlier.bans {
             let parts = LobbyParts::new(lobby.clone(), cx.policy.clone(), bans);
             (self.for_spectators, self.for_players) =
                 (Arc::new(parts.for_spectators()), Arc::new(parts));
@@ -50,7 +50,7 @@ impl LobbyPublisher {
         if !Arc::ptr_eq(&earlier, wanted)
             && let Some(update) = wanted.since(&earlier)
         {
-            cx.send(id, &ToClient::Update(Box::new(update)));
+            cx.send_low_priority(id, &ToClient::Update(Box::new(update)));
         }
     }
 

@@ -48,7 +48,7 @@ impl LobbyReplica {
             cx.local.emit(Event::Admitted { name: cx.name(), host });
         }
         // If a host forgets this client, it asks for the seat that it has now.
-        cx.settings.seat = cx.seat().map_or(SeatRequest::Watch, SeatRequest::Prefer);
+        cx.local.profile.request.seat = cx.seat().map_or(SeatRequest::Watch, SeatRequest::Prefer);
         cx.local.emit(Event::Lobby(cx.lobby.clone()));
     }
 

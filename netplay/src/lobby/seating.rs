@@ -62,22 +62,20 @@ impl Seating {
             SeatRequest::Seat(seat) if self.has_secrets(cx, seat) => return Err(SECRET.into()),
             SeatRequest::Seat(seat) if self.is_barred(cx, who, seat) => return Err(DEFEATED.into()),
             SeatRequest::Seat(seat) => {
-                check_open(cx, seat).map(|()| seat).map_err(|why| why.to_string())?
+                check_open(cx, seat).map(|()| seat).map_err(|it| it.to_string())?
             }
             SeatRequest::Any | SeatRequest::Prefer(_) => {
                 let is_expected =
                     |seat| self.expected.iter().any(|it| claims.get(it) == Some(&seat));
-                let free =
-                    (0..count).filter(|&seat| is_free(cx, seat) && !self.has_secrets(cx, seat));
-                let best = free.clone().filter(|&seat| !self.is_barred(cx, who, seat)).min_by_key(
-                    |&seat| {
-                        (
-                            request != SeatRequest::Prefer(seat),
-                            has_stand_in(cx, seat),
-                            is_expected(seat),
-                        )
-                    },
-                );
+                let rank = |&seat: &u16| {
+                    (
+                        request != SeatRequest::Prefer(seat),
+                        has_stand_in(cx, seat),
+                        is_expected(seat),
+                    )
+                };
+                let free = (0..count).filter(|&it| is_free(cx, it) && !self.has_secrets(cx, it));
+                let best = free.clone().filter(|&it| !self.is_barred(cx, who, it)).min_by_key(rank);
                 let why_not =
                     || if free.count() > 0 { DEFEATED.into() } else { why_full(cx, count) };
                 claim.or(best).ok_or_else(why_not)?
@@ -98,18 +96,14 @@ impl Seating {
     }
 
     pub(crate) fn is_defeated<G: Game>(cx: &HostCtx<G>, seat: u16) -> bool {
-        cx.is_on()
-            && cx.game.authority.simulation().game().is_defeated(cx.game.latest().world(), seat)
+        let game = cx.game.authority.simulation().game();
+        cx.is_on() && game.is_defeated(cx.game.latest().world(), seat)
     }
 
     /// Whether this person, or their key, has been defeated in a seat that is hostile to this one.
     fn is_barred<G: Game>(&self, cx: &HostCtx<G>, (key, person): Who, seat: u16) -> bool {
-        let mut held = self
-            .held_by
-            .get(&key)
-            .into_iter()
-            .flatten()
-            .chain(cx.game.latest().claims().get(&person));
+        let by_key = self.held_by.get(&key).into_iter().flatten();
+        let mut held = by_key.chain(cx.game.latest().claims().get(&person));
         held.any(|&own| Self::is_defeated(cx, own) && !cx.game.are_allies(own, seat))
     }
 
@@ -164,7 +158,7 @@ impl Seating {
         if let Some(seat) = seat.filter(|_| !cx.roster.member(id).is_bot()) {
             self.vacate(cx, seat);
         }
-        let Some(Entry { member, .. }) = cx.roster.get_mut(id) else { return };
+        let member = &mut cx.roster.entry_mut(id).member;
         // The seats that were lent to them belong to the allies of their old seat.
         (member.seat, member.lent) = (seat, Vec::new());
         if let Some((_, person)) = member.who {
@@ -275,16 +269,13 @@ impl Seating {
     ) -> Result<(), Refusal> {
         check_empty(cx, seat)?;
         let member = cx.roster.member(to);
-        if member.is_bot()
-            || member.seat.is_none_or(|own| own == seat || !cx.game.are_allies(own, seat))
-        {
-            return Err(Refusal::new(format!(
-                "{} is not a player on that seat's team",
-                member.name
-            )));
+        let is_ally = member.seat.is_some_and(|own| own != seat && cx.game.are_allies(own, seat));
+        if member.is_bot() || !is_ally {
+            let name = &member.name;
+            return Err(Refusal::new(format!("{name} is not a player on that seat's team")));
         }
         self.vacate(cx, seat);
-        cx.roster.get_mut(to).into_iter().for_each(|entry| entry.member.lent.push(seat));
+        cx.roster.entry_mut(to).member.lent.push(seat);
         self.enrol(cx, to);
         Ok(())
     }

@@ -60,13 +60,9 @@ impl LobbyParts {
         fn changed<T: Clone + PartialEq>(now: &T, before: &T) -> Option<T> {
             (now != before).then(|| now.clone())
         }
+        let gone = earlier.members.keys().filter(|id| !self.members.contains_key(id));
         let mut update = LobbyUpdate {
-            gone: earlier
-                .members
-                .keys()
-                .copied()
-                .filter(|id| !self.members.contains_key(id))
-                .collect(),
+            gone: gone.copied().collect(),
             rest: changed(&self.rest, &earlier.rest),
             policy: changed(&self.policy, &earlier.policy),
             bans: changed(&self.bans, &earlier.bans),
@@ -117,10 +113,8 @@ mod tests {
             LobbyParts::new(lobby, HostPolicy::default(), Vec::new())
         };
         let (first, mut replica) = (parts_of(&roster), LobbyParts::default());
-        assert_eq!(
-            replica.apply(first.since(&LobbyParts::default()).unwrap()),
-            Some(first.lobby())
-        );
+        let update = first.since(&LobbyParts::default()).unwrap();
+        assert_eq!(replica.apply(update), Some(first.lobby()));
         assert_eq!(first.since(&first), None);
 
         roster.remove(MemberId(3));

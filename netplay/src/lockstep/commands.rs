@@ -9,7 +9,7 @@ use phalanx_engine::{
 use super::horizon::Horizon;
 use super::message::ToHost;
 use super::outbox::Outbox;
-use crate::shared::ClientCtx;
+use crate::shared::{ClientCtx, HostCtx};
 use crate::text::printable_refusal;
 use crate::{Event, Stats};
 
@@ -23,12 +23,8 @@ pub(crate) struct CommandSender<G: Game> {
 
 impl<G: Game> CommandSender<G> {
     pub(crate) fn new(pace: Pace) -> Self {
-        Self {
-            outbox: Outbox::default(),
-            horizon: Horizon::default(),
-            bots: Planners::new(pace),
-            bot_plays: None,
-        }
+        let (outbox, horizon) = Default::default();
+        Self { outbox, horizon, bots: Planners::new(pace), bot_plays: None }
     }
 
     /// Forgets a match that is over.
@@ -94,10 +90,9 @@ impl<G: Game> CommandSender<G> {
     pub(crate) fn on_enrolled(&mut self, cx: &mut ClientCtx<G>, player: PlayerId, next_seq: u64) {
         if self.outbox.player != Some(player) {
             // Sending them again as another player could run them twice.
-            let reason = Refusal::new("it was sent to a host that has no record of it");
-            cx.local.events.extend(
-                self.outbox.unconfirmed().map(|_| Event::Rejected { reason: reason.clone() }),
-            );
+            for _ in self.outbox.unconfirmed() {
+                reject(cx, &Refusal::new("it was sent to a host that has no record of it"));
+            }
             cx.local.delays.forget_pending();
         }
         self.outbox.enrol(player, next_seq).iter().for_each(|again| cx.send(again));
@@ -105,14 +100,13 @@ impl<G: Game> CommandSender<G> {
 
     pub(crate) fn on_rejected(&mut self, cx: &mut ClientCtx<G>, seq: u64, reason: &Refusal) {
         self.outbox.forget(seq);
-        cx.local.emit(Event::Rejected { reason: printable_refusal(reason) });
+        reject(cx, reason);
     }
 
     /// Notes which commands a turn has, when it arrives.
     pub(crate) fn on_turn(&mut self, cx: &mut ClientCtx<G>, turn: &Turn) {
         for _ in 0..self.outbox.confirm(turn) {
-            let reason = Refusal::new("the host refused it while the link was down");
-            cx.local.emit(Event::Rejected { reason });
+            reject(cx, &Refusal::new("the host refused it while the link was down"));
         }
     }
 
@@ -121,12 +115,12 @@ impl<G: Game> CommandSender<G> {
         let Some(player) = self.outbox.player else { return };
         cx.local.delays.player_ran(cx.now, player, &stepped.turn);
         for rejected in stepped.rejected.iter().filter(|it| it.issuer == Issuer::Player(player)) {
-            cx.local.emit(Event::Rejected { reason: printable_refusal(&rejected.reason) });
+            reject(cx, &rejected.reason);
         }
     }
 
     /// Notes the player's commands that the host has run, for a client that streams.
-    pub(crate) fn on_ran(&mut self, cx: &mut ClientCtx<G>, turn: Turn) {
+    pub(crate) fn on_partial_turn(&mut self, cx: &mut ClientCtx<G>, turn: Turn) {
         self.outbox.confirm(&turn);
         self.outbox.player.into_iter().for_each(|me| cx.local.delays.player_ran(cx.now, me, &turn));
         cx.local.emit(Event::PartialTurn(turn));
@@ -139,8 +133,22 @@ impl<G: Game> CommandSender<G> {
         Stats { round_trip_ms, horizon_ms, ..stats }
     }
 
-    /// The bot, and the commands that may not have reached a turn.
-    pub(crate) fn into_parts(self) -> (Planners<G>, Vec<(u64, GameCommand)>) {
-        (self.bots, self.outbox.into_commands())
+    /// Moves the bot, and the commands that may not have reached a turn, to the host that this
+    /// client has become. False if that knows its player under another id, so that nothing moves.
+    pub(crate) fn resume_on_host(self, cx: &mut HostCtx<G>) -> bool {
+        let Some(player) = cx.roster.local_player().filter(|&it| self.player() == Some(it)) else {
+            return false;
+        };
+        cx.game.authority.adopt_bots(self.bots);
+        for (seq, command, _) in self.outbox.sent {
+            if let Err(reason) = cx.game.authority.submit(player, seq, 0, command) {
+                cx.local.emit(Event::Rejected { reason });
+            }
+        }
+        true
     }
+}
+
+fn reject<G: Game>(cx: &mut ClientCtx<G>, reason: &Refusal) {
+    cx.local.emit(Event::Rejected { reason: printable_refusal(reason) });
 }

@@ -3,7 +3,9 @@
 use phalanx_engine::{GameCommand, PlayerId, Refusal, Turn};
 use serde::{Deserialize, Serialize};
 
-use crate::connection::{Feature, Message};
+use crate::connection::messages;
+
+messages!(Lockstep: ToHost, ToClient);
 
 #[derive(Debug, Serialize, Deserialize)]
 pub(crate) enum ToHost {
@@ -37,12 +39,4 @@ pub(crate) struct FinalStatus {
     pub(crate) desynced: bool,
     /// Whether no other host can go on without that step.
     pub(crate) is_confirmed: bool,
-}
-
-impl Message for ToHost {
-    const FEATURE: Feature = Feature::Lockstep;
-}
-
-impl Message for ToClient {
-    const FEATURE: Feature = Feature::Lockstep;
 }

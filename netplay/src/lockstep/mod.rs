@@ -1,6 +1,6 @@
 //! Turns: how commands reach the host, and how every peer comes to run them on the same step.
 //!
-//! The host [seals](seal) one turn for each step, the [`TurnSender`] sends it, and the [`Watchdog`]
+//! The host [seals](seal) one turn for each step, a [`TurnSender`] sends it on each link, and the [`Watchdog`]
 //! deals with members who fall behind. On a client, the [`CommandSender`] issues commands and the
 //! [`TurnPlayer`] runs the turns.
 
@@ -20,4 +20,4 @@ pub(crate) use player::{Replica, TurnFeed, TurnPlayer};
 pub(crate) use playout::Playout;
 pub(crate) use sealing::{emit_step, issue_local, plan, run_sealed, seal, submit_remote};
 pub(crate) use sender::{TurnSender, enrol};
-pub(crate) use watchdog::{Progress, Watchdog, WatchdogAction};
+pub(crate) use watchdog::{Action, Progress, Watchdog};

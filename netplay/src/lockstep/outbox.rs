@@ -26,7 +26,7 @@ pub(super) struct Outbox {
     last_turn: u64,
     /// The commands, in order of sequence number. The last field is the step of the turn that
     /// included or skipped the command, once there is one.
-    sent: VecDeque<(u64, GameCommand, Option<u64>)>,
+    pub(super) sent: VecDeque<(u64, GameCommand, Option<u64>)>,
 }
 
 impl Outbox {
@@ -94,9 +94,5 @@ impl Outbox {
     /// Drops a command that the host has refused.
     pub(super) fn forget(&mut self, seq: u64) {
         self.sent.retain(|(kept, ..)| *kept != seq);
-    }
-
-    pub(super) fn into_commands(self) -> Vec<(u64, GameCommand)> {
-        self.sent.into_iter().map(|(seq, command, _)| (seq, command)).collect()
     }
 }

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use phalanx_engine::files::Save;
-use phalanx_engine::{Frame, Game, Simulation, Snapshot, Stepped, Turn};
+use phalanx_engine::{Checksum, Frame, Game, Simulation, Snapshot, StepError, Stepped, Turn};
 
 use super::playout::Playout;
 use crate::Failure;
@@ -16,6 +16,8 @@ pub(crate) struct TurnPlayer<G: Game> {
     /// Until the client has caught up, its step is far behind the host's, and a bot would plan for
     /// the past.
     has_caught_up: bool,
+    /// While a turn is due and missing: the time up to which that has been counted as a stall.
+    stalled_until: Option<Duration>,
 }
 
 /// The turns that have come from the host.
@@ -28,27 +30,38 @@ pub(crate) struct TurnFeed {
     pub(crate) is_over: bool,
 }
 
+/// A simulation, with its recent past.
 pub(crate) struct Replica<G: Game> {
     pub(crate) simulation: Simulation<G>,
     pub(crate) history: History<G>,
-    /// The step that it was loaded on. No repair rewrites an earlier one.
-    pub(crate) first_step: u64,
 }
 
 impl<G: Game> Replica<G> {
     pub(crate) fn new(simulation: Simulation<G>) -> Self {
-        let start = simulation.snapshot().clone();
-        Self { simulation, first_step: start.step(), history: History::new(start) }
+        Self { history: History::new(&simulation), simulation }
     }
 
     pub(crate) fn snapshot(&self) -> &Snapshot<G> {
         self.simulation.snapshot()
     }
 
-    pub(crate) fn run(&mut self, turn: Turn) -> Result<Stepped<G>, Failure> {
-        let stepped = self.simulation.step(turn).map_err(|error| Failure::Step(error.into()))?;
+    pub(crate) fn run(&mut self, turn: Turn) -> Result<Stepped<G>, StepError> {
+        let stepped = self.simulation.step(turn)?;
         self.history.push(&stepped, self.simulation.bytes());
         Ok(stepped)
+    }
+
+    /// Goes back to a patched state, given the right checksums up to its step. It returns those of
+    /// the steps that this replica has run, since a repair must not rewrite any others.
+    pub(crate) fn patch(&mut self, frame: Frame<G>, checksums: Vec<Checksum>) -> Vec<Checksum> {
+        let (step, mut log) = (frame.step(), self.history.checksums.clone());
+        log.rewrite(step, &checksums);
+        let own =
+            log.between(step.saturating_sub(checksums.len() as u64).max(log.first()) + 1, step);
+        self.simulation.replace(frame);
+        self.history = History::new(&self.simulation);
+        self.history.checksums = log;
+        own
     }
 
     pub(crate) fn save(&self) -> Save<G> {
@@ -59,7 +72,8 @@ impl<G: Game> Replica<G> {
 impl<G: Game> TurnPlayer<G> {
     /// Creates a turn player with no turns. A `replica` serves only as a base for the host's patch.
     pub(crate) fn new(replica: Option<Replica<G>>) -> Self {
-        Self { feed: None, playout: Playout::default(), replica, has_caught_up: false }
+        let playout = Playout::default();
+        Self { feed: None, playout, replica, has_caught_up: false, stalled_until: None }
     }
 
     pub(crate) fn feed(&self) -> Option<&TurnFeed> {
@@ -78,8 +92,9 @@ impl<G: Game> TurnPlayer<G> {
         &self.playout
     }
 
-    pub(crate) fn playout_mut(&mut self) -> &mut Playout {
-        &mut self.playout
+    /// Forgets the delays of a link that has been replaced.
+    pub(crate) fn change_link(&mut self) {
+        self.playout.change_link();
     }
 
     pub(crate) fn has_caught_up(&self) -> bool {
@@ -93,28 +108,36 @@ impl<G: Game> TurnPlayer<G> {
     }
 
     /// Drops its turns. New ones follow the state of this step, which is on its way.
-    pub(crate) fn restart(&mut self, now: Duration, term: Term, step: u64) {
-        self.playout.clear(now);
-        self.feed =
-            Some(TurnFeed { term, log: TurnLog::after(step), is_playable: false, is_over: false });
+    pub(crate) fn restart(&mut self, term: Term, step: u64) {
+        self.playout.clear();
+        let log = TurnLog::after(step);
+        self.feed = Some(TurnFeed { term, log, is_playable: false, is_over: false });
+        self.stalled_until = None;
     }
 
-    /// Continues with the turns of `term`. Returns false if they do not follow on from this
+    /// Continues with the turns of `term`. Returns nothing if they do not follow on from this
     /// client's own turns. That can happen because the host decided from the join request, and more
     /// turns of an earlier term may have arrived since.
-    pub(crate) fn resume(&mut self, term: Term, next_turn: u64) -> bool {
-        let fits = |it: &&mut TurnFeed| {
-            it.is_playable && (it.term == term || it.log.last().checked_add(1) == Some(next_turn))
-        };
-        self.feed
-            .as_mut()
-            .filter(fits)
-            .map(|feed| (feed.term, feed.is_over) = (term, false))
-            .is_some()
+    pub(crate) fn resume(&mut self, term: Term, next_turn: u64) -> Option<&Replica<G>> {
+        let fits =
+            |it: &TurnFeed| it.term == term || it.log.last().checked_add(1) == Some(next_turn);
+        let feed = self.feed.as_mut().filter(|feed| feed.is_playable && fits(feed))?;
+        (feed.term, feed.is_over) = (term, false);
+        self.replica.as_ref()
     }
 
-    /// Loads the host's state, and returns the turns that this makes it skip.
-    pub(crate) fn load(&mut self, cx: &mut ClientCtx<G>, frame: Frame<G>) -> Vec<Turn> {
+    /// The turns that it has run after this step, if it still has them all.
+    pub(crate) fn turns_run_after(&self, step: u64) -> Option<Vec<Turn>> {
+        let (log, last) = (&self.feed.as_ref()?.log, self.replica.as_ref()?.snapshot().step());
+        (step + 1..=last).map(|step| log.get(step).map(|(_, turn)| turn.clone())).collect()
+    }
+
+    /// Loads the host's state, and returns it with the turns that this makes it skip.
+    pub(crate) fn load(
+        &mut self,
+        cx: &mut ClientCtx<G>,
+        frame: Frame<G>,
+    ) -> (&mut Replica<G>, Vec<Turn>) {
         let step = frame.step();
         let simulation = match self.replica.take() {
             Some(Replica { mut simulation, .. }) => {
@@ -123,13 +146,13 @@ impl<G: Game> TurnPlayer<G> {
             }
             None => {
                 let mut simulation = Simulation::new(cx.game.clone(), frame, cx.workers.clone());
-                cx.settings.corruptions.drain(..).for_each(|fault| simulation.corrupt(fault));
+                cx.local.profile.corruptions.drain(..).for_each(|fault| simulation.corrupt(fault));
                 simulation
             }
         };
-        (self.replica, self.has_caught_up) = (Some(Replica::new(simulation)), false);
+        (self.has_caught_up, self.stalled_until) = (false, None);
         self.feed.iter_mut().for_each(|feed| feed.is_playable = true);
-        self.playout.skip_to(step)
+        (self.replica.insert(Replica::new(simulation)), self.playout.skip_to(step))
     }
 
     /// Whether a turn is the next one. A link that has replaced another may repeat a few.
@@ -144,20 +167,21 @@ impl<G: Game> TurnPlayer<G> {
     /// Takes the next turn, which the host sent at `due_ms` by its own clock.
     pub(crate) fn push(
         &mut self,
-        cx: &ClientCtx<G>,
+        cx: &mut ClientCtx<G>,
         due_ms: u64,
         turn: Turn,
     ) -> Result<(), Failure> {
+        self.count_stall(cx);
         let (Some(feed), Some(clock)) = (&mut self.feed, cx.host_clock()) else { return Ok(()) };
         feed.log.push(cx.now, turn.clone());
         // A host that repairs itself may find that the match is not over after all.
         feed.is_over = false;
-        let sent = clock.local_time(cx.now, due_ms);
-        self.playout.push(cx.now, turn, due_ms, sent, clock.round_trip()).map_err(Failure::HostLost)
+        self.playout.push(cx.now, turn, due_ms, clock)
     }
 
     /// Queues the turns that this client lacked, and has received from its voters.
     pub(crate) fn push_missing(&mut self, now: Duration, turns: Vec<Turn>) {
+        self.stalled_until = None;
         for turn in turns {
             self.feed.iter_mut().for_each(|feed| feed.log.push(now, turn.clone()));
             // This exceeds the buffer's limit only if the buffer is already nearly full.
@@ -165,23 +189,34 @@ impl<G: Game> TurnPlayer<G> {
         }
     }
 
-    pub(crate) fn end(&mut self, now: Duration) {
+    pub(crate) fn end(&mut self, cx: &mut ClientCtx<G>) {
         self.feed.iter_mut().for_each(|feed| feed.is_over = true);
-        self.playout.stop_waiting(now);
+        self.count_stall(cx);
     }
 
     /// Runs the next turn, if it is due.
-    pub(crate) fn poll(&mut self, now: Duration) -> Result<Option<Stepped<G>>, Failure> {
-        let due = self.period().and_then(|period| self.playout.poll(now, period));
-        let Some(((turn, is_on_time), replica)) = due.zip(self.replica.as_mut()) else {
+    pub(crate) fn poll(&mut self, cx: &mut ClientCtx<G>) -> Result<Option<Stepped<G>>, StepError> {
+        self.count_stall(cx);
+        let Some((period, replica)) = self.period().zip(self.replica.as_mut()) else {
+            return Ok(None);
+        };
+        let Some((turn, is_on_time)) = self.playout.poll(cx.now, period) else {
+            // A stall starts now and not when the turn was due, because time that this client spent
+            // on its own step is not a stall.
+            self.stalled_until =
+                self.playout.next_wake(period).filter(|&due| due <= cx.now).map(|_| cx.now);
             return Ok(None);
         };
         self.has_caught_up |= is_on_time;
         replica.run(turn).map(Some)
     }
 
+    fn count_stall(&mut self, cx: &mut ClientCtx<G>) {
+        cx.local.stalled += cx.now.saturating_sub(self.stalled_until.take().unwrap_or(cx.now));
+    }
+
     pub(crate) fn next_wake(&self) -> Option<Duration> {
-        self.playout.next_wake(self.period()?)
+        self.playout.next_wake(self.period()?).filter(|_| self.stalled_until.is_none())
     }
 
     pub(crate) fn into_parts(self) -> Option<(TurnFeed, Replica<G>)> {

@@ -9,6 +9,8 @@ use std::time::Duration;
 
 use phalanx_engine::{HORIZON, Turn};
 
+use crate::Failure;
+use crate::connection::channel::Clock;
 use crate::shared::turn_log::size;
 
 /// The minimum and maximum time for which a turn with the median delay is buffered. Even at the
@@ -40,9 +42,6 @@ pub(crate) struct Playout {
     last_due_ms: Option<u64>,
     /// When the last turn was to be played.
     last: Option<Duration>,
-    /// Since when a turn has been due and missing.
-    stalled_since: Option<Duration>,
-    stalled: Duration,
 }
 
 struct Held {
@@ -53,17 +52,15 @@ struct Held {
 }
 
 impl Playout {
-    /// Buffers a turn that the host sent at `due_ms` by its own clock, which is `sent` by the local
-    /// clock.
+    /// Buffers a turn that the host sent at `due_ms` by its own clock.
     pub(crate) fn push(
         &mut self,
         now: Duration,
         turn: Turn,
         due_ms: u64,
-        sent: Duration,
-        round_trip: Duration,
-    ) -> Result<(), String> {
-        let (sent, one_way) = (sent.min(now), round_trip / 2);
+        host: &Clock,
+    ) -> Result<(), Failure> {
+        let (sent, one_way) = (host.local_time(now, due_ms).min(now), host.round_trip() / 2);
         if now - sent > one_way + OUTAGE {
             self.skips_samples_until = now + BURST;
         } else if now >= self.skips_samples_until {
@@ -73,26 +70,20 @@ impl Playout {
         let (median, tail) = self.percentiles().unwrap_or((one_way, one_way));
         self.buffer = (tail + MARGIN).saturating_sub(median).clamp(BUFFER.0, BUFFER.1);
         let gap = self.last_due_ms.replace(due_ms).and_then(|last| due_ms.checked_sub(last));
-        self.hold(
-            now,
-            Held {
-                turn,
-                scheduled_at: sent + median + self.buffer,
-                gap: gap.map(Duration::from_millis),
-            },
-        )
+        let scheduled_at = sent + median + self.buffer;
+        self.hold(Held { turn, scheduled_at, gap: gap.map(Duration::from_millis) })
     }
 
     /// Takes a turn to play at once.
-    pub(crate) fn push_overdue(&mut self, now: Duration, turn: Turn) -> Result<(), String> {
-        self.hold(now, Held { turn, scheduled_at: now, gap: None })
+    pub(crate) fn push_overdue(&mut self, now: Duration, turn: Turn) -> Result<(), Failure> {
+        self.hold(Held { turn, scheduled_at: now, gap: None })
     }
 
-    fn hold(&mut self, now: Duration, held: Held) -> Result<(), String> {
-        self.stop_waiting(now);
+    fn hold(&mut self, held: Held) -> Result<(), Failure> {
         self.bytes += size(&held.turn);
         if self.bytes > MAX_HELD_BYTES {
-            return Err(format!("it is more than {} MiB of turns ahead", MAX_HELD_BYTES >> 20));
+            let most = MAX_HELD_BYTES >> 20;
+            return Err(Failure::HostLost(format!("it is more than {most} MiB of turns ahead")));
         }
         self.turns.push_back(held);
         Ok(())
@@ -112,7 +103,7 @@ impl Playout {
     /// When there is next something to do: play a turn, or notice that it is missing.
     pub(crate) fn next_wake(&self, period: Duration) -> Option<Duration> {
         let Some(Held { scheduled_at, gap, .. }) = self.turns.front() else {
-            return self.last.filter(|_| self.stalled_since.is_none()).map(|last| last + period);
+            return self.last.map(|last| last + period);
         };
         let Some((last, gap)) = self.last.zip(*gap) else { return Some(*scheduled_at) };
         let even = last.saturating_add(gap);
@@ -127,12 +118,7 @@ impl Playout {
     /// Returns the next turn if it is due and has arrived, and whether it is roughly on time.
     pub(crate) fn poll(&mut self, now: Duration, period: Duration) -> Option<(Turn, bool)> {
         let due = self.next_wake(period).filter(|&due| due <= now)?;
-        let Some(Held { turn, scheduled_at, .. }) = self.pop() else {
-            // The stall starts now and not at `due`, because time that this client spent on its own
-            // step is not a stall.
-            self.stalled_since = Some(now);
-            return None;
-        };
+        let Held { turn, scheduled_at, .. } = self.pop()?;
         self.last = Some(due);
         Some((turn, now < scheduled_at + HORIZON))
     }
@@ -144,8 +130,7 @@ impl Playout {
         (0..count).filter_map(|_| self.pop()).map(|held| held.turn).collect()
     }
 
-    pub(crate) fn clear(&mut self, now: Duration) {
-        self.stop_waiting(now);
+    pub(crate) fn clear(&mut self) {
         self.skip_to(u64::MAX);
         self.last_due_ms = None;
     }
@@ -160,21 +145,11 @@ impl Playout {
         self.turns.pop_front().inspect(|held| self.bytes -= size(&held.turn))
     }
 
-    /// Ends a stall, if there is one.
-    pub(crate) fn stop_waiting(&mut self, now: Duration) {
-        self.stalled +=
-            self.stalled_since.take().map_or(Duration::ZERO, |at| now.saturating_sub(at));
-    }
-
     pub(crate) fn held(&self) -> usize {
         self.turns.len()
     }
 
     pub(crate) fn buffer(&self) -> Duration {
         self.buffer
-    }
-
-    pub(crate) fn stalled(&self) -> Duration {
-        self.stalled
     }
 }

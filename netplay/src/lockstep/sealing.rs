@@ -48,11 +48,12 @@ pub(crate) fn submit_remote<G: Game>(
     else {
         return;
     };
-    let submitted =
-        match remote.commands.spend(now, 1) && remote.command_bytes.spend(now, command.size()) {
-            true => cx.game.authority.submit(*player, seq, step, command),
-            false => Err(Refusal::new("you are sending commands too fast")),
-        };
+    let is_allowed =
+        remote.commands.spend(now, 1) && remote.command_bytes.spend(now, command.size());
+    let submitted = match is_allowed {
+        true => cx.game.authority.submit(*player, seq, step, command),
+        false => Err(Refusal::new("you are sending commands too fast")),
+    };
     if let Err(reason) = submitted {
         cx.send(id, &ToClient::Rejected { seq, reason });
     }
@@ -113,11 +114,8 @@ pub(crate) fn emit_step<G: Game>(cx: &mut HostCtx<G>, stepped: Stepped<G>) {
     }
 }
 
-fn tell_issuer<G: Game>(
-    cx: &mut HostCtx<G>,
-    step: u64,
-    Rejected { issuer, seq, reason, .. }: Rejected,
-) {
+fn tell_issuer<G: Game>(cx: &mut HostCtx<G>, step: u64, rejected: Rejected) {
+    let Rejected { issuer, seq, reason, .. } = rejected;
     let entry = cx.roster.iter().find(|entry| entry.player.map(Issuer::Player) == Some(issuer));
     match entry.map(|entry| entry.member.id) {
         Some(id) if Some(id) == cx.roster.local => cx.local.emit(Event::Rejected { reason }),

@@ -47,7 +47,7 @@ pub(crate) enum Progress {
 }
 
 /// What the host should do about a member.
-pub(crate) enum WatchdogAction {
+pub(crate) enum Action {
     /// Let the bot play their seat, because they have just dropped out.
     StandIn(u16),
     /// Send them a later state.
@@ -91,23 +91,23 @@ impl Watchdog {
         cx: &mut HostCtx<G>,
         id: MemberId,
         progress: Progress,
-    ) -> Option<WatchdogAction> {
-        let (now, remote, watch) =
-            (cx.now, cx.roster.remote(id)?, self.watches.entry(id).or_default());
+    ) -> Option<Action> {
+        let (now, remote) = (cx.now, cx.roster.remote(id)?);
+        let watch = self.watches.entry(id).or_default();
         let kept = if matches!(cx.phase, Phase::Lobby) { KEPT_IN_LOBBY } else { KEPT_IN_PLAY };
         if matches!(progress, Progress::Loading(since) if now >= since + LOAD_TIMEOUT) {
-            return Some(WatchdogAction::GiveUp(format!(
-                "it did not load the match in {LOAD_TIMEOUT:?}: {TOO_SLOW}"
-            )));
+            let reason = format!("it did not load the match in {LOAD_TIMEOUT:?}: {TOO_SLOW}");
+            return Some(Action::GiveUp(reason));
         }
         let (lag, silence) = (Lag::of(cx, id, progress), cx.silence_of(id));
         let (was, is_silent) = (cx.roster.member(id).condition, silence >= Some(SILENT_AFTER));
         let is_loading = cx.is_on() && !progress.is_following();
         watch.lag = lag;
         let is_stuck = watch.sample(now, lag.filter(|_| !is_silent));
+        let is_recovering = is_loading || now < watch.slow_at + RECOVERY_TIME;
         let condition = match (silence, lag) {
             (None, _) if now >= remote.lost.0 + kept => {
-                return Some(WatchdogAction::GiveUp(remote.lost.1.clone()));
+                return Some(Action::GiveUp(remote.lost.1.clone()));
             }
             (None, _) if now >= remote.lost.0 + AWAY_AFTER || was == Condition::Silent => {
                 Condition::Away
@@ -115,9 +115,7 @@ impl Watchdog {
             (None, _) => was,
             _ if is_silent => Condition::Silent,
             _ if is_stuck => Condition::Slow,
-            _ if was == Condition::Slow && (is_loading || now < watch.slow_at + RECOVERY_TIME) => {
-                was
-            }
+            _ if was == Condition::Slow && is_recovering => was,
             (_, Some(lag)) if lag.is_too_much && was == Condition::Fine => Condition::Slow,
             (_, Some(lag)) if lag.is_too_much => Condition::Loading,
             _ if is_loading => Condition::Loading,
@@ -131,7 +129,7 @@ impl Watchdog {
         member.condition = condition;
         let (name, seat) = (member.name.clone(), member.seat);
         if skips && let Err(reason) = watch.count_skip(now, cx.can_stream(id)) {
-            return Some(WatchdogAction::GiveUp(format!("{reason}: {TOO_SLOW}")));
+            return Some(Action::GiveUp(format!("{reason}: {TOO_SLOW}")));
         }
         let is_trouble = matches!(condition, Condition::Slow | Condition::Silent | Condition::Away);
         if condition != was && is_trouble || condition == Condition::Fine && watch.is_announced {
@@ -139,9 +137,8 @@ impl Watchdog {
             cx.announce(Notice::Watchdog { name, condition });
         }
         let left_seat = seat.filter(|_| condition == Condition::Away && was != condition);
-        left_seat
-            .map(WatchdogAction::StandIn)
-            .or((skips && cx.end_of(id).is_none()).then_some(WatchdogAction::Skip))
+        let skips = skips && cx.end_of(id).is_none();
+        left_seat.map(Action::StandIn).or(skips.then_some(Action::Skip))
     }
 
     pub(crate) fn remove(&mut self, id: MemberId) {
@@ -165,11 +162,8 @@ impl Watchdog {
             let lag = watch.lag?;
             let [round_trip_ms, behind_ms] =
                 [lag.round_trip, lag.time].map(|it| it.as_millis() as u64);
-            Some(LinkStats {
-                name: cx.roster.get(id)?.member.name.clone(),
-                round_trip_ms,
-                behind_ms,
-            })
+            let name = cx.roster.get(id)?.member.name.clone();
+            Some(LinkStats { name, round_trip_ms, behind_ms })
         };
         self.watches.iter().filter_map(of).collect()
     }
@@ -177,8 +171,7 @@ impl Watchdog {
 
 impl Lag {
     fn of<G: Game>(cx: &HostCtx<G>, id: MemberId, progress: Progress) -> Option<Self> {
-        let link = cx.roster.link(id).filter(|_| progress.is_following() && cx.is_on())?;
-        let channel = &cx.local.net.links.get(link)?.channel;
+        let channel = &cx.link_of(id).filter(|_| progress.is_following() && cx.is_on())?.channel;
         // Reports that are held up by a dead link say nothing about the speed of the machine.
         let round_trip = channel.clock().round_trip();
         let allowed = SLOW_BEYOND + round_trip + channel.silence(cx.now).min(SILENT_AFTER);
@@ -200,9 +193,7 @@ impl Lag {
 /// newest state that they may see can be older than their own.
 fn has_state_to_skip_to<G: Game>(cx: &HostCtx<G>, id: MemberId, progress: Progress) -> bool {
     let Progress::Reported(step) = progress else { return false };
-    cx.game
-        .state_for(cx.now, cx.delay_of(id))
-        .is_some_and(|(state, _)| state.step() > step + state.horizon())
+    cx.state_for(id).is_some_and(|state| state.step() > step + state.horizon())
 }
 
 impl Watch {
@@ -244,13 +235,8 @@ mod tests {
     #[test]
     fn a_member_is_stuck_only_if_their_lag_does_not_shrink_by_a_tenth_in_a_sample() {
         let is_stuck = |before_s, after_s| {
-            let lag = |s| {
-                Some(Lag {
-                    time: Duration::from_secs(s),
-                    round_trip: Duration::ZERO,
-                    is_too_much: true,
-                })
-            };
+            let round_trip = Duration::ZERO;
+            let lag = |s| Some(Lag { time: Duration::from_secs(s), round_trip, is_too_much: true });
             let mut watch = Watch::default();
             assert!(!watch.sample(Duration::ZERO, lag(before_s)));
             watch.sample(SAMPLE_PERIOD, lag(after_s))

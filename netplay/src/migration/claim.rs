@@ -4,7 +4,7 @@ use phalanx_transport::Address;
 use serde::{Deserialize, Serialize};
 
 use crate::api::MemberId;
-use crate::connection::{Feature, Message};
+use crate::connection::Caller;
 use crate::shared::Term;
 use crate::{Member, PublicKey};
 
@@ -44,10 +44,6 @@ pub(crate) struct FormerHost {
     pub(crate) endpoint: Endpoint,
 }
 
-impl Message for Claim {
-    const FEATURE: Feature = Feature::Migration;
-}
-
 impl Claim {
     /// Whether the host that makes this claim steps down for the one that makes the `other`.
     ///
@@ -69,7 +65,11 @@ impl Endpoint {
     /// Where to call a member. A bot cannot be called.
     pub(crate) fn of(member: &Member) -> Option<Self> {
         let addresses = member.addresses.iter().take(2).cloned().collect();
-        member.who.map(|(key, _)| Self { key, addresses })
+        member.key().map(|key| Self { key, addresses })
+    }
+
+    pub(super) fn of_caller(caller: &Caller) -> Self {
+        Self { key: caller.key, addresses: caller.addresses.clone() }
     }
 
     /// Translates addresses that were given by the peer at `source` for use from here. A loopback

@@ -4,7 +4,6 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 use super::claim::{Endpoint, FormerHost};
-use super::claim_calls::Target;
 use super::quorum::{Presence, Quorum};
 use crate::api::MemberId;
 use crate::{Member, PublicKey};
@@ -94,13 +93,8 @@ impl Doubt {
         self.endpoints(true).any(|endpoint| endpoint.key == key)
     }
 
-    /// Whom the host should call, beside its own absent members.
-    pub(super) fn targets(&self) -> impl Iterator<Item = Target> {
-        let endpoints = self.endpoints(self.quorum.is_in_doubt());
-        endpoints.map(|endpoint| Target { endpoint, is_trusted: true })
-    }
-
-    fn endpoints(&self, with_lapsed: bool) -> impl Iterator<Item = Endpoint> {
+    /// Where to call the other hosts and, if asked, the lapsed voters.
+    pub(super) fn endpoints(&self, with_lapsed: bool) -> impl Iterator<Item = Endpoint> {
         let hosts = self.former_hosts().map(|host| &host.endpoint).chain(&self.referred);
         let lapsed = self.lapsed.values().filter(move |_| with_lapsed);
         hosts.cloned().chain(lapsed.filter_map(Endpoint::of))

@@ -8,14 +8,12 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
-use phalanx_engine::{Game, Turn};
+use phalanx_engine::{Game, HostState, Turn};
 use phalanx_transport::LinkId;
 
-use super::claim::Referral;
 use super::message::{ElectionInfo, RequestVote, ToClient, ToHost};
 use super::quorum::majority_of;
-use super::search::{CALL_AFTER, Search};
-use super::transition::MigrationReason;
+use super::search::{CALL_AFTER, Callee, Search};
 use crate::api::MemberId;
 use crate::connection::Caller;
 use crate::lockstep::TurnFeed;
@@ -32,6 +30,17 @@ const VOTE_LAPSES_AFTER: Duration = Duration::from_secs(3);
 /// The most turns that a candidate takes from its voters.
 const MAX_MISSING_BYTES: usize = 16 << 20;
 
+/// Why a client takes over.
+pub(crate) enum MigrationReason {
+    /// The old host has quit, and has left this state.
+    Handover(HostState),
+    /// It has won an election among these voters, who have sent it the turns that it was missing.
+    /// The old host, whose player is `replaced`, may only be cut off.
+    Election { voters: BTreeSet<MemberId>, missing: Vec<Turn>, replaced: Option<MemberId> },
+    /// Its user has chosen to go on alone.
+    Alone,
+}
+
 /// How much of the match a client has, which decides whom it can vote for and whether it can be a
 /// candidate.
 #[derive(Clone, Copy)]
@@ -45,7 +54,7 @@ pub(crate) struct LocalProgress<'a> {
 #[derive(Default)]
 pub(super) struct Election {
     /// The members who are calling this client.
-    callers: BTreeMap<LinkId, WaitingCaller>,
+    pub(super) callers: BTreeMap<LinkId, WaitingCaller>,
     /// The candidates who await an answer.
     requests: BTreeMap<LinkId, RequestVote>,
     role: Role,
@@ -54,12 +63,12 @@ pub(super) struct Election {
     retry_at: Duration,
 }
 
-struct WaitingCaller {
+pub(crate) struct WaitingCaller {
     id: MemberId,
-    caller: Caller,
-    request: JoinRequest,
+    pub(crate) caller: Caller,
+    pub(crate) request: JoinRequest,
     /// The host that they were last referred to.
-    referred_to: Option<MemberId>,
+    pub(super) referred_to: Option<MemberId>,
 }
 
 #[derive(Default)]
@@ -90,38 +99,24 @@ impl Election {
         !matches!(self.role, Role::Undecided)
     }
 
-    pub(super) fn into_callers(self) -> Vec<(LinkId, Caller, JoinRequest)> {
-        self.callers.into_iter().map(|(link, it)| (link, it.caller, it.request)).collect()
-    }
-
     /// Keeps a member who has called waiting, in case this client becomes their host.
     pub(super) fn add_caller<G: Game>(
         &mut self,
         cx: &mut ClientCtx<G>,
+        info: &ElectionInfo,
         link: LinkId,
-        id: MemberId,
         caller: Caller,
         request: JoinRequest,
     ) {
+        let member = cx.lobby.members.iter().find(|it| it.is_person(caller.key, &request.name));
+        let Some(id) = member.filter(|_| info.can_migrate).map(|member| member.id) else {
+            return cx.local.net.refuse(link, "this peer is not the host");
+        };
         for (old, _) in self.callers.extract_if(.., |_, known| known.id == id) {
-            cx.local.net.close(cx.now, old, "a newer link replaces it");
+            cx.local.net.close(old, "a newer link replaces it");
         }
-        cx.local.net.links.trust(link);
+        cx.local.net.trust(link);
         self.callers.insert(link, WaitingCaller { id, caller, request, referred_to: None });
-    }
-
-    /// Tells each caller where the host is. One who was cut off may have an old address for it.
-    pub(super) fn refer_callers<G: Game>(&mut self, cx: &mut ClientCtx<G>, host: &Referral) {
-        for (&link, caller) in
-            self.callers.iter_mut().filter(|(_, it)| it.referred_to != host.member)
-        {
-            caller.referred_to = host.member;
-            cx.local.net.links.send(link, &ToClient::Referral(host.clone()));
-        }
-    }
-
-    pub(super) fn has_callers(&self) -> bool {
-        !self.callers.is_empty()
     }
 
     /// Forgets the caller or the candidate on a link.
@@ -141,11 +136,10 @@ impl Election {
         let (Some(voter), Role::Candidate(own)) = (self.callers.get(&link), &mut self.role) else {
             return;
         };
+        let next_step = own.last_turn + own.missing.len() as u64 + 1;
         match message {
             _ if !own.asked.contains(&link) => {}
-            ToHost::MissingTurn(turn)
-                if turn.step == own.last_turn + own.missing.len() as u64 + 1 =>
-            {
+            ToHost::MissingTurn(turn) if turn.step == next_step => {
                 own.missing_bytes += size(&turn);
                 own.missing.extend((own.missing_bytes <= MAX_MISSING_BYTES).then_some(turn));
             }
@@ -154,15 +148,15 @@ impl Election {
         }
     }
 
-    /// Votes, becomes a candidate or counts votes. If this client has won, it returns the turns
-    /// that it lacks.
+    /// Votes, becomes a candidate or counts votes. It returns a reason to take over if this
+    /// client has won.
     pub(super) fn poll<G: Game>(
         &mut self,
         cx: &mut ClientCtx<G>,
         search: &mut Search,
         info: &ElectionInfo,
-        local_progress: LocalProgress<'_>,
-    ) -> Option<(MigrationReason, Vec<Turn>)> {
+        progress: LocalProgress<'_>,
+    ) -> Option<MigrationReason> {
         if cx.now < search.lost_at() {
             return None;
         }
@@ -174,11 +168,11 @@ impl Election {
                 self.forget(link);
             }
             Role::VotedFor(_) => {}
-            _ if let Some(link) = self.best_candidate(cx, search, local_progress) => {
-                self.vote(cx, search, link, local_progress)
+            _ if let Some(link) = self.best_candidate(cx.me, search, progress) => {
+                self.vote(cx, search, link, progress.feed)
             }
-            Role::Undecided if !self.may_stand(cx, search, info, local_progress) => {}
-            _ => return self.campaign(cx, search, info, local_progress.feed?),
+            Role::Undecided if !self.may_stand(cx, search, info, progress) => {}
+            _ => return self.campaign(cx, search, info, progress.feed?),
         }
         None
     }
@@ -192,17 +186,15 @@ impl Election {
 
     /// The candidate to vote for, if any. Of two candidates, the one with the lower id wins the
     /// other's vote. Both agree on which that is, even if their lobbies differ.
-    fn best_candidate<G: Game>(
+    fn best_candidate(
         &self,
-        cx: &ClientCtx<G>,
+        me: Option<MemberId>,
         search: &Search,
-        local_progress: LocalProgress<'_>,
+        own: LocalProgress<'_>,
     ) -> Option<LinkId> {
-        let eligible =
-            self.requests.iter().filter(|(_, request)| local_progress.can_vote_for(request));
-        let (id, link) =
-            eligible.filter_map(|(&link, _)| Some((search.player_at(link)?, link))).min()?;
-        (!matches!(self.role, Role::Candidate(_)) || Some(id) < cx.me).then_some(link)
+        let eligible = self.requests.iter().filter(|(_, request)| own.can_vote_for(request));
+        let (id, link) = eligible.filter_map(|(&it, _)| Some((search.player_at(it)?, it))).min()?;
+        (!matches!(self.role, Role::Candidate(_)) || Some(id) < me).then_some(link)
     }
 
     fn vote<G: Game>(
@@ -210,21 +202,21 @@ impl Election {
         cx: &mut ClientCtx<G>,
         search: &mut Search,
         link: LinkId,
-        local_progress: LocalProgress<'_>,
+        feed: Option<&TurnFeed>,
     ) {
         let Some(request) = self.requests.remove(&link) else { return };
         self.withdraw(cx);
         cx.close_link("it went silent");
-        if let Some(call) = search.call_to_host().filter(|&call| call != link) {
+        if let Some((call, _)) = search.calls.to(&Callee::Host).filter(|&(call, _)| call != link) {
             search.hang_up(cx, call);
             self.forget(call);
         }
         self.role = Role::VotedFor(link);
-        let feed = local_progress.feed.filter(|feed| feed.term == request.term);
+        let feed = feed.filter(|feed| feed.term == request.term);
         for turn in feed.iter().flat_map(|feed| feed.log.turns_after(request.last_turn)) {
-            cx.local.net.links.send(link, &ToHost::MissingTurn(turn.clone()));
+            cx.local.net.send(link, &ToHost::MissingTurn(turn.clone()));
         }
-        cx.local.net.links.send(link, &ToHost::Vote { ballot: request.ballot });
+        cx.local.net.send(link, &ToHost::Vote { ballot: request.ballot });
     }
 
     /// The voters who are calling and can be heard. Those from an earlier term count too, since a
@@ -236,11 +228,8 @@ impl Election {
         feed: &TurnFeed,
     ) -> Vec<LinkId> {
         let can_vote = |(link, caller): &(&LinkId, &WaitingCaller)| {
-            caller
-                .request
-                .resume
-                .term
-                .is_none_or(|term| term == feed.term || term.epoch < feed.term.epoch)
+            let term = caller.request.resume.term;
+            term.is_none_or(|term| term == feed.term || term.epoch < feed.term.epoch)
                 && info.voters.contains(&caller.id)
                 && silence(cx, **link) < CALL_AFTER
         };
@@ -252,18 +241,15 @@ impl Election {
         cx: &ClientCtx<G>,
         search: &Search,
         info: &ElectionInfo,
-        local_progress: LocalProgress<'_>,
+        progress: LocalProgress<'_>,
     ) -> bool {
-        let rank = info.succession.iter().position(|&id| Some(id) == cx.me);
-        let has_voters = |feed| {
-            1 + self.reachable_voters(cx, info, feed).len()
-                >= majority_of(electorate(info, search).len())
+        let Some(rank) = info.succession.iter().position(|&id| Some(id) == cx.me) else {
+            return false;
         };
-        rank.is_some_and(|rank| {
-            cx.now >= search.lost_at().max(self.retry_at) + RANK_DELAY * rank as u32
-        }) && info.can_migrate
-            && local_progress.can_host
-            && local_progress.feed.is_some_and(has_voters)
+        let majority = majority_of(electorate(info, search).len());
+        let has_voters = |feed| 1 + self.reachable_voters(cx, info, feed).len() >= majority;
+        let is_due = cx.now >= search.lost_at().max(self.retry_at) + RANK_DELAY * rank as u32;
+        is_due && info.can_migrate && progress.can_host && progress.feed.is_some_and(has_voters)
     }
 
     fn campaign<G: Game>(
@@ -272,21 +258,18 @@ impl Election {
         search: &Search,
         info: &ElectionInfo,
         feed: &TurnFeed,
-    ) -> Option<(MigrationReason, Vec<Turn>)> {
+    ) -> Option<MigrationReason> {
         if matches!(self.role, Role::Undecided) {
             self.ballot += 1;
-            self.role = Role::Candidate(Candidacy {
-                since: cx.now,
-                last_turn: feed.log.last(),
-                ..Candidacy::default()
-            });
+            let (since, last_turn) = (cx.now, feed.log.last());
+            self.role = Role::Candidate(Candidacy { since, last_turn, ..Candidacy::default() });
         }
         let (reachable, voters) = (self.reachable_voters(cx, info, feed), electorate(info, search));
         let Role::Candidate(own) = &mut self.role else { return None };
         let request =
             RequestVote { ballot: self.ballot, term: feed.term, last_turn: own.last_turn };
         for link in reachable.into_iter().filter(|&link| own.asked.insert(link)) {
-            cx.local.net.links.send(link, &ToClient::RequestVote(request));
+            cx.local.net.send(link, &ToClient::RequestVote(request));
         }
         let (votes, age) = (1 + own.votes.len(), cx.now - own.since);
         if age >= CANDIDACY || own.last_turn != feed.log.last() {
@@ -296,16 +279,15 @@ impl Election {
             let missing = std::mem::take(&mut own.missing);
             // Its voters are not released, because it is about to admit them.
             self.role = Role::Undecided;
-            let old_host = cx.lobby.members.iter().find(|it| it.is_host).map(|it| it.id);
-            let replaced = search.successor_id.or(old_host);
-            return Some((MigrationReason::Election { voters, replaced }, missing));
+            let replaced = search.successor_id.or(cx.lobby.host().map(|member| member.id));
+            return Some(MigrationReason::Election { voters, missing, replaced });
         }
         None
     }
 
     fn withdraw<G: Game>(&mut self, cx: &mut ClientCtx<G>) {
         if let Role::Candidate(own) = &self.role {
-            own.asked.iter().for_each(|&link| cx.local.net.links.send(link, &ToClient::Release));
+            own.asked.iter().for_each(|&link| cx.local.net.send(link, &ToClient::Release));
             (self.role, self.retry_at) = (Role::Undecided, cx.now + RANK_DELAY);
         }
     }
@@ -332,7 +314,7 @@ fn electorate(info: &ElectionInfo, search: &Search) -> BTreeSet<MemberId> {
 }
 
 fn silence<G: Game>(cx: &ClientCtx<G>, link: LinkId) -> Duration {
-    cx.local.net.links.silence(cx.now, link).unwrap_or(Duration::MAX)
+    cx.local.net.silence(link).unwrap_or(Duration::MAX)
 }
 
 #[cfg(test)]
@@ -347,11 +329,8 @@ mod tests {
         (11..=20).for_each(|step| log.push(Duration::ZERO, Turn { step, ..Turn::default() }));
         let feed = TurnFeed { term: term(2), log, is_playable: true, is_over: false };
         let votes = |feed, end_step, epoch, last_turn| {
-            LocalProgress { feed, end_step, can_host: false }.can_vote_for(&RequestVote {
-                ballot: 1,
-                term: term(epoch),
-                last_turn,
-            })
+            let request = RequestVote { ballot: 1, term: term(epoch), last_turn };
+            LocalProgress { feed, end_step, can_host: false }.can_vote_for(&request)
         };
         assert_eq!([9, 10, 25].map(|last| votes(Some(&feed), None, 2, last)), [false, true, true]);
         assert_eq!([1, 3].map(|epoch| votes(Some(&feed), None, epoch, 25)), [false, true]);

@@ -8,20 +8,22 @@ use std::time::Duration;
 use phalanx_engine::{Game, Refusal};
 use phalanx_transport::LinkId;
 
+use super::calls::Calls;
 use super::claim::{Claim, Endpoint, FormerHost, Referral};
-use super::claim_calls::{ClaimCalls, Target};
+use super::client::MigrationClient;
 use super::doubt::Doubt;
-use super::message::{ElectionInfo, ToClient};
+use super::election::MigrationReason;
+use super::message::{ElectionInfo, ToClient, ToHost};
 use super::quorum::Presence;
-use super::transition::{MigrationReason, PreviousHostInfo};
 use crate::api::MemberId;
-use crate::connection::Caller;
-use crate::shared::{Entry, HostCtx, Notice, SILENT_AFTER};
+use crate::connection::{Caller, Incoming, parse};
+use crate::shared::{ClientCtx, Entry, HostCtx, Notice, SILENT_AFTER};
 use crate::text::printable;
-use crate::{Condition, Event, Member, PublicKey};
+use crate::{Condition, Event, Failure, Member, PublicKey};
 
 /// How long the members have to find a new host by themselves, before it calls them.
 const CALL_AFTER: Duration = Duration::from_millis(500);
+const RETRY: Duration = Duration::from_secs(1);
 /// How long a voter who has restarted still counts as absent. A host that has just woken from a
 /// freeze needs this long to find out which of its other links are dead.
 const RESTART_DELAY: Duration = Duration::from_secs(3);
@@ -30,7 +32,9 @@ const RESTART_DELAY: Duration = Duration::from_secs(3);
 pub(crate) struct MigrationHost {
     doubt: Doubt,
     voters: BTreeMap<MemberId, Voter>,
-    calls: ClaimCalls,
+    /// Its calls, each with whether the callee is believed when they say who hosts. A spectator
+    /// is not.
+    calls: Calls<(Endpoint, bool)>,
     hosting_since: Duration,
     for_players: Arc<ElectionInfo>,
     for_spectators: Arc<ElectionInfo>,
@@ -56,16 +60,14 @@ impl MigrationHost {
     /// old host's members.
     pub(crate) fn inherit<G: Game>(
         cx: &mut HostCtx<G>,
-        previous_host: PreviousHostInfo,
-        reason: &MigrationReason,
+        client: &MigrationClient,
+        reason: MigrationReason,
     ) -> Self {
-        let (PreviousHostInfo { info, old_host }, now) = (previous_host, cx.now);
+        let (info, source, now) = (client.info.clone(), client.host.addresses.first(), cx.now);
         let me = cx.roster.local.expect("only a player takes over");
-        let source = old_host.as_ref().and_then(|host| host.addresses.first().cloned());
         for Entry { member, remote, .. } in cx.roster.iter_mut() {
             let endpoint = Endpoint::of(member).filter(|_| member.id != me);
-            member.addresses =
-                endpoint.map_or(Vec::new(), |it| it.seen_through(source.as_ref()).addresses);
+            member.addresses = endpoint.map_or(Vec::new(), |it| it.seen_through(source).addresses);
             if let Some(remote) = remote {
                 remote.has_state = info.voters.contains(&member.id) && !member.is_streaming;
                 remote.request.can_host = info.succession.contains(&member.id);
@@ -77,16 +79,16 @@ impl MigrationHost {
         let mut doubt = Doubt::default();
         doubt.quorum = info.quorum;
         for former in info.former_hosts.into_iter().rev() {
-            let endpoint = former.endpoint.seen_through(source.as_ref());
+            let endpoint = former.endpoint.seen_through(source);
             doubt.add_former_host(now, FormerHost { endpoint, ..former });
         }
-        match *reason {
+        match reason {
             MigrationReason::Handover(_) => doubt.quorum.inherit(me),
-            MigrationReason::Election { ref voters, replaced: member } => {
-                doubt.quorum.win_election(me, voters.clone(), info.term);
-                let former =
-                    old_host.map(|endpoint| FormerHost { term: info.term, member, endpoint });
-                former.into_iter().for_each(|former| doubt.add_former_host(now, former));
+            MigrationReason::Election { voters, replaced: member, .. } => {
+                doubt.quorum.win_election(me, voters, info.term);
+                if let Some(endpoint) = client.host.endpoint() {
+                    doubt.add_former_host(now, FormerHost { term: info.term, member, endpoint });
+                }
             }
             MigrationReason::Alone => (doubt, cx.policy.went_on_alone) = (Doubt::default(), true),
         }
@@ -96,9 +98,7 @@ impl MigrationHost {
     /// Forgets the voters of a match that is over.
     pub(crate) fn end_match(&mut self) {
         self.doubt = Doubt::default();
-        self.voters
-            .values_mut()
-            .for_each(|voter| voter.acknowledged = voter.acknowledged.map(|_| 0));
+        self.voters.values_mut().for_each(|it| it.acknowledged = it.acknowledged.and(Some(0)));
     }
 
     /// Whether the match may be going on under another host.
@@ -143,16 +143,14 @@ impl MigrationHost {
         let Some(resume) = cx.roster.remote(id).map(|remote| remote.request.resume) else { return };
         let (own, voter) = (cx.game.term, self.voters.entry(id).or_default());
         // A client that comes from a later term says as little about this one as a new process does.
-        let earlier = resume
-            .admitted_in
-            .filter(|it| it.match_id == own.match_id && (it.epoch < own.epoch || *it == own));
-        let Some(term) = earlier else {
+        let earlier = resume.admitted_in.filter(|it| it.epoch < own.epoch || *it == own);
+        let Some(term) = earlier.filter(|it| it.match_id == own.match_id) else {
             voter.restarted_at = self.doubt.quorum.counts(id).then_some(cx.now);
             return;
         };
         voter.has_seen_another_end |=
             term != own && resume.end_step > cx.game.inherited.map(|(_, last)| last);
-        let key = cx.roster.member(id).who.map(|(key, _)| key);
+        let key = cx.roster.member(id).key();
         self.doubt.retire(|former| {
             (former.term, former.member, Some(former.endpoint.key)) == (term, Some(id), key)
         });
@@ -165,9 +163,8 @@ impl MigrationHost {
     /// Notes that a member who is being sent away will not vote. An earlier process of theirs may
     /// already have voted, so this counts only if they have not restarted.
     pub(crate) fn release<G: Game>(&mut self, cx: &HostCtx<G>, id: MemberId) {
-        if presence(cx, &self.voters, id)
-            .is_some_and(|it| !it.has_restarted && !it.has_seen_another_end)
-        {
+        let presence = presence(cx, &self.voters, id);
+        if presence.is_some_and(|it| !it.has_restarted && !it.has_seen_another_end) {
             self.doubt.quorum.remove(id);
         }
     }
@@ -177,16 +174,12 @@ impl MigrationHost {
         self.doubt.add_lapsed(member);
     }
 
-    pub(crate) fn on_acknowledged<G: Game>(
-        &mut self,
-        cx: &mut HostCtx<G>,
-        id: MemberId,
-        serial: u32,
-    ) {
-        self.voters.entry(id).and_modify(|voter| {
-            (voter.acknowledged, voter.has_ever_acknowledged) = (Some(serial), true)
-        });
-        self.count_voters(cx);
+    pub(crate) fn on_message<G: Game>(&mut self, cx: &mut HostCtx<G>, id: MemberId, it: ToHost) {
+        // The others are a voter's messages, which can cross the one that admits it.
+        if let (ToHost::HasElectionInfo(serial), Some(voter)) = (it, self.voters.get_mut(&id)) {
+            (voter.acknowledged, voter.has_ever_acknowledged) = (Some(serial), true);
+            self.count_voters(cx);
+        }
     }
 
     /// Brings the quorum up to date, and tells everyone when isolation begins or ends.
@@ -201,10 +194,9 @@ impl MigrationHost {
         if has_changed {
             let is_isolated = self.doubt.is_isolated();
             cx.local.emit(Event::Isolation { is_isolated, is_local: true });
-            cx.roster
-                .ids()
-                .into_iter()
-                .for_each(|id| cx.send(id, &Notice::Isolation { is_isolated }));
+            for id in cx.roster.ids() {
+                cx.send_low_priority(id, &Notice::Isolation { is_isolated });
+            }
             if is_isolated {
                 cx.autosave();
             }
@@ -246,25 +238,35 @@ impl MigrationHost {
 
     /// Sends a member the electorate, if it has changed for them.
     pub(crate) fn send_electorate<G: Game>(&mut self, cx: &mut HostCtx<G>, id: MemberId) {
-        let voter =
-            self.voters.get_mut(&id).filter(|_| cx.policy.migrates && cx.roster.link(id).is_some());
-        let Some(voter) = voter else { return };
-        let info = if cx.roster.member(id).seat.is_some() {
-            &self.for_players
-        } else {
-            &self.for_spectators
-        };
+        let is_sent = cx.policy.migrates && cx.roster.link(id).is_some();
+        let Some(voter) = self.voters.get_mut(&id).filter(|_| is_sent) else { return };
+        let is_player = cx.roster.member(id).seat.is_some();
+        let info = if is_player { &self.for_players } else { &self.for_spectators };
         let earlier = voter.sent.replace(info.clone());
         if earlier.is_none() && self.doubt.is_isolated() {
-            cx.send(id, &Notice::Isolation { is_isolated: true });
+            cx.send_low_priority(id, &Notice::Isolation { is_isolated: true });
         }
         if earlier.as_ref() != Some(info) {
-            cx.send(id, &ToClient::ElectionInfo(ElectionInfo::clone(info)));
+            cx.send_low_priority(id, &ToClient::ElectionInfo(ElectionInfo::clone(info)));
         }
     }
 
-    pub(crate) fn into_info(self) -> ElectionInfo {
-        Arc::unwrap_or_clone(self.for_players)
+    /// Becomes the half of a client that calls the `successor`.
+    pub(crate) fn step_down<G: Game>(
+        self,
+        cx: &mut ClientCtx<G>,
+        successor: Referral,
+    ) -> MigrationClient {
+        let Referral { name, endpoint: Endpoint { key, addresses }, .. } = successor;
+        cx.local.stats.migrations += 1;
+        cx.local.emit(Event::NewHost {
+            name,
+            is_local: false,
+            address: addresses.first().cloned(),
+        });
+        let mut client = MigrationClient::new(cx, addresses, Some(key));
+        client.info = Arc::unwrap_or_clone(self.for_players);
+        client
     }
 
     /// Calls former hosts, the members who have not found this host, and while it is in doubt, the
@@ -277,34 +279,41 @@ impl MigrationHost {
                 is_voter && self.is_in_doubt() && presence(cx, &self.voters, id).is_none();
             let is_expected =
                 entry.is_away() && !self.voters.get(&id).is_some_and(|it| it.has_ever_acknowledged);
-            let endpoint = Endpoint::of(&entry.member).filter(|_| is_lost || is_expected)?;
-            Some(Target { endpoint, is_trusted: is_voter })
+            Some((Endpoint::of(&entry.member).filter(|_| is_lost || is_expected)?, is_voter))
         };
         let mut targets = Vec::new();
         if cx.is_playing() && cx.now >= self.hosting_since + CALL_AFTER {
-            targets.extend(self.doubt.targets().chain(cx.roster.iter().filter_map(target)));
+            let others = self.doubt.endpoints(self.is_in_doubt()).map(|endpoint| (endpoint, true));
+            targets.extend(others.chain(cx.roster.iter().filter_map(target)));
         }
-        let claim = self.claim(cx);
-        self.calls.call(cx.now, &mut cx.local.net, &targets, &claim);
+        self.calls.retain(&mut cx.local.net, &targets);
+        for target in targets {
+            if !target.0.addresses.is_empty() && self.calls.is_due(cx.now, &target) {
+                let (claim, to) = (self.claim(cx), target.0.clone().into());
+                self.calls.dial(&mut cx.local.net, target, to, &claim);
+            }
+        }
     }
 
-    /// Notes that one of those calls has ended with no answer.
-    pub(crate) fn on_call_failed(&mut self, now: Duration, link: LinkId, was_refused: bool) {
-        self.calls.end(now, link, was_refused);
-    }
-
-    /// Takes the answer to one of those calls. It returns any host that this one must step down for.
-    pub(crate) fn on_answer<G: Game>(
+    /// Handles one of those calls, or a caller who does not ask to join. It returns any host that
+    /// this one must step down for.
+    pub(crate) fn on_non_member<G: Game>(
         &mut self,
         cx: &mut HostCtx<G>,
         link: LinkId,
-        answer: ToClient,
+        incoming: Incoming,
     ) -> Option<Referral> {
-        let Target { endpoint, is_trusted } = self.calls.end(cx.now, link, false)?;
-        cx.local.net.close(cx.now, link, "the call has been answered");
+        let (answer, retry_at) = match incoming {
+            Incoming::Caller(caller) => return self.on_claim(cx, link, &caller),
+            Incoming::Message(bytes) => (Some(parse(&bytes)?), cx.now + RETRY),
+            // A peer that refuses the call is not part of this match.
+            Incoming::Failed(Failure::Refused(_)) => (None, Duration::MAX),
+            Incoming::Failed(_) | Incoming::Lost(_) => (None, cx.now + RETRY),
+            _ => return None,
+        };
+        let (endpoint, is_trusted) = self.calls.hang_up(&mut cx.local.net, link, retry_at)?;
         let own = (cx.roster.local, cx.local.profile.identity.public_key());
-        match answer {
-            _ if !is_trusted => {}
+        match answer.filter(|_| is_trusted)? {
             ToClient::Claim(claim) => return self.compare(cx, claim, endpoint),
             ToClient::Referral(host) if (host.member, host.endpoint.key) == own => {
                 self.doubt.retire(|former| former.endpoint == endpoint)
@@ -319,58 +328,44 @@ impl MigrationHost {
 
     /// Answers another host that has called, and returns it if this one must step down for it. Only
     /// a player of this match, or a host that a player has named, is believed.
-    pub(crate) fn on_claim<G: Game>(
-        &mut self,
+    fn on_claim<G: Game>(
+        &self,
         cx: &mut HostCtx<G>,
         link: LinkId,
-        caller: &Caller,
-        claim: Claim,
+        by: &Caller,
     ) -> Option<Referral> {
+        let Some(claim) = parse::<Claim>(&by.request) else {
+            cx.local.net.refuse(link, "your request is malformed");
+            return None;
+        };
         let is_player = |member: &Member| {
             (member.seat.is_some() || self.doubt.quorum.counts(member.id))
-                && member.who.is_some_and(|(key, _)| key == caller.key)
+                && member.key() == Some(by.key)
         };
         if claim.term.match_id != cx.game.term.match_id {
-            cx.local.net.links.refuse(cx.now, link, "this peer is not in that match");
+            cx.local.net.refuse(link, "this peer is not in that match");
             return None;
         }
-        if !cx.is_playing() || !self.knows(caller.key) && !cx.roster.members().any(is_player) {
-            cx.local.net.close(cx.now, link, "this peer cannot take part in an election now");
+        if !cx.is_playing() || !self.knows(by.key) && !cx.roster.members().any(is_player) {
+            cx.local.net.close(link, "this peer cannot take part in an election now");
             return None;
         }
-        let endpoint = Endpoint {
-            key: caller.key,
-            addresses: cx.local.net.links.get(link)?.addresses(caller.port),
-        };
         let answer = ToClient::Claim(self.claim(cx));
-        cx.local.net.links.send_last(cx.now, link, &answer);
+        cx.local.net.send_last(link, &answer);
         // The call may have waited for a long time, so the caller may be in doubt by now.
-        self.compare(cx, Claim { is_in_doubt: true, is_isolated: false, ..claim }, endpoint)
+        let claim = Claim { is_in_doubt: true, is_isolated: false, ..claim };
+        self.compare(cx, claim, Endpoint::of_caller(by))
     }
 
     fn claim<G: Game>(&self, cx: &HostCtx<G>) -> Claim {
-        let (is_in_doubt, is_isolated) =
-            (self.is_in_doubt(), self.is_in_doubt() && self.doubt.is_isolated());
-        Claim {
-            term: cx.game.term,
-            member: cx.roster.local,
-            name: cx.own_name(),
-            is_in_doubt,
-            is_isolated,
-        }
+        let (term, member, is_in_doubt) = (cx.game.term, cx.roster.local, self.is_in_doubt());
+        let is_isolated = is_in_doubt && self.doubt.is_isolated();
+        Claim { term, member, name: cx.own_name(), is_in_doubt, is_isolated }
     }
 
-    fn compare<G: Game>(
-        &self,
-        cx: &HostCtx<G>,
-        other: Claim,
-        endpoint: Endpoint,
-    ) -> Option<Referral> {
-        (cx.is_playing() && self.claim(cx).yields_to(&other)).then(|| Referral {
-            member: other.member,
-            name: printable(&other.name),
-            endpoint,
-        })
+    fn compare<G: Game>(&self, cx: &HostCtx<G>, other: Claim, at: Endpoint) -> Option<Referral> {
+        let other = Some(other).filter(|it| cx.is_playing() && self.claim(cx).yields_to(it))?;
+        Some(Referral { member: other.member, name: printable(&other.name), endpoint: at })
     }
 }
 
@@ -402,7 +397,7 @@ fn presence<G: Game>(
 fn note_addresses<G: Game>(cx: &mut HostCtx<G>, id: MemberId) {
     if let Some(Entry { member, remote: Some(remote), .. }) =
         cx.roster.get_mut(id).filter(|_| cx.policy.migrates)
-        && let Some(link) = remote.link.and_then(|link| cx.local.net.links.get(link))
+        && let Some(link) = remote.link.and_then(|link| cx.local.net.link(link))
     {
         member.addresses = link.addresses(remote.port);
     }

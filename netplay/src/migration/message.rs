@@ -8,8 +8,10 @@ use serde::{Deserialize, Serialize};
 use super::claim::{Claim, FormerHost, Referral};
 use super::quorum::Quorum;
 use crate::api::MemberId;
-use crate::connection::{Feature, Message};
+use crate::connection::messages;
 use crate::shared::Term;
+
+messages!(Migration: Claim, ToHost, ToClient);
 
 /// What a client says to its host, or to a candidate that it has called.
 #[derive(Debug, Serialize, Deserialize)]
@@ -61,16 +63,4 @@ pub(crate) struct RequestVote {
     pub(super) ballot: u32,
     pub(super) term: Term,
     pub(super) last_turn: u64,
-}
-
-impl Message for ToHost {
-    const FEATURE: Feature = Feature::Migration;
-}
-
-impl Message for ToClient {
-    const FEATURE: Feature = Feature::Migration;
-
-    fn is_low_priority(&self) -> bool {
-        matches!(self, Self::ElectionInfo(_))
-    }
 }

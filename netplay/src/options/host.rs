@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use phalanx_engine::{Game, Speed};
+use phalanx_engine::{Frame, Game, Planner, Speed};
 
 use super::profile_methods;
 use crate::lobby::PlaylistOptions;
@@ -32,7 +32,7 @@ impl<G: Game> HostOptions<G> {
                 may_stream: true,
                 ..HostPolicy::default()
             },
-            playlist: PlaylistOptions::default(),
+            playlist: PlaylistOptions::single(Settings::default()),
             bot_seats: Vec::new(),
         }
     }

@@ -11,7 +11,7 @@ macro_rules! profile_methods {
     () => {
         /// Sets this peer's key pair. By default, a peer generates a new one each time.
         pub fn identity(mut self, identity: $crate::Identity) -> Self {
-            (self.profile.identity, self.profile.has_stored_key) = (identity, true);
+            (self.profile.identity, self.profile.request.has_stored_key) = (identity, true);
             self
         }
 
@@ -24,9 +24,7 @@ macro_rules! profile_methods {
         /// Lets a bot play for the local player, in whichever seat they have.
         pub fn bot(
             mut self,
-            make: impl Fn(&phalanx_engine::Frame<G>, u16) -> Box<dyn phalanx_engine::Planner<G>>
-            + Send
-            + 'static,
+            make: impl Fn(&Frame<G>, u16) -> Box<dyn Planner<G>> + Send + 'static,
         ) -> Self {
             self.profile.bot = Some(Box::new(make));
             self
@@ -39,9 +37,9 @@ macro_rules! profile_methods {
             self
         }
 
-        /// Sets the bans that apply while this peer hosts.
+        /// Adds bans that apply while this peer hosts.
         pub fn bans(mut self, bans: Vec<$crate::Ban>) -> Self {
-            self.profile.bans = bans;
+            self.profile.bans.extend(bans);
             self
         }
 

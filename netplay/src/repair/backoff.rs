@@ -13,20 +13,54 @@ const RESET_AFTER: Duration = Duration::from_secs(60);
 const DIAGNOSE_AFTER: u32 = 3;
 /// After this many repairs in a row, the client is moved to streaming.
 const STREAM_AFTER: u32 = 5;
+/// How many attempts may skip the wait, either after a failure or once the client is at its last
+/// step.
+const MAX_IMMEDIATE_ATTEMPTS: u32 = 3;
 
 #[derive(Default)]
 pub(super) struct Backoff {
     streak: u32,
     not_before: Duration,
+    /// How many attempts have failed since the last successful one.
+    failures: u32,
+    /// The bytes that failed attempts have cost, and that have not been charged for yet.
+    unpaid_bytes: u64,
+    /// How many attempts have started since the client reached its last step.
+    pub(super) last_attempts: u32,
 }
 
 impl Backoff {
-    pub(super) fn allows(&self, now: Duration) -> bool {
-        now >= self.not_before
+    /// Notes that an attempt starts, if one may. A client that is `at_its_end` does not wait.
+    pub(super) fn start(&mut self, now: Duration, at_its_end: bool) -> Option<()> {
+        let is_allowed =
+            if at_its_end { self.allows_last_attempt() } else { now >= self.not_before };
+        is_allowed.then(|| self.last_attempts += u32::from(at_its_end))
     }
 
-    /// Notes an attempt that has cost `bytes`.
-    pub(super) fn charge(&mut self, now: Duration, bytes: u64) {
+    pub(super) fn allows_last_attempt(&self) -> bool {
+        self.last_attempts < MAX_IMMEDIATE_ATTEMPTS
+    }
+
+    /// Whether patches keep failing, so that the whole state should be sent.
+    pub(super) fn do_patches_fail(&self) -> bool {
+        self.failures >= 2
+    }
+
+    pub(super) fn fail(&mut self, now: Duration, bytes: u64) {
+        self.failures += 1;
+        self.unpaid_bytes += bytes;
+        if self.failures >= MAX_IMMEDIATE_ATTEMPTS {
+            self.charge(now, 0);
+        }
+    }
+
+    pub(super) fn succeed(&mut self, now: Duration, bytes: u64) {
+        self.failures = 0;
+        self.charge(now, bytes);
+    }
+
+    fn charge(&mut self, now: Duration, bytes: u64) {
+        let bytes = bytes + std::mem::take(&mut self.unpaid_bytes);
         self.streak = if now > self.not_before + RESET_AFTER { 1 } else { self.streak + 1 };
         let doubled =
             self.streak.checked_sub(2).map(|doublings| FIRST_WAIT * (1 << doublings.min(8)));

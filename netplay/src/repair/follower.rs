@@ -1,57 +1,70 @@
-//! The host's state machine for one lockstep client.
+//! The host's state machine for one lockstep client: it sends the state, and then turns, and
+//! compares the checksums that come back.
 
 use std::time::Duration;
 
-use phalanx_engine::{Game, codec};
+use phalanx_engine::Game;
 
-use super::attempt::{Action, PatchAttempt};
+use super::attempt::PatchAttempt;
 use super::blob::seal_blob;
-use super::message::{AttemptReply, Comparison, Pin, REPAIR_TIMEOUT, ToClient, ToHost};
-use super::report::DesyncReport;
+use super::message::{AttemptReply, Load, ToClient, ToHost};
 use super::self_check::SelfCheck;
-use super::tracker::{Change, RepairTracker};
-use super::transfer::{PatchFailed, Transfer};
+use super::tracker::RepairTracker;
 use super::verifier::ChecksumVerifier;
-use crate::Event;
 use crate::api::MemberId;
 use crate::lockstep::{self, Progress, TurnSender};
 use crate::shared::HostCtx;
-use crate::text::printable;
 
-pub(super) struct Follower<G: Game> {
+pub(crate) struct Follower<G: Game> {
     id: MemberId,
     state: State,
-    pub(super) tracker: RepairTracker<G>,
-    /// Whether it was desynced when it last stopped reporting.
-    pub(super) was_desynced: bool,
+    turns: Option<TurnSender>,
+    tracker: RepairTracker<G>,
+    /// Whether the last of its checksums that was compared differed.
+    pub(super) is_desynced: bool,
+    /// The last step on which it agreed with the host.
+    pub(super) agreed: Option<u64>,
     /// When the client last reported or was sent something to answer. Messages that a client can
     /// repeat at will do not count as progress.
-    pub(super) progress_at: Duration,
+    progress_at: Duration,
 }
 
 enum State {
     /// It has no link, or the host has no state for it yet.
     Idle,
+    /// It has been offered to go on from its own state, in this round and at this time.
+    Resuming(u32, Duration),
     Loading(Box<Transfer>),
     Reporting(ChecksumVerifier),
 }
 
-/// Whether a client that is to leave after some step can be released yet.
-pub(crate) enum Departure {
-    /// It has reported that step and had its last repair, at this time.
-    Ready(Duration),
-    Waiting,
-    /// It should be dropped, for this reason.
-    Overdue(String),
+/// A state that is on its way to a client.
+struct Transfer {
+    round: u32,
+    since: Duration,
+    step: u64,
+    /// If the client is skipping ahead: the first step whose checksum it lacks or has wrong.
+    skips_from: Option<u64>,
+    /// The search for a patch, unless the client is sent everything.
+    attempt: Option<PatchAttempt>,
 }
 
 impl<G: Game> Follower<G> {
-    pub(super) fn new(id: MemberId, tracker: RepairTracker<G>) -> Self {
-        Self { id, state: State::Idle, tracker, was_desynced: false, progress_at: Duration::ZERO }
+    pub(super) fn new(id: MemberId) -> Self {
+        Self {
+            id,
+            state: State::Idle,
+            turns: None,
+            tracker: RepairTracker::new(id),
+            is_desynced: false,
+            agreed: None,
+            progress_at: Duration::ZERO,
+        }
     }
 
     pub(super) fn progress(&self) -> Progress {
         match &self.state {
+            State::Resuming(_, since) => Progress::Loading(*since),
             State::Loading(transfer) => Progress::Loading(transfer.since),
             State::Reporting(verifier) if verifier.is_ready() => {
                 Progress::Reported(verifier.last())
@@ -64,135 +77,142 @@ impl<G: Game> Follower<G> {
         matches!(&self.state, State::Reporting(verifier) if verifier.has_verified(step))
     }
 
-    pub(super) fn is_desynced(&self) -> bool {
-        match &self.state {
-            State::Reporting(verifier) if verifier.is_ready() => verifier.is_desynced(),
-            _ => self.was_desynced,
-        }
-    }
-
     /// Whether the host is searching for a patch for it.
     pub(super) fn has_attempt(&self) -> bool {
-        self.tracker.attempt.is_some() || matches!(&self.state, State::Loading(it) if it.is_patch())
+        self.tracker.attempt().is_some()
+            || matches!(&self.state, State::Loading(transfer) if transfer.attempt.is_some())
     }
 
-    /// Stops sending it the match.
-    pub(super) fn stop(&mut self, cx: &mut HostCtx<G>, turns: &mut TurnSender) {
-        self.enter(cx, State::Idle);
-        turns.stop(self.id);
+    /// Stops sending it the match. Any desync of its own still counts.
+    pub(crate) fn stop(&mut self, cx: &mut HostCtx<G>) {
+        (self.state, self.turns) = (State::Idle, None);
+        self.tracker.drop_episode(cx);
+    }
+
+    /// Notes that a client that has been stopped no longer has a state, and so no desync.
+    pub(crate) fn forget_state(&mut self) {
+        (self.is_desynced, self.agreed) = (false, None);
+    }
+
+    /// Restarts the time that it has to reach its last step.
+    pub(crate) fn restart_timeout(&mut self, now: Duration) {
+        self.progress_at = now;
+    }
+
+    /// Sends it the turns that it may see, while it has less than `max_backlog` to acknowledge.
+    pub(crate) fn send_turns(&mut self, cx: &mut HostCtx<G>, max_backlog: usize) {
+        if let Some(turns) = &mut self.turns {
+            turns.send(cx, self.id, max_backlog);
+        }
     }
 
     /// Starts to send it the match, if it is waiting for that. It is sent a patch only if the host
     /// `has_room` for another attempt.
-    pub(super) fn start(&mut self, cx: &mut HostCtx<G>, turns: &mut TurnSender, has_room: bool) {
-        let player = cx.roster.get(self.id).and_then(|entry| entry.connected_player());
-        let (State::Idle, Some(player), Some(remote)) =
-            (&self.state, player, cx.roster.remote(self.id))
-        else {
-            return;
-        };
-        let (resume, has_state) =
-            (cx.game.resume_point(remote.request.resume), remote.request.resume.has_state);
-        if resume.is_none() && cx.game.state_for(cx.now, cx.delay_of(self.id)).is_none() {
-            return;
-        }
+    fn start(&mut self, cx: &mut HostCtx<G>, has_room: bool) -> Option<()> {
+        let player = cx.roster.get(self.id)?.connected_player()?;
+        let request = &cx.roster.remote(self.id)?.request;
+        let (last_turn, has_state) =
+            (cx.game.resume_point(request.resume), request.resume.has_state);
+        last_turn.or_else(|| cx.state_for(self.id).map(|state| state.step()))?;
+        (self.tracker.repairs, self.progress_at) = (request.repair && cx.policy.repair, cx.now);
         lockstep::enrol(cx, self.id, player);
-        self.progress_at = cx.now;
-        let Some(last_turn) = resume else {
-            return self.load(cx, turns, None, has_state && has_room);
-        };
-        turns.start(self.id, last_turn + 1);
-        self.state = State::Loading(Box::new(Transfer::offer(
-            cx,
-            self.id,
-            self.tracker.next_round(),
-            last_turn + 1,
-        )));
+        if let Some(next_turn) = last_turn.map(|last| last + 1) {
+            let (round, term) = (cx.next_round(), cx.game.term);
+            cx.send(self.id, &ToClient::Continue { round, term, next_turn });
+            (self.state, self.turns) =
+                (State::Resuming(round, cx.now), Some(TurnSender::new(next_turn)));
+        } else {
+            self.load(cx, None, has_state && has_room);
+        }
+        Some(())
     }
 
-    /// Sends it the newest state that it may see. If it `skips_after` a step, it keeps its turns.
-    pub(super) fn load(
-        &mut self,
-        cx: &mut HostCtx<G>,
-        turns: &mut TurnSender,
-        skips_after: Option<u64>,
-        is_patch: bool,
-    ) {
-        let Some(transfer) =
-            Transfer::start(cx, self.id, self.tracker.next_round(), skips_after, is_patch)
+    /// Sends a client that is far behind a later state. It keeps its turns.
+    pub(super) fn skip_ahead(&mut self, cx: &mut HostCtx<G>, has_room: bool) {
+        if let Progress::Reported(last) = self.progress() {
+            self.load(cx, Some(self.tracker.bad_since().unwrap_or(last + 1)), has_room);
+        }
+    }
+
+    /// Sends it the newest state that it may see, whole or as a patch for the state that it has.
+    fn load(&mut self, cx: &mut HostCtx<G>, skips_from: Option<u64>, is_patch: bool) {
+        let state = cx.state_for(self.id);
+        let checksum = state.as_ref().and_then(|it| cx.game.history.checksums.get(it.step()));
+        let (Some(state), Some(checksum), Some(link)) = (state, checksum, cx.roster.link(self.id))
         else {
             // It starts again from nothing once there is a state for it.
-            cx.roster
-                .remote_mut(self.id)
-                .into_iter()
-                .for_each(|it| it.request.resume.last_turn = None);
-            return self.stop(cx, turns);
+            cx.roster.remote_mut(self.id).request.resume.last_turn = None;
+            return self.stop(cx);
         };
-        if let Some(step) = transfer.step.filter(|_| skips_after.is_none()) {
-            turns.start(self.id, step + 1);
+        let (step, term) = (state.step(), cx.game.term);
+        let attempt = is_patch.then(|| PatchAttempt::start(cx, state.clone(), false));
+        let round = attempt.as_ref().map_or_else(|| cx.next_round(), |attempt| attempt.round);
+        let skipped = skips_from.map(|first| cx.game.history.checksums.between(first, step));
+        cx.send(self.id, &ToClient::Load(Load { round, term, step, checksum, is_patch, skipped }));
+        if !is_patch {
+            let pack = cx.game.packer(state);
+            cx.local.net.send_blob(link, move || seal_blob(round, &pack()));
         }
-        self.enter(cx, State::Loading(Box::new(transfer)));
+        if skips_from.is_none() {
+            self.turns = Some(TurnSender::new(step + 1));
+        }
+        self.state =
+            State::Loading(Box::new(Transfer { round, since: cx.now, step, skips_from, attempt }));
+        self.tracker.drop_episode(cx);
     }
 
     /// Corrects for the host's states from this step on having been wrong, by sending the state
     /// again or comparing the last report again.
-    pub(super) fn retract(
-        &mut self,
-        cx: &mut HostCtx<G>,
-        turns: &mut TurnSender,
-        first_wrong: u64,
-    ) {
+    pub(super) fn retract(&mut self, cx: &mut HostCtx<G>, first_wrong: u64) {
         match &mut self.state {
-            State::Loading(transfer) if transfer.step >= Some(first_wrong) => {
-                self.load(cx, turns, None, false)
-            }
+            State::Loading(transfer) if transfer.step >= first_wrong => self.load(cx, None, false),
             State::Reporting(verifier) => verifier.reconsider(first_wrong),
             _ => {}
         }
-    }
-
-    fn enter(&mut self, cx: &mut HostCtx<G>, state: State) {
-        (self.was_desynced, self.state) = (self.is_desynced(), state);
-        cx.local.events.extend(self.tracker.drop_episode().map(DesyncReport::close));
     }
 
     /// Handles a message from the client. An error is the reason to drop the client.
     pub(super) fn on_message(
         &mut self,
         cx: &mut HostCtx<G>,
-        turns: &mut TurnSender,
         message: ToHost,
     ) -> Result<(), String> {
         match (&mut self.state, message) {
-            (State::Loading(transfer), ToHost::Synced { round, step })
-                if round == transfer.round =>
-            {
-                if transfer.step.map_or(step > cx.game.log.last(), |sent| step != sent) {
-                    return Err("it did not load the state that it was sent".into());
-                }
-                self.state = State::Reporting(ChecksumVerifier::new(step, transfer.step.is_some()));
-                self.progress_at = cx.now;
-                cx.roster
-                    .remote_mut(self.id)
-                    .into_iter()
-                    .for_each(|remote| remote.has_state = true);
+            (State::Resuming(offer, _), ToHost::Synced { round, step }) if round == *offer => {
+                self.on_synced(cx, step, step <= cx.game.log.last())?
             }
-            (State::Loading(transfer), ToHost::Attempt { round, reply }) => {
-                let skips_after = transfer.skips_after;
-                if let Some(PatchFailed) = transfer.on_reply(cx, round, reply)? {
-                    self.load(cx, turns, skips_after, false);
+            (State::Loading(sent), ToHost::Synced { round, step }) if round == sent.round => {
+                let is_valid = step == sent.step;
+                self.on_synced(cx, step, is_valid)?
+            }
+            (State::Loading(sent), ToHost::Attempt { round, reply }) if round == sent.round => {
+                match (&mut sent.attempt, reply, sent.skips_from) {
+                    (Some(attempt), AttemptReply::Answers(it), _) => attempt.on_answers(cx, it)?,
+                    (Some(_), _, skips_from) => self.load(cx, skips_from, false),
+                    (None, ..) => {}
                 }
             }
             (State::Reporting(verifier), ToHost::Report { step, checksum }) => {
                 self.progress_at = cx.now;
-                verifier.report(&cx.game.checksums, step, checksum)?;
+                verifier.report(&cx.game.history.checksums, step, checksum)?;
             }
-            (State::Reporting(_), ToHost::Attempt { round, reply }) => {
-                self.on_reply(cx, round, reply)?
+            (State::Reporting(verifier), ToHost::Attempt { round, reply }) => {
+                self.tracker.on_reply(cx, verifier, round, reply)?
             }
             // It is about a state or a round that has been replaced.
             _ => {}
         }
+        Ok(())
+    }
+
+    /// The client says that its reports start with this step.
+    fn on_synced(&mut self, cx: &mut HostCtx<G>, step: u64, is_valid: bool) -> Result<(), String> {
+        if !is_valid {
+            return Err("it did not load the state that it was sent".into());
+        }
+        let verifier = ChecksumVerifier::new(step, matches!(self.state, State::Loading(_)));
+        (self.state, self.progress_at) = (State::Reporting(verifier), cx.now);
+        cx.roster.remote_mut(self.id).has_state = true;
         Ok(())
     }
 
@@ -206,225 +226,76 @@ impl<G: Game> Follower<G> {
         may_check: bool,
     ) {
         while let State::Reporting(verifier) = &mut self.state
-            && let Some(comparison) = verifier.next_comparison(&cx.game.checksums)
+            && let Some(comparison) = verifier.next_comparison(&cx.game.history.checksums)
         {
-            let tracker = &mut self.tracker;
-            let is_first =
-                tracker.repairs && tracker.bad_since().is_none() && !cx.game.is_confirmed;
+            let is_first = self.tracker.repairs && self.tracker.bad_since().is_none();
             if !comparison.is_desync() {
-                tracker.agreed = Some(comparison.step);
-            } else if is_first && !check.is_idle() {
-                return;
-            } else if is_first
-                && let Some(start) = check.start_for(comparison, &cx.game.history, &cx.game.log)
-            {
-                if may_check {
-                    check.start(
-                        &cx.game,
-                        start,
-                        comparison,
-                        (&cx.roster.member(self.id).name, tracker.build.clone()),
-                    );
-                }
+                self.agreed = Some(comparison.step);
+            } else if is_first && check.holds_up(cx, self.id, comparison, may_check) {
                 return;
             }
-            verifier.accept(comparison);
-            self.act_on(cx, comparison);
+            verifier.accept();
+            self.is_desynced = comparison.is_desync();
+            self.tracker.compare(cx, comparison);
         }
     }
 
-    fn act_on(&mut self, cx: &mut HostCtx<G>, comparison: Comparison) {
-        let Some(change) = self.tracker.note(comparison) else { return };
-        let name = cx.roster.member(self.id).name.clone();
-        let message = match change {
-            Change::Opened { with_report } => {
-                let (report, client) = (
-                    with_report.then(|| cx.game.build.clone()),
-                    (&*name, self.tracker.build.clone()),
-                );
-                self.tracker.report = report
-                    .clone()
-                    .map(|host| DesyncReport::open(&cx.game.history, comparison, host, client));
-                cx.local.stats.desyncs += 1;
-                ToClient::Desync { comparison, report }
-            }
-            Change::Closed => ToClient::Agreed(comparison),
-        };
-        cx.local.emit(comparison.event(name));
-        cx.send(self.id, &message);
-    }
-
-    fn on_reply(
-        &mut self,
-        cx: &mut HostCtx<G>,
-        round: u32,
-        reply: AttemptReply,
-    ) -> Result<(), String> {
-        let tracker = &mut self.tracker;
-        let Some(attempt) = tracker.attempt.as_mut().filter(|attempt| attempt.round == round)
-        else {
-            // A client that has applied an abandoned patch is now reporting old steps again.
-            let has_gone_back = matches!(reply, AttemptReply::Patched) && tracker.repairs;
-            return if has_gone_back { Err("it was patched too late".into()) } else { Ok(()) };
-        };
-        match reply {
-            AttemptReply::Answers(answers) => {
-                attempt.bytes += codec::encode(&answers).len() as u64;
-                attempt.on_answers(answers, cx.game.authority.pace())?;
-            }
-            AttemptReply::Evidence(differences) => {
-                tracker.first_differing_field =
-                    differences.first.first().map(|first| printable(&first.path.to_string()));
-                if let Some(mut report) = tracker.report.take() {
-                    report.add_evidence(&cx.game.history, attempt.step, differences);
-                    cx.local.emit(report.close());
-                }
-            }
-            AttemptReply::Failed(reason) => {
-                tracing::info!(
-                    "a repair of {} failed: {}",
-                    cx.roster.member(self.id).name,
-                    printable(&reason)
-                );
-                cx.local.stats.repair_bytes += tracker.fail(cx.now);
-            }
-            AttemptReply::Patched => {
-                let attempt = tracker.attempt.take().filter(PatchAttempt::is_sent);
-                self.on_patched(cx, &attempt.ok_or("it was patched too soon")?);
-            }
-        }
-        Ok(())
-    }
-
-    fn on_patched(&mut self, cx: &mut HostCtx<G>, attempt: &PatchAttempt) {
-        let (State::Reporting(verifier), tracker) = (&mut self.state, &mut self.tracker) else {
-            return;
-        };
-        let (name, &PatchAttempt { step, bytes, .. }) =
-            (cx.roster.member(self.id).name.clone(), attempt);
-        // A client that has sent no evidence must not be asked for it for ever.
-        cx.local.events.extend(tracker.report.take().map(DesyncReport::close));
-        self.progress_at = cx.now;
-        let needs_diagnosis = tracker.succeed(cx.now, attempt, verifier.last());
-        if tracker.repairs {
-            verifier.rewind(step);
-            cx.local.stats.repairs += 1;
-            cx.local.stats.repair_bytes += bytes;
-            cx.local.emit(Event::Repaired { name: name.clone(), step, bytes, rewritten: None });
-        }
-        if needs_diagnosis {
-            cx.send(self.id, &ToClient::KeepsDiverging(tracker.first_differing_field.clone()));
-            cx.local
-                .emit(Event::KeepsDiverging { name, field: tracker.first_differing_field.clone() });
-        }
-    }
-
-    /// Advances the client's transfer or repair. An error is the reason to stream it, or else drop
-    /// it.
+    /// Advances the client's transfer or repair. A search for a patch starts only if the host
+    /// `has_room` for it, and a repair not while the host `is_checking` its own state. An error is
+    /// the reason to stream the client, or else drop it.
     pub(super) fn poll(
         &mut self,
         cx: &mut HostCtx<G>,
-        turns: &mut TurnSender,
-        may_attempt: bool,
+        has_room: bool,
+        is_checking: bool,
     ) -> Result<(), String> {
-        if let State::Loading(transfer) = &mut self.state
-            && let (skips_after, Some(PatchFailed)) =
-                (transfer.skips_after, transfer.poll(cx, self.id))
-        {
-            self.load(cx, turns, skips_after, false);
+        if matches!(self.state, State::Idle) {
+            self.start(cx, has_room);
         }
-        if self.tracker.keeps_diverging(cx.now)
-            && cx.can_stream(self.id)
-            && cx.end_of(self.id).is_none()
-        {
-            return Err("its state keeps diverging from the host's".into());
+        if self.turns.as_ref().is_some_and(|turns| turns.is_too_far_behind(&cx.game.log)) {
+            self.load(cx, None, has_room);
         }
-        if may_attempt {
-            self.start_attempt(cx, turns);
-        }
-        let (Some(attempt), Some(link)) = (&mut self.tracker.attempt, cx.roster.link(self.id))
-        else {
-            return Ok(());
-        };
-        match attempt.poll() {
-            Some(Action::Ask(questions)) => {
-                let message = ToClient::Ask { round: attempt.round, questions };
-                attempt.bytes += codec::encode(&message).len() as u64;
-                cx.send(self.id, &message);
+        let may_stream = cx.can_stream(self.id) && cx.end_of(self.id).is_none();
+        match (&mut self.state, &self.turns) {
+            (State::Loading(transfer), _) => {
+                let skips_from = transfer.skips_from;
+                if transfer.attempt.as_mut().is_some_and(|attempt| !attempt.advance(cx, self.id)) {
+                    self.load(cx, skips_from, false);
+                }
             }
-            Some(Action::Send(patch)) => {
-                let blob = seal_blob(attempt.round, &patch);
-                attempt.bytes += blob.len() as u64;
-                cx.local.net.links.send_blob(link, || blob);
+            _ if may_stream && self.tracker.keeps_diverging(cx.now) => {
+                return Err("its state keeps diverging from the host's".into());
             }
-            Some(Action::GiveUp) => cx.local.stats.repair_bytes += self.tracker.fail(cx.now),
-            None if cx.now >= attempt.since + REPAIR_TIMEOUT => {
-                return Err(format!("it did not finish a repair in {REPAIR_TIMEOUT:?}"));
+            (State::Reporting(verifier), Some(turns)) if has_room && !is_checking => {
+                self.tracker.start_attempt(cx, verifier, turns.next_turn());
             }
-            None => {}
+            _ => {}
         }
-        Ok(())
+        self.tracker.poll(cx)
     }
 
-    fn start_attempt(&mut self, cx: &mut HostCtx<G>, turns: &TurnSender) -> Option<()> {
-        let (bad_since, next_turn) = self.tracker.bad_since().zip(turns.next_turn(self.id))?;
-        let (end, delay, game) = (cx.end_of(self.id), cx.delay_of(self.id), &cx.game);
-        let fallback = match end {
-            // A client that is near its end is repaired once, when it is there.
-            Some(end) if !self.has_verified(end) => return None,
-            Some(end) => game.history.state(end).cloned(),
-            None if delay.is_zero() => Some(game.latest().clone()),
-            // A delayed spectator waits for a state that it may see and has not long since passed.
-            None => {
-                Some(game.state_for(cx.now, delay).map(|(state, _)| state).filter(|state| {
-                    state.step() >= bad_since && state.step() + game.latest().horizon() >= next_turn
-                })?)
-            }
-        };
-        let plan = self.tracker.plan(cx.now, end.is_some())?;
-        let state =
-            game.history.state(plan.bad_since).filter(|_| plan.go_back).cloned().or(fallback)?;
-        let checksums = game.checksums.between(plan.rewrite_from, state.step());
-        let message = ToClient::Pin(Pin {
-            round: plan.round,
-            step: state.step(),
-            checksums,
-            apply: self.tracker.repairs,
-        });
-        let mut attempt = PatchAttempt::start(
-            cx.now,
-            plan.round,
-            state,
-            plan.is_full_state,
-            game.authority.pace(),
-        );
-        attempt.bytes = codec::encode(&message).len() as u64;
-        cx.send(self.id, &message);
-        (self.tracker.attempt, self.progress_at) = (Some(attempt), cx.now);
-        Some(())
-    }
-
-    /// Whether the client can be released, if its last step is `end`. It is overdue once it has
-    /// made no progress for `timeout`.
-    pub(super) fn departure(
+    /// When the client reported its last step, `end`, and had its last repair, once it has. If it
+    /// has made no progress for `timeout`, the error is the reason to drop it.
+    pub(crate) fn finished_at(
         &self,
         now: Duration,
         end: u64,
         timeout: Duration,
         is_checking: bool,
-    ) -> Departure {
-        let (is_there, idle) = (self.has_verified(end), now.saturating_sub(self.progress_at));
-        match &self.tracker.attempt {
-            _ if matches!(self.state, State::Idle) => Departure::Waiting,
-            None if is_there && !self.tracker.holds_client() => Departure::Ready(self.progress_at),
+    ) -> Result<Option<Duration>, String> {
+        let progress_at = self.progress_at.max(self.tracker.active_at);
+        let (is_there, idle) = (self.has_verified(end), now.saturating_sub(progress_at));
+        match self.tracker.attempt() {
+            _ if matches!(self.state, State::Idle) => Ok(None),
+            None if is_there && !self.tracker.holds_client() => Ok(Some(progress_at)),
             // A client that only waits for other repairs, or for the host's check, is not at fault.
             None if !is_there && !is_checking && idle >= timeout => {
-                Departure::Overdue(format!("it reported nothing for {timeout:?} after the end"))
+                Err(format!("it reported nothing for {timeout:?} after the end"))
             }
-            Some(attempt) if idle >= timeout + attempt.transfer_time() => {
-                Departure::Overdue("it did not finish its last repair in time".into())
+            Some(attempt) if idle >= timeout + attempt.transfer_time().unwrap_or_default() => {
+                Err("it did not finish its last repair in time".into())
             }
-            _ => Departure::Waiting,
+            _ => Ok(None),
         }
     }
 }

@@ -1,113 +1,97 @@
-//! A client's side of a transfer of the state. It runs no step meanwhile.
+//! Loading a state that the host sends. The client runs no step meanwhile.
 
 use std::time::Duration;
 
-use phalanx_engine::repair::{Patcher, Questions};
-use phalanx_engine::{Frame, Game, State};
+use phalanx_engine::{Frame, Game};
 
 use super::blob::BlobInbox;
+use super::download::Download;
 use super::message::{AttemptReply, Load, ToHost};
-use super::pinned::patched;
+use super::resimulation::Resimulation;
 use crate::lockstep::TurnPlayer;
 use crate::shared::{ClientCtx, LOAD_TIMEOUT};
 use crate::text::printable;
 use crate::{Event, Failure};
 
-pub(super) struct Loading<G: Game> {
-    load: Load,
-    since: Duration,
-    patcher: Option<Patcher<Frame<G>>>,
-    questions: Option<Questions>,
+pub(super) struct Loading {
+    pub(super) load: Load,
+    pub(super) since: Duration,
 }
 
-impl<G: Game> Loading<G> {
-    pub(super) fn new(now: Duration, load: Load) -> Self {
-        Self { load, since: now, patcher: None, questions: None }
-    }
-
-    pub(super) fn on_questions(&mut self, round: u32, questions: Questions) {
-        if round == self.load.round {
-            self.questions = Some(questions);
-        }
-    }
-
+impl Loading {
     /// Answers the host's questions, and loads the state once it has come. True if it has.
-    pub(super) fn poll(
-        &mut self,
+    pub(super) fn poll<G: Game>(
+        &self,
         cx: &mut ClientCtx<G>,
         player: &mut TurnPlayer<G>,
+        download: &mut Download<G>,
         blobs: &mut BlobInbox,
     ) -> Result<bool, Failure> {
         let Load { round, step, checksum, is_patch, .. } = self.load;
         if cx.now >= self.since + LOAD_TIMEOUT {
             return Err(Failure::HostLost(format!("it sent no state in {LOAD_TIMEOUT:?}")));
         }
-        if is_patch && self.patcher.is_none() {
-            self.patcher = player.replica().map(|replica| Patcher::new(&**replica.snapshot()));
-        }
-        if let Some(questions) = self.questions.take() {
-            let answers = self.patcher.as_ref().and_then(|it| it.answer(&questions).ok());
-            let reply = answers.map_or(
-                AttemptReply::Failed("it cannot answer the questions about its state".into()),
-                AttemptReply::Answers,
-            );
-            cx.send(&ToHost::Attempt { round, reply });
-            return Ok(false);
-        }
-        // The turns that are skipped go into the recording, so they must all have come.
-        let has_turns = player.feed().is_some_and(|feed| feed.log.last() >= step);
-        let Some(blob) = has_turns.then(|| blobs.take(cx.link, round)).flatten() else {
-            return Ok(false);
+        let mut fetch = || {
+            if let Some(replica) = player.replica().filter(|_| is_patch) {
+                download.find_base(replica, replica.snapshot().step())?;
+            }
+            download.answer(cx)?;
+            // The turns that are skipped go into the recording, so they must all have come.
+            let has_turns = player.feed().is_some_and(|feed| feed.log.last() >= step);
+            if has_turns { download.receive(cx, blobs, (step, checksum)) } else { Ok(None) }
         };
-        let frame = blob.and_then(|bytes| match &self.patcher {
-            Some(patcher) => patched(&cx.game, (step, checksum), patcher, &bytes),
-            None if is_patch => Err("it has no state".into()),
-            None => {
-                Frame::unpack(&cx.game, &bytes, &Frame::<G>::schema()).map_err(|it| it.to_string())
-            }
-        });
-        match frame {
-            Ok(frame) => self.apply_state(cx, player, frame).map(|()| true),
+        match fetch() {
+            Ok(Some(frame)) => return self.apply(cx, player, frame).map(|()| true),
+            Ok(None) => {}
             // The host then sends the whole state.
-            Err(reason) if is_patch => {
-                cx.send(&ToHost::Attempt { round, reply: AttemptReply::Failed(reason) });
-                Ok(false)
+            Err(why) if is_patch => {
+                cx.send(&ToHost::Attempt { round, reply: AttemptReply::Failed(why) })
             }
-            Err(reason) => Err(Failure::BadState(printable(&reason))),
+            Err(why) => return Err(Failure::BadState(printable(&why))),
         }
+        Ok(false)
     }
 
-    fn apply_state(
-        &mut self,
+    fn apply<G: Game>(
+        &self,
         cx: &mut ClientCtx<G>,
         player: &mut TurnPlayer<G>,
         frame: Frame<G>,
     ) -> Result<(), Failure> {
-        let Load { round, step, checksum, .. } = self.load;
-        let before = player.replica().map(|replica| replica.snapshot().step());
-        let turns = player.load(cx, frame);
-        let simulation = &player.replica().expect("a state has just been loaded").simulation;
-        let (snapshot, actual) = (simulation.snapshot().clone(), simulation.checksum());
+        let Load { round, step, checksum, ref skipped, .. } = self.load;
+        let before =
+            player.replica().map(|it| (it.snapshot().step(), it.history.checksums.clone()));
+        let (replica, turns) = player.load(cx, frame);
+        let (snapshot, actual) = (replica.snapshot().clone(), replica.simulation.checksum());
         if (snapshot.step(), actual) != (step, checksum) {
             *player = TurnPlayer::new(None);
             return Err(Failure::BadState(format!("it hashes to {actual}, not {checksum}")));
         }
-        let skipped = self.load.skipped.take();
-        let checksums =
-            skipped.and_then(|mut all| Some(all.split_off(all.len().checked_sub(turns.len())?)));
-        cx.local.stats.steps_skipped += before.map_or(0, |before| step.saturating_sub(before));
-        match (before, checksums) {
-            (None, _) => cx.start_match(snapshot, false),
-            (Some(before), Some(checksums)) if before + turns.len() as u64 == step => {
-                cx.local.emit(Event::Skipped {
-                    steps: turns.into_iter().zip(checksums).collect(),
-                    snapshot,
-                })
-            }
-            (Some(_), _) => cx.local.emit(Event::Reloaded { snapshot }),
-        }
         cx.send(&ToHost::Synced { round, step });
         cx.send(&ToHost::Report { step, checksum });
+        let Some((before, mut own)) = before else {
+            cx.local.start_match(snapshot, cx.seat(), false);
+            return Ok(());
+        };
+        cx.local.stats.steps_skipped += step.saturating_sub(before);
+        let skipped = skipped.as_ref().filter(|_| before + turns.len() as u64 == step);
+        let Some((all, run)) =
+            skipped.and_then(|it| Some((it, it.len().checked_sub(turns.len())?)))
+        else {
+            cx.local.emit(Event::Reloaded { snapshot });
+            return Ok(());
+        };
+        let steps = turns.into_iter().zip(all[run..].iter().copied()).collect();
+        cx.local.emit(Event::Skipped { steps, snapshot: snapshot.clone() });
+        // The host's checksums begin with steps that this client has run. If it had those wrong,
+        // the skip has also repaired it.
+        let own_steps = (0..run).rev().zip((0..=before).rev());
+        let wrong = own_steps.filter(|&(at, step)| own.get(step).is_some_and(|it| it != all[at]));
+        if let Some((first, _)) = wrong.last() {
+            Resimulation::new(snapshot, all[first..].to_vec(), Vec::new(), 0).finish(cx);
+        }
+        own.rewrite(step, all);
+        replica.history.checksums = own;
         Ok(())
     }
 }

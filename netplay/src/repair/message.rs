@@ -11,28 +11,22 @@ use phalanx_engine::{Checksum, Game};
 use serde::{Deserialize, Serialize};
 
 use crate::Event;
-use crate::connection::{Feature, Message};
+use crate::connection::messages;
 use crate::shared::Term;
 
 /// How long one attempt at a repair may take, including the transfer of its patch.
 pub(crate) const REPAIR_TIMEOUT: Duration = Duration::from_secs(120);
 
+messages!(Repair: ToHost, ToClient);
+
 #[derive(Debug, Serialize, Deserialize)]
 pub(crate) enum ToHost {
     /// Answers a [`Load`] or a [`ToClient::Continue`]. Reports follow, from this step on.
-    Synced {
-        round: u32,
-        step: u64,
-    },
+    Synced { round: u32, step: u64 },
     /// The client's checksum of a step. There is one for each step, in order.
-    Report {
-        step: u64,
-        checksum: Checksum,
-    },
-    Attempt {
-        round: u32,
-        reply: AttemptReply,
-    },
+    Report { step: u64, checksum: Checksum },
+    /// It is part of a search for a patch.
+    Attempt { round: u32, reply: AttemptReply },
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -48,26 +42,18 @@ pub(crate) enum AttemptReply {
 
 #[derive(Debug, Serialize, Deserialize)]
 pub(crate) enum ToClient {
+    /// A state follows.
     Load(Load),
     /// The client keeps its state, and the turns go on from this one.
-    Continue {
-        round: u32,
-        term: Term,
-        next_turn: u64,
-    },
+    Continue { round: u32, term: Term, next_turn: u64 },
     /// A desync has begun. The client writes a report if the host's build comes with it.
-    Desync {
-        comparison: Comparison,
-        report: Option<Build>,
-    },
+    Desync { comparison: Comparison, report: Option<Build> },
     /// The desync is over.
     Agreed(Comparison),
+    /// An attempt at a repair begins.
     Pin(Pin),
     /// Asks for the hashes of some parts of the state.
-    Ask {
-        round: u32,
-        questions: Questions,
-    },
+    Ask { round: u32, questions: Questions },
     /// This client keeps diverging, and this field differed first.
     KeepsDiverging(Option<String>),
 }
@@ -82,7 +68,7 @@ pub(crate) struct Load {
     /// Whether questions come first, and the blob is only a patch for the client's own state.
     pub(crate) is_patch: bool,
     /// For a client that skips ahead and keeps its turns: the checksums of the steps up to this
-    /// one. Otherwise the turns start again after this step.
+    /// one, from the first that it lacks or has wrong. Otherwise the turns start again after this step.
     pub(crate) skipped: Option<Vec<Checksum>>,
 }
 
@@ -118,12 +104,4 @@ impl Comparison {
             Event::Agreed { name, step }
         }
     }
-}
-
-impl Message for ToHost {
-    const FEATURE: Feature = Feature::Repair;
-}
-
-impl Message for ToClient {
-    const FEATURE: Feature = Feature::Repair;
 }

@@ -9,22 +9,20 @@ mod attempt;
 mod backoff;
 mod blob;
 mod client;
+mod download;
 mod follower;
 mod host;
 mod loading;
 mod message;
-mod pinned;
 mod report;
 mod resimulation;
 mod self_check;
 mod tracker;
-mod transfer;
 mod verifier;
 
 #[cfg(test)]
 pub(crate) use blob::{open_blob, seal_blob};
 pub(crate) use client::RepairClient;
-pub(crate) use follower::Departure;
 pub(crate) use host::RepairHost;
 #[cfg(test)]
 pub(crate) use message::{AttemptReply, Load};

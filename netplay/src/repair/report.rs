@@ -6,8 +6,11 @@ use phalanx_engine::{Frame, Game, codec};
 
 use super::message::Comparison;
 use crate::Event;
-use crate::shared::History;
+use crate::api::MemberId;
+use crate::shared::{History, HostCtx};
 
+/// The most desync reports that one peer can cause in a match.
+pub(super) const MAX_REPORTS: u32 = 8;
 /// How many differences a report describes, and the most bytes that they may take.
 const MAX_EVIDENCE: (usize, usize) = (256, 64 << 10);
 
@@ -24,13 +27,13 @@ impl<G: Game> DesyncReport<G> {
         history: &History<G>,
         comparison: Comparison,
         host: Build,
-        client: (&str, Build),
+        (name, build): (String, Build),
     ) -> Self {
         let desync = Desync {
             first_step: comparison.step,
             compared_step: comparison.step,
             host: Side { name: "host".into(), build: host, checksum: comparison.expected },
-            client: Side { name: client.0.into(), build: client.1, checksum: comparison.actual },
+            client: Side { name, build, checksum: comparison.actual },
             differences: Differences::default(),
         };
         let mut excerpt = history.lead_up_to(comparison.step);
@@ -39,16 +42,26 @@ impl<G: Game> DesyncReport<G> {
         Self { excerpt, desync }
     }
 
-    /// Adds what differed on the step that was compared.
-    pub(super) fn add_evidence(
-        &mut self,
+    /// Starts the host's report of a member's desync.
+    pub(super) fn on_host(cx: &HostCtx<G>, id: MemberId, comparison: Comparison) -> Self {
+        let host = &cx.game.build;
+        let mut client = cx.roster.remote(id).map_or(host, |it| &it.request.build).clone();
+        // A client has no mods of its own. It gets the host's with the state.
+        client.mods.clone_from(&host.mods);
+        Self::open(&cx.game.history, comparison, host.clone(), (cx.roster.name(id), client))
+    }
+
+    /// Finishes the report with what was `found` to differ on the step that was compared.
+    pub(super) fn close_with(
+        mut self,
         history: &History<G>,
         step: u64,
-        differences: Differences,
-    ) {
+        found: Differences,
+    ) -> Event<G> {
         history.extend(&mut self.excerpt, step);
         self.excerpt.keyframes.retain(|frame| frame.step() != step);
-        (self.desync.compared_step, self.desync.differences) = (step, differences);
+        (self.desync.compared_step, self.desync.differences) = (step, found);
+        self.close()
     }
 
     /// Finishes the report, whether or not it has evidence, and returns it as an event.

@@ -3,12 +3,12 @@
 use std::collections::VecDeque;
 
 use phalanx_engine::files::Repair;
-use phalanx_engine::{Frame, Game, Stepped, Turn};
+use phalanx_engine::{Checksum, Game, Snapshot, StepError, Turn};
 
-use super::message::Pin;
+use super::message::ToHost;
+use crate::Event;
 use crate::lockstep::Replica;
-use crate::shared::{ClientCtx, History};
-use crate::{Event, Failure};
+use crate::shared::ClientCtx;
 
 /// The turns that a patched client has to run again. It runs one for each tick, so that it keeps
 /// answering the host. It shows none of them, so that time never runs backward for the user.
@@ -20,50 +20,37 @@ pub(super) struct Resimulation<G: Game> {
 }
 
 impl<G: Game> Resimulation<G> {
-    /// Sets the replica back to the patched state of the pinned step.
-    pub(super) fn start(
-        replica: &mut Replica<G>,
-        pin: Pin,
-        frame: Frame<G>,
+    /// `checksums` are the right ones of the steps up to the `patched` one.
+    pub(super) fn new(
+        patched: Snapshot<G>,
+        checksums: Vec<Checksum>,
         turns: Vec<Turn>,
         bytes: u64,
     ) -> Self {
-        // The repair must not rewrite the steps from before this client joined.
-        let (mut checksums, held) = (pin.checksums, pin.step.saturating_sub(replica.first_step));
-        checksums.drain(..checksums.len().saturating_sub(held as usize));
-        let first_step = pin.step + 1 - checksums.len() as u64;
-        replica.simulation.replace(frame);
-        let patched = replica.snapshot().clone();
-        replica.history = History::new(patched.clone());
-        Self {
-            turns: turns.into(),
-            repair: Repair { first_step, checksums, latest: patched.clone(), patched },
-            bytes,
+        let first_step = patched.step() + 1 - checksums.len() as u64;
+        let repair = Repair { first_step, checksums, latest: patched.clone(), patched };
+        Self { turns: turns.into(), repair, bytes }
+    }
+
+    /// Runs and reports the next turn, if there is one. True if none is left.
+    pub(super) fn step(
+        &mut self,
+        cx: &mut ClientCtx<G>,
+        replica: &mut Replica<G>,
+    ) -> Result<bool, StepError> {
+        if let Some(turn) = self.turns.pop_front() {
+            let stepped = replica.run(turn)?;
+            cx.send(&ToHost::Report { step: stepped.turn.step, checksum: stepped.checksum });
+            self.repair.checksums.push(stepped.checksum);
+            self.repair.latest = stepped.snapshot;
         }
-    }
-
-    /// Runs the next turn, if there is one.
-    pub(super) fn step(&mut self, replica: &mut Replica<G>) -> Result<Option<Stepped<G>>, Failure> {
-        let Some(turn) = self.turns.pop_front() else { return Ok(None) };
-        let stepped = replica.run(turn)?;
-        self.repair.checksums.push(stepped.checksum);
-        self.repair.latest = stepped.snapshot.clone();
-        Ok(Some(stepped))
-    }
-
-    pub(super) fn is_done(&self) -> bool {
-        self.turns.is_empty()
+        Ok(self.turns.is_empty())
     }
 
     pub(super) fn finish(self, cx: &mut ClientCtx<G>) {
-        let Self { repair, bytes, .. } = self;
+        let (step, bytes, rewritten) = (self.repair.patched.step(), self.bytes, Some(self.repair));
         cx.local.stats.repairs += 1;
         cx.local.stats.repair_bytes += bytes;
-        cx.local.emit(Event::Repaired {
-            name: cx.name(),
-            step: repair.patched.step(),
-            bytes,
-            rewritten: Some(repair),
-        });
+        cx.local.emit(Event::Repaired { name: cx.name(), step, bytes, rewritten });
     }
 }

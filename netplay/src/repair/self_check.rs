@@ -3,12 +3,18 @@
 //! The host re-simulates from the last agreed state. If that gives the client's checksum, the
 //! host's own state was wrong, and the re-simulation goes on until it can replace that state.
 
-use phalanx_engine::files::{Build, Repair};
+use phalanx_engine::files::Repair;
 use phalanx_engine::{Checksum, Game, Simulation, Snapshot, StepError, Turn};
 
 use super::message::Comparison;
-use super::report::DesyncReport;
-use crate::shared::{BackgroundTask, ChecksumLog, History, HostedMatch, TurnLog};
+use super::report::{DesyncReport, MAX_REPORTS, evidence};
+use crate::Event;
+use crate::api::MemberId;
+use crate::lockstep::Replica;
+use crate::shared::{BackgroundTask, History, HostCtx, Notice};
+
+/// How many of its own repairs a host announces. After that it gives one diagnosis.
+const MAX_ANNOUNCED: u32 = 3;
 
 pub(super) struct SelfCheck<G: Game> {
     state: State<G>,
@@ -22,48 +28,37 @@ pub(super) struct SelfCheck<G: Game> {
     /// random results cannot make the host repair itself for ever.
     settled: Option<u64>,
     /// How often the host has repaired itself.
-    pub(super) repairs: u32,
+    repairs: u32,
 }
 
 enum State<G: Game> {
     Idle,
-    Checking(BackgroundTask<Option<Box<Rerun<G>>>>, Box<Trigger<G>>),
+    /// The host is re-simulating up to the step of this comparison.
+    Checking(Comparison, BackgroundTask<Option<Box<Rerun<G>>>>),
     /// No turn is sealed until the re-simulation has caught up.
-    Repairing(Box<Fault<G>>),
-}
-
-/// A fault in the host's state: the re-simulation that corrects it, and the report that revealed
-/// it.
-type Fault<G> = (Rerun<G>, Trigger<G>);
-
-/// The report that has set off a check.
-pub(super) struct Trigger<G: Game> {
-    pub(super) comparison: Comparison,
-    pub(super) report: DesyncReport<G>,
+    Repairing(Comparison, Box<Rerun<G>>),
 }
 
 /// The match, run again from an earlier state.
-pub(super) struct Rerun<G: Game> {
-    pub(super) simulation: Simulation<G>,
-    pub(super) history: History<G>,
+struct Rerun<G: Game> {
+    replica: Replica<G>,
     /// The correction, which starts at the first step whose checksum differs from the host's
     /// original one.
-    pub(super) repair: Option<Repair<G>>,
-}
-
-impl<G: Game> Default for SelfCheck<G> {
-    fn default() -> Self {
-        Self { state: State::Idle, agreed: None, last_result: None, settled: None, repairs: 0 }
-    }
+    repair: Option<Repair<G>>,
+    report: DesyncReport<G>,
 }
 
 impl<G: Game> SelfCheck<G> {
-    pub(super) fn is_idle(&self) -> bool {
-        matches!(self.state, State::Idle)
+    pub(super) fn new() -> Self {
+        Self { state: State::Idle, agreed: None, last_result: None, settled: None, repairs: 0 }
+    }
+
+    pub(super) fn is_running(&self) -> bool {
+        !matches!(self.state, State::Idle)
     }
 
     pub(super) fn is_repairing(&self) -> bool {
-        matches!(self.state, State::Repairing(_))
+        matches!(self.state, State::Repairing(..))
     }
 
     /// Notes the last step that every client has agreed with, or that there is no client.
@@ -72,88 +67,115 @@ impl<G: Game> SelfCheck<G> {
         self.agreed = step.and_then(keyframe);
     }
 
-    /// The state to re-simulate from for this report. There is none if the host no longer holds
-    /// one, or if it already knows that the client is wrong.
-    pub(super) fn start_for(
-        &self,
+    /// Whether a checksum that differs must wait for a check. If that check has not begun, it does
+    /// so now if it `may_start`.
+    pub(super) fn holds_up(
+        &mut self,
+        cx: &HostCtx<G>,
+        id: MemberId,
         comparison: Comparison,
-        history: &History<G>,
-        log: &TurnLog,
-    ) -> Option<Snapshot<G>> {
-        let is_refuted = self.last_result.is_some_and(|(step, result)| {
-            step == comparison.step && result != Some(comparison.actual)
-        });
-        let agreed = self.agreed.as_ref().filter(|state| state.step() < comparison.step);
-        let start = history.state_before(comparison.step).or(agreed)?;
-        (!is_refuted && Some(comparison.step) != self.settled && log.follows(start.step()))
-            .then(|| start.clone())
+        may_start: bool,
+    ) -> bool {
+        let start = self.start_for(cx, comparison);
+        if let Some(start) = start.filter(|_| may_start && !self.is_running()) {
+            let work = Rerun::task(
+                cx,
+                start.clone(),
+                comparison.step,
+                DesyncReport::on_host(cx, id, comparison),
+            );
+            self.state =
+                State::Checking(comparison, BackgroundTask::start(cx.game.authority.pace(), work));
+            return true;
+        }
+        !cx.game.is_confirmed && (self.is_running() || start.is_some())
     }
 
-    /// Starts to re-simulate from `start` up to the step on which this client disagrees.
-    pub(super) fn start(
-        &mut self,
-        game: &HostedMatch<G>,
-        start: Snapshot<G>,
-        comparison: Comparison,
-        client: (&str, Build),
-    ) {
-        let turns =
-            game.log.turns_after(start.step()).take_while(|turn| turn.step <= comparison.step);
-        let turns = turns.map(|turn| (turn.clone(), game.checksums.get(turn.step))).collect();
-        let work = Rerun::task(game.authority.simulation(), game.history.clone(), start, turns);
-        let report = DesyncReport::open(&game.history, comparison, game.build.clone(), client);
-        let task = BackgroundTask::start(game.authority.pace(), work);
-        self.state = State::Checking(task, Box::new(Trigger { comparison, report }));
+    /// The state to re-simulate from. There is none if the host no longer holds one, if it already
+    /// knows that the client is wrong, or if its state is the confirmed result.
+    fn start_for<'a>(&'a self, cx: &'a HostCtx<G>, it: Comparison) -> Option<&'a Snapshot<G>> {
+        let is_refuted =
+            self.last_result.is_some_and(|(at, sum)| at == it.step && sum != Some(it.actual));
+        let is_open = !is_refuted && Some(it.step) != self.settled && !cx.game.is_confirmed;
+        let agreed = self.agreed.as_ref().filter(|state| state.step() < it.step);
+        let start = cx.game.history.state_before(it.step).or(agreed);
+        start.filter(|start| is_open && cx.game.log.follows(start.step()))
     }
 
-    /// Runs at most one step. It returns the re-simulation once that has caught up with the log.
-    pub(super) fn advance(
-        &mut self,
-        log: &TurnLog,
-        checksums: &ChecksumLog,
-    ) -> Result<Option<Fault<G>>, StepError> {
+    /// Runs at most one step. If that lets it replace the host's state, it returns the first step
+    /// that was wrong.
+    pub(super) fn advance(&mut self, cx: &mut HostCtx<G>) -> Result<Option<u64>, StepError> {
         match std::mem::replace(&mut self.state, State::Idle) {
-            State::Checking(task, trigger) if task.is_done() => {
-                let (rerun, Comparison { step, actual, .. }) =
-                    (task.finish().flatten(), trigger.comparison);
-                match rerun {
-                    Some(rerun) if rerun.simulation.checksum() == actual => {
-                        (self.settled, self.last_result) = (Some(step), None);
-                        self.state = State::Repairing(Box::new((*rerun, *trigger)));
-                    }
-                    _ => self.last_result = Some((step, rerun.map(|it| it.simulation.checksum()))),
+            State::Checking(comparison, task) if task.is_done() => {
+                let rerun = task.finish().flatten();
+                let result = rerun.as_ref().map(|it| it.replica.simulation.checksum());
+                if let Some(rerun) = rerun.filter(|_| result == Some(comparison.actual)) {
+                    (self.settled, self.last_result) = (Some(comparison.step), None);
+                    self.state = State::Repairing(comparison, rerun);
+                } else {
+                    self.last_result = Some((comparison.step, result));
                 }
             }
-            State::Repairing(mut repairing) => {
-                let rerun = &mut repairing.0;
-                let Some((_, turn)) = log.get(rerun.simulation.snapshot().step() + 1) else {
-                    let first_wrong = rerun.repair.as_ref().map(|repair| repair.first_step);
-                    self.agreed.take_if(|state| first_wrong.is_some_and(|it| state.step() >= it));
-                    return Ok(Some(*repairing));
+            State::Repairing(comparison, mut rerun) => {
+                let Some((_, turn)) = cx.game.log.get(rerun.replica.snapshot().step() + 1) else {
+                    return Ok(self.repair_host(cx, comparison.step, *rerun));
                 };
-                rerun.step(turn.clone(), checksums.get(turn.step))?;
-                self.state = State::Repairing(repairing);
+                rerun.step(turn.clone(), cx.game.history.checksums.get(turn.step))?;
+                self.state = State::Repairing(comparison, rerun);
             }
             waiting => self.state = waiting,
         }
         Ok(None)
     }
+
+    /// Replaces the host's state with that of a re-simulation, and returns the first wrong step.
+    fn repair_host(&mut self, cx: &mut HostCtx<G>, compared: u64, rerun: Rerun<G>) -> Option<u64> {
+        let (repair, history, name) = (rerun.repair?, rerun.replica.history, cx.own_name());
+        let (step, game) = (repair.first_step, &mut cx.game);
+        let first = game.history.state(compared).zip(history.state(compared));
+        let (wrong, right) = first.unwrap_or((game.latest(), &repair.latest));
+        let differences = evidence(wrong, right);
+        let field = differences.first.first().map(|first| first.path.to_string());
+        let report = rerun.report.close_with(&game.history, wrong.step(), differences);
+        let has_saved_the_fault = game.saved_tick >= repair.patched.tick();
+        game.repair(step, &repair.latest, history);
+        self.agreed.take_if(|state| state.step() >= step);
+
+        self.repairs += 1;
+        cx.local.stats.desyncs += 1;
+        cx.local.stats.repairs += 1;
+        cx.local.events.extend((self.repairs <= MAX_REPORTS).then_some(report));
+        let rewritten = Some(repair);
+        cx.local.emit(Event::Repaired { name: name.clone(), step, bytes: 0, rewritten });
+        if self.repairs <= MAX_ANNOUNCED {
+            cx.announce(Notice::HostRepaired { step });
+        } else if self.repairs == MAX_ANNOUNCED + 1 {
+            cx.local.emit(Event::KeepsDiverging { name, field });
+        }
+        if has_saved_the_fault {
+            cx.autosave();
+        }
+        Some(step)
+    }
 }
 
 impl<G: Game> Rerun<G> {
-    /// Returns the task that re-simulates these turns. Each turn comes with the host's original
-    /// checksum.
+    /// Returns the task that re-simulates from `start` up to step `last`.
     fn task(
-        live: &Simulation<G>,
-        mut history: History<G>,
+        HostCtx { game, .. }: &HostCtx<G>,
         start: Snapshot<G>,
-        turns: Vec<(Turn, Option<Checksum>)>,
+        last: u64,
+        report: DesyncReport<G>,
     ) -> impl FnOnce() -> Option<Box<Self>> + use<G> {
+        let turns = game.log.turns_after(start.step()).take_while(|turn| turn.step <= last);
+        let turns: Vec<_> =
+            turns.map(|it| (it.clone(), game.history.checksums.get(it.step))).collect();
+        let (mut history, live) = (game.history.clone(), game.authority.simulation());
         history.rewind(start.clone());
         let (game, workers) = (live.game().clone(), live.workers().clone());
         move || {
             let simulation = Simulation::new(game, (*start).clone(), workers);
-            let mut rerun = Self { simulation, history, repair: None };
+            let mut rerun = Self { replica: Replica { simulation, history }, repair: None, report };
             turns.into_iter().try_for_each(|(turn, before)| rerun.step(turn, before)).ok()?;
             Some(Box::new(rerun))
         }
@@ -161,18 +183,14 @@ impl<G: Game> Rerun<G> {
 
     /// Runs a turn. `before` is the checksum that the host originally had for it.
     fn step(&mut self, turn: Turn, before: Option<Checksum>) -> Result<(), StepError> {
-        let stepped = self.simulation.step(turn)?;
-        self.history.push(&stepped, self.simulation.bytes());
+        let (first_step, stepped) = (turn.step, self.replica.run(turn)?);
+        let (checksum, latest) = (stepped.checksum, stepped.snapshot);
         if let Some(repair) = &mut self.repair {
-            repair.checksums.push(stepped.checksum);
-            repair.latest = stepped.snapshot;
-        } else if before.is_some_and(|before| before != stepped.checksum) {
-            self.repair = Some(Repair {
-                first_step: stepped.turn.step,
-                checksums: vec![stepped.checksum],
-                patched: stepped.snapshot.clone(),
-                latest: stepped.snapshot,
-            });
+            repair.checksums.push(checksum);
+            repair.latest = latest;
+        } else if before.is_some_and(|before| before != checksum) {
+            let (checksums, patched) = (vec![checksum], latest.clone());
+            self.repair = Some(Repair { first_step, checksums, patched, latest });
         }
         Ok(())
     }

@@ -1,4 +1,4 @@
-//! What the host knows of one client's desyncs, and what it decides to do about them.
+//! The host's record of one client's desyncs, and its attempts to repair them.
 //!
 //! An *episode* of desync opens with a checksum report that differs. It closes once the client has
 //! been patched and its later checksums agree, so a fault that comes straight back is still one
@@ -7,43 +7,32 @@
 use std::time::Duration;
 
 use phalanx_engine::Game;
-use phalanx_engine::files::Build;
 
 use super::attempt::PatchAttempt;
 use super::backoff::Backoff;
-use super::message::Comparison;
-use super::report::DesyncReport;
-
-/// The most desync reports that one peer can cause in a match.
-pub(super) const MAX_REPORTS: u32 = 8;
-/// How many attempts may skip the back-off, either after a failure or once the client is at its
-/// last step.
-const MAX_IMMEDIATE_ATTEMPTS: u32 = 3;
+use super::message::{AttemptReply, Comparison, Pin, REPAIR_TIMEOUT, ToClient};
+use super::report::{DesyncReport, MAX_REPORTS};
+use super::verifier::ChecksumVerifier;
+use crate::Event;
+use crate::api::MemberId;
+use crate::shared::HostCtx;
+use crate::text::printable;
 
 pub(super) struct RepairTracker<G: Game> {
-    pub(super) build: Build,
+    id: MemberId,
     /// Whether both ends allow repairs. If not, an attempt only gathers a report's evidence.
     pub(super) repairs: bool,
-    pub(super) report: Option<DesyncReport<G>>,
-    pub(super) attempt: Option<PatchAttempt>,
-    /// The first field that differed in the latest comparison.
-    pub(super) first_differing_field: Option<String>,
-    /// The last step on which the client agreed with the host.
-    pub(super) agreed: Option<u64>,
+    /// When an attempt last started or succeeded.
+    pub(super) active_at: Duration,
     episode: Option<Episode>,
-    /// The first step that is still wrong in the client's recording, because an episode was dropped
-    /// before its repair.
-    first_unrepaired: Option<u64>,
+    report: Option<DesyncReport<G>>,
+    attempt: Option<PatchAttempt>,
+    /// The first field that differed in the latest comparison.
+    differing_field: Option<String>,
     backoff: Backoff,
-    rounds: u32,
-    reports: u32,
-    /// How many attempts have failed since the last successful one.
-    failures: u32,
-    /// The bytes that failed attempts have cost, and that the back-off has not been charged for
-    /// yet.
-    unpaid_bytes: u64,
-    last_attempts: u32,
-    diagnosed: bool,
+    episodes: u32,
+    /// Whether the client has been told that it keeps diverging.
+    is_diagnosed: bool,
 }
 
 struct Episode {
@@ -51,150 +40,189 @@ struct Episode {
     bad_since: Option<u64>,
     /// The step whose report must agree for the episode to close.
     must_agree_at: u64,
-    attempts: u32,
-}
-
-/// How a checksum report has changed the episode.
-pub(super) enum Change {
-    Opened { with_report: bool },
-    Closed,
-}
-
-/// An attempt that is due.
-pub(super) struct Plan {
-    pub(super) round: u32,
-    pub(super) bad_since: u64,
-    /// The first step whose checksum the client's recording needs.
-    pub(super) rewrite_from: u64,
-    /// Whether to pin the step `bad_since`, if the host still holds it. Only the first attempt
-    /// does, since later ones gain nothing by going back.
-    pub(super) go_back: bool,
-    /// Whether to send the whole state, because patches have kept failing.
-    pub(super) is_full_state: bool,
+    has_had_attempt: bool,
 }
 
 impl<G: Game> RepairTracker<G> {
-    pub(super) fn new(build: Build) -> Self {
+    pub(super) fn new(id: MemberId) -> Self {
         Self {
-            build,
+            id,
             repairs: true,
+            active_at: Duration::ZERO,
+            episode: None,
             report: None,
             attempt: None,
-            first_differing_field: None,
-            agreed: None,
-            episode: None,
-            first_unrepaired: None,
+            differing_field: None,
             backoff: Backoff::default(),
-            rounds: 0,
-            reports: 0,
-            failures: 0,
-            unpaid_bytes: 0,
-            last_attempts: 0,
-            diagnosed: false,
+            episodes: 0,
+            is_diagnosed: false,
         }
     }
 
-    /// Drops the episode, because the client's reports are to start again. Returns its report.
-    pub(super) fn drop_episode(&mut self) -> Option<DesyncReport<G>> {
-        self.first_unrepaired = self.first_unrepaired.or(self.bad_since());
-        (self.episode, self.attempt, self.last_attempts) = (None, None, 0);
-        self.report.take()
+    pub(super) fn attempt(&self) -> Option<&PatchAttempt> {
+        self.attempt.as_ref()
     }
 
-    /// Forgets the desyncs of an earlier match.
-    pub(super) fn reset(&mut self) {
-        *self =
-            Self { repairs: self.repairs, rounds: self.rounds, ..Self::new(self.build.clone()) };
+    /// The first step that an attempt has yet to deal with.
+    pub(super) fn bad_since(&self) -> Option<u64> {
+        self.episode.as_ref()?.bad_since.filter(|_| self.repairs || self.report.is_some())
     }
 
-    /// A number that no earlier attempt or transfer to this client has had.
-    pub(super) fn next_round(&mut self) -> u32 {
-        self.rounds += 1;
-        self.rounds
-    }
-
-    pub(super) fn note(&mut self, comparison: Comparison) -> Option<Change> {
-        let step = comparison.step;
-        match &mut self.episode {
-            None if comparison.is_desync() => {
-                self.episode =
-                    Some(Episode { bad_since: Some(step), must_agree_at: 0, attempts: 0 });
-                self.reports += 1;
-                let with_report = self.reports <= MAX_REPORTS && !self.diagnosed;
-                return Some(Change::Opened { with_report });
-            }
-            Some(episode) if comparison.is_desync() => drop(episode.bad_since.get_or_insert(step)),
-            // A fault that disappears by itself is still patched, which corrects the recording.
-            Some(episode)
-                if self.repairs
-                    && (episode.bad_since.is_some() || step < episode.must_agree_at) => {}
-            Some(_) if self.attempt.is_none() && self.report.is_none() => {
-                self.episode = None;
-                return Some(Change::Closed);
-            }
-            Some(_) | None => {}
-        }
-        None
-    }
-
-    /// Whether a client that is at its last step must wait for an attempt before it can leave.
+    /// Whether a client that is at its last step must wait for another attempt before it can leave.
     pub(super) fn holds_client(&self) -> bool {
-        self.attempt.is_some()
-            || self.bad_since().is_some() && self.last_attempts < MAX_IMMEDIATE_ATTEMPTS
-    }
-
-    /// The next attempt, if it is due. For a client that is `at_its_end` there is no waiting.
-    pub(super) fn plan(&mut self, now: Duration, at_its_end: bool) -> Option<Plan> {
-        let bad_since = self.bad_since().filter(|_| self.attempt.is_none())?;
-        if at_its_end && self.last_attempts < MAX_IMMEDIATE_ATTEMPTS {
-            self.last_attempts += 1;
-        } else if at_its_end || !self.backoff.allows(now) {
-            return None;
-        }
-        let episode = self.episode.as_mut()?;
-        episode.attempts += 1;
-        let go_back = episode.attempts == 1;
-        let rewrite_from = self.first_unrepaired.map_or(bad_since, |step| step.min(bad_since));
-        Some(Plan {
-            round: self.next_round(),
-            bad_since,
-            rewrite_from,
-            go_back,
-            is_full_state: self.failures >= 2,
-        })
-    }
-
-    /// Records that the attempt has failed. Returns the bytes to count as repair traffic.
-    pub(super) fn fail(&mut self, now: Duration) -> u64 {
-        let bytes = self.attempt.take().map_or(0, |attempt| attempt.bytes);
-        self.failures += 1;
-        self.unpaid_bytes += bytes;
-        if self.failures >= MAX_IMMEDIATE_ATTEMPTS {
-            self.backoff.charge(now, std::mem::take(&mut self.unpaid_bytes));
-        }
-        if self.repairs { bytes } else { 0 }
-    }
-
-    /// Records that the attempt has succeeded, for a client that had reached the step `reached`.
-    /// True if the client's diagnosis is now due, which happens only once.
-    pub(super) fn succeed(&mut self, now: Duration, attempt: &PatchAttempt, reached: u64) -> bool {
-        (self.failures, self.first_unrepaired) = (0, None);
-        self.backoff.charge(now, attempt.bytes + std::mem::take(&mut self.unpaid_bytes));
-        if let Some(episode) = self.episode.as_mut().filter(|_| self.repairs) {
-            (episode.bad_since, episode.must_agree_at) = (None, reached.max(attempt.step + 1));
-        }
-        self.backoff.is_diagnosis_due() && !std::mem::replace(&mut self.diagnosed, true)
+        self.bad_since().is_some() && self.backoff.allows_last_attempt()
     }
 
     /// Whether it has diverged once more, after many repairs in a row.
     pub(super) fn keeps_diverging(&self, now: Duration) -> bool {
-        self.repairs
-            && self.attempt.is_none()
-            && self.bad_since().is_some()
-            && self.backoff.keeps_diverging(now)
+        let needs_repair = self.repairs && self.attempt.is_none() && self.bad_since().is_some();
+        needs_repair && self.backoff.keeps_diverging(now)
     }
 
-    pub(super) fn bad_since(&self) -> Option<u64> {
-        self.episode.as_ref()?.bad_since.filter(|_| self.repairs || self.report.is_some())
+    /// Drops the episode, because the client's reports are to start again.
+    pub(super) fn drop_episode(&mut self, cx: &mut HostCtx<G>) {
+        (self.episode, self.attempt, self.backoff.last_attempts) = (None, None, 0);
+        cx.local.events.extend(self.report.take().map(DesyncReport::close));
+    }
+
+    /// Opens or closes the episode, as the client's next checksum calls for.
+    pub(super) fn compare(&mut self, cx: &mut HostCtx<G>, comparison: Comparison) {
+        let step = comparison.step;
+        let message = match &mut self.episode {
+            None if comparison.is_desync() => {
+                let bad_since = Some(step);
+                self.episode =
+                    Some(Episode { bad_since, must_agree_at: 0, has_had_attempt: false });
+                self.episodes += 1;
+                cx.local.stats.desyncs += 1;
+                let has_report = self.episodes <= MAX_REPORTS && !self.is_diagnosed;
+                self.report = has_report.then(|| DesyncReport::on_host(cx, self.id, comparison));
+                ToClient::Desync { comparison, report: has_report.then(|| cx.game.build.clone()) }
+            }
+            Some(it) if comparison.is_desync() => {
+                return it.bad_since = it.bad_since.or(Some(step));
+            }
+            // A fault that disappears by itself is still patched, which corrects the recording.
+            Some(it) if self.repairs && (it.bad_since.is_some() || step < it.must_agree_at) => {
+                return;
+            }
+            Some(_) if self.attempt.is_none() && self.report.is_none() => {
+                self.episode = None;
+                ToClient::Agreed(comparison)
+            }
+            Some(_) | None => return,
+        };
+        cx.local.emit(comparison.event(cx.roster.name(self.id)));
+        cx.send(self.id, &message);
+    }
+
+    /// Starts an attempt, if one is due. `next_turn` is the first that the client has not been sent.
+    pub(super) fn start_attempt(
+        &mut self,
+        cx: &mut HostCtx<G>,
+        verifier: &ChecksumVerifier,
+        next_turn: u64,
+    ) -> Option<()> {
+        let bad_since = self.bad_since().filter(|_| self.attempt.is_none())?;
+        let (end, history) = (cx.end_of(self.id), &cx.game.history);
+        let newest = match end {
+            // A client that is near its end is repaired once, when it is there.
+            Some(end) if !verifier.has_verified(end) => return None,
+            Some(end) => history.state(end).cloned(),
+            None if cx.delay_of(self.id).is_zero() => Some(cx.game.latest().clone()),
+            // A delayed spectator waits for a state that it may see and has not long since passed.
+            None => {
+                let oldest = bad_since.max(next_turn.saturating_sub(cx.game.latest().horizon()));
+                Some(cx.state_for(self.id).filter(|state| state.step() >= oldest)?)
+            }
+        };
+        self.backoff.start(cx.now, end.is_some())?;
+        // Only the first attempt pins the first bad step. Later ones gain nothing by going back.
+        let is_first = !std::mem::replace(&mut self.episode.as_mut()?.has_had_attempt, true);
+        let state = history.state(bad_since).filter(|_| is_first).cloned().or(newest)?;
+        let checksums = history.checksums.between(bad_since, state.step());
+        let mut attempt = PatchAttempt::start(cx, state, self.backoff.do_patches_fail());
+        let pin = Pin { round: attempt.round, step: attempt.step, checksums, apply: self.repairs };
+        attempt.send(cx, self.id, &ToClient::Pin(pin));
+        (self.attempt, self.active_at) = (Some(attempt), cx.now);
+        Some(())
+    }
+
+    /// Advances the attempt. An error is the reason to give the client up.
+    pub(super) fn poll(&mut self, cx: &mut HostCtx<G>) -> Result<(), String> {
+        match self.attempt.as_mut().map(|attempt| attempt.advance(cx, self.id)) {
+            Some(false) => self.fail(cx),
+            Some(true) if cx.now >= self.active_at + REPAIR_TIMEOUT => {
+                return Err(format!("it did not finish a repair in {REPAIR_TIMEOUT:?}"));
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    /// An error is the reason to drop the client.
+    pub(super) fn on_reply(
+        &mut self,
+        cx: &mut HostCtx<G>,
+        verifier: &mut ChecksumVerifier,
+        round: u32,
+        reply: AttemptReply,
+    ) -> Result<(), String> {
+        match (self.attempt.as_mut().filter(|attempt| attempt.round == round), reply) {
+            // A client that has applied an abandoned patch is now reporting old steps again.
+            (None, AttemptReply::Patched) if self.repairs => {
+                return Err("it was patched too late".into());
+            }
+            (None, _) => {}
+            (Some(attempt), AttemptReply::Answers(answers)) => attempt.on_answers(cx, answers)?,
+            (Some(attempt), AttemptReply::Evidence(found)) => {
+                self.differing_field =
+                    found.first.first().map(|it| printable(&it.path.to_string()));
+                let (history, report) = (&cx.game.history, self.report.take());
+                cx.local
+                    .events
+                    .extend(report.map(|it| it.close_with(history, attempt.step, found)));
+            }
+            (Some(_), AttemptReply::Failed(reason)) => {
+                let name = cx.roster.name(self.id);
+                tracing::info!("a repair of {name} failed: {}", printable(&reason));
+                self.fail(cx);
+            }
+            (Some(_), AttemptReply::Patched) => {
+                let sent = self.attempt.take().filter(|attempt| attempt.transfer_time().is_some());
+                self.succeed(cx, verifier, sent.ok_or("it was patched too soon")?);
+            }
+        }
+        Ok(())
+    }
+
+    fn fail(&mut self, cx: &mut HostCtx<G>) {
+        let bytes = self.attempt.take().map_or(0, |attempt| attempt.bytes);
+        self.backoff.fail(cx.now, bytes);
+        cx.local.stats.repair_bytes += if self.repairs { bytes } else { 0 };
+    }
+
+    fn succeed(
+        &mut self,
+        cx: &mut HostCtx<G>,
+        verifier: &mut ChecksumVerifier,
+        done: PatchAttempt,
+    ) {
+        let (name, PatchAttempt { step, bytes, .. }) = (cx.roster.name(self.id), done);
+        // A client that has sent no evidence must not be asked for it for ever.
+        cx.local.events.extend(self.report.take().map(DesyncReport::close));
+        self.active_at = cx.now;
+        self.backoff.succeed(cx.now, bytes);
+        if let Some(episode) = self.episode.as_mut().filter(|_| self.repairs) {
+            (episode.bad_since, episode.must_agree_at) = (None, verifier.last().max(step + 1));
+            verifier.rewind(step);
+            cx.local.stats.repairs += 1;
+            cx.local.stats.repair_bytes += bytes;
+            cx.local.emit(Event::Repaired { name: name.clone(), step, bytes, rewritten: None });
+        }
+        if self.backoff.is_diagnosis_due() && !std::mem::replace(&mut self.is_diagnosed, true) {
+            cx.send(self.id, &ToClient::KeepsDiverging(self.differing_field.clone()));
+            cx.local.emit(Event::KeepsDiverging { name, field: self.differing_field.clone() });
+        }
     }
 }

@@ -15,20 +15,13 @@ pub(super) struct ChecksumVerifier {
     /// Reports wait here while the host checks its own state.
     pending: VecDeque<(u64, Checksum)>,
     last_compared: Option<(u64, Checksum)>,
-    agrees: bool,
 }
 
 impl ChecksumVerifier {
     /// For a client whose reports start with this step.
     pub(super) fn new(step: u64, is_loading: bool) -> Self {
-        Self {
-            next: step,
-            has_reported: false,
-            is_loading,
-            pending: VecDeque::new(),
-            last_compared: None,
-            agrees: true,
-        }
+        let (pending, last_compared) = Default::default();
+        Self { next: step, has_reported: false, is_loading, pending, last_compared }
     }
 
     /// Takes a report. They come one for each step, in order.
@@ -62,8 +55,8 @@ impl ChecksumVerifier {
     }
 
     /// Notes that the host has acted on that comparison.
-    pub(super) fn accept(&mut self, comparison: Comparison) {
-        (self.last_compared, self.agrees) = (self.pending.pop_front(), !comparison.is_desync());
+    pub(super) fn accept(&mut self) {
+        self.last_compared = self.pending.pop_front();
     }
 
     /// The host's checksums have changed from this step on, so the last report is compared again.
@@ -93,11 +86,6 @@ impl ChecksumVerifier {
     pub(super) fn last(&self) -> u64 {
         self.next.saturating_sub(1)
     }
-
-    /// Whether the last report that was compared differed.
-    pub(super) fn is_desynced(&self) -> bool {
-        !self.agrees
-    }
 }
 
 #[cfg(test)]
@@ -106,16 +94,17 @@ mod tests {
 
     #[test]
     fn reports_must_come_in_order_and_the_last_is_compared_again_after_a_host_repair() {
-        let mut log = ChecksumLog::of((1..=3).map(|step| (step, Checksum(step)))).unwrap();
+        let mut log = ChecksumLog::new(1, Checksum(1));
+        [2, 3].map(Checksum).into_iter().for_each(|checksum| log.push(checksum));
         let mut verifier = ChecksumVerifier::new(1, false);
         assert!(verifier.report(&log, 2, Checksum(2)).is_err());
         verifier.report(&log, 1, Checksum(1)).unwrap();
         assert!(!verifier.has_verified(1));
-        let comparison = verifier.next_comparison(&log).unwrap();
-        verifier.accept(comparison);
-        assert!(verifier.has_verified(1) && !verifier.is_desynced());
+        assert!(!verifier.next_comparison(&log).unwrap().is_desync());
+        verifier.accept();
+        assert!(verifier.has_verified(1));
 
-        log.rewrite(1, &[7, 8, 9].map(Checksum));
+        log.rewrite(3, &[7, 8, 9].map(Checksum));
         verifier.reconsider(1);
         assert!(verifier.next_comparison(&log).unwrap().is_desync());
     }

@@ -1,4 +1,4 @@
-//! The host's checksums of its latest steps.
+//! A peer's checksums of its latest steps.
 
 use std::collections::VecDeque;
 
@@ -6,6 +6,7 @@ use phalanx_engine::Checksum;
 
 use super::turn_log::MAX_STEPS;
 
+#[derive(Clone)]
 pub(crate) struct ChecksumLog {
     first: u64,
     checksums: VecDeque<Checksum>,
@@ -14,13 +15,6 @@ pub(crate) struct ChecksumLog {
 impl ChecksumLog {
     pub(crate) fn new(step: u64, checksum: Checksum) -> Self {
         Self { first: step, checksums: [checksum].into() }
-    }
-
-    /// A log of consecutive steps, unless there are none.
-    pub(crate) fn of(mut steps: impl Iterator<Item = (u64, Checksum)>) -> Option<Self> {
-        let mut checksums = steps.next().map(|(step, checksum)| Self::new(step, checksum))?;
-        steps.for_each(|(_, checksum)| checksums.push(checksum));
-        Some(checksums)
     }
 
     /// The oldest step that is still held.
@@ -42,10 +36,13 @@ impl ChecksumLog {
         (first.max(self.first)..=last).map_while(|step| self.get(step)).collect()
     }
 
-    /// Replaces the checksums from `first` on.
-    pub(crate) fn rewrite(&mut self, first: u64, checksums: &[Checksum]) {
-        let held = (self.first..).zip(&mut self.checksums).filter(|(step, _)| *step >= first);
-        held.for_each(|(step, checksum)| *checksum = checksums[(step - first) as usize]);
+    /// Makes the log end on step `last`, with these checksums. They must cover any steps that this
+    /// adds.
+    pub(crate) fn rewrite(&mut self, last: u64, checksums: &[Checksum]) {
+        self.first = self.first.min(last + 1);
+        self.checksums.resize((last + 1 - self.first) as usize, Checksum(0));
+        let pairs = self.checksums.iter_mut().rev().zip(checksums.iter().rev());
+        pairs.for_each(|(old, new)| *old = *new);
     }
 
     pub(crate) fn get(&self, step: u64) -> Option<Checksum> {

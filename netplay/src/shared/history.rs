@@ -1,9 +1,11 @@
-//! A peer's recent states and turns, kept for repairs and desync reports.
+//! A peer's recent states, turns and checksums, kept for repairs and desync reports.
 
 use std::collections::VecDeque;
 
 use phalanx_engine::files::Excerpt;
-use phalanx_engine::{Checksum, Game, Snapshot, Stepped, Turn};
+use phalanx_engine::{Checksum, Game, Simulation, Snapshot, Stepped, Turn};
+
+use super::ChecksumLog;
 
 /// How many horizons of turns are kept: 256 steps at normal speed, which outlasts any silence
 /// that a link survives.
@@ -14,6 +16,9 @@ const MAX_STATES: usize = 512;
 
 #[derive(Clone)]
 pub(crate) struct History<G: Game> {
+    /// It goes back much further than the rest, so that a client which takes over can still correct
+    /// the recording of another that has long been desynced.
+    pub(crate) checksums: ChecksumLog,
     steps: VecDeque<(Turn, Checksum)>,
     /// The most recent states, one for each step.
     states: VecDeque<Snapshot<G>>,
@@ -22,13 +27,18 @@ pub(crate) struct History<G: Game> {
 }
 
 impl<G: Game> History<G> {
-    pub(crate) fn new(start: Snapshot<G>) -> Self {
-        Self { steps: VecDeque::new(), states: [start.clone()].into(), keyframes: [start].into() }
+    /// Starts from a simulation's present state.
+    pub(crate) fn new(simulation: &Simulation<G>) -> Self {
+        let start = simulation.snapshot().clone();
+        let checksums = ChecksumLog::new(start.step(), simulation.checksum());
+        let states = VecDeque::from([start]);
+        Self { checksums, steps: VecDeque::new(), keyframes: states.clone(), states }
     }
 
     /// Adds the next step, whose state is about `bytes` large.
     pub(crate) fn push(&mut self, stepped: &Stepped<G>, bytes: usize) {
         let (step, span) = (stepped.turn.step, HORIZONS * stepped.snapshot.horizon());
+        self.checksums.push(stepped.checksum);
         self.steps.push_back((stepped.turn.clone(), stepped.checksum));
         self.steps.drain(..self.steps.len().saturating_sub(span as usize));
 
@@ -59,32 +69,25 @@ impl<G: Game> History<G> {
 
     /// Forgets all that came after this state.
     pub(crate) fn rewind(&mut self, to: Snapshot<G>) {
+        self.checksums.rewrite(to.step(), &[]);
         self.steps.retain(|(turn, _)| turn.step <= to.step());
         self.keyframes.retain(|keyframe| keyframe.step() <= to.step());
         self.states.retain(|state| state.step() < to.step());
         self.states.push_back(to);
     }
 
-    /// The checksum of each step that is held, oldest first.
-    pub(crate) fn checksums(&self) -> impl Iterator<Item = (u64, Checksum)> {
-        self.steps.iter().map(|(turn, checksum)| (turn.step, *checksum))
-    }
-
-    /// The steps after this one. If it is long past, the earliest of them may be missing.
-    pub(crate) fn steps_after(&self, step: u64) -> impl Iterator<Item = &(Turn, Checksum)> {
-        self.steps.iter().filter(move |(turn, _)| turn.step > step)
+    /// The oldest step whose turn is held.
+    pub(crate) fn first_turn(&self) -> Option<u64> {
+        self.steps.front().map(|(turn, _)| turn.step)
     }
 
     /// Returns an excerpt that runs up to `last`, from the latest held state before that step. If
     /// there is no such state, the excerpt has only the latest state.
     pub(crate) fn lead_up_to(&self, last: u64) -> Excerpt<G> {
-        let is_playable = |state: &&Snapshot<G>| {
-            self.steps.front().is_some_and(|(oldest, _)| oldest.step <= state.step() + 1)
-        };
-        let earlier = self.states.iter().chain(&self.keyframes).filter(|state| state.step() < last);
-        let start = earlier.filter(is_playable).max_by_key(|state| state.step());
-        let mut excerpt =
-            Excerpt::new(start.unwrap_or(&self.states[self.states.len() - 1]).clone());
+        let is_playable =
+            |it: &&Snapshot<G>| self.first_turn().is_some_and(|at| at <= it.step() + 1);
+        let start = self.state_before(last).filter(is_playable).or(self.states.back());
+        let mut excerpt = Excerpt::new(start.expect("the latest state is held").clone());
         self.extend(&mut excerpt, last);
         excerpt
     }
@@ -92,8 +95,8 @@ impl<G: Game> History<G> {
     /// Adds the steps that follow an excerpt, up to `last`, if they are still held.
     pub(crate) fn extend(&self, excerpt: &mut Excerpt<G>, last: u64) {
         let end = excerpt.start.step() + excerpt.steps.len() as u64;
-        let following = (end + 1..=last).zip(self.steps_after(end));
-        let joined = following.take_while(|(step, (turn, _))| turn.step == *step);
+        let later = self.steps.iter().filter(|(turn, _)| turn.step > end);
+        let joined = (end + 1..=last).zip(later).take_while(|(step, (turn, _))| turn.step == *step);
         excerpt.steps.extend(joined.map(|(_, step)| step.clone()));
     }
 }

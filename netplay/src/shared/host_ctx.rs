@@ -2,12 +2,12 @@
 
 use std::time::Duration;
 
-use phalanx_engine::{Game, StepClock, Turn};
+use phalanx_engine::{Game, Snapshot, StepClock, Turn};
 use serde::{Deserialize, Serialize};
 
 use super::{Entry, HostedMatch, LocalPeer, Notice, Roster, StreamMode};
 use crate::api::MemberId;
-use crate::connection::Message;
+use crate::connection::{Link, Message};
 use crate::{Event, Member};
 
 /// The name under which the user of a dedicated host appears.
@@ -22,6 +22,7 @@ pub(crate) struct HostCtx<G: Game> {
     pub(crate) roster: Roster,
     pub(crate) game: HostedMatch<G>,
     pub(crate) phase: Phase,
+    rounds: u32,
 }
 
 /// The phase that a host is in, named by what it is waiting for.
@@ -29,24 +30,18 @@ pub(crate) enum Phase {
     /// Waiting for the members to be ready.
     Lobby,
     /// Waiting for the members to load the state.
-    Loading {
-        since: Duration,
-    },
+    Loading { since: Duration },
     /// Waiting for the next step to be due.
     Running(StepClock),
     /// Waiting for the driver to send this turn, which the host then runs.
     Sealed(StepClock, Turn),
     /// Waiting for the clients' last checksums. Those who are away have until `until` to come back.
-    Ending {
-        since: Duration,
-        until: Duration,
-    },
+    Ending { since: Duration, until: Duration },
     /// Waiting for the members to read the results, and for the next match to be opened.
-    Results {
-        until: Duration,
-    },
+    Results { until: Duration },
     /// Waiting for the last messages to be acknowledged.
     Closing,
+    /// Waiting for nothing more.
     Ended,
 }
 
@@ -77,6 +72,18 @@ impl HostPolicy {
 }
 
 impl<G: Game> HostCtx<G> {
+    pub(crate) fn new(local: LocalPeer<G>, policy: HostPolicy, game: HostedMatch<G>) -> Self {
+        let (now, roster, rounds) = Default::default();
+        Self { now, local, policy, roster, game, phase: Phase::Lobby, rounds }
+    }
+
+    /// Numbers a transfer, a repair attempt or a stream, so that a late message of an earlier one
+    /// is recognised.
+    pub(crate) fn next_round(&mut self) -> u32 {
+        self.rounds += 1;
+        self.rounds
+    }
+
     /// Whether a match is being loaded or played, so that a newcomer joins it.
     pub(crate) fn is_on(&self) -> bool {
         matches!(self.phase, Phase::Loading { .. } | Phase::Running(_) | Phase::Sealed(..))
@@ -95,7 +102,7 @@ impl<G: Game> HostCtx<G> {
         self.game.step() >= self.policy.last_step || self.game.has_winner()
     }
 
-    /// A lockstep member's last step, once that is known.
+    /// A member's last step, once that is known.
     pub(crate) fn end_of(&self, id: MemberId) -> Option<u64> {
         self.roster.remote(id)?.leaves_after.or(self.is_ending().then(|| self.game.step()))
     }
@@ -110,6 +117,11 @@ impl<G: Game> HostCtx<G> {
         }
     }
 
+    /// The newest state that a member may be shown, if any may.
+    pub(crate) fn state_for(&self, id: MemberId) -> Option<Snapshot<G>> {
+        self.game.state_for(self.now, self.delay_of(id))
+    }
+
     /// Whether a member who is in trouble can be moved to streaming. A view shows the present, so a
     /// delayed spectator cannot.
     pub(crate) fn can_stream(&self, id: MemberId) -> bool {
@@ -118,24 +130,34 @@ impl<G: Game> HostCtx<G> {
             && self.delay_of(id).is_zero()
     }
 
+    pub(crate) fn link_of(&self, id: MemberId) -> Option<&Link> {
+        self.local.net.link(self.roster.link(id)?)
+    }
+
     /// How long nothing has come from a member, unless they have no link.
     pub(crate) fn silence_of(&self, id: MemberId) -> Option<Duration> {
-        self.local.net.links.silence(self.now, self.roster.link(id)?)
+        self.link_of(id).map(|link| link.channel.silence(self.now))
     }
 
     /// How many bytes a member has not acknowledged, unless they have no link.
     pub(crate) fn backlog_of(&self, id: MemberId) -> Option<usize> {
-        Some(self.local.net.links.get(self.roster.link(id)?)?.channel.backlog())
+        self.link_of(id).map(|link| link.channel.backlog())
     }
 
     pub(crate) fn own_name(&self) -> String {
-        self.roster.local.map_or(OPERATOR.into(), |id| self.roster.member(id).name.clone())
+        self.roster.local.map_or(OPERATOR.into(), |id| self.roster.name(id))
     }
 
     /// Sends a message to a member, if they have a link.
     pub(crate) fn send(&mut self, id: MemberId, message: &impl Message) {
         if let Some(link) = self.roster.link(id) {
-            self.local.net.links.send(link, message);
+            self.local.net.send(link, message);
+        }
+    }
+
+    pub(crate) fn send_low_priority(&mut self, id: MemberId, message: &impl Message) {
+        if let Some(link) = self.roster.link(id) {
+            self.local.net.send_low_priority(link, message);
         }
     }
 
@@ -147,10 +169,10 @@ impl<G: Game> HostCtx<G> {
     /// Tells some members. The user of a dedicated host is told everything.
     pub(crate) fn announce_to(&mut self, notice: Notice, is_told: impl Fn(&Member) -> bool) {
         if self.roster.local.is_none_or(|id| is_told(self.roster.member(id))) {
-            self.local.emit(notice.event());
+            self.local.emit(notice.clone().event());
         }
         for link in self.roster.iter().filter(|it| is_told(&it.member)).filter_map(Entry::link) {
-            self.local.net.links.send(link, &notice);
+            self.local.net.send_low_priority(link, &notice);
         }
     }
 

@@ -4,10 +4,10 @@ use std::collections::VecDeque;
 use std::sync::{Arc, OnceLock, Weak};
 use std::time::Duration;
 
-use phalanx_engine::files::{Build, Repair};
-use phalanx_engine::{Authority, Checksum, Game, Snapshot, Stepped};
+use phalanx_engine::files::Build;
+use phalanx_engine::{Authority, Game, Snapshot, Stepped};
 
-use super::{ChecksumLog, History, ResumeInfo, Term, TurnLog};
+use super::{History, ResumeInfo, Term, TurnLog};
 use crate::Seat;
 use crate::identity::random;
 
@@ -24,13 +24,12 @@ pub(crate) struct HostedMatch<G: Game> {
     /// Whether any peer has been told that the last step is the match's result.
     pub(crate) is_confirmed: bool,
     pub(crate) log: TurnLog,
-    pub(crate) checksums: ChecksumLog,
     pub(crate) history: History<G>,
     pub(crate) build: Build,
     /// The tick of the last autosave, or else the tick that the match was opened on.
     pub(crate) saved_tick: u64,
     /// States for delayed spectators, each with the time from which they may see it.
-    keyframes: VecDeque<(Duration, Snapshot<G>, Checksum)>,
+    keyframes: VecDeque<(Duration, Snapshot<G>)>,
     /// The state of one step, packed once for all who are sent it at the same time.
     packed: (u64, Weak<OnceLock<Vec<u8>>>),
 }
@@ -39,18 +38,17 @@ impl<G: Game> HostedMatch<G> {
     /// Delayed spectators may see its first state from `visible_at` on.
     pub(crate) fn new(authority: Authority<G>, visible_at: Duration) -> Self {
         let simulation = authority.simulation();
-        let (start, checksum) = (simulation.snapshot().clone(), simulation.checksum());
+        let start = simulation.snapshot().clone();
         Self {
             term: Term { match_id: random(), epoch: authority.epoch(), nonce: random() },
             inherited: None,
             is_confirmed: false,
             log: TurnLog::after(start.step()),
-            checksums: ChecksumLog::new(start.step(), checksum),
-            history: History::new(start.clone()),
+            history: History::new(simulation),
             build: simulation.build(),
             saved_tick: start.tick(),
             packed: (0, Weak::new()),
-            keyframes: [(visible_at, start, checksum)].into(),
+            keyframes: [(visible_at, start)].into(),
             authority,
         }
     }
@@ -80,31 +78,26 @@ impl<G: Game> HostedMatch<G> {
 
     /// Records a step. `delay` is that of the spectators.
     pub(crate) fn record(&mut self, now: Duration, stepped: &Stepped<G>, delay: Duration) {
-        self.checksums.push(stepped.checksum);
         self.history.push(stepped, self.authority.simulation().bytes());
         if delay.is_zero() {
             return self.keyframes.clear();
         }
-        let next = self.keyframes.back().map(|(at, ..)| *at + delay / KEYFRAMES_PER_DELAY);
+        let next = self.keyframes.back().map(|(at, _)| *at + delay / KEYFRAMES_PER_DELAY);
         if next.is_none_or(|next| now + delay >= next) {
-            self.keyframes.push_back((now + delay, stepped.snapshot.clone(), stepped.checksum));
+            self.keyframes.push_back((now + delay, stepped.snapshot.clone()));
         }
-        while self.keyframes.get(1).is_some_and(|(at, ..)| *at <= now) {
+        while self.keyframes.get(1).is_some_and(|(at, _)| *at <= now) {
             self.keyframes.pop_front();
         }
     }
 
     /// The newest state that may be shown to somebody who is kept `delay` behind, if any may.
-    pub(crate) fn state_for(
-        &self,
-        now: Duration,
-        delay: Duration,
-    ) -> Option<(Snapshot<G>, Checksum)> {
+    pub(crate) fn state_for(&self, now: Duration, delay: Duration) -> Option<Snapshot<G>> {
         if delay.is_zero() {
-            return Some((self.latest().clone(), self.authority.simulation().checksum()));
+            return Some(self.latest().clone());
         }
-        let (_, state, checksum) = self.keyframes.iter().rfind(|(at, ..)| *at <= now)?;
-        self.log.follows(state.step()).then(|| (state.clone(), *checksum))
+        let (_, state) = self.keyframes.iter().rfind(|(at, _)| *at <= now)?;
+        self.log.follows(state.step()).then(|| state.clone())
     }
 
     /// The last turn that may be sent to somebody who is kept `delay` behind.
@@ -113,21 +106,17 @@ impl<G: Game> HostedMatch<G> {
     }
 
     /// The last turn that a client has, if this host's log continues from it.
-    pub(crate) fn resume_point(
-        &self,
-        ResumeInfo { term, last_turn, .. }: ResumeInfo,
-    ) -> Option<u64> {
-        let (term, last_turn) = term.zip(last_turn)?;
+    pub(crate) fn resume_point(&self, resume: ResumeInfo) -> Option<u64> {
+        let (term, last_turn) = resume.term.zip(resume.last_turn)?;
         let stands = term == self.term
             || self.inherited.is_some_and(|(old, last)| term == old && last_turn <= last);
         (stands && self.log.follows(last_turn)).then_some(last_turn)
     }
 
-    /// Puts the states and checksums of a re-simulation in place of the host's own.
-    pub(crate) fn repair(&mut self, repair: &Repair<G>, history: History<G>) {
-        self.authority.replace((*repair.latest).clone());
-        self.checksums.rewrite(repair.first_step, &repair.checksums);
-        self.keyframes.retain(|(_, state, _)| state.step() < repair.first_step);
+    /// Replaces the host's states from step `first_wrong` on with those of a re-simulation.
+    pub(crate) fn repair(&mut self, first_wrong: u64, latest: &Snapshot<G>, history: History<G>) {
+        self.authority.replace((**latest).clone());
+        self.keyframes.retain(|(_, state)| state.step() < first_wrong);
         (self.history, self.packed) = (history, (0, Weak::new()));
     }
 

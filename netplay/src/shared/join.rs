@@ -6,10 +6,14 @@ use phalanx_engine::files::Build;
 use serde::{Deserialize, Serialize};
 
 use super::Term;
-use crate::connection::{Feature, Message};
+use crate::api::MemberId;
+use crate::connection::messages;
+use crate::identity::random;
 
 /// How long the state may take to reach a joiner.
 pub(crate) const LOAD_TIMEOUT: Duration = Duration::from_secs(300);
+
+messages!(Join: JoinRequest, Welcome);
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct JoinRequest {
@@ -30,6 +34,10 @@ pub(crate) struct JoinRequest {
     pub(crate) can_host: bool,
     pub(crate) resume: ResumeInfo,
 }
+
+/// The host's answer, which admits the caller under this id.
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct Welcome(pub(crate) MemberId);
 
 /// When a client is sent views instead of turns.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -70,7 +78,7 @@ impl JoinRequest {
         Self {
             name,
             has_stored_key: false,
-            process: [0; 8],
+            process: random(),
             seat: SeatRequest::Any,
             is_ready: true,
             repair: true,
@@ -81,8 +89,4 @@ impl JoinRequest {
             resume: ResumeInfo::default(),
         }
     }
-}
-
-impl Message for JoinRequest {
-    const FEATURE: Feature = Feature::Lobby;
 }

@@ -3,6 +3,7 @@
 //! Each feature has a host half and a client half, which keep their own state private. A host half
 //! is passed a [`HostCtx`] for each call, and a client half a [`ClientCtx`].
 
+mod bans;
 mod checksum_log;
 mod client_ctx;
 mod delay;
@@ -12,23 +13,20 @@ mod hosted_match;
 mod join;
 mod local_peer;
 mod notice;
-mod profile;
 mod roster;
 mod task;
-mod term;
 pub(crate) mod turn_log;
 
+pub(crate) use bans::BanList;
 pub(crate) use checksum_log::ChecksumLog;
-pub(crate) use client_ctx::{ClientCtx, JoinSettings};
+pub(crate) use client_ctx::ClientCtx;
 pub(crate) use history::History;
 pub(crate) use host_ctx::{HostCtx, HostPolicy, OPERATOR, Phase, SILENT_AFTER};
 pub(crate) use hosted_match::HostedMatch;
-pub(crate) use join::{JoinRequest, LOAD_TIMEOUT, ResumeInfo, SeatRequest, StreamMode};
-pub(crate) use local_peer::LocalPeer;
+pub(crate) use join::{JoinRequest, LOAD_TIMEOUT, ResumeInfo, SeatRequest, StreamMode, Welcome};
+pub(crate) use local_peer::{LocalPeer, Profile};
 pub(crate) use notice::Notice;
-pub(crate) use profile::Profile;
 pub use roster::MAX_PEERS;
 pub(crate) use roster::{Entry, Remote, Roster};
 pub(crate) use task::BackgroundTask;
-pub(crate) use term::Term;
-pub(crate) use turn_log::TurnLog;
+pub(crate) use turn_log::{Term, TurnLog};

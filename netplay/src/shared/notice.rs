@@ -3,7 +3,7 @@
 use phalanx_engine::Game;
 use serde::{Deserialize, Serialize};
 
-use crate::connection::{Feature, Message};
+use crate::connection::messages;
 use crate::text::printable;
 use crate::{Condition, Event};
 
@@ -19,35 +19,24 @@ pub(crate) enum Notice {
     HostRepaired { step: u64 },
 }
 
-impl Message for Notice {
-    const FEATURE: Feature = Feature::Notice;
-
-    fn is_low_priority(&self) -> bool {
-        true
-    }
-}
+messages!(Notice: Notice);
 
 impl Notice {
-    pub(crate) fn event<G: Game>(&self) -> Event<G> {
+    pub(crate) fn event<G: Game>(self) -> Event<G> {
+        let safe = |text: String| printable(&text);
         match self {
-            Self::Joined { name, seat } => Event::Joined { name: printable(name), seat: *seat },
-            Self::Left { name, fault } => {
-                Event::Left { name: printable(name), fault: fault.as_deref().map(printable) }
-            }
-            Self::Watchdog { name, condition } => {
-                Event::Watchdog { name: printable(name), condition: *condition }
-            }
+            Self::Joined { name, seat } => Event::Joined { name: safe(name), seat },
+            Self::Left { name, fault } => Event::Left { name: safe(name), fault: fault.map(safe) },
+            Self::Watchdog { name, condition } => Event::Watchdog { name: safe(name), condition },
             Self::Streaming { name, reason } => {
-                Event::Streaming { name: printable(name), reason: printable(reason) }
+                Event::Streaming { name: safe(name), reason: safe(reason) }
             }
-            Self::Signal { name, data } => {
-                Event::Signal { name: printable(name), data: data.clone() }
-            }
-            &Self::Isolation { is_isolated } => Event::Isolation { is_isolated, is_local: false },
-            &Self::HostRepaired { step } => Event::HostRepaired { step },
             Self::Chat { name, text, to_team } => {
-                Event::Chat { name: printable(name), text: printable(text), to_team: *to_team }
+                Event::Chat { name: safe(name), text: safe(text), to_team }
             }
+            Self::Signal { name, data } => Event::Signal { name: safe(name), data },
+            Self::Isolation { is_isolated } => Event::Isolation { is_isolated, is_local: false },
+            Self::HostRepaired { step } => Event::HostRepaired { step },
         }
     }
 }

@@ -112,6 +112,11 @@ impl Roster {
         self.entries.keys().copied().collect()
     }
 
+    /// The members on other machines.
+    pub(crate) fn remote_ids(&self) -> Vec<MemberId> {
+        self.iter().filter(|it| it.remote.is_some()).map(|it| it.member.id).collect()
+    }
+
     /// Every member, in the order that they joined.
     pub(crate) fn iter(&self) -> impl Iterator<Item = &Entry> + Clone {
         self.entries.values()
@@ -139,12 +144,24 @@ impl Roster {
         &self.entries[&id].member
     }
 
+    /// # Panics
+    /// If there is no such member.
+    pub(crate) fn entry_mut(&mut self, id: MemberId) -> &mut Entry {
+        self.get_mut(id).expect("they are a member")
+    }
+
+    pub(crate) fn name(&self, id: MemberId) -> String {
+        self.member(id).name.clone()
+    }
+
     pub(crate) fn remote(&self, id: MemberId) -> Option<&Remote> {
         self.get(id)?.remote.as_deref()
     }
 
-    pub(crate) fn remote_mut(&mut self, id: MemberId) -> Option<&mut Remote> {
-        self.get_mut(id)?.remote.as_deref_mut()
+    /// # Panics
+    /// If there is no such member on another machine.
+    pub(crate) fn remote_mut(&mut self, id: MemberId) -> &mut Remote {
+        self.entry_mut(id).remote.as_mut().expect("they are on another machine")
     }
 
     pub(crate) fn link(&self, id: MemberId) -> Option<LinkId> {
@@ -172,8 +189,7 @@ impl Entry {
 
     /// Their id in the simulation, if they are connected and this match is still on for them.
     pub(crate) fn connected_player(&self) -> Option<PlayerId> {
-        self.player
-            .filter(|_| self.remote.as_ref().is_some_and(|it| it.link.is_some() && !it.is_done))
+        self.remote.as_ref().filter(|it| it.link.is_some() && !it.is_done).and(self.player)
     }
 }
 

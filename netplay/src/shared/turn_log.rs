@@ -5,10 +5,23 @@ use std::collections::VecDeque;
 use std::time::Duration;
 
 use phalanx_engine::{Turn, TurnCommand};
+use serde::{Deserialize, Serialize};
 
 /// How far back a log goes: about an hour at normal speed, unless its turns are large.
 pub(crate) const MAX_STEPS: usize = 32_768;
 const MAX_BYTES: usize = 16 << 20;
+
+/// Identifies a *term*, which is the period in which one host is in charge of one match. Two turn
+/// logs of the same term agree on every step that both have.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Term {
+    /// The first host chooses it at random, and each successor keeps it.
+    pub(crate) match_id: [u8; 8],
+    /// Counts the changes of host. The two sides of a network split can have the same epoch.
+    pub(crate) epoch: u32,
+    /// A random value that distinguishes two terms with the same epoch.
+    pub(crate) nonce: [u8; 8],
+}
 
 pub(crate) struct TurnLog {
     /// The step of the first turn, or of the next if there is none.

@@ -68,7 +68,7 @@ impl<G: Game> ViewPlayer<G> {
         shown: Option<Snapshot<G>>,
         earlier: Option<&Self>,
     ) -> Self {
-        let unfinished = earlier.filter(|it| !it.is_over);
+        let stalled_at = |it: &Self| it.basis.as_ref().map(Basis::late_at).or(it.stalled_at);
         Self {
             round,
             shards: Assembler::default(),
@@ -77,8 +77,7 @@ impl<G: Game> ViewPlayer<G> {
             held: VecDeque::new(),
             basis: None,
             shown,
-            stalled_at: unfinished
-                .and_then(|it| it.basis.as_ref().map(Basis::late_at).or(it.stalled_at)),
+            stalled_at: earlier.filter(|it| !it.is_over).and_then(stalled_at),
             acked: (0, cx.now, None),
             is_over: false,
             sees_all: false,
@@ -110,35 +109,27 @@ impl<G: Game> ViewPlayer<G> {
 
     pub(crate) fn on_shard(&mut self, cx: &mut ClientCtx<G>, bytes: &[u8]) -> Result<(), Failure> {
         let whole = codec::decode(bytes).ok().and_then(|shard| self.shards.add(shard));
-        whole
-            .and_then(|whole| codec::decode(&whole).ok())
-            .map_or(Ok(()), |view| self.on_view(cx, view))
+        let view = whole.and_then(|whole| codec::decode(&whole).ok());
+        view.map_or(Ok(()), |view| self.on_view(cx, view))
     }
 
     pub(crate) fn on_view(
         &mut self,
         cx: &mut ClientCtx<G>,
-        encoded: EncodedView,
+        it: EncodedView,
     ) -> Result<(), Failure> {
-        let EncodedView { round, due_ms, is_last, sees_all, view } = encoded;
+        let EncodedView { round, due_ms, is_last, sees_all, view } = it;
         let Some(clock) = cx.host_clock().filter(|_| round == self.round && !self.is_over) else {
             return Ok(());
         };
-        let view = self
-            .decoder
-            .receive(&view)
-            .map_err(|why| Failure::BadState(printable(&why.to_string())))?;
+        let view = self.decoder.receive(&view);
+        let view = view.map_err(|why| Failure::BadState(printable(&why.to_string())))?;
         (self.is_over, self.sees_all) = (is_last, sees_all);
         match view {
             Some(view) if is_last || self.basis.is_none() => self.take_view(cx, view),
             Some(view) if self.held.len() < MAX_HELD => {
-                let (turn, sent) = (
-                    Turn { step: view.step(), ..Turn::default() },
-                    clock.local_time(cx.now, due_ms),
-                );
-                self.playout
-                    .push(cx.now, turn, due_ms, sent, clock.round_trip())
-                    .map_err(Failure::HostLost)?;
+                let turn = Turn { step: view.step(), ..Turn::default() };
+                self.playout.push(cx.now, turn, due_ms, clock)?;
                 self.held.push_back(view);
             }
             _ => {}
@@ -182,8 +173,7 @@ impl<G: Game> ViewPlayer<G> {
             basis.gap = taken.min(4 * period) * basis.stride as u32;
             self.stalled_at = (before.extrapolated == MAX_EXTRAPOLATED).then(|| before.late_at());
         }
-        cx.local.stats.stalled_ms +=
-            now.saturating_sub(self.stalled_at.take().unwrap_or(now)).as_millis() as u64;
+        cx.local.stalled += now.saturating_sub(self.stalled_at.take().unwrap_or(now));
         self.basis = Some(basis);
         // A view that comes late must not take the picture back in time.
         let is_passed = before.is_some() && shown.is_some_and(|it| it.0 > view.step());
@@ -203,25 +193,19 @@ impl<G: Game> ViewPlayer<G> {
         }
         let snapshot = Arc::new(view.frame(&cx.game, steps_on));
         if self.shown.replace(snapshot.clone()).is_none() {
-            cx.start_match(snapshot.clone(), true);
+            cx.local.start_match(snapshot.clone(), cx.seat(), true);
         }
         let stats = &mut cx.local.stats;
         *if is_extrapolated { &mut stats.views_extrapolated } else { &mut stats.views } += 1;
-        cx.local.emit(Event::Viewed {
-            snapshot,
-            remarks: view.remarks().clone(),
-            is_extrapolated,
-            is_scope_changing: view.is_scope_changing(),
-        });
+        let (remarks, is_scope_changing) = (view.remarks().clone(), view.is_scope_changing());
+        cx.local.emit(Event::Viewed { snapshot, remarks, is_extrapolated, is_scope_changing });
     }
 
     fn acknowledge(&mut self, cx: &mut ClientCtx<G>) {
         let Some(link) = cx.link else { return };
         let (round, serial, focus) = (self.round, self.acked.0.saturating_add(1), cx.focus);
         self.acked = (serial, cx.now, focus);
-        cx.local.net.links.send_unreliable(
-            link,
-            &ViewAck { round, serial, seen: self.decoder.acknowledgement(), focus },
-        );
+        let seen = self.decoder.acknowledgement();
+        cx.local.net.send_unreliable(link, &ViewAck { round, serial, seen, focus });
     }
 }

@@ -23,7 +23,6 @@ const PACKET_BYTES: usize = 30;
 #[derive(Default)]
 pub(crate) struct ViewStreams {
     streams: BTreeMap<MemberId, ViewStream>,
-    rounds: u32,
 }
 
 /// One member's views, on one link.
@@ -39,18 +38,17 @@ struct ViewStream {
     has_sent_last: bool,
     /// A view that was sent reliably. No other is made until it has arrived.
     awaited: Option<u32>,
-    is_leaving: bool,
 }
 
 impl ViewStreams {
     /// Starts a member's stream, if they are waiting for one.
     pub(crate) fn start<G: Game>(&mut self, cx: &mut HostCtx<G>, id: MemberId) {
         let player = cx.roster.get(id).and_then(|entry| entry.connected_player());
-        let Some(player) = player.filter(|_| !self.streams.contains_key(&id)) else { return };
-        self.rounds += 1;
-        self.streams.insert(id, ViewStream::new(cx.now, self.rounds));
+        let Some(player) = player.filter(|_| !self.has(id)) else { return };
+        let round = cx.next_round();
+        self.streams.insert(id, ViewStream::new(cx.now, round));
         lockstep::enrol(cx, id, player);
-        cx.send(id, &ToClient::Stream { round: self.rounds });
+        cx.send(id, &ToClient::Stream { round });
     }
 
     pub(crate) fn stop(&mut self, id: MemberId) {
@@ -63,13 +61,8 @@ impl ViewStreams {
         self.streams.retain(|_, stream| !stream.has_sent_last);
     }
 
-    /// Makes a member's next view their last. False if they have no stream.
-    pub(crate) fn leave(&mut self, id: MemberId) -> bool {
-        self.streams.get_mut(&id).map(|stream| stream.is_leaving = true).is_some()
-    }
-
-    pub(crate) fn is_leaving(&self, id: MemberId) -> bool {
-        self.streams.get(&id).is_some_and(|stream| stream.is_leaving)
+    pub(crate) fn has(&self, id: MemberId) -> bool {
+        self.streams.contains_key(&id)
     }
 
     pub(crate) fn has_acknowledged(&self, id: MemberId) -> bool {
@@ -95,19 +88,13 @@ impl ViewStreams {
     }
 
     /// Tells each member what has become of their own commands. Other players' commands are secret.
-    pub(crate) fn on_step<G: Game>(
-        &mut self,
-        cx: &mut HostCtx<G>,
-        Stepped { turn, rejected, .. }: &Stepped<G>,
-    ) {
+    pub(crate) fn on_step<G: Game>(&mut self, cx: &mut HostCtx<G>, stepped: &Stepped<G>) {
+        use GameCommand::{Pause, Resume, Speed};
+        let Stepped { turn, rejected, .. } = stepped;
         for (&id, stream) in &mut self.streams {
             let own = cx.roster.get(id).and_then(|entry| entry.player).map(Issuer::Player);
             let is_shown = |it: &&TurnCommand| {
-                Some(it.issuer) == own
-                    || matches!(
-                        it.command,
-                        GameCommand::Pause | GameCommand::Resume | GameCommand::Speed(_)
-                    )
+                Some(it.issuer) == own || matches!(it.command, Pause | Resume | Speed(_))
             };
             let shown = turn.commands.iter().filter(is_shown).map(|it| {
                 let seq = if Some(it.issuer) == own { it.seq } else { 0 };
@@ -116,16 +103,12 @@ impl ViewStreams {
             let commands = Vec::from_iter(shown);
             if !commands.is_empty() {
                 stream.encoder.renew_backdrop();
-                cx.send(
-                    id,
-                    &ToClient::PartialTurn(Turn { step: turn.step, epoch: turn.epoch, commands }),
-                );
+                let turn = Turn { step: turn.step, epoch: turn.epoch, commands };
+                cx.send(id, &ToClient::PartialTurn(turn));
             }
             for it in rejected.iter().filter(|it| Some(it.issuer) == own) {
-                cx.send(
-                    id,
-                    &lockstep::ToClient::Rejected { seq: it.seq, reason: it.reason.clone() },
-                );
+                let (seq, reason) = (it.seq, it.reason.clone());
+                cx.send(id, &lockstep::ToClient::Rejected { seq, reason });
             }
         }
     }
@@ -134,9 +117,8 @@ impl ViewStreams {
     /// was too large to send.
     pub(crate) fn send_views<G: Game>(&mut self, cx: &mut HostCtx<G>) -> Vec<MemberId> {
         let streams = self.streams.iter_mut().filter(|_| cx.is_on() || cx.is_ending());
-        let due = Vec::from_iter(
-            streams.filter_map(|(&id, stream)| Some((id, stream.next_view(cx, id)?, stream))),
-        );
+        let due = streams.filter_map(|(&id, it)| Some((id, it.next_view(cx, id)?, it)));
+        let due = Vec::from_iter(due);
         if due.is_empty() {
             return Vec::new();
         }
@@ -144,9 +126,8 @@ impl ViewStreams {
             (cx.game.authority.simulation(), cx.local.profile.staff.as_deref());
         let (game, frame) = (simulation.game(), &**simulation.snapshot());
         let views = simulation.workers().each(due, |(id, (viewer, budget), stream)| {
-            let remarks = || {
-                staff.zip(viewer.seat).map(|(it, seat)| it.remarks(frame, seat)).unwrap_or_default()
-            };
+            let remarks =
+                || staff.zip(viewer.seat).map_or(vec![], |(it, at)| it.remarks(frame, at));
             let view = stream.encoder.encode(game, frame, &viewer, budget, remarks);
             (id, stream, viewer, view)
         });
@@ -173,7 +154,6 @@ impl ViewStream {
             sent: None,
             has_sent_last: false,
             awaited: None,
-            is_leaving: false,
         }
     }
 
@@ -181,8 +161,7 @@ impl ViewStream {
     fn next_view<G: Game>(&mut self, cx: &HostCtx<G>, id: MemberId) -> Option<(Viewer, usize)> {
         let (step, policy) = (cx.game.step(), &cx.policy);
         self.awaited.take_if(|_| cx.backlog_of(id) == Some(0));
-        let is_last =
-            cx.is_ending() || self.is_leaving || step >= cx.roster.remote(id)?.request.last_step;
+        let is_last = cx.end_of(id).is_some() || step >= cx.roster.remote(id)?.request.last_step;
         let is_due = self.awaited.is_none()
             && self.sent.is_none_or(|(last, at)| last < step && cx.now >= at + MIN_GAP);
         if self.has_sent_last || !is_last && !is_due {
@@ -200,17 +179,11 @@ impl ViewStream {
         Some((viewer, bytes * 100 / (100 + SHARD_OVERHEAD_PERCENT)))
     }
 
-    fn send<G: Game>(
-        &mut self,
-        cx: &mut HostCtx<G>,
-        id: MemberId,
-        Viewer { is_last, sees_all, .. }: Viewer,
-        view: Vec<u8>,
-    ) {
+    fn send<G: Game>(&mut self, cx: &mut HostCtx<G>, id: MemberId, viewer: Viewer, view: Vec<u8>) {
         let Some(link) = cx.roster.link(id) else { return };
         let (round, number, mut bytes) = (self.round, self.encoder.count(), view.len());
-        let view =
-            EncodedView { round, due_ms: cx.now.as_millis() as u64, is_last, sees_all, view };
+        let (due_ms, Viewer { is_last, sees_all, .. }) = (cx.now.as_millis() as u64, viewer);
+        let view = EncodedView { round, due_ms, is_last, sees_all, view };
         let whole = codec::encode(&view);
         if is_last || !self.encoder.has_base() || whole.len() > shards::MAX_BYTES {
             cx.send(id, &ToClient::View(view));
@@ -218,7 +191,7 @@ impl ViewStream {
         } else {
             let shards = Vec::from_iter(shards::cut((round, number), whole));
             bytes = shards.iter().map(|shard| PACKET_BYTES + shard.size()).sum();
-            shards.iter().for_each(|shard| cx.local.net.links.send_unreliable(link, shard));
+            shards.iter().for_each(|shard| cx.local.net.send_unreliable(link, shard));
         }
         self.throttle.spend(cx.now, number, bytes);
         (self.sent, self.has_sent_last) = (Some((cx.game.step(), cx.now)), is_last);

@@ -6,7 +6,9 @@ use phalanx_engine::Turn;
 use phalanx_engine::view::Focus;
 use serde::{Deserialize, Serialize};
 
-use crate::connection::{Feature, Message};
+use crate::connection::messages;
+
+messages!(Streaming: ToClient);
 
 #[derive(Debug, Serialize, Deserialize)]
 pub(crate) enum ToClient {
@@ -38,8 +40,4 @@ pub(super) struct ViewAck {
     /// The newest view that the client has.
     pub(super) seen: Option<u32>,
     pub(super) focus: Option<Focus>,
-}
-
-impl Message for ToClient {
-    const FEATURE: Feature = Feature::Streaming;
 }

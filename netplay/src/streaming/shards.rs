@@ -73,12 +73,8 @@ pub(crate) fn cut(serial: (u32, u32), mut message: Vec<u8>) -> impl Iterator<Ite
     let mut shards = Vec::from_iter(message.chunks(cut.size).map(|it| Some(it.to_vec())));
     shards.resize(cut.count + cut.groups, None);
     (0..cut.groups).for_each(|group| cut.complete(&mut shards, group));
-    (0..).zip(shards.into_iter().flatten()).map(move |(place, bytes)| Shard {
-        serial,
-        length,
-        place,
-        bytes,
-    })
+    let numbered = (0..).zip(shards.into_iter().flatten());
+    numbered.map(move |(place, bytes)| Shard { serial, length, place, bytes })
 }
 
 /// Reassembles messages from shards. It never returns a message that is older than one that it has

@@ -25,6 +25,7 @@ const BACKOFF_INTERVAL: Duration = Duration::from_millis(700);
 /// How many seconds of credit can be saved up for one view.
 const MAX_BURST_SECONDS: f64 = 0.12;
 
+#[derive(Default)]
 pub(super) struct Throttle {
     rate: f64,
     credit: f64,
@@ -38,16 +39,8 @@ pub(super) struct Throttle {
 
 impl Throttle {
     pub(super) fn new(now: Duration) -> Self {
-        let (rate, sent, delays) = (RATE.1, VecDeque::new(), VecDeque::new());
-        Self {
-            rate,
-            credit: rate * MAX_BURST_SECONDS,
-            at: now,
-            sent,
-            delays,
-            late: 0,
-            backed_off_at: now,
-        }
+        let (rate, credit) = (RATE.1, RATE.1 * MAX_BURST_SECONDS);
+        Self { rate, credit, at: now, backed_off_at: now, ..Self::default() }
     }
 
     /// Returns the byte budget for a view now, or `None` while earlier views have overdrawn the

@@ -129,6 +129,45 @@ fn a_fault_that_recurs_is_one_episode_with_ever_rarer_repairs_and_one_diagnosis(
     assert_eq!(net.outcome(bob).stats.stalled_ms, 0);
 }
 
+/// Checks that a client ended well, and that repairs have left none of its steps wrong.
+#[track_caller]
+fn assert_all_corrected(net: &Net, node: Node, witness: Node, steps: usize) {
+    let (outcome, checksums) = (net.outcome(node), &net.log(node).checksums);
+    assert!(outcome.failure.is_none() && !outcome.desynced, "{:?}", outcome.failure);
+    let wrong = checksums.iter().find(|(step, own)| net.log(witness).checksums[step] != **own);
+    assert_eq!((wrong, checksums.len()), (None, steps));
+}
+
+#[test]
+fn steps_that_wait_long_for_a_repair_are_corrected_on_a_new_link_and_by_a_new_host() {
+    for is_host_killed in [false, true] {
+        let mut net = host(3, HostOptions::new().player("Host").no_stream().wait(3).steps(1600));
+        let [bob, _] = ["Bob", "Cy"].map(|name| join_in_turn(&mut net, heir(name), lan()));
+        let ada = join(&mut net, faulty("key-counter@50..").spectate(), lan());
+        // The next repair is 30 s away. That is longer than a peer keeps its states and turns.
+        net.run_until(|net| net.stats(ada).repairs == 7);
+        net.run_for(seconds(28));
+        if is_host_killed {
+            net.kill(HOST)
+        } else {
+            net.change_port(ada, false)
+        }
+        net.finish();
+        assert_eq!(net.stats(ada).reconnects, 1);
+        assert_all_corrected(&net, ada, bob, 1600);
+    }
+}
+
+#[test]
+fn a_client_that_skips_ahead_before_its_repair_has_its_wrong_steps_corrected() {
+    let mut net = host(1, HostOptions::new().no_stream().wait(1).steps(2000));
+    let ada = join(&mut net, faulty("key-counter@50..").spectate(), lan());
+    net.set_step_time(ada, ms(100));
+    net.finish();
+    assert!(net.stats(ada).steps_skipped > 0);
+    assert_all_corrected(&net, ada, HOST, 2000);
+}
+
 #[test]
 fn reports_are_capped_however_many_desyncs_there_are() {
     let mut net = host(2, host_bot().wait(1).steps(15_000));

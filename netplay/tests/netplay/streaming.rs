@@ -108,10 +108,10 @@ fn a_host_can_require_it_of_everyone() {
     let ada = join_in_turn(&mut net, ClientOptions::new("Ada"), lan());
     run_to(&mut net, ada, 10);
     for seat in [Some(2), None] {
-        assert_denied(&mut net, ada, Control::Sit(seat), "secrets");
+        assert_denied(&mut net, ada, Control::Sit(seat), "hides information");
     }
     assert_denied(&mut net, ada, Control::Place("Ada".into(), Some(2)), "only the leader");
-    assert_denied(&mut net, HOST, Control::Place("Ada".into(), None), "secrets");
+    assert_denied(&mut net, HOST, Control::Place("Ada".into(), None), "hides information");
     net.finish();
     assert!(refusal(&net, unwilling).contains("turned streaming off"));
     assert!(refusal(&net, spectator).contains("no spectators"));

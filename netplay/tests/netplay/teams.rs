@@ -134,7 +134,7 @@ fn an_ally_commands_a_lent_seat_until_its_player_is_back() {
     net.set(cy, lan().cut());
     net.run_for(seconds(11));
     assert!(!plants(&mut net));
-    assert_denied(&mut net, HOST, lend("Ada"), "no player on that seat's team");
+    assert_denied(&mut net, HOST, lend("Ada"), "not a player on that seat's team");
     assert_eq!(ask(&mut net, HOST, lend("Bob")), None);
     assert!(plants(&mut net));
     net.set(cy, lan());

@@ -7,7 +7,7 @@ use phalanx_transport::{Conditions, Input, LinkId, MAX_DATAGRAM_BYTES, Output};
 use super::clock::Stamps;
 use super::packet::{Ack, Segment, WINDOW};
 use super::*;
-use crate::connection::{FromCallee, FromCaller};
+use crate::connection::handshake::{FromCallee, FromCaller};
 
 const LIMIT: usize = 1 << 20;
 

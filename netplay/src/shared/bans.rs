@@ -30,10 +30,6 @@ impl BanList {
         }
     }
 
-    pub(crate) fn into_bans(self) -> Vec<Ban> {
-        self.0
-    }
-
     pub(crate) fn covers(&self, key: PublicKey, network: Option<IpAddr>) -> bool {
         self.0.iter().any(|ban| ban.key == key || network.is_some() && ban.network == network)
     }
