@@ -9,6 +9,8 @@ mod base;
 mod canonical;
 mod content;
 mod file;
+#[cfg(test)]
+mod generated;
 mod loader;
 mod names;
 mod number;
@@ -18,10 +20,12 @@ mod scaffold;
 mod scenario;
 mod script;
 mod settings;
+mod spanned;
+mod tables;
 mod tree;
 
 pub use loader::Loader;
-pub use pack::{MANIFEST, MAX_PACK_BYTES, MAX_PACK_FILE_BYTES, MAX_PACK_FILES, Pack};
+pub use pack::{MANIFEST, Pack};
 pub use phalanx_text::LoadError;
 pub use scaffold::scaffold;
 pub use scenario::Scenario;

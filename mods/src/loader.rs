@@ -126,3 +126,28 @@ impl<'a> Loader<'a> {
         with_ruleset(self.game, &source, self.choices, scenario::finish)
     }
 }
+
+/// Shortcuts for a [`Loader`] with no choices.
+impl Scenario {
+    /// Returns the scenario names that [`built_in`](Self::built_in) accepts.
+    pub fn built_in_names() -> impl Iterator<Item = &'static str> {
+        base::scenario_names()
+    }
+
+    /// Loads one of the base pack's scenarios. If the name is unknown, the error suggests the
+    /// closest one.
+    pub fn built_in(name: &str, game: &SpaceWar) -> Result<Self, LoadError> {
+        Loader::new(game).built_in(name)
+    }
+
+    /// Loads a scenario file.
+    pub fn read(path: &Path, game: &SpaceWar) -> Result<Self, LoadError> {
+        Loader::new(game).read(path)
+    }
+
+    /// Loads the content of a scenario file: UTF-8, or UTF-16 with a byte order mark, with any
+    /// line ends. `file_name` is only for messages.
+    pub fn parse(bytes: &[u8], file_name: &str, game: &SpaceWar) -> Result<Self, LoadError> {
+        Loader::new(game).parse(bytes, file_name)
+    }
+}

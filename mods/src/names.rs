@@ -6,9 +6,9 @@ use std::collections::BTreeMap;
 use phalanx_engine::Refusal;
 use phalanx_sim::limits::{MAX_NAME_CHARS, check_name, check_text};
 use phalanx_text::{Source, Span, advise, is_control, quote};
-use toml::Spanned;
 
 use crate::LoadError;
+use crate::spanned::Spanned;
 
 /// The names of one kind that a file has defined, each with its value.
 pub(crate) struct Names<T> {

@@ -9,9 +9,9 @@ use phalanx_sim::limits::MAX_COORDINATE;
 use phalanx_sim::{TICKS_PER_SECOND, Weapon};
 use phalanx_text::{Source, shorten};
 use serde::de::{Deserialize, Deserializer, Error, Visitor};
-use toml::Spanned;
 
 use crate::LoadError;
+use crate::spanned::Spanned;
 
 /// How many characters of a key or a number an error message shows.
 const SHOWN_CHARS: usize = 40;
@@ -27,7 +27,14 @@ pub(crate) enum Number {
 const WHOLE: &str = "a whole number";
 
 /// `[x, y]`. The length is checked later, where the message can name the key.
-pub(crate) type Pair = Spanned<Vec<Spanned<Number>>>;
+pub(crate) type Pair = Spanned<PairItems>;
+
+#[derive(serde::Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema), schemars(inline))]
+#[serde(transparent)]
+pub(crate) struct PairItems(
+    #[cfg_attr(test, schemars(length(equal = 2)))] pub(crate) Vec<Spanned<Number>>,
+);
 
 impl Number {
     /// The value, if it has no fraction. A float too large for the type saturates.
@@ -122,8 +129,8 @@ pub(crate) trait ReadNumbers: Borrow<Source> {
         pair: &'a Pair,
         form: &str,
     ) -> Result<&'a [Spanned<Number>; 2], LoadError> {
-        pair.get_ref().as_array().ok_or_else(|| {
-            let cause = format!("`{key}` takes two numbers, and has {}", pair.get_ref().len());
+        pair.get_ref().0.as_array().ok_or_else(|| {
+            let cause = format!("`{key}` takes two numbers, and has {}", pair.get_ref().0.len());
             let advice = format!("Write `{key} = {form}`, with a point in any fraction.");
             self.borrow().error(pair.span(), cause, advice)
         })

@@ -8,29 +8,10 @@
 use std::collections::BTreeMap;
 
 use phalanx_text::{Source, Span, advise, quote};
-use serde::Deserialize;
 use toml::Spanned;
 use toml::de::{DeArray, DeTable, DeValue};
 
 use crate::LoadError;
-use crate::tree::Table;
-
-/// Changes to what the base game or an earlier mod defines. Each gives its `name`, and the keys
-/// that differ. A table changes key by key, a list is replaced, and `false` removes a table.
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields, expecting = "tables such as [[patch.ship_type]]")]
-#[expect(dead_code, reason = "it only checks the shape of what `Originals` has applied")]
-pub(crate) struct PatchTable {
-    /// Changes to types of ship.
-    #[serde(default)]
-    ship_type: Vec<Table>,
-    /// Changes to upgrades.
-    #[serde(default)]
-    upgrade: Vec<Table>,
-    /// Changes to kits.
-    #[serde(default)]
-    kit: Vec<Table>,
-}
 
 const PATCHED: [(&str, &str); 3] =
     [("ship_type", "ship type"), ("upgrade", "upgrade"), ("kit", "kit")];

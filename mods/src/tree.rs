@@ -6,9 +6,9 @@ use std::marker::PhantomData;
 use std::ops::Deref;
 
 use serde::de::{Deserialize, Deserializer, Error, MapAccess, SeqAccess, Visitor};
-use toml::Spanned;
 
 use crate::number::Number;
+use crate::spanned::Spanned;
 
 /// Any value.
 pub(crate) enum Node {
@@ -30,7 +30,7 @@ pub(crate) struct Entries<T>(Vec<(Spanned<String>, T)>);
 
 impl Node {
     /// Describes the value's type, for error messages.
-    pub(crate) fn sort(&self) -> &'static str {
+    pub(crate) fn type_name(&self) -> &'static str {
         match self {
             Self::Flag(_) => "true or false",
             Self::Number(_) => "a number",

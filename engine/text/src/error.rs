@@ -2,10 +2,16 @@
 
 use std::fmt;
 
+use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
+
 use crate::{escape, shorten};
 
 /// How many characters of a long line are shown on each side of the error's position.
 const EXCERPT_REACH: usize = 60;
+
+/// Wider than any excerpt, so that the renderer never trims one. Its own trimming counts columns,
+/// and so would let through any number of characters that have no width.
+const MAX_EXCERPT_WIDTH: usize = 40 * EXCERPT_REACH;
 
 /// An error that explains why a file could not be loaded.
 ///
@@ -14,6 +20,7 @@ const EXCERPT_REACH: usize = 60;
 ///
 /// ```text
 /// garden.toml:9:8: unknown tree "aple"
+///   |
 /// 9 | tree = "aple"
 ///   |        ^
 /// Did you mean "apple"?
@@ -30,9 +37,8 @@ pub struct LoadError {
 struct Place {
     line: usize,
     column: usize,
-    /// The line's text before and after the error's position.
-    before: String,
-    after: String,
+    /// The line, with a mark under the error's position.
+    excerpt: String,
 }
 
 impl LoadError {
@@ -61,8 +67,12 @@ impl LoadError {
         };
         let after = shorten(after, EXCERPT_REACH);
         let [before, after] = [before, after].map(|part| escape(&part.replace('\t', " ")));
-        let place = Place { line: line_of(text, offset), column, before, after };
-        Self { place: Some(Box::new(place)), ..self }
+        let line = line_of(text, offset);
+        let mark = AnnotationKind::Primary.span(before.len()..before.len());
+        let snippet = Snippet::source(before + &after).line_start(line).annotation(mark);
+        let report = [Group::with_level(Level::ERROR).element(snippet)];
+        let excerpt = Renderer::plain().term_width(MAX_EXCERPT_WIDTH).render(&report);
+        Self { place: Some(Box::new(Place { line, column, excerpt })), ..self }
     }
 
     /// Returns the line and the column, counted in characters from 1, or `None` if the error is
@@ -90,13 +100,12 @@ impl LoadError {
 impl fmt::Display for LoadError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { file, place, cause, advice } = self;
-        let Some(Place { line, column, before, after }) = place.as_deref() else {
-            return write!(f, "{file}: {cause}\n{advice}");
-        };
-        let (margin, indent) = (line.to_string().len(), before.chars().count());
-        writeln!(f, "{file}:{line}:{column}: {cause}")?;
-        writeln!(f, "{line} | {before}{after}")?;
-        write!(f, "{:margin$} | {:indent$}^\n{advice}", "", "")
+        match place.as_deref() {
+            Some(Place { line, column, excerpt }) => {
+                write!(f, "{file}:{line}:{column}: {cause}\n{excerpt}\n{advice}")
+            }
+            None => write!(f, "{file}: {cause}\n{advice}"),
+        }
     }
 }
 
@@ -105,4 +114,33 @@ impl std::error::Error for LoadError {}
 /// Returns the number of the line that contains a byte offset, counted from 1.
 pub(crate) fn line_of(text: &str, offset: usize) -> usize {
     text.bytes().take(offset).filter(|&byte| byte == b'\n').count() + 1
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn printed(text: &str, offset: usize) -> String {
+        LoadError::new("a.toml", "bad", "Fix it.").at(text, offset).to_string()
+    }
+
+    #[test]
+    fn the_mark_is_under_the_position_after_wide_characters_and_tabs() {
+        let text = "one\n\t\"木木\" = x\nthree";
+        let expected = "a.toml:2:9: bad\n  |\n2 |  \"木木\" = x\n  |           ^\nFix it.";
+        assert_eq!(printed(text, text.find('x').unwrap()), expected);
+    }
+
+    #[test]
+    fn any_position_in_any_line_prints_five_short_lines_with_no_control_characters() {
+        let odd = ["", " ", "a", "木", "\u{301}", "\x1b[2J", "\u{202e}", "\u{10ffff}", "\r", "\n"];
+        for (first, second) in odd.iter().flat_map(|first| odd.map(|second| (first, second))) {
+            let text = first.repeat(2000) + &second.repeat(2000);
+            for offset in [0, 1, first.len() * 2000, text.len(), usize::MAX] {
+                let printed = printed(&text, offset);
+                assert!(printed.lines().count() == 5 && printed.len() < 2500, "{printed:?}");
+                assert!(!printed.contains(|c| c != '\n' && crate::is_control(c)), "{printed:?}");
+            }
+        }
+    }
 }

@@ -88,8 +88,7 @@ impl Source {
 
     /// Parses the text into an untyped TOML table.
     pub fn toml(&self) -> Result<Spanned<DeTable<'_>>, LoadError> {
-        let mut top =
-            DeTable::parse(&self.text).map_err(|error| toml_errors::explain(self, &error))?;
+        let mut top = DeTable::parse(&self.text).map_err(|error| self.explain(&error))?;
         top.get_ref().values().try_for_each(|value| self.check_depth(value, 1))?;
         top.get_mut().iter_mut().for_each(|(_, value)| strip_escaped_direction_controls(value));
         Ok(top)
@@ -100,7 +99,11 @@ impl Source {
         &self,
         top: Spanned<DeTable<'_>>,
     ) -> Result<T, LoadError> {
-        T::deserialize(Deserializer::from(top)).map_err(|error| toml_errors::explain(self, &error))
+        T::deserialize(Deserializer::from(top)).map_err(|error| self.explain(&error))
+    }
+
+    fn explain(&self, error: &toml::de::Error) -> LoadError {
+        toml_errors::explain(&self.file, &self.text, error)
     }
 
     fn check_depth(&self, value: &Spanned<DeValue<'_>>, depth: usize) -> Result<(), LoadError> {

@@ -1,26 +1,26 @@
 //! Rewrites the TOML parser's errors in terms that the file's author understands.
 
 use crate::error::line_of;
-use crate::{LoadError, Source, advise, quote, shorten};
+use crate::{LoadError, advise, quote, shorten};
 
 /// How much of the parser's message is kept. It can quote a whole value.
 const MESSAGE_CHARS: usize = 200;
 
-pub(crate) fn explain(source: &Source, error: &toml::de::Error) -> LoadError {
+pub(crate) fn explain(file: &str, text: &str, error: &toml::de::Error) -> LoadError {
     let (message, span) = (error.message(), error.span().unwrap_or(0..0));
-    let before = source.text().get(..span.start).unwrap_or_default();
-    let rest = source.text().get(span.start..).unwrap_or_default();
+    let before = text.get(..span.start).unwrap_or_default();
+    let rest = text.get(span.start..).unwrap_or_default();
     let (cause, advice) = if let Some((key, known)) = unknown_key(message) {
         (format!("unknown key {}", quote(key)), advise(key, known.split('`').skip(1).step_by(2)))
     } else if let Some(key) = message.strip_prefix("missing field ") {
         (format!("the key {key} is missing"), format!("Add {key} to this table."))
     } else if message.starts_with("duplicate key") {
-        let key = source.text().get(span.clone()).unwrap_or_default();
+        let key = text.get(span.clone()).unwrap_or_default();
         (given_twice(key, before), "Remove one of the two.".to_owned())
     } else {
         (shorten(message, MESSAGE_CHARS), hint(message, before, rest).to_owned())
     };
-    source.error(span, cause, advice)
+    LoadError::new(file, cause, advice).at(text, span.start)
 }
 
 /// Extracts the unknown key and the list of known keys. Serde provides them only inside its

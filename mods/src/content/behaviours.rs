@@ -3,49 +3,13 @@
 use phalanx_sim::limits::MAX_BEHAVIOUR_SPECS;
 use phalanx_sim::{Ability, BehaviourSpec, Economy, Rules, SpaceWar, Weapon};
 use phalanx_text::Source;
-use serde::Deserialize;
-use toml::Spanned;
 
 use crate::LoadError;
 use crate::file::optional;
 use crate::names::{Names, ReadNames};
-use crate::number::{Number, ReadNumbers};
+use crate::number::ReadNumbers;
 use crate::settings::Layer;
-use crate::tree::Table;
-
-/// Something that a type of ship does beside moving and firing.
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields, expecting = "a table of name, every, ability and settings")]
-pub(super) struct BehaviourTable {
-    /// Which of the game's behaviours it is.
-    name: Spanned<String>,
-    /// The time from one run of its timer to the next. By default the timer never runs.
-    every: Option<Spanned<Number>>,
-    /// How its owner triggers it. By default they cannot.
-    ability: Option<AbilityTable>,
-    /// What differs from the behaviour's default settings.
-    #[serde(default)]
-    settings: Table,
-}
-
-/// What it takes to trigger a behaviour.
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields, expecting = "a table of name, cooldown, range, lock and metal")]
-struct AbilityTable {
-    /// What commands call it. No other ability of the type has this name.
-    name: Spanned<String>,
-    /// What it does, in a line, for its button.
-    description: Option<Spanned<String>>,
-    /// The time from one use by a ship to its next.
-    cooldown: Spanned<Number>,
-    /// How far from the ship it can be aimed. By default it is not aimed.
-    range: Option<Spanned<Number>>,
-    /// It locks on to the enemy whose edge is within this of the aim, as its player saw it, and is
-    /// then aimed at where that enemy is. By default it does not.
-    lock: Option<Spanned<Number>>,
-    /// The price of each use. By default it is free.
-    metal: Option<Spanned<Number>>,
-}
+use crate::tables::{AbilityTable, BehaviourTable};
 
 /// Loads the behaviour specs of one ship type.
 pub(super) fn load(

@@ -3,36 +3,12 @@
 use phalanx_sim::limits::{MAX_FLEETS, MAX_SHIPS};
 use phalanx_sim::{Block, Rules, ShipType};
 use phalanx_text::{Source, Span};
-use serde::Deserialize;
-use toml::Spanned;
 
 use crate::LoadError;
 use crate::file::optional;
 use crate::names::{Names, ReadNames};
-use crate::number::{Number, Pair, ReadNumbers};
-
-/// A block of ships of one type.
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields, expecting = "a fleet table")]
-pub(crate) struct FleetTable {
-    /// Whose they are. A planet's fleet must say, and a kit's must not.
-    faction: Option<Spanned<String>>,
-    /// The name of their type.
-    ship: Spanned<String>,
-    /// How many.
-    pub(crate) count: Spanned<Number>,
-    /// The block's centre, as `[x, y]`.
-    at: Pair,
-    /// Ships in a rank, which runs along y. By default the block is square.
-    abreast: Option<Spanned<Number>>,
-    /// From one ship to the next. By default two and a half radii.
-    spacing: Option<Spanned<Number>>,
-    /// Each ship attack-moves by this `[dx, dy]`. By default it stands.
-    advance: Option<Pair>,
-    /// Whether ships that do not advance start asleep.
-    #[serde(default)]
-    asleep: bool,
-}
+use crate::number::ReadNumbers;
+use crate::tables::FleetTable;
 
 /// Running totals of the ships and flagships in a scenario's blocks.
 #[derive(Default)]

@@ -3,49 +3,12 @@
 use phalanx_engine::math::Fx;
 use phalanx_sim::{Blueprint, Economy, Flagship, Quota, Rules, Yield};
 use phalanx_text::Source;
-use serde::Deserialize;
-use toml::Spanned;
 
-use super::Scope;
+use super::definitions::Scope;
 use crate::LoadError;
 use crate::file::optional;
-use crate::number::{Number, ReadNumbers};
-use crate::tree::Entries;
-
-/// What a ship brings its faction. Each is 0 by default.
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields, expecting = "a table of metal, energy and science")]
-pub(super) struct YieldTable {
-    /// Metal a second, at a planet of ordinary richness.
-    metal: Option<Spanned<Number>>,
-    /// Energy, for as long as it lives.
-    energy: Option<Spanned<Number>>,
-    /// Science a second.
-    science: Option<Spanned<Number>>,
-}
-
-/// How a type of ship is built.
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields, expecting = "a table of seconds, needs and per_planet")]
-pub(super) struct BlueprintTable {
-    /// How long one takes on a building site, in whole seconds.
-    seconds: Spanned<Number>,
-    /// The upgrade that unlocks it. By default it needs none.
-    needs: Option<Spanned<String>>,
-    /// The most that one faction may build at one planet. By default there is no limit.
-    per_planet: Option<Spanned<Number>>,
-}
-
-/// The fleet that comes with each ship of a type.
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields, expecting = "a table of berths and complement")]
-pub(super) struct FlagshipTable {
-    /// The room in it. Each ship takes as many berths as it uses energy, and at least one.
-    berths: Spanned<Number>,
-    /// By type of ship, how many factories fill it with. By default none.
-    #[serde(default)]
-    complement: Entries<Spanned<Number>>,
-}
+use crate::number::ReadNumbers;
+use crate::tables::{BlueprintTable, FlagshipTable, YieldTable};
 
 impl YieldTable {
     pub(super) fn load(&self, source: &Source) -> Result<Yield, LoadError> {

@@ -3,12 +3,22 @@
 
 use std::collections::BTreeMap;
 
+use phalanx_sim::SpaceWar;
 use phalanx_text::Source;
-use toml::Spanned;
 
 use crate::LoadError;
-use crate::file::{File, TopTable};
+use crate::file::File;
 use crate::names::{Names, ReadNames};
+use crate::spanned::Spanned;
+use crate::tables::{KitTable, ShipTypeTable, TopTable, UpgradeTable};
+
+/// Everything that a definition can refer to. All names are collected before any definition is
+/// loaded, so a reference may point forward, or into another file.
+pub(super) struct Scope<'a> {
+    pub(super) game: &'a SpaceWar,
+    pub(super) ships: Definitions<'a, ShipTypeTable>,
+    pub(super) upgrades: Definitions<'a, UpgradeTable>,
+}
 
 /// A table that defines something under a name.
 pub(super) trait Definition: Sized {
@@ -74,5 +84,41 @@ impl<'a, T: Definition> Definitions<'a, T> {
         name: &Spanned<String>,
     ) -> Result<String, LoadError> {
         self.find(source, name).map(|_| name.get_ref().clone())
+    }
+}
+
+impl Definition for ShipTypeTable {
+    const WHAT: &'static str = "ship type";
+
+    fn all(top: &TopTable) -> &[Self] {
+        &top.ship_type
+    }
+
+    fn name(&self) -> &Spanned<String> {
+        &self.name
+    }
+}
+
+impl Definition for UpgradeTable {
+    const WHAT: &'static str = "upgrade";
+
+    fn all(top: &TopTable) -> &[Self] {
+        &top.upgrade
+    }
+
+    fn name(&self) -> &Spanned<String> {
+        &self.name
+    }
+}
+
+impl Definition for KitTable {
+    const WHAT: &'static str = "kit";
+
+    fn all(top: &TopTable) -> &[Self] {
+        &top.kit
+    }
+
+    fn name(&self) -> &Spanned<String> {
+        &self.name
     }
 }

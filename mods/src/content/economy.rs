@@ -2,35 +2,10 @@
 
 use phalanx_sim::{Economy, Rules};
 use phalanx_text::Source;
-use serde::Deserialize;
-use toml::Spanned;
 
 use crate::LoadError;
-use crate::number::{Number, ReadNumbers};
-
-/// The figures of the economy that belong to no one type of ship.
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields, expecting = "an [economy] table")]
-pub(crate) struct EconomyTable {
-    /// The metal that each faction starts with.
-    start_metal: Option<Spanned<Number>>,
-    /// The science that each faction starts with.
-    start_science: Option<Spanned<Number>>,
-    /// The most metal that a faction can store.
-    max_metal: Option<Spanned<Number>>,
-    /// The percentage of its cost that scrapping an unhurt ship returns.
-    scrap_refund: Option<Spanned<Number>>,
-    /// The percentage of its cost that repairing a ship's whole hull takes.
-    repair_cost: Option<Spanned<Number>>,
-}
-
-/// The figures that every fight shares.
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields, expecting = "a [combat] table")]
-pub(crate) struct CombatTable {
-    /// The percentage of a hit that gets through any armour.
-    least_damage: Option<Spanned<Number>>,
-}
+use crate::number::ReadNumbers;
+use crate::tables::{CombatTable, EconomyTable};
 
 impl EconomyTable {
     pub(super) fn overlay(&self, source: &Source, economy: &mut Economy) -> Result<(), LoadError> {

@@ -5,14 +5,14 @@ use phalanx_engine::math::Vec2;
 use phalanx_engine::state::{Dynamic, Schema, Value};
 use phalanx_sim::{FactionKey, FleetKey, PlanetKey, ShipKey};
 use phalanx_text::{Source, quote};
-use toml::Spanned;
 
 use crate::LoadError;
 use crate::names::ReadNames;
+use crate::script::MAX_FIELDS;
 use crate::settings::Layer;
+use crate::spanned::Spanned;
 use crate::tree::{Entry, Node, Table};
 
-pub(crate) const MAX_FIELDS: u32 = 64;
 const MAX_DEPTH: usize = 6;
 
 /// The key that declares a field by its type instead of by its initial value.
@@ -124,7 +124,7 @@ fn of_type(source: &Source, node: &Spanned<Node>, depth: usize) -> Result<Schema
         _ => {
             let advice =
                 "Write a name such as \"planet\", a list of one type, or a table of types.";
-            Err(source.error(node.span(), "this is no type", advice))
+            Err(source.error(node.span(), "this is not a type", advice))
         }
     }
 }

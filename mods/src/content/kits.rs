@@ -2,26 +2,15 @@
 
 use phalanx_sim::{Block, Rules};
 use phalanx_text::Source;
-use serde::Deserialize;
-use toml::Spanned;
 
-use super::FleetTable;
-use super::definitions::{Defined, Definition, Definitions};
+use super::definitions::{Defined, Definitions};
 use crate::LoadError;
-use crate::file::{File, TopTable};
+use crate::file::File;
+use crate::spanned::Spanned;
+use crate::tables::KitTable;
 
 /// The most kits that all files together may define.
 const MAX_KITS: u32 = 1024;
-
-/// Ships for a faction to start with, at its home planet.
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields, expecting = "a [[kit]] table")]
-pub(crate) struct KitTable {
-    /// What factions call it. It replaces an earlier file's kit of this name.
-    name: Spanned<String>,
-    /// Its blocks of ships, which name no faction.
-    fleet: Vec<FleetTable>,
-}
 
 /// The blocks of ships of every kit.
 pub(crate) struct Kits<'a> {
@@ -45,17 +34,5 @@ impl<'a> Kits<'a> {
         name: &Spanned<String>,
     ) -> Result<&[Block], LoadError> {
         Ok(&self.blocks[self.definitions.find(source, name)?])
-    }
-}
-
-impl Definition for KitTable {
-    const WHAT: &'static str = "kit";
-
-    fn all(top: &TopTable) -> &[Self] {
-        &top.kit
-    }
-
-    fn name(&self) -> &Spanned<String> {
-        &self.name
     }
 }

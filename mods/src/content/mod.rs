@@ -1,6 +1,5 @@
 //! Loads content: the definitions that both packs and scenarios may contain.
 
-mod arms;
 mod behaviours;
 mod blocks;
 mod building;
@@ -12,18 +11,15 @@ mod scripts;
 mod ship_types;
 mod silhouettes;
 mod upgrades;
+mod weapons;
 
-pub(crate) use blocks::{FleetTable, ShipTotals};
-pub(crate) use economy::{CombatTable, EconomyTable};
-pub(crate) use fields::MAX_FIELDS;
-pub(crate) use kits::{KitTable, Kits};
+pub(crate) use blocks::ShipTotals;
+pub(crate) use kits::Kits;
 use phalanx_sim::limits::{MAX_SHIP_TYPES, MAX_UPGRADES};
 use phalanx_sim::{Rules, SpaceWar};
-pub(crate) use scripts::{BehaviourScriptTable, Code, FactionKindTable};
-pub(crate) use ship_types::ShipTypeTable;
-pub(crate) use upgrades::UpgradeTable;
+pub(crate) use scripts::Code;
 
-use self::definitions::Definitions;
+use self::definitions::{Definitions, Scope};
 use crate::LoadError;
 use crate::file::File;
 use crate::names::Names;
@@ -37,14 +33,6 @@ pub(crate) struct Content<'a> {
     pub(crate) kits: Kits<'a>,
     pub(crate) kinds: Kinds<'a>,
     pub(crate) planet_names: Vec<String>,
-}
-
-/// Everything that a definition can refer to. All names are collected before any definition is
-/// loaded, so a reference may point forward, or into another file.
-struct Scope<'a> {
-    game: &'a SpaceWar,
-    ships: Definitions<'a, ShipTypeTable>,
-    upgrades: Definitions<'a, UpgradeTable>,
 }
 
 impl<'a> Content<'a> {

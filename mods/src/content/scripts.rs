@@ -5,58 +5,17 @@ use std::sync::Arc;
 use phalanx_sim::limits::{MAX_SCRIPT_KEYS, MAX_SCRIPTS};
 use phalanx_sim::{Rules, Script, SpaceWar};
 use phalanx_text::{Source, quote};
-use serde::Deserialize;
-use toml::Spanned;
 
 use super::fields::declare;
 use crate::file::File;
 use crate::names::ReadNames;
-use crate::number::{Number, ReadNumbers};
+use crate::number::ReadNumbers;
 use crate::pack::{path, script_text};
 use crate::script::Program;
-use crate::tree::Table;
+use crate::spanned::Spanned;
 use crate::{LoadError, Pack};
 
 const DEFAULT_KEYS: u32 = 512;
-
-/// A kind of faction that a script runs. A field is declared by its first value, as in `loot = 0`,
-/// or by its type, as in `lair = { type = "planet" }`.
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields, expecting = "a [[faction_kind]] table")]
-pub(crate) struct FactionKindTable {
-    /// What a faction's `kind` calls it.
-    pub(crate) name: Spanned<String>,
-    /// The path of its script, in the mod's folder.
-    script: Spanned<String>,
-    /// The fields that packs and scenarios can set for each faction, with their defaults.
-    #[serde(default)]
-    settings: Table,
-    /// The synced fields that each faction has.
-    #[serde(default)]
-    data: Table,
-    /// The synced fields that all its factions share.
-    #[serde(default)]
-    shared: Table,
-    /// The fields that each faction's planner keeps, on the host.
-    #[serde(default)]
-    memory: Table,
-    /// The most ships, planets, wormholes and factions that one of its commands creates. By
-    /// default 512.
-    keys: Option<Spanned<Number>>,
-}
-
-/// A behaviour that a script runs.
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields, expecting = "a [[behaviour]] table")]
-pub(crate) struct BehaviourScriptTable {
-    /// What a ship type's `behaviours` call it.
-    pub(crate) name: Spanned<String>,
-    /// The path of its script, in the mod's folder.
-    script: Spanned<String>,
-    /// The fields that each ship type can set, with their defaults.
-    #[serde(default)]
-    settings: Table,
-}
 
 /// The compiled scripts of the loaded mods, each with the file name that error messages show.
 #[derive(Default)]

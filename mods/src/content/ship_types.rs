@@ -3,82 +3,15 @@
 use phalanx_engine::math::Fx;
 use phalanx_sim::{Economy, Rules, ShipType};
 use phalanx_text::Source;
-use serde::Deserialize;
-use toml::Spanned;
 
-use super::Scope;
-use super::arms::{TractorTable, WeaponTable};
-use super::behaviours::{self, BehaviourTable};
-use super::building::{BlueprintTable, FlagshipTable, YieldTable};
-use super::definitions::{Defined, Definition};
-use super::silhouettes::SilhouetteTable;
+use super::behaviours::{self};
+use super::definitions::Defined;
+use super::definitions::Scope;
 use crate::LoadError;
-use crate::file::{TopTable, optional};
+use crate::file::optional;
 use crate::names::ReadNames;
-use crate::number::{Number, ReadNumbers};
-
-/// A type of ship. Lengths are world units, and times are seconds.
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields, expecting = "a [[ship_type]] table")]
-pub(crate) struct ShipTypeTable {
-    /// What fleets call it. It replaces an earlier file's type of this name.
-    name: Spanned<String>,
-    /// What it is for, in a line.
-    description: Option<Spanned<String>>,
-    /// The damage that destroys it, once its shield is down.
-    hull: Spanned<Number>,
-    /// The damage that its shield takes first. By default it has none.
-    shield: Option<Spanned<Number>>,
-    /// How much shield it regains in a second. By default none.
-    recharge: Option<Spanned<Number>>,
-    /// What is taken off each hit on it. By default nothing.
-    armour: Option<Spanned<Number>>,
-    /// How far it goes in a second. At zero it is a structure.
-    speed: Spanned<Number>,
-    /// How far it keeps others from its centre.
-    radius: Spanned<Number>,
-    /// Its shield shelters the allies within this distance. By default it shelters none.
-    forcefield: Option<Spanned<Number>>,
-    /// What it fires. By default it is unarmed.
-    weapon: Option<WeaponTable>,
-    /// What it holds enemies still with. By default nothing.
-    tractor: Option<TractorTable>,
-    /// What it is worth in a fight. By default that follows from its cost or its figures.
-    rating: Option<Spanned<Number>>,
-    /// Its price in metal. By default it is free.
-    cost: Option<Spanned<Number>>,
-    /// The energy that it uses for as long as it lives. By default none.
-    energy: Option<Spanned<Number>>,
-    /// What it brings in. By default nothing.
-    produces: Option<YieldTable>,
-    /// How it is built. By default no player can build it.
-    blueprint: Option<BlueprintTable>,
-    /// The metal that it can turn into fleets' ships in a second. By default none.
-    factory: Option<Spanned<Number>>,
-    /// The hull that it can repair in a second, at a planet that is at peace. By default none.
-    repair: Option<Spanned<Number>>,
-    /// Whether its faction can build a station at the planet that it is at.
-    #[serde(default)]
-    builder: bool,
-    /// Whether it is a command station, whose faction owns the planet. A station cannot move.
-    #[serde(default)]
-    station: bool,
-    /// Whether it counts for conquest.
-    #[serde(default)]
-    vital: bool,
-    /// Whether it shows its team the neighbouring planets too.
-    #[serde(default)]
-    sensors: bool,
-    /// Whether the host's planners pick its targets and park it. By default `true`.
-    steered: Option<bool>,
-    /// The fleet that it leads. By default none.
-    flagship: Option<FlagshipTable>,
-    /// What it does beside moving and firing.
-    #[serde(default)]
-    behaviours: Vec<BehaviourTable>,
-    /// How it looks. By default a look is made up from its name.
-    silhouette: Option<SilhouetteTable>,
-}
+use crate::number::ReadNumbers;
+use crate::tables::ShipTypeTable;
 
 /// Adds every ship type to the rules, in the order in which `scope` lists them.
 pub(super) fn add(scope: &Scope<'_>, rules: &mut Rules) -> Result<(), LoadError> {
@@ -142,17 +75,5 @@ impl ShipTypeTable {
         new.behaviour_specs = behaviours::load(source, &self.behaviours, scope.game)?;
         new.silhouette = optional(&self.silhouette, |it| it.load(source))?;
         Ok(new)
-    }
-}
-
-impl Definition for ShipTypeTable {
-    const WHAT: &'static str = "ship type";
-
-    fn all(top: &TopTable) -> &[Self] {
-        &top.ship_type
-    }
-
-    fn name(&self) -> &Spanned<String> {
-        &self.name
     }
 }

@@ -3,21 +3,10 @@
 use phalanx_engine::math::{Fx, Vec2};
 use phalanx_sim::Silhouette;
 use phalanx_text::Source;
-use serde::Deserialize;
-use toml::Spanned;
 
 use crate::LoadError;
-use crate::number::{Number, Pair, ReadNumbers};
-
-/// A ship as it is seen from above, with its nose toward positive x.
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields, expecting = "a table with an `outline`")]
-pub(super) struct SilhouetteTable {
-    /// The corners of one side, from nose to tail. The other side is its mirror image.
-    outline: Spanned<Vec<Pair>>,
-    /// How many times the whole is repeated about its centre. By default once.
-    spokes: Option<Spanned<Number>>,
-}
+use crate::number::ReadNumbers;
+use crate::tables::SilhouetteTable;
 
 impl SilhouetteTable {
     pub(super) fn load(&self, source: &Source) -> Result<Silhouette, LoadError> {

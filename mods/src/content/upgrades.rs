@@ -2,50 +2,14 @@
 
 use phalanx_sim::{Boost, Economy, Rules, Upgrade};
 use phalanx_text::{Source, quote};
-use serde::Deserialize;
-use toml::Spanned;
 
-use super::Scope;
-use super::definitions::{Defined, Definition, Definitions};
+use super::definitions::Scope;
+use super::definitions::{Defined, Definitions};
 use crate::LoadError;
-use crate::file::{TopTable, optional};
+use crate::file::optional;
 use crate::names::ReadNames;
-use crate::number::{Number, ReadNumbers};
-
-/// Something that science buys: better ships, or new types, or both.
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields, expecting = "an [[upgrade]] table")]
-pub(crate) struct UpgradeTable {
-    /// What commands and blueprints call it. It replaces an earlier file's upgrade of this name.
-    name: Spanned<String>,
-    /// What it does, in a line.
-    description: Option<Spanned<String>>,
-    /// Its price.
-    science: Spanned<Number>,
-    /// The upgrade that must be researched first. By default none.
-    needs: Option<Spanned<String>>,
-    /// The types that it improves. By default all.
-    #[serde(default)]
-    ships: Vec<Spanned<String>>,
-    /// What it does to those. By default nothing.
-    boost: Option<BoostTable>,
-}
-
-/// Percentages to add to a ship's figures. Each is 0 by default.
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields, expecting = "a table of hull, armour, speed, range and damage")]
-struct BoostTable {
-    /// To its hull and its shield.
-    hull: Option<Spanned<Number>>,
-    /// To its armour.
-    armour: Option<Spanned<Number>>,
-    /// To its speed.
-    speed: Option<Spanned<Number>>,
-    /// To its weapon's range.
-    range: Option<Spanned<Number>>,
-    /// To its weapon's damage.
-    damage: Option<Spanned<Number>>,
-}
+use crate::number::ReadNumbers;
+use crate::tables::{BoostTable, UpgradeTable};
 
 /// Adds every upgrade to `rules`, which must already hold the ship types.
 pub(super) fn add(scope: &Scope<'_>, rules: &mut Rules) -> Result<(), LoadError> {
@@ -82,10 +46,13 @@ fn research_order(upgrades: &Definitions<'_, UpgradeTable>) -> Result<Vec<usize>
 fn cycle_error(upgrades: &Definitions<'_, UpgradeTable>, places: &[usize]) -> LoadError {
     let links = places.iter().map(|&place| &upgrades.list()[place]);
     let Defined { table, source, .. } =
-        links.max_by_key(|link| link.file).expect("a circle has a link");
-    let cause = format!("the upgrade {} comes to need itself", quote(table.name.get_ref()));
+        links.max_by_key(|link| link.file).expect("a cycle has a link");
+    let cause = format!(
+        "the upgrade {} needs itself, directly or through others",
+        quote(table.name.get_ref())
+    );
     let span = table.needs.as_ref().unwrap_or(&table.name).span();
-    source.error(span, cause, "Remove one `needs` from the circle.")
+    source.error(span, cause, "Remove one `needs` from the cycle.")
 }
 
 impl UpgradeTable {
@@ -99,18 +66,6 @@ impl UpgradeTable {
         upgrade.ships = ships.collect::<Result<_, _>>()?;
         upgrade.boost = optional(&self.boost, |boost| boost.load(source))?.unwrap_or_default();
         Ok(upgrade)
-    }
-}
-
-impl Definition for UpgradeTable {
-    const WHAT: &'static str = "upgrade";
-
-    fn all(top: &TopTable) -> &[Self] {
-        &top.upgrade
-    }
-
-    fn name(&self) -> &Spanned<String> {
-        &self.name
     }
 }
 

@@ -4,7 +4,8 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
-use super::{MANIFEST, MAX_PACK_FILES, not_a_mod, path};
+use super::manifest::{MANIFEST, not_a_mod};
+use super::path::{self, MAX_PACK_FILES};
 use crate::LoadError;
 
 /// The most directory entries of any kind, so that a wrongly chosen folder is rejected before all

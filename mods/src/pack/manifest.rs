@@ -4,29 +4,33 @@ use phalanx_sim::limits::{MAX_NAME_CHARS, MAX_SHIP_FIELDS};
 use phalanx_text::{Source, quote};
 use semver::{Version, VersionReq};
 use serde::Deserialize;
-use toml::Spanned;
 
 use crate::names::{Names, ReadNames};
+use crate::spanned::Spanned;
 use crate::tree::Entries;
 use crate::{LoadError, base};
 
+/// The name of a mod's manifest.
+pub const MANIFEST: &str = "mod.toml";
 pub(crate) const NAME_CHARS: usize = 40;
 
-/// What a mod is.
+/// A mod's manifest.
 #[derive(Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema), schemars(title = "mod.toml"))]
 #[serde(deny_unknown_fields)]
-struct ManifestTable {
-    /// What `--mod` and other mods call it: small letters, digits, `-` and `_`.
+pub(crate) struct ManifestTable {
+    /// The name that `--mod` and other mods use. It may hold lower-case letters, digits, `-` and
+    /// `_`.
     name: Spanned<String>,
-    /// Its version, in quotes, such as "1.2.0".
+    /// The mod's version, in quotes, such as "1.2.0".
     version: Spanned<String>,
-    /// What it is, in a line.
+    /// A one-line description.
     description: Option<Spanned<String>>,
-    /// The mods that must load before it, each with the versions that will do. "1.2" takes any
-    /// from 1.2.0 until 2.0.0, and "*" any at all.
+    /// The mods that must load before this one, each with the versions that it accepts. "1.2"
+    /// accepts 1.2.0 and any later version below 2.0.0, and "*" accepts any version.
     #[serde(default)]
     dependencies: Entries<Spanned<String>>,
-    /// The names of the synced numbers that its scripts keep on ships.
+    /// The names of the synced numbers that the mod's scripts store on ships.
     #[serde(default)]
     ship_fields: Vec<Spanned<String>>,
 }
@@ -52,7 +56,7 @@ impl Manifest {
         let table: ManifestTable = source.parse()?;
         let dependencies = table.dependencies.iter().map(|(name, written)| {
             let versions = written.get_ref().parse().map_err(|error| {
-                let cause = format!("these are no versions: {error}");
+                let cause = format!("this is not a version requirement: {error}");
                 source.error(written.span(), cause, "Write \"1.2\", \">=1.2\" or \"*\".")
             })?;
             Ok(Dependency { name: Spanned::new(name.span(), pack_name(source, name)?), versions })
@@ -81,6 +85,11 @@ impl Manifest {
     }
 }
 
+pub(super) fn not_a_mod(folder: &str) -> LoadError {
+    let cause = format!("it is not a mod: it has no {MANIFEST}");
+    LoadError::new(folder, cause, "Give a mod's own folder. `phalanx mod new` makes one.")
+}
+
 /// Validates a mod's name. It must be simple, because it is used as a folder name and as a list
 /// item in the lobby.
 fn pack_name(source: &Source, name: &Spanned<String>) -> Result<String, LoadError> {
@@ -101,7 +110,7 @@ fn version(source: &Source, written: &Spanned<String>) -> Result<Version, LoadEr
     let text = written.get_ref().trim().trim_start_matches(['v', 'V']);
     let version = ["", ".0", ".0.0"].iter().find_map(|rest| format!("{text}{rest}").parse().ok());
     version.filter(|_| text.len() < MAX_NAME_CHARS / 2).ok_or_else(|| {
-        let cause = format!("{} is no version", quote(written.get_ref()));
+        let cause = format!("{} is not a version", quote(written.get_ref()));
         source.error(
             written.span(),
             cause,

@@ -9,26 +9,19 @@ use std::cmp::Ordering;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use manifest::Manifest;
+pub use manifest::MANIFEST;
+#[cfg(test)]
+pub(crate) use manifest::ManifestTable;
 pub(crate) use manifest::NAME_CHARS;
+use manifest::{Manifest, not_a_mod};
 pub(crate) use order::in_order;
+use path::{MAX_PACK_BYTES, MAX_PACK_FILES, SCENARIOS};
 use phalanx_engine::{Checksum, HashTree};
 use phalanx_sim::Mods;
 use phalanx_text::Source;
 
 use crate::LoadError;
 use crate::tree::{Node, Table};
-
-/// The name of a mod's manifest.
-pub const MANIFEST: &str = "mod.toml";
-/// The size limit for each file of a mod, except scenarios.
-pub const MAX_PACK_FILE_BYTES: usize = 256 << 10;
-/// The most files of data, scripts and scenarios in one mod.
-pub const MAX_PACK_FILES: usize = 256;
-/// The size limit for all of a mod's files together, except scenarios.
-pub const MAX_PACK_BYTES: usize = 1 << 20;
-
-const SCENARIOS: &str = "scenarios/";
 
 /// A mod's files, read into memory and checked for safe paths and sizes. Their content is validated
 /// when a [`Loader`](crate::Loader) loads them.
@@ -191,11 +184,6 @@ impl Pack {
     pub(crate) fn scenario(&self, name: &str) -> Option<&Source> {
         self.files.get(&path::fold(&format!("{SCENARIOS}{name}.toml")).ok()?)
     }
-}
-
-fn not_a_mod(folder: &str) -> LoadError {
-    let cause = format!("it is no mod: it has no {MANIFEST}");
-    LoadError::new(folder, cause, "Give a mod's own folder. `phalanx mod new` makes one.")
 }
 
 /// Returns a script without trailing whitespace on its lines, because editors add and strip that

@@ -27,7 +27,7 @@ pub(crate) fn in_order(packs: &[Pack]) -> Result<Vec<&Pack>, LoadError> {
         let is_left = |name| left.iter().any(|other| other.name() == name);
         let Some(next) = left.iter().position(|pack| !pack.dependencies().any(is_left)) else {
             let names = Vec::from_iter(left.iter().map(|pack| pack.name())).join(", ");
-            let cause = format!("the dependencies of these mods go round in a circle: {names}");
+            let cause = format!("the dependencies of these mods form a cycle: {names}");
             return Err(first
                 .manifest
                 .source

@@ -1,10 +1,19 @@
-//! The paths inside a mod, which must mean the same on every system, and stay inside it.
+//! The paths inside a mod, which must mean the same on every system and stay inside it, and the
+//! limits on its files.
 
 use phalanx_text::{MAX_FILE_BYTES, is_control, quote};
 use unicode_normalization::UnicodeNormalization;
 
-use super::{MAX_PACK_BYTES, MAX_PACK_FILE_BYTES, MAX_PACK_FILES, SCENARIOS};
 use crate::LoadError;
+
+/// The size limit for each file of a mod, except scenarios.
+const MAX_PACK_FILE_BYTES: usize = 256 << 10;
+/// The most files of data, scripts and scenarios in one mod.
+pub(super) const MAX_PACK_FILES: usize = 256;
+/// The size limit for all of a mod's files together, except scenarios.
+pub(super) const MAX_PACK_BYTES: usize = 1 << 20;
+
+pub(super) const SCENARIOS: &str = "scenarios/";
 
 const MAX_DEPTH: usize = 4;
 const MAX_BYTES: usize = 160;

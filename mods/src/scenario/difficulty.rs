@@ -3,11 +3,11 @@
 use std::collections::BTreeSet;
 
 use phalanx_text::{Source, choices, quote};
-use toml::Spanned;
 
 use crate::LoadError;
 use crate::file::{File, optional};
 use crate::settings::Kinds;
+use crate::spanned::Spanned;
 
 /// Returns the difficulty for factions that set none themselves: the player's choice, or else the
 /// file's.

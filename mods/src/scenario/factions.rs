@@ -4,55 +4,15 @@ use phalanx_engine::state::Dynamic;
 use phalanx_sim::limits::MAX_FACTIONS;
 use phalanx_sim::{NewFaction, Rules, Setup, SpaceWar};
 use phalanx_text::{Source, advise, quote};
-use serde::Deserialize;
-use toml::Spanned;
 
 use super::difficulty;
-use super::starts::HomeValue;
 use crate::LoadError;
 use crate::file::{File, optional};
 use crate::names::{Names, ReadNames};
-use crate::number::{Number, Pair, ReadNumbers};
+use crate::number::ReadNumbers;
 use crate::settings::{Kinds, Layer};
-use crate::tree::Table;
-
-/// One side in the match.
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields, expecting = "a [[faction]] table")]
-pub(crate) struct FactionTable {
-    /// What planets and fleets call it.
-    pub(crate) name: Spanned<String>,
-    /// `player` for a seat, or a type of faction, such as `hunters`.
-    pub(super) kind: Spanned<String>,
-    /// Factions are hostile unless they share a team.
-    team: Option<Spanned<Team>>,
-    /// `true` for a home planet of its own, `false` for none, or the name of a planet, or of a
-    /// faction whose home it shares. By default `true`.
-    pub(super) home: Option<Spanned<HomeValue>>,
-    /// Whether it owns the planets of a drawn galaxy that are nobody's home.
-    pub(super) territory: Option<Spanned<bool>>,
-    /// The name of the kit that it has at home. By default it has none.
-    pub(super) kit: Option<Spanned<String>>,
-    /// A `[dx, dy]` that is added to the place of each of the kit's blocks.
-    pub(super) kit_at: Option<Pair>,
-    /// Whether a player's kit waits until somebody first takes the seat.
-    pub(super) reserve: Option<Spanned<bool>>,
-    /// Whether the host's planners pick its ships' targets and park its crowds. By default `true`.
-    steered: Option<bool>,
-    /// The preset that it takes from its kind, in place of the scenario's.
-    pub(super) difficulty: Option<Spanned<String>>,
-    /// What differs from its kind's settings.
-    #[serde(default)]
-    settings: Table,
-}
-
-/// `1`, `1.0` and `"1"` are one team.
-#[derive(Deserialize)]
-#[serde(untagged, expecting = "a `team` is a name in quotes or a whole number")]
-enum Team {
-    Named(String),
-    Numbered(Number),
-}
+use crate::spanned::Spanned;
+use crate::tables::{FactionTable, Team};
 
 /// A faction of the match, and the file that it is written in.
 pub(super) struct Side<'a> {

@@ -5,32 +5,12 @@ use std::ops::RangeInclusive;
 use phalanx_sim::limits::{MAX_RICHNESS, PLANET_RADIUS};
 use phalanx_sim::{Galaxy, Layout};
 use phalanx_text::Source;
-use serde::Deserialize;
-use toml::Spanned;
 
 use crate::LoadError;
 use crate::file::optional;
 use crate::names::ReadNames;
-use crate::number::{Number, Pair, ReadNumbers};
-
-/// A galaxy to draw from the match's seed.
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields, expecting = "a [galaxy] table")]
-pub(crate) struct GalaxyTable {
-    /// How many planets it has, nomads included.
-    planets: Spanned<Number>,
-    /// Its shape: `web`, `ring`, `clusters` or `spiral`.
-    layout: Spanned<String>,
-    /// How many of its planets are nomads, whose wormholes move. By default none.
-    nomads: Option<Spanned<Number>>,
-    /// The whole seconds from one move of a nomad's wormhole to the next. By default 180.
-    drift: Option<Spanned<Number>>,
-    /// The `[least, most]` percentage of their usual metal that ships yield at a planet. By
-    /// default both are 100.
-    richness: Option<Pair>,
-    /// How far from a planet's centre ships can be sent. By default 3,600.
-    radius: Option<Spanned<Number>>,
-}
+use crate::number::{Pair, ReadNumbers};
+use crate::tables::GalaxyTable;
 
 const DEFAULT_DRIFT_SECONDS: u16 = 180;
 const DEFAULT_RICHNESS: RangeInclusive<u16> = 100..=100;

@@ -7,20 +7,15 @@ mod planets;
 mod ruleset;
 mod starts;
 
-use std::path::Path;
-
-pub(crate) use factions::FactionTable;
-pub(crate) use galaxy::GalaxyTable;
-use phalanx_sim::{Setup, SpaceWar};
-pub(crate) use planets::PlanetTable;
+use phalanx_sim::Setup;
 pub(crate) use ruleset::{Choices, Ruleset, with_ruleset};
 use starts::Starts;
 
+use crate::LoadError;
 use crate::content::ShipTotals;
 use crate::file::{File, optional};
 use crate::names::{Names, ReadNames};
 use crate::number::ReadNumbers;
-use crate::{LoadError, Loader, base};
 
 /// The default title. The title is part of the state, so it must not come from the file's name: a
 /// renamed copy must give the same match.
@@ -30,7 +25,7 @@ const DEFAULT_SEED: u64 = 1;
 /// A scenario, checked and ready to start a match from.
 ///
 /// Every loading function takes the game, which knows the available faction kinds and behaviours. A
-/// [`Loader`] offers more choices.
+/// [`Loader`](crate::Loader) offers more choices.
 ///
 /// ```
 /// use phalanx_engine::Frame;
@@ -78,28 +73,6 @@ impl Scenario {
     pub fn hooks(&self) -> impl Iterator<Item = (&str, &str)> {
         self.hooks.iter().map(|(script, hook)| (&**script, &**hook))
     }
-
-    /// Returns the scenario names that [`built_in`](Self::built_in) accepts.
-    pub fn built_in_names() -> impl Iterator<Item = &'static str> {
-        base::scenario_names()
-    }
-
-    /// Loads one of the base pack's scenarios. If the name is unknown, the error suggests the
-    /// closest one.
-    pub fn built_in(name: &str, game: &SpaceWar) -> Result<Self, LoadError> {
-        Loader::new(game).built_in(name)
-    }
-
-    /// Loads a scenario file.
-    pub fn read(path: &Path, game: &SpaceWar) -> Result<Self, LoadError> {
-        Loader::new(game).read(path)
-    }
-
-    /// Loads the content of a scenario file: UTF-8, or UTF-16 with a byte order mark, with any
-    /// line ends. `file_name` is only for messages.
-    pub fn parse(bytes: &[u8], file_name: &str, game: &SpaceWar) -> Result<Self, LoadError> {
-        Loader::new(game).parse(bytes, file_name)
-    }
 }
 
 /// Completes a scenario from its ruleset, by loading its planets or galaxy and the factions'
@@ -124,7 +97,7 @@ pub(crate) fn finish(ruleset: Ruleset<'_>) -> Result<Scenario, LoadError> {
     starts.add(&sides, &mut totals, &mut setup)?;
     if let (Some(galaxy), Some(table)) = (&setup.galaxy, &top.galaxy) {
         galaxy.check(&setup).map_err(|refusal| {
-            let cause = format!("the galaxy cannot be drawn: {refusal}");
+            let cause = format!("the galaxy cannot be generated: {refusal}");
             source.error(table.span(), cause, "Change it, or the factions' homes.")
         })?;
     }

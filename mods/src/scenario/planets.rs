@@ -6,40 +6,13 @@ use std::ops::Range;
 use phalanx_sim::limits::{MAX_PLANETS, MAX_RICHNESS, MAX_WORMHOLES, PLANET_RADIUS};
 use phalanx_sim::{PlanetSetup, Setup};
 use phalanx_text::{Source, quote};
-use serde::Deserialize;
-use toml::Spanned;
 
 use crate::LoadError;
-use crate::content::{FleetTable, ShipTotals};
+use crate::content::ShipTotals;
 use crate::file::optional;
 use crate::names::Names;
-use crate::number::{Number, Pair, ReadNumbers};
-
-/// A planet, or several alike.
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields, expecting = "a [[planet]] table")]
-pub(crate) struct PlanetTable {
-    /// What links call it.
-    pub(crate) name: Spanned<String>,
-    /// The faction that owns it. By default none does.
-    owner: Option<Spanned<String>>,
-    /// The planets that it has a wormhole to. The name of one with copies stands for them all.
-    #[serde(default)]
-    links: Vec<Spanned<String>>,
-    /// Makes it that many times, as `NAME-1`, `NAME-2` and so on, each with its links and fleets.
-    copies: Option<Spanned<Number>>,
-    /// Its place on the galaxy's map, as `[x, y]`. By default planets lie on a spiral.
-    at: Option<Pair>,
-    /// The percentage of their usual metal that ships yield here. By default 100.
-    richness: Option<Spanned<Number>>,
-    /// How far from its centre ships can be sent. By default, as far as any coordinate.
-    radius: Option<Spanned<Number>>,
-    /// Makes it a nomad: the whole seconds from one move of a wormhole to the next.
-    drift: Option<Spanned<Number>>,
-    /// Its ships.
-    #[serde(default)]
-    fleet: Vec<FleetTable>,
-}
+use crate::number::ReadNumbers;
+use crate::tables::PlanetTable;
 
 /// A range of indices into the setup's planets: one planet, or all the copies of one.
 pub(super) type Places = Range<usize>;
@@ -122,7 +95,7 @@ impl PlanetTable {
                 name.get_mut().push_str(&format!("-{number}"));
                 names.define(source, &name, place..place + 1)?;
             }
-            planet.name = name.into_inner();
+            planet.name = name.get_ref().clone();
             planets.push(planet.clone());
         }
         Ok(places)

@@ -2,8 +2,6 @@
 
 use phalanx_sim::{Block, Home, PLAYER, Rules, Setup, Start};
 use phalanx_text::{Source, quote};
-use serde::Deserialize;
-use toml::Spanned;
 
 use super::factions::Side;
 use super::planets::Places;
@@ -12,16 +10,8 @@ use crate::content::{Kits, ShipTotals};
 use crate::file::optional;
 use crate::names::{Names, ReadNames};
 use crate::number::ReadNumbers;
-
-/// Which planet a faction begins on.
-#[derive(Deserialize)]
-#[serde(untagged, expecting = "a `home` is true, false, or a faction's or planet's name in quotes")]
-pub(super) enum HomeValue {
-    /// One of its own, or none.
-    Own(bool),
-    /// This planet, or this faction's home.
-    Named(String),
-}
+use crate::spanned::Spanned;
+use crate::tables::HomeValue;
 
 /// The names that a faction's start can refer to.
 pub(super) struct Starts<'a> {

@@ -9,9 +9,9 @@ use phalanx_sim::{
 };
 use rhai::Dynamic;
 
-use super::Scripted;
 use super::args::ToScript;
 use super::call::{HookContext, Invocation, ScriptEffect};
+use super::scripted::Scripted;
 use super::thing::Ship;
 
 impl Behaviour for Scripted {

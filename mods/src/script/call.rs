@@ -1,8 +1,8 @@
 //! The state of one hook call: what the hook can see, and what it has done so far.
 
-use phalanx_engine::Refusal;
 use phalanx_engine::math::{Fx, Vec2};
 use phalanx_engine::state::Dynamic as Held;
+use phalanx_engine::{Refusal, State};
 use phalanx_factions::fireteams::{Doctrine, Fireteams};
 use phalanx_sim::{
     Command, Effect, FactionKey, FactionView, Notification, Order, PlanetKey, PlanetView, Routes,
@@ -12,9 +12,10 @@ use rhai::{Dynamic, Position};
 use scoped_tls_hkt::{ReborrowMut, scoped_thread_local};
 
 use super::args::Outcome;
+use super::fields::Fields;
 use super::hooks::{COMMAND, Phases, describe};
 use super::meter::{ErrorMessage, charge};
-use super::store::{Fields, Store};
+use super::store::Store;
 use super::thing::Ship;
 
 // Rhai's functions must be `'static`, but the world is borrowed, so they reach the current call
@@ -27,7 +28,7 @@ pub(super) trait HookContext {
     fn world(&self) -> Option<&World>;
 
     fn rules(&self) -> &Rules {
-        self.world().expect("a scene without a world has rules of its own").rules()
+        self.world().expect("a context without a world has rules of its own").rules()
     }
 
     /// The step and the tick.
@@ -85,6 +86,13 @@ impl ScriptEffect {
     pub(super) fn wrong_hook_error() -> Refusal {
         Refusal::new("that cannot be done in this hook")
     }
+}
+
+/// One of a script's own commands.
+#[derive(State, Clone)]
+pub struct Instruction {
+    pub(super) name: String,
+    pub(super) argument: Held,
 }
 
 /// The inputs of a hook call: the hook's name, its faction and its stores.

@@ -2,29 +2,22 @@
 
 use std::sync::Arc;
 
+use phalanx_engine::Refusal;
 use phalanx_engine::state::Dynamic as Held;
-use phalanx_engine::{Refusal, State};
 use phalanx_sim::{
     Command, Execution, Faction, FactionKey, Notifier, Planning, Rules, ShipField, Stage, World,
 };
 use rhai::Dynamic;
 
-use super::Scripted;
 use super::args::ToScript;
-use super::call::{HookContext, Invocation, ScriptEffect};
+use super::call::{HookContext, Instruction, Invocation, ScriptEffect};
 use super::convert::unpack;
+use super::fields::Fields;
 use super::hooks::{COMMAND_PREFIX, STAGE_POOL};
 use super::meter::ErrorMessage;
 use super::planner::ScriptMemory;
-use super::store::Fields;
+use super::scripted::Scripted;
 use super::thing::Ship;
-
-/// One of a script's own commands.
-#[derive(State, Clone)]
-pub struct Instruction {
-    pub(super) name: String,
-    pub(super) argument: Held,
-}
 
 impl Faction for Scripted {
     const KIND: &'static str = "script";
@@ -83,18 +76,6 @@ impl Faction for Scripted {
 }
 
 impl Scripted {
-    pub(super) fn shared<'a>(&self, world: &'a World) -> Option<&'a Held> {
-        world.shared_by(&self.program.script.name)
-    }
-
-    pub(super) fn check_settings(&self, rules: &Rules, settings: &Held) -> Result<(), Refusal> {
-        let stores = [Some(settings), None, None, None];
-        let invocation = Invocation { hook: "check", me: FactionKey::NONE, stores };
-        self.run(&mut CheckContext(rules), &invocation, u64::MAX, || Ok(Vec::new()))
-            .result
-            .map(drop)
-    }
-
     fn stage(&self, cx: &mut Stage<'_, Self>, data: &mut Held, hook: &str) {
         if self.program.hook(hook).is_none() {
             return;
@@ -133,26 +114,6 @@ impl Scripted {
 /// may have written other fields in this stage, and those are kept.
 fn merge(fields: Fields) -> impl FnOnce(&mut Held) + Send {
     move |shared| fields.onto(shared).into_iter().for_each(|new| *shared = new)
-}
-
-struct CheckContext<'a>(&'a Rules);
-
-impl HookContext for CheckContext<'_> {
-    fn world(&self) -> Option<&World> {
-        None
-    }
-
-    fn rules(&self) -> &Rules {
-        self.0
-    }
-
-    fn time(&self) -> (u64, u64) {
-        (0, 0)
-    }
-
-    fn perform(&mut self, _: ScriptEffect) -> Result<Dynamic, Refusal> {
-        Err(ScriptEffect::wrong_hook_error())
-    }
 }
 
 impl HookContext for Stage<'_, Scripted> {

@@ -51,30 +51,34 @@ const fn hook(
 
 const A_STAGE: (Phases, u64) = (STAGE, STAGE_OPERATIONS);
 const A_SHIP: (Phases, u64) = (SHIP, SHIP_OPERATIONS);
-const CHECKING: Hook =
-    hook("check", &[], (CHECK, CHECK_OPERATIONS), "Refuses bad settings, with `throw \"why\"`.");
+const CHECKING: Hook = hook(
+    "check",
+    &[],
+    (CHECK, CHECK_OPERATIONS),
+    "Validates the settings. Use `throw \"why\"` to reject them.",
+);
 
 #[rustfmt::skip]
 pub(super) const OF_FACTIONS: &[Hook] = &[
     CHECKING,
-    hook("found", &[], (COMMAND, FOUND_OPERATIONS), "Sets up a faction of the scenario's, on step 0. It counts as a command, with any number of keys. If it fails, the match does not start."),
-    hook("stage1", &[], A_STAGE, "Runs once a game-second, on every peer. What it does takes effect when all factions have run theirs."),
-    hook("stage2", &[], A_STAGE, "Runs next, and sees all that the first stages did."),
-    hook("stage3", &[], A_STAGE, "Runs last."),
-    hook("do_NAME", &["argument"], (COMMAND, COMMAND_OPERATIONS), "Carries out the command `NAME`, on every peer. What it does takes effect at once, and is undone if it fails."),
-    hook("plan", &[], (PLAN, PLAN_OPERATIONS), "Runs on the host alone, about twice a second. What it does is sent as commands."),
-    hook("notify", &["reader"], (NOTIFY, NOTIFY_OPERATIONS), "Tells the player of the faction `reader` what they should know now."),
+    hook("found", &[], (COMMAND, FOUND_OPERATIONS), "Sets up one of the scenario's factions, on step 0. It runs as a command that may create any number of entities. If it fails, the match does not start."),
+    hook("stage1", &[], A_STAGE, "Runs once a game-second, on every peer. Its effects are applied once all factions have run this stage."),
+    hook("stage2", &[], A_STAGE, "Runs after `stage1`, and sees the effects of every faction's `stage1`."),
+    hook("stage3", &[], A_STAGE, "Runs after `stage2`, in the same way."),
+    hook("do_NAME", &["argument"], (COMMAND, COMMAND_OPERATIONS), "Carries out the command `NAME`, on every peer. Its effects are applied at once, and are undone if it fails."),
+    hook("plan", &[], (PLAN, PLAN_OPERATIONS), "Runs only on the host, about twice a second. Its effects are sent as commands."),
+    hook("notify", &["reader"], (NOTIFY, NOTIFY_OPERATIONS), "Produces the current notifications for the player of the faction `reader`."),
 ];
 
 #[rustfmt::skip]
 pub(super) const OF_BEHAVIOURS: &[Hook] = &[
     CHECKING,
-    hook("on_spawn", &["ship"], A_SHIP, "The ship has been created, or finished."),
-    hook("on_hit", &["ship", "by", "damage"], A_SHIP, "A shot of the faction `by` has hit it."),
-    hook("on_death", &["ship"], A_SHIP, "It has been destroyed, and is about to be removed."),
-    hook("on_arrival", &["ship", "from"], A_SHIP, "It has come through a wormhole, from that planet."),
-    hook("on_timer", &["ship"], A_SHIP, "The time that its type gives as `every` has passed."),
-    hook("on_trigger", &["ship", "aim"], A_SHIP, "Its owner has used the `ability`, at that point."),
+    hook("on_spawn", &["ship"], A_SHIP, "The ship has been created, or its construction has finished."),
+    hook("on_hit", &["ship", "by", "damage"], A_SHIP, "The ship has been hit by a shot from the faction `by`."),
+    hook("on_death", &["ship"], A_SHIP, "The ship has been destroyed, and is about to be removed."),
+    hook("on_arrival", &["ship", "from"], A_SHIP, "The ship has come through a wormhole from the planet `from`."),
+    hook("on_timer", &["ship"], A_SHIP, "The period that the ship's type sets with `every` has passed."),
+    hook("on_trigger", &["ship", "aim"], A_SHIP, "The ship's owner has used the `ability`, aimed at the point `aim`."),
 ];
 
 pub(super) fn of(is_behaviour: bool) -> &'static [Hook] {

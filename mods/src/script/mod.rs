@@ -11,26 +11,32 @@ mod behaviour;
 mod call;
 mod convert;
 mod faction;
+mod fields;
 mod hooks;
 mod journal;
+mod limits;
 mod lint;
 mod meter;
 mod planner;
 mod program;
 mod reference;
 mod sandbox;
+mod scripted;
 mod store;
 mod thing;
+mod weight;
 
 use std::collections::VecDeque;
 use std::sync::{Arc, Mutex, PoisonError};
 
 pub use journal::{HookCost, LogEntry, Observer};
+pub(crate) use limits::MAX_FIELDS;
 use phalanx_engine::Refusal;
 use phalanx_sim::limits::MAX_SCRIPTS;
 use phalanx_sim::{Interpreter, Script};
 pub(crate) use program::Program;
 pub use reference::script_reference;
+use scripted::Scripted;
 
 /// The size of the cache of compiled programs. It holds the scripts from before and after a reload,
 /// because a repair may re-run steps from both.
@@ -45,13 +51,6 @@ const KEPT_PROGRAMS: usize = 3 * MAX_SCRIPTS as usize;
 pub struct Scripts {
     /// The cache of compiled programs, newest first.
     programs: Mutex<VecDeque<Arc<Program>>>,
-    observer: Option<Arc<dyn Observer>>,
-}
-
-/// A compiled script, in the form that the game uses as a faction kind or a behaviour.
-#[derive(Clone)]
-pub struct Scripted {
-    program: Arc<Program>,
     observer: Option<Arc<dyn Observer>>,
 }
 

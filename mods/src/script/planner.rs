@@ -7,8 +7,8 @@ use phalanx_sim::{FactionKey, PlanetKey, PlanetView, Planning, World};
 use rhai::Dynamic;
 use serde::{Deserialize, Serialize};
 
-use super::Scripted;
 use super::call::{HookContext, Invocation, ScriptEffect};
+use super::scripted::Scripted;
 
 /// What a scripted faction's planner remembers.
 #[derive(Default, Serialize, Deserialize)]

@@ -4,13 +4,11 @@ use phalanx_sim::limits::{HOOK_OPERATIONS, MAX_SCRIPTED_FACTIONS};
 
 use super::api::{SECTIONS, properties};
 use super::hooks::{self, COMMAND_OPERATIONS, IN_PLAY, STAGE_POOL, describe};
-use super::meter::MAX_NESTING;
-use super::sandbox::{
-    MAX_CALL_DEPTH, MAX_EXPRESSION_DEPTH, MAX_FUNCTIONS, MAX_ITEMS, MAX_LITERAL_BYTES,
-    MAX_TEXT_BYTES, MAX_VARIABLES,
+use super::limits::{
+    MAX_CALL_DEPTH, MAX_EXPRESSION_DEPTH, MAX_FIELDS, MAX_FUNCTIONS, MAX_ITEMS, MAX_LITERAL_BYTES,
+    MAX_NESTING, MAX_STORE_BYTES, MAX_TEXT_BYTES, MAX_VARIABLES,
 };
-use super::store::{MAX_STORE_BYTES, Store};
-use crate::content::MAX_FIELDS;
+use super::store::Store;
 
 /// Returns the reference for the whole script API, as Markdown.
 pub fn script_reference() -> String {
@@ -34,16 +32,16 @@ pub fn script_reference() -> String {
             .map(|it| [format!("`{}`", it.signature), it.doc.into(), describe(it.within)]);
         page += &table(title, if place == 0 { note } else { "" }, ["Function", "Does", "In"], rows);
     }
-    for (sort, properties) in properties::TABLES_BY_TYPE {
+    for (type_name, properties) in properties::TABLES_BY_TYPE {
         let rows = properties.iter().map(|(name, doc)| [format!("`{name}`"), (*doc).into()]);
-        page += &table(&format!("A {sort}'s properties"), "", ["Property", "Is"], rows);
+        page += &table(&format!("A {type_name}'s properties"), "", ["Property", "Is"], rows);
     }
     page
 }
 
 fn variables() -> impl Iterator<Item = [String; 4]> {
     let docs = [
-        "What packs and the scenario give this faction, or this type of ship.",
+        "The settings that packs and the scenario give this faction, or this type of ship.",
         "This faction's synced fields.",
         "The synced fields of all factions of this kind. If several assign one in a stage, the last wins.",
         "This faction's planner's fields. They are saved, and never leave the host.",
@@ -56,7 +54,7 @@ fn variables() -> impl Iterator<Item = [String; 4]> {
             describe(store.written_in()),
         ]
     });
-    let me = "The faction that the hook runs for, or whose ship it is.";
+    let me = "The faction that the hook runs for. In a ship hook, the ship's faction.";
     [["`me`".into(), me.into(), describe(IN_PLAY), String::new()]].into_iter().chain(stores)
 }
 
@@ -64,20 +62,20 @@ fn limits() -> impl Iterator<Item = [String; 2]> {
     let limits = [
         ("Operations for one stage of all scripted factions, shared evenly", STAGE_POOL as usize),
         (
-            "Operations for all ship hooks on one tick, shared among planets. Hooks past it are left out. Death hooks have as many again",
+            "Operations for all ship hooks on one tick, shared among planets. Hooks beyond the limit are skipped. Death hooks have a separate limit of the same size",
             HOOK_OPERATIONS as usize,
         ),
         (
-            "Operations that `request` or `issue` costs, beside 4 for each planet",
+            "Operations that `request` or `issue` costs, plus 4 for each planet",
             COMMAND_OPERATIONS as usize,
         ),
         ("Scripted factions in a match", MAX_SCRIPTED_FACTIONS as usize),
         (
-            "Bytes in `data` or `memory`, and in `shared`, whose fields have equal parts",
+            "Bytes in `data` or `memory`, and in `shared`, where each field gets an equal share",
             MAX_STORE_BYTES,
         ),
         ("Fields in each of those", MAX_FIELDS as usize),
-        ("Bytes in a text in quotes", MAX_LITERAL_BYTES),
+        ("Bytes in a string literal", MAX_LITERAL_BYTES),
         ("Items in one value", MAX_ITEMS),
         ("Bytes of text in one value", MAX_TEXT_BYTES),
         ("Depth of lists and maps", MAX_NESTING),

@@ -17,26 +17,13 @@ use rhai::{
 use super::api::{self, Function, properties};
 use super::args::{Args, Outcome, give};
 use super::call::{CALL, Call};
-use super::meter::{self, charge, charge_for};
-use super::store::Store;
+use super::limits::{
+    MAX_CALL_DEPTH, MAX_EXPRESSION_DEPTH, MAX_FUNCTIONS, MAX_ITEMS, MAX_TEXT_BYTES, MAX_VARIABLES,
+};
+use super::meter::{self, charge};
+use super::store::{ME, Store};
 use super::thing::{Thing, describe_type};
-
-/// How deep a script's functions may call each other.
-pub(super) const MAX_CALL_DEPTH: usize = 16;
-/// How deep blocks and expressions may nest. Rhai counts several levels for each block. Together
-/// with the call depth, this bounds the stack.
-pub(super) const MAX_EXPRESSION_DEPTH: usize = 48;
-/// The most bytes of text in one value.
-pub(super) const MAX_TEXT_BYTES: usize = 8192;
-/// The most bytes in a string literal.
-pub(super) const MAX_LITERAL_BYTES: usize = 400;
-/// The most list items, and the most map entries, in one value.
-pub(super) const MAX_ITEMS: usize = 16_384;
-pub(super) const MAX_VARIABLES: usize = 128;
-pub(super) const MAX_FUNCTIONS: usize = 256;
-
-/// The variable that holds the faction that a hook runs for.
-pub(super) const ME: &str = "me";
+use super::weight::charge_for;
 
 /// What calling any native function costs.
 const NATIVE_OPERATIONS: u64 = 6;

@@ -6,11 +6,11 @@ use std::cmp::Reverse;
 
 use phalanx_engine::Refusal;
 use phalanx_sim::Rules;
-use toml::Spanned;
 
 use super::Layer;
 use crate::LoadError;
 use crate::names::ReadNames;
+use crate::spanned::Spanned;
 use crate::tree::Node;
 
 /// A value that holds no others.

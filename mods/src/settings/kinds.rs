@@ -2,15 +2,16 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use phalanx_engine::Refusal;
 use phalanx_engine::state::Dynamic;
 use phalanx_sim::{Rules, SpaceWar};
 use phalanx_text::Source;
-use toml::Spanned;
 
-use super::{Layer, stack};
+use super::Layer;
 use crate::LoadError;
 use crate::file::File;
 use crate::names::ReadNames;
+use crate::spanned::Spanned;
 use crate::tree::{Node, Table};
 
 /// The key in a kind's table that holds its difficulty presets. It is not a setting.
@@ -115,7 +116,7 @@ impl<'a> Part<'a> {
         let as_table = |node: &'a Spanned<Node>| match node.get_ref() {
             Node::Table(table) => Ok(table),
             other => {
-                let cause = format!("a kind's difficulty is a table, not {}", other.sort());
+                let cause = format!("a kind's difficulty is a table, not {}", other.type_name());
                 let advice = format!("Put each preset under [kind.{kind}.{PRESETS}.NAME].");
                 Err(source.error(node.span(), cause, advice))
             }
@@ -132,4 +133,25 @@ impl<'a> Part<'a> {
         }
         Ok(parts)
     }
+}
+
+/// Applies each layer to `defaults` in turn, and validates the result with `check`.
+///
+/// A later layer may fix an earlier layer's error, so only the final result must be valid. An error
+/// is attributed to the layer that introduced it.
+fn stack(
+    defaults: Dynamic,
+    layers: &[Layer<'_>],
+    rules: &Rules,
+    check: impl Fn(&Dynamic) -> Result<(), Refusal>,
+) -> Result<Dynamic, LoadError> {
+    let (mut settings, mut fault) = (defaults, None::<(&Layer<'_>, Refusal)>);
+    for layer in layers {
+        settings = layer.over(&settings)?;
+        fault = check(&settings).err().map(|refusal| match fault {
+            Some((earlier, same)) if same == refusal => (earlier, same),
+            _ => (layer, refusal),
+        });
+    }
+    fault.map_or(Ok(settings), |(layer, refusal)| Err(layer.blame(&refusal, rules)))
 }

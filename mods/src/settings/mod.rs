@@ -5,9 +5,7 @@ mod kinds;
 mod overlay;
 
 pub(crate) use kinds::Kinds;
-use phalanx_engine::Refusal;
 use phalanx_engine::state::Dynamic;
-use phalanx_sim::Rules;
 use phalanx_text::{Source, Span};
 
 use crate::LoadError;
@@ -41,25 +39,4 @@ impl<'a> Layer<'a> {
         let new = overlay::table(self.source, &self.span, &self.entries, &schema, old)?;
         below.with_value(&new).map_err(unfit)
     }
-}
-
-/// Applies each layer to `defaults` in turn, and validates the result with `check`.
-///
-/// A later layer may fix an earlier layer's error, so only the final result must be valid. An error
-/// is attributed to the layer that introduced it.
-fn stack(
-    defaults: Dynamic,
-    layers: &[Layer<'_>],
-    rules: &Rules,
-    check: impl Fn(&Dynamic) -> Result<(), Refusal>,
-) -> Result<Dynamic, LoadError> {
-    let (mut settings, mut fault) = (defaults, None::<(&Layer<'_>, Refusal)>);
-    for layer in layers {
-        settings = layer.over(&settings)?;
-        fault = check(&settings).err().map(|refusal| match fault {
-            Some((earlier, same)) if same == refusal => (earlier, same),
-            _ => (layer, refusal),
-        });
-    }
-    fault.map_or(Ok(settings), |(layer, refusal)| Err(layer.blame(&refusal, rules)))
 }

@@ -6,11 +6,11 @@ use phalanx_engine::State;
 use phalanx_engine::math::{Fx, Vec2};
 use phalanx_engine::state::{Schema, Value};
 use phalanx_text::{Source, Span};
-use toml::Spanned;
 
 use crate::LoadError;
 use crate::names::ReadNames;
-use crate::number::{Number, ReadNumbers};
+use crate::number::{Number, PairItems, ReadNumbers};
+use crate::spanned::Spanned;
 use crate::tree::{Entry, Node};
 
 /// A placeholder for a value that does not exist yet. Encoding fills each missing field with zero.
@@ -69,7 +69,8 @@ fn value(
                 Node::Number(number) => Ok(Spanned::new(node.span(), *number)),
                 _ => Err(mismatch(source, key, node, schema)),
             });
-            Value::of(&source.offset(key, &Spanned::new(span, numbers.collect::<Result<_, _>>()?))?)
+            let pair = Spanned::new(span, PairItems(numbers.collect::<Result<_, _>>()?));
+            Value::of(&source.offset(key, &pair)?)
         }
         (Schema::Record(_) | Schema::Map(..), Node::Table(entries)) if !is_point(schema) => {
             table(source, &span, &Vec::from_iter(entries.iter()), schema, old)?
@@ -189,6 +190,6 @@ fn mismatch(source: &Source, key: &str, node: &Spanned<Node>, schema: &Schema) -
         Schema::Record(_) | Schema::Map(..) => "a table in braces",
         _ => return source.error(node.span(), format!("no file can set `{key}`"), "Remove it."),
     };
-    let cause = format!("`{key}` cannot take {} here", node.get_ref().sort());
+    let cause = format!("`{key}` cannot take {} here", node.get_ref().type_name());
     source.error(node.span(), cause, format!("Write {wanted}."))
 }

@@ -35,7 +35,7 @@ fn undescribed(name: &str) -> Scenario {
 }
 
 #[test]
-fn a_silhouette_that_cannot_be_drawn_is_refused_at_its_place() {
+fn an_invalid_silhouette_is_refused_with_its_position() {
     for (silhouette, cause) in [
         ("{ outline = [[100, 0]] }", "2 to 32 corners"),
         ("{ outline = [[100, 0], [0, -5]] }", "cannot be -5"),

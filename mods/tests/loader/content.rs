@@ -191,7 +191,7 @@ fn a_number_out_of_range_gives_its_key_and_the_range() {
 }
 
 #[test]
-fn figures_that_contradict_each_other_are_refused() {
+fn values_that_contradict_each_other_are_refused() {
     assert_change_refused(ARSENAL, "start_metal = 1", "start_metal = 4", &["`max_metal` only 3"]);
     assert_change_refused(ARSENAL, "berths = 23", "berths = 4", &["takes 5 berths"]);
     assert_change_refused(ARSENAL, "ant = 3", "ark = 1", &["no factory makes a ark"]);
@@ -202,12 +202,12 @@ fn figures_that_contradict_each_other_are_refused() {
 
 #[test]
 fn upgrades_cannot_need_each_other() {
-    assert_change_refused(ARSENAL, "needs = \"first\"", "needs = 'second'", &["need itself"]);
+    assert_change_refused(ARSENAL, "needs = \"first\"", "needs = 'second'", &["needs itself"]);
     assert_change_refused(
         ARSENAL,
         "science = 0",
         "needs = 'second'\nscience = 0",
-        &["need itself"],
+        &["needs itself"],
     );
 }
 

@@ -1,4 +1,4 @@
-//! Files as editors really save them read the same, and anything else gets a cause.
+//! A file loads the same in any common encoding, and any other file gets a clear error.
 
 use std::fs;
 use std::path::Path;
@@ -12,8 +12,8 @@ fn utf16(text: &str, unit: fn(u16) -> [u8; 2]) -> Vec<u8> {
     text.encode_utf16().flat_map(unit).collect()
 }
 
-fn every_saving(text: &str) -> Vec<Vec<u8>> {
-    let savings = ["\n", "\r\n", "\r"].map(|line_end| {
+fn every_encoding(text: &str) -> Vec<Vec<u8>> {
+    let encoded = ["\n", "\r\n", "\r"].map(|line_end| {
         let plain = text.replace('\n', line_end);
         let marked = format!("\u{feff}{plain}");
         [
@@ -23,7 +23,7 @@ fn every_saving(text: &str) -> Vec<Vec<u8>> {
             plain.into(),
         ]
     });
-    savings.concat()
+    encoded.concat()
 }
 
 fn cause(path: &Path) -> String {
@@ -33,11 +33,11 @@ fn cause(path: &Path) -> String {
 }
 
 #[test]
-fn marks_line_ends_and_utf16_change_nothing_not_even_an_error() {
+fn byte_order_marks_line_ends_and_utf16_change_nothing_not_even_an_error() {
     for text in
         [DUEL.to_owned(), changed("count", "cuont"), changed("name = \"Duel", "nmae = \"Duel")]
     {
-        for bytes in every_saving(&text) {
+        for bytes in every_encoding(&text) {
             assert_eq!(parse(bytes), parse(&text));
         }
     }
@@ -65,7 +65,7 @@ fn other_encodings_get_a_line_and_a_cause() {
 }
 
 #[test]
-fn binary_files_are_called_that() {
+fn a_binary_file_is_reported_as_binary() {
     assert_refused(b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", 1, &["binary"]);
     assert_refused(changed("hull", "\0\0\0\0"), 6, &["binary"]);
 }

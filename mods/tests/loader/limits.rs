@@ -1,4 +1,4 @@
-//! What lies past a limit is refused by name and line, and what lies on it loads.
+//! A value past a limit is refused with its name and line, and a value at the limit loads.
 
 use phalanx_engine::Frame;
 use phalanx_text::MAX_FILE_BYTES;
@@ -130,7 +130,7 @@ fn names_are_short_and_printable() {
 }
 
 #[test]
-fn a_file_has_a_largest_size() {
+fn a_file_has_a_size_limit() {
     let mut bytes = DUEL.as_bytes().to_vec();
     bytes.resize(MAX_FILE_BYTES, b'#');
     assert!(parse(&bytes).is_ok());
@@ -141,7 +141,7 @@ fn a_file_has_a_largest_size() {
 #[test]
 fn direction_controls_are_stripped_whether_they_are_typed_or_escaped() {
     for mark in ["\u{202e}", "\u{200f}", "\u{61c}", "\\u202e", "\\u2066", "\\u200e"] {
-        // The first mention of a name has the mark, and the others must still find it.
+        // The first mention of a name has the direction control, and the others must still find it.
         let marked =
             ["Duel", "trooper", "red", "field"].into_iter().fold(DUEL.to_owned(), |text, name| {
                 text.replacen(&format!("\"{name}\""), &format!("\"{name}{mark}\""), 1)

@@ -26,7 +26,7 @@ fn assert_refused(script: &str, line: usize, says: &str) {
 }
 
 #[test]
-fn a_stage_cannot_reach_what_is_the_hosts() {
+fn a_stage_cannot_use_what_only_the_host_has() {
     for used in ["host_random(3)", "memory.plans", "fireteams()", "issue(\"x\")", "[].host_pick()"]
     {
         for within in [
@@ -136,7 +136,7 @@ fn a_misspelling_gets_the_nearest_name() {
 }
 
 #[test]
-fn what_is_only_likely_a_mistake_is_a_warning() {
+fn a_probable_mistake_is_a_warning() {
     let warnings =
         load("fn Stage_1() {}\nfn plan() { me.hoem; #{ odd: 1 }.odd; }").unwrap().warnings;
     let advice = Vec::from_iter(warnings.iter().map(LoadError::advice));

@@ -3,7 +3,6 @@
 mod built_in;
 mod content;
 mod files;
-mod generated;
 mod limits;
 mod lints;
 mod meaning;

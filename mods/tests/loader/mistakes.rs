@@ -9,6 +9,7 @@ use crate::{DUEL, assert_refused, changed, parse};
 fn an_error_shows_the_place_the_line_and_what_to_do() {
     let error = parse(changed("ship = \"trooper\"", "ship = \"troper\"")).unwrap_err();
     let expected = r#"duel.toml:34:8: unknown ship "troper"
+   |
 34 | ship = "troper"
    |        ^
 Did you mean "trooper"?"#;
@@ -45,7 +46,7 @@ fn an_unknown_key_or_name_gives_the_nearest_spelling() {
 }
 
 #[test]
-fn a_key_like_no_other_gives_the_list() {
+fn a_key_with_no_close_match_gives_the_list() {
     assert_refused(changed("team", "xyzzy"), 17, &["Use one of \"name\", \"kind\", \"team\", "]);
 }
 
@@ -80,7 +81,7 @@ fn a_scenario_needs_factions_and_planets() {
 }
 
 #[test]
-fn slips_of_the_pen_are_explained() {
+fn common_typing_mistakes_are_explained() {
     for (from, to, line, word) in [
         ("hull = 500\n", "", 4, "`hull` is missing"),
         ("hull = 500", "hull = \"500\"", 6, "expected a number"),
@@ -99,7 +100,7 @@ fn slips_of_the_pen_are_explained() {
 }
 
 #[test]
-fn text_from_a_file_cannot_drive_a_terminal_or_flood_it() {
+fn text_from_a_file_cannot_control_a_terminal_or_flood_it() {
     let long = "x".repeat(100_000);
     for bad in ["\u{1b}[2J", "\\u001b[2J", "\u{9b}2J", "\\n\\r", "\u{202e}", "\u{7}", &long] {
         for (from, to) in [
@@ -114,7 +115,7 @@ fn text_from_a_file_cannot_drive_a_terminal_or_flood_it() {
             let error = phalanx_mods::Scenario::parse(&bytes, "\u{1b}[2J.toml", &game());
             let message = error.unwrap_err().to_string();
             let odd = |c: char| c != '\n' && c.is_control() || c == '\u{202e}';
-            assert!(!message.contains(odd) && message.lines().count() == 4, "{message:?}");
+            assert!(!message.contains(odd) && message.lines().count() == 5, "{message:?}");
             assert!(message.len() < 800, "{}", message.len());
         }
     }

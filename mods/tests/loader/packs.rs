@@ -1,9 +1,9 @@
-//! Finding a mod's files, keeping to its folder, and the order that mods load in.
+//! Finding a mod's files, staying inside its folder, and the order that mods load in.
 
 use std::fs;
 use std::path::Path;
 
-use phalanx_mods::{Loader, MAX_PACK_FILE_BYTES, Pack};
+use phalanx_mods::{Loader, Pack};
 
 use crate::{pack, with_packs};
 
@@ -41,7 +41,7 @@ fn dependencies_that_cannot_be_met_are_named() {
             "mod.toml:3:18: it needs the mod \"b\" at ^1, which is missing",
         ),
         (vec![needing("a", "b = \"1.3\""), needing("b", "")], "at ^1.3, and this is 1.2.0"),
-        (vec![needing("a", "b = \"*\""), needing("b", "a = \"*\"")], "a circle: a, b"),
+        (vec![needing("a", "b = \"*\""), needing("b", "a = \"*\"")], "a cycle: a, b"),
         (vec![needing("a", ""), needing("a", "")], "has the same name"),
     ] {
         let error = with_packs(&packs).unwrap_err().to_string();
@@ -50,7 +50,7 @@ fn dependencies_that_cannot_be_met_are_named() {
 }
 
 #[test]
-fn a_path_that_leads_out_is_refused_wherever_it_stands() {
+fn a_path_that_leads_out_of_the_mod_is_refused_everywhere() {
     for path in ["../x.rhai", "a/../../x.rhai", "..\\x.rhai", "/etc/x.rhai", "c:x.rhai"] {
         let declared = format!("[[behaviour]]\nname = \"b\"\nscript = '{path}'");
         let in_data = with_packs(&[pack("m", &[("a.toml", &declared)]).unwrap()]).unwrap_err();
@@ -65,9 +65,9 @@ fn a_path_that_leads_out_is_refused_wherever_it_stands() {
     }
 }
 
-/// A host chooses these, and a joiner writes files by them.
+/// A host chooses these paths, and a joining client writes files at them.
 #[test]
-fn so_is_one_in_a_match() {
+fn a_path_that_leads_out_is_refused_in_a_matchs_mods_too() {
     let mods = with_packs(&examples()).unwrap().setup.rules.mods;
     let mut forged = [mods.clone(), mods];
     forged[0].packs[0].files.insert("../../evil.toml".into(), String::new());
@@ -106,15 +106,15 @@ fn a_link_out_of_the_folder_is_refused_and_one_inside_it_is_not() {
 fn a_file_past_the_limit_is_refused_by_name() {
     let folder = folder();
     let (own, file) = (folder.path().join("m"), folder.path().join("m").join("big.rhai"));
-    fs::write(&file, " ".repeat(MAX_PACK_FILE_BYTES)).unwrap();
+    fs::write(&file, " ".repeat(256 << 10)).unwrap();
     assert!(Pack::read(&own).is_ok());
-    fs::write(&file, " ".repeat(MAX_PACK_FILE_BYTES + 1)).unwrap();
+    fs::write(&file, " ".repeat((256 << 10) + 1)).unwrap();
     let says = format!("{}: the file has 262145 bytes, past the limit of 256 KiB", file.display());
     assert_eq!(Pack::read(&own).err().unwrap().headline(), says);
 }
 
 #[test]
-fn a_mod_is_the_same_however_it_is_saved_and_another_if_a_number_changes() {
+fn a_mods_hash_ignores_how_it_is_saved_and_changes_with_a_number() {
     let files = [
         ("mod.toml", "name = \"m\"\nversion = \"1\"\ndescription = \"Flotte légère\"\n"),
         (

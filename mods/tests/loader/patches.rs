@@ -25,7 +25,7 @@ fn patched(patches: &[&str]) -> Result<ShipType, LoadError> {
 }
 
 #[test]
-fn patches_pile_up_and_leave_the_rest() {
+fn patches_accumulate_and_keep_the_other_keys() {
     let mut expected = patched(&[]).unwrap();
     (expected.hull, expected.unsteered) = (Fx::int(5), true);
     expected.weapon.as_mut().unwrap().damage = Fx::int(77);
@@ -38,7 +38,7 @@ fn patches_pile_up_and_leave_the_rest() {
 }
 
 #[test]
-fn a_fault_is_shown_in_the_patch() {
+fn an_error_points_at_the_patch() {
     for (keys, line, says) in [
         ("name = \"brage\"", 2, "Did you mean \"barge\"?"),
         ("name = \"barge\"\nweapon.damge = 1", 3, "Did you mean \"damage\"?"),

@@ -138,7 +138,7 @@ fn layers_go_from_the_kind_through_the_preset_to_the_faction() {
 }
 
 #[test]
-fn a_scenarios_kind_lies_over_the_packs_and_under_its_presets() {
+fn a_scenarios_kind_overrides_the_packs_and_is_overridden_by_its_presets() {
     let field = |top: &str, kind: &str, key: &str| {
         let rules = setup(&format!("{top}\n{DUEL}{kind}")).rules;
         let Ok(Value::Record(fields)) = rules.settings["dominion"].value() else { panic!() };
@@ -152,10 +152,10 @@ fn a_scenarios_kind_lies_over_the_packs_and_under_its_presets() {
 }
 
 #[test]
-fn a_fault_is_laid_to_the_layer_that_brings_it_in() {
+fn an_error_points_at_the_layer_that_introduces_it() {
     assert_change_refused(LAYERS, "small = 3", "small = 0", &["small is 0"]);
     assert_change_refused(LAYERS, "small = 4", "small = 0", &["small is 0"]);
-    // Every faction has a preset that mends this one.
+    // Every faction has a preset that fixes this one.
     setup(&LAYERS.replace("small = 2", "small = 0"));
 }
 
@@ -166,7 +166,7 @@ fn a_preset_that_nobody_takes_is_checked_too() {
 }
 
 #[test]
-fn a_scenario_may_spoil_a_kind_that_it_never_uses() {
+fn a_scenario_may_break_a_kind_that_it_never_uses() {
     setup(&DUEL.replace("trooper", "bastion"));
 }
 

@@ -5,7 +5,7 @@ use phalanx_sim::{Block, Galaxy, Home, Layout, Victory};
 
 use crate::{DUEL, assert_change_refused, assert_refused, changed, line_of, setup};
 
-/// Every sort of home, among listed planets.
+/// Every kind of home, among listed planets.
 pub(crate) const LISTED: &str = r#"victory = "annihilation"
 kit = [{ name = "pair", fleet = [{ ship = "dart", count = 2, at = [10, 20], asleep = true }] }]
 faction = [
@@ -27,7 +27,7 @@ name = "moon"
 copies = 2
 "#;
 
-const DRAWN: &str = r#"victory = "conquest"
+const GENERATED: &str = r#"victory = "conquest"
 planet_names = ["Ash", "Elm"]
 faction = [
   { name = "red", kind = "player", home = true },
@@ -62,7 +62,7 @@ fn every_key_of_a_start_reaches_the_setup() {
 
 #[test]
 fn every_key_of_a_galaxy_reaches_the_setup() {
-    let setup = setup(DRAWN);
+    let setup = setup(GENERATED);
     let mut galaxy = Galaxy::new(20, Layout::Spiral);
     (galaxy.nomads, galaxy.drift_seconds, galaxy.richness) = (2, 30, 50..=150);
     galaxy.names = vec!["Ash".into(), "Elm".into()];
@@ -72,7 +72,7 @@ fn every_key_of_a_galaxy_reaches_the_setup() {
 
 #[test]
 fn a_galaxy_needs_only_its_size_and_its_layout() {
-    let text = &DRAWN[DRAWN.find("faction").unwrap()..DRAWN.find("nomads").unwrap()];
+    let text = &GENERATED[GENERATED.find("faction").unwrap()..GENERATED.find("nomads").unwrap()];
     let setup = setup(text);
     let galaxy = setup.galaxy.unwrap();
     assert_eq!((galaxy.nomads, galaxy.drift_seconds, galaxy.richness), (0, 180, 100..=100));
@@ -100,10 +100,10 @@ fn mistakes_in_a_galaxy_are_explained() {
         ("home = true", "home = 'red'", "no home of its own"),
         ("[galaxy]", "planet = [{ name = 'Ash' }]\n[galaxy]", "cannot list planets too"),
     ] {
-        assert_change_refused(DRAWN, from, to, &[words]);
+        assert_change_refused(GENERATED, from, to, &[words]);
     }
-    let crowded = DRAWN.replace("nomads = 2", "nomads = 19");
-    assert_refused(crowded, line_of(DRAWN, "[galaxy]"), &["2 homes and 19 nomads do not fit"]);
+    let crowded = GENERATED.replace("nomads = 2", "nomads = 19");
+    assert_refused(crowded, line_of(GENERATED, "[galaxy]"), &["2 homes and 19 nomads do not fit"]);
 }
 
 #[test]

@@ -114,7 +114,7 @@ fn two_recordings_part_where_one_was_corrupted<G: Game>(subject: Subject<G>) {
     record(another_match, 12, path("other"));
 
     let cases = ["good", "other", "bad", "good"].map(|name| case(&hunt, &path(name)));
-    let [pair] = &hunt.compare(&cases).unwrap()[..] else { panic!("there is one parting") };
+    let [pair] = &hunt.compare(&cases).unwrap()[..] else { panic!("there is one divergence") };
     assert_eq!((&pair.kind, pair.step, pair.verdict), (&Kind::Pair, 7, Verdict::OutsideWrite));
     let differing: Vec<_> = pair.differing_runs().map(|run| Path::new(&run.name)).collect();
     assert_eq!(differing, [path("bad")]);

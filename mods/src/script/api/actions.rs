@@ -3,8 +3,8 @@
 use phalanx_sim::{Action, Command, FleetChange, Place, Quota, Selection};
 use rhai::Map;
 
+use super::function::{Function, function, message_of, ship_type};
 use super::orders::{ordered, place, selections};
-use super::{Function, function, message_of, ship_type};
 use crate::script::args::{Args, FromScript, Outcome, give};
 use crate::script::call::{Call, ScriptEffect};
 use crate::script::hooks::{COMMAND, PLAN, Phases, STAGE};
@@ -14,18 +14,18 @@ const ACTING: Phases = STAGE | COMMAND | PLAN;
 
 #[rustfmt::skip]
 pub(super) const FUNCTIONS: &[Function] = &[
-    function("queue(ships, orders)", ACTING, "Like `order`, after the orders that they have.", queue),
+    function("queue(ships, orders)", ACTING, "Like `order`, but adds the orders after those that the ships already have.", queue),
     function("build(planet, type, point)", ACTING, "Pays for one ship, and starts to build it there.", build),
     function("research(upgrade)", ACTING, "Buys an upgrade.", research),
-    function("scrap(ships)", ACTING, "Removes ships, for some of their metal.", |call, args| with_ships(call, args, 0, Action::Scrap)),
+    function("scrap(ships)", ACTING, "Removes ships, and refunds some of their metal.", |call, args| with_ships(call, args, 0, Action::Scrap)),
     function("trigger(ships, ability, point)", ACTING, "Uses an ability, aimed at a point.", trigger),
     function("give_ships(ships, faction)", ACTING, "Gives ships to an ally, who needs the upgrades, the energy and the room to build them.", give_ships),
     function("give_metal(faction, amount)", ACTING, "Gives metal to an ally.", |call, args| act(call, Action::GiveMetal { to: args.get(0)?, metal: args.get(1)? })),
     function("set_complement(fleet, counts)", ACTING, "Sets what factories fill a fleet with, as a map of types to counts.", set_complement),
-    function("set_rally(fleet, planet?, point?)", ACTING, "Sets where its new ships go. With no planet, they go to its flagship.", set_rally),
-    function("set_refill(fleet, flag)", ACTING, "Starts or stops its refilling.", |call, args| change(call, args, FleetChange::Refill(args.get(1)?))),
-    function("rename(fleet, name)", ACTING, "Renames it.", |call, args| change(call, args, FleetChange::Rename(args.get(1)?))),
-    function("enlist(fleet, ships)", ACTING, "Moves ships into it.", enlist),
+    function("set_rally(fleet, planet?, point?)", ACTING, "Sets where the fleet's new ships go. With no planet, they go to its flagship.", set_rally),
+    function("set_refill(fleet, flag)", ACTING, "Starts or stops the building of replacement ships for the fleet.", |call, args| change(call, args, FleetChange::Refill(args.get(1)?))),
+    function("rename(fleet, name)", ACTING, "Renames the fleet.", |call, args| change(call, args, FleetChange::Rename(args.get(1)?))),
+    function("enlist(fleet, ships)", ACTING, "Moves ships into the fleet.", enlist),
 ];
 
 /// Performs an action. The charge grows with the world, because most actions scan every planet, and

@@ -3,49 +3,38 @@
 use phalanx_engine::math::{Angle, Fx, Vec2};
 use phalanx_sim::TICKS_PER_SECOND;
 use phalanx_sim::limits::MAX_COORDINATE;
-use rhai::Dynamic;
 
+use super::function::{Function, format_value, function, ship_type};
 use super::lists::items;
-use super::{Function, function, ship_type};
 use crate::script::args::{Args, Outcome, give};
 use crate::script::call::Call;
 use crate::script::hooks::{ANYWHERE, IN_PLAY, PLAN, SYNCED};
-use crate::script::meter::{self, ErrorMessage, charge};
-use crate::script::sandbox::MAX_TEXT_BYTES;
-use crate::script::thing::{Thing, show};
+use crate::script::meter::{self, charge};
+use crate::script::thing::Thing;
 
 #[rustfmt::skip]
 pub(super) const FUNCTIONS: &[Function] = &[
     function("log(value)", ANYWHERE, "Writes a line to this peer's log, with the step and the faction. It is not synced.", log),
     function("min(a, b)", ANYWHERE, "The smaller number.", |_, args| give(args.get::<i64>(0)?.min(args.get(1)?))),
     function("max(a, b)", ANYWHERE, "The larger number.", |_, args| give(args.get::<i64>(0)?.max(args.get(1)?))),
-    function("clamp(number, least, most)", ANYWHERE, "The nearest number in that range.", clamp),
-    function("abs(number)", ANYWHERE, "It without its sign.", abs),
-    function("sqrt(number)", ANYWHERE, "Its square root, rounded down.", sqrt),
+    function("clamp(number, least, most)", ANYWHERE, "`number`, limited to the range from `least` to `most`.", clamp),
+    function("abs(number)", ANYWHERE, "The absolute value.", abs),
+    function("sqrt(number)", ANYWHERE, "The square root, rounded down.", sqrt),
     function("point(x, y)", ANYWHERE, "A point, in world units. Points can be added and subtracted, and multiplied or divided by a number.", whole_point),
-    function("polar(degrees, distance)", ANYWHERE, "The point that lies so far from the centre, that way.", polar),
+    function("polar(degrees, distance)", ANYWHERE, "The point at this angle and distance from the centre.", polar),
     function("distance(from, to)", ANYWHERE, "How far apart two points are.", distance),
-    function("toward(from, to, distance)", ANYWHERE, "The point that lies so far from `from`, on the way to `to`.", toward),
+    function("toward(from, to, distance)", ANYWHERE, "The point at this distance from `from`, in the direction of `to`.", toward),
     function("ship_type(type)", ANYWHERE, "The ship type of this name.", |call, args| give(Thing::Type(ship_type(call, &args.get::<String>(0)?)?.0))),
     function("tick()", IN_PLAY, "Game time, in tenths of a second.", |call, _| give(call.context.time().1)),
     function("seconds()", IN_PLAY, "Game time, in whole seconds.", |call, _| give(seconds(call))),
-    function("every(seconds)", IN_PLAY, "True in one game-second out of so many.", |call, args| give(seconds(call).is_multiple_of(args.get::<u32>(0)?.max(1).into()))),
+    function("every(seconds)", IN_PLAY, "True during one game-second in every `seconds`.", |call, args| give(seconds(call).is_multiple_of(args.get::<u32>(0)?.max(1).into()))),
     function("random(bound)", SYNCED, "A number from 0 to `bound - 1`, the same on every peer.", random),
-    function("chance(percent)", SYNCED, "True that often.", |call, args| give(i64::from(call.context.random_below(100)) < args.get::<i64>(0)?)),
-    function("pick(list)", SYNCED, "Any item of a list or a group, or `()` of an empty one.", pick),
-    function("random_point(radius)", SYNCED, "Any point within so far of the centre.", random_point),
+    function("chance(percent)", SYNCED, "True with a probability of `percent` in 100.", |call, args| give(i64::from(call.context.random_below(100)) < args.get::<i64>(0)?)),
+    function("pick(list)", SYNCED, "A random item of a list or a group, or `()` if it is empty.", pick),
+    function("random_point(radius)", SYNCED, "A random point within `radius` of the centre.", random_point),
     function("host_random(bound)", PLAN, "Like `random`, from a stream that only the host has.", random),
-    function("host_pick(list)", PLAN, "Like `pick`, from that stream.", pick),
+    function("host_pick(list)", PLAN, "Like `pick`, from a stream that only the host has.", pick),
 ];
-
-/// Formats a value as text, and charges for its length.
-pub(super) fn format_value(call: &Call<'_>, value: &Dynamic) -> Result<String, ErrorMessage> {
-    let mut text = String::new();
-    show(value, call.context.world(), &mut text);
-    charge(2 + text.len() / 4)?;
-    let past = || format!("the text is past the limit of {MAX_TEXT_BYTES} bytes");
-    Some(text).filter(|text| text.len() <= MAX_TEXT_BYTES).ok_or_else(past)
-}
 
 /// Builds a point from raw fixed-point coordinates. They are limited so that the difference of any
 /// two points fits in an `Fx`.

@@ -6,7 +6,7 @@ use phalanx_sim::limits::{MAX_RICHNESS, PLANET_RADIUS, check_name};
 use phalanx_sim::{Block, Command, NewFaction, NewPlanet, PlanetKey, within};
 use rhai::Map;
 
-use super::{Function, function, message_of, ship_type};
+use super::function::{Function, function, message_of, ship_type};
 use crate::script::args::{Args, FromScript, Outcome};
 use crate::script::call::{Call, ScriptEffect};
 use crate::script::hooks::{CHECK_OPERATIONS, COMMAND, PLAN, STAGE, SYNCED};
@@ -14,9 +14,9 @@ use crate::script::meter::{ErrorMessage, charge};
 
 #[rustfmt::skip]
 pub(super) const FUNCTIONS: &[Function] = &[
-    function("spawn(planet, type, count, options?)", SYNCED | PLAN, "Creates ships in ranks. A command gets their group at once; elsewhere they come in a later turn. The options are `at` (a point), `faction`, `asleep`, `advance` (an offset to attack-move by), `abreast` and `spacing`. A ship hook can only spawn at its own planet.", spawn),
-    function("create_planet(name, options?)", STAGE | COMMAND | PLAN, "Creates a planet, which a command gets at once. The options are `links` (the planets that it has wormholes to), `owner`, `ships` (a map of types to counts, for its owner or else `me`), `position`, `radius`, `richness` and `drift`.", create_planet),
-    function("create_faction(name, kind, options?)", STAGE | COMMAND | PLAN, "Creates a faction, which a command gets at once. Its `found` does not run. The options are `team` and `steered`.", create_faction),
+    function("spawn(planet, type, count, options?)", SYNCED | PLAN, "Creates ships in ranks. In a command it returns their group at once. In other hooks the ships appear in a later turn. The options are `at` (a point), `faction`, `asleep`, `advance` (an offset to attack-move by), `abreast` and `spacing`. A ship hook can only spawn at its own planet.", spawn),
+    function("create_planet(name, options?)", STAGE | COMMAND | PLAN, "Creates a planet. In a command it returns the planet at once. The options are `links` (the planets that it has wormholes to), `owner`, `ships` (a map of types to counts, for its owner or else `me`), `position`, `radius`, `richness` and `drift`.", create_planet),
+    function("create_faction(name, kind, options?)", STAGE | COMMAND | PLAN, "Creates a faction. In a command it returns the faction at once. Its `found` does not run. The options are `team` and `steered`.", create_faction),
     function("move_wormhole(planet, from, to)", STAGE | PLAN, "Makes the wormhole from `planet` to `from` lead to `to`.", move_wormhole),
 ];
 

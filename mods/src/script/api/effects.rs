@@ -5,8 +5,8 @@ use std::sync::Arc;
 use phalanx_engine::math::Fx;
 use phalanx_sim::{Boost, Effect, Place, ShipField, TICKS_PER_SECOND};
 
+use super::function::{Function, function, message_of};
 use super::orders::place;
-use super::{Function, function, message_of};
 use crate::script::args::{Args, Outcome, give, unknown};
 use crate::script::call::{Call, ScriptEffect};
 use crate::script::hooks::{COMMAND, IN_PLAY, STAGE, SYNCED};
@@ -16,14 +16,14 @@ use crate::script::thing::Ship;
 #[rustfmt::skip]
 pub(super) const FUNCTIONS: &[Function] = &[
     function("hurt(ships, amount)", SYNCED, "Damages a ship, a group or a list of ships, through armour and shield.", |call, args| affect(call, args, Effect::Damage(args.get(1)?))),
-    function("heal(ships, amount)", SYNCED, "Restores their hull, up to the whole.", |call, args| affect(call, args, Effect::Heal(args.get(1)?))),
+    function("heal(ships, amount)", SYNCED, "Restores their hull, up to its maximum.", |call, args| affect(call, args, Effect::Heal(args.get(1)?))),
     function("destroy(ships)", SYNCED, "Destroys them.", |call, args| affect(call, args, Effect::Destroy)),
-    function("teleport(ships, planet, point)", SYNCED, "Puts them there, and drops their orders.", |call, args| affect(call, args, Effect::Teleport(Place { planet: args.get(1)?, at: place(args, 2)? }))),
-    function("convert(ships, faction)", SYNCED, "Makes them that faction's.", |call, args| affect(call, args, Effect::Convert(args.get(1)?))),
-    function("boost(ships, percentages, seconds)", SYNCED, "Changes their figures for a while, by a map of any of `hull`, `armour`, `speed`, `range` and `damage`.", boost),
+    function("teleport(ships, planet, point)", SYNCED, "Moves them there at once, and cancels their orders.", |call, args| affect(call, args, Effect::Teleport(Place { planet: args.get(1)?, at: place(args, 2)? }))),
+    function("convert(ships, faction)", SYNCED, "Transfers them to the faction.", |call, args| affect(call, args, Effect::Convert(args.get(1)?))),
+    function("boost(ships, percentages, seconds)", SYNCED, "Changes their stats for `seconds`. `percentages` is a map of any of `hull`, `armour`, `speed`, `range` and `damage`.", boost),
     function("field(ship, field)", IN_PLAY, "A synced number that this mod keeps on a ship. It is 0 until set.", field),
-    function("set_field(ships, field, number)", SYNCED, "Sets it. Its name must be among `ship_fields` in mod.toml.", set_field),
-    function("grant_metal(faction, amount)", SYNCED, "Gives it metal, from nowhere.", |call, args| call.perform(ScriptEffect::Metal(args.get(0)?, args.get(1)?))),
+    function("set_field(ships, field, number)", SYNCED, "Sets that number. The field's name must be among `ship_fields` in mod.toml.", set_field),
+    function("grant_metal(faction, amount)", SYNCED, "Creates metal, and gives it to the faction.", |call, args| call.perform(ScriptEffect::Metal(args.get(0)?, args.get(1)?))),
     function("set_owner(planet, faction)", STAGE | COMMAND, "Gives a planet to a faction, or with `()` to none. A command station there takes it back.", |call, args| call.perform(ScriptEffect::Owner(args.get(0)?, args.get(1)?))),
 ];
 

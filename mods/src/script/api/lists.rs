@@ -4,8 +4,8 @@ use std::ops::{DerefMut, Range, RangeInclusive};
 
 use rhai::{Array, Dynamic, Map};
 
-use super::basics::format_value;
-use super::{Function, function, properties};
+use super::function::{Function, format_value, function};
+use super::properties;
 use crate::script::args::{Args, FromScript, Outcome, give};
 use crate::script::call::Call;
 use crate::script::hooks::ANYWHERE;
@@ -14,20 +14,20 @@ use crate::script::thing::{Thing, are_equal, describe_type};
 
 #[rustfmt::skip]
 pub(super) const FUNCTIONS: &[Function] = &[
-    function("len(list)", ANYWHERE, "How many items a list, a group or a map has, or letters a text.", |_, args| give(len(args)?)),
-    function("is_empty(list)", ANYWHERE, "Whether it has none.", |_, args| give(len(args)? == 0)),
-    function("contains(list, item)", ANYWHERE, "Whether a list has the item, a map the key, or a text the part. `item in list` says the same.", contains),
+    function("len(list)", ANYWHERE, "The number of items in a list, a group or a map, or of characters in a text.", |_, args| give(len(args)?)),
+    function("is_empty(list)", ANYWHERE, "Whether its length is 0.", |_, args| give(len(args)? == 0)),
+    function("contains(list, item)", ANYWHERE, "Whether a list has the item, a map the key, or a text the substring. `item in list` means the same.", contains),
     function("first(list)", ANYWHERE, "Its first item, or `()`.", |_, args| give(items(args, 0)?.into_iter().next())),
-    function("take(list, count)", ANYWHERE, "Its first so many items.", take),
-    function("sort_by(list, property?)", ANYWHERE, "A list of its items in rising order of a property or a key, as in `planets().sort_by(\"threat\")`. Numbers need none.", sort_by),
-    function("min_by(list, property?)", ANYWHERE, "The first item with the least of it, or `()`.", |call, args| give(ranked(call, args)?.into_iter().min_by_key(|it| it.0).map(|it| it.1))),
-    function("max_by(list, property?)", ANYWHERE, "The first item with the most of it, or `()`.", |call, args| give(ranked(call, args)?.into_iter().rev().max_by_key(|it| it.0).map(|it| it.1))),
-    function("sum(list, property?)", ANYWHERE, "Its total over the items.", sum),
+    function("take(list, count)", ANYWHERE, "Its first `count` items.", take),
+    function("sort_by(list, property?)", ANYWHERE, "A list of its items in ascending order of a property or a key, as in `planets().sort_by(\"threat\")`. A list of numbers needs no property.", sort_by),
+    function("min_by(list, property?)", ANYWHERE, "The first item with the lowest value of the property, or `()`.", |call, args| give(ranked(call, args)?.into_iter().min_by_key(|it| it.0).map(|it| it.1))),
+    function("max_by(list, property?)", ANYWHERE, "The first item with the highest value of the property, or `()`.", |call, args| give(ranked(call, args)?.into_iter().rev().max_by_key(|it| it.0).map(|it| it.1))),
+    function("sum(list, property?)", ANYWHERE, "The sum of the property over the items.", sum),
     function("push(list, item)", ANYWHERE, "Adds an item at the end.", push).changing_first(),
-    function("pop(list)", ANYWHERE, "Removes the last item, and gives it, or `()`.", |_, args| give(list(args)?.pop())).changing_first(),
-    function("remove(list, place)", ANYWHERE, "Removes a list's item at a place from 0, or a map's key, and gives it, or `()`.", remove).changing_first(),
-    function("keys(map)", ANYWHERE, "A list of its keys, in the order of the alphabet.", |_, args| give(Vec::from_iter(args.get::<Map>(0)?.keys().map(|key| key.as_str())))),
-    function("values(map)", ANYWHERE, "A list of its values, in that order.", |_, args| give(Vec::from_iter(args.get::<Map>(0)?.into_values()))),
+    function("pop(list)", ANYWHERE, "Removes and returns the last item, or returns `()`.", |_, args| give(list(args)?.pop())).changing_first(),
+    function("remove(list, place)", ANYWHERE, "Removes and returns a list's item by its index from 0, or a map's value by its key. Returns `()` if there is none.", remove).changing_first(),
+    function("keys(map)", ANYWHERE, "A list of its keys, in alphabetical order.", |_, args| give(Vec::from_iter(args.get::<Map>(0)?.keys().map(|key| key.as_str())))),
+    function("values(map)", ANYWHERE, "A list of its values, in the order of their keys.", |_, args| give(Vec::from_iter(args.get::<Map>(0)?.into_values()))),
     function("to_string(value)", ANYWHERE, "Any value as text, as `${value}` gives it. Planets, factions and fleets show their names.", |call, args| give(format_value(call, args.values[0])?)),
 ];
 

@@ -3,8 +3,8 @@
 use phalanx_engine::math::{Fx, Vec2};
 use rhai::Dynamic;
 
-use super::basics::{format_value, point};
-use super::{Function, function};
+use super::basics::point;
+use super::function::{Function, format_value, function};
 use crate::script::args::{Args, FromScript, Outcome, give};
 use crate::script::hooks::ANYWHERE;
 use crate::script::thing::{Thing, are_equal, describe_type};

@@ -7,7 +7,7 @@ use phalanx_factions::squad;
 use phalanx_sim::limits::{MAX_QUEUED_ORDERS, check_point};
 use phalanx_sim::{Order, Selection};
 
-use super::{Function, function, message_of};
+use super::function::{Function, function, message_of};
 use crate::script::args::{Args, Outcome, give};
 use crate::script::call::{Call, ScriptEffect};
 use crate::script::hooks::{IN_PLAY, PLAN, SHIP, SYNCED};
@@ -16,15 +16,15 @@ use crate::script::thing::Ship;
 
 #[rustfmt::skip]
 pub(super) const FUNCTIONS: &[Function] = &[
-    function("order(ships, orders)", SYNCED | PLAN, "Gives a ship, a group or a list of ships one of the orders below, or a list of them to carry out in turn. Only a ship hook can order ships that are not of `me`.", order),
+    function("order(ships, orders)", SYNCED | PLAN, "Gives a ship, a group or a list of ships one of the orders below, or a list of them to carry out in turn. Only a ship hook can order ships that do not belong to `me`.", order),
     function("move_to(point)", IN_PLAY, "Go there, and do not stop for enemies.", |_, args| give(Order::Move(place(args, 0)?))),
     function("attack_move(point)", IN_PLAY, "Go there, and fight on the way.", |_, args| give(Order::AttackMove(place(args, 0)?))),
-    function("march(point)", IN_PLAY, "The same, at the speed of the slowest.", |_, args| give(Order::March(place(args, 0)?))),
+    function("march(point)", IN_PLAY, "Attack-move there at the speed of the slowest ship.", |_, args| give(Order::March(place(args, 0)?))),
     function("line(from, to)", IN_PLAY, "Attack-move to places along a line.", |_, args| give(Order::Line(place(args, 0)?, place(args, 1)?))),
     function("patrol(point)", IN_PLAY, "Attack-move there and back, for ever.", |_, args| give(Order::Patrol(place(args, 0)?))),
     function("attack(ship)", IN_PLAY, "Chase that ship.", |_, args| give(Order::Attack(args.get::<Ship>(0)?.key))),
     function("sweep()", IN_PLAY, "Seek out enemies until the planet has none.", |_, _| give(Order::Sweep)),
-    function("stop()", IN_PLAY, "Drop the present order.", |_, _| give(Order::Stop)),
+    function("stop()", IN_PLAY, "Cancel the current order.", |_, _| give(Order::Stop)),
     function("hold()", IN_PLAY, "Stay exactly here.", |_, _| give(Order::Hold)),
     function("doze()", IN_PLAY, "Do nothing, at almost no cost, until an armed enemy is at the planet.", |_, _| give(Order::Sleep)),
     function("travel(planet)", IN_PLAY, "Go there by the fewest wormholes.", |_, args| give(Order::Travel(args.get(0)?))),

@@ -7,11 +7,11 @@ use phalanx_factions::fireteams::{Doctrine, Phase};
 use phalanx_sim::limits::{check_name, check_text};
 use phalanx_sim::{Command, Notification, PlanetKey, TICKS_PER_SECOND};
 
-use super::{Function, function, message_of};
+use super::function::{Function, function, message_of};
 use crate::script::args::{Args, Outcome, ToScript, give};
+use crate::script::call::Instruction;
 use crate::script::call::{Call, ScriptEffect};
 use crate::script::convert::pack;
-use crate::script::faction::Instruction;
 use crate::script::hooks::{COMMAND_OPERATIONS, NOTIFY, PLAN, STAGE};
 use crate::script::meter::charge;
 use crate::script::thing::Ship;
@@ -21,11 +21,11 @@ const MAX_ARGUMENT_BYTES: usize = 4096;
 
 #[rustfmt::skip]
 pub(super) const FUNCTIONS: &[Function] = &[
-    function("request(command, argument?)", STAGE, "Asks for `do_NAME(argument)`. It runs once, in the next turn, however many peers asked. The argument is any value of up to 4 KiB, whose lists hold one sort each.", own_command),
-    function("issue(command, argument?)", PLAN, "The same from a planner. It runs about 0.4 s later, or not at all if the planners' bytes are spent.", own_command),
+    function("request(command, argument?)", STAGE, "Asks for `do_NAME(argument)`. It runs once, in the next turn, however many peers asked. The argument is any value of up to 4 KiB, in which each list holds items of one type.", own_command),
+    function("issue(command, argument?)", PLAN, "Like `request`, but from a planner. It runs about 0.4 s later, or not at all if the planners have used up their byte budget.", own_command),
     function("lead_fireteams(post, objectives, doctrine?)", PLAN, "Leads all mobile ships of `me`. They gather at the planet `post`, and strike at the nearest of `objectives` that has enemies, once strong enough. The doctrine has percentages of the enemy's strength: `odds` to strike (150), `retreat` to flee (50), and `most` to send (400).", lead_fireteams),
     function("fireteams()", PLAN, "A list of the teams, each a map of `planet`, `ships`, and `phase`: \"gathering\", \"staging\", \"striking\" or \"retreating\".", fireteams),
-    function("tell(topic, text, options?)", NOTIFY, "Shows the reader a notification, for as long as `notify` goes on telling it. The options are `planet` (where a click looks) and `due` (the game-second that it counts down to).", tell),
+    function("tell(topic, text, options?)", NOTIFY, "Shows the reader a notification, for as long as each call of `notify` repeats it. The options are `planet` (which a click on it shows) and `due` (the game-second that it counts down to).", tell),
 ];
 
 fn own_command(call: &mut Call<'_>, args: &mut Args<'_, '_>) -> Outcome {

@@ -30,15 +30,15 @@ macro_rules! properties {
 properties!(PLANET, fn of_planet(call, it: PlanetView<'_>) {
     "name", "Its name." => it.name();
     "owner", "The faction that owns it, or `()`." => it.owner();
-    "position", "Its place on the galaxy's map." => it.position();
+    "position", "Its position on the galaxy map." => it.position();
     "radius", "How far from its centre ships can be sent, or `()`." => it.radius();
-    "richness", "The percentage of their usual metal that ships yield here." => it.richness();
+    "richness", "The percentage of their usual metal that ships produce here." => it.richness();
     "neighbours", "A list of the planets that its wormholes lead to." => Vec::from_iter(it.gates().iter().map(|gate| gate.to));
     "is_friendly", "Whether `me` or an ally owns it." => squad::is_friendly(it.world(), it, call.me());
     "strength", "The strength of `me` here." => charge_for_strengths(it)?.strength_of(call.me());
     "allies", "The strength of the allies of `me` here." => charge_for_strengths(it)?.allied_strength(call.me());
     "threat", "The strength here that is hostile to `me`." => charge_for_strengths(it)?.threat_to(call.me());
-    "is_contested", "Whether any enemies share it." => charge_for_strengths(it)?.is_contested();
+    "is_contested", "Whether factions that are hostile to each other are both here." => charge_for_strengths(it)?.is_contested();
     "ship_count", "How many ships are here." => it.ships().len();
     "station", "Its command station, or `()`." => charge(it.ships().len() / 16).map(|()| it.station())?;
 });
@@ -62,31 +62,31 @@ properties!(FACTION, fn of_faction(call, it: FactionView<'_>) {
 properties!(SHIP, fn of_ship(_, it: ShipView<'_>) {
     "exists", "Whether it is still there. A ship that was kept in `data` may be gone, and then has no other property." => true;
     "planet", "The planet that it is at." => it.planet().key();
-    "faction", "Whose it is." => it.faction();
+    "faction", "The faction that owns it." => it.faction();
     "type", "The name of its type." => it.ship_type().name.as_str();
     "position", "Where it is." => it.position();
     "hull", "What is left of its hull." => it.hull();
     "shield", "What is left of its shield." => it.shield();
-    "max_hull", "Its hull when unhurt, with upgrades and boosts." => it.stats().hull;
+    "max_hull", "Its hull when undamaged, with upgrades and boosts." => it.stats().hull;
     "speed", "How far it can go in a second." => it.stats().speed;
     "range", "How far its weapon reaches." => it.stats().range;
-    "damage", "What one of its shots does." => it.stats().damage;
-    "strength", "What it is worth in a fight." => it.strength();
-    "target", "The ship that its gun is on, or `()`." => it.target().map(|key| Ship { key, seen_at: it.planet().key() });
+    "damage", "The damage of one of its shots." => it.stats().damage;
+    "strength", "Its combat strength." => it.strength();
+    "target", "The ship that its weapon is aimed at, or `()`." => it.target().map(|key| Ship { key, seen_at: it.planet().key() });
     "order", "The order that it is carrying out, or `()`." => it.order();
-    "is_idle", "Whether it has no order, and none to come." => squad::is_idle(it);
+    "is_idle", "Whether it has no current or queued order." => squad::is_idle(it);
     "is_finished", "Whether it is built." => it.is_finished();
     "fleet", "Its fleet, or `()`." => it.fleet();
 });
 
 properties!(GROUP, fn of_group(call, it: &[Ship]) {
-    "strength", "What its ships are worth." => squad::strength(&call.find_all(it)?);
-    "position", "The middle of its ships, or `()`." => Vec2::mean(call.find_all(it)?.iter().map(|ship| ship.position()));
+    "strength", "The total strength of its ships." => squad::strength(&call.find_all(it)?);
+    "position", "The centre of its ships, or `()`." => Vec2::mean(call.find_all(it)?.iter().map(|ship| ship.position()));
 });
 
 properties!(FLEET, fn of_fleet(call, it: FleetView<'_>) {
     "name", "Its name." => it.name();
-    "faction", "Whose it is." => it.faction();
+    "faction", "The faction that owns it." => it.faction();
     "planet", "Where its flagship is, or was lost." => it.flagship_place().planet;
     "flagship", "Its flagship, or `()`." => charge(call.world()?.planets().len() / 2).map(|()| it.flagship())?;
     "ships", "The group of its ships." => {
@@ -102,12 +102,12 @@ properties!(TYPE, fn of_type(_, it: &ShipType) {
     "speed", "How far it goes in a second. A structure has 0." => it.speed;
     "range", "How far its weapon reaches." => it.weapon.as_ref().map_or(Fx::ZERO, |weapon| weapon.range);
     "cost", "Its price in metal." => it.cost;
-    "strength", "What one is worth in a fight." => it.strength();
+    "strength", "The combat strength of one ship." => it.strength();
 });
 
 properties!(POINT, fn of_point(_, it: Vec2) {
-    "x", "Its place across." => it.x.round();
-    "y", "Its place up." => it.y.round();
+    "x", "Its horizontal coordinate." => it.x.round();
+    "y", "Its vertical coordinate." => it.y.round();
 });
 
 /// The property tables, each with the name that the API reference uses for its type.

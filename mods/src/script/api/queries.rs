@@ -7,8 +7,8 @@ use phalanx_engine::math::{Fx, Vec2};
 use phalanx_factions::squad;
 use phalanx_sim::{FactionKey, PlanetKey, Routes, ShipView};
 
+use super::function::{Function, function, message_of, ship_type};
 use super::properties::charge_for_strengths;
-use super::{Function, function, message_of, ship_type};
 use crate::script::args::{Args, Outcome, give};
 use crate::script::call::Call;
 use crate::script::hooks::{IN_PLAY, SHIP};
@@ -23,21 +23,21 @@ pub(super) const FUNCTIONS: &[Function] = &[
     function("planets(filter?)", IN_PLAY, "A list of planets, oldest first. The filter is a map of any of: `owner` (a faction, or `()` for none), `friendly` (`me` or an ally owns it), `hostile` (an enemy owns it), `enemies` (any are there), `occupied` (`me` has ships there), and `near` (a planet) with `within` (hops, by default 1).", planets),
     function("ships(filter?)", IN_PLAY, "A group of ships, by default all those of `me`. The filter is a map of any of: `planet` (one or a list), `faction`, `enemies` (true for those of all enemies), `type`, `idle`, `mobile`, `near` (a point) with `within` (a distance), and `limit`.", ships),
     function("factions()", IN_PLAY, "A list of all factions.", |call, _| give(Vec::from_iter(call.world()?.factions().map(|it| it.key())))),
-    function("fleets(faction)", IN_PLAY, "A list of its fleets.", fleets),
+    function("fleets(faction)", IN_PLAY, "A list of the faction's fleets.", fleets),
     function("ships_near(point, radius, count)", SHIP, "The group of the ships at this planet that are within `radius`, nearest first: at most `count`, up to 64.", |call, args| near(call, args, None)),
-    function("enemies_near(point, radius, count)", SHIP, "The same, of the enemies of `me`.", |call, args| near(call, args, Some(call.me()))),
+    function("enemies_near(point, radius, count)", SHIP, "Like `ships_near`, but only the enemies of `me`.", |call, args| near(call, args, Some(call.me()))),
     function("struck()", SHIP, "In `on_trigger`, the enemy that an ability with a `lock` has locked on to; or `()`.", |call, _| give(call.context.locked_target())),
-    function("strength_of(planet, faction)", IN_PLAY, "Its strength there, as the last tick began.", |call, args| give(charge_for_strengths(call.planet(args.get(0)?)?)?.strength_of(args.get(1)?))),
-    function("threat_to(planet, faction)", IN_PLAY, "The strength there that is hostile to it.", |call, args| give(charge_for_strengths(call.planet(args.get(0)?)?)?.threat_to(args.get(1)?))),
+    function("strength_of(planet, faction)", IN_PLAY, "The faction's strength at the planet, as of the start of the last tick.", |call, args| give(charge_for_strengths(call.planet(args.get(0)?)?)?.strength_of(args.get(1)?))),
+    function("threat_to(planet, faction)", IN_PLAY, "The strength at the planet that is hostile to the faction.", |call, args| give(charge_for_strengths(call.planet(args.get(0)?)?)?.threat_to(args.get(1)?))),
     function("are_hostile(a, b)", IN_PLAY, "Whether two factions fire on each other.", |call, args| give(call.world()?.are_hostile(args.get(0)?, args.get(1)?))),
-    function("sees(faction, planet)", IN_PLAY, "Whether its team sees the planet. A script sees through all fog, so `notify` should ask.", |call, args| give(call.planet(args.get(1)?)?.is_visible_to(args.get(0)?))),
-    function("has_upgrade(faction, upgrade)", IN_PLAY, "Whether it has researched this.", has_upgrade),
-    function("is_ready(ship, ability)", IN_PLAY, "Whether it has that ability, and can use it now.", is_ready),
-    function("hops(from, to)", IN_PLAY, "How many wormholes lie between two planets, or `()` if there is no way. Many questions about one `from` cost as much as one.", |call, args| call.with_routes(args.get(0)?, |_, routes| give(routes.hops(args.get(1)?)))),
-    function("nearest(from, planets)", IN_PLAY, "The first of some planets with the fewest hops from `from`, or `()`.", nearest),
-    function("route(from, to)", IN_PLAY, "A list of the planets on the shortest way, with `to` and without `from`. It is empty if there is no way.", |call, args| call.with_routes(args.get(1)?, |_, routes| planets_on_route(routes, args.get(0)?))),
-    function("safe_route(from, to)", IN_PLAY, "The same, past the least that the team of `me` knows to be hostile.", safe_route),
-    function("gate(from, to)", IN_PLAY, "The point at `from` where the shortest way to `to` leaves it, or `()`.", |call, args| call.with_routes(args.get(1)?, |_, routes| give(routes.next_gate(args.get(0)?).map(|gate| gate.at)))),
+    function("sees(faction, planet)", IN_PLAY, "Whether the faction's team sees the planet. Scripts ignore the fog of war, so `notify` should check this.", |call, args| give(call.planet(args.get(1)?)?.is_visible_to(args.get(0)?))),
+    function("has_upgrade(faction, upgrade)", IN_PLAY, "Whether the faction has researched the upgrade.", has_upgrade),
+    function("is_ready(ship, ability)", IN_PLAY, "Whether the ship has the ability, and can use it now.", is_ready),
+    function("hops(from, to)", IN_PLAY, "How many wormholes lie between two planets, or `()` if there is no route. Consecutive calls with the same `from` cost as much as one.", |call, args| call.with_routes(args.get(0)?, |_, routes| give(routes.hops(args.get(1)?)))),
+    function("nearest(from, planets)", IN_PLAY, "The planet in `planets` with the fewest hops from `from`, or `()`. The first wins a tie.", nearest),
+    function("route(from, to)", IN_PLAY, "A list of the planets on the shortest route, including `to` but not `from`. It is empty if there is no route.", |call, args| call.with_routes(args.get(1)?, |_, routes| planets_on_route(routes, args.get(0)?))),
+    function("safe_route(from, to)", IN_PLAY, "Like `route`, but it passes the least hostile strength that the team of `me` knows of.", safe_route),
+    function("gate(from, to)", IN_PLAY, "The position at `from` of the first wormhole on the shortest route to `to`, or `()`.", |call, args| call.with_routes(args.get(1)?, |_, routes| give(routes.next_gate(args.get(0)?).map(|gate| gate.at)))),
 ];
 
 /// Returns true if the filter omits this key, or if its value equals the actual one.

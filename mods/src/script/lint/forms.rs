@@ -2,8 +2,8 @@
 
 use rhai::{ASTNode, Expr, FnCallExpr, Stmt};
 
-use super::walk::LintError;
-use crate::script::sandbox::MAX_LITERAL_BYTES;
+use super::error::LintError;
+use crate::script::limits::MAX_LITERAL_BYTES;
 
 /// Checks the last node of `path`. The earlier nodes are its ancestors.
 pub(super) fn check(path: &[ASTNode<'_>]) -> Result<(), LintError> {

@@ -1,44 +1,23 @@
 //! Static checks, which find mistakes in a script without running it.
 
+mod error;
+mod findings;
 mod forms;
 mod reach;
 mod syntax;
 mod walk;
 
-use phalanx_sim::{Rules, Script};
-use phalanx_text::{advise, quote};
-use rhai::{AST, ASTFlags, Dynamic, Position, Stmt};
+use phalanx_sim::Script;
+use phalanx_text::advise;
+use rhai::{AST, ASTFlags, Dynamic, Stmt};
 pub(super) use syntax::syntax;
 
+use self::error::error;
+pub(super) use self::findings::Findings;
 use super::hooks;
-use super::sandbox::{MAX_LITERAL_BYTES, MAX_VARIABLES, ME};
+use super::limits::{MAX_LITERAL_BYTES, MAX_VARIABLES};
+use super::store::ME;
 use crate::LoadError;
-
-/// What the checks collect from a script that has no errors.
-#[derive(Default)]
-pub(super) struct Findings {
-    pub(super) constants: Vec<(String, Dynamic)>,
-    pub(super) warnings: Vec<LoadError>,
-    /// String literals that must name something in the rules, each with the parameter that it is
-    /// passed as.
-    names: Vec<(&'static str, String, Position)>,
-}
-
-impl Findings {
-    pub(super) fn check_names(&self, script: &Script, rules: &Rules) -> Result<(), LoadError> {
-        for (parameter, name, position) in &self.names {
-            let (what, known) = match *parameter {
-                "type" => ("ship", Vec::from_iter(rules.ship_types.iter().map(|it| &*it.name))),
-                _ => ("upgrade", Vec::from_iter(rules.upgrades.iter().map(|it| &*it.name))),
-            };
-            if !known.contains(&name.as_str()) {
-                let cause = format!("unknown {what} {}", quote(name));
-                return Err(error(script, *position, cause, advise(name, known)));
-            }
-        }
-        Ok(())
-    }
-}
 
 pub(super) fn inspect(script: &Script, ast: &AST) -> Result<Findings, LoadError> {
     let mut findings = Findings::default();
@@ -103,21 +82,4 @@ fn constant(script: &Script, statement: &Stmt) -> Result<Option<(String, Dynamic
     };
     let cause = "outside its functions, a script can only have plain constants";
     Err(error(script, statement.position(), cause, advice))
-}
-
-fn error(
-    script: &Script,
-    at: Position,
-    cause: impl AsRef<str>,
-    advice: impl AsRef<str>,
-) -> LoadError {
-    let error = LoadError::new(&format!("{}/{}", script.pack, script.file), cause, advice);
-    error.at(&script.text, offset_of(&script.text, at))
-}
-
-fn offset_of(text: &str, at: Position) -> usize {
-    let lines = text.split_inclusive('\n').take(at.line().unwrap_or(1) - 1);
-    let start: usize = lines.map(str::len).sum();
-    let before = text[start..].chars().take(at.position().unwrap_or(1) - 1);
-    start + before.map(char::len_utf8).sum::<usize>()
 }

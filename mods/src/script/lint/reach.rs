@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use phalanx_sim::Script;
 use phalanx_text::{nearest, quote};
 
-use super::error;
+use super::error::error;
 use super::walk::Body;
 use crate::LoadError;
 use crate::script::hooks::{self, PLAN, Phases, SYNCED, describe};

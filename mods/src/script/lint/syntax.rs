@@ -4,7 +4,7 @@ use phalanx_sim::Script;
 use phalanx_text::shorten;
 use rhai::{ParseError, ParseErrorType};
 
-use super::{error, offset_of};
+use super::error::{error, offset_of};
 use crate::LoadError;
 
 pub(in crate::script) fn syntax(script: &Script, ParseError(fault, at): &ParseError) -> LoadError {

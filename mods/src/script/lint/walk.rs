@@ -6,11 +6,13 @@ use phalanx_sim::Script;
 use phalanx_text::{advise, nearest, quote};
 use rhai::{AST, ASTNode, Expr, FnCallExpr, Module, Position, ScriptFuncDef, Stmt};
 
-use super::{Findings, error, forms};
+use super::error::{LintError, error};
+use super::findings::Findings;
+use super::forms;
 use crate::LoadError;
 use crate::script::api::{self, properties};
 use crate::script::hooks::{COMMAND_PREFIX, IN_PLAY, Phases};
-use crate::script::sandbox::ME;
+use crate::script::store::ME;
 use crate::script::store::Store;
 
 /// What one function depends on.
@@ -38,9 +40,6 @@ struct Walk<'a, 'b> {
     properties: Vec<(String, Position)>,
     body: Body<'a>,
 }
-
-/// A lint error's position, cause and advice.
-pub(super) type LintError = (Position, String, String);
 
 pub(super) fn bodies<'a>(
     script: &'a Script,

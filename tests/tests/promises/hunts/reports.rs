@@ -68,7 +68,7 @@ fn differing_runs(finding: &Finding) -> Vec<&str> {
 }
 
 #[test]
-fn the_side_that_departs_is_named_even_if_it_is_the_host() {
+fn the_side_that_differs_is_named_even_if_it_is_the_host() {
     for (host, name) in [(false, "the client Bo"), (true, "the host Ann")] {
         let finding = explain(&hunt_for(Bug::Fixed), corrupted(host, 0));
         assert_eq!((finding.step, differing_runs(&finding)), (BAD_STEP, vec![name]));
@@ -93,7 +93,7 @@ fn a_phase_that_merely_writes_the_same_field_is_not_blamed() {
 }
 
 #[test]
-fn only_the_platform_of_the_side_that_departs_matters() {
+fn only_the_platform_of_the_side_that_differs_matters() {
     for (host, verdict) in [(false, Verdict::NeedsBuild), (true, Verdict::OutsideWrite)] {
         let (report, mut desync) = corrupted(host, 0);
         desync.client.build.platform = "riscv32-plan9".into();
@@ -122,7 +122,7 @@ fn fields_from_a_later_step_are_said_to_be() {
 }
 
 #[test]
-fn the_departing_end_s_own_state_takes_the_place_of_later_fields() {
+fn the_differing_peer_s_own_state_takes_the_place_of_later_fields() {
     let mut client = simulation(&planted(Bug::Fixed), Some(BAD_STEP));
     let mut report = Excerpt::new(client.snapshot().clone());
     for step in 1..=BAD_STEP {

@@ -196,5 +196,5 @@ fn the_newest_installed_version_that_fits_is_loaded() {
     assert_eq!(version_in("lobby.save"), "2.0.0");
 
     install("m-3.0", "m", "three", "");
-    folder.run("run duel.toml --mod m --steps 0").assert_error(2, &["m-3.0", "is no version"]);
+    folder.run("run duel.toml --mod m --steps 0").assert_error(2, &["m-3.0", "is not a version"]);
 }

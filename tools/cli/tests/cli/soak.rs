@@ -18,7 +18,9 @@ fn a_few_seeds_of_the_space_war_pass_and_are_reported() {
     assert!(alone["trials"]["3"]["checksum"].is_string(), "{alone}");
     assert_eq!(alone["trials"], json!({ "3": tally["trials"]["3"] }));
     let report = || String::from_utf8(folder.read("soak.xml")).unwrap();
-    assert!(report().contains(r#"tests="4" failures="0""#) && report().contains("seed 4"));
+    assert!(
+        report().contains(r#"tests="4" skipped="0" failures="0""#) && report().contains("seed 4")
+    );
 
     // One seed says what it picked, and a report may replace a report.
     let one = folder.run("soak --seeds 2 --junit soak.xml").assert_status(0);

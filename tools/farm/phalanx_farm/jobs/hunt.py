@@ -35,7 +35,7 @@ class Hunt(Job):
         if said.get("diverged_at") is not None:
             step = said["diverged_at"]
             return Result(
-                Verdict.FAILED, "it parts from its recording", f"step: {step}", {"step": step}
+                Verdict.FAILED, "it differs from its recording", f"step: {step}", {"step": step}
             )
         if said.get("found"):
             facts = {it: said[it] for it in FIELDS if said.get(it) not in (None, "", [])}

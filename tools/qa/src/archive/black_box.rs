@@ -47,7 +47,7 @@ pub struct BlackBox<G: Game> {
     /// The loaded snapshot. It is held until the first step, so that a match which never starts
     /// does not overwrite a recording.
     loaded: Option<Snapshot<G>>,
-    open_recording: Option<Result<OpenRecording<G>, FileError>>,
+    open: Option<Result<OpenRecording<G>, FileError>>,
     has_recorded: bool,
     log: VecDeque<String>,
     /// The step that this peer has reached. Log lines about events are stamped with it.
@@ -74,7 +74,7 @@ impl<G: Game> BlackBox<G> {
             build,
             title: "match".into(),
             loaded: None,
-            open_recording: None,
+            open: None,
             has_recorded: false,
             log: VecDeque::new(),
             step: 0,
@@ -90,7 +90,7 @@ impl<G: Game> BlackBox<G> {
 
     /// Returns the path of the current recording, if one is open.
     pub fn path(&self) -> Option<&Path> {
-        Some(&self.open_recording.as_ref()?.as_ref().ok()?.path)
+        Some(&self.open.as_ref()?.as_ref().ok()?.path)
     }
 
     /// Handles an event of a live match. If the event is a report, returns the path that the report
@@ -102,15 +102,11 @@ impl<G: Game> BlackBox<G> {
             Event::Loaded { snapshot, .. } | Event::Reloaded { snapshot, .. } => {
                 self.loaded = Some(snapshot.clone());
             }
-            Event::Skipped { steps, snapshot, .. } => {
-                match (&mut self.loaded, &mut self.open_recording) {
-                    (Some(first), _) => *first = snapshot.clone(),
-                    (None, Some(Ok(open_recording))) => {
-                        open_recording.recorder.record_skipped(steps, snapshot)
-                    }
-                    (None, _) => {}
-                }
-            }
+            Event::Skipped { steps, snapshot, .. } => match (&mut self.loaded, &mut self.open) {
+                (Some(first), _) => *first = snapshot.clone(),
+                (None, Some(Ok(open))) => open.recorder.record_skipped(steps, snapshot),
+                (None, _) => {}
+            },
             Event::Results(_) => self.close_recording(),
             Event::Stepped(stepped) => {
                 if let Some(first) = self.loaded.take() {
@@ -132,36 +128,31 @@ impl<G: Game> BlackBox<G> {
             Recording::Off => None,
             Recording::File(path) if self.has_recorded => next_numbered_path(path),
             Recording::File(path) => Some(path.clone()),
-            Recording::RotatingDir(rotating_dir) => {
-                new_path(rotating_dir, &format!("{}-step-{}", self.title, snapshot.step()))
+            Recording::RotatingDir(dir) => {
+                new_path(dir, &format!("{}-step-{}", self.title, snapshot.step()))
             }
         };
         self.has_recorded = true;
-        self.open_recording = path.map(|path| {
+        self.open = path.map(|path| {
             let mut recorder = Recorder::create(&path, snapshot.clone())?;
             recorder.note(&Note::Build(self.build.clone()));
             recorder.note(&Note::Log(self.log.make_contiguous().join("\n")));
             self.waiting_chat.drain(..).for_each(|chat| recorder.note(&chat));
-            Ok(OpenRecording {
-                recorder,
-                path,
-                first_step: snapshot.step(),
-                log_bytes: 0,
-                chat_bytes: 0,
-            })
+            let first_step = snapshot.step();
+            Ok(OpenRecording { recorder, path, first_step, log_bytes: 0, chat_bytes: 0 })
         });
-        if let (Recording::RotatingDir(rotating_dir), Some(path)) = (&self.recording, self.path()) {
-            rotating_dir.add_and_prune(path);
+        if let (Recording::RotatingDir(dir), Some(path)) = (&self.recording, self.path()) {
+            dir.add_and_prune(path);
         }
     }
 
     /// Records a step.
     pub fn record(&mut self, stepped: &Stepped<G>) {
-        let Some(Ok(open_recording)) = &mut self.open_recording else { return };
-        open_recording.recorder.record(stepped);
-        if let Recording::RotatingDir(rotating_dir) = &self.recording
+        let Some(Ok(open)) = &mut self.open else { return };
+        open.recorder.record(stepped);
+        if let Recording::RotatingDir(dir) = &self.recording
             && stepped.turn.step.is_multiple_of(CHECK_STEPS)
-            && size_of_file(&open_recording.path) > rotating_dir.max_file_bytes()
+            && size_of_file(&open.path) > dir.max_file_bytes()
         {
             self.start(&stepped.snapshot);
         }
@@ -170,10 +161,10 @@ impl<G: Game> BlackBox<G> {
     /// Records a public chat message. [`observe`](Self::observe) already does this for chat events.
     pub fn chat(&mut self, name: String, text: String) {
         let (bytes, chat) = (name.len() + text.len(), Note::Chat { name, text });
-        match &mut self.open_recording {
-            Some(Ok(open_recording)) if open_recording.chat_bytes < MAX_LOG_BYTES => {
-                open_recording.chat_bytes += bytes;
-                open_recording.recorder.note(&chat);
+        match &mut self.open {
+            Some(Ok(open)) if open.chat_bytes < MAX_LOG_BYTES => {
+                open.chat_bytes += bytes;
+                open.recorder.note(&chat);
             }
             None if self.waiting_chat.len() < WAITING_CHAT_LINES => {
                 self.waiting_chat.push_back(chat)
@@ -184,11 +175,11 @@ impl<G: Game> BlackBox<G> {
 
     /// Adds a line to the log. It goes into reports as it is, so it must hold nothing private.
     pub fn log(&mut self, line: String) {
-        if let Some(Ok(open_recording)) = &mut self.open_recording
-            && open_recording.log_bytes < MAX_LOG_BYTES
+        if let Some(Ok(open)) = &mut self.open
+            && open.log_bytes < MAX_LOG_BYTES
         {
-            open_recording.log_bytes += line.len();
-            open_recording.recorder.note(&Note::Log(line.clone()));
+            open.log_bytes += line.len();
+            open.recorder.note(&Note::Log(line.clone()));
         }
         self.log.push_back(line);
         self.log.drain(..self.log.len().saturating_sub(LOG_LINES));
@@ -206,10 +197,8 @@ impl<G: Game> BlackBox<G> {
     /// Waits until every file is written.
     pub fn finish(mut self) -> Result<(), FileError> {
         let asked_for = matches!(self.recording, Recording::File(_));
-        let recorded = self
-            .open_recording
-            .take_if(|_| asked_for)
-            .map_or(Ok(()), |open_recording| open_recording?.recorder.finish());
+        let recorded =
+            self.open.take_if(|_| asked_for).map_or(Ok(()), |open| open?.recorder.finish());
         self.close_recording();
         for writer in self.writers {
             writer.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
@@ -232,9 +221,9 @@ impl<G: Game> BlackBox<G> {
     }
 
     fn record_repair(&mut self, repair: &Repair<G>) {
-        match &mut self.open_recording {
-            Some(Ok(open_recording)) if repair.first_step > open_recording.first_step => {
-                open_recording.recorder.record_repair(repair)
+        match &mut self.open {
+            Some(Ok(open)) if repair.first_step > open.first_step => {
+                open.recorder.record_repair(repair)
             }
             // This file started from a state that has turned out to be wrong.
             Some(Ok(_)) => self.start(&repair.latest),
@@ -243,22 +232,22 @@ impl<G: Game> BlackBox<G> {
     }
 
     fn report(&mut self, mut report: Excerpt<G>) -> Option<PathBuf> {
-        if let Some(Ok(open_recording)) = &mut self.open_recording {
-            report.notes.iter().for_each(|note| open_recording.recorder.note(note));
+        if let Some(Ok(open)) = &mut self.open {
+            report.notes.iter().for_each(|note| open.recorder.note(note));
         }
         let path = new_path(&self.reports, &label(&report.notes))?;
         let log = self.log.make_contiguous().join("\n");
         report.notes.extend([Note::Build(self.build.clone()), Note::Log(log)]);
-        let (rotating_dir, destination) = (self.reports.clone(), path.clone());
+        let (dir, destination) = (self.reports.clone(), path.clone());
         self.write(move || {
-            report.write(&destination).inspect(|()| rotating_dir.add_and_prune(&destination))
+            report.write(&destination).inspect(|()| dir.add_and_prune(&destination))
         });
         Some(path)
     }
 
     fn close_recording(&mut self) {
-        if let Some(open_recording) = self.open_recording.take() {
-            self.write(move || open_recording?.recorder.finish());
+        if let Some(open) = self.open.take() {
+            self.write(move || open?.recorder.finish());
         }
     }
 
@@ -279,11 +268,9 @@ fn label(notes: &[Note]) -> String {
     }
 }
 
-fn new_path(rotating_dir: &RotatingDir, label: &str) -> Option<PathBuf> {
-    let warn = |error: &_| {
-        tracing::warn!("nothing is kept in {}: {error}", rotating_dir.folder().display())
-    };
-    rotating_dir.new_path(label).inspect_err(warn).ok()
+fn new_path(dir: &RotatingDir, label: &str) -> Option<PathBuf> {
+    let warn = |error: &_| tracing::warn!("nothing is kept in {}: {error}", dir.folder().display());
+    dir.new_path(label).inspect_err(warn).ok()
 }
 
 /// Returns the first of `match.2.replay`, `match.3.replay` and so on that does not exist.

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use phalanx_engine::Game;
 use phalanx_engine::files::{FileError, Note, Recorded, ReplayInfo, Side};
 
-use super::source::Source;
+use super::open_replay::OpenReplay;
 use super::stress::Round;
 use super::{Fields, Finding, Hunt, Kind, RecordedRun, Stress};
 
@@ -55,42 +55,39 @@ impl<G: Game> Hunt<'_, G> {
         path: &Path,
         mut progress: impl FnMut(Progress),
     ) -> Result<FileResult, FileError> {
-        let mut source = Source::open(self, path)?;
-        let (info, last_step) = (source.replay.info().clone(), source.last_step());
+        let mut open = OpenReplay::open(self, path)?;
+        let (info, last_step) = (open.replay.info().clone(), open.last_step());
         // Loading the keyframe also proves that the step numbers are small enough not to overflow
         // below.
-        let seed = source.replay.keyframe(info.first_step)?.seed();
-        let (mut recorded_faults, not_investigated) = source.recorded_faults()?;
+        let seed = open.replay.keyframe(info.first_step)?.seed();
+        let (mut faults, not_investigated) = open.recorded_faults()?;
         let (mut findings, mut last_step_run) = (Vec::new(), info.first_step);
 
-        let (mut runner, _) = source.runner(info.first_step)?;
+        let (mut runner, _) = open.runner(info.first_step)?;
         for step in info.first_step + 1..=last_step {
-            let round = runner.step(source.turn(step)?);
+            let round = runner.step(open.turn(step)?);
             progress(Progress { step, last_step });
             last_step_run = step;
-            let recorded = source.replay.recorded(step).filter(|_| !source.is_rerun());
-            let is_sound = round
+            let recorded = open.replay.recorded(step).filter(|_| !open.is_rerun());
+            let is_correct = round
                 .agreed()
                 .is_some_and(|agreed| recorded.is_none_or(|recorded| recorded.checksum == agreed));
-            let mut is_explained = is_sound;
-            for recorded_fault in
-                recorded_faults.extract_if(.., |recorded_fault| recorded_fault.step == step)
-            {
-                is_explained |=
-                    matches!(recorded_fault.kind, Kind::Panic(_)) == round.plain().is_none();
-                findings.push(source.judge(recorded_fault, Some(&round))?);
+            let mut is_explained = is_correct;
+            for fault in faults.extract_if(.., |fault| fault.step == step) {
+                is_explained |= matches!(fault.kind, Kind::Panic(_)) == round.plain().is_none();
+                findings.push(open.analyse(fault, Some(&round))?);
             }
             if !is_explained {
-                findings.push(source.discover(&round, recorded)?);
+                findings.push(open.discover(&round, recorded)?);
             }
-            if !is_sound {
+            if !is_correct {
                 break;
             }
         }
         drop(runner);
-        for recorded_fault in recorded_faults {
-            let round = source.round(recorded_fault.step)?;
-            findings.push(source.judge(recorded_fault, round.as_ref())?);
+        for fault in faults {
+            let round = open.round(fault.step)?;
+            findings.push(open.analyse(fault, round.as_ref())?);
         }
 
         findings.sort_by_key(|finding| {
@@ -98,8 +95,8 @@ impl<G: Game> Hunt<'_, G> {
             (lacks_field, finding.step)
         });
         let steps = info.first_step..=info.last_step;
-        let recorded = steps.filter_map(|step| source.replay.recorded(step)).collect();
-        let (rerun, file, stresses) = (source.is_rerun(), source.path, source.stresses);
+        let recorded = steps.filter_map(|step| open.replay.recorded(step)).collect();
+        let (rerun, file, stresses) = (open.is_rerun(), open.path, open.stresses);
         Ok(FileResult {
             file,
             info,
@@ -114,30 +111,27 @@ impl<G: Game> Hunt<'_, G> {
     }
 }
 
-impl<G: Game> Source<'_, G> {
+impl<G: Game> OpenReplay<'_, G> {
     /// Returns the problems that the file itself records, not yet analysed, and the number of
     /// further ones that are left out.
     fn recorded_faults(&mut self) -> Result<(Vec<Finding>, usize), FileError> {
         if self.is_rerun() {
             return Ok((Vec::new(), 0));
         }
-        let (mut recorded_faults, mut panic) = (Vec::new(), None);
+        let (mut faults, mut panic) = (Vec::new(), None);
         for note in self.replay.notes().to_vec() {
             match note {
                 Note::Desync(desync) => {
-                    let recorded_runs =
-                        vec![side("host", desync.host), side("client", desync.client)];
+                    let runs = vec![side("host", desync.host), side("client", desync.client)];
                     let fields = Fields {
                         step: desync.compared_step,
-                        expected_by: recorded_runs[0].name.clone(),
-                        actual_by: recorded_runs[1].name.clone(),
+                        expected_by: runs[0].name.clone(),
+                        actual_by: runs[1].name.clone(),
                         differences: desync.differences,
                     };
-                    let mut recorded_fault =
-                        self.finding(Kind::Desync, desync.first_step, recorded_runs)?;
-                    recorded_fault.fields =
-                        Some(fields).filter(|it| !it.differences.first.is_empty());
-                    recorded_faults.push(recorded_fault);
+                    let mut fault = self.finding(Kind::Desync, desync.first_step, runs)?;
+                    fault.fields = Some(fields).filter(|it| !it.differences.first.is_empty());
+                    faults.push(fault);
                 }
                 Note::Panic { turn, message } => {
                     let run = RecordedRun::new("the report", self.build(), None);
@@ -149,27 +143,19 @@ impl<G: Game> Source<'_, G> {
         let mut repeats = 0;
         for step in self.replay.info().repairs.clone() {
             // A later repair with no note of its own is a continuation of an earlier problem.
-            if recorded_faults.iter().any(|recorded_fault| recorded_fault.step <= step) {
-                repeats += usize::from(
-                    recorded_faults.iter().all(|recorded_fault| recorded_fault.step != step),
-                );
+            if faults.iter().any(|fault| fault.step <= step) {
+                repeats += usize::from(faults.iter().all(|fault| fault.step != step));
             } else if let Some(recorded) = self.replay.recorded(step) {
-                let recorded_runs = vec![
-                    RecordedRun::new("the host", None, Some(recorded.checksum)),
-                    RecordedRun::new(
-                        "the recording peer",
-                        self.build(),
-                        Some(recorded.own_checksum),
-                    ),
-                ];
-                recorded_faults.push(self.finding(Kind::Repair, step, recorded_runs)?);
+                let (hosts, own) = (Some(recorded.checksum), Some(recorded.own_checksum));
+                let host = RecordedRun::new("the host", None, hosts);
+                let peer = RecordedRun::new("the recording peer", self.build(), own);
+                faults.push(self.finding(Kind::Repair, step, vec![host, peer])?);
             }
         }
-        recorded_faults.sort_by_key(|recorded_fault| recorded_fault.step);
-        let left_out =
-            recorded_faults.drain(MAX_RECORDED_FAULTS.min(recorded_faults.len())..).count();
-        recorded_faults.extend(panic);
-        Ok((recorded_faults, left_out + repeats))
+        faults.sort_by_key(|fault| fault.step);
+        let left_out = faults.drain(MAX_RECORDED_FAULTS.min(faults.len())..).count();
+        faults.extend(panic);
+        Ok((faults, left_out + repeats))
     }
 
     /// Explains a step that went wrong although the file records no problem for it.
@@ -186,7 +172,7 @@ impl<G: Game> Source<'_, G> {
         let run =
             recorded.map(|it| RecordedRun::new("the recording", self.build(), Some(it.checksum)));
         let finding = self.finding(kind, round.turn.step, run.into_iter().collect())?;
-        self.judge(finding, Some(round))
+        self.analyse(finding, Some(round))
     }
 }
 

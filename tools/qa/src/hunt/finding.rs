@@ -6,7 +6,6 @@ use phalanx_engine::Checksum;
 use phalanx_engine::files::Build;
 use phalanx_engine::repair::{Difference, Differences};
 
-use super::source::Timeline;
 use super::{Place, Stress};
 
 /// One desync or panic, and all that is known of its cause. It prints as a few lines of text.
@@ -102,18 +101,30 @@ pub struct Fields {
     pub differences: Differences,
 }
 
+/// The data for a file's timeline: its commands, keyframes and repairs by step.
+#[derive(Clone, Debug)]
+pub(super) struct Timeline {
+    pub(super) first_step: u64,
+    pub(super) last_step: u64,
+    pub(super) steps_per_bar: u64,
+    /// The number of commands in each bar. The first bar starts at the step after `first_step`.
+    pub(super) commands: Vec<usize>,
+    pub(super) keyframes: Vec<u64>,
+    pub(super) repairs: Vec<u64>,
+}
+
 impl Finding {
     /// The difference that is nearest to the cause.
     pub fn difference(&self) -> Option<&Difference> {
         self.fields.as_ref()?.differences.first.first()
     }
 
-    /// Returns the entity that contains that difference, such as `ship 17`.
+    /// Returns the entity that contains that difference, such as `tree 17`.
     pub fn entity(&self) -> Option<String> {
         Some(self.difference()?.path.entity().unwrap_or_else(|| "the match".into()))
     }
 
-    /// Returns the field of that difference, such as `hull`, or `existence` if only one state has
+    /// Returns the field of that difference, such as `fruit`, or `existence` if only one state has
     /// the entity.
     pub fn field(&self) -> Option<String> {
         let field = self.difference()?.path.field();

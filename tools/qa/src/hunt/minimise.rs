@@ -5,7 +5,7 @@ use std::path::Path;
 use phalanx_engine::files::{Excerpt, FileError, Note};
 use phalanx_engine::{Game, Snapshot};
 
-use super::source::Source;
+use super::open_replay::OpenReplay;
 use super::stress::Variant;
 use super::{Finding, Hunt, Kind, Stress};
 
@@ -28,12 +28,12 @@ impl<G: Game> Hunt<'_, G> {
     /// Writes nothing, and returns `None`, if the step cannot be re-simulated.
     pub fn minimise(&self, finding: &Finding, to: &Path) -> Result<Option<ShortReplay>, FileError> {
         let mut short = None;
-        let Some((whole, starts)) = Source::open(self, &finding.file)?.lead_up(finding)? else {
+        let Some((full, starts)) = OpenReplay::open(self, &finding.file)?.lead_up(finding)? else {
             return Ok(short);
         };
         for start in starts.into_iter().rev() {
             let first_step = start.step();
-            let mut excerpt = whole.clone();
+            let mut excerpt = full.clone();
             excerpt.steps.retain(|(turn, _)| turn.step > first_step);
             excerpt.start = start;
             excerpt.write(to)?;
@@ -52,7 +52,7 @@ impl<G: Game> Hunt<'_, G> {
 /// first.
 type LeadUp<G> = (Excerpt<G>, Vec<Snapshot<G>>);
 
-impl<G: Game> Source<'_, G> {
+impl<G: Game> OpenReplay<'_, G> {
     fn lead_up(&mut self, finding: &Finding) -> Result<Option<LeadUp<G>>, FileError> {
         let (from, bad) = (finding.from, finding.step);
         if bad <= from || bad > self.last_step() {
@@ -60,7 +60,7 @@ impl<G: Game> Source<'_, G> {
         }
         let start = self.replay.keyframe(from)?;
         let mut plain = Variant::new(Stress::PLAIN, &*self.hunt.new_game, start);
-        let (mut whole, mut starts) =
+        let (mut full, mut starts) =
             (Excerpt::new(plain.simulation.snapshot().clone()), Vec::new());
         for step in from + 1..=bad {
             if step == from + 1 || (bad + 1 - step).is_power_of_two() {
@@ -68,14 +68,14 @@ impl<G: Game> Source<'_, G> {
             }
             let turn = self.turn(step)?;
             if let (Kind::Panic(message), true) = (&finding.kind, step == bad) {
-                whole.notes.push(Note::Panic { turn, message: message.clone() });
+                full.notes.push(Note::Panic { turn, message: message.clone() });
             } else if plain.step(&turn, &[]).is_ok() {
                 let recorded =
                     self.replay.recorded(step).filter(|_| step == bad && !self.is_rerun());
                 let checksum = recorded.map_or(plain.simulation.checksum(), |it| {
                     if finding.kind == Kind::Recording { it.checksum } else { it.own_checksum }
                 });
-                whole.steps.push((turn, checksum));
+                full.steps.push((turn, checksum));
             } else {
                 return Ok(None);
             }
@@ -86,18 +86,18 @@ impl<G: Game> Source<'_, G> {
         if let (Kind::Recording, Some(last)) = (&finding.kind, shown_on) {
             for step in bad + 1..=last {
                 let recorded = self.replay.recorded(step).map(|it| it.checksum);
-                whole.steps.extend(Some(self.turn(step)?).zip(recorded));
+                full.steps.extend(Some(self.turn(step)?).zip(recorded));
             }
-            whole.keyframes.push(self.replay.keyframe(last)?.into());
+            full.keyframes.push(self.replay.keyframe(last)?.into());
         }
         let is_relevant = |note: &&Note| match note {
             Note::Desync(desync) => finding.kind == Kind::Desync && desync.first_step == bad,
             Note::Panic { .. } => false,
             _ => true,
         };
-        whole.notes.extend(self.replay.notes().iter().filter(is_relevant).cloned());
-        whole.notes = Note::for_report(&whole.notes);
-        Ok(Some((whole, starts)))
+        full.notes.extend(self.replay.notes().iter().filter(is_relevant).cloned());
+        full.notes = Note::for_report(&full.notes);
+        Ok(Some((full, starts)))
     }
 }
 

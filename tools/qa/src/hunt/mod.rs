@@ -16,14 +16,14 @@
 //! # }
 //! ```
 
+mod analysis;
 mod file;
 mod finding;
-mod judge;
 mod minimise;
+mod open_replay;
 mod page;
 mod pair;
 mod place;
-mod source;
 mod stress;
 mod wording;
 

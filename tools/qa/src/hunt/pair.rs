@@ -3,7 +3,7 @@
 use phalanx_engine::Game;
 use phalanx_engine::files::{FileError, Recorded};
 
-use super::source::Source;
+use super::open_replay::OpenReplay;
 use super::{FileResult, Finding, Hunt, Kind, RecordedRun};
 
 impl<G: Game> Hunt<'_, G> {
@@ -22,37 +22,37 @@ impl<G: Game> Hunt<'_, G> {
                 };
                 if !(seen.contains(&sides) || is_noted(a) && is_noted(b)) {
                     seen.push(sides);
-                    findings.push(self.judge_pair([a, b], step)?);
+                    findings.push(self.analyse_pair([a, b], step)?);
                 }
             }
         }
         Ok(findings)
     }
 
-    fn judge_pair(&self, results: [&FileResult; 2], step: u64) -> Result<Finding, FileError> {
-        let mut sources =
-            [Source::open(self, &results[0].file)?, Source::open(self, &results[1].file)?];
-        let recorded_runs = results.iter().zip(&sources).map(|(result, source)| {
+    fn analyse_pair(&self, results: [&FileResult; 2], step: u64) -> Result<Finding, FileError> {
+        let mut opened =
+            [OpenReplay::open(self, &results[0].file)?, OpenReplay::open(self, &results[1].file)?];
+        let recorded_runs = results.iter().zip(&opened).map(|(result, open)| {
             RecordedRun::new(
                 result.file.display(),
-                source.build(),
+                open.build(),
                 Some(result.at(step).own_checksum),
             )
         });
         let recorded_runs = recorded_runs.collect();
-        let round = sources[0].round(step)?;
+        let round = opened[0].round(step)?;
         // Analyse the file that differs from the re-simulation, because only its keyframes hold the
         // wrong state.
         let plain = round.as_ref().and_then(|round| round.plain()).map(|plain| plain.checksum);
-        let (source, round) = match &mut sources {
+        let (open, round) = match &mut opened {
             [_, second] if plain == Some(results[0].at(step).own_checksum) => {
                 let round = second.round(step)?;
                 (second, round)
             }
             [first, _] => (first, round),
         };
-        let finding = source.finding(Kind::Pair, step, recorded_runs)?;
-        source.judge(finding, round.as_ref())
+        let finding = open.finding(Kind::Pair, step, recorded_runs)?;
+        open.analyse(finding, round.as_ref())
     }
 }
 

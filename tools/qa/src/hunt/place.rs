@@ -4,7 +4,7 @@
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Place {
-    /// The entity in a player's words, such as `dart of red, at Vega`. `None` if the state
+    /// The entity in a player's words, such as `apple tree in plot 2`. `None` if the state
     /// lacks it.
     pub description: Option<String>,
     /// A map of the entity's surroundings.

@@ -12,10 +12,12 @@ impl Finding {
     pub fn headline(&self) -> String {
         let step = self.step;
         match self.kind {
-            Kind::Stress => format!("re-simulations part from each other on step {step}"),
-            Kind::Recording => format!("the recording parts from its re-simulation on step {step}"),
+            Kind::Stress => format!("re-simulations first differ from each other at step {step}"),
+            Kind::Recording => {
+                format!("the recording first differs from its re-simulation at step {step}")
+            }
             Kind::Desync | Kind::Pair => {
-                format!("{} part on step {step}", names(self.recorded_runs.iter()))
+                format!("{} first differ at step {step}", names(self.recorded_runs.iter()))
             }
             Kind::Repair => format!("the peer that recorded this was repaired from step {step}"),
             Kind::Panic(_) => format!("the simulation panics on step {step}"),
@@ -42,7 +44,7 @@ impl Finding {
             facts.push(("also", format!("last written in the sim by {writer}")));
         }
         facts.extend(self.field_facts());
-        facts.extend(self.departure().map(|departure| ("departs", departure)));
+        facts.extend(self.who_differs().map(|runs| ("differs", runs)));
         facts.push(("verdict", self.verdict.to_string()));
         if self.verdict == Verdict::OutsideWrite
             && self.differing_runs().any(|it| it.build.is_none())
@@ -75,20 +77,15 @@ impl Finding {
             ("actual", value(&difference.right, &fields.actual_by)),
         ];
         if fields.step != self.step {
-            let later = fields.step;
-            facts.push((
-                "caution",
-                format!(
-                    "the fields are from a later step, {later}, so they may be effects of the \
-                     fault on step {}",
-                    self.step
-                ),
-            ));
+            let (later, step) = (fields.step, self.step);
+            let what = format!("the fields are from a later step, {later}");
+            let why = format!("so they may be effects of the fault on step {step}");
+            facts.push(("caution", format!("{what}, {why}")));
         }
         facts
     }
 
-    fn departure(&self) -> Option<String> {
+    fn who_differs(&self) -> Option<String> {
         self.resimulated?;
         let differing = names(self.differing_runs());
         Some(match (self.differing_runs().count(), self.recorded_runs.len()) {

@@ -5,15 +5,15 @@ use std::fmt;
 
 use phalanx_engine::{Checksum, GameCommand, Issuer, Turn, TurnCommand};
 
+use super::plan::Plan;
 use super::record::Record;
-use super::{Finding, Plan};
 
 /// An invariant that a soak test checks.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Checker {
-    /// Every peer reaches its last step, with no failure, panic or hang. If a disruption does not
-    /// end in time, a peer may instead report that it was cut off.
+    /// Every peer reaches its last step or the win, with no failure, panic or hang. If a disruption
+    /// does not end in time, a peer may instead report that it was cut off.
     Ending,
     /// All peers agree outside desyncs and, once repaired, on every step.
     Agreement,
@@ -31,29 +31,45 @@ pub enum Checker {
     Results,
 }
 
+/// An invariant that a match violated.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Finding {
+    /// The checker that found the violation.
+    pub checker: Checker,
+    /// A description of the first violation.
+    pub message: String,
+}
+
+impl fmt::Display for Finding {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} checker: {}", self.checker, self.message)
+    }
+}
+
 type Verdict = Result<(), String>;
 
-struct Case<'a> {
+/// A finished match, with all that the checkers read.
+struct Match<'a> {
     plan: &'a Plan,
     records: &'a [Record],
     /// The combined record of whichever peer was the host on each step.
     host: &'a Record,
 }
 
-impl Case<'_> {
+impl Match<'_> {
     /// The checksums that the first host had for a step before it repaired itself.
     fn wrong_checksums(&self, step: u64) -> Vec<Checksum> {
-        let all = self.records[0].every_checksum.get(&step).into_iter().flatten();
-        all.copied().filter(|it| Some(it) != self.host.checksums.get(&step)).collect()
+        let every = self.records[0].every_checksum.get(&step).into_iter().flatten();
+        every.copied().filter(|it| Some(it) != self.host.checksums.get(&step)).collect()
     }
 
     /// Returns the commands in a peer's turns, except the answers to requests that may have existed
     /// only in a host's corrupted state. Such an answer does nothing, so its sequence number and
     /// its keys are used again.
     fn real_commands<'a>(&self, record: &'a Record) -> Vec<&'a TurnCommand> {
-        let has_faults = self.plan.peers.iter().any(|peer| !peer.faults.is_empty());
         let may_be_wrong = |step| {
-            has_faults
+            self.plan.has_faults()
                 && (!self.plan.disruptions.is_empty() || !self.wrong_checksums(step).is_empty())
         };
         let of_turn = |turn: &'a Turn| {
@@ -74,10 +90,10 @@ impl Case<'_> {
 
 /// Runs every checker. The host's record is the first.
 pub(super) fn check(plan: &Plan, records: &[Record]) -> Vec<Finding> {
-    let case = &Case { plan, records, host: &Record::of_the_match(records) };
-    let each = |first: usize, check: fn(&Case<'_>, usize) -> Verdict| {
+    let all = &Match { plan, records, host: &Record::of_the_match(records) };
+    let each = |first: usize, check: fn(&Match<'_>, usize) -> Verdict| {
         (first..records.len()).try_for_each(|who| {
-            check(case, who).map_err(|fault| format!("{} {fault}", plan.peers[who].name))
+            check(all, who).map_err(|fault| format!("{} {fault}", plan.peers[who].name))
         })
     };
     let mut verdicts = vec![(Checker::Results, each(0, shares_its_result))];
@@ -85,24 +101,22 @@ pub(super) fn check(plan: &Plan, records: &[Record]) -> Vec<Finding> {
         verdicts.extend([
             (Checker::Ending, each(0, ends_well)),
             (Checker::Agreement, each(1, agrees)),
-            (Checker::Commands, run_once(case).and_then(|()| each(0, own_commands_ran))),
-            (Checker::Keys, keys_are_unique(case, case.host)),
+            (Checker::Commands, run_once(all).and_then(|()| each(0, own_commands_ran))),
+            (Checker::Keys, keys_are_unique(all, all.host)),
             (Checker::FalseAlarm, each(0, alarms_have_causes)),
-            (
-                Checker::Repair,
-                host_repairs_itself(case).and_then(|()| each(1, faults_are_repaired)),
-            ),
+            (Checker::Repair, host_repairs_itself(all).and_then(|()| each(1, faults_are_repaired))),
             (Checker::Seats, each(1, keeps_its_seat)),
         ]);
     } else {
-        let has_faults = plan.peers.iter().any(|peer| !peer.faults.is_empty());
+        let has_faults = plan.has_faults();
         verdicts.extend([
             (Checker::Ending, each(0, recovers)),
-            (Checker::Keys, records.iter().try_for_each(|it| keys_are_unique(case, it))),
+            (Checker::Keys, records.iter().try_for_each(|it| keys_are_unique(all, it))),
             (Checker::FalseAlarm, if has_faults { Ok(()) } else { each(0, alarms_have_causes) }),
         ]);
     }
-    let found = |(checker, verdict): (_, Verdict)| Some(Finding::new(checker, verdict.err()?));
+    let found =
+        |(checker, verdict): (_, Verdict)| Some(Finding { checker, message: verdict.err()? });
     verdicts.into_iter().filter_map(found).collect()
 }
 
@@ -114,27 +128,30 @@ macro_rules! ensure {
     };
 }
 
-fn ends_well(Case { plan, records, .. }: &Case<'_>, who: usize) -> Verdict {
-    let (Record { failure, last_step, .. }, end) = (&records[who], plan.peers[who].stay.end);
+fn ends_well(Match { plan, records, .. }: &Match<'_>, who: usize) -> Verdict {
+    let (Record { failure, last_step, is_won, .. }, peer) = (&records[who], &plan.peers[who]);
+    let stays = peer.stay.end == plan.steps;
+    let end = if stays { plan.last_step } else { peer.stay.end };
     failure.as_ref().map_or(Ok(()), |failure| Err(format!("failed: {failure}")))?;
-    ensure!(*last_step == end || plan.peers[who].is_killed, "ended on step {last_step}, not {end}");
+    let is_at_end = *last_step == end || stays && *is_won;
+    ensure!(is_at_end || peer.is_killed, "ended on step {last_step}, not {end}");
     Ok(())
 }
 
-fn recovers(case @ Case { plan, records, .. }: &Case<'_>, who: usize) -> Verdict {
+fn recovers(all @ Match { plan, records, .. }: &Match<'_>, who: usize) -> Verdict {
     // A host with no player cannot follow its successor.
     let is_excused = !plan.must_recover || who == 0 && !plan.peers[0].plays;
     match &records[who] {
         Record { was_cut_off: true, .. } if is_excused => Ok(()),
         // A host that quits with no successor ends the match early for everyone.
         Record { failure: None, .. } if !plan.must_recover => Ok(()),
-        _ => ends_well(case, who),
+        _ => ends_well(all, who),
     }
 }
 
 /// Checks that peers which report success agree on the result. A peer that leaves early is compared
 /// with the others as of its own last step.
-fn shares_its_result(Case { plan, records, .. }: &Case<'_>, who: usize) -> Verdict {
+fn shares_its_result(Match { plan, records, .. }: &Match<'_>, who: usize) -> Verdict {
     let own @ Record { last_step: step, .. } = &records[who];
     for (other, peer) in records.iter().zip(&plan.peers).filter(|(it, _)| it.has_result()) {
         let at_the_end = other.last_checksum.filter(|_| other.last_step == *step);
@@ -150,13 +167,13 @@ fn shares_its_result(Case { plan, records, .. }: &Case<'_>, who: usize) -> Verdi
     Ok(())
 }
 
-fn agrees(case @ Case { records, host, .. }: &Case<'_>, who: usize) -> Verdict {
+fn agrees(all @ Match { records, host, .. }: &Match<'_>, who: usize) -> Verdict {
     let own = &records[who];
     let is_inherited = |&step: &u64| {
         let matches_corrupt_host = |it: &&BTreeMap<_, _>| {
-            it.get(&step).is_some_and(|it| case.wrong_checksums(step).contains(it))
+            it.get(&step).is_some_and(|it| all.wrong_checksums(step).contains(it))
         };
-        case.may_inherit_a_fault(who)
+        all.may_inherit_a_fault(who)
             && [&own.first_run, &own.checksums].iter().any(matches_corrupt_host)
     };
     for step in (own.first_step + 1..=own.last_step).filter(|step| !is_inherited(step)) {
@@ -165,7 +182,7 @@ fn agrees(case @ Case { records, host, .. }: &Case<'_>, who: usize) -> Verdict {
         ensure!(was_right, "differed on step {step}, outside any desync");
         ensure!(own.checksums.get(&step) == expected, "still differs on step {step}");
     }
-    // Compare the encoded states too, in case the checksum misses something.
+    // Compare the encoded states too, in all the checksum misses something.
     let is_same = own.last_step != host.last_step || own.last_state == host.last_state;
     ensure!(is_same, "ends with another state than the host");
     Ok(())
@@ -175,9 +192,9 @@ fn commands(record: &Record) -> impl Iterator<Item = &TurnCommand> + Clone {
     record.turns.iter().flat_map(|turn| &turn.commands)
 }
 
-fn run_once(case @ Case { records, host, .. }: &Case<'_>) -> Verdict {
+fn run_once(all @ Match { records, host, .. }: &Match<'_>) -> Verdict {
     let mut seen = BTreeSet::new();
-    for TurnCommand { issuer, seq, .. } in case.real_commands(host) {
+    for TurnCommand { issuer, seq, .. } in all.real_commands(host) {
         ensure!(seen.insert((issuer.to_string(), seq)), "number {seq} of {issuer} is sealed twice");
     }
     let answers = commands(host).filter(|it| it.issuer == Issuer::Request).count() as u64;
@@ -197,7 +214,7 @@ fn run_once(case @ Case { records, host, .. }: &Case<'_>) -> Verdict {
     Ok(())
 }
 
-fn own_commands_ran(Case { plan, records, host }: &Case<'_>, who: usize) -> Verdict {
+fn own_commands_ran(Match { plan, records, host }: &Match<'_>, who: usize) -> Verdict {
     let own = &records[who];
     let expected = host.turns.iter().skip(own.first_step as usize).take(own.turns.len());
     // The last turns of a host that dies may have reached nobody.
@@ -218,7 +235,13 @@ fn own_commands_ran(Case { plan, records, host }: &Case<'_>, who: usize) -> Verd
         matches!(command, GameCommand::Pause | GameCommand::Resume | GameCommand::Speed(_))
     });
     let (issued, run) = (given.len(), tracers.clone().count());
-    ensure!(tracers.eq(given), "issued {issued} tracers; {run} ran, or in another order");
+    // The host refuses a defeated player's tracers, so some of those may be missing.
+    let (mut rest, may_lack) = (given.into_iter(), processes().any(|it| records[it].was_defeated));
+    let is_in_order = { tracers }.all(|ran| rest.any(|it| it == ran));
+    ensure!(
+        is_in_order && (run == issued || may_lack),
+        "issued {issued} tracers; {run} ran, or in another order"
+    );
     // Sequence numbers count the bot's commands too. The host's also count its planners'.
     let last = sealed.clone().map(|it| it.seq).max().unwrap_or(0);
     let missing = last as i64 - sealed.count() as i64;
@@ -229,8 +252,8 @@ fn own_commands_ran(Case { plan, records, host }: &Case<'_>, who: usize) -> Verd
     Ok(())
 }
 
-fn keys_are_unique(case: &Case<'_>, record: &Record) -> Verdict {
-    let grants = case
+fn keys_are_unique(all: &Match<'_>, record: &Record) -> Verdict {
+    let grants = all
         .real_commands(record)
         .into_iter()
         .map(|it| (u64::from(it.keys.first), u64::from(it.keys.count)));
@@ -242,10 +265,9 @@ fn keys_are_unique(case: &Case<'_>, record: &Record) -> Verdict {
     Ok(())
 }
 
-fn alarms_have_causes(case @ Case { plan, records, .. }: &Case<'_>, who: usize) -> Verdict {
+fn alarms_have_causes(all @ Match { plan, records, .. }: &Match<'_>, who: usize) -> Verdict {
     let (own, faults) = (&records[who], &plan.peers[who].faults);
-    let inherited =
-        plan.peers[0].faults.iter().filter(|_| who > 0 && case.may_inherit_a_fault(who));
+    let inherited = plan.peers[0].faults.iter().filter(|_| who > 0 && all.may_inherit_a_fault(who));
     let has_cause = |step: u64| {
         faults.iter().any(|it| it.acts_on(step)) || inherited.clone().any(|it| it.step <= step)
     };
@@ -265,23 +287,19 @@ fn alarms_have_causes(case @ Case { plan, records, .. }: &Case<'_>, who: usize) 
 
 /// Checks that a fault on the host is undone on the host, provided that an uncorrupted client has
 /// run that step.
-fn host_repairs_itself(case @ Case { plan, records, .. }: &Case<'_>) -> Verdict {
+fn host_repairs_itself(all @ Match { plan, records, .. }: &Match<'_>) -> Verdict {
     let Record { first_run, checksums, .. } = &records[0];
     for fault in &plan.peers[0].faults {
         let (step, fault) = (&fault.step, fault.corruption());
-        let is_witness = |who: usize| {
-            !case.may_inherit_a_fault(who) && records[who].first_run.contains_key(step)
-        };
+        let saw_it =
+            |who: usize| !all.may_inherit_a_fault(who) && records[who].first_run.contains_key(step);
         let is_undone = first_run.get(step) != checksums.get(step);
-        ensure!(
-            is_undone || !(1..records.len()).any(is_witness),
-            "the host kept its fault {fault}"
-        );
+        ensure!(is_undone || !(1..records.len()).any(saw_it), "the host kept its fault {fault}");
     }
     Ok(())
 }
 
-fn faults_are_repaired(Case { plan, records, .. }: &Case<'_>, who: usize) -> Verdict {
+fn faults_are_repaired(Match { plan, records, .. }: &Match<'_>, who: usize) -> Verdict {
     let own = &records[who];
     for fault in
         plan.peers[who].faults.iter().filter(|fault| own.first_run.contains_key(&fault.step))
@@ -298,7 +316,7 @@ fn faults_are_repaired(Case { plan, records, .. }: &Case<'_>, who: usize) -> Ver
     Ok(())
 }
 
-fn keeps_its_seat(Case { plan, records, .. }: &Case<'_>, who: usize) -> Verdict {
+fn keeps_its_seat(Match { plan, records, .. }: &Match<'_>, who: usize) -> Verdict {
     let (own, first) = (&records[who], records[plan.peers[who].restarts.unwrap_or(who)].seat);
     ensure!(own.seat.is_some() == plan.peers[who].plays, "was given the seat {:?}", own.seat);
     ensure!([own.seat, own.last_seat] == [first; 2], "did not keep the seat {first:?}");

@@ -8,8 +8,9 @@ use std::ops::Range;
 use std::time::Duration;
 
 use phalanx_engine::HostRng;
+use phalanx_netplay::fake::Node;
 
-use super::plan::{Plan, within};
+use super::random::within;
 
 /// How long peers may take to find each other again after the network has recovered.
 const RECOVERY_MS: u64 = 20_000;
@@ -48,45 +49,49 @@ pub(super) enum Direction {
     ToHost,
 }
 
-impl Plan {
-    /// Adds one to four disruptions to a match that lasts this long. They often overlap.
-    pub(super) fn disrupt(&mut self, length: Duration, rng: &mut HostRng) {
-        let length_ms = length.as_millis() as u64;
-        // Sometimes aim at the end of the match, where confirming the result can race with an
-        // election.
-        let window =
-            if rng.chance(1, 4) { length_ms - 6000..length_ms + 500 } else { 2000..length_ms / 3 };
-        let mut start = within(&window, rng);
-        for _ in 0..=rng.below(4) {
-            let longest = [5000, MAX_LENGTH_MS / 2, MAX_LENGTH_MS][rng.below(3) as usize];
-            let end = start
-                + if rng.chance(1, 12) { 2 * length_ms } else { within(&(500..longest), rng) };
-            self.disruptions.push(Disruption { time_ms: start..end, kind: self.pick_kind(rng) });
-            start += within(&(0..MAX_GAP_MS), rng);
-        }
-        let ends_in_time =
-            |it: &Disruption| it.is_temporary() && it.time_ms.end + RECOVERY_MS <= length_ms;
-        self.must_recover = self.disruptions.iter().all(ends_in_time);
+/// Picks one to four disruptions for a match of this length. They often overlap.
+pub(super) fn pick(peers: usize, length: Duration, rng: &mut HostRng) -> Vec<Disruption> {
+    let length_ms = length.as_millis() as u64;
+    // Sometimes aim at the end of the match, where confirming the result can race with an election.
+    let window =
+        if rng.chance(1, 4) { length_ms - 6000..length_ms + 500 } else { 2000..length_ms / 3 };
+    let (mut start, mut all) = (within(&window, rng), Vec::new());
+    for _ in 0..=rng.below(4) {
+        let longest = [5000, MAX_LENGTH_MS / 2, MAX_LENGTH_MS][rng.below(3) as usize];
+        let lasts = if rng.chance(1, 12) { 2 * length_ms } else { within(&(500..longest), rng) };
+        all.push(Disruption { time_ms: start..start + lasts, kind: pick_kind(peers, rng) });
+        start += within(&(0..MAX_GAP_MS), rng);
     }
+    all
+}
 
-    fn pick_kind(&self, rng: &mut HostRng) -> Kind {
-        match rng.below(12) {
-            0 => Kind::KillHost,
-            1 => Kind::StopHost,
-            2 => Kind::Kill(rng.below(self.peers.len() as u32) as usize),
-            3..=6 => Kind::FreezeHost,
-            _ => {
-                let with_host = (0..self.peers.len()).filter(|_| rng.chance(1, 4)).collect();
-                let directions = [Direction::Both, Direction::FromHost, Direction::ToHost];
-                Kind::Split { with_host, direction: directions[rng.below(4) as usize % 3] }
-            }
+fn pick_kind(peers: usize, rng: &mut HostRng) -> Kind {
+    match rng.below(12) {
+        0 => Kind::KillHost,
+        1 => Kind::StopHost,
+        2 => Kind::Kill(rng.below(peers as u32) as usize),
+        3..=6 => Kind::FreezeHost,
+        _ => {
+            let with_host = (0..peers).filter(|_| rng.chance(1, 4)).collect();
+            let directions = [Direction::Both, Direction::FromHost, Direction::ToHost];
+            Kind::Split { with_host, direction: directions[rng.below(4) as usize % 3] }
         }
     }
 }
 
 impl Disruption {
-    fn is_temporary(&self) -> bool {
+    /// Whether it stops packets from one peer to another. `host` was the host when it began.
+    pub(super) fn blocks(&self, host: Node, from: Node, to: Node) -> bool {
+        let Kind::Split { with_host, direction } = &self.kind else { return false };
+        let is_near = |node: Node| node == host || with_host.contains(&(node.0 as usize));
+        let spared = if is_near(from) { Direction::ToHost } else { Direction::FromHost };
+        is_near(from) != is_near(to) && *direction != spared
+    }
+
+    /// Whether it is over early enough for all peers to recover in a match of this length.
+    pub(super) fn ends_in_time(&self, length: Duration) -> bool {
         matches!(self.kind, Kind::FreezeHost | Kind::Split { .. })
+            && self.time_ms.end + RECOVERY_MS <= length.as_millis() as u64
     }
 }
 
@@ -101,10 +106,8 @@ impl fmt::Display for Disruption {
                     Direction::FromHost => "cannot be heard by",
                     Direction::ToHost => "cannot hear",
                 };
-                write!(
-                    f,
-                    "the host and peers {with_host:?} {cannot} the rest from {start} to {end} ms"
-                )
+                let near = format!("the host and peers {with_host:?}");
+                write!(f, "{near} {cannot} the rest from {start} to {end} ms")
             }
             Kind::KillHost => write!(f, "the host is killed at {start} ms"),
             Kind::StopHost => write!(f, "the host quits at {start} ms"),

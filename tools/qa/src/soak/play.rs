@@ -1,23 +1,24 @@
 //! Runs one plan on the fake network.
 
 use std::cell::RefCell;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::rc::Rc;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
 
 use phalanx_engine::{
-    Authority, Corruption, Frame, GameCommand, HostRng, Pace, Planner, Refusal, Speed, StepError,
-    Workers,
+    Authority, Corruption, Frame, Game, GameCommand, HostRng, Pace, Planner, Refusal, Speed,
+    StepError, Stepped, Workers,
 };
 use phalanx_netplay::fake::{HOST, Harness, Node};
 use phalanx_netplay::transport::Address;
 use phalanx_netplay::{Client, ClientOptions, Event, Failure, Host, HostOptions, Identity, Staff};
 
-use super::disruptions::{Direction, Kind};
+use super::disruptions::Kind;
+use super::plan::Plan;
 use super::record::Record;
-use super::{Plan, SoakTarget};
+use super::target::SoakTarget;
 
 /// The virtual time that the next step, or the end of the match, may take. It is longer than a
 /// client's search for a host.
@@ -32,8 +33,15 @@ const MAX_AT_ONCE: u32 = 1_000_000;
 pub(super) enum Stop {
     /// This fault found nothing to alter.
     NothingToCorrupt(Corruption),
-    Hung(String),
-    Refused(Refusal),
+    /// The match was won on this step, before the plan was complete.
+    Won(u64),
+    Failed(String),
+}
+
+impl From<Refusal> for Stop {
+    fn from(refusal: Refusal) -> Self {
+        Self::Failed(format!("it cannot be set up: {refusal}"))
+    }
 }
 
 /// What a match is played with.
@@ -45,7 +53,7 @@ pub(super) struct MatchSetup<'a, S: SoakTarget> {
     pub(super) heartbeat: &'a AtomicU64,
 }
 
-struct Match<'a, S: SoakTarget> {
+struct RunningMatch<'a, S: SoakTarget> {
     setup: &'a MatchSetup<'a, S>,
     plan: &'a Plan,
     net: Harness<S::Game>,
@@ -59,27 +67,36 @@ struct Roster {
     records: Vec<Record>,
     /// The peer that most recently became host.
     host: Node,
+    /// The highest step that any peer has run, and the first on which any has seen a winner.
+    latest_step: u64,
+    won_on: Option<u64>,
 }
 
 impl<S: SoakTarget> MatchSetup<'_, S> {
     /// Returns a record for each of the plan's peers.
     pub(super) fn play(&self, plan: &Plan, seed: u64) -> Result<Vec<Record>, Stop> {
-        let mut net = Harness::new(self.host(plan).map_err(Stop::Refused)?, seed);
+        let mut net = Harness::new(self.host(plan)?, seed);
         let records = vec![Record::default(); plan.peers.len()];
-        let roster =
-            Rc::new(RefCell::new(Roster { nodes: [(0, HOST)].into(), records, host: HOST }));
+        let nodes = [(0, HOST)].into();
+        let roster = Roster { nodes, records, host: HOST, latest_step: 0, won_on: None };
+        let roster = Rc::new(RefCell::new(roster));
         let names: Vec<_> = plan.peers.iter().map(|peer| peer.name.clone()).collect();
-        let watched = roster.clone();
+        let (watched, game) = (roster.clone(), self.target.game());
         net.watch(move |node, event| {
-            let Roster { nodes, records, host } = &mut *watched.borrow_mut();
-            if matches!(event, Event::NewHost { is_local: true, .. }) {
-                *host = node;
+            let Roster { nodes, records, host, latest_step, won_on } = &mut *watched.borrow_mut();
+            match event {
+                Event::NewHost { is_local: true, .. } => *host = node,
+                Event::Stepped(Stepped { snapshot, .. }) => {
+                    *latest_step = snapshot.step().max(*latest_step);
+                    *won_on = won_on.or(game.winner(snapshot.world()).map(|_| snapshot.step()));
+                }
+                _ => {}
             }
             if let Some((&who, _)) = nodes.iter().find(|(_, known)| **known == node) {
-                records[who].note(&names[who], event);
+                records[who].note(&game, &names[who], event);
             }
         });
-        Match { setup: self, plan, net, rng: HostRng::from_seed(!seed), roster }.play()
+        RunningMatch { setup: self, plan, net, rng: HostRng::from_seed(!seed), roster }.play()
     }
 
     fn host(&self, plan: &Plan) -> Result<Host<S::Game>, Refusal> {
@@ -90,7 +107,7 @@ impl<S: SoakTarget> MatchSetup<'_, S> {
         own.faults.iter().for_each(|fault| host.corrupt(fault.corruption()));
         let on_time = plan.peers[1..].iter().filter(|peer| peer.stay.start == 0).count();
         // The checkers compare states, and a client that streams has none.
-        let mut options = HostOptions::new().wait(on_time).steps(plan.steps).no_stream();
+        let mut options = HostOptions::new().wait(on_time).steps(plan.last_step).no_stream();
         if own.plays {
             options = options.player(&own.name);
             options = self.bot().into_iter().fold(options, HostOptions::bot);
@@ -125,9 +142,7 @@ impl<S: SoakTarget> MatchSetup<'_, S> {
     fn bot(&self) -> Option<impl Fn(&Frame<S::Game>, u16) -> Bot<S> + Send + use<S>> {
         let target = self.target.clone();
         target.bot(0)?;
-        Some(move |_: &_, seat| {
-            target.bot(seat).expect("a game has a bot for each seat or for none")
-        })
+        Some(move |_: &_, seat| target.bot(seat).expect("seat 0 has a bot, so every seat must"))
     }
 }
 
@@ -142,16 +157,15 @@ impl<S: SoakTarget> Staff<S::Game> for ClientPlanners<S> {
     }
 }
 
-impl<S: SoakTarget> Match<'_, S> {
+impl<S: SoakTarget> RunningMatch<'_, S> {
     fn play(mut self) -> Result<Vec<Record>, Stop> {
         if self.plan.disruptions.is_empty() {
             self.play_by_steps()?
         } else {
             self.play_by_clock()?
         }
-        let nodes = self.net.nodes();
-        self.run_until(|net| nodes.iter().all(|&node| net.has_ended(node)))?;
-        nodes.iter().try_for_each(|&node| self.check_planted(node))?;
+        self.run_until(is_over)?;
+        self.net.nodes().into_iter().try_for_each(|node| self.check_injected(node))?;
         let Roster { nodes, records, .. } = &mut *self.roster.borrow_mut();
         nodes.iter().for_each(|(&who, &node)| records[who].close(&self.net, node));
         Ok(std::mem::take(records))
@@ -160,10 +174,10 @@ impl<S: SoakTarget> Match<'_, S> {
     fn play_by_steps(&mut self) -> Result<(), Stop> {
         for step in 0..self.plan.steps {
             let is_first_hosts = step <= self.plan.peers[0].stay.end;
-            let is_over = |net: &Harness<_>| is_first_hosts && net.has_ended(HOST);
+            let has_failed = |net: &Harness<_>| is_first_hosts && net.has_ended(HOST);
             let roster = self.roster.clone();
-            self.run_until(|net| net.step(roster.borrow().host) >= step || is_over(net))?;
-            if is_over(&self.net) {
+            self.run_until(|net| net.step(roster.borrow().host) >= step || has_failed(net))?;
+            if has_failed(&self.net) {
                 break;
             }
             (0..self.plan.peers.len()).try_for_each(|who| self.apply_plan(who, step))?;
@@ -181,72 +195,61 @@ impl<S: SoakTarget> Match<'_, S> {
         let last_ms = disruptions.iter().map(|it| it.time_ms.end).max().unwrap_or(0);
         // For each disruption, the peer that was host when it began.
         let mut victims = vec![None; disruptions.len()];
-        while !nodes.iter().all(|&node| self.net.has_ended(node)) {
+        while !is_over(&self.net) {
             let now_ms = (self.net.now() - start).as_millis() as u64;
-            let mut cuts = BTreeSet::new();
             for (it, victim) in disruptions.iter().zip(&mut victims) {
                 if victim.is_none() && now_ms >= it.time_ms.start {
                     let host = *victim.insert(self.roster.borrow().host);
                     self.begin(&it.kind, host, it.time_ms.end - it.time_ms.start);
                 }
-                if let (Kind::Split { with_host, direction }, Some(host)) = (&it.kind, *victim)
-                    && now_ms < it.time_ms.end
-                {
-                    let is_near =
-                        |node: &Node| *node == host || with_host.contains(&(node.0 as usize));
-                    let (near, far): (Vec<_>, Vec<_>) = nodes.iter().copied().partition(is_near);
-                    for (a, b) in near.iter().flat_map(|&a| far.iter().map(move |&b| (a, b))) {
-                        cuts.extend((*direction != Direction::ToHost).then_some((a, b)));
-                        cuts.extend((*direction != Direction::FromHost).then_some((b, a)));
-                    }
-                }
             }
             for (from, to) in nodes.iter().flat_map(|&a| nodes.iter().map(move |&b| (a, b))) {
-                self.net.block(from, to, cuts.contains(&(from, to)));
+                let mut current =
+                    disruptions.iter().zip(&victims).filter(|it| now_ms < it.0.time_ms.end);
+                let is_cut =
+                    current.any(|(it, host)| host.is_some_and(|host| it.blocks(host, from, to)));
+                self.net.block(from, to, is_cut);
             }
             if now_ms >= last_ms {
                 break;
             }
             let next = self.net.now() + TICK;
-            self.run_until(|net| {
-                net.now() >= next || nodes.iter().all(|&node| net.has_ended(node))
-            })?;
+            self.run_until(|net| net.now() >= next || is_over(net))?;
         }
         Ok(())
     }
 
     fn begin(&mut self, kind: &Kind, host: Node, length_ms: u64) {
-        let victim = match *kind {
-            Kind::Split { .. } => return,
-            Kind::FreezeHost => return self.net.freeze(host, Duration::from_millis(length_ms)),
-            Kind::KillHost | Kind::StopHost => host,
-            Kind::Kill(who) => Node(who as u32),
-        };
-        self.roster.borrow_mut().records[victim.0 as usize].was_stopped |=
-            !self.net.has_ended(victim);
-        if *kind == Kind::StopHost { self.net.stop(victim) } else { self.net.kill(victim) }
+        match *kind {
+            Kind::Split { .. } => {}
+            Kind::FreezeHost => self.net.freeze(host, Duration::from_millis(length_ms)),
+            Kind::KillHost => self.end_peer(host.0 as usize, host, true),
+            Kind::StopHost => self.end_peer(host.0 as usize, host, false),
+            Kind::Kill(who) => self.end_peer(who, Node(who as u32), true),
+        }
+    }
+
+    /// Kills a peer, or asks it to quit.
+    fn end_peer(&mut self, who: usize, node: Node, is_killed: bool) {
+        self.roster.borrow_mut().records[who].was_stopped |= !self.net.has_ended(node);
+        if is_killed { self.net.kill(node) } else { self.net.stop(node) }
     }
 
     /// Applies what the plan schedules for one peer on this step of the host.
     fn apply_plan(&mut self, who: usize, step: u64) -> Result<(), Stop> {
         let own = &self.plan.peers[who];
         if who > 0 && own.stay.start == step {
-            let client =
-                self.setup.client(self.plan, who, self.net.address(HOST)).map_err(Stop::Refused)?;
+            let client = self.setup.client(self.plan, who, self.net.address(HOST))?;
             let node = self.net.add(client, own.link.conditions());
             self.roster.borrow_mut().nodes.insert(who, node);
         }
         let Some(node) = self.roster.borrow().nodes.get(&who).copied() else { return Ok(()) };
         if self.net.has_ended(node) {
-            return self.check_planted(node);
+            return self.check_injected(node);
         }
-        if own.stay.end == step && own.is_killed {
-            self.net.kill(node);
-        } else if own.stay.end == step && who == 0 {
-            self.net.stop(node);
+        if own.stay.end == step && (own.is_killed || who == 0) {
+            self.end_peer(who, node, own.is_killed);
         }
-        self.roster.borrow_mut().records[who].was_stopped |=
-            own.stay.end == step && (own.is_killed || who == 0);
         if let Some((_, links_follow)) = own.port_change.filter(|&(at, _)| at == step) {
             self.net.change_port(node, links_follow);
         }
@@ -257,9 +260,9 @@ impl<S: SoakTarget> Match<'_, S> {
         }
         for (_, pause) in self.plan.pauses.iter().filter(|pause| pause.0 == who) {
             if pause.start == step {
-                self.trace(who, node, GameCommand::Pause);
+                self.issue_tracer(who, node, GameCommand::Pause);
             } else if pause.end == step {
-                self.trace(who, node, GameCommand::Resume);
+                self.issue_tracer(who, node, GameCommand::Resume);
             }
         }
         let seat = self.roster.borrow().records[who].seat.filter(|_| own.active.contains(&step));
@@ -267,7 +270,7 @@ impl<S: SoakTarget> Match<'_, S> {
             return Ok(());
         };
         if self.rng.chance(1, 20) {
-            self.trace(who, node, GameCommand::Speed(Speed::NORMAL));
+            self.issue_tracer(who, node, GameCommand::Speed(Speed::NORMAL));
         }
         if self.rng.chance(1, 60)
             && let Some(command) = self.setup.target.command(state.world(), seat, &mut self.rng)
@@ -277,12 +280,12 @@ impl<S: SoakTarget> Match<'_, S> {
         Ok(())
     }
 
-    fn trace(&mut self, who: usize, node: Node, command: GameCommand) {
+    fn issue_tracer(&mut self, who: usize, node: Node, command: GameCommand) {
         self.roster.borrow_mut().records[who].tracers.push(command.clone());
         self.net.issue(node, command);
     }
 
-    fn check_planted(&self, node: Node) -> Result<(), Stop> {
+    fn check_injected(&self, node: Node) -> Result<(), Stop> {
         if let Some(Failure::Step(error)) = self.net.outcome(node).failure
             && let StepError::Corruption { corruption, .. } = &*error
         {
@@ -291,18 +294,28 @@ impl<S: SoakTarget> Match<'_, S> {
         Ok(())
     }
 
+    /// Runs until `done` holds. The match hangs if it goes for [`MAX_WAIT`] without a new step.
     fn run_until(&mut self, done: impl Fn(&Harness<S::Game>) -> bool) -> Result<(), Stop> {
-        let deadline = self.net.now() + MAX_WAIT;
-        let (mut instant, mut at_once) = (self.net.now(), 0);
-        self.net.run_until(|net| {
-            self.setup.heartbeat.fetch_add(1, Ordering::Relaxed);
-            at_once = if net.now() == instant { at_once + 1 } else { 0 };
-            instant = net.now();
-            done(net) || instant > deadline || at_once > MAX_AT_ONCE
-        });
-        if done(&self.net) {
-            return Ok(());
+        let latest_step = || self.roster.borrow().latest_step;
+        while !done(&self.net) {
+            let (step, deadline) = (latest_step(), self.net.now() + MAX_WAIT);
+            let (mut instant, mut at_once) = (self.net.now(), 0);
+            self.net.run_until(|net| {
+                self.setup.heartbeat.fetch_add(1, Ordering::Relaxed);
+                at_once = if net.now() == instant { at_once + 1 } else { 0 };
+                instant = net.now();
+                done(net) || latest_step() > step || instant > deadline || at_once > MAX_AT_ONCE
+            });
+            if let Some(won) = self.roster.borrow().won_on.filter(|&won| won < self.plan.steps) {
+                return Err(Stop::Won(won));
+            } else if latest_step() == step && !done(&self.net) {
+                return Err(Stop::Failed(format!("the match hangs after step {step}")));
+            }
         }
-        Err(Stop::Hung(format!("the match hangs after step {}", self.net.step(HOST))))
+        Ok(())
     }
+}
+
+fn is_over<G: Game>(net: &Harness<G>) -> bool {
+    net.nodes().into_iter().all(|node| net.has_ended(node))
 }

@@ -49,13 +49,17 @@ pub(super) struct Record {
     pub(super) was_cut_off: bool,
     /// Whether it was killed or asked to quit, and so claims no result.
     pub(super) was_stopped: bool,
+    /// Whether its last state has a winner.
+    pub(super) is_won: bool,
+    /// Whether its seat has ever been defeated.
+    pub(super) was_defeated: bool,
     pub(super) last_checksum: Option<Checksum>,
     pub(super) stats: Stats,
 }
 
 impl Record {
     /// Notes an event of the peer with this name.
-    pub(super) fn note<G: Game>(&mut self, own_name: &str, event: &Event<G>) {
+    pub(super) fn note<G: Game>(&mut self, game: &G, own_name: &str, event: &Event<G>) {
         match event {
             Event::Loaded { snapshot, seat, .. } => {
                 (self.first_step, self.seat, self.last_seat) = (snapshot.step(), *seat, *seat);
@@ -81,6 +85,8 @@ impl Record {
                 });
                 let player = self.player.and_then(|id| stepped.snapshot.players().get(&id));
                 self.last_seat = player.and_then(|player| player.seat);
+                let world = stepped.snapshot.world();
+                self.was_defeated |= self.last_seat.is_some_and(|it| game.is_defeated(world, it));
                 let own = self.player.map(Issuer::Player);
                 let rejected = stepped.rejected.iter();
                 self.refused.insert(stepped.turn.step, rejected.len() as u64);
@@ -109,6 +115,7 @@ impl Record {
         let (log, outcome) = (net.log(node), net.outcome(node));
         (self.checksums, self.turns) = (log.checksums.clone(), log.turns.clone());
         self.last_checksum = outcome.last.as_ref().map(|last| last.checksum);
+        self.is_won = outcome.last.as_ref().is_some_and(|last| last.winner.is_some());
         self.was_cut_off = matches!(
             outcome.failure,
             Some(

@@ -4,17 +4,19 @@ use std::num::NonZeroUsize;
 use std::ops::ControlFlow;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
-use std::sync::mpsc::{RecvTimeoutError, Sender, channel, sync_channel};
-use std::sync::{Arc, Mutex};
+use std::sync::mpsc::{RecvTimeoutError, channel, sync_channel};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
-use phalanx_engine::{HostRng, Workers};
+use phalanx_engine::{Game, HostRng, Workers};
 use phalanx_netplay::Stats;
 
-use super::checkers::check;
+use super::checkers::{Checker, Finding, check};
+use super::generate;
 use super::play::{MatchSetup, Stop};
 use super::record::Record;
-use super::{Checker, Finding, Plan, SoakTarget, Trial};
+use super::target::SoakTarget;
+use super::trial::Trial;
 
 /// A soak test runner, which plays one match of a [`SoakTarget`] for each seed.
 #[must_use]
@@ -65,73 +67,83 @@ impl<S: SoakTarget> Soak<S> {
 
     /// Plays one seed.
     pub fn trial(&self, seed: u64) -> Trial {
-        let (began, heartbeat) = (Instant::now(), Arc::new(AtomicU64::new(0)));
-        let (target, thread_heartbeat, (sender, updates)) =
-            (self.target.clone(), heartbeat.clone(), channel());
+        let (began, shared) = (Instant::now(), Arc::new(Shared::default()));
+        let (target, progress, (sender, ending)) = (self.target.clone(), shared.clone(), channel());
         std::thread::spawn(move || {
             // Running the match on the pool's own thread avoids a thread switch for each step.
             let workers = Workers::new(1);
-            let play =
-                || workers.install(|| play(&target, seed, &workers, &thread_heartbeat, &sender));
-            let failure = catch_unwind(AssertUnwindSafe(play)).unwrap_or_else(|panic| {
+            let play = || workers.install(|| play(&target, seed, &workers, &progress));
+            let ended = catch_unwind(AssertUnwindSafe(play)).unwrap_or_else(|panic| {
                 let text = panic.downcast_ref::<String>().map(String::as_str);
                 let text = text.or(panic.downcast_ref().copied()).unwrap_or("no message");
                 Err(format!("it panicked: {text}"))
             });
             // The receiver is gone if the match was abandoned as hung.
-            let _ = sender.send(TrialUpdate::Ended(failure));
+            let _ = sender.send(ended);
         });
-        let (mut trial, mut last_heartbeat) = (Trial { seed, ..Trial::default() }, None);
+        let mut last_heartbeat = None;
         let ended = loop {
-            match updates.recv_timeout(self.hang_timeout) {
-                Ok(TrialUpdate::Partial(latest)) => trial = *latest,
-                Ok(TrialUpdate::Ended(ended)) => break ended,
+            match ending.recv_timeout(self.hang_timeout) {
+                Ok(ended) => break ended,
                 Err(RecvTimeoutError::Disconnected) => break Err("its thread died".to_owned()),
                 Err(RecvTimeoutError::Timeout) => {
-                    let now = Some(heartbeat.load(Ordering::Relaxed));
-                    if std::mem::replace(&mut last_heartbeat, now) == now {
+                    let now = shared.heartbeat.load(Ordering::Relaxed);
+                    if last_heartbeat.replace(now) == Some(now) {
                         break Err(format!("it hangs: nothing moved for {:?}", self.hang_timeout));
                     }
                 }
             }
         };
-        trial.findings.extend(ended.err().map(|message| Finding::new(Checker::Ending, message)));
-        Trial { elapsed: began.elapsed(), ..trial }
+        let trial = ended.unwrap_or_else(|message| Trial {
+            findings: vec![Finding { checker: Checker::Ending, message }],
+            ..shared.planned().clone()
+        });
+        Trial { seed, elapsed: began.elapsed(), ..trial }
     }
 }
 
-enum TrialUpdate {
-    /// The trial so far, so that a trial that hangs can still report its plan.
-    Partial(Box<Trial>),
-    Ended(Result<(), String>),
+/// What a match's thread shares with the thread that waits for it.
+#[derive(Default)]
+struct Shared {
+    heartbeat: AtomicU64,
+    /// The trial before it is played, so that one that hangs or panics can still report its plan.
+    planned: Mutex<Trial>,
+}
+
+impl Shared {
+    fn planned(&self) -> MutexGuard<'_, Trial> {
+        self.planned.lock().unwrap_or_else(PoisonError::into_inner)
+    }
 }
 
 fn play<S: SoakTarget>(
     target: &Arc<S>,
     seed: u64,
     workers: &Workers,
-    heartbeat: &AtomicU64,
-    sender: &Sender<TrialUpdate>,
-) -> Result<(), String> {
-    let setup_error = |refusal| format!("it cannot be set up: {refusal}");
-    let mut rng = HostRng::from_seed(seed);
-    let scenario = target.scenario(&mut rng).map_err(setup_error)?;
-    let mut plan = Plan::pick(&**target, &scenario, &mut rng);
-    let (peers, units) = (plan.peers.len() as u64, target.units(scenario.start.world()));
-    let partial_trial =
-        |plan: &Plan| Trial { seed, plan: Some(plan.clone()), peers, units, ..Trial::default() };
-    let tell = |trial| drop(sender.send(TrialUpdate::Partial(Box::new(trial))));
-    let setup = MatchSetup { target, start: &scenario.start, workers, heartbeat };
+    shared: &Shared,
+) -> Result<Trial, String> {
+    let rng = &mut HostRng::from_seed(seed);
+    let scenario = target.scenario(rng).map_err(|it| format!("it cannot be set up: {it}"))?;
+    let start = &scenario.start;
+    if let Some(winner) = target.game().winner(start.world()) {
+        return Err(format!("{winner} has won it before its first step"));
+    }
+    let mut plan = generate::plan(&**target, &scenario, scenario.steps.into(), rng);
+    let setup = MatchSetup { target, start, workers, heartbeat: &shared.heartbeat };
     let records = loop {
-        tell(partial_trial(&plan));
+        let (peers, units) = (plan.peers.len() as u64, target.units(start.world()));
+        *shared.planned() = Trial { plan: Some(plan.clone()), peers, units, ..Trial::default() };
+        // Only playing the match shows when it is won, and whether a fault has anything to alter.
         match setup.play(&plan, seed) {
             Ok(records) => break records,
-            // Only playing the match shows whether a fault has anything to alter, such as a shot in
-            // flight on its step.
+            // The checkers need the whole plan to have happened. The next plan is well short of
+            // this win, because other peers and faults change how long the match lasts.
+            Err(Stop::Won(step)) => {
+                plan = generate::plan(&**target, &scenario, (step * 3 / 4).max(1), rng)
+            }
             Err(Stop::NothingToCorrupt(fault)) if plan.replace_fault(&fault) => {}
             Err(Stop::NothingToCorrupt(fault)) => return Err(format!("{fault} cannot be planted")),
-            Err(Stop::Hung(message)) => return Err(message),
-            Err(Stop::Refused(refusal)) => return Err(setup_error(refusal)),
+            Err(Stop::Failed(message)) => return Err(message),
         }
     };
     let host = match records.iter().max_by_key(|it| (it.has_result(), it.last_step)) {
@@ -140,7 +152,7 @@ fn play<S: SoakTarget>(
     };
     let total = |count: fn(&Stats) -> u64| records[1..].iter().map(|it| count(&it.stats)).sum();
     let own_repairs = records[0].repairs.len() as u64;
-    tell(Trial {
+    Ok(Trial {
         findings: check(&plan, &records),
         steps: host.last_step,
         checksum: host.last_checksum,
@@ -148,8 +160,7 @@ fn play<S: SoakTarget>(
         repairs: total(|stats| stats.repairs) + own_repairs,
         reconnects: total(|stats| stats.reconnects),
         migrations: records.iter().filter(|record| record.took_over.is_some()).count() as u64,
-        game_time: scenario.start.step_period() * host.last_step as u32,
-        ..partial_trial(&plan)
-    });
-    Ok(())
+        game_time: start.step_period() * host.last_step as u32,
+        ..shared.planned().clone()
+    })
 }

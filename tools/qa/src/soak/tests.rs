@@ -6,9 +6,10 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
 
 use phalanx_engine::{
-    Admitted, Checksum, CommandCtx, GameCommand, Issuer, Origin, TickCtx, TurnCommand, Workers,
+    Admitted, Checksum, CommandCtx, Frame, Game, GameCommand, HostRng, Issuer, Origin, Planner,
+    Refusal, TickCtx, TurnCommand, Workers,
 };
-use phalanx_orchard::{Command, Grower, Orchard, Weather, World};
+use phalanx_orchard::{Command, GOAL, Grower, Orchard, Weather, World};
 
 use super::disruptions::{Direction, Disruption, Kind};
 use super::plan::Fault;
@@ -16,7 +17,8 @@ use super::play::MatchSetup;
 use super::record::Record;
 use super::*;
 
-struct Growers;
+/// Orchard with its bots, for at most this many steps.
+struct Growers(u32);
 
 impl SoakTarget for Growers {
     type Game = Orchard;
@@ -27,7 +29,7 @@ impl SoakTarget for Growers {
 
     fn scenario(&self, rng: &mut HostRng) -> Result<Scenario<Orchard>, Refusal> {
         let start = phalanx_orchard::start(1 + rng.below(5) as u16, rng.next_u32().into());
-        Ok(Scenario::new("an orchard", start, 600).max_peers(7))
+        Ok(Scenario::new("an orchard", start, self.0).max_peers(7))
     }
 
     fn planners(&self) -> Vec<Box<dyn Planner<Orchard>>> {
@@ -53,15 +55,21 @@ impl SoakTarget for Growers {
     }
 }
 
-#[test]
-fn orchard_passes_under_every_kind_of_trouble_and_a_seed_replays_exactly() {
-    let (soak, mut trials) = (Soak::new(Growers).threads(2), Vec::new());
-    soak.run(0..60, |trial| {
+/// Plays this many seeds, and checks that each passes.
+fn pass(target: impl SoakTarget, seeds: u64) -> Vec<Trial> {
+    let mut trials = Vec::new();
+    Soak::new(target).threads(2).run(0..seeds, |trial| {
         assert!(trial.findings.is_empty(), "{trial}");
         trials.push(trial);
         ControlFlow::Continue(())
     });
-    assert_eq!(trials.len(), 60);
+    assert_eq!(trials.len() as u64, seeds);
+    trials
+}
+
+#[test]
+fn orchard_passes_under_every_kind_of_trouble_and_a_seed_replays_exactly() {
+    let (soak, trials) = (Soak::new(Growers(600)), pass(Growers(600), 60));
     assert!(trials.iter().all(|trial| trial.peers >= 3));
     assert!(trials.iter().filter(|trial| trial.steps == 600).count() >= 55);
     assert!(trials.iter().any(|trial| trial.migrations >= 2));
@@ -81,7 +89,7 @@ fn orchard_passes_under_every_kind_of_trouble_and_a_seed_replays_exactly() {
 #[test]
 fn an_endless_run_stops_when_told_to() {
     let mut count = 0;
-    Soak::new(Growers).threads(1).run(0..=u64::MAX, |_| {
+    Soak::new(Growers(600)).threads(1).run(0..=u64::MAX, |_| {
         count += 1;
         ControlFlow::Break(())
     });
@@ -101,14 +109,15 @@ fn each_checker_fires_on_a_record_that_breaks_its_invariant() {
             && !plan.loses_host()
             && plan.peers.iter().all(|it| !it.is_killed)
     };
-    let mut plan =
-        std::iter::repeat_with(|| Plan::pick(&Growers, &scenario, rng)).find(is_plain).unwrap();
+    let mut plan = std::iter::repeat_with(|| generate::plan(&Growers(600), &scenario, 600, rng))
+        .find(is_plain)
+        .unwrap();
     plan.peers.iter_mut().for_each(|peer| (peer.faults, peer.plays) = (Vec::new(), true));
     plan.peers[1].faults.push(Fault { what: "basket", step: 300, recurs: false });
     plan.peers[1].partition = None;
     let (workers, heartbeat) = (&Workers::inline(), &AtomicU64::new(0));
     let setup =
-        MatchSetup { target: &Arc::new(Growers), start: &scenario.start, workers, heartbeat };
+        MatchSetup { target: &Arc::new(Growers(600)), start: &scenario.start, workers, heartbeat };
     let Ok(sound) = setup.play(&plan, 1) else { panic!("the match stopped") };
     assert_eq!(checkers::check(&plan, &sound), []);
 
@@ -165,15 +174,16 @@ fn a_host_that_hid_its_failure_after_a_split_would_fail_the_seed() {
     let rng = &mut HostRng::from_seed(1);
     let scenario = Scenario::new("an orchard", phalanx_orchard::start(3, 1), 600).max_peers(3);
     let fits = |plan: &Plan| !plan.disruptions.is_empty() && plan.peers.iter().all(|it| it.plays);
-    let mut plan =
-        std::iter::repeat_with(|| Plan::pick(&Growers, &scenario, rng)).find(fits).unwrap();
+    let mut plan = std::iter::repeat_with(|| generate::plan(&Growers(600), &scenario, 600, rng))
+        .find(fits)
+        .unwrap();
     plan.peers.iter_mut().for_each(|peer| (peer.faults, peer.link) = Default::default());
     let kind = Kind::Split { with_host: Vec::new(), direction: Direction::Both };
     (plan.disruptions, plan.must_recover) =
         (vec![Disruption { time_ms: 5000..99_000, kind }], false);
     let (workers, heartbeat) = (&Workers::inline(), &AtomicU64::new(0));
     let setup =
-        MatchSetup { target: &Arc::new(Growers), start: &scenario.start, workers, heartbeat };
+        MatchSetup { target: &Arc::new(Growers(600)), start: &scenario.start, workers, heartbeat };
     let Ok(mut records) = setup.play(&plan, 1) else { panic!("the match stopped") };
     let fired = |plan: &Plan, records: &[Record]| {
         Vec::from_iter(checkers::check(plan, records).into_iter().map(|it| it.checker))
@@ -185,12 +195,27 @@ fn a_host_that_hid_its_failure_after_a_split_would_fail_the_seed() {
     assert_eq!(fired(&plan, &records), [Checker::Results]);
 }
 
-/// Orchard, with a bug that strikes on tick 100.
+/// Orchard with this many seats and another tick, and with no planners, bots or corruptions. The
+/// player of a wet plot is defeated.
 #[derive(Clone)]
-struct Buggy(Arc<dyn Fn(&mut World) + Send + Sync>);
+struct Bare(u16, Arc<Tick>);
 
-impl Game for Buggy {
-    const NAME: &'static str = "buggy";
+type Tick = dyn Fn(u64, &mut World) + Send + Sync;
+
+/// Returns a soak of a game with a bug that strikes on tick 100.
+fn buggy(bug: impl Fn(&mut World) + Send + Sync + 'static) -> Soak<Bare> {
+    Soak::new(Bare(
+        2,
+        Arc::new(move |tick, world| {
+            if tick == 100 {
+                bug(world)
+            }
+        }),
+    ))
+}
+
+impl Game for Bare {
+    const NAME: &'static str = "bare";
     const RULES_VERSION: u32 = 1;
     const STEPS_PER_SECOND: u32 = 10;
     type World = World;
@@ -199,7 +224,9 @@ impl Game for Buggy {
     type Scratch = ();
 
     fn create(&self, cx: &mut CommandCtx, seats: &u16) -> Result<World, Refusal> {
-        Orchard.create(cx, seats)
+        let mut world = Orchard.create(cx, seats)?;
+        self.1(0, &mut world);
+        Ok(world)
     }
 
     fn validate(&self, world: &World) -> Result<(), Refusal> {
@@ -219,13 +246,19 @@ impl Game for Buggy {
     }
 
     fn tick(&self, cx: &mut TickCtx<'_, Self>, world: &mut World, (): &mut ()) {
-        if cx.tick() == 100 {
-            self.0(world);
-        }
+        self.1(cx.tick(), world);
+    }
+
+    fn is_defeated(&self, world: &World, seat: u16) -> bool {
+        world.plots[usize::from(seat)].wet > 0
+    }
+
+    fn winner(&self, world: &World) -> Option<String> {
+        Orchard.winner(world)
     }
 }
 
-impl SoakTarget for Buggy {
+impl SoakTarget for Bare {
     type Game = Self;
 
     fn game(&self) -> Self {
@@ -233,28 +266,38 @@ impl SoakTarget for Buggy {
     }
 
     fn scenario(&self, _: &mut HostRng) -> Result<Scenario<Self>, Refusal> {
-        Ok(Scenario::new("a bug", Frame::create(self, &2, 1)?, 300))
-    }
-
-    fn planners(&self) -> Vec<Box<dyn Planner<Self>>> {
-        Vec::new()
-    }
-
-    fn bot(&self, _: u16) -> Option<Box<dyn Planner<Self>>> {
-        None
-    }
-
-    fn corruptions(&self) -> &[&'static str] {
-        &[]
-    }
-
-    fn units(&self, world: &World) -> u64 {
-        Growers.units(world)
+        Ok(Scenario::new("a bare orchard", Frame::create(self, &self.0, 1)?, 600))
     }
 }
 
+#[test]
+fn a_game_with_few_seats_and_no_bots_passes_whenever_it_is_won() {
+    for (seats, won_on) in [(1, 1), (2, 30), (1, 200), (2, 450), (1, 500), (1, 9999), (2, 9999)] {
+        let tick = move |tick, world: &mut World| {
+            world.plots[0].wet = u32::from(tick >= 150);
+            world.plots[0].basket = if tick >= won_on { GOAL } else { 0 };
+        };
+        let trials = pass(Bare(seats, Arc::new(tick)), 12);
+        assert!(trials.iter().any(|trial| trial.repairs > 0) || won_on == 1);
+        assert!(trials.iter().filter(|trial| trial.steps >= won_on.min(600)).count() >= 10);
+        assert!(trials.iter().all(|trial| trial.steps < 600 || won_on > 600));
+    }
+}
+
+#[test]
+fn orchard_passes_when_its_bots_win_it() {
+    let trials = pass(Growers(10_000), 4);
+    assert!(trials.iter().any(|trial| trial.to_string().contains("until it is won")));
+}
+
+#[test]
+fn a_match_that_is_won_from_the_start_fails() {
+    let trial = Soak::new(Bare(1, Arc::new(|_, world| world.plots[0].basket = GOAL))).trial(1);
+    assert!(trial.to_string().contains("has won it before its first step"), "{trial}");
+}
+
 #[track_caller]
-fn assert_fails(soak: &Soak<Buggy>, says: &str) -> Trial {
+fn assert_fails(soak: &Soak<Bare>, says: &str) -> Trial {
     let trial = soak.trial(2);
     assert!(trial.to_string().contains(says) && trial.plan.is_some(), "{trial}");
     trial
@@ -264,7 +307,7 @@ fn assert_fails(soak: &Soak<Buggy>, says: &str) -> Trial {
 fn a_hidden_counter_fails_its_seed_though_it_is_repaired() {
     let hidden = AtomicU64::new(0);
     let bug = move |it: &mut World| it.plots[0].wet = hidden.fetch_add(1, Ordering::Relaxed) as u32;
-    assert_fails(&Soak::new(Buggy(Arc::new(bug))), "false alarm checker: client 1 desynced");
+    assert_fails(&buggy(bug), "false alarm checker: client 1 desynced");
 }
 
 #[test]
@@ -272,16 +315,21 @@ fn a_hang_fails_its_seed() {
     let bug = |_: &mut World| loop {
         std::thread::park();
     };
-    assert_fails(&Soak::new(Buggy(Arc::new(bug))).hang_timeout(Duration::from_secs(1)), "it hangs");
+    assert_fails(&buggy(bug).hang_timeout(Duration::from_secs(1)), "it hangs");
 }
 
 #[test]
 fn a_panic_fails_its_seed_and_is_escaped_in_the_report() {
-    let soak = Soak::new(Buggy(Arc::new(|_| panic!("<a> & \"b\"\x1b"))));
+    let soak = buggy(|_| panic!("<a> & \"b\"\x1b\u{ffff}"));
     let mut junit = Junit::default();
     junit.add(&assert_fails(&soak, "ending checker: host failed"), "again");
     junit.add(&Trial::default(), "again");
     let xml = junit.to_string();
-    assert!(xml.starts_with(Junit::HEADER) && xml.contains(r#"tests="2" failures="1""#), "{xml}");
-    assert!(xml.contains(r"&#60;a&#62; &#38; &#34;b&#34;\u{1b}") && !xml.contains("<a>"), "{xml}");
+    assert!(xml.contains(r#"tests="2" skipped="0" failures="1""#), "{xml}");
+    assert!(
+        xml.contains(r"&lt;a&gt; &amp; &quot;b&quot;\u{1b}\u{ffff}") && !xml.contains("<a>"),
+        "{xml}"
+    );
+    let of_first_release = "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites name=\"soak\">";
+    assert!(xml.starts_with(Junit::HEADER) && of_first_release.starts_with(Junit::HEADER));
 }

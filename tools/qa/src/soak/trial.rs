@@ -5,7 +5,8 @@ use std::time::Duration;
 
 use phalanx_engine::Checksum;
 
-use super::{Checker, Plan};
+use super::checkers::Finding;
+use super::plan::Plan;
 
 /// The result of playing one seed. Every field except `elapsed` is determined by the seed.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -37,28 +38,6 @@ pub struct Trial {
     pub game_time: Duration,
     /// How long the trial took in wall-clock time.
     pub elapsed: Duration,
-}
-
-/// An invariant that a match violated.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Finding {
-    /// The checker that found the violation.
-    pub checker: Checker,
-    /// A description of the first violation.
-    pub message: String,
-}
-
-impl Finding {
-    pub(super) fn new(checker: Checker, message: String) -> Self {
-        Self { checker, message }
-    }
-}
-
-impl fmt::Display for Finding {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{} checker: {}", self.checker, self.message)
-    }
 }
 
 /// Prints the findings, one per line, and then the plan.

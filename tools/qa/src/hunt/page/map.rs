@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Formatter};
 
-use super::escaped;
+use super::escape::escaped;
 use crate::hunt::{Dot, Map};
 
 const SIZE: [f64; 2] = [440.0, 320.0];

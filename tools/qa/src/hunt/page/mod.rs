@@ -1,18 +1,20 @@
 //! Findings as one self-contained web page.
 
+mod escape;
 mod map;
 mod timeline;
 
-use std::fmt::{self, Display, Formatter, Write};
+use std::fmt::{self, Formatter};
 use std::path::Path;
 
 use phalanx_engine::files::redact;
 
+use self::escape::escaped;
 use super::wording::format_value;
 use super::{Fields, Finding, Kind};
 
 /// The first bytes of every page, so that a page can be told from other files before it is
-/// overwritten.
+/// overwritten. It is the same for every game.
 pub const PAGE_START: &str = "<!doctype html>\n<!-- phalanx hunt -->\n";
 
 /// The most rows in a table of differences.
@@ -35,7 +37,7 @@ pub fn page<'a>(findings: impl IntoIterator<Item = &'a Finding>) -> String {
          <meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n\
          <meta http-equiv=\"Content-Security-Policy\" \
          content=\"default-src 'none'; style-src 'unsafe-inline'\">\n\
-         <title>Phalanx hunt</title>\n<style>\n{}</style>\n{body}</html>\n",
+         <title>Desync hunt</title>\n<style>\n{}</style>\n{body}</html>\n",
         include_str!("style.css")
     )
 }
@@ -91,15 +93,4 @@ fn table(f: &mut Formatter<'_>, fields: &Fields) -> fmt::Result {
         more => writeln!(f, "<p class=\"legend\">and {more} more</p>")?,
     }
     writeln!(f, "</section>")
-}
-
-/// Escapes text for HTML. Names and values come from files and other machines, so all text must go
-/// through this.
-fn escaped(text: impl Display) -> impl Display {
-    fmt::from_fn(move |f| {
-        text.to_string().chars().try_for_each(|character| match character {
-            '&' | '<' | '>' | '"' | '\'' => write!(f, "&#{};", u32::from(character)),
-            _ => f.write_char(character),
-        })
-    })
 }

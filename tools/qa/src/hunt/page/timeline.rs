@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Formatter};
 
-use crate::hunt::source::Timeline;
+use crate::hunt::finding::Timeline;
 
 const LEFT: f64 = 20.0;
 const WIDTH: f64 = 960.0;
@@ -51,7 +51,7 @@ pub(super) fn draw(f: &mut Formatter<'_>, timeline: &Timeline, bad_step: u64) ->
     let anchor = if bad > LEFT + WIDTH / 2.0 { "end" } else { "start" };
     writeln!(
         f,
-        "<path class=\"parting\" d=\"M{bad:.1} 20V{AXIS}\"/>\n\
+        "<path class=\"fault-step\" d=\"M{bad:.1} 20V{AXIS}\"/>\n\
          <text class=\"bad\" x=\"{bad:.1}\" y=\"14\" text-anchor=\"{anchor}\">step {bad_step}</text>\n\
          <text x=\"{LEFT}\" y=\"112\">{first}</text>\
          <text x=\"{right}\" y=\"112\" text-anchor=\"end\">{last}</text>\n</svg>\n\

@@ -5,33 +5,21 @@ use std::path::{Path, PathBuf};
 use phalanx_engine::files::{Build, FileError, Note, Replay};
 use phalanx_engine::{Game, Turn, Write, repair};
 
+use super::finding::Timeline;
 use super::stress::{Round, StressRunner, Variant};
 use super::{Finding, Hunt, Kind, Place, RecordedRun, Stress, Verdict};
 
 /// The most bars on a timeline.
 const MAX_BARS: u64 = 200;
 
-pub(super) struct Source<'a, G: Game> {
+pub(super) struct OpenReplay<'a, G: Game> {
     pub(super) hunt: &'a Hunt<'a, G>,
     pub(super) path: PathBuf,
     pub(super) replay: Replay<G>,
     pub(super) stresses: Vec<Stress>,
-    timeline: Option<Timeline>,
 }
 
-/// The data for a file's timeline: its commands, keyframes and repairs by step.
-#[derive(Clone, Debug)]
-pub(super) struct Timeline {
-    pub(super) first_step: u64,
-    pub(super) last_step: u64,
-    pub(super) steps_per_bar: u64,
-    /// The number of commands in each bar. The first bar starts at the step after `first_step`.
-    pub(super) commands: Vec<usize>,
-    pub(super) keyframes: Vec<u64>,
-    pub(super) repairs: Vec<u64>,
-}
-
-impl<'a, G: Game> Source<'a, G> {
+impl<'a, G: Game> OpenReplay<'a, G> {
     pub(super) fn open(hunt: &'a Hunt<'a, G>, path: &Path) -> Result<Self, FileError> {
         let replay = Replay::open((hunt.new_game)(), path)?;
         let noted = replay.notes().iter().flat_map(|note| match note {
@@ -41,7 +29,7 @@ impl<'a, G: Game> Source<'a, G> {
         });
         let threads = hunt.threads.iter().copied().chain(noted.map(|threads| threads as usize));
         let stresses = Stress::all(threads);
-        Ok(Self { hunt, path: path.to_owned(), replay, stresses, timeline: None })
+        Ok(Self { hunt, path: path.to_owned(), replay, stresses })
     }
 
     pub(super) fn is_rerun(&self) -> bool {
@@ -156,9 +144,6 @@ impl<'a, G: Game> Source<'a, G> {
     }
 
     fn timeline(&mut self) -> Result<Timeline, FileError> {
-        if let Some(timeline) = &self.timeline {
-            return Ok(timeline.clone());
-        }
         let (info, last_step) = (self.replay.info().clone(), self.last_step());
         let steps = last_step - info.first_step;
         let steps_per_bar = steps.div_ceil(MAX_BARS).max(1);
@@ -168,7 +153,6 @@ impl<'a, G: Game> Source<'a, G> {
                 self.turn(info.first_step + 1 + place)?.commands.len();
         }
         let (first_step, keyframes, repairs) = (info.first_step, info.keyframes, info.repairs);
-        let new = Timeline { first_step, last_step, steps_per_bar, commands, keyframes, repairs };
-        Ok(self.timeline.insert(new).clone())
+        Ok(Timeline { first_step, last_step, steps_per_bar, commands, keyframes, repairs })
     }
 }

@@ -5,26 +5,26 @@ use phalanx_engine::files::FileError;
 use phalanx_engine::repair::differences;
 use phalanx_engine::{Frame, Game, Write};
 
-use super::source::Source;
+use super::open_replay::OpenReplay;
 use super::stress::{Round, VariantResult};
 use super::{Fields, Finding, Kind, RecordedRun, Stress, Verdict};
 
 /// The most differences that are kept and watched for writes.
 const MAX_DIFFERENCES: usize = 256;
 
-impl<G: Game> Source<'_, G> {
+impl<G: Game> OpenReplay<'_, G> {
     /// Completes a finding from the re-simulation of its step. `round` is `None` if the step could
     /// not be run.
-    pub(super) fn judge(
+    pub(super) fn analyse(
         &mut self,
         mut finding: Finding,
         round: Option<&Round<G>>,
     ) -> Result<Finding, FileError> {
         finding.from = round.map_or(finding.from, |round| round.from);
         match (&finding.kind, round.map(|round| (round, round.plain()))) {
-            (Kind::Panic(_), Some((round, _))) => judge_panic(&mut finding, round),
+            (Kind::Panic(_), Some((round, _))) => analyse_panic(&mut finding, round),
             (_, Some((round, Some(plain)))) => {
-                self.judge_desync(&mut finding, round, plain)?;
+                self.analyse_desync(&mut finding, round, plain)?;
                 self.locate(&mut finding, &[&plain.state, &round.before]);
             }
             _ => {
@@ -37,7 +37,7 @@ impl<G: Game> Source<'_, G> {
         Ok(finding)
     }
 
-    fn judge_desync(
+    fn analyse_desync(
         &mut self,
         finding: &mut Finding,
         round: &Round<G>,
@@ -70,12 +70,11 @@ impl<G: Game> Source<'_, G> {
         };
         let good = round.results.iter().find(was_recorded).unwrap_or(plain);
         let bad = round.other_than(good.checksum).next();
-        if let Some(bad) = bad
-            && finding.fields.as_ref().is_none_or(|fields| fields.step != finding.step)
-        {
+        let needs_fields = finding.fields.as_ref().is_none_or(|it| it.step != finding.step);
+        if let Some(bad) = bad.filter(|_| needs_fields) {
             let [expected, actual] = [good, bad].map(|it| format!("with {}", it.stress));
             finding.fields = compare((expected, &good.state), (actual, &bad.state));
-        } else if finding.fields.as_ref().is_none_or(|fields| fields.step != finding.step) {
+        } else if needs_fields {
             // Prefer the comparison from the earliest step, where fewer differences are only
             // consequences of the fault.
             let candidates = [finding.fields.take(), self.compare_with_keyframe(round, plain)?];
@@ -149,7 +148,7 @@ impl<G: Game> Source<'_, G> {
     }
 }
 
-fn judge_panic<G: Game>(finding: &mut Finding, round: &Round<G>) {
+fn analyse_panic<G: Game>(finding: &mut Finding, round: &Round<G>) {
     finding.verdict = match round.panics.first() {
         Some((_, message)) => {
             finding.kind = Kind::Panic(message.clone());

@@ -1,0 +1,75 @@
+//! An entry in the API's tables, and what the functions of several tables share.
+
+use phalanx_sim::ShipType;
+use rhai::Dynamic;
+
+use crate::script::args::{Args, Outcome, unknown};
+use crate::script::call::Call;
+use crate::script::hooks::Phases;
+use crate::script::limits::MAX_TEXT_BYTES;
+use crate::script::meter::{ErrorMessage, charge};
+use crate::script::thing::show;
+
+type Run = fn(&mut Call<'_>, &mut Args<'_, '_>) -> Outcome;
+
+pub(in crate::script) struct Function {
+    /// Such as `spawn(planet, type, count, options?)`.
+    pub(in crate::script) signature: &'static str,
+    pub(in crate::script) within: Phases,
+    pub(in crate::script) doc: &'static str,
+    /// Whether it changes its first argument in place.
+    pub(in crate::script) changes_first: bool,
+    pub(in crate::script) run: Run,
+}
+
+pub(super) const fn function(
+    signature: &'static str,
+    within: Phases,
+    doc: &'static str,
+    run: Run,
+) -> Function {
+    Function { signature, within, doc, changes_first: false, run }
+}
+
+impl Function {
+    pub(super) const fn changing_first(self) -> Self {
+        Self { changes_first: true, ..self }
+    }
+
+    pub(in crate::script) fn name(&self) -> &'static str {
+        self.signature.split('(').next().unwrap_or_default()
+    }
+
+    pub(in crate::script) fn parameters(&self) -> Vec<&'static str> {
+        let words = self.signature.split(['(', ')', ',', ' ', '?']).skip(1);
+        words.filter(|word| !word.is_empty()).collect()
+    }
+
+    pub(in crate::script) fn least_arguments(&self) -> usize {
+        self.parameters().len() - self.signature.matches('?').count()
+    }
+}
+
+/// Finds a ship type by name, and returns it with its index in the rules.
+pub(super) fn ship_type<'a>(
+    call: &'a Call<'_>,
+    name: &str,
+) -> Result<(usize, &'a ShipType), ErrorMessage> {
+    let types = &call.context.rules().ship_types;
+    charge(types.len() / 16)?;
+    let found = types.iter().enumerate().find(|(_, it)| it.name == name);
+    found.ok_or_else(|| unknown("ship", name, types.iter().map(|it| it.name.as_str())))
+}
+
+pub(super) fn message_of(refusal: impl ToString) -> ErrorMessage {
+    refusal.to_string()
+}
+
+/// Formats a value as text, and charges for its length.
+pub(super) fn format_value(call: &Call<'_>, value: &Dynamic) -> Result<String, ErrorMessage> {
+    let mut text = String::new();
+    show(value, call.context.world(), &mut text);
+    charge(2 + text.len() / 4)?;
+    let past = || format!("the text is past the limit of {MAX_TEXT_BYTES} bytes");
+    Some(text).filter(|text| text.len() <= MAX_TEXT_BYTES).ok_or_else(past)
+}
