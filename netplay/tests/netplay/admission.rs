@@ -3,10 +3,7 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use phalanx_netplay::fake::{HOST, Node};
 use phalanx_netplay::transport::Output;
-use phalanx_netplay::{ClientOptions, Control, Event, HostOptions};
-use phalanx_orchard::Orchard;
 
 use crate::lobby::dedicated;
 use crate::migration::{LAST, under_way};
@@ -47,7 +44,7 @@ fn a_successor_is_as_public_as_its_host_was() {
         let (mut net, [ada]) = under_way(1, options, lan());
         net.stop(HOST);
         net.run_for(seconds(1));
-        let eve = join_at(&mut net, ada, ClientOptions::new("Eve"), lan());
+        let eve = net.add(client(&net, ada, ClientOptions::new("Eve")), lan());
         net.set_ip(eve, "203.0.113.9".parse().unwrap());
         run_to(&mut net, ada, LAST / 2);
         assert_eq!(net.outcome(eve).failure.is_none(), is_public);
@@ -91,12 +88,9 @@ fn a_leader_cannot_lift_the_operators_ban_and_a_later_host_can_keep_it() {
     join_in_turn(&mut net, eve(), lan());
     assert_eq!(ask(&mut net, HOST, Control::Ban("Eve".into())), None);
     assert_denied(&mut net, leader, Control::Unban("Eve".into()), "only they can lift it");
-    let bans = net.log(HOST).events.iter().filter_map(|event| match event {
-        Event::Banned(ban) => Some(ban.clone()),
-        _ => None,
-    });
+    let bans = events!(net, HOST, Event::Banned(ban) => ban.clone());
 
-    let mut later = host(3, HostOptions::new().bans(bans.collect()));
+    let mut later = host(3, HostOptions::new().bans(bans));
     let banned = join_in_turn(&mut later, eve(), lan());
     assert!(refusal(&later, banned).contains("banned"));
     assert_eq!(ask(&mut later, HOST, Control::Unban("Eve".into())), None);
@@ -104,7 +98,7 @@ fn a_leader_cannot_lift_the_operators_ban_and_a_later_host_can_keep_it() {
 }
 
 /// What a host sends in the first seconds, when this many peers join at once.
-fn bytes_for(joiners: u16, link: phalanx_netplay::fake::Conditions) -> usize {
+fn bytes_for(joiners: u16, link: Conditions) -> usize {
     let mut net = host(32, HostOptions::new().wait(joiners.into()).steps(40));
     let sent = Rc::new(RefCell::new(0));
     let counted = sent.clone();
@@ -117,8 +111,7 @@ fn bytes_for(joiners: u16, link: phalanx_netplay::fake::Conditions) -> usize {
         let options = heir(&format!("peer {number}"));
         join(&mut net, if number % 2 == 0 { options } else { options.spectate() }, link);
     }
-    net.finish();
-    assert_agree(&net, &net.nodes(), 40);
+    finish_in_agreement(&mut net, 40);
     sent.take()
 }
 

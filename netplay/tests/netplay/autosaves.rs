@@ -1,19 +1,11 @@
 //! A host hands out a whole save at a steady pace of game time.
 
 use phalanx_engine::files::Save;
-use phalanx_engine::{GameCommand, Pace, Workers};
-use phalanx_netplay::fake::{HOST, Harness, Node};
-use phalanx_netplay::{Event, Host};
-use phalanx_orchard::Orchard;
 
 use crate::setup::*;
 
-fn autosaves(net: &Net, node: Node) -> Vec<&Save<Orchard>> {
-    let saves = net.log(node).events.iter().filter_map(|event| match event {
-        Event::Autosave(save) => Some(&**save),
-        _ => None,
-    });
-    saves.collect()
+pub(crate) fn autosaves(net: &Net, node: Node) -> Vec<&Save<Orchard>> {
+    events!(net, node, Event::Autosave(save) => &**save)
 }
 
 fn ticks(net: &Net, node: Node) -> Vec<u64> {
@@ -44,8 +36,7 @@ fn a_match_goes_on_from_an_autosave_as_if_it_had_not_stopped() {
     whole.finish();
 
     let save = autosaves(&whole, HOST)[0].clone();
-    let authority = phalanx_orchard::host(save, Workers::new(1), Pace::Inline);
-    let mut resumed = Harness::new(Host::new(authority, options()).unwrap(), 1);
+    let mut resumed = Harness::new(host_of(save, options()), 1);
     resumed.finish();
     assert_eq!(ticks(&resumed, HOST), [120, 180]);
     assert_eq!(resumed.log(HOST).checksums[&190], whole.log(HOST).checksums[&190]);

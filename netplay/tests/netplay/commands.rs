@@ -1,9 +1,6 @@
 //! A command runs a horizon after it is issued, or its issuer alone is told why not.
 
-use phalanx_engine::{GameCommand, HostRng, MAX_COMMAND_BYTES, Occupant, Speed};
-use phalanx_netplay::fake::HOST;
-use phalanx_netplay::{ClientOptions, HostOptions};
-use phalanx_orchard::Command;
+use phalanx_engine::{HostRng, MAX_COMMAND_BYTES, Occupant};
 
 use crate::setup::*;
 
@@ -15,8 +12,7 @@ fn delay_is_300_to_500_ms_at_any_speed() {
         let mut net = host(2, HostOptions::new().wait(2).speed(speed).steps(1000));
         join(&mut net, bot("Ada"), lan());
         let idle = join(&mut net, ClientOptions::new("Idle"), lan());
-        net.finish();
-        assert_agree(&net, &net.nodes(), 1000);
+        finish_in_agreement(&mut net, 1000);
         assert_eq!(net.now().as_secs_f32().round() as u32, 5000 / percent);
         for &node in &net.nodes()[..2] {
             let delay = net.outcome(node).stats.command_delay_ms.unwrap();
@@ -71,8 +67,7 @@ fn illegal_commands_are_told_to_their_issuer_and_harm_nothing() {
     net.issue(ada, plant(1));
     net.issue(eve, GameCommand::Pause);
     net.issue(HOST, plant(1));
-    net.finish();
-    assert_agree(&net, &net.nodes(), 100);
+    finish_in_agreement(&mut net, 100);
     let told = rejections(&net, ada);
     assert_eq!(told.len(), illegal.len(), "{told:?}");
     assert!(told.iter().zip(&illegal).all(|(told, (_, why))| told.contains(why)), "{told:?}");

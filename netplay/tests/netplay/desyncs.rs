@@ -1,18 +1,12 @@
 //! With repairs off, a desync is noticed on its step, by both ends, and play goes on.
 
-use phalanx_netplay::fake::{HOST, Harness, Node};
-use phalanx_netplay::{Event, Host};
-
 use crate::setup::*;
 
 /// The step of each verdict, and whether it opened an episode.
 fn verdicts(net: &Net, node: Node) -> Vec<(u64, bool)> {
-    let verdicts = net.log(node).events.iter().filter_map(|event| match event {
-        Event::Desync { step, .. } => Some((*step, true)),
-        Event::Agreed { step, .. } => Some((*step, false)),
-        _ => None,
-    });
-    verdicts.collect()
+    events!(net, node, it @ (Event::Desync { step, .. } | Event::Agreed { step, .. }) => {
+        (*step, matches!(it, Event::Desync { .. }))
+    })
 }
 
 #[test]
@@ -33,11 +27,9 @@ fn a_planted_fault_is_one_episode_on_both_ends() {
 
 #[test]
 fn an_episode_ends_when_the_reports_agree_again() {
-    let mut authority = authority(1);
     // The second flip of the bit undoes the first.
-    ["basket@10", "basket@25"].iter().for_each(|fault| authority.corrupt(fault.parse().unwrap()));
-    let options = phalanx_netplay::HostOptions::new().wait(1).steps(30).no_repair();
-    let mut net = Harness::new(Host::new(authority, options).unwrap(), 1);
+    let faults = ["basket@10", "basket@25"];
+    let mut net = faulty_host(1, &faults, HostOptions::new().wait(1).steps(30).no_repair());
     join(&mut net, bot("Ada").spectate(), lan());
     net.finish();
     for node in net.nodes() {
@@ -49,11 +41,8 @@ fn an_episode_ends_when_the_reports_agree_again() {
 #[test]
 fn a_client_that_leaves_is_told_of_a_desync_on_its_last_step() {
     let mut net = host(2, host_bot().wait(1).steps(100));
-    let ada = join(
-        &mut net,
-        bot("Ada").steps(30).no_repair().corrupt("basket@30".parse().unwrap()),
-        lossy(),
-    );
+    let options = bot("Ada").steps(30).no_repair().corrupt("basket@30".parse().unwrap());
+    let ada = join(&mut net, options, lossy());
     net.finish();
     assert!(net.outcome(ada).desynced && net.outcome(HOST).desynced);
 }

@@ -1,8 +1,7 @@
 //! However a match ends, each peer has a clear outcome and its last state.
 
-use phalanx_engine::{GameCommand, Pace, Speed, Workers};
-use phalanx_netplay::fake::{HOST, Harness};
-use phalanx_netplay::{Failure, Host, HostOptions};
+use phalanx_engine::{Pace, Workers};
+use phalanx_netplay::Host;
 
 use crate::setup::*;
 
@@ -71,9 +70,7 @@ fn a_limit_already_reached_ends_at_once() {
 
 #[test]
 fn a_step_that_fails_on_the_host_is_explained_to_its_clients() {
-    let mut authority = authority(2);
-    authority.corrupt("moon@20".parse().unwrap());
-    let mut net = Harness::new(Host::new(authority, host_bot().wait(1)).unwrap(), 1);
+    let mut net = faulty_host(2, &["moon@20"], host_bot().wait(1));
     let ada = join(&mut net, bot("Ada"), lan());
     net.finish();
     assert!(matches!(net.outcome(HOST).failure, Some(Failure::Step(_))));

@@ -1,22 +1,13 @@
 //! A host whose own state is wrong repairs itself, and blames no client.
 
-use phalanx_netplay::fake::{HOST, Harness};
-use phalanx_netplay::{ClientOptions, Event, Host, HostOptions};
-use phalanx_orchard::Orchard;
-
+use crate::autosaves::autosaves;
 use crate::repairs::reports;
 use crate::setup::*;
-
-fn faulty_host(fault: &str, options: HostOptions<Orchard>) -> Net {
-    let mut authority = authority(4);
-    authority.corrupt(fault.parse().unwrap());
-    Harness::new(Host::new(authority, options).unwrap(), 1)
-}
 
 #[test]
 fn a_corrupted_host_takes_the_state_that_its_own_resimulation_gives() {
     for (fault, step) in [("missing-tree@50", 50), ("key-counter@1", 1), ("basket@100", 100)] {
-        let mut net = faulty_host(fault, host_bot().wait(2).steps(100));
+        let mut net = faulty_host(4, &[fault], host_bot().wait(2).steps(100));
         let clients = ["Ada", "Bob"].map(|name| join(&mut net, bot(name), lossy()));
         net.finish();
         assert_agree(&net, &clients, 100);
@@ -45,9 +36,9 @@ fn clients_that_agree_with_each_other_are_not_believed_without_a_resimulation() 
 
 #[test]
 fn a_client_that_was_away_for_long_is_not_overwritten_even_if_a_newcomer_has_the_fault() {
-    let mut net = faulty_host("missing-tree@100", HostOptions::new().wait(1).steps(1400));
+    let mut net = faulty_host(4, &["missing-tree@100"], HostOptions::new().wait(1).steps(1400));
     let ada = join(&mut net, ClientOptions::new("Ada"), lan());
-    net.issue(HOST, phalanx_engine::GameCommand::Resume);
+    net.issue(HOST, GameCommand::Resume);
     run_to(&mut net, ada, 20);
     net.issue(ada, plant(0));
     run_to(&mut net, ada, 90);
@@ -64,26 +55,20 @@ fn a_client_that_was_away_for_long_is_not_overwritten_even_if_a_newcomer_has_the
 
 #[test]
 fn a_fault_that_recurs_is_announced_three_times_and_diagnosed_once() {
-    let mut net = faulty_host("key-counter@50..", host_bot().wait(1).steps(200));
+    let mut net = faulty_host(4, &["key-counter@50.."], host_bot().wait(1).steps(200));
     let ada = join(&mut net, bot("Ada"), lan());
     net.finish();
     assert_agree(&net, &[ada], 200);
     assert_eq!(count!(net, ada, Event::HostRepaired { .. }), 3);
-    assert_eq!(
-        (count!(net, HOST, Event::KeepsDiverging { .. }), reports(&net, HOST).len()),
-        (1, 8)
-    );
+    assert_eq!(count!(net, HOST, Event::KeepsDiverging { .. }), 1);
+    assert_eq!(reports(&net, HOST).len(), 8);
 }
 
 #[test]
 fn an_autosave_of_the_wrong_state_is_replaced() {
-    let mut net = faulty_host("missing-tree@40", host_bot().autosave(2).wait(1).steps(70));
+    let mut net = faulty_host(4, &["missing-tree@40"], host_bot().autosave(2).wait(1).steps(70));
     let ada = join(&mut net, bot("Ada"), lan());
     net.finish();
-    let mut saves = net.log(HOST).events.iter().filter_map(|event| match event {
-        Event::Autosave(save) => Some(&save.frame),
-        _ => None,
-    });
-    let last = saves.next_back().unwrap();
+    let last = &autosaves(&net, HOST).pop().unwrap().frame;
     assert_eq!(phalanx_engine::HashTree::of(last).root(), net.log(ada).checksums[&last.step()]);
 }

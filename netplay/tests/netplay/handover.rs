@@ -1,12 +1,9 @@
 //! A host that quits leaves the match to a successor, or is waited for.
 
-use phalanx_engine::{GameCommand, Issuer, State};
-use phalanx_netplay::fake::HOST;
-use phalanx_netplay::{ClientOptions, Event, HostOptions};
-use phalanx_orchard::Command;
+use phalanx_engine::State;
 
+use crate::autosaves::autosaves;
 use crate::migration::{LAST, hosts, under_way};
-use crate::planting::Planters;
 use crate::setup::*;
 
 #[test]
@@ -98,8 +95,8 @@ fn a_newcomer_needs_the_password_of_the_successor_too() {
     run_to(&mut net, ada, 40);
     net.stop(HOST);
     run_to(&mut net, ada, 60);
-    let bob = join_at(&mut net, ada, bot("Bob").password("swordfish"), lan());
-    let eve = join_at(&mut net, ada, bot("Eve"), lan());
+    let bob = net.add(client(&net, ada, bot("Bob").password("swordfish")), lan());
+    let eve = net.add(client(&net, ada, bot("Eve")), lan());
     net.finish();
     assert_agree_with(&net, ada, &[bob], 200);
     assert!(refusal(&net, eve).contains("has a password"));
@@ -115,10 +112,7 @@ fn without_migration_the_clients_wait_for_the_host_to_restart_from_its_save() {
             net.stop(HOST);
         }
         net.set(HOST, lan().cut());
-        let saved = net.log(HOST).events.iter().rev().find_map(|event| match event {
-            Event::Autosave(save) => Some((**save).clone()),
-            _ => None,
-        });
+        let saved = autosaves(&net, HOST).pop().cloned();
         net.run_for(seconds(15));
         let seats = players.map(|node| seat(&net, node));
         net.restart(HOST, host_of(saved.unwrap(), options().wait(2).steps(LAST)));

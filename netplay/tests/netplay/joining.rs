@@ -1,8 +1,6 @@
 //! Who gets in, where, and from which state.
 
-use phalanx_engine::GameCommand;
-use phalanx_netplay::fake::HOST;
-use phalanx_netplay::{ClientOptions, Event, Failure, HostOptions, MAX_PEERS};
+use phalanx_netplay::MAX_PEERS;
 
 use crate::setup::*;
 
@@ -19,8 +17,7 @@ fn a_join_in_mid_match_misses_no_command() {
     }
     assert!(net.step(HOST) - net.step(ada) <= 5);
     net.issue(ada, plant(1));
-    net.finish();
-    assert_agree(&net, &net.nodes(), 200);
+    finish_in_agreement(&mut net, 200);
     assert!(net.log(ada).turns[0].step > 50);
     assert_eq!(player_steps(&net).len(), 151);
 }
@@ -32,8 +29,7 @@ fn a_join_works_while_paused() {
     net.issue(HOST, GameCommand::Pause);
     run_to(&mut net, HOST, 30);
     let ada = join(&mut net, bot("Ada"), lan());
-    net.finish();
-    assert_agree(&net, &net.nodes(), 100);
+    finish_in_agreement(&mut net, 100);
     assert_eq!(net.outcome(ada).last.unwrap().snapshot.tick(), 8);
 }
 
@@ -52,8 +48,7 @@ fn seats_fill_in_order_and_a_freed_one_is_reused() {
     assert!(refusal(&net, cy).contains("no seat of 3 is free"));
     assert_eq!(departures(&net), [("Ada", None)]);
     assert_agree(&net, &[HOST, bob, eve, dee], 200);
-    let saw = |event: &Event<_>| matches!(event, Event::Left { name, .. } if name == "Ada");
-    assert!(net.log(bob).events.iter().any(saw));
+    assert!(count!(net, bob, Event::Left { name, .. } if name == "Ada") > 0);
 }
 
 #[test]

@@ -1,12 +1,8 @@
 //! People gather, agree on a match, and can be put out.
 
+use phalanx_engine::Refusal;
 use phalanx_engine::files::Save;
-use phalanx_engine::{Issuer, Refusal};
-use phalanx_netplay::fake::{HOST, Node};
-use phalanx_netplay::{
-    Catalogue, Client, ClientOptions, Control, Event, HostOptions, Settings, Stage,
-};
-use phalanx_orchard::Orchard;
+use phalanx_netplay::{Catalogue, Settings, Stage};
 
 use crate::setup::*;
 
@@ -57,8 +53,7 @@ fn a_led_match_starts_on_the_leaders_word_once_all_are_ready() {
     assert_eq!(ask(&mut net, ada, Control::Start), None);
     assert_denied(&mut net, ada, Control::Start, "already started");
     assert_denied(&mut net, ada, set("seed", "1"), "only in the lobby");
-    net.finish();
-    assert_agree(&net, &net.nodes(), 300);
+    finish_in_agreement(&mut net, 300);
     assert!([ada, bob].iter().all(|&node| net.log(node).turns.len() == 300));
 }
 
@@ -104,8 +99,7 @@ fn a_change_of_settings_makes_a_new_match_and_asks_for_readiness_again() {
     assert_denied(&mut net, ada, Control::Start, "not everyone is ready");
     ask(&mut net, bob, Control::Ready(true));
     assert_eq!(ask(&mut net, ada, Control::Start), None);
-    net.finish();
-    assert_agree(&net, &net.nodes(), 300);
+    finish_in_agreement(&mut net, 300);
     assert_eq!(net.log(bob).snapshot.as_ref().unwrap().seed(), 99);
 }
 
@@ -136,8 +130,7 @@ fn a_seat_can_be_shared_in_the_lobby_and_later_only_by_the_leaders_leave() {
     assert_denied(&mut net, cy, Control::Sit(Some(2)), "no seat 3");
     assert_eq!(ask(&mut net, HOST, Control::Place("Cy".into(), Some(0))), None);
     net.issue(cy, plant(0));
-    net.finish();
-    assert_agree(&net, &net.nodes(), 300);
+    finish_in_agreement(&mut net, 300);
     assert_eq!(sharers.map(|node| seat(&net, node)), [Some(1); 2]);
     assert!(commands_for(&net, "Ada") > 20 && commands_for(&net, "Bob") > 20);
     assert_eq!((commands_for(&net, "Cy"), rejections(&net, cy)), (1, vec![]));
@@ -165,8 +158,7 @@ fn the_bot_stands_in_for_a_player_until_they_are_back() {
     net.run_for(seconds(15));
     assert!(commands_for(&net, "bot 1") > 5);
     net.set(ada, lossy());
-    net.finish();
-    assert_agree(&net, &net.nodes(), 500);
+    finish_in_agreement(&mut net, 500);
     let mut late = net.log(ada).turns[400..].iter().flat_map(|turn| &turn.commands);
     assert!(late.all(|command| !matches!(command.issuer, Issuer::Player(_))));
 }
@@ -185,8 +177,7 @@ fn a_kicked_player_can_come_back_and_a_banned_one_only_when_forgiven() {
     assert!(refusal(&net, node).contains("banned"));
 
     let same_key = join_in_turn(&mut net, bot("Fay").identity(identity(1)), lan());
-    let (workers, pace) = (phalanx_engine::Workers::inline(), phalanx_engine::Pace::Inline);
-    net.restart(node, Client::new(Orchard, workers, pace, net.address(HOST), bot("Fay")).unwrap());
+    net.restart(node, client(&net, HOST, bot("Fay")));
     net.run_for(seconds(3));
     assert!([same_key, node].iter().all(|&it| refusal(&net, it).contains("you are banned")));
 

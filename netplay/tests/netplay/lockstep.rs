@@ -1,9 +1,5 @@
 //! Every peer runs the same steps, and none waits for another.
 
-use phalanx_engine::{GameCommand, Issuer};
-use phalanx_netplay::fake::{HOST, Harness};
-use phalanx_netplay::{Condition, Host};
-
 use crate::setup::*;
 
 #[test]
@@ -13,8 +9,7 @@ fn one_two_and_four_peers_agree_and_run_each_request_once() {
         for _ in 0..clients {
             join(&mut net, bot("Bot"), lossy());
         }
-        net.finish();
-        assert_agree(&net, &net.nodes(), 410);
+        finish_in_agreement(&mut net, 410);
         let log = net.log(HOST);
         let commands = || log.turns.iter().flat_map(|turn| &turn.commands);
         let frame = log.snapshot.as_ref().unwrap();
@@ -34,10 +29,9 @@ fn one_two_and_four_peers_agree_and_run_each_request_once() {
 #[test]
 fn one_seed_gives_one_match() {
     let play = |seed| {
-        let mut net = Harness::new(Host::new(authority(2), host_bot().steps(99)).unwrap(), seed);
+        let mut net = seeded(seed, 2, host_bot().steps(99));
         let ada = join(&mut net, bot("Ada"), lossy().loss_percent(50));
-        net.finish();
-        assert_agree(&net, &net.nodes(), 99);
+        finish_in_agreement(&mut net, 99);
         (net.log(ada).checksums.clone(), net.outcome(ada).stats)
     };
     assert_eq!(play(1), play(1));
@@ -70,8 +64,7 @@ fn a_client_counts_an_outage_as_a_stall_and_catches_up() {
     net.set(ada, lan());
     net.run_for(seconds(1));
     assert!(net.step(HOST) - net.step(ada) <= 2);
-    net.finish();
-    assert_agree(&net, &net.nodes(), 300);
+    finish_in_agreement(&mut net, 300);
     let stalled_ms = net.outcome(ada).stats.stalled_ms;
     assert!((2800..3100).contains(&stalled_ms), "{stalled_ms}");
 }
@@ -85,8 +78,7 @@ fn a_pause_stops_game_time_until_anyone_resumes() {
     run_to(&mut net, HOST, 70);
     net.issue(HOST, GameCommand::Resume);
     net.issue(ada, GameCommand::Resume);
-    net.finish();
-    assert_agree(&net, &net.nodes(), 200);
+    finish_in_agreement(&mut net, 200);
     let paused = 200 - net.outcome(ada).last.unwrap().snapshot.tick();
     assert!((48..=50).contains(&paused), "{paused}");
 }

@@ -1,18 +1,14 @@
 //! One match follows another, and takes nothing over from it.
 
 use phalanx_engine::Checksum;
-use phalanx_netplay::fake::{HOST, Node};
-use phalanx_netplay::{ClientOptions, Control, Event, Stage};
+use phalanx_netplay::Stage;
 
 use crate::lobby::dedicated;
 use crate::setup::*;
 
 /// The seats, the last step and the checksum of each match that has had its results.
 fn results(net: &Net, node: Node) -> Vec<(usize, u64, Checksum)> {
-    let ends = net.log(node).events.iter().filter_map(|event| match event {
-        Event::Results(outcome) => outcome.last.as_ref(),
-        _ => None,
-    });
+    let ends = events!(net, node, Event::Results(outcome) => &outcome.last).into_iter().flatten();
     ends.map(|it| (it.snapshot.world().plots.len(), it.snapshot.step(), it.checksum)).collect()
 }
 
@@ -26,10 +22,8 @@ fn scenarios_rotate_with_results_between_them() {
     assert_eq!(played.iter().map(|it| it.0).collect::<Vec<_>>(), [3, 4, 2, 3]);
     assert_agree(&net, &net.nodes(), 60);
     for node in players {
-        assert_eq!(
-            (results(&net, node), count!(net, node, Event::Loaded { .. })),
-            (played.clone(), 5)
-        );
+        assert_eq!(results(&net, node), played);
+        assert_eq!(count!(net, node, Event::Loaded { .. }), 5);
         let stats = net.stats(node);
         assert!(
             stats.longest_gap_ms < 500 && stats.command_delay_ms.unwrap().p99 <= 700,
@@ -42,8 +36,7 @@ fn scenarios_rotate_with_results_between_them() {
 fn a_second_match_equals_the_first() {
     let mut net = host(3, dedicated().bot_seat(2).matches(2).wait(1).steps(200));
     let ada = join(&mut net, ClientOptions::new("Ada").identity(identity(1)), lan());
-    net.finish();
-    assert_agree(&net, &net.nodes(), 200);
+    finish_in_agreement(&mut net, 200);
     assert_eq!(results(&net, ada), [(3, 200, net.log(ada).checksums[&200])]);
 }
 
@@ -64,8 +57,7 @@ fn a_led_host_goes_back_to_its_lobby_with_those_who_were_away_or_came_late() {
     assert_denied(&mut net, ada, Control::Start, "not everyone is ready: Bob");
     ask(&mut net, bob, Control::Ready(true));
     assert_eq!(ask(&mut net, ada, Control::Start), None);
-    net.finish();
-    assert_agree(&net, &net.nodes(), 100);
+    finish_in_agreement(&mut net, 100);
     assert_eq!([ada, bob, cy].map(|node| seat(&net, node)), [0, 1, 2].map(Some));
     assert_eq!([ada, bob, cy].map(|node| results(&net, node).len()), [1, 1, 0]);
 }

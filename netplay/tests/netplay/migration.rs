@@ -1,11 +1,5 @@
 //! When the host dies, the players agree on a successor and on the last turn, and play on.
 
-use phalanx_engine::GameCommand;
-use phalanx_netplay::fake::{Conditions, HOST, Node};
-use phalanx_netplay::{ClientOptions, Event, HostOptions};
-use phalanx_orchard::Orchard;
-
-use crate::planting::Planters;
 use crate::setup::*;
 
 pub(crate) const LAST: u64 = 400;
@@ -25,11 +19,7 @@ pub(crate) fn under_way<const N: usize>(
 
 /// The hosts that a peer has been told of, after the first.
 pub(crate) fn hosts(net: &Net, node: Node) -> Vec<&str> {
-    let names = net.log(node).events.iter().filter_map(|event| match event {
-        Event::NewHost { name, .. } => Some(name.as_str()),
-        _ => None,
-    });
-    names.collect()
+    events!(net, node, Event::NewHost { name, .. } => name.as_str())
 }
 
 #[test]
@@ -248,7 +238,7 @@ fn a_join_that_the_host_dies_in_holds_up_no_election() {
 #[test]
 fn a_match_that_was_ended_is_not_brought_back_by_an_election() {
     let (mut net, players @ [ada, _]) = under_way(1, host_bot(), lan().delay_ms(50));
-    net.control(HOST, phalanx_netplay::Control::End);
+    net.control(HOST, Control::End);
     net.kill(HOST);
     net.finish();
     assert_agree_with(&net, ada, &players, net.step(HOST));

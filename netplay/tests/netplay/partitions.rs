@@ -1,10 +1,6 @@
 //! A network that splits leaves one match, or asks a person before it makes two.
 
-use phalanx_netplay::fake::{HOST, Node};
-use phalanx_netplay::{Control, Event, Failure, HostOptions};
-
 use crate::migration::{LAST, hosts, under_way};
-use crate::planting::Planters;
 use crate::setup::*;
 
 /// Cuts or mends the ways between these peers and all the rest.
@@ -77,11 +73,8 @@ fn a_host_that_comes_back_at_any_moment_leaves_one_match() {
         net.finish();
         assert_agree_with(&net, ada, &net.nodes(), LAST);
         planters.assert_each_ran_once(&net, ada);
-        assert_eq!(
-            (seat(&net, HOST), hosts(&net, HOST)),
-            (Some(0), hosts(&net, ada)),
-            "{outage_ms}"
-        );
+        assert_eq!(seat(&net, HOST), Some(0), "{outage_ms}");
+        assert_eq!(hosts(&net, HOST), hosts(&net, ada), "{outage_ms}");
         assert!(outage_ms < 5000 || hosts(&net, HOST).len() == 1);
     }
 }

@@ -3,11 +3,7 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use phalanx_engine::{Pace, Workers};
-use phalanx_netplay::fake::HOST;
 use phalanx_netplay::transport::Output;
-use phalanx_netplay::{Client, Event, Failure};
-use phalanx_orchard::Orchard;
 
 use crate::setup::*;
 
@@ -48,11 +44,7 @@ fn one_who_keeps_guessing_must_wait_and_holds_up_nobody_else() {
     let mut net = host(3, host_bot().password(PASSWORD));
     let eve = join_in_turn(&mut net, bot("Eve").password("guess"), lan());
     let try_again = |net: &mut Net, password: &str| {
-        let (host, options) = (net.address(HOST), bot("Eve").password(password));
-        net.restart(
-            eve,
-            Client::new(Orchard, Workers::new(1), Pace::Inline, host, options).unwrap(),
-        );
+        net.restart(eve, client(net, HOST, bot("Eve").password(password)));
         net.run_for(ms(100));
         net.outcome(eve).failure.map(|failure| failure.to_string())
     };

@@ -3,9 +3,6 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use phalanx_engine::{GameCommand, Issuer};
-use phalanx_netplay::fake::Node;
-
 use crate::setup::*;
 
 const PERIOD: Duration = Duration::from_millis(250);

@@ -3,11 +3,8 @@
 use std::cell::Cell;
 use std::rc::Rc;
 
-use phalanx_netplay::fake::{HOST, Harness};
 use phalanx_netplay::transport::Output;
-use phalanx_netplay::{ClientOptions, Condition, Control, Event, Failure, HostOptions};
 
-use crate::planting::Planters;
 use crate::setup::*;
 
 #[test]
@@ -48,8 +45,7 @@ fn no_length_of_outage_loses_a_command_or_a_step() {
         planters.run_for(&mut net, ms(500 * halves));
         net.set(ada, lossy());
         planters.run_for(&mut net, seconds(3));
-        net.finish();
-        assert_agree(&net, &net.nodes(), 120 + 10 * halves);
+        finish_in_agreement(&mut net, 120 + 10 * halves);
         planters.assert_each_ran_once(&net, ada);
         assert_eq!(count!(net, ada, Event::Reconnecting), count!(net, ada, Event::Reconnected));
         assert!(net.stats(ada).longest_gap_ms < 500 * halves + 2000, "{:?}", net.stats(ada));
@@ -165,14 +161,8 @@ fn steps_that_were_left_unmended_by_an_outage_are_mended_after_it() {
     let ada =
         join(&mut net, ClientOptions::new("Ada").corrupt("basket@20..".parse().unwrap()), lan());
     // Repairs grow rarer, until more steps lie between two than a reconnect reports again.
-    let mended = |net: &Net| {
-        let latest_first = net.log(ada).events.iter().rev();
-        let mut steps = latest_first.filter_map(|it| {
-            if let Event::Repaired { step, .. } = it { Some(*step) } else { None }
-        });
-        steps.next().unwrap_or(0)
-    };
-    net.run_until(|net| net.step(ada) > mended(net) + 300);
+    let mended = |net: &Net| events!(net, ada, Event::Repaired { step, .. } => *step).pop();
+    net.run_until(|net| net.step(ada) > mended(net).unwrap_or(0) + 300);
     net.set(ada, lan().cut());
     net.run_for(seconds(15));
     net.set(ada, lan());

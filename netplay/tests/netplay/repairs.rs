@@ -4,12 +4,8 @@ use std::cell::RefCell;
 use std::rc::Rc;
 use std::time::Duration;
 
-use phalanx_engine::Speed;
 use phalanx_engine::Workers;
 use phalanx_engine::files::{Desync, Note, Recorder, Replay};
-use phalanx_netplay::fake::{HOST, Node};
-use phalanx_netplay::{ClientOptions, Event, HostOptions};
-use phalanx_orchard::Orchard;
 
 use crate::setup::*;
 
@@ -30,19 +26,12 @@ fn assert_mended(net: &Net, node: Node, desyncs: u64, repairs: u64) {
 }
 
 pub(crate) fn reports(net: &Net, node: Node) -> Vec<&Desync> {
-    let notes = net.log(node).events.iter().flat_map(|event| match event {
-        Event::Report(report) => &report.notes[..],
-        _ => &[],
-    });
+    let notes = events!(net, node, Event::Report(report) => &report.notes).into_iter().flatten();
     notes.filter_map(|note| if let Note::Desync(it) = note { Some(&**it) } else { None }).collect()
 }
 
 fn diagnoses(net: &Net, node: Node) -> Vec<Option<&str>> {
-    let fields = net.log(node).events.iter().filter_map(|event| match event {
-        Event::KeepsDiverging { field, .. } => Some(field.as_deref()),
-        _ => None,
-    });
-    fields.collect()
+    events!(net, node, Event::KeepsDiverging { field, .. } => field.as_deref())
 }
 
 /// When the host made each event that `wanted` picks.
@@ -177,7 +166,7 @@ fn reports_are_capped_however_many_desyncs_there_are() {
     let ada = join(&mut net, options, lan());
     run_to(&mut net, HOST, 1);
     // Growers would win long before the end.
-    net.issue(HOST, phalanx_engine::GameCommand::Pause);
+    net.issue(HOST, GameCommand::Pause);
     net.finish();
     for node in [HOST, ada] {
         assert_mended(&net, node, 11, 11);

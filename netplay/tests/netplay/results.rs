@@ -1,8 +1,5 @@
 //! One match has one result. A host that may have been replaced finds its successor, or has none.
 
-use phalanx_netplay::fake::{HOST, Node};
-use phalanx_netplay::{ClientOptions, Control, Event, Failure, HostOptions};
-
 use crate::lobby::dedicated;
 use crate::migration::{LAST, hosts, under_way};
 use crate::partitions::split;

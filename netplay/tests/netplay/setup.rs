@@ -1,14 +1,17 @@
-//! Setting up a match, and checking how it went.
+//! Setting up a match, and checking how it went. It also exports the names that most tests use.
 
 use std::time::Duration;
 
 use phalanx_engine::files::Save;
-use phalanx_engine::{Authority, Frame, Game, GameCommand, Issuer, Pace, Planner, Workers};
-use phalanx_netplay::fake::{Conditions, HOST, Harness, Node};
-use phalanx_netplay::{
-    Client, ClientOptions, Condition, Control, Event, Failure, Host, HostOptions, Identity, Staff,
-};
-use phalanx_orchard::{Command, Grower, Orchard, Weather};
+use phalanx_engine::{Frame, Game, Pace, Planner, Workers};
+pub(crate) use phalanx_engine::{GameCommand, Issuer, Speed};
+pub(crate) use phalanx_netplay::fake::{Conditions, HOST, Harness, Node};
+use phalanx_netplay::{Client, Host, Identity, Staff};
+pub(crate) use phalanx_netplay::{ClientOptions, Condition, Control, Event, Failure, HostOptions};
+pub(crate) use phalanx_orchard::{Command, Orchard};
+use phalanx_orchard::{Grower, Weather};
+
+pub(crate) use crate::planting::Planters;
 
 pub(crate) type Net = Harness<Orchard>;
 
@@ -19,6 +22,17 @@ macro_rules! count {
     };
 }
 pub(crate) use count;
+
+/// A value for each event of this shape that a peer has had.
+macro_rules! events {
+    ($net:expr, $node:expr, $pattern:pat => $value:expr) => {
+        Vec::from_iter($net.log($node).events.iter().filter_map(|event| match event {
+            $pattern => Some($value),
+            _ => None,
+        }))
+    };
+}
+pub(crate) use events;
 
 pub(crate) struct Crew;
 
@@ -32,16 +46,20 @@ impl Staff<Orchard> for Crew {
     }
 }
 
-pub(crate) fn authority(seats: u16) -> Authority<Orchard> {
-    phalanx_orchard::host(phalanx_orchard::start(seats, 7).into(), Workers::inline(), Pace::Inline)
-}
-
 pub(crate) fn host(seats: u16, options: HostOptions<Orchard>) -> Net {
     seeded(1, seats, options)
 }
 
 pub(crate) fn seeded(seed: u64, seats: u16, options: HostOptions<Orchard>) -> Net {
-    Harness::new(Host::new(authority(seats), options).unwrap(), seed)
+    Harness::new(host_of(phalanx_orchard::start(seats, 7).into(), options), seed)
+}
+
+/// A match whose host's own state gets these faults.
+pub(crate) fn faulty_host(seats: u16, faults: &[&str], options: HostOptions<Orchard>) -> Net {
+    let start = phalanx_orchard::start(seats, 7).into();
+    let mut authority = phalanx_orchard::host(start, Workers::inline(), Pace::Inline);
+    faults.iter().for_each(|fault| authority.corrupt(fault.parse().unwrap()));
+    Harness::new(Host::new(authority, options).unwrap(), 1)
 }
 
 pub(crate) fn host_of(save: Save<Orchard>, options: HostOptions<Orchard>) -> Host<Orchard> {
@@ -77,17 +95,11 @@ pub(crate) fn bot(name: &str) -> ClientOptions<Orchard> {
 }
 
 pub(crate) fn join(net: &mut Net, options: ClientOptions<Orchard>, link: Conditions) -> Node {
-    join_at(net, HOST, options, link)
+    net.add(client(net, HOST, options), link)
 }
 
-pub(crate) fn join_at(
-    net: &mut Net,
-    host: Node,
-    options: ClientOptions<Orchard>,
-    link: Conditions,
-) -> Node {
-    let client = Client::new(Orchard, Workers::inline(), Pace::Inline, net.address(host), options);
-    net.add(client.unwrap(), link)
+pub(crate) fn client(net: &Net, host: Node, options: ClientOptions<Orchard>) -> Client<Orchard> {
+    Client::new(Orchard, Workers::inline(), Pace::Inline, net.address(host), options).unwrap()
 }
 
 pub(crate) fn lan() -> Conditions {
@@ -123,11 +135,7 @@ pub(crate) fn player_steps(net: &Net) -> Vec<u64> {
 
 /// Who the host saw leave, and what was wrong.
 pub(crate) fn departures(net: &Net) -> Vec<(&str, Option<&str>)> {
-    let left = net.log(HOST).events.iter().filter_map(|event| match event {
-        Event::Left { name, fault, .. } => Some((name.as_str(), fault.as_deref())),
-        _ => None,
-    });
-    left.collect()
+    events!(net, HOST, Event::Left { name, fault, .. } => (name.as_str(), fault.as_deref()))
 }
 
 pub(crate) fn name<G: Game>(net: &Harness<G>, node: Node) -> &str {
@@ -150,22 +158,15 @@ pub(crate) fn refusal(net: &Net, node: Node) -> String {
 }
 
 pub(crate) fn rejections<G: Game>(net: &Harness<G>, node: Node) -> Vec<String> {
-    let reasons = net.log(node).events.iter().filter_map(|event| match event {
-        Event::Rejected { reason, .. } => Some(reason.to_string()),
-        _ => None,
-    });
-    reasons.collect()
+    events!(net, node, Event::Rejected { reason, .. } => reason.to_string())
 }
 
 /// Gives a control, lets a second pass, and returns why it was denied, if it was.
 pub(crate) fn ask<G: Game>(net: &mut Harness<G>, node: Node, control: Control) -> Option<String> {
-    let before = net.log(node).events.len();
+    let before = count!(net, node, Event::Denied { .. });
     net.control(node, control);
     net.run_for(seconds(1));
-    net.log(node).events[before..].iter().find_map(|event| match event {
-        Event::Denied { reason, .. } => Some(reason.to_string()),
-        _ => None,
-    })
+    events!(net, node, Event::Denied { reason, .. } => reason.to_string()).get(before).cloned()
 }
 
 #[track_caller]
@@ -188,11 +189,14 @@ pub(crate) fn save(net: &mut Net, node: Node) -> Save<Orchard> {
 
 /// Whom the watchdog named to a peer, and as what.
 pub(crate) fn named(net: &Net, node: Node) -> Vec<(&str, Condition)> {
-    let named = net.log(node).events.iter().filter_map(|event| match event {
-        Event::Watchdog { name, condition, .. } => Some((name.as_str(), *condition)),
-        _ => None,
-    });
-    named.collect()
+    events!(net, node, Event::Watchdog { name, condition, .. } => (name.as_str(), *condition))
+}
+
+/// Plays to the end, and checks that every peer agreed with the host and ended well on `last`.
+#[track_caller]
+pub(crate) fn finish_in_agreement(net: &mut Net, last: u64) {
+    net.finish();
+    assert_agree(net, &net.nodes(), last);
 }
 
 /// Checks that these peers agreed with the host on every step, and ended well on `last`.
@@ -208,11 +212,8 @@ pub(crate) fn assert_agree_with(net: &Net, witness: Node, nodes: &[Node], last: 
         let outcome = net.outcome(node);
         assert!(outcome.failure.is_none(), "{node:?}: {:?}", outcome.failure);
         for (step, checksum) in &net.log(node).checksums {
-            assert_eq!(
-                Some(checksum),
-                net.log(witness).checksums.get(step),
-                "{node:?} on step {step}"
-            );
+            let expected = net.log(witness).checksums.get(step);
+            assert_eq!(Some(checksum), expected, "{node:?} on step {step}");
         }
         assert_eq!((outcome.stats.desyncs, outcome.desynced), (0, false), "{node:?}");
         assert_eq!(outcome.stats.repairs, 0, "{node:?}");

@@ -1,10 +1,5 @@
 //! A slow peer is named, and holds up nobody unless the host chooses so.
 
-use phalanx_netplay::fake::{HOST, Node};
-use phalanx_netplay::{ClientOptions, Condition, Event, HostOptions};
-use phalanx_orchard::Orchard;
-
-use crate::planting::Planters;
 use crate::setup::*;
 
 /// A match in which the second of two players runs at quarter speed.
@@ -24,8 +19,7 @@ fn a_peer_at_quarter_speed_is_named_and_skips_ahead_while_the_others_lose_no_ste
     planters.run_for(&mut net, seconds(70));
     assert_eq!(net.step(HOST), first + 1400);
     assert!(net.step(HOST) - net.step(bob) < 400 && count!(net, bob, Event::Skipped { .. }) >= 3);
-    net.finish();
-    assert_agree(&net, &net.nodes(), 1500);
+    finish_in_agreement(&mut net, 1500);
     planters.assert_each_ran_once(&net, bob);
     assert_eq!(named(&net, ada), [("Bob", Condition::Slow)]);
     let stats = net.stats(ada);
@@ -40,8 +34,7 @@ fn a_peer_that_recovers_catches_up_and_is_fine_again() {
     let (mut net, [ada, bob]) = with_a_slow_player(host_bot().steps(400));
     net.run_for(seconds(8));
     net.set_step_time(bob, ms(10));
-    net.finish();
-    assert_agree(&net, &net.nodes(), 400);
+    finish_in_agreement(&mut net, 400);
     assert_eq!(named(&net, ada), [("Bob", Condition::Slow), ("Bob", Condition::Fine)]);
     assert_eq!(net.stats(bob).steps_skipped, 0);
 }
@@ -72,8 +65,7 @@ fn a_slow_spectator_skips_ahead_and_is_not_waited_for_whatever_the_delay() {
         let mut net = host(1, options.steps(4400));
         let eve = join(&mut net, ClientOptions::new("Eve").spectate().no_stream(), lan());
         net.set_step_time(eve, ms(100));
-        net.finish();
-        assert_agree(&net, &net.nodes(), 4400);
+        finish_in_agreement(&mut net, 4400);
         assert_eq!((net.log(eve).turns.len(), net.stats(HOST).longest_gap_ms), (4400, 50));
         assert!(net.stats(eve).steps_skipped > 0);
     }

@@ -2,10 +2,9 @@
 
 use std::net::UdpSocket;
 
-use phalanx_engine::{HostRng, Pace, SimThread, Speed, Workers};
+use phalanx_engine::{HostRng, Pace, SimThread, Workers};
 use phalanx_netplay::transport::{Kind, Socket, resolve};
-use phalanx_netplay::{Client, ClientOptions, Failure, Host, Outcome, Peer, live};
-use phalanx_orchard::Orchard;
+use phalanx_netplay::{Client, Host, Outcome, Peer, live};
 
 use crate::setup::*;
 

@@ -1,9 +1,5 @@
 //! A spectator who is delayed learns nothing of the match early, and lacks nothing else.
 
-use phalanx_engine::GameCommand;
-use phalanx_netplay::fake::HOST;
-use phalanx_netplay::{ClientOptions, Condition, Control, Event, HostOptions};
-
 use crate::setup::*;
 
 #[test]
@@ -24,8 +20,7 @@ fn a_delayed_spectator_joins_at_once_and_never_sees_a_step_early() {
             });
         }
         assert!(net.step(eve) >= 690);
-        net.finish();
-        assert_agree(&net, &net.nodes(), 900);
+        finish_in_agreement(&mut net, 900);
         assert_eq!(rejections(&net, eve), ["a spectator cannot give commands"]);
         assert_eq!(net.stats(eve).steps_skipped, 0);
         let conditions: Vec<_> = named(&net, HOST).into_iter().map(|(_, it)| it).collect();
@@ -61,6 +56,5 @@ fn the_delay_ends_when_the_leader_seats_a_spectator_and_starts_when_they_leave_i
     assert_eq!(ask(&mut net, eve, Control::Sit(None)), None);
     run_to(&mut net, HOST, 1500);
     assert!(net.step(HOST) - net.step(eve) >= 600);
-    net.finish();
-    assert_agree(&net, &net.nodes(), 1600);
+    finish_in_agreement(&mut net, 1600);
 }

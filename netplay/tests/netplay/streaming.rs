@@ -1,15 +1,12 @@
 //! A peer that runs no steps shares the match, and its commands, with those that do.
 
-use phalanx_engine::{GameCommand, Speed, State};
-use phalanx_netplay::fake::{HOST, Node};
-use phalanx_netplay::{ClientOptions, Control, Event};
+use phalanx_engine::State;
 
 use crate::migration::hosts;
-use crate::planting::Planters;
 use crate::setup::*;
 use crate::slowness::with_a_slow_player;
 
-fn viewer(name: &str) -> ClientOptions<phalanx_orchard::Orchard> {
+fn viewer(name: &str) -> ClientOptions<Orchard> {
     ClientOptions::new(name).stream()
 }
 
@@ -23,11 +20,7 @@ fn assert_saw_it_out(net: &Net, node: Node, witness: Node) {
 }
 
 fn moves(net: &Net, node: Node) -> Vec<String> {
-    let all = net.log(node).events.iter().filter_map(|event| match event {
-        Event::Streaming { name, reason, .. } => Some(format!("{name}: {reason}")),
-        _ => None,
-    });
-    all.collect()
+    events!(net, node, Event::Streaming { name, reason, .. } => format!("{name}: {reason}"))
 }
 
 #[test]

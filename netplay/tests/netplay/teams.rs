@@ -1,14 +1,10 @@
 //! Allies can talk among themselves, and mind each other's seats.
 
 use phalanx_engine::{
-    Admitted, Authority, CommandCtx, Frame, Game, GameCommand, Origin, Pace, Refusal, TickCtx,
-    Workers,
+    Admitted, Authority, CommandCtx, Frame, Game, Origin, Pace, Refusal, TickCtx, Workers,
 };
-use phalanx_netplay::fake::{HOST, Harness, Node};
-use phalanx_netplay::{
-    Client, ClientOptions, Control, Event, Host, HostOptions, MAX_SIGNAL_BYTES, MAX_TEXT_CHARS,
-};
-use phalanx_orchard::{Command, Orchard, World};
+use phalanx_netplay::{Client, Host, MAX_SIGNAL_BYTES, MAX_TEXT_CHARS};
+use phalanx_orchard::World;
 
 use crate::setup::*;
 
@@ -68,20 +64,25 @@ impl Game for Doubles {
     fn tick(&self, _: &mut TickCtx<'_, Self>, _: &mut World, (): &mut ()) {}
 }
 
+/// A match in which the host has the first seat, and waits for this many peers.
+fn host_doubles(seats: u16, wait: usize) -> Harness<Doubles> {
+    let start = Frame::create(&Doubles, &seats, 7).unwrap();
+    let authority = Authority::new(Doubles, start.into(), Workers::inline(), Pace::Inline);
+    Harness::new(Host::new(authority, HostOptions::new().player("Host").wait(wait)).unwrap(), 1)
+}
+
+fn join_doubles(net: &mut Harness<Doubles>, options: ClientOptions<Doubles>) -> Node {
+    let client = Client::new(Doubles, Workers::inline(), Pace::Inline, net.address(HOST), options);
+    net.add(client.unwrap(), lan())
+}
+
 /// The host and Ada against Bob and Cy, with two spectators.
 fn doubles() -> (Harness<Doubles>, [Node; 5]) {
-    let start = Frame::create(&Doubles, &4, 7).unwrap();
-    let authority = Authority::new(Doubles, start.into(), Workers::inline(), Pace::Inline);
-    let host = Host::new(authority, HostOptions::new().player("Host").wait(5));
-    let mut net = Harness::new(host.unwrap(), 1);
+    let mut net = host_doubles(4, 5);
     let player = |name, seat| ClientOptions::new(name).seat(seat);
     let fan = |name| ClientOptions::new(name).spectate();
     let all = [player("Ada", 1), player("Bob", 2), player("Cy", 3), fan("Eve"), fan("Fay")];
-    let nodes = all.map(|options| {
-        let client =
-            Client::new(Doubles, Workers::inline(), Pace::Inline, net.address(HOST), options);
-        net.add(client.unwrap(), lan())
-    });
+    let nodes = all.map(|options| join_doubles(&mut net, options));
     net.run_for(seconds(1));
     (net, nodes)
 }
@@ -146,15 +147,9 @@ fn an_ally_commands_a_lent_seat_until_its_player_is_back() {
 
 #[test]
 fn a_defeated_player_can_neither_set_the_pace_nor_play_for_an_enemy() {
-    let start = Frame::create(&Doubles, &6, 7).unwrap();
-    let authority = Authority::new(Doubles, start.into(), Workers::inline(), Pace::Inline);
-    let host = Host::new(authority, HostOptions::new().player("Host").wait(1));
-    let mut net = Harness::new(host.unwrap(), 1);
+    let mut net = host_doubles(6, 1);
     let call = |net: &mut Harness<Doubles>, name: &str, seat| {
-        let options = ClientOptions::new(name).identity(identity(1)).seat(seat);
-        let client =
-            Client::new(Doubles, Workers::inline(), Pace::Inline, net.address(HOST), options);
-        let node = net.add(client.unwrap(), lan());
+        let node = join_doubles(net, ClientOptions::new(name).identity(identity(1)).seat(seat));
         net.run_for(seconds(1));
         node
     };

@@ -1,10 +1,5 @@
 //! Play stays even and commands prompt, whatever the link and the clocks.
 
-use phalanx_engine::GameCommand;
-use phalanx_netplay::fake::{Conditions, HOST, Node};
-use phalanx_netplay::{ClientOptions, HostOptions};
-
-use crate::planting::Planters;
 use crate::setup::*;
 
 fn lag(net: &Net, node: Node) -> u64 {
@@ -18,8 +13,7 @@ fn a_lossy_link_seldom_stalls_and_keeps_commands_prompt() {
             let link = Conditions::new().loss_percent(loss_percent).delay_ms(75).jitter_ms(20);
             let mut net = seeded(seed, 3, host_bot().wait(2).steps(1200));
             let clients = ["Ada", "Bob"].map(|name| join(&mut net, bot(name), link));
-            net.finish();
-            assert_agree(&net, &net.nodes(), 1200);
+            finish_in_agreement(&mut net, 1200);
             for stats in clients.map(|node| net.stats(node)) {
                 assert!(stats.stalled_ms < 600, "{stats:?}");
                 assert!(stats.command_delay_ms.unwrap().p99 <= p99_ms, "{stats:?}");
