@@ -8,7 +8,7 @@ mod controls;
 mod ending;
 mod inputs;
 #[cfg(test)]
-pub(crate) mod rogue;
+mod rogue;
 #[cfg(test)]
 mod rogue_repairs;
 mod takeover;

@@ -1,11 +1,9 @@
 //! Tests of the host against a client that sends invalid repair messages.
 
-use std::time::Duration;
-
 use phalanx_engine::repair::{Answers, Differences};
 use phalanx_engine::{Checksum, codec};
 
-use super::tests::Rogue;
+use super::rogue::{Rogue, SECOND};
 use crate::connection::Message;
 use crate::message::ToClient;
 use crate::repair::{self, AttemptReply, ToHost};
@@ -83,12 +81,12 @@ fn no_chatter_holds_up_the_end_for_long() {
             let (mut rogue, first) = desynced();
             rogue.host.handle_stop(rogue.now);
             rogue.take_from_host();
-            for step in (first + 1..=rogue.step()).filter(|_| reports_the_end) {
+            for step in (first + 1..=rogue.step).filter(|_| reports_the_end) {
                 rogue.send(&ToHost::Report { step, checksum: Checksum(0) });
             }
             for second in 0..60 {
                 rogue.send_bytes(&say(round(&rogue), second));
-                rogue.wait(Duration::from_secs(1));
+                rogue.wait(SECOND);
             }
             assert!(rogue.host.has_ended(), "kind {kind}, {reports_the_end}");
         }

@@ -1,10 +1,10 @@
 //! Tests of the host against messages that no real [`Client`](crate::Client) sends.
 
 use phalanx_engine::{Checksum, Issuer, MAX_COMMAND_BYTES, codec};
-use phalanx_orchard::{Command, Orchard};
-use phalanx_transport::Input;
+use phalanx_orchard::Command;
+use phalanx_transport::{Input, Output};
 
-use super::rogue::{self, INCOMING, join_request};
+use super::rogue::{self, INCOMING, Rogue, SECOND, join_request};
 use super::*;
 use crate::connection::channel::Channel;
 use crate::connection::handshake::{FromCallee, FromCaller};
@@ -13,46 +13,11 @@ use crate::connection::{Compatibility, MAX_TO_CLIENT_BYTES, MAX_TO_HOST_BYTES, M
 use crate::lockstep::ToHost;
 use crate::message::ToClient;
 use crate::migration::Claim;
-use crate::repair::{self, Load};
+
 use crate::shared::Term;
-use crate::{Condition, Control, Peer, lobby};
-
-pub(super) type Rogue = rogue::Rogue<Orchard>;
-
-const SECOND: Duration = Duration::from_secs(1);
+use crate::{Control, Peer, lobby, repair};
 
 impl Rogue {
-    fn connect() -> Self {
-        Self::new(Orchard, phalanx_orchard::start(2, 1), HostOptions::new())
-    }
-
-    pub(super) fn join() -> Self {
-        let mut rogue = Self::connect();
-        rogue.call(&join_request("Rogue"));
-        rogue
-    }
-
-    /// Says that it has the state that it was sent, and returns that state's step.
-    pub(super) fn load(&mut self) -> u64 {
-        let load = self.heard.iter().find_map(|it| {
-            if let ToClient::Repair(repair::ToClient::Load(load)) = it { Some(load) } else { None }
-        });
-        let Load { round, step, checksum, .. } = *load.unwrap();
-        self.send(&repair::ToHost::Synced { round, step });
-        self.say(&repair::ToHost::Report { step, checksum });
-        step
-    }
-
-    /// Sends a message, and lets a second pass.
-    pub(super) fn say(&mut self, message: &impl Message) {
-        self.send(message);
-        self.wait(SECOND);
-    }
-
-    pub(super) fn step(&self) -> u64 {
-        self.latest.as_ref().unwrap().step()
-    }
-
     /// Sends a first message with no handshake, and returns the reason that it is turned away.
     fn send_without_handshake(message: &[u8]) -> String {
         let (mut rogue, stats) = (Self::connect(), &mut Stats::default());
@@ -63,10 +28,10 @@ impl Rogue {
         }
         while let Some(output) = rogue.host.poll_output(rogue.now) {
             match output {
-                phalanx_transport::Output::Datagram(_, bytes) => {
+                Output::Datagram(_, bytes) => {
                     channel.handle_datagram(rogue.now, &bytes, stats);
                 }
-                phalanx_transport::Output::Close(_, reason) => return reason,
+                Output::Close(_, reason) => return reason,
                 _ => {}
             }
         }
@@ -96,18 +61,6 @@ impl Rogue {
             _ => false,
         };
         self.heard.iter().filter(names).count()
-    }
-
-    /// Checks that the link is closed for this reason, and that the match goes on without it.
-    pub(super) fn assert_dropped(&mut self, reason: &str) {
-        let said = self.closed.as_ref();
-        assert!(said.is_some_and(|said| said.contains(reason)), "{said:?}");
-        let before = self.step();
-        self.wait(4 * SECOND);
-        assert_eq!(self.step(), before + 80);
-        let mut events = self.events.iter().rev();
-        let lobby = events.find_map(|it| if let Event::Lobby(it) = it { Some(it) } else { None });
-        assert!(lobby.unwrap().members.iter().all(|member| member.condition == Condition::Away));
     }
 }
 
@@ -244,12 +197,12 @@ fn a_turn_goes_out_before_the_host_runs_it() {
     let mut rogue = Rogue::join();
     rogue.host.handle_control(rogue.now, Control::Save);
     rogue.take_from_host();
-    let step = rogue.step();
+    let step = rogue.step;
     rogue.now += Duration::from_millis(50);
     rogue.host.handle_time(rogue.now);
     rogue.take_from_host();
     assert!(
         matches!(rogue.heard.last(), Some(ToClient::Lockstep(lockstep::ToClient::Turn { turn, .. })) if turn.step == step + 1)
     );
-    assert_eq!(rogue.step(), step);
+    assert_eq!(rogue.step, step);
 }
