@@ -6,7 +6,7 @@ use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr, ToSocketAddrs};
 use crate::host_port::split;
 use crate::{Address, NetError};
 
-/// [`DEFAULT_PORT`](crate::DEFAULT_PORT) on every interface.
+/// The default port on every interface.
 pub const DEFAULT_LISTEN: &str = ":7425";
 
 /// The limit on the addresses that one name resolves to, or that one call tries.

@@ -65,3 +65,9 @@ pub enum NetError {
     #[error("cannot start the transport: {0}")]
     Start(#[from] io::Error),
 }
+
+/// Why some text is not a [`Kind`](crate::Kind), [`Conditions`](crate::Conditions), an
+/// [`Invite`](crate::Invite) or a [`RelayUrl`].
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{0}")]
+pub struct ParseError(pub(crate) String);

@@ -3,7 +3,7 @@
 use std::net::{Ipv4Addr, Ipv6Addr};
 
 /// The UDP port of an address that names none.
-pub const DEFAULT_PORT: u16 = 7425;
+pub(crate) const DEFAULT_PORT: u16 = 7425;
 
 /// Splits an address into its host, which may be empty, and its port. An error says what is wrong.
 pub(crate) fn split(text: &str) -> Result<(&str, u16), &'static str> {

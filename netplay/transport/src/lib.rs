@@ -50,23 +50,22 @@ mod kind;
 mod laminar;
 mod lane;
 mod link;
-mod parse_error;
 mod quic;
 mod random;
 mod relay;
 mod scope;
 mod socket;
+mod socket_thread;
 mod timer_queue;
 mod udp;
 mod wire;
 
 pub use address::{DEFAULT_LISTEN, resolve};
 pub use conditions::Conditions;
-pub use error::NetError;
-pub use host_port::DEFAULT_PORT;
+pub use error::{NetError, ParseError};
+
 pub use invite::{Invite, InviteOptions, RelayUrl};
 pub use kind::Kind;
 pub use link::{Address, Blob, Contact, Input, LinkId, MAX_DATAGRAM_BYTES, Output, Transport};
-pub use parse_error::ParseError;
 pub use relay::Relay;
 pub use socket::Socket;

@@ -2,17 +2,17 @@
 
 use std::collections::BTreeMap;
 use std::net::SocketAddr;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
-use std::thread::JoinHandle;
-use std::time::{Duration, Instant};
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
 
-use mio::{Events, Poll, Registry, Waker};
+use mio::{Poll, Registry};
 use phalanx_engine::HostRng;
 
 use crate::address::{canonical, local_for};
 use crate::lane::DelayLine;
+use crate::socket_thread::{SocketThread, lock};
 use crate::timer_queue::earlier;
-use crate::udp::{ANY, Packet, READ_BYTES, Route, Udp};
+use crate::udp::{Packet, Route, Udp};
 use crate::{Conditions, NetError};
 
 /// Past this many clients, the one that has been silent longest is forgotten.
@@ -25,8 +25,7 @@ const MAX_CLIENTS: usize = 256;
 pub struct Relay {
     local_addr: SocketAddr,
     state: Arc<Mutex<State>>,
-    waker: Waker,
-    thread: Option<JoinHandle<()>>,
+    _thread: SocketThread,
 }
 
 struct State {
@@ -36,7 +35,6 @@ struct State {
     conditions: Conditions,
     rng: HostRng,
     clients: BTreeMap<SocketAddr, Client>,
-    stopped: bool,
 }
 
 struct Client {
@@ -58,7 +56,7 @@ impl Relay {
     ) -> Result<Self, NetError> {
         let (poll, mut front) = (Poll::new()?, Udp::bind(listen)?);
         front.register(poll.registry())?;
-        let (local_addr, waker) = (front.address(), Waker::new(poll.registry(), ANY)?);
+        let local_addr = front.address();
         let state = Arc::new(Mutex::new(State {
             front,
             target: canonical(target),
@@ -66,12 +64,10 @@ impl Relay {
             conditions,
             rng: HostRng::from_seed(seed),
             clients: BTreeMap::new(),
-            stopped: false,
         }));
         let shared = state.clone();
-        let thread =
-            std::thread::Builder::new().name("relay".into()).spawn(move || run(poll, &shared))?;
-        Ok(Self { local_addr, state, waker, thread: Some(thread) })
+        let pump = move |now, buffer: &mut [u8]| lock(&shared).pump(now, buffer);
+        Ok(Self { local_addr, state, _thread: SocketThread::spawn("relay", poll, pump)? })
     }
 
     /// The address that clients call.
@@ -91,15 +87,6 @@ impl Relay {
             if let Some(upstream) = open_upstream(*target, registry) {
                 client.upstream = upstream;
             }
-        }
-    }
-}
-
-impl Drop for Relay {
-    fn drop(&mut self) {
-        lock(&self.state).stopped = true;
-        if let (Ok(()), Some(thread)) = (self.waker.wake(), self.thread.take()) {
-            let _ = thread.join();
         }
     }
 }
@@ -152,16 +139,6 @@ impl State {
     }
 }
 
-fn run(mut poll: Poll, state: &Mutex<State>) {
-    let (started, mut buffer) = (Instant::now(), vec![0; READ_BYTES]);
-    let mut events = Events::with_capacity(MAX_CLIENTS);
-    while !lock(state).stopped {
-        let next_time = lock(state).pump(started.elapsed(), &mut buffer);
-        // The only possible error is an interrupted call, which can be treated as a wake-up.
-        let _ = poll.poll(&mut events, next_time.map(|at| at.saturating_sub(started.elapsed())));
-    }
-}
-
 fn open_upstream(target: SocketAddr, registry: &Registry) -> Option<Udp> {
     let open = || {
         let mut socket = Udp::bind(local_for(target))?;
@@ -169,8 +146,4 @@ fn open_upstream(target: SocketAddr, registry: &Registry) -> Option<Udp> {
         Ok(socket)
     };
     open().inspect_err(|error: &NetError| tracing::warn!("the relay drops packets: {error}")).ok()
-}
-
-fn lock(state: &Mutex<State>) -> MutexGuard<'_, State> {
-    state.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -66,11 +66,8 @@ mod tests {
     #[test]
     fn an_address_is_on_a_link_if_it_has_its_prefix() {
         let shares = |ip: &str, mask: &str| {
-            shares_prefix(
-                ip.parse().unwrap(),
-                "2001:db8:1::1".parse().unwrap(),
-                mask.parse().unwrap(),
-            )
+            let [ip, own, mask] = [ip, "2001:db8:1::1", mask].map(|it| it.parse().unwrap());
+            shares_prefix(ip, own, mask)
         };
         assert!(shares("2001:db8:1::9", "ffff:ffff:ffff:ffff::"));
         assert!(!shares("2001:db8:2::9", "ffff:ffff:ffff:ffff::"));

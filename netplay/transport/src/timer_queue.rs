@@ -35,12 +35,6 @@ impl<T> TimerQueue<T> {
     }
 }
 
-impl<T> Extend<(Duration, T)> for TimerQueue<T> {
-    fn extend<I: IntoIterator<Item = (Duration, T)>>(&mut self, items: I) {
-        items.into_iter().for_each(|(at, item)| self.push(at, item));
-    }
-}
-
 /// The earlier of two times, where `None` means never.
 pub(crate) fn earlier(a: Option<Duration>, b: Option<Duration>) -> Option<Duration> {
     a.into_iter().chain(b).min()

@@ -28,7 +28,7 @@ pub(crate) const MAX_WAITING_BLOBS: usize = 64;
 /// One end's state for the blob transfers on a link.
 pub(crate) enum Flow {
     Sending(Box<Sender>),
-    Receiving(Box<Receiver>),
+    Receiving(LinkId, Box<Receiver>),
 }
 
 /// The reason to close a link whose blob cannot arrive.
@@ -40,7 +40,7 @@ impl Flow {
     pub(crate) fn new(link: LinkId) -> Self {
         match link {
             LinkId::Incoming(_) => Self::Sending(Box::default()),
-            LinkId::Outgoing(_) => Self::Receiving(Box::new(Receiver::new(link))),
+            LinkId::Outgoing(_) => Self::Receiving(link, Box::default()),
         }
     }
 
@@ -48,7 +48,7 @@ impl Flow {
     pub(crate) fn push(&mut self, now: Duration, blob: Vec<u8>) -> Result<(), Failure> {
         match self {
             Self::Sending(sender) => sender.push(now, blob),
-            Self::Receiving(_) => Err("only the end that was called can send blobs"),
+            Self::Receiving(..) => Err("only the end that was called can send blobs"),
         }
     }
 
@@ -56,7 +56,7 @@ impl Flow {
     pub(crate) fn waiting(&self) -> usize {
         match self {
             Self::Sending(sender) => sender.waiting(),
-            Self::Receiving(_) => 0,
+            Self::Receiving(..) => 0,
         }
     }
 
@@ -68,7 +68,7 @@ impl Flow {
                 sender.handle(now, Report::decode(packet)?);
                 None
             }
-            Self::Receiving(receiver) => receiver.handle(now, Piece::decode(packet)?),
+            Self::Receiving(link, receiver) => receiver.handle(now, *link, Piece::decode(packet)?),
         }
     }
 
@@ -76,7 +76,7 @@ impl Flow {
     pub(crate) fn poll(&mut self, now: Duration) -> Option<Result<Vec<u8>, Failure>> {
         match self {
             Self::Sending(sender) => sender.poll(now),
-            Self::Receiving(receiver) => receiver.poll(now).map(Ok),
+            Self::Receiving(_, receiver) => receiver.poll(now).map(Ok),
         }
     }
 
@@ -84,7 +84,7 @@ impl Flow {
     pub(crate) fn next_time(&self) -> Option<Duration> {
         match self {
             Self::Sending(sender) => sender.next_time(),
-            Self::Receiving(receiver) => receiver.next_time(),
+            Self::Receiving(_, receiver) => receiver.next_time(),
         }
     }
 }

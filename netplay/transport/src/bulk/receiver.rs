@@ -9,8 +9,8 @@ use crate::{Input, LinkId};
 const REPORT_INTERVAL: Duration = Duration::from_millis(10);
 const PROGRESS_INTERVAL: Duration = Duration::from_millis(200);
 
+#[derive(Default)]
 pub(crate) struct Receiver {
-    link: LinkId,
     /// The number of the blob that is awaited.
     blob: u32,
     assembly: Option<Assembly>,
@@ -35,20 +35,12 @@ struct Assembly {
 }
 
 impl Receiver {
-    pub(super) fn new(link: LinkId) -> Self {
-        Self {
-            link,
-            blob: 0,
-            assembly: None,
-            newest: Mark::default(),
-            arrived: 0,
-            unreported: None,
-            report_at: Duration::ZERO,
-            progress_at: Duration::ZERO,
-        }
-    }
-
-    pub(super) fn handle(&mut self, now: Duration, piece: Piece<'_>) -> Option<Input> {
+    pub(super) fn handle(
+        &mut self,
+        now: Duration,
+        link: LinkId,
+        piece: Piece<'_>,
+    ) -> Option<Input> {
         self.note_arrival(now, piece.mark);
         if piece.blob != self.blob {
             return None;
@@ -60,11 +52,11 @@ impl Receiver {
         }
         if assembly.next == segment_count(length) {
             (self.blob, self.report_at) = (self.blob.wrapping_add(1), now);
-            return self.assembly.take().map(|whole| Input::Blob(self.link, whole.start));
+            return self.assembly.take().map(|whole| Input::Blob(link, whole.start));
         }
         (now >= self.progress_at).then(|| {
             self.progress_at = now + PROGRESS_INTERVAL;
-            Input::Progress(self.link, assembly.held_bytes as u64, length as u64)
+            Input::Progress(link, assembly.held_bytes as u64, length as u64)
         })
     }
 

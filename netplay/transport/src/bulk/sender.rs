@@ -21,7 +21,7 @@ pub(crate) struct Sender {
     blobs: VecDeque<Vec<u8>>,
     /// The number of the blob that is being sent.
     blob: u32,
-    segment_states: SegmentStates,
+    states: SegmentStates,
     pace: Pace,
     /// The sequence number of the last piece sent.
     sequence: u64,
@@ -72,16 +72,16 @@ impl Sender {
         }
         if report.blob == self.blob.wrapping_add(1) {
             self.blobs.pop_front();
-            (self.blob, self.segment_states, self.advanced_at) =
+            (self.blob, self.states, self.advanced_at) =
                 (report.blob, SegmentStates::default(), now);
         } else if report.blob == self.blob {
-            if self.segment_states.apply_report(&report) {
+            if self.states.apply_report(&report) {
                 self.advanced_at = now;
             }
             // A missing piece that was sent well before one that has arrived is lost, and not just
             // reordered.
             let overtaken = newest.sent_at.saturating_sub(self.pace.reordering());
-            while let Some((sent_at, arrived)) = self.segment_states.settle(overtaken) {
+            while let Some((sent_at, arrived)) = self.states.settle(overtaken) {
                 self.pace.loss.count(sent_at, arrived);
             }
         }
@@ -95,14 +95,14 @@ impl Sender {
             return Some(Err("a blob made no progress for 30 s"));
         }
         if let Some(overdue) = now.checked_sub(self.pace.report_timeout()) {
-            while self.segment_states.settle(overdue).is_some() {}
+            while self.states.settle(overdue).is_some() {}
         }
         if now < self.pace.next_time() {
             return None;
         }
-        let members = match self.segment_states.take_segment(now, segment_count(blob.len())) {
+        let members = match self.states.take_segment(now, segment_count(blob.len())) {
             Some(segment) => vec![segment],
-            None => self.segment_states.take_parity_members(parity_size(self.pace.loss.usual())),
+            None => self.states.take_parity_members(parity_size(self.pace.loss.usual())),
         };
         let segments = members.iter().map(|&member| &blob[span(blob.len(), member)]);
         let mut bytes = vec![0; segments.clone().map(<[u8]>::len).max()?];
@@ -118,13 +118,10 @@ impl Sender {
 
     pub(super) fn next_time(&self) -> Option<Duration> {
         let segments = segment_count(self.blobs.front()?.len());
-        let work_at = if self.segment_states.has_work(segments) {
+        let work_at = if self.states.has_work(segments) {
             Some(self.pace.next_time())
         } else {
-            self.segment_states
-                .in_flight
-                .front()
-                .map(|&(_, sent_at)| sent_at + self.pace.report_timeout())
+            self.states.in_flight.front().map(|&(_, sent_at)| sent_at + self.pace.report_timeout())
         };
         earlier(work_at, Some(self.advanced_at + STALL_TIMEOUT))
     }

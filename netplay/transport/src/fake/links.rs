@@ -68,11 +68,8 @@ impl Network {
         let Some(addresses) = self.calls.get(&(from, link)) else { return };
         let callees: Vec<_> = addresses.iter().filter_map(|it| self.mesh.find(it)).collect();
         for to in callees {
-            self.mesh.send(
-                now,
-                Packet { from, to, link, body: Body::ConnectRequest },
-                &mut self.events,
-            );
+            let request = Packet { from, to, link, body: Body::ConnectRequest };
+            self.mesh.send(now, request, &mut self.events);
         }
         self.events.push(now + RETRY, Event::ConnectRequest(from, link));
     }

@@ -8,9 +8,10 @@ use phalanx_engine::HostRng;
 
 use super::links::Body;
 use super::{Event, Node};
+use crate::host_port::DEFAULT_PORT;
 use crate::lane::Lane;
 use crate::timer_queue::TimerQueue;
-use crate::{Address, Conditions, DEFAULT_PORT, LinkId};
+use crate::{Address, Conditions, LinkId};
 
 const FIRST_IP: u32 = Ipv4Addr::new(10, 0, 0, 1).to_bits();
 
@@ -18,7 +19,7 @@ pub(super) struct Mesh {
     rng: HostRng,
     machines: Vec<Machine>,
     /// The pairs of sender and receiver whose packets are dropped.
-    blocked: BTreeSet<(Node, Node)>,
+    pub(super) blocked: BTreeSet<(Node, Node)>,
 }
 
 pub(super) struct Machine {
@@ -72,14 +73,6 @@ impl Mesh {
         Some(Node(number as u32))
     }
 
-    pub(super) fn block(&mut self, from: Node, to: Node, is_blocked: bool) {
-        if is_blocked {
-            self.blocked.insert((from, to));
-        } else {
-            self.blocked.remove(&(from, to));
-        }
-    }
-
     /// Whether a packet can pass at this moment.
     pub(super) fn admits(&self, &Packet { from, to, .. }: &Packet) -> bool {
         let cut = self.machine(from).access.cut || self.machine(to).access.cut;
@@ -105,7 +98,7 @@ impl Mesh {
         if self.admits(&packet) {
             let (receiver, bytes) = (&mut self.machines[packet.to.0 as usize], packet.body.bytes());
             let copies = receiver.inbound.carry(now, receiver.access, &mut self.rng, packet, bytes);
-            events.extend(copies.map(|(at, copy)| (at, Event::Arrival(copy))));
+            copies.for_each(|(at, copy)| events.push(at, Event::Arrival(copy)));
         }
     }
 }

@@ -100,7 +100,11 @@ impl Network {
     /// Stops the packets that go from one node to another, or lets them pass again. The other
     /// direction stays as it is.
     pub fn block(&mut self, from: Node, to: Node, is_blocked: bool) {
-        self.mesh.block(from, to, is_blocked);
+        if is_blocked {
+            self.mesh.blocked.insert((from, to));
+        } else {
+            self.mesh.blocked.remove(&(from, to));
+        }
     }
 
     /// Gives a node a new port. If its links follow, their other ends get [`Input::Moved`].

@@ -22,7 +22,7 @@ pub struct RelayUrl(String);
 impl RelayUrl {
     /// Whether the relay is on this machine's loopback interface, where no other machine can reach
     /// it.
-    pub fn is_loopback(&self) -> bool {
+    pub(crate) fn is_loopback(&self) -> bool {
         let host = split(self.short().trim_start_matches(PLAIN)).map_or("", |(host, _)| host);
         host == "localhost" || host.parse::<IpAddr>().is_ok_and(|ip| ip.is_loopback())
     }

@@ -12,20 +12,11 @@ const QUIC_VERSION: [u8; 4] = [0, 0, 0, 1];
 /// A version that QUIC reserves, and that no implementation supports.
 const NO_VERSION: [u8; 4] = [0x0a; 4];
 
-/// Answers laminar's calls at a QUIC port.
-pub(crate) struct Refuser(Framing);
-
-impl Refuser {
-    pub(crate) fn new() -> Self {
-        Self(Framing::new())
-    }
-
-    /// The answer to a packet, if it is a laminar call. It is smaller than the call.
-    pub(crate) fn refuse_laminar(&mut self, packet: &[u8]) -> Option<Vec<u8>> {
-        let payload = self.0.unwrap(packet)?;
-        let call = Message::decode(&payload).filter(|message| message.body == Body::Call)?;
-        Some(self.0.wrap(Message { key: call.key, body: Body::UsesQuic }.encode()))
-    }
+/// The answer to a packet, if it is a laminar call. It is smaller than the call.
+pub(crate) fn refuse_laminar(framing: &mut Framing, packet: &[u8]) -> Option<Vec<u8>> {
+    let payload = framing.unwrap(packet)?;
+    let call = Message::decode(&payload).filter(|message| message.body == Body::Call)?;
+    Some(framing.wrap(Message { key: call.key, body: Body::UsesQuic }.encode()))
 }
 
 /// The answer to a packet, if it is a QUIC call: a version negotiation that offers nothing. It is

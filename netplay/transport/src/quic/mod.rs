@@ -29,7 +29,7 @@ pub(crate) use {
 
 use crate::call::Call;
 use crate::carrier::{Carrier, FORGOTTEN_REASON, IDLE_REASON, Outbox, shorten};
-use crate::laminar::mismatch::Refuser;
+use crate::laminar::{Framing, mismatch};
 use crate::timer_queue::earlier;
 use crate::udp::Packet;
 use crate::{Address, Input, Kind, LinkId};
@@ -37,7 +37,8 @@ use crate::{Address, Input, Kind, LinkId};
 pub(crate) struct Quic {
     endpoint: Endpoint,
     client: ClientConfig,
-    refuser: Refuser,
+    /// Reads and answers laminar's calls at this port.
+    laminar: Framing,
     own_port: u16,
     /// The instant of time zero.
     epoch: Instant,
@@ -52,7 +53,7 @@ impl Quic {
         Ok(Self {
             endpoint: Endpoint::new(Arc::default(), Some(Arc::new(config::server()?)), false, None),
             client: config::client()?,
-            refuser: Refuser::new(),
+            laminar: Framing::new(),
             own_port,
             epoch: Instant::now(),
             sessions: BTreeMap::new(),
@@ -140,7 +141,7 @@ impl Carrier for Quic {
     }
 
     fn handle(&mut self, now: Duration, Packet { route, bytes }: Packet, out: &mut Outbox) {
-        if let Some(bytes) = self.refuser.refuse_laminar(&bytes) {
+        if let Some(bytes) = mismatch::refuse_laminar(&mut self.laminar, &bytes) {
             return out.packets.push(Packet { route, bytes });
         }
         let (at, bytes, mut reply) = (self.epoch + now, Bytes::from(bytes).into(), Vec::new());
