@@ -202,7 +202,7 @@ impl<G: Game> ClientSession<G> {
         self.commands.disconnect();
         self.repairs.disconnect();
         if let (Mode::Lockstep(player), Some(_)) = (&mut self.mode, self.cx.link) {
-            player.change_link();
+            player.playout.change_link();
         }
         match self.phase {
             Phase::Leaving { .. } if self.cx.local.quitting_since.is_some() => self.end_alone(),

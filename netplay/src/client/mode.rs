@@ -66,7 +66,7 @@ impl<G: Game> Mode<G> {
     /// The length of the jitter buffer.
     pub(super) fn buffer(&self) -> Duration {
         match self {
-            Self::Lockstep(player) => player.playout().buffer(),
+            Self::Lockstep(player) => player.playout.buffer(),
             Self::Streaming(views) => views.buffer(),
         }
     }

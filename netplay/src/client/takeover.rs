@@ -35,7 +35,7 @@ impl<G: Game> ClientSession<G> {
 
     pub(crate) fn is_ready_to_host(&self) -> bool {
         matches!(self.phase, Phase::TakingOver(_))
-            && matches!(&self.mode, Mode::Lockstep(player) if player.playout().held() == 0)
+            && matches!(&self.mode, Mode::Lockstep(player) if player.playout.held() == 0)
             && !self.repairs.is_resimulating()
     }
 

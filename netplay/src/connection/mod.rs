@@ -95,7 +95,11 @@ impl Connections {
     }
 
     pub(crate) fn send(&mut self, id: LinkId, message: &impl Message) {
-        self.with_link(id, |link| link.channel.send_encoded(&message.to_bytes()));
+        self.send_encoded(id, &message.to_bytes());
+    }
+
+    pub(crate) fn send_encoded(&mut self, id: LinkId, message: &[u8]) {
+        self.with_link(id, |link| link.channel.send_encoded(message));
     }
 
     /// Sends a message that is repeated less on a busy link. That suits the messages that tell
@@ -141,7 +145,7 @@ impl Connections {
         self.with_link(id, |link| link.channel.set_max_incoming(MAX_TO_HOST_BYTES));
     }
 
-    pub(crate) fn with_link(&mut self, id: LinkId, action: impl FnOnce(&mut Link)) {
+    fn with_link(&mut self, id: LinkId, action: impl FnOnce(&mut Link)) {
         if let Some(link) = self.links.get_mut(&id) {
             action(link);
         }

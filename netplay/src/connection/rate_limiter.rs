@@ -12,12 +12,7 @@ pub(crate) struct RateLimiter {
 }
 
 impl RateLimiter {
-    pub(crate) fn new((per_second, burst): (u32, u32)) -> Self {
-        Self::slow(per_second.into(), burst)
-    }
-
-    /// Creates a limiter whose rate may be less than one token per second.
-    pub(crate) fn slow(per_second: f64, burst: u32) -> Self {
+    pub(crate) fn new((per_second, burst): (f64, u32)) -> Self {
         Self { per_second, burst: burst.into(), left: burst.into(), at: Duration::ZERO }
     }
 

@@ -47,8 +47,8 @@ pub(super) struct Relay<G: Game> {
     last_datagram: Vec<u8>,
     /// A change to apply after this many more messages have passed.
     pending_change: Option<(u8, Change)>,
-    /// How many of the generated messages could be decoded (`true`), and how many could not.
-    pub(super) decode_counts: BTreeMap<bool, u32>,
+    /// Whether each generated message could be decoded.
+    pub(super) decoded: Vec<bool>,
 }
 
 struct End<G: Game> {
@@ -81,7 +81,7 @@ impl<G: Game> Relay<G> {
             samples: BTreeMap::new(),
             last_datagram: Vec::new(),
             pending_change: None,
-            decode_counts: BTreeMap::new(),
+            decoded: Vec::new(),
             game,
         }
     }
@@ -106,7 +106,7 @@ impl<G: Game> Relay<G> {
 
     pub(super) fn send_message(&mut self, message: &[u8]) {
         if let Some((_, link)) = self.end(self.target).link {
-            self.net.with_link(link, |link| link.channel.send_encoded(message));
+            self.net.send_encoded(link, message);
         }
     }
 
@@ -119,11 +119,10 @@ impl<G: Game> Relay<G> {
         let Some(sample) = self.samples.values().cycle().nth(kind) else { return };
         // The first byte names the feature. Changing it would only make the message malformed.
         let message = [&sample[..1], &change.apply(sample[1..].to_vec())].concat();
-        let decodes = match self.target {
+        self.decoded.push(match self.target {
             Side::Host => ToHost::decode(&message).is_some(),
             Side::Client => ToClient::decode(&message).is_some(),
-        };
-        *self.decode_counts.entry(decodes).or_default() += 1;
+        });
         self.send_message(&message);
     }
 
@@ -229,7 +228,7 @@ impl<G: Game> Relay<G> {
         let message = self.intercept(side, message);
         if let Some((_, link)) = self.end(side).link {
             self.net.trust(link);
-            self.net.with_link(link, |link| link.channel.send_encoded(&message));
+            self.net.send_encoded(link, &message);
         }
     }
 

@@ -8,16 +8,14 @@ fn relay(target: Side) -> Relay<Orchard> {
 }
 
 fn no_script_panics(target: Side) {
-    let (mut decoded, mut malformed) = (0, 0);
+    let mut all = Vec::new();
     for seed in 0..60 {
         let mut rng = HostRng::from_seed(seed);
         let script: Vec<_> = (0..300).map(|_| rng.next_u32() as u8).collect();
-        let ran = std::panic::catch_unwind(|| run(relay(target), &script).decode_counts);
-        let decode_counts =
-            ran.unwrap_or_else(|_| panic!("the script of seed {seed} found a fault"));
-        decoded += decode_counts.get(&true).unwrap_or(&0);
-        malformed += decode_counts.get(&false).unwrap_or(&0);
+        let ran = std::panic::catch_unwind(|| run(relay(target), &script).decoded);
+        all.extend(ran.unwrap_or_else(|_| panic!("the script of seed {seed} found a fault")));
     }
+    let [decoded, malformed] = [true, false].map(|it| all.iter().filter(|&&ok| ok == it).count());
     assert!(decoded > malformed.max(150), "{decoded} decoded, and {malformed} did not");
 }
 

@@ -150,12 +150,8 @@ impl<G: Game> HostSession<G> {
         let (step, since, leaves) = match (self.streams.last_view(id), self.cx.end_of(id)) {
             (Some((step, at)), _) => (step, at, leaves_after.is_some() || step >= own_last_step),
             (None, Some(end)) => {
-                match self.repairs.follower(id).finished_at(
-                    self.cx.now,
-                    end,
-                    END_TIMEOUT,
-                    is_checking,
-                ) {
+                let follower = self.repairs.follower(id);
+                match follower.finished_at(self.cx.now, end, END_TIMEOUT, is_checking) {
                     Ok(Some(at)) => (end, at, leaves_after.is_some()),
                     Ok(None) => return,
                     Err(reason) => return self.expel(id, &reason),

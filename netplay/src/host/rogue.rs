@@ -88,10 +88,6 @@ impl Rogue {
         step
     }
 
-    pub(super) fn send_bytes(&mut self, message: &[u8]) {
-        self.net.with_link(OUTGOING, |link| link.channel.send_encoded(message));
-    }
-
     pub(super) fn wait(&mut self, time: Duration) {
         let end = self.now + time;
         while self.now < end {

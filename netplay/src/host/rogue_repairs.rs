@@ -3,7 +3,7 @@
 use phalanx_engine::repair::{Answers, Differences};
 use phalanx_engine::{Checksum, codec};
 
-use super::rogue::{Rogue, SECOND};
+use super::rogue::{OUTGOING, Rogue, SECOND};
 use crate::connection::Message;
 use crate::message::ToClient;
 use crate::repair::{self, AttemptReply, ToHost};
@@ -85,7 +85,7 @@ fn no_chatter_holds_up_the_end_for_long() {
                 rogue.send(&ToHost::Report { step, checksum: Checksum(0) });
             }
             for second in 0..60 {
-                rogue.send_bytes(&say(round(&rogue), second));
+                rogue.net.send_encoded(OUTGOING, &say(round(&rogue), second));
                 rogue.wait(SECOND);
             }
             assert!(rogue.host.has_ended(), "kind {kind}, {reports_the_end}");

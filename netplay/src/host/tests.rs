@@ -4,7 +4,7 @@ use phalanx_engine::{Checksum, Issuer, MAX_COMMAND_BYTES, codec};
 use phalanx_orchard::Command;
 use phalanx_transport::{Input, Output};
 
-use super::rogue::{self, INCOMING, Rogue, SECOND, join_request};
+use super::rogue::{self, INCOMING, OUTGOING, Rogue, SECOND, join_request};
 use super::*;
 use crate::connection::channel::Channel;
 use crate::connection::handshake::{FromCallee, FromCaller};
@@ -102,7 +102,7 @@ fn a_proof_for_another_link_is_no_proof() {
     rogue.net.call(&[], None, join_request("Rogue").to_bytes());
     let mut relayed = rogue::contact();
     relayed.binding[0] ^= 1;
-    rogue.net.handle_input(Input::Connected(rogue::OUTGOING, relayed));
+    rogue.net.handle_input(Input::Connected(OUTGOING, relayed));
     rogue.wait(SECOND);
     assert!(rogue.closed.unwrap().contains("could not prove who it is"));
 }
@@ -158,7 +158,7 @@ fn a_peer_that_breaks_the_protocol_is_dropped() {
     ] {
         let mut rogue = Rogue::join();
         rogue.load();
-        rogue.send_bytes(&message);
+        rogue.net.send_encoded(OUTGOING, &message);
         rogue.wait(SECOND);
         rogue.assert_dropped(reason);
     }

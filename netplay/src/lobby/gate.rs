@@ -28,7 +28,7 @@ pub(crate) struct Gate {
 
 impl Gate {
     pub(crate) fn new() -> Self {
-        let notices = RateLimiter::slow(0.1, 1);
+        let notices = RateLimiter::new((0.1, 1));
         Self { passwords: PasswordLimiter::default(), expelled: VecDeque::new(), notices }
     }
 

@@ -9,7 +9,7 @@ use crate::connection::RateLimiter;
 /// The wrong passwords that one address may try: a rate for each second, and a burst.
 const TRIES_OF_ONE: (f64, u32) = (0.1, 5);
 /// The same for all addresses together. It also bounds how many addresses are remembered.
-const TRIES_OF_ALL: (u32, u32) = (1, 60);
+const TRIES_OF_ALL: (f64, u32) = (1.0, 60);
 
 pub(super) struct PasswordLimiter {
     /// All callers whose address is hidden by a relay count as one.
@@ -43,8 +43,7 @@ impl PasswordLimiter {
         if is_right {
             return Ok(());
         }
-        let unused = RateLimiter::slow(TRIES_OF_ONE.0, TRIES_OF_ONE.1);
-        self.each.entry(from).or_insert(unused).spend(now, 1);
+        self.each.entry(from).or_insert(RateLimiter::new(TRIES_OF_ONE)).spend(now, 1);
         self.all.spend(now, 1);
         Err("the password is wrong".into())
     }

@@ -67,13 +67,8 @@ impl Seating {
             SeatRequest::Any | SeatRequest::Prefer(_) => {
                 let is_expected =
                     |seat| self.expected.iter().any(|it| claims.get(it) == Some(&seat));
-                let rank = |&seat: &u16| {
-                    (
-                        request != SeatRequest::Prefer(seat),
-                        has_stand_in(cx, seat),
-                        is_expected(seat),
-                    )
-                };
+                let is_other = |seat| request != SeatRequest::Prefer(seat);
+                let rank = |&it: &u16| (is_other(it), has_stand_in(cx, it), is_expected(it));
                 let free = (0..count).filter(|&it| is_free(cx, it) && !self.has_secrets(cx, it));
                 let best = free.clone().filter(|&it| !self.is_barred(cx, who, it)).min_by_key(rank);
                 let why_not =

@@ -11,7 +11,7 @@ use crate::shared::{ClientCtx, History, Term, TurnLog};
 
 pub(crate) struct TurnPlayer<G: Game> {
     feed: Option<TurnFeed>,
-    playout: Playout,
+    pub(crate) playout: Playout,
     replica: Option<Replica<G>>,
     /// Until the client has caught up, its step is far behind the host's, and a bot would plan for
     /// the past.
@@ -86,15 +86,6 @@ impl<G: Game> TurnPlayer<G> {
 
     pub(crate) fn replica_mut(&mut self) -> Option<&mut Replica<G>> {
         self.replica.as_mut()
-    }
-
-    pub(crate) fn playout(&self) -> &Playout {
-        &self.playout
-    }
-
-    /// Forgets the delays of a link that has been replaced.
-    pub(crate) fn change_link(&mut self) {
-        self.playout.change_link();
     }
 
     pub(crate) fn has_caught_up(&self) -> bool {

@@ -173,7 +173,7 @@ impl Lag {
     fn of<G: Game>(cx: &HostCtx<G>, id: MemberId, progress: Progress) -> Option<Self> {
         let channel = &cx.link_of(id).filter(|_| progress.is_following() && cx.is_on())?.channel;
         // Reports that are held up by a dead link say nothing about the speed of the machine.
-        let round_trip = channel.clock().round_trip();
+        let round_trip = channel.clock.round_trip();
         let allowed = SLOW_BEYOND + round_trip + channel.silence(cx.now).min(SILENT_AFTER);
         let steps = match progress {
             Progress::Reported(step) => {

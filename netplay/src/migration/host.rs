@@ -259,11 +259,8 @@ impl MigrationHost {
     ) -> MigrationClient {
         let Referral { name, endpoint: Endpoint { key, addresses }, .. } = successor;
         cx.local.stats.migrations += 1;
-        cx.local.emit(Event::NewHost {
-            name,
-            is_local: false,
-            address: addresses.first().cloned(),
-        });
+        let address = addresses.first().cloned();
+        cx.local.emit(Event::NewHost { name, is_local: false, address });
         let mut client = MigrationClient::new(cx, addresses, Some(key));
         client.info = Arc::unwrap_or_clone(self.for_players);
         client

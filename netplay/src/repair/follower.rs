@@ -79,7 +79,7 @@ impl<G: Game> Follower<G> {
 
     /// Whether the host is searching for a patch for it.
     pub(super) fn has_attempt(&self) -> bool {
-        self.tracker.attempt().is_some()
+        self.tracker.attempt.is_some()
             || matches!(&self.state, State::Loading(transfer) if transfer.attempt.is_some())
     }
 
@@ -285,7 +285,7 @@ impl<G: Game> Follower<G> {
     ) -> Result<Option<Duration>, String> {
         let progress_at = self.progress_at.max(self.tracker.active_at);
         let (is_there, idle) = (self.has_verified(end), now.saturating_sub(progress_at));
-        match self.tracker.attempt() {
+        match &self.tracker.attempt {
             _ if matches!(self.state, State::Idle) => Ok(None),
             None if is_there && !self.tracker.holds_client() => Ok(Some(progress_at)),
             // A client that only waits for other repairs, or for the host's check, is not at fault.

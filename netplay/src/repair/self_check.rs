@@ -78,12 +78,8 @@ impl<G: Game> SelfCheck<G> {
     ) -> bool {
         let start = self.start_for(cx, comparison);
         if let Some(start) = start.filter(|_| may_start && !self.is_running()) {
-            let work = Rerun::task(
-                cx,
-                start.clone(),
-                comparison.step,
-                DesyncReport::on_host(cx, id, comparison),
-            );
+            let report = DesyncReport::on_host(cx, id, comparison);
+            let work = Rerun::task(cx, start.clone(), comparison.step, report);
             self.state =
                 State::Checking(comparison, BackgroundTask::start(cx.game.authority.pace(), work));
             return true;

@@ -26,7 +26,7 @@ pub(super) struct RepairTracker<G: Game> {
     pub(super) active_at: Duration,
     episode: Option<Episode>,
     report: Option<DesyncReport<G>>,
-    attempt: Option<PatchAttempt>,
+    pub(super) attempt: Option<PatchAttempt>,
     /// The first field that differed in the latest comparison.
     differing_field: Option<String>,
     backoff: Backoff,
@@ -57,10 +57,6 @@ impl<G: Game> RepairTracker<G> {
             episodes: 0,
             is_diagnosed: false,
         }
-    }
-
-    pub(super) fn attempt(&self) -> Option<&PatchAttempt> {
-        self.attempt.as_ref()
     }
 
     /// The first step that an attempt has yet to deal with.
@@ -178,10 +174,9 @@ impl<G: Game> RepairTracker<G> {
             (Some(attempt), AttemptReply::Evidence(found)) => {
                 self.differing_field =
                     found.first.first().map(|it| printable(&it.path.to_string()));
-                let (history, report) = (&cx.game.history, self.report.take());
-                cx.local
-                    .events
-                    .extend(report.map(|it| it.close_with(history, attempt.step, found)));
+                if let Some(report) = self.report.take() {
+                    cx.local.emit(report.close_with(&cx.game.history, attempt.step, found));
+                }
             }
             (Some(_), AttemptReply::Failed(reason)) => {
                 let name = cx.roster.name(self.id);

@@ -44,7 +44,7 @@ impl<G: Game> ClientCtx<G> {
 
     /// What is known of the host's clock.
     pub(crate) fn host_clock(&self) -> Option<&Clock> {
-        Some(self.local.net.link(self.link?)?.channel.clock())
+        Some(&self.local.net.link(self.link?)?.channel.clock)
     }
 
     pub(crate) fn host_silence(&self) -> Option<Duration> {

@@ -15,9 +15,9 @@ use crate::{Condition, Member, PublicKey};
 pub const MAX_PEERS: usize = 64;
 
 /// What one member may send: a rate for each second, and a burst.
-const COMMANDS: (u32, u32) = (500, 1024);
-const COMMAND_BYTES: (u32, u32) = (64 << 10, 4 * MAX_COMMAND_BYTES as u32);
-const CONTROLS: (u32, u32) = (4, 20);
+const COMMANDS: (f64, u32) = (500.0, 1024);
+const COMMAND_BYTES: (f64, u32) = (64.0 * 1024.0, 4 * MAX_COMMAND_BYTES as u32);
+const CONTROLS: (f64, u32) = (4.0, 20);
 
 #[derive(Default)]
 pub(crate) struct Roster {

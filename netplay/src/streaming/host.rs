@@ -26,6 +26,7 @@ pub(crate) struct ViewStreams {
 }
 
 /// One member's views, on one link.
+#[derive(Default)]
 struct ViewStream {
     round: u32,
     encoder: ViewEncoder,
@@ -46,7 +47,8 @@ impl ViewStreams {
         let player = cx.roster.get(id).and_then(|entry| entry.connected_player());
         let Some(player) = player.filter(|_| !self.has(id)) else { return };
         let round = cx.next_round();
-        self.streams.insert(id, ViewStream::new(cx.now, round));
+        let stream = ViewStream { round, throttle: Throttle::new(cx.now), ..ViewStream::default() };
+        self.streams.insert(id, stream);
         lockstep::enrol(cx, id, player);
         cx.send(id, &ToClient::Stream { round });
     }
@@ -144,19 +146,6 @@ impl ViewStreams {
 }
 
 impl ViewStream {
-    fn new(now: Duration, round: u32) -> Self {
-        Self {
-            round,
-            encoder: ViewEncoder::default(),
-            throttle: Throttle::new(now),
-            ack_serial: 0,
-            focus: None,
-            sent: None,
-            has_sent_last: false,
-            awaited: None,
-        }
-    }
-
     /// What the next view should show, and its budget in bytes, if a view is due.
     fn next_view<G: Game>(&mut self, cx: &HostCtx<G>, id: MemberId) -> Option<(Viewer, usize)> {
         let (step, policy) = (cx.game.step(), &cx.policy);
@@ -190,7 +179,7 @@ impl ViewStream {
             self.awaited = Some(number);
         } else {
             let shards = Vec::from_iter(shards::cut((round, number), whole));
-            bytes = shards.iter().map(|shard| PACKET_BYTES + shard.size()).sum();
+            bytes = shards.iter().map(|shard| PACKET_BYTES + shard.bytes.len()).sum();
             shards.iter().for_each(|shard| cx.local.net.send_unreliable(link, shard));
         }
         self.throttle.spend(cx.now, number, bytes);

@@ -25,13 +25,7 @@ pub(crate) struct Shard {
     length: u16,
     /// The index of this shard. Parity shards come last.
     place: u8,
-    bytes: Vec<u8>,
-}
-
-impl Shard {
-    pub(crate) fn size(&self) -> usize {
-        self.bytes.len()
-    }
+    pub(super) bytes: Vec<u8>,
 }
 
 /// How a message of a given length is divided into shards.

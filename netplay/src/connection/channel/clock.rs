@@ -75,9 +75,7 @@ impl Clock {
         if round_trip_ms > MAX_ROUND_TRIP_MS {
             return;
         }
-        if self.round_trips_ms.len() == ROUND_TRIPS {
-            self.round_trips_ms.pop_front();
-        }
+        self.round_trips_ms.drain(..self.round_trips_ms.len().saturating_sub(ROUND_TRIPS - 1));
         self.round_trips_ms.push_back(round_trip_ms);
         let offset_ms = sent_ms as f64 + round_trip_ms / 2.0 - at_ms;
         self.keep_if_best(Exchange { at_ms, round_trip_ms, offset_ms });
@@ -105,9 +103,7 @@ impl Clock {
             }
             _ => {
                 self.fit_drift();
-                if self.best.len() == SECONDS {
-                    self.best.pop_front();
-                }
+                self.best.drain(..self.best.len().saturating_sub(SECONDS - 1));
                 self.best.push_back(new);
             }
         }

@@ -42,12 +42,12 @@ const MAX_BACKLOG_BYTES: usize = 8 << 20;
 const QUIET_BACKLOG_BYTES: usize = 1024;
 /// The limit on reading one link's datagrams, as bytes per second and a burst. An honest end sends
 /// far less.
-const READ_BYTES: (u32, u32) = (8 << 20, 2 << 20);
+const READ_BYTES: (f64, u32) = ((8 << 20) as f64, 2 << 20);
 
 pub(crate) struct Channel {
     sender: Sender,
     receiver: Receiver,
-    clock: Clock,
+    pub(crate) clock: Clock,
     read_limiter: RateLimiter,
     unreliable: Vec<Vec<u8>>,
     owes_ack: bool,
@@ -88,10 +88,6 @@ impl Channel {
 
     pub(crate) fn set_max_incoming(&mut self, bytes: usize) {
         self.receiver.max_message_bytes = bytes;
-    }
-
-    pub(crate) fn clock(&self) -> &Clock {
-        &self.clock
     }
 
     /// How long the other end has given no sign of life.
