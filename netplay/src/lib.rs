@@ -1,6 +1,6 @@
 //! Lockstep over a network, for any [`Game`](phalanx_engine::Game).
 //!
-//! A [`Host`] seals turns and a [`Client`] plays them. Both are a [`Peer`]: a state machine with
+//! A [`Host`] seals turns and a [`Client`] plays them. Both run as a [`Peer`]: a state machine with
 //! no I/O, which takes time as an argument. [`live`] drives one on the wall clock over a
 //! [`transport`], and [`fake::Harness`] drives a whole match in virtual time.
 //!
@@ -41,7 +41,6 @@ mod text;
 
 mod api;
 mod connection;
-mod peer;
 mod shared;
 
 mod lobby;
@@ -55,7 +54,7 @@ mod host;
 mod live;
 mod message;
 mod options;
-mod role;
+mod peer;
 
 pub use api::{
     Ban, Catalogue, Condition, Control, Event, Failure, LastStep, LinkStats, Lobby,
@@ -67,8 +66,7 @@ pub use identity::{Identity, PublicKey};
 pub use live::live;
 pub use names::{MAX_NAME_CHARS, normalize_name};
 pub use options::{ClientOptions, HostOptions};
-pub use peer::Peer;
+pub use peer::{Client, Host, Peer};
 pub use phalanx_transport as transport;
-pub use role::{Client, Host};
 pub use shared::MAX_PEERS;
 pub use text::MAX_TEXT_CHARS;

@@ -28,15 +28,15 @@ const MEASURE_EVERY: Duration = Duration::from_secs(1);
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub fn live<G: Game>(
-    mut peer: impl Peer<G>,
+    peer: impl Into<Peer<G>>,
     mut transport: impl Transport,
     link: &SimLink<G>,
     mut controls: impl FnMut() -> Option<Control>,
     mut observe: impl FnMut(&Event<G>),
 ) -> Outcome<G> {
-    let start = Instant::now();
+    let (mut peer, start) = (peer.into(), Instant::now());
     let mut measured_at = start;
-    let mut flush = |peer: &mut dyn Peer<G>, transport: &mut dyn Transport| {
+    let mut flush = |peer: &mut Peer<G>, transport: &mut dyn Transport| {
         if measured_at.elapsed() >= MEASURE_EVERY {
             measured_at = Instant::now();
             observe(&Event::Measured(peer.stats()));

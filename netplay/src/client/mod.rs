@@ -21,9 +21,8 @@ use crate::lobby::{LobbyReplica, check_chat};
 use crate::lockstep::{CommandSender, TurnPlayer};
 use crate::migration::{LocalProgress, MigrationClient, MigrationReason};
 use crate::names::check_name;
-use crate::peer::POLL_PERIOD;
 use crate::repair::RepairClient;
-use crate::shared::{ClientCtx, JoinRequest, LocalPeer, ResumeInfo};
+use crate::shared::{ClientCtx, JoinRequest, LocalPeer, POLL_PERIOD, ResumeInfo};
 use crate::{ClientOptions, Control, Event, Failure, LastStep, Outcome, Stats};
 
 pub(crate) struct ClientSession<G: Game> {

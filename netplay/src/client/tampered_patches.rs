@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use phalanx_engine::Checksum;
 use phalanx_orchard::Orchard;
-use phalanx_transport::{Input, Output};
+use phalanx_transport::Input;
 
 use super::*;
 use crate::fake::{Conditions, HOST, Harness};
@@ -17,74 +17,10 @@ use crate::{Client, Host, HostOptions, Peer};
 /// deliver in its place.
 type Tamper = Box<dyn FnMut(usize, Vec<u8>) -> Vec<Vec<u8>>>;
 
-struct Tampered {
-    client: Client<Orchard>,
-    tamper: Tamper,
-    patches: usize,
-    has_loaded: bool,
-}
-
-impl Peer<Orchard> for Tampered {
-    fn handle_input(&mut self, now: Duration, input: Input) {
-        match input {
-            Input::Blob(link, patch) if self.has_loaded => {
-                for blob in (self.tamper)(self.patches, patch) {
-                    self.client.handle_input(now, Input::Blob(link, blob));
-                    self.client.handle_time(now);
-                }
-                self.patches += 1;
-            }
-            _ => self.client.handle_input(now, input),
-        }
-    }
-
-    fn handle_command(&mut self, now: Duration, command: GameCommand) {
-        self.client.handle_command(now, command);
-    }
-
-    fn handle_control(&mut self, now: Duration, control: Control) {
-        self.client.handle_control(now, control);
-    }
-
-    fn handle_stop(&mut self, now: Duration) {
-        self.client.handle_stop(now);
-    }
-
-    fn handle_time(&mut self, now: Duration) {
-        self.client.handle_time(now);
-    }
-
-    fn poll_output(&mut self, now: Duration) -> Option<Output> {
-        self.client.poll_output(now)
-    }
-
-    fn poll_event(&mut self) -> Option<Event<Orchard>> {
-        let event = self.client.poll_event();
-        self.has_loaded |= matches!(event, Some(Event::Loaded { .. }));
-        event
-    }
-
-    fn next_wake(&self, now: Duration) -> Duration {
-        self.client.next_wake(now)
-    }
-
-    fn has_ended(&self) -> bool {
-        self.client.has_ended()
-    }
-
-    fn stats(&self) -> Stats {
-        self.client.stats()
-    }
-
-    fn outcome(&self) -> Outcome<Orchard> {
-        self.client.outcome()
-    }
-}
-
 /// Plays a match in which a client has these faults, and returns the steps that were patched. It
 /// checks that the client ends well, and that until its first repair its checksums match those of a
 /// client that is never repaired.
-fn patched_steps(faults: &[&str], tamper: Tamper) -> Vec<u64> {
+fn patched_steps(faults: &[&str], mut tamper: Tamper) -> Vec<u64> {
     let workers = Workers::new(1);
     let start = phalanx_orchard::start(2, 7).into();
     let authority = phalanx_orchard::host(start, workers.clone(), Pace::Inline);
@@ -96,13 +32,20 @@ fn patched_steps(faults: &[&str], tamper: Tamper) -> Vec<u64> {
         Client::new(Orchard, workers.clone(), Pace::Inline, host.clone(), options).unwrap()
     };
     let control = net.add(client(ClientOptions::new("Control").no_repair()), link);
-    let tampered = Tampered {
-        client: client(ClientOptions::new("Ada")),
-        tamper,
-        patches: 0,
-        has_loaded: false,
+    let ada = net.add(client(ClientOptions::new("Ada")), link);
+    let mut patches = 0;
+    let deliver = move |peer: &mut Peer<Orchard>, now, input| match input {
+        // The first blob is the state that it loads.
+        Input::Blob(link, patch) if peer.outcome().last.is_some() => {
+            for blob in tamper(patches, patch) {
+                peer.handle_input(now, Input::Blob(link, blob));
+                peer.handle_time(now);
+            }
+            patches += 1;
+        }
+        _ => peer.handle_input(now, input),
     };
-    let ada = net.add(tampered, link);
+    net.intercept(ada, Box::new(deliver));
 
     let seen = Rc::<RefCell<(BTreeMap<u64, Checksum>, Vec<u64>)>>::default();
     let watched = seen.clone();

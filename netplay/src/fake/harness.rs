@@ -58,17 +58,17 @@ impl<G: Game> Harness<G> {
     }
 
     /// Starts a peer, now, on a machine of its own with this link to the network.
-    pub fn add(&mut self, peer: impl Peer<G> + 'static, link: Conditions) -> Node {
+    pub fn add(&mut self, peer: impl Into<Peer<G>>, link: Conditions) -> Node {
         let node = self.network.add(link);
-        self.nodes.push(Running::new(self.now, Box::new(peer)));
+        self.nodes.push(Running::new(self.now, peer.into()));
         self.wakes.insert((self.now, node));
         node
     }
 
     /// Starts a peer, now, in place of one that has not been [killed](Self::kill). It has the same
     /// address, and a log of its own.
-    pub fn restart(&mut self, node: Node, peer: impl Peer<G> + 'static) {
-        let new = Running::new(self.now, Box::new(peer));
+    pub fn restart(&mut self, node: Node, peer: impl Into<Peer<G>>) {
+        let new = Running::new(self.now, peer.into());
         let old = std::mem::replace(&mut self.nodes[node.0 as usize], new);
         for link in old.calls {
             self.network.send(self.now, node, Output::Close(link, "it has restarted".into()));
@@ -85,6 +85,12 @@ impl<G: Game> Harness<G> {
     /// Passes every later event to `watcher`.
     pub fn watch(&mut self, watcher: impl FnMut(Node, &Event<G>) + 'static) {
         self.watcher = Box::new(watcher);
+    }
+
+    /// Passes every later network input of a peer to `deliver`, which must hand it on.
+    #[cfg(test)]
+    pub(crate) fn intercept(&mut self, node: Node, deliver: super::running::Deliver<G>) {
+        self.nodes[node.0 as usize].deliver = deliver;
     }
 
     /// Changes a peer's link.
@@ -146,17 +152,17 @@ impl<G: Game> Harness<G> {
 
     /// Gives a command as a peer's local player.
     pub fn issue(&mut self, node: Node, command: GameCommand) {
-        self.act(node, |peer, now| peer.handle_command(now, command));
+        self.act(node, |it, now| it.peer.handle_command(now, command));
     }
 
     /// Gives a control as a peer's local user.
     pub fn control(&mut self, node: Node, control: Control) {
-        self.act(node, |peer, now| peer.handle_control(now, control));
+        self.act(node, |it, now| it.peer.handle_control(now, control));
     }
 
     /// Asks a peer to stop.
     pub fn stop(&mut self, node: Node) {
-        self.act(node, |peer, now| peer.handle_stop(now));
+        self.act(node, |it, now| it.peer.handle_stop(now));
     }
 
     /// Virtual time since the host started.
@@ -229,28 +235,28 @@ impl<G: Game> Harness<G> {
         self.now = self.now.max(at);
         if let Some(node) = woken {
             while let Some(input) = self.nodes[node.0 as usize].waiting.pop_front() {
-                self.act(node, |peer, now| peer.handle_input(now, input));
+                self.act(node, |it, now| it.handle_input(now, input));
             }
             self.set_wake(node, Duration::MAX);
-            self.act(node, |peer, now| peer.handle_time(now));
+            self.act(node, |it, now| it.peer.handle_time(now));
         } else if let Some((node, input)) = self.network.poll(self.now) {
             let running = &mut self.nodes[node.0 as usize];
             if self.now < running.busy_until || !running.waiting.is_empty() {
                 running.waiting.push_back(input);
             } else {
-                self.act(node, |peer, now| peer.handle_input(now, input));
+                self.act(node, |it, now| it.handle_input(now, input));
             }
         }
         true
     }
 
-    fn act(&mut self, node: Node, action: impl FnOnce(&mut dyn Peer<G>, Duration)) {
+    fn act(&mut self, node: Node, action: impl FnOnce(&mut Running<G>, Duration)) {
         let running = &mut self.nodes[node.0 as usize];
         if running.has_ended() {
             return;
         }
         let own_time = running.own_time(self.now);
-        action(&mut *running.peer, own_time);
+        action(running, own_time);
         while let Some(output) = running.peer.poll_output(own_time) {
             if let Output::Call(link, _) = output {
                 running.calls.push(link);

@@ -10,7 +10,8 @@ use super::Log;
 use crate::Peer;
 
 pub(super) struct Running<G: Game> {
-    pub(super) peer: Box<dyn Peer<G>>,
+    pub(super) peer: Peer<G>,
+    pub(super) deliver: Deliver<G>,
     /// The links that it has opened, whose numbers a restarted peer uses again.
     pub(super) calls: Vec<LinkId>,
     /// A moment in true time, and this peer's clock at that moment.
@@ -26,10 +27,14 @@ pub(super) struct Running<G: Game> {
     pub(super) log: Log<G>,
 }
 
+/// Hands a peer what the network has brought it. A test can replace it, to tamper with that.
+pub(super) type Deliver<G> = Box<dyn FnMut(&mut Peer<G>, Duration, Input)>;
+
 impl<G: Game> Running<G> {
-    pub(super) fn new(now: Duration, peer: Box<dyn Peer<G>>) -> Self {
+    pub(super) fn new(now: Duration, peer: Peer<G>) -> Self {
         Self {
             peer,
+            deliver: Box::new(Peer::handle_input),
             calls: Vec::new(),
             anchor: (now, Duration::ZERO),
             clock_rate: 1_000_000,
@@ -40,6 +45,10 @@ impl<G: Game> Running<G> {
             is_killed: false,
             log: Log::new(),
         }
+    }
+
+    pub(super) fn handle_input(&mut self, now: Duration, input: Input) {
+        (self.deliver)(&mut self.peer, now, input);
     }
 
     pub(super) fn set_drift(&mut self, now: Duration, parts_per_million: i32) {

@@ -8,8 +8,7 @@ use phalanx_transport::{Address, Contact, Input, LinkId, Output};
 
 use crate::connection::{Connections, Incoming};
 use crate::message::{ToClient, ToHost};
-use crate::peer::POLL_PERIOD;
-use crate::shared::LocalPeer;
+use crate::shared::{LocalPeer, POLL_PERIOD};
 use crate::{Client, ClientOptions, Host, HostOptions, Peer, Staff};
 
 pub(super) const CLIENT: &str = "Ada";
@@ -52,7 +51,7 @@ pub(super) struct Relay<G: Game> {
 }
 
 struct End<G: Game> {
-    peer: Box<dyn Peer<G>>,
+    peer: Peer<G>,
     started_at: Duration,
     /// The id of the current link at this end, and its id at the relay.
     link: Option<(LinkId, LinkId)>,
@@ -73,7 +72,7 @@ impl<G: Game> Relay<G> {
         let host = Host::new(authority, HostOptions::new()).expect("the options are sound");
         Self {
             now: Duration::ZERO,
-            host: End { peer: Box::new(host), started_at: Duration::ZERO, link: None },
+            host: End { peer: host.into(), started_at: Duration::ZERO, link: None },
             client: new_client(game.clone(), Duration::ZERO),
             target,
             net: LocalPeer::new(&game, ClientOptions::new("Relay").profile).net,
@@ -91,9 +90,9 @@ impl<G: Game> Relay<G> {
     }
 
     /// One end, and the time by its clock.
-    pub(super) fn peer(&mut self, side: Side) -> (&mut dyn Peer<G>, Duration) {
+    pub(super) fn peer(&mut self, side: Side) -> (&mut Peer<G>, Duration) {
         let (now, end) = (self.now, self.end(side));
-        (&mut *end.peer, now - end.started_at)
+        (&mut end.peer, now - end.started_at)
     }
 
     pub(super) fn send_datagram(&mut self, datagram: Vec<u8>) {
@@ -246,7 +245,7 @@ fn new_client<G: Game>(game: G, now: Duration) -> End<G> {
     let fault = FAULT.parse().expect("the fault is well formed");
     let options = ClientOptions::new(CLIENT).staff(NoPlanners).corrupt(fault);
     let client = Client::new(game, Workers::inline(), Pace::Inline, Vec::new(), options);
-    End { peer: Box::new(client.expect("the name is sound")), started_at: now, link: None }
+    End { peer: client.expect("the name is sound").into(), started_at: now, link: None }
 }
 
 impl Change {

@@ -24,9 +24,10 @@ use crate::api::MemberId;
 use crate::lobby::{Gate, LobbyPublisher, Playlist, Seating};
 use crate::lockstep::{self, Action, Progress, Watchdog};
 use crate::migration::{MigrationHost, Referral};
-use crate::peer::POLL_PERIOD;
 use crate::repair::RepairHost;
-use crate::shared::{Entry, HostCtx, HostedMatch, LocalPeer, Phase, ResumeInfo, StreamMode};
+use crate::shared::{
+    Entry, HostCtx, HostedMatch, LocalPeer, POLL_PERIOD, Phase, ResumeInfo, StreamMode,
+};
 use crate::streaming::ViewStreams;
 use crate::{Event, Failure, HostOptions, LastStep, Outcome, Stats};
 

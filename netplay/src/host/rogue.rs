@@ -9,9 +9,8 @@ use phalanx_transport::{Address, Contact, Input, LinkId, Output};
 
 use crate::connection::{Connections, Incoming, Message};
 use crate::message::ToClient;
-use crate::peer::POLL_PERIOD;
 use crate::repair::{self, Load};
-use crate::shared::{JoinRequest, LocalPeer, StreamMode};
+use crate::shared::{JoinRequest, LocalPeer, POLL_PERIOD, StreamMode};
 use crate::{ClientOptions, Condition, Event, Host, HostOptions, Peer};
 
 /// The id of the link at the host, and at the rogue client.
@@ -21,7 +20,7 @@ pub(super) const OUTGOING: LinkId = LinkId::Outgoing(1);
 pub(super) const SECOND: Duration = Duration::from_secs(1);
 
 pub(super) struct Rogue {
-    pub(super) host: Host<Orchard>,
+    pub(super) host: Peer<Orchard>,
     pub(super) net: Connections,
     pub(super) now: Duration,
     pub(super) heard: Vec<ToClient>,
@@ -48,7 +47,7 @@ impl Rogue {
         let net = LocalPeer::new(&Orchard, ClientOptions::new("Rogue").profile).net;
         let start = phalanx_orchard::start(2, 1).into();
         let authority = Authority::new(Orchard, start, Workers::inline(), Pace::Inline);
-        let mut host = Host::new(authority, HostOptions::new()).unwrap();
+        let mut host = Peer::from(Host::new(authority, HostOptions::new()).unwrap());
         let now = Duration::ZERO;
         host.handle_input(now, Input::Connected(INCOMING, contact()));
         Self { host, net, now, heard: Vec::new(), closed: None, events: Vec::new(), step: 0 }

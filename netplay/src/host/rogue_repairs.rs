@@ -7,7 +7,7 @@ use super::rogue::{OUTGOING, Rogue, SECOND};
 use crate::connection::Message;
 use crate::message::ToClient;
 use crate::repair::{self, AttemptReply, ToHost};
-use crate::{Event, Peer, lockstep};
+use crate::{Event, lockstep};
 
 /// A client that has loaded the match, and then reported a wrong first step, which it returns.
 fn desynced() -> (Rogue, u64) {

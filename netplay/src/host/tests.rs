@@ -15,7 +15,7 @@ use crate::message::ToClient;
 use crate::migration::Claim;
 
 use crate::shared::Term;
-use crate::{Control, Peer, lobby, repair};
+use crate::{Control, lobby, repair};
 
 impl Rogue {
     /// Sends a first message with no handshake, and returns the reason that it is turned away.

@@ -12,6 +12,9 @@ use super::{BanList, JoinRequest};
 use crate::connection::{Compatibility, Connections, Credentials};
 use crate::{Event, Failure, Identity, Outcome, Staff, Stats};
 
+/// The longest that a peer sleeps. Planners, repeats and time-outs are polled this often.
+pub(crate) const POLL_PERIOD: Duration = Duration::from_millis(10);
+
 pub(crate) struct LocalPeer<G: Game> {
     pub(crate) profile: Profile<G>,
     pub(crate) net: Connections,

@@ -24,7 +24,7 @@ pub(crate) use history::History;
 pub(crate) use host_ctx::{HostCtx, HostPolicy, OPERATOR, Phase, SILENT_AFTER};
 pub(crate) use hosted_match::HostedMatch;
 pub(crate) use join::{JoinRequest, LOAD_TIMEOUT, ResumeInfo, SeatRequest, StreamMode, Welcome};
-pub(crate) use local_peer::{LocalPeer, Profile};
+pub(crate) use local_peer::{LocalPeer, POLL_PERIOD, Profile};
 pub(crate) use notice::Notice;
 pub use roster::MAX_PEERS;
 pub(crate) use roster::{Entry, Remote, Roster};

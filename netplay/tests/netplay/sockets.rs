@@ -10,7 +10,7 @@ use crate::setup::*;
 
 type Running = SimThread<Orchard, Outcome<Orchard>>;
 
-fn spawn(peer: impl Peer<Orchard> + Send + 'static, socket: Socket) -> Running {
+fn spawn(peer: impl Into<Peer<Orchard>> + Send + 'static, socket: Socket) -> Running {
     let transport = socket.start(Kind::Quic).unwrap();
     SimThread::spawn(|link| live(peer, transport, link, || None, |_| {}))
 }

@@ -30,7 +30,7 @@ type Bot<A> = Box<dyn Planner<<A as App>::Game>>;
 /// they have built the peer from the user's arguments.
 pub fn start<A: App>(
     app: &A,
-    peer: impl Peer<A::Game> + Send + 'static,
+    peer: impl Into<Peer<A::Game>> + Send + 'static,
     transport: Box<dyn Transport + Send>,
     config: SessionConfig,
 ) -> Session<A::Game> {

@@ -67,7 +67,7 @@ fn start<A: App>(
     if args.play.bot {
         options = options.bot(bot_factory(app)?);
     }
-    let mut host = Host::new(authority, options)?;
+    let mut host = Peer::from(Host::new(authority, options)?);
     let seating = own.iter().map(|own| Control::Place(own.name.clone(), Some(seat)));
     for control in seating.chain(bots.into_iter().map(Control::Bot)) {
         host.handle_control(Duration::ZERO, control);
