@@ -77,19 +77,15 @@ fn a_refusal_names_what_differs() {
         rogue.closed.unwrap()
     };
     let hello = FromCaller::Hello { protocol: 99, introduction: Vec::new() };
+    let other_protocol = Rogue::send_without_handshake(&codec::encode(&hello));
+    let extra_kind = refusal("R", |it| it.content.push(("kind moles".into(), Checksum(1))));
     for (said, named) in [
-        (
-            Rogue::send_without_handshake(&codec::encode(&hello)),
-            "protocol version 2 and the client 99",
-        ),
+        (other_protocol, "protocol version 2 and the client 99"),
         (refusal("R", |it| it.game = "chess\n".into()), r"plays orchard and the client chess\n"),
         (refusal("R", |it| it.rules = 7), "rules version 1 and the client 7"),
         (refusal("R", |it| it.content[0].1.0 ^= 1), "the layout of state differs"),
         (refusal("R", |it| drop(it.content.pop())), "only the host has the layout of commands"),
-        (
-            refusal("R", |it| it.content.push(("kind moles".into(), Checksum(1)))),
-            "only the client has the kind moles",
-        ),
+        (extra_kind, "only the client has the kind moles"),
         (refusal("\x1b[2J", |_| {}), "control characters"),
     ] {
         assert!(said.contains(named), "{said}");
@@ -167,9 +163,8 @@ fn a_peer_that_breaks_the_protocol_is_dropped() {
 #[test]
 fn a_link_must_say_hello_first_briefly_and_soon() {
     assert!(Rogue::send_without_handshake(&plant(1, 0).to_bytes()).contains("unexpected message"));
-    assert!(
-        Rogue::send_without_handshake(&vec![0; MAX_HANDSHAKE_BYTES + 1]).contains("past the limit")
-    );
+    let oversized = vec![0; MAX_HANDSHAKE_BYTES + 1];
+    assert!(Rogue::send_without_handshake(&oversized).contains("past the limit"));
     let mut rogue = Rogue::connect();
     rogue.wait(11 * SECOND);
     rogue.assert_dropped("did not say hello");

@@ -47,18 +47,11 @@ fn illegal_commands_are_told_to_their_issuer_and_harm_nothing() {
     let frame = net.log(ada).snapshot.clone().unwrap();
     let player = *frame.players().keys().next().unwrap();
     let others_tree = frame.world().plots[0].trees.key[0];
+    let (name, occupant) = ("Ada".into(), Occupant::Guest);
     let illegal = [
         (GameCommand::Play(vec![0; MAX_COMMAND_BYTES + 1]), "past the limit"),
         (plant(0), "not your plot"),
-        (
-            GameCommand::Join {
-                player,
-                name: "Ada".into(),
-                seat: Some(0),
-                occupant: Occupant::Guest,
-            },
-            "only the host",
-        ),
+        (GameCommand::Join { player, name, seat: Some(0), occupant }, "only the host"),
         (GameCommand::Leave(player), "only the host"),
         (GameCommand::Play(vec![99; MAX_COMMAND_BYTES]), ""),
         (GameCommand::play(&Command::Pick(1, others_tree)), "does not grow there"),

@@ -25,10 +25,8 @@ fn scenarios_rotate_with_results_between_them() {
         assert_eq!(results(&net, node), played);
         assert_eq!(count!(net, node, Event::Loaded { .. }), 5);
         let stats = net.stats(node);
-        assert!(
-            stats.longest_gap_ms < 500 && stats.command_delay_ms.unwrap().p99 <= 700,
-            "{stats:?}"
-        );
+        assert!(stats.longest_gap_ms < 500, "{stats:?}");
+        assert!(stats.command_delay_ms.unwrap().p99 <= 700, "{stats:?}");
     }
 }
 

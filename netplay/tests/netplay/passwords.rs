@@ -67,9 +67,8 @@ fn a_client_learns_the_hosts_key_and_refuses_a_host_with_another() {
     assert_agree(&net, &[first_use, pinned], 10);
     assert_eq!(count!(net, first_use, Event::Admitted { host, .. } if *host == key), 1);
     let failure = net.outcome(misled).failure;
-    assert!(
-        matches!(failure, Some(Failure::WrongHost { expected, found }) if (expected, found) == (other, key))
-    );
+    let Some(Failure::WrongHost { expected, found }) = failure else { panic!("{failure:?}") };
+    assert_eq!((expected, found), (other, key));
     assert_eq!(count!(net, HOST, Event::Joined { .. }), 2);
 }
 

@@ -43,10 +43,7 @@ impl Planters {
             });
             let [player] = joins.collect::<Vec<_>>()[..] else { panic!("{node:?} joined twice") };
             let ran: Vec<_> = seqs(Issuer::Player(player)).collect();
-            assert!(
-                ran.iter().copied().eq(1..=planted),
-                "{node:?} gave {planted}, and {ran:?} ran"
-            );
+            assert_eq!(ran, Vec::from_iter(1..=planted), "{node:?}");
             assert_eq!(rejections(net, node), [""; 0], "{node:?}");
         }
         let (made, pending) = frame.requests();

@@ -50,10 +50,8 @@ fn a_host_that_finds_nobody_says_so_saves_and_has_no_result() {
         net.finish();
         assert_agree_with(&net, players[0], &players, LAST);
         assert!(has_no_result(&net, HOST));
-        assert_eq!(
-            count!(net, HOST, Event::Isolation { is_isolated: true, is_local: true, .. }),
-            1
-        );
+        let told = count!(net, HOST, Event::Isolation { is_isolated: true, is_local: true, .. });
+        assert_eq!(told, 1);
         assert_eq!(count!(net, HOST, Event::Autosave(_)), 1);
     }
 }

@@ -23,10 +23,8 @@ fn a_peer_at_quarter_speed_is_named_and_skips_ahead_while_the_others_lose_no_ste
     planters.assert_each_ran_once(&net, bob);
     assert_eq!(named(&net, ada), [("Bob", Condition::Slow)]);
     let stats = net.stats(ada);
-    assert!(
-        stats.stalled_ms == 0 && stats.steps_skipped == 0 && stats.longest_gap_ms <= 55,
-        "{stats:?}"
-    );
+    assert_eq!((stats.stalled_ms, stats.steps_skipped), (0, 0));
+    assert!(stats.longest_gap_ms <= 55, "{stats:?}");
 }
 
 #[test]

@@ -38,11 +38,9 @@ fn both_kinds_of_peer_play_one_match_on_any_link() {
         planters.assert_each_ran_once(&net, HOST);
         let stats = net.stats(ada);
         assert!(net.log(ada).turns.is_empty() && stats.views > 200, "{stats:?}");
+        assert!(stats.command_delay_ms.is_some(), "{stats:?}");
         // The first view is shown at once, and so the second, which waits in the buffer, is late.
-        assert!(
-            stats.command_delay_ms.is_some() && (seed > 0) == (stats.views_extrapolated > 1),
-            "{stats:?}"
-        );
+        assert_eq!(stats.views_extrapolated > 1, seed > 0, "{stats:?}");
     }
 }
 
@@ -75,9 +73,8 @@ fn a_peer_that_cannot_keep_up_is_streamed_and_told() {
     assert_saw_it_out(&net, bob, HOST);
     planters.assert_each_ran_once(&net, HOST);
     let [told] = &moves(&net, bob)[..] else { panic!("{:?}", moves(&net, bob)) };
-    assert!(
-        told.starts_with("Bob: it keeps falling behind") && moves(&net, ada) == moves(&net, bob)
-    );
+    assert!(told.starts_with("Bob: it keeps falling behind"), "{told}");
+    assert_eq!(moves(&net, ada), moves(&net, bob));
 }
 
 #[test]
@@ -151,10 +148,8 @@ fn a_viewer_comes_back_from_a_dead_link_and_follows_a_new_host() {
         planters.run_for(&mut net, seconds(12));
         net.set(ada, lossy());
         planters.run_for(&mut net, seconds(12));
-        assert!(
-            net.step(HOST) - net.step(ada) < 20 && net.stats(ada).stalled_ms > 10_000,
-            "{seed}"
-        );
+        assert!(net.step(HOST) - net.step(ada) < 20, "{seed}");
+        assert!(net.stats(ada).stalled_ms > 10_000, "{seed}");
         net.kill(HOST);
         planters.run_for(&mut net, seconds(10));
         net.finish();
