@@ -63,7 +63,6 @@ mod wire;
 pub use address::{DEFAULT_LISTEN, resolve};
 pub use conditions::Conditions;
 pub use error::{NetError, ParseError};
-
 pub use invite::{Invite, InviteOptions, RelayUrl};
 pub use kind::Kind;
 pub use link::{Address, Blob, Contact, Input, LinkId, MAX_DATAGRAM_BYTES, Output, Transport};

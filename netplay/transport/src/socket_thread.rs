@@ -33,7 +33,7 @@ impl SocketThread {
             let (mut events, mut buffer) = (Events::with_capacity(MAX_EVENTS), vec![0; READ_BYTES]);
             while !should_stop.load(Ordering::Acquire) {
                 let until = serve(started.elapsed(), &mut buffer);
-                // The only possible error is an interrupted call, which can be treated as a wake-up.
+                // The only possible error is an interrupted call, which counts as a wake-up.
                 let _ =
                     poll.poll(&mut events, until.map(|at| at.saturating_sub(started.elapsed())));
             }
