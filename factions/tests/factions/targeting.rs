@@ -96,3 +96,14 @@ fn idle_ships_answer_fire_from_beyond_their_reach_unless_they_hold() {
         assert_eq!(galaxy.count(0, 1), cannons_left);
     }
 }
+
+#[test]
+fn idle_ships_do_not_go_to_the_help_of_an_enemy() {
+    let layout = Layout::new(&[PLAYER; 3], &[None], &[])
+        .block(0, 0, Block::new("dart", 9, Vec2::ZERO))
+        .block(0, 1, Block::new("post", 1, Vec2::int(800, 0)))
+        .block(0, 2, Block::new("cannon", 1, Vec2::int(1500, 0)));
+    let mut galaxy = layout.start(vec![Box::new(Targeting)]);
+    galaxy.run_until(600, |galaxy| galaxy.count(0, 1) == 0);
+    assert!(!galaxy.commands.iter().any(|command| matches!(command, Command::Park { .. })));
+}
