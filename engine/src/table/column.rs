@@ -5,11 +5,19 @@ use std::ops::Deref;
 use std::sync::Arc;
 
 use super::buffers::Buffers;
-use crate::math::Fx;
+use crate::math::{Angle, Fx, Vec2};
 use crate::state::{Decoded, Reader, TreeBuilder};
 use crate::{Key, KeyKind, State};
 
 /// State of a fixed size, which can be a column's cell.
+///
+/// Integers, `bool`, [`Fx`], [`Vec2`], [`Angle`] and keys are scalars. To use an enum without
+/// fields, or a struct of scalars, derive `State` for it and write `impl Scalar for MyType {}`.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be a field of a row",
+    note = "a row's fields are integers, `bool`, `Fx`, `Vec2`, `Angle` and keys",
+    note = "for an enum without fields, or a struct of these, write `impl Scalar for {Self} {{}}`"
+)]
 pub trait Scalar: State + Copy + fmt::Debug {
     /// Appends what encoding each cell in turn would.
     fn encode_all(cells: &[Self], out: &mut Vec<u8>) {
@@ -36,7 +44,12 @@ macro_rules! scalars {
     )*};
 }
 
-scalars!([] u8, [] u16, [] u32, [] u64, [] i32, [] i64, [] Fx, [K: KeyKind] Key<K>);
+scalars!([] u8, [] u16, [] u32, [] u64, [] i8, [] i16, [] i32, [] i64);
+scalars!([] bool, [] Fx, [K: KeyKind] Key<K>);
+
+impl Scalar for Angle {}
+
+impl Scalar for Vec2 {}
 
 /// A column of a [`Table`](super::Table). It reads as a slice.
 ///

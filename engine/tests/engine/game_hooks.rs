@@ -50,7 +50,7 @@ impl Game for Diary {
     fn tick(&self, cx: &mut TickCtx<'_, Self>, _: &mut Vec<u32>, (): &mut ()) {
         for entry in 0..if cx.tick() == 1 { self.0 } else { 0 } {
             match entry {
-                1 => drop(cx.stage("wish", [(0, entry)], |cx, entry| cx.request(entry))),
+                1 => drop(cx.stage("request", [(0, entry)], |cx, entry| cx.request(entry))),
                 _ => cx.request(entry),
             }
         }

@@ -31,7 +31,7 @@ pub(crate) struct World {
     /// The number of every `Note` that has run.
     pub(crate) notes: Vec<u32>,
     /// What the hive requests on every third tick.
-    wishes: Vec<Command>,
+    requests: Vec<Command>,
 }
 
 #[derive(State, Clone, Debug, PartialEq)]
@@ -55,8 +55,9 @@ impl<const VERSION: u32> Game for Rules<VERSION> {
     type Setup = Vec<Command>;
     type Scratch = ();
 
-    fn create(&self, cx: &mut CommandCtx, wishes: &Vec<Command>) -> Result<World, Refusal> {
-        let mut world = World { bees: Table::default(), notes: Vec::new(), wishes: wishes.clone() };
+    fn create(&self, cx: &mut CommandCtx, requests: &Vec<Command>) -> Result<World, Refusal> {
+        let mut world =
+            World { bees: Table::default(), notes: Vec::new(), requests: requests.clone() };
         self.execute(cx, &mut world, Command::Hatch(3))?;
         Ok(world)
     }
@@ -109,7 +110,9 @@ impl<const VERSION: u32> Game for Rules<VERSION> {
             *honey += find * VERSION as i32;
         });
         if cx.tick().is_multiple_of(3) {
-            cx.stage("wish", (0..).zip(&world.wishes), |cx, wish| cx.request(wish.clone()));
+            cx.stage("request", (0..).zip(&world.requests), |cx, request| {
+                cx.request(request.clone())
+            });
         }
     }
 
@@ -119,17 +122,17 @@ impl<const VERSION: u32> Game for Rules<VERSION> {
     }
 }
 
-/// A new match whose hive requests `wishes` on every third tick.
-pub(crate) fn host(wishes: &[Command]) -> Authority<Hive> {
-    host_of(HIVE, wishes, Pace::Inline)
+/// A new match whose hive requests `requests` on every third tick.
+pub(crate) fn host(requests: &[Command]) -> Authority<Hive> {
+    host_of(HIVE, requests, Pace::Inline)
 }
 
 pub(crate) fn host_of<G: Game<Setup = Vec<Command>>>(
     game: G,
-    wishes: &[Command],
+    requests: &[Command],
     pace: Pace,
 ) -> Authority<G> {
-    let frame = Frame::create(&game, &wishes.to_vec(), 7).unwrap();
+    let frame = Frame::create(&game, &requests.to_vec(), 7).unwrap();
     Authority::new(game, frame.into(), Workers::new(1), pace)
 }
 

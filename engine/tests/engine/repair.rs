@@ -1,5 +1,6 @@
 //! A differ and a patcher can repair any state, and neither panics on invalid input from the other.
 
+use phalanx_engine::math::{Angle, Vec2};
 use phalanx_engine::repair::{Answers, Differ, Patcher, Questions};
 use phalanx_engine::state::Keyed;
 use phalanx_engine::table::Table;
@@ -43,7 +44,7 @@ fn town(flaw: u32) -> Town {
     Town { streets, lamps, parks: kept(100).map(street).collect() }
 }
 
-fn patch(good: &Town, patcher: &Patcher<Town>) -> Vec<u8> {
+fn patch<T: State + Clone>(good: &T, patcher: &Patcher<T>) -> Vec<u8> {
     let mut differ = Differ::new(good, 1);
     while let Some(questions) = differ.questions() {
         differ.receive_answers(&patcher.answer(&questions).unwrap()).unwrap();
@@ -66,8 +67,8 @@ fn few_or_many_differences_are_repaired_either_way() {
     for (a, b) in [(9999, 9999), (9999, 173), (9999, 7), (1, 2), (3, 1500)] {
         for (good, bad) in [(town(a), town(b)), (town(b), town(a))] {
             let patcher = Patcher::new(&bad);
-            let mended = patcher.apply(&patch(&good, &patcher)).unwrap();
-            assert!(mended.to_bytes() == good.to_bytes(), "{a} and {b}");
+            let repaired = patcher.apply(&patch(&good, &patcher)).unwrap();
+            assert!(repaired.to_bytes() == good.to_bytes(), "{a} and {b}");
         }
     }
 }
@@ -104,4 +105,32 @@ fn a_junk_patch_is_an_error_or_some_state() {
     let results = (0..1500).map(|_| patcher.apply(&codec::compress(&damaged(plain.clone(), rng))));
     let refused = results.filter(Result::is_err).count();
     assert!((100..1500).contains(&refused), "{refused} were refused");
+}
+
+#[test]
+fn a_row_may_hold_flags_points_and_angles() {
+    #[derive(Row, Clone, Copy, Debug, PartialEq)]
+    struct Car {
+        is_parked: bool,
+        gear: i8,
+        speed: i16,
+        position: Vec2,
+        heading: Angle,
+    }
+    let car = |number: i16| Car {
+        is_parked: number % 2 == 0,
+        gear: -1,
+        speed: -number,
+        position: Vec2::int(number.into(), 7),
+        heading: Angle::HALF,
+    };
+    let mut good = Table::<Car>::default();
+    good.append(&Vec::from_iter((0..500).map(car)));
+    let mut bad = Table::<Car>::from_bytes(&good.to_bytes()).unwrap();
+    bad.position.edit()[301] = Vec2::ZERO;
+    bad.is_parked.edit()[40] = false;
+
+    let patcher = Patcher::new(&bad);
+    let repaired = patcher.apply(&patch(&good, &patcher)).unwrap();
+    assert!((0..500).all(|number| repaired.row(number as usize) == car(number)));
 }

@@ -167,8 +167,8 @@ impl Totals {
         terminal::say(format_args!(
             "{} of {matches} matches passed, with {desyncs} desyncs, {repairs} repairs, \
              {reconnects} reconnects and {migrations} changes of host\n\
-             each had at least {peers} peers, {count} {units} and {steps} steps; \
-             a thread played at {times_real_time} times real time",
+             each had at least {peers} peers and {steps} steps, and began with at least {count} \
+             {units}; a thread played at {times_real_time} times real time",
             matches - self.failures.len() as u64,
         ))
     }
