@@ -18,23 +18,27 @@ pub(crate) struct Stats {
     /// The alliance of each faction slot. Ships are hostile unless their alliances are equal.
     pub(crate) alliances: [u8; 256],
     pub(crate) factions: Vec<FactionKey>,
+    /// The percentage of a hit that gets through any armour.
     least_damage: u8,
 }
 
 /// One kind of ship. Speeds are per tick, and an unarmed type has a range of zero.
 pub(crate) struct TypeStats {
+    /// How far it moves in a tick.
     pub(crate) stride: Fx,
     pub(crate) radius: Fx,
     pub(crate) shield: Fx,
     pub(crate) recharge: Fx,
+    /// The radius within which its shield absorbs hits on allies, or zero if it has no forcefield.
     pub(crate) forcefield: Fx,
     pub(crate) range: Fx,
     pub(crate) reload_ticks: u16,
     pub(crate) damage: Fx,
-    pub(crate) shot_stride: Fx,
+    pub(crate) shot_speed_per_tick: Fx,
     /// A shot's lifetime: twice the ticks that it takes to fly the weapon's range.
     pub(crate) shot_ticks: u16,
     pub(crate) strength: u32,
+    /// Its full hull plus its full shield, as raw `Fx` bits.
     pub(crate) toughness: i64,
     pub(crate) armour: Fx,
     pub(crate) splash: Option<Splash>,
@@ -113,7 +117,7 @@ impl TypeStats {
         };
         let (first_timer, behaviour_specs) = (timers.len(), (0..).zip(&ship.behaviour_specs));
         timers.extend(behaviour_specs.filter_map(|(place, it)| Some((place, it.period_ticks?))));
-        let shot_stride = per_tick(shot_speed).max(range / MAX_FLIGHT_TICKS);
+        let shot_speed_per_tick = per_tick(shot_speed).max(range / MAX_FLIGHT_TICKS);
         Self {
             stride: per_tick(ship_stats.speed.min(variant.pace.unwrap_or(Fx::MAX))),
             radius: ship.radius,
@@ -123,8 +127,8 @@ impl TypeStats {
             range,
             reload_ticks,
             damage: ship_stats.damage,
-            shot_stride,
-            shot_ticks: (2 * range.wide() / shot_stride.wide() + 2) as u16,
+            shot_speed_per_tick,
+            shot_ticks: (2 * range.wide() / shot_speed_per_tick.wide() + 2) as u16,
             strength: ship_stats.strength,
             toughness: ship_stats.hull.wide() + ship_stats.shield.wide(),
             armour: ship_stats.armour,

@@ -1,4 +1,5 @@
-//! The targeting planner: focus fire and counters, without overkill.
+//! The targeting planner: focuses each gun on the enemies that it is best against, without
+//! overkill.
 
 mod ledger;
 mod retaliation;
@@ -39,7 +40,7 @@ impl Planner<SpaceWar> for Targeting {
         });
         let share = cx.budget() / planets.len().max(1);
         for planet in planets {
-            let volleys = volleys::at(world, planet, share);
+            let volleys = volleys::plan_for_planet(world, planet, share);
             if !volleys.is_empty() {
                 cx.issue(&Command::Focus { planet: planet.key(), volleys });
             }

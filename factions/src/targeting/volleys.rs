@@ -9,28 +9,29 @@ use crate::rounds::is_steered;
 /// The most targets that one battery considers at one planet in a cycle.
 const MAX_CANDIDATES: usize = 48;
 
-/// Every faction gets the same share of the bytes, so that the planner favours none.
-pub(super) fn at(world: &World, planet: PlanetView<'_>, bytes: usize) -> Vec<Volley> {
+/// Plans a planet's volleys, in at most `bytes` of encoded commands. Every faction gets the same
+/// share, so that the planner favours none.
+pub(super) fn plan_for_planet(world: &World, planet: PlanetView<'_>, bytes: usize) -> Vec<Volley> {
     let (mut ledger, mut guns) = Ledger::open(world.rules(), planet);
     guns.retain(|gun| is_steered(world, gun.faction));
     guns.sort_by_key(|gun| (gun.faction, gun.damage));
-    let sides: Vec<_> = guns.chunk_by(|a, b| a.faction == b.faction).collect();
-    let share = bytes / sides.len().max(1);
-    let volleys = sides.into_iter().flat_map(|guns| {
+    let by_faction: Vec<_> = guns.chunk_by(|a, b| a.faction == b.faction).collect();
+    let share = bytes / by_faction.len().max(1);
+    let volleys = by_faction.into_iter().flat_map(|guns| {
         let hostile =
             planet.strengths().filter(|it| world.are_hostile(guns[0].faction, it.faction));
         let hostile: Vec<_> = hostile.map(|entry| entry.faction).collect();
         let places = 0..ledger.combatants.len();
         let enemies: Vec<_> =
             places.filter(|&it| hostile.contains(&ledger.combatants[it].faction)).collect();
-        of_side(guns, &enemies, &mut ledger, share)
+        plan_for_faction(guns, &enemies, &mut ledger, share)
     });
     volleys.collect()
 }
 
 /// Chooses targets separately for each battery, which is a group of guns with equal damage. The
 /// heaviest guns go first, because they have the most damage to waste.
-fn of_side(
+fn plan_for_faction(
     guns: &[Gun],
     enemies: &[usize],
     ledger: &mut Ledger<'_>,

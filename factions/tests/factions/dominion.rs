@@ -20,7 +20,7 @@ fn start() -> Galaxy {
     strategic(&[PLAYER, "dominion"]).start(Vec::new())
 }
 
-fn reign(galaxy: &Galaxy) -> DominionData {
+fn dominion_data(galaxy: &Galaxy) -> DominionData {
     galaxy.world().faction(galaxy.faction(1)).unwrap().data::<Dominion>().unwrap()
 }
 
@@ -63,8 +63,8 @@ fn a_garrison_lets_a_scout_by_wakes_for_a_raid_and_goes_back_to_sleep() {
 #[test]
 fn a_wave_is_announced_and_then_comes_as_announced() {
     let mut galaxy = start();
-    assert_eq!(galaxy.run_until(600, |galaxy| !reign(galaxy).waves.is_empty()), 400);
-    let wave = reign(&galaxy).waves[0];
+    assert_eq!(galaxy.run_until(600, |galaxy| !dominion_data(galaxy).waves.is_empty()), 400);
+    let wave = dominion_data(&galaxy).waves[0];
     assert_eq!((wave.target, wave.due, wave.strength), (galaxy.planet(0).key(), 600, 300));
     galaxy.run(200);
     assert_eq!(garrisons(&galaxy)[0], 10);
@@ -78,9 +78,9 @@ fn a_lost_planet_raises_the_alert_and_with_it_garrisons_and_waves() {
     galaxy.spawn(1, 0, 60, "dart");
     galaxy.run(1);
     galaxy.order(1, 0, &[Order::Sweep]);
-    galaxy.run_until(200, |galaxy| reign(galaxy).alert == 50);
-    galaxy.run_until(600, |galaxy| !reign(galaxy).waves.is_empty());
-    assert_eq!((reign(&galaxy).waves[0].strength, garrisons(&galaxy)), (600, [0, 30, 60]));
+    galaxy.run_until(200, |galaxy| dominion_data(galaxy).alert == 50);
+    galaxy.run_until(600, |galaxy| !dominion_data(galaxy).waves.is_empty());
+    assert_eq!((dominion_data(&galaxy).waves[0].strength, garrisons(&galaxy)), (600, [0, 30, 60]));
 }
 
 #[test]

@@ -70,18 +70,18 @@ impl Scripted {
         rest: impl FnOnce() -> Vec<Dynamic>,
     ) {
         // No fuel is left. The call that used the last of it has already reported the failure.
-        let allowance = *cx.fuel();
-        if allowance == 0 {
+        let fuel = *cx.fuel();
+        if fuel == 0 {
             return;
         }
         let invocation =
             Invocation { hook, me: ship.faction(), stores: [Some(settings), None, None, None] };
         let arguments = || Ok([ship.to_script()].into_iter().chain(rest()).collect());
         let context = &mut ShipContext { cx, planet: ship.planet().key() };
-        let ran = self.run(context, &invocation, allowance, arguments);
+        let ran = self.run(context, &invocation, fuel, arguments);
         // After a success, at least one operation is left, so that the next call fails and reports
         // why the remaining hooks are skipped.
-        *cx.fuel() = (allowance - ran.spent).max(ran.result.is_ok().into());
+        *cx.fuel() = (fuel - ran.spent).max(ran.result.is_ok().into());
     }
 }
 

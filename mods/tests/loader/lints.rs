@@ -54,11 +54,11 @@ fn a_stage_cannot_use_what_only_the_host_has() {
 
 #[test]
 fn a_planner_cannot_change_what_is_synced() {
-    for deed in
+    for effect in
         ["data.loot = 1", "data.loot[0].push(1)", "random(2)", "destroy(ships())", "request(\"x\")"]
     {
         assert_refused(
-            &format!("fn do_x(it) {{}}\nfn plan() {{ {deed}; }}"),
+            &format!("fn do_x(it) {{}}\nfn plan() {{ {effect}; }}"),
             2,
             "must be the same on every peer",
         );

@@ -53,7 +53,7 @@ pub enum Command {
         /// Who fires at what.
         volleys: Vec<Volley>,
     },
-    /// Moves ships into formation. Any that are no longer idle are skipped.
+    /// Gives ships an attack-move into formation. Any that are no longer idle are skipped.
     Park {
         /// Where they are.
         planet: PlanetKey,

@@ -6,7 +6,8 @@ use phalanx_spatial::Grid;
 
 use super::{JobInput, NO_ROW};
 
-/// The most allied generators that a ship considers in one strip of a grid's cells.
+/// The most allied generators that a ship considers in one strip of a grid's cells. Any more
+/// are ignored, which bounds the cost where generators are packed together.
 const MAX_CONSIDERED: usize = 32;
 
 #[derive(Default)]

@@ -74,7 +74,8 @@ impl DeadList {
                 _ => ships.find(dead.ship),
             };
             rows.extend(dead.iter().filter_map(find).map(|row| row as u32));
-            // A peer whose key counter is behind can have made two ships with one key.
+            // A desynced peer, whose key counter is behind, can have two ships with one key. Both
+            // may then resolve to one row, which must be removed only once.
             rows[first..].sort_unstable();
             let mut last = None;
             rows.extract_if(first.., |row| last.replace(*row) == Some(*row)).for_each(drop);

@@ -41,6 +41,7 @@ pub(crate) struct Buffers {
     /// The row of each ship's target, if it has one in range.
     aims: Vec<u32>,
     separation: Separation,
+    /// The target search's results: each ship's row, and the row of its nearest enemy.
     found: Outboxes<Vec<(u32, u32)>>,
     flights: shots::Buffers,
     fired: Outboxes<Vec<Shot>>,
@@ -51,7 +52,7 @@ pub(crate) struct Buffers {
 #[derive(Default)]
 pub(crate) struct Report {
     pub(crate) shots_fired: u64,
-    /// The rows of travelling ships that have reached their goal.
+    /// The rows of travelling ships that have reached their next wormhole.
     at_gates: Vec<u32>,
 }
 

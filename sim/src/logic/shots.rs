@@ -18,7 +18,7 @@ pub(super) struct Buffers {
     effects: Outboxes<Effects>,
     spent: Vec<u32>,
     /// A tree for splash damage, which is built on ticks that have no target search.
-    spare: BoxTree,
+    splash_tree: BoxTree,
     splashed: QueryBuffer,
 }
 
@@ -41,7 +41,7 @@ impl Outbox for Effects {
 pub(super) fn fly(
     phase: Phase<'_>,
     planet: &mut Planet,
-    Buffers { effects, spent, spare, splashed }: &mut Buffers,
+    Buffers { effects, spent, splash_tree, splashed }: &mut Buffers,
 ) {
     let (Phase { cx, stats, jobs }, Planet { ships, shots, .. }) = (phase, &mut *planet);
     if shots.is_empty() {
@@ -58,16 +58,16 @@ pub(super) fn fly(
         );
     });
     cx.phase("hits", || {
-        spare.clear();
+        splash_tree.clear();
         for &(shot, ship) in effects.iter().flat_map(|effects| &effects.0.hits) {
             let (kind, slot) =
                 (planet.shots.kind[shot as usize], planet.shots.faction[shot as usize]);
             hit(phase, planet, kind, slot, ship as usize);
             let Some(splash) = stats.kind(kind).splash else { continue };
-            if jobs.tree.is_empty() && spare.is_empty() {
-                planet.ships.fill_tree(spare, cx.kernels(), &stats.alliances);
+            if jobs.tree.is_empty() && splash_tree.is_empty() {
+                planet.ships.fill_tree(splash_tree, cx.kernels(), &stats.alliances);
             }
-            let tree = if jobs.tree.is_empty() { &*spare } else { &jobs.tree };
+            let tree = if jobs.tree.is_empty() { &*splash_tree } else { &jobs.tree };
             let at = planet.ships.position(ship as usize);
             let query = Query::new(at, splash.radius, splash.ships.into())
                 .except_team(stats.alliance(slot));
@@ -126,16 +126,16 @@ impl Kernel for Flight<'_> {
             });
             lanes::copy_in(&mut at_x, &x[block.clone()], Fx::bits);
             lanes::copy_in(&mut at_y, &y[block.clone()], Fx::bits);
-            stats.lay_out(&kinds[block.clone()], [&mut stride], |it| [it.shot_stride]);
+            stats.lay_out(&kinds[block.clone()], [&mut stride], |it| [it.shot_speed_per_tick]);
             for at in (0..block.len().min(BLOCK)).step_by(L::COUNT) {
                 let (x, y, stride) =
                     (zero.load(&at_x[at..]), zero.load(&at_y[at..]), zero.load(&stride[at..]));
                 let gap = Heading::of(zero.load(&to_x[at..]) - x, zero.load(&to_y[at..]) - y);
-                let is_short = (stride + zero.load(&radius[at..])).is_below(gap.length);
+                let falls_short = (stride + zero.load(&radius[at..])).is_below(gap.length);
                 let [step_x, step_y] = gap.with_length(stride);
                 (x + step_x).clamp_magnitude(MAX_COORDINATE.bits()).store(&mut at_x[at..]);
                 (y + step_y).clamp_magnitude(MAX_COORDINATE.bits()).store(&mut at_y[at..]);
-                zero.when(is_short, zero.splat(1)).store(&mut lands[at..]);
+                zero.when(falls_short, zero.splat(1)).store(&mut lands[at..]);
             }
             lanes::copy_out(&mut x[block.clone()], &at_x, Fx::from_bits);
             lanes::copy_out(&mut y[block.clone()], &at_y, Fx::from_bits);

@@ -6,7 +6,8 @@ use super::Phase;
 use crate::jobs::NO_ROW;
 use crate::world::{OrderKind, ShipColumns};
 
-/// Points each sweeping ship that has no target at an enemy, or ends its order if there is none.
+/// Sets the goal of each ship that has a `Sweep` order and no target to the nearest enemy. If no
+/// enemy is left at the planet, it ends the order.
 pub(super) fn sweep(Phase { cx, jobs, .. }: Phase<'_>, ships: &mut ShipColumns, aims: &[u32]) {
     if !jobs.may_sweep {
         return;

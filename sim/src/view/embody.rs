@@ -117,8 +117,9 @@ fn shots(stats: &Stats, tick: u64, ships: &Table<Ship>, bodies: &[&Body]) -> Vec
         }
         let latest = (tick.cast_signed() - i64::from(body.fields[RELOAD_PHASE])).rem_euclid(period);
         let ages = (latest..).step_by(period as usize).take(MAX_SHOTS);
-        let flown =
-            ages.map(|age| age * gun.shot_stride.wide()).take_while(|&it| it < length.wide());
+        let flown = ages
+            .map(|age| age * gun.shot_speed_per_tick.wide())
+            .take_while(|&it| it < length.wide());
         for Vec2 { x, y } in flown.map(|it| from + way.with_length(Fx::from_wide(it))) {
             shots.push(Shot { kind, faction, x, y, target, fuel: 0 });
         }

@@ -25,7 +25,7 @@ pub(crate) struct Notes {
 }
 
 #[derive(State, Clone)]
-pub(crate) enum Deed {
+pub(crate) enum ScribeCommand {
     Note,
     Log,
     Mark,
@@ -52,7 +52,7 @@ impl Faction for Scribes {
     type Settings = ();
     type Data = Notes;
     type Shared = Vec<u32>;
-    type Command = Deed;
+    type Command = ScribeCommand;
     type Memory = ();
 
     fn stage1(&self, cx: &mut Stage<'_, Self>, notes: &mut Notes) {
@@ -65,26 +65,26 @@ impl Faction for Scribes {
 
     fn stage3(&self, cx: &mut Stage<'_, Self>, notes: &mut Notes) {
         Self::write(3, cx, notes);
-        cx.request_own(&Deed::Note);
+        cx.request_own(&ScribeCommand::Note);
     }
 
-    fn keys_needed(&self, _: &World, _: FactionKey, deed: &Deed) -> u32 {
-        if let Deed::Everything { keys, .. } = deed { *keys } else { 0 }
+    fn keys_needed(&self, _: &World, _: FactionKey, command: &ScribeCommand) -> u32 {
+        if let ScribeCommand::Everything { keys, .. } = command { *keys } else { 0 }
     }
 
     fn execute(
         &self,
         cx: &mut Execution<'_, Self>,
         notes: &mut Notes,
-        deed: Deed,
+        command: ScribeCommand,
     ) -> Result<(), Refusal> {
         let home = cx.world().planets().next().unwrap();
         let (home, first) = (home.key(), home.ships().next().map(|ship| ship.key()));
-        match deed {
-            Deed::Note => notes.number += 1,
-            Deed::Log => cx.update_shared(|log| log.push(7)),
-            Deed::Mark => cx.set_field(home, first.unwrap_or_default(), MARK, 7)?,
-            Deed::Everything { fail, .. } => {
+        match command {
+            ScribeCommand::Note => notes.number += 1,
+            ScribeCommand::Log => cx.update_shared(|log| log.push(7)),
+            ScribeCommand::Mark => cx.set_field(home, first.unwrap_or_default(), MARK, 7)?,
+            ScribeCommand::Everything { fail, .. } => {
                 notes.number += 1;
                 cx.update_shared(|log| log.push(7));
                 cx.set_owner(home, Some(cx.faction()))?;
@@ -113,8 +113,11 @@ pub(crate) fn arena_with_scribes() -> Arena {
     Arena::of(game(), &setup)
 }
 
-fn perform(arena: &mut Arena, deed: Deed) -> Result<(), Refusal> {
-    arena.command(&Command::Own { faction: arena.faction(SCRIBES[0]), payload: Dynamic::of(&deed) })
+fn perform(arena: &mut Arena, command: ScribeCommand) -> Result<(), Refusal> {
+    arena.command(&Command::Own {
+        faction: arena.faction(SCRIBES[0]),
+        payload: Dynamic::of(&command),
+    })
 }
 
 fn notes(arena: &Arena, place: usize) -> Notes {
@@ -154,9 +157,13 @@ fn each_request_runs_once() {
 fn each_kind_of_faction_data_is_in_the_checksum() {
     let mut arena = arena_with_scribes();
     arena.one(RED, "drone", 0, 0);
-    for (deed, part) in [(Deed::Note, "data"), (Deed::Log, "shared"), (Deed::Mark, "extra")] {
+    for (command, part) in [
+        (ScribeCommand::Note, "data"),
+        (ScribeCommand::Log, "shared"),
+        (ScribeCommand::Mark, "extra"),
+    ] {
         let before = HashTree::of(arena.world());
-        perform(&mut arena, deed).unwrap();
+        perform(&mut arena, command).unwrap();
         let changed = HashTree::of(arena.world()).differences(&before);
         assert!(matches!(&changed[..], [path] if path.contains(part)), "{part}: {changed:?}");
     }
@@ -166,7 +173,7 @@ fn each_kind_of_faction_data_is_in_the_checksum() {
 fn a_field_travels_with_its_ship_and_all_data_survives_a_save() {
     let mut arena = arena_with_scribes();
     let ships = arena.spawn(RED, Block::new("fighter", 3, Vec2::ZERO));
-    perform(&mut arena, Deed::Mark).unwrap();
+    perform(&mut arena, ScribeCommand::Mark).unwrap();
     arena.order(&ships, Order::Travel(arena.planet(2))).unwrap();
     arena.run_until(400, |arena| arena.are_idle(&ships));
     let frame = Frame::unpack(&game(), &arena.frame().pack(), &Frame::<SpaceWar>::schema());
@@ -184,8 +191,11 @@ fn a_field_travels_with_its_ship_and_all_data_survives_a_save() {
 #[test]
 fn an_own_command_applies_whole_or_not_at_all() {
     let mut arena = arena_with_scribes();
-    assert_refused(perform(&mut arena, Deed::Everything { keys: 4, fail: true }), "better of it");
-    perform(&mut arena, Deed::Everything { keys: 4, fail: false }).unwrap();
+    assert_refused(
+        perform(&mut arena, ScribeCommand::Everything { keys: 4, fail: true }),
+        "better of it",
+    );
+    perform(&mut arena, ScribeCommand::Everything { keys: 4, fail: false }).unwrap();
     let world = arena.world();
     assert_eq!((world.ship_count(), world.planets().len(), world.factions().len()), (2, 6, 6));
     assert_eq!((notes(&arena, SCRIBES[0]).number, world.shared::<Scribes>()), (1, vec![7]));
@@ -194,7 +204,7 @@ fn an_own_command_applies_whole_or_not_at_all() {
 #[test]
 fn taking_more_keys_than_declared_is_refused() {
     for keys in 0..4 {
-        let deed = Deed::Everything { keys, fail: false };
-        assert_refused(perform(&mut arena_with_scribes(), deed), "but was granted");
+        let command = ScribeCommand::Everything { keys, fail: false };
+        assert_refused(perform(&mut arena_with_scribes(), command), "but was granted");
     }
 }

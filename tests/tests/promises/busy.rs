@@ -75,7 +75,7 @@ const SIGNS: &[(&str, Sign)] = &[
     ("hunters strike", |step| fires_away_from_home(step.after, "hunters")),
 ];
 
-/// What a mender heals and a mortar's shell does. Nothing else in the scenario has these figures.
+/// What a mender heals and a mortar's shell does. Nothing else in the scenario has these numbers.
 const HEAL: Fx = Fx::int(7);
 const SPLASH: Fx = Fx::int(13);
 

@@ -9,7 +9,7 @@ use phalanx_sim::{
     World,
 };
 
-use crate::faction_api::Deed;
+use crate::faction_api::ScribeCommand;
 use crate::test_code::{Cast, Spell, WIZARDS};
 
 /// Generates commands whose arguments are mostly valid, so that many get past the first check.
@@ -194,14 +194,15 @@ impl CommandGenerator<'_> {
     }
 
     fn own_command(&mut self, CommandContext { planet, ship, .. }: CommandContext) -> Command {
-        let deed = Deed::Everything { keys: self.rng.below(6), fail: self.rng.chance(1, 2) };
+        let scribe_command =
+            ScribeCommand::Everything { keys: self.rng.below(6), fail: self.rng.chance(1, 2) };
         let cast = Dynamic::of(&Cast { planet, ship, spell: self.spell() });
         let (kind, payload) = self.pick(&[
             (WIZARDS, cast.clone()),
             (WIZARDS, cast.clone()),
             ("scribes", cast),
-            ("scribes", Dynamic::of(&deed)),
-            ("scribes", Dynamic::of(&Deed::Mark)),
+            ("scribes", Dynamic::of(&scribe_command)),
+            ("scribes", Dynamic::of(&ScribeCommand::Mark)),
         ]);
         let factions = self.world.factions().filter(|faction| faction.kind() == kind);
         Command::Own { faction: self.key(factions.map(|faction| faction.key())), payload }

@@ -40,10 +40,10 @@ const SHIP_HOOKS: [&str; 6] = [
 
 /// In each hook, `writes` say whether it first does things, and `end` is on a line of its own.
 fn modded(writes: bool, end: &str) -> Modded {
-    let hook = |head: &str, deeds| {
-        format!("fn {head} {{ {}\n{end}\n}}\n", if writes { deeds } else { "" })
+    let hook = |head: &str, effects| {
+        format!("fn {head} {{ {}\n{end}\n}}\n", if writes { effects } else { "" })
     };
-    let faction = String::from_iter(HOOKS.map(|(head, deeds)| hook(head, deeds)));
+    let faction = String::from_iter(HOOKS.map(|(head, effects)| hook(head, effects)));
     let behaviour = String::from_iter(SHIP_HOOKS.map(|head| hook(head, SHIP_WRITES)));
     Modded::new(format!("{faction}{DRIVER}\n{}", Modded::HELPERS), behaviour + Modded::HELPERS)
 }
