@@ -35,8 +35,8 @@ pub(crate) fn printable_refusal(refusal: &Refusal) -> Refusal {
     Refusal::of_kind(refusal.kind(), printable(&refusal.to_string()))
 }
 
-/// Whether this is a control character, a line separator, or a mark that changes the direction of
-/// text.
+/// Whether this is a control character, a line separator, or a control that reorders the text after
+/// it. The marks U+200E, U+200F and U+061C are allowed, since right-to-left writing needs them.
 fn is_control_character(character: char) -> bool {
     character.is_control() || matches!(character, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
 }

@@ -10,7 +10,7 @@ use phalanx_transport::Input;
 
 use super::*;
 use crate::fake::{Conditions, HOST, Harness};
-use crate::repair::{open_blob, seal_blob};
+use crate::repair::{add_round_header, split_round_header};
 use crate::{Client, Host, HostOptions, Peer};
 
 /// A function that takes the number of earlier patches and a patch blob, and returns the blobs to
@@ -105,7 +105,10 @@ fn a_stale_patch_is_refused_even_under_a_fresh_label() {
                 vec![patch]
             }
             1 if relabel => {
-                vec![seal_blob(open_blob(&patch).unwrap().0, open_blob(&first).unwrap().1)]
+                vec![add_round_header(
+                    split_round_header(&patch).unwrap().0,
+                    split_round_header(&first).unwrap().1,
+                )]
             }
             _ => vec![first.clone(), patch, first.clone()],
         };

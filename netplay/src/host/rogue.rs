@@ -83,7 +83,7 @@ impl Rogue {
         });
         let Load { round, step, checksum, .. } = *load.unwrap();
         self.send(&repair::ToHost::Synced { round, step });
-        self.say(&repair::ToHost::Report { step, checksum });
+        self.say(&repair::ToHost::Checksum { step, checksum });
         step
     }
 

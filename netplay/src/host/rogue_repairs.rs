@@ -13,7 +13,7 @@ use crate::{Event, lockstep};
 fn desynced() -> (Rogue, u64) {
     let mut rogue = Rogue::join();
     let step = rogue.load() + 1;
-    rogue.say(&ToHost::Report { step, checksum: Checksum(0) });
+    rogue.say(&ToHost::Checksum { step, checksum: Checksum(0) });
     assert_eq!(rounds(&rogue).len(), 1);
     (rogue, step)
 }
@@ -82,7 +82,7 @@ fn no_chatter_holds_up_the_end_for_long() {
             rogue.host.handle_stop(rogue.now);
             rogue.take_from_host();
             for step in (first + 1..=rogue.step).filter(|_| reports_the_end) {
-                rogue.send(&ToHost::Report { step, checksum: Checksum(0) });
+                rogue.send(&ToHost::Checksum { step, checksum: Checksum(0) });
             }
             for second in 0..60 {
                 rogue.net.send_encoded(OUTGOING, &say(round(&rogue), second));

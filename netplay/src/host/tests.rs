@@ -144,7 +144,7 @@ fn a_flood_of_commands_or_of_chat_is_cut_down_to_its_rate() {
 
 #[test]
 fn a_peer_that_breaks_the_protocol_is_dropped() {
-    let report = |step| repair::ToHost::Report { step, checksum: Checksum(0) }.to_bytes();
+    let report = |step| repair::ToHost::Checksum { step, checksum: Checksum(0) }.to_bytes();
     for (message, reason) in [
         (vec![0; MAX_TO_HOST_BYTES + 1], "past the limit"),
         (vec![200, 1, 2], "malformed"),

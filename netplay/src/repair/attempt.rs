@@ -6,7 +6,7 @@ use std::time::Duration;
 use phalanx_engine::repair::{Answers, Differ, Questions};
 use phalanx_engine::{Game, Snapshot, codec};
 
-use super::blob::seal_blob;
+use super::blob::add_round_header;
 use super::message::ToClient;
 use crate::api::MemberId;
 use crate::shared::{BackgroundTask, HostCtx};
@@ -79,7 +79,7 @@ impl PatchAttempt {
                         State::Asked(differ)
                     }
                     (Some(Next::Patch(patch)), Some(link)) => {
-                        let blob = seal_blob(self.round, &patch);
+                        let blob = add_round_header(self.round, &patch);
                         self.bytes += blob.len() as u64;
                         cx.local.net.send_blob(link, || blob);
                         State::Sent(patch.len() as u64)

@@ -26,19 +26,19 @@ pub(super) struct Backoff {
     /// The bytes that failed attempts have cost, and that have not been charged for yet.
     unpaid_bytes: u64,
     /// How many attempts have started since the client reached its last step.
-    pub(super) last_attempts: u32,
+    pub(super) attempts_at_end: u32,
 }
 
 impl Backoff {
     /// Notes that an attempt starts, if one may. A client that is `at_its_end` does not wait.
     pub(super) fn start(&mut self, now: Duration, at_its_end: bool) -> Option<()> {
         let is_allowed =
-            if at_its_end { self.allows_last_attempt() } else { now >= self.not_before };
-        is_allowed.then(|| self.last_attempts += u32::from(at_its_end))
+            if at_its_end { self.allows_attempt_at_end() } else { now >= self.not_before };
+        is_allowed.then(|| self.attempts_at_end += u32::from(at_its_end))
     }
 
-    pub(super) fn allows_last_attempt(&self) -> bool {
-        self.last_attempts < MAX_IMMEDIATE_ATTEMPTS
+    pub(super) fn allows_attempt_at_end(&self) -> bool {
+        self.attempts_at_end < MAX_IMMEDIATE_ATTEMPTS
     }
 
     /// Whether patches keep failing, so that the whole state should be sent.

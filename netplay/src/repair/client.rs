@@ -76,7 +76,7 @@ impl<G: Game> RepairClient<G> {
         self.round = None;
     }
 
-    /// Emits any report that is still open, and notes whether a desync remains unrepaired.
+    /// Emits any desync report that is still open, and notes whether a desync remains unrepaired.
     pub(crate) fn close_episode(&mut self, cx: &mut ClientCtx<G>, is_desynced: bool) {
         (self.is_desynced, self.round) = (is_desynced, None);
         cx.local.events.extend(self.report.take().map(DesyncReport::close));
@@ -94,10 +94,10 @@ impl<G: Game> RepairClient<G> {
 
     /// Reports a step that the client has run.
     pub(crate) fn on_step(&self, cx: &mut ClientCtx<G>, stepped: &Stepped<G>) {
-        cx.send(&ToHost::Report { step: stepped.turn.step, checksum: stepped.checksum });
+        cx.send(&ToHost::Checksum { step: stepped.turn.step, checksum: stepped.checksum });
     }
 
-    /// Handles a message from the host. An error is the reason to close the link and call again.
+    /// Handles a message from the host. An error is the reason to close the link and reconnect.
     pub(crate) fn on_message(
         &mut self,
         cx: &mut ClientCtx<G>,
@@ -126,7 +126,7 @@ impl<G: Game> RepairClient<G> {
                 self.close_episode(cx, false);
                 self.report_again(cx, replica, round);
             }
-            ToClient::Desync { comparison, report: host } => {
+            ToClient::Desync { comparison, host_build: host } => {
                 self.is_desynced = true;
                 self.unrepaired_since.get_or_insert(comparison.step);
                 cx.local.stats.desyncs += 1;
@@ -168,12 +168,12 @@ impl<G: Game> RepairClient<G> {
         let first = self.unrepaired_since.map_or(recent, |step| step.min(recent)).max(oldest);
         cx.send(&ToHost::Synced { round, step: first });
         for (step, checksum) in (first..).zip(log.between(first, last)) {
-            cx.send(&ToHost::Report { step, checksum });
+            cx.send(&ToHost::Checksum { step, checksum });
         }
     }
 
     /// Does the work that is due, which is at most one step. True if the client must not run
-    /// another step in this tick.
+    /// another step in this poll.
     pub(crate) fn poll(
         &mut self,
         cx: &mut ClientCtx<G>,
@@ -234,7 +234,7 @@ impl<G: Game> RepairClient<G> {
             if pin.apply && cx.local.profile.request.repair {
                 self.unrepaired_since = Some(pin.step + 1);
                 let checksums = replica.patch(frame, pin.checksums);
-                cx.send(&ToHost::Report { step: pin.step, checksum });
+                cx.send(&ToHost::Checksum { step: pin.step, checksum });
                 let patched = replica.snapshot().clone();
                 self.resimulation =
                     Some(Resimulation::new(patched, checksums, turns, download.bytes));

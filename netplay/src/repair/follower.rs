@@ -6,7 +6,7 @@ use std::time::Duration;
 use phalanx_engine::Game;
 
 use super::attempt::PatchAttempt;
-use super::blob::seal_blob;
+use super::blob::add_round_header;
 use super::message::{AttemptReply, Load, ToClient, ToHost};
 use super::self_check::SelfCheck;
 use super::tracker::RepairTracker;
@@ -66,7 +66,7 @@ impl<G: Game> Follower<G> {
         match &self.state {
             State::Resuming(_, since) => Progress::Loading(*since),
             State::Loading(transfer) => Progress::Loading(transfer.since),
-            State::Reporting(verifier) if verifier.is_ready() => {
+            State::Reporting(verifier) if verifier.has_reported() => {
                 Progress::Reported(verifier.last())
             }
             _ => Progress::None,
@@ -106,15 +106,15 @@ impl<G: Game> Follower<G> {
         }
     }
 
-    /// Starts to send it the match, if it is waiting for that. It is sent a patch only if the host
-    /// `has_room` for another attempt.
-    fn start(&mut self, cx: &mut HostCtx<G>, has_room: bool) -> Option<()> {
+    /// Starts to send it the match, if it is waiting for that. It is sent a patch only if
+    /// `may_start_attempt` is set.
+    fn start(&mut self, cx: &mut HostCtx<G>, may_start_attempt: bool) -> Option<()> {
         let player = cx.roster.get(self.id)?.connected_player()?;
         let request = &cx.roster.remote(self.id)?.request;
         let (last_turn, has_state) =
             (cx.game.resume_point(request.resume), request.resume.has_state);
         last_turn.or_else(|| cx.state_for(self.id).map(|state| state.step()))?;
-        (self.tracker.repairs, self.progress_at) = (request.repair && cx.policy.repair, cx.now);
+        (self.tracker.may_repair, self.progress_at) = (request.repair && cx.policy.repair, cx.now);
         lockstep::enrol(cx, self.id, player);
         if let Some(next_turn) = last_turn.map(|last| last + 1) {
             let (round, term) = (cx.next_round(), cx.game.term);
@@ -122,15 +122,15 @@ impl<G: Game> Follower<G> {
             (self.state, self.turns) =
                 (State::Resuming(round, cx.now), Some(TurnSender::new(next_turn)));
         } else {
-            self.load(cx, None, has_state && has_room);
+            self.load(cx, None, has_state && may_start_attempt);
         }
         Some(())
     }
 
-    /// Sends a client that is far behind a later state. It keeps its turns.
-    pub(super) fn skip_ahead(&mut self, cx: &mut HostCtx<G>, has_room: bool) {
+    /// Sends a client that is far behind a later state. Its stream of turns is not restarted.
+    pub(super) fn skip_ahead(&mut self, cx: &mut HostCtx<G>, may_start_attempt: bool) {
         if let Progress::Reported(last) = self.progress() {
-            self.load(cx, Some(self.tracker.bad_since().unwrap_or(last + 1)), has_room);
+            self.load(cx, Some(self.tracker.bad_since().unwrap_or(last + 1)), may_start_attempt);
         }
     }
 
@@ -151,7 +151,7 @@ impl<G: Game> Follower<G> {
         cx.send(self.id, &ToClient::Load(Load { round, term, step, checksum, is_patch, skipped }));
         if !is_patch {
             let pack = cx.game.packer(state);
-            cx.local.net.send_blob(link, move || seal_blob(round, &pack()));
+            cx.local.net.send_blob(link, move || add_round_header(round, &pack()));
         }
         if skips_from.is_none() {
             self.turns = Some(TurnSender::new(step + 1));
@@ -163,7 +163,7 @@ impl<G: Game> Follower<G> {
 
     /// Corrects for the host's states from this step on having been wrong, by sending the state
     /// again or comparing the last report again.
-    pub(super) fn retract(&mut self, cx: &mut HostCtx<G>, first_wrong: u64) {
+    pub(super) fn on_host_repaired(&mut self, cx: &mut HostCtx<G>, first_wrong: u64) {
         match &mut self.state {
             State::Loading(transfer) if transfer.step >= first_wrong => self.load(cx, None, false),
             State::Reporting(verifier) => verifier.reconsider(first_wrong),
@@ -192,7 +192,7 @@ impl<G: Game> Follower<G> {
                     (None, ..) => {}
                 }
             }
-            (State::Reporting(verifier), ToHost::Report { step, checksum }) => {
+            (State::Reporting(verifier), ToHost::Checksum { step, checksum }) => {
                 self.progress_at = cx.now;
                 verifier.report(&cx.game.history.checksums, step, checksum)?;
             }
@@ -228,10 +228,12 @@ impl<G: Game> Follower<G> {
         while let State::Reporting(verifier) = &mut self.state
             && let Some(comparison) = verifier.next_comparison(&cx.game.history.checksums)
         {
-            let is_first = self.tracker.repairs && self.tracker.bad_since().is_none();
+            let is_first_mismatch = self.tracker.may_repair && self.tracker.bad_since().is_none();
             if !comparison.is_desync() {
                 self.agreed = Some(comparison.step);
-            } else if is_first && check.holds_up(cx, self.id, comparison, may_check) {
+            } else if is_first_mismatch
+                && check.must_wait_for_check(cx, self.id, comparison, may_check)
+            {
                 return;
             }
             verifier.accept();
@@ -240,20 +242,20 @@ impl<G: Game> Follower<G> {
         }
     }
 
-    /// Advances the client's transfer or repair. A search for a patch starts only if the host
-    /// `has_room` for it, and a repair not while the host `is_checking` its own state. An error is
-    /// the reason to stream the client, or else drop it.
+    /// Advances the client's transfer or repair. A search for a patch starts only if
+    /// `may_start_attempt` is set, and no repair starts while the host `is_checking` its own state.
+    /// An error is the reason to move the client to streaming, or else to drop it.
     pub(super) fn poll(
         &mut self,
         cx: &mut HostCtx<G>,
-        has_room: bool,
+        may_start_attempt: bool,
         is_checking: bool,
     ) -> Result<(), String> {
         if matches!(self.state, State::Idle) {
-            self.start(cx, has_room);
+            self.start(cx, may_start_attempt);
         }
         if self.turns.as_ref().is_some_and(|turns| turns.is_too_far_behind(&cx.game.log)) {
-            self.load(cx, None, has_room);
+            self.load(cx, None, may_start_attempt);
         }
         let may_stream = cx.can_stream(self.id) && cx.end_of(self.id).is_none();
         match (&mut self.state, &self.turns) {
@@ -266,7 +268,7 @@ impl<G: Game> Follower<G> {
             _ if may_stream && self.tracker.keeps_diverging(cx.now) => {
                 return Err("its state keeps diverging from the host's".into());
             }
-            (State::Reporting(verifier), Some(turns)) if has_room && !is_checking => {
+            (State::Reporting(verifier), Some(turns)) if may_start_attempt && !is_checking => {
                 self.tracker.start_attempt(cx, verifier, turns.next_turn());
             }
             _ => {}
@@ -274,8 +276,9 @@ impl<G: Game> Follower<G> {
         self.tracker.poll(cx)
     }
 
-    /// When the client reported its last step, `end`, and had its last repair, once it has. If it
-    /// has made no progress for `timeout`, the error is the reason to drop it.
+    /// The time at which the client finished. It is `None` until the client has reported its last
+    /// step, `end`, and needs no more repair. If it has made no progress for `timeout`, the error
+    /// is the reason to drop it.
     pub(crate) fn finished_at(
         &self,
         now: Duration,

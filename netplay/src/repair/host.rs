@@ -16,7 +16,7 @@ const MAX_ATTEMPTS: usize = 4;
 /// Turns wait in the log while a member has this much to acknowledge.
 const MAX_BACKLOG_BYTES: usize = 256 << 10;
 
-/// It lasts for one match. An error from a method is the reason to give the member up.
+/// It lasts for one match. An error from a method is the reason to drop the member or to move them to streaming.
 pub(crate) struct RepairHost<G: Game> {
     followers: BTreeMap<MemberId, Follower<G>>,
     check: SelfCheck<G>,
@@ -84,17 +84,17 @@ impl<G: Game> RepairHost<G> {
 
     /// Does what is due for a lockstep member.
     pub(crate) fn poll(&mut self, cx: &mut HostCtx<G>, id: MemberId) -> Result<(), String> {
-        let (has_room, is_checking) = (self.has_room(), self.is_checking());
-        self.follower(id).poll(cx, has_room, is_checking)
+        let (may_start_attempt, is_checking) = (self.may_start_attempt(), self.is_checking());
+        self.follower(id).poll(cx, may_start_attempt, is_checking)
     }
 
     /// Sends a member who is far behind a later state.
     pub(crate) fn skip_ahead(&mut self, cx: &mut HostCtx<G>, id: MemberId) {
-        let has_room = self.has_room();
-        self.follower(id).skip_ahead(cx, has_room);
+        let may_start_attempt = self.may_start_attempt();
+        self.follower(id).skip_ahead(cx, may_start_attempt);
     }
 
-    fn has_room(&self) -> bool {
+    fn may_start_attempt(&self) -> bool {
         self.followers.values().filter(|follower| follower.has_attempt()).count() < MAX_ATTEMPTS
     }
 
@@ -114,7 +114,7 @@ impl<G: Game> RepairHost<G> {
     pub(crate) fn poll_self_check(&mut self, cx: &mut HostCtx<G>) -> Result<bool, StepError> {
         let first_wrong = self.check.advance(cx)?;
         if let Some(step) = first_wrong {
-            self.followers.values_mut().for_each(|follower| follower.retract(cx, step));
+            self.followers.values_mut().for_each(|follower| follower.on_host_repaired(cx, step));
         }
         self.verify_all(cx, false);
         Ok(first_wrong.is_some())

@@ -68,29 +68,30 @@ impl Loading {
             return Err(Failure::BadState(format!("it hashes to {actual}, not {checksum}")));
         }
         cx.send(&ToHost::Synced { round, step });
-        cx.send(&ToHost::Report { step, checksum });
+        cx.send(&ToHost::Checksum { step, checksum });
         let Some((before, mut own)) = before else {
             cx.local.start_match(snapshot, cx.seat(), false);
             return Ok(());
         };
         cx.local.stats.steps_skipped += step.saturating_sub(before);
         let skipped = skipped.as_ref().filter(|_| before + turns.len() as u64 == step);
-        let Some((all, run)) =
+        let Some((checksums, already_run)) =
             skipped.and_then(|it| Some((it, it.len().checked_sub(turns.len())?)))
         else {
             cx.local.emit(Event::Reloaded { snapshot });
             return Ok(());
         };
-        let steps = turns.into_iter().zip(all[run..].iter().copied()).collect();
+        let steps = turns.into_iter().zip(checksums[already_run..].iter().copied()).collect();
         cx.local.emit(Event::Skipped { steps, snapshot: snapshot.clone() });
         // The host's checksums begin with steps that this client has run. If it had those wrong,
         // the skip has also repaired it.
-        let own_steps = (0..run).rev().zip((0..=before).rev());
-        let wrong = own_steps.filter(|&(at, step)| own.get(step).is_some_and(|it| it != all[at]));
+        let own_steps = (0..already_run).rev().zip((0..=before).rev());
+        let wrong =
+            own_steps.filter(|&(at, step)| own.get(step).is_some_and(|it| it != checksums[at]));
         if let Some((first, _)) = wrong.last() {
-            Resimulation::new(snapshot, all[first..].to_vec(), Vec::new(), 0).finish(cx);
+            Resimulation::new(snapshot, checksums[first..].to_vec(), Vec::new(), 0).finish(cx);
         }
-        own.rewrite(step, all);
+        own.rewrite(step, checksums);
         replica.history.checksums = own;
         Ok(())
     }

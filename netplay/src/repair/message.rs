@@ -21,20 +21,20 @@ messages!(Repair: ToHost, ToClient);
 
 #[derive(Debug, Serialize, Deserialize)]
 pub(crate) enum ToHost {
-    /// Answers a [`Load`] or a [`ToClient::Continue`]. Reports follow, from this step on.
+    /// Answers a [`Load`] or a [`ToClient::Continue`]. Checksums follow, from this step on.
     Synced { round: u32, step: u64 },
     /// The client's checksum of a step. There is one for each step, in order.
-    Report { step: u64, checksum: Checksum },
-    /// It is part of a search for a patch.
+    Checksum { step: u64, checksum: Checksum },
+    /// The client's reply in the repair attempt with this round.
     Attempt { round: u32, reply: AttemptReply },
 }
 
 #[derive(Debug, Serialize, Deserialize)]
 pub(crate) enum AttemptReply {
     Answers(Answers),
-    /// What differed on the pinned step, for the host's report.
+    /// What differed on the pinned step, for the host's desync report.
     Evidence(Differences),
-    /// The patch gives the host's checksum. If it was to be applied, the reports start again from
+    /// The patch gives the host's checksum. If it was to be applied, the checksums start again from
     /// the pinned step.
     Patched,
     Failed(String),
@@ -46,8 +46,8 @@ pub(crate) enum ToClient {
     Load(Load),
     /// The client keeps its state, and the turns go on from this one.
     Continue { round: u32, term: Term, next_turn: u64 },
-    /// A desync has begun. The client writes a report if the host's build comes with it.
-    Desync { comparison: Comparison, report: Option<Build> },
+    /// A desync has begun. The client writes a desync report only if `host_build` is set.
+    Desync { comparison: Comparison, host_build: Option<Build> },
     /// The desync is over.
     Agreed(Comparison),
     /// An attempt at a repair begins.
@@ -67,19 +67,21 @@ pub(crate) struct Load {
     pub(crate) checksum: Checksum,
     /// Whether questions come first, and the blob is only a patch for the client's own state.
     pub(crate) is_patch: bool,
-    /// For a client that skips ahead and keeps its turns: the checksums of the steps up to this
-    /// one, from the first that it lacks or has wrong. Otherwise the turns start again after this step.
+    /// It is set if the client is skipping ahead, and its stream of turns then continues unbroken.
+    /// It holds the checksums from the first step that the client lacks or has wrong, up to `step`.
+    /// Without it, the turns start again after `step`.
     pub(crate) skipped: Option<Vec<Checksum>>,
 }
 
-/// Starts an attempt to repair one step. Questions follow, and then a patch as a blob.
+/// Starts a repair attempt, and names the pinned step. That is the step whose state both ends
+/// compare and patch while play goes on. Questions follow, and then a patch as a blob.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Pin {
     pub(crate) round: u32,
     pub(crate) step: u64,
     /// The host's checksums, from the first step that differs to the pinned one.
     pub(crate) checksums: Vec<Checksum>,
-    /// False if the patch serves only to show what differs, for a report.
+    /// False if the patch serves only to show what differs, for a desync report.
     pub(crate) apply: bool,
 }
 

@@ -21,7 +21,7 @@ mod tracker;
 mod verifier;
 
 #[cfg(test)]
-pub(crate) use blob::{open_blob, seal_blob};
+pub(crate) use blob::{add_round_header, split_round_header};
 pub(crate) use client::RepairClient;
 pub(crate) use host::RepairHost;
 #[cfg(test)]

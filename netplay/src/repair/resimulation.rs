@@ -10,7 +10,7 @@ use crate::Event;
 use crate::lockstep::Replica;
 use crate::shared::ClientCtx;
 
-/// The turns that a patched client has to run again. It runs one for each tick, so that it keeps
+/// The turns that a patched client has to run again. It runs one for each poll, so that it keeps
 /// answering the host. It shows none of them, so that time never runs backward for the user.
 pub(super) struct Resimulation<G: Game> {
     turns: VecDeque<Turn>,
@@ -40,7 +40,7 @@ impl<G: Game> Resimulation<G> {
     ) -> Result<bool, StepError> {
         if let Some(turn) = self.turns.pop_front() {
             let stepped = replica.run(turn)?;
-            cx.send(&ToHost::Report { step: stepped.turn.step, checksum: stepped.checksum });
+            cx.send(&ToHost::Checksum { step: stepped.turn.step, checksum: stepped.checksum });
             self.repair.checksums.push(stepped.checksum);
             self.repair.latest = stepped.snapshot;
         }

@@ -23,10 +23,10 @@ pub(super) struct SelfCheck<G: Game> {
     agreed: Option<Snapshot<G>>,
     /// The last step whose re-simulation did not match the client, and the checksum that it gave,
     /// if any.
-    last_result: Option<(u64, Option<Checksum>)>,
+    client_wrong_at: Option<(u64, Option<Checksum>)>,
     /// The step on which a client was last found right. It is not checked again, so a step with
     /// random results cannot make the host repair itself for ever.
-    settled: Option<u64>,
+    client_right_at: Option<u64>,
     /// How often the host has repaired itself.
     repairs: u32,
 }
@@ -50,7 +50,13 @@ struct Rerun<G: Game> {
 
 impl<G: Game> SelfCheck<G> {
     pub(super) fn new() -> Self {
-        Self { state: State::Idle, agreed: None, last_result: None, settled: None, repairs: 0 }
+        Self {
+            state: State::Idle,
+            agreed: None,
+            client_wrong_at: None,
+            client_right_at: None,
+            repairs: 0,
+        }
     }
 
     pub(super) fn is_running(&self) -> bool {
@@ -63,13 +69,13 @@ impl<G: Game> SelfCheck<G> {
 
     /// Notes the last step that every client has agreed with, or that there is no client.
     pub(super) fn note_agreement(&mut self, history: &History<G>, step: Option<u64>) {
-        let keyframe = |step| history.keyframe_by(step).cloned().or(self.agreed.take());
+        let keyframe = |step| history.keyframe_at_or_before(step).cloned().or(self.agreed.take());
         self.agreed = step.and_then(keyframe);
     }
 
     /// Whether a checksum that differs must wait for a check. If that check has not begun, it does
     /// so now if it `may_start`.
-    pub(super) fn holds_up(
+    pub(super) fn must_wait_for_check(
         &mut self,
         cx: &HostCtx<G>,
         id: MemberId,
@@ -88,11 +94,12 @@ impl<G: Game> SelfCheck<G> {
     }
 
     /// The state to re-simulate from. There is none if the host no longer holds one, if it already
-    /// knows that the client is wrong, or if its state is the confirmed result.
+    /// knows that the client is wrong, or if it has already announced its last step as the match's
+    /// result.
     fn start_for<'a>(&'a self, cx: &'a HostCtx<G>, it: Comparison) -> Option<&'a Snapshot<G>> {
         let is_refuted =
-            self.last_result.is_some_and(|(at, sum)| at == it.step && sum != Some(it.actual));
-        let is_open = !is_refuted && Some(it.step) != self.settled && !cx.game.is_confirmed;
+            self.client_wrong_at.is_some_and(|(at, sum)| at == it.step && sum != Some(it.actual));
+        let is_open = !is_refuted && Some(it.step) != self.client_right_at && !cx.game.is_confirmed;
         let agreed = self.agreed.as_ref().filter(|state| state.step() < it.step);
         let start = cx.game.history.state_before(it.step).or(agreed);
         start.filter(|start| is_open && cx.game.log.follows(start.step()))
@@ -106,10 +113,10 @@ impl<G: Game> SelfCheck<G> {
                 let rerun = task.finish().flatten();
                 let result = rerun.as_ref().map(|it| it.replica.simulation.checksum());
                 if let Some(rerun) = rerun.filter(|_| result == Some(comparison.actual)) {
-                    (self.settled, self.last_result) = (Some(comparison.step), None);
+                    (self.client_right_at, self.client_wrong_at) = (Some(comparison.step), None);
                     self.state = State::Repairing(comparison, rerun);
                 } else {
-                    self.last_result = Some((comparison.step, result));
+                    self.client_wrong_at = Some((comparison.step, result));
                 }
             }
             State::Repairing(comparison, mut rerun) => {

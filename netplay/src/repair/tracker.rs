@@ -20,8 +20,8 @@ use crate::text::printable;
 
 pub(super) struct RepairTracker<G: Game> {
     id: MemberId,
-    /// Whether both ends allow repairs. If not, an attempt only gathers a report's evidence.
-    pub(super) repairs: bool,
+    /// Whether both ends allow repairs. If not, an attempt only gathers a desync report's evidence.
+    pub(super) may_repair: bool,
     /// When an attempt last started or succeeded.
     pub(super) active_at: Duration,
     episode: Option<Episode>,
@@ -38,7 +38,7 @@ pub(super) struct RepairTracker<G: Game> {
 struct Episode {
     /// The first step that has differed since the last patch.
     bad_since: Option<u64>,
-    /// The step whose report must agree for the episode to close.
+    /// The step whose checksum must agree for the episode to close.
     must_agree_at: u64,
     has_had_attempt: bool,
 }
@@ -47,7 +47,7 @@ impl<G: Game> RepairTracker<G> {
     pub(super) fn new(id: MemberId) -> Self {
         Self {
             id,
-            repairs: true,
+            may_repair: true,
             active_at: Duration::ZERO,
             episode: None,
             report: None,
@@ -61,23 +61,23 @@ impl<G: Game> RepairTracker<G> {
 
     /// The first step that an attempt has yet to deal with.
     pub(super) fn bad_since(&self) -> Option<u64> {
-        self.episode.as_ref()?.bad_since.filter(|_| self.repairs || self.report.is_some())
+        self.episode.as_ref()?.bad_since.filter(|_| self.may_repair || self.report.is_some())
     }
 
     /// Whether a client that is at its last step must wait for another attempt before it can leave.
     pub(super) fn holds_client(&self) -> bool {
-        self.bad_since().is_some() && self.backoff.allows_last_attempt()
+        self.bad_since().is_some() && self.backoff.allows_attempt_at_end()
     }
 
     /// Whether it has diverged once more, after many repairs in a row.
     pub(super) fn keeps_diverging(&self, now: Duration) -> bool {
-        let needs_repair = self.repairs && self.attempt.is_none() && self.bad_since().is_some();
+        let needs_repair = self.may_repair && self.attempt.is_none() && self.bad_since().is_some();
         needs_repair && self.backoff.keeps_diverging(now)
     }
 
     /// Drops the episode, because the client's reports are to start again.
     pub(super) fn drop_episode(&mut self, cx: &mut HostCtx<G>) {
-        (self.episode, self.attempt, self.backoff.last_attempts) = (None, None, 0);
+        (self.episode, self.attempt, self.backoff.attempts_at_end) = (None, None, 0);
         cx.local.events.extend(self.report.take().map(DesyncReport::close));
     }
 
@@ -93,13 +93,14 @@ impl<G: Game> RepairTracker<G> {
                 cx.local.stats.desyncs += 1;
                 let has_report = self.episodes <= MAX_REPORTS && !self.is_diagnosed;
                 self.report = has_report.then(|| DesyncReport::on_host(cx, self.id, comparison));
-                ToClient::Desync { comparison, report: has_report.then(|| cx.game.build.clone()) }
+                let host_build = has_report.then(|| cx.game.build.clone());
+                ToClient::Desync { comparison, host_build }
             }
             Some(it) if comparison.is_desync() => {
                 return it.bad_since = it.bad_since.or(Some(step));
             }
             // A fault that disappears by itself is still patched, which corrects the recording.
-            Some(it) if self.repairs && (it.bad_since.is_some() || step < it.must_agree_at) => {
+            Some(it) if self.may_repair && (it.bad_since.is_some() || step < it.must_agree_at) => {
                 return;
             }
             Some(_) if self.attempt.is_none() && self.report.is_none() => {
@@ -122,7 +123,7 @@ impl<G: Game> RepairTracker<G> {
         let bad_since = self.bad_since().filter(|_| self.attempt.is_none())?;
         let (end, history) = (cx.end_of(self.id), &cx.game.history);
         let newest = match end {
-            // A client that is near its end is repaired once, when it is there.
+            // Once a client's last step is known, its repair waits until it has reported that step.
             Some(end) if !verifier.has_verified(end) => return None,
             Some(end) => history.state(end).cloned(),
             None if cx.delay_of(self.id).is_zero() => Some(cx.game.latest().clone()),
@@ -138,7 +139,8 @@ impl<G: Game> RepairTracker<G> {
         let state = history.state(bad_since).filter(|_| is_first).cloned().or(newest)?;
         let checksums = history.checksums.between(bad_since, state.step());
         let mut attempt = PatchAttempt::start(cx, state, self.backoff.do_patches_fail());
-        let pin = Pin { round: attempt.round, step: attempt.step, checksums, apply: self.repairs };
+        let pin =
+            Pin { round: attempt.round, step: attempt.step, checksums, apply: self.may_repair };
         attempt.send(cx, self.id, &ToClient::Pin(pin));
         (self.attempt, self.active_at) = (Some(attempt), cx.now);
         Some(())
@@ -166,7 +168,7 @@ impl<G: Game> RepairTracker<G> {
     ) -> Result<(), String> {
         match (self.attempt.as_mut().filter(|attempt| attempt.round == round), reply) {
             // A client that has applied an abandoned patch is now reporting old steps again.
-            (None, AttemptReply::Patched) if self.repairs => {
+            (None, AttemptReply::Patched) if self.may_repair => {
                 return Err("it was patched too late".into());
             }
             (None, _) => {}
@@ -194,7 +196,7 @@ impl<G: Game> RepairTracker<G> {
     fn fail(&mut self, cx: &mut HostCtx<G>) {
         let bytes = self.attempt.take().map_or(0, |attempt| attempt.bytes);
         self.backoff.fail(cx.now, bytes);
-        cx.local.stats.repair_bytes += if self.repairs { bytes } else { 0 };
+        cx.local.stats.repair_bytes += if self.may_repair { bytes } else { 0 };
     }
 
     fn succeed(
@@ -208,7 +210,7 @@ impl<G: Game> RepairTracker<G> {
         cx.local.events.extend(self.report.take().map(DesyncReport::close));
         self.active_at = cx.now;
         self.backoff.succeed(cx.now, bytes);
-        if let Some(episode) = self.episode.as_mut().filter(|_| self.repairs) {
+        if let Some(episode) = self.episode.as_mut().filter(|_| self.may_repair) {
             (episode.bad_since, episode.must_agree_at) = (None, verifier.last().max(step + 1));
             verifier.rewind(step);
             cx.local.stats.repairs += 1;

@@ -35,7 +35,7 @@ impl ChecksumVerifier {
         if step != self.next || expected.is_none() && step >= checksums.first() {
             return Err(format!("it reported step {step} out of order"));
         }
-        if self.is_loading && !self.is_ready() && expected.is_some_and(|it| it != actual) {
+        if self.is_loading && !self.has_reported() && expected.is_some_and(|it| it != actual) {
             return Err("it did not load the state that it was sent".to_owned());
         }
         (self.next, self.has_reported) = (step + 1, true);
@@ -74,7 +74,7 @@ impl ChecksumVerifier {
     }
 
     /// Whether there has been a report.
-    pub(super) fn is_ready(&self) -> bool {
+    pub(super) fn has_reported(&self) -> bool {
         self.has_reported
     }
 

@@ -63,7 +63,7 @@ impl<G: Game> History<G> {
     }
 
     /// The latest keyframe up to this step.
-    pub(crate) fn keyframe_by(&self, step: u64) -> Option<&Snapshot<G>> {
+    pub(crate) fn keyframe_at_or_before(&self, step: u64) -> Option<&Snapshot<G>> {
         self.keyframes.iter().rfind(|keyframe| keyframe.step() <= step)
     }
 

@@ -102,7 +102,7 @@ impl<G: Game> HostedMatch<G> {
 
     /// The last turn that may be sent to somebody who is kept `delay` behind.
     pub(crate) fn last_turn_for(&self, now: Duration, delay: Duration) -> u64 {
-        now.checked_sub(delay).map_or(0, |then| self.log.last_by(then))
+        now.checked_sub(delay).map_or(0, |then| self.log.last_added_before(then))
     }
 
     /// The last turn that a client has, if this host's log continues from it.

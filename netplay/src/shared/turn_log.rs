@@ -68,7 +68,7 @@ impl TurnLog {
     }
 
     /// The step of the last turn that was added by this time.
-    pub(crate) fn last_by(&self, time: Duration) -> u64 {
+    pub(crate) fn last_added_before(&self, time: Duration) -> u64 {
         self.first - 1 + self.turns.partition_point(|(at, _)| *at <= time) as u64
     }
 }

@@ -101,8 +101,8 @@ impl Answer {
     }
 }
 
-/// Truncates `text`, and removes the characters that could control a terminal or change the
-/// direction of text.
+/// Truncates `text`, and removes the characters that could control a terminal or reorder the text
+/// after them.
 fn sanitize(text: &str) -> String {
     let is_unsafe =
         |c: char| c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');

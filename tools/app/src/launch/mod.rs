@@ -47,6 +47,7 @@ pub fn start<A: App>(
 
 /// Returns the function that creates the bot for `--bot`, for the options of a host or a client.
 /// Fails if the game has no bot.
+#[expect(clippy::type_complexity, reason = "a type alias cannot name a closure")]
 pub fn bot_factory<A: App>(
     app: &A,
 ) -> Result<impl Fn(&Frame<A::Game>, u16) -> Bot<A> + Send + Sync + use<A>, Error> {
