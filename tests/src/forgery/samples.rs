@@ -68,13 +68,15 @@ fn write(kind: FileKind, host: &mut Authority<SpaceWar>) -> Vec<u8> {
     fs::read(path).expect("the replay is there")
 }
 
-/// Under older rules and with a field of each schema renamed, so that it is migrated.
+/// Under older rules and with two fields of each schema in another order, so it is migrated.
 fn from_an_older_release(mut draft: Draft) -> Draft {
     let (rules, game, mut frame, mut command): Header =
         codec::decode(&TODAY).expect("the header decodes");
-    for (schema, field) in [(&mut frame, "shots_fired"), (&mut command, "asleep")] {
-        let at = schema.windows(field.len()).position(|window| window == field.as_bytes());
-        schema[at.expect("the field exists")] = b'_';
+    for schema in [&mut frame, &mut command] {
+        // These are the coordinates of the first point. Each name follows its length.
+        let [x, y] = [b"\x01x", b"\x01y"]
+            .map(|name| schema.windows(2).position(|it| it == name).expect("the field exists"));
+        schema.swap(x + 1, y + 1);
     }
     let payload = codec::encode(&(rules - 1, game, frame, command));
     draft.chunks.insert(0, Chunk { kind: HEADER, payload });

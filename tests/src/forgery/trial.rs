@@ -103,7 +103,7 @@ fn replay(path: &Path, workers: &Workers) -> Result<Reach, FileError> {
 }
 
 fn keys_of(turn: &Turn) -> u64 {
-    turn.commands.iter().map(|stamped| u64::from(stamped.keys.count)).sum()
+    turn.commands.iter().map(|command| u64::from(command.keys.count)).sum()
 }
 
 /// A few steps speak for all that would follow only if they end in a world that is still valid.

@@ -91,7 +91,7 @@ fn a_trace_has_each_step_and_replaces_no_game_file() {
     for other in ["duel.toml", "notes"] {
         folder
             .run(&format!("bench duel.toml --trace {other}"))
-            .assert_error(2, &["would replace it"]);
+            .assert_error(2, &["exists and is not a trace"]);
     }
 }
 
