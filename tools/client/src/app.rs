@@ -2,7 +2,8 @@
 
 use std::path::PathBuf;
 
-use egui::{Id, Modal, Ui, ViewportCommand};
+use egui::{Ui, ViewportCommand};
+use phalanx_app::Error;
 use phalanx_netplay::transport::lan::Scope;
 use phalanx_space_war::{Ended, Session, SpaceWarApp};
 
@@ -77,6 +78,13 @@ impl Shell {
     }
 }
 
+impl Next {
+    /// Starts a match in the background, and then shows it.
+    pub(crate) fn play(start: impl FnOnce() -> Result<Session, Error> + Send + 'static) -> Self {
+        Self::Open(Job::start(|| start().map(|session| Start::Match { session, closes: false })))
+    }
+}
+
 impl Screen {
     fn of(app: &SpaceWarApp, start: Start, is_first: bool) -> Self {
         match start {
@@ -90,11 +98,7 @@ impl Screen {
 }
 
 impl App {
-    pub(crate) fn new(app: SpaceWarApp, start: Start, speaker: Speaker) -> Self {
-        Self::with_settings_at(Settings::path(), app, start, speaker)
-    }
-
-    pub(crate) fn with_settings_at(
+    pub(crate) fn new(
         settings_path: PathBuf,
         app: SpaceWarApp,
         start: Start,
@@ -113,10 +117,6 @@ impl App {
             Err(message) => shell.fail(message),
         }
         Self { screen: Screen::of(&shell.app, start, true), shell, stored: None, settings_path }
-    }
-
-    pub(crate) fn settings(&self) -> &Settings {
-        &self.shell.settings
     }
 
     pub(crate) fn ui(&mut self, ui: &mut Ui) {
@@ -176,18 +176,14 @@ impl App {
 
     fn show_message(&mut self, ui: &Ui) {
         let Some((title, text)) = self.shell.messages.first() else { return };
-        let modal = Modal::new(Id::unique("message")).frame(look::panel().inner_margin(20)).show(
-            ui,
-            |ui| {
-                ui.set_width(560.0);
-                ui.heading(*title);
-                egui::ScrollArea::vertical()
-                    .max_height(360.0)
-                    .show(ui, |ui| widgets::message(ui, text, look::TEXT));
-                ui.add_space(8.0);
-                widgets::button(ui, "OK").clicked()
-            },
-        );
+        let modal = widgets::modal("message").show(ui, |ui| {
+            ui.set_width(560.0);
+            ui.heading(*title);
+            let scroll = egui::ScrollArea::vertical().max_height(360.0);
+            scroll.show(ui, |ui| widgets::message(ui, text, look::TEXT));
+            ui.add_space(8.0);
+            widgets::button(ui, "OK").clicked()
+        });
         ui.move_to_top(modal.response.layer_id);
         if modal.inner || modal.should_close() {
             self.shell.messages.remove(0);

@@ -60,12 +60,8 @@ impl Chat {
 
     /// The recent lines to draw over the battle, newest first.
     pub(crate) fn fresh(&self, now: f64) -> impl Iterator<Item = (&str, Color32)> {
-        let latest = self
-            .lines
-            .iter()
-            .rev()
-            .take(RECENT_LIMITS.1)
-            .take_while(move |line| now - line.2 < RECENT_LIMITS.0);
+        let (seconds, most) = RECENT_LIMITS;
+        let latest = self.lines.iter().rev().take(most).take_while(move |it| now - it.2 < seconds);
         latest.map(|(text, colour, _)| (text.as_str(), *colour))
     }
 

@@ -49,7 +49,7 @@ impl Client {
     /// Runs the window until it is closed. Returns how the match that it started with ended, if it
     /// started with one. An error says what the machine lacks.
     fn open(&self, start: Start) -> Result<Option<Ended>, String> {
-        let mut app = App::new(self.0.clone(), start, Speaker::open());
+        let mut app = App::new(Settings::path(), self.0.clone(), start, Speaker::open());
         let shown = show(&mut app);
         let ended = app.close();
         shown.map(|()| ended)
@@ -59,10 +59,10 @@ impl Client {
 fn show(app: &mut App) -> Result<(), String> {
     let viewport = ViewportBuilder::default()
         .with_app_id("phalanx")
-        .with_fullscreen(app.settings().fullscreen);
+        .with_fullscreen(app.shell.settings.fullscreen);
     let viewport = viewport.with_inner_size([1280.0, 720.0]).with_min_inner_size([960.0, 600.0]);
     let mut options = NativeOptions { viewport, centered: true, ..NativeOptions::default() };
-    options.glow_options.vsync = app.settings().vsync;
+    options.glow_options.vsync = app.shell.settings.vsync;
     let (mut has_opened, window) = (false, Window { app, next_frame: Instant::now() });
     let create: eframe::AppCreator<'_> = Box::new(|cx: &eframe::CreationContext<'_>| {
         Renderer::install(cx.gl.as_deref().ok_or("there is no OpenGL context")?, &cx.egui_ctx)?;
@@ -90,13 +90,8 @@ fn show(app: &mut App) -> Result<(), String> {
 /// Returns the last part of an error message. eframe's errors begin with the crates and source
 /// lines that they passed through.
 fn last_part(error: &eframe::Error) -> String {
-    error
-        .to_string()
-        .rsplit(": ")
-        .next()
-        .unwrap_or_default()
-        .trim_end_matches(['.', '\n'])
-        .to_owned()
+    let text = error.to_string();
+    text.rsplit(": ").next().unwrap_or_default().trim_end_matches(['.', '\n']).to_owned()
 }
 
 struct Window<'a> {
@@ -109,9 +104,8 @@ impl eframe::App for Window<'_> {
         // Sleep to cap the frame rate. A delayed repaint request would not work, because every
         // mouse movement triggers a repaint at once.
         std::thread::sleep(self.next_frame.saturating_duration_since(Instant::now()));
-        self.next_frame = (self.next_frame
-            + Duration::from_secs(1) / self.app.settings().frame_cap)
-            .max(Instant::now());
+        let period = Duration::from_secs(1) / self.app.shell.settings.frame_cap;
+        self.next_frame = (self.next_frame + period).max(Instant::now());
         if terminal::is_interrupted() {
             ctx.send_viewport_cmd(ViewportCommand::Close);
         }
@@ -146,8 +140,7 @@ mod tests {
             std::thread::sleep(Duration::from_millis(10));
         }
         let (start, settings) = (Start::Match { session, closes: false }, folder.path().join("s"));
-        let mut app =
-            App::with_settings_at(settings, SpaceWarApp::default(), start, Speaker::default());
+        let mut app = App::new(settings, SpaceWarApp::default(), start, Speaker::default());
         eframe::App::on_exit(&mut Window { app: &mut app, next_frame: Instant::now() }, None);
         assert!(path.exists());
         assert!(app.close().unwrap().result().is_ok());

@@ -19,9 +19,9 @@ const CELL_REACH: f32 = 1.25;
 /// A square grid with one cell per ship type, in the order of the rules. A pixel's four channels
 /// are shade, team colour, outline and coverage.
 pub(crate) struct Atlas {
-    across: usize,
+    pub(crate) across: usize,
     cell: usize,
-    pixels: Vec<[u8; 4]>,
+    pub(crate) pixels: Vec<[u8; 4]>,
 }
 
 impl Atlas {
@@ -46,14 +46,6 @@ impl Atlas {
 
     pub(crate) fn side(&self) -> usize {
         self.across * self.cell
-    }
-
-    pub(crate) fn cells_across(&self) -> usize {
-        self.across
-    }
-
-    pub(crate) fn pixels(&self) -> &[[u8; 4]] {
-        &self.pixels
     }
 
     #[cfg(test)]
@@ -121,17 +113,8 @@ impl Icons {
     }
 
     /// Draws the icon of the ship type called `name`.
-    pub(crate) fn paint(
-        &self,
-        painter: &Painter,
-        rules: &Rules,
-        name: &str,
-        rect: Rect,
-        tint: Color32,
-    ) {
-        let Some(place) = rules.ship_types.iter().position(|ship| ship.name == name) else {
-            return;
-        };
+    pub(crate) fn paint(&self, painter: &Painter, name: &str, rect: Rect, tint: Color32) {
+        let Some(place) = self.types.iter().position(|ship| ship.name == name) else { return };
         let (across, size) = (self.atlas.across, 1.0 / self.atlas.across as f32);
         let corner = pos2((place % across) as f32, (place / across) as f32) * size;
         let cell = Rect::from_min_size(corner, Vec2::splat(size)).shrink(size * 0.07);

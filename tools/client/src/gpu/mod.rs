@@ -91,12 +91,12 @@ impl Renderer {
             self.uploaded.1.as_ref().is_none_or(|old| !Arc::ptr_eq(old, atlas))
         };
         if let Some(atlas) = picture.atlas.as_ref().filter(is_new) {
-            self.atlas.fill(gl, atlas.side(), atlas.pixels(), true);
+            self.atlas.fill(gl, atlas.side(), &atlas.pixels, true);
             self.uploaded.1 = Some(atlas.clone());
         }
 
         let (offset, radius) = picture.planet.unwrap_or_default();
-        let cells = picture.atlas.as_ref().map_or(1, |atlas| atlas.cells_across());
+        let cells = picture.atlas.as_ref().map_or(1, |atlas| atlas.across);
         let turn = |salt: u32| art::hash_to_unit(picture.seed ^ salt);
         let uniforms = [
             ("u_camera", [picture.centre.x, picture.centre.y, picture.zoom, picture.phase]),

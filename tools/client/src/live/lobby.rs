@@ -10,7 +10,7 @@ use super::invite::InviteRow;
 use super::seats::seats;
 use crate::chat::Chat;
 use crate::look::{self, widgets};
-use crate::menus;
+use crate::menus::{self, form};
 
 #[derive(Default)]
 pub(super) struct LobbyScreen {
@@ -79,24 +79,21 @@ impl LobbyScreen {
         let settings = &status.lobby.settings;
         Grid::new("choices").min_col_width(80.0).show(ui, |ui| {
             if let Some(name) =
-                menus::choice(ui, "Scenario", &settings.scenario, &status.lobby.scenarios)
+                form::choice(ui, "Scenario", &settings.scenario, &status.lobby.scenarios)
             {
                 // Clear the difficulty, because the new scenario may not offer it.
-                controls.extend(
-                    settings
-                        .options
-                        .contains_key(DIFFICULTY)
-                        .then(|| Control::Set(DIFFICULTY.into(), None)),
-                );
+                if settings.options.contains_key(DIFFICULTY) {
+                    controls.push(Control::Set(DIFFICULTY.into(), None));
+                }
                 controls.push(Control::Scenario(name));
             }
             let Some(chart) = chart.filter(|chart| chart.is_new) else { return };
             if let Some(own) = chart.difficulty.as_ref() {
-                let picked = menus::choice(ui, "Difficulty", own, &chart.difficulties);
+                let picked = form::choice(ui, "Difficulty", own, &chart.difficulties);
                 controls.extend(picked.map(|name| Control::Set(DIFFICULTY.into(), Some(name))));
             }
             let mut seed = self.seed.take().unwrap_or_else(|| chart.seed_text());
-            let (line, is_rolled) = menus::seed_row(ui, &mut seed);
+            let (line, is_rolled) = form::seed_row(ui, &mut seed);
             if is_rolled || line.lost_focus() && seed != chart.seed_text() {
                 controls.push(Control::Set(Choices::SEED.into(), Some(seed.clone())));
             }
@@ -133,16 +130,10 @@ fn readiness(ui: &mut Ui, status: &Status, controls: &mut Vec<Control>) {
         Some(leader) if *leader != own.name => format!("{leader} starts the match"),
         _ => String::new(),
     });
-    if status.is_leader() && lobby.waits_for_start {
-        controls.extend(
-            widgets::main_button(ui, "Start", unready.is_empty())
-                .clicked()
-                .then_some(Control::Start),
-        );
+    let (text, is_enabled, control) = if status.is_leader() && lobby.waits_for_start {
+        ("Start", unready.is_empty(), Control::Start)
     } else {
-        let text = if own.is_ready { "Not ready" } else { "Ready" };
-        controls.extend(
-            widgets::main_button(ui, text, true).clicked().then_some(Control::Ready(!own.is_ready)),
-        );
-    }
+        (if own.is_ready { "Not ready" } else { "Ready" }, true, Control::Ready(!own.is_ready))
+    };
+    controls.extend(widgets::main_button(ui, text, is_enabled).clicked().then_some(control));
 }

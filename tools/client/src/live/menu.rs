@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use egui::{Button, Id, Key, Modal, TextEdit, Ui, vec2};
+use egui::{Button, Id, Modal, TextEdit, Ui};
 use phalanx_app::{App, Resignation, home};
 use phalanx_engine::Snapshot;
 use phalanx_netplay::Control;
@@ -108,9 +108,7 @@ impl GameMenu {
                     ),
                     Ok(_) => {}
                 }
-                let is_entered =
-                    name.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter));
-                if self.buttons(ui, "Save", path.is_ok()) || is_entered {
+                if self.buttons(ui, "Save", path.is_ok()) || widgets::is_entered(&name) {
                     return session.save(Some(path?)).map(|()| Outcome::Resume);
                 }
             }
@@ -131,9 +129,7 @@ impl GameMenu {
                 controls.into_iter().try_for_each(|control| session.control(control))?;
             }
             Page::Settings(page) => {
-                ui.set_width(900.0);
-                ui.heading("Settings");
-                ui.allocate_ui(vec2(900.0, 430.0), |ui| page.ui(ui, shell));
+                page.in_dialog(ui, shell);
                 if widgets::button(ui, "Back").clicked() {
                     self.page = Page::Main;
                 }
@@ -159,16 +155,13 @@ impl GameMenu {
                 ui.set_width(380.0);
                 ui.heading("Resign the match?");
                 let factions = Vec::from_iter(resignation.factions.iter().map(words::capital));
-                ui.label(format!(
-                    "{} will be defeated. This cannot be undone.",
-                    factions.join(" and ")
-                ));
+                let factions = factions.join(" and ");
+                ui.label(format!("{factions} will be defeated. This cannot be undone."));
                 if !resignation.sharers.is_empty() {
                     let sharers = resignation.sharers.join(", ");
-                    ui.colored_label(
-                        look::WARNING,
-                        format!("You share your seat with {sharers}, and resign for them too."),
-                    );
+                    let text =
+                        format!("You share your seat with {sharers}, and resign for them too.");
+                    ui.colored_label(look::WARNING, text);
                 }
                 if self.buttons(ui, "Yes, resign", true) {
                     return resignation.issue(session).map(|()| Outcome::Resume);
@@ -207,14 +200,9 @@ impl GameMenu {
                 self.page = page;
             }
         }
-        if (!status.is_streaming() || status.recording.is_some())
-            && entry(if self.report.is_some() {
-                "Writing the report"
-            } else {
-                "Write a bug report"
-            })
-            && self.report.is_none()
-        {
+        let has_recording = !status.is_streaming() || status.recording.is_some();
+        let text = if self.report.is_some() { "Writing the report" } else { "Write a bug report" };
+        if has_recording && entry(text) && self.report.is_none() {
             let (game, recording) = (shell.app.game(), status.recording.clone());
             self.report = Some(Job::start(move || {
                 phalanx_app::bundle(game, recording, None).map(|it| it.report)

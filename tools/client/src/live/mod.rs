@@ -22,6 +22,7 @@ use crate::menus::{self, Menu};
 use crate::play::UiRequest;
 use crate::{Arrival, Play};
 
+#[derive(Default)]
 pub(crate) struct SessionScreen {
     /// The session, or `None` once it has ended.
     session: Option<Session>,
@@ -41,19 +42,7 @@ pub(crate) struct SessionScreen {
 
 impl SessionScreen {
     pub(crate) fn new(session: Session, is_first: bool, closes: bool) -> Self {
-        let (quick_save, lobby, chat) = Default::default();
-        Self {
-            session: Some(session),
-            play: None,
-            quick_save,
-            results: None,
-            menu: None,
-            lobby,
-            chat,
-            is_first,
-            closes,
-            is_leaving: false,
-        }
+        Self { session: Some(session), is_first, closes, ..Self::default() }
     }
 
     #[cfg(test)]
@@ -81,6 +70,7 @@ impl SessionScreen {
         let (Some(session), Some(status)) = (&self.session, status) else {
             return Some(Next::Menu(Menu::Title));
         };
+        let is_in_lobby = status.lobby.stage == Stage::Lobby && status.member().is_some();
         let leaves = match &mut self.play {
             _ if self.is_leaving => menus::waiting(ui, "Leaving", None, |_| false),
             Some((_, play)) if status.lobby.stage != Stage::Loading => {
@@ -89,11 +79,8 @@ impl SessionScreen {
                 // Draw the menu before handling requests, so that the Escape press that opens the
                 // menu does not also close it.
                 let outcome = self.menu.as_mut().map(|menu| menu.ui(ui, session, &status, shell));
-                if self
-                    .menu
-                    .take_if(|_| outcome == Some(Outcome::Resume))
-                    .is_some_and(|it| it.has_paused)
-                {
+                let closed = self.menu.take_if(|_| outcome == Some(Outcome::Resume));
+                if closed.is_some_and(|menu| menu.has_paused) {
                     play.set_paused(false);
                 }
                 for request in play.take_requests() {
@@ -115,15 +102,11 @@ impl SessionScreen {
                 }
                 lost_host(ui, session, &status) || outcome == Some(Outcome::Leave)
             }
-            _ if status.lobby.stage == Stage::Lobby
-                && status.member().is_some()
-                && !status.is_solo =>
-            {
+            _ if is_in_lobby && !status.is_solo => {
                 let (controls, leaves) = self.lobby.ui(ui, &status, &mut self.chat);
-                controls
-                    .into_iter()
-                    .filter_map(|it| session.control(it).err())
-                    .for_each(|why| shell.fail(why));
+                for control in controls {
+                    session.control(control).unwrap_or_else(|why| shell.fail(why));
+                }
                 leaves
             }
             _ => loading(ui, &status),
@@ -149,9 +132,8 @@ impl SessionScreen {
         let is_on = matches!(status.lobby.stage, Stage::Loading | Stage::Playing);
         self.play.take_if(|(number, _)| *number != status.loads);
         if let Some(latest) = latest.clone().filter(|_| is_on && self.play.is_none()) {
-            let seat = status.member().and_then(|member| member.seat);
-            self.play =
-                Play::new(ui, shell.app.live_game(), latest, seat).map(|play| (status.loads, play));
+            let play = Play::new(ui, shell.app.live_game(), latest, status.seat());
+            self.play = play.map(|play| (status.loads, play));
             (self.results, self.quick_save) = Default::default();
         }
         for news in session.news() {

@@ -5,6 +5,7 @@ use phalanx_engine::Snapshot;
 use phalanx_sim::{FactionKey, FactionView, SpaceWar};
 use phalanx_space_war::Ended;
 
+use crate::look::widgets::shadowed_text;
 use crate::look::{self, Palette, widgets, words};
 use crate::menus;
 
@@ -68,9 +69,9 @@ impl Results {
                 .auto_shrink([false, true])
                 .show(ui, |ui| self.table(ui));
             ui.horizontal(|ui| {
-                (0..)
-                    .zip(MEASURES)
-                    .for_each(|(place, it)| drop(ui.selectable_value(&mut self.measure, place, it)))
+                for (place, name) in MEASURES.into_iter().enumerate() {
+                    ui.selectable_value(&mut self.measure, place, name);
+                }
             });
             self.graph(ui);
             is_done
@@ -78,67 +79,44 @@ impl Results {
     }
 
     fn table(&self, ui: &mut Ui) {
-        Grid::new("factions").striped(true).min_col_width(120.0).min_row_height(18.0).show(
-            ui,
-            |ui| {
-                ["Faction"]
-                    .into_iter()
-                    .chain(MEASURES)
-                    .for_each(|title| widgets::caption(ui, title));
-                ui.end_row();
-                for (name, colour, samples) in &self.lines {
-                    ui.colored_label(*colour, name);
-                    samples
-                        .last()
-                        .into_iter()
-                        .flat_map(|it| it.1)
-                        .for_each(|it| drop(ui.label(words::count(it))));
-                    ui.end_row();
+        let grid = Grid::new("factions").striped(true).min_col_width(120.0).min_row_height(18.0);
+        grid.show(ui, |ui| {
+            ["Faction"].into_iter().chain(MEASURES).for_each(|title| widgets::caption(ui, title));
+            ui.end_row();
+            for (name, colour, samples) in &self.lines {
+                ui.colored_label(*colour, name);
+                for value in samples.last().into_iter().flat_map(|it| it.1) {
+                    ui.label(words::count(value));
                 }
-            },
-        );
+                ui.end_row();
+            }
+        });
     }
 
     /// Draws the graph. Each line is labelled at its end, so that colour is not the only way to
     /// tell the lines apart.
     fn graph(&self, ui: &mut Ui) {
         let (response, painter) = ui.allocate_painter(ui.available_size(), Sense::hover());
-        let (of, all) = (
-            |reading: &Reading| reading.1[self.measure],
-            self.lines.iter().flat_map(|line| &line.2),
-        );
+        let of = |reading: &Reading| reading.1[self.measure];
+        let all = self.lines.iter().flat_map(|line| &line.2);
         painter.rect_filled(response.rect, 4, look::INSET_BACKGROUND);
         let plot = Rect::from_min_max(
             response.rect.min + vec2(56.0, 16.0),
             response.rect.max - vec2(110.0, 26.0),
         );
-        let (end, interval) = (
-            all.clone().map(|it| it.0).max().unwrap_or(0).max(1),
-            round_up(all.map(of).max().unwrap_or(0).div_ceil(4)),
-        );
+        let end = all.clone().map(|it| it.0).max().unwrap_or(0).max(1);
+        let interval = round_up(all.map(of).max().unwrap_or(0).div_ceil(4));
         let x = |tick: u64| remap(tick as f32, 0.0..=end as f32, plot.x_range());
         let y = |value: u64| {
             remap(value as f32, 0.0..=4.0 * interval as f32, plot.bottom()..=plot.top())
         };
+        let label =
+            |at, align, text: String| shadowed_text(&painter, at, align, &text, 12.0, look::FAINT);
         for mark in 0..=4 {
             let (value, tick) = (interval.saturating_mul(mark), end * mark / 4);
             painter.hline(plot.x_range(), y(value), (1.0, look::LINE.gamma_multiply(0.6)));
-            widgets::shadowed_text(
-                &painter,
-                pos2(plot.left() - 8.0, y(value)),
-                Align2::RIGHT_CENTER,
-                &words::short(value),
-                12.0,
-                look::FAINT,
-            );
-            widgets::shadowed_text(
-                &painter,
-                pos2(x(tick), plot.bottom() + 6.0),
-                Align2::CENTER_TOP,
-                &words::clock(tick),
-                12.0,
-                look::FAINT,
-            );
+            label(pos2(plot.left() - 8.0, y(value)), Align2::RIGHT_CENTER, words::short(value));
+            label(pos2(x(tick), plot.bottom() + 6.0), Align2::CENTER_TOP, words::clock(tick));
         }
         let mut lines: Vec<_> = self.lines.iter().collect();
         lines.sort_by_key(|line| line.2.last().map(of));
@@ -147,14 +125,8 @@ impl Results {
             painter
                 .line(samples.iter().map(|it| pos2(x(it.0), y(of(it)))).collect(), (2.0, *colour));
             floor = y(samples.last().map_or(0, of)).min(floor - 14.0);
-            widgets::shadowed_text(
-                &painter,
-                pos2(plot.right() + 8.0, floor),
-                Align2::LEFT_CENTER,
-                name,
-                13.0,
-                *colour,
-            );
+            let at = pos2(plot.right() + 8.0, floor);
+            shadowed_text(&painter, at, Align2::LEFT_CENTER, name, 13.0, *colour);
         }
     }
 }
@@ -162,11 +134,8 @@ impl Results {
 /// The least of 1, 2, 5, 10, 20 and so on that is at least `value`.
 fn round_up(value: u64) -> u64 {
     let power = 10_u64.pow(value.max(1).ilog10());
-    [1, 2, 5, 10]
-        .map(|times| power.saturating_mul(times))
-        .into_iter()
-        .find(|&it| it >= value)
-        .unwrap_or(value)
+    let rounds = [1, 2, 5, 10].map(|times| power.saturating_mul(times));
+    rounds.into_iter().find(|&it| it >= value).unwrap_or(value)
 }
 
 /// A faction's recorded history, followed by its current values.
@@ -174,16 +143,8 @@ fn readings(last: &Snapshot<SpaceWar>, faction: FactionView<'_>) -> Vec<Reading>
     let (world, key) = (last.world(), faction.key());
     let past = world.history().filter(|it| it.faction == key && it.tick < last.tick());
     let past = past.map(|it| {
-        (
-            it.tick,
-            [
-                it.strength,
-                it.ships.into(),
-                it.planets.into(),
-                it.metal_income.into(),
-                it.ships_lost,
-            ],
-        )
+        let [ships, planets, income] = [it.ships, it.planets, it.metal_income].map(u64::from);
+        (it.tick, [it.strength, ships, planets, income, it.ships_lost])
     });
     let forces = world.planets().flat_map(|it| it.strengths()).filter(|it| it.faction == key);
     let (strength, ships) =

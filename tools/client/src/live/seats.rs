@@ -12,93 +12,68 @@ const SPARE_TEAMS: [&str; 2] = ["north", "south"];
 
 /// Draws a row for each seat and one for the spectators, with buttons for the allowed actions.
 pub(super) fn seats(ui: &mut Ui, status: &Status, controls: &mut Vec<Control>) {
-    let (lobby, own) = (&status.lobby, status.member().and_then(|member| member.seat));
-    let (is_open, is_leader) = (lobby.stage == Stage::Lobby, status.is_leader());
-    Grid::new("seats")
-        .striped(true)
-        .min_col_width(90.0)
-        .min_row_height(30.0)
-        .spacing([14.0, 4.0])
-        .show(ui, |ui| {
-            ["Seat", "Team", "Players", ""]
-                .into_iter()
-                .for_each(|title| widgets::caption(ui, title));
+    let grid = Grid::new("seats").striped(true).min_col_width(90.0).min_row_height(30.0);
+    grid.spacing([14.0, 4.0]).show(ui, |ui| {
+        ["Seat", "Team", "Players", ""].into_iter().for_each(|title| widgets::caption(ui, title));
+        ui.end_row();
+        for number in (0..status.lobby.seats.len() as u16).map(Some).chain([None]) {
+            row(ui, status, number, controls);
             ui.end_row();
-            for number in (0..lobby.seats.len() as u16).map(Some).chain([None]) {
-                let seat = number.map(|number| (number, &lobby.seats[usize::from(number)]));
-                let sitters: Vec<_> = lobby.members.iter().filter(|it| it.seat == number).collect();
-                let name = seat.map_or("Watching".into(), |(_, seat)| words::capital(&seat.name));
-                ui.label(&name);
-                match seat {
-                    Some((number, _)) if is_open && is_leader => {
-                        controls.extend(team_box(ui, status, number))
-                    }
-                    _ => drop(ui.label(
-                        seat.map_or(String::new(), |(_, seat)| team_name(seat.team.as_deref())),
-                    )),
+        }
+    });
+}
+
+/// Draws the row of a seat, or with no `number` that of the spectators.
+fn row(ui: &mut Ui, status: &Status, number: Option<u16>, controls: &mut Vec<Control>) {
+    let (lobby, is_leader) = (&status.lobby, status.is_leader());
+    let is_open = lobby.stage == Stage::Lobby;
+    let seat = number.map(|number| (number, &lobby.seats[usize::from(number)]));
+    let sitters: Vec<_> = lobby.members.iter().filter(|it| it.seat == number).collect();
+    let name = seat.map_or("Watching".into(), |(_, seat)| words::capital(&seat.name));
+    ui.label(&name);
+    match seat {
+        Some((number, _)) if is_open && is_leader => controls.extend(team_box(ui, status, number)),
+        Some((_, seat)) => drop(ui.label(team_name(seat.team.as_deref()))),
+        None => drop(ui.label("")),
+    }
+    let borrower = number.and_then(|seat| lobby.members.iter().find(|it| it.lent.contains(&seat)));
+    ui.vertical(|ui| {
+        ui.set_min_width(220.0);
+        ui.add_space(3.0);
+        sitters.iter().for_each(|member| person(ui, status, member, controls));
+        if let Some(ally) = borrower {
+            ui.weak(format!("Lent to {}", ally.name));
+        }
+    });
+    ui.horizontal(|ui| {
+        let has_person = sitters.iter().any(|it| !it.is_bot());
+        let mut button = |text: &str, control| {
+            let button = ui.button(text).accessible_name(format!("{text}: {name}"));
+            controls.extend(button.clicked().then_some(control));
+        };
+        match number {
+            _ if number == status.seat() => {}
+            None => button("Watch", Control::Sit(None)),
+            Some(_) if !has_person => button("Sit", Control::Sit(number)),
+            Some(_) if is_open => button("Share", Control::Sit(number)),
+            Some(_) => {}
+        }
+        let Some((number, seat)) = seat.filter(|_| is_leader && !has_person) else { return };
+        if !sitters.is_empty() || borrower.is_some() {
+            return button("Empty", Control::Vacate(number));
+        }
+        button("Add bot", Control::Bot(number));
+        let team = |other: u16| lobby.seats.get(usize::from(other))?.team.as_ref();
+        let is_ally =
+            |it: &&Member| seat.team.is_some() && it.seat.and_then(team) == seat.team.as_ref();
+        ui.menu_button("Lend", |ui| {
+            for ally in lobby.members.iter().filter(|it| !it.is_bot()).filter(is_ally) {
+                if ui.button(&ally.name).clicked() {
+                    controls.push(Control::Lend(number, ally.name.clone()));
                 }
-                let borrower = lobby
-                    .members
-                    .iter()
-                    .find(|it| number.is_some_and(|seat| it.lent.contains(&seat)));
-                ui.vertical(|ui| {
-                    ui.set_min_width(220.0);
-                    ui.add_space(3.0);
-                    sitters.iter().for_each(|member| person(ui, status, member, controls));
-                    if let Some(ally) = borrower {
-                        ui.weak(format!("Lent to {}", ally.name));
-                    }
-                });
-                ui.horizontal(|ui| {
-                    let has_person = sitters.iter().any(|it| !it.is_bot());
-                    let mut button = |text: &str, control| {
-                        controls.extend(
-                            ui.button(text)
-                                .accessible_name(format!("{text}: {name}"))
-                                .clicked()
-                                .then_some(control),
-                        );
-                    };
-                    if number != own && (is_open || !has_person || number.is_none()) {
-                        button(
-                            if number.is_none() {
-                                "Watch"
-                            } else if has_person {
-                                "Share"
-                            } else {
-                                "Sit"
-                            },
-                            Control::Sit(number),
-                        );
-                    }
-                    let Some((number, seat)) = seat.filter(|_| is_leader && !has_person) else {
-                        return;
-                    };
-                    if !sitters.is_empty() || borrower.is_some() {
-                        return button("Empty", Control::Vacate(number));
-                    }
-                    button("Add bot", Control::Bot(number));
-                    let team = |other: u16| {
-                        lobby.seats.get(usize::from(other)).and_then(|it| it.team.as_ref())
-                    };
-                    let allies = lobby.members.iter().filter(|it| {
-                        !it.is_bot()
-                            && seat.team.is_some()
-                            && it.seat.and_then(team) == seat.team.as_ref()
-                    });
-                    ui.menu_button("Lend", |ui| {
-                        allies.for_each(|ally| {
-                            controls.extend(
-                                ui.button(&ally.name)
-                                    .clicked()
-                                    .then(|| Control::Lend(number, ally.name.clone())),
-                            )
-                        });
-                    });
-                });
-                ui.end_row();
             }
         });
+    });
 }
 
 fn team_name(team: Option<&str>) -> String {
@@ -108,20 +83,16 @@ fn team_name(team: Option<&str>) -> String {
 fn team_box(ui: &mut Ui, status: &Status, seat: u16) -> Option<Control> {
     let seats = &status.lobby.seats;
     let own = seats[usize::from(seat)].team.as_deref();
-    let mut teams: Vec<_> = seats
-        .iter()
-        .map(|it| it.team.as_deref())
-        .chain(SPARE_TEAMS.map(Some))
-        .chain([None])
-        .collect();
+    let defined = seats.iter().map(|it| it.team.as_deref());
+    let mut teams = Vec::from_iter(defined.chain(SPARE_TEAMS.map(Some)).chain([None]));
     teams.sort_unstable();
     teams.dedup();
     let mut picked = own;
     let list = ComboBox::from_id_salt(("team", seat)).selected_text(team_name(own));
     let list = list.show_ui(ui, |ui| {
-        teams
-            .into_iter()
-            .for_each(|team| drop(ui.selectable_value(&mut picked, team, team_name(team))))
+        for team in teams {
+            ui.selectable_value(&mut picked, team, team_name(team));
+        }
     });
     list.response.accessible_name(format!("Team of seat {}", seat + 1));
     (picked != own).then(|| Control::Team(seat, picked.map(str::to_owned)))
@@ -132,11 +103,9 @@ fn person(ui: &mut Ui, status: &Status, member: &Member, controls: &mut Vec<Cont
         let is_own = Some(&member.name) == status.name.as_ref();
         if status.is_leader() && !is_own && !member.is_bot() {
             ui.menu_button(&member.name, |ui| {
-                controls.extend(
-                    ui.button("Kick").clicked().then(|| Control::Kick(member.name.clone())),
-                );
-                controls
-                    .extend(ui.button("Ban").clicked().then(|| Control::Ban(member.name.clone())));
+                let name = || member.name.clone();
+                controls.extend(ui.button("Kick").clicked().then(name).map(Control::Kick));
+                controls.extend(ui.button("Ban").clicked().then(name).map(Control::Ban));
             });
         } else {
             ui.colored_label(if is_own { look::ACCENT } else { look::TEXT }, &member.name);

@@ -1,8 +1,9 @@
 //! Widgets that several screens share.
 
 use egui::{
-    Align2, Area, Atom, Button, Color32, Context, Event, FontId, Id, Key, ModalResponse, Painter,
-    Pos2, Response, RichText, Role, Sense, Ui, Vec2, WidgetInfo, vec2,
+    Align2, Area, Atom, Button, Color32, Context, Event, FontId, Id, Key, Modal, ModalResponse,
+    Painter, PopupAnchor, Pos2, Response, RichText, Role, Sense, Tooltip, Ui, Vec2, WidgetInfo,
+    vec2,
 };
 
 use super::{ACCENT, DANGER, FAINT, INSET_BACKGROUND, words};
@@ -15,12 +16,19 @@ pub(crate) fn pinned<R>(
     offset: Vec2,
     add: impl FnOnce(&mut Ui) -> R,
 ) -> R {
-    Area::new(Id::unique(name))
-        .anchor(place, offset)
-        .fade_in(false)
-        .accessible_name(name)
-        .show(ctx, add)
-        .inner
+    let area = Area::new(Id::unique(name)).anchor(place, offset).fade_in(false);
+    area.accessible_name(name).show(ctx, add).inner
+}
+
+/// Creates a dialog that covers the rest of the window.
+pub(crate) fn modal(name: &str) -> Modal {
+    Modal::new(Id::unique(name)).frame(super::panel().inner_margin(20))
+}
+
+/// Shows a tooltip beside the pointer, for something that is painted and so has no widget.
+pub(crate) fn pointer_tooltip(ui: &Ui, name: &str, add: impl FnOnce(&mut Ui)) {
+    let (ctx, id) = (ui.ctx().clone(), ui.scope_id().with(name));
+    Tooltip::always_open(ctx, ui.layer_id(), id, PopupAnchor::Pointer).gap(20.0).show(add);
 }
 
 /// Shows a menu page: a centred panel of the given size, or smaller if the window is too small.
@@ -106,6 +114,20 @@ pub(crate) fn field(ui: &mut Ui, label: &str, edit: egui::TextEdit<'_>) -> Respo
     response
 }
 
+/// Whether the player has just pressed Enter in this text field.
+pub(crate) fn is_entered(field: &Response) -> bool {
+    field.lost_focus() && field.ctx.input(|input| input.key_pressed(Key::Enter))
+}
+
+/// Shows an entry of a list, with any `details` at its right end.
+pub(crate) fn list_entry(ui: &mut Ui, name: &str, details: &str, is_picked: bool) -> Response {
+    let mut entry = Button::selectable(is_picked, name).truncate();
+    if !details.is_empty() {
+        entry = entry.right_text(RichText::new(details).small());
+    }
+    ui.add(entry.min_size(vec2(ui.available_width(), 32.0))).accessible_name(name)
+}
+
 /// A button with a picture, which its caller paints into the response's rectangle.
 pub(crate) fn tile(ui: &mut Ui, name: &str, size: Vec2, is_on: bool) -> Response {
     let (rect, response) = ui.allocate_exact_size(size, Sense::click());
@@ -118,11 +140,8 @@ pub(crate) fn tile(ui: &mut Ui, name: &str, size: Vec2, is_on: bool) -> Response
 /// Draws a thin progress bar.
 pub(crate) fn gauge(painter: &Painter, rect: egui::Rect, share: f32, colour: Color32) {
     painter.rect_filled(rect, 1, INSET_BACKGROUND);
-    painter.rect_filled(
-        rect.with_max_x(rect.left() + rect.width() * share.clamp(0.0, 1.0)),
-        1,
-        colour,
-    );
+    let filled = rect.with_max_x(rect.left() + rect.width() * share.clamp(0.0, 1.0));
+    painter.rect_filled(filled, 1, colour);
 }
 
 /// Draws text with a drop shadow, so that it is readable over any background.

@@ -1,6 +1,6 @@
 //! Formats numbers and names for the interface.
 
-use phalanx_space_war::narration;
+pub(crate) use phalanx_space_war::narration::clock;
 
 /// Formats a number with thousands separators, such as `12,345`.
 pub(crate) fn count(number: impl Into<u64>) -> String {
@@ -17,11 +17,6 @@ pub(crate) fn short(number: u64) -> String {
         99_950..999_500 => format!("{:.0}k", number as f64 / 1e3),
         _ => format!("{:.1}M", number as f64 / 1e6),
     }
-}
-
-/// Game time, as minutes and seconds.
-pub(crate) fn clock(tick: u64) -> String {
-    narration::clock(tick)
 }
 
 /// Capitalises the first letter. Names in the rules and the engine's messages start in lower case.

@@ -1,6 +1,6 @@
 //! A small map of a galaxy, with each faction's home.
 
-use egui::{Align2, FontId, Rect, Sense, Ui, Vec2, vec2};
+use egui::{Align2, FontId, Rect, Sense, Ui, Vec2, pos2, vec2};
 use phalanx_space_war::Preview;
 
 use crate::look::{self, Palette, widgets, words};
@@ -12,21 +12,17 @@ pub(crate) fn chart(ui: &mut Ui, chart: Option<&Preview>, size: Vec2) {
     let (response, painter) = ui.allocate_painter(size, Sense::hover());
     painter.rect_filled(response.rect, 4, look::INSET_BACKGROUND);
     let Some(chart) = chart.filter(|chart| !chart.planets.is_empty()) else { return };
-    let float = |[x, y]: [i32; 2]| egui::pos2(x as f32, y as f32);
-    let bounds = chart
-        .planets
-        .iter()
-        .fold(Rect::NOTHING, |bounds, &at| bounds.union(Rect::from_pos(float(at))));
-    let camera = Camera::fitting(bounds, response.rect.shrink2(vec2(36.0, 28.0)));
-    let at =
-        |place: u16| chart.planets.get(usize::from(place)).map(|&at| camera.on_screen(float(at)));
+    let planets = Vec::from_iter(chart.planets.iter().map(|&[x, y]| pos2(x as f32, y as f32)));
+    let room = response.rect.shrink2(vec2(36.0, 28.0));
+    let camera = Camera::fitting(Rect::from_points(&planets), room);
+    let at = |place: u16| planets.get(usize::from(place)).map(|&at| camera.on_screen(at));
     for link in &chart.links {
         painter.line(link.iter().filter_map(|&end| at(end)).collect(), (1.0, look::LINE));
     }
     let radius = (16.0 / (chart.planets.len() as f32).sqrt()).clamp(1.5, 6.0);
-    chart.planets.iter().for_each(|&it| {
-        _ = painter.circle_filled(camera.on_screen(float(it)), radius, look::FAINT)
-    });
+    for &planet in &planets {
+        painter.circle_filled(camera.on_screen(planet), radius, look::FAINT);
+    }
     let mut labelled = Vec::<Rect>::new();
     for (home, at) in chart.homes.iter().filter_map(|home| Some((home, at(home.planet)?))) {
         let colour = if home.is_friendly { Palette::friend(0) } else { Palette::foe(0) };

@@ -1,9 +1,8 @@
 //! Picking a save to load, or a recording to watch.
 
 use std::path::{Path, PathBuf};
-use std::time::SystemTime;
 
-use egui::{Button, RichText, ScrollArea, TextEdit, Ui, vec2};
+use egui::{ScrollArea, TextEdit, Ui, vec2};
 use phalanx_app::{App, PlayArgs, home};
 use phalanx_engine::files::Replay;
 
@@ -56,36 +55,26 @@ impl Files {
                     .id(widgets::text_field_id("Path"))
                     .hint_text("Or type a file's path")
                     .margin(8);
-                let line = ui
-                    .add(edit.desired_width(ui.available_width() - 180.0))
-                    .accessible_name("Path");
-                let is_entered =
-                    line.lost_focus() && ui.input(|input| input.key_pressed(egui::Key::Enter));
-                (
-                    back,
-                    widgets::main_button(ui, verb, self.path().is_some()).clicked() || is_entered,
-                )
+                let edit = edit.desired_width(ui.available_width() - 180.0);
+                let is_entered = widgets::is_entered(&ui.add(edit).accessible_name("Path"));
+                let is_clicked = widgets::main_button(ui, verb, self.path().is_some()).clicked();
+                (back, is_clicked || is_entered)
             });
             if self.files.is_empty() {
                 ui.weak(none);
             }
             ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
                 for (place, (path, name, details)) in self.files.iter().enumerate() {
-                    let entry =
-                        Button::selectable(place == self.picked && self.typed.is_empty(), name)
-                            .truncate();
-                    let entry = entry
-                        .right_text(RichText::new(details).small())
-                        .min_size(vec2(ui.available_width(), 32.0));
-                    let response =
-                        ui.add(entry).accessible_name(name).on_hover_text(path.to_string_lossy());
+                    let is_picked = place == self.picked && self.typed.is_empty();
+                    let response = widgets::list_entry(ui, name, details, is_picked)
+                        .on_hover_text(path.to_string_lossy());
                     if response.clicked() {
                         (self.picked, self.typed, opens) =
                             (place, String::new(), response.double_clicked());
                     }
                 }
             });
-            back.or(self.path().filter(|_| opens).map(|path| Next::Open(self.open(path, shell))))
+            back.or(self.path().filter(|_| opens).map(|path| self.open(path, shell)))
         })
     }
 
@@ -97,16 +86,15 @@ impl Files {
         }
     }
 
-    fn open(&self, path: PathBuf, shell: &Shell) -> Job<Start> {
+    fn open(&self, path: PathBuf, shell: &Shell) -> Next {
         let app = shell.app.clone();
         if self.kind == Kind::Replays {
-            return Job::start(move || {
-                Replay::open(app.game(), &path).map(|it| Start::Replay(Box::new(it)))
-            });
+            let open = move || Replay::open(app.game(), &path).map(Box::new).map(Start::Replay);
+            return Next::Open(Job::start(open));
         }
         let mut plan = PlayArgs::new(&path);
         plan.name = Some(shell.settings.name.clone());
-        Job::start(move || app.solo(&plan).map(|session| Start::Match { session, closes: false }))
+        Next::play(move || app.solo(&plan))
     }
 }
 
@@ -124,14 +112,12 @@ pub(super) fn title(path: &Path) -> String {
 
 fn details(path: &Path) -> Option<String> {
     let file = path.metadata().ok()?;
-    let age =
-        match SystemTime::now().duration_since(file.modified().ok()?).unwrap_or_default().as_secs()
-            / 60
-        {
-            0 => "just now".into(),
-            minutes @ ..120 => format!("{minutes} min ago"),
-            minutes @ ..2880 => format!("{} hours ago", minutes / 60),
-            minutes => format!("{} days ago", minutes / 1440),
-        };
+    let age = file.modified().ok()?.elapsed().unwrap_or_default();
+    let age = match age.as_secs() / 60 {
+        0 => "just now".into(),
+        minutes @ ..120 => format!("{minutes} min ago"),
+        minutes @ ..2880 => format!("{} hours ago", minutes / 60),
+        minutes => format!("{} days ago", minutes / 1440),
+    };
     Some(format!("{age}, {} KB", words::count(file.len().div_ceil(1000))))
 }

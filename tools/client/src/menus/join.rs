@@ -1,15 +1,16 @@
 //! Finding a game to join.
 
-use egui::{Button, Grid, RichText, ScrollArea, TextEdit, Ui, vec2};
+use egui::{Grid, ScrollArea, TextEdit, Ui, vec2};
 use phalanx_app::JoinArgs;
+use phalanx_netplay::PROTOCOL_VERSION;
 use phalanx_netplay::transport::lan::Listing;
 use phalanx_netplay::transport::{Address, Invite, Kind, ParseError};
-use phalanx_netplay::{MAX_NAME_CHARS, PROTOCOL_VERSION};
 use phalanx_sim::SpaceWar;
 
-use crate::app::{Next, Shell, Start};
+use super::form;
+use crate::app::{Next, Shell};
 use crate::job::Job;
-use crate::look::{self, widgets};
+use crate::look::widgets;
 
 #[derive(Default)]
 pub(crate) struct Join {
@@ -36,64 +37,37 @@ impl Join {
                 (super::back(ui), widgets::main_button(ui, "Join", self.is_ready()).clicked())
             });
             ui.horizontal_top(|ui| {
-                let lists = |ui: &mut Ui| {
-                    ScrollArea::vertical()
-                        .auto_shrink(false)
-                        .show(ui, |ui| self.lists(ui, shell))
-                        .inner
-                };
-                joins |= ui
-                    .allocate_ui(ui.available_size() - vec2(350.0, 0.0), |ui| {
-                        ui.vertical(lists).inner
-                    })
-                    .inner;
-                ui.add_space(10.0);
-                Grid::new("form").spacing([8.0, 8.0]).show(ui, |ui| {
-                    let line = widgets::field(
-                        ui,
-                        "Address",
-                        TextEdit::singleline(&mut self.address).hint_text("Host, or host:port"),
-                    );
-                    let code = widgets::field(
-                        ui,
-                        "Invite code",
-                        TextEdit::singleline(&mut self.code).hint_text("Or paste a friend's code"),
-                    );
-                    if line.changed() {
-                        self.code.clear();
-                    } else if code.changed() {
-                        self.address.clear();
-                    }
-                    if let Some(Err(why)) = self.invite() {
-                        ui.label("");
-                        ui.vertical(|ui| widgets::error_text(ui, &why.to_string()));
-                        ui.end_row();
-                    }
-                    joins |= (line.lost_focus() || code.lost_focus())
-                        && ui.input(|input| input.key_pressed(egui::Key::Enter));
-                    widgets::field(
-                        ui,
-                        "Your name",
-                        TextEdit::singleline(&mut shell.settings.name).char_limit(MAX_NAME_CHARS),
-                    );
-                    widgets::field(
-                        ui,
-                        "Password",
-                        TextEdit::singleline(&mut self.password).password(true).hint_text("None"),
-                    );
-                    for (is_on, text) in [
-                        (&mut self.spectates, "Only watch"),
-                        (&mut self.streams, "Stream it, for a weak machine"),
-                        (&mut self.is_plain, "Unencrypted, for a trusted LAN"),
-                    ] {
-                        ui.label("");
-                        ui.checkbox(is_on, RichText::new(text).color(look::FAINT));
-                        ui.end_row();
-                    }
+                ui.allocate_ui(ui.available_size() - vec2(350.0, 0.0), |ui| {
+                    let scroll = ScrollArea::vertical().auto_shrink(false);
+                    ui.vertical(|ui| scroll.show(ui, |ui| joins |= self.lists(ui, shell)));
                 });
+                ui.add_space(10.0);
+                Grid::new("form").spacing([8.0, 8.0]).show(ui, |ui| joins |= self.form(ui, shell));
             });
             back.or((joins && self.is_ready()).then(|| self.join(shell)))
         })
+    }
+
+    /// Shows the rows of the form. Returns whether Enter was pressed in the address or the code.
+    fn form(&mut self, ui: &mut Ui, shell: &mut Shell) -> bool {
+        let address = TextEdit::singleline(&mut self.address).hint_text("Host, or host:port");
+        let address = widgets::field(ui, "Address", address);
+        let code = TextEdit::singleline(&mut self.code).hint_text("Or paste a friend's code");
+        let code = widgets::field(ui, "Invite code", code);
+        if address.changed() {
+            self.code.clear();
+        } else if code.changed() {
+            self.address.clear();
+        }
+        if let Some(Err(why)) = self.invite() {
+            form::error_row(ui, why);
+        }
+        form::name_row(ui, &mut shell.settings.name);
+        form::password_row(ui, &mut self.password);
+        form::checkbox_row(ui, &mut self.spectates, "Only watch");
+        form::checkbox_row(ui, &mut self.streams, "Stream it, for a weak machine");
+        form::checkbox_row(ui, &mut self.is_plain, "Unencrypted, for a trusted LAN");
+        widgets::is_entered(&address) || widgets::is_entered(&code)
     }
 
     fn invite(&self) -> Option<Result<Invite, ParseError>> {
@@ -108,12 +82,8 @@ impl Join {
     fn lists(&mut self, ui: &mut Ui, shell: &Shell) -> bool {
         let mut joins = false;
         let mut entry =
-            |ui: &mut Ui, text: String, notes: String, address: String, kind: Option<Kind>| {
-                let button = Button::selectable(self.address == address, &text)
-                    .right_text(RichText::new(notes).small());
-                let response = ui
-                    .add(button.truncate().min_size(vec2(ui.available_width(), 32.0)))
-                    .accessible_name(text);
+            |ui: &mut Ui, text: &str, notes: &str, address: String, kind: Option<Kind>| {
+                let response = widgets::list_entry(ui, text, notes, self.address == address);
                 if response.clicked() {
                     (self.address, joins) = (address, response.double_clicked());
                     self.code.clear();
@@ -138,13 +108,8 @@ impl Join {
                     let notes: String =
                         notes.into_iter().filter(|it| it.0).map(|it| it.1).collect();
                     let notes = format!("{} of {} seats taken{notes}", game.players, game.seats);
-                    entry(
-                        ui,
-                        format!("{}: {}", game.name, game.scenario),
-                        notes,
-                        address.to_string(),
-                        Some(game.transport),
-                    );
+                    let text = format!("{}: {}", game.name, game.scenario);
+                    entry(ui, &text, &notes, address.to_string(), Some(game.transport));
                 }
             }
         }
@@ -152,11 +117,9 @@ impl Join {
             ui.add_space(12.0);
             widgets::caption(ui, "Recent");
         }
-        shell
-            .settings
-            .recent
-            .iter()
-            .for_each(|address| entry(ui, address.clone(), String::new(), address.clone(), None));
+        for address in &shell.settings.recent {
+            entry(ui, address, "", address.clone(), None);
+        }
         joins
     }
 
@@ -174,8 +137,6 @@ impl Join {
         plan.peer.password = Some(self.password.clone()).filter(|it| !it.is_empty());
         (plan.peer.transport, plan.stream) = (self.is_plain.then_some(Kind::Laminar), self.streams);
         let app = shell.app.clone();
-        Next::Open(Job::start(move || {
-            app.join(&plan).map(|session| Start::Match { session, closes: false })
-        }))
+        Next::play(move || app.join(&plan))
     }
 }

@@ -1,6 +1,6 @@
 //! Choosing a match's mods, and the factions that they offer.
 
-use egui::{Button, RichText, ScrollArea, Ui};
+use egui::{Button, Checkbox, Label, ScrollArea, Ui, vec2};
 use phalanx_space_war::OfferedMod;
 
 use crate::look::{widgets, words};
@@ -30,41 +30,34 @@ impl ModChoice {
         let was_chosen = self.mods.iter().any(|name| name.eq_ignore_ascii_case(&offer.name));
         let is_needed = offer.is_loaded && !was_chosen;
         let mut is_on = was_chosen || is_needed;
-        let tick = ui
-            .add_enabled(!is_needed, egui::Checkbox::new(&mut is_on, words::capital(&offer.name)));
-        let tick = tick.on_disabled_hover_text(if is_needed {
-            "The match needs it."
-        } else {
-            &offer.about
-        });
+        let tick = Checkbox::new(&mut is_on, words::capital(&offer.name));
+        let why_disabled = if is_needed { "The match needs it." } else { &offer.about };
+        let tick = ui.add_enabled(!is_needed, tick).on_disabled_hover_text(why_disabled);
         if tick.on_hover_text(&offer.about).changed() {
             self.mods.retain(|name| !name.eq_ignore_ascii_case(&offer.name));
             self.mods.extend(is_on.then(|| offer.name.clone()));
             self.added.retain(|name| is_on || !offer.factions.contains(name));
         }
         for faction in offer.factions.iter().filter(|_| is_on && offer.is_loaded) {
-            ui.horizontal(|ui| {
-                ui.add_space(22.0);
-                let count = self.added.iter().filter(|&name| name == faction).count();
-                let button = |ui: &mut Ui, sign: &str, verb: &str, is_enabled: bool| {
-                    let button = Button::new(sign).min_size(egui::vec2(26.0, 0.0));
-                    ui.add_enabled(is_enabled, button)
-                        .accessible_name(format!("{verb} {faction}"))
-                        .clicked()
-                };
-                let last = self.added.iter().rposition(|name| name == faction);
-                if let (true, Some(last)) = (button(ui, "-", "Remove", count > 0), last) {
-                    self.added.remove(last);
-                }
-                ui.label(RichText::new(count.to_string()).monospace());
-                self.added.extend(
-                    button(ui, "+", "Add", count < MAX_FACTION_COPIES).then(|| faction.clone()),
-                );
-                ui.add(
-                    egui::Label::new(format!("{} in the match", words::capital(faction)))
-                        .truncate(),
-                );
-            });
+            ui.horizontal(|ui| self.faction_row(ui, faction));
         }
+    }
+
+    fn faction_row(&mut self, ui: &mut Ui, faction: &str) {
+        ui.add_space(22.0);
+        let count = self.added.iter().filter(|&name| name == faction).count();
+        let button = |ui: &mut Ui, sign: &str, verb: &str, is_enabled: bool| {
+            let button = ui.add_enabled(is_enabled, Button::new(sign).min_size(vec2(26.0, 0.0)));
+            button.accessible_name(format!("{verb} {faction}")).clicked()
+        };
+        let last = self.added.iter().rposition(|name| name == faction);
+        if let (true, Some(last)) = (button(ui, "-", "Remove", count > 0), last) {
+            self.added.remove(last);
+        }
+        ui.monospace(count.to_string());
+        if button(ui, "+", "Add", count < MAX_FACTION_COPIES) {
+            self.added.push(faction.into());
+        }
+        ui.add(Label::new(format!("{} in the match", words::capital(faction))).truncate());
     }
 }

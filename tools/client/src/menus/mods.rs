@@ -1,6 +1,6 @@
 //! The page that lists the installed mods and their ship types.
 
-use egui::{Align2, Button, Rect, ScrollArea, Ui, Vec2, vec2};
+use egui::{Align2, Rect, ScrollArea, Ui, Vec2, vec2};
 use phalanx_app::{App, Error};
 use phalanx_mods::{LoadError, Loader, Pack};
 use phalanx_sim::Rules;
@@ -8,6 +8,7 @@ use phalanx_space_war::{SpaceWarApp, mods, scenario_folder};
 
 use crate::app::Next;
 use crate::art::Icons;
+use crate::look::widgets::shadowed_text;
 use crate::look::{self, Palette, widgets, words};
 
 pub(crate) struct Mods {
@@ -39,27 +40,19 @@ impl Mods {
             scenario_folder().display(),
         );
         let base = Entry { title: "The base game".into(), about, pack: None };
-        let entry = |pack: Result<Pack, LoadError>, note: &str| match &pack {
-            Ok(loaded) => Entry {
-                title: format!("{} {}{note}", words::capital(loaded.name()), loaded.version()),
-                about: format!(
-                    "{}\n{}",
-                    loaded.description(),
-                    loaded.folder().unwrap_or("".as_ref()).display()
-                ),
-                pack: Some(pack),
-            },
-            Err(_) => {
-                Entry { title: "A broken mod".into(), about: String::new(), pack: Some(pack) }
-            }
+        let entry = |pack: Result<Pack, LoadError>, note: &str| {
+            let (title, about) =
+                pack.as_ref().map_or(("A broken mod".into(), String::new()), |it| {
+                    let folder = it.folder().unwrap_or("".as_ref()).display();
+                    let title = format!("{} {}{note}", words::capital(it.name()), it.version());
+                    (title, format!("{}\n{folder}", it.description()))
+                });
+            Entry { title, about, pack: Some(pack) }
         };
         let installed = mods::installed().into_iter().map(|pack| entry(pack, ""));
         let received = mods::received().into_iter().map(|pack| entry(Ok(pack), ", from a host"));
-        Self {
-            entries: [base].into_iter().chain(installed).chain(received).collect(),
-            picked: 0,
-            shown: None,
-        }
+        let entries = [base].into_iter().chain(installed).chain(received).collect();
+        Self { entries, picked: 0, shown: None }
     }
 
     pub(super) fn ui(&mut self, ui: &mut Ui, app: &SpaceWarApp) -> Option<Next> {
@@ -82,8 +75,7 @@ impl Mods {
     fn list(&mut self, ui: &mut Ui) {
         ScrollArea::vertical().id_salt("packs").auto_shrink(false).show(ui, |ui| {
             for (place, entry) in self.entries.iter().enumerate() {
-                let button = Button::selectable(place == self.picked, &entry.title).truncate();
-                if ui.add(button.min_size(vec2(ui.available_width(), 32.0))).clicked() {
+                if widgets::list_entry(ui, &entry.title, "", place == self.picked).clicked() {
                     (self.picked, self.shown) = (place, None);
                 }
             }
@@ -126,34 +118,22 @@ impl Shown {
                     let (kind, is_picked) = (&rules.ship_types[place], place == self.picked);
                     let name = words::capital(&kind.name);
                     let tile = widgets::tile(ui, &name, vec2(80.0, 84.0), is_picked);
-                    let icon = Rect::from_center_size(
-                        tile.rect.center() - vec2(0.0, 8.0),
-                        Vec2::splat(56.0),
-                    );
-                    icons.paint(ui.painter(), rules, &kind.name, icon, colour);
+                    let (painter, centre) = (ui.painter(), tile.rect.center() - vec2(0.0, 8.0));
+                    let icon = Rect::from_center_size(centre, Vec2::splat(56.0));
+                    icons.paint(painter, &kind.name, icon, colour);
                     let foot = tile.rect.center_bottom() - vec2(0.0, 3.0);
-                    widgets::shadowed_text(
-                        ui.painter(),
-                        foot,
-                        Align2::CENTER_BOTTOM,
-                        &name,
-                        13.0,
-                        look::TEXT,
-                    );
+                    shadowed_text(painter, foot, Align2::CENTER_BOTTOM, &name, 13.0, look::TEXT);
                     self.picked = if tile.clicked() { place } else { self.picked };
                 }
             };
             ui.allocate_ui(ui.available_size() - vec2(320.0, 0.0), |ui| {
-                ui.vertical(|ui| {
-                    ScrollArea::vertical()
-                        .auto_shrink(false)
-                        .show(ui, |ui| ui.horizontal_wrapped(tiles))
-                })
+                let scroll = ScrollArea::vertical().auto_shrink(false);
+                ui.vertical(|ui| scroll.show(ui, |ui| ui.horizontal_wrapped(tiles)))
             });
             let Some(kind) = rules.ship_types.get(self.picked) else { return };
             ui.vertical(|ui| {
                 let (rect, _) = ui.allocate_exact_size(Vec2::splat(130.0), egui::Sense::hover());
-                icons.paint(ui.painter(), rules, &kind.name, rect, colour);
+                icons.paint(ui.painter(), &kind.name, rect, colour);
                 crate::play::describe(ui, rules, kind, None);
             });
         });

@@ -2,18 +2,18 @@
 
 use std::path::PathBuf;
 
-use egui::{Button, Grid, RichText, ScrollArea, TextEdit, Ui, vec2};
+use egui::{Grid, RichText, ScrollArea, TextEdit, Ui, vec2};
 use phalanx_app::{Choices, HostArgs, PlayArgs, home};
-use phalanx_netplay::MAX_NAME_CHARS;
 use phalanx_netplay::transport::{DEFAULT_LISTEN, Kind, ParseError, RelayUrl};
 use phalanx_space_war::options::{ADD, DIFFICULTY, MODS};
 use phalanx_space_war::{OfferedMod, Preview, SpaceWarApp};
 
-use super::ModChoice;
-use crate::app::{Next, Shell, Start};
+use super::{ModChoice, files, form};
+use crate::app::{Next, Shell};
 use crate::job::Job;
-use crate::look::{self, widgets, words};
+use crate::look::{widgets, words};
 
+#[derive(Default)]
 pub(crate) struct NewMatch {
     /// The display name and the path of each scenario or save that can be chosen.
     games: Vec<(String, PathBuf)>,
@@ -33,6 +33,7 @@ pub(crate) struct NewMatch {
     network: Option<Network>,
 }
 
+#[derive(Default)]
 struct Network {
     listen: String,
     password: String,
@@ -50,64 +51,30 @@ impl Network {
     }
 
     fn rows(&mut self, ui: &mut Ui) {
-        widgets::field(
-            ui,
-            "Password",
-            TextEdit::singleline(&mut self.password).password(true).hint_text("None"),
-        );
+        form::password_row(ui, &mut self.password);
         widgets::field(ui, "Listen on", TextEdit::singleline(&mut self.listen));
-        for (is_on, text) in [
-            (&mut self.is_public, "Admit anybody on the internet"),
-            (&mut self.is_plain, "Unencrypted, for a trusted LAN"),
-            (&mut self.is_stream_only, "Everyone streams, against map hacks"),
-            (&mut self.invites, "Invite friends by a code"),
-        ] {
-            ui.label("");
-            ui.checkbox(is_on, RichText::new(text).color(look::FAINT));
-            ui.end_row();
-        }
+        form::checkbox_row(ui, &mut self.is_public, "Admit anybody on the internet");
+        form::checkbox_row(ui, &mut self.is_plain, "Unencrypted, for a trusted LAN");
+        form::checkbox_row(ui, &mut self.is_stream_only, "Everyone streams, against map hacks");
+        form::checkbox_row(ui, &mut self.invites, "Invite friends by a code");
         if self.invites {
             let line = TextEdit::singleline(&mut self.relay).hint_text("iroh's public relays");
             widgets::field(ui, "Relay", line);
         }
         if let Err(why) = self.relay() {
-            ui.label("");
-            ui.vertical(|ui| widgets::error_text(ui, &why.to_string()));
-            ui.end_row();
+            form::error_row(ui, why);
         }
     }
 }
 
 impl NewMatch {
     pub(super) fn new(app: &SpaceWarApp, hosts: bool) -> Self {
-        let saves = home::saves()
-            .into_iter()
-            .filter(|_| hosts)
-            .map(|path| (format!("Save: {}", super::files::title(&path)), path));
-        let scenarios = app
-            .all_scenarios()
-            .into_iter()
-            .map(|path| (words::capital(super::files::title(&path)), path));
-        Self {
-            games: scenarios.chain(saves).collect(),
-            picked: 0,
-            seed: String::new(),
-            difficulty: None,
-            mods: ModChoice::default(),
-            offered: Vec::new(),
-            surveyed: None,
-            survey: None,
-            found: None,
-            network: hosts.then(|| Network {
-                listen: DEFAULT_LISTEN.into(),
-                password: String::new(),
-                is_public: false,
-                is_plain: false,
-                is_stream_only: false,
-                invites: false,
-                relay: String::new(),
-            }),
-        }
+        let scenario = |path: PathBuf| (words::capital(files::title(&path)), path);
+        let save = |path: PathBuf| (format!("Save: {}", files::title(&path)), path);
+        let mut games = Vec::from_iter(app.all_scenarios().into_iter().map(scenario));
+        games.extend(home::saves().into_iter().filter(|_| hosts).map(save));
+        let network = Network { listen: DEFAULT_LISTEN.into(), ..Network::default() };
+        Self { games, network: hosts.then_some(network), ..Self::default() }
     }
 
     fn choices(&self) -> Choices {
@@ -131,9 +98,8 @@ impl NewMatch {
                 let back = super::back(ui);
                 let is_valid = !matches!(self.found, Some(Err(_)))
                     && self.network.iter().all(|network| network.relay().is_ok());
-                back.or(widgets::main_button(ui, verb, is_valid)
-                    .clicked()
-                    .then(|| self.start(shell)))
+                let starts = widgets::main_button(ui, verb, is_valid).clicked();
+                back.or(starts.then(|| self.start(shell)))
             });
             ui.horizontal_top(|ui| {
                 let height = ui.available_height();
@@ -141,13 +107,11 @@ impl NewMatch {
                 ui.add_space(10.0);
                 ui.allocate_ui(vec2(350.0, height), |ui| ui.vertical(|ui| self.form(ui, shell)));
                 ui.add_space(10.0);
+                let size = vec2(ui.available_width(), height);
                 match &self.found {
                     Some(Err(why)) => drop(ui.vertical(|ui| widgets::error_text(ui, why))),
-                    found => super::chart(
-                        ui,
-                        found.iter().flatten().next().map(|it| &it.0),
-                        vec2(ui.available_width(), height),
-                    ),
+                    Some(Ok((chart, _))) => super::chart(ui, Some(chart), size),
+                    None => super::chart(ui, None, size),
                 }
             });
             next
@@ -172,10 +136,8 @@ impl NewMatch {
     fn list(&mut self, ui: &mut Ui) {
         ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
             for (place, (name, _)) in self.games.iter().enumerate() {
-                let entry = Button::selectable(place == self.picked, name)
-                    .truncate()
-                    .min_size(vec2(ui.available_width(), 32.0));
-                if ui.add(entry).clicked() && place != self.picked {
+                let is_picked = place == self.picked;
+                if widgets::list_entry(ui, name, "", is_picked).clicked() && !is_picked {
                     (self.picked, self.seed, self.difficulty, self.found) =
                         (place, String::new(), None, None);
                     (self.mods, self.offered) = Default::default();
@@ -195,7 +157,7 @@ impl NewMatch {
         Grid::new("form").min_col_width(90.0).spacing([8.0, 8.0]).show(ui, |ui| {
             if let Some((chart, _)) = found.filter(|it| it.0.is_new) {
                 if let Some(own) = self.difficulty.as_ref().or(chart.difficulty.as_ref()) {
-                    self.difficulty = super::choice(ui, "Difficulty", own, &chart.difficulties)
+                    self.difficulty = form::choice(ui, "Difficulty", own, &chart.difficulties)
                         .or(self.difficulty.clone());
                 }
                 let is_typed_in = ui.memory(|it| it.has_focus(widgets::text_field_id("Seed")));
@@ -204,16 +166,12 @@ impl NewMatch {
                 } else {
                     self.seed.clone()
                 };
-                let (line, is_rolled) = super::seed_row(ui, &mut seed);
+                let (line, is_rolled) = form::seed_row(ui, &mut seed);
                 if is_rolled || line.has_focus() {
                     self.seed = seed;
                 }
             }
-            widgets::field(
-                ui,
-                "Your name",
-                TextEdit::singleline(&mut shell.settings.name).char_limit(MAX_NAME_CHARS),
-            );
+            form::name_row(ui, &mut shell.settings.name);
             self.network.iter_mut().for_each(|network| network.rows(ui));
         });
         self.mods.ui(ui, &self.offered);
@@ -222,11 +180,11 @@ impl NewMatch {
     fn start(&self, shell: &Shell) -> Next {
         let (game, choices, name) =
             (&self.games[self.picked].1, self.choices(), Some(shell.settings.name.clone()));
-        let (app, started) = (shell.app.clone(), |session| Start::Match { session, closes: false });
+        let app = shell.app.clone();
         let Some(network) = &self.network else {
             let mut plan = PlayArgs::new(game);
             (plan.choices, plan.name) = (choices, name);
-            return Next::Open(Job::start(move || app.solo(&plan).map(started)));
+            return Next::play(move || app.solo(&plan));
         };
         let mut plan = HostArgs::new(game);
         (plan.choices, plan.peer.name, plan.lobby, plan.listen) =
@@ -235,6 +193,6 @@ impl NewMatch {
         plan.peer.transport = network.is_plain.then_some(Kind::Laminar);
         (plan.public, plan.stream_only) = (network.is_public, network.is_stream_only);
         (plan.invite, plan.peer.relay) = (network.invites, network.relay().ok().flatten());
-        Next::Open(Job::start(move || app.host(&plan).map(started)))
+        Next::play(move || app.host(&plan))
     }
 }

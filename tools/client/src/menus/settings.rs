@@ -28,6 +28,13 @@ impl SettingsPage {
         });
     }
 
+    /// Shows the page with its heading, in a dialog over a match or a replay.
+    pub(crate) fn in_dialog(&mut self, ui: &mut Ui, shell: &mut Shell) {
+        ui.set_width(900.0);
+        ui.heading("Settings");
+        ui.allocate_ui(vec2(900.0, 430.0), |ui| self.ui(ui, shell));
+    }
+
     fn keys(&mut self, ui: &mut Ui, keys: &mut Keys) {
         let pressed = |event: &Event| {
             if let Event::Key { key, pressed: true, .. } = event { Some(*key) } else { None }
@@ -53,14 +60,10 @@ impl SettingsPage {
                 for &hotkey in Hotkey::ALL {
                     let is_binding = self.binding == Some(hotkey);
                     ui.label(hotkey.label());
-                    let button =
-                        Button::new(if is_binding { "Press a key" } else { keys.name(hotkey) })
-                            .selected(is_binding);
-                    if ui
-                        .add(button.min_size(vec2(150.0, 0.0)))
-                        .accessible_name(format!("Key for {}", hotkey.label()))
-                        .clicked()
-                    {
+                    let text = if is_binding { "Press a key" } else { keys.name(hotkey) };
+                    let button = Button::new(text).selected(is_binding).min_size(vec2(150.0, 0.0));
+                    let name = format!("Key for {}", hotkey.label());
+                    if ui.add(button).accessible_name(name).clicked() {
                         self.binding = Some(hotkey);
                     }
                     ui.end_row();
@@ -80,10 +83,8 @@ fn general(ui: &mut Ui, shell: &mut Shell) {
             ui.end_row();
             response
         };
-        row(
-            "Interface scale",
-            Slider::new(&mut settings.ui_scale, UI_SCALE).step_by(0.05).suffix("×"),
-        );
+        let scale = Slider::new(&mut settings.ui_scale, UI_SCALE);
+        row("Interface scale", scale.step_by(0.05).suffix("×"));
         row("Frame cap", Slider::new(&mut settings.frame_cap, FRAME_CAP).logarithmic(true));
         is_heard =
             row("Volume", Slider::new(&mut settings.volume, 0..=100).suffix("%")).drag_stopped();
@@ -93,13 +94,8 @@ fn general(ui: &mut Ui, shell: &mut Shell) {
     ui.checkbox(&mut settings.vsync, "Vertical sync, from the next start");
     ui.checkbox(&mut settings.edge_pan, "Pan at the edge of the window");
     ui.add_space(8.0);
-    if ui
-        .horizontal(|ui| {
-            ui.add_enabled(settings.hints_done > 0, Button::new("Show the hints again"))
-        })
-        .inner
-        .clicked()
-    {
+    let hints = Button::new("Show the hints again");
+    if ui.horizontal(|ui| ui.add_enabled(settings.hints_done > 0, hints)).inner.clicked() {
         settings.hints_done = 0;
     }
     shell.play(is_heard.then_some((Cue::Order, 1.0)));

@@ -30,33 +30,16 @@ pub(super) fn ui(ui: &mut Ui, app: &SpaceWarApp) -> Option<Next> {
         ("Settings", |_| Menu::Settings(Default::default())),
     ];
     let corner = ui.max_rect().right_bottom() - vec2(12.0, 8.0);
-    widgets::shadowed_text(
-        ui.painter(),
-        corner,
-        Align2::RIGHT_BOTTOM,
-        env!("CARGO_PKG_VERSION"),
-        12.0,
-        look::FAINT,
-    );
+    let version = env!("CARGO_PKG_VERSION");
+    widgets::shadowed_text(ui.painter(), corner, Align2::RIGHT_BOTTOM, version, 12.0, look::FAINT);
     widgets::pinned(ui, "title", Align2::LEFT_CENTER, vec2(90.0, 0.0), |ui| {
-        ui.add(
-            egui::Label::new(
-                RichText::new("PHALANX")
-                    .size(72.0)
-                    .color(Color32::WHITE)
-                    .extra_letter_spacing(14.0),
-            )
-            .extend(),
-        );
-        ui.add(
-            egui::Label::new(
-                RichText::new("A war of a million ships")
-                    .size(18.0)
-                    .color(look::ACCENT)
-                    .extra_letter_spacing(3.0),
-            )
-            .extend(),
-        );
+        for (text, size, colour, spacing) in [
+            ("PHALANX", 72.0, Color32::WHITE, 14.0),
+            ("A war of a million ships", 18.0, look::ACCENT, 3.0),
+        ] {
+            let text = RichText::new(text).size(size).color(colour).extra_letter_spacing(spacing);
+            ui.add(egui::Label::new(text).extend());
+        }
         ui.add_space(30.0);
         ui.spacing_mut().button_padding.x = 18.0;
         let mut entry = |text: &str| {

@@ -52,11 +52,8 @@ impl Play {
         }
     }
 
-    fn select(
-        &mut self,
-        planet: PlanetView<'_>,
-        Gesture { from, at, is_double, modifiers, .. }: Gesture,
-    ) {
+    fn select(&mut self, planet: PlanetView<'_>, gesture: Gesture) {
+        let Gesture { from, at, is_double, modifiers, .. } = gesture;
         let is_own = |ship: &ShipView<'_>| Some(ship.faction()) == self.viewer;
         let own_within = |area| {
             self.scene.within(area, self.now).filter_map(|key| planet.ship(key)).filter(is_own)

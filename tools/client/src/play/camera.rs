@@ -63,16 +63,11 @@ impl Camera {
             let at = input.pointer.hover_pos().filter(|_| settings.edge_pan && input.focused);
             let (inner, at) = (self.rect.shrink(EDGE), at.unwrap_or(self.rect.center()));
             let axis = |less: bool, more: bool| f32::from(more) - f32::from(less);
-            let way = vec2(
-                axis(
-                    held(Hotkey::PanLeft) || at.x < inner.left(),
-                    held(Hotkey::PanRight) || at.x > inner.right(),
-                ),
-                axis(
-                    held(Hotkey::PanUp) || at.y < inner.top(),
-                    held(Hotkey::PanDown) || at.y > inner.bottom(),
-                ),
-            );
+            let left = held(Hotkey::PanLeft) || at.x < inner.left();
+            let right = held(Hotkey::PanRight) || at.x > inner.right();
+            let up = held(Hotkey::PanUp) || at.y < inner.top();
+            let down = held(Hotkey::PanDown) || at.y > inner.bottom();
+            let way = vec2(axis(left, right), axis(up, down));
             self.centre += way * PAN_SPEED * input.stable_dt.min(0.1) / self.zoom;
         });
         self.centre = bounds.clamp(self.centre);

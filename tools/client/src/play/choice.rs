@@ -44,25 +44,19 @@ impl Chosen {
         // For each ship model: the number of selected ships, and the first of them.
         let mut tallies = Vec::new();
         match &choice {
-            Choice::Nothing => {}
             Choice::Ships(set) => {
                 world.planets().for_each(|it| chosen.add(it.ships_in(set), faction, &mut tallies))
             }
-            Choice::Fleet(key) => world
-                .fleet(*key)
-                .into_iter()
-                .for_each(|it| chosen.add(it.ships(), faction, &mut tallies)),
+            Choice::Fleet(key) if let Some(fleet) = world.fleet(*key) => {
+                chosen.add(fleet.ships(), faction, &mut tallies)
+            }
+            Choice::Nothing | Choice::Fleet(_) => {}
         }
         for (count, ship) in tallies.into_iter().flatten() {
-            let (name, planet) = (&ship.ship_type().name, ship.planet().key());
-            match chosen.types.iter_mut().find(|it| it.name == *name) {
+            let (name, planet) = (ship.ship_type().name.clone(), ship.planet().key());
+            match chosen.types.iter_mut().find(|it| it.name == name) {
                 Some(known) => known.count += count,
-                None => chosen.types.push(SelectedType {
-                    name: name.clone(),
-                    count,
-                    planet,
-                    ship: ship.key(),
-                }),
+                None => chosen.types.push(SelectedType { name, count, planet, ship: ship.key() }),
             }
         }
         let radius = |name: &str| world.rules().ship_type(name).map(|it| it.radius);

@@ -18,15 +18,10 @@ pub(super) enum HintAction {
     Research,
 }
 
-const HINT_ORDER: [HintAction; 7] = [
-    HintAction::Select,
-    HintAction::Order,
-    HintAction::Build,
-    HintAction::Galaxy,
-    HintAction::Travel,
-    HintAction::Claim,
-    HintAction::Research,
-];
+const HINT_ORDER: [HintAction; 7] = {
+    use HintAction::*;
+    [Select, Order, Build, Galaxy, Travel, Claim, Research]
+};
 
 /// Records which hinted actions the player has done in this match, even before the hint appeared.
 #[derive(Default)]
@@ -45,10 +40,8 @@ impl Hints {
         widgets::pinned(ui, "hint", Align2::LEFT_CENTER, vec2(6.0, -120.0), |ui| {
             look::panel().stroke((1.0, look::ACCENT)).show(ui, |ui| {
                 ui.set_width(220.0);
-                widgets::caption(
-                    ui,
-                    &format!("Hint {} of {}", settings.hints_done + 1, HINT_ORDER.len()),
-                );
+                let title = format!("Hint {} of {}", settings.hints_done + 1, HINT_ORDER.len());
+                widgets::caption(ui, &title);
                 ui.label(text(action, &settings.keys));
                 ui.horizontal(|ui| {
                     if ui.small_button("Next").clicked() {

@@ -96,11 +96,8 @@ impl Play {
         let (is_paused, speed) = self.pace();
         if is_paused != pauses {
             self.requested_pace = Some(((pauses, speed), self.now));
-            self.requests.push(UiRequest::Command(if pauses {
-                GameCommand::Pause
-            } else {
-                GameCommand::Resume
-            }));
+            let command = if pauses { GameCommand::Pause } else { GameCommand::Resume };
+            self.requests.push(UiRequest::Command(command));
         }
         is_paused != pauses
     }
@@ -112,10 +109,9 @@ impl Play {
             choice == self.chosen.choice && self.now - when < BANNER_SECONDS
         }) {
             self.banner = None;
-            self.chosen
-                .selections()
-                .into_iter()
-                .for_each(|(ships, _)| self.act(Action::Scrap(ships)));
+            for (ships, _) in self.chosen.selections() {
+                self.act(Action::Scrap(ships));
+            }
         } else if !self.chosen.is_empty() {
             self.hud.asked_to_scrap = Some((self.chosen.choice.clone(), self.now));
             self.refuse("ask again to scrap the selection: it cannot be undone".into());
@@ -139,12 +135,11 @@ impl Play {
     pub(super) fn abilities<'a>(&self, world: &'a World) -> Vec<(ShipView<'a>, &'a Ability)> {
         let mut all: Vec<(ShipView<'a>, &'a Ability)> = Vec::new();
         for ship in self.chosen.types.iter().filter_map(|it| it.example(world)) {
-            for ability in
-                ship.ship_type().behaviour_specs.iter().filter_map(|it| it.ability.as_ref())
-            {
-                all.extend(
-                    all.iter().all(|it| it.1.name != ability.name).then_some((ship, ability)),
-                );
+            let specs = &ship.ship_type().behaviour_specs;
+            for ability in specs.iter().filter_map(|it| it.ability.as_ref()) {
+                if all.iter().all(|it| it.1.name != ability.name) {
+                    all.push((ship, ability));
+                }
             }
         }
         all
@@ -163,21 +158,15 @@ impl Play {
     }
 
     fn select_warships(&mut self, world: &World) {
-        let own = world
-            .planet(self.planet)
-            .zip(self.viewer)
-            .into_iter()
-            .flat_map(|(at, own)| at.ships_of(own));
+        let here = world.planet(self.planet).zip(self.viewer);
+        let own = here.into_iter().flat_map(|(at, own)| at.ships_of(own));
         let warships =
             own.filter(|it| it.ship_type().speed.bits() > 0 && it.ship_type().weapon.is_some());
         self.choose(world, Choice::Ships(warships.map(ShipView::key).collect()));
     }
 
     fn next_fleet(&mut self, world: &World) {
-        let own = world
-            .fleets()
-            .filter(|it| Some(it.faction()) == self.viewer)
-            .map(|it| Choice::Fleet(it.key()));
+        let own = self.own_fleets(world).into_iter().map(|it| Choice::Fleet(it.key()));
         let after = own.clone().skip_while(|fleet| *fleet != self.chosen.choice).nth(1);
         if let Some(next) = after.or_else(|| own.clone().next()) {
             self.choose(world, next);

@@ -32,40 +32,22 @@ impl Play {
             if let Action::Build { ship, place } = &awaited.action
                 && place.planet == planet.key()
             {
-                self.draw_site(
-                    painter,
-                    planet,
-                    ship,
-                    float(place.at),
-                    self.palette.of(self.viewer),
-                );
+                self.draw_site(painter, ship, float(place.at), self.palette.of(self.viewer));
             }
         }
-        let own_fleets = planet.world().fleets().filter(|it| Some(it.faction()) == self.viewer);
-        for (fleet, rally) in own_fleets
-            .filter_map(|it| Some((it, it.rally()?)))
-            .filter(|it| it.1.planet == planet.key())
-        {
+        for fleet in self.own_fleets(planet.world()) {
+            let Some(rally) = fleet.rally().filter(|it| it.planet == planet.key()) else {
+                continue;
+            };
             let at = camera.on_screen(float(rally.at));
-            painter.line(
-                vec![at, at - vec2(0.0, 20.0), at + vec2(12.0, -15.0), at - vec2(0.0, 10.0)],
-                (1.5, ACCENT),
-            );
-            shadowed_text(
-                painter,
-                at + vec2(0.0, 3.0),
-                Align2::CENTER_TOP,
-                &words::capital(fleet.name()),
-                12.0,
-                ACCENT,
-            );
+            let flag = vec![at, at - vec2(0.0, 20.0), at + vec2(12.0, -15.0), at - vec2(0.0, 10.0)];
+            painter.line(flag, (1.5, ACCENT));
+            let name = words::capital(fleet.name());
+            shadowed_text(painter, at + vec2(0.0, 3.0), Align2::CENTER_TOP, &name, 12.0, ACCENT);
         }
         for (place, began) in self.pings.iter().filter(|it| it.0.planet == planet.key()) {
-            ping(
-                painter,
-                camera.rect.shrink(50.0).clamp(camera.on_screen(float(place.at))),
-                self.now - began,
-            );
+            let at = camera.rect.shrink(50.0).clamp(camera.on_screen(float(place.at)));
+            ping(painter, at, self.now - began);
         }
         if let Some(ship) =
             self.chosen.ships(planet.world()).next().filter(|_| self.chosen.len() == 1)
@@ -75,13 +57,8 @@ impl Play {
         }
         match (self.mouse.drag(ui, camera), pointer) {
             (Some((PointerButton::Primary, [from, to])), _) if self.aim.is_none() => {
-                painter.rect(
-                    Rect::from_two_pos(from, to),
-                    0,
-                    ORDER.gamma_multiply(0.06),
-                    (1.0, ORDER),
-                    StrokeKind::Middle,
-                );
+                let (area, fill) = (Rect::from_two_pos(from, to), ORDER.gamma_multiply(0.06));
+                painter.rect(area, 0, fill, (1.0, ORDER), StrokeKind::Middle);
             }
             (Some((_, ends)), _) if !self.chosen.is_empty() => {
                 _ = painter.line_segment(ends, (2.5, DANGER))
@@ -116,22 +93,15 @@ impl Play {
             (Aim::Build(ship), Some(own)) => {
                 verdict =
                     world.check_build(own, ship, Place { planet: planet.key(), at: exact(at) });
-                self.draw_site(
-                    painter,
-                    planet,
-                    ship,
-                    at,
-                    if verdict.is_ok() { ORDER } else { DANGER },
-                );
+                self.draw_site(painter, ship, at, if verdict.is_ok() { ORDER } else { DANGER });
             }
             (Aim::Ability(name), _) => {
-                for (ship, ability) in
-                    self.abilities(world).into_iter().filter(|it| it.1.name == *name)
-                {
-                    let reach = self.scene.place_of(ship.key(), self.now).zip(ability.range);
-                    reach
-                        .into_iter()
-                        .for_each(|(at, range)| self.ring(painter, at, length(range), WARNING));
+                for (ship, ability) in self.abilities(world) {
+                    if let Some(range) = ability.range.filter(|_| ability.name == *name)
+                        && let Some(at) = self.scene.place_of(ship.key(), self.now)
+                    {
+                        self.ring(painter, at, length(range), WARNING);
+                    }
                 }
             }
             _ => {}
@@ -148,35 +118,20 @@ impl Play {
         let Some(beyond) = planet.world().planet(gate.to) else { return };
         let (at, colour) =
             (self.camera.on_screen(float(gate.at)), self.palette.of(self.knowledge(beyond).owner));
-        let mut room = self.camera.rect.shrink2(vec2(60.0, 70.0));
+        let label =
+            |at, align, size| shadowed_text(painter, at, align, beyond.name(), size, colour);
         if self.camera.rect.contains(at) {
             let below = vec2(0.0, 6.0 + 1.2 * length(Gate::RADIUS) * self.camera.zoom);
-            return shadowed_text(
-                painter,
-                at + below,
-                Align2::CENTER_TOP,
-                beyond.name(),
-                15.0,
-                colour,
-            );
+            return label(at + below, Align2::CENTER_TOP, 15.0);
         }
-        room.max.y = room
-            .max
-            .y
-            .min(self.camera.rect.bottom() - super::hud::BOTTOM_PANEL_HEIGHT - 30.0)
-            .max(room.min.y);
+        let mut room = self.camera.rect.shrink2(vec2(60.0, 70.0));
+        let above_the_panels = self.camera.rect.bottom() - super::hud::BOTTOM_PANEL_HEIGHT - 30.0;
+        room.max.y = room.max.y.min(above_the_panels).max(room.min.y);
         let way = (at - room.center()).normalized();
         let tip = room.intersects_ray_from_center(way);
         let corners = vec![tip + way * 9.0, tip + way.rot90() * 5.0, tip - way.rot90() * 5.0];
         painter.add(Shape::convex_polygon(corners, colour.gamma_multiply(0.8), Stroke::NONE));
-        shadowed_text(
-            painter,
-            tip - way * vec2(34.0, 13.0),
-            Align2::CENTER_CENTER,
-            beyond.name(),
-            12.0,
-            colour,
-        );
+        label(tip - way * vec2(34.0, 13.0), Align2::CENTER_CENTER, 12.0);
     }
 
     fn draw_leg(&self, painter: &Painter, Leg { from, to, colour, front }: Leg) {
@@ -190,19 +145,11 @@ impl Play {
         }
     }
 
-    fn draw_site(
-        &self,
-        painter: &Painter,
-        planet: PlanetView<'_>,
-        ship: &str,
-        at: Pos2,
-        colour: Color32,
-    ) {
-        let rules = planet.world().rules();
-        let Some(kind) = rules.ship_type(ship) else { return };
+    fn draw_site(&self, painter: &Painter, ship: &str, at: Pos2, colour: Color32) {
+        let Some(kind) = self.snapshot.world().rules().ship_type(ship) else { return };
         let size = Vec2::splat((2.8 * length(kind.radius) * self.camera.zoom).max(18.0));
         let rect = Rect::from_center_size(self.camera.on_screen(at), size);
-        self.icons.paint(painter, rules, ship, rect, colour.gamma_multiply(0.7));
+        self.icons.paint(painter, ship, rect, colour.gamma_multiply(0.7));
         let reach = kind.weapon.as_ref().map_or(kind.forcefield, |weapon| weapon.range);
         self.ring(painter, at, length(reach), colour.gamma_multiply(0.4));
     }
@@ -213,10 +160,8 @@ impl Play {
             centre + Vec2::angled(f32::from(side) * std::f32::consts::TAU / 180.0) * radius
         };
         if radius > 0.0 {
-            painter.add(Shape::closed_line(
-                (0..180).map(|it| self.camera.on_screen(point(it))).collect(),
-                (1.0, colour),
-            ));
+            let points = (0..180).map(|it| self.camera.on_screen(point(it)));
+            painter.add(Shape::closed_line(points.collect(), (1.0, colour)));
         }
     }
 }
@@ -230,10 +175,7 @@ pub(super) fn note(ui: &Ui, pointer: Pos2, text: &str, colour: Color32) {
 pub(super) fn ping(painter: &Painter, at: Pos2, age: f64) {
     for lag in [0.0, 0.5] {
         let closing = (age + lag).fract() as f32;
-        painter.circle_stroke(
-            at,
-            4.0 + 34.0 * (1.0 - closing),
-            (2.0, WARNING.gamma_multiply(closing)),
-        );
+        let radius = 4.0 + 34.0 * (1.0 - closing);
+        painter.circle_stroke(at, radius, (2.0, WARNING.gamma_multiply(closing)));
     }
 }

@@ -183,11 +183,8 @@ impl Play {
             self.snapshot = snapshot;
             self.hud.speedometer.note(&self.snapshot, now);
             self.pending.settle(self.snapshot.step(), now);
-            self.chosen = Chosen::new(
-                std::mem::take(&mut self.chosen.choice),
-                self.snapshot.world(),
-                self.viewer,
-            );
+            let choice = std::mem::take(&mut self.chosen.choice);
+            self.chosen = Chosen::new(choice, self.snapshot.world(), self.viewer);
             self.refresh(arrival);
             // Ships can join or leave a fleet without appearing or vanishing, so update the
             // highlights.

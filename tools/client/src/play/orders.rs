@@ -10,7 +10,7 @@ use phalanx_sim::{
 use super::choice::Part;
 use super::hints::HintAction;
 use super::scene::Goal;
-use super::{Play, UiRequest};
+use super::{Play, UiRequest, trails};
 use crate::look;
 use crate::sound::Cue;
 use crate::units::{exact, float};
@@ -65,7 +65,7 @@ impl Play {
             Aim::RallyPoint(fleet) => {
                 self.act(Action::Fleet(*fleet, FleetChange::Rally(Some(place))))
             }
-            Aim::Ping => self.requests.push(UiRequest::Control(Control::Signal(place.to_bytes()))),
+            Aim::Ping => self.control(Control::Signal(place.to_bytes())),
             Aim::Inspect => self.inspect(at),
         }
         self.aim = Some(aim).filter(|_| is_repeated);
@@ -160,24 +160,20 @@ impl Play {
             let Some(part) = awaited.parts.iter().find(|part| part.planet == self.planet) else {
                 continue;
             };
-            let goal = match orders.iter().find(|&&order| destination(order) != Some(self.planet)) {
-                Some(
-                    &(Order::Move(to)
-                    | Order::AttackMove(to)
-                    | Order::March(to)
-                    | Order::Patrol(to)),
-                ) => Some(Goal::point(float(to))),
-                Some(&Order::Line(a, b)) => Some(Goal::Line(float(a), float(b))),
-                Some(&Order::Attack(attack_target)) => {
-                    planet.ship(attack_target).map(|it| Goal::point(float(it.position())))
+            let Some(&order) = orders.iter().find(|&&it| destination(it) != Some(self.planet))
+            else {
+                continue;
+            };
+            let goal = match order {
+                Order::Line(a, b) => Some(Goal::Line(float(a), float(b))),
+                Order::Attack(ship) => {
+                    planet.ship(ship).map(|it| Goal::point(float(it.position())))
                 }
-                Some(&order)
-                    if let Some(gate) = super::trails::exit(planet, self.viewer, order) =>
-                {
-                    Some(Goal::point(float(gate.at)))
+                Order::Stop | Order::Hold => Some(Goal::Stay),
+                _ => {
+                    let exit = || trails::exit(planet, self.viewer, order).map(|it| float(it.at));
+                    trails::point(order).or_else(exit).map(Goal::point)
                 }
-                Some(Order::Stop | Order::Hold) => Some(Goal::Stay),
-                _ => None,
             };
             goal.into_iter().for_each(|goal| self.scene.steer(&part.ships, goal, self.now));
         }

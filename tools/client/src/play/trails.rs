@@ -54,12 +54,8 @@ impl Play {
                 None => groups.push(ShipGroup { planet, orders, ships: 1.0, sums }),
             }
         }
-        let here = world.planet(self.planet);
-        here.into_iter()
-            .flat_map(|here| {
-                groups.iter().flat_map(move |group| group.legs(world, here, self.viewer))
-            })
-            .collect()
+        let Some(here) = world.planet(self.planet) else { return Vec::new() };
+        groups.iter().flat_map(|group| group.legs(world, here, self.viewer)).collect()
     }
 }
 
@@ -104,7 +100,8 @@ impl ShipGroup {
     }
 }
 
-fn point(order: Order) -> Option<Pos2> {
+/// The point that an order leads to, if it names one.
+pub(super) fn point(order: Order) -> Option<Pos2> {
     match order {
         Order::Move(to) | Order::AttackMove(to) | Order::March(to) | Order::Patrol(to) => {
             Some(float(to))

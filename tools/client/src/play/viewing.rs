@@ -3,7 +3,7 @@
 use egui::{Pos2, Rect};
 use phalanx_engine::view::Focus;
 use phalanx_netplay::Control;
-use phalanx_sim::{FactionKey, PlanetKey, PlanetView, World};
+use phalanx_sim::{FactionKey, FactionView, FleetView, PlanetKey, PlanetView, World};
 use phalanx_space_war::Status;
 
 use super::choice::{Choice, Chosen};
@@ -69,6 +69,15 @@ impl Play {
                 || planet.strength_of(own) > 0
                 || self.snapshot.tick() <= 10 && is_there(own)
         })
+    }
+
+    /// The viewer's faction, if it has an economy.
+    pub(super) fn own_economy<'a>(&self, world: &'a World) -> Option<FactionView<'a>> {
+        world.faction(self.viewer?).filter(|own| own.treasury().energy > 0)
+    }
+
+    pub(super) fn own_fleets<'a>(&self, world: &'a World) -> Vec<FleetView<'a>> {
+        world.fleets().filter(|it| Some(it.faction()) == self.viewer).collect()
     }
 
     /// Updates the scene to the current snapshot and planet.

@@ -5,17 +5,15 @@ mod replay_thread;
 use std::ops::RangeInclusive;
 use std::path::PathBuf;
 
-use egui::{Align2, Button, Id, Key, Modal, Role, Sense, Ui, WidgetInfo, pos2, remap_clamp, vec2};
-use phalanx_app::{App, Fog, fog};
-use phalanx_app::{News, PlayArgs};
+use egui::{Align2, Button, Key, Role, Sense, Ui, WidgetInfo, pos2, remap_clamp, vec2};
+use phalanx_app::{App, Fog, News, PlayArgs, fog};
 use phalanx_engine::Game;
 use phalanx_engine::files::{Note, Replay};
 use phalanx_sim::SpaceWar;
 use phalanx_space_war::{SpaceWarApp, Status};
 use replay_thread::{PlaybackState, ReplayThread};
 
-use crate::app::{Next, Shell, Start};
-use crate::job::Job;
+use crate::app::{Next, Shell};
 use crate::look::{self, widgets, words};
 use crate::menus::{self, Menu, SettingsPage};
 use crate::play::UiRequest;
@@ -96,10 +94,9 @@ impl ReplayScreen {
                 .map(Play::into_replay);
         }
         let Some((play, shown)) = self.play.as_mut().zip(shown) else {
-            return menus::waiting(ui, "Loading", None, |ui| {
-                widgets::button(ui, "Cancel").clicked()
-            })
-            .then(|| Next::Menu(Menu::replays()));
+            let cancel = |ui: &mut Ui| widgets::button(ui, "Cancel").clicked();
+            return menus::waiting(ui, "Loading", None, cancel)
+                .then(|| Next::Menu(Menu::replays()));
         };
         turns.into_iter().for_each(|turn| play.handle_news(News::Turn(turn), ui.time()));
         play.show(shown.clone(), arrival, ui.time());
@@ -128,13 +125,12 @@ impl ReplayScreen {
             });
         let (app, name, file) = (shell.app.clone(), shell.settings.name.clone(), self.file.clone());
         plays_on.then(|| {
-            Next::Open(Job::start(move || {
+            Next::play(move || {
                 fog::check_replay(&app, &file)?;
                 let mut plan = PlayArgs::new("replay");
                 plan.name = Some(name);
-                let session = app.solo_from((*shown).clone(), seat as u16, &plan);
-                session.map(|session| Start::Match { session, closes: false })
-            }))
+                app.solo_from((*shown).clone(), seat as u16, &plan)
+            })
         })
     }
 
@@ -170,15 +166,11 @@ impl ReplayScreen {
 
     /// Shows the playback controls. Returns whether the player clicked "Play from here".
     fn transport(&self, ui: &mut Ui, state: &mut PlaybackState, at: u64, shell: &Shell) -> bool {
-        let (keys, at) = (
-            &shell.settings.keys,
-            state.goal.unwrap_or(at).clamp(*self.steps.start(), *self.steps.end()),
-        );
+        let keys = &shell.settings.keys;
+        let at = state.goal.unwrap_or(at).clamp(*self.steps.start(), *self.steps.end());
         let asked = |ui: &mut Ui, button: Button<'_>, name: &str, key: Key| {
-            let response = ui
-                .add(button)
-                .accessible_name(name)
-                .on_hover_text(format!("{name}. Key: {}", key.name()));
+            let tip = format!("{name}. Key: {}", key.name());
+            let response = ui.add(button).accessible_name(name).on_hover_text(tip);
             response.clicked() || self.menu.is_none() && ui.input(|input| input.key_pressed(key))
         };
         let play =
@@ -220,15 +212,11 @@ impl ReplayScreen {
 /// Shows the menu in `slot`, if there is one. Returns whether the viewer leaves.
 fn menu(slot: &mut Option<SettingsPage>, ui: &Ui, shell: &mut Shell) -> bool {
     let Some(page) = slot else { return false };
-    let (is_binding, frame) = (page.is_binding(), look::panel().inner_margin(20));
-    let modal = Modal::new(Id::unique("replay menu")).frame(frame).show(ui, |ui| {
-        ui.set_width(900.0);
-        ui.heading("Settings");
-        ui.allocate_ui(vec2(900.0, 430.0), |ui| page.ui(ui, shell));
-        ui.horizontal(|ui| {
-            ["Back", "Leave the replay"].map(|text| widgets::button(ui, text).clicked())
-        })
-        .inner
+    let is_binding = page.is_binding();
+    let modal = widgets::modal("replay menu").show(ui, |ui| {
+        page.in_dialog(ui, shell);
+        let texts = ["Back", "Leave the replay"];
+        ui.horizontal(|ui| texts.map(|text| widgets::button(ui, text).clicked())).inner
     });
     slot.take_if(|_| modal.inner[0] || !is_binding && widgets::is_dismissed(ui, &modal));
     modal.inner[1]

@@ -89,17 +89,12 @@ impl Keys {
     /// Binds `key` to `hotkey`. If another hotkey used that key, the two swap keys, so that no
     /// hotkey is left unbound.
     pub(crate) fn bind(&mut self, hotkey: Hotkey, key: Key) -> Result<(), String> {
+        let name = key.name();
         let is_modifier =
-            ["Shift", "Control", "Alt", "Super"].iter().any(|it| key.name().starts_with(it));
-        if key == Key::Escape
-            || GROUP_KEYS.contains(&key)
-            || SEEK_KEYS.contains(&key)
-            || is_modifier
-        {
-            return Err(format!(
-                "{} has a meaning that cannot be changed; choose another key",
-                key.name()
-            ));
+            ["Shift", "Control", "Alt", "Super"].iter().any(|it| name.starts_with(it));
+        let is_taken = key == Key::Escape || GROUP_KEYS.contains(&key) || SEEK_KEYS.contains(&key);
+        if is_modifier || is_taken {
+            return Err(format!("{name} has a meaning that cannot be changed; choose another key"));
         }
         if let Some(other) = self.meaning(key) {
             self.0.insert(other, self.of(hotkey));

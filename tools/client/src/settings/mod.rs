@@ -58,12 +58,9 @@ impl Settings {
 
     /// Returns the player name from the settings file. If the file is invalid, this returns the
     /// default name and leaves it to the window to report the error.
-    pub fn stored_name() -> String {
-        std::fs::read(Self::path())
-            .ok()
-            .and_then(|bytes| Self::parse(&bytes).ok())
-            .unwrap_or_default()
-            .name
+    pub(crate) fn stored_name() -> String {
+        let bytes = std::fs::read(Self::path()).unwrap_or_default();
+        Self::parse(&bytes).unwrap_or_default().name
     }
 
     /// Loads the settings. A file that cannot be read is renamed, so that the next save does not

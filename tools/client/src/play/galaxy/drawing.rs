@@ -2,13 +2,11 @@
 
 use std::f32::consts::TAU;
 
-use egui::{
-    Align2, Color32, Painter, PopupAnchor, Pos2, RichText, Shape, Stroke, Tooltip, Ui, Vec2, vec2,
-};
+use egui::{Align2, Color32, Painter, Pos2, RichText, Shape, Stroke, Ui, Vec2, vec2};
 use phalanx_sim::{Order, PlanetKey, PlanetView, World};
 
 use super::knowledge::{Knowledge, Sight};
-use crate::look::widgets::shadowed_text;
+use crate::look::widgets::{pointer_tooltip, shadowed_text};
 use crate::look::{
     ACCENT, DANGER, FAINT, INSET_BACKGROUND, LINE, ORDER, Palette, TEXT, WARNING, words,
 };
@@ -27,10 +25,8 @@ impl Play {
             for other in planet.neighbours().filter(|other| other.key() > planet.key()) {
                 let is_known = [planet, other].iter().any(|&it| self.sees(it));
                 let colour = if is_known { Color32::from_rgb(92, 112, 160) } else { LINE };
-                painter.line(
-                    self.galaxy.on_screen(other.key()).into_iter().chain([at]).collect(),
-                    (1.3, colour),
-                );
+                let ends = self.galaxy.on_screen(other.key()).into_iter().chain([at]);
+                painter.line(ends.collect(), (1.3, colour));
             }
         }
         self.draw_routes(ui, world, hovered);
@@ -44,30 +40,15 @@ impl Play {
         }
         self.draw_fleets(painter, world, radius);
         for notice in self.hud.notices.all() {
-            let Some((at, due)) =
-                notice.planet.and_then(|it| self.galaxy.on_screen(it)).zip(notice.due)
-            else {
-                continue;
-            };
-            let text = format!(
-                "{} in {}",
-                words::capital(&notice.topic),
-                words::clock(due.saturating_sub(self.snapshot.tick()))
-            );
+            let at = notice.planet.and_then(|it| self.galaxy.on_screen(it));
+            let Some((at, due)) = at.zip(notice.due) else { continue };
             let swell = self.now.fract() as f32;
-            painter.circle_stroke(
-                at,
-                radius + 26.0 - 20.0 * swell,
-                (2.5, DANGER.gamma_multiply(swell)),
-            );
-            shadowed_text(
-                painter,
-                at - vec2(0.0, radius + 20.0),
-                Align2::CENTER_BOTTOM,
-                &text,
-                14.0,
-                DANGER,
-            );
+            let stroke = (2.5, DANGER.gamma_multiply(swell));
+            painter.circle_stroke(at, radius + 26.0 - 20.0 * swell, stroke);
+            let left = words::clock(due.saturating_sub(self.snapshot.tick()));
+            let text = format!("{} in {left}", words::capital(&notice.topic));
+            let above = at - vec2(0.0, radius + 20.0);
+            shadowed_text(painter, above, Align2::CENTER_BOTTOM, &text, 14.0, DANGER);
         }
         for (at, began) in
             self.pings.iter().filter_map(|it| Some((self.galaxy.on_screen(it.0.planet)?, it.1)))
@@ -83,130 +64,74 @@ impl Play {
 
     fn draw_planet(&self, painter: &Painter, planet: PlanetView<'_>, at: Pos2, radius: f32) {
         let Knowledge { sight, owner, friendly, hostile } = self.knowledge(planet);
-        let colour = self.palette.of(owner);
+        let (colour, is_contested) = (self.palette.of(owner), friendly > 0 && hostile > 0);
+        let tint = |share| INSET_BACKGROUND.lerp_to_gamma(colour, share);
         match sight {
             Sight::Seen => {
-                for (reach, alpha) in
-                    [(2.3, 0.05), (1.7, 0.08)].into_iter().filter(|_| owner.is_some())
-                {
-                    painter.circle_filled(at, radius * reach, colour.gamma_multiply(alpha));
+                if owner.is_some() {
+                    painter.circle_filled(at, radius * 2.3, colour.gamma_multiply(0.05));
+                    painter.circle_filled(at, radius * 1.7, colour.gamma_multiply(0.08));
                 }
-                painter.circle(
-                    at,
-                    radius,
-                    INSET_BACKGROUND.lerp_to_gamma(colour, 0.5),
-                    (1.5, colour),
-                );
-                painter.circle_filled(
-                    at - Vec2::splat(radius * 0.16),
-                    radius * 0.72,
-                    INSET_BACKGROUND.lerp_to_gamma(colour, 0.8),
-                );
+                painter.circle(at, radius, tint(0.5), (1.5, colour));
+                painter.circle_filled(at - Vec2::splat(radius * 0.16), radius * 0.72, tint(0.8));
             }
-            Sight::Remembered(_) => drop(painter.circle(
-                at,
-                radius,
-                INSET_BACKGROUND.lerp_to_gamma(colour, 0.2),
-                (1.5, colour.gamma_multiply(0.6)),
-            )),
-            Sight::Unexplored => drop(painter.circle(
-                at,
-                radius * 0.85,
-                Color32::from_rgb(20, 27, 44),
-                (1.5, Color32::from_rgb(72, 88, 120)),
-            )),
+            Sight::Remembered(_) => {
+                painter.circle(at, radius, tint(0.2), (1.5, colour.gamma_multiply(0.6)));
+            }
+            Sight::Unexplored => {
+                let (fill, edge) = (Color32::from_rgb(20, 27, 44), Color32::from_rgb(72, 88, 120));
+                painter.circle(at, radius * 0.85, fill, (1.5, edge));
+            }
         }
         if planet.key() == self.planet {
             painter.circle_stroke(at, radius + 4.0, (1.0, TEXT));
         }
-        if friendly > 0 && hostile > 0 {
-            painter.circle_stroke(
-                at,
-                radius + 7.0 + 1.5 * (self.now * 6.0).sin() as f32,
-                (1.5, WARNING),
-            );
+        if is_contested {
+            let pulse = 1.5 * (self.now * 6.0).sin() as f32;
+            painter.circle_stroke(at, radius + 7.0 + pulse, (1.5, WARNING));
         }
         if radius < MIN_RADIUS_FOR_TEXT {
             return;
         }
         let (below, size) = (at + vec2(0.0, radius + 5.0), if radius > 9.0 { 14.0 } else { 11.0 });
-        shadowed_text(
-            painter,
-            below,
-            Align2::CENTER_TOP,
-            planet.name(),
-            size,
-            if sight == Sight::Seen { TEXT } else { FAINT },
-        );
-        let doubt = if sight == Sight::Seen { "" } else { "?" };
+        let (ink, doubt) = if sight == Sight::Seen { (TEXT, "") } else { (FAINT, "?") };
+        shadowed_text(painter, below, Align2::CENTER_TOP, planet.name(), size, ink);
         let sides = [
             (friendly, Palette::friend(0), Align2::RIGHT_TOP, -3.0),
             (hostile, Palette::foe(0), Align2::LEFT_TOP, 3.0),
         ];
         for (strength, colour, align, shift) in sides.into_iter().filter(|side| side.0 > 0) {
-            let (align, shift) = if friendly > 0 && hostile > 0 {
-                (align, shift)
-            } else {
-                (Align2::CENTER_TOP, 0.0)
-            };
-            shadowed_text(
-                painter,
-                below + vec2(shift, size + 2.0),
-                align,
-                &(words::short(strength) + doubt),
-                size - 1.0,
-                colour,
-            );
+            let (align, shift) =
+                if is_contested { (align, shift) } else { (Align2::CENTER_TOP, 0.0) };
+            let (at, text) = (below + vec2(shift, size + 2.0), words::short(strength) + doubt);
+            shadowed_text(painter, at, align, &text, size - 1.0, colour);
         }
     }
 
     /// Draws the routes of the selected ships and of the viewer's fleets, and the route on which a
     /// right-click would send the selection.
     fn draw_routes(&self, ui: &Ui, world: &World, hovered: Option<PlanetView<'_>>) {
-        let fleets = world
-            .fleets()
-            .filter(|it| Some(it.faction()) == self.viewer)
-            .filter_map(|it| it.flagship());
-        for ship in
-            fleets.chain(self.chosen.parts.iter().take(16).flat_map(|part| part.sample(world, 1)))
-        {
-            self.pending.orders_of(ship).into_iter().fold(ship.planet().key(), |from, order| {
-                self.draw_route(ui.painter(), world, from, order, ACCENT);
-                destination(order).unwrap_or(from)
-            });
-        }
-        let travel = if ui.input(|input| input.modifiers.command) {
-            Order::TravelSafely
-        } else {
-            Order::Travel
+        let draw = |from: PlanetKey, order: Order, colour: Color32| {
+            let Some(routes) = trails::routes(world, self.viewer, order) else { return };
+            let stops = std::iter::successors(Some(from), |&at| Some(routes.next_gate(at)?.to));
+            let points: Vec<_> = stops.filter_map(|it| self.galaxy.on_screen(it)).collect();
+            let (stroke, crawl) = ((2.5, colour), (self.now * 24.0 % 14.0) as f32);
+            let dashes = Shape::dashed_line_with_offset(&points, stroke, &[8.0], &[6.0], crawl);
+            ui.painter().extend(dashes);
         };
-        for (part, to) in
-            self.chosen.parts.iter().take(16).filter_map(|part| Some((part, hovered?.key())))
-        {
-            self.draw_route(ui.painter(), world, part.planet, travel(to), ORDER);
+        let flagships = self.own_fleets(world).into_iter().filter_map(|it| it.flagship());
+        let parts = self.chosen.parts.iter().take(16);
+        for ship in flagships.chain(parts.clone().flat_map(|part| part.sample(world, 1))) {
+            let mut from = ship.planet().key();
+            for order in self.pending.orders_of(ship) {
+                draw(from, order, ACCENT);
+                from = destination(order).unwrap_or(from);
+            }
         }
-    }
-
-    fn draw_route(
-        &self,
-        painter: &Painter,
-        world: &World,
-        from: PlanetKey,
-        order: Order,
-        colour: Color32,
-    ) {
-        let Some(routes) = trails::routes(world, self.viewer, order) else { return };
-        let stops =
-            std::iter::successors(Some(from), |&at| routes.next_gate(at).map(|gate| gate.to));
-        let points: Vec<_> = stops.filter_map(|it| self.galaxy.on_screen(it)).collect();
-        let crawl = (self.now * 24.0 % 14.0) as f32;
-        painter.extend(Shape::dashed_line_with_offset(
-            &points,
-            (2.5, colour),
-            &[8.0],
-            &[6.0],
-            crawl,
-        ));
+        let Some(to) = hovered.map(PlanetView::key) else { return };
+        let is_safe = ui.input(|input| input.modifiers.command);
+        let travel = if is_safe { Order::TravelSafely(to) } else { Order::Travel(to) };
+        parts.for_each(|part| draw(part.planet, travel, ORDER));
     }
 
     /// Draws a chevron for each visible fleet, beside the fleet's planet.
@@ -221,25 +146,15 @@ impl Play {
             let at = at + vec2(radius + 13.0 + 11.0 * rank as f32, -radius * 0.5);
             let is_chosen = self.chosen.at(planet).binary_search(&ship.key()).is_ok();
             let colour = if is_chosen { Color32::WHITE } else { self.palette.of(ship.faction()) };
-            painter.add(Shape::convex_polygon(
-                vec![at + vec2(0.0, -8.0), at + vec2(5.0, 5.0), at + vec2(-5.0, 5.0)],
-                colour,
-                (1.0, INSET_BACKGROUND),
-            ));
+            let corners = vec![at + vec2(0.0, -8.0), at + vec2(5.0, 5.0), at + vec2(-5.0, 5.0)];
+            painter.add(Shape::convex_polygon(corners, colour, (1.0, INSET_BACKGROUND)));
             drawn.push(planet);
         }
     }
 
     fn planet_tooltip(&self, ui: &Ui, planet: PlanetView<'_>) {
         let (known, world) = (self.knowledge(planet), planet.world());
-        Tooltip::always_open(
-            ui.ctx().clone(),
-            ui.layer_id(),
-            ui.scope_id().with("planet"),
-            PopupAnchor::Pointer,
-        )
-        .gap(20.0)
-        .show(|ui| {
+        pointer_tooltip(ui, "planet", |ui| {
             ui.label(RichText::new(planet.name()).size(17.0).color(Color32::WHITE));
             let owner =
                 known.owner.and_then(|it| world.faction(it)).map_or("nobody", |it| it.name());
@@ -253,13 +168,9 @@ impl Play {
                 Sight::Unexplored => ui.label("Unexplored"),
             };
             for it in planet.strengths().filter(|_| known.sight == Sight::Seen) {
-                let name =
-                    words::capital(world.faction(it.faction).map_or("", |faction| faction.name()));
-                let text = format!(
-                    "{name}: {} ships, strength {}",
-                    words::count(it.ships),
-                    words::count(it.strength)
-                );
+                let name = words::capital(world.faction(it.faction).map_or("", |it| it.name()));
+                let (ships, strength) = (words::count(it.ships), words::count(it.strength));
+                let text = format!("{name}: {ships} ships, strength {strength}");
                 ui.colored_label(self.palette.of(it.faction), text);
             }
             for faction in world.factions().filter(|it| it.home() == Some(planet.key())).take(1) {

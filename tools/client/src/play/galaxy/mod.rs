@@ -31,11 +31,8 @@ impl Galaxy {
     /// recomputed only when the number of planets changes.
     fn lay_out(&mut self, world: &World, screen: Rect) -> (Camera, Rect) {
         if self.places.len() != world.planets().len() {
-            self.places = world
-                .planets()
-                .map(|it| it.key())
-                .zip(Preview::places(world).into_iter().map(float))
-                .collect();
+            let places = Preview::places(world).into_iter().map(float);
+            self.places = world.planets().map(|it| it.key()).zip(places).collect();
         }
         let bounds =
             self.places.iter().fold(Rect::NOTHING, |bounds, it| bounds.union(Rect::from_pos(it.1)));
@@ -89,11 +86,8 @@ impl Play {
         self.draw_galaxy(ui, cx.world, hovered);
     }
 
-    fn handle_map_gesture(
-        &mut self,
-        world: &World,
-        Gesture { button, at, modifiers, .. }: Gesture,
-    ) {
+    fn handle_map_gesture(&mut self, world: &World, gesture: Gesture) {
+        let Gesture { button, at, modifiers, .. } = gesture;
         let (aim, queue) = (self.aim.take(), modifiers.shift);
         let Some(planet) = self.galaxy.planet_at(at) else { return };
         let travel =

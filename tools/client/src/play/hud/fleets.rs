@@ -1,9 +1,10 @@
 //! The fleet list at the top left, and the editor for a fleet's complement.
 
-use egui::{Align2, Button, Grid, Rect, ScrollArea, Sense, Ui, Vec2, vec2};
+use egui::{Align2, Button, Grid, Label, Rect, ScrollArea, Sense, Ui, Vec2, vec2};
 use phalanx_sim::{Action, FactionView, FleetChange, FleetView, Quota, ShipType};
 
 use super::{BOTTOM_PANEL_HEIGHT, MARGIN, TOP_BAR_HEIGHT, tooltip};
+use crate::look::widgets::shadowed_text;
 use crate::look::{self, widgets, words};
 use crate::play::choice::Choice;
 use crate::play::orders::Aim;
@@ -11,90 +12,43 @@ use crate::play::{Cx, Play};
 
 /// How many ships one click adds to or removes from a complement.
 const STEP: u32 = 5;
+const TILE: Vec2 = vec2(180.0, 46.0);
 
 impl Play {
     pub(super) fn fleet_list(&mut self, ui: &Ui, cx: &Cx<'_>) {
-        let fleets: Vec<_> =
-            cx.world.fleets().filter(|it| Some(it.faction()) == self.viewer).collect();
+        let fleets = self.own_fleets(cx.world);
         if fleets.is_empty() {
             return;
         }
-        widgets::pinned(
-            ui,
-            "fleets",
-            Align2::LEFT_TOP,
-            vec2(MARGIN, TOP_BAR_HEIGHT + MARGIN),
-            |ui| {
-                let (height, row) = (
-                    (self.camera.rect.height() - TOP_BAR_HEIGHT - BOTTOM_PANEL_HEIGHT - 150.0)
-                        .max(50.0),
-                    46.0,
-                );
-                ui.spacing_mut().item_spacing.y = 4.0;
-                ScrollArea::vertical().max_height(height).min_scrolled_height(height).show_rows(
-                    ui,
-                    row,
-                    fleets.len(),
-                    |ui, rows| {
-                        for &fleet in &fleets[rows] {
-                            let (name, choice) =
-                                (words::capital(fleet.name()), Choice::Fleet(fleet.key()));
-                            let tile = widgets::tile(
-                                ui,
-                                &name,
-                                vec2(180.0, row),
-                                self.chosen.choice == choice,
-                            );
-                            self.draw_fleet(
-                                &ui.painter().with_clip_rect(tile.rect),
-                                cx,
-                                fleet,
-                                tile.rect,
-                            );
-                            if tile
-                                .on_hover_text("Click to select it, and again to look at it.")
-                                .clicked()
-                            {
-                                self.choose_or_visit(cx.world, choice);
-                            }
-                        }
-                    },
-                );
-            },
-        );
+        let room = self.camera.rect.height() - TOP_BAR_HEIGHT - BOTTOM_PANEL_HEIGHT - 150.0;
+        let (height, offset) = (room.max(50.0), vec2(MARGIN, TOP_BAR_HEIGHT + MARGIN));
+        widgets::pinned(ui, "fleets", Align2::LEFT_TOP, offset, |ui| {
+            ui.spacing_mut().item_spacing.y = 4.0;
+            let list = ScrollArea::vertical().max_height(height).min_scrolled_height(height);
+            list.show_rows(ui, TILE.y, fleets.len(), |ui, rows| {
+                fleets[rows].iter().for_each(|&fleet| self.fleet_tile(ui, cx, fleet));
+            });
+        });
     }
 
-    fn draw_fleet(&self, painter: &egui::Painter, cx: &Cx<'_>, fleet: FleetView<'_>, rect: Rect) {
-        let (ships, wanted) =
-            (fleet.ships().count(), 1 + fleet.complement().iter().map(|it| it.count).sum::<u32>());
+    fn fleet_tile(&mut self, ui: &mut Ui, cx: &Cx<'_>, fleet: FleetView<'_>) {
+        let (name, choice) = (words::capital(fleet.name()), Choice::Fleet(fleet.key()));
+        let tile = widgets::tile(ui, &name, TILE, self.chosen.choice == choice);
+        let (painter, rect) = (&ui.painter().with_clip_rect(tile.rect), tile.rect);
         let icon = Rect::from_center_size(rect.left_center() + vec2(21.0, 0.0), Vec2::splat(32.0));
-        self.icons.paint(
-            painter,
-            cx.world.rules(),
-            &fleet.flagship_type().name,
-            icon,
-            self.palette.of(self.viewer),
-        );
-        let place = cx.world.planet(fleet.flagship_place().planet).map_or("", |it| it.name());
+        self.icons.paint(painter, &fleet.flagship_type().name, icon, self.palette.of(self.viewer));
         let corner = rect.left_top() + vec2(42.0, 3.0);
-        widgets::shadowed_text(
-            painter,
-            corner,
-            Align2::LEFT_TOP,
-            &words::capital(fleet.name()),
-            14.0,
-            look::TEXT,
-        );
-        widgets::shadowed_text(
-            painter,
-            corner + vec2(0.0, 17.0),
-            Align2::LEFT_TOP,
-            &format!("{ships} at {place}"),
-            12.0,
-            look::FAINT,
-        );
+        shadowed_text(painter, corner, Align2::LEFT_TOP, &name, 14.0, look::TEXT);
+        let ships = fleet.ships().count();
+        let place = cx.world.planet(fleet.flagship_place().planet).map_or("", |it| it.name());
+        let (below, text) = (corner + vec2(0.0, 17.0), format!("{ships} at {place}"));
+        shadowed_text(painter, below, Align2::LEFT_TOP, &text, 12.0, look::FAINT);
+        let wanted = 1 + fleet.complement().iter().map(|it| it.count).sum::<u32>();
         let gauge = Rect::from_min_max(corner + vec2(0.0, 35.0), rect.max - vec2(8.0, 5.0));
         widgets::gauge(painter, gauge, ships as f32 / wanted as f32, look::ACCENT);
+        if tile.on_hover_text("Click to select it, and again to look at it.").clicked() {
+            self.choose_or_visit(cx.world, choice);
+        }
     }
 
     /// Shows the editor for the selected fleet, or a selected ship's fleet, or else the first
@@ -130,11 +84,8 @@ impl Play {
             .sum();
         let berths = fleet.flagship_type().flagship.as_ref().map_or(0, |it| it.berths);
         ui.horizontal(|ui| {
-            if ui
-                .checkbox(&mut refills, "Refill")
-                .on_hover_text("Whether factories keep it full")
-                .changed()
-            {
+            let refill = ui.checkbox(&mut refills, "Refill");
+            if refill.on_hover_text("Whether factories keep it full").changed() {
                 changes.push(FleetChange::Refill(refills));
             }
             let rally = ui
@@ -145,21 +96,12 @@ impl Play {
             }
             changes.extend(rally.secondary_clicked().then_some(FleetChange::Rally(None)));
             let can_enlist = matches!(self.chosen.choice, Choice::Ships(_));
-            if ui
-                .add_enabled(can_enlist, Button::new("Enlist"))
-                .on_hover_text("Add the selected ships to it")
-                .clicked()
-            {
-                changes.extend(
-                    self.chosen
-                        .selections()
-                        .into_iter()
-                        .map(|(ships, _)| FleetChange::Enlist(ships)),
-                );
+            let enlist = ui.add_enabled(can_enlist, Button::new("Enlist"));
+            if enlist.on_hover_text("Add the selected ships to it").clicked() {
+                let selections = self.chosen.selections().into_iter();
+                changes.extend(selections.map(|(ships, _)| FleetChange::Enlist(ships)));
             }
-            ui.add(
-                egui::Label::new(format!("{used}/{berths} berths, {}", fleet.name())).truncate(),
-            );
+            ui.add(Label::new(format!("{used}/{berths} berths, {}", fleet.name())).truncate());
         });
         let is_made = |it: &&ShipType| {
             it.speed.bits() > 0 && it.flagship.is_none() && own.require_blueprint(it).is_ok()
@@ -193,29 +135,16 @@ impl Play {
         let row = ui.horizontal(|ui| {
             let (rect, label) = ui.allocate_exact_size(vec2(126.0, 24.0), Sense::hover());
             let (painter, icon) = (ui.painter(), Rect::from_min_size(rect.min, Vec2::splat(24.0)));
-            self.icons.paint(
-                painter,
-                cx.world.rules(),
-                &kind.name,
-                icon,
-                self.palette.of(self.viewer),
-            );
-            widgets::shadowed_text(
-                painter,
+            self.icons.paint(painter, &kind.name, icon, self.palette.of(self.viewer));
+            let write = |at, align, text: String| {
+                shadowed_text(painter, at, align, &text, 14.0, look::TEXT)
+            };
+            write(
                 rect.left_center() + vec2(28.0, 0.0),
                 Align2::LEFT_CENTER,
-                &words::capital(&kind.name),
-                14.0,
-                look::TEXT,
+                words::capital(&kind.name),
             );
-            widgets::shadowed_text(
-                painter,
-                rect.right_center(),
-                Align2::RIGHT_CENTER,
-                &count.to_string(),
-                14.0,
-                look::TEXT,
-            );
+            write(rect.right_center(), Align2::RIGHT_CENTER, count.to_string());
             label.on_hover_ui(|ui| tooltip::describe(ui, cx.world.rules(), kind, None));
             [("−", "Fewer"), ("+", "More")].map(|(sign, word)| {
                 ui.button(sign).accessible_name(format!("{word} of {}", kind.name)).clicked()

@@ -10,41 +10,30 @@ use crate::play::{Camera, Cx, Play, marks};
 use crate::units::{exact, float};
 
 const MAX_DOTS: usize = 1500;
+const WORMHOLE: Color32 = Color32::from_rgb(170, 140, 255);
 
 impl Play {
     pub(super) fn minimap(&mut self, ui: &Ui, cx: &Cx<'_>) {
         let Some(planet) = cx.world.planet(self.planet) else { return };
         widgets::pinned(ui, "minimap", Align2::LEFT_BOTTOM, vec2(MARGIN, -MARGIN), |ui| {
-            let (rect, response) = ui.allocate_exact_size(
-                Vec2::splat(BOTTOM_PANEL_HEIGHT - MARGIN),
-                Sense::click_and_drag(),
-            );
+            let size = Vec2::splat(BOTTOM_PANEL_HEIGHT - MARGIN);
+            let (rect, response) = ui.allocate_exact_size(size, Sense::click_and_drag());
             response.widget_info(|| WidgetInfo::labeled(Role::Button, true, "Minimap"));
             let (map, painter) =
                 (Camera::fitting(self.scene.bounds(), rect.shrink(6.0)), ui.painter_at(rect));
             painter.add(look::panel().inner_margin(0).paint(rect.shrink(1.0)));
-            painter.circle(
-                rect.center(),
-                self.scene.reach() * map.zoom,
-                look::INSET_BACKGROUND,
-                (1.0, look::LINE),
-            );
+            let radius = self.scene.reach() * map.zoom;
+            painter.circle(rect.center(), radius, look::INSET_BACKGROUND, (1.0, look::LINE));
             for gate in planet.gates() {
-                painter.circle_stroke(
-                    map.on_screen(float(gate.at)),
-                    3.5,
-                    (1.5, Color32::from_rgb(170, 140, 255)),
-                );
+                painter.circle_stroke(map.on_screen(float(gate.at)), 3.5, (1.5, WORMHOLE));
             }
             let (sprites, mut dots) = (self.scene.sprites(), Mesh::default());
             for sprite in sprites.iter().step_by(sprites.len() / MAX_DOTS + 1) {
                 let [r, g, b] =
                     if sprite.flags & Sprite::SELECTED == 0 { sprite.colour } else { [255; 3] };
                 let size = Vec2::splat((2.5 * sprite.radius * map.zoom).max(1.6));
-                dots.add_colored_rect(
-                    Rect::from_center_size(map.on_screen(sprite.to.into()), size),
-                    Color32::from_rgb(r, g, b),
-                );
+                let dot = Rect::from_center_size(map.on_screen(sprite.to.into()), size);
+                dots.add_colored_rect(dot, Color32::from_rgb(r, g, b));
             }
             painter.add(dots);
             let view = self.camera.view();
@@ -54,10 +43,8 @@ impl Play {
                 marks::ping(&painter, map.on_screen(float(place.at)), self.now - began);
             }
 
-            let Some(at) = response.interact_pointer_pos().map(|at| map.in_world(rect.clamp(at)))
-            else {
-                return;
-            };
+            let Some(pointer) = response.interact_pointer_pos() else { return };
+            let at = map.in_world(rect.clamp(pointer));
             let queue = ui.input(|input| input.modifiers.shift);
             if response.secondary_clicked() {
                 self.order_here(cx.world, Order::Move(exact(at)), queue);

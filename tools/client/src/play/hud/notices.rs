@@ -77,39 +77,29 @@ impl Play {
         if shown.is_empty() {
             return;
         }
-        widgets::pinned(
-            ui,
-            "notifications",
-            Align2::RIGHT_TOP,
-            vec2(-MARGIN, TOP_BAR_HEIGHT + MARGIN),
-            |ui| {
-                ui.set_width(270.0);
-                ui.spacing_mut().item_spacing.y = 4.0;
-                for &notice in shown.iter().take(MAX_SHOWN) {
-                    let (text, edge) = if is_urgent(notice) {
-                        (look::DANGER, look::DANGER)
-                    } else {
-                        (look::TEXT, look::LINE)
-                    };
-                    let label = RichText::new(words::capital(&notice.text)).size(14.0).color(text);
-                    let button =
-                        Button::new(label).wrap().fill(look::panel().fill).stroke((1.0, edge));
-                    let tip = if notice.planet.is_some() {
-                        "Click to look. Right-click to dismiss."
-                    } else {
-                        "Right-click to dismiss."
-                    };
-                    let response = ui.add(button.min_size(vec2(270.0, 28.0))).on_hover_text(tip);
-                    if let Some(planet) = notice.planet.filter(|_| response.clicked()) {
-                        self.look_at(planet, None);
-                    } else if response.secondary_clicked() {
-                        self.hud.notices.dismissed.insert(identity(notice));
-                    }
-                }
-                if shown.len() > MAX_SHOWN {
-                    ui.weak(format!("and {} more", shown.len() - MAX_SHOWN));
-                }
-            },
-        );
+        let offset = vec2(-MARGIN, TOP_BAR_HEIGHT + MARGIN);
+        widgets::pinned(ui, "notifications", Align2::RIGHT_TOP, offset, |ui| {
+            ui.set_width(270.0);
+            ui.spacing_mut().item_spacing.y = 4.0;
+            shown.iter().take(MAX_SHOWN).for_each(|notice| self.notice(ui, notice));
+            if shown.len() > MAX_SHOWN {
+                ui.weak(format!("and {} more", shown.len() - MAX_SHOWN));
+            }
+        });
+    }
+
+    fn notice(&mut self, ui: &mut Ui, notice: &Notification) {
+        let (text, edge) =
+            if is_urgent(notice) { (look::DANGER, look::DANGER) } else { (look::TEXT, look::LINE) };
+        let label = RichText::new(words::capital(&notice.text)).size(14.0).color(text);
+        let button = Button::new(label).wrap().fill(look::panel().fill).stroke((1.0, edge));
+        let tip =
+            notice.planet.map_or("", |_| "Click to look. ").to_owned() + "Right-click to dismiss.";
+        let response = ui.add(button.min_size(vec2(270.0, 28.0))).on_hover_text(tip);
+        if let Some(planet) = notice.planet.filter(|_| response.clicked()) {
+            self.look_at(planet, None);
+        } else if response.secondary_clicked() {
+            self.hud.notices.dismissed.insert(identity(notice));
+        }
     }
 }

@@ -3,7 +3,8 @@
 use egui::{Align2, Button, Rect, RichText, ScrollArea, Ui, Vec2, vec2};
 use phalanx_sim::{ShipView, TICKS_PER_SECOND};
 
-use super::{BOTTOM_PANEL_HEIGHT, MARGIN, shop};
+use super::{BOTTOM_PANEL_HEIGHT, MARGIN, shop, tooltip};
+use crate::look::widgets::shadowed_text;
 use crate::look::{self, widgets, words};
 use crate::play::choice::Choice;
 use crate::play::orders::Aim;
@@ -27,28 +28,18 @@ impl Play {
         if self.chosen.is_empty() {
             return;
         }
-        let width =
-            (self.camera.rect.width() - BOTTOM_PANEL_HEIGHT - shop::WIDTH - 3.0 * MARGIN - 18.0)
-                .clamp(150.0, 640.0);
-        widgets::pinned(
-            ui,
-            "selection",
-            Align2::LEFT_BOTTOM,
-            vec2(BOTTOM_PANEL_HEIGHT + MARGIN, -MARGIN),
-            |ui| {
-                look::panel().show(ui, |ui| {
-                    ui.set_width(width);
-                    ui.set_height(BOTTOM_PANEL_HEIGHT - MARGIN - 18.0);
-                    ui.spacing_mut().item_spacing = Vec2::splat(5.0);
-                    ui.add(
-                        egui::Label::new(RichText::new(self.headline(cx)).size(16.0)).truncate(),
-                    );
-                    ScrollArea::horizontal()
-                        .show(ui, |ui| ui.horizontal(|ui| self.type_tiles(ui, cx)));
-                    ui.horizontal_wrapped(|ui| self.order_buttons(ui, cx));
-                });
-            },
-        );
+        let room = self.camera.rect.width() - BOTTOM_PANEL_HEIGHT - shop::WIDTH - 3.0 * MARGIN;
+        let offset = vec2(BOTTOM_PANEL_HEIGHT + MARGIN, -MARGIN);
+        widgets::pinned(ui, "selection", Align2::LEFT_BOTTOM, offset, |ui| {
+            look::panel().show(ui, |ui| {
+                ui.set_width((room - 18.0).clamp(150.0, 640.0));
+                ui.set_height(BOTTOM_PANEL_HEIGHT - MARGIN - 18.0);
+                ui.spacing_mut().item_spacing = Vec2::splat(5.0);
+                ui.add(egui::Label::new(RichText::new(self.headline(cx)).size(16.0)).truncate());
+                ScrollArea::horizontal().show(ui, |ui| ui.horizontal(|ui| self.type_tiles(ui, cx)));
+                ui.horizontal_wrapped(|ui| self.order_buttons(ui, cx));
+            });
+        });
     }
 
     fn headline(&self, cx: &Cx<'_>) -> String {
@@ -70,57 +61,32 @@ impl Play {
 
     fn type_tiles(&mut self, ui: &mut Ui, cx: &Cx<'_>) {
         let mut picked = None;
-        for (of_type, ship) in
-            self.chosen.types.iter().filter_map(|it| Some((it, it.example(cx.world)?)))
-        {
+        for of_type in &self.chosen.types {
+            let Some(ship) = of_type.example(cx.world) else { continue };
             let tile =
                 widgets::tile(ui, &format!("Selected {}", of_type.name), vec2(58.0, 60.0), false);
             let (painter, rect) = (ui.painter(), tile.rect);
             let icon = Rect::from_center_size(rect.center() - vec2(0.0, 8.0), Vec2::splat(38.0));
-            self.icons.paint(
-                painter,
-                cx.world.rules(),
-                &of_type.name,
-                icon,
-                self.palette.of(self.viewer),
-            );
+            self.icons.paint(painter, &of_type.name, icon, self.palette.of(self.viewer));
+            let foot = |height| rect.center_bottom() - vec2(0.0, height);
             if of_type.count == 1 {
-                let gauge =
-                    Rect::from_center_size(rect.center_bottom() - vec2(0.0, 9.0), vec2(44.0, 4.0));
-                widgets::gauge(
-                    painter,
-                    gauge,
-                    length(ship.hull()) / length(ship.stats().hull),
-                    look::ORDER,
-                );
+                let gauge = Rect::from_center_size(foot(9.0), vec2(44.0, 4.0));
+                let health = length(ship.hull()) / length(ship.stats().hull);
+                widgets::gauge(painter, gauge, health, look::ORDER);
             } else {
                 let count = words::short(of_type.count.into());
-                widgets::shadowed_text(
-                    painter,
-                    rect.center_bottom() - vec2(0.0, 2.0),
-                    Align2::CENTER_BOTTOM,
-                    &count,
-                    13.0,
-                    look::TEXT,
-                );
+                shadowed_text(painter, foot(2.0), Align2::CENTER_BOTTOM, &count, 13.0, look::TEXT);
             }
             picked = picked.or(tile.clicked().then(|| of_type.name.clone()));
             tile.on_hover_ui(|ui| {
-                super::tooltip::describe(
-                    ui,
-                    cx.world.rules(),
-                    ship.ship_type(),
-                    Some(ship.stats()),
-                );
+                tooltip::describe(ui, cx.world.rules(), ship.ship_type(), Some(ship.stats()));
                 ui.weak("Click to keep only these. Shift-click to leave them out.");
             });
         }
         if let Some(name) = picked {
             let leaves_out = ui.input(|input| input.modifiers.shift);
-            let kept = self
-                .chosen
-                .ships(cx.world)
-                .filter(|it| (it.ship_type().name == name) != leaves_out);
+            let ships = self.chosen.ships(cx.world);
+            let kept = ships.filter(|it| (it.ship_type().name == name) != leaves_out);
             self.choose(cx.world, Choice::Ships(kept.map(ShipView::key).collect()));
         }
     }
@@ -153,15 +119,12 @@ impl Play {
             let (name, wait) =
                 (words::capital(&ability.name), ticks.div_ceil(TICKS_PER_SECOND.into()));
             let text = if wait > 0 { format!("{name} in {wait}") } else { name.clone() };
-            let hotkey = [Hotkey::FirstAbility, Hotkey::SecondAbility, Hotkey::ThirdAbility]
-                .get(place)
-                .copied();
-            let button = keyed(&text, hotkey)
+            let hotkeys = [Hotkey::FirstAbility, Hotkey::SecondAbility, Hotkey::ThirdAbility];
+            let button = keyed(&text, hotkeys.get(place).copied())
                 .stroke((1.0, if wait > 0 { look::LINE } else { look::WARNING }));
-            let price = if ability.metal > 0 {
-                format!(", and costs {} metal", ability.metal)
-            } else {
-                String::new()
+            let price = match ability.metal {
+                0 => String::new(),
+                metal => format!(", and costs {metal} metal"),
             };
             let seconds = u32::from(ability.cooldown_ticks) / TICKS_PER_SECOND;
             let what = match ability.description.as_str() {

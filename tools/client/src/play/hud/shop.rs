@@ -1,9 +1,10 @@
 //! The menus at the bottom right: what to build, and what to research.
 
-use egui::{Align2, Button, Rect, RichText, ScrollArea, Ui, Vec2, vec2};
+use egui::{Align2, Button, Color32, Rect, RichText, ScrollArea, Ui, Vec2, vec2};
 use phalanx_sim::{Action, FactionView, ShipType};
 
 use super::{BOTTOM_PANEL_HEIGHT, MARGIN, Tab, tooltip};
+use crate::look::widgets::shadowed_text;
 use crate::look::{self, widgets, words};
 use crate::play::hints::HintAction;
 use crate::play::orders::Aim;
@@ -14,37 +15,24 @@ const TILE: Vec2 = vec2(62.0, 60.0);
 
 impl Play {
     pub(super) fn shop(&mut self, ui: &Ui, cx: &Cx<'_>) {
-        // A faction with no economy has nothing to spend.
-        let own =
-            self.viewer.and_then(|it| cx.world.faction(it)).filter(|it| it.treasury().energy > 0);
-        let Some(own) = own else { return };
+        let Some(own) = self.own_economy(cx.world) else { return };
         widgets::pinned(ui, "menus", Align2::RIGHT_BOTTOM, Vec2::splat(-MARGIN), |ui| {
             look::panel().show(ui, |ui| {
                 ui.set_width(WIDTH - 18.0);
                 ui.spacing_mut().item_spacing = Vec2::splat(4.0);
                 ui.horizontal(|ui| {
-                    for (tab, name) in
-                        [(Tab::Build, "Build"), (Tab::Research, "Research"), (Tab::Fleet, "Fleet")]
-                    {
-                        ui.selectable_value(&mut self.hud.tab, tab, name);
-                    }
+                    ui.selectable_value(&mut self.hud.tab, Tab::Build, "Build");
+                    ui.selectable_value(&mut self.hud.tab, Tab::Research, "Research");
+                    ui.selectable_value(&mut self.hud.tab, Tab::Fleet, "Fleet");
                 });
-                let (list, height) = (
-                    ScrollArea::vertical().id_salt(self.hud.tab as u8),
-                    BOTTOM_PANEL_HEIGHT - MARGIN - 47.0,
-                );
-                list.max_height(height).min_scrolled_height(height).auto_shrink(false).show(
-                    ui,
-                    |ui| match self.hud.tab {
-                        Tab::Build => {
-                            drop(ui.horizontal_wrapped(|ui| self.blueprints(ui, cx, own)))
-                        }
-                        Tab::Research => {
-                            drop(ui.horizontal_wrapped(|ui| self.upgrades(ui, cx, own)))
-                        }
-                        Tab::Fleet => self.fleet_editor(ui, cx, own),
-                    },
-                );
+                let height = BOTTOM_PANEL_HEIGHT - MARGIN - 47.0;
+                let list = ScrollArea::vertical().id_salt(self.hud.tab as u8).auto_shrink(false);
+                let list = list.max_height(height).min_scrolled_height(height);
+                list.show(ui, |ui| match self.hud.tab {
+                    Tab::Build => drop(ui.horizontal_wrapped(|ui| self.blueprints(ui, cx, own))),
+                    Tab::Research => drop(ui.horizontal_wrapped(|ui| self.upgrades(ui, cx, own))),
+                    Tab::Fleet => self.fleet_editor(ui, cx, own),
+                });
             });
         });
     }
@@ -57,12 +45,8 @@ impl Play {
         let rank = |it: &ShipType| {
             let is_mobile = it.speed.bits() > 0;
             let is_industry = it.factory > 0 || it.produces != Default::default();
-            (
-                own.require_blueprint(it).is_err(),
-                is_mobile && it.weapon.is_some() && it.flagship.is_none(),
-                is_mobile,
-                !is_industry,
-            )
+            let is_warship = is_mobile && it.weapon.is_some() && it.flagship.is_none();
+            (own.require_blueprint(it).is_err(), is_warship, is_mobile, !is_industry)
         };
         types.sort_by_key(|it| rank(it));
         for kind in types {
@@ -70,34 +54,14 @@ impl Play {
             let can_pay = own.treasury().require_for(kind, 1);
             let tile = widgets::tile(ui, &format!("Build {}", kind.name), TILE, self.aim == aim);
             let (painter, rect) = (ui.painter().with_clip_rect(tile.rect), tile.rect);
-            let strength = if lock.is_ok() { 1.0 } else { 0.3 };
+            let dim = |colour: Color32| colour.gamma_multiply(if lock.is_ok() { 1.0 } else { 0.3 });
             let icon = Rect::from_center_size(rect.center() - vec2(0.0, 1.0), Vec2::splat(32.0));
-            self.icons.paint(
-                &painter,
-                rules,
-                &kind.name,
-                icon,
-                self.palette.of(self.viewer).gamma_multiply(strength),
-            );
-            let name = words::capital(&kind.name);
-            widgets::shadowed_text(
-                &painter,
-                rect.center_top() + vec2(0.0, 1.0),
-                Align2::CENTER_TOP,
-                &name,
-                11.5,
-                look::TEXT.gamma_multiply(strength),
-            );
-            let price =
-                if can_pay.is_ok() { look::FAINT } else { look::DANGER }.gamma_multiply(strength);
-            widgets::shadowed_text(
-                &painter,
-                rect.center_bottom() - vec2(0.0, 1.0),
-                Align2::CENTER_BOTTOM,
-                &words::count(kind.cost),
-                11.5,
-                price,
-            );
+            self.icons.paint(&painter, &kind.name, icon, dim(self.palette.of(self.viewer)));
+            let (head, name) = (rect.center_top() + vec2(0.0, 1.0), words::capital(&kind.name));
+            shadowed_text(&painter, head, Align2::CENTER_TOP, &name, 11.5, dim(look::TEXT));
+            let (foot, price) = (rect.center_bottom() - vec2(0.0, 1.0), words::count(kind.cost));
+            let colour = if can_pay.is_ok() { look::FAINT } else { look::DANGER };
+            shadowed_text(&painter, foot, Align2::CENTER_BOTTOM, &price, 11.5, dim(colour));
             let verdict = lock.and(can_pay);
             match &verdict {
                 Ok(()) if tile.clicked() => (self.aim, self.galaxy.is_open) = (aim, false),
@@ -142,10 +106,8 @@ impl Play {
         }
         if !had.is_empty() {
             ui.end_row();
-            ui.weak(format!(
-                "Researched: {}",
-                had.iter().map(|it| it.name.as_str()).collect::<Vec<_>>().join(", ")
-            ));
+            let names = Vec::from_iter(had.iter().map(|it| it.name.as_str()));
+            ui.weak(format!("Researched: {}", names.join(", ")));
         }
     }
 }

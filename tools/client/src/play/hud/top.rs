@@ -1,6 +1,6 @@
 //! The bar along the top: resources, the alert level, and time.
 
-use egui::{Align2, Button, Color32, Modifiers, RichText, Ui, Vec2};
+use egui::{Align2, Button, Color32, Modifiers, Response, RichText, Ui, Vec2};
 use phalanx_sim::{Action, FactionView, Shortage};
 use phalanx_space_war::{Briefing, alert_level};
 
@@ -19,11 +19,7 @@ impl Play {
                 ui.set_width(self.camera.rect.width() - 18.0);
                 ui.set_height(TOP_BAR_HEIGHT - 18.0);
                 ui.horizontal_centered(|ui| {
-                    if let Some(own) = self
-                        .viewer
-                        .and_then(|it| cx.world.faction(it))
-                        .filter(|it| it.treasury().energy > 0)
-                    {
+                    if let Some(own) = self.own_economy(cx.world) {
                         resources(ui, cx, own);
                     }
                     self.alert(ui, cx);
@@ -37,7 +33,8 @@ impl Play {
         let sent = Briefing::of(cx.status).and_then(|it| it.alert);
         if let Some(alert) = sent.or_else(|| alert_level(cx.world, self.viewer)) {
             let tip = "It rises with time, and with each planet that the dominion loses. Waves and garrisons grow with it.";
-            labelled_value(ui, "Alert", DANGER, alert.to_string(), String::new(), false, tip);
+            let value = RichText::new(alert.to_string()).color(TEXT);
+            labelled_value(ui, "Alert", DANGER, value, "").on_hover_text(tip);
         }
     }
 
@@ -88,11 +85,8 @@ impl Play {
             let viewed =
                 self.viewer.and_then(|it| cx.world.faction(it)).map_or("Everyone".into(), name);
             ui.menu_button(format!("View: {viewed}"), |ui| {
-                let sides = cx
-                    .world
-                    .factions()
-                    .filter(|it| !it.is_in_reserve())
-                    .map(|it| (Some(it.key()), name(it)));
+                let sides = cx.world.factions().filter(|it| !it.is_in_reserve());
+                let sides = sides.map(|it| (Some(it.key()), name(it)));
                 for (viewer, name) in [(None, "Everyone".into())].into_iter().chain(sides) {
                     if ui.selectable_label(self.viewer == viewer, name).clicked() {
                         self.view_as(viewer);
@@ -114,10 +108,8 @@ impl Play {
                 if ui.button(format!("Give {GIFT} metal")).clicked() {
                     self.act(Action::GiveMetal { to: ally.key(), metal: GIFT });
                 }
-                if ui
-                    .add_enabled(!self.chosen.is_empty(), Button::new("Give the selected ships"))
-                    .clicked()
-                {
+                let give = Button::new("Give the selected ships");
+                if ui.add_enabled(!self.chosen.is_empty(), give).clicked() {
                     for (ships, _) in self.chosen.selections() {
                         self.act(Action::GiveShips { to: ally.key(), ships });
                     }
@@ -140,56 +132,30 @@ fn resources(ui: &mut Ui, cx: &Cx<'_>, own: FactionView<'_>) {
         "Buys ships and buildings. Stations and refineries yield it, and you can store {}.",
         words::count(most)
     );
-    labelled_value(
-        ui,
-        "Metal",
-        ACCENT,
-        words::count(held.metal),
-        format!("+{}", held.metal_income),
-        lacks(Shortage::Metal),
-        &tip,
-    );
+    let metal = amount(held.metal, lacks(Shortage::Metal));
+    labelled_value(ui, "Metal", ACCENT, metal, &format!("+{}", held.metal_income))
+        .on_hover_text(tip);
     let tip = "Used, and supplied. Each ship uses some for as long as it lives. Stations and reactors supply it.";
+    let used = amount(held.energy_used, lacks(Shortage::Energy));
     let supply = format!("/ {}", words::count(held.energy));
-    labelled_value(
-        ui,
-        "Energy",
-        WARNING,
-        words::count(held.energy_used),
-        supply,
-        lacks(Shortage::Energy),
-        tip,
-    );
+    labelled_value(ui, "Energy", WARNING, used, &supply).on_hover_text(tip);
     let tip = "Buys research. Stations and laboratories yield it.";
-    labelled_value(
-        ui,
-        "Science",
-        ORDER,
-        words::count(held.science),
-        format!("+{}", held.science_income),
-        false,
-        tip,
-    );
+    let income = format!("+{}", held.science_income);
+    labelled_value(ui, "Science", ORDER, amount(held.science, false), &income).on_hover_text(tip);
+}
+
+fn amount(count: impl Into<u64>, is_short: bool) -> RichText {
+    RichText::new(words::count(count)).color(if is_short { DANGER } else { TEXT })
 }
 
 /// Shows one labelled value. It has spare width, so that the bar does not shift as values change.
-fn labelled_value(
-    ui: &mut Ui,
-    name: &str,
-    colour: Color32,
-    value: String,
-    rate: String,
-    is_short: bool,
-    tip: &str,
-) {
+fn labelled_value(ui: &mut Ui, name: &str, ink: Color32, value: RichText, rate: &str) -> Response {
     let group = ui.horizontal_centered(|ui| {
         ui.set_min_width(if rate.is_empty() { 70.0 } else { 148.0 });
         ui.spacing_mut().item_spacing.x = 5.0;
-        ui.label(
-            RichText::new(name.to_uppercase()).small().color(colour).extra_letter_spacing(0.8),
-        );
-        ui.label(RichText::new(value).size(17.0).color(if is_short { DANGER } else { TEXT }));
+        ui.label(RichText::new(name.to_uppercase()).small().color(ink).extra_letter_spacing(0.8));
+        ui.label(value.size(17.0));
         ui.label(RichText::new(rate).small().color(FAINT));
     });
-    group.response.on_hover_text(tip);
+    group.response
 }

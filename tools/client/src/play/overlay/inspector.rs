@@ -23,10 +23,8 @@ impl Overlay {
 
 impl Play {
     pub(in crate::play) fn inspect(&mut self, at: Pos2) {
-        self.overlay.subject = Some(Subject {
-            planet: self.planet,
-            ship: self.scene.pick(at, self.camera.zoom, self.now),
-        });
+        let ship = self.scene.pick(at, self.camera.zoom, self.now);
+        self.overlay.subject = Some(Subject { planet: self.planet, ship });
     }
 
     pub(super) fn inspector(&mut self, ui: &Ui, cx: &Cx<'_>) {

@@ -54,14 +54,9 @@ impl Journal {
                 Issuer::Host => format!("{planner} planner, on the host"),
                 other => other.to_string(),
             };
-            self.bytes += bytes.len();
-            self.entries.push_back(Entry {
-                step: turn.step,
-                issuer,
-                orders,
-                ships,
-                bytes: bytes.len(),
-            });
+            let bytes = bytes.len();
+            self.bytes += bytes;
+            self.entries.push_back(Entry { step: turn.step, issuer, orders, ships, bytes });
         }
         while self.entries.len() > LIMITS.0 || self.bytes > LIMITS.1 {
             self.bytes -= self.entries.pop_front().map_or(self.bytes, |entry| entry.bytes);

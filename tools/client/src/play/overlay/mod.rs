@@ -9,7 +9,7 @@ use std::time::Duration;
 use egui::{CollapsingHeader, Grid, RichText, ScrollArea, Ui, Window};
 use phalanx_app::fog;
 use phalanx_netplay::Stats;
-use phalanx_space_war::Status;
+use phalanx_space_war::{Status, script_log};
 
 use super::orders::Aim;
 use super::{Cx, Play};
@@ -41,14 +41,10 @@ impl Play {
             .default_pos([200.0, 60.0]);
         window.default_size([360.0, 430.0]).vscroll(true).show(ui, |ui| {
             make_compact(ui);
-            let ships = self
-                .shows_secrets(cx)
-                .then(|| format!(", {} ships", words::count(cx.world.ship_count())));
+            let ships = format!(", {} ships", words::count(cx.world.ship_count()));
+            let ships = if self.shows_secrets(cx) { ships.as_str() } else { "" };
             let (step, rate) = (self.snapshot.step(), 1.0 / self.overlay.frame_time);
-            ui.label(format!(
-                "Step {step}{}, {rate:.0} frames a second",
-                ships.unwrap_or_default()
-            ));
+            ui.label(format!("Step {step}{ships}, {rate:.0} frames a second"));
             if ui.button("Inspect").clicked() {
                 self.aim = Some(Aim::Inspect);
             }
@@ -87,42 +83,27 @@ fn mods(ui: &mut Ui, cx: &Cx<'_>) {
     let log = ScrollArea::vertical().id_salt("log").max_height(160.0).stick_to_bottom(true);
     log.show(ui, |ui| {
         // A script may log what the fog hides.
-        for line in phalanx_space_war::script_log::recent()
-            .iter()
-            .filter(|it| it.is_warning || cx.may_show_hidden())
-        {
+        for line in script_log::recent().iter().filter(|it| it.is_warning || cx.may_show_hidden()) {
             ui.colored_label(if line.is_warning { look::WARNING } else { look::TEXT }, &line.text);
         }
     });
 }
 
 fn network(ui: &mut Ui, status: &Status) {
-    let Stats {
-        round_trip_ms,
-        buffer_ms,
-        horizon_ms,
-        stalled_ms,
-        desyncs,
-        repairs,
-        repair_bytes,
-        ..
-    } = &status.stats;
+    let Stats { round_trip_ms, buffer_ms, horizon_ms, stalled_ms, .. } = &status.stats;
     ui.label(format!("Ping {round_trip_ms} ms, buffer {buffer_ms} ms, horizon {horizon_ms} ms"));
     let [received, sent] = status.traffic.map(|bytes| bytes as f64 / 1e3);
     ui.label(format!("In {received:.1} KB/s, out {sent:.1} KB/s, stalled {stalled_ms} ms"));
-    let colour = if *desyncs > 0 { look::WARNING } else { look::TEXT };
-    ui.colored_label(
-        colour,
-        format!("Desyncs {desyncs}, repairs {repairs}, for {} bytes", words::count(*repair_bytes)),
-    );
+    let Stats { desyncs, repairs, repair_bytes, .. } = status.stats;
+    let text =
+        format!("Desyncs {desyncs}, repairs {repairs}, for {} bytes", words::count(repair_bytes));
+    ui.colored_label(if desyncs > 0 { look::WARNING } else { look::TEXT }, text);
     Grid::new("members").striped(true).show(ui, |ui| {
         for member in status.lobby.members.iter().filter(|it| !it.is_bot()) {
             ui.label(&member.name);
             let trouble = phalanx_app::narration::condition(member.condition);
-            ui.colored_label(
-                if trouble.is_some() { look::WARNING } else { look::FAINT },
-                trouble.unwrap_or("in step"),
-            );
+            let colour = if trouble.is_some() { look::WARNING } else { look::FAINT };
+            ui.colored_label(colour, trouble.unwrap_or("in step"));
             if let Some(link) = status.stats.links.iter().find(|it| it.name == member.name) {
                 ui.label(format!("ping {} ms, {} ms behind", link.round_trip_ms, link.behind_ms));
             }
@@ -154,10 +135,8 @@ fn planners(ui: &mut Ui, game: &phalanx_sim::SpaceWar, status: &Status) {
     let is_secret = fog::opposed_seat(game, status).is_some();
     for planner in status.planners.iter() {
         let (name, cycles, commands) = (&planner.name, planner.cycles, planner.commands);
-        let title = format!(
-            "{name}: {cycles} cycles, last {}, {commands} commands",
-            ms(planner.last_cycle)
-        );
+        let last = ms(planner.last_cycle);
+        let title = format!("{name}: {cycles} cycles, last {last}, {commands} commands");
         CollapsingHeader::new(title).id_salt(name).show(ui, |ui| match planner.memory.peek() {
             _ if is_secret => drop(ui.weak("Its memory is not shown in a match against others.")),
             Some(memory) => tree::show(ui, &tree::from_cbor(&memory)),

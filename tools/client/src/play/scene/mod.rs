@@ -124,11 +124,8 @@ impl Scene {
         let loudness = |count: usize| {
             (camera.zoom * 1.2).min(1.0) * (0.3 + 0.1 * (count as f32).ln()).min(0.7)
         };
-        counts
-            .into_iter()
-            .filter(|it| it.1 > 0)
-            .map(|(cue, count)| (cue, loudness(count)))
-            .collect()
+        let heard = counts.into_iter().filter(|it| it.1 > 0);
+        heard.map(|(cue, count)| (cue, loudness(count))).collect()
     }
 
     /// Gives the scene a new version, so that its sprites are uploaded again. All scenes share one
@@ -170,10 +167,7 @@ impl Scene {
     /// The ships that are drawn inside `area`, which is in world coordinates.
     pub(super) fn within(&self, area: Rect, now: f64) -> impl Iterator<Item = ShipKey> {
         let phase = self.clock.phase(now);
-        self.tracks
-            .all()
-            .filter(move |(_, sprite)| area.contains(sprite.at(phase)))
-            .map(|(key, _)| key)
+        self.tracks.all().filter(move |it| area.contains(it.1.at(phase))).map(|(key, _)| key)
     }
 
     /// The ship that is drawn at a point, or very near it.
@@ -234,11 +228,8 @@ fn burst(&Source { planet, is_streamed, .. }: &Source<'_>, change: &Change) -> S
             let is_near = |gate: &&Gate| {
                 float(gate.at).distance(sprite.to.into()) < 8.0 * length(Gate::RADIUS)
             };
-            let mut beyond = planet
-                .gates()
-                .iter()
-                .filter(is_near)
-                .filter_map(|gate| planet.world().planet(gate.to));
+            let gates = planet.gates().iter().filter(is_near);
+            let mut beyond = gates.filter_map(|gate| planet.world().planet(gate.to));
             // When streaming, the far side is unknown, so assume that a healthy ship went through.
             if beyond.any(|it| it.ship(key).is_some() || is_streamed && sprite.health > 64) {
                 (Glow::Warp, sprite, 3.0)

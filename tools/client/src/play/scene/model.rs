@@ -66,17 +66,8 @@ impl Model {
         let at = float(seen.position).into();
         let (health, shield) = (self.hull.read(seen.hull), self.shield.read(seen.shield));
         let Self { radius, shape, flags, .. } = *self;
-        Sprite {
-            from: at,
-            to: at,
-            facing: Default::default(),
-            radius,
-            colour,
-            shield,
-            shape,
-            health,
-            flags,
-        }
+        let facing = Default::default();
+        Sprite { from: at, to: at, facing, radius, colour, shield, shape, health, flags }
     }
 
     /// Ships start out facing the planet's centre, and fixed guns away from it.

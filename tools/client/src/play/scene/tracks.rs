@@ -136,11 +136,9 @@ impl Tracks {
             sprites.push(sprite);
             tracks.push(track);
         });
-        old_tracks
-            .iter()
-            .zip(old_sprites)
-            .skip(old)
-            .for_each(|(gone, last)| tell(Change::Vanished(gone.key, *last)));
+        for (gone, last) in old_tracks.iter().zip(old_sprites).skip(old) {
+            tell(Change::Vanished(gone.key, *last));
+        }
         has_new
     }
 
@@ -184,10 +182,8 @@ impl Tracks {
     }
 
     pub(super) fn sprite_of(&self, ship: ShipKey) -> Option<&Sprite> {
-        self.tracks
-            .binary_search_by_key(&ship, |track| track.key)
-            .ok()
-            .map(|row| &self.sprites[row])
+        let row = self.tracks.binary_search_by_key(&ship, |track| track.key).ok()?;
+        Some(&self.sprites[row])
     }
 
     pub(super) fn all(&self) -> impl Iterator<Item = (ShipKey, &Sprite)> {
