@@ -57,14 +57,11 @@ impl Screen {
             repeat: false,
             modifiers: Modifiers::NONE,
         };
+        let hover = Event::PointerMoved(Pos2::new(900.0, 500.0));
         let input = RawInput {
             screen_rect: Some(Rect::from_min_size(Pos2::ZERO, vec2(1920.0, 1080.0))),
             time: Some(now),
-            events: key
-                .map(press)
-                .into_iter()
-                .chain([Event::PointerMoved(Pos2::new(900.0, 500.0))])
-                .collect(),
+            events: key.map(press).into_iter().chain([hover]).collect(),
             ..RawInput::default()
         };
         let mut output = self.ctx.run_ui(input, |ui| {

@@ -8,10 +8,13 @@ use std::time::{Duration, Instant};
 use egui::{Key, Modifiers, Role, vec2};
 use egui_kittest::Harness;
 use egui_kittest::kittest::Queryable;
-use phalanx_app::{App as _, home};
-use phalanx_engine::files::Save;
+use phalanx_app::home;
+use phalanx_engine::Frame;
+use phalanx_engine::files::{Replay, Save};
+use phalanx_factions::base_game;
 use phalanx_netplay::transport::lan::Scope;
-use phalanx_space_war::{SpaceWarApp, Status};
+use phalanx_sim::SpaceWar;
+use phalanx_space_war::{Preview, Status};
 
 use crate::app::{App, Screen, Start};
 use crate::settings::Hotkey;
@@ -37,12 +40,8 @@ impl Window {
     fn open(name: &str) -> Self {
         let folder = home::folder_or(empty_home);
         let settings = folder.join(format!("{name}.toml"));
-        let mut app = App::with_settings_at(
-            settings.clone(),
-            SpaceWarApp::default(),
-            Start::Menu,
-            Default::default(),
-        );
+        let mut app =
+            App::new(settings.clone(), Default::default(), Start::Menu, Default::default());
         (app.shell.scope, app.shell.settings.name) = (Scope::Loopback, name.into());
         let builder = Harness::builder().with_size(vec2(1280.0, 720.0)).with_step_dt(0.02);
         Self { harness: builder.build_ui_state(|ui, app: &mut App| app.ui(ui), app), settings }
@@ -71,6 +70,11 @@ impl Window {
         self.harness.run_steps(2);
     }
 
+    #[track_caller]
+    fn push_all<const N: usize>(&mut self, buttons: [&str; N]) {
+        buttons.into_iter().for_each(|button| self.push(button));
+    }
+
     fn type_in(&mut self, field: &str, text: &str) {
         self.see(field);
         self.harness.get_all_by_label(field).last().unwrap().focus();
@@ -82,7 +86,7 @@ impl Window {
     /// Fills in the host form to listen on loopback. It first waits for the game's own rows, after
     /// which the layout no longer moves.
     fn choose_to_host(&mut self, game: &str) {
-        ["Host", game].into_iter().for_each(|it| self.push(it));
+        self.push_all(["Host", game]);
         self.see("Seed");
         self.type_in("Listen on", "127.0.0.1:0");
         assert_eq!(self.text_in("Listen on"), "127.0.0.1:0");
@@ -104,12 +108,16 @@ impl Window {
         }
     }
 
+    fn shown(&self) -> &Frame<SpaceWar> {
+        self.play().unwrap().snapshot()
+    }
+
     fn step(&self) -> Option<u64> {
         self.play().map(|play| play.snapshot().step())
     }
 
     fn leave(&mut self) {
-        ["Menu", "Leave the match", "Leave", "Main menu"].into_iter().for_each(|it| self.push(it));
+        self.push_all(["Menu", "Leave the match", "Leave", "Main menu"]);
     }
 }
 
@@ -120,41 +128,30 @@ fn a_skirmish_is_started_saved_loaded_replayed_and_resumed_from_the_replay() {
     window.type_in("Seed", "77");
     window.push("Start");
     window.wait(|it| it.step() > Some(8));
-    assert_eq!(
-        window.play().map(|it| (it.snapshot().seed(), it.snapshot().world().name())),
-        Some((77, "Skirmish"))
-    );
+    assert_eq!((window.shown().seed(), window.shown().world().name()), (77, "Skirmish"));
 
     window.push("Menu");
-    window.wait(|it| {
-        it.play().unwrap().snapshot().is_paused() && it.status().unwrap().recording.is_some()
-    });
-    let (tick, recording) =
-        (window.play().unwrap().snapshot().tick(), window.status().unwrap().recording.unwrap());
-    ["Write a bug report", "OK", "Save"].into_iter().for_each(|it| window.push(it));
+    window.wait(|it| it.shown().is_paused() && it.status().unwrap().recording.is_some());
+    let (tick, recording) = (window.shown().tick(), window.status().unwrap().recording.unwrap());
+    window.push_all(["Write a bug report", "OK", "Save"]);
     assert!(home::recordings().iter().any(|it| it.extension().unwrap() == "report"));
     window.type_in("Name of the save", "../out");
     window.see("cannot hold '/'");
     window.type_in("Name of the save", "Première");
     window.push("Save");
-    window.wait(|it| it.play().unwrap().snapshot().tick() > tick + 5);
+    window.wait(|it| it.shown().tick() > tick + 5);
     window.leave();
 
-    ["Load", "Première", "Load"].into_iter().for_each(|it| window.push(it));
+    window.push_all(["Load", "Première", "Load"]);
     window.wait(|it| it.play().is_some());
-    assert!(
-        window.play().is_some_and(|it| it.snapshot().seed() == 77 && it.snapshot().tick() >= tick)
-    );
+    assert!(window.shown().seed() == 77 && window.shown().tick() >= tick);
     assert_eq!(window.status().unwrap().member().unwrap().seat, Some(0));
     window.leave();
 
     window.push("Replays");
     window.type_in("Path", &format!("\"{}\"", recording.display()));
-    ["Watch", "Skip on"].into_iter().for_each(|it| window.push(it));
-    let last = phalanx_engine::files::Replay::open(SpaceWarApp::default().game(), &recording)
-        .unwrap()
-        .info()
-        .last_step;
+    window.push_all(["Watch", "Skip on"]);
+    let last = Replay::open(base_game(), &recording).unwrap().info().last_step;
     for (button, step) in
         [("Skip on", last), ("One step back", last - 1), ("Skip back", 0), ("One step on", 1)]
     {
@@ -163,10 +160,8 @@ fn a_skirmish_is_started_saved_loaded_replayed_and_resumed_from_the_replay() {
     }
     window.push("Play from here");
     window.wait(|it| it.status().is_some() && it.step() > Some(1));
-    assert_eq!(
-        window.status().unwrap().member().map(|it| (it.name.as_str(), it.seat)),
-        Some(("Ada", Some(0)))
-    );
+    let status = window.status().unwrap();
+    assert_eq!((status.name.as_deref(), status.seat()), (Some("Ada"), Some(0)));
     window.leave();
 }
 
@@ -185,7 +180,7 @@ fn a_quick_save_replaces_only_that_of_its_own_match() {
         window.leave();
     }
     let seeds = ["Quick save", "Quick save 2", "Quick save 3"].map(|name| {
-        let save = Save::read(&SpaceWarApp::default().game(), &home::save_path(name).unwrap());
+        let save = Save::read(&base_game(), &home::save_path(name).unwrap());
         save.ok().map(|save| save.frame.seed())
     });
     assert_eq!(seeds, [Some(11), Some(12), None]);
@@ -194,15 +189,15 @@ fn a_quick_save_replaces_only_that_of_its_own_match() {
 #[test]
 fn a_player_resigns_from_the_menu_after_confirming_it() {
     let mut window = Window::open("Rhea");
-    ["New game", "Start"].into_iter().for_each(|it| window.push(it));
+    window.push_all(["New game", "Start"]);
     window.wait(|it| it.step() > Some(1));
-    ["Menu", "Resign"].into_iter().for_each(|it| window.push(it));
+    window.push_all(["Menu", "Resign"]);
     window.see("will be defeated");
     window.push("Back");
     let step = window.step();
     window.wait(|it| it.step() > step.map(|step| step + 3));
-    assert!(window.play().unwrap().snapshot().world().seats().all(|it| !it.has_resigned()));
-    ["Resign", "Yes, resign"].into_iter().for_each(|it| window.push(it));
+    assert!(window.shown().world().seats().all(|it| !it.has_resigned()));
+    window.push_all(["Resign", "Yes, resign"]);
     window.see("Defeat");
     window.push("Main menu");
 }
@@ -211,18 +206,12 @@ fn a_player_resigns_from_the_menu_after_confirming_it() {
 fn one_window_hosts_and_another_joins_gets_ready_and_plays() {
     let [mut host, mut guest] = ["Hilde", "Gus"].map(Window::open);
     host.choose_to_host("Rivals");
-    host.push("Open the lobby");
-    host.push("Add bot: Coral");
+    host.push_all(["Open the lobby", "Add bot: Coral"]);
 
-    ["Join", "Hilde: rivals", "Join", "Sit: Violet"].into_iter().for_each(|it| guest.push(it));
+    guest.push_all(["Join", "Hilde: rivals", "Join", "Sit: Violet"]);
     host.see("Waiting for Gus");
-    assert_eq!(
-        phalanx_space_war::Preview::read(&guest.status().unwrap().lobby.preview)
-            .unwrap()
-            .planets
-            .len(),
-        16
-    );
+    let preview = Preview::read(&guest.status().unwrap().lobby.preview).unwrap();
+    assert_eq!(preview.planets.len(), 16);
     guest.type_in("Chat", "good luck");
     guest.harness.key_press(Key::Enter);
     guest.push("Ready");
@@ -232,28 +221,20 @@ fn one_window_hosts_and_another_joins_gets_ready_and_plays() {
 
     guest.push("Pause");
     host.wait(|it| it.play().is_some_and(|play| play.snapshot().is_paused()));
-    let players = host
-        .play()
-        .unwrap()
-        .snapshot()
-        .players()
-        .values()
-        .map(|it| (it.name.clone(), it.seat.unwrap()));
+    let players = host.shown().players().values().map(|it| (it.name.clone(), it.seat.unwrap()));
     assert_eq!(
         players.collect::<Vec<_>>(),
         [("Hilde".into(), 0), ("bot 3".into(), 2), ("Gus".into(), 3)]
     );
     watch_a_live_match_from_its_seat(&mut guest);
-    ["Menu", "Players", "End the match for all", "End it"].into_iter().for_each(|it| host.push(it));
+    host.push_all(["Menu", "Players", "End the match for all", "End it"]);
     for window in [&mut guest, &mut host] {
         window.push("Back to the lobby");
         window.see("Lobby");
         assert_eq!(window.status().unwrap().stats.desyncs, 0);
     }
-    assert_eq!(
-        Settings::load(&guest.settings).unwrap().recent,
-        [host.status().unwrap().listening.unwrap().to_string()]
-    );
+    let address = host.status().unwrap().listening.unwrap().to_string();
+    assert_eq!(Settings::load(&guest.settings).unwrap().recent, [address]);
 }
 
 /// Checks that a running match's recording opens with the player's own view, and that "Play from
@@ -286,9 +267,7 @@ fn an_error_is_shown_in_the_window_and_the_form_keeps_what_was_typed() {
 #[test]
 fn a_key_is_bound_by_pressing_it_and_is_kept() {
     let mut window = Window::open("Kim");
-    ["Mods", "Herald", "Back", "Settings", "Key for Stop"]
-        .into_iter()
-        .for_each(|it| window.push(it));
+    window.push_all(["Mods", "Herald", "Back", "Settings", "Key for Stop"]);
     window.harness.key_press(Key::X);
     window.push("Back");
     assert_eq!(Settings::load(&window.settings).unwrap().keys.of(Hotkey::Stop), Key::X);
@@ -297,7 +276,7 @@ fn a_key_is_bound_by_pressing_it_and_is_kept() {
 #[test]
 fn a_mods_faction_is_added_in_the_lobby() {
     let mut host = Window::open("Mona");
-    let (_, files) = phalanx_mods::scaffold(&SpaceWarApp::default().game(), "imps");
+    let (_, files) = phalanx_mods::scaffold(&base_game(), "imps");
     for (path, text) in files {
         let path = phalanx_space_war::mods::folder().join("imps").join(path);
         std::fs::create_dir_all(path.parent().unwrap()).unwrap();
@@ -316,7 +295,7 @@ fn a_mods_faction_is_added_in_the_lobby() {
     }
     host.push("Start");
     host.wait(|it| it.play().is_some());
-    let factions = host.play().unwrap().snapshot().world().factions();
+    let factions = host.shown().world().factions();
     let names = Vec::from_iter(factions.filter(|it| it.kind() == "imps").map(|it| it.name()));
     assert_eq!(names, ["imps", "imps 2"]);
 }

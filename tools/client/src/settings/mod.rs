@@ -135,11 +135,9 @@ mod tests {
             volume: 5,
             ..Settings::default()
         };
-        for (hotkey, key) in
-            [(Hotkey::Stop, Key::A), (Hotkey::Hold, Key::S), (Hotkey::Ping, Key::F9)]
-        {
-            settings.keys.bind(hotkey, key).unwrap();
-        }
+        settings.keys.bind(Hotkey::Stop, Key::A).unwrap();
+        settings.keys.bind(Hotkey::Hold, Key::S).unwrap();
+        settings.keys.bind(Hotkey::Ping, Key::F9).unwrap();
         assert!(settings.keys.bind(Hotkey::Stop, Key::Num1).is_err());
         settings.store(&path).unwrap();
         let loaded = Settings::load(&path).unwrap();

@@ -100,26 +100,36 @@ fn sealed(records: &mut [Record], wanted: fn(&TurnCommand) -> bool) -> Vec<&mut 
     records[0].turns.iter_mut().flat_map(|it| &mut it.commands).filter(|it| wanted(it)).collect()
 }
 
+/// The first plan for the scenario that `fits`.
+fn plan_that(scenario: &Scenario<Orchard>, fits: impl Fn(&Plan) -> bool) -> Plan {
+    let rng = &mut HostRng::from_seed(1);
+    std::iter::repeat_with(|| generate::plan(&Growers(600), scenario, 600, rng)).find(fits).unwrap()
+}
+
+/// Plays a plan, which must pass, and returns its records.
+#[track_caller]
+fn sound_records(scenario: &Scenario<Orchard>, plan: &Plan) -> Vec<Record> {
+    let (target, start) = (&Arc::new(Growers(600)), &scenario.start);
+    let (workers, heartbeat) = (&Workers::inline(), &AtomicU64::new(0));
+    let setup = MatchSetup { target, start, workers, heartbeat };
+    let Ok(records) = setup.play(plan, 1) else { panic!("the match stopped") };
+    assert_eq!(checkers::check(plan, &records), []);
+    records
+}
+
 #[test]
 fn each_checker_fires_on_a_record_that_breaks_its_invariant() {
-    let rng = &mut HostRng::from_seed(1);
     let scenario = Scenario::new("an orchard", phalanx_orchard::start(5, 1), 600);
     let is_plain = |plan: &Plan| {
         plan.disruptions.is_empty()
             && !plan.loses_host()
             && plan.peers.iter().all(|it| !it.is_killed)
     };
-    let mut plan = std::iter::repeat_with(|| generate::plan(&Growers(600), &scenario, 600, rng))
-        .find(is_plain)
-        .unwrap();
+    let mut plan = plan_that(&scenario, is_plain);
     plan.peers.iter_mut().for_each(|peer| (peer.faults, peer.plays) = (Vec::new(), true));
     plan.peers[1].faults.push(Fault { what: "basket", step: 300, recurs: false });
     plan.peers[1].partition = None;
-    let (workers, heartbeat) = (&Workers::inline(), &AtomicU64::new(0));
-    let setup =
-        MatchSetup { target: &Arc::new(Growers(600)), start: &scenario.start, workers, heartbeat };
-    let Ok(sound) = setup.play(&plan, 1) else { panic!("the match stopped") };
-    assert_eq!(checkers::check(&plan, &sound), []);
+    let sound = sound_records(&scenario, &plan);
 
     let assert_fires = |checker, says: &str, plant: fn(&mut [Record])| {
         let mut records = sound.clone();
@@ -162,8 +172,7 @@ fn each_checker_fires_on_a_record_that_breaks_its_invariant() {
 
     plan.peers[1].faults.clear();
     plan.peers[0].faults.push(Fault { what: "basket", step: 300, recurs: false });
-    let Ok(mut records) = setup.play(&plan, 1) else { panic!("the match stopped") };
-    assert_eq!(checkers::check(&plan, &records), []);
+    let mut records = sound_records(&scenario, &plan);
     records[0].checksums = records[0].first_run.clone();
     let found = checkers::check(&plan, &records);
     assert!(found.iter().any(|it| it.message.contains("kept its fault")), "{found:?}");
@@ -171,24 +180,17 @@ fn each_checker_fires_on_a_record_that_breaks_its_invariant() {
 
 #[test]
 fn a_host_that_hid_its_failure_after_a_split_would_fail_the_seed() {
-    let rng = &mut HostRng::from_seed(1);
     let scenario = Scenario::new("an orchard", phalanx_orchard::start(3, 1), 600).max_peers(3);
     let fits = |plan: &Plan| !plan.disruptions.is_empty() && plan.peers.iter().all(|it| it.plays);
-    let mut plan = std::iter::repeat_with(|| generate::plan(&Growers(600), &scenario, 600, rng))
-        .find(fits)
-        .unwrap();
+    let mut plan = plan_that(&scenario, fits);
     plan.peers.iter_mut().for_each(|peer| (peer.faults, peer.link) = Default::default());
     let kind = Kind::Split { with_host: Vec::new(), direction: Direction::Both };
     (plan.disruptions, plan.must_recover) =
         (vec![Disruption { time_ms: 5000..99_000, kind }], false);
-    let (workers, heartbeat) = (&Workers::inline(), &AtomicU64::new(0));
-    let setup =
-        MatchSetup { target: &Arc::new(Growers(600)), start: &scenario.start, workers, heartbeat };
-    let Ok(mut records) = setup.play(&plan, 1) else { panic!("the match stopped") };
+    let mut records = sound_records(&scenario, &plan);
     let fired = |plan: &Plan, records: &[Record]| {
         Vec::from_iter(checkers::check(plan, records).into_iter().map(|it| it.checker))
     };
-    assert_eq!(fired(&plan, &records), []);
     plan.must_recover = true;
     assert_eq!(fired(&plan, &records), [Checker::Ending]);
     assert!(records[0].failure.take().is_some());
@@ -204,14 +206,12 @@ type Tick = dyn Fn(u64, &mut World) + Send + Sync;
 
 /// Returns a soak of a game with a bug that strikes on tick 100.
 fn buggy(bug: impl Fn(&mut World) + Send + Sync + 'static) -> Soak<Bare> {
-    Soak::new(Bare(
-        2,
-        Arc::new(move |tick, world| {
-            if tick == 100 {
-                bug(world)
-            }
-        }),
-    ))
+    let tick = move |tick, world: &mut World| {
+        if tick == 100 {
+            bug(world)
+        }
+    };
+    Soak::new(Bare(2, Arc::new(tick)))
 }
 
 impl Game for Bare {

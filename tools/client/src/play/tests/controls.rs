@@ -54,11 +54,8 @@ fn a_right_click_moves_attacks_or_travels_and_shift_queues() {
     rig.look(Pos2::ZERO);
     rig.click(RIGHT, PLAIN, [0.0, -100.0]);
     let there = rig.play().chosen.parts[0].selection();
-    rig.assert_ordered(
-        &there,
-        &[Order::Travel(rig.planet("Aster")), Order::Move(Vec2::int(0, -100))],
-        false,
-    );
+    let back = [Order::Travel(rig.planet("Aster")), Order::Move(Vec2::int(0, -100))];
+    rig.assert_ordered(&there, &back, false);
     rig.click(RIGHT, Modifiers::SHIFT, [100.0, -100.0]);
     rig.assert_ordered(&there, &[Order::Move(Vec2::int(100, -100))], true);
     rig.run(6);
@@ -117,17 +114,11 @@ fn the_wheel_zooms_to_the_pointer_and_keys_edges_and_the_middle_button_pan() {
     rig.harness.hover_at(pointer);
     let (unit, phase, source) =
         (egui::MouseWheelUnit::Line, egui::TouchPhase::Move, egui::MouseWheelSource::Wheel);
-    rig.harness.event(Event::MouseWheel {
-        unit,
-        delta: vec2(0.0, 3.0),
-        phase,
-        source,
-        modifiers: PLAIN,
-    });
+    let delta = vec2(0.0, 3.0);
+    rig.harness.event(Event::MouseWheel { unit, delta, phase, source, modifiers: PLAIN });
     rig.harness.run_steps(20);
-    assert!(
-        rig.play().camera.zoom > 0.7 && rig.play().camera.in_world(pointer).distance(under) < 0.1
-    );
+    let camera = rig.play().camera;
+    assert!(camera.zoom > 0.7 && camera.in_world(pointer).distance(under) < 0.1);
 
     let mut way = |act: &dyn Fn(&mut Rig)| {
         rig.look(Pos2::ZERO);
@@ -175,8 +166,7 @@ fn keys_pause_and_change_speed_and_orders_are_accepted_while_paused() {
     rig.click(RIGHT, PLAIN, [300.0, -200.0]);
     rig.assert_ordered(&ships, &[Order::Move(Vec2::int(300, -200))], false);
     rig.run(8);
-    let now = rig.harness.ctx.time();
-    assert_eq!(rig.play().scene.place_of(cutter, now), Some(rig.place(cutter)));
+    assert_eq!(rig.drawn(cutter), rig.place(cutter));
     assert!(matches!(rig.world().ship(cutter).unwrap().order(), Some(Order::Move(_))));
     rig.push("Pause");
     assert_eq!(rig.requests(), [UiRequest::Command(GameCommand::Resume)]);
@@ -196,12 +186,7 @@ fn what_is_typed_into_chat_gives_no_order() {
     [Key::Enter, Key::Escape, Key::G].into_iter().for_each(|key| rig.press(PLAIN, key));
     rig.click(LEFT, PLAIN, [100.0, -100.0]);
     let place = Place { planet: rig.planet("Aster"), at: Vec2::int(100, -100) };
-    assert_eq!(
-        rig.requests(),
-        [UiRequest::Control(phalanx_netplay::Control::Signal(phalanx_engine::State::to_bytes(
-            &place
-        )))]
-    );
+    assert_eq!(rig.requests(), [UiRequest::Control(Control::Signal(place.to_bytes()))]);
     rig.press(PLAIN, Key::Escape);
     assert_eq!(rig.requests(), [UiRequest::Menu]);
 }
@@ -209,8 +194,7 @@ fn what_is_typed_into_chat_gives_no_order() {
 #[test]
 fn a_spectator_gives_no_command() {
     let mut rig = Rig::seated(None);
-    rig.push("View: Everyone");
-    rig.push("Red");
+    rig.push_all(["View: Everyone", "Red"]);
     rig.look(Pos2::ZERO);
     rig.select_cutters();
     rig.click(RIGHT, PLAIN, [300.0, -200.0]);

@@ -27,9 +27,11 @@ const RIGHT: PointerButton = PointerButton::Secondary;
 const PLAIN: Modifiers = Modifiers::NONE;
 const FRAMES_IN_A_STEP: usize = 5;
 
+type Screen = (Option<Play>, Settings, Status);
+
 /// Red's screen, and a host that runs red's commands four steps late.
 struct Rig {
-    harness: Harness<'static, (Option<Play>, Settings, Status)>,
+    harness: Harness<'static, Screen>,
     host: Authority<SpaceWar>,
     player: PlayerId,
     /// The view encoder and decoder, if red is shown streamed views instead of full snapshots.
@@ -49,24 +51,18 @@ impl Rig {
         let player = host.join("Ada", seat);
         (0..12).for_each(|_| drop(host.advance().unwrap()));
         let first = host.simulation().snapshot().clone();
-        let show =
-            move |ui: &mut egui::Ui,
-                  (play, settings, status): &mut (Option<Play>, Settings, Status)| {
-                let play = play.get_or_insert_with(|| {
-                    crate::look::apply(ui);
-                    Play::new(ui, base_game(), first.clone(), seat).unwrap()
-                });
-                play.ui(ui, status, settings);
-            };
+        let show = move |ui: &mut egui::Ui, (play, settings, status): &mut Screen| {
+            let play = play.get_or_insert_with(|| {
+                crate::look::apply(ui);
+                Play::new(ui, base_game(), first.clone(), seat).unwrap()
+            });
+            play.ui(ui, status, settings);
+        };
         let builder = Harness::builder()
             .with_size(vec2(1280.0, 720.0))
             .with_step_dt(0.1 / FRAMES_IN_A_STEP as f32);
-        let mut rig = Self {
-            harness: builder.build_ui_state(show, Default::default()),
-            host,
-            player,
-            stream: None,
-        };
+        let harness = builder.build_ui_state(show, Screen::default());
+        let mut rig = Self { harness, host, player, stream: None };
         rig.look(Pos2::ZERO);
         rig
     }
@@ -99,6 +95,11 @@ impl Rig {
         float(self.world().ship(ship).unwrap().position())
     }
 
+    fn drawn(&mut self, ship: ShipKey) -> Pos2 {
+        let now = self.harness.ctx.time();
+        self.play().scene.place_of(ship, now).unwrap()
+    }
+
     fn chosen(&mut self) -> Vec<ShipKey> {
         self.play().chosen.keys().collect()
     }
@@ -106,23 +107,15 @@ impl Rig {
     fn drag_on_screen(&mut self, button: PointerButton, modifiers: Modifiers, ends: [Pos2; 2]) {
         for (pos, pressed) in ends.into_iter().zip([true, false]) {
             self.harness.event(Event::PointerMoved(pos));
-            self.harness.event_modifiers(
-                Event::PointerButton { pos, button, pressed, modifiers },
-                modifiers,
-            );
+            let event = Event::PointerButton { pos, button, pressed, modifiers };
+            self.harness.event_modifiers(event, modifiers);
         }
         self.harness.step();
     }
 
     /// Drags between two world positions at the planet in view.
-    fn drag(
-        &mut self,
-        button: PointerButton,
-        modifiers: Modifiers,
-        from: impl Into<Pos2>,
-        to: impl Into<Pos2>,
-    ) {
-        let ends = [from.into(), to.into()].map(|at| self.play().camera.on_screen(at));
+    fn drag<P: Into<Pos2>>(&mut self, button: PointerButton, modifiers: Modifiers, from: P, to: P) {
+        let ends = [from, to].map(|at| self.play().camera.on_screen(at.into()));
         self.drag_on_screen(button, modifiers, ends);
     }
 
@@ -147,17 +140,26 @@ impl Rig {
         self.harness.run_steps(3);
     }
 
+    fn push_all<const N: usize>(&mut self, buttons: [&str; N]) {
+        buttons.into_iter().for_each(|button| self.push(button));
+    }
+
+    /// The ships of this type at Aster, as a command names them.
+    fn selection(&self, ship_type: &str) -> Selection {
+        Selection::Ships(self.planet("Aster"), self.ships(&[ship_type]).into_iter().collect())
+    }
+
     fn select_cutters(&mut self) -> Selection {
         self.drag(LEFT, PLAIN, [-230.0, -70.0], [-70.0, 70.0]);
-        Selection::Ships(self.planet("Aster"), self.ships(&["cutter"]).into_iter().collect())
+        self.selection("cutter")
     }
 
     /// Returns the player's requests since the last call, and forwards the commands to the host.
     fn requests(&mut self) -> Vec<UiRequest> {
         let mut requests = self.play().take_requests();
-        self.stream
-            .iter_mut()
-            .for_each(|stream| requests.retain(|request| !stream.handle_focus_request(request)));
+        if let Some(stream) = &mut self.stream {
+            requests.retain(|request| !stream.handle_focus_request(request));
+        }
         for request in &requests {
             if let UiRequest::Command(command) = request {
                 self.host.issue(Issuer::Player(self.player), command.clone()).unwrap();
@@ -180,10 +182,8 @@ impl Rig {
 
     #[track_caller]
     fn assert_ordered(&mut self, ships: &Selection, orders: &[Order], queue: bool) {
-        assert_eq!(
-            self.actions(),
-            [Action::Orders { ships: ships.clone(), orders: orders.into(), queue }]
-        );
+        let expected = Action::Orders { ships: ships.clone(), orders: orders.into(), queue };
+        assert_eq!(self.actions(), [expected]);
     }
 
     /// Runs one step and shows it. Returns the reasons for any commands that the host refused.

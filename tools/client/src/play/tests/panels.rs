@@ -23,13 +23,9 @@ fn a_building_is_placed_by_two_clicks_and_a_bad_site_is_refused_at_once() {
 fn a_fleet_takes_a_planet() {
     let mut rig = Rig::new();
     let fleet = rig.world().fleets().next().unwrap();
-    let (name, ships, brine) = (
-        crate::look::words::capital(fleet.name()),
-        Selection::Fleet(fleet.key()),
-        rig.planet("Brine"),
-    );
-    rig.push(&name);
-    rig.push("Galaxy map");
+    let (ships, brine) = (Selection::Fleet(fleet.key()), rig.planet("Brine"));
+    let name = crate::look::words::capital(fleet.name());
+    rig.push_all([&name, "Galaxy map"]);
     rig.click_planet(RIGHT, PLAIN, "Brine");
     rig.assert_ordered(&ships, &[Order::Travel(brine)], false);
     rig.skip(400);
@@ -37,10 +33,8 @@ fn a_fleet_takes_a_planet() {
     rig.look(Pos2::ZERO);
     rig.push("Build outpost");
     rig.click(LEFT, PLAIN, [0.0, 0.0]);
-    assert_eq!(
-        rig.actions(),
-        [Action::Build { ship: "outpost".into(), place: Place { planet: brine, at: Vec2::ZERO } }]
-    );
+    let place = Place { planet: brine, at: Vec2::ZERO };
+    assert_eq!(rig.actions(), [Action::Build { ship: "outpost".into(), place }]);
     rig.skip(200);
     assert_eq!(rig.world().planet(brine).unwrap().owner(), rig.play().viewer);
 }
@@ -48,9 +42,7 @@ fn a_fleet_takes_a_planet() {
 #[test]
 fn research_is_bought_once_however_often_it_is_clicked() {
     let mut rig = Rig::new();
-    ["Research", "Research guns 1", "Research guns 1", "Research capital ships"]
-        .into_iter()
-        .for_each(|it| rig.push(it));
+    rig.push_all(["Research", "Research guns 1", "Research guns 1", "Research capital ships"]);
     assert_eq!(rig.actions(), [Action::Research("guns 1".into())]);
     rig.harness.get_by_label_contains("Not enough science");
 }
@@ -58,9 +50,7 @@ fn research_is_bought_once_however_often_it_is_clicked() {
 #[test]
 fn clicks_on_a_complement_build_on_each_other_before_any_has_run() {
     let mut rig = Rig::new();
-    ["Fleet", "Fewer of dart", "Fewer of dart", "More of scout", "Refill"]
-        .into_iter()
-        .for_each(|it| rig.push(it));
+    rig.push_all(["Fleet", "Fewer of dart", "Fewer of dart", "More of scout", "Refill"]);
     assert!(matches!(rig.actions().last(), Some(Action::Fleet(_, FleetChange::Refill(false)))));
     rig.run(5);
     let complement = rig.world().fleets().next().unwrap().complement();
@@ -101,10 +91,9 @@ fn the_minimap_moves_the_camera_and_takes_orders() {
 fn a_tile_narrows_the_selection_and_an_ally_can_be_given_it() {
     let mut rig = Rig::new();
     rig.press(PLAIN, Key::Z);
-    ["Selected dart", "Allies", "Give the selected ships"].into_iter().for_each(|it| rig.push(it));
-    let ships = Selection::Ships(rig.planet("Aster"), rig.ships(&["dart"]).into_iter().collect());
+    rig.push_all(["Selected dart", "Allies", "Give the selected ships"]);
     let to = rig.world().seats().nth(2).unwrap().key();
-    assert_eq!(rig.actions(), [Action::GiveShips { to, ships }]);
+    assert_eq!(rig.actions(), [Action::GiveShips { to, ships: rig.selection("dart") }]);
 }
 
 #[test]

@@ -6,11 +6,6 @@ use super::*;
 use crate::play::galaxy::Sight;
 
 impl Rig {
-    fn drawn(&mut self, ship: ShipKey) -> Pos2 {
-        let now = self.harness.ctx.time();
-        self.play().scene.place_of(ship, now).unwrap()
-    }
-
     /// Runs some steps, and returns the ship's drawn position in each frame.
     fn drawn_path(&mut self, ship: ShipKey, steps: usize) -> Vec<Pos2> {
         let mut frames = vec![self.drawn(ship)];
@@ -34,11 +29,8 @@ fn assert_smooth(film: &[Pos2]) {
 fn ordered_east() -> (Rig, ShipKey) {
     let mut rig = Rig::new();
     // Pick the cutter at the corner of the formation, because no ship is in its way.
-    let cutter = rig
-        .ships(&["cutter"])
-        .into_iter()
-        .max_by_key(|&it| (rig.place(it).x + rig.place(it).y) as i32)
-        .unwrap();
+    let corner = |&ship: &ShipKey| (rig.place(ship).x + rig.place(ship).y) as i32;
+    let cutter = rig.ships(&["cutter"]).into_iter().max_by_key(corner).unwrap();
     rig.click(LEFT, PLAIN, rig.place(cutter));
     rig.run(8);
     rig.click(RIGHT, PLAIN, [400.0, 140.0]);
@@ -95,15 +87,10 @@ fn a_ship_that_a_repair_takes_away_does_not_explode() {
         let mut other = Simulation::new(base_game(), frame, Workers::new(1));
         other.corrupt("missing-ship@13".parse().unwrap());
         let snapshot = other.step(rig.host.seal().turn).unwrap().snapshot;
-        assert_eq!(
-            snapshot.world().planets().next().unwrap().ships().len() + 1,
-            rig.play().scene.sprites().len()
-        );
-        rig.play().show(
-            snapshot,
-            Arrival { repaired_step: is_repaired.then_some(13), is_last: false },
-            1.0,
-        );
+        let left = snapshot.world().planets().next().unwrap().ships().len();
+        assert_eq!(left + 1, rig.play().scene.sprites().len());
+        let arrival = Arrival { repaired_step: is_repaired.then_some(13), is_last: false };
+        rig.play().show(snapshot, arrival, 1.0);
         assert_eq!(rig.play().scene.explosions(), usize::from(!is_repaired));
     }
 }

@@ -53,18 +53,14 @@ fn the_host_is_told_where_the_camera_is_and_its_briefing_is_shown() {
 fn an_order_is_predicted_at_once_and_ends_where_the_host_has_it() {
     let mut rig = streamed();
     let (ships, ship) = (rig.select_cutters(), rig.ships(&["cutter"])[0]);
-    let drawn = |rig: &mut Rig| {
-        let now = rig.harness.ctx.time();
-        rig.play().scene.place_of(ship, now).unwrap()
-    };
-    let (before, start) = (drawn(&mut rig), rig.place(ship));
+    let (before, start) = (rig.drawn(ship), rig.place(ship));
     rig.click(RIGHT, PLAIN, [-150.0, 200.0]);
     let actions = rig.actions();
     assert!(matches!(&actions[..], [Action::Orders { ships: given, .. }] if *given == ships));
     rig.run(2);
-    assert!(rig.place(ship) == start && drawn(&mut rig).y > before.y + 5.0);
+    assert!(rig.place(ship) == start && rig.drawn(ship).y > before.y + 5.0);
     rig.run(50);
-    assert!(rig.place(ship).y > start.y + 100.0 && drawn(&mut rig).distance(rig.place(ship)) < 6.0);
+    assert!(rig.place(ship).y > start.y + 100.0 && rig.drawn(ship).distance(rig.place(ship)) < 6.0);
 }
 
 #[test]
