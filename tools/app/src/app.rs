@@ -54,8 +54,8 @@ pub trait App: Clone + Send + Sync + 'static {
 
     /// Reads a `GAME` argument that is neither a built-in scenario nor a save.
     fn scenario_file(&self, path: &Path, _: &Choices) -> Result<Scenario<Self::Game>, Error> {
-        let (shown, names) = (path.display(), self.scenarios().join(", "));
-        Err(Error::BadInput(format!("{shown}: it is neither a save nor a scenario ({names})")))
+        let names = self.scenarios().join(", ");
+        Err(Error::bad_file(path, format!("it is neither a save nor a scenario ({names})")))
     }
 
     /// The planners that the host runs.

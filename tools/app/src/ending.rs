@@ -16,22 +16,22 @@ pub fn print_ending<A: App>(app: &A, ended: &Ended<A::Game>, json: bool) -> Resu
     let summary =
         last.as_ref().map(|last| StateSummary::of(app, &last.snapshot, Some(last.checksum)));
     let summary = summary.or_else(|| view.as_deref().map(|view| StateSummary::of(app, view, None)));
-    let Some(summary) = summary.filter(|_| !ended.is_reported) else { return Ok(()) };
+    let Some(mut summary) = summary.filter(|_| !ended.is_reported) else { return Ok(()) };
     let mut more = stats_json(stats, &ended.reports, ended.seat.as_deref());
     more["fogged"] = (*is_fogged).into();
     more["shared_result"] = (failure.is_none() && !went_on_alone).into();
-    let caveats = [
-        (*is_fogged, "\nwhat is under fog counts as 0 in these numbers"),
-        (
-            *went_on_alone,
-            "\nthis match went on alone, so the other players may have another result",
-        ),
-        (failure.is_some(), "\nthis is how the match stood on this machine, and not its result"),
-    ];
-    let caveats: String =
-        caveats.iter().filter(|(holds, _)| *holds).map(|(_, text)| *text).collect();
-    let summary = if failure.is_some() { summary.without_winner() } else { summary };
-    summary.print(json, more, &(stats_text(stats) + &caveats))
+    let mut text = stats_text(stats);
+    if *is_fogged {
+        text += "\nwhat is under fog counts as 0 in these numbers";
+    }
+    if *went_on_alone {
+        text += "\nthis match went on alone, so the other players may have another result";
+    }
+    if failure.is_some() {
+        text += "\nthis is how the match stood on this machine, and not its result";
+        summary.winner = None;
+    }
+    summary.print(json, more, &text)
 }
 
 fn stats_json(stats: &Stats, reports: &[PathBuf], seat: Option<&str>) -> Value {

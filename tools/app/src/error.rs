@@ -1,5 +1,6 @@
 //! The ways in which a command fails, and their exit statuses.
 
+use std::fmt::Display;
 use std::io::{self, ErrorKind};
 use std::path::Path;
 
@@ -47,8 +48,13 @@ impl Error {
 
     /// Classifies an I/O error as [`of_io`](Self::of_io) does, with a message that names the file
     /// and the cause.
-    pub fn of_file(path: &Path, error: &io::Error) -> Self {
+    pub(crate) fn of_file(path: &Path, error: &io::Error) -> Self {
         Self::of_io(format!("{}: {error}", path.display()), error)
+    }
+
+    /// Creates an error for bad input, with a message that names the file and the `cause`.
+    pub fn bad_file(path: &Path, cause: impl Display) -> Self {
+        Self::BadInput(format!("{}: {cause}", path.display()))
     }
 
     /// Returns the message for the user.

@@ -66,7 +66,7 @@ pub fn first_state<A: App>(
     };
     let seed = choices.seed.unwrap_or_else(|| seed(scenario.seed));
     let frame = Frame::create(&app.live_game(), &scenario.setup, seed);
-    frame.map(Save::from).map_err(|cause| Error::BadInput(format!("{}: {cause}", source.display())))
+    frame.map(Save::from).map_err(|cause| Error::bad_file(source, cause))
 }
 
 /// The scenario that `source` names, or `None` if it is a file that the engine wrote.

@@ -42,13 +42,8 @@ impl OutputFiles {
             atomic::create_folder(folder).map_err(unusable)?;
         }
         let recording = record.map_or(Recording::Off, Recording::File);
-        Ok(Self {
-            recording,
-            reports: home::reports(play.reports.as_deref()),
-            save,
-            locks,
-            threads: play.common.threads(),
-        })
+        let reports = home::reports(play.reports.as_deref());
+        Ok(Self { recording, reports, save, locks, threads: play.common.threads() })
     }
 
     /// Turns on recording to the data folder, unless `--record` was given. Every live match is
@@ -108,10 +103,8 @@ impl<A: App> MatchFiles<A> {
     /// replace an older save.
     pub(crate) fn keep_old_save(&mut self) {
         if let Some(path) = self.save.take_if(|path| path.exists()) {
-            terminal::note(format_args!(
-                "{} is left as it was: no step was played",
-                path.display()
-            ));
+            let shown = path.display();
+            terminal::note(format_args!("{shown} is left as it was: no step was played"));
         }
     }
 
@@ -137,11 +130,8 @@ impl<A: App> MatchFiles<A> {
         let report =
             error.and_then(|error| self.black_box.report_panic(&last.frame.clone().into(), error));
         if let Some(path) = report {
-            terminal::note(format_args!(
-                "{} can reproduce the panic from {}",
-                program::command("hunt"),
-                path.display()
-            ));
+            let hunt = program::command("hunt");
+            terminal::note(format_args!("{hunt} can reproduce the panic from {}", path.display()));
         }
         let saved = self.save.as_deref().map_or(Ok(()), |path| self.write_save(last, path));
         let saved = saved.map_err(|error| saves::rescue::<A>(last, &home::autosaves(), &error));

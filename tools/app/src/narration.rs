@@ -49,20 +49,14 @@ pub(crate) fn event<A: App>(
             if now.stage == Stage::Lobby
                 && (before.stage != now.stage || before.seats.is_empty()) =>
         {
-            format!(
-                "in the lobby for {}",
-                Some(&now.settings.scenario).filter(|it| !it.is_empty())?
-            )
+            let scenario = Some(&now.settings.scenario).filter(|it| !it.is_empty())?;
+            format!("in the lobby for {scenario}")
         }
         Event::Lobby(now) if now.stage == Stage::Playing => {
             let has_moved =
                 |it: &&Member| before.member(&it.name).is_some_and(|was| was.seat != it.seat);
-            lines(
-                now.members
-                    .iter()
-                    .filter(has_moved)
-                    .map(|it| format!("{} goes on {}", it.name, role(&it.seat))),
-            )?
+            let moved = now.members.iter().filter(has_moved);
+            lines(moved.map(|it| format!("{} goes on {}", it.name, role(&it.seat))))?
         }
         Event::Stepped(stepped) => pace_changes(&stepped.turn, &stepped.snapshot)?,
         Event::PartialTurn(turn) => pace_changes(turn, latest?)?,
@@ -71,12 +65,8 @@ pub(crate) fn event<A: App>(
         }
         Event::Loaded { snapshot, seat, is_view, .. } => {
             let how = if *is_view { ", streaming" } else { "" };
-            format!(
-                "in {:?} from step {}, {}{how}",
-                A::title(snapshot.world()),
-                snapshot.step(),
-                role(seat)
-            )
+            let (title, step) = (A::title(snapshot.world()), snapshot.step());
+            format!("in {title:?} from step {step}, {}{how}", role(seat))
         }
         Event::Skipped { steps, snapshot, .. } => format!(
             "this machine fell too far behind, and skips {} steps to step {}",
@@ -216,19 +206,13 @@ pub(crate) fn lobby(lobby: &Lobby) -> String {
         let own = lobby.members.iter().filter(|it| it.seat == seat).map(|it| person(it, lobby));
         let allies =
             lobby.members.iter().filter(|it| seat.is_some_and(|seat| it.lent.contains(&seat)));
-        own.chain(allies.map(|ally| format!("lent to {}", ally.name)))
-            .collect::<Vec<_>>()
-            .join(", ")
+        Vec::from_iter(own.chain(allies.map(|ally| format!("lent to {}", ally.name)))).join(", ")
     };
     let width = lobby.seats.iter().map(|seat| seat.name.chars().count()).max().unwrap_or(0);
     for (index, seat) in (0..).zip(&lobby.seats) {
         let team = seat.team.as_ref().map_or("no team".into(), |team| format!("team {team}"));
-        let line = format!(
-            "\n  {:>2} {:<width$}  {team:<12} {}",
-            index + 1,
-            seat.name,
-            people_in(Some(index))
-        );
+        let (name, people) = (&seat.name, people_in(Some(index)));
+        let line = format!("\n  {:>2} {name:<width$}  {team:<12} {people}", index + 1);
         text += line.trim_end();
     }
     match people_in(None) {

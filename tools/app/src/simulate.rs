@@ -13,8 +13,11 @@ use crate::terminal;
 /// How long the steps and the planners of a run took.
 #[derive(Default)]
 pub struct Timings {
-    /// The times of the steps. They include the checksum and the snapshot, but not the planners.
-    pub(crate) steps: StepTimes,
+    /// The time of all steps. It includes the checksum and the snapshot, but not the planners.
+    pub(crate) total: Duration,
+    /// How many steps took each time. The times are microseconds, rounded up to three digits so
+    /// that the memory is bounded.
+    counts: BTreeMap<u64, u64>,
     /// What all threads together spent on the steps.
     pub(crate) cpu: Duration,
     pub(crate) planning: Duration,
@@ -53,15 +56,12 @@ fn step_until<G: Game>(
         let Sealed { turn, rejected, .. } = authority.seal();
         let mut stepped = authority.step(turn)?;
         stepped.rejected.splice(..0, rejected);
-        timings.steps.add(planned.elapsed());
+        timings.add_step(planned.elapsed());
         timings.cpu += cpu.elapsed();
         timings.planning += planned - began;
         for rejected in &stepped.rejected {
-            tracing::debug!(
-                "step {}: a command was refused: {}",
-                stepped.turn.step,
-                rejected.reason
-            );
+            let (step, reason) = (stepped.turn.step, &rejected.reason);
+            tracing::debug!("step {step}: a command was refused: {reason}");
         }
         observe(&stepped);
         bar.inc(1);
@@ -77,34 +77,26 @@ pub fn check_not_interrupted() -> Result<(), Error> {
     Ok(())
 }
 
-/// How long steps took, in bounded memory.
-#[derive(Default)]
-pub(crate) struct StepTimes {
-    pub(crate) total: Duration,
-    /// How many steps took each time. The times are microseconds, rounded up to three digits.
-    counts: BTreeMap<u64, u64>,
-}
-
 #[derive(Clone, Copy, Serialize)]
 pub(crate) struct StepMs {
     pub(crate) mean: f64,
     pub(crate) p99: f64,
 }
 
-impl StepTimes {
-    pub(crate) fn add(&mut self, time: Duration) {
+impl Timings {
+    fn add_step(&mut self, time: Duration) {
         let micros = time.as_micros() as u64;
         let unit = 10_u64.pow(micros.max(1).ilog10().saturating_sub(2));
         self.total += time;
         *self.counts.entry(micros.next_multiple_of(unit)).or_default() += 1;
     }
 
-    pub(crate) fn count(&self) -> u64 {
+    pub(crate) fn steps(&self) -> u64 {
         self.counts.values().sum()
     }
 
-    pub(crate) fn ms(&self) -> StepMs {
-        let (count, mut seen) = (self.count(), 0);
+    pub(crate) fn step_ms(&self) -> StepMs {
+        let (count, mut seen) = (self.steps(), 0);
         let tail = self.counts.iter().find(|(_, steps)| {
             seen += *steps;
             seen * 100 >= count * 99
@@ -127,8 +119,8 @@ mod tests {
 
     #[test]
     fn p99_leaves_out_the_slowest_step_in_a_hundred() {
-        let mut times = StepTimes::default();
-        (1..=200).for_each(|ms| times.add(Duration::from_millis(ms)));
-        assert_eq!((times.ms().mean, times.ms().p99), (100.5, 198.0));
+        let mut times = Timings::default();
+        (1..=200).for_each(|ms| times.add_step(Duration::from_millis(ms)));
+        assert_eq!((times.step_ms().mean, times.step_ms().p99), (100.5, 198.0));
     }
 }

@@ -30,12 +30,7 @@ impl Stopwatch {
         }
         let Self { totals, steps, .. } = std::mem::replace(self, Self::new(self.workers.clone()));
         let before = totals.iter().map(|phase| phase.1).chain(std::iter::repeat(Duration::ZERO));
-        Some(
-            self.totals
-                .iter()
-                .zip(before)
-                .map(|(&(name, total), before)| (name, (total - before) / steps))
-                .collect(),
-        )
+        let phases = self.totals.iter().zip(before);
+        Some(phases.map(|(&(name, total), before)| (name, (total - before) / steps)).collect())
     }
 }

@@ -13,7 +13,7 @@ pub(crate) struct StateSummary {
     seconds: u64,
     /// The state's checksum. A streamed view has none.
     checksum: Option<Checksum>,
-    winner: Option<String>,
+    pub(crate) winner: Option<String>,
     game: Summary,
 }
 
@@ -28,10 +28,6 @@ impl StateSummary {
             winner: app.game().winner(frame.world()),
             game: game.count("commands", frame.commands_run()),
         }
-    }
-
-    pub(crate) fn without_winner(self) -> Self {
-        Self { winner: None, ..self }
     }
 
     /// Prints the summary with a subcommand's own details: the fields of `details`, or else `text`.

@@ -20,22 +20,17 @@ impl Narrator {
             let (place, owner) = (planet.name(), planet.owner().map_or("nobody", name));
             let Some(was) = before.world().planet(planet.key()) else {
                 let link = planet.gates().first().and_then(|gate| world.planet(gate.to));
-                return Some(format!(
-                    "{owner} shape {place}, off {}",
-                    link.map_or("nowhere", PlanetView::name)
-                ));
+                let link = link.map_or("nowhere", PlanetView::name);
+                return Some(format!("{owner} shape {place}, off {link}"));
             };
             let sides = || {
-                planet
-                    .strengths()
-                    .map(|s| format!("{} {}", s.ships, name(s.faction)))
-                    .collect::<Vec<_>>()
+                let sides =
+                    planet.strengths().map(|it| format!("{} {}", it.ships, name(it.faction)));
+                Vec::from_iter(sides).join(", ")
             };
             match (is_contested(was), is_contested(planet)) {
-                (false, true) => Some(format!("battle at {place}: {}", sides().join(", "))),
-                (true, false) => {
-                    Some(format!("{place} falls quiet, held by {}", sides().join(", ")))
-                }
+                (false, true) => Some(format!("battle at {place}: {}", sides())),
+                (true, false) => Some(format!("{place} falls quiet, held by {}", sides())),
                 _ => match (was.owner(), planet.owner()) {
                     (Some(loser), None) => Some(format!("{} lose {place}", name(loser))),
                     (before, now) => (before != now).then(|| format!("{owner} claim {place}")),

@@ -13,14 +13,9 @@ use crate::{Briefing, Status};
 const REPEAT_AFTER_TICKS: u64 = 30 * TICKS_PER_SECOND as u64;
 
 pub(crate) struct Notifier {
-    lookout: Lookout<SpaceWar, TickNotifications>,
+    /// Works out a tick, and all the notifications that apply on it.
+    lookout: Lookout<SpaceWar, (u64, Vec<Notification>)>,
     seen: Seen,
-}
-
-/// All the notifications that apply on one tick.
-struct TickNotifications {
-    tick: u64,
-    notifications: Vec<Notification>,
 }
 
 impl Notifier {
@@ -28,7 +23,7 @@ impl Notifier {
         let compute = move |frame: &Frame<SpaceWar>| {
             let reader = frame.world().seats().nth(seat.into());
             let found = reader.map(|reader| notifications(&game, frame, reader.key()));
-            TickNotifications { tick: frame.tick(), notifications: found.unwrap_or_default() }
+            (frame.tick(), found.unwrap_or_default())
         };
         Self { lookout: Lookout::spawn("notifications", compute), seen: Seen::default() }
     }
@@ -41,10 +36,9 @@ impl Notifier {
             return self.seen.new_lines(now.tick(), &sent.notifications);
         }
         self.lookout.show(now);
-        self.lookout
-            .latest()
-            .map(|it| self.seen.new_lines(it.tick, &it.notifications))
-            .unwrap_or_default()
+        let Some(latest) = self.lookout.latest() else { return Vec::new() };
+        let (tick, notifications) = &*latest;
+        self.seen.new_lines(*tick, notifications)
     }
 }
 

@@ -98,10 +98,9 @@ impl Preview {
             let ends = planet.gates().iter().filter_map(|gate| place(gate.to));
             preview.links.extend(ends.filter(|&to| to > from).map(|to| [from, to]));
             if let Some(faction) = world.factions().find(|it| it.home() == Some(planet.key())) {
-                let is_friendly = world
-                    .seats()
-                    .next()
-                    .is_some_and(|it| !world.are_hostile(it.key(), faction.key()));
+                let first = world.seats().next();
+                let is_friendly =
+                    first.is_some_and(|it| !world.are_hostile(it.key(), faction.key()));
                 preview.homes.push(Home { planet: from, name: faction.name().into(), is_friendly });
             }
         }

@@ -22,20 +22,28 @@ pub(crate) fn summary(world: &World, is_view: bool) -> Summary {
         let ships = world.planets().flat_map(|it| it.ships());
         Scoreboard::of(world, ships.map(|ship| (ship.faction(), 1)))
     };
+    let history = world.history().filter_map(|sample| {
+        Some(json!({
+            "seconds": seconds::<SpaceWar>(sample.tick),
+            "faction": world.faction(sample.faction)?.name(),
+            "planets": sample.planets,
+            "ships": sample.ships,
+            "strength": sample.strength,
+            "metal_income": sample.metal_income,
+            "ships_lost": sample.ships_lost,
+        }))
+    });
     Summary::new()
-        .count("ships", scoreboard.ships())
+        .count("ships", scoreboard.0.iter().map(|side| side.ships).sum())
         .count("planets", world.planets().len() as u64)
         .count("shots_fired", world.shots_fired())
         .count("ships_destroyed", world.ships_destroyed())
-        .field("factions", json!(scoreboard.factions))
-        .field("history", json!(scoreboard.history))
+        .field("factions", json!(scoreboard.0))
+        .field("history", Vec::from_iter(history))
         .text(scoreboard.to_string())
 }
 
-struct Scoreboard {
-    factions: Vec<Side>,
-    history: Vec<Sample>,
-}
+struct Scoreboard(Vec<Side>);
 
 #[derive(Serialize)]
 struct Side {
@@ -45,17 +53,9 @@ struct Side {
     ships: u64,
     ships_lost: u64,
     metal: u32,
-}
-
-#[derive(Serialize)]
-struct Sample {
-    seconds: u64,
-    faction: String,
-    planets: u32,
-    ships: u32,
-    strength: u64,
-    metal_income: u32,
-    ships_lost: u64,
+    /// Its strength at each second that was sampled since it began to exist.
+    #[serde(skip)]
+    strengths: BTreeMap<u64, u64>,
 }
 
 impl Scoreboard {
@@ -71,34 +71,17 @@ impl Scoreboard {
         for (faction, count) in ships {
             sides.entry(faction).and_modify(|side| side.ships += count);
         }
-        let history = world.history().filter_map(|sample| {
-            Some(Sample {
-                seconds: seconds::<SpaceWar>(sample.tick),
-                faction: sides.get(&sample.faction)?.name.clone(),
-                planets: sample.planets,
-                ships: sample.ships,
-                strength: sample.strength,
-                metal_income: sample.metal_income,
-                ships_lost: sample.ships_lost,
-            })
-        });
-        Self { history: history.collect(), factions: sides.into_values().collect() }
-    }
-
-    fn ships(&self) -> u64 {
-        self.factions.iter().map(|side| side.ships).sum()
-    }
-
-    /// A faction's strength at each of the `times`. Before it existed, it had none.
-    fn strengths(&self, side: &Side, times: &BTreeSet<u64>) -> Vec<u64> {
-        let own = self.history.iter().filter(|sample| sample.faction == side.name);
-        let own: BTreeMap<_, _> = own.map(|sample| (sample.seconds, sample.strength)).collect();
-        times.iter().map(|time| own.get(time).copied().unwrap_or(0)).collect()
+        for sample in world.history() {
+            if let Some(side) = sides.get_mut(&sample.faction) {
+                side.strengths.insert(seconds::<SpaceWar>(sample.tick), sample.strength);
+            }
+        }
+        Self(sides.into_values().collect())
     }
 }
 
 impl Side {
-    /// Creates a faction's row. The caller counts its planets and ships.
+    /// Creates a faction's row. The caller adds its planets, ships and strengths.
     fn of(faction: FactionView<'_>) -> Self {
         let standing = match faction.standing() {
             _ if faction.is_in_reserve() => "reserve",
@@ -108,20 +91,21 @@ impl Side {
             _ => "bystander",
         };
         let (name, metal) = (faction.name().into(), faction.treasury().metal);
-        Self { name, standing, planets: 0, ships: 0, ships_lost: faction.ships_lost(), metal }
+        let (ships_lost, strengths) = (faction.ships_lost(), BTreeMap::new());
+        Self { name, standing, planets: 0, ships: 0, ships_lost, metal, strengths }
     }
 }
 
 impl fmt::Display for Scoreboard {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let names = self.factions.iter().map(|side| side.name.chars().count());
+        let names = self.0.iter().map(|side| side.name.chars().count());
         let width = names.fold("faction".len(), usize::max);
         write!(out, "{:width$}  standing   planets    ships     lost    metal", "faction")?;
         write!(out, "  peak strength")?;
-        let times = self.history.iter().map(|sample| sample.seconds).collect();
-        for side in &self.factions {
-            let Side { name, standing, planets, ships, ships_lost, metal } = side;
-            let strengths = self.strengths(side, &times);
+        let times = BTreeSet::from_iter(self.0.iter().flat_map(|side| side.strengths.keys()));
+        for Side { name, standing, planets, ships, ships_lost, metal, strengths } in &self.0 {
+            let strength_at = |&time: &&u64| strengths.get(time).copied().unwrap_or(0);
+            let strengths = Vec::from_iter(times.iter().map(strength_at));
             let peak = strengths.iter().max().unwrap_or(&0);
             let row = format!(
                 "{name:width$}  {standing:9}  {planets:7}  {ships:7}  {ships_lost:7}  {metal:7}  \

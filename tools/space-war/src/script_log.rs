@@ -74,12 +74,10 @@ impl Lines {
         match *count {
             ..=LINES_PER_SECOND => self.keep(entry.to_string(), false),
             count if count == LINES_PER_SECOND + 1 => {
-                self.keep(
-                    format!(
-                        "scripts log over {LINES_PER_SECOND} lines a second; some are left out"
-                    ),
-                    true,
+                let text = format!(
+                    "scripts log over {LINES_PER_SECOND} lines a second; some are left out"
                 );
+                self.keep(text, true);
             }
             _ => {}
         }

@@ -38,11 +38,8 @@ pub(crate) fn parse(command: Command) -> Result<ArgMatches, Error> {
         if !error.use_stderr() {
             error.exit()
         }
-        Error::BadInput(format!(
-            "with the options in {}, {}",
-            path.display(),
-            short_message(&error)
-        ))
+        let why = short_message(&error);
+        Error::BadInput(format!("with the options in {}, {why}", path.display()))
     })
 }
 
@@ -61,12 +58,8 @@ impl<'a> Config<'a> {
             all.clone().mut_subcommand("host", |host| host.mut_args(|arg| arg.env(None)));
         all.build();
         let host = all.find_subcommand("host").expect("it is a command").clone();
-        Ok(Self {
-            source: Source::read(path)?,
-            folder: path.parent().unwrap_or(path),
-            host,
-            without_env,
-        })
+        let folder = path.parent().unwrap_or(path);
+        Ok(Self { source: Source::read(path)?, folder, host, without_env })
     }
 
     /// Returns the `typed` arguments, and the file's arguments for each option that is not already

@@ -69,9 +69,10 @@ pub(super) fn join(app: &impl App, mut args: JoinArgs) -> Result<(), Error> {
     let ended = follow(app, session, args.peer.steps, &play.common, console, None)?;
     // A client learns only at the end which steps the match covered, so `--corrupt` is checked
     // again.
-    ended.played().map_or(Ok(()), |(first, end)| {
-        load::check_steps(first.min(end).min(last), end.min(last), &play.corrupt)
-    })
+    let Some(end) = ended.outcome.last.map(|it| it.snapshot.step().min(last)) else {
+        return Ok(());
+    };
+    load::check_steps(ended.first_step.min(end), end, &play.corrupt)
 }
 
 /// Decides whether the match is shown in the window, and if so takes the player's default name from

@@ -22,10 +22,7 @@ pub(crate) fn run<A: App>(app: &A, args: &Run) -> Result<(), Error> {
     let mut bot = None;
     if play.bot {
         if app.game().seats(start.world()).is_empty() {
-            let shown = args.game.display();
-            return Err(Error::BadInput(format!(
-                "{shown}: it has no player, so --bot has no seat"
-            )));
+            return Err(Error::bad_file(&args.game, "it has no player, so --bot has no seat"));
         }
         let player = authority.join("bot", Some(0));
         authority.add_bot(player, launch::bot_factory(app)?(&start, 0));
@@ -43,7 +40,7 @@ pub(crate) fn run<A: App>(app: &A, args: &Run) -> Result<(), Error> {
         files.black_box.record(stepped);
     });
     let written = files.finish(&authority.save(), timings.as_ref().err());
-    let step_ms = timings?.steps.ms();
+    let step_ms = timings?.step_ms();
     let simulation = authority.simulation();
     let text = format!("a step took {:.2} ms (p99 {:.2})", step_ms.mean, step_ms.p99);
     let summary = StateSummary::of(app, simulation.snapshot(), Some(simulation.checksum()));

@@ -9,8 +9,7 @@ use phalanx_engine::{Game, HashTree, Snapshot};
 use phalanx_netplay::{Event, Failure, LastStep, Lobby, Outcome};
 
 use super::SessionConfig;
-use super::lobby_chat::LobbyChat;
-use super::status_updater::StatusUpdater;
+use super::status_updater::{post_news, update_status};
 use crate::app::App;
 use crate::error::Error;
 use crate::fog::Publisher;
@@ -22,15 +21,17 @@ use crate::storage::home;
 use crate::terminal::log;
 use crate::{narration, program};
 
+const MAX_LOBBY_CHAT_LINES: usize = 200;
+
 pub(super) struct EventHandler<A: App> {
     app: A,
     game: A::Game,
     config: SessionConfig,
-    shared: SharedState<A::Game>,
-    updater: StatusUpdater,
+    pub(super) shared: SharedState<A::Game>,
     /// The recording and the reports, from the first match on.
     files: Option<MatchFiles<A>>,
-    lobby_chat: LobbyChat,
+    /// The senders and the lines of the first lobby's public chat, until a recording can hold them.
+    lobby_chat: Vec<(String, String)>,
     fog: Publisher,
     autosaver: Autosaver<A>,
     /// The thread that writes the most recently requested save.
@@ -53,9 +54,8 @@ impl<A: App> EventHandler<A> {
             game: app.game(),
             app,
             shared: SharedState::new(status),
-            updater: StatusUpdater::new(config.stopwatch.take(), config.collects_news),
             files: None,
-            lobby_chat: LobbyChat::default(),
+            lobby_chat: Vec::new(),
             fog: Publisher::default(),
             autosaver: Autosaver::new(saves, config.note),
             saver: None,
@@ -66,10 +66,6 @@ impl<A: App> EventHandler<A> {
         }
     }
 
-    pub(super) fn shared(&self) -> SharedState<A::Game> {
-        self.shared.clone()
-    }
-
     pub(super) fn handle(&mut self, event: &Event<A::Game>) {
         let (note, before) = (self.config.note, self.shared.lock().status.clone());
         let line = narration::event::<A>(event, &before.lobby, before.latest.as_deref());
@@ -77,7 +73,13 @@ impl<A: App> EventHandler<A> {
         let (messages, lobby) = (self.app.on_event(event, &before, note), before.lobby.clone());
         drop(before);
         let recording = self.files.as_ref().and_then(|it| it.black_box.path());
-        self.updater.update(&mut self.shared.lock(), event, line, messages, recording);
+        // A step and its news are published under one lock, so that no reader sees only one.
+        let mut shared = self.shared.lock();
+        update_status(&mut shared.status, event, self.config.stopwatch.as_mut(), recording);
+        if self.config.collects_news {
+            post_news(&mut shared, event, line, messages);
+        }
+        drop(shared);
         match event {
             Event::Admitted { host, .. }
                 if self.config.known_host.as_ref().is_some_and(|known| known.pin(*host)) =>
@@ -119,8 +121,12 @@ impl<A: App> EventHandler<A> {
                 self.reports.push(path);
             }
             files.take_log();
+            self.lobby_chat.drain(..).for_each(|(name, text)| files.black_box.chat(name, text));
+        } else if let Event::Chat { name, text, to_team: false, .. } = event
+            && self.lobby_chat.len() < MAX_LOBBY_CHAT_LINES
+        {
+            self.lobby_chat.push((name.clone(), text.clone()));
         }
-        self.lobby_chat.observe(event, self.files.as_mut().map(|it| &mut it.black_box));
         let status = self.shared.lock().status.clone();
         let recording = self.files.as_ref().and_then(|it| it.black_box.path());
         self.fog.update::<A>(&self.game, &status, recording);
@@ -208,11 +214,8 @@ impl<A: App> EventHandler<A> {
             let saved = self.save_after_failure(last, asked_for.is_none());
             let written = files.finish(&last.save, error);
             if let Some(path) = saved.or(asked_for.filter(|_| written.is_ok())) {
-                (self.config.note)(format!(
-                    "{} can go on from {}",
-                    program::command("host"),
-                    path.display()
-                ));
+                let host = program::command("host");
+                (self.config.note)(format!("{host} can go on from {}", path.display()));
             }
             written
         } else if last.winner.is_some() {

@@ -19,6 +19,7 @@ use crate::options::{Choices, HostArgs, PeerArgs};
 use crate::saves::ResumeFile;
 use crate::session::Session;
 use crate::storage::checks::check_distinct;
+use crate::storage::home;
 use crate::{load, terminal};
 
 /// Hosts a match.
@@ -29,8 +30,8 @@ pub fn host<A: App>(app: &A, args: &HostArgs) -> Result<Session<A::Game>, Error>
     let saved_games = Vec::from_iter(games.filter(|game| load::is_save(app, game)).cloned());
     check_resume_is_distinct(args, &saved_games)?;
     let (mut config, workers) = SessionConfig::new(play)?;
-    let resume = args.resume.as_deref().map(|path| ResumeFile::open(path, terminal::note));
-    let resume = resume.transpose()?;
+    let open = |path| ResumeFile::open(path, home::autosaves(), terminal::note);
+    let resume = args.resume.as_deref().map(open).transpose()?;
     let resumed = resume.as_ref().and_then(ResumeFile::found);
     config.collects_news |= args.has_admin_socket;
     // A player who knew the seed could generate the map on their own machine, and see it without
@@ -56,11 +57,8 @@ pub fn host<A: App>(app: &A, args: &HostArgs) -> Result<Session<A::Game>, Error>
     let socket = invites::for_host(Socket::listen(&args.listen)?, args)?;
     let (address, code) = (socket.local_addr(), socket.invited_addr().cloned());
     config.host_name = Some(name.into());
-    let transport = config.start_transport::<A::Game>(
-        socket,
-        &args.peer,
-        args.peer.transport.unwrap_or_default(),
-    )?;
+    let kind = args.peer.transport.unwrap_or_default();
+    let transport = config.start_transport::<A::Game>(socket, &args.peer, kind)?;
 
     terminal::note(format_args!("listening on {address}"));
     terminal::note(format_args!("this host's key is {key}"));

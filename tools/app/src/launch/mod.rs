@@ -5,7 +5,6 @@ mod config;
 mod event_handler;
 mod host;
 mod join;
-mod lobby_chat;
 mod solo;
 mod status_updater;
 
@@ -36,7 +35,7 @@ pub fn start<A: App>(
 ) -> Session<A::Game> {
     let (mut handler, (controls, waiting)) =
         (EventHandler::new(app.clone(), config), sync_channel(64));
-    let shared = handler.shared();
+    let shared = handler.shared.clone();
     let sim = SimThread::spawn(move |link| {
         let controls = || waiting.try_recv().ok();
         let outcome = live(peer, transport, link, controls, |event| handler.handle(event));

@@ -27,14 +27,10 @@ pub(crate) fn secret() -> Result<[u8; 32], Error> {
     let shown = path.display();
     match read_or_create(&path, &fresh) {
         Ok(bytes) => {
-            let text = phalanx_text::decode(&bytes);
-            let secret = hex::FromHex::from_hex(text.trim());
-            secret.map_err(|_| {
-                Error::BadInput(format!(
-                    "{shown}: it should hold 64 hexadecimal digits; restore it, or remove it to \
-                     get a new identity"
-                ))
-            })
+            let why = "it should hold 64 hexadecimal digits; restore it, or remove it to get a new \
+                       identity";
+            let secret = hex::FromHex::from_hex(phalanx_text::decode(&bytes).trim());
+            secret.map_err(|_| Error::bad_file(&path, why))
         }
         Err(error) => {
             terminal::note(format_args!(

@@ -46,11 +46,8 @@ pub(crate) fn games_table(games: &[(Address, Listing)]) -> String {
         let notes: Vec<_> =
             notes.into_iter().filter_map(|(holds, note)| holds.then_some(note)).collect();
         let Listing { name, scenario, players, seats, .. } = game;
-        format!(
-            "{:<22} {name:<16} {scenario:<16} {players}/{seats}  {}",
-            address.to_string(),
-            notes.join(", ")
-        )
+        let (address, notes) = (address.to_string(), notes.join(", "));
+        format!("{address:<22} {name:<16} {scenario:<16} {players}/{seats}  {notes}")
     };
     games.iter().map(row).collect::<Vec<_>>().join("\n")
 }

@@ -72,7 +72,7 @@ pub struct HostArgs {
     pub no_rewind: bool,
     /// Whether the host has an admin socket, which reads the session's news.
     #[arg(skip)]
-    pub has_admin_socket: bool,
+    pub(crate) has_admin_socket: bool,
     /// The seed and the game's own options.
     #[command(flatten)]
     pub choices: Choices,
@@ -120,7 +120,7 @@ pub struct JoinArgs {
     pub(crate) search: SearchArgs,
     /// Whether a user is present, who can decide when to stop looking for a lost host.
     #[arg(skip)]
-    pub is_attended: bool,
+    pub(crate) is_attended: bool,
     /// The arguments that `host` also takes.
     #[command(flatten)]
     pub peer: PeerArgs,
@@ -244,10 +244,8 @@ impl SearchArgs {
 
 pub(crate) fn speed(text: &str) -> Result<Speed, String> {
     let percent = text.parse::<f64>().map(|times| (times * 100.0).round() as u32);
-    percent
-        .ok()
-        .and_then(Speed::from_percent)
-        .ok_or_else(|| "write a number from 0.1 to 100".into())
+    let speed = percent.ok().and_then(Speed::from_percent);
+    speed.ok_or_else(|| "write a number from 0.1 to 100".into())
 }
 
 /// Parses a seat number, which users count from 1, into an index.

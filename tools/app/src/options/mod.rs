@@ -61,12 +61,12 @@ pub struct CommonArgs {
     pub json: bool,
     /// Whether the match is shown in the window.
     #[arg(skip)]
-    pub has_window: bool,
+    pub(crate) has_window: bool,
 }
 
 impl CommonArgs {
     /// Returns how many threads the simulation uses.
-    pub fn threads(&self) -> usize {
+    pub(crate) fn threads(&self) -> usize {
         let cores = || std::thread::available_parallelism().map_or(1, usize::from);
         self.threads.map_or_else(cores, usize::from)
     }
@@ -85,11 +85,8 @@ impl CommonArgs {
 /// Returns a struct of arguments with its one positional argument set, and defaults for the rest.
 fn defaults<T: Args + FromArgMatches>(argument: &OsStr) -> T {
     // Clap rejects an empty path and exits. A space passes, and the loader then reports it.
-    let words = [
-        program::name().as_ref(),
-        "--".as_ref(),
-        if argument.is_empty() { " ".as_ref() } else { argument },
-    ];
+    let argument = if argument.is_empty() { " ".as_ref() } else { argument };
+    let words = [program::name().as_ref(), "--".as_ref(), argument];
     let command =
         T::augment_args(clap::Command::new(program::name())).mut_args(|arg| arg.env(None));
     T::from_arg_matches(&command.get_matches_from::<_, &OsStr>(words))

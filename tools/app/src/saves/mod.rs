@@ -40,14 +40,14 @@ impl<A: App> Saves<A> {
     pub(crate) fn begin_match(&mut self, is_first_state: bool) {
         self.series = Series::new(self.rotating_dir.clone());
         if let Some(resume) = self.resume.as_mut().filter(|_| !is_first_state) {
-            resume.prepare_for_another_match(&self.rotating_dir);
+            resume.prepare_for_another_match();
         }
     }
 
     /// Saves the present match, and returns where.
     pub(crate) fn autosave(&mut self, save: &Save<A::Game>) -> Result<PathBuf, Error> {
         match &mut self.resume {
-            Some(resume) => resume.write(save, &self.rotating_dir),
+            Some(resume) => resume.write(save),
             None => self.series.add(save, &A::title(save.frame.world())),
         }
     }
@@ -55,7 +55,7 @@ impl<A: App> Saves<A> {
     /// Saves the last state of a match that can be continued, if there is a `--resume` file, and
     /// returns where.
     pub(crate) fn suspend_match(&mut self, last: &Save<A::Game>) -> Result<Option<PathBuf>, Error> {
-        let written = self.resume.as_mut().map(|resume| resume.write(last, &self.rotating_dir));
+        let written = self.resume.as_mut().map(|resume| resume.write(last));
         written.transpose().map_err(|error| rescue::<A>(last, &self.rotating_dir, &error))
     }
 
@@ -68,9 +68,7 @@ impl<A: App> Saves<A> {
         if is_decided {
             self.series.allow_pruning();
         }
-        self.resume
-            .as_mut()
-            .map_or(Ok(()), |resume| resume.clear::<A>(last, is_decided, &self.rotating_dir))
+        self.resume.as_mut().map_or(Ok(()), |resume| resume.clear::<A>(last, is_decided))
     }
 }
 

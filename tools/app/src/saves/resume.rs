@@ -17,6 +17,8 @@ pub(crate) struct ResumeFile {
     /// The path as the user wrote it.
     path: PathBuf,
     lock: FileLock,
+    /// The folder of autosaves, which takes the matches that leave the file.
+    backups: RotatingDir,
     /// Whether the file held a match when it was opened.
     was_found: bool,
     /// Whether it may hold the only copy of a match other than the present one.
@@ -29,11 +31,11 @@ pub(crate) struct ResumeFile {
 impl ResumeFile {
     /// Checks and locks the file. `note` is called with a line about each match that is moved out
     /// of it.
-    pub(crate) fn open(path: &Path, note: fn(String)) -> Result<Self, Error> {
+    pub(crate) fn open(path: &Path, backups: RotatingDir, note: fn(String)) -> Result<Self, Error> {
         let mut lock = claim_game_file(path, FileKind::Save)?;
         lock.cover_hard_links()?;
         let (path, was_found) = (path.to_owned(), has_content(path)?);
-        Ok(Self { path, lock, was_found, needs_backup: false, permissions: None, note })
+        Ok(Self { path, lock, backups, was_found, needs_backup: false, permissions: None, note })
     }
 
     /// Returns the file's path, if it held a match to resume when it was opened.
@@ -42,20 +44,16 @@ impl ResumeFile {
     }
 
     /// Copies the match that it holds, if any, to the autosaves.
-    pub(super) fn prepare_for_another_match(&mut self, rotating_dir: &RotatingDir) {
+    pub(super) fn prepare_for_another_match(&mut self) {
         self.needs_backup = true;
-        if let Err(error) = self.back_up("resumed", false, rotating_dir) {
+        if let Err(error) = self.back_up("resumed", false) {
             self.report_failed_backup(&error);
         }
     }
 
     /// Saves the present match. It fails rather than write over the only copy of another.
-    pub(super) fn write<G: Game>(
-        &mut self,
-        save: &Save<G>,
-        rotating_dir: &RotatingDir,
-    ) -> Result<PathBuf, Error> {
-        if self.needs_backup && self.back_up("resumed", false, rotating_dir).is_err() {
+    pub(super) fn write<G: Game>(&mut self, save: &Save<G>) -> Result<PathBuf, Error> {
+        if self.needs_backup && self.back_up("resumed", false).is_err() {
             self.move_aside()?;
         }
         save.write(&self.path)?;
@@ -74,19 +72,18 @@ impl ResumeFile {
         &mut self,
         last: &Save<A::Game>,
         is_decided: bool,
-        rotating_dir: &RotatingDir,
     ) -> Result<(), Error> {
-        if let Err(error) = self.write(last, rotating_dir) {
+        if let Err(error) = self.write(last) {
             // The file has an earlier state, or another match. It is kept like an undecided one.
             self.needs_backup = true;
-            let error = super::rescue::<A>(last, rotating_dir, &error);
+            let error = super::rescue::<A>(last, &self.backups, &error);
             if is_decided {
                 self.move_aside().unwrap_or_else(|second| (self.note)(second.into_message()));
             }
             return Err(error);
         }
         self.needs_backup = true;
-        match self.back_up(&A::title(last.frame.world()), is_decided, rotating_dir) {
+        match self.back_up(&A::title(last.frame.world()), is_decided) {
             Ok(()) => {
                 self.remember_permissions();
                 atomic::remove(self.lock.target()).map_err(|error| {
@@ -102,16 +99,11 @@ impl ResumeFile {
         }
     }
 
-    fn back_up(
-        &mut self,
-        label: &str,
-        is_decided: bool,
-        rotating_dir: &RotatingDir,
-    ) -> Result<(), Error> {
+    fn back_up(&mut self, label: &str, is_decided: bool) -> Result<(), Error> {
         if has_content(&self.path)? {
-            let copy = super::back_up(&self.path, label, rotating_dir)?;
+            let copy = super::back_up(&self.path, label, &self.backups)?;
             if is_decided {
-                rotating_dir.add_and_prune(&copy);
+                self.backups.add_and_prune(&copy);
             } else {
                 (self.note)(format!("the undecided match is kept in {}", copy.display()));
             }

@@ -101,8 +101,7 @@ impl Drop for AdminSocket {
     fn drop(&mut self) {
         for operator in &self.operators {
             if operator.pending.as_ref().is_some_and(|it| it.saves.is_some()) {
-                let _ =
-                    operator.send(&(REFUSED_PREFIX, "the host is stopping; see its log".into()));
+                let _ = operator.send(REFUSED_PREFIX, "the host is stopping; see its log");
             }
             // This fails if the operator has disconnected, which is harmless.
             let _ = operator.send_done();
@@ -119,7 +118,8 @@ impl Operator {
         let now = Instant::now();
         // A refusal goes only to the operator who is waiting for an answer.
         let is_asking = self.pending.is_some();
-        news.iter().filter(|it| it.0 == OK_PREFIX || is_asking).try_for_each(|it| self.send(it))?;
+        let mut wanted = news.iter().filter(|it| it.0 == OK_PREFIX || is_asking);
+        wanted.try_for_each(|(prefix, text)| self.send(prefix, text))?;
         if let Some(PendingAnswer { until, saves }) = &mut self.pending {
             let is_answered = saves.map_or(!news.is_empty(), |before| saves_done > before);
             if is_answered || news.iter().any(|it| it.0 == REFUSED_PREFIX) {
@@ -127,10 +127,7 @@ impl Operator {
             }
         }
         if self.pending.take_if(|it| now >= it.until).is_some_and(|it| it.saves.is_some()) {
-            self.send(&(
-                REFUSED_PREFIX,
-                format!("the save is not written after {SAVE_TIMEOUT:?}"),
-            ))?;
+            self.send(REFUSED_PREFIX, &format!("the save is not written after {SAVE_TIMEOUT:?}"))?;
         }
         Ok(())
     }
@@ -147,10 +144,10 @@ impl Operator {
                 |timeout, saves| Some(PendingAnswer { until: Instant::now() + timeout, saves });
             match execute(app, session, &line, status) {
                 Ok(Answer::Nothing) => {}
-                Ok(Answer::Now(text)) => self.send(&(OK_PREFIX, text))?,
+                Ok(Answer::Now(text)) => self.send(OK_PREFIX, &text)?,
                 Ok(Answer::Later) => self.pending = wait(ANSWER_TIMEOUT, None),
                 Ok(Answer::OnceSaved) => self.pending = wait(SAVE_TIMEOUT, Some(status.saves)),
-                Err(error) => self.send(&(REFUSED_PREFIX, error.into_message()))?,
+                Err(error) => self.send(REFUSED_PREFIX, &error.into_message())?,
             }
             if self.pending.is_some() {
                 terminal::note(format_args!("an operator typed {line}"));
@@ -174,10 +171,8 @@ impl Operator {
         let end = match self.unread.iter().position(|&byte| byte == b'\n') {
             Some(end) => end + 1,
             None if self.unread.len() as u64 == MAX_LINE_BYTES => {
-                self.send(&(
-                    REFUSED_PREFIX,
-                    format!("a line is past the limit of {MAX_LINE_BYTES} bytes"),
-                ))?;
+                let why = format!("a line is past the limit of {MAX_LINE_BYTES} bytes");
+                self.send(REFUSED_PREFIX, &why)?;
                 return Err(io::ErrorKind::InvalidData.into());
             }
             None if self.has_finished => self.unread.len(),
@@ -186,8 +181,8 @@ impl Operator {
         Ok(Some(String::from_utf8_lossy(self.unread.drain(..end).as_slice()).trim().into()))
     }
 
-    fn send(&self, (mark, text): &Reply) -> io::Result<()> {
-        let lines = String::from_iter(text.lines().map(|line| format!("{mark}{line}\n")));
+    fn send(&self, prefix: &str, text: &str) -> io::Result<()> {
+        let lines = String::from_iter(text.lines().map(|line| format!("{prefix}{line}\n")));
         (&self.stream).write_all(lines.as_bytes())
     }
 }

@@ -60,10 +60,8 @@ pub(super) fn serve(listener: TcpListener, page: impl Fn(&str) -> Page + Send + 
 
 fn answer(mut stream: TcpStream, page: impl Fn(&str) -> Page) -> io::Result<()> {
     let request = read_request(&mut stream)?;
-    let Page { status, content_type, text } = match request
-        .as_ref()
-        .map(|(method, path)| (&**method, path))
-    {
+    let request = request.as_ref().map(|(method, path)| (method.as_str(), path));
+    let Page { status, content_type, text } = match request {
         Some(("GET" | "HEAD", path)) => page(path.split('?').next().unwrap_or(path)),
         Some(_) => Page::new("405 Method Not Allowed", "only GET is served\n"),
         None => Page::new("400 Bad Request", "the request is not valid HTTP, or is over 8 KiB\n"),

@@ -31,32 +31,18 @@ const STAGES: [(Stage, &str); 4] = [
     (Stage::Results, "results"),
 ];
 
-pub(super) struct Monitor<F> {
-    status: F,
-    started: Instant,
-}
-
-impl<F> Monitor<F> {
-    pub(super) fn new(status: F) -> Self {
-        Self { status, started: Instant::now() }
-    }
-
-    pub(super) fn page<A: App>(&self, path: &str) -> Page
-    where
-        F: Fn() -> Status<A::Game>,
-    {
-        let status = (self.status)();
-        match (path, status.measured_at.unwrap_or(self.started).elapsed()) {
-            ("/metrics", _) => {
-                Page { content_type: OPEN_METRICS, ..Page::new("200 OK", metrics::<A>(&status)) }
-            }
-            ("/health", silence) if silence < STUCK_AFTER => Page::new("200 OK", "ok\n"),
-            ("/health", silence) => Page::new(
-                "503 Service Unavailable",
-                format!("the simulation has been stuck for {} s\n", silence.as_secs()),
-            ),
-            _ => Page::new("404 Not Found", "there are only /metrics and /health\n"),
+/// Returns the page at `path`, for a host that was started at `started`.
+pub(super) fn page<A: App>(path: &str, status: &Status<A::Game>, started: Instant) -> Page {
+    match (path, status.measured_at.unwrap_or(started).elapsed()) {
+        ("/metrics", _) => {
+            Page { content_type: OPEN_METRICS, ..Page::new("200 OK", metrics::<A>(status)) }
         }
+        ("/health", silence) if silence < STUCK_AFTER => Page::new("200 OK", "ok\n"),
+        ("/health", silence) => Page::new(
+            "503 Service Unavailable",
+            format!("the simulation has been stuck for {} s\n", silence.as_secs()),
+        ),
+        _ => Page::new("404 Not Found", "there are only /metrics and /health\n"),
     }
 }
 
@@ -158,9 +144,8 @@ mod tests {
     fn a_sim_thread_that_has_gone_quiet_is_unhealthy() {
         let health = |seconds| {
             let measured_at = Instant::now().checked_sub(Duration::from_secs(seconds));
-            Monitor::new(|| Status { measured_at, ..Status::default() })
-                .page::<TestApp>("/health")
-                .status
+            let status = Status { measured_at, ..Status::default() };
+            page::<TestApp>("/health", &status, Instant::now()).status
         };
         assert_eq!([health(1), health(16)], ["200 OK", "503 Service Unavailable"]);
     }

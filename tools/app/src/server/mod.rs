@@ -8,6 +8,7 @@ mod metrics;
 mod remote;
 
 use std::path::PathBuf;
+use std::time::Instant;
 
 #[cfg(not(unix))]
 pub(crate) use absent::{AdminSocket, run_console};
@@ -58,8 +59,8 @@ impl ServerArgs {
         args.has_admin_socket = admin_socket.is_some();
         let session = launch::host(app, args)?;
         if let Some(listener) = listener {
-            let monitor = metrics::Monitor::new(session.monitor());
-            http::serve(listener, move |path| monitor.page::<A>(path));
+            let (status, started) = (session.monitor(), Instant::now());
+            http::serve(listener, move |path| metrics::page::<A>(path, &status(), started));
         }
         Ok((session, admin_socket))
     }

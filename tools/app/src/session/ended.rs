@@ -33,11 +33,6 @@ pub struct Ended<G: Game> {
 }
 
 impl<G: Game> Ended<G> {
-    /// Returns the first and the last step that this peer played.
-    pub(crate) fn played(&self) -> Option<(u64, u64)> {
-        self.outcome.last.as_ref().map(|last| (self.first_step, last.snapshot.step()))
-    }
-
     /// Returns what went wrong, if anything did.
     pub fn error(&self) -> Option<Error> {
         // Netplay's failures do not include the host's address, so it is added here.

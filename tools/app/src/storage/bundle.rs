@@ -26,11 +26,8 @@ pub fn bundle<G: Game>(
     reports: Option<&Path>,
 ) -> Result<Bundle, Error> {
     let Some(source) = replay.or_else(home::last_match) else {
-        let rotating_dir = home::replays();
-        return Err(Error::BadInput(format!(
-            "{}: no match is recorded here; play one, or name a replay",
-            rotating_dir.folder().display()
-        )));
+        let why = "no match is recorded here; play one, or name a replay";
+        return Err(Error::bad_file(home::replays().folder(), why));
     };
     let mut replay = Replay::open(game, &source)?;
     let (rotating_dir, info) = (home::reports(reports), replay.info().clone());

@@ -19,7 +19,6 @@ fn check_output(
     kind: impl Display,
     is_of_kind: impl FnOnce() -> bool,
 ) -> Result<(), Error> {
-    let shown = path.display();
     let unwritable = |error: io::Error| match Error::of_file(path, &error) {
         Error::BadInput(message) => {
             Error::BadInput(format!("{message}; name a file in a folder that can be written"))
@@ -35,9 +34,8 @@ fn check_output(
         // A file that cannot be read may well be of the right kind.
         let read = File::open(path).and_then(|mut file| file.read(&mut [0]));
         read.map_err(|error| Error::of_file(path, &error))?;
-        return Err(Error::BadInput(format!(
-            "{shown}: it exists and is not a {kind}; choose another name, or remove it first"
-        )));
+        let why = format!("it exists and is not a {kind}; choose another name, or remove it first");
+        return Err(Error::bad_file(path, why));
     }
     Ok(())
 }
@@ -80,12 +78,10 @@ pub(crate) fn write_text_file(path: &Path, text: &str) -> Result<(), Error> {
 /// Refuses two options that name one file. Each path comes with the name of its option.
 pub(crate) fn check_distinct(files: &[(&str, &Path)]) -> Result<(), Error> {
     for (place, (first_option, first)) in files.iter().enumerate() {
-        if let Some((option, path)) = files[place + 1..].iter().find(|it| is_same_file(first, it.1))
-        {
-            return Err(Error::BadInput(format!(
-                "{}: give {first_option} and {option} a file each",
-                path.display()
-            )));
+        let same = files[place + 1..].iter().find(|it| is_same_file(first, it.1));
+        if let Some((option, path)) = same {
+            let why = format!("give {first_option} and {option} a file each");
+            return Err(Error::bad_file(path, why));
         }
     }
     Ok(())

@@ -39,10 +39,7 @@ pub fn saves() -> Vec<PathBuf> {
 
 /// Replays and reports, the latest first.
 pub fn recordings() -> Vec<PathBuf> {
-    files_in(
-        &[replays(), reports(None)].map(|rotating_dir| rotating_dir.folder().to_owned()),
-        &["replay", "report"],
-    )
+    files_in(&[replays(), reports(None)].map(|it| it.folder().to_owned()), &["replay", "report"])
 }
 
 /// The files in these folders that have one of these extensions, the latest first.

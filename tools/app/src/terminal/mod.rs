@@ -24,7 +24,7 @@ pub fn note(line: impl Display) {
 }
 
 /// Prints a warning to standard error. It differs from a [`note`] only if the log is in JSON.
-pub fn warn(line: impl Display) {
+pub(crate) fn warn(line: impl Display) {
     note_at(Level::WARN, line);
 }
 
@@ -83,7 +83,7 @@ fn printable(text: impl Display) -> String {
 
 /// Creates a progress bar from step `first` to step `last`. It is shown only on a terminal, and is
 /// cleared when dropped.
-pub fn progress(first: u64, last: u64) -> ProgressBar {
+pub(crate) fn progress(first: u64, last: u64) -> ProgressBar {
     let style = ProgressStyle::with_template("{wide_bar} step {pos}/{len}, {eta} left")
         .expect("the template is well formed");
     let bar = ProgressBar::new(last).with_style(style).with_finish(ProgressFinish::AndClear);

@@ -33,11 +33,8 @@ impl<G: Game> Hunt<'_, G> {
         let mut opened =
             [OpenReplay::open(self, &results[0].file)?, OpenReplay::open(self, &results[1].file)?];
         let recorded_runs = results.iter().zip(&opened).map(|(result, open)| {
-            RecordedRun::new(
-                result.file.display(),
-                open.build(),
-                Some(result.at(step).own_checksum),
-            )
+            let checksum = result.at(step).own_checksum;
+            RecordedRun::new(result.file.display(), open.build(), Some(checksum))
         });
         let recorded_runs = recorded_runs.collect();
         let round = opened[0].round(step)?;

@@ -253,10 +253,8 @@ fn own_commands_ran(Match { plan, records, host }: &Match<'_>, who: usize) -> Ve
 }
 
 fn keys_are_unique(all: &Match<'_>, record: &Record) -> Verdict {
-    let grants = all
-        .real_commands(record)
-        .into_iter()
-        .map(|it| (u64::from(it.keys.first), u64::from(it.keys.count)));
+    let keys = all.real_commands(record).into_iter().map(|it| &it.keys);
+    let grants = keys.map(|keys| (u64::from(keys.first), u64::from(keys.count)));
     let mut grants: Vec<_> = grants.filter(|&(_, count)| count > 0).collect();
     grants.sort_unstable();
     for (&(first, count), &(next, _)) in grants.iter().zip(grants.iter().skip(1)) {

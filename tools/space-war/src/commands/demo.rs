@@ -42,13 +42,8 @@ pub(super) fn demo(app: &SpaceWarApp, args: &Demo) -> Result<(), Error> {
         common: args.common.clone(),
         ..MatchArgs::default()
     };
-    let authority = load::authority(
-        app,
-        Path::new("skirmish"),
-        &Choices::default(),
-        args.common.workers(),
-        Pace::Threads,
-    )?;
+    let (game, workers) = (Path::new("skirmish"), args.common.workers());
+    let authority = load::authority(app, game, &Choices::default(), workers, Pace::Threads)?;
     let speed = Speed::from_percent(100 * TIMES_NORMAL_SPEED).expect("the speed is in range");
     let options = HostOptions::new().player("host").bot(bot_factory(app)?).wait(BOTS.len());
     let host = Host::new(authority, options.steps(steps).speed(speed))?;
@@ -92,19 +87,13 @@ pub(super) fn demo(app: &SpaceWarApp, args: &Demo) -> Result<(), Error> {
     terminal::say("\nEach peer ran its own simulation, and the host compared every step:")?;
     for (name, ended) in &ends {
         if let Some(last) = &ended.outcome.last {
-            terminal::say(format_args!(
-                "  {name:<5} step {}, checksum {}",
-                last.snapshot.step(),
-                last.checksum
-            ))?;
+            let (step, checksum) = (last.snapshot.step(), last.checksum);
+            terminal::say(format_args!("  {name:<5} step {step}, checksum {checksum}"))?;
         }
     }
     if let Some(report) = ends[0].1.reports.first() {
-        terminal::say(format_args!(
-            "\n$ phalanx hunt {}\n{}",
-            report.display(),
-            hunt_file(app, report)?
-        ))?;
+        let found = hunt_file(app, report)?;
+        terminal::say(format_args!("\n$ phalanx hunt {}\n{found}", report.display()))?;
     }
     terminal::say("")?;
     print_ending(app, &ends[0].1, args.common.json)?;

@@ -40,7 +40,7 @@ pub(crate) fn newest() -> Vec<Pack> {
 
 /// Opens the value of a `--mod`. It is a folder, or the name of an installed mod, whose newest
 /// version is used.
-pub(crate) fn open(choice: &Path) -> Result<Pack, Error> {
+fn open(choice: &Path) -> Result<Pack, Error> {
     let is_manifest =
         choice.is_file() && choice.file_name().is_some_and(|it| it.eq_ignore_ascii_case(MANIFEST));
     let choice = if is_manifest { &choice.with_file_name(".") } else { choice };
@@ -81,11 +81,9 @@ fn enclosing_mod(game: &Path) -> Option<PathBuf> {
     game.extension().filter(|it| it.eq_ignore_ascii_case("toml"))?;
     whole.parent()?.file_name().filter(|name| name.eq_ignore_ascii_case("scenarios"))?;
     // Prefer the path as the user wrote it, for messages, if it includes the mod's folder.
-    let given = game
-        .ancestors()
-        .nth(2)
-        .filter(|it| it.canonicalize().ok().as_deref() == whole.ancestors().nth(2));
-    let folder = given.or(whole.ancestors().nth(2))?;
+    let real = whole.ancestors().nth(2)?;
+    let given = game.ancestors().nth(2).filter(|it| it.canonicalize().is_ok_and(|it| it == real));
+    let folder = given.unwrap_or(real);
     is_mod(folder).then(|| folder.to_owned())
 }
 

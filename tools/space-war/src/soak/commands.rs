@@ -81,10 +81,8 @@ impl RandomPlayer<'_> {
 
     fn trigger(&mut self) -> Option<Action> {
         let abilities = self.planet.ships_of(self.faction).flat_map(|ship| {
-            ship.ship_type()
-                .behaviour_specs
-                .iter()
-                .filter_map(move |it| Some((ship, it.ability.as_ref()?)))
+            let specs = ship.ship_type().behaviour_specs.iter();
+            specs.filter_map(move |it| Some((ship, it.ability.as_ref()?)))
         });
         let (ship, ability) = any(abilities, self.rng)?;
         let ships = Selection::Ships(self.planet.key(), [ship.key()].into_iter().collect());

@@ -82,16 +82,14 @@ fn remove_variants(value: &Value, schema: &Schema, missing: &mut Variants) {
         (Value::Variant(name, payload), Schema::Enum(variants)) => {
             missing.remove(&(variants[0].0.clone(), name.clone()));
             let schema = &variants.iter().find(|variant| variant.0 == *name).unwrap().1;
-            payload
-                .iter()
-                .zip(schema)
-                .for_each(|(it, schema)| remove_variants(it, schema, missing));
+            for (payload, schema) in payload.iter().zip(schema) {
+                remove_variants(payload, schema, missing);
+            }
         }
         (Value::Record(values), Schema::Record(fields)) => {
-            values
-                .iter()
-                .zip(fields)
-                .for_each(|(it, field)| remove_variants(&it.1, &field.1, missing));
+            for ((_, value), (_, schema)) in values.iter().zip(fields) {
+                remove_variants(value, schema, missing);
+            }
         }
         (Value::List(items), Schema::List(item)) => {
             items.iter().for_each(|it| remove_variants(it, item, missing));

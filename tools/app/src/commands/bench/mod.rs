@@ -52,10 +52,8 @@ fn cliffs<A: App>(app: &A, args: &Bench) -> Result<(), Error> {
         check_not_interrupted()
     };
     if !args.common.json {
-        terminal::say(format_args!(
-            "case         ms/step       p99{:>10}   ratio",
-            format!("ns/{}", A::UNIT[0])
-        ))?;
+        let per_unit = format!("ns/{}", A::UNIT[0]);
+        terminal::say(format_args!("case         ms/step       p99{per_unit:>10}   ratio"))?;
     }
     print_row(&args.game.to_string_lossy(), "", &baseline)?;
     for case in app.benchmarks() {

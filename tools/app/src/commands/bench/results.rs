@@ -44,12 +44,12 @@ impl Results {
         timings: &Timings,
         unit_steps: u64,
     ) -> Self {
-        let (workers, steps) = (simulation.workers(), timings.steps.count().max(1) as f64);
+        let (workers, steps) = (simulation.workers(), timings.steps().max(1) as f64);
         let per_step = |time: Duration| milliseconds(time.div_f64(steps));
         let per_game_second = |time| {
             milliseconds(Duration::div_f64(time * <A::Game as Game>::STEPS_PER_SECOND, steps))
         };
-        let (wall, cpu) = (timings.steps.total.as_secs_f64(), timings.cpu.as_secs_f64());
+        let (wall, cpu) = (timings.total.as_secs_f64(), timings.cpu.as_secs_f64());
         let (threads, bytes) = (workers.threads(), simulation.bytes());
         let alone = (threads as f64 * wall - cpu) / (threads as f64 - 1.0);
         let (units, mean_units) =
@@ -61,9 +61,9 @@ impl Results {
         Self {
             threads,
             kernels: workers.kernels().to_string(),
-            step_ms: timings.steps.ms(),
+            step_ms: timings.step_ms(),
             ns_per_unit: rounded(wall * 1e9 / unit_steps.max(1) as f64),
-            ms_per_game_s: per_game_second(timings.steps.total),
+            ms_per_game_s: per_game_second(timings.total),
             cpu_ms_per_game_s: per_game_second(timings.cpu),
             planner_ms_per_game_s: per_game_second(timings.planning),
             serial_share: (threads > 1 && cpu > 0.0)

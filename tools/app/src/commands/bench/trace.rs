@@ -25,10 +25,8 @@ pub(super) struct Trace {
 impl Trace {
     pub(super) fn create(path: &Path) -> Result<Self, Error> {
         if is_another_file(path) {
-            let shown = path.display();
-            return Err(Error::BadInput(format!(
-                "{shown}: it exists and is not a trace; choose another name, or remove it first"
-            )));
+            let why = "it exists and is not a trace; choose another name, or remove it first";
+            return Err(Error::bad_file(path, why));
         }
         let mut file =
             BufWriter::new(File::create(path).map_err(|error| write_error(path, &error))?);

@@ -16,7 +16,7 @@ use super::HuntArgs;
 pub(super) fn collect_files(paths: &[PathBuf]) -> Result<Vec<PathBuf>, Error> {
     let mut files = Vec::new();
     for path in paths {
-        let (shown, before) = (path.display(), files.len());
+        let before = files.len();
         let unreadable = |error| Error::of_file(path, &error);
         if !path.metadata().map_err(unreadable)?.is_dir() {
             files.push(path.clone());
@@ -24,7 +24,7 @@ pub(super) fn collect_files(paths: &[PathBuf]) -> Result<Vec<PathBuf>, Error> {
         }
         walk(path, &mut files).map_err(unreadable)?;
         if files.len() == before {
-            return Err(Error::BadInput(format!("{shown}: it holds no replay or report")));
+            return Err(Error::bad_file(path, "it holds no replay or report"));
         }
     }
     let mut seen = HashSet::new();
@@ -57,12 +57,10 @@ pub(super) fn check_outputs(args: &HuntArgs, inputs: &[PathBuf]) -> Result<(), E
     }
     if let Some(cut) = &args.cut {
         check_game_file(cut, FileKind::Replay)?;
-        if inputs.iter().chain(&args.html).any(|other| canonical_path(other) == canonical_path(cut))
-        {
-            return Err(Error::BadInput(format!(
-                "{}: the hunt already uses that file; give --cut another",
-                cut.display()
-            )));
+        let target = canonical_path(cut);
+        if inputs.iter().chain(&args.html).any(|other| canonical_path(other) == target) {
+            let why = "the hunt already uses that file; give --cut another";
+            return Err(Error::bad_file(cut, why));
         }
     }
     Ok(())

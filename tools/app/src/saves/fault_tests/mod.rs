@@ -51,7 +51,7 @@ impl Run {
 
     /// Starts as a host with `--resume` does. Returns `None` if that host would exit with an error.
     fn resume(&self) -> Option<Saves<TestApp>> {
-        let resume = ResumeFile::open(&self.file, drop).ok()?;
+        let resume = ResumeFile::open(&self.file, self.rotating_dir.clone(), drop).ok()?;
         Save::read(&Orchard, resume.found().expect("the file has a match")).ok()?;
         Some(Saves::<TestApp>::new(self.rotating_dir.clone(), Some(resume)))
     }

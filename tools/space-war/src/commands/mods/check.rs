@@ -96,12 +96,7 @@ fn check_scenarios(
         own.scenarios().map(|name| (name.to_owned(), loader.pack_scenario(own, name))),
     );
     if trials.is_empty() || !optional.is_empty() {
-        let title = [DEFAULT_SCENARIO.to_owned()]
-            .iter()
-            .chain(&optional)
-            .cloned()
-            .collect::<Vec<_>>()
-            .join(" + ");
+        let title = [&[DEFAULT_SCENARIO.to_owned()], &optional[..]].concat().join(" + ");
         trials.push((title, loader.add(&optional).built_in(DEFAULT_SCENARIO)));
     }
     let app = app.clone().observed(costs.clone());

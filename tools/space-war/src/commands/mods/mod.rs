@@ -40,7 +40,7 @@ fn new(app: &SpaceWarApp, dir: &Path) -> Result<(), Error> {
     let failed = |error| Error::of_io(format!("{shown}: it cannot be written: {error}"), &error);
     let mut entries = dir.read_dir().into_iter().flatten().flatten();
     if entries.any(|entry| entry.file_name() != ".git") {
-        return Err(Error::BadInput(format!("{shown}: it is not empty; name a new folder")));
+        return Err(Error::bad_file(dir, "it is not empty; name a new folder"));
     }
     fs::create_dir_all(dir).map_err(failed)?;
     let whole = dir.canonicalize().map_err(failed)?;
@@ -48,11 +48,8 @@ fn new(app: &SpaceWarApp, dir: &Path) -> Result<(), Error> {
     let (name, files) = phalanx_mods::scaffold(&app.game(), &title);
     for (path, text) in files {
         let path = dir.join(path);
-        path.parent()
-            .map(fs::create_dir_all)
-            .transpose()
-            .and(fs::write(&path, text))
-            .map_err(failed)?;
+        path.parent().map_or(Ok(()), fs::create_dir_all).map_err(failed)?;
+        fs::write(&path, text).map_err(failed)?;
     }
     let is_plain = shown.to_string().chars().all(|c| c.is_alphanumeric() || "/._-".contains(c));
     let dir = if is_plain { shown.to_string() } else { "DIR".into() };
