@@ -18,6 +18,7 @@ use phalanx_qa::hunt::Place;
 use phalanx_sim::{Action, CORRUPTIONS, Command, SpaceWar, World};
 use serde::ser::SerializeMap;
 
+use crate::commands::ModdedApp;
 use crate::mods::{self, Reloader};
 use crate::notifier::Notifier;
 use crate::script_log::{self, ScriptLog};
@@ -54,14 +55,6 @@ impl SpaceWarApp {
     /// Gives the app a window, which `open` creates.
     pub fn with_window(self, open: OpenWindow) -> Self {
         Self { window: Some(open), ..self }
-    }
-
-    /// Sends what the scripts of live matches log to `observer`.
-    pub(crate) fn observed(self, observer: Arc<dyn Observer>) -> Self {
-        Self {
-            live_game: self.live_game.with_interpreter(Scripts::with_observer(observer)),
-            ..self
-        }
     }
 
     /// The built-in scenarios' names, and then the scenario files of the user and of their mods.
@@ -128,6 +121,17 @@ impl SpaceWarApp {
         args: &PlayArgs,
     ) -> Result<Session, Error> {
         launch::solo_from(self, frame, seat, args)
+    }
+}
+
+impl ModdedApp for SpaceWarApp {
+    fn built_in_mods(&self) -> &[Pack] {
+        &self.built_in
+    }
+
+    fn observed(self, observer: Arc<dyn Observer>) -> Self {
+        let live_game = self.live_game.with_interpreter(Scripts::with_observer(observer));
+        Self { live_game, ..self }
     }
 }
 

@@ -12,8 +12,8 @@ use phalanx_app::{
 use phalanx_engine::{Pace, Speed};
 use phalanx_netplay::transport::{Address, Kind, Socket};
 use phalanx_netplay::{Client, ClientOptions, Host, HostOptions};
+use phalanx_sim::SpaceWar;
 
-use crate::SpaceWarApp;
 use crate::narration::Narrator;
 
 const DEFAULT_STEPS: u64 = 900;
@@ -35,7 +35,7 @@ pub(super) struct Demo {
     common: CommonArgs,
 }
 
-pub(super) fn demo(app: &SpaceWarApp, args: &Demo) -> Result<(), Error> {
+pub(super) fn demo(app: &impl App<Game = SpaceWar>, args: &Demo) -> Result<(), Error> {
     let steps = args.steps.unwrap_or(DEFAULT_STEPS);
     let play = MatchArgs {
         reports: args.reports.clone(),

@@ -4,9 +4,10 @@ mod demo;
 mod mods;
 
 use clap::{Arg, ArgMatches, Command, FromArgMatches, Subcommand};
+pub(crate) use mods::ModdedApp;
 use phalanx_app::{App, Error, missing_display, terminal};
 
-use crate::{SpaceWarApp, options};
+use crate::options;
 
 const ABOUT: &str =
     "A deterministic, multithreaded space war in lockstep. With no command, it opens the game";
@@ -20,7 +21,7 @@ enum OwnCommand {
     Mod(mods::ModCommand),
 }
 
-pub(crate) fn extend(app: &SpaceWarApp, command: Command) -> Command {
+pub(crate) fn extend(app: &impl App, command: Command) -> Command {
     let (names, cases) = (app.scenarios().join(", "), app.benchmarks());
     let game = format!("A built-in scenario ({names}), a mod's, a scenario file or a save");
     let cases = Vec::from_iter(cases.iter().map(|case| case.name)).join(", ");
@@ -36,7 +37,7 @@ pub(crate) fn extend(app: &SpaceWarApp, command: Command) -> Command {
 }
 
 /// Returns `None` for a command line that is left to the standard subcommands.
-pub(crate) fn run(app: &SpaceWarApp, matches: &ArgMatches) -> Option<Result<(), Error>> {
+pub(crate) fn run(app: &impl ModdedApp, matches: &ArgMatches) -> Option<Result<(), Error>> {
     match matches.subcommand() {
         None => {
             let missing =

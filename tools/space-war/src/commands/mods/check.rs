@@ -10,16 +10,25 @@ use phalanx_app::{
 };
 use phalanx_engine::{Frame, Pace};
 use phalanx_factions::Bot;
-use phalanx_mods::{Loader, Pack, Scenario};
-use phalanx_sim::TICKS_PER_SECOND;
+use phalanx_mods::{Loader, Observer, Pack, Scenario};
+use phalanx_sim::{SpaceWar, TICKS_PER_SECOND};
 use serde_json::json;
 
 use super::costs::Costs;
-use crate::{SpaceWarApp, mods};
+use crate::mods;
 
 /// The scenario in which a mod is tested if it has none, and to which its optional factions are
 /// added.
 const DEFAULT_SCENARIO: &str = "skirmish";
+
+/// What `mod check` needs of the app, beyond [`App`].
+pub(crate) trait ModdedApp: App<Game = SpaceWar> {
+    /// The mods that every new match has.
+    fn built_in_mods(&self) -> &[Pack];
+
+    /// Sends what the scripts of live matches log to `observer`.
+    fn observed(self, observer: Arc<dyn Observer>) -> Self;
+}
 
 #[derive(Args)]
 pub(crate) struct Check {
@@ -36,7 +45,7 @@ pub(crate) struct Check {
     common: CommonArgs,
 }
 
-pub(super) fn check(app: &SpaceWarApp, args: &Check) -> Result<(), Error> {
+pub(super) fn check(app: &impl ModdedApp, args: &Check) -> Result<(), Error> {
     // An error inside a mod is a finding. Only a missing mod is bad usage.
     let given = mods::given("".as_ref(), &[std::slice::from_ref(&args.dir), &args.mods].concat());
     let given = given.map_err(|error| match mods::is_mod(&args.dir) {
@@ -45,7 +54,7 @@ pub(super) fn check(app: &SpaceWarApp, args: &Check) -> Result<(), Error> {
     });
     let costs = Arc::new(Costs::default());
     let mut findings = Findings(Vec::new());
-    match given.and_then(|packs| app.with_dependencies(packs)) {
+    match given.and_then(|packs| mods::with_dependencies(packs, app.built_in_mods())) {
         Ok(packs) => check_scenarios(app, args, &packs, &costs, &mut findings)?,
         Err(Error::Failed(why)) => findings.add(why),
         Err(error) => return Err(error),
@@ -84,7 +93,7 @@ impl Findings {
 
 /// Plays each scenario of the mod that is being checked, which is the first of `packs`.
 fn check_scenarios(
-    app: &SpaceWarApp,
+    app: &impl ModdedApp,
     args: &Check,
     packs: &[Pack],
     costs: &Arc<Costs>,
@@ -116,7 +125,7 @@ fn check_scenarios(
 /// Records a match with the bot in the first seat, and hunts in the recording.
 fn play(
     args: &Check,
-    app: &SpaceWarApp,
+    app: &impl ModdedApp,
     title: &str,
     scenario: &Scenario,
     findings: &mut Findings,

@@ -6,10 +6,12 @@ mod costs;
 use std::fs;
 use std::path::{Path, PathBuf};
 
+pub(crate) use check::ModdedApp;
 use clap::Subcommand;
-use phalanx_app::{App, Error, terminal};
+use phalanx_app::{Error, terminal};
+use phalanx_sim::SpaceWar;
 
-use crate::{SpaceWarApp, mods};
+use crate::mods;
 
 #[derive(Subcommand)]
 pub(crate) enum ModCommand {
@@ -26,16 +28,16 @@ pub(crate) enum ModCommand {
     Api,
 }
 
-pub(crate) fn dispatch(app: &SpaceWarApp, command: &ModCommand) -> Result<(), Error> {
+pub(crate) fn dispatch(app: &impl ModdedApp, command: &ModCommand) -> Result<(), Error> {
     match command {
-        ModCommand::New { dir } => new(app, dir),
+        ModCommand::New { dir } => new(&app.game(), dir),
         ModCommand::Check(args) => check::check(app, args),
         ModCommand::List => list(),
         ModCommand::Api => terminal::say(phalanx_mods::script_reference().trim_end()),
     }
 }
 
-fn new(app: &SpaceWarApp, dir: &Path) -> Result<(), Error> {
+fn new(game: &SpaceWar, dir: &Path) -> Result<(), Error> {
     let shown = dir.display();
     let failed = |error| Error::of_io(format!("{shown}: it cannot be written: {error}"), &error);
     let mut entries = dir.read_dir().into_iter().flatten().flatten();
@@ -45,7 +47,7 @@ fn new(app: &SpaceWarApp, dir: &Path) -> Result<(), Error> {
     fs::create_dir_all(dir).map_err(failed)?;
     let whole = dir.canonicalize().map_err(failed)?;
     let title = whole.file_name().unwrap_or_default().to_string_lossy();
-    let (name, files) = phalanx_mods::scaffold(&app.game(), &title);
+    let (name, files) = phalanx_mods::scaffold(game, &title);
     for (path, text) in files {
         let path = dir.join(path);
         path.parent().map_or(Ok(()), fs::create_dir_all).map_err(failed)?;
