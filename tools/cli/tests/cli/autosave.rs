@@ -10,7 +10,7 @@ fn run_and_host_go_on_from_the_autosave_whose_path_is_told_once() {
     let host = folder.run(&format!("{HOST} duel.toml --steps 65 --autosave 1")).assert_status(0);
     let told = host.stderr.lines().filter_map(|line| line.strip_prefix("autosaving to "));
     let [path] = told.collect::<Vec<_>>()[..] else { panic!("{host:?}") };
-    let kept = folder.path("home/autosaves").read_dir().unwrap().count();
+    let kept = folder.files_in("home/autosaves").len();
     assert!((1..=3).contains(&kept), "{kept} are kept");
 
     std::fs::copy(path, folder.path("auto.save")).unwrap();
@@ -35,7 +35,6 @@ fn a_host_saves_after_two_minutes_unless_told_never_to() {
 #[test]
 fn a_failure_is_told_once_and_the_match_goes_on() {
     let folder = Folder::new();
-    std::fs::create_dir(folder.path("home")).unwrap();
     folder.write("home/autosaves", "a file, where the folder should be");
     let host = folder.run(&format!("{HOST} duel.toml --steps 65 --autosave 1 --json"));
     let host = host.assert_status(0);

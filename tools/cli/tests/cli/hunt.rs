@@ -29,7 +29,7 @@ fn a_fault_is_named_in_text_on_a_page_and_in_a_cut() {
     let folder = recorded();
     let hunt = folder.run("hunt all/more/bad.replay --html page.html --cut short.replay");
     let text = hunt.assert_status(1).stdout;
-    let page = String::from_utf8(folder.read("page.html")).unwrap();
+    let page = folder.text("page.html");
     for part in
         ["step 3", "dart of the faction red, at the planet field", "hull", "outside the sim"]
     {

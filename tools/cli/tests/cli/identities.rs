@@ -1,6 +1,6 @@
 //! Passwords, the host's key, and names.
 
-use crate::process::Folder;
+use crate::process::{Folder, rest_of_line};
 
 const HOST: &str = "host duel.toml --dedicated --speed 20 --steps 20 --threads 1";
 
@@ -25,15 +25,15 @@ fn a_host_is_known_by_its_key_from_the_first_visit_on() {
     let address = host.address();
     let [listen, join] = [format!("{HOST} --listen {address}"), format!("join {address}")];
     assert!(home.run(&join).assert_status(0).stderr.contains("must be the same next time"));
-    host.finish().assert_status(0);
+    host.succeed();
 
     let host = server.start(&listen);
     assert!(!home.run(&join).assert_status(0).stderr.contains("must be the same next time"));
-    host.finish().assert_status(0);
+    host.succeed();
 
     let mut host = impostor.start(&listen);
     let said = host.wait_to_hear("waiting for");
-    let key = said.lines().find_map(|line| line.strip_prefix("this host's key is ")).unwrap();
+    let key = rest_of_line(&said, "this host's key is ").unwrap();
     home.run(&join).assert_error(1, &["known_hosts.txt", &format!("--host-key {key}")]);
     home.run(&format!("{join} --host-key {key}")).assert_status(0);
 }
@@ -60,14 +60,13 @@ fn two_processes_with_one_name_and_one_data_folder_are_two_players() {
     let folder = Folder::new();
     let mut host = folder.start(&format!("{HOST} --listen 127.0.0.1:0 --wait 2"));
     let join = format!("join {} --json", host.address());
-    let ends = [(); 2].map(|()| folder.start(&join)).map(|it| it.finish().assert_status(0).json());
+    let ends = [(); 2].map(|()| folder.start(&join)).map(|it| it.succeed().json());
     assert!(ends[0]["seat"].is_string() && ends[0]["seat"] != ends[1]["seat"], "{ends:?}");
 }
 
 #[test]
 fn a_damaged_identity_is_named_and_left_as_it_is() {
     let folder = Folder::new();
-    std::fs::create_dir(folder.path("home")).unwrap();
     folder.write("home/identity.key", "half a ke");
     folder
         .run(&format!("{HOST} --listen 127.0.0.1:0"))
@@ -79,9 +78,7 @@ fn a_damaged_identity_is_named_and_left_as_it_is() {
 fn the_wrong_transport_is_named() {
     let folder = Folder::new();
     let mut host = folder.start(&format!("{HOST} --listen 127.0.0.1:0 --transport laminar"));
-    folder
-        .run(&format!("join {} --timeout 2", host.address()))
-        .assert_error(1, &["--transport laminar"]);
+    folder.join(&mut host, "--timeout 2").finish().assert_error(1, &["--transport laminar"]);
 }
 
 #[test]
@@ -96,13 +93,13 @@ fn a_ban_outlasts_its_host_until_it_is_lifted() {
     host.type_in("/ban eve");
     eve.finish().assert_error(1, &["banned"]);
     host.type_in("/quit");
-    host.finish().assert_status(0);
+    host.succeed();
 
     let mut host = server.start(&line);
     host.address();
     home.run(&join).assert_error(1, &["you are banned"]);
     host.type_in("/unban Eve\n/quit");
-    host.finish().assert_status(0);
+    host.succeed();
     assert_eq!(server.read("home/bans.txt"), b"");
 
     server.write("home/bans.txt", "\u{feff}# mine\r\n\r\nEve\r\n");

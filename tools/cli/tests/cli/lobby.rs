@@ -2,12 +2,11 @@
 
 use serde_json::Value;
 
-use crate::process::{BUSY, Folder, summary};
+use crate::process::{Folder, summary};
 
 #[test]
 fn a_leader_sets_up_two_matches_on_a_dedicated_host() {
     let folder = Folder::new();
-    folder.write("busy.toml", BUSY);
     let mut host = folder.start(
         "host duel.toml --rotate busy.toml --dedicated --lobby --matches 2 --steps 30 --speed 10 --listen 127.0.0.1:0 --json",
     );
@@ -21,11 +20,9 @@ fn a_leader_sets_up_two_matches_on_a_dedicated_host() {
     bob.wait_to_hear("only the leader");
     assert!(!ada.wait_to_hear("<bob> hello\n").contains('\u{1b}'));
     ada.type_in("/start\n/scenario ../duel.toml\n/set seed x");
-    for refusal in
-        ["not everyone is ready: bob", "no scenario ../duel.toml", "a seed is a whole number"]
-    {
-        ada.wait_to_hear(refusal);
-    }
+    ada.wait_to_hear("not everyone is ready: bob");
+    ada.wait_to_hear("no scenario ../duel.toml");
+    ada.wait_to_hear("a seed is a whole number");
     ada.type_in("/bot blue\n/team blue moon");
     bob.wait_to_hear("team moon");
     bob.type_in("/ready");
@@ -35,7 +32,7 @@ fn a_leader_sets_up_two_matches_on_a_dedicated_host() {
     ada.wait_to_hear("busy.toml; ada can /start");
     ada.type_in("/kick bob\n/start");
     bob.finish().assert_error(1, &["kicked"]);
-    let [ada, host] = [ada, host].map(|peer| peer.finish().assert_status(0).stdout);
+    let [ada, host] = [ada, host].map(|peer| peer.succeed().stdout);
     let matches =
         |out: &str| Vec::from_iter(out.lines().map(|it| summary(&it.parse::<Value>().unwrap())));
     assert_eq!(matches(&ada), matches(&host));
@@ -68,7 +65,7 @@ fn a_server_outlives_a_choice_that_its_next_scenario_cannot_take_and_keeps_what_
         "host skirmish --dedicated --lobby --rotate duel.toml --matches 2 --resume w.save \
          --listen 127.0.0.1:0 --console",
     );
-    let mut ada = folder.start(&format!("join {} --name Ada --console", host.address()));
+    let mut ada = folder.join(&mut host, "--name Ada --console");
     ["/set difficulty easy", "/start"].into_iter().for_each(|line| ada.type_in(line));
     ada.wait_for_step(3);
     ada.type_in("/pause");
@@ -77,6 +74,6 @@ fn a_server_outlives_a_choice_that_its_next_scenario_cannot_take_and_keeps_what_
     host.wait_to_hear("the undecided match is kept in");
     ada.wait_to_hear("duel.toml; Ada can /start");
     host.type_in("/quit");
-    assert!(ada.finish().assert_status(0).stderr.contains("the lobby is closed"));
-    assert_eq!(folder.path("home/autosaves").read_dir().unwrap().count(), 1);
+    assert!(ada.succeed().stderr.contains("the lobby is closed"));
+    assert_eq!(folder.files_in("home/autosaves").len(), 1);
 }

@@ -4,22 +4,19 @@ use std::net::UdpSocket;
 
 use serde_json::Value;
 
-use crate::process::{BUSY, Folder, summary};
+use crate::process::{Folder, summary};
 
 #[test]
 fn a_host_and_two_clients_end_on_one_checksum_and_so_do_their_recordings() {
     let folder = Folder::new();
-    folder.write("busy.toml", BUSY);
     let options = |name| format!("--name {name} --record {name}.replay --bot --threads 1 --json");
     let mut host = folder.start(&format!(
         "host busy.toml --listen 127.0.0.1:0 --wait 2 --steps 1200 --speed 20 {}",
         options("host")
     ));
-    let address = host.address();
-    let [ada, bob] =
-        ["ada", "bob"].map(|name| folder.start(&format!("join {address} {}", options(name))));
+    let [ada, bob] = ["ada", "bob"].map(|name| folder.join(&mut host, &options(name)));
 
-    let ends = [ada, bob, host].map(|peer| peer.finish().assert_status(0).json());
+    let ends = [ada, bob, host].map(|peer| peer.succeed().json());
     let agreed = summary(&ends[2]);
     assert_eq!(agreed["step"], 1200);
     for name in ["shots_fired", "ships_destroyed", "commands"] {
@@ -28,11 +25,8 @@ fn a_host_and_two_clients_end_on_one_checksum_and_so_do_their_recordings() {
     for (name, end) in ["ada", "bob", "host"].into_iter().zip(&ends) {
         assert_eq!(summary(end), agreed, "{name}");
         assert_clean_network_figures(end);
-        assert_eq!(
-            summary(&folder.json(&format!("replay verify {name}.replay"))),
-            agreed,
-            "{name}"
-        );
+        let verified = folder.json(&format!("replay verify {name}.replay"));
+        assert_eq!(summary(&verified), agreed, "{name}");
     }
 }
 

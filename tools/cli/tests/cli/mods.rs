@@ -4,7 +4,7 @@ use std::fs;
 
 use phalanx_engine::files::Save;
 
-use crate::process::{Folder, summary};
+use crate::process::{Folder, Process, summary};
 
 const TUTORIAL: &str = include_str!("../../../../docs/modding.md");
 const HOST: &str = "--listen 127.0.0.1:0 --json";
@@ -15,41 +15,17 @@ fn the_tutorial_works_as_written() {
     let (folder, mut host, mut ran) = (Folder::new(), None, 0);
     for block in TUTORIAL.split("```").skip(1).step_by(2) {
         let (language, text) = block.split_once('\n').unwrap();
-        let path = text
-            .lines()
-            .next()
-            .and_then(|it| it.split_once(' '))
-            .filter(|it| it.1.starts_with("reavers/"));
-        path.into_iter().for_each(|(_, path)| folder.write(path, text));
-        for line in
-            text.lines().filter(|_| language == "sh").map(|it| it.strip_prefix("phalanx ").unwrap())
-        {
+        let path = text.lines().next().and_then(|it| it.split_once(' ')).map(|it| it.1);
+        if let Some(path) = path.filter(|it| it.starts_with("reavers/")) {
+            folder.write(path, text);
+        }
+        for line in text.lines().filter(|_| language == "sh") {
+            let line = line.strip_prefix("phalanx ").unwrap();
             match line.split(' ').next().unwrap() {
                 "host" => {
                     host = Some(folder.start(&format!("{line} {HOST} --steps 400 --speed 20")))
                 }
-                "join" => {
-                    let (mut host, elsewhere) = (host.take().unwrap(), Folder::new());
-                    let line = line.replace("localhost", &host.address());
-                    let joined = elsewhere.json(&format!("{line} --record match.replay"));
-                    assert_eq!(summary(&joined), summary(&host.finish().assert_status(0).json()));
-                    assert!(joined["desyncs"] == 0 && joined["shots_fired"] != 0, "{joined}");
-                    assert_eq!(
-                        elsewhere.json("replay verify match.replay")["checksum"],
-                        joined["checksum"]
-                    );
-                    let copy = elsewhere
-                        .path("home/cache/mods")
-                        .read_dir()
-                        .unwrap()
-                        .next()
-                        .unwrap()
-                        .unwrap();
-                    assert_eq!(
-                        fs::read(copy.path().join("faction.rhai")).unwrap(),
-                        folder.read("reavers/faction.rhai")
-                    );
-                }
+                "join" => join_the_tutorial(line, host.take().unwrap(), &folder),
                 "play" => _ = folder.json(&format!("{line} --steps 10 --speed 10")),
                 _ => _ = folder.run(line).assert_status(0),
             }
@@ -60,6 +36,17 @@ fn the_tutorial_works_as_written() {
     folder.json("run reavers/scenarios/reavers.toml --steps 1");
     let main = include_str!("../../../../examples/pilgrims/src/main.rs");
     assert!(TUTORIAL.contains(&main[main.find("fn main").unwrap()..]));
+}
+
+/// Joins from another folder, which must get the same match and a copy of the mod.
+fn join_the_tutorial(line: &str, mut host: Process, hosts: &Folder) {
+    let (line, elsewhere) = (line.replace("localhost", &host.address()), Folder::new());
+    let joined = elsewhere.json(&format!("{line} --record match.replay"));
+    assert_eq!(summary(&joined), summary(&host.succeed().json()));
+    assert!(joined["desyncs"] == 0 && joined["shots_fired"] != 0, "{joined}");
+    assert_eq!(elsewhere.json("replay verify match.replay")["checksum"], joined["checksum"]);
+    let copy = &elsewhere.files_in("home/cache/mods")[0];
+    assert_eq!(elsewhere.read(&format!("{copy}/faction.rhai")), hosts.read("reavers/faction.rhai"));
 }
 
 fn with_mod(script: &str) -> Folder {
@@ -78,7 +65,7 @@ fn an_edit_reaches_every_peer_and_a_broken_one_changes_nothing() {
     let mut host = folder
         .start(&format!("host m --mod m --wait 1 --speed 3 --console --record host.replay {HOST}"));
     let elsewhere = Folder::new();
-    let mut client = elsewhere.start(&format!("join {} --json", host.address()));
+    let mut client = elsewhere.join(&mut host, "--json");
     client.wait_to_hear("m/faction.rhai:1: one true");
     folder.write("m/faction.rhai", "fn stage1() {\n  data.brods = 1;\n}");
     host.wait_to_hear("the mods stay as they were: m/faction.rhai:2:8: `data` has no field");
@@ -90,7 +77,7 @@ fn an_edit_reaches_every_peer_and_a_broken_one_changes_nothing() {
     assert!(reloads[0].len() == 1 && reloads[0] == reloads[1], "{heard:?}");
     assert!(!heard[1].contains("two false"), "the data was lost");
     host.type_in("/end");
-    let [host, client] = [host, client].map(|peer| peer.finish().assert_status(0).json());
+    let [host, client] = [host, client].map(|peer| peer.succeed().json());
     assert_eq!((summary(&host), &client["desyncs"]), (summary(&client), &0.into()));
     fs::remove_dir_all(folder.path("m")).unwrap();
     assert_eq!(folder.json("replay verify host.replay")["checksum"], host["checksum"]);
@@ -101,7 +88,7 @@ fn a_save_keeps_its_mod_until_it_is_given_a_newer_one() {
     let folder = with_mod("fn stage1() { data.broods += 1; log(`old ${data.broods}`); }");
     folder.json("run m --mod m --steps 20 --save a.save");
     folder.write("m/faction.rhai", "fn stage1() { log(`new ${data.broods} ${data.extra}`); }");
-    let data = String::from_utf8(folder.read("m/faction.toml")).unwrap();
+    let data = folder.text("m/faction.toml");
     folder.write("m/faction.toml", data.replace("broods = 0", "extra = 7, broods = 0"));
     for (flags, says) in [("", "step 30, m, m/faction.rhai:1: old 3"), ("--mod m", "new 2 7")] {
         let run = folder.run(&format!("run a.save --steps 30 {flags}")).assert_status(0);
@@ -120,7 +107,7 @@ fn corrupted_script_data_is_repaired_and_the_hunt_names_the_mod_and_the_field() 
         folder.start(&format!("host m --mod m --dedicated --steps 60 --speed 10 {HOST}"));
     let client =
         folder.json(&format!("join {} --corrupt faction-data@25 --reports r", host.address()));
-    assert_eq!(summary(&client), summary(&host.finish().assert_status(0).json()));
+    assert_eq!(summary(&client), summary(&host.succeed().json()));
     assert_eq!(client["repairs"], 1);
     let hunt = folder.run("hunt r --json").assert_status(1).json();
     assert!(hunt["field"] == "data.broods" && hunt["expected"] == 2, "{hunt}");
@@ -158,7 +145,6 @@ fn a_new_mod_works_whatever_its_folder_is_called() {
 fn the_newest_installed_version_that_fits_is_loaded() {
     let folder = Folder::new();
     let install = |dir: &str, name: &str, version: &str, needs: &str| {
-        fs::create_dir_all(folder.path(&format!("home/mods/{dir}"))).unwrap();
         let manifest =
             format!("name = {name:?}\nversion = {version:?}\ndependencies = {{ {needs} }}");
         folder.write(&format!("home/mods/{dir}/mod.toml"), manifest);
@@ -182,17 +168,15 @@ fn the_newest_installed_version_that_fits_is_loaded() {
         assert_eq!(version_in("m.save"), version, "--mod {chosen}");
     }
     let list = folder.run("mod list").assert_status(0).stdout;
-    assert!(
-        list.matches("superseded").count() == 3 && list.contains("m 1.10.0  superseded"),
-        "{list}"
-    );
+    assert_eq!(list.matches("superseded").count(), 3, "{list}");
+    assert!(list.contains("m 1.10.0  superseded"), "{list}");
 
     let mut host = folder.start(&format!(
         "host duel.toml --lobby --console --steps 1 --matches 1 --save lobby.save {HOST}"
     ));
     host.wait_to_hear("can /start");
     host.type_in("/set mods m\n/start");
-    host.finish().assert_status(0);
+    host.succeed();
     assert_eq!(version_in("lobby.save"), "2.0.0");
 
     install("m-3.0", "m", "three", "");

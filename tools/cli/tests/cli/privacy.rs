@@ -29,10 +29,8 @@ fn a_recording_keeps_only_the_chat_to_all_and_a_report_keeps_no_chat_address_or_
         "host {root}modded.toml --mod {root}imps --listen 127.0.0.1:0 --lobby --matches 1 \
          --speed 4 --autosave 1 --record {root}host.replay {options}"
     ));
-    let mut ada = folder.start(&format!(
-        "join {} --name ada --corrupt ship@20 --record {root}ada.replay {options}",
-        host.address()
-    ));
+    let options = format!("--name ada --corrupt ship@20 --record {root}ada.replay {options}");
+    let mut ada = folder.join(&mut host, &options);
     for (place, then) in ["/start", "/save"].into_iter().enumerate() {
         ada.type_in(&format!("/t {}\n{}", TO_TEAM[place], TO_ALL[place]));
         ada.wait_to_hear(TO_TEAM[place]);
@@ -43,7 +41,7 @@ fn a_recording_keeps_only_the_chat_to_all_and_a_report_keeps_no_chat_address_or_
     host.wait_to_hear("is saved in");
     host.type_in("/end");
     for peer in [host, ada] {
-        let said = peer.finish().assert_status(0).stderr;
+        let said = peer.succeed().stderr;
         assert!(said.contains("127.0.0.1") && said.contains(&root), "{said}");
     }
 
@@ -56,10 +54,10 @@ fn a_recording_keeps_only_the_chat_to_all_and_a_report_keeps_no_chat_address_or_
     assert!(folder.run("replay info ada.replay").stdout.contains("<ada> well played"));
     folder.run(&format!("hunt {root}ada.replay --cut reports/cut.replay")).assert_status(1);
     let chat = [TO_ALL, TO_TEAM].concat();
-    let reports = Vec::from_iter(folder.path("reports").read_dir().unwrap().flatten());
+    let reports = folder.files_in("reports");
     assert_eq!(reports.len(), 5);
-    for report in reports {
-        let (name, content) = (report.file_name().into_string().unwrap(), decoded(&report.path()));
+    for name in reports {
+        let content = decoded(&folder.path(&name));
         assert_lacks(&folder, &name, &content, &chat);
         assert!(content.contains("desync: on step 20, ada has checksum"), "{name} has no log");
     }
@@ -71,7 +69,7 @@ fn a_page_names_no_folder_even_of_two_recordings_that_it_compares() {
     folder.json("run duel.toml --steps 3 --record good.replay");
     folder.json("run duel.toml --steps 3 --corrupt ship@3 --record bad.replay");
     folder.run(&format!("hunt {} --html page.html", folder.path("").display())).assert_status(1);
-    let page = String::from_utf8(folder.read("page.html")).unwrap();
+    let page = folder.text("page.html");
     assert_lacks(&folder, "page.html", &page, &[]);
     assert!(page.contains("(bad.replay) and the second recording (good.replay)"), "{page}");
 }

@@ -62,7 +62,7 @@ weapon = { range = 340, reload = 1.2, damage = 16, shot_speed = 520 }
 /// a planet on tick 100.
 pub(crate) const BUSY: &str = include_str!("../../../../tests/scenarios/busy.toml");
 
-/// A working folder that starts with only `duel.toml` in it.
+/// A working folder that starts with only `duel.toml` and `busy.toml` in it.
 pub(crate) struct Folder(TempDir);
 
 /// A running `phalanx`. It is killed when dropped.
@@ -87,6 +87,7 @@ impl Folder {
     pub(crate) fn new() -> Self {
         let folder = Self(tempfile::tempdir().unwrap());
         folder.write("duel.toml", DUEL);
+        folder.write("busy.toml", BUSY);
         folder
     }
 
@@ -98,8 +99,20 @@ impl Folder {
         fs::read(self.path(name)).unwrap()
     }
 
+    pub(crate) fn text(&self, name: &str) -> String {
+        String::from_utf8(self.read(name)).unwrap()
+    }
+
+    /// Writes a file, and any folders that it is in.
     pub(crate) fn write(&self, name: &str, content: impl AsRef<[u8]>) {
+        fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
         fs::write(self.path(name), content).unwrap();
+    }
+
+    /// The names of the files in a subfolder, from this folder.
+    pub(crate) fn files_in(&self, name: &str) -> Vec<String> {
+        let entries = self.path(name).read_dir().unwrap();
+        entries.map(|entry| format!("{name}/{}", entry.unwrap().file_name().display())).collect()
     }
 
     /// Starts `phalanx` with the words of `line`.
@@ -129,6 +142,11 @@ impl Folder {
         Process { child, line: line.into(), deadline: Instant::now() + HUNG_AFTER, logs }
     }
 
+    /// Starts a client of `host`.
+    pub(crate) fn join(&self, host: &mut Process, options: &str) -> Process {
+        self.start(&format!("join {} {options}", host.address()))
+    }
+
     pub(crate) fn run(&self, line: &str) -> Output {
         self.start(line).finish()
     }
@@ -143,23 +161,21 @@ impl Folder {
 impl Process {
     /// Waits until a host says where it listens.
     pub(crate) fn address(&mut self) -> String {
-        self.wait_for(|host| {
-            let has_ended = host.child.try_wait().unwrap().is_some();
-            let stderr = host.log("stderr");
-            let address = || Some(stderr.split_once("listening on ")?.1.split_once('\n')?.0.into());
-            let address = address();
-            assert!(address.is_some() || !has_ended, "the host never listened:\n{stderr}");
-            address
-        })
+        self.wait_to_read("listening on ", |all| rest_of_line(all, "listening on "))
     }
 
     /// Waits until its standard error has `text`, and returns all of that so far.
     pub(crate) fn wait_to_hear(&mut self, text: &str) -> String {
+        self.wait_to_read(text, |all| all.contains(text).then_some(all))
+    }
+
+    /// Waits until `find` returns a part of its standard error.
+    fn wait_to_read(&mut self, text: &str, find: impl Fn(&str) -> Option<&str>) -> String {
         self.wait_for(|process| {
             let has_ended = process.child.try_wait().unwrap().is_some();
             let all = process.log("stderr");
-            assert!(all.contains(text) || !has_ended, "it never said {text:?}:\n{all}");
-            Some(all).filter(|all| all.contains(text))
+            assert!(find(&all).is_some() || !has_ended, "it never said {text:?}:\n{all}");
+            find(&all).map(String::from)
         })
     }
 
@@ -200,17 +216,19 @@ impl Process {
         Output { line: self.line.clone(), status, stdout, stderr }
     }
 
+    /// Waits for it to end, which it must do with status 0.
+    #[track_caller]
+    pub(crate) fn succeed(self) -> Output {
+        self.finish().assert_status(0)
+    }
+
     pub(crate) fn wait_for<T>(&mut self, mut look: impl FnMut(&mut Self) -> Option<T>) -> T {
         loop {
             if let Some(found) = look(self) {
                 return found;
             }
-            assert!(
-                Instant::now() < self.deadline,
-                "`{}` hangs:\n{}",
-                self.line,
-                self.log("stderr")
-            );
+            let is_in_time = Instant::now() < self.deadline;
+            assert!(is_in_time, "`{}` hangs:\n{}", self.line, self.log("stderr"));
             std::thread::sleep(GLANCE);
         }
     }
@@ -241,14 +259,10 @@ impl Output {
     /// Checks that it failed with this status, and that its error has each of `parts`.
     #[track_caller]
     pub(crate) fn assert_error(self, status: i32, parts: &[&str]) -> Self {
-        let error = self.stderr.split_once("error: ").map_or("", |(_, error)| error);
+        let Self { line, stderr, .. } = &self;
+        let error = stderr.split_once("error: ").map_or("", |(_, error)| error);
         for part in parts {
-            assert!(
-                error.contains(part),
-                "`{}` does not say {part:?}:\n{}",
-                self.line,
-                self.stderr
-            );
+            assert!(error.contains(part), "`{line}` does not say {part:?}:\n{stderr}");
         }
         self.assert_status(status)
     }
@@ -259,6 +273,11 @@ impl Output {
         let last = self.stdout.lines().last().unwrap_or_default();
         serde_json::from_str(last).unwrap_or_else(|error| panic!("{error}: {self:?}"))
     }
+}
+
+/// What follows the first `start` in `text`, if its line is complete.
+pub(crate) fn rest_of_line<'a>(text: &'a str, start: &str) -> Option<&'a str> {
+    Some(text.split_once(start)?.1.split_once('\n')?.0)
 }
 
 /// The fields that `run`, `host`, `join` and `replay verify` all give, checked for their types.

@@ -9,14 +9,9 @@ fn corrupted_match(folder: &Folder, host_flags: &str, join_flags: &str) -> [Outp
     let mut host = folder.start(&format!(
         "host duel.toml --listen 127.0.0.1:0 --dedicated --steps 60 --speed 10 --json {host_flags}"
     ));
-    let join = format!("join {} --corrupt missing-ship@20 --json {join_flags}", host.address());
-    let client = folder.run(&join);
+    let options = format!("--corrupt missing-ship@20 --json {join_flags}");
+    let client = folder.join(&mut host, &options).finish();
     [host.finish(), client]
-}
-
-fn files_in(folder: &Folder, name: &str) -> Vec<String> {
-    let entries = folder.path(name).read_dir().unwrap();
-    entries.map(|entry| format!("{name}/{}", entry.unwrap().file_name().display())).collect()
 }
 
 fn counts(json: &Value) -> [u64; 2] {
@@ -34,11 +29,11 @@ fn a_fault_is_repaired_reported_on_both_ends_and_marked_in_the_recording() {
     assert_eq!([counts(&host), counts(&client)], [[1, 1]; 2]);
     assert_eq!(host["checksum"], client["checksum"]);
     assert_eq!(host["repair_bytes"], client["repair_bytes"]);
-    assert_eq!((files_in(&folder, "host").len(), files_in(&folder, "client").len()), (1, 1));
+    assert_eq!((folder.files_in("host").len(), folder.files_in("client").len()), (1, 1));
     assert_eq!(folder.json("replay verify c.replay")["checksum"], host["checksum"]);
 
     folder.json("report c.replay --reports bundle");
-    let bundle = files_in(&folder, "bundle").remove(0);
+    let bundle = folder.files_in("bundle").remove(0);
     assert_eq!(folder.json(&format!("replay info {bundle}"))["repairs"], json!([20]));
     let hunt = folder.run("hunt host client bundle c.replay --json").assert_error(1, &["a fault"]);
     assert_eq!((&hunt.json()["step"], &hunt.json()["actual"]), (&json!(20), &Value::Null));
@@ -53,7 +48,7 @@ fn no_repair_on_either_end_leaves_the_desync_standing_and_still_reports_it() {
         let [host, client] = ends.map(|end| end.assert_error(1, &["unrepaired desync"]).json());
         assert_eq!([counts(&host), counts(&client)], [[1, 0]; 2]);
         assert_ne!(host["checksum"], client["checksum"]);
-        assert_eq!(files_in(&folder, "home/reports").len(), 2);
+        assert_eq!(folder.files_in("home/reports").len(), 2);
     }
 }
 
@@ -66,11 +61,11 @@ fn a_live_match_records_by_default_and_report_bundles_the_last_one() {
             format!("host duel.toml --listen 127.0.0.1:0 --speed 50 --steps {steps} {record}");
         let played = folder.json(&host);
         folder.json(&format!("report --reports after-{steps}"));
-        let bundle = files_in(&folder, &format!("after-{steps}")).remove(0);
+        let bundle = folder.files_in(&format!("after-{steps}")).remove(0);
         assert_eq!(folder.json(&format!("replay verify {bundle}"))["checksum"], played["checksum"]);
         assert!(String::from_utf8_lossy(&folder.read(&bundle)).contains("has loaded the match"));
     }
-    assert_eq!(files_in(&folder, "home/replays").len(), 2);
+    assert_eq!(folder.files_in("home/replays").len(), 2);
 }
 
 #[test]

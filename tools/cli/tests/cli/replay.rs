@@ -26,10 +26,8 @@ fn info_and_verify_agree_with_the_match() {
     );
     assert_eq!(info["checksum"], end["checksum"]);
     let text = folder.run("replay info duel.replay").assert_status(0).stdout;
-    assert!(
-        text.contains("0 to 320") && text.contains(end["checksum"].as_str().unwrap()),
-        "{text}"
-    );
+    let checksum = end["checksum"].as_str().unwrap();
+    assert!(text.contains("0 to 320") && text.contains(checksum), "{text}");
 }
 
 #[test]

@@ -16,7 +16,7 @@ fn a_shared_seat_resigns_only_when_that_is_meant_and_even_in_a_pause() {
     bob.type_in("/resign");
     bob.wait_to_hear("you share your seat with cy");
     bob.type_in("/resign all");
-    let [host, bob, cy] = [host, bob, cy].map(|it| summary(&it.finish().assert_status(0).json()));
+    let [host, bob, cy] = [host, bob, cy].map(|it| summary(&it.succeed().json()));
     assert_eq!(host["winner"], "red");
     assert!(host == bob && host == cy);
 }
@@ -32,7 +32,7 @@ fn a_player_resigns_a_lent_seat_with_their_own() {
         host.log("stderr").contains("lent to ada").then_some(())
     });
     host.type_in("/resign");
-    let result = host.finish().assert_status(0).json();
+    let result = host.succeed().json();
     assert!(result["winner"].is_string(), "{result}");
     assert!([0, 1].iter().all(|&seat| result["factions"][seat]["standing"] != "victor"));
 }
@@ -42,7 +42,7 @@ fn the_others_are_told_and_play_on_at_their_own_pace() {
     let folder = Folder::new();
     folder.write("three.toml", format!("{DUEL}\n[[faction]]\nname = 'green'\nkind = 'player'"));
     let mut host = folder.start(&format!("host three.toml --name ada --wait 1 --bots 3 {HOST}"));
-    let mut bob = folder.start(&format!("join {} --name bob --console", host.address()));
+    let mut bob = folder.join(&mut host, "--name bob --console");
     bob.wait_for_step(1);
     bob.type_in("/resign");
     for peer in [&mut host, &mut bob] {

@@ -1,6 +1,6 @@
 //! `run` and `bench`: the same input gives the same result, in any process.
 
-use crate::process::{BUSY, DUEL, Folder, summary};
+use crate::process::{DUEL, Folder, summary};
 
 #[test]
 fn run_reports_the_match_as_json() {
@@ -38,7 +38,6 @@ fn processes_threads_and_shuffles_give_one_checksum() {
 #[test]
 fn a_save_goes_on_to_the_same_step_and_checksum() {
     let folder = Folder::new();
-    folder.write("busy.toml", BUSY);
     let unbroken = summary(&folder.json("run busy.toml --bot --steps 250"));
     // The shapers' first requests are waiting on step 100.
     folder.json("run busy.toml --bot --steps 100 --save match.save");
@@ -108,7 +107,6 @@ fn every_hard_case_runs() {
 #[test]
 fn every_set_of_kernels_gives_the_same_match() {
     let folder = Folder::new();
-    folder.write("busy.toml", BUSY);
     for game in ["busy.toml --bot --steps 200", "clash --steps 50"] {
         let run = |kernels| summary(&folder.json(&format!("run {game} --kernels {kernels}")));
         let plain = run("plain");

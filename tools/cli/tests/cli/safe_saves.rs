@@ -1,33 +1,23 @@
 //! Nothing that a user or a host does by default loses a match, or somebody's file.
 
 use std::fs;
-use std::path::PathBuf;
 
 use phalanx_engine::files::Save;
 
-use crate::process::Folder;
+use crate::process::{DUEL, Folder, rest_of_line};
 
 const HOST: &str = "host --listen 127.0.0.1:0 --unlisted --threads 1";
 
 /// The scenario and the step of a save.
-fn position(path: PathBuf) -> (String, u64) {
-    let frame = Save::read(&phalanx_factions::base_game(), &path).unwrap().frame;
+fn position(folder: &Folder, name: &str) -> (String, u64) {
+    let frame = Save::read(&phalanx_factions::base_game(), &folder.path(name)).unwrap().frame;
     (frame.world().name().into(), frame.step())
-}
-
-fn files_in(folder: &Folder, name: &str) -> Vec<PathBuf> {
-    folder.path(name).read_dir().unwrap().map(|entry| entry.unwrap().path()).collect()
-}
-
-fn block_autosaves(folder: &Folder) {
-    fs::create_dir_all(folder.path("home")).unwrap();
-    folder.write("home/autosaves", "a file, where the folder should be");
 }
 
 #[test]
 fn an_undecided_match_outlives_the_next_although_its_backup_failed() {
     let folder = Folder::new();
-    block_autosaves(&folder);
+    folder.write("home/autosaves", "a file, where the folder should be");
     let mut host = folder.start(&format!("{HOST} duel.toml --lobby --console --resume w.save"));
     host.wait_to_hear("can /start");
     host.type_in("/start");
@@ -35,11 +25,11 @@ fn an_undecided_match_outlives_the_next_although_its_backup_failed() {
     host.type_in("/end");
     host.wait_to_hear("the undecided match stays in w.save");
     host.type_in("/quit");
-    host.finish().assert_status(0);
-    let undecided = position(folder.path("w.save"));
+    host.succeed();
+    let undecided = position(&folder, "w.save");
     assert!(undecided.1 >= 3);
 
-    folder.write("other.toml", crate::process::DUEL.replace("\"Duel\"", "\"Other\""));
+    folder.write("other.toml", DUEL.replace("\"Duel\"", "\"Other\""));
     folder.json("run other.toml --steps 2 --save other.save");
     let options = "--rotate other.save --lobby --console --resume w.save";
     let mut host = folder.start(&format!("{HOST} duel.toml {options}"));
@@ -47,9 +37,9 @@ fn an_undecided_match_outlives_the_next_although_its_backup_failed() {
     host.type_in("/scenario other.save\n/start");
     host.wait_for_step(4);
     host.type_in("/quit");
-    host.finish().assert_status(0);
-    assert_eq!(position(folder.path("w.kept.save")), undecided);
-    assert_eq!(position(folder.path("w.save")).0, "Other");
+    host.succeed();
+    assert_eq!(position(&folder, "w.kept.save"), undecided);
+    assert_eq!(position(&folder, "w.save").0, "Other");
 }
 
 #[test]
@@ -62,7 +52,6 @@ fn files_that_this_install_did_not_write_by_itself_are_never_pruned() {
         ("mail", "report"),
     ];
     let paths = others.map(|(name, extension)| {
-        fs::create_dir_all(folder.path(name)).unwrap();
         let path = |n| format!("{name}/phalanx-20200101T000000Z-7.{n}-Duel.{extension}");
         Vec::from_iter((0..44).map(path))
     });
@@ -98,7 +87,7 @@ fn no_two_options_can_name_one_file() {
     }
     // A match may be saved over the save that it continues.
     folder.json(&format!("{HOST} a.save --save a.save --steps 4"));
-    assert_eq!(position(folder.path("a.save")).1, 4);
+    assert_eq!(position(&folder, "a.save").1, 4);
     assert!(!folder.path("home/autosaves").exists());
 }
 
@@ -106,10 +95,10 @@ fn no_two_options_can_name_one_file() {
 fn a_save_that_is_given_as_the_game_is_not_lost_to_another_match() {
     let folder = Folder::new();
     folder.json("run duel.toml --steps 2 --save a.save");
-    folder.write("other.toml", crate::process::DUEL.replace("\"Duel\"", "\"Other\""));
+    folder.write("other.toml", DUEL.replace("\"Duel\"", "\"Other\""));
     folder.json(&format!("{HOST} other.toml --rotate a.save --matches 1 --save a.save --steps 3"));
-    let [kept] = &files_in(&folder, "home/autosaves")[..] else { panic!("no backup") };
-    assert_eq!(position(kept.clone()), ("Duel".into(), 2));
+    let [kept] = &folder.files_in("home/autosaves")[..] else { panic!("no backup") };
+    assert_eq!(position(&folder, kept), ("Duel".into(), 2));
 }
 
 #[test]
@@ -124,13 +113,13 @@ fn a_resume_file_has_one_host_at_a_time_under_any_name() {
     for options in ["--resume hard.save", "--resume soft.save", "--save soft.save"] {
         let second = elsewhere.run(&format!("{HOST} duel.toml --steps 3 {options}"));
         second.assert_error(1, &["in use by a match that is running"]);
-        assert_eq!(position(folder.path("w.save")).1, 2);
+        assert_eq!(position(&folder, "w.save").1, 2);
     }
     // A host that is killed leaves no lock standing.
     drop(host);
     elsewhere.json(&format!("{HOST} duel.toml --steps 3 --resume soft.save"));
     assert!(elsewhere.path("soft.save").is_symlink() && !folder.path(".w.save.lock").exists());
-    assert_eq!(position(folder.path("w.save")).1, 3);
+    assert_eq!(position(&folder, "w.save").1, 3);
 }
 
 #[test]
@@ -154,14 +143,14 @@ fn a_hangup_saves_the_match_however_often_it_comes_unless_under_nohup() {
             host.signal(signal);
             std::thread::sleep(std::time::Duration::from_micros(200));
         }
-        host.finish().assert_status(0);
-        assert!(position(folder.path("w.save")).1 >= 2);
+        host.succeed();
+        assert!(position(&folder, "w.save").1 >= 2);
     }
 
     let mut host = folder.start_by(&["nohup"], &format!("{line} --steps 20 --json"));
     host.wait_to_hear("from step");
     host.signal(Signal::HUP);
-    assert_eq!(host.finish().assert_status(0).json()["step"], 20);
+    assert_eq!(host.succeed().json()["step"], 20);
 }
 
 #[test]
@@ -193,7 +182,7 @@ fn a_last_save_that_cannot_go_to_its_file_goes_to_the_autosaves() {
         fs::rename(folder.path("disk"), folder.path("unplugged")).unwrap();
         host.type_in("/quit");
         host.finish().assert_error(1, &["disk/w.save", "the match is saved in"]);
-        assert!(position(files_in(&folder, "home/autosaves").remove(0)).1 >= 1);
+        assert!(position(&folder, &folder.files_in("home/autosaves")[0]).1 >= 1);
     }
 }
 
@@ -201,10 +190,10 @@ fn a_last_save_that_cannot_go_to_its_file_goes_to_the_autosaves() {
 fn a_player_who_is_put_out_is_left_with_a_save() {
     let folder = Folder::new();
     let mut host = folder.start(&format!("{HOST} duel.toml --console --wait 1"));
-    let mut ada = folder.start(&format!("join {} --name ada --console", host.address()));
+    let mut ada = folder.join(&mut host, "--name ada --console");
     ada.wait_for_step(2);
     host.type_in("/kick ada");
     let said = ada.finish().assert_error(1, &["kicked"]).stderr;
-    let path = said.lines().find_map(|line| line.strip_prefix("`phalanx host` can go on from "));
-    assert!(position(path.unwrap().into()).1 >= 2);
+    let path = rest_of_line(&said, "\n`phalanx host` can go on from ");
+    assert!(position(&folder, path.unwrap()).1 >= 2);
 }

@@ -5,13 +5,13 @@ use std::net::TcpStream;
 
 use serde_json::Value;
 
-use crate::process::{DUEL, Folder, Process};
+use crate::process::{DUEL, Folder, Process, rest_of_line};
 
 const HOST: &str = "host duel.toml --dedicated --listen 127.0.0.1:0 --threads 1";
 
 fn metrics_address(host: &mut Process) -> String {
     let said = host.wait_to_hear("listening on");
-    said.split_once("http://").unwrap().1.lines().next().unwrap().into()
+    rest_of_line(&said, "http://").unwrap().into()
 }
 
 fn ask(address: &str, request: &str) -> String {
@@ -33,7 +33,6 @@ fn figure(address: &str, name: &str) -> Option<f64> {
 #[test]
 fn a_config_file_gives_the_options_that_the_command_line_does_not() {
     let folder = Folder::new();
-    std::fs::create_dir(folder.path("etc")).unwrap();
     folder.write("etc/own.toml", DUEL);
     let config = "game = 'own.toml'\r\ndedicated = true\r\nwait = 0\r\nlisten = '127.0.0.1:0'\r\n\
         no_migration = true\r\nstand-in = false\r\nspeed = 50.5\r\nbots = [1, 2]\r\nsteps = 20\r\n\
@@ -68,7 +67,7 @@ fn a_password_is_the_same_from_a_config_file_and_from_a_flag() {
         folder.run(&format!("{join} cafe")).assert_error(1, &["the password is wrong"]);
         let guests =
             [composed, &marked].map(|password| folder.start(&format!("{join} {password}")));
-        guests.into_iter().for_each(|guest| drop(guest.finish().assert_status(0)));
+        guests.into_iter().for_each(|guest| drop(guest.succeed()));
     }
 }
 
@@ -123,7 +122,7 @@ fn an_operator_lists_pauses_saves_and_kicks_from_another_process() {
     folder.run(&format!("{HOST} --admin duel.toml")).assert_error(2, &["a file is in the way"]);
     folder.start(&line).address();
     let mut host = folder.start(&line);
-    let mut ada = folder.start(&format!("join {} --name ada", host.address()));
+    let mut ada = folder.join(&mut host, "--name ada");
     folder.run(&line).assert_error(1, &["another host is using it"]);
     assert_eq!(folder.path("desk").metadata().unwrap().permissions().mode() & 0o777, 0o600);
     ada.wait_to_hear("from step");
@@ -144,8 +143,8 @@ fn an_operator_lists_pauses_saves_and_kicks_from_another_process() {
     let mut console = folder.start("console desk");
     console.type_in("back in five\n/kick ada\n/quit");
     assert!(ada.finish().assert_error(1, &["kicked"]).stderr.contains("back in five"));
-    console.finish().assert_status(0);
-    assert!(host.finish().assert_status(0).stderr.contains("an operator typed /kick ada"));
+    console.succeed();
+    assert!(host.succeed().stderr.contains("an operator typed /kick ada"));
     order("who").assert_error(1, &["desk", "check that a host is running"]);
 }
 

@@ -17,7 +17,7 @@ fn a_few_seeds_of_the_space_war_pass_and_are_reported() {
     let alone = folder.json("soak --seeds 3");
     assert!(alone["trials"]["3"]["checksum"].is_string(), "{alone}");
     assert_eq!(alone["trials"], json!({ "3": tally["trials"]["3"] }));
-    let report = || String::from_utf8(folder.read("soak.xml")).unwrap();
+    let report = || folder.text("soak.xml");
     assert!(
         report().contains(r#"tests="4" skipped="0" failures="0""#) && report().contains("seed 4")
     );

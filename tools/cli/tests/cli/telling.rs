@@ -17,8 +17,8 @@ const HOST: &str = "host --listen 127.0.0.1:0 --threads 1";
 fn save_with_bad_commands(folder: &Folder, who: fn(&Player) -> Occupant) -> [Vec<String>; 2] {
     let mut first =
         folder.start(&format!("{HOST} duel.toml --name bot --wait 1 --steps 2 --save a"));
-    folder.start(&format!("join {} --name ada", first.address())).finish().assert_status(0);
-    first.finish().assert_status(0);
+    folder.join(&mut first, "--name ada").succeed();
+    first.succeed();
     let save = Save::read(&base_game(), &folder.path("a")).unwrap();
     let seats: Vec<_> = save.frame.world().seats().map(|seat| seat.key()).collect();
     let planet = save.frame.world().planets().next().unwrap().key();
@@ -57,10 +57,8 @@ fn each_peer_is_told_why_its_own_commands_were_refused() {
     let folder = Folder::new();
     let [hosts, adas] = save_with_bad_commands(&folder, |person| person.occupant);
     let mut host = folder.start(&format!("{HOST} queued.save --name bot --wait 2 --steps 12"));
-    let address = host.address();
-    let [ada, eve] = ["ada", "eve --spectate"]
-        .map(|name| folder.start(&format!("join {address} --name {name}")));
-    let [ada, eve, host] = [ada, eve, host].map(|peer| peer.finish().assert_status(0));
+    let [ada, eve] = ["--name ada", "--name eve --spectate"].map(|it| folder.join(&mut host, it));
+    let [ada, eve, host] = [ada, eve, host].map(|peer| peer.succeed());
     assert_eq!(refusals(&host), hosts);
     assert_eq!(refusals(&ada), adas);
     assert!(refusals(&eve).is_empty(), "{eve:?}");
@@ -100,7 +98,7 @@ fn each_seat_is_told_its_own_notifications_once() {
     let folder = Folder::new();
     folder.write("sieges.toml", SIEGES);
     let mut host = folder.start(&format!("{HOST} sieges.toml --wait 1"));
-    let mut ada = folder.start(&format!("join {}", host.address()));
+    let mut ada = folder.join(&mut host, "");
     for (peer, planet) in [(&mut ada, "Lapis"), (&mut host, "Ruby")] {
         let stderr = peer.wait_to_hear(&format!("  {planet} is under attack"));
         assert_eq!(stderr.matches("under attack").count(), 1, "{stderr}");
@@ -112,10 +110,8 @@ fn a_victory_ends_the_match_for_every_peer_with_one_winner() {
     let folder = Folder::new();
     folder.write("final.toml", format!("victory = \"annihilation\"\n{DUEL}"));
     let mut host = folder.start(&format!("{HOST} final.toml --bot --wait 2 --speed 20 --json"));
-    let address = host.address();
-    let [ada, eve] =
-        ["--bot --json", "--spectate"].map(|role| folder.start(&format!("join {address} {role}")));
-    let [ada, eve, host] = [ada, eve, host].map(|peer| peer.finish().assert_status(0));
+    let [ada, eve] = ["--bot --json", "--spectate"].map(|role| folder.join(&mut host, role));
+    let [ada, eve, host] = [ada, eve, host].map(|peer| peer.succeed());
 
     let (end, theirs) = (host.json(), ada.json());
     assert_eq!(summary(&theirs), summary(&end));
