@@ -28,29 +28,16 @@ impl LobbyScreen {
         chat: &mut Chat,
     ) -> (Vec<Control>, bool) {
         menus::backdrop(ui);
-        let (mut controls, lobby) = (Vec::new(), &status.lobby);
-        let chart = Preview::read(&lobby.preview);
+        let mut controls = Vec::new();
         let leaves = widgets::page(ui, "Lobby", vec2(1100.0, 680.0), |ui| {
             let leaves = widgets::footer(ui, |ui| {
                 let leaves = widgets::button(ui, "Leave").clicked();
                 readiness(ui, status, &mut controls);
                 leaves
             });
-            egui::Panel::right("match").frame(egui::Frame::NONE).exact_size(320.0).resizable(false).show_separator_line(false).show(ui, |ui| {
-                let rows = chart.as_ref().map_or(0, |it| it.mods.len().min(3));
-                let side = (ui.available_height() - 190.0 - 60.0 * rows as f32).clamp(120.0, 320.0);
-                menus::chart(ui, chart.as_ref(), vec2(320.0, side));
-                ui.add_enabled_ui(status.is_leader(), |ui| self.choices(ui, status, chart.as_ref(), &mut controls));
-                if let Some(code) = &status.invite {
-                    self.invite.ui(ui, code);
-                } else if let Some(address) = status.listening {
-                    let text = format!("Players on your network see this game under Join. Others need your address, and UDP port {}.", address.port());
-                    ui.label(RichText::new(text).small().weak());
-                }
-                let offered = chart.as_ref().map_or(&[][..], |it| &it.mods);
-                let is_open = status.is_leader() && chart.as_ref().is_some_and(|it| it.is_new);
-                ui.add_enabled_ui(is_open, |ui| mods(ui, status, offered, &mut controls));
-            });
+            let panel = egui::Panel::right("match").frame(egui::Frame::NONE).exact_size(320.0);
+            let panel = panel.resizable(false).show_separator_line(false);
+            panel.show(ui, |ui| self.match_panel(ui, status, &mut controls));
             let rest = ui.available_rect_before_wrap();
             let ui = &mut ui
                 .new_child(egui::UiBuilder::new().max_rect(rest.with_max_x(rest.right() - 16.0)));
@@ -67,6 +54,27 @@ impl LobbyScreen {
             leaves
         });
         (controls, leaves)
+    }
+
+    /// Shows the map, the match's options, and how others can join.
+    fn match_panel(&mut self, ui: &mut Ui, status: &Status, controls: &mut Vec<Control>) {
+        let preview = Preview::read(&status.lobby.preview);
+        let (chart, is_leader) = (preview.as_ref(), status.is_leader());
+        let offered = chart.map_or(&[][..], |it| &it.mods);
+        let side = ui.available_height() - 190.0 - 60.0 * offered.len().min(3) as f32;
+        menus::chart(ui, chart, vec2(320.0, side.clamp(120.0, 320.0)));
+        ui.add_enabled_ui(is_leader, |ui| self.choices(ui, status, chart, controls));
+        if let Some(code) = &status.invite {
+            self.invite.ui(ui, code);
+        } else if let Some(port) = status.listening.map(|address| address.port()) {
+            let text = format!(
+                "Players on your network see this game under Join. Others need your address, and \
+                 UDP port {port}."
+            );
+            ui.label(RichText::new(text).small().weak());
+        }
+        let is_open = is_leader && chart.is_some_and(|it| it.is_new);
+        ui.add_enabled_ui(is_open, |ui| mods(ui, status, offered, controls));
     }
 
     fn choices(

@@ -3,16 +3,16 @@
 mod invite;
 mod lobby;
 mod menu;
-mod quick_save;
 mod results;
 mod seats;
 
+use std::path::PathBuf;
+
 use egui::{Ui, ViewportCommand};
 use menu::{GameMenu, Outcome};
-use phalanx_app::{App, Contact, News};
+use phalanx_app::{App, Contact, Error, News, home};
 use phalanx_netplay::{Control, Stage};
 use phalanx_space_war::{Ended, Session, Status};
-use quick_save::QuickSave;
 pub(crate) use results::Results;
 
 use crate::app::{Next, Shell};
@@ -28,7 +28,8 @@ pub(crate) struct SessionScreen {
     session: Option<Session>,
     /// The match screen, with the value that `Status::loads` had when the screen was created.
     play: Option<(u32, Play)>,
-    quick_save: QuickSave,
+    /// Each match has its own quick save, so that it never overwrites that of another match.
+    quick_save: Option<PathBuf>,
     results: Option<Results>,
     menu: Option<GameMenu>,
     lobby: lobby::LobbyScreen,
@@ -87,9 +88,7 @@ impl SessionScreen {
                     let done = match request {
                         UiRequest::Command(command) => session.issue(command),
                         UiRequest::Control(control) => session.control(control),
-                        UiRequest::QuickSave => {
-                            self.quick_save.path().and_then(|path| session.save(Some(path)))
-                        }
+                        UiRequest::QuickSave => quick_save(session, &mut self.quick_save),
                         UiRequest::Menu => {
                             let has_paused = status.is_solo && play.set_paused(true);
                             self.menu = Some(GameMenu::new(play.snapshot(), has_paused));
@@ -174,6 +173,19 @@ impl SessionScreen {
                 Some(session.finish()).filter(|_| self.is_first).or(shell.first_end.take());
         }
     }
+}
+
+/// Saves to `file`, which on the first call is set to the first unused name.
+fn quick_save(session: &Session, file: &mut Option<PathBuf>) -> Result<(), Error> {
+    if file.is_none() {
+        let (mut path, mut number) = (home::save_path("Quick save")?, 1);
+        while path.symlink_metadata().is_ok() {
+            number += 1;
+            path = home::save_path(&format!("Quick save {number}"))?;
+        }
+        *file = Some(path);
+    }
+    session.save(file.clone())
 }
 
 /// Draws the loading screen. Returns whether the player cancelled.
