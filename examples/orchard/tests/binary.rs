@@ -82,7 +82,7 @@ fn it_runs_saves_replays_and_times_a_match() {
 fn a_desync_is_repaired_and_its_report_leads_to_the_field() {
     let folder = Folder::new();
     let mut host =
-        folder.start("host neighbours --listen 127.0.0.1:0 --wait 1 --bot --steps 200 --speed 3");
+        folder.start("host neighbours --listen 127.0.0.1:0 --wait 1 --bot --steps 200 --speed 8");
     let address = host.wait_for("listening on ");
     let client = folder.run(&format!("join {address} --bot --corrupt basket@60"), 0);
     let host = host.finish(0);
@@ -95,19 +95,19 @@ fn a_desync_is_repaired_and_its_report_leads_to_the_field() {
 #[test]
 fn the_players_elect_a_new_host_when_theirs_is_killed() {
     let folder = Folder::new();
-    let mut host =
-        folder.start("host village --listen 127.0.0.1:0 --wait 2 --bot --steps 300 --speed 3");
+    let mut host = folder
+        .start("host village --listen 127.0.0.1:0 --wait 2 --dedicated --steps 500 --speed 8");
     let address = host.wait_for("listening on ");
     let join = |name| {
         folder
-            .start(&format!("join {address} --listen 127.0.0.1:0 --bot --name {name} --steps 300"))
+            .start(&format!("join {address} --listen 127.0.0.1:0 --bot --name {name} --steps 500"))
     };
     let mut clients = ["Ada", "Bob"].map(join);
     clients.iter_mut().for_each(|client| drop(client.wait_for("from step 0")));
     std::thread::sleep(std::time::Duration::from_secs(1));
     drop(host);
     let [ada, bob] = clients.map(|client| client.finish(0));
-    assert_eq!((&ada["step"], &ada["migrations"]), (&300.into(), &1.into()));
+    assert_eq!((&ada["step"], &ada["migrations"]), (&500.into(), &1.into()));
     assert_eq!((&ada["checksum"], &ada["repairs"]), (&bob["checksum"], &0.into()));
 }
 
