@@ -107,6 +107,13 @@ impl GameCommand {
     }
 
     /// The encoded game-specific command inside this one, if there is any.
+    pub(crate) fn payload(&self) -> Option<&[u8]> {
+        match self {
+            Self::Play(bytes) | Self::PlayFor(_, bytes) => Some(bytes),
+            _ => None,
+        }
+    }
+
     pub(crate) fn payload_mut(&mut self) -> Option<&mut Vec<u8>> {
         match self {
             Self::Play(bytes) | Self::PlayFor(_, bytes) => Some(bytes),

@@ -95,6 +95,18 @@ impl<G: Game> Frame<G> {
         Ok(())
     }
 
+    /// Returns a copy that has only the [units](Game::retain_units) whose numbers, counted from 0,
+    /// pass `keep`. Fails if that leaves a world which is not valid.
+    pub fn with_units(
+        &self,
+        game: &G,
+        mut keep: impl FnMut(usize) -> bool,
+    ) -> Result<Self, Refusal> {
+        let (mut copy, mut numbers) = (self.clone(), 0..);
+        game.retain_units(&mut copy.world, &mut || numbers.next().is_some_and(&mut keep));
+        copy.validate(game).map(|()| copy)
+    }
+
     /// The game's world.
     pub fn world(&self) -> &G::World {
         &self.world

@@ -147,6 +147,10 @@ pub trait Game: Clone + Send + Sync + 'static {
         backdrop.clone()
     }
 
+    /// Calls `keep` once for each unit, in a fixed order, and removes the units for which it returns
+    /// false. A hunt uses this to shrink a world to the few units that a bug needs.
+    fn retain_units(&self, _world: &mut Self::World, _keep: &mut dyn FnMut() -> bool) {}
+
     /// Corrupts the world in the named way, to test that desyncs are detected.
     fn corrupt(&self, _world: &mut Self::World, what: &str) -> Result<(), Refusal> {
         Err(Refusal::not_found(format!("this game has no {what:?} to corrupt")))

@@ -177,6 +177,15 @@ impl Game for SpaceWar {
         view::embody(backdrop, tick, bodies, keys)
     }
 
+    fn retain_units(&self, world: &mut World, keep: &mut dyn FnMut() -> bool) {
+        for planet in Vec::from_iter(world.planets.iter().map(|(key, _)| key)) {
+            let rows = (0..world.planets[planet].ships.len() as u32).filter(|_| !keep());
+            let rows = Vec::from_iter(rows);
+            world.release(planet, &rows);
+            world.planet_at(planet).ships.remove(&rows);
+        }
+    }
+
     fn corrupt(&self, world: &mut World, what: &str) -> Result<(), Refusal> {
         world.corrupt(what)
     }

@@ -41,6 +41,13 @@ pub struct FileError {
     pub problem: Problem,
 }
 
+impl FileError {
+    /// Creates an error about the file at `path`.
+    pub fn new(path: impl Into<PathBuf>, problem: impl Into<Problem>) -> Self {
+        Self { path: path.into(), problem: problem.into() }
+    }
+}
+
 /// What is wrong with a file.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
@@ -114,5 +121,5 @@ fn refuse_unless_file(path: &Path) -> std::io::Result<()> {
 
 /// Runs `work`, and adds the file's path to any error.
 fn at<T>(path: &Path, work: impl FnOnce() -> Result<T, Problem>) -> Result<T, FileError> {
-    work().map_err(|problem| FileError { path: path.to_owned(), problem })
+    work().map_err(|problem| FileError::new(path, problem))
 }

@@ -24,6 +24,11 @@ pub enum Note {
         /// The panic message.
         message: String,
     },
+    /// A hunt has seen this step give more than one result.
+    Suspect {
+        /// The step.
+        step: u64,
+    },
     /// A chat message to everyone in the match. Reports never include chat.
     Chat {
         /// Who said it.
@@ -44,11 +49,14 @@ pub struct Desync {
     pub host: Side,
     /// The client.
     pub client: Side,
+    /// The other lockstep clients that had reported the first step. Only the host knows them.
+    #[serde(default)]
+    pub others: Vec<Side>,
     /// What differed on the compared step. The host's values are on the left.
     pub differences: Differences,
 }
 
-/// One of the two peers in a [`Desync`].
+/// One of the peers in a [`Desync`].
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Side {
     /// The peer's name.
@@ -66,7 +74,7 @@ impl Note {
         let has_shareable_log =
             notes.iter().any(|note| matches!(note, Self::Build(build) if build.has_shareable_log));
         let shareable = |note: &Self| match note {
-            Self::Build(_) | Self::Desync(_) => Some(note.clone()),
+            Self::Build(_) | Self::Desync(_) | Self::Suspect { .. } => Some(note.clone()),
             Self::Log(_) => has_shareable_log.then(|| note.clone()),
             Self::Panic { turn, message } => {
                 Some(Self::Panic { turn: turn.clone(), message: redact(message) })

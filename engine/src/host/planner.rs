@@ -27,6 +27,15 @@ pub trait Planner<G: Game>: Send + 'static {
     fn plan(&self, cx: &mut PlanCtx<G>, memory: &mut Memory);
 }
 
+impl<G: Game> dyn Planner<G> {
+    /// Runs one cycle with an empty memory, and discards its commands. A hunt uses this to find a
+    /// planner that affects the simulation in some other way.
+    pub fn dry_run(&self, snapshot: Snapshot<G>) {
+        let mut cx = PlanCtx::new(snapshot, &self.name(), self.bytes_per_second().into());
+        self.plan(&mut cx, &mut Memory::default());
+    }
+}
+
 /// When a planner's next cycle starts. A cycle never starts before the commands of the previous one
 /// have run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -144,6 +144,9 @@ impl<G: Game> TickCtx<'_, G> {
     }
 
     /// Runs `work`, and attributes its changes to `writer` when a desync is being traced.
+    ///
+    /// If the name varies, for example with a player's name, end it with a part in parentheses that
+    /// does not. A hunt groups desyncs by that part.
     pub fn write<R>(
         &self,
         writer: impl Display,

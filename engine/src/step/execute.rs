@@ -1,6 +1,9 @@
 //! Running a turn's commands.
 
+use std::fmt;
+
 use super::{Scope, Trace};
+use crate::state::Value;
 use crate::{
     CommandCtx, Frame, Game, GameCommand, Issuer, Occupant, Origin, Player, PlayerId, Refusal,
     Rejected, State, Turn, TurnCommand,
@@ -15,7 +18,10 @@ pub(super) fn turn<G: Game>(
 ) -> Vec<Rejected> {
     let mut rejected = Vec::new();
     for (index, entry) in turn.commands.iter().enumerate() {
-        let writer = format_args!("command {} of the turn, from {}", index + 1, entry.issuer);
+        let writer = fmt::from_fn(|f| {
+            write!(f, "command {} of the turn, from {}", index + 1, entry.issuer)?;
+            variant_of::<G>(&entry.command).iter().try_for_each(|name| write!(f, " ({name})"))
+        });
         let done = trace.writing(writer, Scope::Frame, frame, |frame| {
             // The host has already reported why it voided a request.
             if mark_as_run(frame, entry) && entry.command != GameCommand::Void {
@@ -29,6 +35,29 @@ pub(super) fn turn<G: Game>(
         }
     }
     rejected
+}
+
+/// Names a game's command by its variant, and by that of the first enum among its fields.
+fn variant_of<G: Game>(command: &GameCommand) -> Option<String> {
+    let value = Value::from_bytes(command.payload()?, &G::Command::schema()).ok()?;
+    let Value::Variant(name, payload) = value else { return None };
+    let Some(Value::Record(fields)) = payload.as_deref() else { return Some(name) };
+    let inner = fields.iter().find_map(|(_, field)| match field {
+        Value::Variant(inner, _) => Some(format!("{name} {inner}")),
+        _ => None,
+    });
+    inner.or(Some(name))
+}
+
+/// Passes each of a turn's commands to [`Game::admit`] again, and discards the results.
+pub(super) fn dry_admit<G: Game>(game: &G, frame: &Frame<G>, turn: &Turn) {
+    for entry in &turn.commands {
+        if let Ok(origin) = origin_in(frame, entry)
+            && let Some(Ok(command)) = entry.command.payload().map(G::Command::from_bytes)
+        {
+            drop(game.admit(&frame.world, origin, command));
+        }
+    }
 }
 
 /// Records that a command has run. Returns false if it had already run.
@@ -61,17 +90,21 @@ pub(crate) fn origin_of(
     }
 }
 
+fn origin_in<G: Game>(frame: &Frame<G>, entry: &TurnCommand) -> Result<Origin, Refusal> {
+    let player = match entry.issuer {
+        Issuer::Player(id) => frame.players.get(&id),
+        Issuer::Host | Issuer::Request => None,
+    };
+    origin_of(entry.issuer, player, &entry.command)
+}
+
 fn command<G: Game>(
     game: &G,
     frame: &mut Frame<G>,
     entry: &TurnCommand,
     index: usize,
 ) -> Result<(), Refusal> {
-    let player = match entry.issuer {
-        Issuer::Player(id) => frame.players.get(&id),
-        Issuer::Host | Issuer::Request => None,
-    };
-    let origin = origin_of(entry.issuer, player, &entry.command)?;
+    let origin = origin_in(frame, entry)?;
     match &entry.command {
         GameCommand::Play(bytes) | GameCommand::PlayFor(_, bytes) => {
             let keys = entry.keys;

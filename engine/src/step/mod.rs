@@ -41,6 +41,8 @@ pub struct Simulation<G: Game> {
     snapshots: Publisher<G>,
     /// The latest snapshot's checksum and size.
     hashed: (Checksum, usize),
+    /// The step of the state that it was created with.
+    first_step: u64,
 }
 
 /// The result of one step.
@@ -91,8 +93,8 @@ impl<G: Game> Simulation<G> {
     pub fn new(game: G, frame: Frame<G>, workers: Workers) -> Self {
         let hashed = workers.install(|| Checksum::and_bytes_of(&frame));
         let snapshots = Publisher::new(&frame);
-        let scratch = G::Scratch::default();
-        Self { game, frame, scratch, workers, corruptions: Vec::new(), snapshots, hashed }
+        let (scratch, corruptions, first_step) = (G::Scratch::default(), Vec::new(), frame.step());
+        Self { game, frame, scratch, workers, corruptions, snapshots, hashed, first_step }
     }
 
     /// Runs the next turn. After an error the match is as it was before.
@@ -135,7 +137,8 @@ impl<G: Game> Simulation<G> {
     }
 
     fn phases(&mut self, turn: &Turn, trace: &Trace<'_>) -> Result<Vec<Rejected>, StepError> {
-        let Self { game, frame, scratch, workers, corruptions, snapshots, hashed } = self;
+        let Self { game, frame, scratch, workers, corruptions, snapshots, hashed, first_step: _ } =
+            self;
         frame.step = turn.step;
         let rejected = workers.timed("commands", || execute::turn(game, frame, turn, trace));
         if !frame.paused {
@@ -157,9 +160,17 @@ impl<G: Game> Simulation<G> {
         (self.frame, self.scratch) = (frame, G::Scratch::default());
     }
 
-    /// Describes this build and its thread count, for a report.
+    /// Calls the game's methods that only a host calls before it runs this turn, and discards their
+    /// results. A hunt uses this to find one that affects the simulation in some other way.
+    pub fn dry_admit(&self, turn: &Turn) {
+        drop(self.game.remember(&self.frame.world));
+        execute::dry_admit(&self.game, &self.frame, turn);
+    }
+
+    /// Describes this build, and how it runs the match, for a report.
     pub fn build(&self) -> Build {
-        Build::current(self.workers.threads(), self.game.mods(&self.frame.world))
+        let build = Build::current(self.workers.threads(), self.game.mods(&self.frame.world));
+        Build { first_step: Some(self.first_step), ..build.with_kernels(self.workers.kernels()) }
     }
 
     /// Schedules a deliberate state corruption, to test desync detection.

@@ -3,17 +3,23 @@
 use std::fmt::Display;
 use std::sync::{Mutex, PoisonError};
 
+use serde::{Deserialize, Serialize};
+
 use crate::State;
 use crate::repair::{Path, Segment, visit_differences};
 
 /// One change to a watched value during a step.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Write {
     /// The index of the changed path in the list of watched paths.
     pub watched: usize,
     /// The command, phase or stage that changed it.
     pub writer: String,
+    /// The new values, as text, so that the writes of two runs can be compared.
+    pub values: String,
+    /// Whether the path is an entity's, and only some of its fields changed.
+    pub is_partial: bool,
 }
 
 /// The part of the state that a writer can change, used to resolve watched paths relative to it.
@@ -66,18 +72,27 @@ impl<'a> Trace<'a> {
         let writes = || self.writes.lock().unwrap_or_else(PoisonError::into_inner);
         let (before, earlier) = (part.to_bytes(), writes().len());
         let result = work(part);
-        visit_differences(&before, &part.to_bytes(), &T::schema(), &mut |changed, _| {
+        let mut own: Vec<Write> = Vec::new();
+        visit_differences(&before, &part.to_bytes(), &T::schema(), &mut |changed, describe| {
             // Creating or removing an entity counts as writing all of its fields, and writing a
             // field counts as writing the entity.
-            for (watched, _) in
+            for &(watched, path) in
                 inside.iter().filter(|(_, path)| path.iter().zip(changed).all(|(a, b)| a == b))
             {
-                let mut writes = writes();
-                if writes[earlier..].iter().all(|write| write.watched != *watched) {
-                    writes.push(Write { watched: *watched, writer: writer.to_string() });
+                let [_, new] = describe();
+                let values = new.map_or("absent;".into(), |value| format!("{value};"));
+                let is_partial = changed.len() > path.len();
+                match own.iter_mut().find(|write| write.watched == watched) {
+                    Some(write) => write.values += &values,
+                    None => {
+                        own.push(Write { watched, writer: writer.to_string(), values, is_partial })
+                    }
                 }
             }
         });
+        let mut writes = writes();
+        own.retain(|new| writes[earlier..].iter().all(|nested| nested.watched != new.watched));
+        writes.extend(own);
         result
     }
 }

@@ -225,9 +225,12 @@ impl<G: Game> ClientSession<G> {
 
     fn join_request(&self) -> JoinRequest {
         let (profile, feed) = (&self.cx.local.profile, self.mode.feed());
+        let workers = &self.cx.workers;
+        let mut build = Build::current(workers.threads(), Vec::new());
+        build.first_step = self.mode.replica().and_then(|it| it.simulation.build().first_step);
         JoinRequest {
             name: profile.name.clone().unwrap_or_default(),
-            build: Build::current(self.cx.workers.threads(), Vec::new()),
+            build: build.with_kernels(workers.kernels()),
             can_host: profile.staff.is_some(),
             resume: ResumeInfo {
                 term: feed.map(|feed| feed.term),

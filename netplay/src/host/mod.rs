@@ -338,6 +338,7 @@ impl<G: Game> HostSession<G> {
             if let Some(remote) = remote {
                 (remote.request.resume, remote.has_state, remote.is_done) =
                     (ResumeInfo::default(), false, false);
+                (remote.reported, remote.request.build.first_step) = Default::default();
                 member.is_streaming =
                     remote.request.streams == StreamMode::Always || cx.policy.streams_all;
             }

@@ -15,6 +15,9 @@ use crate::api::MemberId;
 use crate::lockstep::{self, Progress, TurnSender};
 use crate::shared::HostCtx;
 
+/// How many of a client's checksums are kept for desync reports.
+const MAX_KEPT_CHECKSUMS: usize = 256;
+
 pub(crate) struct Follower<G: Game> {
     id: MemberId,
     state: State,
@@ -195,6 +198,9 @@ impl<G: Game> Follower<G> {
             (State::Reporting(verifier), ToHost::Checksum { step, checksum }) => {
                 self.progress_at = cx.now;
                 verifier.report(&cx.game.history.checksums, step, checksum)?;
+                let reported = &mut cx.roster.remote_mut(self.id).reported;
+                reported.push_back((step, checksum));
+                reported.drain(..reported.len().saturating_sub(MAX_KEPT_CHECKSUMS));
             }
             (State::Reporting(verifier), ToHost::Attempt { round, reply }) => {
                 self.tracker.on_reply(cx, verifier, round, reply)?
@@ -212,7 +218,9 @@ impl<G: Game> Follower<G> {
         }
         let verifier = ChecksumVerifier::new(step, matches!(self.state, State::Loading(_)));
         (self.state, self.progress_at) = (State::Reporting(verifier), cx.now);
-        cx.roster.remote_mut(self.id).has_state = true;
+        let remote = cx.roster.remote_mut(self.id);
+        remote.has_state = true;
+        remote.request.build.first_step.get_or_insert(step);
         Ok(())
     }
 

@@ -21,8 +21,8 @@ pub(super) struct DesyncReport<G: Game> {
 
 impl<G: Game> DesyncReport<G> {
     /// Starts a report. It copies the last agreed state now, while the history still holds it, and
-    /// this end's first state that differs. A desync hunt needs the latter if the two ends can only
-    /// compare a later step.
+    /// this end's first state that differs. `diff` compares the latter between two reports, and a
+    /// hunt needs it if the two ends can only compare a later step.
     pub(super) fn open(
         history: &History<G>,
         comparison: Comparison,
@@ -34,6 +34,7 @@ impl<G: Game> DesyncReport<G> {
             compared_step: comparison.step,
             host: Side { name: "host".into(), build: host, checksum: comparison.expected },
             client: Side { name, build, checksum: comparison.actual },
+            others: Vec::new(),
             differences: Differences::default(),
         };
         let mut excerpt = history.lead_up_to(comparison.step);
@@ -44,11 +45,20 @@ impl<G: Game> DesyncReport<G> {
 
     /// Starts the host's report of a member's desync.
     pub(super) fn on_host(cx: &HostCtx<G>, id: MemberId, comparison: Comparison) -> Self {
-        let host = &cx.game.build;
-        let mut client = cx.roster.remote(id).map_or(host, |it| &it.request.build).clone();
-        // A client has no mods of its own. It gets the host's with the state.
-        client.mods.clone_from(&host.mods);
-        Self::open(&cx.game.history, comparison, host.clone(), (cx.roster.name(id), client))
+        let client = (cx.roster.name(id), build_of(cx, id));
+        Self::open(&cx.game.history, comparison, cx.game.build.clone(), client)
+    }
+
+    /// Adds what each other client first reported for the step. The host does this as late as it
+    /// can, since some clients are slower than the one that differed.
+    pub(super) fn with_other_clients(mut self, cx: &HostCtx<G>) -> Self {
+        let others = cx.roster.remote_ids().into_iter().filter_map(|id| {
+            let mut reported = cx.roster.remote(id)?.reported.iter();
+            let &(_, checksum) = reported.find(|(step, _)| *step == self.desync.first_step)?;
+            Some(Side { name: cx.roster.name(id), build: build_of(cx, id), checksum })
+        });
+        self.desync.others = others.filter(|it| it.name != self.desync.client.name).collect();
+        self
     }
 
     /// Finishes the report with what was `found` to differ on the step that was compared.
@@ -59,7 +69,6 @@ impl<G: Game> DesyncReport<G> {
         found: Differences,
     ) -> Event<G> {
         history.extend(&mut self.excerpt, step);
-        self.excerpt.keyframes.retain(|frame| frame.step() != step);
         (self.desync.compared_step, self.desync.differences) = (step, found);
         self.close()
     }
@@ -69,6 +78,14 @@ impl<G: Game> DesyncReport<G> {
         self.excerpt.notes.push(Note::Desync(Box::new(self.desync)));
         Event::Report(self.excerpt)
     }
+}
+
+fn build_of<G: Game>(cx: &HostCtx<G>, id: MemberId) -> Build {
+    let host = &cx.game.build;
+    let mut build = cx.roster.remote(id).map_or(host, |it| &it.request.build).clone();
+    // A client has no mods of its own. It gets the host's with the state.
+    build.mods.clone_from(&host.mods);
+    build
 }
 
 /// What differs between the host's state and a client's, cut down to what a report holds.

@@ -134,12 +134,13 @@ impl<G: Game> SelfCheck<G> {
     /// Replaces the host's state with that of a re-simulation, and returns the first wrong step.
     fn repair_host(&mut self, cx: &mut HostCtx<G>, compared: u64, rerun: Rerun<G>) -> Option<u64> {
         let (repair, history, name) = (rerun.repair?, rerun.replica.history, cx.own_name());
+        let report = rerun.report.with_other_clients(cx);
         let (step, game) = (repair.first_step, &mut cx.game);
         let first = game.history.state(compared).zip(history.state(compared));
         let (wrong, right) = first.unwrap_or((game.latest(), &repair.latest));
         let differences = evidence(wrong, right);
         let field = differences.first.first().map(|first| first.path.to_string());
-        let report = rerun.report.close_with(&game.history, wrong.step(), differences);
+        let report = report.close_with(&game.history, wrong.step(), differences);
         let has_saved_the_fault = game.saved_tick >= repair.patched.tick();
         game.repair(step, &repair.latest, history);
         self.agreed.take_if(|state| state.step() >= step);

@@ -78,7 +78,13 @@ impl<G: Game> RepairTracker<G> {
     /// Drops the episode, because the client's reports are to start again.
     pub(super) fn drop_episode(&mut self, cx: &mut HostCtx<G>) {
         (self.episode, self.attempt, self.backoff.attempts_at_end) = (None, None, 0);
-        cx.local.events.extend(self.report.take().map(DesyncReport::close));
+        self.close_report(cx);
+    }
+
+    /// Finishes any report that is still waiting for evidence.
+    fn close_report(&mut self, cx: &mut HostCtx<G>) {
+        let report = self.report.take().map(|it| it.with_other_clients(cx).close());
+        cx.local.events.extend(report);
     }
 
     /// Opens or closes the episode, as the client's next checksum calls for.
@@ -176,7 +182,7 @@ impl<G: Game> RepairTracker<G> {
             (Some(attempt), AttemptReply::Evidence(found)) => {
                 self.differing_field =
                     found.first.first().map(|it| printable(&it.path.to_string()));
-                if let Some(report) = self.report.take() {
+                if let Some(report) = self.report.take().map(|it| it.with_other_clients(cx)) {
                     cx.local.emit(report.close_with(&cx.game.history, attempt.step, found));
                 }
             }
@@ -207,7 +213,7 @@ impl<G: Game> RepairTracker<G> {
     ) {
         let (name, PatchAttempt { step, bytes, .. }) = (cx.roster.name(self.id), done);
         // A client that has sent no evidence must not be asked for it for ever.
-        cx.local.events.extend(self.report.take().map(DesyncReport::close));
+        self.close_report(cx);
         self.active_at = cx.now;
         self.backoff.succeed(cx.now, bytes);
         if let Some(episode) = self.episode.as_mut().filter(|_| self.may_repair) {

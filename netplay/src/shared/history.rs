@@ -81,14 +81,18 @@ impl<G: Game> History<G> {
         self.steps.front().map(|(turn, _)| turn.step)
     }
 
-    /// Returns an excerpt that runs up to `last`, from the latest held state before that step. If
-    /// there is no such state, the excerpt has only the latest state.
+    /// Returns an excerpt that runs up to `last`, from the oldest state that it can be played
+    /// from, because data that is hidden outside the state needs time to go stale. It also has the
+    /// state before `last`. If no earlier state is held, it has only the latest state.
     pub(crate) fn lead_up_to(&self, last: u64) -> Excerpt<G> {
         let is_playable =
             |it: &&Snapshot<G>| self.first_turn().is_some_and(|at| at <= it.step() + 1);
-        let start = self.state_before(last).filter(is_playable).or(self.states.back());
-        let mut excerpt = Excerpt::new(start.expect("the latest state is held").clone());
+        let before = self.state_before(last).filter(is_playable);
+        let oldest = self.keyframes.iter().find(is_playable).filter(|it| it.step() < last);
+        let start = oldest.or(before).or(self.states.back()).expect("the latest state is held");
+        let mut excerpt = Excerpt::new(start.clone());
         self.extend(&mut excerpt, last);
+        excerpt.keyframes.extend(before.filter(|it| it.step() > start.step()).cloned());
         excerpt
     }
 

@@ -1,9 +1,9 @@
 //! A host's list of its members.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, VecDeque};
 use std::time::Duration;
 
-use phalanx_engine::{MAX_COMMAND_BYTES, Occupant, Person, PlayerId};
+use phalanx_engine::{Checksum, MAX_COMMAND_BYTES, Occupant, Person, PlayerId};
 use phalanx_transport::LinkId;
 
 use super::JoinRequest;
@@ -47,6 +47,8 @@ pub(crate) struct Remote {
     pub(crate) port: u16,
     /// Whether their machine has loaded this match.
     pub(crate) has_state: bool,
+    /// The steps and checksums that they last reported, for the report of anybody's desync.
+    pub(crate) reported: VecDeque<(u64, Checksum)>,
     /// Their last step, once they have said on this link that they are leaving.
     pub(crate) leaves_after: Option<u64>,
     /// Whether they have had this match's results, or came too late for it.
@@ -202,6 +204,7 @@ impl Remote {
             request,
             port: 0,
             has_state: false,
+            reported: VecDeque::new(),
             leaves_after: None,
             is_done: false,
             commands: RateLimiter::new(COMMANDS),

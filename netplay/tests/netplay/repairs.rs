@@ -58,7 +58,12 @@ fn each_fault_is_one_episode_one_repair_and_one_report() {
         [HOST, ada].into_iter().for_each(|node| assert_mended(&net, node, 1, 1));
         assert_agree(&net, &[bob], 120);
         let [report] = reports(&net, ada)[..] else { panic!("{fault}: not one report") };
-        assert_eq!(reports(&net, HOST), [report], "{fault}");
+        let [on_host] = reports(&net, HOST)[..] else { panic!("{fault}: not one report") };
+        assert_eq!(Desync { others: Vec::new(), ..on_host.clone() }, *report, "{fault}");
+        let others = Vec::from_iter(on_host.others.iter().map(|it| (&*it.name, it.checksum)));
+        // Bob's lossy link may hold up his checksum until the report is written.
+        let is_late = others.is_empty() && !fault.ends_with("@50");
+        assert!(is_late || others == [("Bob", report.host.checksum)], "{fault}: {others:?}");
         assert_eq!(report.differences.count, 1, "{fault}");
         let bytes = |node| net.outcome(node).stats.repair_bytes;
         assert_eq!(bytes(ada), bytes(HOST), "{fault}");

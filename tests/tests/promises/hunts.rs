@@ -7,7 +7,7 @@ mod reports;
 
 use std::path::{Path, PathBuf};
 
-use bugs::{Bug, planted};
+use bugs::{Bug, planted, planted_among};
 use phalanx_engine::files::{Excerpt, Note, Recorder, Replay};
 use phalanx_engine::{Authority, Game, StepError, Workers};
 use phalanx_qa::hunt::{FileResult, Finding, Hunt, Kind, Stress, Verdict};
@@ -15,7 +15,7 @@ use phalanx_sim::SpaceWar;
 use phalanx_tests::Subject;
 use tempfile::{TempDir, tempdir};
 
-for_both_games!(a_clean_replay_gives_nothing, two_recordings_part_where_one_was_corrupted);
+for_both_games!(a_clean_replay_gives_nothing, two_recordings_diverge_where_one_was_corrupted);
 
 fn solo<G: Game>(subject: &Subject<G>) -> Authority<G> {
     subject.solo(subject.start(), Workers::new(1))
@@ -58,7 +58,7 @@ fn assert_traced(bug: Bug, field: &str) -> Vec<Stress> {
     assert_eq!(finding.cause(), "stage 2 of the faction culprit (buggy)");
     assert_eq!(finding.entity(), Some(format!("faction {}", culprit.key().number())));
     assert_eq!(finding.field().as_deref(), Some(field));
-    finding.exposed_by
+    finding.exposed_by()
 }
 
 #[test]
@@ -100,7 +100,7 @@ fn a_clean_replay_gives_nothing<G: Game>(subject: Subject<G>) {
     assert_eq!(steps, Vec::from_iter(1..=120));
 }
 
-fn two_recordings_part_where_one_was_corrupted<G: Game>(subject: Subject<G>) {
+fn two_recordings_diverge_where_one_was_corrupted<G: Game>(subject: Subject<G>) {
     let (folder, hunt) = (tempdir().unwrap(), Hunt::new(|| subject.game.clone()));
     let path = |name: &str| folder.path().join(name);
     record(solo(&subject), 12, path("good"));
@@ -144,6 +144,20 @@ fn a_cut_keeps_as_much_history_as_the_fault_needs() {
         let again = only_finding(&hunt, &short);
         assert_eq!((again.step, again.cause()), (finding.step, finding.cause()));
     }
+}
+
+#[test]
+fn a_tie_among_many_ships_shrinks_to_the_two_that_are_tied() {
+    let blocks = [(150, [20_000, 0]), (1, [-900, 0]), (150, [-20_000, 0]), (1, [900, 0])];
+    let (folder, hunt) = (tempdir().unwrap(), hunt_for(Bug::Tie));
+    let path = record(solo(&planted_among(Bug::Tie, &blocks)), 30, folder.path().join("a.replay"));
+    let (finding, short) = (only_finding(&hunt, &path), folder.path().join("short.replay"));
+    hunt.minimise(&finding, &short).unwrap();
+    let shrunk = hunt.shrink(&finding, &short).unwrap().unwrap();
+    assert_eq!((shrunk.from, shrunk.to), (302, 2));
+    assert_eq!(only_finding(&hunt.rerun(true), &short).signature(), finding.signature());
+    let fixed = case(&hunt_for(Bug::Fixed).rerun(true), &short);
+    assert!(fixed.findings.is_empty() && fixed.retried[0].step == bugs::STEP, "{fixed:?}");
 }
 
 #[test]

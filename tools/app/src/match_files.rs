@@ -22,7 +22,7 @@ pub struct OutputFiles {
     reports: RotatingDir,
     save: Option<PathBuf>,
     locks: Vec<FileLock>,
-    threads: usize,
+    build: Build,
 }
 
 impl OutputFiles {
@@ -43,7 +43,8 @@ impl OutputFiles {
         }
         let recording = record.map_or(Recording::Off, Recording::File);
         let reports = home::reports(play.reports.as_deref());
-        Ok(Self { recording, reports, save, locks, threads: play.common.threads() })
+        let build = Build::current(play.common.threads(), Vec::new());
+        Ok(Self { recording, reports, save, locks, build: build.with_kernels(play.common.kernels) })
     }
 
     /// Turns on recording to the data folder, unless `--record` was given. Every live match is
@@ -58,7 +59,8 @@ impl OutputFiles {
 
     /// Starts keeping the files of a match with this world.
     pub fn open<A: App>(self, app: &A, world: &World<A>) -> MatchFiles<A> {
-        let build = Build::current(self.threads, app.game().mods(world));
+        let mut build = self.build;
+        build.mods = app.game().mods(world);
         let must_record = matches!(self.recording, Recording::File(_));
         let black_box = BlackBox::new(self.recording, self.reports, build);
         MatchFiles { black_box, must_record, save: self.save, backs_up: false, _locks: self.locks }

@@ -13,6 +13,11 @@ pub(crate) fn name() -> &'static str {
     NAME.get().copied().unwrap_or("phalanx")
 }
 
+/// Whether this process is the game's own program, and so has all of its subcommands.
+pub(crate) fn is_running() -> bool {
+    NAME.get().is_some()
+}
+
 /// Returns the name with only letters, digits and underscores, for variables and metrics.
 pub(crate) fn identifier() -> String {
     name().replace(|it: char| !it.is_ascii_alphanumeric(), "_")

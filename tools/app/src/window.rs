@@ -1,7 +1,7 @@
 //! How the tools open a game's window.
 
-use phalanx_engine::Game;
 use phalanx_engine::files::Replay;
+use phalanx_engine::{Game, Snapshot};
 
 use crate::session::{Ended, Session};
 
@@ -16,6 +16,11 @@ pub trait Window<G: Game> {
     /// Shows a replay, for `replay watch`.
     fn watch(&self, _replay: Replay<G>) -> Result<(), String> {
         Err("this game's window does not show replays".into())
+    }
+
+    /// Shows two states side by side, each with its name, for `diff --window`.
+    fn compare(&self, _sides: [(String, Snapshot<G>); 2]) -> Result<(), String> {
+        Err("this game's window does not compare states".into())
     }
 
     /// Shows the main menu, when the program is started with no subcommand. A game that returns

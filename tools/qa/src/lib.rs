@@ -3,3 +3,5 @@
 pub mod archive;
 pub mod hunt;
 pub mod soak;
+
+mod junit;

@@ -1,6 +1,6 @@
 //! A kind of faction with each of the classic mistakes planted in it.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::SystemTime;
@@ -24,6 +24,8 @@ pub(super) enum Bug {
     Race,
     Cache,
     ThreadCount,
+    /// Of the ships that are nearest to the origin, a hash map picks one.
+    Tie,
     Panic,
     Fixed,
 }
@@ -45,6 +47,7 @@ struct Ledger {
     ticket: u64,
     cached: u64,
     share: u64,
+    nearest: u32,
 }
 
 impl Faction for Buggy {
@@ -78,6 +81,12 @@ impl Faction for Buggy {
             Bug::Race => ledger.ticket = ticket + 1,
             Bug::Cache => ledger.cached = cached,
             Bug::ThreadCount => ledger.share = 600 / rayon::current_num_threads() as u64,
+            Bug::Tie => {
+                let ships = cx.world().planets().flat_map(|planet| planet.ships());
+                let distances: HashMap<_, _> =
+                    ships.map(|it| (it.key().number(), it.position().length_squared())).collect();
+                ledger.nearest = distances.into_iter().min_by_key(|it| it.1).map_or(0, |it| it.0);
+            }
             Bug::Panic => panic!("the culprit gives up"),
             Bug::Fixed => {}
         }
@@ -91,12 +100,21 @@ impl Faction for Buggy {
 
 /// A small match with `bug` in it, and a game that shares nothing with any other.
 pub(super) fn planted(bug: Bug) -> Subject<SpaceWar> {
+    planted_among(bug, &[(4, [0, 0])])
+}
+
+/// Like [`planted`], with blocks of these many ships at these points.
+pub(super) fn planted_among(bug: Bug, blocks: &[(u32, [i32; 2])]) -> Subject<SpaceWar> {
     let faction = |name: &str, kind| format!("[[faction]]\nname = {name:?}\nkind = {kind:?}\n");
     let mut text = "name = \"Bugs\"\nseed = 5\n".to_owned();
     text += &(faction("red", "player") + &faction("culprit", Buggy::KIND));
     text.extend((0..BYSTANDERS).map(|number| faction(&format!("bystander-{number}"), Buggy::KIND)));
-    text += "[[planet]]\nname = \"field\"\n\
-             [[planet.fleet]]\nfaction = \"red\"\nship = \"dart\"\ncount = 4\nat = [0, 0]\n";
+    text += "[[planet]]\nname = \"field\"\n";
+    text.extend(blocks.iter().map(|(count, at)| {
+        format!(
+            "[[planet.fleet]]\nfaction = \"red\"\nship = \"dart\"\ncount = {count}\nat = {at:?}\n"
+        )
+    }));
     let buggy = Buggy { bug, hidden: AtomicU64::new(0), cache: OnceLock::new() };
     Subject::with_props(base_game().with_faction(buggy), &text, 60)
 }

@@ -25,7 +25,7 @@ fn empty_turn(step: u64) -> Turn {
     Turn { step, ..Turn::default() }
 }
 
-/// Runs a host and a client until they part, and for `late` steps more.
+/// Runs a host and a client until they diverge, and for `late` steps more.
 fn report<G: Game>([mut host, mut client]: [Simulation<G>; 2], late: u64) -> (Excerpt<G>, Desync) {
     let mut report = Excerpt::new(host.snapshot().clone());
     let side = |name: &str, peer: &Simulation<G>| Side {
@@ -33,21 +33,28 @@ fn report<G: Game>([mut host, mut client]: [Simulation<G>; 2], late: u64) -> (Ex
         build: peer.build(),
         checksum: peer.checksum(),
     };
-    let mut parted = None;
+    let mut diverged = None;
     for step in 1..100 {
         client.step(empty_turn(step)).unwrap();
         report.steps.push((empty_turn(step), host.step(empty_turn(step)).unwrap().checksum));
         if host.checksum() != client.checksum() {
-            parted.get_or_insert((step, side("Ann", &host), side("Bo", &client)));
+            diverged.get_or_insert((step, side("Ann", &host), side("Bo", &client)));
         }
-        if let Some((first_step, ann, bo)) = parted.take_if(|parted| parted.0 + late == step) {
+        if let Some((first_step, ann, bo)) = diverged.take_if(|diverged| diverged.0 + late == step)
+        {
             let differences = differences(&**host.snapshot(), &**client.snapshot(), 20);
-            let desync =
-                Desync { first_step, compared_step: step, host: ann, client: bo, differences };
+            let desync = Desync {
+                first_step,
+                compared_step: step,
+                host: ann,
+                client: bo,
+                others: Vec::new(),
+                differences,
+            };
             return (report, desync);
         }
     }
-    panic!("the peers never part");
+    panic!("the peers never diverge");
 }
 
 fn explain<G: Game>(hunt: &Hunt<'_, G>, (mut report, desync): (Excerpt<G>, Desync)) -> Finding {
@@ -83,13 +90,13 @@ fn the_side_that_differs_is_named_even_if_it_is_the_host() {
 }
 
 #[test]
-fn a_phase_that_merely_writes_the_same_field_is_not_blamed() {
+fn a_field_that_the_step_writes_is_never_called_an_outside_write() {
     let subject = Subject { fault: "faction-data", ..planted(Bug::Fixed) };
     let (report, mut desync) = report([None, Some(10)].map(|step| simulation(&subject, step)), 0);
     *desync.differences.first[0].path.0.last_mut().unwrap() = Segment::Field("seconds".into());
     let finding = explain(&hunt_for(Bug::Fixed), (report, desync));
-    assert_eq!(finding.cause(), "a write from outside the sim");
-    assert!(finding.to_string().contains("last written in the sim by stage 1"), "{finding}");
+    assert_eq!(finding.verdict, Verdict::DoesNotReproduce);
+    assert!(finding.cause().starts_with("perhaps stage 1"), "{finding}");
 }
 
 #[test]
@@ -111,7 +118,7 @@ fn a_reported_bug_reproduces_on_the_reported_thread_count() {
     let finding = explain(&hunt_for(Bug::ThreadCount), report(peers, 0));
     assert_eq!((finding.step, finding.verdict), (bugs::STEP, Verdict::Reproduces));
     assert_eq!(finding.cause(), "stage 2 of the faction culprit (buggy)");
-    assert!(finding.exposed_by.contains(&Stress::Threads(7)));
+    assert!(finding.exposed_by().contains(&Stress::Threads(7)));
 }
 
 #[test]

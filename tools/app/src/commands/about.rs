@@ -11,13 +11,14 @@ use phalanx_netplay::PROTOCOL_VERSION;
 use serde_json::json;
 
 pub(crate) fn version<A: App>(app: &A, args: &Version) -> Result<(), Error> {
-    let (Build { id, platform, .. }, rules) =
+    let (Build { id, commit, platform, .. }, rules) =
         (Build::current(0, Vec::new()), <A::Game as Game>::RULES_VERSION);
     let features = [("window", app.window().is_some()), ("invites", cfg!(feature = "invites"))];
     let features = Vec::from_iter(features.iter().filter(|it| it.1).map(|it| it.0));
     if args.json {
         return terminal::say_json(&json!({
             "build": id,
+            "commit": commit,
             "platform": platform,
             "rules_version": rules,
             "protocol_version": PROTOCOL_VERSION,
@@ -27,8 +28,10 @@ pub(crate) fn version<A: App>(app: &A, args: &Version) -> Result<(), Error> {
     }
     terminal::say(format_args!(
         "build     {id} on {platform}\n\
+         commit    {}\n\
          versions  rules {rules}, protocol {PROTOCOL_VERSION}, files {FORMAT_VERSION}\n\
          features  {}",
+        commit.as_deref().unwrap_or("unknown"),
         if features.is_empty() { "none".into() } else { features.join(", ") }
     ))
 }

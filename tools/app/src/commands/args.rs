@@ -79,10 +79,16 @@ pub(crate) enum Command {
     /// Inspect, verify or watch a recorded match
     #[command(subcommand)]
     Replay(ReplayCommand),
-    /// Compare two saves, field by field
+    /// Compare two saves, or two reports of a desync, field by field
     Diff(super::diff::Diff),
     /// Explain a desync report, or look for a desync in replays
     Hunt(super::hunt::HuntArgs),
+    /// Run one trial of a hunt, which starts this by itself
+    #[command(hide = true)]
+    HuntTrial {
+        /// The folder that holds the trial
+        folder: PathBuf,
+    },
     /// Print the build id and the versions of the rules, the protocol and the file format
     Version(Version),
     /// Print a tab-completion script for a shell

@@ -1,10 +1,12 @@
 //! `play`, `host` and `join`, in the window or at the terminal.
 
+use phalanx_engine::Game;
+
 use crate::app::App;
 use crate::console::Console;
 use crate::ending::print_ending;
 use crate::error::Error;
-use crate::options::{CommonArgs, HostArgs, JoinArgs, PlayArgs};
+use crate::options::{CommonArgs, HostArgs, JoinArgs, PeerArgs, PlayArgs};
 use crate::server::{AdminSocket, ServerArgs};
 use crate::session::{Ended, Session};
 use crate::window::{Window, missing_display};
@@ -51,7 +53,9 @@ pub(super) fn host(app: &impl App, mut args: HostArgs, server: &ServerArgs) -> R
     }
     terminal::catch_interrupts();
     let (session, admin_socket) = server.host(app, &mut args)?;
-    follow(app, session, args.peer.steps, &args.peer.play.common, console, admin_socket).map(drop)
+    let ended =
+        follow(app, session, args.peer.steps, &args.peer.play.common, console, admin_socket)?;
+    check_desyncs(&ended, &args.peer)
 }
 
 pub(super) fn join(app: &impl App, mut args: JoinArgs) -> Result<(), Error> {
@@ -67,12 +71,22 @@ pub(super) fn join(app: &impl App, mut args: JoinArgs) -> Result<(), Error> {
     let (play, last) = (&args.peer.play, args.peer.steps.unwrap_or(u64::MAX));
     let session = launch::join(app, &args)?;
     let ended = follow(app, session, args.peer.steps, &play.common, console, None)?;
+    check_desyncs(&ended, &args.peer)?;
     // A client learns only at the end which steps the match covered, so `--corrupt` is checked
     // again.
     let Some(end) = ended.outcome.last.map(|it| it.snapshot.step().min(last)) else {
         return Ok(());
     };
     load::check_steps(ended.first_step.min(end), end, &play.corrupt)
+}
+
+fn check_desyncs<G: Game>(ended: &Ended<G>, args: &PeerArgs) -> Result<(), Error> {
+    match ended.outcome.stats.desyncs {
+        count @ 1.. if args.fail_on_desync => Err(Error::Failed(format!(
+            "--fail-on-desync was given, and the count of desyncs is {count}"
+        ))),
+        _ => Ok(()),
+    }
 }
 
 /// Decides whether the match is shown in the window, and if so takes the player's default name from

@@ -69,6 +69,7 @@ fn dispatch<A: App>(app: &A, matches: &ArgMatches) -> Result<(), Error> {
         Command::Replay(ReplayCommand::Save(args)) => replay::save(app, &args),
         Command::Diff(args) => diff::diff(app, &args),
         Command::Hunt(args) => hunt::hunt(app, &args),
+        Command::HuntTrial { folder } => hunt::trial(app, &folder),
         Command::Version(args) => about::version(app, &args),
         Command::Completions { shell } => about::completions(args::command_line(app), shell),
     }

@@ -92,15 +92,14 @@ fn playback_error(error: FileError) -> Error {
 /// Returns a note's kind and its text.
 fn describe(note: &Note) -> (&'static str, String) {
     match note {
-        Note::Build(build) => {
-            ("build", format!("{} on {}, thread count {}", build.id, build.platform, build.threads))
-        }
+        Note::Build(build) => ("build", build.to_string()),
         Note::Log(log) => ("log", log.replace('\n', "\n           ")),
         Note::Desync(desync) => {
             let (client, host, step) = (&desync.client.name, &desync.host.name, desync.first_step);
             ("desync", format!("{client} first differed from {host} at step {step}"))
         }
         Note::Panic { turn, message } => ("panic", format!("on step {}: {message}", turn.step)),
+        Note::Suspect { step } => ("suspect", format!("a hunt saw step {step} give two results")),
         Note::Chat { name, text } => ("chat", format!("<{name}> {text}")),
         _ => ("note", "of a kind that this command does not show".into()),
     }

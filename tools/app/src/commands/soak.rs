@@ -7,20 +7,32 @@ use std::time::Duration;
 
 use crate::app::{App, Command, World};
 use crate::error::Error;
+use crate::options::Choices;
 use crate::storage::checks::{check_text_file, write_text_file};
-use crate::terminal;
+use crate::storage::home;
+use crate::{load, terminal};
 use clap::Args;
 use indicatif::ProgressStyle;
-use phalanx_engine::{HostRng, Planner, Refusal};
+use phalanx_engine::{Game, HostRng, Planner, Refusal};
 use phalanx_qa::soak::{self, Junit, SoakTarget, Trial};
 use serde::Serialize;
 use serde_json::{Value, json};
+
+/// How long a match of the user's own scenario lasts, unless it is won.
+const MATCH_SECONDS: u32 = 120;
+/// A match that starts with more units than this has the fewest peers, since each simulates it.
+const MANY_UNITS: u64 = 2000;
 
 #[derive(Args)]
 pub(crate) struct Soak {
     /// The seeds to play: a range that includes B, or a single seed
     #[arg(long, value_name = "A..B", value_parser = seeds)]
     seeds: RangeInclusive<u64>,
+    /// Play this scenario [default: the game picks its own, or its first if an option is given]
+    #[arg(long, value_name = "GAME")]
+    scenario: Option<PathBuf>,
+    #[command(flatten)]
+    choices: Choices,
     /// Write a JUnit XML report, for CI
     #[arg(long, value_name = "FILE")]
     junit: Option<PathBuf>,
@@ -64,7 +76,8 @@ pub(crate) fn soak<A: App>(app: &A, args: &Soak) -> Result<(), Error> {
     let mut junit = args.junit.as_deref().map(|path| (path, Junit::default()));
     // Writing an empty report now finds a bad path before the soak has run for hours.
     junit.iter().try_for_each(|(path, junit)| write_report(path, junit))?;
-    let mut soak = soak::Soak::new(Target(app.clone()));
+    let soak = soak::Soak::new(Target::new(app, args)?).replays(home::soak_replays());
+    let mut soak = super::hunt::trial_command().into_iter().fold(soak, soak::Soak::processes);
     if let Some(threads) = args.threads {
         soak = soak.threads(threads.into());
     }
@@ -74,7 +87,7 @@ pub(crate) fn soak<A: App>(app: &A, args: &Soak) -> Result<(), Error> {
     let bar = terminal::progress(0, count).with_style(style.expect("the template is well formed"));
     let (mut totals, mut printed) = (Totals::default(), Ok(()));
     soak.run(args.seeds.clone().take_while(|_| !terminal::is_interrupted()), |trial| {
-        let replay = format!("to replay it: {} soak --seeds {}", A::NAME, trial.seed);
+        let replay = advice::<A>(&trial);
         if !trial.findings.is_empty() {
             printed = terminal::say(format_args!("{trial}\n  {replay}"));
         } else if count == 1 {
@@ -98,25 +111,74 @@ pub(crate) fn soak<A: App>(app: &A, args: &Soak) -> Result<(), Error> {
     }
 }
 
-struct Target<A>(A);
+/// Says how to repeat a trial, and how to hunt its replay.
+fn advice<A: App>(trial: &Trial) -> String {
+    // The other arguments choose what is played, and so are kept.
+    let mut words = vec![A::NAME.into(), "soak".into(), "--seeds".into(), trial.seed.to_string()];
+    let given = std::env::args_os().map(|word| word.to_string_lossy().into_owned());
+    let mut given = given.skip_while(|word| word != "soak").skip(1);
+    while let Some(word) = given.next() {
+        match word.split('=').next().unwrap_or_default() {
+            "--seeds" | "--junit" | "--threads" if !word.contains('=') => drop(given.next()),
+            "--seeds" | "--junit" | "--threads" | "--json" => {}
+            _ => words.push(word),
+        }
+    }
+    let line = |words: &[String]| {
+        shlex::try_join(words.iter().map(String::as_str)).expect("an argument has no zero byte")
+    };
+    let hunt = trial.replay.iter().map(|path| {
+        let words = [A::NAME.into(), "hunt".into(), path.to_string_lossy().into_owned()];
+        format!("\n  to find the cause: {}", line(&words))
+    });
+    format!("to replay it: {}{}", line(&words), String::from_iter(hunt))
+}
+
+struct Target<A> {
+    app: A,
+    /// The scenario that the user has chosen. Without one, the app picks each match.
+    chosen: Option<(PathBuf, Choices)>,
+}
+
+impl<A: App> Target<A> {
+    fn new(app: &A, args: &Soak) -> Result<Self, Error> {
+        let has_options = args.choices != Choices::default();
+        let first = || app.scenarios().into_iter().next().filter(|_| has_options).map(Into::into);
+        let chosen = args.scenario.clone().or_else(first).map(|it| (it, args.choices.clone()));
+        if let Some((source, choices)) = &chosen {
+            if load::is_save(app, source) {
+                return Err(Error::bad_file(source, "a soak plays a scenario, and not a save"));
+            }
+            load::first_state(app, source, choices, |seed| seed)?;
+        }
+        Ok(Self { app: app.clone(), chosen })
+    }
+}
 
 impl<A: App> SoakTarget for Target<A> {
     type Game = A::Game;
 
     fn game(&self) -> A::Game {
-        self.0.game()
+        self.app.game()
     }
 
     fn scenario(&self, rng: &mut HostRng) -> Result<soak::Scenario<A::Game>, Refusal> {
-        self.0.soak_scenario(rng)
+        let Some((source, choices)) = &self.chosen else { return self.app.soak_scenario(rng) };
+        let start = load::first_state(&self.app, source, choices, |_| rng.next_u32().into());
+        let start = start.map_err(|error| Refusal::new(error.into_message()))?.frame;
+        let name = format!("{} with seed {}", A::title(start.world()), start.seed());
+        let is_large = A::units(start.world()) > MANY_UNITS;
+        let steps = MATCH_SECONDS * <A::Game as Game>::STEPS_PER_SECOND;
+        let scenario = soak::Scenario::new(name, start, steps);
+        Ok(if is_large { scenario.max_peers(3) } else { scenario })
     }
 
     fn planners(&self) -> Vec<Box<dyn Planner<A::Game>>> {
-        self.0.planners()
+        self.app.planners()
     }
 
     fn bot(&self, seat: u16) -> Option<Box<dyn Planner<A::Game>>> {
-        self.0.bot(seat)
+        self.app.bot(seat)
     }
 
     fn corruptions(&self) -> &[&'static str] {
@@ -174,7 +236,7 @@ impl Totals {
     }
 }
 
-/// Returns the parts of a match's result that depend only on its seed.
+/// Returns a match's result. For a match that passes, it depends only on the seed.
 fn json_of(trial: &Trial) -> Value {
     let findings = trial.findings.iter();
     let findings =
@@ -186,6 +248,7 @@ fn json_of(trial: &Trial) -> Value {
         "repairs": trial.repairs,
         "reconnects": trial.reconnects,
         "migrations": trial.migrations,
+        "replay": trial.replay.as_ref().map(|path| path.to_string_lossy()),
         "findings": Vec::from_iter(findings),
     })
 }

@@ -201,6 +201,9 @@ pub struct PeerArgs {
     /// Report desyncs, but do not repair them
     #[arg(long)]
     pub no_repair: bool,
+    /// Exit with 1 after any desync, even one that was repaired
+    #[arg(long)]
+    pub fail_on_desync: bool,
     /// Never move a peer to streaming because it is slow or keeps diverging
     #[arg(long)]
     pub no_stream: bool,

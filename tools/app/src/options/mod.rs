@@ -51,7 +51,7 @@ pub struct CommonArgs {
     shuffle: Option<u64>,
     /// The widest vector instructions to use: plain, baseline, avx2 or widest
     #[arg(long, value_name = "SET", default_value_t)]
-    kernels: Kernels,
+    pub(crate) kernels: Kernels,
     /// Open no window
     #[arg(long, env = program::variable("HEADLESS"),
         value_parser = clap::builder::FalseyValueParser::new())]

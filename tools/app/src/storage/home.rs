@@ -72,6 +72,11 @@ pub(crate) fn replays() -> RotatingDir {
     RotatingDir::replays(folder().join("replays")).with_ledger(ledger("replays"))
 }
 
+/// The replays of failed soak matches. They are apart, so that they never displace a real match's.
+pub(crate) fn soak_replays() -> RotatingDir {
+    RotatingDir::replays(folder().join("soak")).with_ledger(ledger("soak"))
+}
+
 pub(crate) fn autosaves() -> RotatingDir {
     RotatingDir::saves(folder().join("autosaves")).with_ledger(ledger("autosaves"))
 }

@@ -9,7 +9,9 @@ fn the_version_is_the_one_that_a_replay_is_given() {
     let (version, info) = (folder.json("version"), folder.json("replay info a.replay"));
     assert_eq!(version["rules_version"].as_u64().unwrap(), info["rules_version"]);
     let [build, platform] = ["build", "platform"].map(|it| version[it].as_str().unwrap());
-    assert!(info["notes"].to_string().contains(&format!("{build} on {platform}")), "{info}");
+    let commit = version["commit"].as_str().map(|it| format!(" (commit {it})")).unwrap_or_default();
+    let expected = format!("{build}{commit} on {platform}");
+    assert!(info["notes"].to_string().contains(&expected), "{info}");
 }
 
 #[test]

@@ -32,12 +32,49 @@ fn a_fault_is_repaired_reported_on_both_ends_and_marked_in_the_recording() {
     assert_eq!((folder.files_in("host").len(), folder.files_in("client").len()), (1, 1));
     assert_eq!(folder.json("replay verify c.replay")["checksum"], host["checksum"]);
 
+    let [a, b] = ["host", "client"].map(|end| folder.files_in(end).remove(0));
+    let diff = folder.run(&format!("diff {a} {b} --json")).assert_status(1).json();
+    assert_eq!((&diff["step"], &diff["differences"][0]["b"]), (&json!(20), &Value::Null));
+    let text = folder.run(&format!("diff {b} {a}")).stdout;
+    assert!(text.starts_with("the client player against the host"), "{text}");
+
     folder.json("report c.replay --reports bundle");
     let bundle = folder.files_in("bundle").remove(0);
     assert_eq!(folder.json(&format!("replay info {bundle}"))["repairs"], json!([20]));
     let hunt = folder.run("hunt host client bundle c.replay --json").assert_error(1, &["a fault"]);
     assert_eq!((&hunt.json()["step"], &hunt.json()["actual"]), (&json!(20), &Value::Null));
     folder.run(&format!("run duel.toml --steps 1 --record {bundle}")).assert_error(2, &["exists"]);
+}
+
+#[test]
+fn the_hosts_report_says_what_every_peer_ran_on_and_whom_it_agreed_with() {
+    let folder = Folder::new();
+    let mut host = folder.start(
+        "host duel.toml --listen 127.0.0.1:0 --dedicated --wait 2 --steps 60 --speed 4 --reports host",
+    );
+    let bo = folder.join(&mut host, "--name Bo --threads 3 --kernels plain");
+    folder.join(&mut host, "--name Cy --corrupt missing-ship@20").finish().assert_status(0);
+    drop([bo.finish(), host.finish()]);
+    let hunt = folder.run("hunt host --json").assert_status(1).json();
+    let [host, cy, bo] = &hunt["peers"].as_array().unwrap()[..] else { panic!("{hunt:#}") };
+    assert!(host["checksum"] == bo["checksum"] && host["checksum"] != cy["checksum"]);
+    let build = &bo["build"];
+    assert_eq!(
+        json!([bo["name"], build["threads"], build["first_step"]]),
+        json!(["the client Bo", 3, 0])
+    );
+    assert_eq!(build["commit"], folder.json("version")["commit"]);
+    assert_eq!(build["cpu"].is_string(), cfg!(any(target_arch = "x86", target_arch = "x86_64")));
+    let text = folder.run("hunt host").assert_status(1).stdout;
+    assert!(text.contains("Bo agreed with the host") && text.contains("plain kernels"), "{text}");
+}
+
+#[test]
+fn fail_on_desync_fails_a_match_that_was_repaired() {
+    let flag = "--fail-on-desync";
+    for end in corrupted_match(&Folder::new(), flag, flag) {
+        assert_eq!(counts(&end.assert_error(1, &[flag]).json()), [1, 1]);
+    }
 }
 
 #[test]

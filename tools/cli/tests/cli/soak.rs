@@ -29,6 +29,17 @@ fn a_few_seeds_of_the_space_war_pass_and_are_reported() {
 }
 
 #[test]
+fn it_plays_a_scenario_with_a_mod() {
+    let folder = Folder::new();
+    folder.run("mod new m").assert_status(0);
+    let output = folder.run("soak --seeds 1 --scenario duel.toml --mod m").assert_status(0);
+    assert!(output.stdout.contains("it picked Duel with seed"), "{output:?}");
+    folder.run("soak --seeds 1 --mod missing").assert_error(2, &["missing"]);
+    folder.json("run duel.toml --steps 1 --save a.save");
+    folder.run("soak --seeds 1 --scenario a.save").assert_error(2, &["not a save"]);
+}
+
+#[test]
 fn bad_seeds_and_paths_are_refused_before_any_match() {
     let folder = Folder::new();
     folder.run("soak --seeds 5..1").assert_error(2, &["past the last"]);

@@ -13,7 +13,10 @@ SUFFIXES = (".replay", ".report")
 #: What a file is called on a worker, whose system may not take its own name.
 ALIAS = "hunted.replay"
 PAGE, CUT = "hunt.html", "cut.replay"
-FIELDS = ("step", "cause", "entity", "about", "field", "expected", "actual", "departs", "verdict")
+FIELDS = (
+    *("step", "cause", "depends_on", "entity", "about", "field"),
+    *("expected", "actual", "departs", "verdict"),
+)
 
 
 class Hunt(Job):
@@ -39,11 +42,9 @@ class Hunt(Job):
             )
         if said.get("found"):
             facts = {it: said[it] for it in FIELDS if said.get(it) not in (None, "", [])}
-            cause = ", in ".join(str(facts[it]) for it in ("cause", "field") if it in facts)
             detail = "\n".join(f"{name}: {_words(value)}" for name, value in facts.items())
-            return Result(
-                Verdict.FAILED, cause or said["kind"], detail.replace(ALIAS, task.name), facts
-            )
+            signature = said["groups"][0]["signature"]
+            return Result(Verdict.FAILED, signature, detail.replace(ALIAS, task.name), facts)
         file = said if self.only_verifies else said["files"][0]
         if file.get("rerun") or not file.get("verified", True):
             return Result(

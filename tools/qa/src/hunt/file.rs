@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 use phalanx_engine::Game;
 use phalanx_engine::files::{FileError, Note, Recorded, ReplayInfo, Side};
 
+use super::analysis::analyse_panic;
 use super::open_replay::OpenReplay;
-use super::stress::Round;
-use super::{Fields, Finding, Hunt, Kind, RecordedRun, Stress};
+use super::{Fields, Finding, Hunt, Kind, RecordedRun, Stress, Verdict};
 
 /// The most desyncs and repairs that are explained for one file. A peer that keeps diverging
 /// produces many, all with one cause.
@@ -30,11 +30,24 @@ pub struct FileResult {
     pub findings: Vec<Finding>,
     /// How many later desyncs and repairs in the file were not investigated.
     pub not_investigated: usize,
-    /// The last step that was run under stress. A hunt stops at the first step that goes wrong.
+    /// The steps that the file notes as faulty, and that now give one result. They are not findings
+    /// if the file is rerun, or has no checksums that disagree.
+    pub retried: Vec<Retried>,
+    /// The last step that was searched. A search stops at a panic, and after eight faulty steps.
     pub last_step_run: u64,
     pub(super) seed: u64,
     /// The recorded checksums of each step, from the first step on.
     pub(super) recorded: Vec<Recorded>,
+}
+
+/// A step that once went wrong, and has now given the same result in every run.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Retried {
+    /// The step.
+    pub step: u64,
+    /// How many times it ran.
+    pub runs: u32,
 }
 
 /// The progress of a hunt on one file.
@@ -53,42 +66,37 @@ impl<G: Game> Hunt<'_, G> {
     pub fn file(
         &self,
         path: &Path,
-        mut progress: impl FnMut(Progress),
+        progress: impl FnMut(Progress),
     ) -> Result<FileResult, FileError> {
         let mut open = OpenReplay::open(self, path)?;
         let (info, last_step) = (open.replay.info().clone(), open.last_step());
         // Loading the keyframe also proves that the step numbers are small enough not to overflow
         // below.
         let seed = open.replay.keyframe(info.first_step)?.seed();
-        let (mut faults, not_investigated) = open.recorded_faults()?;
-        let (mut findings, mut last_step_run) = (Vec::new(), info.first_step);
-
-        let (mut runner, _) = open.runner(info.first_step)?;
-        for step in info.first_step + 1..=last_step {
-            let round = runner.step(open.turn(step)?);
-            progress(Progress { step, last_step });
-            last_step_run = step;
-            let recorded = open.replay.recorded(step).filter(|_| !open.is_rerun());
-            let is_correct = round
-                .agreed()
-                .is_some_and(|agreed| recorded.is_none_or(|recorded| recorded.checksum == agreed));
-            let mut is_explained = is_correct;
-            for fault in faults.extract_if(.., |fault| fault.step == step) {
-                is_explained |= matches!(fault.kind, Kind::Panic(_)) == round.plain().is_none();
-                findings.push(open.analyse(fault, Some(&round))?);
+        let (faults, not_investigated) = open.recorded_faults()?;
+        let (mut findings, mut retried) = (Vec::new(), Vec::new());
+        for mut fault in faults {
+            if let Kind::Panic(_) = fault.kind {
+                open.round(fault.step)?.inspect(|round| analyse_panic(&mut fault, round));
+                findings.push(fault);
+                continue;
             }
-            if !is_explained {
-                findings.push(open.discover(&round, recorded)?);
-            }
-            if !is_correct {
-                break;
+            let suspect = open.suspect_at(fault.step)?;
+            for finding in open.analyse(fault, suspect, None)? {
+                let is_known = |old: &Finding| old.signature() == finding.signature();
+                if finding.kind == Kind::Stress && finding.verdict != Verdict::Reproduces {
+                    let Finding { step, runs, .. } = finding;
+                    retried.extend((runs > 0).then_some(Retried { step, runs }));
+                } else if finding.kind != Kind::Stress || !findings.iter().any(is_known) {
+                    findings.push(finding);
+                }
             }
         }
-        drop(runner);
-        for fault in faults {
-            let round = open.round(fault.step)?;
-            findings.push(open.analyse(fault, round.as_ref())?);
-        }
+        let is_explained = findings.iter().all(|it| it.earlier_difference.is_none());
+        let last_step_run = match open.is_desync_report() && is_explained && !open.is_rerun() {
+            true => last_step,
+            false => open.search(&mut findings, progress)?,
+        };
 
         findings.sort_by_key(|finding| {
             let lacks_field = finding.fields.is_none() && !matches!(finding.kind, Kind::Panic(_));
@@ -96,7 +104,7 @@ impl<G: Game> Hunt<'_, G> {
         });
         let steps = info.first_step..=info.last_step;
         let recorded = steps.filter_map(|step| open.replay.recorded(step)).collect();
-        let (rerun, file, stresses) = (open.is_rerun(), open.path, open.stresses);
+        let (rerun, stresses, file) = (open.is_rerun(), open.stresses(), open.path);
         Ok(FileResult {
             file,
             info,
@@ -104,6 +112,7 @@ impl<G: Game> Hunt<'_, G> {
             stresses,
             findings,
             not_investigated,
+            retried,
             last_step_run,
             seed,
             recorded,
@@ -115,9 +124,6 @@ impl<G: Game> OpenReplay<'_, G> {
     /// Returns the problems that the file itself records, not yet analysed, and the number of
     /// further ones that are left out.
     fn recorded_faults(&mut self) -> Result<(Vec<Finding>, usize), FileError> {
-        if self.is_rerun() {
-            return Ok((Vec::new(), 0));
-        }
         let (mut faults, mut panic) = (Vec::new(), None);
         for note in self.replay.notes().to_vec() {
             match note {
@@ -131,7 +137,12 @@ impl<G: Game> OpenReplay<'_, G> {
                     };
                     let mut fault = self.finding(Kind::Desync, desync.first_step, runs)?;
                     fault.fields = Some(fields).filter(|it| !it.differences.first.is_empty());
+                    fault.other_runs =
+                        desync.others.into_iter().map(|it| side("client", it)).collect();
                     faults.push(fault);
+                }
+                Note::Suspect { step } => {
+                    faults.push(self.finding(Kind::Stress, step, Vec::new())?)
                 }
                 Note::Panic { turn, message } => {
                     let run = RecordedRun::new("the report", self.build(), None);
@@ -154,25 +165,24 @@ impl<G: Game> OpenReplay<'_, G> {
         }
         faults.sort_by_key(|fault| fault.step);
         let left_out = faults.drain(MAX_RECORDED_FAULTS.min(faults.len())..).count();
+        if self.is_rerun() {
+            // Only the steps matter then. The search runs the step of a panic.
+            let steps = faults.iter().map(|it| self.finding(Kind::Stress, it.step, Vec::new()));
+            return Ok((steps.collect::<Result<_, _>>()?, left_out));
+        }
         faults.extend(panic);
         Ok((faults, left_out + repeats))
     }
 
-    /// Explains a step that went wrong although the file records no problem for it.
-    fn discover(
-        &mut self,
-        round: &Round<G>,
-        recorded: Option<Recorded>,
-    ) -> Result<Finding, FileError> {
-        let kind = match round.panics.first() {
-            Some((_, message)) => Kind::Panic(message.clone()),
-            None if round.agreed().is_some() => Kind::Recording,
-            None => Kind::Stress,
-        };
-        let run =
-            recorded.map(|it| RecordedRun::new("the recording", self.build(), Some(it.checksum)));
-        let finding = self.finding(kind, round.turn.step, run.into_iter().collect())?;
-        self.analyse(finding, Some(round))
+    /// Whether the file ends with the only desync that it notes. Its earlier steps are then there
+    /// only to fill any hidden state, and need no search.
+    fn is_desync_report(&self) -> bool {
+        let mut desyncs = self.replay.notes().iter().filter_map(|note| match note {
+            Note::Desync(desync) => Some(desync),
+            _ => None,
+        });
+        desyncs.next().is_some_and(|it| it.compared_step >= self.last_step())
+            && desyncs.next().is_none()
     }
 }
 

@@ -6,7 +6,7 @@ use phalanx_engine::Checksum;
 use phalanx_engine::files::Build;
 use phalanx_engine::repair::{Difference, Differences};
 
-use super::{Place, Stress};
+use super::{Dependence, Evidence, Place, Stress};
 
 /// One desync or panic, and all that is known of its cause. It prints as a few lines of text.
 #[derive(Clone, Debug)]
@@ -22,19 +22,27 @@ pub struct Finding {
     pub verdict: Verdict,
     /// The peers or recordings that originally ran the step.
     pub recorded_runs: Vec<RecordedRun>,
-    /// The step's checksum in a single-threaded re-simulation, if the step could be run.
-    pub resimulated: Option<Checksum>,
-    /// The stresses that diverge from a plain single-threaded run, or that panic.
-    pub exposed_by: Vec<Stress>,
+    /// The other peers that ran the step, as far as the file knows them.
+    pub other_runs: Vec<RecordedRun>,
+    /// How many times the hunt ran the step.
+    pub runs: u32,
+    /// What the step's result depends on, if the fault reproduced often enough to tell.
+    pub dependence: Option<Dependence>,
+    /// The stresses that changed the step's result, or under which it panicked.
+    pub evidence: Vec<Evidence>,
     /// What differs, if two states could be compared.
     pub fields: Option<Fields>,
-    /// The code that wrote the first of those fields in the re-simulation, in order. A writer is
-    /// the cause only if [`cause`](Self::cause) names it.
+    /// The code that made the first of those fields differ. If the hunt could not single that out,
+    /// this is all the code that writes the field in a re-simulation, in order.
     pub writers: Vec<String>,
     /// Where that field's entity is in the game world.
     pub place: Place,
-    /// The keyframe that the re-simulation started from.
-    pub(super) from: u64,
+    /// Whether a peer may have had hidden state that a re-simulation of this file does not build.
+    pub(super) lacks_history: bool,
+    /// An earlier step on which a re-simulation already differs from the file.
+    pub(super) earlier_difference: Option<u64>,
+    /// Whether the hunt has processes but could not give one another clock.
+    pub(super) lacks_clock: bool,
     pub(super) timeline: Timeline,
 }
 
@@ -64,9 +72,9 @@ pub enum Verdict {
     Reproduces,
     /// The fault does not reproduce, and it happened on another build or platform.
     NeedsBuild,
-    /// No stress gives the recorded state, so code outside the simulation probably wrote it.
+    /// The fault does not reproduce, and no code of the step writes any value that differs.
     OutsideWrite,
-    /// The panic does not happen here, or no recorded run differs from the re-simulation.
+    /// The step gave one result in every run, or it does not panic here.
     DoesNotReproduce,
     /// The step cannot be run from what the file holds.
     Undecided,
@@ -82,8 +90,10 @@ pub struct RecordedRun {
     pub build: Option<Build>,
     /// Its checksum of the step, or `None` if the step panicked.
     pub checksum: Option<Checksum>,
-    /// Whether its checksum differs from the re-simulation's. False if the step was not
-    /// re-simulated.
+    /// How the hunt got the same checksum, such as `with 2 threads`, if it did.
+    pub reproduced: Option<String>,
+    /// Whether it is the run at fault, because every re-simulation gave another checksum. It is
+    /// false if the fault reproduces, since the step then has no one right result.
     pub differs: bool,
 }
 
@@ -131,6 +141,17 @@ impl Finding {
         Some(if field.0.is_empty() { "existence".into() } else { field.to_string() })
     }
 
+    /// Whether the recorded runs are known to have run different builds.
+    pub(super) fn has_two_builds(&self) -> bool {
+        let builds = Vec::from_iter(self.recorded_runs.iter().filter_map(|it| it.build.as_ref()));
+        builds.windows(2).any(|pair| pair[0].id != pair[1].id)
+    }
+
+    /// Returns the stresses in the evidence.
+    pub fn exposed_by(&self) -> Vec<Stress> {
+        self.evidence.iter().map(|it| it.stress).collect()
+    }
+
     /// Returns the recorded runs whose checksums differ from the re-simulation's.
     pub fn differing_runs(&self) -> impl Iterator<Item = &RecordedRun> {
         self.recorded_runs.iter().filter(|run| run.differs)
@@ -139,7 +160,7 @@ impl Finding {
 
 impl RecordedRun {
     pub(super) fn new(name: impl ToString, build: Option<Build>, got: Option<Checksum>) -> Self {
-        Self { name: name.to_string(), build, checksum: got, differs: false }
+        Self { name: name.to_string(), build, checksum: got, reproduced: None, differs: false }
     }
 
     /// Whether the run is known to have run a different build, or on a different platform.

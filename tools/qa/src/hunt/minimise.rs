@@ -6,8 +6,9 @@ use phalanx_engine::files::{Excerpt, FileError, Note};
 use phalanx_engine::{Game, Snapshot};
 
 use super::open_replay::OpenReplay;
+use super::shapes::shape_of;
 use super::stress::Variant;
-use super::{Finding, Hunt, Kind, Stress};
+use super::{Dependence, Finding, Hunt, Kind, Stress};
 
 /// The result of minimising a replay.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -54,11 +55,13 @@ type LeadUp<G> = (Excerpt<G>, Vec<Snapshot<G>>);
 
 impl<G: Game> OpenReplay<'_, G> {
     fn lead_up(&mut self, finding: &Finding) -> Result<Option<LeadUp<G>>, FileError> {
-        let (from, bad) = (finding.from, finding.step);
+        let (from, bad) = (self.replay.info().first_step, finding.step);
         if bad <= from || bad > self.last_step() {
             return Ok(None);
         }
-        let start = self.replay.keyframe(from)?;
+        // Only hidden state needs more than the steps since the last keyframe.
+        let start = self.replay.keyframe(if finding.needs_history() { from } else { bad - 1 })?;
+        let from = start.step();
         let mut plain = Variant::new(Stress::PLAIN, &*self.hunt.new_game, start);
         let (mut full, mut starts) =
             (Excerpt::new(plain.simulation.snapshot().clone()), Vec::new());
@@ -92,17 +95,28 @@ impl<G: Game> OpenReplay<'_, G> {
         }
         let is_relevant = |note: &&Note| match note {
             Note::Desync(desync) => finding.kind == Kind::Desync && desync.first_step == bad,
-            Note::Panic { .. } => false,
+            Note::Panic { .. } | Note::Suspect { .. } => false,
             _ => true,
         };
         full.notes.extend(self.replay.notes().iter().filter(is_relevant).cloned());
+        if finding.dependence.is_some() && finding.kind != Kind::Desync {
+            full.notes.push(Note::Suspect { step: bad });
+        }
         full.notes = Note::for_report(&full.notes);
         Ok(Some((full, starts)))
+    }
+}
+
+impl Finding {
+    fn needs_history(&self) -> bool {
+        use Dependence::{Static, ThreadLocal, Timing, UnsavedState};
+        matches!(self.dependence, Some(UnsavedState | ThreadLocal | Static | Timing))
     }
 }
 
 fn is_same_fault(a: &Finding, b: &Finding) -> bool {
     let is_panic = |finding: &Finding| matches!(finding.kind, Kind::Panic(_));
     (a.step, a.verdict, is_panic(a)) == (b.step, b.verdict, is_panic(b))
-        && a.difference().is_none_or(|a| b.difference().is_some_and(|b| a.path == b.path))
+        && a.difference()
+            .is_none_or(|a| b.difference().is_some_and(|b| shape_of(&a.path) == shape_of(&b.path)))
 }

@@ -1,13 +1,18 @@
 //! An open replay, and the ways in which a hunt runs parts of it.
 
+use std::io;
+use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 
 use phalanx_engine::files::{Build, FileError, Note, Replay};
-use phalanx_engine::{Game, Turn, Write, repair};
+use phalanx_engine::{Game, Snapshot, Turn};
 
+use super::experiment::Suspect;
 use super::finding::Timeline;
-use super::stress::{Round, StressRunner, Variant};
-use super::{Finding, Hunt, Kind, Place, RecordedRun, Stress, Verdict};
+use super::shapes::Shapes;
+use super::side_by_side::{Round, SideBySide};
+use super::trial::{Outcome, Trial};
+use super::{Finding, Hunt, Kind, Place, RecordedRun, Stress, Verdict, process};
 
 /// The most bars on a timeline.
 const MAX_BARS: u64 = 200;
@@ -16,7 +21,8 @@ pub(super) struct OpenReplay<'a, G: Game> {
     pub(super) hunt: &'a Hunt<'a, G>,
     pub(super) path: PathBuf,
     pub(super) replay: Replay<G>,
-    pub(super) stresses: Vec<Stress>,
+    /// The plain run, and then the other ways to set up the workers.
+    pub(super) worker_stresses: Vec<Stress>,
 }
 
 impl<'a, G: Game> OpenReplay<'a, G> {
@@ -28,8 +34,13 @@ impl<'a, G: Game> OpenReplay<'a, G> {
             _ => Vec::new(),
         });
         let threads = hunt.threads.iter().copied().chain(noted.map(|threads| threads as usize));
-        let stresses = Stress::all(threads);
-        Ok(Self { hunt, path: path.to_owned(), replay, stresses })
+        let worker_stresses = Stress::of_workers(threads);
+        Ok(Self { hunt, path: path.to_owned(), replay, worker_stresses })
+    }
+
+    /// The stresses that can run side by side in one process.
+    pub(super) fn stresses(&self) -> Vec<Stress> {
+        [&self.worker_stresses[..], &[Stress::Reloaded, Stress::RolledBack]].concat()
     }
 
     pub(super) fn is_rerun(&self) -> bool {
@@ -69,55 +80,70 @@ impl<'a, G: Game> OpenReplay<'a, G> {
         })
     }
 
-    /// Starts a simulation for every stress from the last keyframe at or before `step`. Also
-    /// returns that keyframe's step.
-    pub(super) fn runner(&mut self, step: u64) -> Result<(StressRunner<'a, G>, u64), FileError> {
-        let start = self.replay.keyframe(step)?;
-        Ok((StressRunner::new(&self.stresses, &*self.hunt.new_game, &start), start.step()))
+    pub(super) fn turns(&mut self, steps: RangeInclusive<u64>) -> Result<Vec<Turn>, FileError> {
+        steps.map(|step| self.turn(step)).collect()
     }
 
-    /// Runs one step under every stress, starting from the keyframe before it. Returns `None` if
-    /// the step cannot be reached from the file.
+    /// Runs a trial, in a process of its own if the hunt can start one.
+    pub(super) fn run(&self, trial: &Trial<G>) -> Result<Outcome<G>, FileError> {
+        let Some(new_process) = &self.hunt.new_process else {
+            return Ok(trial.run(&*self.hunt.new_game));
+        };
+        process::run(new_process(), trial).map_err(|error| {
+            let step = trial.plan.turn.step;
+            let message = format!("the process that re-simulates step {step} failed: {error}");
+            FileError::new(&self.path, io::Error::other(message))
+        })
+    }
+
+    /// Returns the state that these turns lead to, or `None` if one of them panics.
+    pub(super) fn state_after(
+        &self,
+        start: Snapshot<G>,
+        turns: Vec<Turn>,
+    ) -> Result<Option<Snapshot<G>>, FileError> {
+        if turns.is_empty() {
+            return Ok(Some(start));
+        }
+        Ok(self.run(&Trial::plain(start, turns))?.samples.pop().map(|sample| sample.state))
+    }
+
+    /// Returns the last keyframe before a step, or `None` if the file does not have that step.
+    fn keyframe_before(&mut self, step: u64) -> Result<Option<Snapshot<G>>, FileError> {
+        let has_step = step > self.replay.info().first_step && step <= self.last_step();
+        has_step.then(|| self.replay.keyframe(step - 1).map(Snapshot::new)).transpose()
+    }
+
+    /// Prepares an experiment on a step. Returns `None` if the step cannot be reached.
+    pub(super) fn suspect_at(&mut self, step: u64) -> Result<Option<Suspect<G>>, FileError> {
+        let Some(keyframe) = self.keyframe_before(step)? else { return Ok(None) };
+        let turns = self.turns(keyframe.step() + 1..=step - 1)?;
+        self.state_after(keyframe, turns)?.map(|before| self.suspect(before)).transpose()
+    }
+
+    /// Prepares an experiment on the step after this state.
+    pub(super) fn suspect(&mut self, before: Snapshot<G>) -> Result<Suspect<G>, FileError> {
+        let first_step = self.replay.info().first_step;
+        Ok(Suspect {
+            start: self.replay.keyframe(first_step)?.into(),
+            lead_up: self.turns(first_step + 1..=before.step())?,
+            turn: self.turn(before.step() + 1)?,
+            before,
+            known: Shapes::new(),
+        })
+    }
+
+    /// Runs every stress from the keyframe before a step, and returns the results of that step.
+    /// Returns `None` if the step cannot be reached.
     pub(super) fn round(&mut self, step: u64) -> Result<Option<Round<G>>, FileError> {
-        if step <= self.replay.info().first_step || step > self.last_step() {
-            return Ok(None);
-        }
-        let (mut runner, from) = self.runner(step - 1)?;
-        for earlier in from + 1..step {
-            if runner.step(self.turn(earlier)?).plain().is_none() {
+        let Some(start) = self.keyframe_before(step)? else { return Ok(None) };
+        let mut variants = SideBySide::new(&self.stresses(), &*self.hunt.new_game, &start);
+        for earlier in start.step() + 1..step {
+            if variants.step(&self.turn(earlier)?).plain().is_none() {
                 return Ok(None);
             }
         }
-        Ok(Some(runner.step(self.turn(step)?)))
-    }
-
-    /// Runs from the keyframe of step `from` up to step `to`. `None` if it panics on the way.
-    pub(super) fn play(
-        &mut self,
-        stress: Stress,
-        from: u64,
-        to: u64,
-    ) -> Result<Option<Variant<'a, G>>, FileError> {
-        let mut variant = Variant::new(stress, &*self.hunt.new_game, self.replay.keyframe(from)?);
-        for step in from + 1..=to {
-            if variant.step(&self.turn(step)?, &[]).is_err() {
-                return Ok(None);
-            }
-        }
-        Ok(Some(variant))
-    }
-
-    /// Runs a round's step again, and returns the writes to `paths`. It replays from the keyframe
-    /// that the round started from, because data that is hidden outside the state cannot be rolled
-    /// back.
-    pub(super) fn watch(
-        &mut self,
-        stress: Stress,
-        round: &Round<G>,
-        paths: &[repair::Path],
-    ) -> Result<Vec<Write>, FileError> {
-        let variant = self.play(stress, round.from, round.before.step())?;
-        Ok(variant.and_then(|mut it| it.step(&round.turn, paths).ok()).unwrap_or_default())
+        Ok(Some(variants.step(&self.turn(step)?)))
     }
 
     /// Creates a finding that has not been analysed yet.
@@ -133,12 +159,16 @@ impl<'a, G: Game> OpenReplay<'a, G> {
             kind,
             verdict: Verdict::Undecided,
             recorded_runs,
-            resimulated: None,
-            exposed_by: Vec::new(),
+            other_runs: Vec::new(),
+            runs: 0,
+            dependence: None,
+            evidence: Vec::new(),
             fields: None,
             writers: Vec::new(),
             place: Place::default(),
-            from: self.replay.info().first_step,
+            lacks_history: false,
+            earlier_difference: None,
+            lacks_clock: self.hunt.has_processes() && !process::can_change_clock(),
             timeline: self.timeline()?,
         })
     }

@@ -20,16 +20,20 @@ impl<G: Game> Hunt<'_, G> {
                 let is_noted = |result: &FileResult| {
                     result.findings.iter().any(|it| it.kind == Kind::Desync && it.step == step)
                 };
-                if !(seen.contains(&sides) || is_noted(a) && is_noted(b)) {
+                if !(seen.contains(&sides) || is_noted(a) || is_noted(b)) {
                     seen.push(sides);
-                    findings.push(self.analyse_pair([a, b], step)?);
+                    findings.extend(self.analyse_pair([a, b], step)?);
                 }
             }
         }
         Ok(findings)
     }
 
-    fn analyse_pair(&self, results: [&FileResult; 2], step: u64) -> Result<Finding, FileError> {
+    fn analyse_pair(
+        &self,
+        results: [&FileResult; 2],
+        step: u64,
+    ) -> Result<Vec<Finding>, FileError> {
         let mut opened =
             [OpenReplay::open(self, &results[0].file)?, OpenReplay::open(self, &results[1].file)?];
         let recorded_runs = results.iter().zip(&opened).map(|(result, open)| {
@@ -37,19 +41,15 @@ impl<G: Game> Hunt<'_, G> {
             RecordedRun::new(result.file.display(), open.build(), Some(checksum))
         });
         let recorded_runs = recorded_runs.collect();
-        let round = opened[0].round(step)?;
-        // Analyse the file that differs from the re-simulation, because only its keyframes hold the
+        // Analyse the file that differs from a re-simulation, because only its keyframes hold the
         // wrong state.
-        let plain = round.as_ref().and_then(|round| round.plain()).map(|plain| plain.checksum);
-        let (open, round) = match &mut opened {
-            [_, second] if plain == Some(results[0].at(step).own_checksum) => {
-                let round = second.round(step)?;
-                (second, round)
-            }
-            [first, _] => (first, round),
-        };
-        let finding = open.finding(Kind::Pair, step, recorded_runs)?;
-        open.analyse(finding, round.as_ref())
+        let plain = opened[0].suspect_at(step)?.map(|it| opened[0].run(&it.cold())).transpose()?;
+        let is_first_right =
+            plain.is_some_and(|it| it.repeats == [Some(results[0].at(step).own_checksum)]);
+        let open = &mut opened[usize::from(is_first_right)];
+        let (finding, suspect) =
+            (open.finding(Kind::Pair, step, recorded_runs)?, open.suspect_at(step)?);
+        open.analyse(finding, suspect, None)
     }
 }
 

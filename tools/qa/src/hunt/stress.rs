@@ -1,11 +1,10 @@
-//! Running one match in several ways, side by side.
+//! The conditions that a hunt varies, none of which may change a step's result.
 
 use std::fmt;
 
 use phalanx_engine::repair::Path;
-use phalanx_engine::{
-    Checksum, Frame, Game, Simulation, Snapshot, State, StepError, Turn, Workers, Write,
-};
+use phalanx_engine::{Frame, Game, Kernels, Simulation, State, StepError, Turn, Workers, Write};
+use serde::{Deserialize, Serialize};
 
 /// The limit on a thread count. Counts come from files, so they may be too large to start.
 const MAX_THREADS: usize = 256;
@@ -13,42 +12,80 @@ const MAX_THREADS: usize = 256;
 const MAX_EXTRA_COUNTS: usize = 4;
 
 /// A way to run a step that must not change its result.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Stress {
     /// On this many threads.
     Threads(usize),
     /// On this many threads, with parallel work started in a random order.
     Shuffled(usize),
+    /// With no wider vector instructions than these.
+    Kernels(Kernels),
     /// From a state that has been encoded and decoded, with a fresh game and fresh scratch data.
     Reloaded,
+    /// Reloaded, and also on threads that have run no earlier step.
+    NewThreads,
+    /// In a process that has run no earlier step, as on a peer that has just joined.
+    ColdStart,
+    /// After the steps before it, and then a pause.
+    Paused,
     /// Twice, with a rollback between, as after a repair.
     RolledBack,
+    /// Many times over, with nothing changed.
+    Repeated,
+    /// In another process.
+    NewProcess,
+    /// In a process with another time zone, language, working folder and environment.
+    Environment,
+    /// In a process whose clock is months ahead, and runs a thousand times as fast.
+    Clock,
+    /// In a process that also runs the code that only a host runs, such as the planners.
+    Hosting,
+    /// In a fresh process with both another environment and another clock.
+    Elsewhere,
 }
 
 impl Stress {
     /// The run that the others are compared with.
     pub(super) const PLAIN: Self = Self::Threads(1);
 
-    /// Every stress, with the plain run first.
-    pub(super) fn all(more_threads: impl Iterator<Item = usize>) -> Vec<Self> {
-        let mut all = vec![Self::PLAIN, Self::Threads(2), Self::Threads(5)];
-        let most = all.len() + MAX_EXTRA_COUNTS;
-        for stress in more_threads.map(|threads| Self::Threads(threads.clamp(1, MAX_THREADS))) {
-            if all.len() < most && !all.contains(&stress) {
-                all.push(stress);
+    /// The stresses that change how the workers run a step, with the plain run first.
+    pub(super) fn of_workers(more_threads: impl Iterator<Item = usize>) -> Vec<Self> {
+        let mut counts = vec![2, 5];
+        for threads in more_threads.map(|threads| threads.min(MAX_THREADS)) {
+            if threads > 1 && counts.len() < 2 + MAX_EXTRA_COUNTS && !counts.contains(&threads) {
+                counts.push(threads);
             }
         }
         // On one thread a shuffle is the same on every hunt; on several, tasks also overlap.
-        all.extend([Self::Shuffled(1), Self::Shuffled(3), Self::Reloaded, Self::RolledBack]);
+        let mut all = vec![Self::PLAIN, Self::Shuffled(1)];
+        all.extend(counts.into_iter().map(Self::Threads));
+        all.push(Self::Shuffled(3));
+        all.extend(Kernels::all().filter(|&it| it != Kernels::default()).map(Self::Kernels));
         all
+    }
+
+    /// Whether it applies `other`, which is one of the stresses on a whole process.
+    pub(super) fn includes(self, other: Self) -> bool {
+        self == other || self == Self::Elsewhere
+    }
+
+    /// Whether the order of tasks varies from run to run, so that a race shows only now and then.
+    pub(super) fn is_racy(self) -> bool {
+        matches!(self, Self::Threads(2..) | Self::Shuffled(_))
+    }
+
+    /// How many times one trial repeats a step under it.
+    pub(super) fn repeats(self) -> u32 {
+        if self.is_racy() { 10 } else { 1 }
     }
 
     fn workers(self) -> Workers {
         match self {
             Self::Threads(threads) => Workers::new(threads),
             Self::Shuffled(threads) => Workers::new(threads).shuffled((threads as u64) << 32),
-            Self::Reloaded | Self::RolledBack => Workers::new(1),
+            Self::Kernels(kernels) => Workers::new(1).with_kernels(kernels),
+            _ => Workers::new(1),
         }
     }
 }
@@ -59,46 +96,58 @@ impl fmt::Display for Stress {
             Self::Threads(1) => f.write_str("1 thread"),
             Self::Threads(threads) => write!(f, "{threads} threads"),
             Self::Shuffled(threads) => write!(f, "shuffled jobs on {}", Self::Threads(*threads)),
+            Self::Kernels(kernels) => write!(f, "{kernels} kernels"),
             Self::Reloaded => f.write_str("save, reload and rebuilt caches"),
+            Self::NewThreads => f.write_str("new threads"),
+            Self::ColdStart => f.write_str("a cold start"),
+            Self::Paused => f.write_str("a pause after the steps before it"),
             Self::RolledBack => f.write_str("a rollback"),
+            Self::Repeated => f.write_str("nothing changed"),
+            Self::NewProcess => f.write_str("a fresh process"),
+            Self::Environment => f.write_str("another environment"),
+            Self::Clock => f.write_str("another clock"),
+            Self::Hosting => f.write_str("the code that only a host runs"),
+            Self::Elsewhere => f.write_str("a fresh process with another environment and clock"),
         }
     }
 }
 
-/// A simulation of the match under one stress.
+/// A simulation of the match under one stress. Only the stresses that a process can put on itself
+/// have an effect here.
 pub(super) struct Variant<'a, G: Game> {
-    stress: Stress,
+    pub(super) stress: Stress,
     new_game: &'a dyn Fn() -> G,
-    workers: Workers,
     pub(super) simulation: Simulation<G>,
 }
 
 impl<'a, G: Game> Variant<'a, G> {
     pub(super) fn new(stress: Stress, new_game: &'a dyn Fn() -> G, start: Frame<G>) -> Self {
-        let workers = stress.workers();
-        let simulation = Simulation::new(new_game(), start, workers.clone());
-        Self { stress, new_game, workers, simulation }
+        Self { stress, new_game, simulation: Simulation::new(new_game(), start, stress.workers()) }
     }
 
     /// Runs a turn. Returns the writes to the `watched` paths, or the reason that the step failed.
     pub(super) fn step(&mut self, turn: &Turn, watched: &[Path]) -> Result<Vec<Write>, String> {
-        let before = self.simulation.snapshot().clone();
         match self.stress {
-            Stress::Reloaded => {
-                let game = (self.new_game)();
-                let frame = Frame::from_bytes(&before.to_bytes())
-                    .map_err(Into::into)
-                    .and_then(|frame: Frame<G>| frame.validate(&game).map(|()| frame))
-                    .map_err(|cause| format!("the state before it cannot be reloaded: {cause}"))?;
-                self.simulation = Simulation::new(game, frame, self.workers.clone());
-            }
+            Stress::Reloaded => self.reload(self.simulation.workers().clone())?,
+            Stress::NewThreads => self.reload(self.stress.workers())?,
             Stress::RolledBack => {
+                let before = self.simulation.snapshot().clone();
                 self.simulation.step(turn.clone()).map_err(message_of)?;
                 self.simulation.replace((*before).clone());
             }
-            Stress::Threads(_) | Stress::Shuffled(_) => {}
+            _ => {}
         }
         Ok(self.simulation.step_watching(turn.clone(), watched).map_err(message_of)?.1)
+    }
+
+    fn reload(&mut self, workers: Workers) -> Result<(), String> {
+        let game = (self.new_game)();
+        let frame = Frame::from_bytes(&self.simulation.snapshot().to_bytes())
+            .map_err(Into::into)
+            .and_then(|frame: Frame<G>| frame.validate(&game).map(|()| frame))
+            .map_err(|cause| format!("the state before it cannot be reloaded: {cause}"))?;
+        self.simulation = Simulation::new(game, frame, workers);
+        Ok(())
     }
 }
 
@@ -106,73 +155,5 @@ fn message_of(error: StepError) -> String {
     match error {
         StepError::Panic { message, .. } => message,
         other => other.to_string(),
-    }
-}
-
-/// Runs one simulation of the match for each stress.
-pub(super) struct StressRunner<'a, G: Game> {
-    from: u64,
-    variants: Vec<Variant<'a, G>>,
-}
-
-/// The results of one step under every stress.
-pub(super) struct Round<G: Game> {
-    /// The keyframe that the run started from.
-    pub(super) from: u64,
-    pub(super) turn: Turn,
-    /// The plain run's state before the step.
-    pub(super) before: Snapshot<G>,
-    /// The results of the variants that finished the step, in the order of the stresses.
-    pub(super) results: Vec<VariantResult<G>>,
-    /// The stresses that failed to finish the step, each with its error message.
-    pub(super) panics: Vec<(Stress, String)>,
-}
-
-pub(super) struct VariantResult<G: Game> {
-    pub(super) stress: Stress,
-    pub(super) checksum: Checksum,
-    pub(super) state: Snapshot<G>,
-}
-
-impl<'a, G: Game> StressRunner<'a, G> {
-    pub(super) fn new(stresses: &[Stress], new_game: &'a dyn Fn() -> G, start: &Frame<G>) -> Self {
-        let variants = stresses.iter().map(|&stress| Variant::new(stress, new_game, start.clone()));
-        Self { from: start.step(), variants: variants.collect() }
-    }
-
-    /// Runs a turn in every variant. They run one after another, so that any state which they
-    /// wrongly share gives the same result on every hunt.
-    pub(super) fn step(&mut self, turn: Turn) -> Round<G> {
-        let before = self.variants[0].simulation.snapshot().clone();
-        let (mut results, mut panics) = (Vec::new(), Vec::new());
-        for variant in &mut self.variants {
-            match variant.step(&turn, &[]) {
-                Ok(_) => results.push(VariantResult {
-                    stress: variant.stress,
-                    checksum: variant.simulation.checksum(),
-                    state: variant.simulation.snapshot().clone(),
-                }),
-                Err(message) => panics.push((variant.stress, message)),
-            }
-        }
-        Round { from: self.from, turn, before, results, panics }
-    }
-}
-
-impl<G: Game> Round<G> {
-    /// Returns the plain run's result, if no variant panicked.
-    pub(super) fn plain(&self) -> Option<&VariantResult<G>> {
-        self.results.first().filter(|_| self.panics.is_empty())
-    }
-
-    /// Returns the results whose checksum differs from `checksum`.
-    pub(super) fn other_than(&self, checksum: Checksum) -> impl Iterator<Item = &VariantResult<G>> {
-        self.results.iter().filter(move |result| result.checksum != checksum)
-    }
-
-    /// Returns the checksum, if every variant finished the step with the same one.
-    pub(super) fn agreed(&self) -> Option<Checksum> {
-        let checksum = self.plain()?.checksum;
-        self.other_than(checksum).next().is_none().then_some(checksum)
     }
 }

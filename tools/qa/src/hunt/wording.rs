@@ -31,8 +31,10 @@ impl Finding {
             (Kind::Panic(message), _) => format!("a panic: {message}"),
             (_, Verdict::OutsideWrite) => "a write from outside the sim".into(),
             (_, Verdict::Reproduces) if !writers.is_empty() => writers,
-            (_, Verdict::Reproduces) => "sim code that did not write it when watched".into(),
-            (_, Verdict::NeedsBuild) if !writers.is_empty() => format!("perhaps {writers}"),
+            (_, Verdict::NeedsBuild) if !writers.is_empty() => {
+                format!("perhaps {writers}, or code that only the other build has")
+            }
+            _ if !writers.is_empty() => format!("perhaps {writers}"),
             _ => "unknown".into(),
         }
     }
@@ -40,23 +42,100 @@ impl Finding {
     /// Returns the known facts as (label, text) pairs.
     pub(super) fn facts(&self) -> Vec<(&'static str, String)> {
         let mut facts = vec![("cause", self.cause())];
-        if let (Verdict::OutsideWrite, Some(writer)) = (self.verdict, self.writers.last()) {
-            facts.push(("also", format!("last written in the sim by {writer}")));
-        }
+        facts.extend(self.dependence.map(|it| ("depends on", it.to_string())));
         facts.extend(self.field_facts());
         facts.extend(self.who_differs().map(|runs| ("differs", runs)));
-        facts.push(("verdict", self.verdict.to_string()));
-        if self.verdict == Verdict::OutsideWrite
-            && self.differing_runs().any(|it| it.build.is_none())
-        {
-            facts.push(("caution", "no build is recorded, so it may have been another".into()));
+        facts.push(("verdict", self.verdict_text()));
+        if !self.evidence.is_empty() {
+            let evidence = Vec::from_iter(self.evidence.iter().map(ToString::to_string));
+            let label = if self.is_too_rare() { "seen with" } else { "exposed by" };
+            facts.push((label, evidence.join("; ")));
+            facts.extend(self.recorded_runs.iter().filter_map(|run| {
+                Some(("same as", format!("{}, when run {}", run.name, run.reproduced.as_ref()?)))
+            }));
         }
-        if !self.exposed_by.is_empty() {
-            let stresses: Vec<_> = self.exposed_by.iter().map(ToString::to_string).collect();
-            facts.push(("exposed by", stresses.join("; ")));
+        facts.extend(self.caution().map(|caution| ("caution", caution)));
+        if self.lacks_clock && self.runs > 0 && self.verdict != Verdict::Reproduces {
+            facts.push(("not tried", "another clock, which needs the program faketime".into()));
         }
-        facts.extend(self.recorded_runs.iter().filter_map(|run| Some(("ran on", ran_on(run)?))));
+        facts.extend(self.build_differences().map(|it| ("peers vary", it)));
+        facts.extend(self.other_runs.iter().map(|run| ("also", self.agreement_of(run))));
+        let runs = self.recorded_runs.iter().chain(&self.other_runs);
+        facts.extend(runs.filter_map(|run| Some(("ran on", ran_on(run)?))));
         facts
+    }
+
+    fn verdict_text(&self) -> String {
+        let Self { step, runs, .. } = self;
+        let shown = format!("{runs} runs of step {step} did not show it");
+        match self.verdict {
+            Verdict::Reproduces if self.is_too_rare() => {
+                "it reproduces here, but too seldom to tell what it depends on".into()
+            }
+            Verdict::Reproduces => "it reproduces here".into(),
+            Verdict::DoesNotReproduce => format!("not reproduced: {shown}"),
+            Verdict::NeedsBuild => {
+                match self.recorded_runs.iter().find(|it| it.reproduced.is_some()) {
+                    Some(same) if self.has_two_builds() => format!(
+                        "the peers ran different builds, and this one gets the result of {}: {shown}",
+                        same.name
+                    ),
+                    _ => format!("it needs the report's build or platform: {shown}"),
+                }
+            }
+            Verdict::OutsideWrite => format!(
+                "it looks like a write from outside the sim: {shown}, and none wrote a value that differs"
+            ),
+            Verdict::Undecided => {
+                "undecided: the state before the step cannot be rebuilt from this file".into()
+            }
+        }
+    }
+
+    /// Whether it was seen here, but never in the several trials that would tie it to a stress.
+    fn is_too_rare(&self) -> bool {
+        self.dependence.is_none() && !matches!(self.kind, Kind::Panic(_))
+    }
+
+    /// Says whose checksum another peer had.
+    fn agreement_of(&self, other: &RecordedRun) -> String {
+        match self.recorded_runs.iter().find(|run| run.checksum == other.checksum) {
+            Some(same) => format!("{} agreed with {}", other.name, same.name),
+            None => format!("{} agreed with neither", other.name),
+        }
+    }
+
+    fn caution(&self) -> Option<String> {
+        if let Some(step) = self.earlier_difference {
+            Some(format!("a re-simulation already differs from this file on step {step}"))
+        } else if self.lacks_history {
+            Some(
+                "a peer may have had hidden state from before this file begins, so hunt the host's \
+                 report or recording too".into(),
+            )
+        } else if self.differing_runs().any(|it| it.build.is_none()) {
+            Some("no build is recorded, so it may have been another".into())
+        } else {
+            None
+        }
+    }
+
+    /// Lists what differs between the builds of two peers.
+    fn build_differences(&self) -> Option<String> {
+        let [a, b] = &self.recorded_runs[..] else { return None };
+        let (a, b) = a.build.as_ref().zip(b.build.as_ref())?;
+        let parts = [
+            (a.id != b.id, "build"),
+            (a.is_debug != b.is_debug, "debug assertions"),
+            (a.platform != b.platform, "platform"),
+            (a.cpu != b.cpu, "processor"),
+            (a.mods != b.mods, "mods"),
+            (a.threads != b.threads, "thread count"),
+            (a.kernels != b.kernels, "kernels"),
+            (a.first_step != b.first_step, "first step"),
+        ];
+        let names = Vec::from_iter(parts.iter().filter(|it| it.0).map(|it| it.1));
+        (!names.is_empty()).then(|| format!("in their {}", names.join(" and ")))
     }
 
     fn field_facts(&self) -> Vec<(&'static str, String)> {
@@ -86,14 +165,12 @@ impl Finding {
     }
 
     fn who_differs(&self) -> Option<String> {
-        self.resimulated?;
         let differing = names(self.differing_runs());
-        Some(match (self.differing_runs().count(), self.recorded_runs.len()) {
-            (_, 0) | (0, 1) => return None,
-            (0, _) => "neither side, from a re-simulation".into(),
-            (1, _) => format!("{differing}, from a re-simulation"),
-            _ => format!("both {differing}, from a re-simulation"),
-        })
+        match self.differing_runs().count() {
+            0 => None,
+            1 => Some(format!("{differing}, from a re-simulation")),
+            _ => Some(format!("both {differing}, from a re-simulation")),
+        }
     }
 }
 
@@ -108,21 +185,8 @@ fn names<'a>(recorded_runs: impl Iterator<Item = &'a RecordedRun>) -> String {
 
 fn ran_on(run: &RecordedRun) -> Option<String> {
     let (name, build) = (&run.name, run.build.as_ref()?);
-    let which = if run.is_other_build() { "not this one" } else { "this one" };
-    let (id, platform, threads) = (&build.id, &build.platform, build.threads);
-    Some(format!("{name}: build {id} on {platform} ({which}), thread count {threads}"))
-}
-
-impl fmt::Display for Verdict {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Self::Reproduces => "it reproduces here",
-            Self::NeedsBuild => "it needs the report's build or platform to tell",
-            Self::OutsideWrite => "it looks like a write from outside the sim",
-            Self::DoesNotReproduce => "it does not reproduce here",
-            Self::Undecided => "the step cannot be re-simulated from what the file holds",
-        })
-    }
+    let which = if run.is_other_build() { "another build" } else { "this build" };
+    Some(format!("{name}: {which}, {build}"))
 }
 
 impl fmt::Display for Finding {

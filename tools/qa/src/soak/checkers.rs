@@ -22,13 +22,15 @@ pub enum Checker {
     /// No key is granted twice.
     Keys,
     /// No desync and no repair happens without an injected fault.
-    FalseAlarm,
+    Determinism,
     /// Each injected fault is noticed on its step, and repaired.
     Repair,
     /// A player keeps their seat through drops, restarts and changes of host.
     Seats,
     /// No two peers report different results of one match as a success.
     Results,
+    /// Fresh processes, which start cold in the middle of the match, agree with the host.
+    Processes,
 }
 
 /// An invariant that a match violated.
@@ -103,7 +105,7 @@ pub(super) fn check(plan: &Plan, records: &[Record]) -> Vec<Finding> {
             (Checker::Agreement, each(1, agrees)),
             (Checker::Commands, run_once(all).and_then(|()| each(0, own_commands_ran))),
             (Checker::Keys, keys_are_unique(all, all.host)),
-            (Checker::FalseAlarm, each(0, alarms_have_causes)),
+            (Checker::Determinism, each(0, alarms_have_causes)),
             (Checker::Repair, host_repairs_itself(all).and_then(|()| each(1, faults_are_repaired))),
             (Checker::Seats, each(1, keeps_its_seat)),
         ]);
@@ -112,7 +114,7 @@ pub(super) fn check(plan: &Plan, records: &[Record]) -> Vec<Finding> {
         verdicts.extend([
             (Checker::Ending, each(0, recovers)),
             (Checker::Keys, records.iter().try_for_each(|it| keys_are_unique(all, it))),
-            (Checker::FalseAlarm, if has_faults { Ok(()) } else { each(0, alarms_have_causes) }),
+            (Checker::Determinism, if has_faults { Ok(()) } else { each(0, alarms_have_causes) }),
         ]);
     }
     let found =
@@ -328,10 +330,11 @@ impl fmt::Display for Checker {
             Self::Agreement => "agreement",
             Self::Commands => "commands",
             Self::Keys => "keys",
-            Self::FalseAlarm => "false alarm",
+            Self::Determinism => "determinism",
             Self::Repair => "repair",
             Self::Seats => "seats",
             Self::Results => "results",
+            Self::Processes => "processes",
         })
     }
 }

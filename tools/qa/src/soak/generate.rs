@@ -1,8 +1,8 @@
 //! Generates a plan from a seed.
 
-use phalanx_engine::{Corruption, Game, HostRng};
+use phalanx_engine::{Corruption, Game, HostRng, Kernels};
 
-use super::plan::{Fault, Link, MARGIN_S, PeerPlan, Plan};
+use super::plan::{Fault, Link, MARGIN_S, Machine, PeerPlan, Plan};
 use super::random::within;
 use super::target::{MIN_OUTAGE_PLAN_S, Scenario, SoakTarget};
 use super::{disruptions, outages};
@@ -42,6 +42,13 @@ pub(super) fn plan<S: SoakTarget>(
     }
     if steps > LAST_STEPS && rng.chance(3, 5) {
         (0..=rng.below(3)).for_each(|_| add_fault(&mut plan, target.corruptions(), rng));
+    }
+    // Other threads and narrower kernels are slow here, so only one peer in some matches has them.
+    if rng.chance(1, 3) {
+        let kernels = *rng.pick(&Vec::from_iter(Kernels::all())).expect("there are some");
+        let (threads, is_shuffled) = (2 + rng.below(3) as usize, rng.chance(1, 4));
+        let who = rng.below(plan.peers.len() as u32) as usize;
+        plan.peers[who].machine = Some(Machine { threads, is_shuffled, kernels });
     }
     plan
 }

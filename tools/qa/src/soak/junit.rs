@@ -3,9 +3,10 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
-use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
+use quick_junit::{NonSuccessKind, TestCase, TestCaseStatus};
 
 use super::trial::Trial;
+use crate::junit;
 
 /// A JUnit report with a test case for each seed. It prints as XML.
 #[derive(Default)]
@@ -19,12 +20,10 @@ impl Junit {
 
     /// Adds a trial. `replay` says how to play it again.
     pub fn add(&mut self, trial: &Trial, replay: &str) {
-        let mut status = TestCaseStatus::success();
-        if let Some(first) = trial.findings.first() {
-            status = TestCaseStatus::non_success(NonSuccessKind::Failure);
-            status.set_type(first.checker.to_string()).set_message(visible(&first.message));
-            status.set_description(visible(&format!("{trial}\n{replay}")));
-        }
+        let status = trial.findings.first().map_or_else(TestCaseStatus::success, |first| {
+            let (checker, text) = (first.checker.to_string(), format!("{trial}\n{replay}"));
+            junit::fault(NonSuccessKind::Failure, &checker, &first.message, &text)
+        });
         let mut case = TestCase::new(format!("seed {}", trial.seed), status);
         case.set_classname("soak").set_time(trial.elapsed);
         self.0.insert(trial.seed, case);
@@ -33,18 +32,6 @@ impl Junit {
 
 impl fmt::Display for Junit {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (mut report, mut suite) = (Report::new("soak"), TestSuite::new("soak"));
-        suite.set_time(self.0.values().filter_map(|case| case.time).sum());
-        suite.add_test_cases(self.0.values().cloned());
-        f.write_str(&report.add_test_suite(suite).to_string().map_err(|_| fmt::Error)?)
+        f.write_str(&junit::report("soak", self.0.values().cloned().collect()))
     }
-}
-
-/// Spells out the characters that XML cannot hold. `quick-junit` would drop the text that follows
-/// an escape character, and would write U+FFFE and U+FFFF as they are.
-fn visible(text: &str) -> String {
-    let is_illegal = |c| c < ' ' && c != '\n' || matches!(c, '\u{fffe}' | '\u{ffff}');
-    text.chars()
-        .map(|c| if is_illegal(c) { c.escape_default().collect() } else { c.to_string() })
-        .collect()
 }

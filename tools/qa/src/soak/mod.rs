@@ -14,6 +14,7 @@ mod junit;
 mod outages;
 mod plan;
 mod play;
+mod processes;
 mod random;
 mod record;
 mod runner;

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::ops::Range;
 
-use phalanx_engine::Corruption;
+use phalanx_engine::{Corruption, Kernels, Workers};
 use phalanx_netplay::fake::Conditions;
 
 use super::disruptions::Disruption;
@@ -51,6 +51,15 @@ pub(super) struct PeerPlan {
     /// The index of the killed peer that this one restarts, with the same identity.
     pub(super) restarts: Option<usize>,
     pub(super) faults: Vec<Fault>,
+    /// How it runs its steps, unless that is on the match's own thread with the widest kernels.
+    pub(super) machine: Option<Machine>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct Machine {
+    pub(super) threads: usize,
+    pub(super) is_shuffled: bool,
+    pub(super) kernels: Kernels,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -84,6 +93,13 @@ impl Plan {
         let fault = faults.find(|it| it.corruption() == *ineffective);
         let fault = fault.filter(|fault| fault.what != Corruption::KEY_COUNTER);
         fault.map(|fault| fault.what = Corruption::KEY_COUNTER).is_some()
+    }
+}
+
+impl Machine {
+    pub(super) fn workers(self) -> Workers {
+        let workers = Workers::new(self.threads).with_kernels(self.kernels);
+        if self.is_shuffled { workers.shuffled(1) } else { workers }
     }
 }
 
@@ -121,6 +137,10 @@ impl fmt::Display for Plan {
                 let Link { loss_percent, duplicate_percent, delay_ms, jitter_ms } = peer.link;
                 write!(f, " steps {:?}; {loss_percent}% lost, ", peer.stay)?;
                 write!(f, "{duplicate_percent}% duplicated, {delay_ms} ms + up to {jitter_ms}")?;
+            }
+            if let Some(Machine { threads, is_shuffled, kernels }) = peer.machine {
+                let order = if is_shuffled { ", shuffled" } else { "" };
+                write!(f, "; {threads} threads{order}, {kernels} kernels")?;
             }
             peer.partition.iter().try_for_each(|steps| write!(f, "; cut off for {steps:?}"))?;
             if let Some((step, follows)) = peer.port_change {

@@ -16,7 +16,7 @@ use phalanx_netplay::transport::Address;
 use phalanx_netplay::{Client, ClientOptions, Event, Failure, Host, HostOptions, Identity, Staff};
 
 use super::disruptions::Kind;
-use super::plan::Plan;
+use super::plan::{Machine, PeerPlan, Plan};
 use super::record::Record;
 use super::target::SoakTarget;
 
@@ -102,7 +102,7 @@ impl<S: SoakTarget> MatchSetup<'_, S> {
     fn host(&self, plan: &Plan) -> Result<Host<S::Game>, Refusal> {
         let (target, own) = (self.target, &plan.peers[0]);
         let save = self.start.clone().into();
-        let mut host = Authority::new(target.game(), save, self.workers.clone(), Pace::Inline);
+        let mut host = Authority::new(target.game(), save, self.workers(own), Pace::Inline);
         target.planners().into_iter().for_each(|planner| host.add_planner(planner));
         own.faults.iter().for_each(|fault| host.corrupt(fault.corruption()));
         let on_time = plan.peers[1..].iter().filter(|peer| peer.stay.start == 0).count();
@@ -135,7 +135,11 @@ impl<S: SoakTarget> MatchSetup<'_, S> {
             false => options.spectate(),
         };
         let options = own.faults.iter().fold(options, |all, it| all.corrupt(it.corruption()));
-        Client::new(self.target.game(), self.workers.clone(), Pace::Inline, host, options)
+        Client::new(self.target.game(), self.workers(own), Pace::Inline, host, options)
+    }
+
+    fn workers(&self, peer: &PeerPlan) -> Workers {
+        peer.machine.map_or_else(|| self.workers.clone(), Machine::workers)
     }
 
     /// Makes the bot for a seat, if the game has bots.

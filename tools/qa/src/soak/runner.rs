@@ -3,20 +3,25 @@
 use std::num::NonZeroUsize;
 use std::ops::ControlFlow;
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::PathBuf;
+use std::process::Command;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::mpsc::{RecvTimeoutError, channel, sync_channel};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
-use phalanx_engine::{Game, HostRng, Workers};
+use phalanx_engine::files::Excerpt;
+use phalanx_engine::{Frame, Game, HostRng, Workers};
 use phalanx_netplay::Stats;
 
 use super::checkers::{Checker, Finding, check};
 use super::generate;
 use super::play::{MatchSetup, Stop};
+use super::processes::{self, NewProcess};
 use super::record::Record;
 use super::target::SoakTarget;
 use super::trial::Trial;
+use crate::archive::RotatingDir;
 
 /// A soak test runner, which plays one match of a [`SoakTarget`] for each seed.
 #[must_use]
@@ -24,13 +29,35 @@ pub struct Soak<S> {
     target: Arc<S>,
     threads: usize,
     hang_timeout: Duration,
+    afterwards: Afterwards,
+}
+
+/// What is done with a match once it has been played.
+#[derive(Clone, Default)]
+struct Afterwards {
+    new_process: Option<Arc<NewProcess>>,
+    replays: Option<RotatingDir>,
 }
 
 impl<S: SoakTarget> Soak<S> {
     /// Creates a soak that plays one match on each core.
     pub fn new(target: S) -> Self {
         let threads = std::thread::available_parallelism().map_or(1, NonZeroUsize::get);
-        Self { target: Arc::new(target), threads, hang_timeout: Duration::from_secs(60) }
+        let (hang_timeout, afterwards) = (Duration::from_secs(60), Afterwards::default());
+        Self { target: Arc::new(target), threads, hang_timeout, afterwards }
+    }
+
+    /// Plays each match that has no fault or disruption again in other processes. `command` is as
+    /// for [`Hunt::processes`](crate::hunt::Hunt::processes).
+    pub fn processes(mut self, command: impl Fn() -> Command + Send + Sync + 'static) -> Self {
+        self.afterwards.new_process = Some(Arc::new(command));
+        self
+    }
+
+    /// Keeps the replay of each match that fails a checker in this folder.
+    pub fn replays(mut self, folder: RotatingDir) -> Self {
+        self.afterwards.replays = Some(folder);
+        self
     }
 
     /// Plays this many matches at once.
@@ -69,10 +96,11 @@ impl<S: SoakTarget> Soak<S> {
     pub fn trial(&self, seed: u64) -> Trial {
         let (began, shared) = (Instant::now(), Arc::new(Shared::default()));
         let (target, progress, (sender, ending)) = (self.target.clone(), shared.clone(), channel());
+        let afterwards = self.afterwards.clone();
         std::thread::spawn(move || {
             // Running the match on the pool's own thread avoids a thread switch for each step.
             let workers = Workers::new(1);
-            let play = || workers.install(|| play(&target, seed, &workers, &progress));
+            let play = || workers.install(|| play(&target, seed, &workers, &progress, &afterwards));
             let ended = catch_unwind(AssertUnwindSafe(play)).unwrap_or_else(|panic| {
                 let text = panic.downcast_ref::<String>().map(String::as_str);
                 let text = text.or(panic.downcast_ref().copied()).unwrap_or("no message");
@@ -121,6 +149,7 @@ fn play<S: SoakTarget>(
     seed: u64,
     workers: &Workers,
     shared: &Shared,
+    afterwards: &Afterwards,
 ) -> Result<Trial, String> {
     let rng = &mut HostRng::from_seed(seed);
     let scenario = target.scenario(rng).map_err(|it| format!("it cannot be set up: {it}"))?;
@@ -152,8 +181,19 @@ fn play<S: SoakTarget>(
     };
     let total = |count: fn(&Stats) -> u64| records[1..].iter().map(|it| count(&it.stats)).sum();
     let own_repairs = records[0].repairs.len() as u64;
+    let mut findings = check(&plan, &records);
+    if let Some(new_process) = &afterwards.new_process
+        && findings.is_empty()
+        && plan.disruptions.is_empty()
+        && !plan.has_faults()
+        && let Err(message) = processes::check(&**new_process, start, &host, &shared.heartbeat)
+    {
+        findings.push(Finding { checker: Checker::Processes, message });
+    }
+    let folder = afterwards.replays.as_ref().filter(|_| !findings.is_empty());
     Ok(Trial {
-        findings: check(&plan, &records),
+        findings,
+        replay: folder.and_then(|folder| keep_replay(folder, seed, start, &records[0])),
         steps: host.last_step,
         checksum: host.last_checksum,
         desyncs: total(|stats| stats.desyncs) + own_repairs,
@@ -163,4 +203,25 @@ fn play<S: SoakTarget>(
         game_time: start.step_period() * host.last_step as u32,
         ..shared.planned().clone()
     })
+}
+
+/// Writes the steps that the first host ran. A soak goes on if that fails.
+fn keep_replay<G: Game>(
+    folder: &RotatingDir,
+    seed: u64,
+    start: &Frame<G>,
+    host: &Record,
+) -> Option<PathBuf> {
+    let mut replay = Excerpt::new(Arc::new(start.clone()));
+    let turns = host.turns.iter().zip(1..).take_while(|(turn, step)| turn.step == *step);
+    replay
+        .steps
+        .extend(turns.map_while(|(it, step)| Some((it.clone(), *host.checksums.get(&step)?))));
+    let write = || -> Result<PathBuf, Box<dyn std::error::Error>> {
+        let path = folder.new_path(&format!("seed-{seed}"))?;
+        replay.write(&path)?;
+        folder.add_and_prune(&path);
+        Ok(path)
+    };
+    write().inspect_err(|error| tracing::warn!("seed {seed}'s replay is not kept: {error}")).ok()
 }

@@ -159,16 +159,16 @@ fn each_checker_fires_on_a_record_that_breaks_its_invariant() {
         let mut grants = sealed(all, |it| it.keys.count > 0);
         grants[5].keys = grants[1].keys;
     });
-    assert_fires(FalseAlarm, "step 400 by itself", |all| all[1].episodes.push((400, None)));
-    assert_fires(FalseAlarm, "step 400, outside", |all| all[2].repairs.push(400));
-    assert_fires(FalseAlarm, "2 times for 1", |all| all[1].repairs.push(300));
+    assert_fires(Determinism, "step 400 by itself", |all| all[1].episodes.push((400, None)));
+    assert_fires(Determinism, "step 400, outside", |all| all[2].repairs.push(400));
+    assert_fires(Determinism, "2 times for 1", |all| all[1].repairs.push(300));
     assert_fires(Repair, "not told of basket@300", |all| all[1].episodes[0].0 += 1);
     assert_fires(Repair, "no repair", |all| all[1].repairs.clear());
     assert_fires(Repair, "ended desynced", |all| all[1].desynced = true);
     assert_fires(Seats, "did not keep", |all| all[1].last_seat = Some(9));
     assert_fires(Seats, "was given the seat None", |all| all[1].seat = None);
     assert_fires(Results, "both report success", |all| all[0].last_checksum = Some(Checksum(0)));
-    assert_fires(FalseAlarm, "host was repaired on step 7", |all| all[0].repairs.push(7));
+    assert_fires(Determinism, "host was repaired on step 7", |all| all[0].repairs.push(7));
 
     plan.peers[1].faults.clear();
     plan.peers[0].faults.push(Fault { what: "basket", step: 300, recurs: false });
@@ -307,7 +307,7 @@ fn assert_fails(soak: &Soak<Bare>, says: &str) -> Trial {
 fn a_hidden_counter_fails_its_seed_though_it_is_repaired() {
     let hidden = AtomicU64::new(0);
     let bug = move |it: &mut World| it.plots[0].wet = hidden.fetch_add(1, Ordering::Relaxed) as u32;
-    assert_fails(&buggy(bug), "false alarm checker: client 1 desynced");
+    assert_fails(&buggy(bug), "determinism checker: client 1 desynced");
 }
 
 #[test]

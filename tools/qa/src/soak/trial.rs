@@ -1,6 +1,7 @@
 //! The result of playing one seed.
 
 use std::fmt;
+use std::path::PathBuf;
 use std::time::Duration;
 
 use phalanx_engine::Checksum;
@@ -8,7 +9,7 @@ use phalanx_engine::Checksum;
 use super::checkers::Finding;
 use super::plan::Plan;
 
-/// The result of playing one seed. Every field except `elapsed` is determined by the seed.
+/// The result of playing one seed. Every field except `elapsed` and `replay` is determined by the seed.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Trial {
@@ -36,6 +37,8 @@ pub struct Trial {
     pub migrations: u64,
     /// How long those steps last in real play.
     pub game_time: Duration,
+    /// The replay of a trial that failed, if it was kept.
+    pub replay: Option<PathBuf>,
     /// How long the trial took in wall-clock time.
     pub elapsed: Duration,
 }

@@ -5,9 +5,9 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use crate::error::Error;
-use crate::storage::checks::{canonical_path, check_game_file, check_text_file};
+use crate::storage::checks::{canonical_path, check_distinct, check_game_file, check_text_file};
 use phalanx_engine::files::FileKind;
-use phalanx_qa::hunt::PAGE_START;
+use phalanx_qa::hunt::{Junit, PAGE_START};
 
 use super::HuntArgs;
 
@@ -54,6 +54,13 @@ fn walk(folder: &Path, files: &mut Vec<PathBuf>) -> std::io::Result<()> {
 pub(super) fn check_outputs(args: &HuntArgs, inputs: &[PathBuf]) -> Result<(), Error> {
     if let Some(html) = &args.html {
         check_text_file(html, "page from a hunt", PAGE_START)?;
+    }
+    if let Some(junit) = &args.junit {
+        check_text_file(junit, "report from a hunt", Junit::HEADER)?;
+        let others = [("--html", &args.html), ("--cut", &args.cut)];
+        for (option, other) in others.iter().filter_map(|(it, path)| Some((*it, path.as_ref()?))) {
+            check_distinct(&[("--junit", junit), (option, other)])?;
+        }
     }
     if let Some(cut) = &args.cut {
         check_game_file(cut, FileKind::Replay)?;

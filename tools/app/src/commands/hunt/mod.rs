@@ -3,20 +3,20 @@
 mod files;
 mod output;
 
-use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
+use std::process::Command;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use crate::app::App;
 use crate::error::Error;
 use crate::storage::checks::write_text_file;
-use crate::{fog, terminal};
+use crate::{fog, program, terminal};
 use clap::Args;
 use files::{check_outputs, collect_files};
-use output::{json_of, text_of};
+use output::{json_of, json_of_group, text_of, text_of_groups};
 use phalanx_engine::Game;
 use phalanx_engine::files::FileError;
-use phalanx_qa::hunt::{FileResult, Finding, Hunt, page};
+use phalanx_qa::hunt::{FileResult, Finding, Hunt, Junit, Verdict, groups, page, run_trial};
 use serde_json::json;
 
 #[derive(Args)]
@@ -27,9 +27,15 @@ pub(crate) struct HuntArgs {
     /// Write a page with the timeline, the differences and a map
     #[arg(long, value_name = "FILE")]
     html: Option<PathBuf>,
+    /// Write a JUnit XML report with a test case for each file, for CI
+    #[arg(long, value_name = "FILE")]
+    junit: Option<PathBuf>,
     /// Write a short replay that reproduces the first finding
     #[arg(long, value_name = "FILE")]
     cut: Option<PathBuf>,
+    /// Also remove from that replay every unit that the bug does not need
+    #[arg(long, requires = "cut")]
+    shrink: bool,
     /// Ignore what was recorded, and only compare re-simulations, to confirm a fix
     #[arg(long)]
     rerun: bool,
@@ -55,7 +61,7 @@ pub(crate) fn hunt<A: App>(app: &A, args: &HuntArgs) -> Result<(), Error> {
     let hunt = new_hunt(app).rerun(args.rerun).threads(args.threads.unwrap_or(1).into());
     let say = |text: String| if args.json { Ok(()) } else { terminal::say(text) };
 
-    let (mut cases, mut entries) = (Vec::new(), Vec::new());
+    let (mut cases, mut entries, mut junit) = (Vec::new(), Vec::new(), Junit::default());
     for file in &files {
         let name = file.to_string_lossy();
         match hunt_with_bar(&hunt, file) {
@@ -66,6 +72,9 @@ pub(crate) fn hunt<A: App>(app: &A, args: &HuntArgs) -> Result<(), Error> {
                     "found": !case.findings.is_empty(),
                     "rerun": case.rerun,
                     "older_rules": case.info.rules_version < rules_version,
+                    "retried": Vec::from_iter(
+                        case.retried.iter().map(|it| json!({ "step": it.step, "runs": it.runs }))
+                    ),
                     "truncated": case.info.truncated,
                     "findings": case.findings.iter().map(json_of).collect::<Vec<_>>(),
                 }));
@@ -74,6 +83,7 @@ pub(crate) fn hunt<A: App>(app: &A, args: &HuntArgs) -> Result<(), Error> {
             Err(error) if files.len() == 1 => return Err(error.into()),
             Err(error) => {
                 terminal::note(&error);
+                junit.add_error(file, &error.problem.to_string());
                 entries.push(json!({ "file": name, "error": error.problem.to_string() }));
             }
         }
@@ -81,27 +91,42 @@ pub(crate) fn hunt<A: App>(app: &A, args: &HuntArgs) -> Result<(), Error> {
     let pairs = hunt.compare(&cases)?;
     pairs.iter().try_for_each(|pair| say(pair.to_string()))?;
     let findings: Vec<_> = cases.iter().flat_map(|case| &case.findings).chain(&pairs).collect();
+    let groups = groups(findings.iter().copied());
+    if findings.len() > 1 {
+        say(text_of_groups(&groups))?;
+    }
 
     if let Some(html) = &args.html {
         write_text_file(html, &page(findings.iter().copied()))?;
         terminal::note(format_args!("wrote {}", html.display()));
     }
+    if let Some(path) = &args.junit {
+        for case in &cases {
+            let own = Vec::from_iter(findings.iter().copied().filter(|it| it.file == case.file));
+            match own.is_empty() && case.rerun && !args.rerun {
+                true => junit.add_error(&case.file, "it has older rules, so it cannot be compared"),
+                false => junit.add(&case.file, &own),
+            }
+        }
+        write_text_file(path, &junit.to_string())?;
+    }
     if let Some(to) = &args.cut {
-        cut(&hunt, findings.first().copied(), to)?;
+        // The finding that tells the most about the first bug is the likeliest to reproduce.
+        let is_first = |it: &&Finding| std::ptr::eq(*it, findings[0]);
+        let best = groups.iter().find(|it| it.findings.iter().any(is_first));
+        cut::<A>(&hunt, best.map(|group| group.findings[0]), to, args.shrink)?;
     }
     if args.json {
         let mut line = findings.first().map_or(json!({}), |first| json_of(first));
         line["found"] = (!findings.is_empty()).into();
         line["files"] = entries.into();
+        line["groups"] = groups.iter().map(json_of_group).collect();
         line["pairs"] = pairs.iter().map(json_of).collect();
         terminal::say_json(&line)?;
     }
-    // The host's and the client's files of one desync describe the same fault, which counts once.
-    let faults: BTreeSet<_> =
-        findings.iter().map(|it| (it.step, it.entity(), it.field())).collect();
     // A file with older rules is re-run even if the user asked for a comparison.
     let uncompared = cases.iter().filter(|case| case.rerun && !args.rerun).count();
-    match (faults.len(), files.len() - cases.len()) {
+    match (groups.len(), files.len() - cases.len()) {
         (0, 0) if uncompared > 0 => Err(Error::Failed(format!(
             "{uncompared} of {} files could not be compared with what they recorded, because they \
              have older rules. Hunt them with the release that wrote them, or add --rerun to test \
@@ -117,7 +142,25 @@ pub(crate) fn hunt<A: App>(app: &A, args: &HuntArgs) -> Result<(), Error> {
 
 /// Creates a hunt for an app's game.
 pub fn new_hunt<A: App>(app: &A) -> Hunt<'_, A::Game> {
-    Hunt::new(|| app.fresh_game()).places(A::locate)
+    let hunt = Hunt::new(|| app.fresh_game()).places(A::locate);
+    trial_command().into_iter().fold(hunt, Hunt::processes)
+}
+
+/// Returns a function that creates the command for a trial in a fresh process. There is none in a
+/// test or a tool that is not the game's own program.
+pub(super) fn trial_command() -> Option<impl Fn() -> Command + Send + Sync> {
+    let program = std::env::current_exe().ok().filter(|_| program::is_running())?;
+    Some(move || {
+        let mut command = Command::new(&program);
+        command.arg("hunt-trial");
+        command
+    })
+}
+
+/// Runs one trial for the hunt that started this process.
+pub(crate) fn trial<A: App>(app: &A, folder: &Path) -> Result<(), Error> {
+    run_trial(|| app.fresh_game(), || app.planners(), folder)
+        .map_err(|error| Error::of_file(folder, &error))
 }
 
 fn hunt_with_bar<G: Game>(hunt: &Hunt<'_, G>, file: &Path) -> Result<FileResult, FileError> {
@@ -143,19 +186,36 @@ fn silence_repeated_panics() {
     }));
 }
 
-fn cut<G: Game>(hunt: &Hunt<'_, G>, finding: Option<&Finding>, to: &Path) -> Result<(), Error> {
+fn cut<A: App>(
+    hunt: &Hunt<'_, A::Game>,
+    finding: Option<&Finding>,
+    to: &Path,
+    shrinks: bool,
+) -> Result<(), Error> {
     let shown = to.display();
     let Some(finding) = finding else {
         terminal::note(format_args!("{shown} is not written: there is no failure to cut out"));
         return Ok(());
     };
-    terminal::note(match hunt.minimise(finding, to)? {
+    let short = hunt.minimise(finding, to)?;
+    terminal::note(match short {
         Some(cut) => {
-            let how = if cut.reproduces { "fails" } else { "did not, this time, fail" };
+            let how = match (finding.verdict, cut.reproduces) {
+                (Verdict::Reproduces, true) => "fails in the same way",
+                (Verdict::Reproduces, false) => "did not, this time, fail in the same way",
+                _ => "holds the evidence but is no test, since the fault does not reproduce",
+            };
             let (first, last) = (cut.first_step, finding.step);
-            format!("wrote {shown}, steps {first} to {last}, which {how} in the same way")
+            format!("wrote {shown}, steps {first} to {last}, which {how}")
         }
         None => format!("{shown} is not written: step {} cannot be re-simulated", finding.step),
     });
+    if shrinks && short.is_some() {
+        terminal::note(match hunt.shrink(finding, to)? {
+            Some(it) if it.from == 0 => "this game cannot remove units, so it is not shrunk".into(),
+            Some(it) => format!("shrank it from {} {} to {}", it.from, A::UNIT[1], it.to),
+            None => "it is not shrunk, because the bug does not reproduce from it".into(),
+        });
+    }
     Ok(())
 }

@@ -1,6 +1,6 @@
 //! What a hunt found, as text and as JSON.
 
-use phalanx_qa::hunt::{FileResult, Finding, Kind, Verdict};
+use phalanx_qa::hunt::{FileResult, Finding, Group, Kind, Retried, Verdict};
 use serde_json::{Value, json};
 
 use crate::commands::diff::value_of;
@@ -26,6 +26,14 @@ pub(super) fn text_of(case: &FileResult, rules_version: u32) -> String {
              {against}"
         ));
     }
+    // If none of n runs shows a bug, then with 95% confidence it shows in fewer than 3 in n.
+    lines.extend(case.retried.iter().map(|&Retried { step, runs, .. }| {
+        format!(
+            "{shown}: step {step} gave one result in all {runs} runs. With 95% confidence, that \
+             rules out a bug which shows here in 1 of {} runs or more often",
+            runs / 3
+        )
+    }));
     if case.rerun && case.findings.is_empty() {
         lines.push(format!("{shown}: that confirms a fix only if the bug reproduced here before"));
     }
@@ -40,6 +48,22 @@ pub(super) fn text_of(case: &FileResult, rules_version: u32) -> String {
         ));
     }
     lines.join("\n")
+}
+
+/// Returns a row for each bug, with the number of files that show it.
+pub(super) fn text_of_groups(groups: &[Group<'_>]) -> String {
+    let rows = groups.iter().map(|it| format!("\n{:>5}  {}", it.files().len(), it.signature));
+    format!("\nfiles  bug{}", String::from_iter(rows))
+}
+
+pub(super) fn json_of_group(group: &Group<'_>) -> Value {
+    let files = Vec::from_iter(group.files().iter().map(|it| it.to_string_lossy()));
+    json!({
+        "signature": group.signature,
+        "count": files.len(),
+        "files": files,
+        "depends_on": group.findings[0].dependence.map(|it| it.name()),
+    })
 }
 
 pub(super) fn json_of(finding: &Finding) -> Value {
@@ -68,7 +92,17 @@ pub(super) fn json_of(finding: &Finding) -> Value {
             _ => "undecided",
         },
         "departs": finding.differing_runs().map(|run| &run.name).collect::<Vec<_>>(),
-        "exposed_by": finding.exposed_by.iter().map(ToString::to_string).collect::<Vec<_>>(),
+        "peers": Vec::from_iter(finding.recorded_runs.iter().chain(&finding.other_runs).map(|it| {
+            let checksum = it.checksum.map(|it| it.to_string());
+            json!({ "name": it.name, "checksum": checksum, "build": it.build })
+        })),
+        "exposed_by": finding.exposed_by().iter().map(ToString::to_string).collect::<Vec<_>>(),
+        "evidence": Vec::from_iter(finding.evidence.iter().map(|it| {
+            json!({ "stress": it.stress.to_string(), "differing": it.differing, "runs": it.runs })
+        })),
+        "depends_on": finding.dependence.map(|it| it.name()),
+        "runs": finding.runs,
+        "signature": finding.signature(),
         "writers": finding.writers,
         "about": finding.place.description,
         "path": difference.map(|it| it.path.to_string()),

@@ -11,7 +11,7 @@ use phalanx_engine::files::redact;
 
 use self::escape::escaped;
 use super::wording::format_value;
-use super::{Fields, Finding, Kind};
+use super::{Fields, Finding, Group, Kind, groups};
 
 /// The first bytes of every page, so that a page can be told from other files before it is
 /// overwritten. It is the same for every game.
@@ -20,15 +20,22 @@ pub const PAGE_START: &str = "<!doctype html>\n<!-- phalanx hunt -->\n";
 /// The most rows in a table of differences.
 const MAX_ROWS: usize = 40;
 
-/// Renders an HTML page with each finding, its timeline, its differences and a map of its
-/// surroundings. The page has no script and loads nothing. It is meant to be shared, so it contains
-/// no folder names.
+/// Renders an HTML page with a row for each bug, and then the best finding of each and every
+/// comparison of two recordings, with a timeline, the differences and a map. The page has no script and loads
+/// nothing. It is meant to be shared, so it contains no folder names.
 pub fn page<'a>(findings: impl IntoIterator<Item = &'a Finding>) -> String {
-    let mut body = String::new();
-    for finding in findings {
-        let finding = without_paths(finding.clone());
-        body += &fmt::from_fn(|f| article(f, &finding)).to_string();
-    }
+    let findings = Vec::from_iter(findings.into_iter().cloned().map(without_paths));
+    let groups = groups(&findings);
+    let mut body = fmt::from_fn(|f| {
+        if findings.len() > 1 {
+            summary(f, &groups)?;
+        }
+        let pairs =
+            groups.iter().flat_map(|it| &it.findings[1..]).filter(|it| it.kind == Kind::Pair);
+        let shown = groups.iter().map(|it| &it.findings[0]).chain(pairs);
+        shown.enumerate().try_for_each(|(place, finding)| article(f, place, finding))
+    })
+    .to_string();
     if body.is_empty() {
         body += "<article><h1>Nothing found</h1></article>\n";
     }
@@ -59,9 +66,23 @@ fn without_paths(mut finding: Finding) -> Finding {
     finding
 }
 
-fn article(f: &mut Formatter<'_>, finding: &Finding) -> fmt::Result {
+fn summary(f: &mut Formatter<'_>, groups: &[Group<'_>]) -> fmt::Result {
+    writeln!(f, "<article>\n<h1>Bugs</h1>\n<section><table class=\"bugs\">")?;
+    writeln!(f, "<tr><th>Signature<th>Depends on<th>Files")?;
+    for (place, group) in groups.iter().enumerate() {
+        let (signature, files) = (escaped(&group.signature), group.files());
+        let dependence = group.findings[0].dependence.map_or("unknown".into(), |it| it.to_string());
+        write!(f, "<tr><td><a href=\"#bug-{place}\">{signature}</a><td>{}", escaped(dependence))?;
+        write!(f, "<td><details><summary>{}</summary>", files.len())?;
+        files.iter().try_for_each(|file| write!(f, "{}<br>", escaped(file.display())))?;
+        writeln!(f, "</details>")?;
+    }
+    writeln!(f, "</table></section>\n</article>")
+}
+
+fn article(f: &mut Formatter<'_>, place: usize, finding: &Finding) -> fmt::Result {
     let (file, headline) = (escaped(finding.file.display()), escaped(finding.headline()));
-    writeln!(f, "<article>\n<p class=\"file\">{file}</p>\n<h1>{headline}</h1>")?;
+    writeln!(f, "<article id=\"bug-{place}\">\n<p class=\"file\">{file}</p>\n<h1>{headline}</h1>")?;
     writeln!(f, "<div class=\"columns\">\n<section><h2>Finding</h2><dl>")?;
     for (label, fact) in finding.facts() {
         writeln!(f, "<dt>{label}</dt><dd data-fact=\"{label}\">{}</dd>", escaped(fact))?;
