@@ -4,10 +4,14 @@ use std::path::PathBuf;
 
 use egui::{Ui, ViewportCommand};
 use phalanx_app::Error;
+use phalanx_engine::Snapshot;
+use phalanx_engine::files::Replay;
 use phalanx_netplay::transport::lan::Scope;
+use phalanx_sim::SpaceWar;
 use phalanx_space_war::{Ended, Session, SpaceWarApp};
 
 use crate::Settings;
+use crate::comparison::ComparisonScreen;
 use crate::job::Job;
 use crate::live::SessionScreen;
 use crate::look::{self, widgets};
@@ -25,7 +29,9 @@ pub(crate) enum Start {
     /// A match that has been started. If `closes` is set, the window closes when the match ends.
     Match { session: Session, closes: bool },
     /// A recording.
-    Replay(Box<phalanx_engine::files::Replay<phalanx_sim::SpaceWar>>),
+    Replay(Box<Replay<SpaceWar>>),
+    /// Two states, each with its name.
+    Comparison([(String, Snapshot<SpaceWar>); 2]),
 }
 
 pub(crate) enum Screen {
@@ -34,6 +40,7 @@ pub(crate) enum Screen {
     Opening(Job<Start>, Box<Screen>),
     Live(Box<SessionScreen>),
     Watching(Box<ReplayScreen>),
+    Comparing(Box<ComparisonScreen>),
 }
 
 /// A screen's request to switch to another screen.
@@ -93,6 +100,7 @@ impl Screen {
                 Self::Live(Box::new(SessionScreen::new(session, is_first, closes)))
             }
             Start::Replay(replay) => Self::Watching(Box::new(ReplayScreen::new(app, *replay))),
+            Start::Comparison(sides) => Self::Comparing(Box::new(ComparisonScreen::new(sides))),
         }
     }
 }
@@ -129,6 +137,10 @@ impl App {
             }
             Screen::Live(live) => live.ui(ui, &mut self.shell),
             Screen::Watching(watching) => watching.ui(ui, &mut self.shell),
+            Screen::Comparing(comparing) => {
+                comparing.ui(ui, &self.shell);
+                None
+            }
         };
         self.screen = match (next, std::mem::replace(&mut self.screen, Screen::Menu(Menu::Title))) {
             (Some(Next::Menu(menu)), _) => Screen::Menu(menu),

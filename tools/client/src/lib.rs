@@ -7,6 +7,7 @@
 mod app;
 mod art;
 mod chat;
+mod comparison;
 mod gpu;
 mod job;
 mod live;

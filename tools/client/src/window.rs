@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 use eframe::NativeOptions;
 use egui::{Ui, ViewportBuilder, ViewportCommand};
 use phalanx_app::terminal;
+use phalanx_engine::Snapshot;
 use phalanx_engine::files::Replay;
 use phalanx_sim::SpaceWar;
 use phalanx_space_war::{Ended, Session, SpaceWarApp};
@@ -34,6 +35,10 @@ impl phalanx_app::Window<SpaceWar> for Client {
 
     fn watch(&self, replay: Replay<SpaceWar>) -> Result<(), String> {
         self.open(Start::Replay(Box::new(replay))).map(drop)
+    }
+
+    fn compare(&self, sides: [(String, Snapshot<SpaceWar>); 2]) -> Result<(), String> {
+        self.open(Start::Comparison(sides)).map(drop)
     }
 
     fn menu(&self) -> Option<Result<(), String>> {

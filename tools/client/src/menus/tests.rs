@@ -8,16 +8,18 @@ use std::time::{Duration, Instant};
 use egui::{Key, Modifiers, Role, vec2};
 use egui_kittest::Harness;
 use egui_kittest::kittest::Queryable;
-use phalanx_app::home;
+use phalanx_app::{App as _, Choices, home};
 use phalanx_engine::Frame;
 use phalanx_engine::files::{Replay, Save};
 use phalanx_factions::base_game;
 use phalanx_netplay::transport::lan::Scope;
 use phalanx_sim::SpaceWar;
-use phalanx_space_war::{Preview, Status};
+use phalanx_space_war::{Preview, SpaceWarApp, Status};
 
 use crate::app::{App, Screen, Start};
+use crate::comparison::ComparisonScreen;
 use crate::settings::Hotkey;
+use crate::units::float;
 use crate::{Play, Settings};
 
 /// A timeout that turns a hang into a failure. No passing test waits this long.
@@ -119,6 +121,24 @@ impl Window {
     fn leave(&mut self) {
         self.push_all(["Menu", "Leave the match", "Leave", "Main menu"]);
     }
+}
+
+#[test]
+fn a_comparison_marks_the_ship_that_only_one_state_has_and_shows_it_in_both_panes() {
+    let app = SpaceWarApp::default();
+    let scenario = app.scenario("skirmish", &Choices::default()).unwrap();
+    let whole = Frame::create(&app.game(), &scenario.setup, 1).unwrap();
+    let ships = Vec::from_iter(whole.world().planets().flat_map(|planet| planet.ships()));
+    let (last, position) = (ships.len() - 1, float(ships[ships.len() - 1].position()));
+    let less = whole.with_units(&app.game(), |unit| unit != last).unwrap();
+    let sides = [("less".into(), less.into()), ("whole".into(), whole.clone().into())];
+    let mut window = Window::open("Compare");
+    window.harness.state_mut().screen = Screen::Comparing(Box::new(ComparisonScreen::new(sides)));
+    window.see("Ships marked: 1.");
+    let Screen::Comparing(screen) = &window.harness.state().screen else { unreachable!() };
+    let [left, right] = screen.cameras().unwrap();
+    assert_eq!([left.centre, right.centre], [position; 2]);
+    assert!(left.rect.right() < right.rect.left());
 }
 
 #[test]

@@ -9,7 +9,7 @@ use super::orders::Aim;
 use super::{Cx, Play};
 use crate::units::{exact, float, length};
 
-const NEAREST_ZOOM: f32 = 4.0;
+pub(super) const NEAREST_ZOOM: f32 = 4.0;
 
 impl Play {
     pub(super) fn battle_view(&mut self, ui: &Ui, cx: &Cx<'_>) {

@@ -12,6 +12,7 @@ mod marks;
 mod mouse;
 mod orders;
 mod overlay;
+mod pane;
 mod pending;
 mod scene;
 #[cfg(test)]
