@@ -20,7 +20,9 @@ pub const MAX_SHIP_TYPES: u32 = 1024;
 /// Upgrades in a match.
 pub const MAX_UPGRADES: u32 = 1024;
 /// Behaviours on one type of ship.
-pub const MAX_BEHAVIOUR_SPECS: u32 = 8;
+pub const MAX_BEHAVIOUR_SPECS: u32 = 32;
+/// Tags on one type of ship.
+pub const MAX_TAGS: u32 = 64;
 /// Mods in a match.
 pub const MAX_PACKS: u32 = 32;
 /// Scripted kinds of faction and behaviours in a match.

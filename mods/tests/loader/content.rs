@@ -218,7 +218,7 @@ fn behaviours_upgrades_and_kits_are_counted() {
         DUEL.replace("shield = 50", &behaviours)
     };
     setup(&ship("{ name = 'probe' },", 8));
-    assert_refused(ship("{ name = 'probe' },", 9), 7, &["9 behaviours", "limit of 8"]);
+    assert_refused(ship("{ name = 'probe' },", 33), 7, &["33 behaviours", "limit of 32"]);
     let poke = "{ name = 'probe', ability = { name = 'poke', cooldown = 1 } },";
     assert_refused(ship(poke, 2), 7, &["ability \"poke\" is defined twice"]);
 

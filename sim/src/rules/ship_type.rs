@@ -9,7 +9,7 @@ use super::{
     BehaviourSpec, Blueprint, Economy, Flagship, Rules, Silhouette, Tractor, Weapon, Yield, within,
 };
 use crate::TICKS_PER_SECOND;
-use crate::limits::{MAX_BEHAVIOUR_SPECS, check_count, check_name, check_text};
+use crate::limits::{MAX_BEHAVIOUR_SPECS, MAX_TAGS, check_count, check_name, check_text};
 
 /// What all ships of one type share. Lengths are in world units.
 #[derive(State, Clone, Debug, Default, PartialEq, Eq)]
@@ -19,6 +19,9 @@ pub struct ShipType {
     pub name: String,
     /// What it is for, in a line.
     pub description: String,
+    /// The words by which patches and scripts select it, in alphabetical order. The loader adds
+    /// those that follow from its stats, such as `armed`, to those that its file declares.
+    pub tags: Vec<String>,
     /// The damage that destroys it, once its shield is down.
     pub hull: Fx,
     /// The damage that its shield takes first.
@@ -116,6 +119,8 @@ impl ShipType {
     pub fn check(&self, rules: &Rules) -> Result<(), Refusal> {
         check_name(&self.name)?;
         check_text(&self.description)?;
+        check_count("tags", self.tags.len() as u64, MAX_TAGS)?;
+        self.tags.iter().try_for_each(|tag| check_name(tag))?;
         within("hull", self.hull, Self::HULL)?;
         within("shield", self.shield, Self::AMOUNT)?;
         within("recharge", self.recharge, Self::AMOUNT)?;
