@@ -43,6 +43,7 @@ mod api;
 mod connection;
 mod shared;
 
+mod assets;
 mod lobby;
 mod lockstep;
 mod migration;
@@ -56,6 +57,7 @@ mod message;
 mod options;
 mod peer;
 
+pub use api::{Asset, AssetStore, MAX_ASSET_BYTES};
 pub use api::{
     Ban, Catalogue, Condition, Control, Event, Failure, LastStep, LinkStats, Lobby,
     MAX_SIGNAL_BYTES, Member, Outcome, Percentiles, Seat, Settings, Staff, Stage, Stats,

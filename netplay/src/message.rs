@@ -2,7 +2,7 @@
 
 use crate::connection::parse;
 use crate::shared::{Notice, Welcome};
-use crate::{Control, lobby, lockstep, migration, repair, streaming};
+use crate::{Control, assets, lobby, lockstep, migration, repair, streaming};
 
 /// What a member says to its host.
 pub(crate) enum ToHost {
@@ -10,6 +10,7 @@ pub(crate) enum ToHost {
     Lockstep(lockstep::ToHost),
     Repair(repair::ToHost),
     Migration(migration::ToHost),
+    Assets(assets::Request),
 }
 
 /// What a host says to a client.
@@ -30,6 +31,7 @@ impl ToHost {
             .or_else(|| parse(bytes).map(Self::Lockstep))
             .or_else(|| parse(bytes).map(Self::Repair))
             .or_else(|| parse(bytes).map(Self::Migration))
+            .or_else(|| parse(bytes).map(Self::Assets))
     }
 }
 

@@ -1,5 +1,6 @@
 //! The types that a peer's driver sees. They hold data, and none of the protocol.
 
+mod assets;
 mod ban;
 mod control;
 mod event;
@@ -7,6 +8,7 @@ mod lobby;
 mod outcome;
 mod staff;
 
+pub use assets::{Asset, AssetStore, MAX_ASSET_BYTES};
 pub use ban::Ban;
 pub use control::{Control, MAX_SIGNAL_BYTES};
 pub use event::Event;

@@ -8,13 +8,16 @@ use crate::connection::Incoming;
 use crate::message::ToClient;
 use crate::streaming::ViewPlayer;
 use crate::text::{printable, printable_refusal};
-use crate::{Event, Failure, lobby, lockstep, repair, streaming};
+use crate::{Event, Failure, assets, lobby, lockstep, repair, streaming};
 
 impl<G: Game> ClientSession<G> {
     pub(crate) fn on_incoming(&mut self, link: LinkId, incoming: Incoming) {
         let result = match (link, incoming) {
             _ if self.has_ended() => return,
             (LinkId::Incoming(_), it) => return self.migration.on_caller(&mut self.cx, link, it),
+            (_, Incoming::Blob(blob)) if assets::is_reply(&blob) => {
+                return self.assets.on_reply(&self.cx, &blob);
+            }
             // A blob can overtake the message that admits this client.
             (_, Incoming::Blob(blob)) => return self.repairs.on_blob(link, blob),
             (_, incoming) if self.cx.link == Some(link) => self.on_host(incoming),

@@ -17,6 +17,7 @@ use phalanx_engine::files::Build;
 use phalanx_engine::{Game, GameCommand, Pace, Refusal, Workers};
 use phalanx_transport::{Address, LinkId};
 
+use crate::assets::AssetClient;
 use crate::lobby::{LobbyReplica, check_chat};
 use crate::lockstep::{CommandSender, TurnPlayer};
 use crate::migration::{LocalProgress, MigrationClient, MigrationReason};
@@ -32,6 +33,7 @@ pub(crate) struct ClientSession<G: Game> {
     commands: CommandSender<G>,
     repairs: RepairClient<G>,
     migration: MigrationClient,
+    assets: AssetClient,
     phase: Phase,
     /// The link to the host as the features last saw it, so that a change can be detected.
     known_link: Option<LinkId>,
@@ -70,6 +72,7 @@ impl<G: Game> ClientSession<G> {
             commands: CommandSender::new(cx.pace),
             repairs: RepairClient::new(),
             migration,
+            assets: AssetClient::default(),
             phase: Phase::Following,
             known_link: None,
             cx,
@@ -105,6 +108,10 @@ impl<G: Game> ClientSession<G> {
     pub(crate) fn tick(&mut self) {
         if let Err(failure) = self.look_for_host().and_then(|()| self.play()) {
             self.end(Some(failure));
+        }
+        if matches!(self.phase, Phase::Following) {
+            let shown = self.mode.shown().filter(|_| !self.repairs.is_loading());
+            self.assets.poll(&mut self.cx, shown);
         }
     }
 
@@ -200,6 +207,7 @@ impl<G: Game> ClientSession<G> {
         self.lobby.reset();
         self.commands.disconnect();
         self.repairs.disconnect();
+        self.assets.disconnect();
         if let (Mode::Lockstep(player), Some(_)) = (&mut self.mode, self.cx.link) {
             player.playout.change_link();
         }

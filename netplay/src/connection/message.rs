@@ -24,6 +24,7 @@ pub(crate) enum Feature {
     Repair,
     Streaming,
     Migration,
+    Assets,
 }
 
 /// A message of one feature.

@@ -46,6 +46,7 @@ impl<G: Game> HostSession<G> {
             }
             ToHost::Lockstep(lockstep::ToHost::Leave) => self.on_leave(id),
             ToHost::Repair(message) => self.repairs.on_message(cx, id, message)?,
+            ToHost::Assets(request) => self.assets.on_request(id, request)?,
             ToHost::Migration(message) => self.migration.on_message(cx, id, message),
         }
         Ok(())

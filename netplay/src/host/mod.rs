@@ -21,6 +21,7 @@ use phalanx_engine::files::Save;
 use phalanx_engine::{Authority, Game, GameCommand, Refusal, StepClock};
 
 use crate::api::MemberId;
+use crate::assets::AssetHost;
 use crate::lobby::{Gate, LobbyPublisher, Playlist, Seating};
 use crate::lockstep::{self, Action, Progress, Watchdog};
 use crate::migration::{MigrationHost, Referral};
@@ -51,6 +52,7 @@ pub(crate) struct HostSession<G: Game> {
     repairs: RepairHost<G>,
     streams: ViewStreams,
     migration: MigrationHost,
+    assets: AssetHost,
     /// The host that it is about to step down for.
     successor: Option<Referral>,
     next_check: Duration,
@@ -87,6 +89,7 @@ impl<G: Game> HostSession<G> {
             repairs: RepairHost::new(),
             streams: ViewStreams::default(),
             migration: MigrationHost::default(),
+            assets: AssetHost::new(),
             successor: None,
             next_check: Duration::ZERO,
             cx,
@@ -110,6 +113,7 @@ impl<G: Game> HostSession<G> {
         self.poll_self_check();
         self.cx.roster.remote_ids().into_iter().for_each(|id| self.serve(id));
         self.send_turns_and_views();
+        self.assets.poll(&mut self.cx);
         match self.cx.phase {
             Phase::Lobby => self.poll_lobby(),
             Phase::Loading { since } => self.poll_loading(since),

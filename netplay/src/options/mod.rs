@@ -37,6 +37,12 @@ macro_rules! profile_methods {
             self
         }
 
+        /// Lets this peer fetch the assets of its match, and serve them while it hosts.
+        pub fn assets(mut self, store: std::sync::Arc<dyn $crate::AssetStore<G>>) -> Self {
+            self.profile.assets = Some(store);
+            self
+        }
+
         /// Adds bans that apply while this peer hosts.
         pub fn bans(mut self, bans: Vec<$crate::Ban>) -> Self {
             self.profile.bans.extend(bans);

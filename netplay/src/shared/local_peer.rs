@@ -10,7 +10,7 @@ use phalanx_engine::{Authority, Corruption, Frame, Game, Planner, Snapshot, Step
 use super::delay::Delays;
 use super::{BanList, JoinRequest};
 use crate::connection::{Compatibility, Connections, Credentials};
-use crate::{Event, Failure, Identity, Outcome, Staff, Stats};
+use crate::{AssetStore, Event, Failure, Identity, Outcome, Staff, Stats};
 
 /// The longest that a peer sleeps. Planners, repeats and time-outs are polled this often.
 pub(crate) const POLL_PERIOD: Duration = Duration::from_millis(10);
@@ -48,6 +48,7 @@ pub(crate) struct Profile<G: Game> {
     /// Makes the bot that plays for its own player.
     pub(crate) bot: Option<MakeBot<G>>,
     pub(crate) staff: Option<Arc<dyn Staff<G>>>,
+    pub(crate) assets: Option<Arc<dyn AssetStore<G>>>,
     pub(crate) autosave_seconds: u32,
     /// The bans that apply while it hosts.
     pub(crate) bans: BanList,
@@ -67,6 +68,7 @@ impl<G: Game> Profile<G> {
             corruptions: Vec::new(),
             bot: None,
             staff: None,
+            assets: None,
             autosave_seconds: 0,
             bans: BanList::default(),
         }

@@ -1,6 +1,7 @@
 //! Matches of orchard, in virtual time on the fake network and a few over sockets on loopback.
 
 mod admission;
+mod assets;
 mod autosaves;
 mod commands;
 mod desyncs;
