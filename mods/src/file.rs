@@ -2,9 +2,10 @@
 
 use phalanx_text::{Source, Span};
 
-use crate::LoadError;
+use crate::assets::References;
 use crate::patch::Originals;
 use crate::tables::TopTable;
+use crate::{LoadError, Pack};
 
 /// A parsed file, with the text that its errors point into.
 pub(crate) struct File {
@@ -14,9 +15,15 @@ pub(crate) struct File {
 
 /// Parses files in the order that they load, so that each can patch those before it.
 #[derive(Default)]
-pub(crate) struct Parser<'a>(Originals<'a>);
+pub(crate) struct Parser<'a>(Originals<'a>, &'a [Pack]);
 
 impl<'a> Parser<'a> {
+    /// Lets the files name the assets of these mods.
+    pub(crate) fn with_assets(mut self, packs: &'a [Pack]) -> Self {
+        self.1 = packs;
+        self
+    }
+
     pub(crate) fn scenario(&mut self, source: &'a Source) -> Result<File, LoadError> {
         let file = self.parse(source)?;
         file.refuse(file.top.first_mod_key(), "a mod", "a scenario").map(|()| file)
@@ -29,7 +36,7 @@ impl<'a> Parser<'a> {
     }
 
     fn parse(&mut self, source: &'a Source) -> Result<File, LoadError> {
-        let mut top = source.toml()?;
+        let mut top = References::new(source, self.1).toml()?;
         self.0.apply(source, top.get_mut())?;
         Ok(File { top: source.deserialize(top)?, source: source.clone() })
     }

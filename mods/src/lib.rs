@@ -5,6 +5,8 @@
 //! the game's [limits](phalanx_sim::limits) before anything large is built from it. Every problem
 //! is reported as a [`LoadError`] that says where it is and what to do.
 
+pub mod assets;
+
 mod base;
 mod canonical;
 mod content;

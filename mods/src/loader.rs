@@ -6,7 +6,7 @@ use phalanx_sim::{Reload, SpaceWar, World};
 use phalanx_text::{Source, advise, quote};
 
 use crate::scenario::{self, Choices, with_ruleset};
-use crate::{LoadError, Pack, Scenario, base};
+use crate::{LoadError, Pack, Scenario, assets, base};
 
 /// Loads scenarios with the player's choices: mods, a difficulty and extra factions. If there are
 /// no such choices, [`Scenario`]'s own functions are shorter to use.
@@ -93,7 +93,8 @@ impl<'a> Loader<'a> {
     pub fn reload(&self, world: &World) -> Result<Option<Reload>, LoadError> {
         let (old, name) = (&world.rules().mods, world.name());
         let mut packs = Pack::from_match(old)?;
-        for new in self.choices.packs {
+        let given = assets::without_cosmetic(self.choices.packs)?;
+        for new in &given {
             let Some(pack) = packs.iter_mut().find(|pack| pack.name() == new.name()) else {
                 let cause = format!("the match began without the mod {}", quote(new.name()));
                 return Err(LoadError::new(
@@ -104,7 +105,7 @@ impl<'a> Loader<'a> {
             };
             *pack = new.clone();
         }
-        if self.choices.packs.is_empty() {
+        if given.is_empty() {
             return Ok(None);
         }
         let scenario = Source::new(old.scenario.as_bytes(), &format!("the scenario of {name}"))?;

@@ -48,6 +48,7 @@ pub use rules::{
     ShipType, Silhouette, Splash, TICKS_PER_SECOND, Tractor, Upgrade, Victory, Weapon, Yield,
     within,
 };
+pub use rules::{Asset, AssetKind, Assets, ShipLook};
 pub use setup::{Galaxy, Home, Layout, PlanetSetup, Setup, Start};
 pub use world::keys::{FactionKey, FleetKey, PlanetKey, ShipKey, ShipSet, WormholeKey, kinds};
 pub use world::{

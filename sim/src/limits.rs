@@ -31,6 +31,14 @@ pub const MAX_SCRIPTS: u32 = 128;
 pub const MAX_SCRIPTED_FACTIONS: u32 = 32;
 /// Bytes of all the mods in a match, which bounds the mod data that is sent to a joining player.
 pub const MAX_MOD_BYTES: u32 = 2 << 20;
+/// Images, sounds and translations in a match.
+pub const MAX_ASSETS: u32 = 4096;
+/// Bytes of one asset.
+pub const MAX_ASSET_BYTES: u32 = 8 << 20;
+/// Bytes of all the assets of a match, which bounds what a joining player downloads.
+pub const MAX_MATCH_ASSET_BYTES: u32 = 256 << 20;
+/// Bytes in an asset's name, which is its mod's name and its path.
+pub const MAX_ASSET_NAME_BYTES: usize = 208;
 /// Fields that one mod's scripts keep on ships.
 pub const MAX_SHIP_FIELDS: u32 = 8;
 /// Keys for one command of a script's.

@@ -9,7 +9,7 @@ use crate::number::ReadNumbers;
 use crate::tables::SilhouetteTable;
 
 impl SilhouetteTable {
-    pub(super) fn load(&self, source: &Source) -> Result<Silhouette, LoadError> {
+    pub(crate) fn load(&self, source: &Source) -> Result<Silhouette, LoadError> {
         let (corners, reach) = (self.outline.get_ref(), Silhouette::REACH);
         if !Silhouette::CORNERS.contains(&corners.len()) {
             let (least, most) = Silhouette::CORNERS.into_inner();

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use super::manifest::{MANIFEST, not_a_mod};
 use super::path::{self, MAX_PACK_FILES};
 use crate::LoadError;
+use crate::assets::{PackAssets, is_media};
 
 /// The most directory entries of any kind, so that a wrongly chosen folder is rejected before all
 /// of it has been walked.
@@ -15,8 +16,11 @@ const MAX_ENTRIES: usize = 4096;
 const MAX_BYTES: u64 = 32 << 20;
 
 /// Reads every data, script and scenario file, and returns each with its path inside the folder.
-/// Hidden files are skipped.
-pub(super) fn files(folder: &Path) -> Result<Vec<(String, Vec<u8>)>, LoadError> {
+/// Images and sounds go to `assets`. Hidden files are skipped.
+pub(super) fn files(
+    folder: &Path,
+    assets: &mut PackAssets,
+) -> Result<Vec<(String, Vec<u8>)>, LoadError> {
     let root = folder.canonicalize().map_err(|error| unreadable(folder, &error))?;
     let is_manifest =
         |path: &PathBuf| path.file_name().is_some_and(|it| it.eq_ignore_ascii_case(MANIFEST));
@@ -41,6 +45,8 @@ pub(super) fn files(folder: &Path) -> Result<Vec<(String, Vec<u8>)>, LoadError> 
             // A link to a folder is not followed, because the walk reaches those files by their
             // real paths.
             left.extend(if is_link { Vec::new() } else { entries(&entry)? });
+        } else if is_media(&written) {
+            assets.add_from_disk(&written, &entry);
         } else if path::is_read(&written) {
             let refuse = |cause: &str, advice| LoadError::new(&file, cause, advice);
             let folded = path::fold(&written).map_err(|cause| refuse(&cause, "Rename it."))?;

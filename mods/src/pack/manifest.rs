@@ -33,6 +33,10 @@ pub(crate) struct ManifestTable {
     /// The names of the synced numbers that the mod's scripts store on ships.
     #[serde(default)]
     ship_fields: Vec<Spanned<String>>,
+    /// Whether the mod changes only images, sounds and translations. One player can then load it
+    /// alone, and it is never part of a match.
+    #[serde(default)]
+    cosmetic: bool,
 }
 
 #[derive(Clone)]
@@ -43,6 +47,7 @@ pub(crate) struct Manifest {
     pub(crate) description: String,
     pub(crate) dependencies: Vec<Dependency>,
     pub(crate) ship_fields: Vec<String>,
+    pub(crate) is_cosmetic: bool,
 }
 
 #[derive(Clone)]
@@ -80,6 +85,7 @@ impl Manifest {
             description: source.description(&table.description)?,
             dependencies: dependencies.collect::<Result<_, _>>()?,
             ship_fields: fields.names().map(String::from).collect(),
+            is_cosmetic: table.cosmetic,
             source: source.clone(),
         })
     }

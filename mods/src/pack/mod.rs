@@ -21,6 +21,7 @@ use phalanx_sim::Mods;
 use phalanx_text::Source;
 
 use crate::LoadError;
+use crate::assets::{AssetFile, PackAssets, is_media};
 use crate::tree::{Node, Table};
 
 /// A mod's files, read into memory and checked for safe paths and sizes. Their content is validated
@@ -31,13 +32,16 @@ pub struct Pack {
     folder: Option<PathBuf>,
     /// The files, keyed by [normalised](path::fold) path.
     files: BTreeMap<String, Source>,
+    pub(crate) assets: PackAssets,
 }
 
 impl Pack {
     /// Reads a mod's folder. Fails on a link that leads out of the folder, or a file that exceeds a
     /// limit.
     pub fn read(folder: &Path) -> Result<Self, LoadError> {
-        let pack = Self::gather(&folder.display().to_string(), folder::files(folder)?)?;
+        let mut assets = PackAssets::default();
+        let files = folder::files(folder, &mut assets)?;
+        let pack = Self::gather(&folder.display().to_string(), files, assets)?;
         Ok(Self { folder: Some(folder.to_owned()), ..pack })
     }
 
@@ -50,6 +54,7 @@ impl Pack {
         Self::gather(
             label,
             files.into_iter().map(|(path, bytes)| (path.to_owned(), bytes.to_vec())),
+            PackAssets::default(),
         )
     }
 
@@ -60,7 +65,8 @@ impl Pack {
             let scripts = mods.scripts.iter().filter(|script| script.pack == pack.name);
             let files = scripts.map(|script| (&script.file, &script.text)).chain(&pack.files);
             let files = BTreeMap::from_iter(files.map(|(path, text)| (&**path, text.as_bytes())));
-            Self::from_files(&pack.name, files)
+            let assets = PackAssets::from_match(&pack.name, &mods.assets);
+            Ok(Self { assets, ..Self::from_files(&pack.name, files)? })
         });
         packs.collect()
     }
@@ -68,14 +74,22 @@ impl Pack {
     fn gather(
         label: &str,
         all: impl IntoIterator<Item = (String, Vec<u8>)>,
+        mut assets: PackAssets,
     ) -> Result<Self, LoadError> {
         let (mut files, mut total) = (BTreeMap::new(), 0);
         for (written, bytes) in all {
+            if is_media(&written) {
+                assets.add_bytes(&written, &bytes);
+                continue;
+            }
             let file = Path::new(label).join(&written).display().to_string();
             let refuse = |cause: String, advice| LoadError::new(&file, cause, advice);
             let path = path::fold(&written).map_err(|cause| refuse(cause, "Rename it."))?;
             path::check_size(&file, &path, bytes.len() as u64)?;
             let source = Source::new(&bytes, &file)?;
+            if assets.add_translation(&path, &source)? {
+                continue;
+            }
             total += if path.starts_with(SCENARIOS) { 0 } else { source.text().len() };
             if total > MAX_PACK_BYTES || files.len() == MAX_PACK_FILES {
                 return Err(path::too_large_error(&file));
@@ -88,7 +102,7 @@ impl Pack {
             }
         }
         let manifest = files.get(MANIFEST).ok_or_else(|| not_a_mod(label))?;
-        Ok(Self { manifest: Manifest::load(manifest)?, folder: None, files })
+        Ok(Self { manifest: Manifest::load(manifest)?, folder: None, files, assets })
     }
 
     /// The mod's name, which is unique within a match.
@@ -130,6 +144,16 @@ impl Pack {
         self.folder.as_deref()
     }
 
+    /// Whether the mod changes only what one player sees and hears, and is never part of a match.
+    pub fn is_cosmetic(&self) -> bool {
+        self.manifest.is_cosmetic
+    }
+
+    /// Its images, sounds and translations, by their paths.
+    pub fn assets(&self) -> impl Iterator<Item = (&str, &AssetFile)> {
+        self.assets.files.iter().map(|(path, file)| (path.as_str(), file))
+    }
+
     /// The names of its scenarios.
     pub fn scenarios(&self) -> impl Iterator<Item = &str> {
         self.files.keys().filter_map(|path| path.strip_prefix(SCENARIOS)?.strip_suffix(".toml"))
@@ -154,9 +178,11 @@ impl Pack {
         Ok(self.stored()?.files.into_iter().chain(scripts).collect())
     }
 
-    /// Returns the hash of the mod's [files](Self::files).
+    /// Returns the hash of the mod's [files](Self::files) and assets.
     pub fn hash(&self) -> Result<Checksum, LoadError> {
-        self.files().map(|files| HashTree::of(&files).root())
+        let mut files = self.files()?;
+        files.extend(self.assets().map(|(path, it)| (path.into(), it.asset().sha256.clone())));
+        Ok(HashTree::of(&files).root())
     }
 
     /// Returns the form in which a match stores this mod. The scripts are stored separately.

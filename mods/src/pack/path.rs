@@ -21,8 +21,21 @@ const MAX_BYTES: usize = 160;
 /// Validates a path inside a mod, and normalises it to lower case, forward slashes and composed
 /// accents (NFC).
 pub(crate) fn fold(written: &str) -> Result<String, String> {
+    match fold_any(written)? {
+        path if is_read(&path) => Ok(path),
+        _ => Err(format!("the path {} ends in neither .toml nor .rhai", quote(written))),
+    }
+}
+
+/// Normalises a path as [`fold`] does, without validating it.
+pub(crate) fn normalise(written: &str) -> String {
     let path: String = written.replace('\\', "/").to_lowercase().nfc().collect();
-    let path = path.trim_start_matches("./");
+    path.trim_start_matches("./").into()
+}
+
+/// As [`fold`], for a file of any kind.
+pub(crate) fn fold_any(written: &str) -> Result<String, String> {
+    let path = &normalise(written);
     let parts = Vec::from_iter(path.split('/'));
     let problem = if parts.contains(&"..") || path.starts_with('/') || path.contains(':') {
         "leads out of the mod's folder".into()
@@ -30,8 +43,6 @@ pub(crate) fn fold(written: &str) -> Result<String, String> {
         format!("is past the limit of {MAX_DEPTH} parts or {MAX_BYTES} bytes")
     } else if !parts.into_iter().all(is_portable) {
         "has a name that not every system can store".into()
-    } else if !is_read(path) {
-        "ends in neither .toml nor .rhai".into()
     } else {
         return Ok(path.to_owned());
     };

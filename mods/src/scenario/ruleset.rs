@@ -12,14 +12,24 @@ use crate::names::Names;
 use crate::names::ReadNames;
 use crate::pack::in_order;
 use crate::tree::Table;
-use crate::{LoadError, Pack, base};
+use crate::{LoadError, Pack, assets, base};
 
 const VICTORIES: [(&str, Victory); 2] =
     [("conquest", Victory::Conquest), ("annihilation", Victory::Annihilation)];
 
 /// The scenario keys that a match with mods stores, in addition to `difficulty` and `add`.
-const KEPT: [&str; 8] =
-    ["ship_type", "upgrade", "economy", "combat", "kind", "patch", "victory", "faction"];
+const KEPT: [&str; 10] = [
+    "ship_type",
+    "upgrade",
+    "economy",
+    "combat",
+    "kind",
+    "patch",
+    "victory",
+    "faction",
+    "backdrop",
+    "music",
+];
 
 /// The player's choices, which override or extend the scenario.
 #[derive(Clone, Copy, Default)]
@@ -50,7 +60,8 @@ pub(crate) fn with_ruleset<R>(
     choices: Choices<'_>,
     finish: impl FnOnce(Ruleset<'_>) -> Result<R, LoadError>,
 ) -> Result<R, LoadError> {
-    let (base, mut parser) = (base::content()?, Parser::default());
+    let choices = Choices { packs: &assets::without_cosmetic(choices.packs)?, ..choices };
+    let (base, mut parser) = (base::content()?, Parser::default().with_assets(choices.packs));
     let mut files = base.iter().map(|it| parser.content(it)).collect::<Result<Vec<_>, _>>()?;
     let (mut code, mut mods) = (Code::default(), Mods::default());
     for pack in in_order(choices.packs)? {
@@ -64,6 +75,8 @@ pub(crate) fn with_ruleset<R>(
     mods.scripts = code.scripts().cloned().collect();
     let file = &parser.scenario(scenario)?;
     let files = Vec::from_iter(files.iter().chain([file]));
+    let (assets, unusable) = assets::gather(choices.packs, &files)?;
+    mods.assets = assets.into();
     let refused =
         |refusal| scenario.file_error(&format!("its mods cannot load: {refusal}"), "Load fewer.");
     let game = &*game.with_mods(&mods).map_err(refused)?;
@@ -73,11 +86,11 @@ pub(crate) fn with_ruleset<R>(
     rules.victory =
         optional(&file.top.victory, |name| scenario.choose("victory", name, VICTORIES))?;
     rules.settings = kinds.defaults(&rules, difficulty, file)?;
-    let warnings = code.check(&rules)?;
+    let warnings = [code.check(&rules)?, unusable].concat();
     let sides = factions::sides(&files, choices.added)?;
     if !mods.packs.is_empty() {
         mods.scenario =
-            scenario_for_reload(scenario, difficulty, &sides[file.top.faction.len()..])?;
+            scenario_for_reload(file, choices.packs, difficulty, &sides[file.top.faction.len()..])?;
         mods.check().map_err(refused)?;
     }
     let mut setup = Setup::default();
@@ -102,7 +115,8 @@ pub(crate) fn with_ruleset<R>(
 /// Writes the text of a reduced scenario that includes the player's choices, so that loading it
 /// gives the same ruleset.
 fn scenario_for_reload(
-    scenario: &Source,
+    File { source, top }: &File,
+    packs: &[Pack],
     difficulty: Option<&str>,
     added: &[Side<'_>],
 ) -> Result<String, LoadError> {
@@ -110,6 +124,8 @@ fn scenario_for_reload(
         Vec::from_iter(added.iter().map(|side| quoted(side.table.name.get_ref()))).join(", ");
     let difficulty =
         difficulty.map(|name| format!("difficulty = {}\n", quoted(name))).unwrap_or_default();
-    let kept = scenario.parse::<Table>()?.canonical(|key| KEPT.contains(&key));
+    let kept: Table = source.deserialize(assets::References::new(source, packs).toml()?)?;
+    let kept =
+        kept.canonical(|key| KEPT.contains(&key)) + &assets::planet_backdrops_for_reload(top);
     Ok(format!("add = [{added}]\n{difficulty}{kept}"))
 }

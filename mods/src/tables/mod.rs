@@ -60,6 +60,14 @@ pub(crate) struct TopTable {
     /// The default settings of each kind of faction, with its named presets under `difficulty`.
     #[serde(default)]
     pub(crate) kind: Entries<Table>,
+    /// The path of a PNG that is drawn behind every planet that has none of its own.
+    pub(crate) backdrop: Option<Spanned<String>>,
+    /// The paths of PNGs that are drawn behind particular planets, by the planet's name.
+    #[serde(default)]
+    pub(crate) planet_backdrops: Entries<Spanned<String>>,
+    /// The paths of WAV or Ogg Vorbis files, which are played in turn during the match.
+    #[serde(default)]
+    pub(crate) music: Vec<Spanned<String>>,
     /// The names for the planets of a generated galaxy. This replaces an earlier file's list.
     pub(crate) planet_names: Option<Vec<Spanned<String>>>,
     /// Changes to what earlier files define.

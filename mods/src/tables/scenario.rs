@@ -84,6 +84,8 @@ pub(crate) struct PlanetTable {
     pub(crate) radius: Option<Spanned<Number>>,
     /// Makes the planet a nomad, with this many whole seconds between moves of a wormhole.
     pub(crate) drift: Option<Spanned<Number>>,
+    /// The path of a PNG that is drawn behind the planet.
+    pub(crate) backdrop: Option<Spanned<String>>,
     /// The ships that start here.
     #[serde(default)]
     pub(crate) fleet: Vec<FleetTable>,

@@ -72,6 +72,10 @@ pub(crate) struct ShipTypeTable {
     pub(crate) behaviours: Vec<BehaviourTable>,
     /// The ship's outline. By default one is generated from its name.
     pub(crate) silhouette: Option<SilhouetteTable>,
+    /// The path of a PNG that is drawn in place of the outline, with the ship's nose to the right.
+    pub(crate) image: Option<Spanned<String>>,
+    /// The path of a PNG for buttons and lists. By default they show the ship itself.
+    pub(crate) icon: Option<Spanned<String>>,
 }
 
 /// A gun whose shots follow their target.
@@ -89,6 +93,8 @@ pub(crate) struct WeaponTable {
     pub(crate) shot_speed: Spanned<Number>,
     /// Splash damage. By default a shot hits only its target.
     pub(crate) splash: Option<SplashTable>,
+    /// The path of a WAV or Ogg Vorbis file that replaces the usual sound of a shot.
+    pub(crate) sound: Option<Spanned<String>>,
 }
 
 /// Splash damage: a shot also does its full damage to the enemies nearest to its target.

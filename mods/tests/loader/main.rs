@@ -1,5 +1,6 @@
 //! The loader's promises, one topic a module, in one binary so that it links once.
 
+mod assets;
 mod built_in;
 mod content;
 mod files;

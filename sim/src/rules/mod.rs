@@ -1,6 +1,7 @@
 //! Rules data: what packs and scenarios define, and play never changes.
 
 mod arms;
+mod assets;
 mod behaviour_spec;
 mod boost;
 mod economy;
@@ -13,6 +14,7 @@ use std::fmt::Display;
 use std::ops::RangeInclusive;
 
 pub use arms::{Splash, Tractor, Weapon};
+pub use assets::{Asset, AssetKind, Assets, ShipLook};
 pub use behaviour_spec::{Ability, BehaviourSpec};
 pub use boost::Boost;
 pub use economy::{Blueprint, Economy, Flagship, Quota, Upgrade, Yield};

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use phalanx_engine::state::Dynamic;
 use phalanx_engine::{Refusal, State};
 
-use super::within;
+use super::{Assets, within};
 use crate::limits::{
     MAX_MOD_BYTES, MAX_PACKS, MAX_SCRIPT_KEYS, MAX_SCRIPTS, MAX_SHIP_FIELDS, check_count,
     check_name,
@@ -23,6 +23,8 @@ pub struct Mods {
     pub scripts: Vec<Arc<Script>>,
     /// The scenario's overrides of the packs, so that a loader can rebuild the rules.
     pub scenario: String,
+    /// The names and hashes of their images, sounds and translations.
+    pub assets: Arc<Assets>,
 }
 
 /// One mod.
@@ -76,6 +78,7 @@ impl Mods {
         check_count("mods", self.packs.len() as u64, MAX_PACKS)?;
         check_count("scripts", self.scripts.len() as u64, MAX_SCRIPTS)?;
         check_count("bytes of mods", self.to_bytes().len() as u64, MAX_MOD_BYTES)?;
+        self.assets.check()?;
         let mut names = BTreeSet::new();
         for pack in &self.packs {
             check_name(&pack.name).and(check_name(&pack.version))?;

@@ -134,7 +134,7 @@ fn faction_for(faction: &FactionState, is_known: bool, sees_all: bool) -> Factio
     }
 }
 
-/// A viewer runs no script and loads no pack, so it is told only their names.
+/// A viewer runs no script and loads no pack, so it is told only their names and their assets.
 fn without_mods(rules: &Arc<Rules>) -> Arc<Rules> {
     if rules.mods == Mods::default() {
         return rules.clone();
@@ -149,6 +149,10 @@ fn without_mods(rules: &Arc<Rules>) -> Arc<Rules> {
         least_damage: *least_damage,
         victory: *victory,
         settings: settings.clone(),
-        mods: Mods { packs: mods.packs.iter().map(named).collect(), ..Mods::default() },
+        mods: Mods {
+            packs: mods.packs.iter().map(named).collect(),
+            assets: mods.assets.clone(),
+            ..Mods::default()
+        },
     })
 }

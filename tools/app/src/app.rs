@@ -1,10 +1,11 @@
 //! The trait between a game and its tools.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use clap::{Arg, ArgMatches};
 use phalanx_engine::{Frame, Game, HostRng, Planner, Refusal, repair};
-use phalanx_netplay::Event;
+use phalanx_netplay::{AssetStore, Event};
 use phalanx_qa::hunt::Place;
 use phalanx_qa::soak;
 use serde::ser::SerializeMap;
@@ -172,6 +173,12 @@ pub trait App: Clone + Send + Sync + 'static {
     /// The planners that a host adds only when it plays in real time.
     fn live_planners(&self) -> Vec<Box<dyn Planner<Self::Game>>> {
         Vec::new()
+    }
+
+    /// Where this machine keeps the files that a match refers to by their hashes, such as the
+    /// images of mods. With a store, a joiner fetches those that it lacks.
+    fn asset_store(&self) -> Option<Arc<dyn AssetStore<Self::Game>>> {
+        None
     }
 
     /// Is called on the sim thread for each event of a live match, with the status before it. `log`

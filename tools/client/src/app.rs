@@ -156,15 +156,20 @@ impl App {
             (None, screen) => screen,
         };
         self.show_message(ui);
+        crate::assets::end_frame(ui, &self.shell.settings, &self.shell.speaker);
     }
 
     /// Applies and saves changed settings. It waits for any drag to end, because changing the UI
     /// scale would move the widget under the pointer.
     fn apply_settings(&mut self, ui: &Ui) {
-        let settings = &self.shell.settings;
         if ui.input(|input| input.pointer.any_down()) && self.stored.is_some() {
             return;
         }
+        let applied = self.stored.as_ref().map(|stored| &stored.cosmetic_mods);
+        if applied != Some(&self.shell.settings.cosmetic_mods) {
+            menus::apply_cosmetics(ui, &mut self.shell);
+        }
+        let settings = &self.shell.settings;
         // Scale the interface up in a large window, and down as needed to fit a small one.
         let window = ui.viewport_rect().size() * ui.zoom_factor();
         let scale =

@@ -6,6 +6,7 @@
 
 mod app;
 mod art;
+mod assets;
 mod chat;
 mod comparison;
 mod gpu;

@@ -3,7 +3,7 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use clap::{Arg, ArgMatches};
 use phalanx_app::{
@@ -13,9 +13,9 @@ use phalanx_app::{
 use phalanx_engine::{Frame, HostRng, Planner, Refusal, codec, repair};
 use phalanx_factions::{Bot, host_planners};
 use phalanx_mods::{Loader, Observer, Pack, Scripts};
-use phalanx_netplay::Event;
+use phalanx_netplay::{AssetStore, Event};
 use phalanx_qa::hunt::Place;
-use phalanx_sim::{Action, CORRUPTIONS, Command, SpaceWar, World};
+use phalanx_sim::{Action, Assets, CORRUPTIONS, Command, SpaceWar, World};
 use serde::ser::SerializeMap;
 
 use crate::commands::ModdedApp;
@@ -40,6 +40,8 @@ pub struct SpaceWarApp {
     built_in: Arc<[Pack]>,
     /// The mods that the user has named.
     given: Arc<[Pack]>,
+    /// The cosmetic mods of the command line, once that has been read.
+    cosmetic: Arc<OnceLock<Vec<Assets>>>,
     window: Option<OpenWindow>,
 }
 
@@ -47,14 +49,27 @@ impl SpaceWarApp {
     /// Creates the app for `game`. Every new match has the mods in `built_in`.
     pub fn new(game: SpaceWar, built_in: Vec<Pack>) -> Self {
         let game = game.with_interpreter(Scripts::new());
+        mods::assets::offer(&built_in);
         let (live_game, built_in) = (game.clone(), built_in.into());
-        Self { game, live_game, built_in, given: Arc::default(), window: None }
-            .observed(Arc::new(ScriptLog))
+        Self {
+            game,
+            live_game,
+            built_in,
+            given: Arc::default(),
+            cosmetic: Arc::default(),
+            window: None,
+        }
+        .observed(Arc::new(ScriptLog))
     }
 
     /// Gives the app a window, which `open` creates.
     pub fn with_window(self, open: OpenWindow) -> Self {
         Self { window: Some(open), ..self }
+    }
+
+    /// The cosmetic mods that the user has given with `--mod`.
+    pub fn cosmetic_mods(&self) -> &[Assets] {
+        self.cosmetic.get().map_or(&[], Vec::as_slice)
     }
 
     /// The built-in scenarios' names, and then the scenario files of the user and of their mods.
@@ -257,10 +272,10 @@ impl App for SpaceWarApp {
     }
 
     fn configure(&self, source: &Path, choices: &Choices) -> Result<Self, Error> {
-        Ok(Self {
-            given: mods::given(source, options::chosen_mods(choices))?.into(),
-            ..self.clone()
-        })
+        let mut given = mods::given(source, options::chosen_mods(choices))?;
+        given.retain(|pack| !pack.is_cosmetic());
+        mods::assets::offer(&given);
+        Ok(Self { given: given.into(), ..self.clone() })
     }
 
     fn resume_commands(&self, world: &World) -> Result<Vec<Command>, Error> {
@@ -269,6 +284,10 @@ impl App for SpaceWarApp {
             terminal::note("the save now uses the given versions of its mods");
         }
         Ok(reload.into_iter().map(Command::Reload).collect())
+    }
+
+    fn asset_store(&self) -> Option<Arc<dyn AssetStore<SpaceWar>>> {
+        Some(Arc::new(mods::assets::Store))
     }
 
     fn on_event(&self, event: &Event<SpaceWar>, before: &Status, log: fn(String)) -> Vec<String> {
@@ -304,6 +323,10 @@ impl App for SpaceWarApp {
     }
 
     fn run(&self, matches: &ArgMatches) -> Option<Result<(), Error>> {
+        match mods::cosmetic_given(matches) {
+            Ok(given) => _ = self.cosmetic.set(given),
+            Err(error) => return Some(Err(error)),
+        }
         commands::run(self, matches)
     }
 }

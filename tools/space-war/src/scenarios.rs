@@ -30,6 +30,7 @@ pub(crate) fn load(
     choices: &Choices,
 ) -> Result<Scenario, Error> {
     let packs = mods::with_dependencies(mods::given(source, chosen_mods(choices))?, built_in)?;
+    mods::assets::offer(&packs);
     let difficulty = choices.values(DIFFICULTY).last().map(String::as_str);
     let loader = Loader::new(game).difficulty(difficulty).packs(&packs).add(choices.values(ADD));
     let mut scenario = match source.to_str().filter(|text| !text.contains(['.', '/', '\\'])) {

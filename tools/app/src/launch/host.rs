@@ -137,6 +137,7 @@ fn options<A: App>(
         .bans(bans::load()?)
         .spectator_delay(args.spectator_delay)
         .autosave(args.peer.autosave);
+    options = app.asset_store().into_iter().fold(options, HostOptions::assets);
     options = args.bots.iter().copied().fold(options, HostOptions::bot_seat);
     options =
         args.peer.password.iter().map(|it| clean_text(it)).fold(options, HostOptions::password);

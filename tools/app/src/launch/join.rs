@@ -85,6 +85,7 @@ fn options<A: App>(app: &A, args: &JoinArgs, name: &str) -> Result<ClientOptions
     let mut options = ClientOptions::new(name).staff(AppStaff(app.clone())).autosave(*autosave);
     options = play.corrupt.iter().cloned().fold(options, ClientOptions::corrupt);
     options = password.iter().map(|it| clean_text(it)).fold(options, ClientOptions::password);
+    options = app.asset_store().into_iter().fold(options, ClientOptions::assets);
     options = args.seat.into_iter().fold(options, ClientOptions::seat);
     if play.bot {
         options = options.bot(bot_factory(app)?);

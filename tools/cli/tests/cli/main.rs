@@ -1,6 +1,7 @@
 //! The real `phalanx` binary, run as a user runs it. All traffic stays on loopback.
 
 mod about;
+mod assets;
 mod autosave;
 mod bad_input;
 mod decoding;

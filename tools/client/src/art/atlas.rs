@@ -1,11 +1,7 @@
 //! The texture atlas, which holds an image of every ship type.
 
-use std::sync::Arc;
-
-use egui::{
-    Color32, ColorImage, Context, Painter, Rect, TextureHandle, TextureOptions, Vec2, pos2,
-};
-use phalanx_sim::{Rules, ShipType};
+use egui::{ColorImage, Vec2};
+use phalanx_sim::ShipType;
 
 use super::shape::Shape;
 use super::{hash_to_unit, seed_of};
@@ -15,9 +11,13 @@ const MAX_CELL: usize = 128;
 /// The distance from a cell's centre to its edge, in shape units. The margin beyond 1 leaves room
 /// for the outline.
 const CELL_REACH: f32 = 1.25;
+/// Tells the shader that a cell holds an image. A painted cell's first pixel has no outline.
+const IMAGE_MARK: [u8; 4] = [0, 0, 1, 0];
 
 /// A square grid with one cell per ship type, in the order of the rules. A pixel's four channels
-/// are shade, team colour, outline and coverage.
+/// are shade, team colour, outline and coverage. A cell that holds a mod's image has its
+/// premultiplied colours instead, and starts with [`IMAGE_MARK`].
+#[derive(Clone)]
 pub(crate) struct Atlas {
     pub(crate) across: usize,
     cell: usize,
@@ -25,12 +25,13 @@ pub(crate) struct Atlas {
 }
 
 impl Atlas {
-    pub(crate) fn of(rules: &Rules) -> Self {
-        let across = (rules.ship_types.len().saturating_sub(1).isqrt() + 1).next_power_of_two();
+    /// Paints each type from its silhouette.
+    pub(crate) fn of(types: &[ShipType]) -> Self {
+        let across = (types.len().saturating_sub(1).isqrt() + 1).next_power_of_two();
         let cell = MAX_CELL.min(MAX_SIDE / across);
         let side = across * cell;
         let mut pixels = vec![[0; 4]; side * side];
-        for (place, ship) in rules.ship_types.iter().enumerate() {
+        for (place, ship) in types.iter().enumerate() {
             let (shape, corner) =
                 (Shape::of(ship), (place / across * side + place % across) * cell);
             let unit = |pixel: usize| ((pixel as f32 + 0.5) / cell as f32 * 2.0 - 1.0) * CELL_REACH;
@@ -42,6 +43,30 @@ impl Atlas {
             }
         }
         Self { across, cell, pixels }
+    }
+
+    /// The most pixels that an image in a cell has along either side.
+    pub(super) fn image_side(&self) -> usize {
+        (self.cell as f32 / CELL_REACH) as usize
+    }
+
+    /// Replaces the cell of one type by an image that [fits](Self::image_side).
+    pub(super) fn set_image(&mut self, place: usize, image: &ColorImage) {
+        let (side, cell) = (self.side(), self.cell);
+        let corner = (place / self.across * side + place % self.across) * cell;
+        (0..cell).for_each(|y| self.pixels[corner + y * side..][..cell].fill([0; 4]));
+        let [left, top] = image.resolution().map(|length| (cell - length) / 2);
+        for (y, row) in image.pixels().chunks(image.width()).enumerate() {
+            let target = &mut self.pixels[corner + (top + y) * side + left..];
+            target.iter_mut().zip(row).for_each(|(pixel, colour)| *pixel = colour.to_array());
+        }
+        self.pixels[corner] = IMAGE_MARK;
+    }
+
+    /// Whether the pixel at this index is in a cell that holds an image.
+    pub(super) fn is_in_image(&self, at: usize) -> bool {
+        let [x, y] = [at % self.side(), at / self.side()].map(|it| it - it % self.cell);
+        self.pixels[y * self.side() + x] == IMAGE_MARK
     }
 
     pub(crate) fn side(&self) -> usize {
@@ -82,46 +107,6 @@ fn paint(ship: &ShipType, shape: &Shape, at: Vec2, cell: f32) -> [u8; 4] {
         .map(|share| (share * 255.0) as u8)
 }
 
-/// The atlas, and a grey copy of it for buttons and lists.
-#[derive(Clone)]
-pub(crate) struct Icons {
-    /// The ship types that the icons were painted from.
-    types: Vec<ShipType>,
-    pub(crate) atlas: Arc<Atlas>,
-    texture: TextureHandle,
-}
-
-impl Icons {
-    pub(crate) fn new(ctx: &Context, rules: &Rules) -> Self {
-        let atlas = Atlas::of(rules);
-        let grey = |&[shade, _, _, alpha]: &[u8; 4]| {
-            let light = shade.saturating_add(shade / 2);
-            Color32::from_rgba_unmultiplied(light, light, light, alpha)
-        };
-        let image = ColorImage::new([atlas.side(); 2], atlas.pixels.iter().map(grey).collect());
-        let options = TextureOptions::LINEAR.with_mipmap_mode(Some(egui::TextureFilter::Linear));
-        let (texture, types) =
-            (ctx.load_texture("ships", image, options), rules.ship_types.clone());
-        Self { texture, atlas: Arc::new(atlas), types }
-    }
-
-    /// Repaints the icons if a reload has changed the ship types.
-    pub(crate) fn follow(&mut self, ctx: &Context, rules: &Rules) {
-        if self.types != rules.ship_types {
-            *self = Self::new(ctx, rules);
-        }
-    }
-
-    /// Draws the icon of the ship type called `name`.
-    pub(crate) fn paint(&self, painter: &Painter, name: &str, rect: Rect, tint: Color32) {
-        let Some(place) = self.types.iter().position(|ship| ship.name == name) else { return };
-        let (across, size) = (self.atlas.across, 1.0 / self.atlas.across as f32);
-        let corner = pos2((place % across) as f32, (place / across) as f32) * size;
-        let cell = Rect::from_min_size(corner, Vec2::splat(size)).shrink(size * 0.07);
-        painter.image(self.texture.id(), rect, cell, tint);
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use phalanx_engine::math::Fx;
@@ -137,7 +122,7 @@ mod tests {
         rules.ship_types.extend(
             plain.map(|(name, speed)| ShipType::new(name, Fx::ONE, Fx::int(speed), Fx::ONE)),
         );
-        let atlas = Atlas::of(&rules);
+        let atlas = Atlas::of(&rules.ship_types);
         let shapes: Vec<_> = (0..rules.ship_types.len()).map(|it| atlas.coverage(it)).collect();
         for (a, (ship, shape)) in rules.ship_types.iter().zip(&shapes).enumerate() {
             for (other, others) in rules.ship_types.iter().zip(&shapes).take(a) {

@@ -1,8 +1,10 @@
-//! Procedurally generated images. The game includes no image files.
+//! Procedurally generated images. The game includes no image files, but a mod can replace them.
 
 mod atlas;
+mod icons;
 mod noise;
 mod shape;
 
-pub(crate) use atlas::{Atlas, Icons};
+pub(crate) use atlas::Atlas;
+pub(crate) use icons::Icons;
 pub(crate) use noise::{NOISE_SIDE, hash_to_unit, noise, seed_of};

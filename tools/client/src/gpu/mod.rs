@@ -8,10 +8,11 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use eframe::egui_glow::CallbackFn;
 use eframe::glow;
-use egui::{Id, PaintCallback, Pos2, Rect, Ui};
+use egui::{Color32, Id, PaintCallback, Pos2, Rect, Ui};
 pub(crate) use sprite::{Glow, Sprite};
 
 use crate::art::{self, Atlas};
+use crate::assets;
 use calls::{Batch, Program, Texture};
 
 /// Everything that one frame draws beneath the user interface.
@@ -27,6 +28,8 @@ pub(crate) struct Picture {
     pub(crate) seed: u32,
     /// The planet's centre, relative to the centre of the view, and its radius. Both are in points.
     pub(crate) planet: Option<(egui::Vec2, f32)>,
+    /// The name of the planet, for which a mod may have a backdrop. It is empty outside a match.
+    pub(crate) planet_name: String,
     pub(crate) atlas: Option<Arc<Atlas>>,
     pub(crate) beneath: Arc<Vec<Sprite>>,
     pub(crate) hulls: Arc<Vec<Sprite>>,
@@ -79,7 +82,14 @@ impl Renderer {
         Ok(())
     }
 
-    fn draw(&mut self, gl: &glow::Context, picture: &Picture, rect: Rect, seconds: f32) {
+    fn draw(
+        &mut self,
+        gl: &glow::Context,
+        picture: &Picture,
+        rect: Rect,
+        seconds: f32,
+        has_backdrop: bool,
+    ) {
         let [beneath, hulls, shots, per_frame] = &mut self.batches;
         if std::mem::replace(&mut self.uploaded.0, picture.version) != picture.version {
             beneath.fill(gl, &picture.beneath);
@@ -101,7 +111,7 @@ impl Renderer {
         let uniforms = [
             ("u_camera", [picture.centre.x, picture.centre.y, picture.zoom, picture.phase]),
             ("u_frame", [rect.width() / 2.0, rect.height() / 2.0, seconds, cells as f32]),
-            ("u_planet", [offset.x, offset.y, radius, 0.0]),
+            ("u_planet", [offset.x, offset.y, radius, f32::from(has_backdrop)]),
             ("u_seed", [turn(1), turn(2), turn(3), turn(4)]),
         ];
         self.backdrop.begin(gl, &self.noise, &uniforms);
@@ -122,10 +132,22 @@ impl Picture {
         let Some(renderer) = ui.data(|data| data.get_temp::<Shared>(Id::NULL)) else { return };
         // Wrap the time every hour, so that an `f32` stays precise enough for smooth animation.
         let seconds = (ui.input(|input| input.time) % 3600.0) as f32;
+        let has_backdrop = self.paint_backdrop(ui, rect).is_some();
         let callback = CallbackFn::new(move |_, painter| {
             let mut renderer = renderer.lock().unwrap_or_else(PoisonError::into_inner);
-            renderer.draw(painter.gl(), &self, rect, seconds);
+            renderer.draw(painter.gl(), &self, rect, seconds, has_backdrop);
         });
         ui.painter().add(PaintCallback { rect, callback: Arc::new(callback) });
+    }
+
+    /// Covers `rect` with a mod's backdrop, if the planet has one and it is ready.
+    fn paint_backdrop(&self, ui: &Ui, rect: Rect) -> Option<()> {
+        let looks = (!self.planet_name.is_empty()).then(|| assets::looks(ui))?;
+        let texture = assets::texture(ui, looks.backdrop_of(&self.planet_name)?)?;
+        let share = rect.size() / texture.resolution_vec2();
+        let part = Rect::from_center_size(Pos2::new(0.5, 0.5), share / share.max_elem());
+        ui.painter().rect_filled(rect, 0.0, Color32::BLACK);
+        ui.painter().image(texture.id(), rect, part, Color32::WHITE);
+        Some(())
     }
 }

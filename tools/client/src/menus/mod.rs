@@ -1,6 +1,7 @@
 //! The screens outside a match.
 
 mod chart;
+mod cosmetics;
 mod files;
 pub(crate) mod form;
 mod join;
@@ -13,6 +14,7 @@ pub(crate) mod tests;
 mod title;
 
 pub(crate) use chart::chart;
+pub(crate) use cosmetics::apply_cosmetics;
 use egui::{Key, Label, ProgressBar, RichText, Ui, vec2};
 pub(crate) use mod_picker::ModChoice;
 pub(crate) use settings::SettingsPage;

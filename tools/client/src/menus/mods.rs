@@ -107,16 +107,17 @@ impl Shown {
     }
 
     fn ui(&mut self, ui: &mut Ui) {
-        let ((rules, icons), colour) = match &self.rules {
+        let ((rules, icons), colour) = match &mut self.rules {
             Ok(loaded) => (loaded, Palette::friend(0)),
             Err(fault) => return widgets::error_text(ui, &fault.to_string()),
         };
+        icons.follow(ui, rules);
         widgets::caption(ui, &format!("Ship types: {}", self.types.len()));
         ui.horizontal_top(|ui| {
             let tiles = |ui: &mut Ui| {
                 for &place in &self.types {
                     let (kind, is_picked) = (&rules.ship_types[place], place == self.picked);
-                    let name = words::capital(&kind.name);
+                    let name = crate::assets::title(ui, &kind.name);
                     let tile = widgets::tile(ui, &name, vec2(80.0, 84.0), is_picked);
                     let (painter, centre) = (ui.painter(), tile.rect.center() - vec2(0.0, 8.0));
                     let icon = Rect::from_center_size(centre, Vec2::splat(56.0));

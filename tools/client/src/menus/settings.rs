@@ -2,6 +2,7 @@
 
 use egui::{Button, Event, Grid, Key, ScrollArea, Slider, Ui, vec2};
 
+use super::cosmetics::Cosmetics;
 use crate::app::Shell;
 use crate::look::{self, widgets};
 use crate::settings::{FRAME_CAP, Hotkey, Keys, UI_SCALE};
@@ -12,6 +13,7 @@ pub(crate) struct SettingsPage {
     /// The hotkey that the next key press will be bound to.
     binding: Option<Hotkey>,
     refusal: Option<String>,
+    cosmetics: Option<Cosmetics>,
 }
 
 impl SettingsPage {
@@ -24,6 +26,8 @@ impl SettingsPage {
     pub(crate) fn ui(&mut self, ui: &mut Ui, shell: &mut Shell) {
         ui.columns(2, |columns| {
             general(&mut columns[0], shell);
+            let cosmetics = self.cosmetics.get_or_insert_with(|| Cosmetics::read(&columns[0]));
+            cosmetics.ui(&mut columns[0], &mut shell.settings);
             self.keys(&mut columns[1], &mut shell.settings.keys);
         });
     }
@@ -88,6 +92,7 @@ fn general(ui: &mut Ui, shell: &mut Shell) {
         row("Frame cap", Slider::new(&mut settings.frame_cap, FRAME_CAP).logarithmic(true));
         is_heard =
             row("Volume", Slider::new(&mut settings.volume, 0..=100).suffix("%")).drag_stopped();
+        row("Music of mods", Slider::new(&mut settings.music_volume, 0..=100).suffix("%"));
     });
     ui.add_space(8.0);
     ui.checkbox(&mut settings.fullscreen, "Full screen");

@@ -69,7 +69,7 @@ pub(crate) fn backdrop(ui: &Ui) {
             .filter_map(|(rank, name)| Some((rank, types.iter().position(|it| it.name == name)?)));
         let ships =
             ranks.flat_map(|(rank, shape)| wedge(rank, shape as u16, length(types[shape].radius)));
-        (Some(Arc::new(Atlas::of(&scenario.setup.rules))), ships.collect())
+        (Some(Arc::new(Atlas::of(types))), ships.collect())
     });
     let (rect, time) = (ui.max_rect(), ui.time() as f32);
     let sway = |(place, ship): (u32, &Sprite)| {

@@ -19,6 +19,7 @@ mod scene;
 mod tests;
 mod trails;
 mod viewing;
+mod weapon_sounds;
 
 use std::sync::Arc;
 
@@ -79,6 +80,7 @@ pub struct Play {
     pings: Vec<(Place, f64)>,
     requests: Vec<UiRequest>,
     cues: Vec<(Cue, f32)>,
+    weapon_sounds: weapon_sounds::WeaponSounds,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -157,6 +159,7 @@ impl Play {
             pings: Vec::new(),
             requests: Vec::new(),
             cues: Vec::new(),
+            weapon_sounds: Default::default(),
             game,
             snapshot: snapshot.clone(),
         };
@@ -225,6 +228,8 @@ impl Play {
         self.sync_seat(status);
         let snapshot = self.snapshot.clone();
         self.icons.follow(ui, snapshot.world().rules());
+        crate::assets::keep_music_on(ui);
+        self.play_weapon_sounds(ui, snapshot.world());
         let cx = Cx { world: snapshot.world(), status, settings };
         let is_covered = ui.memory(|memory| memory.top_modal_layer().is_some());
         if !is_covered {

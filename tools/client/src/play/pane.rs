@@ -38,6 +38,7 @@ impl Play {
     pub(crate) fn draw_pane(&mut self, ui: &Ui, camera: Camera, marked: &[ShipKey]) {
         self.camera = camera;
         let snapshot = self.snapshot.clone();
+        self.icons.follow(ui, snapshot.world().rules());
         let Some(planet) = snapshot.world().planet(self.planet) else { return };
         self.scene.picture(planet, &camera, &self.icons.atlas, self.now).paint(ui, camera.rect);
         let painter = ui.painter().with_clip_rect(camera.rect);

@@ -13,6 +13,7 @@ use serde::{Deserialize, Serialize};
 pub(crate) const UI_SCALE: RangeInclusive<f32> = 0.6..=2.5;
 pub(crate) const FRAME_CAP: RangeInclusive<u32> = 10..=500;
 const MAX_RECENT: usize = 8;
+const MUSIC_VOLUME: u8 = 70;
 
 /// The player's settings.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -26,12 +27,25 @@ pub struct Settings {
     pub(crate) fullscreen: bool,
     /// The sound volume, in percent.
     pub(crate) volume: u8,
+    /// The volume of music, in percent of the sound volume.
+    #[serde(skip_serializing_if = "is_default_music_volume")]
+    pub(crate) music_volume: u8,
+    /// The language of mods' translations, such as `pt-BR`. If it is empty, the system's is used.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub(crate) language: String,
+    /// The names of the installed cosmetic mods that are on. A later one overrides an earlier.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(crate) cosmetic_mods: Vec<String>,
     pub(crate) edge_pan: bool,
     /// How many of the first game's hints have been followed or skipped.
     pub(crate) hints_done: usize,
     /// The hosts that were last joined, the latest first.
     pub(crate) recent: Vec<String>,
     pub(crate) keys: Keys,
+}
+
+fn is_default_music_volume(volume: &u8) -> bool {
+    *volume == MUSIC_VOLUME
 }
 
 impl Default for Settings {
@@ -43,6 +57,9 @@ impl Default for Settings {
             vsync: true,
             fullscreen: false,
             volume: 60,
+            music_volume: MUSIC_VOLUME,
+            language: String::new(),
+            cosmetic_mods: Vec::new(),
             edge_pan: true,
             hints_done: 0,
             recent: Vec::new(),
@@ -89,6 +106,7 @@ impl Settings {
         within(phalanx_sim::within("ui_scale", settings.ui_scale, UI_SCALE))?;
         within(phalanx_sim::within("frame_cap", settings.frame_cap, FRAME_CAP))?;
         within(phalanx_sim::within("volume", settings.volume, 0..=100))?;
+        within(phalanx_sim::within("music_volume", settings.music_volume, 0..=100))?;
         settings.recent.truncate(MAX_RECENT);
         Ok(settings)
     }

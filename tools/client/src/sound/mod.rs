@@ -10,8 +10,13 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 pub(crate) use synth::Cue;
 
 /// The sample rate, in hertz.
-const RATE: u32 = 44_100;
+pub(crate) const RATE: u32 = 44_100;
 const MAX_VOICES: usize = 12;
+/// The most sounds of mods that play at once.
+const MAX_CLIPS: usize = 12;
+
+/// A mod's sound or music, as one channel at the speaker's rate.
+pub(crate) type Clip = Arc<[i16]>;
 
 /// Plays sound cues. The default value has no audio device.
 #[derive(Default)]
@@ -27,12 +32,20 @@ struct Shared(Arc<Mutex<Mixer>>);
 #[derive(Default)]
 struct Mixer {
     voices: Vec<Voice>,
+    clips: Vec<ClipVoice>,
+    music: Option<ClipVoice>,
     /// The reason that audio output failed, if it did.
     trouble: Option<String>,
 }
 
 struct Voice {
     cue: Cue,
+    loudness: f32,
+    played: usize,
+}
+
+struct ClipVoice {
+    clip: Clip,
     loudness: f32,
     played: usize,
 }
@@ -79,6 +92,45 @@ impl Speaker {
         }
     }
 
+    /// Plays a mod's sound as [`play`](Self::play) does a cue. If too many are playing, the oldest
+    /// stops.
+    pub(crate) fn play_clip(&self, clip: Clip, loudness: f32) {
+        let clips = &mut self.mixer.lock().clips;
+        let is_fresh =
+            |it: &ClipVoice| Arc::ptr_eq(&it.clip, &clip) && it.played < RATE as usize / 20;
+        if loudness > 0.0 && !clips.iter().any(is_fresh) {
+            clips.drain(..clips.len().saturating_sub(MAX_CLIPS - 1));
+            clips.push(ClipVoice { clip, loudness, played: 0 });
+        }
+    }
+
+    /// Sets the track of music and its loudness. A track that is already playing goes on.
+    pub(crate) fn set_music(&self, track: Option<Clip>, loudness: f32) {
+        let music = &mut self.mixer.lock().music;
+        *music = track.map(|clip| {
+            let same = music.as_ref().filter(|old| Arc::ptr_eq(&old.clip, &clip));
+            ClipVoice { played: same.map_or(0, |old| old.played), clip, loudness }
+        });
+    }
+
+    /// Stops the mods' sounds, which may be long.
+    pub(crate) fn stop_clips(&self) {
+        self.mixer.lock().clips.clear();
+    }
+
+    /// Removes the track of music if it has ended, and returns whether it had.
+    pub(crate) fn take_finished_music(&self) -> bool {
+        self.mixer.lock().music.take_if(|music| music.played >= music.clip.len()).is_some()
+    }
+
+    /// Mixes this many samples, as a device would, and returns the loudest.
+    #[cfg(test)]
+    pub(crate) fn peak_of_next(&self, samples: usize) -> f32 {
+        let mut out = vec![0.0; samples];
+        self.mixer.lock().mix(&mut out);
+        out.iter().fold(0.0, |peak, sample| peak.max(sample.abs()))
+    }
+
     pub(crate) fn trouble(&self) -> Option<String> {
         self.mixer.lock().trouble.clone()
     }
@@ -99,6 +151,12 @@ impl Mixer {
             voice.played += out.len();
             rest.len() > out.len()
         });
+        for voice in self.clips.iter_mut().chain(&mut self.music) {
+            let (rest, gain) = (&voice.clip[voice.played..], voice.loudness / 32_768.0);
+            out.iter_mut().zip(rest).for_each(|(sum, &sample)| *sum += f32::from(sample) * gain);
+            voice.played += rest.len().min(out.len());
+        }
+        self.clips.retain(|voice| voice.played < voice.clip.len());
         // Apply a soft limiter, so that a loud battle never clips.
         out.iter_mut().for_each(|sum| *sum /= 1.0 + sum.abs());
     }

@@ -12,6 +12,8 @@ use crate::options;
 const ABOUT: &str =
     "A deterministic, multithreaded space war in lockstep. With no command, it opens the game";
 
+const COSMETIC_HELP: &str = "Load a cosmetic mod, for you alone. The match has its own mods";
+
 #[derive(Subcommand)]
 enum OwnCommand {
     /// Play a short match on loopback, a host and two bots, and narrate it
@@ -30,7 +32,10 @@ pub(crate) fn extend(app: &impl App, command: Command) -> Command {
         "bench" => command.mut_arg("game", |arg: Arg| {
             arg.help(format!("{game}; or a hard case: {cases}")).default_value("clash")
         }),
-        "join" => command.arg(options::mods().help("Not needed: the host sends its mods")),
+        "join" => command.arg(options::mods().help(COSMETIC_HELP)),
+        "replay" => {
+            command.mut_subcommand("watch", |it| it.arg(options::mods().help(COSMETIC_HELP)))
+        }
         _ => command,
     });
     OwnCommand::augment_subcommands(command).about(ABOUT)
@@ -46,10 +51,6 @@ pub(crate) fn run(app: &impl ModdedApp, matches: &ArgMatches) -> Option<Result<(
                 "The game cannot open, as {missing}. Here is `phalanx demo`.\n"
             ));
             Some(demo::demo(app, &demo::Demo::default()))
-        }
-        Some(("join", args)) if args.contains_id(options::MODS) => {
-            terminal::note("a match has its host's mods, so --mod changes nothing here");
-            None
         }
         Some(_) => Some(match OwnCommand::from_arg_matches(matches).ok()? {
             OwnCommand::Demo(args) => demo::demo(app, &args),

@@ -3,7 +3,7 @@
 use phalanx_netplay::Event;
 use phalanx_sim::SpaceWar;
 
-use super::cache;
+use super::{assets, cache};
 use crate::{Status, script_log};
 
 pub(crate) fn announce(event: &Event<SpaceWar>, status: &Status, log: fn(String)) {
@@ -31,13 +31,14 @@ pub(crate) fn announce(event: &Event<SpaceWar>, status: &Status, log: fn(String)
     // A client keeps a copy of the host's mods. A streaming client cannot, because a view has only
     // their names.
     let is_view = matches!(event, Event::Loaded { is_view: true, .. });
-    if !is_view && status.host_address.is_some() && status.listening.is_none() {
-        match cache::keep(&rules.mods) {
-            Ok(copies) if old.is_none() => copies.iter().for_each(|copy| {
-                log(format!("a copy of the host's mod is in {}", copy.display()));
-            }),
-            Ok(_) => {}
-            Err(error) => log(format!("no copy of the host's mods is kept: {error}")),
-        }
-    }
+    let keeps_copy = !is_view && status.host_address.is_some() && status.listening.is_none();
+    let (mods, is_first) = (keeps_copy.then(|| rules.mods.clone()), old.is_none());
+    // A copy without its assets would not load, so it waits for them.
+    assets::cache_all(&rules.mods.assets, move || match mods.as_ref().map(cache::keep) {
+        Some(Ok(copies)) if is_first => copies.iter().for_each(|copy| {
+            log(format!("a copy of the host's mod is in {}", copy.display()));
+        }),
+        Some(Err(error)) => log(format!("no copy of the host's mods is kept: {error}")),
+        _ => {}
+    });
 }

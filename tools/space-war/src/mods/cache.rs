@@ -61,6 +61,13 @@ fn write_copy(pack: &Pack, cache: &Path) -> Result<PathBuf, Box<dyn Error>> {
         path.parent().map(atomic::create_folder).transpose()?;
         atomic::write(&path, |file| file.write_all(text.as_ref()))?;
     }
+    for (path, file) in pack.assets() {
+        let bytes =
+            super::assets::read(file.asset()).ok_or_else(|| format!("{path} is missing"))?;
+        let path = draft.path().join(path);
+        path.parent().map(atomic::create_folder).transpose()?;
+        atomic::write(&path, |file| file.write_all(&bytes))?;
+    }
     // Another process may write the same copy before this check, or between it and the rename.
     if !is_intact(&copy) {
         atomic::if_found(atomic::move_aside(&copy, "edited"))?;
@@ -96,7 +103,7 @@ fn is_intact(copy: &Path) -> bool {
 /// Whether the folder holds the intact mod and nothing else. The hash does not cover files such as
 /// a README, which only the user can have added.
 fn holds_only_its_mod(copy: &Path) -> bool {
-    let files = Pack::read(copy).and_then(|pack| Ok(pack.files()?.len()));
+    let files = Pack::read(copy).and_then(|pack| Ok(pack.files()?.len() + pack.assets().count()));
     is_intact(copy) && files.is_ok_and(|files| files == count_files(copy))
 }
 

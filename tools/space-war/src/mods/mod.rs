@@ -1,7 +1,11 @@
 //! Finding the mods that a user has chosen.
 
+pub mod assets;
+
 mod announce;
+mod asset_cache;
 mod cache;
+mod cosmetic;
 mod reloader;
 mod versions;
 
@@ -9,6 +13,8 @@ use std::path::{Path, PathBuf};
 
 pub(crate) use announce::announce;
 pub use cache::received;
+pub(crate) use cosmetic::cosmetic_given;
+pub use cosmetic::{installed_cosmetic, load_cosmetic};
 use phalanx_app::{Error, home};
 use phalanx_mods::{LoadError, MANIFEST, Pack};
 use phalanx_text::nearest;
@@ -33,9 +39,9 @@ fn folders_in(parent: &Path) -> Vec<PathBuf> {
     folders
 }
 
-/// Returns the newest version of each installed mod, sorted by name.
+/// Returns the newest version of each installed mod that a match can have, sorted by name.
 pub(crate) fn newest() -> Vec<Pack> {
-    Installed::read().newest()
+    Installed::read().newest().into_iter().filter(|pack| !pack.is_cosmetic()).collect()
 }
 
 /// Opens the value of a `--mod`. It is a folder, or the name of an installed mod, whose newest

@@ -87,6 +87,7 @@ impl Planner<SpaceWar> for Reloader {
         }
         watch.handled = hashes;
         let packs = packs.into_iter().collect::<Result<Vec<_>, _>>();
+        super::assets::offer(packs.iter().flatten());
         match packs.and_then(|packs| Loader::new(&self.game).packs(&packs).reload(snapshot.world()))
         {
             Ok(reload) => reload.into_iter().for_each(|it| _ = cx.issue(&Command::Reload(it))),

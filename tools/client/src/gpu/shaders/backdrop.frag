@@ -25,6 +25,8 @@ void main() {
     sky += mix(vec3(0.03, 0.07, 0.16), vec3(0.02, 0.11, 0.13), u_seed.z) * smoothstep(0.4, 0.9, cloud.r);
     sky += vec3(0.11, 0.035, 0.13) * smoothstep(0.45, 0.95, cloud.g) * (0.4 + cloud.b);
     sky += 0.45 * stars(v_at + u_camera.xy * 0.02, 23.0) + stars(v_at + u_camera.xy * 0.05, 71.0);
+    float cover = 1.0 - u_planet.w;
+    sky *= cover;
 
     vec2 disc = (v_at - u_planet.xy) / max(u_planet.z, 1.0);
     float out_by = length(disc) - 1.0;
@@ -45,7 +47,9 @@ void main() {
         // It is kept dim, so that ships stand out against it.
         vec3 face = (ground * 0.62 + air * rim * rim * rim * 0.7) * (0.05 + day);
         float halo = below(out_by, -0.04, 0.13) * smoothstep(-0.6, 0.8, dot(disc, SUN.xy));
-        sky = mix(sky + air * halo * halo * 0.6, face, below(out_by * u_planet.z, -1.0, 1.5));
+        float inside = below(out_by * u_planet.z, -1.0, 1.5);
+        sky = mix(sky + air * halo * halo * 0.6, face, inside);
+        cover = max(cover, inside);
     }
-    colour = vec4(sky, 1.0);
+    colour = vec4(sky, cover);
 }

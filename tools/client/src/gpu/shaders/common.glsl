@@ -2,7 +2,7 @@
 
 uniform vec4 u_camera; // The world point in the middle, the zoom, and the phase of the step.
 uniform vec4 u_frame;  // Half the size of the view, the time, and the atlas's cells across.
-uniform vec4 u_planet; // Its centre and its radius.
+uniform vec4 u_planet; // Its centre, its radius, and 1 if a mod's backdrop is drawn behind it.
 uniform vec4 u_seed;
 uniform sampler2D u_texture;
 

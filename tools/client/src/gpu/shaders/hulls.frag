@@ -1,11 +1,12 @@
 // A ship: painted when near, an icon further out, and at last a faint dot that adds up to density.
-// The atlas holds shade, team paint, a dark outline and coverage.
+// The atlas holds shade, team paint, a dark outline and coverage, or else a mod's image.
 
 in vec2 v_at;
 flat in vec4 v_colour;
 flat in vec4 v_pose;
 flat in vec4 v_look;
 flat in int v_flags;
+flat in float v_image;
 out vec4 colour;
 
 float flag(int bit) {
@@ -24,12 +25,22 @@ vec4 bar(float y, float share, vec3 paint) {
 void main() {
     float size = v_look.x, icon = v_look.y, health = v_look.w, selected = flag(1);
     vec2 local = vec2(dot(v_at, v_pose.xy), dot(v_at, vec2(-v_pose.y, v_pose.x)));
-    vec4 art = texture(u_texture, (v_pose.zw + 0.5 + local * 0.4) / u_frame.w, -0.6);
-    art *= step(max(abs(local.x), abs(local.y)), 1.22);
+    vec2 in_atlas = (v_pose.zw + 0.5 + local * 0.4) / u_frame.w;
+    float in_cell = step(max(abs(local.x), abs(local.y)), 1.22);
+    vec4 art = texture(u_texture, in_atlas, -0.6) * in_cell;
 
     vec3 team = v_colour.rgb;
     vec3 paint = mix(mix(vec3(0.5, 0.54, 0.6), team, size > 14.0 ? 0.16 : 0.4), team, art.g) * art.r * 1.35;
     paint += 0.5 * smoothstep(0.85, 1.0, art.r);
+    if (v_image > 0.0) {
+        // The image keeps its colours, so its faction shows as a rim, cut from a blurred copy of it.
+        float blur = clamp(log2(v_image * 0.4 / size) + 1.6, 1.6, 3.5);
+        float halo = textureLod(u_texture, in_atlas, blur).a * in_cell;
+        float cover = max(art.a, smoothstep(0.04, 0.3, halo));
+        vec3 own = art.rgb * mix(vec3(1.0), team, size > 14.0 ? 0.15 : 0.5);
+        paint = (own + mix(team, vec3(1.0), 0.65 * selected) * (cover - art.a)) / max(cover, 0.004);
+        art = vec4(0.0, 0.0, min(halo * 3.0, 1.0), cover);
+    }
     paint = mix(paint, mix(team, vec3(1.0), 0.65 * selected), icon);
     paint = mix(paint, vec3(1.0), 0.5 * flag(8) * max(1.0 - u_camera.w, 0.0));
     float scaffold = 0.45 + 0.2 * sin(v_at.y * 14.0 - u_frame.z * 5.0);

@@ -10,6 +10,7 @@ flat out vec4 v_colour;
 flat out vec4 v_pose;  // Its facing, and its cell of the atlas.
 flat out vec4 v_look;  // Its size in points, how much of an icon it is, how much of a dot, and its hull.
 flat out int v_flags;
+flat out float v_image; // If its cell holds a mod's image: the cell's side in pixels. Otherwise 0.
 
 void main() {
     float true_size = a_radius * u_camera.z * 1.3;
@@ -21,6 +22,8 @@ void main() {
 
     vec2 facing = mix(a_facing.xy, a_facing.zw, min(u_camera.w, 1.0)) + vec2(1e-4, 0.0);
     vec2 cell = vec2(mod(a_shape + 0.5, u_frame.w) - 0.5, floor((a_shape + 0.5) / u_frame.w));
+    float side = float(textureSize(u_texture, 0).x) / u_frame.w;
+    v_image = texelFetch(u_texture, ivec2(cell * side + 0.5), 0).b > 0.0 ? side : 0.0;
     v_colour = a_colour;
     v_pose = vec4(normalize(facing), cell);
     v_look = vec4(size, icon, dot_share, a_state.x / 255.0);

@@ -142,7 +142,7 @@ impl Play {
             write(
                 rect.left_center() + vec2(28.0, 0.0),
                 Align2::LEFT_CENTER,
-                words::capital(&kind.name),
+                crate::assets::title(ui, &kind.name),
             );
             write(rect.right_center(), Align2::RIGHT_CENTER, count.to_string());
             label.on_hover_ui(|ui| tooltip::describe(ui, cx.world.rules(), kind, None));

@@ -9,7 +9,7 @@ use phalanx_factions::notifications;
 use phalanx_sim::{FactionKey, Notification, SpaceWar};
 
 use super::{MARGIN, TOP_BAR_HEIGHT};
-use crate::look::{self, widgets, words};
+use crate::look::{self, widgets};
 use crate::play::{Cx, Play};
 use crate::sound::Cue;
 
@@ -91,7 +91,7 @@ impl Play {
     fn notice(&mut self, ui: &mut Ui, notice: &Notification) {
         let (text, edge) =
             if is_urgent(notice) { (look::DANGER, look::DANGER) } else { (look::TEXT, look::LINE) };
-        let label = RichText::new(words::capital(&notice.text)).size(14.0).color(text);
+        let label = RichText::new(crate::assets::title(ui, &notice.text)).size(14.0).color(text);
         let button = Button::new(label).wrap().fill(look::panel().fill).stroke((1.0, edge));
         let tip =
             notice.planet.map_or("", |_| "Click to look. ").to_owned() + "Right-click to dismiss.";

@@ -4,6 +4,7 @@ use egui::{Align2, Button, Rect, RichText, ScrollArea, Ui, Vec2, vec2};
 use phalanx_sim::{ShipView, TICKS_PER_SECOND};
 
 use super::{BOTTOM_PANEL_HEIGHT, MARGIN, shop, tooltip};
+use crate::assets;
 use crate::look::widgets::shadowed_text;
 use crate::look::{self, widgets, words};
 use crate::play::choice::Choice;
@@ -35,20 +36,22 @@ impl Play {
                 ui.set_width((room - 18.0).clamp(150.0, 640.0));
                 ui.set_height(BOTTOM_PANEL_HEIGHT - MARGIN - 18.0);
                 ui.spacing_mut().item_spacing = Vec2::splat(5.0);
-                ui.add(egui::Label::new(RichText::new(self.headline(cx)).size(16.0)).truncate());
+                ui.add(
+                    egui::Label::new(RichText::new(self.headline(ui, cx)).size(16.0)).truncate(),
+                );
                 ScrollArea::horizontal().show(ui, |ui| ui.horizontal(|ui| self.type_tiles(ui, cx)));
                 ui.horizontal_wrapped(|ui| self.order_buttons(ui, cx));
             });
         });
     }
 
-    fn headline(&self, cx: &Cx<'_>) -> String {
+    fn headline(&self, ui: &Ui, cx: &Cx<'_>) -> String {
         let places = match &self.chosen.parts[..] {
             [part] => cx.world.planet(part.planet).map_or("", |it| it.name()).to_owned(),
             parts => format!("{} planets", parts.len()),
         };
         let ships = match (self.chosen.len(), &self.chosen.types[..]) {
-            (1, [only]) => words::capital(&only.name),
+            (1, [only]) => assets::title(ui, &only.name),
             (count, _) => format!("{} ships", words::count(count)),
         };
         match self.chosen.choice {
@@ -117,7 +120,7 @@ impl Play {
             let ticks =
                 ship.ready_at(&ability.name).unwrap_or(0).saturating_sub(self.snapshot.tick());
             let (name, wait) =
-                (words::capital(&ability.name), ticks.div_ceil(TICKS_PER_SECOND.into()));
+                (assets::title(ui, &ability.name), ticks.div_ceil(TICKS_PER_SECOND.into()));
             let text = if wait > 0 { format!("{name} in {wait}") } else { name.clone() };
             let hotkeys = [Hotkey::FirstAbility, Hotkey::SecondAbility, Hotkey::ThirdAbility];
             let button = keyed(&text, hotkeys.get(place).copied())
@@ -129,7 +132,7 @@ impl Play {
             let seconds = u32::from(ability.cooldown_ticks) / TICKS_PER_SECOND;
             let what = match ability.description.as_str() {
                 "" => format!("An ability of the {}.", ship.ship_type().name),
-                written => written.into(),
+                written => assets::translate(ui, written),
             };
             let tip = format!("{what} It takes {seconds} s to recharge{price}.");
             if ui.add(button).accessible_name(name).on_hover_text(tip).clicked() {

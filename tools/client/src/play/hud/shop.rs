@@ -4,6 +4,7 @@ use egui::{Align2, Button, Color32, Rect, RichText, ScrollArea, Ui, Vec2, vec2};
 use phalanx_sim::{Action, FactionView, ShipType};
 
 use super::{BOTTOM_PANEL_HEIGHT, MARGIN, Tab, tooltip};
+use crate::assets;
 use crate::look::widgets::shadowed_text;
 use crate::look::{self, widgets, words};
 use crate::play::hints::HintAction;
@@ -57,7 +58,7 @@ impl Play {
             let dim = |colour: Color32| colour.gamma_multiply(if lock.is_ok() { 1.0 } else { 0.3 });
             let icon = Rect::from_center_size(rect.center() - vec2(0.0, 1.0), Vec2::splat(32.0));
             self.icons.paint(&painter, &kind.name, icon, dim(self.palette.of(self.viewer)));
-            let (head, name) = (rect.center_top() + vec2(0.0, 1.0), words::capital(&kind.name));
+            let (head, name) = (rect.center_top() + vec2(0.0, 1.0), assets::title(ui, &kind.name));
             shadowed_text(&painter, head, Align2::CENTER_TOP, &name, 11.5, dim(look::TEXT));
             let (foot, price) = (rect.center_bottom() - vec2(0.0, 1.0), words::count(kind.cost));
             let colour = if can_pay.is_ok() { look::FAINT } else { look::DANGER };
@@ -81,7 +82,7 @@ impl Play {
             cx.world.rules().upgrades.iter().partition(|it| own.has_upgrade(&it.name));
         for upgrade in rest.into_iter().filter(|it| is_next(&it.needs)) {
             let (name, action) =
-                (words::capital(&upgrade.name), Action::Research(upgrade.name.clone()));
+                (assets::title(ui, &upgrade.name), Action::Research(upgrade.name.clone()));
             let verdict = cx.world.check_research(own.key(), &upgrade.name);
             let price = RichText::new(words::count(upgrade.science))
                 .small()
@@ -94,7 +95,7 @@ impl Play {
             let response = ui
                 .add(button)
                 .accessible_name(format!("Research {}", upgrade.name))
-                .on_hover_text(&upgrade.description);
+                .on_hover_text(assets::translate(ui, &upgrade.description));
             match verdict {
                 _ if !response.clicked() || is_awaited => {}
                 Ok(()) => {
@@ -106,7 +107,7 @@ impl Play {
         }
         if !had.is_empty() {
             ui.end_row();
-            let names = Vec::from_iter(had.iter().map(|it| it.name.as_str()));
+            let names = Vec::from_iter(had.iter().map(|it| assets::translate(ui, &it.name)));
             ui.weak(format!("Researched: {}", names.join(", ")));
         }
     }

@@ -4,6 +4,7 @@ use egui::{Color32, RichText, Ui};
 use phalanx_sim::{Rules, ShipStats, ShipType, ShipView, TICKS_PER_SECOND};
 
 use super::counters::counters;
+use crate::assets;
 use crate::look::{DANGER, ORDER, widgets, words};
 use crate::play::Play;
 use crate::units::length;
@@ -27,9 +28,9 @@ impl Play {
 /// include its upgrades.
 pub(crate) fn describe(ui: &mut Ui, rules: &Rules, kind: &ShipType, stats: Option<ShipStats>) {
     ui.spacing_mut().item_spacing.y = 3.0;
-    ui.label(RichText::new(words::capital(&kind.name)).size(17.0).color(Color32::WHITE));
+    ui.label(RichText::new(assets::title(ui, &kind.name)).size(17.0).color(Color32::WHITE));
     if !kind.description.is_empty() {
-        ui.label(&kind.description);
+        ui.label(assets::translate(ui, &kind.description));
     }
     let gun = kind.weapon.as_ref();
     let plain = [kind.hull, kind.shield, kind.armour, kind.speed].map(length);
@@ -51,7 +52,9 @@ pub(crate) fn describe(ui: &mut Ui, rules: &Rules, kind: &ShipType, stats: Optio
     let seconds = kind.blueprint.as_ref().map_or(0.0, |it| it.seconds.into());
     let costs = [kind.cost as f32, kind.energy as f32, seconds];
     stats_line(ui, "Takes ", ["# metal", "# energy", "# s to build"], costs);
-    let [best, worst] = counters(rules, kind).map(|names| names.join(", "));
+    let [best, worst] = counters(rules, kind).map(|names| {
+        Vec::from_iter(names.iter().map(|name| assets::translate(ui, name))).join(", ")
+    });
     for (heading, names, colour) in [("Strong", best, ORDER), ("Weak", worst, DANGER)] {
         if !names.is_empty() {
             ui.label(RichText::new(format!("{heading} against {names}")).size(13.5).color(colour));

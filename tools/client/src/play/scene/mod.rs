@@ -205,6 +205,7 @@ impl Scene {
             phase,
             seed,
             planet: Some((offset, (470.0 + 220.0 * art::hash_to_unit(seed)) * camera.zoom)),
+            planet_name: planet.name().into(),
             atlas: Some(atlas.clone()),
             beneath: self.beneath.clone(),
             hulls: self.tracks.sprites.clone(),
