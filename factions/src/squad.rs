@@ -59,7 +59,7 @@ pub fn by_planet<'s, 'a>(ships: &'s [ShipView<'a>]) -> impl Iterator<Item = &'s 
 
 /// Whether `faction` or an ally owns a planet.
 pub fn is_friendly(world: &World, planet: PlanetView<'_>, faction: FactionKey) -> bool {
-    planet.owner().is_some_and(|owner| !world.are_hostile(faction, owner))
+    planet.owner().is_some_and(|owner| world.are_allied(faction, owner))
 }
 
 /// The nearest planet that is `wanted`, of those that can be reached from `from`.

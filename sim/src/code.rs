@@ -41,13 +41,22 @@ pub trait Interpreter: Send + Sync + 'static {
 
     /// Compiles a script into a behaviour, or returns why it cannot.
     fn behaviour(&self, script: &Arc<Script>) -> Result<Self::Behaviour, Refusal>;
+
+    /// Is told that `count` calls of a script's hooks did not fit in the
+    /// [queue](crate::limits::MAX_WAITING_CALLS) of the planet or the faction named `queue`.
+    fn report_dropped(&self, _script: &Script, _step: u64, _queue: &str, _count: u64) {}
 }
 
 trait AnyInterpreter: Send + Sync {
     fn add(&self, script: &Arc<Script>, game: &mut SpaceWar) -> Result<(), Refusal>;
+    fn report_dropped(&self, script: &Script, step: u64, queue: &str, count: u64);
 }
 
 impl<I: Interpreter> AnyInterpreter for I {
+    fn report_dropped(&self, script: &Script, step: u64, queue: &str, count: u64) {
+        Interpreter::report_dropped(self, script, step, queue, count);
+    }
+
     fn add(&self, script: &Arc<Script>, game: &mut SpaceWar) -> Result<(), Refusal> {
         let (name, settings) = (&*script.name, script.settings.clone());
         let is_taken = if script.is_behaviour {
@@ -176,6 +185,15 @@ impl SpaceWar {
             None if name == PLAYER => Ok(None),
             None => Err(Refusal::not_found(format!("this build has no faction kind {name:?}"))),
         }
+    }
+
+    /// Like [`kind`](Self::kind), for a kind that has been checked.
+    pub(crate) fn code_of(&self, kind: &str) -> Option<&dyn AnyFaction> {
+        self.kinds.get(kind).map(|kind| &*kind.code)
+    }
+
+    pub(crate) fn report_dropped(&self, script: &Script, step: u64, queue: &str, count: u64) {
+        self.interpreter.iter().for_each(|it| it.report_dropped(script, step, queue, count));
     }
 
     /// The data that a new faction has.

@@ -3,16 +3,17 @@
 use phalanx_engine::Refusal;
 use phalanx_engine::math::Fx;
 
+use crate::edit::Author;
 use crate::limits::check_point;
-use crate::world::{OrderKind, marks, missing};
-use crate::{Boost, FactionKey, Place, PlanetKey, ShipKey, World};
+use crate::world::{OrderKind, missing};
+use crate::{Boost, FactionKey, Hit, Place, PlanetKey, ShipKey, World, modifiers};
 
 /// A change to one ship. It does nothing to a ship that is dead or gone.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Effect {
     /// Damages the ship, through its armour and its shield. Forcefields do not block this damage,
-    /// and it does not count as a hit.
+    /// and it does not count as a hit. A kill is credited to the ship or the faction that asked.
     Damage(Fx),
     /// Destroys it.
     Destroy,
@@ -23,7 +24,9 @@ pub enum Effect {
     Teleport(Place),
     /// Transfers the ship to this faction. It leaves its fleet, and drops its orders.
     Convert(FactionKey),
-    /// Changes the ship's stats, replacing any earlier boost.
+    /// Changes the ship's stats, replacing any earlier boost from the same source. Boosts from
+    /// different sources add up. A source is a mod, a built-in kind of faction, or one built-in
+    /// behaviour of one type of ship.
     Boost {
         /// The change.
         boost: Boost,
@@ -36,6 +39,7 @@ impl Effect {
     pub(crate) fn apply(
         self,
         world: &mut World,
+        author: &Author,
         planet: PlanetKey,
         ship: ShipKey,
     ) -> Result<(), Refusal> {
@@ -67,9 +71,14 @@ impl Effect {
             }
             Self::Boost { boost, ticks } => {
                 boost.check()?;
-                world.change_variant(planet, &[row as u32], |variant| variant.boost = boost);
-                world.planet_at(planet).ships.set_extra(marks::BOOSTED, row, ticks.max(1).into());
+                modifiers::boost(world, planet, row, &author.source, boost, ticks);
             }
+        }
+        if matches!(self, Self::Damage(_) | Self::Destroy)
+            && world.planets[planet].ships.hull[row] == Fx::ZERO
+        {
+            let blow = Hit { by: author.faction, attacker: author.ship, damage: hull };
+            world.killing_blows.insert(ship, blow);
         }
         Ok(())
     }
@@ -92,12 +101,4 @@ fn teleport(world: &mut World, from: PlanetKey, row: usize, to: Place) -> Result
         there.pending_hooks.extend(due);
     }
     Ok(())
-}
-
-/// Counts down every boost, and ends those that have run out.
-pub(crate) fn wear_off_boosts(world: &mut World) {
-    world.each_marked(marks::BOOSTED, |world, planet| {
-        let ended = world.planet_at(planet).count_down(marks::BOOSTED);
-        world.change_variant(planet, &ended, |variant| variant.boost = Boost::default());
-    });
 }

@@ -11,8 +11,9 @@ use phalanx_engine::{
 use crate::faction::{self, Audience};
 use crate::stats::Stats;
 use crate::{
-    Command, FactionKey, Notification, Rules, Setup, SpaceWar, Standing, TICKS_PER_SECOND, World,
-    action, behaviour, command, effect, logic, orders, strategic, view,
+    Command, FactionKey, GameEvent, Notification, Rules, Setup, SpaceWar, Standing,
+    TICKS_PER_SECOND, World, action, behaviour, command, events, logic, modifiers, orders,
+    strategic, view,
 };
 
 /// Buffers that [`SpaceWar`] reuses from tick to tick.
@@ -35,7 +36,7 @@ impl SpaceWar {
         let (world, step, tick) = (frame.world(), frame.step(), frame.tick());
         let (game, mut notifications) = (self.running(world), Vec::new());
         for faction in world.factions() {
-            if let Ok(Some(code)) = game.kind(faction.kind()) {
+            if let Some(code) = game.code_of(faction.kind()) {
                 code.notify(
                     Audience { world, step, tick, reader, notifications: &mut notifications },
                     faction.key(),
@@ -116,35 +117,58 @@ impl Game for SpaceWar {
 
     fn seated(&self, world: &mut World, seat: u16) {
         let faction = world.seats().nth(seat.into()).map(|faction| faction.key());
-        faction.into_iter().for_each(|faction| world.faction_at(faction).seated = true);
+        if let Some(faction) = faction
+            && !std::mem::replace(&mut world.faction_at(faction).seated, true)
+        {
+            world.raise(GameEvent::Joined(faction));
+        }
     }
 
     fn tick(&self, cx: &mut TickCtx<'_, Self>, world: &mut World, scratch: &mut Scratch) {
         let Scratch { running, stats, buffers, reports, dead_list } = scratch;
         running.take_if(|(rules, _)| !Arc::ptr_eq(rules, &world.rules));
-        let (_, game) =
-            running.get_or_insert_with(|| (world.rules.clone(), self.running(world).into_owned()));
+        let (_, game) = running.get_or_insert_with(|| {
+            let game = self.running(world).into_owned();
+            stats.read_behaviours(&game, &world.rules);
+            (world.rules.clone(), game)
+        });
+        stats.reports_deaths = events::listens_for_deaths(game, world);
+        let is_whole_second = cx.tick().is_multiple_of(TICKS_PER_SECOND.into());
         cx.phase("figures", || stats.read(world));
         reports.resize_with(world.planets.len(), logic::Report::default);
         // A planet's jobs read only that planet, so its logic follows at once, on a warm cache.
         cx.fork(world.planets.iter_mut().zip(&mut *reports), |((key, planet), report)| {
             report.clear();
-            if !logic::tick_if_asleep(cx, stats, key, planet) {
+            let is_awake = !logic::tick_if_asleep(cx, stats, key, planet);
+            if is_awake {
                 buffers.with(|buffers| logic::run(cx, stats, key, planet, buffers, report));
+            }
+            if stats.has_cloaks && (is_awake || is_whole_second) {
+                let toggled = &mut report.toggled_cloaks;
+                cx.write_part("cloaks", key, planet, |it| {
+                    logic::cloaks::update(cx, stats, it, toggled)
+                });
             }
         });
         world.shots_fired += reports.iter().map(|report| report.shots_fired).sum::<u64>();
+        if reports.iter().any(|report| !report.kills.is_empty()) {
+            let kills = reports.iter().flat_map(|report| report.kills.iter().copied());
+            cx.write("shots in flight", world, |world| world.killing_blows.extend(kills));
+        }
+        if stats.has_cloaks {
+            cx.write("cloaks", world, |world| logic::cloaks::toggle(world, reports));
+        }
         cx.write("travel", world, |world| cx.phase("travel", || logic::travel(cx, world, reports)));
         cx.write("queued orders", world, |world| {
             cx.phase("orders", || orders::follow_plans(world))
         });
-        cx.write("the end of a boost", world, effect::wear_off_boosts);
+        cx.write("the end of a boost", world, modifiers::wear_off);
         behaviour::run_hooks(game, cx, world);
-        if cx.tick().is_multiple_of(TICKS_PER_SECOND.into()) {
+        if is_whole_second {
             faction::run_stages(game, cx, world);
             strategic::run(cx, world);
         }
-        logic::remove_the_dead(game, cx, world, dead_list);
+        logic::remove_the_dead(game, cx, stats, world, dead_list);
     }
 
     fn winner(&self, world: &World) -> Option<String> {

@@ -18,12 +18,16 @@ mod behaviour;
 mod code;
 mod command;
 mod create;
+mod edit;
 mod effect;
+mod events;
 mod faction;
 mod galaxy;
 mod game;
+mod interface;
 mod jobs;
 mod logic;
+mod modifiers;
 mod new_world;
 mod orders;
 mod rules;
@@ -34,25 +38,31 @@ mod view;
 mod world;
 
 pub use action::{Action, FleetChange};
-pub use behaviour::{Behaviour, Hook};
+pub use behaviour::{Behaviour, Hook, ShipEvent};
 pub use code::{Interpreter, SpaceWar};
 pub use command::{Command, Launch, NewFaction, Reload};
 pub use create::NewPlanet;
+pub use edit::Edit;
 pub use effect::Effect;
+pub use events::GameEvent;
 pub use faction::{Execution, Faction, Notification, Notifier, Planning, Stage};
 pub use game::Scratch;
+pub use interface::{
+    Button, Choice, Colour, Content, Marker, Meter, Objective, ObjectiveStatus, Panel, PanelRow,
+    Target, TargetKind, Widget,
+};
 pub use orders::Selection;
 pub use orders::steering::Volley;
 pub use rules::{
-    Ability, BehaviourSpec, Blueprint, Boost, Economy, Flagship, Mods, Pack, Quota, Rules, Script,
-    ShipType, Silhouette, Splash, TICKS_PER_SECOND, Tractor, Upgrade, Victory, Weapon, Yield,
-    within,
+    Ability, Badge, BadgeShape, BehaviourSpec, Blueprint, Boost, Cloak, Economy, Flagship,
+    Modifier, Mods, Pack, PanelLayout, Quota, Resource, RowLayout, Rules, Script, ShipType,
+    Silhouette, Splash, TICKS_PER_SECOND, Tractor, Upgrade, Victory, Weapon, Yield, within,
 };
 pub use rules::{Asset, AssetKind, Assets, ShipLook};
 pub use setup::{Galaxy, Home, Layout, PlanetSetup, Setup, Start};
 pub use world::keys::{FactionKey, FleetKey, PlanetKey, ShipKey, ShipSet, WormholeKey, kinds};
 pub use world::{
     Block, CORRUPTIONS, FactionView, FleetView, Gate, Hit, Intel, Order, PLAYER, Place, PlanetView,
-    Routes, Sample, ShipField, ShipRenderData, ShipStats, ShipView, Shortage, ShotView, Standing,
-    Strength, TractorHold, Treasury, World,
+    Routes, Sample, ShipField, ShipRenderData, ShipRun, ShipStats, ShipView, Shortage, ShotView,
+    Stance, Standing, Strength, TractorHold, Treasury, World,
 };

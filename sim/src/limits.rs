@@ -23,6 +23,18 @@ pub const MAX_UPGRADES: u32 = 1024;
 pub const MAX_BEHAVIOUR_SPECS: u32 = 32;
 /// Tags on one type of ship.
 pub const MAX_TAGS: u32 = 64;
+/// Modifiers in a match.
+pub const MAX_MODIFIERS: u32 = 1024;
+/// Resources that mods add to a match.
+pub const MAX_RESOURCES: u32 = 32;
+/// Panels that the mods of a match declare.
+pub const MAX_PANELS: u32 = 1024;
+/// Rows in one panel.
+pub const MAX_PANEL_ROWS: u32 = 32;
+/// Panels, objectives, meters, markers and sounds that one faction shows at one time.
+pub const MAX_WIDGETS: u32 = 256;
+/// Bytes in one of those.
+pub const MAX_WIDGET_BYTES: u32 = 4096;
 /// Mods in a match.
 pub const MAX_PACKS: u32 = 32;
 /// Scripted kinds of faction and behaviours in a match.
@@ -44,9 +56,14 @@ pub const MAX_SHIP_FIELDS: u32 = 8;
 /// Keys for one command of a script's.
 pub const MAX_SCRIPT_KEYS: u32 = 16_384;
 /// Operations that scripted hooks share on one tick. Death hooks have a second budget of the same
-/// size.
+/// size, and so have factions' event hooks.
 pub const HOOK_OPERATIONS: u64 = 150_000;
-/// Distinct combinations of type, upgrades and boost that ships have at one time. Past this limit,
+/// The operations that one call of a scripted ship hook or event hook may use.
+pub const CALL_OPERATIONS: u64 = 5_000;
+/// Calls that can wait for a later tick's operations, at one planet or for one faction. Past this
+/// limit the newest are dropped, and the interpreter is told.
+pub const MAX_WAITING_CALLS: u32 = 50_000;
+/// Distinct combinations of type, upgrades, boosts and modifiers that ships have at one time. Past this limit,
 /// a ship that would need a new combination gets its type's base stats.
 pub const MAX_VARIANTS: u32 = 16_384;
 /// Fleets in a match.

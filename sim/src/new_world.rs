@@ -8,7 +8,8 @@ use crate::command::{deploy, new_faction};
 use crate::limits::strip_direction_controls;
 use crate::world::wormholes;
 use crate::{
-    FactionKey, Home, NewPlanet, PlanetKey, Setup, SpaceWar, World, create, jobs, strategic,
+    FactionKey, Home, NewFaction, NewPlanet, PlanetKey, Setup, SpaceWar, World, create, jobs,
+    strategic,
 };
 
 impl Setup {
@@ -21,10 +22,18 @@ impl Setup {
         let mut world = World::empty(strip_direction_controls(&self.name), self.rules.clone());
         let factions =
             self.factions.iter().map(|new| new_faction::create(game, cx, &mut world, new));
-        let factions = factions.collect::<Result<Vec<_>, _>>()?;
+        let mut factions = factions.collect::<Result<Vec<_>, _>>()?;
         let planets = self.create_planets(cx, &mut world, &factions)?;
         self.link(cx, &mut world, &planets)?;
         self.settle(cx, &mut world, &factions, &planets)?;
+        for script in self.rules.mods.scripts.iter().filter(|script| script.is_game_script) {
+            let new = NewFaction { neutral: true, ..NewFaction::new(&script.name, &script.name) };
+            let created = new_faction::create(game, cx, &mut world, &new);
+            factions
+                .push(created.map_err(|it| it.context(format_args!("the mod {:?}", script.pack)))?);
+        }
+        // A station that a faction starts with has not captured its planet.
+        world.events.clear();
         jobs::count_strength_everywhere(&mut world);
         for &faction in &factions {
             if let Some(code) = game.kind(&world.factions[faction].kind)? {

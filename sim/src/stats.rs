@@ -7,7 +7,10 @@ use phalanx_engine::math::Fx;
 use phalanx_spatial::lanes::{BLOCK, Cells};
 
 use crate::rules::through_armour;
-use crate::{FactionKey, Splash, TICKS_PER_SECOND, Tractor, World};
+use crate::world::ShipColumns;
+use crate::{
+    Cloak, FactionKey, Rules, ShipEvent, SpaceWar, Splash, Stance, TICKS_PER_SECOND, Tractor, World,
+};
 
 /// The longest that a shot takes to cross its range. It bounds the shots that a gun has in flight.
 const MAX_FLIGHT_TICKS: i32 = 30 * TICKS_PER_SECOND as i32;
@@ -15,8 +18,17 @@ const MAX_FLIGHT_TICKS: i32 = 30 * TICKS_PER_SECOND as i32;
 pub(crate) struct Stats {
     types: Vec<TypeStats>,
     timers: Vec<(u8, u16)>,
-    /// The alliance of each faction slot. Ships are hostile unless their alliances are equal.
+    /// The alliance of each faction slot.
     pub(crate) alliances: [u8; 256],
+    /// For each pair of faction slots, whether they are at peace. It is empty if all are hostile.
+    peace: Vec<bool>,
+    /// Whether any kind of ship has a cloak.
+    pub(crate) has_cloaks: bool,
+    /// The combat events that each ship type's behaviours handle, as bits. They depend on the
+    /// behaviours' code, and so are found only when the rules change.
+    events: Vec<u8>,
+    /// Whether any faction listens for destroyed ships.
+    pub(crate) reports_deaths: bool,
     pub(crate) factions: Vec<FactionKey>,
     /// The percentage of a hit that gets through any armour.
     least_damage: u8,
@@ -43,28 +55,101 @@ pub(crate) struct TypeStats {
     pub(crate) armour: Fx,
     pub(crate) splash: Option<Splash>,
     pub(crate) tractor: Option<Tractor>,
-    /// Whether it has behaviours.
-    pub(crate) has_behaviours: bool,
+    pub(crate) cloak: Option<Cloak>,
+    /// Whether its cloak is up.
+    pub(crate) is_cloaked: bool,
+    pub(crate) detector: Fx,
+    /// Its type's entry in [`Stats::events`].
+    events: u8,
     timers: Range<usize>,
 }
 
 impl Default for Stats {
     fn default() -> Self {
-        let (types, timers, factions) = Default::default();
-        Self { types, timers, alliances: [0; 256], factions, least_damage: 0 }
+        let (types, timers, factions, peace, events) = Default::default();
+        let (alliances, has_cloaks, reports_deaths) = ([0; 256], false, false);
+        Self {
+            types,
+            timers,
+            alliances,
+            peace,
+            has_cloaks,
+            events,
+            reports_deaths,
+            factions,
+            least_damage: 0,
+        }
     }
 }
 
 impl Stats {
     /// Rebuilds all the tables from `world`.
     pub(crate) fn read(&mut self, world: &World) {
-        let Self { types, timers, alliances, factions, least_damage } = self;
+        let Self {
+            types,
+            timers,
+            alliances,
+            peace,
+            has_cloaks,
+            events,
+            factions,
+            least_damage,
+            ..
+        } = self;
         types.clear();
         timers.clear();
-        types.extend((0..world.kind_count()).map(|kind| TypeStats::of(world, kind as u16, timers)));
+        types.extend(
+            (0..world.kind_count()).map(|kind| TypeStats::of(world, kind as u16, events, timers)),
+        );
+        *has_cloaks = types.iter().any(|kind| kind.cloak.is_some());
         factions.clear();
         factions.extend(world.factions().map(|faction| faction.key()));
         (*alliances, *least_damage) = (world.alliances(), world.rules.least_damage);
+        peace.clear();
+        if !world.stances.is_empty() || world.factions.iter().any(|(_, it)| it.neutral) {
+            let all = || (0..factions.len()).map(|slot| alliances[slot]);
+            let pairs = all().flat_map(|a| all().map(move |b| (a, b)));
+            peace.extend(pairs.map(|(a, b)| world.stance_between(a, b) != Stance::Hostile));
+        }
+    }
+
+    /// Asks the behaviours in `rules` which combat events they handle.
+    pub(crate) fn read_behaviours(&mut self, game: &SpaceWar, rules: &Rules) {
+        use ShipEvent::{DamageDealt, Death, Hit, Kill};
+        let events = rules.ship_types.iter().map(|ship_type| {
+            let specs = ship_type.behaviour_specs.iter();
+            let codes = specs.filter_map(|spec| game.behaviour(&spec.behaviour).ok());
+            let handled = codes.flat_map(|(_, code)| {
+                [Hit, Death, DamageDealt, Kill].into_iter().filter(|&event| code.handles(event))
+            });
+            handled.fold(0, |bits, event| bits | 1 << event as u8)
+        });
+        self.events = events.collect();
+    }
+
+    /// Like [`TypeStats::handles`], also for a kind that has been added during this tick.
+    pub(crate) fn handles(&self, world: &World, kind: u16, event: ShipEvent) -> bool {
+        self.kind(world.variant(kind).ship_type).handles(event)
+    }
+
+    /// Whether any two sides are at peace.
+    pub(crate) fn has_peace(&self) -> bool {
+        !self.peace.is_empty()
+    }
+
+    /// Whether the ships of two faction slots fire on each other.
+    #[inline]
+    pub(crate) fn are_hostile(&self, a: u8, b: u8) -> bool {
+        match self.peace.get(usize::from(a) * self.factions.len() + usize::from(b)) {
+            Some(&is_at_peace) => !is_at_peace,
+            None => self.alliance(a) != self.alliance(b),
+        }
+    }
+
+    /// Whether the ships of the faction slot `by` can fire at the ship in this row.
+    #[inline]
+    pub(crate) fn can_target(&self, by: u8, ships: &ShipColumns, row: usize) -> bool {
+        self.are_hostile(by, ships.faction[row]) && !self.kind(ships.kind[row]).is_cloaked
     }
 
     /// The index and the period of each of a kind's behaviour specs that has a timer.
@@ -106,7 +191,18 @@ impl Stats {
 }
 
 impl TypeStats {
-    fn of(world: &World, kind: u16, timers: &mut Vec<(u8, u16)>) -> Self {
+    /// Whether one of its behaviours handles this event of combat.
+    #[inline]
+    pub(crate) fn handles(&self, event: ShipEvent) -> bool {
+        self.events >> event as u8 & 1 != 0
+    }
+
+    #[inline]
+    pub(crate) fn handles_any(&self) -> bool {
+        self.events != 0
+    }
+
+    fn of(world: &World, kind: u16, events: &[u8], timers: &mut Vec<(u8, u16)>) -> Self {
         let (ship, variant, ship_stats) =
             (world.type_of(kind), world.variant(kind), world.stats(kind));
         let (works, range) = (!variant.unfinished, ship_stats.range);
@@ -134,7 +230,10 @@ impl TypeStats {
             armour: ship_stats.armour,
             splash,
             tractor: ship.tractor.filter(|_| works),
-            has_behaviours: !ship.behaviour_specs.is_empty(),
+            cloak: ship_stats.cloak,
+            is_cloaked: ship_stats.cloak.is_some() && !variant.revealed,
+            detector: ship_stats.detector,
+            events: events.get(usize::from(variant.ship_type)).copied().unwrap_or(0),
             timers: first_timer..timers.len(),
         }
     }

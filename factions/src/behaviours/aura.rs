@@ -2,7 +2,9 @@
 
 use phalanx_engine::math::Fx;
 use phalanx_engine::{Refusal, State};
-use phalanx_sim::{Behaviour, BehaviourSpec, Effect, Hook, Rules, ShipType, ShipView, within};
+use phalanx_sim::{
+    Behaviour, BehaviourSpec, Effect, Hook, Rules, ShipEvent, ShipType, ShipView, within,
+};
 
 /// On its timer, heals the nearest allies that are hurt. It does not heal itself.
 pub(super) struct Aura;
@@ -30,11 +32,15 @@ impl Behaviour for Aura {
         within("heal", aura.heal, ShipType::AMOUNT)
     }
 
+    fn handles(&self, event: ShipEvent) -> bool {
+        event == ShipEvent::Timer
+    }
+
     fn on_timer(&self, cx: &mut Hook<'_>, ship: ShipView<'_>, aura: &Settings) {
         let world = cx.world();
         let needs_healing = |other: ShipView<'_>| {
             other.key() != ship.key()
-                && !world.are_hostile(ship.faction(), other.faction())
+                && world.are_allied(ship.faction(), other.faction())
                 && other.is_finished()
                 && other.hull() < other.stats().hull
         };

@@ -2,7 +2,9 @@
 
 use phalanx_engine::math::{Fx, Vec2};
 use phalanx_engine::{Refusal, State};
-use phalanx_sim::{Behaviour, BehaviourSpec, Effect, Hook, Rules, ShipType, ShipView, within};
+use phalanx_sim::{
+    Behaviour, BehaviourSpec, Effect, Hook, Rules, ShipEvent, ShipType, ShipView, within,
+};
 
 /// When triggered, damages the enemies nearest its aim.
 pub(super) struct Barrage;
@@ -27,6 +29,10 @@ impl Behaviour for Barrage {
         behaviour_spec.require_ability()?;
         super::check_reach(barrage.radius, barrage.ships)?;
         within("damage", barrage.damage, ShipType::AMOUNT)
+    }
+
+    fn handles(&self, event: ShipEvent) -> bool {
+        event == ShipEvent::Trigger
     }
 
     fn on_trigger(&self, cx: &mut Hook<'_>, ship: ShipView<'_>, aim: Vec2, barrage: &Settings) {

@@ -3,7 +3,7 @@
 use phalanx_engine::math::{Fx, Vec2};
 use phalanx_engine::{Refusal, State};
 use phalanx_sim::{
-    Behaviour, BehaviourSpec, Boost, Effect, Hit, Hook, PlanetKey, Rules, ShipView,
+    Behaviour, BehaviourSpec, Boost, Effect, Hit, Hook, PlanetKey, Rules, ShipEvent, ShipView,
     TICKS_PER_SECOND, within,
 };
 
@@ -56,6 +56,10 @@ impl Behaviour for Booster {
         settings.boost.check()
     }
 
+    fn handles(&self, event: ShipEvent) -> bool {
+        !matches!(event, ShipEvent::DamageDealt | ShipEvent::Kill)
+    }
+
     fn on_spawn(&self, cx: &mut Hook<'_>, ship: ShipView<'_>, settings: &Settings) {
         settings.apply(When::Spawn, cx, ship);
     }
@@ -92,7 +96,7 @@ impl Settings {
             return cx.affect(ship, effect);
         }
         let world = cx.world();
-        let is_ally = |other: ShipView<'_>| !world.are_hostile(ship.faction(), other.faction());
+        let is_ally = |other: ShipView<'_>| world.are_allied(ship.faction(), other.faction());
         for ally in cx.ships_near(ship.position(), self.radius, self.ships.into(), is_ally) {
             cx.affect(ally, effect);
         }

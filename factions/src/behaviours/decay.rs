@@ -2,7 +2,9 @@
 
 use phalanx_engine::math::Fx;
 use phalanx_engine::{Refusal, State};
-use phalanx_sim::{Behaviour, BehaviourSpec, Effect, Hook, Rules, ShipType, ShipView, within};
+use phalanx_sim::{
+    Behaviour, BehaviourSpec, Effect, Hook, Rules, ShipEvent, ShipType, ShipView, within,
+};
 
 /// On its timer, damages the ship itself.
 pub(super) struct Decay;
@@ -24,6 +26,10 @@ impl Behaviour for Decay {
     ) -> Result<(), Refusal> {
         behaviour_spec.require_timer()?;
         within("damage", decay.damage, ShipType::AMOUNT)
+    }
+
+    fn handles(&self, event: ShipEvent) -> bool {
+        event == ShipEvent::Timer
     }
 
     fn on_timer(&self, cx: &mut Hook<'_>, ship: ShipView<'_>, decay: &Settings) {

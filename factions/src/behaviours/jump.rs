@@ -2,7 +2,7 @@
 
 use phalanx_engine::Refusal;
 use phalanx_engine::math::Vec2;
-use phalanx_sim::{Behaviour, BehaviourSpec, Effect, Hook, Place, Rules, ShipView};
+use phalanx_sim::{Behaviour, BehaviourSpec, Effect, Hook, Place, Rules, ShipEvent, ShipView};
 
 /// When triggered, puts the ship where it is aimed.
 pub(crate) struct Jump;
@@ -13,6 +13,10 @@ impl Behaviour for Jump {
 
     fn check(&self, _: &Rules, behaviour_spec: &BehaviourSpec, (): &()) -> Result<(), Refusal> {
         behaviour_spec.require_ability()
+    }
+
+    fn handles(&self, event: ShipEvent) -> bool {
+        event == ShipEvent::Trigger
     }
 
     fn on_trigger(&self, cx: &mut Hook<'_>, ship: ShipView<'_>, aim: Vec2, (): &()) {

@@ -2,7 +2,9 @@
 
 use phalanx_engine::math::Fx;
 use phalanx_engine::{Refusal, State};
-use phalanx_sim::{Behaviour, BehaviourSpec, Effect, Hook, Rules, ShipType, ShipView, within};
+use phalanx_sim::{
+    Behaviour, BehaviourSpec, Effect, Hook, Rules, ShipEvent, ShipType, ShipView, within,
+};
 
 /// On its timer, explodes if an enemy is near, damaging the nearest enemies and destroying itself.
 pub(super) struct Mine;
@@ -30,6 +32,10 @@ impl Behaviour for Mine {
         super::check_reach(mine.radius, mine.ships)?;
         within("trigger", mine.trigger, Fx::ZERO..=mine.radius)?;
         within("damage", mine.damage, ShipType::AMOUNT)
+    }
+
+    fn handles(&self, event: ShipEvent) -> bool {
+        event == ShipEvent::Timer
     }
 
     fn on_timer(&self, cx: &mut Hook<'_>, ship: ShipView<'_>, mine: &Settings) {

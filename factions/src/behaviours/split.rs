@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use phalanx_engine::{Refusal, State};
-use phalanx_sim::{Behaviour, BehaviourSpec, Block, Hook, Rules, ShipView, within};
+use phalanx_sim::{Behaviour, BehaviourSpec, Block, Hook, Rules, ShipEvent, ShipView, within};
 
 /// A chain of splits must end within this many generations, which rules out cycles.
 const MAX_GENERATIONS: usize = 8;
@@ -43,6 +43,10 @@ impl Behaviour for Split {
             )));
         }
         Ok(())
+    }
+
+    fn handles(&self, event: ShipEvent) -> bool {
+        event == ShipEvent::Death
     }
 
     fn on_death(&self, cx: &mut Hook<'_>, ship: ShipView<'_>, split: &Settings) {

@@ -2,7 +2,9 @@
 
 use phalanx_engine::math::{Fx, Vec2};
 use phalanx_engine::{Refusal, State};
-use phalanx_sim::{Behaviour, BehaviourSpec, Effect, Hook, Rules, ShipType, ShipView, within};
+use phalanx_sim::{
+    Behaviour, BehaviourSpec, Effect, Hook, Rules, ShipEvent, ShipType, ShipView, within,
+};
 
 /// When triggered, damages the enemy that it has locked on to. Without a lock, the use is wasted.
 pub(super) struct Strike;
@@ -28,6 +30,10 @@ impl Behaviour for Strike {
         }
         super::require("damage", strike.damage != Fx::ZERO)?;
         within("damage", strike.damage, ShipType::AMOUNT)
+    }
+
+    fn handles(&self, event: ShipEvent) -> bool {
+        event == ShipEvent::Trigger
     }
 
     fn on_trigger(&self, cx: &mut Hook<'_>, _: ShipView<'_>, _: Vec2, strike: &Settings) {

@@ -2,7 +2,7 @@
 
 use phalanx_engine::math::{Fx, Vec2};
 use phalanx_engine::{Refusal, State};
-use phalanx_sim::{Behaviour, BehaviourSpec, Effect, Hook, Rules, ShipView};
+use phalanx_sim::{Behaviour, BehaviourSpec, Effect, Hook, Rules, ShipEvent, ShipView};
 
 /// When triggered, converts the small enemy ships nearest its aim. Structures are immune.
 pub(super) struct Subvert;
@@ -27,6 +27,10 @@ impl Behaviour for Subvert {
     ) -> Result<(), Refusal> {
         behaviour_spec.require_ability()?;
         super::check_reach(subvert.radius, subvert.ships)
+    }
+
+    fn handles(&self, event: ShipEvent) -> bool {
+        event == ShipEvent::Trigger
     }
 
     fn on_trigger(&self, cx: &mut Hook<'_>, ship: ShipView<'_>, aim: Vec2, subvert: &Settings) {

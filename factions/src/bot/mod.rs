@@ -11,7 +11,8 @@ mod strategy;
 use army::Army;
 use phalanx_engine::{Cadence, Memory, PlanCtx, Planner};
 use phalanx_sim::{
-    Action, Command, FactionKey, FactionView, PlanetKey, PlanetView, SpaceWar, Victory, World,
+    Action, Choice, Command, FactionKey, FactionView, PlanetKey, PlanetView, SpaceWar, Victory,
+    World,
 };
 use serde::{Deserialize, Serialize};
 
@@ -74,6 +75,12 @@ impl Planner<SpaceWar> for Bot {
                 bot_memory.army.lead(&mut cycle);
                 abilities::fire(&mut cycle);
                 scouts::explore(&mut cycle);
+                // The bot cannot read a mod's question, so it gives the answer that the mod has
+                // chosen for a player who is away. It leaves a shared question to people.
+                let asked = world.widgets_for(Some(me.key())).filter(|it| it.audience.is_some());
+                for choice in asked.filter_map(Choice::default_for) {
+                    cx.issue(&Command::Choose { faction: me.key(), choice });
+                }
             }
         });
         for action in cycle.actions {

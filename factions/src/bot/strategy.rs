@@ -37,7 +37,7 @@ impl<'a> ArmyStatus<'a> {
         let main_planet =
             squad::by_planet(&ships).max_by_key(|group| squad::strength(*group))?[0].planet();
         let is_ally = |it: &FactionKey| {
-            *it != cycle.faction() && !cycle.world.are_hostile(*it, cycle.faction())
+            *it != cycle.faction() && cycle.world.are_allied(*it, cycle.faction())
         };
         let allies = main_planet.strengths().map(|entry| entry.faction).filter(is_ally);
         let allied_strength =

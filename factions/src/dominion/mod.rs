@@ -100,7 +100,7 @@ fn foes(world: &World, faction: FactionKey) -> impl Iterator<Item = FactionView<
 /// allies scale their own forces by the same percentage. If there is no such dominion, the result
 /// is 100 and 0.
 pub fn scale_and_alert(world: &World, faction: FactionKey) -> (u64, u32) {
-    let mut allies = world.factions().filter(|other| !world.are_hostile(faction, other.key()));
+    let mut allies = world.factions().filter(|other| world.are_allied(faction, other.key()));
     let found =
         allies.find_map(|it| Some((it.key(), it.settings::<Dominion>()?, it.data::<Dominion>()?)));
     found.map_or((100, 0), |(key, settings, data)| {

@@ -42,7 +42,9 @@ impl<'a> Ledger<'a> {
             firing.iter().enumerate().map(|(place, ship)| (ship.key(), Some(place))).collect();
         let mut place_of = |ledger: &mut Self, key: ShipKey| {
             *places.entry(key).or_insert_with(|| {
-                ledger.combatants.push(Combatant::of(planet.ship(key)?));
+                ledger
+                    .combatants
+                    .push(Combatant::of(planet.ship(key).filter(|it| !it.is_cloaked())?));
                 Some(ledger.combatants.len() - 1)
             })
         };

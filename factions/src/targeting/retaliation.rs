@@ -24,7 +24,7 @@ pub(super) fn order(world: &World, planet: PlanetView<'_>, faction: FactionKey) 
     idle.first()?;
     let enemies = planet.ships().filter(|ship| world.are_hostile(faction, ship.faction()));
     let attacks = enemies.filter_map(|enemy| Some((enemy, planet.ship(enemy.target()?)?)));
-    let attacks = attacks.filter(|(_, victim)| !world.are_hostile(faction, victim.faction()));
+    let attacks = attacks.filter(|(_, victim)| world.are_allied(faction, victim.faction()));
     let is_near = |ship: &ShipView<'_>, victim: ShipView<'_>| {
         ship.position().is_within(HELP_RANGE, victim.position())
     };

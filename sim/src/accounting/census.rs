@@ -58,10 +58,12 @@ impl Census {
         })
     }
 
-    /// Whether the planet has a ship that is hostile to `faction`, not counting harmless ships.
+    /// Whether the planet has a ship that is hostile to `faction`, not counting harmless or cloaked ships.
     pub(crate) fn has_enemy_of(&self, world: &World, faction: FactionKey, at: PlanetKey) -> bool {
         let counts = world.planets.position(at).map_or(&[][..], |place| &self.planets[place].1);
-        let mut threats = counts.iter().filter(|count| !world.type_of(count.kind).is_harmless());
+        let mut threats = counts
+            .iter()
+            .filter(|it| !world.type_of(it.kind).is_harmless() && !world.is_cloaked(it.kind));
         threats.any(|count| world.are_hostile(faction, world.faction_in(count.slot).key()))
     }
 

@@ -43,4 +43,13 @@ pub(crate) fn collect(world: &mut World, census: &Census) {
         let income = treasury.metal_income;
         world.earn(key, income.into());
     }
+    let earned = census.working(world).flat_map(|entry| {
+        let amounts = entry.ship_type.resource_income.iter();
+        amounts.map(move |(name, &each)| {
+            (entry.faction, name.clone(), i64::from(each) * i64::from(entry.ships))
+        })
+    });
+    for (faction, name, amount) in Vec::from_iter(earned) {
+        world.add_resource(faction, &name, amount).expect("the rules are checked");
+    }
 }

@@ -38,10 +38,7 @@ pub(super) fn trigger(
             let struck = ability.lock.and_then(|slack| {
                 *locks.entry((ship.planet().key(), slack)).or_insert_with(|| lock(ship, slack))
             });
-            let due = PendingHook {
-                ship: ship.key(),
-                event: Event::Trigger { behaviour_spec, aim, struck },
-            };
+            let due = PendingHook::new(ship.key(), Event::Trigger { behaviour_spec, aim, struck });
             uses.push((
                 ship.planet().key(),
                 ship.row,

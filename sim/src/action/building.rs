@@ -26,7 +26,8 @@ impl World {
         let planet = self.planet(place.planet).ok_or_else(|| missing(place.planet))?;
         check_planet(planet, faction, ship_type)?;
         check_site(planet, ship_type, place)?;
-        builder.treasury().require_for(ship_type, 1)
+        builder.treasury().require_for(ship_type, 1)?;
+        self.require_resources(faction, &ship_type.resource_cost, 1)
     }
 }
 
@@ -36,7 +37,7 @@ fn check_planet(
     ship_type: &ShipType,
 ) -> Result<(), Refusal> {
     let (name, ship) = (planet.name(), &ship_type.name);
-    let is_ours = planet.owner().is_some_and(|owner| !planet.world.are_hostile(faction, owner));
+    let is_ours = planet.owner().is_some_and(|owner| planet.world.are_allied(faction, owner));
     let limit = ship_type.blueprint.as_ref().and_then(|blueprint| blueprint.per_planet);
     let alike = || planet.count_of(faction, ship);
     let is_builder = |it: ShipView<'_>| it.ship_type().builder && it.is_finished();
@@ -82,10 +83,12 @@ pub(super) fn build(
     place: Place,
 ) -> Result<(), Refusal> {
     world.check_build(faction, ship, place)?;
-    let ship_type = world.rules.require(ship)?;
+    let rules = world.rules.clone();
+    let ship_type = rules.require(ship)?;
     let (cost, seconds) = (ship_type.cost, ship_type.blueprint.as_ref().map_or(1, |it| it.seconds));
     let row = create::site(cx, world, faction, place.planet, &Block::new(ship, 1, place.at))?;
     world.faction_at(faction).treasury.metal -= cost;
+    world.pay(faction, &ship_type.resource_cost, 1);
     let ships = &mut world.planet_at(place.planet).ships;
     ships.hull.edit()[row] = ships.hull[row] / SITE_HULL_DIVISOR;
     ships.shield.edit()[row] = Fx::ZERO;

@@ -62,7 +62,7 @@ pub(super) fn give_ships(
 
 fn check_ally(world: &World, from: FactionKey, to: FactionKey) -> Result<(), Refusal> {
     let ally = world.faction_view(to)?;
-    if from == to || world.are_hostile(from, to) {
+    if from == to || !world.are_allied(from, to) {
         return Err(Refusal::not_permitted(format!("{} is not an ally", ally.name())));
     }
     if ally.has_resigned() {

@@ -61,7 +61,9 @@ pub(super) fn enemy_at(aim: Vec2, slack: Fx, striker: ShipView<'_>) -> Option<Sh
 }
 
 pub(super) fn can_strike(striker: ShipView<'_>, ship: ShipView<'_>) -> bool {
-    ship.hull() > Fx::ZERO && ship.planet().world().are_hostile(striker.faction(), ship.faction())
+    ship.hull() > Fx::ZERO
+        && !ship.is_cloaked()
+        && ship.planet().world().are_hostile(striker.faction(), ship.faction())
 }
 
 /// Applies lag compensation to a strike: finds the ship that its issuer saw at the aim point, and

@@ -3,7 +3,7 @@
 use phalanx_engine::Refusal;
 
 use crate::world::Group;
-use crate::{FactionKey, World};
+use crate::{FactionKey, GameEvent, World};
 
 impl World {
     /// Returns the reason that `faction` cannot [research](crate::Action::Research) this upgrade
@@ -26,6 +26,7 @@ pub(super) fn research(world: &mut World, faction: FactionKey, name: &str) -> Re
     let state = world.faction_at(faction);
     state.treasury.science -= price;
     state.upgrades.insert(name.to_owned());
+    world.raise(GameEvent::Researched { faction, upgrade: name.to_owned() });
     let owned = world.planets.iter().map(|(planet, state)| {
         let rows = (0..).zip(&*state.ships.faction).filter(|it| *it.1 == slot);
         Group { planet, rows: rows.map(|it| it.0).collect() }

@@ -4,10 +4,12 @@ use phalanx_engine::math::{Fx, Vec2};
 use phalanx_engine::{Kernels, SimRng, StageCtx};
 use phalanx_spatial::{BoxTree, Query, QueryBuffer};
 
+use crate::edit::Author;
 use crate::faction::{Change, edit};
+use crate::world::Event;
 use crate::{
-    Block, Command, Effect, FactionKey, Order, PlanetView, Selection, ShipField, ShipKey, ShipView,
-    World, orders,
+    Block, Command, Edit, Effect, FactionKey, Hit, Order, PlanetView, Selection, ShipField,
+    ShipView, World, orders,
 };
 
 /// The context of the hooks at one planet. It cannot create ships: it can only request them.
@@ -20,12 +22,19 @@ pub struct Hook<'a> {
     spawns: Vec<(FactionKey, Vec<Block>)>,
     changes: Vec<Change>,
     fuel: u64,
-    pub(super) struck: Option<ShipKey>,
+    /// The call that is running.
+    pub(super) call: Option<(Author, Event)>,
+    pub(super) is_postponed: bool,
 }
 
 impl<'a> Hook<'a> {
     pub(super) fn new(cx: &'a mut StageCtx<Command>, planet: PlanetView<'a>, fuel: u64) -> Self {
-        Self { cx, planet, tree: None, spawns: Vec::new(), changes: Vec::new(), fuel, struck: None }
+        let (spawns, changes) = Default::default();
+        Self { cx, planet, tree: None, spawns, changes, fuel, call: None, is_postponed: false }
+    }
+
+    fn running(&self) -> &(Author, Event) {
+        self.call.as_ref().expect("a behaviour gets its context only during a call")
     }
 
     pub(super) fn take_changes(&mut self) -> Vec<Change> {
@@ -64,14 +73,30 @@ impl<'a> Hook<'a> {
         &mut self.fuel
     }
 
+    /// Asks for this call to be made again on a later tick, because too little fuel is left for it.
+    /// The scripted hooks after it at this planet then wait too, so that they keep their order.
+    pub fn postpone(&mut self) {
+        (self.is_postponed, self.fuel) = (true, 0);
+    }
+
+    /// In a hit hook, the hit. In a death hook, the blow that destroyed the ship.
+    pub fn blow(&self) -> Option<Hit> {
+        match self.running().1 {
+            Event::Hit(hit) => Some(hit),
+            Event::Death(blow) => blow,
+            _ => None,
+        }
+    }
+
     /// In a trigger hook: the enemy that the ability has [locked on](crate::Ability::lock) to.
     pub fn locked_target(&self) -> Option<ShipView<'a>> {
-        self.planet.ship(self.struck?)
+        let Event::Trigger { struck, .. } = self.running().1 else { return None };
+        self.planet.ship(struck?)
     }
 
     /// Returns at most `count` living ships that are within `radius` of `at` and pass `wanted`,
     /// nearest first. The search checks a bounded number of ships, so it may miss some in a dense
-    /// pile.
+    /// pile. It does not find cloaked ships that are hidden from the hook's ship.
     pub fn ships_near(
         &mut self,
         at: Vec2,
@@ -90,8 +115,9 @@ impl<'a> Hook<'a> {
         radius: Fx,
         count: usize,
     ) -> Vec<ShipView<'a>> {
-        let friends = self.world().factions.get(faction).map(|state| state.alliance);
-        self.search(at, radius, count, friends, |_| true)
+        let world = self.world();
+        let friends = world.factions.get(faction).map(|state| state.alliance);
+        self.search(at, radius, count, friends, |ship| world.are_hostile(faction, ship.faction()))
     }
 
     fn search(
@@ -102,14 +128,15 @@ impl<'a> Hook<'a> {
         except: Option<u8>,
         wanted: impl Fn(ShipView<'a>) -> bool,
     ) -> Vec<ShipView<'a>> {
-        let planet = self.planet;
+        let (planet, viewer) = (self.planet, self.running().0.faction);
         let tree = self.tree.get_or_insert_with(|| {
             let mut tree = BoxTree::default();
             planet.planet.ships.fill_tree(&mut tree, Kernels::Baseline, &planet.world.alliances());
             tree
         });
         let wanted = |row: u32| {
-            Some(planet.row(row as usize)).is_some_and(|it| it.hull() > Fx::ZERO && wanted(it))
+            let ship = planet.row(row as usize);
+            ship.hull() > Fx::ZERO && wanted(ship) && !ship.is_hidden_from(viewer)
         };
         let near = &mut QueryBuffer::default();
         let rows = tree.nearest(Query::new(at, radius, count).except_team(except), wanted, near);
@@ -118,8 +145,14 @@ impl<'a> Hook<'a> {
 
     /// Applies an effect to a ship, at any planet.
     pub fn affect(&mut self, ship: ShipView<'_>, effect: Effect) {
-        let (planet, ship) = (ship.planet().key(), ship.key());
-        self.changes.push(Box::new(move |world| effect.apply(world, planet, ship)));
+        let (planet, ship, author) = (ship.planet().key(), ship.key(), self.running().0.clone());
+        self.changes.push(Box::new(move |world| effect.apply(world, &author, planet, ship)));
+    }
+
+    /// Makes a change on behalf of the faction of the hook's ship.
+    pub fn edit(&mut self, edit: Edit) {
+        let (faction, tick) = (self.running().0.faction, self.tick());
+        self.changes.push(Box::new(move |world| edit.apply(world, faction, tick)));
     }
 
     /// Gives any ship orders, in place of those that it has.

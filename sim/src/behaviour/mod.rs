@@ -1,10 +1,11 @@
 //! The API that ships' behaviours are written against.
 
+mod calls;
 mod hook;
 mod run;
 
 pub use hook::Hook;
-use phalanx_engine::math::Vec2;
+use phalanx_engine::math::{Fx, Vec2};
 use phalanx_engine::state::Dynamic;
 use phalanx_engine::{Refusal, State};
 pub(crate) use run::{run_death_hooks, run_hooks};
@@ -63,6 +64,12 @@ pub trait Behaviour: Send + Sync + 'static {
         Ok(())
     }
 
+    /// Whether the behaviour has a hook for this event. By default it is called for all. Saying no
+    /// to the events of combat makes the ships that have it cheaper to simulate.
+    fn handles(&self, event: ShipEvent) -> bool {
+        true
+    }
+
     /// The ship has been created, or finished on a building site.
     fn on_spawn(&self, cx: &mut Hook<'_>, ship: ShipView<'_>, settings: &Self::Settings) {}
 
@@ -72,6 +79,27 @@ pub trait Behaviour: Send + Sync + 'static {
     /// The ship has been destroyed, and is about to be removed. This is not called for a scrapped
     /// ship.
     fn on_death(&self, cx: &mut Hook<'_>, ship: ShipView<'_>, settings: &Self::Settings) {}
+
+    /// One of the ship's shots has hit `victim`, or burst beside it.
+    fn on_damage_dealt(
+        &self,
+        cx: &mut Hook<'_>,
+        ship: ShipView<'_>,
+        victim: ShipView<'_>,
+        damage: Fx,
+        settings: &Self::Settings,
+    ) {
+    }
+
+    /// The ship has destroyed `victim`, with a shot or with one of its hooks.
+    fn on_kill(
+        &self,
+        cx: &mut Hook<'_>,
+        ship: ShipView<'_>,
+        victim: ShipView<'_>,
+        settings: &Self::Settings,
+    ) {
+    }
 
     /// The ship has come through a wormhole.
     fn on_arrival(
@@ -99,12 +127,35 @@ pub trait Behaviour: Send + Sync + 'static {
     }
 }
 
+/// The events that a [`Behaviour`] has hooks for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ShipEvent {
+    /// [`Behaviour::on_spawn`].
+    Spawn,
+    /// [`Behaviour::on_hit`].
+    Hit,
+    /// [`Behaviour::on_death`].
+    Death,
+    /// [`Behaviour::on_damage_dealt`].
+    DamageDealt,
+    /// [`Behaviour::on_kill`].
+    Kill,
+    /// [`Behaviour::on_arrival`].
+    Arrival,
+    /// [`Behaviour::on_timer`].
+    Timer,
+    /// [`Behaviour::on_trigger`].
+    Trigger,
+}
+
 /// Calls one behaviour's hook for an event, with settings that are decoded once.
 type Caller<'a> = Box<dyn Fn(&mut Hook<'_>, ShipView<'_>, Event) + 'a>;
 
 /// A type-erased [`Behaviour`], so that a game can hold any mix of behaviours.
 pub(crate) trait AnyBehaviour: Send + Sync {
     fn check(&self, rules: &Rules, behaviour_spec: &BehaviourSpec) -> Result<(), Refusal>;
+    fn handles(&self, event: ShipEvent) -> bool;
     fn caller(&self, settings: &Dynamic) -> Caller<'_>;
 }
 
@@ -113,19 +164,31 @@ impl<B: Behaviour> AnyBehaviour for B {
         Behaviour::check(self, rules, behaviour_spec, &behaviour_spec.settings.get()?)
     }
 
+    fn handles(&self, event: ShipEvent) -> bool {
+        Behaviour::handles(self, event)
+    }
+
     fn caller(&self, settings: &Dynamic) -> Caller<'_> {
         let settings: B::Settings = settings.get().expect("settings are checked when loaded");
         Box::new(move |cx, ship, event| match event {
             Event::Spawn => self.on_spawn(cx, ship, &settings),
             Event::Hit(hit) => self.on_hit(cx, ship, hit, &settings),
-            Event::Death => self.on_death(cx, ship, &settings),
+            Event::Death(_) => self.on_death(cx, ship, &settings),
+            Event::Kill(victim) => {
+                if let Some(victim) = cx.world().ship_or_wreck(ship.planet().key(), victim) {
+                    self.on_kill(cx, ship, victim, &settings);
+                }
+            }
+            Event::DamageDealt { victim, damage } => {
+                if let Some(victim) = cx.world().ship_or_wreck(ship.planet().key(), victim) {
+                    self.on_damage_dealt(cx, ship, victim, damage, &settings);
+                }
+            }
             Event::Arrival(from) => self.on_arrival(cx, ship, from, &settings),
             Event::Timer { .. } => self.on_timer(cx, ship, &settings),
-            Event::Trigger { aim, struck, .. } => {
-                cx.struck = struck;
+            Event::Trigger { aim, .. } => {
                 let aim = cx.locked_target().map_or(aim, ShipView::position);
                 self.on_trigger(cx, ship, aim, &settings);
-                cx.struck = None;
             }
         })
     }

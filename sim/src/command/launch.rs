@@ -6,7 +6,9 @@ use phalanx_engine::{CommandCtx, Refusal, State};
 use crate::create::CheckedBlock;
 use crate::limits::clamp_point;
 use crate::world::missing;
-use crate::{Block, FleetKey, Order, Place, Selection, ShipKey, ShipView, World, create, orders};
+use crate::{
+    Block, FleetKey, GameEvent, Order, Place, Selection, ShipKey, ShipView, World, create, orders,
+};
 
 /// New ships appear this far beyond their factory's edge.
 const LAUNCH_DISTANCE: Fx = Fx::int(90);
@@ -55,11 +57,16 @@ impl Launch {
             world.faction_view(faction)?.require_blueprint(ship_type)?;
         }
         world.factions[faction].treasury.require_for(ship_type, self.count)?;
+        world.require_resources(faction, &ship_type.resource_cost, self.count)?;
         let block = Block::new(&ship_type.name, self.count, self.place.at);
         let mut checked_block = CheckedBlock::check(world, faction, &block)?;
         checked_block.fleet = Some(self.fleet);
         let keys = create::create_checked(cx, world, self.place.planet, &[checked_block])?;
         world.faction_at(faction).treasury.metal -= ship_type.cost * self.count;
+        world.pay(faction, &ship_type.resource_cost, self.count);
+        for &ship in &keys {
+            world.raise(GameEvent::ShipBuilt { planet: self.place.planet, ship });
+        }
         let launched = Selection::Ships(self.place.planet, keys.into_iter().collect());
         // If the rally order is refused, the ships stay where they were made.
         orders::give(world, faction, &launched, &[Order::Rally], false).or(Ok(()))

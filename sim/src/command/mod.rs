@@ -13,17 +13,19 @@ use phalanx_engine::{CommandCtx, Origin, Refusal, State};
 pub use reload::Reload;
 
 use crate::faction::AnyFaction;
+use crate::interface::choice;
 use crate::limits::{MAX_SHIPS, MAX_WORMHOLES, check_count};
 use crate::orders::{self, steering};
 use crate::world::{missing, wormholes};
 use crate::{
-    Action, Block, FactionKey, NewPlanet, Order, PlanetKey, Selection, ShipSet, SpaceWar, Volley,
-    World, WormholeKey, create,
+    Action, Block, Choice, FactionKey, NewPlanet, Order, PlanetKey, Selection, ShipSet, SpaceWar,
+    Volley, World, WormholeKey, create,
 };
 
 /// A change to the world from outside the tick.
 ///
-/// A player may give only [`Order`](Self::Order) and [`Act`](Self::Act), for their own faction.
+/// A player may give only [`Order`](Self::Order), [`Act`](Self::Act) and
+/// [`Choose`](Self::Choose), for their own faction.
 /// The rest come from the host's planners or from a request.
 #[derive(State, Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -97,6 +99,13 @@ pub enum Command {
     },
     /// Changes the rules, as when a mod has been edited.
     Reload(Reload),
+    /// Presses a button on a panel or a dialog.
+    Choose {
+        /// The faction whose player presses it.
+        faction: FactionKey,
+        /// The button, and any target.
+        choice: Choice,
+    },
 }
 
 pub(crate) fn check_rights(
@@ -107,7 +116,9 @@ pub(crate) fn check_rights(
     let Origin::Seat(seat) = origin else { return Ok(()) };
     let own = world.seats().nth(seat.into());
     match command {
-        Command::Order { faction, .. } | Command::Act { faction, .. } => match own {
+        Command::Order { faction, .. }
+        | Command::Act { faction, .. }
+        | Command::Choose { faction, .. } => match own {
             Some(own) if own.has_resigned() => {
                 Err(Refusal::not_permitted(format!("{} has resigned", own.name())))
             }
@@ -140,6 +151,11 @@ pub(crate) fn keys_needed(
         }
         Command::CreatePlanet(new) => new.keys_needed(&world.rules),
         Command::CreateFaction(_) => 1,
+        Command::Choose { faction, choice } => {
+            world.offer(*faction, choice)?;
+            world.check_button(*faction, &choice.button)?;
+            code_of(&game.running(world), world, choice.owner)?.keys_for_choice(world, choice)
+        }
         Command::Own { faction, payload } => {
             code_of(&game.running(world), world, *faction)?.keys_needed(world, *faction, payload)?
         }
@@ -184,6 +200,10 @@ pub(crate) fn execute(
         Command::Own { faction, payload } => {
             let game = &*game.running(world);
             code_of(game, world, faction)?.execute(game, cx, world, faction, &payload)
+        }
+        Command::Choose { faction, choice } => {
+            let game = &*game.running(world);
+            choice::execute(game, code_of(game, world, choice.owner)?, cx, world, faction, &choice)
         }
         Command::Reload(reload) => reload.applied(game, world).map(|new| *world = new),
     }

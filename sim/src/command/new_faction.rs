@@ -1,6 +1,6 @@
 //! Creating a faction.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use phalanx_engine::state::Dynamic;
 use phalanx_engine::{CommandCtx, Refusal, State};
@@ -17,18 +17,22 @@ pub struct NewFaction {
     pub name: String,
     /// [`PLAYER`](crate::PLAYER), or the [`KIND`](crate::Faction::KIND) of the code to run it.
     pub kind: String,
-    /// Its team. With none, it is hostile to all.
+    /// Its team. With none, it is a side of its own.
     pub team: Option<String>,
     /// Its kind's [settings](crate::Faction::Settings). By default, those that the rules have.
     pub settings: Option<Dynamic>,
     /// Whether the host's planners pick its ships' targets and park its crowds. By default they do.
     pub steered: bool,
+    /// Whether its side starts out [neutral](crate::Stance::Neutral) to all others, and takes no
+    /// part in the victory condition. A team follows its first faction.
+    pub neutral: bool,
 }
 
 impl NewFaction {
     /// A faction with no team.
     pub fn new(name: impl Into<String>, kind: impl Into<String>) -> Self {
-        Self { name: name.into(), kind: kind.into(), team: None, settings: None, steered: true }
+        let (name, kind) = (name.into(), kind.into());
+        Self { name, kind, team: None, settings: None, steered: true, neutral: false }
     }
 }
 
@@ -38,7 +42,7 @@ pub(crate) fn create(
     world: &mut World,
     new: &NewFaction,
 ) -> Result<FactionKey, Refusal> {
-    let NewFaction { name, kind, team, settings, steered } = new.clone();
+    let NewFaction { name, kind, team, settings, steered, neutral } = new.clone();
     let (name, team) = (clean_name(&name)?, team.as_deref().map(clean_name).transpose()?);
     check_count("factions", world.factions.len() as u64 + 1, MAX_FACTIONS)?;
     if world.factions().any(|faction| faction.name() == name) {
@@ -62,6 +66,8 @@ pub(crate) fn create(
     let alliance = ally.unwrap_or(world.factions.len()) as u8;
     let economy = &world.rules.economy;
     let state = FactionState {
+        hidden: world.rules.mods.of_kind(&kind).is_some_and(|script| script.is_game_script),
+        neutral,
         name,
         kind,
         team,
@@ -77,11 +83,13 @@ pub(crate) fn create(
             science: economy.start_science,
             ..Treasury::default()
         },
+        resources: BTreeMap::new(),
         upgrades: BTreeSet::new(),
         fleets_formed: 0,
         ships_lost: 0,
         settings,
         data,
+        inbox: Vec::new(),
     };
     Ok(world.factions.create(cx.grant(), state))
 }

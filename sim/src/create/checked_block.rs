@@ -65,7 +65,7 @@ impl<'a> CheckedBlock<'a> {
 
         let ship_type = &rules.ship_types[usize::from(self.ship_type)];
         if !ship_type.behaviour_specs.is_empty() && !self.unfinished {
-            let due = keys.iter().map(|&ship| PendingHook { ship, event: Event::Spawn });
+            let due = keys.iter().map(|&ship| PendingHook::new(ship, Event::Spawn));
             world.planet_at(planet).pending_hooks.extend(due);
         }
         self.fleet.iter().for_each(|&fleet| world.enlist(&group, fleet));

@@ -33,7 +33,8 @@ pub(super) fn set_owner(
     owner: Option<FactionKey>,
 ) -> Result<(), Refusal> {
     owner.map(|owner| world.slot_of(owner)).transpose()?;
-    world.planet_mut(planet)?.owner = owner;
+    world.planet_state(planet)?;
+    world.set_owner(planet, owner);
     Ok(())
 }
 

@@ -12,7 +12,7 @@ use super::data::data_of;
 use super::stage::{Change, StageNumber};
 use super::{Audience, Execution, Notifier, Planning, Stage, edit};
 use crate::world::FactionState;
-use crate::{Command, Faction, FactionKey, Rules, SpaceWar, World};
+use crate::{Choice, Command, Faction, FactionKey, GameEvent, Rules, SpaceWar, World};
 
 pub(crate) trait AnyFaction: Send + Sync {
     /// Refuses stored data that this code cannot read.
@@ -37,6 +37,29 @@ pub(crate) trait AnyFaction: Send + Sync {
         world: &World,
         faction: FactionKey,
     ) -> Vec<Change>;
+
+    fn listens_to(&self, event: &GameEvent) -> bool;
+
+    /// Handles the faction's waiting events until its fuel is spent. Returns how many that was,
+    /// and the changes.
+    fn handle_events(
+        &self,
+        cx: &mut StageCtx<Command>,
+        world: &World,
+        faction: FactionKey,
+        fuel: u64,
+    ) -> (usize, Vec<Change>);
+
+    fn keys_for_choice(&self, world: &World, choice: &Choice) -> u32;
+
+    fn choose(
+        &self,
+        game: &SpaceWar,
+        cx: &mut CommandCtx,
+        world: &mut World,
+        player: FactionKey,
+        choice: &Choice,
+    ) -> Result<(), Refusal>;
 
     fn keys_needed(
         &self,
@@ -106,6 +129,49 @@ impl<F: Faction> AnyFaction for F {
             StageNumber::Three => self.stage3(&mut stage, &mut data),
         }
         stage.finish(Dynamic::of(&data))
+    }
+
+    fn listens_to(&self, event: &GameEvent) -> bool {
+        Faction::listens_to(self, event)
+    }
+
+    fn handle_events(
+        &self,
+        cx: &mut StageCtx<Command>,
+        world: &World,
+        faction: FactionKey,
+        fuel: u64,
+    ) -> (usize, Vec<Change>) {
+        let (mut data, mut stage) = (data_of::<F>(world, faction), Stage::new(cx, world, faction));
+        *stage.fuel() = fuel;
+        let mut handled = 0;
+        for event in &world.factions[faction].inbox {
+            if *stage.fuel() == 0 {
+                break;
+            }
+            self.on_event(&mut stage, &mut data, event);
+            handled += 1;
+        }
+        (handled, stage.finish(Dynamic::of(&data)))
+    }
+
+    fn keys_for_choice(&self, world: &World, choice: &Choice) -> u32 {
+        Faction::keys_for_choice(self, world, choice)
+    }
+
+    fn choose(
+        &self,
+        game: &SpaceWar,
+        cx: &mut CommandCtx,
+        world: &mut World,
+        player: FactionKey,
+        choice: &Choice,
+    ) -> Result<(), Refusal> {
+        let mut data = data_of::<F>(world, choice.owner);
+        let execution = &mut Execution::new(game, cx, world, choice.owner);
+        Faction::choose(self, execution, &mut data, player, choice)?;
+        edit::store_data(world, choice.owner, Dynamic::of(&data));
+        Ok(())
     }
 
     fn keys_needed(

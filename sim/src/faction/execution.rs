@@ -7,9 +7,10 @@ use phalanx_engine::{CommandCtx, Refusal, SimRng};
 use super::data::settings_of;
 use super::edit;
 use crate::command::new_faction;
+use crate::edit::Author;
 use crate::{
-    Action, Block, Effect, Faction, FactionKey, NewFaction, NewPlanet, Order, PlanetKey, Selection,
-    ShipField, ShipKey, SpaceWar, World, create,
+    Action, Block, Edit, Effect, Faction, FactionKey, NewFaction, NewPlanet, Order, PlanetKey,
+    Selection, ShipField, ShipKey, SpaceWar, World, create,
 };
 
 /// The context in which a faction's own command runs, on every peer.
@@ -110,7 +111,13 @@ impl<'a, F: Faction> Execution<'a, F> {
         ship: ShipKey,
         effect: Effect,
     ) -> Result<(), Refusal> {
-        effect.apply(self.world, planet, ship)
+        let author = Author::faction(self.world, self.faction);
+        effect.apply(self.world, &author, planet, ship)
+    }
+
+    /// Makes a change on behalf of this faction.
+    pub fn edit(&mut self, edit: Edit) -> Result<(), Refusal> {
+        edit.apply(self.world, self.faction, self.cx.tick())
     }
 
     /// Gives any faction metal, up to its storage limit.

@@ -20,7 +20,7 @@ use serde::de::DeserializeOwned;
 pub use stage::Stage;
 pub(crate) use stage::{Change, run_stages};
 
-use crate::{FactionKey, Rules, World};
+use crate::{Choice, FactionKey, GameEvent, Rules, World};
 
 /// A kind of faction: the code behind any number of factions in a match.
 ///
@@ -104,6 +104,16 @@ pub trait Faction: Sized + Send + Sync + 'static {
     /// Runs last, and sees all that the second stages did.
     fn stage3(&self, cx: &mut Stage<'_, Self>, data: &mut Self::Data) {}
 
+    /// Whether [`on_event`](Self::on_event) is to be called for events of this kind. The answer
+    /// must not depend on the event's fields.
+    fn listens_to(&self, event: &GameEvent) -> bool {
+        false
+    }
+
+    /// Runs at the end of a tick for each event that it listens to, oldest first. As in a stage,
+    /// its changes to the world take effect when all factions have had this tick's events.
+    fn on_event(&self, cx: &mut Stage<'_, Self>, data: &mut Self::Data, event: &GameEvent) {}
+
     /// How many ships, fleets, planets, wormholes and factions a command of its own creates, at
     /// most. The host grants it that many keys.
     fn keys_needed(&self, world: &World, faction: FactionKey, command: &Self::Command) -> u32 {
@@ -118,6 +128,24 @@ pub trait Faction: Sized + Send + Sync + 'static {
         command: Self::Command,
     ) -> Result<(), Refusal> {
         Err(Refusal::invalid(format!("{} has no commands of its own", Self::KIND)))
+    }
+
+    /// Like [`keys_needed`](Self::keys_needed), for a choice.
+    fn keys_for_choice(&self, world: &World, choice: &Choice) -> u32 {
+        0
+    }
+
+    /// The player of the faction `player` has pressed a button on one of this faction's
+    /// [panels](crate::Panel), and has paid its cost. If this returns an error, all that it did is
+    /// undone and the cost is refunded.
+    fn choose(
+        &self,
+        cx: &mut Execution<'_, Self>,
+        data: &mut Self::Data,
+        player: FactionKey,
+        choice: &Choice,
+    ) -> Result<(), Refusal> {
+        Err(Refusal::invalid(format!("{} has no choices", Self::KIND)))
     }
 
     /// One cycle of a faction's planner. Factions of one kind take turns on one thread.

@@ -7,8 +7,9 @@ use phalanx_engine::{Refusal, SimRng, StageCtx, TickCtx};
 
 use super::data::{own_command, settings_of};
 use super::edit;
+use crate::edit::Author;
 use crate::{
-    Command, Effect, Faction, FactionKey, Order, PlanetKey, Selection, ShipField, ShipView,
+    Command, Edit, Effect, Faction, FactionKey, Order, PlanetKey, Selection, ShipField, ShipView,
     SpaceWar, World, orders,
 };
 
@@ -26,7 +27,7 @@ pub(crate) fn run_stages(game: &SpaceWar, cx: &mut TickCtx<'_, SpaceWar>, world:
     use StageNumber::{One, Three, Two};
     for (name, number) in [("stage 1", One), ("stage 2", Two), ("stage 3", Three)] {
         let factions = world.factions().filter_map(|faction| {
-            let code = game.kind(faction.kind()).ok()??;
+            let code = game.code_of(faction.kind())?;
             Some((faction.key().number().into(), (faction.key(), code)))
         });
         let changes = cx.stage(name, factions, |cx, (faction, code)| {
@@ -53,6 +54,7 @@ pub struct Stage<'a, F: Faction> {
     world: &'a World,
     faction: FactionKey,
     changes: Vec<Change>,
+    fuel: u64,
     kind: PhantomData<F>,
 }
 
@@ -62,7 +64,7 @@ impl<'a, F: Faction> Stage<'a, F> {
         world: &'a World,
         faction: FactionKey,
     ) -> Self {
-        Self { cx, world, faction, changes: Vec::new(), kind: PhantomData }
+        Self { cx, world, faction, changes: Vec::new(), fuel: 0, kind: PhantomData }
     }
 
     pub(super) fn finish(mut self, data: Dynamic) -> Vec<Change> {
@@ -104,6 +106,13 @@ impl<'a, F: Faction> Stage<'a, F> {
         self.cx.rng()
     }
 
+    /// In an event hook, what is left of this faction's share of
+    /// [the operations](crate::limits::HOOK_OPERATIONS) that scripts may spend. Once it is zero,
+    /// the faction's other events wait for the next tick.
+    pub fn fuel(&mut self) -> &mut u64 {
+        &mut self.fuel
+    }
+
     /// Asks for a command. It runs once, in the next turn, however many peers there are.
     pub fn request(&mut self, command: Command) {
         self.cx.request(command);
@@ -123,7 +132,14 @@ impl<'a, F: Faction> Stage<'a, F> {
     /// Applies an effect to any ship.
     pub fn affect(&mut self, ship: ShipView<'_>, effect: Effect) {
         let (planet, ship) = (ship.planet().key(), ship.key());
-        self.later(move |world| effect.apply(world, planet, ship));
+        let author = Author::faction(self.world, self.faction);
+        self.later(move |world| effect.apply(world, &author, planet, ship));
+    }
+
+    /// Makes a change on behalf of this faction.
+    pub fn edit(&mut self, edit: Edit) {
+        let (faction, tick) = (self.faction, self.tick());
+        self.later(move |world| edit.apply(world, faction, tick));
     }
 
     /// Gives any faction metal, up to its storage limit.

@@ -2,6 +2,7 @@
 //! moves.
 
 mod cover;
+mod sides;
 pub(crate) mod strength;
 mod tractors;
 
@@ -26,6 +27,7 @@ struct JobInput<'a> {
     /// The planet after this turn's commands. Its strengths are from the last tick.
     planet: &'a Planet,
     runs: &'a [Run],
+    sides: &'a sides::Sides,
     searching: bool,
 }
 
@@ -34,6 +36,7 @@ struct JobInput<'a> {
 #[derive(Default)]
 pub(crate) struct Results {
     pub(crate) index: KeyIndex,
+    pub(crate) sides: sides::Sides,
     /// The planet's ships, for finding targets. It is empty on a tick with no search.
     pub(crate) tree: BoxTree,
     pub(crate) cover: cover::Cover,
@@ -61,7 +64,9 @@ pub(crate) fn run(
         planet.ships.order_kinds().is_some_and(|order_kinds| *order_kinds.end() >= OrderKind::Sweep)
     };
     (results.contested, results.may_sweep) = (contested, its_turn && sweeps());
-    let input = JobInput { stats, planet, runs, searching: its_turn && contested };
+    results.sides.read(stats, runs);
+    let input =
+        JobInput { stats, planet, runs, sides: &results.sides, searching: its_turn && contested };
     cx.jobs(&input)
         .small(planet.is_small())
         .job("sight", &mut results.tree, build_tree)
@@ -80,13 +85,14 @@ pub(crate) fn run(
 }
 
 pub(crate) fn is_contested(stats: &Stats, strengths: &[SlotStrength]) -> bool {
-    let mut alliances = strengths.iter().map(|entry| stats.alliance(entry.faction));
-    alliances.next().is_some_and(|first| alliances.any(|other| other != first))
+    // Unless some sides are at peace, the first faction has an enemy if any has.
+    let mut factions = strengths.iter().take(if stats.has_peace() { strengths.len() } else { 1 });
+    factions.any(|a| strengths.iter().any(|b| stats.are_hostile(a.faction, b.faction)))
 }
 
 fn build_tree(cx: &JobCtx, input: &JobInput<'_>, tree: &mut BoxTree) {
     if input.searching {
-        input.planet.ships.fill_tree(tree, cx.kernels(), &input.stats.alliances);
+        input.sides.fill_tree(input.stats, &input.planet.ships, tree, cx.kernels());
     } else {
         tree.clear();
     }

@@ -38,9 +38,21 @@ pub(crate) fn count(
 
         let place = strengths.partition_point(|entry| entry.faction < faction);
         if strengths.get(place).is_none_or(|entry| entry.faction != faction) {
-            strengths.insert(place, SlotStrength { faction, ships: 0, strength: 0 });
+            let none = SlotStrength {
+                faction,
+                ships: 0,
+                strength: 0,
+                cloaked_ships: 0,
+                cloaked_strength: 0,
+            };
+            strengths.insert(place, none);
         }
-        strengths[place].ships += run.len() as u32;
-        strengths[place].strength = strengths[place].strength.saturating_add(strength);
+        let entry = &mut strengths[place];
+        entry.ships += run.len() as u32;
+        entry.strength = entry.strength.saturating_add(strength);
+        if stats.is_cloaked {
+            entry.cloaked_ships += run.len() as u32;
+            entry.cloaked_strength = entry.cloaked_strength.saturating_add(strength);
+        }
     }
 }

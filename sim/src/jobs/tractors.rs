@@ -40,7 +40,7 @@ pub(super) fn job(cx: &JobCtx, input: &JobInput<'_>, tractors: &mut Tractors) {
     let can_hold = |by: usize, ship: usize| {
         let victim = stats.kind(ships.kind[ship]);
         beams_of(by).is_some_and(|tractor| {
-            stats.alliance(ships.faction[by]) != stats.alliance(ships.faction[ship])
+            stats.can_target(ships.faction[by], ships, ship)
                 && victim.stride > Fx::ZERO
                 && victim.radius <= tractor.max_radius
                 && ships.position(by).is_within(tractor.range, ships.position(ship))
@@ -65,11 +65,11 @@ pub(super) fn job(cx: &JobCtx, input: &JobInput<'_>, tractors: &mut Tractors) {
             let Some(tractor) = beams_of(by) else { continue };
             let free = u32::from(tractor.beams).saturating_sub(grips[by].beams_in_use) as usize;
             if free > 0 && !std::mem::replace(&mut is_built, true) {
-                ships.fill_tree(tree, cx.kernels(), &stats.alliances);
+                input.sides.fill_tree(stats, ships, tree, cx.kernels());
             }
             let wanted = |row: u32| !grips[row as usize].is_held && can_hold(by, row as usize);
             let query = Query::new(ships.position(by), tractor.range, free)
-                .except_team(stats.alliance(ships.faction[by]));
+                .except_team(input.sides.team(stats, ships.faction[by]));
             for row in tree.nearest(query, wanted, caught) {
                 grips[row as usize].is_held = true;
                 pairs.push((row as usize, by));

@@ -4,11 +4,12 @@ use std::ops::Range;
 
 use phalanx_engine::math::{Fx, Vec2};
 use phalanx_spatial::lanes::{self, BLOCK, Kernel, Lanes};
+use phalanx_spatial::{Query, QueryBuffer};
 
 use super::{Outboxes, Phase, chunks};
 use crate::jobs::{NO_ROW, Results};
 use crate::stats::Stats;
-use crate::world::{OrderKind, ShipColumns};
+use crate::world::{OrderKind, Run, ShipColumns};
 
 /// Leaves of the tree in one parallel task.
 const LEAVES_PER_TASK: usize = 128;
@@ -24,6 +25,22 @@ pub(super) fn keep_targets(
     cx.each("aim", chunks(aims), |(rows, aims)| {
         lanes::run(cx.kernels(), KeepTargets { stats, jobs, ships, rows, aims });
     });
+    if !jobs.sides.is_plain() {
+        for (row, aim) in aims.iter_mut().enumerate().filter(|it| *it.1 != NO_ROW) {
+            if !stats.can_target(ships.faction[row], ships, *aim as usize)
+                || holds_fire(stats, ships, row)
+            {
+                *aim = NO_ROW;
+            }
+        }
+    }
+}
+
+/// A cloaked ship that is only passing by, or lying in wait, does not give itself away.
+fn holds_fire(stats: &Stats, ships: &ShipColumns, row: usize) -> bool {
+    use OrderKind::{Attack, AttackMove, Idle, Sweep};
+    let is_aggressive = matches!(ships.order_kind[row], Idle | AttackMove | Attack | Sweep);
+    stats.kind(ships.kind[row]).is_cloaked && !is_aggressive
 }
 
 /// Updates the targets of a range of rows. It uses no explicit SIMD, and is a kernel only so that
@@ -100,6 +117,7 @@ impl Kernel for KeepTargets<'_> {
 pub(super) fn find_targets(
     Phase { cx, stats, jobs }: Phase<'_>,
     ships: &ShipColumns,
+    runs: &[Run],
     aims: &mut [u32],
     found: &mut Outboxes<Vec<(u32, u32)>>,
 ) {
@@ -114,7 +132,32 @@ pub(super) fn find_targets(
         };
         tree.nearest_enemies(cx.kernels(), leaves, range_wanted, found);
     });
+    let has_fast_search = |slot, kind| jobs.sides.has_fast_search(stats, slot, kind);
     for &(row, enemy) in found.iter().flat_map(|it| &it.0) {
-        aims[row as usize] = enemy;
+        let row = row as usize;
+        if jobs.sides.is_plain() || has_fast_search(ships.faction[row], ships.kind[row]) {
+            aims[row] = enemy;
+        }
     }
+    if jobs.sides.is_plain() || tree.is_empty() {
+        return;
+    }
+    cx.each("search", chunks(aims), |(rows, aims)| {
+        let buffer = &mut QueryBuffer::default();
+        let runs = &runs[runs.partition_point(|run| run.2.end <= rows.start)..];
+        for (slot, kind, run) in runs.iter().take_while(|run| run.2.start < rows.end) {
+            let range = stats.kind(*kind).range;
+            let side = jobs.sides.of(*slot).filter(|side| side.sees_enemy && range > Fx::ZERO);
+            let Some(side) = side.filter(|_| !has_fast_search(*slot, *kind)) else { continue };
+            for row in run.start.max(rows.start)..run.end.min(rows.end) {
+                let aim = &mut aims[row - rows.start];
+                let is_awake = ships.order_kind[row] != OrderKind::Sleep;
+                if *aim == NO_ROW && is_awake && !holds_fire(stats, ships, row) {
+                    let query = Query::new(ships.position(row), range, 1).except_team(side.team);
+                    let is_enemy = |it: u32| stats.can_target(*slot, ships, it as usize);
+                    *aim = tree.nearest(query, is_enemy, buffer).next().unwrap_or(NO_ROW);
+                }
+            }
+        }
+    });
 }

@@ -5,8 +5,9 @@ use phalanx_engine::math::Fx;
 use phalanx_spatial::lanes::{self, BLOCK};
 
 use super::Outboxes;
+use crate::stats::Stats;
 use crate::world::Dead;
-use crate::{PlanetKey, SpaceWar, World, behaviour};
+use crate::{GameEvent, PlanetKey, SpaceWar, World, behaviour, events};
 
 /// Rows that one task searches.
 const SEARCH_SHARE: usize = 32_768;
@@ -20,15 +21,30 @@ pub(crate) struct DeadList {
     counts: Vec<(PlanetKey, usize)>,
 }
 
+/// Calls the death hooks, hands this tick's events to the factions while the dead can still be
+/// read, and then removes the dead.
 pub(crate) fn remove_the_dead(
     game: &SpaceWar,
     cx: &mut TickCtx<'_, SpaceWar>,
+    stats: &Stats,
     world: &mut World,
     dead_list: &mut DeadList,
 ) {
     dead_list.search(cx, world);
-    behaviour::run_death_hooks(game, cx, world, &dead_list.dead);
+    behaviour::run_death_hooks(game, cx, stats, world, &dead_list.dead);
+    if stats.reports_deaths || !world.killing_blows.is_empty() {
+        cx.write("the report of the dead", world, |world| {
+            for &Dead { planet, ship, .. } in &dead_list.dead {
+                let blow = world.killing_blows.remove(&ship);
+                if stats.reports_deaths {
+                    world.raise(GameEvent::ShipDestroyed { planet, ship, blow });
+                }
+            }
+        });
+    }
+    events::deliver(game, cx, world);
     cx.write("the removal of the dead", world, |world| {
+        world.update_wrecks(&dead_list.dead);
         cx.phase("clean-up", || dead_list.account_for_dead(world));
         let (mut counts, mut rows) = (dead_list.counts.iter().peekable(), &dead_list.rows[..]);
         let tasks = world.planets.iter_mut().filter_map(|(key, planet)| {

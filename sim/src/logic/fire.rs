@@ -51,6 +51,7 @@ pub(super) fn fire(
                     x: x[row],
                     y: y[row],
                     target: keys[aims[place] as usize],
+                    source: keys[row],
                     fuel: stats.shot_ticks,
                 });
             }

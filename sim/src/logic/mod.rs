@@ -4,6 +4,7 @@
 //! to others comes back as effects, which are applied in row order.
 
 mod aim;
+pub(crate) mod cloaks;
 mod dead;
 mod fire;
 mod movement;
@@ -26,7 +27,7 @@ use self::outboxes::Outboxes;
 use crate::jobs::{self, Results};
 use crate::stats::Stats;
 use crate::world::{OrderKind, Planet, Run, ShipColumns, Shot};
-use crate::{PlanetKey, SpaceWar, TICKS_PER_SECOND};
+use crate::{Hit, PlanetKey, ShipKey, SpaceWar, TICKS_PER_SECOND};
 
 /// Rows in one parallel task.
 const CHUNK: usize = 4096;
@@ -54,12 +55,18 @@ pub(crate) struct Report {
     pub(crate) shots_fired: u64,
     /// The rows of travelling ships that have reached their next wormhole.
     at_gates: Vec<u32>,
+    /// The ships that shots have destroyed, if any code may ask what destroyed them.
+    pub(crate) kills: Vec<(ShipKey, Hit)>,
+    /// The rows of the ships whose cloak drops or returns.
+    pub(crate) toggled_cloaks: Vec<u32>,
 }
 
 impl Report {
     pub(crate) fn clear(&mut self) {
         self.shots_fired = 0;
         self.at_gates.clear();
+        self.kills.clear();
+        self.toggled_cloaks.clear();
     }
 }
 
@@ -111,7 +118,7 @@ pub(crate) fn run(
     key: PlanetKey,
     planet: &mut Planet,
     Buffers { runs, jobs, aims, separation, found, flights, fired, moves }: &mut Buffers,
-    Report { shots_fired, at_gates }: &mut Report,
+    Report { shots_fired, at_gates, kills, .. }: &mut Report,
 ) {
     runs.clear();
     runs.extend(planet.ships.runs());
@@ -123,10 +130,10 @@ pub(crate) fn run(
         let phase = Phase { cx, stats, jobs };
         // Hits are applied on one thread, so they come early, while separation keeps the other
         // threads busy.
-        cx.write_part("shots in flight", key, planet, |p| shots::fly(phase, p, flights));
+        cx.write_part("shots in flight", key, planet, |p| shots::fly(phase, p, flights, kills));
         cx.write_part("recharging", key, planet, |p| upkeep::recharge(cx, stats, &mut p.ships));
         aim::keep_targets(phase, &planet.ships, aims);
-        aim::find_targets(phase, &planet.ships, aims, found);
+        aim::find_targets(phase, &planet.ships, runs, aims, found);
         cx.write_part("sweeping", key, planet, |p| sweep::sweep(phase, &mut p.ships, aims));
         cx.write_part("firing", key, planet, |p| {
             fire::fire(phase, &mut p.ships, aims, &mut p.shots, fired)

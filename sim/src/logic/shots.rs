@@ -11,7 +11,7 @@ use super::{CHUNK, Phase, chunks};
 use crate::jobs::NO_ROW;
 use crate::limits::MAX_COORDINATE;
 use crate::world::{Event, PendingHook, Planet, ShipColumns, ShotColumns};
-use crate::{Hit, ShipKey};
+use crate::{Hit, ShipEvent, ShipKey};
 
 #[derive(Default)]
 pub(super) struct Buffers {
@@ -42,6 +42,7 @@ pub(super) fn fly(
     phase: Phase<'_>,
     planet: &mut Planet,
     Buffers { effects, spent, splash_tree, splashed }: &mut Buffers,
+    kills: &mut Vec<(ShipKey, Hit)>,
 ) {
     let (Phase { cx, stats, jobs }, Planet { ships, shots, .. }) = (phase, &mut *planet);
     if shots.is_empty() {
@@ -62,17 +63,24 @@ pub(super) fn fly(
         for &(shot, ship) in effects.iter().flat_map(|effects| &effects.0.hits) {
             let (kind, slot) =
                 (planet.shots.kind[shot as usize], planet.shots.faction[shot as usize]);
-            hit(phase, planet, kind, slot, ship as usize);
+            // A shot that was fired before its side made peace does no harm.
+            if stats.has_peace() && !stats.are_hostile(slot, planet.ships.faction[ship as usize]) {
+                continue;
+            }
+            hit(phase, planet, shot as usize, ship as usize, kills);
             let Some(splash) = stats.kind(kind).splash else { continue };
             if jobs.tree.is_empty() && splash_tree.is_empty() {
-                planet.ships.fill_tree(splash_tree, cx.kernels(), &stats.alliances);
+                jobs.sides.fill_tree(stats, &planet.ships, splash_tree, cx.kernels());
             }
             let tree = if jobs.tree.is_empty() { &*splash_tree } else { &jobs.tree };
             let at = planet.ships.position(ship as usize);
             let query = Query::new(at, splash.radius, splash.ships.into())
-                .except_team(stats.alliance(slot));
-            for other in tree.nearest(query, |row| row != ship, splashed) {
-                hit(phase, planet, kind, slot, other as usize);
+                .except_team(jobs.sides.team(stats, slot));
+            let factions = &planet.ships.faction;
+            let is_enemy =
+                |row: u32| row != ship && stats.are_hostile(slot, factions[row as usize]);
+            for other in tree.nearest(query, is_enemy, splashed) {
+                hit(phase, planet, shot as usize, other as usize, kills);
             }
         }
         spent.clear();
@@ -152,14 +160,31 @@ impl Kernel for Flight<'_> {
 /// A hit falls on the forcefield that shelters the ship. What that cannot take goes on to the
 /// ship's armour, its shield and its hull.
 #[inline]
-fn hit(Phase { stats, jobs, .. }: Phase<'_>, planet: &mut Planet, kind: u16, slot: u8, row: usize) {
-    let (ships, damage) = (&mut planet.ships, stats.kind(kind).damage);
-    let through =
-        jobs.cover.shelter_of(row).map_or(damage, |generator| ships.absorb(generator, damage));
-    let damage = stats.damage_to(ships.kind[row], through);
+fn hit(
+    Phase { stats, jobs, .. }: Phase<'_>,
+    planet: &mut Planet,
+    shot: usize,
+    row: usize,
+    kills: &mut Vec<(ShipKey, Hit)>,
+) {
+    let Planet { ships, shots, pending_hooks, .. } = planet;
+    let (gun, victim) = (stats.kind(shots.kind[shot]), stats.kind(ships.kind[row]));
+    let shelter = jobs.cover.shelter_of(row);
+    let through = shelter.map_or(gun.damage, |generator| ships.absorb(generator, gun.damage));
+    let (damage, hull) = (stats.damage_to(ships.kind[row], through), ships.hull[row]);
     ships.hurt(row, damage);
-    if stats.kind(ships.kind[row]).has_behaviours {
-        let hit = Hit { by: stats.factions[usize::from(slot)], damage };
-        planet.pending_hooks.push(PendingHook { ship: ships.key[row], event: Event::Hit(hit) });
+    if !(gun.handles_any() || victim.handles_any() || stats.reports_deaths) {
+        return;
+    }
+    let (key, attacker) = (ships.key[row], shots.source[shot].some());
+    let hit = Hit { by: stats.factions[usize::from(shots.faction[shot])], attacker, damage };
+    if victim.handles(ShipEvent::Hit) {
+        pending_hooks.push(PendingHook::new(key, Event::Hit(hit)));
+    }
+    if let Some(attacker) = attacker.filter(|_| gun.handles(ShipEvent::DamageDealt)) {
+        pending_hooks.push(PendingHook::new(attacker, Event::DamageDealt { victim: key, damage }));
+    }
+    if hull > Fx::ZERO && ships.hull[row] == Fx::ZERO {
+        kills.push((key, hit));
     }
 }

@@ -5,22 +5,19 @@ use phalanx_engine::math::Fx;
 use crate::stats::Stats;
 use crate::world::{OrderKind, ShipColumns};
 
-/// Wakes each sleeping ship that shares its planet with an enemy that is awake and can harm it.
+/// Wakes each sleeping ship that shares its planet with an enemy that is awake, visible and armed.
 /// Returns whether any ship woke.
 pub(super) fn wake(stats: &Stats, ships: &mut ShipColumns) -> bool {
-    // Every ship is hostile to at least one of any two alliances, so two are enough to record.
-    let mut threats = [None; 2];
+    let mut threats = [false; 256];
     for (slot, kind, run) in ships.runs() {
-        let (alliance, kind) = (stats.alliance(slot), stats.kind(kind));
-        if (kind.range > Fx::ZERO || kind.tractor.is_some())
-            && !threats.contains(&Some(alliance))
-            && ships.order_kind[run].iter().any(|&order_kind| order_kind != OrderKind::Sleep)
-        {
-            threats = [Some(alliance), threats[0]];
-        }
+        let (kind, is_threat) = (stats.kind(kind), &mut threats[usize::from(slot)]);
+        *is_threat = *is_threat
+            || (kind.range > Fx::ZERO || kind.tractor.is_some())
+                && !kind.is_cloaked
+                && ships.order_kind[run].iter().any(|&order_kind| order_kind != OrderKind::Sleep);
     }
-    let threatened =
-        |slot: u8| threats.iter().flatten().any(|&threat| threat != stats.alliance(slot));
+    let threats = || (0..=u8::MAX).zip(&threats[..stats.factions.len()]).filter(|it| *it.1);
+    let threatened = |slot: u8| threats().any(|(threat, _)| stats.are_hostile(slot, threat));
     let disturbed = ships.runs().filter(|run| threatened(run.0)).flat_map(|run| run.2);
     let sleepers: Vec<usize> =
         disturbed.filter(|&row| ships.order_kind[row] == OrderKind::Sleep).collect();

@@ -1,6 +1,7 @@
 //! Ships that seek out enemies.
 
 use phalanx_engine::math::Fx;
+use phalanx_spatial::{Query, QueryBuffer};
 
 use super::Phase;
 use crate::jobs::NO_ROW;
@@ -8,7 +9,8 @@ use crate::world::{OrderKind, ShipColumns};
 
 /// Sets the goal of each ship that has a `Sweep` order and no target to the nearest enemy. If no
 /// enemy is left at the planet, it ends the order.
-pub(super) fn sweep(Phase { cx, jobs, .. }: Phase<'_>, ships: &mut ShipColumns, aims: &[u32]) {
+pub(super) fn sweep(phase: Phase<'_>, ships: &mut ShipColumns, aims: &[u32]) {
+    let Phase { cx, jobs, .. } = phase;
     if !jobs.may_sweep {
         return;
     }
@@ -23,6 +25,9 @@ pub(super) fn sweep(Phase { cx, jobs, .. }: Phase<'_>, ships: &mut ShipColumns, 
                 sweeping.for_each(|order_kind| *order_kind = OrderKind::Idle);
             }
             return;
+        }
+        if !jobs.sides.is_plain() {
+            return sweep_among_sides(phase, ships, aims);
         }
         for &leaf in jobs.tree.leaves() {
             // Allies that are this close share one search.
@@ -41,4 +46,25 @@ pub(super) fn sweep(Phase { cx, jobs, .. }: Phase<'_>, ships: &mut ShipColumns, 
             }
         }
     });
+}
+
+/// Sweeps at a planet where some ships are cloaked, or some sides are at peace. A side's sweep ends
+/// when it sees no enemy.
+fn sweep_among_sides(Phase { stats, jobs, .. }: Phase<'_>, ships: &mut ShipColumns, aims: &[u32]) {
+    let buffer = &mut QueryBuffer::default();
+    for (row, &aim) in aims.iter().enumerate() {
+        if ships.order_kind[row] != OrderKind::Sweep || aim != NO_ROW {
+            continue;
+        }
+        let slot = ships.faction[row];
+        let Some(side) = jobs.sides.of(slot).filter(|side| side.sees_enemy) else {
+            ships.order_kind.edit()[row] = OrderKind::Idle;
+            continue;
+        };
+        let query = Query::new(ships.position(row), Fx::MAX, 1).except_team(side.team);
+        let is_enemy = |it: u32| stats.can_target(slot, ships, it as usize);
+        if let Some(enemy) = jobs.tree.nearest(query, is_enemy, buffer).next() {
+            ships.set_goal(row, ships.position(enemy as usize));
+        }
+    }
 }

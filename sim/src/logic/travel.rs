@@ -51,7 +51,7 @@ impl Journeys {
         for (mut traveller, gate) in travellers.into_iter().zip(gates) {
             self.come_out(cx, world, gate, &mut traveller.row);
             if !world.type_of(traveller.row.kind).behaviour_specs.is_empty() {
-                let due = PendingHook { ship: traveller.row.key, event: Event::Arrival(here) };
+                let due = PendingHook::new(traveller.row.key, Event::Arrival(here));
                 world.planet_at(gate.to).pending_hooks.push(due);
             }
             self.arrivals.entry(gate.to).or_default().push(traveller);

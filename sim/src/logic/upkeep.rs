@@ -33,10 +33,9 @@ pub(super) fn queue_timers(stats: &Stats, clock: u64, planet: &mut Planet, runs:
         let timers = stats.timers(*kind).iter().filter(|it| clock.is_multiple_of(it.1.into()));
         for &(behaviour_spec, _) in timers {
             let awake = run.clone().filter(|&row| ships.order_kind[row] != OrderKind::Sleep);
-            pending_hooks.extend(awake.map(|row| PendingHook {
-                ship: ships.key[row],
-                event: Event::Timer { behaviour_spec },
-            }));
+            pending_hooks.extend(
+                awake.map(|row| PendingHook::new(ships.key[row], Event::Timer { behaviour_spec })),
+            );
         }
     }
 }

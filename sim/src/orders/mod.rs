@@ -37,7 +37,7 @@ pub(crate) fn give(
         }
     }
     if let (&Order::Attack(attack_target), false) = (&orders[0], queue) {
-        keep_those_with(world, &mut groups, attack_target)?;
+        keep_those_with(world, faction, &mut groups, attack_target)?;
     }
     orders.iter().try_for_each(|&order| check(world, faction, &groups, order))?;
     if let ([Order::Travel(to) | Order::TravelSafely(to)], [only], false) =
@@ -49,14 +49,16 @@ pub(crate) fn give(
     queue::assign(world, &groups, orders, queue)
 }
 
-/// Drops the groups that are not at the attack target's planet.
+/// Drops the groups that are not at the attack target's planet, or all of them if it is hidden.
 fn keep_those_with(
     world: &World,
+    faction: FactionKey,
     groups: &mut Vec<Group>,
     attack_target: ShipKey,
 ) -> Result<(), Refusal> {
     let name = &world.planets[groups[0].planet].name;
-    groups.retain(|group| world.planets[group.planet].ships.find(attack_target).is_some());
+    let target = |group: &Group| world.planet(group.planet)?.ship(attack_target);
+    groups.retain(|group| target(group).is_some_and(|it| !it.is_hidden_from(faction)));
     if groups.is_empty() {
         return Err(Refusal::not_found(format!("{attack_target} is not at {name}")));
     }

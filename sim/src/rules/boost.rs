@@ -36,6 +36,19 @@ impl Boost {
             .try_for_each(|(key, percent)| within(key, percent, Self::PERCENT))
     }
 
+    /// The percentages by name.
+    pub(crate) fn stats_mut(&mut self) -> [(&'static str, &mut i16); 5] {
+        let Self { hull, armour, speed, range, damage } = self;
+        [("hull", hull), ("armour", armour), ("speed", speed), ("range", range), ("damage", damage)]
+    }
+
+    /// The sum of `count` of these boosts.
+    #[must_use]
+    pub fn times(mut self, count: u8) -> Self {
+        self.stats_mut().into_iter().for_each(|(_, it)| *it = it.saturating_mul(count.into()));
+        self
+    }
+
     pub(crate) fn scale(stat: Fx, percent: i16, range: RangeInclusive<Fx>) -> Fx {
         let scaled = stat.wide() * (100 + i64::from(percent)) / 100;
         Fx::from_wide(scaled.clamp(range.start().wide(), range.end().wide()))

@@ -5,7 +5,10 @@ mod assets;
 mod behaviour_spec;
 mod boost;
 mod economy;
+mod modifier;
 mod mods;
+mod panel_layout;
+mod resource;
 mod ship_type;
 mod silhouette;
 
@@ -18,14 +21,19 @@ pub use assets::{Asset, AssetKind, Assets, ShipLook};
 pub use behaviour_spec::{Ability, BehaviourSpec};
 pub use boost::Boost;
 pub use economy::{Blueprint, Economy, Flagship, Quota, Upgrade, Yield};
+pub use modifier::{Badge, BadgeShape, Cloak, Modifier};
 pub use mods::{Mods, Pack, Script};
+pub use panel_layout::{PanelLayout, RowLayout};
 use phalanx_engine::math::Fx;
 use phalanx_engine::state::Dynamic;
 use phalanx_engine::{Refusal, State};
+pub use resource::Resource;
 pub use ship_type::ShipType;
 pub use silhouette::Silhouette;
 
-use crate::limits::{MAX_SHIP_TYPES, MAX_UPGRADES, check_count};
+use crate::limits::{
+    MAX_MODIFIERS, MAX_PANELS, MAX_RESOURCES, MAX_SHIP_TYPES, MAX_UPGRADES, check_count,
+};
 
 /// Ticks in a second of game time.
 pub const TICKS_PER_SECOND: u32 = 10;
@@ -41,6 +49,12 @@ pub struct Rules {
     pub ship_types: Vec<ShipType>,
     /// What science can buy.
     pub upgrades: Vec<Upgrade>,
+    /// The modifiers that ships can be given.
+    pub modifiers: Vec<Modifier>,
+    /// The resources that factions have, besides metal and science.
+    pub resources: Vec<Resource>,
+    /// The panels that scripts can show.
+    pub panels: Vec<PanelLayout>,
     /// What factions start with, and what scrap and repairs are worth.
     pub economy: Economy,
     /// The percentage of a hit that gets through any armour.
@@ -83,6 +97,24 @@ impl Rules {
         upgrade.ok_or_else(|| Refusal::not_found(format!("no upgrade is called {name:?}")))
     }
 
+    /// The modifier with this name, and its index.
+    pub fn modifier(&self, name: &str) -> Result<(u16, &Modifier), Refusal> {
+        let found = (0..).zip(&self.modifiers).find(|(_, modifier)| modifier.name == name);
+        found.ok_or_else(|| Refusal::not_found(format!("no modifier is called {name:?}")))
+    }
+
+    /// The resource with this name, among those that mods have added.
+    pub fn resource(&self, name: &str) -> Result<&Resource, Refusal> {
+        let found = self.resources.iter().find(|resource| resource.name == name);
+        found.ok_or_else(|| Refusal::not_found(format!("no resource is called {name:?}")))
+    }
+
+    /// The names of all resources that can be spent: metal, science, and those of mods.
+    pub fn resource_names(&self) -> impl Iterator<Item = &str> + Clone {
+        let own = self.resources.iter().map(|resource| &*resource.name);
+        [Resource::METAL, Resource::SCIENCE].into_iter().chain(own)
+    }
+
     /// What is left of a hit after it has met this armour.
     #[inline]
     pub fn damage_through(&self, armour: Fx, damage: Fx) -> Fx {
@@ -108,6 +140,12 @@ impl Rules {
         within("least_damage", self.least_damage, 0..=100)?;
         self.economy.check()?;
         self.mods.check()?;
+        check_count("modifiers", self.modifiers.len() as u64, MAX_MODIFIERS)?;
+        check_count("resources", self.resources.len() as u64, MAX_RESOURCES)?;
+        check_count("panels", self.panels.len() as u64, MAX_PANELS)?;
+        check_each("modifier", self.modifiers.iter().map(|it| (&*it.name, it.check())))?;
+        check_each("resource", self.resources.iter().map(|it| (&*it.name, it.check())))?;
+        check_each("panel", self.panels.iter().map(|it| (&*it.name, it.check())))?;
         check_each("ship type", self.ship_types.iter().map(|it| (&*it.name, it.check(self))))?;
         check_each("upgrade", self.upgrades.iter().map(|it| (&*it.name, it.check(self))))
     }

@@ -47,6 +47,9 @@ pub struct Script {
     pub name: String,
     /// Whether it is a behaviour.
     pub is_behaviour: bool,
+    /// Whether it is a game script: a kind of which every match has one neutral faction, which
+    /// players do not see.
+    pub is_game_script: bool,
     /// The name of its pack.
     pub pack: String,
     /// Its path in that pack.
@@ -71,6 +74,11 @@ impl Mods {
     /// The script of a kind of faction, unless its code is built in.
     pub fn of_kind(&self, kind: &str) -> Option<&Script> {
         self.scripts.iter().find(|it| !it.is_behaviour && it.name == kind).map(|it| &**it)
+    }
+
+    /// The script of a behaviour, unless its code is built in.
+    pub fn of_behaviour(&self, name: &str) -> Option<&Script> {
+        self.scripts.iter().find(|it| it.is_behaviour && it.name == name).map(|it| &**it)
     }
 
     /// Refuses more than a match can hold.

@@ -1,12 +1,14 @@
 //! Types of ship.
 
+use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 
 use phalanx_engine::math::Fx;
 use phalanx_engine::{Refusal, State};
 
 use super::{
-    BehaviourSpec, Blueprint, Economy, Flagship, Rules, Silhouette, Tractor, Weapon, Yield, within,
+    BehaviourSpec, Blueprint, Cloak, Economy, Flagship, Rules, Silhouette, Tractor, Weapon, Yield,
+    within,
 };
 use crate::TICKS_PER_SECOND;
 use crate::limits::{MAX_BEHAVIOUR_SPECS, MAX_TAGS, check_count, check_name, check_text};
@@ -40,6 +42,10 @@ pub struct ShipType {
     pub weapon: Option<Weapon>,
     /// What it holds enemies still with.
     pub tractor: Option<Tractor>,
+    /// What hides it from other sides.
+    pub cloak: Option<Cloak>,
+    /// It reveals cloaked enemies within this distance. Zero for no detector.
+    pub detector: Fx,
     /// Overrides its [strength](Self::strength), for types whose cost or stats would give a
     /// misleading value.
     pub rating: Option<u32>,
@@ -49,6 +55,10 @@ pub struct ShipType {
     pub energy: u32,
     /// The resources that it produces.
     pub produces: Yield,
+    /// Its price in the [resources](Rules::resources) of mods, by name.
+    pub resource_cost: BTreeMap<String, u32>,
+    /// What it produces of those resources in a second.
+    pub resource_income: BTreeMap<String, u32>,
     /// How it is built. With none, only scenarios and factions' own code can create it.
     pub blueprint: Option<Blueprint>,
     /// The metal that it can turn into fleets' ships in a second.
@@ -134,6 +144,11 @@ impl ShipType {
         within("energy", self.energy, Economy::AMOUNT)?;
         within("factory", self.factory, Economy::AMOUNT)?;
         self.produces.check()?;
+        within("detector", self.detector, Self::DISTANCE)?;
+        self.cloak.iter().try_for_each(Cloak::check)?;
+        for (name, &amount) in self.resource_cost.iter().chain(&self.resource_income) {
+            rules.resource(name).and(within(name, amount, Economy::AMOUNT))?;
+        }
         if self.station && self.speed > Fx::ZERO {
             return Err(Refusal::invalid("a station cannot move, so its speed must be 0"));
         }

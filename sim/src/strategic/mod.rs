@@ -35,6 +35,7 @@ pub(crate) fn run(cx: &mut TickCtx<'_, SpaceWar>, world: &mut World) {
         write(cx, "victory", world, |world| victory::update_standings(world, &census));
         write(cx, "history", world, |world| history::record(world, cx.tick()));
     }
+    requests.extend(write(cx, "widgets", world, |world| world.expire_widgets(cx.tick())));
     write(cx, "tidying", world, upkeep::tidy);
 
     let joined = world.factions.iter().filter(|(_, it)| it.seated && !it.reserve.is_empty());

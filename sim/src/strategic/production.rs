@@ -59,8 +59,14 @@ impl ProductionQueue {
     /// Adds a fleet's needs. Until the fleet has a finished flagship, its other ships are not
     /// built.
     pub(super) fn add(&mut self, world: &World, fleet: FleetView<'_>, ship_counts: &ShipCounts) {
-        let need = |ship_type: u16, has, wants| {
+        let need = |ship_type: u16, has: u32, wants| {
             let rules @ &ShipType { cost, energy, .. } = world.type_of(ship_type);
+            // The queue shares out only metal and energy, so a fleet asks for no more ships than
+            // the faction's other resources would pay for.
+            let paid = rules.resource_cost.iter().map(|(name, &each)| {
+                how_many(world.resource(fleet.faction(), name).unwrap_or(0), each)
+            });
+            let wants = paid.fold(wants, |wants: u32, paid| wants.min(paid.saturating_add(has)));
             Need { fleet: fleet.key(), ship_type, cost, energy, berths: rules.berths(), has, wants }
         };
         let Some(flagship) = fleet.flagship() else {

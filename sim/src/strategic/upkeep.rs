@@ -6,7 +6,7 @@ use phalanx_engine::math::Fx;
 
 use crate::accounting::Census;
 use crate::world::{Event, PendingHook, marks};
-use crate::{FactionKey, PlanetKey, World};
+use crate::{FactionKey, GameEvent, PlanetKey, World};
 
 /// Adds a second's hull to each site, and finishes those whose time is up.
 pub(super) fn build(world: &mut World) {
@@ -31,13 +31,14 @@ pub(super) fn build(world: &mut World) {
                 world
                     .planet_at(planet)
                     .pending_hooks
-                    .push(PendingHook { ship: ship.key, event: Event::Spawn });
+                    .push(PendingHook::new(ship.key, Event::Spawn));
             }
+            world.raise(GameEvent::ShipBuilt { planet, ship: ship.key });
         }
     });
 }
 
-/// At each planet with no enemy, a faction's repair ships repair its team's ships, oldest first.
+/// At each planet with no enemy, a faction's repair ships repair its own and its allies' ships, oldest first.
 pub(super) fn repair(world: &mut World, census: &Census) {
     let mut capacities = BTreeMap::<(PlanetKey, FactionKey), i64>::new();
     for entry in census.working(world).filter(|entry| entry.ship_type.repair > Fx::ZERO) {
@@ -65,7 +66,7 @@ fn repair_at(
     // Prices are in hundredths of metal, so that a tiny repair does not cost a whole unit.
     let funds = u64::from(world.factions[faction].treasury.metal) * 100;
     let (mut spent, mut repaired) = (0, Vec::new());
-    let is_ally = |slot| !world.are_hostile(faction, world.faction_in(slot).key());
+    let is_ally = |slot| world.are_allied(faction, world.faction_in(slot).key());
     for (_, kind, run) in
         ships.runs().filter(|run| is_ally(run.0) && !world.variant(run.1).unfinished)
     {

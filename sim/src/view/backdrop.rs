@@ -28,7 +28,7 @@ pub(crate) fn backdrop(world: &World, viewer: &Viewer) -> World {
         let (ships, is_seen) = (&planet.ships, visibility.sees(planet));
         let followed = ships.extra_column(marks::PLAN);
         if is_seen && !(world.variants.is_empty() && followed.is_empty()) {
-            for (slot, kind, rows) in ships.runs() {
+            for (slot, kind, rows) in ships.runs().filter(|it| visibility.sees_ships(it.0, it.1)) {
                 kinds.insert(usize::from(kind));
                 let ids = followed.get(rows).filter(|_| visibility.knows(slot)).unwrap_or_default();
                 plans.extend(ids.chunk_by(|a, b| a == b).map(|run| run[0]));
@@ -43,14 +43,24 @@ pub(crate) fn backdrop(world: &World, viewer: &Viewer) -> World {
         if is_seen && viewer.is_last {
             strength::count(&stats, ships, ships.runs(), &mut shown.strength);
         }
+        shown.strength.retain_mut(|entry| {
+            *entry =
+                if visibility.sees_cloaked(entry.faction) { *entry } else { entry.uncloaked() };
+            entry.ships > 0
+        });
         Some(shown)
     });
     let variants = (world.rules.ship_types.len()..).zip(&*world.variants);
-    let variants =
-        variants.map(|(kind, it)| if kinds.contains(&kind) { *it } else { Variant::default() });
+    let variants = variants
+        .map(|(kind, it)| if kinds.contains(&kind) { it.clone() } else { Variant::default() });
     let mut history = Table::<crate::Sample>::default();
     history.append(&Vec::from_iter(world.history().filter(|it| visibility.knows_of(it.faction))));
     let total = |count: u64| if viewer.sees_totals() { count } else { 0 };
+    let own = visibility.side.map(|(slot, _)| world.faction_in(slot).key());
+    let widgets = world
+        .widgets
+        .iter()
+        .filter(|it| viewer.sees_all || it.audience.is_none() || it.audience == own);
     World {
         name: world.name.clone(),
         rules: without_mods(&world.rules),
@@ -67,6 +77,11 @@ pub(crate) fn backdrop(world: &World, viewer: &Viewer) -> World {
         history,
         shots_fired: total(world.shots_fired),
         ships_destroyed: total(world.ships_destroyed),
+        stances: world.stances.clone(),
+        widgets: widgets.cloned().collect(),
+        events: Vec::new(),
+        killing_blows: BTreeMap::new(),
+        wrecks: BTreeMap::new(),
     }
 }
 
@@ -120,17 +135,21 @@ fn faction_for(faction: &FactionState, is_known: bool, sees_all: bool) -> Factio
         alliance: faction.alliance,
         home: faction.home,
         steered: faction.steered,
+        neutral: faction.neutral,
+        hidden: faction.hidden,
         seated: faction.seated,
         reserve: when(is_known, &faction.reserve),
         standing: faction.standing,
         resigned: faction.resigned,
         treasury: when::<Treasury>(is_known, &faction.treasury),
+        resources: when(is_known, &faction.resources),
         upgrades: when(is_known, &faction.upgrades),
         fleets_formed: when(is_known, &faction.fleets_formed),
         ships_lost: when(is_known, &faction.ships_lost),
         settings: when(sees_all, &faction.settings),
         // Even an ally's data is hidden, because it may record where an enemy is.
         data: when(sees_all, &faction.data),
+        inbox: Vec::new(),
     }
 }
 
@@ -139,12 +158,26 @@ fn without_mods(rules: &Arc<Rules>) -> Arc<Rules> {
     if rules.mods == Mods::default() {
         return rules.clone();
     }
-    let Rules { ship_types, upgrades, economy, least_damage, victory, settings, mods } = &**rules;
+    let Rules {
+        ship_types,
+        upgrades,
+        modifiers,
+        resources,
+        panels: _,
+        economy,
+        least_damage,
+        victory,
+        settings,
+        mods,
+    } = &**rules;
     let named =
         |it: &Pack| Pack { name: it.name.clone(), version: it.version.clone(), ..Pack::default() };
     Arc::new(Rules {
         ship_types: ship_types.clone(),
         upgrades: upgrades.clone(),
+        modifiers: modifiers.clone(),
+        resources: resources.clone(),
+        panels: Vec::new(),
         economy: economy.clone(),
         least_damage: *least_damage,
         victory: *victory,

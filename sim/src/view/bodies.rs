@@ -120,6 +120,9 @@ impl Lister<'_> {
     ) {
         let (world, ships) = (self.visibility.world, &planet.ships);
         let (kind, slot) = (ships.kind[rows.start], ships.faction[rows.start]);
+        if !self.visibility.sees_ships(slot, kind) {
+            return;
+        }
         let (ship_type, ship_stats) = (world.type_of(kind), world.stats(kind));
         let mut common = [0; FIELDS];
         common[TYPE] = world.variant(kind).ship_type.into();

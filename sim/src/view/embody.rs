@@ -121,7 +121,7 @@ fn shots(stats: &Stats, tick: u64, ships: &Table<Ship>, bodies: &[&Body]) -> Vec
             .map(|age| age * gun.shot_speed_per_tick.wide())
             .take_while(|&it| it < length.wide());
         for Vec2 { x, y } in flown.map(|it| from + way.with_length(Fx::from_wide(it))) {
-            shots.push(Shot { kind, faction, x, y, target, fuel: 0 });
+            shots.push(Shot { kind, faction, x, y, target, source: ships.key[row], fuel: 0 });
         }
     }
     shots

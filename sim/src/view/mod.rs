@@ -67,6 +67,17 @@ impl<'a> Visibility<'a> {
         self.knows[usize::from(slot)]
     }
 
+    /// Whether the viewer sees the cloaked ships of this faction slot.
+    fn sees_cloaked(&self, slot: u8) -> bool {
+        let key = |slot| self.world.faction_in(slot).key();
+        self.sees_all || self.side.is_some_and(|side| self.world.are_allied(key(side.0), key(slot)))
+    }
+
+    /// Whether the viewer sees the ships of this faction slot and kind, at a planet that it sees.
+    fn sees_ships(&self, slot: u8, kind: u16) -> bool {
+        !self.world.is_cloaked(kind) || self.sees_cloaked(slot)
+    }
+
     fn knows_of(&self, faction: crate::FactionKey) -> bool {
         self.world.slot_of(faction).is_ok_and(|slot| self.knows(slot))
     }

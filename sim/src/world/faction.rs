@@ -1,11 +1,11 @@
 //! A side in the war.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use phalanx_engine::state::Dynamic;
 use phalanx_engine::{Refusal, State};
 
-use crate::{Block, FactionKey, PlanetKey, ShipType};
+use crate::{Block, FactionKey, GameEvent, PlanetKey, ShipType};
 
 /// The faction kind that players control. Each such faction is a seat. It runs no code: its ships
 /// keep their orders and fight on whether or not a player is in the seat.
@@ -20,6 +20,9 @@ pub(crate) struct FactionState {
     pub(crate) alliance: u8,
     pub(crate) home: Option<PlanetKey>,
     pub(crate) steered: bool,
+    pub(crate) neutral: bool,
+    /// Whether it only runs a game script.
+    pub(crate) hidden: bool,
     /// Whether a player has ever taken its seat.
     pub(crate) seated: bool,
     /// Its kit, until that is deployed.
@@ -27,6 +30,8 @@ pub(crate) struct FactionState {
     pub(crate) standing: Standing,
     pub(crate) resigned: bool,
     pub(crate) treasury: Treasury,
+    /// What it has of mods' resources. One that is not listed is still at its starting amount.
+    pub(crate) resources: BTreeMap<String, u32>,
     pub(crate) upgrades: BTreeSet<String>,
     pub(crate) fleets_formed: u32,
     pub(crate) ships_lost: u64,
@@ -34,6 +39,8 @@ pub(crate) struct FactionState {
     pub(crate) settings: Dynamic,
     /// Its kind's `Data`.
     pub(crate) data: Dynamic,
+    /// The events that wait for its hooks, oldest first.
+    pub(crate) inbox: Vec<GameEvent>,
 }
 
 /// Where a faction's side stands under the [victory](crate::Victory) rule.
@@ -105,7 +112,7 @@ impl Treasury {
     }
 }
 
-fn require(what: &str, needed: u64, held: u32) -> Result<(), Refusal> {
+pub(super) fn require(what: &str, needed: u64, held: u32) -> Result<(), Refusal> {
     if needed <= u64::from(held) {
         return Ok(());
     }
@@ -137,7 +144,7 @@ impl<'a> FactionView<'a> {
         &self.state.kind
     }
 
-    /// Its team. Factions are hostile unless they share one.
+    /// Its team. Factions that share one are always [allied](crate::World::stance).
     pub fn team(self) -> Option<&'a str> {
         self.state.team.as_deref()
     }
@@ -160,6 +167,12 @@ impl<'a> FactionView<'a> {
     /// Whether the host's planners are to pick its ships' targets and park its crowds.
     pub fn is_steered(self) -> bool {
         self.state.steered
+    }
+
+    /// Whether it only runs a [game script](crate::Script::is_game_script). Lists of factions that
+    /// players see leave it out.
+    pub fn is_hidden(self) -> bool {
+        self.state.hidden
     }
 
     /// Where its side stands. A faction that has resigned is defeated, however its allies fare.

@@ -8,7 +8,7 @@ use crate::{FactionView, FleetView, PlanetView, ShipView};
 impl ShipView<'_> {
     /// The ship's stored fields, including those that factions and behaviours have set on it.
     pub fn fields(self) -> Value {
-        self.at.planet.ships.fields(self.row)
+        self.table.fields(self.row)
     }
 }
 

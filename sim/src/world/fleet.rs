@@ -101,7 +101,7 @@ impl<'a> FleetView<'a> {
     pub fn ships(self) -> impl Iterator<Item = ShipView<'a>> {
         self.world.planets().flat_map(move |at| {
             let rows = at.planet.ships.rows_with(marks::FLEET, mark_of(self.key));
-            rows.map(move |row| ShipView { at, row: row as usize })
+            rows.map(move |row| at.row(row as usize))
         })
     }
 }

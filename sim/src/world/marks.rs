@@ -13,8 +13,14 @@ pub(crate) const PLACE: &str = "place";
 pub(crate) const BUILDING: &str = "building";
 /// The work that a factory has done toward its next ships, in metal.
 pub(crate) const WORK: &str = "work";
-/// The ticks until its boost wears off.
-pub(crate) const BOOSTED: &str = "boosted";
+/// Starts the name of the ticks until one source's boost wears off.
+pub(crate) const BOOST_TIMER: &str = "boosted";
+/// Starts the name of what one source's boost adds to one stat.
+pub(crate) const BOOST_SHARE: &str = "boost:";
+/// Starts the name of the ticks until a modifier wears off.
+pub(crate) const MODIFIER_TIMER: &str = "modified:";
+/// The tick until which its cloak is down.
+pub(crate) const REVEALED: &str = "revealed:until";
 
 /// The tick from which it can use this ability again.
 pub(crate) fn ready(ability: &str) -> String {
@@ -25,9 +31,16 @@ pub(crate) fn is_cooldown(name: &str) -> bool {
     name.starts_with("ready:")
 }
 
+pub(crate) fn is_boost_timer(name: &str) -> bool {
+    name.split(':').next() == Some(BOOST_TIMER)
+}
+
 /// Whether the simulation keeps a column of this name for itself.
 pub(crate) fn is_reserved(name: &str) -> bool {
-    [FLEET, PLAN, LEG, PLACE, BUILDING, WORK, BOOSTED].contains(&name) || is_cooldown(name)
+    [FLEET, PLAN, LEG, PLACE, BUILDING, WORK, REVEALED].contains(&name)
+        || is_cooldown(name)
+        || is_boost_timer(name)
+        || [BOOST_SHARE, MODIFIER_TIMER].iter().any(|it| name.starts_with(it))
 }
 
 /// Converts a tick to a column value, which is wide enough for six years of play.

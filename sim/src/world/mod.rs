@@ -2,6 +2,7 @@
 
 mod block;
 mod corrupt;
+mod diplomacy;
 mod faction;
 mod fields;
 mod fleet;
@@ -18,6 +19,7 @@ mod pending_hook;
 mod planet;
 mod plans;
 mod render_data;
+mod resources;
 mod retype;
 mod routes;
 mod ship;
@@ -26,12 +28,15 @@ mod ship_view;
 mod validate;
 mod variant;
 pub(crate) mod wormholes;
+mod wrecks;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
 pub use block::Block;
 pub use corrupt::CORRUPTIONS;
+use diplomacy::AlliancePair;
+pub use diplomacy::Stance;
 pub(crate) use faction::FactionState;
 pub use faction::{FactionView, PLAYER, Shortage, Standing, Treasury};
 pub(crate) use fleet::{Fleet, mark_of};
@@ -56,11 +61,12 @@ pub use render_data::ShipRenderData;
 pub use routes::Routes;
 pub(crate) use ship::{OrderKind, Run, Ship, ShipColumns, Shot, ShotColumns};
 pub use ship_field::ShipField;
-pub use ship_view::{ShipView, ShotView};
+pub use ship_view::{ShipRun, ShipView, ShotView};
 pub use variant::ShipStats;
-pub(crate) use variant::Variant;
+pub(crate) use variant::{Stack, Variant};
+use wrecks::Wrecks;
 
-use crate::Rules;
+use crate::{GameEvent, Rules, Widget};
 
 /// Everything in a match of the space war. From outside this crate it can only be read.
 #[derive(State, Clone)]
@@ -79,6 +85,15 @@ pub struct World {
     pub(crate) history: Table<Sample>,
     pub(crate) shots_fired: u64,
     pub(crate) ships_destroyed: u64,
+    /// The stances that have been set during the match.
+    pub(crate) stances: BTreeMap<AlliancePair, Stance>,
+    /// What factions show to players, oldest first.
+    pub(crate) widgets: Vec<Arc<Widget>>,
+    /// The events that have not been handed to the factions yet.
+    pub(crate) events: Vec<GameEvent>,
+    /// What destroyed each dead ship that has not been removed yet, if any code may ask.
+    pub(crate) killing_blows: BTreeMap<ShipKey, Hit>,
+    pub(crate) wrecks: Wrecks,
 }
 
 impl World {
@@ -95,6 +110,11 @@ impl World {
             history: Table::default(),
             shots_fired: 0,
             ships_destroyed: 0,
+            stances: BTreeMap::new(),
+            widgets: Vec::new(),
+            events: Vec::new(),
+            killing_blows: BTreeMap::new(),
+            wrecks: Wrecks::new(),
         }
     }
 
@@ -146,12 +166,6 @@ impl World {
     /// The fleet with this key.
     pub fn fleet(&self, key: FleetKey) -> Option<FleetView<'_>> {
         self.fleets.get(key).map(|fleet| FleetView { world: self, key, fleet })
-    }
-
-    /// Whether two factions' ships fire on each other.
-    pub fn are_hostile(&self, a: FactionKey, b: FactionKey) -> bool {
-        let alliance = |key| self.factions.get(key).map(|faction| faction.alliance);
-        alliance(a).zip(alliance(b)).is_some_and(|(a, b)| a != b)
     }
 
     /// The ship with this key. It searches every planet: prefer [`PlanetView::ship`].
@@ -249,7 +263,7 @@ impl World {
         self.faction(key).ok_or_else(|| missing(key))
     }
 
-    /// The alliance of each faction slot. Ships are hostile unless their alliances are equal.
+    /// The alliance of each faction slot. The factions of one team have the same.
     pub(crate) fn alliances(&self) -> [u8; 256] {
         let mut alliances = [0; 256];
         for (alliance, (_, faction)) in alliances.iter_mut().zip(self.factions.iter()) {
@@ -276,6 +290,14 @@ impl World {
             if let Some((planet, _)) = marked {
                 visit(self, planet);
             }
+        }
+    }
+
+    /// Changes a planet's owner, and tells the factions that listen.
+    pub(crate) fn set_owner(&mut self, planet: PlanetKey, to: Option<FactionKey>) {
+        let from = std::mem::replace(&mut self.planet_at(planet).owner, to);
+        if from != to {
+            self.raise(GameEvent::Captured { planet, from, to });
         }
     }
 

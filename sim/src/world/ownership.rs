@@ -37,7 +37,8 @@ impl World {
     pub(crate) fn transfer(&mut self, planet: PlanetKey, rows: &[u32], faction: FactionKey) {
         let slot = self.slot_of(faction).expect("the caller has checked it");
         self.adjust_energy_supply(planet, rows, u32::saturating_sub);
-        self.unregister_ships(planet, rows);
+        // Registering the ships again settles the planet's owner, in one change.
+        self.adjust_energy_used(planet, rows, u32::saturating_sub);
         self.drop_plans(planet, rows);
         let ships = self.planet_at(planet).edit_ships();
         for &row in rows {
@@ -65,7 +66,7 @@ impl World {
     /// If a finished station is among some ships, gives the planet to its oldest station's faction.
     pub(crate) fn claim(&mut self, planet: PlanetKey, rows: &[u32]) {
         if self.ships_at(planet, rows).any(holds_planet) {
-            self.planet_at(planet).owner = self.other_station(planet, &[]);
+            self.set_owner(planet, self.other_station(planet, &[]));
         }
     }
 
@@ -74,7 +75,7 @@ impl World {
         self.adjust_energy_used(planet, rows, u32::saturating_sub);
         let owner = self.planets[planet].owner;
         if self.ships_at(planet, rows).any(|it| holds_planet(it) && Some(it.faction()) == owner) {
-            self.planet_at(planet).owner = self.other_station(planet, rows);
+            self.set_owner(planet, self.other_station(planet, rows));
         }
     }
 

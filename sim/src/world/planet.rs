@@ -5,7 +5,9 @@ use phalanx_engine::math::{Fx, Vec2};
 use phalanx_engine::table::{DetachedRow, Table};
 
 use super::{Intel, OrderKind, PendingHook, Ship, Shot, Sighting};
-use crate::{FactionKey, PlanetKey, ShipKey, ShipSet, ShipView, ShotView, World, WormholeKey};
+use crate::{
+    FactionKey, PlanetKey, ShipKey, ShipRun, ShipSet, ShipView, ShotView, World, WormholeKey,
+};
 
 #[derive(State, Clone, Default)]
 pub(crate) struct Planet {
@@ -68,6 +70,22 @@ pub(crate) struct SlotStrength {
     pub(crate) faction: u8,
     pub(crate) ships: u32,
     pub(crate) strength: u64,
+    /// The parts of `ships` and `strength` that are cloaked.
+    pub(crate) cloaked_ships: u32,
+    pub(crate) cloaked_strength: u64,
+}
+
+impl SlotStrength {
+    /// What other sides can see of it.
+    pub(crate) fn uncloaked(self) -> Self {
+        Self {
+            faction: self.faction,
+            ships: self.ships.saturating_sub(self.cloaked_ships),
+            strength: self.strength.saturating_sub(self.cloaked_strength),
+            cloaked_ships: 0,
+            cloaked_strength: 0,
+        }
+    }
 }
 
 /// What one faction had at a planet when the last tick began.
@@ -195,7 +213,12 @@ impl<'a> PlanetView<'a> {
 
     /// The ships here, in key order.
     pub fn ships(self) -> impl ExactSizeIterator<Item = ShipView<'a>> + Clone {
-        (0..self.planet.ships.len()).map(move |row| ShipView { at: self, row })
+        (0..self.planet.ships.len()).map(move |row| self.row(row))
+    }
+
+    /// The ships here, in runs of one faction and one model.
+    pub fn ship_runs(self) -> impl Iterator<Item = ShipRun<'a>> {
+        self.planet.ships.runs().map(move |(_, _, rows)| ShipRun { at: self, rows })
     }
 
     /// One faction's ships here, in key order.
@@ -220,13 +243,14 @@ impl<'a> PlanetView<'a> {
         self.planet.ships.rows_of(set).into_iter().map(move |row| self.row(row as usize))
     }
 
+    #[inline]
     pub(crate) fn row(self, row: usize) -> ShipView<'a> {
-        ShipView { at: self, row }
+        ShipView { at: self, table: &self.planet.ships, row }
     }
 
     /// The ship with this key, if it is here.
     pub fn ship(self, key: ShipKey) -> Option<ShipView<'a>> {
-        self.planet.ships.find(key).map(|row| ShipView { at: self, row })
+        self.planet.ships.find(key).map(|row| self.row(row))
     }
 
     /// The shots in flight here.
@@ -247,14 +271,16 @@ impl<'a> PlanetView<'a> {
     }
 
     /// Whether `faction`'s team sees it: the team owns it, has ships at it, or has sensors one
-    /// wormhole away. Whatever shows a player the world must hide the ships at any other planet.
+    /// wormhole away, or an ally does. Whatever shows a player the world must hide the ships at any other planet.
     pub fn is_visible_to(self, faction: FactionKey) -> bool {
         self.intel(faction).is_some_and(|intel| intel.stale_since.is_none())
     }
 
-    /// Whether factions that are hostile to each other have ships here.
+    /// Whether factions that are hostile to each other have ships here that are not cloaked.
     pub fn is_contested(self) -> bool {
-        self.strengths().next().is_some_and(|first| self.threat_to(first.faction) > 0)
+        let visible = self.planet.strength.iter().filter(|entry| entry.uncloaked().ships > 0);
+        let mut factions = visible.map(|entry| self.world.faction_in(entry.faction).key());
+        self.planet.strength.len() > 1 && factions.any(|faction| self.threat_to(faction) > 0)
     }
 
     /// Whether it has ships, and all of them sleep.
@@ -265,13 +291,26 @@ impl<'a> PlanetView<'a> {
             .is_some_and(|order_kinds| *order_kinds.end() == OrderKind::Sleep)
     }
 
-    /// Each faction that has ships here.
+    /// Each faction that has ships here, cloaked or not.
     pub fn strengths(self) -> impl Iterator<Item = Strength> + Clone {
-        self.planet.strength.iter().map(move |entry| Strength {
-            faction: self.world.faction_in(entry.faction).key(),
-            ships: entry.ships,
-            strength: entry.strength,
-        })
+        self.planet.strength.iter().map(move |&entry| self.with_key(entry))
+    }
+
+    /// Like [`strengths`](Self::strengths), without the ships that are
+    /// [hidden](ShipView::is_hidden_from) from `viewer`.
+    pub fn strengths_seen_by(self, viewer: FactionKey) -> impl Iterator<Item = Strength> + Clone {
+        let seen = self.planet.strength.iter().map(move |&entry| {
+            let whole = self.with_key(entry);
+            match entry.cloaked_ships == 0 || self.world.are_allied(viewer, whole.faction) {
+                true => whole,
+                false => self.with_key(entry.uncloaked()),
+            }
+        });
+        seen.filter(|entry| entry.ships > 0)
+    }
+
+    fn with_key(self, SlotStrength { faction, ships, strength, .. }: SlotStrength) -> Strength {
+        Strength { faction: self.world.faction_in(faction).key(), ships, strength }
     }
 
     /// One faction's strength here.
@@ -281,7 +320,7 @@ impl<'a> PlanetView<'a> {
 
     /// The strength here of `faction` and its allies.
     pub fn team_strength(self, faction: FactionKey) -> u64 {
-        let allied = self.strengths().filter(|it| !self.world.are_hostile(faction, it.faction));
+        let allied = self.strengths().filter(|it| self.world.are_allied(faction, it.faction));
         allied.fold(0, |sum, entry| sum.saturating_add(entry.strength))
     }
 
@@ -296,14 +335,16 @@ impl<'a> PlanetView<'a> {
         let is_threat = |(slot, kind, _)| {
             world.are_hostile(faction, world.faction_in(slot).key())
                 && !world.type_of(kind).is_harmless()
+                && !world.is_cloaked(kind)
         };
         if threat > 0 && self.planet.ships.runs().any(is_threat) { threat } else { 0 }
     }
 
-    /// The strength here of all who are hostile to `faction`.
+    /// The strength here of all who are hostile to `faction`, apart from cloaked ships.
     pub fn threat_to(self, faction: FactionKey) -> u64 {
-        let hostile =
-            self.strengths().filter(|entry| self.world.are_hostile(faction, entry.faction));
+        let hostile = self
+            .strengths_seen_by(faction)
+            .filter(|entry| self.world.are_hostile(faction, entry.faction));
         hostile.fold(0, |sum, entry| sum.saturating_add(entry.strength))
     }
 }

@@ -37,7 +37,7 @@ impl<'a> PlanetView<'a> {
         let rows = who.zip(ships.x.iter().zip(&*ships.y)).zip(wear).enumerate();
         rows.map(move |(row, ((((&key, &kind), &slot), (&x, &y)), (&hull, &shield)))| {
             ShipRenderData {
-                ship: ShipView { at: self, row },
+                ship: self.row(row),
                 key,
                 position: Vec2::new(x, y),
                 hull,

@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use phalanx_engine::Refusal;
 
-use super::Variant;
 use super::variant::rescale;
+use super::{Stack, Variant};
 use crate::{Rules, World};
 
 impl World {
@@ -34,7 +34,14 @@ impl World {
             }
             let ship_type = place_of(old.variant(kind).ship_type)?;
             let upgrades = world.upgrades_of(world.faction_in(slot).key(), ship_type);
-            let new = world.kind_for(Variant { ship_type, upgrades, ..old.variant(kind) });
+            let was = old.variant(kind).into_owned();
+            let mut modifiers = Vec::from_iter(was.modifiers.iter().filter_map(|stack| {
+                let name = &old.rules.modifiers[usize::from(stack.modifier)].name;
+                let (modifier, new) = rules.modifier(name).ok()?;
+                Some(Stack { modifier, count: stack.count.min(new.max_stacks) })
+            }));
+            modifiers.sort_by_key(|stack| stack.modifier);
+            let new = world.kind_for(Variant { ship_type, upgrades, modifiers, ..was });
             Ok(*kinds.entry((slot, kind)).or_insert(new))
         };
         for (key, was) in old.planets.iter() {
@@ -52,6 +59,12 @@ impl World {
             {
                 let new = renew(self, slot, kind)?;
                 self.planet_at(key).shots.kind.edit()[row] = new;
+            }
+        }
+        for (key, was) in &old.wrecks {
+            for (slot, kind, rows) in was.runs() {
+                let new = renew(self, slot, kind)?;
+                self.wrecks.get_mut(key).expect("it is a copy").kind.edit()[rows].fill(new);
             }
         }
         Ok(())

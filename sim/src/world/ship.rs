@@ -76,6 +76,8 @@ pub(crate) struct Shot {
     pub(crate) x: Fx,
     pub(crate) y: Fx,
     pub(crate) target: ShipKey,
+    /// The ship that fired it.
+    pub(crate) source: ShipKey,
     /// Ticks until the shot expires.
     pub(crate) fuel: u16,
 }

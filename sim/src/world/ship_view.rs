@@ -1,21 +1,34 @@
 //! Ships and shots, as code outside the simulation reads them.
 
-use phalanx_engine::math::{Fx, Vec2};
+use std::ops::Range;
 
-use super::{OrderKind, ShipColumns, marks};
-use crate::{FactionKey, FleetKey, Order, PlanetView, ShipField, ShipKey, ShipStats, ShipType};
+use phalanx_engine::math::{Fx, Vec2};
+use phalanx_engine::table::Table;
+
+use super::{OrderKind, Ship, ShipColumns, marks};
+use crate::{
+    FactionKey, FleetKey, Modifier, Order, PlanetView, ShipField, ShipKey, ShipStats, ShipType,
+    World,
+};
 
 /// A read-only view of one ship of a [`World`](crate::World).
 #[derive(Clone, Copy)]
 pub struct ShipView<'a> {
     pub(crate) at: PlanetView<'a>,
+    /// The planet's ships, or its wrecks.
+    pub(crate) table: &'a Table<Ship>,
     pub(crate) row: usize,
 }
 
 impl<'a> ShipView<'a> {
     #[inline]
     fn columns(self) -> &'a ShipColumns {
-        &self.at.planet.ships
+        self.table
+    }
+
+    #[inline]
+    pub(crate) fn kind(self) -> u16 {
+        self.table.kind[self.row]
     }
 
     /// Its key.
@@ -41,7 +54,7 @@ impl<'a> ShipView<'a> {
         self.at.world.type_of(self.columns().kind[self.row])
     }
 
-    /// Its type's stats, with its faction's upgrades and any boost applied.
+    /// Its type's stats, with its faction's upgrades and its boosts and modifiers applied.
     pub fn stats(self) -> ShipStats {
         self.at.world.stats(self.columns().kind[self.row])
     }
@@ -59,6 +72,31 @@ impl<'a> ShipView<'a> {
         let [left, whole] = [(self.hull(), self.shield()), (ship_stats.hull, ship_stats.shield)]
             .map(|(hull, shield)| (hull.wide() + shield.wide()).unsigned_abs());
         u64::from(ship_stats.strength).saturating_mul(left).div_ceil(whole)
+    }
+
+    /// Its modifiers, each with its number of stacks.
+    pub fn modifiers(self) -> impl Iterator<Item = (&'a Modifier, u8)> {
+        let World { rules, variants, .. } = self.at.world;
+        let place = usize::from(self.kind()).checked_sub(rules.ship_types.len());
+        let stacks = place.into_iter().flat_map(|place| &variants[place].modifiers);
+        stacks.map(|stack| (&rules.modifiers[usize::from(stack.modifier)], stack.count))
+    }
+
+    /// Whether it has a [cloak](crate::Cloak) that is up.
+    pub fn is_cloaked(self) -> bool {
+        self.at.world.is_cloaked(self.kind())
+    }
+
+    /// Whether it is cloaked, and not an ally of `faction`. Whatever shows a player the world, or
+    /// plays for one, must leave such a ship out.
+    pub fn is_hidden_from(self, faction: FactionKey) -> bool {
+        self.is_cloaked() && !self.at.world.are_allied(faction, self.faction())
+    }
+
+    /// Whether this is only a copy of a ship that has been destroyed and removed. Only hooks and
+    /// events that have had to wait are given one, and nothing can change it.
+    pub fn is_wreck(self) -> bool {
+        !std::ptr::eq(self.table, &self.at.planet.ships)
     }
 
     /// Whether it is built. Until then it does nothing.
@@ -143,7 +181,33 @@ impl<'a> ShipView<'a> {
     }
 
     fn mark(self, name: &str) -> i32 {
-        self.at.planet.ships.extra(name, self.row)
+        self.table.extra(name, self.row)
+    }
+}
+
+/// Consecutive ships at a planet that have the same faction, type and stats. Ships are created in
+/// blocks, so a search that tests each run once is much quicker than one that tests each ship.
+#[derive(Clone)]
+pub struct ShipRun<'a> {
+    pub(super) at: PlanetView<'a>,
+    pub(super) rows: Range<usize>,
+}
+
+impl<'a> ShipRun<'a> {
+    /// Its first ship.
+    pub fn first(&self) -> ShipView<'a> {
+        self.at.row(self.rows.start)
+    }
+
+    /// Its ships, in key order.
+    pub fn ships(&self) -> impl ExactSizeIterator<Item = ShipView<'a>> + use<'a> {
+        let at = self.at;
+        self.rows.clone().map(move |row| at.row(row))
+    }
+
+    /// The hull of each of its ships.
+    pub fn hulls(&self) -> &'a [Fx] {
+        &self.at.planet.ships.hull[self.rows.clone()]
     }
 }
 

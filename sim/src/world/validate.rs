@@ -2,8 +2,9 @@
 
 use phalanx_engine::Refusal;
 use phalanx_engine::math::{Fx, Vec2};
+use phalanx_engine::table::Table;
 
-use super::{Event, Planet, Variant};
+use super::{Event, Planet, Ship, Variant};
 use crate::limits::{
     MAX_FACTIONS, MAX_FLEETS, MAX_PLANETS, MAX_SCRIPTED_FACTIONS, MAX_SHIPS, MAX_VARIANTS,
     MAX_WORMHOLES, PLANET_RADIUS, check_count, check_name, check_point,
@@ -32,6 +33,8 @@ impl World {
         self.validate_variants()?;
         self.validate_fleets()?;
         self.plans.validate()?;
+        self.validate_widgets()?;
+        self.validate_events()?;
         self.history.faction.iter().try_for_each(|&faction| self.slot_of(faction).map(drop))?;
         for (key, faction) in self.factions.iter() {
             let check = || {
@@ -76,12 +79,35 @@ impl World {
         check_count("variants", self.variants.len() as u64, MAX_VARIANTS)?;
         let is_sound = |variant: &Variant| {
             usize::from(variant.ship_type) < self.rules.ship_types.len()
+                && variant
+                    .modifiers
+                    .iter()
+                    .all(|it| usize::from(it.modifier) < self.rules.modifiers.len())
                 && variant.pace.is_none_or(|pace| pace >= Fx::ZERO)
         };
         ensure(
             self.variants.iter().all(is_sound),
-            "a variant has an unknown ship type or a negative speed",
+            "a variant has an unknown ship type or modifier, or a negative speed",
         )
+    }
+
+    /// Checks the waiting events, and the wrecks that they and the waiting hooks read.
+    fn validate_events(&self) -> Result<(), Refusal> {
+        let inboxes = self.factions.iter().flat_map(|(_, faction)| &faction.inbox);
+        inboxes.chain(&self.events).try_for_each(|event| event.check(self))?;
+        self.killing_blows.values().try_for_each(|blow| self.slot_of(blow.by).map(drop))?;
+        for (&planet, wrecks) in &self.wrecks {
+            self.planet_state(planet).and(self.validate_ships(wrecks))?;
+        }
+        for script in self.rules.mods.scripts.iter().filter(|script| script.is_game_script) {
+            if !self.factions().any(|faction| faction.kind() == script.name) {
+                let name = &script.name;
+                return Err(Refusal::invalid(format!(
+                    "the match began without the game script {name:?}"
+                )));
+            }
+        }
+        Ok(())
     }
 
     fn validate_fleets(&self) -> Result<(), Refusal> {
@@ -136,11 +162,14 @@ impl World {
         let mut owners = sightings.iter().filter_map(|it| it.intel.owner).chain(planet.owner);
         owners.try_for_each(|owner| self.slot_of(owner).map(drop))?;
         planet.pending_hooks.iter().try_for_each(|due| match due.event {
-            Event::Spawn | Event::Timer { .. } => Ok(()),
-            Event::Hit(hit) => self.slot_of(hit.by).map(drop),
+            Event::Spawn
+            | Event::Timer { .. }
+            | Event::Death(None)
+            | Event::Kill(_)
+            | Event::DamageDealt { .. } => Ok(()),
+            Event::Hit(hit) | Event::Death(Some(hit)) => self.slot_of(hit.by).map(drop),
             Event::Arrival(from) => self.planet_state(from).map(drop),
             Event::Trigger { aim, .. } => check_point(aim),
-            Event::Death => Err(Refusal::invalid("a death hook is pending between ticks")),
         })
     }
 
@@ -159,23 +188,29 @@ impl World {
             ensure(other.is_some_and(|other| other.to == key), "a wormhole has only one end")?;
             check_point(gate.at)?;
         }
+        self.validate_ships(ships)?;
+        self.validate_indices(&shots.kind, &shots.faction)?;
+        self.validate_indices(&[], &Vec::from_iter(strength.iter().map(|entry| entry.faction)))?;
+        check_points(&shots.x, &shots.y)
+    }
+
+    fn validate_ships(&self, ships: &Table<Ship>) -> Result<(), Refusal> {
         ensure(ships.is_in_key_order(), "its ships are out of order")?;
-        let mut kinds = ships.kind.iter().chain(&*shots.kind);
-        let types = self.kind_count();
-        ensure(kinds.all(|&kind| usize::from(kind) < types), "a ship type does not exist")?;
-        let tallied = strength.iter().map(|entry| &entry.faction);
-        let mut slots = ships.faction.iter().chain(&*shots.faction).chain(tallied);
-        ensure(
-            slots.all(|&slot| usize::from(slot) < self.factions.len()),
-            "a faction does not exist",
-        )?;
+        self.validate_indices(&ships.kind, &ships.faction)?;
         let mut amounts = ships.hull.iter().chain(&*ships.shield);
         ensure(amounts.all(|&amount| amount >= Fx::ZERO), "a hull or a shield is negative")?;
-        for (x, y) in [(&ships.x, &ships.y), (&ships.goal_x, &ships.goal_y), (&shots.x, &shots.y)] {
-            x.iter().zip(&**y).try_for_each(|(&x, &y)| check_point(Vec2::new(x, y)))?;
-        }
-        Ok(())
+        check_points(&ships.x, &ships.y).and(check_points(&ships.goal_x, &ships.goal_y))
     }
+
+    fn validate_indices(&self, kinds: &[u16], slots: &[u8]) -> Result<(), Refusal> {
+        let (types, factions) = (self.kind_count(), self.factions.len());
+        ensure(kinds.iter().all(|&it| usize::from(it) < types), "a ship type does not exist")?;
+        ensure(slots.iter().all(|&it| usize::from(it) < factions), "a faction does not exist")
+    }
+}
+
+fn check_points(x: &[Fx], y: &[Fx]) -> Result<(), Refusal> {
+    x.iter().zip(y).try_for_each(|(&x, &y)| check_point(Vec2::new(x, y)))
 }
 
 fn ensure(holds: bool, otherwise: &str) -> Result<(), Refusal> {

@@ -3,32 +3,46 @@
 //! A ship's `kind` is the index of a type or, past the last type, of a variant. Hot loops look up
 //! all stats by that one number, so upgrades and boosts cost them nothing.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use phalanx_engine::State;
 use phalanx_engine::math::Fx;
+use phalanx_engine::table::Column;
 
 use crate::limits::MAX_VARIANTS;
-use crate::{Boost, PlanetKey, Rules, ShipType, Weapon, World};
+use crate::{Boost, Cloak, Modifier, PlanetKey, Rules, ShipType, Weapon, World};
 
 /// Unused variants are left alone while there are fewer than this.
 const TIDY_FROM: usize = 256;
 
-#[derive(State, Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(State, Clone, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Variant {
     /// The index of its type in the rules.
     pub(crate) ship_type: u16,
     /// From its faction's research.
     pub(crate) upgrades: Boost,
-    /// From an effect that will wear off.
+    /// The sum of the effects that will wear off.
     pub(crate) boost: Boost,
     /// The speed of the formation that it marches in.
     pub(crate) pace: Option<Fx>,
     /// It is still being built, and does nothing.
     pub(crate) unfinished: bool,
+    /// In the order of the rules' modifiers.
+    pub(crate) modifiers: Vec<Stack>,
+    /// Its cloak is down.
+    pub(crate) revealed: bool,
 }
 
-/// A ship's stats, with its faction's upgrades and any boost applied.
+/// How many stacks a ship has of one modifier.
+#[derive(State, Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Stack {
+    /// The modifier's index in the rules.
+    pub(crate) modifier: u16,
+    pub(crate) count: u8,
+}
+
+/// A ship's stats, with its faction's upgrades and its boosts and modifiers applied.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct ShipStats {
@@ -46,6 +60,10 @@ pub struct ShipStats {
     pub damage: Fx,
     /// Its [strength](ShipType::strength) when unhurt.
     pub strength: u32,
+    /// Its cloak, whether or not that is up.
+    pub cloak: Option<Cloak>,
+    /// The distance within which it reveals cloaked enemies.
+    pub detector: Fx,
 }
 
 /// The new kind of some ships, with their stats before and after the change.
@@ -56,9 +74,26 @@ impl Variant {
         Self { ship_type, ..Self::default() }
     }
 
+    pub(crate) fn stacks_of(&self, modifier: u16) -> u8 {
+        self.modifiers.iter().find(|it| it.modifier == modifier).map_or(0, |it| it.count)
+    }
+
+    fn modifiers<'a>(&self, rules: &'a Rules) -> impl Iterator<Item = (&'a Modifier, u8)> {
+        self.modifiers.iter().map(|it| (&rules.modifiers[usize::from(it.modifier)], it.count))
+    }
+
+    /// Of its type's cloak and its modifiers', the one that returns soonest.
+    fn cloak(&self, rules: &Rules) -> Option<Cloak> {
+        let given = self.modifiers(rules).filter_map(|(modifier, _)| modifier.cloak);
+        let all = given.chain(rules.ship_types[usize::from(self.ship_type)].cloak);
+        all.min_by_key(|cloak| cloak.reveal_ticks).filter(|_| !self.unfinished)
+    }
+
     pub(crate) fn stats(&self, rules: &Rules) -> ShipStats {
         let ship = &rules.ship_types[usize::from(self.ship_type)];
-        let boost = self.upgrades + self.boost;
+        let stacks = self.modifiers(rules).map(|(modifier, count)| modifier.boost.times(count));
+        let boost = stacks.fold(self.upgrades + self.boost, |sum, it| sum + it);
+        let detector = self.modifiers(rules).map(|it| it.0.detector).fold(ship.detector, Fx::max);
         let weapon = ship.weapon.as_ref().filter(|_| !self.unfinished);
         let factor = |percent: i16| (100 + i64::from(percent)).max(1).unsigned_abs();
         let percent = match (boost.hull, boost.damage) {
@@ -76,6 +111,8 @@ impl Variant {
             damage: weapon
                 .map_or(Fx::ZERO, |it| Boost::scale(it.damage, boost.damage, ShipType::AMOUNT)),
             strength: (strength / 100).clamp(1, u32::MAX.into()) as u32,
+            cloak: self.cloak(rules),
+            detector: if self.unfinished { Fx::ZERO } else { detector },
         }
     }
 }
@@ -87,14 +124,20 @@ impl World {
     }
 
     #[inline]
-    pub(crate) fn variant(&self, kind: u16) -> Variant {
+    pub(crate) fn variant(&self, kind: u16) -> Cow<'_, Variant> {
         let place = usize::from(kind).checked_sub(self.rules.ship_types.len());
-        place.map_or(Variant::plain(kind), |place| self.variants[place])
+        place.map_or(Cow::Owned(Variant::plain(kind)), |place| Cow::Borrowed(&self.variants[place]))
     }
 
     #[inline]
     pub(crate) fn type_of(&self, kind: u16) -> &ShipType {
-        &self.rules.ship_types[usize::from(self.variant(kind).ship_type)]
+        let place = usize::from(kind).checked_sub(self.rules.ship_types.len());
+        &self.rules.ship_types[usize::from(place.map_or(kind, |it| self.variants[it].ship_type))]
+    }
+
+    pub(crate) fn is_cloaked(&self, kind: u16) -> bool {
+        let variant = self.variant(kind);
+        !variant.revealed && variant.cloak(&self.rules).is_some()
     }
 
     pub(crate) fn stats(&self, kind: u16) -> ShipStats {
@@ -129,7 +172,7 @@ impl World {
         for &row in rows {
             let (row, old) = (row as usize, self.planets[planet].ships.kind[row as usize]);
             let place = known.iter().position(|known| known.0 == old).unwrap_or_else(|| {
-                let mut variant = self.variant(old);
+                let mut variant = self.variant(old).into_owned();
                 change(&mut variant);
                 let new = Some(self.kind_for(variant)).filter(|&new| new != old);
                 known.push((old, new.map(|new| (new, [old, new].map(|kind| self.stats(kind))))));
@@ -145,6 +188,13 @@ impl World {
         }
     }
 
+    /// Every column that holds kinds: those of ships, of shots and of wrecks.
+    fn kind_columns(&mut self) -> impl Iterator<Item = &mut Column<u16>> {
+        let planets =
+            self.planets.iter_mut().flat_map(|(_, it)| [&mut it.ships.kind, &mut it.shots.kind]);
+        planets.chain(self.wrecks.values_mut().map(|wrecks| &mut wrecks.kind))
+    }
+
     /// Drops the variants that nothing has any more, and renumbers the rest.
     pub(crate) fn tidy_variants(&mut self) {
         if self.variants.len() < TIDY_FROM {
@@ -152,21 +202,13 @@ impl World {
         }
         let types = self.rules.ship_types.len();
         let mut used: Vec<bool> = (0..self.kind_count()).map(|kind| kind < types).collect();
-        for (_, planet) in self.planets.iter() {
-            let kinds = planet.ships.kind.iter().chain(&*planet.shots.kind);
-            kinds.for_each(|&kind| used[usize::from(kind)] = true);
-        }
+        self.kind_columns().for_each(|it| it.iter().for_each(|&it| used[usize::from(it)] = true));
         let before =
             |count: &mut u16, &used| Some(std::mem::replace(count, *count + u16::from(used)));
         let renumbered: Vec<u16> = used.iter().scan(0, before).collect();
-        for (_, planet) in self.planets.iter_mut() {
-            for column in [&mut planet.ships.kind, &mut planet.shots.kind] {
-                if column.iter().any(|&kind| renumbered[usize::from(kind)] != kind) {
-                    column
-                        .edit()
-                        .iter_mut()
-                        .for_each(|kind| *kind = renumbered[usize::from(*kind)]);
-                }
+        for column in self.kind_columns() {
+            if column.iter().any(|&kind| renumbered[usize::from(kind)] != kind) {
+                column.edit().iter_mut().for_each(|kind| *kind = renumbered[usize::from(*kind)]);
             }
         }
         let mut kept = used[types..].iter();

@@ -183,6 +183,26 @@ impl BoxTree {
         }
     }
 
+    /// Like [`rebuild`](Self::rebuild), for only some of `points`. `members` gives the row and the
+    /// team of each.
+    pub fn rebuild_from(
+        &mut self,
+        kernels: Kernels,
+        points: Points<'_>,
+        members: impl IntoIterator<Item = (usize, u8)>,
+    ) {
+        self.clear();
+        self.sorter.kernels = kernels;
+        self.points.extend(members.into_iter().map(|(row, team)| TreePoint {
+            at: [points.x[row].bits(), points.y[row].bits()],
+            row: row as u32,
+            team: team.into(),
+        }));
+        if !self.points.is_empty() {
+            self.build(0..self.points.len());
+        }
+    }
+
     /// The rows of the nearest points that match `query` and pass `wanted`, nearest first. Of two
     /// that are equally near, the lower row comes first.
     #[inline]

@@ -159,12 +159,11 @@ impl<'a> MoveInput<'a> {
             .iter()
             .fold(false, |any, &order_kind| any | (order_kind == OrderKind::Attack))
         {
-            let alliance = |row: usize| stats.alliance(ships.faction[row]);
             for (row, enemy) in rows.clone().zip(&mut *enemies) {
                 if ships.order_kind[row] == OrderKind::Attack {
                     let attack_target = jobs.index.find(&ships.key, ships.attack_target[row]);
-                    let attack_target = attack_target
-                        .filter(|&attack_target| alliance(attack_target) != alliance(row));
+                    let attack_target =
+                        attack_target.filter(|&it| stats.can_target(ships.faction[row], ships, it));
                     *enemy = attack_target.map_or(NO_ROW, |row| row as u32);
                 }
             }

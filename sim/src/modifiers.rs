@@ -1,0 +1,100 @@
+//! Giving ships boosts and modifiers, and taking them away when their time is up.
+//!
+//! A ship's variant holds what hot loops need: the sum of its boosts, and its modifiers' stacks.
+//! Its [marks] hold each source's share of that sum, and the timers.
+
+use phalanx_engine::Refusal;
+
+use crate::world::{Stack, marks};
+use crate::{Boost, PlanetKey, World};
+
+/// Gives a ship a boost, in place of any that it has from the same source.
+pub(crate) fn boost(
+    world: &mut World,
+    planet: PlanetKey,
+    row: usize,
+    source: &str,
+    boost: Boost,
+    ticks: u16,
+) {
+    let timer = format!("{}:{source}", marks::BOOST_TIMER);
+    world.planet_at(planet).ships.set_extra(&timer, row, ticks.max(1).into());
+    set_share(world, planet, &[row as u32], &timer, boost);
+}
+
+/// Sets the share of the source that has this timer, and adds up the ships' boosts again.
+fn set_share(world: &mut World, planet: PlanetKey, rows: &[u32], timer: &str, mut share: Boost) {
+    let ships = &mut world.planet_at(planet).ships;
+    for (stat, &mut percent) in share.stats_mut() {
+        let mark = format!("{}{stat}:{timer}", marks::BOOST_SHARE);
+        rows.iter().for_each(|&row| ships.set_extra(&mark, row as usize, percent.into()));
+    }
+    let shares = ships.extra_names().filter_map(|mark| {
+        let (stat, _) = mark.strip_prefix(marks::BOOST_SHARE)?.split_once(':')?;
+        Some((stat, ships.extra_column(mark)))
+    });
+    let shares = Vec::from_iter(shares);
+    let sums = Vec::from_iter(rows.iter().map(|&row| {
+        let mut sum = Boost::default();
+        for (stat, total) in sum.stats_mut() {
+            let own = shares.iter().filter(|it| it.0 == stat).map(|it| it.1[row as usize] as i16);
+            *total = own.fold(0, i16::saturating_add);
+        }
+        sum
+    }));
+    let mut rows = rows;
+    for alike in sums.chunk_by(|a, b| a == b) {
+        let rows = rows.split_off(..alike.len()).expect("there is a sum for each row");
+        world.change_variant(planet, rows, |variant| variant.boost = alike[0]);
+    }
+}
+
+/// Adds stacks of a modifier to a ship, or removes some.
+pub(crate) fn modify(
+    world: &mut World,
+    planet: PlanetKey,
+    row: usize,
+    name: &str,
+    change: i16,
+    ticks: Option<u16>,
+) -> Result<(), Refusal> {
+    let (modifier, rules) = world.rules.modifier(name)?;
+    let had = world.variant(world.planets[planet].ships.kind[row]).stacks_of(modifier);
+    let count = i16::from(had).saturating_add(change).clamp(0, rules.max_stacks.into()) as u8;
+    if change > 0 || count == 0 {
+        let ticks = ticks.filter(|_| count > 0).map_or(0, |ticks| ticks.max(1).into());
+        let timer = format!("{}{name}", marks::MODIFIER_TIMER);
+        world.planet_at(planet).ships.set_extra(&timer, row, ticks);
+    }
+    set_stacks(world, planet, &[row as u32], Stack { modifier, count });
+    Ok(())
+}
+
+fn set_stacks(world: &mut World, planet: PlanetKey, rows: &[u32], stack: Stack) {
+    world.change_variant(planet, rows, |variant| {
+        variant.modifiers.retain(|it| it.modifier != stack.modifier);
+        variant.modifiers.extend(Some(stack).filter(|it| it.count > 0));
+        variant.modifiers.sort_by_key(|it| it.modifier);
+    });
+}
+
+/// Counts down every boost and timed modifier, and ends those that have run out.
+pub(crate) fn wear_off(world: &mut World) {
+    let is_timer =
+        |mark: &&str| marks::is_boost_timer(mark) || mark.starts_with(marks::MODIFIER_TIMER);
+    let timers = world.planets.iter().flat_map(|(key, planet)| {
+        planet.ships.extra_names().filter(is_timer).map(move |timer| (key, timer.to_owned()))
+    });
+    for (planet, timer) in Vec::from_iter(timers) {
+        let ended = world.planet_at(planet).count_down(&timer);
+        match timer.strip_prefix(marks::MODIFIER_TIMER).map(|name| world.rules.modifier(name)) {
+            _ if ended.is_empty() => {}
+            None => set_share(world, planet, &ended, &timer, Boost::default()),
+            Some(Ok((modifier, _))) => {
+                set_stacks(world, planet, &ended, Stack { modifier, count: 0 })
+            }
+            // A reload has removed the modifier.
+            Some(Err(_)) => {}
+        }
+    }
+}
