@@ -62,6 +62,10 @@ impl TopTable {
     fn first_mod_key(&self) -> Option<(&'static str, Span)> {
         let spans = [
             ("faction_kind", self.faction_kind.first().map(|it| it.name.span())),
+            ("game_script", self.game_script.first().map(|it| it.name.span())),
+            ("modifier", self.modifier.first().map(|it| it.name.span())),
+            ("resource", self.resource.first().map(|it| it.name.span())),
+            ("panel", self.panel.first().map(|it| it.name.span())),
             ("behaviour", self.behaviour.first().map(|it| it.name.span())),
             ("optional_faction", self.optional_faction.first().map(|it| it.name.span())),
         ];

@@ -9,6 +9,7 @@ pub mod assets;
 
 mod base;
 mod canonical;
+mod colour;
 mod content;
 mod file;
 #[cfg(test)]

@@ -7,6 +7,8 @@ mod definitions;
 mod economy;
 mod fields;
 mod kits;
+mod mod_rules;
+mod panels;
 mod scripts;
 mod ship_types;
 mod silhouettes;
@@ -48,6 +50,7 @@ impl<'a> Content<'a> {
             top.economy.iter().try_for_each(|it| it.overlay(source, &mut rules.economy))?;
             top.combat.iter().try_for_each(|it| it.overlay(source, &mut rules))?;
         }
+        mod_rules::add(files, &mut rules)?;
         ship_types::add(&scope, &mut rules)?;
         upgrades::add(&scope, &mut rules)?;
         ship_types::check(&scope, &rules)?;

@@ -30,8 +30,10 @@ impl Code {
         file: &File,
     ) -> Result<(), LoadError> {
         let File { source, top } = file;
-        for table in &top.faction_kind {
+        let kinds = top.faction_kind.iter().map(|table| (table, false));
+        for (table, is_game_script) in kinds.chain(top.game_script.iter().map(|it| (it, true))) {
             let mut script = Script::default();
+            script.is_game_script = is_game_script;
             script.settings = declare(source, &table.settings)?;
             script.data = declare(source, &table.data)?;
             script.shared = declare(source, &table.shared)?;

@@ -7,6 +7,7 @@ use phalanx_text::Source;
 use super::behaviours::{self};
 use super::definitions::Defined;
 use super::definitions::Scope;
+use super::mod_rules::amounts;
 use crate::LoadError;
 use crate::file::optional;
 use crate::names::ReadNames;
@@ -16,7 +17,7 @@ use crate::tables::ShipTypeTable;
 /// Adds every ship type to the rules, in the order in which `scope` lists them.
 pub(super) fn add(scope: &Scope<'_>, rules: &mut Rules) -> Result<(), LoadError> {
     for Defined { table, source, .. } in scope.ships.list() {
-        rules.ship_types.push(table.load(source, scope)?);
+        rules.ship_types.push(table.load(source, scope, rules)?);
     }
     // Fleets are loaded second, because they depend on the stats of their members.
     for (place, Defined { table, source, file }) in scope.ships.list().iter().enumerate() {
@@ -44,7 +45,12 @@ pub(super) fn check(scope: &Scope<'_>, rules: &Rules) -> Result<(), LoadError> {
 
 impl ShipTypeTable {
     /// Loads the ship type, except for its `flagship` table.
-    fn load(&self, source: &Source, scope: &Scope<'_>) -> Result<ShipType, LoadError> {
+    fn load(
+        &self,
+        source: &Source,
+        scope: &Scope<'_>,
+        rules: &Rules,
+    ) -> Result<ShipType, LoadError> {
         let fixed = |key, number, range| {
             optional(number, |it| source.fixed(key, it, range)).map(|it| it.unwrap_or(Fx::ZERO))
         };
@@ -62,6 +68,11 @@ impl ShipTypeTable {
         new.forcefield = fixed("forcefield", &self.forcefield, ShipType::DISTANCE)?;
         new.weapon = optional(&self.weapon, |weapon| weapon.load(source))?;
         new.tractor = optional(&self.tractor, |tractor| tractor.load(source))?;
+        new.cloak = optional(&self.cloak, |cloak| cloak.load(source))?;
+        new.detector = fixed("detector", &self.detector, ShipType::DISTANCE)?;
+        let resources = rules.resources.iter().map(|it| it.name.as_str());
+        new.resource_cost = amounts(source, &self.resource_cost, resources.clone())?;
+        new.resource_income = amounts(source, &self.resource_income, resources)?;
         new.rating = optional(&self.rating, |it| source.whole("rating", it, ShipType::RATING))?;
         new.cost = amount("cost", &self.cost)?;
         new.energy = amount("energy", &self.energy)?;

@@ -70,7 +70,7 @@ impl UpgradeTable {
 }
 
 impl BoostTable {
-    fn load(&self, source: &Source) -> Result<Boost, LoadError> {
+    pub(super) fn load(&self, source: &Source) -> Result<Boost, LoadError> {
         let percent = |key, number| source.whole_or(key, number, Boost::PERCENT, 0);
         let mut boost = Boost::default();
         boost.hull = percent("hull", &self.hull)?;

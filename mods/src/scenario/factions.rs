@@ -77,6 +77,7 @@ pub(super) fn add(
             source.choose("kind", &table.kind, Vec::from_iter(game.kinds().map(|it| (it, it))))?;
         let mut faction = NewFaction::new(name.get_ref(), kind);
         faction.team = optional(&table.team, |team| team_name(source, team))?;
+        faction.neutral = table.neutral;
         faction.steered = table.steered.unwrap_or(true);
         faction.settings = table.settings(source, kinds, difficulty, &setup.rules)?;
         setup.factions.push(faction);

@@ -31,15 +31,18 @@ impl Args<'_, '_> {
     }
 
     pub(super) fn options(&self, place: usize, known: &[&str]) -> Result<Options, ErrorMessage> {
-        let map = self.get::<Option<Map>>(place)?.unwrap_or_default();
-        match map.keys().find(|key| !known.contains(&key.as_str())) {
-            Some(key) => Err(unknown("key", key, known.iter().copied())),
-            None => Ok(Options(map)),
-        }
+        Options::new(self.get::<Option<Map>>(place)?.unwrap_or_default(), known)
     }
 }
 
 impl Options {
+    pub(super) fn new(map: Map, known: &[&str]) -> Result<Self, ErrorMessage> {
+        match map.keys().find(|key| !known.contains(&key.as_str())) {
+            Some(key) => Err(unknown("key", key, known.iter().copied())),
+            None => Ok(Self(map)),
+        }
+    }
+
     pub(super) fn get<T: FromScript>(&self, key: &str) -> Result<Option<T>, ErrorMessage> {
         self.0.get(key).map(|value| T::convert(key, value)).transpose()
     }

@@ -5,7 +5,7 @@ use phalanx_engine::math::{Fx, Vec2};
 use phalanx_engine::state::Dynamic as Held;
 use phalanx_sim::{
     Behaviour, BehaviourSpec, Command, FactionKey, Hit, Hook, PlanetKey, Rules, Selection,
-    ShipField, ShipView, World,
+    ShipEvent, ShipField, ShipView, World,
 };
 use rhai::Dynamic;
 
@@ -33,30 +33,71 @@ impl Behaviour for Scripted {
         self.check_settings(rules, settings)
     }
 
+    fn handles(&self, event: ShipEvent) -> bool {
+        self.program.hook(hook_name(event)).is_some()
+    }
+
     fn on_spawn(&self, cx: &mut Hook<'_>, ship: ShipView<'_>, settings: &Held) {
-        self.run_ship_hook(cx, ship, settings, "on_spawn", Vec::new);
+        self.run_ship_hook(cx, ship, settings, ShipEvent::Spawn, Vec::new);
     }
 
     fn on_hit(&self, cx: &mut Hook<'_>, ship: ShipView<'_>, hit: Hit, settings: &Held) {
-        self.run_ship_hook(cx, ship, settings, "on_hit", || {
+        self.run_ship_hook(cx, ship, settings, ShipEvent::Hit, || {
             vec![hit.by.to_script(), hit.damage.to_script()]
         });
     }
 
     fn on_death(&self, cx: &mut Hook<'_>, ship: ShipView<'_>, settings: &Held) {
-        self.run_ship_hook(cx, ship, settings, "on_death", Vec::new);
+        self.run_ship_hook(cx, ship, settings, ShipEvent::Death, Vec::new);
+    }
+
+    fn on_damage_dealt(
+        &self,
+        cx: &mut Hook<'_>,
+        ship: ShipView<'_>,
+        victim: ShipView<'_>,
+        damage: Fx,
+        settings: &Held,
+    ) {
+        self.run_ship_hook(cx, ship, settings, ShipEvent::DamageDealt, || {
+            vec![victim.to_script(), damage.to_script()]
+        });
+    }
+
+    fn on_kill(
+        &self,
+        cx: &mut Hook<'_>,
+        ship: ShipView<'_>,
+        victim: ShipView<'_>,
+        settings: &Held,
+    ) {
+        self.run_ship_hook(cx, ship, settings, ShipEvent::Kill, || vec![victim.to_script()]);
     }
 
     fn on_arrival(&self, cx: &mut Hook<'_>, ship: ShipView<'_>, from: PlanetKey, settings: &Held) {
-        self.run_ship_hook(cx, ship, settings, "on_arrival", || vec![from.to_script()]);
+        self.run_ship_hook(cx, ship, settings, ShipEvent::Arrival, || vec![from.to_script()]);
     }
 
     fn on_timer(&self, cx: &mut Hook<'_>, ship: ShipView<'_>, settings: &Held) {
-        self.run_ship_hook(cx, ship, settings, "on_timer", Vec::new);
+        self.run_ship_hook(cx, ship, settings, ShipEvent::Timer, Vec::new);
     }
 
     fn on_trigger(&self, cx: &mut Hook<'_>, ship: ShipView<'_>, aim: Vec2, settings: &Held) {
-        self.run_ship_hook(cx, ship, settings, "on_trigger", || vec![aim.to_script()]);
+        self.run_ship_hook(cx, ship, settings, ShipEvent::Trigger, || vec![aim.to_script()]);
+    }
+}
+
+fn hook_name(event: ShipEvent) -> &'static str {
+    match event {
+        ShipEvent::Spawn => "on_spawn",
+        ShipEvent::Hit => "on_hit",
+        ShipEvent::Death => "on_death",
+        ShipEvent::DamageDealt => "on_damage_dealt",
+        ShipEvent::Kill => "on_kill",
+        ShipEvent::Arrival => "on_arrival",
+        ShipEvent::Timer => "on_timer",
+        ShipEvent::Trigger => "on_trigger",
+        _ => "",
     }
 }
 
@@ -66,22 +107,19 @@ impl Scripted {
         cx: &mut Hook<'_>,
         ship: ShipView<'_>,
         settings: &Held,
-        hook: &str,
+        event: ShipEvent,
         rest: impl FnOnce() -> Vec<Dynamic>,
     ) {
-        // No fuel is left. The call that used the last of it has already reported the failure.
-        let fuel = *cx.fuel();
-        if fuel == 0 {
-            return;
-        }
+        let (fuel, hook) = (*cx.fuel(), hook_name(event));
         let invocation =
             Invocation { hook, me: ship.faction(), stores: [Some(settings), None, None, None] };
         let arguments = || Ok([ship.to_script()].into_iter().chain(rest()).collect());
         let context = &mut ShipContext { cx, planet: ship.planet().key() };
         let ran = self.run(context, &invocation, fuel, arguments);
-        // After a success, at least one operation is left, so that the next call fails and reports
-        // why the remaining hooks are skipped.
-        *cx.fuel() = (fuel - ran.spent).max(ran.result.is_ok().into());
+        match ran.must_wait {
+            true => cx.postpone(),
+            false => *cx.fuel() = fuel - ran.spent,
+        }
     }
 }
 
@@ -115,6 +153,7 @@ impl HookContext for ShipContext<'_, '_> {
                 }
             }
             ScriptEffect::Affect(ship, effect) => cx.affect(ship.view(world)?, effect),
+            ScriptEffect::Edit(edit) => cx.edit(edit),
             ScriptEffect::Metal(to, metal) => cx.grant_metal(to, metal),
             ScriptEffect::Field(ship, name, value) => {
                 cx.set_field(ship.view(world)?, ShipField::new(&name), value)
@@ -140,6 +179,10 @@ impl HookContext for ShipContext<'_, '_> {
             None => self.cx.ships_near(at, radius, count, |_| true),
         };
         ships.into_iter().map(Ship::from).collect()
+    }
+
+    fn blow(&self) -> Option<(Hit, PlanetKey)> {
+        Some((self.cx.blow()?, self.planet))
     }
 
     fn locked_target(&self) -> Option<Ship> {

@@ -5,8 +5,8 @@ use phalanx_engine::state::Dynamic as Held;
 use phalanx_engine::{Refusal, State};
 use phalanx_factions::fireteams::{Doctrine, Fireteams};
 use phalanx_sim::{
-    Command, Effect, FactionKey, FactionView, Notification, Order, PlanetKey, PlanetView, Routes,
-    Rules, Script, Selection, ShipView, World,
+    Command, Edit, Effect, FactionKey, FactionView, Hit, Notification, Order, PlanetKey,
+    PlanetView, Routes, Rules, Script, Selection, ShipView, World,
 };
 use rhai::{Dynamic, Position};
 use scoped_tls_hkt::{ReborrowMut, scoped_thread_local};
@@ -63,6 +63,11 @@ pub(super) trait HookContext {
         None
     }
 
+    /// The hit or the killing blow that the hook is about, and its planet.
+    fn blow(&self) -> Option<(Hit, PlanetKey)> {
+        None
+    }
+
     fn fireteams(&self) -> Option<&Fireteams> {
         None
     }
@@ -73,6 +78,7 @@ pub(super) enum ScriptEffect {
     Command(Command),
     Order(Selection, Vec<Order>),
     Affect(Ship, Effect),
+    Edit(Edit),
     Metal(FactionKey, u32),
     Field(Ship, String, i32),
     Owner(PlanetKey, Option<FactionKey>),
@@ -172,12 +178,13 @@ impl Call<'_> {
         self.world()?.faction(key).ok_or_else(|| format!("there is no {key}"))
     }
 
-    /// Looks up a ship. Returns `None` if it no longer exists.
+    /// Looks up a ship. Returns `None` if it no longer exists, and has left no wreck.
     pub(super) fn find(&self, ship: Ship) -> Result<Option<ShipView<'_>>, ErrorMessage> {
         let world = self.world()?;
-        match world.planet(ship.seen_at).and_then(|planet| planet.ship(ship.key)) {
+        match world.ship_or_wreck_at(ship.seen_at, ship.key) {
             Some(found) => charge(1).map(|()| Some(found)),
-            None => charge(1 + world.planets().len() / 2).map(|()| world.ship(ship.key)),
+            None => charge(1 + world.planets().len() / 2)
+                .map(|()| world.ship_or_wreck(ship.seen_at, ship.key)),
         }
     }
 
@@ -189,7 +196,7 @@ impl Call<'_> {
             // ship's planet first.
             let beside = found.last().map(|last| last.planet().key());
             let seen_at = ship.seen_at.some().or(beside).unwrap_or_default();
-            found.extend(self.find(Ship { seen_at, ..ship })?);
+            found.extend(self.find(Ship { seen_at, ..ship })?.filter(|it| !it.is_wreck()));
         }
         Ok(found)
     }
@@ -226,6 +233,10 @@ impl Call<'_> {
             Some(fields) => Ok(fields),
             unopened => Ok(unopened.insert(Fields::open(held)?)),
         }
+    }
+
+    pub(super) fn edit(&mut self, edit: Edit) -> Outcome {
+        self.perform(ScriptEffect::Edit(edit))
     }
 
     /// In a command, applies the effect immediately, because a failed command is undone as a whole.

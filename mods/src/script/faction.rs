@@ -5,13 +5,15 @@ use std::sync::Arc;
 use phalanx_engine::Refusal;
 use phalanx_engine::state::Dynamic as Held;
 use phalanx_sim::{
-    Command, Execution, Faction, FactionKey, Notifier, Planning, Rules, ShipField, Stage, World,
+    Choice, Command, Execution, Faction, FactionKey, GameEvent, Notifier, Planning, Rules,
+    ShipField, Stage, World,
 };
 use rhai::Dynamic;
 
 use super::args::ToScript;
 use super::call::{HookContext, Instruction, Invocation, ScriptEffect};
 use super::convert::unpack;
+use super::events::{self, EventContext};
 use super::fields::Fields;
 use super::hooks::{COMMAND_PREFIX, STAGE_POOL};
 use super::meter::ErrorMessage;
@@ -47,6 +49,38 @@ impl Faction for Scripted {
         self.stage(cx, data, "stage3");
     }
 
+    fn listens_to(&self, event: &GameEvent) -> bool {
+        self.program.hook(events::hook_name(event)).is_some()
+    }
+
+    fn on_event(&self, cx: &mut Stage<'_, Self>, data: &mut Held, event: &GameEvent) {
+        let settings = cx.settings();
+        let stores = [Some(&settings), Some(&*data), self.shared(Stage::world(cx)), None];
+        let invocation = Invocation { hook: events::hook_name(event), me: cx.faction(), stores };
+        let context = &mut EventContext { stage: cx, event };
+        let ran = self.run(context, &invocation, u64::MAX, || events::arguments(event));
+        *cx.fuel() = cx.fuel().saturating_sub(ran.spent);
+        if let Ok([_, own, shared, _]) = ran.result {
+            own.into_iter().for_each(|(_, new)| *data = new);
+            shared.into_iter().for_each(|(fields, _)| cx.update_shared(merge(fields)));
+        }
+    }
+
+    fn keys_for_choice(&self, _: &World, _: &Choice) -> u32 {
+        self.program.script.keys
+    }
+
+    fn choose(
+        &self,
+        cx: &mut Execution<'_, Self>,
+        data: &mut Held,
+        player: FactionKey,
+        choice: &Choice,
+    ) -> Result<(), Refusal> {
+        let arguments = events::choice(Execution::world(cx), player, choice);
+        self.command(cx, data, &self.command_hook(&choice.button.command)?, arguments)
+    }
+
     fn keys_needed(&self, _: &World, _: FactionKey, _: &Instruction) -> u32 {
         self.program.script.keys
     }
@@ -57,10 +91,7 @@ impl Faction for Scripted {
         data: &mut Held,
         Instruction { name, argument }: Instruction,
     ) -> Result<(), Refusal> {
-        let hook = format!("{COMMAND_PREFIX}{name}");
-        let gone = || Refusal::new(format!("the script has no command {name:?}"));
-        self.program.hook(&hook).ok_or_else(gone)?;
-        self.command(cx, data, &hook, || Ok(vec![unpack(&argument)?]))
+        self.command(cx, data, &self.command_hook(&name)?, || Ok(vec![unpack(&argument)?]))
     }
 
     fn plan(&self, cx: &mut Planning<'_, Self>, script_memory: &mut ScriptMemory) {
@@ -76,6 +107,13 @@ impl Faction for Scripted {
 }
 
 impl Scripted {
+    /// The name of the hook that carries out a command.
+    fn command_hook(&self, name: &str) -> Result<String, Refusal> {
+        let hook = format!("{COMMAND_PREFIX}{name}");
+        let gone = || Refusal::new(format!("the script has no command {name:?}"));
+        self.program.hook(&hook).ok_or_else(gone).map(|_| hook)
+    }
+
     fn stage(&self, cx: &mut Stage<'_, Self>, data: &mut Held, hook: &str) {
         if self.program.hook(hook).is_none() {
             return;
@@ -135,6 +173,7 @@ impl HookContext for Stage<'_, Scripted> {
             ScriptEffect::Command(command) => self.request(command),
             ScriptEffect::Order(ships, orders) => self.order(ships, orders),
             ScriptEffect::Affect(ship, effect) => self.affect(ship.view(world)?, effect),
+            ScriptEffect::Edit(edit) => self.edit(edit),
             ScriptEffect::Metal(to, metal) => self.grant_metal(to, metal),
             ScriptEffect::Field(ship, name, value) => {
                 self.set_field(ship.view(world)?, ShipField::new(&name), value);
@@ -175,6 +214,7 @@ impl HookContext for Execution<'_, Scripted> {
             ScriptEffect::Command(Command::Act { action, .. }) => self.act(&action),
             ScriptEffect::Order(ships, orders) => self.order(ships, orders),
             ScriptEffect::Affect(ship, effect) => self.affect(ship.seen_at, ship.key, effect),
+            ScriptEffect::Edit(edit) => self.edit(edit),
             ScriptEffect::Metal(to, metal) => self.grant_metal(to, metal),
             ScriptEffect::Field(ship, name, value) => {
                 self.set_field(ship.seen_at, ship.key, ShipField::new(&name), value)

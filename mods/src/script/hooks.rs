@@ -28,7 +28,8 @@ pub(super) const STAGE_OPERATIONS: u64 = 50_000;
 pub(super) const COMMAND_OPERATIONS: u64 = 5_000;
 pub(super) const FOUND_OPERATIONS: u64 = 200_000;
 pub(super) const PLAN_OPERATIONS: u64 = 200_000;
-pub(super) const SHIP_OPERATIONS: u64 = 5_000;
+pub(super) const SHIP_OPERATIONS: u64 = phalanx_sim::limits::CALL_OPERATIONS;
+pub(super) const EVENT_OPERATIONS: u64 = 20_000;
 pub(super) const NOTIFY_OPERATIONS: u64 = 10_000;
 pub(super) const CHECK_OPERATIONS: u64 = 1_000;
 
@@ -50,6 +51,7 @@ const fn hook(
 }
 
 const A_STAGE: (Phases, u64) = (STAGE, STAGE_OPERATIONS);
+const AN_EVENT: (Phases, u64) = (STAGE, EVENT_OPERATIONS);
 const A_SHIP: (Phases, u64) = (SHIP, SHIP_OPERATIONS);
 const CHECKING: Hook = hook(
     "check",
@@ -65,9 +67,16 @@ pub(super) const OF_FACTIONS: &[Hook] = &[
     hook("stage1", &[], A_STAGE, "Runs once a game-second, on every peer. Its effects are applied once all factions have run this stage."),
     hook("stage2", &[], A_STAGE, "Runs after `stage1`, and sees the effects of every faction's `stage1`."),
     hook("stage3", &[], A_STAGE, "Runs after `stage2`, in the same way."),
-    hook("do_NAME", &["argument"], (COMMAND, COMMAND_OPERATIONS), "Carries out the command `NAME`, on every peer. Its effects are applied at once, and are undone if it fails."),
+    hook("do_NAME", &["argument"], (COMMAND, COMMAND_OPERATIONS), "Carries out the command `NAME`, on every peer. Its effects are applied at once, and are undone if it fails. When a player presses a button, the argument is a map of `player`, the button's `value`, and the `planet`, `point` and `ship` that they have picked."),
     hook("plan", &[], (PLAN, PLAN_OPERATIONS), "Runs only on the host, about twice a second. Its effects are sent as commands."),
     hook("notify", &["reader"], (NOTIFY, NOTIFY_OPERATIONS), "Produces the current notifications for the player of the faction `reader`."),
+    hook("on_ship_destroyed", &["ship"], AN_EVENT, "Any ship has been destroyed. This and the hooks below are event hooks, which can do all that a stage can."),
+    hook("on_ship_built", &["ship"], AN_EVENT, "A factory has launched a ship, or a building site has been finished."),
+    hook("on_capture", &["planet", "from", "to"], AN_EVENT, "A planet's owner has changed. `from` or `to` may be `()`."),
+    hook("on_research", &["faction", "upgrade"], AN_EVENT, "A faction has researched the upgrade of this name."),
+    hook("on_defeat", &["faction"], AN_EVENT, "A faction is out of the match."),
+    hook("on_join", &["faction"], AN_EVENT, "A player or a bot has taken the faction's seat, for the first time in the match."),
+    hook("on_event", &["name", "argument"], AN_EVENT, "A script of any mod has called `emit`. The name starts with that mod's, as in \"trader.sold\"."),
 ];
 
 #[rustfmt::skip]
@@ -76,6 +85,8 @@ pub(super) const OF_BEHAVIOURS: &[Hook] = &[
     hook("on_spawn", &["ship"], A_SHIP, "The ship has been created, or its construction has finished."),
     hook("on_hit", &["ship", "by", "damage"], A_SHIP, "The ship has been hit by a shot from the faction `by`."),
     hook("on_death", &["ship"], A_SHIP, "The ship has been destroyed, and is about to be removed."),
+    hook("on_damage_dealt", &["ship", "victim", "damage"], A_SHIP, "One of the ship's shots has hit the ship `victim`."),
+    hook("on_kill", &["ship", "victim"], A_SHIP, "The ship has destroyed the ship `victim`, with a shot or with one of its hooks."),
     hook("on_arrival", &["ship", "from"], A_SHIP, "The ship has come through a wormhole from the planet `from`."),
     hook("on_timer", &["ship"], A_SHIP, "The period that the ship's type sets with `every` has passed."),
     hook("on_trigger", &["ship", "aim"], A_SHIP, "The ship's owner has used the `ability`, aimed at the point `aim`."),

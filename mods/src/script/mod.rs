@@ -10,6 +10,7 @@ mod args;
 mod behaviour;
 mod call;
 mod convert;
+mod events;
 mod faction;
 mod fields;
 mod hooks;
@@ -32,7 +33,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 pub use journal::{HookCost, LogEntry, Observer};
 pub(crate) use limits::MAX_FIELDS;
 use phalanx_engine::Refusal;
-use phalanx_sim::limits::MAX_SCRIPTS;
+use phalanx_sim::limits::{MAX_SCRIPTS, MAX_WAITING_CALLS};
 use phalanx_sim::{Interpreter, Script};
 pub(crate) use program::Program;
 pub use reference::script_reference;
@@ -90,5 +91,21 @@ impl Interpreter for Scripts {
 
     fn behaviour(&self, script: &Arc<Script>) -> Result<Scripted, Refusal> {
         self.load(script)
+    }
+
+    fn report_dropped(&self, script: &Script, step: u64, queue: &str, count: u64) {
+        let Some(observer) = &self.observer else { return };
+        observer.entry(LogEntry {
+            step,
+            faction: queue.into(),
+            hook: "the queue of hooks".into(),
+            pack: script.pack.clone(),
+            file: script.file.clone(),
+            line: 1,
+            text: format!(
+                "{count} calls were dropped, because {MAX_WAITING_CALLS} were already waiting"
+            ),
+            is_failure: true,
+        });
     }
 }

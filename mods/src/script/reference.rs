@@ -1,6 +1,8 @@
 //! Generates the script API reference from the tables that implement the API.
 
-use phalanx_sim::limits::{HOOK_OPERATIONS, MAX_SCRIPTED_FACTIONS};
+use phalanx_sim::limits::{
+    HOOK_OPERATIONS, MAX_SCRIPTED_FACTIONS, MAX_WAITING_CALLS, MAX_WIDGET_BYTES, MAX_WIDGETS,
+};
 
 use super::api::{SECTIONS, properties};
 use super::hooks::{self, COMMAND_OPERATIONS, IN_PLAY, STAGE_POOL, describe};
@@ -62,9 +64,18 @@ fn limits() -> impl Iterator<Item = [String; 2]> {
     let limits = [
         ("Operations for one stage of all scripted factions, shared evenly", STAGE_POOL as usize),
         (
-            "Operations for all ship hooks on one tick, shared among planets. Hooks beyond the limit are skipped. Death hooks have a separate limit of the same size",
+            "Operations for all ship hooks on one tick, shared among planets. Calls beyond the limit wait for a later tick. Death and kill hooks have a separate limit of the same size, and so have factions' event hooks",
             HOOK_OPERATIONS as usize,
         ),
+        (
+            "Calls that can wait, at one planet or for one faction. Any more are dropped, and reported as a failure",
+            MAX_WAITING_CALLS as usize,
+        ),
+        (
+            "Panels, objectives, meters, markers and sounds that one faction shows",
+            MAX_WIDGETS as usize,
+        ),
+        ("Bytes in one of those", MAX_WIDGET_BYTES as usize),
         (
             "Operations that `request` or `issue` costs, plus 4 for each planet",
             COMMAND_OPERATIONS as usize,

@@ -13,7 +13,7 @@ use rhai::{CallFnOptions, Dynamic, EvalAltResult, Position, Scope};
 use super::args::ToScript;
 use super::call::{CALL, Call, CallState, HookContext, Invocation, ScriptEffect};
 use super::fields::Fields;
-use super::hooks::{self, Hook, Phases};
+use super::hooks::{self, Hook};
 use super::journal::{HookCost, LogEntry, Observer};
 use super::limits::{MAX_CALL_DEPTH, MAX_ITEMS, MAX_TEXT_BYTES, MAX_VARIABLES};
 use super::meter::{self, ErrorMessage, charge};
@@ -36,6 +36,9 @@ pub struct Scripted {
 /// The result of a hook call, and the operations that it used.
 pub(super) struct HookRun {
     pub(super) spent: u64,
+    /// Whether a ship hook has run out of its planet's operations before reaching its own limit.
+    /// That is no failure: it has done nothing, and is to be called again.
+    pub(super) must_wait: bool,
     pub(super) result: Result<Written, Refusal>,
 }
 
@@ -66,7 +69,7 @@ impl Scripted {
     ) -> HookRun {
         let Program { script, engine, ast, .. } = &*self.program;
         let Some(&Hook { phase, operations, .. }) = self.program.hook(invocation.hook) else {
-            return HookRun { spent: 0, result: Ok(Written::default()) };
+            return HookRun { spent: 0, must_wait: false, result: Ok(Written::default()) };
         };
         let (began, mut progress) = (Instant::now(), CallState::default());
         let (result, reading) = meter::metered(limit.min(operations), || {
@@ -90,9 +93,15 @@ impl Scripted {
             }));
             done.unwrap_or_else(|_| Err("the interpreter broke down on it".into()))
         });
+        if phase == hooks::SHIP && limit < operations && reading.check().is_err() {
+            return HookRun { spent: limit, must_wait: true, result: Ok(Written::default()) };
+        }
         let result = match (reading.check(), result) {
             (Err(_), _) if limit < operations => {
-                Err((reading.position, shared_budget_message(phase, limit)))
+                let message = format!(
+                    "it ran out of its {limit} operations, a share of all scripted factions'"
+                );
+                Err((reading.position, message))
             }
             (Err(message), _) => Err((reading.position, message)),
             (_, Err(error)) if progress.failure.is_none() || !error.is_system_exception() => {
@@ -132,7 +141,7 @@ impl Scripted {
             let text = shorten(&message, ENTRY_CHARS);
             Refusal::new(format!("{}/{}:{line}: {text}", script.pack, script.file))
         };
-        HookRun { spent, result: result.map_err(refusal) }
+        HookRun { spent, must_wait: false, result: result.map_err(refusal) }
     }
 
     fn written(
@@ -175,17 +184,6 @@ impl Scripted {
             text: shorten(text, ENTRY_CHARS),
             is_failure,
         }
-    }
-}
-
-/// Returns the message for a hook that ran out of operations because a shared budget gave it less
-/// than its usual limit.
-fn shared_budget_message(phase: Phases, share: u64) -> ErrorMessage {
-    match phase {
-        hooks::SHIP => "the ship hooks at this planet ran out of their operations for this tick, \
-                        and the rest are left out"
-            .into(),
-        _ => format!("it ran out of its {share} operations, a share of all scripted factions'"),
     }
 }
 

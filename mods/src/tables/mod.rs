@@ -2,6 +2,7 @@
 //! them into rules. The doc comments here become the descriptions in `schema/content.json`.
 
 mod content;
+mod mod_rules;
 mod scenario;
 mod scripts;
 mod ship_type;
@@ -9,6 +10,7 @@ mod ship_type;
 use serde::Deserialize;
 
 pub(crate) use self::content::*;
+pub(crate) use self::mod_rules::*;
 pub(crate) use self::scenario::*;
 pub(crate) use self::scripts::*;
 pub(crate) use self::ship_type::*;
@@ -77,6 +79,19 @@ pub(crate) struct TopTable {
     /// A mod's kinds of faction, each with a script.
     #[serde(default)]
     pub(crate) faction_kind: Vec<FactionKindTable>,
+    /// A mod's game scripts, which run in every match that loads the mod. Each is a kind of faction
+    /// with one neutral faction, which players do not see.
+    #[serde(default)]
+    pub(crate) game_script: Vec<FactionKindTable>,
+    /// Conditions that a mod's scripts can give to ships.
+    #[serde(default)]
+    pub(crate) modifier: Vec<ModifierTable>,
+    /// Resources that a mod adds.
+    #[serde(default)]
+    pub(crate) resource: Vec<ResourceTable>,
+    /// Panels and dialogs that a mod's scripts can show.
+    #[serde(default)]
+    pub(crate) panel: Vec<PanelTable>,
     /// A mod's behaviours for ships, each with a script.
     #[serde(default)]
     pub(crate) behaviour: Vec<BehaviourScriptTable>,

@@ -32,6 +32,10 @@ pub(crate) struct FactionTable {
     /// Whether the host's planners choose targets for the faction's ships and spread out its
     /// crowds. The default is `true`.
     pub(crate) steered: Option<bool>,
+    /// Whether the faction starts out at peace with all others, and takes no part in the victory
+    /// condition.
+    #[serde(default)]
+    pub(crate) neutral: bool,
     /// The difficulty preset that the faction uses instead of the scenario's.
     pub(crate) difficulty: Option<Spanned<String>>,
     /// The settings that differ from those of the faction's kind.

@@ -2,6 +2,7 @@
 
 use serde::Deserialize;
 
+use super::CloakTable;
 use crate::number::{Number, Pair};
 use crate::spanned::Spanned;
 use crate::tree::{Entries, Table};
@@ -33,6 +34,10 @@ pub(crate) struct ShipTypeTable {
     pub(crate) weapon: Option<WeaponTable>,
     /// The ship's tractor beams. By default it has none.
     pub(crate) tractor: Option<TractorTable>,
+    /// The ship's cloak. By default it has none.
+    pub(crate) cloak: Option<CloakTable>,
+    /// The ship reveals cloaked enemies within this distance. By default it reveals none.
+    pub(crate) detector: Option<Spanned<Number>>,
     /// The ship's combat strength. By default this is computed from its cost or its stats.
     pub(crate) rating: Option<Spanned<Number>>,
     /// The price in metal. The default is 0.
@@ -41,6 +46,12 @@ pub(crate) struct ShipTypeTable {
     pub(crate) energy: Option<Spanned<Number>>,
     /// The resources that the ship produces. By default it produces none.
     pub(crate) produces: Option<YieldTable>,
+    /// The price in mods' resources, such as `{ crystal = 5 }`.
+    #[serde(default)]
+    pub(crate) resource_cost: Entries<Spanned<Number>>,
+    /// What the ship produces of mods' resources each second.
+    #[serde(default)]
+    pub(crate) resource_income: Entries<Spanned<Number>>,
     /// How the ship is built. By default no player can build it.
     pub(crate) blueprint: Option<BlueprintTable>,
     /// The metal that the ship can spend each second on building ships for fleets. The default is

@@ -16,7 +16,7 @@ use crate::script::meter::{ErrorMessage, charge};
 pub(super) const FUNCTIONS: &[Function] = &[
     function("spawn(planet, type, count, options?)", SYNCED | PLAN, "Creates ships in ranks. In a command it returns their group at once. In other hooks the ships appear in a later turn. The options are `at` (a point), `faction`, `asleep`, `advance` (an offset to attack-move by), `abreast` and `spacing`. A ship hook can only spawn at its own planet.", spawn),
     function("create_planet(name, options?)", STAGE | COMMAND | PLAN, "Creates a planet. In a command it returns the planet at once. The options are `links` (the planets that it has wormholes to), `owner`, `ships` (a map of types to counts, for its owner or else `me`), `position`, `radius`, `richness` and `drift`.", create_planet),
-    function("create_faction(name, kind, options?)", STAGE | COMMAND | PLAN, "Creates a faction. In a command it returns the faction at once. Its `found` does not run. The options are `team` and `steered`.", create_faction),
+    function("create_faction(name, kind, options?)", STAGE | COMMAND | PLAN, "Creates a faction. In a command it returns the faction at once. Its `found` does not run. The options are `team`, `steered` and `neutral`.", create_faction),
     function("move_wormhole(planet, from, to)", STAGE | PLAN, "Makes the wormhole from `planet` to `from` lead to `to`.", move_wormhole),
 ];
 
@@ -71,10 +71,11 @@ fn create_planet(call: &mut Call<'_>, args: &mut Args<'_, '_>) -> Outcome {
 }
 
 fn create_faction(call: &mut Call<'_>, args: &mut Args<'_, '_>) -> Outcome {
-    let options = args.options(2, &["team", "steered"])?;
+    let options = args.options(2, &["team", "steered", "neutral"])?;
     let mut new = NewFaction::new(args.get::<String>(0)?, args.get::<String>(1)?);
     (new.team, new.steered) =
         (options.get("team")?.flatten(), options.get("steered")? != Some(false));
+    new.neutral = options.get("neutral")? == Some(true);
     check_name(&new.name).and(check_name(&new.kind)).map_err(message_of)?;
     // The charge includes running the `check` hook of the new faction's kind.
     charge(500 + CHECK_OPERATIONS)?;

@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use phalanx_engine::math::Fx;
-use phalanx_sim::{Boost, Effect, Place, ShipField, TICKS_PER_SECOND};
+use phalanx_sim::{Boost, Edit, Effect, Place, ShipField, TICKS_PER_SECOND};
 
-use super::function::{Function, function, message_of};
+use super::function::{Function, function, message_of, modifier};
 use super::orders::place;
 use crate::script::args::{Args, Outcome, give, unknown};
 use crate::script::call::{Call, ScriptEffect};
@@ -20,9 +20,13 @@ pub(super) const FUNCTIONS: &[Function] = &[
     function("destroy(ships)", SYNCED, "Destroys them.", |call, args| affect(call, args, Effect::Destroy)),
     function("teleport(ships, planet, point)", SYNCED, "Moves them there at once, and cancels their orders.", |call, args| affect(call, args, Effect::Teleport(Place { planet: args.get(1)?, at: place(args, 2)? }))),
     function("convert(ships, faction)", SYNCED, "Transfers them to the faction.", |call, args| affect(call, args, Effect::Convert(args.get(1)?))),
-    function("boost(ships, percentages, seconds)", SYNCED, "Changes their stats for `seconds`. `percentages` is a map of any of `hull`, `armour`, `speed`, `range` and `damage`.", boost),
+    function("boost(ships, percentages, seconds)", SYNCED, "Changes their stats for `seconds`. `percentages` is a map of any of `hull`, `armour`, `speed`, `range` and `damage`. It replaces this mod's last boost, and adds to those of other mods.", boost),
+    function("add_modifier(ships, modifier, seconds?)", SYNCED, "Adds one stack of a `[[modifier]]`, up to its `max_stacks`. With `seconds`, the ships lose all their stacks of it after that time.", add_modifier),
+    function("remove_modifier(ships, modifier, count?)", SYNCED, "Removes `count` stacks of a modifier, by default all.", |call, args| modify(call, args, -args.get::<Option<i16>>(2)?.unwrap_or(i16::MAX).max(0), None)),
+    function("stacks(ship, modifier)", IN_PLAY, "How many stacks of the modifier the ship has.", stacks),
     function("field(ship, field)", IN_PLAY, "A synced number that this mod keeps on a ship. It is 0 until set.", field),
     function("set_field(ships, field, number)", SYNCED, "Sets that number. The field's name must be among `ship_fields` in mod.toml.", set_field),
+    function("add_field(ships, field, amount)", SYNCED, "Adds to that number. All the additions of one tick count, which is not so for `set_field` with `field`.", add_field),
     function("grant_metal(faction, amount)", SYNCED, "Creates metal, and gives it to the faction.", |call, args| call.perform(ScriptEffect::Metal(args.get(0)?, args.get(1)?))),
     function("set_owner(planet, faction)", STAGE | COMMAND, "Gives a planet to a faction, or with `()` to none. A command station there takes it back.", |call, args| call.perform(ScriptEffect::Owner(args.get(0)?, args.get(1)?))),
 ];
@@ -83,4 +87,37 @@ fn set_field(call: &mut Call<'_>, args: &mut Args<'_, '_>) -> Outcome {
         _ = call.perform(ScriptEffect::Field(ship, column.clone(), value))?;
     }
     give(())
+}
+
+fn add_field(call: &mut Call<'_>, args: &mut Args<'_, '_>) -> Outcome {
+    let (field, amount) = (column(call, args)?, args.get(2)?);
+    for (Ship { key: ship, seen_at: planet }, _) in living(call, args)? {
+        charge(10)?;
+        _ = call.edit(Edit::AddField { planet, ship, field: field.clone(), amount })?;
+    }
+    give(())
+}
+
+fn add_modifier(call: &mut Call<'_>, args: &mut Args<'_, '_>) -> Outcome {
+    let ticks = match args.get::<Option<u32>>(2)? {
+        Some(seconds @ 1..=3_600) => Some((seconds * TICKS_PER_SECOND) as u16),
+        Some(seconds) => return Err(format!("`seconds` must be from 1 to 3600, and is {seconds}")),
+        None => None,
+    };
+    modify(call, args, 1, ticks)
+}
+
+fn modify(call: &mut Call<'_>, args: &Args<'_, '_>, stacks: i16, ticks: Option<u16>) -> Outcome {
+    let modifier = modifier(call, args.get(1)?)?;
+    for (Ship { key: ship, seen_at: planet }, _) in living(call, args)? {
+        charge(20)?;
+        _ = call.edit(Edit::Modify { planet, ship, modifier: modifier.clone(), stacks, ticks })?;
+    }
+    give(())
+}
+
+fn stacks(call: &mut Call<'_>, args: &mut Args<'_, '_>) -> Outcome {
+    let name = modifier(call, args.get(1)?)?;
+    let mut all = call.find(args.get(0)?)?.into_iter().flat_map(|ship| ship.modifiers());
+    give(all.find(|it| it.0.name == name).map_or(0, |it| u32::from(it.1)))
 }

@@ -61,6 +61,32 @@ pub(super) fn ship_type<'a>(
     found.ok_or_else(|| unknown("ship", name, types.iter().map(|it| it.name.as_str())))
 }
 
+/// Returns `name` if the rules have a modifier of that name.
+pub(super) fn modifier(call: &Call<'_>, name: String) -> Result<String, ErrorMessage> {
+    let modifiers = &call.context.rules().modifiers;
+    charge(modifiers.len() / 16)?;
+    one_of("modifier", name, modifiers.iter().map(|it| it.name.as_str()))
+}
+
+/// Returns `name` if it is among the `known` names of its kind.
+pub(super) fn one_of<'a>(
+    what: &str,
+    name: String,
+    known: impl Iterator<Item = &'a str> + Clone,
+) -> Result<String, ErrorMessage> {
+    if known.clone().any(|it| it == name) { Ok(name) } else { Err(unknown(what, &name, known)) }
+}
+
+/// Returns the value that `name` stands for.
+pub(super) fn named<T: Copy>(
+    what: &str,
+    name: &str,
+    values: &[(&str, T)],
+) -> Result<T, ErrorMessage> {
+    let found = values.iter().find(|it| it.0 == name).map(|it| it.1);
+    found.ok_or_else(|| unknown(what, name, values.iter().map(|it| it.0)))
+}
+
 pub(super) fn message_of(refusal: impl ToString) -> ErrorMessage {
     refusal.to_string()
 }

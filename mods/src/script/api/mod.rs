@@ -6,12 +6,15 @@ mod basics;
 mod creation;
 mod effects;
 mod function;
+mod interface;
 mod lists;
 mod operators;
 mod orders;
 mod planning;
 pub(super) mod properties;
 mod queries;
+mod rules;
+mod ship_search;
 
 pub(super) use function::Function;
 pub(super) use lists::index;
@@ -22,8 +25,11 @@ pub(super) const SECTIONS: &[(&str, &[Function])] = &[
     ("Numbers, points, time and chance", basics::FUNCTIONS),
     ("Lists, maps and texts", lists::FUNCTIONS),
     ("Queries", queries::FUNCTIONS),
+    ("Finding and counting ships", ship_search::FUNCTIONS),
     ("Orders", orders::FUNCTIONS),
     ("Effects", effects::FUNCTIONS),
+    ("Diplomacy, resources, victory and events", rules::FUNCTIONS),
+    ("Showing things to players", interface::FUNCTIONS),
     ("Creating things", creation::FUNCTIONS),
     ("What a player can do", actions::FUNCTIONS),
     ("Commands, fireteams and notifications", planning::FUNCTIONS),

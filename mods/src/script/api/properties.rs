@@ -60,7 +60,7 @@ properties!(FACTION, fn of_faction(call, it: FactionView<'_>) {
 });
 
 properties!(SHIP, fn of_ship(_, it: ShipView<'_>) {
-    "exists", "Whether it is still there. A ship that was kept in `data` may be gone, and then has no other property." => true;
+    "exists", "Whether it is still there. A ship that was kept in `data` may be gone, and then has no other property." => !it.is_wreck();
     "planet", "The planet that it is at." => it.planet().key();
     "faction", "The faction that owns it." => it.faction();
     "type", "The name of its type." => it.ship_type().name.as_str();
@@ -76,6 +76,7 @@ properties!(SHIP, fn of_ship(_, it: ShipView<'_>) {
     "order", "The order that it is carrying out, or `()`." => it.order();
     "is_idle", "Whether it has no current or queued order." => squad::is_idle(it);
     "is_finished", "Whether it is built." => it.is_finished();
+    "is_cloaked", "Whether it has a cloak that is up." => it.is_cloaked();
     "fleet", "Its fleet, or `()`." => it.fleet();
 });
 
@@ -121,8 +122,8 @@ pub(in crate::script) const TABLES_BY_TYPE: &[(&str, &[(&str, &str)])] = &[
     ("point", POINT),
 ];
 
-/// The keys of the maps that API functions return.
-const KEYS: [&str; 2] = ["phase", "ships"];
+/// The keys of the maps that the API gives to a script.
+const KEYS: [&str; 6] = ["phase", "ships", "player", "value", "point", "ship"];
 
 /// Returns every property name, without duplicates.
 pub(in crate::script) fn names() -> impl Iterator<Item = &'static str> {

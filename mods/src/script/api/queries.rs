@@ -3,9 +3,8 @@
 
 use std::sync::Arc;
 
-use phalanx_engine::math::{Fx, Vec2};
 use phalanx_factions::squad;
-use phalanx_sim::{FactionKey, PlanetKey, Routes, ShipView};
+use phalanx_sim::{FactionKey, PlanetKey, Routes, Standing};
 
 use super::function::{Function, function, message_of, ship_type};
 use super::properties::charge_for_strengths;
@@ -21,12 +20,15 @@ const MAX_NEAR: u32 = 64;
 #[rustfmt::skip]
 pub(super) const FUNCTIONS: &[Function] = &[
     function("planets(filter?)", IN_PLAY, "A list of planets, oldest first. The filter is a map of any of: `owner` (a faction, or `()` for none), `friendly` (`me` or an ally owns it), `hostile` (an enemy owns it), `enemies` (any are there), `occupied` (`me` has ships there), and `near` (a planet) with `within` (hops, by default 1).", planets),
-    function("ships(filter?)", IN_PLAY, "A group of ships, by default all those of `me`. The filter is a map of any of: `planet` (one or a list), `faction`, `enemies` (true for those of all enemies), `type`, `idle`, `mobile`, `near` (a point) with `within` (a distance), and `limit`.", ships),
-    function("factions()", IN_PLAY, "A list of all factions.", |call, _| give(Vec::from_iter(call.world()?.factions().map(|it| it.key())))),
+    function("factions()", IN_PLAY, "A list of all factions, except those of game scripts.", |call, _| give(Vec::from_iter(call.world()?.factions().filter(|it| !it.is_hidden()).map(|it| it.key())))),
+    function("players()", IN_PLAY, "A list of the seats that are in play: those that are not defeated, and not waiting for somebody to take them.", players),
     function("fleets(faction)", IN_PLAY, "A list of the faction's fleets.", fleets),
-    function("ships_near(point, radius, count)", SHIP, "The group of the ships at this planet that are within `radius`, nearest first: at most `count`, up to 64.", |call, args| near(call, args, None)),
+    function("ships_near(point, radius, count)", SHIP, "The group of the ships at this planet that are within `radius`, nearest first: at most `count`, up to 64. Cloaked ships that are hidden from `me` are left out.", |call, args| near(call, args, None)),
     function("enemies_near(point, radius, count)", SHIP, "Like `ships_near`, but only the enemies of `me`.", |call, args| near(call, args, Some(call.me()))),
     function("struck()", SHIP, "In `on_trigger`, the enemy that an ability with a `lock` has locked on to; or `()`.", |call, _| give(call.context.locked_target())),
+    function("attacker()", IN_PLAY, "In `on_hit`, `on_death` and `on_ship_destroyed`, the ship that did it; or `()`. That ship may be gone by now, so ask `.exists` first.", |call, _| give(call.context.blow().and_then(|(hit, seen_at)| Some(Ship { key: hit.attacker?, seen_at })))),
+    function("attacker_faction()", IN_PLAY, "In those hooks, the faction that did it.", |call, _| give(call.context.blow().map(|(hit, _)| hit.by))),
+    function("has_tag(ship, tag)", IN_PLAY, "Whether a ship's type has the tag. The first argument can also be a type's name.", has_tag),
     function("strength_of(planet, faction)", IN_PLAY, "The faction's strength at the planet, as of the start of the last tick.", |call, args| give(charge_for_strengths(call.planet(args.get(0)?)?)?.strength_of(args.get(1)?))),
     function("threat_to(planet, faction)", IN_PLAY, "The strength at the planet that is hostile to the faction.", |call, args| give(charge_for_strengths(call.planet(args.get(0)?)?)?.threat_to(args.get(1)?))),
     function("are_hostile(a, b)", IN_PLAY, "Whether two factions fire on each other.", |call, args| give(call.world()?.are_hostile(args.get(0)?, args.get(1)?))),
@@ -76,54 +78,19 @@ fn planets(call: &mut Call<'_>, args: &mut Args<'_, '_>) -> Outcome {
     }
 }
 
-fn ships(call: &mut Call<'_>, args: &mut Args<'_, '_>) -> Outcome {
-    let keys =
-        ["planet", "faction", "enemies", "type", "idle", "mobile", "near", "within", "limit"];
-    let (filter, me, world) = (args.options(0, &keys)?, call.me(), call.world()?);
-    let (enemies, faction) = (filter.get("enemies")? == Some(true), filter.get("faction")?);
-    let faction = faction.or((!enemies).then_some(me));
-    let is_wanted = |it| matches_filter(faction, || it) && (!enemies || world.are_hostile(me, it));
-    let name: Option<String> = filter.get("type")?;
-    let wanted_type = name.as_deref().map(|name| ship_type(call, name)).transpose()?;
-    let (idle, mobile) = (filter.get("idle")?, filter.get("mobile")?);
-    let (centre, within) = (filter.get::<Vec2>("near")?, filter.get::<Fx>("within")?);
-    if centre.is_some() != within.is_some() {
-        return Err("`near` and `within` go together".into());
-    }
-    let planets = match filter.get::<Vec<PlanetKey>>("planet")? {
-        Some(keys) => keys.into_iter().map(|key| call.planet(key)).collect::<Result<_, _>>()?,
-        None => {
-            let mut present = Vec::new();
-            for planet in world.planets() {
-                charge(1 + planet.ships().len() / 1024)?;
-                present.extend(faction.is_none_or(|it| planet.has_ships_of(it)).then_some(planet));
-            }
-            present
-        }
+fn players(call: &mut Call<'_>, _: &mut Args<'_, '_>) -> Outcome {
+    let seats = call.world()?.seats();
+    let playing = seats.filter(|it| it.standing() != Standing::Defeated && !it.is_in_reserve());
+    give(Vec::from_iter(playing.map(|it| it.key())))
+}
+
+fn has_tag(call: &mut Call<'_>, args: &mut Args<'_, '_>) -> Outcome {
+    let ship_type = match args.get::<String>(0) {
+        Ok(name) => Some(ship_type(call, &name)?.1),
+        Err(_) => call.find(args.get(0)?)?.map(|ship| ship.ship_type()),
     };
-    let (limit, mut found) = (filter.get::<u32>("limit")?.unwrap_or(u32::MAX) as usize, Vec::new());
-    for planet in planets {
-        charge(2 + planet.ships().len() / 4)?;
-        // Ships are spawned in blocks, so most have the same faction as the previous ship, and the
-        // last answer can be reused.
-        let mut last = (FactionKey::NONE, false);
-        let ships = planet.ships().filter(|&ship: &ShipView<'_>| {
-            if last.0 != ship.faction() {
-                last = (ship.faction(), is_wanted(ship.faction()));
-            }
-            last.1
-                && ship.hull() > Fx::ZERO
-                && wanted_type.is_none_or(|it| std::ptr::eq(it.1, ship.ship_type()))
-                && matches_filter(idle, || squad::is_idle(ship))
-                && matches_filter(mobile, || squad::can_move(ship))
-                && centre
-                    .zip(within)
-                    .is_none_or(|(at, within)| ship.position().is_within(within, at))
-        });
-        found.extend(ships.take(limit - found.len()).map(Ship::from));
-    }
-    charge(found.len() / 8)?;
-    give(Arc::<[Ship]>::from(found))
+    let tag: String = args.get(1)?;
+    give(ship_type.is_some_and(|it| it.tags.contains(&tag)))
 }
 
 fn fleets(call: &mut Call<'_>, args: &mut Args<'_, '_>) -> Outcome {
