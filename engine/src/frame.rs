@@ -5,7 +5,10 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use crate::state::{Schema, migrate};
-use crate::{CommandCtx, Game, Occupant, Person, Player, PlayerId, Refusal, Speed, State, codec};
+use crate::{
+    CommandCtx, Game, KeyRange, Occupant, Origin, Person, Player, PlayerId, Refusal, Speed, State,
+    codec,
+};
 
 /// The immutable state after a step. Any thread can read it and keep it for as long as it needs.
 pub type Snapshot<G> = Arc<Frame<G>>;
@@ -105,6 +108,28 @@ impl<G: Game> Frame<G> {
         let (mut copy, mut numbers) = (self.clone(), 0..);
         game.retain_units(&mut copy.world, &mut || numbers.next().is_some_and(&mut keep));
         copy.validate(game).map(|()| copy)
+    }
+
+    /// Calls `edit` as if it were a command from `origin` that was granted `keys` keys. This is for
+    /// setting up tests: no turn records the change, so no other peer and no replay can follow it.
+    pub fn edit<R>(
+        &mut self,
+        origin: Origin,
+        keys: u32,
+        edit: impl FnOnce(&mut CommandCtx, &mut G::World) -> R,
+    ) -> R {
+        let keys = KeyRange { first: self.next_key, count: keys };
+        let mut cx = CommandCtx::new(self, origin, keys, self.commands_run as usize);
+        let result = edit(&mut cx, &mut self.world);
+        self.next_key = cx.grant().next();
+        self.commands_run += 1;
+        result
+    }
+
+    /// Admits a command and runs it at once. Like [`edit`](Self::edit), it is for tests.
+    pub fn apply(&mut self, game: &G, origin: Origin, command: G::Command) -> Result<(), Refusal> {
+        let admitted = game.admit(&self.world, origin, command)?;
+        self.edit(origin, admitted.keys, |cx, world| game.execute(cx, world, admitted.command))
     }
 
     /// The game's world.

@@ -32,7 +32,9 @@ pub use pack::{MANIFEST, Pack};
 pub use phalanx_text::LoadError;
 pub use scaffold::scaffold;
 pub use scenario::Scenario;
-pub use script::{HookCost, LogEntry, Observer, Scripts, script_reference};
+pub use script::{
+    HookCost, LogEntry, Observer, Scripts, TestFailure, TestFile, TestOutcome, script_reference,
+};
 
 /// Returns the base game, with an interpreter for mods' scripts.
 pub fn game() -> phalanx_sim::SpaceWar {

@@ -10,11 +10,12 @@ use crate::pack::{NAME_CHARS, path};
 /// What the template calls the mod, its kind of faction, and its scenario.
 const PLACEHOLDER: &str = "newcomers";
 
-const FILES: [(&str, &str); 6] = [
+const FILES: [(&str, &str); 7] = [
     ("mod.toml", include_str!("../template/mod.toml")),
     ("faction.toml", include_str!("../template/faction.toml")),
     ("faction.rhai", include_str!("../template/faction.rhai")),
     ("scenarios/newcomers.toml", include_str!("../template/scenarios/newcomers.toml")),
+    ("tests/faction.rhai", include_str!("../template/tests/faction.rhai")),
     (".schema/mod.json", include_str!("../schema/mod.json")),
     (".schema/content.json", include_str!("../schema/content.json")),
 ];

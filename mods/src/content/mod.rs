@@ -7,6 +7,7 @@ mod definitions;
 mod economy;
 mod fields;
 mod kits;
+pub(crate) mod libraries;
 mod mod_rules;
 mod panels;
 mod scripts;

@@ -7,6 +7,7 @@ use phalanx_sim::{Rules, Script, SpaceWar};
 use phalanx_text::{Source, quote};
 
 use super::fields::declare;
+use super::libraries::{add_libraries, in_real_file};
 use crate::file::File;
 use crate::names::ReadNames;
 use crate::number::ReadNumbers;
@@ -17,11 +18,14 @@ use crate::{LoadError, Pack};
 
 const DEFAULT_KEYS: u32 = 512;
 
-/// The compiled scripts of the loaded mods, each with the file name that error messages show.
-#[derive(Default)]
-pub(crate) struct Code(Vec<(Arc<Script>, Program, String)>);
+/// The compiled scripts of the loaded mods, and the mods that they can import from.
+pub(crate) struct Code<'p>(Vec<(Arc<Script>, Program)>, &'p [Pack]);
 
-impl Code {
+impl<'p> Code<'p> {
+    pub(crate) fn new(packs: &'p [Pack]) -> Self {
+        Self(Vec::new(), packs)
+    }
+
     /// Compiles the scripts that one file of `pack` declares.
     pub(crate) fn add(
         &mut self,
@@ -88,9 +92,10 @@ impl Code {
         };
         (script.name, script.pack) = (name.get_ref().clone(), pack.name().into());
         (script.text, script.ship_fields) = (script_text(text), pack.manifest.ship_fields.clone());
+        add_libraries(&mut script, self.1).map_err(|error| in_real_file(error, self.1))?;
         let script = Arc::new(script);
-        let program = Program::compile(&script).map_err(|error| error.in_file(text.file()))?;
-        self.0.push((script, program, text.file().into()));
+        let program = Program::compile(&script).map_err(|error| in_real_file(error, self.1))?;
+        self.0.push((script, program));
         Ok(())
     }
 
@@ -100,7 +105,7 @@ impl Code {
 
     /// Returns a (script name, hook name) pair for every hook.
     pub(crate) fn hooks(&self) -> Vec<(String, String)> {
-        let hooks = self.0.iter().flat_map(|(script, program, _)| {
+        let hooks = self.0.iter().flat_map(|(script, program)| {
             program.hook_names().map(|hook| (script.name.clone(), hook.to_owned()))
         });
         hooks.collect()
@@ -110,9 +115,10 @@ impl Code {
     /// scripts' warnings.
     pub(crate) fn check(&self, rules: &Rules) -> Result<Vec<LoadError>, LoadError> {
         let mut warnings = Vec::new();
-        for (_, program, file) in &self.0 {
-            program.check_names(rules).map_err(|error| error.in_file(file))?;
-            warnings.extend(program.warnings().iter().map(|warning| warning.clone().in_file(file)));
+        let placed = |error| in_real_file(error, self.1);
+        for (_, program) in &self.0 {
+            program.check_names(rules).map_err(placed)?;
+            warnings.extend(program.warnings().iter().cloned().map(placed));
         }
         Ok(warnings)
     }

@@ -64,7 +64,12 @@ impl Pack {
         let packs = mods.packs.iter().map(|pack| {
             let scripts = mods.scripts.iter().filter(|script| script.pack == pack.name);
             let files = scripts.map(|script| (&script.file, &script.text)).chain(&pack.files);
-            let files = BTreeMap::from_iter(files.map(|(path, text)| (&**path, text.as_bytes())));
+            let mut files =
+                BTreeMap::from_iter(files.map(|(path, text)| (&**path, text.as_bytes())));
+            for (key, text) in mods.scripts.iter().flat_map(|script| &script.libraries) {
+                let own = key.split_once('/').filter(|(name, _)| *name == pack.name);
+                files.extend(own.map(|(_, path)| (path, text.as_bytes())));
+            }
             let assets = PackAssets::from_match(&pack.name, &mods.assets);
             Ok(Self { assets, ..Self::from_files(&pack.name, files)? })
         });

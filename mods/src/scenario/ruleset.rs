@@ -63,7 +63,7 @@ pub(crate) fn with_ruleset<R>(
     let choices = Choices { packs: &assets::without_cosmetic(choices.packs)?, ..choices };
     let (base, mut parser) = (base::content()?, Parser::default().with_assets(choices.packs));
     let mut files = base.iter().map(|it| parser.content(it)).collect::<Result<Vec<_>, _>>()?;
-    let (mut code, mut mods) = (Code::default(), Mods::default());
+    let (mut code, mut mods) = (Code::new(choices.packs), Mods::default());
     for pack in in_order(choices.packs)? {
         for (_, source) in pack.content() {
             let file = parser.content(source)?;

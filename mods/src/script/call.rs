@@ -16,6 +16,7 @@ use super::fields::Fields;
 use super::hooks::{COMMAND, Phases, describe};
 use super::meter::{ErrorMessage, charge};
 use super::store::Store;
+use super::testing::TestMatch;
 use super::thing::Ship;
 
 // Rhai's functions must be `'static`, but the world is borrowed, so they reach the current call
@@ -71,6 +72,16 @@ pub(super) trait HookContext {
     fn fireteams(&self) -> Option<&Fireteams> {
         None
     }
+
+    /// Returns the faction that a test acts as, which replaces the invocation's.
+    fn acting_faction(&self) -> Option<FactionKey> {
+        None
+    }
+
+    /// Returns the match, in a test.
+    fn test_match(&mut self) -> Option<&mut TestMatch> {
+        None
+    }
 }
 
 /// A change that a script asks for. Each [`HookContext`] applies it in its own way.
@@ -121,7 +132,7 @@ pub(super) struct CallState {
     /// string's `${..}`.
     pub(super) failure: Option<(Position, ErrorMessage)>,
     /// The most recently computed routes, with their destination.
-    routes: Option<(PlanetKey, Routes)>,
+    pub(super) routes: Option<(PlanetKey, Routes)>,
 }
 
 pub(super) struct Call<'a> {
@@ -149,7 +160,7 @@ impl<'a, 'b: 'a> ReborrowMut<'a> for Call<'b> {
 
 impl Call<'_> {
     pub(super) fn me(&self) -> FactionKey {
-        self.invocation.me
+        self.context.acting_faction().unwrap_or(self.invocation.me)
     }
 
     /// Fails unless the hook runs in one of `phases`. The loader rejects the violations that it can

@@ -41,7 +41,7 @@ pub(super) struct Hook {
     pub(super) doc: &'static str,
 }
 
-const fn hook(
+pub(super) const fn hook(
     name: &'static str,
     parameters: &'static [&'static str],
     (phase, operations): (Phases, u64),

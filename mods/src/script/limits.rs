@@ -13,6 +13,10 @@ pub(super) const MAX_LITERAL_BYTES: usize = 400;
 pub(super) const MAX_ITEMS: usize = 16_384;
 pub(super) const MAX_VARIABLES: usize = 128;
 pub(super) const MAX_FUNCTIONS: usize = 256;
+/// The most files that one script imports, directly or not.
+pub(super) const MAX_LIBRARIES: usize = 32;
+/// The most lines in a script and its libraries together. Rhai numbers lines with 16 bits.
+pub(super) const MAX_LINKED_LINES: usize = 65_000;
 /// How deep lists and maps may nest. Copying and dropping them recurses.
 pub(super) const MAX_NESTING: usize = 16;
 /// The most fields that one store, or one record inside it, may declare.

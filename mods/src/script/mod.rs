@@ -10,12 +10,14 @@ mod args;
 mod behaviour;
 mod call;
 mod convert;
+mod dialect;
 mod events;
 mod faction;
 mod fields;
 mod hooks;
 mod journal;
 mod limits;
+mod link;
 mod lint;
 mod meter;
 mod planner;
@@ -24,6 +26,7 @@ mod reference;
 mod sandbox;
 mod scripted;
 mod store;
+mod testing;
 mod thing;
 mod weight;
 
@@ -32,12 +35,14 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 pub use journal::{HookCost, LogEntry, Observer};
 pub(crate) use limits::MAX_FIELDS;
+pub(crate) use link::{Missing, gather_libraries};
 use phalanx_engine::Refusal;
 use phalanx_sim::limits::{MAX_SCRIPTS, MAX_WAITING_CALLS};
 use phalanx_sim::{Interpreter, Script};
 pub(crate) use program::Program;
 pub use reference::script_reference;
 use scripted::Scripted;
+pub use testing::{TestFailure, TestFile, TestOutcome};
 
 /// The size of the cache of compiled programs. It holds the scripts from before and after a reload,
 /// because a repair may re-run steps from both.

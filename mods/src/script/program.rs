@@ -4,9 +4,11 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use phalanx_sim::{Rules, Script};
-use rhai::{AST, Engine};
+use rhai::{AST, Dynamic, Engine};
 
-use super::hooks::{self, Hook};
+use super::dialect::Dialect;
+use super::hooks::Hook;
+use super::link::{self, LineMap};
 use super::lint::{self, Findings};
 use super::sandbox;
 use super::store::Store;
@@ -16,6 +18,7 @@ pub(crate) struct Program {
     pub(super) script: Arc<Script>,
     pub(super) engine: Engine,
     pub(super) ast: AST,
+    pub(super) lines: LineMap,
     /// The hooks that the script defines, by name.
     hooks: BTreeMap<String, &'static Hook>,
     findings: Findings,
@@ -24,15 +27,19 @@ pub(crate) struct Program {
 impl Program {
     /// Compiles a script, and fails on any error that static checks can find.
     pub(crate) fn compile(script: &Arc<Script>) -> Result<Self, LoadError> {
-        let mut engine = sandbox::engine();
-        let ast = engine.compile(&script.text).map_err(|error| lint::syntax(script, &error))?;
-        let findings = lint::inspect(script, &ast)?;
+        Self::compile_as(script, Dialect::Mod)
+    }
+
+    pub(super) fn compile_as(script: &Arc<Script>, dialect: Dialect) -> Result<Self, LoadError> {
+        let ast = link::parse(script, dialect)?;
+        let findings = lint::inspect(script, dialect, &ast)?;
+        let (mut engine, lines) = (sandbox::engine(dialect), LineMap::of(script));
         let fields = Store::ALL.map(|store| store.field_names(script)).concat();
         sandbox::add_globals(&mut engine, &findings.constants, &fields);
         let hooks = ast.iter_functions().filter_map(|function| {
-            Some((function.name.to_owned(), hooks::find(script.is_behaviour, function.name)?))
+            Some((function.name.to_owned(), dialect.hook(script, function.name)?))
         });
-        Ok(Self { script: script.clone(), hooks: hooks.collect(), engine, ast, findings })
+        Ok(Self { script: script.clone(), hooks: hooks.collect(), engine, ast, lines, findings })
     }
 
     /// Fails if a string literal in the script names a ship type or an upgrade that `rules` lack.
@@ -43,6 +50,12 @@ impl Program {
     /// Returns warnings about code that is allowed, but is probably a mistake.
     pub(crate) fn warnings(&self) -> &[LoadError] {
         &self.findings.warnings
+    }
+
+    /// Returns the value of a constant of the script's own file.
+    pub(super) fn constant(&self, name: &str) -> Option<&Dynamic> {
+        let is_own = |it: &str| it == name || it == link::with_prefix(0, name);
+        self.findings.constants.iter().rfind(|it| is_own(&it.0)).map(|it| &it.1)
     }
 
     pub(crate) fn hook_names(&self) -> impl Iterator<Item = &str> {

@@ -4,11 +4,12 @@ use phalanx_sim::limits::{
     HOOK_OPERATIONS, MAX_SCRIPTED_FACTIONS, MAX_WAITING_CALLS, MAX_WIDGET_BYTES, MAX_WIDGETS,
 };
 
-use super::api::{SECTIONS, properties};
+use super::api::{SECTIONS, TEST_FUNCTIONS, properties};
 use super::hooks::{self, COMMAND_OPERATIONS, IN_PLAY, STAGE_POOL, describe};
 use super::limits::{
-    MAX_CALL_DEPTH, MAX_EXPRESSION_DEPTH, MAX_FIELDS, MAX_FUNCTIONS, MAX_ITEMS, MAX_LITERAL_BYTES,
-    MAX_NESTING, MAX_STORE_BYTES, MAX_TEXT_BYTES, MAX_VARIABLES,
+    MAX_CALL_DEPTH, MAX_EXPRESSION_DEPTH, MAX_FIELDS, MAX_FUNCTIONS, MAX_ITEMS, MAX_LIBRARIES,
+    MAX_LINKED_LINES, MAX_LITERAL_BYTES, MAX_NESTING, MAX_STORE_BYTES, MAX_TEXT_BYTES,
+    MAX_VARIABLES,
 };
 use super::store::Store;
 
@@ -38,7 +39,9 @@ pub fn script_reference() -> String {
         let rows = properties.iter().map(|(name, doc)| [format!("`{name}`"), (*doc).into()]);
         page += &table(&format!("A {type_name}'s properties"), "", ["Property", "Is"], rows);
     }
-    page
+    let note = "A [test](mod-testing.md) can call these, and all that a command can.\n\n";
+    let rows = TEST_FUNCTIONS.iter().map(|it| [format!("`{}`", it.signature), it.doc.into()]);
+    page + &table("Tests", note, ["Function", "Does"], rows)
 }
 
 fn variables() -> impl Iterator<Item = [String; 4]> {
@@ -93,7 +96,9 @@ fn limits() -> impl Iterator<Item = [String; 2]> {
         ("Depth of calls", MAX_CALL_DEPTH),
         ("Depth of blocks and expressions, where a block counts for several", MAX_EXPRESSION_DEPTH),
         ("Variables in a function, and constants in a script", MAX_VARIABLES),
-        ("Functions in a script", MAX_FUNCTIONS),
+        ("Functions in a script, with those of its libraries that it uses", MAX_FUNCTIONS),
+        ("Libraries that a script imports, directly or not", MAX_LIBRARIES),
+        ("Lines in a script and its libraries", MAX_LINKED_LINES),
     ];
     limits.into_iter().map(|(what, limit)| [what.into(), limit.to_string()])
 }

@@ -11,12 +11,14 @@ use std::sync::{Arc, LazyLock};
 
 use rhai::debugger::{DebuggerCommand, DebuggerEvent};
 use rhai::{
-    ASTNode, Array, Dynamic, Engine, EvalAltResult, Expr, FuncRegistration, Module, RhaiFunc, Token,
+    ASTNode, Array, Dynamic, Engine, EvalAltResult, Expr, FuncRegistration, Module, Position,
+    RhaiFunc, Token,
 };
 
 use super::api::{self, Function, properties};
 use super::args::{Args, Outcome, give};
 use super::call::{CALL, Call};
+use super::dialect::Dialect;
 use super::limits::{
     MAX_CALL_DEPTH, MAX_EXPRESSION_DEPTH, MAX_FUNCTIONS, MAX_ITEMS, MAX_TEXT_BYTES, MAX_VARIABLES,
 };
@@ -51,47 +53,68 @@ static API: LazyLock<Arc<Module>> = LazyLock::new(|| {
     Arc::new(module)
 });
 
-pub(super) fn engine() -> Engine {
+/// Returns an engine for parsing, which replaces the names at these positions.
+pub(super) fn parser(renames: BTreeMap<Position, String>) -> Engine {
     let mut engine = Engine::new_raw();
     engine
-        .set_max_call_levels(MAX_CALL_DEPTH)
         .set_max_expr_depths(MAX_EXPRESSION_DEPTH, MAX_EXPRESSION_DEPTH)
         .set_max_string_size(MAX_TEXT_BYTES)
         .set_max_array_size(MAX_ITEMS)
         .set_max_map_size(MAX_ITEMS)
         .set_max_variables(MAX_VARIABLES)
         .set_max_functions(MAX_FUNCTIONS)
+        .set_max_strings_interned(0)
+        .set_allow_anonymous_fn(false);
+    #[allow(deprecated, reason = "Rhai marks what may change, and its version is pinned")]
+    engine.on_parse_token(move |token, at, _| match (token, renames.get(&at)) {
+        (Token::Identifier(_) | Token::Reserved(_), Some(name)) => {
+            Token::Identifier(Box::new(name.as_str().into()))
+        }
+        // Rhai reserves these words but does not use them, and the API needs them as names.
+        (Token::Reserved(word), _) if ["shared", "spawn"].contains(&word.as_str()) => {
+            Token::Identifier(word)
+        }
+        (other, _) => other,
+    });
+    engine
+}
+
+/// Returns an engine for running a script.
+pub(super) fn engine(dialect: Dialect) -> Engine {
+    let mut engine = Engine::new_raw();
+    engine
+        .set_max_call_levels(MAX_CALL_DEPTH)
+        .set_max_string_size(MAX_TEXT_BYTES)
+        .set_max_array_size(MAX_ITEMS)
+        .set_max_map_size(MAX_ITEMS)
+        .set_max_variables(MAX_VARIABLES)
         // Rhai's own limit is off, because the meter counts operations instead.
         .set_max_operations(0)
         // Interning is off, because threads would contend for the string table.
         .set_max_strings_interned(0)
-        .set_allow_anonymous_fn(false)
         .set_fail_on_invalid_map_property(true)
         .register_global_module(API.clone())
         .on_progress(|_| charge(1).err().map(Dynamic::from));
     #[allow(deprecated, reason = "Rhai marks what may change, and its version is pinned")]
-    engine
-        // Rhai reserves these words but does not use them, and the API needs them as names.
-        .on_parse_token(|token, _, _| match token {
-            Token::Reserved(word) if ["shared", "spawn"].contains(&word.as_str()) => {
-                Token::Identifier(word)
-            }
-            other => other,
-        })
-        .register_debugger(
-            |_, debugger| debugger,
-            |_, event, node, _, position| {
-                // Only steps count. Rhai also reports a function's exit, even while an error
-                // propagates.
-                if matches!(event, DebuggerEvent::Step) {
-                    meter::reach(position);
-                    if let ASTNode::Expr(Expr::StringConstant(text, _)) = node {
-                        charge(text_cost(text.len()))?;
-                    }
+    engine.register_debugger(
+        |_, debugger| debugger,
+        |_, event, node, _, position| {
+            // Only steps count. Rhai also reports a function's exit, even while an error
+            // propagates.
+            if matches!(event, DebuggerEvent::Step) {
+                meter::reach(position);
+                if let ASTNode::Expr(Expr::StringConstant(text, _)) = node {
+                    charge(text_cost(text.len()))?;
                 }
-                Ok(DebuggerCommand::StepInto)
-            },
-        );
+            }
+            Ok(DebuggerCommand::StepInto)
+        },
+    );
+    if dialect == Dialect::Test {
+        let mut module = Module::new();
+        api::TEST_FUNCTIONS.iter().for_each(|function| add_function(&mut module, function));
+        engine.register_global_module(Arc::new(module));
+    }
     engine
 }
 

@@ -16,6 +16,7 @@ use super::fields::Fields;
 use super::hooks::{self, Hook};
 use super::journal::{HookCost, LogEntry, Observer};
 use super::limits::{MAX_CALL_DEPTH, MAX_ITEMS, MAX_TEXT_BYTES, MAX_VARIABLES};
+use super::link::without_prefixes;
 use super::meter::{self, ErrorMessage, charge};
 use super::program::Program;
 use super::store::Store;
@@ -139,7 +140,8 @@ impl Scripted {
         }
         let refusal = |(line, message): (usize, ErrorMessage)| {
             let text = shorten(&message, ENTRY_CHARS);
-            Refusal::new(format!("{}/{}:{line}: {text}", script.pack, script.file))
+            let (pack, file, line) = self.program.lines.locate(line);
+            Refusal::new(format!("{pack}/{file}:{line}: {text}"))
         };
         HookRun { spent, must_wait: false, result: result.map_err(refusal) }
     }
@@ -161,7 +163,7 @@ impl Scripted {
         Ok(written)
     }
 
-    fn entry(
+    pub(super) fn entry(
         &self,
         context: &dyn HookContext,
         invocation: &Invocation<'_>,
@@ -174,12 +176,13 @@ impl Scripted {
             Some(world) => show(&invocation.me.to_script(), Some(world), &mut faction),
             None => faction.push_str(&script.name),
         }
+        let (pack, file, line) = self.program.lines.locate(line);
         LogEntry {
             step: context.time().0,
             faction,
             hook: invocation.hook.into(),
-            pack: script.pack.clone(),
-            file: script.file.clone(),
+            pack: pack.into(),
+            file: file.into(),
             line,
             text: shorten(text, ENTRY_CHARS),
             is_failure,
@@ -216,7 +219,7 @@ fn explain(
             format!("it has more than {MAX_VARIABLES} variables")
         }
         EvalAltResult::ErrorFor(_) => "`for` goes through a list, a group or a range".into(),
-        other => other.to_string(),
+        other => without_prefixes(&other.to_string()),
     };
     (position.unwrap_or(last), message)
 }

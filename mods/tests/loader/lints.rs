@@ -68,7 +68,7 @@ fn a_planner_cannot_change_what_is_synced() {
 #[test]
 fn there_is_no_way_out_of_the_sandbox() {
     for (body, says) in [
-        ("import \"x\" as y;", "cannot load other files"),
+        ("import \"x\" as y;", "cannot be inside a function"),
         ("eval(\"1\");", "unknown function"),
         ("Fn(\"log\").call(1);", "unknown function"),
         ("timestamp();", "unknown function"),

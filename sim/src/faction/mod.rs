@@ -1,6 +1,7 @@
 //! The API that factions are written against.
 
 mod data;
+mod direct;
 pub(crate) mod edit;
 mod erased;
 mod execution;

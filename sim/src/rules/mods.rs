@@ -56,6 +56,8 @@ pub struct Script {
     pub file: String,
     /// Its source.
     pub text: String,
+    /// The source of each file that it imports, directly or not, by `PACK/PATH`.
+    pub libraries: BTreeMap<String, String>,
     /// Its default settings.
     pub settings: Dynamic,
     /// The synced data that each faction starts with.

@@ -159,6 +159,16 @@ pub trait App: Clone + Send + Sync + 'static {
         Ok(self.clone())
     }
 
+    /// Is called before `run` loads its match. Nobody waits for that match's steps, so a log need
+    /// not be limited in rate.
+    fn begin_run(&self) {}
+
+    /// The hooks of mods' scripts that have failed since [`begin_run`](Self::begin_run): a message
+    /// for each place, and how often it failed there. If there are any, `run` exits with 1.
+    fn hook_failures(&self) -> Vec<(String, u64)> {
+        Vec::new()
+    }
+
     /// The commands to run before a save continues, such as one that updates its content.
     fn resume_commands(&self, _world: &World<Self>) -> Result<Vec<Command<Self>>, Error> {
         Ok(Vec::new())

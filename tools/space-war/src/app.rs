@@ -278,6 +278,14 @@ impl App for SpaceWarApp {
         Ok(Self { given: given.into(), ..self.clone() })
     }
 
+    fn begin_run(&self) {
+        script_log::lift_rate_limit();
+    }
+
+    fn hook_failures(&self) -> Vec<(String, u64)> {
+        script_log::failures()
+    }
+
     fn resume_commands(&self, world: &World) -> Result<Vec<Command>, Error> {
         let reload = Loader::new(&self.game).packs(&self.given).reload(world)?;
         if reload.is_some() {

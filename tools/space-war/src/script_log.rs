@@ -27,8 +27,11 @@ struct Lines {
     recent: VecDeque<Line>,
     /// The lines to show to the player even when the log is closed.
     news: VecDeque<String>,
-    /// How often a script has failed, by mod, file and line.
-    failures: BTreeMap<(String, String, usize), u64>,
+    /// The first failure and the number of failures, by mod, file and line.
+    failures: BTreeMap<(String, String, usize), (LogEntry, u64)>,
+    /// The number of failures at places that `failures` had no room for.
+    other_failures: u64,
+    is_rate_limited: bool,
     /// When the present second began, and how many lines have come in it.
     rate: Option<(Instant, u32)>,
 }
@@ -37,6 +40,8 @@ static LINES: Mutex<Lines> = Mutex::new(Lines {
     recent: VecDeque::new(),
     news: VecDeque::new(),
     failures: BTreeMap::new(),
+    other_failures: 0,
+    is_rate_limited: true,
     rate: None,
 });
 
@@ -54,7 +59,12 @@ impl Observer for ScriptLog {
         }
         let place = (entry.pack.clone(), entry.file.clone(), entry.line);
         if lines.failures.len() < MAX_PLACES || lines.failures.contains_key(&place) {
-            let count = lines.failures.entry(place).and_modify(|count| *count += 1).or_insert(1);
+            let (first, count) = lines.failures.entry(place).or_insert((entry.clone(), 0));
+            // Hooks run in parallel, so the first to be reported need not be the same on every run.
+            if entry < *first {
+                first.clone_from(&entry);
+            }
+            *count += 1;
             match *count {
                 1 => lines.announce(entry.to_string(), true),
                 count if 10_u64.pow(count.ilog10()) == count => {
@@ -62,12 +72,17 @@ impl Observer for ScriptLog {
                 }
                 _ => {}
             }
+        } else {
+            lines.other_failures += 1;
         }
     }
 }
 
 impl Lines {
     fn log(&mut self, entry: &LogEntry) {
+        if !self.is_rate_limited {
+            return self.keep(entry.to_string(), false);
+        }
         self.rate.take_if(|(began, _)| began.elapsed() > Duration::from_secs(1));
         let (_, count) = self.rate.get_or_insert((Instant::now(), 0));
         *count = count.saturating_add(1);
@@ -108,6 +123,19 @@ pub(crate) fn announce(text: String, is_warning: bool) {
 /// again.
 pub(crate) fn forget_failures() {
     lines().failures.clear();
+}
+
+/// Prints every line from now on, for a match that is not played in real time.
+pub(crate) fn lift_rate_limit() {
+    lines().is_rate_limited = false;
+}
+
+/// Returns the first failure at each place, with the number of failures there.
+pub(crate) fn failures() -> Vec<(String, u64)> {
+    let lines = lines();
+    let places = lines.failures.values().map(|(first, count)| (first.to_string(), *count));
+    let others = Some(("at other places".into(), lines.other_failures)).filter(|it| it.1 > 0);
+    places.chain(others).collect()
 }
 
 pub(crate) fn take_news() -> Vec<String> {

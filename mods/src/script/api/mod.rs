@@ -15,10 +15,12 @@ pub(super) mod properties;
 mod queries;
 mod rules;
 mod ship_search;
+mod testing;
 
 pub(super) use function::Function;
 pub(super) use lists::index;
 pub(super) use operators::OPERATORS;
+pub(super) use testing::TEST_FUNCTIONS;
 
 /// All functions, grouped under the headings of the API reference.
 pub(super) const SECTIONS: &[(&str, &[Function])] = &[

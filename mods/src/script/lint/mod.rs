@@ -14,12 +14,13 @@ pub(super) use syntax::syntax;
 
 use self::error::error;
 pub(super) use self::findings::Findings;
-use super::hooks;
+pub(super) use self::walk::walk_function;
+use super::dialect::Dialect;
 use super::limits::{MAX_LITERAL_BYTES, MAX_VARIABLES};
 use super::store::ME;
 use crate::LoadError;
 
-pub(super) fn inspect(script: &Script, ast: &AST) -> Result<Findings, LoadError> {
+pub(super) fn inspect(script: &Script, dialect: Dialect, ast: &AST) -> Result<Findings, LoadError> {
     let mut findings = Findings::default();
     for statement in ast.statements() {
         findings.constants.extend(constant(script, statement)?);
@@ -34,7 +35,7 @@ pub(super) fn inspect(script: &Script, ast: &AST) -> Result<Findings, LoadError>
     for (place, function) in functions.iter().enumerate() {
         let (name, at) = (function.name.as_str(), function.body.start_position());
         let refuse = |cause: String, advice: String| Err(error(script, at, cause, advice));
-        match hooks::find(script.is_behaviour, name) {
+        match dialect.hook(script, name) {
             _ if functions[..place].iter().any(|other| other.name == name) => {
                 return refuse(
                     format!("`{name}` is defined twice"),
@@ -48,17 +49,16 @@ pub(super) fn inspect(script: &Script, ast: &AST) -> Result<Findings, LoadError>
                     format!("Write `fn {name}({})`.", hook.parameters.join(", ")),
                 );
             }
-            // Later releases may add hooks of such names.
-            None if name.starts_with("on_") || name.starts_with(hooks::COMMAND_PREFIX) => {
-                let known = hooks::of(script.is_behaviour).iter().map(|hook| hook.name);
+            None if dialect.is_reserved(script, name) => {
+                let known = dialect.hooks(script).iter().map(|hook| hook.name);
                 let whose = if script.is_behaviour { "a behaviour" } else { "a faction" };
                 return refuse(format!("{whose} has no hook `{name}`"), advise(name, known));
             }
             _ => {}
         }
     }
-    let bodies = walk::bodies(script, &functions, &mut findings)?;
-    reach::check(script, &bodies, &mut findings.warnings)?;
+    let bodies = walk::bodies(script, dialect, &functions, &mut findings)?;
+    reach::check(script, dialect, &bodies, &mut findings.warnings)?;
     Ok(findings)
 }
 

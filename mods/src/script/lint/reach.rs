@@ -8,18 +8,21 @@ use phalanx_text::{nearest, quote};
 use super::error::error;
 use super::walk::Body;
 use crate::LoadError;
-use crate::script::hooks::{self, PLAN, Phases, SYNCED, describe};
+use crate::script::dialect::Dialect;
+use crate::script::hooks::{PLAN, Phases, SYNCED, describe};
+use crate::script::link::without_prefixes;
 
 /// Fails if a hook can reach something that its phase may not use. Warns about functions that no
 /// hook reaches.
 pub(super) fn check(
     script: &Script,
+    dialect: Dialect,
     bodies: &[Body<'_>],
     warnings: &mut Vec<LoadError>,
 ) -> Result<(), LoadError> {
     let mut used = BTreeSet::new();
     for (start, Body { name, .. }) in bodies.iter().enumerate() {
-        let Some(hook) = hooks::find(script.is_behaviour, name) else { continue };
+        let Some(hook) = dialect.hook(script, name) else { continue };
         let (mut reached, mut left) = (BTreeSet::from([start]), vec![start]);
         while let Some(place) = left.pop() {
             left.extend(bodies[place].calls.iter().filter(|&&callee| reached.insert(callee)));
@@ -34,11 +37,12 @@ pub(super) fn check(
         used.append(&mut reached);
     }
     for (_, body) in bodies.iter().enumerate().filter(|(place, _)| !used.contains(place)) {
-        let advice =
-            match nearest(body.name, hooks::of(script.is_behaviour).iter().map(|it| it.name)) {
-                Some(hook) => format!("Did you mean the hook {}?", quote(hook)),
-                None => "Call it from a hook, or remove it.".into(),
-            };
+        let name = without_prefixes(body.name);
+        let advice = match nearest(&name, dialect.hooks(script).iter().map(|it| it.name)) {
+            _ if dialect == Dialect::Test => "Start its name with `test_`, or remove it.".into(),
+            Some(hook) => format!("Did you mean the hook {}?", quote(hook)),
+            None => "Call it from a hook, or remove it.".into(),
+        };
         warnings.push(error(script, body.at, format!("`{}` never runs", body.name), advice));
     }
     Ok(())

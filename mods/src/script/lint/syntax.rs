@@ -4,11 +4,12 @@ use phalanx_sim::Script;
 use phalanx_text::shorten;
 use rhai::{ParseError, ParseErrorType};
 
-use super::error::{error, offset_of};
 use crate::LoadError;
+use crate::script::link::file_at;
 
 pub(in crate::script) fn syntax(script: &Script, ParseError(fault, at): &ParseError) -> LoadError {
-    let (before, rest) = script.text.split_at(offset_of(&script.text, *at));
+    let (file, at) = file_at(script, *at);
+    let (before, rest) = file.text.split_at(file.offset_of(at));
     let is_digit = |c: char| c.is_ascii_digit();
     let is_fraction =
         |(whole, part): (&str, &str)| whole.ends_with(is_digit) && part.starts_with(is_digit);
@@ -24,8 +25,10 @@ pub(in crate::script) fn syntax(script: &Script, ParseError(fault, at): &ParseEr
             "a script has no closures".into(),
             "Use a `for` loop, or a filter of `planets` or `ships`.",
         )
-    } else if ["import", "export"].contains(&word) {
-        ("a script cannot load other files".into(), "Put its functions in this one.")
+    } else if word == "import" {
+        ("an import cannot be inside a function".into(), "Move it to the top of the file.")
+    } else if word == "export" {
+        ("only a constant can follow `export`".into(), "Remove it: functions need no `export`.")
     } else if **fault == ParseErrorType::ExprTooDeep {
         ("this is nested too deeply".into(), "Move a part of it into a variable or a function.")
     } else if rest.starts_with(['“', '”', '„', '‘', '’']) {
@@ -35,5 +38,5 @@ pub(in crate::script) fn syntax(script: &Script, ParseError(fault, at): &ParseEr
     } else {
         (fault.to_string(), "Correct the script at the mark, or just before it.")
     };
-    error(script, *at, shorten(&cause, 200), advice)
+    file.error(at, shorten(&cause, 200), advice)
 }

@@ -11,7 +11,9 @@ use super::findings::Findings;
 use super::forms;
 use crate::LoadError;
 use crate::script::api::{self, properties};
+use crate::script::dialect::Dialect;
 use crate::script::hooks::{COMMAND_PREFIX, IN_PLAY, Phases};
+use crate::script::link::without_prefixes;
 use crate::script::store::ME;
 use crate::script::store::Store;
 
@@ -28,6 +30,7 @@ pub(super) struct Body<'a> {
 
 struct Walk<'a, 'b> {
     script: &'a Script,
+    dialect: Dialect,
     functions: &'a [&'a ScriptFuncDef],
     findings: &'b mut Findings,
     /// The names of each store's fields.
@@ -43,6 +46,7 @@ struct Walk<'a, 'b> {
 
 pub(super) fn bodies<'a>(
     script: &'a Script,
+    dialect: Dialect,
     functions: &'a [&'a ScriptFuncDef],
     findings: &mut Findings,
 ) -> Result<Vec<Body<'a>>, LoadError> {
@@ -50,15 +54,14 @@ pub(super) fn bodies<'a>(
     let (variables, keys, properties) = Default::default();
     let body = empty("", Position::NONE);
     let fields = Store::ALL.map(|store| store.field_names(script));
-    let mut walk = Walk { script, functions, findings, fields, variables, keys, properties, body };
+    let mut walk =
+        Walk { script, dialect, functions, findings, fields, variables, keys, properties, body };
     let mut bodies = Vec::new();
     for function in functions {
         walk.body = empty(&function.name, function.body.start_position());
         walk.variables = function.params.iter().map(ToString::to_string).collect();
-        // Rhai can only walk a whole AST, so each function is wrapped in one of its own.
-        let (mut alone, mut fault) = (Module::new(), None);
-        alone.set_script_fn((*function).clone());
-        AST::new_from_module(alone).walk(&mut |path| {
+        let mut fault = None;
+        walk_function(function, |path| {
             let seen = forms::check(path).and_then(|()| walk.visit(path[path.len() - 1]));
             fault = seen.err();
             fault.is_none()
@@ -68,8 +71,22 @@ pub(super) fn bodies<'a>(
         }
         bodies.push(std::mem::replace(&mut walk.body, empty("", Position::NONE)));
     }
-    walk.warn_of_properties();
+    // A test reads maps whose keys other scripts declare, and a wrong key fails it anyway.
+    if dialect == Dialect::Mod {
+        walk.warn_of_properties();
+    }
     Ok(bodies)
+}
+
+/// Calls `visit` with the path to each node of a function, until it returns false.
+pub(in crate::script) fn walk_function(
+    function: &ScriptFuncDef,
+    mut visit: impl FnMut(&[ASTNode<'_>]) -> bool,
+) {
+    // Rhai can only walk a whole AST, so the function is wrapped in one of its own.
+    let mut alone = Module::new();
+    alone.set_script_fn(function.clone());
+    AST::new_from_module(alone).walk(&mut visit);
 }
 
 impl Walk<'_, '_> {
@@ -117,7 +134,12 @@ impl Walk<'_, '_> {
             Some(store) => store.read_in(),
             None if name == ME => IN_PLAY,
             None => {
-                let globals = constants.chain([ME]).chain(Store::ALL.map(Store::name));
+                let constants = Vec::from_iter(constants.map(without_prefixes));
+                let globals = constants
+                    .iter()
+                    .map(String::as_str)
+                    .chain([ME])
+                    .chain(Store::ALL.map(Store::name));
                 let known = self.variables.iter().map(String::as_str).chain(globals);
                 let advice = match nearest(name, known).filter(|&near| near != name) {
                     Some(near) => format!("Did you mean {}?", quote(near)),
@@ -159,7 +181,7 @@ impl Walk<'_, '_> {
         let miscounted = |signature: String| {
             wrong(format!("`{name}` is given {count} arguments"), format!("Write `{signature}`."))
         };
-        match (own, api::functions().find(|function| function.name() == name)) {
+        match (own, self.dialect.functions().find(|function| function.name() == name)) {
             _ if call.capture_parent_scope => wrong(
                 "a function cannot use its caller's variables".into(),
                 "Remove the `!`.".into(),
@@ -193,8 +215,13 @@ impl Walk<'_, '_> {
                 format!("Write `.{name}`, with no brackets."),
             ),
             _ => {
-                let own = self.functions.iter().map(|function| function.name.as_str());
-                let advice = match nearest(name, own.chain(api::functions().map(|it| it.name()))) {
+                let own =
+                    Vec::from_iter(self.functions.iter().map(|it| without_prefixes(&it.name)));
+                let built_in = self.dialect.functions().map(|it| it.name() as &str);
+                let advice = match nearest(name, own.iter().map(String::as_str).chain(built_in)) {
+                    Some(near) if near == name => {
+                        "Call it with no dot, and with its library's name if it has one.".into()
+                    }
                     _ if ["print", "debug"].contains(&name) => "Use `log`.".into(),
                     Some(near) if name != "eval" => format!("Did you mean {}?", quote(near)),
                     _ => "`phalanx mod api` lists all that a script can call.".into(),

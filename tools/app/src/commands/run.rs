@@ -13,6 +13,7 @@ use crate::{launch, load, narration, terminal};
 
 pub(crate) fn run<A: App>(app: &A, args: &Run) -> Result<(), Error> {
     let (app, play) = (&app.configure(&args.game, &args.choices)?, &args.play);
+    app.begin_run();
     let output_files = OutputFiles::new(play)?;
     let mut authority =
         load::authority(app, &args.game, &args.choices, play.common.workers(), Pace::Inline)?;
@@ -44,7 +45,22 @@ pub(crate) fn run<A: App>(app: &A, args: &Run) -> Result<(), Error> {
     let simulation = authority.simulation();
     let text = format!("a step took {:.2} ms (p99 {:.2})", step_ms.mean, step_ms.p99);
     let summary = StateSummary::of(app, simulation.snapshot(), Some(simulation.checksum()));
-    summary.print(play.common.json, json!({ "step_ms": step_ms }), &text)?;
+    let failures = app.hook_failures();
+    let total: u64 = failures.iter().map(|(_, count)| count).sum();
+    let places = failures.iter().map(|(first, count)| json!({ "first": first, "count": count }));
+    let places = Vec::from_iter(places);
+    let details = json!({ "step_ms": step_ms, "hook_failures": total, "failed_hooks": places });
+    summary.print(play.common.json, details, &text)?;
     written?;
-    check_not_interrupted()
+    check_not_interrupted()?;
+    let times = |count| if count == 1 { "once".into() } else { format!("{count} times") };
+    let lines = failures.iter().map(|(first, count)| format!("\n  {first} ({})", times(*count)));
+    match total {
+        0 => Ok(()),
+        _ => Err(Error::Failed(format!(
+            "hooks failed {}:{}",
+            times(total),
+            String::from_iter(lines)
+        ))),
+    }
 }

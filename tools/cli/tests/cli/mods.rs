@@ -128,6 +128,31 @@ fn a_check_tells_findings_from_bad_usage() {
 }
 
 #[test]
+fn a_mod_is_tested_and_a_failure_names_its_line() {
+    let folder = Folder::new();
+    folder.run("mod new m").assert_status(0);
+    assert_eq!(folder.json("mod test m")["passed"], 1);
+    folder.write("m/tests/sums.rhai", "fn test_sum() {\n  assert_eq(1 + 1, 3);\n}");
+    let json = folder.run("mod test m --json").assert_error(1, &["1 test failed"]).json();
+    assert!(json["passed"] == 1 && json["failed"] == 1, "{json}");
+    let failed = folder.run("mod test m sum").assert_status(1).stdout;
+    assert!(failed.contains("sums.rhai:2: at step 0, `assert_eq`: got 2, expected 3"), "{failed}");
+    folder.run("mod test m nothing").assert_error(1, &["no test's name"]);
+    folder.run("mod test nowhere").assert_error(2, &["nowhere"]);
+}
+
+#[test]
+fn a_run_prints_every_line_and_fails_if_a_hook_does() {
+    let folder = with_mod("fn stage1() { for n in 0..200 { log(`line ${n}`); } }");
+    let run = folder.run("run m --mod m --steps 30").assert_status(0);
+    assert_eq!(run.stderr.matches(": line ").count(), 600);
+    folder.write("m/faction.rhai", "fn stage1() { throw \"no\"; }");
+    let run = folder.run("run m --mod m --steps 30 --json").assert_status(1);
+    assert!(run.stderr.contains("m/faction.rhai:1: stage1 failed: no (3 times)"), "{run:?}");
+    assert_eq!(run.json()["hook_failures"], 3);
+}
+
+#[test]
 fn a_new_mod_works_whatever_its_folder_is_called() {
     let folder = Folder::new();
     for (dir, name) in [

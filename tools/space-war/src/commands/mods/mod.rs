@@ -2,6 +2,7 @@
 
 mod check;
 mod costs;
+mod test;
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -22,6 +23,8 @@ pub(crate) enum ModCommand {
     },
     /// Lint a mod, test it for desyncs, and report the cost of each hook
     Check(check::Check),
+    /// Run the tests in a mod's tests folder
+    Test(test::Test),
     /// List the installed mods, and those that hosts have sent
     List,
     /// Print the script API reference, as Markdown
@@ -32,6 +35,7 @@ pub(crate) fn dispatch(app: &impl ModdedApp, command: &ModCommand) -> Result<(),
     match command {
         ModCommand::New { dir } => new(&app.game(), dir),
         ModCommand::Check(args) => check::check(app, args),
+        ModCommand::Test(args) => test::test(app, args),
         ModCommand::List => list(),
         ModCommand::Api => terminal::say(phalanx_mods::script_reference().trim_end()),
     }
@@ -57,6 +61,7 @@ fn new(game: &SpaceWar, dir: &Path) -> Result<(), Error> {
     let dir = if is_plain { shown.to_string() } else { "DIR".into() };
     terminal::say(format_args!(
         "wrote the mod {name} in {shown}. Next:\n  phalanx mod check {dir}\n  phalanx \
+         mod test {dir}\n  phalanx \
          play {name} --mod {dir}"
     ))
 }
