@@ -28,7 +28,7 @@ fn each_file_has_names_of_its_own_and_logs_its_own_lines() {
     let script = r#"import "lib/util" as util; import "core:maths.rhai" as maths;
         const SCALE = 2;
         fn abs(n) { 1000 }
-        fn helper() { "main" }
+        fn helper() { abs(0); "main" }
         fn stage1() {
             log(`${util::total(-3)} ${`${maths::SCALE}`} ${#{ SCALE: SCALE }.SCALE} ${helper()} a::b`);
             util::fail();
@@ -64,7 +64,7 @@ fn a_mistake_is_refused_in_the_file_that_has_it() {
         (CALLS, "private fn up() {}", "k.rhai:3:25: `u::up` is private"),
         (CALLS, "log(1); fn up() {}", "util.rhai:1:1: outside its functions"),
         (CALLS, "import \"k\" as k;", "cycle: m/k.rhai, m/lib/util.rhai, m/k.rhai"),
-        (CALLS, "fn up() { file0__own(); }", "util.rhai:1:11: the name \"file0__own\" is reserved"),
+        (CALLS, "fn up() { file0__own(); }", "util.rhai:1:11: a name of this form is reserved"),
         ("import \"lib/utl\" as u;", "", "k.rhai:1:8: the mod \"m\" has no file"),
         ("import \"../x\" as u;", "", "leads out of the mod's folder"),
         ("import \"other:x\" as u;", "", "the mod \"m\" does not depend on \"other\""),

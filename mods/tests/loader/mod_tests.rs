@@ -75,6 +75,42 @@ fn a_test_sets_up_a_new_match_plays_it_and_reads_it() {
 }
 
 #[test]
+fn a_test_sees_what_a_player_is_shown_and_presses_the_buttons() {
+    let data = "game_script = [{ name = \"g\", script = \"g.rhai\", data = { got = 0 } }]";
+    let script = r#"fn on_join(player) {
+            let take = #{ label: "Take {n}", command: "take", target: "point", cost: #{ metal: 100 } };
+            ask(player, "Well?", [take, #{ label: "No", command: "no", enabled: false }], #{ id: "q", values: #{ n: 3 } });
+        }
+        fn do_no(choice) {}
+        fn do_take(choice) {
+            if choice.planet.owner != choice.player { throw "not yours"; }
+            data.got = choice.point.x;
+            set_meter((), "score", "Score", 1, 5);
+        }"#;
+    let test = r#"fn test_it() {
+            seat_player(me);
+            let dialog = widgets(me, "dialog")[0];
+            assert_eq([dialog.text, dialog.buttons, dialog.disabled], ["Well?", ["Take 3"], ["No"]]);
+            assert_eq(widgets(faction("red")), []);
+            assert(assert_refused(me, "take", planet("middle"), point(0, 0)).contains("not yours"));
+            assert_refused(me, "No");
+            choose(me, "Take 3", me.home, point(7, 0));
+            wait(1);
+            assert_eq([data_of(faction("g")).got, me.metal, widget(me, "q")], [7, 1400, ()]);
+            assert_eq(widget(faction("red"), "score").most, 5);
+        }
+        fn test_refused() { seat_player(me); choose(me, "no"); }"#;
+    let files = [("g.toml", data), ("g.rhai", script), ("tests/a.rhai", test)];
+    let outcomes = outcomes(&[pack("m", &files).unwrap()]);
+    let failures =
+        Vec::from_iter(outcomes.iter().map(|it| it.failure.as_ref().map(|it| &*it.message)));
+    assert_eq!(
+        failures,
+        [None, Some("`choose`: it was refused: that choice is not available now")]
+    );
+}
+
+#[test]
 fn a_failure_has_its_line_and_its_cause() {
     for (body, says) in [
         ("assert_eq(1 + 1, \"2\");", "got 2, expected \"2\""),

@@ -55,7 +55,7 @@ pub(super) fn resolve(
         } else if units.len() == 1 {
             continue;
         } else if strip_prefix(name).is_some() {
-            let cause = format!("the name {} is reserved where there are imports", quote(name));
+            let cause = "a name of this form is reserved where there are imports";
             return Err(unit.file.error(*at, cause, "Rename it."));
         } else {
             let is_key = before(1, ".") || before(1, "?.") || after(1, ":");

@@ -1,5 +1,7 @@
 //! The functions that only a mod's tests can call.
 
+mod player;
+
 use phalanx_engine::state::Dynamic as Held;
 use phalanx_sim::{Command, FactionKey, TICKS_PER_SECOND};
 use phalanx_text::quote;
@@ -32,12 +34,16 @@ pub(in crate::script) const TEST_FUNCTIONS: &[Function] = &[
     function("set_data(faction, name, value)", COMMAND, "Sets a field of a scripted faction's `data`.", set_data),
     function("logged()", COMMAND, "A list of the texts that the mods' scripts have logged so far.", |call, _| give(test_match(call)?.logged())),
     function("notifications(faction)", COMMAND, "A list of the notifications that the faction's player has now, each a map of `topic`, `text`, `planet` and `due`.", notifications),
+    function("widgets(faction, kind?)", COMMAND, "A list of what the faction's player is shown, oldest first. Each is a [map](mod-testing.md#what-a-player-is-shown). `kind` is \"panel\", \"dialog\", \"objective\", \"meter\", \"marker\", \"sound\" or \"music\".", player::widgets),
+    function("widget(faction, id)", COMMAND, "The one of those that has this id, or `()`.", player::widget),
+    function("choose(faction, button, target?, point?)", COMMAND, "Presses a button of a panel or a dialog for the faction's player, by its label or its command's name. The target is a ship, a planet, or a planet and a point. The test fails if the choice is refused.", player::choose),
+    function("assert_refused(faction, button, target?, point?)", COMMAND, "Like `choose`, but the test fails unless the choice is refused. It returns the reason, as text.", player::assert_refused),
     function("winner()", COMMAND, "The name of the team or the faction that has won, or `()`.", |call, _| give(call.world()?.winner())),
 ];
 
 /// Returns the test's match. What the test has logged so far goes to the match's log first, so that
 /// the lines stay in order.
-pub(super) fn test_match<'a>(call: &'a mut Call<'_>) -> Result<&'a mut TestMatch, ErrorMessage> {
+fn test_match<'a>(call: &'a mut Call<'_>) -> Result<&'a mut TestMatch, ErrorMessage> {
     let test_match = call.context.test_match().ok_or("it is only for tests")?;
     test_match.add_to_log(call.invocation, std::mem::take(&mut call.progress.logged));
     call.progress.routes = None;
