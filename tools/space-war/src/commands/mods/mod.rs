@@ -68,7 +68,7 @@ fn new(game: &SpaceWar, dir: &Path) -> Result<(), Error> {
 
 fn list() -> Result<(), Error> {
     terminal::say(format_args!("installed, in {}:", mods::folder().display()))?;
-    let newest = mods::newest();
+    let newest = [mods::newest(), mods::installed_cosmetic()].concat();
     for pack in mods::installed() {
         terminal::say(match pack {
             Ok(pack) if newest.iter().all(|it| it.folder() != pack.folder()) => {
