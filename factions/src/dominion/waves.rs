@@ -115,11 +115,7 @@ pub(super) fn warn(cx: &mut Notifier<'_, Dominion>) {
     for Wave { target, due, strength } in cx.data().waves {
         let target = world.planet(target).filter(|&it| squad::is_friendly(world, it, cx.reader()));
         let Some(target) = target else { continue };
-        let seconds = due.saturating_sub(cx.tick()).div_ceil(TICKS_PER_SECOND.into());
-        let text = format!(
-            "{sender} sends a wave of strength {strength} to {} in {seconds} s",
-            target.name()
-        );
+        let text = format!("{sender} sends a wave of strength {strength} to {}", target.name());
         let subject = format!("{sender} {} {due}", target.key());
         cx.tell(Notification::new("wave due", subject, text).at(target.key()).due(due));
     }

@@ -19,7 +19,7 @@ fn a_wave_is_told_to_the_team_that_it_is_aimed_at() {
     galaxy.run(390);
     assert_eq!(told(&galaxy, 0, "wave due"), [""; 0]);
     galaxy.run(60);
-    assert_eq!(told(&galaxy, 0, "wave due"), ["f1 sends a wave of strength 600 to p0 in 15 s"]);
+    assert_eq!(told(&galaxy, 0, "wave due"), ["f1 sends a wave of strength 600 to p0"]);
     assert_eq!(told(&galaxy, 2, "wave due"), [""; 0]);
 }
 

@@ -41,7 +41,8 @@ pub trait App: Clone + Send + Sync + 'static {
     const UNIT: [&'static str; 2] = ["unit", "units"];
     /// The names that [`Game::corrupt`] accepts, for `--corrupt` and for soaks.
     const CORRUPTIONS: &'static [&'static str] = &[];
-    /// The lines that `/help` shows for the commands of [`parse_command`](Self::parse_command).
+    /// The lines that `/help` shows for the verbs of [`parse_command`](Self::parse_command) and
+    /// [`answer`](Self::answer).
     const CONSOLE_HELP: &'static str = "";
 
     /// Returns the rules.
@@ -108,6 +109,12 @@ pub trait App: Clone + Send + Sync + 'static {
         _verb: &str,
         _rest: &str,
     ) -> Option<Result<Command<Self>, String>> {
+        None
+    }
+
+    /// Answers a line typed at the console that only asks something, such as `/stock`. Returns
+    /// `None` if the game has no such verb.
+    fn answer(_frame: &Frame<Self::Game>, _seat: u16, _verb: &str) -> Option<String> {
         None
     }
 

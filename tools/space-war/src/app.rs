@@ -24,7 +24,7 @@ use crate::notifier::Notifier;
 use crate::script_log::{self, ScriptLog};
 use crate::ship_list::ShipList;
 use crate::{
-    Briefing, Preview, Session, Status, benchmarks, commands, narration, options, places,
+    Briefing, Preview, Session, Status, benchmarks, commands, console, narration, options, places,
     scenarios, scoreboard, soak,
 };
 
@@ -161,6 +161,7 @@ impl App for SpaceWarApp {
 
     const UNIT: [&'static str; 2] = ["ship", "ships"];
     const CORRUPTIONS: &'static [&'static str] = CORRUPTIONS;
+    const CONSOLE_HELP: &'static str = console::HELP;
 
     fn game(&self) -> SpaceWar {
         self.game.clone()
@@ -219,11 +220,26 @@ impl App for SpaceWarApp {
     }
 
     fn factions(&self, world: &World) -> Vec<String> {
-        world.factions().map(|faction| faction.name().into()).collect()
+        world.factions().filter(|it| !it.is_hidden()).map(|faction| faction.name().into()).collect()
     }
 
     fn needs_player(world: &World, seat: u16) -> bool {
         world.seats().nth(seat.into()).is_some_and(|it| it.home().is_some() && !it.is_in_reserve())
+    }
+
+    fn parse_command(
+        world: &World,
+        seat: u16,
+        verb: &str,
+        rest: &str,
+    ) -> Option<Result<Command, String>> {
+        let own = world.seats().nth(seat.into())?.key();
+        (verb == "choose").then(|| console::choose(world, own, rest))
+    }
+
+    fn answer(frame: &Frame<SpaceWar>, seat: u16, verb: &str) -> Option<String> {
+        let own = frame.world().seats().nth(seat.into())?.key();
+        (verb == "panels").then(|| console::list(frame.world(), own, frame.tick()))
     }
 
     fn resign(world: &World, seat: u16) -> Result<Command, Refusal> {

@@ -12,6 +12,7 @@ mod app;
 mod benchmarks;
 mod briefing;
 mod commands;
+mod console;
 mod notifier;
 mod places;
 mod preview;

@@ -2,7 +2,7 @@
 
 use phalanx_app::narration::with_clock;
 use phalanx_engine::Snapshot;
-use phalanx_sim::{FactionKey, PlanetView, SpaceWar};
+use phalanx_sim::{FactionKey, PlanetView, SpaceWar, TICKS_PER_SECOND};
 
 /// Describes what happens in a match, by comparing its snapshots.
 #[derive(Default)]
@@ -41,10 +41,20 @@ impl Narrator {
     }
 }
 
-/// Whether every side at the planet faces armed enemies. A passing scout does not make a battle.
+/// Whether every side that has enemies at the planet faces armed ones. A passing scout does not
+/// make a battle, and a neutral onlooker does not prevent one.
 fn is_contested(planet: PlanetView<'_>) -> bool {
-    planet.strengths().next().is_some()
-        && planet.strengths().all(|entry| planet.armed_threat_to(entry.faction) > 0)
+    let sides = planet.strengths().map(|entry| entry.faction);
+    let has_enemy =
+        |&side: &FactionKey| sides.clone().any(|it| planet.world().are_hostile(side, it));
+    let mut fighters = sides.clone().filter(has_enemy).peekable();
+    fighters.peek().is_some() && fighters.all(|side| planet.armed_threat_to(side) > 0)
+}
+
+/// The time from tick `now` until `due`, as minutes and seconds, if that is still to come.
+pub fn countdown(due: Option<u64>, now: u64) -> Option<String> {
+    let seconds = due?.checked_sub(now)?.div_ceil(TICKS_PER_SECOND.into());
+    Some(phalanx_app::narration::clock(seconds))
 }
 
 /// The game time at a tick, as minutes and seconds.

@@ -1,4 +1,4 @@
-//! Printing each of a seated player's notifications once.
+//! Printing each of a seated player's notifications, dialogs and objectives once.
 
 use std::collections::BTreeMap;
 
@@ -7,6 +7,8 @@ use phalanx_engine::{Frame, Lookout};
 use phalanx_factions::notifications;
 use phalanx_sim::{Notification, SpaceWar, TICKS_PER_SECOND};
 
+use crate::console::Announcer;
+use crate::narration::countdown;
 use crate::{Briefing, Status};
 
 /// A notification is not printed again if it comes back within this many ticks.
@@ -16,6 +18,8 @@ pub(crate) struct Notifier {
     /// Works out a tick, and all the notifications that apply on it.
     lookout: Lookout<SpaceWar, (u64, Vec<Notification>)>,
     seen: Seen,
+    seat: u16,
+    announcer: Announcer,
 }
 
 impl Notifier {
@@ -25,12 +29,24 @@ impl Notifier {
             let found = reader.map(|reader| notifications(&game, frame, reader.key()));
             (frame.tick(), found.unwrap_or_default())
         };
-        Self { lookout: Lookout::spawn("notifications", compute), seen: Seen::default() }
+        let lookout = Lookout::spawn("notifications", compute);
+        Self { lookout, seen: Seen::default(), seat, announcer: Announcer::default() }
+    }
+
+    /// Returns the lines for whatever is new to the player.
+    pub(crate) fn news(&mut self, status: &Status) -> Vec<String> {
+        let mut lines = self.notifications(status);
+        if let Some(now) = &status.latest
+            && let Some(own) = now.world().seats().nth(self.seat.into())
+        {
+            lines.extend(self.announcer.news(now.world(), own.key(), now.tick()));
+        }
+        lines
     }
 
     /// Returns a line for each new notification. They are computed on another thread, so those of
     /// the latest state come from a later call.
-    pub(crate) fn news(&mut self, status: &Status) -> Vec<String> {
+    fn notifications(&mut self, status: &Status) -> Vec<String> {
         let Some(now) = status.latest.clone() else { return Vec::new() };
         if let Some(sent) = Briefing::of(status) {
             return self.seen.new_lines(now.tick(), &sent.notifications);
@@ -49,9 +65,13 @@ struct Seen(BTreeMap<(String, String), u64>);
 impl Seen {
     fn new_lines(&mut self, tick: u64, notifications: &[Notification]) -> Vec<String> {
         let mut lines = Vec::new();
-        for Notification { topic, subject, text, .. } in notifications {
+        for Notification { topic, subject, text, due, .. } in notifications {
             if self.0.insert((topic.clone(), subject.clone()), tick).is_none() {
-                lines.push(narration::with_clock::<SpaceWar>(tick, text));
+                let left = countdown(*due, tick).map(|left| format!(" (in {left})"));
+                lines.push(narration::with_clock::<SpaceWar>(
+                    tick,
+                    text.clone() + &left.unwrap_or_default(),
+                ));
             }
         }
         // Old entries are dropped only after the current ones are updated, so that a long gap
@@ -77,6 +97,13 @@ mod tests {
         assert_eq!(new_lines(seen, 65, &["Ash"]), ["1:05  Ash!"]);
         assert_eq!(new_lines(seen, 66, &["Ash", "Elm"]), ["1:06  Elm!"]);
         assert!(new_lines(seen, 600, &["Ash", "Elm"]).is_empty());
+    }
+
+    #[test]
+    fn a_notification_that_is_due_says_how_soon() {
+        let raid = |due| [Notification::new("raid", "Ash", "a raid").due(due)];
+        assert_eq!(Seen::default().new_lines(100, &raid(745)), ["0:10  a raid (in 1:05)"]);
+        assert_eq!(Seen::default().new_lines(100, &raid(99)), ["0:10  a raid"]);
     }
 
     #[test]

@@ -6,7 +6,7 @@ use std::collections::BTreeSet;
 use phalanx_engine::math::Vec2;
 use phalanx_engine::{Frame, codec};
 use phalanx_mods::{Pack, Scenario};
-use phalanx_sim::{SpaceWar, World};
+use phalanx_sim::{SpaceWar, Stance, World};
 use serde::{Deserialize, Serialize};
 
 /// These limits keep a preview within the size that a lobby allows.
@@ -58,8 +58,10 @@ pub struct Home {
     pub planet: u16,
     /// The name of the first faction whose home it is.
     pub name: String,
-    /// Whether that faction is friendly to the first seat.
+    /// Whether that faction is allied to the first seat.
     pub is_friendly: bool,
+    /// Whether that faction is neutral to the first seat.
+    pub is_neutral: bool,
 }
 
 impl Preview {
@@ -97,11 +99,19 @@ impl Preview {
         for (from, planet) in (0..).zip(world.planets()) {
             let ends = planet.gates().iter().filter_map(|gate| place(gate.to));
             preview.links.extend(ends.filter(|&to| to > from).map(|to| [from, to]));
-            if let Some(faction) = world.factions().find(|it| it.home() == Some(planet.key())) {
+            let mut listed = world.factions().filter(|it| !it.is_hidden());
+            if let Some(faction) = listed.find(|it| it.home() == Some(planet.key())) {
                 let first = world.seats().next();
-                let is_friendly =
-                    first.is_some_and(|it| !world.are_hostile(it.key(), faction.key()));
-                preview.homes.push(Home { planet: from, name: faction.name().into(), is_friendly });
+                let is_friendly = first.is_some_and(|it| world.are_allied(it.key(), faction.key()));
+                let is_neutral = first.is_some_and(|it| {
+                    world.stance(it.key(), faction.key()) == Some(Stance::Neutral)
+                });
+                preview.homes.push(Home {
+                    planet: from,
+                    name: faction.name().into(),
+                    is_friendly,
+                    is_neutral,
+                });
             }
         }
         preview

@@ -25,7 +25,7 @@ pub(crate) fn summary(world: &World, is_view: bool) -> Summary {
     let history = world.history().filter_map(|sample| {
         Some(json!({
             "seconds": seconds::<SpaceWar>(sample.tick),
-            "faction": world.faction(sample.faction)?.name(),
+            "faction": world.faction(sample.faction).filter(|it| !it.is_hidden())?.name(),
             "planets": sample.planets,
             "ships": sample.ships,
             "strength": sample.strength,
@@ -61,8 +61,11 @@ struct Side {
 impl Scoreboard {
     /// `ships` yields numbers of ships, which are summed for each faction.
     fn of(world: &World, ships: impl Iterator<Item = (FactionKey, u64)>) -> Self {
-        let mut sides: BTreeMap<_, _> =
-            world.factions().map(|faction| (faction.key(), Side::of(faction))).collect();
+        let mut sides: BTreeMap<_, _> = world
+            .factions()
+            .filter(|it| !it.is_hidden())
+            .map(|faction| (faction.key(), Side::of(faction)))
+            .collect();
         for planet in world.planets() {
             if let Some(side) = planet.owner().and_then(|owner| sides.get_mut(&owner)) {
                 side.planets += 1;

@@ -11,7 +11,13 @@ impl Serialize for ShipList<'_> {
     fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
         let &Self(world, fog) = self;
         let planets = world.planets().filter(|&it| fog.is_none_or(|fog| shows(fog, world, it)));
-        out.collect_seq(planets.flat_map(|planet| planet.ships()).map(|ship| describe(world, ship)))
+        let own = fog.and_then(|fog| world.seats().nth(fog.seat?.into())).map(|it| it.key());
+        let ships = planets.flat_map(|planet| planet.ships());
+        out.collect_seq(
+            ships
+                .filter(|it| own.is_none_or(|own| !it.is_hidden_from(own)))
+                .map(|ship| describe(world, ship)),
+        )
     }
 }
 

@@ -42,6 +42,10 @@ pub(crate) fn execute<A: App>(
         }
         Line::Blank => Answer::Nothing,
         Line::Other(verb, rest) => {
+            let seated = status.latest.as_ref().zip(status.seat());
+            if let Some(text) = seated.and_then(|(latest, seat)| A::answer(latest, seat, &verb)) {
+                return Ok(Answer::Now(text));
+            }
             let command = game_command::<A>(status, &verb, &rest).map_err(Error::BadInput)?;
             session.play(&command).map(|()| Answer::Later)?
         }

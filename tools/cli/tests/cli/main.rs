@@ -12,6 +12,7 @@ mod identities;
 mod lobby;
 mod matches;
 mod mods;
+mod panels;
 mod privacy;
 mod process;
 mod repairs;

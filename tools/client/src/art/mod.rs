@@ -1,10 +1,12 @@
 //! Procedurally generated images. The game includes no image files, but a mod can replace them.
 
 mod atlas;
+mod badges;
 mod icons;
 mod noise;
 mod shape;
 
 pub(crate) use atlas::Atlas;
+pub(crate) use badges::BadgeShapes;
 pub(crate) use icons::Icons;
 pub(crate) use noise::{NOISE_SIDE, hash_to_unit, noise, seed_of};

@@ -36,7 +36,6 @@ pub(crate) fn play_sound(ctx: &Context, name: &str, loudness: f32) {
 
 /// Repeats one track in place of the match's own music, until the match ends or this is given
 /// `None`.
-#[allow(dead_code, reason = "it is for the cues of scripts")]
 pub(crate) fn play_music(ctx: &Context, name: Option<&str>) {
     with(ctx, |library| library.player.chosen_track = name.map(String::from));
 }

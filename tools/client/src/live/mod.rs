@@ -14,6 +14,8 @@ use phalanx_app::{App, Contact, Error, News, home};
 use phalanx_netplay::{Control, Stage};
 use phalanx_space_war::{Ended, Session, Status};
 pub(crate) use results::Results;
+#[cfg(test)]
+pub(crate) use results::verdict;
 
 use crate::app::{Next, Shell};
 use crate::chat::Chat;

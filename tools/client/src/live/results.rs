@@ -2,7 +2,7 @@
 
 use egui::{Align2, Color32, Grid, Rect, ScrollArea, Sense, Ui, pos2, remap, vec2};
 use phalanx_engine::Snapshot;
-use phalanx_sim::{FactionKey, FactionView, SpaceWar};
+use phalanx_sim::{FactionKey, FactionView, SpaceWar, Standing, World};
 use phalanx_space_war::Ended;
 
 use crate::look::widgets::shadowed_text;
@@ -29,23 +29,18 @@ impl Results {
     pub(super) fn of(ended: &Ended, viewer: Option<FactionKey>, goes_on: bool) -> Option<Self> {
         let last = ended.outcome.shown()?.clone();
         let (world, palette) = (last.world(), Palette::new(last.world(), viewer));
-        let title = match (world.winner(), viewer.and_then(|it| world.faction(it))) {
-            _ if ended.outcome.failure.is_some() => "No result".into(),
-            (_, Some(own)) if own.has_resigned() => "Defeat".into(),
-            (Some(winner), Some(own)) => {
-                if own.side() == winner { "Victory" } else { "Defeat" }.into()
-            }
-            (Some(winner), None) => format!("Victory for {winner}"),
-            (None, _) => "The war is undecided".into(),
+        let title = match ended.outcome.failure {
+            Some(_) => "No result".into(),
+            None => verdict(world, viewer),
         };
         let is_secret = |it: &FactionView<'_>| {
             (goes_on || ended.outcome.is_fogged)
-                && viewer.is_some_and(|own| world.are_hostile(own, it.key()))
+                && viewer.is_some_and(|own| !world.are_allied(own, it.key()))
         };
         let line = |it: FactionView<'_>| {
             (words::capital(it.name()), palette.of(it.key()), readings(&last, it))
         };
-        let lines = world.factions().filter(|it| !is_secret(it)).map(line);
+        let lines = world.factions().filter(|it| !it.is_hidden() && !is_secret(it)).map(line);
         let lines =
             lines.filter(|line| line.2.iter().any(|(_, [_, ships, ..])| *ships > 0)).collect();
         Some(Self { title, has_totals: !ended.outcome.is_fogged, last, lines, measure: 0 })
@@ -128,6 +123,28 @@ impl Results {
             let at = pos2(plot.right() + 8.0, floor);
             shadowed_text(&painter, at, Align2::LEFT_CENTER, name, 13.0, *colour);
         }
+    }
+}
+
+/// How the match ended for the viewer. For a spectator, it names each side that has won.
+pub(crate) fn verdict(world: &World, viewer: Option<FactionKey>) -> String {
+    let mut victors = Vec::new();
+    for faction in world.factions().filter(|it| it.standing() == Standing::Victor) {
+        if !faction.is_hidden() && !victors.contains(&faction.side()) {
+            victors.push(faction.side());
+        }
+    }
+    let is_decided = world.winner().is_some();
+    match (viewer.and_then(|it| world.faction(it)), &victors[..]) {
+        (Some(own), _) if own.has_resigned() || own.standing() == Standing::Defeated => {
+            "Defeat".into()
+        }
+        (Some(own), _) if own.standing() == Standing::Victor => "Victory".into(),
+        _ if !is_decided => "The war is undecided".into(),
+        (Some(_), _) => "Defeat".into(),
+        (None, []) => "Nobody has won".into(),
+        (None, [only]) => format!("Victory for {only}"),
+        (None, [rest @ .., last]) => format!("Victory for {} and {last}", rest.join(", ")),
     }
 }
 

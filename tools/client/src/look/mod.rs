@@ -61,6 +61,12 @@ pub(crate) fn apply(ctx: &Context) {
     });
 }
 
+/// The colour that a mod wrote as `0xRRGGBB`.
+pub(crate) fn rgb(colour: u32) -> Color32 {
+    let [_, r, g, b] = colour.to_be_bytes();
+    Color32::from_rgb(r, g, b)
+}
+
 /// The frame for any panel that is drawn over the game view.
 pub(crate) fn panel() -> Frame {
     Frame::new()

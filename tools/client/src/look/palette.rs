@@ -1,8 +1,8 @@
 //! The colours of factions. Friends get cool colours and foes get warm ones, which people with any
-//! common kind of colour blindness can tell apart.
+//! common kind of colour blindness can tell apart. Neutrals are nearly grey.
 
 use egui::Color32;
-use phalanx_sim::{FactionKey, World};
+use phalanx_sim::{FactionKey, FactionView, Stance, World};
 
 use super::FAINT;
 
@@ -11,6 +11,7 @@ const FRIENDS: [[u8; 3]; 5] =
     [[80, 185, 255], [160, 135, 255], [215, 232, 255], [110, 235, 240], [40, 125, 235]];
 const FOES: [[u8; 3]; 5] =
     [[255, 105, 50], [250, 215, 60], [235, 55, 55], [245, 160, 30], [195, 140, 25]];
+const NEUTRALS: [[u8; 3]; 3] = [[165, 200, 160], [200, 190, 175], [125, 155, 135]];
 
 /// Each faction's colour, from the viewer's point of view.
 #[derive(Clone, Default, PartialEq)]
@@ -19,25 +20,36 @@ pub(crate) struct Palette(Vec<(FactionKey, Color32)>);
 /// The faction whose side is shown as friendly: the viewer's, or the first for a spectator who
 /// watches every side.
 pub(crate) fn own_side(world: &World, viewer: Option<FactionKey>) -> Option<FactionKey> {
-    viewer.or_else(|| world.seats().chain(world.factions()).next().map(|it| it.key()))
+    let first = || world.seats().chain(world.factions()).find(|it| !it.is_hidden());
+    viewer.or_else(|| first().map(|it| it.key()))
 }
 
 impl Palette {
     pub(crate) fn new(world: &World, viewer: Option<FactionKey>) -> Self {
-        let own = own_side(world, viewer);
-        let (mut friends, mut foes) = (0, 0);
-        let colours = world.factions().map(|faction| match own {
-            Some(own) if own == faction.key() => (own, Self::friend(0)),
-            Some(own) if !world.are_hostile(own, faction.key()) => {
-                friends += 1;
-                (faction.key(), Self::friend(friends))
+        let own = own_side(world, viewer).and_then(|own| world.faction(own));
+        let stance = |it: FactionView<'_>| own.and_then(|own| world.stance(own.key(), it.key()));
+        let is_teammate = |it: FactionView<'_>| own.is_some_and(|own| own.side() == it.side());
+        // Each faction's number ignores stances, so that one change of stance recolours one side.
+        let team = world.factions().filter(|&it| is_teammate(it)).count();
+        let (mut teammates, mut others) = (0, 0);
+        let mut colour = |faction: FactionView<'_>| match stance(faction) {
+            _ if own.is_some_and(|own| own.key() == faction.key()) => Self::friend(0),
+            Some(Stance::Allied) if is_teammate(faction) => {
+                teammates += 1;
+                Self::friend(teammates)
             }
-            _ => {
-                foes += 1;
-                (faction.key(), Self::foe(foes - 1))
+            stance => {
+                // A game script may have ships, but it does not change the colours of the others.
+                let number = others;
+                others += usize::from(!faction.is_hidden());
+                match stance {
+                    Some(Stance::Allied) => Self::friend(team + number),
+                    Some(Stance::Neutral) => Self::neutral(number),
+                    _ => Self::foe(number),
+                }
             }
-        });
-        Self(colours.collect())
+        };
+        Self(world.factions().map(|faction| (faction.key(), colour(faction))).collect())
     }
 
     /// The colour of a friendly faction. Number 0 is the viewer, whose colour no ally shares.
@@ -49,6 +61,11 @@ impl Palette {
 
     pub(crate) fn foe(number: usize) -> Color32 {
         let [r, g, b] = FOES[number % FOES.len()];
+        Color32::from_rgb(r, g, b)
+    }
+
+    pub(crate) fn neutral(number: usize) -> Color32 {
+        let [r, g, b] = NEUTRALS[number % NEUTRALS.len()];
         Color32::from_rgb(r, g, b)
     }
 

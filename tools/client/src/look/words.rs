@@ -1,12 +1,18 @@
 //! Formats numbers and names for the interface.
 
-pub(crate) use phalanx_space_war::narration::clock;
+pub(crate) use phalanx_space_war::narration::{clock, countdown};
 
 /// Formats a number with thousands separators, such as `12,345`.
 pub(crate) fn count(number: impl Into<u64>) -> String {
     let digits = number.into().to_string();
     let groups = digits.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy);
     groups.collect::<Vec<_>>().join(",")
+}
+
+/// Formats a value and its goal, such as `-5 / 1,000`. A goal that is not positive is left out.
+pub(crate) fn out_of(value: i64, goal: i64) -> String {
+    let value = format!("{}{}", if value < 0 { "-" } else { "" }, count(value.unsigned_abs()));
+    if goal > 0 { format!("{value} / {}", count(goal.unsigned_abs())) } else { value }
 }
 
 /// Formats a number compactly, such as `950`, `12.3k` or `4.1M`.

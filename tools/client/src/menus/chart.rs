@@ -25,7 +25,11 @@ pub(crate) fn chart(ui: &mut Ui, chart: Option<&Preview>, size: Vec2) {
     }
     let mut labelled = Vec::<Rect>::new();
     for (home, at) in chart.homes.iter().filter_map(|home| Some((home, at(home.planet)?))) {
-        let colour = if home.is_friendly { Palette::friend(0) } else { Palette::foe(0) };
+        let colour = match (home.is_friendly, home.is_neutral) {
+            (true, _) => Palette::friend(0),
+            (_, true) => Palette::neutral(0),
+            _ => Palette::foe(0),
+        };
         painter.circle_filled(at, radius + 2.5, colour);
         let (name, below) = (words::capital(&home.name), at + vec2(0.0, radius + 4.0));
         let text = painter.layout_no_wrap(name.clone(), FontId::proportional(LABEL_SIZE), colour);

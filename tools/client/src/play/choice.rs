@@ -1,6 +1,10 @@
 //! The ships that the player has selected.
 
+use phalanx_engine::math::Fx;
 use phalanx_sim::{FactionKey, FleetKey, PlanetKey, Selection, ShipKey, ShipSet, ShipView, World};
+
+/// The most selected ships whose detectors are drawn.
+const MAX_DETECTORS: usize = 32;
 
 /// What the player selected. Ships stay selected when they pass through a wormhole, and a selected
 /// fleet includes the ships that join it later.
@@ -19,7 +23,20 @@ pub(super) struct Chosen {
     pub(super) parts: Vec<Part>,
     /// The selected ships grouped by type, with the largest type first.
     pub(super) types: Vec<SelectedType>,
+    pub(super) modifiers: Vec<SelectedModifier>,
+    /// The selected ships that have a detector, each with its radius.
+    pub(super) detectors: Vec<(ShipKey, Fx)>,
 }
+
+/// A modifier that some of the selected ships have.
+pub(super) struct SelectedModifier {
+    pub(super) name: String,
+    pub(super) ships: u32,
+    pub(super) most_stacks: u8,
+}
+
+/// The number of selected ships of one model, the first of them, and its detector's radius.
+type Tally<'a> = (u32, ShipView<'a>, Fx);
 
 /// The selected ships at one planet, in key order.
 #[derive(Clone)]
@@ -41,7 +58,6 @@ impl Chosen {
     /// Resolves `choice` to the ships that are alive and belong to `faction`.
     pub(super) fn new(choice: Choice, world: &World, faction: Option<FactionKey>) -> Self {
         let mut chosen = Self::default();
-        // For each ship model: the number of selected ships, and the first of them.
         let mut tallies = Vec::new();
         match &choice {
             Choice::Ships(set) => {
@@ -52,7 +68,10 @@ impl Chosen {
             }
             Choice::Nothing | Choice::Fleet(_) => {}
         }
-        for (count, ship) in tallies.into_iter().flatten() {
+        for (count, ship, _) in tallies.into_iter().flatten() {
+            for (modifier, stacks) in ship.modifiers() {
+                chosen.count_modifier(&modifier.name, count, stacks);
+            }
             let (name, planet) = (ship.ship_type().name.clone(), ship.planet().key());
             match chosen.types.iter_mut().find(|it| it.name == name) {
                 Some(known) => known.count += count,
@@ -71,7 +90,7 @@ impl Chosen {
         &mut self,
         ships: impl Iterator<Item = ShipView<'a>>,
         faction: Option<FactionKey>,
-        tallies: &mut Vec<Option<(u32, ShipView<'a>)>>,
+        tallies: &mut Vec<Option<Tally<'a>>>,
     ) {
         ships.filter(|ship| Some(ship.faction()) == faction).for_each(|ship| {
             let (planet, key, model) = (ship.planet().key(), ship.key(), ship.model());
@@ -82,8 +101,23 @@ impl Chosen {
             if tallies.len() <= model {
                 tallies.resize(model + 1, None);
             }
-            tallies[model].get_or_insert((0, ship)).0 += 1;
+            let (count, _, detector) =
+                tallies[model].get_or_insert_with(|| (0, ship, ship.stats().detector));
+            *count += 1;
+            if *detector > Fx::ZERO && self.detectors.len() < MAX_DETECTORS {
+                self.detectors.push((key, *detector));
+            }
         });
+    }
+
+    fn count_modifier(&mut self, name: &str, ships: u32, most_stacks: u8) {
+        match self.modifiers.iter_mut().find(|it| it.name == name) {
+            Some(known) => {
+                known.ships += ships;
+                known.most_stacks = known.most_stacks.max(most_stacks);
+            }
+            None => self.modifiers.push(SelectedModifier { name: name.into(), ships, most_stacks }),
+        }
     }
 
     pub(super) fn is_empty(&self) -> bool {

@@ -4,7 +4,7 @@ use egui::{
     Align2, Color32, CursorIcon, Painter, PointerButton, Pos2, Rect, Shape, Stroke, StrokeKind, Ui,
     Vec2, vec2,
 };
-use phalanx_sim::{Action, Gate, Place, PlanetView};
+use phalanx_sim::{Action, Gate, Place, PlanetView, TargetKind};
 
 use super::Play;
 use super::orders::Aim;
@@ -26,10 +26,12 @@ impl Play {
             let text = "Out of sight: send a ship here, or a scout next door";
             shadowed_text(painter, camera.rect.center(), Align2::CENTER_CENTER, text, 18.0, FAINT);
         }
+        self.draw_markers(ui, planet.world());
+        self.draw_badges(ui);
         planet.gates().iter().for_each(|gate| self.name_gate(painter, planet, gate));
         self.trails(planet.world()).into_iter().for_each(|leg| self.draw_leg(painter, leg));
-        for awaited in self.pending.all() {
-            if let Action::Build { ship, place } = &awaited.action
+        for action in self.pending.actions() {
+            if let Action::Build { ship, place } = action
                 && place.planet == planet.key()
             {
                 self.draw_site(painter, ship, float(place.at), self.palette.of(self.viewer));
@@ -54,6 +56,11 @@ impl Play {
             && let Some(at) = self.scene.place_of(ship.key(), self.now)
         {
             self.ring(painter, at, length(ship.stats().range), DANGER.gamma_multiply(0.4));
+        }
+        for &(ship, radius) in &self.chosen.detectors {
+            if let Some(at) = self.scene.place_of(ship, self.now) {
+                self.ring(painter, at, length(radius), ACCENT.gamma_multiply(0.7));
+            }
         }
         match (self.mouse.drag(ui, camera), pointer) {
             (Some((PointerButton::Primary, [from, to])), _) if self.aim.is_none() => {
@@ -102,6 +109,14 @@ impl Play {
                     {
                         self.ring(painter, at, length(range), WARNING);
                     }
+                }
+            }
+            (Aim::Choice(choice, _), _) if choice.button.target == Some(TargetKind::Ship) => {
+                if let Some(ship) = self.ship_at(planet, at)
+                    && let Some(at) = self.scene.place_of(ship.key(), self.now)
+                {
+                    let radius = 1.5 * length(ship.ship_type().radius) + 6.0 / self.camera.zoom;
+                    self.ring(painter, at, radius, WARNING);
                 }
             }
             _ => {}
@@ -154,16 +169,18 @@ impl Play {
         self.ring(painter, at, length(reach), colour.gamma_multiply(0.4));
     }
 
-    /// Draws a circle as a polygon, because egui's own circles have too few sides at large sizes.
     fn ring(&self, painter: &Painter, centre: Pos2, radius: f32, colour: Color32) {
-        let point = |side: u8| {
-            centre + Vec2::angled(f32::from(side) * std::f32::consts::TAU / 180.0) * radius
-        };
         if radius > 0.0 {
-            let points = (0..180).map(|it| self.camera.on_screen(point(it)));
-            painter.add(Shape::closed_line(points.collect(), (1.0, colour)));
+            let points = circle(self.camera.on_screen(centre), radius * self.camera.zoom);
+            painter.add(Shape::closed_line(points, (1.0, colour)));
         }
     }
+}
+
+/// A circle as a polygon, because egui's own circles have too few sides at large sizes.
+pub(super) fn circle(centre: Pos2, radius: f32) -> Vec<Pos2> {
+    let angle = |side: u8| f32::from(side) * std::f32::consts::TAU / 180.0;
+    (0..180).map(|side| centre + Vec2::angled(angle(side)) * radius).collect()
 }
 
 /// Draws text beside the pointer.

@@ -1,6 +1,7 @@
 //! The in-match screen. It takes snapshots and session events, and returns the commands and UI
 //! actions that the player asked for. It does not deal with threads or files.
 
+mod badges;
 mod battle;
 mod camera;
 mod choice;
@@ -8,6 +9,7 @@ mod galaxy;
 mod hints;
 mod hotkeys;
 mod hud;
+mod interface;
 mod marks;
 mod mouse;
 mod orders;
@@ -31,11 +33,11 @@ use phalanx_app::News;
 use phalanx_engine::view::Focus;
 use phalanx_engine::{GameCommand, Snapshot, Speed};
 use phalanx_netplay::Control;
-use phalanx_sim::{FactionKey, Place, PlanetKey, SpaceWar, World};
+use phalanx_sim::{FactionKey, Place, PlanetKey, SpaceWar, TICKS_PER_SECOND, World};
 use phalanx_space_war::Status;
 
 use crate::Settings;
-use crate::art::Icons;
+use crate::art::{BadgeShapes, Icons};
 use crate::chat::Chat;
 use crate::look::Palette;
 use crate::sound::Cue;
@@ -55,6 +57,7 @@ pub struct Play {
     is_replay: bool,
     palette: Palette,
     icons: Icons,
+    badge_shapes: BadgeShapes,
 
     planet: PlanetKey,
     camera: Camera,
@@ -71,6 +74,7 @@ pub struct Play {
     requested_pace: Option<((bool, Speed), f64)>,
 
     hud: hud::Hud,
+    interface: interface::Interface,
     hints: hints::Hints,
     chat: Chat,
     overlay: overlay::Overlay,
@@ -140,6 +144,7 @@ impl Play {
             is_replay: false,
             palette: Palette::default(),
             icons: Icons::new(ctx, world.rules()),
+            badge_shapes: BadgeShapes::new(ctx),
             planet: world.planets().next()?.key(),
             camera: Camera { centre: Pos2::ZERO, zoom: 0.6, rect: ctx.content_rect() },
             reported: None,
@@ -152,6 +157,7 @@ impl Play {
             pending: Default::default(),
             requested_pace: None,
             hud: Default::default(),
+            interface: Default::default(),
             hints: Default::default(),
             chat: Chat::default(),
             overlay: Default::default(),
@@ -164,6 +170,10 @@ impl Play {
             snapshot: snapshot.clone(),
         };
         play.sit(seat.map(|number| Seat { number, is_lent: false }));
+        // The sounds in a loaded match have been heard, but those that open a new match have not.
+        if snapshot.tick() <= u64::from(TICKS_PER_SECOND) {
+            play.interface = Default::default();
+        }
         Some(play)
     }
 
@@ -184,7 +194,13 @@ impl Play {
     pub fn show(&mut self, snapshot: Snapshot<SpaceWar>, arrival: Arrival, now: f64) {
         self.now = now;
         if !Arc::ptr_eq(&snapshot, &self.snapshot) {
+            let steps = self.snapshot.step() + 1..=snapshot.step();
             self.snapshot = snapshot;
+            if steps.is_empty() || arrival.repaired_step.is_some_and(|it| steps.contains(&it)) {
+                self.interface.sounds.skip(self.snapshot.world(), self.viewer);
+            } else if self.interface.sounds.listen(&self.snapshot, self.viewer) {
+                self.cues.push((Cue::Message, 1.0));
+            }
             self.hud.speedometer.note(&self.snapshot, now);
             self.pending.settle(self.snapshot.step(), now);
             let choice = std::mem::take(&mut self.chosen.choice);
@@ -230,6 +246,7 @@ impl Play {
         self.icons.follow(ui, snapshot.world().rules());
         crate::assets::keep_music_on(ui);
         self.play_weapon_sounds(ui, snapshot.world());
+        self.play_widget_sounds(ui, snapshot.world());
         let cx = Cx { world: snapshot.world(), status, settings };
         let is_covered = ui.memory(|memory| memory.top_modal_layer().is_some());
         if !is_covered {

@@ -4,11 +4,13 @@ use egui::Pos2;
 use phalanx_engine::{GameCommand, State};
 use phalanx_netplay::Control;
 use phalanx_sim::{
-    Ability, Action, Command, FleetChange, FleetKey, Order, Place, PlanetKey, ShipView, World,
+    Ability, Action, Choice, Command, FleetChange, FleetKey, Order, Place, PlanetKey, ShipView,
+    Target, TargetKind, World,
 };
 
 use super::choice::Part;
 use super::hints::HintAction;
+use super::pending::Intent;
 use super::scene::Goal;
 use super::{Play, UiRequest, trails};
 use crate::look;
@@ -26,6 +28,8 @@ pub(super) enum Aim {
     RallyPoint(FleetKey),
     Ping,
     Inspect,
+    /// A mod's button that needs a target, and its label.
+    Choice(Box<Choice>, String),
 }
 
 impl Aim {
@@ -39,6 +43,14 @@ impl Aim {
             Self::RallyPoint(_) => "Click where new ships should gather".into(),
             Self::Ping => "Click what to show your team".into(),
             Self::Inspect => "Click a ship, or else its planet".into(),
+            Self::Choice(choice, label) => {
+                let what = match choice.button.target {
+                    Some(TargetKind::Planet) => "a planet",
+                    Some(TargetKind::Ship) => "a ship",
+                    _ => "a place",
+                };
+                format!("{label}: click {what}, or press Escape")
+            }
         }
     }
 }
@@ -67,6 +79,19 @@ impl Play {
             }
             Aim::Ping => self.control(Control::Signal(place.to_bytes())),
             Aim::Inspect => self.inspect(at),
+            Aim::Choice(choice, _) => {
+                let ship = world.planet(self.planet).and_then(|planet| self.ship_at(planet, at));
+                let target = match (choice.button.target, ship) {
+                    (Some(TargetKind::Planet), _) => Target::Planet(self.planet),
+                    (Some(TargetKind::Ship), Some(ship)) => Target::Ship(self.planet, ship.key()),
+                    (Some(TargetKind::Ship), None) => {
+                        self.aim = Some(aim);
+                        return self.refuse("there is no ship there".into());
+                    }
+                    _ => Target::Point(place),
+                };
+                self.make_choice(world, choice, Some(target));
+            }
         }
         self.aim = Some(aim).filter(|_| is_repeated);
     }
@@ -115,7 +140,7 @@ impl Play {
                 |&at: &PlanetKey| parts.iter().any(|it| self.end_of(world, it, queue) != at);
             let travel = at.filter(is_elsewhere).map(Order::Travel);
             let orders = travel.into_iter().chain(orders.iter().copied()).collect();
-            self.give(Action::Orders { ships, orders, queue }, parts);
+            self.give(Intent::Act(Action::Orders { ships, orders, queue }), parts);
             self.predict(world, self.pending.all().len().saturating_sub(1));
         }
         if orders.iter().any(|order| matches!(order, Order::Travel(_) | Order::TravelSafely(_))) {
@@ -131,21 +156,24 @@ impl Play {
     }
 
     pub(super) fn act(&mut self, action: Action) {
-        self.give(action, Vec::new());
+        self.give(Intent::Act(action), Vec::new());
     }
 
-    fn give(&mut self, action: Action, parts: Vec<Part>) {
+    pub(super) fn give(&mut self, intent: Intent, parts: Vec<Part>) {
         let (Some(faction), Some(seat)) = (self.viewer, self.seat) else {
             return self.refuse("you are only watching".into());
         };
         self.cues.push((if parts.is_empty() { Cue::Build } else { Cue::Order }, 1.0));
-        let act = Command::Act { faction, action: action.clone() };
+        let act = match &intent {
+            Intent::Act(action) => Command::Act { faction, action: action.clone() },
+            Intent::Choose(choice) => Command::Choose { faction, choice: (**choice).clone() },
+        };
         let command = if seat.is_lent {
             GameCommand::play_for(seat.number, &act)
         } else {
             GameCommand::play(&act)
         };
-        self.pending.add(command.clone(), action, parts, self.now);
+        self.pending.add(command.clone(), intent, parts, self.now);
         self.requests.push(UiRequest::Command(command));
     }
 
@@ -156,7 +184,9 @@ impl Play {
             return;
         };
         for awaited in &self.pending.all()[first..] {
-            let Action::Orders { orders, queue: false, .. } = &awaited.action else { continue };
+            let Some(Action::Orders { orders, queue: false, .. }) = awaited.action() else {
+                continue;
+            };
             let Some(part) = awaited.parts.iter().find(|part| part.planet == self.planet) else {
                 continue;
             };
@@ -167,7 +197,8 @@ impl Play {
             let goal = match order {
                 Order::Line(a, b) => Some(Goal::Line(float(a), float(b))),
                 Order::Attack(ship) => {
-                    planet.ship(ship).map(|it| Goal::point(float(it.position())))
+                    let seen = planet.ship(ship).filter(|&it| self.sees_ship(it));
+                    seen.map(|it| Goal::point(float(it.position())))
                 }
                 Order::Stop | Order::Hold => Some(Goal::Stay),
                 _ => {

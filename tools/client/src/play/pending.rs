@@ -2,15 +2,21 @@
 //! run.
 
 use phalanx_engine::{GameCommand, State, Turn};
-use phalanx_sim::{Action, Command, Order, ShipKey, ShipView};
+use phalanx_sim::{Action, Choice, Command, Order, ShipKey, ShipView};
 
 use super::choice::Part;
 
 /// A command that has not run after this many seconds is no longer shown.
 const TIMEOUT_SECONDS: f64 = 3.0;
 
+/// What a command of the player's does.
+pub(super) enum Intent {
+    Act(Action),
+    Choose(Box<Choice>),
+}
+
 pub(super) struct PendingCommand {
-    pub(super) action: Action,
+    intent: Intent,
     /// The ships that the command gives orders to.
     pub(super) parts: Vec<Part>,
     command: GameCommand,
@@ -24,8 +30,8 @@ pub(super) struct PendingCommand {
 pub(super) struct Pending(Vec<PendingCommand>);
 
 impl Pending {
-    pub(super) fn add(&mut self, command: GameCommand, action: Action, parts: Vec<Part>, now: f64) {
-        self.0.push(PendingCommand { action, parts, command, given: now, ran: None });
+    pub(super) fn add(&mut self, command: GameCommand, intent: Intent, parts: Vec<Part>, now: f64) {
+        self.0.push(PendingCommand { intent, parts, command, given: now, ran: None });
     }
 
     pub(super) fn handle_turn(&mut self, turn: &Turn) {
@@ -54,12 +60,24 @@ impl Pending {
         &self.0
     }
 
+    pub(super) fn actions(&self) -> impl Iterator<Item = &Action> {
+        self.0.iter().filter_map(PendingCommand::action)
+    }
+
+    /// The presses of mods' buttons.
+    pub(super) fn choices(&self) -> impl Iterator<Item = &Choice> {
+        self.0.iter().filter_map(|awaited| match &awaited.intent {
+            Intent::Choose(choice) => Some(&**choice),
+            Intent::Act(_) => None,
+        })
+    }
+
     /// A ship's orders, as they will be once these commands have run.
     pub(super) fn orders_of(&self, ship: ShipView<'_>) -> Vec<Order> {
         let mut all: Vec<_> =
             ship.order().into_iter().chain(ship.queue().iter().copied()).collect();
         for awaited in self.0.iter().filter(|it| it.orders(ship.key())) {
-            if let Action::Orders { orders, queue, .. } = &awaited.action {
+            if let Some(Action::Orders { orders, queue, .. }) = awaited.action() {
                 all.truncate(if *queue { all.len() } else { 0 });
                 all.extend(orders);
             }
@@ -69,16 +87,25 @@ impl Pending {
 }
 
 impl PendingCommand {
+    pub(super) fn action(&self) -> Option<&Action> {
+        match &self.intent {
+            Intent::Act(action) => Some(action),
+            Intent::Choose(_) => None,
+        }
+    }
+
     /// Whether `command` is this pending command. The host adds the ships that were hit to a
     /// strike, so strikes are compared without them.
     fn is(&self, command: &GameCommand) -> bool {
-        if let (Action::Strike { .. }, GameCommand::Play(bytes) | GameCommand::PlayFor(_, bytes)) =
-            (&self.action, command)
+        if let (
+            Some(own @ Action::Strike { .. }),
+            GameCommand::Play(bytes) | GameCommand::PlayFor(_, bytes),
+        ) = (self.action(), command)
             && let Ok(Command::Act {
                 action: Action::Strike { ships, ability, aim, seen, .. }, ..
             }) = Command::from_bytes(bytes)
         {
-            return self.action == Action::strike(ships, ability, aim, seen);
+            return *own == Action::strike(ships, ability, aim, seen);
         }
         self.command == *command
     }

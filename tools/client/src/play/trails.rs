@@ -77,7 +77,10 @@ impl ShipGroup {
                 Order::Move(_) => (point(order), ORDER),
                 Order::Patrol(_) => (point(order), WARNING),
                 Order::Attack(attack_target) => {
-                    (here.ship(attack_target).map(|it| float(it.position())), DANGER)
+                    let seen = here
+                        .ship(attack_target)
+                        .filter(|it| faction.is_none_or(|own| !it.is_hidden_from(own)));
+                    (seen.map(|it| float(it.position())), DANGER)
                 }
                 Order::Travel(_) | Order::TravelSafely(_) => {
                     (exit(here, faction, order).map(|it| float(it.at)), ACCENT)

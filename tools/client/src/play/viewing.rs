@@ -3,7 +3,7 @@
 use egui::{Pos2, Rect};
 use phalanx_engine::view::Focus;
 use phalanx_netplay::Control;
-use phalanx_sim::{FactionKey, FactionView, FleetView, PlanetKey, PlanetView, World};
+use phalanx_sim::{FactionKey, FactionView, FleetView, PlanetKey, PlanetView, ShipView, World};
 use phalanx_space_war::Status;
 
 use super::choice::{Choice, Chosen};
@@ -54,6 +54,7 @@ impl Play {
         (self.viewer, self.chosen, self.groups, self.aim) =
             (viewer, Chosen::default(), Default::default(), None);
         self.scene.select(&[]);
+        self.interface.sounds.skip(self.snapshot.world(), viewer);
         self.hud.notices.follow(&self.game, viewer);
         self.refresh(Arrival { is_last: true, ..Arrival::default() });
     }
@@ -69,6 +70,11 @@ impl Play {
                 || planet.strength_of(own) > 0
                 || self.snapshot.tick() <= 10 && is_there(own)
         })
+    }
+
+    /// Whether the viewer sees a ship. It must be at a planet in sight, and not hidden by a cloak.
+    pub(super) fn sees_ship(&self, ship: ShipView<'_>) -> bool {
+        self.sees(ship.planet()) && self.viewer.is_none_or(|own| !ship.is_hidden_from(own))
     }
 
     /// The viewer's faction, if it has an economy.
@@ -92,6 +98,7 @@ impl Play {
         let source = Source {
             snapshot: &snapshot,
             planet,
+            viewer: self.viewer,
             is_visible: self.sees(planet),
             is_streamed: self.reported.is_some(),
             repaired_step: arrival.repaired_step,

@@ -24,6 +24,7 @@ vec4 bar(float y, float share, vec3 paint) {
 
 void main() {
     float size = v_look.x, icon = v_look.y, health = v_look.w, selected = flag(1);
+    float veil = mix(1.0, 0.42 + 0.06 * sin(u_frame.z * 3.0 + v_at.x * 4.0), flag(16));
     vec2 local = vec2(dot(v_at, v_pose.xy), dot(v_at, vec2(-v_pose.y, v_pose.x)));
     vec2 in_atlas = (v_pose.zw + 0.5 + local * 0.4) / u_frame.w;
     float in_cell = step(max(abs(local.x), abs(local.y)), 1.22);
@@ -53,6 +54,8 @@ void main() {
     vec3 light = mix(team, vec3(1.0), thrust) * thrust + vec3(0.5, 0.8, 0.6) * shine;
     colour = over(hull, vec4(light, art.b * 0.6));
 
+    colour *= veil;
+
     if (size > 9.0 && health < 0.98) {
         colour = over(bar(-1.3, health, health < 0.35 ? vec3(1.0, 0.5, 0.2) : vec3(0.85, 0.95, 0.8)), colour);
     }
@@ -61,5 +64,5 @@ void main() {
     }
 
     float speck = 0.4 * below(length(v_at), 0.2, 1.3);
-    colour = mix(colour, vec4(mix(team, vec3(1.0), 0.65 * selected), 0.86) * speck, v_look.z);
+    colour = mix(colour, vec4(mix(team, vec3(1.0), 0.65 * selected), 0.86) * speck * veil, v_look.z);
 }

@@ -33,19 +33,20 @@ impl Play {
         for (planet, at) in placed().filter(|it| self.camera.rect.expand(60.0).contains(it.1)) {
             self.draw_planet(painter, planet, at, radius);
         }
-        for faction in world.factions() {
+        for faction in world.factions().filter(|it| !it.is_hidden()) {
             if let Some(at) = faction.home().and_then(|home| self.galaxy.on_screen(home)) {
                 star(painter, at, radius * 0.75);
             }
         }
         self.draw_fleets(painter, world, radius);
+        self.draw_flags(painter, world, radius);
         for notice in self.hud.notices.all() {
             let at = notice.planet.and_then(|it| self.galaxy.on_screen(it));
-            let Some((at, due)) = at.zip(notice.due) else { continue };
+            let left = words::countdown(notice.due, self.snapshot.tick());
+            let Some((at, left)) = at.zip(left) else { continue };
             let swell = self.now.fract() as f32;
             let stroke = (2.5, DANGER.gamma_multiply(swell));
             painter.circle_stroke(at, radius + 26.0 - 20.0 * swell, stroke);
-            let left = words::clock(due.saturating_sub(self.snapshot.tick()));
             let text = format!("{} in {left}", words::capital(&notice.topic));
             let above = at - vec2(0.0, radius + 20.0);
             shadowed_text(painter, above, Align2::CENTER_BOTTOM, &text, 14.0, DANGER);
@@ -137,9 +138,7 @@ impl Play {
     /// Draws a chevron for each visible fleet, beside the fleet's planet.
     fn draw_fleets(&self, painter: &Painter, world: &World, radius: f32) {
         let mut drawn: Vec<PlanetKey> = Vec::new();
-        for ship in
-            world.fleets().filter_map(|it| it.flagship()).filter(|it| self.sees(it.planet()))
-        {
+        for ship in world.fleets().filter_map(|it| it.flagship()).filter(|&it| self.sees_ship(it)) {
             let planet = ship.planet().key();
             let rank = drawn.iter().filter(|&&it| it == planet).count();
             let Some(at) = self.galaxy.on_screen(planet).filter(|_| rank < 4) else { continue };
@@ -156,8 +155,7 @@ impl Play {
         let (known, world) = (self.knowledge(planet), planet.world());
         pointer_tooltip(ui, "planet", |ui| {
             ui.label(RichText::new(planet.name()).size(17.0).color(Color32::WHITE));
-            let owner =
-                known.owner.and_then(|it| world.faction(it)).map_or("nobody", |it| it.name());
+            let owner = known.owner.map_or("nobody".into(), |it| self.name_with_stance(world, it));
             match known.sight {
                 Sight::Seen => ui.label(format!("Held by {owner}")),
                 Sight::Remembered(tick) => ui.label(format!(
@@ -167,13 +165,19 @@ impl Play {
                 )),
                 Sight::Unexplored => ui.label("Unexplored"),
             };
-            for it in planet.strengths().filter(|_| known.sight == Sight::Seen) {
-                let name = words::capital(world.faction(it.faction).map_or("", |it| it.name()));
+            let strengths: Vec<_> = match self.viewer {
+                Some(own) => planet.strengths_seen_by(own).collect(),
+                None => planet.strengths().collect(),
+            };
+            for it in strengths.iter().filter(|_| known.sight == Sight::Seen) {
+                let name = words::capital(self.name_with_stance(world, it.faction));
                 let (ships, strength) = (words::count(it.ships), words::count(it.strength));
                 let text = format!("{name}: {ships} ships, strength {strength}");
                 ui.colored_label(self.palette.of(it.faction), text);
             }
-            for faction in world.factions().filter(|it| it.home() == Some(planet.key())).take(1) {
+            self.list_markers(ui, world, planet.key());
+            let mut listed = world.factions().filter(|it| !it.is_hidden());
+            if let Some(faction) = listed.find(|it| it.home() == Some(planet.key())) {
                 ui.label(format!("The home of {}", faction.name()));
             }
             let nomad =

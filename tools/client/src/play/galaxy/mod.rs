@@ -6,7 +6,7 @@ mod knowledge;
 use egui::{PointerButton, Pos2, Rect, Ui, vec2};
 #[cfg(test)]
 pub(super) use knowledge::Sight;
-use phalanx_sim::{Order, PlanetKey, World};
+use phalanx_sim::{Order, PlanetKey, Target, TargetKind, World};
 use phalanx_space_war::Preview;
 
 use super::mouse::{self, Gesture};
@@ -101,6 +101,12 @@ impl Play {
                 self.look_at(planet, None);
                 self.fire(world, aim, Pos2::ZERO, false);
                 self.galaxy.is_open = true;
+            }
+            (PointerButton::Primary, Some(Aim::Choice(choice, label)))
+                if choice.button.target == Some(TargetKind::Planet) =>
+            {
+                self.make_choice(world, &choice, Some(Target::Planet(planet)));
+                self.aim = Some(Aim::Choice(choice, label)).filter(|_| queue);
             }
             (PointerButton::Primary, Some(Aim::Inspect)) => self.overlay.inspect_planet(planet),
             // An aim that needs a point at the planet stays active after switching to it.

@@ -66,8 +66,8 @@ impl Play {
             (fleet.complement().to_vec(), fleet.refills(), Vec::new());
         // Apply pending changes first, so that a click adds to earlier clicks that have not run
         // yet.
-        for awaited in self.pending.all() {
-            match &awaited.action {
+        for action in self.pending.actions() {
+            match action {
                 Action::Fleet(key, FleetChange::Complement(next)) if *key == fleet.key() => {
                     complement.clone_from(next)
                 }

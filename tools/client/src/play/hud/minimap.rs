@@ -27,6 +27,7 @@ impl Play {
             for gate in planet.gates() {
                 painter.circle_stroke(map.on_screen(float(gate.at)), 3.5, (1.5, WORMHOLE));
             }
+            self.draw_markers_on_minimap(&painter, cx.world, &map);
             let (sprites, mut dots) = (self.scene.sprites(), Mesh::default());
             for sprite in sprites.iter().step_by(sprites.len() / MAX_DOTS + 1) {
                 let [r, g, b] =

@@ -3,7 +3,9 @@
 mod counters;
 mod fleets;
 mod minimap;
+mod modifiers;
 mod notices;
+mod resources;
 mod selection;
 mod shop;
 mod speedometer;
@@ -12,6 +14,7 @@ mod top;
 
 use egui::{Align2, Color32, Ui, vec2};
 
+pub(super) use resources::price;
 pub(crate) use tooltip::describe;
 
 use super::choice::Choice;
@@ -21,8 +24,10 @@ use crate::look::{self, widgets};
 /// The height of the panels along the bottom of the window.
 pub(super) const BOTTOM_PANEL_HEIGHT: f32 = 186.0;
 /// The height of the bar along the top.
-const TOP_BAR_HEIGHT: f32 = 42.0;
-const MARGIN: f32 = 6.0;
+pub(super) const TOP_BAR_HEIGHT: f32 = 42.0;
+/// The width of the notifications, and of the dock for mods' panels.
+pub(super) const COLUMN_WIDTH: f32 = 270.0;
+pub(super) const MARGIN: f32 = 6.0;
 pub(super) const BANNER_SECONDS: f64 = 4.0;
 
 #[derive(Default)]
@@ -46,9 +51,11 @@ pub(super) enum Tab {
 
 impl Play {
     pub(super) fn hud(&mut self, ui: &Ui, cx: &Cx<'_>) {
-        self.top_bar(ui, cx);
+        let top = self.top_bar(ui, cx);
         self.fleet_list(ui, cx);
-        self.notices(ui, cx);
+        let dock = self.dock(ui, cx.world);
+        self.notices(ui, cx, dock);
+        self.dialog(ui, cx.world, top + MARGIN);
         self.minimap(ui, cx);
         if self.seat.is_some() {
             self.selection_panel(ui, cx);

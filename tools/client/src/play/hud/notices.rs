@@ -3,13 +3,13 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use egui::{Align2, Button, RichText, Ui, vec2};
+use egui::{Align2, Button, Rect, RichText, Ui, vec2};
 use phalanx_engine::{Frame, Lookout};
 use phalanx_factions::notifications;
 use phalanx_sim::{FactionKey, Notification, SpaceWar};
 
-use super::{MARGIN, TOP_BAR_HEIGHT};
-use crate::look::{self, widgets};
+use super::{BOTTOM_PANEL_HEIGHT, COLUMN_WIDTH, MARGIN, TOP_BAR_HEIGHT};
+use crate::look::{self, widgets, words};
 use crate::play::{Cx, Play};
 use crate::sound::Cue;
 
@@ -24,6 +24,8 @@ pub(in crate::play) struct Notices {
     /// The topic and subject of each dismissed notification, kept while the notification applies.
     dismissed: BTreeSet<(String, String)>,
     quiet_until: f64,
+    /// The height of the list when it was last drawn.
+    height: f32,
 }
 
 impl Notices {
@@ -51,7 +53,8 @@ fn is_urgent(notice: &Notification) -> bool {
 }
 
 impl Play {
-    pub(super) fn notices(&mut self, ui: &Ui, cx: &Cx<'_>) {
+    /// Shows the notifications below the `dock`, or beside it if they do not fit there.
+    pub(super) fn notices(&mut self, ui: &Ui, cx: &Cx<'_>, dock: Option<Rect>) {
         let notices = &mut self.hud.notices;
         let Some(lookout) = &notices.lookout else { return };
         let latest =
@@ -77,14 +80,22 @@ impl Play {
         if shown.is_empty() {
             return;
         }
-        let offset = vec2(-MARGIN, TOP_BAR_HEIGHT + MARGIN);
+        let floor = self.camera.rect.bottom() - BOTTOM_PANEL_HEIGHT - 2.0 * MARGIN;
+        let offset = match dock {
+            Some(dock) if dock.bottom() + notices.height <= floor => {
+                vec2(-MARGIN, dock.bottom() + MARGIN)
+            }
+            Some(dock) => vec2(-2.0 * MARGIN - dock.width(), TOP_BAR_HEIGHT + MARGIN),
+            None => vec2(-MARGIN, TOP_BAR_HEIGHT + MARGIN),
+        };
         widgets::pinned(ui, "notifications", Align2::RIGHT_TOP, offset, |ui| {
-            ui.set_width(270.0);
+            ui.set_width(COLUMN_WIDTH);
             ui.spacing_mut().item_spacing.y = 4.0;
             shown.iter().take(MAX_SHOWN).for_each(|notice| self.notice(ui, notice));
             if shown.len() > MAX_SHOWN {
                 ui.weak(format!("and {} more", shown.len() - MAX_SHOWN));
             }
+            self.hud.notices.height = ui.min_rect().height();
         });
     }
 
@@ -92,10 +103,13 @@ impl Play {
         let (text, edge) =
             if is_urgent(notice) { (look::DANGER, look::DANGER) } else { (look::TEXT, look::LINE) };
         let label = RichText::new(crate::assets::title(ui, &notice.text)).size(14.0).color(text);
-        let button = Button::new(label).wrap().fill(look::panel().fill).stroke((1.0, edge));
+        let mut button = Button::new(label).wrap().fill(look::panel().fill).stroke((1.0, edge));
+        if let Some(left) = words::countdown(notice.due, self.snapshot.tick()) {
+            button = button.right_text(RichText::new(left).monospace().size(14.0).color(text));
+        }
         let tip =
             notice.planet.map_or("", |_| "Click to look. ").to_owned() + "Right-click to dismiss.";
-        let response = ui.add(button.min_size(vec2(270.0, 28.0))).on_hover_text(tip);
+        let response = ui.add(button.min_size(vec2(COLUMN_WIDTH, 28.0))).on_hover_text(tip);
         if let Some(planet) = notice.planet.filter(|_| response.clicked()) {
             self.look_at(planet, None);
         } else if response.secondary_clicked() {

@@ -36,9 +36,18 @@ impl Play {
                 ui.set_width((room - 18.0).clamp(150.0, 640.0));
                 ui.set_height(BOTTOM_PANEL_HEIGHT - MARGIN - 18.0);
                 ui.spacing_mut().item_spacing = Vec2::splat(5.0);
-                ui.add(
-                    egui::Label::new(RichText::new(self.headline(ui, cx)).size(16.0)).truncate(),
-                );
+                ui.scope(|ui| {
+                    ui.spacing_mut().interact_size.y = 18.0;
+                    ui.horizontal(|ui| {
+                        ui.add(
+                            egui::Label::new(RichText::new(self.headline(ui, cx)).size(16.0))
+                                .truncate(),
+                        );
+                        ui.spacing_mut().item_spacing.x = 10.0;
+                        let list = ScrollArea::horizontal().id_salt("modifiers");
+                        list.show(ui, |ui| self.selected_modifiers(ui, cx.world));
+                    });
+                });
                 ScrollArea::horizontal().show(ui, |ui| ui.horizontal(|ui| self.type_tiles(ui, cx)));
                 ui.horizontal_wrapped(|ui| self.order_buttons(ui, cx));
             });
@@ -83,6 +92,9 @@ impl Play {
             picked = picked.or(tile.clicked().then(|| of_type.name.clone()));
             tile.on_hover_ui(|ui| {
                 tooltip::describe(ui, cx.world.rules(), ship.ship_type(), Some(ship.stats()));
+                if of_type.count == 1 {
+                    self.list_modifiers(ui, ship);
+                }
                 ui.weak("Click to keep only these. Shift-click to leave them out.");
             });
         }

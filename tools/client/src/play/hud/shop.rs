@@ -1,9 +1,12 @@
 //! The menus at the bottom right: what to build, and what to research.
 
-use egui::{Align2, Button, Color32, Rect, RichText, ScrollArea, Ui, Vec2, vec2};
+use egui::text::{LayoutJob, TextWrapping};
+use egui::{
+    Align2, Button, Color32, FontId, Painter, Pos2, Rect, RichText, ScrollArea, Ui, Vec2, vec2,
+};
 use phalanx_sim::{Action, FactionView, ShipType};
 
-use super::{BOTTOM_PANEL_HEIGHT, MARGIN, Tab, tooltip};
+use super::{BOTTOM_PANEL_HEIGHT, MARGIN, Tab, price, tooltip};
 use crate::assets;
 use crate::look::widgets::shadowed_text;
 use crate::look::{self, widgets, words};
@@ -52,6 +55,7 @@ impl Play {
         types.sort_by_key(|it| rank(it));
         for kind in types {
             let (lock, aim) = (own.require_blueprint(kind), Some(Aim::Build(kind.name.clone())));
+            let has_resources = cx.world.require_resources(own.key(), &kind.resource_cost, 1);
             let can_pay = own.treasury().require_for(kind, 1);
             let tile = widgets::tile(ui, &format!("Build {}", kind.name), TILE, self.aim == aim);
             let (painter, rect) = (ui.painter().with_clip_rect(tile.rect), tile.rect);
@@ -60,10 +64,15 @@ impl Play {
             self.icons.paint(&painter, &kind.name, icon, dim(self.palette.of(self.viewer)));
             let (head, name) = (rect.center_top() + vec2(0.0, 1.0), assets::title(ui, &kind.name));
             shadowed_text(&painter, head, Align2::CENTER_TOP, &name, 11.5, dim(look::TEXT));
-            let (foot, price) = (rect.center_bottom() - vec2(0.0, 1.0), words::count(kind.cost));
+            let (foot, metal) = (rect.center_bottom() - vec2(0.0, 1.0), words::count(kind.cost));
             let colour = if can_pay.is_ok() { look::FAINT } else { look::DANGER };
-            shadowed_text(&painter, foot, Align2::CENTER_BOTTOM, &price, 11.5, dim(colour));
-            let verdict = lock.and(can_pay);
+            shadowed_text(&painter, foot, Align2::CENTER_BOTTOM, &metal, 11.5, dim(colour));
+            if !kind.resource_cost.is_empty() {
+                let colour = if has_resources.is_ok() { look::WARNING } else { look::DANGER };
+                let text = price(ui, &kind.resource_cost);
+                second_price(&painter, foot - vec2(0.0, 12.0), text, dim(colour));
+            }
+            let verdict = lock.and(can_pay).and(has_resources);
             match &verdict {
                 Ok(()) if tile.clicked() => (self.aim, self.galaxy.is_open) = (aim, false),
                 Err(why) if tile.clicked() => self.refuse(why.to_string()),
@@ -87,7 +96,7 @@ impl Play {
             let price = RichText::new(words::count(upgrade.science))
                 .small()
                 .color(if verdict.is_ok() { look::ORDER } else { look::DANGER });
-            let is_awaited = self.pending.all().iter().any(|it| it.action == action);
+            let is_awaited = self.pending.actions().any(|it| *it == action);
             let button = Button::new(&name)
                 .right_text(price)
                 .selected(is_awaited)
@@ -111,4 +120,14 @@ impl Play {
             ui.weak(format!("Researched: {}", names.join(", ")));
         }
     }
+}
+
+/// Writes a price in mods' resources over the foot of a tile's icon, cut to the tile's width.
+fn second_price(painter: &Painter, foot: Pos2, text: String, colour: Color32) {
+    let mut job = LayoutJob::simple_singleline(text, FontId::proportional(10.5), colour);
+    job.wrap = TextWrapping::truncate_at_width(TILE.x - 4.0);
+    let galley = painter.layout_job(job);
+    let place = Align2::CENTER_BOTTOM.anchor_size(foot, galley.size());
+    painter.rect_filled(place, 2, Color32::from_black_alpha(150));
+    painter.galley(place.min, galley, colour);
 }

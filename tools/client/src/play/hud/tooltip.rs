@@ -1,7 +1,9 @@
 //! The tooltip that describes a ship type and its counters.
 
 use egui::{Color32, RichText, Ui};
-use phalanx_sim::{Rules, ShipStats, ShipType, ShipView, TICKS_PER_SECOND};
+use phalanx_sim::{
+    FactionKey, Rules, ShipStats, ShipType, ShipView, Stance, TICKS_PER_SECOND, World,
+};
 
 use super::counters::counters;
 use crate::assets;
@@ -13,14 +15,26 @@ impl Play {
     pub(in crate::play) fn ship_tooltip(&self, ui: &Ui, ship: ShipView<'_>) {
         let world = ship.planet().world();
         widgets::pointer_tooltip(ui, "ship", |ui| {
-            let is_enemy = self.viewer.is_some_and(|own| world.are_hostile(own, ship.faction()));
-            let owner = words::capital(world.faction(ship.faction()).map_or("", |it| it.name()))
-                + if is_enemy { ", an enemy" } else { "" };
+            let owner = words::capital(self.name_with_stance(world, ship.faction()));
+            let cloak = if ship.is_cloaked() { ", cloaked" } else { "" };
             let state = if ship.is_finished() { "" } else { ", being built" };
-            let text = format!("{owner}: hull {:.0}{state}", length(ship.hull()));
+            let text = format!("{owner}: hull {:.0}{state}{cloak}", length(ship.hull()));
             ui.colored_label(self.palette.of(ship.faction()), text);
             describe(ui, world.rules(), ship.ship_type(), Some(ship.stats()));
+            self.list_modifiers(ui, ship);
         });
+    }
+
+    /// A faction's name, and what it is to the viewer.
+    pub(in crate::play) fn name_with_stance(&self, world: &World, faction: FactionKey) -> String {
+        let other = self.viewer.filter(|&own| own != faction);
+        let stance = match other.and_then(|own| world.stance(own, faction)) {
+            Some(Stance::Hostile) => " (enemy)",
+            Some(Stance::Neutral) => " (neutral)",
+            Some(Stance::Allied) => " (ally)",
+            None => "",
+        };
+        world.faction(faction).map_or("nobody", |it| it.name()).to_owned() + stance
     }
 }
 
@@ -52,6 +66,19 @@ pub(crate) fn describe(ui: &mut Ui, rules: &Rules, kind: &ShipType, stats: Optio
     let seconds = kind.blueprint.as_ref().map_or(0.0, |it| it.seconds.into());
     let costs = [kind.cost as f32, kind.energy as f32, seconds];
     stats_line(ui, "Takes ", ["# metal", "# energy", "# s to build"], costs);
+    for (heading, amounts, unit) in [
+        ("Also yields", &kind.resource_income, " a second"),
+        ("Also takes", &kind.resource_cost, ""),
+    ] {
+        if !amounts.is_empty() {
+            let line = format!("{heading} {}{unit}", super::price(ui, amounts));
+            ui.label(RichText::new(line).size(13.5).weak());
+        }
+    }
+    let (cloak, detector) = stats.map_or((kind.cloak, kind.detector), |it| (it.cloak, it.detector));
+    let reveal = cloak.map_or(0.0, |it| f32::from(it.reveal_ticks) / TICKS_PER_SECOND as f32);
+    let texts = ["cloaks # s after it was last revealed", "detects cloaked ships within #"];
+    stats_line(ui, "", texts, [reveal, length(detector)]);
     let [best, worst] = counters(rules, kind).map(|names| {
         Vec::from_iter(names.iter().map(|name| assets::translate(ui, name))).join(", ")
     });

@@ -13,7 +13,9 @@ use crate::settings::Hotkey;
 const GIFT: u32 = 500;
 
 impl Play {
-    pub(super) fn top_bar(&mut self, ui: &Ui, cx: &Cx<'_>) {
+    /// Returns the bar's lower edge.
+    pub(super) fn top_bar(&mut self, ui: &Ui, cx: &Cx<'_>) -> f32 {
+        let mut has_room = true;
         widgets::pinned(ui, "top bar", Align2::LEFT_TOP, Vec2::ZERO, |ui| {
             look::panel().corner_radius(0).show(ui, |ui| {
                 ui.set_width(self.camera.rect.width() - 18.0);
@@ -23,10 +25,12 @@ impl Play {
                         resources(ui, cx, own);
                     }
                     self.alert(ui, cx);
+                    has_room = self.resources_in_bar(ui, cx.world);
                     widgets::rightmost(ui, |ui| self.time_and_views(ui, cx));
                 });
             });
         });
+        if has_room { TOP_BAR_HEIGHT } else { self.resources_below_bar(ui, cx.world) }
     }
 
     fn alert(&self, ui: &mut Ui, cx: &Cx<'_>) {
@@ -85,7 +89,7 @@ impl Play {
             let viewed =
                 self.viewer.and_then(|it| cx.world.faction(it)).map_or("Everyone".into(), name);
             ui.menu_button(format!("View: {viewed}"), |ui| {
-                let sides = cx.world.factions().filter(|it| !it.is_in_reserve());
+                let sides = cx.world.factions().filter(|it| !it.is_in_reserve() && !it.is_hidden());
                 let sides = sides.map(|it| (Some(it.key()), name(it)));
                 for (viewer, name) in [(None, "Everyone".into())].into_iter().chain(sides) {
                     if ui.selectable_label(self.viewer == viewer, name).clicked() {
@@ -96,7 +100,7 @@ impl Play {
             return;
         };
         let is_ally = |it: &FactionView<'_>| {
-            it.key() != own && !it.is_in_reserve() && !cx.world.are_hostile(own, it.key())
+            it.key() != own && !it.is_in_reserve() && cx.world.are_allied(own, it.key())
         };
         let allies: Vec<_> = (0..).zip(cx.world.seats()).filter(|(_, it)| is_ally(it)).collect();
         if allies.is_empty() {

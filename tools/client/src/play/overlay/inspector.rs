@@ -29,15 +29,14 @@ impl Play {
 
     pub(super) fn inspector(&mut self, ui: &Ui, cx: &Cx<'_>) {
         let Some(subject) = self.overlay.subject else { return };
-        let ship =
-            subject.ship.and_then(|key| cx.world.ship(key)).filter(|it| self.sees(it.planet()));
+        let ship = subject.ship.and_then(|key| cx.world.ship(key)).filter(|&it| self.sees_ship(it));
         let planet = ship
             .map(ShipView::planet)
             .or(cx.world.planet(subject.planet))
             .filter(|&it| self.sees(it));
         let shows_secrets = self.shows_secrets(cx);
         let is_known =
-            |key| shows_secrets || self.viewer.is_some_and(|own| !cx.world.are_hostile(own, key));
+            |key| shows_secrets || self.viewer.is_some_and(|own| cx.world.are_allied(own, key));
         let is_secret = ship.is_some_and(|it| !is_known(it.faction()));
         let (mut is_open, corner) =
             (true, self.camera.rect.right_top() + egui::vec2(-400.0, 100.0));
@@ -50,7 +49,7 @@ impl Play {
                 super::make_compact(ui);
                 if is_secret {
                     return drop(ui.weak(
-                        "An enemy's orders and plans are not shown during a match with others.",
+                        "Another side's orders and plans are not shown during a match with others.",
                     ));
                 }
                 match ship {
@@ -79,7 +78,9 @@ impl Play {
                     });
                 }
                 for faction in cx.world.factions().filter(|it| {
-                    is_known(it.key()) && ship.is_none_or(|ship| ship.faction() == it.key())
+                    !it.is_hidden()
+                        && is_known(it.key())
+                        && ship.is_none_or(|ship| ship.faction() == it.key())
                 }) {
                     section(format!("Faction: {}", faction.name()), false, &|| faction.fields());
                 }
@@ -101,12 +102,14 @@ impl Play {
     }
 }
 
-/// A planet's fields. Its `sightings` record what every side has seen, so they are left out unless
-/// hidden information may be shown.
+/// A planet's fields. Some record what every side has seen, or tell of cloaked ships, so they are
+/// left out unless hidden information may be shown.
 fn planet_fields(planet: PlanetView<'_>, may_show_hidden: bool) -> Value {
     let mut fields = planet.fields();
     if let Value::Record(fields) = &mut fields {
-        fields.retain(|(name, _)| may_show_hidden || name != "sightings");
+        let is_secret =
+            |name: &str| ["sightings", "strength", "pending_hooks", "holds"].contains(&name);
+        fields.retain(|(name, _)| may_show_hidden || !is_secret(name));
     }
     fields
 }

@@ -1,7 +1,7 @@
 //! The sprites of shots, beams, forcefields and wormholes.
 
 use egui::{Color32, Rect};
-use phalanx_sim::{Gate, PlanetView, TICKS_PER_SECOND};
+use phalanx_sim::{FactionKey, Gate, PlanetView, TICKS_PER_SECOND};
 
 use super::tracks::Tracks;
 use crate::gpu::{Glow, Sprite};
@@ -17,6 +17,7 @@ const WORMHOLE: Color32 = Color32::from_rgb(140, 100, 255);
 /// along the path that it will take next.
 pub(super) fn shots(
     planet: PlanetView<'_>,
+    viewer: Option<FactionKey>,
     palette: &Palette,
     view: Rect,
     is_paused: bool,
@@ -27,7 +28,10 @@ pub(super) fn shots(
     let sprites =
         in_view().filter(|shot| shot.target().number() & skipped == 0).filter_map(|shot| {
             let (from, weapon) = (float(shot.position()), shot.fired_by().weapon.as_ref()?);
-            let gap = float(planet.ship(shot.target())?.position()) - from;
+            // A shot would point at a target that has cloaked since it was fired.
+            let target = planet.ship(shot.target());
+            let target = target.filter(|it| viewer.is_none_or(|own| !it.is_hidden_from(own)))?;
+            let gap = float(target.position()) - from;
             let stride =
                 if is_paused { 0.0 } else { length(weapon.shot_speed) / TICKS_PER_SECOND as f32 };
             let to = from + gap.normalized() * stride.min(gap.length());

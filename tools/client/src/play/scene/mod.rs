@@ -11,7 +11,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use clock::Clock;
 use egui::{Pos2, Rect, Vec2};
 use phalanx_engine::Snapshot;
-use phalanx_sim::{Gate, PlanetKey, PlanetView, ShipKey, SpaceWar};
+use phalanx_sim::{Badge, FactionKey, Gate, PlanetKey, PlanetView, ShipKey, SpaceWar};
 pub(super) use tracks::Goal;
 use tracks::{Advance, Change, Tracks};
 
@@ -49,6 +49,7 @@ pub(super) struct Scene {
 pub(super) struct Source<'a> {
     pub(super) snapshot: &'a Snapshot<SpaceWar>,
     pub(super) planet: PlanetView<'a>,
+    pub(super) viewer: Option<FactionKey>,
     pub(super) is_visible: bool,
     /// Whether the match is streamed, in which case most ships at other planets are missing.
     pub(super) is_streamed: bool,
@@ -64,7 +65,7 @@ impl Scene {
     /// Updates the scene to a new step or another planet. Returns the sounds to play, each with its
     /// loudness.
     pub(super) fn show(&mut self, source: &Source<'_>, now: f64) -> Vec<(Cue, f32)> {
-        let &Source { snapshot, planet, is_visible, palette, camera, .. } = source;
+        let &Source { snapshot, planet, viewer, is_visible, palette, camera, .. } = source;
         let before = self.shown.replace((planet.key(), snapshot.clone()));
         let follows = |(key, old): &(PlanetKey, Snapshot<SpaceWar>)| {
             *key == planet.key() && (old.tick()..old.tick() + MAX_TICKS).contains(&snapshot.tick())
@@ -85,9 +86,13 @@ impl Scene {
                 step: snapshot.step(),
             };
             let is_real = before.is_some() && !by.is_repaired;
-            let has_new = self.tracks.advance(planet, palette, by, |change| {
+            let has_new = self.tracks.advance(planet, viewer, palette, by, |change| {
                 let (Change::Vanished(_, sprite) | Change::Appeared(sprite)) = change;
-                if is_real && self.bursts.len() < MAX_BURSTS && view.contains(sprite.to.into()) {
+                if is_real
+                    && self.bursts.len() < MAX_BURSTS
+                    && view.contains(sprite.to.into())
+                    && !is_hiding(source, &change)
+                {
                     self.bursts.push((burst(source, &change), now));
                 }
             });
@@ -99,7 +104,8 @@ impl Scene {
         (self.clock.is_running, self.is_visible) = (source.is_running, is_visible);
         self.beneath = Arc::new(lights::beneath(planet, &self.tracks));
         let has_shots = is_visible && camera.zoom > MIN_ZOOM_FOR_SHOTS;
-        let shots = has_shots.then(|| lights::shots(planet, palette, view, snapshot.is_paused()));
+        let shots =
+            has_shots.then(|| lights::shots(planet, viewer, palette, view, snapshot.is_paused()));
         self.shots = Arc::new(shots.unwrap_or_default());
         let furthest = || {
             let sample = self.tracks.sprites.iter().step_by(self.tracks.sprites.len() / 512 + 1);
@@ -157,6 +163,23 @@ impl Scene {
 
     pub(super) fn sprites(&self) -> &[Sprite] {
         &self.tracks.sprites
+    }
+
+    /// The ships in `area` that have badges: where each is drawn, its sprite, and a number to pass
+    /// to [`badges_of`](Self::badges_of).
+    pub(super) fn badged(
+        &self,
+        area: Rect,
+        now: f64,
+    ) -> impl Iterator<Item = (Pos2, &Sprite, usize)> {
+        let (phase, sprites) = (self.clock.phase(now), &self.tracks.sprites);
+        let all = self.tracks.badged.iter();
+        all.map(move |&(row, model)| (sprites[row].at(phase), &sprites[row], model))
+            .filter(move |it| area.contains(it.0))
+    }
+
+    pub(super) fn badges_of(&self, model: usize) -> &[(Badge, u8)] {
+        &self.tracks.badges[model]
     }
 
     /// Where a ship is drawn.
@@ -219,6 +242,16 @@ impl Scene {
     pub(super) fn explosions(&self) -> usize {
         self.bursts.iter().filter(|it| it.0.shape == Glow::Explosion as u16).count()
     }
+}
+
+/// Whether a ship vanished because it cloaked.
+fn is_hiding(source: &Source<'_>, change: &Change) -> bool {
+    let Change::Vanished(key, sprite) = *change else { return false };
+    // A view lacks hidden ships just as it lacks dead ones. A ship only cloaks once it is out of
+    // the fight, so one that could cloak has died if it was being hit or was nearly dead.
+    let was_dying = sprite.flags & Sprite::HIT != 0 || sprite.health < 32;
+    source.planet.ship(key).is_some()
+        || source.is_streamed && sprite.flags & Sprite::MAY_HIDE != 0 && !was_dying
 }
 
 /// Creates the explosion or warp flash for a ship that vanished or appeared. A ship that vanished

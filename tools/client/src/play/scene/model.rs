@@ -2,14 +2,18 @@
 
 use egui::{Pos2, Vec2};
 use phalanx_engine::math::Fx;
-use phalanx_sim::{ShipRenderData, ShipView, TICKS_PER_SECOND};
+use phalanx_sim::{Badge, ShipRenderData, ShipView, TICKS_PER_SECOND};
 
 use crate::gpu::Sprite;
 use crate::units::{float, length};
 
 /// A cache of the models that have been seen in one step.
 #[derive(Default)]
-pub(super) struct Models(Vec<Option<Model>>);
+pub(super) struct Models {
+    all: Vec<Option<Model>>,
+    /// The badges of each model that has any, with their stacks.
+    pub(super) badges: Vec<Vec<(Badge, u8)>>,
+}
 
 #[derive(Clone, Copy)]
 pub(super) struct Model {
@@ -18,6 +22,10 @@ pub(super) struct Model {
     pub(super) forcefield: f32,
     /// Whether the ship turns to face its target.
     pub(super) turns: bool,
+    pub(super) has_cloak: bool,
+    pub(super) is_cloaked: bool,
+    /// The index of its badges in [`Models::badges`], if it has any.
+    pub(super) badges: Option<usize>,
     shape: u16,
     radius: f32,
     flags: u8,
@@ -36,25 +44,34 @@ struct Gauge {
 impl Models {
     #[inline]
     pub(super) fn of(&mut self, seen: &ShipRenderData<'_>) -> &Model {
-        if self.0.len() <= seen.model {
-            self.0.resize(seen.model + 1, None);
+        if self.all.len() <= seen.model {
+            self.all.resize(seen.model + 1, None);
         }
-        self.0[seen.model].get_or_insert_with(|| Model::of(seen.ship))
+        self.all[seen.model].get_or_insert_with(|| Model::of(seen.ship, &mut self.badges))
     }
 }
 
 impl Model {
     #[cold]
-    fn of(ship: ShipView<'_>) -> Self {
+    fn of(ship: ShipView<'_>, all_badges: &mut Vec<Vec<(Badge, u8)>>) -> Self {
+        let badges = ship.modifiers().filter_map(|(it, stacks)| Some((it.badge.clone()?, stacks)));
+        let badges = Some(Vec::from_iter(badges)).filter(|it| !it.is_empty()).map(|badges| {
+            all_badges.push(badges);
+            all_badges.len() - 1
+        });
         let (kind, stats) = (ship.ship_type(), ship.stats());
         let mut types = ship.planet().world().rules().ship_types.iter();
         Self {
             stride: length(stats.speed) / TICKS_PER_SECOND as f32,
             forcefield: if ship.is_finished() { length(kind.forcefield) } else { 0.0 },
             turns: kind.speed.bits() > 0 || kind.weapon.is_some() && !kind.station,
+            has_cloak: stats.cloak.is_some(),
+            is_cloaked: ship.is_cloaked(),
+            badges,
             shape: types.position(|it| it.name == kind.name).unwrap_or(0) as u16,
             radius: length(kind.radius),
-            flags: Sprite::UNFINISHED * u8::from(!ship.is_finished()),
+            flags: (Sprite::UNFINISHED * u8::from(!ship.is_finished()))
+                | (Sprite::CLOAKED * u8::from(ship.is_cloaked())),
             hull: Gauge::of(stats.hull),
             shield: Gauge::of(stats.shield),
         }

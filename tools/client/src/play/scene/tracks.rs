@@ -6,7 +6,7 @@
 use std::sync::Arc;
 
 use egui::{Pos2, Vec2};
-use phalanx_sim::{PlanetView, ShipKey};
+use phalanx_sim::{Badge, FactionKey, PlanetView, ShipKey};
 
 use super::model::Models;
 use crate::gpu::Sprite;
@@ -30,6 +30,9 @@ pub(super) struct Tracks {
     spare: (Arc<Vec<Sprite>>, Vec<Track>),
     /// The row and the forcefield radius of each ship that has a forcefield.
     pub(super) shielded: Vec<(usize, f32)>,
+    /// The row of each ship that has badges, and their index in `badges`.
+    pub(super) badged: Vec<(usize, usize)>,
+    pub(super) badges: Vec<Vec<(Badge, u8)>>,
 }
 
 #[derive(Clone, Copy)]
@@ -76,14 +79,15 @@ impl Goal {
 
 impl Tracks {
     pub(super) fn clear(&mut self) {
-        (self.sprites, self.tracks, self.shielded) = Default::default();
+        (self.sprites, self.tracks, self.shielded, self.badged) = Default::default();
     }
 
     /// Updates the sprites to a new step, and returns whether any ship is new. Existing ships keep
-    /// their selection flag.
+    /// their selection flag. A ship that is hidden from the viewer has no sprite.
     pub(super) fn advance(
         &mut self,
         planet: PlanetView<'_>,
+        viewer: Option<FactionKey>,
         palette: &Palette,
         by: Advance,
         mut tell: impl FnMut(Change),
@@ -94,9 +98,14 @@ impl Tracks {
         sprites.clear();
         tracks.clear();
         self.shielded.clear();
+        self.badged.clear();
         let (old_sprites, old_tracks, mut old) = (&self.spare.0[..], &self.spare.1[..], 0);
         let (mut models, colours, mut has_new) = (Models::default(), palette.in_order(), false);
         let aiming = planet.ships().len().div_ceil(MAX_AIMING).next_power_of_two() - 1;
+
+        let world = planet.world();
+        let is_stranger = |it: FactionKey| viewer.is_some_and(|own| !world.are_allied(own, it));
+        let strangers = Vec::from_iter(world.factions().map(|it| is_stranger(it.key())));
 
         planet.ships_to_render().for_each(|seen| {
             while let Some(gone) = old_tracks.get(old).filter(|it| it.key < seen.key) {
@@ -104,7 +113,13 @@ impl Tracks {
                 old += 1;
             }
             let model = models.of(&seen);
+            if model.is_cloaked && viewer.is_some_and(|own| seen.ship.is_hidden_from(own)) {
+                return;
+            }
             let mut sprite = model.sprite(&seen, colours[seen.faction]);
+            if model.has_cloak && strangers[seen.faction] {
+                sprite.flags |= Sprite::MAY_HIDE;
+            }
             let mut track = Track { key: seen.key, lead: Vec2::ZERO, stride: model.stride };
             match old_tracks.get(old).filter(|it| it.key == seen.key) {
                 Some(was) => {
@@ -133,12 +148,16 @@ impl Tracks {
             if model.forcefield > 0.0 {
                 self.shielded.push((sprites.len(), model.forcefield));
             }
+            if let Some(badges) = model.badges {
+                self.badged.push((sprites.len(), badges));
+            }
             sprites.push(sprite);
             tracks.push(track);
         });
         for (gone, last) in old_tracks.iter().zip(old_sprites).skip(old) {
             tell(Change::Vanished(gone.key, *last));
         }
+        self.badges = models.badges;
         has_new
     }
 

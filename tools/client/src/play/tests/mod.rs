@@ -2,6 +2,7 @@
 //! resulting commands.
 
 mod controls;
+mod mods;
 mod panels;
 mod picture;
 mod streaming;
@@ -14,7 +15,7 @@ use phalanx_engine::{Authority, Frame, GameCommand, Issuer, Pace, PlayerId, Stat
 use phalanx_factions::base_game;
 use phalanx_mods::Scenario;
 use phalanx_sim::{
-    Action, Command, Order, PlanetKey, Selection, ShipKey, ShipView, SpaceWar, World,
+    Action, Command, Order, PlanetKey, Selection, Setup, ShipKey, ShipView, SpaceWar, World,
 };
 use phalanx_space_war::Status;
 
@@ -46,15 +47,19 @@ impl Rig {
     fn seated(seat: Option<u16>) -> Self {
         let scenario =
             Scenario::parse(include_bytes!("field.toml"), "field.toml", &base_game()).unwrap();
-        let frame = Frame::create(&base_game(), &scenario.setup, 1).unwrap();
-        let mut host = Authority::new(base_game(), frame.into(), Workers::new(1), Pace::Inline);
+        Self::playing(base_game(), &scenario.setup, seat)
+    }
+
+    fn playing(game: SpaceWar, setup: &Setup, seat: Option<u16>) -> Self {
+        let frame = Frame::create(&game, setup, 1).unwrap();
+        let mut host = Authority::new(game.clone(), frame.into(), Workers::new(1), Pace::Inline);
         let player = host.join("Ada", seat);
         (0..12).for_each(|_| drop(host.advance().unwrap()));
         let first = host.simulation().snapshot().clone();
         let show = move |ui: &mut egui::Ui, (play, settings, status): &mut Screen| {
             let play = play.get_or_insert_with(|| {
                 crate::look::apply(ui);
-                Play::new(ui, base_game(), first.clone(), seat).unwrap()
+                Play::new(ui, game.clone(), first.clone(), seat).unwrap()
             });
             play.ui(ui, status, settings);
         };

@@ -13,6 +13,11 @@ use super::*;
 pub(super) struct Stream(ViewEncoder, ViewDecoder<SpaceWar>, Viewer);
 
 impl Stream {
+    /// The views of the first seat.
+    pub(super) fn new() -> Self {
+        Self(ViewEncoder::default(), ViewDecoder::new(base_game()), Viewer::seat(0))
+    }
+
     pub(super) fn view(&mut self, truth: &Frame<SpaceWar>) -> Snapshot<SpaceWar> {
         let Self(encoder, decoder, viewer) = self;
         let view = decoder.receive(&encoder.encode(&base_game(), truth, viewer, 6000, Vec::new));
@@ -29,8 +34,7 @@ impl Stream {
 
 fn streamed() -> Rig {
     let mut rig = Rig::new();
-    rig.stream =
-        Some(Stream(ViewEncoder::default(), ViewDecoder::new(base_game()), Viewer::seat(0)));
+    rig.stream = Some(Stream::new());
     let notifications = Arc::new(vec![Notification::new("wave due", "1", "a wave is near")]);
     rig.harness.state_mut().2.remarks =
         Some(Briefing { notifications, alert: Some(4321) }.to_bytes().into());

@@ -1,0 +1,68 @@
+//! The resources that mods add: how much the viewer has, and prices in them.
+
+use std::collections::BTreeMap;
+
+use egui::{Align2, Image, RichText, Ui, Vec2, vec2};
+use phalanx_sim::{Resource, World};
+
+use super::{COLUMN_WIDTH, MARGIN, TOP_BAR_HEIGHT};
+use crate::assets;
+use crate::look::{self, widgets, words};
+use crate::play::Play;
+
+/// The width that one resource usually takes.
+const WIDTH: f32 = 125.0;
+/// The width of the controls at the right of the top bar.
+const CONTROLS_WIDTH: f32 = 560.0;
+/// The width of the list of fleets, and its margins.
+const FLEETS_WIDTH: f32 = 192.0;
+
+impl Play {
+    /// Shows the resources in the top bar if they all fit. Returns whether they do.
+    pub(super) fn resources_in_bar(&self, ui: &mut Ui, world: &World) -> bool {
+        let all = &world.rules().resources;
+        let fits = all.len() as f32 * WIDTH <= (ui.available_width() - CONTROLS_WIDTH).max(0.0);
+        all.iter().filter(|_| fits).for_each(|resource| self.resource(ui, world, resource));
+        fits || self.viewer.is_none()
+    }
+
+    /// Shows the resources in rows beneath the top bar. Returns the lower edge of the last row.
+    pub(super) fn resources_below_bar(&self, ui: &Ui, world: &World) -> f32 {
+        let room = self.camera.rect.width() - FLEETS_WIDTH - 2.0 * (COLUMN_WIDTH + MARGIN);
+        let offset = vec2(FLEETS_WIDTH, TOP_BAR_HEIGHT - 1.0);
+        widgets::pinned(ui, "resources", Align2::LEFT_TOP, offset, |ui| {
+            let panel = look::panel().inner_margin(vec2(8.0, 2.0)).show(ui, |ui| {
+                ui.spacing_mut().item_spacing.y = 0.0;
+                for row in world.rules().resources.chunks(((room / WIDTH) as usize).max(1)) {
+                    ui.horizontal(|ui| row.iter().for_each(|it| self.resource(ui, world, it)));
+                }
+            });
+            panel.response.rect.bottom()
+        })
+    }
+
+    fn resource(&self, ui: &mut Ui, world: &World, resource: &Resource) {
+        let held = self.viewer.and_then(|own| world.resource(own, &resource.name).ok());
+        let Some(held) = held else { return };
+        let name = assets::translate(ui, &resource.name);
+        let group = ui.horizontal(|ui| {
+            ui.spacing_mut().item_spacing.x = 5.0;
+            if let Some(icon) = resource.image.as_ref().and_then(|it| assets::texture(ui, it)) {
+                ui.add(Image::new(&icon).fit_to_exact_size(Vec2::splat(18.0)));
+            }
+            let caption = RichText::new(name.to_uppercase()).small().extra_letter_spacing(0.8);
+            ui.label(caption.color(look::FAINT));
+            ui.label(RichText::new(words::count(held)).size(17.0).color(look::TEXT))
+                .accessible_name(format!("{} {name}", words::count(held)));
+        });
+        let (about, most) =
+            (assets::translate(ui, &resource.description), words::count(resource.max));
+        group.response.on_hover_text(format!("{about} You can store {most}.").trim_start());
+    }
+}
+
+/// Writes amounts of resources as a list, such as `200 metal, 5 crystal`.
+pub(in crate::play) fn price(ui: &Ui, amounts: &BTreeMap<String, u32>) -> String {
+    let each = amounts.iter().map(|(name, &it)| (words::count(it), assets::translate(ui, name)));
+    Vec::from_iter(each.map(|(amount, name)| format!("{amount} {name}"))).join(", ")
+}

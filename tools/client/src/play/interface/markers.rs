@@ -1,0 +1,115 @@
+//! Markers and areas: at their planet, on the minimap, and as flags on the galaxy map.
+
+use std::collections::BTreeMap;
+
+use egui::{Align2, Color32, Painter, Pos2, Rect, Shape, Ui, Vec2, vec2};
+use phalanx_sim::{Content, Marker, PlanetKey, Widget, World};
+
+use super::text_of;
+use crate::assets;
+use crate::look::widgets::shadowed_text;
+use crate::look::{self, words};
+use crate::play::{Camera, Play, marks};
+use crate::units::{float, length};
+
+const IMAGE_SIZE: f32 = 36.0;
+/// The most flags beside one planet of the galaxy map, and the most lines in its tooltip.
+const MAX_LISTED: usize = 4;
+
+impl Play {
+    fn markers<'a>(&self, world: &'a World) -> impl Iterator<Item = (&'a Widget, &'a Marker)> {
+        world.widgets_for(self.viewer).filter_map(|widget| match &widget.content {
+            Content::Marker(marker) => Some((widget, marker)),
+            _ => None,
+        })
+    }
+
+    pub(in crate::play) fn draw_markers(&self, ui: &Ui, world: &World) {
+        let painter = ui.painter();
+        for (widget, marker) in self.markers(world).filter(|it| it.1.place.planet == self.planet) {
+            let (centre, radius) = (float(marker.place.at), length(marker.radius));
+            let (at, colour) = (self.camera.on_screen(centre), self.colour(marker.colour));
+            if radius > 0.0 {
+                let edge = marks::circle(at, radius * self.camera.zoom);
+                painter.add(Shape::convex_polygon(
+                    edge,
+                    colour.gamma_multiply(0.07),
+                    (1.5, colour),
+                ));
+            }
+            let mut reach = radius * self.camera.zoom;
+            if let Some(texture) = marker.image.as_ref().and_then(|name| assets::texture(ui, name))
+            {
+                let size =
+                    texture.resolution_vec2() * IMAGE_SIZE / texture.resolution_vec2().max_elem();
+                let whole = Rect::from_min_size(Pos2::ZERO, Vec2::splat(1.0));
+                painter.image(
+                    texture.id(),
+                    Rect::from_center_size(at, size),
+                    whole,
+                    Color32::WHITE,
+                );
+                reach = reach.max(size.y / 2.0);
+            } else if radius == 0.0 {
+                reach = 9.0;
+                diamond(painter, at, reach, colour);
+            }
+            let (above, label) = (at - vec2(0.0, reach + 3.0), text_of(ui, widget, &marker.label));
+            shadowed_text(
+                painter,
+                above,
+                Align2::CENTER_BOTTOM,
+                &words::capital(label),
+                14.0,
+                colour,
+            );
+        }
+    }
+
+    pub(in crate::play) fn draw_markers_on_minimap(
+        &self,
+        painter: &Painter,
+        world: &World,
+        map: &Camera,
+    ) {
+        for (_, marker) in self.markers(world).filter(|it| it.1.place.planet == self.planet) {
+            let (at, colour) = (map.on_screen(float(marker.place.at)), self.colour(marker.colour));
+            match length(marker.radius) * map.zoom {
+                ..4.0 => diamond(painter, at, 4.0, colour),
+                radius => {
+                    _ = painter.circle(at, radius, colour.gamma_multiply(0.15), (1.0, colour))
+                }
+            }
+        }
+    }
+
+    /// Draws a flag for each marker, at the upper left of its planet.
+    pub(in crate::play) fn draw_flags(&self, painter: &Painter, world: &World, radius: f32) {
+        let mut counts = BTreeMap::<PlanetKey, usize>::new();
+        for (_, marker) in self.markers(world) {
+            let count = counts.entry(marker.place.planet).or_default();
+            let at = self.galaxy.on_screen(marker.place.planet);
+            let Some(at) = at.filter(|_| *count < MAX_LISTED) else { continue };
+            let foot = at + vec2(-radius - 9.0 - 13.0 * *count as f32, 4.0);
+            let (top, colour) = (foot - vec2(0.0, 20.0), self.colour(marker.colour));
+            let cloth = vec![top, top + vec2(0.0, 11.0), top + vec2(-12.0, 5.5)];
+            painter.add(Shape::convex_polygon(cloth, colour, (1.0, look::INSET_BACKGROUND)));
+            painter.line_segment([foot, top], (1.5, colour));
+            *count += 1;
+        }
+    }
+
+    /// Lists a planet's markers in its tooltip.
+    pub(in crate::play) fn list_markers(&self, ui: &mut Ui, world: &World, planet: PlanetKey) {
+        let here = self.markers(world).filter(|(_, it)| it.place.planet == planet);
+        for (widget, marker) in here.filter(|it| !it.1.label.is_empty()).take(MAX_LISTED) {
+            let label = words::capital(text_of(ui, widget, &marker.label));
+            ui.colored_label(self.colour(marker.colour), label);
+        }
+    }
+}
+
+fn diamond(painter: &Painter, at: Pos2, reach: f32, colour: Color32) {
+    let corners = [Vec2::UP, Vec2::RIGHT, Vec2::DOWN, Vec2::LEFT].map(|way| at + way * reach);
+    painter.add(Shape::convex_polygon(corners.into(), colour.gamma_multiply(0.3), (1.5, colour)));
+}

@@ -1,0 +1,64 @@
+//! Tests of stances, resources and declared victories.
+
+use phalanx_sim::Stance;
+
+use super::*;
+use crate::live::verdict;
+
+#[test]
+fn colours_tooltips_and_gifts_follow_a_stance() {
+    for (mut rig, director) in in_lockstep_and_streaming() {
+        let [red, blue, pink] = ["red", "blue", "pink"].map(|it| rig.faction(it));
+        let (refinery, of_pink) = (rig.ships(&["refinery"])[0], rig.play().palette.of(pink));
+        rig.look(Pos2::new(600.0, 0.0));
+        let mut colours = vec![of_pink];
+        for (stance, name, allies) in [
+            (Stance::Neutral, "Blue (neutral)", 1),
+            (Stance::Allied, "Blue (ally)", 2),
+            (Stance::Hostile, "Blue (enemy)", 1),
+        ] {
+            director.apply(&mut rig, [Edit::SetStance(red, blue, stance)]);
+            let colour = rig.play().palette.of(blue);
+            assert!(!colours.contains(&colour) && rig.play().palette.of(pink) == of_pink);
+            assert!(
+                rig.play().scene.sprites().iter().any(|it| it.colour == colour.to_array()[..3])
+            );
+            colours.push(colour);
+            rig.hover_over_ship(refinery);
+            assert!(rig.shows(name));
+            rig.push("Allies");
+            assert_eq!(rig.harness.query_all_by_label("Give 500 metal").count(), allies);
+            rig.push("Allies");
+        }
+    }
+}
+
+#[test]
+fn the_shop_asks_for_a_mods_resource() {
+    let (mut rig, director) = directed(Some(0));
+    rig.push("Build reactor");
+    assert!(rig.shows("Not enough crystal") && rig.play().aim.is_none());
+    let faction = rig.faction("red");
+    director
+        .apply(&mut rig, [Edit::AddResource { faction, resource: "crystal".into(), amount: 3 }]);
+    rig.push("Build reactor");
+    assert!(rig.play().aim.is_some());
+}
+
+#[test]
+fn a_declared_victory_is_shared_by_allies() {
+    for (stance, for_red, for_all) in [
+        (Stance::Allied, "Victory", "Victory for us and blue"),
+        (Stance::Neutral, "Defeat", "Victory for blue"),
+    ] {
+        let (mut rig, director) = directed(Some(0));
+        let [red, blue] = ["red", "blue"].map(|it| rig.faction(it));
+        assert_eq!(verdict(rig.world(), Some(red)), "The war is undecided");
+        director.order(&mut rig, [Edit::SetStance(red, blue, stance), Edit::DeclareVictory(blue)]);
+        while rig.world().winner().is_none() {
+            rig.step_and_show(false);
+        }
+        let verdicts = [Some(red), Some(blue), None].map(|viewer| verdict(rig.world(), viewer));
+        assert_eq!(verdicts, [for_red, "Victory", for_all]);
+    }
+}
