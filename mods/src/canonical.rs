@@ -44,7 +44,7 @@ fn value(key: &str, node: &Node) -> String {
     match node {
         Node::Flag(flag) => flag.to_string(),
         Node::Number(Number::Integer(number)) => number.to_string(),
-        Node::Number(number @ Number::Float(float)) => {
+        Node::Number(number @ (Number::Float(float) | Number::Computed(float))) => {
             number.whole().map_or_else(|| format!("{float:?}").to_lowercase(), |it| it.to_string())
         }
         Node::Text(text) => quoted(text),
@@ -63,7 +63,7 @@ fn value(key: &str, node: &Node) -> String {
     }
 }
 
-fn bare(key: &str) -> String {
+pub(crate) fn bare(key: &str) -> String {
     let is_bare =
         !key.is_empty() && key.chars().all(|c| c.is_ascii_alphanumeric() || "_-".contains(c));
     if is_bare { key.into() } else { quoted(key) }

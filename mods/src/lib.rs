@@ -19,6 +19,8 @@ mod names;
 mod number;
 mod pack;
 mod patch;
+mod reload;
+mod renames;
 mod scaffold;
 mod scenario;
 mod script;
@@ -28,13 +30,16 @@ mod tables;
 mod tree;
 
 pub use loader::Loader;
+pub use pack::path::check_path;
 pub use pack::{MANIFEST, Pack};
+pub use patch::{Change, ValueHistory};
 pub use phalanx_text::LoadError;
 pub use scaffold::scaffold;
 pub use scenario::Scenario;
 pub use script::{
     HookCost, LogEntry, Observer, Scripts, TestFailure, TestFile, TestOutcome, script_reference,
 };
+pub use settings::{Allowed, PlayerSetting};
 
 /// Returns the base game, with an interpreter for mods' scripts.
 pub fn game() -> phalanx_sim::SpaceWar {

@@ -1,12 +1,13 @@
 //! Loading a scenario, with the player's choices.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 
-use phalanx_sim::{Reload, SpaceWar, World};
+use phalanx_sim::{Mods, Reload, Setup, SpaceWar, World};
 use phalanx_text::{Source, advise, quote};
 
-use crate::scenario::{self, Choices, with_ruleset};
-use crate::{LoadError, Pack, Scenario, assets, base};
+use crate::scenario::{self, Choices, with_ruleset, without_scenario};
+use crate::{LoadError, Pack, Scenario, assets, base, reload};
 
 /// Loads scenarios with the player's choices: mods, a difficulty and extra factions. If there are
 /// no such choices, [`Scenario`]'s own functions are shorter to use.
@@ -51,6 +52,24 @@ impl<'a> Loader<'a> {
         Self { choices: Choices { added: factions, ..self.choices }, ..self }
     }
 
+    /// Applies the players' choices among the [settings](Scenario::player_settings) that the mods
+    /// offer. Each is written `KIND.KEY=VALUE`.
+    pub fn settings(self, settings: &'a [String]) -> Self {
+        Self { choices: Choices { settings, ..self.choices }, ..self }
+    }
+
+    /// Records which file changed each value, in the scenario's [`history`](Scenario::history).
+    pub fn keep_history(self) -> Self {
+        Self { choices: Choices { keeps_history: true, ..self.choices }, ..self }
+    }
+
+    /// Returns the [replacements](Scenario::replacements) among the mods of a running match. Their
+    /// positions are in the match's own copies of the files.
+    pub fn replacements_in(world: &World) -> Result<Vec<LoadError>, LoadError> {
+        let packs = Pack::from_match(&world.rules().mods)?;
+        without_scenario(&packs, |_, parser| parser.patcher.into_replacements())
+    }
+
     /// Returns the scenario names that [`built_in`](Self::built_in) accepts.
     pub fn scenario_names(&self) -> Vec<&'a str> {
         let base = base::scenario_names().map(|name| name as &str);
@@ -91,6 +110,16 @@ impl<'a> Loader<'a> {
     /// Builds the command that switches a running match to this loader's versions of its mods. Mods
     /// that the loader lacks stay as they are. Returns `None` if nothing would change.
     pub fn reload(&self, world: &World) -> Result<Option<Reload>, LoadError> {
+        self.reload_with_notes(world, &mut Vec::new())
+    }
+
+    /// As [`reload`](Self::reload). `notes` gets a line for each of the scenario's overrides, and
+    /// each chosen setting, that the new versions have no place for.
+    pub fn reload_with_notes(
+        &self,
+        world: &World,
+        notes: &mut Vec<String>,
+    ) -> Result<Option<Reload>, LoadError> {
         let (old, name) = (&world.rules().mods, world.name());
         let mut packs = Pack::from_match(old)?;
         let given = assets::without_cosmetic(self.choices.packs)?;
@@ -108,19 +137,28 @@ impl<'a> Loader<'a> {
         if given.is_empty() {
             return Ok(None);
         }
-        let scenario = Source::new(old.scenario.as_bytes(), &format!("the scenario of {name}"))?;
-        let choices = Choices { packs: &packs, ..Choices::default() };
-        let setup = with_ruleset(self.game, &scenario, choices, |ruleset| Ok(ruleset.setup))?;
-        if setup.rules.mods == *old {
+        let Setup { mut rules, factions, .. } = reload::rebuild(self.game, world, &packs, notes)?;
+        // No edit to a scenario changes a match that is under way.
+        let without_scenarios = |mut mods: Mods| {
+            mods.packs.iter_mut().for_each(|pack| pack.scenarios.clear());
+            mods
+        };
+        if without_scenarios(rules.mods.clone()) == without_scenarios(old.clone()) {
             return Ok(None);
         }
-        let settings = setup.factions.into_iter().filter_map(|it| Some((it.name, it.settings?)));
-        Reload::new(self.game, world, setup.rules, settings.collect()).map(Some).map_err(
-            |refusal| {
-                let cause = format!("the match cannot take the changed mods: {refusal}");
-                LoadError::new(name, cause, "Undo that change, or start a new match.")
-            },
-        )
+        let settings = factions.into_iter().filter_map(|it| Some((it.name, it.settings?)));
+        let settings = BTreeMap::from_iter(settings);
+        // The scenarios are only for joining players' copies, so they give way if space is short.
+        let reload = Reload::new(self.game, world, rules.clone(), settings.clone()).or_else(|_| {
+            rules.mods = without_scenarios(std::mem::take(&mut rules.mods));
+            Reload::new(self.game, world, rules, settings)
+        });
+        reload.map(Some).map_err(|refusal| {
+            let cause = format!("the match cannot take the changed mods: {refusal}");
+            let advice =
+                "Undo that change, declare a new name with `renamed_from`, or start a new match.";
+            LoadError::new(name, cause, advice)
+        })
     }
 
     fn load(&self, source: Source) -> Result<Scenario, LoadError> {

@@ -8,7 +8,7 @@ use phalanx_engine::math::{Fx, Vec2};
 use phalanx_sim::limits::MAX_COORDINATE;
 use phalanx_sim::{TICKS_PER_SECOND, Weapon};
 use phalanx_text::{Source, shorten};
-use serde::de::{Deserialize, Deserializer, Error, Visitor};
+use serde::de::{Deserialize, Deserializer, Error, Unexpected, Visitor};
 
 use crate::LoadError;
 use crate::spanned::Spanned;
@@ -22,7 +22,13 @@ pub(crate) enum Number {
     /// Integers are kept separate from floats, which would lose the last digits of a seed.
     Integer(i128),
     Float(f64),
+    /// The result of a patch's `scale` or `add`. It is rounded where a whole number is needed.
+    Computed(f64),
 }
+
+/// Starts the text in which a computed number passes through the TOML deserialiser, which has no
+/// way to construct a number.
+const COMPUTED: &str = "\0computed ";
 
 const WHOLE: &str = "a whole number";
 
@@ -37,18 +43,29 @@ pub(crate) struct PairItems(
 );
 
 impl Number {
+    /// Returns the text that deserialises as [`Computed`](Self::Computed).
+    pub(crate) fn mark_computed(value: f64) -> String {
+        format!("{COMPUTED}{value}")
+    }
+
+    /// The inverse of [`mark_computed`](Self::mark_computed).
+    pub(crate) fn computed_in(text: &str) -> Option<Self> {
+        text.strip_prefix(COMPUTED)?.parse().ok().map(Self::Computed)
+    }
+
     /// The value, if it has no fraction. A float too large for the type saturates.
     pub(crate) fn whole(self) -> Option<i128> {
         match self {
             Self::Integer(value) => Some(value),
             Self::Float(value) => (value.fract() == 0.0).then_some(value as i128),
+            Self::Computed(value) => value.is_finite().then_some(value.round() as i128),
         }
     }
 
     fn float(self) -> f64 {
         match self {
             Self::Integer(value) => value as f64,
-            Self::Float(value) => value,
+            Self::Float(value) | Self::Computed(value) => value,
         }
     }
 }
@@ -194,5 +211,9 @@ impl Visitor<'_> for NumberVisitor {
 
     fn visit_f64<E: Error>(self, value: f64) -> Result<Number, E> {
         Ok(Number::Float(value))
+    }
+
+    fn visit_str<E: Error>(self, text: &str) -> Result<Number, E> {
+        Number::computed_in(text).ok_or_else(|| E::invalid_type(Unexpected::Str(text), &self))
     }
 }

@@ -11,6 +11,7 @@ use crate::number::Number;
 use crate::spanned::Spanned;
 
 /// Any value.
+#[derive(Clone)]
 pub(crate) enum Node {
     Flag(bool),
     Number(Number),
@@ -26,6 +27,7 @@ pub(crate) type Table = Entries<Spanned<Node>>;
 pub(crate) type Entry = (Spanned<String>, Spanned<Node>);
 
 /// A table whose keys the author chooses, in the order of the file.
+#[derive(Clone)]
 pub(crate) struct Entries<T>(Vec<(Spanned<String>, T)>);
 
 impl Node {
@@ -55,7 +57,30 @@ impl Node {
 
 impl Table {
     pub(crate) fn get(&self, key: &str) -> Option<&Node> {
-        self.iter().find(|(name, _)| name.get_ref() == key).map(|(_, node)| node.get_ref())
+        self.entry(key).map(|node| node.get_ref())
+    }
+
+    /// The value of a key, with its span.
+    pub(crate) fn entry(&self, key: &str) -> Option<&Spanned<Node>> {
+        self.iter().find(|(name, _)| name.get_ref() == key).map(|(_, node)| node)
+    }
+
+    pub(crate) fn get_mut(&mut self, key: &str) -> Option<&mut Node> {
+        self.nodes_mut().find(|(name, _)| *name == key).map(|(_, node)| node)
+    }
+
+    pub(crate) fn nodes_mut(&mut self) -> impl Iterator<Item = (&str, &mut Node)> {
+        self.0.iter_mut().map(|(key, node)| (key.get_ref().as_str(), node.get_mut()))
+    }
+
+    pub(crate) fn entries_mut(&mut self) -> &mut Vec<Entry> {
+        &mut self.0
+    }
+}
+
+impl FromIterator<Entry> for Table {
+    fn from_iter<I: IntoIterator<Item = Entry>>(entries: I) -> Self {
+        Self(entries.into_iter().collect())
     }
 }
 
@@ -139,7 +164,7 @@ impl<'de> Visitor<'de> for NodeVisitor {
     }
 
     fn visit_str<E: Error>(self, value: &str) -> Result<Node, E> {
-        Ok(Node::Text(value.to_owned()))
+        Ok(Number::computed_in(value).map_or_else(|| Node::Text(value.to_owned()), Node::Number))
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut list: A) -> Result<Node, A::Error> {

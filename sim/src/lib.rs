@@ -55,8 +55,9 @@ pub use orders::Selection;
 pub use orders::steering::Volley;
 pub use rules::{
     Ability, Badge, BadgeShape, BehaviourSpec, Blueprint, Boost, Cloak, Economy, Flagship,
-    Modifier, Mods, Pack, PanelLayout, Quota, Resource, RowLayout, Rules, Script, ShipType,
-    Silhouette, Splash, TICKS_PER_SECOND, Tractor, Upgrade, Victory, Weapon, Yield, within,
+    Modifier, Mods, Pack, PanelLayout, Quota, Renames, Resource, RowLayout, Rules, Script,
+    ShipType, Silhouette, Splash, TICKS_PER_SECOND, Tractor, Upgrade, Victory, Weapon, Yield,
+    within,
 };
 pub use rules::{Asset, AssetKind, Assets, ShipLook};
 pub use setup::{Galaxy, Home, Layout, PlanetSetup, Setup, Start};

@@ -24,8 +24,8 @@ const ALLOWED: [&str; 8] = [
     "patch.ship_type.silhouette",
     "patch.ship_type.weapon.sound",
 ];
-const ALLOWED_IN_MANIFEST: [&str; 7] =
-    ["name", "version", "description", "cosmetic", "authors", "licence", "license"];
+const ALLOWED_IN_MANIFEST: [&str; 8] =
+    ["name", "version", "description", "cosmetic", "authors", "licence", "license", "homepage"];
 const ADVICE: &str = "Remove it, or remove `cosmetic = true` from mod.toml.";
 
 #[derive(Deserialize)]

@@ -47,10 +47,10 @@ pub(super) struct Defined<'a, T> {
 
 impl<'a, T: Definition> Definitions<'a, T> {
     /// Collects the definitions in `files`. Fails if there are more than `limit` names, or if one
-    /// file defines a name twice.
+    /// file defines a name twice. A patched definition takes the place of its original.
     pub(super) fn gather(files: &[&'a File], limit: u32) -> Result<Self, LoadError> {
         let (mut list, mut places, plural) = (Vec::new(), BTreeMap::new(), format!("{}s", T::WHAT));
-        for (file, File { source, top }) in files.iter().enumerate() {
+        for (file, File { source, top, .. }) in files.iter().enumerate() {
             let mut names = Names::new(T::WHAT);
             for table in T::all(top) {
                 let (name, new) = (table.name(), Defined { table, source, file });
@@ -61,6 +61,13 @@ impl<'a, T: Definition> Definitions<'a, T> {
                     None => list.push(new),
                 }
                 source.check_total(name.span(), &plural, list.len() as u64, limit)?;
+            }
+        }
+        for patched in files.iter().filter_map(|it| it.patched.as_ref()) {
+            for table in T::all(&patched.file.top) {
+                let (name, source) = (table.name().get_ref(), &patched.file.source);
+                let file = patched.file_of(T::WHAT, name);
+                list[places[name.as_str()]] = Defined { table, source, file };
             }
         }
         Ok(Self { list, places })

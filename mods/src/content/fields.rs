@@ -21,6 +21,7 @@ const TYPE: &str = "type";
 const ANY_KEY: &str = "*";
 
 pub(super) fn declare(source: &Source, table: &Table) -> Result<Dynamic, LoadError> {
+    let table = &super::declarations::short_forms(table);
     let schema = record(source, table, 0, of_value)?;
     let span = table.first().map_or(0..0, |(key, _)| key.span());
     let zero = Dynamic::new(&schema, &Value::Record(Vec::new())).map_err(|error| {

@@ -1,5 +1,8 @@
 //! Loads content: the definitions that both packs and scenarios may contain.
 
+pub(crate) mod declarations;
+pub(crate) mod tags;
+
 mod behaviours;
 mod blocks;
 mod building;
@@ -47,7 +50,7 @@ impl<'a> Content<'a> {
             upgrades: Definitions::gather(files, MAX_UPGRADES)?,
         };
         let mut rules = Rules::default();
-        for File { source, top } in files {
+        for File { source, top, .. } in files {
             top.economy.iter().try_for_each(|it| it.overlay(source, &mut rules.economy))?;
             top.combat.iter().try_for_each(|it| it.overlay(source, &mut rules))?;
         }

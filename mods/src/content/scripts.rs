@@ -33,7 +33,7 @@ impl<'p> Code<'p> {
         pack: &Pack,
         file: &File,
     ) -> Result<(), LoadError> {
-        let File { source, top } = file;
+        let File { source, top, .. } = file;
         let kinds = top.faction_kind.iter().map(|table| (table, false));
         for (table, is_game_script) in kinds.chain(top.game_script.iter().map(|it| (it, true))) {
             let mut script = Script::default();

@@ -62,6 +62,7 @@ impl ShipTypeTable {
             source.fixed("radius", &self.radius, ShipType::RADIUS)?,
         );
         new.description = source.description(&self.description)?;
+        new.tags = super::tags::load(source, self, new.speed)?;
         new.shield = fixed("shield", &self.shield, ShipType::AMOUNT)?;
         new.recharge = fixed("recharge", &self.recharge, ShipType::AMOUNT)?;
         new.armour = fixed("armour", &self.armour, ShipType::AMOUNT)?;

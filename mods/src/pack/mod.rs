@@ -1,5 +1,6 @@
 //! Mods: folders of data and scripts.
 
+mod conditions;
 mod folder;
 mod manifest;
 mod order;
@@ -9,13 +10,14 @@ use std::cmp::Ordering;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
+pub(crate) use conditions::Conditions;
 pub use manifest::MANIFEST;
 #[cfg(test)]
 pub(crate) use manifest::ManifestTable;
 pub(crate) use manifest::NAME_CHARS;
-use manifest::{Manifest, not_a_mod};
+use manifest::{Dependency, Manifest, not_a_mod};
 pub(crate) use order::in_order;
-use path::{MAX_PACK_BYTES, MAX_PACK_FILES, SCENARIOS};
+use path::{MAX_PACK_BYTES, MAX_PACK_FILES, MAX_SHARED_SCENARIO_BYTES, SCENARIOS};
 use phalanx_engine::{Checksum, HashTree};
 use phalanx_sim::Mods;
 use phalanx_text::Source;
@@ -58,12 +60,15 @@ impl Pack {
         )
     }
 
-    /// Rebuilds the mods that are stored in a match. They lack their scenarios, and the comments in
-    /// their data files.
+    /// Rebuilds the mods that are stored in a match. They lack the comments in their data files and
+    /// scenarios, and any scenario that was too large to store.
     pub fn from_match(mods: &Mods) -> Result<Vec<Self>, LoadError> {
         let packs = mods.packs.iter().map(|pack| {
             let scripts = mods.scripts.iter().filter(|script| script.pack == pack.name);
-            let files = scripts.map(|script| (&script.file, &script.text)).chain(&pack.files);
+            let files = scripts
+                .map(|script| (&script.file, &script.text))
+                .chain(&pack.files)
+                .chain(&pack.scenarios);
             let mut files =
                 BTreeMap::from_iter(files.map(|(path, text)| (&**path, text.as_bytes())));
             for (key, text) in mods.scripts.iter().flat_map(|script| &script.libraries) {
@@ -125,12 +130,13 @@ impl Pack {
         self.manifest.version.cmp_precedence(&other.manifest.version)
     }
 
-    /// Returns false if this mod depends on `other`, and `other` has an unsuitable version.
+    /// Returns false if this mod's manifest rules out this version of `other`.
     pub fn accepts(&self, other: &Self) -> bool {
-        let mut needs = self.manifest.dependencies.iter();
-        needs.all(|it| {
-            it.name.get_ref() != other.name() || it.versions.matches(&other.manifest.version)
-        })
+        let (manifest, version) = (&self.manifest, &other.manifest.version);
+        let is_other = |it: &&Dependency| it.name.get_ref() == other.name();
+        manifest.dependencies.iter().filter(is_other).all(|it| it.versions.matches(version))
+            && manifest.optional_dependencies.iter().filter(is_other).all(|it| it.covers(version))
+            && !manifest.conflicts.iter().filter(is_other).any(|it| it.covers(version))
     }
 
     /// The mod's one-line description, which may be empty.
@@ -142,6 +148,38 @@ impl Pack {
     pub fn dependencies(&self) -> impl Iterator<Item = &str> {
         let names = self.manifest.dependencies.iter().map(|it| it.name.get_ref().as_str());
         names.filter(|&name| name != crate::base::NAME)
+    }
+
+    /// The names of the mods that load before it if they are in the match.
+    pub(crate) fn loads_after(&self) -> impl Iterator<Item = &str> {
+        let optional = self.manifest.optional_dependencies.iter();
+        self.dependencies().chain(optional.map(|it| it.name.get_ref().as_str()))
+    }
+
+    /// Who made it.
+    pub fn authors(&self) -> &[String] {
+        &self.manifest.authors
+    }
+
+    /// The terms under which it can be shared, which may be empty.
+    pub fn licence(&self) -> &str {
+        &self.manifest.licence
+    }
+
+    /// The address of its web page, which may be empty.
+    pub fn homepage(&self) -> &str {
+        &self.manifest.homepage
+    }
+
+    /// Its authors, licence and web page in one line, which is empty if the manifest has none.
+    pub fn credits(&self) -> String {
+        let parts = [
+            ("by ", &*self.authors().join(", ")),
+            ("licence: ", self.licence()),
+            ("", self.homepage()),
+        ]
+        .map(|(label, text)| (!text.is_empty()).then(|| format!("{label}{text}")));
+        Vec::from_iter(parts.into_iter().flatten()).join("; ")
     }
 
     /// The folder that the mod was read from, if any.
@@ -166,7 +204,15 @@ impl Pack {
 
     /// The names of the factions that it offers to [add](crate::Loader::add) to any scenario.
     pub fn optional_factions(&self) -> Vec<String> {
+        self.optional_factions_with(&[])
+    }
+
+    /// As [`optional_factions`](Self::optional_factions), and also those in files that apply only
+    /// with one of the `loaded` mods.
+    pub fn optional_factions_with(&self, loaded: &[Self]) -> Vec<String> {
+        let is_loaded = |name: &str| loaded.iter().any(|it| it.name().eq_ignore_ascii_case(name));
         let tops = self.content().filter_map(|(_, source)| source.parse::<Table>().ok());
+        let tops = tops.filter(|top| top.get("if_mod").and_then(Node::text).is_none_or(is_loaded));
         let names = tops.flat_map(|top| {
             let tables = top.get("optional_faction").into_iter().flat_map(Node::items);
             Vec::from_iter(tables.filter_map(|table| Some(table.get("name")?.text()?.to_owned())))
@@ -174,13 +220,14 @@ impl Pack {
         names.collect()
     }
 
-    /// Returns the mod's data files in canonical form, and its scripts, by path. The result is the
+    /// Returns the mod's data files and scenarios in canonical form, and its scripts, by path. The result is the
     /// same for two copies that differ only in encoding, line ends, or the comments and layout of
     /// their data files.
     pub fn files(&self) -> Result<BTreeMap<String, String>, LoadError> {
         let scripts = self.files.iter().filter(|(path, _)| path.ends_with(".rhai"));
         let scripts = scripts.map(|(path, source)| (path.clone(), script_text(source)));
-        Ok(self.stored()?.files.into_iter().chain(scripts).collect())
+        let stored = self.stored()?;
+        Ok(stored.files.into_iter().chain(stored.scenarios).chain(scripts).collect())
     }
 
     /// Returns the hash of the mod's [files](Self::files) and assets.
@@ -197,7 +244,28 @@ impl Pack {
         for (path, source) in self.content().chain([(MANIFEST, &self.manifest.source)]) {
             stored.files.insert(path.into(), source.parse::<Table>()?.canonical(|_| true));
         }
+        stored.scenarios = self.shared_scenarios();
         Ok(stored)
+    }
+
+    /// Returns the canonical text of as many scenarios as fit their limit, the smallest first. One
+    /// that does not parse is left out, since it must not stop a match that does not use it.
+    fn shared_scenarios(&self) -> BTreeMap<String, String> {
+        let scenarios = self.all().filter(|(path, source)| {
+            path.starts_with(SCENARIOS)
+                && path.ends_with(".toml")
+                && source.text().len() <= MAX_PACK_BYTES
+        });
+        let mut texts = Vec::from_iter(scenarios.filter_map(|(path, source)| {
+            Some((path.to_owned(), source.parse::<Table>().ok()?.canonical(|_| true)))
+        }));
+        texts.sort_by_key(|(_, text)| text.len());
+        let mut total = 0;
+        let fits = |(_, text): &(String, String)| {
+            total += text.len();
+            total <= MAX_SHARED_SCENARIO_BYTES
+        };
+        texts.into_iter().take_while(fits).collect()
     }
 
     /// Returns the mod's data files, in load order.

@@ -8,7 +8,8 @@ use super::Pack;
 use super::manifest::Dependency;
 use crate::{LoadError, base};
 
-/// Sorts mods so that each comes after its dependencies, and otherwise alphabetically.
+/// Sorts mods so that each comes after its dependencies, optional or not, and otherwise
+/// alphabetically. Refuses mods that conflict.
 pub(crate) fn in_order(packs: &[Pack]) -> Result<Vec<&Pack>, LoadError> {
     let mut left = Vec::from_iter(packs);
     left.sort_by_key(|pack| pack.name());
@@ -21,11 +22,36 @@ pub(crate) fn in_order(packs: &[Pack]) -> Result<Vec<&Pack>, LoadError> {
     }
     for pack in &left {
         pack.manifest.dependencies.iter().try_for_each(|needed| check(pack, needed, packs))?;
+        let loaded = |it: &Dependency| packs.iter().find(|other| other.name() == it.name.get_ref());
+        for wanted in &pack.manifest.optional_dependencies {
+            if let Some(other) = loaded(wanted).filter(|it| !wanted.covers(&it.manifest.version)) {
+                let (name, version) = (quote(other.name()), other.version());
+                let cause = format!(
+                    "it works with the mod {name} at {}, and this is {version}",
+                    wanted.versions
+                );
+                let advice = "Get a version that fits, or leave that mod out.";
+                return Err(pack.manifest.source.error(wanted.name.span(), cause, advice));
+            }
+        }
+        for conflict in &pack.manifest.conflicts {
+            let other = loaded(conflict).filter(|it| it.name() != pack.name());
+            if let Some(other) = other.filter(|it| conflict.covers(&it.manifest.version)) {
+                let [own, other] =
+                    [*pack, other].map(|it| format!("{} {}", quote(it.name()), it.version()));
+                let cause = format!("the mod {own} conflicts with the mod {other}");
+                return Err(pack.manifest.source.error(
+                    conflict.name.span(),
+                    cause,
+                    "Load only one of the two.",
+                ));
+            }
+        }
     }
     let mut ordered = Vec::new();
     while let Some(first) = left.first() {
         let is_left = |name| left.iter().any(|other| other.name() == name);
-        let Some(next) = left.iter().position(|pack| !pack.dependencies().any(is_left)) else {
+        let Some(next) = left.iter().position(|pack| !pack.loads_after().any(is_left)) else {
             let names = Vec::from_iter(left.iter().map(|pack| pack.name())).join(", ");
             let cause = format!("the dependencies of these mods form a cycle: {names}");
             return Err(first

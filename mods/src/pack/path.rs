@@ -12,6 +12,8 @@ const MAX_PACK_FILE_BYTES: usize = 256 << 10;
 pub(super) const MAX_PACK_FILES: usize = 256;
 /// The size limit for all of a mod's files together, except scenarios.
 pub(super) const MAX_PACK_BYTES: usize = 1 << 20;
+/// The most bytes of one mod's scenarios that a match stores, and so hashes on every step.
+pub(super) const MAX_SHARED_SCENARIO_BYTES: usize = 128 << 10;
 
 pub(super) const SCENARIOS: &str = "scenarios/";
 
@@ -47,6 +49,16 @@ pub(crate) fn fold_any(written: &str) -> Result<String, String> {
         return Ok(path.to_owned());
     };
     Err(format!("the path {} {problem}", quote(written)))
+}
+
+/// Refuses the path of a file in a packed mod if it leads out of the mod's folder, or if some system
+/// could not store it. Otherwise returns a form that is equal for all spellings of the same path.
+pub fn check_path(written: &str) -> Result<String, String> {
+    let path: String = written.replace('\\', "/").to_lowercase().nfc().collect();
+    match path.split('/').all(|part| is_portable(part) && !part.contains(':')) {
+        true if path.len() <= 2 * MAX_BYTES => Ok(path),
+        _ => Err(format!("the path {} has a name that not every system can store", quote(written))),
+    }
 }
 
 /// Whether a file of this name is part of the mod. Others, such as a README, are passed over.

@@ -16,7 +16,7 @@ pub(super) fn of_scenario<'a>(
     kinds: &Kinds<'_>,
     chosen: Option<&'a str>,
 ) -> Result<Option<&'a str>, LoadError> {
-    let File { source, top } = file;
+    let File { source, top, .. } = file;
     let written =
         optional(&top.difficulty, |name| require_known(source, name, &kinds.presets(|_| true)))?;
     let Some(chosen) = chosen else { return Ok(written) };

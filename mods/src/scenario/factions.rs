@@ -27,7 +27,7 @@ pub(super) struct Side<'a> {
 /// its `add` key, then those in `chosen`.
 pub(super) fn sides<'a>(files: &[&'a File], chosen: &[String]) -> Result<Vec<Side<'a>>, LoadError> {
     let side = |source, table: &'a FactionTable| Side { source, table, name: table.name.clone() };
-    let File { source, top } = files[files.len() - 1];
+    let File { source, top, .. } = files[files.len() - 1];
     let mut sides = Vec::from_iter(top.faction.iter().map(|table| side(source, table)));
     let offered =
         files.iter().flat_map(|it| it.top.optional_faction.iter().map(|table| (&it.source, table)));

@@ -8,14 +8,14 @@ mod ruleset;
 mod starts;
 
 use phalanx_sim::Setup;
-pub(crate) use ruleset::{Choices, Ruleset, with_ruleset};
+pub(crate) use ruleset::{Choices, Ruleset, with_ruleset, without_scenario};
 use starts::Starts;
 
-use crate::LoadError;
 use crate::content::ShipTotals;
 use crate::file::{File, optional};
 use crate::names::{Names, ReadNames};
 use crate::number::ReadNumbers;
+use crate::{LoadError, PlayerSetting, ValueHistory};
 
 /// The default title. The title is part of the state, so it must not come from the file's name: a
 /// renamed copy must give the same match.
@@ -65,6 +65,13 @@ pub struct Scenario {
     pub setup: Setup,
     /// Warnings about things in its mods that are allowed, but are probably mistakes.
     pub warnings: Vec<LoadError>,
+    /// The places where a mod or the scenario replaces a list or a definition, and so discards
+    /// what another mod put there. Players should be shown these.
+    pub replacements: Vec<LoadError>,
+    /// The settings that players can [choose](crate::Loader::settings).
+    pub player_settings: Vec<PlayerSetting>,
+    /// Who changed each value. It is empty unless it was [asked for](crate::Loader::keep_history).
+    pub history: Vec<ValueHistory>,
     hooks: Vec<(String, String)>,
 }
 
@@ -79,7 +86,7 @@ impl Scenario {
 /// starts.
 pub(crate) fn finish(ruleset: Ruleset<'_>) -> Result<Scenario, LoadError> {
     let Ruleset { mut setup, warnings, hooks, sides, factions, kits, planet_names, .. } = ruleset;
-    let (File { source, top }, mut totals) = (ruleset.file, ShipTotals::default());
+    let (File { source, top, .. }, mut totals) = (ruleset.file, ShipTotals::default());
     let name = optional(&top.name, |name| source.name(name))?.unwrap_or(DEFAULT_NAME.to_owned());
     let seed = source.whole_or("seed", &top.seed, 0..=u64::MAX, DEFAULT_SEED)?;
     setup.name = name.clone();
@@ -104,5 +111,17 @@ pub(crate) fn finish(ruleset: Ruleset<'_>) -> Result<Scenario, LoadError> {
     let description = source.description(&top.description)?;
     let difficulties = Vec::from_iter(ruleset.difficulties.into_iter().map(String::from));
     let difficulty = ruleset.difficulty.map(String::from).filter(|it| difficulties.contains(it));
-    Ok(Scenario { name, seed, description, difficulties, difficulty, setup, warnings, hooks })
+    Ok(Scenario {
+        name,
+        seed,
+        description,
+        difficulties,
+        difficulty,
+        setup,
+        warnings: [warnings, ruleset.report.unused].concat(),
+        replacements: ruleset.report.replacements,
+        player_settings: ruleset.player_settings,
+        history: ruleset.report.history,
+        hooks,
+    })
 }

@@ -11,8 +11,11 @@ use crate::file::{File, Parser, optional};
 use crate::names::Names;
 use crate::names::ReadNames;
 use crate::pack::in_order;
+use crate::patch::Report;
+use crate::settings::{PlayerSetting, player};
+use crate::tables::TopTable;
 use crate::tree::Table;
-use crate::{LoadError, Pack, assets, base};
+use crate::{LoadError, Pack, assets, base, renames};
 
 const VICTORIES: [(&str, Victory); 2] =
     [("conquest", Victory::Conquest), ("annihilation", Victory::Annihilation)];
@@ -37,12 +40,16 @@ pub(crate) struct Choices<'a> {
     pub(crate) packs: &'a [Pack],
     pub(crate) difficulty: Option<&'a str>,
     pub(crate) added: &'a [String],
+    pub(crate) settings: &'a [String],
+    pub(crate) keeps_history: bool,
 }
 
 /// A scenario with its rules and its factions loaded, and no planet yet.
 pub(crate) struct Ruleset<'a> {
     pub(crate) setup: Setup,
     pub(crate) warnings: Vec<LoadError>,
+    pub(super) report: Report,
+    pub(super) player_settings: Vec<PlayerSetting>,
     pub(super) hooks: Vec<(String, String)>,
     pub(super) file: &'a File,
     pub(super) sides: Vec<Side<'a>>,
@@ -61,27 +68,41 @@ pub(crate) fn with_ruleset<R>(
     finish: impl FnOnce(Ruleset<'_>) -> Result<R, LoadError>,
 ) -> Result<R, LoadError> {
     let choices = Choices { packs: &assets::without_cosmetic(choices.packs)?, ..choices };
-    let (base, mut parser) = (base::content()?, Parser::default().with_assets(choices.packs));
-    let mut files = base.iter().map(|it| parser.content(it)).collect::<Result<Vec<_>, _>>()?;
-    let (mut code, mut mods) = (Code::new(choices.packs), Mods::default());
+    let (base, mut parser) = (base::content()?, Parser::new(choices.packs));
+    if choices.keeps_history {
+        parser.patcher.keep_history();
+    }
+    let mut files = base_files(&base, &mut parser)?;
+    let (mut code, mut mods, mut offered) = (Code::new(choices.packs), Mods::default(), Vec::new());
     for pack in in_order(choices.packs)? {
         for (_, source) in pack.content() {
-            let file = parser.content(source)?;
+            let Some(file) = parser.content(source, Some(pack))? else { continue };
             code.add(game, pack, &file)?;
+            offered.extend(player::declared(pack.name(), &file)?);
             files.push(file);
         }
         mods.packs.push(pack.stored()?);
     }
     mods.scripts = code.scripts().cloned().collect();
-    let file = &parser.scenario(scenario)?;
+    mods.renames = renames::gather(choices.packs, &files)?;
+    let (file, report) = parser.scenario(scenario)?;
+    let file = &file;
     let files = Vec::from_iter(files.iter().chain([file]));
-    let (assets, unusable) = assets::gather(choices.packs, &files)?;
+    let patched = Vec::from_iter(file.patched.iter().map(|patched| &patched.file));
+    let (assets, unusable) = assets::gather(choices.packs, &[&files[..], &patched].concat())?;
     mods.assets = assets.into();
     let refused =
         |refusal| scenario.file_error(&format!("its mods cannot load: {refusal}"), "Load fewer.");
     let game = &*game.with_mods(&mods).map_err(refused)?;
 
-    let Content { mut rules, kits, kinds, planet_names } = Content::load(game, &files)?;
+    let Content { mut rules, kits, mut kinds, planet_names } =
+        Content::load(game, &files).map_err(|error| file.locate(error))?;
+    let chosen = player::chosen(&offered, choices.settings)?;
+    let chosen_top: TopTable = chosen.parse()?;
+    match choices.settings {
+        [] => kinds.choose(&offered, scenario, &file.top.chosen_settings)?,
+        _ => kinds.choose(&offered, &chosen, &chosen_top.chosen_settings)?,
+    }
     let difficulty = difficulty::of_scenario(file, &kinds, choices.difficulty)?;
     rules.victory =
         optional(&file.top.victory, |name| scenario.choose("victory", name, VICTORIES))?;
@@ -91,6 +112,10 @@ pub(crate) fn with_ruleset<R>(
     if !mods.packs.is_empty() {
         mods.scenario =
             scenario_for_reload(file, choices.packs, difficulty, &sides[file.top.faction.len()..])?;
+        mods.scenario += &chosen.parse::<Table>()?.canonical(|_| true);
+        if mods.check().is_err() {
+            mods.packs.iter_mut().for_each(|pack| pack.scenarios.clear());
+        }
         mods.check().map_err(refused)?;
     }
     let mut setup = Setup::default();
@@ -98,8 +123,11 @@ pub(crate) fn with_ruleset<R>(
     setup.rules = rules;
     let factions = factions::add(scenario, &sides, game, &kinds, difficulty, &mut setup)?;
     let difficulties = difficulty::available(file, &kinds);
+    let player_settings = offered.iter().map(|it| with_value(it, &setup)).collect();
     finish(Ruleset {
         setup,
+        report,
+        player_settings,
         warnings,
         hooks: code.hooks(),
         file,
@@ -112,10 +140,38 @@ pub(crate) fn with_ruleset<R>(
     })
 }
 
+/// Parses the base game and the mods, and passes their files and the parser to `finish`.
+pub(crate) fn without_scenario<R>(
+    packs: &[Pack],
+    finish: impl FnOnce(&[File], Parser<'_>) -> Result<R, LoadError>,
+) -> Result<R, LoadError> {
+    let (base, mut parser) = (base::content()?, Parser::new(packs));
+    let mut files = base_files(&base, &mut parser)?;
+    for pack in in_order(packs)? {
+        for (_, source) in pack.content() {
+            files.extend(parser.content(source, Some(pack))?);
+        }
+    }
+    finish(&files, parser)
+}
+
+fn base_files<'a>(base: &'a [Source], parser: &mut Parser<'a>) -> Result<Vec<File>, LoadError> {
+    base.iter().filter_map(|source| parser.content(source, None).transpose()).collect()
+}
+
+/// Fills in the value that the first faction of the setting's kind has, or else the kind's.
+fn with_value(setting: &PlayerSetting, setup: &Setup) -> PlayerSetting {
+    let first = setup.factions.iter().find(|faction| faction.kind == setting.kind);
+    let settings =
+        first.and_then(|it| it.settings.as_ref()).or(setup.rules.settings.get(&setting.kind));
+    let value = settings.and_then(|it| setting.value_in(it)).unwrap_or_default();
+    PlayerSetting { value, ..setting.clone() }
+}
+
 /// Writes the text of a reduced scenario that includes the player's choices, so that loading it
 /// gives the same ruleset.
 fn scenario_for_reload(
-    File { source, top }: &File,
+    File { source, top, .. }: &File,
     packs: &[Pack],
     difficulty: Option<&str>,
     added: &[Side<'_>],

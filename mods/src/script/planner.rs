@@ -24,11 +24,13 @@ pub struct ScriptMemory {
 impl Scripted {
     pub(super) fn plan_with(&self, cx: &mut Planning<'_, Self>, script_memory: &mut ScriptMemory) {
         let declared = &self.program.script.memory;
+        let renames = &cx.world().rules().mods.renames;
         // The declaration may have changed since the memory was saved, through a reload or a newer
         // version of the mod.
         let memory = Held::from_bytes(&script_memory.encoded)
-            .and_then(|old| declared.with_values_from(&old))
-            .ok();
+            .ok()
+            .and_then(|old| renames.apply_to(&self.program.script.name, "memory", &old).ok())
+            .and_then(|old| declared.with_values_from(&old).ok());
         let (settings, data) = (cx.settings(), cx.data());
         let stores = [Some(&settings), Some(&data), self.shared(cx.world()), memory.as_ref()];
         let invocation = Invocation { hook: "plan", me: cx.faction(), stores };

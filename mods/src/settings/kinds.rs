@@ -7,12 +7,12 @@ use phalanx_engine::state::Dynamic;
 use phalanx_sim::{Rules, SpaceWar};
 use phalanx_text::Source;
 
-use super::Layer;
+use super::{Layer, PlayerSetting};
 use crate::LoadError;
 use crate::file::File;
 use crate::names::ReadNames;
 use crate::spanned::Spanned;
-use crate::tree::{Node, Table};
+use crate::tree::{Entries, Node, Table};
 
 /// The key in a kind's table that holds its difficulty presets. It is not a setting.
 const PRESETS: &str = "difficulty";
@@ -21,6 +21,10 @@ const PRESETS: &str = "difficulty";
 pub(crate) struct Kinds<'a> {
     game: &'a SpaceWar,
     parts: Vec<Part<'a>>,
+    /// The settings that players can choose, whose limits hold for every layer.
+    offered: &'a [PlayerSetting],
+    /// What the players have chosen for each kind. It overrides all the other layers.
+    chosen: BTreeMap<&'a str, Layer<'a>>,
 }
 
 /// A kind's table in one file, or one of that table's presets.
@@ -34,7 +38,7 @@ impl<'a> Kinds<'a> {
     /// Reads each file's tables, and checks their keys whether a faction uses them or not.
     pub(crate) fn gather(game: &'a SpaceWar, files: &[&'a File]) -> Result<Self, LoadError> {
         let mut parts = Vec::new();
-        for File { source, top } in files {
+        for File { source, top, .. } in files {
             for (kind, table) in top.kind.iter() {
                 let defaults = game.faction_settings(kind.get_ref()).ok_or_else(|| {
                     let known = game.kinds().filter(|it| game.faction_settings(it).is_some());
@@ -46,7 +50,28 @@ impl<'a> Kinds<'a> {
                 }
             }
         }
-        Ok(Self { game, parts })
+        Ok(Self { game, parts, offered: &[], chosen: BTreeMap::new() })
+    }
+
+    /// Adds the settings that players can choose, and the values that they have chosen.
+    pub(crate) fn choose(
+        &mut self,
+        offered: &'a [PlayerSetting],
+        source: &'a Source,
+        chosen: &'a Entries<Table>,
+    ) -> Result<(), LoadError> {
+        self.offered = offered;
+        for (kind, table) in chosen.iter() {
+            if self.game.faction_settings(kind.get_ref()).is_none() {
+                return Err(source.unknown("kind", kind, self.game.kinds()));
+            }
+            self.chosen.insert(kind.get_ref(), Layer::new(source, kind.span(), table.iter()));
+        }
+        Ok(())
+    }
+
+    fn check_limits(&self, kind: &str, settings: &Dynamic) -> Result<(), Refusal> {
+        self.offered.iter().filter(|it| it.kind == kind).try_for_each(|it| it.check(settings))
     }
 
     /// The names of the presets of those kinds that pass `filter`, each once.
@@ -57,8 +82,8 @@ impl<'a> Kinds<'a> {
     }
 
     /// Builds a faction's settings by applying, in order: the kind's built-in defaults, each file's
-    /// table, each file's preset for `difficulty`, and the faction's `own` layer. Returns `None`
-    /// for players, who have no settings.
+    /// table, each file's preset for `difficulty`, the faction's `own` layer, and the players'
+    /// choices. Returns `None` for players, who have no settings.
     pub(crate) fn settings(
         &self,
         rules: &Rules,
@@ -66,8 +91,12 @@ impl<'a> Kinds<'a> {
         difficulty: Option<&str>,
         own: Layer<'a>,
     ) -> Result<Option<Dynamic>, LoadError> {
-        let layers = Vec::from_iter(self.layers(kind, difficulty).chain([own]));
-        let check = |settings: &Dynamic| self.game.check_faction_settings(rules, kind, settings);
+        let chosen = self.chosen.get(kind).cloned();
+        let layers = Vec::from_iter(self.layers(kind, difficulty).chain([own]).chain(chosen));
+        let check = |settings: &Dynamic| {
+            self.check_limits(kind, settings)?;
+            self.game.check_faction_settings(rules, kind, settings)
+        };
         self.game.faction_settings(kind).map(|it| stack(it, &layers, rules, check)).transpose()
     }
 
@@ -86,11 +115,15 @@ impl<'a> Kinds<'a> {
         for kind in self.game.kinds() {
             let Some(defaults) = self.game.faction_settings(kind) else { continue };
             let is_validated = scenario.top.kind.iter().any(|(name, _)| name.get_ref() == kind);
-            let check = |settings: &Dynamic| match is_validated {
-                true => self.game.check_faction_settings(rules, kind, settings),
-                false => Ok(()),
+            let chosen = self.chosen.get(kind);
+            let check = |settings: &Dynamic| {
+                self.check_limits(kind, settings)?;
+                match is_validated || chosen.is_some() {
+                    true => self.game.check_faction_settings(rules, kind, settings),
+                    false => Ok(()),
+                }
             };
-            let layers = Vec::from_iter(self.layers(kind, difficulty));
+            let layers = Vec::from_iter(self.layers(kind, difficulty).chain(chosen.cloned()));
             all.insert(kind.to_owned(), stack(defaults, &layers, rules, check)?);
         }
         Ok(all)

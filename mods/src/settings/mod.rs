@@ -1,5 +1,7 @@
 //! The settings of behaviours and of kinds of faction, whose shape is that of a Rust type.
 
+pub(crate) mod player;
+
 mod blame;
 mod kinds;
 mod overlay;
@@ -7,6 +9,7 @@ mod overlay;
 pub(crate) use kinds::Kinds;
 use phalanx_engine::state::Dynamic;
 use phalanx_text::{Source, Span};
+pub use player::{Allowed, PlayerSetting};
 
 use crate::LoadError;
 use crate::tree::Entry;

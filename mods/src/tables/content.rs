@@ -4,7 +4,7 @@ use serde::Deserialize;
 
 use crate::number::{Number, Pair};
 use crate::spanned::Spanned;
-use crate::tree::Table;
+use crate::tree::{Node, Table};
 
 /// An upgrade that is researched with science. It can improve ships, unlock types, or both.
 #[derive(Deserialize)]
@@ -14,6 +14,13 @@ pub(crate) struct UpgradeTable {
     /// The name that commands and blueprints use. It replaces an earlier file's upgrade of the same
     /// name.
     pub(crate) name: Spanned<String>,
+    /// The name that it had in an earlier version of the mod, or a list of such names. Saves then
+    /// carry over.
+    pub(crate) renamed_from: Option<Spanned<Node>>,
+    /// Words by which a patch can select the upgrade.
+    #[serde(default)]
+    #[expect(dead_code, reason = "patches read the untyped table")]
+    tags: Vec<String>,
     /// A one-line description.
     pub(crate) description: Option<Spanned<String>>,
     /// The price in science.
@@ -77,6 +84,10 @@ pub(crate) struct CombatTable {
 pub(crate) struct KitTable {
     /// The name that a faction's `kit` uses. It replaces an earlier file's kit of the same name.
     pub(crate) name: Spanned<String>,
+    /// Words by which a patch can select the kit.
+    #[serde(default)]
+    #[expect(dead_code, reason = "patches read the untyped table")]
+    tags: Vec<String>,
     /// The kit's blocks of ships. They must not name a faction.
     pub(crate) fleet: Vec<FleetTable>,
 }
@@ -105,12 +116,14 @@ pub(crate) struct FleetTable {
     pub(crate) asleep: bool,
 }
 
-/// Changes to what the base game or an earlier mod defines. Each gives its `name`, and the keys
-/// that differ. A table changes key by key, a list is replaced, and `false` removes a table.
+/// Changes to what the base game or another mod defines. Each selects by `name`, or by `tags`
+/// and `without_tags`, and gives the keys that differ. Under `add`, `remove` and `scale`, keys
+/// change a list or a number and keep what other mods did to it. With `if_mod`, the patch applies
+/// only if that mod is loaded.
 #[derive(Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema), schemars(rename = "Patch"))]
 #[serde(deny_unknown_fields, expecting = "tables such as [[patch.ship_type]]")]
-#[expect(dead_code, reason = "it only checks the shape of what `Originals` has applied")]
+#[expect(dead_code, reason = "it only checks the shape of what the `Patcher` applies")]
 pub(crate) struct PatchTable {
     /// Changes to types of ship.
     #[serde(default)]

@@ -45,6 +45,10 @@ pub(crate) struct TopTable {
     pub(crate) planet: Vec<PlanetTable>,
     /// A galaxy to generate from the scenario's seed, instead of a list of planets.
     pub(crate) galaxy: Option<Spanned<GalaxyTable>>,
+    /// What the players chose, by kind. The loader writes it into the scenario that a match stores.
+    #[serde(default)]
+    #[cfg_attr(test, schemars(skip))]
+    pub(crate) chosen_settings: Entries<Table>,
 
     /// Types of ship.
     #[serde(default)]
@@ -72,10 +76,12 @@ pub(crate) struct TopTable {
     pub(crate) music: Vec<Spanned<String>>,
     /// The names for the planets of a generated galaxy. This replaces an earlier file's list.
     pub(crate) planet_names: Option<Vec<Spanned<String>>>,
-    /// Changes to what earlier files define.
-    #[expect(dead_code, reason = "patches are applied before a file is read as this")]
+    /// Changes to what other files define.
+    #[expect(dead_code, reason = "the `Patcher` reads the untyped table")]
     patch: Option<PatchTable>,
 
+    /// The name of an optional dependency. The file is loaded only if that mod is.
+    pub(crate) if_mod: Option<Spanned<String>>,
     /// A mod's kinds of faction, each with a script.
     #[serde(default)]
     pub(crate) faction_kind: Vec<FactionKindTable>,

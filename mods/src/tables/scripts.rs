@@ -4,7 +4,7 @@ use serde::Deserialize;
 
 use crate::number::Number;
 use crate::spanned::Spanned;
-use crate::tree::Table;
+use crate::tree::{Node, Table};
 
 /// A kind of faction that is run by a script. A field is declared by its initial value, as in `loot
 /// = 0`, or by its type, as in `lair = { type = "planet" }`.
@@ -14,9 +14,13 @@ use crate::tree::Table;
 pub(crate) struct FactionKindTable {
     /// The name that a faction's `kind` uses.
     pub(crate) name: Spanned<String>,
+    /// The name that it had in an earlier version of the mod, or a list of such names. Saves then
+    /// carry over.
+    pub(crate) renamed_from: Option<Spanned<Node>>,
     /// The script's path inside the mod's folder.
     pub(crate) script: Spanned<String>,
-    /// The fields that packs and scenarios can set for each faction, with their defaults.
+    /// The fields that packs and scenarios can set for each faction, with their defaults. Players
+    /// can choose one that is declared as `{ default = 3, label = "Raids", min = 1, max = 9 }`.
     #[serde(default)]
     pub(crate) settings: Table,
     /// The synced fields that each faction has.
@@ -40,6 +44,9 @@ pub(crate) struct FactionKindTable {
 pub(crate) struct BehaviourScriptTable {
     /// The name that a ship type's `behaviours` use.
     pub(crate) name: Spanned<String>,
+    /// The name that it had in an earlier version of the mod, or a list of such names. Saves then
+    /// carry over.
+    pub(crate) renamed_from: Option<Spanned<Node>>,
     /// The script's path inside the mod's folder.
     pub(crate) script: Spanned<String>,
     /// The fields that each ship type can set, with their defaults.

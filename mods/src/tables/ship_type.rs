@@ -5,7 +5,7 @@ use serde::Deserialize;
 use super::CloakTable;
 use crate::number::{Number, Pair};
 use crate::spanned::Spanned;
-use crate::tree::{Entries, Table};
+use crate::tree::{Entries, Node, Table};
 
 /// A type of ship. Lengths are world units, and times are seconds.
 #[derive(Deserialize)]
@@ -14,6 +14,13 @@ use crate::tree::{Entries, Table};
 pub(crate) struct ShipTypeTable {
     /// The type's name. It replaces an earlier file's type of the same name.
     pub(crate) name: Spanned<String>,
+    /// The name that it had in an earlier version of the mod, or a list of such names. Saves then
+    /// carry over.
+    pub(crate) renamed_from: Option<Spanned<Node>>,
+    /// Words by which patches and scripts can select the type. It also gets tags such as `armed`
+    /// and `mobile` from its other keys.
+    #[serde(default)]
+    pub(crate) tags: Vec<Spanned<String>>,
     /// A one-line description.
     pub(crate) description: Option<Spanned<String>>,
     /// The damage that destroys the ship, once its shield is down.

@@ -95,6 +95,8 @@ fn every_key_of_a_ship_type_reaches_the_rules() {
     behaviour_spec.period_ticks = Some(24);
     let ability = behaviour_spec.ability.insert(Ability::new("poke", 25));
     (ability.range, ability.metal) = (Some(Fx::int(26)), 27);
+    let tags = ["armed", "buildable", "builder", "flagship", "station", "structure", "vital"];
+    ark.tags = tags.map(String::from).into();
     ark.behaviour_specs.push(behaviour_spec);
     assert_eq!(setup(ARSENAL).rules.ship_type("ark"), Some(&ark));
 }

@@ -2,6 +2,7 @@
 
 mod assets;
 mod built_in;
+mod composing;
 mod content;
 mod files;
 mod libraries;
@@ -12,7 +13,9 @@ mod mistakes;
 mod mod_tests;
 mod packs;
 mod patches;
+mod player_settings;
 mod probe;
+mod renames;
 mod settings;
 mod starts;
 

@@ -15,6 +15,7 @@ fn every_key_reaches_the_setup() {
 
     let mut trooper = ShipType::new("trooper", Fx::int(500), Fx::int(60), Fx::int(12));
     (trooper.shield, trooper.recharge, trooper.forcefield) = (Fx::int(50), Fx::int(2), Fx::int(90));
+    trooper.tags = vec!["armed".into(), "mobile".into()];
     trooper.weapon = Some(Weapon::new(Fx::int(300), 10, Fx::int(10), Fx::int(450)));
     assert_eq!(setup.rules.ship_types.last(), Some(&trooper));
     assert!(setup.rules.ship_type("dart").is_some());

@@ -12,7 +12,8 @@ use crate::{Rules, SpaceWar, World, accounting};
 /// same step.
 ///
 /// Ship types are matched by name, and each ship keeps the same fraction of its hull. Scripts' data
-/// carries over by field name. The reload is refused if it removes a ship type or a faction kind
+/// carries over by field name. A name that the new rules list among their
+/// [renames](crate::Renames) counts as its new name. The reload is refused if it removes a ship type or a faction kind
 /// that the match still uses.
 #[derive(State, Clone, Debug, PartialEq, Eq)]
 pub struct Reload {
@@ -52,6 +53,7 @@ impl Reload {
         let revision = Dynamic::from_bytes(&codec::decompress(&self.packed)?)?;
         let Revision { rules, settings } = revision.get()?;
         rules.check()?;
+        let old = &old.renamed_for(&rules)?;
         let mut world = old.clone();
         world.change_rules(Arc::new(rules))?;
         let World { rules, factions, shared, .. } = &mut world;

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use phalanx_engine::state::Dynamic;
 use phalanx_engine::{Refusal, State};
 
-use super::{Assets, within};
+use super::{Assets, Renames, within};
 use crate::limits::{
     MAX_MOD_BYTES, MAX_PACKS, MAX_SCRIPT_KEYS, MAX_SCRIPTS, MAX_SHIP_FIELDS, check_count,
     check_name,
@@ -21,6 +21,8 @@ pub struct Mods {
     pub packs: Vec<Pack>,
     /// Their code.
     pub scripts: Vec<Arc<Script>>,
+    /// The names that things had in their earlier versions.
+    pub renames: Renames,
     /// The scenario's overrides of the packs, so that a loader can rebuild the rules.
     pub scenario: String,
     /// The names and hashes of their images, sounds and translations.
@@ -37,6 +39,9 @@ pub struct Pack {
     pub version: String,
     /// Its files of data by path, as they were parsed: without comments or layout.
     pub files: BTreeMap<String, String>,
+    /// Its scenarios by path, in the same form. The match does not use them: they complete the copy
+    /// of the mod that a joining player gets.
+    pub scenarios: BTreeMap<String, String>,
 }
 
 /// A kind of faction, or a behaviour, that an [`Interpreter`](crate::Interpreter) runs.

@@ -18,6 +18,7 @@ mod ownership;
 mod pending_hook;
 mod planet;
 mod plans;
+mod rename;
 mod render_data;
 mod resources;
 mod retype;

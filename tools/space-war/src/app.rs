@@ -186,6 +186,7 @@ impl App for SpaceWarApp {
 
     fn scenario_file(&self, path: &Path, choices: &Choices) -> Result<Scenario<SpaceWar>, Error> {
         let loaded = self.load(path, choices)?;
+        mods::replacements::print(&loaded.replacements);
         let mut scenario = Scenario::<SpaceWar>::new(loaded.setup);
         (scenario.seed, scenario.title) = (loaded.seed, Some(scenario.setup.name.clone()));
         Ok(scenario)
@@ -303,9 +304,12 @@ impl App for SpaceWarApp {
     }
 
     fn resume_commands(&self, world: &World) -> Result<Vec<Command>, Error> {
-        let reload = Loader::new(&self.game).packs(&self.given).reload(world)?;
+        let mut notes = Vec::new();
+        let reload =
+            Loader::new(&self.game).packs(&self.given).reload_with_notes(world, &mut notes)?;
         if reload.is_some() {
             terminal::note("the save now uses the given versions of its mods");
+            notes.iter().for_each(terminal::note);
         }
         Ok(reload.into_iter().map(Command::Reload).collect())
     }
@@ -316,7 +320,10 @@ impl App for SpaceWarApp {
 
     fn on_event(&self, event: &Event<SpaceWar>, before: &Status, log: fn(String)) -> Vec<String> {
         mods::announce(event, before, log);
-        if matches!(event, Event::Stepped(_)) { script_log::take_news() } else { Vec::new() }
+        match event {
+            Event::Stepped(_) => script_log::take_news(),
+            _ => mods::replacements::news(event),
+        }
     }
 
     fn locate(frame: &Frame<SpaceWar>, path: &repair::Path) -> Place {

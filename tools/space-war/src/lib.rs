@@ -24,7 +24,7 @@ mod soak;
 pub use app::SpaceWarApp;
 pub use briefing::{Briefing, alert_level};
 use phalanx_sim::SpaceWar;
-pub use preview::{Home, OfferedMod, Preview};
+pub use preview::{Home, OfferedMod, OfferedSetting, Preview};
 pub use scenarios::scenario_folder;
 
 /// A live match of the space war.

@@ -11,6 +11,8 @@ pub const DIFFICULTY: &str = "difficulty";
 pub const MODS: &str = "mods";
 /// The option that lists the factions of mods to add.
 pub const ADD: &str = "add";
+/// The option that lists the values chosen for the settings of mods, each as `KIND.KEY=VALUE`.
+pub const SETTINGS: &str = "settings";
 
 pub(crate) fn all() -> Vec<Arg> {
     vec![
@@ -19,7 +21,7 @@ pub(crate) fn all() -> Vec<Arg> {
             .value_name("NAME")
             .help("Replace the scenario's difficulty, such as easy, normal or hard"),
         mods().help(
-            "Load a mod: its folder, or the name of one in your mods folder. Repeat it for more",
+            "Load a mod: its folder, its zip, or the name of an installed one. Repeat it for more",
         ),
         Arg::new(ADD)
             .long(ADD)
@@ -27,6 +29,12 @@ pub(crate) fn all() -> Vec<Arg> {
             .action(ArgAction::Append)
             .value_delimiter(',')
             .help("Add a faction that a mod offers. Repeat it for more"),
+        Arg::new(SETTINGS)
+            .long("setting")
+            .value_name("KIND.KEY=VALUE")
+            .action(ArgAction::Append)
+            .value_delimiter(',')
+            .help("Choose a setting that a mod offers, as in hill.points=500. Repeat it for more"),
     ]
 }
 

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 
 use phalanx_engine::math::Vec2;
 use phalanx_engine::{Frame, codec};
-use phalanx_mods::{Pack, Scenario};
+use phalanx_mods::{Allowed, Pack, PlayerSetting, Scenario};
 use phalanx_sim::{SpaceWar, Stance, World};
 use serde::{Deserialize, Serialize};
 
@@ -13,6 +13,9 @@ use serde::{Deserialize, Serialize};
 const MAX_MODS: usize = 48;
 const MAX_FACTIONS: usize = 4;
 const ABOUT_CHARS: usize = 90;
+const MAX_WARNINGS: usize = 3;
+/// Settings are left out, from the last one back, until the preview is no larger than this.
+const MAX_BYTES: usize = 15 << 10;
 
 /// A preview has no map if the galaxy has more planets than this.
 const MAX_PLANETS: usize = 400;
@@ -36,6 +39,8 @@ pub struct Preview {
     pub difficulties: Vec<String>,
     /// The mods that the match has and those that could be added, sorted by name.
     pub mods: Vec<OfferedMod>,
+    /// The first few places where one mod discards another's work.
+    pub warnings: Vec<String>,
 }
 
 /// A mod that a match has, or that the lobby's leader can add.
@@ -49,6 +54,36 @@ pub struct OfferedMod {
     pub is_loaded: bool,
     /// The optional factions that the mod can add to a match.
     pub factions: Vec<String>,
+    /// The settings that the mod lets players choose, if the match has it.
+    pub settings: Vec<OfferedSetting>,
+}
+
+/// A setting of a mod that the lobby's leader can choose.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct OfferedSetting {
+    /// The name by which it is set, as in `hill.points`.
+    pub id: String,
+    /// What a form calls it.
+    pub label: String,
+    /// What it does, and which values it takes.
+    pub about: String,
+    /// The values that it can take.
+    pub allowed: Allowed,
+    /// Its value in the match.
+    pub value: String,
+}
+
+impl OfferedSetting {
+    fn of(setting: &PlayerSetting) -> Self {
+        let about = format!("{} It is {}.", setting.description, setting.wanted());
+        Self {
+            id: setting.id(),
+            label: setting.label.clone(),
+            about: about.trim().into(),
+            allowed: setting.allowed.clone(),
+            value: setting.value.clone(),
+        }
+    }
 }
 
 /// A home planet on the map of a [`Preview`].
@@ -71,11 +106,22 @@ impl Preview {
         scenario: Option<Scenario>,
         offered: &[Pack],
     ) -> Self {
+        let mut preview = Self::whole(start, scenario, offered);
+        while codec::encode(&preview).len() > MAX_BYTES
+            && preview.mods.iter_mut().rev().any(|it| it.settings.pop().is_some())
+        {}
+        preview
+    }
+
+    fn whole(start: &Frame<SpaceWar>, scenario: Option<Scenario>, offered: &[Pack]) -> Self {
         let (world, is_new) = (start.world(), scenario.is_some());
-        let (difficulty, difficulties) =
-            scenario.map(|it| (it.difficulty, it.difficulties)).unwrap_or_default();
+        let (difficulty, difficulties, settings, replacements) = scenario
+            .map(|it| (it.difficulty, it.difficulties, it.player_settings, it.replacements))
+            .unwrap_or_default();
         let mut preview =
             Self { is_new, seed: Some(start.seed()), difficulty, difficulties, ..Self::default() };
+        preview.warnings =
+            replacements.iter().take(MAX_WARNINGS).map(|it| it.cause().into()).collect();
         let loaded = Pack::from_match(&world.rules().mods).unwrap_or_default();
         let is_loaded = |pack: &Pack| loaded.iter().any(|it| it.name() == pack.name());
         let others = offered.iter().filter(|pack| is_new && !is_loaded(pack));
@@ -86,7 +132,12 @@ impl Preview {
                 .take(ABOUT_CHARS)
                 .collect(),
             is_loaded: is_loaded(pack),
-            factions: pack.optional_factions().into_iter().take(MAX_FACTIONS).collect(),
+            factions: pack.optional_factions_with(&loaded).into_iter().take(MAX_FACTIONS).collect(),
+            settings: settings
+                .iter()
+                .filter(|it| it.pack == pack.name())
+                .map(OfferedSetting::of)
+                .collect(),
         };
         preview.mods = loaded.iter().chain(others).take(MAX_MODS).map(describe).collect();
         preview.mods.sort_by(|a, b| a.name.cmp(&b.name));

@@ -7,7 +7,7 @@ use phalanx_mods::{Loader, Pack, Scenario};
 use phalanx_sim::{PLAYER, SpaceWar};
 
 use crate::mods;
-use crate::options::{ADD, DIFFICULTY, chosen_mods};
+use crate::options::{ADD, DIFFICULTY, SETTINGS, chosen_mods};
 
 /// Where the user keeps scenario files.
 pub fn scenario_folder() -> PathBuf {
@@ -29,10 +29,22 @@ pub(crate) fn load(
     source: &Path,
     choices: &Choices,
 ) -> Result<Scenario, Error> {
+    load_with(game, built_in, source, choices, |loader| loader)
+}
+
+/// As [`load`], with a loader that `adjust` has changed.
+pub(crate) fn load_with(
+    game: &SpaceWar,
+    built_in: &[Pack],
+    source: &Path,
+    choices: &Choices,
+    adjust: fn(Loader<'_>) -> Loader<'_>,
+) -> Result<Scenario, Error> {
     let packs = mods::with_dependencies(mods::given(source, chosen_mods(choices))?, built_in)?;
     mods::assets::offer(&packs);
     let difficulty = choices.values(DIFFICULTY).last().map(String::as_str);
     let loader = Loader::new(game).difficulty(difficulty).packs(&packs).add(choices.values(ADD));
+    let loader = adjust(loader.settings(choices.values(SETTINGS)));
     let mut scenario = match source.to_str().filter(|text| !text.contains(['.', '/', '\\'])) {
         // A word that names no file is a scenario's name, or a misspelling of one.
         Some(name) if loader.scenario_names().contains(&name) || !source.exists() => {

@@ -11,6 +11,7 @@ mod hunt;
 mod identities;
 mod lobby;
 mod matches;
+mod mod_sharing;
 mod mods;
 mod panels;
 mod privacy;

@@ -47,6 +47,7 @@ fn join_the_tutorial(line: &str, mut host: Process, hosts: &Folder) {
     assert_eq!(elsewhere.json("replay verify match.replay")["checksum"], joined["checksum"]);
     let copy = &elsewhere.files_in("home/cache/mods")[0];
     assert_eq!(elsewhere.read(&format!("{copy}/faction.rhai")), hosts.read("reavers/faction.rhai"));
+    elsewhere.json(&format!("run reavers --mod {copy} --steps 1"));
 }
 
 fn with_mod(script: &str) -> Folder {

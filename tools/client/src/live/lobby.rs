@@ -3,8 +3,8 @@
 use egui::{Grid, RichText, ScrollArea, Ui, vec2};
 use phalanx_app::{Choices, Contact};
 use phalanx_netplay::Control;
-use phalanx_space_war::options::{ADD, DIFFICULTY, MODS};
-use phalanx_space_war::{OfferedMod, Preview, Status};
+use phalanx_space_war::options::{ADD, DIFFICULTY, MODS, SETTINGS};
+use phalanx_space_war::{Preview, Status};
 
 use super::invite::InviteRow;
 use super::seats::seats;
@@ -61,7 +61,8 @@ impl LobbyScreen {
         let preview = Preview::read(&status.lobby.preview);
         let (chart, is_leader) = (preview.as_ref(), status.is_leader());
         let offered = chart.map_or(&[][..], |it| &it.mods);
-        let side = ui.available_height() - 190.0 - 60.0 * offered.len().min(3) as f32;
+        let rows = offered.iter().map(|it| 2 + it.settings.len()).sum::<usize>();
+        let side = ui.available_height() - 190.0 - 30.0 * rows.min(8) as f32;
         menus::chart(ui, chart, vec2(320.0, side.clamp(120.0, 320.0)));
         ui.add_enabled_ui(is_leader, |ui| self.choices(ui, status, chart, controls));
         if let Some(code) = &status.invite {
@@ -74,7 +75,7 @@ impl LobbyScreen {
             ui.label(RichText::new(text).small().weak());
         }
         let is_open = is_leader && chart.is_some_and(|it| it.is_new);
-        ui.add_enabled_ui(is_open, |ui| mods(ui, status, offered, controls));
+        ui.add_enabled_ui(is_open, |ui| mods(ui, status, chart, controls));
     }
 
     fn choices(
@@ -110,17 +111,22 @@ impl LobbyScreen {
     }
 }
 
-fn mods(ui: &mut Ui, status: &Status, offered: &[OfferedMod], controls: &mut Vec<Control>) {
+fn mods(ui: &mut Ui, status: &Status, chart: Option<&Preview>, controls: &mut Vec<Control>) {
+    let Some(chart) = chart else { return };
     let list = |key| {
         let written = status.lobby.settings.options.get(key).into_iter();
         let names = written.flat_map(|it| it.split(',')).map(str::trim);
         names.filter(|name| !name.is_empty()).map(String::from).collect()
     };
-    let old = menus::ModChoice { mods: list(MODS), added: list(ADD) };
+    let old = menus::ModChoice { mods: list(MODS), added: list(ADD), settings: list(SETTINGS) };
     let mut new = old.clone();
-    new.ui(ui, offered);
-    // Send the factions first, so that a mod's factions are removed before the mod is.
-    for (key, old, new) in [(ADD, old.added, new.added), (MODS, old.mods, new.mods)] {
+    new.ui(ui, &chart.mods, &chart.warnings);
+    // Send the mods last, so that a mod's factions and settings are removed before the mod is.
+    for (key, old, new) in [
+        (SETTINGS, old.settings, new.settings),
+        (ADD, old.added, new.added),
+        (MODS, old.mods, new.mods),
+    ] {
         let value = Some(new.join(",")).filter(|value| !value.is_empty());
         controls.extend((old != new).then(|| Control::Set(key.into(), value)));
     }

@@ -6,6 +6,7 @@ mod files;
 pub(crate) mod form;
 mod join;
 mod mod_picker;
+mod mod_settings;
 mod mods;
 mod new_match;
 mod settings;

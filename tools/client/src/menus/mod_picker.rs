@@ -1,28 +1,38 @@
 //! Choosing a match's mods, and the factions that they offer.
 
-use egui::{Button, Checkbox, Label, ScrollArea, Ui, vec2};
+use egui::{Button, Checkbox, Label, RichText, ScrollArea, Ui, vec2};
 use phalanx_space_war::OfferedMod;
 
-use crate::look::{widgets, words};
+use super::mod_settings;
+use crate::look::{self, widgets, words};
 
 /// The names of the chosen mods and of the added factions. A faction is listed once per copy.
 #[derive(Clone, Default, PartialEq)]
 pub(crate) struct ModChoice {
     pub(crate) mods: Vec<String>,
     pub(crate) added: Vec<String>,
+    /// The chosen settings, each written `KIND.KEY=VALUE`.
+    pub(crate) settings: Vec<String>,
 }
 
 /// The most copies of one faction that the buttons can add.
 const MAX_FACTION_COPIES: usize = 8;
 
 impl ModChoice {
-    pub(crate) fn ui(&mut self, ui: &mut Ui, offered: &[OfferedMod]) {
+    pub(crate) fn ui(&mut self, ui: &mut Ui, offered: &[OfferedMod], warnings: &[String]) {
         if offered.is_empty() {
             return;
         }
         widgets::caption(ui, "Mods");
         ScrollArea::vertical().id_salt("mods").auto_shrink([false, true]).show(ui, |ui| {
             offered.iter().for_each(|offer| self.row(ui, offer));
+            for warning in warnings {
+                ui.label(
+                    RichText::new(format!("{}.", words::capital(warning)))
+                        .small()
+                        .color(look::WARNING),
+                );
+            }
         });
     }
 
@@ -37,6 +47,10 @@ impl ModChoice {
             self.mods.retain(|name| !name.eq_ignore_ascii_case(&offer.name));
             self.mods.extend(is_on.then(|| offer.name.clone()));
             self.added.retain(|name| is_on || !offer.factions.contains(name));
+            offer.settings.iter().for_each(|it| mod_settings::forget(it, &mut self.settings));
+        }
+        for setting in offer.settings.iter().filter(|_| is_on) {
+            ui.horizontal(|ui| mod_settings::row(ui, setting, &mut self.settings));
         }
         for faction in offer.factions.iter().filter(|_| is_on && offer.is_loaded) {
             ui.horizontal(|ui| self.faction_row(ui, faction));

@@ -45,7 +45,12 @@ impl Mods {
                 pack.as_ref().map_or(("A broken mod".into(), String::new()), |it| {
                     let folder = it.folder().unwrap_or("".as_ref()).display();
                     let title = format!("{} {}{note}", words::capital(it.name()), it.version());
-                    (title, format!("{}\n{folder}", it.description()))
+                    (
+                        title,
+                        [it.description(), &it.credits(), &folder.to_string()]
+                            .join("\n")
+                            .replace("\n\n", "\n"),
+                    )
                 });
             Entry { title, about, pack: Some(pack) }
         };

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use egui::{Grid, RichText, ScrollArea, TextEdit, Ui, vec2};
 use phalanx_app::{Choices, HostArgs, PlayArgs, home};
 use phalanx_netplay::transport::{DEFAULT_LISTEN, Kind, ParseError, RelayUrl};
-use phalanx_space_war::options::{ADD, DIFFICULTY, MODS};
+use phalanx_space_war::options::{ADD, DIFFICULTY, MODS, SETTINGS};
 use phalanx_space_war::{OfferedMod, Preview, SpaceWarApp};
 
 use super::{ModChoice, files, form};
@@ -82,6 +82,7 @@ impl NewMatch {
         choices.seed = self.seed.parse().ok();
         choices.options.insert(DIFFICULTY.into(), self.difficulty.iter().cloned().collect());
         choices.options.insert(ADD.into(), self.mods.added.clone());
+        choices.options.insert(SETTINGS.into(), self.mods.settings.clone());
         choices.paths.insert(MODS.into(), self.mods.mods.iter().map(PathBuf::from).collect());
         choices
     }
@@ -174,7 +175,7 @@ impl NewMatch {
             form::name_row(ui, &mut shell.settings.name);
             self.network.iter_mut().for_each(|network| network.rows(ui));
         });
-        self.mods.ui(ui, &self.offered);
+        self.mods.ui(ui, &self.offered, found.map_or(&[], |it| &it.0.warnings));
     }
 
     fn start(&self, shell: &Shell) -> Next {

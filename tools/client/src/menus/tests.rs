@@ -294,13 +294,18 @@ fn a_key_is_bound_by_pressing_it_and_is_kept() {
 }
 
 #[test]
-fn a_mods_faction_is_added_in_the_lobby() {
+fn a_mods_faction_and_setting_are_chosen_in_the_lobby() {
     let mut host = Window::open("Mona");
     let (_, files) = phalanx_mods::scaffold(&base_game(), "imps");
     for (path, text) in files {
         let path = phalanx_space_war::mods::folder().join("imps").join(path);
         std::fs::create_dir_all(path.parent().unwrap()).unwrap();
         std::fs::write(path, text).unwrap();
+    }
+    let hill = "[[faction_kind]]\nname = 'hill'\nscript = 'hill.rhai'\n\
+                settings.points = { default = 300, label = 'Points to win', min = 10, max = 5000 }";
+    for (name, text) in [("hill.toml", hill), ("hill.rhai", "fn stage1() {}")] {
+        std::fs::write(phalanx_space_war::mods::folder().join("imps").join(name), text).unwrap();
     }
     host.choose_to_host("Skirmish");
     host.push("Open the lobby");
@@ -313,8 +318,14 @@ fn a_mods_faction_is_added_in_the_lobby() {
             it.status().unwrap().lobby.settings.options.get("add").is_some_and(|it| it == added)
         });
     }
+    host.harness.get_by_role_and_label(Role::TextInput, "Points to win").focus();
+    host.harness.key_press_modifiers(Modifiers::COMMAND, Key::A);
+    host.harness.event(egui::Event::Text("99999".into()));
+    host.wait(|it| it.status().unwrap().lobby.settings.options.contains_key("settings"));
     host.push("Start");
     host.wait(|it| it.play().is_some());
+    let settings = host.shown().world().rules().settings["hill"].value().unwrap();
+    assert_eq!(settings.to_string(), "{points: 5000}");
     let factions = host.shown().world().factions();
     let names = Vec::from_iter(factions.filter(|it| it.kind() == "imps").map(|it| it.name()));
     assert_eq!(names, ["imps", "imps 2"]);

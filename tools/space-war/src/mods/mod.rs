@@ -1,6 +1,8 @@
 //! Finding the mods that a user has chosen.
 
+pub(crate) mod archive;
 pub mod assets;
+pub(crate) mod replacements;
 
 mod announce;
 mod asset_cache;
@@ -44,9 +46,12 @@ pub(crate) fn newest() -> Vec<Pack> {
     Installed::read().newest().into_iter().filter(|pack| !pack.is_cosmetic()).collect()
 }
 
-/// Opens the value of a `--mod`. It is a folder, or the name of an installed mod, whose newest
-/// version is used.
+/// Opens the value of a `--mod`. It is a folder, a zip, or the name of an installed mod, whose
+/// newest version is used.
 fn open(choice: &Path) -> Result<Pack, Error> {
+    if archive::is_zip(choice) {
+        return archive::open(choice);
+    }
     let is_manifest =
         choice.is_file() && choice.file_name().is_some_and(|it| it.eq_ignore_ascii_case(MANIFEST));
     let choice = if is_manifest { &choice.with_file_name(".") } else { choice };

@@ -88,9 +88,14 @@ impl Planner<SpaceWar> for Reloader {
         watch.handled = hashes;
         let packs = packs.into_iter().collect::<Result<Vec<_>, _>>();
         super::assets::offer(packs.iter().flatten());
-        match packs.and_then(|packs| Loader::new(&self.game).packs(&packs).reload(snapshot.world()))
+        let (loader, mut notes) = (Loader::new(&self.game), Vec::new());
+        match packs.and_then(|it| loader.packs(&it).reload_with_notes(snapshot.world(), &mut notes))
         {
-            Ok(reload) => reload.into_iter().for_each(|it| _ = cx.issue(&Command::Reload(it))),
+            Ok(Some(reload)) => {
+                notes.into_iter().for_each(|note| script_log::announce(note, true));
+                _ = cx.issue(&Command::Reload(reload));
+            }
+            Ok(None) => {}
             Err(error) => {
                 script_log::announce(format!("the mods stay as they were: {error}"), true)
             }

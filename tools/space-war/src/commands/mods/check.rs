@@ -19,7 +19,7 @@ use crate::mods;
 
 /// The scenario in which a mod is tested if it has none, and to which its optional factions are
 /// added.
-const DEFAULT_SCENARIO: &str = "skirmish";
+pub(super) const DEFAULT_SCENARIO: &str = "skirmish";
 
 /// What `mod check` needs of the app, beyond [`App`].
 pub(crate) trait ModdedApp: App<Game = SpaceWar> {
@@ -100,7 +100,7 @@ fn check_scenarios(
     findings: &mut Findings,
 ) -> Result<(), Error> {
     let (quiet, own) = (app.game(), &packs[0]);
-    let (loader, optional) = (Loader::new(&quiet).packs(packs), own.optional_factions());
+    let (loader, optional) = (Loader::new(&quiet).packs(packs), own.optional_factions_with(packs));
     let mut trials = Vec::from_iter(
         own.scenarios().map(|name| (name.to_owned(), loader.pack_scenario(own, name))),
     );
@@ -113,6 +113,7 @@ fn check_scenarios(
         match scenario {
             Ok(scenario) => {
                 scenario.warnings.iter().for_each(|warning| findings.add(warning));
+                scenario.replacements.iter().for_each(|warning| findings.add(warning));
                 scenario.hooks().for_each(|(script, hook)| costs.expect(script, hook));
                 play(args, &app, &title, &scenario, findings)?;
             }

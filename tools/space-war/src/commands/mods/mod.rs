@@ -1,7 +1,9 @@
 //! The `mod` subcommands.
 
+mod changes;
 mod check;
 mod costs;
+mod pack;
 mod test;
 
 use std::fs;
@@ -25,6 +27,12 @@ pub(crate) enum ModCommand {
     Check(check::Check),
     /// Run the tests in a mod's tests folder
     Test(test::Test),
+    /// Show which mod changed each value, and how
+    Changes(changes::Changes),
+    /// Pack a mod into a zip, for sharing
+    Pack(pack::PackArgs),
+    /// Install a mod from its zip
+    Install(pack::InstallArgs),
     /// List the installed mods, and those that hosts have sent
     List,
     /// Print the script API reference, as Markdown
@@ -36,6 +44,9 @@ pub(crate) fn dispatch(app: &impl ModdedApp, command: &ModCommand) -> Result<(),
         ModCommand::New { dir } => new(&app.game(), dir),
         ModCommand::Check(args) => check::check(app, args),
         ModCommand::Test(args) => test::test(app, args),
+        ModCommand::Changes(args) => changes::changes(app, args),
+        ModCommand::Pack(args) => pack::pack(app, args),
+        ModCommand::Install(args) => pack::install(args),
         ModCommand::List => list(),
         ModCommand::Api => terminal::say(phalanx_mods::script_reference().trim_end()),
     }
@@ -75,7 +86,11 @@ fn list() -> Result<(), Error> {
                 let folder = pack.folder().unwrap_or(Path::new("")).display();
                 format!("  {} {}  superseded, in {folder}", pack.name(), pack.version())
             }
-            Ok(pack) => format!("  {} {}  {}", pack.name(), pack.version(), pack.description()),
+            Ok(pack) => {
+                let credits = Some(pack.credits()).filter(|it| !it.is_empty());
+                let credits = credits.map(|it| format!(" ({it})")).unwrap_or_default();
+                format!("  {} {}  {}{credits}", pack.name(), pack.version(), pack.description())
+            }
             Err(error) => format!("  {}", error.headline()),
         })?;
     }
