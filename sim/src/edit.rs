@@ -26,7 +26,7 @@ pub enum Edit {
         /// The amount, which may be negative.
         amount: i32,
     },
-    /// Adds stacks of a [modifier](crate::Modifier) to a ship, up to its limit, or removes some.
+    /// Changes a ship's stacks of a [modifier](crate::Modifier), within that modifier's limit.
     Modify {
         /// The planet that the ship is at.
         planet: PlanetKey,
@@ -34,11 +34,8 @@ pub enum Edit {
         ship: ShipKey,
         /// The modifier's name.
         modifier: String,
-        /// The stacks to add. A negative number removes stacks.
-        stacks: i16,
-        /// When stacks are added, the ticks from now until the ship loses all of them. With
-        /// `None`, it keeps them.
-        ticks: Option<u16>,
+        /// What happens to its stacks.
+        change: StackChange,
     },
     /// Sets how two factions' sides treat each other.
     SetStance(FactionKey, FactionKey, Stance),
@@ -74,6 +71,21 @@ pub enum Edit {
     },
 }
 
+/// What [`Edit::Modify`] does.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum StackChange {
+    /// Adds one stack.
+    Add {
+        /// The ticks from now until the ship loses all its stacks. With `None`, it keeps them.
+        ticks: Option<u16>,
+    },
+    /// Removes this many stacks.
+    Remove(u8),
+    /// Sets the number of stacks.
+    Set(u8),
+}
+
 /// Who makes a change.
 #[derive(Clone)]
 pub(crate) struct Author {
@@ -106,9 +118,9 @@ impl Edit {
                 let sum = world.planets[planet].ships.extra(&field, row).saturating_add(amount);
                 set_field(world, planet, ship, &field, sum)
             }
-            Self::Modify { planet, ship, modifier, stacks, ticks } => {
+            Self::Modify { planet, ship, modifier, change } => {
                 let (planet, row) = world.locate(planet, ship)?;
-                modifiers::modify(world, planet, row, &modifier, stacks, ticks)
+                modifiers::modify(world, planet, row, &modifier, change)
             }
             Self::SetStance(a, b, stance) => world.set_stance(a, b, stance),
             Self::AddResource { faction, resource, amount } => {

@@ -42,7 +42,7 @@ pub use behaviour::{Behaviour, Hook, ShipEvent};
 pub use code::{Interpreter, SpaceWar};
 pub use command::{Command, Launch, NewFaction, Reload};
 pub use create::NewPlanet;
-pub use edit::Edit;
+pub use edit::{Edit, StackChange};
 pub use effect::Effect;
 pub use events::GameEvent;
 pub use faction::{Execution, Faction, Notification, Notifier, Planning, Stage};

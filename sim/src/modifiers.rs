@@ -6,7 +6,7 @@
 use phalanx_engine::Refusal;
 
 use crate::world::{Stack, marks};
-use crate::{Boost, PlanetKey, World};
+use crate::{Boost, PlanetKey, StackChange, World};
 
 /// Gives a ship a boost, in place of any that it has from the same source.
 pub(crate) fn boost(
@@ -49,22 +49,27 @@ fn set_share(world: &mut World, planet: PlanetKey, rows: &[u32], timer: &str, mu
     }
 }
 
-/// Adds stacks of a modifier to a ship, or removes some.
+/// Changes a ship's stacks of a modifier.
 pub(crate) fn modify(
     world: &mut World,
     planet: PlanetKey,
     row: usize,
     name: &str,
-    change: i16,
-    ticks: Option<u16>,
+    change: StackChange,
 ) -> Result<(), Refusal> {
     let (modifier, rules) = world.rules.modifier(name)?;
     let had = world.variant(world.planets[planet].ships.kind[row]).stacks_of(modifier);
-    let count = i16::from(had).saturating_add(change).clamp(0, rules.max_stacks.into()) as u8;
-    if change > 0 || count == 0 {
-        let ticks = ticks.filter(|_| count > 0).map_or(0, |ticks| ticks.max(1).into());
+    let (count, ticks) = match change {
+        StackChange::Add { ticks } => {
+            (had.saturating_add(1), Some(ticks.map_or(0, |it| it.max(1))))
+        }
+        StackChange::Remove(count) => (had.saturating_sub(count), None),
+        StackChange::Set(count) => (count, None),
+    };
+    let count = count.min(rules.max_stacks);
+    if let Some(ticks) = ticks.or((count == 0).then_some(0)) {
         let timer = format!("{}{name}", marks::MODIFIER_TIMER);
-        world.planet_at(planet).ships.set_extra(&timer, row, ticks);
+        world.planet_at(planet).ships.set_extra(&timer, row, ticks.into());
     }
     set_stacks(world, planet, &[row as u32], Stack { modifier, count });
     Ok(())

@@ -6,7 +6,7 @@ use phalanx_engine::{Authority, Pace, Workers};
 use phalanx_mods::{Loader, Pack};
 use phalanx_sim::SpaceWar;
 use phalanx_sim::limits::MAX_SCRIPTED_FACTIONS;
-use phalanx_tests::{Modded, RUNAWAYS, Subject, example};
+use phalanx_tests::{Modded, RULE_MODS, RUNAWAYS, Subject, example};
 
 const WAR_STEPS: usize = 6000;
 const RUNAWAY_STEPS: usize = 40;
@@ -24,7 +24,8 @@ const GREEDY: [&str; 7] = [
 ];
 
 fn main() {
-    marauders();
+    beside_war("8 marauders", &[example("marauders")], &vec!["marauders".to_owned(); 8]);
+    beside_war("the six rule mods", &RULE_MODS.map(example), &[]);
     for factions in [8, MAX_SCRIPTED_FACTIONS as usize] {
         let statements = RUNAWAYS.iter().map(|it| it.0).chain(GREEDY);
         let mut worst = Vec::from_iter(statements.map(|it| (runaway(it, factions), it)));
@@ -65,10 +66,9 @@ fn best_times<const N: usize>(
     best
 }
 
-fn marauders() {
-    let (packs, added) = ([example("marauders")], vec!["marauders".to_owned(); 8]);
-    let times = best_times(WAR_STEPS, || [war(&[], &[], 2), war(&packs, &added, 2)]);
-    for (title, mut times) in ["war", "war with 8 marauders"].into_iter().zip(times) {
+fn beside_war(name: &str, packs: &[Pack], added: &[String]) {
+    let times = best_times(WAR_STEPS, || [war(&[], &[], 2), war(packs, added, 2)]);
+    for (title, mut times) in ["war".into(), format!("war with {name}")].into_iter().zip(times) {
         let mean = times.iter().sum::<Duration>() / WAR_STEPS as u32;
         // Stages run on every tenth.
         let staged = times.iter().skip(9).step_by(10).sum::<Duration>() / (WAR_STEPS / 10) as u32;

@@ -30,6 +30,9 @@ pub const RUNAWAYS: [(&str, &str); 14] = [
     ("throw \"halfway\";", "halfway"),
 ];
 
+/// The example mods that change the rules, and that are meant to be played together.
+pub const RULE_MODS: [&str; 6] = ["cloaking", "hill", "plague", "quest", "trader", "veterancy"];
+
 /// One of the example mods.
 pub fn example(name: &str) -> Pack {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../mods/examples").join(name);
@@ -92,14 +95,21 @@ impl Modded {
             ("band.rhai", &self.faction),
             ("charm.rhai", &self.behaviour),
         ];
-        let pack = Pack::from_files("trial", files.map(|(path, text)| (path, text.as_bytes())));
+        let files = files.map(|(path, text)| (path, text.as_bytes()));
+        let sound = ("tone.wav", &include_bytes!("../assets/tone.wav")[..]);
+        let pack = Pack::from_files("trial", files.into_iter().chain([sound]));
         pack.unwrap_or_else(|error| panic!("{error}"))
     }
 
     /// Its match, which has two factions of the kind.
     pub fn subject(&self, steps: u64) -> (Subject<SpaceWar>, Arc<Notebook>) {
+        self.subject_in(SCENARIO, steps)
+    }
+
+    /// Its match in another scenario.
+    pub fn subject_in(&self, scenario: &str, steps: u64) -> (Subject<SpaceWar>, Arc<Notebook>) {
         let ((game, notebook), packs) = (Notebook::game(), [self.pack()]);
-        let scenario = Loader::new(&game).packs(&packs).parse(SCENARIO.as_bytes(), "scenario.toml");
+        let scenario = Loader::new(&game).packs(&packs).parse(scenario.as_bytes(), "scenario.toml");
         (Subject::of(game, scenario.unwrap_or_else(|error| panic!("{error}")), steps), notebook)
     }
 }

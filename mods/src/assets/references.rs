@@ -17,6 +17,9 @@ const ASSET_KEYS: &[(&[&str], AssetKind)] = &[
     (&["ship_type", "weapon", "sound"], Audio),
     (&["planet", "backdrop"], Image),
     (&["planet_backdrops", "*"], Image),
+    (&["modifier", "badge", "image"], Image),
+    (&["resource", "image"], Image),
+    (&["panel", "rows", "image"], Image),
     (&["backdrop"], Image),
     (&["music"], Audio),
 ];

@@ -16,18 +16,18 @@ use crate::{LoadError, colour};
 
 /// Adds the modifiers, resources and panels of all `files` to the rules.
 pub(super) fn add(files: &[&File], rules: &mut Rules) -> Result<(), LoadError> {
-    for (file, table) in
+    for (source, table) in
         unique(files, "modifier", MAX_MODIFIERS, |top| &top.modifier, |it| &it.name)?
     {
-        rules.modifiers.push(table.load(file)?);
+        rules.modifiers.push(table.load(source)?);
     }
-    for (file, table) in
+    for (source, table) in
         unique(files, "resource", MAX_RESOURCES, |top| &top.resource, |it| &it.name)?
     {
-        rules.resources.push(table.load(file)?);
+        rules.resources.push(table.load(source)?);
     }
-    for (file, table) in unique(files, "panel", MAX_PANELS, |top| &top.panel, |it| &it.name)? {
-        rules.panels.push(table.load(file, rules)?);
+    for (source, table) in unique(files, "panel", MAX_PANELS, |top| &top.panel, |it| &it.name)? {
+        rules.panels.push(table.load(source, rules)?);
     }
     Ok(())
 }
@@ -40,7 +40,7 @@ fn unique<'a, T>(
     limit: u32,
     tables: fn(&TopTable) -> &Vec<T>,
     name: fn(&T) -> &Spanned<String>,
-) -> Result<Vec<(&'a File, &'a T)>, LoadError> {
+) -> Result<Vec<(&'a Source, &'a T)>, LoadError> {
     let (mut list, mut homes) = (Vec::new(), BTreeMap::new());
     for &file in files {
         for table in tables(&file.top) {
@@ -49,7 +49,7 @@ fn unique<'a, T>(
                 let cause = format!("{first} already defines the {what} {}", quote(name.get_ref()));
                 return Err(source.error(name.span(), cause, "Choose another name."));
             }
-            list.push((file, table));
+            list.push((source, table));
             source.check_total(name.span(), &format!("{what}s"), list.len() as u64, limit)?;
         }
     }
@@ -77,8 +77,8 @@ pub(super) fn rgb(source: &Source, text: &Spanned<String>) -> Result<u32, LoadEr
 }
 
 impl ModifierTable {
-    fn load(&self, file: &File) -> Result<Modifier, LoadError> {
-        let (source, mut new) = (&file.source, Modifier::default());
+    fn load(&self, source: &Source) -> Result<Modifier, LoadError> {
+        let mut new = Modifier::default();
         new.name.clone_from(self.name.get_ref());
         new.description = source.description(&self.description)?;
         new.boost = optional(&self.boost, |boost| boost.load(source))?.unwrap_or_default();
@@ -86,7 +86,7 @@ impl ModifierTable {
         new.cloak = optional(&self.cloak, |cloak| cloak.load(source))?;
         let detector = |it| source.fixed("detector", it, ShipType::DISTANCE);
         new.detector = optional(&self.detector, detector)?.unwrap_or_default();
-        new.badge = optional(&self.badge, |badge| badge.load(file))?;
+        new.badge = optional(&self.badge, |badge| badge.load(source))?;
         Ok(new)
     }
 }
@@ -98,29 +98,30 @@ impl CloakTable {
 }
 
 impl BadgeTable {
-    fn load(&self, file: &File) -> Result<Badge, LoadError> {
-        let (source, mut new) = (&file.source, Badge::default());
+    fn load(&self, source: &Source) -> Result<Badge, LoadError> {
+        let mut new = Badge::default();
         let shape = |name| source.choose("shape", name, BadgeShape::NAMES);
         new.shape = optional(&self.shape, shape)?.unwrap_or_default();
         new.colour = optional(&self.colour, |it| rgb(source, it))?.unwrap_or(0xff_ff_ff);
-        new.image = optional(&self.image, |path| image(file, path))?;
+        new.image = asset(&self.image);
         Ok(new)
     }
 }
 
 impl ResourceTable {
-    fn load(&self, file: &File) -> Result<Resource, LoadError> {
-        let (source, mut new) = (&file.source, Resource::default());
+    fn load(&self, source: &Source) -> Result<Resource, LoadError> {
+        let mut new = Resource::default();
         new.name.clone_from(self.name.get_ref());
         new.description = source.description(&self.description)?;
         new.max = source.whole_or("max", &self.max, Economy::AMOUNT, *Economy::AMOUNT.end())?;
         new.start = source.whole_or("start", &self.start, 0..=new.max, 0)?;
-        new.image = optional(&self.image, |path| image(file, path))?;
+        new.image = asset(&self.image);
         new.check().map_err(|refusal| source.refused(&self.name, &refusal))?;
         Ok(new)
     }
 }
 
-pub(super) fn image(_file: &File, path: &Spanned<String>) -> Result<String, LoadError> {
-    Ok(path.get_ref().clone())
+/// The name of the asset that a key holds. An empty one stands for none.
+fn asset(name: &Option<Spanned<String>>) -> Option<String> {
+    name.as_ref().map(|it| it.get_ref().clone()).filter(|it| !it.is_empty())
 }

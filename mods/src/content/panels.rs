@@ -5,9 +5,9 @@ use phalanx_sim::limits::MAX_PANEL_ROWS;
 use phalanx_sim::{Button, Colour, Meter, PanelLayout, PanelRow, RowLayout, Rules, TargetKind};
 use phalanx_text::{Source, Span};
 
-use super::mod_rules::{amounts, image, rgb};
+use super::mod_rules::{amounts, rgb};
 use crate::LoadError;
-use crate::file::{File, optional};
+use crate::file::optional;
 use crate::names::ReadNames;
 use crate::spanned::Spanned;
 use crate::tables::{MeterMax, PanelTable, RowTable};
@@ -15,13 +15,13 @@ use crate::tables::{MeterMax, PanelTable, RowTable};
 const DEFAULT_MAX: i64 = 100;
 
 impl PanelTable {
-    pub(super) fn load(&self, file: &File, rules: &Rules) -> Result<PanelLayout, LoadError> {
-        let (source, mut new) = (&file.source, PanelLayout::default());
+    pub(super) fn load(&self, source: &Source, rules: &Rules) -> Result<PanelLayout, LoadError> {
+        let mut new = PanelLayout::default();
         new.name.clone_from(self.name.get_ref());
         (new.title, new.is_dialog) = (source.description(&self.title)?, self.dialog);
         for (row, count) in self.rows.iter().zip(1..) {
             source.check_total(row.span(), "rows", count, MAX_PANEL_ROWS)?;
-            new.rows.push(row.get_ref().load(file, row.span(), rules)?);
+            new.rows.push(row.get_ref().load(source, row.span(), rules)?);
         }
         if self.dialog && !new.rows.iter().any(|it| matches!(it.row, PanelRow::Button(_))) {
             let cause = "this dialog has no button, so a player could never close it";
@@ -32,15 +32,14 @@ impl PanelTable {
 }
 
 impl RowTable {
-    fn load(&self, file: &File, span: Span, rules: &Rules) -> Result<RowLayout, LoadError> {
-        let source = &file.source;
+    fn load(&self, source: &Source, span: Span, rules: &Rules) -> Result<RowLayout, LoadError> {
         let name = |value| optional(value, |it| source.name(it));
         let (kind, mut layout) = match (&self.text, &self.image, &self.meter, &self.button) {
             (Some(_), None, None, None) => {
                 ("text", RowLayout::new(PanelRow::Text(source.description(&self.text)?)))
             }
             (None, Some(path), None, None) => {
-                ("image", RowLayout::new(PanelRow::Image(image(file, path)?)))
+                ("image", RowLayout::new(PanelRow::Image(path.get_ref().clone())))
             }
             (None, None, Some(_), None) => ("meter", self.meter(source, span)?),
             (None, None, None, Some(_)) => ("button", self.button(source, span, rules)?),

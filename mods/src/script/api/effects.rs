@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use phalanx_engine::math::Fx;
-use phalanx_sim::{Boost, Edit, Effect, Place, ShipField, TICKS_PER_SECOND};
+use phalanx_sim::{Boost, Edit, Effect, Place, ShipField, StackChange, TICKS_PER_SECOND};
 
 use super::function::{Function, function, message_of, modifier};
 use super::orders::place;
@@ -22,7 +22,8 @@ pub(super) const FUNCTIONS: &[Function] = &[
     function("convert(ships, faction)", SYNCED, "Transfers them to the faction.", |call, args| affect(call, args, Effect::Convert(args.get(1)?))),
     function("boost(ships, percentages, seconds)", SYNCED, "Changes their stats for `seconds`. `percentages` is a map of any of `hull`, `armour`, `speed`, `range` and `damage`. It replaces this mod's last boost, and adds to those of other mods.", boost),
     function("add_modifier(ships, modifier, seconds?)", SYNCED, "Adds one stack of a `[[modifier]]`, up to its `max_stacks`. With `seconds`, the ships lose all their stacks of it after that time.", add_modifier),
-    function("remove_modifier(ships, modifier, count?)", SYNCED, "Removes `count` stacks of a modifier, by default all.", |call, args| modify(call, args, -args.get::<Option<i16>>(2)?.unwrap_or(i16::MAX).max(0), None)),
+    function("remove_modifier(ships, modifier, count?)", SYNCED, "Removes `count` stacks of a modifier, by default all.", |call, args| modify(call, args, StackChange::Remove(count(args)?))),
+    function("set_stacks(ships, modifier, count)", SYNCED, "Sets the number of stacks, up to the modifier's `max_stacks`.", |call, args| modify(call, args, StackChange::Set(count(args)?))),
     function("stacks(ship, modifier)", IN_PLAY, "How many stacks of the modifier the ship has.", stacks),
     function("field(ship, field)", IN_PLAY, "A synced number that this mod keeps on a ship. It is 0 until set.", field),
     function("set_field(ships, field, number)", SYNCED, "Sets that number. The field's name must be among `ship_fields` in mod.toml.", set_field),
@@ -104,14 +105,19 @@ fn add_modifier(call: &mut Call<'_>, args: &mut Args<'_, '_>) -> Outcome {
         Some(seconds) => return Err(format!("`seconds` must be from 1 to 3600, and is {seconds}")),
         None => None,
     };
-    modify(call, args, 1, ticks)
+    modify(call, args, StackChange::Add { ticks })
 }
 
-fn modify(call: &mut Call<'_>, args: &Args<'_, '_>, stacks: i16, ticks: Option<u16>) -> Outcome {
+/// Reads a number of stacks. A missing one stands for all.
+fn count(args: &Args<'_, '_>) -> Result<u8, ErrorMessage> {
+    Ok(args.get::<Option<u32>>(2)?.and_then(|count| count.try_into().ok()).unwrap_or(u8::MAX))
+}
+
+fn modify(call: &mut Call<'_>, args: &Args<'_, '_>, change: StackChange) -> Outcome {
     let modifier = modifier(call, args.get(1)?)?;
     for (Ship { key: ship, seen_at: planet }, _) in living(call, args)? {
         charge(20)?;
-        _ = call.edit(Edit::Modify { planet, ship, modifier: modifier.clone(), stacks, ticks })?;
+        _ = call.edit(Edit::Modify { planet, ship, modifier: modifier.clone(), change })?;
     }
     give(())
 }

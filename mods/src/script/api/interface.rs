@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use phalanx_engine::State;
 use phalanx_sim::{
-    Button, Colour, Content, Edit, FactionKey, Marker, Meter, Objective, ObjectiveStatus, Panel,
-    PanelRow, Place, TICKS_PER_SECOND, TargetKind, Widget,
+    AssetKind, Button, Colour, Content, Edit, FactionKey, Marker, Meter, Objective,
+    ObjectiveStatus, Panel, PanelRow, Place, TICKS_PER_SECOND, TargetKind, Widget,
 };
 use rhai::{Array, Dynamic, Map};
 
@@ -70,9 +70,10 @@ fn values(call: &Call<'_>, map: Option<Map>) -> Result<BTreeMap<String, String>,
     entries.map(|(key, value)| Ok((key.to_string(), format_value(call, &value)?))).collect()
 }
 
-/// The name of one of this mod's assets.
-fn asset(call: &Call<'_>, path: &str) -> Result<String, ErrorMessage> {
-    Ok(format!("{}/{}", call.script.pack, crate::pack::path::fold(path)?))
+/// The name of the asset that a script means by a path.
+fn asset(call: &Call<'_>, path: &str, kind: AssetKind) -> Result<String, ErrorMessage> {
+    let assets = &call.context.rules().mods.assets;
+    assets.find(&call.script.pack, path, kind).map(String::from).map_err(message_of)
 }
 
 fn colour(options: &Options) -> Result<Option<Colour>, ErrorMessage> {
@@ -109,7 +110,7 @@ fn ask(call: &mut Call<'_>, args: &mut Args<'_, '_>) -> Outcome {
     let mut panel = Panel::default();
     (panel.title, panel.is_dialog) = (options.get("title")?.unwrap_or_default(), true);
     if let Some(path) = options.get::<String>("image")? {
-        panel.rows.push(PanelRow::Image(asset(call, &path)?));
+        panel.rows.push(PanelRow::Image(asset(call, &path, AssetKind::Image)?));
     }
     panel.rows.push(PanelRow::Text(text));
     for choice in &choices {
@@ -163,12 +164,13 @@ fn set_marker(call: &mut Call<'_>, args: &mut Args<'_, '_>) -> Outcome {
     marker.radius = options.get("radius")?.unwrap_or_default();
     marker.label = options.get("label")?.unwrap_or_default();
     marker.colour = colour(&options)?;
-    marker.image = options.get::<String>("image")?.map(|it| asset(call, &it)).transpose()?;
+    marker.image =
+        options.get::<String>("image")?.map(|it| asset(call, &it, AssetKind::Image)).transpose()?;
     show(call, args, args.get(1)?, Content::Marker(marker), &options)
 }
 
 fn play_sound(call: &mut Call<'_>, args: &mut Args<'_, '_>) -> Outcome {
-    let name = asset(call, &args.get::<String>(1)?)?;
+    let name = asset(call, &args.get::<String>(1)?, AssetKind::Audio)?;
     // An id is short, so a long path is told from others by its end.
     let id = name.chars().skip(name.chars().count().saturating_sub(60)).collect::<String>();
     let mut widget = Widget::new(id, args.get(0)?, Content::Sound(name));
@@ -177,6 +179,6 @@ fn play_sound(call: &mut Call<'_>, args: &mut Args<'_, '_>) -> Outcome {
 }
 
 fn play_music(call: &mut Call<'_>, args: &mut Args<'_, '_>) -> Outcome {
-    let music = Content::Music(asset(call, &args.get::<String>(1)?)?);
+    let music = Content::Music(asset(call, &args.get::<String>(1)?, AssetKind::Audio)?);
     put_up(call, Widget::new("music", args.get(0)?, music))
 }

@@ -52,9 +52,25 @@ fn behaviour_spec(function: &str, parameter: &str) -> &'static [&'static str] {
             "#{ near: me.home, within: 2, enemies: false }",
             "#{ friendly: true, occupied: true }",
         ],
-        ("ships", _) => {
-            &["#{ enemies: true, limit: 3 }", "#{ idle: true, near: point(0, 0), within: 900 }"]
-        }
+        (_, "filter") => &[
+            "#{ enemies: true, limit: 3 }",
+            "#{ idle: true, near: point(0, 0), within: 900 }",
+            "#{ all: true, modifier: \"dusted\", tag: \"armed\" }",
+        ],
+        ("set_stance", "a") => &["factions()[0]"],
+        ("set_stance", "b") => &["factions()[1]"],
+        ("ask", "options") => &["#{ seconds: 1, title: \"Well?\" }"],
+        ("set_objective" | "set_meter" | "set_marker", "options") => &["#{ seconds: 2 }", "()"],
+        (_, "audience") => &["()", "any(factions())"],
+        (_, "choices") => &["[#{ label: \"Yes\", command: \"deed\", value: here }]"],
+        (_, "panel") => &["\"stall\""],
+        (_, "values") => &["#{ n: tick() }"],
+        (_, "sound" | "music") => &["\"tone.wav\""],
+        (_, "modifier") => &["\"dusted\""],
+        (_, "resource") => &["\"dust\"", "\"metal\"", "\"science\""],
+        (_, "stance") => &["\"hostile\"", "\"neutral\"", "\"allied\""],
+        (_, "measure") => &["\"hull\"", "\"cost\""],
+        (_, "id" | "label" | "event" | "tag") => &["\"armed\"", "`n${tick() % 3}`"],
         ("spawn", "planet") => &["here"],
         ("spawn", "options") => &[
             "#{ at: point(9, 400), advance: point(-300, 0) }",
@@ -187,6 +203,8 @@ fn draw(seed: u64, uses: &[Use]) -> Modded {
         ("stage2()", "stages"),
         ("stage3()", "stages"),
         ("do_deed(argument)", "commands"),
+        ("on_ship_destroyed(ship)", "stages"),
+        ("on_capture(planet, from, to)", "stages"),
         ("plan()", "`plan`"),
         ("notify(reader)", "`notify`"),
     ]);
@@ -194,6 +212,8 @@ fn draw(seed: u64, uses: &[Use]) -> Modded {
         "on_spawn(ship)",
         "on_hit(ship, by, damage)",
         "on_death(ship)",
+        "on_kill(ship, victim)",
+        "on_damage_dealt(ship, victim, damage)",
         "on_arrival(ship, from)",
         "on_timer(ship)",
         "on_trigger(ship, aim)",
@@ -203,7 +223,8 @@ fn draw(seed: u64, uses: &[Use]) -> Modded {
 
 #[test]
 fn across_threads_saves_and_a_late_join() {
-    let uses = uses();
+    // A match that a script ends would stop before the last step.
+    let uses = Vec::from_iter(uses().into_iter().filter(|it| !it.name.starts_with("declare_")));
     let seeds = std::env::var("SCRIPT_SEEDS").map_or(SEEDS, |count| count.parse().unwrap());
     for seed in 0..seeds {
         let (mut subject, _) = draw(seed, &uses).subject(120);

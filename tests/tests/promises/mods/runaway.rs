@@ -72,8 +72,7 @@ fn none_of_its_writes_apply_and_its_line_is_named() {
         let (traces, entries) = traces_left(&modded);
         assert_eq!(traces, [""; 0], "{runaway}");
         let mut hooks = BTreeSet::new();
-        // One that finds its planet's allowance nearly spent ends sooner.
-        for entry in entries.iter().filter(|it| !it.text.contains("at this planet")) {
+        for entry in &entries {
             let script =
                 if entry.file == "band.rhai" { &modded.faction } else { &modded.behaviour };
             let line = script.lines().nth(entry.line - 1).unwrap();
