@@ -11,7 +11,7 @@ use phalanx_sim::{
     Action, Block, Command, FleetChange, NewFaction, NewPlanet, Order, Place, Quota, Selection,
     SpaceWar, World,
 };
-use phalanx_tests::{Modded, RUNAWAYS, Subject, example};
+use phalanx_tests::{Modded, RULE_MODS, RUNAWAYS, SHOWDOWN, Subject, example};
 
 type Host = Authority<SpaceWar>;
 type Outcome = Result<(), Box<dyn Error>>;
@@ -43,7 +43,11 @@ fn main() -> Outcome {
     let mut packs = vec![Pack::from_files("newcomers", files.map(|it| (&*it.0, it.1.as_bytes())))?];
     packs.extend(["heavy-metal", "marauders", "stargazers"].map(example));
     let frontier = Loader::new(&game).packs(&packs).parse(FRONTIER.as_bytes(), "frontier")?;
-    record("examples", solo(&Subject::of(game, frontier, 0)), 450, |_| None)?;
+    record("examples", solo(&Subject::of(game.clone(), frontier, 0)), 450, |_| None)?;
+
+    let packs = RULE_MODS.map(example);
+    let showdown = Loader::new(&game).packs(&packs).parse(SHOWDOWN.as_bytes(), "showdown")?;
+    record("rules", solo(&Subject::of(game.clone(), showdown, 0)), 150, |_| None)?;
 
     // Where a script is stopped is part of the rules, and must not depend on the size of a word.
     let mut versions = RUNAWAYS.iter().map(|(statement, _)| {

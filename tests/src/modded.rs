@@ -33,6 +33,9 @@ pub const RUNAWAYS: [(&str, &str); 14] = [
 /// The example mods that change the rules, and that are meant to be played together.
 pub const RULE_MODS: [&str; 6] = ["cloaking", "hill", "plague", "quest", "trader", "veterancy"];
 
+/// A small battle that uses all of those.
+pub const SHOWDOWN: &str = include_str!("../scenarios/showdown.toml");
+
 /// One of the example mods.
 pub fn example(name: &str) -> Pack {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../mods/examples").join(name);

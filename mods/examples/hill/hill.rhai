@@ -12,7 +12,7 @@ fn found() {
     }
     data.hill = sites.min_by("rank").planet;
     set_marker((), "hill", data.hill, point(0, 0), #{ radius: settings.radius, label: "The hill" });
-    set_objective((), "hill", "Hold the hill at {hill} for {points} seconds", #{ planet: data.hill, values: #{ hill: data.hill, points: settings.points } });
+    set_objective((), "goal", "Hold the hill at {hill} for {points} seconds", #{ planet: data.hill, values: #{ hill: data.hill, points: settings.points } });
 }
 
 // A side scores a point for each second in which it has ships on the hill, and no enemy has.

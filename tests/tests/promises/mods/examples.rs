@@ -5,12 +5,13 @@
 mod pilgrims;
 
 use std::collections::BTreeSet;
+use std::path::Path;
 
 use phalanx_engine::math::Vec2;
 use phalanx_engine::{GameCommand, Pace, Workers};
-use phalanx_mods::Loader;
+use phalanx_mods::{Loader, Pack, TestFile};
 use phalanx_sim::{Action, Command, Place, Selection};
-use phalanx_tests::{Notebook, Subject, example};
+use phalanx_tests::{Notebook, RULE_MODS, SHOWDOWN, Subject, example};
 
 use super::assert_deterministic;
 
@@ -107,4 +108,64 @@ fn pilgrims_walk_and_pay() {
         .factions()
         .find_map(|it| it.data::<pilgrims::Pilgrims>());
     assert!(journey.unwrap().tolls >= 3);
+}
+
+#[test]
+fn the_rule_mods_pass_their_own_tests() {
+    let game = phalanx_mods::game();
+    for name in RULE_MODS {
+        let (packs, mut passed) = ([example(name)], 0);
+        for (_, file) in TestFile::load_all(&game, &packs[0], &packs) {
+            let file = file.unwrap_or_else(|error| panic!("{error}"));
+            for test in file.names() {
+                assert!(file.run(test).failure.inspect(|it| println!("{it}")).is_none(), "{test}");
+                passed += 1;
+            }
+        }
+        assert!(passed > 0, "{name} has no test");
+    }
+}
+
+/// An example mod under another name.
+fn renamed(name: &str, new: &str) -> Pack {
+    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../mods/examples").join(name);
+    let (mut files, mut left) = (Vec::new(), vec![root.clone()]);
+    while let Some(path) = left.pop() {
+        match path.read_dir() {
+            Ok(entries) => left.extend(entries.map(|entry| entry.unwrap().path())),
+            Err(_) => {
+                let inside = path.strip_prefix(&root).unwrap().to_str().unwrap().replace('\\', "/");
+                files.push((inside, std::fs::read(path).unwrap()));
+            }
+        }
+    }
+    let manifest = &mut files.iter_mut().find(|it| it.0 == "mod.toml").unwrap().1;
+    *manifest = str::from_utf8(manifest).unwrap().replacen(name, new, 1).into();
+    Pack::from_files(new, files.iter().map(|(path, bytes)| (&**path, &**bytes))).unwrap()
+}
+
+#[test]
+fn the_rule_mods_play_together_in_either_order() {
+    let reversed = RULE_MODS.iter().zip((0..6).rev()).map(|(it, n)| renamed(it, &format!("m{n}")));
+    for packs in [RULE_MODS.map(example).to_vec(), reversed.collect()] {
+        let (game, notebook) = Notebook::game();
+        let war = Loader::new(&game).packs(&packs).built_in("war").unwrap();
+        assert_eq!(war.warnings, []);
+        let specs = &war.setup.rules.require("dart").unwrap().behaviour_specs;
+        let names = BTreeSet::from_iter(specs.iter().map(|it| &*it.behaviour));
+        assert_eq!(names, ["plague", "veterancy"].into());
+
+        let scenario = Loader::new(&game).packs(&packs).parse(SHOWDOWN.as_bytes(), "showdown");
+        let subject = Subject::of(game, scenario.unwrap(), 90);
+        let mut host = subject.solo(subject.start(), Workers::new(1));
+        let mut seen = BTreeSet::new();
+        for _ in 0..150 {
+            let step = host.advance().unwrap().snapshot;
+            let ships = step.world().planets().flat_map(|it| it.ships());
+            seen.extend(ships.flat_map(|it| it.modifiers()).map(|it| it.0.name.clone()));
+        }
+        assert_eq!(Vec::from_iter(seen), ["infected", "veteran"]);
+        assert_deterministic(&subject, "the rule mods");
+        assert_eq!(notebook.take(), []);
+    }
 }
