@@ -100,6 +100,12 @@ impl<'a> References<'a> {
         kind: AssetKind,
     ) -> Result<(), LoadError> {
         let Some((&first, rest)) = keys.split_first() else { return Ok(()) };
+        // What applies only with another mod may name that mod's assets.
+        let needed = table.get("if_mod").and_then(|name| name.get_ref().as_str());
+        let is_absent = |name| self.packs.iter().all(|it| !it.name().eq_ignore_ascii_case(name));
+        if needed.is_some_and(is_absent) {
+            return Ok(());
+        }
         let mut matching =
             table.iter_mut().filter(|(key, _)| ["*", key.get_ref()].contains(&first));
         matching.try_for_each(|(_, value)| self.rewrite(value, rest, kind))

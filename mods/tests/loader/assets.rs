@@ -52,6 +52,20 @@ fn the_state_holds_names_and_hashes_and_a_later_patch_inherits_the_right_file() 
 }
 
 #[test]
+fn what_applies_only_with_another_mod_may_name_its_assets() {
+    let patch = format!("{DART}if_mod = 'art'\nimage = 'art/a.png'");
+    let files =
+        [("a.toml", patch.as_bytes()), ("b.toml", b"if_mod = 'art'\nbackdrop = 'art/a.png'")];
+    let user = try_pack("m", "optional_dependencies = ['art']", &files).unwrap();
+    let packs = [user, pack("art", &[("a.png", RED)])];
+    for (packs, expected) in [(&packs[..1], None), (&packs[..], Some("art/a.png"))] {
+        let assets = with_packs(packs).unwrap().setup.rules.mods.assets;
+        let image = assets.ships.get("dart").and_then(|look| look.image.as_deref());
+        assert_eq!([image, assets.backdrop.as_deref()], [expected; 2]);
+    }
+}
+
+#[test]
 fn a_bad_asset_is_refused_by_name_where_it_is_used() {
     let changed = |bytes: &[u8], at: usize, new: &[u8]| {
         [&bytes[..at], new, &bytes[at + new.len()..]].concat()
