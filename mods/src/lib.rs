@@ -37,7 +37,8 @@ pub use phalanx_text::LoadError;
 pub use scaffold::scaffold;
 pub use scenario::Scenario;
 pub use script::{
-    HookCost, LogEntry, Observer, Scripts, TestFailure, TestFile, TestOutcome, script_reference,
+    DEFINITIONS_PATH, HookCost, LogEntry, Observer, Scripts, TestFailure, TestFile, TestOutcome,
+    script_definitions, script_reference,
 };
 pub use settings::{Allowed, PlayerSetting};
 

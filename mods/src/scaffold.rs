@@ -4,8 +4,8 @@ use phalanx_sim::SpaceWar;
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
 
-use crate::base;
 use crate::pack::{NAME_CHARS, path};
+use crate::{DEFINITIONS_PATH, base, script_definitions};
 
 /// What the template calls the mod, its kind of faction, and its scenario.
 const PLACEHOLDER: &str = "newcomers";
@@ -36,5 +36,6 @@ pub fn scaffold(game: &SpaceWar, title: &str) -> (String, Vec<(String, String)>)
     }
     let files = FILES
         .map(|(path, text)| (path.replace(PLACEHOLDER, &name), text.replace(PLACEHOLDER, &name)));
-    (name, files.into())
+    let definitions = (DEFINITIONS_PATH.into(), script_definitions());
+    (name, files.into_iter().chain([definitions]).collect())
 }

@@ -10,7 +10,7 @@ mod subject;
 mod trace;
 mod viewing;
 
-pub use modded::{Modded, Notebook, RULE_MODS, SHOWDOWN, RUNAWAYS, example};
+pub use modded::{Modded, Notebook, RULE_MODS, RUNAWAYS, SHOWDOWN, example};
 pub use network::{Crew, Lockstep, lan, lossy};
 pub use subject::{CLASH, Subject};
 pub use trace::{Parting, Trace};

@@ -118,7 +118,7 @@ impl<'p> Code<'p> {
         let placed = |error| in_real_file(error, self.1);
         for (_, program) in &self.0 {
             program.check_names(rules).map_err(placed)?;
-            warnings.extend(program.warnings().iter().cloned().map(placed));
+            warnings.extend(program.warnings(rules).into_iter().map(placed));
         }
         Ok(warnings)
     }

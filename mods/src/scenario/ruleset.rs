@@ -107,6 +107,7 @@ pub(crate) fn with_ruleset<R>(
     rules.victory =
         optional(&file.top.victory, |name| scenario.choose("victory", name, VICTORIES))?;
     rules.settings = kinds.defaults(&rules, difficulty, file)?;
+    rules.mods.assets = mods.assets.clone();
     let warnings = [code.check(&rules)?, unusable].concat();
     let sides = factions::sides(&files, choices.added)?;
     if !mods.packs.is_empty() {

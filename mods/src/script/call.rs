@@ -11,6 +11,7 @@ use phalanx_sim::{
 use rhai::{Dynamic, Position};
 use scoped_tls_hkt::{ReborrowMut, scoped_thread_local};
 
+use super::access::Access;
 use super::args::Outcome;
 use super::fields::Fields;
 use super::hooks::{COMMAND, Phases, describe};
@@ -131,6 +132,7 @@ pub(super) struct CallState {
     /// The first failure of a native function. It is kept because Rhai ignores a failure inside a
     /// string's `${..}`.
     pub(super) failure: Option<(Position, ErrorMessage)>,
+    pub(super) access: Access,
     /// The most recently computed routes, with their destination.
     pub(super) routes: Option<(PlanetKey, Routes)>,
 }

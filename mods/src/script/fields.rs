@@ -3,6 +3,7 @@
 use phalanx_engine::state::{Dynamic as Held, Schema, Value};
 use rhai::Dynamic;
 
+use super::access::Focus;
 use super::args::{Outcome, unknown};
 use super::convert::{from_script, to_script};
 use super::limits::MAX_STORE_BYTES;
@@ -43,6 +44,24 @@ impl Fields {
         self.values[place].1 = from_script(name, value, &self.schema[place].1)?;
         self.is_written[place] = true;
         Ok(())
+    }
+
+    /// Like [`get`](Self::get), for a part of the field.
+    pub(super) fn get_part(&self, name: &str, focus: &Focus) -> Outcome {
+        let place = self.place_of(name)?;
+        focus.get(&self.values[place].1, &self.schema[place].1)
+    }
+
+    /// Like [`set`](Self::set), for a value that [`get_part`](Self::get_part) has returned.
+    pub(super) fn set_part(
+        &mut self,
+        name: &str,
+        focus: &Focus,
+        value: &Dynamic,
+    ) -> Result<(), ErrorMessage> {
+        let place = self.place_of(name)?;
+        self.is_written[place] = true;
+        focus.set(name, &mut self.values[place].1, &self.schema[place].1, value)
     }
 
     pub(super) fn is_written(&self) -> bool {

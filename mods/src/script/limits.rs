@@ -5,11 +5,11 @@ pub(super) const MAX_CALL_DEPTH: usize = 16;
 /// How deep blocks and expressions may nest. Rhai counts several levels for each block. Together
 /// with the call depth, this bounds the stack.
 pub(super) const MAX_EXPRESSION_DEPTH: usize = 48;
-/// The most bytes of text in one value.
+/// The most bytes in one text.
 pub(super) const MAX_TEXT_BYTES: usize = 8192;
 /// The most bytes in a string literal.
 pub(super) const MAX_LITERAL_BYTES: usize = 400;
-/// The most list items, and the most map entries, in one value.
+/// The most items in one list or map.
 pub(super) const MAX_ITEMS: usize = 16_384;
 pub(super) const MAX_VARIABLES: usize = 128;
 pub(super) const MAX_FUNCTIONS: usize = 256;

@@ -1,9 +1,9 @@
 //! Counts the operations that a hook uses.
 //!
 //! Rhai counts each evaluation step as one operation, even if the step copies a list of thousands
-//! of items. So each read of a variable is charged for the size of its value, and each native
-//! function for its work. A value can grow only in those two ways, which bounds a hook's memory as
-//! well as its time.
+//! of items. So each [use of a variable](super::access) is charged for what it copies, and each
+//! native function for its work. A value can grow only in those ways and by short literals, which
+//! bounds a hook's memory as well as its time.
 
 use std::cell::Cell;
 
@@ -16,19 +16,34 @@ pub(super) type ErrorMessage = String;
 pub(super) struct MeterState {
     pub(super) allowed: u64,
     pub(super) spent: u64,
-    /// The position of the last expression or statement that was started. Rhai gives no position
-    /// for errors that limits cause.
+    /// The position of the last variable or native function that was reached. Rhai gives no
+    /// position for errors that limits cause.
     pub(super) position: Position,
+    /// The number of Rhai's steps since then.
+    pub(super) unplaced_steps: u32,
+}
+
+impl MeterState {
+    const fn new(allowed: u64) -> Self {
+        Self { allowed, spent: 0, position: Position::NONE, unplaced_steps: 0 }
+    }
+
+    pub(super) fn check(self) -> Result<(), ErrorMessage> {
+        match self.spent <= self.allowed {
+            true => Ok(()),
+            false => Err(format!("it ran out of its {} operations", self.allowed)),
+        }
+    }
 }
 
 thread_local! {
     static METER: Cell<MeterState> =
-        const { Cell::new(MeterState { allowed: 0, spent: 0, position: Position::NONE }) };
+        const { Cell::new(MeterState::new(0)) };
 }
 
 /// Runs `work` with a fresh meter, and returns its result with the meter's final state.
 pub(super) fn metered<R>(allowed: u64, work: impl FnOnce() -> R) -> (R, MeterState) {
-    let outer = METER.replace(MeterState { allowed, spent: 0, position: Position::NONE });
+    let outer = METER.replace(MeterState::new(allowed));
     (work(), METER.replace(outer))
 }
 
@@ -40,13 +55,11 @@ pub(super) fn charge(operations: impl TryInto<u64>) -> Result<(), ErrorMessage> 
     reading.check()
 }
 
-impl MeterState {
-    pub(super) fn check(self) -> Result<(), ErrorMessage> {
-        match self.spent <= self.allowed {
-            true => Ok(()),
-            false => Err(format!("it ran out of its {} operations", self.allowed)),
-        }
-    }
+/// Charges for one of Rhai's evaluation steps.
+pub(super) fn step() -> Result<(), ErrorMessage> {
+    let reading = METER.get();
+    METER.set(MeterState { unplaced_steps: reading.unplaced_steps + 1, ..reading });
+    charge(1)
 }
 
 pub(super) fn position() -> Position {
@@ -56,6 +69,6 @@ pub(super) fn position() -> Position {
 pub(super) fn reach(position: Position) {
     let reading = METER.get();
     if !position.is_none() && reading.spent <= reading.allowed {
-        METER.set(MeterState { position, ..reading });
+        METER.set(MeterState { position, unplaced_steps: 0, ..reading });
     }
 }

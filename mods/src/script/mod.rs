@@ -5,11 +5,14 @@
 //! state survives a call, and every operation is counted, so a hook stops at the same point on
 //! every peer.
 
+mod access;
 mod api;
 mod args;
 mod behaviour;
 mod call;
+mod chain;
 mod convert;
+mod definitions;
 mod dialect;
 mod events;
 mod faction;
@@ -25,6 +28,7 @@ mod program;
 mod reference;
 mod sandbox;
 mod scripted;
+mod sorts;
 mod store;
 mod testing;
 mod thing;
@@ -33,6 +37,7 @@ mod weight;
 use std::collections::VecDeque;
 use std::sync::{Arc, Mutex, PoisonError};
 
+pub use definitions::{DEFINITIONS_PATH, script_definitions};
 pub use journal::{HookCost, LogEntry, Observer};
 pub(crate) use limits::MAX_FIELDS;
 pub(crate) use link::{Missing, gather_libraries};

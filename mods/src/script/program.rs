@@ -1,11 +1,12 @@
 //! Compiles and checks a script.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use phalanx_sim::{Rules, Script};
 use rhai::{AST, Dynamic, Engine};
 
+use super::access::Sites;
 use super::dialect::Dialect;
 use super::hooks::Hook;
 use super::link::{self, LineMap};
@@ -18,6 +19,8 @@ pub(crate) struct Program {
     pub(super) script: Arc<Script>,
     pub(super) engine: Engine,
     pub(super) ast: AST,
+    pub(super) sites: Arc<Sites>,
+    dialect: Dialect,
     pub(super) lines: LineMap,
     /// The hooks that the script defines, by name.
     hooks: BTreeMap<String, &'static Hook>,
@@ -35,11 +38,21 @@ impl Program {
         let findings = lint::inspect(script, dialect, &ast)?;
         let (mut engine, lines) = (sandbox::engine(dialect), LineMap::of(script));
         let fields = Store::ALL.map(|store| store.field_names(script)).concat();
-        sandbox::add_globals(&mut engine, &findings.constants, &fields);
+        let sites = Arc::new(Sites::of(&ast, &findings.constants));
+        sandbox::add_globals(&mut engine, sites.clone(), &findings.constants, &fields);
         let hooks = ast.iter_functions().filter_map(|function| {
             Some((function.name.to_owned(), dialect.hook(script, function.name)?))
         });
-        Ok(Self { script: script.clone(), hooks: hooks.collect(), engine, ast, lines, findings })
+        Ok(Self {
+            script: script.clone(),
+            hooks: hooks.collect(),
+            engine,
+            ast,
+            sites,
+            lines,
+            dialect,
+            findings,
+        })
     }
 
     /// Fails if a string literal in the script names a ship type or an upgrade that `rules` lack.
@@ -48,8 +61,13 @@ impl Program {
     }
 
     /// Returns warnings about code that is allowed, but is probably a mistake.
-    pub(crate) fn warnings(&self) -> &[LoadError] {
-        &self.findings.warnings
+    pub(crate) fn warnings(&self, rules: &Rules) -> Vec<LoadError> {
+        let Self { script, dialect, ast, findings, .. } = self;
+        let (mut all, mut places) = (findings.warnings.clone(), BTreeSet::new());
+        all.extend(lint::review(script, *dialect, ast, &findings.constants, rules));
+        // Two checks may find one mistake.
+        all.retain(|warning| places.insert(warning.headline().replacen(warning.cause(), "", 1)));
+        all
     }
 
     /// Returns the value of a constant of the script's own file.

@@ -11,7 +11,7 @@ use super::limits::{
     MAX_LINKED_LINES, MAX_LITERAL_BYTES, MAX_NESTING, MAX_STORE_BYTES, MAX_TEXT_BYTES,
     MAX_VARIABLES,
 };
-use super::store::Store;
+use super::store::{ME, Store};
 
 /// Returns the reference for the whole script API, as Markdown.
 pub fn script_reference() -> String {
@@ -44,23 +44,24 @@ pub fn script_reference() -> String {
     page + &table("Tests", note, ["Function", "Does"], rows)
 }
 
-fn variables() -> impl Iterator<Item = [String; 4]> {
+/// Returns the name and the description of `me` and of each store.
+pub(super) fn variable_docs() -> impl Iterator<Item = (&'static str, &'static str)> {
     let docs = [
         "The settings that packs and the scenario give this faction, or this type of ship.",
         "This faction's synced fields.",
         "The synced fields of all factions of this kind. If several assign one in a stage, the last wins.",
         "This faction's planner's fields. They are saved, and never leave the host.",
     ];
-    let stores = Store::ALL.into_iter().zip(docs).map(|(store, doc)| {
-        [
-            format!("`{}`", store.name()),
-            doc.into(),
-            describe(store.read_in()),
-            describe(store.written_in()),
-        ]
-    });
     let me = "The faction that the hook runs for. In a ship hook, the ship's faction.";
-    [["`me`".into(), me.into(), describe(IN_PLAY), String::new()]].into_iter().chain(stores)
+    [(ME, me)].into_iter().chain(Store::ALL.map(Store::name).into_iter().zip(docs))
+}
+
+fn variables() -> impl Iterator<Item = [String; 4]> {
+    variable_docs().map(|(name, doc)| {
+        let phases = Store::named(name).map(|store| (store.read_in(), store.written_in()));
+        let (read, written) = phases.unwrap_or((IN_PLAY, 0));
+        [format!("`{name}`"), doc.into(), describe(read), describe(written)]
+    })
 }
 
 fn limits() -> impl Iterator<Item = [String; 2]> {
@@ -90,8 +91,8 @@ fn limits() -> impl Iterator<Item = [String; 2]> {
         ),
         ("Fields in each of those", MAX_FIELDS as usize),
         ("Bytes in a string literal", MAX_LITERAL_BYTES),
-        ("Items in one value", MAX_ITEMS),
-        ("Bytes of text in one value", MAX_TEXT_BYTES),
+        ("Items in one list or map", MAX_ITEMS),
+        ("Bytes in one text", MAX_TEXT_BYTES),
         ("Depth of lists and maps", MAX_NESTING),
         ("Depth of calls", MAX_CALL_DEPTH),
         ("Depth of blocks and expressions, where a block counts for several", MAX_EXPRESSION_DEPTH),

@@ -15,7 +15,7 @@ use super::call::{CALL, Call, CallState, HookContext, Invocation, ScriptEffect};
 use super::fields::Fields;
 use super::hooks::{self, Hook};
 use super::journal::{HookCost, LogEntry, Observer};
-use super::limits::{MAX_CALL_DEPTH, MAX_ITEMS, MAX_TEXT_BYTES, MAX_VARIABLES};
+use super::limits::{MAX_CALL_DEPTH, MAX_VARIABLES};
 use super::link::without_prefixes;
 use super::meter::{self, ErrorMessage, charge};
 use super::program::Program;
@@ -73,7 +73,7 @@ impl Scripted {
             return HookRun { spent: 0, must_wait: false, result: Ok(Written::default()) };
         };
         let (began, mut progress) = (Instant::now(), CallState::default());
-        let (result, reading) = meter::metered(limit.min(operations), || {
+        let (result, mut reading) = meter::metered(limit.min(operations), || {
             let call =
                 Call { context: &mut *context, progress: &mut progress, invocation, script, phase };
             // A panic in Rhai is treated like any other script error. It happens identically on
@@ -94,6 +94,7 @@ impl Scripted {
             }));
             done.unwrap_or_else(|_| Err("the interpreter broke down on it".into()))
         });
+        reading.position = self.program.sites.last_position(invocation.hook, &reading);
         if phase == hooks::SHIP && limit < operations && reading.check().is_err() {
             return HookRun { spent: limit, must_wait: true, result: Ok(Written::default()) };
         }
@@ -212,9 +213,6 @@ fn explain(
         EvalAltResult::ErrorStackOverflow(_) => {
             format!("functions call each other past the depth of {MAX_CALL_DEPTH}")
         }
-        EvalAltResult::ErrorDataTooLarge(..) => format!(
-            "a value has grown past the limit of {MAX_ITEMS} items or {MAX_TEXT_BYTES} bytes of text"
-        ),
         EvalAltResult::ErrorTooManyVariables(_) => {
             format!("it has more than {MAX_VARIABLES} variables")
         }

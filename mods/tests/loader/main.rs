@@ -4,6 +4,7 @@ mod assets;
 mod built_in;
 mod composing;
 mod content;
+mod costs;
 mod files;
 mod libraries;
 mod limits;
@@ -16,6 +17,7 @@ mod patches;
 mod player_settings;
 mod probe;
 mod renames;
+mod reviews;
 mod settings;
 mod starts;
 

@@ -19,6 +19,8 @@ pub(in crate::script) struct Function {
     pub(in crate::script) doc: &'static str,
     /// Whether it changes its first argument in place.
     pub(in crate::script) changes_first: bool,
+    /// Whether Rhai passes it its first argument without a copy. It charges for its own work on it.
+    pub(in crate::script) works_in_place: bool,
     pub(in crate::script) run: Run,
 }
 
@@ -28,12 +30,16 @@ pub(super) const fn function(
     doc: &'static str,
     run: Run,
 ) -> Function {
-    Function { signature, within, doc, changes_first: false, run }
+    Function { signature, within, doc, changes_first: false, works_in_place: false, run }
 }
 
 impl Function {
     pub(super) const fn changing_first(self) -> Self {
-        Self { changes_first: true, ..self }
+        Self { changes_first: true, ..self.in_place() }
+    }
+
+    pub(super) const fn in_place(self) -> Self {
+        Self { works_in_place: true, ..self }
     }
 
     pub(in crate::script) fn name(&self) -> &'static str {

@@ -11,13 +11,14 @@ use crate::script::call::Call;
 use crate::script::hooks::ANYWHERE;
 use crate::script::meter::{ErrorMessage, charge};
 use crate::script::thing::{Thing, are_equal, describe_type};
+use crate::script::weight::{charge_for, check_items, cost_of};
 
 #[rustfmt::skip]
 pub(super) const FUNCTIONS: &[Function] = &[
-    function("len(list)", ANYWHERE, "The number of items in a list, a group or a map, or of characters in a text.", |_, args| give(len(args)?)),
-    function("is_empty(list)", ANYWHERE, "Whether its length is 0.", |_, args| give(len(args)? == 0)),
-    function("contains(list, item)", ANYWHERE, "Whether a list has the item, a map the key, or a text the substring. `item in list` means the same.", contains),
-    function("first(list)", ANYWHERE, "Its first item, or `()`.", |_, args| give(items(args, 0)?.into_iter().next())),
+    function("len(list)", ANYWHERE, "The number of items in a list, a group or a map, or of characters in a text.", |_, args| give(len(args)?)).in_place(),
+    function("is_empty(list)", ANYWHERE, "Whether its length is 0.", |_, args| give(len(args)? == 0)).in_place(),
+    function("contains(list, item)", ANYWHERE, "Whether a list has the item, a map the key, or a text the substring. `item in list` means the same, but copies the list.", contains).in_place(),
+    function("first(list)", ANYWHERE, "Its first item, or `()`.", first).in_place(),
     function("take(list, count)", ANYWHERE, "Its first `count` items.", take),
     function("sort_by(list, property?)", ANYWHERE, "A list of its items in ascending order of a property or a key, as in `planets().sort_by(\"threat\")`. A list of numbers needs no property.", sort_by),
     function("min_by(list, property?)", ANYWHERE, "The first item with the lowest value of the property, or `()`.", |call, args| give(ranked(call, args)?.into_iter().min_by_key(|it| it.0).map(|it| it.1))),
@@ -71,7 +72,9 @@ fn len(args: &Args<'_, '_>) -> Result<usize, ErrorMessage> {
         Some(Thing::Group(ships)) => Ok(ships.len()),
         _ if let Ok(list) = value.as_array_ref() => Ok(list.len()),
         _ if let Ok(map) = value.as_map_ref() => Ok(map.len()),
-        _ if let Ok(text) = value.as_immutable_string_ref() => Ok(text.chars().count()),
+        _ if let Ok(text) = value.as_immutable_string_ref() => {
+            charge(text.len() / 32).map(|()| text.chars().count())
+        }
         _ => Err(format!("{} has no length", describe_type(value))),
     }
 }
@@ -81,7 +84,8 @@ fn contains(_: &mut Call<'_>, args: &mut Args<'_, '_>) -> Outcome {
         whole if let Ok(map) = whole.as_map_ref() => {
             give(map.contains_key(&*args.get::<String>(1)?))
         }
-        whole if let Some(text) = String::from_script(whole) => {
+        whole if let Ok(text) = whole.as_immutable_string_ref() => {
+            charge(text.len() / 32)?;
             give(text.contains(&args.get::<String>(1)?))
         }
         whole if let Some(range) = whole.read_lock::<Range<i64>>() => {
@@ -90,11 +94,21 @@ fn contains(_: &mut Call<'_>, args: &mut Args<'_, '_>) -> Outcome {
         whole if let Some(range) = whole.read_lock::<RangeInclusive<i64>>() => {
             give(range.contains(&args.get::<i64>(1)?))
         }
-        _ => {
-            let items = items(args, 0)?;
-            charge(items.len() / 2)?;
-            give(items.iter().any(|item| are_equal(item, args.values[1])))
-        }
+        whole if let Ok(list) = whole.as_array_ref() => has_item(&list, args.values[1]),
+        _ => has_item(&items(args, 0)?, args.values[1]),
+    }
+}
+
+fn has_item(list: &Array, wanted: &Dynamic) -> Outcome {
+    charge(list.len() as u64 * (1 + cost_of(wanted)?) / 2)?;
+    give(list.iter().any(|item| are_equal(item, wanted)))
+}
+
+fn first(_: &mut Call<'_>, args: &mut Args<'_, '_>) -> Outcome {
+    match args.values[0].read_lock::<Thing>().as_deref() {
+        Some(Thing::Group(ships)) => give(ships.first().copied()),
+        _ if let Ok(list) = args.values[0].as_array_ref() => give(list.first().cloned()),
+        _ => args.get::<Array>(0).and_then(give),
     }
 }
 
@@ -139,8 +153,12 @@ fn sum(call: &mut Call<'_>, args: &mut Args<'_, '_>) -> Outcome {
 }
 
 fn push(_: &mut Call<'_>, args: &mut Args<'_, '_>) -> Outcome {
-    let item = args.get(1)?;
-    list(args)?.push(item);
+    // Nothing has charged for the item yet if it is a literal.
+    charge_for(args.values[1])?;
+    let item = args.values[1].take();
+    let mut list = list(args)?;
+    check_items(list.len() + 1)?;
+    list.push(item);
     give(())
 }
 
@@ -151,5 +169,6 @@ fn remove(_: &mut Call<'_>, args: &mut Args<'_, '_>) -> Outcome {
     }
     let place = args.get::<u32>(1)? as usize;
     let mut list = list(args)?;
+    charge(list.len().saturating_sub(place) / 64)?;
     give((place < list.len()).then(|| list.remove(place)))
 }

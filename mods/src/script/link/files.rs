@@ -44,6 +44,12 @@ impl File<'_> {
         format!("{}/{}", self.pack, self.path)
     }
 
+    /// Returns the position in the linked tree of a position in this file.
+    pub(in crate::script) fn linked(&self, at: Position) -> Position {
+        let line = self.lines_before + at.line().unwrap_or(1);
+        Position::new(line as u16, at.position().unwrap_or(0) as u16)
+    }
+
     pub(super) fn line_count(&self) -> usize {
         self.text.matches('\n').count() + 1
     }

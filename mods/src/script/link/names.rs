@@ -68,9 +68,7 @@ pub(super) fn resolve(
             }
             place
         };
-        let line = unit.file.lines_before + at.line().unwrap_or(1);
-        let at = Position::new(line as u16, at.position().unwrap_or(0) as u16);
-        renames.insert(at, with_prefix(owner, name));
+        renames.insert(unit.file.linked(*at), with_prefix(owner, name));
     }
     Ok((blanked(unit.file.text, hidden), renames))
 }

@@ -1,8 +1,9 @@
 //! The parts of Rhai that a script may not use.
 
-use rhai::{ASTNode, Expr, FnCallExpr, Stmt};
+use rhai::{ASTNode, Expr, Stmt};
 
 use super::error::LintError;
+use crate::script::chain::call_of;
 use crate::script::limits::MAX_LITERAL_BYTES;
 
 /// Checks the last node of `path`. The earlier nodes are its ancestors.
@@ -30,13 +31,6 @@ pub(super) fn check(path: &[ASTNode<'_>]) -> Result<(), LintError> {
             refuse("a range can only follow `in`", "Use `take` for a part of a list.")
         }
         _ => Ok(()),
-    }
-}
-
-fn call_of<'a>(node: &ASTNode<'a>) -> Option<&'a FnCallExpr> {
-    match *node {
-        ASTNode::Stmt(Stmt::FnCall(call, _)) | ASTNode::Expr(Expr::FnCall(call, _)) => Some(call),
-        _ => None,
     }
 }
 

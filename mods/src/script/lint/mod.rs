@@ -4,11 +4,13 @@ mod error;
 mod findings;
 mod forms;
 mod reach;
+mod review;
 mod syntax;
 mod walk;
 
 use phalanx_sim::Script;
 use phalanx_text::advise;
+pub(super) use review::review;
 use rhai::{AST, ASTFlags, Dynamic, Stmt};
 pub(super) use syntax::syntax;
 

@@ -91,7 +91,7 @@ impl TestFile {
         let program = Program::compile_as(&Arc::new(script), Dialect::Test).map_err(placed)?;
         let scenario = scenario::load(game, pack, packs, &program, source.file())?;
         program.check_names(&scenario.setup.rules).map_err(placed)?;
-        let warnings = program.warnings().iter().cloned().map(placed).collect();
+        let warnings = program.warnings(&scenario.setup.rules).into_iter().map(placed).collect();
         Ok(Some(Self { game: game.clone(), program: Arc::new(program), scenario, names, warnings }))
     }
 

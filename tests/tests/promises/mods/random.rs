@@ -20,7 +20,7 @@ struct Use {
 
 fn uses() -> Vec<Use> {
     let (page, mut uses, mut sort) = (phalanx_mods::script_reference(), Vec::new(), None);
-    for line in page[page.find("## Numbers").unwrap()..].lines() {
+    for line in page[page.find("## Numbers").unwrap()..page.find("## Tests").unwrap()].lines() {
         sort = line.strip_prefix("## A ").and_then(|it| it.strip_suffix("'s properties")).or(sort);
         let Some((head, rest)) = line.strip_prefix("| `").and_then(|it| it.split_once('`')) else {
             continue;

@@ -36,7 +36,11 @@ pub(crate) enum ModCommand {
     /// List the installed mods, and those that hosts have sent
     List,
     /// Print the script API reference, as Markdown
-    Api,
+    Api {
+        /// Instead, write the API for editors to .rhai/definitions in this mod's folder
+        #[arg(long, value_name = "DIR")]
+        definitions: Option<PathBuf>,
+    },
 }
 
 pub(crate) fn dispatch(app: &impl ModdedApp, command: &ModCommand) -> Result<(), Error> {
@@ -48,7 +52,10 @@ pub(crate) fn dispatch(app: &impl ModdedApp, command: &ModCommand) -> Result<(),
         ModCommand::Pack(args) => pack::pack(app, args),
         ModCommand::Install(args) => pack::install(args),
         ModCommand::List => list(),
-        ModCommand::Api => terminal::say(phalanx_mods::script_reference().trim_end()),
+        ModCommand::Api { definitions: Some(dir) } => write_definitions(dir),
+        ModCommand::Api { definitions: None } => {
+            terminal::say(phalanx_mods::script_reference().trim_end())
+        }
     }
 }
 
@@ -75,6 +82,18 @@ fn new(game: &SpaceWar, dir: &Path) -> Result<(), Error> {
          mod test {dir}\n  phalanx \
          play {name} --mod {dir}"
     ))
+}
+
+fn write_definitions(dir: &Path) -> Result<(), Error> {
+    if !mods::is_mod(dir) {
+        return Err(Error::bad_file(dir, "it is not the folder of a mod"));
+    }
+    let path = dir.join(phalanx_mods::DEFINITIONS_PATH);
+    let shown = path.display();
+    let failed = |error| Error::of_io(format!("{shown}: it cannot be written: {error}"), &error);
+    path.parent().map_or(Ok(()), fs::create_dir_all).map_err(failed)?;
+    fs::write(&path, phalanx_mods::script_definitions()).map_err(failed)?;
+    terminal::say(format_args!("wrote {shown}"))
 }
 
 fn list() -> Result<(), Error> {
