@@ -28,7 +28,8 @@ fn run(found: &str, command: &str) -> Result<Vec<String>, String> {
 
 #[test]
 fn work_in_place_costs_the_same_whatever_the_size() {
-    let found = "for n in 0..600 { data.list.push(n); data.debts[`${n % 200}`] = n; }";
+    let found =
+        "for n in 0..600 { data.list.push(n); let key = `${n % 200}`; data.debts[key] = n; }";
     for work in [
         "m.list.push(n)",
         "m.list.pop()",

@@ -3,10 +3,11 @@
 mod scenario;
 mod test_match;
 
+use std::fmt;
 use std::sync::Arc;
 
 use phalanx_sim::{Script, SpaceWar};
-use phalanx_text::Source;
+use phalanx_text::{Source, escape};
 pub(super) use test_match::TestMatch;
 
 use super::LogEntry;
@@ -53,6 +54,13 @@ pub struct TestFailure {
     pub step: u64,
     /// The cause.
     pub message: String,
+}
+
+impl fmt::Display for TestFailure {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { pack, file, line, step, message } = self;
+        f.write_str(&escape(&format!("{pack}/{file}:{line}: at step {step}, {message}")))
+    }
 }
 
 impl TestFile {
