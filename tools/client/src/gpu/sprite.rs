@@ -41,8 +41,6 @@ impl Sprite {
     pub(crate) const UNFINISHED: u8 = 4;
     pub(crate) const HIT: u8 = 8;
     pub(crate) const CLOAKED: u8 = 16;
-    /// The ship may cloak, and the viewer would then lose sight of it.
-    pub(crate) const MAY_HIDE: u8 = 32;
 
     pub(crate) fn glow(glow: Glow, from: Pos2, to: Pos2, radius: f32, colour: Color32) -> Self {
         Self {

@@ -143,7 +143,10 @@ impl Play {
         let above_the_panels = self.camera.rect.bottom() - super::hud::BOTTOM_PANEL_HEIGHT - 30.0;
         room.max.y = room.max.y.min(above_the_panels).max(room.min.y);
         let way = (at - room.center()).normalized();
-        let tip = room.intersects_ray_from_center(way);
+        let mut tip = room.intersects_ray_from_center(way);
+        if let Some(dock) = self.hud.dock.filter(|dock| dock.expand(14.0).contains(tip)) {
+            tip.x = dock.left() - 14.0;
+        }
         let corners = vec![tip + way * 9.0, tip + way.rot90() * 5.0, tip - way.rot90() * 5.0];
         painter.add(Shape::convex_polygon(corners, colour.gamma_multiply(0.8), Stroke::NONE));
         label(tip - way * vec2(34.0, 13.0), Align2::CENTER_CENTER, 12.0);
@@ -167,6 +170,7 @@ impl Play {
         self.icons.paint(painter, ship, rect, colour.gamma_multiply(0.7));
         let reach = kind.weapon.as_ref().map_or(kind.forcefield, |weapon| weapon.range);
         self.ring(painter, at, length(reach), colour.gamma_multiply(0.4));
+        self.ring(painter, at, length(kind.detector), ACCENT.gamma_multiply(0.7));
     }
 
     fn ring(&self, painter: &Painter, centre: Pos2, radius: f32, colour: Color32) {

@@ -24,7 +24,7 @@ vec4 bar(float y, float share, vec3 paint) {
 
 void main() {
     float size = v_look.x, icon = v_look.y, health = v_look.w, selected = flag(1);
-    float veil = mix(1.0, 0.42 + 0.06 * sin(u_frame.z * 3.0 + v_at.x * 4.0), flag(16));
+    float veil = mix(1.0, 0.48 + 0.06 * sin(u_frame.z * 3.0 + v_at.x * 4.0), flag(16));
     vec2 local = vec2(dot(v_at, v_pose.xy), dot(v_at, vec2(-v_pose.y, v_pose.x)));
     vec2 in_atlas = (v_pose.zw + 0.5 + local * 0.4) / u_frame.w;
     float in_cell = step(max(abs(local.x), abs(local.y)), 1.22);

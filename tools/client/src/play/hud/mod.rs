@@ -36,6 +36,8 @@ pub(super) struct Hud {
     /// The selection that the player has asked once to scrap, and when. A second request confirms
     /// it.
     pub(super) asked_to_scrap: Option<(Choice, f64)>,
+    /// The part of the screen that the mods' panels cover.
+    pub(super) dock: Option<egui::Rect>,
     pub(super) notices: notices::Notices,
     pub(super) speedometer: speedometer::Speedometer,
 }
@@ -53,8 +55,8 @@ impl Play {
     pub(super) fn hud(&mut self, ui: &Ui, cx: &Cx<'_>) {
         let top = self.top_bar(ui, cx);
         self.fleet_list(ui, cx);
-        let dock = self.dock(ui, cx.world);
-        self.notices(ui, cx, dock);
+        self.hud.dock = self.dock(ui, cx.world);
+        self.notices(ui, cx, self.hud.dock);
         self.dialog(ui, cx.world, top + MARGIN);
         self.minimap(ui, cx);
         if self.seat.is_some() {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use egui::{Align2, Image, RichText, Ui, Vec2, vec2};
+use egui::{Align2, Image, RichText, Role, Ui, Vec2, WidgetInfo, vec2};
 use phalanx_sim::{Resource, World};
 
 use super::{COLUMN_WIDTH, MARGIN, TOP_BAR_HEIGHT};
@@ -10,10 +10,8 @@ use crate::assets;
 use crate::look::{self, widgets, words};
 use crate::play::Play;
 
-/// The width that one resource usually takes.
-const WIDTH: f32 = 125.0;
 /// The width of the controls at the right of the top bar.
-const CONTROLS_WIDTH: f32 = 560.0;
+const CONTROLS_WIDTH: f32 = 500.0;
 /// The width of the list of fleets, and its margins.
 const FLEETS_WIDTH: f32 = 192.0;
 
@@ -21,7 +19,8 @@ impl Play {
     /// Shows the resources in the top bar if they all fit. Returns whether they do.
     pub(super) fn resources_in_bar(&self, ui: &mut Ui, world: &World) -> bool {
         let all = &world.rules().resources;
-        let fits = all.len() as f32 * WIDTH <= (ui.available_width() - CONTROLS_WIDTH).max(0.0);
+        let fits = all.iter().map(|it| width_of(ui, it)).sum::<f32>()
+            <= (ui.available_width() - CONTROLS_WIDTH).max(0.0);
         all.iter().filter(|_| fits).for_each(|resource| self.resource(ui, world, resource));
         fits || self.viewer.is_none()
     }
@@ -33,7 +32,9 @@ impl Play {
         widgets::pinned(ui, "resources", Align2::LEFT_TOP, offset, |ui| {
             let panel = look::panel().inner_margin(vec2(8.0, 2.0)).show(ui, |ui| {
                 ui.spacing_mut().item_spacing.y = 0.0;
-                for row in world.rules().resources.chunks(((room / WIDTH) as usize).max(1)) {
+                let widest =
+                    world.rules().resources.iter().map(|it| width_of(ui, it)).fold(1.0, f32::max);
+                for row in world.rules().resources.chunks(((room / widest) as usize).max(1)) {
                     ui.horizontal(|ui| row.iter().for_each(|it| self.resource(ui, world, it)));
                 }
             });
@@ -53,12 +54,21 @@ impl Play {
             let caption = RichText::new(name.to_uppercase()).small().extra_letter_spacing(0.8);
             ui.label(caption.color(look::FAINT));
             ui.label(RichText::new(words::count(held)).size(17.0).color(look::TEXT))
-                .accessible_name(format!("{} {name}", words::count(held)));
+                .widget_info(|| WidgetInfo::labeled(Role::Label, true, format!("{held} {name}")));
         });
         let (about, most) =
             (assets::translate(ui, &resource.description), words::count(resource.max));
+        ui.add_space(8.0);
         group.response.on_hover_text(format!("{about} You can store {most}.").trim_start());
     }
+}
+
+/// Roughly the most width that a resource takes. It ignores the amount held, so that the resources
+/// do not move as that changes.
+fn width_of(ui: &Ui, resource: &Resource) -> f32 {
+    let characters =
+        assets::translate(ui, &resource.name).chars().count() + words::count(resource.max).len();
+    9.0 * characters as f32 + if resource.image.is_some() { 46.0 } else { 23.0 }
 }
 
 /// Writes amounts of resources as a list, such as `200 metal, 5 crystal`.

@@ -62,9 +62,10 @@ impl Play {
     ) {
         if let Some((widget, _)) = self.offer(world, choice).filter(|it| it.1.is_dialog) {
             let is_answered = self.pending.choices().any(|it| is_in(it, widget));
-            if is_answered || !self.interface.dialogs.accept_answer(self.now) {
+            if is_answered || !self.interface.dialogs.takes_answers(self.now) {
                 return;
             }
+            self.interface.dialogs.pause(self.now);
         }
         let mut choice = choice.clone();
         choice.target = target;

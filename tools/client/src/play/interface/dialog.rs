@@ -8,35 +8,40 @@ use super::{Identity, identity, memory_id, text_of};
 use crate::look::{self, widgets, words};
 use crate::play::Play;
 use crate::play::hud::{BOTTOM_PANEL_HEIGHT, COLUMN_WIDTH, MARGIN};
+use crate::play::orders::Aim;
 
 const WIDTH: f32 = 420.0;
 /// The width that is left to the fleets and the hints.
 const LEFT_COLUMN: f32 = 250.0;
-/// A second answer within this time is ignored. It is the second half of a double click, which
-/// would otherwise answer whichever dialog comes next.
-const DOUBLE_CLICK_SECONDS: f64 = 0.5;
+/// A dialog takes no answer for this long after it appears, or after an answer. Such a click was
+/// meant for what was there before, or is the second half of a double click.
+const SETTLING_SECONDS: f64 = 0.5;
 
 #[derive(Default)]
 pub(super) struct Dialogs {
     /// The dialog in front. It stays there when others arrive.
     shown: Option<Identity>,
-    answered_at: Option<f64>,
+    /// The time from which it takes answers.
+    ready_at: f64,
 }
 
 impl Dialogs {
-    /// Returns whether an answer that is given now counts.
-    pub(super) fn accept_answer(&mut self, now: f64) -> bool {
-        let counts = self.answered_at.is_none_or(|last| now - last >= DOUBLE_CLICK_SECONDS);
-        if counts {
-            self.answered_at = Some(now);
-        }
-        counts
+    pub(super) fn takes_answers(&self, now: f64) -> bool {
+        now >= self.ready_at
+    }
+
+    pub(super) fn pause(&mut self, now: f64) {
+        self.ready_at = now + SETTLING_SECONDS;
     }
 }
 
 impl Play {
     /// Shows the dialog in front, with its upper edge at `top`.
     pub(in crate::play) fn dialog(&mut self, ui: &Ui, world: &World, top: f32) {
+        // It would cover what the player is about to pick.
+        if matches!(self.aim, Some(Aim::Choice(..))) {
+            return;
+        }
         let all = world.widgets_for(self.viewer).filter_map(|widget| match &widget.content {
             Content::Panel(panel) if panel.is_dialog => Some((widget, panel)),
             _ => None,
@@ -44,7 +49,11 @@ impl Play {
         let (all, shown) = (Vec::from_iter(all), self.interface.dialogs.shown.take());
         let place = all.iter().position(|it| Some(identity(it.0)) == shown).unwrap_or(0);
         let Some(&(widget, panel)) = all.get(place) else { return };
-        self.interface.dialogs.shown = Some(identity(widget));
+        let dialogs = &mut self.interface.dialogs;
+        dialogs.shown = Some(identity(widget));
+        if dialogs.shown != shown {
+            dialogs.pause(self.now);
+        }
 
         // The notifications may be beside the dock, so both columns are kept clear. The dialog then
         // never moves under the pointer.

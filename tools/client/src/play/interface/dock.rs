@@ -1,7 +1,9 @@
 //! The column at the top right, which holds the score meters, the objectives and the panels.
 
 use egui::collapsing_header::CollapsingState;
-use egui::{Align2, Id, Label, Rect, RichText, ScrollArea, Sense, Ui, Vec2, vec2};
+use egui::{
+    Align2, Id, Label, Rect, RichText, Role, ScrollArea, Sense, Ui, Vec2, WidgetInfo, vec2,
+};
 use phalanx_sim::{Content, Objective, ObjectiveStatus, Widget, World};
 
 use super::{memory_id, rows, text_of};
@@ -71,7 +73,8 @@ impl Play {
             let column = ui.vertical(|ui| {
                 ui.spacing_mut().item_spacing.y = 2.0;
                 let label = Label::new(RichText::new(text).size(14.0).color(ink)).wrap();
-                let response = ui.add(label.sense(Sense::click())).accessible_name(name);
+                let response = ui.add(label.sense(Sense::click()));
+                response.widget_info(|| WidgetInfo::labeled(Role::Label, true, &name));
                 if status == ObjectiveStatus::Active {
                     let left = words::countdown(due, self.snapshot.tick());
                     progress_line(ui, progress, goal, left);

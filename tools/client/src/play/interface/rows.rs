@@ -45,6 +45,7 @@ impl Play {
         let painter = ui.painter_at(rect.with_max_x(amount.left() - 6.0));
         shadowed_text(&painter, rect.left_top(), Align2::LEFT_TOP, &label, 13.0, look::TEXT);
         let bar = Rect::from_min_max(rect.left_bottom() - vec2(0.0, 8.0), rect.right_bottom());
+        ui.painter().rect_filled(bar.expand(1.0), 2, look::LINE);
         widgets::gauge(ui.painter(), bar, share(meter.value, meter.max), self.colour(meter.colour));
         response.on_hover_text(label);
     }

@@ -1,5 +1,6 @@
 //! Builds the picture of one planet from published snapshots. Nothing here affects the simulation.
 
+mod cloaking;
 mod clock;
 mod lights;
 mod model;
@@ -8,6 +9,7 @@ mod tracks;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
+use cloaking::Vanishings;
 use clock::Clock;
 use egui::{Pos2, Rect, Vec2};
 use phalanx_engine::Snapshot;
@@ -86,12 +88,13 @@ impl Scene {
                 step: snapshot.step(),
             };
             let is_real = before.is_some() && !by.is_repaired;
+            let vanishings = Vanishings::new(source, before.as_ref());
             let has_new = self.tracks.advance(planet, viewer, palette, by, |change| {
                 let (Change::Vanished(_, sprite) | Change::Appeared(sprite)) = change;
                 if is_real
                     && self.bursts.len() < MAX_BURSTS
                     && view.contains(sprite.to.into())
-                    && !is_hiding(source, &change)
+                    && !vanishings.is_cloaking(&change)
                 {
                     self.bursts.push((burst(source, &change), now));
                 }
@@ -242,16 +245,6 @@ impl Scene {
     pub(super) fn explosions(&self) -> usize {
         self.bursts.iter().filter(|it| it.0.shape == Glow::Explosion as u16).count()
     }
-}
-
-/// Whether a ship vanished because it cloaked.
-fn is_hiding(source: &Source<'_>, change: &Change) -> bool {
-    let Change::Vanished(key, sprite) = *change else { return false };
-    // A view lacks hidden ships just as it lacks dead ones. A ship only cloaks once it is out of
-    // the fight, so one that could cloak has died if it was being hit or was nearly dead.
-    let was_dying = sprite.flags & Sprite::HIT != 0 || sprite.health < 32;
-    source.planet.ship(key).is_some()
-        || source.is_streamed && sprite.flags & Sprite::MAY_HIDE != 0 && !was_dying
 }
 
 /// Creates the explosion or warp flash for a ship that vanished or appeared. A ship that vanished

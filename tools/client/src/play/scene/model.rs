@@ -22,7 +22,6 @@ pub(super) struct Model {
     pub(super) forcefield: f32,
     /// Whether the ship turns to face its target.
     pub(super) turns: bool,
-    pub(super) has_cloak: bool,
     pub(super) is_cloaked: bool,
     /// The index of its badges in [`Models::badges`], if it has any.
     pub(super) badges: Option<usize>,
@@ -65,7 +64,6 @@ impl Model {
             stride: length(stats.speed) / TICKS_PER_SECOND as f32,
             forcefield: if ship.is_finished() { length(kind.forcefield) } else { 0.0 },
             turns: kind.speed.bits() > 0 || kind.weapon.is_some() && !kind.station,
-            has_cloak: stats.cloak.is_some(),
             is_cloaked: ship.is_cloaked(),
             badges,
             shape: types.position(|it| it.name == kind.name).unwrap_or(0) as u16,

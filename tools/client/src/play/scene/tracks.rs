@@ -103,10 +103,6 @@ impl Tracks {
         let (mut models, colours, mut has_new) = (Models::default(), palette.in_order(), false);
         let aiming = planet.ships().len().div_ceil(MAX_AIMING).next_power_of_two() - 1;
 
-        let world = planet.world();
-        let is_stranger = |it: FactionKey| viewer.is_some_and(|own| !world.are_allied(own, it));
-        let strangers = Vec::from_iter(world.factions().map(|it| is_stranger(it.key())));
-
         planet.ships_to_render().for_each(|seen| {
             while let Some(gone) = old_tracks.get(old).filter(|it| it.key < seen.key) {
                 tell(Change::Vanished(gone.key, old_sprites[old]));
@@ -117,9 +113,6 @@ impl Tracks {
                 return;
             }
             let mut sprite = model.sprite(&seen, colours[seen.faction]);
-            if model.has_cloak && strangers[seen.faction] {
-                sprite.flags |= Sprite::MAY_HIDE;
-            }
             let mut track = Track { key: seen.key, lead: Vec2::ZERO, stride: model.stride };
             match old_tracks.get(old).filter(|it| it.key == seen.key) {
                 Some(was) => {

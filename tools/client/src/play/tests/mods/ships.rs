@@ -1,11 +1,13 @@
 //! Tests of badges, modifiers and cloaks.
 
+use phalanx_sim::StackChange;
+
 use super::*;
 use crate::gpu::Sprite;
 
-fn modify(rig: &Rig, ship: ShipKey, modifier: &str, stacks: i16) -> Edit {
+fn modify(rig: &Rig, ship: ShipKey, modifier: &str, stacks: u8) -> Edit {
     let (planet, modifier) = (rig.planet("Aster"), modifier.into());
-    Edit::Modify { planet, ship, modifier, stacks, ticks: None }
+    Edit::Modify { planet, ship, modifier, change: StackChange::Set(stacks) }
 }
 
 impl Rig {
@@ -60,6 +62,23 @@ fn an_enemy_that_cloaks_vanishes_without_a_trace() {
         let at = rig.play().galaxy.on_screen(aster).unwrap();
         rig.rest_pointer(at);
         assert!(rig.shows("Pink (ally): 1 ships") && !rig.shows("Blue"));
+    }
+}
+
+#[test]
+fn an_enemy_that_could_cloak_still_explodes_when_it_is_destroyed() {
+    for (mut rig, _) in in_lockstep_and_streaming() {
+        let enemy = rig.ships(&["refinery"])[0];
+        rig.select_cutters();
+        rig.look(Pos2::new(500.0, 0.0));
+        rig.click(RIGHT, PLAIN, rig.place(enemy));
+        rig.requests();
+        for _ in 0..1000 {
+            if rig.play().scene.place_of(enemy, 0.0).is_some() {
+                rig.step_and_show(false);
+            }
+        }
+        assert_eq!(rig.play().scene.explosions(), 1);
     }
 }
 

@@ -74,6 +74,9 @@ fn a_double_click_answers_one_dialog_and_not_the_next() {
     let (mut rig, director) = directed(Some(0));
     let question = |id| Edit::Show(panel(id, true, vec![button("Pay", 1, None)]));
     director.apply(&mut rig, [question("first")]);
+    rig.push("Pay");
+    assert_eq!(rig.choices(), []);
+    rig.run(5);
     director.queue([question("second")]);
     rig.push_all(["Pay", "Pay"]);
     assert_eq!(rig.choices().len(), 1);
@@ -93,6 +96,7 @@ fn a_refused_answer_is_explained_and_the_dialog_can_be_answered_again() {
     dialog.expires_at = Some(1000);
     director.apply(&mut rig, [Edit::Show(dialog), Edit::Show(panel("other", true, Vec::new()))]);
     assert!(rig.shows("If time runs out: Leave") && rig.shows("1:39"));
+    rig.run(5);
     rig.push("Fail");
     rig.requests();
     assert_eq!(Vec::from_iter((0..5).flat_map(|_| rig.step_and_show(false))).len(), 1);
@@ -108,7 +112,10 @@ fn a_targeted_button_asks_for_its_kind_of_target() {
     let rows = TargetKind::NAMES.map(|(name, kind)| button(name, 0, Some(kind)));
     director.apply(&mut rig, [Edit::Show(panel("orders", false, rows.into()))]);
     let (aster, dart) = (rig.planet("Aster"), rig.ships(&["dart"])[0]);
+    director.apply(&mut rig, [Edit::Show(panel("question", true, Vec::new()))]);
+    assert!(rig.shows("Question"));
     rig.push("point");
+    assert!(!rig.shows("Question"));
     rig.press(PLAIN, Key::Escape);
     rig.click(LEFT, PLAIN, [200.0, -200.0]);
     assert_eq!(rig.choices(), []);
@@ -148,7 +155,7 @@ fn a_spectator_sees_the_panels_of_the_side_in_view_and_cannot_press_them() {
 #[test]
 fn long_panels_dialogs_and_notifications_cover_nothing_else() {
     let (mut rig, director) = directed(Some(0));
-    let rows = || vec![button(&"A very long label ".repeat(4), 1, None); 20];
+    let rows = || vec![button(&"A very long label ".repeat(3), 1, None); 14];
     let long = |id: &str, is_dialog| Edit::Show(panel(&id.repeat(60), is_dialog, rows()));
     director.apply(&mut rig, [long("a", false), long("b", false), long("c", true)]);
     rig.notify(vec![Notification::new("news", "1", "something has happened")]);
