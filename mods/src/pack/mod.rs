@@ -220,9 +220,9 @@ impl Pack {
         names.collect()
     }
 
-    /// Returns the mod's data files and scenarios in canonical form, and its scripts, by path. The result is the
-    /// same for two copies that differ only in encoding, line ends, or the comments and layout of
-    /// their data files.
+    /// Returns the mod's data files and scenarios in canonical form, and its scripts, by path. The
+    /// result is the same for two copies that differ only in encoding, line ends, or the comments
+    /// and layout of their data files.
     pub fn files(&self) -> Result<BTreeMap<String, String>, LoadError> {
         let scripts = self.files.iter().filter(|(path, _)| path.ends_with(".rhai"));
         let scripts = scripts.map(|(path, source)| (path.clone(), script_text(source)));

@@ -51,10 +51,11 @@ pub(crate) fn fold_any(written: &str) -> Result<String, String> {
     Err(format!("the path {} {problem}", quote(written)))
 }
 
-/// Refuses the path of a file in a packed mod if it leads out of the mod's folder, or if some system
-/// could not store it. Otherwise returns a form that is equal for all spellings of the same path.
+/// Refuses the path of a file in a packed mod if it leads out of the mod's folder, or if some
+/// system could not store it. Otherwise returns a form that is equal for all spellings of the same
+/// path.
 pub fn check_path(written: &str) -> Result<String, String> {
-    let path: String = written.replace('\\', "/").to_lowercase().nfc().collect();
+    let path = normalise(written);
     match path.split('/').all(|part| is_portable(part) && !part.contains(':')) {
         true if path.len() <= 2 * MAX_BYTES => Ok(path),
         _ => Err(format!("the path {} has a name that not every system can store", quote(written))),

@@ -153,7 +153,8 @@ impl<'a> Application<'a, '_> {
                 return Err(self.mismatch(edit, "a list"));
             };
             let present = BTreeSet::from_iter(items.iter().map(Value::show));
-            // A second block of ships in a kit means more ships, but a second behaviour is a mistake.
+            // A second block of ships in a kit means more ships, but a second behaviour is a
+            // mistake.
             let is_unique = last.name != "fleet";
             let before = items.len();
             for new in edit.operand.items() {

@@ -9,7 +9,8 @@ use super::value::{Origin, Value, dotted};
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct ValueHistory {
-    /// The table that holds the value: `ship_type`, `upgrade`, `kit`, `kind`, `economy` or `combat`.
+    /// The table that holds the value: `ship_type`, `upgrade`, `kit`, `kind`, `economy` or
+    /// `combat`.
     pub table: String,
     /// The definition's name. It is empty for `economy` and `combat`.
     pub name: String,

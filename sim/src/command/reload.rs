@@ -13,8 +13,8 @@ use crate::{Rules, SpaceWar, World, accounting};
 ///
 /// Ship types are matched by name, and each ship keeps the same fraction of its hull. Scripts' data
 /// carries over by field name. A name that the new rules list among their
-/// [renames](crate::Renames) counts as its new name. The reload is refused if it removes a ship type or a faction kind
-/// that the match still uses.
+/// [renames](crate::Renames) counts as its new name. The reload is refused if it removes a ship
+/// type or a faction kind that the match still uses.
 #[derive(State, Clone, Debug, PartialEq, Eq)]
 pub struct Reload {
     /// A compressed [`Revision`]. It includes its schema, so that reloads in old replays still

@@ -94,6 +94,8 @@ impl LobbyScreen {
                 if settings.options.contains_key(DIFFICULTY) {
                     controls.push(Control::Set(DIFFICULTY.into(), None));
                 }
+                let offered = chart.map_or(&[][..], |it| &it.mods);
+                edit_mods(status, controls, |choice| choice.keep_settings_of_chosen_mods(offered));
                 controls.push(Control::Scenario(name));
             }
             let Some(chart) = chart.filter(|chart| chart.is_new) else { return };
@@ -113,6 +115,15 @@ impl LobbyScreen {
 
 fn mods(ui: &mut Ui, status: &Status, chart: Option<&Preview>, controls: &mut Vec<Control>) {
     let Some(chart) = chart else { return };
+    edit_mods(status, controls, |choice| choice.ui(ui, &chart.mods, &chart.warnings));
+}
+
+/// Adds the controls that make the changes which `edit` makes to the lobby's choice of mods.
+fn edit_mods(
+    status: &Status,
+    controls: &mut Vec<Control>,
+    edit: impl FnOnce(&mut menus::ModChoice),
+) {
     let list = |key| {
         let written = status.lobby.settings.options.get(key).into_iter();
         let names = written.flat_map(|it| it.split(',')).map(str::trim);
@@ -120,7 +131,7 @@ fn mods(ui: &mut Ui, status: &Status, chart: Option<&Preview>, controls: &mut Ve
     };
     let old = menus::ModChoice { mods: list(MODS), added: list(ADD), settings: list(SETTINGS) };
     let mut new = old.clone();
-    new.ui(ui, &chart.mods, &chart.warnings);
+    edit(&mut new);
     // Send the mods last, so that a mod's factions and settings are removed before the mod is.
     for (key, old, new) in [
         (SETTINGS, old.settings, new.settings),

@@ -24,8 +24,8 @@ impl ModChoice {
             return;
         }
         widgets::caption(ui, "Mods");
+        let count = self.mods.len();
         ScrollArea::vertical().id_salt("mods").auto_shrink([false, true]).show(ui, |ui| {
-            offered.iter().for_each(|offer| self.row(ui, offer));
             for warning in warnings {
                 ui.label(
                     RichText::new(format!("{}.", words::capital(warning)))
@@ -33,7 +33,21 @@ impl ModChoice {
                         .color(look::WARNING),
                 );
             }
+            offered.iter().for_each(|offer| self.row(ui, offer));
         });
+        if self.mods.len() < count {
+            self.keep_settings_of_chosen_mods(offered);
+        }
+    }
+
+    /// Forgets the settings of the mods that are not chosen. A mod that came with the scenario or
+    /// with another mod may leave with it, and the match would then refuse its settings.
+    pub(crate) fn keep_settings_of_chosen_mods(&mut self, offered: &[OfferedMod]) {
+        for offer in offered {
+            if !self.mods.iter().any(|name| name.eq_ignore_ascii_case(&offer.name)) {
+                offer.settings.iter().for_each(|it| mod_settings::forget(it, &mut self.settings));
+            }
+        }
     }
 
     fn row(&mut self, ui: &mut Ui, offer: &OfferedMod) {
@@ -47,7 +61,6 @@ impl ModChoice {
             self.mods.retain(|name| !name.eq_ignore_ascii_case(&offer.name));
             self.mods.extend(is_on.then(|| offer.name.clone()));
             self.added.retain(|name| is_on || !offer.factions.contains(name));
-            offer.settings.iter().for_each(|it| mod_settings::forget(it, &mut self.settings));
         }
         for setting in offer.settings.iter().filter(|_| is_on) {
             ui.horizontal(|ui| mod_settings::row(ui, setting, &mut self.settings));
