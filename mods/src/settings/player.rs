@@ -61,6 +61,12 @@ impl PlayerSetting {
         format!("{}.{}", self.kind, self.key)
     }
 
+    /// Every name by which a player can set it: its [id](Self::id), its key after its mod's name,
+    /// and its key alone. The last two work only if they mean no other setting.
+    pub fn names(&self) -> impl Iterator<Item = String> {
+        [self.id(), format!("{}.{}", self.pack, self.key), self.key.clone()].into_iter()
+    }
+
     /// Returns its value among a faction's settings, as a player would write it.
     pub(crate) fn value_in(&self, settings: &Dynamic) -> Option<String> {
         let Value::Record(fields) = settings.value().ok()? else { return None };
@@ -213,7 +219,7 @@ fn written(source: &Source, node: &Spanned<Node>) -> Result<String, LoadError> {
 }
 
 /// Checks the players' choices, each written `KIND.KEY=VALUE`, and returns them as a scenario's
-/// `chosen_settings`. The kind can be left out if no other has that key.
+/// `chosen_settings`.
 pub(crate) fn chosen(offered: &[PlayerSetting], choices: &[String]) -> Result<Source, LoadError> {
     let (ids, mut values) =
         (Vec::from_iter(offered.iter().map(PlayerSetting::id)), BTreeMap::new());
@@ -221,7 +227,10 @@ pub(crate) fn chosen(offered: &[PlayerSetting], choices: &[String]) -> Result<So
         let refuse = |cause: String, advice: String| LoadError::new(PLACE, cause, advice);
         let (name, value) = choice.split_once('=').unwrap_or((choice, ""));
         let (name, value) = (name.trim(), value.trim());
-        let named = Vec::from_iter(offered.iter().filter(|it| it.id() == name || it.key == name));
+        let exact = offered.iter().find(|it| it.id() == name).map(|it| vec![it]);
+        let named = exact.unwrap_or_else(|| {
+            Vec::from_iter(offered.iter().filter(|it| it.names().any(|it| it == name)))
+        });
         let [setting] = named[..] else {
             let advice = match &named[..] {
                 [] if ids.is_empty() => "Load a mod that has one.".into(),

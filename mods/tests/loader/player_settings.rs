@@ -24,7 +24,7 @@ fn load(settings: &str, own: &str, chosen: &[&str]) -> Result<Scenario, LoadErro
 
 #[test]
 fn a_choice_overrides_the_kind_and_its_factions() {
-    let chosen = ["hill.points=20", "pace = fast", "points=500", "fog=true"];
+    let chosen = ["hill.points=20", "pace = fast", "points=500", "a.fog=true"];
     let scenario = load(SETTINGS, "points = 40", &chosen).unwrap();
     // A table with no label is a map, as it has always been.
     let expected = "{fog: true, odds: {default: 1, max: 2, min: 0}, pace: \"fast\", points: 500}";

@@ -63,6 +63,8 @@ pub struct OfferedMod {
 pub struct OfferedSetting {
     /// The name by which it is set, as in `hill.points`.
     pub id: String,
+    /// The shorter names that the command line and the console accept for it.
+    pub aliases: Vec<String>,
     /// What a form calls it.
     pub label: String,
     /// What it does, and which values it takes.
@@ -78,6 +80,7 @@ impl OfferedSetting {
         let about = format!("{} It is {}.", setting.description, setting.wanted());
         Self {
             id: setting.id(),
+            aliases: setting.names().skip(1).collect(),
             label: setting.label.clone(),
             about: about.trim().into(),
             allowed: setting.allowed.clone(),

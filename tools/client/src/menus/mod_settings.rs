@@ -47,10 +47,10 @@ pub(super) fn forget(setting: &OfferedSetting, chosen: &mut Vec<String>) {
     chosen.retain(|choice| value_for(setting, choice).is_none());
 }
 
-/// Returns the value in a choice, if it is for this setting. A choice may leave out the kind.
+/// Returns the value in a choice, if it is for this setting.
 fn value_for<'a>(setting: &OfferedSetting, choice: &'a str) -> Option<&'a str> {
     let (name, value) = choice.split_once('=')?;
-    let is_own = setting.id == name.trim() || setting.id.rsplit('.').next() == Some(name.trim());
+    let is_own = setting.id == name.trim() || setting.aliases.iter().any(|it| it == name.trim());
     is_own.then_some(value.trim())
 }
 
