@@ -19,7 +19,7 @@ fn found() {
 fn stage1() {
     let present = [];
     for faction in factions() {
-        if strength_of(data.hill, faction) > 0 && count_ships(on_the_hill(faction)) > 0 {
+        if strength_of(data.hill, faction) > 0 && count_ships(in_the_circle(faction)) > 0 {
             present.push(faction);
         }
     }
@@ -31,7 +31,7 @@ fn stage1() {
     }
 }
 
-fn on_the_hill(faction) {
+fn in_the_circle(faction) {
     #{ planet: data.hill, faction: faction, near: point(0, 0), within: settings.radius, cloaked: false }
 }
 

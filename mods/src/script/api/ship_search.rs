@@ -16,8 +16,10 @@ use crate::script::hooks::IN_PLAY;
 use crate::script::meter::{ErrorMessage, charge};
 use crate::script::thing::Ship;
 
-/// The ships that one operation pays for: to pass over, to add to a group, and to test or measure.
-const SKIPPED_PER_OPERATION: usize = 256;
+/// The ships that one operation pays for: to pass over at a planet that lacks the faction, to split
+/// into runs, to add to a group, and to test or measure.
+const SKIPPED_PER_OPERATION: usize = 1024;
+const SCANNED_PER_OPERATION: usize = 256;
 const LISTED_PER_OPERATION: usize = 16;
 const TESTED_PER_OPERATION: usize = 8;
 
@@ -134,6 +136,7 @@ impl<'a> Filter<'a> {
             if self.faction.is_some_and(|it| !planet.has_ships_of(it)) {
                 continue;
             }
+            charge(planet.ships().len() / SCANNED_PER_OPERATION)?;
             for run in planet.ship_runs() {
                 if taken == self.limit {
                     return Ok(taken);
@@ -165,7 +168,9 @@ fn ships(call: &mut Call<'_>, args: &mut Args<'_, '_>) -> Outcome {
         (Filter::read(call, args, 0)?, Vec::new(), Fractions::default());
     filter.each_run(|run, most| {
         let before = found.len();
-        listed.charge(run.hulls().len().min(most), LISTED_PER_OPERATION)?;
+        if !filter.tests_each_ship() {
+            listed.charge(run.hulls().len().min(most), LISTED_PER_OPERATION)?;
+        }
         found.extend(filter.ships_in(run, most).map(Ship::from));
         Ok(found.len() - before)
     })?;

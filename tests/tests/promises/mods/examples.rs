@@ -118,7 +118,8 @@ fn the_rule_mods_pass_their_own_tests() {
         for (_, file) in TestFile::load_all(&game, &packs[0], &packs) {
             let file = file.unwrap_or_else(|error| panic!("{error}"));
             for test in file.names() {
-                assert!(file.run(test).failure.inspect(|it| println!("{it}")).is_none(), "{test}");
+                let failure = file.run(test).failure;
+                assert!(failure.is_none(), "{test}: {failure:?}");
                 passed += 1;
             }
         }

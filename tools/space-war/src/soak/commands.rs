@@ -3,8 +3,8 @@
 use phalanx_engine::HostRng;
 use phalanx_engine::math::{Fx, Vec2};
 use phalanx_sim::{
-    Action, Command, FactionKey, FleetChange, FleetKey, Order, Place, PlanetView, Quota, Selection,
-    ShipSet, World,
+    Action, Choice, Command, Content, FactionKey, FleetChange, FleetKey, Order, Place, PlanetView,
+    Quota, Selection, ShipSet, Target, TargetKind, World,
 };
 
 const REACH: Fx = Fx::int(1500);
@@ -15,6 +15,9 @@ pub(crate) fn random_command(world: &World, seat: u16, rng: &mut HostRng) -> Opt
     let faction = world.seats().nth(seat.into())?.key();
     let planet = any(world.planets().filter(|it| it.strength_of(faction) > 0), rng)?;
     let mut player = RandomPlayer { world, faction, planet, rng };
+    if let Some(choice) = player.choice() {
+        return Some(Command::Choose { faction, choice });
+    }
     Some(if player.rng.chance(1, 4) {
         Command::Order {
             faction,
@@ -40,6 +43,26 @@ struct RandomPlayer<'a> {
 }
 
 impl RandomPlayer<'_> {
+    /// Sometimes presses one of the buttons that mods show, if there are any.
+    fn choice(&mut self) -> Option<Choice> {
+        let buttons = self.world.widgets_for(Some(self.faction)).filter_map(|widget| {
+            let Content::Panel(panel) = &widget.content else { return None };
+            Some(panel.buttons().map(move |button| (widget, button)))
+        });
+        let buttons = Vec::from_iter(buttons.flatten());
+        if buttons.is_empty() || !self.rng.chance(1, 4) {
+            return None;
+        }
+        let ((widget, button), planet) = (any(buttons, self.rng)?, self.planet.key());
+        let ship = any(self.planet.ships(), self.rng)?;
+        let target = button.target.map(|kind| match kind {
+            TargetKind::Planet => Target::Planet(planet),
+            TargetKind::Point => Target::Point(Place { planet, at: ship.position() }),
+            TargetKind::Ship => Target::Ship(planet, ship.key()),
+        });
+        Some(Choice::new(widget, button, target))
+    }
+
     fn action(&mut self) -> Option<Action> {
         let rules = self.world.rules();
         Some(match self.rng.below(12) {
