@@ -7,7 +7,7 @@ fn found() {
     for player in players() {
         for n in 0..sites.len() {
             let way = hops(player.home ?? sites[0].planet, sites[n].planet) ?? 1000;
-            sites[n].rank += if way < 2 { 100 - 10 * way } else { way * way };
+            sites[n].rank += switch way { 0 => 1000, 1 => 50, _ => way * way };
         }
     }
     data.hill = sites.min_by("rank").planet;

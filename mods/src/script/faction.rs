@@ -53,17 +53,33 @@ impl Faction for Scripted {
         self.program.hook(events::hook_name(event)).is_some()
     }
 
-    fn on_event(&self, cx: &mut Stage<'_, Self>, data: &mut Held, event: &GameEvent) {
-        let settings = cx.settings();
-        let stores = [Some(&settings), Some(&*data), self.shared(Stage::world(cx)), None];
-        let invocation = Invocation { hook: events::hook_name(event), me: cx.faction(), stores };
-        let context = &mut EventContext { stage: cx, event };
-        let ran = self.run(context, &invocation, u64::MAX, || events::arguments(event));
-        *cx.fuel() = cx.fuel().saturating_sub(ran.spent);
-        if let Ok([_, own, shared, _]) = ran.result {
+    fn on_events(
+        &self,
+        cx: &mut Stage<'_, Self>,
+        data: &mut Held,
+        events: &[GameEvent],
+        mut fuel: u64,
+    ) -> usize {
+        // Each call sees what the calls before it have written, so that none of their updates is lost.
+        let (settings, mut shared) = (cx.settings(), self.shared(Stage::world(cx)).cloned());
+        for (handled, event) in events.iter().enumerate() {
+            if fuel == 0 {
+                return handled;
+            }
+            let stores = [Some(&settings), Some(&*data), shared.as_ref(), None];
+            let invocation =
+                Invocation { hook: events::hook_name(event), me: cx.faction(), stores };
+            let context = &mut EventContext { stage: cx, event };
+            let ran = self.run(context, &invocation, u64::MAX, || events::arguments(event));
+            fuel = fuel.saturating_sub(ran.spent);
+            let Ok([_, own, written, _]) = ran.result else { continue };
             own.into_iter().for_each(|(_, new)| *data = new);
-            shared.into_iter().for_each(|(fields, _)| cx.update_shared(merge(fields)));
+            if let Some((fields, new)) = written {
+                shared = Some(new);
+                cx.update_shared(merge(fields));
+            }
         }
+        events.len()
     }
 
     fn keys_for_choice(&self, _: &World, _: &Choice) -> u32 {

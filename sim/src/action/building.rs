@@ -25,7 +25,7 @@ impl World {
         builder.require_blueprint(ship_type)?;
         let planet = self.planet(place.planet).ok_or_else(|| missing(place.planet))?;
         check_planet(planet, faction, ship_type)?;
-        check_site(planet, ship_type, place)?;
+        check_site(planet, faction, ship_type, place)?;
         builder.treasury().require_for(ship_type, 1)?;
         self.require_resources(faction, &ship_type.resource_cost, 1)
     }
@@ -56,7 +56,12 @@ fn check_planet(
     Err(problem)
 }
 
-fn check_site(planet: PlanetView<'_>, ship_type: &ShipType, place: Place) -> Result<(), Refusal> {
+fn check_site(
+    planet: PlanetView<'_>,
+    faction: FactionKey,
+    ship_type: &ShipType,
+    place: Place,
+) -> Result<(), Refusal> {
     check_point(place.at)?;
     if planet.planet.confine(place.at) != place.at {
         return Err(Refusal::invalid(format!("that is too far from {}", planet.name())));
@@ -67,7 +72,10 @@ fn check_site(planet: PlanetView<'_>, ship_type: &ShipType, place: Place) -> Res
     }
     let mut fixed =
         planet.ships().filter(|it| it.ship_type().speed == Fx::ZERO || !it.is_finished());
-    match fixed.find(|it| touches(it.position(), it.ship_type().radius)) {
+    // A refusal must not reveal a cloaked ship, so a site may overlap one.
+    match fixed
+        .find(|it| touches(it.position(), it.ship_type().radius) && !it.is_hidden_from(faction))
+    {
         Some(other) => {
             Err(Refusal::unavailable(format!("the {} is in the way", other.ship_type().name)))
         }

@@ -143,15 +143,7 @@ impl<F: Faction> AnyFaction for F {
         fuel: u64,
     ) -> (usize, Vec<Change>) {
         let (mut data, mut stage) = (data_of::<F>(world, faction), Stage::new(cx, world, faction));
-        *stage.fuel() = fuel;
-        let mut handled = 0;
-        for event in &world.factions[faction].inbox {
-            if *stage.fuel() == 0 {
-                break;
-            }
-            self.on_event(&mut stage, &mut data, event);
-            handled += 1;
-        }
+        let handled = self.on_events(&mut stage, &mut data, &world.factions[faction].inbox, fuel);
         (handled, stage.finish(Dynamic::of(&data)))
     }
 

@@ -115,6 +115,20 @@ pub trait Faction: Sized + Send + Sync + 'static {
     /// its changes to the world take effect when all factions have had this tick's events.
     fn on_event(&self, cx: &mut Stage<'_, Self>, data: &mut Self::Data, event: &GameEvent) {}
 
+    /// Handles the first of the events that wait, and returns how many. The rest wait for the next
+    /// tick. By default this handles all. An interpreter stops when it has spent `fuel`, which is
+    /// this faction's share of [the operations](crate::limits::HOOK_OPERATIONS) for scripts.
+    fn on_events(
+        &self,
+        cx: &mut Stage<'_, Self>,
+        data: &mut Self::Data,
+        events: &[GameEvent],
+        fuel: u64,
+    ) -> usize {
+        events.iter().for_each(|event| self.on_event(cx, data, event));
+        events.len()
+    }
+
     /// How many ships, fleets, planets, wormholes and factions a command of its own creates, at
     /// most. The host grants it that many keys.
     fn keys_needed(&self, world: &World, faction: FactionKey, command: &Self::Command) -> u32 {

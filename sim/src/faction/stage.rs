@@ -54,7 +54,6 @@ pub struct Stage<'a, F: Faction> {
     world: &'a World,
     faction: FactionKey,
     changes: Vec<Change>,
-    fuel: u64,
     kind: PhantomData<F>,
 }
 
@@ -64,7 +63,7 @@ impl<'a, F: Faction> Stage<'a, F> {
         world: &'a World,
         faction: FactionKey,
     ) -> Self {
-        Self { cx, world, faction, changes: Vec::new(), fuel: 0, kind: PhantomData }
+        Self { cx, world, faction, changes: Vec::new(), kind: PhantomData }
     }
 
     pub(super) fn finish(mut self, data: Dynamic) -> Vec<Change> {
@@ -104,13 +103,6 @@ impl<'a, F: Faction> Stage<'a, F> {
     /// The random stream for this faction, which is the same on every peer.
     pub fn rng(&mut self) -> &mut SimRng {
         self.cx.rng()
-    }
-
-    /// In an event hook, what is left of this faction's share of
-    /// [the operations](crate::limits::HOOK_OPERATIONS) that scripts may spend. Once it is zero,
-    /// the faction's other events wait for the next tick.
-    pub fn fuel(&mut self) -> &mut u64 {
-        &mut self.fuel
     }
 
     /// Asks for a command. It runs once, in the next turn, however many peers there are.
