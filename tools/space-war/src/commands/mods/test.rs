@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 use super::ModdedApp;
 use crate::mods;
 
-/// How many of the last lines of a failed test's log are printed without `--log`.
+/// How many of the last lines of a failed test's log are printed without `--show-log`.
 const LOG_LINES: usize = 20;
 
 #[derive(Args)]
@@ -24,7 +24,7 @@ pub(crate) struct Test {
     mods: Vec<PathBuf>,
     /// Print all that scripts log, also in tests that pass
     #[arg(long)]
-    log: bool,
+    show_log: bool,
     /// End standard output with one line of JSON
     #[arg(long)]
     json: bool,
@@ -100,7 +100,7 @@ impl Report<'_> {
         };
         *count += 1;
         terminal::say(format_args!("{verdict:6} {path} {name}"))?;
-        let skipped = if self.args.log { 0 } else { log.len().saturating_sub(lines) };
+        let skipped = if self.args.show_log { 0 } else { log.len().saturating_sub(lines) };
         log[skipped..].iter().try_for_each(|it| terminal::say(format_args!("       {it}")))?;
         let mut details = Value::Null;
         if let Some(it) = &failure {
