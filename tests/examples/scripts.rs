@@ -24,8 +24,8 @@ const GREEDY: [&str; 7] = [
 ];
 
 fn main() {
-    beside_war("8 marauders", &[example("marauders")], &vec!["marauders".to_owned(); 8]);
-    beside_war("the six rule mods", &RULE_MODS.map(example), &[]);
+    beside_war("8 marauders", &[example("marauders")], &vec!["marauders".to_owned(); 8], false);
+    beside_war("the six rule mods", &RULE_MODS.map(example), &[], true);
     for factions in [8, MAX_SCRIPTED_FACTIONS as usize] {
         let statements = RUNAWAYS.iter().map(|it| it.0).chain(GREEDY);
         let mut worst = Vec::from_iter(statements.map(|it| (runaway(it, factions), it)));
@@ -39,11 +39,14 @@ fn main() {
     }
 }
 
-fn war(packs: &[Pack], added: &[String], threads: usize) -> Authority<SpaceWar> {
+fn war(packs: &[Pack], added: &[String], threads: usize, has_bot: bool) -> Authority<SpaceWar> {
     let game = phalanx_mods::game();
     let scenario = Loader::new(&game).packs(packs).add(added).built_in("war");
     let subject = Subject::of(game, scenario.unwrap_or_else(|error| panic!("{error}")), 0);
-    subject.host(subject.start(), Workers::new(threads), Pace::Inline)
+    match has_bot {
+        true => subject.solo(subject.start(), Workers::new(threads)),
+        false => subject.host(subject.start(), Workers::new(threads), Pace::Inline),
+    }
 }
 
 /// Each step's time, without the planners', as the best of a few runs of the same match.
@@ -66,9 +69,11 @@ fn best_times<const N: usize>(
     best
 }
 
-fn beside_war(name: &str, packs: &[Pack], added: &[String]) {
-    let times = best_times(WAR_STEPS, || [war(&[], &[], 2), war(packs, added, 2)]);
-    for (title, mut times) in ["war".into(), format!("war with {name}")].into_iter().zip(times) {
+fn beside_war(name: &str, packs: &[Pack], added: &[String], has_bot: bool) {
+    let times =
+        best_times(WAR_STEPS, || [war(&[], &[], 2, has_bot), war(packs, added, 2, has_bot)]);
+    let base = if has_bot { "the bot's war" } else { "war" };
+    for (title, mut times) in [base.into(), format!("{base} with {name}")].into_iter().zip(times) {
         let mean = times.iter().sum::<Duration>() / WAR_STEPS as u32;
         // Stages run on every tenth.
         let staged = times.iter().skip(9).step_by(10).sum::<Duration>() / (WAR_STEPS / 10) as u32;
@@ -92,6 +97,6 @@ fn runaway(statement: &str, factions: usize) -> Duration {
         hooks(&["on_spawn(ship)", "on_timer(ship)", "on_hit(ship, by, damage)", "on_death(ship)"]),
     );
     let (packs, added) = ([modded.pack()], vec!["band".to_owned(); factions]);
-    let [times] = best_times(RUNAWAY_STEPS, || [war(&packs, &added, 1)]);
+    let [times] = best_times(RUNAWAY_STEPS, || [war(&packs, &added, 1, false)]);
     times.into_iter().max().unwrap_or_default()
 }
