@@ -26,17 +26,29 @@ pub enum Edit {
         /// The amount, which may be negative.
         amount: i32,
     },
-    /// Changes a ship's stacks of a [modifier](crate::Modifier), within that modifier's limit.
+    /// Changes some ships' stacks of a [modifier](crate::Modifier), within that modifier's limit.
     Modify {
-        /// The planet that the ship is at.
+        /// The planet that the ships are at.
         planet: PlanetKey,
-        /// The ship.
-        ship: ShipKey,
+        /// The ships.
+        ships: Vec<ShipKey>,
         /// The modifier's name.
         modifier: String,
-        /// What happens to its stacks.
+        /// What happens to their stacks.
         change: StackChange,
     },
+    /// Gives all of a faction's ships, present and future, the boost of this many stacks of a
+    /// [modifier](crate::Modifier).
+    SetFactionStacks {
+        /// The faction.
+        faction: FactionKey,
+        /// The modifier's name.
+        modifier: String,
+        /// The number of stacks, which is limited to the modifier's most.
+        count: u8,
+    },
+    /// Gives a faction the upgrade of this name for nothing, unless it has it already.
+    GrantUpgrade(FactionKey, String),
     /// Sets how two factions' sides treat each other.
     SetStance(FactionKey, FactionKey, Stance),
     /// Adds to what a faction has of a [resource](World::resource). The result stays between zero
@@ -118,10 +130,14 @@ impl Edit {
                 let sum = world.planets[planet].ships.extra(&field, row).saturating_add(amount);
                 set_field(world, planet, ship, &field, sum)
             }
-            Self::Modify { planet, ship, modifier, change } => {
-                let (planet, row) = world.locate(planet, ship)?;
-                modifiers::modify(world, planet, row, &modifier, change)
+            Self::Modify { planet, ships, modifier, change } => {
+                let found = ships.iter().filter_map(|&ship| world.locate(planet, ship).ok());
+                modifiers::modify(world, found.collect(), &modifier, change)
             }
+            Self::SetFactionStacks { faction, modifier, count } => {
+                modifiers::set_faction_stacks(world, faction, modifier, count)
+            }
+            Self::GrantUpgrade(faction, name) => world.grant_upgrade(faction, &name),
             Self::SetStance(a, b, stance) => world.set_stance(a, b, stance),
             Self::AddResource { faction, resource, amount } => {
                 world.add_resource(faction, &resource, amount)

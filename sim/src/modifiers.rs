@@ -6,7 +6,7 @@
 use phalanx_engine::Refusal;
 
 use crate::world::{Stack, marks};
-use crate::{Boost, PlanetKey, StackChange, World};
+use crate::{Boost, FactionKey, PlanetKey, StackChange, World};
 
 /// Gives a ship a boost, in place of any that it has from the same source.
 pub(crate) fn boost(
@@ -49,38 +49,70 @@ fn set_share(world: &mut World, planet: PlanetKey, rows: &[u32], timer: &str, mu
     }
 }
 
-/// Changes a ship's stacks of a modifier.
+/// Changes the stacks of a modifier on the ships at these planets and rows.
 pub(crate) fn modify(
     world: &mut World,
-    planet: PlanetKey,
-    row: usize,
+    mut ships: Vec<(PlanetKey, usize)>,
     name: &str,
     change: StackChange,
 ) -> Result<(), Refusal> {
-    let (modifier, rules) = world.rules.modifier(name)?;
-    let had = world.variant(world.planets[planet].ships.kind[row]).stacks_of(modifier);
-    let (count, ticks) = match change {
-        StackChange::Add { ticks } => {
-            (had.saturating_add(1), Some(ticks.map_or(0, |it| it.max(1))))
+    let (modifier, most) = world.rules.modifier(name).map(|(place, it)| (place, it.max_stacks))?;
+    let timer = format!("{}{name}", marks::MODIFIER_TIMER);
+    ships.sort_unstable();
+    ships.dedup();
+    for ships in ships.chunk_by(|a, b| a.0 == b.0) {
+        let (planet, rows) = (ships[0].0, Vec::from_iter(ships.iter().map(|it| it.1 as u32)));
+        set_stacks(world, planet, &rows, modifier, |had| match change {
+            StackChange::Add { .. } => had.saturating_add(1).min(most),
+            StackChange::Remove(count) => had.saturating_sub(count),
+            StackChange::Set(count) => count.min(most),
+        });
+        for &(_, row) in ships {
+            let ticks = match change {
+                StackChange::Add { ticks } => ticks.map_or(0, |ticks| ticks.max(1)),
+                _ if world.variant(world.planets[planet].ships.kind[row]).stacks_of(modifier)
+                    > 0 =>
+                {
+                    continue;
+                }
+                _ => 0,
+            };
+            world.planet_at(planet).ships.set_extra(&timer, row, ticks.into());
         }
-        StackChange::Remove(count) => (had.saturating_sub(count), None),
-        StackChange::Set(count) => (count, None),
-    };
-    let count = count.min(rules.max_stacks);
-    if let Some(ticks) = ticks.or((count == 0).then_some(0)) {
-        let timer = format!("{}{name}", marks::MODIFIER_TIMER);
-        world.planet_at(planet).ships.set_extra(&timer, row, ticks.into());
     }
-    set_stacks(world, planet, &[row as u32], Stack { modifier, count });
     Ok(())
 }
 
-fn set_stacks(world: &mut World, planet: PlanetKey, rows: &[u32], stack: Stack) {
+/// `count` gives a ship's new number of stacks from its old one.
+fn set_stacks(
+    world: &mut World,
+    planet: PlanetKey,
+    rows: &[u32],
+    modifier: u16,
+    count: impl Fn(u8) -> u8,
+) {
     world.change_variant(planet, rows, |variant| {
-        variant.modifiers.retain(|it| it.modifier != stack.modifier);
+        let stack = Stack { modifier, count: count(variant.stacks_of(modifier)) };
+        variant.modifiers.retain(|it| it.modifier != modifier);
         variant.modifiers.extend(Some(stack).filter(|it| it.count > 0));
         variant.modifiers.sort_by_key(|it| it.modifier);
     });
+}
+
+pub(crate) fn set_faction_stacks(
+    world: &mut World,
+    faction: FactionKey,
+    name: String,
+    count: u8,
+) -> Result<(), Refusal> {
+    let count = count.min(world.rules.modifier(&name)?.1.max_stacks);
+    if world.faction_view(faction)?.stacks_of(&name) != count {
+        let modifiers = &mut world.faction_at(faction).modifiers;
+        modifiers.insert(name, count);
+        modifiers.retain(|_, count| *count > 0);
+        world.upgrade_all(faction);
+    }
+    Ok(())
 }
 
 /// Counts down every boost and timed modifier, and ends those that have run out.
@@ -95,9 +127,7 @@ pub(crate) fn wear_off(world: &mut World) {
         match timer.strip_prefix(marks::MODIFIER_TIMER).map(|name| world.rules.modifier(name)) {
             _ if ended.is_empty() => {}
             None => set_share(world, planet, &ended, &timer, Boost::default()),
-            Some(Ok((modifier, _))) => {
-                set_stacks(world, planet, &ended, Stack { modifier, count: 0 })
-            }
+            Some(Ok((modifier, _))) => set_stacks(world, planet, &ended, modifier, |_| 0),
             // A reload has removed the modifier.
             Some(Err(_)) => {}
         }

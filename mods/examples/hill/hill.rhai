@@ -46,7 +46,7 @@ fn has_enemy(faction, others) {
 
 fn score(king) {
     let side = king.team ?? king.name;
-    let points = 1 + if side in data.scores { data.scores[side] } else { 0 };
+    let points = data.scores.get(side, 0) + 1;
     data.scores[side] = points;
     set_meter((), side, side, points, settings.points, #{ colour: king });
     if points >= settings.points {

@@ -11,10 +11,10 @@ fn do_sell(choice) {
     thank(choice.player);
 }
 
-// A command that throws is undone, and the player gets the button's cost back.
+// A command that is refused is undone, and the player gets the button's cost back.
 fn do_hire(choice) {
     if choice.planet.owner != choice.player {
-        throw "the trader delivers only to your own planets";
+        refuse("the trader delivers only to your own planets");
     }
     spawn(choice.planet, "cutter", 5, #{ faction: choice.player, at: choice.point });
     thank(choice.player);

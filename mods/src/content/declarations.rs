@@ -1,5 +1,9 @@
 //! The long form of a field's declaration, as in `points = { default = 300, label = "Points" }`.
 
+use phalanx_text::Source;
+
+use crate::LoadError;
+use crate::names::ReadNames;
 use crate::spanned::Spanned;
 use crate::tree::{Node, Table};
 
@@ -15,6 +19,19 @@ pub(crate) fn long_form(node: &Node) -> Option<&Table> {
         && (has("label") || has("renamed_from"))
         && table.iter().all(|(key, _)| KEYS.contains(&key.get_ref().as_str()));
     is_long.then_some(table)
+}
+
+/// Refuses a setting that is meant for players, but has a misspelt key. It would be read as a map.
+pub(crate) fn check_long_form(source: &Source, node: &Node) -> Result<(), LoadError> {
+    let Node::Table(table) = node else { return Ok(()) };
+    let keys = || table.iter().map(|(key, _)| key);
+    let has_label = keys().any(|key| strsim::osa_distance(key.get_ref(), "label") <= 1);
+    match keys().find(|key| !KEYS.contains(&key.get_ref().as_str())) {
+        Some(key) if has_label && table.get("default").is_some() => {
+            Err(source.unknown("key", key, KEYS))
+        }
+        _ => Ok(()),
+    }
 }
 
 /// Returns the declarations with each one in its short form: its initial value, or its type.

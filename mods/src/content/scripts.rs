@@ -119,7 +119,27 @@ impl<'p> Code<'p> {
         for (_, program) in &self.0 {
             program.check_names(rules).map_err(placed)?;
             warnings.extend(program.warnings(rules).into_iter().map(placed));
+            warnings.extend(idle_timer(program, rules).map(placed));
         }
         Ok(warnings)
     }
+}
+
+/// Warns of an `on_timer` that never runs, although some types have its behaviour.
+fn idle_timer(program: &Program, rules: &Rules) -> Option<LoadError> {
+    let script = program.script();
+    let specs = rules.ship_types.iter().flat_map(|ship_type| &ship_type.behaviour_specs);
+    let mut specs = specs.filter(|spec| spec.behaviour == script.name).peekable();
+    let has_timer = script.is_behaviour && program.hook_names().any(|hook| hook == "on_timer");
+    (has_timer && specs.peek().is_some() && specs.all(|spec| spec.period_ticks.is_none())).then(
+        || {
+            let advice = "Add `every = SECONDS` beside the behaviour's name in a ship type.";
+            let warning = LoadError::new(
+                &format!("{}/{}", script.pack, script.file),
+                "`on_timer` never runs",
+                advice,
+            );
+            warning.at(&script.text, script.text.find("fn on_timer").unwrap_or(0))
+        },
+    )
 }

@@ -132,6 +132,8 @@ pub(super) struct CallState {
     /// The first failure of a native function. It is kept because Rhai ignores a failure inside a
     /// string's `${..}`.
     pub(super) failure: Option<(Position, ErrorMessage)>,
+    /// Why the script has turned down the command that it is running.
+    pub(super) refusal: Option<String>,
     pub(super) access: Access,
     /// The most recently computed routes, with their destination.
     pub(super) routes: Option<(PlanetKey, Routes)>,

@@ -76,6 +76,16 @@ impl Program {
         self.findings.constants.iter().rfind(|it| is_own(&it.0)).map(|it| &it.1)
     }
 
+    /// The names of the constants that the script itself declares, and not its libraries.
+    pub(super) fn own_constants(&self) -> impl Iterator<Item = String> {
+        let names = self.findings.constants.iter().map(|it| link::without_prefixes(&it.0));
+        names.filter(|name| self.constant(name).is_some())
+    }
+
+    pub(crate) fn script(&self) -> &Script {
+        &self.script
+    }
+
     pub(crate) fn hook_names(&self) -> impl Iterator<Item = &str> {
         self.hooks.keys().map(String::as_str)
     }

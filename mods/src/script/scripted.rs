@@ -7,7 +7,7 @@ use std::time::Instant;
 use phalanx_engine::Refusal;
 use phalanx_engine::state::Dynamic as Held;
 use phalanx_sim::{FactionKey, Rules, World};
-use phalanx_text::shorten;
+use phalanx_text::{quote, shorten};
 use rhai::{CallFnOptions, Dynamic, EvalAltResult, Position, Scope};
 
 use super::args::ToScript;
@@ -115,9 +115,9 @@ impl Scripted {
         let result = result.map_err(|(position, message)| (position.line().unwrap_or(1), message));
         if let Some(observer) = &self.observer {
             let logged = progress.logged.iter().map(|line| (line, false));
-            for ((line, text), is_failure) in
-                logged.chain(result.as_ref().err().map(|it| (it, true)))
-            {
+            for ((line, text), is_failure) in logged.chain(
+                result.as_ref().err().filter(|_| progress.refusal.is_none()).map(|it| (it, true)),
+            ) {
                 observer.entry(self.entry(context, invocation, *line, text, is_failure));
             }
         }
@@ -140,6 +140,9 @@ impl Scripted {
             });
         }
         let refusal = |(line, message): (usize, ErrorMessage)| {
+            if let Some(text) = progress.refusal {
+                return Refusal::unavailable(text);
+            }
             let text = shorten(&message, ENTRY_CHARS);
             let (pack, file, line) = self.program.lines.locate(line);
             Refusal::new(format!("{pack}/{file}:{line}: {text}"))
@@ -217,6 +220,9 @@ fn explain(
             format!("it has more than {MAX_VARIABLES} variables")
         }
         EvalAltResult::ErrorFor(_) => "`for` goes through a list, a group or a range".into(),
+        EvalAltResult::ErrorPropertyNotFound(key, _) => {
+            format!("the map has no key {}. If it may lack one, read it with `get`", quote(&key))
+        }
         other => without_prefixes(&other.to_string()),
     };
     (position.unwrap_or(last), message)

@@ -8,7 +8,7 @@ use phalanx_text::{Source, advise, quote, shorten};
 
 use crate::LoadError;
 use crate::canonical::quoted;
-use crate::content::declarations::long_form;
+use crate::content::declarations::{check_long_form, long_form};
 use crate::file::{File, optional};
 use crate::names::ReadNames;
 use crate::number::ReadNumbers;
@@ -127,6 +127,7 @@ pub(crate) fn declared(pack: &str, file: &File) -> Result<Vec<PlayerSetting>, Lo
     }
     for kind in top.scripted_kinds() {
         for (key, node) in kind.settings.iter() {
+            check_long_form(source, node.get_ref())?;
             let Some(table) = long_form(node.get_ref()) else { continue };
             let Some(label) = table.entry("label") else { continue };
             let description = optional(&table.entry("description"), |it| text(source, it))?;
@@ -164,6 +165,10 @@ fn allowed(source: &Source, node: &Spanned<Node>, table: &Table) -> Result<Allow
         (Some(Node::Number(_)), None) => {
             Ok(Allowed::Range(bound("min", i64::MIN)?, bound("max", i64::MAX)?))
         }
+        (Some(Node::Text(text)), None) if has_range && text.parse::<i64>().is_ok() => refuse(
+            "the default is a text, and `min` and `max` are for a number",
+            "Remove its quotes.",
+        ),
         _ if has_range => refuse(
             "`min` and `max` are only for a number that has no `choices`",
             "Remove `min` and `max`.",

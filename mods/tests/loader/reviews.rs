@@ -109,3 +109,40 @@ fn the_definitions_for_editors_have_each_form_of_a_function() {
         assert!(definitions.contains(declaration), "{declaration}");
     }
 }
+
+#[test]
+fn a_button_without_its_command_and_a_timer_without_a_period_are_found() {
+    let data = format!(
+        "{DATA}[[panel]]\nname = 'p'\nrows = [{{ button = 'Go', command = 'pya' }}]
+         [[patch.ship_type]]\nname = 'dart'\nadd.behaviours = [{{ name = 'b' }}]"
+    );
+    let faction = "fn stage1() { show_panel((), \"p\"); } fn do_pay(it) {}";
+    let files = [
+        ("mod.toml", MANIFEST),
+        ("d.toml", &data),
+        ("b.rhai", "fn on_timer(ship) {}"),
+        ("k.rhai", faction),
+    ];
+    let scenario = with_packs(&[pack("m", &files).unwrap()]).unwrap();
+    let causes = Vec::from_iter(scenario.warnings.iter().map(|it| it.cause()));
+    assert_eq!(causes, ["unknown command \"pya\", in the panel \"p\"", "`on_timer` never runs"]);
+}
+
+#[test]
+fn a_newcomers_habits_get_advice() {
+    for (settings, body, says) in [
+        ("", "me == null;", "Write `()`"),
+        ("", "let it = { a: 1 };", "Start a map with `#{`"),
+        ("", "data.until;", "`until` is a reserved word"),
+        ("n = { default = 1, lable = 'N' }", "", "Did you mean \"label\"?"),
+        ("n = { default = 1, label = 'N', maximum = 4 }", "", "unknown key \"maximum\""),
+        ("n = { default = '1', label = 'N', max = 4 }", "", "Remove its quotes"),
+    ] {
+        let data =
+            format!("[[game_script]]\nname = 'k'\nscript = 'k.rhai'\nsettings = {{ {settings} }}");
+        let script = format!("fn stage1() {{ {body} }}");
+        let files = [("mod.toml", MANIFEST), ("d.toml", &data), ("k.rhai", &script)];
+        let error = with_packs(&[pack("m", &files).unwrap()]).unwrap_err().to_string();
+        assert!(error.contains(says), "{error}");
+    }
+}

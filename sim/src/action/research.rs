@@ -2,7 +2,6 @@
 
 use phalanx_engine::Refusal;
 
-use crate::world::Group;
 use crate::{FactionKey, GameEvent, World};
 
 impl World {
@@ -18,21 +17,19 @@ impl World {
         }
         buyer.treasury().require_science(upgrade.science)
     }
+
+    pub(crate) fn grant_upgrade(&mut self, faction: FactionKey, name: &str) -> Result<(), Refusal> {
+        self.rules.upgrade(name).and(self.slot_of(faction))?;
+        if self.faction_at(faction).upgrades.insert(name.to_owned()) {
+            self.raise(GameEvent::Researched { faction, upgrade: name.to_owned() });
+            self.upgrade_all(faction);
+        }
+        Ok(())
+    }
 }
 
 pub(super) fn research(world: &mut World, faction: FactionKey, name: &str) -> Result<(), Refusal> {
     world.check_research(faction, name)?;
-    let (price, slot) = (world.rules.upgrade(name)?.science, world.slot_of(faction)?);
-    let state = world.faction_at(faction);
-    state.treasury.science -= price;
-    state.upgrades.insert(name.to_owned());
-    world.raise(GameEvent::Researched { faction, upgrade: name.to_owned() });
-    let owned = world.planets.iter().map(|(planet, state)| {
-        let rows = (0..).zip(&*state.ships.faction).filter(|it| *it.1 == slot);
-        Group { planet, rows: rows.map(|it| it.0).collect() }
-    });
-    for Group { planet, rows } in owned.filter(|it| !it.rows.is_empty()).collect::<Vec<_>>() {
-        world.upgrade(planet, &rows, faction);
-    }
-    Ok(())
+    world.faction_at(faction).treasury.science -= world.rules.upgrade(name)?.science;
+    world.grant_upgrade(faction, name)
 }

@@ -85,6 +85,7 @@ pub(crate) fn create(
         },
         resources: BTreeMap::new(),
         upgrades: BTreeSet::new(),
+        modifiers: BTreeMap::new(),
         fleets_formed: 0,
         ships_lost: 0,
         settings,

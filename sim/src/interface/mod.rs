@@ -18,7 +18,7 @@ use crate::limits::{
     MAX_COORDINATE, MAX_WIDGET_BYTES, MAX_WIDGETS, check_count, check_name, check_point,
     check_text, strip_direction_controls,
 };
-use crate::{Command, FactionKey, Place, PlanetKey, World, within};
+use crate::{Command, FactionKey, Place, PlanetKey, TICKS_PER_SECOND, World, within};
 
 /// One thing that a faction shows to one player, or to all.
 ///
@@ -38,7 +38,7 @@ pub struct Widget {
     pub values: BTreeMap<String, String>,
     /// The tick on which it appeared. A sound plays again whenever this changes.
     pub shown_at: u64,
-    /// The tick on which it disappears. A dialog's first choice is then made for the player.
+    /// The tick on which it disappears. A dialog's [default](Choice::default_for) is then chosen.
     pub expires_at: Option<u64>,
 }
 
@@ -218,18 +218,19 @@ impl World {
         self.widgets.retain(|it| !it.is(owner, id, audience.or(it.audience)));
     }
 
-    /// Removes the widgets whose time is up. A dialog stays until its first choice has run, and
-    /// the commands for those choices are returned.
+    /// Removes the widgets whose time is up, and returns the commands for dialogs' default choices.
+    /// Such a dialog stays until its choice has run or, if that fails, until the next call. This is
+    /// called once a game-second.
     pub(crate) fn expire_widgets(&mut self, tick: u64) -> Vec<Command> {
         let (first_seat, mut commands) = (self.seats().next().map(|it| it.key()), Vec::new());
-        self.widgets.retain_mut(|widget| {
-            if widget.expires_at.is_none_or(|it| it > tick) {
+        self.widgets.retain(|widget| {
+            let Some(late) = widget.expires_at.and_then(|it| tick.checked_sub(it)) else {
                 return true;
-            }
+            };
             let chosen = widget.audience.or(first_seat).zip(Choice::default_for(widget));
+            let chosen = chosen.filter(|_| late < u64::from(TICKS_PER_SECOND));
             let Some((faction, choice)) = chosen else { return false };
             commands.push(Command::Choose { faction, choice });
-            Arc::make_mut(widget).expires_at = None;
             true
         });
         commands

@@ -144,6 +144,7 @@ fn faction_for(faction: &FactionState, is_known: bool, sees_all: bool) -> Factio
         treasury: when::<Treasury>(is_known, &faction.treasury),
         resources: when(is_known, &faction.resources),
         upgrades: when(is_known, &faction.upgrades),
+        modifiers: when(is_known, &faction.modifiers),
         fleets_formed: when(is_known, &faction.fleets_formed),
         ships_lost: when(is_known, &faction.ships_lost),
         settings: when(sees_all, &faction.settings),

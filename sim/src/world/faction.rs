@@ -33,6 +33,8 @@ pub(crate) struct FactionState {
     /// What it has of mods' resources. One that is not listed is still at its starting amount.
     pub(crate) resources: BTreeMap<String, u32>,
     pub(crate) upgrades: BTreeSet<String>,
+    /// The stacks of each modifier that all its ships get the boost of.
+    pub(crate) modifiers: BTreeMap<String, u8>,
     pub(crate) fleets_formed: u32,
     pub(crate) ships_lost: u64,
     /// Its kind's `Settings`.
@@ -193,6 +195,11 @@ impl<'a> FactionView<'a> {
     /// Whether it has researched the upgrade of this name.
     pub fn has_upgrade(self, name: &str) -> bool {
         self.state.upgrades.contains(name)
+    }
+
+    /// The stacks of this modifier that [the whole faction](crate::Edit::SetFactionStacks) has.
+    pub fn stacks_of(self, modifier: &str) -> u8 {
+        self.state.modifiers.get(modifier).copied().unwrap_or(0)
     }
 
     /// Refuses a type that has no blueprint, or one that it has not unlocked.

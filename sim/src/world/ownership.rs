@@ -3,16 +3,33 @@
 
 use std::collections::BTreeMap;
 
-use super::{OrderKind, marks};
+use super::{Group, OrderKind, marks};
 use crate::{Boost, FactionKey, PlanetKey, ShipKey, ShipView, World};
 
 impl World {
-    /// What a faction's research adds to one type of ship.
+    /// What a faction's research and its own modifiers add to one type of ship.
     pub(crate) fn upgrades_of(&self, faction: FactionKey, ship_type: u16) -> Boost {
         let name = &self.rules.ship_types[usize::from(ship_type)].name;
         let known = &self.factions[faction].upgrades;
         let upgrades = self.rules.upgrades.iter().filter(|it| known.contains(&it.name));
-        upgrades.filter(|it| it.improves(name)).fold(Boost::default(), |sum, it| sum + it.boost)
+        let modifiers = self.factions[faction].modifiers.iter().filter_map(|(name, &count)| {
+            let (_, modifier) = self.rules.modifier(name).ok()?;
+            Some(modifier.boost.times(count.min(modifier.max_stacks)))
+        });
+        let boosts = upgrades.filter(|it| it.improves(name)).map(|it| it.boost).chain(modifiers);
+        boosts.fold(Boost::default(), |sum, it| sum + it)
+    }
+
+    /// Gives all of a faction's ships the upgrades that it has now.
+    pub(crate) fn upgrade_all(&mut self, faction: FactionKey) {
+        let slot = self.slot_of(faction).expect("the caller has checked it");
+        let owned = self.planets.iter().map(|(planet, state)| {
+            let rows = (0..).zip(&*state.ships.faction).filter(|it| *it.1 == slot);
+            Group { planet, rows: rows.map(|it| it.0).collect() }
+        });
+        for Group { planet, rows } in owned.filter(|it| !it.rows.is_empty()).collect::<Vec<_>>() {
+            self.upgrade(planet, &rows, faction);
+        }
     }
 
     /// Gives some ships the upgrades that `faction` has now.

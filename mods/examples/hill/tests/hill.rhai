@@ -1,8 +1,10 @@
+const SETTINGS = "hill.points=20";
+
 fn test_holding_the_hill_alone_wins() {
     assert_eq(widget(me, "hill").planet, planet("middle"));
     spawn(planet("middle"), "scout", 1);
-    wait(299);
-    assert_eq(widget(me, "blue").value, 299);
+    wait(19);
+    assert_eq(widget(me, "blue").value, 19);
     assert(!faction("red").is_defeated, "it has ended early");
     wait(1);
     assert(faction("red").is_defeated, "red plays on");

@@ -4,7 +4,7 @@ fn test_salvage_pays_at_once_and_ends_the_quest() {
     choose(me, "salvage");
     assert_eq(me.metal, metal + 800);
     assert_eq(widget(me, "rescue").status, "failed");
-    assert_refused(me, "defend");
+    assert_eq(widgets(me, "dialog"), []);
 }
 
 fn test_a_rescue_leads_to_a_second_choice() {

@@ -1,14 +1,17 @@
 fn test_kills_earn_ranks_up_to_the_third() {
-    let cutter = spawn(planet("middle"), "cutter", 1)[0];
-    let damage = cutter.damage;
+    let bulwark = spawn(planet("middle"), "bulwark", 1)[0];
+    let damage = bulwark.damage;
     let ranks = [];
-    for n in 0..3 {
-        // A tender is unarmed, and its strength is 20. A rank takes 50.
-        hurt(spawn(planet("middle"), "tender", 4, #{ faction: faction("red"), at: point(200, 0) }), 395);
-        wait(10);
-        ranks.push(stacks(cutter, "veteran"));
+    // A bulwark's strength is 60, so a rank takes 120. That is 12 darts.
+    for darts in [11, 1, 12, 30] {
+        for n in 0..darts {
+            hurt(spawn(bulwark.planet, "dart", 1, #{ faction: faction("red"), at: point(250, 0) }), 105);
+            wait(2);
+            heal(bulwark, 1000);
+        }
+        ranks.push(stacks(bulwark, "veteran"));
     }
-    assert_eq(ranks, [1, 3, 3]);
-    assert_eq(field(cutter, "experience"), 240);
-    assert_eq(cutter.damage, damage * 145 / 100);
+    assert_eq(ranks, [0, 1, 2, 3]);
+    assert_eq(field(bulwark, "experience"), 540);
+    assert_eq(bulwark.damage, damage * 145 / 100);
 }

@@ -25,6 +25,9 @@ pub(super) const FUNCTIONS: &[Function] = &[
     function("remove_modifier(ships, modifier, count?)", SYNCED, "Removes `count` stacks of a modifier, by default all.", |call, args| modify(call, args, StackChange::Remove(count(args)?))),
     function("set_stacks(ships, modifier, count)", SYNCED, "Sets the number of stacks, up to the modifier's `max_stacks`.", |call, args| modify(call, args, StackChange::Set(count(args)?))),
     function("stacks(ship, modifier)", IN_PLAY, "How many stacks of the modifier the ship has.", stacks),
+    function("set_faction_stacks(faction, modifier, count)", SYNCED, "Gives all the faction's ships, present and future, the `boost` of this many stacks of a modifier. 0 ends it.", set_faction_stacks),
+    function("faction_stacks(faction, modifier)", IN_PLAY, "How many such stacks the faction has.", |call, args| give(u32::from(call.faction(args.get(0)?)?.stacks_of(&modifier(call, args.get(1)?)?)))),
+    function("grant_upgrade(faction, upgrade)", SYNCED, "Gives the faction an upgrade for nothing, even without the one that it needs.", grant_upgrade),
     function("field(ship, field)", IN_PLAY, "A synced number that this mod keeps on a ship. It is 0 until set.", field),
     function("set_field(ships, field, number)", SYNCED, "Sets that number. The field's name must be among `ship_fields` in mod.toml.", set_field),
     function("add_field(ships, field, amount)", SYNCED, "Adds to that number. All the additions of one tick count, which is not so for `set_field` with `field`.", add_field),
@@ -115,11 +118,31 @@ fn count(args: &Args<'_, '_>) -> Result<u8, ErrorMessage> {
 
 fn modify(call: &mut Call<'_>, args: &Args<'_, '_>, change: StackChange) -> Outcome {
     let modifier = modifier(call, args.get(1)?)?;
-    for (Ship { key: ship, seen_at: planet }, _) in living(call, args)? {
-        charge(20)?;
-        _ = call.edit(Edit::Modify { planet, ship, modifier: modifier.clone(), change })?;
+    for ships in living(call, args)?.chunk_by(|a, b| a.0.seen_at == b.0.seen_at) {
+        charge(20 + ships.len())?;
+        let (planet, ships) = (ships[0].0.seen_at, ships.iter().map(|it| it.0.key).collect());
+        _ = call.edit(Edit::Modify { planet, ships, modifier: modifier.clone(), change })?;
     }
     give(())
+}
+
+/// Charges for working out all ships' stats again.
+fn charge_for_all_ships(call: &Call<'_>) -> Result<(), ErrorMessage> {
+    let world = call.world()?;
+    charge(100 + world.planets().len() as u64 + world.ship_count() / 64)
+}
+
+fn set_faction_stacks(call: &mut Call<'_>, args: &mut Args<'_, '_>) -> Outcome {
+    let (faction, modifier) = (args.get(0)?, modifier(call, args.get(1)?)?);
+    charge_for_all_ships(call)?;
+    call.edit(Edit::SetFactionStacks { faction, modifier, count: count(args)? })
+}
+
+fn grant_upgrade(call: &mut Call<'_>, args: &mut Args<'_, '_>) -> Outcome {
+    let name: String = args.get(1)?;
+    call.context.rules().upgrade(&name).map_err(message_of)?;
+    charge_for_all_ships(call)?;
+    call.edit(Edit::GrantUpgrade(args.get(0)?, name))
 }
 
 fn stacks(call: &mut Call<'_>, args: &mut Args<'_, '_>) -> Outcome {

@@ -27,6 +27,7 @@ pub(super) const FUNCTIONS: &[Function] = &[
     function("push(list, item)", ANYWHERE, "Adds an item at the end.", push).changing_first(),
     function("pop(list)", ANYWHERE, "Removes and returns the last item, or returns `()`.", |_, args| give(list(args)?.pop())).changing_first(),
     function("remove(list, place)", ANYWHERE, "Removes and returns a list's item by its index from 0, or a map's value by its key. Returns `()` if there is none.", remove).changing_first(),
+    function("get(map, key, value)", ANYWHERE, "The map's value for the key, or `value` if it has none, as in `data.debts[name] = data.debts.get(name, 0) + 1`.", get).in_place(),
     function("keys(map)", ANYWHERE, "A list of its keys, in alphabetical order.", |_, args| give(Vec::from_iter(args.get::<Map>(0)?.keys().map(|key| key.as_str())))),
     function("values(map)", ANYWHERE, "A list of its values, in the order of their keys.", |_, args| give(Vec::from_iter(args.get::<Map>(0)?.into_values()))),
     function("to_string(value)", ANYWHERE, "Any value as text, as `${value}` gives it. Planets, factions and fleets show their names.", |call, args| give(format_value(call, args.values[0])?)),
@@ -77,6 +78,13 @@ fn len(args: &Args<'_, '_>) -> Result<usize, ErrorMessage> {
         }
         _ => Err(format!("{} has no length", describe_type(value))),
     }
+}
+
+fn get(_: &mut Call<'_>, args: &mut Args<'_, '_>) -> Outcome {
+    let key: String = args.get(1)?;
+    let wrong = |_| format!("`map` must be a map, and is {}", describe_type(args.values[0]));
+    let found = args.values[0].as_map_ref().map_err(wrong)?.get(key.as_str()).cloned();
+    found.map_or_else(|| args.get(2), Ok)
 }
 
 fn contains(_: &mut Call<'_>, args: &mut Args<'_, '_>) -> Outcome {

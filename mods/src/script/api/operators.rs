@@ -67,8 +67,12 @@ fn scaled(args: &Args<'_, '_>, scale: fn(i64, i64) -> Option<i64>) -> Outcome {
 }
 
 fn wrong_operands(args: &Args<'_, '_>) -> Result<Dynamic, String> {
+    let advice = match args.values[0].is_unit() {
+        true => ". If a map may lack the key, read it with `get`",
+        false => "",
+    };
     Err(format!(
-        "it cannot join {} and {}",
+        "it cannot join {} and {}{advice}",
         describe_type(args.values[0]),
         describe_type(args.values[1])
     ))

@@ -1,6 +1,6 @@
 //! Script functions for diplomacy, resources, victory, and events between mods.
 
-use phalanx_sim::limits::check_name;
+use phalanx_sim::limits::{check_name, check_text};
 use phalanx_sim::{Edit, FactionKey, Stance};
 
 use super::function::{Function, function, message_of, named, one_of};
@@ -20,6 +20,7 @@ pub(super) const FUNCTIONS: &[Function] = &[
     function("resource(faction, resource)", IN_PLAY, "How much the faction has of \"metal\", \"science\" or a `[[resource]]`.", |call, args| give(call.world()?.resource(args.get(0)?, &resource(call, args.get(1)?)?).map_err(message_of)?)),
     function("add_resource(faction, resource, amount)", SYNCED, "Adds an amount, which may be negative. The result stays between 0 and the storage limit.", |call, args| add_resource(call, args, args.get(2)?)),
     function("spend(faction, resource, amount)", COMMAND, "Takes the amount and returns true or, if the faction has too little, takes nothing and returns false.", spend),
+    function("refuse(text)", COMMAND, "Ends the command, undoes it, and tells the player why. Unlike `throw`, it is not a failure of the script.", refuse),
     function("declare_victory(faction)", SYNCED, "Ends the match with a win for the faction's team and its allies, unless it is over or the faction is defeated.", |call, args| declare(call, args.get(0)?, Edit::DeclareVictory)),
     function("declare_defeat(faction)", SYNCED, "Puts the faction's team out of the match, unless it is over.", |call, args| declare(call, args.get(0)?, Edit::DeclareDefeat)),
     function("emit(event, argument?)", SYNCED, "Calls `on_event` in every scripted faction of every mod. The argument is as for `request`, but of up to 1 KiB.", emit),
@@ -53,6 +54,13 @@ fn spend(call: &mut Call<'_>, args: &mut Args<'_, '_>) -> Outcome {
         return give(false);
     }
     add_resource(call, args, -i64::from(amount)).and(give(true))
+}
+
+fn refuse(call: &mut Call<'_>, args: &mut Args<'_, '_>) -> Outcome {
+    let text: String = args.get(0)?;
+    check_text(&text).map_err(message_of)?;
+    call.progress.refusal = Some(text.clone());
+    Err(text)
 }
 
 fn declare(call: &mut Call<'_>, faction: FactionKey, edit: fn(FactionKey) -> Edit) -> Outcome {

@@ -38,7 +38,7 @@ const MEASURES: [(&str, (Measure, bool)); 7] = [
 
 #[rustfmt::skip]
 pub(super) const FUNCTIONS: &[Function] = &[
-    function("ships(filter?)", IN_PLAY, "A group of ships, by default all those of `me`. The filter is a map of any of: `planet` (one or a list), `faction`, `enemies` (true for those of all enemies), `all` (true for those of all factions), `type`, `tag`, `modifier`, `cloaked`, `idle`, `mobile`, `near` (a point) with `within` (a distance), and `limit`. With `enemies`, cloaked ships are left out unless `cloaked` is given.", ships),
+    function("ships(filter?)", IN_PLAY, "A group of ships, by default all those of `me`. The filter is a map of any of: `planet` (one or a list), `faction`, `enemies` (true for those of all enemies), `all` (true for those of all factions), `type`, `tag`, `modifier`, `without_modifier`, `cloaked`, `idle`, `mobile`, `near` (a point) with `within` (a distance), and `limit`. With `enemies`, cloaked ships are left out unless `cloaked` is given.", ships),
     function("count_ships(filter?)", IN_PLAY, "How many ships `ships` would give. It builds no group, and so costs far less.", count_ships),
     function("sum_ships(measure, filter?)", IN_PLAY, "The sum over those ships of \"hull\", \"shield\", \"strength\", \"max_hull\", \"damage\", \"cost\" or \"energy\".", sum_ships),
 ];
@@ -52,6 +52,7 @@ struct Filter<'a> {
     ship_type: Option<&'a ShipType>,
     tag: Option<String>,
     modifier: Option<String>,
+    without_modifier: Option<String>,
     cloaked: Option<bool>,
     mobile: Option<bool>,
     idle: Option<bool>,
@@ -63,7 +64,8 @@ impl<'a> Filter<'a> {
     fn read(call: &'a Call<'_>, args: &Args<'_, '_>, place: usize) -> Result<Self, ErrorMessage> {
         #[rustfmt::skip]
         let keys = [
-            "planet", "faction", "enemies", "all", "type", "tag", "modifier", "cloaked", "idle",
+            "planet", "faction", "enemies", "all", "type", "tag", "modifier", "without_modifier",
+            "cloaked", "idle",
             "mobile", "near", "within", "limit",
         ];
         let (given, me) = (args.options(place, &keys)?, call.me());
@@ -82,6 +84,10 @@ impl<'a> Filter<'a> {
             ship_type: name.map(|name| ship_type(call, &name)).transpose()?.map(|it| it.1),
             tag: given.get("tag")?,
             modifier: given.get("modifier")?.map(|name| modifier(call, name)).transpose()?,
+            without_modifier: given
+                .get("without_modifier")?
+                .map(|name| modifier(call, name))
+                .transpose()?,
             cloaked: given.get("cloaked")?.or(enemies.then_some(false)),
             mobile: given.get("mobile")?,
             idle: given.get("idle")?,
@@ -92,11 +98,13 @@ impl<'a> Filter<'a> {
 
     fn passes_run(&self, first: ShipView<'_>) -> bool {
         let ship_type = first.ship_type();
+        let has_modifier = |name: &String| first.modifiers().any(|it| it.0.name == *name);
         self.faction.is_none_or(|it| it == first.faction())
             && (!self.enemies || self.world.are_hostile(self.me, first.faction()))
             && self.ship_type.is_none_or(|it| std::ptr::eq(it, ship_type))
             && self.tag.as_ref().is_none_or(|it| ship_type.tags.contains(it))
-            && self.modifier.as_ref().is_none_or(|it| first.modifiers().any(|m| m.0.name == *it))
+            && self.modifier.as_ref().is_none_or(has_modifier)
+            && !self.without_modifier.as_ref().is_some_and(has_modifier)
             && self.cloaked.is_none_or(|it| it == first.is_cloaked())
             && self.mobile.is_none_or(|it| it == squad::can_move(first))
     }

@@ -29,6 +29,18 @@ pub(in crate::script) fn syntax(script: &Script, ParseError(fault, at): &ParseEr
         ("an import cannot be inside a function".into(), "Move it to the top of the file.")
     } else if word == "export" {
         ("only a constant can follow `export`".into(), "Remove it: functions need no `export`.")
+    } else if ["null", "nil"].contains(&word) {
+        (format!("a script has no `{word}`"), "Write `()` for nothing.")
+    } else if before.ends_with('.')
+        && !word.is_empty()
+        && **fault == ParseErrorType::PropertyExpected
+    {
+        (
+            format!("`{word}` is a reserved word in Rhai, and cannot name a field"),
+            "Rename the field.",
+        )
+    } else if rest.starts_with(':') && opens_block(before) {
+        ("this looks like a map, but is read as a block".into(), "Start a map with `#{`.")
     } else if **fault == ParseErrorType::ExprTooDeep {
         ("this is nested too deeply".into(), "Move a part of it into a variable or a function.")
     } else if rest.starts_with(['“', '”', '„', '‘', '’']) {
@@ -39,4 +51,10 @@ pub(in crate::script) fn syntax(script: &Script, ParseError(fault, at): &ParseEr
         (fault.to_string(), "Correct the script at the mark, or just before it.")
     };
     file.error(at, shorten(&cause, 200), advice)
+}
+
+/// Whether the text ends with a `{` that has no `#` before it, and then one word.
+fn opens_block(before: &str) -> bool {
+    let before = before.trim_end().trim_end_matches(|c: char| c.is_alphanumeric() || c == '_');
+    before.trim_end().strip_suffix('{').is_some_and(|it| !it.ends_with('#'))
 }

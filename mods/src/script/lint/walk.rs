@@ -142,6 +142,9 @@ impl Walk<'_, '_> {
                     .chain(Store::ALL.map(Store::name));
                 let known = self.variables.iter().map(String::as_str).chain(globals);
                 let advice = match nearest(name, known).filter(|&near| near != name) {
+                    _ if ["none", "None", "undefined"].contains(&name) => {
+                        "Write `()` for nothing.".into()
+                    }
                     Some(near) => format!("Did you mean {}?", quote(near)),
                     None => "Declare it with `let`, in this block or one around it.".into(),
                 };

@@ -19,11 +19,12 @@ pub(super) fn load(
     program: &Program,
     file: &str,
 ) -> Result<Scenario, LoadError> {
+    check_spelling(program, file)?;
     let text = |name| constant::<String>(program, name, file);
     let (names, difficulty) = (text("ADD")?.unwrap_or_default(), text("DIFFICULTY")?);
-    let names = names.split(',').map(str::trim).filter(|name| !name.is_empty());
-    let added = Vec::from_iter(names.map(String::from));
-    let loader = Loader::new(game).packs(packs).add(&added).difficulty(difficulty.as_deref());
+    let (added, settings) = (items(&names), items(&text("SETTINGS")?.unwrap_or_default()));
+    let loader = Loader::new(game).packs(packs).add(&added).settings(&settings);
+    let loader = loader.difficulty(difficulty.as_deref());
     let mut scenario = match text("SCENARIO")? {
         Some(name) if pack.scenario(&name).is_some() => loader.pack_scenario(pack, &name)?,
         Some(name) => loader.built_in(&name)?,
@@ -31,6 +32,27 @@ pub(super) fn load(
     };
     scenario.seed = constant::<u32>(program, "SEED", file)?.map_or(scenario.seed, u64::from);
     Ok(scenario)
+}
+
+fn items(list: &str) -> Vec<String> {
+    list.split(',').map(str::trim).filter(|item| !item.is_empty()).map(String::from).collect()
+}
+
+/// Refuses a constant whose name is one letter away from one that chooses the match. The tests
+/// would otherwise run in another match, and might pass.
+fn check_spelling(program: &Program, file: &str) -> Result<(), LoadError> {
+    for name in program.own_constants() {
+        let is_typo_of = |known: &&str| strsim::osa_distance(known, &name) == 1;
+        if let Some(known) = ["SCENARIO", "DIFFICULTY", "SETTINGS"].into_iter().find(is_typo_of) {
+            let cause = format!("the constant {name} does not change the match");
+            return Err(LoadError::new(
+                file,
+                cause,
+                format!("Write {known}, or choose another name."),
+            ));
+        }
+    }
+    Ok(())
 }
 
 fn constant<T: FromScript>(

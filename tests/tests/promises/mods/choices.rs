@@ -16,7 +16,7 @@ const DIALOG: &str = r#"
         ], #{ seconds: 3 });
     }
     fn do_deed(choice) { log([choice.player, choice.value, resource(choice.player, "dust")]); }
-    fn do_aim(choice) { if choice.planet == me.home { throw "not here"; } log(choice.planet); }"#;
+    fn do_aim(choice) { if choice.planet == me.home { refuse("not here"); } log(choice.planet); }"#;
 
 fn press(trial: &Trial, player: &str, label: &str, target: Option<Target>) -> Command {
     let widget = trial.world().widgets_for(Some(trial.key("red"))).next().unwrap();
@@ -52,9 +52,9 @@ fn a_choice_that_fails_is_refunded_and_can_be_made_again() {
     let mut trial = Trial::new(DIALOG, "");
     let planets = Vec::from_iter(trial.world().planets().map(|it| Target::Planet(it.key())));
     let refusal = trial.command(&press(&trial, "red", "Aim", Some(planets[0]))).unwrap_err();
-    assert!(refusal.contains("not here"), "{refusal}");
+    assert_eq!(refusal, "not here");
     trial.command(&press(&trial, "red", "Aim", Some(planets[1]))).unwrap();
-    assert_eq!(trial.run(0).last().unwrap(), "moor");
+    assert_eq!(trial.run(0), ["moor"]);
     assert_eq!(trial.world().resource(trial.key("red"), "dust"), Ok(4));
 }
 
@@ -63,6 +63,14 @@ fn an_unanswered_dialog_gets_its_first_free_choice() {
     let mut trial = Trial::new(DIALOG, "");
     assert_eq!((trial.run(29), trial.run(30)), (vec![], vec!["[red, 0, 5]".into()]));
     assert_eq!(trial.world().widgets_for(Some(trial.key("red"))).count(), 0);
+}
+
+#[test]
+fn a_dialog_closes_in_time_even_if_its_default_is_refused() {
+    let script = r#"fn found() { ask((), "Well?", [#{ label: "Yes", command: "deed" }], #{ seconds: 1 }); }
+        fn do_deed(choice) { log("asked"); refuse("no"); }"#;
+    let mut trial = Trial::new(script, "");
+    assert_eq!((trial.run(40), trial.world().widgets_for(None).count()), (vec!["asked".into()], 0));
 }
 
 #[test]

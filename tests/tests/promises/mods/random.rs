@@ -61,6 +61,7 @@ fn behaviour_spec(function: &str, parameter: &str) -> &'static [&'static str] {
         ("set_stance", "b") => &["factions()[1]"],
         ("ask", "options") => &["#{ seconds: 1, title: \"Well?\" }"],
         ("set_objective" | "set_meter" | "set_marker", "options") => &["#{ seconds: 2 }", "()"],
+        ("get", "key") => &["\"sprite\"", "\"none\""],
         (_, "audience") => &["()", "any(factions())"],
         (_, "choices") => &["[#{ label: \"Yes\", command: \"deed\", value: here }]"],
         (_, "panel") => &["\"stall\""],
@@ -254,5 +255,6 @@ fn the_scripts_that_are_drawn_use_the_whole_api() {
         }
     }
     let idle = Vec::from_iter(uses.iter().map(|it| &it.name).filter(|name| !worked.contains(name)));
-    assert!(uses.len() > 100 && idle.is_empty(), "these never ended well: {idle:?}");
+    // `refuse` never returns.
+    assert!(uses.len() > 100 && idle == ["refuse"], "these never ended well: {idle:?}");
 }

@@ -74,6 +74,20 @@ fn a_modifier_stacks_to_its_limit_and_wears_off_whole() {
 }
 
 #[test]
+fn a_whole_faction_gets_a_modifier_or_an_upgrade_and_a_command_can_mark_a_large_fleet() {
+    let faction = r#"
+        fn found() { spawn(me.home, "gun", 2000, #{ asleep: true }); spawn(me.home, "sprite", 1); }
+        fn stage1() { request("deed"); }
+        fn stage2() { set_faction_stacks(me, "dusted", 9); grant_upgrade(me, "glitter"); }
+        fn do_deed(it) {
+            add_modifier(ships(#{ type: "gun" }), "dusted");
+            let both = [ships(#{ type: "sprite" })[0], spawn(me.home, "sprite", 1)[0]];
+            log([count_ships(#{ without_modifier: "dusted" }), both[0].damage, both[1].damage, both[1].max_hull]);
+        }"#;
+    assert_eq!(Trial::with_data(TYPES, faction, "").run(11), ["[2, 11, 11, 66]"]);
+}
+
+#[test]
 fn a_cloaked_ship_is_unseen_until_it_fires_or_is_detected() {
     let faction = r#"fn found() {
         spawn(me.home, "gun", 1, #{ faction: red() });

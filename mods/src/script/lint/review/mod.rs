@@ -90,6 +90,7 @@ impl Review<'_> {
         }
         match (function.name(), &call.arguments[..]) {
             ("contains", [Some(list), Some(item)]) => self.check_membership(list, item),
+            ("show_panel", [_, Some(panel), ..]) => self.check_buttons(panel),
             ("set_field", _) => self.check_lost_update(&call),
             ("sort_by" | "min_by" | "max_by" | "sum", [Some(list), Some(property)])
                 if receiver.is_none() =>

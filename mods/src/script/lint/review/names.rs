@@ -1,6 +1,6 @@
 //! Checks the texts that must name something, such as a ship type or a modifier.
 
-use phalanx_sim::{AssetKind, Rules, Stance};
+use phalanx_sim::{AssetKind, PanelRow, Rules, Stance};
 use phalanx_text::{advise, nearest, quote};
 use rhai::{Expr, Position};
 
@@ -20,6 +20,7 @@ const NAMES: &[(&str, &str, Known)] = &[
     ("ship", "ship", |it| ship_types(it.rules)),
     ("upgrade", "upgrade", |it| it.rules.upgrades.iter().map(|it| &*it.name).collect()),
     ("modifier", "modifier", |it| it.rules.modifiers.iter().map(|it| &*it.name).collect()),
+    ("without_modifier", "modifier", |it| it.rules.modifiers.iter().map(|it| &*it.name).collect()),
     ("resource", "resource", |it| it.rules.resource_names().collect()),
     ("panel", "panel", |it| it.rules.panels.iter().map(|it| &*it.name).collect()),
     ("tag", "tag", |it| it.rules.ship_types.iter().flat_map(|it| &it.tags).map(|it| &**it).collect()),
@@ -51,6 +52,21 @@ impl Review<'_> {
         let Some((_, what, known)) = NAMES.iter().find(|it| it.0 == parameter) else { return };
         // A tag that no ship has is no error, and another mod may supply it.
         self.check_among(what, known(self), literal, literal.is_indirect || parameter == "tag");
+    }
+
+    /// Checks that the script has the command of each button on a panel that it shows.
+    pub(super) fn check_buttons(&mut self, panel: &Expr) {
+        for literal in self.flow.literals(self.within, panel) {
+            let Expr::StringConstant(name, at) = &literal.expr else { continue };
+            let layouts = self.rules.panels.iter().filter(|layout| layout.name == name.as_str());
+            for layout in layouts.flat_map(|layout| &layout.rows) {
+                let PanelRow::Button(button) = &layout.row else { continue };
+                let holder = Some(format!("the panel {}", quote(name)));
+                let expr = Expr::StringConstant(button.command.as_str().into(), *at);
+                let command = Literal { within: self.within, expr, holder, is_indirect: false };
+                self.check_name("command", &command);
+            }
+        }
     }
 
     fn check_asset(&mut self, kind: AssetKind, literal: &Literal) {

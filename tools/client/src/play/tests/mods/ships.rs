@@ -7,7 +7,7 @@ use crate::gpu::Sprite;
 
 fn modify(rig: &Rig, ship: ShipKey, modifier: &str, stacks: u8) -> Edit {
     let (planet, modifier) = (rig.planet("Aster"), modifier.into());
-    Edit::Modify { planet, ship, modifier, change: StackChange::Set(stacks) }
+    Edit::Modify { planet, ships: vec![ship], modifier, change: StackChange::Set(stacks) }
 }
 
 impl Rig {
