@@ -40,7 +40,7 @@ impl Faction for Hunters {
         let (world, faction, settings) = (cx.world(), cx.faction(), cx.settings());
         settings.brood.request_spawn(cx, data);
         for planet in world.planets().filter(|it| settings.claims && it.strength_of(faction) > 0) {
-            let foreign = planet.owner().is_none_or(|owner| !world.are_allied(faction, owner));
+            let foreign = planet.owner().is_none_or(|owner| world.are_hostile(faction, owner));
             if foreign && planet.armed_threat_to(faction) == 0 {
                 cx.set_owner(planet.key(), Some(faction));
             }

@@ -2,7 +2,7 @@
 
 use std::fs::File;
 use std::io::{self, Read};
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 
 use super::manifest::{MANIFEST, not_a_mod};
 use super::path::{self, MAX_PACK_FILES};
@@ -36,6 +36,15 @@ pub(super) fn files(
         if is_link && !entry.canonicalize().is_ok_and(|target| target.starts_with(&root)) {
             let cause = "it is a link that leads out of the mod's folder";
             return Err(LoadError::new(&file, cause, "Put a copy in its place."));
+        }
+        let is_hidden = |part: Component<'_>| part.as_os_str().as_encoded_bytes().starts_with(b".");
+        let leads_to_hidden = || {
+            let target = entry.canonicalize().unwrap_or_default();
+            target.strip_prefix(&root).is_ok_and(|inside| inside.components().any(is_hidden))
+        };
+        // Such a link is not read, so that a hidden file is never sent to those who join.
+        if is_link && is_media(&written) && leads_to_hidden() {
+            continue;
         }
         let metadata = entry.metadata().map_err(unreadable)?;
         seen += 1;

@@ -113,6 +113,9 @@ pub(super) fn add_globals(
     constants: &[(String, Dynamic)],
     fields: &[String],
 ) {
+    if sites.needs_text_limit {
+        engine.set_max_string_size(MAX_TEXT_BYTES);
+    }
     let texts = constants.iter().filter_map(|(name, value)| {
         Some((name.clone(), value.as_immutable_string_ref().ok()?.len() / 16))
     });

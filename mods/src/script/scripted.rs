@@ -15,7 +15,7 @@ use super::call::{CALL, Call, CallState, HookContext, Invocation, ScriptEffect};
 use super::fields::Fields;
 use super::hooks::{self, Hook};
 use super::journal::{HookCost, LogEntry, Observer};
-use super::limits::{MAX_CALL_DEPTH, MAX_VARIABLES};
+use super::limits::{MAX_CALL_DEPTH, MAX_TEXT_BYTES, MAX_VARIABLES};
 use super::link::without_prefixes;
 use super::meter::{self, ErrorMessage, charge};
 use super::program::Program;
@@ -215,6 +215,9 @@ fn explain(
         }
         EvalAltResult::ErrorStackOverflow(_) => {
             format!("functions call each other past the depth of {MAX_CALL_DEPTH}")
+        }
+        EvalAltResult::ErrorDataTooLarge(..) => {
+            format!("a text has grown past the limit of {MAX_TEXT_BYTES} bytes")
         }
         EvalAltResult::ErrorTooManyVariables(_) => {
             format!("it has more than {MAX_VARIABLES} variables")

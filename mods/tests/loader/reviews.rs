@@ -111,6 +111,12 @@ fn the_definitions_for_editors_have_each_form_of_a_function() {
 }
 
 #[test]
+fn a_change_that_a_field_would_lose_is_found() {
+    assert_one(&warnings("", "data.jobs.pop().n;"), "pop", "this `pop` does not change the field");
+    assert_eq!(warnings("", "let job = data.jobs.pop(); job.n;"), [""; 0]);
+}
+
+#[test]
 fn a_button_without_its_command_and_a_timer_without_a_period_are_found() {
     let data = format!(
         "{DATA}[[panel]]\nname = 'p'\nrows = [{{ button = 'Go', command = 'pya' }}]

@@ -143,7 +143,7 @@ fn sides(world: &World, census: &Census) -> BTreeMap<u8, Side> {
 
 fn winner(world: &World, sides: &BTreeMap<u8, Side>) -> Option<u8> {
     let with = |wanted| sides.iter().filter(move |(_, side)| side.standing() == wanted);
-    with(Standing::Defeated).next()?;
+    with(Standing::Defeated).find(|(alliance, _)| !world.is_neutral(**alliance))?;
     if with(Standing::Contender).next().is_some() {
         return all_allied(world, with(Standing::Contender));
     }

@@ -129,8 +129,9 @@ pub(super) fn scrap(
         world.adjust_energy_supply(planet, &rows, u32::saturating_sub);
         world.release(planet, &rows);
         let Planet { ships, pending_hooks, at_rest, .. } = world.planet_at(planet);
+        let is_scrapped = |row: usize| rows.binary_search(&(row as u32)).is_ok();
+        pending_hooks.retain(|hook| !ships.find(hook.ship).is_some_and(is_scrapped));
         ships.remove(&rows);
-        pending_hooks.retain(|hook| ships.find(hook.ship).is_some());
         *at_rest = false;
     }
     world.earn(faction, refund);

@@ -104,7 +104,7 @@ impl<'a> Hook<'a> {
         count: usize,
         wanted: impl Fn(ShipView<'a>) -> bool,
     ) -> Vec<ShipView<'a>> {
-        self.search(at, radius, count, None, wanted)
+        self.search(at, radius, count, [], wanted)
     }
 
     /// Like [`ships_near`](Self::ships_near), for ships that are hostile to `faction`.
@@ -116,8 +116,9 @@ impl<'a> Hook<'a> {
         count: usize,
     ) -> Vec<ShipView<'a>> {
         let world = self.world();
-        let friends = world.factions.get(faction).map(|state| state.alliance);
-        self.search(at, radius, count, friends, |ship| world.are_hostile(faction, ship.faction()))
+        let friends =
+            world.factions.iter().filter(|&(other, _)| !world.are_hostile(faction, other));
+        self.search(at, radius, count, friends.map(|(_, state)| state.alliance), |_| true)
     }
 
     fn search(
@@ -125,7 +126,7 @@ impl<'a> Hook<'a> {
         at: Vec2,
         radius: Fx,
         count: usize,
-        except: Option<u8>,
+        except: impl IntoIterator<Item = u8>,
         wanted: impl Fn(ShipView<'a>) -> bool,
     ) -> Vec<ShipView<'a>> {
         let (planet, viewer) = (self.planet, self.running().0.faction);
@@ -139,7 +140,7 @@ impl<'a> Hook<'a> {
             ship.hull() > Fx::ZERO && wanted(ship) && !ship.is_hidden_from(viewer)
         };
         let near = &mut QueryBuffer::default();
-        let rows = tree.nearest(Query::new(at, radius, count).except_team(except), wanted, near);
+        let rows = tree.nearest(Query::new(at, radius, count).except_teams(except), wanted, near);
         rows.map(|row| planet.row(row as usize)).collect()
     }
 

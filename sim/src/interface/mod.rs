@@ -18,7 +18,7 @@ use crate::limits::{
     MAX_COORDINATE, MAX_WIDGET_BYTES, MAX_WIDGETS, check_count, check_name, check_point,
     check_text, strip_direction_controls,
 };
-use crate::{Command, FactionKey, Place, PlanetKey, TICKS_PER_SECOND, World, within};
+use crate::{Command, FactionKey, Place, PlanetKey, Standing, TICKS_PER_SECOND, World, within};
 
 /// One thing that a faction shows to one player, or to all.
 ///
@@ -222,7 +222,10 @@ impl World {
     /// Such a dialog stays until its choice has run or, if that fails, until the next call. This is
     /// called once a game-second.
     pub(crate) fn expire_widgets(&mut self, tick: u64) -> Vec<Command> {
-        let (first_seat, mut commands) = (self.seats().next().map(|it| it.key()), Vec::new());
+        let (first_seat, mut commands) = (
+            self.seats().find(|it| it.standing() != Standing::Defeated).map(|it| it.key()),
+            Vec::new(),
+        );
         self.widgets.retain(|widget| {
             let Some(late) = widget.expires_at.and_then(|it| tick.checked_sub(it)) else {
                 return true;

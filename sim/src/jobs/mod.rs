@@ -64,7 +64,7 @@ pub(crate) fn run(
         planet.ships.order_kinds().is_some_and(|order_kinds| *order_kinds.end() >= OrderKind::Sweep)
     };
     (results.contested, results.may_sweep) = (contested, its_turn && sweeps());
-    results.sides.read(stats, runs);
+    results.sides.read(stats, runs, &planet.shots.faction);
     let input =
         JobInput { stats, planet, runs, sides: &results.sides, searching: its_turn && contested };
     cx.jobs(&input)

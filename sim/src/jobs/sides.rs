@@ -6,14 +6,14 @@
 //! at peace with another team, then need a slower search of their own.
 
 use phalanx_engine::Kernels;
-use phalanx_spatial::BoxTree;
+use phalanx_spatial::{BoxTree, Query};
 
 use crate::stats::Stats;
 use crate::world::{Run, ShipColumns};
 
 #[derive(Default)]
 pub(crate) struct Sides {
-    /// The faction slots that have ships here, ascending. It is empty if the fast search is exact.
+    /// The faction slots that have ships or shots here, ascending. It is empty if the fast search is exact.
     sides: Vec<Side>,
 }
 
@@ -21,10 +21,10 @@ pub(crate) struct Sides {
 pub(crate) struct Side {
     slot: u8,
     /// Its team in the tree.
-    pub(crate) team: u8,
+    team: u8,
     /// Whether it has ships here that are not cloaked.
     is_visible: bool,
-    /// Whether any of its enemies has ships here, and whether any of those is not cloaked.
+    /// Whether any of its enemies is here, and whether any has ships that are not cloaked.
     has_enemy: bool,
     pub(crate) sees_enemy: bool,
     /// Whether all other teams in the tree are its enemies.
@@ -32,14 +32,17 @@ pub(crate) struct Side {
 }
 
 impl Sides {
-    pub(super) fn read(&mut self, stats: &Stats, runs: &[Run]) {
+    pub(super) fn read(&mut self, stats: &Stats, runs: &[Run], shooters: &[u8]) {
         let sides = &mut self.sides;
         sides.clear();
         if !stats.has_peace() && !stats.has_cloaks {
             return;
         }
         let mut has_cloaked = false;
-        for &(slot, kind, _) in runs {
+        let ships = runs.iter().map(|&(slot, kind, _)| (slot, Some(stats.kind(kind).is_cloaked)));
+        // A faction whose last ship has died can still have shots in flight, which may splash.
+        let shots = shooters.chunk_by(|a, b| a == b).map(|run| (run[0], None));
+        for (slot, is_cloaked) in ships.chain(shots) {
             let place =
                 sides.binary_search_by_key(&slot, |side| side.slot).unwrap_or_else(|place| {
                     let (team, no) = (slot, false);
@@ -54,9 +57,8 @@ impl Sides {
                     sides.insert(place, side);
                     place
                 });
-            let is_cloaked = stats.kind(kind).is_cloaked;
-            sides[place].is_visible |= !is_cloaked;
-            has_cloaked |= is_cloaked;
+            sides[place].is_visible |= is_cloaked == Some(false);
+            has_cloaked |= is_cloaked == Some(true);
         }
         let is_plain = |a: &Side, b: &Side| {
             stats.are_hostile(a.slot, b.slot) || stats.alliance(a.slot) == stats.alliance(b.slot)
@@ -94,10 +96,14 @@ impl Sides {
         self.sides.binary_search_by_key(&slot, |side| side.slot).ok().map(|it| self.sides[it])
     }
 
-    /// The team that a search for the enemies of this faction slot can skip.
+    /// Limits a search of the tree to the enemies of this faction slot.
     #[inline]
-    pub(crate) fn team(&self, stats: &Stats, slot: u8) -> Option<u8> {
-        if self.is_plain() { Some(stats.alliance(slot)) } else { self.of(slot).map(|it| it.team) }
+    pub(crate) fn enemies_of(&self, stats: &Stats, slot: u8, query: Query) -> Query {
+        let at_peace = self.sides.iter().filter(|side| !stats.are_hostile(slot, side.slot));
+        match self.is_plain() {
+            true => query.except_team(stats.alliance(slot)),
+            false => query.except_teams(at_peace.map(|side| side.team)),
+        }
     }
 
     /// Whether the tree's fast search is exact for the ships of this faction slot and kind.

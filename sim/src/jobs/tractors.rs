@@ -68,8 +68,8 @@ pub(super) fn job(cx: &JobCtx, input: &JobInput<'_>, tractors: &mut Tractors) {
                 input.sides.fill_tree(stats, ships, tree, cx.kernels());
             }
             let wanted = |row: u32| !grips[row as usize].is_held && can_hold(by, row as usize);
-            let query = Query::new(ships.position(by), tractor.range, free)
-                .except_team(input.sides.team(stats, ships.faction[by]));
+            let query = Query::new(ships.position(by), tractor.range, free);
+            let query = input.sides.enemies_of(stats, ships.faction[by], query);
             for row in tree.nearest(query, wanted, caught) {
                 grips[row as usize].is_held = true;
                 pairs.push((row as usize, by));

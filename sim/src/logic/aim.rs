@@ -148,14 +148,19 @@ pub(super) fn find_targets(
         for (slot, kind, run) in runs.iter().take_while(|run| run.2.start < rows.end) {
             let range = stats.kind(*kind).range;
             let side = jobs.sides.of(*slot).filter(|side| side.sees_enemy && range > Fx::ZERO);
-            let Some(side) = side.filter(|_| !has_fast_search(*slot, *kind)) else { continue };
+            if side.is_none() || has_fast_search(*slot, *kind) {
+                continue;
+            }
             for row in run.start.max(rows.start)..run.end.min(rows.end) {
                 let aim = &mut aims[row - rows.start];
                 let is_awake = ships.order_kind[row] != OrderKind::Sleep;
                 if *aim == NO_ROW && is_awake && !holds_fire(stats, ships, row) {
-                    let query = Query::new(ships.position(row), range, 1).except_team(side.team);
-                    let is_enemy = |it: u32| stats.can_target(*slot, ships, it as usize);
-                    *aim = tree.nearest(query, is_enemy, buffer).next().unwrap_or(NO_ROW);
+                    let query = jobs.sides.enemies_of(
+                        stats,
+                        *slot,
+                        Query::new(ships.position(row), range, 1),
+                    );
+                    *aim = tree.nearest(query, |_| true, buffer).next().unwrap_or(NO_ROW);
                 }
             }
         }

@@ -1,12 +1,14 @@
 //! Revealing cloaked ships, and hiding them again.
 
+use std::collections::BTreeMap;
+
 use phalanx_engine::TickCtx;
 use phalanx_engine::math::Fx;
 use phalanx_spatial::{BoxTree, Query, QueryBuffer};
 
 use super::Report;
 use crate::stats::Stats;
-use crate::world::{Planet, marks};
+use crate::world::{Planet, ShipColumns, marks};
 use crate::{SpaceWar, World};
 
 /// Notes until when each ship that has a target, holds a ship or is detected stays revealed. Adds
@@ -22,11 +24,7 @@ pub(crate) fn update(
     if cloakers.is_empty() {
         return;
     }
-    let (mut detectors, buffer) = (BoxTree::default(), &mut QueryBuffer::default());
-    let runs = || ships.runs().filter(|run| stats.kind(run.1).detector > Fx::ZERO);
-    let reach = runs().map(|run| stats.kind(run.1).detector).fold(Fx::ZERO, Fx::max);
-    let members = runs().flat_map(|(slot, _, rows)| rows.map(move |it| (it, stats.alliance(slot))));
-    detectors.rebuild_from(cx.kernels(), ships.points(), members);
+    let (detectors, buffer) = (detectors(cx, stats, ships), &mut QueryBuffer::default());
     let mut holders = Vec::from_iter(holds.iter().map(|hold| hold.by));
     holders.sort_unstable();
 
@@ -34,17 +32,19 @@ pub(crate) fn update(
         let kind = stats.kind(kind);
         let until =
             marks::of_tick(cx.tick() + kind.cloak.map_or(0, |it| u64::from(it.reveal_ticks)));
+        let friends =
+            (0..=u8::MAX).take(stats.factions.len()).filter(|&it| !stats.are_hostile(slot, it));
+        let friends =
+            Vec::from_iter(friends.filter(|_| !detectors.is_empty()).map(|it| stats.alliance(it)));
         for row in rows {
             let at = ships.position(row);
-            let detects = |by: u32| {
-                let (by, radius) = (by as usize, stats.kind(ships.kind[by as usize]).detector);
-                stats.are_hostile(slot, ships.faction[by])
-                    && ships.position(by).is_within(radius, at)
+            let mut detects = |(radius, tree): &(Fx, BoxTree)| {
+                let query = Query::new(at, *radius, 1).except_teams(friends.iter().copied());
+                tree.nearest(query, |_| true, buffer).next().is_some()
             };
-            let query = Query::new(at, reach, 1).except_team(stats.alliance(slot));
             let is_exposed = ships.target[row].some().is_some()
                 || holders.binary_search(&ships.key[row]).is_ok()
-                || detectors.nearest(query, detects, buffer).next().is_some();
+                || detectors.iter().any(&mut detects);
             let is_revealed =
                 is_exposed || ships.extra(marks::REVEALED, row) > marks::of_tick(cx.tick());
             if is_exposed || !is_revealed {
@@ -53,6 +53,21 @@ pub(crate) fn update(
             toggled.extend((is_revealed == kind.is_cloaked).then_some(row as u32));
         }
     }
+}
+
+/// One tree of detectors for each radius, so that short ones cannot crowd out a long one.
+fn detectors(cx: &TickCtx<'_, SpaceWar>, stats: &Stats, ships: &ShipColumns) -> Vec<(Fx, BoxTree)> {
+    let mut members = BTreeMap::<Fx, Vec<_>>::new();
+    for (slot, kind, rows) in ships.runs().filter(|run| stats.kind(run.1).detector > Fx::ZERO) {
+        let rows = rows.map(|row| (row, stats.alliance(slot)));
+        members.entry(stats.kind(kind).detector).or_default().extend(rows);
+    }
+    let trees = members.into_iter().map(|(radius, members)| {
+        let mut tree = BoxTree::default();
+        tree.rebuild_from(cx.kernels(), ships.points(), members);
+        (radius, tree)
+    });
+    trees.collect()
 }
 
 /// Drops and restores the cloaks that [`update`] has found. `reports` has one for each planet.

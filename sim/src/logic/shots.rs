@@ -74,12 +74,12 @@ pub(super) fn fly(
             }
             let tree = if jobs.tree.is_empty() { &*splash_tree } else { &jobs.tree };
             let at = planet.ships.position(ship as usize);
-            let query = Query::new(at, splash.radius, splash.ships.into())
-                .except_team(jobs.sides.team(stats, slot));
-            let factions = &planet.ships.faction;
-            let is_enemy =
-                |row: u32| row != ship && stats.are_hostile(slot, factions[row as usize]);
-            for other in tree.nearest(query, is_enemy, splashed) {
+            let query = jobs.sides.enemies_of(
+                stats,
+                slot,
+                Query::new(at, splash.radius, splash.ships.into()),
+            );
+            for other in tree.nearest(query, |row| row != ship, splashed) {
                 hit(phase, planet, shot as usize, other as usize, kills);
             }
         }

@@ -57,13 +57,12 @@ fn sweep_among_sides(Phase { stats, jobs, .. }: Phase<'_>, ships: &mut ShipColum
             continue;
         }
         let slot = ships.faction[row];
-        let Some(side) = jobs.sides.of(slot).filter(|side| side.sees_enemy) else {
+        if !jobs.sides.of(slot).is_some_and(|side| side.sees_enemy) {
             ships.order_kind.edit()[row] = OrderKind::Idle;
             continue;
-        };
-        let query = Query::new(ships.position(row), Fx::MAX, 1).except_team(side.team);
-        let is_enemy = |it: u32| stats.can_target(slot, ships, it as usize);
-        if let Some(enemy) = jobs.tree.nearest(query, is_enemy, buffer).next() {
+        }
+        let query = jobs.sides.enemies_of(stats, slot, Query::new(ships.position(row), Fx::MAX, 1));
+        if let Some(enemy) = jobs.tree.nearest(query, |_| true, buffer).next() {
             ships.set_goal(row, ships.position(enemy as usize));
         }
     }

@@ -75,7 +75,8 @@ fn check(
     match order {
         // An attack target that is not here may be at a planet that an earlier order leads to.
         Order::Attack(attack_target) => {
-            match groups.iter().find_map(|group| world.planet(group.planet)?.ship(attack_target)) {
+            let found = groups.iter().find_map(|it| world.planet(it.planet)?.ship(attack_target));
+            match found.filter(|ship| !ship.is_hidden_from(faction)) {
                 Some(ship) if !world.are_hostile(faction, ship.faction()) => {
                     Err(Refusal::unavailable(format!("{attack_target} is not hostile")))
                 }

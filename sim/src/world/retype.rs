@@ -6,8 +6,8 @@ use std::sync::Arc;
 use phalanx_engine::Refusal;
 
 use super::variant::rescale;
-use super::{Stack, Variant};
-use crate::{Rules, World};
+use super::{Event, Stack, Variant};
+use crate::{BehaviourSpec, Rules, World};
 
 impl World {
     /// Switches the world to `rules`, which must already be checked. After an error the world must
@@ -67,6 +67,39 @@ impl World {
                 self.wrecks.get_mut(key).expect("it is a copy").kind.edit()[rows].fill(new);
             }
         }
+        self.redirect_pending_hooks(&old);
         Ok(())
     }
+
+    /// A pending call names its behaviour spec by its index, which the new rules may have changed.
+    fn redirect_pending_hooks(&mut self, old: &Self) {
+        for (key, was) in old.planets.iter().filter(|(_, it)| !it.pending_hooks.is_empty()) {
+            let calls = was.pending_hooks.iter().copied().filter_map(|mut call| {
+                let [before, after] = [old, &*self].map(|world| {
+                    Some(&world.ship_or_wreck_at(key, call.ship)?.ship_type().behaviour_specs)
+                });
+                let own = match &mut call.event {
+                    Event::Timer { behaviour_spec } | Event::Trigger { behaviour_spec, .. } => {
+                        Some(behaviour_spec)
+                    }
+                    _ => None,
+                };
+                for place in own.into_iter().chain(&mut call.waits_for) {
+                    *place = new_place(before?, after?, (*place).into())? as u8;
+                }
+                Some(call)
+            });
+            self.planet_at(key).pending_hooks = Vec::from_iter(calls);
+        }
+    }
+}
+
+/// Where the spec at `place` in `before` is in `after`, unless it has been removed.
+fn new_place(before: &[BehaviourSpec], after: &[BehaviourSpec], place: usize) -> Option<usize> {
+    let name = &before.get(place)?.behaviour;
+    let earlier = before[..place].iter().filter(|spec| spec.behaviour == *name).count();
+    let found = (0..after.len()).filter(|&it| after[it].behaviour == *name).nth(earlier);
+    // A new name in the same place is taken for the same behaviour, renamed.
+    let is_new = |spec: &BehaviourSpec| before.iter().all(|it| it.behaviour != spec.behaviour);
+    found.or(after.get(place).is_some_and(is_new).then_some(place))
 }

@@ -6,8 +6,8 @@ use phalanx_engine::table::Table;
 
 use super::{Event, Planet, Ship, Variant};
 use crate::limits::{
-    MAX_FACTIONS, MAX_FLEETS, MAX_PLANETS, MAX_SCRIPTED_FACTIONS, MAX_SHIPS, MAX_VARIANTS,
-    MAX_WORMHOLES, PLANET_RADIUS, check_count, check_name, check_point,
+    MAX_FACTIONS, MAX_FLEETS, MAX_PLANETS, MAX_SCRIPTED_FACTIONS, MAX_SHIP_TYPES, MAX_SHIPS,
+    MAX_VARIANTS, MAX_WORMHOLES, PLANET_RADIUS, check_count, check_name, check_point,
 };
 use crate::{FactionKey, PlanetKey, ShipKey, World, WormholeKey};
 
@@ -76,7 +76,7 @@ impl World {
     }
 
     fn validate_variants(&self) -> Result<(), Refusal> {
-        check_count("variants", self.variants.len() as u64, MAX_VARIANTS)?;
+        check_count("variants", self.variants.len() as u64, MAX_VARIANTS + MAX_SHIP_TYPES)?;
         let is_sound = |variant: &Variant| {
             usize::from(variant.ship_type) < self.rules.ship_types.len()
                 && variant

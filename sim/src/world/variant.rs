@@ -150,9 +150,13 @@ impl World {
         if variant == Variant::plain(variant.ship_type) {
             return variant.ship_type;
         }
+        let fallback = Variant { revealed: variant.revealed, ..Variant::plain(variant.ship_type) };
         let place = match self.variants.iter().position(|known| *known == variant) {
             Some(place) => place,
-            None if self.variants.len() >= MAX_VARIANTS as usize => return variant.ship_type,
+            // A plain type with a cloak is cloaked, so a revealed one always gets a place.
+            None if self.variants.len() >= MAX_VARIANTS as usize && variant != fallback => {
+                return self.kind_for(fallback);
+            }
             None => {
                 Arc::make_mut(&mut self.variants).push(variant);
                 self.variants.len() - 1

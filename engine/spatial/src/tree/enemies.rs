@@ -69,7 +69,8 @@ impl<F: Fn(u32) -> Fx> Kernel for Seek<'_, F> {
             if seekers.count == 0 {
                 continue;
             }
-            let (mut walk, mut visited) = (Walk::new(tree, node.bounds, node.only_team), 0);
+            let is_own = |team| Some(team) == node.only_team;
+            let (mut walk, mut visited) = (Walk::new(tree, node.bounds, is_own), 0);
             let mut is_cut_short = false;
             while let Some(others) = walk.next_leaf(reach) {
                 if visited == 0 {

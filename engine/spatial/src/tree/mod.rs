@@ -17,6 +17,8 @@ const LEAF_POINTS: usize = 32;
 const ENOUGH_LEAVES: u32 = 4;
 /// A search that has found nothing in range gives up after this many.
 const MAX_LEAVES: u32 = 32;
+/// A search also gives up after this many leaves that hold only a mix of teams that it leaves out.
+const MAX_SKIPPED_LEAVES: u32 = 1024;
 /// Each split halves a side of a box or a count of points, which bounds the depth.
 const MAX_DEPTH: usize = 96;
 
@@ -80,21 +82,31 @@ pub struct Query {
     at: Vec2,
     range: Fx,
     count: usize,
-    except: Option<u8>,
+    /// The teams to leave out, as bits.
+    except: [u64; 4],
 }
 
 impl Query {
     /// A query for at most `count` points within `range` of `at`.
     #[inline]
     pub fn new(at: Vec2, range: Fx, count: usize) -> Self {
-        Self { at, range, count, except: None }
+        Self { at, range, count, except: [0; 4] }
     }
 
     /// Leaves out the points of one team. The search then skips whole nodes of that team.
     #[inline]
     #[must_use]
     pub fn except_team(self, team: impl Into<Option<u8>>) -> Self {
-        Self { except: team.into(), ..self }
+        self.except_teams(team.into())
+    }
+
+    /// Like [`except_team`](Self::except_team), for several. Their points do not use up the number
+    /// of leaves that the search visits, so a crowd of them does not hide the others.
+    #[inline]
+    #[must_use]
+    pub fn except_teams(mut self, teams: impl IntoIterator<Item = u8>) -> Self {
+        teams.into_iter().for_each(|team| self.except[usize::from(team / 64)] |= 1 << (team % 64));
+        self
     }
 }
 
@@ -229,8 +241,15 @@ impl BoxTree {
         let at = [at.x.bits(), at.y.bits()];
         let (mut reach, mut leaves_left) =
             (range.squared(), count.saturating_add(MAX_LEAVES as usize));
-        self.search(Bounds { min: at, max: at }, except, reach, |points| {
-            for other in points.iter().filter(|other| Some(other.team as u8) != except) {
+        let is_left_out = |team: u8| except[usize::from(team / 64)] >> (team % 64) & 1 != 0;
+        let mut skips_left = MAX_SKIPPED_LEAVES;
+        self.search(Bounds { min: at, max: at }, is_left_out, reach, |points| {
+            let mut others = points.iter().filter(|other| !is_left_out(other.team())).peekable();
+            if others.peek().is_none() {
+                skips_left -= 1;
+                return (skips_left > 0).then_some(reach);
+            }
+            for other in others {
                 let squared = squared(other.at[0] - at[0], other.at[1] - at[1]);
                 if squared <= reach && wanted(other.row) {
                     found.push((squared, other.row));
@@ -264,29 +283,35 @@ impl BoxTree {
         let point = Bounds { min: from.at, max: from.at };
         let mut best = (range.squared(), u32::MAX);
         let mut leaves = 0;
-        self.search(point, Some(from.team as u8), best.0, |points| {
-            for other in points {
-                let [x, y] = [0, 1].map(|axis| other.at[axis].wrapping_sub(from.at[axis]));
-                let squared = if other.team == from.team { u64::MAX } else { squared(x, y) };
-                best = best.min((squared, other.row));
-            }
-            leaves += 1;
-            (leaves < if best.1 == u32::MAX { MAX_LEAVES } else { ENOUGH_LEAVES }).then_some(best.0)
-        });
+        self.search(
+            point,
+            |team| team == from.team(),
+            best.0,
+            |points| {
+                for other in points {
+                    let [x, y] = [0, 1].map(|axis| other.at[axis].wrapping_sub(from.at[axis]));
+                    let squared = if other.team == from.team { u64::MAX } else { squared(x, y) };
+                    best = best.min((squared, other.row));
+                }
+                leaves += 1;
+                (leaves < if best.1 == u32::MAX { MAX_LEAVES } else { ENOUGH_LEAVES })
+                    .then_some(best.0)
+            },
+        );
         Some(best.1).filter(|&row| row != u32::MAX)
     }
 
     /// Visits the leaves within reach of `from`, nearer ones first, skipping leaves that hold only
-    /// the team `except`. `visit` returns the new squared reach, or `None` to stop.
+    /// one team that `is_left_out`. `visit` returns the new squared reach, or `None` to stop.
     #[inline]
     fn search(
         &self,
         from: Bounds,
-        except: Option<u8>,
+        is_left_out: impl Fn(u8) -> bool,
         reach: u64,
         mut visit: impl FnMut(&[TreePoint]) -> Option<u64>,
     ) {
-        let (mut walk, mut reach) = (Walk::new(self, from, except), Some(reach));
+        let (mut walk, mut reach) = (Walk::new(self, from, is_left_out), Some(reach));
         while let Some(leaf) = reach.and_then(|reach| walk.next_leaf(reach)) {
             reach = visit(self.points_of(leaf));
         }
@@ -299,19 +324,25 @@ impl BoxTree {
 }
 
 /// A traversal of the tree that visits nearer leaves first.
-struct Walk<'a> {
+struct Walk<'a, F> {
     tree: &'a BoxTree,
     from: Bounds,
-    /// Nodes that hold only this team are left out.
-    except: Option<u8>,
+    /// Nodes that hold only one team are left out if this is true of it.
+    is_left_out: F,
     waiting: [u32; MAX_DEPTH],
     depth: usize,
 }
 
-impl<'a> Walk<'a> {
+impl<'a, F: Fn(u8) -> bool> Walk<'a, F> {
     #[inline]
-    fn new(tree: &'a BoxTree, from: Bounds, except: Option<u8>) -> Self {
-        Self { tree, from, except, waiting: [0; MAX_DEPTH], depth: usize::from(!tree.is_empty()) }
+    fn new(tree: &'a BoxTree, from: Bounds, is_left_out: F) -> Self {
+        Self {
+            tree,
+            from,
+            is_left_out,
+            waiting: [0; MAX_DEPTH],
+            depth: usize::from(!tree.is_empty()),
+        }
     }
 
     /// The next leaf that is within this squared distance.
@@ -337,7 +368,7 @@ impl<'a> Walk<'a> {
     #[inline]
     fn gap(&self, index: u32) -> (u64, u32) {
         let node = &self.tree.nodes[index as usize];
-        let is_left_out = self.except.is_some() && node.only_team == self.except;
+        let is_left_out = node.only_team.is_some_and(&self.is_left_out);
         (if is_left_out { u64::MAX } else { node.bounds.gap_squared(self.from) }, index)
     }
 }

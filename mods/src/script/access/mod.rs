@@ -8,6 +8,7 @@
 mod focus;
 mod index;
 mod sites;
+mod texts;
 
 pub(super) use focus::Focus;
 use rhai::{Dynamic, Scope};

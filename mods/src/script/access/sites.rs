@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use rhai::{AST, ASTNode, Dynamic, Expr, FnCallExpr, Position, Stmt};
 
 use super::index::{Index, Names};
+use super::texts::joins_many_parts;
 use crate::script::api;
 use crate::script::chain::{Chain, Link, any_node, call_of};
 use crate::script::meter::MeterState;
@@ -23,6 +24,9 @@ pub(in crate::script) struct Sites {
     functions: BTreeMap<String, Position>,
     /// Where the loops that use no variable are, in order.
     empty_loops: Vec<Position>,
+    /// Whether Rhai itself must check the length of texts. It then walks a whole list on each
+    /// change, so each use of a variable pays for its whole value.
+    pub(in crate::script) needs_text_limit: bool,
 }
 
 pub(in crate::script) struct Site {
@@ -72,13 +76,14 @@ impl Sites {
             }
             true
         });
+        let needs_text_limit = joins_many_parts(ast);
         // Such a script could fill the memory with keys, unless each use pays for the whole value.
-        for site in by_address.values_mut().filter(|_| has_long_keys) {
+        for site in by_address.values_mut().filter(|_| has_long_keys || needs_text_limit) {
             (site.path, site.usage) = (Vec::new(), Usage::Read);
         }
         empty_loops.sort();
         let starts = ast.iter_fn_def().map(|it| (it.name.to_string(), it.body.start_position()));
-        Self { by_address, functions: starts.collect(), empty_loops }
+        Self { by_address, functions: starts.collect(), empty_loops, needs_text_limit }
     }
 
     /// Returns the site of the variable whose name Rhai has passed to its callback.

@@ -108,7 +108,11 @@ fn contains(_: &mut Call<'_>, args: &mut Args<'_, '_>) -> Outcome {
 }
 
 fn has_item(list: &Array, wanted: &Dynamic) -> Outcome {
-    charge(list.len() as u64 * (1 + cost_of(wanted)?) / 2)?;
+    // Only an item of the same type is compared in full, and a text only if it is as long.
+    let length = |it: &Dynamic| it.as_immutable_string_ref().ok().map(|text| text.len());
+    let is_alike = |it: &&Dynamic| it.type_id() == wanted.type_id() && length(it) == length(wanted);
+    let alike = list.iter().filter(is_alike).count() as u64;
+    charge((list.len() as u64 + alike * cost_of(wanted)?) / 2)?;
     give(list.iter().any(|item| are_equal(item, wanted)))
 }
 

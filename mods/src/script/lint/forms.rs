@@ -6,6 +6,9 @@ use super::error::LintError;
 use crate::script::chain::call_of;
 use crate::script::limits::MAX_LITERAL_BYTES;
 
+/// The most keys of a map literal that a `break`, a `return` or a `throw` inside it may abandon.
+const MAX_KEYS_LEFT_EARLY: usize = 16;
+
 /// Checks the last node of `path`. The earlier nodes are its ancestors.
 pub(super) fn check(path: &[ASTNode<'_>]) -> Result<(), LintError> {
     let Some((node, outer)) = path.split_last() else { return Ok(()) };
@@ -24,6 +27,12 @@ pub(super) fn check(path: &[ASTNode<'_>]) -> Result<(), LintError> {
         // Rhai's walk leaves out the value of a `break`.
         ASTNode::Stmt(Stmt::BreakLoop(Some(_), ..)) => {
             refuse("`break` cannot have a value", "Assign it to a variable first.")
+        }
+        // Rhai copies all of a literal's keys before its values run, and charges nothing for that.
+        ASTNode::Stmt(Stmt::BreakLoop(..) | Stmt::Return(..))
+            if outer.iter().any(|it| matches!(it, ASTNode::Expr(Expr::Map(parts, _)) if parts.0.len() > MAX_KEYS_LEFT_EARLY)) =>
+        {
+            refuse("this would leave a large map half built", "Work out the value before the map.")
         }
         // Rhai truncates a slice's bounds to `usize`, which would make 32-bit peers diverge from
         // the rest.

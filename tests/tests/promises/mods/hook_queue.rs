@@ -66,6 +66,15 @@ fn hooks_and_events_that_wait_still_read_the_dead() {
 }
 
 #[test]
+fn scrapping_a_ship_leaves_the_calls_that_wait_for_wrecks() {
+    let faction = r#"
+        fn found() { spawn(me.home, "lamp", 1); destroy(spawn(me.home, "post", 60)); }
+        fn on_event(name, it) { data.count += 1; if data.count == 1 { scrap(ships()); } if data.count == 60 { log("all"); } }"#;
+    let behaviour = r#"fn on_death(ship) { for n in 0..4000 {} emit("died"); } fn on_spawn(ship) { for n in 0..4000 {} }"#;
+    assert_eq!(Trial::with_data(POSTS, faction, behaviour).run(9), ["all"]);
+}
+
+#[test]
 fn calls_past_the_limit_are_dropped_and_reported() {
     let count = MAX_WAITING_CALLS + 500;
     let faction =

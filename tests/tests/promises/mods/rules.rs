@@ -181,6 +181,25 @@ fn ships_fire_at_their_visible_enemies_and_harm_nobody_else() {
 }
 
 #[test]
+fn a_crowd_of_allies_hides_no_enemy_from_a_gun_or_a_hook() {
+    // The crowd is at peace with blue, but has an enemy of its own, so it is in the search tree.
+    let faction = r#"fn found() {
+        let grey = create_faction("grey", "player", #{ neutral: true });
+        set_stance(me, red(), "allied");
+        set_stance(red(), blue(), "neutral");
+        set_stance(red(), grey, "hostile");
+        spawn(me.home, "fan", 2000, #{ faction: red(), spacing: 2, asleep: true });
+        spawn(me.home, "eye", 1, #{ faction: grey, at: point(3000, 0) });
+        spawn(me.home, "lamp", 1, #{ faction: blue(), at: point(250, 0) });
+        spawn(me.home, "sprite", 1);
+    }"#;
+    let behaviour = "fn on_spawn(ship) { log(enemies_near(ship.position, 300, 1)); }";
+    let mut trial = Trial::with_data(TYPES, faction, behaviour);
+    assert_eq!(trial.run(4), ["1 ships"]);
+    assert_eq!(only(&trial, "sprite").target(), Some(only(&trial, "lamp").key()));
+}
+
+#[test]
 fn allies_share_their_sight_and_win_together() {
     let faction = r#"
         fn found() { set_stance(red(), blue(), "allied"); spawn(planets()[1], "lamp", 1, #{ faction: blue() }); }

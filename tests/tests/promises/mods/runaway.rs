@@ -120,6 +120,16 @@ fn one_in_check_or_found_keeps_the_match_from_starting() {
 }
 
 #[test]
+fn a_text_that_is_never_in_a_variable_stops_at_its_limit_too() {
+    let script = format!(
+        "fn stage1() {{ grow(6); }} fn grow(n) {{ if n == 0 {{ \"{}\" }} else {{ grow(n - 1) + grow(n - 1) }} }}",
+        "x".repeat(400)
+    );
+    let logged = super::Trial::new(&script, "").run(10);
+    assert_eq!(logged, ["a text has grown past the limit of 8192 bytes"]);
+}
+
+#[test]
 fn data_that_grows_for_ever_stops_at_its_limit() {
     let script = "fn stage1() { data.marks[`${tick()}`] = #{}; for n in 0..3 { data.marks[`${tick()} ${n} ${data.motto}`] = #{}; } }
         fn found() { for n in 0..7 { data.motto += data.motto; } }";

@@ -43,15 +43,15 @@ fn a_packed_mod_is_reproducible_plays_and_installs_without_losing_a_copy() {
     let folder = Folder::new();
     for at in ["mine", "copy"] {
         write_mod(&folder, at);
-        for path in ["LICENSE", "README.md", "tests/notes.dat", "art/sketch.xcf", ".git/config"] {
+        for path in ["LICENSE", "README.md", "readme.exe", "art/sketch.xcf", ".git/config"] {
             folder.write(&format!("{at}/{path}"), path);
         }
     }
     let packed = folder.run("mod pack mine --out a.zip --json").assert_status(0).json();
-    let files = ["LICENSE", "README.md", "hill.rhai", "hill.toml", "mod.toml", "tests/notes.dat"];
+    let files = ["LICENSE", "README.md", "hill.rhai", "hill.toml", "mod.toml"];
     assert_eq!(
         (&packed["files"], &packed["left_out"]),
-        (&json!(files), &json!(["art/sketch.xcf"]))
+        (&json!(files), &json!(["art/sketch.xcf", "readme.exe"]))
     );
     folder.run("mod pack copy").assert_status(0);
     assert!(folder.read("a.zip") == folder.read("hill-1.0.0.zip"));

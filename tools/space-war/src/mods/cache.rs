@@ -68,6 +68,10 @@ fn write_copy(pack: &Pack, cache: &Path) -> Result<PathBuf, Box<dyn Error>> {
         path.parent().map(atomic::create_folder).transpose()?;
         atomic::write(&path, |file| file.write_all(&bytes))?;
     }
+    // A copy that does not match its name would look like the user's edit, and never be pruned.
+    if folder_name(&Pack::read(draft.path())?)? != folder_name(pack)? {
+        return Err("the files that the host has sent are not those of this mod".into());
+    }
     // Another process may write the same copy before this check, or between it and the rename.
     if !is_intact(&copy) {
         atomic::if_found(atomic::move_aside(&copy, "edited"))?;

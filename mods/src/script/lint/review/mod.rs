@@ -16,8 +16,9 @@ use super::error::{LintError, error};
 use super::walk_function;
 use crate::LoadError;
 use crate::script::api::Function;
-use crate::script::chain::{Chain, Link, call_of};
+use crate::script::chain::{Chain, Link, call_of, global_name};
 use crate::script::dialect::Dialect;
+use crate::script::store::Store;
 
 /// The most warnings for one script.
 const MAX_WARNINGS: usize = 32;
@@ -71,6 +72,7 @@ impl Review<'_> {
             self.check_call(call, None, node.position());
         } else if let Some(chain) = Chain::starting_at(path) {
             self.check_properties(&chain);
+            self.check_lost_change(&chain);
             for (place, link) in chain.links.iter().enumerate() {
                 if let Link::Method(call, at) = link {
                     self.check_call(call, Some((place == 0).then_some(chain.root)), *at);
@@ -98,6 +100,23 @@ impl Review<'_> {
                 self.check_ranking(self.flow.sort_of(self.within, list), property);
             }
             _ => {}
+        }
+    }
+
+    /// Rhai writes a changed list back to its field only if the change ends the chain.
+    fn check_lost_change(&mut self, chain: &Chain<'_>) {
+        let is_field = global_name(chain.root).is_some_and(|name| Store::named(name).is_some());
+        let first = chain.links.iter().enumerate().find_map(|(place, link)| match link {
+            Link::Method(call, at) => Some((place, self.flow.api_function(call)?, *at)),
+            _ => None,
+        });
+        if let Some((place, function, at)) = first
+            && is_field
+            && function.changes_first
+            && place + 1 < chain.links.len()
+        {
+            let cause = format!("this `{}` does not change the field", function.name());
+            self.warn(at, cause, "Put its result in a variable, and go on from that.");
         }
     }
 

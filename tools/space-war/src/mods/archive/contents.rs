@@ -17,7 +17,7 @@ const MAX_FILE_BYTES: u64 = 8 << 20;
 pub(super) const MAX_BYTES: u64 = 256 << 20;
 
 const ENDINGS: [&str; 7] = [".toml", ".rhai", ".png", ".ogg", ".wav", ".md", ".txt"];
-/// How the names of documents begin. They often have no ending.
+/// How the names of documents that have no ending begin.
 const DOCUMENTS: [&str; 8] =
     ["readme", "licence", "license", "copying", "notice", "authors", "credits", "changelog"];
 
@@ -36,8 +36,7 @@ impl Contents {
         let path = path.to_lowercase();
         let name = path.rsplit('/').next().unwrap_or_default();
         ENDINGS.iter().any(|ending| name.ends_with(ending))
-            || DOCUMENTS.iter().any(|start| name.starts_with(start))
-            || path.starts_with("tests/")
+            || (!name.contains('.') && DOCUMENTS.iter().any(|start| name.starts_with(start)))
     }
 
     /// Reads a mod's folder. Also returns the paths of the visible files that are left out.
@@ -57,7 +56,7 @@ impl Contents {
                     continue;
                 } else if file.is_dir() && !file.is_symlink() {
                     folders.push((file, format!("{path}/")));
-                } else if file.is_file() && Self::wants(&path) {
+                } else if file.is_file() && Self::wants(&path) && !leads_to_hidden(folder, &file) {
                     let opened =
                         File::open(&file).map_err(|error| Error::bad_file(&file, error))?;
                     contents.add(&path, opened).map_err(|cause| Error::bad_file(folder, cause))?;
@@ -104,4 +103,13 @@ impl Contents {
             atomic::write(&path, |file| file.write_all(bytes))
         })
     }
+}
+
+/// Whether `file` is a link to a hidden file of the mod, such as one under `.git`.
+fn leads_to_hidden(folder: &Path, file: &Path) -> bool {
+    let (Ok(folder), Ok(target)) = (folder.canonicalize(), file.canonicalize()) else {
+        return false;
+    };
+    let inside = target.strip_prefix(folder).unwrap_or(&target);
+    inside.iter().any(|name| name.to_string_lossy().starts_with('.'))
 }
