@@ -25,15 +25,16 @@ const TESTED_PER_OPERATION: usize = 8;
 
 type Measure = fn(ShipView<'_>) -> i64;
 
-/// What can be added up, and whether it is the same for all ships of a run.
-const MEASURES: [(&str, (Measure, bool)); 7] = [
-    ("hull", (|ship| ship.hull().trunc().into(), false)),
-    ("shield", (|ship| ship.shield().trunc().into(), false)),
-    ("strength", (|ship| ship.strength().cast_signed(), false)),
-    ("max_hull", (|ship| ship.stats().hull.trunc().into(), true)),
-    ("damage", (|ship| ship.stats().damage.trunc().into(), true)),
-    ("cost", (|ship| ship.ship_type().cost.into(), true)),
-    ("energy", (|ship| ship.ship_type().energy.into(), true)),
+/// What can be added up, and how many tests of a ship it costs to measure one. `None` means that
+/// the measure is the same for all ships of a run.
+const MEASURES: [(&str, (Measure, Option<usize>)); 7] = [
+    ("hull", (|ship| ship.hull().trunc().into(), Some(1))),
+    ("shield", (|ship| ship.shield().trunc().into(), Some(1))),
+    ("strength", (|ship| ship.strength().cast_signed(), Some(3))),
+    ("max_hull", (|ship| ship.stats().hull.trunc().into(), None)),
+    ("damage", (|ship| ship.stats().damage.trunc().into(), None)),
+    ("cost", (|ship| ship.ship_type().cost.into(), None)),
+    ("energy", (|ship| ship.ship_type().energy.into(), None)),
 ];
 
 #[rustfmt::skip]
@@ -191,15 +192,15 @@ fn count_ships(call: &mut Call<'_>, args: &mut Args<'_, '_>) -> Outcome {
 }
 
 fn sum_ships(call: &mut Call<'_>, args: &mut Args<'_, '_>) -> Outcome {
-    let (measure, is_same_in_run) = named("measure", &args.get::<String>(0)?, &MEASURES)?;
+    let (measure, tests_per_ship) = named("measure", &args.get::<String>(0)?, &MEASURES)?;
     let (filter, mut sum, mut measured) =
         (Filter::read(call, args, 1)?, 0_i64, Fractions::default());
     filter.each_run(|run, most| {
         let count = filter.count_in(run, most);
-        measured.charge(if is_same_in_run { 4 } else { count }, TESTED_PER_OPERATION)?;
-        sum += match is_same_in_run {
-            true => measure(run.first()) * count as i64,
-            false => filter.ships_in(run, most).map(measure).sum(),
+        measured.charge(tests_per_ship.map_or(4, |it| it * count), TESTED_PER_OPERATION)?;
+        sum += match tests_per_ship {
+            None => measure(run.first()) * count as i64,
+            Some(_) => filter.ships_in(run, most).map(measure).sum(),
         };
         Ok(count)
     })?;
