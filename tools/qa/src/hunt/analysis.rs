@@ -90,6 +90,9 @@ impl<G: Game> OpenReplay<'_, G> {
         if differences.first.is_empty() {
             return Ok(());
         }
+        // A difference that only the search has seen comes with no trials. If it is a matter of
+        // chance, repeating the step may still show its writer.
+        let trials = if trials.is_empty() { vec![suspect.cold()] } else { trials };
         let write = self.first_differing_write(&trials, &differences)?;
         let root = write.as_ref().map(|write| differences.first[write.watched].path.clone());
         // The peers' own values are shown if they include the field that differed first.
