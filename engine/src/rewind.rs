@@ -4,11 +4,13 @@ use std::any::Any;
 use std::collections::VecDeque;
 use std::time::Duration;
 
+use crate::{Frame, Game};
+
 /// The history covers this much wall time, but at most `MAX_STEPS` steps at high game speeds.
 const HISTORY_DURATION: Duration = Duration::from_millis(1500);
 const MAX_STEPS: usize = 64;
 
-/// The lag compensation history: the data that [`Game::remember`](crate::Game::remember) returned
+/// The lag compensation history: the data that [`Game::remember`] returned
 /// for each step of the last 1.5 seconds.
 #[derive(Default)]
 pub struct Rewind {
@@ -27,16 +29,16 @@ impl Rewind {
         self.history[last - back].as_ref()?.downcast_ref()
     }
 
-    pub(crate) fn record(
-        &mut self,
-        step: u64,
-        step_period: Duration,
-        data: Option<Box<dyn Any + Send + Sync>>,
-    ) {
+    /// Adds a step, unless it is the latest already.
+    pub(crate) fn record<G: Game>(&mut self, game: &G, frame: &Frame<G>) {
+        if self.latest == frame.step && !self.history.is_empty() {
+            return;
+        }
+        let step_period = frame.step_period();
         let steps = (HISTORY_DURATION.as_micros() / step_period.as_micros().max(1)) as usize;
         let kept = if self.is_off { 0 } else { steps.min(MAX_STEPS) };
         self.history.drain(..self.history.len().saturating_sub(kept));
-        self.history.push_back(data);
-        self.latest = step;
+        self.history.push_back(game.remember(&frame.world));
+        self.latest = frame.step;
     }
 }

@@ -15,8 +15,8 @@ use sequencer::{Queued, Sequencer};
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Frame, Game, GameCommand, Issuer, Occupant, PlayerId, Refusal, Rejected, Rewind, Simulation,
-    StepError, Stepped, Turn, Workers,
+    Frame, Game, GameCommand, Issuer, MAX_COMMAND_BYTES, Occupant, PlayerId, Refusal, Rejected,
+    Rewind, Simulation, State, StepError, Stepped, Turn, Workers,
 };
 
 /// How far ahead, in multiples of the input delay, a remote player may schedule a command.
@@ -198,7 +198,20 @@ impl<G: Game> Authority<G> {
         }
         let now = self.simulation.snapshot();
         let step = step.min(now.step() + MAX_HORIZONS * now.horizon());
-        self.sequencer.queue(Queued { issuer: Issuer::Player(player), seq, step, command })
+        self.queue(Queued { issuer: Issuer::Player(player), seq, step, command })
+    }
+
+    /// Lag compensation is applied now, because a save holds the queue and not the history.
+    fn queue(&mut self, mut new: Queued) -> Result<(), Refusal> {
+        let (game, frame) = (self.simulation.game(), self.simulation.snapshot());
+        if let Some(bytes) = new.command.payload_mut().filter(|it| it.len() <= MAX_COMMAND_BYTES)
+            && let Ok(mut play) = G::Command::from_bytes(bytes)
+        {
+            self.rewind.record(game, frame);
+            game.compensate(&frame.world, &self.rewind, &mut play);
+            *bytes = play.to_bytes();
+        }
+        self.sequencer.queue(new)
     }
 
     /// Queues a local command to run after the input delay. For a player's command, returns its
@@ -223,9 +236,7 @@ impl<G: Game> Authority<G> {
                 let seq = self.next_seq(player);
                 self.submit(player, seq, step, command).map(|()| seq)
             }
-            Issuer::Host => {
-                self.sequencer.queue(Queued { issuer, seq: 0, step, command }).map(|()| 0)
-            }
+            Issuer::Host => self.queue(Queued { issuer, seq: 0, step, command }).map(|()| 0),
             Issuer::Request => Err(Refusal::not_permitted("only simulation code makes requests")),
         }
     }
@@ -247,7 +258,7 @@ impl<G: Game> Authority<G> {
     /// from the state that it will run on.
     pub fn seal(&mut self) -> Sealed {
         let (game, frame) = (self.simulation.game(), self.simulation.snapshot());
-        self.rewind.record(frame.step, frame.step_period(), game.remember(&frame.world));
+        self.rewind.record(game, frame);
         self.sequencer.seal(game, frame, &self.rewind, &mut self.roster)
     }
 

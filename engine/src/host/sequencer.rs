@@ -157,7 +157,10 @@ impl<G: Game> Draft<'_, G> {
             )
         })?;
         let mut play = G::Command::from_bytes(bytes)?;
-        self.game.compensate(&self.frame.world, self.past, &mut play);
+        // Other commands were compensated as they were queued.
+        if self.past.is_off || issuer == Issuer::Request {
+            self.game.compensate(&self.frame.world, self.past, &mut play);
+        }
         let admitted = self.game.admit(&self.frame.world, origin, play)?;
         *bytes = admitted.command.to_bytes();
         if bytes.len() > MAX_COMMAND_BYTES {

@@ -100,8 +100,8 @@ fn a_claim_is_clamped_to_the_last_second_and_a_half_and_names_no_victim() {
         (0..10).map(|_| host.advance().unwrap()).last().unwrap().snapshot.world().ships_destroyed()
             == 1
     };
-    // It runs on step 44, and so is judged when 43 is the latest.
-    let cases = [(35, 35), (35, 36), (27, 27), (0, 28), (28, 28), (u64::MAX, 43), (45, 45)];
+    // It is judged as it arrives, when 40 is the latest step.
+    let cases = [(35, 35), (35, 36), (24, 24), (0, 25), (25, 25), (u64::MAX, 40), (42, 42)];
     assert_eq!(
         cases.map(|(seen, aim)| hits(seen, aim)),
         [true, false, false, true, true, true, false]
