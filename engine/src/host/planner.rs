@@ -99,7 +99,7 @@ impl<G: Game> PlanCtx<G> {
 /// The memory is stored encoded, with field names. Every cycle therefore starts exactly as it would
 /// after a reload, and a later release can add a field with `#[serde(default)]`.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, serde::Deserialize)]
-pub struct Memory(Vec<u8>);
+pub struct Memory(#[serde(with = "serde_bytes")] Vec<u8>);
 
 impl Memory {
     /// Decodes the memory as a `T`, passes it to `work`, and stores the result. If the memory does
