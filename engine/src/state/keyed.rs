@@ -38,6 +38,11 @@ impl<K: KeyKind, V> Keyed<K, V> {
 
     /// The index of this key in key order, if it is present.
     pub fn position(&self, key: Key<K>) -> Option<usize> {
+        // Entities that were created together have consecutive keys, and need no search.
+        let guess = key.number().wrapping_sub(self.entries.first()?.0.number()) as usize;
+        if self.entries.get(guess).is_some_and(|entry| entry.0 == key) {
+            return Some(guess);
+        }
         self.entries.binary_search_by_key(&key, |entry| entry.0).ok()
     }
 

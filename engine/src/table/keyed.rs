@@ -39,6 +39,13 @@ impl<R: KeyedRow> Table<R> {
         R::keys(self).binary_search(&key).ok()
     }
 
+    /// Like [`find`](Self::find), but quicker for a key that is a little after the row `from`.
+    pub fn find_after(&self, from: usize, key: Key<R::Kind>) -> Option<usize> {
+        const NEAR: usize = 128;
+        let near = R::keys(self).get(from..from.saturating_add(NEAR)).unwrap_or_default();
+        near.binary_search(&key).ok().map(|place| from + place).or_else(|| self.find(key))
+    }
+
     /// The rows whose keys are in the set, ascending.
     pub fn rows_of(&self, set: &KeySet<R::Kind>) -> Vec<u32> {
         let keys = R::keys(self);
