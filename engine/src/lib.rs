@@ -27,6 +27,7 @@ pub mod view;
 
 mod build_info;
 mod command;
+mod critical_path;
 mod frame;
 mod game;
 mod host;

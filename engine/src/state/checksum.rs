@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use twox_hash::XxHash3_64;
 
 use super::State;
-use crate::spare;
+use crate::{critical_path, spare};
 
 /// The hash of all state after a step. It prints as 16 hexadecimal digits.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -174,8 +174,10 @@ impl TreeBuilder {
     ) {
         // Outside a pool, rayon would start its global one.
         let threads = rayon::current_thread_index().map_or(1, |_| rayon::current_num_threads());
-        let share = if threads == 1 { count } else { count.div_ceil(SHARES_PER_THREAD * threads) };
-        self.children_by_halves(0..count, share, add);
+        if threads == 1 {
+            return critical_path::each(count, &mut |place| add(place, self));
+        }
+        self.children_by_halves(0..count, count.div_ceil(SHARES_PER_THREAD * threads), add);
     }
 
     fn children_by_halves(

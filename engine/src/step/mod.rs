@@ -119,7 +119,7 @@ impl<G: Game> Simulation<G> {
             return Err(StepError::OutOfOrder { expected, given: turn.step });
         }
         let workers = self.workers.clone();
-        let done = catch_unwind(AssertUnwindSafe(|| workers.install(|| self.phases(&turn, trace))));
+        let done = catch_unwind(AssertUnwindSafe(|| workers.step(|| self.phases(&turn, trace))));
         let error = match done {
             Ok(Ok(rejected)) => {
                 return Ok(Stepped {

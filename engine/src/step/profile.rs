@@ -26,6 +26,7 @@ pub(super) struct Timings {
     pub(super) totals: Vec<(&'static str, Duration)>,
     /// `None` unless tracing is on.
     pub(super) spans: Option<Vec<Span>>,
+    pub(super) critical_path: Duration,
 }
 
 impl Profile {
@@ -35,7 +36,7 @@ impl Profile {
 
     pub(super) fn add(&self, name: &'static str, start: Instant) {
         let (time, thread) = (start.elapsed(), rayon::current_thread_index().unwrap_or(0));
-        let Timings { totals, spans } = &mut *self.timings();
+        let Timings { totals, spans, .. } = &mut *self.timings();
         match totals.iter_mut().find(|phase| phase.0 == name) {
             Some(phase) => phase.1 += time,
             None => totals.push((name, time)),

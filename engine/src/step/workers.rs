@@ -7,9 +7,9 @@ use std::time::{Duration, Instant};
 
 use rayon::prelude::*;
 
-use super::profile::Profile;
+use super::profile::{Profile, Timings};
 use super::{Kernels, Span};
-use crate::{HostRng, spare};
+use crate::{HostRng, critical_path, spare};
 
 /// The threads that run steps. Planners never use them. Clones share the threads.
 #[derive(Clone, Debug)]
@@ -92,6 +92,21 @@ impl Workers {
         self.profile.as_ref().map(|it| it.timings().totals.clone()).unwrap_or_default()
     }
 
+    /// The time that the steps so far would have taken with unlimited threads. Only
+    /// [profiled](Self::profiled) workers that have one thread measure it.
+    pub fn critical_path(&self) -> Option<Duration> {
+        Some(self.profile.as_ref()?.timings().critical_path).filter(|it| !it.is_zero())
+    }
+
+    /// Forgets all that has been timed so far.
+    pub fn reset_timings(&self) {
+        if let Some(profile) = &self.profile {
+            let Timings { totals, spans, critical_path } = &mut *profile.timings();
+            (*totals, *critical_path) = Default::default();
+            spans.iter_mut().for_each(Vec::clear);
+        }
+    }
+
     /// Runs `work` on one of the pool's threads. Steps run inside it avoid a switch between
     /// threads, which is most of the cost of a very small step.
     pub fn install<R: Send>(&self, work: impl FnOnce() -> R + Send) -> R {
@@ -104,6 +119,25 @@ impl Workers {
     /// Runs `work` on every item in parallel, between two steps, and returns the results in order.
     pub fn each<T: Send, R: Send>(&self, items: Vec<T>, work: impl Fn(T) -> R + Sync) -> Vec<R> {
         self.install(|| self.map(items.into_iter(), &work))
+    }
+
+    /// Whether tasks can simply be called in turn.
+    #[inline]
+    fn is_serial(&self) -> bool {
+        self.threads() == 1 && !critical_path::is_measuring()
+    }
+
+    /// Runs one step. If its phases are timed, and there is one thread, this also measures its
+    /// critical path.
+    pub(crate) fn step<R: Send>(&self, work: impl FnOnce() -> R + Send) -> R {
+        self.install(|| match &self.profile {
+            Some(profile) if self.threads() == 1 => {
+                let (result, path) = critical_path::measure(work);
+                profile.timings().critical_path += path;
+                result
+            }
+            _ => work(),
+        })
     }
 
     pub(crate) fn timed<R>(&self, name: &'static str, work: impl FnOnce() -> R) -> R {
@@ -120,7 +154,7 @@ impl Workers {
         items: impl Iterator<Item = T>,
         work: impl Fn(T) -> R + Sync,
     ) -> Vec<R> {
-        let is_lone = items.size_hint().1.is_some_and(|most| most <= 1) || self.threads() == 1;
+        let is_lone = items.size_hint().1.is_some_and(|most| most <= 1) || self.is_serial();
         if is_lone && self.shuffle.is_none() {
             return items.map(work).collect();
         }
@@ -148,8 +182,8 @@ impl Workers {
     /// This function is deliberately not generic. A copy of rayon's code for each caller would be a
     /// third of a game's compiled code.
     fn for_each(&self, count: usize, work: &(dyn Fn(usize) + Sync)) {
-        if self.pool.is_none() {
-            return (0..count).for_each(work);
+        if self.pool.is_none() || critical_path::is_measuring() {
+            return critical_path::each(count, &mut |place| work(place));
         }
         let Some(seed) = &self.shuffle else {
             // Tasks vary in size, so they are split into small batches that idle threads can steal.

@@ -17,7 +17,7 @@ use rayon::prelude::*;
 use crate::state::{
     Decoded, Reader, Schema, TreeBuilder, Value, copy_map, sorted_pairs, write_len,
 };
-use crate::{State, spare};
+use crate::{State, critical_path, spare};
 
 /// One row of a [`Table`]. Derive it on a struct of [`Scalar`]s.
 ///
@@ -120,7 +120,11 @@ impl<R: Row> Table<R> {
             if self.is_large() {
                 let mut columns = bumpalo::vec![in arena];
                 self.each_mut(|column| columns.push(column));
-                columns.par_iter_mut().for_each(|column| remove(&mut **column));
+                if critical_path::is_measuring() {
+                    critical_path::each(columns.len(), &mut |place| remove(columns[place]));
+                } else {
+                    columns.par_iter_mut().for_each(|column| remove(&mut **column));
+                }
             } else {
                 self.each_mut(remove);
             }

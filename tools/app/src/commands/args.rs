@@ -148,9 +148,15 @@ pub(crate) struct Report {
 pub(crate) struct Bench {
     /// A scenario or a save
     pub(crate) game: PathBuf,
-    /// Stop after this step [default: 600 steps after the first]
+    /// Stop after this step [default: 600 steps after timing begins]
     #[arg(long, value_name = "N")]
     pub(crate) steps: Option<u64>,
+    /// Play up to this step before timing begins
+    #[arg(long, value_name = "N", conflicts_with = "cliffs")]
+    pub(crate) from: Option<u64>,
+    /// Let the bot play every seat. Its time counts as that of the planners
+    #[arg(long, conflicts_with = "cliffs")]
+    pub(crate) bots: bool,
     /// Time each hard case, and compare its cost per unit with that of GAME
     #[arg(long)]
     pub(crate) cliffs: bool,

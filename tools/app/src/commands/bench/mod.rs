@@ -13,7 +13,7 @@ use crate::app::{App, Benchmark};
 use crate::error::Error;
 use crate::simulate::{check_not_interrupted, simulate};
 use crate::summary::StateSummary;
-use crate::{load, terminal};
+use crate::{launch, load, terminal};
 
 const DEFAULT_STEPS: u64 = 600;
 
@@ -24,6 +24,12 @@ pub(crate) fn bench<A: App>(app: &A, args: &Bench) -> Result<(), Error> {
     let workers = args.common.workers();
     let workers = if args.trace.is_some() { workers.traced() } else { workers.profiled() };
     let mut authority = start(app, args, workers)?;
+    if args.bots {
+        seat_bots(app, args, &mut authority)?;
+    }
+    if let Some(from) = args.from {
+        skip_to(from, args, &mut authority)?;
+    }
     let steps = steps(args, &authority)?;
     let results = measure::<A>(args, &mut authority, steps)?;
     let simulation = authority.simulation();
@@ -89,6 +95,40 @@ fn start_case<A: App>(
     let mut authority = load::host_save(app, frame.into(), workers, Pace::Inline)?;
     commands.iter().try_for_each(|it| authority.issue_at_once(GameCommand::play(it)))?;
     Ok(authority)
+}
+
+fn seat_bots<A: App>(
+    app: &A,
+    args: &Bench,
+    authority: &mut Authority<A::Game>,
+) -> Result<(), Error> {
+    let start = authority.simulation().snapshot().clone();
+    let seats = app.game().seats(start.world()).len() as u16;
+    if seats == 0 {
+        return Err(Error::bad_file(&args.game, "it has no player, so --bots has no seat"));
+    }
+    for seat in 0..seats {
+        let player = authority.join(&format!("bot {}", seat + 1), Some(seat));
+        authority.add_bot(player, launch::bot_factory(app)?(&start, seat));
+    }
+    Ok(())
+}
+
+/// Plays up to step `from` without timing it.
+fn skip_to<G: Game>(from: u64, args: &Bench, authority: &mut Authority<G>) -> Result<(), Error> {
+    if args.steps.is_some_and(|last| last <= from) {
+        let why = format!("there is nothing to time: give --steps more than {from}");
+        return Err(Error::BadInput(why));
+    }
+    let workers = authority.simulation().workers().clone();
+    simulate(authority, from, |_| workers.reset_timings())?;
+    check_not_interrupted()?;
+    match authority.simulation().snapshot().step() {
+        step if step < from => Err(Error::BadInput(format!(
+            "there is nothing to time: the match was won at step {step}, before --from {from}"
+        ))),
+        _ => Ok(()),
+    }
 }
 
 /// Returns how many steps to time.

@@ -11,6 +11,8 @@ use serde_json::{Map, Value, json};
 use crate::app::App;
 use crate::simulate::{StepMs, Timings, milliseconds};
 
+const MANY_CORES: f64 = 16.0;
+
 #[derive(Serialize)]
 pub(super) struct Results {
     threads: usize,
@@ -24,6 +26,8 @@ pub(super) struct Results {
     /// The share of the work during which the other threads were idle. It cannot be measured with
     /// one thread.
     serial_share: Option<f64>,
+    /// The time of a step with unlimited threads. It is measured only with one thread.
+    critical_path_ms: Option<f64>,
     #[serde(skip)]
     bytes_per_unit: f64,
     /// The time of a step, divided by the time to copy as many bytes as the state has.
@@ -68,6 +72,7 @@ impl Results {
             planner_ms_per_game_s: per_game_second(timings.planning),
             serial_share: (threads > 1 && cpu > 0.0)
                 .then(|| rounded((alone / cpu).clamp(0.0, 1.0))),
+            critical_path_ms: workers.critical_path().map(per_step),
             bytes_per_unit: rounded(bytes_per_unit),
             copy_ratio: rounded(wall / steps / copy_time(mean_bytes).as_secs_f64()),
             phase_ms: phases.map(|(name, time)| (name.into(), per_step(time).into())).collect(),
@@ -109,6 +114,15 @@ impl fmt::Display for Results {
         )?;
         if let Some(share) = self.serial_share {
             writeln!(f, "serial share {:.1}%", share * 100.0)?;
+        }
+        if let Some(path) = self.critical_path_ms.filter(|&path| path > 0.0) {
+            // This is Brent's bound, which leaves out contention for memory.
+            let speed_up = mean / (path + (mean - path) / MANY_CORES);
+            writeln!(
+                f,
+                "the critical path took {path:.3} ms, which allows {MANY_CORES} cores a speed-up \
+                 of {speed_up:.1}"
+            )?;
         }
         let size = per_unit(format!(", which has {:.1} bytes a {unit}", self.bytes_per_unit));
         write!(f, "a step takes {:.1} times as long as a copy of the state{size}", self.copy_ratio)
