@@ -20,7 +20,7 @@ const CONTENT: &[(&str, &str)] =
     files!("../packs/base": "ships", "structures", "economy", "factions", "galaxy");
 
 const SCENARIOS: &[(&str, &str)] = files!(
-    "../packs/base/scenarios": "skirmish", "war", "rivals", "clash", "brawl", "million", "slumber"
+    "../packs/base/scenarios": "skirmish", "war", "rivals", "clash", "armada", "brawl", "million", "slumber"
 );
 
 pub(crate) fn content() -> Result<Vec<Source>, LoadError> {

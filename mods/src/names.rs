@@ -118,6 +118,18 @@ pub(crate) trait ReadNames: Borrow<Source> {
         let cause = format!("unknown {kind} {}", quote(name.get_ref()));
         self.borrow().error(name.span(), cause, advise(name.get_ref(), known))
     }
+
+    /// The one of `values` that `name` names, or the default if there is no name.
+    fn choice<T: Copy + Default>(
+        &self,
+        kind: &str,
+        name: &Option<Spanned<String>>,
+        values: &[(&str, T)],
+    ) -> Result<T, LoadError> {
+        let Some(name) = name else { return Ok(T::default()) };
+        let found = values.iter().find(|it| it.0 == name.get_ref()).map(|it| it.1);
+        found.ok_or_else(|| self.unknown(kind, name, values.iter().map(|it| it.0)))
+    }
 }
 
 impl ReadNames for Source {}

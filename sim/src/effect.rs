@@ -94,6 +94,7 @@ fn teleport(world: &mut World, from: PlanetKey, row: usize, to: Place) -> Result
     let ships = world.planet_at(from).edit_ships();
     (ships.x.edit()[row], ships.y.edit()[row]) = (at.x, at.y);
     ships.order_kind.edit()[row] = OrderKind::Idle;
+    ships.disengage(row);
     if to.planet != from {
         let (travellers, due) = world.planet_at(from).detach(&[row as u32]);
         let there = world.planet_at(to.planet);

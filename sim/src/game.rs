@@ -49,7 +49,7 @@ impl SpaceWar {
 
 impl Game for SpaceWar {
     const NAME: &'static str = "phalanx";
-    const RULES_VERSION: u32 = 3;
+    const RULES_VERSION: u32 = 4;
     const STEPS_PER_SECOND: u32 = TICKS_PER_SECOND;
     const SYNC_POLICIES: [SyncPolicy; FIELDS] = view::SYNC_POLICIES;
 

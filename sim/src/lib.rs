@@ -54,10 +54,10 @@ pub use interface::{
 pub use orders::Selection;
 pub use orders::steering::Volley;
 pub use rules::{
-    Ability, Badge, BadgeShape, BehaviourSpec, Blueprint, Boost, Cloak, Economy, Flagship,
-    Modifier, Mods, Pack, PanelLayout, Quota, Renames, Resource, RowLayout, Rules, Script,
-    ShipType, Silhouette, Splash, TICKS_PER_SECOND, Tractor, Upgrade, Victory, Weapon, Yield,
-    within,
+    Ability, Badge, BadgeShape, BehaviourSpec, Blueprint, Boost, Cloak, Economy, FireStance,
+    Flagship, Modifier, Mods, MoveStance, Pack, PanelLayout, Quota, Renames, Resource, RowLayout,
+    Rules, Script, ShipType, Silhouette, Splash, TICKS_PER_SECOND, Tractor, Upgrade, Victory,
+    Weapon, Yield, within,
 };
 pub use rules::{Asset, AssetKind, Assets, ShipLook};
 pub use setup::{Galaxy, Home, Layout, PlanetSetup, Setup, Start};

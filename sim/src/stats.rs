@@ -6,14 +6,19 @@ use std::ops::Range;
 use phalanx_engine::math::Fx;
 use phalanx_spatial::lanes::{BLOCK, Cells};
 
+use crate::logic::SEARCH_TICKS;
 use crate::rules::through_armour;
 use crate::world::ShipColumns;
 use crate::{
-    Cloak, FactionKey, Rules, ShipEvent, SpaceWar, Splash, Stance, TICKS_PER_SECOND, Tractor, World,
+    Cloak, FactionKey, FireStance, MoveStance, Rules, ShipEvent, SpaceWar, Splash, Stance,
+    TICKS_PER_SECOND, Tractor, World,
 };
 
 /// The longest that a shot takes to cross its range. It bounds the shots that a gun has in flight.
 const MAX_FLIGHT_TICKS: i32 = 30 * TICKS_PER_SECOND as i32;
+
+/// How far beyond its range a ship notices an enemy, and turns aside for it.
+const SIGHT_PAST_RANGE: Fx = Fx::int(300);
 
 pub(crate) struct Stats {
     types: Vec<TypeStats>,
@@ -44,10 +49,17 @@ pub(crate) struct TypeStats {
     /// The radius within which its shield absorbs hits on allies, or zero if it has no forcefield.
     pub(crate) forcefield: Fx,
     pub(crate) range: Fx,
+    /// How far it looks for an enemy to approach. It is zero if it does not fire at will.
+    pub(crate) sight: Fx,
+    pub(crate) fire_stance: FireStance,
+    pub(crate) move_stance: MoveStance,
     pub(crate) reload_ticks: u16,
     pub(crate) damage: Fx,
+    /// What gets through any armour.
+    least_damage: Fx,
     pub(crate) shot_speed_per_tick: Fx,
-    /// A shot's lifetime: twice the ticks that it takes to fly the weapon's range.
+    /// A shot's lifetime: twice the ticks that it takes to fly the weapon's range, and the wait to
+    /// burst if it has splash.
     pub(crate) shot_ticks: u16,
     pub(crate) strength: u32,
     /// Its full hull plus its full shield, as raw `Fx` bits.
@@ -157,6 +169,13 @@ impl Stats {
         &self.timers[self.kind(kind).timers.clone()]
     }
 
+    /// What is left of a gun's whole shot after it has met the armour of this kind of ship.
+    #[inline]
+    pub(crate) fn shot_damage(&self, gun: &TypeStats, kind: u16) -> Fx {
+        let through = gun.damage.bits().wrapping_sub(self.kind(kind).armour.bits());
+        Fx::from_bits(through).max(gun.least_damage)
+    }
+
     /// What is left of a hit after it has met the armour of this kind of ship.
     #[inline]
     pub(crate) fn damage_to(&self, kind: u16, damage: Fx) -> Fx {
@@ -214,7 +233,17 @@ impl TypeStats {
         let (first_timer, behaviour_specs) = (timers.len(), (0..).zip(&ship.behaviour_specs));
         timers.extend(behaviour_specs.filter_map(|(place, it)| Some((place, it.period_ticks?))));
         let shot_speed_per_tick = per_tick(shot_speed).max(range / MAX_FLIGHT_TICKS);
+        let (fire_stance, move_stance) = world.stances_of(kind);
+        let sight = match (fire_stance, move_stance) {
+            _ if range == Fx::ZERO => Fx::ZERO,
+            (FireStance::ReturnFire | FireStance::HoldFire, _) => Fx::ZERO,
+            (FireStance::AtWill, MoveStance::StandGround) => range,
+            (FireStance::AtWill, _) => range + SIGHT_PAST_RANGE,
+        };
         Self {
+            sight,
+            fire_stance,
+            move_stance,
             stride: per_tick(ship_stats.speed.min(variant.pace.unwrap_or(Fx::MAX))),
             radius: ship.radius,
             shield: ship_stats.shield,
@@ -223,8 +252,10 @@ impl TypeStats {
             range,
             reload_ticks,
             damage: ship_stats.damage,
+            least_damage: world.rules.damage_through(ship_stats.damage, ship_stats.damage),
             shot_speed_per_tick,
-            shot_ticks: (2 * range.wide() / shot_speed_per_tick.wide() + 2) as u16,
+            shot_ticks: (2 * range.wide() / shot_speed_per_tick.wide() + 2) as u16
+                + if splash.is_some() { SEARCH_TICKS as u16 } else { 0 },
             strength: ship_stats.strength,
             toughness: ship_stats.hull.wide() + ship_stats.shield.wide(),
             armour: ship_stats.armour,

@@ -8,8 +8,8 @@ use phalanx_engine::math::Vec2;
 use phalanx_engine::{Authority, GameCommand, Pace, Workers};
 use phalanx_mods::{Loader, Pack};
 use phalanx_sim::{
-    Action, Block, Command, FleetChange, NewFaction, NewPlanet, Order, Place, Quota, Selection,
-    SpaceWar, World,
+    Action, Block, Command, FireStance, FleetChange, MoveStance, NewFaction, NewPlanet, Order,
+    Place, Quota, Selection, SpaceWar, World,
 };
 use phalanx_tests::{Modded, RULE_MODS, RUNAWAYS, SHOWDOWN, Subject, example};
 
@@ -122,15 +122,23 @@ fn drill(world: &World) -> Vec<Command> {
         FleetChange::Refill(false),
         FleetChange::Enlist(Selection::Ships(planet, of_type("spy"))),
     ];
+    let scrap = Action::Scrap(Selection::Ships(planet, of_type("snare")));
     let actions = [
         Action::strike(Selection::Fleet(fleet), "strike", north, 0),
         Action::GiveMetal { to: ally, metal: 10 },
+        Action::Stances {
+            ships: Selection::Scattered([(planet, of_type("mender"))].into()),
+            fire: Some(FireStance::ReturnFire),
+            movement: Some(MoveStance::Charge),
+        },
         Action::GiveShips { to: ally, ships: Selection::Ships(planet, of_type("spy")) },
-        Action::Scrap(Selection::Ships(planet, of_type("snare"))),
     ];
     let orders = orders.map(|order| Action::orders(Selection::Fleet(fleet), [order]));
-    let actions =
-        orders.into_iter().chain(changes.map(|it| Action::Fleet(fleet, it))).chain(actions);
+    let actions = [scrap]
+        .into_iter()
+        .chain(orders)
+        .chain(changes.map(|it| Action::Fleet(fleet, it)))
+        .chain(actions);
     let mut commands = Vec::from_iter(actions.map(|action| Command::Act { faction, action }));
     commands.extend([
         Command::Spawn { faction, planet, blocks: vec![Block::new("gnat", 9, north)] },

@@ -60,10 +60,14 @@ pub(crate) struct SpatialHash {
     order: Vec<u32>,
 }
 
-/// Packs a circle's row into the high bits, and its radius in grid units into the low byte.
+/// The bit of a [`tag`] that marks an obstacle.
+pub(crate) const OBSTACLE: i32 = 1 << 8;
+
+/// Packs a circle's row into the high bits, and its radius in grid units into the low byte. A bit
+/// for [`OBSTACLE`] lies between them.
 #[inline(always)]
-pub(crate) fn tag(row: usize, radius: i32) -> i32 {
-    (row as i32) << 8 | radius
+pub(crate) fn tag(row: usize, is_obstacle: bool, radius: i32) -> i32 {
+    (row as i32) << 9 | i32::from(is_obstacle) << 8 | radius
 }
 
 impl SpatialHash {
@@ -124,7 +128,8 @@ impl SpatialHash {
             for (number, row) in (*first..).zip(rows.clone()) {
                 let entry = MAX_LANES + number;
                 (self.x[entry], self.y[entry]) = self.locate(points.get(row));
-                (self.tags[entry], self.places[number]) = (tag(row, radius), entry as u32);
+                self.tags[entry] = tag(row, points.obstacles.get(row) == Some(&true), radius);
+                self.places[number] = entry as u32;
             }
         }
     }
@@ -173,7 +178,7 @@ impl SpatialHash {
     /// The row of an entry.
     #[inline(always)]
     pub(crate) fn row(&self, entry: usize) -> usize {
-        (self.tags[entry] >> 8) as usize
+        (self.tags[entry] >> 9) as usize
     }
 
     /// Whether there are so few members that it is quickest to test every pair.
@@ -252,8 +257,12 @@ impl Kernel for Locate<'_> {
             let (x, y) = (&points.x[start..][..some.len()], &points.y[start..][..some.len()]);
             for (place, member) in some.iter_mut().enumerate() {
                 let at = (to_units(x[place], scale), to_units(y[place], scale));
-                let tag = tag(start.wrapping_add(place), radius);
+                let tag = tag(start.wrapping_add(place), false, radius);
                 *member = [slot(at, pitch, mask) as i32, at.0, at.1, tag];
+            }
+            let obstacles = points.obstacles.get(start..).unwrap_or_default();
+            for ([.., tag], &is_obstacle) in some.iter_mut().zip(obstacles) {
+                *tag |= if is_obstacle { OBSTACLE } else { 0 };
             }
             if left.is_empty() {
                 break;

@@ -75,4 +75,4 @@ pub use executor::{Executor, SingleThread};
 pub use grid::Grid;
 pub use points::{Circles, MAX_COORDINATE, MAX_POINTS, Points, clamp_point};
 pub use separation::{Pushes, Separation};
-pub use tree::{BoxTree, Leaf, Nearest, Query, QueryBuffer, TreePoint};
+pub use tree::{BoxTree, Leaf, Nearest, Query, QueryBuffer, Reach, TreePoint};

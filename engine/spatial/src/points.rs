@@ -24,6 +24,8 @@ pub fn clamp_point(point: Vec2) -> Vec2 {
 pub struct Points<'a> {
     pub(crate) x: &'a [Fx],
     pub(crate) y: &'a [Fx],
+    /// It is empty if no row is an obstacle.
+    pub(crate) obstacles: &'a [bool],
 }
 
 impl<'a> Points<'a> {
@@ -38,7 +40,19 @@ impl<'a> Points<'a> {
         assert!(x.len() == y.len(), "the columns of x and y differ in length");
         assert!(x.len() <= MAX_POINTS, "there are more than MAX_POINTS points");
         debug_assert!(is_in_range(x) && is_in_range(y), "a point is past MAX_COORDINATE");
-        Self { x, y }
+        Self { x, y, obstacles: &[] }
+    }
+
+    /// Marks some rows as obstacles, such as those that are standing still. Separation then also
+    /// gives each row's [overlap with obstacles](crate::Pushes::obstruction).
+    ///
+    /// # Panics
+    /// If there is not one value for each row.
+    #[inline]
+    #[must_use]
+    pub fn with_obstacles(self, obstacles: &'a [bool]) -> Self {
+        assert!(obstacles.len() == self.len(), "the column of obstacles has the wrong length");
+        Self { obstacles, ..self }
     }
 
     /// The number of rows.

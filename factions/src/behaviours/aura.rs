@@ -37,14 +37,7 @@ impl Behaviour for Aura {
     }
 
     fn on_timer(&self, cx: &mut Hook<'_>, ship: ShipView<'_>, aura: &Settings) {
-        let world = cx.world();
-        let needs_healing = |other: ShipView<'_>| {
-            other.key() != ship.key()
-                && world.are_allied(ship.faction(), other.faction())
-                && other.is_finished()
-                && other.hull() < other.stats().hull
-        };
-        for ally in cx.ships_near(ship.position(), aura.radius, aura.ships.into(), needs_healing) {
+        for ally in cx.damaged_allies_near(ship, aura.radius, aura.ships.into()) {
             cx.affect(ally, Effect::Heal(aura.heal));
         }
     }

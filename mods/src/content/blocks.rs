@@ -10,6 +10,8 @@ use crate::names::{Names, ReadNames};
 use crate::number::ReadNumbers;
 use crate::tables::FleetTable;
 
+const SQUAD_SHIPS: u32 = 10;
+
 /// Running totals of the ships and flagships in a scenario's blocks.
 #[derive(Default)]
 pub(crate) struct ShipTotals {
@@ -18,18 +20,24 @@ pub(crate) struct ShipTotals {
 }
 
 impl FleetTable {
-    /// Loads a planet's block, and returns it with the index of its faction.
+    /// Loads a planet's block, as one block for each squad if it is mixed. Returns the index of its
+    /// faction too.
     pub(crate) fn load_owned(
         &self,
         source: &Source,
         rules: &Rules,
         factions: &Names<usize>,
-    ) -> Result<(usize, Block), LoadError> {
+    ) -> Result<(usize, Vec<Block>), LoadError> {
         let faction = self.faction.as_ref().ok_or_else(|| {
             let advice = "Add `faction` to this table.";
             source.error(self.ship.span(), "the key `faction` is missing", advice)
         })?;
-        Ok((*factions.find(source, faction)?, self.load(source, rules)?))
+        let (faction, block) = (*factions.find(source, faction)?, self.load(source, rules)?);
+        if self.mixed_with.is_empty() {
+            return Ok((faction, vec![block]));
+        }
+        let squad = source.whole_or("squad", &self.squad, 1..=MAX_SHIPS, SQUAD_SHIPS)?;
+        Ok((faction, block.in_squads(&self.ship_types(source, rules)?, squad)))
     }
 
     /// Loads a kit's block, which must not name a faction.
@@ -38,13 +46,35 @@ impl FleetTable {
             let cause = "a kit's ships belong to the faction that takes it";
             return Err(source.error(faction.span(), cause, "Remove `faction`."));
         }
+        if let Some(other) = self.mixed_with.first() {
+            let advice = "Give each type a block of its own.";
+            return Err(source.error(other.span(), "a kit's block cannot be mixed", advice));
+        }
         self.load(source, rules)
     }
 
+    fn ship_types<'a>(
+        &self,
+        source: &Source,
+        rules: &'a Rules,
+    ) -> Result<Vec<&'a ShipType>, LoadError> {
+        let known = || rules.ship_types.iter().map(|known| &*known.name);
+        let names = std::iter::once(&self.ship).chain(&self.mixed_with);
+        names
+            .map(|it| {
+                rules.ship_type(it.get_ref()).ok_or_else(|| source.unknown("ship", it, known()))
+            })
+            .collect()
+    }
+
     fn load(&self, source: &Source, rules: &Rules) -> Result<Block, LoadError> {
-        let ship_type = rules.ship_type(self.ship.get_ref()).ok_or_else(|| {
-            source.unknown("ship", &self.ship, rules.ship_types.iter().map(|known| &*known.name))
-        })?;
+        if let (Some(squad), []) = (&self.squad, &self.mixed_with[..]) {
+            let advice = "Add `mixed_with`, or remove `squad`.";
+            return Err(source.error(squad.span(), "only a mixed block has squads", advice));
+        }
+        // The widest type sets the default spacing, and so the size of the block.
+        let types = self.ship_types(source, rules)?;
+        let ship_type = types.into_iter().max_by_key(|it| it.radius).expect("`ship` is one");
         let count = source.whole("count", &self.count, 1..=MAX_SHIPS)?;
         let mut block = Block::new(&ship_type.name, count, source.point("at", &self.at)?);
         block.abreast = optional(&self.abreast, |it| source.whole("abreast", it, 1..=MAX_SHIPS))?;

@@ -1,7 +1,7 @@
 //! `[[ship_type]]`.
 
 use phalanx_engine::math::Fx;
-use phalanx_sim::{Economy, Rules, ShipType};
+use phalanx_sim::{Economy, FireStance, MoveStance, Rules, ShipType};
 use phalanx_text::Source;
 
 use super::behaviours::{self};
@@ -68,6 +68,8 @@ impl ShipTypeTable {
         new.armour = fixed("armour", &self.armour, ShipType::AMOUNT)?;
         new.forcefield = fixed("forcefield", &self.forcefield, ShipType::DISTANCE)?;
         new.weapon = optional(&self.weapon, |weapon| weapon.load(source))?;
+        new.fire_stance = source.choice("fire stance", &self.fire_stance, &FireStance::NAMES)?;
+        new.move_stance = source.choice("move stance", &self.move_stance, &MoveStance::NAMES)?;
         new.tractor = optional(&self.tractor, |tractor| tractor.load(source))?;
         new.cloak = optional(&self.cloak, |cloak| cloak.load(source))?;
         new.detector = fixed("detector", &self.detector, ShipType::DISTANCE)?;

@@ -36,9 +36,11 @@ pub(super) fn add(
         let owner = optional(&table.owner, |owner| factions.find(source, owner))?;
         let mut fleets = Vec::new();
         for fleet in &table.fleet {
-            let (faction, block) = fleet.load_owned(source, &setup.rules, factions)?;
-            totals.add(source, fleet.count.span(), &setup.rules, &block, places.len())?;
-            fleets.push((faction, block));
+            let (faction, blocks) = fleet.load_owned(source, &setup.rules, factions)?;
+            for block in blocks {
+                totals.add(source, fleet.count.span(), &setup.rules, &block, places.len())?;
+                fleets.push((faction, block));
+            }
         }
         groups.push((places, owner.copied(), fleets));
     }

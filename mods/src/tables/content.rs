@@ -92,7 +92,7 @@ pub(crate) struct KitTable {
     pub(crate) fleet: Vec<FleetTable>,
 }
 
-/// A block of ships of one type.
+/// A block of ships.
 #[derive(Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema), schemars(rename = "Fleet"))]
 #[serde(deny_unknown_fields, expecting = "a fleet table")]
@@ -101,6 +101,12 @@ pub(crate) struct FleetTable {
     pub(crate) faction: Option<Spanned<String>>,
     /// The name of the ships' type.
     pub(crate) ship: Spanned<String>,
+    /// Other types, which take turns with `ship` in squads along each rank. It is not allowed in a
+    /// kit.
+    #[serde(default)]
+    pub(crate) mixed_with: Vec<Spanned<String>>,
+    /// The number of ships in each squad of a mixed block. The default is 10.
+    pub(crate) squad: Option<Spanned<Number>>,
     /// The number of ships.
     pub(crate) count: Spanned<Number>,
     /// The block's centre, as `[x, y]`.

@@ -39,6 +39,12 @@ pub(crate) struct ShipTypeTable {
     pub(crate) forcefield: Option<Spanned<Number>>,
     /// The ship's weapon. By default it is unarmed.
     pub(crate) weapon: Option<WeaponTable>,
+    /// When the ship fires without an order, until it is given another stance: `at_will`,
+    /// `return_fire` or `hold_fire`. The default is `at_will`.
+    pub(crate) fire_stance: Option<Spanned<String>>,
+    /// How the ship moves in a fight, until it is given another stance: `keep_range`, `charge` or
+    /// `stand_ground`. The default is `keep_range`.
+    pub(crate) move_stance: Option<Spanned<String>>,
     /// The ship's tractor beams. By default it has none.
     pub(crate) tractor: Option<TractorTable>,
     /// The ship's cloak. By default it has none.

@@ -108,3 +108,17 @@ fn links_reach_one_copy_or_all_and_are_never_doubled() {
     assert_eq!(links("[]", "['home']"), [(0, 1), (0, 2)]);
     assert_eq!(links("['field', 'field', 'field-1']", "['home']"), [(0, 1), (0, 2)]);
 }
+
+#[test]
+fn a_mixed_block_takes_the_places_of_a_plain_one_in_squads() {
+    let ships = |text: String| {
+        let frame = Frame::create(&game(), &parse(text).unwrap().setup, 1).unwrap();
+        let planet = frame.world().planets().nth(1).unwrap();
+        let ships = planet.ships().map(|it| (it.position(), it.ship_type().name[..1].to_owned()));
+        ships.collect::<(Vec<_>, String)>()
+    };
+    let (plain, _) = ships(changed("count = 20", "count = 18"));
+    let mixed =
+        ships(changed("count = 20", "count = 18\nmixed_with = ['dart', 'cutter']\nsquad = 4"));
+    assert_eq!(mixed, (plain, "ttttddddccccttttdd".into()));
+}

@@ -38,6 +38,8 @@ fn an_unknown_key_or_name_gives_the_nearest_spelling() {
         ("[\"field\"]", "[\"feild\"]", 26, "planet", "field"),
         ("[\"field\"]", "[\"field-3\"]", 26, "planet", "field-1"),
         ("faction = \"red\"", "faction = \"red \"", 33, "faction", "red"),
+        ("abreast = 5", "mixed_with = ['dart', 'cuter']", 37, "ship", "cutter"),
+        ("forcefield = 90", "fire_stance = 'hold fire'", 11, "fire stance", "hold_fire"),
         ("ship = \"trooper\"", "ship = \"cuter\"", 34, "ship", "cutter"),
     ] {
         let words = [format!("unknown {kind}"), format!("Did you mean \"{nearest}\"?")];

@@ -8,12 +8,16 @@ mod gifts;
 pub(crate) mod lock;
 mod research;
 mod resignation;
+mod stances;
 
 pub use fleets::FleetChange;
 use phalanx_engine::math::Vec2;
 use phalanx_engine::{CommandCtx, Refusal, State};
 
-use crate::{FactionKey, FleetKey, Order, Place, Selection, ShipKey, ShipView, World, orders};
+use crate::{
+    FactionKey, FireStance, FleetKey, MoveStance, Order, Place, Selection, ShipKey, ShipView,
+    World, orders,
+};
 
 /// One thing that a faction does. If it cannot be done, nothing changes, and its issuer is told
 /// why.
@@ -88,6 +92,16 @@ pub enum Action {
     /// Gives up. The faction is defeated at once, and its seat can give no more commands. Its team
     /// plays on if an ally is left to do so.
     Resign,
+    /// Sets ships' stances, which they keep whatever their orders. The new ships of a fleet take
+    /// the stances that its flagship has been given.
+    Stances {
+        /// The ships.
+        ships: Selection,
+        /// Their new fire stance. With `None`, each keeps its own.
+        fire: Option<FireStance>,
+        /// Their new move stance. With `None`, each keeps its own.
+        movement: Option<MoveStance>,
+    },
 }
 
 impl Action {
@@ -137,6 +151,9 @@ impl Action {
             Self::Fleet(fleet, change) => change.apply(world, faction, *fleet),
             Self::GiveShips { to, ships } => gifts::give_ships(world, faction, *to, ships),
             Self::GiveMetal { to, metal } => gifts::give_metal(world, faction, *to, *metal),
+            Self::Stances { ships, fire, movement } => {
+                stances::set(world, faction, ships, *fire, *movement)
+            }
             Self::Resign => resignation::resign(world, cx.tick(), faction),
         }
     }

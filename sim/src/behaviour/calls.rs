@@ -19,6 +19,8 @@ pub(super) struct Calls<'a, 'w> {
     callees: BTreeMap<(u16, u8), Callee<'a, 'w>>,
     /// The timers that are waiting. Such a timer is not queued a second time.
     waiting_timers: BTreeSet<(ShipKey, u8)>,
+    /// The row of the last ship that was called. Calls come mostly in order of ship.
+    last_row: usize,
     result: CallResults<'a>,
 }
 
@@ -43,8 +45,8 @@ pub(super) struct CallResults<'a> {
 
 impl<'a, 'w> Calls<'a, 'w> {
     pub(super) fn new(game: &'a SpaceWar, planet: PlanetView<'w>) -> Self {
-        let (callees, waiting_timers, result) = Default::default();
-        Self { game, planet, callees, waiting_timers, result }
+        let (callees, waiting_timers, last_row, result) = Default::default();
+        Self { game, planet, callees, waiting_timers, last_row, result }
     }
 
     /// Makes the calls that have waited, oldest first, and then the new ones in order of ship.
@@ -68,8 +70,11 @@ impl<'a, 'w> Calls<'a, 'w> {
         self.result
     }
 
-    fn ship_of(&self, call: PendingHook) -> Option<ShipView<'w>> {
-        let ship = self.planet.world.ship_or_wreck_at(self.planet.key(), call.ship)?;
+    fn ship_of(&mut self, call: PendingHook) -> Option<ShipView<'w>> {
+        let row = self.planet.planet.ships.find_after(self.last_row, call.ship);
+        self.last_row = row.unwrap_or(self.last_row);
+        let wreck = || self.planet.world.ship_or_wreck_at(self.planet.key(), call.ship);
+        let ship = row.map(|row| self.planet.row(row)).or_else(wreck)?;
         let is_dead_timer = matches!(call.event, Event::Timer { .. }) && ship.hull() == Fx::ZERO;
         (ship.is_finished() && !is_dead_timer).then_some(ship)
     }

@@ -2,7 +2,7 @@
 
 use phalanx_engine::math::{Fx, Vec2};
 use phalanx_engine::{Kernels, SimRng, StageCtx};
-use phalanx_spatial::{BoxTree, Query, QueryBuffer};
+use phalanx_spatial::{BoxTree, Query, QueryBuffer, SingleThread};
 
 use crate::edit::Author;
 use crate::faction::{Change, edit};
@@ -18,6 +18,10 @@ pub struct Hook<'a> {
     planet: PlanetView<'a>,
     /// Built by the first search.
     tree: Option<BoxTree>,
+    /// The ships whose hull is damaged. Built by the first search for them.
+    damaged: Option<BoxTree>,
+    found: QueryBuffer,
+    kernels: Kernels,
     /// The spawn requests so far. Requests for the same faction are merged into one command.
     spawns: Vec<(FactionKey, Vec<Block>)>,
     changes: Vec<Change>,
@@ -28,9 +32,26 @@ pub struct Hook<'a> {
 }
 
 impl<'a> Hook<'a> {
-    pub(super) fn new(cx: &'a mut StageCtx<Command>, planet: PlanetView<'a>, fuel: u64) -> Self {
-        let (spawns, changes) = Default::default();
-        Self { cx, planet, tree: None, spawns, changes, fuel, call: None, is_postponed: false }
+    pub(super) fn new(
+        cx: &'a mut StageCtx<Command>,
+        planet: PlanetView<'a>,
+        kernels: Kernels,
+        fuel: u64,
+    ) -> Self {
+        let (tree, damaged, found, spawns, changes) = Default::default();
+        Self {
+            cx,
+            planet,
+            tree,
+            damaged,
+            found,
+            kernels,
+            spawns,
+            changes,
+            fuel,
+            call: None,
+            is_postponed: false,
+        }
     }
 
     fn running(&self) -> &(Author, Event) {
@@ -121,6 +142,29 @@ impl<'a> Hook<'a> {
         self.search(at, radius, count, friends.map(|(_, state)| state.alliance), |_| true)
     }
 
+    /// Like [`ships_near`](Self::ships_near), for the finished allies of `ship` whose hull is
+    /// damaged. It leaves out `ship` itself, and is quick however many undamaged ships there are.
+    pub fn damaged_allies_near(
+        &mut self,
+        ship: ShipView<'_>,
+        radius: Fx,
+        count: usize,
+    ) -> Vec<ShipView<'a>> {
+        let (planet, kernels, world) = (self.planet, self.kernels, self.world());
+        let tree = self.damaged.get_or_insert_with(|| damaged_ships(planet, kernels));
+        let faction = ship.faction();
+        let others = planet.strengths().filter(|it| !world.are_allied(faction, it.faction));
+        let others = others.map(|it| world.factions[it.faction].alliance);
+        let query = Query::new(ship.position(), radius, count).except_teams(others);
+        let wanted = |row: u32| {
+            let other = planet.row(row as usize);
+            other.key() != ship.key()
+                && (other.faction() == faction || world.are_allied(faction, other.faction()))
+        };
+        let rows = tree.nearest(query, wanted, &mut self.found);
+        rows.map(|row| planet.row(row as usize)).collect()
+    }
+
     fn search(
         &mut self,
         at: Vec2,
@@ -129,18 +173,22 @@ impl<'a> Hook<'a> {
         except: impl IntoIterator<Item = u8>,
         wanted: impl Fn(ShipView<'a>) -> bool,
     ) -> Vec<ShipView<'a>> {
-        let (planet, viewer) = (self.planet, self.running().0.faction);
+        let (planet, kernels, viewer) = (self.planet, self.kernels, self.running().0.faction);
         let tree = self.tree.get_or_insert_with(|| {
             let mut tree = BoxTree::default();
-            planet.planet.ships.fill_tree(&mut tree, Kernels::Baseline, &planet.world.alliances());
+            planet.planet.ships.fill_tree(
+                &mut tree,
+                &SingleThread(kernels),
+                &planet.world.alliances(),
+            );
             tree
         });
         let wanted = |row: u32| {
             let ship = planet.row(row as usize);
             ship.hull() > Fx::ZERO && wanted(ship) && !ship.is_hidden_from(viewer)
         };
-        let near = &mut QueryBuffer::default();
-        let rows = tree.nearest(Query::new(at, radius, count).except_teams(except), wanted, near);
+        let query = Query::new(at, radius, count).except_teams(except);
+        let rows = tree.nearest(query, wanted, &mut self.found);
         rows.map(|row| planet.row(row as usize)).collect()
     }
 
@@ -191,4 +239,21 @@ impl<'a> Hook<'a> {
             _ => self.spawns.push((faction, vec![block])),
         }
     }
+}
+
+/// A tree of the living, finished ships whose hull is damaged, with their alliances as its teams.
+fn damaged_ships(planet: PlanetView<'_>, kernels: Kernels) -> BoxTree {
+    let (world, ships, alliances) = (planet.world, &planet.planet.ships, planet.world.alliances());
+    let mut wholes = vec![None; world.kind_count()];
+    let (hulls, kinds, slots) = (&*ships.hull, &*ships.kind, &*ships.faction);
+    let rows = (0..).zip(hulls.iter().zip(kinds)).filter(|&(_, (&hull, &kind))| {
+        let whole = wholes[usize::from(kind)].get_or_insert_with(|| {
+            if world.variant(kind).unfinished { Fx::ZERO } else { world.stats(kind).hull }
+        });
+        hull < *whole && hull > Fx::ZERO
+    });
+    let mut tree = BoxTree::default();
+    let members = rows.map(|(row, _)| (row, alliances[usize::from(slots[row])]));
+    tree.rebuild_from(kernels, ships.points(), members);
+    tree
 }

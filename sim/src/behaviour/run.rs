@@ -72,9 +72,10 @@ fn call(
     }
     let planets = fuel_shares(&due, cx.tick()).into_iter().zip(due);
     let planets = planets.map(|(share, (key, due))| (key.number().into(), (key, due, share)));
+    let kernels = cx.kernels();
     let results = cx.stage(phase, planets, |cx, (key, due, fuel)| {
         let planet = world.planet(key).expect("planets are never removed");
-        let mut hook = Hook::new(cx, planet, fuel);
+        let mut hook = Hook::new(cx, planet, kernels, fuel);
         let result = Calls::new(game, planet).make(&mut hook, due);
         hook.finish();
         (key, result)

@@ -4,7 +4,7 @@ use phalanx_engine::math::Fx;
 use phalanx_engine::{CommandCtx, Refusal};
 
 use crate::limits::{MAX_FLEETS, check_count};
-use crate::world::{Event, Fleet, Group, OrderKind, PendingHook, Ship, Variant};
+use crate::world::{Event, Fleet, Group, OrderKind, PendingHook, Ship, UNSTEERED, Variant};
 use crate::{Block, FactionKey, FleetKey, Place, PlanetKey, ShipKey, World};
 
 /// A block that has passed its checks.
@@ -76,7 +76,14 @@ impl<'a> CheckedBlock<'a> {
     }
 
     fn ships(&self, cx: &mut CommandCtx, world: &mut World) -> Vec<Ship> {
+        let flagship = self.fleet.and_then(|key| world.fleet(key)?.flagship());
+        let (fire_stance, move_stance) = flagship.map_or((None, None), |flagship| {
+            let variant = world.variant(flagship.kind());
+            (variant.fire_stance, variant.move_stance)
+        });
         let kind = world.kind_for(Variant {
+            fire_stance,
+            move_stance,
             upgrades: world.upgrades_of(self.faction, self.ship_type),
             unfinished: self.unfinished,
             ..Variant::plain(self.ship_type)
@@ -97,6 +104,8 @@ impl<'a> CheckedBlock<'a> {
                 faction,
                 x: at.x,
                 y: at.y,
+                velocity_x: UNSTEERED,
+                velocity_y: Fx::ZERO,
                 hull: ship_stats.hull,
                 shield: ship_stats.shield,
                 reload: 0,

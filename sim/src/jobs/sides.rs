@@ -5,8 +5,7 @@
 //! fire at, and sides with the same enemies form one team. Only cloaked ships, and sides that are
 //! at peace with another team, then need a slower search of their own.
 
-use phalanx_engine::Kernels;
-use phalanx_spatial::{BoxTree, Query};
+use phalanx_spatial::{BoxTree, Executor, Query};
 
 use crate::stats::Stats;
 use crate::world::{Run, ShipColumns};
@@ -117,15 +116,15 @@ impl Sides {
         stats: &Stats,
         ships: &ShipColumns,
         tree: &mut BoxTree,
-        kernels: Kernels,
+        executor: &impl Executor,
     ) {
         if self.is_plain() {
-            return ships.fill_tree(tree, kernels, &stats.alliances);
+            return ships.fill_tree(tree, executor, &stats.alliances);
         }
         let members = ships.runs().filter_map(|(slot, kind, rows)| {
             let side = self.of(slot).filter(|it| it.has_enemy && !stats.kind(kind).is_cloaked)?;
             Some(rows.map(move |row| (row, side.team)))
         });
-        tree.rebuild_from(kernels, ships.points(), members.flatten());
+        tree.rebuild_from(executor.kernels(), ships.points(), members.flatten());
     }
 }

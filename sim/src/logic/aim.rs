@@ -1,56 +1,80 @@
-//! Choosing what to fire at.
+//! Choosing what to fire at, and which enemy to approach. This runs on search ticks.
 
+use std::hint::select_unpredictable;
 use std::ops::Range;
 
-use phalanx_engine::math::{Fx, Vec2};
+use phalanx_engine::math::Fx;
 use phalanx_spatial::lanes::{self, BLOCK, Kernel, Lanes};
-use phalanx_spatial::{Query, QueryBuffer};
+use phalanx_spatial::{Query, QueryBuffer, Reach};
 
-use super::{Outboxes, Phase, chunks};
-use crate::jobs::{NO_ROW, Results};
-use crate::stats::Stats;
+use super::guns::Guns;
+use super::{CHUNK, Incoming, LEAVES_PER_TASK, Outboxes, Phase, chunks};
+use crate::ShipKey;
+use crate::jobs::NO_ROW;
 use crate::world::{OrderKind, Run, ShipColumns};
 
-/// Leaves of the tree in one parallel task.
-const LEAVES_PER_TASK: usize = 128;
+#[derive(Default)]
+pub(super) struct Buffers {
+    /// The row of the target that each ship keeps.
+    kept: Vec<u32>,
+    /// The row of each ship's nearest enemy, if it has looked for one.
+    nearest: Vec<u32>,
+    /// How far each ship looks for one.
+    reaches: Vec<Reach>,
+    found: Outboxes<Vec<(u32, u32)>>,
+}
 
-/// Aims each ship at its attack target or else its last target, if that is here, hostile and in
-/// range.
-pub(super) fn keep_targets(
-    Phase { cx, stats, jobs }: Phase<'_>,
-    ships: &ShipColumns,
-    aims: &mut Vec<u32>,
+/// A ship keeps its target while that is in range and is not doomed, and otherwise takes the
+/// nearest enemy in range. A ship that engages enemies also notes the nearest one in sight.
+pub(super) fn aim(
+    phase: Phase<'_>,
+    ships: &mut ShipColumns,
+    runs: &[Run],
+    incoming: &Incoming,
+    buffers: &mut Buffers,
 ) {
-    aims.resize(ships.key.len(), NO_ROW);
-    cx.each("aim", chunks(aims), |(rows, aims)| {
-        lanes::run(cx.kernels(), KeepTargets { stats, jobs, ships, rows, aims });
+    let Phase { cx, jobs, .. } = phase;
+    if !jobs.still_contested {
+        return stand_down(ships);
+    }
+    let Buffers { kept, reaches, .. } = buffers;
+    kept.resize(ships.key.len(), NO_ROW);
+    reaches.resize(ships.key.len(), Reach::NONE);
+    cx.each("aim", chunks(kept).zip(reaches.chunks_mut(CHUNK)), |((rows, kept), reaches)| {
+        lanes::run(cx.kernels(), KeepTargets { phase, ships, incoming, rows, kept, reaches });
     });
-    if !jobs.sides.is_plain() {
-        for (row, aim) in aims.iter_mut().enumerate().filter(|it| *it.1 != NO_ROW) {
-            if !stats.can_target(ships.faction[row], ships, *aim as usize)
-                || holds_fire(stats, ships, row)
-            {
-                *aim = NO_ROW;
-            }
+    find_nearest(phase, ships, runs, buffers);
+    let Buffers { kept, nearest, .. } = buffers;
+
+    let (mut targets, mut enemies) = (ships.target.take_spare(), ships.attack_target.take_spare());
+    let tasks = chunks(targets.edit()).zip(enemies.edit().chunks_mut(CHUNK));
+    cx.each("aim", tasks, |((rows, targets), enemies)| {
+        let (kept, nearest) = (&kept[rows.clone()], &nearest[rows.clone()]);
+        lanes::run(cx.kernels(), Choose { phase, ships, rows, kept, nearest, targets, enemies });
+    });
+    (ships.target, ships.attack_target) = (targets, enemies);
+}
+
+/// Drops all targets. A column that has none is left alone, and so stays shared with the last
+/// snapshot.
+fn stand_down(ships: &mut ShipColumns) {
+    let ShipColumns { target, attack_target, .. } = ships;
+    for column in [target, attack_target] {
+        if column.iter().fold(false, |any, &key| any | (key != ShipKey::NONE)) {
+            column.edit().fill(ShipKey::NONE);
         }
     }
 }
 
-/// A cloaked ship that is only passing by, or lying in wait, does not give itself away.
-fn holds_fire(stats: &Stats, ships: &ShipColumns, row: usize) -> bool {
-    use OrderKind::{Attack, AttackMove, Idle, Sweep};
-    let is_aggressive = matches!(ships.order_kind[row], Idle | AttackMove | Attack | Sweep);
-    stats.kind(ships.kind[row]).is_cloaked && !is_aggressive
-}
-
-/// Updates the targets of a range of rows. It uses no explicit SIMD, and is a kernel only so that
+/// Finds the targets that some ships keep, and how far each looks for an enemy. It uses no explicit SIMD, and is a kernel only so that
 /// the compiler can auto-vectorise it for each processor.
 struct KeepTargets<'a> {
-    stats: &'a Stats,
-    jobs: &'a Results,
+    phase: Phase<'a>,
     ships: &'a ShipColumns,
+    incoming: &'a Incoming,
     rows: Range<usize>,
-    aims: &'a mut [u32],
+    kept: &'a mut [u32],
+    reaches: &'a mut [Reach],
 }
 
 impl Kernel for KeepTargets<'_> {
@@ -58,111 +82,121 @@ impl Kernel for KeepTargets<'_> {
 
     #[inline(always)]
     fn run<L: Lanes>(self, _: L) {
-        let Self { stats, jobs, ships, rows, aims } = self;
-        let (keys, x, y, factions) = (&*ships.key, &*ships.x, &*ships.y, &*ships.faction);
-        let (x, y, factions) = (&x[..keys.len()], &y[..keys.len()], &factions[..keys.len()]);
-        jobs.index.find_all(keys, &ships.target[rows.clone()], aims);
-        let [mut other_x, mut other_y] = [[0; BLOCK]; 2];
-        let mut sides = [0; BLOCK];
-        for (slot, kind, run) in ships.runs_in(rows.clone()) {
-            let (alliance, range) = (stats.alliance(slot), stats.kind(kind).range);
-            let aims = &mut aims[run.start - rows.start..run.end - rows.start];
-            if range == Fx::ZERO {
-                aims.fill(NO_ROW);
-                continue;
+        let Self { phase, ships, incoming, rows, kept, reaches } = self;
+        let guns = Guns::of(phase, ships);
+        phase.jobs.index.find_all(guns.key, &ships.target[rows.clone()], kept);
+        for (first, kept) in rows.clone().step_by(BLOCK).zip(kept.chunks_mut(BLOCK)) {
+            for place in lanes::true_indices(kept.iter().map(|&it| it != NO_ROW)) {
+                let other = kept[place] as usize;
+                let is_kept = guns.may_fire_at(first + place, other) & !incoming.dooms(other);
+                kept[place] = select_unpredictable(is_kept, kept[place], NO_ROW);
             }
-            let reaches = |from: [Fx; 2], to: [i32; 2], side: u8| {
-                let gap = |axis: usize| Fx::from_bits(to[axis].wrapping_sub(from[axis].bits()));
-                (side != alliance) & (Vec2::new(gap(0), gap(1)).length_squared() <= range.squared())
-            };
-            for (first, aims) in run.clone().step_by(BLOCK).zip(aims.chunks_mut(BLOCK)) {
-                if aims.iter().fold(true, |all, &aim| all & (aim == NO_ROW)) {
-                    continue;
-                }
-                let (count, last) = (aims.len().min(BLOCK), keys.len() - 1);
-                for place in 0..count {
-                    let other = last.min(aims[place] as usize);
-                    (other_x[place], other_y[place]) = (x[other].bits(), y[other].bits());
-                    sides[place] = stats.alliance(factions[other]);
-                }
-                let (x, y) = (&x[first..][..count], &y[first..][..count]);
-                for place in 0..count {
-                    let other = [other_x[place], other_y[place]];
-                    let is_kept = reaches([x[place], y[place]], other, sides[place]);
-                    aims[place] = if is_kept { aims[place] } else { NO_ROW };
-                }
+            let attacks = guns.order_kind[first..][..kept.len()].iter();
+            for place in lanes::true_indices(attacks.map(|&it| it == OrderKind::Attack)) {
+                let ordered = guns.ordered_target(first + place).filter(|&it| !incoming.dooms(it));
+                kept[place] = ordered.map_or(kept[place], |it| it as u32);
             }
-            let order_kinds = &ships.order_kind[run.clone()];
-            if order_kinds
-                .iter()
-                .fold(false, |any, &order_kind| any | (order_kind == OrderKind::Attack))
-            {
-                for (row, aim) in
-                    run.zip(aims).filter(|it| ships.order_kind[it.0] == OrderKind::Attack)
-                {
-                    let Some(it) = jobs.index.find(keys, ships.attack_target[row]) else {
-                        continue;
-                    };
-                    let side = stats.alliance(factions[it]);
-                    if reaches([x[row], y[row]], [x[it].bits(), y[it].bits()], side) {
-                        *aim = it as u32;
-                    }
-                }
-            }
+        }
+        let ships = guns.kind[rows.clone()].iter().zip(&guns.order_kind[rows]);
+        for ((reach, &kept), (&kind, &order_kind)) in reaches.iter_mut().zip(&*kept).zip(ships) {
+            let kind = phase.stats.kind(kind);
+            let needs_target = (kept == NO_ROW) & (order_kind != OrderKind::Sleep);
+            let range = kind.range.min(kind.sight);
+            let sight = select_unpredictable(needs_target, range, Fx::ZERO);
+            let sight = select_unpredictable(order_kind.engages(), kind.sight, sight);
+            *reach = Reach::new(range.min(sight)).or_within(sight);
         }
     }
 }
 
-/// Aims each armed ship that has no target at the nearest enemy in range.
-pub(super) fn find_targets(
-    Phase { cx, stats, jobs }: Phase<'_>,
+/// Finds the nearest enemy of each ship that needs a target, or that engages enemies.
+fn find_nearest(
+    phase: Phase<'_>,
     ships: &ShipColumns,
     runs: &[Run],
-    aims: &mut [u32],
-    found: &mut Outboxes<Vec<(u32, u32)>>,
+    Buffers { nearest, reaches, found, .. }: &mut Buffers,
 ) {
-    let tree = &jobs.tree;
+    let (Phase { cx, stats, jobs }, guns) = (phase, Guns::of(phase, ships));
+    let (tree, kinds, reaches) = (&jobs.tree, guns.kind, &reaches[..]);
     let found = found.fill(cx, "search", tree.leaves().chunks(LEAVES_PER_TASK), |leaves, found| {
-        let (aims, kinds, order_kinds) = (&*aims, &*ships.kind, &*ships.order_kind);
-        let range_wanted = |row: u32| match aims[row as usize] {
-            NO_ROW if order_kinds[row as usize] != OrderKind::Sleep => {
-                stats.kind(kinds[row as usize]).range
-            }
-            _ => Fx::ZERO,
-        };
-        tree.nearest_enemies(cx.kernels(), leaves, range_wanted, found);
+        tree.nearest_enemies(cx.kernels(), leaves, |row| reaches[row as usize], found);
     });
     let has_fast_search = |slot, kind| jobs.sides.has_fast_search(stats, slot, kind);
+    nearest.clear();
+    nearest.resize(reaches.len(), NO_ROW);
     for &(row, enemy) in found.iter().flat_map(|it| &it.0) {
         let row = row as usize;
-        if jobs.sides.is_plain() || has_fast_search(ships.faction[row], ships.kind[row]) {
-            aims[row] = enemy;
+        if jobs.sides.is_plain() || has_fast_search(ships.faction[row], kinds[row]) {
+            nearest[row] = enemy;
         }
     }
     if jobs.sides.is_plain() || tree.is_empty() {
         return;
     }
-    cx.each("search", chunks(aims), |(rows, aims)| {
+    cx.each("search", chunks(nearest), |(rows, nearest)| {
         let buffer = &mut QueryBuffer::default();
         let runs = &runs[runs.partition_point(|run| run.2.end <= rows.start)..];
         for (slot, kind, run) in runs.iter().take_while(|run| run.2.start < rows.end) {
-            let range = stats.kind(*kind).range;
-            let side = jobs.sides.of(*slot).filter(|side| side.sees_enemy && range > Fx::ZERO);
-            if side.is_none() || has_fast_search(*slot, *kind) {
+            if !jobs.sides.of(*slot).is_some_and(|it| it.sees_enemy)
+                || has_fast_search(*slot, *kind)
+            {
                 continue;
             }
             for row in run.start.max(rows.start)..run.end.min(rows.end) {
-                let aim = &mut aims[row - rows.start];
-                let is_awake = ships.order_kind[row] != OrderKind::Sleep;
-                if *aim == NO_ROW && is_awake && !holds_fire(stats, ships, row) {
-                    let query = jobs.sides.enemies_of(
-                        stats,
-                        *slot,
-                        Query::new(ships.position(row), range, 1),
-                    );
-                    *aim = tree.nearest(query, |_| true, buffer).next().unwrap_or(NO_ROW);
+                let sight = reaches[row].sight();
+                if sight > Fx::ZERO && !guns.holds_fire(row) {
+                    let query = Query::new(ships.position(row), sight, 1);
+                    let query = jobs.sides.enemies_of(stats, *slot, query);
+                    nearest[row - rows.start] =
+                        tree.nearest(query, |_| true, buffer).next().unwrap_or(NO_ROW);
                 }
             }
         }
     });
+}
+
+/// Writes the new `target` and `attack_target` of some ships. Like [`KeepTargets`], it is a kernel
+/// only to be auto-vectorised.
+struct Choose<'a> {
+    phase: Phase<'a>,
+    ships: &'a ShipColumns,
+    rows: Range<usize>,
+    kept: &'a [u32],
+    nearest: &'a [u32],
+    targets: &'a mut [ShipKey],
+    enemies: &'a mut [ShipKey],
+}
+
+impl Kernel for Choose<'_> {
+    type Output = ();
+
+    #[inline(always)]
+    fn run<L: Lanes>(self, _: L) {
+        let Self { phase, ships, rows, kept, nearest, targets, enemies } = self;
+        let guns = Guns::of(phase, ships);
+        let order_kinds = &ships.order_kind[rows.clone()];
+        let last = guns.key.len() - 1;
+        let key_of = |row: u32| {
+            select_unpredictable(row == NO_ROW, ShipKey::NONE, guns.key[last.min(row as usize)])
+        };
+        let ordered = order_kinds.iter().zip(&ships.attack_target[rows.clone()]);
+        let found = kept.iter().zip(nearest).zip(ordered);
+        for ((target, enemy), ((&kept, &nearest), (&order_kind, &ordered))) in
+            targets.iter_mut().zip(enemies).zip(found)
+        {
+            *target = key_of(kept);
+            // A ship that only returns fire has no nearest enemy, and engages its target.
+            let own = select_unpredictable(nearest == NO_ROW, *target, key_of(nearest));
+            let ordered = if order_kind == OrderKind::Attack { ordered } else { ShipKey::NONE };
+            *enemy = select_unpredictable(order_kind.engages(), own, ordered);
+        }
+        let blocks = kept.chunks(BLOCK).zip(nearest.chunks(BLOCK)).zip(targets.chunks_mut(BLOCK));
+        for (first, ((kept, nearest), targets)) in rows.step_by(BLOCK).zip(blocks) {
+            let is_free = kept.iter().zip(nearest).map(|(&a, &b)| (a == NO_ROW) & (b != NO_ROW));
+            for place in lanes::true_indices(is_free) {
+                let is_in_range = guns.is_in_range(first + place, nearest[place] as usize);
+                targets[place] = key_of(select_unpredictable(is_in_range, nearest[place], NO_ROW));
+            }
+        }
+    }
 }

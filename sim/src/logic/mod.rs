@@ -7,12 +7,15 @@ mod aim;
 pub(crate) mod cloaks;
 mod dead;
 mod fire;
+mod guns;
+mod incoming;
 mod movement;
 mod outboxes;
 mod separation;
 mod shots;
 mod sleep;
 mod sweep;
+mod tractors;
 mod travel;
 mod upkeep;
 
@@ -20,17 +23,24 @@ use std::ops::Range;
 
 pub(crate) use dead::{DeadList, remove_the_dead};
 use phalanx_engine::TickCtx;
-use phalanx_spatial::Separation;
 pub(crate) use travel::travel;
 
+use self::incoming::Incoming;
 use self::outboxes::Outboxes;
 use crate::jobs::{self, Results};
 use crate::stats::Stats;
-use crate::world::{OrderKind, Planet, Run, ShipColumns, Shot};
+use crate::world::{OrderKind, Planet, Run, ShipColumns};
 use crate::{Hit, PlanetKey, ShipKey, SpaceWar, TICKS_PER_SECOND};
 
 /// Rows in one parallel task.
 const CHUNK: usize = 4096;
+/// Leaves of the tree in one parallel task.
+const LEAVES_PER_TASK: usize = 128;
+
+/// Ships search for enemies once in this many ticks, and steer once in `STEERING_TICKS`. All ships
+/// at a planet do so together, so that neither side acts first, and planets take turns.
+pub(crate) const SEARCH_TICKS: u32 = 4;
+const STEERING_TICKS: u32 = 2;
 
 /// What the phases of one planet's tick pass on to each other, by row.
 #[derive(Default)]
@@ -39,13 +49,12 @@ pub(crate) struct Buffers {
     /// its kind or its faction.
     runs: Vec<Run>,
     jobs: Results,
-    /// The row of each ship's target, if it has one in range.
-    aims: Vec<u32>,
-    separation: Separation,
-    /// The target search's results: each ship's row, and the row of its nearest enemy.
-    found: Outboxes<Vec<(u32, u32)>>,
+    aims: aim::Buffers,
+    separation: separation::Buffers,
     flights: shots::Buffers,
-    fired: Outboxes<Vec<Shot>>,
+    incoming: Incoming,
+    firing: fire::Buffers,
+    tractors: tractors::Tractors,
     moves: Outboxes<movement::Effects>,
 }
 
@@ -117,51 +126,58 @@ pub(crate) fn run(
     stats: &Stats,
     key: PlanetKey,
     planet: &mut Planet,
-    Buffers { runs, jobs, aims, separation, found, flights, fired, moves }: &mut Buffers,
-    Report { shots_fired, at_gates, kills, .. }: &mut Report,
+    buffers: &mut Buffers,
+    report: &mut Report,
 ) {
+    let Buffers { runs, jobs, aims, separation, flights, incoming, firing, tractors, moves } =
+        buffers;
+    let clock = cx.tick() + u64::from(key.number());
+    // The search is offset, so that it shares its tick with neither steering nor most timers.
+    let searches = clock % u64::from(SEARCH_TICKS) == 1;
+    let steers = clock.is_multiple_of(STEERING_TICKS.into());
     runs.clear();
     runs.extend(planet.ships.runs());
     // If no ship can move, separation and movement are skipped.
     let may_move =
         !planet.at_rest || planet.ships.order_kinds().is_some_and(|it| *it.end() > OrderKind::Idle);
     let mut fight = |planet: &mut Planet| {
-        jobs::run(cx, stats, key, planet, runs, jobs);
-        let phase = Phase { cx, stats, jobs };
-        // Hits are applied on one thread, so they come early, while separation keeps the other
-        // threads busy.
-        cx.write_part("shots in flight", key, planet, |p| shots::fly(phase, p, flights, kills));
+        jobs::run(cx, stats, key, planet, runs, searches, jobs);
+        cx.write_part("shots in flight", key, planet, |p| {
+            shots::fly(Phase { cx, stats, jobs }, p, flights, incoming, &mut report.kills)
+        });
         cx.write_part("recharging", key, planet, |p| upkeep::recharge(cx, stats, &mut p.ships));
-        aim::keep_targets(phase, &planet.ships, aims);
-        aim::find_targets(phase, &planet.ships, runs, aims, found);
-        cx.write_part("sweeping", key, planet, |p| sweep::sweep(phase, &mut p.ships, aims));
-        cx.write_part("firing", key, planet, |p| {
-            fire::fire(phase, &mut p.ships, aims, &mut p.shots, fired)
-        })
+        if searches {
+            cx.phase("search", || jobs.tree.hide(|row| incoming.dooms(row as usize)));
+        }
+        let phase = Phase { cx, stats, jobs };
+        if searches {
+            cx.write_part("aiming", key, planet, |p| {
+                aim::aim(phase, &mut p.ships, runs, incoming, aims)
+            });
+            cx.write_part("sweeping", key, planet, |p| sweep::sweep(phase, &mut p.ships));
+        }
+        report.shots_fired =
+            cx.write_part("firing", key, planet, |p| fire::fire(phase, p, incoming, firing));
+        cx.write_part("tractor beams", key, planet, |p| tractors.update(cx, stats, jobs, p, runs));
     };
     // Combat moves no ship, so it can run in parallel with separation, each using the threads that
     // the other leaves idle.
-    *shots_fired = if !may_move {
-        fight(planet)
+    if !(may_move && steers) {
+        fight(planet);
     } else if planet.is_small() {
         separation::separate(cx, stats, &planet.ships, runs, separation);
-        fight(planet)
+        fight(planet);
     } else {
         let ships = ShipColumns::clone(&planet.ships);
-        cx.both(|| separation::separate(cx, stats, &ships, runs, separation), || fight(planet)).1
-    };
+        cx.both(|| separation::separate(cx, stats, &ships, runs, separation), || fight(planet));
+    }
     if may_move {
+        let (phase, pushes) = (Phase { cx, stats, jobs }, steers.then(|| separation.pushes()));
         cx.write_part("movement", key, planet, |p| {
-            p.at_rest = movement::is_at_rest(&p.ships, separation.pushes());
-            if !p.at_rest {
-                let phase = Phase { cx, stats, jobs };
-                movement::advance(phase, &mut p.ships, aims, separation.pushes(), moves, at_gates);
-            }
+            movement::advance(phase, p, pushes, &tractors.held, moves, &mut report.at_gates)
         });
     }
-    cx.phase("timers", || {
-        upkeep::queue_timers(stats, cx.tick() + u64::from(key.number()), planet, runs)
-    });
+    cx.phase("timers", || upkeep::queue_timers(stats, clock, planet, runs));
 }
 
 /// Cuts a column into chunks, each with the rows that it covers.

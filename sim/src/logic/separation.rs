@@ -2,13 +2,27 @@
 
 use phalanx_engine::TickCtx;
 use phalanx_engine::math::Fx;
-use phalanx_spatial::{Circles, Separation};
+use phalanx_spatial::{Circles, Pushes, Separation};
 
 use crate::SpaceWar;
 use crate::stats::Stats;
 use crate::world::{OrderKind, Run, ShipColumns};
 
-/// Computes each ship's push, and leaves the result in `separation`.
+#[derive(Default)]
+pub(super) struct Buffers {
+    separation: Separation,
+    /// By row, whether a ship is going at less than its full speed.
+    is_slow: Vec<bool>,
+}
+
+impl Buffers {
+    /// The result of the last call to [`separate`].
+    pub(super) fn pushes(&self) -> &Pushes {
+        self.separation.pushes()
+    }
+}
+
+/// Computes each ship's push. Ships that have slowed down count as obstacles.
 ///
 /// Sleeping ships are left out. They cannot be pushed, so a garrison would block every passing
 /// ship.
@@ -17,8 +31,19 @@ pub(super) fn separate(
     stats: &Stats,
     ships: &ShipColumns,
     runs: &[Run],
-    separation: &mut Separation,
+    Buffers { separation, is_slow }: &mut Buffers,
 ) {
+    is_slow.clear();
+    let (across, up) = (&*ships.velocity_x, &*ships.velocity_y);
+    for (_, kind, rows) in runs {
+        let limit = stats.kind(*kind).stride.bits().unsigned_abs() / 16 * 15;
+        let velocities = across[rows.clone()].iter().zip(&up[rows.clone()]);
+        is_slow.extend(velocities.map(|(x, y)| {
+            let (x, y) = (x.bits().unsigned_abs(), y.bits().unsigned_abs());
+            // This is never less than the speed, and at most an eighth more.
+            x.max(y).wrapping_add(x.min(y) / 2) <= limit
+        }));
+    }
     let order_kinds = &*ships.order_kind;
     let has_sleepers = ships.order_kinds().is_some_and(|it| *it.start() == OrderKind::Sleep);
     let circles = |kind: u16, first: usize, awake: &[OrderKind]| {
@@ -26,7 +51,8 @@ pub(super) fn separate(
         let is_fixed = stats.stride == Fx::ZERO || awake.iter().all(|&it| it == OrderKind::Hold);
         Circles::new(first..first + awake.len(), stats.radius).fixed(is_fixed)
     };
-    let (points, seed) = (ships.points(), cx.rng("separation", 0).next_u32());
+    let (points, seed) =
+        (ships.points().with_obstacles(is_slow), cx.rng("separation", 0).next_u32());
     if has_sleepers {
         let groups = runs.iter().flat_map(|(_, kind, rows)| {
             let mut next = rows.start;

@@ -64,6 +64,8 @@ mod tests {
             faction,
             x,
             y,
+            velocity_x,
+            velocity_y,
             hull,
             shield,
             reload,

@@ -4,14 +4,14 @@ use phalanx_engine::math::Fx;
 use phalanx_spatial::{Query, QueryBuffer};
 
 use super::Phase;
-use crate::jobs::NO_ROW;
+use crate::ShipKey;
 use crate::world::{OrderKind, ShipColumns};
 
-/// Sets the goal of each ship that has a `Sweep` order and no target to the nearest enemy. If no
-/// enemy is left at the planet, it ends the order.
-pub(super) fn sweep(phase: Phase<'_>, ships: &mut ShipColumns, aims: &[u32]) {
+/// Sets the goal of each ship that has a `Sweep` order and no enemy in sight to the nearest enemy.
+/// If no enemy is left at the planet, it ends the order.
+pub(super) fn sweep(phase: Phase<'_>, ships: &mut ShipColumns) {
     let Phase { cx, jobs, .. } = phase;
-    if !jobs.may_sweep {
+    if ships.order_kinds().is_none_or(|it| *it.end() < OrderKind::Sweep) {
         return;
     }
     cx.phase("search", || {
@@ -27,14 +27,14 @@ pub(super) fn sweep(phase: Phase<'_>, ships: &mut ShipColumns, aims: &[u32]) {
             return;
         }
         if !jobs.sides.is_plain() {
-            return sweep_among_sides(phase, ships, aims);
+            return sweep_among_sides(phase, ships);
         }
         for &leaf in jobs.tree.leaves() {
             // Allies that are this close share one search.
             let mut found = None;
             for point in jobs.tree.points_in(leaf) {
                 let row = point.row() as usize;
-                if ships.order_kind[row] != OrderKind::Sweep || aims[row] != NO_ROW {
+                if !is_looking(ships, row) {
                     continue;
                 }
                 if found.is_none_or(|(alliance, _)| alliance != point.team()) {
@@ -50,10 +50,10 @@ pub(super) fn sweep(phase: Phase<'_>, ships: &mut ShipColumns, aims: &[u32]) {
 
 /// Sweeps at a planet where some ships are cloaked, or some sides are at peace. A side's sweep ends
 /// when it sees no enemy.
-fn sweep_among_sides(Phase { stats, jobs, .. }: Phase<'_>, ships: &mut ShipColumns, aims: &[u32]) {
+fn sweep_among_sides(Phase { stats, jobs, .. }: Phase<'_>, ships: &mut ShipColumns) {
     let buffer = &mut QueryBuffer::default();
-    for (row, &aim) in aims.iter().enumerate() {
-        if ships.order_kind[row] != OrderKind::Sweep || aim != NO_ROW {
+    for row in 0..ships.key.len() {
+        if !is_looking(ships, row) {
             continue;
         }
         let slot = ships.faction[row];
@@ -66,4 +66,8 @@ fn sweep_among_sides(Phase { stats, jobs, .. }: Phase<'_>, ships: &mut ShipColum
             ships.set_goal(row, ships.position(enemy as usize));
         }
     }
+}
+
+fn is_looking(ships: &ShipColumns, row: usize) -> bool {
+    ships.order_kind[row] == OrderKind::Sweep && ships.attack_target[row] == ShipKey::NONE
 }

@@ -9,7 +9,7 @@ use phalanx_engine::table::DetachedRow;
 use super::Report;
 use crate::limits::clamp_point;
 use crate::orders::OrderStarter;
-use crate::world::{Event, OrderKind, PendingHook, Ship};
+use crate::world::{Event, OrderKind, PendingHook, Ship, UNSTEERED};
 use crate::{Gate, PlanetKey, ShipKey, SpaceWar, World};
 
 /// Takes the ships that have reached a wormhole through it. `reports` has one for each planet.
@@ -98,7 +98,7 @@ impl Journeys {
             world.planets[entered.to].gate(entered.wormhole).expect("a wormhole has two ends");
         let scatter = cx.rng("wormhole", ship.key.number().into()).in_disc(Gate::RADIUS);
         let at = clamp_point(exit.at + scatter);
-        (ship.x, ship.y, ship.target) = (at.x, at.y, ShipKey::NONE);
+        (ship.x, ship.y, ship.velocity_x, ship.target) = (at.x, at.y, UNSTEERED, ShipKey::NONE);
         match self.starter.next_gate(world, entered.to, ship) {
             Some(next) => (ship.goal_x, ship.goal_y) = (next.at.x, next.at.y),
             None => ship.order_kind = OrderKind::Idle,

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use phalanx_engine::math::Vec2;
 
-use crate::world::{Formation, OrderKind, Ship};
-use crate::{FleetView, Gate, Order, PlanetKey, Routes, ShipKey, World};
+use crate::world::{Formation, OrderKind, RouteSearch, Ship, UNSTEERED};
+use crate::{FleetView, Gate, Order, PlanetKey, PlanetView, ShipKey, World};
 
 /// The result of starting an order.
 pub(super) enum Begun {
@@ -21,7 +21,7 @@ pub(super) enum Begun {
 #[derive(Default)]
 pub(crate) struct OrderStarter {
     /// By destination, and for a safest route by the slot of the faction that takes it.
-    routes: BTreeMap<(PlanetKey, Option<u8>), Routes>,
+    routes: BTreeMap<(PlanetKey, Option<u8>), RouteSearch>,
 }
 
 impl OrderStarter {
@@ -36,12 +36,11 @@ impl OrderStarter {
             ship.destination,
             (ship.order_kind == OrderKind::TravelSafely).then_some(ship.faction),
         );
-        let routes =
-            self.routes.entry((to, safe_for_slot)).or_insert_with(|| match safe_for_slot {
-                Some(slot) => world.safest_routes_to(to, world.faction_in(slot).key()),
-                None => world.routes_to(to),
-            });
-        routes.next_gate(planet)
+        let search =
+            self.routes.entry((to, safe_for_slot)).or_insert_with(|| RouteSearch::new(world, to));
+        let wary = safe_for_slot.map(|slot| world.faction_in(slot).key());
+        let danger = |at: PlanetView<'_>| wary.map_or(0, |faction| at.known_danger_to(faction));
+        search.reach(world, Some(planet), danger).next_gate(planet)
     }
 
     pub(super) fn begin(
@@ -85,6 +84,10 @@ impl OrderStarter {
         let ships = world.planet_at(planet).edit_ships();
         ships.order_kind.edit()[row] = ship.order_kind;
         ships.stuck_ticks.edit()[row] = 0;
+        ships.velocity_x.edit()[row] = UNSTEERED;
+        if !ship.order_kind.engages() && ship.attack_target != ShipKey::NONE {
+            ships.attack_target.edit()[row] = ShipKey::NONE;
+        }
         ships.set_goal(row, goal.unwrap_or(Vec2::new(ship.x, ship.y)));
         match order {
             Order::Attack(attack_target) => ships.attack_target.edit()[row] = attack_target,

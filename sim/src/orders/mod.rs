@@ -13,7 +13,7 @@ pub(crate) use queue::follow_plans;
 pub use selection::Selection;
 
 use crate::limits::{MAX_QUEUED_ORDERS, check_count};
-use crate::world::Group;
+use crate::world::{Group, RouteSearch};
 use crate::{FactionKey, Order, PlanetKey, ShipKey, World};
 
 /// Gives ships `orders`, in place of those that they have or, with `queue`, after them.
@@ -108,10 +108,10 @@ fn check_routes(
     starts: impl IntoIterator<Item = PlanetKey>,
     to: PlanetKey,
 ) -> Result<(), Refusal> {
-    let (name, routes) = (&world.planet_state(to)?.name, world.routes_to(to));
-    let Some(from) = starts.into_iter().find(|&from| routes.hops(from).is_none()) else {
-        return Ok(());
-    };
+    let (name, mut search) = (&world.planet_state(to)?.name, RouteSearch::new(world, to));
+    let is_cut_off =
+        |&from: &PlanetKey| search.reach(world, Some(from), |_| 0).hops(from).is_none();
+    let Some(from) = starts.into_iter().find(is_cut_off) else { return Ok(()) };
     Err(Refusal::unavailable(format!(
         "there is no route from {} to {name}",
         world.planets[from].name

@@ -1,5 +1,7 @@
 //! Which ships a command is about.
 
+use std::collections::BTreeMap;
+
 use phalanx_engine::math::Fx;
 use phalanx_engine::{Refusal, State};
 
@@ -14,6 +16,8 @@ pub enum Selection {
     Ships(PlanetKey, ShipSet),
     /// All of a fleet, wherever its ships are.
     Fleet(FleetKey),
+    /// Like `Ships`, at several planets.
+    Scattered(BTreeMap<PlanetKey, ShipSet>),
 }
 
 impl Selection {
@@ -21,9 +25,13 @@ impl Selection {
     /// not belong to `faction`.
     pub(crate) fn groups(&self, world: &World, faction: FactionKey) -> Result<Vec<Group>, Refusal> {
         let slot = world.slot_of(faction)?;
+        let group = |planet, set: &ShipSet| {
+            world.planet_state(planet).map(|it| Group { planet, rows: it.ships.rows_of(set) })
+        };
         let mut groups = match *self {
-            Self::Ships(planet, ref set) => {
-                vec![Group { planet, rows: world.planet_state(planet)?.ships.rows_of(set) }]
+            Self::Ships(planet, ref set) => vec![group(planet, set)?],
+            Self::Scattered(ref sets) => {
+                sets.iter().map(|(planet, set)| group(*planet, set)).collect::<Result<_, _>>()?
             }
             Self::Fleet(key) => {
                 world.own_fleet(faction, key)?;
@@ -54,6 +62,7 @@ impl Selection {
                 let name = &world.planets[*planet].name;
                 Err(Refusal::not_found(format!("none of those ships is at {name}")))
             }
+            Self::Scattered(_) => Err(Refusal::not_found("none of those ships is there")),
             Self::Fleet(_) => Err(Refusal::not_found("that fleet has no ships")),
         }
     }

@@ -7,8 +7,8 @@ use phalanx_engine::math::Fx;
 use phalanx_engine::{Refusal, State};
 
 use super::{
-    BehaviourSpec, Blueprint, Cloak, Economy, Flagship, Rules, Silhouette, Tractor, Weapon, Yield,
-    within,
+    BehaviourSpec, Blueprint, Cloak, Economy, FireStance, Flagship, MoveStance, Rules, Silhouette,
+    Tractor, Weapon, Yield, within,
 };
 use crate::TICKS_PER_SECOND;
 use crate::limits::{MAX_BEHAVIOUR_SPECS, MAX_TAGS, check_count, check_name, check_text};
@@ -40,6 +40,10 @@ pub struct ShipType {
     pub forcefield: Fx,
     /// What it fires.
     pub weapon: Option<Weapon>,
+    /// The fire stance that its ships start with.
+    pub fire_stance: FireStance,
+    /// The move stance that its ships start with.
+    pub move_stance: MoveStance,
     /// What it holds enemies still with.
     pub tractor: Option<Tractor>,
     /// What hides it from other sides.

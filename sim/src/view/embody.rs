@@ -58,6 +58,8 @@ pub(super) fn blank(key: ShipKey) -> Ship {
         faction: 0,
         x: Fx::ZERO,
         y: Fx::ZERO,
+        velocity_x: Fx::ZERO,
+        velocity_y: Fx::ZERO,
         hull: Fx::ZERO,
         shield: Fx::ZERO,
         reload: 0,

@@ -67,6 +67,33 @@ impl Block {
         Ok(())
     }
 
+    /// Cuts the block into squads of `size` ships, which take the `types` in turn. Each squad is
+    /// part of a rank, and one that passes the end of its rank becomes two blocks. The default
+    /// spacing is that of the widest type.
+    ///
+    /// # Panics
+    /// If there are no types, or `size` is zero.
+    pub fn in_squads(&self, types: &[&ShipType], size: u32) -> Vec<Self> {
+        let widest = types.iter().max_by_key(|it| it.radius).expect("there is a type");
+        let (ranks, mut places) = (self.ranks(widest), self.positions(widest));
+        let (mut squads, mut first) = (Vec::new(), 0);
+        while let Some(start) = places.next() {
+            let count = (size - first % size).min(ranks.abreast - first % ranks.abreast);
+            let count = count.min(self.count - first);
+            let end = places.by_ref().take(count as usize - 1).last().unwrap_or(start);
+            squads.push(Self {
+                ship: types[(first / size) as usize % types.len()].name.clone(),
+                count,
+                at: Vec2::new(start.x, start.y + (end.y - start.y) / 2),
+                abreast: Some(count),
+                spacing: Some(ranks.spacing),
+                ..*self
+            });
+            first += count;
+        }
+        squads
+    }
+
     /// Where each ship starts, front rank first. The block faces the way that it advances, or
     /// else the planet's centre, so that two opposed blocks are mirror images.
     pub(crate) fn positions(&self, ship_type: &ShipType) -> impl Iterator<Item = Vec2> + use<> {

@@ -59,8 +59,9 @@ pub(crate) use planet::{Planet, SlotStrength};
 pub(crate) use plans::Plan;
 use plans::Plans;
 pub use render_data::ShipRenderData;
+pub(crate) use routes::RouteSearch;
 pub use routes::Routes;
-pub(crate) use ship::{OrderKind, Run, Ship, ShipColumns, Shot, ShotColumns};
+pub(crate) use ship::{OrderKind, Run, Ship, ShipColumns, Shot, ShotColumns, UNSTEERED};
 pub use ship_field::ShipField;
 pub use ship_view::{ShipRun, ShipView, ShotView};
 pub use variant::ShipStats;
@@ -182,7 +183,21 @@ impl World {
     /// Computes the routes to `destination` that pass the least hostile strength, as far as
     /// `faction`'s team knows. An unexplored planet counts as a slight danger.
     pub fn safest_routes_to(&self, destination: PlanetKey, faction: FactionKey) -> Routes {
-        self.routes_avoiding(destination, |planet| planet.intel(faction).map_or(1, |it| it.threat))
+        self.routes_avoiding(destination, |planet| planet.known_danger_to(faction))
+    }
+
+    /// Like [`routes_to`](Self::routes_to), but it stops once it has the routes from `starts`. Its
+    /// cost therefore depends on how far away they are, and not on the size of the galaxy.
+    pub fn routes_between(
+        &self,
+        starts: impl IntoIterator<Item = PlanetKey>,
+        destination: PlanetKey,
+    ) -> Routes {
+        let mut search = RouteSearch::new(self, destination);
+        for start in starts {
+            search.reach(self, Some(start), |_| 0);
+        }
+        search.into_routes()
     }
 
     /// Computes the routes to `destination` with the least total `danger` over the planets that
@@ -192,7 +207,9 @@ impl World {
         destination: PlanetKey,
         danger: impl Fn(PlanetView<'_>) -> u64,
     ) -> Routes {
-        Routes::to(self, destination, danger)
+        let mut search = RouteSearch::new(self, destination);
+        search.reach(self, None, danger);
+        search.into_routes()
     }
 
     /// The name of the [side](FactionView::side) that has won.

@@ -3,6 +3,7 @@
 use phalanx_engine::State;
 use phalanx_engine::math::{Fx, Vec2};
 use phalanx_engine::table::{DetachedRow, Table};
+use phalanx_spatial::lanes::{self, BLOCK};
 
 use super::{Intel, OrderKind, PendingHook, Ship, Shot, Sighting};
 use crate::{
@@ -221,6 +222,18 @@ impl<'a> PlanetView<'a> {
         self.planet.ships.runs().map(move |(_, _, rows)| ShipRun { at: self, rows })
     }
 
+    /// The ships that are within `reach` of `centre` along both axes, in key order. It is several
+    /// times as quick as testing the position of each ship.
+    pub fn ships_around(self, centre: Vec2, reach: Fx) -> impl Iterator<Item = ShipView<'a>> {
+        let ships = &self.planet.ships;
+        let is_near = move |at: Fx, to: Fx| at.bits().abs_diff(to.bits()) <= reach.bits() as u32;
+        let blocks = ships.x.chunks(BLOCK).zip(ships.y.chunks(BLOCK));
+        (0..).step_by(BLOCK).zip(blocks).flat_map(move |(first, (x, y))| {
+            let near = x.iter().zip(y).map(|(&x, &y)| is_near(x, centre.x) & is_near(y, centre.y));
+            lanes::true_indices(near).map(move |place| self.row(first + place))
+        })
+    }
+
     /// One faction's ships here, in key order.
     pub fn ships_of(self, faction: FactionKey) -> impl Iterator<Item = ShipView<'a>> + Clone {
         let slot = self.world.slot_of(faction).ok();
@@ -268,6 +281,12 @@ impl<'a> PlanetView<'a> {
         let alliance = self.world.factions.get(faction)?.alliance;
         let sighting = self.planet.sightings.iter().find(|it| it.alliance == alliance);
         sighting.map(|sighting| sighting.intel)
+    }
+
+    /// The hostile strength that `faction`'s team last saw here. An unexplored planet counts as a
+    /// slight danger.
+    pub(crate) fn known_danger_to(self, faction: FactionKey) -> u64 {
+        self.intel(faction).map_or(1, |it| it.threat)
     }
 
     /// Whether `faction`'s team sees it: the team owns it, has ships at it, or has sensors one

@@ -21,34 +21,59 @@ struct Way {
     gate: Option<Gate>,
 }
 
-impl Routes {
-    pub(super) fn to(
-        world: &World,
-        destination: PlanetKey,
-        danger_at: impl Fn(PlanetView<'_>) -> u64,
-    ) -> Self {
-        let mut from = BTreeMap::new();
-        let mut frontier = BinaryHeap::new();
+/// A search for routes that spreads out from their destination, and goes only as far as it is
+/// asked to. How far it has gone changes no route.
+pub(crate) struct RouteSearch {
+    routes: Routes,
+    /// The planets whose gates are still to be followed, each with its danger and its hops.
+    frontier: BinaryHeap<Reverse<(u64, u32, PlanetKey)>>,
+}
+
+impl RouteSearch {
+    pub(crate) fn new(world: &World, destination: PlanetKey) -> Self {
+        let (mut from, mut frontier) = (BTreeMap::new(), BinaryHeap::new());
         if world.planets.get(destination).is_some() {
             from.insert(destination, Way { danger: 0, hops: 0, gate: None });
-            frontier.push(Reverse((0_u64, 0, destination)));
+            frontier.push(Reverse((0, 0, destination)));
         }
+        Self { routes: Routes { from }, frontier }
+    }
+
+    /// Searches until it has the route from `start`, or knows that there is none. With no `start`,
+    /// it finds every route. Each call must pass the same `danger_at`.
+    pub(crate) fn reach(
+        &mut self,
+        world: &World,
+        start: Option<PlanetKey>,
+        danger_at: impl Fn(PlanetView<'_>) -> u64,
+    ) -> &Routes {
+        let Self { routes: Routes { from }, frontier } = self;
+        let mut is_found = start.is_some_and(|start| from.contains_key(&start));
         // All links out of a planet cost the same, so the first route that reaches a planet is its
         // best.
-        while let Some(Reverse((danger, hops, planet))) = frontier.pop() {
+        while !is_found && let Some(Reverse((danger, hops, planet))) = frontier.pop() {
             for gate in &world.planets[planet].gates {
+                is_found |= Some(gate.to) == start;
                 from.entry(gate.to).or_insert_with(|| {
                     let next = world.planet(gate.to).expect("a gate leads to a planet");
-                    frontier.push(Reverse((
-                        danger.saturating_add(danger_at(next)),
-                        hops + 1,
-                        gate.to,
-                    )));
+                    let onward = danger.saturating_add(danger_at(next));
+                    frontier.push(Reverse((onward, hops + 1, gate.to)));
                     Way { danger, hops: hops + 1, gate: next.planet.gate(gate.wormhole).copied() }
                 });
             }
         }
-        Self { from }
+        &self.routes
+    }
+
+    pub(super) fn into_routes(self) -> Routes {
+        self.routes
+    }
+}
+
+impl Routes {
+    /// The planets that have a route, in key order. The destination is one of them.
+    pub fn planets(&self) -> impl ExactSizeIterator<Item = PlanetKey> {
+        self.from.keys().copied()
     }
 
     /// How many wormholes lie between `planet` and the destination. `None` if there is no way.

@@ -4,8 +4,8 @@ use std::ops::{Range, RangeInclusive};
 
 use phalanx_engine::math::{Fx, Vec2};
 use phalanx_engine::table::Scalar;
-use phalanx_engine::{Kernels, Row, State};
-use phalanx_spatial::{BoxTree, Points};
+use phalanx_engine::{Row, State};
+use phalanx_spatial::{BoxTree, Executor, Points};
 
 use crate::{PlanetKey, ShipKey};
 
@@ -19,6 +19,9 @@ pub(crate) struct Ship {
     pub(crate) faction: u8,
     pub(crate) x: Fx,
     pub(crate) y: Fx,
+    /// How far it moves on each tick until it next steers. Along x, it may be [`UNSTEERED`].
+    pub(crate) velocity_x: Fx,
+    pub(crate) velocity_y: Fx,
     /// At zero it is dead, and is removed at the end of the tick.
     pub(crate) hull: Fx,
     pub(crate) shield: Fx,
@@ -31,15 +34,20 @@ pub(crate) struct Ship {
     /// Where its order takes it: the ordered point, or the next wormhole.
     pub(crate) goal_x: Fx,
     pub(crate) goal_y: Fx,
-    /// Counts up while it is blocked on the way there, and down while it is not.
+    /// Counts up while it is blocked on the way there or crowded in a fight, and down while it is
+    /// not.
     #[state(alias = "frustration")]
     pub(crate) stuck_ticks: u8,
-    /// Whom it is ordered to attack.
+    /// The enemy that it keeps its range from. That is the one that it is ordered to attack or,
+    /// under an order to attack-move or sweep, the nearest in sight.
     #[state(alias = "quarry")]
     pub(crate) attack_target: ShipKey,
     /// Where it is ordered to travel.
     pub(crate) destination: PlanetKey,
 }
+
+/// The velocity of a ship that must steer on the next tick, without waiting for its planet's turn.
+pub(crate) const UNSTEERED: Fx = Fx::from_bits(i32::MIN);
 
 /// Which [`Order`](crate::Order) a ship is carrying out. The kinds that move a ship come last.
 #[derive(State, Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -60,6 +68,12 @@ impl OrderKind {
         use OrderKind::*;
         [Sleep, Hold, Idle, Move, AttackMove, Attack, Sweep, Travel, TravelSafely]
     };
+
+    /// Whether a ship chooses for itself which enemy to approach.
+    #[inline]
+    pub(crate) fn engages(self) -> bool {
+        (self == Self::AttackMove) | (self == Self::Sweep)
+    }
 }
 
 impl Scalar for OrderKind {
@@ -98,9 +112,14 @@ impl ShipColumns {
 
     /// Rebuilds `tree` from all the ships, with their alliances as its teams. `alliances` is by
     /// faction slot.
-    pub(crate) fn fill_tree(&self, tree: &mut BoxTree, kernels: Kernels, alliances: &[u8; 256]) {
+    pub(crate) fn fill_tree(
+        &self,
+        tree: &mut BoxTree,
+        executor: &impl Executor,
+        alliances: &[u8; 256],
+    ) {
         let teams = self.faction.iter().map(|&slot| alliances[usize::from(slot)]);
-        tree.rebuild(kernels, self.points(), teams);
+        tree.rebuild_on(executor, self.points(), teams);
     }
 
     #[inline]
@@ -145,6 +164,15 @@ impl ShipColumns {
     pub(crate) fn set_goal(&mut self, row: usize, goal: Vec2) {
         self.goal_x.edit()[row] = goal.x;
         self.goal_y.edit()[row] = goal.y;
+    }
+
+    /// Makes a ship drop the enemies that it has chosen for itself, and steer afresh.
+    pub(crate) fn disengage(&mut self, row: usize) {
+        self.velocity_x.edit()[row] = UNSTEERED;
+        self.target.edit()[row] = ShipKey::NONE;
+        if self.order_kind[row] != OrderKind::Attack {
+            self.attack_target.edit()[row] = ShipKey::NONE;
+        }
     }
 
     /// Takes damage on the shield first, and the rest on the hull.

@@ -7,8 +7,8 @@ use phalanx_engine::table::Table;
 
 use super::{OrderKind, Ship, ShipColumns, marks};
 use crate::{
-    FactionKey, FleetKey, Modifier, Order, PlanetView, ShipField, ShipKey, ShipStats, ShipType,
-    World,
+    FactionKey, FireStance, FleetKey, Modifier, MoveStance, Order, PlanetView, ShipField, ShipKey,
+    ShipStats, ShipType, World,
 };
 
 /// A read-only view of one ship of a [`World`](crate::World).
@@ -143,6 +143,22 @@ impl<'a> ShipView<'a> {
     #[inline]
     pub fn target(self) -> Option<ShipKey> {
         self.columns().target[self.row].some()
+    }
+
+    /// The ticks until its gun can fire again.
+    #[inline]
+    pub fn reload_left(self) -> u16 {
+        self.columns().reload[self.row]
+    }
+
+    /// When it fires without an order.
+    pub fn fire_stance(self) -> FireStance {
+        self.at.world.stances_of(self.kind()).0
+    }
+
+    /// How it moves in a fight.
+    pub fn move_stance(self) -> MoveStance {
+        self.at.world.stances_of(self.kind()).1
     }
 
     /// The order that it is carrying out, with its own place in any formation. `None` if idle.

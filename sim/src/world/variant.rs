@@ -10,8 +10,11 @@ use phalanx_engine::State;
 use phalanx_engine::math::Fx;
 use phalanx_engine::table::Column;
 
+use super::UNSTEERED;
 use crate::limits::MAX_VARIANTS;
-use crate::{Boost, Cloak, Modifier, PlanetKey, Rules, ShipType, Weapon, World};
+use crate::{
+    Boost, Cloak, FireStance, Modifier, MoveStance, PlanetKey, Rules, ShipType, Weapon, World,
+};
 
 /// Unused variants are left alone while there are fewer than this.
 const TIDY_FROM: usize = 256;
@@ -32,6 +35,9 @@ pub(crate) struct Variant {
     pub(crate) modifiers: Vec<Stack>,
     /// Its cloak is down.
     pub(crate) revealed: bool,
+    /// The stances that it has been given, if they differ from its type's.
+    pub(crate) fire_stance: Option<FireStance>,
+    pub(crate) move_stance: Option<MoveStance>,
 }
 
 /// How many stacks a ship has of one modifier.
@@ -140,6 +146,14 @@ impl World {
         !variant.revealed && variant.cloak(&self.rules).is_some()
     }
 
+    pub(crate) fn stances_of(&self, kind: u16) -> (FireStance, MoveStance) {
+        let (variant, ship_type) = (self.variant(kind), self.type_of(kind));
+        (
+            variant.fire_stance.unwrap_or(ship_type.fire_stance),
+            variant.move_stance.unwrap_or(ship_type.move_stance),
+        )
+    }
+
     pub(crate) fn stats(&self, kind: u16) -> ShipStats {
         self.variant(kind).stats(&self.rules)
     }
@@ -185,6 +199,9 @@ impl World {
             let Some((new, [from, to])) = known[place].1 else { continue };
             let ships = self.planet_at(planet).edit_ships();
             ships.kind.edit()[row] = new;
+            if from.speed != to.speed {
+                ships.velocity_x.edit()[row] = UNSTEERED;
+            }
             if (from.hull, from.shield) != (to.hull, to.shield) {
                 ships.hull.edit()[row] = rescale(ships.hull[row], from.hull, to.hull);
                 ships.shield.edit()[row] = rescale(ships.shield[row], from.shield, to.shield);

@@ -9,8 +9,8 @@ use phalanx_engine::math::{Fx, Vec2};
 use phalanx_engine::state::{Schema, Value};
 use phalanx_engine::{HostRng, State, Workers};
 use phalanx_sim::{
-    Ability, Action, Block, Command, FactionKey, FactionView, FleetChange, Order, Place, Quota,
-    Reload, Selection, ShipView, World,
+    Ability, Action, Block, Command, FactionKey, FactionView, FireStance, FleetChange, Order,
+    Place, Quota, Reload, Selection, ShipView, World,
 };
 
 use crate::arena::{Arena, BLUE, PINK, RED, assert_refused, ship_type};
@@ -77,6 +77,7 @@ fn random_action(rng: &mut HostRng, world: &World, faction: FactionKey) -> Optio
             Action::Fleet(fleet, FleetChange::Complement(vec![quota]))
         }
         94 if rng.chance(1, 4) => Action::Resign,
+        95 => Action::Stances { ships, fire: Some(FireStance::HoldFire), movement: None },
         _ => Action::orders(ships, [Order::Travel(world.planets().nth(1)?.key())]),
     })
 }

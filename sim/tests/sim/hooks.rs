@@ -85,10 +85,13 @@ fn death_is_called_once_however_many_shots_land_and_not_for_scrap() {
     let mut arena = recording_arena(|_| {});
     let [shot, scrapped] = [0, -5000].map(|x| arena.one(RED, "drone", x, 0));
     arena.spawn(BLUE, heap("turret", 9, Vec2::int(500, 0)));
+    // Four shots are fired, and then one becomes enough.
+    arena.run_until(5, |arena| arena.world().shots_fired() == 4);
+    arena.cast(shot, Spell::Damage(Fx::int(90))).unwrap();
     arena.run_until(20, |arena| arena.is_gone(shot));
     arena.act(Action::Scrap(arena.select(&[scrapped]))).unwrap();
     arena.run(10);
-    assert_eq!(calls(&arena), [(Call::Spawn, 2), (Call::Hit, 9), (Call::Death, 1)]);
+    assert_eq!(calls(&arena), [(Call::Spawn, 2), (Call::Hit, 4), (Call::Death, 1)]);
 }
 
 #[test]

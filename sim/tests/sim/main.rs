@@ -12,6 +12,7 @@ mod crowds;
 mod economy;
 mod economy_invariants;
 mod effects;
+mod engagement;
 mod extremes;
 mod faction_api;
 mod fleets;

@@ -80,15 +80,28 @@ fn a_fleet_travels_over_several_wormholes() {
 fn focus_moves_a_gun_and_leaves_its_order() {
     let mut arena = Arena::new();
     let ship = arena.one(RED, "fighter", 0, 0);
-    let [near, far] = [100, 180].map(|y| arena.one(BLUE, "post", 0, y));
+    let [near, far] = [150, 180].map(|y| arena.one(BLUE, "post", 0, y));
     let order = Order::AttackMove(Vec2::int(1000, 0));
     arena.order(&[ship], order).unwrap();
-    arena.run(4);
+    arena.run(5);
     assert_eq!(arena.ship(ship).target(), Some(near));
     let volleys = vec![Volley::new(far, [ship].into_iter().collect())];
     arena.command(&Command::Focus { planet: arena.planet(0), volleys }).unwrap();
     arena.run(10);
     assert_eq!((arena.ship(ship).target(), arena.ship(ship).order()), (Some(far), Some(order)));
+}
+
+#[test]
+fn one_order_can_gather_ships_from_several_planets() {
+    use phalanx_sim::{Action, Selection};
+
+    let mut arena = Arena::new();
+    let ships =
+        [0, 3].map(|planet| arena.spawn_at(planet, RED, Block::new("drone", 1, Vec2::ZERO))[0]);
+    let sets = ships.map(|ship| (arena.ship(ship).planet().key(), [ship].into_iter().collect()));
+    let travel = [Order::Travel(arena.planet(1))];
+    arena.act(Action::orders(Selection::Scattered(sets.into()), travel)).unwrap();
+    arena.run_until(2000, |arena| ships.iter().all(|&ship| arena.planet_of(ship) == 1));
 }
 
 #[test]

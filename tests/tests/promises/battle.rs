@@ -45,7 +45,9 @@ fn assert_real_and_fair(text: &str) {
         }
     }
     let world = host.simulation().snapshot().world();
-    assert!(world.shots_fired() >= 250_000, "{} shots", world.shots_fired());
+    // It takes 50 shots to destroy a ship. Few others are damaged, and no shot is wasted.
+    let needed = 50 * world.ships_destroyed();
+    assert!((needed..needed * 11 / 10).contains(&world.shots_fired()), "{}", world.shots_fired());
     assert!(world.ships_destroyed() >= 4000, "{} destroyed", world.ships_destroyed());
     let losses: Vec<_> = world.factions().map(|side| side.ships_lost()).collect();
     assert!(losses[0].abs_diff(losses[1]) * 20 <= losses[0].max(losses[1]), "losses: {losses:?}");

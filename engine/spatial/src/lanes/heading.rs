@@ -73,6 +73,14 @@ impl<L: Lanes> Heading<L> {
         self.unit[0] * other.unit[0] + self.unit[1] * other.unit[1]
     }
 
+    /// How far `offset` reaches in this direction. It is negative if it points the other way.
+    #[inline(always)]
+    pub fn component_of(self, [x, y]: [L; 2]) -> L {
+        let [across, up] = self.unit;
+        signed_as(signed_as(mul_fraction(x.abs(), across.abs()), x), across)
+            + signed_as(signed_as(mul_fraction(y.abs(), up.abs()), y), up)
+    }
+
     /// This heading, rotated a quarter turn anticlockwise.
     #[inline(always)]
     pub fn left(self) -> Self {

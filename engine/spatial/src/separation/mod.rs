@@ -64,13 +64,22 @@ impl Separation {
             });
         }
 
-        let [x, y, crowding] = [&mut pushes.x, &mut pushes.y, &mut pushes.crowding].map(|column| {
+        let Pushes { x, y, crowding, obstruction } = pushes;
+        let [x, y, crowding, obstruction] = [x, y, crowding, obstruction].map(|column| {
             column.resize(points.len(), 0);
             column.chunks_mut(CHUNK)
         });
-        executor.for_each(x.zip(y.zip(crowding)).enumerate(), |(task, (x, (y, crowding)))| {
+        let tasks = x.zip(y).zip(crowding.zip(obstruction)).enumerate();
+        executor.for_each(tasks, |(task, ((x, y), (crowding, obstruction)))| {
             let rows = task * CHUNK..task * CHUNK + x.len();
-            let sum = Sum { points, classes, overlaps, salt, rows, pushes: [x, y, crowding] };
+            let sum = Sum {
+                points,
+                classes,
+                overlaps,
+                salt,
+                rows,
+                pushes: [x, y, crowding, obstruction],
+            };
             executor.phase("push", || sum.run_with(kernels));
         });
         pushes

@@ -22,7 +22,7 @@ const MAX_PUSH: i64 = 1 << 27;
 // SIMD arithmetic wraps where the scalar kernel would panic, so these assertions catch a limit that
 // grows too large.
 const _: () = assert!(SIZE_CLASSES as i64 * MAX_PUSH < 1 << 30, "a push must have a heading");
-const _: () = assert!(MAX_POINTS <= 1 << 22, "a tag and the salt must add up in 31 bits");
+const _: () = assert!(MAX_POINTS <= 1 << 22, "a tag must fit in 31 bits");
 
 /// The push on each row, as columns that a [kernel](crate::lanes) can read.
 #[derive(Debug, Default)]
@@ -34,6 +34,8 @@ pub struct Pushes {
     pub y: Vec<i32>,
     /// The total depth of the row's overlaps. One neighbour on the same spot gives 256.
     pub crowding: Vec<i32>,
+    /// The part of `crowding` that is with [obstacles](Points::with_obstacles).
+    pub obstruction: Vec<i32>,
 }
 
 impl Pushes {
@@ -56,7 +58,7 @@ pub(super) struct Sum<'a> {
     pub(super) salt: i32,
     pub(super) rows: Range<usize>,
     /// Those rows of the columns of [`Pushes`].
-    pub(super) pushes: [&'a mut [i32]; 3],
+    pub(super) pushes: [&'a mut [i32]; 4],
 }
 
 impl Sum<'_> {
@@ -85,16 +87,21 @@ impl Kernel for Sum<'_> {
                     continue;
                 }
                 let some = rows.start - chunk.start..rows.end - chunk.start;
-                let [x, y, crowding] = pushes.each_mut().map(|column| &mut column[some.clone()]);
+                let [x, y, crowding, obstruction] =
+                    pushes.each_mut().map(|column| &mut column[some.clone()]);
                 let entries = &class.grid.places[first + rows.start - all.start..][..x.len()];
                 // A loop that only loads lets the processor overlap many cache misses.
                 for place in 0..x.len() {
                     let overlap = overlaps[entries[place] as usize];
-                    (x[place], y[place], crowding[place]) = (overlap.x, overlap.y, overlap.depth);
+                    (x[place], y[place]) = (overlap.x, overlap.y);
+                    (crowding[place], obstruction[place]) = (overlap.depth, overlap.obstruction);
                 }
                 let spring = Spring::new(&class.grid, 2 * class.grid.units(*radius).max(1));
-                for ((x, y), crowding) in x.iter_mut().zip(&mut *y).zip(&mut *crowding) {
-                    [*x, *y, *crowding] = spring.push(Overlap { x: *x, y: *y, depth: *crowding });
+                let depths = crowding.iter_mut().zip(&mut *obstruction);
+                for ((x, y), (depth, obstruction)) in x.iter_mut().zip(&mut *y).zip(depths) {
+                    let overlap =
+                        Overlap { x: *x, y: *y, depth: *depth, obstruction: *obstruction };
+                    [*x, *y, *depth, *obstruction] = spring.push(overlap);
                 }
                 for larger in classes.occupied().skip(place + 1) {
                     let (grid, neighbours) =
@@ -103,11 +110,13 @@ impl Kernel for Sum<'_> {
                     let spring = Spring::new(grid, radius + CELL / 2);
                     for (place, row) in rows.clone().enumerate() {
                         let at = grid.locate(points.get(row));
-                        let probe = Probe { tag: tag(row, radius), x: at.0, y: at.1 };
-                        let [across, up, depth] = spring.push(neighbours.of_one(zero, probe));
+                        let probe = Probe { tag: tag(row, false, radius), x: at.0, y: at.1 };
+                        let [across, up, depth, obstructed] =
+                            spring.push(neighbours.of_one(zero, probe));
                         x[place] += across;
                         y[place] += up;
                         crowding[place] += depth;
+                        obstruction[place] += obstructed;
                     }
                 }
             }
@@ -143,7 +152,7 @@ impl Spring {
     /// Converts an overlap to a row of [`Pushes`]. No factor is wider than 32 bits, so a loop over
     /// this vectorises.
     #[inline(always)]
-    fn push(self, overlap: Overlap<i32>) -> [i32; 3] {
+    fn push(self, overlap: Overlap<i32>) -> [i32; 4] {
         let times = |a: u32, b: u32| u64::from(a).wrapping_mul(b.into());
         let offset = |sum: i32| {
             let (size, (whole, part)) = (sum.unsigned_abs(), self.rate);
@@ -152,7 +161,7 @@ impl Spring {
                 .min(MAX_PUSH as u32) as i32;
             if sum < 0 { size.wrapping_neg() } else { size }
         };
-        let depth = (times(overlap.depth as u32, self.inverse) >> 16) as i32;
-        [offset(overlap.x), offset(overlap.y), depth.min(1 << 16)]
+        let depth = |sum: i32| ((times(sum as u32, self.inverse) >> 16) as i32).min(1 << 16);
+        [offset(overlap.x), offset(overlap.y), depth(overlap.depth), depth(overlap.obstruction)]
     }
 }

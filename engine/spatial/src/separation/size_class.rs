@@ -55,5 +55,5 @@ impl SizeClasses {
 
 #[inline]
 fn class_of(radius: Fx) -> usize {
-    (1..SIZE_CLASSES).filter(|class| radius > Fx::int(1 << (2 * class))).count()
+    (1..SIZE_CLASSES).filter(|class| radius > Fx::int(5 << (2 * class - 2))).count()
 }

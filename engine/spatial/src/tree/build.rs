@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use phalanx_engine::Kernels;
 
-use super::{Bounds, BoxTree, LEAF_POINTS, Leaf, Node, TreePoint};
+use super::{Bounds, BoxTree, LEAF_POINTS, Leaf, Node, Teams, TreePoint};
 use crate::lanes::{self, Kernel, Lanes};
 
 /// One sort cuts each side of a square in up to 2^this parts.
@@ -21,16 +21,16 @@ pub(super) struct Sorter {
     /// Each point's cell, and its rank within that cell.
     cells: Vec<u16>,
     ranks: Vec<u32>,
-    unsorted: Vec<TreePoint>,
+    pub(super) unsorted: Vec<TreePoint>,
 }
 
 impl BoxTree {
     /// Adds the subtree for a range of points.
     pub(super) fn build(&mut self, points: Range<usize>) -> Node {
-        let (bounds, only_team) =
+        let (bounds, teams) =
             lanes::run(self.sorter.kernels, FindBounds(&self.points[points.clone()]));
         if points.len() <= LEAF_POINTS {
-            return self.add_leaf(points, bounds, only_team);
+            return self.add_leaf(points, bounds, teams);
         } else if bounds.min == bounds.max {
             // Points that all have one position are split by count.
             let middle = points.start + points.len() / 2;
@@ -58,14 +58,14 @@ impl BoxTree {
         }
     }
 
-    fn add_leaf(&mut self, points: Range<usize>, bounds: Bounds, only_team: Option<u8>) -> Node {
-        let points = [points.start as u32, points.end as u32];
+    fn add_leaf(&mut self, points: Range<usize>, bounds: Bounds, teams: Teams) -> Node {
+        let (shown, points) = (points.len() as u8, [points.start as u32, points.end as u32]);
         self.leaves.push(Leaf(self.nodes.len() as u32));
-        self.nodes.push(Node { bounds, only_team, points, second_child: 0 });
+        self.nodes.push(Node { bounds, teams, shown, points, second_child: 0 });
         self.nodes[self.nodes.len() - 1]
     }
 
-    fn add_branch(
+    pub(super) fn add_branch(
         &mut self,
         halves: [Range<usize>; 2],
         build: fn(&mut Self, Range<usize>) -> Node,
@@ -77,7 +77,8 @@ impl BoxTree {
         let second = build(self, second);
         self.nodes[index] = Node {
             bounds: first.bounds.union(second.bounds),
-            only_team: first.only_team.filter(|_| first.only_team == second.only_team),
+            teams: first.teams.union(second.teams),
+            shown: 0,
             points: [first.points[0], second.points[1]],
             second_child,
         };
@@ -118,12 +119,12 @@ impl Sorter {
     }
 }
 
-/// Finds the bounding box of some points, and their team if they all share one. Each group of
+/// Finds the bounding box of some points, and their teams. Each group of
 /// four lanes holds the fields of one point.
 struct FindBounds<'a>(&'a [TreePoint]);
 
 impl Kernel for FindBounds<'_> {
-    type Output = (Bounds, Option<u8>);
+    type Output = (Bounds, Teams);
 
     #[inline(always)]
     fn run<L: Lanes>(self, zero: L) -> Self::Output {
@@ -151,8 +152,8 @@ impl Kernel for FindBounds<'_> {
             fold(fields, fields);
         }
         let [least, most]: [TreePoint; 2] = bytemuck::cast([least, most]);
-        let only_team = (least.team == most.team).then_some(least.team as u8);
-        (Bounds { min: least.at, max: most.at }, only_team)
+        let teams = if least.team == most.team { Teams::One(least.team()) } else { Teams::Several };
+        (Bounds { min: least.at, max: most.at }, teams)
     }
 }
 

@@ -2,6 +2,8 @@
 
 mod build;
 mod enemies;
+mod hiding;
+mod teams;
 #[cfg(test)]
 mod tests;
 
@@ -9,6 +11,8 @@ use bytemuck::{Pod, Zeroable};
 use phalanx_engine::Kernels;
 use phalanx_engine::math::{Fx, Vec2};
 
+pub use self::enemies::Reach;
+use crate::executor::{Executor, SingleThread};
 use crate::points::{Points, clamp_point};
 
 /// The most points in a leaf.
@@ -31,16 +35,16 @@ const MAX_DEPTH: usize = 96;
 ///
 /// ```
 /// use phalanx_engine::{Kernels, math::Fx};
-/// use phalanx_spatial::{BoxTree, Points};
+/// use phalanx_spatial::{BoxTree, Points, Reach};
 ///
 /// // A fox on team 0, and two hares on team 1.
 /// let (x, y) = ([0, 80, 30].map(Fx::int), [Fx::ZERO; 3]);
 /// let mut tree = BoxTree::default();
 /// tree.rebuild(Kernels::default(), Points::new(&x, &y), [0, 1, 1]);
 ///
-/// let range_of = |row| if row == 0 { Fx::int(100) } else { Fx::ZERO };
+/// let reach_of = |row| if row == 0 { Reach::new(Fx::int(100)) } else { Reach::NONE };
 /// let mut pairs = Vec::new();
-/// tree.nearest_enemies(Kernels::default(), tree.leaves(), range_of, &mut pairs);
+/// tree.nearest_enemies(Kernels::default(), tree.leaves(), reach_of, &mut pairs);
 /// assert_eq!(pairs, [(0, 2)]);
 /// ```
 #[derive(Default)]
@@ -51,6 +55,8 @@ pub struct BoxTree {
     leaves: Vec<Leaf>,
     /// Scratch buffers for building the tree.
     sorter: build::Sorter,
+    /// Scratch trees, in which several threads build the teams' subtrees.
+    subtrees: Vec<BoxTree>,
 }
 
 /// One point of a [`BoxTree`].
@@ -143,11 +149,32 @@ pub struct Leaf(u32);
 #[derive(Clone, Copy, Default)]
 struct Node {
     bounds: Bounds,
-    /// The team of all its points, if they have only one.
-    only_team: Option<u8>,
+    teams: Teams,
+    /// For a leaf, how many of its points are not hidden. They come first.
+    shown: u8,
     points: [u32; 2],
     /// Zero for a leaf.
     second_child: u32,
+}
+
+/// The teams of a node's points, apart from those that are hidden.
+#[derive(Clone, Copy, Default, PartialEq)]
+enum Teams {
+    #[default]
+    None,
+    One(u8),
+    Several,
+}
+
+impl Teams {
+    #[inline]
+    fn union(self, other: Self) -> Self {
+        match (self, other) {
+            (Self::None, teams) | (teams, Self::None) => teams,
+            _ if self == other => self,
+            _ => Self::Several,
+        }
+    }
 }
 
 #[derive(Clone, Copy, Default)]
@@ -181,8 +208,18 @@ impl BoxTree {
         points: Points<'_>,
         teams: impl IntoIterator<Item = u8>,
     ) {
+        self.rebuild_on(&SingleThread(kernels), points, teams);
+    }
+
+    /// Like [`rebuild`](Self::rebuild), but a large tree with few teams is built on several
+    /// threads. The result is the same.
+    pub fn rebuild_on(
+        &mut self,
+        executor: &impl Executor,
+        points: Points<'_>,
+        teams: impl IntoIterator<Item = u8>,
+    ) {
         self.clear();
-        self.sorter.kernels = kernels;
         let all = (0..).zip(points.x.iter().zip(points.y).zip(teams));
         self.points.extend(all.map(|(row, ((x, y), team))| TreePoint {
             at: [x.bits(), y.bits()],
@@ -190,9 +227,7 @@ impl BoxTree {
             team: team.into(),
         }));
         assert!(self.points.len() == points.len(), "there are fewer teams than points");
-        if !self.points.is_empty() {
-            self.build(0..self.points.len());
-        }
+        self.build_root(executor);
     }
 
     /// Like [`rebuild`](Self::rebuild), for only some of `points`. `members` gives the row and the
@@ -204,15 +239,12 @@ impl BoxTree {
         members: impl IntoIterator<Item = (usize, u8)>,
     ) {
         self.clear();
-        self.sorter.kernels = kernels;
         self.points.extend(members.into_iter().map(|(row, team)| TreePoint {
             at: [points.x[row].bits(), points.y[row].bits()],
             row: row as u32,
             team: team.into(),
         }));
-        if !self.points.is_empty() {
-            self.build(0..self.points.len());
-        }
+        self.build_root(&SingleThread(kernels));
     }
 
     /// The rows of the nearest points that match `query` and pass `wanted`, nearest first. Of two
@@ -271,10 +303,11 @@ impl BoxTree {
         &self.leaves
     }
 
-    /// The points of one of this tree's leaves.
+    /// The points of one of this tree's leaves, hidden or not.
     #[inline]
     pub fn points_in(&self, leaf: Leaf) -> &[TreePoint] {
-        self.points_of(&self.nodes[leaf.0 as usize])
+        let [start, end] = self.nodes[leaf.0 as usize].points;
+        &self.points[start as usize..end as usize]
     }
 
     /// The row of the nearest point of another team within `range`. Of two that are equally near,
@@ -313,13 +346,13 @@ impl BoxTree {
     ) {
         let (mut walk, mut reach) = (Walk::new(self, from, is_left_out), Some(reach));
         while let Some(leaf) = reach.and_then(|reach| walk.next_leaf(reach)) {
-            reach = visit(self.points_of(leaf));
+            reach = visit(self.shown_in(leaf));
         }
     }
 
     #[inline]
-    fn points_of(&self, node: &Node) -> &[TreePoint] {
-        &self.points[node.points[0] as usize..node.points[1] as usize]
+    fn shown_in(&self, leaf: &Node) -> &[TreePoint] {
+        &self.points[leaf.points[0] as usize..][..leaf.shown.into()]
     }
 }
 
@@ -368,7 +401,11 @@ impl<'a, F: Fn(u8) -> bool> Walk<'a, F> {
     #[inline]
     fn gap(&self, index: u32) -> (u64, u32) {
         let node = &self.tree.nodes[index as usize];
-        let is_left_out = node.only_team.is_some_and(&self.is_left_out);
+        let is_left_out = match node.teams {
+            Teams::None => true,
+            Teams::One(team) => (self.is_left_out)(team),
+            Teams::Several => false,
+        };
         (if is_left_out { u64::MAX } else { node.bounds.gap_squared(self.from) }, index)
     }
 }

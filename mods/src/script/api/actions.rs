@@ -1,9 +1,9 @@
 //! Script functions for the actions that a player has too, at the same prices.
 
-use phalanx_sim::{Action, Command, FleetChange, Place, Quota, Selection};
+use phalanx_sim::{Action, Command, FireStance, FleetChange, MoveStance, Place, Quota, Selection};
 use rhai::Map;
 
-use super::function::{Function, function, message_of, ship_type};
+use super::function::{Function, function, message_of, named, ship_type};
 use super::orders::{ordered, place, selections};
 use crate::script::args::{Args, FromScript, Outcome, give};
 use crate::script::call::{Call, ScriptEffect};
@@ -18,6 +18,8 @@ pub(super) const FUNCTIONS: &[Function] = &[
     function("build(planet, type, point)", ACTING, "Pays for one ship, and starts to build it there.", build),
     function("research(upgrade)", ACTING, "Buys an upgrade.", research),
     function("scrap(ships)", ACTING, "Removes ships, and refunds some of their metal.", |call, args| with_ships(call, args, 0, Action::Scrap)),
+    function("set_fire_stance(ships, stance)", ACTING, "Sets when ships fire without an order: \"at_will\", \"return_fire\" or \"hold_fire\".", set_fire_stance),
+    function("set_move_stance(ships, stance)", ACTING, "Sets how ships move in a fight: \"keep_range\", \"charge\" or \"stand_ground\".", set_move_stance),
     function("trigger(ships, ability, point)", ACTING, "Uses an ability, aimed at a point.", trigger),
     function("give_ships(ships, faction)", ACTING, "Gives ships to an ally, who needs the upgrades, the energy and the room to build them.", give_ships),
     function("give_metal(faction, amount)", ACTING, "Gives metal to an ally.", |call, args| act(call, Action::GiveMetal { to: args.get(0)?, metal: args.get(1)? })),
@@ -69,6 +71,16 @@ fn research(call: &mut Call<'_>, args: &mut Args<'_, '_>) -> Outcome {
     let name: String = args.get(0)?;
     call.context.rules().upgrade(&name).map_err(message_of)?;
     act(call, Action::Research(name))
+}
+
+fn set_fire_stance(call: &mut Call<'_>, args: &mut Args<'_, '_>) -> Outcome {
+    let fire = Some(named("fire stance", &args.get::<String>(1)?, &FireStance::NAMES)?);
+    with_ships(call, args, 0, |ships| Action::Stances { ships, fire, movement: None })
+}
+
+fn set_move_stance(call: &mut Call<'_>, args: &mut Args<'_, '_>) -> Outcome {
+    let movement = Some(named("move stance", &args.get::<String>(1)?, &MoveStance::NAMES)?);
+    with_ships(call, args, 0, |ships| Action::Stances { ships, fire: None, movement })
 }
 
 fn trigger(call: &mut Call<'_>, args: &mut Args<'_, '_>) -> Outcome {

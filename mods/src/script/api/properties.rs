@@ -74,6 +74,8 @@ properties!(SHIP, fn of_ship(_, it: ShipView<'_>) {
     "strength", "Its combat strength." => it.strength();
     "target", "The ship that its weapon is aimed at, or `()`." => it.target().map(|key| Ship { key, seen_at: it.planet().key() });
     "order", "The order that it is carrying out, or `()`." => it.order();
+    "fire_stance", "When it fires without an order." => it.fire_stance().name();
+    "move_stance", "How it moves in a fight." => it.move_stance().name();
     "is_idle", "Whether it has no current or queued order." => squad::is_idle(it);
     "is_finished", "Whether it is built." => it.is_finished();
     "is_cloaked", "Whether it has a cloak that is up." => it.is_cloaked();

@@ -1,21 +1,17 @@
-//! How ships steer.
+//! Steering a block of ships by their orders.
 
 use phalanx_engine::math::Fx;
-use phalanx_spatial::lanes::{BLOCK, Cells, Heading, Lanes, mul_fraction};
+use phalanx_spatial::lanes::{BLOCK, Cells, Heading, Lanes};
 
+use super::STEERING_BITS;
+use super::engagement::{Enemy, Engagements};
+use super::mover::{JAM, Motion, Mover};
 use crate::Gate;
 use crate::limits::MAX_COORDINATE;
-use crate::world::OrderKind;
+use crate::logic::STEERING_TICKS;
+use crate::world::{OrderKind, UNSTEERED};
 
-/// The crowding at which a ship stops pressing on. It sets how tightly a crowd can pack.
-const JAM: i32 = 128;
-
-/// How long a travelling ship is blocked before it starts to ignore collisions, and for how long it
-/// then ignores them.
-const PATIENCE_TICKS: i32 = 60;
-const SLIP_TICKS: i32 = 20;
-
-/// How near an unarmed ship that sweeps comes to an enemy.
+/// How near a ship that will not fire comes to an enemy when it sweeps.
 const UNARMED_GAP: Fx = Fx::int(500);
 
 /// The inputs for a block of ships that are read straight from columns. Lengths are in the bits of
@@ -23,28 +19,32 @@ const UNARMED_GAP: Fx = Fx::int(500);
 pub(super) struct ColumnInputs<'a> {
     pub(super) x: &'a Cells,
     pub(super) y: &'a Cells,
+    pub(super) velocity_x: &'a Cells,
+    pub(super) velocity_y: &'a Cells,
     pub(super) goal_x: &'a Cells,
     pub(super) goal_y: &'a Cells,
     pub(super) push_x: &'a Cells,
     pub(super) push_y: &'a Cells,
     pub(super) crowding: &'a Cells,
+    pub(super) obstruction: &'a Cells,
+    /// If not, only the ships that are [`UNSTEERED`] steer, and nothing pushes them.
+    pub(super) is_steering_tick: bool,
+    pub(super) is_contested: bool,
 }
 
 /// The inputs for a block of ships that must be copied or converted first, and the outputs.
 pub(super) struct Movers {
     pub(super) x: Cells,
     pub(super) y: Cells,
+    pub(super) velocity_x: Cells,
+    pub(super) velocity_y: Cells,
     pub(super) stuck_ticks: Cells,
     pub(super) outcome: Cells,
     pub(super) order_kind: Cells,
-    /// The enemy is the ship's attack target if it has an attack order, and otherwise its gun's
-    /// target.
-    pub(super) has_enemy: Cells,
-    pub(super) enemy_x: Cells,
-    pub(super) enemy_y: Cells,
     pub(super) stride: Cells,
     pub(super) radius: Cells,
-    pub(super) range: Cells,
+    pub(super) sight: Cells,
+    pub(super) engagements: Engagements,
 }
 
 /// What a ship has achieved on this tick. Zero means neither outcome.
@@ -53,115 +53,93 @@ pub(super) enum Outcome {
     AtGate = 2,
 }
 
-/// One vector of ships, as they are at the start of the tick.
-#[derive(Clone, Copy)]
-struct Mover<L: Lanes> {
-    /// The offset to the ship's enemy if it is engaging one, and otherwise to its goal.
-    heading: Heading<L>,
-    push: Heading<L>,
-    crowding: L,
-    stride: L,
-    radius: L,
-    range: L,
-}
-
-/// Masks for how each ship moves, apart from being pushed. A ship with none set stays where it is.
-struct MoveModes<M> {
-    presses: M,
-    /// The ship moves forward, and sidesteps if it is pushed back.
-    steers: M,
-    /// The ship moves at full speed, whatever the crowding.
-    glides: M,
-    /// The ship ignores pushes.
-    is_unmoved: M,
-}
-
 impl Default for Movers {
     fn default() -> Self {
         let none = [0; BLOCK];
         Self {
             x: none,
             y: none,
+            velocity_x: none,
+            velocity_y: none,
             stuck_ticks: none,
             outcome: none,
             order_kind: none,
-            has_enemy: none,
-            enemy_x: none,
-            enemy_y: none,
             stride: none,
             radius: none,
-            range: none,
+            sight: none,
+            engagements: Engagements::default(),
         }
     }
 }
 
 impl Movers {
-    /// Moves the first `count` ships. Returns false if none has an [`Outcome`].
+    /// Steers and moves the first `count` ships. Returns false if none has an [`Outcome`].
     #[inline(always)]
     pub(super) fn advance<L: Lanes>(
         &mut self,
         zero: L,
-        column_inputs: &ColumnInputs<'_>,
+        input: &ColumnInputs<'_>,
         count: usize,
-        is_contested: bool,
     ) -> bool {
         let mut has_outcome = false;
         for at in (0..count.min(BLOCK)).step_by(L::COUNT) {
-            let (x, y) = (zero.load(&column_inputs.x[at..]), zero.load(&column_inputs.y[at..]));
-            let (order_kind, has_enemy) =
-                (zero.load(&self.order_kind[at..]), zero.load(&self.has_enemy[at..]).is(1));
-            let (attacks, advances) = (
-                order_kind.is(OrderKind::Attack as i32),
-                order_kind.is(OrderKind::AttackMove as i32),
-            );
-            let sweeps = order_kind.is(OrderKind::Sweep as i32);
-            let fights = has_enemy & (attacks | advances | sweeps);
-            let to_x =
-                zero.load(&self.enemy_x[at..]).when(fights, zero.load(&column_inputs.goal_x[at..]));
-            let to_y =
-                zero.load(&self.enemy_y[at..]).when(fights, zero.load(&column_inputs.goal_y[at..]));
-            let ship = Mover {
-                heading: Heading::of(to_x - x, to_y - y),
-                push: Heading::of(
-                    zero.load(&column_inputs.push_x[at..]),
-                    zero.load(&column_inputs.push_y[at..]),
-                ),
-                crowding: zero.load(&column_inputs.crowding[at..]),
-                stride: zero.load(&self.stride[at..]),
-                radius: zero.load(&self.radius[at..]),
-                range: zero.load(&self.range[at..]),
-            };
+            let (order_kind, enemy) =
+                (zero.load(&self.order_kind[at..]), zero.load(&self.engagements.enemy[at..]));
+            let (fights, ship) = (enemy.is(Enemy::Present as i32), self.mover(zero, input, at));
 
-            let chases = fights & attacks & ship.range.is_below(ship.heading.length);
+            let advances = order_kind.is(OrderKind::AttackMove as i32) & enemy.is(0);
             // A ship that is blocked by a battle waits behind it until there is room.
-            let jam = zero.splat(if is_contested { JAM / 2 } else { i32::MAX });
-            let queues = advances & !fights & jam.is_below(ship.crowding);
-            let approaches = order_kind.is(OrderKind::Move as i32) | (advances & !fights & !queues);
+            let jam = zero.splat(if input.is_contested { JAM / 2 } else { i32::MAX });
+            let queues = advances & jam.is_below(ship.crowding);
+            let approaches = order_kind.is(OrderKind::Move as i32) | (advances & !queues);
+            let hangs_back =
+                zero.load(&self.sight[at..]).is(0) & ship.is_within(zero.splat(UNARMED_GAP.bits()));
+            let sweeps = order_kind.is(OrderKind::Sweep as i32) & enemy.is(0) & !hangs_back;
             let travels = !order_kind.is_below(zero.splat(OrderKind::Travel as i32));
-            let is_at_gate = travels & ship.is_within(zero.splat(Gate::RADIUS.bits()));
+            let gate = zero.splat(Gate::RADIUS.bits()).when(travels, zero);
+            let is_at_gate = travels & ship.is_within(gate);
             let cruises = travels & !is_at_gate;
 
             let was = zero.load(&self.stuck_ticks[at..]);
             let arrives = approaches & ship.is_within(ship.stride);
             let (on_approach, settles) = ship.approach(was);
             let (on_cruise, slips) = ship.cruise(was);
+            let (in_fight, fight) = ship.fight(was, self.engagements.distances(ship.stride, at));
             let (settles, slips) = (approaches & settles, cruises & slips);
-            let now = on_approach.when(approaches & !arrives, on_cruise.when(cruises, was));
-            now.store(&mut self.stuck_ticks[at..]);
+            let now = on_cruise.when(cruises, in_fight.when(fights, was));
+            let now = on_approach.when(approaches & !arrives, now);
 
-            let [step_x, step_y] = ship.step(&MoveModes {
-                presses: queues | (fights & !chases & ship.closes_in()),
-                steers: chases
-                    | (approaches & !arrives & !settles)
-                    | (sweeps & !fights & !ship.hangs_back())
-                    | (cruises & !slips),
+            // A ship that is about to arrive steers on every tick, and so arrives exactly. If it is
+            // in a crowd, it slows down instead.
+            let is_close = ship.is_within((ship.stride << STEERING_BITS) + ship.stride + gate);
+            let homes = (approaches | cruises) & is_close & ship.crowding.is(0);
+            let slowed = ship.stride.min(ship.heading.length >> STEERING_BITS);
+            let pace = ship.stride.when(homes | arrives, slowed);
+            let steers = (approaches & !settles) | sweeps | cruises;
+            let (step, drift) = ship.next_velocity(&Motion {
+                pace: fight.pace.when(fights, pace.when(steers | queues | arrives, zero)),
+                reverses: fights & fight.reverses,
+                sidesteps: (fights & fight.sidesteps) | (steers & !arrives & !slips),
                 glides: arrives | slips,
                 is_unmoved: slips | order_kind.is_below(zero.splat(OrderKind::Idle as i32)),
             });
-            (x + step_x).clamp_magnitude(MAX_COORDINATE.bits()).store(&mut self.x[at..]);
-            (y + step_y).clamp_magnitude(MAX_COORDINATE.bits()).store(&mut self.y[at..]);
 
-            let finishes = arrives | settles | (attacks & !has_enemy);
+            let is_due =
+                zero.load(&input.velocity_x[at..]).is(UNSTEERED.bits()) | !ship.ticks.is(0);
+            let step =
+                [step[0].when(is_due, ship.velocity[0]), step[1].when(is_due, ship.velocity[1])];
+            let (x, y) = (zero.load(&input.x[at..]), zero.load(&input.y[at..]));
+            (x + step[0]).clamp_magnitude(MAX_COORDINATE.bits()).store(&mut self.x[at..]);
+            (y + step[1]).clamp_magnitude(MAX_COORDINATE.bits()).store(&mut self.y[at..]);
+            let (homes, arrives) = (is_due & homes, is_due & arrives);
+            let next_x = zero.splat(UNSTEERED.bits()).when(homes | (is_due & is_at_gate), step[0]);
+            drift[0].when(arrives, next_x).store(&mut self.velocity_x[at..]);
+            drift[1].when(arrives, step[1]).store(&mut self.velocity_y[at..]);
+            now.when(is_due, was).store(&mut self.stuck_ticks[at..]);
+
+            let has_lost = order_kind.is(OrderKind::Attack as i32) & !fights;
+            let (finishes, is_at_gate) =
+                (is_due & (arrives | settles | has_lost), is_due & is_at_gate);
             let outcome = zero.splat(Outcome::AtGate as i32).when(is_at_gate, zero);
             zero.splat(Outcome::Finished as i32)
                 .when(finishes, outcome)
@@ -170,79 +148,40 @@ impl Movers {
         }
         has_outcome
     }
-}
-
-impl<L: Lanes> Mover<L> {
-    /// Returns the ship's new `stuck_ticks`, and whether it stops where it is. The longer a ship is
-    /// blocked, the further from its goal it will stop, because something else is probably there.
-    /// That distance is limited, so that a ship which is only waiting to leave a pile carries on.
-    #[inline(always)]
-    fn approach(self, stuck_ticks: L) -> (L, L::Mask) {
-        let (one, is_blocked) = (stuck_ticks.splat(1), self.is_blocked());
-        let stuck_ticks = (stuck_ticks + one).when(is_blocked, stuck_ticks - one);
-        let stuck_ticks = stuck_ticks.max(one.splat(0)).min(one.splat(u8::MAX.into()));
-        let near_enough = ((self.radius >> 2) + one.splat(Fx::ONE.bits())) * stuck_ticks;
-        (stuck_ticks, is_blocked & self.is_within(near_enough))
-    }
-
-    /// Returns the ship's new `stuck_ticks`, and whether it ignores collisions. A travelling ship
-    /// that stays blocked ignores them for a while, so that it cannot be trapped between structures
-    /// for ever.
-    #[inline(always)]
-    fn cruise(self, stuck_ticks: L) -> (L, L::Mask) {
-        let (zero, one) = (stuck_ticks.splat(0), stuck_ticks.splat(1));
-        let (slips, more) = (!stuck_ticks.is_below(one.splat(PATIENCE_TICKS)), stuck_ticks + one);
-        let more = more.when(more.is_below(one.splat(PATIENCE_TICKS + SLIP_TICKS)), zero);
-        (more.when(slips | self.is_blocked(), (stuck_ticks - one).max(zero)), slips)
-    }
-
-    /// An unarmed ship keeps its distance, and lets armed ships go first.
-    #[inline(always)]
-    fn hangs_back(self) -> L::Mask {
-        self.range.is(0) & self.heading.length.is_below(self.range.splat(UNARMED_GAP.bits()))
-    }
-
-    /// A ship holds a little inside its range, so that it stays in range, unless it is pushed from
-    /// behind. Then it closes in to make room, which brings the ranks behind it into range.
-    #[inline(always)]
-    fn closes_in(self) -> L::Mask {
-        let standoff = self.range - (self.range >> 3);
-        !self.is_within(standoff) | standoff.splat(0).is_below(self.push.along(self.heading))
-    }
-
-    /// A ship slows down as it moves into a crowd, or the ranks behind would crush those in front
-    /// onto one spot. A ship that steers turns half of the lost speed into a sidestep, and so gets
-    /// round obstacles.
-    #[inline(always)]
-    fn step(self, modes: &MoveModes<L::Mask>) -> [L; 2] {
-        let (zero, is_resisted) = (self.stride.splat(0), self.is_resisted());
-        let room = zero.splat(JAM) - self.crowding.when(is_resisted, self.crowding >> 1);
-        let eased = mul_fraction(self.stride, room.max(zero) * zero.splat((1 << 14) / JAM));
-        let pace = self.stride.when(modes.glides, eased.when(modes.presses | modes.steers, zero));
-        let (ahead, left) = (self.heading.at_most(pace), self.heading.left());
-        let aside =
-            left.with_length(((self.stride - eased) >> 1).when(modes.steers & is_resisted, zero));
-        let is_right = self.push.along(left).is_below(zero);
-        let pushed = self.push.at_most(zero.when(modes.is_unmoved, self.radius));
-        [
-            ahead[0] + aside[0].negated().when(is_right, aside[0]) + pushed[0],
-            ahead[1] + aside[1].negated().when(is_right, aside[1]) + pushed[1],
-        ]
-    }
 
     #[inline(always)]
-    fn is_within(self, distance: L) -> L::Mask {
-        !distance.is_below(self.heading.length)
-    }
-
-    #[inline(always)]
-    fn is_blocked(self) -> L::Mask {
-        let (crowding, is_resisted) = (self.crowding, self.is_resisted());
-        !crowding.is_below(crowding.splat(JAM / 8).when(is_resisted, crowding.splat(JAM / 2)))
-    }
-
-    #[inline(always)]
-    fn is_resisted(self) -> L::Mask {
-        self.push.along(self.heading).is_below(self.stride.splat(0))
+    fn mover<L: Lanes>(&self, zero: L, input: &ColumnInputs<'_>, at: usize) -> Mover<L> {
+        let (x, y) = (zero.load(&input.x[at..]), zero.load(&input.y[at..]));
+        let (order_kind, limit) = (zero.load(&self.order_kind[at..]), MAX_COORDINATE.bits());
+        let fights = zero.load(&self.engagements.enemy[at..]).is(Enemy::Present as i32);
+        let to_goal = [zero.load(&input.goal_x[at..]) - x, zero.load(&input.goal_y[at..]) - y];
+        let to_enemy = [
+            self.engagements.aim_point(zero, 0, at) - x,
+            self.engagements.aim_point(zero, 1, at) - y,
+        ];
+        // Ships that go into battle converge, and overlap as they do. If that slowed them, they
+        // would jam before they got there, so they slow down only for ships that have slowed.
+        let is_going_in = zero.splat(input.is_contested.into()).is(1)
+            & !order_kind.is_below(zero.splat(OrderKind::AttackMove as i32))
+            & order_kind.is_below(zero.splat(OrderKind::Travel as i32));
+        Mover {
+            heading: Heading::of(
+                to_enemy[0].when(fights, to_goal[0]),
+                to_enemy[1].when(fights, to_goal[1]),
+            ),
+            to_goal,
+            velocity: [
+                zero.load(&input.velocity_x[at..]).clamp_magnitude(limit),
+                zero.load(&input.velocity_y[at..]).clamp_magnitude(limit),
+            ],
+            fights,
+            push: Heading::of(zero.load(&input.push_x[at..]), zero.load(&input.push_y[at..])),
+            crowding: zero
+                .load(&input.obstruction[at..])
+                .when(is_going_in, zero.load(&input.crowding[at..])),
+            stride: zero.load(&self.stride[at..]),
+            radius: zero.load(&self.radius[at..]),
+            ticks: zero.splat(if input.is_steering_tick { STEERING_TICKS as i32 } else { 0 }),
+        }
     }
 }

@@ -4,9 +4,9 @@ use phalanx_engine::math::{Fx, Vec2};
 use phalanx_engine::state::Dynamic;
 use phalanx_engine::{HostRng, Key, State};
 use phalanx_sim::{
-    Action, Block, Boost, Command, FactionKey, FleetChange, FleetKey, Launch, NewFaction,
-    NewPlanet, Order, Place, PlanetKey, PlanetView, Quota, Selection, ShipKey, ShipSet, Volley,
-    World,
+    Action, Block, Boost, Command, FactionKey, FireStance, FleetChange, FleetKey, Launch,
+    MoveStance, NewFaction, NewPlanet, Order, Place, PlanetKey, PlanetView, Quota, Selection,
+    ShipKey, ShipSet, Volley, World,
 };
 
 use crate::faction_api::ScribeCommand;
@@ -167,6 +167,11 @@ impl CommandGenerator<'_> {
         let (ships, to) = (self.selection(context), self.faction());
         match self.rng.below(12) {
             _ if self.rng.chance(1, 50) => Action::Resign,
+            _ if self.rng.chance(1, 12) => Action::Stances {
+                ships,
+                fire: self.rng.pick(&FireStance::NAMES).map(|it| it.1),
+                movement: self.rng.pick(&MoveStance::NAMES).map(|it| it.1),
+            },
             0 | 1 => Action::Build { ship: self.ship_type(), place: self.place(context.planet) },
             2 => Action::Scrap(ships),
             3 => Action::Research(self.pick(&["plating", "optics", "magic"]).into()),

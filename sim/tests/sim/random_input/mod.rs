@@ -62,7 +62,7 @@ fn kind_of(command: &Command) -> String {
 
 #[test]
 fn random_commands_apply_whole_or_change_nothing() {
-    const KINDS: usize = 19;
+    const KINDS: usize = 20;
     let (workers, mut seen) = (Workers::new(1), BTreeSet::new());
     workers.install(|| {
         for seed in 0..24 {

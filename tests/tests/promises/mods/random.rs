@@ -69,6 +69,8 @@ fn behaviour_spec(function: &str, parameter: &str) -> &'static [&'static str] {
         (_, "sound" | "music") => &["\"tone.wav\""],
         (_, "modifier") => &["\"dusted\""],
         (_, "resource") => &["\"dust\"", "\"metal\"", "\"science\""],
+        ("set_fire_stance", "stance") => &["\"return_fire\"", "\"at_will\""],
+        ("set_move_stance", "stance") => &["\"charge\"", "\"stand_ground\""],
         (_, "stance") => &["\"hostile\"", "\"neutral\"", "\"allied\""],
         (_, "measure") => &["\"hull\"", "\"cost\""],
         (_, "id" | "label" | "event" | "tag") => &["\"armed\"", "`n${tick() % 3}`"],

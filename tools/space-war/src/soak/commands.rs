@@ -3,8 +3,8 @@
 use phalanx_engine::HostRng;
 use phalanx_engine::math::{Fx, Vec2};
 use phalanx_sim::{
-    Action, Choice, Command, Content, FactionKey, FleetChange, FleetKey, Order, Place, PlanetView,
-    Quota, Selection, ShipSet, Target, TargetKind, World,
+    Action, Choice, Command, Content, FactionKey, FireStance, FleetChange, FleetKey, MoveStance,
+    Order, Place, PlanetView, Quota, Selection, ShipSet, Target, TargetKind, World,
 };
 
 const REACH: Fx = Fx::int(1500);
@@ -65,7 +65,7 @@ impl RandomPlayer<'_> {
 
     fn action(&mut self) -> Option<Action> {
         let rules = self.world.rules();
-        Some(match self.rng.below(12) {
+        Some(match self.rng.below(13) {
             0..=2 => Action::Orders {
                 ships: self.selection(3),
                 orders: (0..=self.rng.below(3)).filter_map(|_| self.order()).collect(),
@@ -80,6 +80,11 @@ impl RandomPlayer<'_> {
             7 => self.trigger()?,
             8 | 9 => Action::Fleet(self.fleet()?, self.fleet_change()?),
             10 => Action::GiveShips { to: self.any_seat()?, ships: self.selection(10) },
+            11 => Action::Stances {
+                ships: self.selection(10),
+                fire: self.rng.pick(&FireStance::NAMES).map(|it| it.1),
+                movement: self.rng.pick(&MoveStance::NAMES).map(|it| it.1),
+            },
             _ => Action::GiveMetal { to: self.any_seat()?, metal: self.rng.below(500) },
         })
     }
@@ -139,6 +144,9 @@ impl RandomPlayer<'_> {
     fn selection(&mut self, share: u32) -> Selection {
         match self.fleet().filter(|_| self.rng.chance(1, share)) {
             Some(fleet) => Selection::Fleet(fleet),
+            None if self.rng.chance(1, 8) => {
+                Selection::Scattered([(self.planet.key(), self.ships(share))].into())
+            }
             None => Selection::Ships(self.planet.key(), self.ships(share)),
         }
     }

@@ -6,7 +6,7 @@ use std::ops::Range;
 
 use phalanx_engine::Kernels;
 
-use crate::hash::{CELL, MAX_NEIGHBOURS, SpatialHash};
+use crate::hash::{CELL, MAX_NEIGHBOURS, OBSTACLE, SpatialHash};
 use crate::lanes::{self, Kernel, Lanes, MAX_LANES};
 
 /// Multiplying by it spreads small differences over all the high bits.
@@ -22,12 +22,13 @@ pub(super) struct Probe<L> {
 }
 
 /// The relative position of two circles.
+#[derive(Clone, Copy)]
 struct Pair<L> {
     /// The offset from the other circle to this one, clamped to one cell.
     x: L,
     y: L,
     squared: L,
-    /// The squared distance of contact. Under a quarter of it, an overlap is deep.
+    /// The squared distance of contact. Under half of it, an overlap is deep.
     limit: L,
 }
 
@@ -49,17 +50,45 @@ pub(super) struct Overlap<L> {
     pub(super) y: L,
     /// Each neighbour's squared distance of contact, less its squared distance.
     pub(super) depth: L,
+    /// The part of `depth` that is with obstacles.
+    pub(super) obstruction: L,
 }
 
 impl<L: Lanes> Overlap<L> {
     #[inline(always)]
+    fn none(zero: L) -> Self {
+        Self { x: zero, y: zero, depth: zero, obstruction: zero }
+    }
+
+    /// Adds the overlap with the circle whose tag is `other`. A short offset gets more weight,
+    /// which stands in for dividing by its length.
+    #[inline(always)]
+    fn add(&mut self, Pair { x, y, squared, limit }: Pair<L>, other: L) {
+        let zero = x.splat(0);
+        let depth = (limit - squared).max(zero);
+        let weight = depth + ((limit - (squared << 1)).max(zero) << 2);
+        *self = Self {
+            x: self.x + x * weight,
+            y: self.y + y * weight,
+            depth: self.depth + depth,
+            obstruction: self.obstruction + zero.when((other & zero.splat(OBSTACLE)).is(0), depth),
+        };
+    }
+
+    #[inline(always)]
     fn store(self, out: &mut [Overlap<i32>]) {
-        let [mut x, mut y, mut depth] = [[0; MAX_LANES]; 3];
+        let [mut x, mut y, mut depth, mut obstruction] = [[0; MAX_LANES]; 4];
         self.x.store(&mut x);
         self.y.store(&mut y);
         self.depth.store(&mut depth);
+        self.obstruction.store(&mut obstruction);
         for (lane, overlap) in (0..MAX_LANES).zip(out) {
-            *overlap = Overlap { x: x[lane], y: y[lane], depth: depth[lane] };
+            *overlap = Overlap {
+                x: x[lane],
+                y: y[lane],
+                depth: depth[lane],
+                obstruction: obstruction[lane],
+            };
         }
     }
 }
@@ -121,8 +150,8 @@ impl Neighbours<'_> {
         }
         let probe =
             Probe { tag: zero.splat(circle.tag), x: zero.splat(circle.x), y: zero.splat(circle.y) };
-        let mut sum = Overlap { x: zero, y: zero, depth: zero };
-        let noise = circle.tag.wrapping_add(self.salt).wrapping_mul(SCRAMBLE);
+        let mut sum = Overlap::none(zero);
+        let noise = circle.tag.wrapping_sub(self.salt).wrapping_mul(SCRAMBLE);
         for run in runs {
             let run = window(run, noise);
             for first in run.clone().step_by(L::COUNT) {
@@ -131,15 +160,19 @@ impl Neighbours<'_> {
                 self.add_overlap(probe, other, is_in_run & !other.tag.equals(probe.tag), &mut sum);
             }
         }
-        Overlap { x: sum.x.sum(), y: sum.y.sum(), depth: sum.depth.sum() }
+        Overlap {
+            x: sum.x.sum(),
+            y: sum.y.sum(),
+            depth: sum.depth.sum(),
+            obstruction: sum.obstruction.sum(),
+        }
     }
 
     /// Computes overlaps by testing every pair, which is quickest when there are few circles.
     #[inline(always)]
     fn of_few<L: Lanes>(self, zero: L, first: usize, out: &mut [Overlap<i32>]) {
         let (SpatialHash { tags, x, y, .. }, all) = (self.grid, self.grid.entries());
-        let (probe, mut sum) =
-            (self.entries(zero, first), Overlap { x: zero, y: zero, depth: zero });
+        let (probe, mut sum) = (self.entries(zero, first), Overlap::none(zero));
         for (&tag, (&x, &y)) in tags[all.clone()].iter().zip(x[all.clone()].iter().zip(&y[all])) {
             let other = Probe { tag: zero.splat(tag), x: zero.splat(x), y: zero.splat(y) };
             self.add_overlap(probe, other, !other.tag.equals(probe.tag), &mut sum);
@@ -166,20 +199,15 @@ impl Neighbours<'_> {
         counts: L::Mask,
         sum: &mut Overlap<L>,
     ) {
-        let (zero, Pair { mut x, mut y, squared, limit }) = (circle.x.splat(0), circle.with(other));
-        let limit = limit.when(counts, zero);
-        let depth = (limit - squared).max(zero);
-        let mut weight = depth;
-        if L::any((squared << 2).is_below(limit)) {
-            // Doubling a short offset stands in for dividing by its length.
-            for shift in [2, 4, 6] {
-                weight = (weight << 1).when(squared.is_below(limit >> shift), weight);
-            }
-            let noise = (circle.tag + zero.splat(self.salt)).wrapping_mul(zero.splat(SCRAMBLE));
-            let is_on_it = squared.is(0);
-            (x, y) = (nudge(noise >> 28).when(is_on_it, x), nudge(noise >> 24).when(is_on_it, y));
+        let (zero, mut pair) = (circle.x.splat(0), circle.with(other));
+        pair.limit = pair.limit.when(counts, zero);
+        let is_on_it = counts & pair.squared.is(0);
+        if L::any(is_on_it) {
+            let noise = (circle.tag - zero.splat(self.salt)).wrapping_mul(zero.splat(SCRAMBLE));
+            pair.x = nudge(noise >> 28).when(is_on_it, pair.x);
+            pair.y = nudge(noise >> 24).when(is_on_it, pair.y);
         }
-        *sum = Overlap { x: sum.x + x * weight, y: sum.y + y * weight, depth: sum.depth + depth };
+        sum.add(pair, other.tag);
     }
 }
 

@@ -3,7 +3,7 @@
 
 use std::ops::Range;
 
-use super::{MAX_NEIGHBOURS, Neighbours, Overlap, Pair, Probe};
+use super::{MAX_NEIGHBOURS, Neighbours, Overlap, Probe};
 use crate::hash::{CELL, SpatialHash};
 use crate::lanes::{Lanes, MAX_LANES};
 
@@ -23,26 +23,21 @@ impl Neighbours<'_> {
     ) -> Option<()> {
         let (circle, SpatialHash { tags, x, y, .. }) = (self.entries(zero, first), self.grid);
         let slides = self.slides(circle, first, out.len())?;
-        let none = Overlap { x: zero, y: zero, depth: zero };
-        // Deep overlaps are rare, and this loop is twice as fast for having no test in it.
-        let (mut sum, mut deepest) = (none, zero);
+        let none = Overlap::none(zero);
+        // Circles on one spot are rare, and this loop is twice as fast for having no test in it.
+        let (mut sum, mut nearest) = (none, zero.splat(1));
         for slide in &slides {
             let cells = slide.start..slide.end + L::COUNT - 1;
             let (tags, x, y) = (&tags[cells.clone()], &x[cells.clone()], &y[cells]);
             let points = x.windows(L::COUNT).zip(y.windows(L::COUNT));
             for (tag, (x, y)) in tags.windows(L::COUNT).zip(points) {
                 let other = Probe { tag: zero.load(tag), x: zero.load(x), y: zero.load(y) };
-                let Pair { x, y, squared, limit } = circle.with(other);
-                let depth = (limit - squared).max(zero);
-                deepest = deepest.max(limit - (squared << 2));
-                sum = Overlap {
-                    x: sum.x + x * depth,
-                    y: sum.y + y * depth,
-                    depth: sum.depth + depth,
-                };
+                let pair = circle.with(other);
+                nearest = nearest.min(pair.squared);
+                sum.add(pair, other.tag);
             }
         }
-        if L::any(zero.is_below(deepest)) {
+        if L::any(nearest.is(0)) {
             sum = none;
             for stop in slides.into_iter().flatten() {
                 self.add_overlap(circle, self.entries(zero, stop), zero.is(0), &mut sum);

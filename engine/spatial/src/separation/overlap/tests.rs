@@ -10,7 +10,7 @@ pub(super) fn check(
 ) {
     for (circle, overlap) in (first..).zip(overlaps) {
         let (noise, mut sum) =
-            ((grid.tags[circle] + salt).wrapping_mul(SCRAMBLE), Overlap::default());
+            ((grid.tags[circle] - salt).wrapping_mul(SCRAMBLE), Overlap::default());
         let near = if grid.has_few() {
             [grid.entries(), 0..0, 0..0]
         } else {
@@ -24,9 +24,13 @@ pub(super) fn check(
             let depth = (limit - squared).max(0);
             let nudge = [28, 24].map(|shift| (noise >> shift & 15) * 2 - 15);
             let [x, y] = if squared == 0 { nudge } else { [x, y] };
-            let weight = depth << [2, 4, 6].iter().filter(|&&it| squared < limit >> it).count();
-            sum =
-                Overlap { x: sum.x + x * weight, y: sum.y + y * weight, depth: sum.depth + depth };
+            let weight = depth + 4 * (limit - 2 * squared).max(0);
+            sum = Overlap {
+                x: sum.x + x * weight,
+                y: sum.y + y * weight,
+                depth: sum.depth + depth,
+                obstruction: sum.obstruction + depth * (grid.tags[other] >> 8 & 1),
+            };
         }
         assert_eq!(*overlap, sum, "entry {circle}");
     }
