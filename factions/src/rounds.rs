@@ -30,8 +30,8 @@ impl RoundRobin {
             return Vec::new();
         }
         let last = self.last_planet;
-        let later = world.planets().filter(|planet| planet.key() > last);
-        let earlier = world.planets().filter(|planet| planet.key() <= last);
+        let later = world.planets().skip_while(|planet| planet.key() <= last);
+        let earlier = world.planets().take_while(|planet| planet.key() <= last);
         let (mut planets, mut ships) = (Vec::new(), 0);
         for planet in later.chain(earlier).filter(|&planet| wanted(planet)) {
             planets.push(planet);

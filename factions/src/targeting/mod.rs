@@ -3,19 +3,21 @@
 
 mod ledger;
 mod retaliation;
+mod sample;
 mod volleys;
 
 use phalanx_engine::{Cadence, Memory, PlanCtx, Planner};
 use phalanx_sim::{Command, SpaceWar};
 
-use crate::rounds::{RoundRobin, is_steered};
+use crate::rounds::RoundRobin;
 
 const PAUSE_STEPS: u64 = 5;
 
 /// A planner that focuses fire. On their own, ships fire at the nearest enemy. The planner finds
 /// the enemies that each kind of gun is most effective against, and assigns each enemy just enough
 /// extra guns to destroy it in one volley. The guns are taken from lower-priority targets, and from
-/// targets that have more guns on them than needed.
+/// targets that have more guns on them than needed. In a large battle, each cycle helps one part of
+/// the front.
 #[derive(Clone, Copy, Debug)]
 pub struct Targeting;
 
@@ -40,14 +42,12 @@ impl Planner<SpaceWar> for Targeting {
         });
         let share = cx.budget() / planets.len().max(1);
         for planet in planets {
-            let volleys = volleys::plan_for_planet(world, planet, share);
+            let ships = sample::take(planet, cx.host_rng());
+            let volleys = volleys::plan(planet, &ships, share);
             if !volleys.is_empty() {
                 cx.issue(&Command::Focus { planet: planet.key(), volleys });
             }
-            let steered = planet.strengths().filter(|entry| is_steered(world, entry.faction));
-            for command in
-                steered.filter_map(|entry| retaliation::order(world, planet, entry.faction))
-            {
+            for command in retaliation::orders(planet, &ships) {
                 cx.issue(&command);
             }
         }

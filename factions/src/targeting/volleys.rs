@@ -1,7 +1,7 @@
 //! Choosing which guns go on which target.
 
 use phalanx_engine::State;
-use phalanx_sim::{PlanetView, Volley, World};
+use phalanx_sim::{PlanetView, ShipView, Volley};
 
 use super::ledger::{Gun, Ledger};
 use crate::rounds::is_steered;
@@ -9,21 +9,22 @@ use crate::rounds::is_steered;
 /// The most targets that one battery considers at one planet in a cycle.
 const MAX_CANDIDATES: usize = 48;
 
-/// Plans a planet's volleys, in at most `bytes` of encoded commands. Every faction gets the same
-/// share, so that the planner favours none.
-pub(super) fn plan_for_planet(world: &World, planet: PlanetView<'_>, bytes: usize) -> Vec<Volley> {
-    let (mut ledger, mut guns) = Ledger::open(world.rules(), planet);
+/// Plans volleys for some of a planet's ships, in at most `bytes` of encoded commands. Every
+/// faction gets the same share, so that the planner favours none.
+pub(super) fn plan(planet: PlanetView<'_>, ships: &[ShipView<'_>], bytes: usize) -> Vec<Volley> {
+    let world = planet.world();
+    let (mut ledger, mut guns) = Ledger::open(planet, ships);
     guns.retain(|gun| is_steered(world, gun.faction));
     guns.sort_by_key(|gun| (gun.faction, gun.damage));
     let by_faction: Vec<_> = guns.chunk_by(|a, b| a.faction == b.faction).collect();
     let share = bytes / by_faction.len().max(1);
     let volleys = by_faction.into_iter().flat_map(|guns| {
-        let hostile =
-            planet.strengths().filter(|it| world.are_hostile(guns[0].faction, it.faction));
-        let hostile: Vec<_> = hostile.map(|entry| entry.faction).collect();
-        let places = 0..ledger.combatants.len();
-        let enemies: Vec<_> =
-            places.filter(|&it| hostile.contains(&ledger.combatants[it].faction)).collect();
+        let mut enemies = Vec::new();
+        let mut places = 0..;
+        for alike in ledger.combatants.chunk_by(|a, b| a.faction == b.faction) {
+            let is_hostile = world.are_hostile(guns[0].faction, alike[0].faction);
+            enemies.extend(places.by_ref().take(alike.len()).filter(|_| is_hostile));
+        }
         plan_for_faction(guns, &enemies, &mut ledger, share)
     });
     volleys.collect()

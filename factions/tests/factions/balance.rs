@@ -12,7 +12,7 @@ use crate::galaxy::Layout;
 const STAKE: u32 = 2400;
 
 /// Each type, with one that it beats. Every type must be named on both sides.
-const COUNTERS: [(&str, &str); 20] = [
+const COUNTERS: [(&str, &str); 21] = [
     ("dart", "lancer"),
     ("cutter", "dart"),
     ("raider", "ballista"),
@@ -30,8 +30,9 @@ const COUNTERS: [(&str, &str); 20] = [
     ("sentry", "paragon"),
     ("flak", "mender"),
     ("longbow", "herald"),
-    ("snare", "grappler"),
-    ("mine", "mender"),
+    ("snare", "cutter"),
+    ("lancer", "grappler"),
+    ("mine", "bulwark"),
     ("aegis", "mortar"),
 ];
 
@@ -94,5 +95,30 @@ fn in_an_even_fight_the_side_with_the_targeting_planner_wins() {
         survivor(&layout) == Some(aided)
     };
     let wins = (1..=10).filter(is_won).count();
-    assert!(wins >= 8, "it wins {wins} of 10");
+    assert_eq!(wins, 10);
+}
+
+#[test]
+fn mixed_fleets_fight_from_their_own_ranges() {
+    let rules = base_rules();
+    let names = "dart ballista cutter mortar raider lancer bulwark mender hydra grappler";
+    let types = Vec::from_iter(names.split(' ').map(|name| rules.ship_type(name).unwrap()));
+    let mut layout = field();
+    for (faction, x) in [(0, -1400), (1, 1400)] {
+        let mut block = Block::new("dart", 500, Vec2::int(x, 0));
+        block.advance = Some(Vec2::int(-2 * x, 0));
+        let squads = block.in_squads(&types, 10).into_iter();
+        layout = squads.fold(layout, |layout, squad| layout.block(0, faction, squad));
+    }
+    let mut galaxy = layout.start(host_planners(&base_game()));
+    galaxy.run(60);
+    for _ in 0..12 {
+        galaxy.run(20);
+        let planet = galaxy.planet(0);
+        let aims = planet.ships().filter_map(|ship| Some((ship, planet.ship(ship.target()?)?)));
+        let (far, near): (Vec<_>, Vec<_>) = aims.partition(|(ship, target)| {
+            !ship.position().is_within(ship.stats().range * 3 / 5, target.position())
+        });
+        assert!(far.len() > 80 && far.len() >= 9 * near.len(), "{} and {}", far.len(), near.len());
+    }
 }

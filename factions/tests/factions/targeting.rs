@@ -107,3 +107,10 @@ fn idle_ships_do_not_go_to_the_help_of_an_enemy() {
     galaxy.run_until(600, |galaxy| galaxy.count(0, 1) == 0);
     assert!(!galaxy.commands.iter().any(|command| matches!(command, Command::Park { .. })));
 }
+
+#[test]
+fn in_a_battle_that_is_too_large_to_read_whole_idle_ships_still_answer_fire() {
+    let mut galaxy =
+        range(&[(0, 900, "dart", 0), (1, 1, "cannon", 1100)]).start(vec![Box::new(Targeting)]);
+    galaxy.run_until(150, |galaxy| galaxy.count(0, 1) == 0);
+}
