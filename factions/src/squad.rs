@@ -1,10 +1,15 @@
 //! Queries about ships and planets, for planners and stages.
 
+use std::collections::BTreeSet;
+
 use phalanx_engine::math::{Fx, Vec2};
 use phalanx_sim::{FactionKey, Order, PlanetKey, PlanetView, Selection, ShipSet, ShipView, World};
 
 /// How far short of a wormhole ships form up.
 const STAGING_DISTANCE: Fx = Fx::int(450);
+
+/// Every peer searches for a route once for each order, so ships at several planets share one.
+const PLANETS_PER_ORDER: usize = 128;
 
 /// A faction's mobile ships at a planet.
 pub fn mobile_at(planet: PlanetView<'_>, faction: FactionKey) -> Vec<ShipView<'_>> {
@@ -68,14 +73,21 @@ pub fn nearest<'a>(
     from: PlanetKey,
     wanted: impl Fn(PlanetView<'a>) -> bool,
 ) -> Option<PlanetView<'a>> {
-    let routes = world.routes_to(from);
-    let reachable = world.planets().filter_map(|planet| Some((routes.hops(planet.key())?, planet)));
-    reachable.filter(|it| wanted(it.1)).min_by_key(|it| it.0).map(|it| it.1)
+    let (mut seen, mut ring) = (BTreeSet::from([from]), Vec::from_iter(world.planet(from)));
+    while !ring.is_empty() {
+        let found = ring.iter().copied().filter(|&it| wanted(it)).min_by_key(|it| it.key());
+        if found.is_some() {
+            return found;
+        }
+        let next = ring.iter().flat_map(|planet| planet.neighbours());
+        ring = next.filter(|it| seen.insert(it.key())).collect();
+    }
+    None
 }
 
 /// Where to form up at `from`, before the wormhole that leads toward `to`.
 pub fn staging_point(world: &World, from: PlanetKey, to: PlanetKey) -> Vec2 {
-    let gate = world.routes_to(to).next_gate(from);
+    let gate = world.routes_between([from], to).next_gate(from);
     gate.map_or(Vec2::ZERO, |gate| gate.at - gate.at.with_length(STAGING_DISTANCE))
 }
 
@@ -110,28 +122,37 @@ impl Destination {
     /// Orders for the `ships` that are not yet doing what they should. `ships` must be sorted by
     /// planet. If a byte budget drops an order, the next cycle therefore gives it again.
     pub fn orders(self, world: &World, ships: &[ShipView<'_>]) -> Vec<(Selection, Vec<Order>)> {
-        let routes = world.routes_to(self.planet);
         let travel = Order::TravelSafely(self.planet);
         let then = self.point.map(Order::AttackMove).filter(|_| !self.fights);
         let then = then.or(self.fights.then_some(Order::Sweep));
-        let groups = by_planet(ships).filter_map(|group| {
-            let here = group[0].planet().key();
-            if here != self.planet {
-                routes.hops(here)?;
-                let astray = select(group, |ship| ship.order() != Some(travel))?;
-                return Some((astray, [travel].into_iter().chain(then).collect()));
-            }
-            let astray = select(group, |ship| match (ship.order(), then) {
+        let (here, away): (Vec<_>, Vec<_>) =
+            by_planet(ships).partition(|group| group[0].planet().key() == self.planet);
+
+        let away = away.into_iter().map(|group| {
+            (group[0].planet().key(), keys(group.iter().filter(|it| it.order() != Some(travel))))
+        });
+        let mut away = Vec::from_iter(away.filter(|(_, astray)| !astray.is_empty()));
+        let routes = world.routes_between(away.iter().map(|it| it.0), self.planet);
+        away.retain(|it| routes.hops(it.0).is_some());
+        let journeys = away.chunks(PLANETS_PER_ORDER).map(|sets| {
+            let ships = match sets {
+                [(planet, ships)] => Selection::Ships(*planet, ships.clone()),
+                _ => Selection::Scattered(sets.iter().cloned().collect()),
+            };
+            (ships, [travel].into_iter().chain(then).collect())
+        });
+
+        let astray = here.into_iter().filter_map(|group| {
+            select(group, |ship| match (ship.order(), then) {
                 (order, Some(Order::Sweep)) => order != then,
                 (Some(Order::AttackMove(goal)), _) => !self.is_in_place(goal, ships.len()),
                 (None | Some(Order::Hold | Order::Sleep), _) => {
                     !self.is_in_place(ship.position(), ships.len())
                 }
                 _ => true,
-            })?;
-            Some((astray, vec![then.unwrap_or(Order::Stop)]))
+            })
         });
-        groups.collect()
+        astray.map(|ships| (ships, vec![then.unwrap_or(Order::Stop)])).chain(journeys).collect()
     }
 
     /// A formation's radius grows with the square root of its ship count.

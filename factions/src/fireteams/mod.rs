@@ -7,7 +7,9 @@
 
 mod team;
 
-use ahash::AHashMap;
+use std::collections::BTreeMap;
+
+use ahash::{AHashMap, AHashSet};
 use phalanx_engine::{Refusal, State};
 use phalanx_sim::{
     Faction, FactionKey, PlanetKey, PlanetView, Planning, ShipKey, ShipView, World, within,
@@ -25,6 +27,9 @@ const PAUSE_TICKS: u64 = 10;
 const POST_TICKS: u64 = 300;
 /// A strike takes at least this many ships, if there are that many.
 const MIN_STRIKE_SHIPS: usize = 8;
+/// No further team looks for an objective once a cycle has searched this many planets, or as many
+/// as the galaxy has if that is more.
+const PLANETS_SEARCHED: usize = 1000;
 
 slotmap::new_key_type! {
     struct TeamId;
@@ -68,6 +73,9 @@ pub struct Fireteams {
     post: Option<PlanetKey>,
     next_post: u64,
     next_cycle: u64,
+    /// The planet of the last team that looked for an objective.
+    #[serde(default)]
+    last_searched: PlanetKey,
 }
 
 /// The inputs of one planning cycle.
@@ -114,50 +122,50 @@ impl Fireteams {
     /// no way to it, they gather where they are.
     fn regroup(&mut self, input: &CycleInput<'_>, ships: &[ShipView<'_>]) {
         self.teams.retain(|_, team| team.phase != Phase::Gathering && !team.ships.is_empty());
-        let mut free = input.ships_by_key.clone();
-        for ship in self.teams.values().flat_map(|team| &team.ships) {
-            free.remove(ship);
-        }
-        let routes = self.post.map(|post| (post, input.world.routes_to(post)));
+        let busy: AHashSet<_> = self.teams.values().flat_map(|team| &team.ships).collect();
+        let starts = squad::by_planet(ships).map(|group| group[0].planet().key());
+        let routes = self.post.map(|post| (post, input.world.routes_between(starts, post)));
+        let mut gathering = BTreeMap::<PlanetKey, Vec<ShipKey>>::new();
         for group in squad::by_planet(ships) {
             let here = group[0].planet().key();
             let planet =
                 routes.as_ref().filter(|it| it.1.hops(here).is_some()).map_or(here, |it| it.0);
-            let recruits = group.iter().map(|ship| ship.key()).filter(|key| free.contains_key(key));
-            let gathering =
-                |team: &&mut Fireteam| (team.phase, team.planet) == (Phase::Gathering, planet);
-            match self.teams.values_mut().find(gathering) {
-                Some(team) => team.ships.extend(recruits),
-                None => drop(self.teams.insert(Fireteam {
-                    ships: recruits.collect(),
-                    planet,
-                    phase: Phase::Gathering,
-                })),
-            }
+            let recruits = group.iter().map(|ship| ship.key()).filter(|key| !busy.contains(key));
+            gathering.entry(planet).or_default().extend(recruits);
         }
-        self.teams.retain(|_, team| !team.ships.is_empty());
+        for (planet, ships) in gathering.into_iter().filter(|it| !it.1.is_empty()) {
+            self.teams.insert(Fireteam { ships, planet, phase: Phase::Gathering });
+        }
     }
 
-    /// Each gathering team sends some of its ships to the nearest objective that it can take.
+    /// Each gathering team sends some of its ships to the nearest objective that it can take. If
+    /// there are many such teams, they take turns.
     fn launch_strikes(&mut self, input: &CycleInput<'_>, mission: &impl Mission) {
         let CycleInput { world, faction, doctrine, .. } = *input;
-        let gathering = self.teams.keys().filter(|&id| self.teams[id].phase == Phase::Gathering);
-        for id in gathering.collect::<Vec<_>>() {
-            let post = self.teams[id].planet;
-            if input.threat_at(post) > 0 {
-                continue;
+        let gathering = self.teams.iter().filter(|(_, team)| team.phase == Phase::Gathering);
+        let mut gathering = Vec::from_iter(gathering.map(|(id, team)| (team.planet, id)));
+        gathering.sort_unstable_by_key(|&(post, _)| (post <= self.last_searched, post));
+        let mut taken: AHashSet<_> = self.teams.values().filter_map(Fireteam::objective).collect();
+        let mut planets_left = world.planets().len().max(PLANETS_SEARCHED);
+        for (post, id) in gathering {
+            if planets_left == 0 {
+                break;
             }
             let (mut ready, late): (Vec<_>, Vec<_>) =
                 self.teams[id].views(input).into_iter().partition(|it| it.planet().key() == post);
+            if ready.is_empty() || input.threat_at(post) > 0 {
+                continue;
+            }
             let strength = squad::strength(&ready);
             let routes = world.routes_avoiding(post, |planet| planet.armed_threat_to(faction));
-            let objectives = world.planets().filter(|&planet| {
-                planet.armed_threat_to(faction) > 0
-                    && !ready.is_empty()
-                    && routes.danger(planet.key()) == Some(0)
-                    && input.has_odds(strength, planet.key(), doctrine.odds)
-                    && self.teams.values().all(|team| team.objective() != Some(planet.key()))
-                    && mission.is_objective(world, faction, planet)
+            planets_left = planets_left.saturating_sub(routes.planets().len());
+            self.last_searched = post;
+            let objectives = routes.planets().filter_map(|key| world.planet(key)).filter(|&it| {
+                it.armed_threat_to(faction) > 0
+                    && routes.danger(it.key()) == Some(0)
+                    && input.has_odds(strength, it.key(), doctrine.odds)
+                    && !taken.contains(&it.key())
+                    && mission.is_objective(world, faction, it)
             });
             let objective =
                 objectives.min_by_key(|it| (routes.hops(it.key()), it.threat_to(faction)));
@@ -175,6 +183,7 @@ impl Fireteams {
                 ships.push(ship.key());
             }
             self.teams[id].ships = ready.iter().chain(&late).map(|ship| ship.key()).collect();
+            taken.insert(objective);
             self.teams.insert(Fireteam {
                 ships,
                 planet: gate.to,

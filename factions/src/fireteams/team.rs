@@ -69,9 +69,10 @@ impl Fireteam {
         let (ships, doctrine) = (self.views(input), input.doctrine);
         let strength = squad::strength(&ships);
         let present = || ships.iter().filter(|ship| ship.planet().key() == self.planet);
-        let routes = || input.world.routes_to(self.planet);
-        let is_cut_off =
-            || ships.first().is_some_and(|it| routes().hops(it.planet().key()).is_none());
+        let is_cut_off = || {
+            let start = ships.first().map(|ship| ship.planet().key());
+            start.is_some_and(|it| input.world.routes_between([it], self.planet).hops(it).is_none())
+        };
         let fall_back = post.map(|post| (Phase::Retreating, post));
         let next = match self.phase {
             Phase::Gathering => None,

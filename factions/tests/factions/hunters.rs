@@ -102,3 +102,16 @@ fn a_scout_at_their_lair_neither_draws_them_off_nor_holds_them_up() {
     let mut galaxy = start(long_march().at(0, 1, "spotter", 99_000));
     galaxy.run_until(900, |galaxy| galaxy.count(3, 1) == 0);
 }
+
+#[test]
+fn hunters_with_no_home_strike_from_every_planet_although_their_teams_take_turns() {
+    // Each pair of planets has hunters at one, and a weak enemy at the other.
+    const PAIRS: usize = 600;
+    let links = Vec::from_iter((0..PAIRS).map(|pair| (2 * pair, 2 * pair + 1)));
+    let layout = (0..PAIRS)
+        .fold(Layout::new(&KINDS, &[None; 2 * PAIRS], &links), |layout, pair| {
+            layout.ships(2 * pair, 0, 9, "dart").ships(2 * pair + 1, 1, 1, "dart")
+        });
+    let mut galaxy = start(layout);
+    galaxy.run_until(900, |galaxy| [1, 2 * PAIRS - 1].iter().all(|&it| galaxy.count(it, 1) == 0));
+}
