@@ -3,6 +3,8 @@
 use phalanx_engine::math::Fx;
 use phalanx_sim::{FactionKey, FleetKey, PlanetKey, Selection, ShipKey, ShipSet, ShipView, World};
 
+use super::stances::SelectedStances;
+
 /// The most selected ships whose detectors are drawn.
 const MAX_DETECTORS: usize = 32;
 
@@ -24,6 +26,8 @@ pub(super) struct Chosen {
     /// The selected ships grouped by type, with the largest type first.
     pub(super) types: Vec<SelectedType>,
     pub(super) modifiers: Vec<SelectedModifier>,
+    /// It is `None` if no selected ship is armed.
+    pub(super) stances: Option<SelectedStances>,
     /// The selected ships that have a detector, each with its radius.
     pub(super) detectors: Vec<(ShipKey, Fx)>,
 }
@@ -71,6 +75,11 @@ impl Chosen {
         for (count, ship, _) in tallies.into_iter().flatten() {
             for (modifier, stacks) in ship.modifiers() {
                 chosen.count_modifier(&modifier.name, count, stacks);
+            }
+            if ship.ship_type().weapon.is_some() {
+                let (fire, movement) = (Some(ship.fire_stance()), Some(ship.move_stance()));
+                let own = SelectedStances { fire, movement };
+                chosen.stances = Some(chosen.stances.map_or(own, |it| it.shared_with(own)));
             }
             let (name, planet) = (ship.ship_type().name.clone(), ship.planet().key());
             match chosen.types.iter_mut().find(|it| it.name == name) {
@@ -138,6 +147,15 @@ impl Chosen {
 
     pub(super) fn ships<'a>(&'a self, world: &'a World) -> impl Iterator<Item = ShipView<'a>> {
         self.parts.iter().flat_map(move |part| part.sample(world, usize::MAX))
+    }
+
+    /// Whether a command's selection includes some of these ships.
+    pub(super) fn overlaps(&self, selection: &Selection) -> bool {
+        match selection {
+            Selection::Ships(planet, set) => self.at(*planet).iter().any(|&key| set.contains(key)),
+            Selection::Fleet(key) => self.choice == Choice::Fleet(*key),
+            _ => false,
+        }
     }
 
     /// The selections to put in commands, each with the ships that it covers.

@@ -58,6 +58,8 @@ impl Play {
             Hotkey::Hold => self.order(world, None, &[Order::Hold], queue),
             Hotkey::Sweep => self.order(world, None, &[Order::Sweep], queue),
             Hotkey::Rally => self.order(world, None, &[Order::Rally], queue),
+            Hotkey::FireStance => self.next_fire_stance(),
+            Hotkey::MoveStance => self.next_move_stance(),
             Hotkey::Scrap => self.scrap(),
             Hotkey::FirstAbility => self.use_ability(world, 0),
             Hotkey::SecondAbility => self.use_ability(world, 1),

@@ -17,6 +17,7 @@ mod overlay;
 mod pane;
 mod pending;
 mod scene;
+mod stances;
 #[cfg(test)]
 mod tests;
 mod trails;

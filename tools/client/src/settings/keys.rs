@@ -34,6 +34,8 @@ hotkeys! {
     Hold, H, "Hold";
     Sweep, W, "Sweep";
     Rally, R, "Rally";
+    FireStance, V, "Fire stance";
+    MoveStance, C, "Move stance";
     Scrap, Delete, "Scrap";
     FirstAbility, Q, "First ability";
     SecondAbility, E, "Second ability";

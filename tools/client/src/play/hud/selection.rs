@@ -9,6 +9,7 @@ use crate::look::widgets::shadowed_text;
 use crate::look::{self, widgets, words};
 use crate::play::choice::Choice;
 use crate::play::orders::Aim;
+use crate::play::stances::{FIRE_STANCES, MOVE_STANCES, describe};
 use crate::play::{Cx, Play};
 use crate::settings::Hotkey;
 use crate::units::length;
@@ -126,6 +127,16 @@ impl Play {
             let button = keyed(hotkey.label(), Some(hotkey)).selected(is_aimed);
             if ui.add(button).accessible_name(hotkey.label()).on_hover_text(tip).clicked() {
                 self.press(cx.world, hotkey, ui.input(|input| input.modifiers));
+            }
+        }
+        if let Some(now) = self.stances() {
+            let fire = (Hotkey::FireStance, describe(now.fire, FIRE_STANCES, "Mixed fire"));
+            let moves = (Hotkey::MoveStance, describe(now.movement, MOVE_STANCES, "Mixed moves"));
+            for (hotkey, (label, tip)) in [fire].into_iter().chain(can_move.then_some(moves)) {
+                let button = ui.add(keyed(label, Some(hotkey)));
+                if button.accessible_name(label).on_hover_text(tip).clicked() {
+                    self.press(cx.world, hotkey, ui.input(|input| input.modifiers));
+                }
             }
         }
         for (place, (ship, ability)) in self.abilities(cx.world).into_iter().enumerate() {

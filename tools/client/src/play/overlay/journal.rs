@@ -69,6 +69,7 @@ impl Journal {
             entry.step <= step
                 && match &entry.ships {
                     Selection::Ships(_, set) => set.contains(ship.key()),
+                    Selection::Scattered(sets) => sets.iter().any(|it| it.1.contains(ship.key())),
                     Selection::Fleet(fleet) => ship.fleet() == Some(*fleet),
                     _ => false,
                 }

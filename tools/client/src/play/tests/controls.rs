@@ -86,6 +86,25 @@ fn each_order_has_a_key() {
 }
 
 #[test]
+fn a_stance_key_steps_through_the_stances_without_waiting_for_the_last_change() {
+    use phalanx_sim::{FireStance, MoveStance};
+
+    let mut rig = Rig::new();
+    let ships = rig.select_cutters();
+    for fire in [FireStance::ReturnFire, FireStance::HoldFire].map(Some) {
+        rig.press(PLAIN, Key::V);
+        assert_eq!(rig.actions(), [Action::Stances { ships: ships.clone(), fire, movement: None }]);
+    }
+    rig.push("Keep range");
+    let movement = Some(MoveStance::Charge);
+    assert_eq!(rig.actions(), [Action::Stances { ships: ships.clone(), fire: None, movement }]);
+    rig.run(12);
+    rig.push("Hold fire");
+    let fire = Some(FireStance::AtWill);
+    assert_eq!(rig.actions(), [Action::Stances { ships, fire, movement: None }]);
+}
+
+#[test]
 fn rebinding_a_hotkey_disables_its_old_key() {
     let mut rig = Rig::new();
     let ships = rig.select_cutters();
