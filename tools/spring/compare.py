@@ -2,8 +2,10 @@
 
 import argparse
 import json
+import resource
 import subprocess
 import sys
+import time
 
 import spring
 from spring import Result, RunError
@@ -12,9 +14,13 @@ STEPS_PER_SECOND = 10
 
 
 def phalanx(binary: str, game: str, threads: int, seconds: int) -> Result:
-    """CPU time on one thread, as for Spring, and wall time on more."""
+    """Times the whole process, with its start-up and its planners.
+
+    It gives CPU time on one thread, as for Spring, and wall time on more.
+    """
     steps = str(seconds * STEPS_PER_SECOND)
-    command = [binary, "bench", game, "--threads", str(threads), "--steps", steps, "--json"]
+    command = [binary, "run", game, "--threads", str(threads), "--steps", steps, "--json"]
+    before = elapsed_seconds(threads)
     try:
         done = subprocess.run(command, capture_output=True, text=True, check=False)
     except OSError as error:
@@ -22,8 +28,14 @@ def phalanx(binary: str, game: str, threads: int, seconds: int) -> Result:
     if done.returncode != 0:
         raise RunError(done.stderr.strip() or f"{binary} ended with status {done.returncode}")
     figures = json.loads(done.stdout.splitlines()[-1])
-    time = figures["cpu_ms_per_game_s" if threads == 1 else "ms_per_game_s"]
-    return Result(time, figures["shots_fired"], figures["ships_destroyed"])
+    ms_per_game_s = (elapsed_seconds(threads) - before) * 1000 / seconds
+    return Result(ms_per_game_s, figures["shots_fired"], figures["ships_destroyed"])
+
+
+def elapsed_seconds(threads: int) -> float:
+    """The CPU time of the child processes that have ended or, for several threads, wall time."""
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime if threads == 1 else time.monotonic()
 
 
 def report(best: dict[str, Result]) -> str:

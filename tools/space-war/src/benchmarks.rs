@@ -1,4 +1,4 @@
-//! Battles that are hard for a simulation, each made of the ships of `clash`.
+//! Battles that are hard for a simulation, each made of the ships of `clash` or `armada`.
 
 use phalanx_app::{Benchmark, Error};
 use phalanx_engine::{Frame, HostRng};
@@ -29,15 +29,17 @@ const fn case(name: &'static str, about: &'static str, planets: fn() -> String) 
     Case { name, about, range: 300, factions: 2, planets, keys: Keys::InBlocks }
 }
 
-const CASES: [Case; 8] = [
+const CASES: [Case; 10] = [
     case("heap", "100,000 ships on one point", heap),
     Case { factions: 50, ..case("melee", "50 factions on one planet", melee) },
+    Case { factions: 256, ..case("factions", "256 factions on one planet", factions) },
     Case { range: 100_000, ..case("artillery", "all ships in range of all", || tiles(10)) },
     case("islands", "10,000 planets of 10 ships", islands),
     case("exodus", "one fleet through one wormhole", exodus),
     Case { keys: Keys::Scattered, ..case("scattered", "keys shuffled in each side", || tiles(10)) },
     Case { keys: Keys::Mingled, ..case("mingled", "keys shuffled across sides", || tiles(10)) },
     case("tiles", "clash 50 times on one planet", || tiles(50)),
+    case("armadas", "armada 20 times on one planet", armadas),
 ];
 
 pub(crate) fn all(game: &SpaceWar) -> Vec<Benchmark<SpaceWar>> {
@@ -128,6 +130,31 @@ fn melee() -> String {
     let fleets = (0..50).map(|faction| {
         let (x, y) = (faction % 7 * 1700 - 5100, faction / 7 * 1700 - 5100);
         fleet(faction, 2000, (x, y), &format!("spacing = 32\nadvance = [{}, {}]", -x, -y))
+    });
+    FIELD.to_owned() + &String::from_iter(fleets)
+}
+
+/// Each faction has a small block, and its neighbours on all sides are in range.
+fn factions() -> String {
+    let fleets = (0..256).map(|faction| {
+        let (x, y) = (faction % 16 * 800 - 6000, faction / 16 * 800 - 6000);
+        fleet(faction, 400, (x, y), &format!("spacing = 32\nadvance = [{}, {}]", -x, -y))
+    });
+    FIELD.to_owned() + &String::from_iter(fleets)
+}
+
+fn armadas() -> String {
+    let fleets = (0..40).map(|place| {
+        let (tile, faction) = (place / 2, place % 2);
+        let (x, y) = (tile % 4 * 12_000 - 18_000, tile / 4 * 8000 - 16_000);
+        let ahead = 2400 - faction * 4800;
+        format!(
+            "[[planet.fleet]]\nfaction = '{faction}'\nship = 'dart'\nmixed_with = ['ballista', \
+             'cutter', 'mortar', 'raider', 'lancer', 'bulwark', 'mender', 'hydra', 'grappler']\n\
+             count = 5000\nat = [{}, {y}]\nabreast = 70\nadvance = [{}, 0]\n",
+            x - ahead,
+            2 * ahead,
+        )
     });
     FIELD.to_owned() + &String::from_iter(fleets)
 }

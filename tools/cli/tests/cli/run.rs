@@ -98,10 +98,21 @@ fn a_trace_has_each_step_and_replaces_no_game_file() {
 fn every_hard_case_runs() {
     let folder = Folder::new();
     let cliffs = folder.json("bench duel.toml --cliffs --steps 1");
-    assert_eq!(cliffs["cases"].as_array().unwrap().len(), 9);
+    assert_eq!(cliffs["cases"].as_array().unwrap().len(), 11);
     let exodus = folder.json("bench exodus --steps 1");
     assert!(exodus["ships"] == 100_000 && exodus["commands"] == 1, "{exodus}");
     folder.run("bench exodus --seed 2").assert_error(2, &["takes no --seed"]);
+}
+
+#[test]
+fn bench_seats_bots_skips_ahead_and_finds_the_critical_path() {
+    let folder = Folder::new();
+    let idle = folder.json("bench skirmish --from 20 --steps 40 --threads 1");
+    let played = folder.json("bench skirmish --bots --from 20 --steps 40 --threads 2");
+    assert!(played["commands"].as_u64() > idle["commands"].as_u64() && played["step"] == 40);
+    assert!(idle["critical_path_ms"].as_f64() < idle["step_ms"]["mean"].as_f64(), "{idle}");
+    assert!(idle["critical_path_ms"].is_f64() && played["critical_path_ms"].is_null());
+    folder.run("bench clash --from 9 --steps 9").assert_error(2, &["--steps more than 9"]);
 }
 
 #[test]
