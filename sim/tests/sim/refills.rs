@@ -2,7 +2,7 @@
 
 use phalanx_engine::Workers;
 use phalanx_engine::math::Vec2;
-use phalanx_sim::{Action, Block, FleetChange, Quota, Setup, Shortage};
+use phalanx_sim::{Action, Block, FireStance, FleetChange, Quota, Setup, Shortage};
 
 use crate::arena::{Arena, PINK, RED, heap, ship_type};
 use crate::campaign::{campaign, campaign_with};
@@ -29,6 +29,17 @@ fn new_ships_are_paid_for_and_go_to_their_flagship() {
     arena.run_until(200, |arena| arena.are_idle(&new));
     assert!(new.iter().all(|&it| arena.is_near(it, 80, arena.ship(flag).position())));
     assert_eq!((arena.members(fleet).len(), arena.treasury(RED).shortage), (11, None));
+}
+
+#[test]
+fn new_ships_take_the_stances_of_their_flagship() {
+    let mut arena = shipyard(|_| {});
+    let (_, flag) = arena.form_fleet(9);
+    let (ships, fire) = (arena.select(&[flag]), Some(FireStance::HoldFire));
+    arena.act(Action::Stances { ships, fire, movement: None }).unwrap();
+    arena.run(ROUND + 1);
+    let stances = [0, 9].map(|place| arena.ship(arena.all("dart")[place]).fire_stance());
+    assert_eq!(stances, [FireStance::AtWill, FireStance::HoldFire]);
 }
 
 #[test]
