@@ -13,6 +13,8 @@ pub(super) struct Buffers {
     separation: Separation,
     /// By row, whether a ship is going at less than its full speed.
     is_slow: Vec<bool>,
+    /// By faction slot, the sum of the ranges of its ships that move, and their number.
+    ranges: Vec<(i64, i64)>,
 }
 
 impl Buffers {
@@ -22,7 +24,8 @@ impl Buffers {
     }
 }
 
-/// Computes each ship's push. Ships that have slowed down count as obstacles.
+/// Computes each ship's push. Ships that have slowed down count as obstacles, apart from
+/// [`artillery`], which shorter guns must be able to pass.
 ///
 /// Sleeping ships are left out. They cannot be pushed, so a garrison would block every passing
 /// ship.
@@ -31,11 +34,16 @@ pub(super) fn separate(
     stats: &Stats,
     ships: &ShipColumns,
     runs: &[Run],
-    Buffers { separation, is_slow }: &mut Buffers,
+    Buffers { separation, is_slow, ranges }: &mut Buffers,
 ) {
     is_slow.clear();
+    let is_artillery = artillery(stats, runs, ranges);
     let (across, up) = (&*ships.velocity_x, &*ships.velocity_y);
-    for (_, kind, rows) in runs {
+    for (slot, kind, rows) in runs {
+        if is_artillery(*slot, *kind) {
+            is_slow.resize(rows.end, false);
+            continue;
+        }
         let limit = stats.kind(*kind).stride.bits().unsigned_abs() / 16 * 15;
         let velocities = across[rows.clone()].iter().zip(&up[rows.clone()]);
         is_slow.extend(velocities.map(|(x, y)| {
@@ -66,5 +74,29 @@ pub(super) fn separate(
     } else {
         let whole = |(_, kind, rows): &Run| circles(*kind, rows.start, &order_kinds[rows.clone()]);
         separation.run(cx, points, runs.iter().map(whole), seed);
+    }
+}
+
+/// Returns a test of whether the ships of a faction slot and kind are artillery: they move, and
+/// their range is over a quarter longer than the average of that faction's fleet here.
+fn artillery(
+    stats: &Stats,
+    runs: &[Run],
+    ranges: &mut Vec<(i64, i64)>,
+) -> impl Fn(u8, u16) -> bool {
+    let range_of = |kind: u16| {
+        let kind = stats.kind(kind);
+        if kind.stride > Fx::ZERO { kind.range.wide() } else { 0 }
+    };
+    ranges.clear();
+    ranges.resize(stats.factions.len(), (0, 0));
+    for (slot, kind, rows) in runs.iter().filter(|run| range_of(run.1) > 0) {
+        let (sum, count) = &mut ranges[usize::from(*slot)];
+        *sum += range_of(*kind) * rows.len() as i64;
+        *count += rows.len() as i64;
+    }
+    move |slot, kind| {
+        let (sum, count) = ranges[usize::from(slot)];
+        range_of(kind) * count * 4 > sum * 5
     }
 }
