@@ -94,8 +94,8 @@ fn in_an_even_fight_the_side_with_the_targeting_planner_wins() {
         }
         survivor(&layout) == Some(aided)
     };
-    let wins = (1..=10).filter(is_won).count();
-    assert!(wins >= 8, "it wins {wins} of 10");
+    let lost = Vec::from_iter((1..=10).filter(|seed| !is_won(seed)));
+    assert_eq!(lost, [0; 0]);
 }
 
 #[test]
@@ -119,6 +119,6 @@ fn mixed_fleets_fight_from_their_own_ranges() {
         let (far, near): (Vec<_>, Vec<_>) = aims.partition(|(ship, target)| {
             !ship.position().is_within(ship.stats().range * 3 / 5, target.position())
         });
-        assert!(far.len() > 80 && far.len() >= 9 * near.len(), "{} and {}", far.len(), near.len());
+        assert!(far.len() > 150 && far.len() >= 9 * near.len(), "{} and {}", far.len(), near.len());
     }
 }
