@@ -49,7 +49,7 @@ impl SpaceWar {
 
 impl Game for SpaceWar {
     const NAME: &'static str = "phalanx";
-    const RULES_VERSION: u32 = 4;
+    const RULES_VERSION: u32 = 5;
     const STEPS_PER_SECOND: u32 = TICKS_PER_SECOND;
     const SYNC_POLICIES: [SyncPolicy; FIELDS] = view::SYNC_POLICIES;
 
@@ -143,7 +143,7 @@ impl Game for SpaceWar {
             if is_awake {
                 buffers.with(|buffers| logic::run(cx, stats, key, planet, buffers, report));
             }
-            if stats.has_cloaks && (is_awake || is_whole_second) {
+            if report.has_cloaks || (!is_awake && is_whole_second) {
                 let toggled = &mut report.toggled_cloaks;
                 cx.write_part("cloaks", key, planet, |it| {
                     logic::cloaks::update(cx, stats, it, toggled)
@@ -155,12 +155,12 @@ impl Game for SpaceWar {
             let kills = reports.iter().flat_map(|report| report.kills.iter().copied());
             cx.write("shots in flight", world, |world| world.killing_blows.extend(kills));
         }
-        if stats.has_cloaks {
+        if reports.iter().any(|report| !report.toggled_cloaks.is_empty()) {
             cx.write("cloaks", world, |world| logic::cloaks::toggle(world, reports));
         }
         cx.write("travel", world, |world| cx.phase("travel", || logic::travel(cx, world, reports)));
         cx.write("queued orders", world, |world| {
-            cx.phase("orders", || orders::follow_plans(world))
+            cx.phase("orders", || orders::follow_plans(world, cx.tick()))
         });
         cx.write("the end of a boost", world, modifiers::wear_off);
         behaviour::run_hooks(game, cx, world);

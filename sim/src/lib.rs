@@ -37,7 +37,7 @@ mod strategic;
 mod view;
 mod world;
 
-pub use action::{Action, FleetChange};
+pub use action::{Action, FleetChange, Site};
 pub use behaviour::{Behaviour, Hook, ShipEvent};
 pub use code::{Interpreter, SpaceWar};
 pub use command::{Command, Launch, NewFaction, Reload};
@@ -51,8 +51,8 @@ pub use interface::{
     Button, Choice, Colour, Content, Marker, Meter, Objective, ObjectiveStatus, Panel, PanelRow,
     Target, TargetKind, Widget,
 };
-pub use orders::Selection;
 pub use orders::steering::Volley;
+pub use orders::{QueueEdit, Selection};
 pub use rules::{
     Ability, Badge, BadgeShape, BehaviourSpec, Blueprint, Boost, Cloak, Economy, FireStance,
     Flagship, Modifier, Mods, MoveStance, Pack, PanelLayout, Quota, Renames, Resource, RowLayout,

@@ -70,6 +70,8 @@ pub const MAX_VARIANTS: u32 = 16_384;
 pub const MAX_FLEETS: u32 = 4096;
 /// Orders in one ship's queue. The point that a patrol starts from counts as one.
 pub const MAX_QUEUED_ORDERS: u32 = 32;
+/// Building sites in one action.
+pub const MAX_SITES: u32 = 64;
 /// A planet's richness, in percent.
 pub const MAX_RICHNESS: u16 = 10_000;
 /// How far from a planet's centre anything may be, along either axis.

@@ -27,8 +27,6 @@ pub(crate) struct Stats {
     pub(crate) alliances: [u8; 256],
     /// For each pair of faction slots, whether they are at peace. It is empty if all are hostile.
     peace: Vec<bool>,
-    /// Whether any kind of ship has a cloak.
-    pub(crate) has_cloaks: bool,
     /// The combat events that each ship type's behaviours handle, as bits. They depend on the
     /// behaviours' code, and so are found only when the rules change.
     events: Vec<u8>,
@@ -79,41 +77,20 @@ pub(crate) struct TypeStats {
 impl Default for Stats {
     fn default() -> Self {
         let (types, timers, factions, peace, events) = Default::default();
-        let (alliances, has_cloaks, reports_deaths) = ([0; 256], false, false);
-        Self {
-            types,
-            timers,
-            alliances,
-            peace,
-            has_cloaks,
-            events,
-            reports_deaths,
-            factions,
-            least_damage: 0,
-        }
+        let (alliances, reports_deaths) = ([0; 256], false);
+        Self { types, timers, alliances, peace, events, reports_deaths, factions, least_damage: 0 }
     }
 }
 
 impl Stats {
     /// Rebuilds all the tables from `world`.
     pub(crate) fn read(&mut self, world: &World) {
-        let Self {
-            types,
-            timers,
-            alliances,
-            peace,
-            has_cloaks,
-            events,
-            factions,
-            least_damage,
-            ..
-        } = self;
+        let Self { types, timers, alliances, peace, events, factions, least_damage, .. } = self;
         types.clear();
         timers.clear();
         types.extend(
             (0..world.kind_count()).map(|kind| TypeStats::of(world, kind as u16, events, timers)),
         );
-        *has_cloaks = types.iter().any(|kind| kind.cloak.is_some());
         factions.clear();
         factions.extend(world.factions().map(|faction| faction.key()));
         (*alliances, *least_damage) = (world.alliances(), world.rules.least_damage);

@@ -115,6 +115,7 @@ impl ResourceTable {
         new.description = source.description(&self.description)?;
         new.max = source.whole_or("max", &self.max, Economy::AMOUNT, *Economy::AMOUNT.end())?;
         new.start = source.whole_or("start", &self.start, 0..=new.max, 0)?;
+        new.is_hidden_until_earned = self.hide_until_earned;
         new.image = asset(&self.image);
         new.check().map_err(|refusal| source.refused(&self.name, &refusal))?;
         Ok(new)

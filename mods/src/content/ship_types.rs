@@ -82,6 +82,7 @@ impl ShipTypeTable {
         new.produces = optional(&self.produces, |it| it.load(source))?.unwrap_or_default();
         new.blueprint = optional(&self.blueprint, |blueprint| blueprint.load(source, scope))?;
         new.factory = amount("factory", &self.factory)?;
+        new.cargo = amount("cargo", &self.cargo)?;
         new.repair = fixed("repair", &self.repair, ShipType::AMOUNT)?;
         (new.builder, new.station) = (self.builder, self.station);
         (new.vital, new.sensors) = (self.vital, self.sensors);

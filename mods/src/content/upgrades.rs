@@ -61,6 +61,7 @@ impl UpgradeTable {
         upgrade.name.clone_from(self.name.get_ref());
         upgrade.description = source.description(&self.description)?;
         upgrade.science = source.whole("science", &self.science, Economy::AMOUNT)?;
+        upgrade.is_prize = self.prize;
         upgrade.needs = optional(&self.needs, |name| scope.upgrades.refer(source, name))?;
         let ships = self.ships.iter().map(|name| scope.ships.refer(source, name));
         upgrade.ships = ships.collect::<Result<_, _>>()?;

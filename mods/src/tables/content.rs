@@ -25,6 +25,9 @@ pub(crate) struct UpgradeTable {
     pub(crate) description: Option<Spanned<String>>,
     /// The price in science.
     pub(crate) science: Spanned<Number>,
+    /// Whether the upgrade cannot be researched, and can only be granted by a faction or a script.
+    #[serde(default)]
+    pub(crate) prize: bool,
     /// The upgrade that must be researched first. By default there is none.
     pub(crate) needs: Option<Spanned<String>>,
     /// The ship types that the upgrade improves. By default it improves all.

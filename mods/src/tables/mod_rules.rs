@@ -64,6 +64,9 @@ pub(crate) struct ResourceTable {
     pub(crate) start: Option<Spanned<Number>>,
     /// The most that a faction can store. The default is 1,000,000.
     pub(crate) max: Option<Spanned<Number>>,
+    /// Whether a player is shown the resource only once they have earned some.
+    #[serde(default)]
+    pub(crate) hide_until_earned: bool,
     /// The path of its icon.
     pub(crate) image: Option<Spanned<String>>,
 }

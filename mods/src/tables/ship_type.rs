@@ -89,6 +89,8 @@ pub(crate) struct ShipTypeTable {
     /// Whether the host's planners choose the ship's targets and move it out of crowds. The default
     /// is `true`.
     pub(crate) steered: Option<bool>,
+    /// The berths of the ships that it can carry. With any, the ship is a transport.
+    pub(crate) cargo: Option<Spanned<Number>>,
     /// The fleet that the ship leads. By default it leads none.
     pub(crate) flagship: Option<FlagshipTable>,
     /// What the ship does besides moving and firing.

@@ -25,6 +25,10 @@ pub(crate) fn compute_rates(world: &mut World, census: &Census) {
             sums.energy += all(produces.energy);
         }
     }
+    for (slot, kind, rows) in world.cargo.values().flat_map(|cargo| cargo.runs()) {
+        sums[usize::from(slot)].energy_used +=
+            u64::from(world.type_of(kind).energy) * rows.len() as u64;
+    }
     let narrow = |sum: u64| sum.try_into().unwrap_or(u32::MAX);
     for ((_, faction), sums) in world.factions.iter_mut().zip(sums) {
         let treasury = &mut faction.treasury;

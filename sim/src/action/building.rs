@@ -1,16 +1,34 @@
 //! Spending metal on ships, and getting it back.
 
-use phalanx_engine::math::Fx;
-use phalanx_engine::{CommandCtx, Refusal};
+use phalanx_engine::math::{Fx, Vec2};
+use phalanx_engine::{CommandCtx, Refusal, State};
 
-use crate::limits::check_point;
+use crate::limits::{MAX_SITES, check_count, check_point};
 use crate::world::{Group, Planet, marks, missing};
 use crate::{
-    Block, FactionKey, Gate, Place, PlanetView, Selection, ShipType, ShipView, World, create,
+    Block, FactionKey, Gate, Place, PlanetKey, PlanetView, Selection, ShipType, ShipView, World,
+    create,
 };
 
 /// A building site starts with this fraction of its hull, and gains the rest as it is built.
 const SITE_HULL_DIVISOR: i32 = 4;
+
+/// One ship to [build](crate::Action::BuildAll), and where.
+#[derive(State, Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Site {
+    /// The name of its type.
+    pub ship: String,
+    /// Its position.
+    pub at: Vec2,
+}
+
+impl Site {
+    /// A site for one ship of the type `ship`.
+    pub fn new(ship: impl Into<String>, at: Vec2) -> Self {
+        Self { ship: ship.into(), at }
+    }
+}
 
 impl World {
     /// Returns the reason that `faction` cannot [build](crate::Action::Build) this ship now, if
@@ -104,6 +122,25 @@ pub(super) fn build(
     Ok(())
 }
 
+/// Starts each site that can be built. It is refused only if none can, with the first one's reason.
+pub(super) fn build_all(
+    cx: &mut CommandCtx,
+    world: &mut World,
+    faction: FactionKey,
+    planet: PlanetKey,
+    sites: &[Site],
+) -> Result<(), Refusal> {
+    check_count("building sites", sites.len() as u64, MAX_SITES)?;
+    let mut results = Vec::from_iter(
+        sites.iter().map(|it| build(cx, world, faction, &it.ship, Place { planet, at: it.at })),
+    );
+    results.sort_by_key(Result::is_err);
+    results
+        .into_iter()
+        .next()
+        .unwrap_or_else(|| Err(Refusal::invalid("the list of sites is empty")))
+}
+
 pub(super) fn scrap(
     world: &mut World,
     faction: FactionKey,
@@ -117,6 +154,10 @@ pub(super) fn scrap(
                 "the {} cannot be scrapped",
                 ship.ship_type().name
             )));
+        }
+        if ship.passengers() > 0 {
+            let name = &ship.ship_type().name;
+            return Err(Refusal::unavailable(format!("the {name} must be unloaded first")));
         }
         let whole = u64::from(ship.ship_type().cost) * u64::from(world.rules.economy.scrap_refund);
         let hull = ship.stats().hull;

@@ -10,13 +10,14 @@ mod research;
 mod resignation;
 mod stances;
 
+pub use building::Site;
 pub use fleets::FleetChange;
 use phalanx_engine::math::Vec2;
 use phalanx_engine::{CommandCtx, Refusal, State};
 
 use crate::{
-    FactionKey, FireStance, FleetKey, MoveStance, Order, Place, Selection, ShipKey, ShipView,
-    World, orders,
+    FactionKey, FireStance, FleetKey, MoveStance, Order, Place, PlanetKey, QueueEdit, Selection,
+    ShipKey, ShipView, World, orders,
 };
 
 /// One thing that a faction does. If it cannot be done, nothing changes, and its issuer is told
@@ -102,6 +103,11 @@ pub enum Action {
         /// Their new move stance. With `None`, each keeps its own.
         movement: Option<MoveStance>,
     },
+    /// Inserts orders among those that ships have, or removes one.
+    EditQueue(Selection, QueueEdit),
+    /// Like `Build`, for a row or a layout of [several](crate::limits::MAX_SITES) ships at one
+    /// planet. They are tried in turn, and any that cannot be built is left out.
+    BuildAll(PlanetKey, Vec<Site>),
 }
 
 impl Action {
@@ -119,6 +125,10 @@ impl Action {
     pub fn keys_needed(&self, world: &World) -> u32 {
         match self {
             Self::Build { ship, .. } => world.rules().keys_for(ship, 1),
+            Self::BuildAll(_, sites) => {
+                let keys = sites.iter().map(|site| world.rules().keys_for(&site.ship, 1));
+                keys.take(crate::limits::MAX_SITES as usize).sum()
+            }
             _ => 0,
         }
     }
@@ -135,6 +145,10 @@ impl Action {
                 orders::give(world, faction, ships, orders, *queue)
             }
             Self::Build { ship, place } => building::build(cx, world, faction, ship, *place),
+            Self::BuildAll(planet, sites) => {
+                building::build_all(cx, world, faction, *planet, sites)
+            }
+            Self::EditQueue(ships, edit) => orders::edit_queue(world, faction, ships, edit),
             Self::Scrap(ships) => building::scrap(world, faction, ships),
             Self::Research(name) => research::research(world, faction, name),
             Self::Trigger { ships, ability, aim } => {

@@ -12,6 +12,9 @@ impl World {
         if buyer.has_upgrade(name) {
             return Err(Refusal::unavailable(format!("you already have {name:?}")));
         }
+        if upgrade.is_prize {
+            return Err(Refusal::unavailable(format!("{name:?} is won, and not researched")));
+        }
         if let Some(needs) = upgrade.needs.as_ref().filter(|needs| !buyer.has_upgrade(needs)) {
             return Err(Refusal::unavailable(format!("{name:?} needs {needs:?} first")));
         }

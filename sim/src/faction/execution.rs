@@ -101,7 +101,12 @@ impl<'a, F: Faction> Execution<'a, F> {
 
     /// Carries out a player action for this faction. This uses [`Action::keys_needed`] keys.
     pub fn act(&mut self, action: &Action) -> Result<(), Refusal> {
-        action.execute(self.cx, self.world, self.faction)
+        self.act_for(self.faction, action)
+    }
+
+    /// Like [`act`](Self::act), for any faction.
+    pub fn act_for(&mut self, faction: FactionKey, action: &Action) -> Result<(), Refusal> {
+        action.execute(self.cx, self.world, faction)
     }
 
     /// Applies an effect to any ship.

@@ -43,6 +43,8 @@ pub(crate) struct Results {
     pub(crate) contested: bool,
     /// Whether enemies still shared the planet at the start of this tick.
     pub(crate) still_contested: bool,
+    /// Whether any ship here has a cloak, up or down.
+    pub(crate) has_cloaks: bool,
     /// Whether this is a search tick.
     pub(crate) searches: bool,
 }
@@ -57,7 +59,8 @@ pub(crate) fn run(
     results: &mut Results,
 ) {
     (results.contested, results.searches) = (is_contested(stats, &planet.strength), searches);
-    results.sides.read(stats, runs, &planet.shots.faction);
+    results.has_cloaks = runs.iter().any(|run| stats.kind(run.1).cloak.is_some());
+    results.sides.read(stats, runs, &planet.shots.faction, results.has_cloaks);
     let is_fighting = results.contested || !planet.shots.is_empty();
     let input = JobInput { stats, planet, runs, sides: &results.sides, is_fighting, searches };
     cx.jobs(&input)

@@ -31,10 +31,10 @@ pub(crate) struct Side {
 }
 
 impl Sides {
-    pub(super) fn read(&mut self, stats: &Stats, runs: &[Run], shooters: &[u8]) {
+    pub(super) fn read(&mut self, stats: &Stats, runs: &[Run], shooters: &[u8], has_cloaks: bool) {
         let sides = &mut self.sides;
         sides.clear();
-        if !stats.has_peace() && !stats.has_cloaks {
+        if !stats.has_peace() && !has_cloaks {
             return;
         }
         let mut has_cloaked = false;

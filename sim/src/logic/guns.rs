@@ -13,6 +13,7 @@ use crate::{FireStance, ShipKey};
 pub(super) struct Guns<'a> {
     stats: &'a Stats,
     index: &'a KeyIndex,
+    has_cloaks: bool,
     pub(super) key: &'a [ShipKey],
     pub(super) kind: &'a [u16],
     pub(super) faction: &'a [u8],
@@ -29,6 +30,7 @@ impl<'a> Guns<'a> {
         Self {
             stats,
             index: &jobs.index,
+            has_cloaks: jobs.has_cloaks,
             key: &ships.key[..count],
             kind: &ships.kind[..count],
             faction: &ships.faction[..count],
@@ -86,7 +88,7 @@ impl<'a> Guns<'a> {
 
     #[inline(always)]
     fn reaches(&self, row: usize, other: usize) -> bool {
-        let is_cloaked = self.stats.has_cloaks && self.stats.kind(self.kind[other]).is_cloaked;
+        let is_cloaked = self.has_cloaks && self.stats.kind(self.kind[other]).is_cloaked;
         self.is_in_range(row, other)
             & self.stats.are_hostile(self.faction[row], self.faction[other])
             & !is_cloaked

@@ -66,13 +66,15 @@ pub(crate) struct Report {
     at_gates: Vec<u32>,
     /// The ships that shots have destroyed, if any code may ask what destroyed them.
     pub(crate) kills: Vec<(ShipKey, Hit)>,
+    /// Whether the planet is awake, and has a ship with a cloak.
+    pub(crate) has_cloaks: bool,
     /// The rows of the ships whose cloak drops or returns.
     pub(crate) toggled_cloaks: Vec<u32>,
 }
 
 impl Report {
     pub(crate) fn clear(&mut self) {
-        self.shots_fired = 0;
+        (self.shots_fired, self.has_cloaks) = (0, false);
         self.at_gates.clear();
         self.kills.clear();
         self.toggled_cloaks.clear();
@@ -171,6 +173,7 @@ pub(crate) fn run(
         let ships = ShipColumns::clone(&planet.ships);
         cx.both(|| separation::separate(cx, stats, &ships, runs, separation), || fight(planet));
     }
+    report.has_cloaks = jobs.has_cloaks;
     if may_move {
         let (phase, pushes) = (Phase { cx, stats, jobs }, steers.then(|| separation.pushes()));
         cx.write_part("movement", key, planet, |p| {

@@ -4,18 +4,8 @@ use std::collections::BTreeMap;
 
 use phalanx_engine::math::Vec2;
 
-use crate::world::{Formation, OrderKind, RouteSearch, Ship, UNSTEERED};
-use crate::{FleetView, Gate, Order, PlanetKey, PlanetView, ShipKey, World};
-
-/// The result of starting an order.
-pub(super) enum Begun {
-    /// The order is complete when the ship is next idle.
-    Whole,
-    /// Only part of the order has started. It must be started again when the ship is next idle.
-    Part,
-    /// The order cannot be carried out, so the orders after it are dropped too.
-    Never,
-}
+use crate::world::{OrderKind, RouteSearch, Ship, UNSTEERED};
+use crate::{Gate, Order, PlanetKey, PlanetView, ShipKey, World};
 
 /// Starts orders for many ships, and caches each route. It lasts for one phase.
 #[derive(Default)]
@@ -43,22 +33,22 @@ impl OrderStarter {
         search.reach(world, Some(planet), danger).next_gate(planet)
     }
 
+    /// Starts a plain order. `goal` is this ship's own point, for an order that names one. Returns
+    /// false if there is no route.
+    ///
+    /// With `resumes`, a ship that already has this kind of order only changes its goal, so that it
+    /// keeps its velocity and remembers how long it has been blocked.
     pub(super) fn begin(
         &mut self,
         world: &mut World,
-        planet: PlanetKey,
-        row: u32,
-        order: Order,
-        formation: Formation,
-        place: u32,
-    ) -> Begun {
+        (planet, row): (PlanetKey, u32),
+        (order, goal): (Order, Option<Vec2>),
+        resumes: bool,
+    ) -> bool {
         let row = row as usize;
-        let (order, mut begun) = match order {
-            Order::Rally => rally(world, planet, row),
-            order => (order, Begun::Whole),
-        };
         let mut ship = world.planets[planet].ships.row(row);
-        let mut goal = formation.goal(order, place).map(|goal| world.planets[planet].confine(goal));
+        let (was, mut has_route) = ((ship.order_kind, ship.destination), true);
+        let mut goal = goal.map(|goal| world.planets[planet].confine(goal));
         ship.order_kind = match order {
             Order::Move(_) => OrderKind::Move,
             Order::AttackMove(_) | Order::March(_) | Order::Line(..) | Order::Patrol(_) => {
@@ -66,18 +56,25 @@ impl OrderStarter {
             }
             Order::Attack(_) => OrderKind::Attack,
             Order::Sweep => OrderKind::Sweep,
-            Order::Stop | Order::Rally => OrderKind::Idle,
             Order::Hold => OrderKind::Hold,
             Order::Sleep => OrderKind::Sleep,
             Order::Travel(_) => OrderKind::Travel,
             Order::TravelSafely(_) => OrderKind::TravelSafely,
+            _ => OrderKind::Idle,
         };
         if let Order::Travel(to) | Order::TravelSafely(to) = order {
             ship.destination = to;
+        }
+        if resumes && was == (ship.order_kind, ship.destination) {
+            if let Some(goal) = goal {
+                world.planet_at(planet).ships.set_goal(row, goal);
+            }
+            return true;
+        }
+        if ship.order_kind >= OrderKind::Travel {
             goal = self.next_gate(world, planet, &ship).map(|gate| gate.at);
             if goal.is_none() {
-                ship.order_kind = OrderKind::Idle;
-                begun = if to == planet { begun } else { Begun::Never };
+                (ship.order_kind, has_route) = (OrderKind::Idle, ship.destination == planet);
             }
         }
 
@@ -95,17 +92,6 @@ impl OrderStarter {
             Order::Travel(to) | Order::TravelSafely(to) => ships.destination.edit()[row] = to,
             _ => {}
         }
-        begun
-    }
-}
-
-/// The concrete order that a rally means for this ship now. The flagship may have moved on by the
-/// time the ship arrives.
-fn rally(world: &World, planet: PlanetKey, row: usize) -> (Order, Begun) {
-    let fleet = world.planet(planet).and_then(|at| world.fleet(at.row(row).fleet()?));
-    match fleet.map(FleetView::meeting_place) {
-        Some(place) if place.planet == planet => (Order::AttackMove(place.at), Begun::Whole),
-        Some(place) => (Order::TravelSafely(place.planet), Begun::Part),
-        None => (Order::Stop, Begun::Whole),
+        has_route
     }
 }

@@ -1,15 +1,19 @@
 //! Orders to ships: checking them, queueing them, and beginning each in its turn.
 
 mod begin;
+mod edit;
+mod follow;
 mod queue;
 mod selection;
+mod standing;
 pub(crate) mod steering;
 
 use std::collections::{BTreeMap, BTreeSet};
 
 pub(crate) use begin::OrderStarter;
+pub use edit::QueueEdit;
+pub(crate) use follow::follow_plans;
 use phalanx_engine::Refusal;
-pub(crate) use queue::follow_plans;
 pub use selection::Selection;
 
 use crate::limits::{MAX_QUEUED_ORDERS, check_count};
@@ -24,17 +28,12 @@ pub(crate) fn give(
     orders: &[Order],
     queue: bool,
 ) -> Result<(), Refusal> {
-    let mut groups = selection.groups(world, faction)?;
-    check_count("orders in a queue", orders.len() as u64, MAX_QUEUED_ORDERS)?;
-    if orders.is_empty() {
-        return Err(Refusal::invalid("the list of orders is empty"));
-    }
-    if orders.iter().any(|order| order.moves()) {
-        groups.iter_mut().for_each(|group| group.keep_mobile(world));
-        groups.retain(|group| !group.rows.is_empty());
-        if groups.is_empty() {
-            return Err(Refusal::unavailable("none of those ships can move"));
-        }
+    let mut groups = able_groups(world, faction, selection, orders)?;
+    if queue && orders.contains(&Order::Repeat) {
+        // The loop must include the order that is under way.
+        return edit_queue(world, faction, selection, &QueueEdit::Insert(u8::MAX, orders.to_vec()));
+    } else if orders[0] == Order::Repeat {
+        return Err(Refusal::invalid("there are no orders to repeat"));
     }
     if let (&Order::Attack(attack_target), false) = (&orders[0], queue) {
         keep_those_with(world, faction, &mut groups, attack_target)?;
@@ -47,6 +46,47 @@ pub(crate) fn give(
         return Err(Refusal::unavailable("those ships are already there"));
     }
     queue::assign(world, &groups, orders, queue)
+}
+
+/// Changes the orders that ships have.
+pub(crate) fn edit_queue(
+    world: &mut World,
+    faction: FactionKey,
+    selection: &Selection,
+    edit: &QueueEdit,
+) -> Result<(), Refusal> {
+    let QueueEdit::Insert(_, orders) = edit else {
+        return edit::edit(world, &selection.groups(world, faction)?, edit);
+    };
+    let groups = able_groups(world, faction, selection, orders)?;
+    orders.iter().try_for_each(|&order| check(world, faction, &groups, order))?;
+    edit::edit(world, &groups, edit)
+}
+
+/// The selected ships that can carry out `orders`. It refuses a list that no ship could.
+fn able_groups(
+    world: &World,
+    faction: FactionKey,
+    selection: &Selection,
+    orders: &[Order],
+) -> Result<Vec<Group>, Refusal> {
+    let mut groups = selection.groups(world, faction)?;
+    check_count("orders in a queue", orders.len() as u64, MAX_QUEUED_ORDERS)?;
+    match orders.split_last() {
+        None => return Err(Refusal::invalid("the list of orders is empty")),
+        Some((_, earlier)) if earlier.contains(&Order::Repeat) => {
+            return Err(Refusal::invalid("an order to repeat must be the last"));
+        }
+        Some(_) => {}
+    }
+    if orders.iter().any(|order| order.moves()) {
+        groups.iter_mut().for_each(|group| group.keep_mobile(world));
+        groups.retain(|group| !group.rows.is_empty());
+        if groups.is_empty() {
+            return Err(Refusal::unavailable("none of those ships can move"));
+        }
+    }
+    Ok(groups)
 }
 
 /// Drops the groups that are not at the attack target's planet, or all of them if it is hidden.
@@ -83,7 +123,27 @@ fn check(
                 _ => Ok(()),
             }
         }
-        Order::Travel(to) | Order::TravelSafely(to) => {
+        // The refusals are the same for an enemy and for no ship, so that they reveal nothing.
+        Order::Guard(ward) => match world.ship(ward) {
+            Some(ward) if world.are_allied(faction, ward.faction()) => Ok(()),
+            _ => Err(Refusal::not_found(format!("{ward} is neither yours nor an ally's"))),
+        },
+        Order::Board(transport) => {
+            let mut ships = groups.iter().flat_map(|group| group.ships(world));
+            match world.ship(transport).filter(|it| it.faction() == faction) {
+                Some(it)
+                    if it.ship_type().cargo > 0
+                        && ships.any(|it| it.ship_type().can_be_carried()) =>
+                {
+                    Ok(())
+                }
+                Some(it) if it.ship_type().cargo > 0 => {
+                    Err(Refusal::unavailable("none of those ships can be carried"))
+                }
+                _ => Err(Refusal::not_found(format!("{transport} is not a transport of yours"))),
+            }
+        }
+        Order::Travel(to) | Order::TravelSafely(to) | Order::Gather(to) => {
             check_routes(world, groups.iter().map(|group| group.planet), to)
         }
         Order::Rally => {

@@ -1,4 +1,4 @@
-//! Putting ships on [plans](Plan), and taking them through their orders.
+//! Putting ships on [plans](Plan).
 
 use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
@@ -6,8 +6,9 @@ use std::collections::btree_map::Entry;
 use phalanx_engine::Refusal;
 use phalanx_engine::math::Vec2;
 
-use super::begin::{Begun, OrderStarter};
-use crate::world::{Formation, Group, OrderKind, Plan, marks};
+use super::OrderStarter;
+use super::follow::PlanRunner;
+use crate::world::{Formation, Group, OrderKind, Plan, Progress, marks};
 use crate::{Order, PlanetKey, World};
 
 /// Unused plans are dropped once a game-second, and also whenever the count passes a multiple of
@@ -28,70 +29,83 @@ pub(super) fn assign(
     orders: &[Order],
     queue: bool,
 ) -> Result<(), Refusal> {
-    let Some(formation) = Formation::of(world, groups) else { return Ok(()) };
+    let Some((formation, members)) = form_up(world, groups, orders) else { return Ok(()) };
+    if let (&[order], false) = (orders, queue)
+        && !order.needs_plan()
+    {
+        groups.iter().for_each(|group| world.drop_plans(group.planet, &group.rows));
+        let mut starter = OrderStarter::default();
+        for Member { planet, row, place } in members {
+            starter.begin(world, (planet, row), (order, formation.goal(order, place)), false);
+        }
+        return Ok(());
+    }
+
+    // Ships that are at the same point of the same old plan share a new one. All new plans are
+    // built before any is stored, because one may turn out to be too long.
+    let (from, mut drafts) = (start_of(world, &groups[0], queue), BTreeMap::new());
+    let old = Vec::from_iter(members.iter().map(|member| {
+        let mark = |name| world.planets[member.planet].ships.extra(name, member.row as usize);
+        if queue { (mark(marks::PLAN), mark(marks::LEG)) } else { (0, 0) }
+    }));
+    for &(id, leg) in &old {
+        if let Entry::Vacant(draft) = drafts.entry((id, leg)) {
+            let (plan, progress) = (world.plans.get(id), Progress::of_mark(leg));
+            draft.insert(Plan::draft(plan, progress, orders, formation, from)?);
+        }
+    }
+    let before = world.plans.len();
+    let added = drafts.into_iter().map(|(old, (plan, at))| (old, (world.plans.add(plan), at)));
+    let (added, mut runner) = (BTreeMap::from_iter(added), PlanRunner::default());
+    for (member, old) in members.iter().zip(&old) {
+        member.join(world, added[old]);
+        let order_kind = world.planets[member.planet].ships.order_kind[member.row as usize];
+        if !queue || order_kind <= OrderKind::Idle {
+            runner.advance(world, member.planet, member.row);
+        }
+    }
+    tidy(world, before);
+    Ok(())
+}
+
+/// Starts the groups afresh on a plan of exactly these orders, which have passed their checks.
+pub(super) fn restart(world: &mut World, groups: &[Group], orders: Vec<Order>) {
+    let Some((formation, members)) = form_up(world, groups, &orders) else { return };
+    let (before, mut runner) = (world.plans.len(), PlanRunner::default());
+    let id = world.plans.add(Plan { orders, formation });
+    for member in members {
+        member.join(world, (id, Progress::default()));
+        runner.advance(world, member.planet, member.row);
+    }
+    tidy(world, before);
+}
+
+/// Gives each ship a place in one formation. Returns `None` if there are no ships.
+fn form_up(world: &World, groups: &[Group], orders: &[Order]) -> Option<(Formation, Vec<Member>)> {
+    let formation = Formation::of(world, groups)?;
     let shape = orders.iter().copied().find(|order| order.point().is_some());
     let ranked = groups.iter().flat_map(|&Group { planet, ref rows }| {
         let rows = formation.rank(&world.planets[planet].ships, rows, shape);
         rows.into_iter().map(move |row| (planet, row))
     });
     let members = ranked.zip(0..).map(|((planet, row), place)| Member { planet, row, place });
-    let members: Vec<Member> = members.collect();
-    match *orders {
-        [order] if !queue && !order.needs_plan() => {
-            groups.iter().for_each(|group| world.drop_plans(group.planet, &group.rows));
-            let mut starter = OrderStarter::default();
-            for Member { planet, row, place } in members {
-                starter.begin(world, planet, row, order, formation, place);
-            }
-            Ok(())
-        }
-        _ => {
-            let from = start_of(world, &groups[0], queue);
-            plan(world, &members, orders, queue, formation, from)
-        }
+    Some((formation, members.collect()))
+}
+
+impl Member {
+    fn join(&self, world: &mut World, (id, progress): (i32, Progress)) {
+        let (ships, row) = (&mut world.planet_at(self.planet).ships, self.row as usize);
+        ships.set_extra(marks::PLAN, row, id);
+        ships.set_extra(marks::LEG, row, progress.mark());
+        ships.set_extra(marks::PLACE, row, self.place as i32);
     }
 }
 
-/// Gives the ships new plans. Ships that are at the same point of the same old plan share a new
-/// one.
-fn plan(
-    world: &mut World,
-    members: &[Member],
-    orders: &[Order],
-    queue: bool,
-    formation: Formation,
-    from: Vec2,
-) -> Result<(), Refusal> {
-    let progress = |world: &World, member: &Member| {
-        let mark = |name| world.planets[member.planet].ships.extra(name, member.row as usize);
-        if queue { (mark(marks::PLAN), mark(marks::LEG)) } else { (0, 0) }
-    };
-    // All new plans are built before any is stored, because one may turn out to be too long.
-    let mut drafts = BTreeMap::new();
-    for (id, begun) in members.iter().map(|member| progress(world, member)) {
-        if let Entry::Vacant(draft) = drafts.entry((id, begun)) {
-            draft.insert(Plan::draft(world.plans.get(id), begun, orders, formation, from)?);
-        }
-    }
-    let before = world.plans.len();
-    let added =
-        drafts.into_iter().map(|(old, (plan, begun))| (old, (world.plans.add(plan), begun)));
-    let added: BTreeMap<_, _> = added.collect();
-    let mut starter = OrderStarter::default();
-    for member in members {
-        let ((id, begun), row) = (added[&progress(world, member)], member.row as usize);
-        let ships = &mut world.planet_at(member.planet).ships;
-        ships.set_extra(marks::PLAN, row, id);
-        ships.set_extra(marks::LEG, row, begun);
-        ships.set_extra(marks::PLACE, row, member.place as i32);
-        if !queue || ships.order_kind[row] <= OrderKind::Idle {
-            begin_next_order(world, &mut starter, member.planet, member.row);
-        }
-    }
+/// `before` is how many plans there were before some were added.
+fn tidy(world: &mut World, before: usize) {
     if world.plans.len() / TIDY_EVERY > before / TIDY_EVERY {
         world.tidy_plans();
     }
-    Ok(())
 }
 
 /// The group's mean position or, with `queue`, where its current orders take it. For a travelling
@@ -104,36 +118,4 @@ fn start_of(world: &World, group: &Group, queue: bool) -> Vec2 {
         _ => ships.position(row as usize),
     });
     Vec2::mean(points).unwrap_or_default()
-}
-
-/// Begins the next order of each ship that has finished its last.
-pub(crate) fn follow_plans(world: &mut World) {
-    if world.plans.len() == 0 {
-        return;
-    }
-    let mut starter = OrderStarter::default();
-    world.each_marked(marks::PLAN, |world, planet| {
-        let ships = &world.planets[planet].ships;
-        let planned = ships.rows_marked(marks::PLAN);
-        let ready: Vec<u32> =
-            planned.filter(|&row| ships.order_kind[row as usize] == OrderKind::Idle).collect();
-        ready.into_iter().for_each(|row| begin_next_order(world, &mut starter, planet, row));
-    });
-}
-
-fn begin_next_order(world: &mut World, starter: &mut OrderStarter, planet: PlanetKey, row: u32) {
-    let ships = &world.planets[planet].ships;
-    let [id, begun, place] =
-        [marks::PLAN, marks::LEG, marks::PLACE].map(|mark| ships.extra(mark, row as usize));
-    let next = world.plans.get(id).and_then(|plan| Some((plan.clone(), plan.next(begun)?)));
-    let Some((plan, leg)) = next else { return world.drop_plans(planet, &[row]) };
-    let (order, formation) = (plan.orders[leg], plan.formation);
-    let pace = matches!(order, Order::March(_)).then_some(formation.pace);
-    world.change_variant(planet, &[row], |variant| variant.pace = pace);
-    let begun = match starter.begin(world, planet, row, order, formation, place.unsigned_abs()) {
-        Begun::Whole => leg + 1,
-        Begun::Part => leg,
-        Begun::Never => return world.drop_plans(planet, &[row]),
-    };
-    world.planet_at(planet).ships.set_extra(marks::LEG, row as usize, begun as i32);
 }

@@ -80,6 +80,8 @@ pub struct Upgrade {
     pub description: String,
     /// Its price.
     pub science: u32,
+    /// Whether it cannot be researched, and can only be [granted](crate::Edit::GrantUpgrade).
+    pub is_prize: bool,
     /// The upgrade that must be researched first. It must also come earlier in the rules.
     pub needs: Option<String>,
     /// The types that it improves. With none listed, it improves all.

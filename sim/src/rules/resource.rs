@@ -17,6 +17,8 @@ pub struct Resource {
     pub start: u32,
     /// The most that a faction can store.
     pub max: u32,
+    /// Whether a player is shown it only once they have earned some.
+    pub is_hidden_until_earned: bool,
     /// The name of its icon.
     pub image: Option<String>,
 }

@@ -79,6 +79,8 @@ pub struct ShipType {
     pub sensors: bool,
     /// Whether the host's planners skip it when they pick targets and park idle ships.
     pub unsteered: bool,
+    /// The [berths](Self::berths) of the ships that it can carry. With any, it is a transport.
+    pub cargo: u32,
     /// The fleet that it leads.
     pub flagship: Option<Flagship>,
     /// Its [behaviours](crate::Behaviour) and abilities.
@@ -147,6 +149,7 @@ impl ShipType {
         within("cost", self.cost, Economy::AMOUNT)?;
         within("energy", self.energy, Economy::AMOUNT)?;
         within("factory", self.factory, Economy::AMOUNT)?;
+        within("cargo", self.cargo, Economy::AMOUNT)?;
         self.produces.check()?;
         within("detector", self.detector, Self::DISTANCE)?;
         self.cloak.iter().try_for_each(Cloak::check)?;
@@ -169,6 +172,12 @@ impl ShipType {
     /// takes none.
     pub fn berths(&self) -> u32 {
         if self.flagship.is_some() { 0 } else { self.energy.max(1) }
+    }
+
+    /// Whether a transport can carry it. Flagships, transports, vital ships and structures cannot be
+    /// carried.
+    pub fn can_be_carried(&self) -> bool {
+        self.speed > Fx::ZERO && self.flagship.is_none() && self.cargo == 0 && !self.vital
     }
 
     /// The ability with this name, and the index of its behaviour spec.

@@ -25,6 +25,7 @@ pub(crate) fn initialise(world: &mut World) {
 pub(crate) fn run(cx: &mut TickCtx<'_, SpaceWar>, world: &mut World) {
     let second = cx.tick() / u64::from(TICKS_PER_SECOND);
     write(cx, "building", world, upkeep::build);
+    write(cx, "unloading", world, World::unload_captured_transports);
     let census = Census { planets: cx.each("census", world.planets(), census::count) };
     write(cx, "income", world, |world| income::collect(world, &census));
     write(cx, "repairs", world, |world| upkeep::repair(world, &census));

@@ -73,8 +73,8 @@ fn locate_flagships(world: &mut World) {
 /// Counts each fleet's ships by type. The result is keyed by the fleet's mark.
 fn count_fleet_ships(world: &World) -> BTreeMap<i32, ShipCounts> {
     let mut fleet_counts = BTreeMap::<i32, ShipCounts>::new();
-    for (_, planet) in world.planets.iter() {
-        let rows = planet.ships.extra_column(marks::FLEET).iter().zip(&*planet.ships.kind);
+    for ships in world.ship_tables() {
+        let rows = ships.extra_column(marks::FLEET).iter().zip(&*ships.kind);
         for (&mark, &kind) in rows.filter(|row| *row.0 != 0) {
             *fleet_counts
                 .entry(mark)

@@ -50,6 +50,15 @@ pub(crate) fn backdrop(world: &World, viewer: &Viewer) -> World {
         });
         Some(shown)
     });
+    let mut cargo = BTreeMap::<_, Table<Ship>>::new();
+    for (&transport, ships) in &world.cargo {
+        // The rows are copied without their marks, which may hold mods' secrets.
+        let known = (0..ships.len()).filter(|&row| visibility.knows(ships.faction[row]));
+        for ship in known.map(|row| ships.row(row)) {
+            kinds.insert(usize::from(ship.kind));
+            cargo.entry(transport).or_default().append(&[ship]);
+        }
+    }
     let variants = (world.rules.ship_types.len()..).zip(&*world.variants);
     let variants = variants
         .map(|(kind, it)| if kinds.contains(&kind) { it.clone() } else { Variant::default() });
@@ -82,6 +91,7 @@ pub(crate) fn backdrop(world: &World, viewer: &Viewer) -> World {
         events: Vec::new(),
         killing_blows: BTreeMap::new(),
         wrecks: BTreeMap::new(),
+        cargo,
     }
 }
 

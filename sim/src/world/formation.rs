@@ -104,6 +104,11 @@ impl Formation {
         order.point().map(|centre| clamp_point(centre + offset))
     }
 
+    /// How far its square reaches from its centre, along either axis.
+    pub(crate) fn half_width(self) -> Fx {
+        self.square().half_size().y
+    }
+
     /// A line is as many ranks deep as it must be for its ships to have room.
     fn in_line(self, span: Vec2, place: u32) -> Vec2 {
         let spacing = self.square().spacing;

@@ -5,7 +5,7 @@
 pub(crate) const FLEET: &str = "fleet";
 /// The id of the plan that it follows.
 pub(crate) const PLAN: &str = "plan";
-/// How many of that plan's orders it has begun.
+/// Its [`Progress`](super::Progress) through that plan.
 pub(crate) const LEG: &str = "leg";
 /// Its place in that plan's formation.
 pub(crate) const PLACE: &str = "place";

@@ -1,6 +1,7 @@
 //! The synced state of the space war, and the read-only views of it.
 
 mod block;
+mod cargo;
 mod corrupt;
 mod diplomacy;
 mod faction;
@@ -35,6 +36,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 pub use block::Block;
+use cargo::Cargo;
 pub use corrupt::CORRUPTIONS;
 use diplomacy::AlliancePair;
 pub use diplomacy::Stance;
@@ -56,8 +58,8 @@ use phalanx_engine::table::Table;
 use phalanx_engine::{Refusal, State};
 pub use planet::{Gate, PlanetView, Strength, TractorHold};
 pub(crate) use planet::{Planet, SlotStrength};
-pub(crate) use plans::Plan;
 use plans::Plans;
+pub(crate) use plans::{Plan, Progress};
 pub use render_data::ShipRenderData;
 pub(crate) use routes::RouteSearch;
 pub use routes::Routes;
@@ -96,6 +98,7 @@ pub struct World {
     /// What destroyed each dead ship that has not been removed yet, if any code may ask.
     pub(crate) killing_blows: BTreeMap<ShipKey, Hit>,
     pub(crate) wrecks: Wrecks,
+    pub(crate) cargo: Cargo,
 }
 
 impl World {
@@ -117,6 +120,7 @@ impl World {
             events: Vec::new(),
             killing_blows: BTreeMap::new(),
             wrecks: Wrecks::new(),
+            cargo: Cargo::new(),
         }
     }
 
@@ -229,9 +233,14 @@ impl World {
         self.shared.get(kind).or_else(|| Some(&self.rules.mods.of_kind(kind)?.shared))
     }
 
-    /// How many ships there are.
+    /// How many ships there are, including those inside transports.
     pub fn ship_count(&self) -> u64 {
-        self.planets.iter().map(|(_, planet)| planet.ships.len() as u64).sum()
+        self.ship_tables().map(|ships| ships.len() as u64).sum()
+    }
+
+    /// The ships of each planet, and then those inside each transport.
+    pub(crate) fn ship_tables(&self) -> impl Iterator<Item = &Table<Ship>> {
+        self.planets.iter().map(|(_, planet)| &planet.ships).chain(self.cargo.values())
     }
 
     /// How many wormholes there are.

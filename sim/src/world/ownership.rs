@@ -67,10 +67,11 @@ impl World {
         self.adjust_energy_supply(planet, rows, u32::saturating_add);
     }
 
-    /// Updates fleets, energy use and planet ownership for ships that are about to be removed.
+    /// Updates fleets, energy use, planet ownership and cargo for ships that are about to be removed.
     pub(crate) fn release(&mut self, planet: PlanetKey, rows: &[u32]) {
         self.clear_flagships(planet, rows);
         self.unregister_ships(planet, rows);
+        self.lose_cargo(planet, rows);
     }
 
     /// Adds the ships' energy use to their factions, and lets any finished station among them claim

@@ -2,6 +2,7 @@
 //! in it, so a queue costs the same for five ships as for fifty thousand.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
 use std::sync::Arc;
 
 use phalanx_engine::math::Vec2;
@@ -31,6 +32,11 @@ impl Plans {
         Self { by_id: ids.iter().filter_map(|&id| Some((id, self.get(id)?.clone()))).collect() }
     }
 
+    /// Whether any plan has an order that is `wanted`.
+    pub(crate) fn has_order(&self, wanted: impl Fn(&Order) -> bool) -> bool {
+        self.by_id.values().any(|plan| plan.orders.iter().any(&wanted))
+    }
+
     pub(crate) fn len(&self) -> usize {
         self.by_id.len()
     }
@@ -57,47 +63,98 @@ impl Plans {
     }
 }
 
+/// How far one ship has come through its plan.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Progress {
+    /// The index of the order that is to begin next, or of the standing order that is under way.
+    pub(crate) leg: usize,
+    /// Whether the order at `leg` is a [standing](Order::is_standing) one that is under way.
+    pub(crate) is_following: bool,
+    /// Whether the ship is in place for that order, and waits for others.
+    pub(crate) is_waiting: bool,
+}
+
+impl Progress {
+    const FOLLOWING: i32 = 1 << 8;
+    const WAITING: i32 = 1 << 9;
+
+    /// The progress of a ship whose next order has this index.
+    pub(crate) fn before(leg: usize) -> Self {
+        Self { leg, ..Self::default() }
+    }
+
+    pub(crate) fn of_mark(mark: i32) -> Self {
+        Self {
+            leg: usize::from(mark as u8),
+            is_following: mark & Self::FOLLOWING != 0,
+            is_waiting: mark & Self::WAITING != 0,
+        }
+    }
+
+    pub(crate) fn mark(self) -> i32 {
+        self.leg as i32
+            + Self::FOLLOWING * i32::from(self.is_following)
+            + Self::WAITING * i32::from(self.is_waiting)
+    }
+}
+
 impl Plan {
-    /// The orders that remain after the first `begun` have started, including the whole loop of a
-    /// patrol that is under way.
-    pub(crate) fn rest(&self, begun: i32) -> &[Order] {
-        &self.orders[(begun.max(0) as usize).min(self.round_start())..]
+    /// The orders from `leg` on, including the whole of a loop that is under way.
+    pub(crate) fn rest(&self, leg: usize) -> &[Order] {
+        &self.orders[leg.min(self.round().start)..]
     }
 
-    /// The index at which the plan's final patrol loop starts, or the plan's length if it has none.
-    fn round_start(&self) -> usize {
-        self.orders.iter().rposition(|it| !matches!(it, Order::Patrol(_))).map_or(0, |at| at + 1)
+    /// The indices of the orders that repeat: all of them before a final [`Order::Repeat`], or else
+    /// the final patrol points. It is empty, and at the plan's end, if none repeats.
+    fn round(&self) -> Range<usize> {
+        let count = self.orders.len();
+        match self.orders.iter().rposition(|it| !matches!(it, Order::Patrol(_))) {
+            Some(last) if self.orders[last] == Order::Repeat => 0..last,
+            last => last.map_or(0, |last| last + 1)..count,
+        }
     }
 
-    /// The index of the next order, after the first `begun` have started.
-    pub(crate) fn next(&self, begun: i32) -> Option<usize> {
-        let places = [begun.max(0) as usize, self.round_start()];
-        places.into_iter().find(|&place| place < self.orders.len())
+    /// The index of the order to begin when the ships have come to `leg`.
+    pub(crate) fn next(&self, leg: usize) -> Option<usize> {
+        let round = self.round();
+        [leg, round.start].into_iter().find(|&place| place < round.end)
     }
 
-    /// Makes a plan of what is left of `old` followed by `orders`. Also returns how many of the new
-    /// plan's orders have started.
+    /// The orders in the sequence in which they come, from `leg` on. A loop is listed once.
+    pub(crate) fn upcoming(&self, leg: usize) -> Vec<Order> {
+        let (Some(first), round) = (self.next(leg), self.round()) else { return Vec::new() };
+        let wrapped = &self.orders[round.start.min(first)..first];
+        [&self.orders[first..round.end], wrapped, &self.orders[round.end..]].concat()
+    }
+
+    /// Makes a plan of what is left of `old` followed by `orders`. Also returns the ships' progress
+    /// through the new plan.
     pub(crate) fn draft(
         old: Option<&Arc<Self>>,
-        begun: i32,
+        progress: Progress,
         orders: &[Order],
         formation: Formation,
         from: Vec2,
-    ) -> Result<(Self, i32), Refusal> {
-        let kept = old.map_or(&[][..], |old| old.rest(begun));
+    ) -> Result<(Self, Progress), Refusal> {
+        let kept = old.map_or(&[][..], |old| old.rest(progress.leg));
         let mut plan = Self { orders: kept.to_vec(), formation };
-        plan.extend(orders, from)?;
-        let begun = match old {
-            Some(old) => begun.saturating_sub((old.orders.len() - kept.len()) as i32),
+        let repeat = plan.orders.pop_if(|last| *last == Order::Repeat);
+        plan.extend(orders, from);
+        plan.orders.extend(repeat);
+        let progress = match old {
+            Some(old) => {
+                let dropped = old.orders.len() - kept.len();
+                Progress { leg: progress.leg.saturating_sub(dropped), ..progress }
+            }
             // Ships that start with a patrol will already be at its first point.
-            None => matches!(orders[0], Order::Patrol(_)).into(),
+            None => Progress::before(matches!(orders[0], Order::Patrol(_)).into()),
         };
-        Ok((plan, begun))
+        plan.check_length().map(|()| (plan, progress))
     }
 
     /// Appends orders. A patrol loop starts at the point of the order before it, or at the planet's
     /// centre if that order has no point. With no order before it, the loop starts at `from`.
-    fn extend(&mut self, orders: &[Order], from: Vec2) -> Result<(), Refusal> {
+    fn extend(&mut self, orders: &[Order], from: Vec2) {
         for &order in orders {
             let last = self.orders.last().copied();
             if matches!(order, Order::Patrol(_)) && !matches!(last, Some(Order::Patrol(_))) {
@@ -106,7 +163,6 @@ impl Plan {
             }
             self.orders.push(order);
         }
-        self.check_length()
     }
 
     fn check_length(&self) -> Result<(), Refusal> {

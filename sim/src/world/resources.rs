@@ -22,6 +22,15 @@ impl World {
         })
     }
 
+    /// The rules' resources that the player of `faction` is to be shown.
+    pub fn resources_of(&self, faction: FactionKey) -> impl Iterator<Item = &Resource> {
+        let held = self.factions.get(faction).map(|state| &state.resources);
+        self.rules.resources.iter().filter(move |resource| {
+            !resource.is_hidden_until_earned
+                || held.is_some_and(|held| held.contains_key(&resource.name))
+        })
+    }
+
     /// Refuses unless a faction can pay `count` times this cost.
     pub fn require_resources(
         &self,

@@ -1,12 +1,13 @@
 //! Converting every ship to new rules, for a reload.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 use std::sync::Arc;
 
 use phalanx_engine::Refusal;
 
 use super::variant::rescale;
-use super::{Event, Stack, Variant};
+use super::{Event, ShipColumns, ShipStats, Stack, Variant};
 use crate::{BehaviourSpec, Rules, World};
 
 impl World {
@@ -48,12 +49,7 @@ impl World {
             for (slot, kind, rows) in was.ships.runs() {
                 let new = renew(self, slot, kind)?;
                 let (from, to) = (old.stats(kind), self.stats(new));
-                let ships = self.planet_at(key).edit_ships();
-                for row in rows {
-                    ships.kind.edit()[row] = new;
-                    ships.hull.edit()[row] = rescale(ships.hull[row], from.hull, to.hull);
-                    ships.shield.edit()[row] = rescale(ships.shield[row], from.shield, to.shield);
-                }
+                self.planet_at(key).edit_ships().retype(rows, new, [from, to]);
             }
             for (row, (&slot, &kind)) in was.shots.faction.iter().zip(&*was.shots.kind).enumerate()
             {
@@ -65,6 +61,13 @@ impl World {
             for (slot, kind, rows) in was.runs() {
                 let new = renew(self, slot, kind)?;
                 self.wrecks.get_mut(key).expect("it is a copy").kind.edit()[rows].fill(new);
+            }
+        }
+        for (key, was) in &old.cargo {
+            for (slot, kind, rows) in was.runs() {
+                let new = renew(self, slot, kind)?;
+                let (from, to) = (old.stats(kind), self.stats(new));
+                self.cargo.get_mut(key).expect("it is a copy").retype(rows, new, [from, to]);
             }
         }
         self.redirect_pending_hooks(&old);
@@ -90,6 +93,17 @@ impl World {
                 Some(call)
             });
             self.planet_at(key).pending_hooks = Vec::from_iter(calls);
+        }
+    }
+}
+
+impl ShipColumns {
+    /// Gives some ships another kind. Each keeps the share of its hull and shield that it had.
+    fn retype(&mut self, rows: Range<usize>, kind: u16, [from, to]: [ShipStats; 2]) {
+        for row in rows {
+            self.kind.edit()[row] = kind;
+            self.hull.edit()[row] = rescale(self.hull[row], from.hull, to.hull);
+            self.shield.edit()[row] = rescale(self.shield[row], from.shield, to.shield);
         }
     }
 }

@@ -5,7 +5,7 @@ use std::ops::Range;
 use phalanx_engine::math::{Fx, Vec2};
 use phalanx_engine::table::Table;
 
-use super::{OrderKind, Ship, ShipColumns, marks};
+use super::{OrderKind, Progress, Ship, ShipColumns, marks};
 use crate::{
     FactionKey, FireStance, FleetKey, Modifier, MoveStance, Order, PlanetView, ShipField, ShipKey,
     ShipStats, ShipType, World,
@@ -162,7 +162,8 @@ impl<'a> ShipView<'a> {
     }
 
     /// The order that it is carrying out, with its own place in any formation. `None` if idle.
-    /// A march, a line, a patrol or a rally shows as the attack-move or the travel that it means.
+    /// Any other than a plain order, such as a patrol or a guard, shows as the move, the
+    /// attack-move or the travel that it means now.
     #[inline]
     pub fn order(self) -> Option<Order> {
         let (ships, row) = (self.columns(), self.row);
@@ -182,7 +183,43 @@ impl<'a> ShipView<'a> {
     /// The orders that it will carry out after this one, and the points of any patrol.
     pub fn queue(self) -> &'a [Order] {
         let plan = self.at.world.plans.get(self.mark(marks::PLAN));
-        plan.map_or(&[], |plan| plan.rest(self.mark(marks::LEG)))
+        plan.map_or(&[], |plan| plan.rest(self.progress().leg))
+    }
+
+    /// Its present order and those that follow, as they were given. A loop is listed once. These are
+    /// the orders that a [`QueueEdit`](crate::QueueEdit) counts.
+    pub fn orders(self) -> Vec<Order> {
+        let Some(plan) = self.at.world.plans.get(self.mark(marks::PLAN)) else {
+            return Vec::from_iter(self.order());
+        };
+        match self.planned_leg() {
+            Some(leg) => plan.upcoming(leg),
+            None => self.order().into_iter().chain(plan.upcoming(0)).collect(),
+        }
+    }
+
+    /// The index in its plan of the order that it is carrying out, or is about to. It is `None` if
+    /// it is still carrying out an order that it had before the plan.
+    pub(crate) fn planned_leg(self) -> Option<usize> {
+        let Progress { leg, is_following, .. } = self.progress();
+        leg.checked_sub((!is_following && self.order().is_some()).into())
+    }
+
+    pub(crate) fn progress(self) -> Progress {
+        Progress::of_mark(self.mark(marks::LEG))
+    }
+
+    /// How many ships it [carries](ShipType::cargo).
+    pub fn passengers(self) -> usize {
+        self.at.world.cargo.get(&self.key()).map_or(0, Table::len)
+    }
+
+    /// The berths that it has left for more passengers.
+    pub fn free_berths(self) -> u32 {
+        let world = self.at.world;
+        let kinds = world.cargo.get(&self.key()).into_iter().flat_map(|cargo| cargo.kind.iter());
+        let berths = kinds.map(|&kind| world.type_of(kind).berths());
+        berths.fold(self.ship_type().cargo, u32::saturating_sub)
     }
 
     /// The tick from which it can use this ability. `None` if it has none of that name.
@@ -196,7 +233,7 @@ impl<'a> ShipView<'a> {
         self.mark(field.name())
     }
 
-    fn mark(self, name: &str) -> i32 {
+    pub(crate) fn mark(self, name: &str) -> i32 {
         self.table.extra(name, self.row)
     }
 }

@@ -50,6 +50,7 @@ impl World {
                 .and_then(|()| self.validate_references(planet))
                 .map_err(|cause| cause.context(key))?;
         }
+        self.cargo.values().try_for_each(|cargo| self.validate_ships(cargo))?;
         self.validate_wormhole_keys()?;
         self.validate_ship_keys()
     }
@@ -67,12 +68,12 @@ impl World {
     pub(crate) fn last_key(&self) -> u32 {
         let planets = self.planets.iter().flat_map(|(key, planet)| {
             let wormholes = planet.gates.iter().map(|gate| gate.wormhole.grantable());
-            let ships = planet.ships.key.iter().map(|ship| ship.grantable());
-            wormholes.chain(ships).chain([key.grantable()])
+            wormholes.chain([key.grantable()])
         });
         let factions = self.factions.iter().map(|(key, _)| key.grantable());
         let fleets = self.fleets.iter().map(|(key, _)| key.grantable());
-        planets.chain(factions).chain(fleets).flatten().max().unwrap_or(0)
+        let ships = self.ship_tables().flat_map(|it| it.key.iter().map(|ship| ship.grantable()));
+        planets.chain(ships).chain(factions).chain(fleets).flatten().max().unwrap_or(0)
     }
 
     fn validate_variants(&self) -> Result<(), Refusal> {
@@ -133,7 +134,7 @@ impl World {
     /// Two ships with the same key would break a table's key order once they were at the same
     /// planet.
     fn validate_ship_keys(&self) -> Result<(), Refusal> {
-        let tables = self.planets.iter().map(|(_, planet)| &*planet.ships.key);
+        let tables = self.ship_tables().map(|ships| &*ships.key);
         let mut keys: Vec<ShipKey> = tables.flatten().copied().collect();
         keys.sort();
         ensure(keys.first() != Some(&ShipKey::NONE), "a ship has no key")?;

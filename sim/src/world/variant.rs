@@ -209,11 +209,12 @@ impl World {
         }
     }
 
-    /// Every column that holds kinds: those of ships, of shots and of wrecks.
+    /// Every column that holds kinds: those of ships, of shots, of wrecks and of passengers.
     fn kind_columns(&mut self) -> impl Iterator<Item = &mut Column<u16>> {
         let planets =
             self.planets.iter_mut().flat_map(|(_, it)| [&mut it.ships.kind, &mut it.shots.kind]);
-        planets.chain(self.wrecks.values_mut().map(|wrecks| &mut wrecks.kind))
+        let others = self.wrecks.values_mut().chain(self.cargo.values_mut());
+        planets.chain(others.map(|ships| &mut ships.kind))
     }
 
     /// Drops the variants that nothing has any more, and renumbers the rest.

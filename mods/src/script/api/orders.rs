@@ -30,6 +30,12 @@ pub(super) const FUNCTIONS: &[Function] = &[
     function("travel(planet)", IN_PLAY, "Go there by the fewest wormholes.", |_, args| give(Order::Travel(args.get(0)?))),
     function("travel_safely(planet)", IN_PLAY, "Go there by the safest route.", |_, args| give(Order::TravelSafely(args.get(0)?))),
     function("rally()", IN_PLAY, "Go to the fleet's rally point, or else its flagship.", |_, _| give(Order::Rally)),
+    function("guard(ship)", IN_PLAY, "Stay with that allied ship, and fight whatever comes near.", |_, args| give(Order::Guard(args.get::<Ship>(0)?.key))),
+    function("attack_area(point, radius)", IN_PLAY, "Attack every enemy in that circle.", |_, args| give(Order::AttackArea(place(args, 0)?, args.get(1)?))),
+    function("gather(planet)", IN_PLAY, "Wait at the last wormhole on the way there for the other ships that have this order, and then go through together.", |_, args| give(Order::Gather(args.get(0)?))),
+    function("board(ship)", IN_PLAY, "Go to that transport, and board it if it has room.", |_, args| give(Order::Board(args.get::<Ship>(0)?.key))),
+    function("unload()", IN_PLAY, "Put out the passengers, which take the orders after this one.", |_, _| give(Order::Unload)),
+    function("repeat_orders()", IN_PLAY, "Start the list of orders again, for ever. It must be the last.", |_, _| give(Order::Repeat)),
 ];
 
 /// Reads an argument as a point, and checks that a ship can be there.
@@ -73,9 +79,17 @@ pub(super) fn ordered(
     if !(1..=MAX_QUEUED_ORDERS as usize).contains(&orders.len()) {
         return Err(format!("it takes 1 to {MAX_QUEUED_ORDERS} orders"));
     }
-    let travels = orders
-        .iter()
-        .filter(|order| matches!(order, Order::Travel(_) | Order::TravelSafely(_) | Order::Rally));
+    let travels = orders.iter().filter(|order| {
+        matches!(
+            order,
+            Order::Travel(_)
+                | Order::TravelSafely(_)
+                | Order::Rally
+                | Order::Gather(_)
+                | Order::Guard(_)
+                | Order::Board(_)
+        )
+    });
     // A route is worked out once to check the order, and once to begin it.
     let each = 40 + 2 * travels.count() * call.route_cost()?;
     Ok((selections(call, args, 0, each)?, orders))

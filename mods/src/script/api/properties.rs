@@ -79,6 +79,7 @@ properties!(SHIP, fn of_ship(_, it: ShipView<'_>) {
     "is_idle", "Whether it has no current or queued order." => squad::is_idle(it);
     "is_finished", "Whether it is built." => it.is_finished();
     "is_cloaked", "Whether it has a cloak that is up." => it.is_cloaked();
+    "passengers", "How many ships it carries." => it.passengers();
     "fleet", "Its fleet, or `()`." => it.fleet();
 });
 
