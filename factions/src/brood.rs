@@ -1,14 +1,14 @@
-//! Periodic ship spawning for hunters and wardens.
+//! Periodic ship spawning for hunters, wardens and the freehold.
 
 use phalanx_engine::math::{Fx, Vec2};
 use phalanx_engine::{Refusal, State};
 use phalanx_sim::{
-    Command, Faction, FactionKey, PlanetView, Rules, Stage, Standing, TICKS_PER_SECOND, World,
-    within,
+    Command, Faction, FactionKey, PlanetKey, PlanetView, Rules, Stage, Standing, TICKS_PER_SECOND,
+    World, within,
 };
 
 use crate::roster::{Force, Roster, percent_of};
-use crate::{dominion, squad};
+use crate::{dominion, minor, squad};
 
 const SCATTER: Fx = Fx::int(900);
 
@@ -45,23 +45,49 @@ impl SpawnSettings {
         self.ships.check_mobile("brood.ships", rules)
     }
 
-    /// Requests a spawn at the faction's [`spawn_planet`], if one is due and the faction is not defeated.
+    /// These settings, scaled by a minor faction's [intensity](minor::at_intensity).
+    #[must_use]
+    pub fn at_intensity(&self, intensity: u8) -> Self {
+        let [strength, most] =
+            [self.strength, self.most].map(|it| minor::at_intensity(it, intensity));
+        Self { strength, most, ..self.clone() }
+    }
+
+    /// Requests a spawn at the faction's [`spawn_planet`], if one is due and the faction is not
+    /// defeated.
     pub fn request_spawn<F: Faction>(&self, cx: &mut Stage<'_, F>, data: &mut SpawnData) {
+        if self.is_due(cx.tick(), data)
+            && let Some(planet) = spawn_planet(cx.world(), cx.faction())
+        {
+            self.request_spawn_at(cx, data, planet.key());
+        }
+    }
+
+    /// Like [`request_spawn`](Self::request_spawn), at a given planet.
+    pub fn request_spawn_at<F: Faction>(
+        &self,
+        cx: &mut Stage<'_, F>,
+        data: &mut SpawnData,
+        planet: PlanetKey,
+    ) {
         let (world, faction) = (cx.world(), cx.faction());
-        if cx.tick().saturating_sub(data.last_brood) < u64::from(self.seconds * TICKS_PER_SECOND) {
+        let is_defeated =
+            world.faction(faction).is_none_or(|it| it.standing() == Standing::Defeated);
+        if is_defeated || !self.is_due(cx.tick(), data) {
             return;
         }
         let (scale, alert) = dominion::scale_and_alert(world, faction);
-        if world.faction(faction).is_some_and(|own| own.standing() != Standing::Defeated)
-            && squad::total_strength(world, faction) < percent_of(self.most.into(), scale)
-            && let Some(spawn_planet) = spawn_planet(world, faction)
-        {
+        if squad::total_strength(world, faction) < percent_of(self.most.into(), scale) {
             let strength = percent_of(self.strength.into(), scale);
             let force = Force::new(strength, alert, Vec2::ZERO, SCATTER);
             let blocks = self.ships.mixed(world.rules(), cx.rng(), force);
-            cx.request(Command::Spawn { faction, planet: spawn_planet.key(), blocks });
+            cx.request(Command::Spawn { faction, planet, blocks });
             *data = SpawnData { broods: data.broods.saturating_add(1), last_brood: cx.tick() };
         }
+    }
+
+    fn is_due(&self, tick: u64, data: &SpawnData) -> bool {
+        tick.saturating_sub(data.last_brood) >= u64::from(self.seconds * TICKS_PER_SECOND)
     }
 }
 

@@ -1,18 +1,28 @@
 //! The built-in factions and behaviours, the host's planners and the bot.
 //!
 //! All of it is written against the public API of `phalanx-sim`, as a mod would be. What the
-//! factions share is public too: [`roster`], [`brood`], [`fireteams`] and [`squad`].
+//! factions share is public too: [`roster`], [`brood`], [`fireteams`], [`squad`],
+//! [`garrison`], [`landmarks`], [`minor`] and [`widgets`].
 
 #![deny(clippy::float_arithmetic)]
 
+pub mod besiegers;
+pub mod blight;
 pub mod brood;
+pub mod convoys;
 pub mod dominion;
 pub mod fireteams;
+pub mod freehold;
+pub mod garrison;
 pub mod hunters;
+pub mod landmarks;
+pub mod minor;
+pub mod relics;
 pub mod roster;
 pub mod shapers;
 pub mod squad;
 pub mod wardens;
+pub mod widgets;
 
 mod behaviours;
 mod bot;
@@ -21,7 +31,7 @@ mod notifications;
 mod rounds;
 mod targeting;
 
-pub use bot::Bot;
+pub use bot::{Bot, Style};
 pub use decollision::Decollision;
 pub use notifications::notifications;
 use phalanx_engine::Planner;
@@ -31,8 +41,13 @@ pub use targeting::Targeting;
 /// The space war with every built-in kind of faction, and every built-in behaviour.
 pub fn base_game() -> SpaceWar {
     let game = SpaceWar::new()
+        .with_faction(besiegers::Besiegers)
+        .with_faction(blight::Blight)
+        .with_faction(convoys::Convoys)
         .with_faction(dominion::Dominion)
+        .with_faction(freehold::Freehold)
         .with_faction(hunters::Hunters)
+        .with_faction(relics::Relics)
         .with_faction(shapers::Shapers)
         .with_faction(wardens::Wardens);
     behaviours::add_to(game)

@@ -21,6 +21,16 @@ struct RosterEntry {
 }
 
 impl Roster {
+    /// A roster of these types, in equal shares.
+    pub fn of<'a>(ships: impl IntoIterator<Item = &'a String>) -> Self {
+        Self(
+            ships
+                .into_iter()
+                .map(|ship| RosterEntry { ship: ship.clone(), share: 1, alert: 0 })
+                .collect(),
+        )
+    }
+
     /// Rejects an empty roster, an unknown type, or a type that cannot be part of a force. `key` is
     /// the roster's name in the settings.
     pub fn check(&self, key: &str, rules: &Rules) -> Result<(), Refusal> {
@@ -99,6 +109,12 @@ impl Force {
     /// `strength` of the types that this alert level allows, within `spread` of `at`.
     pub fn new(strength: u64, alert: u32, at: Vec2, spread: Fx) -> Self {
         Self { strength, alert, at, spread }
+    }
+
+    /// Splits it into `percent` of its strength, and the rest.
+    pub fn split(self, percent: u8) -> [Self; 2] {
+        let part = percent_of(self.strength, percent.min(100));
+        [part, self.strength.saturating_sub(part)].map(|strength| Self { strength, ..self })
     }
 }
 

@@ -6,6 +6,7 @@
 mod aura;
 mod barrage;
 mod boost;
+mod bounty;
 mod decay;
 mod jump;
 mod mine;
@@ -25,6 +26,7 @@ pub(crate) fn add_to(game: SpaceWar) -> SpaceWar {
     game.with_behaviour(aura::Aura)
         .with_behaviour(barrage::Barrage)
         .with_behaviour(boost::Booster)
+        .with_behaviour(bounty::Bounty)
         .with_behaviour(decay::Decay)
         .with_behaviour(Jump)
         .with_behaviour(mine::Mine)

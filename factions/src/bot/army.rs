@@ -30,10 +30,9 @@ pub(super) enum Army {
 }
 
 impl Army {
-    pub(super) fn lead(&mut self, cycle: &mut Cycle<'_>) {
-        let Some(status) = ArmyStatus::of(cycle) else { return };
-        *self = self.next(cycle, &status);
-        let orders = self.destination(cycle, &status).orders(cycle.world, &status.ships);
+    pub(super) fn lead(&mut self, cycle: &mut Cycle<'_>, status: &ArmyStatus<'_>) {
+        *self = self.next(cycle, status);
+        let orders = self.destination(cycle, status).orders(cycle.world, &status.ships);
         cycle
             .actions
             .extend(orders.into_iter().map(|(ships, orders)| Action::orders(ships, orders)));
@@ -43,7 +42,10 @@ impl Army {
         let main_planet = status.main_planet.key();
         let fall_back = |otherwise| status.refuge(cycle).map_or(otherwise, Self::Returning);
         let is_bound_for = |planet| main_planet != planet && !status.is_outmatched(cycle, planet);
-        if let Some(planet) = status.rescue(cycle) {
+        // Only the bot's home matters more than a hack.
+        let is_urgent =
+            |&planet: &PlanetKey| cycle.hack_base.is_none() || cycle.me.home() == Some(planet);
+        if let Some(planet) = status.rescue(cycle).filter(is_urgent).or(cycle.hack_base) {
             return Self::Returning(planet);
         }
         match self {

@@ -3,8 +3,8 @@
 use phalanx_engine::math::Fx;
 use phalanx_sim::{PlanetView, ShipType, ShipView};
 
-use super::Cycle;
 use super::scouts::is_scout;
+use super::{Cycle, raids};
 use crate::roster::percent_of;
 
 /// The bot builds a reactor when less than this percentage of its energy is free.
@@ -65,6 +65,7 @@ pub(super) fn list<'a>(cycle: &Cycle<'a>, ships: &[ShipView<'a>]) -> Vec<BuildRe
         ),
         at_home(best(|it| it.produces.metal)),
         defences(cycle, ships),
+        at_home(raids::lacking(cycle, ships).map(|it| it.0)),
         at_home(flagship.map(|it| it.1).filter(|_| is_full)),
         at_home(best(|it| it.produces.science)),
         at_home(buildable(cycle).find(|it| is_scout(it)).filter(|_| has_no_scout && is_rich)),
@@ -113,12 +114,10 @@ fn defences<'a>(cycle: &Cycle<'a>, ships: &[ShipView<'a>]) -> Option<BuildReques
     let guns: Vec<_> = buildable(cycle).filter(|it| is_gun(it)).collect();
     let built: Vec<_> = ships.iter().filter(|ship| is_gun(ship.ship_type())).collect();
     let standing = BORDER_SECONDS * u64::from(cycle.me.treasury().metal_income);
-    let waves = cycle.waves();
     let lacking = cycle.world.planets().filter(|&planet| {
         let here = built.iter().filter(|gun| gun.planet().key() == planet.key());
         let worth: u64 = here.map(|gun| u64::from(gun.stats().strength)).sum();
-        let wave: u64 =
-            waves.iter().filter(|it| it.target == planet.key()).map(|it| it.strength).sum();
+        let wave = cycle.waves_at(planet.key());
         let is_exposed = is_border(cycle, planet);
         planet.owner() == Some(cycle.faction())
             && worth < (wave / 2).max(standing * u64::from(is_exposed))

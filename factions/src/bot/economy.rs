@@ -1,7 +1,7 @@
 //! What the bot buys.
 
 use phalanx_engine::math::Fx;
-use phalanx_sim::{Action, FleetChange, FleetView, Quota, ShipType, ShipView};
+use phalanx_sim::{Action, FleetChange, FleetView, Quota, ShipType, ShipView, Treasury};
 
 use super::build_list::{self, BuildRequest, buildable};
 use super::{Cycle, site};
@@ -11,6 +11,11 @@ const LAUNCH_SECONDS: u32 = 3;
 /// The percentage of a fleet's berths given to each combat ship type that is not in the flagship's
 /// default complement.
 const EXTRA_TYPE_PERCENT: u32 = 7;
+/// The percentage that the types which are stronger than their price share instead.
+const BARGAINS_PERCENT: u32 = 45;
+/// The bot pauses its factories to pay for a source of metal or energy that costs up to this many
+/// seconds of its income.
+const INVESTMENT_SECONDS: u32 = 25;
 
 pub(super) fn manage(cycle: &mut Cycle<'_>) {
     research(cycle);
@@ -19,10 +24,16 @@ pub(super) fn manage(cycle: &mut Cycle<'_>) {
     let ships: Vec<_> = held.flat_map(|planet| planet.ships_of(faction)).collect();
     let claim = claim(cycle, &ships);
 
-    // Factories spend metal as soon as it arrives, so refills are paused until a station is paid
-    // for.
-    let metal = cycle.me.treasury().metal;
-    let saves = claim.is_some();
+    let list = build_list::list(cycle, &ships);
+    // Factories spend metal as soon as it arrives, so refills are paused until a station or an
+    // investment is paid for.
+    let Treasury { metal, metal_income, .. } = cycle.me.treasury();
+    let invests = list.iter().find(|(_, places)| !places.is_empty()).is_some_and(|(it, _)| {
+        (it.produces.metal > 0 || it.produces.energy > 0)
+            && (metal / 2..=metal_income.saturating_mul(INVESTMENT_SECONDS)).contains(&it.cost)
+            && cycle.me.treasury().spare_energy() >= it.energy
+    });
+    let saves = claim.is_some() || invests;
     for fleet in world.fleets().filter(|fleet| fleet.faction() == faction) {
         if fleet.refills() == saves {
             cycle.actions.push(Action::Fleet(fleet.key(), FleetChange::Refill(!saves)));
@@ -39,7 +50,7 @@ pub(super) fn manage(cycle: &mut Cycle<'_>) {
     let spare =
         metal.saturating_sub(factories.saturating_mul(LAUNCH_SECONDS * u32::from(refilling)));
     // Build the first item that has a free site, or save up for it.
-    for (ship_type, places) in claim.into_iter().chain(build_list::list(cycle, &ships)) {
+    for (ship_type, places) in claim.into_iter().chain(list) {
         if !places.is_empty() && ship_type.cost > spare {
             return;
         }
@@ -50,16 +61,26 @@ pub(super) fn manage(cycle: &mut Cycle<'_>) {
     }
 }
 
-/// Buys the cheapest upgrade. Upgrades that do not raise the damage or hull of all ships count as
-/// three times their price.
+/// Buys the cheapest upgrade. Upgrades that neither raise the damage or hull of all ships nor unlock
+/// a source of metal count as three times their price.
 fn research(cycle: &mut Cycle<'_>) {
     let open = cycle.world.rules().upgrades.iter().filter(|upgrade| {
-        !cycle.me.has_upgrade(&upgrade.name)
+        !upgrade.is_prize
+            && !cycle.me.has_upgrade(&upgrade.name)
             && upgrade.needs.iter().all(|it| cycle.me.has_upgrade(it))
     });
     let next = open.min_by_key(|it| {
         let improves_all = it.ships.is_empty() && (it.boost.damage > 0 || it.boost.hull > 0);
-        it.science * if improves_all { 1 } else { 3 }
+        let unlocks = |ship: &ShipType| {
+            ship.blueprint.as_ref().is_some_and(|own| own.needs.as_ref() == Some(&it.name))
+        };
+        let pays = cycle
+            .world
+            .rules()
+            .ship_types
+            .iter()
+            .any(|ship| ship.produces.metal > 0 && unlocks(ship));
+        it.science * if improves_all || pays { 1 } else { 3 }
     });
     if let Some(next) = next.filter(|next| next.science <= cycle.me.treasury().science) {
         cycle.actions.push(Action::Research(next.name.clone()));
@@ -74,18 +95,26 @@ fn complement(cycle: &Cycle<'_>, fleet: FleetView<'_>) -> Vec<Quota> {
         it.weapon.is_some()
             && it.speed > Fx::ZERO
             && it.flagship.is_none()
+            && it.cloak.is_none()
             && flagship.complement.iter().all(|quota| quota.ship != it.name)
     };
-    let new: Vec<_> = buildable(cycle).filter(is_new).take(8).collect();
-    let kept = 100 - EXTRA_TYPE_PERCENT * new.len() as u32;
+    let (mut bargains, mut plain): (Vec<_>, Vec<_>) =
+        buildable(cycle).filter(is_new).partition(|it| it.strength() > it.cost);
+    bargains.truncate(4);
+    plain.truncate(6);
+    let shares = bargains.iter().map(|&it| (it, BARGAINS_PERCENT / bargains.len() as u32));
+    let new = Vec::from_iter(shares.chain(plain.into_iter().map(|it| (it, EXTRA_TYPE_PERCENT))));
+    let kept = 100 - new.iter().map(|it| it.1).sum::<u32>();
     let known = |quota: &&Quota| buildable(cycle).any(|it| it.name == quota.ship);
     let old = flagship
         .complement
         .iter()
         .filter(known)
         .map(|it| Quota::new(&it.ship, it.count * kept / 100));
-    let count = |it: &ShipType| flagship.berths * EXTRA_TYPE_PERCENT / 100 / it.energy.max(1);
-    old.chain(new.into_iter().map(|it| Quota::new(&it.name, count(it)))).collect()
+    let quota = |(it, percent): (&ShipType, u32)| {
+        Quota::new(&it.name, flagship.berths * percent / 100 / it.berths())
+    };
+    old.chain(new.into_iter().map(quota)).collect()
 }
 
 /// The station type that the bot claims planets with, if it has an income to pay for one.

@@ -1,9 +1,11 @@
 //! What the bot's army can take, and what it must defend.
 
+use std::cmp::Reverse;
+
 use phalanx_sim::{FactionKey, PlanetKey, PlanetView, ShipView, Standing};
 
 use super::scouts::is_scout;
-use super::{Cycle, economy};
+use super::{Cycle, economy, style};
 use crate::roster::percent_of;
 use crate::squad;
 
@@ -11,14 +13,16 @@ use crate::squad;
 /// `RETREAT_PERCENT`.
 const ATTACK_PERCENT: u32 = 130;
 const RETREAT_PERCENT: u32 = 65;
+/// The percentage of the garrisons next to a throne that the army expects to fight there.
+const HELP_PERCENT: u32 = 50;
 /// The army passes through a planet whose defenders have at most this percentage of its strength.
 const PASSING_PERCENT: u32 = 5;
 /// The army turns back to defend a planet within this many wormholes, or its home from any
 /// distance.
 const RESCUE_HOPS: u32 = 2;
 
-/// The army's current ships and strength. It includes every mobile ship except scouts and vital
-/// ships.
+/// The army's current ships and strength. It includes every mobile ship except scouts, vital
+/// ships and raiders.
 pub(super) struct ArmyStatus<'a> {
     /// Sorted by planet.
     pub(super) ships: Vec<ShipView<'a>>,
@@ -33,7 +37,11 @@ pub(super) struct ArmyStatus<'a> {
 impl<'a> ArmyStatus<'a> {
     pub(super) fn of(cycle: &Cycle<'a>) -> Option<Self> {
         let mut ships = squad::mobile(cycle.world, cycle.faction());
-        ships.retain(|ship| !is_scout(ship.ship_type()) && !ship.ship_type().vital);
+        ships.retain(|ship| {
+            !is_scout(ship.ship_type())
+                && !ship.ship_type().vital
+                && !cycle.raiders.contains(ship.key())
+        });
         let main_planet =
             squad::by_planet(&ships).max_by_key(|group| squad::strength(*group))?[0].planet();
         let is_ally = |it: &FactionKey| {
@@ -70,10 +78,27 @@ impl<'a> ArmyStatus<'a> {
             Some(0) => {
                 let can_claim =
                     economy::station(cycle).is_some() && self.builders().next().is_some();
-                can_claim && !cycle.holds(planet) && planet.allied_strength(cycle.faction()) == 0
+                let is_free = planet.intel(cycle.faction()).is_none_or(|intel| {
+                    intel.owner.is_none_or(|owner| cycle.world.are_hostile(cycle.faction(), owner))
+                });
+                can_claim
+                    && is_free
+                    && !cycle.holds(planet)
+                    && planet.allied_strength(cycle.faction()) == 0
             }
-            Some(threat) => self.strength_at(cycle, key) >= percent_of(threat, ATTACK_PERCENT),
+            Some(_) => self.odds_at(cycle, planet) >= u64::from(ATTACK_PERCENT),
         }
+    }
+
+    /// The army's strength at a planet, as a percentage of what it can expect to meet there. A throne
+    /// calls on its neighbours.
+    pub(super) fn odds_at(&self, cycle: &Cycle<'_>, planet: PlanetView<'_>) -> u64 {
+        let is_throne = cycle.thrones().any(|throne| throne == planet.key());
+        let neighbours =
+            planet.neighbours().filter(|_| is_throne).filter_map(|it| cycle.threat(it));
+        let help = percent_of(neighbours.fold(0, u64::saturating_add), HELP_PERCENT);
+        let threat = cycle.threat(planet).unwrap_or(0).saturating_add(help);
+        self.strength_at(cycle, planet.key()).saturating_mul(100) / threat.max(1)
     }
 
     /// The nearest friendly planet that has no threat.
@@ -84,12 +109,11 @@ impl<'a> ArmyStatus<'a> {
 
     /// A friendly planet that will fall without the army, and that the army can save.
     pub(super) fn rescue(&self, cycle: &Cycle<'_>) -> Option<PlanetKey> {
-        let (routes, waves) = (cycle.world.routes_to(self.main_planet.key()), cycle.waves());
+        let routes = cycle.world.routes_to(self.main_planet.key());
         let held = cycle.world.planets().filter(|&planet| cycle.holds(planet));
         let needs = held.filter_map(|planet| {
             let (key, is_home) = (planet.key(), cycle.is_home(planet));
-            let coming: u64 =
-                waves.iter().filter(|it| it.target == key).map(|it| it.strength).sum();
+            let coming = cycle.waves_at(key);
             // Enemies on a friendly planet next to the bot's home count as if they were already
             // there.
             let neighbours_of_home = planet
@@ -107,8 +131,8 @@ impl<'a> ArmyStatus<'a> {
         needs.min().map(|need| need.2)
     }
 
-    /// The planet to attack from, and the next planet to take. An enemy's home is preferred, and
-    /// then planets that are near the army and on the way to such a home.
+    /// The planet to attack from, and the next planet to take. Of the planets that its style values
+    /// equally, an enemy's home is preferred, and then those near the army and on the way to one.
     pub(super) fn objective(&self, cycle: &Cycle<'_>) -> Option<(PlanetKey, PlanetKey)> {
         let (world, faction) = (cycle.world, cycle.faction());
         let enemies = world.factions().filter(|it| world.are_hostile(faction, it.key()));
@@ -121,10 +145,18 @@ impl<'a> ArmyStatus<'a> {
         let routes = world.routes_avoiding(self.main_planet.key(), |planet| bars(planet).into());
         let open =
             world.planets().map(PlanetView::key).filter(|&key| routes.danger(key) == Some(0));
-        let ranked = open.filter(|&key| self.is_worth_taking(cycle, key)).filter_map(|key| {
+        let values = style::values(cycle, self);
+        let wanted = open.filter(|key| values.contains_key(key));
+        let ranked = wanted.filter(|&key| self.is_worth_taking(cycle, key)).filter_map(|key| {
             let to_go = homes.iter().filter_map(|home| home.hops(key)).min().unwrap_or(0);
             let threat = cycle.threat_at(key);
-            let rank = (threat.is_none(), to_go > 0, routes.hops(key)? * 2 + to_go, threat);
+            let rank = (
+                threat.is_none(),
+                Reverse(values[&key]),
+                to_go > 0,
+                routes.hops(key)? * 2 + to_go,
+                threat,
+            );
             Some((rank, routes.next_gate(key)?.to, key))
         });
         ranked.min().map(|(_, at, target)| (at, target))

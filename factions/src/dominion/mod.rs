@@ -1,22 +1,37 @@
 //! The dominion, which is the main enemy. It holds the galaxy with garrisons that sleep until they
 //! are disturbed. Each planet that it loses raises its alert level, which makes its waves larger.
+//! Its personality decides how else it answers.
 //!
 //! All of its logic runs in stages, so it uses no bandwidth except for the commands that create its
 //! ships.
 
+mod adaptation;
+mod assaults;
 mod garrisons;
+pub mod hacks;
+mod installations;
+mod last_stand;
+mod objectives;
+mod personality;
 mod settings;
+mod territory;
 mod waves;
 
 use std::collections::BTreeMap;
 
 use phalanx_engine::{Refusal, State};
 use phalanx_sim::{
-    Execution, Faction, FactionKey, FactionView, Notifier, PlanetKey, Rules, Stage, Standing,
-    TICKS_PER_SECOND, World,
+    Choice, Execution, Faction, FactionKey, FactionView, GameEvent, Notifier, PlanetKey, Rules,
+    Stage, Standing, TICKS_PER_SECOND, World,
 };
 pub use settings::Settings;
-pub use waves::{LaunchWave, Wave};
+pub use waves::{Cause, LaunchWave, Wave};
+
+use crate::garrison;
+
+/// The [event](phalanx_sim::Edit::Emit) that changes the alert level of every dominion. Its argument
+/// is the amount to add, which may be negative.
+pub const ALERT_EVENT: &str = "dominion.alert";
 
 /// The `dominion` kind of faction.
 #[derive(Clone, Copy, Debug)]
@@ -28,7 +43,7 @@ pub struct Dominion;
 pub struct DominionData {
     /// How many times it has sent waves.
     pub rounds: u32,
-    /// How many planets it has lost.
+    /// How many planets the players have taken from it.
     pub planets_lost: u32,
     /// The alert level, which rises with time and with the number of planets lost.
     pub alert: u32,
@@ -37,6 +52,33 @@ pub struct DominionData {
     /// The base garrison strength of each planet that it holds, before scaling by alert level and
     /// `might`.
     quotas: BTreeMap<PlanetKey, u32>,
+    /// The name of its personality, or nothing if it has none.
+    pub personality: String,
+    /// What hacks, installations and events have added to the alert level.
+    alert_shift: i64,
+    /// Each planet that it has ever lost, with the quota that it had.
+    lost: BTreeMap<PlanetKey, u32>,
+    installations: Vec<installations::Installed>,
+    assaults: assaults::Assaults,
+    /// For each type of ship, how much of it has lately been outmatching the dominion's.
+    grudges: BTreeMap<String, u64>,
+    /// Whether it has called its garrisons to the throne.
+    pub makes_last_stand: bool,
+    hacks: hacks::Hacks,
+}
+
+impl DominionData {
+    /// Every attack that it has announced: its waves, and each part of an assault.
+    pub fn announced(&self) -> impl Iterator<Item = Wave> {
+        self.waves.iter().copied().chain(self.assaults.waves())
+    }
+
+    /// Adds to the alert level. What would take it below zero is lost.
+    fn shift_alert(&mut self, amount: i64) {
+        let (was, most) = (i64::from(self.alert), i64::from(settings::MAX_ALERT));
+        let now = was.saturating_add(amount).clamp(0, most);
+        (self.alert, self.alert_shift) = (now as u32, self.alert_shift.saturating_add(now - was));
+    }
 }
 
 impl Faction for Dominion {
@@ -52,23 +94,46 @@ impl Faction for Dominion {
     }
 
     fn found(&self, cx: &mut Execution<'_, Self>, data: &mut DominionData) -> Result<(), Refusal> {
-        garrisons::found(cx, data)
+        let settings = cx.settings();
+        data.personality = settings.pick_personality(cx.rng());
+        installations::found(cx, &settings, data)?;
+        garrisons::found(cx, &settings, data)?;
+        hacks::found(cx, &settings)
     }
 
     fn stage1(&self, cx: &mut Stage<'_, Self>, data: &mut DominionData) {
-        let (world, faction, settings) = (cx.world(), cx.faction(), cx.settings());
-        let held = data.quotas.len();
-        data.quotas
-            .retain(|&key, _| world.planet(key).is_some_and(|it| it.owner() == Some(faction)));
-        data.planets_lost = data.planets_lost.saturating_add((held - data.quotas.len()) as u32);
-        data.alert = settings.alert(data.planets_lost, cx.tick() / u64::from(TICKS_PER_SECOND));
-
-        garrisons::command(cx);
+        let (world, faction, settings) = (cx.world(), cx.faction(), &cx.settings());
+        territory::count_losses(cx, settings, data);
+        data.alert = settings.alert(data, second(cx));
         if world.faction(faction).is_some_and(|own| own.standing() == Standing::Defeated) {
-            return data.waves.clear();
+            (data.waves, data.assaults) = Default::default();
+            hacks::close(cx, data);
+            objectives::show(cx, settings, data);
+            return garrison::command(cx, &[]);
         }
-        garrisons::reinforce(cx, &settings, data);
-        waves::schedule(cx, &settings, data);
+        let retaken = territory::retake(cx, settings, data);
+        garrison::command(cx, &retaken);
+        installations::watch(cx, settings, data);
+        hacks::advance(cx, settings, data);
+        adaptation::remember(cx, settings, data);
+        garrisons::reinforce(cx, settings, data);
+        waves::schedule(cx, settings, data);
+        assaults::advance(cx, settings, data);
+        last_stand::make_if_due(cx, settings, data);
+        objectives::show(cx, settings, data);
+    }
+
+    fn listens_to(&self, event: &GameEvent) -> bool {
+        matches!(event, GameEvent::Custom { .. })
+    }
+
+    fn on_event(&self, _: &mut Stage<'_, Self>, data: &mut DominionData, event: &GameEvent) {
+        if let GameEvent::Custom { name, argument } = event
+            && name == ALERT_EVENT
+            && let Ok(amount) = argument.get()
+        {
+            data.shift_alert(amount);
+        }
     }
 
     fn keys_needed(&self, world: &World, _: FactionKey, launch: &LaunchWave) -> u32 {
@@ -78,15 +143,36 @@ impl Faction for Dominion {
     fn execute(
         &self,
         cx: &mut Execution<'_, Self>,
-        _: &mut DominionData,
+        data: &mut DominionData,
         launch: LaunchWave,
     ) -> Result<(), Refusal> {
-        launch.execute(cx)
+        launch.execute(cx, data)
+    }
+
+    fn choose(
+        &self,
+        cx: &mut Execution<'_, Self>,
+        data: &mut DominionData,
+        player: FactionKey,
+        choice: &Choice,
+    ) -> Result<(), Refusal> {
+        hacks::begin(cx, data, player, choice)
     }
 
     fn notify(&self, cx: &mut Notifier<'_, Self>) {
-        waves::warn(cx);
+        let data = cx.data();
+        waves::warn(cx, &data);
+        last_stand::warn(cx, &data);
     }
+}
+
+/// Game time, in seconds.
+fn second(cx: &Stage<'_, Dominion>) -> u64 {
+    cx.tick() / u64::from(TICKS_PER_SECOND)
+}
+
+fn ticks(seconds: u16) -> u64 {
+    u64::from(seconds) * u64::from(TICKS_PER_SECOND)
 }
 
 /// The players who are at war with a faction, but for seats that nobody has taken.
@@ -104,6 +190,6 @@ pub fn scale_and_alert(world: &World, faction: FactionKey) -> (u64, u32) {
     let found =
         allies.find_map(|it| Some((it.key(), it.settings::<Dominion>()?, it.data::<Dominion>()?)));
     found.map_or((100, 0), |(key, settings, data)| {
-        (settings.garrison_scale(world, key, data.alert), data.alert)
+        (settings.garrison_scale(world, key, &data), data.alert)
     })
 }

@@ -1,13 +1,22 @@
 //! A dominion's settings. Forces are measured in strength, and are scaled by `might` and the alert
 //! level.
 
-use phalanx_engine::{Refusal, State};
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+
+use phalanx_engine::{Refusal, SimRng, State};
 use phalanx_sim::{Economy, FactionKey, Rules, World, within};
 
+use super::DominionData;
+use super::hacks::HackSettings;
+use super::installations::Installation;
+use super::personality::{Personality, boosted};
 use crate::roster::{Roster, percent_of};
 
 /// The alert level never passes this.
-const MAX_ALERT: u64 = 10_000;
+pub(super) const MAX_ALERT: u32 = 10_000;
+/// The `personality` that lets the match's seed choose one.
+const RANDOM: &str = "random";
 
 /// A dominion's settings. The base pack has them, with five difficulties.
 #[derive(State, Clone, Debug, Default, PartialEq, Eq)]
@@ -22,6 +31,22 @@ pub struct Settings {
     pub(super) attackers: Roster,
     pub(super) garrisons: Garrisons,
     pub(super) waves: Waves,
+    /// The name of one of the `personalities`, or `random`. With no name, it only sends waves.
+    personality: String,
+    personalities: BTreeMap<String, Personality>,
+    /// For each type of ship, the type that the dominion builds against it.
+    pub(super) counters: BTreeMap<String, String>,
+    /// The structures that it has besides its stations, by their type.
+    pub(super) installations: BTreeMap<String, Installation>,
+    /// The modifier that its shield installations give the throne.
+    pub(super) throne_shield: String,
+    /// The upgrades that its archives hold.
+    pub(super) ship_lines: Vec<String>,
+    /// Whether the players can hack it.
+    pub(super) hacking: bool,
+    pub(super) hacks: HackSettings,
+    /// Whether it shows the players what to do next.
+    pub(super) objectives: bool,
 }
 
 #[derive(State, Clone, Debug, Default, PartialEq, Eq)]
@@ -70,6 +95,11 @@ impl Settings {
                 return Err(Refusal::invalid(format!("a {ship} is not a station")));
             }
         }
+        self.check_personality(rules)?;
+        super::installations::check(self, rules)?;
+        if self.hacking {
+            self.hacks.check(rules)?;
+        }
         self.guards.check("guards", rules)?;
         self.attackers.check_mobile("attackers", rules)?;
         for (key, strength) in [
@@ -96,21 +126,69 @@ impl Settings {
         Ok(())
     }
 
-    pub(super) fn alert(&self, planets_lost: u32, seconds: u64) -> u32 {
-        let losses = u64::from(planets_lost) * u64::from(self.alert.per_planet);
-        (losses + seconds.saturating_mul(self.alert.per_minute.into()) / 60).min(MAX_ALERT) as u32
+    fn check_personality(&self, rules: &Rules) -> Result<(), Refusal> {
+        let name = &self.personality;
+        if name.is_empty() {
+            return Ok(());
+        }
+        let mut chosen =
+            self.personalities.iter().filter(|it| name == RANDOM || name == it.0).peekable();
+        if chosen.peek().is_none() {
+            let known = String::from_iter(self.personalities.keys().map(|it| format!("{it}, ")));
+            return Err(Refusal::invalid(format!(
+                "personality is {name}, not one of {known}{RANDOM}"
+            )));
+        }
+        chosen.try_for_each(|(name, it)| it.check().map_err(|cause| cause.context(name)))?;
+        self.counters.iter().try_for_each(|(ship, counter)| {
+            rules.require(ship).and(Roster::of([counter]).check_mobile("counters", rules))
+        })
+    }
+
+    pub(super) fn pick_personality(&self, rng: &mut SimRng) -> String {
+        // The draw is made in any case, so that the choice does not move what the seed places.
+        let drawn = rng.below(self.personalities.len().max(1) as u32) as usize;
+        let drawn = self.personalities.keys().nth(drawn).filter(|_| self.personality == RANDOM);
+        drawn.unwrap_or(&self.personality).clone()
+    }
+
+    pub(super) fn personality(&self, data: &DominionData) -> Cow<'_, Personality> {
+        self.personalities.get(&data.personality).map(Cow::Borrowed).unwrap_or_default()
+    }
+
+    pub(super) fn alert(&self, data: &DominionData, seconds: u64) -> u32 {
+        let boost = self.personality(data).boost;
+        // These are in hundredths.
+        let losses = u64::from(data.planets_lost) * u64::from(self.alert.per_planet) * 100;
+        let time = seconds.saturating_mul(u64::from(self.alert.per_minute) * 100) / 60;
+        let sum = boosted(losses, boost.alert_per_planet)
+            .saturating_add(boosted(time, boost.alert_per_minute));
+        (sum / 100).saturating_add_signed(data.alert_shift).min(MAX_ALERT.into()) as u32
     }
 
     /// The percentage of their quotas that `faction`'s garrisons should have.
-    pub(super) fn garrison_scale(&self, world: &World, faction: FactionKey, alert: u32) -> u64 {
-        let growth = percent_of(self.garrisons.growth.into(), alert);
-        self.scale(world, faction, self.garrisons.per_player, growth)
+    pub(super) fn garrison_scale(
+        &self,
+        world: &World,
+        faction: FactionKey,
+        data: &DominionData,
+    ) -> u64 {
+        let boost = self.personality(data).boost;
+        let growth =
+            boosted(percent_of(self.garrisons.growth.into(), data.alert), boost.garrison_growth);
+        boosted(self.scale(world, faction, self.garrisons.per_player, growth), boost.garrisons)
     }
 
-    /// The percentage of their base strength that the dominion's waves should have.
-    pub(super) fn wave_scale(&self, world: &World, faction: FactionKey, alert: u32) -> u64 {
-        let growth = [alert; 3].into_iter().fold(self.waves.growth.into(), percent_of);
-        self.scale(world, faction, self.waves.per_player, growth)
+    /// The strength of a round of waves.
+    pub(super) fn wave_strength(
+        &self,
+        world: &World,
+        faction: FactionKey,
+        data: &DominionData,
+    ) -> u64 {
+        let growth = [data.alert; 3].into_iter().fold(self.waves.growth.into(), percent_of);
+        let scale = self.scale(world, faction, self.waves.per_player, growth);
+        boosted(percent_of(self.waves.strength.into(), scale), self.personality(data).boost.waves)
     }
 
     fn scale(&self, world: &World, faction: FactionKey, per_player: u16, growth: u64) -> u64 {

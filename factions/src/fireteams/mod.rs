@@ -93,6 +93,11 @@ impl Fireteams {
         self.teams.values()
     }
 
+    /// Whether [`lead`](Self::lead) has anything to do on this tick.
+    pub fn is_due(&self, tick: u64) -> bool {
+        tick >= self.next_cycle
+    }
+
     /// One cycle of the faction's planner.
     pub fn lead<F: Faction>(
         &mut self,
@@ -101,7 +106,7 @@ impl Fireteams {
         mission: &impl Mission,
     ) {
         let (world, faction, tick) = (cx.world(), cx.faction(), cx.tick());
-        if tick < self.next_cycle {
+        if !self.is_due(tick) {
             return;
         }
         self.next_cycle = tick + PAUSE_TICKS;
