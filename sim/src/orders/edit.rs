@@ -45,28 +45,55 @@ struct Party {
     orders: Vec<Order>,
     /// The ships' own goals, if the present order is not one of a plan.
     goals: Vec<Vec2>,
+    /// Whether the present order is not one of a plan.
+    has_own_order: bool,
 }
 
 /// Edits each ship's orders. Ships that had the same orders go on as one formation.
 pub(super) fn edit(world: &mut World, groups: &[Group], edit: &QueueEdit) -> Result<(), Refusal> {
-    let mut edited = Vec::new();
-    for Party { groups, mut orders, goals } in parties(world, groups) {
+    let (&QueueEdit::Insert(at, _) | &QueueEdit::Remove(at)) = edit;
+    let (inserts, mut edited) = (matches!(edit, QueueEdit::Insert(..)), Vec::new());
+    for Party { groups, mut orders, goals, has_own_order } in parties(world, groups) {
         if let (Some(Order::Move(to) | Order::AttackMove(to)), Some(centre)) =
             (orders.first_mut(), Vec2::mean(goals))
         {
             *to = centre;
         }
-        if edit.apply(&mut orders) && !(orders.is_empty() && matches!(edit, QueueEdit::Insert(..)))
-        {
-            check_count("orders in a queue", orders.len() as u64, MAX_QUEUED_ORDERS)?;
-            edited.push((groups, if orders.is_empty() { vec![Order::Stop] } else { orders }));
+        if !edit.apply(&mut orders) || (inserts && orders.is_empty()) {
+            continue;
         }
+        if inserts {
+            complete_patrol(&mut orders, || queue::start_of(world, &groups[0], false));
+        }
+        check_count("orders in a queue", orders.len() as u64, MAX_QUEUED_ORDERS)?;
+        // Ships may have been sent to different points, which one plan cannot hold.
+        let keeps_own_order = has_own_order && at > 0 && orders.last() != Some(&Order::Repeat);
+        edited.push((groups, orders, keeps_own_order));
     }
     if edited.is_empty() {
         return Err(Refusal::not_found("none of those ships has such an order"));
     }
-    edited.into_iter().for_each(|(groups, orders)| queue::restart(world, &groups, orders));
+    for (groups, mut orders, keeps_own_order) in edited {
+        if keeps_own_order {
+            queue::replace_queue(world, &groups, orders.split_off(1));
+        } else {
+            orders.extend(orders.is_empty().then_some(Order::Stop));
+            queue::restart(world, &groups, orders);
+        }
+    }
     Ok(())
+}
+
+/// Gives a final patrol that has only one point a second: where the order before it ends, or else
+/// where the ships are.
+fn complete_patrol(orders: &mut Vec<Order>, position: impl FnOnce() -> Vec2) {
+    let start = match orders[..] {
+        [.., Order::Patrol(_), Order::Patrol(_)] => return,
+        [.., before, Order::Patrol(_)] => before.point().unwrap_or(Vec2::ZERO),
+        [Order::Patrol(_)] => position(),
+        _ => return,
+    };
+    orders.insert(orders.len() - 1, Order::Patrol(start));
 }
 
 fn parties(world: &World, groups: &[Group]) -> Vec<Party> {
@@ -77,7 +104,7 @@ fn parties(world: &World, groups: &[Group]) -> Vec<Party> {
         let own = ship.order().filter(|_| leg.is_none());
         let party = parties.entry((plan, leg, own.map(|order| identity(ship, order)))).or_default();
         if party.groups.is_empty() {
-            party.orders = ship.orders();
+            (party.orders, party.has_own_order) = (ship.orders(), own.is_some());
         }
         party.goals.extend(own.and_then(Order::point));
         match party.groups.last_mut().filter(|group| group.planet == planet) {

@@ -26,8 +26,9 @@ pub(crate) fn follow_plans(world: &mut World, tick: u64) {
         let (ids, legs) = (ships.extra_column(marks::PLAN), ships.extra_column(marks::LEG));
         let is_due = |row: usize| {
             let progress = Progress::of_mark(legs.get(row).copied().unwrap_or(0));
-            if !progress.is_following {
-                return ships.order_kind[row] == OrderKind::Idle;
+            let is_idle = ships.order_kind[row] == OrderKind::Idle;
+            if !progress.is_following || (progress.is_travelling && is_idle) {
+                return is_idle;
             }
             match world.plans.get(ids[row]).and_then(|plan| plan.orders.get(progress.leg)) {
                 Some(Order::Gather(_)) => counts_gatherings,
@@ -70,9 +71,12 @@ impl PlanRunner {
         let ship = world.planet(planet).expect("planets are never removed").row(row as usize);
         let follower = Follower { ship, formation, place, has_begun: was.is_following };
         let in_formation = |order| Some((order, formation.goal(order, place)));
-        let following = Progress { leg, is_following: true, is_waiting: false };
+        let following = Progress { is_following: true, ..Progress::before(leg) };
         let (plain, progress) = match self.standing.step(follower, order) {
-            Step::Follow(order) => (in_formation(order), following),
+            Step::Follow(order) => {
+                let is_travelling = matches!(order, Order::Travel(_) | Order::TravelSafely(_));
+                (in_formation(order), Progress { is_travelling, ..following })
+            }
             Step::Approach(at) if matches!(order, Order::Board(_)) => {
                 (Some((Order::Move(at), Some(at))), following)
             }
@@ -106,8 +110,10 @@ impl PlanRunner {
     fn move_cargo(&mut self, world: &mut World, planet: PlanetKey) {
         world.embark(planet, &std::mem::take(&mut self.embarking));
         for (transport, orders) in std::mem::take(&mut self.disembarking) {
+            let ship = world.planet(planet).and_then(|here| here.ship(transport));
+            let obeys = !orders.is_empty() && ship.is_some_and(|it| !it.carries_strangers());
             let passengers = world.disembark(planet, transport);
-            if !orders.is_empty() {
+            if obeys {
                 queue::restart(world, &[passengers], orders);
             }
         }

@@ -80,6 +80,18 @@ pub(super) fn restart(world: &mut World, groups: &[Group], orders: Vec<Order>) {
     tidy(world, before);
 }
 
+/// Replaces the groups' queues with these orders, and lets each ship go on with its present order.
+pub(super) fn replace_queue(world: &mut World, groups: &[Group], orders: Vec<Order>) {
+    if orders.is_empty() {
+        return groups.iter().for_each(|group| world.drop_plans(group.planet, &group.rows));
+    }
+    let Some((formation, members)) = form_up(world, groups, &orders) else { return };
+    let before = world.plans.len();
+    let id = world.plans.add(Plan { orders, formation });
+    members.iter().for_each(|member| member.join(world, (id, Progress::default())));
+    tidy(world, before);
+}
+
 /// Gives each ship a place in one formation. Returns `None` if there are no ships.
 fn form_up(world: &World, groups: &[Group], orders: &[Order]) -> Option<(Formation, Vec<Member>)> {
     let formation = Formation::of(world, groups)?;
@@ -110,7 +122,7 @@ fn tidy(world: &mut World, before: usize) {
 
 /// The group's mean position or, with `queue`, where its current orders take it. For a travelling
 /// ship that is the planet's centre.
-fn start_of(world: &World, group: &Group, queue: bool) -> Vec2 {
+pub(super) fn start_of(world: &World, group: &Group, queue: bool) -> Vec2 {
     let ships = &world.planets[group.planet].ships;
     let points = group.rows.iter().map(|&row| match ships.order_kind[row as usize] {
         OrderKind::Move | OrderKind::AttackMove if queue => ships.goal(row as usize),

@@ -97,8 +97,11 @@ impl StandingOrders {
                 let ship = planet.row(row as usize);
                 let (plan, progress) = (world.plans.get(ship.mark(marks::PLAN)), ship.progress());
                 let later = plan.and_then(|it| it.orders.get(progress.leg..)).unwrap_or_default();
-                // A ship counts only for its next gathering, which it must pass before any other.
-                let next = later.iter().enumerate().find_map(|(ahead, order)| match *order {
+                // A ship counts only for its next gathering, which it must pass before any other, and
+                // not while an order that may never end keeps it from coming.
+                let coming = ship.order().is_none_or(|order| !is_open_ended(order));
+                let later = later.iter().take_while(|&&order| coming && !is_open_ended(order));
+                let next = later.enumerate().find_map(|(ahead, order)| match *order {
                     Order::Gather(to) => Some((ahead, to)),
                     _ => None,
                 });
@@ -243,6 +246,10 @@ impl Follower<'_> {
             && ship.table.goal(ship.row).is_within(SLACK, goal)
             && ship.position().is_within(SETTLING, goal)
     }
+}
+
+fn is_open_ended(order: Order) -> bool {
+    matches!(order, Order::Hold | Order::Sleep | Order::Guard(_))
 }
 
 /// The last planet before `to` on the shortest route there, and its gate to `to`.

@@ -1,14 +1,14 @@
 //! Ships inside transports. They are at no planet, so nothing can see, hit or order them. They stay
 //! in their fleets, use energy, and are lost with their transport.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use phalanx_engine::math::{Angle, Fx};
 use phalanx_engine::table::Table;
 
-use super::{Group, OrderKind, Ship, UNSTEERED, marks};
-use crate::limits::clamp_point;
-use crate::{PlanetKey, ShipKey, World};
+use super::{Event, Group, OrderKind, Ship, UNSTEERED, marks};
+use crate::limits::{MAX_COORDINATE, clamp_point};
+use crate::{PlanetKey, ShipKey, ShipView, World};
 
 /// The passengers of each transport that has any.
 pub(crate) type Cargo = BTreeMap<ShipKey, Table<Ship>>;
@@ -21,12 +21,18 @@ impl World {
     /// transport and a row for each, and the rows ascend.
     pub(crate) fn embark(&mut self, planet: PlanetKey, boarders: &[(ShipKey, u32)]) {
         let Some(here) = self.planet(planet).filter(|_| !boarders.is_empty()) else { return };
-        let mut free = BTreeMap::new();
+        // A passenger's hooks are not called, so a ship waits for any call that will not come again.
+        let calls = here.planet.pending_hooks.iter().filter(|due| {
+            !matches!(due.event, Event::Timer { .. } | Event::Hit(_) | Event::DamageDealt { .. })
+        });
+        let (busy, mut free) = (BTreeSet::from_iter(calls.map(|due| due.ship)), BTreeMap::new());
+        let is_open = |it: &ShipView<'_>| it.hull() > Fx::ZERO && !it.carries_strangers();
         let admitted = boarders.iter().copied().filter(|&(transport, row)| {
-            let room = || here.ship(transport).map_or(0, |it| it.free_berths());
+            let room = || here.ship(transport).filter(is_open).map_or(0, ShipView::free_berths);
             let (free, ship) = (free.entry(transport).or_insert_with(room), here.row(row as usize));
             let left = free.checked_sub(ship.ship_type().berths());
-            left.filter(|_| ship.hull() > Fx::ZERO).map(|left| *free = left).is_some()
+            let is_ready = ship.hull() > Fx::ZERO && !busy.contains(&ship.key());
+            left.filter(|_| is_ready).map(|left| *free = left).is_some()
         });
         let (transports, rows): (Vec<_>, Vec<_>) = admitted.unzip();
         self.drop_plans(planet, &rows);
@@ -55,6 +61,7 @@ impl World {
             // Each ship moves the spiral out by as much as gives it room.
             let own = self.type_of(ship.kind).radius.wide();
             distance += Fx::from_wide(own * own / distance.wide().max(own));
+            distance = distance.min(MAX_COORDINATE);
             let offset = Angle((place as u16).wrapping_mul(GOLDEN_ANGLE)).at(distance);
             let at = self.planets[planet].confine(clamp_point(centre + offset));
             (ship.x, ship.y, ship.goal_x, ship.goal_y) = (at.x, at.y, at.x, at.y);
@@ -99,11 +106,9 @@ impl World {
 
     /// Unloads each transport that has changed hands, since its passengers have not.
     pub(crate) fn unload_captured_transports(&mut self) {
-        let captured = self.cargo.iter().filter_map(|(&key, cargo)| {
-            let (transport, &slot) = self.ship(key).zip(cargo.faction.first())?;
-            (transport.faction() != self.faction_in(slot).key())
-                .then_some((transport.planet().key(), key))
-        });
+        let transports = self.cargo.keys().filter_map(|&key| self.ship(key));
+        let captured = transports.filter(|it| it.carries_strangers());
+        let captured = captured.map(|it| (it.planet().key(), it.key()));
         for (planet, transport) in Vec::from_iter(captured) {
             self.disembark(planet, transport);
         }

@@ -72,11 +72,14 @@ pub(crate) struct Progress {
     pub(crate) is_following: bool,
     /// Whether the ship is in place for that order, and waits for others.
     pub(crate) is_waiting: bool,
+    /// Whether the ship is on its way to another planet for that order.
+    pub(crate) is_travelling: bool,
 }
 
 impl Progress {
     const FOLLOWING: i32 = 1 << 8;
     const WAITING: i32 = 1 << 9;
+    const TRAVELLING: i32 = 1 << 10;
 
     /// The progress of a ship whose next order has this index.
     pub(crate) fn before(leg: usize) -> Self {
@@ -88,6 +91,7 @@ impl Progress {
             leg: usize::from(mark as u8),
             is_following: mark & Self::FOLLOWING != 0,
             is_waiting: mark & Self::WAITING != 0,
+            is_travelling: mark & Self::TRAVELLING != 0,
         }
     }
 
@@ -95,6 +99,7 @@ impl Progress {
         self.leg as i32
             + Self::FOLLOWING * i32::from(self.is_following)
             + Self::WAITING * i32::from(self.is_waiting)
+            + Self::TRAVELLING * i32::from(self.is_travelling)
     }
 }
 

@@ -55,14 +55,15 @@ impl World {
         let allowed =
             names.iter().filter(|it| !marks::is_reserved(it.0) && !marks::is_reserved(it.1));
         for (from, to) in allowed {
-            for (_, planet) in self.planets.iter_mut() {
-                let cells = planet.ships.extra_column(from).to_vec();
+            let at_planets = self.planets.iter_mut().map(|(_, planet)| &mut planet.ships);
+            for ships in at_planets.chain(self.cargo.values_mut()) {
+                let cells = ships.extra_column(from).to_vec();
                 for (row, &cell) in cells.iter().enumerate().filter(|(_, cell)| **cell != 0) {
-                    planet.ships.set_extra(to, row, cell);
-                    planet.ships.set_extra(from, row, 0);
+                    ships.set_extra(to, row, cell);
+                    ships.set_extra(from, row, 0);
                 }
                 if !cells.is_empty() {
-                    planet.ships.drop_blank_extras();
+                    ships.drop_blank_extras();
                 }
             }
         }

@@ -65,7 +65,18 @@ impl World {
         match name {
             Resource::METAL => state.treasury.metal = up_to(rules.economy.max_metal),
             Resource::SCIENCE => state.treasury.science = up_to(u32::MAX),
-            _ => _ = state.resources.insert(name.into(), up_to(rules.resource(name)?.max)),
+            _ => {
+                let resource = rules.resource(name)?;
+                let held = up_to(resource.max);
+                // An entry is what shows a hidden resource, so a change of nothing makes none.
+                let stays_hidden = resource.is_hidden_until_earned
+                    && amount <= 0
+                    && held == resource.start
+                    && !state.resources.contains_key(name);
+                if !stays_hidden {
+                    state.resources.insert(name.into(), held);
+                }
+            }
         }
         Ok(())
     }

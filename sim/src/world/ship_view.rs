@@ -214,6 +214,12 @@ impl<'a> ShipView<'a> {
         self.at.world.cargo.get(&self.key()).map_or(0, Table::len)
     }
 
+    /// Whether it has changed hands since its passengers boarded.
+    pub(crate) fn carries_strangers(self) -> bool {
+        let slot = self.at.world.cargo.get(&self.key()).and_then(|cargo| cargo.faction.first());
+        slot.is_some_and(|&slot| slot != self.table.faction[self.row])
+    }
+
     /// The berths that it has left for more passengers.
     pub fn free_berths(self) -> u32 {
         let world = self.at.world;

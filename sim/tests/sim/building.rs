@@ -2,7 +2,8 @@
 
 use phalanx_engine::Refusal;
 use phalanx_engine::math::Vec2;
-use phalanx_sim::{Action, Block, Blueprint, Command, Order, Place, PlanetKey};
+use phalanx_sim::limits::MAX_SITES;
+use phalanx_sim::{Action, Block, Blueprint, Command, Order, Place, PlanetKey, Site};
 
 use crate::arena::{Arena, BLUE, PINK, RED, assert_refused, ship_type};
 use crate::campaign::{campaign, campaign_with};
@@ -122,4 +123,36 @@ fn a_planet_goes_with_its_oldest_station() {
     assert_eq!(arena.view(0).owner(), Some(arena.faction(RED)));
     arena.act(Action::Scrap(arena.select(&[second]))).unwrap();
     assert_eq!(arena.view(0).owner(), None);
+}
+
+fn row(ship: &str, count: u32) -> Vec<Site> {
+    (0..count as i32).map(|place| Site::new(ship, Vec2::int(20 * place, 900))).collect()
+}
+
+#[test]
+fn a_row_of_sites_leaves_out_those_that_cannot_be_built() {
+    let mut arena = campaign();
+    arena.one(RED, "post", 20, 900);
+    let mut sites = row("reactor", MAX_SITES - 2);
+    sites.splice(..0, [Site::new("ghost", Vec2::ZERO), Site::new("flag", Vec2::ZERO)]);
+    let action = Action::BuildAll(arena.planet(0), sites);
+    arena.command_as(0, &Command::Act { faction: arena.faction(RED), action }).unwrap();
+
+    // The metal is enough for the flagship and 16 reactors.
+    let places = arena.all("reactor").into_iter().map(|it| arena.ship(it).position().x.trunc());
+    assert!(places.eq((0..17).filter(|&place| place != 1).map(|place| 20 * place)));
+    assert_eq!((arena.treasury(RED).metal, arena.world().fleets().len()), (0, 1));
+}
+
+#[test]
+fn a_row_is_refused_if_none_of_it_can_be_built() {
+    let mut arena = campaign();
+    for (planet, sites, words) in [
+        (0, Vec::new(), "list of sites is empty"),
+        (0, row("reactor", MAX_SITES + 1), "past the limit of 64"),
+        (0, [row("throne", 1), row("ghost", 1)].concat(), "nobody can build a throne"),
+        (1, row("reactor", 2), "p1 is not yours"),
+    ] {
+        assert_refused(arena.act(Action::BuildAll(arena.planet(planet), sites)), words);
+    }
 }

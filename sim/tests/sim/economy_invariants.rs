@@ -10,7 +10,7 @@ use phalanx_engine::state::{Schema, Value};
 use phalanx_engine::{HostRng, State, Workers};
 use phalanx_sim::{
     Ability, Action, Block, Command, FactionKey, FactionView, FireStance, FleetChange, Order,
-    Place, Quota, Reload, Selection, ShipView, World,
+    Place, QueueEdit, Quota, Reload, Selection, ShipView, Site, World,
 };
 
 use crate::arena::{Arena, BLUE, PINK, RED, assert_refused, ship_type};
@@ -61,7 +61,12 @@ fn random_action(rng: &mut HostRng, world: &World, faction: FactionKey) -> Optio
     let fleet = rng.pick(&Vec::from_iter(world.fleets())).map(|it| it.key()).unwrap_or_default();
     let at = Vec2::int(rng.between(-900..=900), rng.between(-900..=900));
     Some(match rng.below(100) {
-        0..35 => {
+        0..8 => {
+            let ship = *rng.pick(&BUILDABLE)?;
+            let row = (0..3).map(|place| Site::new(ship, at + Vec2::int(40 * place, 0)));
+            Action::BuildAll(planet.key(), row.collect())
+        }
+        8..35 => {
             let place = Place { planet: planet.key(), at };
             Action::Build { ship: (*rng.pick(&BUILDABLE)?).into(), place }
         }
@@ -78,6 +83,7 @@ fn random_action(rng: &mut HostRng, world: &World, faction: FactionKey) -> Optio
         }
         94 if rng.chance(1, 4) => Action::Resign,
         95 => Action::Stances { ships, fire: Some(FireStance::HoldFire), movement: None },
+        96 => Action::EditQueue(ships, QueueEdit::Insert(0, vec![Order::Move(at)])),
         _ => Action::orders(ships, [Order::Travel(world.planets().nth(1)?.key())]),
     })
 }

@@ -7,12 +7,12 @@ use phalanx_sim::{Block, Command, Order, ShipKey};
 use crate::arena::{Arena, BLUE, ISLAND, RED, assert_refused};
 use crate::campaign::campaign;
 
-fn go(x: i32, y: i32) -> Order {
+pub(crate) fn go(x: i32, y: i32) -> Order {
     Order::Move(Vec2::int(x, y))
 }
 
 #[track_caller]
-fn assert_visits(arena: &mut Arena, ship: ShipKey, points: &[(i32, i32)]) {
+pub(crate) fn assert_visits(arena: &mut Arena, ship: ShipKey, points: &[(i32, i32)]) {
     for &(x, y) in points {
         arena.run_until(60, |arena| arena.is_near(ship, 1, Vec2::int(x, y)));
     }

@@ -19,6 +19,7 @@ fn busy_campaign() -> Arena {
         setup.rules.victory = Some(Victory::Annihilation);
         setup.planets[1].drift_seconds = Some(1);
         ship_type(setup, "buoy").tractor = Some(Tractor::new(Fx::int(400), 1, Fx::int(50)));
+        ship_type(setup, "dock").cargo = 5;
         let dart = ship_type(setup, "dart");
         dart.weapon.as_mut().unwrap().splash = Some(Splash::new(Fx::int(99), 2));
         dart.behaviour_specs
@@ -28,6 +29,8 @@ fn busy_campaign() -> Arena {
     for (x, ship) in (0..).zip(["yard", "reactor", "dock", "station"]) {
         arena.spawn_at(1, RED, Block::new(ship, 1, Vec2::int(50 * x, 0)));
     }
+    let passenger = arena.spawn_at(1, RED, Block::new("drone", 1, Vec2::int(0, 99)));
+    arena.orders(&passenger, &[Order::Board(arena.all("dock")[0])]).unwrap();
     arena.run(20);
     let (fleet, flag) = arena.form_fleet(2);
     let ships = arena.members(fleet);

@@ -5,8 +5,8 @@ use phalanx_engine::state::Dynamic;
 use phalanx_engine::{HostRng, Key, State};
 use phalanx_sim::{
     Action, Block, Boost, Command, FactionKey, FireStance, FleetChange, FleetKey, Launch,
-    MoveStance, NewFaction, NewPlanet, Order, Place, PlanetKey, PlanetView, Quota, Selection,
-    ShipKey, ShipSet, Volley, World,
+    MoveStance, NewFaction, NewPlanet, Order, Place, PlanetKey, PlanetView, QueueEdit, Quota,
+    Selection, ShipKey, ShipSet, Site, Volley, World,
 };
 
 use crate::faction_api::ScribeCommand;
@@ -133,6 +133,8 @@ impl CommandGenerator<'_> {
         let here = self.world.planet(planet).into_iter().flat_map(PlanetView::ships);
         let (at, to, attack_target) =
             (self.point(), self.planet(), self.key(here.map(|it| it.key())));
+        let ships = self.world.planet(planet).into_iter().flat_map(PlanetView::ships);
+        let transport = self.key(ships.filter(|it| it.ship_type().cargo > 0).map(|it| it.key()));
         let orders = [
             Order::Move(at),
             Order::AttackMove(at),
@@ -147,8 +149,27 @@ impl CommandGenerator<'_> {
             Order::Travel(to),
             Order::TravelSafely(to),
             Order::Rally,
+            Order::Guard(attack_target),
+            Order::AttackArea(at, self.number()),
+            Order::Gather(to),
+            Order::Board(transport),
+            Order::Board(transport),
+            Order::Unload,
+            Order::Repeat,
         ];
         self.pick(&orders)
+    }
+
+    fn orders(&mut self, planet: PlanetKey) -> Vec<Order> {
+        (0..self.pick(&[0, 1, 1, 2, 3, 33])).map(|_| self.order(planet)).collect()
+    }
+
+    fn queue_edit(&mut self, planet: PlanetKey) -> QueueEdit {
+        let at = self.pick(&[0, 0, 1, 2, u8::MAX]);
+        match self.rng.chance(1, 2) {
+            true => QueueEdit::Insert(at, self.orders(planet)),
+            false => QueueEdit::Remove(at),
+        }
     }
 
     fn fleet_change(&mut self, context: CommandContext) -> FleetChange {
@@ -165,7 +186,7 @@ impl CommandGenerator<'_> {
 
     fn action(&mut self, context: CommandContext) -> Action {
         let (ships, to) = (self.selection(context), self.faction());
-        match self.rng.below(12) {
+        match self.rng.below(16) {
             _ if self.rng.chance(1, 50) => Action::Resign,
             _ if self.rng.chance(1, 12) => Action::Stances {
                 ships,
@@ -179,10 +200,15 @@ impl CommandGenerator<'_> {
             5 | 6 => Action::Fleet(self.fleet(context.faction), self.fleet_change(context)),
             7 => Action::GiveShips { to, ships },
             8 => Action::GiveMetal { to, metal: self.count() },
+            9 | 10 => Action::EditQueue(ships, self.queue_edit(context.planet)),
+            11 => {
+                let sites = 0..self.pick(&[0, 1, 3, 3, 65]);
+                let sites = sites.map(|_| Site::new(self.ship_type(), self.point()));
+                Action::BuildAll(context.planet, sites.collect())
+            }
             _ => {
-                let orders =
-                    (0..self.pick(&[0, 1, 1, 2, 3, 33])).map(|_| self.order(context.planet));
-                Action::Orders { ships, orders: orders.collect(), queue: self.rng.chance(1, 2) }
+                let orders = self.orders(context.planet);
+                Action::Orders { ships, orders, queue: self.rng.chance(1, 2) }
             }
         }
     }

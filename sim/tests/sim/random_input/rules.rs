@@ -26,6 +26,7 @@ pub(super) fn random_setup(rng: &mut HostRng, rarity: u32) -> Setup {
         rarity,
     };
     setup.rules.ship_types.iter_mut().for_each(|ship_type| randomiser.vary_ship_type(ship_type));
+    ["tug", "dock", "flag"].into_iter().for_each(|it| ship_type(&mut setup, it).cargo = 3);
     let room = Economy::AMOUNT.end() / ship_type(&mut setup, "dart").energy.max(1);
     let flagship = ship_type(&mut setup, "flag").flagship.as_mut().unwrap();
     (flagship.berths, flagship.complement[0].count) = (*Economy::AMOUNT.end(), room.min(5));
