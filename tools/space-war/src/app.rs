@@ -11,7 +11,7 @@ use phalanx_app::{
     Summary, Window, launch, load, terminal,
 };
 use phalanx_engine::{Frame, HostRng, Planner, Refusal, codec, repair};
-use phalanx_factions::{Bot, host_planners};
+use phalanx_factions::{Bot, Style, host_planners};
 use phalanx_mods::{Loader, Observer, Pack, Scripts};
 use phalanx_netplay::{AssetStore, Event};
 use phalanx_qa::hunt::Place;
@@ -24,8 +24,8 @@ use crate::notifier::Notifier;
 use crate::script_log::{self, ScriptLog};
 use crate::ship_list::ShipList;
 use crate::{
-    Briefing, Preview, Session, Status, benchmarks, commands, console, narration, options, places,
-    scenarios, scoreboard, soak,
+    Briefing, Preview, Session, Status, benchmarks, bot_style, commands, console, narration,
+    options, places, scenarios, scoreboard, soak,
 };
 
 type OpenWindow = fn(SpaceWarApp) -> Box<dyn Window<SpaceWar>>;
@@ -42,6 +42,8 @@ pub struct SpaceWarApp {
     given: Arc<[Pack]>,
     /// The cosmetic mods of the command line, once that has been read.
     cosmetic: Arc<OnceLock<Vec<Assets>>>,
+    /// The bots' style, if the command line names one.
+    bot_style: Arc<OnceLock<Style>>,
     window: Option<OpenWindow>,
 }
 
@@ -57,6 +59,7 @@ impl SpaceWarApp {
             built_in,
             given: Arc::default(),
             cosmetic: Arc::default(),
+            bot_style: Arc::default(),
             window: None,
         }
         .observed(Arc::new(ScriptLog))
@@ -201,7 +204,8 @@ impl App for SpaceWarApp {
     }
 
     fn bot(&self, seat: u16) -> Option<Box<dyn Planner<SpaceWar>>> {
-        Some(Box::new(Bot::new(seat)))
+        let style = self.bot_style.get().copied().unwrap_or_default();
+        Some(Box::new(Bot::new(seat).with_style(style)))
     }
 
     fn window(&self) -> Option<Box<dyn Window<SpaceWar>>> {
@@ -357,6 +361,9 @@ impl App for SpaceWarApp {
         match mods::cosmetic_given(matches) {
             Ok(given) => _ = self.cosmetic.set(given),
             Err(error) => return Some(Err(error)),
+        }
+        if let Some(style) = bot_style::given(matches) {
+            _ = self.bot_style.set(style);
         }
         commands::run(self, matches)
     }

@@ -10,6 +10,7 @@ pub mod script_log;
 
 mod app;
 mod benchmarks;
+mod bot_style;
 mod briefing;
 mod commands;
 mod console;

@@ -48,6 +48,8 @@ struct Scoreboard(Vec<Side>);
 #[derive(Serialize)]
 struct Side {
     name: String,
+    /// Its place among the seats, from 0, if a player can take it.
+    seat: Option<u16>,
     standing: &'static str,
     planets: usize,
     ships: u64,
@@ -66,6 +68,9 @@ impl Scoreboard {
             .filter(|it| !it.is_hidden())
             .map(|faction| (faction.key(), Side::of(faction)))
             .collect();
+        for (seat, faction) in (0..).zip(world.seats()) {
+            sides.entry(faction.key()).and_modify(|side| side.seat = Some(seat));
+        }
         for planet in world.planets() {
             if let Some(side) = planet.owner().and_then(|owner| sides.get_mut(&owner)) {
                 side.planets += 1;
@@ -84,7 +89,7 @@ impl Scoreboard {
 }
 
 impl Side {
-    /// Creates a faction's row. The caller adds its planets, ships and strengths.
+    /// Creates a faction's row. The caller adds its seat, planets, ships and strengths.
     fn of(faction: FactionView<'_>) -> Self {
         let standing = match faction.standing() {
             _ if faction.is_in_reserve() => "reserve",
@@ -95,7 +100,7 @@ impl Side {
         };
         let (name, metal) = (faction.name().into(), faction.treasury().metal);
         let (ships_lost, strengths) = (faction.ships_lost(), BTreeMap::new());
-        Self { name, standing, planets: 0, ships: 0, ships_lost, metal, strengths }
+        Self { name, seat: None, standing, planets: 0, ships: 0, ships_lost, metal, strengths }
     }
 }
 
@@ -106,7 +111,7 @@ impl fmt::Display for Scoreboard {
         write!(out, "{:width$}  standing   planets    ships     lost    metal", "faction")?;
         write!(out, "  peak strength")?;
         let times = BTreeSet::from_iter(self.0.iter().flat_map(|side| side.strengths.keys()));
-        for Side { name, standing, planets, ships, ships_lost, metal, strengths } in &self.0 {
+        for Side { name, standing, planets, ships, ships_lost, metal, strengths, .. } in &self.0 {
             let strength_at = |&time: &&u64| strengths.get(time).copied().unwrap_or(0);
             let strengths = Vec::from_iter(times.iter().map(strength_at));
             let peak = strengths.iter().max().unwrap_or(&0);

@@ -125,3 +125,20 @@ fn every_set_of_kernels_gives_the_same_match() {
         assert!(["baseline", "avx2", "widest"].into_iter().all(|it| run(it) == plain), "{game}");
     }
 }
+
+#[test]
+fn the_bot_plays_in_the_style_that_is_named() {
+    let folder = Folder::new();
+    let run = |style| folder.json(&format!("run skirmish --bot --steps 3000 {style}"));
+    let [default, selective, conquer, rush] =
+        ["", "--bot-style selective", "--bot-style conquer", "--bot-style rush"].map(run);
+    assert_eq!(default["checksum"], selective["checksum"]);
+    assert_ne!(conquer["checksum"], rush["checksum"]);
+    assert_eq!(default["factions"][0]["seat"], 0);
+    for (options, says) in
+        [("--bot --bot-style shy", "selective, conquer, rush"), ("--bot-style rush", "--bot\n")]
+    {
+        let refused = folder.run(&format!("run skirmish --steps 1 {options}")).assert_status(2);
+        assert!(refused.stderr.contains(says), "{}", refused.stderr);
+    }
+}

@@ -7,7 +7,7 @@ use clap::{Arg, ArgMatches, Command, FromArgMatches, Subcommand};
 pub(crate) use mods::ModdedApp;
 use phalanx_app::{App, Error, missing_display, terminal};
 
-use crate::options;
+use crate::{bot_style, options};
 
 const ABOUT: &str =
     "A deterministic, multithreaded space war in lockstep. With no command, it opens the game";
@@ -38,7 +38,7 @@ pub(crate) fn extend(app: &impl App, command: Command) -> Command {
         }
         _ => command,
     });
-    OwnCommand::augment_subcommands(command).about(ABOUT)
+    OwnCommand::augment_subcommands(command).mut_subcommands(bot_style::offer).about(ABOUT)
 }
 
 /// Returns `None` for a command line that is left to the standard subcommands.
