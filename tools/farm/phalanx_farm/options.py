@@ -10,11 +10,14 @@ from pathlib import Path
 from dask.system import CPU_COUNT
 
 from .jobs import Job
-from .jobs.balance import Balance
+from .jobs.balance import Balance, Comparison
 from .jobs.hunt import Hunt
 from .jobs.soak import Soak
+from .model import BadInput
+from .variants import plan
 
 MAX_SEEDS = 1_000_000
+STEPS_PER_MINUTE = 600
 EXIT_STATUS = (
     "Exit status: 0 if every task passed; 1 if one failed or was not run; 2 for bad input. "
     "The same command goes on from where it was interrupted."
@@ -47,11 +50,14 @@ def parser() -> argparse.ArgumentParser:
     soak = job("soak", "play whole matches under seeded faults", lambda it: Soak(it.seeds))
     balance = job("balance", "count who wins a scenario", _balance)
     for own in soak, balance:
-        own.add_argument("--seeds", metavar="A..B", type=seeds, required=True, help="B is included")
+        text = "B is included; A+N is N seeds from A"
+        own.add_argument("--seeds", metavar="A..B", type=seeds, required=True, help=text)
 
     add = balance.add_argument
     add("scenario", metavar="SCENARIO", type=Path, help="a built-in one, a mod's, or a file")
-    add("--steps", metavar="N", type=count, default=36000, help="the longest match (36000)")
+    limit = balance.add_mutually_exclusive_group().add_argument
+    limit("--steps", metavar="N", type=count, default=36000, help="the longest match (36000)")
+    limit("--minutes", metavar="N", type=count, help="the same, in minutes of game time")
     add(
         "--bot",
         action=argparse.BooleanOptionalAction,
@@ -61,6 +67,21 @@ def parser() -> argparse.ArgumentParser:
     add("--difficulty", metavar="NAME", help="replace the scenario's difficulty")
     add("--mod", metavar="DIR", type=Path, action="append", default=[], help="send and load a mod")
     add("--add", metavar="FACTION", action="append", default=[], help="add a mod's faction")
+    add(
+        "--setting",
+        metavar="KIND.KEY=VALUE",
+        action="append",
+        default=[],
+        help="choose a galaxy option or a mod's setting for every match",
+    )
+    add(
+        "--variant",
+        metavar="[NAME:]PART,...",
+        action="append",
+        default=[],
+        help="play each seed with this bot style and these settings; repeat it to compare them",
+    )
+    add("--each", metavar="KIND.KEY=A,B,...", help="repeat the variants under each of these values")
     return top
 
 
@@ -96,16 +117,26 @@ def _add_shared(job: argparse.ArgumentParser) -> None:
 
 
 def _balance(args: argparse.Namespace) -> Balance:
-    options = ["--steps", str(args.steps), *["--bot"] * args.bot]
+    steps = args.minutes * STEPS_PER_MINUTE if args.minutes else args.steps
+    options = ["--steps", str(steps), *["--bot"] * args.bot]
     options += [f"--difficulty={args.difficulty}"] if args.difficulty else []
     options += [f"--add={faction}" for faction in args.add]
-    return Balance(args.scenario, args.seeds, args.mod, options)
+    options += [f"--setting={setting}" for setting in args.setting]
+    if not (variants := plan(args.variant, args.each)):
+        return Balance(args.scenario, args.seeds, args.mod, options)
+    if not args.bot and any(it.style for it in variants):
+        raise BadInput("a variant names a bot style, and --no-bot leaves no bot to play it")
+    if len(variants) * len(args.seeds) > MAX_SEEDS:
+        raise BadInput(f"the seeds and variants are past the limit of {MAX_SEEDS:,} matches")
+    return Comparison(args.scenario, args.seeds, args.mod, options, variants)
 
 
 def seeds(text: str) -> range:
-    if not (found := re.fullmatch(r"([0-9]{1,20})(?:\.\.([0-9]{1,20}))?", text.strip())):
-        raise argparse.ArgumentTypeError("write A..B, or one number")
-    first, last = int(found[1]), int(found[2] or found[1])
+    if not (found := re.fullmatch(r"([0-9]{1,20})(?:(\.\.|\+)([0-9]{1,20}))?", text.strip())):
+        raise argparse.ArgumentTypeError("write A..B, A+N, or one number")
+    first, last = int(found[1]), int(found[3] or found[1])
+    if found[2] == "+":
+        last = first + count(found[3]) - 1
     if first > last:
         raise argparse.ArgumentTypeError("the first seed is past the last")
     if last >= 1 << 64:

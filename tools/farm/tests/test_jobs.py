@@ -6,7 +6,7 @@ from html.parser import HTMLParser
 from xml.etree import ElementTree
 
 import pytest
-from phalanx_farm.jobs.balance import wilson
+from phalanx_farm.intervals import wilson
 from phalanx_farm.jobs.soak import Soak
 from phalanx_farm.model import Task
 from phalanx_farm.text import command

@@ -1,19 +1,18 @@
 """Who wins a scenario, over many seeds."""
 
-import math
 import os
 import statistics
 from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 
+from ..intervals import wilson
 from ..model import BadInput, Json, Result, Task, Verdict
 from ..text import argument
+from ..variants import HEAD, Variant, compare, first_seat, row
 from . import Done, Job, Table
 
 FACTS = ("winner", "step", "seconds", "checksum", "factions")
-#: For a confidence of 95%.
-Z = 1.96
 
 
 class Balance(Job):
@@ -37,15 +36,12 @@ class Balance(Job):
             self.here += ["--mod", argument(mod)]
 
     def tasks(self) -> list[Task]:
-        return [
-            Task(
-                f"seed {seed}",
-                ["run", *self.there, "--seed", str(seed), "--threads", "1", "--json"],
-                ["phalanx", "run", *self.here, "--seed", str(seed)],
-                self.inputs,
-            )
-            for seed in self.seeds
-        ]
+        return [self.task(f"seed {seed}", seed) for seed in self.seeds]
+
+    def task(self, name: str, seed: int, options: Sequence[str] = ()) -> Task:
+        own = [*options, "--seed", str(seed)]
+        words = ["run", *self.there, *own, "--threads", "1", "--json"]
+        return Task(name, words, ["phalanx", "run", *self.here, *own], self.inputs)
 
     def read(self, task: Task, said: Json) -> Result:
         return Result(Verdict.PASSED, facts={name: said[name] for name in FACTS})
@@ -54,7 +50,7 @@ class Balance(Job):
         """Every other seed would be refused too."""
         for alias, path in self.aliases.items():
             error = error.replace(alias, str(path))
-        raise BadInput(error + ("\nAdd --no-bot." if "--bot" in error else ""))
+        raise BadInput(error + ("\nAdd --no-bot." if "--bot has no seat" in error else ""))
 
     def totals(self, done: Done) -> Json:
         lengths: dict[str | None, list[float]] = defaultdict(list)
@@ -92,11 +88,43 @@ class Balance(Job):
         )
 
 
-def wilson(wins: int, matches: int) -> tuple[float, float]:
-    """Wilson's interval for a share, which unlike the plain one holds near none and near all."""
-    centre, whole = wins + Z**2 / 2, matches + Z**2
-    reach = Z * math.sqrt(wins * (matches - wins) / matches + Z**2 / 4)
-    return max(0.0, (centre - reach) / whole), min(1.0, (centre + reach) / whole)
+class Comparison(Balance):
+    """How the first seat does in each of several variants, on the same seeds."""
+
+    def __init__(
+        self,
+        scenario: Path,
+        seeds: range,
+        mods: Sequence[Path],
+        options: Sequence[str],
+        variants: Sequence[Variant],
+    ) -> None:
+        super().__init__(scenario, seeds, mods, options)
+        self.variants = variants
+        #: By the name of the task. A seed's variants are adjacent, so a stopped job has its pairs.
+        self.matches = {f"{it.name}, seed {seed}": (it, seed) for seed in seeds for it in variants}
+
+    def tasks(self) -> list[Task]:
+        return [self.task(name, seed, it.options) for name, (it, seed) in self.matches.items()]
+
+    def read(self, task: Task, said: Json) -> Result:
+        result = super().read(task, said)
+        result.facts.update(first_seat(said))
+        return result
+
+    def read_refusal(self, task: Task, error: str) -> Result:
+        return super().read_refusal(task, f"{task.name}: {error}")
+
+    def totals(self, done: Done) -> Json:
+        played: dict[str, dict[object, Json]] = {it.name: {} for it in self.variants}
+        for task, result in done:
+            if not result.is_failure:
+                variant, seed = self.matches[task.name]
+                played[variant.name][seed, task.platform] = result.facts
+        return {"variants": [compare(it, played) for it in self.variants]}
+
+    def table(self, done: Done) -> Table:
+        return Table(HEAD, [row(it) for it in self.totals(done)["variants"]])
 
 
 def _files_in(mod: Path) -> list[Path]:
