@@ -130,6 +130,7 @@ impl TopTable {
             ("add", self.add.first().map(|it| it.span())),
             ("planet", self.planet.first().map(|planet| planet.name.span())),
             ("galaxy", self.galaxy.as_ref().map(|it| it.span())),
+            ("option", self.option.first().map(|it| it.name.span())),
         ];
         spans.into_iter().find_map(|(key, span)| Some((key, span?)))
     }

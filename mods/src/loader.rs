@@ -53,7 +53,7 @@ impl<'a> Loader<'a> {
     }
 
     /// Applies the players' choices among the [settings](Scenario::player_settings) that the mods
-    /// offer. Each is written `KIND.KEY=VALUE`.
+    /// offer, and the scenario's [options](Scenario::options). Each is written `KIND.KEY=VALUE`.
     pub fn settings(self, settings: &'a [String]) -> Self {
         Self { choices: Choices { settings, ..self.choices }, ..self }
     }

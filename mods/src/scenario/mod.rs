@@ -15,6 +15,7 @@ use crate::content::ShipTotals;
 use crate::file::{File, optional};
 use crate::names::{Names, ReadNames};
 use crate::number::ReadNumbers;
+use crate::settings::options;
 use crate::{LoadError, PlayerSetting, ValueHistory};
 
 /// The default title. The title is part of the state, so it must not come from the file's name: a
@@ -68,8 +69,11 @@ pub struct Scenario {
     /// The places where a mod or the scenario replaces a list or a definition, and so discards
     /// what another mod put there. Players should be shown these.
     pub replacements: Vec<LoadError>,
-    /// The settings that players can [choose](crate::Loader::settings).
+    /// The settings that its mods let players [choose](crate::Loader::settings).
     pub player_settings: Vec<PlayerSetting>,
+    /// The galaxy options that the scenario itself offers, in the order of its file. Players choose
+    /// them in the same way.
+    pub options: Vec<PlayerSetting>,
     /// Who changed each value. It is empty unless it was [asked for](crate::Loader::keep_history).
     pub history: Vec<ValueHistory>,
     hooks: Vec<(String, String)>,
@@ -91,6 +95,10 @@ pub(crate) fn finish(ruleset: Ruleset<'_>) -> Result<Scenario, LoadError> {
     let seed = source.whole_or("seed", &top.seed, 0..=u64::MAX, DEFAULT_SEED)?;
     setup.name = name.clone();
     setup.galaxy = optional(&top.galaxy, |it| it.get_ref().load(source, planet_names))?;
+    let mut options = ruleset.options;
+    if let Some(galaxy) = &mut setup.galaxy {
+        options::apply(galaxy, &ruleset.galaxy_choices, &mut options);
+    }
     let planets = match (&top.galaxy, top.planet.first()) {
         (None, _) => planets::add(source, &top.planet, &factions, &mut totals, &mut setup)?,
         (Some(_), None) => Names::new("planet"),
@@ -121,6 +129,7 @@ pub(crate) fn finish(ruleset: Ruleset<'_>) -> Result<Scenario, LoadError> {
         warnings: [warnings, ruleset.report.unused].concat(),
         replacements: ruleset.report.replacements,
         player_settings: ruleset.player_settings,
+        options,
         history: ruleset.report.history,
         hooks,
     })

@@ -1,5 +1,7 @@
 //! The part of a scenario that a mod reload rebuilds: the rules, and the factions' settings.
 
+use std::collections::BTreeMap;
+
 use phalanx_sim::{Mods, Setup, SpaceWar, Victory};
 use phalanx_text::Source;
 
@@ -12,7 +14,7 @@ use crate::names::Names;
 use crate::names::ReadNames;
 use crate::pack::in_order;
 use crate::patch::Report;
-use crate::settings::{PlayerSetting, player};
+use crate::settings::{PlayerSetting, options, player};
 use crate::tables::TopTable;
 use crate::tree::Table;
 use crate::{LoadError, Pack, assets, base, renames};
@@ -50,6 +52,9 @@ pub(crate) struct Ruleset<'a> {
     pub(crate) warnings: Vec<LoadError>,
     pub(super) report: Report,
     pub(super) player_settings: Vec<PlayerSetting>,
+    pub(super) options: Vec<PlayerSetting>,
+    /// The players' choices for the generated galaxy, by key.
+    pub(super) galaxy_choices: BTreeMap<String, String>,
     pub(super) hooks: Vec<(String, String)>,
     pub(super) file: &'a File,
     pub(super) sides: Vec<Side<'a>>,
@@ -97,7 +102,9 @@ pub(crate) fn with_ruleset<R>(
 
     let Content { mut rules, kits, mut kinds, planet_names } =
         Content::load(game, &files).map_err(|error| file.locate(error))?;
-    let chosen = player::chosen(&offered, choices.settings)?;
+    let options = options::declared(game, file, &offered)?;
+    let player::Chosen { settings: chosen, galaxy: galaxy_choices } =
+        player::chosen(&[&offered[..], &options].concat(), choices.settings)?;
     let chosen_top: TopTable = chosen.parse()?;
     match choices.settings {
         [] => kinds.choose(&offered, scenario, &file.top.chosen_settings)?,
@@ -125,10 +132,13 @@ pub(crate) fn with_ruleset<R>(
     let factions = factions::add(scenario, &sides, game, &kinds, difficulty, &mut setup)?;
     let difficulties = difficulty::available(file, &kinds);
     let player_settings = offered.iter().map(|it| with_value(it, &setup)).collect();
+    let options = options.iter().map(|it| with_value(it, &setup)).collect();
     finish(Ruleset {
         setup,
         report,
         player_settings,
+        options,
+        galaxy_choices,
         warnings,
         hooks: code.hooks(),
         file,

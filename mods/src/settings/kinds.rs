@@ -21,7 +21,7 @@ const PRESETS: &str = "difficulty";
 pub(crate) struct Kinds<'a> {
     game: &'a SpaceWar,
     parts: Vec<Part<'a>>,
-    /// The settings that players can choose, whose limits hold for every layer.
+    /// The settings that mods let players choose, whose limits hold for every layer.
     offered: &'a [PlayerSetting],
     /// What the players have chosen for each kind. It overrides all the other layers.
     chosen: BTreeMap<&'a str, Layer<'a>>,
@@ -53,7 +53,7 @@ impl<'a> Kinds<'a> {
         Ok(Self { game, parts, offered: &[], chosen: BTreeMap::new() })
     }
 
-    /// Adds the settings that players can choose, and the values that they have chosen.
+    /// Adds the settings that mods offer, and the values that the players have chosen.
     pub(crate) fn choose(
         &mut self,
         offered: &'a [PlayerSetting],
@@ -104,7 +104,8 @@ impl<'a> Kinds<'a> {
     ///
     /// Only the kinds that `scenario` has a table for are validated. A scenario must be free to
     /// redefine a ship, or to name no difficulty, even if that breaks the settings of a kind that
-    /// it never uses.
+    /// it never uses. A player's choice may not break settings that work without it. Those that do
+    /// not may be completed by each faction's own.
     pub(crate) fn defaults(
         &self,
         rules: &Rules,
@@ -116,14 +117,16 @@ impl<'a> Kinds<'a> {
             let Some(defaults) = self.game.faction_settings(kind) else { continue };
             let is_validated = scenario.top.kind.iter().any(|(name, _)| name.get_ref() == kind);
             let chosen = self.chosen.get(kind);
+            let works =
+                |settings: &Dynamic| self.game.check_faction_settings(rules, kind, settings);
+            let mut layers = Vec::from_iter(self.layers(kind, difficulty));
+            let unchosen = || layers.iter().try_fold(defaults.clone(), |below, it| it.over(&below));
+            let is_validated = is_validated || chosen.is_some() && works(&unchosen()?).is_ok();
             let check = |settings: &Dynamic| {
                 self.check_limits(kind, settings)?;
-                match is_validated || chosen.is_some() {
-                    true => self.game.check_faction_settings(rules, kind, settings),
-                    false => Ok(()),
-                }
+                if is_validated { works(settings) } else { Ok(()) }
             };
-            let layers = Vec::from_iter(self.layers(kind, difficulty).chain(chosen.cloned()));
+            layers.extend(chosen.cloned());
             all.insert(kind.to_owned(), stack(defaults, &layers, rules, check)?);
         }
         Ok(all)

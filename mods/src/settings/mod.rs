@@ -1,5 +1,6 @@
 //! The settings of behaviours and of kinds of faction, whose shape is that of a Rust type.
 
+pub(crate) mod options;
 pub(crate) mod player;
 
 mod blame;

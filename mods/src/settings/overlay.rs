@@ -164,7 +164,7 @@ fn variant(
     Err(source.error(name.span(), cause, advice))
 }
 
-fn snake_case(name: &str) -> String {
+pub(super) fn snake_case(name: &str) -> String {
     let mut snake = String::new();
     for c in name.chars() {
         if c.is_uppercase() && !snake.is_empty() {

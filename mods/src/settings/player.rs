@@ -4,8 +4,9 @@ use std::collections::BTreeMap;
 
 use phalanx_engine::Refusal;
 use phalanx_engine::state::{Dynamic, Value};
-use phalanx_text::{Source, advise, quote, shorten};
+use phalanx_text::{Source, Span, advise, quote, shorten};
 
+use super::overlay::snake_case;
 use crate::LoadError;
 use crate::canonical::quoted;
 use crate::content::declarations::{check_long_form, long_form};
@@ -20,15 +21,16 @@ const MAX_CHOICES: u32 = 16;
 /// What errors call the place where a player's choices come from.
 const PLACE: &str = "the chosen settings";
 
-/// A setting of a faction kind that players can choose, because its declaration has a `label`.
+/// Something that players can choose: a mod's setting whose declaration has a `label`, or a
+/// scenario's `[[option]]`.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct PlayerSetting {
-    /// The kind of faction that has it.
+    /// The kind of faction that has it, or `galaxy` for an option of the generated galaxy.
     pub kind: String,
     /// Its key among that kind's settings.
     pub key: String,
-    /// The mod that declares it.
+    /// The mod that declares it. It is empty for a scenario's option.
     pub pack: String,
     /// What a form calls it.
     pub label: String,
@@ -62,9 +64,12 @@ impl PlayerSetting {
     }
 
     /// Every name by which a player can set it: its [id](Self::id), its key after its mod's name,
-    /// and its key alone. The last two work only if they mean no other setting.
+    /// and its key alone. The last two work only if they mean no other setting. A scenario's option
+    /// has only its id, so that it never makes the short name of a mod's setting ambiguous.
     pub fn names(&self) -> impl Iterator<Item = String> {
-        [self.id(), format!("{}.{}", self.pack, self.key), self.key.clone()].into_iter()
+        let short = [format!("{}.{}", self.pack, self.key), self.key.clone()];
+        let short = (!self.pack.is_empty()).then_some(short);
+        [self.id()].into_iter().chain(short.into_iter().flatten())
     }
 
     /// Returns its value among a faction's settings, as a player would write it.
@@ -74,6 +79,7 @@ impl PlayerSetting {
             Value::Bool(flag) => Some(flag.to_string()),
             Value::Int(number) => Some(number.to_string()),
             Value::Text(text) => Some(text),
+            Value::Variant(name, None) => Some(snake_case(&name)),
             _ => None,
         }
     }
@@ -177,7 +183,6 @@ fn allowed(source: &Source, node: &Spanned<Node>, table: &Table) -> Result<Allow
         (Some(Node::Text(_)), None) => Ok(Allowed::Text),
         (Some(default @ (Node::Number(_) | Node::Text(_))), Some(choices)) => {
             let items = if let Node::List(items) = choices.get_ref() { &items[..] } else { &[] };
-            source.check_total(choices.span(), "choices", items.len() as u64, MAX_CHOICES)?;
             if items.is_empty()
                 || items.iter().any(|it| it.get_ref().type_name() != default.type_name())
             {
@@ -186,13 +191,7 @@ fn allowed(source: &Source, node: &Spanned<Node>, table: &Table) -> Result<Allow
                     "Make it one.",
                 );
             }
-            let all =
-                items.iter().map(|it| source.name(&Spanned::new(it.span(), written(source, it)?)));
-            let all = all.collect::<Result<Vec<_>, _>>()?;
-            if all.iter().any(|it| it.contains(',') || it.trim() != it) {
-                let cause = "a choice has a comma, or a space at one end";
-                return refuse(cause, "Remove it: the lobby separates settings with commas.");
-            }
+            let all = written_choices(source, choices.span(), items)?;
             Ok(if default.text().is_some() { Allowed::Texts(all) } else { Allowed::Numbers(all) })
         }
         _ => refuse(
@@ -200,6 +199,25 @@ fn allowed(source: &Source, node: &Spanned<Node>, table: &Table) -> Result<Allow
             "Give it such a `default`, or remove its `label`.",
         ),
     }
+}
+
+/// Writes the items of a `choices` list as a player would, and checks that a lobby can carry them.
+pub(super) fn written_choices(
+    source: &Source,
+    list: Span,
+    items: &[Spanned<Node>],
+) -> Result<Vec<String>, LoadError> {
+    source.check_total(list, "choices", items.len() as u64, MAX_CHOICES)?;
+    let check = |item: &Spanned<Node>| {
+        let choice = source.name(&Spanned::new(item.span(), written(source, item)?))?;
+        if choice.contains(',') || choice.trim() != choice {
+            let cause = "a choice has a comma, or a space at one end";
+            let advice = "Remove it: the lobby separates settings with commas.";
+            return Err(source.error(item.span(), cause, advice));
+        }
+        Ok(choice)
+    };
+    items.iter().map(check).collect()
 }
 
 fn text(source: &Source, node: &Spanned<Node>) -> Result<Spanned<String>, LoadError> {
@@ -223,9 +241,17 @@ fn written(source: &Source, node: &Spanned<Node>) -> Result<String, LoadError> {
     }
 }
 
-/// Checks the players' choices, each written `KIND.KEY=VALUE`, and returns them as a scenario's
-/// `chosen_settings`.
-pub(crate) fn chosen(offered: &[PlayerSetting], choices: &[String]) -> Result<Source, LoadError> {
+/// What the players have chosen.
+pub(crate) struct Chosen {
+    /// The settings of kinds of faction, as a scenario's `chosen_settings`.
+    pub(crate) settings: Source,
+    /// The values for the generated galaxy, by key.
+    pub(crate) galaxy: BTreeMap<String, String>,
+}
+
+/// Checks the players' choices, each written `KIND.KEY=VALUE`.
+pub(crate) fn chosen(offered: &[PlayerSetting], choices: &[String]) -> Result<Chosen, LoadError> {
+    let mut galaxy = BTreeMap::new();
     let (ids, mut values) =
         (Vec::from_iter(offered.iter().map(PlayerSetting::id)), BTreeMap::new());
     for choice in choices {
@@ -238,7 +264,7 @@ pub(crate) fn chosen(offered: &[PlayerSetting], choices: &[String]) -> Result<So
         });
         let [setting] = named[..] else {
             let advice = match &named[..] {
-                [] if ids.is_empty() => "Load a mod that has one.".into(),
+                [] if ids.is_empty() => "Load a mod or a scenario that has one.".into(),
                 [] => advise(name, ids.iter().map(String::as_str)),
                 _ => format!("Several kinds have it. Name one, as in {}.", named[0].id()),
             };
@@ -248,10 +274,14 @@ pub(crate) fn chosen(offered: &[PlayerSetting], choices: &[String]) -> Result<So
             let cause = format!("{} cannot be {}", setting.id(), quote(&shorten(value, 40)));
             refuse(cause, format!("Write {}=VALUE, with {}.", setting.id(), setting.wanted()))
         })?;
-        values.insert((&setting.kind, &setting.key), toml);
+        if setting.is_of_galaxy() {
+            galaxy.insert(setting.key.clone(), value.to_owned());
+        } else {
+            values.insert((&setting.kind, &setting.key), toml);
+        }
     }
     let lines = values.iter().map(|((kind, key), value)| {
         format!("chosen_settings.{}.{} = {value}\n", quoted(kind), quoted(key))
     });
-    Source::new(String::from_iter(lines).as_bytes(), PLACE)
+    Ok(Chosen { settings: Source::new(String::from_iter(lines).as_bytes(), PLACE)?, galaxy })
 }

@@ -45,6 +45,9 @@ pub(crate) struct TopTable {
     pub(crate) planet: Vec<PlanetTable>,
     /// A galaxy to generate from the scenario's seed, instead of a list of planets.
     pub(crate) galaxy: Option<Spanned<GalaxyTable>>,
+    /// The galaxy options that a scenario lets players choose before the match.
+    #[serde(default)]
+    pub(crate) option: Vec<OptionTable>,
     /// What the players chose, by kind. The loader writes it into the scenario that a match stores.
     #[serde(default)]
     #[cfg_attr(test, schemars(skip))]

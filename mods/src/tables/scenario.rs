@@ -5,7 +5,7 @@ use serde::Deserialize;
 use super::content::FleetTable;
 use crate::number::{Number, Pair};
 use crate::spanned::Spanned;
-use crate::tree::Table;
+use crate::tree::{Node, Table};
 
 /// A faction in the match.
 #[derive(Deserialize)]
@@ -114,4 +114,23 @@ pub(crate) struct GalaxyTable {
     /// The greatest distance from a planet's centre to which ships can be sent. The default is
     /// 3,600.
     pub(crate) radius: Option<Spanned<Number>>,
+}
+
+/// Something that players can choose before the match. Its default is what the scenario gives.
+#[derive(Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema), schemars(rename = "GalaxyOption"))]
+#[serde(deny_unknown_fields, expecting = "an [[option]] table")]
+pub(crate) struct OptionTable {
+    /// `galaxy.planets`, `galaxy.layout`, or `KIND.KEY` for a setting of a kind of faction.
+    pub(crate) name: Spanned<String>,
+    /// What a form calls the option.
+    pub(crate) label: Spanned<String>,
+    /// What the option does, in a line.
+    pub(crate) description: Option<Spanned<String>>,
+    /// The least whole number that players can choose.
+    pub(crate) min: Option<Spanned<Number>>,
+    /// The greatest whole number that players can choose.
+    pub(crate) max: Option<Spanned<Number>>,
+    /// Up to 16 whole numbers or texts to choose from.
+    pub(crate) choices: Option<Spanned<Vec<Spanned<Node>>>>,
 }

@@ -12,6 +12,7 @@ mod lints;
 mod meaning;
 mod mistakes;
 mod mod_tests;
+mod options;
 mod packs;
 mod patches;
 mod player_settings;

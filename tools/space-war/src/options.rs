@@ -11,7 +11,8 @@ pub const DIFFICULTY: &str = "difficulty";
 pub const MODS: &str = "mods";
 /// The option that lists the factions of mods to add.
 pub const ADD: &str = "add";
-/// The option that lists the values chosen for the settings of mods, each as `KIND.KEY=VALUE`.
+/// The option that lists the values chosen for the scenario's galaxy options and the settings of
+/// mods, each as `KIND.KEY=VALUE`.
 pub const SETTINGS: &str = "settings";
 
 pub(crate) fn all() -> Vec<Arg> {
@@ -34,7 +35,9 @@ pub(crate) fn all() -> Vec<Arg> {
             .value_name("KIND.KEY=VALUE")
             .action(ArgAction::Append)
             .value_delimiter(',')
-            .help("Choose a setting that a mod offers, as in hill.points=500. Repeat it for more"),
+            .help(
+                "Choose a galaxy option or a mod's setting, as in hill.points=500. Repeat it for more",
+            ),
     ]
 }
 

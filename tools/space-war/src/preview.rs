@@ -14,7 +14,8 @@ const MAX_MODS: usize = 48;
 const MAX_FACTIONS: usize = 4;
 const ABOUT_CHARS: usize = 90;
 const MAX_WARNINGS: usize = 3;
-/// Settings are left out, from the last one back, until the preview is no larger than this.
+/// Mods' settings and then the scenario's options are left out, from the last one back, until the
+/// preview is no larger than this.
 const MAX_BYTES: usize = 15 << 10;
 
 /// A preview has no map if the galaxy has more planets than this.
@@ -41,6 +42,8 @@ pub struct Preview {
     pub mods: Vec<OfferedMod>,
     /// The first few places where one mod discards another's work.
     pub warnings: Vec<String>,
+    /// The galaxy options that the scenario offers. A save has none.
+    pub options: Vec<OfferedSetting>,
 }
 
 /// A mod that a match has, or that the lobby's leader can add.
@@ -58,7 +61,7 @@ pub struct OfferedMod {
     pub settings: Vec<OfferedSetting>,
 }
 
-/// A setting of a mod that the lobby's leader can choose.
+/// A setting of a mod, or an option of the scenario, that the lobby's leader can choose.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct OfferedSetting {
     /// The name by which it is set, as in `hill.points`.
@@ -111,18 +114,21 @@ impl Preview {
     ) -> Self {
         let mut preview = Self::whole(start, scenario, offered);
         while codec::encode(&preview).len() > MAX_BYTES
-            && preview.mods.iter_mut().rev().any(|it| it.settings.pop().is_some())
+            && (preview.mods.iter_mut().rev().any(|it| it.settings.pop().is_some())
+                || preview.options.pop().is_some())
         {}
         preview
     }
 
     fn whole(start: &Frame<SpaceWar>, scenario: Option<Scenario>, offered: &[Pack]) -> Self {
         let (world, is_new) = (start.world(), scenario.is_some());
+        let options = scenario.iter().flat_map(|it| &it.options).map(OfferedSetting::of).collect();
         let (difficulty, difficulties, settings, replacements) = scenario
             .map(|it| (it.difficulty, it.difficulties, it.player_settings, it.replacements))
             .unwrap_or_default();
         let mut preview =
             Self { is_new, seed: Some(start.seed()), difficulty, difficulties, ..Self::default() };
+        preview.options = options;
         preview.warnings =
             replacements.iter().take(MAX_WARNINGS).map(|it| it.cause().into()).collect();
         let loaded = Pack::from_match(&world.rules().mods).unwrap_or_default();

@@ -62,6 +62,7 @@ impl LobbyScreen {
         let (chart, is_leader) = (preview.as_ref(), status.is_leader());
         let offered = chart.map_or(&[][..], |it| &it.mods);
         let rows = offered.iter().map(|it| 2 + it.settings.len()).sum::<usize>();
+        let rows = rows + chart.map_or(0, |it| it.options.len());
         let side = ui.available_height() - 190.0 - 30.0 * rows.min(8) as f32;
         menus::chart(ui, chart, vec2(320.0, side.clamp(120.0, 320.0)));
         ui.add_enabled_ui(is_leader, |ui| self.choices(ui, status, chart, controls));
@@ -95,7 +96,10 @@ impl LobbyScreen {
                     controls.push(Control::Set(DIFFICULTY.into(), None));
                 }
                 let offered = chart.map_or(&[][..], |it| &it.mods);
-                edit_mods(status, controls, |choice| choice.keep_settings_of_chosen_mods(offered));
+                edit_mods(status, controls, |choice| {
+                    choice.forget_options(chart.map_or(&[], |it| &it.options));
+                    choice.keep_settings_of_chosen_mods(offered);
+                });
                 controls.push(Control::Scenario(name));
             }
             let Some(chart) = chart.filter(|chart| chart.is_new) else { return };
@@ -115,7 +119,9 @@ impl LobbyScreen {
 
 fn mods(ui: &mut Ui, status: &Status, chart: Option<&Preview>, controls: &mut Vec<Control>) {
     let Some(chart) = chart else { return };
-    edit_mods(status, controls, |choice| choice.ui(ui, &chart.mods, &chart.warnings));
+    edit_mods(status, controls, |choice| {
+        choice.ui(ui, &chart.options, &chart.mods, &chart.warnings)
+    });
 }
 
 /// Adds the controls that make the changes which `edit` makes to the lobby's choice of mods.

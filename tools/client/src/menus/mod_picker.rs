@@ -1,7 +1,7 @@
-//! Choosing a match's mods, and the factions that they offer.
+//! Choosing a match's galaxy options, its mods, and the factions that they offer.
 
 use egui::{Button, Checkbox, Label, RichText, ScrollArea, Ui, vec2};
-use phalanx_space_war::OfferedMod;
+use phalanx_space_war::{OfferedMod, OfferedSetting};
 
 use super::mod_settings;
 use crate::look::{self, widgets, words};
@@ -11,7 +11,7 @@ use crate::look::{self, widgets, words};
 pub(crate) struct ModChoice {
     pub(crate) mods: Vec<String>,
     pub(crate) added: Vec<String>,
-    /// The chosen settings, each written `KIND.KEY=VALUE`.
+    /// The chosen galaxy options and settings of mods, each written `KIND.KEY=VALUE`.
     pub(crate) settings: Vec<String>,
 }
 
@@ -19,13 +19,18 @@ pub(crate) struct ModChoice {
 const MAX_FACTION_COPIES: usize = 8;
 
 impl ModChoice {
-    pub(crate) fn ui(&mut self, ui: &mut Ui, offered: &[OfferedMod], warnings: &[String]) {
-        if offered.is_empty() {
-            return;
-        }
-        widgets::caption(ui, "Mods");
+    pub(crate) fn ui(
+        &mut self,
+        ui: &mut Ui,
+        options: &[OfferedSetting],
+        offered: &[OfferedMod],
+        warnings: &[String],
+    ) {
         let count = self.mods.len();
         ScrollArea::vertical().id_salt("mods").auto_shrink([false, true]).show(ui, |ui| {
+            if !offered.is_empty() {
+                widgets::caption(ui, "Mods");
+            }
             for warning in warnings {
                 ui.label(
                     RichText::new(format!("{}.", words::capital(warning)))
@@ -34,10 +39,22 @@ impl ModChoice {
                 );
             }
             offered.iter().for_each(|offer| self.row(ui, offer));
+            // These come last, because a long list of them would push the mods out of view.
+            if !options.is_empty() {
+                widgets::caption(ui, "Galaxy");
+            }
+            for option in options {
+                ui.horizontal(|ui| mod_settings::row(ui, option, &mut self.settings));
+            }
         });
         if self.mods.len() < count {
             self.keep_settings_of_chosen_mods(offered);
         }
+    }
+
+    /// Forgets the choices for a scenario's options, which another scenario may not offer.
+    pub(crate) fn forget_options(&mut self, options: &[OfferedSetting]) {
+        options.iter().for_each(|it| mod_settings::forget(it, &mut self.settings));
     }
 
     /// Forgets the settings of the mods that are not chosen. A mod that came with the scenario or

@@ -1,4 +1,4 @@
-//! The rows in which players choose the settings that mods offer.
+//! The rows in which players choose a scenario's galaxy options and the settings of mods.
 
 use egui::{Checkbox, ComboBox, Label, Response, TextEdit, Ui, vec2};
 use phalanx_mods::Allowed;

@@ -6,7 +6,7 @@ use egui::{Grid, RichText, ScrollArea, TextEdit, Ui, vec2};
 use phalanx_app::{Choices, HostArgs, PlayArgs, home};
 use phalanx_netplay::transport::{DEFAULT_LISTEN, Kind, ParseError, RelayUrl};
 use phalanx_space_war::options::{ADD, DIFFICULTY, MODS, SETTINGS};
-use phalanx_space_war::{OfferedMod, Preview, SpaceWarApp};
+use phalanx_space_war::{OfferedMod, OfferedSetting, Preview, SpaceWarApp};
 
 use super::{ModChoice, files, form};
 use crate::app::{Next, Shell};
@@ -25,6 +25,8 @@ pub(crate) struct NewMatch {
     /// The mods offered by the last successful survey. They are kept after a survey fails, so that
     /// the mod that caused the failure can be deselected.
     offered: Vec<OfferedMod>,
+    /// The galaxy options of the last successful survey, which are kept for the same reason.
+    options: Vec<OfferedSetting>,
     /// The game and the choices of the latest survey. A survey loads the game in the background to
     /// produce its preview, which ends up in `found`.
     surveyed: Option<(usize, Choices)>,
@@ -124,7 +126,9 @@ impl NewMatch {
     fn keep_surveying(&mut self, app: &SpaceWarApp) {
         let (result, wanted) = (Job::take(&mut self.survey), Some((self.picked, self.choices())));
         if self.surveyed == wanted {
-            result.iter().flatten().for_each(|(chart, _)| self.offered.clone_from(&chart.mods));
+            if let Some(Ok((chart, _))) = &result {
+                (self.offered, self.options) = (chart.mods.clone(), chart.options.clone());
+            }
             self.found = result.or(self.found.take());
         } else if self.survey.is_none() {
             let (app, game, choices) =
@@ -141,7 +145,7 @@ impl NewMatch {
                 if widgets::list_entry(ui, name, "", is_picked).clicked() && !is_picked {
                     (self.picked, self.seed, self.difficulty, self.found) =
                         (place, String::new(), None, None);
-                    (self.mods, self.offered) = Default::default();
+                    (self.mods, self.offered, self.options) = Default::default();
                 }
             }
         });
@@ -175,7 +179,7 @@ impl NewMatch {
             form::name_row(ui, &mut shell.settings.name);
             self.network.iter_mut().for_each(|network| network.rows(ui));
         });
-        self.mods.ui(ui, &self.offered, found.map_or(&[], |it| &it.0.warnings));
+        self.mods.ui(ui, &self.options, &self.offered, found.map_or(&[], |it| &it.0.warnings));
     }
 
     fn start(&self, shell: &Shell) -> Next {
