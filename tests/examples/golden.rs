@@ -4,12 +4,12 @@ use std::error::Error;
 use std::path::Path;
 
 use phalanx_engine::files::Recorder;
-use phalanx_engine::math::Vec2;
+use phalanx_engine::math::{Fx, Vec2};
 use phalanx_engine::{Authority, GameCommand, Pace, Workers};
 use phalanx_mods::{Loader, Pack};
 use phalanx_sim::{
     Action, Block, Command, FireStance, FleetChange, MoveStance, NewFaction, NewPlanet, Order,
-    Place, Quota, Selection, SpaceWar, World,
+    Place, QueueEdit, Quota, Selection, Site, SpaceWar, World,
 };
 use phalanx_tests::{Modded, RULE_MODS, RUNAWAYS, SHOWDOWN, Subject, example};
 
@@ -33,7 +33,7 @@ fn main() -> Outcome {
     let mut host = bare(&busy);
     host.join("second", Some(1));
     let mut drill = drill(host.simulation().snapshot().world()).into_iter();
-    record("drill", host, 200, |host| is_due(host, 5).then(|| drill.next())?)?;
+    record("drill", host, 250, |host| is_due(host, 5).then(|| drill.next())?)?;
 
     let crowd = Subject::scenario(game.clone(), include_str!("../scenarios/crowd.toml"), 0);
     record("crowd", bare(&crowd), 30, |_| None)?;
@@ -99,6 +99,7 @@ fn drill(world: &World) -> Vec<Command> {
         ships.map(|it| it.key()).collect()
     };
     let enemy = home.ships().find(|it| it.ship_type().name == "mortar").expect("a raid").key();
+    let keep = home.station().expect("it has a keep").key();
     let (west, north) = (Vec2::int(-500, 0), Vec2::int(0, 600));
     let orders = [
         Order::Attack(enemy),
@@ -112,7 +113,11 @@ fn drill(world: &World) -> Vec<Command> {
         Order::Sweep,
         Order::Travel(planets[1].key()),
         Order::TravelSafely(planets[2].key()),
+        Order::Gather(planets[1].key()),
         Order::Rally,
+        Order::Guard(keep),
+        Order::Board(keep),
+        Order::AttackArea(Vec2::int(900, 0), Fx::int(600)),
         Order::AttackMove(west),
     ];
     let changes = [
@@ -123,7 +128,13 @@ fn drill(world: &World) -> Vec<Command> {
         FleetChange::Enlist(Selection::Ships(planet, of_type("spy"))),
     ];
     let scrap = Action::Scrap(Selection::Ships(planet, of_type("snare")));
+    let (whole_fleet, round) = (Selection::Fleet(fleet), [Order::Move(north), Order::Move(west)]);
     let actions = [
+        Action::orders(whole_fleet.clone(), [round[0], round[1], Order::Repeat]),
+        Action::EditQueue(whole_fleet.clone(), QueueEdit::Insert(1, vec![Order::Sweep])),
+        Action::EditQueue(whole_fleet, QueueEdit::Remove(0)),
+        Action::orders(Selection::Ships(planet, of_type("keep")), [Order::Unload]),
+        Action::BuildAll(planet, [-300, -400].map(|y| Site::new("mill", Vec2::int(0, y))).into()),
         Action::strike(Selection::Fleet(fleet), "strike", north, 0),
         Action::GiveMetal { to: ally, metal: 10 },
         Action::Stances {

@@ -8,7 +8,11 @@ use super::stored;
 
 /// The match after some steps, and what the faction `first` has logged, after the step of each.
 fn play(faction: &str, behaviour: &str, steps: u64) -> (Authority<SpaceWar>, Vec<String>) {
-    let (subject, notebook) = Modded::new(faction, behaviour).subject(steps);
+    play_modded(&Modded::new(faction, behaviour), steps)
+}
+
+fn play_modded(modded: &Modded, steps: u64) -> (Authority<SpaceWar>, Vec<String>) {
+    let (subject, notebook) = modded.subject(steps);
     let mut host = subject.host(subject.start(), Workers::new(1), phalanx_engine::Pace::Inline);
     (0..steps).for_each(|_| drop(host.advance().unwrap()));
     let entries = notebook.take().into_iter().filter(|it| it.faction == "first");
@@ -141,4 +145,38 @@ fn a_trigger_is_told_whom_it_has_locked_on_to() {
     subject.play(Workers::new(1));
     let logged = notebook.take().into_iter().filter(|it| it.faction == "first");
     assert_eq!(Vec::from_iter(logged.map(|it| it.text)), ["[red, true]", "(0, 3000)"]);
+}
+
+#[test]
+fn a_script_loads_a_transport_and_gives_standing_orders() {
+    let script = r#"
+        fn stage1() {
+            let lamp = ships(#{ type: "lamp" })[0];
+            if tick() == 10 {
+                data.crew = ships(#{ planet: me.home, type: "sprite" });
+                order(data.crew, board(lamp));
+            } else if tick() == 20 {
+                log(lamp.passengers);
+                order(lamp, [gather(planets()[2]), unload(), attack_area(point(0, 900), 300)]);
+            } else if tick() == 90 {
+                log([lamp.passengers, ships(#{ planet: lamp.planet, near: point(0, 900), within: 200 }).len()]);
+                order(lamp, [travel(me.home), move_to(point(0, 0)), move_to(point(0, 500)), repeat_orders()]);
+                order(ships(#{ planet: lamp.planet, type: "sprite" }), guard(lamp));
+            } else if tick() == 190 {
+                log([lamp.planet, lamp.is_idle, ships(#{ planet: me.home, type: "sprite" }).len()]);
+            }
+        }"#;
+    let mut modded = Modded::new(script, "");
+    modded.data = modded.data.replace("radius = 20\n", "radius = 20\ncargo = 3\n");
+    let (_, logged) = play_modded(&modded, 191);
+    assert_eq!(logged, ["20: 3", "90: [0, 4]", "190: [grove, false, 4]"]);
+}
+
+#[test]
+fn a_script_s_own_function_hides_one_of_the_api() {
+    let script = "fn gather(a, b) { a + b }
+        fn guard(ship) { ship.type }
+        fn unload() { 7 }
+        fn stage1() { log([gather(1, 2), guard(ships()[0]), unload()]); }";
+    assert_eq!(play(script, "", 10).1, ["10: [3, sprite, 7]"]);
 }

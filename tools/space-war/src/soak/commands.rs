@@ -4,7 +4,8 @@ use phalanx_engine::HostRng;
 use phalanx_engine::math::{Fx, Vec2};
 use phalanx_sim::{
     Action, Choice, Command, Content, FactionKey, FireStance, FleetChange, FleetKey, MoveStance,
-    Order, Place, PlanetView, Quota, Selection, ShipSet, Target, TargetKind, World,
+    Order, Place, PlanetView, QueueEdit, Quota, Selection, ShipSet, Site, Target, TargetKind,
+    World,
 };
 
 const REACH: Fx = Fx::int(1500);
@@ -65,10 +66,10 @@ impl RandomPlayer<'_> {
 
     fn action(&mut self) -> Option<Action> {
         let rules = self.world.rules();
-        Some(match self.rng.below(13) {
+        Some(match self.rng.below(16) {
             0..=2 => Action::Orders {
                 ships: self.selection(3),
-                orders: (0..=self.rng.below(3)).filter_map(|_| self.order()).collect(),
+                orders: self.orders(),
                 queue: self.rng.chance(1, 2),
             },
             3 | 4 => {
@@ -85,12 +86,28 @@ impl RandomPlayer<'_> {
                 fire: self.rng.pick(&FireStance::NAMES).map(|it| it.1),
                 movement: self.rng.pick(&MoveStance::NAMES).map(|it| it.1),
             },
+            12 => {
+                let edit = QueueEdit::Insert(self.rng.below(3) as u8, self.orders());
+                Action::EditQueue(self.selection(3), edit)
+            }
+            13 => Action::EditQueue(self.selection(3), QueueEdit::Remove(self.rng.below(3) as u8)),
+            14 => {
+                let types = rules.ship_types.iter().filter(|it| it.blueprint.is_some());
+                let ship = &any(types, self.rng)?.name;
+                let sites = (0..=self.rng.below(4)).map(|_| Site::new(ship, self.point()));
+                let sites = sites.collect();
+                Action::BuildAll(self.planet.key(), sites)
+            }
             _ => Action::GiveMetal { to: self.any_seat()?, metal: self.rng.below(500) },
         })
     }
 
+    fn orders(&mut self) -> Vec<Order> {
+        (0..=self.rng.below(3)).filter_map(|_| self.order()).collect()
+    }
+
     fn order(&mut self) -> Option<Order> {
-        Some(match self.rng.below(13) {
+        Some(match self.rng.below(19) {
             0 => Order::Move(self.point()),
             1 => Order::AttackMove(self.point()),
             2 => Order::March(self.point()),
@@ -103,6 +120,15 @@ impl RandomPlayer<'_> {
             9 => Order::Sleep,
             10 => Order::Travel(any(self.world.planets(), self.rng)?.key()),
             11 => Order::TravelSafely(any(self.world.planets(), self.rng)?.key()),
+            12 => Order::Guard(any(self.planet.ships(), self.rng)?.key()),
+            13 => Order::AttackArea(self.point(), Fx::int(self.rng.between(100..=1500))),
+            14 => Order::Gather(any(self.world.planets(), self.rng)?.key()),
+            15 => {
+                let ships = self.planet.ships_of(self.faction);
+                Order::Board(any(ships.filter(|it| it.ship_type().cargo > 0), self.rng)?.key())
+            }
+            16 => Order::Unload,
+            17 => Order::Repeat,
             _ => Order::Rally,
         })
     }

@@ -80,16 +80,25 @@ pub(super) fn campaign(rng: &mut HostRng) -> String {
         [kind.wardens]
         brood = {{ seconds = 20, strength = 150, most = 600 }}
 
+        [[ship_type]]
+        name = "lighter"
+        hull = 600
+        speed = 300
+        radius = 24
+        cargo = 20
+        cloak = {{ reveal = 2 }}
+
         [[kit]]
         name = "founder"
         fleet = [
           {{ ship = "citadel", count = 1, at = [0, 0] }},
           {{ ship = "paragon", count = 1, at = [300, 0] }},
-          {{ ship = "{escort}", count = 30, at = [300, 300] }},
+          {{ ship = "{escort}", count = 30, at = [300, 300], advance = [200, 0] }},
           {{ ship = "mender", count = 4, at = [150, 200] }},
           {{ ship = "snare", count = 2, at = [500, -200] }},
           {{ ship = "mine", count = 12, at = [900, 0], abreast = 12, spacing = 70 }},
           {{ ship = "scout", count = 1, at = [-200, 0] }},
+          {{ ship = "lighter", count = 2, at = [0, -300] }},
         ]
 
         [[kit]]
