@@ -6,6 +6,7 @@ use phalanx_sim::{Gate, Order, PlanetView, ShipKey, ShipView, World};
 use super::choice::Choice;
 use super::mouse::{self, Gesture};
 use super::orders::Aim;
+use super::queue::Queueing;
 use super::{Cx, Play};
 use crate::units::{exact, float, length};
 
@@ -28,9 +29,9 @@ impl Play {
     fn handle_gesture(&mut self, world: &World, gesture: Gesture) {
         let Some(planet) = world.planet(self.planet) else { return };
         let Gesture { button, from, at, modifiers, .. } = gesture;
-        let queue = modifiers.shift;
-        let enemy = self
-            .ship_at(planet, at)
+        let queue = Queueing::of(modifiers);
+        let clicked = self.ship_at(planet, at);
+        let enemy = clicked
             .filter(|it| self.viewer.is_some_and(|own| world.are_hostile(own, it.faction())));
         match (button, self.aim.take(), from, self.gate_at(planet, at)) {
             (PointerButton::Primary, None, ..) => self.select(planet, gesture),
@@ -41,7 +42,15 @@ impl Play {
             (PointerButton::Primary, Some(Aim::AttackMove), _, Some(gate)) => {
                 self.order(world, None, &[Order::Travel(gate.to), Order::Sweep], queue);
             }
+            (PointerButton::Primary, Some(aim), Some(from), _) => {
+                self.fire_drag(world, aim, [from, at], queue);
+            }
             (PointerButton::Primary, Some(aim), ..) => self.fire(world, aim, at, queue),
+            (PointerButton::Secondary, None, ..)
+                if let Ok(board) = self.boarding(world, clicked) =>
+            {
+                self.order(world, None, &[board], queue);
+            }
             (PointerButton::Secondary, None, _, gate) => match (enemy, gate) {
                 (Some(enemy), _) => self.order_here(world, Order::Attack(enemy.key()), queue),
                 (None, Some(gate)) => self.order(world, None, &[Order::Travel(gate.to)], queue),

@@ -1,7 +1,9 @@
 //! The ships that the player has selected.
 
 use phalanx_engine::math::Fx;
-use phalanx_sim::{FactionKey, FleetKey, PlanetKey, Selection, ShipKey, ShipSet, ShipView, World};
+use phalanx_sim::{
+    FactionKey, FleetKey, PlanetKey, Selection, ShipKey, ShipSet, ShipType, ShipView, World,
+};
 
 use super::stances::SelectedStances;
 
@@ -147,6 +149,11 @@ impl Chosen {
 
     pub(super) fn ships<'a>(&'a self, world: &'a World) -> impl Iterator<Item = ShipView<'a>> {
         self.parts.iter().flat_map(move |part| part.sample(world, usize::MAX))
+    }
+
+    /// The types of the selected ships.
+    pub(super) fn kinds<'a>(&'a self, world: &'a World) -> impl Iterator<Item = &'a ShipType> {
+        self.types.iter().filter_map(|it| Some(it.example(world)?.ship_type()))
     }
 
     /// Whether a command's selection includes some of these ships.

@@ -7,6 +7,7 @@ use phalanx_sim::{Ability, Action, Order, Place, ShipView, World};
 use super::choice::Choice;
 use super::hud::{BANNER_SECONDS, Tab};
 use super::orders::Aim;
+use super::queue::Queueing;
 use super::{Cx, Play, UiRequest};
 use crate::settings::{GROUP_KEYS, Hotkey};
 
@@ -43,21 +44,32 @@ impl Play {
     }
 
     fn escape(&mut self) {
-        if self.aim.take().is_none() && !std::mem::take(&mut self.galaxy.is_open) {
+        let was_inserting = std::mem::take(&mut self.inserts_next);
+        if self.aim.take().is_none() && !was_inserting && !std::mem::take(&mut self.galaxy.is_open)
+        {
             self.requests.push(UiRequest::Menu);
         }
     }
 
     pub(super) fn press(&mut self, world: &World, hotkey: Hotkey, modifiers: Modifiers) {
-        let queue = modifiers.shift;
+        let queue = Queueing::of(modifiers);
         match hotkey {
             Hotkey::AttackMove => self.aim_order(Aim::AttackMove),
             Hotkey::March => self.aim_order(Aim::March),
             Hotkey::Patrol => self.aim_order(Aim::Patrol),
-            Hotkey::Stop => self.order(world, None, &[Order::Stop], false),
+            Hotkey::Stop => self.order(world, None, &[Order::Stop], Queueing::Replace),
             Hotkey::Hold => self.order(world, None, &[Order::Hold], queue),
             Hotkey::Sweep => self.order(world, None, &[Order::Sweep], queue),
             Hotkey::Rally => self.order(world, None, &[Order::Rally], queue),
+            Hotkey::AttackArea => self.aim_order(Aim::AttackArea),
+            Hotkey::Guard => self.aim_order(Aim::Guard),
+            Hotkey::Gather => self.aim_order(Aim::Gather),
+            Hotkey::Board => self.aim_order(Aim::Board),
+            Hotkey::Unload => self.unload(world, queue),
+            Hotkey::Repeat => self.toggle_repeat(world),
+            Hotkey::Insert => self.inserts_next = !self.inserts_next && !self.chosen.is_empty(),
+            Hotkey::RemoveFirst => self.remove_first_order(world),
+            Hotkey::RemoveLast => self.remove_last_order(world),
             Hotkey::FireStance => self.next_fire_stance(),
             Hotkey::MoveStance => self.next_move_stance(),
             Hotkey::Scrap => self.scrap(),
@@ -85,6 +97,14 @@ impl Play {
 
     fn aim_order(&mut self, aim: Aim) {
         self.aim = Some(aim).filter(|_| !self.chosen.is_empty());
+    }
+
+    fn unload(&mut self, world: &World, queueing: Queueing) {
+        if self.chosen.kinds(world).any(|it| it.cargo > 0) {
+            self.order(world, None, &[Order::Unload], queueing);
+        } else if !self.chosen.is_empty() {
+            self.refuse("none of the selected ships is a transport".into());
+        }
     }
 
     /// Whether the match is paused, and its speed, as they will be once the last request has run.

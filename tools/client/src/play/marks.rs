@@ -4,11 +4,11 @@ use egui::{
     Align2, Color32, CursorIcon, Painter, PointerButton, Pos2, Rect, Shape, Stroke, StrokeKind, Ui,
     Vec2, vec2,
 };
-use phalanx_sim::{Action, Gate, Place, PlanetView, TargetKind};
+use phalanx_sim::{Action, Gate, Place, PlanetView, Site, TargetKind, World};
 
-use super::Play;
-use super::orders::Aim;
+use super::orders::{AREA_RADIUS, Aim};
 use super::trails::Leg;
+use super::{Play, sites};
 use crate::look::widgets::shadowed_text;
 use crate::look::{ACCENT, DANGER, FAINT, LINE, ORDER, TEXT, WARNING, words};
 use crate::units::{exact, float, length};
@@ -31,10 +31,17 @@ impl Play {
         planet.gates().iter().for_each(|gate| self.name_gate(painter, planet, gate));
         self.trails(planet.world()).into_iter().for_each(|leg| self.draw_leg(painter, leg));
         for action in self.pending.actions() {
-            if let Action::Build { ship, place } = action
-                && place.planet == planet.key()
-            {
-                self.draw_site(painter, ship, float(place.at), self.palette.of(self.viewer));
+            let colour = self.palette.of(self.viewer);
+            match action {
+                Action::Build { ship, place } if place.planet == planet.key() => {
+                    self.draw_site(painter, ship, float(place.at), colour);
+                }
+                Action::BuildAll(at, sites) if *at == planet.key() => {
+                    sites
+                        .iter()
+                        .for_each(|it| self.draw_site(painter, &it.ship, float(it.at), colour));
+                }
+                _ => {}
             }
         }
         for fleet in self.own_fleets(planet.world()) {
@@ -67,12 +74,47 @@ impl Play {
                 let (area, fill) = (Rect::from_two_pos(from, to), ORDER.gamma_multiply(0.06));
                 painter.rect(area, 0, fill, (1.0, ORDER), StrokeKind::Middle);
             }
+            (Some((PointerButton::Primary, ends)), _)
+                if let Some(aim) = self.aim.as_ref().filter(|&aim| *aim != Aim::AttackMove) =>
+            {
+                self.explain_drag(ui, planet, aim, ends);
+            }
             (Some((_, ends)), _) if !self.chosen.is_empty() => {
                 _ = painter.line_segment(ends, (2.5, DANGER))
             }
             (_, Some(pointer)) => self.explain_pointer(ui, planet, pointer),
             _ => {}
         }
+    }
+
+    fn explain_drag(&self, ui: &Ui, planet: PlanetView<'_>, aim: &Aim, ends: [Pos2; 2]) {
+        let [from, to] = ends.map(|at| self.camera.in_world(at));
+        match sites::planned(planet.world(), aim, Some(from), to) {
+            Some(sites) => self.explain_sites(ui, planet.world(), &sites, ends[1], ""),
+            None if *aim == Aim::AttackArea => {
+                self.draw_area(ui.painter(), from, from.distance(to))
+            }
+            None => self.explain_pointer(ui, planet, ends[1]),
+        }
+    }
+
+    /// Draws sites that are being placed, and says how many can be built and what they cost.
+    fn explain_sites(&self, ui: &Ui, world: &World, sites: &[Site], pointer: Pos2, prompt: &str) {
+        let verdicts = self.preview_sites(world, sites);
+        let (mut count, mut metal) = (0, 0_u64);
+        for (place, site) in sites.iter().enumerate() {
+            let is_refused = verdicts.get(place).is_some_and(Result::is_err);
+            let colour = if is_refused { DANGER } else { ORDER };
+            self.draw_site(ui.painter(), &site.ship, float(site.at), colour);
+            if let Some(kind) = world.rules().ship_type(&site.ship).filter(|_| !is_refused) {
+                (count, metal) = (count + 1, metal + u64::from(kind.cost));
+            }
+        }
+        let why = verdicts.into_iter().find_map(Result::err).map(|why| why.to_string());
+        let (all, metal, why) =
+            (sites.len(), words::count(metal), words::capital(why.unwrap_or_default()));
+        let text = format!("{prompt}\n{count} of {all} sites, for {metal} metal\n{why}");
+        note(ui, pointer, text.trim(), if count > 0 { TEXT } else { DANGER });
     }
 
     fn explain_pointer(&self, ui: &Ui, planet: PlanetView<'_>, pointer: Pos2) {
@@ -95,6 +137,9 @@ impl Play {
             return;
         };
         ui.set_cursor_icon(CursorIcon::Crosshair);
+        if let Some(sites) = sites::planned(world, aim, None, at) {
+            return self.explain_sites(ui, world, &sites, pointer, &aim.prompt());
+        }
         let mut verdict = Ok(());
         match (aim, self.viewer) {
             (Aim::Build(ship), Some(own)) => {
@@ -111,13 +156,12 @@ impl Play {
                     }
                 }
             }
+            (Aim::AttackArea, _) => self.draw_area(painter, at, AREA_RADIUS),
+            (Aim::Guard | Aim::Board, _) if self.aimed_order(world, aim, at).is_ok() => {
+                self.ring_ship_at(painter, planet, at);
+            }
             (Aim::Choice(choice, _), _) if choice.button.target == Some(TargetKind::Ship) => {
-                if let Some(ship) = self.ship_at(planet, at)
-                    && let Some(at) = self.scene.place_of(ship.key(), self.now)
-                {
-                    let radius = 1.5 * length(ship.ship_type().radius) + 6.0 / self.camera.zoom;
-                    self.ring(painter, at, radius, WARNING);
-                }
+                self.ring_ship_at(painter, planet, at);
             }
             _ => {}
         }
@@ -125,6 +169,20 @@ impl Play {
             Ok(()) => note(ui, pointer, &aim.prompt(), TEXT),
             Err(why) => note(ui, pointer, &words::capital(why.to_string()), DANGER),
         }
+    }
+
+    fn ring_ship_at(&self, painter: &Painter, planet: PlanetView<'_>, at: Pos2) {
+        if let Some(ship) = self.ship_at(planet, at)
+            && let Some(at) = self.scene.place_of(ship.key(), self.now)
+        {
+            let radius = 1.5 * length(ship.ship_type().radius) + 6.0 / self.camera.zoom;
+            self.ring(painter, at, radius, WARNING);
+        }
+    }
+
+    fn draw_area(&self, painter: &Painter, centre: Pos2, radius: f32) {
+        let points = circle(self.camera.on_screen(centre), radius * self.camera.zoom);
+        painter.add(Shape::convex_polygon(points, DANGER.gamma_multiply(0.05), (1.5, DANGER)));
     }
 
     /// Labels a wormhole with its destination. If the wormhole is off screen, an arrow at the edge
@@ -152,12 +210,23 @@ impl Play {
         label(tip - way * vec2(34.0, 13.0), Align2::CENTER_CENTER, 12.0);
     }
 
-    fn draw_leg(&self, painter: &Painter, Leg { from, to, colour, front }: Leg) {
+    fn draw_leg(&self, painter: &Painter, Leg { from, to, colour, front, area, label }: Leg) {
+        area.into_iter().for_each(|radius| self.draw_area(painter, to, radius));
         let [from, to] = [from, to].map(|at| self.camera.on_screen(at));
         let end = to - (to - from).normalized() * from.distance(to).min(9.0);
         painter.line_segment([from, end], (1.5, colour.gamma_multiply(0.55)));
         painter.circle_stroke(to, 8.0 + (self.now * 5.0).sin() as f32, (1.5, colour));
         painter.circle_filled(to, 2.0, colour);
+        if let Some(label) = label {
+            shadowed_text(
+                painter,
+                to - vec2(0.0, 11.0),
+                Align2::CENTER_BOTTOM,
+                label,
+                12.0,
+                colour,
+            );
+        }
         if let Some(ends) = front {
             painter.line_segment(ends.map(|at| self.camera.on_screen(at)), (2.5, colour));
         }

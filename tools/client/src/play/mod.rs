@@ -16,7 +16,9 @@ mod orders;
 mod overlay;
 mod pane;
 mod pending;
+mod queue;
 mod scene;
+mod sites;
 mod stances;
 #[cfg(test)]
 mod tests;
@@ -70,6 +72,8 @@ pub struct Play {
     chosen: Chosen,
     groups: [Choice; 10],
     aim: Option<orders::Aim>,
+    /// Whether the next order goes to the front of the queue, whatever keys are held.
+    inserts_next: bool,
     pending: pending::Pending,
     /// The paused state and the speed that the player last requested, and when.
     requested_pace: Option<((bool, Speed), f64)>,
@@ -155,6 +159,7 @@ impl Play {
             chosen: Chosen::default(),
             groups: Default::default(),
             aim: None,
+            inserts_next: false,
             pending: Default::default(),
             requested_pace: None,
             hud: Default::default(),
@@ -266,6 +271,7 @@ impl Play {
         {
             self.hints.ui(ui, settings);
         }
+        self.hud.layouts.store_change(settings);
     }
 
     pub(crate) fn take_requests(&mut self) -> Vec<UiRequest> {

@@ -1,21 +1,28 @@
 //! Turning what the player does into commands.
 
 use egui::Pos2;
+use phalanx_engine::math::Fx;
 use phalanx_engine::{GameCommand, State};
 use phalanx_netplay::Control;
+use phalanx_sim::limits::MAX_COORDINATE;
 use phalanx_sim::{
-    Ability, Action, Choice, Command, FleetChange, FleetKey, Order, Place, PlanetKey, ShipView,
-    Target, TargetKind, World,
+    Ability, Action, Choice, Command, FleetChange, FleetKey, Order, Place, PlanetKey, QueueEdit,
+    ShipView, Target, TargetKind, World,
 };
 
 use super::choice::Part;
 use super::hints::HintAction;
 use super::pending::Intent;
+use super::queue::Queueing;
 use super::scene::Goal;
-use super::{Play, UiRequest, trails};
+use super::{Play, UiRequest, sites, trails};
 use crate::look;
+use crate::settings::Layout;
 use crate::sound::Cue;
 use crate::units::{exact, float};
+
+/// The radius of an area to attack that is clicked, and not dragged.
+pub(super) const AREA_RADIUS: f32 = 500.0;
 
 /// What the next click on the world will do.
 #[derive(Clone, Debug, PartialEq)]
@@ -23,7 +30,13 @@ pub(super) enum Aim {
     AttackMove,
     March,
     Patrol,
+    AttackArea,
+    Guard,
+    Gather,
+    Board,
     Build(String),
+    /// A saved layout, and its name.
+    Layout(String, Layout),
     Ability(String),
     RallyPoint(FleetKey),
     Ping,
@@ -38,7 +51,14 @@ impl Aim {
             Self::AttackMove => "Click where to attack".into(),
             Self::March => "Click where to march".into(),
             Self::Patrol => "Click where to patrol to".into(),
-            Self::Build(ship) => format!("Click where to build the {ship}"),
+            Self::AttackArea => "Drag from the centre of the area to attack to its edge".into(),
+            Self::Guard => "Click the ship to guard".into(),
+            Self::Gather => {
+                "Click the wormhole, or the planet on the map, to enter together".into()
+            }
+            Self::Board => "Click the transport to board".into(),
+            Self::Build(ship) => format!("Click where to build the {ship}, or drag a row"),
+            Self::Layout(name, _) => format!("Click where to build {name}, or drag to turn it"),
             Self::Ability(name) => format!("Click where to aim {name}"),
             Self::RallyPoint(_) => "Click where new ships should gather".into(),
             Self::Ping => "Click what to show your team".into(),
@@ -56,14 +76,28 @@ impl Aim {
 }
 
 impl Play {
-    /// Carries out an aim at a point of the planet in view. If `is_repeated` is set, orders are
-    /// queued and the aim stays active.
-    pub(super) fn fire(&mut self, world: &World, aim: Aim, at: Pos2, is_repeated: bool) {
+    /// Carries out an aim at a point of the planet in view. If orders are being added to the end of
+    /// the queue, the aim stays active.
+    pub(super) fn fire(&mut self, world: &World, aim: Aim, at: Pos2, queueing: Queueing) {
         let place = Place { planet: self.planet, at: exact(at) };
         match &aim {
-            Aim::AttackMove => self.order_here(world, Order::AttackMove(place.at), is_repeated),
-            Aim::March => self.order_here(world, Order::March(place.at), is_repeated),
-            Aim::Patrol => self.order_here(world, Order::Patrol(place.at), is_repeated),
+            Aim::AttackMove => self.order_here(world, Order::AttackMove(place.at), queueing),
+            Aim::March => self.order_here(world, Order::March(place.at), queueing),
+            Aim::Patrol => self.order_here(world, Order::Patrol(place.at), queueing),
+            Aim::AttackArea => self.order_here(world, attack_area(at, AREA_RADIUS), queueing),
+            Aim::Guard | Aim::Gather | Aim::Board => match self.aimed_order(world, &aim, at) {
+                Ok(order) => self.order(world, None, &[order], queueing),
+                Err(why) => {
+                    self.aim = Some(aim);
+                    return self.refuse(why);
+                }
+            },
+            Aim::Layout(_, layout) => {
+                if !self.build_all(world, layout.sites(at, 0.0)) {
+                    self.aim = Some(aim);
+                    return;
+                }
+            }
             Aim::Build(ship) => {
                 if let Some(Err(why)) = self.viewer.map(|own| world.check_build(own, ship, place)) {
                     self.aim = Some(aim);
@@ -93,7 +127,64 @@ impl Play {
                 self.make_choice(world, choice, Some(target));
             }
         }
-        self.aim = Some(aim).filter(|_| is_repeated);
+        self.aim = Some(aim).filter(|_| queueing == Queueing::Last);
+    }
+
+    /// Carries out an aim for a drag. One that has no use for a drag takes it as a click at its end.
+    pub(super) fn fire_drag(
+        &mut self,
+        world: &World,
+        aim: Aim,
+        [from, to]: [Pos2; 2],
+        queueing: Queueing,
+    ) {
+        let is_done = match sites::planned(world, &aim, Some(from), to) {
+            Some(sites) => self.build_all(world, sites),
+            None if aim == Aim::AttackArea => {
+                self.order_here(world, attack_area(from, from.distance(to)), queueing);
+                true
+            }
+            None => return self.fire(world, aim, to, queueing),
+        };
+        self.aim = Some(aim).filter(|_| !is_done || queueing == Queueing::Last);
+    }
+
+    /// The order that an aim at a ship or a wormhole gives for a click at this point.
+    pub(super) fn aimed_order(&self, world: &World, aim: &Aim, at: Pos2) -> Result<Order, String> {
+        let planet = world.planet(self.planet);
+        let ship = planet.and_then(|planet| self.ship_at(planet, at));
+        match aim {
+            Aim::Guard => {
+                let is_ally = |it: &ShipView<'_>| {
+                    self.viewer.is_some_and(|own| world.are_allied(own, it.faction()))
+                };
+                let ward = ship.filter(is_ally).ok_or("click a ship of yours or of an ally's")?;
+                Ok(Order::Guard(ward.key()))
+            }
+            Aim::Board => self.boarding(world, ship),
+            _ => {
+                let gate = planet.and_then(|planet| self.gate_at(planet, at));
+                Ok(Order::Gather(gate.ok_or("click a wormhole, or a planet on the galaxy map")?.to))
+            }
+        }
+    }
+
+    /// The order to board `ship`, or the reason that none of the selected ships can.
+    pub(super) fn boarding(
+        &self,
+        world: &World,
+        ship: Option<ShipView<'_>>,
+    ) -> Result<Order, String> {
+        let transport = ship
+            .filter(|it| Some(it.faction()) == self.viewer && it.ship_type().cargo > 0)
+            .ok_or("click a transport of yours")?;
+        let carried = self.chosen.kinds(world).filter(|it| it.can_be_carried());
+        match carried.map(|it| it.berths()).min() {
+            None => Err("none of the selected ships can be carried".into()),
+            Some(_) if !transport.is_finished() => Err("that transport is being built".into()),
+            Some(least) if least > transport.free_berths() => Err("that transport is full".into()),
+            Some(_) => Ok(Order::Board(transport.key())),
+        }
     }
 
     fn aim_ability(&mut self, world: &World, name: &str, at: Pos2) {
@@ -122,8 +213,8 @@ impl Play {
 
     /// Gives an order that targets a point or a ship at the planet in view. Selected ships at other
     /// planets travel here first.
-    pub(super) fn order_here(&mut self, world: &World, order: Order, queue: bool) {
-        self.order(world, Some(self.planet), &[order], queue);
+    pub(super) fn order_here(&mut self, world: &World, order: Order, queueing: Queueing) {
+        self.order(world, Some(self.planet), &[order], queueing);
         self.hints.note(HintAction::Order);
     }
 
@@ -133,8 +224,16 @@ impl Play {
         world: &World,
         at: Option<PlanetKey>,
         orders: &[Order],
-        queue: bool,
+        queueing: Queueing,
     ) {
+        if orders.iter().any(|&order| destination(order).is_some()) {
+            self.hints.note(HintAction::Travel);
+        }
+        let is_inserted = std::mem::take(&mut self.inserts_next) || queueing == Queueing::First;
+        if is_inserted && orders != [Order::Stop] {
+            return self.insert_orders(world, at, orders);
+        }
+        let queue = queueing == Queueing::Last;
         for (ships, parts) in self.chosen.selections() {
             let is_elsewhere =
                 |&at: &PlanetKey| parts.iter().any(|it| self.end_of(world, it, queue) != at);
@@ -143,16 +242,13 @@ impl Play {
             self.give(Intent::Act(Action::Orders { ships, orders, queue }), parts);
             self.predict(world, self.pending.all().len().saturating_sub(1));
         }
-        if orders.iter().any(|order| matches!(order, Order::Travel(_) | Order::TravelSafely(_))) {
-            self.hints.note(HintAction::Travel);
-        }
     }
 
     /// The planet at which the ships of `part` will be when a new order begins.
     fn end_of(&self, world: &World, part: &Part, queue: bool) -> PlanetKey {
         let orders =
             part.sample(world, 1).filter(|_| queue).flat_map(|ship| self.pending.orders_of(ship));
-        orders.filter_map(destination).last().unwrap_or(part.planet)
+        orders.filter_map(|order| final_planet(world, order)).last().unwrap_or(part.planet)
     }
 
     pub(super) fn act(&mut self, action: Action) {
@@ -184,7 +280,11 @@ impl Play {
             return;
         };
         for awaited in &self.pending.all()[first..] {
-            let Some(Action::Orders { orders, queue: false, .. }) = awaited.action() else {
+            let Some(
+                Action::Orders { orders, queue: false, .. }
+                | Action::EditQueue(_, QueueEdit::Insert(0, orders)),
+            ) = awaited.action()
+            else {
                 continue;
             };
             let Some(part) = awaited.parts.iter().find(|part| part.planet == self.planet) else {
@@ -196,7 +296,7 @@ impl Play {
             };
             let goal = match order {
                 Order::Line(a, b) => Some(Goal::Line(float(a), float(b))),
-                Order::Attack(ship) => {
+                Order::Attack(ship) | Order::Guard(ship) | Order::Board(ship) => {
                     let seen = planet.ship(ship).filter(|&it| self.sees_ship(it));
                     seen.map(|it| Goal::point(float(it.position())))
                 }
@@ -220,10 +320,25 @@ impl Play {
     }
 }
 
+fn attack_area(centre: Pos2, radius: f32) -> Order {
+    Order::AttackArea(
+        exact(centre),
+        Fx::int((radius.round() as i32).clamp(1, MAX_COORDINATE.trunc())),
+    )
+}
+
 /// The planet that an order leads to.
 pub(super) fn destination(order: Order) -> Option<PlanetKey> {
     match order {
-        Order::Travel(to) | Order::TravelSafely(to) => Some(to),
+        Order::Travel(to) | Order::TravelSafely(to) | Order::Gather(to) => Some(to),
         _ => None,
+    }
+}
+
+/// Like [`destination`], but an order to go to a ship leads to the planet where that ship is now.
+pub(super) fn final_planet(world: &World, order: Order) -> Option<PlanetKey> {
+    match order {
+        Order::Guard(ship) | Order::Board(ship) => Some(world.ship(ship)?.planet().key()),
+        _ => destination(order),
     }
 }

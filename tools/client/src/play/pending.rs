@@ -2,7 +2,7 @@
 //! run.
 
 use phalanx_engine::{GameCommand, State, Turn};
-use phalanx_sim::{Action, Choice, Command, Order, ShipKey, ShipView};
+use phalanx_sim::{Action, Choice, Command, Order, QueueEdit, ShipKey, ShipView};
 
 use super::choice::Part;
 
@@ -74,13 +74,26 @@ impl Pending {
 
     /// A ship's orders, as they will be once these commands have run.
     pub(super) fn orders_of(&self, ship: ShipView<'_>) -> Vec<Order> {
-        let mut all: Vec<_> =
-            ship.order().into_iter().chain(ship.queue().iter().copied()).collect();
+        let mut all = ship.orders();
         for awaited in self.0.iter().filter(|it| it.orders(ship.key())) {
-            if let Some(Action::Orders { orders, queue, .. }) = awaited.action() {
-                all.truncate(if *queue { all.len() } else { 0 });
-                all.extend(orders);
+            match awaited.action() {
+                Some(Action::Orders { orders, queue: false, .. }) => all.clone_from(orders),
+                Some(Action::Orders { orders, .. }) => {
+                    QueueEdit::Insert(u8::MAX, orders.clone()).apply(&mut all);
+                }
+                Some(Action::EditQueue(_, edit)) => _ = edit.apply(&mut all),
+                _ => {}
             }
+        }
+        all
+    }
+
+    /// Like `orders_of`, for drawing. A rally that is under way names no place, so it is replaced by
+    /// the order that it means now.
+    pub(super) fn path_of(&self, ship: ShipView<'_>) -> Vec<Order> {
+        let mut all = self.orders_of(ship);
+        if all.first() == Some(&Order::Rally) && ship.orders().first() == Some(&Order::Rally) {
+            all[0] = ship.order().unwrap_or(Order::Rally);
         }
         all
     }

@@ -6,9 +6,9 @@ use egui::{Color32, Pos2, Vec2};
 use phalanx_sim::{FactionKey, Gate, Order, PlanetKey, PlanetView, Routes, World};
 
 use super::Play;
-use super::orders::destination;
+use super::orders::final_planet;
 use crate::look::{ACCENT, DANGER, ORDER, WARNING};
-use crate::units::float;
+use crate::units::{float, length};
 
 /// The most ships to sample at each planet, and the most planets to sample.
 const SAMPLE: (usize, usize) = (48, 12);
@@ -23,6 +23,10 @@ pub(super) struct Leg {
     pub(super) colour: Color32,
     /// The line that ships are to form there.
     pub(super) front: Option<[Pos2; 2]>,
+    /// The radius of the area that ships are to attack there.
+    pub(super) area: Option<f32>,
+    /// What ships do there, if the colour does not say it.
+    pub(super) label: Option<&'static str>,
 }
 
 /// A group of ships with similar orders. `sums` holds the sums of their positions and of their
@@ -40,7 +44,7 @@ impl Play {
         for ship in
             self.chosen.parts.iter().take(SAMPLE.1).flat_map(|part| part.sample(world, SAMPLE.0))
         {
-            let (planet, orders) = (ship.planet().key(), self.pending.orders_of(ship));
+            let (planet, orders) = (ship.planet().key(), self.pending.path_of(ship));
             let Some(&first) = orders.first().filter(|_| ship.ship_type().speed.bits() > 0) else {
                 continue;
             };
@@ -72,7 +76,11 @@ impl ShipGroup {
     fn legs(&self, world: &World, here: PlanetView<'_>, faction: Option<FactionKey>) -> Vec<Leg> {
         let [mut at, first_goal] = self.sums.map(|sum| (sum / self.ships).to_pos2());
         let (mut planet, mut legs) = (self.planet, Vec::new());
-        for (place, &order) in self.orders.iter().enumerate() {
+        // A loop ends with the way back to its first order.
+        let is_patrol = self.orders.iter().all(|it| matches!(it, Order::Patrol(_)));
+        let again = (is_patrol || self.orders.last() == Some(&Order::Repeat)).then_some(0);
+        for place in (0..self.orders.len()).chain(again) {
+            let order = self.orders[place];
             let (to, colour) = match order {
                 Order::Move(_) => (point(order), ORDER),
                 Order::Patrol(_) => (point(order), WARNING),
@@ -82,18 +90,41 @@ impl ShipGroup {
                         .filter(|it| faction.is_none_or(|own| !it.is_hidden_from(own)));
                     (seen.map(|it| float(it.position())), DANGER)
                 }
-                Order::Travel(_) | Order::TravelSafely(_) => {
-                    (exit(here, faction, order).map(|it| float(it.at)), ACCENT)
+                Order::Guard(ship) | Order::Board(ship) if let Some(ship) = here.ship(ship) => {
+                    (Some(float(ship.position())), ACCENT)
                 }
+                Order::Unload => (Some(at), ACCENT),
+                Order::Travel(_)
+                | Order::TravelSafely(_)
+                | Order::Gather(_)
+                | Order::Guard(_)
+                | Order::Board(_) => (exit(here, faction, order).map(|it| float(it.at)), ACCENT),
                 _ => (point(order), DANGER),
             };
             if let Some(to) = to.filter(|_| planet == here.key()) {
                 let to = if place == 0 && point(order).is_some() { first_goal } else { to };
                 let front =
                     if let Order::Line(a, b) = order { Some([a, b].map(float)) } else { None };
-                legs.push(Leg { from: std::mem::replace(&mut at, to), to, colour, front });
+                let area = if let Order::AttackArea(_, radius) = order {
+                    Some(length(radius))
+                } else {
+                    None
+                };
+                let label = matches!(
+                    order,
+                    Order::Guard(_) | Order::Gather(_) | Order::Board(_) | Order::Unload
+                )
+                .then(|| name(order));
+                legs.push(Leg {
+                    from: std::mem::replace(&mut at, to),
+                    to,
+                    colour,
+                    front,
+                    area,
+                    label,
+                });
             }
-            if let Some(next) = destination(order).filter(|&next| next != planet) {
+            if let Some(next) = final_planet(world, order).filter(|&next| next != planet) {
                 let entrance =
                     (next == here.key()).then(|| world.routes_to(planet).next_gate(next));
                 (planet, at) = (next, entrance.flatten().map_or(at, |gate| float(gate.at)));
@@ -103,12 +134,38 @@ impl ShipGroup {
     }
 }
 
+/// What the player is shown an order as.
+pub(super) fn name(order: Order) -> &'static str {
+    match order {
+        Order::Move(_) => "Move",
+        Order::AttackMove(_) => "Attack-move",
+        Order::March(_) => "March",
+        Order::Line(..) => "Line",
+        Order::Patrol(_) => "Patrol",
+        Order::Attack(_) => "Attack",
+        Order::Sweep => "Sweep",
+        Order::Stop => "Stop",
+        Order::Hold => "Hold",
+        Order::Sleep => "Sleep",
+        Order::Travel(_) | Order::TravelSafely(_) => "Travel",
+        Order::Rally => "Rally",
+        Order::Guard(_) => "Guard",
+        Order::AttackArea(..) => "Attack area",
+        Order::Gather(_) => "Gather",
+        Order::Board(_) => "Board",
+        Order::Unload => "Unload",
+        Order::Repeat => "Repeat",
+        _ => "Order",
+    }
+}
+
 /// The point that an order leads to, if it names one.
 pub(super) fn point(order: Order) -> Option<Pos2> {
     match order {
         Order::Move(to) | Order::AttackMove(to) | Order::March(to) | Order::Patrol(to) => {
             Some(float(to))
         }
+        Order::AttackArea(centre, _) => Some(float(centre)),
         Order::Line(a, b) => Some(float(a).lerp(float(b), 0.5)),
         _ => None,
     }
@@ -118,7 +175,10 @@ pub(super) fn point(order: Order) -> Option<Pos2> {
 pub(super) fn routes(world: &World, faction: Option<FactionKey>, order: Order) -> Option<Routes> {
     match (order, faction) {
         (Order::TravelSafely(to), Some(faction)) => Some(world.safest_routes_to(to, faction)),
-        _ => destination(order).map(|to| world.routes_to(to)),
+        (Order::Board(_), Some(faction)) => {
+            final_planet(world, order).map(|to| world.safest_routes_to(to, faction))
+        }
+        _ => final_planet(world, order).map(|to| world.routes_to(to)),
     }
 }
 

@@ -151,7 +151,7 @@ impl Play {
     }
 
     pub(super) fn choose(&mut self, world: &World, choice: Choice) {
-        self.chosen = Chosen::new(choice, world, self.viewer);
+        (self.chosen, self.inserts_next) = (Chosen::new(choice, world, self.viewer), false);
         self.scene.select(self.chosen.at(self.planet));
         if !self.chosen.is_empty() {
             self.cues.push((Cue::Select, 1.0));

@@ -34,6 +34,15 @@ hotkeys! {
     Hold, H, "Hold";
     Sweep, W, "Sweep";
     Rally, R, "Rally";
+    AttackArea, K, "Attack area";
+    Guard, Y, "Guard";
+    Gather, J, "Gather";
+    Board, O, "Board";
+    Unload, U, "Unload";
+    Repeat, L, "Repeat";
+    Insert, I, "Insert";
+    RemoveFirst, N, "Remove the first order";
+    RemoveLast, Backspace, "Remove the last order";
     FireStance, V, "Fire stance";
     MoveStance, C, "Move stance";
     Scrap, Delete, "Scrap";

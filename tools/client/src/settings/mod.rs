@@ -1,12 +1,15 @@
 //! The player's settings, which are stored in `settings.toml` in the data folder.
 
 mod keys;
+mod layouts;
 
+use std::collections::BTreeMap;
 use std::io::{self, Write};
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 
 pub(crate) use keys::{GROUP_KEYS, Hotkey, Keys, SEEK_KEYS};
+pub(crate) use layouts::Layout;
 use phalanx_engine::files::atomic::{self, Draft};
 use serde::{Deserialize, Serialize};
 
@@ -42,6 +45,9 @@ pub struct Settings {
     /// The hosts that were last joined, the latest first.
     pub(crate) recent: Vec<String>,
     pub(crate) keys: Keys,
+    /// The saved layouts of structures, by name.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub(crate) layouts: BTreeMap<String, Layout>,
 }
 
 fn is_default_music_volume(volume: &u8) -> bool {
@@ -64,6 +70,7 @@ impl Default for Settings {
             hints_done: 0,
             recent: Vec::new(),
             keys: Keys::default(),
+            layouts: BTreeMap::new(),
         }
     }
 }
@@ -107,6 +114,9 @@ impl Settings {
         within(phalanx_sim::within("frame_cap", settings.frame_cap, FRAME_CAP))?;
         within(phalanx_sim::within("volume", settings.volume, 0..=100))?;
         within(phalanx_sim::within("music_volume", settings.music_volume, 0..=100))?;
+        for (name, layout) in &settings.layouts {
+            layout.check().map_err(|why| format!("the layout {name:?}: {why}"))?;
+        }
         settings.recent.truncate(MAX_RECENT);
         Ok(settings)
     }
@@ -157,6 +167,8 @@ mod tests {
         settings.keys.bind(Hotkey::Hold, Key::S).unwrap();
         settings.keys.bind(Hotkey::Ping, Key::F9).unwrap();
         assert!(settings.keys.bind(Hotkey::Stop, Key::Num1).is_err());
+        let layout = Layout::new(&[("reactor", [10.0, 0.0].into()), ("mine", [90.0, 5.0].into())]);
+        settings.layouts.insert("My base".into(), layout);
         settings.store(&path).unwrap();
         let loaded = Settings::load(&path).unwrap();
         assert_eq!((loaded.keys.of(Hotkey::AttackMove), loaded), (Key::H, settings));
@@ -184,6 +196,7 @@ mod tests {
             ("ui_scale = nan", "ui_scale is NaN", "broken-2.toml"),
             ("frame_cap = 0", "outside 10 to 500", "broken-3.toml"),
             ("keys.stop = 'Sotp'", "no key is called", "broken-4.toml"),
+            ("layouts.wall = []", "the layout \"wall\": the number of structures", "broken-5.toml"),
         ];
         for (text, cause, _) in mistakes {
             std::fs::write(&path, text).unwrap();
@@ -192,7 +205,7 @@ mod tests {
         }
         std::fs::write(&path, "typed while playing").unwrap();
         Settings::default().store(&path).unwrap();
-        let last = ("typed while playing", "", "broken-5.toml");
+        let last = ("typed while playing", "", "broken-6.toml");
         for (text, _, kept) in mistakes.into_iter().chain([last]) {
             assert_eq!(std::fs::read_to_string(path.with_extension(kept)).unwrap(), text);
         }

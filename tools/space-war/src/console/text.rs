@@ -10,7 +10,7 @@ use crate::narration::countdown;
 
 /// The answer to `/panels`.
 pub(crate) fn list(world: &World, own: FactionKey, tick: u64) -> String {
-    let resources = world.rules().resources.iter().filter_map(|it| {
+    let resources = world.resources_of(own).filter_map(|it| {
         Some(format!("you have {} {}", world.resource(own, &it.name).ok()?, it.name))
     });
     let others = world.widgets_for(Some(own)).filter_map(|widget| match &widget.content {

@@ -10,7 +10,7 @@ use crate::look::widgets::{pointer_tooltip, shadowed_text};
 use crate::look::{
     ACCENT, DANGER, FAINT, INSET_BACKGROUND, LINE, ORDER, Palette, TEXT, WARNING, words,
 };
-use crate::play::orders::destination;
+use crate::play::orders::final_planet;
 use crate::play::{Play, marks, mouse, trails};
 
 /// Planets that are drawn smaller than this have no name or strength labels.
@@ -124,9 +124,9 @@ impl Play {
         let parts = self.chosen.parts.iter().take(16);
         for ship in flagships.chain(parts.clone().flat_map(|part| part.sample(world, 1))) {
             let mut from = ship.planet().key();
-            for order in self.pending.orders_of(ship) {
+            for order in self.pending.path_of(ship) {
                 draw(from, order, ACCENT);
-                from = destination(order).unwrap_or(from);
+                from = final_planet(world, order).unwrap_or(from);
             }
         }
         let Some(to) = hovered.map(PlanetView::key) else { return };

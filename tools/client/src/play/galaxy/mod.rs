@@ -11,6 +11,7 @@ use phalanx_space_war::Preview;
 
 use super::mouse::{self, Gesture};
 use super::orders::Aim;
+use super::queue::Queueing;
 use super::{Camera, Cx, Play, hud};
 use crate::gpu::Picture;
 use crate::units::float;
@@ -88,7 +89,7 @@ impl Play {
 
     fn handle_map_gesture(&mut self, world: &World, gesture: Gesture) {
         let Gesture { button, at, modifiers, .. } = gesture;
-        let (aim, queue) = (self.aim.take(), modifiers.shift);
+        let (aim, queue) = (self.aim.take(), Queueing::of(modifiers));
         let Some(planet) = self.galaxy.planet_at(at) else { return };
         let travel =
             if modifiers.command { Order::TravelSafely(planet) } else { Order::Travel(planet) };
@@ -97,16 +98,19 @@ impl Play {
             (PointerButton::Primary, Some(Aim::AttackMove | Aim::March)) => {
                 self.order(world, None, &[travel, Order::Sweep], queue);
             }
+            (PointerButton::Primary, Some(Aim::Gather)) => {
+                self.order(world, None, &[Order::Gather(planet)], queue);
+            }
             (PointerButton::Primary, Some(aim @ (Aim::Ping | Aim::RallyPoint(_)))) => {
                 self.look_at(planet, None);
-                self.fire(world, aim, Pos2::ZERO, false);
+                self.fire(world, aim, Pos2::ZERO, Queueing::Replace);
                 self.galaxy.is_open = true;
             }
             (PointerButton::Primary, Some(Aim::Choice(choice, label)))
                 if choice.button.target == Some(TargetKind::Planet) =>
             {
                 self.make_choice(world, &choice, Some(Target::Planet(planet)));
-                self.aim = Some(Aim::Choice(choice, label)).filter(|_| queue);
+                self.aim = Some(Aim::Choice(choice, label)).filter(|_| modifiers.shift);
             }
             (PointerButton::Primary, Some(Aim::Inspect)) => self.overlay.inspect_planet(planet),
             // An aim that needs a point at the planet stays active after switching to it.

@@ -6,6 +6,7 @@ use phalanx_sim::Order;
 use super::{BOTTOM_PANEL_HEIGHT, MARGIN};
 use crate::gpu::Sprite;
 use crate::look::{self, widgets};
+use crate::play::queue::Queueing;
 use crate::play::{Camera, Cx, Play, marks};
 use crate::units::{exact, float};
 
@@ -46,7 +47,7 @@ impl Play {
 
             let Some(pointer) = response.interact_pointer_pos() else { return };
             let at = map.in_world(rect.clamp(pointer));
-            let queue = ui.input(|input| input.modifiers.shift);
+            let queue = ui.input(|input| Queueing::of(input.modifiers));
             if response.secondary_clicked() {
                 self.order_here(cx.world, Order::Move(exact(at)), queue);
             } else if let Some(aim) = self.aim.take_if(|_| response.clicked()) {

@@ -2,9 +2,11 @@
 
 mod counters;
 mod fleets;
+mod layouts;
 mod minimap;
 mod modifiers;
 mod notices;
+mod queue;
 mod resources;
 mod selection;
 mod shop;
@@ -38,6 +40,7 @@ pub(super) struct Hud {
     pub(super) asked_to_scrap: Option<(Choice, f64)>,
     /// The part of the screen that the mods' panels cover.
     pub(super) dock: Option<egui::Rect>,
+    pub(super) layouts: layouts::Layouts,
     pub(super) notices: notices::Notices,
     pub(super) speedometer: speedometer::Speedometer,
 }
@@ -49,6 +52,7 @@ pub(super) enum Tab {
     Build,
     Research,
     Fleet,
+    Layouts,
 }
 
 impl Play {

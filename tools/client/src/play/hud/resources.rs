@@ -18,11 +18,15 @@ const FLEETS_WIDTH: f32 = 192.0;
 impl Play {
     /// Shows the resources in the top bar if they all fit. Returns whether they do.
     pub(super) fn resources_in_bar(&self, ui: &mut Ui, world: &World) -> bool {
-        let all = &world.rules().resources;
+        let all = self.shown_resources(world);
         let fits = all.iter().map(|it| width_of(ui, it)).sum::<f32>()
             <= (ui.available_width() - CONTROLS_WIDTH).max(0.0);
         all.iter().filter(|_| fits).for_each(|resource| self.resource(ui, world, resource));
-        fits || self.viewer.is_none()
+        fits
+    }
+
+    fn shown_resources<'a>(&self, world: &'a World) -> Vec<&'a Resource> {
+        self.viewer.into_iter().flat_map(|own| world.resources_of(own)).collect()
     }
 
     /// Shows the resources in rows beneath the top bar. Returns the lower edge of the last row.
@@ -32,9 +36,9 @@ impl Play {
         widgets::pinned(ui, "resources", Align2::LEFT_TOP, offset, |ui| {
             let panel = look::panel().inner_margin(vec2(8.0, 2.0)).show(ui, |ui| {
                 ui.spacing_mut().item_spacing.y = 0.0;
-                let widest =
-                    world.rules().resources.iter().map(|it| width_of(ui, it)).fold(1.0, f32::max);
-                for row in world.rules().resources.chunks(((room / widest) as usize).max(1)) {
+                let all = self.shown_resources(world);
+                let widest = all.iter().map(|it| width_of(ui, it)).fold(1.0, f32::max);
+                for row in all.chunks(((room / widest) as usize).max(1)) {
                     ui.horizontal(|ui| row.iter().for_each(|it| self.resource(ui, world, it)));
                 }
             });

@@ -14,10 +14,18 @@ use crate::play::{Cx, Play};
 use crate::settings::Hotkey;
 use crate::units::length;
 
-const ORDERS: [(Hotkey, &str); 8] = [
+const ORDERS: [(Hotkey, &str); 13] = [
     (Hotkey::AttackMove, "Go to a point, and fight on the way. Drag to form a line."),
     (Hotkey::March, "Attack-move at the speed of the slowest."),
     (Hotkey::Patrol, "Attack-move there and back, for ever."),
+    (Hotkey::AttackArea, "Drag a circle, and attack every enemy in it."),
+    (Hotkey::Guard, "Stay with a ship, also through wormholes, and fight what comes near."),
+    (
+        Hotkey::Gather,
+        "Wait at a wormhole for all your ships with this order, and go through together.",
+    ),
+    (Hotkey::Board, "Board a transport. A right-click on it does the same."),
+    (Hotkey::Unload, "Put out the passengers. They take the orders that are queued after this."),
     (Hotkey::Sweep, "Seek out every enemy at the planet."),
     (Hotkey::Stop, "Drop all orders."),
     (Hotkey::Hold, "Stay exactly here."),
@@ -49,7 +57,10 @@ impl Play {
                         list.show(ui, |ui| self.selected_modifiers(ui, cx.world));
                     });
                 });
-                ScrollArea::horizontal().show(ui, |ui| ui.horizontal(|ui| self.type_tiles(ui, cx)));
+                ui.spacing_mut().interact_size.y = 21.0;
+                ui.spacing_mut().button_padding = vec2(6.0, 1.0);
+                ui.spacing_mut().item_spacing.y = 4.0;
+                ui.horizontal(|ui| self.types_and_queue(ui, cx));
                 ui.horizontal_wrapped(|ui| self.order_buttons(ui, cx));
             });
         });
@@ -69,6 +80,16 @@ impl Play {
                 format!("{}: {ships} at {places}", words::capital(fleet.name()))
             }
             _ => format!("{ships} at {places}"),
+        }
+    }
+
+    fn types_and_queue(&mut self, ui: &mut Ui, cx: &Cx<'_>) {
+        let orders = self.shown_queue(cx.world);
+        let width = ui.available_width() * if orders.is_empty() { 1.0 } else { 0.6 };
+        let tiles = ScrollArea::horizontal().max_width(width);
+        tiles.show(ui, |ui| ui.horizontal(|ui| self.type_tiles(ui, cx)));
+        if !orders.is_empty() {
+            ui.vertical(|ui| self.queue_list(ui, cx, &orders));
         }
     }
 
@@ -94,6 +115,7 @@ impl Play {
             tile.on_hover_ui(|ui| {
                 tooltip::describe(ui, cx.world.rules(), ship.ship_type(), Some(ship.stats()));
                 if of_type.count == 1 {
+                    tooltip::passengers(ui, ship);
                     self.list_modifiers(ui, ship);
                 }
                 ui.weak("Click to keep only these. Shift-click to leave them out.");
@@ -115,14 +137,25 @@ impl Play {
         };
         let mut ships = self.chosen.types.iter().filter_map(|it| it.example(cx.world));
         let can_move = ships.any(|ship| ship.ship_type().speed.bits() > 0);
-        for (hotkey, tip) in
-            ORDERS.into_iter().filter(|it| can_move || matches!(it.0, Hotkey::Stop | Hotkey::Scrap))
-        {
+        let has_transports = cx.world.rules().ship_types.iter().any(|it| it.cargo > 0);
+        let can_board = has_transports && self.chosen.kinds(cx.world).any(|it| it.can_be_carried());
+        let can_unload = self.chosen.kinds(cx.world).any(|it| it.cargo > 0);
+        let applies = |hotkey| match hotkey {
+            Hotkey::Stop | Hotkey::Scrap => true,
+            Hotkey::Board => can_board,
+            Hotkey::Unload => can_unload,
+            _ => can_move,
+        };
+        for (hotkey, tip) in ORDERS.into_iter().filter(|it| applies(it.0)) {
             let is_aimed = matches!(
                 (hotkey, &self.aim),
                 (Hotkey::AttackMove, Some(Aim::AttackMove))
                     | (Hotkey::March, Some(Aim::March))
                     | (Hotkey::Patrol, Some(Aim::Patrol))
+                    | (Hotkey::AttackArea, Some(Aim::AttackArea))
+                    | (Hotkey::Guard, Some(Aim::Guard))
+                    | (Hotkey::Gather, Some(Aim::Gather))
+                    | (Hotkey::Board, Some(Aim::Board))
             );
             let button = keyed(hotkey.label(), Some(hotkey)).selected(is_aimed);
             if ui.add(button).accessible_name(hotkey.label()).on_hover_text(tip).clicked() {

@@ -1,10 +1,10 @@
-//! The menus at the bottom right: what to build, and what to research.
+//! The menus at the bottom right: what to build and to research, fleets and layouts.
 
 use egui::text::{LayoutJob, TextWrapping};
 use egui::{
     Align2, Button, Color32, FontId, Painter, Pos2, Rect, RichText, ScrollArea, Ui, Vec2, vec2,
 };
-use phalanx_sim::{Action, FactionView, ShipType};
+use phalanx_sim::{Action, FactionView, Rules, ShipType};
 
 use super::{BOTTOM_PANEL_HEIGHT, MARGIN, Tab, price, tooltip};
 use crate::assets;
@@ -28,6 +28,7 @@ impl Play {
                     ui.selectable_value(&mut self.hud.tab, Tab::Build, "Build");
                     ui.selectable_value(&mut self.hud.tab, Tab::Research, "Research");
                     ui.selectable_value(&mut self.hud.tab, Tab::Fleet, "Fleet");
+                    ui.selectable_value(&mut self.hud.tab, Tab::Layouts, "Layouts");
                 });
                 let height = BOTTOM_PANEL_HEIGHT - MARGIN - 47.0;
                 let list = ScrollArea::vertical().id_salt(self.hud.tab as u8).auto_shrink(false);
@@ -36,6 +37,7 @@ impl Play {
                     Tab::Build => drop(ui.horizontal_wrapped(|ui| self.blueprints(ui, cx, own))),
                     Tab::Research => drop(ui.horizontal_wrapped(|ui| self.upgrades(ui, cx, own))),
                     Tab::Fleet => self.fleet_editor(ui, cx, own),
+                    Tab::Layouts => self.layout_menu(ui, cx),
                 });
             });
         });
@@ -43,8 +45,10 @@ impl Play {
 
     fn blueprints(&mut self, ui: &mut Ui, cx: &Cx<'_>, own: FactionView<'_>) {
         let rules = cx.world.rules();
-        let mut types: Vec<_> =
-            rules.ship_types.iter().filter(|it| it.blueprint.is_some()).collect();
+        let is_offered = |kind: &&ShipType| {
+            kind.blueprint.as_ref().is_some_and(|it| !needs_prize(rules, own, it.needs.as_deref()))
+        };
+        let mut types: Vec<_> = rules.ship_types.iter().filter(is_offered).collect();
         // Factories make the ordinary warships, so those come last.
         let rank = |it: &ShipType| {
             let is_mobile = it.speed.bits() > 0;
@@ -89,7 +93,7 @@ impl Play {
         let is_next = |needs: &Option<String>| needs.as_ref().is_none_or(|it| own.has_upgrade(it));
         let (had, rest): (Vec<_>, Vec<_>) =
             cx.world.rules().upgrades.iter().partition(|it| own.has_upgrade(&it.name));
-        for upgrade in rest.into_iter().filter(|it| is_next(&it.needs)) {
+        for upgrade in rest.into_iter().filter(|it| !it.is_prize && is_next(&it.needs)) {
             let (name, action) =
                 (assets::title(ui, &upgrade.name), Action::Research(upgrade.name.clone()));
             let verdict = cx.world.check_research(own.key(), &upgrade.name);
@@ -114,12 +118,24 @@ impl Play {
                 Err(why) => self.refuse(why.to_string()),
             }
         }
-        if !had.is_empty() {
-            ui.end_row();
-            let names = Vec::from_iter(had.iter().map(|it| assets::translate(ui, &it.name)));
-            ui.weak(format!("Researched: {}", names.join(", ")));
+        for (heading, is_prize) in [("Researched", false), ("Won", true)] {
+            let listed = had.iter().filter(|it| it.is_prize == is_prize);
+            let names = Vec::from_iter(listed.map(|it| assets::translate(ui, &it.name)));
+            if !names.is_empty() {
+                ui.end_row();
+                ui.weak(format!("{heading}: {}", names.join(", ")));
+            }
         }
     }
+}
+
+/// Whether the upgrade `name` is a prize that `own` has not won, or is researched after one.
+fn needs_prize(rules: &Rules, own: FactionView<'_>, name: Option<&str>) -> bool {
+    let missing = |name: Option<&str>| {
+        let name = name.filter(|name| !own.has_upgrade(name))?;
+        rules.upgrades.iter().find(|it| it.name == name)
+    };
+    std::iter::successors(missing(name), |it| missing(it.needs.as_deref())).any(|it| it.is_prize)
 }
 
 /// Writes a price in mods' resources over the foot of a tile's icon, cut to the tile's width.

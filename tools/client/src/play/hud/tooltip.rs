@@ -21,6 +21,13 @@ impl Play {
             let text = format!("{owner}: hull {:.0}{state}{cloak}", length(ship.hull()));
             ui.colored_label(self.palette.of(ship.faction()), text);
             describe(ui, world.rules(), ship.ship_type(), Some(ship.stats()));
+            // Another side's passengers are secret.
+            if self.viewer.is_none_or(|own| world.are_allied(own, ship.faction())) {
+                passengers(ui, ship);
+            }
+            if self.boarding(world, Some(ship)).is_ok() {
+                ui.weak("Right-click to board it.");
+            }
             self.list_modifiers(ui, ship);
         });
     }
@@ -35,6 +42,15 @@ impl Play {
             None => "",
         };
         world.faction(faction).map_or("nobody", |it| it.name()).to_owned() + stance
+    }
+}
+
+/// Shows what a transport carries.
+pub(super) fn passengers(ui: &mut Ui, ship: ShipView<'_>) {
+    if ship.ship_type().cargo > 0 {
+        let (aboard, free) =
+            (words::count(ship.passengers() as u64), words::count(ship.free_berths()));
+        ui.label(format!("Passengers: {aboard}. Free berths: {free}."));
     }
 }
 
@@ -63,6 +79,7 @@ pub(crate) fn describe(ui: &mut Ui, rules: &Rules, kind: &ShipType, stats: Optio
     let yields =
         [kind.produces.metal, kind.produces.energy, kind.produces.science].map(|it| it as f32);
     stats_line(ui, "Yields ", ["# metal a second", "# energy", "# science a second"], yields);
+    stats_line(ui, "Carries ", ["# berths of ships"], [kind.cargo as f32]);
     let seconds = kind.blueprint.as_ref().map_or(0.0, |it| it.seconds.into());
     let costs = [kind.cost as f32, kind.energy as f32, seconds];
     stats_line(ui, "Takes ", ["# metal", "# energy", "# s to build"], costs);

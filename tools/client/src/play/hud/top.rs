@@ -36,7 +36,7 @@ impl Play {
     fn alert(&self, ui: &mut Ui, cx: &Cx<'_>) {
         let sent = Briefing::of(cx.status).and_then(|it| it.alert);
         if let Some(alert) = sent.or_else(|| alert_level(cx.world, self.viewer)) {
-            let tip = "It rises with time, and with each planet that the dominion loses. Waves and garrisons grow with it.";
+            let tip = "It rises with time, and with each planet that the dominion loses. Installations, hacks and convoys can change it too. Waves and garrisons grow with it.";
             let value = RichText::new(alert.to_string()).color(TEXT);
             labelled_value(ui, "Alert", DANGER, value, "").on_hover_text(tip);
         }

@@ -4,7 +4,7 @@
 use std::collections::VecDeque;
 
 use phalanx_engine::{Frame, GameCommand, Issuer, State, Turn};
-use phalanx_sim::{Action, Command, Order, Selection, ShipView, SpaceWar};
+use phalanx_sim::{Action, Command, Order, QueueEdit, Selection, ShipView, SpaceWar};
 
 /// How many commands are kept, and how many bytes of them.
 const LIMITS: (usize, usize) = (4096, 4 << 20);
@@ -39,9 +39,12 @@ impl Journal {
                 Ok(Command::Order { planet, ships, order, .. }) => {
                     (Selection::Ships(planet, ships), vec![order], "its faction's")
                 }
-                Ok(Command::Act { action: Action::Orders { ships, orders, .. }, .. }) => {
-                    (ships, orders, "its faction's")
-                }
+                Ok(Command::Act {
+                    action:
+                        Action::Orders { ships, orders, .. }
+                        | Action::EditQueue(ships, QueueEdit::Insert(_, orders)),
+                    ..
+                }) => (ships, orders, "its faction's"),
                 Ok(Command::Park { planet, ships, at }) => {
                     (Selection::Ships(planet, ships), vec![Order::Move(at)], "the decollision")
                 }

@@ -1,8 +1,10 @@
 //! Tests of the match screen with no window. They send input through egui_kittest, and check the
 //! resulting commands.
 
+mod building;
 mod controls;
 mod mods;
+mod orders;
 mod panels;
 mod picture;
 mod streaming;
@@ -15,7 +17,7 @@ use phalanx_engine::{Authority, Frame, GameCommand, Issuer, Pace, PlayerId, Stat
 use phalanx_factions::base_game;
 use phalanx_mods::Scenario;
 use phalanx_sim::{
-    Action, Command, Order, PlanetKey, Selection, Setup, ShipKey, ShipView, SpaceWar, World,
+    Action, Command, Order, PlanetKey, Rules, Selection, Setup, ShipKey, ShipView, SpaceWar, World,
 };
 use phalanx_space_war::Status;
 
@@ -48,6 +50,14 @@ impl Rig {
         let scenario =
             Scenario::parse(include_bytes!("field.toml"), "field.toml", &base_game()).unwrap();
         Self::playing(base_game(), &scenario.setup, seat)
+    }
+
+    /// Red's screen, with changed rules.
+    fn with_rules(change: impl FnOnce(&mut Rules)) -> Self {
+        let mut scenario =
+            Scenario::parse(include_bytes!("field.toml"), "field.toml", &base_game()).unwrap();
+        change(&mut scenario.setup.rules);
+        Self::playing(base_game(), &scenario.setup, Some(0))
     }
 
     fn playing(game: SpaceWar, setup: &Setup, seat: Option<u16>) -> Self {
