@@ -16,11 +16,10 @@ macro_rules! files {
 }
 
 /// The content files, in load order.
-const CONTENT: &[(&str, &str)] =
-    files!("../packs/base": "ships", "structures", "economy", "factions", "galaxy");
+const CONTENT: &[(&str, &str)] = files!("../packs/base": "ships", "structures", "economy", "landmarks", "minor", "factions", "galaxy");
 
 const SCENARIOS: &[(&str, &str)] = files!(
-    "../packs/base/scenarios": "skirmish", "war", "rivals", "clash", "armada", "brawl", "million", "slumber"
+    "../packs/base/scenarios": "skirmish", "war", "siege", "rivals", "clash", "armada", "brawl", "million", "slumber"
 );
 
 pub(crate) fn content() -> Result<Vec<Source>, LoadError> {

@@ -11,12 +11,17 @@ use crate::widgets;
 
 /// The name of the objective's value that holds the type of ship to destroy.
 const DESTROY: &str = "destroy";
+/// The name of a value that the objective has if the goal is required.
+const REQUIRED: &str = "required";
 
-/// The planets at which a player has an active goal to destroy something.
-pub fn targets(world: &World, player: FactionKey) -> Vec<PlanetKey> {
+/// The planets at which a player has an active goal to destroy something, each with whether that is
+/// required.
+pub fn targets(world: &World, player: FactionKey) -> Vec<(PlanetKey, bool)> {
     let goals = world.widgets_for(Some(player)).filter(|it| it.values.contains_key(DESTROY));
     let planets = goals.filter_map(|widget| match &widget.content {
-        Content::Objective(it) if it.status == ObjectiveStatus::Active => it.planet,
+        Content::Objective(it) if it.status == ObjectiveStatus::Active => {
+            Some((it.planet?, widget.values.contains_key(REQUIRED)))
+        }
         _ => None,
     });
     planets.collect()
@@ -76,6 +81,7 @@ impl Goal {
         (objective.status, objective.due) = (status, Some(due));
         let mut widget = Widget::new(&self.name, None, Content::Objective(objective));
         widget.values.extend(self.destroy.clone().map(|name| (DESTROY.into(), name)));
+        widget.values.extend(self.required.then(|| (REQUIRED.into(), String::new())));
         widget.expires_at = (status != ObjectiveStatus::Active)
             .then(|| cx.tick() + 60 * u64::from(TICKS_PER_SECOND));
         widgets::show(cx, widget);

@@ -65,7 +65,7 @@ pub(super) fn list<'a>(cycle: &Cycle<'a>, ships: &[ShipView<'a>]) -> Vec<BuildRe
         ),
         at_home(best(|it| it.produces.metal)),
         defences(cycle, ships),
-        at_home(raids::lacking(cycle, ships).map(|it| it.0)),
+        at_home(raids::lacking(cycle, ships)),
         at_home(flagship.map(|it| it.1).filter(|_| is_full)),
         at_home(best(|it| it.produces.science)),
         at_home(buildable(cycle).find(|it| is_scout(it)).filter(|_| has_no_scout && is_rich)),

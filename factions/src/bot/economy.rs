@@ -49,14 +49,20 @@ pub(super) fn manage(cycle: &mut Cycle<'_>) {
     let factories = ships.iter().map(|ship| ship.ship_type().factory).fold(0, u32::saturating_add);
     let spare =
         metal.saturating_sub(factories.saturating_mul(LAUNCH_SECONDS * u32::from(refilling)));
-    // Build the first item that has a free site, or save up for it.
-    for (ship_type, places) in claim.into_iter().chain(list) {
-        if !places.is_empty() && ship_type.cost > spare {
+    // Build each item that has a free site, until one must be saved up for. Each goes to another
+    // planet, or two would choose the same site.
+    let (mut spare, mut energy) = (spare, cycle.me.treasury().spare_energy());
+    let mut busy = Vec::new();
+    for (ship_type, mut places) in claim.into_iter().chain(list) {
+        let is_short_of_energy = !busy.is_empty() && ship_type.energy > energy;
+        if !places.is_empty() && (ship_type.cost > spare || is_short_of_energy) {
             return;
         }
-        let place = places.iter().find_map(|&planet| site::find(cycle, planet, ship_type));
-        if let Some(place) = place {
-            return cycle.actions.push(Action::Build { ship: ship_type.name.clone(), place });
+        places.retain(|planet| !busy.contains(&planet.key()));
+        if let Some(place) = places.iter().find_map(|&it| site::find(cycle, it, ship_type)) {
+            (spare, energy) = (spare - ship_type.cost, energy.saturating_sub(ship_type.energy));
+            busy.push(place.planet);
+            cycle.actions.push(Action::Build { ship: ship_type.name.clone(), place });
         }
     }
 }

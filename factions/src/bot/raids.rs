@@ -168,11 +168,8 @@ fn party_size(cycle: &Cycle<'_>, raider: &ShipType) -> usize {
     ((metal / raider.cost.max(1)) as usize).clamp(1, MAX_RAIDERS)
 }
 
-/// The type of ship that the raiding party lacks, and how many, if there is something to raid.
-pub(super) fn lacking<'a>(
-    cycle: &Cycle<'a>,
-    ships: &[ShipView<'a>],
-) -> Option<(&'a ShipType, usize)> {
+/// The type of ship that the raiding party lacks, if there is something to raid.
+pub(super) fn lacking<'a>(cycle: &Cycle<'a>, ships: &[ShipView<'a>]) -> Option<&'a ShipType> {
     let (home, treasury) = (cycle.world.planet(cycle.me.home()?)?, cycle.me.treasury());
     let raider = raider_type(cycle).filter(|_| treasury.metal_income >= LEAST_INCOME)?;
     target(cycle, home)?;
@@ -181,8 +178,8 @@ pub(super) fn lacking<'a>(
     };
     let transport = buildable(cycle)
         .find(|it| is_transport(it) && treasury.energy_used / TRANSPORT_TIMES >= it.cargo);
-    match party_size(cycle, raider).saturating_sub(count(is_raider)) {
-        0 => transport.filter(|_| count(is_transport) == 0).map(|it| (it, 1)),
-        lacking => Some((raider, lacking)),
+    if count(is_raider) < party_size(cycle, raider) {
+        return Some(raider);
     }
+    transport.filter(|_| count(is_transport) == 0)
 }

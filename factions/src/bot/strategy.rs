@@ -7,7 +7,7 @@ use phalanx_sim::{FactionKey, PlanetKey, PlanetView, ShipView, Standing};
 use super::scouts::is_scout;
 use super::{Cycle, economy, style};
 use crate::roster::percent_of;
-use crate::squad;
+use crate::{besiegers, squad};
 
 /// The army attacks when it has `ATTACK_PERCENT` of the defenders' strength, and retreats below
 /// `RETREAT_PERCENT`.
@@ -128,7 +128,24 @@ impl<'a> ArmyStatus<'a> {
                 hops <= RESCUE_HOPS && !self.is_fighting(cycle) && self.strength + defence > danger;
             (danger > defence && (is_home || can_save)).then_some((!is_home, hops, key))
         });
-        needs.min().map(|need| need.2)
+        needs.min().map(|need| need.2).filter(|&planet| !self.presses_on(cycle, planet))
+    }
+
+    /// Whether the army lets a planet fall, because it has a required goal, or is on its way to a
+    /// throne that it can take. It then turns back only for an attack on its home, and not even for
+    /// that once it is next to the throne.
+    fn presses_on(&self, cycle: &Cycle<'_>, planet: PlanetKey) -> bool {
+        let (here, is_home) = (self.main_planet.key(), cycle.me.home() == Some(planet));
+        let attack = cycle.threat_at(planet).unwrap_or(0).saturating_add(cycle.waves_at(planet));
+        let is_attacked = attack > self.others_at(cycle, planet);
+        if besiegers::targets(cycle.world, cycle.faction()).iter().any(|goal| goal.1) {
+            return !(is_home && is_attacked);
+        }
+        let Some(throne) = style::throne_in_reach(cycle, self) else { return false };
+        let is_close = here == throne || cycle.are_joined(here, throne);
+        let may_wait = !(is_home && is_attacked) || is_close && self.is_worth_taking(cycle, throne);
+        let can_advance = || self.is_fighting(cycle) || self.objective(cycle).is_some();
+        may_wait && style::values(cycle, self).contains_key(&throne) && can_advance()
     }
 
     /// The planet to attack from, and the next planet to take. Of the planets that its style values

@@ -2,11 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use phalanx_sim::{PlanetKey, PlanetView, Shortage};
+use phalanx_sim::{Faction, PlanetKey, PlanetView, Shortage};
 
 use super::Cycle;
 use super::strategy::ArmyStatus;
-use crate::besiegers;
+use crate::besiegers::{self, Besiegers};
 use crate::landmarks::Kind;
 
 /// These values rank planets. `TOLL` is what the alert for taking one planet from the dominion costs.
@@ -19,6 +19,8 @@ const FACTORY: i64 = 360;
 /// A planet that costs no alert, because the dominion does not own it.
 const FREE: i64 = 150;
 const ON_THE_WAY: i64 = 50;
+/// The army grows on its way to a throne, so it sets out when its odds there are this percentage.
+const STRIKING_ODDS: u64 = 75;
 
 /// How the bot chooses the planets that it takes from a dominion. Every style builds, hacks, raids and
 /// fights in the same way.
@@ -48,7 +50,12 @@ pub(super) fn values(cycle: &Cycle<'_>, status: &ArmyStatus<'_>) -> BTreeMap<Pla
     let mut want = |planet, value: i64| {
         values.entry(planet).and_modify(|it| *it = value.max(*it)).or_insert(value);
     };
-    let others = world.planets().filter(|it| !thrones.contains(&it.key()));
+    // Under siege it leaves the enemy's camps alone, and only takes back what guards its home.
+    let is_besieged = world
+        .factions()
+        .any(|it| it.kind() == Besiegers::KIND && world.are_hostile(cycle.faction(), it.key()));
+    let matters = |it: &PlanetView<'_>| !is_besieged || it.neighbours().any(|it| cycle.is_home(it));
+    let others = world.planets().filter(|it| !thrones.contains(&it.key())).filter(matters);
     let (ruled, free): (Vec<_>, Vec<_>) = others.partition(|&it| cycle.is_dominion_planet(it));
     let free_value = if thrones.is_empty() { 0 } else { FREE };
     if thrones.is_empty() || cycle.style != Style::Rush {
@@ -57,8 +64,9 @@ pub(super) fn values(cycle: &Cycle<'_>, status: &ArmyStatus<'_>) -> BTreeMap<Pla
     if thrones.is_empty() || cycle.style == Style::Conquer {
         ruled.iter().for_each(|planet| want(planet.key(), 0));
     }
-    for goal in besiegers::targets(world, cycle.faction()) {
-        way_to(cycle, status, goal).into_iter().for_each(|planet| want(planet, GOAL));
+    for (goal, is_required) in besiegers::targets(world, cycle.faction()) {
+        let value = GOAL + i64::from(is_required);
+        way_to(cycle, status, goal).into_iter().for_each(|planet| want(planet, value));
     }
 
     // A conqueror leaves only the planets that lie behind a throne.
@@ -70,7 +78,11 @@ pub(super) fn values(cycle: &Cycle<'_>, status: &ArmyStatus<'_>) -> BTreeMap<Pla
     for &planet in main_way.iter().filter(|_| is_done) {
         want(planet, if thrones.contains(&planet) { THRONE } else { ON_THE_WAY });
     }
-    if cycle.style == Style::Rush {
+    let is_ready = cycle.style == Style::Selective && throne_in_reach(cycle, status).is_some();
+    if is_ready {
+        main_way.iter().for_each(|&planet| want(planet, THRONE));
+    }
+    if is_ready || cycle.style == Style::Rush {
         return values;
     }
 
@@ -86,6 +98,13 @@ pub(super) fn values(cycle: &Cycle<'_>, status: &ArmyStatus<'_>) -> BTreeMap<Pla
         ruled.iter().for_each(|it| want(it.key(), i64::from(it.richness()) / 10 - TOLL));
     }
     values
+}
+
+/// A throne whose strength the army is close enough to that more prizes would only cost time.
+pub(super) fn throne_in_reach(cycle: &Cycle<'_>, status: &ArmyStatus<'_>) -> Option<PlanetKey> {
+    let thrones = cycle.thrones().filter_map(|throne| cycle.world.planet(throne));
+    let mut known = thrones.filter(|&it| cycle.threat(it).is_some());
+    known.find(|&it| status.odds_at(cycle, it) >= STRIKING_ODDS).map(PlanetView::key)
 }
 
 fn worth(prize: Kind) -> i64 {

@@ -27,7 +27,7 @@ use phalanx_sim::{
 pub use settings::Settings;
 pub use waves::{Cause, LaunchWave, Wave};
 
-use crate::garrison;
+use crate::{garrison, relics};
 
 /// The [event](phalanx_sim::Edit::Emit) that changes the alert level of every dominion. Its argument
 /// is the amount to add, which may be negative.
@@ -127,12 +127,15 @@ impl Faction for Dominion {
         matches!(event, GameEvent::Custom { .. })
     }
 
-    fn on_event(&self, _: &mut Stage<'_, Self>, data: &mut DominionData, event: &GameEvent) {
-        if let GameEvent::Custom { name, argument } = event
-            && name == ALERT_EVENT
-            && let Ok(amount) = argument.get()
-        {
-            data.shift_alert(amount);
+    fn on_event(&self, cx: &mut Stage<'_, Self>, data: &mut DominionData, event: &GameEvent) {
+        let GameEvent::Custom { name, argument } = event else { return };
+        match name.as_str() {
+            ALERT_EVENT => data.shift_alert(argument.get().unwrap_or(0)),
+            relics::CLAIM_EVENT => {
+                let amount = cx.settings().personality(data).relic_alert;
+                data.shift_alert(amount.into());
+            }
+            _ => {}
         }
     }
 

@@ -12,6 +12,8 @@ pub(super) struct Personality {
     pub(super) boost: Boost,
     /// When it loses a planet, it attacks there with this percentage of the lost garrison.
     pub(super) counterattack: u16,
+    /// What each relic that the players claim adds to the alert level.
+    pub(super) relic_alert: u16,
     pub(super) retake: Retake,
     pub(super) assaults: Assaults,
     /// The percentage of its new ships that are chosen to counter what has been beating it.

@@ -3,15 +3,21 @@
 use std::collections::BTreeMap;
 
 use phalanx_engine::math::Vec2;
-use phalanx_engine::{Refusal, State};
+use phalanx_engine::state::Dynamic;
+use phalanx_engine::{Refusal, SimRng, State};
 use phalanx_sim::{
     Action, Block, Content, Edit, Effect, Execution, Faction, FactionKey, FleetChange, PLAYER,
-    PlanetKey, Rules, Selection, ShipKey, ShipView, Stage, Stance, World, within,
+    Place, PlanetKey, PlanetView, Routes, Rules, Selection, ShipKey, ShipView, Stage, Stance,
+    World, within,
 };
 
 use crate::landmarks::{self, Kind};
-use crate::minor::Stances;
+use crate::minor::{Stances, is_dominion};
 use crate::{squad, widgets};
+
+/// The [event](phalanx_sim::Edit::Emit) that follows each claim. Its argument is the name of the
+/// relic's type.
+pub const CLAIM_EVENT: &str = "relics.claimed";
 
 /// The most relics of one kind. Each takes one of the faction's widgets for each player.
 const MAX_OF_KIND: u8 = 10;
@@ -93,10 +99,7 @@ impl Faction for Relics {
                 usize::from(count).min(if kind == Kind::Vault { types.len() } else { usize::MAX });
             for ship in types.into_iter().cycle().take(count) {
                 let world = cx.world().clone();
-                let place = landmarks::pick_place(&world, cx.rng(), 0..=settings.depth, |planet| {
-                    let owner = planet.owner().and_then(|owner| world.faction(owner));
-                    owner.is_none_or(|owner| owner.home().is_some())
-                });
+                let place = pick_place(&world, cx.rng(), settings.depth);
                 let Some(place) = place else { break };
                 cx.spawn(place.planet, &[Block::new(ship, 1, place.at).asleep()])?;
             }
@@ -143,7 +146,9 @@ impl Faction for Relics {
         let found = found.and_then(|(relic, prize)| Some((relic, prize, taker(relic)?)));
         let (relic, prize, taker) = found.ok_or_else(|| Refusal::not_found("the relic is gone"))?;
         let planet = relic.planet().key();
+        let argument = Dynamic::of(&relic.ship_type().name);
         cx.edit(landmarks::unmark(key))?;
+        cx.edit(Edit::Emit { name: CLAIM_EVENT.into(), argument })?;
         if prize.kind() == Kind::Factory {
             return cx.affect(planet, key, Effect::Convert(taker));
         }
@@ -159,6 +164,28 @@ impl Faction for Relics {
         let ships = Selection::Ships(planet, ships.into_iter().collect());
         cx.act_for(taker, &Action::Fleet(fleet, FleetChange::Enlist(ships)))
     }
+}
+
+/// Picks a place for a relic. If it can, it avoids the shortest ways from the first seat's home to a
+/// throne, so that a prize costs a detour.
+fn pick_place(world: &World, rng: &mut SimRng, depth: u8) -> Option<Place> {
+    let start = world.seats().find_map(|seat| seat.home()).map(|home| world.routes_to(home));
+    let thrones = world.factions().filter(|&it| is_dominion(it)).filter_map(|it| it.home());
+    let thrones = Vec::from_iter(thrones.map(|throne| (throne, world.routes_to(throne))));
+    let is_on_the_way = |key| {
+        let is_between = |(throne, routes): &(PlanetKey, Routes)| {
+            let start = start.as_ref()?;
+            Some(start.hops(key)? + routes.hops(key)? == start.hops(*throne)?)
+        };
+        thrones.iter().any(|it| is_between(it) == Some(true))
+    };
+    // The planet of a minor faction is not there to be taken.
+    let is_open = |planet: PlanetView<'_>| {
+        let owner = planet.owner().and_then(|owner| world.faction(owner));
+        owner.is_none_or(|owner| owner.home().is_some())
+    };
+    landmarks::pick_place(world, rng, 0..=depth, |it| is_open(it) && !is_on_the_way(it.key()))
+        .or_else(|| landmarks::pick_place(world, rng, 0..=depth, is_open))
 }
 
 /// The player who owns a relic's planet.
