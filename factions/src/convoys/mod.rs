@@ -129,6 +129,10 @@ impl Faction for Convoys {
     fn notify(&self, cx: &mut Notifier<'_, Self>) {
         let Some(convoy) = cx.data().convoy.filter(|it| cx.tick() < it.leaves_at) else { return };
         let Some(planet) = cx.world().planet(convoy.from) else { return };
+        let hauler = cx.settings().hauler;
+        if !planet.ships_of(cx.faction()).any(|ship| ship.ship_type().name == hauler) {
+            return;
+        }
         let text = format!("a convoy is loading at {}", planet.name());
         let notification = Notification::new("convoy", convoy.marked.to_string(), text);
         cx.tell(notification.at(convoy.from).due(convoy.leaves_at));

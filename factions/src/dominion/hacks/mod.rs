@@ -172,10 +172,10 @@ fn find_hacker<'a>(
     let near = world
         .planets()
         .filter(|it| routes.hops(it.key()).is_some_and(|it| it <= u32::from(hack.reach)));
-    let runs = near.flat_map(|planet| planet.ship_runs()).map(|run| run.first());
-    let hackers = runs.filter(|it| {
-        it.faction() == player && it.is_finished() && it.ship_type().tags.contains(tag)
+    let runs = near.flat_map(|planet| planet.ship_runs()).filter(|run| {
+        run.first().faction() == player && run.first().ship_type().tags.contains(tag)
     });
+    let hackers = runs.flat_map(|run| run.ships()).filter(|it| it.is_finished());
     hackers.max_by_key(|it| (it.planet().team_strength(player), it.hull())).ok_or_else(|| {
         let reach = match hack.reach {
             0 => "at".into(),
