@@ -8,11 +8,11 @@ use phalanx_sim::{Block, Order, PLAYER, Rules, ShipType};
 
 use crate::galaxy::Layout;
 
-/// The metal on each side of a duel.
+/// The metal on each side of a duel, unless one ship costs more.
 const STAKE: u32 = 2400;
 
 /// Each type, with one that it beats. Every type must be named on both sides.
-const COUNTERS: [(&str, &str); 21] = [
+const COUNTERS: [(&str, &str); 31] = [
     ("dart", "lancer"),
     ("cutter", "dart"),
     ("raider", "ballista"),
@@ -34,6 +34,16 @@ const COUNTERS: [(&str, &str); 21] = [
     ("lancer", "grappler"),
     ("mine", "bulwark"),
     ("aegis", "mortar"),
+    ("glaive", "cutter"),
+    ("culverin", "glaive"),
+    ("swift", "lancer"),
+    ("rampart", "swift"),
+    ("lancer", "rampart"),
+    ("prowler", "culverin"),
+    ("spotter", "prowler"),
+    ("cutter", "spotter"),
+    ("sovereign", "flak"),
+    ("lancer", "sovereign"),
 ];
 
 fn base_rules() -> Rules {
@@ -67,9 +77,11 @@ fn each_type_beats_another_at_equal_cost_and_loses_to_another() {
         assert!(COUNTERS.iter().any(|it| it.1 == name), "nothing beats {name}");
     }
     let upsets = COUNTERS.into_iter().filter(|&(winner, loser)| {
-        let block = |ship: &str, x| {
-            let cost = rules.ship_type(ship).unwrap().cost;
-            Block::new(ship, (STAKE + cost / 2) / cost, Vec2::int(x, 0))
+        let cost_of = |ship| rules.ship_type(ship).unwrap().cost;
+        let stake = STAKE.max(cost_of(winner)).max(cost_of(loser));
+        let block = |ship, x| {
+            let cost = cost_of(ship);
+            Block::new(ship, (stake + cost / 2) / cost, Vec2::int(x, 0))
         };
         survivor(&field().block(0, 0, block(winner, -900)).block(0, 1, block(loser, 900)))
             != Some(0)

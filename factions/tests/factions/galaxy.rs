@@ -68,7 +68,15 @@ impl Layout {
     }
 
     pub(crate) fn start(&self, planners: Vec<Box<dyn Planner<SpaceWar>>>) -> Galaxy {
-        Galaxy::resume(Frame::create(&base_game(), &self.0, 1).unwrap().into(), planners)
+        self.start_with_seed(1, planners)
+    }
+
+    pub(crate) fn start_with_seed(
+        &self,
+        seed: u64,
+        planners: Vec<Box<dyn Planner<SpaceWar>>>,
+    ) -> Galaxy {
+        Galaxy::resume(Frame::create(&base_game(), &self.0, seed).unwrap().into(), planners)
     }
 }
 
