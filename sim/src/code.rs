@@ -59,20 +59,13 @@ impl<I: Interpreter> AnyInterpreter for I {
 
     fn add(&self, script: &Arc<Script>, game: &mut SpaceWar) -> Result<(), Refusal> {
         let (name, settings) = (&*script.name, script.settings.clone());
-        let is_taken = if script.is_behaviour {
-            let code = Arc::new(self.behaviour(script)?);
-            game.behaviours.insert(name.into(), (code, settings)).is_some()
+        if script.is_behaviour {
+            game.behaviours.insert(name.into(), (Arc::new(self.behaviour(script)?), settings));
         } else {
             let (code, data) = (Arc::new(self.faction(script)?), script.data.clone());
-            game.kinds.insert(name.into(), Kind { code, settings, data }).is_some()
-                || name == PLAYER
-        };
-        match is_taken {
-            true => {
-                Err(Refusal::invalid(format!("a script has the name {name:?}, which is taken")))
-            }
-            false => Ok(()),
+            game.kinds.insert(name.into(), Kind { code, settings, data });
         }
+        Ok(())
     }
 }
 
@@ -119,9 +112,20 @@ impl SpaceWar {
 
     /// Returns this game with the faction kinds and behaviours of `mods` added, for lookups. Play a
     /// match with the original game, because the mods are part of the match's state.
+    ///
+    /// A script hides built-in code of the same name, so that a stored match goes on after a later
+    /// release has taken that name.
     pub fn with_mods(&self, mods: &Mods) -> Result<Cow<'_, Self>, Refusal> {
         let mut game = Cow::Borrowed(self);
-        for script in &mods.scripts {
+        for (place, script) in mods.scripts.iter().enumerate() {
+            let (name, is_behaviour) = (&script.name, script.is_behaviour);
+            let mut earlier = mods.scripts[..place].iter();
+            if earlier.any(|it| it.name == *name && it.is_behaviour == is_behaviour)
+                || !is_behaviour && name == PLAYER
+            {
+                let problem = format!("a script has the name {name:?}, which is taken");
+                return Err(Refusal::invalid(problem));
+            }
             let none =
                 || Refusal::not_found(format!("this build cannot run the mod {:?}", script.pack));
             self.interpreter.as_ref().ok_or_else(none)?.add(script, game.to_mut())?;

@@ -123,11 +123,14 @@ impl Planner<SpaceWar> for KindPlanner {
     fn plan(&self, cx: &mut PlanCtx<SpaceWar>, memory: &mut Memory) {
         let snapshot = cx.snapshot();
         let world = snapshot.world();
-        let is_own = |kind: &str| match &self.kind {
-            Some(own) => own == kind,
-            None => world.rules.mods.of_kind(kind).is_some(),
+        let is_own = |kind: &str| {
+            let is_scripted = world.rules.mods.of_kind(kind).is_some();
+            self.kind.as_ref().map_or(is_scripted, |own| own == kind && !is_scripted)
         };
         let mut factions: Vec<_> = world.factions().filter(|it| is_own(it.kind())).collect();
+        if factions.is_empty() {
+            return;
+        }
         let game = self.game.running(world);
         memory.with(|memories: &mut Memories| {
             let first = memories.cycles.checked_rem(factions.len() as u64).unwrap_or(0);

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use phalanx_engine::files::{FORMAT_VERSION, FileKind, Note, Replay, Save};
 use phalanx_engine::{Authority, Frame, Pace, Workers};
-use phalanx_sim::SpaceWar;
+use phalanx_sim::{Faction, SpaceWar};
 use phalanx_tests::Notebook;
 use phalanx_tests::forgery::Draft;
 
@@ -54,6 +54,28 @@ fn a_save_of_every_format_opens_and_goes_on_with_its_mod() {
         let logged = notebook.take();
         assert!(!logged.is_empty() && !logged.iter().any(|it| it.is_failure), "{logged:?}");
     }
+}
+
+#[test]
+fn a_save_keeps_its_mods_kind_after_the_game_has_taken_the_name() {
+    struct Namesake;
+    impl Faction for Namesake {
+        const KIND: &'static str = "marauders";
+        type Settings = ();
+        type Data = ();
+        type Shared = ();
+        type Command = ();
+        type Memory = ();
+    }
+    let (path, _) = fixtures("match.save").next().unwrap();
+    let play_on = |game: SpaceWar| {
+        let save = Save::read(&game, &path).unwrap();
+        assert!(save.frame.world().factions().any(|it| it.kind() == Namesake::KIND));
+        let mut host = Authority::new(game.clone(), save, Workers::new(1), Pace::Inline);
+        phalanx_factions::host_planners(&game).into_iter().for_each(|it| host.add_planner(it));
+        ending(&(0..50).map(|_| host.advance().unwrap().snapshot).last().unwrap())
+    };
+    assert_eq!(play_on(phalanx_mods::game().with_faction(Namesake)), play_on(phalanx_mods::game()));
 }
 
 #[test]
