@@ -35,6 +35,9 @@ fn main() -> Outcome {
     let mut drill = drill(host.simulation().snapshot().world()).into_iter();
     record("drill", host, 250, |host| is_due(host, 5).then(|| drill.next())?)?;
 
+    let decisions = Subject::decisions();
+    record("decisions", solo(&decisions), decisions.steps, |_| None)?;
+
     let crowd = Subject::scenario(game.clone(), include_str!("../scenarios/crowd.toml"), 0);
     record("crowd", bare(&crowd), 30, |_| None)?;
 

@@ -14,6 +14,7 @@ pub const CLASH: &str = include_str!("../../mods/packs/base/scenarios/clash.toml
 
 const BUSY: &str = include_str!("../scenarios/busy.toml");
 const CALM: &str = include_str!("../scenarios/calm.toml");
+const DECISIONS: &str = include_str!("../scenarios/decisions.toml");
 const PROPS: &str = include_str!("../scenarios/props.toml");
 
 /// A match of any game, with all that it takes to play it again.
@@ -48,6 +49,11 @@ impl Subject<SpaceWar> {
     /// Four seats at peace, and two shapers that both first ask for a planet on tick 100.
     pub fn calm(steps: u64) -> Self {
         Self::with_props(base_game(), CALM, steps)
+    }
+
+    /// A small match with hacking, prizes, a dominion that answers, and every minor faction.
+    pub fn decisions() -> Self {
+        Self::scenario(base_game(), DECISIONS, 450)
     }
 
     /// The `skirmish` scenario. A test of it must hold however the base pack is balanced.

@@ -10,6 +10,11 @@ use phalanx_tests::{Crew, Lockstep, Subject, lossy};
 
 for_both_games!(on_any_step);
 
+#[test]
+fn with_hacks_prizes_and_minor_factions() {
+    on_any_step(Subject::decisions());
+}
+
 fn on_any_step<G: Game>(subject: Subject<G>) {
     let subject = Subject { steps: 250, ..subject };
     // Requests are pending on some of these steps, in both games.
