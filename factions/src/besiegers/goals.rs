@@ -9,6 +9,8 @@ use super::{Besiegers, Settings, SiegeData, planet_named};
 use crate::garrison::is_owned_by_foe;
 use crate::widgets;
 
+/// The name of the objective that shows the phase. Each goal's objective has the goal's name.
+pub(super) const PHASE: &str = "phase";
 /// The name of the objective's value that holds the type of ship to destroy.
 const DESTROY: &str = "destroy";
 /// The name of a value that the objective has if the goal is required.
@@ -37,7 +39,7 @@ pub(super) fn judge(cx: &mut Stage<'_, Besiegers>, settings: &Settings, data: &m
         if !is_over {
             let mut objective = widgets::objective(&phase.title, None);
             (objective.progress, objective.goal, objective.due) = (number, count as i64, Some(due));
-            widgets::show(cx, Widget::new("phase", None, Content::Objective(objective)));
+            widgets::show(cx, Widget::new(PHASE, None, Content::Objective(objective)));
         }
         for goal in &phase.goals {
             if !data.results.contains_key(&goal.name) {

@@ -71,6 +71,9 @@ impl Settings {
             for Goal { name, text, destroy, .. } in goals {
                 check_name(name).and(check_text(text))?;
                 destroy.iter().try_for_each(|ship| rules.require(ship).map(drop))?;
+                if name == super::goals::PHASE {
+                    return Err(Refusal::invalid(format!("a goal cannot be called {name}")));
+                }
                 if self.goals().filter(|it| it.name == *name).count() > 1 {
                     return Err(Refusal::invalid(format!("two goals are called {name}")));
                 }
