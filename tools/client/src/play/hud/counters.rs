@@ -17,8 +17,12 @@ pub(super) fn counters<'a>(rules: &'a Rules, ship: &ShipType) -> [Vec<&'a str>; 
         it.tractor.is_none()
             && it.behaviour_specs.iter().all(|it| it.behaviour == "boost" || it.ability.is_some())
     };
+    // The rivals are the ordinary warships. A prize is left out, since most matches lack it.
+    let is_prize = |upgrade: &String| rules.upgrade(upgrade).is_ok_and(|it| it.is_prize);
     let is_rival = |it: &&ShipType| {
-        it.blueprint.is_some()
+        it.blueprint.as_ref().is_some_and(|own| !own.needs.iter().any(is_prize))
+            && it.cloak.is_none()
+            && it.detector.bits() == 0
             && it.speed.bits() > 0
             && it.flagship.is_none()
             && is_plain(it)

@@ -66,7 +66,7 @@ fn directed(seat: Option<u16>) -> (Rig, Director) {
     setup.rules.modifiers = vec![rank, veil, radar];
     let mut crystal = Resource::default();
     (crystal.name, crystal.start, crystal.max) = ("crystal".into(), 7, 100);
-    setup.rules.resources = vec![crystal];
+    setup.rules.resources.insert(0, crystal);
     let reactor = setup.rules.ship_types.iter_mut().find(|it| it.name == "reactor").unwrap();
     reactor.resource_cost.insert("crystal".into(), 10);
     let mut rig = Rig::playing(game, &setup, seat);
