@@ -1,5 +1,6 @@
 //! The screens outside a match.
 
+mod backdrop;
 mod chart;
 mod cosmetics;
 mod files;
@@ -14,12 +15,12 @@ mod settings;
 pub(crate) mod tests;
 mod title;
 
+pub(crate) use backdrop::backdrop;
 pub(crate) use chart::chart;
 pub(crate) use cosmetics::apply_cosmetics;
 use egui::{Key, Label, ProgressBar, RichText, Ui, vec2};
 pub(crate) use mod_picker::ModChoice;
 pub(crate) use settings::SettingsPage;
-pub(crate) use title::backdrop;
 
 use crate::app::{Next, Shell};
 use crate::look::{self, widgets};
@@ -41,7 +42,7 @@ impl Menu {
     pub(crate) fn ui(&mut self, ui: &mut Ui, shell: &mut Shell) -> Option<Next> {
         backdrop(ui);
         match self {
-            Self::Title => title::ui(ui, &shell.app),
+            Self::Title => title::ui(ui, shell),
             Self::NewMatch(page) => page.ui(ui, shell),
             Self::Files(page) => page.ui(ui, shell),
             Self::Join(page) => page.ui(ui, shell),

@@ -1,34 +1,36 @@
-//! The title screen, and the backdrop of every menu.
+//! The title screen.
 
-use std::sync::{Arc, OnceLock};
-
-use egui::{Align2, Button, Color32, Pos2, RichText, Ui, Vec2, ViewportCommand, vec2};
-use phalanx_mods::Scenario;
-use phalanx_space_war::SpaceWarApp;
+use egui::{Align2, Button, Color32, RichText, Ui, ViewportCommand, vec2};
 
 use super::files::{Files, Kind};
 use super::new_match::NewMatch;
 use super::{Menu, join, mods};
-use crate::app::Next;
-use crate::art::{Atlas, hash_to_unit};
-use crate::gpu::{Picture, Sprite};
-use crate::look::{self, Palette, widgets};
-use crate::units::length;
+use crate::app::{Next, Shell};
+use crate::look::{self, widgets};
 
-/// The ship type of each row of the backdrop's fleet, from front to back.
-const RANKS: [&str; 8] =
-    ["paragon", "herald", "bulwark", "lancer", "cutter", "cutter", "raider", "dart"];
+const WIDTH: f32 = 340.0;
 
-pub(super) fn ui(ui: &mut Ui, app: &SpaceWarApp) -> Option<Next> {
-    let entries: [(_, fn(&SpaceWarApp) -> _); 7] = [
-        ("New game", |app| Menu::NewMatch(Box::new(NewMatch::new(app, false)))),
-        ("Load", |_| Menu::Files(Files::of(Kind::Saves))),
-        ("Host", |app| Menu::NewMatch(Box::new(NewMatch::new(app, true)))),
+/// A button's label, and the function that opens its page.
+type Entry = (&'static str, fn(&Shell) -> Menu);
+
+/// The large buttons, which lead to a match. Each inner list is one row.
+const PLAY: &[&[Entry]] = &[
+    &[("New game", |shell| Menu::NewMatch(Box::new(NewMatch::new(&shell.app, false))))],
+    &[("Load", |_| Menu::Files(Files::of(Kind::Saves)))],
+    &[
+        ("Host", |shell| Menu::NewMatch(Box::new(NewMatch::new(&shell.app, true)))),
         ("Join", |_| Menu::Join(join::Join::default())),
-        ("Replays", |_| Menu::replays()),
-        ("Mods", |_| Menu::Mods(Box::new(mods::Mods::new()))),
-        ("Settings", |_| Menu::Settings(Default::default())),
-    ];
+    ],
+];
+
+/// The small buttons, which are shown two to a row, before Quit.
+const MORE: &[Entry] = &[
+    ("Replays", |_| Menu::replays()),
+    ("Mods", |_| Menu::Mods(Box::new(mods::Mods::new()))),
+    ("Settings", |_| Menu::Settings(Default::default())),
+];
+
+pub(super) fn ui(ui: &mut Ui, shell: &mut Shell) -> Option<Next> {
     let corner = ui.max_rect().right_bottom() - vec2(12.0, 8.0);
     let version = env!("CARGO_PKG_VERSION");
     widgets::shadowed_text(ui.painter(), corner, Align2::RIGHT_BOTTOM, version, 12.0, look::FAINT);
@@ -40,78 +42,37 @@ pub(super) fn ui(ui: &mut Ui, app: &SpaceWarApp) -> Option<Next> {
             let text = RichText::new(text).size(size).color(colour).extra_letter_spacing(spacing);
             ui.add(egui::Label::new(text).extend());
         }
-        ui.add_space(30.0);
-        ui.spacing_mut().button_padding.x = 18.0;
-        let mut entry = |text: &str| {
-            ui.add(Button::new(RichText::new(text).size(19.0)).min_size(vec2(250.0, 40.0)))
-                .clicked()
-        };
-        let picked = entries
-            .into_iter()
-            .fold(None, |picked, (text, open)| if entry(text) { Some(open) } else { picked });
-        if entry("Quit") {
+        ui.add_space(20.0);
+        ui.set_max_width(WIDTH);
+        entries(ui).map(|open| Next::Menu(open(shell)))
+    })
+}
+
+/// Shows the buttons. Returns the function of the one that was clicked.
+fn entries(ui: &mut Ui) -> Option<fn(&Shell) -> Menu> {
+    let mut picked = None;
+    for row in PLAY {
+        ui.horizontal(|ui| {
+            for &(label, open) in *row {
+                picked = button(ui, label, 19.0, row.len()).then_some(open).or(picked);
+            }
+        });
+    }
+    ui.add_space(10.0);
+    ui.horizontal_wrapped(|ui| {
+        for &(label, open) in MORE {
+            picked = button(ui, label, 15.0, 2).then_some(open).or(picked);
+        }
+        if button(ui, "Quit", 15.0, 2) {
             ui.send_viewport_cmd(ViewportCommand::Close);
         }
-        picked.map(|open| Next::Menu(open(app)))
-    })
-}
-
-/// Draws the menu backdrop: a fleet in wedge formation, passing a planet.
-pub(crate) fn backdrop(ui: &Ui) {
-    static FLEET: OnceLock<(Option<Arc<Atlas>>, Vec<Sprite>)> = OnceLock::new();
-    let (atlas, ships) = FLEET.get_or_init(|| {
-        let Ok(scenario) = Scenario::built_in("skirmish", &phalanx_factions::base_game()) else {
-            return (None, Vec::new());
-        };
-        let types = &scenario.setup.rules.ship_types;
-        let ranks = (0_u16..)
-            .zip(RANKS)
-            .filter_map(|(rank, name)| Some((rank, types.iter().position(|it| it.name == name)?)));
-        let ships =
-            ranks.flat_map(|(rank, shape)| wedge(rank, shape as u16, length(types[shape].radius)));
-        (Some(Arc::new(Atlas::of(types))), ships.collect())
     });
-    let (rect, time) = (ui.max_rect(), ui.time() as f32);
-    let sway = |(place, ship): (u32, &Sprite)| {
-        let at = ship.at(0.0)
-            + Vec2::angled(time * 0.3 + 6.3 * hash_to_unit(place)) * 3.0
-            + HEADING * time * 60.0;
-        Sprite { from: at.into(), to: at.into(), ..*ship }
-    };
-    let picture = Picture {
-        centre: (HEADING * time * 60.0).to_pos2(),
-        zoom: rect.height() / 800.0,
-        seed: 11,
-        planet: Some((rect.size() * vec2(0.3, 0.42), rect.height() * 0.62)),
-        atlas: atlas.clone(),
-        hulls: Arc::new((0..).zip(ships).map(sway).collect()),
-        version: !ui.cumulative_pass_nr(),
-        ..Picture::default()
-    };
-    picture.paint(ui, rect);
+    picked
 }
 
-const HEADING: Vec2 = vec2(-0.94, -0.342);
-
-fn wedge(rank: u16, shape: u16, radius: f32) -> impl Iterator<Item = Sprite> {
-    let (abreast, colour) = (if rank < 2 { rank + 1 } else { 2 * rank }, Palette::friend(0));
-    (0..abreast).map(move |file| {
-        let across = (f32::from(file) - f32::from(abreast - 1) / 2.0)
-            * if rank < 2 { 230.0 } else { 16.0 + 2.6 * radius };
-        let behind = [0.0, 150.0, 200.0][usize::from(rank.min(2))]
-            + 52.0 * f32::from(rank)
-            + across.abs() * 0.35;
-        let at = Pos2::new(90.0, -110.0) - HEADING * behind + HEADING.rot90() * across;
-        Sprite {
-            from: at.into(),
-            to: at.into(),
-            facing: [Sprite::pack_facing(HEADING); 2],
-            radius,
-            colour: [colour.r(), colour.g(), colour.b()],
-            shield: u8::MAX,
-            shape,
-            health: u8::MAX,
-            flags: Sprite::THRUSTING,
-        }
-    })
+/// Shows one of `abreast` equal buttons that fill a row. Returns whether it was clicked.
+fn button(ui: &mut Ui, label: &str, text_size: f32, abreast: usize) -> bool {
+    let gap = ui.spacing().item_spacing.x;
+    let size = vec2((WIDTH + gap) / abreast as f32 - gap - 0.5, text_size * 2.1);
+    ui.add_sized(size, Button::new(RichText::new(label).size(text_size)).truncate()).clicked()
 }
