@@ -4,6 +4,9 @@
 //! [`window()`] creates the client. This crate serves the `phalanx` binary, and its API may change in any
 //! release.
 
+#[macro_use]
+mod text;
+
 mod app;
 mod art;
 mod assets;

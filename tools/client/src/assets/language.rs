@@ -15,7 +15,7 @@ const MAX_REMEMBERED: usize = 4096;
 pub(super) struct Translator {
     /// The files that `all` was merged from.
     parts: Vec<Arc<Translation>>,
-    all: Translation,
+    all: Arc<Translation>,
     remembered: HashMap<String, String>,
 }
 
@@ -59,8 +59,10 @@ impl Translator {
         let parts =
             Vec::from_iter(files.into_iter().filter_map(|it| loader.translation(it.2, it.3)));
         if !parts.iter().map(Arc::as_ptr).eq(self.parts.iter().map(Arc::as_ptr)) {
-            *self = Self { parts, ..Self::default() };
-            self.parts.iter().for_each(|part| self.all.overlay(part));
+            let mut all = Translation::default();
+            parts.iter().for_each(|part| all.overlay(part));
+            *self = Self { parts, all: all.into(), ..Self::default() };
+            crate::text::set_translation(self.all.clone());
         }
     }
 }
