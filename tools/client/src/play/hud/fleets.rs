@@ -1,9 +1,9 @@
 //! The fleet list at the top left, and the editor for a fleet's complement.
 
-use egui::{Align2, Button, Grid, Label, Rect, ScrollArea, Sense, Ui, Vec2, vec2};
+use egui::{Align2, Button, Grid, Label, Rect, Sense, Ui, Vec2, vec2};
 use phalanx_sim::{Action, FactionView, FleetChange, FleetView, Quota, ShipType};
 
-use super::{BOTTOM_PANEL_HEIGHT, MARGIN, TOP_BAR_HEIGHT, tooltip};
+use super::{Region, tooltip};
 use crate::look::widgets::shadowed_text;
 use crate::look::{self, widgets, words};
 use crate::play::choice::Choice;
@@ -20,14 +20,8 @@ impl Play {
         if fleets.is_empty() {
             return;
         }
-        let room = self.camera.rect.height() - TOP_BAR_HEIGHT - BOTTOM_PANEL_HEIGHT - 150.0;
-        let (height, offset) = (room.max(50.0), vec2(MARGIN, TOP_BAR_HEIGHT + MARGIN));
-        widgets::pinned(ui, "fleets", Align2::LEFT_TOP, offset, |ui| {
-            ui.spacing_mut().item_spacing.y = 4.0;
-            let list = ScrollArea::vertical().max_height(height).min_scrolled_height(height);
-            list.show_rows(ui, TILE.y, fleets.len(), |ui, rows| {
-                fleets[rows].iter().for_each(|&fleet| self.fleet_tile(ui, cx, fleet));
-            });
+        self.panel(ui, Region::Left, "fleets", |play, ui| {
+            fleets.iter().for_each(|&fleet| play.fleet_tile(ui, cx, fleet));
         });
     }
 

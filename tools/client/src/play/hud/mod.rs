@@ -7,6 +7,7 @@ mod minimap;
 mod modifiers;
 mod notices;
 mod queue;
+mod regions;
 mod resources;
 mod selection;
 mod shop;
@@ -14,14 +15,15 @@ mod speedometer;
 mod tooltip;
 mod top;
 
-use egui::{Align2, Color32, Ui, vec2};
+use egui::{Color32, Ui, vec2};
 
+pub(super) use regions::Region;
 pub(super) use resources::price;
 pub(crate) use tooltip::describe;
 
 use super::choice::Choice;
 use super::{Cx, Play};
-use crate::look::{self, widgets};
+use crate::look;
 
 /// The height of the panels along the bottom of the window.
 pub(super) const BOTTOM_PANEL_HEIGHT: f32 = 186.0;
@@ -42,6 +44,7 @@ pub(super) struct Hud {
     pub(super) dock: Option<egui::Rect>,
     pub(super) layouts: layouts::Layouts,
     pub(super) notices: notices::Notices,
+    pub(super) regions: regions::Regions,
     pub(super) speedometer: speedometer::Speedometer,
 }
 
@@ -58,6 +61,7 @@ pub(super) enum Tab {
 impl Play {
     pub(super) fn hud(&mut self, ui: &Ui, cx: &Cx<'_>) {
         let top = self.top_bar(ui, cx);
+        self.hud.regions.begin(self.camera.rect, top);
         self.fleet_list(ui, cx);
         self.hud.dock = self.dock(ui, cx.world);
         self.notices(ui, cx, self.hud.dock);
@@ -71,26 +75,24 @@ impl Play {
         if let Some((text, _)) =
             self.banner.as_ref().filter(|(_, since)| self.now - since < BANNER_SECONDS)
         {
-            let above_the_panels = vec2(0.0, -BOTTOM_PANEL_HEIGHT - 24.0);
-            widgets::pinned(ui, "refusal", Align2::CENTER_BOTTOM, above_the_panels, |ui| {
+            let text = text.clone();
+            self.panel(ui, Region::Bottom, "refusal", |_, ui| {
                 look::panel().stroke((1.0, look::DANGER)).show(ui, |ui| {
-                    ui.add(egui::Label::new(egui::RichText::new(text).color(look::DANGER)).extend())
+                    ui.add(egui::Label::new(egui::RichText::new(text).color(look::DANGER)).wrap())
                 });
             });
         }
     }
 
     fn chat_box(&mut self, ui: &Ui) {
-        let offset = vec2(MARGIN, -BOTTOM_PANEL_HEIGHT - 2.0 * MARGIN);
         if self.chat.is_open() {
-            let said = widgets::pinned(ui, "chat", Align2::LEFT_BOTTOM, offset, |ui| {
-                ui.set_width(400.0);
-                look::panel().show(ui, |ui| self.chat.ui(ui, 130.0)).inner
+            let said = self.panel(ui, Region::Bottom, "chat", |play, ui| {
+                look::panel().show(ui, |ui| play.chat.ui(ui, 110.0)).inner
             });
-            return said.into_iter().for_each(|control| self.control(control));
+            return said.flatten().into_iter().for_each(|control| self.control(control));
         }
         // The recent lines are painted without widgets, so that clicks pass through them.
-        let mut corner = self.camera.rect.left_bottom() + offset;
+        let mut corner = self.hud.regions.free(self.camera.rect).left_bottom();
         for (text, colour) in self.chat.fresh(self.now) {
             let galley =
                 ui.painter().layout(text.into(), egui::FontId::proportional(14.0), colour, 420.0);
