@@ -98,11 +98,7 @@ fn general(ui: &mut Ui, shell: &mut Shell) {
     ui.checkbox(&mut settings.fullscreen, "Full screen");
     ui.checkbox(&mut settings.vsync, "Vertical sync, from the next start");
     ui.checkbox(&mut settings.edge_pan, "Pan at the edge of the window");
-    ui.add_space(8.0);
-    let hints = Button::new("Show the hints again");
-    if ui.horizontal(|ui| ui.add_enabled(settings.hints_done > 0, hints)).inner.clicked() {
-        settings.hints_done = 0;
-    }
+    ui.checkbox(&mut settings.advice, tr!("Advise me what to do next"));
     shell.play(is_heard.then_some((Cue::Order, 1.0)));
     if let Some(why) = shell.speaker.trouble() {
         ui.weak(format!("There is no sound: {why}."));

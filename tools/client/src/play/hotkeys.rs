@@ -82,6 +82,7 @@ impl Play {
             Hotkey::Research => self.hud.tab = Tab::Research,
             Hotkey::Galaxy => self.toggle_galaxy(),
             Hotkey::Home => self.go_home(),
+            Hotkey::Encyclopedia => self.interface.encyclopedia.request(),
             Hotkey::Overlay => self.overlay.is_open ^= true,
             Hotkey::Inspect => self.aim = Some(Aim::Inspect),
             // In a replay the timeline handles these keys. The camera always handles the arrows.

@@ -6,7 +6,6 @@ mod battle;
 mod camera;
 mod choice;
 mod galaxy;
-mod hints;
 mod hotkeys;
 mod hud;
 mod interface;
@@ -80,7 +79,6 @@ pub struct Play {
 
     hud: hud::Hud,
     interface: interface::Interface,
-    hints: hints::Hints,
     chat: Chat,
     overlay: overlay::Overlay,
     /// Why the last command was refused, and when.
@@ -164,7 +162,6 @@ impl Play {
             requested_pace: None,
             hud: Default::default(),
             interface: Default::default(),
-            hints: Default::default(),
             chat: Chat::default(),
             overlay: Default::default(),
             banner: None,
@@ -253,6 +250,7 @@ impl Play {
         crate::assets::keep_music_on(ui);
         self.play_weapon_sounds(ui, snapshot.world());
         self.play_widget_sounds(ui, snapshot.world());
+        self.interface.follow(settings);
         let cx = Cx { world: snapshot.world(), status, settings };
         let is_covered = ui.memory(|memory| memory.top_modal_layer().is_some());
         if !is_covered {
@@ -266,11 +264,8 @@ impl Play {
         }
         self.hud(ui, &cx);
         self.overlay(ui, &cx);
+        self.encyclopedia(ui, &cx);
         self.report_focus(status);
-        if self.seat.is_some() && self.viewer.and_then(|it| cx.world.faction(it)?.home()).is_some()
-        {
-            self.hints.ui(ui, settings);
-        }
         self.hud.layouts.store_change(settings);
     }
 

@@ -11,7 +11,6 @@ use phalanx_sim::{
 };
 
 use super::choice::Part;
-use super::hints::HintAction;
 use super::pending::Intent;
 use super::queue::Queueing;
 use super::scene::Goal;
@@ -103,8 +102,6 @@ impl Play {
                     self.aim = Some(aim);
                     return self.refuse(why.to_string());
                 }
-                let is_station = world.rules().ship_type(ship).is_some_and(|it| it.station);
-                self.hints.note(if is_station { HintAction::Claim } else { HintAction::Build });
                 self.act(Action::Build { ship: ship.clone(), place });
             }
             Aim::Ability(name) => self.aim_ability(world, name, at),
@@ -215,7 +212,6 @@ impl Play {
     /// planets travel here first.
     pub(super) fn order_here(&mut self, world: &World, order: Order, queueing: Queueing) {
         self.order(world, Some(self.planet), &[order], queueing);
-        self.hints.note(HintAction::Order);
     }
 
     /// Gives orders to the selected ships. If `at` names a planet, they travel there first.
@@ -226,9 +222,6 @@ impl Play {
         orders: &[Order],
         queueing: Queueing,
     ) {
-        if orders.iter().any(|&order| destination(order).is_some()) {
-            self.hints.note(HintAction::Travel);
-        }
         let is_inserted = std::mem::take(&mut self.inserts_next) || queueing == Queueing::First;
         if is_inserted && orders != [Order::Stop] {
             return self.insert_orders(world, at, orders);

@@ -8,7 +8,6 @@ use phalanx_sim::limits::MAX_SITES;
 use phalanx_sim::{Action, FactionKey, Place, PlanetView, ShipView, Site, World};
 
 use super::Play;
-use super::hints::HintAction;
 use super::orders::Aim;
 use crate::settings::Layout;
 use crate::units::{exact, float, length};
@@ -50,7 +49,6 @@ impl Play {
         });
         let (kept, why) = (sites.len(), reason.map(|why| why.to_string()));
         if kept > 0 {
-            self.hints.note(HintAction::Build);
             self.act(Action::BuildAll(self.planet, sites));
         }
         match why {

@@ -7,7 +7,6 @@ use phalanx_sim::{FactionKey, FactionView, FleetView, PlanetKey, PlanetView, Shi
 use phalanx_space_war::Status;
 
 use super::choice::{Choice, Chosen};
-use super::hints::HintAction;
 use super::scene::Source;
 use super::{Arrival, Camera, Play, Seat};
 use crate::look::Palette;
@@ -155,7 +154,6 @@ impl Play {
         self.scene.select(self.chosen.at(self.planet));
         if !self.chosen.is_empty() {
             self.cues.push((Cue::Select, 1.0));
-            self.hints.note(HintAction::Select);
         }
     }
 
@@ -170,6 +168,5 @@ impl Play {
 
     pub(super) fn toggle_galaxy(&mut self) {
         self.galaxy.is_open ^= true;
-        self.hints.note(HintAction::Galaxy);
     }
 }

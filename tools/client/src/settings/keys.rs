@@ -65,6 +65,7 @@ hotkeys! {
     Chat, Enter, "Chat";
     Ping, G, "Ping";
     QuickSave, F5, "Quick save";
+    Encyclopedia, F1, "Encyclopedia";
     Overlay, F3, "Developer overlay";
     Inspect, F4, "Inspect";
 }

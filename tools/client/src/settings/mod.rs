@@ -3,7 +3,7 @@
 mod keys;
 mod layouts;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::io::{self, Write};
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
@@ -40,14 +40,26 @@ pub struct Settings {
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub(crate) cosmetic_mods: Vec<String>,
     pub(crate) edge_pan: bool,
-    /// How many of the first game's hints have been followed or skipped.
+    /// Whether the window advises the player what to do next.
+    #[serde(skip_serializing_if = "Clone::clone")]
+    pub(crate) advice: bool,
+    /// How many hints the player followed in a release that had no tutorials. Such a player is not
+    /// treated as new.
+    #[serde(skip_serializing_if = "is_zero")]
     pub(crate) hints_done: usize,
+    /// The scenario names of the tutorials that the player has finished.
+    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
+    pub(crate) tutorials_done: BTreeSet<String>,
     /// The hosts that were last joined, the latest first.
     pub(crate) recent: Vec<String>,
     pub(crate) keys: Keys,
     /// The saved layouts of structures, by name.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub(crate) layouts: BTreeMap<String, Layout>,
+}
+
+fn is_zero(count: &usize) -> bool {
+    *count == 0
 }
 
 fn is_default_music_volume(volume: &u8) -> bool {
@@ -67,7 +79,9 @@ impl Default for Settings {
             language: String::new(),
             cosmetic_mods: Vec::new(),
             edge_pan: true,
+            advice: true,
             hints_done: 0,
+            tutorials_done: BTreeSet::new(),
             recent: Vec::new(),
             keys: Keys::default(),
             layouts: BTreeMap::new(),

@@ -10,7 +10,6 @@ use super::{BOTTOM_PANEL_HEIGHT, MARGIN, Tab, price, tooltip};
 use crate::assets;
 use crate::look::widgets::shadowed_text;
 use crate::look::{self, widgets, words};
-use crate::play::hints::HintAction;
 use crate::play::orders::Aim;
 use crate::play::{Cx, Play};
 
@@ -111,10 +110,7 @@ impl Play {
                 .on_hover_text(assets::translate(ui, &upgrade.description));
             match verdict {
                 _ if !response.clicked() || is_awaited => {}
-                Ok(()) => {
-                    self.hints.note(HintAction::Research);
-                    self.act(action);
-                }
+                Ok(()) => self.act(action),
                 Err(why) => self.refuse(why.to_string()),
             }
         }

@@ -54,6 +54,7 @@ impl Play {
                 ui.add(button).on_hover_text(key(hotkey)).accessible_name(hotkey.label());
             pressed = pressed.or(response.clicked().then_some(hotkey));
         };
+        button(ui, Button::new("?"), Hotkey::Encyclopedia);
         button(ui, Button::new("Galaxy").selected(self.galaxy.is_open), Hotkey::Galaxy);
         ui.separator();
         if !self.is_replay {

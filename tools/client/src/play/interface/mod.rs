@@ -3,6 +3,7 @@
 mod buttons;
 mod dialog;
 mod dock;
+mod encyclopedia;
 mod markers;
 mod rows;
 mod sounds;
@@ -12,12 +13,24 @@ use phalanx_sim::{Colour, FactionKey, Widget, World};
 pub(super) use sounds::Sounds;
 
 use super::Play;
-use crate::{assets, look};
+use crate::settings::Keys;
+use crate::{Settings, assets, look};
 
 #[derive(Default)]
 pub(super) struct Interface {
     dialogs: dialog::Dialogs,
+    pub(super) encyclopedia: encyclopedia::InMatch,
     pub(super) sounds: Sounds,
+    /// The player's key bindings, which texts can name.
+    keys: Keys,
+    wants_advice: bool,
+}
+
+impl Interface {
+    pub(super) fn follow(&mut self, settings: &Settings) {
+        self.keys.clone_from(&settings.keys);
+        self.wants_advice = settings.advice;
+    }
 }
 
 /// What tells a widget from every other, and from an earlier one with the same name.

@@ -70,7 +70,7 @@ fn directed(seat: Option<u16>) -> (Rig, Director) {
     let reactor = setup.rules.ship_types.iter_mut().find(|it| it.name == "reactor").unwrap();
     reactor.resource_cost.insert("crystal".into(), 10);
     let mut rig = Rig::playing(game, &setup, seat);
-    rig.harness.state_mut().1.hints_done = usize::MAX;
+    rig.harness.state_mut().1.advice = false;
     (rig, director)
 }
 
