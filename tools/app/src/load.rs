@@ -18,9 +18,21 @@ pub fn authority<A: App>(
     workers: Workers,
     pace: Pace,
 ) -> Result<Authority<A::Game>, Error> {
+    open(app, source, choices, workers, pace, false)
+}
+
+/// As [`authority`], but a paused save stays paused if `keeps_pause` is set.
+pub(crate) fn open<A: App>(
+    app: &A,
+    source: &Path,
+    choices: &Choices,
+    workers: Workers,
+    pace: Pace,
+    keeps_pause: bool,
+) -> Result<Authority<A::Game>, Error> {
     let save = first_state(app, source, choices, |seed| seed)?;
     let commands = resume_commands(app, &save, source)?;
-    let mut authority = host_save(app, save, workers, pace)?;
+    let mut authority = new_host(app, save, workers, pace, keeps_pause)?;
     commands.into_iter().try_for_each(|command| authority.issue_at_once(command))?;
     Ok(authority)
 }
@@ -44,10 +56,21 @@ pub fn host_save<A: App>(
     workers: Workers,
     pace: Pace,
 ) -> Result<Authority<A::Game>, Error> {
+    new_host(app, save, workers, pace, false)
+}
+
+/// As [`host_save`], but a paused save stays paused if `keeps_pause` is set.
+pub(crate) fn new_host<A: App>(
+    app: &A,
+    save: Save<A::Game>,
+    workers: Workers,
+    pace: Pace,
+    keeps_pause: bool,
+) -> Result<Authority<A::Game>, Error> {
     let mut authority = Authority::new(app.live_game(), save, workers, pace);
     app.planners().into_iter().for_each(|planner| authority.add_planner(planner));
-    // A paused save is resumed, because there may be no player to do that.
-    if authority.simulation().snapshot().is_paused() {
+    // Without a window there may be no player to resume the match.
+    if !keeps_pause && authority.simulation().snapshot().is_paused() {
         authority.issue_at_once(GameCommand::Resume)?;
     }
     Ok(authority)

@@ -10,7 +10,7 @@ use crate::app::{App, World};
 use crate::error::Error;
 use crate::options::MatchArgs;
 use crate::program;
-use crate::saves;
+use crate::saves::{self, Attacher};
 use crate::storage::checks::{check_distinct, claim_game_file, is_same_file};
 use crate::storage::file_lock::FileLock;
 use crate::storage::home;
@@ -63,7 +63,14 @@ impl OutputFiles {
         build.mods = app.game().mods(world);
         let must_record = matches!(self.recording, Recording::File(_));
         let black_box = BlackBox::new(self.recording, self.reports, build);
-        MatchFiles { black_box, must_record, save: self.save, backs_up: false, _locks: self.locks }
+        MatchFiles {
+            black_box,
+            must_record,
+            save: self.save,
+            backs_up: false,
+            attacher: Attacher::default(),
+            _locks: self.locks,
+        }
     }
 }
 
@@ -81,6 +88,7 @@ pub struct MatchFiles<A: App> {
     save: Option<PathBuf>,
     /// Whether the `--save` file holds another match than the one that will be saved there.
     backs_up: bool,
+    pub(crate) attacher: Attacher<A::Game>,
     _locks: Vec<FileLock>,
 }
 
@@ -147,6 +155,8 @@ impl<A: App> MatchFiles<A> {
             let (path, copy) = (path.display(), copy.display());
             terminal::note(format_args!("the match that was in {path} is kept in {copy}"));
         }
-        Ok(last.write(path)?)
+        last.write(path)?;
+        self.attacher.attach(last, path);
+        Ok(())
     }
 }

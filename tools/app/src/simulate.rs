@@ -29,9 +29,21 @@ pub struct Timings {
 pub fn simulate<G: Game>(
     authority: &mut Authority<G>,
     last: u64,
-    observe: impl FnMut(&Stepped<G>) + Send,
+    mut observe: impl FnMut(&Stepped<G>) + Send,
 ) -> Result<Timings, StepError> {
     terminal::catch_interrupts();
+    simulate_while(authority, last, |stepped| {
+        observe(stepped);
+        true
+    })
+}
+
+/// As [`simulate`], but it also stops once `observe` returns false.
+pub(crate) fn simulate_while<G: Game>(
+    authority: &mut Authority<G>,
+    last: u64,
+    observe: impl FnMut(&Stepped<G>) -> bool + Send,
+) -> Result<Timings, StepError> {
     // The whole loop runs on a worker, because handing over each step would add a tenth to the time
     // of a small one.
     let workers = authority.simulation().workers().clone();
@@ -41,7 +53,7 @@ pub fn simulate<G: Game>(
 fn step_until<G: Game>(
     authority: &mut Authority<G>,
     last: u64,
-    mut observe: impl FnMut(&Stepped<G>),
+    mut observe: impl FnMut(&Stepped<G>) -> bool,
 ) -> Result<Timings, StepError> {
     let first = authority.simulation().snapshot().step();
     let bar = terminal::progress(first, last);
@@ -63,7 +75,9 @@ fn step_until<G: Game>(
             let (step, reason) = (stepped.turn.step, &rejected.reason);
             tracing::debug!("step {step}: a command was refused: {reason}");
         }
-        observe(&stepped);
+        if !observe(&stepped) {
+            break;
+        }
         bar.inc(1);
     }
     Ok(timings)

@@ -5,6 +5,9 @@ use phalanx_engine::{Frame, HostRng};
 use phalanx_mods::{Loader, Scenario};
 use phalanx_sim::{Command, Order, Setup, SpaceWar, World};
 
+/// The built-in scenarios that only measure speed, and have no economy and no end.
+pub const BENCHMARK_SCENARIOS: [&str; 5] = ["clash", "armada", "brawl", "million", "slumber"];
+
 struct Case {
     name: &'static str,
     about: &'static str,

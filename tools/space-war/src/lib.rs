@@ -14,6 +14,7 @@ mod bot_style;
 mod briefing;
 mod commands;
 mod console;
+mod difficulty;
 mod notifier;
 mod places;
 mod preview;
@@ -23,7 +24,9 @@ mod ship_list;
 mod soak;
 
 pub use app::SpaceWarApp;
+pub use benchmarks::BENCHMARK_SCENARIOS;
 pub use briefing::{Briefing, alert_level};
+pub use difficulty::difficulty_of;
 use phalanx_sim::SpaceWar;
 pub use preview::{Home, OfferedMod, OfferedSetting, Preview};
 pub use scenarios::scenario_folder;

@@ -126,8 +126,13 @@ impl Preview {
         let (difficulty, difficulties, settings, replacements) = scenario
             .map(|it| (it.difficulty, it.difficulties, it.player_settings, it.replacements))
             .unwrap_or_default();
-        let mut preview =
-            Self { is_new, seed: Some(start.seed()), difficulty, difficulties, ..Self::default() };
+        let mut preview = Self {
+            is_new,
+            seed: Some(start.seed()),
+            difficulty,
+            difficulties,
+            ..Self::map_of(world)
+        };
         preview.options = options;
         preview.warnings =
             replacements.iter().take(MAX_WARNINGS).map(|it| it.cause().into()).collect();
@@ -150,6 +155,12 @@ impl Preview {
         };
         preview.mods = loaded.iter().chain(others).take(MAX_MODS).map(describe).collect();
         preview.mods.sort_by(|a, b| a.name.cmp(&b.name));
+        preview
+    }
+
+    /// Creates a preview that has only the map: the planets, the wormholes and the homes.
+    pub fn map_of(world: &World) -> Self {
+        let mut preview = Self::default();
         if world.planets().len() > MAX_PLANETS {
             return preview;
         }

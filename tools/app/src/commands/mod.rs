@@ -2,7 +2,7 @@
 
 mod about;
 mod args;
-mod bench;
+pub(crate) mod bench;
 mod config;
 mod diff;
 mod dump;

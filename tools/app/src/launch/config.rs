@@ -14,6 +14,7 @@ use crate::options::{MatchArgs, PeerArgs};
 use crate::saves::ResumeFile;
 use crate::session::Call;
 use crate::stopwatch::Stopwatch;
+use crate::storage::deletion::InUse;
 use crate::terminal;
 
 /// The files, the log and the other local settings of a session, for [`start`](super::start).
@@ -39,6 +40,8 @@ pub struct SessionConfig {
     pub(super) first_state: Option<Checksum>,
     /// The saves that a host was given as `GAME` or in `--rotate`.
     pub(super) saved_games: Vec<PathBuf>,
+    /// The marks on those saves, if the session can load them again.
+    pub(super) needed_saves: Vec<InUse>,
     /// The file that the first state came from.
     pub(super) first_game: PathBuf,
     /// The lock on the player's name, which is held until the session ends.
@@ -70,6 +73,7 @@ impl SessionConfig {
             resume: None,
             first_state: None,
             saved_games: Vec::new(),
+            needed_saves: Vec::new(),
             first_game: PathBuf::new(),
             own_name: None,
         }

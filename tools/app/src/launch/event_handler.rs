@@ -15,7 +15,7 @@ use crate::error::Error;
 use crate::fog::Publisher;
 use crate::match_files::MatchFiles;
 use crate::network::bans;
-use crate::saves::{self, Autosaver, Saves};
+use crate::saves::{self, Attacher, Autosaver, Saves};
 use crate::session::{Ended, News, SharedState, Status};
 use crate::storage::home;
 use crate::terminal::log;
@@ -34,6 +34,7 @@ pub(super) struct EventHandler<A: App> {
     lobby_chat: Vec<(String, String)>,
     fog: Publisher,
     autosaver: Autosaver<A>,
+    pub(super) attacher: Attacher<A::Game>,
     /// The thread that writes the most recently requested save.
     saver: Option<JoinHandle<()>>,
     reports: Vec<PathBuf>,
@@ -50,6 +51,7 @@ impl<A: App> EventHandler<A> {
             ..Status::default()
         };
         let saves = Saves::new(home::autosaves(), config.resume.take());
+        let attacher = Attacher::default();
         Self {
             game: app.game(),
             app,
@@ -57,7 +59,8 @@ impl<A: App> EventHandler<A> {
             files: None,
             lobby_chat: Vec::new(),
             fog: Publisher::default(),
-            autosaver: Autosaver::new(saves, config.note),
+            autosaver: Autosaver::new(saves, attacher.clone(), config.note),
+            attacher,
             saver: None,
             config,
             reports: Vec::new(),
@@ -140,6 +143,7 @@ impl<A: App> EventHandler<A> {
         let opened = self.config.output_files.take().map(|it| it.open(&self.app, snapshot.world()));
         self.files = self.files.take().or(opened);
         if let Some(files) = &mut self.files {
+            files.attacher = self.attacher.clone();
             files.black_box.set_title(&A::title(snapshot.world()));
             let mut others = self.config.saved_games.clone();
             others.retain(|game| !is_first_state || *game != self.config.first_game);
@@ -152,13 +156,14 @@ impl<A: App> EventHandler<A> {
     /// to one path are written in order.
     fn write_save(&mut self, save: Save<A::Game>) {
         let (shared, note, earlier) = (self.shared.clone(), self.config.note, self.saver.take());
-        let path = shared.lock().save_to.pop_front().flatten();
+        let (path, attacher) = (shared.lock().save_to.pop_front().flatten(), self.attacher.clone());
         self.saver = Some(std::thread::spawn(move || {
             drop(earlier.map(JoinHandle::join));
             let written = match path {
                 Some(path) => save.write(&path).map(|()| path).map_err(Error::from),
                 None => saves::write_new::<A>(&save, &home::autosaves()),
             };
+            written.iter().for_each(|path| attacher.attach(&save, path));
             let (news, line): (fn(_) -> _, _) = match written {
                 Ok(path) => (
                     News::Message,
@@ -224,6 +229,7 @@ impl<A: App> EventHandler<A> {
             written.and(self.autosaver.flush().end_match(&last.save, true))
         } else {
             let suspended = self.autosaver.flush().suspend_match(&last.save);
+            suspended.iter().flatten().for_each(|path| self.attacher.attach(&last.save, path));
             files.finish(&last.save, error).and(suspended.map(drop))
         };
         // The session's error will be the failure, so print this one too. It may say where the
@@ -248,6 +254,7 @@ impl<A: App> EventHandler<A> {
             }
             saved => saved,
         };
+        saved.iter().flatten().for_each(|path| self.attacher.attach(&last.save, path));
         saved.unwrap_or_else(|error| {
             (self.config.warn)(format!("the save failed: {error}"));
             None

@@ -19,6 +19,7 @@ use crate::options::{Choices, HostArgs, PeerArgs};
 use crate::saves::ResumeFile;
 use crate::session::Session;
 use crate::storage::checks::check_distinct;
+use crate::storage::deletion::InUse;
 use crate::storage::home;
 use crate::{load, terminal};
 
@@ -40,6 +41,10 @@ pub fn host<A: App>(app: &A, args: &HostArgs) -> Result<Session<A::Game>, Error>
     let (mut authority, games) = first_match(app, args, resumed, secret_seed, workers)?;
     config.first_game = resumed.unwrap_or(&args.game).into();
     config.first_state = Some(authority.simulation().checksum());
+    // On Windows a marked file cannot be replaced, and `--save` may name one of these.
+    if cfg!(unix) && (args.lobby || !args.rotate.is_empty()) {
+        config.needed_saves.extend(saved_games.iter().map(|save| InUse::mark(save)));
+    }
     (config.resume, config.saved_games) = (resume, saved_games);
     app.live_planners().into_iter().for_each(|planner| authority.add_planner(planner));
     let last = steps.unwrap_or(u64::MAX);
@@ -86,14 +91,18 @@ fn first_match<A: App>(
     workers: Workers,
 ) -> Result<(Authority<A::Game>, Vec<PathBuf>), Error> {
     let mut games = Vec::from_iter([&args.game].into_iter().chain(&args.rotate).cloned());
+    let keeps_pause = args.peer.play.common.has_window;
+    let open = |game: &Path, choices: &Choices| {
+        load::open(app, game, choices, workers, Pace::Threads, keeps_pause)
+    };
     let Some(path) = resumed else {
         let seed = args.choices.seed.or(secret_seed.filter(|_| !load::is_save(app, &args.game)));
         let choices = Choices { seed, ..args.choices.clone() };
-        return Ok((load::authority(app, &args.game, &choices, workers, Pace::Threads)?, games));
+        return Ok((open(&args.game, &choices)?, games));
     };
     terminal::note(format_args!("going on from {}", path.display()));
     let choices = Choices { paths: args.choices.paths.clone(), ..Choices::default() };
-    let authority = load::authority(app, path, &choices, workers, Pace::Threads)?;
+    let authority = open(path, &choices)?;
     let title = Some(A::title(authority.simulation().snapshot().world()));
     let is_resumed = |game: &PathBuf| {
         let scenario = load::scenario(app, game, &choices).ok().flatten();

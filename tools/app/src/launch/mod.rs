@@ -33,15 +33,16 @@ pub fn start<A: App>(
     transport: Box<dyn Transport + Send>,
     config: SessionConfig,
 ) -> Session<A::Game> {
+    let first_game = config.first_game.clone();
     let (mut handler, (controls, waiting)) =
         (EventHandler::new(app.clone(), config), sync_channel(64));
-    let shared = handler.shared.clone();
+    let (shared, attacher) = (handler.shared.clone(), handler.attacher.clone());
     let sim = SimThread::spawn(move |link| {
         let controls = || waiting.try_recv().ok();
         let outcome = live(peer, transport, link, controls, |event| handler.handle(event));
         handler.finish(outcome)
     });
-    Session::new(sim, controls, shared)
+    Session::new(sim, controls, shared, attacher, first_game)
 }
 
 /// Returns the function that creates the bot for `--bot`, for the options of a host or a client.

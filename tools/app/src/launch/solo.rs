@@ -57,7 +57,8 @@ fn start<A: App>(
     bots.retain(|&other| other != seat && app.bot(other).is_some());
     let own = (seats > 0).then(|| OwnName::take(args.name.as_deref().unwrap_or("player")));
 
-    let mut authority = load::host_save(app, save, workers, Pace::Threads)?;
+    let mut authority =
+        load::new_host(app, save, workers, Pace::Threads, args.play.common.has_window)?;
     commands.into_iter().try_for_each(|command| authority.issue_at_once(command))?;
     app.live_planners().into_iter().for_each(|planner| authority.add_planner(planner));
     args.play.corrupt.iter().for_each(|corruption| authority.corrupt(corruption.clone()));
@@ -72,7 +73,7 @@ fn start<A: App>(
     for control in seating.chain(bots.into_iter().map(Control::Bot)) {
         host.handle_control(Duration::ZERO, control);
     }
-    config.own_name = own;
+    (config.own_name, config.first_game) = (own, args.game.clone());
     config.go_live();
     Ok(super::start(app, host, Box::new(Offline), config))
 }

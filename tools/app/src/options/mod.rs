@@ -83,7 +83,7 @@ impl CommonArgs {
 }
 
 /// Returns a struct of arguments with its one positional argument set, and defaults for the rest.
-fn defaults<T: Args + FromArgMatches>(argument: &OsStr) -> T {
+pub(crate) fn defaults<T: Args + FromArgMatches>(argument: &OsStr) -> T {
     // Clap rejects an empty path and exits. A space passes, and the loader then reports it.
     let argument = if argument.is_empty() { " ".as_ref() } else { argument };
     let words = [program::name().as_ref(), "--".as_ref(), argument];

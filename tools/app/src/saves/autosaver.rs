@@ -6,8 +6,9 @@ use std::thread::JoinHandle;
 
 use phalanx_engine::files::Save;
 
-use super::Saves;
+use super::{Attacher, Saves};
 use crate::app::App;
+use crate::storage::deletion::InUse;
 
 /// Owns a peer's [`Saves`], and writes its autosaves on a thread.
 pub(crate) struct Autosaver<A: App> {
@@ -16,14 +17,21 @@ pub(crate) struct Autosaver<A: App> {
     waiting: Arc<Mutex<Option<Save<A::Game>>>>,
     /// The thread and the channel that wakes it, from a match's first autosave to its end.
     writer: Option<(SyncSender<()>, JoinHandle<()>)>,
+    attacher: Attacher<A::Game>,
     note: fn(String),
 }
 
 impl<A: App> Autosaver<A> {
     /// `note` is called after the first autosave of a match, and whenever autosaves start or stop
     /// failing.
-    pub(crate) fn new(saves: Saves<A>, note: fn(String)) -> Self {
-        Self { saves: Arc::new(Mutex::new(saves)), waiting: Arc::default(), writer: None, note }
+    pub(crate) fn new(saves: Saves<A>, attacher: Attacher<A::Game>, note: fn(String)) -> Self {
+        Self {
+            saves: Arc::new(Mutex::new(saves)),
+            waiting: Arc::default(),
+            writer: None,
+            attacher,
+            note,
+        }
     }
 
     /// Queues an autosave without waiting for the disk. If the disk falls behind, older saves are
@@ -49,11 +57,17 @@ impl<A: App> Autosaver<A> {
 
     fn start_writer(&self) -> (SyncSender<()>, JoinHandle<()>) {
         let (saves, waiting, note) = (self.saves.clone(), self.waiting.clone(), self.note);
-        let (wake, wakes) = sync_channel(1);
+        let ((wake, wakes), attacher) = (sync_channel(1), self.attacher.clone());
         let write_all = move || {
-            let mut worked = None;
+            let (mut worked, mut newest) = (None, None);
             for save in wakes.iter().filter_map(|()| lock(&waiting).take()) {
+                // The file is about to be replaced, which its lock would prevent on Windows.
+                drop(newest.take());
                 let written = lock(&saves).autosave(&save);
+                if let Ok(path) = &written {
+                    attacher.attach(&save, path);
+                    newest = Some(InUse::mark(path));
+                }
                 if worked.replace(written.is_ok()) != Some(written.is_ok()) {
                     note(match written {
                         Ok(path) => format!("autosaving to {}", path.display()),
@@ -83,7 +97,11 @@ mod tests {
     fn the_last_save_is_written_however_far_the_disk_is_behind() {
         let folder = tempfile::tempdir().unwrap();
         let rotating_dir = RotatingDir::saves(folder.path());
-        let mut autosaver = Autosaver::new(Saves::<TestApp>::new(rotating_dir.clone(), None), drop);
+        let mut autosaver = Autosaver::new(
+            Saves::<TestApp>::new(rotating_dir.clone(), None),
+            Attacher::default(),
+            drop,
+        );
         let saves = autosaver.saves.clone();
         let stalled_disk = lock(&saves);
         test_saves("First").take(5).for_each(|save| autosaver.write(save));

@@ -3,6 +3,7 @@
 //! This module follows one rule. The last copy of a match is never removed or replaced until its
 //! successor is on the disk, with its folder synced.
 
+mod attachment;
 mod autosaver;
 #[cfg(all(test, target_os = "linux", target_env = "gnu"))]
 mod fault_tests;
@@ -12,6 +13,8 @@ mod series;
 use std::marker::PhantomData;
 use std::path::{Path, PathBuf};
 
+pub(crate) use attachment::Attacher;
+pub use attachment::Attachment;
 pub(crate) use autosaver::Autosaver;
 use phalanx_engine::files::{Save, atomic};
 use phalanx_qa::archive::RotatingDir;

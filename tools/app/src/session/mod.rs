@@ -9,12 +9,13 @@ use std::sync::mpsc::SyncSender;
 pub(crate) use ended::Call;
 pub use ended::Ended;
 use phalanx_engine::files::FileKind;
-use phalanx_engine::{Game, GameCommand, SimThread};
+use phalanx_engine::{Frame, Game, GameCommand, SimThread};
 use phalanx_netplay::Control;
 pub use status::{Contact, News, Status};
 pub(crate) use status::{Shared, SharedState};
 
 use crate::error::Error;
+use crate::saves::{Attacher, Attachment};
 use crate::storage::checks::check_game_file;
 use crate::terminal;
 
@@ -24,6 +25,9 @@ pub struct Session<G: Game> {
     sim: SimThread<G, Ended<G>>,
     controls: SyncSender<Control>,
     shared: SharedState<G>,
+    attacher: Attacher<G>,
+    /// The scenario or the save that the session began with. It is empty for a joiner.
+    first_game: PathBuf,
 }
 
 impl<G: Game> Session<G> {
@@ -31,8 +35,10 @@ impl<G: Game> Session<G> {
         sim: SimThread<G, Ended<G>>,
         controls: SyncSender<Control>,
         shared: SharedState<G>,
+        attacher: Attacher<G>,
+        first_game: PathBuf,
     ) -> Self {
-        Self { sim, controls, shared }
+        Self { sim, controls, shared, attacher, first_game }
     }
 
     /// Returns a copy of the session's current status.
@@ -91,6 +97,17 @@ impl<G: Game> Session<G> {
             return Err(Error::BadInput(why.into()));
         }
         self.control(Control::Save).map(|()| shared.save_to.push_back(path))
+    }
+
+    /// Gives the function that makes the attachment of each later save, autosaves included. It is
+    /// called on the thread that writes the save. Only the first function that is given is used.
+    pub fn attach_to_saves(&self, make: impl Fn(&Frame<G>) -> Attachment + Send + Sync + 'static) {
+        self.attacher.set(Box::new(make));
+    }
+
+    /// Reads the attachment of the save that the session began with, if it began with one.
+    pub fn first_attachment(&self) -> Option<Attachment> {
+        Attachment::read(&self.first_game)
     }
 
     /// Asks the session to end, without waiting for it.

@@ -29,6 +29,11 @@ impl FileLock {
         Self::try_take(path).map_err(|error| lock_error(path, &error))
     }
 
+    /// Whether some process has the lock on the file that `path` leads to.
+    pub(crate) fn is_held(path: &Path) -> bool {
+        Self::try_take(path).is_err_and(|error| error.kind() == ErrorKind::WouldBlock)
+    }
+
     /// The file, after any symbolic links.
     pub(crate) fn target(&self) -> &Path {
         &self.target

@@ -2,5 +2,6 @@
 
 pub(crate) mod bundle;
 pub(crate) mod checks;
+pub(crate) mod deletion;
 pub(crate) mod file_lock;
 pub mod home;

@@ -11,7 +11,8 @@ use trace::Trace;
 use super::args::Bench;
 use crate::app::{App, Benchmark};
 use crate::error::Error;
-use crate::simulate::{check_not_interrupted, simulate};
+use crate::options::defaults;
+use crate::simulate::{StepMs, check_not_interrupted, simulate, simulate_while};
 use crate::summary::StateSummary;
 use crate::{launch, load, terminal};
 
@@ -36,6 +37,40 @@ pub(crate) fn bench<A: App>(app: &A, args: &Bench) -> Result<(), Error> {
     let summary = StateSummary::of(app, simulation.snapshot(), Some(simulation.checksum()));
     summary.print(args.common.json, results.to_json(), &results.to_string())?;
     check_not_interrupted()
+}
+
+/// The main figures of a benchmark.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Measurement {
+    /// How many steps were timed.
+    pub steps: u64,
+    /// The mean time of a step, in milliseconds.
+    pub mean_ms: f64,
+    /// The 99th percentile of that time.
+    pub p99_ms: f64,
+    /// The mean number of units during those steps.
+    pub units: u64,
+    /// How many threads ran the steps.
+    pub threads: usize,
+}
+
+/// Times a scenario or a hard case as `bench NAME` does, and prints no results. After each step,
+/// `goes_on` is given the share that is done, and can end the run by returning false.
+pub fn run_benchmark<A: App>(
+    app: &A,
+    name: &str,
+    mut goes_on: impl FnMut(f32) -> bool + Send,
+) -> Result<Measurement, Error> {
+    let args: Bench = defaults(name.as_ref());
+    let (mut authority, mut unit_steps) = (start(app, &args, args.common.workers())?, 0);
+    let timings = simulate_while(&mut authority, DEFAULT_STEPS, |stepped| {
+        unit_steps += A::units(stepped.snapshot.world());
+        goes_on(stepped.turn.step as f32 / DEFAULT_STEPS as f32)
+    })?;
+    let (steps, StepMs { mean, p99 }) = (timings.steps(), timings.step_ms());
+    let (units, threads) = (unit_steps / steps.max(1), args.common.threads());
+    Ok(Measurement { steps, mean_ms: mean, p99_ms: p99, units, threads })
 }
 
 /// Times each of the app's hard cases against `GAME`. Phases are not timed here, because in a small
