@@ -1,5 +1,8 @@
 //! The ships that the player has selected.
 
+use std::collections::{BTreeMap, BTreeSet};
+
+use phalanx_engine::State;
 use phalanx_engine::math::Fx;
 use phalanx_sim::{
     FactionKey, FleetKey, PlanetKey, Selection, ShipKey, ShipSet, ShipType, ShipView, World,
@@ -12,12 +15,35 @@ const MAX_DETECTORS: usize = 32;
 
 /// What the player selected. Ships stay selected when they pass through a wormhole, and a selected
 /// fleet includes the ships that join it later.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(State, Clone, Debug, Default, PartialEq)]
 pub(super) enum Choice {
     #[default]
     Nothing,
     Ships(ShipSet),
-    Fleet(FleetKey),
+    /// One or more fleets, in key order, and any other ships.
+    Fleets(Vec<FleetKey>, ShipSet),
+}
+
+impl Choice {
+    pub(super) fn fleet(fleet: FleetKey) -> Self {
+        Self::of([fleet], [])
+    }
+
+    pub(super) fn of(
+        fleets: impl IntoIterator<Item = FleetKey>,
+        ships: impl IntoIterator<Item = ShipKey>,
+    ) -> Self {
+        let (fleets, ships) = (BTreeSet::from_iter(fleets), ShipSet::from_iter(ships));
+        match (fleets.is_empty(), ships.is_empty()) {
+            (true, true) => Self::Nothing,
+            (true, false) => Self::Ships(ships),
+            (false, _) => Self::Fleets(Vec::from_iter(fleets), ships),
+        }
+    }
+
+    pub(super) fn fleets(&self) -> &[FleetKey] {
+        if let Self::Fleets(fleets, _) = self { fleets } else { &[] }
+    }
 }
 
 /// A [`Choice`], and the ships that it resolves to in the displayed step.
@@ -25,6 +51,10 @@ pub(super) enum Choice {
 pub(super) struct Chosen {
     pub(super) choice: Choice,
     pub(super) parts: Vec<Part>,
+    /// The ships of each selected fleet that has any.
+    fleets: Vec<(FleetKey, Vec<Part>)>,
+    /// The ships that are not in a selected fleet.
+    others: Vec<Part>,
     /// The selected ships grouped by type, with the largest type first.
     pub(super) types: Vec<SelectedType>,
     pub(super) modifiers: Vec<SelectedModifier>,
@@ -65,15 +95,20 @@ impl Chosen {
     pub(super) fn new(choice: Choice, world: &World, faction: Option<FactionKey>) -> Self {
         let mut chosen = Self::default();
         let mut tallies = Vec::new();
-        match &choice {
-            Choice::Ships(set) => {
-                world.planets().for_each(|it| chosen.add(it.ships_in(set), faction, &mut tallies))
-            }
-            Choice::Fleet(key) if let Some(fleet) = world.fleet(*key) => {
-                chosen.add(fleet.ships(), faction, &mut tallies)
-            }
-            Choice::Nothing | Choice::Fleet(_) => {}
+        for fleet in choice.fleets().iter().filter_map(|&key| world.fleet(key)) {
+            let parts = chosen.add(fleet.ships(), faction, &mut tallies);
+            chosen.fleets.extend((!parts.is_empty()).then_some((fleet.key(), parts)));
         }
+        if let Choice::Ships(set) | Choice::Fleets(_, set) = &choice {
+            let fleets = choice.fleets();
+            let is_other = |ship: &ShipView<'_>| {
+                fleets.is_empty() || ship.fleet().is_none_or(|it| !fleets.contains(&it))
+            };
+            let ships = world.planets().flat_map(|it| it.ships_in(set)).filter(is_other);
+            chosen.others = chosen.add(ships, faction, &mut tallies);
+        }
+        let parts = chosen.fleets.iter().flat_map(|it| &it.1).chain(&chosen.others);
+        chosen.parts = Part::merged(parts.cloned());
         for (count, ship, _) in tallies.into_iter().flatten() {
             for (modifier, stacks) in ship.modifiers() {
                 chosen.count_modifier(&modifier.name, count, stacks);
@@ -96,18 +131,19 @@ impl Chosen {
         Self { choice, ..chosen }
     }
 
-    /// Adds ships to the selection. `ships` must be grouped by planet.
+    /// Counts ships, and returns their parts. `ships` must be grouped by planet.
     fn add<'a>(
         &mut self,
         ships: impl Iterator<Item = ShipView<'a>>,
         faction: Option<FactionKey>,
         tallies: &mut Vec<Option<Tally<'a>>>,
-    ) {
+    ) -> Vec<Part> {
+        let mut parts = Vec::<Part>::new();
         ships.filter(|ship| Some(ship.faction()) == faction).for_each(|ship| {
             let (planet, key, model) = (ship.planet().key(), ship.key(), ship.model());
-            match self.parts.last_mut().filter(|part| part.planet == planet) {
+            match parts.last_mut().filter(|part| part.planet == planet) {
                 Some(part) => part.ships.push(key),
-                None => self.parts.push(Part { planet, ships: vec![key] }),
+                None => parts.push(Part { planet, ships: vec![key] }),
             }
             if tallies.len() <= model {
                 tallies.resize(model + 1, None);
@@ -119,6 +155,7 @@ impl Chosen {
                 self.detectors.push((key, *detector));
             }
         });
+        parts
     }
 
     fn count_modifier(&mut self, name: &str, ships: u32, most_stacks: u8) {
@@ -160,23 +197,85 @@ impl Chosen {
     pub(super) fn overlaps(&self, selection: &Selection) -> bool {
         match selection {
             Selection::Ships(planet, set) => self.at(*planet).iter().any(|&key| set.contains(key)),
-            Selection::Fleet(key) => self.choice == Choice::Fleet(*key),
+            Selection::Scattered(sets) => {
+                sets.iter().any(|(at, set)| self.at(*at).iter().any(|&key| set.contains(key)))
+            }
+            Selection::Fleet(key) => self.choice.fleets().contains(key),
             _ => false,
         }
     }
 
     /// The selections to put in commands, each with the ships that it covers.
     pub(super) fn selections(&self) -> Vec<(Selection, Vec<Part>)> {
-        match self.choice {
-            Choice::Fleet(fleet) if !self.is_empty() => {
-                vec![(Selection::Fleet(fleet), self.parts.clone())]
-            }
-            _ => self.parts.iter().map(|part| (part.selection(), vec![part.clone()])).collect(),
+        let fleets = self.fleets.iter().map(|(key, parts)| (Selection::Fleet(*key), parts.clone()));
+        fleets
+            .chain(self.others.iter().map(|part| (part.selection(), vec![part.clone()])))
+            .collect()
+    }
+
+    /// The choice that has the ships of both.
+    pub(super) fn with(&self, other: &Self) -> Choice {
+        let fleets = self.choice.fleets().iter().chain(other.choice.fleets());
+        let ships = self.others.iter().chain(&other.others).flat_map(|part| &part.ships);
+        Choice::of(fleets.copied(), ships.copied())
+    }
+
+    /// The choice that lacks the ships of `other`. A fleet that loses some becomes plain ships.
+    fn without(&self, other: &Self) -> Choice {
+        let stays =
+            |part: &Part, ship: &ShipKey| other.at(part.planet).binary_search(ship).is_err();
+        let is_whole = |part: &Part| part.ships.iter().all(|ship| stays(part, ship));
+        let broken = Vec::from_iter(self.fleets.iter().filter(|it| !it.1.iter().all(is_whole)));
+        let fleets = self.choice.fleets().iter().copied().filter(|key| {
+            !other.choice.fleets().contains(key) && broken.iter().all(|it| it.0 != *key)
+        });
+        let parts = broken.iter().flat_map(|it| &it.1).chain(&self.others);
+        let ships = parts.flat_map(|part| part.ships.iter().filter(move |ship| stays(part, ship)));
+        Choice::of(fleets, ships.copied())
+    }
+
+    /// Adds `other` or, if all of it is selected already, takes it away.
+    pub(super) fn toggled(&self, other: &Self) -> Choice {
+        let has_part = |part: &Part| {
+            let own = self.at(part.planet);
+            part.ships.iter().all(|ship| own.binary_search(ship).is_ok())
+        };
+        let has_fleets = other.choice.fleets().iter().all(|it| self.choice.fleets().contains(it));
+        if has_fleets && other.parts.iter().all(has_part) {
+            self.without(other)
+        } else {
+            self.with(other)
         }
     }
 }
 
 impl Part {
+    /// Groups ships by planet.
+    pub(super) fn of<'a>(ships: impl IntoIterator<Item = ShipView<'a>>) -> Vec<Self> {
+        let mut planets = BTreeMap::<PlanetKey, Vec<ShipKey>>::new();
+        for ship in ships {
+            planets.entry(ship.planet().key()).or_default().push(ship.key());
+        }
+        Self::merged(planets.into_iter().map(|(planet, ships)| Self { planet, ships }))
+    }
+
+    /// Joins the parts that are at the same planet, and sorts their ships.
+    fn merged(parts: impl Iterator<Item = Self>) -> Vec<Self> {
+        let mut planets = BTreeMap::<PlanetKey, Vec<ShipKey>>::new();
+        parts.for_each(|part| planets.entry(part.planet).or_default().extend(part.ships));
+        planets.values_mut().for_each(|ships| ships.sort());
+        planets.into_iter().map(|(planet, ships)| Self { planet, ships }).collect()
+    }
+
+    /// One selection of all these parts, whose ships then share a formation.
+    pub(super) fn joint_selection(parts: &[Self]) -> Selection {
+        if let [only] = parts {
+            return only.selection();
+        }
+        let set = |part: &Self| (part.planet, part.ships.iter().copied().collect());
+        Selection::Scattered(parts.iter().map(set).collect())
+    }
+
     pub(super) fn selection(&self) -> Selection {
         Selection::Ships(self.planet, self.ships.iter().copied().collect())
     }

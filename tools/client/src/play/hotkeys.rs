@@ -4,7 +4,9 @@ use egui::{Event, FocusDirection, Key, Modifiers, Ui};
 use phalanx_engine::{GameCommand, Speed};
 use phalanx_sim::{Ability, Action, Order, Place, ShipView, World};
 
+use super::bookmarks::BOOKMARK_KEYS;
 use super::choice::Choice;
+use super::filters::Filter;
 use super::hud::{BANNER_SECONDS, Tab};
 use super::orders::Aim;
 use super::queue::Queueing;
@@ -31,12 +33,12 @@ impl Play {
             };
             // Check the physical key too, because on some keyboard layouts the digits need Shift.
             let group = GROUP_KEYS.iter().position(|&it| it == key || Some(it) == physical_key);
-            match (cx.settings.keys.meaning(key), group) {
+            // Shift changes what a punctuation key types, so its place on the keyboard counts then.
+            let keys = &cx.settings.keys;
+            let unshifted = || physical_key.filter(|_| modifiers.shift);
+            match (keys.meaning(key).or_else(|| keys.meaning(unshifted()?)), group) {
                 _ if key == Key::Escape => self.escape(),
-                (_, Some(group)) if modifiers.command => {
-                    self.groups[group] = self.chosen.choice.clone()
-                }
-                (_, Some(group)) => self.choose_or_visit(cx.world, self.groups[group].clone()),
+                (_, Some(group)) => self.press_group(cx.world, group, modifiers),
                 (Some(hotkey), _) => self.press(cx.world, hotkey, modifiers),
                 _ => {}
             }
@@ -44,9 +46,8 @@ impl Play {
     }
 
     fn escape(&mut self) {
-        let was_inserting = std::mem::take(&mut self.inserts_next);
-        if self.aim.take().is_none() && !was_inserting && !std::mem::take(&mut self.galaxy.is_open)
-        {
+        let was_queueing = std::mem::take(&mut self.queueing) != Queueing::Replace;
+        if self.aim.take().is_none() && !was_queueing && !std::mem::take(&mut self.galaxy.is_open) {
             self.requests.push(UiRequest::Menu);
         }
     }
@@ -60,6 +61,7 @@ impl Play {
             Hotkey::Stop => self.order(world, None, &[Order::Stop], Queueing::Replace),
             Hotkey::Hold => self.order(world, None, &[Order::Hold], queue),
             Hotkey::Sweep => self.order(world, None, &[Order::Sweep], queue),
+            Hotkey::Sleep => self.order(world, None, &[Order::Sleep], queue),
             Hotkey::Rally => self.order(world, None, &[Order::Rally], queue),
             Hotkey::AttackArea => self.aim_order(Aim::AttackArea),
             Hotkey::Guard => self.aim_order(Aim::Guard),
@@ -67,7 +69,7 @@ impl Play {
             Hotkey::Board => self.aim_order(Aim::Board),
             Hotkey::Unload => self.unload(world, queue),
             Hotkey::Repeat => self.toggle_repeat(world),
-            Hotkey::Insert => self.inserts_next = !self.inserts_next && !self.chosen.is_empty(),
+            Hotkey::Insert => self.toggle_queueing(Queueing::First),
             Hotkey::RemoveFirst => self.remove_first_order(world),
             Hotkey::RemoveLast => self.remove_last_order(world),
             Hotkey::FireStance => self.next_fire_stance(),
@@ -77,7 +79,21 @@ impl Play {
             Hotkey::SecondAbility => self.use_ability(world, 1),
             Hotkey::ThirdAbility => self.use_ability(world, 2),
             Hotkey::SelectAll => self.select_warships(world),
-            Hotkey::NextFleet => self.next_fleet(world),
+            Hotkey::NextFleet => self.next_fleet(world, false),
+            Hotkey::NextIdleFleet => self.next_fleet(world, true),
+            Hotkey::SelectIdle => self.filter_selection(world, Filter::Idle, modifiers.shift),
+            Hotkey::SelectDamaged => self.filter_selection(world, Filter::Damaged, modifiers.shift),
+            Hotkey::FirstBookmark
+            | Hotkey::SecondBookmark
+            | Hotkey::ThirdBookmark
+            | Hotkey::FourthBookmark => {
+                let number = BOOKMARK_KEYS.iter().take_while(|&&it| it != hotkey).count();
+                if modifiers.command {
+                    self.set_bookmark(number);
+                } else {
+                    self.go_to_bookmark(world, number);
+                }
+            }
             Hotkey::Build => self.hud.tab = Tab::Build,
             Hotkey::Research => self.hud.tab = Tab::Research,
             Hotkey::Galaxy => self.toggle_galaxy(),
@@ -186,16 +202,5 @@ impl Play {
         let warships =
             own.filter(|it| it.ship_type().speed.bits() > 0 && it.ship_type().weapon.is_some());
         self.choose(world, Choice::Ships(warships.map(ShipView::key).collect()));
-    }
-
-    fn next_fleet(&mut self, world: &World) {
-        let own = self.own_fleets(world).into_iter().map(|it| Choice::Fleet(it.key()));
-        let after = own.clone().skip_while(|fleet| *fleet != self.chosen.choice).nth(1);
-        if let Some(next) = after.or_else(|| own.clone().next()) {
-            self.choose(world, next);
-            if !self.galaxy.is_open {
-                self.look_at_chosen(world);
-            }
-        }
     }
 }

@@ -3,8 +3,13 @@
 
 mod badges;
 mod battle;
+mod boarding;
+mod bookmarks;
 mod camera;
 mod choice;
+mod clusters;
+mod filters;
+mod fleet_report;
 mod galaxy;
 mod hotkeys;
 mod hud;
@@ -70,9 +75,10 @@ pub struct Play {
     mouse: mouse::Mouse,
     chosen: Chosen,
     groups: [Choice; 10],
+    bookmarks: bookmarks::Bookmarks,
     aim: Option<orders::Aim>,
-    /// Whether the next order goes to the front of the queue, whatever keys are held.
-    inserts_next: bool,
+    /// Where the next order goes in the queue if no key is held. The queue's buttons set it.
+    queueing: queue::Queueing,
     pending: pending::Pending,
     /// The paused state and the speed that the player last requested, and when.
     requested_pace: Option<((bool, Speed), f64)>,
@@ -156,8 +162,9 @@ impl Play {
             mouse: Default::default(),
             chosen: Chosen::default(),
             groups: Default::default(),
+            bookmarks: Default::default(),
             aim: None,
-            inserts_next: false,
+            queueing: Default::default(),
             pending: Default::default(),
             requested_pace: None,
             hud: Default::default(),
@@ -211,7 +218,7 @@ impl Play {
             self.refresh(arrival);
             // Ships can join or leave a fleet without appearing or vanishing, so update the
             // highlights.
-            if matches!(self.chosen.choice, Choice::Fleet(_)) {
+            if !self.chosen.choice.fleets().is_empty() {
                 self.scene.select(self.chosen.at(self.planet));
             }
         }

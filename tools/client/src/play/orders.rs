@@ -222,19 +222,59 @@ impl Play {
         orders: &[Order],
         queueing: Queueing,
     ) {
-        let is_inserted = std::mem::take(&mut self.inserts_next) || queueing == Queueing::First;
-        if is_inserted && orders != [Order::Stop] {
-            return self.insert_orders(world, at, orders);
+        let queueing =
+            if orders == [Order::Stop] { Queueing::Replace } else { self.queueing_for(queueing) };
+        let queue = match queueing {
+            Queueing::First => return self.insert_orders(world, at, orders),
+            other => other == Queueing::Last,
+        };
+        if let [Order::Board(key)] = *orders
+            && let Some(transport) = world.ship(key)
+            && self.chosen.at(transport.planet().key()).contains(&key)
+        {
+            return self.board_together(world, transport, queue);
         }
-        let queue = queueing == Queueing::Last;
-        for (ships, parts) in self.chosen.selections() {
+        let mut selections = self.chosen.selections();
+        let is_several = selections.len() > 1;
+        // Each command makes a formation of its own, and several would stand on the same ground.
+        if is_several && orders.iter().any(|&it| trails::point(it).is_some()) {
+            let parts = self.chosen.parts.clone();
+            selections = vec![(Part::joint_selection(&parts), parts)];
+        }
+        for (ships, parts) in selections {
             let is_elsewhere =
                 |&at: &PlanetKey| parts.iter().any(|it| self.end_of(world, it, queue) != at);
             let travel = at.filter(is_elsewhere).map(Order::Travel);
-            let orders = travel.into_iter().chain(orders.iter().copied()).collect();
-            self.give(Intent::Act(Action::Orders { ships, orders, queue }), parts);
-            self.predict(world, self.pending.all().len().saturating_sub(1));
+            let mut orders = Vec::from_iter(travel.into_iter().chain(orders.iter().copied()));
+            // The host would refuse this journey, and these ships would go on with their old one.
+            if let [Order::Travel(to) | Order::TravelSafely(to)] = orders[..]
+                && is_several
+                && !queue
+                && !is_elsewhere(&to)
+            {
+                orders = vec![Order::Stop];
+            }
+            self.give_orders(world, Action::Orders { ships, orders, queue }, parts);
         }
+    }
+
+    /// Gives orders to some of the selected ships, as one formation.
+    pub(super) fn order_parts(
+        &mut self,
+        world: &World,
+        parts: Vec<Part>,
+        orders: Vec<Order>,
+        queue: bool,
+    ) {
+        let ships = Part::joint_selection(&parts);
+        self.give_orders(world, Action::Orders { ships, orders, queue }, parts);
+    }
+
+    /// Sends an action that changes the orders of `parts`, and starts their sprites moving.
+    pub(super) fn give_orders(&mut self, world: &World, action: Action, parts: Vec<Part>) {
+        let first = self.pending.all().len();
+        self.give(Intent::Act(action), parts);
+        self.predict(world, first);
     }
 
     /// The planet at which the ships of `part` will be when a new order begins.
@@ -252,7 +292,11 @@ impl Play {
         let (Some(faction), Some(seat)) = (self.viewer, self.seat) else {
             return self.refuse("you are only watching".into());
         };
-        self.cues.push((if parts.is_empty() { Cue::Build } else { Cue::Order }, 1.0));
+        // One click can make a command for each selected fleet.
+        let cue = (if parts.is_empty() { Cue::Build } else { Cue::Order }, 1.0);
+        if !self.cues.contains(&cue) {
+            self.cues.push(cue);
+        }
         let act = match &intent {
             Intent::Act(action) => Command::Act { faction, action: action.clone() },
             Intent::Choose(choice) => Command::Choose { faction, choice: (**choice).clone() },

@@ -4,19 +4,22 @@ use std::collections::BTreeMap;
 use std::mem::discriminant;
 
 use egui::Modifiers;
+use phalanx_engine::math::Vec2;
 use phalanx_sim::{Action, Order, PlanetKey, QueueEdit, ShipKey, World};
 
-use super::Play;
 use super::choice::Part;
 use super::orders::{destination, final_planet};
 use super::pending::Intent;
+use super::{Play, trails};
+use crate::units::exact;
 
 /// The most ships at each planet whose queues are compared to find the one to show.
 const SAMPLE: usize = 8;
 
 /// Where a new order goes among those that ships have.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Default, PartialEq)]
 pub(super) enum Queueing {
+    #[default]
     Replace,
     First,
     Last,
@@ -33,6 +36,21 @@ impl Queueing {
 }
 
 impl Play {
+    /// Turns one of the queue's buttons on or off.
+    pub(super) fn toggle_queueing(&mut self, mode: Queueing) {
+        let is_off = self.queueing == mode || self.chosen.is_empty();
+        self.queueing = if is_off { Queueing::Replace } else { mode };
+    }
+
+    /// Where an order that is given now goes, if the held keys ask for `held`.
+    pub(super) fn queueing_for(&mut self, held: Queueing) -> Queueing {
+        match self.queueing {
+            Queueing::First => std::mem::take(&mut self.queueing),
+            mode if held == Queueing::Replace => mode,
+            _ => held,
+        }
+    }
+
     /// The queue that stands for the selection: the longest in a sample of its ships.
     pub(super) fn shown_queue(&self, world: &World) -> Vec<Order> {
         let ships = self.chosen.parts.iter().flat_map(|part| part.sample(world, SAMPLE));
@@ -42,7 +60,7 @@ impl Play {
     /// Puts orders before those that the selected ships have. If `at` names a planet, they travel
     /// there first.
     pub(super) fn insert_orders(&mut self, world: &World, at: Option<PlanetKey>, new: &[Order]) {
-        for part in self.chosen.parts.clone() {
+        for part in self.parts_by_goal(world) {
             let travel = at.filter(|&at| at != part.planet).map(Order::Travel);
             let mut orders = Vec::from_iter(travel.into_iter().chain(new.iter().copied()));
             // The points in an order refer to the planet where it begins, so the ships must return.
@@ -68,11 +86,63 @@ impl Play {
                 orders.iter().position(|&order| order == Order::Repeat)
             }),
             _ => {
-                for (ships, parts) in self.chosen.selections() {
+                let pieces = self.parts_by_goal(world);
+                let selections = match pieces.len() == self.chosen.parts.len() {
+                    true => self.chosen.selections(),
+                    false => pieces.into_iter().map(|it| (it.selection(), vec![it])).collect(),
+                };
+                for (ships, parts) in selections {
                     let orders = vec![Order::Repeat];
                     self.give(Intent::Act(Action::Orders { ships, orders, queue: true }), parts);
                 }
             }
+        }
+    }
+
+    fn parts_by_goal(&self, world: &World) -> Vec<Part> {
+        self.chosen.parts.iter().flat_map(|part| self.split_by_goal(world, part)).collect()
+    }
+
+    /// Moves the order that has the number `from` in the shown queue to the number `to`, for the
+    /// selected ships that have that queue.
+    pub(super) fn move_order(&mut self, world: &World, from: usize, to: usize) {
+        let shown = self.shown_queue(world);
+        if from == to || from.max(to) >= shown.len() {
+            return;
+        }
+        let mut numbers = Vec::from_iter(0..shown.len());
+        numbers.remove(from);
+        numbers.insert(to, from);
+        let is_shown = |orders: Vec<Order>| {
+            orders.split_first().is_some_and(|(first, rest)| {
+                discriminant(first) == discriminant(&shown[0]) && *rest == shown[1..]
+            })
+        };
+        let ships = self.chosen.ships(world).filter(|&it| is_shown(self.pending.orders_of(it)));
+        let parts = Part::of(ships);
+        let planet_of = |start, earlier: &[usize]| {
+            earlier.iter().rev().find_map(|&it| final_planet(world, shown[it])).unwrap_or(start)
+        };
+        let changes_planet = |start| {
+            numbers.iter().enumerate().any(|(place, &old)| {
+                let before = planet_of(start, &Vec::from_iter(0..old));
+                has_target(shown[old]) && planet_of(start, &numbers[..place]) != before
+            })
+        };
+        if parts.iter().any(|part| changes_planet(part.planet)) {
+            return self.refuse(tr!("That would move an order to another planet").into());
+        }
+        for part in Vec::from_iter(parts.iter().flat_map(|it| self.split_by_goal(world, it))) {
+            let firsts = part.sample(world, usize::MAX).map(|it| self.pending.orders_of(it)[0]);
+            let firsts = Vec::from_iter(firsts);
+            let goals = firsts.iter().filter_map(|&it| trails::point(it)).map(exact);
+            let mut own = [&firsts[..1], &shown[1..]].concat();
+            if let (Order::Move(to) | Order::AttackMove(to), Some(mean)) =
+                (&mut own[0], Vec2::mean(goals))
+            {
+                *to = mean;
+            }
+            self.order_parts(world, vec![part], numbers.iter().map(|&it| own[it]).collect(), false);
         }
     }
 
@@ -115,10 +185,13 @@ impl Play {
     }
 
     fn edit_queue(&mut self, world: &World, part: Part, edit: QueueEdit) {
-        let first = self.pending.all().len();
-        self.give(Intent::Act(Action::EditQueue(part.selection(), edit)), vec![part]);
-        self.predict(world, first);
+        self.give_orders(world, Action::EditQueue(part.selection(), edit), vec![part]);
     }
+}
+
+/// Whether an order names a point or a ship at the planet where it begins.
+fn has_target(order: Order) -> bool {
+    trails::point(order).is_some() || matches!(order, Order::Attack(_))
 }
 
 /// Whether what an order means depends on the planet at which it begins.

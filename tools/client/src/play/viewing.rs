@@ -1,12 +1,13 @@
 //! Manages whose view of the match is shown, where the camera points, and what is selected.
 
-use egui::{Pos2, Rect};
+use egui::{Modifiers, Pos2, Rect};
 use phalanx_engine::view::Focus;
 use phalanx_netplay::Control;
 use phalanx_sim::{FactionKey, FactionView, FleetView, PlanetKey, PlanetView, ShipView, World};
 use phalanx_space_war::Status;
 
 use super::choice::{Choice, Chosen};
+use super::fleet_report::{FleetReport, Task};
 use super::scene::Source;
 use super::{Arrival, Camera, Play, Seat};
 use crate::look::Palette;
@@ -146,11 +147,17 @@ impl Play {
     pub(super) fn look_at_chosen(&mut self, world: &World) {
         if let Some(ship) = self.chosen.types.first().and_then(|it| it.example(world)) {
             self.look_at(ship.planet().key(), Some(float(ship.position())));
+        } else if let Some(lost) =
+            self.chosen.choice.fleets().first().and_then(|&it| world.fleet(it))
+        {
+            let place = lost.flagship_place();
+            self.look_at(place.planet, Some(float(place.at)));
         }
     }
 
     pub(super) fn choose(&mut self, world: &World, choice: Choice) {
-        (self.chosen, self.inserts_next) = (Chosen::new(choice, world, self.viewer), false);
+        self.chosen = Chosen::new(choice, world, self.viewer);
+        self.queueing = Default::default();
         self.scene.select(self.chosen.at(self.planet));
         if !self.chosen.is_empty() {
             self.cues.push((Cue::Select, 1.0));
@@ -163,6 +170,42 @@ impl Play {
             self.look_at_chosen(world);
         } else {
             self.choose(world, choice);
+        }
+    }
+
+    /// Adds `choice` to the selection or, if all of it is selected, takes it out.
+    pub(super) fn toggle_choice(&mut self, world: &World, choice: Choice) {
+        self.choose(world, self.chosen.toggled(&Chosen::new(choice, world, self.viewer)));
+    }
+
+    /// Does what a control group's digit does.
+    pub(super) fn press_group(&mut self, world: &World, group: usize, modifiers: Modifiers) {
+        let members = self.groups[group].clone();
+        match (modifiers.command, modifiers.shift) {
+            (true, false) => self.groups[group] = self.chosen.choice.clone(),
+            (true, true) => {
+                self.groups[group] = self.chosen.with(&Chosen::new(members, world, self.viewer));
+            }
+            (false, true) => self.toggle_choice(world, members),
+            (false, false) => self.choose_or_visit(world, members),
+        }
+    }
+
+    /// Selects the fleet after the last selected one, skipping those that have no ships.
+    pub(super) fn next_fleet(&mut self, world: &World, must_be_idle: bool) {
+        let mut fleets = self.own_fleets(world);
+        fleets.retain(|&fleet| match must_be_idle {
+            true => self.fleet_task(world, &FleetReport::of(fleet)) == Task::Idle,
+            false => fleet.ships().next().is_some(),
+        });
+        let last = self.chosen.choice.fleets().last().copied();
+        match fleets.iter().find(|it| Some(it.key()) > last).or(fleets.first()) {
+            Some(next) => self.choose(world, Choice::fleet(next.key())),
+            None if must_be_idle => return self.refuse(tr!("No fleet is idle").into()),
+            None => return,
+        }
+        if !self.galaxy.is_open {
+            self.look_at_chosen(world);
         }
     }
 

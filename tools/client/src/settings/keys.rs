@@ -33,6 +33,7 @@ hotkeys! {
     Stop, S, "Stop";
     Hold, H, "Hold";
     Sweep, W, "Sweep";
+    Sleep, Quote, "Sleep";
     Rally, R, "Rally";
     AttackArea, K, "Attack area";
     Guard, Y, "Guard";
@@ -51,6 +52,9 @@ hotkeys! {
     ThirdAbility, D, "Third ability";
     SelectAll, Z, "Select all warships";
     NextFleet, F, "Next fleet";
+    NextIdleFleet, Backtick, "Next idle fleet";
+    SelectIdle, Slash, "Select idle ships";
+    SelectDamaged, Semicolon, "Select damaged ships";
     Build, B, "Build menu";
     Research, T, "Research menu";
     PanLeft, ArrowLeft, "Pan left";
@@ -59,6 +63,10 @@ hotkeys! {
     PanDown, ArrowDown, "Pan down";
     Galaxy, Tab, "Galaxy map";
     Home, Home, "Go home";
+    FirstBookmark, F6, "First bookmark";
+    SecondBookmark, F7, "Second bookmark";
+    ThirdBookmark, F8, "Third bookmark";
+    FourthBookmark, F9, "Fourth bookmark";
     Pause, Space, "Pause";
     Faster, Equals, "Faster";
     Slower, Minus, "Slower";

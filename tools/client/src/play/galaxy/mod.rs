@@ -20,7 +20,7 @@ use crate::units::float;
 pub(super) struct Galaxy {
     pub(super) is_open: bool,
     /// The map's camera. It is `None` until the map is first opened.
-    camera: Option<Camera>,
+    pub(super) camera: Option<Camera>,
     /// Each planet's place on the map, in key order.
     places: Vec<(PlanetKey, Pos2)>,
     /// The usual distance between neighbours.

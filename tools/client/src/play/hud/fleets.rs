@@ -26,7 +26,7 @@ impl Play {
     }
 
     fn fleet_tile(&mut self, ui: &mut Ui, cx: &Cx<'_>, fleet: FleetView<'_>) {
-        let (name, choice) = (words::capital(fleet.name()), Choice::Fleet(fleet.key()));
+        let (name, choice) = (words::capital(fleet.name()), Choice::fleet(fleet.key()));
         let tile = widgets::tile(ui, &name, TILE, self.chosen.choice == choice);
         let (painter, rect) = (&ui.painter().with_clip_rect(tile.rect), tile.rect);
         let icon = Rect::from_center_size(rect.left_center() + vec2(21.0, 0.0), Vec2::splat(32.0));
@@ -49,7 +49,7 @@ impl Play {
     /// fleet.
     pub(super) fn fleet_editor(&mut self, ui: &mut Ui, cx: &Cx<'_>, own: FactionView<'_>) {
         let of_a_ship = || self.chosen.types.iter().find_map(|it| it.example(cx.world)?.fleet());
-        let key = if let Choice::Fleet(key) = self.chosen.choice { Some(key) } else { of_a_ship() };
+        let key = self.chosen.choice.fleets().first().copied().or_else(of_a_ship);
         let fleet = key
             .and_then(|it| cx.world.fleet(it))
             .or_else(|| cx.world.fleets().find(|it| it.faction() == own.key()));

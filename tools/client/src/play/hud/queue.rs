@@ -14,8 +14,10 @@ impl Play {
     pub(super) fn queue_list(&mut self, ui: &mut Ui, cx: &Cx<'_>, orders: &[Order]) {
         let (keys, repeats) = (&cx.settings.keys, orders.last() == Some(&Order::Repeat));
         ui.horizontal(|ui| {
-            let switches =
-                [(Hotkey::Insert, self.inserts_next, INSERT), (Hotkey::Repeat, repeats, REPEAT)];
+            let switches = [
+                (Hotkey::Insert, self.queueing == crate::play::queue::Queueing::First, INSERT),
+                (Hotkey::Repeat, repeats, REPEAT),
+            ];
             for (hotkey, is_on, tip) in switches {
                 let key = RichText::new(keys.name(hotkey)).small();
                 let button = Button::new(hotkey.label()).shortcut_text(key).selected(is_on);

@@ -75,8 +75,8 @@ impl Play {
             (1, [only]) => assets::title(ui, &only.name),
             (count, _) => format!("{} ships", words::count(count)),
         };
-        match self.chosen.choice {
-            Choice::Fleet(key) if let Some(fleet) = cx.world.fleet(key) => {
+        match *self.chosen.choice.fleets() {
+            [key] if let Some(fleet) = cx.world.fleet(key) => {
                 format!("{}: {ships} at {places}", words::capital(fleet.name()))
             }
             _ => format!("{ships} at {places}"),
