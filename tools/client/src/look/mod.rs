@@ -1,10 +1,12 @@
 //! The interface's theme: colours, fonts and shared widgets.
 
+mod faction_names;
 mod palette;
 pub(crate) mod widgets;
 pub(crate) mod words;
 
 use egui::{Color32, Context, FontId, Frame, Shadow, Stroke, TextStyle, Theme, vec2};
+pub(crate) use faction_names::faction_title;
 pub(crate) use palette::{Palette, own_side};
 
 pub(crate) const TEXT: Color32 = Color32::from_rgb(222, 231, 243);

@@ -24,6 +24,7 @@ mod queue;
 mod scene;
 mod sites;
 mod stances;
+mod tally;
 #[cfg(test)]
 mod tests;
 mod trails;
@@ -71,6 +72,7 @@ pub struct Play {
     /// While streaming: the camera focus that was last reported to the host, and when.
     reported: Option<(Focus, f64)>,
     scene: scene::Scene,
+    battles: tally::Battles,
     galaxy: galaxy::Galaxy,
     mouse: mouse::Mouse,
     chosen: Chosen,
@@ -158,6 +160,7 @@ impl Play {
             camera: Camera { centre: Pos2::ZERO, zoom: 0.6, rect: ctx.content_rect() },
             reported: None,
             scene: Default::default(),
+            battles: Default::default(),
             galaxy: Default::default(),
             mouse: Default::default(),
             chosen: Chosen::default(),
@@ -205,7 +208,8 @@ impl Play {
         self.now = now;
         if !Arc::ptr_eq(&snapshot, &self.snapshot) {
             let steps = self.snapshot.step() + 1..=snapshot.step();
-            self.snapshot = snapshot;
+            let old = std::mem::replace(&mut self.snapshot, snapshot);
+            self.count_losses(&old, arrival.repaired_step.is_some_and(|it| steps.contains(&it)));
             if steps.is_empty() || arrival.repaired_step.is_some_and(|it| steps.contains(&it)) {
                 self.interface.sounds.skip(self.snapshot.world(), self.viewer);
             } else if self.interface.sounds.listen(&self.snapshot, self.viewer) {

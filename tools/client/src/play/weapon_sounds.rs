@@ -21,7 +21,7 @@ pub(super) struct WeaponSounds(BTreeMap<String, f64>);
 impl Play {
     /// Replaces this step's shot cue by the sounds of the weapons whose shots are in view.
     pub(super) fn play_weapon_sounds(&mut self, ctx: &Context, world: &World) {
-        let Some(&(_, loudness)) = self.cues.iter().find(|it| it.0 == Cue::Shot) else { return };
+        let Some(&(_, loudness)) = self.cues.iter().find(|it| it.0 == Cue::Tracer) else { return };
         let looks = assets::looks(ctx);
         let has_sounds = looks.ships.values().any(|look| look.weapon_sound.is_some());
         let Some(planet) = world.planet(self.planet).filter(|_| has_sounds) else { return };
@@ -37,7 +37,7 @@ impl Play {
                 None => has_plain = true,
             }
         }
-        self.cues.retain(|(cue, _)| has_plain || *cue != Cue::Shot);
+        self.cues.retain(|(cue, _)| has_plain || *cue != Cue::Tracer);
         let quiet_until = &mut self.weapon_sounds.0;
         quiet_until.retain(|_, until| self.now < *until);
         for (sound, (shots, reload_ticks)) in heard {

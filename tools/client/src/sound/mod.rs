@@ -4,6 +4,7 @@
 #[allow(unsafe_code, reason = "ALSA is a C library, loaded at run time")]
 mod alsa;
 mod synth;
+mod weapons;
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
@@ -11,7 +12,7 @@ pub(crate) use synth::Cue;
 
 /// The sample rate, in hertz.
 pub(crate) const RATE: u32 = 44_100;
-const MAX_VOICES: usize = 12;
+const MAX_VOICES: usize = 32;
 /// The most sounds of mods that play at once.
 const MAX_CLIPS: usize = 12;
 

@@ -3,7 +3,7 @@
 use std::f32::consts::TAU;
 use std::sync::LazyLock;
 
-use super::RATE;
+use super::{RATE, weapons};
 use crate::art::hash_to_unit;
 
 /// A sound effect.
@@ -15,26 +15,33 @@ pub(crate) enum Cue {
     Refusal,
     Alert,
     Message,
-    Shot,
+    Tracer,
+    Cannon,
+    Beam,
+    Shell,
+    Missile,
     Explosion,
     Warp,
 }
 
 /// One part of a sound. The fields are its start time and duration in seconds, its first and last
 /// pitch in hertz, and its loudness. For noise, the pitch is the cutoff of a low-pass filter.
-enum Part {
+pub(super) enum Part {
     Note(f32, f32, [f32; 2], f32),
     Noise(f32, f32, [f32; 2], f32),
 }
 
 impl Cue {
-    pub(super) const ALL: [Self; 9] = {
+    pub(super) const ALL: [Self; 13] = {
         use Cue::*;
-        [Select, Order, Build, Refusal, Alert, Message, Shot, Explosion, Warp]
+        [
+            Select, Order, Build, Refusal, Alert, Message, Tracer, Cannon, Beam, Shell, Missile,
+            Explosion, Warp,
+        ]
     };
 
     pub(super) fn samples(self) -> &'static [f32] {
-        static ALL: LazyLock<[Vec<f32>; 9]> =
+        static ALL: LazyLock<[Vec<f32>; 13]> =
             LazyLock::new(|| Cue::ALL.map(|cue| render(cue.parts())));
         &ALL[self as usize]
     }
@@ -60,9 +67,11 @@ impl Cue {
             Self::Message => {
                 &[Note(0.0, 0.35, [1319.0, 1319.0], 0.2), Note(0.07, 0.4, [1760.0, 1760.0], 0.12)]
             }
-            Self::Shot => {
-                &[Note(0.0, 0.09, [1500.0, 260.0], 0.14), Noise(0.0, 0.04, [5000.0, 2000.0], 0.1)]
-            }
+            Self::Tracer => weapons::TRACER,
+            Self::Cannon => weapons::CANNON,
+            Self::Beam => weapons::BEAM,
+            Self::Shell => weapons::SHELL,
+            Self::Missile => weapons::MISSILE,
             Self::Explosion => {
                 &[Noise(0.0, 0.75, [1600.0, 70.0], 1.0), Note(0.0, 0.4, [90.0, 38.0], 0.45)]
             }

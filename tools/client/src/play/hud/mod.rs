@@ -66,6 +66,7 @@ impl Play {
         self.hud.dock = self.dock(ui, cx.world);
         self.notices(ui, cx, self.hud.dock);
         self.dialog(ui, cx.world, top + MARGIN);
+        self.battle_panel(ui, cx.world);
         self.minimap(ui, cx);
         if self.seat.is_some() {
             self.selection_panel(ui, cx);

@@ -128,7 +128,7 @@ impl Scene {
         let counts = [
             (Cue::Explosion, fresh(Glow::Explosion)),
             (Cue::Warp, fresh(Glow::Warp).min(1)),
-            (Cue::Shot, self.shots.len() * usize::from(is_firing)),
+            (Cue::Tracer, self.shots.len() * usize::from(is_firing)),
         ];
         let loudness = |count: usize| {
             (camera.zoom * 1.2).min(1.0) * (0.3 + 0.1 * (count as f32).ln()).min(0.7)
