@@ -19,5 +19,5 @@ pub use format::{MAX_AUDIO_SECONDS, MAX_IMAGE_SIDE, check_asset};
 pub(crate) use looks::{gather, planet_backdrops_for_reload};
 pub(crate) use references::References;
 pub(crate) use set::{PackAssets, is_media};
-pub use translation::{Translation, language_of};
+pub use translation::{Translation, captures, language_of};
 pub use vorbis::VorbisStream;

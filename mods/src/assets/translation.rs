@@ -89,6 +89,17 @@ impl Translation {
         self.patterns.splice(..0, other.patterns.iter().cloned());
     }
 
+    /// Returns the translation of exactly this source text, with its placeholders left in.
+    pub fn get(&self, source: &str) -> Option<&str> {
+        let pattern = || self.patterns.iter().find(|(from, _)| from == source).map(|(_, to)| to);
+        self.exact.get(source).or_else(pattern).map(String::as_str)
+    }
+
+    /// Removes the source texts with placeholders for which `keep` returns false.
+    pub fn retain_patterns(&mut self, keep: impl Fn(&str) -> bool) {
+        self.patterns.retain(|(from, _)| keep(from));
+    }
+
     /// Translates a text, or returns `None` if no entry matches it. What a placeholder has matched
     /// is translated too, if it has an entry of its own.
     pub fn translate(&self, text: &str) -> Option<String> {
@@ -123,7 +134,7 @@ fn pieces(text: &str) -> impl Iterator<Item = (&str, Option<&str>)> + Clone {
 }
 
 /// Matches a text against a pattern, and returns what each placeholder stands for.
-fn captures<'a>(pattern: &'a str, text: &'a str) -> Option<BTreeMap<&'a str, &'a str>> {
+pub fn captures<'a>(pattern: &'a str, text: &'a str) -> Option<BTreeMap<&'a str, &'a str>> {
     let (mut pieces, mut found) = (pieces(pattern), BTreeMap::new());
     let (first, mut open) = pieces.next()?;
     let mut rest = text.strip_prefix(first)?;

@@ -56,7 +56,7 @@ pub(crate) fn event<A: App>(
             let has_moved =
                 |it: &&Member| before.member(&it.name).is_some_and(|was| was.seat != it.seat);
             let moved = now.members.iter().filter(has_moved);
-            lines(moved.map(|it| format!("{} goes on {}", it.name, role(&it.seat))))?
+            lines(moved.map(|it| format!("{} goes on {role}", it.name, role = role(&it.seat))))?
         }
         Event::Stepped(stepped) => pace_changes(&stepped.turn, &stepped.snapshot)?,
         Event::PartialTurn(turn) => pace_changes(turn, latest?)?,
@@ -76,7 +76,7 @@ pub(crate) fn event<A: App>(
         Event::Reloaded { snapshot, .. } => {
             format!("going on from the host's step {}", snapshot.step())
         }
-        Event::Joined { name, seat, .. } => format!("{name} joins {}", role(seat)),
+        Event::Joined { name, seat, .. } => format!("{name} joins {role}", role = role(seat)),
         Event::Left { name, fault: None, .. } => format!("{name} leaves"),
         Event::Left { name, fault: Some(fault), .. } => format!("{name} is gone: {fault}"),
         Event::Watchdog { name, condition, .. } => match condition {

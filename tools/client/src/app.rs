@@ -72,7 +72,7 @@ pub(crate) struct App {
 
 impl Shell {
     pub(crate) fn fail(&mut self, message: impl ToString) {
-        self.messages.push(("Something went wrong", message.to_string()));
+        self.messages.push((tr!("Something went wrong"), message.to_string()));
     }
 
     pub(crate) fn tell(&mut self, title: &'static str, message: String) {
@@ -132,7 +132,7 @@ impl App {
         let next = match &mut self.screen {
             Screen::Menu(menu) => menu.ui(ui, &mut self.shell),
             Screen::Opening(..) => {
-                menus::waiting(ui, "Loading", None, |_| {});
+                menus::waiting(ui, tr!("Loading"), None, |_| {});
                 None
             }
             Screen::Live(live) => live.ui(ui, &mut self.shell),
@@ -143,7 +143,10 @@ impl App {
             }
         };
         self.screen = match (next, std::mem::replace(&mut self.screen, Screen::Menu(Menu::Title))) {
-            (Some(Next::Menu(menu)), _) => Screen::Menu(menu),
+            (Some(Next::Menu(menu)), _) => {
+                crate::assets::leave_match(ui);
+                Screen::Menu(menu)
+            }
             (Some(Next::Open(job)), asker) => Screen::Opening(job, Box::new(asker)),
             (None, Screen::Opening(job, asker)) => match job.poll() {
                 Some(Ok(start)) => Screen::of(&self.shell.app, start, false),
@@ -199,7 +202,7 @@ impl App {
             let scroll = egui::ScrollArea::vertical().max_height(360.0);
             scroll.show(ui, |ui| widgets::message(ui, text, look::TEXT));
             ui.add_space(8.0);
-            widgets::button(ui, "OK").clicked()
+            widgets::button(ui, tr!("OK")).clicked()
         });
         ui.move_to_top(modal.response.layer_id);
         if modal.inner || modal.should_close() {

@@ -7,15 +7,17 @@ use phalanx_mods::assets::{Translation, language_of};
 use phalanx_sim::Assets;
 
 use super::loader::Loader;
+use crate::text::{self, template};
 
 /// The most texts whose translations are remembered, since matching placeholders takes a search.
 const MAX_REMEMBERED: usize = 4096;
 
 #[derive(Default)]
 pub(super) struct Translator {
-    /// The files that `all` was merged from.
-    parts: Vec<Arc<Translation>>,
-    all: Arc<Translation>,
+    /// The files that are in use, each with whether it is a cosmetic mod's.
+    parts: Vec<(Arc<Translation>, bool)>,
+    /// What the texts of mods are matched against.
+    for_mods: Translation,
     remembered: HashMap<String, String>,
 }
 
@@ -35,7 +37,10 @@ impl Translator {
         } else if self.remembered.len() >= MAX_REMEMBERED {
             self.remembered.clear();
         }
-        let translated = self.all.translate(text).unwrap_or_else(|| text.into());
+        // A widget's text still has its placeholders, so its own entry comes before any match.
+        let own = self.for_mods.get(text).map(String::from);
+        let translated =
+            own.or_else(|| self.for_mods.translate(text)).unwrap_or_else(|| text.into());
         self.remembered.insert(text.into(), translated.clone());
         translated
     }
@@ -56,13 +61,26 @@ impl Translator {
             Some((is_cosmetic(name), language.len(), name, asset))
         }));
         files.sort();
-        let parts =
-            Vec::from_iter(files.into_iter().filter_map(|it| loader.translation(it.2, it.3)));
-        if !parts.iter().map(Arc::as_ptr).eq(self.parts.iter().map(Arc::as_ptr)) {
-            let mut all = Translation::default();
-            parts.iter().for_each(|part| all.overlay(part));
-            *self = Self { parts, all: all.into(), ..Self::default() };
-            crate::text::set_translation(self.all.clone());
+        let load = |(is_cosmetic, _, name, asset): (_, _, &String, _)| {
+            Some((loader.translation(name, asset)?, is_cosmetic))
+        };
+        let parts = Vec::from_iter(files.into_iter().filter_map(load));
+        let address = |(part, _): &(Arc<Translation>, bool)| Arc::as_ptr(part);
+        if !parts.iter().map(address).eq(self.parts.iter().map(address)) {
+            self.merge(parts);
         }
+    }
+
+    fn merge(&mut self, parts: Vec<(Arc<Translation>, bool)>) {
+        let [mut all, mut for_mods] = [(); 2].map(|()| Translation::default());
+        for (part, is_cosmetic) in &parts {
+            let mut part = Translation::clone(part);
+            all.overlay(&part);
+            // An interface text such as "{first} and {last}" would match many of a mod's sentences.
+            part.retain_patterns(|source| !is_cosmetic || !template::sources().has(source));
+            for_mods.overlay(&part);
+        }
+        text::set_translation(all.into());
+        *self = Self { parts, for_mods, remembered: HashMap::new() };
     }
 }

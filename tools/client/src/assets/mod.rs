@@ -65,6 +65,11 @@ pub(crate) fn follow(ctx: &Context, rules: &Rules) {
     with(ctx, |library| library.follow(&rules.mods.assets));
 }
 
+/// Stops using the assets of the last match, so that only cosmetic mods translate the menus.
+pub(crate) fn leave_match(ctx: &Context) {
+    with(ctx, |library| library.follow(&Arc::default()));
+}
+
 /// Lets the match's music play. It stops after a frame in which this is not called.
 pub(crate) fn keep_music_on(ctx: &Context) {
     with(ctx, |library| library.player.is_music_on = true);

@@ -20,6 +20,7 @@ pub(crate) const INSET_BACKGROUND: Color32 = Color32::from_rgb(7, 10, 19);
 const PANEL: Color32 = Color32::from_rgb(14, 21, 36);
 
 pub(crate) fn apply(ctx: &Context) {
+    crate::text::use_reading_order(ctx);
     ctx.set_theme(Theme::Dark);
     // Disable egui's zoom keys: the UI scale is a setting, and those keys change the game speed.
     ctx.options_mut(|options| options.zoom_with_keyboard = false);

@@ -7,6 +7,7 @@ use egui::{
 };
 
 use super::{ACCENT, DANGER, FAINT, INSET_BACKGROUND, words};
+use crate::text::TextBox;
 
 /// Shows content anchored to a corner, an edge or the centre of the window.
 pub(crate) fn pinned<R>(
@@ -109,7 +110,7 @@ pub(crate) fn text_field_id(name: &str) -> Id {
 pub(crate) fn field(ui: &mut Ui, label: &str, edit: egui::TextEdit<'_>) -> Response {
     let edit = edit.id(text_field_id(label)).margin(vec2(6.0, 4.0));
     let label = ui.colored_label(FAINT, label);
-    let response = ui.add_sized([230.0, 26.0], edit).labelled_by(label.id);
+    let response = ui.add_sized([230.0, 26.0], TextBox(edit)).labelled_by(label.id);
     ui.end_row();
     response
 }
