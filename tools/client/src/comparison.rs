@@ -76,8 +76,13 @@ impl ComparisonScreen {
         let Differences { first, count, .. } = &self.found;
         let (step, ships) = (self.sides[0].1.step(), self.marked.len());
         let count = words::count(*count);
-        ui.strong(format!("Step {step}. Values that differ: {count}. Ships marked: {ships}."));
-        ui.weak("Click a row to see its ship or planet. The left value is the left state's.");
+        ui.strong(tr!(
+            "Step {step}. Values that differ: {count}. Ships marked: {ships}.",
+            step,
+            count,
+            ships
+        ));
+        ui.weak(tr!("Click a row to see its ship or planet. The left value is the left state's."));
         let height = ui.text_style_height(&TextStyle::Button) + 2.0 * ui.spacing().button_padding.y;
         let mut clicked = None;
         ScrollArea::both().auto_shrink(false).show_rows(ui, height, first.len(), |ui, rows| {

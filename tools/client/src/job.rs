@@ -19,7 +19,7 @@ impl<T: Send + 'static> Job<T> {
             Ok(result) => Some(result),
             Err(TryRecvError::Empty) => None,
             Err(TryRecvError::Disconnected) => {
-                Some(Err("it failed through a bug; the terminal says more".into()))
+                Some(Err(tr!("it failed through a bug; the terminal says more").into()))
             }
         }
     }

@@ -1,6 +1,7 @@
 //! The interface's theme: colours, fonts and shared widgets.
 
 mod faction_names;
+mod focus;
 mod palette;
 pub(crate) mod widgets;
 pub(crate) mod words;
@@ -21,6 +22,7 @@ const PANEL: Color32 = Color32::from_rgb(14, 21, 36);
 
 pub(crate) fn apply(ctx: &Context) {
     crate::text::use_reading_order(ctx);
+    ctx.add_plugin(focus::FocusRing::default());
     ctx.set_theme(Theme::Dark);
     // Disable egui's zoom keys: the UI scale is a setting, and those keys change the game speed.
     ctx.options_mut(|options| options.zoom_with_keyboard = false);

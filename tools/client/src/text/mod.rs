@@ -148,14 +148,18 @@ pub(crate) fn session_message(text: &str) -> String {
 
 /// Translates the reason why the game refused a command, and the names of the things in it.
 pub(crate) fn refusal(text: &str) -> String {
-    rewrite(text, &template::sources().refusals, |_, value| {
-        CATALOGUE.with_borrow(|it| it.translation.get(value).unwrap_or(value).into())
-    })
+    rewrite(text, &template::sources().refusals, |_, value| term(value))
+}
+
+/// Translates the name of something in the rules, such as a faction. It has no placeholders.
+pub(crate) fn term(name: &str) -> String {
+    CATALOGUE.with_borrow(|it| it.translation.get(name).unwrap_or(name).into())
 }
 
 /// Finds the source that a text was made from, and fills in its translation instead.
 fn rewrite(text: &str, sources: &'static [String], value: impl Fn(&str, &str) -> String) -> String {
-    let found = sources.iter().find_map(|source| Some((source, captures(source, text)?)));
+    let mut candidates = sources.iter().filter(|it| *it == text || it.contains('{'));
+    let found = candidates.find_map(|source| Some((source, captures(source, text)?)));
     let Some((source, parts)) = found else { return text.into() };
     let values = Vec::from_iter(parts.into_iter().map(|(name, part)| (name, value(name, part))));
     let values = values.iter().map(|(name, value)| (*name, value as &dyn Display));

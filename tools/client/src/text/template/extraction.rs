@@ -45,13 +45,16 @@ fn write() -> String {
         ["tr!(", "tr_noop!("].iter().any(|call| code.trim_end().ends_with(call))
     });
 
-    template.part("What a session says");
     let narration = read(&root().join("tools/app/src/narration.rs"));
-    for name in ["fn event<", "fn pace_changes<"] {
-        let body = narration.split_once(name).and_then(|(_, rest)| rest.split_once("\n}\n"));
-        let texts = literals(body.expect("the function is there").0).into_iter();
-        template.add("Players", texts.map(|it| it.1).filter(|it| is_prose(it)));
-    }
+    let narrated = |function| {
+        let body = narration.split_once(function).and_then(|(_, rest)| rest.split_once("\n}\n"));
+        literals(body.expect("the function is there").0).into_iter().map(|it| it.1)
+    };
+    template.add("A player's condition", narrated("fn condition("));
+
+    template.part("What a session says");
+    let lines = narrated("fn event<").chain(narrated("fn pace_changes<"));
+    template.add("tools/app/src/narration.rs", lines.filter(|it| is_prose(it)));
     template.scan("tools/app/src/launch/event_handler.rs", "rs", |code, _| {
         code.contains("News::") && code.ends_with("format!(")
     });
@@ -189,7 +192,10 @@ fn shown_values(value: &Value, texts: &mut Vec<String>) {
         shown_values(item, texts);
     }
     for (key, value) in value.as_table().into_iter().flatten() {
-        texts.extend(value.as_str().filter(|_| SHOWN_KEYS.contains(&&**key)).map(String::from));
+        // The name of an option, such as `galaxy.planets`, is a key.
+        let is_shown =
+            |text: &&str| SHOWN_KEYS.contains(&&**key) && (key != "name" || !text.contains('.'));
+        texts.extend(value.as_str().filter(is_shown).map(String::from));
         shown_values(value, texts);
     }
 }
