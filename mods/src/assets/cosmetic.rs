@@ -4,9 +4,9 @@ use phalanx_sim::Assets;
 use phalanx_text::{Source, quote};
 use serde::Deserialize;
 
-use super::References;
 use super::looks::files_of;
 use super::references::check_refused;
+use super::{References, weapon_look};
 use crate::file::optional;
 use crate::spanned::Spanned;
 use crate::tables::SilhouetteTable;
@@ -14,7 +14,7 @@ use crate::tree::{Entries, Node, Table};
 use crate::{LoadError, MANIFEST, Pack};
 
 /// Every key that a cosmetic mod's files may hold, apart from what is inside these.
-const ALLOWED: [&str; 8] = [
+const ALLOWED: [&str; 9] = [
     "backdrop",
     "planet_backdrops",
     "music",
@@ -23,6 +23,7 @@ const ALLOWED: [&str; 8] = [
     "patch.ship_type.icon",
     "patch.ship_type.silhouette",
     "patch.ship_type.weapon.sound",
+    "patch.ship_type.weapon.look",
 ];
 const ALLOWED_IN_MANIFEST: [&str; 8] =
     ["name", "version", "description", "cosmetic", "authors", "licence", "license", "homepage"];
@@ -57,6 +58,7 @@ struct ShipPatch {
 #[derive(Deserialize)]
 struct WeaponPatch {
     sound: Option<String>,
+    look: Option<Spanned<String>>,
 }
 
 /// Loads a cosmetic mod, and refuses anything in it that could change the rules. The result is for
@@ -86,6 +88,9 @@ pub fn cosmetic_assets(pack: &Pack) -> Result<Assets, LoadError> {
         assets.planet_backdrops.extend(planets.map(|(it, to)| (it.get_ref().clone(), to.clone())));
         assets.music.extend(table.music);
         for patch in table.patch.ship_type {
+            if let Some(look) = patch.weapon.as_ref().and_then(|weapon| weapon.look.as_ref()) {
+                weapon_look::record(&mut assets, source, patch.name.get_ref(), look)?;
+            }
             let look = assets.ships.entry(patch.name.get_ref().clone()).or_default();
             let silhouette = optional(&patch.silhouette, |it| it.load(source))?;
             look.silhouette = silhouette.or(look.silhouette.take());

@@ -11,6 +11,7 @@ mod references;
 mod set;
 mod translation;
 mod vorbis;
+mod weapon_look;
 
 pub use cosmetic::cosmetic_assets;
 pub(crate) use cosmetic::without_cosmetic;
@@ -21,3 +22,4 @@ pub(crate) use references::References;
 pub(crate) use set::{PackAssets, is_media};
 pub use translation::{Translation, captures, language_of};
 pub use vorbis::VorbisStream;
+pub use weapon_look::WeaponLook;

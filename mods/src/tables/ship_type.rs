@@ -121,6 +121,9 @@ pub(crate) struct WeaponTable {
     pub(crate) splash: Option<SplashTable>,
     /// The path of a WAV or Ogg Vorbis file that replaces the usual sound of a shot.
     pub(crate) sound: Option<Spanned<String>>,
+    /// How its shots look and sound: `tracer`, `cannon`, `beam`, `shell` or `missile`. The default
+    /// follows from its stats.
+    pub(crate) look: Option<Spanned<String>>,
 }
 
 /// Splash damage: a shot also does its full damage to the enemies nearest to its target.

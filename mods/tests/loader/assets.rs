@@ -1,7 +1,7 @@
 //! Images, sounds, translations and cosmetic mods.
 
 use phalanx_engine::{Frame, HashTree};
-use phalanx_mods::assets::{Translation, asset_of, check_asset, cosmetic_assets};
+use phalanx_mods::assets::{Translation, WeaponLook, asset_of, check_asset, cosmetic_assets};
 use phalanx_mods::{LoadError, Loader, Pack};
 
 use crate::with_packs;
@@ -49,6 +49,26 @@ fn the_state_holds_names_and_hashes_and_a_later_patch_inherits_the_right_file() 
     assert_eq!((assets.ships.len(), &assets.music[..]), (1, &["first/a.ogg".to_owned()][..]));
     assert_eq!(assets.files["second/art/ship.png"], asset_of(GREY));
     assert!(asset_of(b"abc").sha256.starts_with("ba7816bf8f01cfea"));
+}
+
+#[test]
+fn a_weapon_looks_as_its_stats_suggest_unless_a_mod_names_a_look() {
+    let patch = |look: &str| format!("{DART}weapon.look = '{look}'");
+    let looks = |packs: &[Pack]| {
+        let rules = with_packs(packs).unwrap().setup.rules;
+        ["dart", "bulwark", "lancer", "mortar", "ballista"]
+            .map(|name| WeaponLook::of(rules.ship_type(name).unwrap(), &rules.mods.assets).unwrap())
+    };
+    assert_eq!(looks(&[]), WeaponLook::NAMES.map(|it| it.1));
+    let named = |name, look| pack(name, &[("a.toml", patch(look).as_bytes())]);
+    assert_eq!(looks(&[named("a", "beam")])[0], WeaponLook::Beam);
+    assert_eq!(looks(&[named("a", "beam"), named("b", "")])[0], WeaponLook::Tracer);
+    let error = with_packs(&[named("a", "bean")]).err().unwrap().to_string();
+    assert!(error.contains("a.toml:") && error.contains("\"beam\""), "{error}");
+
+    let paint = cosmetic_assets(&cosmetic(&[("a.toml", patch("shell").as_bytes())])).unwrap();
+    let rules = with_packs(&[]).unwrap().setup.rules;
+    assert_eq!(WeaponLook::of(rules.ship_type("dart").unwrap(), &paint), Some(WeaponLook::Shell));
 }
 
 #[test]
@@ -156,7 +176,7 @@ fn a_changed_image_is_a_reload_and_a_planet_keeps_its_backdrop() {
 #[test]
 fn a_cosmetic_mod_leaves_the_checksum_as_it_is() {
     let text = format!(
-        "backdrop = 'a.png'\n{DART}image = 'a.png'\nweapon.sound = 'a.wav'\nsilhouette.outline = [[9, 0], [0, 9]]"
+        "backdrop = 'a.png'\n{DART}image = 'a.png'\nweapon.sound = 'a.wav'\nweapon.look = 'beam'\nsilhouette.outline = [[9, 0], [0, 9]]"
     );
     let paint = cosmetic(&[
         ("a.toml", text.as_bytes()),
