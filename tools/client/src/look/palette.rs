@@ -1,5 +1,5 @@
-//! The colours of factions. Friends get cool colours and foes get warm ones, which people with any
-//! common kind of colour blindness can tell apart. Neutrals are nearly grey.
+//! The colours of factions. Friends get cool colours, foes get warm ones, and neutrals are nearly
+//! grey. They also differ in lightness, so that no two look alike with any kind of colour blindness.
 
 use egui::Color32;
 use phalanx_sim::{FactionKey, FactionView, Stance, World};
@@ -8,10 +8,10 @@ use super::FAINT;
 
 /// The colours of friendly factions. The first is the viewer's own.
 const FRIENDS: [[u8; 3]; 5] =
-    [[80, 185, 255], [160, 135, 255], [215, 232, 255], [110, 235, 240], [40, 125, 235]];
+    [[80, 185, 255], [202, 255, 255], [120, 79, 255], [60, 122, 166], [136, 87, 213]];
 const FOES: [[u8; 3]; 5] =
-    [[255, 105, 50], [250, 215, 60], [235, 55, 55], [245, 160, 30], [195, 140, 25]];
-const NEUTRALS: [[u8; 3]; 3] = [[165, 200, 160], [200, 190, 175], [125, 155, 135]];
+    [[255, 105, 50], [255, 235, 101], [223, 33, 55], [247, 192, 120], [255, 161, 0]];
+const NEUTRALS: [[u8; 3]; 3] = [[170, 189, 176], [165, 157, 122], [122, 139, 130]];
 
 /// Each faction's colour, from the viewer's point of view.
 #[derive(Clone, Default, PartialEq)]
@@ -87,32 +87,53 @@ impl Palette {
 mod tests {
     use super::*;
 
-    /// The difference in hue between two colours for somebody who has only two kinds of cone. It is
-    /// measured as the difference in the second cone's share of the total response.
-    fn apart(a: [u8; 3], b: [u8; 3], cones: [[f32; 3]; 2]) -> f32 {
-        let share = |[r, g, b]: [u8; 3]| {
-            let light = egui::Rgba::from(Color32::from_rgb(r, g, b));
-            let [first, second] =
-                cones.map(|[r, g, b]| r * light.r() + g * light.g() + b * light.b());
-            second / (first + second)
+    /// What linear sRGB looks like with normal sight, protanopia, deuteranopia and tritanopia. The
+    /// last three are the model of Machado, Oliveira and Fernandes (2009), at full severity.
+    const SIGHTS: [[[f32; 3]; 3]; 4] = [
+        [[1.0, 0.0, 0.0], [0.0, 1.0, 0.0], [0.0, 0.0, 1.0]],
+        [[0.152, 1.053, -0.205], [0.115, 0.786, 0.099], [-0.004, -0.048, 1.052]],
+        [[0.367, 0.861, -0.228], [0.280, 0.673, 0.047], [-0.012, 0.043, 0.969]],
+        [[1.256, -0.077, -0.179], [-0.078, 0.931, 0.148], [0.005, 0.691, 0.304]],
+    ];
+    /// From linear sRGB to CIE XYZ, scaled so that white gives 1.
+    const TO_XYZ: [[f32; 3]; 3] =
+        [[0.434, 0.376, 0.190], [0.213, 0.715, 0.072], [0.018, 0.109, 0.873]];
+
+    /// The distance between two colours in CIELAB, for the kind of sight that makes it least.
+    fn least_distance(a: [u8; 3], b: [u8; 3]) -> f32 {
+        let times = |matrix: [[f32; 3]; 3], [r, g, b]: [f32; 3]| {
+            matrix.map(|row| (row[0] * r + row[1] * g + row[2] * b).clamp(0.0, 1.0))
         };
-        (share(a) - share(b)).abs()
+        let distances = SIGHTS.map(|sight| {
+            let [a, b] = [a, b].map(|colour| {
+                let light = colour.map(egui::ecolor::linear_f32_from_gamma_u8);
+                let [x, y, z] = times(TO_XYZ, times(sight, light)).map(f32::cbrt);
+                [116.0 * y, 500.0 * (x - y), 200.0 * (y - z)]
+            });
+            a.iter().zip(b).map(|(a, b)| (a - b).powi(2)).sum::<f32>().sqrt()
+        });
+        distances.into_iter().fold(f32::MAX, f32::min)
     }
 
     #[test]
-    fn every_friend_differs_from_every_foe_to_each_kind_of_dichromat() {
-        // Each cone's response to linear sRGB, scaled so that white gives 1.
-        let (long, medium, short) =
-            ([0.314, 0.640, 0.046], [0.155, 0.758, 0.087], [0.018, 0.109, 0.873]);
-        for (cones, least) in
-            [([medium, short], 0.25), ([long, short], 0.25), ([long, medium], 0.03)]
-        {
-            for (friend, foe) in FRIENDS.iter().flat_map(|it| FOES.iter().map(move |foe| (it, foe)))
-            {
-                assert!(apart(*friend, *foe, cones) > least, "{friend:?} and {foe:?}");
+    fn no_two_factions_look_alike_with_any_kind_of_colour_blindness() {
+        let groups = [&FRIENDS[..], &FOES, &NEUTRALS].into_iter().enumerate();
+        let all =
+            Vec::from_iter(groups.flat_map(|(group, it)| it.iter().map(move |&it| (group, it))));
+        for (place, &(group, colour)) in all.iter().enumerate() {
+            for &(other_group, other) in &all[place + 1..] {
+                let least = match (group, other_group) {
+                    (0, 1) => 30.0,
+                    _ if colour == FRIENDS[0] => 23.0,
+                    (2, 2) => 13.0,
+                    _ => 16.0,
+                };
+                let distance = least_distance(colour, other);
+                assert!(distance > least, "{colour:?} and {other:?} are {distance} apart");
             }
         }
-        // Check that the measure rejects red against green, which is the usual mistake.
-        assert!(apart([220, 40, 40], [40, 180, 40], [long, short]) < 0.25);
+        // The measure rejects the usual mistakes: green beside red, and violet beside blue.
+        assert!(least_distance([220, 40, 40], [60, 150, 40]) < 16.0);
+        assert!(least_distance(FRIENDS[0], [160, 135, 255]) < 16.0);
     }
 }
