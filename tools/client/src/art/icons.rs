@@ -5,6 +5,7 @@ use std::sync::Arc;
 use egui::{
     Color32, ColorImage, Context, Painter, Rect, TextureHandle, TextureOptions, Vec2, pos2,
 };
+use phalanx_mods::assets::WeaponLook;
 use phalanx_sim::{Assets, Rules, ShipType};
 
 use super::Atlas;
@@ -25,6 +26,8 @@ pub(crate) struct Icons {
     images: Vec<(usize, Arc<ColorImage>)>,
     updated_at: f64,
     pub(crate) atlas: Arc<Atlas>,
+    /// The look of each type's weapon.
+    pub(crate) weapon_looks: Vec<Option<WeaponLook>>,
     texture: TextureHandle,
 }
 
@@ -39,7 +42,17 @@ impl Icons {
         }
         let atlas = Arc::new(Atlas::of(&drawn));
         let (texture, painted) = (upload(ctx, &atlas), atlas.clone());
-        Self { types, looks, painted, images: Vec::new(), updated_at: f64::MIN, atlas, texture }
+        let weapon_looks = types.iter().map(|ship| WeaponLook::of(ship, &looks)).collect();
+        Self {
+            types,
+            looks,
+            painted,
+            weapon_looks,
+            images: Vec::new(),
+            updated_at: f64::MIN,
+            atlas,
+            texture,
+        }
     }
 
     /// Repaints the icons if a reload has changed the ship types, or if an image has arrived.

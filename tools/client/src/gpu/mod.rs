@@ -24,6 +24,8 @@ pub(crate) struct Picture {
     pub(crate) zoom: f32,
     /// The fraction of the current step that has elapsed. It exceeds 1 while the next step is late.
     pub(crate) phase: f32,
+    /// How bright the flash of a ship that was hit in this step still is, from 0 to 1.
+    pub(crate) flash: f32,
     /// Picks the colours of the nebula and the planet.
     pub(crate) seed: u32,
     /// The planet's centre, relative to the centre of the view, and its radius. Both are in points.
@@ -32,9 +34,11 @@ pub(crate) struct Picture {
     pub(crate) planet_name: String,
     pub(crate) atlas: Option<Arc<Atlas>>,
     pub(crate) beneath: Arc<Vec<Sprite>>,
+    pub(crate) wrecks: Arc<Vec<Sprite>>,
     pub(crate) hulls: Arc<Vec<Sprite>>,
+    pub(crate) above: Arc<Vec<Sprite>>,
     pub(crate) shots: Arc<Vec<Sprite>>,
-    /// Changes whenever `beneath`, `hulls` or `shots` changes, so that they are uploaded only then.
+    /// Changes whenever one of the lists above changes, so that they are uploaded only then.
     pub(crate) version: u64,
     /// Sprites that are rebuilt and uploaded on every frame.
     pub(crate) per_frame: Vec<Sprite>,
@@ -45,10 +49,11 @@ pub(crate) struct Renderer {
     backdrop: Program,
     hulls: Program,
     glows: Program,
+    shots: Program,
     noise: Texture,
     atlas: Texture,
-    /// In drawing order: `beneath`, `hulls`, `shots`, `per_frame`.
-    batches: [Batch; 4],
+    /// In drawing order: `beneath`, `wrecks`, `hulls`, `above`, `shots`, `per_frame`.
+    batches: [Batch; 6],
     uploaded: (u64, Option<Arc<Atlas>>),
 }
 
@@ -67,13 +72,15 @@ impl Renderer {
                 )?
             };
         }
+        let batch = || Batch::new(gl);
         let renderer = Self {
             backdrop: program!("backdrop"),
             hulls: program!("hulls"),
             glows: program!("glows"),
+            shots: program!("shots"),
             noise: Texture::new(gl)?,
             atlas: Texture::new(gl)?,
-            batches: [Batch::new(gl)?, Batch::new(gl)?, Batch::new(gl)?, Batch::new(gl)?],
+            batches: [batch()?, batch()?, batch()?, batch()?, batch()?, batch()?],
             uploaded: (0, None),
         };
         renderer.noise.fill(gl, art::NOISE_SIDE, &art::noise(), false);
@@ -90,10 +97,12 @@ impl Renderer {
         seconds: f32,
         has_backdrop: bool,
     ) {
-        let [beneath, hulls, shots, per_frame] = &mut self.batches;
+        let [beneath, wrecks, hulls, above, shots, per_frame] = &mut self.batches;
         if std::mem::replace(&mut self.uploaded.0, picture.version) != picture.version {
             beneath.fill(gl, &picture.beneath);
+            wrecks.fill(gl, &picture.wrecks);
             hulls.fill(gl, &picture.hulls);
+            above.fill(gl, &picture.above);
             shots.fill(gl, &picture.shots);
         }
         per_frame.fill(gl, &picture.per_frame);
@@ -112,6 +121,7 @@ impl Renderer {
             ("u_camera", [picture.centre.x, picture.centre.y, picture.zoom, picture.phase]),
             ("u_frame", [rect.width() / 2.0, rect.height() / 2.0, seconds, cells as f32]),
             ("u_planet", [offset.x, offset.y, radius, f32::from(has_backdrop)]),
+            ("u_flash", [picture.flash, 0.0, 0.0, 0.0]),
             ("u_seed", [turn(1), turn(2), turn(3), turn(4)]),
         ];
         self.backdrop.begin(gl, &self.noise, &uniforms);
@@ -119,9 +129,13 @@ impl Renderer {
         self.glows.begin(gl, &self.noise, &uniforms);
         beneath.draw(gl);
         self.hulls.begin(gl, &self.atlas, &uniforms);
+        wrecks.draw(gl);
         hulls.draw(gl);
         self.glows.begin(gl, &self.noise, &uniforms);
+        above.draw(gl);
+        self.shots.begin(gl, &self.noise, &uniforms);
         shots.draw(gl);
+        self.glows.begin(gl, &self.noise, &uniforms);
         per_frame.draw(gl);
     }
 }

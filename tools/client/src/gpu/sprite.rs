@@ -5,6 +5,9 @@ use egui::{Color32, Pos2, Vec2};
 
 /// One drawn instance. The GPU interpolates its position and facing between two steps, so it is
 /// written only once per step.
+///
+/// A shot [stretches](Self::stretch) from its gun to its target. Its `shape` is its weapon's look,
+/// and its `health` and `shield` are how much of the way it has flown at each end of the step.
 #[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
 #[repr(C)]
 pub(crate) struct Sprite {
@@ -16,7 +19,7 @@ pub(crate) struct Sprite {
     pub(crate) colour: [u8; 3],
     /// The fraction of the ship's shield that remains, out of 255.
     pub(crate) shield: u8,
-    /// A cell of the atlas, or a [`Glow`].
+    /// A cell of the atlas plus a hull style times [`STYLE`](Self::STYLE), or else a [`Glow`].
     pub(crate) shape: u16,
     /// The fraction of the ship's hull, or of a glow's lifetime, that remains, out of 255.
     pub(crate) health: u8,
@@ -26,13 +29,16 @@ pub(crate) struct Sprite {
 /// A kind of light effect. `glows.frag` numbers the kinds in the same order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Glow {
-    Shot,
-    /// A beam stretches from `from` to `to` instead of moving between them.
-    Beam,
+    /// A tractor beam [stretches](Sprite::stretch) from `from` to `to` instead of moving.
+    Tractor,
     Forcefield,
     Wormhole,
     Explosion,
     Warp,
+    /// The burst of a shell or a missile.
+    Blast,
+    /// The light of many shots, from far away. Its `health` is its brightness.
+    Glare,
 }
 
 impl Sprite {
@@ -41,6 +47,11 @@ impl Sprite {
     pub(crate) const UNFINISHED: u8 = 4;
     pub(crate) const HIT: u8 = 8;
     pub(crate) const CLOAKED: u8 = 16;
+    pub(crate) const SHIELD_HIT: u8 = 32;
+    /// The ship's gun has a target.
+    pub(crate) const ENGAGED: u8 = 64;
+    pub(crate) const WRECK: u8 = 128;
+    pub(crate) const STYLE: u16 = 1 << 12;
 
     pub(crate) fn glow(glow: Glow, from: Pos2, to: Pos2, radius: f32, colour: Color32) -> Self {
         Self {
@@ -52,6 +63,14 @@ impl Sprite {
             health: u8::MAX,
             ..Self::default()
         }
+    }
+
+    /// Makes this a line that ends at one ship and starts at another, or else where it does now.
+    /// `facing` then holds how far each end moves in the step, so that the line stays attached.
+    pub(crate) fn stretch(&mut self, start: Option<&Self>, end: &Self) {
+        let motion = |ship: &Self| [0, 1].map(|axis| (ship.to[axis] - ship.from[axis]) as i8);
+        (self.from, self.to) = (start.map_or(self.from, |it| it.to), end.to);
+        self.facing = [start.map_or([0; 2], motion), motion(end)];
     }
 
     /// The position at which the sprite is drawn when the fraction `phase` of a step has elapsed.
@@ -72,6 +91,7 @@ impl Sprite {
 
     /// Half the drawn width of a hull, in points. `hulls.vert` uses the same formula.
     pub(crate) fn drawn_size(&self, zoom: f32) -> f32 {
-        (self.radius * zoom * 1.3).max(0.6 + 1.15 * self.radius.sqrt().min(12.0))
+        let shrunk = if self.radius < 30.0 { (zoom * 3.0).clamp(0.62, 1.0) } else { 1.0 };
+        (self.radius * zoom * 1.3).max(0.6 + 1.15 * self.radius.sqrt().min(12.0) * shrunk)
     }
 }

@@ -19,6 +19,9 @@ impl Play {
         for gesture in self.mouse.gestures(ui, &self.camera) {
             self.handle_gesture(cx.world, gesture);
         }
+        if self.scene.is_outrun_by(&self.camera) {
+            self.refresh(super::Arrival { is_last: true, ..Default::default() });
+        }
         let Some(planet) = cx.world.planet(self.planet) else { return };
         self.scene
             .picture(planet, &self.camera, &self.icons.atlas, self.now)

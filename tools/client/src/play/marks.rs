@@ -197,14 +197,10 @@ impl Play {
             let below = vec2(0.0, 6.0 + 1.2 * length(Gate::RADIUS) * self.camera.zoom);
             return label(at + below, Align2::CENTER_TOP, 15.0);
         }
-        let mut room = self.camera.rect.shrink2(vec2(60.0, 70.0));
-        let above_the_panels = self.camera.rect.bottom() - super::hud::BOTTOM_PANEL_HEIGHT - 30.0;
-        room.max.y = room.max.y.min(above_the_panels).max(room.min.y);
+        let room = self.hud.regions.free(self.camera.rect);
+        let room = room.shrink(14.0_f32.min(room.size().min_elem() / 3.0));
         let way = (at - room.center()).normalized();
-        let mut tip = room.intersects_ray_from_center(way);
-        if let Some(dock) = self.hud.dock.filter(|dock| dock.expand(14.0).contains(tip)) {
-            tip.x = dock.left() - 14.0;
-        }
+        let tip = room.intersects_ray_from_center(way);
         let corners = vec![tip + way * 9.0, tip + way.rot90() * 5.0, tip - way.rot90() * 5.0];
         painter.add(Shape::convex_polygon(corners, colour.gamma_multiply(0.8), Stroke::NONE));
         label(tip - way * vec2(34.0, 13.0), Align2::CENTER_CENTER, 12.0);

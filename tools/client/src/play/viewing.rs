@@ -105,6 +105,7 @@ impl Play {
             is_running: !arrival.is_last,
             selected: self.chosen.at(self.planet),
             palette: &self.palette,
+            weapon_looks: &self.icons.weapon_looks,
             camera: &self.camera,
         };
         let cues = self.scene.show(&source, self.now);

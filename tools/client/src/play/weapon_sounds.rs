@@ -1,53 +1,68 @@
-//! The sounds that mods give to weapons, in place of the usual shot.
+//! The sounds of the weapons that fire in view.
 
 use std::collections::BTreeMap;
 
 use egui::Context;
-use phalanx_sim::{TICKS_PER_SECOND, World};
+use phalanx_mods::assets::WeaponLook;
+use phalanx_sim::World;
 
 use super::Play;
+use super::scene::loudness;
 use crate::assets;
 use crate::sound::Cue;
-use crate::units::float;
 
-/// The most shots that are looked at on one step.
-const MAX_SHOTS: usize = 2000;
-const LEAST_GAP_SECONDS: f64 = 0.2;
+/// One sound is not started again sooner than this.
+const LEAST_GAP_SECONDS: f64 = 0.18;
 
 /// The time from which each sound may be played again.
 #[derive(Default)]
-pub(super) struct WeaponSounds(BTreeMap<String, f64>);
+pub(super) struct WeaponSounds(BTreeMap<Sound, f64>);
+
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+enum Sound {
+    BuiltIn(WeaponLook),
+    /// A mod's sound, by the name of its asset.
+    Asset(String),
+}
 
 impl Play {
-    /// Replaces this step's shot cue by the sounds of the weapons whose shots are in view.
+    /// Plays the sound of each weapon that has fired since the last frame.
     pub(super) fn play_weapon_sounds(&mut self, ctx: &Context, world: &World) {
-        let Some(&(_, loudness)) = self.cues.iter().find(|it| it.0 == Cue::Tracer) else { return };
-        let looks = assets::looks(ctx);
-        let has_sounds = looks.ships.values().any(|look| look.weapon_sound.is_some());
-        let Some(planet) = world.planet(self.planet).filter(|_| has_sounds) else { return };
-        let (view, mut heard, mut has_plain) = (self.camera.view(), BTreeMap::new(), false);
-        for shot in planet.shots().filter(|it| view.contains(float(it.position()))).take(MAX_SHOTS)
-        {
-            let kind = shot.fired_by();
-            let sound = looks.ships.get(&kind.name).and_then(|look| look.weapon_sound.as_ref());
-            match sound.filter(|it| looks.files.contains_key(*it)).zip(kind.weapon.as_ref()) {
-                Some((sound, gun)) => {
-                    heard.entry(sound).or_insert((0_u32, gun.reload_ticks)).0 += 1
-                }
-                None => has_plain = true,
+        let fired = self.scene.take_fired();
+        if fired.is_empty() || self.galaxy.is_open {
+            return;
+        }
+        let (looks, mut heard) = (assets::looks(ctx), BTreeMap::<Sound, u32>::new());
+        for (kind, shots) in world.rules().ship_types.iter().zip(fired).filter(|it| it.1 > 0) {
+            let asset = looks.ships.get(&kind.name).and_then(|look| look.weapon_sound.as_ref());
+            let asset = asset.filter(|it| looks.files.contains_key(*it)).cloned().map(Sound::Asset);
+            if let Some(sound) = asset.or_else(|| WeaponLook::of(kind, &looks).map(Sound::BuiltIn))
+            {
+                *heard.entry(sound).or_default() += shots;
             }
         }
-        self.cues.retain(|(cue, _)| has_plain || *cue != Cue::Tracer);
         let quiet_until = &mut self.weapon_sounds.0;
         quiet_until.retain(|_, until| self.now < *until);
-        for (sound, (shots, reload_ticks)) in heard {
-            // A shot flies for several steps and has no key, so the sound repeats as often as the
-            // weapon fires, and more often for a crowd.
-            let gap = f64::from(reload_ticks) / f64::from(TICKS_PER_SECOND * shots.div_ceil(4));
-            quiet_until.entry(sound.clone()).or_insert_with(|| {
-                assets::play_sound(ctx, sound, loudness);
-                self.now + gap.max(LEAST_GAP_SECONDS)
-            });
+        heard.retain(|sound, _| !quiet_until.contains_key(sound));
+        // Several weapons at once share the loudness that one would have.
+        let share = (heard.len() as f32).sqrt().recip();
+        for (sound, shots) in heard {
+            let loudness = share * loudness(shots as usize, self.camera.zoom);
+            match &sound {
+                Sound::BuiltIn(look) => self.cues.push((cue_of(*look), loudness)),
+                Sound::Asset(name) => assets::play_sound(ctx, name, loudness),
+            }
+            quiet_until.insert(sound, self.now + LEAST_GAP_SECONDS);
         }
+    }
+}
+
+fn cue_of(look: WeaponLook) -> Cue {
+    match look {
+        WeaponLook::Tracer => Cue::Tracer,
+        WeaponLook::Cannon => Cue::Cannon,
+        WeaponLook::Beam => Cue::Beam,
+        WeaponLook::Shell => Cue::Shell,
+        WeaponLook::Missile => Cue::Missile,
     }
 }

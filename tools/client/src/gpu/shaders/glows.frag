@@ -2,25 +2,24 @@
 
 in vec2 v_at;
 flat in vec4 v_colour;
-flat in vec3 v_look;
+flat in vec4 v_look;
 flat in int v_shape;
 out vec4 colour;
 
-vec4 shot(vec3 tint) {
-    float light = below(length(v_at), 0.0, 1.0) * (0.75 + 0.6 * v_at.x);
-    return vec4(mix(tint, vec3(1.0), light * 0.8) * light * 1.7, 0.0);
-}
-
-vec4 beam(vec3 tint) {
-    float ripple = 0.7 + 0.3 * sin(v_at.x * v_look.x * 0.35 + u_frame.z * 14.0);
-    return vec4(tint * below(abs(v_at.y), 0.0, 0.7 + 0.3 * v_at.x) * ripple * 0.55, 0.0);
+// A faint cone, with ripples that run back to the ship that holds.
+vec4 tractor(vec3 tint) {
+    float spread = 0.2 + 0.8 * (0.5 + 0.5 * v_at.x), across = abs(v_at.y) / spread;
+    float ripple = sin((v_at.x * v_look.x + across * across * v_look.y * 0.5) * 0.7 + u_frame.z * 12.0);
+    float light = below(across, 0.6, 0.4) * (0.1 + 0.26 * smoothstep(0.3, 1.0, ripple));
+    return vec4(mix(tint, vec3(0.7, 1.0, 0.85), 0.3), 0.3) * light * min(0.25 + 1.3 * u_camera.z, 1.0);
 }
 
 vec4 forcefield(vec3 tint, float charge) {
     float r = length(v_at), r4 = r * r * r * r;
     float shimmer = textureLod(u_texture, v_at * 0.4 + u_frame.z * 0.03, 0.0).b;
     float light = (0.04 + 0.5 * r4 * r4 * r4 * shimmer + 0.1 * r4) * below(r, 1.0 - 1.5 / v_look.x, 1.5 / v_look.x);
-    return vec4(tint * light * (0.3 + 0.7 * charge), 0.0);
+    float flash = v_look.w * r4 * r4 * 1.3;
+    return vec4((tint * (0.3 + 0.7 * charge) + mix(tint, vec3(1.0), 0.5) * flash) * light, 0.0);
 }
 
 vec4 wormhole(vec3 tint) {
@@ -39,7 +38,22 @@ vec4 explosion(vec3 tint, float life) {
     float fire = below(r + 0.7 * (rough - 0.5), 0.0, 0.15 + 0.6 * grown) * life;
     float wave = below(abs(r - 0.92 * grown), 0.0, 0.07) * life * life;
     vec3 flame = mix(vec3(1.0, 0.35, 0.08), vec3(1.0, 0.95, 0.8), fire * fire);
-    return vec4(flame * fire * 1.8 + tint * wave * 0.6, 0.0);
+    float rays = textureLod(u_texture, normalize(v_at + 1e-4) * 0.9 + v_look.z, 0.0).a;
+    float sparks = smoothstep(0.6, 0.72, rays) * below(abs(r - grown * (0.2 + rays * 0.8)), 0.0, 0.13) * life;
+    float flash = below(r, 0.0, 0.5) * smoothstep(0.75, 1.0, life);
+    return vec4(flame * fire * 1.8 + tint * wave * 0.6 + vec3(1.0, 0.8, 0.5) * sparks + flash, 0.35 * fire);
+}
+
+// A shell's burst. Its ring grows to the radius of the splash.
+vec4 blast(vec3 tint, float life) {
+    float r = length(v_at), grown = 0.95 - 0.75 * life * life;
+    float ring = below(abs(r - grown), 0.0, 0.05 + 0.6 / v_look.x) * 0.5 + below(r, grown - 0.1, 0.1) * r * 0.2;
+    return vec4(tint * ring + mix(tint, vec3(1.0), 0.7) * below(r, 0.0, 0.35) * life, 0.3 * ring) * life;
+}
+
+vec4 glare(vec3 tint, float strength) {
+    float light = exp(-5.0 * dot(v_at, v_at)) * below(length(v_at), 0.7, 0.3) * strength;
+    return vec4(mix(tint, vec3(1.0, 0.9, 0.75), 0.3 * strength), 0.45) * light * 0.5;
 }
 
 vec4 warp(vec3 tint, float life) {
@@ -49,10 +63,11 @@ vec4 warp(vec3 tint, float life) {
 }
 
 void main() {
-    if (v_shape == 0) colour = shot(v_colour.rgb);
-    else if (v_shape == 1) colour = beam(v_colour.rgb);
-    else if (v_shape == 2) colour = forcefield(v_colour.rgb, v_colour.a);
-    else if (v_shape == 3) colour = wormhole(v_colour.rgb);
-    else if (v_shape == 4) colour = explosion(v_colour.rgb, v_colour.a);
-    else colour = warp(v_colour.rgb, v_colour.a);
+    if (v_shape == 0) colour = tractor(v_colour.rgb);
+    else if (v_shape == 1) colour = forcefield(v_colour.rgb, v_colour.a);
+    else if (v_shape == 2) colour = wormhole(v_colour.rgb);
+    else if (v_shape == 3) colour = explosion(v_colour.rgb, v_colour.a);
+    else if (v_shape == 4) colour = warp(v_colour.rgb, v_colour.a);
+    else if (v_shape == 5) colour = blast(v_colour.rgb, v_colour.a);
+    else colour = glare(v_colour.rgb, v_colour.a);
 }

@@ -10,18 +10,21 @@ flat out vec4 v_colour;
 flat out vec4 v_pose;  // Its facing, and its cell of the atlas.
 flat out vec4 v_look;  // Its size in points, how much of an icon it is, how much of a dot, and its hull.
 flat out int v_flags;
+flat out int v_style;
 flat out float v_image; // If its cell holds a mod's image: the cell's side in pixels. Otherwise 0.
 
 void main() {
     float true_size = a_radius * u_camera.z * 1.3;
-    float icon_size = 0.6 + 1.15 * min(sqrt(a_radius), 12.0);
+    float icon_size = 0.6 + 1.15 * min(sqrt(a_radius), 12.0) * (a_radius < 30.0 ? clamp(u_camera.z * 3.0, 0.62, 1.0) : 1.0);
     float size = max(true_size, icon_size);
     float icon = below(true_size, 0.6 * icon_size, 0.7 * icon_size);
     float dot_share = below(true_size, 0.72, 0.3) * below(a_radius, 30.0, 1.0);
     size = mix(size, 1.6, dot_share);
 
     vec2 facing = mix(a_facing.xy, a_facing.zw, min(u_camera.w, 1.0)) + vec2(1e-4, 0.0);
-    vec2 cell = vec2(mod(a_shape + 0.5, u_frame.w) - 0.5, floor((a_shape + 0.5) / u_frame.w));
+    int shape = int(a_shape + 0.5), across = int(u_frame.w + 0.5);
+    vec2 cell = vec2((shape & 4095) % across, (shape & 4095) / across);
+    v_style = shape >> 12;
     float side = float(textureSize(u_texture, 0).x) / u_frame.w;
     v_image = texelFetch(u_texture, ivec2(cell * side + 0.5), 0).b > 0.0 ? side : 0.0;
     v_colour = a_colour;

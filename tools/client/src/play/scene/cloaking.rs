@@ -1,4 +1,4 @@
-//! Tells the ships that have cloaked from those that have been destroyed.
+//! Tells the ships that have cloaked or boarded a transport from those that have been destroyed.
 
 use std::cell::OnceCell;
 use std::collections::HashMap;
@@ -8,6 +8,7 @@ use phalanx_sim::{PlanetView, ShipKey, ShipView, SpaceWar};
 
 use super::Source;
 use super::tracks::Change;
+use crate::play::tally::is_boarding;
 use crate::units::length;
 
 /// A streamed ship that vanishes with less of its hull than this, out of 255, has been destroyed.
@@ -47,6 +48,10 @@ impl<'a> Vanishings<'a> {
         ship.is_some_and(|it| {
             self.could_hide(it) && sprite.health >= DYING_HEALTH && !self.faces_lethal_fire(it)
         })
+    }
+
+    pub(super) fn has_boarded(&self, key: ShipKey) -> bool {
+        self.before.and_then(|it| it.ship(key)).is_some_and(is_boarding)
     }
 
     fn could_hide(&self, ship: ShipView<'_>) -> bool {

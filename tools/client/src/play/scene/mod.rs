@@ -2,6 +2,9 @@
 
 mod cloaking;
 mod clock;
+mod debris;
+mod glare;
+mod gunfire;
 mod lights;
 mod model;
 mod tracks;
@@ -11,8 +14,11 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use cloaking::Vanishings;
 use clock::Clock;
+use debris::Debris;
 use egui::{Pos2, Rect, Vec2};
+use gunfire::Gunfire;
 use phalanx_engine::Snapshot;
+use phalanx_mods::assets::WeaponLook;
 use phalanx_sim::{Badge, FactionKey, Gate, PlanetKey, PlanetView, ShipKey, SpaceWar};
 pub(super) use tracks::Goal;
 use tracks::{Advance, Change, Tracks};
@@ -24,13 +30,10 @@ use crate::look::Palette;
 use crate::sound::Cue;
 use crate::units::{float, length};
 
-const MAX_BURSTS: usize = 1200;
 /// After a gap of more ticks than this, the scene is reset instead of interpolated.
 const MAX_TICKS: u64 = 60;
 /// The minimum radius that is shown for a planet with no boundary.
 const MIN_REACH: f32 = 2400.0;
-/// Below this zoom, shots are too small to see and are not drawn.
-const MIN_ZOOM_FOR_SHOTS: f32 = 0.07;
 
 #[derive(Default)]
 pub(super) struct Scene {
@@ -41,9 +44,17 @@ pub(super) struct Scene {
     is_visible: bool,
     reach: f32,
     beneath: Arc<Vec<Sprite>>,
+    wrecks: Arc<Vec<Sprite>>,
+    above: Arc<Vec<Sprite>>,
     shots: Arc<Vec<Sprite>>,
-    /// Explosions and flashes, each with the time that it began.
-    bursts: Vec<(Sprite, f64)>,
+    gunfire: Gunfire,
+    debris: Debris,
+    /// The part of the planet for which the shots were built, and the zoom.
+    covered: Option<(Rect, f32)>,
+    /// For each ship type, how many shots it has fired in view that have not been heard yet.
+    fired: Vec<u32>,
+    /// Whether no time passed between the last two snapshots.
+    is_still: bool,
     version: u64,
 }
 
@@ -60,6 +71,7 @@ pub(super) struct Source<'a> {
     pub(super) is_running: bool,
     pub(super) selected: &'a [ShipKey],
     pub(super) palette: &'a Palette,
+    pub(super) weapon_looks: &'a [Option<WeaponLook>],
     pub(super) camera: &'a Camera,
 }
 
@@ -76,14 +88,18 @@ impl Scene {
             before.filter(follows).map(|(_, old)| old).filter(|_| self.is_visible && is_visible);
         if before.is_none() {
             self.tracks.clear();
-            (self.bursts, self.reach) = Default::default();
+            self.gunfire.clear();
+            self.debris.clear();
+            self.reach = 0.0;
         }
-        let (view, first_new) = (camera.view().expand(300.0), self.bursts.len());
+        let ticks = before.as_ref().map_or(0, |old| snapshot.tick() - old.tick()) as f32;
+        self.debris.age_bursts(now, snapshot.is_paused());
+        let (view, mut explosions, mut warps) = (camera.view().expand(300.0), 0, 0);
         if is_visible {
             let steps = before.as_ref().map_or(0, |old| old.step())..=snapshot.step();
             let by = Advance {
                 phase: self.clock.phase(now),
-                ticks: before.as_ref().map_or(0, |old| snapshot.tick() - old.tick()) as f32,
+                ticks,
                 is_repaired: source.repaired_step.is_some_and(|step| steps.contains(&step)),
                 step: snapshot.step(),
             };
@@ -91,12 +107,16 @@ impl Scene {
             let vanishings = Vanishings::new(source, before.as_ref());
             let has_new = self.tracks.advance(planet, viewer, palette, by, |change| {
                 let (Change::Vanished(_, sprite) | Change::Appeared(sprite)) = change;
-                if is_real
-                    && self.bursts.len() < MAX_BURSTS
-                    && view.contains(sprite.to.into())
-                    && !vanishings.is_cloaking(&change)
-                {
-                    self.bursts.push((burst(source, &change), now));
+                if !is_real || vanishings.is_cloaking(&change) {
+                    return;
+                }
+                let glow = burst(source, &vanishings, &change);
+                if glow == Glow::Explosion {
+                    self.debris.add_wreck(sprite);
+                }
+                if view.contains(sprite.to.into()) {
+                    self.debris.add_burst(glow, sprite);
+                    *(if glow == Glow::Explosion { &mut explosions } else { &mut warps }) += 1;
                 }
             });
             if has_new && !source.selected.is_empty() {
@@ -106,10 +126,8 @@ impl Scene {
         self.clock.note_step(now, before.as_ref().is_some_and(|old| old.step() < snapshot.step()));
         (self.clock.is_running, self.is_visible) = (source.is_running, is_visible);
         self.beneath = Arc::new(lights::beneath(planet, &self.tracks));
-        let has_shots = is_visible && camera.zoom > MIN_ZOOM_FOR_SHOTS;
-        let shots =
-            has_shots.then(|| lights::shots(planet, viewer, palette, view, snapshot.is_paused()));
-        self.shots = Arc::new(shots.unwrap_or_default());
+        (self.wrecks, self.is_still) = (self.debris.drift_wrecks(ticks), ticks == 0.0);
+        self.show_fire(source, ticks);
         let furthest = || {
             let sample = self.tracks.sprites.iter().step_by(self.tracks.sprites.len() / 512 + 1);
             let points =
@@ -121,20 +139,39 @@ impl Scene {
         self.reach = planet.radius().map_or_else(furthest, length);
         self.touch();
 
-        let fresh = |glow: Glow| {
-            self.bursts[first_new..].iter().filter(|it| it.0.shape == glow as u16).count()
-        };
-        let is_firing = before.is_some_and(|old| old.tick() < snapshot.tick());
-        let counts = [
-            (Cue::Explosion, fresh(Glow::Explosion)),
-            (Cue::Warp, fresh(Glow::Warp).min(1)),
-            (Cue::Tracer, self.shots.len() * usize::from(is_firing)),
-        ];
-        let loudness = |count: usize| {
-            (camera.zoom * 1.2).min(1.0) * (0.3 + 0.1 * (count as f32).ln()).min(0.7)
-        };
+        let counts = [(Cue::Explosion, explosions), (Cue::Warp, warps.min(1))];
         let heard = counts.into_iter().filter(|it| it.1 > 0);
-        heard.map(|(cue, count)| (cue, loudness(count))).collect()
+        heard.map(|(cue, count)| (cue, loudness(count, camera.zoom))).collect()
+    }
+
+    /// Builds the shots, their glare and the tractor beams, in and around the view.
+    fn show_fire(&mut self, source: &Source<'_>, ticks: f32) {
+        let (view, zoom) = (source.camera.view(), source.camera.zoom);
+        let area = view.expand(view.width() / 6.0 + 600.0);
+        let volley =
+            source.is_visible.then(|| self.gunfire.advance(source, &self.tracks, area, ticks));
+        let volley = volley.unwrap_or_default();
+        let mut above = volley.glare;
+        above.extend(lights::tractors(source.planet, &self.tracks, area, zoom));
+        (self.above, self.shots) = (Arc::new(above), Arc::new(volley.shots));
+        self.covered = Some((area, zoom));
+        if ticks > 0.0 {
+            self.debris.add_blasts(&volley.blasts);
+            self.fired = volley.fired;
+        }
+    }
+
+    /// Whether the camera has left the shots behind, with no new step on its way to rebuild them.
+    pub(super) fn is_outrun_by(&self, camera: &Camera) -> bool {
+        let is_covered = |(area, zoom): (Rect, f32)| {
+            area.contains_rect(camera.view()) && (0.7..1.4).contains(&(camera.zoom / zoom))
+        };
+        (self.is_still || !self.clock.is_running) && !self.covered.is_none_or(is_covered)
+    }
+
+    /// Takes the number of shots that each ship type has just fired in view.
+    pub(super) fn take_fired(&mut self) -> Vec<u32> {
+        std::mem::take(&mut self.fired)
     }
 
     /// Gives the scene a new version, so that its sprites are uploaded again. All scenes share one
@@ -217,54 +254,51 @@ impl Scene {
         now: f64,
     ) -> Picture {
         let (phase, seed) = (self.clock.phase(now), art::seed_of(planet.name()));
-        self.bursts.retain_mut(|(sprite, began)| {
-            let life = 1.0 - (now - *began) as f32 / (0.5 + sprite.radius / 250.0).min(2.0);
-            sprite.health = (life * 255.0) as u8;
-            life > 0.0
-        });
-        let bursts = self.bursts.iter().map(|(sprite, _)| *sprite);
+        self.debris.age_bursts(now, self.shown.as_ref().is_some_and(|it| it.1.is_paused()));
         // For parallax, the planet moves less than the ships do, as if it were far below them.
         let offset = (Vec2::new(380.0, 260.0) - camera.centre.to_vec2() * 0.7) * camera.zoom;
         Picture {
             centre: camera.centre,
             zoom: camera.zoom,
             phase,
+            flash: if self.is_still { 0.7 } else { (1.0 - 0.6 * phase).max(0.0) },
             seed,
             planet: Some((offset, (470.0 + 220.0 * art::hash_to_unit(seed)) * camera.zoom)),
             planet_name: planet.name().into(),
             atlas: Some(atlas.clone()),
             beneath: self.beneath.clone(),
+            wrecks: self.wrecks.clone(),
             hulls: self.tracks.sprites.clone(),
+            above: self.above.clone(),
             shots: self.shots.clone(),
             version: self.version,
-            per_frame: lights::beams(planet, &self.tracks, phase).chain(bursts).collect(),
+            per_frame: self.debris.bursts().collect(),
         }
     }
 
     #[cfg(test)]
     pub(super) fn explosions(&self) -> usize {
-        self.bursts.iter().filter(|it| it.0.shape == Glow::Explosion as u16).count()
+        self.debris.bursts().filter(|it| it.shape == Glow::Explosion as u16).count()
     }
 }
 
-/// Creates the explosion or warp flash for a ship that vanished or appeared. A ship that vanished
-/// beside a wormhole may have passed through it instead of being destroyed.
-fn burst(&Source { planet, is_streamed, .. }: &Source<'_>, change: &Change) -> Sprite {
-    let (glow, sprite, size) = match *change {
-        Change::Vanished(key, sprite) => {
-            let is_near = |gate: &&Gate| {
-                float(gate.at).distance(sprite.to.into()) < 8.0 * length(Gate::RADIUS)
-            };
-            let gates = planet.gates().iter().filter(is_near);
-            let mut beyond = gates.filter_map(|gate| planet.world().planet(gate.to));
-            // When streaming, the far side is unknown, so assume that a healthy ship went through.
-            if beyond.any(|it| it.ship(key).is_some() || is_streamed && sprite.health > 64) {
-                (Glow::Warp, sprite, 3.0)
-            } else {
-                (Glow::Explosion, sprite, 5.0)
-            }
-        }
-        Change::Appeared(sprite) => (Glow::Warp, sprite, 3.0),
+/// How loud some sounds of one kind are together, from 0 to 1.
+pub(super) fn loudness(count: usize, zoom: f32) -> f32 {
+    (zoom * 1.2).clamp(0.2, 1.0) * (0.3 + 0.1 * (count as f32).ln()).min(0.7)
+}
+
+/// Chooses between an explosion and a warp flash for a ship that vanished or appeared. A ship that
+/// vanished beside a wormhole may have passed through it instead of being destroyed.
+fn burst(source: &Source<'_>, vanishings: &Vanishings<'_>, change: &Change) -> Glow {
+    let (&Change::Vanished(key, sprite), planet) = (change, source.planet) else {
+        return Glow::Warp;
     };
-    Sprite { from: sprite.to, shape: glow as u16, radius: sprite.radius * size, ..sprite }
+    let is_near =
+        |gate: &&Gate| float(gate.at).distance(sprite.to.into()) < 8.0 * length(Gate::RADIUS);
+    let gates = planet.gates().iter().filter(is_near);
+    let mut beyond = gates.filter_map(|gate| planet.world().planet(gate.to));
+    // When streaming, the far side is unknown, so assume that a healthy ship went through.
+    let has_left =
+        beyond.any(|it| it.ship(key).is_some() || source.is_streamed && sprite.health > 64);
+    if has_left || vanishings.has_boarded(key) { Glow::Warp } else { Glow::Explosion }
 }

@@ -25,7 +25,8 @@ pub(super) struct Model {
     pub(super) is_cloaked: bool,
     /// The index of its badges in [`Models::badges`], if it has any.
     pub(super) badges: Option<usize>,
-    shape: u16,
+    /// The index of its type in the rules.
+    pub(super) shape: u16,
     radius: f32,
     flags: u8,
     hull: Gauge,
@@ -77,11 +78,15 @@ impl Model {
 
     /// Builds a stationary sprite for the ship. The caller sets its facing.
     #[inline]
-    pub(super) fn sprite(&self, seen: &ShipRenderData<'_>, colour: [u8; 3]) -> Sprite {
+    pub(super) fn sprite(
+        &self,
+        seen: &ShipRenderData<'_>,
+        (colour, style): ([u8; 3], u8),
+    ) -> Sprite {
         let at = float(seen.position).into();
         let (health, shield) = (self.hull.read(seen.hull), self.shield.read(seen.shield));
         let Self { radius, shape, flags, .. } = *self;
-        let facing = Default::default();
+        let (facing, shape) = (Default::default(), shape + Sprite::STYLE * u16::from(style));
         Sprite { from: at, to: at, facing, radius, colour, shield, shape, health, flags }
     }
 

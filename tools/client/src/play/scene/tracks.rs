@@ -9,6 +9,7 @@ use egui::{Pos2, Vec2};
 use phalanx_sim::{Badge, FactionKey, PlanetView, ShipKey};
 
 use super::model::Models;
+use crate::art::hull_styles;
 use crate::gpu::Sprite;
 use crate::look::Palette;
 use crate::units::float;
@@ -30,6 +31,8 @@ pub(super) struct Tracks {
     spare: (Arc<Vec<Sprite>>, Vec<Track>),
     /// The row and the forcefield radius of each ship that has a forcefield.
     pub(super) shielded: Vec<(usize, f32)>,
+    /// The target, the index of the type, and the row of each ship whose gun has a target.
+    pub(super) guns: Vec<((ShipKey, u16), u32)>,
     /// The row of each ship that has badges, and their index in `badges`.
     pub(super) badged: Vec<(usize, usize)>,
     pub(super) badges: Vec<Vec<(Badge, u8)>>,
@@ -80,6 +83,7 @@ impl Goal {
 impl Tracks {
     pub(super) fn clear(&mut self) {
         (self.sprites, self.tracks, self.shielded, self.badged) = Default::default();
+        self.guns.clear();
     }
 
     /// Updates the sprites to a new step, and returns whether any ship is new. Existing ships keep
@@ -99,8 +103,11 @@ impl Tracks {
         tracks.clear();
         self.shielded.clear();
         self.badged.clear();
+        self.guns.clear();
         let (old_sprites, old_tracks, mut old) = (&self.spare.0[..], &self.spare.1[..], 0);
-        let (mut models, colours, mut has_new) = (Models::default(), palette.in_order(), false);
+        let (mut models, mut has_new) = (Models::default(), false);
+        let styles = hull_styles(planet.world());
+        let liveries = Vec::from_iter(palette.in_order().into_iter().zip(styles));
         let aiming = planet.ships().len().div_ceil(MAX_AIMING).next_power_of_two() - 1;
 
         planet.ships_to_render().for_each(|seen| {
@@ -112,7 +119,7 @@ impl Tracks {
             if model.is_cloaked && viewer.is_some_and(|own| seen.ship.is_hidden_from(own)) {
                 return;
             }
-            let mut sprite = model.sprite(&seen, colours[seen.faction]);
+            let mut sprite = model.sprite(&seen, liveries[seen.faction]);
             let mut track = Track { key: seen.key, lead: Vec2::ZERO, stride: model.stride };
             match old_tracks.get(old).filter(|it| it.key == seen.key) {
                 Some(was) => {
@@ -124,7 +131,7 @@ impl Tracks {
                         tell(Change::Appeared(sprite));
                     }
                     let aims = model.turns && (sprites.len() ^ by.step as usize) & aiming == 0;
-                    if sprite.flags & Sprite::THRUSTING != 0 {
+                    if sprite.flags & Sprite::THRUSTING != 0 && moved != Vec2::ZERO {
                         turn(&mut sprite, moved);
                     } else if aims
                         && let Some(target) = seen.ship.target().and_then(|it| planet.ship(it))
@@ -137,6 +144,10 @@ impl Tracks {
                     tell(Change::Appeared(sprite));
                     has_new = true;
                 }
+            }
+            if let Some(target) = seen.ship.target() {
+                sprite.flags |= Sprite::ENGAGED;
+                self.guns.push(((target, model.shape), sprites.len() as u32));
             }
             if model.forcefield > 0.0 {
                 self.shielded.push((sprites.len(), model.forcefield));
@@ -198,6 +209,10 @@ impl Tracks {
         Some(&self.sprites[row])
     }
 
+    pub(super) fn key_at(&self, row: usize) -> ShipKey {
+        self.tracks[row].key
+    }
+
     pub(super) fn all(&self) -> impl Iterator<Item = (ShipKey, &Sprite)> {
         self.tracks.iter().map(|track| track.key).zip(self.sprites.iter())
     }
@@ -216,8 +231,13 @@ impl Track {
     ) -> bool {
         let (distance, stride) = (moved.length_sq(), self.stride * self.stride);
         let is_hit = !by.is_repaired && sprite.health < last.health;
+        let is_shield_hit = !by.is_repaired && sprite.shield < last.shield;
+        // While the match is paused, the picture keeps the hits and the thrust of its last tick.
+        let paused = Sprite::HIT | Sprite::SHIELD_HIT | Sprite::THRUSTING;
+        let kept = Sprite::SELECTED | (paused * u8::from(by.ticks == 0.0));
         let is_moving = stride > 0.0 && distance > 0.12 * stride;
-        sprite.flags |= (last.flags & Sprite::SELECTED)
+        sprite.flags |= (last.flags & kept)
+            | (Sprite::SHIELD_HIT * u8::from(is_shield_hit))
             | (Sprite::HIT * u8::from(is_hit))
             | (Sprite::THRUSTING * u8::from(is_moving));
         sprite.facing = [last.facing[1]; 2];
