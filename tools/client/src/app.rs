@@ -60,6 +60,7 @@ pub(crate) struct Shell {
     messages: Vec<(&'static str, String)>,
     /// How the match that the window started with ended.
     pub(crate) first_end: Option<Ended>,
+    pub(crate) latest_save: menus::LatestSave,
 }
 
 pub(crate) struct App {
@@ -97,7 +98,7 @@ impl Screen {
         match start {
             Start::Menu => Self::Menu(Menu::Title),
             Start::Match { session, closes } => {
-                Self::Live(Box::new(SessionScreen::new(session, is_first, closes)))
+                Self::Live(Box::new(SessionScreen::new(app, session, is_first, closes)))
             }
             Start::Replay(replay) => Self::Watching(Box::new(ReplayScreen::new(app, *replay))),
             Start::Comparison(sides) => Self::Comparing(Box::new(ComparisonScreen::new(sides))),
@@ -119,6 +120,7 @@ impl App {
             speaker,
             messages: Vec::new(),
             first_end: None,
+            latest_save: Default::default(),
         };
         match Settings::load(&settings_path) {
             Ok(settings) => shell.settings = settings,

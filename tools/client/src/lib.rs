@@ -19,6 +19,7 @@ mod look;
 mod menus;
 mod play;
 mod replay;
+mod saves;
 mod settings;
 mod sound;
 mod units;

@@ -4,13 +4,15 @@ use egui::{Grid, RichText, ScrollArea, Ui, vec2};
 use phalanx_app::{Choices, Contact};
 use phalanx_netplay::Control;
 use phalanx_space_war::options::{ADD, DIFFICULTY, MODS, SETTINGS};
-use phalanx_space_war::{Preview, Status};
+use phalanx_space_war::{BENCHMARK_SCENARIOS, Preview, Status};
 
 use super::invite::InviteRow;
 use super::seats::seats;
 use crate::chat::Chat;
 use crate::look::{self, widgets};
 use crate::menus::{self, form};
+
+const MATCH_WIDTH: f32 = 340.0;
 
 #[derive(Default)]
 pub(super) struct LobbyScreen {
@@ -29,54 +31,66 @@ impl LobbyScreen {
     ) -> (Vec<Control>, bool) {
         menus::backdrop(ui);
         let mut controls = Vec::new();
-        let leaves = widgets::page(ui, "Lobby", vec2(1100.0, 680.0), |ui| {
+        let preview = Preview::read(&status.lobby.preview);
+        let chart = preview.as_ref();
+        let leaves = widgets::page(ui, tr!("Lobby"), vec2(1240.0, 700.0), |ui| {
             let leaves = widgets::footer(ui, |ui| {
-                let leaves = widgets::button(ui, "Leave").clicked();
+                let leaves = widgets::button(ui, tr!("Leave")).clicked();
                 readiness(ui, status, &mut controls);
                 leaves
             });
-            let panel = egui::Panel::right("match").frame(egui::Frame::NONE).exact_size(320.0);
-            let panel = panel.resizable(false).show_separator_line(false);
-            panel.show(ui, |ui| self.match_panel(ui, status, &mut controls));
-            let rest = ui.available_rect_before_wrap();
-            let ui = &mut ui
-                .new_child(egui::UiBuilder::new().max_rect(rest.with_max_x(rest.right() - 16.0)));
-            let height = ui.available_height() - 200.0;
-            ScrollArea::vertical()
-                .max_height(height)
-                .auto_shrink(false)
-                .show(ui, |ui| seats(ui, status, &mut controls));
-            egui::Frame::new()
-                .fill(look::INSET_BACKGROUND)
-                .inner_margin(8)
-                .corner_radius(4)
-                .show(ui, |ui| controls.extend(chat.ui(ui, 140.0)));
+            menus::side_panel(ui, "match", MATCH_WIDTH, |ui| {
+                self.match_panel(ui, status, chart, &mut controls);
+            });
+            let frame =
+                egui::Frame::new().outer_margin(egui::Margin { top: 6, ..Default::default() });
+            let panel = egui::Panel::bottom("chat").frame(frame).resizable(false);
+            panel.show_separator_line(false).show(ui, |ui| {
+                self.how_to_join(ui, status);
+                let inset = egui::Frame::new().fill(look::INSET_BACKGROUND).corner_radius(4);
+                inset.inner_margin(8).show(ui, |ui| controls.extend(chat.ui(ui, 90.0)));
+            });
+            ScrollArea::both().auto_shrink(false).show(ui, |ui| seats(ui, status, &mut controls));
             leaves
         });
         (controls, leaves)
     }
 
-    /// Shows the map, the match's options, and how others can join.
-    fn match_panel(&mut self, ui: &mut Ui, status: &Status, controls: &mut Vec<Control>) {
-        let preview = Preview::read(&status.lobby.preview);
-        let (chart, is_leader) = (preview.as_ref(), status.is_leader());
-        let offered = chart.map_or(&[][..], |it| &it.mods);
-        let rows = offered.iter().map(|it| 2 + it.settings.len()).sum::<usize>();
-        let rows = rows + chart.map_or(0, |it| it.options.len());
-        let side = ui.available_height() - 190.0 - 30.0 * rows.min(8) as f32;
-        menus::chart(ui, chart, vec2(320.0, side.clamp(120.0, 320.0)));
-        ui.add_enabled_ui(is_leader, |ui| self.choices(ui, status, chart, controls));
+    fn how_to_join(&mut self, ui: &mut Ui, status: &Status) {
         if let Some(code) = &status.invite {
             self.invite.ui(ui, code);
         } else if let Some(port) = status.listening.map(|address| address.port()) {
-            let text = format!(
-                "Players on your network see this game under Join. Others need your address, and \
-                 UDP port {port}."
+            let text = tr!(
+                "Players on your network see this game under Join. Others need your address, and UDP port {port}.",
+                port
             );
             ui.label(RichText::new(text).small().weak());
         }
-        let is_open = is_leader && chart.is_some_and(|it| it.is_new);
-        ui.add_enabled_ui(is_open, |ui| mods(ui, status, chart, controls));
+    }
+
+    /// Shows the map and the match's choices, mods and options.
+    fn match_panel(
+        &mut self,
+        ui: &mut Ui,
+        status: &Status,
+        chart: Option<&Preview>,
+        controls: &mut Vec<Control>,
+    ) {
+        let (options, mods) = chart.map_or((&[][..], &[][..]), |it| (&it.options, &it.mods));
+        let share = if options.is_empty() && mods.is_empty() { 0.7 } else { 0.34 };
+        menus::chart(ui, chart, vec2(MATCH_WIDTH, ui.available_height() * share));
+        ui.add_enabled_ui(status.is_leader(), |ui| self.choices(ui, status, chart, controls));
+        let Some(chart) = chart else { return };
+        ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
+            if !status.is_leader() || !chart.is_new {
+                ui.disable();
+            }
+            // The options come last, because a long list of them would push the mods out of view.
+            edit_mods(status, controls, |choice| {
+                choice.mods_ui(ui, mods, &chart.warnings);
+                choice.options_ui(ui, options);
+            });
+        });
     }
 
     fn choices(
@@ -87,10 +101,10 @@ impl LobbyScreen {
         controls: &mut Vec<Control>,
     ) {
         let settings = &status.lobby.settings;
+        let mut scenarios = status.lobby.scenarios.clone();
+        scenarios.retain(|name| !BENCHMARK_SCENARIOS.contains(&name.as_str()));
         Grid::new("choices").min_col_width(80.0).show(ui, |ui| {
-            if let Some(name) =
-                form::choice(ui, "Scenario", &settings.scenario, &status.lobby.scenarios)
-            {
+            if let Some(name) = form::choice(ui, tr!("Scenario"), &settings.scenario, &scenarios) {
                 // Clear the difficulty, because the new scenario may not offer it.
                 if settings.options.contains_key(DIFFICULTY) {
                     controls.push(Control::Set(DIFFICULTY.into(), None));
@@ -104,7 +118,7 @@ impl LobbyScreen {
             }
             let Some(chart) = chart.filter(|chart| chart.is_new) else { return };
             if let Some(own) = chart.difficulty.as_ref() {
-                let picked = form::choice(ui, "Difficulty", own, &chart.difficulties);
+                let picked = form::choice(ui, tr!("Difficulty"), own, &chart.difficulties);
                 controls.extend(picked.map(|name| Control::Set(DIFFICULTY.into(), Some(name))));
             }
             let mut seed = self.seed.take().unwrap_or_else(|| chart.seed_text());
@@ -115,13 +129,6 @@ impl LobbyScreen {
             self.seed = Some(seed).filter(|_| line.has_focus());
         });
     }
-}
-
-fn mods(ui: &mut Ui, status: &Status, chart: Option<&Preview>, controls: &mut Vec<Control>) {
-    let Some(chart) = chart else { return };
-    edit_mods(status, controls, |choice| {
-        choice.ui(ui, &chart.options, &chart.mods, &chart.warnings)
-    });
 }
 
 /// Adds the controls that make the changes which `edit` makes to the lobby's choice of mods.
@@ -155,16 +162,24 @@ fn readiness(ui: &mut Ui, status: &Status, controls: &mut Vec<Control>) {
         lobby.members.iter().filter(|it| it.seat.is_some() && !it.is_ready && it.name != own.name);
     let unready: Vec<_> = unready.map(|member| member.name.as_str()).collect();
     ui.weak(match &lobby.leader {
-        _ if status.contact != Contact::Connected => "The host is not answering".into(),
-        _ if !unready.is_empty() => format!("Waiting for {}", unready.join(", ")),
-        _ if !lobby.waits_for_start => "The match starts when enough players have joined".into(),
-        Some(leader) if *leader != own.name => format!("{leader} starts the match"),
+        _ if status.contact != Contact::Connected => tr!("The host is not answering").into(),
+        _ if !unready.is_empty() => {
+            tr!("Waiting for {players}", players = crate::text::list(&unready))
+        }
+        _ if !lobby.waits_for_start => {
+            tr!("The match starts when enough players have joined").into()
+        }
+        Some(leader) if *leader != own.name => tr!("{leader} starts the match", leader),
         _ => String::new(),
     });
     let (text, is_enabled, control) = if status.is_leader() && lobby.waits_for_start {
-        ("Start", unready.is_empty(), Control::Start)
+        (tr!("Start"), unready.is_empty(), Control::Start)
     } else {
-        (if own.is_ready { "Not ready" } else { "Ready" }, true, Control::Ready(!own.is_ready))
+        (
+            if own.is_ready { tr!("Not ready") } else { tr!("Ready") },
+            true,
+            Control::Ready(!own.is_ready),
+        )
     };
     controls.extend(widgets::main_button(ui, text, is_enabled).clicked().then_some(control));
 }

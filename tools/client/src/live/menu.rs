@@ -59,8 +59,11 @@ impl GameMenu {
     ) -> Outcome {
         match Job::take(&mut self.report) {
             Some(Ok(path)) => shell.tell(
-                "The bug report is written",
-                format!("It holds this match and its log. Attach this file:\n{}", path.display()),
+                tr!("The bug report is written"),
+                tr!(
+                    "It holds this match and its log. Attach this file:\n{path}",
+                    path = path.display()
+                ),
             ),
             Some(Err(why)) => shell.fail(why),
             None => {}
@@ -88,12 +91,13 @@ impl GameMenu {
         match &mut self.page {
             Page::Main => return Ok(self.main_page(ui, status, shell)),
             Page::Save => {
-                ui.heading("Save the match");
+                ui.heading(tr!("Save the match"));
                 let edit = TextEdit::singleline(&mut self.save_name)
                     .char_limit(60)
                     .margin(5)
                     .desired_width(360.0);
-                let name = ui.add(edit).accessible_name("Name of the save");
+                let name =
+                    ui.add(crate::text::TextBox(edit)).accessible_name(tr!("Name of the save"));
                 if !name.lost_focus()
                     && !ui.text_edit_focused()
                     && !ui.input(|it| it.pointer.any_down())
@@ -103,18 +107,21 @@ impl GameMenu {
                 let path = home::save_path(&self.save_name);
                 match &path {
                     Err(why) => widgets::error_text(ui, &why.to_string()),
-                    Ok(path) if path.exists() => drop(
-                        ui.colored_label(look::WARNING, "This replaces the save of that name."),
-                    ),
+                    Ok(path) if path.exists() => {
+                        drop(ui.colored_label(
+                            look::WARNING,
+                            tr!("This replaces the save of that name."),
+                        ))
+                    }
                     Ok(_) => {}
                 }
-                if self.buttons(ui, "Save", path.is_ok()) || widgets::is_entered(&name) {
+                if self.buttons(ui, tr!("Save"), path.is_ok()) || widgets::is_entered(&name) {
                     return session.save(Some(path?)).map(|()| Outcome::Resume);
                 }
             }
             Page::Players => {
                 ui.set_width(700.0);
-                ui.heading("Players");
+                ui.heading(tr!("Players"));
                 let mut controls = Vec::new();
                 egui::ScrollArea::vertical()
                     .max_height(380.0)
@@ -122,26 +129,29 @@ impl GameMenu {
                 if let Some(code) = &status.invite {
                     self.invite.ui(ui, code);
                 }
-                if self.buttons(ui, "End the match for all", status.is_leader() && !status.is_solo)
-                {
+                if self.buttons(
+                    ui,
+                    tr!("End the match for all"),
+                    status.is_leader() && !status.is_solo,
+                ) {
                     self.page = Page::End;
                 }
                 controls.into_iter().try_for_each(|control| session.control(control))?;
             }
             Page::Settings(page) => {
                 page.in_dialog(ui, shell);
-                if widgets::button(ui, "Back").clicked() {
+                if widgets::button(ui, tr!("Back")).clicked() {
                     self.page = Page::Main;
                 }
             }
             Page::End => {
                 ui.set_width(380.0);
-                ui.heading("End the match for everyone?");
+                ui.heading(tr!("End the match for everyone?"));
                 ui.label(match status.is_streaming() {
-                    true => "It is streamed to you, so it cannot be saved here first.",
-                    false => "It is saved first, among your autosaves.",
+                    true => tr!("It is streamed to you, so it cannot be saved here first."),
+                    false => tr!("It is saved first, among your autosaves."),
                 });
-                if self.buttons(ui, "End it", true) {
+                if self.buttons(ui, tr!("End it"), true) {
                     (!status.is_streaming()).then(|| session.save(None)).transpose()?;
                     return session.control(Control::End).map(|()| Outcome::Resume);
                 }
@@ -153,29 +163,31 @@ impl GameMenu {
                     return Ok(Outcome::Stay);
                 };
                 ui.set_width(380.0);
-                ui.heading("Resign the match?");
-                let factions = Vec::from_iter(resignation.factions.iter().map(words::capital));
-                let factions = factions.join(" and ");
-                ui.label(format!("{factions} will be defeated. This cannot be undone."));
+                ui.heading(tr!("Resign the match?"));
+                let factions = resignation.factions.iter().map(|name| look::faction_title(name));
+                let factions = crate::text::list(factions);
+                ui.label(tr!("{factions} will be defeated. This cannot be undone.", factions));
                 if !resignation.sharers.is_empty() {
-                    let sharers = resignation.sharers.join(", ");
-                    let text =
-                        format!("You share your seat with {sharers}, and resign for them too.");
+                    let sharers = crate::text::list(&resignation.sharers);
+                    let text = tr!(
+                        "You share your seat with {sharers}, and resign for them too.",
+                        sharers
+                    );
                     ui.colored_label(look::WARNING, text);
                 }
-                if self.buttons(ui, "Yes, resign", true) {
+                if self.buttons(ui, tr!("Yes, resign"), true) {
                     return resignation.issue(session).map(|()| Outcome::Resume);
                 }
             }
             Page::Leave => {
                 ui.set_width(380.0);
-                ui.heading("Leave the match?");
+                ui.heading(tr!("Leave the match?"));
                 ui.label(if status.is_solo {
-                    "Unless autosaves are off, you can go on with it from Load."
+                    tr!("Unless autosaves are off, Continue on the main menu brings you back here.")
                 } else {
-                    "The others play on, and you can join again."
+                    tr!("The others play on, and you can join again.")
                 });
-                if self.buttons(ui, "Leave", true) {
+                if self.buttons(ui, tr!("Leave"), true) {
                     return Ok(Outcome::Leave);
                 }
             }
@@ -184,15 +196,15 @@ impl GameMenu {
     }
 
     fn main_page(&mut self, ui: &mut Ui, status: &Status, shell: &Shell) -> Outcome {
-        ui.heading(if self.has_paused { "Paused" } else { "Menu" });
+        ui.heading(if self.has_paused { tr!("Paused") } else { tr!("Menu") });
         let mut entry = |text: &str| ui.add_sized([240.0, 36.0], Button::new(text)).clicked();
-        if entry("Back to the match") {
+        if entry(tr!("Back to the match")) {
             return Outcome::Resume;
         }
         let pages = [
-            ("Save", Page::Save),
-            ("Players", Page::Players),
-            ("Settings", Page::Settings(Default::default())),
+            (tr!("Save"), Page::Save),
+            (tr!("Players"), Page::Players),
+            (tr!("Settings"), Page::Settings(Default::default())),
         ];
         // A machine that streams has no state to save, and no recording to report.
         for (text, page) in pages.into_iter().skip(status.is_streaming().into()) {
@@ -201,27 +213,31 @@ impl GameMenu {
             }
         }
         let has_recording = !status.is_streaming() || status.recording.is_some();
-        let text = if self.report.is_some() { "Writing the report" } else { "Write a bug report" };
+        let text = if self.report.is_some() {
+            tr!("Writing the report")
+        } else {
+            tr!("Write a bug report")
+        };
         if has_recording && entry(text) && self.report.is_none() {
             let (game, recording) = (shell.app.game(), status.recording.clone());
             self.report = Some(Job::start(move || {
                 phalanx_app::bundle(game, recording, None).map(|it| it.report)
             }));
         }
-        if Resignation::of(&shell.app, status).is_ok() && entry("Resign") {
+        if Resignation::of(&shell.app, status).is_ok() && entry(tr!("Resign")) {
             self.page = Page::Resign;
         }
-        if entry("Leave the match") {
+        if entry(tr!("Leave the match")) {
             self.page = Page::Leave;
         }
         Outcome::Stay
     }
 
-    /// Draws a "Back" button and a button labelled `text`. Returns whether the latter was clicked.
+    /// Draws a tr!("Back") button and a button labelled `text`. Returns whether the latter was clicked.
     fn buttons(&mut self, ui: &mut Ui, text: &str, is_enabled: bool) -> bool {
         ui.add_space(8.0);
         let row = ui.horizontal(|ui| {
-            if widgets::button(ui, "Back").clicked() {
+            if widgets::button(ui, tr!("Back")).clicked() {
                 self.page = Page::Main;
             }
             ui.add_enabled_ui(is_enabled, |ui| widgets::button(ui, text).clicked()).inner

@@ -12,7 +12,7 @@ use egui::{Ui, ViewportCommand};
 use menu::{GameMenu, Outcome};
 use phalanx_app::{App, Contact, Error, News, home};
 use phalanx_netplay::{Control, Stage};
-use phalanx_space_war::{Ended, Session, Status};
+use phalanx_space_war::{Ended, Session, SpaceWarApp, Status};
 pub(crate) use results::Results;
 #[cfg(test)]
 pub(crate) use results::verdict;
@@ -22,6 +22,7 @@ use crate::chat::Chat;
 use crate::look::{self, widgets};
 use crate::menus::{self, Menu};
 use crate::play::UiRequest;
+use crate::saves::Keeper;
 use crate::{Arrival, Play};
 
 #[derive(Default)]
@@ -32,6 +33,7 @@ pub(crate) struct SessionScreen {
     play: Option<(u32, Play)>,
     /// Each match has its own quick save, so that it never overwrites that of another match.
     quick_save: Option<PathBuf>,
+    keeper: Keeper,
     results: Option<Results>,
     menu: Option<GameMenu>,
     lobby: lobby::LobbyScreen,
@@ -44,8 +46,9 @@ pub(crate) struct SessionScreen {
 }
 
 impl SessionScreen {
-    pub(crate) fn new(session: Session, is_first: bool, closes: bool) -> Self {
-        Self { session: Some(session), is_first, closes, ..Self::default() }
+    pub(crate) fn new(app: &SpaceWarApp, session: Session, is_first: bool, closes: bool) -> Self {
+        let keeper = Keeper::new(&session, app.game());
+        Self { session: Some(session), keeper, is_first, closes, ..Self::default() }
     }
 
     #[cfg(test)]
@@ -86,7 +89,12 @@ impl SessionScreen {
                 if closed.is_some_and(|menu| menu.has_paused) {
                     play.set_paused(false);
                 }
-                for request in play.take_requests() {
+                let requests = play.take_requests();
+                if requests.iter().any(|it| matches!(it, UiRequest::QuickSave | UiRequest::Menu)) {
+                    self.keeper.hurry();
+                }
+                self.keeper.follow(ui, play);
+                for request in requests {
                     let done = match request {
                         UiRequest::Command(command) => session.issue(command),
                         UiRequest::Control(control) => session.control(control),
@@ -136,6 +144,7 @@ impl SessionScreen {
             let play = Play::new(ui, shell.app.live_game(), latest, status.seat());
             self.play = play.map(|play| (status.loads, play));
             (self.results, self.quick_save) = Default::default();
+            self.play.iter_mut().for_each(|(_, play)| self.keeper.begin(play, now));
         }
         for news in session.news() {
             match &mut self.play {
@@ -168,7 +177,8 @@ impl SessionScreen {
         }
     }
 
-    pub(crate) fn close(self, shell: &mut Shell) {
+    pub(crate) fn close(mut self, shell: &mut Shell) {
+        self.play.iter().for_each(|(_, play)| self.keeper.note(play, 0.0));
         if let Some(session) = self.session {
             session.stop();
             shell.first_end =

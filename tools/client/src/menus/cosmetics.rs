@@ -60,7 +60,7 @@ impl Cosmetics {
         if self.installed.is_empty() {
             return;
         }
-        widgets::caption(ui, "Cosmetic mods");
+        widgets::caption(ui, tr!("Cosmetic mods"));
         ScrollArea::vertical().id_salt("cosmetic").show(ui, |ui| {
             for pack in &self.installed {
                 let mut is_on = settings.cosmetic_mods.iter().any(|name| name == pack.name());

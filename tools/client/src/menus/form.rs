@@ -21,11 +21,15 @@ pub(crate) fn choice(ui: &mut Ui, label: &str, own: &str, names: &[String]) -> O
 }
 
 pub(super) fn name_row(ui: &mut Ui, name: &mut String) {
-    widgets::field(ui, "Your name", TextEdit::singleline(name).char_limit(MAX_NAME_CHARS));
+    widgets::field(ui, tr!("Your name"), TextEdit::singleline(name).char_limit(MAX_NAME_CHARS));
 }
 
 pub(super) fn password_row(ui: &mut Ui, password: &mut String) {
-    widgets::field(ui, "Password", TextEdit::singleline(password).password(true).hint_text("None"));
+    widgets::field(
+        ui,
+        tr!("Password"),
+        TextEdit::singleline(password).password(true).hint_text(tr!("None")),
+    );
 }
 
 pub(super) fn checkbox_row(ui: &mut Ui, is_on: &mut bool, text: &str) {
@@ -43,11 +47,11 @@ pub(super) fn error_row(ui: &mut Ui, why: impl ToString) {
 /// Shows the form row for the seed. Returns the text field's response, and whether a new random
 /// seed was generated.
 pub(crate) fn seed_row(ui: &mut Ui, seed: &mut String) -> (Response, bool) {
-    let label = ui.colored_label(look::FAINT, "Seed");
+    let label = ui.colored_label(look::FAINT, tr!("Seed"));
     let row = ui.horizontal(|ui| {
         let edit = TextEdit::singleline(seed).id(widgets::text_field_id("Seed")).char_limit(19);
-        let line = ui.add_sized([130.0, 26.0], edit.margin(vec2(6.0, 4.0)));
-        (line.labelled_by(label.id), ui.button("New map").clicked())
+        let line = ui.add_sized([136.0, 26.0], edit.margin(vec2(6.0, 4.0)));
+        (line.labelled_by(label.id), ui.button(tr!("New map")).clicked())
     });
     ui.end_row();
     seed.retain(|character| character.is_ascii_digit());

@@ -32,9 +32,9 @@ impl Join {
             let scope = shell.scope;
             self.search = Some(Job::start(move || phalanx_app::find_games::<SpaceWar>(scope)));
         }
-        widgets::page(ui, "Join a game", vec2(940.0, 540.0), |ui| {
+        widgets::page(ui, tr!("Join a game"), vec2(940.0, 540.0), |ui| {
             let (back, mut joins) = widgets::footer(ui, |ui| {
-                (super::back(ui), widgets::main_button(ui, "Join", self.is_ready()).clicked())
+                (super::back(ui), widgets::main_button(ui, tr!("Join"), self.is_ready()).clicked())
             });
             ui.horizontal_top(|ui| {
                 ui.allocate_ui(ui.available_size() - vec2(350.0, 0.0), |ui| {
@@ -50,10 +50,10 @@ impl Join {
 
     /// Shows the rows of the form. Returns whether Enter was pressed in the address or the code.
     fn form(&mut self, ui: &mut Ui, shell: &mut Shell) -> bool {
-        let address = TextEdit::singleline(&mut self.address).hint_text("Host, or host:port");
-        let address = widgets::field(ui, "Address", address);
-        let code = TextEdit::singleline(&mut self.code).hint_text("Or paste a friend's code");
-        let code = widgets::field(ui, "Invite code", code);
+        let address = TextEdit::singleline(&mut self.address).hint_text(tr!("Host, or host:port"));
+        let address = widgets::field(ui, tr!("Address"), address);
+        let code = TextEdit::singleline(&mut self.code).hint_text(tr!("Or paste a friend's code"));
+        let code = widgets::field(ui, tr!("Invite code"), code);
         if address.changed() {
             self.code.clear();
         } else if code.changed() {
@@ -64,9 +64,9 @@ impl Join {
         }
         form::name_row(ui, &mut shell.settings.name);
         form::password_row(ui, &mut self.password);
-        form::checkbox_row(ui, &mut self.spectates, "Only watch");
-        form::checkbox_row(ui, &mut self.streams, "Stream it, for a weak machine");
-        form::checkbox_row(ui, &mut self.is_plain, "Unencrypted, for a trusted LAN");
+        form::checkbox_row(ui, &mut self.spectates, tr!("Only watch"));
+        form::checkbox_row(ui, &mut self.streams, tr!("Stream it, for a weak machine"));
+        form::checkbox_row(ui, &mut self.is_plain, tr!("Unencrypted, for a trusted LAN"));
         widgets::is_entered(&address) || widgets::is_entered(&code)
     }
 
@@ -90,24 +90,26 @@ impl Join {
                     self.is_plain = kind.map_or(self.is_plain, |kind| !kind.is_encrypted());
                 }
             };
-        widgets::caption(ui, "On your network");
+        widgets::caption(ui, tr!("On your network"));
         match &self.found {
-            None => drop(ui.weak("Looking")),
+            None => drop(ui.weak(tr!("Looking"))),
             Some(Err(why)) => widgets::error_text(ui, why),
             Some(Ok(games)) if games.is_empty() => {
-                drop(ui.weak("No game has answered yet. A firewall may be in the way."))
+                drop(ui.weak(tr!("No game has answered yet. A firewall may be in the way.")))
             }
             Some(Ok(games)) => {
                 for (address, game) in games {
+                    let (taken, seats) = (game.players, game.seats);
+                    let taken = tr!("{taken} of {seats} seats taken", taken, seats);
                     let notes = [
-                        (game.in_progress, ", playing"),
-                        (game.password, ", password"),
-                        (!game.transport.is_encrypted(), ", unencrypted"),
-                        (game.protocol != PROTOCOL_VERSION, ", another release"),
+                        (true, taken.as_str()),
+                        (game.in_progress, tr!("playing")),
+                        (game.password, tr!("password")),
+                        (!game.transport.is_encrypted(), tr!("unencrypted")),
+                        (game.protocol != PROTOCOL_VERSION, tr!("another release")),
                     ];
-                    let notes: String =
-                        notes.into_iter().filter(|it| it.0).map(|it| it.1).collect();
-                    let notes = format!("{} of {} seats taken{notes}", game.players, game.seats);
+                    let notes = Vec::from_iter(notes.iter().filter(|it| it.0).map(|it| it.1));
+                    let notes = notes.join(", ");
                     let text = format!("{}: {}", game.name, game.scenario);
                     entry(ui, &text, &notes, address.to_string(), Some(game.transport));
                 }
@@ -115,7 +117,7 @@ impl Join {
         }
         if !shell.settings.recent.is_empty() {
             ui.add_space(12.0);
-            widgets::caption(ui, "Recent");
+            widgets::caption(ui, tr!("Recent"));
         }
         for address in &shell.settings.recent {
             entry(ui, address, "", address.clone(), None);

@@ -1,11 +1,14 @@
 //! The screens outside a match.
 
 mod backdrop;
+mod benchmarks;
 mod chart;
 mod cosmetics;
+mod file_card;
 mod files;
 pub(crate) mod form;
 mod join;
+mod latest_save;
 mod mod_picker;
 mod mod_settings;
 mod mods;
@@ -19,16 +22,21 @@ pub(crate) use backdrop::backdrop;
 pub(crate) use chart::chart;
 pub(crate) use cosmetics::apply_cosmetics;
 use egui::{Key, Label, ProgressBar, RichText, Ui, vec2};
+pub(crate) use latest_save::LatestSave;
 pub(crate) use mod_picker::ModChoice;
 pub(crate) use settings::SettingsPage;
 
 use crate::app::{Next, Shell};
 use crate::look::{self, widgets};
 
+/// The space between the columns of a page.
+const PANEL_GAP: f32 = 16.0;
+
 pub(crate) enum Menu {
     Title,
     NewMatch(Box<new_match::NewMatch>),
-    Files(files::Files),
+    Files(Box<files::Files>),
+    Benchmarks(benchmarks::Benchmarks),
     Join(join::Join),
     Mods(Box<mods::Mods>),
     Settings(SettingsPage),
@@ -36,7 +44,7 @@ pub(crate) enum Menu {
 
 impl Menu {
     pub(crate) fn replays() -> Self {
-        Self::Files(files::Files::of(files::Kind::Replays))
+        Self::Files(Box::new(files::Files::of(files::Kind::Replays)))
     }
 
     pub(crate) fn ui(&mut self, ui: &mut Ui, shell: &mut Shell) -> Option<Next> {
@@ -45,9 +53,10 @@ impl Menu {
             Self::Title => title::ui(ui, shell),
             Self::NewMatch(page) => page.ui(ui, shell),
             Self::Files(page) => page.ui(ui, shell),
+            Self::Benchmarks(page) => page.ui(ui, shell),
             Self::Join(page) => page.ui(ui, shell),
             Self::Mods(page) => page.ui(ui, &shell.app),
-            Self::Settings(page) => widgets::page(ui, "Settings", vec2(960.0, 600.0), |ui| {
+            Self::Settings(page) => widgets::page(ui, tr!("Settings"), vec2(960.0, 600.0), |ui| {
                 let is_binding = page.is_binding();
                 let next = widgets::footer(ui, back).filter(|_| !is_binding);
                 page.ui(ui, shell);
@@ -57,11 +66,25 @@ impl Menu {
     }
 }
 
-/// Shows the "Back" button. Clicking it or pressing Escape returns to the title screen.
+/// Shows the tr!("Back") button. Clicking it or pressing Escape returns to the title screen.
 fn back(ui: &mut Ui) -> Option<Next> {
     let is_covered = ui.memory(|memory| memory.top_modal_layer().is_some()) || ui.any_popup_open();
     let is_escaped = !is_covered && ui.input(|input| input.key_pressed(Key::Escape));
-    (widgets::button(ui, "Back").clicked() || is_escaped).then_some(Next::Menu(Menu::Title))
+    (widgets::button(ui, tr!("Back")).clicked() || is_escaped).then_some(Next::Menu(Menu::Title))
+}
+
+/// Shows a column at the right of a page. Add it before what fills the rest.
+pub(crate) fn side_panel<R>(
+    ui: &mut Ui,
+    name: &str,
+    width: f32,
+    add: impl FnOnce(&mut Ui) -> R,
+) -> R {
+    let rest = ui.available_rect_before_wrap();
+    let column = rest.with_min_x(rest.right() - width);
+    let inner = add(&mut ui.new_child(egui::UiBuilder::new().id_salt(name).max_rect(column)));
+    ui.set_max_width(rest.width() - width - PANEL_GAP);
+    inner
 }
 
 /// Shows a waiting screen, with a progress bar if `share` is given.

@@ -6,17 +6,24 @@ use egui::{Grid, RichText, ScrollArea, TextEdit, Ui, vec2};
 use phalanx_app::{Choices, HostArgs, PlayArgs, home};
 use phalanx_netplay::transport::{DEFAULT_LISTEN, Kind, ParseError, RelayUrl};
 use phalanx_space_war::options::{ADD, DIFFICULTY, MODS, SETTINGS};
-use phalanx_space_war::{OfferedMod, OfferedSetting, Preview, SpaceWarApp};
+use phalanx_space_war::{BENCHMARK_SCENARIOS, OfferedMod, OfferedSetting, Preview, SpaceWarApp};
 
-use super::{ModChoice, files, form};
+use super::{ModChoice, file_card, form};
 use crate::app::{Next, Shell};
 use crate::job::Job;
-use crate::look::{widgets, words};
+use crate::look::widgets;
+
+const LIST_WIDTH: f32 = 150.0;
+const FORM_WIDTH: f32 = 336.0;
+/// The host's list has only the latest saves. Load can host any other.
+const MAX_SAVES: usize = 8;
 
 #[derive(Default)]
 pub(crate) struct NewMatch {
-    /// The display name and the path of each scenario or save that can be chosen.
-    games: Vec<(String, PathBuf)>,
+    /// The scenarios that can be chosen, and then the saves.
+    games: Vec<PathBuf>,
+    /// How many of those are scenarios.
+    scenarios: usize,
     picked: usize,
     /// The seed as typed. If it is empty, the scenario's own seed is used.
     seed: String,
@@ -54,14 +61,14 @@ impl Network {
 
     fn rows(&mut self, ui: &mut Ui) {
         form::password_row(ui, &mut self.password);
-        widgets::field(ui, "Listen on", TextEdit::singleline(&mut self.listen));
-        form::checkbox_row(ui, &mut self.is_public, "Admit anybody on the internet");
-        form::checkbox_row(ui, &mut self.is_plain, "Unencrypted, for a trusted LAN");
-        form::checkbox_row(ui, &mut self.is_stream_only, "Everyone streams, against map hacks");
-        form::checkbox_row(ui, &mut self.invites, "Invite friends by a code");
+        widgets::field(ui, tr!("Listen on"), TextEdit::singleline(&mut self.listen));
+        form::checkbox_row(ui, &mut self.is_public, tr!("Admit anybody on the internet"));
+        form::checkbox_row(ui, &mut self.is_plain, tr!("Unencrypted, for a trusted LAN"));
+        form::checkbox_row(ui, &mut self.is_stream_only, tr!("Stream to all, against map hacks"));
+        form::checkbox_row(ui, &mut self.invites, tr!("Invite friends by a code"));
         if self.invites {
-            let line = TextEdit::singleline(&mut self.relay).hint_text("iroh's public relays");
-            widgets::field(ui, "Relay", line);
+            let line = TextEdit::singleline(&mut self.relay).hint_text(tr!("iroh's public relays"));
+            widgets::field(ui, tr!("Relay"), line);
         }
         if let Err(why) = self.relay() {
             form::error_row(ui, why);
@@ -71,12 +78,22 @@ impl Network {
 
 impl NewMatch {
     pub(super) fn new(app: &SpaceWarApp, hosts: bool) -> Self {
-        let scenario = |path: PathBuf| (words::capital(files::title(&path)), path);
-        let save = |path: PathBuf| (format!("Save: {}", files::title(&path)), path);
-        let mut games = Vec::from_iter(app.all_scenarios().into_iter().map(scenario));
-        games.extend(home::saves().into_iter().filter(|_| hosts).map(save));
+        let is_benchmark =
+            |path: &PathBuf| BENCHMARK_SCENARIOS.iter().any(|it| path.as_os_str() == *it);
+        let mut games = app.all_scenarios();
+        games.retain(|path| !is_benchmark(path));
+        let scenarios = games.len();
+        games.extend(hosts.then(home::saves).into_iter().flatten().take(MAX_SAVES));
         let network = Network { listen: DEFAULT_LISTEN.into(), ..Network::default() };
-        Self { games, network: hosts.then_some(network), ..Self::default() }
+        Self { games, scenarios, network: hosts.then_some(network), ..Self::default() }
+    }
+
+    /// Opens the page for hosting, with this save chosen.
+    pub(super) fn of_save(app: &SpaceWarApp, save: PathBuf) -> Self {
+        let mut page = Self::new(app, true);
+        page.games.retain(|known| *known != save);
+        page.games.insert(page.scenarios, save);
+        Self { picked: page.scenarios, ..page }
     }
 
     fn choices(&self) -> Choices {
@@ -91,12 +108,11 @@ impl NewMatch {
 
     pub(super) fn ui(&mut self, ui: &mut Ui, shell: &mut Shell) -> Option<Next> {
         self.keep_surveying(&shell.app);
-        let (title, verb) = if self.network.is_some() {
-            ("Host a game", "Open the lobby")
-        } else {
-            ("New game", "Start")
+        let (title, verb) = match self.network {
+            Some(_) => (tr!("Host a game"), tr!("Open the lobby")),
+            None => (tr!("New game"), tr!("Start")),
         };
-        widgets::page(ui, title, vec2(1020.0, 640.0), |ui| {
+        widgets::page(ui, title, vec2(1180.0, 690.0), |ui| {
             let next = widgets::footer(ui, |ui| {
                 let back = super::back(ui);
                 let is_valid = !matches!(self.found, Some(Err(_)))
@@ -104,21 +120,30 @@ impl NewMatch {
                 let starts = widgets::main_button(ui, verb, is_valid).clicked();
                 back.or(starts.then(|| self.start(shell)))
             });
-            ui.horizontal_top(|ui| {
-                let height = ui.available_height();
-                ui.allocate_ui(vec2(200.0, height), |ui| ui.vertical(|ui| self.list(ui)));
-                ui.add_space(10.0);
-                ui.allocate_ui(vec2(350.0, height), |ui| ui.vertical(|ui| self.form(ui, shell)));
-                ui.add_space(10.0);
-                let size = vec2(ui.available_width(), height);
-                match &self.found {
-                    Some(Err(why)) => drop(ui.vertical(|ui| widgets::error_text(ui, why))),
-                    Some(Ok((chart, _))) => super::chart(ui, Some(chart), size),
-                    None => super::chart(ui, None, size),
-                }
+            let width = ui.available_width() - LIST_WIDTH - FORM_WIDTH - 2.0 * super::PANEL_GAP;
+            super::side_panel(ui, "galaxy", width, |ui| self.galaxy(ui));
+            super::side_panel(ui, "form", FORM_WIDTH, |ui| {
+                ScrollArea::vertical().auto_shrink(false).show(ui, |ui| self.form(ui, shell))
             });
+            ScrollArea::vertical().auto_shrink(false).show(ui, |ui| self.list(ui));
             next
         })
+    }
+
+    /// Shows the map, and below it the options that shape it.
+    fn galaxy(&mut self, ui: &mut Ui) {
+        let rows = self.options.len().div_ceil(2).min(7) as f32;
+        let below = if rows > 0.0 { 36.0 + 28.0 * rows } else { 0.0 };
+        let size = ui.available_size() - vec2(0.0, below);
+        match &self.found {
+            Some(Err(why)) => drop(ui.allocate_ui(size, |ui| {
+                ui.set_min_size(size);
+                ScrollArea::vertical().id_salt("error").show(ui, |ui| widgets::error_text(ui, why))
+            })),
+            Some(Ok((chart, _))) => super::chart(ui, Some(chart), size),
+            None => super::chart(ui, None, size),
+        }
+        ScrollArea::vertical().show(ui, |ui| self.mods.options_ui(ui, &self.options));
     }
 
     /// Keeps the preview up to date. Only one survey runs at a time, and the next one uses whatever
@@ -132,37 +157,41 @@ impl NewMatch {
             self.found = result.or(self.found.take());
         } else if self.survey.is_none() {
             let (app, game, choices) =
-                (app.clone(), self.games[self.picked].1.clone(), self.choices());
+                (app.clone(), self.games[self.picked].clone(), self.choices());
             (self.surveyed, self.survey) =
                 (wanted, Some(Job::start(move || app.describe(&game, &choices))));
         }
     }
 
     fn list(&mut self, ui: &mut Ui) {
-        ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
-            for (place, (name, _)) in self.games.iter().enumerate() {
-                let is_picked = place == self.picked;
-                if widgets::list_entry(ui, name, "", is_picked).clicked() && !is_picked {
-                    (self.picked, self.seed, self.difficulty, self.found) =
-                        (place, String::new(), None, None);
-                    (self.mods, self.offered, self.options) = Default::default();
-                }
+        for (place, path) in self.games.iter().enumerate() {
+            if place == 0 {
+                widgets::caption(ui, tr!("Scenarios"));
+            } else if place == self.scenarios {
+                ui.add_space(10.0);
+                widgets::caption(ui, tr!("Latest saves"));
             }
-        });
+            let (name, is_picked) = (file_card::name(path, None), place == self.picked);
+            if widgets::list_entry(ui, &name, "", is_picked).clicked() && !is_picked {
+                (self.picked, self.seed, self.difficulty, self.found) =
+                    (place, String::new(), None, None);
+                (self.mods, self.offered, self.options) = Default::default();
+            }
+        }
     }
 
     fn form(&mut self, ui: &mut Ui, shell: &mut Shell) {
-        ui.set_width(350.0);
         let found = self.found.iter().flatten().next();
-        ui.add(egui::Label::new(RichText::new(&self.games[self.picked].0).size(20.0)).truncate());
-        ui.allocate_ui(vec2(350.0, 84.0), |ui| {
-            ui.set_min_height(84.0);
-            ui.label(found.map_or("", |it| &it.1));
+        let name = file_card::name(&self.games[self.picked], None);
+        ui.add(egui::Label::new(RichText::new(name).size(20.0)).truncate());
+        ui.allocate_ui(vec2(ui.available_width(), 76.0), |ui| {
+            ui.set_min_height(76.0);
+            ui.label(crate::assets::translate(ui, found.map_or("", |it| &it.1)));
         });
-        Grid::new("form").min_col_width(90.0).spacing([8.0, 8.0]).show(ui, |ui| {
+        Grid::new("form").min_col_width(80.0).spacing([8.0, 6.0]).show(ui, |ui| {
             if let Some((chart, _)) = found.filter(|it| it.0.is_new) {
                 if let Some(own) = self.difficulty.as_ref().or(chart.difficulty.as_ref()) {
-                    self.difficulty = form::choice(ui, "Difficulty", own, &chart.difficulties)
+                    self.difficulty = form::choice(ui, tr!("Difficulty"), own, &chart.difficulties)
                         .or(self.difficulty.clone());
                 }
                 let is_typed_in = ui.memory(|it| it.has_focus(widgets::text_field_id("Seed")));
@@ -179,12 +208,13 @@ impl NewMatch {
             form::name_row(ui, &mut shell.settings.name);
             self.network.iter_mut().for_each(|network| network.rows(ui));
         });
-        self.mods.ui(ui, &self.options, &self.offered, found.map_or(&[], |it| &it.0.warnings));
+        ui.add_space(8.0);
+        self.mods.mods_ui(ui, &self.offered, found.map_or(&[], |it| &it.0.warnings));
     }
 
     fn start(&self, shell: &Shell) -> Next {
         let (game, choices, name) =
-            (&self.games[self.picked].1, self.choices(), Some(shell.settings.name.clone()));
+            (&self.games[self.picked], self.choices(), Some(shell.settings.name.clone()));
         let app = shell.app.clone();
         let Some(network) = &self.network else {
             let mut plan = PlayArgs::new(game);

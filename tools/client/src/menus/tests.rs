@@ -2,6 +2,7 @@
 
 mod galaxy_options;
 mod invites;
+mod saves;
 
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
@@ -163,7 +164,9 @@ fn a_skirmish_is_started_saved_loaded_replayed_and_resumed_from_the_replay() {
     window.wait(|it| it.shown().tick() > tick + 5);
     window.leave();
 
-    window.push_all(["Load", "Première", "Load"]);
+    window.push("Load");
+    window.type_in("Search", "premiè");
+    window.push_all(["Première", "Load"]);
     window.wait(|it| it.play().is_some());
     assert!(window.shown().seed() == 77 && window.shown().tick() >= tick);
     assert_eq!(window.status().unwrap().member().unwrap().seat, Some(0));

@@ -2,9 +2,10 @@
 
 use egui::{Align2, Button, Color32, RichText, Ui, ViewportCommand, vec2};
 
+use super::benchmarks::Benchmarks;
 use super::files::{Files, Kind};
 use super::new_match::NewMatch;
-use super::{Menu, join, mods};
+use super::{Menu, join, latest_save, mods};
 use crate::app::{Next, Shell};
 use crate::look::{self, widgets};
 
@@ -15,19 +16,20 @@ type Entry = (&'static str, fn(&Shell) -> Menu);
 
 /// The large buttons, which lead to a match. Each inner list is one row.
 const PLAY: &[&[Entry]] = &[
-    &[("New game", |shell| Menu::NewMatch(Box::new(NewMatch::new(&shell.app, false))))],
-    &[("Load", |_| Menu::Files(Files::of(Kind::Saves)))],
+    &[(tr_noop!("New game"), |shell| Menu::NewMatch(Box::new(NewMatch::new(&shell.app, false))))],
+    &[(tr_noop!("Load"), |_| Menu::Files(Box::new(Files::of(Kind::Saves))))],
     &[
-        ("Host", |shell| Menu::NewMatch(Box::new(NewMatch::new(&shell.app, true)))),
-        ("Join", |_| Menu::Join(join::Join::default())),
+        (tr_noop!("Host"), |shell| Menu::NewMatch(Box::new(NewMatch::new(&shell.app, true)))),
+        (tr_noop!("Join"), |_| Menu::Join(join::Join::default())),
     ],
 ];
 
 /// The small buttons, which are shown two to a row, before Quit.
 const MORE: &[Entry] = &[
-    ("Replays", |_| Menu::replays()),
-    ("Mods", |_| Menu::Mods(Box::new(mods::Mods::new()))),
-    ("Settings", |_| Menu::Settings(Default::default())),
+    (tr_noop!("Replays"), |_| Menu::replays()),
+    (tr_noop!("Mods"), |_| Menu::Mods(Box::new(mods::Mods::new()))),
+    (tr_noop!("Benchmarks"), |shell| Menu::Benchmarks(Benchmarks::new(&shell.app))),
+    (tr_noop!("Settings"), |_| Menu::Settings(Default::default())),
 ];
 
 pub(super) fn ui(ui: &mut Ui, shell: &mut Shell) -> Option<Next> {
@@ -37,14 +39,15 @@ pub(super) fn ui(ui: &mut Ui, shell: &mut Shell) -> Option<Next> {
     widgets::pinned(ui, "title", Align2::LEFT_CENTER, vec2(90.0, 0.0), |ui| {
         for (text, size, colour, spacing) in [
             ("PHALANX", 72.0, Color32::WHITE, 14.0),
-            ("A war of a million ships", 18.0, look::ACCENT, 3.0),
+            (tr!("A war of a million ships"), 18.0, look::ACCENT, 3.0),
         ] {
             let text = RichText::new(text).size(size).color(colour).extra_letter_spacing(spacing);
             ui.add(egui::Label::new(text).extend());
         }
         ui.add_space(20.0);
         ui.set_max_width(WIDTH);
-        entries(ui).map(|open| Next::Menu(open(shell)))
+        let continued = latest_save::ui(ui, WIDTH, shell);
+        entries(ui).map(|open| Next::Menu(open(shell))).or(continued)
     })
 }
 
@@ -54,16 +57,16 @@ fn entries(ui: &mut Ui) -> Option<fn(&Shell) -> Menu> {
     for row in PLAY {
         ui.horizontal(|ui| {
             for &(label, open) in *row {
-                picked = button(ui, label, 19.0, row.len()).then_some(open).or(picked);
+                picked = button(ui, tr!(label), 19.0, row.len()).then_some(open).or(picked);
             }
         });
     }
     ui.add_space(10.0);
     ui.horizontal_wrapped(|ui| {
         for &(label, open) in MORE {
-            picked = button(ui, label, 15.0, 2).then_some(open).or(picked);
+            picked = button(ui, tr!(label), 15.0, 2).then_some(open).or(picked);
         }
-        if button(ui, "Quit", 15.0, 2) {
+        if button(ui, tr!("Quit"), 15.0, 2) {
             ui.send_viewport_cmd(ViewportCommand::Close);
         }
     });

@@ -29,6 +29,7 @@ mod tally;
 mod tests;
 mod trails;
 mod viewing;
+mod viewpoint;
 mod weapon_sounds;
 
 use std::sync::Arc;
@@ -43,6 +44,7 @@ use phalanx_engine::{GameCommand, Snapshot, Speed};
 use phalanx_netplay::Control;
 use phalanx_sim::{FactionKey, Place, PlanetKey, SpaceWar, TICKS_PER_SECOND, World};
 use phalanx_space_war::Status;
+pub(crate) use viewpoint::Viewpoint;
 
 use crate::Settings;
 use crate::art::{BadgeShapes, Icons};
