@@ -19,7 +19,7 @@ pub(crate) struct Sprite {
     pub(crate) colour: [u8; 3],
     /// The fraction of the ship's shield that remains, out of 255.
     pub(crate) shield: u8,
-    /// A cell of the atlas plus a hull style times [`STYLE`](Self::STYLE), or else a [`Glow`].
+    /// A cell of the atlas with a [`GRAIN`](Self::GRAIN) and a [`STYLE`](Self::STYLE), or a [`Glow`].
     pub(crate) shape: u16,
     /// The fraction of the ship's hull, or of a glow's lifetime, that remains, out of 255.
     pub(crate) health: u8,
@@ -51,6 +51,11 @@ impl Sprite {
     /// The ship's gun has a target.
     pub(crate) const ENGAGED: u8 = 64;
     pub(crate) const WRECK: u8 = 128;
+
+    /// The unit in `shape` of a random number from 0 to 3. It varies how bright a distant ship is,
+    /// so that a crowd does not merge into one flat colour.
+    pub(crate) const GRAIN: u16 = 1 << 10;
+    /// The unit in `shape` of the hull's style.
     pub(crate) const STYLE: u16 = 1 << 12;
 
     pub(crate) fn glow(glow: Glow, from: Pos2, to: Pos2, radius: f32, colour: Color32) -> Self {
@@ -95,3 +100,5 @@ impl Sprite {
         (self.radius * zoom * 1.3).max(0.6 + 1.15 * self.radius.sqrt().min(12.0) * shrunk)
     }
 }
+
+const _: () = assert!(phalanx_sim::limits::MAX_SHIP_TYPES <= Sprite::GRAIN as u32);

@@ -37,11 +37,12 @@ vec4 explosion(vec3 tint, float life) {
     float rough = textureLod(u_texture, v_at * 0.3 + v_look.z, 0.0).b;
     float fire = below(r + 0.7 * (rough - 0.5), 0.0, 0.15 + 0.6 * grown) * life;
     float wave = below(abs(r - 0.92 * grown), 0.0, 0.07) * life * life;
-    vec3 flame = mix(vec3(1.0, 0.35, 0.08), vec3(1.0, 0.95, 0.8), fire * fire);
+    // The fire's edge has the colour of the ship, so that it shows whose ship has died.
+    vec3 flame = mix(mix(vec3(1.0, 0.5, 0.15), tint, 0.7), vec3(1.0, 0.92, 0.7), smoothstep(0.15, 0.7, fire));
     float rays = textureLod(u_texture, normalize(v_at + 1e-4) * 0.9 + v_look.z, 0.0).a;
     float sparks = smoothstep(0.6, 0.72, rays) * below(abs(r - grown * (0.2 + rays * 0.8)), 0.0, 0.13) * life;
-    float flash = below(r, 0.0, 0.5) * smoothstep(0.75, 1.0, life);
-    return vec4(flame * fire * 1.8 + tint * wave * 0.6 + vec3(1.0, 0.8, 0.5) * sparks + flash, 0.35 * fire);
+    float flash = below(r, 0.0, 0.35) * smoothstep(0.75, 1.0, life);
+    return vec4(flame * fire * 1.5 + tint * wave * 0.6 + vec3(1.0, 0.8, 0.5) * sparks + flash, 0.6 * fire);
 }
 
 // A shell's burst. Its ring grows to the radius of the splash.
@@ -53,7 +54,7 @@ vec4 blast(vec3 tint, float life) {
 
 vec4 glare(vec3 tint, float strength) {
     float light = exp(-5.0 * dot(v_at, v_at)) * below(length(v_at), 0.7, 0.3) * strength;
-    return vec4(mix(tint, vec3(1.0, 0.9, 0.75), 0.3 * strength), 0.45) * light * 0.5;
+    return vec4(mix(tint, vec3(1.0, 0.9, 0.75), 0.3 * strength), 0.45) * light * 0.3;
 }
 
 vec4 warp(vec3 tint, float life) {

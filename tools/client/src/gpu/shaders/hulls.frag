@@ -1,4 +1,4 @@
-// A ship: painted when near, an icon further out, and at last a faint dot that adds up to density.
+// A ship: painted when near, an icon further out, and at last a dot.
 // The atlas holds shade, team paint, a dark outline and coverage, or else a mod's image.
 
 in vec2 v_at;
@@ -7,6 +7,7 @@ flat in vec4 v_pose;
 flat in vec4 v_look;
 flat in int v_flags;
 flat in int v_style;
+flat in float v_grain;
 flat in float v_image;
 out vec4 colour;
 
@@ -90,10 +91,12 @@ void main() {
     // From far away, the ships that are fighting are brighter than those that are not, and a ship
     // darkens as it is damaged. That picks out the fronts.
     float far = below(u_camera.z, 0.1, 0.3), flash = u_flash.x;
-    vec3 distant = team * mix(1.0, mix(0.6, 0.85, flag(64)) * (0.6 + 0.4 * health), far);
+    float grain = mix(0.3, 1.0, v_grain * v_grain * v_grain);
+    grain = mix(0.5 + 0.3 * v_grain, grain, v_look.z);
+    vec3 distant = team * mix(1.0, (grain + 0.2 * flag(64)) * (0.6 + 0.4 * health), far);
     distant = mix(distant, vec3(1.0), 0.65 * selected);
     paint = mix(paint, distant, icon);
-    paint = mix(paint, vec3(1.0, 0.95, 0.85), 0.6 * flag(8) * flash);
+    paint = mix(paint, vec3(1.0, 0.95, 0.85), 0.42 * flag(8) * flash);
     float scaffold = 0.45 + 0.2 * sin(v_at.y * 14.0 - u_frame.z * 5.0);
     vec4 hull = vec4(paint, 1.0) * art.a * mix(1.0, scaffold, flag(4));
 
@@ -116,7 +119,7 @@ void main() {
         colour = over(bar(-1.3 - 3.4 / size, v_colour.a, vec3(0.4, 0.7, 1.0)), colour);
     }
 
-    float speck = 0.4 * below(length(v_at), 0.2, 1.3);
-    distant = mix(distant, vec3(1.0, 0.95, 0.85), 0.5 * flag(8) * flash);
-    colour = mix(colour, vec4(distant, 0.86) * speck * veil, v_look.z);
+    float speck = 0.85 * below(length(v_at), 0.15, 0.95);
+    distant = mix(distant, vec3(1.0, 0.95, 0.85), 0.35 * flag(8) * flash);
+    colour = mix(colour, vec4(distant, 0.92) * speck * veil, v_look.z);
 }

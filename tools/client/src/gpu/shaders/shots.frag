@@ -25,7 +25,7 @@ void main() {
     float on_path = smoothstep(-width, width, behind) * smoothstep(0.0, 2.0 * width, v_at.x);
     float to_head = length(v_at - vec2(flown, curve(flown))) / width;
     float to_gun = length(v_at) / width;
-    float zoom = max(u_camera.z, 0.14);
+    float zoom = max(u_camera.z, 0.22);
 
     // The light in the faction's colour, the white light, and the smoke.
     float tinted, white, smoke = 0.0;
@@ -52,12 +52,13 @@ void main() {
     } else {
         float age = max(behind, 0.0) / whole, flame = on_path * exp(-max(behind, 0.0) / (26.0 * zoom));
         float puffs = textureLod(u_texture, vec2(v_at.x / (900.0 * zoom), aside * 0.02) + seed, 0.0).b;
-        smoke = on_path * bell(aside / (0.5 + 2.0 * age)) * exp(-3.2 * age) * (0.1 + 0.7 * puffs);
+        smoke = on_path * bell(aside / (0.5 + 2.0 * age)) * exp(-2.6 * age) * (0.2 + 0.9 * puffs);
         tinted = 1.3 * bell(aside / 0.9) * flame + 0.8 * bell(to_head / 1.7);
         white = bell(aside / 0.5) * flame + bell(to_head / 0.8);
     }
     // The flash at the gun fades as the shot leaves.
     if (v_shape != 2) tinted += 0.8 * bell(to_gun / 2.6) * below(flown / whole, 0.0, 0.35);
+    white *= mix(0.55, 1.0, smoothstep(0.05, 0.3, u_camera.z));
 
     // A shot partly covers what is behind it, so that crossing fire does not add up to white.
     vec3 light = v_colour.rgb * min(tinted, 1.25) + white + mix(v_colour.rgb, vec3(0.8), 0.45) * smoke;

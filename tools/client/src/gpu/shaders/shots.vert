@@ -11,7 +11,7 @@ flat out vec4 v_look;   // The length of its path, how far it has flown, its wid
 flat out int v_shape;
 
 // From far away, a path is stretched to this many points, so that its direction can be seen.
-const float MIN_LENGTH = 17.0;
+const float MIN_LENGTH = 28.0;
 
 void main() {
     v_shape = int(a_shape + 0.5);
@@ -19,7 +19,7 @@ void main() {
     vec4 ends = a_path - a_facing * 127.0 * (1.0 - phase);
     vec2 start = on_screen(ends.xy), span = on_screen(ends.zw) - start + vec2(1e-3, 0.0);
     vec2 along = normalize(span), aside = vec2(-along.y, along.x);
-    float whole = max(length(span), min(MIN_LENGTH * (0.7 + 0.6 * seed), 4.0 * length(span)));
+    float whole = max(length(span), min(MIN_LENGTH * (0.7 + 0.6 * seed), 6.0 * length(span)));
 
     float bend = 0.0;
     if (v_shape == 3) bend = -(0.17 + 0.1 * seed) * whole * aside.y;

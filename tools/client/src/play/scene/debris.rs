@@ -1,6 +1,6 @@
 //! What stays on the screen after its cause has gone: explosions, flashes and wrecks.
 
-use std::collections::VecDeque;
+use std::collections::{HashSet, VecDeque};
 use std::sync::Arc;
 
 use egui::{Pos2, Vec2};
@@ -10,8 +10,11 @@ use crate::art::hash_to_unit;
 use crate::gpu::{Glow, Sprite};
 
 const MAX_BURSTS: usize = 1200;
-/// A shot's blast is left out if there are this many bursts, to keep room for those of ships.
-const MAX_BLASTS: usize = 300;
+/// A small burst is left out if another is in the same square of this many points, because many
+/// together would hide the ships and the shots.
+const BURST_SPACING: f32 = 15.0;
+/// The burst of a ship with at least this radius is never left out for that reason.
+const LARGE_RADIUS: f32 = 30.0;
 const MAX_WRECKS: usize = 2500;
 const WRECK_TICKS: f32 = 30.0 * TICKS_PER_SECOND as f32;
 /// The share of its speed that a wreck keeps after each tick.
@@ -24,6 +27,9 @@ pub(super) struct Debris {
     /// Explosions and flashes, each with its age in seconds.
     bursts: Vec<(Sprite, f32)>,
     aged_at: f64,
+    /// The squares that hold a burst, with its kind, and their width in the world.
+    taken: HashSet<(u16, [i32; 2])>,
+    square: f32,
     /// The oldest comes first.
     wrecks: VecDeque<Wreck>,
 }
@@ -41,18 +47,32 @@ impl Debris {
         self.wrecks.clear();
     }
 
+    /// Prepares to add the bursts of a step that is seen at this zoom.
+    pub(super) fn begin_step(&mut self, zoom: f32) {
+        self.square = BURST_SPACING / zoom;
+        self.taken.clear();
+        self.taken.extend(self.bursts.iter().map(|it| square_of(&it.0, self.square)));
+    }
+
     /// Adds an explosion or a warp flash where a ship was last drawn.
     pub(super) fn add_burst(&mut self, glow: Glow, ship: Sprite) {
         let radius = ship.radius * if glow == Glow::Explosion { 5.0 } else { 3.0 };
-        if self.bursts.len() < MAX_BURSTS {
-            self.bursts.push((Sprite { from: ship.to, shape: glow as u16, radius, ..ship }, 0.0));
-        }
+        let burst = Sprite { from: ship.to, shape: glow as u16, radius, ..ship };
+        self.add(burst, ship.radius >= LARGE_RADIUS);
     }
 
     pub(super) fn add_blasts(&mut self, blasts: &[Sprite]) {
-        let room = MAX_BLASTS.saturating_sub(self.bursts.len());
-        let every = blasts.len() / (room + 1) + 1;
-        self.bursts.extend(blasts.iter().step_by(every).take(room).map(|&it| (it, 0.0)));
+        blasts.iter().for_each(|&blast| self.add(blast, false));
+    }
+
+    fn add(&mut self, burst: Sprite, is_large: bool) {
+        // Half of the room is kept for ships.
+        let room = if burst.shape == Glow::Blast as u16 { MAX_BURSTS / 2 } else { MAX_BURSTS };
+        if self.bursts.len() < room
+            && (self.taken.insert(square_of(&burst, self.square)) || is_large)
+        {
+            self.bursts.push((burst, 0.0));
+        }
     }
 
     pub(super) fn add_wreck(&mut self, ship: Sprite) {
@@ -100,4 +120,8 @@ impl Debris {
     pub(super) fn bursts(&self) -> impl ExactSizeIterator<Item = Sprite> {
         self.bursts.iter().map(|it| it.0)
     }
+}
+
+fn square_of(burst: &Sprite, width: f32) -> (u16, [i32; 2]) {
+    (burst.shape, burst.to.map(|it| (it / width).floor() as i32))
 }

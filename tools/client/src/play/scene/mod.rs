@@ -94,6 +94,7 @@ impl Scene {
         }
         let ticks = before.as_ref().map_or(0, |old| snapshot.tick() - old.tick()) as f32;
         self.debris.age_bursts(now, snapshot.is_paused());
+        self.debris.begin_step(camera.zoom);
         let (view, mut explosions, mut warps) = (camera.view().expand(300.0), 0, 0);
         if is_visible {
             let steps = before.as_ref().map_or(0, |old| old.step())..=snapshot.step();

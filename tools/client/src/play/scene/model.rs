@@ -86,7 +86,9 @@ impl Model {
         let at = float(seen.position).into();
         let (health, shield) = (self.hull.read(seen.hull), self.shield.read(seen.shield));
         let Self { radius, shape, flags, .. } = *self;
-        let (facing, shape) = (Default::default(), shape + Sprite::STYLE * u16::from(style));
+        let grain = (seen.key.number().wrapping_mul(0x9e37_79b1).wrapping_pow(2) >> 30) as u16;
+        let shape = shape + Sprite::GRAIN * grain + Sprite::STYLE * u16::from(style);
+        let facing = Default::default();
         Sprite { from: at, to: at, facing, radius, colour, shield, shape, health, flags }
     }
 
