@@ -76,15 +76,18 @@ fn back(ui: &mut Ui) -> Option<Next> {
 /// Shows a column at the right of a page. Add it before what fills the rest.
 pub(crate) fn side_panel<R>(
     ui: &mut Ui,
-    name: &str,
+    name: &'static str,
     width: f32,
     add: impl FnOnce(&mut Ui) -> R,
 ) -> R {
-    let rest = ui.available_rect_before_wrap();
-    let column = rest.with_min_x(rest.right() - width);
-    let inner = add(&mut ui.new_child(egui::UiBuilder::new().id_salt(name).max_rect(column)));
-    ui.set_max_width(rest.width() - width - PANEL_GAP);
-    inner
+    let gap = egui::Margin { left: PANEL_GAP as i8, ..Default::default() };
+    let panel = egui::Panel::right(name).frame(egui::Frame::new().inner_margin(gap));
+    panel
+        .exact_size(width + PANEL_GAP)
+        .resizable(false)
+        .show_separator_line(false)
+        .show(ui, add)
+        .inner
 }
 
 /// Shows a waiting screen, with a progress bar if `share` is given.

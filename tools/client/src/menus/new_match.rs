@@ -133,7 +133,7 @@ impl NewMatch {
     /// Shows the map, and below it the options that shape it.
     fn galaxy(&mut self, ui: &mut Ui) {
         let rows = self.options.len().div_ceil(2).min(7) as f32;
-        let below = if rows > 0.0 { 36.0 + 28.0 * rows } else { 0.0 };
+        let below = if rows > 0.0 { 40.0 + 29.0 * rows } else { 0.0 };
         let size = ui.available_size() - vec2(0.0, below);
         match &self.found {
             Some(Err(why)) => drop(ui.allocate_ui(size, |ui| {
