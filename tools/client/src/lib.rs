@@ -12,6 +12,7 @@ mod art;
 mod assets;
 mod chat;
 mod comparison;
+mod encyclopedia;
 mod gpu;
 mod job;
 mod live;

@@ -180,7 +180,9 @@ impl App for SpaceWarApp {
 
     fn scenarios(&self) -> Vec<String> {
         let own = self.built_in.iter().flat_map(Pack::scenarios).map(String::from);
-        phalanx_mods::Scenario::built_in_names().map(String::from).chain(own).collect()
+        let base =
+            phalanx_mods::Scenario::built_in_names().chain(mods::bundled::listed_scenarios());
+        base.map(String::from).chain(own).collect()
     }
 
     fn scenario(&self, name: &str, choices: &Choices) -> Result<Scenario<SpaceWar>, Error> {

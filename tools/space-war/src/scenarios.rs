@@ -6,7 +6,7 @@ use phalanx_app::{Choices, Error, home};
 use phalanx_mods::{Loader, Pack, Scenario};
 use phalanx_sim::{PLAYER, SpaceWar};
 
-use crate::mods;
+use crate::mods::{self, bundled};
 use crate::options::{ADD, DIFFICULTY, SETTINGS, chosen_mods};
 
 /// Where the user keeps scenario files.
@@ -40,12 +40,16 @@ pub(crate) fn load_with(
     choices: &Choices,
     adjust: fn(Loader<'_>) -> Loader<'_>,
 ) -> Result<Scenario, Error> {
-    let packs = mods::with_dependencies(mods::given(source, chosen_mods(choices))?, built_in)?;
+    let word = source.to_str().filter(|text| !text.contains(['.', '/', '\\']));
+    let mut packs = mods::with_dependencies(mods::given(source, chosen_mods(choices))?, built_in)?;
+    if let Some(name) = word {
+        add_bundled(game, name, source.exists(), &mut packs)?;
+    }
     mods::assets::offer(&packs);
     let difficulty = choices.values(DIFFICULTY).last().map(String::as_str);
     let loader = Loader::new(game).difficulty(difficulty).packs(&packs).add(choices.values(ADD));
     let loader = adjust(loader.settings(choices.values(SETTINGS)));
-    let mut scenario = match source.to_str().filter(|text| !text.contains(['.', '/', '\\'])) {
+    let mut scenario = match word {
         // A word that names no file is a scenario's name, or a misspelling of one.
         Some(name) if loader.scenario_names().contains(&name) || !source.exists() => {
             loader.built_in(name)?
@@ -57,4 +61,28 @@ pub(crate) fn load_with(
         faction.team = choices.teams.get(&seat).unwrap_or(&faction.team).clone();
     }
     Ok(scenario)
+}
+
+/// Adds the bundled mod that has the scenario `name`, unless another mod has one of that name. If
+/// nothing has the name, all are added, so that the error can suggest their scenarios.
+fn add_bundled(
+    game: &SpaceWar,
+    name: &str,
+    is_file: bool,
+    packs: &mut Vec<Pack>,
+) -> Result<(), Error> {
+    if Loader::new(game).packs(packs).scenario_names().contains(&name) {
+        return Ok(());
+    }
+    let wanted = match bundled::with_scenario(name) {
+        Some(owner) => std::slice::from_ref(owner),
+        None if is_file => &[],
+        None => bundled::all(),
+    };
+    for bundled in wanted {
+        if packs.iter().all(|it| it.name() != bundled.name) {
+            packs.push(bundled.pack()?);
+        }
+    }
+    Ok(())
 }

@@ -37,7 +37,7 @@ use std::sync::Arc;
 pub(crate) use camera::Camera;
 use choice::{Choice, Chosen};
 use egui::{Context, Pos2, Ui};
-pub(crate) use hud::describe;
+pub(crate) use hud::{counters, describe};
 use phalanx_app::News;
 use phalanx_engine::view::Focus;
 use phalanx_engine::{GameCommand, Snapshot, Speed};

@@ -2,6 +2,7 @@
 
 pub(crate) mod archive;
 pub mod assets;
+pub mod bundled;
 pub(crate) mod replacements;
 
 mod announce;
@@ -14,6 +15,7 @@ mod versions;
 use std::path::{Path, PathBuf};
 
 pub(crate) use announce::announce;
+use bundled::Bundled;
 pub use cache::received;
 pub(crate) use cosmetic::cosmetic_given;
 pub use cosmetic::{installed_cosmetic, load_cosmetic};
@@ -46,8 +48,8 @@ pub(crate) fn newest() -> Vec<Pack> {
     Installed::read().newest().into_iter().filter(|pack| !pack.is_cosmetic()).collect()
 }
 
-/// Opens the value of a `--mod`. It is a folder, a zip, or the name of an installed mod, whose
-/// newest version is used.
+/// Opens the value of a `--mod`. It is a folder, a zip, the name of an installed mod, whose
+/// newest version is used, or the name of a bundled mod.
 fn open(choice: &Path) -> Result<Pack, Error> {
     if archive::is_zip(choice) {
         return archive::open(choice);
@@ -58,7 +60,9 @@ fn open(choice: &Path) -> Result<Pack, Error> {
     let name = choice.to_str().filter(|it| !it.contains(['/', '\\', '.']) && !is_mod(choice));
     let Some(name) = name else { return Ok(Pack::read(choice)?) };
     let installed = Installed::read();
-    installed.choose(name, &[])?.ok_or_else(|| {
+    let from_binary = || bundled::named(name).map(Bundled::pack);
+    let found = installed.choose(name, &[])?.map(Ok).or_else(from_binary).transpose()?;
+    found.ok_or_else(|| {
         let known = installed.newest();
         let advice =
             nearest(name, known.iter().map(Pack::name)).map(|it| format!(". Did you mean {it}?"));
@@ -104,7 +108,8 @@ pub(crate) fn is_mod(folder: &Path) -> bool {
     entries.any(|entry| entry.file_name().eq_ignore_ascii_case(MANIFEST))
 }
 
-/// Returns `packs`, the `built_in` mods, and the installed mods that any of those depends on.
+/// Returns `packs`, the `built_in` mods, and the installed or bundled mods that any of those
+/// depends on.
 pub(crate) fn with_dependencies(
     mut packs: Vec<Pack>,
     built_in: &[Pack],
@@ -115,7 +120,14 @@ pub(crate) fn with_dependencies(
     if packs.iter().flat_map(Pack::dependencies).all(|name| has(&packs, name)) {
         return Ok(packs);
     }
-    Ok(Installed::read().with_dependencies(&packs)?)
+    let mut packs = Installed::read().with_dependencies(&packs)?;
+    for bundled in bundled::all() {
+        let is_needed = packs.iter().flat_map(Pack::dependencies).any(|name| name == bundled.name);
+        if is_needed && !has(&packs, bundled.name) {
+            packs.push(bundled.pack()?);
+        }
+    }
+    Ok(packs)
 }
 
 /// The scenarios of the installed mods. A scenario brings its own folder's version of the mod into

@@ -11,7 +11,7 @@ const FIGHT_SECONDS: f32 = 15.0;
 const MAX_LISTED: usize = 3;
 
 /// The types that `ship` does best against, and those that it does worst against.
-pub(super) fn counters<'a>(rules: &'a Rules, ship: &ShipType) -> [Vec<&'a str>; 2] {
+pub(crate) fn counters<'a>(rules: &'a Rules, ship: &ShipType) -> [Vec<&'a str>; 2] {
     // The stats do not capture the value of a beam, an aura or a timer, so skip types with those.
     let is_plain = |it: &ShipType| {
         it.tractor.is_none()

@@ -17,6 +17,7 @@ mod top;
 
 use egui::{Color32, Ui, vec2};
 
+pub(crate) use counters::counters;
 pub(super) use regions::Region;
 pub(super) use resources::price;
 pub(crate) use tooltip::describe;
@@ -65,7 +66,9 @@ impl Play {
         self.fleet_list(ui, cx);
         self.hud.dock = self.dock(ui, cx.world);
         self.notices(ui, cx, self.hud.dock);
-        self.dialog(ui, cx.world, top + MARGIN);
+        self.advice(ui, cx.world);
+        self.guide(ui, cx.world);
+        self.dialog(ui, cx.world);
         self.battle_panel(ui, cx.world);
         self.minimap(ui, cx);
         if self.seat.is_some() {

@@ -9,6 +9,7 @@ use super::counters::counters;
 use crate::assets;
 use crate::look::{DANGER, ORDER, widgets, words};
 use crate::play::Play;
+use crate::play::interface::offer_lookup;
 use crate::units::length;
 
 impl Play {
@@ -104,6 +105,7 @@ pub(crate) fn describe(ui: &mut Ui, rules: &Rules, kind: &ShipType, stats: Optio
             ui.label(RichText::new(format!("{heading} against {names}")).size(13.5).color(colour));
         }
     }
+    offer_lookup(ui, &kind.name);
 }
 
 /// Shows each positive value in place of the `#` in its text, or nothing if there is none.

@@ -3,7 +3,6 @@
 use egui::{RichText, Ui, vec2};
 use phalanx_sim::{Button, Choice, Content, Panel, Target, TargetKind, Widget, World};
 
-use super::text_of;
 use crate::look::{self, widgets, words};
 use crate::play::Play;
 use crate::play::hud::price;
@@ -13,10 +12,10 @@ use crate::play::pending::Intent;
 impl Play {
     pub(super) fn button(&mut self, ui: &mut Ui, world: &World, widget: &Widget, button: &Button) {
         let (label, choice) =
-            (text_of(ui, widget, &button.label), Choice::new(widget, button, None));
+            (self.text_of(ui, widget, &button.label), Choice::new(widget, button, None));
         let verdict = match self.viewer.filter(|_| self.seat.is_some() && !self.is_replay) {
             Some(own) => world.check_button(own, button).map_err(|why| why.to_string()),
-            None => Err("you are only watching".into()),
+            None => Err(tr!("you are only watching").into()),
         };
         let is_aimed = matches!(&self.aim, Some(Aim::Choice(aimed, _)) if **aimed == choice);
         let is_awaited = self.pending.choices().any(|it| is_in(it, widget) && it.button == *button);
@@ -30,7 +29,7 @@ impl Play {
             face = face.right_text(RichText::new(price(ui, &button.cost)).small().color(colour));
         }
         let mut response = ui.add_enabled(verdict.is_ok(), face).accessible_name(&label);
-        let description = text_of(ui, widget, &button.description);
+        let description = self.text_of(ui, widget, &button.description);
         if let Err(why) = verdict {
             response = response.on_disabled_hover_ui(|ui| {
                 if !description.is_empty() {

@@ -1,21 +1,18 @@
 //! Dialogs, which are shown one at a time beneath the top bar. Play goes on behind them.
 
-use egui::{Align2, Color32, RichText, ScrollArea, Ui, vec2};
+use egui::{Color32, RichText, Ui};
 use phalanx_sim::{Choice, Content, Widget, World};
 
 use super::dock::collapsible;
-use super::{Identity, identity, memory_id, text_of};
-use crate::look::{self, widgets, words};
+use super::{Identity, identity, memory_id};
+use crate::look::{self, words};
 use crate::play::Play;
-use crate::play::hud::{BOTTOM_PANEL_HEIGHT, COLUMN_WIDTH, MARGIN};
+use crate::play::hud::Region;
 use crate::play::orders::Aim;
 
-const WIDTH: f32 = 420.0;
-/// The width that is left to the fleets and the hints.
-const LEFT_COLUMN: f32 = 250.0;
 /// A dialog takes no answer for this long after it appears, or after an answer. Such a click was
 /// meant for what was there before, or is the second half of a double click.
-const SETTLING_SECONDS: f64 = 0.5;
+pub(super) const SETTLING_SECONDS: f64 = 0.5;
 
 #[derive(Default)]
 pub(super) struct Dialogs {
@@ -36,8 +33,8 @@ impl Dialogs {
 }
 
 impl Play {
-    /// Shows the dialog in front, with its upper edge at `top`.
-    pub(in crate::play) fn dialog(&mut self, ui: &Ui, world: &World, top: f32) {
+    /// Shows the dialog in front.
+    pub(in crate::play) fn dialog(&mut self, ui: &Ui, world: &World) {
         // It would cover what the player is about to pick.
         if matches!(self.aim, Some(Aim::Choice(..))) {
             return;
@@ -55,39 +52,33 @@ impl Play {
             dialogs.pause(self.now);
         }
 
-        // The notifications may be beside the dock, so both columns are kept clear. The dialog then
-        // never moves under the pointer.
-        let screen = self.camera.rect;
-        let right = screen.width() - 2.0 * (COLUMN_WIDTH + MARGIN) - MARGIN;
-        let width = (right - LEFT_COLUMN).clamp(240.0, WIDTH);
-        let left = ((screen.width() - width) / 2.0).min(right - width);
-        let room = (screen.height() - top - BOTTOM_PANEL_HEIGHT - 110.0).max(80.0);
-        let title = words::capital(text_of(ui, widget, &panel.title));
+        let title = words::capital(self.text_of(ui, widget, &panel.title));
         let title = RichText::new(title).size(18.0).color(Color32::WHITE);
         let countdown = words::countdown(widget.expires_at, self.snapshot.tick());
-        widgets::pinned(ui, "dialog", Align2::LEFT_TOP, vec2(left, top), |ui| {
+        self.panel(ui, Region::Top, "dialog", |play, ui| {
             look::panel().stroke((1.5, look::WARNING)).inner_margin(12).show(ui, |ui| {
-                ui.set_width(width - 27.0);
+                ui.set_width(ui.available_width());
                 collapsible(ui, memory_id(widget), title, countdown, |ui| {
-                    let list = ScrollArea::vertical().max_height(room).min_scrolled_height(room);
-                    list.auto_shrink([false, true]).show(ui, |ui| {
-                        self.rows(ui, world, widget, panel);
-                        default_answer(ui, widget);
-                    });
+                    play.rows(ui, world, widget, panel);
+                    play.default_answer(ui, widget);
                 });
-                let text = format!("Next question ({} of {})", place + 1, all.len());
+                let text = tr!(
+                    "Next question ({number} of {count})",
+                    number = place + 1,
+                    count = all.len()
+                );
                 if all.len() > 1 && ui.small_button(text).clicked() {
-                    self.interface.dialogs.shown = Some(identity(all[(place + 1) % all.len()].0));
+                    play.interface.dialogs.shown = Some(identity(all[(place + 1) % all.len()].0));
                 }
             });
         });
     }
-}
 
-/// Says which answer is given if the dialog expires.
-fn default_answer(ui: &mut Ui, widget: &Widget) {
-    if let Some(choice) = widget.expires_at.and_then(|_| Choice::default_for(widget)) {
-        let label = text_of(ui, widget, &choice.button.label);
-        ui.label(RichText::new(format!("If time runs out: {label}")).small().weak());
+    /// Says which answer is given if the dialog expires.
+    fn default_answer(&self, ui: &mut Ui, widget: &Widget) {
+        if let Some(choice) = widget.expires_at.and_then(|_| Choice::default_for(widget)) {
+            let answer = self.text_of(ui, widget, &choice.button.label);
+            ui.label(RichText::new(tr!("If time runs out: {answer}", answer)).small().weak());
+        }
     }
 }

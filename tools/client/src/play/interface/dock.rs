@@ -1,15 +1,14 @@
 //! The column at the top right, which holds the score meters, the objectives and the panels.
 
 use egui::collapsing_header::CollapsingState;
-use egui::{
-    Align2, Id, Label, Rect, RichText, Role, ScrollArea, Sense, Ui, Vec2, WidgetInfo, vec2,
-};
-use phalanx_sim::{Content, Objective, ObjectiveStatus, Widget, World};
+use egui::{Id, Label, Rect, RichText, Role, Sense, Ui, Vec2, WidgetInfo, vec2};
+use phalanx_sim::{Content, Objective, ObjectiveStatus, World};
 
-use super::{memory_id, rows, text_of};
+use super::guide::is_guide;
+use super::{memory_id, rows};
 use crate::look::{self, widgets, words};
 use crate::play::Play;
-use crate::play::hud::{BOTTOM_PANEL_HEIGHT, COLUMN_WIDTH, MARGIN, TOP_BAR_HEIGHT};
+use crate::play::hud::Region;
 
 impl Play {
     /// Returns the part of the screen that the dock covers, if it has anything to show.
@@ -20,51 +19,50 @@ impl Play {
             match &widget.content {
                 Content::Meter(meter) => meters.push((widget, meter)),
                 Content::Objective(objective) => objectives.push((widget, objective)),
-                Content::Panel(panel) if !panel.is_dialog => panels.push((widget, panel)),
+                Content::Panel(panel) if !panel.is_dialog && !is_guide(widget) => {
+                    panels.push((widget, panel))
+                }
                 _ => {}
             }
         }
-        if meters.is_empty() && objectives.is_empty() && panels.is_empty() {
+        let goals = self.victory_goals(world);
+        if meters.is_empty() && objectives.is_empty() && panels.is_empty() && goals.is_empty() {
             return None;
         }
         objectives.sort_by_key(|(_, it)| it.status != ObjectiveStatus::Active);
-        let room = self.camera.rect.height() - TOP_BAR_HEIGHT - BOTTOM_PANEL_HEIGHT - 2.0 * MARGIN;
-        let contents = |ui: &mut Ui| {
+        let contents = |play: &mut Self, ui: &mut Ui| {
             if !meters.is_empty() {
-                section(ui, Id::unique("score"), "Score", None, |ui| {
-                    meters.iter().for_each(|(widget, meter)| self.meter(ui, widget, meter));
+                section(ui, Id::unique("score"), tr!("Score"), None, |ui| {
+                    meters.iter().for_each(|(widget, meter)| play.meter(ui, widget, meter));
                 });
             }
-            if !objectives.is_empty() {
-                section(ui, Id::unique("objectives"), "Objectives", None, |ui| {
-                    objectives.iter().for_each(|(widget, it)| self.objective(ui, widget, it));
+            if !objectives.is_empty() || !goals.is_empty() {
+                section(ui, Id::unique("objectives"), tr!("Objectives"), None, |ui| {
+                    goals.iter().for_each(|it| play.objective(ui, it.text.clone(), it));
+                    for (widget, it) in objectives {
+                        play.objective(ui, play.text_of(ui, widget, &it.text), it);
+                    }
                 });
             }
             for (widget, panel) in panels {
-                let title = text_of(ui, widget, &panel.title);
-                let left = words::countdown(widget.expires_at, self.snapshot.tick());
+                let title = play.text_of(ui, widget, &panel.title);
+                let left = words::countdown(widget.expires_at, play.snapshot.tick());
                 section(ui, memory_id(widget), &title, left, |ui| {
-                    self.rows(ui, world, widget, panel)
+                    play.rows(ui, world, widget, panel)
                 });
             }
-        };
-        let offset = vec2(-MARGIN, TOP_BAR_HEIGHT + MARGIN);
-        Some(widgets::pinned(ui, "dock", Align2::RIGHT_TOP, offset, |ui| {
-            ui.set_width(COLUMN_WIDTH);
-            ui.spacing_mut().item_spacing.y = 4.0;
-            let list = ScrollArea::vertical().max_height(room).min_scrolled_height(room);
-            list.auto_shrink([false, true]).show(ui, contents);
             ui.min_rect()
-        }))
+        };
+        self.panel(ui, Region::Right, "dock", contents)
     }
 
-    fn objective(&mut self, ui: &mut Ui, widget: &Widget, objective: &Objective) {
+    fn objective(&mut self, ui: &mut Ui, text: String, objective: &Objective) {
         let Objective { status, progress, goal, planet, due, .. } = *objective;
-        let text = words::capital(text_of(ui, widget, &objective.text));
+        let text = words::capital(text);
         let (ink, name) = match status {
             ObjectiveStatus::Active => (look::TEXT, text.clone()),
-            ObjectiveStatus::Done => (look::ORDER, format!("{text} (done)")),
-            ObjectiveStatus::Failed => (look::DANGER, format!("{text} (failed)")),
+            ObjectiveStatus::Done => (look::ORDER, tr!("{text} (done)", text)),
+            ObjectiveStatus::Failed => (look::DANGER, tr!("{text} (failed)", text)),
         };
         let row = ui.horizontal_top(|ui| {
             ui.spacing_mut().item_spacing.x = 6.0;
@@ -87,7 +85,7 @@ impl Play {
             && row
                 .inner
                 .on_hover_cursor(egui::CursorIcon::PointingHand)
-                .on_hover_text("Click to look.")
+                .on_hover_text(tr!("Click to look."))
                 .clicked()
         {
             self.look_at(planet, None);
@@ -96,7 +94,13 @@ impl Play {
 }
 
 /// Shows a framed section that a click on its title collapses.
-fn section(ui: &mut Ui, id: Id, title: &str, left: Option<String>, add: impl FnOnce(&mut Ui)) {
+pub(super) fn section(
+    ui: &mut Ui,
+    id: Id,
+    title: &str,
+    left: Option<String>,
+    add: impl FnOnce(&mut Ui),
+) {
     look::panel().show(ui, |ui| {
         ui.set_width(ui.available_width());
         let title = RichText::new(words::capital(title)).color(look::ACCENT);
@@ -167,7 +171,7 @@ fn progress_line(ui: &mut Ui, progress: i64, goal: i64, countdown: Option<String
             );
         }
         if let Some(left) = countdown {
-            ui.label(RichText::new(format!("{left} left")).small().color(look::WARNING));
+            ui.label(RichText::new(tr!("{left} left", left)).small().color(look::WARNING));
         }
     });
 }

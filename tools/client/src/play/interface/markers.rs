@@ -5,7 +5,6 @@ use std::collections::BTreeMap;
 use egui::{Align2, Color32, Painter, Pos2, Rect, Shape, Ui, Vec2, vec2};
 use phalanx_sim::{Content, Marker, PlanetKey, Widget, World};
 
-use super::text_of;
 use crate::assets;
 use crate::look::widgets::shadowed_text;
 use crate::look::{self, words};
@@ -54,7 +53,8 @@ impl Play {
                 reach = 9.0;
                 diamond(painter, at, reach, colour);
             }
-            let (above, label) = (at - vec2(0.0, reach + 3.0), text_of(ui, widget, &marker.label));
+            let (above, label) =
+                (at - vec2(0.0, reach + 3.0), self.text_of(ui, widget, &marker.label));
             shadowed_text(
                 painter,
                 above,
@@ -103,7 +103,7 @@ impl Play {
     pub(in crate::play) fn list_markers(&self, ui: &mut Ui, world: &World, planet: PlanetKey) {
         let here = self.markers(world).filter(|(_, it)| it.place.planet == planet);
         for (widget, marker) in here.filter(|it| !it.1.label.is_empty()).take(MAX_LISTED) {
-            let label = words::capital(text_of(ui, widget, &marker.label));
+            let label = words::capital(self.text_of(ui, widget, &marker.label));
             ui.colored_label(self.colour(marker.colour), label);
         }
     }

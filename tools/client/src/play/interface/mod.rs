@@ -1,24 +1,31 @@
 //! The [widgets](Widget) that mods show: panels, dialogs, objectives, meters, markers and sounds.
+//! The help that the window adds is here too: how to win, advice, and the encyclopedia.
 
+mod advice;
 mod buttons;
 mod dialog;
 mod dock;
 mod encyclopedia;
+mod guide;
 mod markers;
 mod rows;
 mod sounds;
+mod victory;
 
 use egui::{Color32, Context, Id};
+pub(super) use encyclopedia::offer_lookup;
 use phalanx_sim::{Colour, FactionKey, Widget, World};
 pub(super) use sounds::Sounds;
 
 use super::Play;
-use crate::settings::Keys;
+use crate::settings::{Hotkey, Keys};
 use crate::{Settings, assets, look};
 
 #[derive(Default)]
 pub(super) struct Interface {
+    advice: advice::Advice,
     dialogs: dialog::Dialogs,
+    guide: guide::Guide,
     pub(super) encyclopedia: encyclopedia::InMatch,
     pub(super) sounds: Sounds,
     /// The player's key bindings, which texts can name.
@@ -45,12 +52,29 @@ fn memory_id(widget: &Widget) -> Id {
     Id::unique(("widget", identity(widget)))
 }
 
-/// One of a widget's texts, as the player reads it.
-fn text_of(ctx: &Context, widget: &Widget, template: &str) -> String {
-    widget.fill(&assets::translate(ctx, template))
+/// Replaces each `{key:BINDING}` with the name of the key that the player has bound. An unknown
+/// binding is left as it is written, so that its author sees the mistake.
+fn name_keys(text: &str, keys: &Keys) -> String {
+    let mut pieces = text.split("{key:");
+    let mut named = pieces.next().unwrap_or_default().to_owned();
+    for piece in pieces {
+        let found = piece.split_once('}').and_then(|(binding, rest)| {
+            Some((serde_json::from_value::<Hotkey>(binding.into()).ok()?, rest))
+        });
+        match found {
+            Some((hotkey, rest)) => named.extend([keys.name(hotkey), rest]),
+            None => named.extend(["{key:", piece]),
+        }
+    }
+    named
 }
 
 impl Play {
+    /// One of a widget's texts, as the player reads it.
+    fn text_of(&self, ctx: &Context, widget: &Widget, template: &str) -> String {
+        widget.fill(&name_keys(&assets::translate(ctx, template), &self.interface.keys))
+    }
+
     pub(super) fn play_widget_sounds(&mut self, ctx: &Context, world: &World) {
         self.interface.sounds.due.drain(..).for_each(|name| assets::play_sound(ctx, &name, 1.0));
         assets::play_music(ctx, Sounds::music(world, self.viewer));

@@ -3,7 +3,6 @@
 use egui::{Align2, Image, Label, Rect, Role, Sense, Ui, WidgetInfo, vec2};
 use phalanx_sim::{Meter, Panel, PanelRow, Widget, World};
 
-use super::text_of;
 use crate::assets;
 use crate::look::widgets::shadowed_text;
 use crate::look::{self, widgets, words};
@@ -13,25 +12,27 @@ const MAX_IMAGE_HEIGHT: f32 = 110.0;
 
 impl Play {
     pub(super) fn rows(&mut self, ui: &mut Ui, world: &World, widget: &Widget, panel: &Panel) {
-        for row in &panel.rows {
-            match row {
-                PanelRow::Text(text) => drop(ui.add(Label::new(text_of(ui, widget, text)).wrap())),
-                PanelRow::Image(name) => {
-                    // An image that has not arrived from the host yet takes no room.
-                    let Some(texture) = assets::texture(ui, name) else { continue };
-                    let most = vec2(ui.available_width(), MAX_IMAGE_HEIGHT);
-                    let image = Image::new(&texture).max_size(most).corner_radius(3);
-                    ui.vertical_centered(|ui| ui.add(image));
-                }
-                PanelRow::Meter(meter) => self.meter(ui, widget, meter),
-                PanelRow::Button(button) => self.button(ui, world, widget, button),
+        panel.rows.iter().for_each(|row| self.row(ui, world, widget, row));
+    }
+
+    pub(super) fn row(&mut self, ui: &mut Ui, world: &World, widget: &Widget, row: &PanelRow) {
+        match row {
+            PanelRow::Text(text) => drop(ui.add(Label::new(self.text_of(ui, widget, text)).wrap())),
+            PanelRow::Image(name) => {
+                // An image that has not arrived from the host yet takes no room.
+                let Some(texture) = assets::texture(ui, name) else { return };
+                let most = vec2(ui.available_width(), MAX_IMAGE_HEIGHT);
+                let image = Image::new(&texture).max_size(most).corner_radius(3);
+                ui.vertical_centered(|ui| ui.add(image));
             }
+            PanelRow::Meter(meter) => self.meter(ui, widget, meter),
+            PanelRow::Button(button) => self.button(ui, world, widget, button),
         }
     }
 
     pub(super) fn meter(&self, ui: &mut Ui, widget: &Widget, meter: &Meter) {
         let (label, amount) = (
-            words::capital(text_of(ui, widget, &meter.label)),
+            words::capital(self.text_of(ui, widget, &meter.label)),
             words::out_of(meter.value, meter.max),
         );
         let (rect, response) =
