@@ -103,6 +103,8 @@ pub struct Home {
     pub is_friendly: bool,
     /// Whether that faction is neutral to the first seat.
     pub is_neutral: bool,
+    /// Whether that faction is a seat that comes into play only when somebody takes it.
+    pub is_in_reserve: bool,
 }
 
 impl Preview {
@@ -182,6 +184,7 @@ impl Preview {
                     name: faction.name().into(),
                     is_friendly,
                     is_neutral,
+                    is_in_reserve: faction.is_in_reserve(),
                 });
             }
         }

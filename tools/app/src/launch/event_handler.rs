@@ -157,6 +157,7 @@ impl<A: App> EventHandler<A> {
     fn write_save(&mut self, save: Save<A::Game>) {
         let (shared, note, earlier) = (self.shared.clone(), self.config.note, self.saver.take());
         let (path, attacher) = (shared.lock().save_to.pop_front().flatten(), self.attacher.clone());
+        let has_window = self.config.stopwatch.is_some();
         self.saver = Some(std::thread::spawn(move || {
             drop(earlier.map(JoinHandle::join));
             let written = match path {
@@ -165,6 +166,10 @@ impl<A: App> EventHandler<A> {
             };
             written.iter().for_each(|path| attacher.attach(&save, path));
             let (news, line): (fn(_) -> _, _) = match written {
+                // A player in a window thinks in game time, and not in steps.
+                Ok(path) if has_window => {
+                    (News::Message, format!("the match is saved in {}", path.display()))
+                }
                 Ok(path) => (
                     News::Message,
                     format!("step {} is saved in {}", save.frame.step(), path.display()),

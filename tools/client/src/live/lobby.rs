@@ -12,7 +12,8 @@ use crate::chat::Chat;
 use crate::look::{self, widgets};
 use crate::menus::{self, form};
 
-const MATCH_WIDTH: f32 = 340.0;
+/// The width that the table of seats needs. The match's panel has the rest.
+const SEATS_WIDTH: f32 = 690.0;
 
 #[derive(Default)]
 pub(super) struct LobbyScreen {
@@ -39,7 +40,8 @@ impl LobbyScreen {
                 readiness(ui, status, &mut controls);
                 leaves
             });
-            menus::side_panel(ui, "match", MATCH_WIDTH, |ui| {
+            let width = (ui.available_width() - SEATS_WIDTH).max(340.0);
+            menus::side_panel(ui, "match", width, |ui| {
                 self.match_panel(ui, status, chart, &mut controls);
             });
             let frame =
@@ -78,7 +80,7 @@ impl LobbyScreen {
     ) {
         let (options, mods) = chart.map_or((&[][..], &[][..]), |it| (&it.options, &it.mods));
         let share = if options.is_empty() && mods.is_empty() { 0.7 } else { 0.34 };
-        menus::chart(ui, chart, vec2(MATCH_WIDTH, ui.available_height() * share));
+        menus::chart(ui, chart, ui.available_size() * vec2(1.0, share));
         ui.add_enabled_ui(status.is_leader(), |ui| self.choices(ui, status, chart, controls));
         let Some(chart) = chart else { return };
         ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {

@@ -45,8 +45,9 @@ pub(super) enum Outcome {
 
 impl GameMenu {
     pub(super) fn new(shown: &Snapshot<SpaceWar>, has_paused: bool) -> Self {
-        let save_name =
-            format!("{} {}", shown.world().name(), words::clock(shown.tick()).replace(':', "m"));
+        // A file's name cannot hold a colon.
+        let time = words::clock(shown.tick()).replace(':', ".");
+        let save_name = format!("{} {time}", shown.world().name());
         Self { page: Page::Main, save_name, has_paused, report: None, invite: InviteRow::default() }
     }
 

@@ -39,6 +39,13 @@ pub(super) fn paint(ui: &Ui, chart: Option<&Preview>, rect: Rect) {
             (_, true) => Palette::neutral(0),
             _ => Palette::foe(0),
         };
+        // The home of a seat that nobody has taken is only a ring, and has no name.
+        if home.is_in_reserve {
+            if !is_small {
+                painter.circle_stroke(at, radius + 2.5, (1.0, colour));
+            }
+            continue;
+        }
         if is_small {
             painter.circle_filled(at, radius + 1.2, colour);
             continue;
@@ -53,11 +60,5 @@ pub(super) fn paint(ui: &Ui, chart: Option<&Preview>, rect: Rect) {
             widgets::shadowed_text(&painter, below, Align2::CENTER_TOP, &name, LABEL_SIZE, colour);
             labelled.push(room);
         }
-    }
-    let (planets, wormholes) = (planets.len(), chart.links.len());
-    if !is_small && planets > 1 {
-        let text = tr!("Planets: {planets}\nWormholes: {wormholes}", planets, wormholes);
-        let corner = rect.left_top() + vec2(8.0, 6.0);
-        widgets::shadowed_text(&painter, corner, Align2::LEFT_TOP, &text, LABEL_SIZE, look::FAINT);
     }
 }

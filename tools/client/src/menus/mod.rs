@@ -59,7 +59,7 @@ impl Menu {
             Self::Settings(page) => widgets::page(ui, tr!("Settings"), vec2(960.0, 600.0), |ui| {
                 let is_binding = page.is_binding();
                 let next = widgets::footer(ui, back).filter(|_| !is_binding);
-                page.ui(ui, shell);
+                ui.allocate_ui(ui.available_size(), |ui| page.ui(ui, shell));
                 next
             }),
         }

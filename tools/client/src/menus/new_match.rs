@@ -12,6 +12,7 @@ use super::{ModChoice, file_card, form};
 use crate::app::{Next, Shell};
 use crate::job::Job;
 use crate::look::widgets;
+use crate::saves::StoredFile;
 
 const LIST_WIDTH: f32 = 150.0;
 const FORM_WIDTH: f32 = 336.0;
@@ -172,7 +173,12 @@ impl NewMatch {
                 widgets::caption(ui, tr!("Latest saves"));
             }
             let (name, is_picked) = (file_card::name(path, None), place == self.picked);
-            if widgets::list_entry(ui, &name, "", is_picked).clicked() && !is_picked {
+            let mut entry = widgets::list_entry(ui, &name, "", is_picked);
+            if place >= self.scenarios {
+                entry = entry
+                    .on_hover_ui(|ui| _ = ui.label(file_card::age(&StoredFile::at(path.clone()))));
+            }
+            if entry.clicked() && !is_picked {
                 (self.picked, self.seed, self.difficulty, self.found) =
                     (place, String::new(), None, None);
                 (self.mods, self.offered, self.options) = Default::default();

@@ -3,7 +3,7 @@
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use egui::Ui;
-use phalanx_app::Attachment;
+use phalanx_app::{Attachment, News};
 use phalanx_engine::Frame;
 use phalanx_sim::SpaceWar;
 use phalanx_space_war::Session;
@@ -65,6 +65,10 @@ impl Keeper {
         (self.picture_due, self.store_due) = (now, now + STORE_SECONDS);
         self.restore(play);
         self.note(play, now);
+        if play.snapshot().is_paused() {
+            let note = tr!("The match is paused. Click Resume when you are ready.");
+            play.handle_news(News::Message(note.into()), now);
+        }
     }
 
     /// Call this on each frame, after the match screen has been drawn.
