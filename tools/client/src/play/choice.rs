@@ -1,5 +1,6 @@
 //! The ships that the player has selected.
 
+use std::cell::OnceCell;
 use std::collections::{BTreeMap, BTreeSet};
 
 use phalanx_engine::State;
@@ -62,6 +63,8 @@ pub(super) struct Chosen {
     pub(super) stances: Option<SelectedStances>,
     /// The selected ships that have a detector, each with its radius.
     pub(super) detectors: Vec<(ShipKey, Fx)>,
+    /// The strength of the ships that can move, by planet. It is counted when it is first needed.
+    mobile_strengths: OnceCell<BTreeMap<PlanetKey, u64>>,
 }
 
 /// A modifier that some of the selected ships have.
@@ -180,6 +183,11 @@ impl Chosen {
         self.parts.iter().find(|part| part.planet == planet).map_or(&[], |part| &part.ships)
     }
 
+    /// The selected ships that are not in a selected fleet.
+    pub(super) fn others(&self) -> &[Part] {
+        &self.others
+    }
+
     pub(super) fn keys(&self) -> impl Iterator<Item = ShipKey> {
         self.parts.iter().flat_map(|part| part.ships.iter().copied())
     }
@@ -191,6 +199,22 @@ impl Chosen {
     /// The types of the selected ships.
     pub(super) fn kinds<'a>(&'a self, world: &'a World) -> impl Iterator<Item = &'a ShipType> {
         self.types.iter().filter_map(|it| Some(it.example(world)?.ship_type()))
+    }
+
+    /// The speed of the slowest type that can move, or `None` if none can.
+    pub(super) fn slowest_speed(&self, world: &World) -> Option<Fx> {
+        let examples = self.types.iter().filter_map(|it| it.example(world));
+        examples.map(|it| it.stats().speed).filter(|&it| it > Fx::ZERO).min()
+    }
+
+    pub(super) fn mobile_strength_at(&self, world: &World, planet: PlanetKey) -> u64 {
+        let count = |part: &Part| {
+            let mobile =
+                part.sample(world, usize::MAX).filter(|it| it.ship_type().speed > Fx::ZERO);
+            (part.planet, mobile.map(ShipView::strength).sum())
+        };
+        let all = self.mobile_strengths.get_or_init(|| self.parts.iter().map(count).collect());
+        all.get(&planet).copied().unwrap_or(0)
     }
 
     /// Whether a command's selection includes some of these ships.

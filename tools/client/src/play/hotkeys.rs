@@ -120,7 +120,7 @@ impl Play {
         if self.chosen.kinds(world).any(|it| it.cargo > 0) {
             self.order(world, None, &[Order::Unload], queueing);
         } else if !self.chosen.is_empty() {
-            self.refuse("none of the selected ships is a transport".into());
+            self.refuse(tr!("none of the selected ships is a transport").into());
         }
     }
 
@@ -153,7 +153,7 @@ impl Play {
             }
         } else if !self.chosen.is_empty() {
             self.hud.asked_to_scrap = Some((self.chosen.choice.clone(), self.now));
-            self.refuse("ask again to scrap the selection: it cannot be undone".into());
+            self.refuse(tr!("ask again to scrap the selection: it cannot be undone").into());
         }
     }
 

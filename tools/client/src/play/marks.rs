@@ -127,12 +127,11 @@ impl Play {
             } else if let Some(beyond) =
                 self.gate_at(planet, at).and_then(|gate| world.planet(gate.to))
             {
-                let travel = if self.chosen.is_empty() {
-                    ""
-                } else {
-                    "Right-click to send the selection through.\n"
+                let hint = match self.chosen.is_empty() {
+                    true => tr!("Click to look."),
+                    false => tr!("Click to look. Right-click to send the selection."),
                 };
-                note(ui, pointer, &format!("{travel}Click to look at {}.", beyond.name()), TEXT);
+                self.planet_tooltip(ui, beyond, phalanx_sim::Order::Travel(beyond.key()), hint);
             }
             return;
         };

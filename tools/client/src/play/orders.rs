@@ -47,29 +47,28 @@ pub(super) enum Aim {
 impl Aim {
     pub(super) fn prompt(&self) -> String {
         match self {
-            Self::AttackMove => "Click where to attack".into(),
-            Self::March => "Click where to march".into(),
-            Self::Patrol => "Click where to patrol to".into(),
-            Self::AttackArea => "Drag from the centre of the area to attack to its edge".into(),
-            Self::Guard => "Click the ship to guard".into(),
+            Self::AttackMove => tr!("Click where to attack").into(),
+            Self::March => tr!("Click where to march").into(),
+            Self::Patrol => tr!("Click where to patrol to").into(),
+            Self::AttackArea => {
+                tr!("Drag from the centre of the area to attack to its edge").into()
+            }
+            Self::Guard => tr!("Click the ship to guard").into(),
             Self::Gather => {
-                "Click the wormhole, or the planet on the map, to enter together".into()
+                tr!("Click the wormhole, or the planet on the map, to enter together").into()
             }
-            Self::Board => "Click the transport to board".into(),
-            Self::Build(ship) => format!("Click where to build the {ship}, or drag a row"),
-            Self::Layout(name, _) => format!("Click where to build {name}, or drag to turn it"),
-            Self::Ability(name) => format!("Click where to aim {name}"),
-            Self::RallyPoint(_) => "Click where new ships should gather".into(),
-            Self::Ping => "Click what to show your team".into(),
-            Self::Inspect => "Click a ship, or else its planet".into(),
-            Self::Choice(choice, label) => {
-                let what = match choice.button.target {
-                    Some(TargetKind::Planet) => "a planet",
-                    Some(TargetKind::Ship) => "a ship",
-                    _ => "a place",
-                };
-                format!("{label}: click {what}, or press Escape")
-            }
+            Self::Board => tr!("Click the transport to board").into(),
+            Self::Build(ship) => tr!("Click where to build the {ship}, or drag a row", ship),
+            Self::Layout(name, _) => tr!("Click where to build {name}, or drag to turn it", name),
+            Self::Ability(name) => tr!("Click where to aim {name}", name),
+            Self::RallyPoint(_) => tr!("Click where new ships should gather").into(),
+            Self::Ping => tr!("Click what to show your team").into(),
+            Self::Inspect => tr!("Click a ship, or else its planet").into(),
+            Self::Choice(choice, label) => match choice.button.target {
+                Some(TargetKind::Planet) => tr!("{label}: click a planet, or press Escape", label),
+                Some(TargetKind::Ship) => tr!("{label}: click a ship, or press Escape", label),
+                _ => tr!("{label}: click a place, or press Escape", label),
+            },
         }
     }
 }
@@ -117,7 +116,7 @@ impl Play {
                     (Some(TargetKind::Ship), Some(ship)) => Target::Ship(self.planet, ship.key()),
                     (Some(TargetKind::Ship), None) => {
                         self.aim = Some(aim);
-                        return self.refuse("there is no ship there".into());
+                        return self.refuse(tr!("there is no ship there").into());
                     }
                     _ => Target::Point(place),
                 };
@@ -155,13 +154,16 @@ impl Play {
                 let is_ally = |it: &ShipView<'_>| {
                     self.viewer.is_some_and(|own| world.are_allied(own, it.faction()))
                 };
-                let ward = ship.filter(is_ally).ok_or("click a ship of yours or of an ally's")?;
+                let ward =
+                    ship.filter(is_ally).ok_or(tr!("click a ship of yours or of an ally's"))?;
                 Ok(Order::Guard(ward.key()))
             }
             Aim::Board => self.boarding(world, ship),
             _ => {
                 let gate = planet.and_then(|planet| self.gate_at(planet, at));
-                Ok(Order::Gather(gate.ok_or("click a wormhole, or a planet on the galaxy map")?.to))
+                Ok(Order::Gather(
+                    gate.ok_or(tr!("click a wormhole, or a planet on the galaxy map"))?.to,
+                ))
             }
         }
     }
@@ -174,12 +176,14 @@ impl Play {
     ) -> Result<Order, String> {
         let transport = ship
             .filter(|it| Some(it.faction()) == self.viewer && it.ship_type().cargo > 0)
-            .ok_or("click a transport of yours")?;
+            .ok_or(tr!("click a transport of yours"))?;
         let carried = self.chosen.kinds(world).filter(|it| it.can_be_carried());
         match carried.map(|it| it.berths()).min() {
-            None => Err("none of the selected ships can be carried".into()),
-            Some(_) if !transport.is_finished() => Err("that transport is being built".into()),
-            Some(least) if least > transport.free_berths() => Err("that transport is full".into()),
+            None => Err(tr!("none of the selected ships can be carried").into()),
+            Some(_) if !transport.is_finished() => Err(tr!("that transport is being built").into()),
+            Some(least) if least > transport.free_berths() => {
+                Err(tr!("that transport is full").into())
+            }
             Some(_) => Ok(Order::Board(transport.key())),
         }
     }
@@ -187,7 +191,7 @@ impl Play {
     fn aim_ability(&mut self, world: &World, name: &str, at: Pos2) {
         let mut all = self.abilities(world).into_iter().map(|(_, ability)| ability);
         let Some(ability) = all.find(|it| it.name == name) else {
-            return self.refuse(format!("none of the selected ships has {name}"));
+            return self.refuse(tr!("none of the selected ships has {name}", name));
         };
         // Use the ship's simulated position. The drawn position is interpolated between two steps,
         // and the host can look up only whole steps.
@@ -204,7 +208,7 @@ impl Play {
                 self.act(Action::strike(ships, name, aim, self.snapshot.step()))
             }
             Some(ships) => self.act(Action::Trigger { ships, ability: name, aim }),
-            None => self.refuse("none of the selected ships is at this planet".into()),
+            None => self.refuse(tr!("none of the selected ships is at this planet").into()),
         }
     }
 
@@ -290,7 +294,7 @@ impl Play {
 
     pub(super) fn give(&mut self, intent: Intent, parts: Vec<Part>) {
         let (Some(faction), Some(seat)) = (self.viewer, self.seat) else {
-            return self.refuse("you are only watching".into());
+            return self.refuse(tr!("you are only watching").into());
         };
         // One click can make a command for each selected fleet.
         let cue = (if parts.is_empty() { Cue::Build } else { Cue::Order }, 1.0);

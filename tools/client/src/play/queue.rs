@@ -81,7 +81,7 @@ impl Play {
     pub(super) fn toggle_repeat(&mut self, world: &World) {
         match &self.shown_queue(world)[..] {
             [] if self.chosen.is_empty() => {}
-            [] => self.refuse("there are no orders to repeat".into()),
+            [] => self.refuse(tr!("there are no orders to repeat").into()),
             [.., Order::Repeat] => self.remove_where(world, |orders| {
                 orders.iter().position(|&order| order == Order::Repeat)
             }),

@@ -8,15 +8,27 @@ use super::Play;
 pub(super) type Stances<T> = [(T, &'static str, &'static str); 3];
 
 pub(super) const FIRE_STANCES: Stances<FireStance> = [
-    (FireStance::AtWill, "Fire at will", "Fire at any enemy in range."),
-    (FireStance::ReturnFire, "Return fire", "Fire only at an enemy that has hit them."),
-    (FireStance::HoldFire, "Hold fire", "Fire only when ordered to attack."),
+    (FireStance::AtWill, tr_noop!("Fire at will"), tr_noop!("Fire at any enemy in range.")),
+    (
+        FireStance::ReturnFire,
+        tr_noop!("Return fire"),
+        tr_noop!("Fire only at an enemy that has hit them."),
+    ),
+    (FireStance::HoldFire, tr_noop!("Hold fire"), tr_noop!("Fire only when ordered to attack.")),
 ];
 
 pub(super) const MOVE_STANCES: Stances<MoveStance> = [
-    (MoveStance::KeepRange, "Keep range", "Fight from the end of their range, and back away."),
-    (MoveStance::Charge, "Charge", "Fight from close up, and never back away."),
-    (MoveStance::StandGround, "Stand ground", "Neither turn aside for an enemy nor back away."),
+    (
+        MoveStance::KeepRange,
+        tr_noop!("Keep range"),
+        tr_noop!("Fight from the end of their range, and back away."),
+    ),
+    (MoveStance::Charge, tr_noop!("Charge"), tr_noop!("Fight from close up, and never back away.")),
+    (
+        MoveStance::StandGround,
+        tr_noop!("Stand ground"),
+        tr_noop!("Neither turn aside for an enemy nor back away."),
+    ),
 ];
 
 /// The stances of the selected ships that are armed. Each is `None` if they differ in it.
@@ -61,7 +73,7 @@ impl Play {
         self.set_stances(None, Some(after(now.movement, &MOVE_STANCES)));
     }
 
-    fn set_stances(&mut self, fire: Option<FireStance>, movement: Option<MoveStance>) {
+    pub(super) fn set_stances(&mut self, fire: Option<FireStance>, movement: Option<MoveStance>) {
         for (ships, _) in self.chosen.selections() {
             self.act(Action::Stances { ships, fire, movement });
         }
@@ -72,15 +84,4 @@ impl Play {
 fn after<T: Copy + PartialEq>(now: Option<T>, all: &Stances<T>) -> T {
     let place = all.iter().position(|it| Some(it.0) == now);
     all[place.map_or(0, |place| (place + 1) % all.len())].0
-}
-
-/// The label of a stance's button, and its tooltip.
-pub(super) fn describe<T: PartialEq>(
-    now: Option<T>,
-    all: Stances<T>,
-    mixed: &'static str,
-) -> (&'static str, String) {
-    let label = all.iter().find(|it| Some(&it.0) == now.as_ref()).map_or(mixed, |it| it.1);
-    let lines = all.map(|(_, label, meaning)| format!("{label}: {meaning}"));
-    (label, format!("Click for the next stance.\n{}", lines.join("\n")))
 }

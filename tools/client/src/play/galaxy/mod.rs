@@ -1,105 +1,214 @@
 //! The galaxy map.
 
+mod chart;
 mod drawing;
 mod knowledge;
+mod labels;
+mod legend;
+mod odds;
+mod placement;
+mod symbols;
+mod tooltip;
 
-use egui::{PointerButton, Pos2, Rect, Ui, vec2};
+use egui::{Modifiers, PointerButton, Pos2, Rect, StrokeKind, Ui};
+use phalanx_sim::{FleetKey, Order, PlanetKey, Target, TargetKind, World};
 #[cfg(test)]
-pub(super) use knowledge::Sight;
-use phalanx_sim::{Order, PlanetKey, Target, TargetKind, World};
-use phalanx_space_war::Preview;
+pub(super) use {knowledge::Sight, labels::Kind as LabelKind, odds::Verdict};
 
+use super::choice::{Choice, Chosen};
 use super::mouse::{self, Gesture};
 use super::orders::Aim;
 use super::queue::Queueing;
-use super::{Camera, Cx, Play, hud};
+use super::{Camera, Cx, Play, marks};
 use crate::gpu::Picture;
-use crate::units::float;
+use crate::look::{ORDER, TEXT};
+
+/// The panels take this many frames to settle after the map opens.
+const SETTLING_FRAMES: u64 = 3;
 
 #[derive(Default)]
 pub(super) struct Galaxy {
     pub(super) is_open: bool,
-    /// The map's camera. It is `None` until the map is first opened.
+    /// The camera, once the player has moved it. Until then, the map fits between the panels.
     pub(super) camera: Option<Camera>,
-    /// Each planet's place on the map, in key order.
-    places: Vec<(PlanetKey, Pos2)>,
-    /// The usual distance between neighbours.
-    spacing: f32,
+    /// The camera of the last frame that showed the map.
+    shown: Option<Camera>,
+    chart: chart::Chart,
+    room: Option<Room>,
+    pub(super) labels: Vec<labels::Label>,
+    takes_safest_route: bool,
+}
+
+/// The part of the screen that the map is fitted into. It is chosen as the map opens, so that a
+/// panel that comes later does not move the planets under the pointer.
+struct Room {
+    rect: Rect,
+    /// The middle of the screen when it was chosen.
+    middle: Rect,
+    first_frame: u64,
+    last_frame: u64,
 }
 
 impl Galaxy {
-    /// Lays out the map, and returns its camera and bounds. Planets never move, so positions are
-    /// recomputed only when the number of planets changes.
-    fn lay_out(&mut self, world: &World, screen: Rect) -> (Camera, Rect) {
-        if self.places.len() != world.planets().len() {
-            let places = Preview::places(world).into_iter().map(float);
-            self.places = world.planets().map(|it| it.key()).zip(places).collect();
-        }
-        let bounds =
-            self.places.iter().fold(Rect::NOTHING, |bounds, it| bounds.union(Rect::from_pos(it.1)));
-        let area =
-            (bounds.width() * bounds.height()).max(bounds.size().max_elem().powi(2) / 8.0).max(1e4);
-        self.spacing = (area / self.places.len() as f32).sqrt();
-        let bounds = bounds.expand(self.spacing * 0.3);
-        let camera = self.camera.get_or_insert_with(|| {
-            let room = Rect::from_min_max(
-                screen.min + vec2(250.0, 60.0),
-                screen.max - vec2(250.0, hud::BOTTOM_PANEL_HEIGHT + 25.0),
-            );
-            let fit = Camera::fitting(bounds, room);
-            Camera { centre: fit.in_world(screen.center()), ..fit }
-        });
-        camera.rect = screen;
-        (*camera, bounds.expand(self.spacing))
-    }
-
     /// Where a planet is on the screen.
     pub(super) fn on_screen(&self, planet: PlanetKey) -> Option<Pos2> {
-        let place = self.places.binary_search_by_key(&planet, |it| it.0).ok()?;
-        Some(self.camera?.on_screen(self.places[place].1))
+        Some(self.shown?.on_screen(self.chart.place_of(planet)?))
     }
 
     /// The radius that planets are drawn with.
-    fn radius(&self) -> f32 {
-        (self.spacing * self.camera.map_or(1.0, |it| it.zoom) * 0.13).clamp(2.0, 20.0)
+    pub(super) fn radius(&self) -> f32 {
+        (self.chart.spacing() * self.shown.map_or(1.0, |it| it.zoom) * 0.2).clamp(3.0, 18.0)
     }
 
+    /// The radius of the rings round a planet.
+    fn outer_radius(&self) -> f32 {
+        self.radius() * 1.15 + 2.0
+    }
+
+    /// The planet at a point of the screen, or whose label is there.
     fn planet_at(&self, at: Pos2) -> Option<PlanetKey> {
-        let reach = (self.radius() + 9.0) / self.camera?.zoom;
-        let near = self.places.iter().filter(|it| it.1.distance(at) < reach);
-        near.min_by(|a, b| a.1.distance(at).total_cmp(&b.1.distance(at))).map(|it| it.0)
+        let camera = self.shown?;
+        let distances =
+            self.chart.places().iter().map(|it| (it.0, camera.on_screen(it.1).distance(at)));
+        let (nearest, distance) = distances.min_by(|a, b| a.1.total_cmp(&b.1))?;
+        let label = self.labels.iter().find(|it| it.rect.contains(at));
+        label.map(|it| it.planet).or((distance < self.radius() + 9.0).then_some(nearest))
+    }
+
+    /// The viewer's fleets whose symbols touch an area of the screen.
+    fn fleets_in(&self, area: Rect) -> Vec<FleetKey> {
+        let badges = self.labels.iter().flat_map(labels::Label::badges);
+        badges.filter(|it| it.0.intersects(area)).flat_map(|it| it.1.fleets.clone()).collect()
+    }
+
+    fn choose_room(&mut self, frame: u64, middle: Rect, free: Rect) -> Rect {
+        let last = self.room.take().filter(|it| it.middle == middle && frame <= it.last_frame + 1);
+        let first_frame = last.as_ref().map_or(frame, |it| it.first_frame);
+        let rect = match last {
+            Some(last) if frame >= first_frame + SETTLING_FRAMES => last.rect,
+            _ if free.height() > middle.height() / 2.0 => free,
+            _ => middle,
+        };
+        self.room = Some(Room { rect, middle, first_frame, last_frame: frame });
+        rect
     }
 }
 
 impl Play {
     pub(super) fn galaxy_view(&mut self, ui: &Ui, cx: &Cx<'_>) {
-        let (pointer, (mut camera, bounds)) =
-            (mouse::hover(ui), self.galaxy.lay_out(cx.world, self.camera.rect));
-        camera.steer(ui, pointer, cx.settings, bounds, 400.0 / self.galaxy.spacing);
-        self.galaxy.camera = Some(camera);
+        let (screen, pointer, regions) = (self.camera.rect, mouse::hover(ui), &self.hud.regions);
+        let (galaxy, middle) = (&mut self.galaxy, regions.middle(screen));
+        let room = galaxy.choose_room(ui.cumulative_frame_nr(), middle, regions.free(screen));
+        galaxy.chart.update(cx.world, middle.size());
+        let fitted = galaxy.chart.fit(room, screen);
+        let mut camera = galaxy.camera.map_or(fitted, |it| Camera { rect: screen, ..it });
+        let bounds = galaxy
+            .chart
+            .bounds()
+            .expand(galaxy.chart.spacing())
+            .union(Rect::from_pos(fitted.centre));
+        camera.steer(ui, pointer, cx.settings, bounds, galaxy.chart.nearest_zoom());
+        galaxy.camera =
+            Some(camera).filter(|it| (it.centre, it.zoom) != (fitted.centre, fitted.zoom));
+        galaxy.shown = Some(camera);
+        self.place_labels(ui, cx.world, middle);
         for gesture in self.mouse.gestures(ui, &camera) {
-            self.handle_map_gesture(cx.world, gesture);
+            self.handle_map_gesture(cx.world, &camera, gesture);
         }
         Picture { centre: camera.centre * camera.zoom * 4.0, ..Picture::default() }
             .paint(ui, camera.rect);
-        let hovered =
-            pointer.and_then(|at| cx.world.planet(self.galaxy.planet_at(camera.in_world(at))?));
-        self.draw_galaxy(ui, cx.world, hovered);
+        let drag = self
+            .mouse
+            .drag(ui, &camera)
+            .filter(|it| it.0 == PointerButton::Primary && self.aim.is_none());
+        let hovered = pointer.filter(|_| drag.is_none()).and_then(|at| self.galaxy.planet_at(at));
+        let travel = hovered.map(|it| self.journey_to(it, ui.input(|input| input.modifiers)));
+        self.draw_galaxy(ui, cx.world, travel);
+        match (drag, pointer) {
+            (Some((_, [from, to])), _) => {
+                let (area, fill) = (Rect::from_two_pos(from, to), ORDER.gamma_multiply(0.06));
+                ui.painter().rect(area, 0, fill, (1.0, ORDER), StrokeKind::Middle);
+            }
+            (None, Some(pointer)) => {
+                self.explain_map_pointer(ui, cx.world, pointer, hovered.zip(travel))
+            }
+            (None, None) => {}
+        }
     }
 
-    fn handle_map_gesture(&mut self, world: &World, gesture: Gesture) {
+    /// The order by which the selection would go to a planet, with these keys held.
+    fn journey_to(&self, planet: PlanetKey, modifiers: Modifiers) -> Order {
+        match self.aim {
+            Some(Aim::Gather) => Order::Gather(planet),
+            _ if modifiers.command != self.galaxy.takes_safest_route => Order::TravelSafely(planet),
+            _ => Order::Travel(planet),
+        }
+    }
+
+    fn explain_map_pointer(
+        &self,
+        ui: &Ui,
+        world: &World,
+        pointer: Pos2,
+        hovered: Option<(PlanetKey, Order)>,
+    ) {
+        let fleets = self.galaxy.fleets_in(Rect::from_pos(pointer));
+        let hint = match &self.aim {
+            None if !fleets.is_empty() => return self.fleets_tooltip(ui, world, &fleets),
+            None if self.chosen.is_empty() || self.seat.is_none() => tr!("Click to look.").into(),
+            None => tr!("Click to look. Right-click to send the selection.").into(),
+            Some(aim) => aim.prompt(),
+        };
+        match hovered.and_then(|(planet, travel)| Some((world.planet(planet)?, travel))) {
+            Some((planet, travel)) => self.planet_tooltip(ui, planet, travel, &hint),
+            None if self.aim.is_some() => marks::note(ui, pointer, &hint, TEXT),
+            None => {}
+        }
+    }
+
+    /// Handles a left click or drag that no aim is waiting for.
+    fn select_on_map(&mut self, world: &World, camera: &Camera, gesture: Gesture) {
+        let (at, adds) = (camera.on_screen(gesture.at), gesture.modifiers.shift);
+        let area = Rect::from_two_pos(gesture.from.map_or(at, |it| camera.on_screen(it)), at);
+        let planet = self.galaxy.planet_at(at).filter(|_| gesture.from.is_none());
+        let mut fleets = self.galaxy.fleets_in(area);
+        let is_covered = |key| match gesture.from {
+            Some(_) => self.galaxy.on_screen(key).is_some_and(|it| area.contains(it)),
+            None => adds && planet == Some(key),
+        };
+        if gesture.from.is_some() || fleets.is_empty() {
+            let reports = self.hud.regions.fleets.reports().iter();
+            fleets.extend(
+                reports.filter(|it| it.ships > 0 && is_covered(it.planet)).map(|it| it.fleet),
+            );
+        }
+        match (Choice::of(fleets, []), planet) {
+            (Choice::Nothing, Some(planet)) if !adds => self.look_at(planet, None),
+            (choice, _) if adds && gesture.from.is_some() => {
+                self.choose(world, self.chosen.with(&Chosen::new(choice, world, self.viewer)));
+            }
+            (choice, _) if adds => self.toggle_choice(world, choice),
+            (choice, _) if gesture.is_double => self.choose_or_visit(world, choice),
+            (choice, _) => self.choose(world, choice),
+        }
+    }
+
+    fn handle_map_gesture(&mut self, world: &World, camera: &Camera, gesture: Gesture) {
         let Gesture { button, at, modifiers, .. } = gesture;
+        if button == PointerButton::Primary && self.aim.is_none() {
+            return self.select_on_map(world, camera, gesture);
+        }
+        let planet = self.galaxy.planet_at(camera.on_screen(at));
+        let journey = planet.map(|it| (it, self.journey_to(it, modifiers)));
         let (aim, queue) = (self.aim.take(), Queueing::of(modifiers));
-        let Some(planet) = self.galaxy.planet_at(at) else { return };
-        let travel =
-            if modifiers.command { Order::TravelSafely(planet) } else { Order::Travel(planet) };
+        let Some((planet, travel)) = journey else { return };
         match (button, aim) {
             (PointerButton::Secondary, None) => self.order(world, None, &[travel], queue),
             (PointerButton::Primary, Some(Aim::AttackMove | Aim::March)) => {
                 self.order(world, None, &[travel, Order::Sweep], queue);
             }
             (PointerButton::Primary, Some(Aim::Gather)) => {
-                self.order(world, None, &[Order::Gather(planet)], queue);
+                self.order(world, None, &[travel], queue)
             }
             (PointerButton::Primary, Some(aim @ (Aim::Ping | Aim::RallyPoint(_)))) => {
                 self.look_at(planet, None);

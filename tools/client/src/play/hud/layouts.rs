@@ -39,25 +39,28 @@ impl Play {
             ui.horizontal(|ui| self.layout_entry(ui, cx, name, layout));
         }
         if cx.settings.layouts.is_empty() {
-            ui.weak("Save the selected structures, or all of yours at this planet, to build them again elsewhere.");
+            ui.weak(tr!("Save the selected structures, or all of yours at this planet, to build them again elsewhere."));
         }
     }
 
     fn layout_saver(&mut self, ui: &mut Ui, cx: &Cx<'_>) {
         let saved = &cx.settings.layouts;
-        let mut names = (1..=saved.len() + 1).map(|number| format!("Layout {number}"));
+        let mut names = (1..=saved.len() + 1).map(|number| tr!("Layout {number}", number));
         let unused = names.find(|name| !saved.contains_key(name)).unwrap_or_default();
         let edit = TextEdit::singleline(&mut self.hud.layouts.name)
             .id(widgets::text_field_id("Layout name"))
             .char_limit(MAX_NAME_LENGTH)
             .hint_text(&unused);
-        let field = ui.add_sized([240.0, 26.0], edit).accessible_name("Layout name");
+        let field = ui.add_sized([240.0, 26.0], edit).accessible_name(tr!("Layout name"));
         let name = match self.hud.layouts.name.trim() {
             "" => unused,
             typed => typed.to_owned(),
         };
-        let text = if saved.contains_key(&name) { "Replace layout" } else { "Save layout" };
-        let tip = "Saves the selected structures at this planet. If none is selected, it saves all of yours.";
+        let text =
+            if saved.contains_key(&name) { tr!("Replace layout") } else { tr!("Save layout") };
+        let tip = tr!(
+            "Saves the selected structures at this planet. If none is selected, it saves all of yours."
+        );
         if ui.button(text).on_hover_text(tip).clicked() || widgets::is_entered(&field) {
             match self.layout_in_view(cx.world) {
                 Ok(layout) => {
@@ -74,18 +77,19 @@ impl Play {
         let metal = words::count(kinds.map(|it| u64::from(it.cost)).sum::<u64>());
         let button = Button::new(name)
             .truncate()
-            .right_text(RichText::new(format!("{metal} metal")).small().color(look::FAINT))
+            .right_text(RichText::new(tr!("{metal} metal", metal)).small().color(look::FAINT))
             .selected(matches!(&self.aim, Some(Aim::Layout(aimed, _)) if aimed == name));
         let response =
-            ui.add_sized(vec2(290.0, 26.0), button).accessible_name(format!("Build {name}"));
+            ui.add_sized(vec2(290.0, 26.0), button).accessible_name(tr!("Build {name}", name));
         if response.on_hover_ui(|ui| list_structures(ui, layout)).clicked() {
             (self.aim, self.galaxy.is_open) =
                 (Some(Aim::Layout(name.into(), layout.clone())), false);
         }
         let menu = &mut self.hud.layouts;
         let is_asked = menu.asked_to_delete.as_deref() == Some(name);
-        let button = Button::new(if is_asked { "Confirm" } else { "Delete" }).selected(is_asked);
-        let response = ui.add(button).accessible_name(format!("Delete {name}"));
+        let button =
+            Button::new(if is_asked { tr!("Confirm") } else { tr!("Delete") }).selected(is_asked);
+        let response = ui.add(button).accessible_name(tr!("Delete {name}", name));
         if response.clicked() {
             menu.asked_to_delete = (!is_asked).then(|| name.into());
             menu.change = is_asked.then(|| (name.into(), None));

@@ -8,6 +8,7 @@ use crate::gpu::Sprite;
 use crate::look::{self, widgets};
 use crate::play::queue::Queueing;
 use crate::play::{Camera, Cx, Play, marks};
+use crate::settings::Hotkey;
 use crate::units::{exact, float};
 
 const MAX_DOTS: usize = 1500;
@@ -15,11 +16,14 @@ const WORMHOLE: Color32 = Color32::from_rgb(170, 140, 255);
 
 impl Play {
     pub(super) fn minimap(&mut self, ui: &Ui, cx: &Cx<'_>) {
+        if self.galaxy.is_open {
+            return self.map_legend(ui);
+        }
         let Some(planet) = cx.world.planet(self.planet) else { return };
         widgets::pinned(ui, "minimap", Align2::LEFT_BOTTOM, vec2(MARGIN, -MARGIN), |ui| {
             let size = Vec2::splat(BOTTOM_PANEL_HEIGHT - MARGIN);
             let (rect, response) = ui.allocate_exact_size(size, Sense::click_and_drag());
-            response.widget_info(|| WidgetInfo::labeled(Role::Button, true, "Minimap"));
+            response.widget_info(|| WidgetInfo::labeled(Role::Button, true, tr!("Minimap")));
             let (map, painter) =
                 (Camera::fitting(self.scene.bounds(), rect.shrink(6.0)), ui.painter_at(rect));
             painter.add(look::panel().inner_margin(0).paint(rect.shrink(1.0)));
@@ -45,6 +49,9 @@ impl Play {
                 marks::ping(&painter, map.on_screen(float(place.at)), self.now - began);
             }
 
+            let pans = [Hotkey::PanLeft, Hotkey::PanRight, Hotkey::PanUp, Hotkey::PanDown];
+            let keys = pans.map(|it| cx.settings.keys.name(it)).join(", ");
+            let response = response.on_hover_text(tr!("Click or drag to move the camera. Right-click to move the selection.\nKeys: {keys}", keys));
             let Some(pointer) = response.interact_pointer_pos() else { return };
             let at = map.in_world(rect.clamp(pointer));
             let queue = ui.input(|input| Queueing::of(input.modifiers));
@@ -55,7 +62,7 @@ impl Play {
             } else if self.aim.is_none()
                 && (response.clicked() || ui.input(|input| input.pointer.primary_down()))
             {
-                (self.camera.centre, self.galaxy.is_open) = (at, false);
+                self.camera.centre = at;
             }
         });
     }

@@ -23,7 +23,7 @@ impl Play {
             });
         }
         if let more @ 1.. = ship.modifiers().count().saturating_sub(MAX_LISTED) {
-            ui.weak(format!("and {more} more"));
+            ui.weak(tr!("and {more} more", more));
         }
     }
 

@@ -5,15 +5,13 @@ use std::collections::BTreeMap;
 use egui::{Align2, Image, RichText, Role, Ui, Vec2, WidgetInfo, vec2};
 use phalanx_sim::{Resource, World};
 
-use super::{COLUMN_WIDTH, MARGIN, TOP_BAR_HEIGHT};
+use super::{MARGIN, TOP_BAR_HEIGHT};
 use crate::assets;
 use crate::look::{self, widgets, words};
 use crate::play::Play;
 
 /// The width of the controls at the right of the top bar.
 const CONTROLS_WIDTH: f32 = 500.0;
-/// The width of the list of fleets, and its margins.
-const FLEETS_WIDTH: f32 = 192.0;
 
 impl Play {
     /// Shows the resources in the top bar if they all fit. Returns whether they do.
@@ -31,8 +29,8 @@ impl Play {
 
     /// Shows the resources in rows beneath the top bar. Returns the lower edge of the last row.
     pub(super) fn resources_below_bar(&self, ui: &Ui, world: &World) -> f32 {
-        let room = self.camera.rect.width() - FLEETS_WIDTH - 2.0 * (COLUMN_WIDTH + MARGIN);
-        let offset = vec2(FLEETS_WIDTH, TOP_BAR_HEIGHT - 1.0);
+        let room = self.camera.rect.width() - 4.0 * MARGIN;
+        let offset = vec2(0.0, TOP_BAR_HEIGHT);
         widgets::pinned(ui, "resources", Align2::LEFT_TOP, offset, |ui| {
             let panel = look::panel().inner_margin(vec2(8.0, 2.0)).show(ui, |ui| {
                 ui.spacing_mut().item_spacing.y = 0.0;
@@ -63,7 +61,9 @@ impl Play {
         let (about, most) =
             (assets::translate(ui, &resource.description), words::count(resource.max));
         ui.add_space(8.0);
-        group.response.on_hover_text(format!("{about} You can store {most}.").trim_start());
+        group
+            .response
+            .on_hover_text(tr!("{about} You can store {most}.", about, most).trim_start());
     }
 }
 

@@ -1,36 +1,42 @@
 //! The bottom panel, which shows the selected ships and the orders that they can be given.
 
-use egui::{Align2, Button, Rect, RichText, ScrollArea, Ui, Vec2, vec2};
+use egui::{
+    Align2, Button, FontId, Label, Popup, Rect, RichText, ScrollArea, TextStyle, Ui, Vec2, vec2,
+};
 use phalanx_sim::{ShipView, TICKS_PER_SECOND};
 
-use super::{BOTTOM_PANEL_HEIGHT, MARGIN, shop, tooltip};
+use super::{BOTTOM_PANEL_HEIGHT, MARGIN, fleets::keyed, shop, tooltip};
 use crate::assets;
 use crate::look::widgets::shadowed_text;
 use crate::look::{self, widgets, words};
 use crate::play::choice::Choice;
 use crate::play::orders::Aim;
-use crate::play::stances::{FIRE_STANCES, MOVE_STANCES, describe};
+use crate::play::stances::{FIRE_STANCES, MOVE_STANCES, Stances};
 use crate::play::{Cx, Play};
 use crate::settings::Hotkey;
 use crate::units::length;
 
-const ORDERS: [(Hotkey, &str); 13] = [
-    (Hotkey::AttackMove, "Go to a point, and fight on the way. Drag to form a line."),
-    (Hotkey::March, "Attack-move at the speed of the slowest."),
-    (Hotkey::Patrol, "Attack-move there and back, for ever."),
-    (Hotkey::AttackArea, "Drag a circle, and attack every enemy in it."),
-    (Hotkey::Guard, "Stay with a ship, also through wormholes, and fight what comes near."),
-    (
-        Hotkey::Gather,
-        "Wait at a wormhole for all your ships with this order, and go through together.",
-    ),
-    (Hotkey::Board, "Board a transport. A right-click on it does the same."),
-    (Hotkey::Unload, "Put out the passengers. They take the orders that are queued after this."),
-    (Hotkey::Sweep, "Seek out every enemy at the planet."),
-    (Hotkey::Stop, "Drop all orders."),
-    (Hotkey::Hold, "Stay exactly here."),
-    (Hotkey::Rally, "Go to the fleet's rally point, or its flagship."),
-    (Hotkey::Scrap, "Get back part of their cost. Ask twice."),
+const MAX_WIDTH: f32 = 760.0;
+const TILE: Vec2 = vec2(50.0, 50.0);
+/// The least width of the queue, which is beside the tiles.
+const QUEUE_WIDTH: f32 = 230.0;
+
+#[rustfmt::skip]
+const ORDERS: [(Hotkey, &str); 14] = [
+    (Hotkey::AttackMove, tr_noop!("Go to a point, and fight on the way. Drag to form a line.")),
+    (Hotkey::March, tr_noop!("Attack-move at the speed of the slowest.")),
+    (Hotkey::Patrol, tr_noop!("Attack-move there and back, for ever.")),
+    (Hotkey::AttackArea, tr_noop!("Drag a circle, and attack every enemy in it.")),
+    (Hotkey::Guard, tr_noop!("Stay with a ship, also through wormholes, and fight what comes near.")),
+    (Hotkey::Gather, tr_noop!("Wait at a wormhole for all your ships with this order, and go through together.")),
+    (Hotkey::Board, tr_noop!("Board a transport. A right-click on it does the same.")),
+    (Hotkey::Unload, tr_noop!("Put out the passengers. They take the orders that are queued after this.")),
+    (Hotkey::Sweep, tr_noop!("Seek out every enemy at the planet.")),
+    (Hotkey::Stop, tr_noop!("Drop all orders.")),
+    (Hotkey::Hold, tr_noop!("Stay exactly here.")),
+    (Hotkey::Sleep, tr_noop!("Do nothing until an armed enemy comes. Other ships pass through them meanwhile.")),
+    (Hotkey::Rally, tr_noop!("Go to the fleet's rally point, or its flagship.")),
+    (Hotkey::Scrap, tr_noop!("Get back part of their cost. Ask twice.")),
 ];
 
 impl Play {
@@ -39,29 +45,35 @@ impl Play {
             return;
         }
         let room = self.camera.rect.width() - BOTTOM_PANEL_HEIGHT - shop::WIDTH - 3.0 * MARGIN;
-        let offset = vec2(BOTTOM_PANEL_HEIGHT + MARGIN, -MARGIN);
+        let (offset, height) =
+            (vec2(BOTTOM_PANEL_HEIGHT + MARGIN, -MARGIN), BOTTOM_PANEL_HEIGHT - MARGIN - 18.0);
         widgets::pinned(ui, "selection", Align2::LEFT_BOTTOM, offset, |ui| {
             look::panel().show(ui, |ui| {
-                ui.set_width((room - 18.0).clamp(150.0, 640.0));
-                ui.set_height(BOTTOM_PANEL_HEIGHT - MARGIN - 18.0);
-                ui.spacing_mut().item_spacing = Vec2::splat(5.0);
-                ui.scope(|ui| {
-                    ui.spacing_mut().interact_size.y = 18.0;
+                ui.set_width((room - 18.0).clamp(150.0, MAX_WIDTH));
+                let style = ui.style_mut();
+                style.text_styles.insert(TextStyle::Button, FontId::proportional(13.5));
+                style.spacing.interact_size.y = 20.0;
+                style.spacing.button_padding = vec2(5.0, 1.0);
+                style.spacing.item_spacing = vec2(4.0, 3.0);
+                // It scrolls only if a small window meets many abilities or a long translation.
+                let all = ScrollArea::vertical().max_height(height).min_scrolled_height(height);
+                all.auto_shrink(false).show(ui, |ui| {
                     ui.horizontal(|ui| {
                         ui.add(
-                            egui::Label::new(RichText::new(self.headline(ui, cx)).size(16.0))
-                                .truncate(),
+                            Label::new(RichText::new(self.headline(ui, cx)).size(15.0)).truncate(),
                         );
                         ui.spacing_mut().item_spacing.x = 10.0;
-                        let list = ScrollArea::horizontal().id_salt("modifiers");
+                        let list =
+                            ScrollArea::horizontal().id_salt("modifiers").min_scrolled_width(0.0);
                         list.show(ui, |ui| self.selected_modifiers(ui, cx.world));
                     });
+                    ui.horizontal(|ui| self.types_and_queue(ui, cx));
+                    ui.horizontal_wrapped(|ui| {
+                        self.order_buttons(ui, cx);
+                        self.stance_buttons(ui, cx);
+                        self.ability_buttons(ui, cx);
+                    });
                 });
-                ui.spacing_mut().interact_size.y = 21.0;
-                ui.spacing_mut().button_padding = vec2(6.0, 1.0);
-                ui.spacing_mut().item_spacing.y = 4.0;
-                ui.horizontal(|ui| self.types_and_queue(ui, cx));
-                ui.horizontal_wrapped(|ui| self.order_buttons(ui, cx));
             });
         });
     }
@@ -69,42 +81,41 @@ impl Play {
     fn headline(&self, ui: &Ui, cx: &Cx<'_>) -> String {
         let places = match &self.chosen.parts[..] {
             [part] => cx.world.planet(part.planet).map_or("", |it| it.name()).to_owned(),
-            parts => format!("{} planets", parts.len()),
+            parts => tr!("{count} planets", count = parts.len()),
         };
         let ships = match (self.chosen.len(), &self.chosen.types[..]) {
             (1, [only]) => assets::title(ui, &only.name),
-            (count, _) => format!("{} ships", words::count(count)),
+            (count, _) => tr!("{ships} ships", ships = words::count(count)),
         };
-        match *self.chosen.choice.fleets() {
-            [key] if let Some(fleet) = cx.world.fleet(key) => {
-                format!("{}: {ships} at {places}", words::capital(fleet.name()))
-            }
-            _ => format!("{ships} at {places}"),
+        let fleets = match *self.chosen.choice.fleets() {
+            [] => return tr!("{ships} at {places}", ships, places),
+            [key] if let Some(fleet) = cx.world.fleet(key) => words::capital(fleet.name()),
+            ref several => tr!("{count} fleets", count = several.len()),
+        };
+        match self.chosen.others() {
+            [] => tr!("{fleets}: {ships} at {places}", fleets, ships, places),
+            _ => tr!("{fleets} and others: {ships} at {places}", fleets, ships, places),
         }
     }
 
     fn types_and_queue(&mut self, ui: &mut Ui, cx: &Cx<'_>) {
-        let orders = self.shown_queue(cx.world);
-        let width = ui.available_width() * if orders.is_empty() { 1.0 } else { 0.6 };
-        let tiles = ScrollArea::horizontal().max_width(width);
+        let tiles = ScrollArea::horizontal().max_width(ui.available_width() - QUEUE_WIDTH);
         tiles.show(ui, |ui| ui.horizontal(|ui| self.type_tiles(ui, cx)));
-        if !orders.is_empty() {
-            ui.vertical(|ui| self.queue_list(ui, cx, &orders));
-        }
+        ui.add_space(4.0);
+        ui.vertical(|ui| self.queue_list(ui, cx));
     }
 
     fn type_tiles(&mut self, ui: &mut Ui, cx: &Cx<'_>) {
         let mut picked = None;
         for of_type in &self.chosen.types {
             let Some(ship) = of_type.example(cx.world) else { continue };
-            let tile =
-                widgets::tile(ui, &format!("Selected {}", of_type.name), vec2(58.0, 60.0), false);
+            let tile = widgets::tile(ui, &tr!("Selected {ship}", ship = of_type.name), TILE, false);
             let (painter, rect) = (ui.painter(), tile.rect);
-            let icon = Rect::from_center_size(rect.center() - vec2(0.0, 8.0), Vec2::splat(38.0));
+            let icon = Rect::from_center_size(rect.center() - vec2(0.0, 7.0), Vec2::splat(32.0));
             self.icons.paint(painter, &of_type.name, icon, self.palette.of(self.viewer));
             let foot = |height| rect.center_bottom() - vec2(0.0, height);
             if of_type.count == 1 {
-                let gauge = Rect::from_center_size(foot(9.0), vec2(44.0, 4.0));
+                let gauge = Rect::from_center_size(foot(7.0), vec2(38.0, 4.0));
                 let health = length(ship.hull()) / length(ship.stats().hull);
                 widgets::gauge(painter, gauge, health, look::ORDER);
             } else {
@@ -118,7 +129,7 @@ impl Play {
                     tooltip::passengers(ui, ship);
                     self.list_modifiers(ui, ship);
                 }
-                ui.weak("Click to keep only these. Shift-click to leave them out.");
+                ui.weak(tr!("Click to keep only these. Shift-click to leave them out."));
             });
         }
         if let Some(name) = picked {
@@ -130,13 +141,7 @@ impl Play {
     }
 
     fn order_buttons(&mut self, ui: &mut Ui, cx: &Cx<'_>) {
-        let keys = &cx.settings.keys;
-        let keyed = |text: &str, hotkey: Option<Hotkey>| {
-            Button::new(text)
-                .shortcut_text(RichText::new(hotkey.map_or("", |it| keys.name(it))).small())
-        };
-        let mut ships = self.chosen.types.iter().filter_map(|it| it.example(cx.world));
-        let can_move = ships.any(|ship| ship.ship_type().speed.bits() > 0);
+        let can_move = self.chosen.slowest_speed(cx.world).is_some();
         let has_transports = cx.world.rules().ship_types.iter().any(|it| it.cargo > 0);
         let can_board = has_transports && self.chosen.kinds(cx.world).any(|it| it.can_be_carried());
         let can_unload = self.chosen.kinds(cx.world).any(|it| it.cargo > 0);
@@ -157,43 +162,97 @@ impl Play {
                     | (Hotkey::Gather, Some(Aim::Gather))
                     | (Hotkey::Board, Some(Aim::Board))
             );
-            let button = keyed(hotkey.label(), Some(hotkey)).selected(is_aimed);
-            if ui.add(button).accessible_name(hotkey.label()).on_hover_text(tip).clicked() {
-                self.press(cx.world, hotkey, ui.input(|input| input.modifiers));
-            }
+            self.hotkey_button(ui, cx, hotkey, is_aimed, tr!(tip));
         }
-        if let Some(now) = self.stances() {
-            let fire = (Hotkey::FireStance, describe(now.fire, FIRE_STANCES, "Mixed fire"));
-            let moves = (Hotkey::MoveStance, describe(now.movement, MOVE_STANCES, "Mixed moves"));
-            for (hotkey, (label, tip)) in [fire].into_iter().chain(can_move.then_some(moves)) {
-                let button = ui.add(keyed(label, Some(hotkey)));
-                if button.accessible_name(label).on_hover_text(tip).clicked() {
-                    self.press(cx.world, hotkey, ui.input(|input| input.modifiers));
-                }
-            }
+    }
+
+    fn stance_buttons(&mut self, ui: &mut Ui, cx: &Cx<'_>) {
+        let Some(now) = self.stances() else { return };
+        let fire = stance_menu(
+            ui,
+            cx,
+            Hotkey::FireStance,
+            now.fire.ok_or(tr!("Mixed fire")),
+            FIRE_STANCES,
+        );
+        let movement = self.chosen.slowest_speed(cx.world).and_then(|_| {
+            stance_menu(
+                ui,
+                cx,
+                Hotkey::MoveStance,
+                now.movement.ok_or(tr!("Mixed moves")),
+                MOVE_STANCES,
+            )
+        });
+        if fire.is_some() || movement.is_some() {
+            self.set_stances(fire, movement);
         }
+    }
+
+    fn ability_buttons(&mut self, ui: &mut Ui, cx: &Cx<'_>) {
         for (place, (ship, ability)) in self.abilities(cx.world).into_iter().enumerate() {
             let ticks =
                 ship.ready_at(&ability.name).unwrap_or(0).saturating_sub(self.snapshot.tick());
             let (name, wait) =
                 (assets::title(ui, &ability.name), ticks.div_ceil(TICKS_PER_SECOND.into()));
-            let text = if wait > 0 { format!("{name} in {wait}") } else { name.clone() };
-            let hotkeys = [Hotkey::FirstAbility, Hotkey::SecondAbility, Hotkey::ThirdAbility];
-            let button = keyed(&text, hotkeys.get(place).copied())
-                .stroke((1.0, if wait > 0 { look::LINE } else { look::WARNING }));
-            let price = match ability.metal {
-                0 => String::new(),
-                metal => format!(", and costs {metal} metal"),
+            let text = if wait > 0 { tr!("{name} in {wait}", name, wait) } else { name.clone() };
+            let hotkey = [Hotkey::FirstAbility, Hotkey::SecondAbility, Hotkey::ThirdAbility]
+                .get(place)
+                .copied();
+            let button = hotkey.map_or(Button::new(&text), |it| keyed::button(cx, &text, it));
+            let (seconds, metal) =
+                (u32::from(ability.cooldown_ticks) / TICKS_PER_SECOND, ability.metal);
+            let cost = match metal {
+                0 => tr!("It takes {seconds} s to recharge.", seconds),
+                _ => tr!(
+                    "It takes {seconds} s to recharge, and costs {metal} metal.",
+                    seconds,
+                    metal
+                ),
             };
-            let seconds = u32::from(ability.cooldown_ticks) / TICKS_PER_SECOND;
             let what = match ability.description.as_str() {
-                "" => format!("An ability of the {}.", ship.ship_type().name),
+                "" => tr!(
+                    "An ability of the {ship}.",
+                    ship = assets::translate(ui, &ship.ship_type().name)
+                ),
                 written => assets::translate(ui, written),
             };
-            let tip = format!("{what} It takes {seconds} s to recharge{price}.");
-            if ui.add(button).accessible_name(name).on_hover_text(tip).clicked() {
+            let button = button.stroke((1.0, if wait > 0 { look::LINE } else { look::WARNING }));
+            let (response, tip) = (ui.add(button).accessible_name(name), format!("{what} {cost}"));
+            let response = match hotkey {
+                Some(hotkey) => keyed::with_key(response, cx, hotkey, &tip),
+                None => response.on_hover_text(tip),
+            };
+            if response.clicked() {
                 self.use_ability(cx.world, place);
             }
         }
     }
+}
+
+/// Shows the button of a stance, which opens a menu of all three. `now` is the ships' stance, or the
+/// label for when they differ. Returns the stance that the player chose.
+fn stance_menu<T: Copy + PartialEq>(
+    ui: &mut Ui,
+    cx: &Cx<'_>,
+    hotkey: Hotkey,
+    now: Result<T, &'static str>,
+    all: Stances<T>,
+) -> Option<T> {
+    let present = all.iter().find(|it| Ok(it.0) == now);
+    let label = present.map_or(now.err().unwrap_or_default(), |it| tr!(it.1));
+    let button = keyed::button(cx, label, hotkey).stroke((1.0, look::ACCENT.gamma_multiply(0.6)));
+    let help = tr!("Click to choose a stance. The key steps through them.");
+    let tip = format!("{}\n{help}", present.map_or("", |it| tr!(it.2)));
+    let response = keyed::with_key(ui.add(button).accessible_name(label), cx, hotkey, &tip);
+    let menu = Popup::menu(&response).show(|ui| {
+        let picked = all.map(|(stance, label, meaning)| {
+            let text = tr!("{stance}: {meaning}", stance = tr!(label), meaning = tr!(meaning));
+            let entry =
+                Button::selectable(Ok(stance) == now, text).wrap_mode(egui::TextWrapMode::Extend);
+            ui.add(entry).clicked().then_some(stance)
+        });
+        picked.into_iter().flatten().next()
+    });
+    menu?.inner
 }

@@ -6,12 +6,13 @@ use egui::{
 };
 use phalanx_sim::{Action, FactionView, Rules, ShipType};
 
-use super::{BOTTOM_PANEL_HEIGHT, MARGIN, Tab, price, tooltip};
+use super::{BOTTOM_PANEL_HEIGHT, MARGIN, Tab, fleets::keyed, price, tooltip};
 use crate::assets;
 use crate::look::widgets::shadowed_text;
 use crate::look::{self, widgets, words};
 use crate::play::orders::Aim;
 use crate::play::{Cx, Play};
+use crate::settings::Hotkey;
 
 pub(super) const WIDTH: f32 = 418.0;
 const TILE: Vec2 = vec2(62.0, 60.0);
@@ -24,10 +25,13 @@ impl Play {
                 ui.set_width(WIDTH - 18.0);
                 ui.spacing_mut().item_spacing = Vec2::splat(4.0);
                 ui.horizontal(|ui| {
-                    ui.selectable_value(&mut self.hud.tab, Tab::Build, "Build");
-                    ui.selectable_value(&mut self.hud.tab, Tab::Research, "Research");
-                    ui.selectable_value(&mut self.hud.tab, Tab::Fleet, "Fleet");
-                    ui.selectable_value(&mut self.hud.tab, Tab::Layouts, "Layouts");
+                    let build = ui.selectable_value(&mut self.hud.tab, Tab::Build, tr!("Build"));
+                    keyed::with_key(build, cx, Hotkey::Build, "");
+                    let research =
+                        ui.selectable_value(&mut self.hud.tab, Tab::Research, tr!("Research"));
+                    keyed::with_key(research, cx, Hotkey::Research, "");
+                    ui.selectable_value(&mut self.hud.tab, Tab::Fleet, tr!("Fleet"));
+                    ui.selectable_value(&mut self.hud.tab, Tab::Layouts, tr!("Layouts"));
                 });
                 let height = BOTTOM_PANEL_HEIGHT - MARGIN - 47.0;
                 let list = ScrollArea::vertical().id_salt(self.hud.tab as u8).auto_shrink(false);
@@ -60,7 +64,8 @@ impl Play {
             let (lock, aim) = (own.require_blueprint(kind), Some(Aim::Build(kind.name.clone())));
             let has_resources = cx.world.require_resources(own.key(), &kind.resource_cost, 1);
             let can_pay = own.treasury().require_for(kind, 1);
-            let tile = widgets::tile(ui, &format!("Build {}", kind.name), TILE, self.aim == aim);
+            let tile =
+                widgets::tile(ui, &tr!("Build {name}", name = kind.name), TILE, self.aim == aim);
             let (painter, rect) = (ui.painter().with_clip_rect(tile.rect), tile.rect);
             let dim = |colour: Color32| colour.gamma_multiply(if lock.is_ok() { 1.0 } else { 0.3 });
             let icon = Rect::from_center_size(rect.center() - vec2(0.0, 1.0), Vec2::splat(32.0));
@@ -106,7 +111,7 @@ impl Play {
                 .min_size(vec2(194.0, 28.0));
             let response = ui
                 .add(button)
-                .accessible_name(format!("Research {}", upgrade.name))
+                .accessible_name(tr!("Research {name}", name = upgrade.name))
                 .on_hover_text(assets::translate(ui, &upgrade.description));
             match verdict {
                 _ if !response.clicked() || is_awaited => {}
@@ -114,7 +119,7 @@ impl Play {
                 Err(why) => self.refuse(why.to_string()),
             }
         }
-        for (heading, is_prize) in [("Researched", false), ("Won", true)] {
+        for (heading, is_prize) in [(tr!("Researched"), false), (tr!("Won"), true)] {
             let listed = had.iter().filter(|it| it.is_prize == is_prize);
             let names = Vec::from_iter(listed.map(|it| assets::translate(ui, &it.name)));
             if !names.is_empty() {

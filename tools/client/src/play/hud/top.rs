@@ -36,16 +36,18 @@ impl Play {
     fn alert(&self, ui: &mut Ui, cx: &Cx<'_>) {
         let sent = Briefing::of(cx.status).and_then(|it| it.alert);
         if let Some(alert) = sent.or_else(|| alert_level(cx.world, self.viewer)) {
-            let tip = "It rises with time, and with each planet that the dominion loses. Installations, hacks and convoys can change it too. Waves and garrisons grow with it.";
+            let tip = tr!(
+                "It rises with time, and with each planet that the dominion loses. Installations, hacks and convoys can change it too. Waves and garrisons grow with it."
+            );
             let value = RichText::new(alert.to_string()).color(TEXT);
-            labelled_value(ui, "Alert", DANGER, value, "").on_hover_text(tip);
+            labelled_value(ui, tr!("Alert"), DANGER, value, "").on_hover_text(tip);
         }
     }
 
     /// Shows the time and view controls, laid out from right to left.
     fn time_and_views(&mut self, ui: &mut Ui, cx: &Cx<'_>) {
-        let key = |hotkey| format!("Key: {}", cx.settings.keys.name(hotkey));
-        if ui.button("Menu").on_hover_text("Key: Escape").clicked() {
+        let key = |hotkey| tr!("Key: {key}", key = cx.settings.keys.name(hotkey));
+        if ui.button(tr!("Menu")).on_hover_text(tr!("Key: Escape")).clicked() {
             self.requests.push(UiRequest::Menu);
         }
         let mut pressed = None;
@@ -55,19 +57,23 @@ impl Play {
             pressed = pressed.or(response.clicked().then_some(hotkey));
         };
         button(ui, Button::new("?"), Hotkey::Encyclopedia);
-        button(ui, Button::new("Galaxy").selected(self.galaxy.is_open), Hotkey::Galaxy);
+        button(ui, Button::new(tr!("Galaxy")).selected(self.galaxy.is_open), Hotkey::Galaxy);
         ui.separator();
         if !self.is_replay {
             let (is_paused, set) =
                 (self.snapshot.is_paused(), f64::from(self.snapshot.speed().percent()) / 100.0);
-            let pause = Button::new(if is_paused { "Resume" } else { "Pause" }).selected(is_paused);
+            let pause = Button::new(if is_paused { tr!("Resume") } else { tr!("Pause") })
+                .selected(is_paused);
             button(ui, pause.min_size(Vec2::new(74.0, 0.0)), Hotkey::Pause);
             button(ui, Button::new("+"), Hotkey::Faster);
             match self.hud.speedometer.actual(self.now).filter(|&actual| actual < 0.93 * set) {
-                Some(actual) => ui.colored_label(WARNING, format!("{actual:.1}× of {set}×")),
+                Some(actual) => ui.colored_label(
+                    WARNING,
+                    tr!("{actual}× of {set}×", actual = format!("{actual:.1}"), set),
+                ),
                 None => ui.label(format!("{set}×")),
             }
-            .on_hover_text("The speed that the match really runs at");
+            .on_hover_text(tr!("The speed that the match really runs at"));
             button(ui, Button::new("−"), Hotkey::Slower);
         }
         ui.label(RichText::new(words::clock(self.snapshot.tick())).monospace().size(15.0));
@@ -85,14 +91,16 @@ impl Play {
     /// For a spectator, shows a menu of whose view to take. For a player, shows a menu for helping
     /// allies and for commanding a seat that was lent to the player.
     fn sides_menu(&mut self, ui: &mut Ui, cx: &Cx<'_>) {
-        let name = |faction: FactionView<'_>| words::capital(faction.name());
+        let name = |faction: FactionView<'_>| look::faction_title(faction.name());
         let (Some(seat), Some(own)) = (self.seat, self.viewer) else {
-            let viewed =
-                self.viewer.and_then(|it| cx.world.faction(it)).map_or("Everyone".into(), name);
-            ui.menu_button(format!("View: {viewed}"), |ui| {
+            let viewed = self
+                .viewer
+                .and_then(|it| cx.world.faction(it))
+                .map_or(tr!("Everyone").into(), name);
+            ui.menu_button(tr!("View: {viewed}", viewed), |ui| {
                 let sides = cx.world.factions().filter(|it| !it.is_in_reserve() && !it.is_hidden());
                 let sides = sides.map(|it| (Some(it.key()), name(it)));
-                for (viewer, name) in [(None, "Everyone".into())].into_iter().chain(sides) {
+                for (viewer, name) in [(None, tr!("Everyone").into())].into_iter().chain(sides) {
                     if ui.selectable_label(self.viewer == viewer, name).clicked() {
                         self.view_as(viewer);
                     }
@@ -107,13 +115,13 @@ impl Play {
         if allies.is_empty() {
             return;
         }
-        ui.menu_button("Allies", |ui| {
+        ui.menu_button(tr!("Allies"), |ui| {
             for (number, ally) in allies {
                 ui.colored_label(self.palette.of(ally.key()), name(ally));
-                if ui.button(format!("Give {GIFT} metal")).clicked() {
+                if ui.button(tr!("Give {metal} metal", metal = GIFT)).clicked() {
                     self.act(Action::GiveMetal { to: ally.key(), metal: GIFT });
                 }
-                let give = Button::new("Give the selected ships");
+                let give = Button::new(tr!("Give the selected ships"));
                 if ui.add_enabled(!self.chosen.is_empty(), give).clicked() {
                     for (ships, _) in self.chosen.selections() {
                         self.act(Action::GiveShips { to: ally.key(), ships });
@@ -122,7 +130,7 @@ impl Play {
                 let member = cx.status.member();
                 let is_lent = member.is_some_and(|it| it.lent.contains(&number));
                 let is_own = seat.is_lent && member.is_some_and(|it| it.seat == Some(number));
-                if (is_lent || is_own) && ui.button("Command this seat").clicked() {
+                if (is_lent || is_own) && ui.button(tr!("Command this seat")).clicked() {
                     self.sit(Some(Seat { number, is_lent }));
                 }
             }
@@ -133,20 +141,23 @@ impl Play {
 fn resources(ui: &mut Ui, cx: &Cx<'_>, own: FactionView<'_>) {
     let (held, most) = (own.treasury(), cx.world.rules().economy.max_metal);
     let lacks = |what| held.shortage == Some(what);
-    let tip = format!(
-        "Buys ships and buildings. Stations and refineries yield it, and you can store {}.",
-        words::count(most)
+    let tip = tr!(
+        "Buys ships and buildings. Stations and refineries yield it, and you can store {most}.",
+        most = words::count(most)
     );
     let metal = amount(held.metal, lacks(Shortage::Metal));
-    labelled_value(ui, "Metal", ACCENT, metal, &format!("+{}", held.metal_income))
+    labelled_value(ui, tr!("Metal"), ACCENT, metal, &format!("+{}", held.metal_income))
         .on_hover_text(tip);
-    let tip = "Used, and supplied. Each ship uses some for as long as it lives. Stations and reactors supply it.";
+    let tip = tr!(
+        "Used, and supplied. Each ship uses some for as long as it lives. Stations and reactors supply it."
+    );
     let used = amount(held.energy_used, lacks(Shortage::Energy));
     let supply = format!("/ {}", words::count(held.energy));
-    labelled_value(ui, "Energy", WARNING, used, &supply).on_hover_text(tip);
-    let tip = "Buys research. Stations and laboratories yield it.";
+    labelled_value(ui, tr!("Energy"), WARNING, used, &supply).on_hover_text(tip);
+    let tip = tr!("Buys research. Stations and laboratories yield it.");
     let income = format!("+{}", held.science_income);
-    labelled_value(ui, "Science", ORDER, amount(held.science, false), &income).on_hover_text(tip);
+    labelled_value(ui, tr!("Science"), ORDER, amount(held.science, false), &income)
+        .on_hover_text(tip);
 }
 
 fn amount(count: impl Into<u64>, is_short: bool) -> RichText {

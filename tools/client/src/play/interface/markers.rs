@@ -1,22 +1,23 @@
-//! Markers and areas: at their planet, on the minimap, and as flags on the galaxy map.
-
-use std::collections::BTreeMap;
+//! Markers and areas: at their planet, on the minimap, and in the galaxy map's tooltips.
 
 use egui::{Align2, Color32, Painter, Pos2, Rect, Shape, Ui, Vec2, vec2};
 use phalanx_sim::{Content, Marker, PlanetKey, Widget, World};
 
 use crate::assets;
 use crate::look::widgets::shadowed_text;
-use crate::look::{self, words};
+use crate::look::words;
 use crate::play::{Camera, Play, marks};
 use crate::units::{float, length};
 
 const IMAGE_SIZE: f32 = 36.0;
-/// The most flags beside one planet of the galaxy map, and the most lines in its tooltip.
+/// The most markers in the tooltip of a planet.
 const MAX_LISTED: usize = 4;
 
 impl Play {
-    fn markers<'a>(&self, world: &'a World) -> impl Iterator<Item = (&'a Widget, &'a Marker)> {
+    pub(in crate::play) fn markers<'a>(
+        &self,
+        world: &'a World,
+    ) -> impl Iterator<Item = (&'a Widget, &'a Marker)> {
         world.widgets_for(self.viewer).filter_map(|widget| match &widget.content {
             Content::Marker(marker) => Some((widget, marker)),
             _ => None,
@@ -80,22 +81,6 @@ impl Play {
                     _ = painter.circle(at, radius, colour.gamma_multiply(0.15), (1.0, colour))
                 }
             }
-        }
-    }
-
-    /// Draws a flag for each marker, at the upper left of its planet.
-    pub(in crate::play) fn draw_flags(&self, painter: &Painter, world: &World, radius: f32) {
-        let mut counts = BTreeMap::<PlanetKey, usize>::new();
-        for (_, marker) in self.markers(world) {
-            let count = counts.entry(marker.place.planet).or_default();
-            let at = self.galaxy.on_screen(marker.place.planet);
-            let Some(at) = at.filter(|_| *count < MAX_LISTED) else { continue };
-            let foot = at + vec2(-radius - 9.0 - 13.0 * *count as f32, 4.0);
-            let (top, colour) = (foot - vec2(0.0, 20.0), self.colour(marker.colour));
-            let cloth = vec![top, top + vec2(0.0, 11.0), top + vec2(-12.0, 5.5)];
-            painter.add(Shape::convex_polygon(cloth, colour, (1.0, look::INSET_BACKGROUND)));
-            painter.line_segment([foot, top], (1.5, colour));
-            *count += 1;
         }
     }
 

@@ -80,7 +80,7 @@ impl Play {
         assets::play_music(ctx, Sounds::music(world, self.viewer));
     }
 
-    fn colour(&self, colour: Option<Colour>) -> Color32 {
+    pub(super) fn colour(&self, colour: Option<Colour>) -> Color32 {
         match colour {
             Some(Colour::Of(faction)) => self.palette.of(faction),
             Some(Colour::Rgb(rgb)) => look::rgb(rgb),

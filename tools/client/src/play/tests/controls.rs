@@ -95,11 +95,11 @@ fn a_stance_key_steps_through_the_stances_without_waiting_for_the_last_change() 
         rig.press(PLAIN, Key::V);
         assert_eq!(rig.actions(), [Action::Stances { ships: ships.clone(), fire, movement: None }]);
     }
-    rig.push("Keep range");
+    rig.push_all(["Keep range", "Charge: Fight from close up, and never back away."]);
     let movement = Some(MoveStance::Charge);
     assert_eq!(rig.actions(), [Action::Stances { ships: ships.clone(), fire: None, movement }]);
     rig.run(12);
-    rig.push("Hold fire");
+    rig.push_all(["Hold fire", "Fire at will: Fire at any enemy in range."]);
     let fire = Some(FireStance::AtWill);
     assert_eq!(rig.actions(), [Action::Stances { ships, fire, movement: None }]);
 }

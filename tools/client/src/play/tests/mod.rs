@@ -3,10 +3,13 @@
 
 mod building;
 mod controls;
+mod fleets;
+mod galaxy;
 mod mods;
 mod orders;
 mod panels;
 mod picture;
+mod screen;
 mod streaming;
 
 use egui::{Event, Key, Modifiers, PointerButton, Pos2, vec2};
