@@ -4,6 +4,7 @@ mod backdrop;
 mod benchmarks;
 mod chart;
 mod cosmetics;
+mod encyclopedia;
 mod file_card;
 mod files;
 pub(crate) mod form;
@@ -17,6 +18,7 @@ mod settings;
 #[cfg(test)]
 pub(crate) mod tests;
 mod title;
+mod tutorials;
 
 pub(crate) use backdrop::backdrop;
 pub(crate) use chart::chart;
@@ -25,6 +27,7 @@ use egui::{Key, Label, ProgressBar, RichText, Ui, vec2};
 pub(crate) use latest_save::LatestSave;
 pub(crate) use mod_picker::ModChoice;
 pub(crate) use settings::SettingsPage;
+pub(crate) use tutorials::Tutorials;
 
 use crate::app::{Next, Shell};
 use crate::look::{self, widgets};
@@ -34,6 +37,8 @@ const PANEL_GAP: f32 = 16.0;
 
 pub(crate) enum Menu {
     Title,
+    Tutorials(Tutorials),
+    Encyclopedia(Box<encyclopedia::EncyclopediaPage>),
     NewMatch(Box<new_match::NewMatch>),
     Files(Box<files::Files>),
     Benchmarks(benchmarks::Benchmarks),
@@ -51,6 +56,8 @@ impl Menu {
         backdrop(ui);
         match self {
             Self::Title => title::ui(ui, shell),
+            Self::Tutorials(page) => page.ui(ui, shell),
+            Self::Encyclopedia(page) => page.ui(ui, &shell.app),
             Self::NewMatch(page) => page.ui(ui, shell),
             Self::Files(page) => page.ui(ui, shell),
             Self::Benchmarks(page) => page.ui(ui, shell),

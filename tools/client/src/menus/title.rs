@@ -5,7 +5,7 @@ use egui::{Align2, Button, Color32, RichText, Ui, ViewportCommand, vec2};
 use super::benchmarks::Benchmarks;
 use super::files::{Files, Kind};
 use super::new_match::NewMatch;
-use super::{Menu, join, latest_save, mods};
+use super::{Menu, join, latest_save, mods, tutorials};
 use crate::app::{Next, Shell};
 use crate::look::{self, widgets};
 
@@ -17,7 +17,10 @@ type Entry = (&'static str, fn(&Shell) -> Menu);
 /// The large buttons, which lead to a match. Each inner list is one row.
 const PLAY: &[&[Entry]] = &[
     &[(tr_noop!("New game"), |shell| Menu::NewMatch(Box::new(NewMatch::new(&shell.app, false))))],
-    &[(tr_noop!("Load"), |_| Menu::Files(Box::new(Files::of(Kind::Saves))))],
+    &[
+        (tr_noop!("Tutorials"), tutorials::open),
+        (tr_noop!("Load"), |_| Menu::Files(Box::new(Files::of(Kind::Saves)))),
+    ],
     &[
         (tr_noop!("Host"), |shell| Menu::NewMatch(Box::new(NewMatch::new(&shell.app, true)))),
         (tr_noop!("Join"), |_| Menu::Join(join::Join::default())),
@@ -26,6 +29,7 @@ const PLAY: &[&[Entry]] = &[
 
 /// The small buttons, which are shown two to a row, before Quit.
 const MORE: &[Entry] = &[
+    (tr_noop!("Encyclopedia"), |_| Menu::Encyclopedia(Box::default())),
     (tr_noop!("Replays"), |_| Menu::replays()),
     (tr_noop!("Mods"), |_| Menu::Mods(Box::new(mods::Mods::new()))),
     (tr_noop!("Benchmarks"), |shell| Menu::Benchmarks(Benchmarks::new(&shell.app))),
@@ -47,7 +51,8 @@ pub(super) fn ui(ui: &mut Ui, shell: &mut Shell) -> Option<Next> {
         ui.add_space(20.0);
         ui.set_max_width(WIDTH);
         let continued = latest_save::ui(ui, WIDTH, shell);
-        entries(ui).map(|open| Next::Menu(open(shell))).or(continued)
+        let invited = tutorials::invitation(ui, WIDTH, shell);
+        entries(ui).map(|open| Next::Menu(open(shell))).or(continued).or(invited)
     })
 }
 

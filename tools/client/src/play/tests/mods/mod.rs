@@ -1,5 +1,6 @@
 //! Tests of what mods show. A faction in the match makes whichever changes a test asks for.
 
+mod learning;
 mod ships;
 mod sides;
 mod widgets;
